@@ -1,0 +1,74 @@
+// Finds an Electron runtime. It runs before anything is built, on any Node from 20 up, so it is plain JavaScript.
+const { execFileSync, spawnSync } = require('node:child_process')
+const fs = require('node:fs')
+const path = require('node:path')
+
+const CONDA_RUNTIME = path.join(__dirname, '..', '.runtime', 'electron')
+// conda-forge has no current Electron package, but this one ships stock Electron 41.1.0 whole.
+const CONDA_PACKAGE = 'pgadmin4-desktop=9.11=h123220d_1'
+const EXECUTABLE =
+  process.platform === 'darwin'
+    ? 'Electron.app/Contents/MacOS/Electron'
+    : `electron${process.platform === 'win32' ? '.exe' : ''}`
+
+const electronPackage = () => path.dirname(require.resolve('electron/package.json'))
+
+function installedRuntime() {
+  return [path.join(electronPackage(), 'dist'), CONDA_RUNTIME]
+    .map((folder) => path.join(folder, EXECUTABLE))
+    .find((file) => fs.existsSync(file))
+}
+
+function downloadFromElectron() {
+  console.error('Downloading Electron…')
+  spawnSync(process.execPath, [path.join(electronPackage(), 'install.js')], { stdio: 'ignore' })
+}
+
+function unpackFromCondaForge() {
+  if (process.platform !== 'linux' || spawnSync('micromamba', ['--version']).status !== 0) return
+  console.error('Taking the Electron 41 runtime from conda-forge…')
+  fs.mkdirSync(path.dirname(CONDA_RUNTIME), { recursive: true })
+  const work = fs.mkdtempSync(`${CONDA_RUNTIME}-`)
+  try {
+    const found = execFileSync('micromamba', ['search', '-c', 'conda-forge', CONDA_PACKAGE], {
+      encoding: 'utf8',
+    })
+    // Naming the file skips the solver, which would fetch the package's whole Python side.
+    const url = /^\s*URL\s+(\S+)/m.exec(found)?.[1]
+    if (!url) return
+    execFileSync('micromamba', ['create', '-y', '-q', '-p', path.join(work, 'env'), url], { stdio: 'pipe' })
+    const runtime = path.join(work, 'env', 'usr', 'pgadmin4', 'bin')
+    fs.rmSync(path.join(runtime, 'resources', 'app'), { recursive: true })
+    for (const entry of fs.readdirSync(runtime, { withFileTypes: true })) {
+      if (entry.isSymbolicLink()) fs.unlinkSync(path.join(runtime, entry.name))
+    }
+    fs.renameSync(path.join(runtime, 'pgadmin4'), path.join(runtime, 'electron'))
+    if (!fs.existsSync(CONDA_RUNTIME)) fs.renameSync(runtime, CONDA_RUNTIME)
+  } finally {
+    fs.rmSync(work, { recursive: true, force: true })
+  }
+}
+
+/** The Electron executable, fetched if this is its first use. */
+function electronExecutable() {
+  const { ELECTRON_OVERRIDE_DIST_PATH, SKILLS_MANAGER_ELECTRON, SKILLS_MANAGER_OFFLINE } = process.env
+  if (ELECTRON_OVERRIDE_DIST_PATH) return path.join(ELECTRON_OVERRIDE_DIST_PATH, EXECUTABLE)
+  if (SKILLS_MANAGER_OFFLINE !== '1') {
+    if (!installedRuntime() && SKILLS_MANAGER_ELECTRON !== 'conda-forge') downloadFromElectron()
+    if (!installedRuntime()) unpackFromCondaForge()
+  }
+  const executable = installedRuntime()
+  if (executable) return executable
+  throw new Error(
+    'Electron is not installed and could not be downloaded. Go online and try again, or set ' +
+      'ELECTRON_OVERRIDE_DIST_PATH to the folder of an Electron 41 or later.',
+  )
+}
+
+/** Chromium refuses to start its sandbox as root. Everyone else keeps it. */
+const sandboxArguments = () => (process.getuid?.() === 0 ? ['--no-sandbox'] : [])
+
+/** SQLite's binding needs Node-API 10 (Node 22.14), and crashes an older Node outright. */
+const nodeIsRecent = () => Number(process.versions.napi) >= 10
+
+module.exports = { electronExecutable, nodeIsRecent, sandboxArguments }

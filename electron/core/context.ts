@@ -1,0 +1,19 @@
+import type { FrontEnd } from '#shared/model/plan.ts'
+import type { Job } from './job.ts'
+import type { Environment, Paths } from './paths.ts'
+import type { Database } from './storage/database.ts'
+import type { Lock } from './storage/lock.ts'
+import type { Snapshots } from './storage/snapshots.ts'
+
+/** Everything that a command may use. The core has no globals. */
+export interface Context {
+  env: Environment
+  paths: Paths
+  db: Database
+  snapshots: Snapshots
+  lock: Lock
+  now: () => number
+  author: string
+  via: FrontEnd
+  job: Job
+}

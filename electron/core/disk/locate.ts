@@ -1,0 +1,66 @@
+import {
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs'
+import { basename, dirname, join, sep } from 'node:path'
+
+export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | null)?.code
+
+const NOTHING_THERE = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL', 'ENAMETOOLONG'])
+
+/** Only "there is no such thing" is swallowed. A folder we may not read is not an empty one. */
+function unlessAbsent<Result>(look: () => Result): Result | undefined {
+  try {
+    return look()
+  } catch (error) {
+    if (NOTHING_THERE.has(errorCode(error) ?? '')) return undefined
+    throw error
+  }
+}
+
+/** The entry itself, even a dangling link. */
+export const entryAt = (path: string): Stats | undefined =>
+  unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }))
+
+/** What the path leads to, through links. */
+export const targetAt = (path: string): Stats | undefined =>
+  unlessAbsent(() => statSync(path, { throwIfNoEntry: false }))
+
+export const isFolder = (path: string): boolean => targetAt(path)?.isDirectory() ?? false
+
+export const linkTextAt = (path: string): string | undefined => unlessAbsent(() => readlinkSync(path))
+
+export const existingRealPath = (path: string): string | undefined =>
+  unlessAbsent(() => realpathSync.native(path))
+
+/** Sorted by name; empty if there is no folder. */
+export function listFolder(path: string): Dirent[] {
+  const entries = unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1))
+}
+
+/** The real path of something that need not exist yet. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))
+  }
+}
+
+/** True for the folder itself too. Both paths must be real, or at least normalised. */
+export const isInside = (path: string, folder: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+
+export const overlaps = (a: string, b: string): boolean => isInside(a, b) || isInside(b, a)
+
+/** The path and each folder above it, nearest first. */
+export function* selfAndParents(path: string): Generator<string> {
+  yield path
+  if (dirname(path) !== path) yield* selfAndParents(dirname(path))
+}

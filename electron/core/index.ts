@@ -1,0 +1,77 @@
+import { userInfo } from 'node:os'
+import { commands, type CommandInput, type CommandName, type CommandResult } from '#shared/commands/index.ts'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { FrontEnd } from '#shared/model/plan.ts'
+import type { Context } from './context.ts'
+import { handlers } from './handlers.ts'
+import { Job, type JobOptions } from './job.ts'
+import { followMovedLibrary } from './library/relocate.ts'
+import { resolvePaths, type Environment } from './paths.ts'
+import { openDatabase } from './storage/database.ts'
+import { Lock } from './storage/lock.ts'
+import { Snapshots } from './storage/snapshots.ts'
+
+export interface CoreOptions {
+  env: Environment
+  via: FrontEnd
+  now?: () => number
+}
+
+export interface Core {
+  context: Context
+  /** Validates `input`, whatever its type claims. Rejects with a `Refusal`, or with an unexpected error. */
+  call: <Name extends CommandName>(
+    name: Name,
+    input: CommandInput<Name>,
+    options?: JobOptions,
+  ) => Promise<CommandResult<Name>>
+  close: () => void
+}
+
+function parseInput<Name extends CommandName>(name: Name, input: unknown): ParsedInput<Name> {
+  if (!Object.hasOwn(commands, name))
+    throw new Refusal('error.badInput', { field: name, cause: 'no such command' })
+  const parsed = commands[name].input.safeParse(input)
+  if (parsed.success) return parsed.data as ParsedInput<Name>
+  const [issue] = parsed.error.issues
+  throw new Refusal('error.badInput', { field: issue?.path.join('.') || name, cause: issue?.message ?? '' })
+}
+
+function accountName(env: Environment): string {
+  try {
+    return env.USER || env.USERNAME || userInfo().username
+  } catch {
+    // A container may run as a user that has no account.
+    return 'unknown'
+  }
+}
+
+/** Throws a `Refusal` if the library cannot be opened. Opening changes nothing in any tool's folder. */
+export function openCore({ env, via, now = Date.now }: CoreOptions): Core {
+  const paths = resolvePaths(env)
+  const db = openDatabase(paths)
+  const snapshots = new Snapshots(paths.snapshots)
+  const lock = new Lock(paths.lock)
+  const context: Context = {
+    env,
+    paths,
+    db,
+    snapshots,
+    lock,
+    now,
+    via,
+    author: accountName(env),
+    job: new Job(),
+  }
+  followMovedLibrary(context)
+
+  return {
+    context,
+    call: async (name, input, options) =>
+      handlers[name]({ ...context, job: new Job(options) }, parseInput(name, input)),
+    close: () => {
+      for (const store of [lock, snapshots, db]) store.close()
+    },
+  }
+}

@@ -1,0 +1,32 @@
+import { setImmediate } from 'node:timers/promises'
+import { Refusal } from '#shared/errors.ts'
+import type { Progress } from '#shared/model/app.ts'
+
+export interface JobOptions {
+  signal?: AbortSignal
+  onProgress?: (progress: Progress) => void
+}
+
+const SLICE_MS = 25
+
+/** One command while it runs. Long loops call `step`, which keeps the process answering other commands. */
+export class Job {
+  readonly #options: JobOptions
+  #sliceStart = performance.now()
+
+  constructor(options: JobOptions = {}) {
+    this.#options = options
+  }
+
+  throwIfCancelled(): void {
+    if (this.#options.signal?.aborted) throw new Refusal('error.cancelled')
+  }
+
+  async step(stage: Progress['stage'], done: number, total: number): Promise<void> {
+    if (performance.now() - this.#sliceStart < SLICE_MS) return
+    this.#options.onProgress?.({ stage, done, total })
+    await setImmediate()
+    this.throwIfCancelled()
+    this.#sliceStart = performance.now()
+  }
+}

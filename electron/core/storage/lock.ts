@@ -1,0 +1,46 @@
+import { setTimeout } from 'node:timers/promises'
+import Sqlite from 'better-sqlite3'
+import { errorCode } from '../disk/locate.ts'
+import type { Job } from '../job.ts'
+
+const RETRY_MS = 15
+
+/**
+ * One writer of skill and tool folders at a time, across processes. It is a write transaction on an empty
+ * database of its own: the system frees it on a crash, and the shared database stays open to writers.
+ */
+export class Lock {
+  readonly #connection: Sqlite.Database
+
+  constructor(file: string) {
+    this.#connection = new Sqlite(file, { timeout: 0 })
+  }
+
+  #tryAcquire(): boolean {
+    if (this.#connection.inTransaction) return false
+    try {
+      this.#connection.exec('BEGIN IMMEDIATE')
+      return true
+    } catch (error) {
+      if (errorCode(error)?.startsWith('SQLITE_BUSY')) return false
+      throw error
+    }
+  }
+
+  /** Not re-entrant. */
+  async hold<Result>(job: Job, work: () => Promise<Result>): Promise<Result> {
+    while (!this.#tryAcquire()) {
+      await setTimeout(RETRY_MS)
+      job.throwIfCancelled()
+    }
+    try {
+      return await work()
+    } finally {
+      this.#connection.exec('ROLLBACK')
+    }
+  }
+
+  close(): void {
+    this.#connection.close()
+  }
+}

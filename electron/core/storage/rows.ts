@@ -1,0 +1,127 @@
+import type { SkillKind } from '#shared/model/skill.ts'
+import type { LinkMode } from '#shared/model/targets.ts'
+
+export type Flag = 0 | 1
+export const flag = (value: boolean): Flag => (value ? 1 : 0)
+
+/** A JSON array of strings, as stored. */
+export type JsonList = string
+export const parseList = (json: JsonList): string[] => (json === '[]' ? [] : (JSON.parse(json) as string[]))
+
+/** What a skill is, and what the user has said about it. Operations change these columns. */
+export type SkillRecord = {
+  /** Never changes, unlike `id`, so everything else refers to this. */
+  uid: string
+  id: string
+  kind: SkillKind
+  path: string
+  /** The name it arrived with, and is linked under. */
+  link_name: string
+  project: string | null
+  source_url: string | null
+  added_at: number
+  mutable: Flag
+  /** The SKILL.md that a person last accepted. `null` accepts whichever is read next. */
+  approved_hash: string | null
+  pinned: Flag
+  tags: JsonList
+  note: string
+  category_override: string | null
+  pointer_dismissed: Flag
+}
+
+/** Read from the skill's folder. Stamps are file metadata: a hint that the hashes need checking. */
+export type SkillFacts = {
+  missing: Flag
+  name: string
+  description: string
+  auto_category: string
+  manual_only: Flag
+  siblings: JsonList
+  finding_count: number
+  listing_tokens: number
+  points_to_cards: Flag
+  card_count: number
+  entry_file: string
+  entry_hash: string
+  entry_stamp: string
+  tree_hash: string
+  tree_stamp: string
+}
+
+/** Written by ranking. */
+export type SkillStanding = {
+  score: number
+  usage_freq: number
+  /** A JSON array of numbers. */
+  weekly_uses: string
+  typed: Flag
+  community_score: number | null
+  uniqueness: number | null
+  closest_uid: string | null
+  success_rate: number | null
+  outcome_good: number
+  outcome_total: number
+  last_used: number | null
+}
+
+export type SkillRow = SkillRecord & SkillFacts & SkillStanding & { category: string }
+
+export type PresetRow = { uid: string; name: string; top: number | null; follow: Flag; members: JsonList }
+
+export type TargetRow = {
+  tool: string
+  /** Empty for the tool's global folder. */
+  project: string
+  mode: LinkMode
+  presets: JsonList
+  switched_on: JsonList
+  switched_off: JsonList
+  /** The skills that all this resolved to when it was last applied. */
+  applied: JsonList
+}
+
+/** A link or copy that we put in a tool's folder. `dir` is a real path. */
+export type PlacementRow = {
+  dir: string
+  name: string
+  skill_uid: string
+  mode: LinkMode
+  /** The link's target, or the copy's tree hash. */
+  written: string
+  /** The link was the user's own before it was adopted. */
+  adopted: Flag
+}
+
+/** A skill in a tool's folder that is not one of our placements. `dir` is a real path. */
+export type SightingRow = { dir: string; name: string; skill_uid: string; real_path: string; stamp: string }
+
+export type TrashRow = {
+  id: string
+  at: number
+  original_path: string
+  /** Relative to the trash folder, so that the library can move. */
+  location: string
+  /** The removed skill's record, as JSON. */
+  skill: string | null
+}
+
+export type CustomToolRow = {
+  id: string
+  name: string
+  global_dir: string | null
+  project_dir: string | null
+  mode: LinkMode
+}
+
+/** The tables that operations change, and so the tables that undo restores. */
+export interface Tables {
+  sm_skills: SkillRecord
+  sm_presets: PresetRow
+  sm_targets: TargetRow
+  sm_placements: PlacementRow
+  sm_trash: TrashRow
+  sm_tools: CustomToolRow
+  sm_projects: { path: string; hidden: Flag }
+  sm_ratings: { id: string; skill_uid: string; good: Flag; at: number }
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod'
+import type { ChangeResult } from '../model/plan.ts'
+
+export interface Command<Input extends z.ZodType, Result> {
+  input: Input
+  /** Never set: it only carries the result type. */
+  result?: Result
+}
+
+/** A command that is not an operation: it reads, or it updates settings and derived data. */
+export const query =
+  <Result>() =>
+  <Shape extends z.ZodRawShape>(shape: Shape): Command<z.ZodObject<Shape, z.core.$strict>, Result> => ({
+    input: z.strictObject(shape),
+  })
+
+const changeOptions = z.strictObject({
+  dryRun: z.boolean().optional(),
+  /** A person agrees to the plan's `consents`. */
+  confirm: z.boolean().optional(),
+  /** The digest of the plan that was shown. If the plan has changed since, nothing is applied. */
+  expectedPlan: z.string().optional(),
+  reason: z.string().trim().max(2000).optional(),
+})
+export type ChangeOptions = z.infer<typeof changeOptions>
+
+/** A command that runs as an operation: planned, journalled, logged and undoable. */
+export function change<Shape extends z.ZodRawShape>(shape: Shape) {
+  const input = z.strictObject({ ...changeOptions.shape, ...shape })
+  const command: Command<typeof input, ChangeResult> = { input }
+  return command
+}
+
+export const MAX_TEXT_BYTES = 5_000_000
+
+export const label = z.string().trim().min(1).max(100)
+export const skillId = z.string().min(1)
+export const skillIds = z.array(skillId).min(1)
+/** Absolute, or starting with `~`. */
+export const diskPath = z.string().min(1).max(4096)
+export const fileText = z.string().max(MAX_TEXT_BYTES)

@@ -1,0 +1,18 @@
+import type { z } from 'zod'
+import type { ChangeResult } from '../model/plan.ts'
+import { appCommands } from './app.ts'
+import { libraryCommands } from './library.ts'
+import { targetCommands } from './targets.ts'
+import { zoneCommands } from './zones.ts'
+
+/** Every command, declared once. The core handles each once; front ends only forward. */
+export const commands = { ...appCommands, ...libraryCommands, ...targetCommands, ...zoneCommands }
+
+type Commands = typeof commands
+export type CommandName = keyof Commands
+export type CommandInput<Name extends CommandName> = z.input<Commands[Name]['input']>
+export type ParsedInput<Name extends CommandName> = z.output<Commands[Name]['input']>
+export type CommandResult<Name extends CommandName> = NonNullable<Commands[Name]['result']>
+export type ChangeName = {
+  [Name in CommandName]: CommandResult<Name> extends ChangeResult ? Name : never
+}[CommandName]

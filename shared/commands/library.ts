@@ -1,0 +1,50 @@
+import { z } from 'zod'
+import type { SkillDetail, SkillSummary, SourceSkill, TrashItem } from '../model/skill.ts'
+import { change, diskPath, label, query, skillId, skillIds } from './declare.ts'
+
+export const TEMPLATES = ['basic', 'workflow', 'review'] as const
+export const CLASH_CHOICES = ['keep-both', 'replace', 'skip'] as const
+
+export const libraryCommands = {
+  /** Best first. */
+  'skills.list': query<SkillSummary[]>()({ builtins: z.boolean().optional() }),
+  'skills.show': query<SkillDetail>()({ id: skillId }),
+  'skills.inspectSource': query<SourceSkill[]>()({ source: diskPath }),
+  /** Without `skills`, every skill in the source. */
+  'skills.add': change({
+    source: diskPath,
+    skills: z.array(z.string().min(1)).min(1).optional(),
+    link: z.boolean().optional(),
+    onClash: z.enum(CLASH_CHOICES).default('keep-both'),
+  }),
+  'skills.create': change({
+    name: label,
+    description: z.string().trim().max(1024).optional(),
+    template: z.enum(TEMPLATES).default('basic'),
+    language: z.enum(['en', 'zh-CN']).optional(),
+  }),
+  'skills.remove': change({ ids: skillIds }),
+  'skills.annotate': change({
+    ids: skillIds,
+    addTags: z.array(label).optional(),
+    removeTags: z.array(label).optional(),
+    note: z.string().max(20_000).optional(),
+    /** `null` returns to the automatic category. */
+    category: label.nullable().optional(),
+    pinned: z.boolean().optional(),
+  }),
+  /** Makes a project's skill available everywhere. */
+  'skills.promote': change({ ids: skillIds }),
+  'skills.rate': change({ id: skillId, rating: z.enum(['good', 'bad']) }),
+  /** With neither `ids` nor `project`, everything in the tools' global folders. */
+  'skills.adopt': change({
+    ids: skillIds.optional(),
+    project: diskPath.optional(),
+    /** Also lets Claude Code read the files of linked skills. */
+    allowRead: z.boolean().optional(),
+  }),
+  'skills.eject': change({}),
+  'trash.list': query<TrashItem[]>()({}),
+  /** `id` is the item's id, or the id of a removed skill. */
+  'trash.restore': change({ id: z.string().min(1) }),
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod'
+import type { FileDiff } from '../model/plan.ts'
+import type { Card, Iteration } from '../model/skill.ts'
+import { change, fileText, query, skillId } from './declare.ts'
+
+const cardText = z.string().trim().min(1).max(20_000)
+const cardContent = z.strictObject({
+  title: z.string().trim().min(1).max(200),
+  scenario: cardText,
+  problem: cardText,
+  rootCause: cardText,
+  solution: cardText,
+  antiPattern: cardText,
+  source: cardText,
+})
+/** The text as it was opened. If the file has changed since, the save is refused and a merge offered. */
+const base = fileText.optional()
+const filePath = z.string().min(1).max(1024)
+const slug = z.string().min(1)
+const iteration = z.int().min(1)
+
+export const zoneCommands = {
+  /** The guarded, dated change to SKILL.md. A protected skill needs `confirm` and `reason`. */
+  'zones.revise': change({ id: skillId, text: fileText, base }),
+  /** Accepts and dates an edit made outside. Needs `confirm` and `reason`. */
+  'zones.approve': change({ id: skillId }),
+  'zones.revert': change({ id: skillId }),
+  'zones.protect': change({ id: skillId, protect: z.boolean() }),
+  'zones.addPointer': change({ id: skillId }),
+  'zones.dismissPointer': change({ id: skillId }),
+
+  /** `text` is `null` for a file that is not text or is too large to edit. Reads SKILL.md too. */
+  'files.read': query<{ text: string | null; size: number }>()({ id: skillId, path: filePath }),
+  /** Any file but SKILL.md. A `base` of `null` means that the file must not exist yet. */
+  'files.save': change({ id: skillId, path: filePath, text: fileText, base: base.nullable() }),
+  'files.delete': change({ id: skillId, path: filePath }),
+
+  'cards.list': query<Card[]>()({ id: skillId }),
+  'cards.add': change({ id: skillId, card: cardContent }),
+  /** `base` holds the edited fields as they were opened; other fields may change meanwhile. */
+  'cards.edit': change({
+    id: skillId,
+    slug,
+    card: cardContent.partial(),
+    base: z.partialRecord(cardContent.keyof(), z.string()).optional(),
+  }),
+  'cards.retire': change({ id: skillId, slug, retired: z.boolean().default(true) }),
+
+  /** Oldest first. */
+  'history.list': query<Iteration[]>()({ id: skillId }),
+  /** `to` defaults to the latest iteration, and `from` to the one before `to`. */
+  'history.diff': query<FileDiff[]>()({ id: skillId, from: iteration.optional(), to: iteration.optional() }),
+  'history.rollback': change({ id: skillId, iteration }),
+}

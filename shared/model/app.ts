@@ -1,0 +1,58 @@
+import { z } from 'zod'
+import { DEFAULT_WEIGHTS } from '../score.ts'
+import type { FileDiff } from './plan.ts'
+
+const weight = z.number().min(0).max(1000)
+
+export const settingsSchema = z.object({
+  language: z.enum(['system', 'en', 'zh-CN']),
+  theme: z.enum(['system', 'light', 'dark']),
+  weights: z
+    .strictObject({ usage: weight, community: weight, uniqueness: weight, success: weight, recency: weight })
+    .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
+  onboarded: z.boolean(),
+})
+export type Settings = z.infer<typeof settingsSchema>
+
+export const DEFAULT_SETTINGS: Settings = {
+  language: 'system',
+  theme: 'system',
+  weights: DEFAULT_WEIGHTS,
+  onboarded: false,
+}
+
+export interface Overview {
+  home: string
+  libraryRoot: string
+  demo: boolean
+  /** False until the first scan has finished. */
+  scanned: boolean
+  settings: Settings
+  reviewCount: number
+  /** The tools whose use can be read, and since when. "Unused" means nothing outside these. */
+  observed: { tool: string; since: number }[]
+}
+
+export interface ScanReport {
+  skills: number
+  changedSkills: number
+  transcriptsRead: number
+  newUses: number
+  /** Folders and transcripts that could not be read. */
+  skipped: { path: string; cause: string }[]
+}
+
+/** Something that waits on a person. */
+export type ReviewItem =
+  /** A protected SKILL.md was edited outside: `zones.approve` or `zones.revert`. */
+  | { kind: 'changed'; skill: string; diff: FileDiff }
+  /** A skill has cards that SKILL.md does not point to: `zones.addPointer` or `zones.dismissPointer`. */
+  | { kind: 'pointer'; skill: string; diff: FileDiff }
+  /** A skill's folder is gone: `history.rollback` to `iteration`, or `skills.remove`. */
+  | { kind: 'missing'; skill: string; path: string; iteration: number | null }
+
+export interface Progress {
+  stage: 'skills' | 'transcripts' | 'ranking' | 'copying' | 'applying'
+  done: number
+  total: number
+}

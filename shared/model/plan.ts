@@ -1,0 +1,78 @@
+import type { Message } from '../messages.ts'
+
+export interface Change {
+  action: 'add' | 'register' | 'unregister' | 'move' | 'link' | 'unlink' | 'copy' | 'write' | 'trash'
+  path: string
+  /** The origin of an add, move or copy, or what a link points at. */
+  from?: string
+  skill?: string
+}
+
+export const RESOLUTIONS = ['adopt', 'set-aside', 'skip'] as const
+export type Resolution = (typeof RESOLUTIONS)[number]
+
+/** Something that is not ours stands where a skill should go. */
+export interface Conflict {
+  path: string
+  skill: string
+  said: Message
+  resolutions: Resolution[]
+}
+
+export interface FileDiff {
+  path: string
+  status: 'added' | 'removed' | 'changed'
+  /** `null` where the file is absent, not text, or too large to show. */
+  before: string | null
+  after: string | null
+}
+
+/** What one tool will really see once a plan is applied, through all the folders it reads. */
+export interface ToolEffect {
+  tool: string
+  toolName: string
+  project: string | null
+  before: number
+  after: number
+}
+
+/** An operation before it happens: the preview, the dry run and the record are all this. */
+export interface Plan {
+  summary: Message
+  changes: Change[]
+  conflicts: Conflict[]
+  diffs: FileDiff[]
+  effects: ToolEffect[]
+  notices: Message[]
+  /** What a person must agree to first. */
+  consents: Message[]
+  /** Ids of the skills that the operation is about. */
+  skills: string[]
+  /** Send this back as `expectedPlan` to apply exactly what was shown. */
+  digest: string
+}
+
+export interface ChangeResult {
+  /** Only `applied` changed anything. A dry run is `preview`, unless it is `blocked` or `unchanged`. */
+  status: 'applied' | 'unchanged' | 'preview' | 'needs-consent' | 'blocked'
+  plan: Plan
+  operation: number | null
+}
+
+export type FrontEnd = 'app' | 'cli'
+
+export interface LogEntry {
+  id: number
+  /** ISO 8601. */
+  at: string
+  author: string
+  via: FrontEnd
+  summary: Message
+  reason: string | null
+  /** `reversed`: it failed or was interrupted, and was taken back. */
+  state: 'done' | 'undone' | 'reversed'
+  /** Set when this entry is itself the undoing of another; `summary` is then that one's. */
+  undoes: number | null
+  canUndo: boolean
+  changeCount: number
+}

@@ -1,0 +1,74 @@
+import type { Message } from '../messages.ts'
+
+export const LINK_MODES = ['link', 'copy'] as const
+export type LinkMode = (typeof LINK_MODES)[number]
+
+export interface Preset {
+  name: string
+  /** Set for a live Top N; `listed` then holds extras. */
+  top: number | null
+  /** A Top N that is applied again by itself when the ranking moves. */
+  follow: boolean
+  listed: string[]
+  /** What applying it now would link, and why. */
+  members: { id: string; why: 'listed' | 'top' | 'pinned' | 'manual' | 'typed' | 'sibling' }[]
+  listingTokens: number
+  appliedTo: { tool: string; project: string | null }[]
+}
+
+export interface ToolInfo {
+  id: string
+  name: string
+  installed: boolean
+  custom: boolean
+  globalDir: string | null
+  projectDir: string | null
+  defaultMode: LinkMode
+}
+
+export interface ProjectInfo {
+  path: string
+  name: string
+  missing: boolean
+}
+
+export interface TargetEntry {
+  name: string
+  path: string
+  skill: string | null
+  /**
+   * - `linked`, `copied`: ours and in order.
+   * - `stale`: our copy, behind the library. `edited`: our copy, changed where it lies.
+   * - `broken`: our link, no longer leading to the skill. `absent`: ours, and deleted by someone.
+   * - `in-place`: a registered skill that really lives here. `unmanaged`: not ours.
+   */
+  state: 'linked' | 'copied' | 'stale' | 'edited' | 'broken' | 'absent' | 'in-place' | 'unmanaged'
+}
+
+export interface TargetStatus {
+  tool: string
+  toolName: string
+  project: string | null
+  dir: string
+  mode: LinkMode
+  presets: string[]
+  on: string[]
+  off: string[]
+  /** Its presets now resolve to other skills than were applied. */
+  outdated: boolean
+  entries: TargetEntry[]
+  /** Names of the other installed tools that read this folder. */
+  alsoReadBy: string[]
+  /** Skills that reach the tool through other folders. */
+  alsoSees: { dir: string; skills: string[] }[]
+  /** Everything the tool lists, against its budget where that is known. */
+  cost: { skills: number; tokens: number; characters: number; budgetCharacters: number | null }
+}
+
+export interface Check {
+  check: string
+  /** `unknown`: it could not be checked, which is not the same as a problem. */
+  severity: 'ok' | 'warning' | 'error' | 'unknown'
+  said: Message
+  fixable: boolean
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config'
+
+const common = { setupFiles: ['e2e/support/require-sandbox.ts'], testTimeout: 120_000, hookTimeout: 300_000 }
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: { ...common, name: 'core', include: ['{shared,electron,renderer,e2e/cli}/**/*.test.ts'] },
+      },
+      { test: { ...common, name: 'data', include: ['e2e/data/**/*.test.ts'] } },
+    ],
+  },
+})
