@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs'
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+
+const commonJs = (entries: Record<string, string>) => ({
+  build: {
+    minify: true,
+    externalizeDeps: false,
+    rolldownOptions: {
+      input: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+      external: ['electron', 'better-sqlite3'],
+      output: {
+        format: 'cjs' as const,
+        entryFileNames: '[name].cjs',
+        chunkFileNames: 'chunks/[name]-[hash].cjs',
+      },
+    },
+  },
+})
+
+export default defineConfig({
+  main: commonJs({
+    index: 'electron/main/index.ts',
+    'core-host': 'electron/main/core-host.ts',
+    cli: 'electron/cli/index.ts',
+  }),
+  // A sandboxed preload cannot be an ES module.
+  preload: commonJs({ index: 'electron/main/preload.ts' }),
+  renderer: {
+    root: 'renderer',
+    plugins: [react()],
+    build: { minify: true, chunkSizeWarningLimit: 1000, rolldownOptions: { input: 'renderer/index.html' } },
+  },
+})

@@ -1,0 +1,68 @@
+// The utility process: it holds the core, so that no database or disk work runs on a thread that draws.
+import { openCore, type Core } from '#core/index.ts'
+import { watchLibrary } from '#core/watch.ts'
+import type { CommandInput, CommandName } from '#shared/commands/index.ts'
+import { toFailure } from '#shared/errors.ts'
+import type { Reply, Requests } from '#shared/ipc.ts'
+import type { FromCore, ToCore } from './core-protocol.ts'
+
+const send = (message: FromCore) => process.parentPort.postMessage(message)
+const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
+let opened: { core: Core; watcher: ReturnType<typeof watchLibrary> } | undefined
+let focusedSkill: string | null = null
+
+/** Every call tries again until the library opens, which is all that Retry needs. */
+function openOnce(): Core {
+  if (!opened) {
+    const core = openCore({ env: process.env, via: 'app' })
+    opened = { core, watcher: watchLibrary(core, () => send({ kind: 'changed' })) }
+    opened.watcher.focus(focusedSkill)
+  }
+  return opened.core
+}
+
+async function answer({ id, name, input }: Requests['call']['input'], signal: AbortSignal): Promise<Reply> {
+  try {
+    // The core validates both the name and the input.
+    const result = await openOnce().call(name as CommandName, input as CommandInput<CommandName>, {
+      signal,
+      onProgress: (progress) => send({ kind: 'progress', id, progress }),
+    })
+    return { json: JSON.stringify(result) }
+  } catch (error) {
+    return { failure: toFailure(error) }
+  }
+}
+
+function start(call: Requests['call']['input']): void {
+  const controller = new AbortController()
+  const finished = answer(call, controller.signal).then((reply) => {
+    running.delete(call.id)
+    send({ kind: 'reply', id: call.id, reply })
+  })
+  running.set(call.id, { controller, finished })
+}
+
+async function stop(): Promise<void> {
+  const calls = [...running.values()]
+  for (const { controller } of calls) controller.abort()
+  await Promise.allSettled([...calls.map(({ finished }) => finished), opened?.watcher.stop()])
+  opened?.core.close()
+  process.exit(0)
+}
+
+process.parentPort.on('message', ({ data: message }: { data: ToCore }) => {
+  switch (message.kind) {
+    case 'call':
+      return start(message)
+    case 'cancel':
+      return running.get(message.id)?.controller.abort()
+    case 'focus':
+      focusedSkill = message.skill
+      return opened?.watcher.focus(focusedSkill)
+    case 'sweep':
+      return opened?.watcher.sweep()
+    case 'stop':
+      return void stop()
+  }
+})

@@ -1,0 +1,73 @@
+import { once } from 'node:events'
+import { join } from 'node:path'
+import { app, utilityProcess, type UtilityProcess } from 'electron'
+import type { Reply, Requests, ShellEvent } from '#shared/ipc.ts'
+import { message } from '#shared/messages.ts'
+import type { FromCore, ToCore } from './core-protocol.ts'
+
+const STOP_WAIT_MS = 5000
+const CRASH_LOOP_MS = 5000
+
+/** Supervises the core's process. After a crash, the next call starts a new one. */
+export class CoreProcess {
+  readonly #emit: (event: ShellEvent) => void
+  readonly #describeCrash: () => string
+  readonly #pending = new Map<string, (reply: Reply) => void>()
+  #child: UtilityProcess | undefined
+  #focusedSkill: string | null = null
+  #lastCrash = -Infinity
+  #stopping = false
+
+  constructor(emit: (event: ShellEvent) => void, describeCrash: () => string) {
+    this.#emit = emit
+    this.#describeCrash = describeCrash
+    this.#start()
+  }
+
+  call(call: Requests['call']['input']): Promise<Reply> {
+    if (!this.#child && !this.#stopping) this.#start()
+    return new Promise((resolve) => {
+      this.#pending.set(call.id, resolve)
+      this.send({ kind: 'call', ...call })
+    })
+  }
+
+  send(toCore: ToCore): void {
+    if (toCore.kind === 'focus') this.#focusedSkill = toCore.skill
+    this.#child?.postMessage(toCore)
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true
+    const child = this.#child
+    if (!child) return
+    this.send({ kind: 'stop' })
+    const timer = setTimeout(() => child.kill(), STOP_WAIT_MS)
+    await once(child, 'exit')
+    clearTimeout(timer)
+  }
+
+  #start(): void {
+    const entry = join(app.getAppPath(), 'out', 'main', 'core-host.cjs')
+    this.#child = utilityProcess.fork(entry, [], { serviceName: 'Skills Manager core' })
+    this.#child.on('message', (fromCore: FromCore) => {
+      if (fromCore.kind !== 'reply') return this.#emit(fromCore)
+      this.#pending.get(fromCore.id)?.(fromCore.reply)
+      this.#pending.delete(fromCore.id)
+    })
+    this.#child.on('exit', (code) => this.#exited(code))
+    this.send({ kind: 'focus', skill: this.#focusedSkill })
+  }
+
+  #exited(code: number): void {
+    this.#child = undefined
+    if (this.#stopping) return
+    console.error(`The core process ended unexpectedly with code ${code}.`)
+    const failure = { said: message('error.unexpected', { cause: this.#describeCrash() }) }
+    for (const resolve of this.#pending.values()) resolve({ failure })
+    this.#pending.clear()
+    // The window's refetch restarts the core. One that keeps crashing waits for a person instead.
+    if (performance.now() - this.#lastCrash > CRASH_LOOP_MS) this.#emit({ kind: 'changed' })
+    this.#lastCrash = performance.now()
+  }
+}

@@ -1,0 +1,10 @@
+import type { Reply, Requests, ShellEvent } from '#shared/ipc.ts'
+
+export type ToCore =
+  | ({ kind: 'call' } & Requests['call']['input'])
+  | { kind: 'cancel'; id: string }
+  | { kind: 'focus'; skill: string | null }
+  | { kind: 'sweep' }
+  | { kind: 'stop' }
+
+export type FromCore = { kind: 'reply'; id: string; reply: Reply } | Exclude<ShellEvent, { kind: 'action' }>

@@ -1,0 +1,52 @@
+import { app, nativeTheme } from 'electron'
+import { EVENT_CHANNEL, type Appearance, type ShellEvent } from '#shared/ipc.ts'
+import { languageOf, translate, type UiKey } from '#shared/ui-strings.ts'
+import { CoreProcess } from './core-process.ts'
+import { offerTextMenu, setMenuBar } from './menus.ts'
+import { answerRequests } from './requests.ts'
+import { lockDown } from './security.ts'
+import { StoredValue } from './stored-value.ts'
+import { openWindow } from './window.ts'
+
+function start(): void {
+  // A copy of the settings, so that the first frame has the right colours before the library is open.
+  const appearance = new StoredValue<Appearance>('appearance', {
+    language: languageOf(app.getLocale()),
+    theme: 'system',
+  })
+  const t = (key: UiKey) => translate(appearance.value.language, key)
+  const emit = (event: ShellEvent) => {
+    if (!window.isDestroyed()) window.webContents.send(EVENT_CHANNEL, event)
+  }
+  const applyAppearance = () => {
+    nativeTheme.themeSource = appearance.value.theme
+    setMenuBar(t, (action) => emit({ kind: 'action', action }))
+  }
+
+  const core = new CoreProcess(emit, () => t('app.coreStopped'))
+  lockDown()
+  applyAppearance()
+  const window = openWindow()
+  offerTextMenu(window, t)
+  answerRequests(window, core, (chosen) => {
+    if (chosen.language === appearance.value.language && chosen.theme === appearance.value.theme) return
+    appearance.value = chosen
+    applyAppearance()
+  })
+
+  window.on('focus', () => core.send({ kind: 'sweep' }))
+  app.on('second-instance', () => {
+    if (window.isDestroyed()) return
+    if (window.isMinimized()) window.restore()
+    window.focus()
+  })
+  app.on('window-all-closed', () => app.quit())
+  app.once('will-quit', (event) => {
+    event.preventDefault()
+    void core.stop().finally(() => setImmediate(() => app.quit()))
+  })
+}
+
+// The lock and the data folder are named after `productName`. The name `skills-manager` belongs to another app.
+if (app.requestSingleInstanceLock()) void app.whenReady().then(start)
+else app.quit()

@@ -1,0 +1,81 @@
+import { Menu, type BrowserWindow, type MenuItemConstructorOptions as Item } from 'electron'
+import { SHORTCUTS, type AppAction, type Requests } from '#shared/ipc.ts'
+import { isUiKey, type UiKey } from '#shared/ui-strings.ts'
+
+type Translate = (key: UiKey) => string
+type Role = NonNullable<Item['role']>
+
+const separator: Item = { type: 'separator' }
+
+const roleItems = (t: Translate, ...roles: Role[]): Item[] =>
+  roles.map((role) => {
+    const key = `menu.${role}`
+    return isUiKey(key) ? { role, label: t(key) } : { role }
+  })
+
+export function setMenuBar(t: Translate, start: (action: AppAction) => void): void {
+  const roles = (...names: Role[]) => roleItems(t, ...names)
+  const actions = (...names: AppAction[]): Item[] =>
+    names.map((action) => ({
+      id: action,
+      label: t(`action.${action}`),
+      accelerator: `CmdOrCtrl+${SHORTCUTS[action]}`,
+      // The page handles the key, so that an open dialog or editor can keep it.
+      registerAccelerator: false,
+      click: () => start(action),
+    }))
+  const mac = process.platform === 'darwin'
+  const appItems = [
+    ...actions('settings'),
+    separator,
+    ...roles('about', ...(mac ? (['hide'] as const) : []), 'quit'),
+  ]
+  const menu = (key: UiKey, ...groups: Item[][]): Item => ({
+    label: t(key),
+    submenu: groups.flatMap((group) => [separator, ...group]).slice(1),
+  })
+
+  Menu.setApplicationMenu(
+    Menu.buildFromTemplate([
+      ...(mac ? [menu('app.name', appItems)] : []),
+      menu(
+        'menu.file',
+        actions('newSkill', 'addSkills', 'rescan'),
+        mac ? roles('close', 'minimize') : appItems,
+      ),
+      menu('menu.edit', roles('undo', 'redo'), roles('cut', 'copy', 'paste', 'selectAll'), actions('search')),
+      menu(
+        'menu.view',
+        actions('palette'),
+        actions('library', 'presets', 'tools', 'review', 'activity'),
+        roles('zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'),
+      ),
+    ]),
+  )
+}
+
+export function offerTextMenu(window: BrowserWindow, t: Translate): void {
+  window.webContents.on('context-menu', (_, { isEditable, selectionText }) => {
+    const roles: Role[] = isEditable ? ['cut', 'copy', 'paste', 'selectAll'] : ['copy']
+    if (isEditable || selectionText) Menu.buildFromTemplate(roleItems(t, ...roles)).popup({ window })
+  })
+}
+
+export function popupMenu(
+  window: BrowserWindow,
+  { labels, at }: Requests['popupMenu']['input'],
+): Promise<number | null> {
+  const zoom = window.webContents.getZoomFactor()
+  return new Promise((resolve) => {
+    const items = labels.map((label, index): Item =>
+      // A lone ampersand would mark an access key.
+      label === null ? separator : { label: label.replaceAll('&', '&&'), click: () => resolve(index) },
+    )
+    Menu.buildFromTemplate(items).popup({
+      window,
+      ...(at && { x: Math.round(at.x * zoom), y: Math.round(at.y * zoom) }),
+      // On some systems the menu reports that it closed just before it reports the click.
+      callback: () => setTimeout(() => resolve(null), 100),
+    })
+  })
+}

@@ -1,0 +1,51 @@
+import { join } from 'node:path'
+import { app, BrowserWindow, nativeTheme, screen, type Rectangle } from 'electron'
+import { rendererFolder } from './security.ts'
+import { StoredValue } from './stored-value.ts'
+
+interface WindowState {
+  bounds?: Rectangle
+  maximized: boolean
+}
+
+/** The display that the window was on may have been unplugged since. */
+function isOnScreen(bounds: Rectangle): boolean {
+  return screen
+    .getAllDisplays()
+    .some(
+      ({ workArea: area }) =>
+        bounds.x < area.x + area.width &&
+        bounds.x + bounds.width > area.x &&
+        bounds.y < area.y + area.height &&
+        bounds.y + bounds.height > area.y,
+    )
+}
+
+export function openWindow(): BrowserWindow {
+  const state = new StoredValue<WindowState>('window', { maximized: false })
+  const { bounds, maximized } = state.value
+  const window = new BrowserWindow({
+    ...(bounds && isOnScreen(bounds) ? bounds : { width: 1280, height: 800 }),
+    minWidth: 880,
+    minHeight: 580,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#ffffff',
+    icon: join(app.getAppPath(), 'resources', 'icons', 'icon.png'),
+    webPreferences: {
+      preload: join(app.getAppPath(), 'out', 'preload', 'index.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      spellcheck: false,
+    },
+  })
+  if (maximized) window.maximize()
+
+  window.on('close', () => {
+    state.value = { bounds: window.getNormalBounds(), maximized: window.isMaximized() }
+  })
+  // Drafts live in this process, so a reload loses nothing.
+  window.webContents.on('render-process-gone', (_, { reason }) => {
+    if (reason !== 'clean-exit' && reason !== 'launch-failed') window.webContents.reload()
+  })
+  void window.loadFile(join(rendererFolder(), 'index.html'))
+  return window
+}

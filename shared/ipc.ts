@@ -1,0 +1,67 @@
+import type { Failure } from './errors.ts'
+import type { Language } from './messages.ts'
+import type { Progress, Settings } from './model/app.ts'
+
+/** A result crosses as JSON text: one string is far cheaper to pass between processes than 10,000 objects. */
+export type Reply = { json: string } | { failure: Failure }
+
+export interface Appearance {
+  language: Language
+  theme: Settings['theme']
+}
+
+/** An unsaved edit. `base` is what it started from, or `null` for something new. */
+export interface Draft {
+  base: string | null
+  text: string
+}
+
+/** What the menu bar, the palette and the keyboard can all start, with the key that goes with Ctrl or ⌘. */
+export const SHORTCUTS = {
+  newSkill: 'N',
+  addSkills: 'O',
+  rescan: 'R',
+  palette: 'K',
+  search: 'F',
+  library: '1',
+  presets: '2',
+  tools: '3',
+  review: '4',
+  activity: '5',
+  settings: ',',
+} as const
+export type AppAction = keyof typeof SHORTCUTS
+
+/** Everything that the window may ask of the main process. */
+export interface Requests {
+  call: { input: { id: string; name: string; input: unknown }; result: Reply }
+  cancel: { input: string; result: void }
+  watchSkill: { input: string | null; result: void }
+  setAppearance: { input: Appearance; result: void }
+  chooseFolder: { input: { title: string }; result: string | null }
+  /** `null` is a separator. The result is the index of the chosen item. */
+  popupMenu: { input: { labels: (string | null)[]; at?: { x: number; y: number } }; result: number | null }
+  reveal: { input: string; result: void }
+  openLink: { input: string; result: void }
+  readDrafts: { input: null; result: Record<string, Draft> }
+  keepDraft: { input: { key: string; draft: Draft | null }; result: void }
+}
+export type RequestName = keyof Requests
+
+export type ShellEvent =
+  | { kind: 'changed' }
+  | { kind: 'progress'; id: string; progress: Progress }
+  | { kind: 'action'; action: AppAction }
+
+export const REQUEST_CHANNEL = 'request'
+export const EVENT_CHANNEL = 'event'
+
+/** The preload script's whole surface. */
+export interface Bridge<DroppedFile> {
+  request: <Name extends RequestName>(
+    name: Name,
+    input: Requests[Name]['input'],
+  ) => Promise<Requests[Name]['result']>
+  listen: (listener: (event: ShellEvent) => void) => void
+  pathOf: (file: DroppedFile) => string
+}
