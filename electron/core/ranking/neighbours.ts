@@ -1,0 +1,184 @@
+import type { Job } from '../job.ts'
+import { tfIdf, transpose, type Matrix } from './matrix.ts'
+
+export interface Neighbour {
+  /** Of the closest member, or -1 if none shares a term. */
+  index: number
+  similarity: number
+}
+
+const EXACT_LIMIT = 2000
+
+/** The approximate search spends this many index entries on a skill, then checks this many candidates in full. */
+const ENTRY_BUDGET = 4000
+const CANDIDATES = 10
+
+/** Weights have single precision, so further digits are noise that would keep identical skills from 1. */
+const PRECISION = 1e6
+
+abstract class Search {
+  readonly nearest: Neighbour[]
+  protected readonly skills: Matrix
+  protected readonly terms: Matrix
+  protected readonly members: number
+  protected readonly sums: Float64Array
+
+  constructor(vectors: readonly Uint8Array[], members: number) {
+    this.nearest = vectors.map(() => ({ index: -1, similarity: 0 }))
+    this.skills = tfIdf(vectors, members)
+    this.terms = transpose(this.skills, members)
+    this.members = members
+    this.sums = new Float64Array(members)
+  }
+
+  /** Call it for every row, in order. */
+  abstract visit(row: number): void
+
+  #offer(row: number, index: number, similarity: number): void {
+    const best = this.nearest[row]
+    if (!best || similarity < best.similarity || (similarity === best.similarity && index > best.index))
+      return
+    best.index = index
+    best.similarity = similarity
+  }
+
+  protected compare(row: number, member: number, cosine: number): void {
+    const similarity = Math.min(1, Math.round(cosine * PRECISION) / PRECISION)
+    this.#offer(row, member, similarity)
+    if (row < this.members) this.#offer(member, row, similarity)
+  }
+}
+
+/** Compares each skill with all the members before it, through the terms that they share. */
+class ExactSearch extends Search {
+  /** For each term, the end of its entries for the members visited so far. */
+  readonly #ends = this.terms.starts.slice()
+
+  visit(row: number): void {
+    const { skills, sums } = this
+    const { starts, columns, weights } = this.terms
+    const ends = this.#ends
+    for (let at = skills.starts[row] ?? 0, last = skills.starts[row + 1] ?? 0; at < last; at++) {
+      const term = skills.columns[at] ?? 0
+      const weight = skills.weights[at] ?? 0
+      const end = ends[term] ?? 0
+      for (let entry = starts[term] ?? 0; entry < end; entry++) {
+        const other = columns[entry] ?? 0
+        sums[other] = (sums[other] ?? 0) + weight * (weights[entry] ?? 0)
+      }
+      if (row < this.members) ends[term] = end + 1
+    }
+    for (let other = Math.min(row, this.members) - 1; other >= 0; other--)
+      this.compare(row, other, sums[other] ?? 0)
+    sums.fill(0)
+  }
+}
+
+/** Finds candidates through a skill's rarest terms, at a fixed cost for each skill. */
+class ApproximateSearch extends Search {
+  readonly #touched = new Int32Array(this.members)
+  readonly #dense = new Float32Array(this.skills.columnCount)
+  readonly #twins: number[]
+
+  constructor(vectors: readonly Uint8Array[], members: number) {
+    super(vectors, members)
+    // An identical copy is always a candidate, even if it has no rare term to be found by.
+    const firsts = new Map<string, number>()
+    this.#twins = vectors.map((vector, row) => {
+      const key = Buffer.from(vector.buffer, vector.byteOffset, vector.length).toString('latin1')
+      if (row < members && !firsts.has(key)) firsts.set(key, row)
+      return firsts.get(key) ?? row
+    })
+  }
+
+  /** The longest list of skills that can be walked in full, if all of this row's shorter lists are too. */
+  #affordableSize(row: number): number {
+    const { skills, terms } = this
+    const sizes = new Int32Array(skills.columns.subarray(skills.starts[row], skills.starts[row + 1]))
+    for (let at = 0; at < sizes.length; at++) {
+      const term = sizes[at] ?? 0
+      sizes[at] = (terms.starts[term + 1] ?? 0) - (terms.starts[term] ?? 0)
+    }
+    let spent = 0
+    for (const size of sizes.sort()) if ((spent += size) > ENTRY_BUDGET) return size
+    return this.members
+  }
+
+  /** Adds up the row's rarest terms in `sums`. Returns how many skills it put in `#touched`. */
+  #gather(row: number): number {
+    const { skills, sums } = this
+    const { starts, columns, weights } = this.terms
+    const touched = this.#touched
+    const longest = this.#affordableSize(row)
+    let count = 0
+    let budget = 2 * ENTRY_BUDGET
+    for (let at = skills.starts[row] ?? 0, last = skills.starts[row + 1] ?? 0; at < last; at++) {
+      const term = skills.columns[at] ?? 0
+      const weight = skills.weights[at] ?? 0
+      const start = starts[term] ?? 0
+      const size = (starts[term + 1] ?? 0) - start
+      if (size > longest) continue
+      const end = start + Math.min(size, budget)
+      budget -= end - start
+      for (let entry = start; entry < end; entry++) {
+        const other = columns[entry] ?? 0
+        const sum = sums[other] ?? 0
+        if (sum === 0) touched[count++] = other
+        sums[other] = sum + weight * (weights[entry] ?? 0)
+      }
+    }
+    return count
+  }
+
+  #candidates(row: number): number[] {
+    const { sums } = this
+    const best: { other: number; sum: number }[] = []
+    let threshold = 0
+    for (let at = this.#gather(row) - 1; at >= 0; at--) {
+      const other = this.#touched[at] ?? 0
+      const sum = sums[other] ?? 0
+      sums[other] = 0
+      if (sum <= threshold || other === row) continue
+      let place = Math.min(best.length, CANDIDATES - 1)
+      for (let above = best[place - 1]; above && above.sum < sum; above = best[--place - 1])
+        best[place] = above
+      best[place] = { other, sum }
+      threshold = best[CANDIDATES - 1]?.sum ?? 0
+    }
+    return best.map(({ other }) => other)
+  }
+
+  visit(row: number): void {
+    const { starts, columns, weights } = this.skills
+    const dense = this.#dense
+    const twin = this.#twins[row] ?? row
+    const [start, end] = [starts[row] ?? 0, starts[row + 1] ?? 0]
+    for (let at = start; at < end; at++) dense[columns[at] ?? 0] = weights[at] ?? 0
+    for (const other of twin === row ? this.#candidates(row) : [twin]) {
+      let cosine = 0
+      for (let at = starts[other] ?? 0, last = starts[other + 1] ?? 0; at < last; at++) {
+        cosine += (weights[at] ?? 0) * (dense[columns[at] ?? 0] ?? 0)
+      }
+      this.compare(row, other, cosine)
+    }
+    for (let at = start; at < end; at++) dense[columns[at] ?? 0] = 0
+  }
+}
+
+/**
+ * The closest other member to each vector, by TF-IDF cosine. The first `members` vectors are the members;
+ * the rest are measured against them and affect nothing. Of equally close members, the first wins.
+ */
+export async function nearestNeighbours(
+  vectors: readonly Uint8Array[],
+  members: number,
+  job: Job,
+  exact = members <= EXACT_LIMIT,
+): Promise<Neighbour[]> {
+  const search = exact ? new ExactSearch(vectors, members) : new ApproximateSearch(vectors, members)
+  for (let row = 0; row < vectors.length; row++) {
+    search.visit(row)
+    if (row % 16 === 0) await job.step('ranking', row, vectors.length)
+  }
+  return search.nearest
+}

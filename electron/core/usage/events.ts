@@ -1,0 +1,100 @@
+import { basename } from 'node:path'
+import type { Context } from '../context.ts'
+import { isInside, realPath } from '../disk/locate.ts'
+import { knownOwner } from './attribution.ts'
+
+/**
+ * - `model`: loaded through the client's skill tool.
+ * - `user`: typed as a command.
+ * - `preload`: injected by a subagent's definition.
+ * - `forked`: handed to the subagent that a `context: fork` skill runs in.
+ * - `read`, `edit`: SKILL.md was read as a file, or an edit of it was attempted.
+ * - `interrupt`: the person stopped the turn. It names no skill.
+ */
+type EventKind = 'model' | 'user' | 'preload' | 'forked' | 'read' | 'edit' | 'interrupt'
+
+/** Something that a client did. Which events are uses is decided later, a whole turn at a time. */
+export interface UsageEvent {
+  /** The client's own id, the same wherever the event is copied or reported. */
+  id: string
+  turn: string
+  kind: EventKind
+  /** `unconfirmed`: a typed command that may not be a skill at all. */
+  status: 'ok' | 'failed' | 'unconfirmed'
+  /** What the skill was called by, if not by its folder. */
+  name?: string
+  /** The skill's folder. */
+  path?: string
+  cwd?: string
+  at: number
+}
+
+export interface EventRow extends Pick<UsageEvent, 'turn' | 'kind' | 'status' | 'at'> {
+  serial: number
+  tool: string
+  name: string | null
+  path: string | null
+  real_path: string | null
+  /** The owner of the path when the event was first seen. */
+  skill_uid: string | null
+}
+
+const OWN_RUN_FOLDER = /(?:^|[/\\])skills-manager-run-/
+
+// A second report of an event can add its path or its failure, and changes nothing else.
+const UPSERT = `
+  INSERT INTO sm_events (tool, id, turn, kind, status, name, path, real_path, skill_uid, cwd, at, transcript)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  ON CONFLICT (tool, id) DO UPDATE SET
+    status = iif(excluded.status = 'failed', 'failed', status),
+    path = coalesce(path, excluded.path),
+    real_path = coalesce(real_path, excluded.real_path),
+    skill_uid = coalesce(skill_uid, excluded.skill_uid)`
+
+/** Stores events, looking each folder up once. Use one for a scan, and then drop it. */
+export class EventRecorder {
+  readonly #ctx: Context
+  readonly #places = new Map<string, { real: string; owner: string | undefined }>()
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx
+  }
+
+  #place(path: string) {
+    let place = this.#places.get(path)
+    if (!place) {
+      const real = realPath(path)
+      place = { real, owner: knownOwner(this.#ctx, path) ?? knownOwner(this.#ctx, real) }
+      this.#places.set(path, place)
+    }
+    return place
+  }
+
+  isOwnRun(cwd: string | undefined): boolean {
+    if (cwd === undefined) return false
+    const { state } = this.#ctx.paths
+    return OWN_RUN_FOLDER.test(cwd) || isInside(cwd, state) || isInside(this.#place(cwd).real, state)
+  }
+
+  /** Call it inside a write transaction. */
+  record(tool: string, event: UsageEvent, transcript: string | null): void {
+    if (this.isOwnRun(event.cwd)) return
+    const { id, turn, kind, status, path, cwd, at } = event
+    const place = path === undefined ? undefined : this.#place(path)
+    this.#ctx.db.run(
+      UPSERT,
+      tool,
+      id,
+      turn,
+      kind,
+      status,
+      event.name ?? (path === undefined ? null : basename(path)),
+      path ?? null,
+      place && place.real !== path ? place.real : null,
+      place?.owner ?? null,
+      cwd ?? null,
+      at,
+      transcript,
+    )
+  }
+}

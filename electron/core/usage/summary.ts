@@ -1,0 +1,85 @@
+import type { Overview } from '#shared/model/app.ts'
+import { SPARKLINE_WEEKS, type UsageSummary } from '#shared/model/skill.ts'
+import { DAY_MS, USAGE_WINDOW_DAYS, type OutcomeCounts } from '#shared/score.ts'
+import type { Context } from '../context.ts'
+import type { Flag } from '../storage/rows.ts'
+import { Attribution } from './attribution.ts'
+import { allUses, type Use } from './uses.ts'
+
+/** Outcomes and the last use cover all time; the rest covers the usage window. */
+export interface Tally {
+  uses: number
+  byTool: Map<string, number>
+  /** Oldest first; empty when there are no uses. */
+  weekly: number[]
+  typed: boolean
+  outcomes: OutcomeCounts
+  lastUsed: number | null
+}
+
+export const emptyTally = (): Tally => ({
+  uses: 0,
+  byTool: new Map(),
+  weekly: [],
+  typed: false,
+  outcomes: { ratedGood: 0, ratedBad: 0, inferredGood: 0, inferredBad: 0 },
+  lastUsed: null,
+})
+
+function noteLastUse(tally: Tally, at: number): void {
+  tally.lastUsed = Math.max(tally.lastUsed ?? at, at)
+}
+
+function addUse(tally: Tally, use: Use, now: number): void {
+  tally.outcomes[use.loaded && !use.interrupted ? 'inferredGood' : 'inferredBad']++
+  if (!use.loaded) return
+  noteLastUse(tally, use.at)
+  const days = Math.max(0, now - use.at) / DAY_MS
+  if (days > USAGE_WINDOW_DAYS) return
+  if (tally.uses++ === 0) tally.weekly = Array.from({ length: SPARKLINE_WEEKS }, () => 0)
+  const week = SPARKLINE_WEEKS - 1 - Math.floor(days / 7)
+  tally.weekly[week] = (tally.weekly[week] ?? 0) + 1
+  tally.byTool.set(use.tool, (tally.byTool.get(use.tool) ?? 0) + 1)
+  tally.typed ||= use.typed
+}
+
+/** By uid. A skill with no use and no rating has no entry. */
+export function tallyUsage(ctx: Context): Map<string, Tally> {
+  const tallies = new Map<string, Tally>()
+  const tallyOf = (uid: string): Tally => {
+    const tally = tallies.get(uid) ?? emptyTally()
+    tallies.set(uid, tally)
+    return tally
+  }
+  const attribution = new Attribution(ctx)
+  const now = ctx.now()
+
+  for (const use of allUses(ctx, attribution)) addUse(tallyOf(use.uid), use, now)
+  for (const { name, at } of ctx.db.all<{ name: string; at: number }>('SELECT name, at FROM sm_last_uses')) {
+    const uid = attribution.byName(name)
+    if (uid !== undefined) noteLastUse(tallyOf(uid), at)
+  }
+  for (const { uid, good } of ctx.db.all<{ uid: string; good: Flag }>(
+    'SELECT skill_uid AS uid, good FROM sm_ratings',
+  )) {
+    tallyOf(uid).outcomes[good ? 'ratedGood' : 'ratedBad']++
+  }
+  return tallies
+}
+
+export function usageOf(ctx: Context, uid: string): UsageSummary {
+  const { byTool, outcomes, typed } = tallyUsage(ctx).get(uid) ?? emptyTally()
+  const tools = [...byTool].map(([tool, uses]) => ({ tool, uses }))
+  return { byTool: tools.sort((a, b) => b.uses - a.uses || (a.tool < b.tool ? -1 : 1)), outcomes, typed }
+}
+
+export const observedPeriods = (ctx: Context): Overview['observed'] =>
+  ctx.db.all('SELECT tool, since FROM sm_observed ORDER BY tool')
+
+export const projectsWithUse = (ctx: Context): string[] =>
+  ctx.db
+    .all<{ cwd: string }>(
+      `SELECT DISTINCT cwd FROM sm_events
+       WHERE cwd IS NOT NULL AND kind <> 'interrupt' AND status <> 'unconfirmed' ORDER BY cwd`,
+    )
+    .map(({ cwd }) => cwd)
