@@ -1,13 +1,17 @@
+import { randomUUID } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
-import type { Home } from './home.ts'
+import { skillText, type Home } from './home.ts'
 
-export const EXCERPTS = fileURLToPath(new URL('../fixtures/captures', import.meta.url))
+const EXCERPTS = fileURLToPath(new URL('../fixtures/captures', import.meta.url))
 
 /** Just after the last record in the captures. */
 const CAPTURED_AT = Date.parse('2026-12-31T05:20:00Z')
+
+/** Counted from expected.tsv: once a turn, without copies, failures or the read before an edit. */
+export const CAPTURED_USES = { alpha: 7, beta: 9, delta: 3, 'folder-name': 2, forked: 2, gamma: 2, late: 1 }
 
 interface Options {
   /** When the captures end; by default, now. They span ten minutes. A test with its own clock must give it. */
@@ -45,7 +49,56 @@ export function writeCapture(home: Home, { path, text }: { path: string; text: s
   home.write(path, path.endsWith('.zst') ? zstdCompressSync(text) : text)
 }
 
-/** Writes transcripts and no skills. The README beside the excerpts lists the uses in them. */
+/** Writes the transcripts, and no skills. */
 export function installCaptures(home: Home, options: Options = {}) {
   for (const capture of captureFiles(home, options)) writeCapture(home, capture)
+}
+
+/** Writes the skills that the captures use, as real folders. */
+export function installCapturedSkills(home: Home, folder = '.claude/skills') {
+  for (const name of Object.keys(CAPTURED_USES)) {
+    home.write(`${folder}/${name}/SKILL.md`, skillText(name === 'folder-name' ? 'fm-name' : name))
+  }
+}
+
+const jsonLines = (records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('')
+
+interface Call {
+  tool: string
+  input: object
+  output?: string
+  failed?: boolean
+}
+
+/** Writes a Claude Code session of one turn, for cases that the captures lack. */
+export function writeClaudeTurn(home: Home, at: number, calls: Call[], cwd = home.path('project')) {
+  const promptId = randomUUID()
+  const record = (type: string, content: unknown) => ({
+    promptId: type === 'user' ? promptId : undefined,
+    type,
+    message: { role: type, content },
+    uuid: randomUUID(),
+    timestamp: new Date(at).toISOString(),
+    cwd,
+  })
+  const records = calls.flatMap(({ tool, input, output = '', failed = false }) => {
+    const id = `toolu_${randomUUID()}`
+    return [
+      record('assistant', [{ type: 'tool_use', id, name: tool, input }]),
+      record('user', [{ type: 'tool_result', tool_use_id: id, content: output, is_error: failed }]),
+    ]
+  })
+  return home.write(
+    `.claude/projects/project/${promptId}.jsonl`,
+    jsonLines([record('user', 'A task'), ...records]),
+  )
+}
+
+/** Writes a Codex session of one turn, made of these `response_item` payloads. */
+export function writeCodexTurn(home: Home, at: number, items: object[], cwd = home.path('project')) {
+  const id = randomUUID()
+  const record = (type: string, payload: object) => ({ timestamp: new Date(at).toISOString(), type, payload })
+  const header = [record('session_meta', { id, cwd }), record('turn_context', { turn_id: randomUUID(), cwd })]
+  const records = items.map((item) => record('response_item', item))
+  return home.write(`.codex/sessions/rollout-${id}.jsonl`, jsonLines([...header, ...records]))
 }

@@ -10,8 +10,8 @@ export interface Neighbour {
 const EXACT_LIMIT = 2000
 
 /** The approximate search spends this many index entries on a skill, then checks this many candidates in full. */
-const ENTRY_BUDGET = 4000
-const CANDIDATES = 10
+const ENTRY_BUDGET = 6000
+const CANDIDATES = 16
 
 /** Weights have single precision, so further digits are noise that would keep identical skills from 1. */
 const PRECISION = 1e6

@@ -16,6 +16,9 @@ const UNSPACED = 2
 /** For each UTF-16 code unit, its class or else the letter it counts as. Filled in as they are met. */
 const folded = new Uint16Array(0x10000)
 
+/** Enough for nearly every skill. Allocating it afresh for each would cost as much as the counting. */
+const scratch = { hashes: new Int32Array(1 << 16), positions: new Int32Array(1 << 15) }
+
 function fold(code: number): number {
   const character = String.fromCharCode(code)
   if (!/[\p{L}\p{N}\p{Mc}\p{Mn}]/u.test(character) || /\p{Variation_Selector}/u.test(character))
@@ -59,7 +62,8 @@ function hashTokens(text: string, hashes: Int32Array): number {
 /** Turns the first `count` hashes into entries, in place. Returns how many are distinct. */
 function countTerms(hashes: Int32Array, count: number): number {
   const mask = -1 >>> Math.clz32(2 * count + 1)
-  const positions = new Int32Array(mask + 1)
+  const positions =
+    mask < scratch.positions.length ? scratch.positions.fill(0, 0, mask + 1) : new Int32Array(mask + 1)
   let distinct = 0
   for (let index = 0; index < count; index++) {
     const hash = hashes[index] ?? 0
@@ -82,7 +86,7 @@ function countTerms(hashes: Int32Array, count: number): number {
 
 export function termsOf(skill: { name: string; description: string; body: string }): Uint8Array {
   const text = [skill.name, skill.description, skill.body.slice(0, MAX_CHARACTERS)].join('\n')
-  const hashes = new Int32Array(text.length)
+  const hashes = text.length <= scratch.hashes.length ? scratch.hashes : new Int32Array(text.length)
   const distinct = countTerms(hashes, hashTokens(text, hashes))
   return new Uint8Array(hashes.buffer.slice(0, distinct * Int32Array.BYTES_PER_ELEMENT))
 }

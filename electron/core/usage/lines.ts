@@ -3,21 +3,53 @@ const NEWLINE = 0x0a
 /** Longer lines hold pasted images or dumped output, and are skipped. */
 export const MAX_LINE_BYTES = 16_000_000
 
+/** The characters that transcripts are mostly made of, commonest first. */
+const COMMON_CHARACTERS = ' e"tnasroi:,cdl_u.pmfhgbywvk'
+const ANCHOR_BYTES = 7
+
+function rarity(character: string): number {
+  return COMMON_CHARACTERS.includes(character) ? COMMON_CHARACTERS.indexOf(character) : Infinity
+}
+
 /**
- * Picks out of a stream of bytes the whole lines that hold one of a few needles, without decoding the others.
- * The search is fastest for needles whose first byte is rare.
+ * Node finds a pattern of under eight bytes by `memchr` on its first byte. Looking for a short anchor that
+ * starts with a rare byte, and then checking the rest, is several times faster than looking for the whole text.
  */
+class Needle {
+  readonly #bytes: Buffer
+  readonly #anchor: Buffer
+  readonly #anchorAt: number
+
+  /** `text` is ASCII. */
+  constructor(text: string) {
+    const rarities = Array.from(text.slice(0, -3), rarity)
+    this.#bytes = Buffer.from(text)
+    this.#anchorAt = rarities.lastIndexOf(Math.max(...rarities))
+    this.#anchor = this.#bytes.subarray(this.#anchorAt, this.#anchorAt + ANCHOR_BYTES)
+  }
+
+  /** `Infinity` if it is not there. */
+  find(block: Buffer, from: number): number {
+    for (let start = from; ; start++) {
+      start = block.indexOf(this.#anchor, start + this.#anchorAt) - this.#anchorAt
+      if (start < 0) return Infinity
+      if (this.#bytes.every((byte, index) => block[start + index] === byte)) return start
+    }
+  }
+}
+
+/** Picks out of a stream of bytes the whole lines that hold one of a few needles, without decoding the others. */
 export class LineFilter {
   /** The number of bytes pushed, up to and including the last newline. */
   consumed = 0
-  readonly #needles: Buffer[]
+  readonly #needles: Needle[]
   readonly #onLine: (line: Buffer) => void
   #unfinished: Buffer[] = []
   #unfinishedBytes = 0
 
   /** `line` is valid only during the call. */
   constructor(needles: readonly string[], onLine: (line: Buffer) => void) {
-    this.#needles = needles.map((needle) => Buffer.from(needle))
+    this.#needles = needles.map((text) => new Needle(text))
     this.#onLine = onLine
   }
 
@@ -45,10 +77,7 @@ export class LineFilter {
     for (let from = 0; ;) {
       let nearest = Infinity
       for (const search of searches) {
-        if (search.hit < from) {
-          const hit = block.indexOf(search.needle, from)
-          search.hit = hit < 0 ? Infinity : hit
-        }
+        if (search.hit < from) search.hit = search.needle.find(block, from)
         nearest = Math.min(nearest, search.hit)
       }
       if (nearest === Infinity) return

@@ -184,7 +184,7 @@ const movedConfig = ({ env, paths }: Context): string | undefined =>
 export const claudeCode: Client = {
   tool: 'claude-code',
   folders: (ctx) => [join(movedConfig(ctx) ?? join(ctx.paths.home, '.claude'), 'projects')],
-  needles: ['"type":"user"', 'Skill",', ...SKILL_FILE_NEEDLES],
+  needles: ['"type":"user"', '"name":"Skill"', ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new ClaudeReader(options, saved),
   lastUses: {
     path: (ctx) => join(movedConfig(ctx) ?? ctx.paths.home, '.claude.json'),

@@ -37,5 +37,4 @@ export interface Client {
   }
 }
 
-/** SKILL.md and skill.md, from the first letter that is rare in other text. */
-export const SKILL_FILE_NEEDLES = ['KILL.md', 'kill.md']
+export const SKILL_FILE_NEEDLES = ['SKILL.md', 'skill.md', 'Skill.md']

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expandPath } from '../../paths.ts'
 import type { UsageEvent } from '../events.ts'
-import { argvAccess, shellAccess } from '../shell/access.ts'
+import { argvAccess, MAX_SCRIPT_LENGTH, shellAccess } from '../shell/access.ts'
 import {
   absolutePath,
   accessEvents,
@@ -52,7 +52,7 @@ function commandAccess(command: unknown, place: Place): Access[] {
 
 /** The edits in a patch, or in a script that calls the tools. A refused one leaves no other record. */
 function scriptedEdits(script: string, place: Place): Access[] {
-  const commands = [...script.matchAll(SCRIPTED_COMMAND)].map(
+  const commands = [...script.slice(0, MAX_SCRIPT_LENGTH).matchAll(SCRIPTED_COMMAND)].map(
     ([, literal]) => parseFields(`{"cmd":${literal}}`).cmd,
   )
   return [

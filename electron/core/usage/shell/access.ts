@@ -25,6 +25,9 @@ const UNRESOLVED = /[*?$]|\{.*\}/
 const MAX_NESTING = 4
 const MAX_WORD_LENGTH = 4096
 
+/** A longer quoted word would overflow the stack of a regular expression. */
+export const MAX_SCRIPT_LENGTH = 500_000
+
 /** Follows a script's `cd` and its plain variables, to learn which files its commands name. */
 class Shell {
   readonly #variables = new Map<string, string>()
@@ -100,7 +103,8 @@ class Shell {
   }
 
   script(script: string): Access[] {
-    return MENTION.test(script) ? parseScript(script).flatMap((command) => this.run(command)) : []
+    if (!MENTION.test(script)) return []
+    return parseScript(script.slice(0, MAX_SCRIPT_LENGTH)).flatMap((command) => this.run(command))
   }
 }
 
