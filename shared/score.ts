@@ -2,7 +2,7 @@ export const SIGNALS = ['usage', 'community', 'uniqueness', 'success', 'recency'
 export type SignalName = (typeof SIGNALS)[number]
 export type Weights = Record<SignalName, number>
 
-export interface Signal {
+interface Signal {
   /** `null` means not measured, which is different from zero. */
   raw: number | null
   norm: number

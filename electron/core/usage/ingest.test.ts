@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
+import { zstdCompressSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import {
   CAPTURED_USES,
@@ -127,6 +129,14 @@ test('a file that is archived, compressed, truncated or deleted keeps its uses, 
   writeCapture(home, truncated)
   expect(await scan()).toMatchObject({ transcriptsRead: 1, newUses: 0 })
   expect(await uses()).toEqual(CAPTURED_USES)
+})
+
+test('a compressed file is read through all its frames', async () => {
+  const { capture, home, scan } = withSkills()
+  const lines = capture('05-11-22').text.split(/(?<=\n)/)
+  const frames = lines.map((line) => zstdCompressSync(`${randomBytes(100_000).toString('hex')}\n${line}`))
+  home.write('.codex/sessions/rollout.jsonl.zst', Buffer.concat(frames))
+  expect(await scan()).toMatchObject({ newUses: 2, skipped: [] })
 })
 
 test('a file that is replaced by a longer one is read from its start', async () => {

@@ -92,7 +92,7 @@ class Scan {
 
   async #readCompressed(client: Client, file: TranscriptFile): Promise<void> {
     const { session, lines } = this.#startReading(client, file, '')
-    for await (const chunk of decompressedChunks(file.path)) {
+    for await (const chunk of decompressedChunks(file)) {
       lines.push(chunk)
       await this.#pause(0)
     }

@@ -14,7 +14,7 @@ function filter(text: string, chunkBytes: number) {
   return { lines, consumed: picker.consumed }
 }
 
-test('finds the same lines as a plain search, wherever the chunks end', () => {
+test('finds the same lines as a plain search, wherever the chunks end', async () => {
   const piece = fc.constantFrom(...NEEDLES, '\n', '\n', 'x', '技能', 'ype":"u', '"t', 'ser"', 'KILL.md', 'S')
   const property = fc.property(
     fc.array(piece, { size: 'medium' }),
@@ -28,7 +28,7 @@ test('finds the same lines as a plain search, wherever the chunks end', () => {
       })
     },
   )
-  fc.assert(property, { seed: 1, numRuns: 1000 })
+  await fc.assert(property, { seed: 1, numRuns: 1000 })
 })
 
 test('skips a huge line and carries on', () => {

@@ -96,13 +96,18 @@ export class OpenTranscript {
   }
 }
 
-export async function* decompressedChunks(path: string): AsyncGenerator<Buffer> {
-  const source = createReadStream(path)
-  const text = createZstdDecompress({ chunkSize: CHUNK_BYTES })
-  source.on('error', (error) => text.destroy(error))
-  try {
-    yield* source.pipe(text)
-  } finally {
-    source.destroy()
+/** Node's decompressor stops at the end of a frame, so each frame gets one of its own. */
+export async function* decompressedChunks({ path, size }: TranscriptFile): AsyncGenerator<Buffer> {
+  for (let start = 0; start < size;) {
+    const source = createReadStream(path, { start })
+    const text = createZstdDecompress({ chunkSize: CHUNK_BYTES })
+    source.on('error', (error) => text.destroy(error))
+    try {
+      yield* source.pipe(text)
+    } finally {
+      source.destroy()
+    }
+    if (text.bytesWritten === 0) return
+    start += text.bytesWritten
   }
 }
