@@ -1,4 +1,14 @@
+import { isUtf8 } from 'node:buffer'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 
 /** Reads bytes as a browser does: UTF-8, unless a byte order mark says otherwise. */
 export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes)
+
+/** The text, or `null` for bytes that would not survive being edited as text and written back. */
+export function editableText(bytes: Uint8Array): string | null {
+  const text = decodeText(bytes)
+  return text.includes('\0') || (text.includes('\uFFFD') && !isUtf8(bytes)) ? null : text
+}
+
+export const hasUtf8Mark = (bytes: Uint8Array): boolean =>
+  bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf

@@ -55,7 +55,7 @@ export const library = `
   CREATE TABLE sm_known_paths (path TEXT PRIMARY KEY, skill_uid TEXT NOT NULL) WITHOUT ROWID;
 
   CREATE TABLE sm_iterations (
-    skill_uid TEXT NOT NULL, iteration INTEGER NOT NULL, tree_hash TEXT NOT NULL,
+    skill_uid TEXT NOT NULL, iteration INTEGER NOT NULL, tree_hash TEXT NOT NULL, manifest TEXT NOT NULL,
     at INTEGER NOT NULL, author TEXT NOT NULL, summary TEXT NOT NULL, reason TEXT,
     PRIMARY KEY (skill_uid, iteration)
   ) WITHOUT ROWID;
@@ -89,5 +89,7 @@ export const library = `
     change_count INTEGER NOT NULL, subjects TEXT NOT NULL
   );
   CREATE INDEX sm_operations_pending ON sm_operations (id) WHERE state = 'pending';
-  CREATE TABLE sm_journal (operation INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+  CREATE TABLE sm_journal (
+    operation INTEGER PRIMARY KEY, entry TEXT NOT NULL, inverse_rows TEXT NOT NULL DEFAULT '[]'
+  );
   `

@@ -1,0 +1,86 @@
+import type { Card } from '#shared/model/skill.ts'
+import { changing, reading, type Cli } from '../define.ts'
+import { table } from '../terminal.ts'
+
+const FIELDS = {
+  title: ['--title <text>', 'the lesson in one line'],
+  scenario: ['--scenario <text>', 'what was being done'],
+  problem: ['--problem <text>', 'what went wrong'],
+  rootCause: ['--root-cause <text>', 'why it went wrong'],
+  solution: ['--solution <text>', 'what works'],
+  antiPattern: ['--anti-pattern <text>', 'what to avoid'],
+  source: ['--source <text>', 'where and when this was learned'],
+} as const
+
+function cardTable(cards: Card[]): string {
+  if (cards.length === 0) return 'No cards. Add one with: skills-manager card add'
+  return table([
+    ['CARD', 'TITLE', 'SCENARIO'],
+    ...cards.map((card) => [card.slug + (card.retired ? ' (retired)' : ''), card.title, card.scenario]),
+  ])
+}
+
+export function declareCards({ program, session }: Cli): void {
+  const card = program.command('card').description("add, edit and retire a skill's experience cards")
+
+  changing(
+    card,
+    'add <id>',
+    'add an experience card',
+    'card add deploy --title "Drain first" --scenario "Rolling restart" --problem "Dropped requests" \\\n' +
+      '    --root-cause "No drain" --solution "Drain, then restart" --anti-pattern "kill -9" --source "Outage review"',
+  )
+    .requiredOption(...FIELDS.title)
+    .requiredOption(...FIELDS.scenario)
+    .requiredOption(...FIELDS.problem)
+    .requiredOption(...FIELDS.rootCause)
+    .requiredOption(...FIELDS.solution)
+    .requiredOption(...FIELDS.antiPattern)
+    .requiredOption(...FIELDS.source)
+    .action((id, { title, scenario, problem, rootCause, solution, antiPattern, source }) =>
+      session.change('cards.add', {
+        id,
+        card: { title, scenario, problem, rootCause, solution, antiPattern, source },
+      }),
+    )
+
+  reading(card, 'list <id>', "list a skill's cards", 'card list deploy')
+    .option('--retired', 'include retired cards')
+    .action(async (id, { retired }) =>
+      session.show(
+        (await session.look('cards.list', { id })).filter((each) => retired || !each.retired),
+        cardTable,
+      ),
+    )
+
+  changing(
+    card,
+    'edit <id> <card>',
+    'change some fields of a card',
+    'card edit deploy drain-first --solution "Drain for 30 s"',
+  )
+    .option(...FIELDS.title)
+    .option(...FIELDS.scenario)
+    .option(...FIELDS.problem)
+    .option(...FIELDS.rootCause)
+    .option(...FIELDS.solution)
+    .option(...FIELDS.antiPattern)
+    .option(...FIELDS.source)
+    .action((id, slug, { title, scenario, problem, rootCause, solution, antiPattern, source }) =>
+      session.change('cards.edit', {
+        id,
+        slug,
+        card: { title, scenario, problem, rootCause, solution, antiPattern, source },
+      }),
+    )
+
+  changing(card, 'retire <id> <card>', 'take a card out of use', 'card retire deploy drain-first').action(
+    (id, slug) => session.change('cards.retire', { id, slug }),
+  )
+  changing(
+    card,
+    'restore <id> <card>',
+    'bring a retired card back',
+    'card restore deploy drain-first',
+  ).action((id, slug) => session.change('cards.retire', { id, slug, retired: false }))
+}

@@ -1,0 +1,155 @@
+import { Option } from '@commander-js/extra-typings'
+import { CLASH_CHOICES, TEMPLATES } from '#shared/commands/library.ts'
+import { changing, reading, type Cli } from '../define.ts'
+import { skillDetail, skillTable } from '../skill-text.ts'
+import { localTime, table } from '../terminal.ts'
+
+function declareBrowsing({ program, session }: Cli): void {
+  reading(program, 'list', 'list the skills, best first', 'list --search deploy')
+    .option('--search <text>', 'only skills with this in their id, description or tags')
+    .option('--tag <tag>', 'only skills with this tag')
+    .option('--category <category>', 'only skills in this category')
+    .option('--builtins', "include the tools' built-in skills")
+    .action(async ({ builtins, search, tag, category }) => {
+      const skills = (await session.look('skills.list', { builtins })).filter(
+        (skill) =>
+          (!tag || skill.tags.includes(tag)) &&
+          (!category || skill.category === category) &&
+          (!search ||
+            [skill.id, skill.description, ...skill.tags]
+              .join('\n')
+              .toLowerCase()
+              .includes(search.toLowerCase())),
+      )
+      session.show(skills, (shown) =>
+        shown.length === 0 && (search ?? tag ?? category) ? 'No skill matches.' : skillTable(shown),
+      )
+    })
+
+  reading(program, 'show <id>', 'show one skill, and why it ranks where it does', 'show code-review').action(
+    async (id) => session.show(await session.look('skills.show', { id }), skillDetail),
+  )
+
+  reading(program, 'scan', 'read the folders and new transcripts again, and rescore', 'scan').action(
+    async () =>
+      session.show(
+        await session.call('app.scan', {}),
+        ({ skills, changedSkills, transcriptsRead, newUses, skipped }) =>
+          [
+            `Skills: ${skills} (${changedSkills} new or changed). Transcripts read: ${transcriptsRead}. New uses: ${newUses}.`,
+            ...skipped.map(({ path, cause }) => `Skipped ${path}: ${cause}`),
+          ].join('\n'),
+      ),
+  )
+}
+
+function declareArrivals({ program, session }: Cli): void {
+  changing(program, 'add <source>', 'add the skills in a local folder', 'add ~/team-skills --skill deploy')
+    .option('--skill <names...>', 'only these skills, by name or by path in the source')
+    .option('--link', 'register the folder where it is, instead of copying it')
+    .option('--list', 'only list what the source holds')
+    .addOption(
+      new Option('--on-clash <choice>', 'when the library has another skill of that name')
+        .choices(CLASH_CHOICES)
+        .default('keep-both' as const),
+    )
+    .action(async (source, { skill, link, list, onClash }) => {
+      if (!list) return session.change('skills.add', { source, skills: skill, link, onClash })
+      session.show(await session.look('skills.inspectSource', { source }), (skills) =>
+        table([
+          ['SKILL', 'PATH', 'STATE', 'DESCRIPTION'],
+          ...skills.map((each) => [each.name, each.path, each.state, each.description]),
+        ]),
+      )
+    })
+
+  changing(program, 'new <name>', 'create a skill from a template', 'new release-notes --template workflow')
+    .option('--description <text>', 'what it does and when to use it')
+    .addOption(new Option('--template <name>', 'the outline to start from').choices(TEMPLATES))
+    .addOption(new Option('--language <code>', "the template's language").choices(['en', 'zh-CN'] as const))
+    .action((name, { description, template, language }) =>
+      session.change('skills.create', { name, description, template, language }),
+    )
+
+  changing(
+    program,
+    'adopt [ids...]',
+    "move the skills found in the tools' folders into the library, leaving links",
+    'adopt --allow-read',
+  )
+    .option('--project <dir>', "that project's skills, instead of the global ones")
+    .option('--allow-read', 'also let Claude Code read the files of linked skills')
+    .action((ids, { project, allowRead }) =>
+      session.change('skills.adopt', { ids: ids.length > 0 ? ids : undefined, project, allowRead }),
+    )
+}
+
+function declareDepartures({ program, session }: Cli): void {
+  changing(
+    program,
+    'eject',
+    'turn every link back into a real folder, and stop managing the tools',
+    'eject --dry-run',
+  ).action(() => session.change('skills.eject', {}))
+  changing(
+    program,
+    'remove <ids...>',
+    'unlink skills everywhere and move them to the trash',
+    'remove old-deploy',
+  ).action((ids) => session.change('skills.remove', { ids }))
+
+  const trash = program.command('trash').description('list and restore what was removed or set aside')
+  reading(trash, 'list', 'list the trash', 'trash list').action(async () =>
+    session.show(await session.call('trash.list', {}), (items) =>
+      items.length === 0
+        ? 'The trash is empty.'
+        : table([
+            ['ITEM', 'WHEN', 'SKILL', 'WAS AT'],
+            ...items.map((item) => [item.id, localTime(item.at), item.skill ?? '-', item.originalPath]),
+          ]),
+    ),
+  )
+  changing(
+    trash,
+    'restore <item>',
+    'bring back an item, or a removed skill by its id',
+    'trash restore old-deploy',
+  ).action((id) => session.change('trash.restore', { id }))
+}
+
+function declareDetails({ program, session }: Cli): void {
+  changing(program, 'rate <id>', 'say whether a skill helped', 'rate code-review good')
+    .addArgument(program.createArgument('<rating>').choices(['good', 'bad'] as const))
+    .action((id, rating) => session.change('skills.rate', { id, rating }))
+
+  changing(
+    program,
+    'set <ids...>',
+    'set tags, the private note, the category or the pin',
+    'set deploy --tag ops --pin',
+  )
+    .option('--tag <tags...>', 'add tags')
+    .option('--untag <tags...>', 'remove tags')
+    .option('--note <text>', 'replace the private note')
+    .option('--category <name>', 'override the category; "auto" returns to the automatic one')
+    .option('--pin', 'keep in every Top N')
+    .addOption(new Option('--unpin', 'let the ranking decide again').conflicts('pin'))
+    .action((ids, { tag, untag, note, category, pin, unpin }) =>
+      session.change('skills.annotate', {
+        ...{ ids, note, addTags: tag, removeTags: untag },
+        category: category === 'auto' ? null : category,
+        pinned: unpin ? false : pin,
+      }),
+    )
+
+  changing(
+    program,
+    'promote <ids...>',
+    "make a project's skills available everywhere",
+    'promote db-migrations',
+  ).action((ids) => session.change('skills.promote', { ids }))
+}
+
+export function declareLibrary(cli: Cli): void {
+  for (const declare of [declareBrowsing, declareArrivals, declareDetails, declareDepartures]) declare(cli)
+}

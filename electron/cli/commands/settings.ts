@@ -1,0 +1,50 @@
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
+import { settingsSchema, type Settings } from '#shared/model/app.ts'
+import { DEFAULT_WEIGHTS, rescaleWeights, SIGNALS, type Weights } from '#shared/score.ts'
+import { reading, type Cli } from '../define.ts'
+import { table } from '../terminal.ts'
+
+function parseWeight(typed: string, before: Partial<Weights> | undefined): Partial<Weights> {
+  const [, name, value] = /^(\w+)=(\d*\.?\d+)$/.exec(typed) ?? []
+  const signal = SIGNALS.find((each) => each === name)
+  if (!signal) throw new InvalidArgumentError(`Write it as usage=0.5. The signals are ${SIGNALS.join(', ')}.`)
+  return { ...before, [signal]: Number(value) }
+}
+
+function settingsText({ language, theme, weights }: Settings): string {
+  const shares = rescaleWeights(weights)
+  const rows = SIGNALS.map((name) => [
+    `${name} weight`,
+    `${weights[name]} (${Math.round(shares[name] * 100)}%)`,
+  ])
+  return table([['language', language], ['theme', theme], ...rows])
+}
+
+export function declareSettings({ program, session }: Cli): void {
+  reading(
+    program,
+    'settings',
+    'show or change the score weights, language and theme',
+    'settings --weight usage=0.5 recency=0.2',
+  )
+    .option('--weight <pairs...>', 'signal=number; the five are rescaled to sum to 1', parseWeight)
+    .option('--reset-weights', 'start from the default weights')
+    .addOption(
+      new Option('--language <code>', "the app's language").choices(settingsSchema.shape.language.options),
+    )
+    .addOption(new Option('--theme <name>', "the app's theme").choices(settingsSchema.shape.theme.options))
+    .option('--dry-run', 'show the result and change nothing')
+    .option('-y, --yes', 'accepted, and not needed')
+    .action(async ({ weight, resetWeights, language, theme, dryRun }) => {
+      const { settings } = await session.call('app.overview', {})
+      const weights = { ...(resetWeights ? DEFAULT_WEIGHTS : settings.weights), ...weight }
+      const wanted = {
+        ...settings,
+        weights,
+        language: language ?? settings.language,
+        theme: theme ?? settings.theme,
+      }
+      const changes = !dryRun && (weight ?? resetWeights ?? language ?? theme)
+      session.show(changes ? await session.call('settings.update', wanted) : wanted, settingsText)
+    })
+}

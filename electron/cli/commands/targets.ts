@@ -1,0 +1,142 @@
+import { Option } from '@commander-js/extra-typings'
+import { describeForTerminal } from '#shared/messages.ts'
+import type { Resolution } from '#shared/model/plan.ts'
+import type { Check, TargetStatus } from '#shared/model/targets.ts'
+import { changing, reading, type Cli } from '../define.ts'
+import { table } from '../terminal.ts'
+
+const TOOL_OPTION = [
+  '--tool <ids...>',
+  'the tools, such as claude-code, cursor, codex or agents',
+  (typed: string, before: string[] | undefined): string[] => [
+    ...(before ?? []),
+    ...typed.split(',').filter(Boolean),
+  ],
+] as const
+
+function placing<Usage extends string>({ program }: Cli, usage: Usage, description: string, example: string) {
+  return changing(program, usage, description, example)
+    .requiredOption(...TOOL_OPTION)
+    .option('--project <dir>', "the tools' folders in this project, instead of the global ones")
+    .option('--skip-conflicts', 'leave what is in the way, and skip those skills')
+    .addOption(
+      new Option('--adopt-conflicts', 'take what is in the way into the library').conflicts('skipConflicts'),
+    )
+    .addOption(
+      new Option('--set-aside-conflicts', 'move what is in the way to the trash').conflicts([
+        'skipConflicts',
+        'adoptConflicts',
+      ]),
+    )
+}
+
+function resolutionOf(flags: {
+  skipConflicts?: true
+  adoptConflicts?: true
+  setAsideConflicts?: true
+}): Resolution | undefined {
+  if (flags.skipConflicts) return 'skip'
+  return flags.adoptConflicts ? 'adopt' : flags.setAsideConflicts && 'set-aside'
+}
+
+function targetText(target: TargetStatus): string {
+  const { toolName, project, dir, cost } = target
+  const budget = cost.budgetCharacters
+    ? `; ${cost.characters} of its ${cost.budgetCharacters} characters`
+    : ''
+  const states = [...Map.groupBy(target.entries, ({ state }) => state)].map(([state, entries]) => [
+    `  ${state} (${entries.length})`,
+    entries.map(({ name }) => name).join(', '),
+  ])
+  const facts = [
+    [
+      '  presets',
+      target.presets.join(', ') + (target.outdated ? ' (changed since applied: apply again)' : ''),
+    ],
+    ['  switched on', target.on.join(', ')],
+    ['  switched off', target.off.join(', ')],
+    ...states,
+    ['  also read by', target.alsoReadBy.join(', ')],
+    ...target.alsoSees.map((other) => [
+      '  also sees',
+      `${other.skills.length} through ${other.dir}: ${other.skills.join(', ')}`,
+    ]),
+    ['  context', `${cost.skills} listed, about ${cost.tokens} tokens${budget}`],
+  ]
+  return `${toolName}${project ? ` in ${project}` : ''}: ${dir} (${target.mode})\n${table(facts.filter(([, value]) => value))}`
+}
+
+function checksText(checks: Check[]): string {
+  const lines = checks.map(({ severity, said }) => `${severity.padEnd(8)} ${describeForTerminal(said)}`)
+  const fixable = checks.filter((check) => check.fixable).length
+  return [
+    ...lines,
+    ...(fixable > 0 ? [`To repair ${fixable} of these: skills-manager doctor --fix`] : []),
+  ].join('\n')
+}
+
+export function declareTargets(cli: Cli): void {
+  const { program, session } = cli
+  placing(
+    cli,
+    'apply [presets...]',
+    'make tools hold exactly these presets; with none, their own again',
+    'apply daily --tool claude-code cursor',
+  )
+    .option('--copy', 'use tracked copies, for a tool that ignores links')
+    .addOption(new Option('--link', 'use links again').conflicts('copy'))
+    .action((presets, flags) =>
+      session.change('targets.apply', {
+        presets: presets.length > 0 ? presets : undefined,
+        tools: flags.tool,
+        project: flags.project,
+        mode: flags.copy ? 'copy' : flags.link && 'link',
+        onConflict: resolutionOf(flags),
+      }),
+    )
+
+  changing(program, 'unapply', 'take our links and copies out of tools', 'unapply --tool cursor')
+    .requiredOption(...TOOL_OPTION)
+    .option('--project <dir>', "the tools' folders in this project, instead of the global ones")
+    .action(({ tool, project }) => session.change('targets.unapply', { tools: tool, project }))
+
+  placing(
+    cli,
+    'switch',
+    'switch single skills on or off in tools, whatever their presets say',
+    'switch off deploy --tool cursor',
+  )
+    .addArgument(
+      program
+        .createArgument('<state>', 'reset lets the presets decide again')
+        .choices(['on', 'off', 'reset'] as const),
+    )
+    .argument('<ids...>')
+    .action((to, ids, flags) =>
+      session.change('targets.switch', {
+        to,
+        ids,
+        tools: flags.tool,
+        project: flags.project,
+        onConflict: resolutionOf(flags),
+      }),
+    )
+
+  reading(program, 'status', 'show what each tool holds and sees, and what that costs', 'status').action(
+    async () =>
+      session.show(
+        await session.look('targets.status', {}),
+        (targets) =>
+          targets.map(targetText).join('\n\n') || 'No tool was found. See: skills-manager tool list --all',
+      ),
+  )
+
+  changing(program, 'doctor', 'check the library, links and copies; exit 1 on an error', 'doctor --fix')
+    .option('--fix', 'repair our own links, copies and card indexes')
+    .action(async ({ fix }) => {
+      const checks = await session.look('doctor.check', {}, { deep: true })
+      if (fix) return session.change('doctor.fix', {})
+      session.show(checks, checksText)
+      if (checks.some(({ severity }) => severity === 'error')) process.exitCode = 1
+    })
+}

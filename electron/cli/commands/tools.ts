@@ -1,0 +1,61 @@
+import { changing, reading, type Cli } from '../define.ts'
+import { table } from '../terminal.ts'
+
+export function declareTools({ program, session }: Cli): void {
+  const tool = program.command('tool').description('list the tools, and add your own')
+  reading(tool, 'list', 'list the installed tools', 'tool list --all')
+    .option('--all', 'every known tool')
+    .action(async ({ all }) => {
+      const tools = (await session.call('tools.list', {})).filter(({ installed }) => all || installed)
+      session.show(tools, () =>
+        table([
+          ['TOOL', 'NAME', 'GLOBAL FOLDER', 'IN PROJECTS'],
+          ...tools.map((each) => [each.id, each.name, each.globalDir ?? '-', each.projectDir ?? '-']),
+        ]),
+      )
+    })
+  changing(
+    tool,
+    'add <id>',
+    'add a tool that is not built in',
+    'tool add mytool --global-dir ~/.mytool/skills',
+  )
+    .option('--name <name>', 'its display name')
+    .option('--global-dir <dir>', 'its global skills folder')
+    .option('--project-dir <dir>', 'its skills folder, relative to a project')
+    .option('--copy', 'it ignores links, so give it copies')
+    .action((id, { name, globalDir, projectDir, copy }) =>
+      session.change('tools.add', { id, name, globalDir, projectDir, mode: copy && 'copy' }),
+    )
+  changing(
+    tool,
+    'remove <id>',
+    'unlink everything from a tool of your own, and forget it',
+    'tool remove mytool',
+  ).action((id) => session.change('tools.remove', { id }))
+  changing(
+    tool,
+    'allow-read',
+    'let Claude Code read the cards and other files of linked skills',
+    'tool allow-read',
+  ).action(() => session.change('tools.allowRead', {}))
+
+  const project = program.command('project').description('choose the projects whose skills are shown')
+  reading(project, 'list', 'list the known projects', 'project list').action(async () =>
+    session.show(
+      await session.look('projects.list', {}),
+      (projects) =>
+        projects.map(({ path, missing }) => path + (missing ? ' (missing)' : '')).join('\n') ||
+        'No projects. Add one with: skills-manager project add DIR',
+    ),
+  )
+  changing(project, 'add <dir>', "look for skills in a project's folders", 'project add .').action((path) =>
+    session.change('projects.add', { path }),
+  )
+  changing(
+    project,
+    'remove <dir>',
+    'unlink everything from a project, and stop looking at it',
+    'project remove .',
+  ).action((path) => session.change('projects.remove', { path }))
+}

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs'
+import { InvalidArgumentError, type Command } from '@commander-js/extra-typings'
+import { targetAt } from '#core/disk/locate.ts'
+import { editableText } from '#core/disk/text.ts'
+import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { Session } from './session.ts'
+
+/** Where a group of commands is declared, and the session that their actions run in. */
+export interface Cli {
+  program: Command
+  session: Session
+}
+
+type Parent = Pick<Command, 'command'>
+
+/** A command that only reads. */
+export function reading<Usage extends string>(
+  parent: Parent,
+  usage: Usage,
+  description: string,
+  example: string,
+) {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--json', 'print the result alone, as JSON')
+    .addHelpText('after', `\nExample:\n  skills-manager ${example}`)
+}
+
+/** A command that runs as an operation. */
+export function changing<Usage extends string>(
+  parent: Parent,
+  usage: Usage,
+  description: string,
+  example: string,
+) {
+  return reading(parent, usage, description, example)
+    .option('--dry-run', 'show the plan and change nothing')
+    .option('-y, --yes', 'agree to what the plan asks')
+    .option('--reason <text>', 'why, for the log and the history')
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number from 1 up.')
+  return Number(text)
+}
+
+/** `3`, or `iteration-3` as the history names it. */
+export const iterationNumber = (text: string): number => wholeNumber(text.replace(/^iteration-/, ''))
+
+/** A text file that the user names, or with `-` the standard input. */
+export function readTextFile(path: string): string {
+  const stats = path === '-' ? undefined : targetAt(path)
+  if (path !== '-' && (!stats || stats.isDirectory()))
+    throw new Refusal(stats ? 'error.notAFile' : 'error.noSuchPath', { path })
+  const text =
+    (stats?.size ?? 0) > MAX_TEXT_BYTES ? null : editableText(readFileSync(path === '-' ? 0 : path))
+  if (text === null) throw new Refusal('error.notText', { path })
+  return text
+}

@@ -1,0 +1,65 @@
+import { Command, CommanderError } from '@commander-js/extra-typings'
+import { errorCode } from '#core/disk/locate.ts'
+import { toFailure } from '#shared/errors.ts'
+import { describeForTerminal } from '#shared/messages.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import { declareCards } from './commands/cards.ts'
+import { declareHistory } from './commands/history.ts'
+import { declareLibrary } from './commands/library.ts'
+import { declarePresets } from './commands/presets.ts'
+import { declareSettings } from './commands/settings.ts'
+import { declareTargets } from './commands/targets.ts'
+import { declareTools } from './commands/tools.ts'
+import { declareZones } from './commands/zones.ts'
+import { Session, type CommonFlags } from './session.ts'
+import { printJson, warn } from './terminal.ts'
+
+const [REFUSED, WRONG_USAGE] = [1, 2]
+
+function report(error: unknown, flags: CommonFlags): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE
+  const { said, details } = toFailure(error)
+  const message = describeForTerminal(said)
+  if (flags.json) printJson({ error: { code: said.code, message, details } })
+  warn(`error: ${message}`)
+  return said.code === 'error.badInput' ? WRONG_USAGE : REFUSED
+}
+
+async function main(): Promise<void> {
+  const flags: CommonFlags = {}
+  const session = new Session(flags)
+  const program = new Command('skills-manager')
+    .description(`${manifest.description}. With no command, it opens the app.`)
+    .version(manifest.version)
+    .exitOverride()
+    .configureOutput({ writeErr: (text) => warn(text.trimEnd()) })
+    .showHelpAfterError('Add --help for the usage and an example.')
+    .hook('preAction', (_, command) => void Object.assign(flags, command.opts()))
+  const groups = [
+    declareLibrary,
+    declarePresets,
+    declareTargets,
+    declareZones,
+    declareCards,
+    declareHistory,
+    declareTools,
+    declareSettings,
+  ]
+  for (const declare of groups) declare({ program, session })
+
+  // `--json` is as natural before the command as after it.
+  const [first, ...rest] = process.argv.slice(2)
+  try {
+    await program.parseAsync(first === '--json' ? [...rest, first] : process.argv.slice(2), { from: 'user' })
+  } catch (error) {
+    process.exitCode = report(error, flags)
+  } finally {
+    session.close()
+  }
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error) => {
+  if (errorCode(error) !== 'EPIPE') throw error
+})
+void main()

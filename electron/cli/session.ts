@@ -1,0 +1,138 @@
+import { openCore, type Core } from '#core/index.ts'
+import type { ChangeOptions } from '#shared/commands/declare.ts'
+import type { ChangeName, CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { describe, describeForTerminal } from '#shared/messages.ts'
+import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
+import { planText } from './plan-text.ts'
+import { ask, isInteractive, print, printJson, warn } from './terminal.ts'
+
+export interface CommonFlags {
+  json?: boolean
+  dryRun?: boolean
+  yes?: boolean
+  reason?: string
+}
+
+const CHANGES_SHOWN_AFTERWARDS = 20
+const CONFLICT_FLAGS: Record<Resolution, string> = {
+  adopt: '--adopt-conflicts',
+  'set-aside': '--set-aside-conflicts',
+  skip: '--skip-conflicts',
+}
+
+async function askResolutions(conflicts: Conflict[]): Promise<Record<string, Resolution> | undefined> {
+  const chosen: Record<string, Resolution> = {}
+  for (const { path, said, resolutions } of conflicts) {
+    warn(describe(said))
+    const answer = await ask(`Type ${resolutions.join(', ')}, or nothing to stop: `)
+    const choice = resolutions.find((each) => each === answer.toLowerCase())
+    if (!choice) return undefined
+    chosen[path] = choice
+  }
+  return chosen
+}
+
+/** One run of the command line. It opens the library on first use, so that help and wrong usage touch nothing. */
+export class Session {
+  readonly #flags: CommonFlags
+  readonly #interrupt = new AbortController()
+  #core: Core | undefined
+
+  constructor(flags: CommonFlags) {
+    this.#flags = flags
+  }
+
+  async call<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandResult<Name>> {
+    this.#core ??= openCore({ env: process.env, via: 'cli' })
+    // Interrupted, an operation is taken back at once rather than at the next start.
+    const cancel = (): void => this.#interrupt.abort()
+    process.once('SIGINT', cancel)
+    try {
+      return await this.#core.call(name, input, { signal: this.#interrupt.signal })
+    } finally {
+      process.off('SIGINT', cancel)
+    }
+  }
+
+  /** No process watches the folders for the command line, so it looks at them before it answers. */
+  async look<Name extends CommandName>(
+    name: Name,
+    input: CommandInput<Name>,
+    { deep = false } = {},
+  ): Promise<CommandResult<Name>> {
+    await this.call('app.scan', { quick: !deep })
+    return this.call(name, input)
+  }
+
+  show<Result>(result: Result, asText: (result: Result) => string): void {
+    if (this.#flags.json) printJson(result)
+    else print(asText(result))
+  }
+
+  async #withConsent(
+    run: (extra: ChangeOptions) => Promise<ChangeResult>,
+    shown: ChangeResult,
+  ): Promise<ChangeResult> {
+    warn([planText(shown.plan), ...shown.plan.consents.map(describeForTerminal)].join('\n'))
+    if (!/^y(es)?$/i.test(await ask('Go ahead? [y/N] '))) throw new Refusal('error.cancelled')
+    const agreed = { confirm: true, expectedPlan: shown.plan.digest }
+    try {
+      return await run(agreed)
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.said.code !== 'error.reasonNeeded') throw error
+      return run({ ...agreed, reason: await ask('Reason: ') })
+    }
+  }
+
+  /** Runs a change, asking on a terminal for what it still needs, and reports the outcome. */
+  async change<Name extends ChangeName>(name: Name, input: CommandInput<Name>): Promise<void> {
+    const { dryRun, yes, reason } = this.#flags
+    let given = { ...input, dryRun, confirm: yes, reason }
+    const run = (extra: object): Promise<ChangeResult> => this.call(name, (given = { ...given, ...extra }))
+
+    let result = await run({})
+    const canAsk = isInteractive() && !dryRun
+    const resolutions =
+      result.status === 'blocked' && canAsk && !yes && (await askResolutions(result.plan.conflicts))
+    if (resolutions) result = await run({ resolutions })
+    const asks = result.status === 'needs-consent' && canAsk
+    if (asks) result = await this.#withConsent(run, result)
+    this.#report(result, asks)
+  }
+
+  #report(result: ChangeResult, planWasShown: boolean): void {
+    const { status, plan, operation } = result
+    this.show(result, () => {
+      const closing = {
+        applied: `Done (operation ${operation}).`,
+        unchanged: 'Nothing to change.',
+        preview: [...plan.consents.map(describeForTerminal), 'Dry run: nothing was changed.'].join('\n'),
+        'needs-consent': '',
+        blocked: '',
+      }[status]
+      if (planWasShown) return closing
+      return `${planText(plan, status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity)}\n${closing}`.trimEnd()
+    })
+
+    if (status === 'needs-consent') {
+      warn(
+        [
+          ...plan.consents.map(describeForTerminal),
+          'error: Nothing was changed. To confirm, run it again with --yes.',
+        ].join('\n'),
+      )
+    } else if (status === 'blocked') {
+      for (const { said } of plan.conflicts) warn(`Conflict: ${describe(said)}`)
+      const ways = [...new Set(plan.conflicts.flatMap((conflict) => conflict.resolutions))].map(
+        (way) => CONFLICT_FLAGS[way],
+      )
+      warn(`error: Nothing was changed. Run it again with ${ways.join(' or ')}.`)
+    } else return
+    process.exitCode = 1
+  }
+
+  close(): void {
+    this.#core?.close()
+  }
+}

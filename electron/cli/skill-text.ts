@@ -1,0 +1,71 @@
+import { describe } from '#shared/messages.ts'
+import type { SkillDetail, SkillSummary } from '#shared/model/skill.ts'
+import { MAX_PRINCIPLES } from '#shared/principles.ts'
+import { SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
+import { localTime, table } from './terminal.ts'
+
+const points = (share: number): number => Math.round(share * 100)
+
+function stateOf({ missing, kind, protection }: SkillSummary): string {
+  if (missing) return 'missing'
+  return kind === 'library' || kind === 'linked' ? protection : kind
+}
+
+export function skillTable(skills: SkillSummary[]): string {
+  if (skills.length === 0) return 'No skills. Add some with: skills-manager add FOLDER'
+  return table([
+    ['#', 'SKILL', 'USES', 'LAST USED', 'SCORE', 'STATE', 'DESCRIPTION'],
+    ...skills.map((skill, index) => [
+      index + 1,
+      skill.id,
+      skill.signals.usage.raw ?? '-',
+      skill.lastUsed === null ? '-' : localTime(skill.lastUsed).slice(0, 10),
+      points(skill.score),
+      stateOf(skill),
+      skill.description.slice(0, 160),
+    ]),
+  ])
+}
+
+function evidenceFor(name: SignalName, skill: SkillDetail): string {
+  const { raw } = skill.signals[name]
+  const { ratedGood, ratedBad, inferredGood, inferredBad } = skill.usage.outcomes
+  if (raw === null) return name === 'recency' ? 'no use seen' : 'not measured'
+  return {
+    usage: `${raw} in the last ${USAGE_WINDOW_DAYS} days`,
+    community: `${raw} installs or stars`,
+    uniqueness: skill.closest
+      ? `closest is ${skill.closest.id}, ${points(skill.closest.similarity)}% alike`
+      : 'nothing like it',
+    success: `rated ${ratedGood} good, ${ratedBad} bad; inferred from transcripts ${inferredGood} good, ${inferredBad} bad`,
+    recency: `last used ${Math.floor(raw)} days ago`,
+  }[name]
+}
+
+export function skillDetail(skill: SkillDetail): string {
+  const facts = [
+    ['Path', skill.path],
+    ['State', stateOf(skill)],
+    ['Version', skill.version ?? ''],
+    ['Project', skill.project ?? ''],
+    ['Category', skill.category],
+    ['Tags', skill.tags.join(', ')],
+    ['Note', skill.note],
+    ['Pinned', skill.pinned ? 'yes' : ''],
+    ['Principles', `${skill.principles.length} of ${MAX_PRINCIPLES}`],
+    ['Cards', String(skill.cardCount)],
+    ['Tokens', `about ${skill.listingTokens} listed, ${skill.bodyTokens} loaded`],
+    ['Presets', skill.presets.join(', ')],
+    ['Seen by', skill.tools.join(', ')],
+  ]
+  const signals = SIGNALS.map((name) => {
+    const { norm, weight } = skill.signals[name]
+    return [name, `${(norm * weight * 100).toFixed(1)} of ${points(weight)}`, evidenceFor(name, skill)]
+  })
+  return [
+    `${skill.id}\n${skill.description}`,
+    table(facts.filter(([, value]) => value)),
+    `Rank ${skill.rank}, score ${points(skill.score)}\n${table(signals)}`,
+    ...skill.findings.map(({ line, said }) => `${skill.entryFile}, line ${line}: ${describe(said)}`),
+  ].join('\n\n')
+}

@@ -1,0 +1,59 @@
+import { createInterface } from 'node:readline/promises'
+
+// Control characters could move the cursor or retitle the window, and direction marks could reorder a line.
+const UNSAFE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu
+
+export const print = (text: string): boolean => process.stdout.write(`${text.replaceAll(UNSAFE, '')}\n`)
+export const warn = (text: string): boolean => process.stderr.write(`${text.replaceAll(UNSAFE, '')}\n`)
+
+export function printJson(value: unknown): void {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  process.stdout.write(
+    `${JSON.stringify(value).replaceAll(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escape)}\n`,
+  )
+}
+
+export const isInteractive = (): boolean => process.stdin.isTTY && process.stderr.isTTY
+
+/** The answer, or an empty one if the person ends the input. */
+export async function ask(question: string): Promise<string> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr })
+  try {
+    return (await lines.question(question)).trim()
+  } catch {
+    return ''
+  } finally {
+    lines.close()
+  }
+}
+
+const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]/g
+const widthOf = (text: string): number => text.length + (text.match(WIDE)?.length ?? 0)
+
+function clip(text: string, width: number): string {
+  let clipped = text.slice(0, Math.max(0, width))
+  while (clipped && widthOf(clipped) >= width) clipped = clipped.slice(0, -1)
+  return widthOf(text) <= width ? text : `${clipped.toWellFormed()}…`
+}
+
+/** Aligned columns, one line a row. On a terminal the last column is cut to fit. */
+export function table(rows: (string | number)[][]): string {
+  const cells = rows.map((row) => row.map((cell) => String(cell).replaceAll(/\s+/g, ' ')))
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0),
+  )
+  const room = process.stdout.columns - widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0)
+  const format = (cell: string, column: number): string => {
+    if (column < widths.length - 1) return cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell))
+    return process.stdout.isTTY ? clip(cell, Math.max(20, room)) : cell
+  }
+  return cells.map((row) => row.map(format).join('  ').trimEnd()).join('\n')
+}
+
+export function localTime(time: number | string): string {
+  const date = new Date(time)
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000)
+    .toISOString()
+    .slice(0, 16)
+    .replace('T', ' ')
+}

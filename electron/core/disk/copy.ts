@@ -1,0 +1,82 @@
+import { chmodSync, constants, copyFileSync, mkdirSync, readlinkSync, statSync, symlinkSync } from 'node:fs'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { existingRealPath, isInside, listFolder } from './locate.ts'
+
+const MAX_COPIED_ENTRIES = 200_000
+
+type CopyItem =
+  | { kind: 'folder' | 'file'; path: string; from: string }
+  | { kind: 'link'; path: string; target: string }
+
+export interface CopyPlan {
+  items: CopyItem[]
+  /** Links that lead nowhere or out of bounds, and things that are not files. */
+  skipped: string[]
+}
+
+/** True if the link keeps its meaning when `folder` is somewhere else. */
+export function linkStaysInside(folder: string, link: string): boolean {
+  const target = readlinkSync(link)
+  if (isAbsolute(target)) return false
+  // Every step counts: `../foo/x` ends inside `foo`, but only while the folder has that name.
+  let at = dirname(link)
+  return (
+    target.split(/[/\\]/).every((step) => isInside((at = resolve(at, step)), folder)) &&
+    isInside(existingRealPath(link) ?? folder, folder)
+  )
+}
+
+/**
+ * Lists what a copy of the real folder `from` holds. A link that stays inside it remains a link. One that leads
+ * elsewhere within `bounds` is replaced by what it leads to, and the rest are skipped. With `bounds` of `null`
+ * the folder is the user's own, and its links are all kept: they only become absolute.
+ */
+export function planCopy(from: string, bounds: string | null): CopyPlan {
+  const plan: CopyPlan = { items: [], skipped: [] }
+
+  const visitLink = (link: string, path: string, entered: string[]): void => {
+    if (entered.length === 1 && linkStaysInside(from, link)) {
+      plan.items.push({ kind: 'link', path, target: readlinkSync(link) })
+    } else if (bounds === null) {
+      plan.items.push({ kind: 'link', path, target: resolve(dirname(link), readlinkSync(link)) })
+    } else {
+      const real = existingRealPath(link)
+      const loops = real && [...entered, link].some((place) => isInside(place, real))
+      const stats = real && !loops && isInside(real, bounds) ? statSync(real) : undefined
+      if (real && stats?.isDirectory()) visitFolder(real, path, [...entered, real])
+      else if (real && stats?.isFile()) plan.items.push({ kind: 'file', path, from: real })
+      else plan.skipped.push(link)
+    }
+  }
+
+  const visitFolder = (folder: string, path: string, entered: string[]): void => {
+    plan.items.push({ kind: 'folder', path, from: folder })
+    for (const child of listFolder(folder)) {
+      const source = `${folder}/${child.name}`
+      if (child.isDirectory()) visitFolder(source, `${path}/${child.name}`, entered)
+      else if (child.isFile()) plan.items.push({ kind: 'file', path: `${path}/${child.name}`, from: source })
+      else if (child.isSymbolicLink()) visitLink(join(source), `${path}/${child.name}`, entered)
+      else plan.skipped.push(source)
+      if (plan.items.length > MAX_COPIED_ENTRIES) {
+        throw new Refusal('error.tooManyFiles', { path: from, limit: MAX_COPIED_ENTRIES })
+      }
+    }
+  }
+
+  visitFolder(from, '', [from])
+  return plan
+}
+
+export function runCopy({ items }: CopyPlan, to: string): void {
+  for (const item of items) {
+    const path = to + item.path
+    if (item.kind === 'link') symlinkSync(item.target, path)
+    else if (item.kind === 'file') copyFileSync(item.from, path, constants.COPYFILE_EXCL)
+    else {
+      mkdirSync(path)
+      // A folder that its owner cannot write could take no card, and could not even be moved.
+      chmodSync(path, (statSync(item.from).mode & 0o777) | 0o700)
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto'
+import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from 'node:fs'
+import { Refusal } from '#shared/errors.ts'
+import { hashOf, type Snapshots } from '../storage/snapshots.ts'
+import { listFolder } from './locate.ts'
+
+export const MAX_SKILL_FILES = 20_000
+const MAX_SNAPSHOT_FILE_BYTES = 50_000_000
+
+const NOT_CONTENT = new Set([
+  '.git',
+  'node_modules',
+  '.venv',
+  '__pycache__',
+  '.cache',
+  '.mypy_cache',
+  '.pytest_cache',
+  '.ruff_cache',
+  '.DS_Store',
+  '__MACOSX',
+  'Thumbs.db',
+  'desktop.ini',
+])
+
+/** False for version control, installed dependencies, caches and what file managers leave behind. */
+export const isContent = (name: string): boolean => !NOT_CONTENT.has(name) && !name.startsWith('._')
+
+export interface TreeEntry {
+  /** Relative, with forward slashes. */
+  path: string
+  stats: Stats
+}
+
+/** The files and links that make up a skill, in a fixed order. Links are not followed. */
+export function walkTree(root: string): TreeEntry[] {
+  const entries: TreeEntry[] = []
+  const visit = (prefix: string): void => {
+    const children = listFolder(`${root}/${prefix}`)
+    // A Python environment may have any name.
+    if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return
+    for (const child of children) {
+      if (!isContent(child.name)) continue
+      const path = prefix + child.name
+      if (child.isDirectory()) visit(`${path}/`)
+      else if (child.isFile() || child.isSymbolicLink())
+        entries.push({ path, stats: lstatSync(`${root}/${path}`) })
+      if (entries.length > MAX_SKILL_FILES) {
+        throw new Refusal('error.tooManyFiles', { path: root, limit: MAX_SKILL_FILES })
+      }
+    }
+  }
+  visit('')
+  return entries
+}
+
+export const stampOf = (stats: Stats): string =>
+  `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`
+
+export const treeStampOf = (entries: TreeEntry[]): string =>
+  hashOf(entries.map(({ path, stats }) => `${path}\0${stampOf(stats)}`).join('\0'))
+
+export type ManifestEntry =
+  /** A file too large to keep is hashed, but its bytes are not `kept`. */
+  { path: string; hash: string; mode: number; kept: boolean } | { path: string; link: string }
+
+function hashLargeFile(file: string): string {
+  const digest = createHash('sha256')
+  const chunk = Buffer.allocUnsafe(1 << 20)
+  const descriptor = openSync(file, 'r')
+  try {
+    for (let size; (size = readSync(descriptor, chunk)) > 0;) digest.update(chunk.subarray(0, size))
+  } finally {
+    closeSync(descriptor)
+  }
+  return digest.digest('hex')
+}
+
+/** Hashes every entry and, given `snapshots`, keeps its bytes there. */
+export function manifestOf(root: string, entries: TreeEntry[], snapshots?: Snapshots): ManifestEntry[] {
+  return entries.map(({ path, stats }) => {
+    const file = `${root}/${path}`
+    if (stats.isSymbolicLink()) return { path, link: readlinkSync(file) }
+    const mode = stats.mode & 0o777
+    if (stats.size > MAX_SNAPSHOT_FILE_BYTES) return { path, hash: hashLargeFile(file), mode, kept: false }
+    const bytes = readFileSync(file)
+    return { path, hash: snapshots?.put(bytes) ?? hashOf(bytes), mode, kept: true }
+  })
+}
+
+/** As in git, the executable bit is content and the other mode bits are not. */
+export const identityOf = (entry: ManifestEntry): string =>
+  'link' in entry ? `link:${entry.link}` : `${entry.hash}:${entry.mode & 0o100}`
+
+export const treeHashOf = (manifest: ManifestEntry[]): string =>
+  hashOf(manifest.map((entry) => `${entry.path}\0${identityOf(entry)}`).join('\0'))
+
+export const hashFolder = (root: string): string => treeHashOf(manifestOf(root, walkTree(root)))

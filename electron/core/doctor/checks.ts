@@ -1,0 +1,139 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { causeOf } from '#shared/errors.ts'
+import { message, type MessageCode, type MessageParams } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Check } from '#shared/model/targets.ts'
+import type { Context } from '../context.ts'
+import { isFolder, listFolder, targetAt } from '../disk/locate.ts'
+import { decodeText } from '../disk/text.ts'
+import { protectionOf } from '../library/skills.ts'
+import { Resolver } from '../presets/resolve.ts'
+import type { PlacementRow, SkillRow } from '../storage/rows.ts'
+import { Layout } from '../targets/layout.ts'
+import { pathOfPlacement, placementsIn } from '../targets/ownership.ts'
+import { isOutdated, stateOf } from '../targets/status.ts'
+import { CLAUDE_CODE, missingReadRules } from '../tools/claude-code.ts'
+import { indexText, readCards } from '../zones/card-index.ts'
+import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
+import { withLineFeeds } from '../zones/line-endings.ts'
+
+type Problem = Omit<Check, 'check'>
+
+const problem = (
+  severity: Check['severity'],
+  code: MessageCode,
+  params: MessageParams,
+  fixable = false,
+): Problem => ({
+  severity,
+  said: message(code, params),
+  fixable,
+})
+
+function database({ ctx }: Layout): Problem[] {
+  const verdict = ctx.db.get<{ quick_check: string }>('PRAGMA quick_check(1)')?.quick_check ?? ''
+  return verdict === 'ok'
+    ? []
+    : [problem('error', 'doctor.databaseDamaged', { path: ctx.paths.database, cause: verdict })]
+}
+
+function skills(layout: Layout): Problem[] {
+  return [...layout.skills.values()].flatMap((skill) => {
+    if (!isManaged(skill.kind)) return []
+    if (skill.missing) return [problem('error', 'error.skillMissing', { skill: skill.id, path: skill.path })]
+    return protectionOf(skill) === 'changed'
+      ? [problem('warning', 'error.reviewFirst', { skill: skill.id })]
+      : []
+  })
+}
+
+function placements(layout: Layout): Problem[] {
+  return layout.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements').flatMap((placement) => {
+    const skill = layout.skills.get(placement.skill_uid)
+    const path = pathOfPlacement(placement)
+    switch (stateOf(placement, skill)) {
+      case 'broken':
+        return [problem('error', 'doctor.brokenLink', { path }, true)]
+      case 'absent':
+        return [problem('warning', 'doctor.absent', { path }, true)]
+      case 'stale':
+        return skill?.missing ? [] : [problem('warning', 'doctor.staleCopy', { path }, true)]
+      case 'edited':
+        return [problem('warning', 'doctor.editedCopy', { path })]
+      case 'unmanaged':
+        return [problem('warning', 'doctor.replaced', { path }, true)]
+      default:
+        return []
+    }
+  })
+}
+
+function folders(layout: Layout): Problem[] {
+  return layout.folders
+    .filter(({ kind }) => kind === 'found')
+    .flatMap(({ dir, aliases, overlapsLibrary }) => {
+      if (overlapsLibrary)
+        return [
+          problem('warning', 'error.targetOverlapsLibrary', {
+            path: aliases.at(-1) ?? dir,
+            library: layout.ctx.paths.root,
+          }),
+        ]
+      const ours = placementsIn(layout.ctx, dir)
+      return listFolder(dir)
+        .filter(
+          (entry) => entry.isSymbolicLink() && !ours.has(entry.name) && !targetAt(join(dir, entry.name)),
+        )
+        .map(({ name }) => problem('warning', 'doctor.foreignDangling', { path: join(dir, name) }))
+    })
+}
+
+function targets(layout: Layout): Problem[] {
+  const resolver = new Resolver(layout)
+  return layout.targets.flatMap((target) => {
+    if (target.project && !isFolder(target.project))
+      return [problem('warning', 'doctor.projectGone', { path: target.project })]
+    return isOutdated(layout, resolver, target)
+      ? [problem('warning', 'doctor.outdated', { tool: target.tool.name, path: target.dir })]
+      : []
+  })
+}
+
+export function hasStaleIndex(skill: SkillRow): boolean {
+  if (!isManaged(skill.kind) || skill.missing || skill.card_count === 0) return false
+  const file = join(skill.path, CARD_INDEX_PATH)
+  const existing = existsSync(file) ? withLineFeeds(decodeText(readFileSync(file))) : null
+  return indexText(existing, readCards(skill)) !== existing
+}
+
+function cards(layout: Layout): Problem[] {
+  return [...layout.skills.values()]
+    .filter(hasStaleIndex)
+    .map(({ id }) => problem('warning', 'doctor.staleIndex', { skill: id }, true))
+}
+
+function permission({ ctx, targets }: Layout): Problem[] {
+  const hasLinks = targets.some(
+    ({ tool, mode, applied }) => tool.id === CLAUDE_CODE && mode === 'link' && applied.length > 0,
+  )
+  return hasLinks && missingReadRules(ctx).length > 0 ? [problem('warning', 'notice.offerRead', {})] : []
+}
+
+const CHECKS = { database, skills, placements, folders, targets, cards, permission }
+
+export function runChecks(ctx: Context): Check[] {
+  const layout = new Layout(ctx)
+  return (Object.keys(CHECKS) as (keyof typeof CHECKS)[]).flatMap((check) => {
+    let problems: Problem[]
+    try {
+      problems = CHECKS[check](layout)
+    } catch (error) {
+      problems = [problem('unknown', 'doctor.couldNotCheck', { check, cause: causeOf(error) })]
+    }
+    return (problems.length > 0 ? problems : [problem('ok', `doctor.ok.${check}`, {})]).map((each) => ({
+      check,
+      ...each,
+    }))
+  })
+}

@@ -1,0 +1,45 @@
+import { dirname } from 'node:path'
+import { message } from '#shared/messages.ts'
+import { isFolder } from '../disk/locate.ts'
+import { refreshSkills } from '../library/reading.ts'
+import type { Draft } from '../operations/draft.ts'
+import { Layout } from '../targets/layout.ts'
+import { place, unplace } from '../targets/place.ts'
+import { reportEffects } from '../targets/sight.ts'
+import { stateOf } from '../targets/status.ts'
+import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
+import { overlapsLibrary } from '../tools/folders.ts'
+import { updateCardIndex } from '../zones/card-index.ts'
+import { hasStaleIndex } from './checks.ts'
+
+/** Mends only what is ours: our links, our unchanged copies, our records and the card indexes. */
+export async function planFix(draft: Draft): Promise<void> {
+  const { ctx } = draft
+  draft.summary = message('op.fix')
+  const layout = new Layout(ctx)
+  const mended = allPlacements(draft).filter((placement) => {
+    const skill = layout.skills.get(placement.skill_uid)
+    const state = stateOf(placement, skill)
+    const hasSource = skill !== undefined && !skill.missing
+    // A copy of a skill that has gone missing may be the last one.
+    if (!['broken', 'absent', 'stale', 'unmanaged'].includes(state) || (state === 'stale' && !hasSource))
+      return false
+
+    const { dir, name, mode } = placement
+    if (skill) draft.about(skill)
+    unplace(draft, placement, skill?.id)
+    const isWanted = layout.targets.some(
+      (target) => target.dir === dir && isFolder(target.project ?? dirname(dir)),
+    )
+    if (hasSource && isWanted && state !== 'unmanaged' && !overlapsLibrary(ctx, dir))
+      place(draft, skill, dir, name, mode)
+    return true
+  })
+  updateExcludes(draft, layout, mended)
+  reportEffects(draft, layout)
+
+  for (const skill of await refreshSkills(ctx, [...layout.skills.values()].filter(hasStaleIndex))) {
+    draft.about(skill, { reread: true })
+    updateCardIndex(draft, skill)
+  }
+}

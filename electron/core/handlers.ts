@@ -1,0 +1,112 @@
+import type { CommandName, CommandResult, ParsedInput } from '#shared/commands/index.ts'
+import type { Context } from './context.ts'
+import { runChecks } from './doctor/checks.ts'
+import { planFix } from './doctor/fix.ts'
+import { diffIterations, listIterations } from './history/iterations.ts'
+import { planRollback } from './history/rollback.ts'
+import { inspectSource, planAdd } from './library/add.ts'
+import { planAdopt } from './library/adopt.ts'
+import { planAnnotate, planPromote, planRate } from './library/annotate.ts'
+import { listSkills, showSkill } from './library/browse.ts'
+import { planCreate } from './library/create.ts'
+import { planEject } from './library/eject.ts'
+import { requireSkill } from './library/skills.ts'
+import { listTrash, planRemove, planRestore } from './library/trash.ts'
+import { readJournal } from './operations/journal.ts'
+import { listLog } from './operations/log.ts'
+import { operation } from './operations/run.ts'
+import { planUndo } from './operations/undo.ts'
+import { listPresets, planCreatePreset, planDeletePreset, planEditPreset } from './presets/manage.ts'
+import { rescore } from './ranking/rescore.ts'
+import { countReview, listReview } from './review/inbox.ts'
+import { hasScanned, scan } from './scan/scan.ts'
+import { readSettings, writeSettings } from './settings.ts'
+import { applyPresets, planUnapply, switchSkills } from './targets/apply.ts'
+import { listTargets } from './targets/status.ts'
+import { planAllowRead } from './tools/claude-code.ts'
+import { listTools, planAddTool, planRemoveTool } from './tools/manage.ts'
+import { listProjects, planAddProject, planRemoveProject } from './tools/projects.ts'
+import { observedPeriods } from './usage/summary.ts'
+import { readCards } from './zones/card-index.ts'
+import { planAddCard, planEditCard, planRetireCard } from './zones/cards.ts'
+import { planDeleteFile, planSaveFile, readSkillFile } from './zones/files.ts'
+import { planApprove, planProtect, planRevert, planRevise } from './zones/immutable.ts'
+import { planAddPointer, planDismissPointer } from './zones/pointer.ts'
+
+type Handlers = {
+  [Name in CommandName]: (
+    ctx: Context,
+    input: ParsedInput<Name>,
+  ) => CommandResult<Name> | Promise<CommandResult<Name>>
+}
+
+export const handlers: Handlers = {
+  'app.overview': (ctx) => ({
+    home: ctx.paths.home,
+    libraryRoot: ctx.paths.root,
+    demo: ctx.env.SKILLS_MANAGER_DEMO === '1',
+    scanned: hasScanned(ctx),
+    settings: readSettings(ctx),
+    reviewCount: countReview(ctx),
+    observed: observedPeriods(ctx),
+  }),
+  'app.scan': scan,
+  'settings.update': async (ctx, changes) => {
+    const settings = writeSettings(ctx, changes)
+    if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))
+    return settings
+  },
+  'review.list': listReview,
+  'log.list': (ctx, { limit }) => listLog(ctx, limit),
+  'log.changes': (ctx, input) => readJournal(ctx, input.operation).changes,
+  'log.undo': operation(planUndo),
+
+  'skills.list': listSkills,
+  'skills.show': showSkill,
+  'skills.inspectSource': inspectSource,
+  'skills.add': operation(planAdd),
+  'skills.create': operation(planCreate),
+  'skills.remove': operation(planRemove),
+  'skills.annotate': operation(planAnnotate),
+  'skills.promote': operation(planPromote),
+  'skills.rate': operation(planRate),
+  'skills.adopt': operation(planAdopt),
+  'skills.eject': operation(planEject),
+  'trash.list': listTrash,
+  'trash.restore': operation(planRestore),
+
+  'presets.list': listPresets,
+  'presets.create': operation(planCreatePreset),
+  'presets.edit': operation(planEditPreset),
+  'presets.delete': operation(planDeletePreset),
+  'targets.apply': applyPresets,
+  'targets.unapply': operation(planUnapply),
+  'targets.switch': switchSkills,
+  'targets.status': listTargets,
+  'tools.list': listTools,
+  'tools.add': operation(planAddTool),
+  'tools.remove': operation(planRemoveTool),
+  'tools.allowRead': operation(planAllowRead),
+  'projects.list': listProjects,
+  'projects.add': operation(planAddProject),
+  'projects.remove': operation(planRemoveProject),
+  'doctor.check': runChecks,
+  'doctor.fix': operation(planFix),
+
+  'zones.revise': operation(planRevise),
+  'zones.approve': operation(planApprove),
+  'zones.revert': operation(planRevert),
+  'zones.protect': operation(planProtect),
+  'zones.addPointer': operation(planAddPointer),
+  'zones.dismissPointer': operation(planDismissPointer),
+  'files.read': readSkillFile,
+  'files.save': operation(planSaveFile),
+  'files.delete': operation(planDeleteFile),
+  'cards.list': (ctx, { id }) => readCards(requireSkill(ctx, id)),
+  'cards.add': operation(planAddCard),
+  'cards.edit': operation(planEditCard),
+  'cards.retire': operation(planRetireCard),
+  'history.list': (ctx, { id }) => listIterations(ctx, requireSkill(ctx, id).uid),
+  'history.diff': (ctx, { id, from, to }) => diffIterations(ctx, requireSkill(ctx, id), from, to),
+  'history.rollback': operation(planRollback),
+}

@@ -1,0 +1,108 @@
+import { Refusal } from '#shared/errors.ts'
+import { describe, type Message } from '#shared/messages.ts'
+import type { FileDiff } from '#shared/model/plan.ts'
+import type { Iteration } from '#shared/model/skill.ts'
+import type { Context } from '../context.ts'
+import { decodeText } from '../disk/text.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { isEntryName } from '../skill-text/document.ts'
+import type { SkillRecord } from '../storage/rows.ts'
+import { changedEntries, diffOfEntries } from './diff.ts'
+
+export interface Attribution {
+  author: string
+  summary: Message
+  reason: string | null
+}
+
+interface IterationRow {
+  iteration: number
+  tree_hash: string
+  /** The key of its list of files in the snapshots. */
+  manifest: string
+  at: number
+  author: string
+  summary: string
+  reason: string | null
+}
+
+function latestIteration(ctx: Context, uid: string): IterationRow | undefined {
+  return ctx.db.get('SELECT * FROM sm_iterations WHERE skill_uid = ? ORDER BY iteration DESC LIMIT 1', uid)
+}
+
+/** Adds an iteration, unless the folder is as the latest one left it. */
+export function recordIteration(
+  ctx: Context,
+  uid: string,
+  tree: { hash: string; manifest: string },
+  by: (isFirst: boolean) => Attribution,
+): void {
+  const latest = latestIteration(ctx, uid)
+  if (latest?.tree_hash === tree.hash) return
+  const { author, summary, reason } = by(!latest)
+  ctx.db.run(
+    `INSERT INTO sm_iterations (skill_uid, iteration, tree_hash, manifest, at, author, summary, reason)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+    uid,
+    (latest?.iteration ?? 0) + 1,
+    tree.hash,
+    tree.manifest,
+    ctx.now(),
+    author,
+    JSON.stringify(summary),
+    reason,
+  )
+}
+
+export function everHadContent(ctx: Context, uid: string, treeHash: string): boolean {
+  return (
+    ctx.db.get('SELECT 1 FROM sm_iterations WHERE skill_uid = ? AND tree_hash = ?', uid, treeHash) !==
+    undefined
+  )
+}
+
+export function listIterations(ctx: Context, uid: string): Iteration[] {
+  return ctx.db
+    .all<IterationRow>('SELECT * FROM sm_iterations WHERE skill_uid = ? ORDER BY iteration', uid)
+    .map((row) => {
+      const summary = JSON.parse(row.summary) as Message
+      return {
+        iteration: row.iteration,
+        at: new Date(row.at).toISOString(),
+        author: row.author,
+        reason: row.reason ?? describe(summary),
+        summary,
+        reasonGiven: row.reason !== null,
+      }
+    })
+}
+
+/** Iteration 0 is the empty folder before the first. */
+export function manifestAt(ctx: Context, skill: SkillRecord, iteration: number): ManifestEntry[] {
+  if (iteration === 0) return []
+  const row = ctx.db.get<IterationRow>(
+    'SELECT * FROM sm_iterations WHERE skill_uid = ? AND iteration = ?',
+    skill.uid,
+    iteration,
+  )
+  if (!row) {
+    const count = latestIteration(ctx, skill.uid)?.iteration ?? 0
+    throw new Refusal('error.noSuchIteration', { skill: skill.id, iteration, count })
+  }
+  return JSON.parse(decodeText(ctx.snapshots.get(row.manifest))) as ManifestEntry[]
+}
+
+export function diffIterations(ctx: Context, skill: SkillRecord, from?: number, to?: number): FileDiff[] {
+  const last = to ?? latestIteration(ctx, skill.uid)?.iteration ?? 0
+  const after = manifestAt(ctx, skill, last)
+  const before = manifestAt(ctx, skill, from ?? Math.max(0, last - 1))
+  return changedEntries(before, after).map((change) => diffOfEntries(ctx.snapshots, change))
+}
+
+/** The latest iteration that still had a SKILL.md. */
+export function lastWholeIteration(ctx: Context, skill: SkillRecord): number | null {
+  for (let iteration = latestIteration(ctx, skill.uid)?.iteration ?? 0; iteration > 0; iteration--) {
+    if (manifestAt(ctx, skill, iteration).some(({ path }) => isEntryName(path))) return iteration
+  }
+  return null
+}

@@ -1,0 +1,182 @@
+import { basename, join } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import { linkTextAt } from '../disk/locate.ts'
+import { walkTree } from '../disk/tree.ts'
+import { newUid, type Draft } from '../operations/draft.ts'
+import { findPreset } from '../presets/resolve.ts'
+import { parseList, type SightingRow, type SkillRecord } from '../storage/rows.ts'
+import { Layout } from '../targets/layout.ts'
+import { place } from '../targets/place.ts'
+import { saveTarget } from '../targets/reconcile.ts'
+import { reportEffects } from '../targets/sight.ts'
+import { updateExcludes } from '../targets/withdraw.ts'
+import { knownProjects, ownDirOf, resolveProject, type Tool } from '../tools/catalogue.ts'
+import { allowReading, CLAUDE_CODE, missingReadRules } from '../tools/claude-code.ts'
+import type { ToolFolder } from '../tools/folders.ts'
+import { Adoption } from './adoption.ts'
+import { syncFound } from './found.ts'
+import { firstFree } from './names.ts'
+import { sightingsIn } from './sightings.ts'
+import { requireSkills } from './skills.ts'
+
+type Input = ParsedInput<'skills.adopt'>
+
+function chosenSightings(draft: Draft, layout: Layout, input: Input, project: string | null): SightingRow[] {
+  const named = input.ids && requireSkills(draft.ctx, input.ids)
+  const readOnly = named?.find(({ kind }) => kind === 'plugin' || kind === 'builtin')
+  if (readOnly) throw new Refusal('error.readOnly', { skill: readOnly.id })
+  const uids = named && new Set(named.map(({ uid }) => uid))
+
+  const all = layout.folders
+    .filter(({ kind }) => kind === 'found')
+    .flatMap(({ dir }) => [...sightingsIn(draft.ctx, dir).values()])
+  const wanted = all.filter((row) =>
+    uids ? uids.has(row.skill_uid) : layout.folderAt(row.dir)?.project === project,
+  )
+  // Moving a folder would break the links to it from elsewhere, so those come along.
+  const realPaths = new Set(
+    wanted
+      .filter((row) => !isManaged(layout.skills.get(row.skill_uid)?.kind ?? 'found'))
+      .map((row) => row.real_path),
+  )
+  const chosen = new Set([...wanted, ...all.filter((row) => realPaths.has(row.real_path))])
+  return [...chosen].filter((row) =>
+    ['found', 'library', 'linked'].includes(layout.skills.get(row.skill_uid)?.kind ?? ''),
+  )
+}
+
+/** The tools that "had" a folder: the installed ones whose own it is, else the folder as a target of its own. */
+function holdersOf(layout: Layout, { owners, aliases, project }: ToolFolder): Tool[] {
+  const installed = owners.filter((tool) => tool.installed && !tool.folderOnly)
+  if (installed.length > 0) return installed
+  const folderOnly = layout.tools.find(
+    (tool) => tool.folderOnly && aliases.includes(ownDirOf(tool, project) ?? ''),
+  )
+  return folderOnly ? [folderOnly] : owners.slice(0, 1)
+}
+
+/** Makes a preset of what each target had, so that applying it again changes nothing. */
+function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<string>>): void {
+  const named = new Set<string>()
+  for (const [dir, uids] of adopted) {
+    const folder = layout.folderAt(dir)
+    for (const tool of folder ? holdersOf(layout, folder) : []) {
+      const target = layout.target(tool, folder?.project ?? null)
+      const fresh = uids.difference(new Set(target.applied))
+      if (fresh.size === 0) continue
+      const isOthers = (name: string): boolean => {
+        const preset = findPreset(draft.ctx, name)
+        return named.has(name) || (preset !== undefined && !target.presets.includes(preset.uid))
+      }
+      const name = firstFree(
+        `${target.project ? `${basename(target.project)}-` : ''}${tool.id}-adopted`,
+        isOthers,
+      )
+      const preset = findPreset(draft.ctx, name) ?? {
+        uid: newUid(),
+        name,
+        top: null,
+        follow: 0,
+        members: '[]',
+      }
+      named.add(name)
+      draft.put('sm_presets', {
+        ...preset,
+        members: JSON.stringify([...new Set(parseList(preset.members)).union(fresh)]),
+      })
+      draft.subjects.add(`preset-name:${name.toLowerCase()}`)
+      draft.notice('notice.presetMade', { preset: name, tool: tool.name, count: fresh.size })
+      target.presets = [...new Set([...target.presets, preset.uid])]
+      target.applied = [...target.applied, ...fresh].sort()
+      target.off = target.off.filter((uid) => !fresh.has(uid))
+      saveTarget(draft, target)
+    }
+  }
+}
+
+/** Puts a link of ours where the skill was seen, unless it lives there or git tracks that entry. */
+function linkBack(
+  draft: Draft,
+  layout: Layout,
+  adoption: Adoption,
+  sighting: SightingRow,
+  skill: SkillRecord,
+): void {
+  const { dir, name, real_path } = sighting
+  const path = join(dir, name)
+  const linkText = linkTextAt(path)
+  if (name.includes('/') || path === skill.path) return
+  // A tracked link to a folder that moved still works, through the link left in that folder's place.
+  if (linkText !== undefined && adoption.isTracked(path)) return
+
+  if (linkText !== undefined && real_path === skill.path) {
+    draft.put('sm_placements', {
+      dir,
+      name,
+      skill_uid: skill.uid,
+      mode: 'link',
+      written: linkText,
+      adopted: 1,
+    })
+    draft.changes.push({ action: 'register', path, from: skill.path, skill: skill.id })
+    draft.about(skill)
+    return
+  }
+  if (linkText !== undefined) draft.unlink(path, skill.id, linkText)
+  const ignoresLinks = layout.folderAt(dir)?.readers.some(({ defaultMode }) => defaultMode === 'copy')
+  if (ignoresLinks) place(draft, skill, dir, name, 'copy', real_path)
+  else place(draft, skill, dir, name, 'link')
+}
+
+export async function planAdopt(draft: Draft, input: Input): Promise<void> {
+  const { ctx } = draft
+  const project = input.project === undefined ? null : resolveProject(ctx, input.project)
+  if (project && !knownProjects(ctx).includes(project)) {
+    // Its skills must be found before they can be planned for. Knowing a project changes nothing in it.
+    ctx.db.run('INSERT OR REPLACE INTO sm_projects (path, hidden) VALUES (?, 0)', project)
+    await syncFound(ctx)
+  }
+  const layout = new Layout(ctx)
+  const adoption = new Adoption(draft, layout)
+  const sightings = chosenSightings(draft, layout, input, project)
+  const ownPath = (row: SightingRow): string | undefined => layout.skills.get(row.skill_uid)?.path
+  // Where a found skill's row points goes first, so that it is the one to keep the row.
+  const places = [...Map.groupBy(sightings, (row) => row.real_path)].sort(
+    ([a, [rowA]], [b, [rowB]]) => Number(rowB && ownPath(rowB) === b) - Number(rowA && ownPath(rowA) === a),
+  )
+
+  const adopted = new Map<string, Set<string>>()
+  const relinks: [SightingRow, SkillRecord][] = []
+  for (const [index, [realPath, rows]] of places.entries()) {
+    await ctx.job.step('skills', index, places.length)
+    const home = rows.find((row) => join(row.dir, row.name) === realPath) ?? rows[0]
+    if (!home) continue
+    try {
+      walkTree(realPath)
+    } catch (error) {
+      draft.notice('notice.notAdopted', { path: realPath, cause: causeOf(error) })
+      continue
+    }
+    const skill = adoption.take(realPath, basename(home.name), home.dir)
+    for (const row of rows) {
+      relinks.push([row, skill])
+      if (!row.name.includes('/'))
+        adopted.set(row.dir, (adopted.get(row.dir) ?? new Set<string>()).add(skill.uid))
+    }
+  }
+  for (const [row, skill] of relinks) linkBack(draft, layout, adoption, row, skill)
+  keepAsPresets(draft, layout, adopted)
+  updateExcludes(draft, layout, sightings)
+  reportEffects(draft, layout)
+
+  draft.summary = message('op.adopt', { count: draft.skills.length, skill: draft.skills[0] ?? '' })
+  if (!draft.isEmpty) draft.consent('consent.adopt')
+  const reachesClaude = sightings.some(({ dir }) =>
+    layout.folderAt(dir)?.readers.some(({ id }) => id === CLAUDE_CODE),
+  )
+  if (input.allowRead) allowReading(draft)
+  else if (reachesClaude && missingReadRules(ctx).length > 0) draft.notice('notice.offerRead')
+}

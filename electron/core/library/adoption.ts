@@ -1,0 +1,155 @@
+import { readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { MessageCode } from '#shared/messages.ts'
+import { linkStaysInside } from '../disk/copy.ts'
+import { trackedIn } from '../disk/git.ts'
+import { entryAt, isInside, listFolder } from '../disk/locate.ts'
+import { decodeText } from '../disk/text.ts'
+import { hashFolder, walkTree } from '../disk/tree.ts'
+import type { Draft } from '../operations/draft.ts'
+import { entryAmong, siblingsNamedIn } from '../skill-text/document.ts'
+import { flag, type SkillRecord, type SkillRow } from '../storage/rows.ts'
+import type { Layout } from '../targets/layout.ts'
+import { idAllocator } from './names.ts'
+import { looksChanged } from './reading.ts'
+import { newRecord, recordOf } from './skills.ts'
+
+/** Takes folders that lie in or behind the tools' folders under management. It leaves linking to its caller. */
+export class Adoption {
+  readonly #draft: Draft
+  readonly #layout: Layout
+  readonly #allocateId: (name: string) => string
+  readonly #byPath: Map<string, SkillRow>
+  /** Skills that an identical copy can merge into, by name. */
+  readonly #twins = new Map<string, { record: SkillRecord; treeHash: () => string }[]>()
+  readonly #taken = new Map<string, SkillRecord>()
+  readonly #tracked = new Map<string, (name: string) => boolean>()
+
+  constructor(draft: Draft, layout: Layout) {
+    const skills = [...layout.skills.values()]
+    this.#draft = draft
+    this.#layout = layout
+    this.#allocateId = idAllocator(draft.ctx, skills)
+    this.#byPath = new Map(skills.map((skill) => [skill.path, skill]))
+    for (const skill of skills.filter(({ kind, missing }) => kind === 'library' && !missing)) {
+      this.#addTwin(skill, () => (looksChanged(skill, 'deep') ? hashFolder(skill.path) : skill.tree_hash))
+    }
+  }
+
+  #addTwin(record: SkillRecord, treeHash: () => string): void {
+    this.#twins.set(record.link_name, [...(this.#twins.get(record.link_name) ?? []), { record, treeHash }])
+  }
+
+  isRegistered(path: string): boolean {
+    return this.#byPath.get(path)?.kind === 'linked'
+  }
+
+  isTracked(path: string): boolean {
+    const dir = dirname(path)
+    const isTracked = this.#tracked.get(dir) ?? trackedIn(this.#draft.ctx.env, dir)
+    this.#tracked.set(dir, isTracked)
+    return isTracked(basename(path))
+  }
+
+  /** Files beside a skill that it needs, and that would not come along to the library. */
+  #needsItsSurroundings(path: string, entered: string[]): boolean {
+    const entries = walkTree(path)
+    if (
+      entries.some((entry) => entry.stats.isSymbolicLink() && !linkStaysInside(path, join(path, entry.path)))
+    )
+      return true
+    const names = entries
+      .filter(
+        (entry) =>
+          entry.stats.isFile() &&
+          /\.(md|sh|py|[cm]?[jt]s)$/i.test(entry.path) &&
+          entry.stats.size < 1_000_000,
+      )
+      .flatMap((entry) =>
+        siblingsNamedIn(decodeText(readFileSync(join(path, entry.path))), entry.path.split('/').length - 1),
+      )
+    return [...new Set(names)].some((name) => {
+      const sibling = join(dirname(path), name)
+      if (!entryAt(sibling) || entered.includes(sibling) || entryAt(join(path, name))) return false
+      return (
+        !entryAmong(sibling, listFolder(sibling)) ||
+        (entryAt(sibling)?.isDirectory() === true && !!this.#whyItStays(sibling, entered))
+      )
+    })
+  }
+
+  #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
+    const folder = this.#layout.folderAt(dirname(path))
+    if (folder?.kind !== 'found') return 'notice.staysElsewhere'
+    if (entryAt(join(path, '.git')) || this.isTracked(path)) return 'notice.staysTracked'
+    entered.push(path)
+    return this.#needsItsSurroundings(path, entered) ? 'notice.staysWithSurroundings' : undefined
+  }
+
+  canMove(path: string): boolean {
+    return !this.#whyItStays(path)
+  }
+
+  /** A found skill keeps its uid, and with it its tags and ratings. */
+  #recordFor(path: string, name: string, dir: string, kind: 'library' | 'linked'): SkillRecord {
+    const { ctx } = this.#draft
+    const found = this.#byPath.get(path)
+    const id = this.#allocateId(name)
+    const values = {
+      ...{ id, kind, link_name: name, project: this.#layout.folderAt(dir)?.project ?? null },
+      ...{
+        path: kind === 'library' ? join(ctx.paths.skills, id) : path,
+        mutable: flag(kind === 'linked'),
+        approved_hash: null,
+      },
+    }
+    const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { ...values, source_url: dir })
+    if (found) this.#draft.update('sm_skills', record, values)
+    else this.#draft.put('sm_skills', record)
+    this.#draft.about(record, { reread: true })
+    return record
+  }
+
+  #merge(path: string, dir: string, twin: SkillRecord): SkillRecord {
+    this.#draft.trash(path, twin.id, { record: null })
+    this.#draft.notice('notice.merged', { path, skill: twin.id })
+    this.#draft.about(twin)
+    // Wanted in two projects, or in a project and globally, it belongs to neither.
+    if (twin.project !== null && twin.project !== this.#layout.folderAt(dir)?.project) {
+      this.#draft.update('sm_skills', twin, { project: null })
+    }
+    return twin
+  }
+
+  #takeOnce(path: string, name: string, dir: string, mayMove: boolean): SkillRecord {
+    const stays = mayMove ? this.#whyItStays(path) : 'notice.staysElsewhere'
+    if (stays) {
+      const record = this.#recordFor(path, name, dir, 'linked')
+      this.#draft.changes.push({ action: 'register', path, skill: record.id })
+      this.#draft.notice(stays, { path, skill: record.id })
+      return record
+    }
+    let hash: string | undefined
+    const treeHash = (): string => (hash ??= hashFolder(path))
+    const twin = this.#twins.get(name)?.find((each) => each.treeHash() === treeHash())
+    if (twin) return this.#merge(path, dir, twin.record)
+
+    const record = this.#recordFor(path, name, dir, 'library')
+    this.#draft.move(path, record.path, record.id)
+    if (record.id !== name) this.#draft.notice('notice.keptBoth', { name, skill: record.id })
+    this.#addTwin(record, treeHash)
+    return record
+  }
+
+  /**
+   * Moves the real folder `path` into the library, merges it with an identical skill there, or registers it
+   * where it is. `dir` is the tool's folder where it was seen, under `name`.
+   */
+  take(path: string, name: string, dir: string, { mayMove = true } = {}): SkillRecord {
+    const known = this.#taken.get(path) ?? this.#byPath.get(path)
+    if (known && known.kind !== 'found') return known
+    const record = this.#takeOnce(path, name, dir, mayMove && !isInside(path, this.#draft.ctx.paths.root))
+    this.#taken.set(path, record)
+    return record
+  }
+}

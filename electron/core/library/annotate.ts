@@ -1,0 +1,43 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { message, type Message, type MessageCode } from '#shared/messages.ts'
+import { newUid, type Draft } from '../operations/draft.ts'
+import { flag, parseList, type SkillRow } from '../storage/rows.ts'
+import { assertManaged, requireSkill, requireSkills } from './skills.ts'
+
+export const summaryOf = (code: MessageCode, skills: { id: string }[]): Message =>
+  message(code, { count: skills.length, skill: skills[0]?.id ?? '' })
+
+export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>): void {
+  const skills = requireSkills(draft.ctx, input.ids)
+  const tagsOf = (skill: SkillRow): string[] =>
+    [
+      ...new Set([...parseList(skill.tags), ...(input.addTags ?? [])]).difference(new Set(input.removeTags)),
+    ].sort()
+  draft.summary = summaryOf('op.annotate', skills)
+  for (const skill of skills) {
+    draft.about(skill)
+    draft.update('sm_skills', skill, {
+      tags: JSON.stringify(tagsOf(skill)),
+      note: input.note,
+      category_override: input.category,
+      pinned: input.pinned === undefined ? undefined : flag(input.pinned),
+    })
+  }
+}
+
+export function planPromote(draft: Draft, input: ParsedInput<'skills.promote'>): void {
+  const skills = requireSkills(draft.ctx, input.ids).map(assertManaged)
+  draft.summary = summaryOf('op.promote', skills)
+  for (const skill of skills) {
+    draft.about(skill)
+    draft.update('sm_skills', skill, { project: null })
+  }
+}
+
+export function planRate(draft: Draft, input: ParsedInput<'skills.rate'>): void {
+  const skill = requireSkill(draft.ctx, input.id)
+  const good = input.rating === 'good'
+  draft.summary = summaryOf(good ? 'op.rateGood' : 'op.rateBad', [skill])
+  draft.about(skill)
+  draft.put('sm_ratings', { id: newUid(), skill_uid: skill.uid, good: flag(good), at: draft.ctx.now() })
+}

@@ -1,0 +1,87 @@
+import { join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { isManaged, type Protection } from '#shared/model/skill.ts'
+import type { Context } from '../context.ts'
+import { newUid } from '../operations/draft.ts'
+import type { SkillRecord, SkillRow } from '../storage/rows.ts'
+
+export const allSkills = (ctx: Context): SkillRow[] => ctx.db.all('SELECT * FROM sm_skills ORDER BY id')
+
+export const byUid = <Row extends { uid: string }>(rows: Row[]): Map<string, Row> =>
+  new Map(rows.map((row) => [row.uid, row]))
+
+export const skillByUid = (ctx: Context, uid: string): SkillRow | undefined =>
+  ctx.db.get('SELECT * FROM sm_skills WHERE uid = ?', uid)
+
+/** By id, or as people type it: in another letter case or Unicode form, or by a name that only one skill has. */
+export function requireSkill(ctx: Context, id: string): SkillRow {
+  const exact = ctx.db.get<SkillRow>('SELECT * FROM sm_skills WHERE id = ?', id)
+  if (exact) return exact
+  const fold = (text: string): string => text.normalize().toLowerCase()
+  const typed = fold(id.trim().replace(/[/\\]$/, ''))
+  const [only, ...others] = allSkills(ctx).filter(
+    (skill) => fold(skill.id) === typed || fold(skill.name) === typed,
+  )
+  if (!only) throw new Refusal('error.noSuchSkill', { skill: id })
+  if (others.length > 0) {
+    throw new Refusal('error.ambiguousSkill', {
+      skill: id,
+      ids: [only, ...others].map((each) => each.id).join(', '),
+    })
+  }
+  return only
+}
+
+export const requireSkills = (ctx: Context, ids: string[]): SkillRow[] => [
+  ...byUid(ids.map((id) => requireSkill(ctx, id))).values(),
+]
+
+export function assertManaged(skill: SkillRow): SkillRow {
+  if (skill.kind === 'found') throw new Refusal('error.notAdopted', { skill: skill.id, path: skill.path })
+  if (!isManaged(skill.kind)) throw new Refusal('error.readOnly', { skill: skill.id })
+  return skill
+}
+
+export const requireManaged = (ctx: Context, id: string): SkillRow => assertManaged(requireSkill(ctx, id))
+
+export function assertPresent(skill: SkillRow): SkillRow {
+  if (skill.missing) throw new Refusal('error.skillMissing', { skill: skill.id, path: skill.path })
+  return skill
+}
+
+export const entryPathOf = (skill: SkillRow): string => join(skill.path, skill.entry_file)
+
+export function protectionOf(skill: SkillRow): Protection {
+  if (skill.mutable) return 'mutable'
+  const flagged = isManaged(skill.kind) && !skill.missing && skill.entry_hash !== skill.approved_hash
+  return flagged ? 'changed' : 'approved'
+}
+
+type Identity = Pick<SkillRecord, 'id' | 'kind' | 'path' | 'link_name'>
+
+export function newRecord(ctx: Context, given: Identity & Partial<SkillRecord>): SkillRecord {
+  return {
+    uid: newUid(),
+    project: null,
+    source_url: null,
+    added_at: ctx.now(),
+    mutable: 0,
+    approved_hash: null,
+    pinned: 0,
+    tags: '[]',
+    note: '',
+    category_override: null,
+    pointer_dismissed: 0,
+    ...given,
+  }
+}
+
+/** A row without what was derived from its folder and its use. */
+export function recordOf(row: SkillRow): SkillRecord {
+  const { uid, id, kind, path, link_name, project, source_url, added_at, mutable, approved_hash } = row
+  const { pinned, tags, note, category_override, pointer_dismissed } = row
+  return {
+    ...{ uid, id, kind, path, link_name, project, source_url, added_at, mutable, approved_hash },
+    ...{ pinned, tags, note, category_override, pointer_dismissed },
+  }
+}

@@ -1,0 +1,115 @@
+import { basename, dirname, join, relative } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import type { Context } from '../context.ts'
+import { entryAt, existingRealPath, isFolder, isInside, listFolder } from '../disk/locate.ts'
+import { isContent } from '../disk/tree.ts'
+import { expandPath } from '../paths.ts'
+import {
+  entryAmong,
+  isEntryName,
+  parseSkill,
+  readEntryBytes,
+  type SkillDocument,
+} from '../skill-text/document.ts'
+import { isFolderName } from './names.ts'
+
+export interface Candidate {
+  /** The name it arrives with. */
+  name: string
+  realPath: string
+  /** Relative to the source, with forward slashes; `.` for the source itself. */
+  path: string
+  document: SkillDocument
+  /** The skill whose folder it lies in. */
+  parent: Candidate | undefined
+}
+
+export interface Source {
+  root: string
+  candidates: Candidate[]
+  /** Links to skills that lead out of the source. */
+  escaping: string[]
+}
+
+const MAX_SOURCE_FOLDERS = 200_000
+
+function sourceRoot(ctx: Context, source: string): string {
+  if (/^(?:[a-z][a-z+]+:\/\/|git@)/i.test(source)) throw new Refusal('error.sourceNotLocal', { path: source })
+  const typed = expandPath(ctx.paths.home, source)
+  const root = existingRealPath(isEntryName(basename(typed)) && !isFolder(typed) ? dirname(typed) : typed)
+  if (!root || !entryAt(typed)) throw new Refusal('error.noSuchPath', { path: typed })
+  if (!isFolder(root)) throw new Refusal('error.notAFolder', { path: typed })
+  return root
+}
+
+/** Every skill in a local folder: the folder itself, or any number at any depth. */
+export async function readSource(ctx: Context, source: string): Promise<Source> {
+  const root = sourceRoot(ctx, source)
+  const candidates: Candidate[] = []
+  const escaping: string[] = []
+  let folders = 0
+
+  const visit = async (folder: string, parent: Candidate | undefined): Promise<void> => {
+    if (++folders > MAX_SOURCE_FOLDERS)
+      throw new Refusal('error.sourceTooLarge', { path: root, limit: MAX_SOURCE_FOLDERS })
+    const children = listFolder(folder)
+    const entryFile = entryAmong(folder, children)
+    let owner = parent
+    if (entryFile) {
+      const entry = join(folder, entryFile)
+      const isLink = children.some((child) => child.name === entryFile && child.isSymbolicLink())
+      if (isLink && !isInside(existingRealPath(entry) ?? '', root)) escaping.push(entry)
+      else {
+        const document = parseSkill(readEntryBytes(entry), basename(folder), entryFile)
+        // A clone is named after its repository, which says little about the skill.
+        const isClone = folder === root && children.some(({ name }) => name === '.git')
+        const name = isClone && isFolderName(document.name) ? document.name : basename(folder)
+        const path = relative(root, folder).replaceAll('\\', '/') || '.'
+        candidates.push((owner = { name, realPath: folder, path, document, parent }))
+        await ctx.job.step('skills', candidates.length, 0)
+      }
+    }
+    for (const child of children) {
+      if (child.isFile() || !isContent(child.name)) continue
+      const path = join(folder, child.name)
+      if (child.isDirectory() && path !== ctx.paths.state) await visit(path, owner)
+      // A link to somewhere inside the source needs no visit: the walk reaches the real folder anyway.
+      else if (
+        !owner &&
+        child.isSymbolicLink() &&
+        isFolder(path) &&
+        !isInside(existingRealPath(path) ?? '', root)
+      )
+        escaping.push(path)
+    }
+  }
+  await visit(root, undefined)
+
+  if (candidates.length === 0) {
+    throw escaping[0]
+      ? new Refusal('error.onlyEscapingLinks', { path: escaping[0] })
+      : new Refusal('error.noSkillsInSource', { path: root })
+  }
+  return { root, candidates, escaping }
+}
+
+/** By path, then folder name, then a front-matter name that only one has. */
+export function pickCandidate({ root, candidates }: Source, wanted: string): Candidate {
+  const typed = wanted.normalize().replace(/^\.\/(?=.)|\/$/g, '')
+  const keys: ((each: Candidate) => string)[] = [
+    (each) => each.path,
+    (each) => each.name,
+    (each) => each.document.name,
+  ]
+  for (const keyOf of keys) {
+    const [only, ...others] = candidates.filter((each) => keyOf(each).normalize() === typed)
+    if (only && others.length === 0) return only
+    if (only) {
+      throw new Refusal('error.ambiguousSkill', {
+        skill: wanted,
+        ids: [only, ...others].map(({ path }) => path).join(', '),
+      })
+    }
+  }
+  throw new Refusal('error.notInSource', { skill: wanted, path: root })
+}

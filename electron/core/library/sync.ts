@@ -1,0 +1,66 @@
+import { basename, join } from 'node:path'
+import type { ScanReport } from '#shared/model/app.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '../context.ts'
+import { recoverInterrupted } from '../operations/journal.ts'
+import { applyRowChange } from '../operations/row-changes.ts'
+import { rescore } from '../ranking/rescore.ts'
+import type { SkillRecord, SkillRow } from '../storage/rows.ts'
+import { discoverSkills } from './discover.ts'
+import { syncFound } from './found.ts'
+import { firstFree, nameKey } from './names.ts'
+import { looksChanged, rereadSkills, type Depth } from './reading.ts'
+import { allSkills, newRecord } from './skills.ts'
+
+export type SyncReport = Pick<ScanReport, 'changedSkills' | 'skipped'>
+
+/** As deep as the other app that shares the library nests its skills. */
+const LIBRARY_NESTING = 5
+
+/** Folders that someone else put in the library. They stay where they are, under the name they have. */
+function newcomers(ctx: Context, managed: SkillRow[], skipped: SyncReport['skipped']): SkillRecord[] {
+  const known = new Set(managed.map(({ path }) => path))
+  const found = discoverSkills(ctx.paths.skills, {
+    nesting: LIBRARY_NESTING,
+    dotFolders: false,
+    skip: (name) => known.has(join(ctx.paths.skills, name)),
+    onTrouble: (trouble) => skipped.push(trouble),
+  })
+  const taken = new Set(managed.map(({ id }) => nameKey(id)))
+  return found
+    .sort((a, b) => a.name.split('/').length - b.name.split('/').length)
+    .filter(({ realPath }) => !known.has(realPath) && known.add(realPath))
+    .map(({ name, realPath }) => {
+      const id = firstFree(basename(name), (candidate) => taken.has(nameKey(candidate)))
+      taken.add(nameKey(id))
+      const kind = realPath === join(ctx.paths.skills, name) ? 'library' : 'linked'
+      return newRecord(ctx, { id, kind, path: realPath, link_name: basename(name) })
+    })
+}
+
+/** Brings the database up to date with the folders. Call under the lock. It writes to no skill or tool folder. */
+export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
+  recoverInterrupted(ctx)
+  const managed = allSkills(ctx).filter(({ kind }) => isManaged(kind))
+  const skipped: SyncReport['skipped'] = []
+
+  const changed: SkillRow[] = []
+  for (const [index, skill] of managed.entries()) {
+    if (looksChanged(skill, depth)) changed.push(skill)
+    if (index % 100 === 0) await ctx.job.step('skills', index, managed.length)
+  }
+  const readings = [
+    ...(await rereadSkills(ctx, changed)),
+    ...(await rereadSkills(ctx, newcomers(ctx, managed, skipped), (values) =>
+      applyRowChange(ctx.db, { kind: 'put', table: 'sm_skills', key: { uid: values.uid }, values }),
+    )),
+  ]
+
+  const found = await syncFound(ctx)
+  const changedSkills = readings.length + found.changedSkills
+  if (changedSkills > 0) await rescore(ctx)
+  return {
+    changedSkills,
+    skipped: [...skipped, ...readings.flatMap(({ trouble }) => trouble ?? []), ...found.skipped],
+  }
+}

@@ -1,0 +1,130 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { ChangeOptions } from '#shared/commands/declare.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import type { Context } from '../context.ts'
+import { syncFound } from '../library/found.ts'
+import { guardSharedLibrary, rememberUploadConsent } from '../library/guest.ts'
+import { readSkill, rememberPath, storeReading, type Reading } from '../library/reading.ts'
+import { skillByUid } from '../library/skills.ts'
+import { syncLibrary } from '../library/sync.ts'
+import { rescore } from '../ranking/rescore.ts'
+import { Job } from '../job.ts'
+import type { SkillRecord } from '../storage/rows.ts'
+import { Draft } from './draft.ts'
+import { beginOperation, clearStaging, finishOperation, reverseOperation } from './journal.ts'
+import { applyStep } from './steps.ts'
+
+/** Reads the touched skills where the row changes will leave them. */
+async function readTouched(draft: Draft): Promise<Reading[]> {
+  const { ctx } = draft
+  const changes = Map.groupBy(
+    draft.rows.filter(({ table }) => table === 'sm_skills'),
+    ({ key }) => key.uid,
+  )
+  const readings: Reading[] = []
+  for (const uid of draft.touched) {
+    let record: SkillRecord | undefined = skillByUid(ctx, uid)
+    for (const change of changes.get(uid) ?? []) {
+      record = change.kind === 'delete' ? undefined : ({ ...record, ...change.values } as SkillRecord)
+    }
+    if (record?.path) readings.push(readSkill(ctx, record))
+    await ctx.job.step('skills', readings.length, draft.touched.size)
+  }
+  return readings
+}
+
+/** Agents name a skill by the path of our link, so uses must be traced from there. */
+function rememberPlacedPaths(draft: Draft): void {
+  for (const change of draft.rows) {
+    if (change.table !== 'sm_placements' || change.kind !== 'put') continue
+    const { dir, name, skill_uid } = change.values
+    rememberPath(draft.ctx, join(String(dir), String(name)), String(skill_uid))
+  }
+}
+
+async function apply(draft: Draft, reason: string | null): Promise<number> {
+  const { ctx } = draft
+  if (draft.steps.length > 0)
+    for (const folder of [ctx.paths.staging, ctx.paths.trash]) mkdirSync(folder, { recursive: true })
+  try {
+    for (const [index, { path, fill }] of draft.stagings.entries()) {
+      fill(path)
+      await ctx.job.step('copying', index, draft.stagings.length)
+    }
+    ctx.snapshots.save()
+  } catch (error) {
+    clearStaging(ctx)
+    throw error
+  }
+
+  const operation = beginOperation(draft, reason)
+  let started = 0
+  try {
+    for (const step of draft.steps) {
+      started++
+      applyStep(step, ctx.snapshots)
+      await ctx.job.step('applying', started, draft.steps.length)
+    }
+    const readings = await readTouched(draft)
+    ctx.snapshots.save()
+    const summary = draft.undoes === null ? draft.summary : message('op.undo', { operation: draft.undoes })
+    ctx.db.write(() => {
+      finishOperation(draft, operation)
+      rememberUploadConsent(draft)
+      rememberPlacedPaths(draft)
+      for (const reading of readings) storeReading(ctx, reading, { author: ctx.author, summary, reason })
+    })
+  } catch (error) {
+    // A step that met an obstacle did nothing, and what it met is not ours to take back.
+    const untouched = error instanceof Refusal && error.said.code === 'error.changedMeanwhile'
+    reverseOperation(ctx, operation, draft.steps.slice(0, untouched ? started - 1 : started))
+    clearStaging(ctx)
+    throw error
+  }
+  clearStaging(ctx)
+  return operation
+}
+
+function statusBeforeApplying(draft: Draft, options: ChangeOptions): ChangeResult['status'] | undefined {
+  if (draft.conflicts.length > 0) return 'blocked'
+  if (draft.isEmpty) return 'unchanged'
+  if (options.dryRun) return 'preview'
+  if (draft.consents.length > 0 && !options.confirm) return 'needs-consent'
+  return undefined
+}
+
+/** Every change goes through here: planned, checked, journalled, applied and logged, under one lock. */
+export function runOperation(
+  ctx: Context,
+  options: ChangeOptions,
+  planInto: (draft: Draft) => void | Promise<void>,
+): Promise<ChangeResult> {
+  return ctx.lock.hold(ctx.job, async () => {
+    await syncLibrary(ctx, 'quick')
+    const draft = new Draft(ctx)
+    await planInto(draft)
+    guardSharedLibrary(draft)
+
+    const plan = draft.toPlan()
+    const status = statusBeforeApplying(draft, options)
+    if (status) return { status, plan, operation: null }
+    if (options.expectedPlan && options.expectedPlan !== plan.digest) throw new Refusal('error.planChanged')
+    if (draft.needsReason && !options.reason) throw new Refusal('error.reasonNeeded')
+
+    const operation = await apply(draft, options.reason || null)
+    // The operation has happened, so it is too late to cancel.
+    const settling = { ...ctx, job: new Job() }
+    await syncFound(settling)
+    await rescore(settling)
+    return { status: 'applied', plan, operation }
+  })
+}
+
+/** Declares the handler of a change command by its planning alone. */
+export const operation =
+  <Input>(plan: (draft: Draft, input: Input) => void | Promise<void>) =>
+  (ctx: Context, input: NoInfer<Input> & ChangeOptions): Promise<ChangeResult> =>
+    runOperation(ctx, input, (draft) => plan(draft, input))

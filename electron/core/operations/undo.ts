@@ -1,0 +1,105 @@
+import { Refusal } from '#shared/errors.ts'
+import type { Message } from '#shared/messages.ts'
+import type { Context } from '../context.ts'
+import { entryAt, existingRealPath, selfAndParents } from '../disk/locate.ts'
+import { hashFolder } from '../disk/tree.ts'
+import { diffOfBytes } from '../history/diff.ts'
+import { refreshSkills } from '../library/reading.ts'
+import { entryPathOf, recordOf, skillByUid } from '../library/skills.ts'
+import { parseList, type SkillRow } from '../storage/rows.ts'
+import type { Draft } from './draft.ts'
+import { readJournal, type OperationRow } from './journal.ts'
+import { isInEffect } from './log.ts'
+import { inverseOf, obstacleTo, type FileState, type Step } from './steps.ts'
+
+const IN_EFFECT = "SELECT * FROM sm_operations WHERE state = 'done' AND undoes IS NULL"
+
+function undoableOperation(ctx: Context, id: number | undefined): OperationRow {
+  const row =
+    id === undefined
+      ? ctx.db.get<OperationRow>(`${IN_EFFECT} ORDER BY id DESC`)
+      : ctx.db.get<OperationRow>('SELECT * FROM sm_operations WHERE id = ?', id)
+  if (!row)
+    throw id === undefined
+      ? new Refusal('error.nothingToUndo')
+      : new Refusal('error.noSuchOperation', { operation: id })
+  if (!isInEffect(row)) throw new Refusal('error.notInEffect', { operation: row.id })
+  if (!row.undoable) throw new Refusal('error.undoBeforeMove', { operation: row.id })
+
+  const subjects = new Set(parseList(row.subjects))
+  const later = ctx.db
+    .all<OperationRow>(`${IN_EFFECT} AND id > ? ORDER BY id DESC`, row.id)
+    .find((other) => parseList(other.subjects).some((subject) => subjects.has(subject)))
+  if (later) throw new Refusal('error.undoLaterFirst', { operation: row.id, later: later.id })
+  return row
+}
+
+/** Checks each path against the disk, unless an earlier step of the undo is about to change it. */
+function stillApplicable(steps: Step[]): Step[] {
+  const involved = new Set<string>()
+  return steps.filter((step) => {
+    const inverse = inverseOf(step)
+    const placed = step.kind === 'move' && step.staged
+    if (!involved.has(step.path) && (placed || step.kind === 'link') && !entryAt(step.path)) return false
+
+    const edited =
+      placed && step.treeHash && !involved.has(step.path) && hashFolder(step.path) !== step.treeHash
+    const obstacle = edited ? step.path : placed ? undefined : obstacleTo(inverse)
+    if (obstacle && !selfAndParents(obstacle).some((path) => involved.has(path))) {
+      throw new Refusal('error.undoBlocked', { path: obstacle })
+    }
+    if (step.kind !== 'mkdir' && step.kind !== 'rmdir') involved.add(step.path)
+    if (step.kind === 'move') involved.add(step.from)
+    return true
+  })
+}
+
+function planInverse(draft: Draft, step: Step, skills: SkillRow[], leaving: Map<string, SkillRow>): void {
+  const bytesOf = (state: FileState): Uint8Array | null => state && draft.ctx.snapshots.get(state.hash)
+  switch (step.kind) {
+    case 'mkdir':
+      return draft.removeEmptyFolder(step.path)
+    case 'rmdir':
+      return draft.ensureFolder(step.path)
+    case 'link':
+      return draft.unlink(step.path, undefined, step.target)
+    case 'unlink':
+      return draft.link(step.path, step.target)
+    case 'move': {
+      if (step.staged) {
+        const skill = leaving.get(step.path)
+        const listing = step.treeHash ? undefined : { record: skill ? recordOf(skill) : null }
+        return draft.trash(step.path, skill?.id, listing)
+      }
+      return draft.move(step.path, step.from)
+    }
+    case 'write': {
+      draft.write(step.path, bytesOf(step.before), undefined, step.before?.mode)
+      const skill = skills.find((each) => existingRealPath(entryPathOf(each)) === step.path)
+      if (!skill) return
+      draft.diffs.push(diffOfBytes(skill.entry_file, bytesOf(step.after), bytesOf(step.before)))
+      if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
+    }
+  }
+}
+
+export async function planUndo(draft: Draft, input: { operation?: number | undefined }): Promise<void> {
+  const { ctx } = draft
+  const row = undoableOperation(ctx, input.operation)
+  const { steps, touched, inverseRows } = readJournal(ctx, row.id)
+  draft.summary = JSON.parse(row.summary) as Message
+  draft.undoes = row.id
+  draft.notice('notice.undoing', { operation: row.id })
+
+  const skills = await refreshSkills(
+    ctx,
+    touched.flatMap((uid) => skillByUid(ctx, uid) ?? []),
+  )
+  for (const skill of skills) draft.about(skill)
+  for (const uid of touched) draft.touched.add(uid)
+
+  const deleted = new Set(inverseRows.flatMap(({ kind, key }) => (kind === 'delete' ? [key.uid] : [])))
+  const leaving = new Map(skills.filter(({ uid }) => deleted.has(uid)).map((skill) => [skill.path, skill]))
+  for (const step of stillApplicable(steps.toReversed())) planInverse(draft, step, skills, leaving)
+  for (const change of inverseRows) draft.rows.push(change)
+}

@@ -1,0 +1,42 @@
+import type { ReviewItem } from '#shared/model/app.ts'
+import type { Context } from '../context.ts'
+import { editableText } from '../disk/text.ts'
+import { diffOfBytes } from '../history/diff.ts'
+import { lastWholeIteration } from '../history/iterations.ts'
+import { protectionOf } from '../library/skills.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import { keptEntry } from '../zones/immutable.ts'
+import { withLineFeeds } from '../zones/line-endings.ts'
+import { withPointer } from '../zones/pointer.ts'
+
+/** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
+const WAITING = `FROM sm_skills WHERE kind IN ('library', 'linked') AND (
+  missing OR (NOT mutable AND entry_hash != approved_hash) OR (card_count > 0 AND NOT points_to_cards AND NOT pointer_dismissed))`
+
+export function countReview(ctx: Context): number {
+  return ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0
+}
+
+function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
+  if (skill.missing)
+    return { kind: 'missing', skill: skill.id, path: skill.path, iteration: lastWholeIteration(ctx, skill) }
+  const current = keptEntry(ctx, skill.entry_hash)
+  if (protectionOf(skill) === 'changed') {
+    return {
+      kind: 'changed',
+      skill: skill.id,
+      diff: diffOfBytes(skill.entry_file, keptEntry(ctx, skill.approved_hash), current),
+    }
+  }
+  const text = current && editableText(current)
+  const before = text && withLineFeeds(text)
+  return {
+    kind: 'pointer',
+    skill: skill.id,
+    diff: { path: skill.entry_file, status: 'changed', before, after: before && withPointer(before) },
+  }
+}
+
+export function listReview(ctx: Context): ReviewItem[] {
+  return ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`).map((skill) => itemFor(ctx, skill))
+}

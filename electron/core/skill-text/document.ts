@@ -1,0 +1,94 @@
+import { isUtf8 } from 'node:buffer'
+import { readFileSync, type Dirent } from 'node:fs'
+import { join } from 'node:path'
+import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import { message, type MessageCode } from '#shared/messages.ts'
+import type { Finding } from '#shared/model/skill.ts'
+import { targetAt } from '../disk/locate.ts'
+import { decodeText, hasUtf8Mark } from '../disk/text.ts'
+import { readFrontMatter } from './front-matter.ts'
+
+export const ENTRY_FILE = 'SKILL.md'
+export const isEntryName = (name: string): boolean => name.length === 8 && name.toLowerCase() === 'skill.md'
+
+/** Which of a folder's children is its SKILL.md, in whatever letter case. */
+export function entryAmong(folder: string, children: Dirent[]): string | undefined {
+  const names = children
+    .filter(
+      (child) => isEntryName(child.name) && (child.isFile() || targetAt(join(folder, child.name))?.isFile()),
+    )
+    .map((child) => child.name)
+  return names.includes(ENTRY_FILE) ? ENTRY_FILE : names[0]
+}
+
+export interface SkillDocument {
+  name: string
+  description: string
+  version: string | null
+  /** The model is not offered it; a person starts it. */
+  manualOnly: boolean
+  body: string
+  findings: Finding[]
+}
+
+const MAX_DESCRIPTION_CHARACTERS = 4000
+
+const firstLineOf = (body: string): string => /\S.*/.exec(body)?.[0].replace(/^#+\s*/, '') ?? ''
+
+/** Never throws: an imperfect skill still reads, with findings. `null` bytes stand for an oversized file. */
+export function parseSkill(bytes: Uint8Array | null, folderName: string, entryFile: string): SkillDocument {
+  const findings: Finding[] = []
+  const report = (code: MessageCode): number =>
+    findings.push({ line: 1, said: message(code, { file: entryFile }) })
+  if (!bytes) {
+    report('finding.tooLarge')
+    return { name: folderName, description: '', version: null, manualOnly: false, body: '', findings }
+  }
+
+  const { fields, body, findings: frontMatterFindings } = readFrontMatter(decodeText(bytes))
+  const utf8 = isUtf8(bytes)
+  if (!utf8) report('finding.notUtf8')
+  if (hasUtf8Mark(bytes)) report('finding.byteOrderMark')
+  if (entryFile !== ENTRY_FILE) report('finding.entryCase')
+  findings.push(...frontMatterFindings)
+  if (frontMatterFindings.length === 0) {
+    if (!fields.get('name')) report('finding.noName')
+    if (!fields.get('description')) report('finding.noDescription')
+  }
+
+  const unlessGarbled = (text = ''): string => (!utf8 && text.includes('\uFFFD') ? '' : text)
+  return {
+    name: unlessGarbled(fields.get('name')).slice(0, 200) || folderName,
+    description: unlessGarbled(fields.get('description') || firstLineOf(body))
+      .slice(0, MAX_DESCRIPTION_CHARACTERS)
+      .trim(),
+    version: fields.get('version') ?? fields.get('metadata.version') ?? null,
+    manualOnly: fields.get('disable-model-invocation')?.toLowerCase() === 'true',
+    body,
+    findings,
+  }
+}
+
+/** `null` if the file is too large to read as text. */
+export function readEntryBytes(file: string, size = targetAt(file)?.size ?? 0): Buffer | null {
+  return size > MAX_TEXT_BYTES ? null : readFileSync(file)
+}
+
+/** Folder names beside the skill that its text refers to, as in `../shared-part/notes.md`. */
+export function siblingsNamedIn(text: string, depth = 0): string[] {
+  if (!text.includes('../')) return []
+  const references = text.matchAll(/(?<![\w.])((?:\.\.\/)+)([\p{L}\p{N}_][\p{L}\p{N}_.-]*)/gu)
+  return [
+    ...new Set(
+      references
+        .filter(([, ups]) => ups?.length === 3 * (depth + 1))
+        .map(([, , name]) => (name ?? '').replace(/\.+$/, '')),
+    ),
+  ]
+}
+
+/** About four characters a token, and one a token for Chinese. */
+export function estimateTokens(text: string): number {
+  const wide = text.match(/[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]/g)?.length ?? 0
+  return Math.ceil((text.length - wide) / 4 + wide)
+}

@@ -1,0 +1,53 @@
+import { join } from 'node:path'
+import type { LinkMode } from '#shared/model/targets.ts'
+import { planCopy, runCopy } from '../disk/copy.ts'
+import { manifestOf, treeHashOf, walkTree } from '../disk/tree.ts'
+import type { Draft } from '../operations/draft.ts'
+import type { PlacementRow, SkillRecord } from '../storage/rows.ts'
+import { ownershipOf, pathOfPlacement } from './ownership.ts'
+
+type Placeable = Pick<SkillRecord, 'uid' | 'id' | 'path'>
+
+/** Everything but `.git`, which would make the copy a repository of its own inside a project. */
+export function trackedCopyOf(folder: string): { treeHash: string; fill: (to: string) => void } {
+  const { items } = planCopy(folder, null)
+  const targets = new Map(
+    items.flatMap((item) => (item.kind === 'link' ? [[item.path.slice(1), item.target]] : [])),
+  )
+  const manifest = manifestOf(folder, walkTree(folder)).map((entry) =>
+    'link' in entry ? { ...entry, link: targets.get(entry.path) ?? entry.link } : entry,
+  )
+  const wanted = items.filter(({ path }) => !path.split('/').includes('.git'))
+  return { treeHash: treeHashOf(manifest), fill: (to) => runCopy({ items: wanted, skipped: [] }, to) }
+}
+
+/** A copy is made before the first step, so `readFrom` is where the skill lies until then. */
+export function place(
+  draft: Draft,
+  skill: Placeable,
+  dir: string,
+  name: string,
+  mode: LinkMode,
+  readFrom = skill.path,
+): void {
+  const path = join(dir, name)
+  let written = skill.path
+  if (mode === 'link') draft.link(path, skill.path, skill.id)
+  else {
+    const { treeHash, fill } = trackedCopyOf(readFrom)
+    draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, fill, treeHash)
+    written = treeHash
+  }
+  draft.put('sm_placements', { dir, name, skill_uid: skill.uid, mode, written, adopted: 0 })
+}
+
+/** Takes away our link or copy. Whatever else is there by now stays, and is no longer counted as ours. */
+export function unplace(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
+  const path = pathOfPlacement(placement)
+  const ownership = ownershipOf(path, placement)
+  if (ownership === 'ours' && placement.mode === 'link') draft.unlink(path, skill, placement.written)
+  else if (ownership === 'ours') draft.trash(path, skill)
+  else if (ownership !== 'vacant')
+    draft.notice(ownership === 'edited' ? 'notice.editedCopyKept' : 'notice.foreignKept', { path })
+  draft.delete('sm_placements', placement)
+}

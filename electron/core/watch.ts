@@ -1,0 +1,136 @@
+import { basename } from 'node:path'
+import { watch, type FSWatcher } from 'chokidar'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from './context.ts'
+import { isFolder, selfAndParents } from './disk/locate.ts'
+import { isContent } from './disk/tree.ts'
+import type { Core } from './index.ts'
+import { refreshSkills } from './library/reading.ts'
+import { allSkills } from './library/skills.ts'
+import { rescore } from './ranking/rescore.ts'
+import { toolFolders } from './tools/folders.ts'
+
+const DATABASE_POLL_MS = 200
+const SETTLE_MS = 150
+const TRANSCRIPT_POLL_MS = 15_000
+/** Watching every skill costs too much memory and too many handles; a sweep finds the rest. */
+const MAX_WATCHED_SKILLS = 300
+
+export interface LibraryWatch {
+  /** The skill that the user has open. */
+  focus: (skillId: string | null) => void
+  /** Looks at every file, as when the window comes to the front. */
+  sweep: () => void
+  stop: () => Promise<void>
+}
+
+function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; skills: string[] } {
+  const linked = new Set(
+    ctx.db.all<{ uid: string }>('SELECT DISTINCT skill_uid AS uid FROM sm_placements').map(({ uid }) => uid),
+  )
+  const priority = (skill: { id: string; uid: string }): number =>
+    skill.id === focused ? 2 : Number(linked.has(skill.uid))
+  const skills = allSkills(ctx)
+    .filter((skill) => !skill.missing && (isManaged(skill.kind) || skill.id === focused))
+    .sort((a, b) => priority(b) - priority(a) || b.score - a.score)
+  const roots = [ctx.paths.skills, ...toolFolders(ctx).map(({ dir }) => dir)].filter(isFolder)
+  return { roots, skills: skills.slice(0, MAX_WATCHED_SKILLS).map(({ path }) => path) }
+}
+
+/** A chokidar watcher whose set of paths can be replaced. */
+function watchSet(
+  depth: number,
+  onEvent: (path: string) => void,
+): { watcher: FSWatcher; follow: (paths: string[]) => void } {
+  const watcher = watch([], {
+    depth,
+    ignoreInitial: true,
+    followSymlinks: false,
+    ignorePermissionErrors: true,
+    ignored: (path) => !isContent(basename(path)),
+  })
+  // Events are hints and hashes decide, so a watch that fails only delays things until the next sweep.
+  watcher.on('all', (_event, path) => onEvent(path)).on('error', () => {})
+  let watched = new Set<string>()
+  const follow = (paths: string[]): void => {
+    const wanted = new Set(paths)
+    watcher.unwatch([...watched.difference(wanted)]).add([...wanted.difference(watched)])
+    watched = wanted
+  }
+  return { watcher, follow }
+}
+
+/** Keeps the database in step with the disk while the app is open, and calls `onChange` after any write to it. */
+export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
+  const ctx = core.context
+  const hinted = new Set<string>()
+  let focused: string | null = null
+  let version = ctx.db.version()
+  let settling: NodeJS.Timeout | undefined
+  let stopped = false
+  let queue: Promise<unknown> = Promise.resolve()
+  const queued = new Set<string>()
+
+  /** Background work runs one piece at a time, and never waits twice. What fails now is tried again later. */
+  const enqueue = (name: string, work: () => Promise<unknown>): void => {
+    if (queued.has(name)) return
+    queued.add(name)
+    queue = queue
+      .then(() => queued.delete(name) && !stopped && work())
+      .catch((error: unknown) => console.error(`Background ${name} failed:`, error))
+  }
+
+  const readHinted = async (): Promise<void> => {
+    const folders = new Set([...hinted].flatMap((path) => [...selfAndParents(path)]))
+    hinted.clear()
+    await core.call('app.scan', { quick: true })
+    await ctx.lock.hold(ctx.job, async () => {
+      await refreshSkills(
+        ctx,
+        allSkills(ctx).filter(({ path, kind }) => folders.has(path) && isManaged(kind)),
+      )
+      await rescore(ctx)
+    })
+    onChange()
+  }
+  const hint = (path: string): void => {
+    hinted.add(path)
+    settling ??= setTimeout(() => {
+      settling = undefined
+      enqueue('read', readHinted)
+    }, SETTLE_MS)
+  }
+
+  const roots = watchSet(0, hint)
+  const skills = watchSet(8, hint)
+  const followLibrary = (): void =>
+    enqueue('watch', async () => {
+      const wanted = wantedPaths(ctx, focused)
+      roots.follow(wanted.roots)
+      skills.follow(wanted.skills)
+    })
+  followLibrary()
+
+  const timers = [
+    setInterval(() => {
+      if (version === (version = ctx.db.version())) return
+      onChange()
+      followLibrary()
+    }, DATABASE_POLL_MS),
+    setInterval(() => enqueue('scan', () => core.call('app.scan', { quick: true })), TRANSCRIPT_POLL_MS),
+  ]
+
+  return {
+    focus: (skillId) => {
+      focused = skillId
+      followLibrary()
+    },
+    sweep: () => enqueue('sweep', () => core.call('app.scan', {})),
+    stop: async () => {
+      stopped = true
+      for (const timer of [...timers, settling]) clearTimeout(timer)
+      await queue
+      await Promise.all([roots.watcher.close(), skills.watcher.close()])
+    },
+  }
+}

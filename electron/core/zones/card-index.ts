@@ -1,0 +1,73 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import type { Card } from '#shared/model/skill.ts'
+import { listFolder, targetAt } from '../disk/locate.ts'
+import { decodeText, editableText } from '../disk/text.ts'
+import type { Draft } from '../operations/draft.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import { CARD_INDEX_PATH, cardAt } from './card-paths.ts'
+import { parseCard } from './card-text.ts'
+import { isChinese } from './dating.ts'
+import { inMannerOf, withLineFeeds } from './line-endings.ts'
+import { mutablePath } from './skill-paths.ts'
+
+/** Card files that an operation is about to write, or with `null` to take away, by relative path. */
+type PendingCards = Map<string, string | null>
+
+export function readCards(skill: SkillRow, pending: PendingCards = new Map()): Card[] {
+  const onDisk = ['references', 'references/retired'].flatMap((folder) =>
+    listFolder(join(skill.path, folder)).map(({ name }) => `${folder}/${name}`),
+  )
+  return [...new Set([...onDisk, ...pending.keys()])].sort().flatMap((path) => {
+    const card = cardAt(path)
+    const stats = card && targetAt(join(skill.path, path))
+    const isReadable = stats?.isFile() && stats.size <= MAX_TEXT_BYTES
+    const text = pending.has(path)
+      ? pending.get(path)
+      : isReadable
+        ? decodeText(readFileSync(join(skill.path, path)))
+        : null
+    if (!card || typeof text !== 'string') return []
+    const content = parseCard(withLineFeeds(text))
+    return [{ ...content, ...card, path, title: content.title || card.slug }]
+  })
+}
+
+const [START, END] = ['<!-- cards: kept up to date by Skills Manager -->', '<!-- end of cards -->']
+const SCENARIO_CHARACTERS = 120
+
+function indexLine({ title, path, scenario }: Card): string {
+  const when = [...scenario.replaceAll(/\s+/g, ' ')]
+  const summary =
+    when.length > SCENARIO_CHARACTERS ? `${when.slice(0, SCENARIO_CHARACTERS).join('')}…` : when.join('')
+  const file = path
+    .replace('references/', '')
+    .replaceAll(/[ ()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)
+  return `- [${title.replaceAll(/[[\]]/g, '\\$&')}](${file})${summary && `: ${summary}`}\n`.replaceAll(
+    '<!--',
+    '&lt;!--',
+  )
+}
+
+/** The index with its list of cards brought up to date. Whatever a person wrote around the list stays. */
+export function indexText(existing: string | null, cards: Card[]): string | null {
+  const live = cards.filter(({ retired }) => !retired)
+  if (existing === null && live.length === 0) return null
+  const block = `${START}\n${live.map(indexLine).join('')}${END}`
+  const heading = isChinese(live.map(({ title }) => title).join()) ? '# 经验卡片' : '# Lessons'
+  const text = existing ?? heading
+  const end = text.lastIndexOf(END)
+  const start = text.lastIndexOf(START, end)
+  if (start < 0 || end < 0) return `${text.trimEnd()}\n\n${block}\n`
+  return text.slice(0, start) + block + text.slice(end + END.length)
+}
+
+export function updateCardIndex(draft: Draft, skill: SkillRow, pending?: PendingCards): void {
+  const path = mutablePath(skill, CARD_INDEX_PATH)
+  const bytes = draft.read(path)
+  const existing = bytes && editableText(bytes)
+  if (bytes && existing === null) return draft.notice('error.notText', { path })
+  const text = indexText(existing && withLineFeeds(existing), readCards(skill, pending))
+  if (text !== null) draft.write(path, inMannerOf(bytes, text), skill.id)
+}

@@ -1,0 +1,195 @@
+import { outline, type OutlineLine } from '#shared/markdown.ts'
+import { CARD_FIELDS, type CardContent, type CardField } from '#shared/model/skill.ts'
+
+const LABELS: Record<CardField, { en: string; zh: string; others: string[] }> = {
+  scenario: { en: 'Scenario', zh: '场景', others: ['場景'] },
+  problem: { en: 'Problem', zh: '问题', others: ['問題'] },
+  rootCause: { en: 'Root cause', zh: '根因', others: ['根本原因'] },
+  solution: { en: 'Solution', zh: '方案', others: ['解决方案'] },
+  antiPattern: { en: 'Anti-pattern', zh: '反模式', others: ['Anti-patterns'] },
+  source: { en: 'Source', zh: '溯源', others: ['来源', 'Sources'] },
+}
+
+const lettersOf = (label: string): string => label.toLowerCase().replaceAll(/\P{L}/gu, '')
+const FIELD_BY_LABEL = new Map(
+  CARD_FIELDS.flatMap((field) => {
+    const { en, zh, others } = LABELS[field]
+    return [en, zh, en + zh, zh + en, ...others].map((label) => [lettersOf(label), field])
+  }),
+)
+
+/** `**Problem**: text`, `**问题：** text`, `- Problem: text` and the like. */
+const INLINE_LABEL =
+  /^(?:[-*+] +|\d[.)] +)?(?:(?:\*\*|__)([^*_\n]{1,30}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|$))|([^:：\n]{1,30})[:：])[ \t\u3000]*/
+
+/** Lines `start` up to `end` hold a section, its label included. */
+interface Section {
+  field: CardField
+  start: number
+  end: number
+  /** The text before the value, if both are on one line. Otherwise the label is a heading. */
+  prefix: string | undefined
+}
+
+function inlineSectionAt(line: OutlineLine): { field: CardField; prefix: string } | undefined {
+  const hashes = line.heading ? (/^ *#+ */.exec(line.text)?.[0] ?? '') : ''
+  const match = line.literal ? null : INLINE_LABEL.exec(line.text.slice(hashes.length))
+  const field = FIELD_BY_LABEL.get(lettersOf(match?.[1] ?? match?.[2] ?? ''))
+  return match && field ? { field, prefix: hashes + match[0] } : undefined
+}
+
+/** A label's value runs through its paragraph, and on through lists, code and indented text. What follows is extra. */
+function inlineEnd(lines: OutlineLine[], start: number, limit: number, hasValue: boolean): number {
+  let end = start + 1
+  for (let index = end; index < limit; index++) {
+    const line = lines[index]
+    if (!line || line.heading) break
+    if (!line.text.trim()) continue
+    const belongs = index === end || line.literal || /^(?:\s|[-*+>] |\d+[.)] )/.test(line.text)
+    if (!belongs && (hasValue || end > start + 1)) break
+    end = index + 1
+  }
+  return end
+}
+
+function findSections(lines: OutlineLine[]): Section[] {
+  const starts: Omit<Section, 'end'>[] = []
+  const isNew = (field: CardField): boolean => !starts.some((each) => each.field === field)
+  const titleAt = titleLine(lines)
+  for (const [start, { heading }] of lines.entries()) {
+    const field = heading && start !== titleAt ? FIELD_BY_LABEL.get(lettersOf(heading.title)) : undefined
+    if (field && isNew(field)) starts.push({ field, start, prefix: undefined })
+  }
+  for (const [start, line] of lines.entries()) {
+    const inline =
+      start === titleAt || starts.some((each) => each.start === start) ? undefined : inlineSectionAt(line)
+    if (inline && isNew(inline.field)) starts.push({ ...inline, start })
+  }
+
+  return starts
+    .sort((a, b) => a.start - b.start)
+    .map((section, index) => {
+      const { start, prefix } = section
+      const limit = starts[index + 1]?.start ?? lines.length
+      if (prefix !== undefined)
+        return { ...section, end: inlineEnd(lines, start, limit, lines[start]?.text !== prefix) }
+      const level = lines[start]?.heading?.level ?? 0
+      const next = lines.findIndex(({ heading }, at) => at > start && heading && heading.level <= level)
+      let end = next < 0 ? limit : Math.min(next, limit)
+      while (end > start + 1 && !lines[end - 1]?.text.trim()) end--
+      return { ...section, end }
+    })
+}
+
+/** The first heading, unless a card without a title opens straight with its sections. */
+function titleLine(lines: OutlineLine[]): number {
+  const index = lines.findIndex(({ heading }) => heading)
+  const first = lines[index]?.heading
+  const isLabel = first && FIELD_BY_LABEL.has(lettersOf(first.title.replace(/[:：].*/, '')))
+  return isLabel && lines.some(({ heading }, at) => at > index && heading?.level === first.level) ? -1 : index
+}
+
+/** Keeps a value's own headings and stray fences from being read as the card's structure. */
+function escapeValue(value: string): string {
+  return outline(`\n${value}`)
+    .slice(1)
+    .map((line, index, lines) => {
+      const isUnderline =
+        /^ {0,3}(?:={2,}|-{2,})\s*$/.test(line.text) &&
+        lines[index - 1]?.heading &&
+        !/^ *#/.test(lines[index - 1]?.text ?? '')
+      const opensComment = /^\s*<!--/.test(line.text) && !line.text.includes('-->')
+      const isStructure =
+        (line.heading && /^ *#/.test(line.text)) || isUnderline || line.unclosedFence || opensComment
+      return !line.literal && (isStructure || ESCAPED.test(line.text)) ? `\\${line.text}` : line.text
+    })
+    .join('\n')
+}
+
+const ESCAPED = /^\\(?=\\*\s*(?:#|```|~~~|<!--|==|--))/
+
+function valueOf(lines: OutlineLine[], { start, end, prefix }: Section): string {
+  const rest = lines.slice(start + 1, end).map(({ text, literal }) => {
+    const own = prefix === undefined ? text : text.replace(/^ {2}/, '')
+    return literal ? own : own.replace(ESCAPED, '')
+  })
+  const first = prefix === undefined ? '' : (lines[start]?.text.slice(prefix.length) ?? '')
+  return [first, ...rest].join('\n').trim()
+}
+
+/** Reads a card in either language, as this app writes it or as a person does. `text` has plain line feeds. */
+export function parseCard(text: string): CardContent & { extra: string } {
+  const lines = outline(text)
+  const sections = findSections(lines)
+  const titleAt = titleLine(lines)
+  const valueFor = (field: CardField): string => {
+    const section = sections.find((each) => each.field === field)
+    return section ? valueOf(lines, section) : ''
+  }
+  const extra = lines
+    .filter(
+      (_, index) => index !== titleAt && !sections.some(({ start, end }) => index >= start && index < end),
+    )
+    .map((line) => line.text)
+    .join('\n')
+  return {
+    title: lines[titleAt]?.heading?.title ?? '',
+    ...(Object.fromEntries(CARD_FIELDS.map((field) => [field, valueFor(field)])) as Record<
+      CardField,
+      string
+    >),
+    extra: extra.replaceAll(/\n{3,}/g, '\n\n').trim(),
+  }
+}
+
+function linesFor(section: Section, labelLine: string, value: string): string[] {
+  if (section.prefix === undefined) return [labelLine, '', escapeValue(value)]
+  const prefix = /[\s：]$/.test(section.prefix) ? section.prefix : `${section.prefix} `
+  if (!value.includes('\n')) return [prefix + value]
+  // Indented, the further paragraphs still belong to the label.
+  return [
+    prefix.trimEnd(),
+    ...escapeValue(value)
+      .split('\n')
+      .map((line) => line && `  ${line}`),
+  ]
+}
+
+/** Changes the given fields in place, and adds any that are missing. Everything else stays as it is. */
+export function editCard(text: string, changes: Partial<CardContent>, chinese: boolean): string {
+  let edited = text
+  for (const field of CARD_FIELDS) {
+    const value = changes[field]?.replaceAll('\r\n', '\n')
+    const lines = outline(edited)
+    const section = findSections(lines).find((each) => each.field === field)
+    if (value === undefined || (section && valueOf(lines, section) === value)) continue
+    const raw = edited.split('\n')
+    edited = section
+      ? raw
+          .toSpliced(
+            section.start,
+            section.end - section.start,
+            ...linesFor(section, raw[section.start] ?? '', value),
+          )
+          .join('\n')
+      : `${edited.trimEnd()}\n\n## ${LABELS[field][chinese ? 'zh' : 'en']}\n\n${escapeValue(value)}\n`
+  }
+
+  const title = changes.title?.replaceAll(/\s+/g, ' ')
+  const lines = outline(edited)
+  const titleAt = titleLine(lines)
+  if (title === undefined || title === lines[titleAt]?.heading?.title) return edited
+  const raw = edited.split('\n')
+  if (titleAt >= 0)
+    return raw.with(titleAt, (/^ *#+ */.exec(raw[titleAt] ?? '')?.[0] ?? '') + title).join('\n')
+  const afterFrontMatter = lines[0]?.text === '---' ? lines.findIndex(({ literal }) => !literal) : 0
+  return raw.toSpliced(Math.max(0, afterFrontMatter), 0, `# ${title}`, '').join('\n')
+}
+
+export function renderCard(card: CardContent, chinese: boolean): string {
+  const sections = CARD_FIELDS.map(
+    (field) =>
+      `## ${LABELS[field][chinese ? 'zh' : 'en']}\n\n${escapeValue(card[field].replaceAll('\r\n', '\n'))}\n`,
+  )
+  return [`# ${card.title.replaceAll(/\s+/g, ' ')}\n`, ...sections].join('\n')
+}

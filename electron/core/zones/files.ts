@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs'
+import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { Context } from '../context.ts'
+import { entryAt, targetAt } from '../disk/locate.ts'
+import { editableText } from '../disk/text.ts'
+import { entryPathOf, requireSkill } from '../library/skills.ts'
+import type { Draft } from '../operations/draft.ts'
+import { updateCardIndex } from './card-index.ts'
+import { cardAt } from './card-paths.ts'
+import { openForChange, textOf } from './immutable.ts'
+import { inMannerOf, withLineFeeds } from './line-endings.ts'
+import { assertUnchanged } from './merge.ts'
+import { mutablePath, pathInSkill } from './skill-paths.ts'
+
+export function readSkillFile(
+  ctx: Context,
+  input: ParsedInput<'files.read'>,
+): { text: string | null; size: number } {
+  const skill = requireSkill(ctx, input.id)
+  // SKILL.md is the skill, wherever a link puts it.
+  const path = input.path === skill.entry_file ? entryPathOf(skill) : pathInSkill(skill, input.path)
+  const stats = targetAt(path)
+  if (!stats?.isFile()) throw new Refusal(stats ? 'error.notAFile' : 'error.noSuchPath', { path })
+  return { text: stats.size > MAX_TEXT_BYTES ? null : editableText(readFileSync(path)), size: stats.size }
+}
+
+export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'>): Promise<void> {
+  const skill = await openForChange(draft, input.id)
+  const path = mutablePath(skill, input.path)
+  const current = draft.read(path)
+  if (current && input.base === null) throw new Refusal('error.fileExists', { path })
+  if (current && typeof input.base === 'string')
+    assertUnchanged(path, input.base, textOf(current, path), input.text)
+
+  draft.summary = message('op.saveFile', { skill: skill.id, path: input.path })
+  const bytes = current ? inMannerOf(current, withLineFeeds(input.text)) : Buffer.from(input.text)
+  draft.write(path, bytes, skill.id)
+  if (cardAt(input.path)) updateCardIndex(draft, skill, new Map([[input.path, input.text]]))
+}
+
+export async function planDeleteFile(draft: Draft, input: ParsedInput<'files.delete'>): Promise<void> {
+  const skill = await openForChange(draft, input.id)
+  // A link is deleted itself, not what it leads to.
+  const path = mutablePath(skill, input.path, { followLink: false })
+  if (!entryAt(path)) throw new Refusal('error.noSuchPath', { path })
+  draft.summary = message('op.deleteFile', { skill: skill.id, path: input.path })
+  draft.trash(path, skill.id, { record: null })
+  if (cardAt(input.path)) updateCardIndex(draft, skill, new Map([[input.path, null]]))
+}

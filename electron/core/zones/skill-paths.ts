@@ -1,0 +1,28 @@
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { isInside, realPath } from '../disk/locate.ts'
+import { isContent } from '../disk/tree.ts'
+import { entryPathOf } from '../library/skills.ts'
+import { isEntryName } from '../skill-text/document.ts'
+import type { SkillRow } from '../storage/rows.ts'
+
+/** The real path of a file in a skill. Neither `..` nor a link may lead out of it. */
+export function pathInSkill(skill: SkillRow, path: string, { followLink = true } = {}): string {
+  const root = realPath(skill.path)
+  const typed = join(root, path)
+  const real = followLink ? realPath(typed) : join(realPath(dirname(typed)), basename(typed))
+  if (isAbsolute(path) || path.includes('\0') || real === root || !isInside(real, root)) {
+    throw new Refusal('error.outsideSkill', { path, skill: skill.id })
+  }
+  return real
+}
+
+/** As `pathInSkill`, for a file that may be changed freely: SKILL.md is refused under any name. */
+export function mutablePath(skill: SkillRow, path: string, options?: { followLink: boolean }): string {
+  const real = pathInSkill(skill, path, options)
+  const inside = relative(realPath(skill.path), real)
+  if (isEntryName(inside) || isInside(realPath(entryPathOf(skill)), real))
+    throw new Refusal('error.entryIsGuarded', { skill: skill.id })
+  if (!inside.split(sep).every(isContent)) throw new Refusal('error.notContent', { path })
+  return real
+}
