@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 
@@ -7,7 +6,9 @@ const commonJs = (entries: Record<string, string>) => ({
     minify: true,
     externalizeDeps: false,
     rolldownOptions: {
-      input: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+      input: entries,
+      // gray-matter holds an `eval` for JavaScript front matter, which the core never lets it reach.
+      checks: { eval: false },
       external: ['electron', 'better-sqlite3'],
       output: {
         format: 'cjs' as const,

@@ -1,4 +1,13 @@
+import './styles/tokens.css'
+import './styles/base.css'
+import './styles/controls.css'
 import { createRoot } from 'react-dom/client'
+import { loadDrafts } from './data/drafts.ts'
+import { App } from './shell/App.tsx'
+import { listenForActions } from './shell/actions.ts'
+
+listenForActions()
+await loadDrafts()
 
 const root = document.getElementById('root')
-if (root) createRoot(root).render(<h1>Skills Manager</h1>)
+if (root) createRoot(root).render(<App />)

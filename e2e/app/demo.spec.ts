@@ -1,0 +1,85 @@
+import { AxeBuilder } from '@axe-core/playwright'
+import { expect } from '@playwright/test'
+import en from '#resources/locales/en/ui.json' with { type: 'json' }
+import zh from '#resources/locales/zh-CN/ui.json' with { type: 'json' }
+import { test, type App } from './support/app.ts'
+
+/** Visits each tab of the best skill, and each screen. */
+async function tour(app: App, look: () => Promise<void>) {
+  const screens = app.page.locator('.sidebar .nav-item')
+  await screens.first().click()
+  await app.names.first().click()
+  await expect(app.panel.getByRole('tab')).toHaveCount(5)
+  for (const stop of [...(await app.panel.getByRole('tab').all()), ...(await screens.all()).slice(1, -1)]) {
+    await stop.click()
+    await app.page.locator('main :is(.box, .markdown p, .cm-content, .diff)').first().waitFor()
+    await look()
+  }
+}
+
+test('the demo is labelled, and weights move its ranking at once', async ({ app }) => {
+  const page = await app.startDemo()
+  await expect(page).toHaveTitle('Skills Manager · Demo')
+  await expect(app.names).toHaveCount(12)
+  await expect(app.row('review-changes').locator('.cell-uses')).toHaveText('63')
+  await expect(app.names.first()).toHaveText('review-changes')
+
+  await app.go('Settings')
+  for (const name of ['Usage', 'Success', 'Recency']) await page.getByRole('slider', { name }).press('Home')
+  const best = page.getByRole('list', { name: 'The ranking under these weights' }).locator('.clip').first()
+  await expect(best).not.toHaveText('review-changes')
+  const mostUnique = await best.innerText()
+  await app.go('Library')
+  await expect(app.names.first()).toHaveText(mostUnique)
+})
+
+test('the Chinese catalogue has every string, with the same blanks', () => {
+  const blanks = (catalogue: Record<string, string>) =>
+    Object.entries(catalogue)
+      .filter(([key]) => !key.endsWith('_one'))
+      .map(([key, text]) => [key, text.match(/\{\{\w+\}\}/g)?.sort()])
+  expect(blanks(zh)).toEqual(blanks(en))
+  const untranslated = Object.entries(zh).filter(([, text]) => !/\p{sc=Han}/u.test(text))
+  expect(untranslated.map(([, text]) => text)).toEqual(['Skills Manager', '#', 'Token', 'SKILL.md'])
+})
+
+test('in Chinese, no screen or menu shows an English string', async ({ app }) => {
+  const page = await app.startDemo()
+  await app.go('Settings')
+  await page.getByRole('radio', { name: '简体中文' }).click()
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('设置')
+  await expect
+    .poll(() =>
+      app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('newSkill')?.label),
+    )
+    .toBe('新建技能')
+
+  const chinese = new Set(Object.values(zh))
+  const english = new Set(
+    Object.entries(en)
+      .flat()
+      .filter((text) => !chinese.has(text)),
+  )
+  await tour(app, async () => {
+    const lines = (await page.locator('body').innerText()).split('\n')
+    expect(lines.filter((line) => english.has(line.trim()))).toEqual([])
+  })
+})
+
+for (const theme of ['Light', 'Dark']) {
+  test(`every screen passes the accessibility checks: ${theme}`, async ({ app }) => {
+    const page = await app.startDemo()
+    await app.go('Settings')
+    await page.getByRole('radio', { name: theme }).click()
+    await expect(page.locator('html')).toHaveCSS('color-scheme', theme.toLowerCase())
+    await tour(app, async () => {
+      const { violations } = await new AxeBuilder({ page })
+        .setLegacyMode(true)
+        .withTags(['wcag2a', 'wcag2aa'])
+        .analyze()
+      expect
+        .soft(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)))
+        .toEqual([])
+    })
+  })
+}

@@ -1,0 +1,155 @@
+import { execFileSync } from 'node:child_process'
+import { fileURLToPath } from 'node:url'
+import {
+  _electron,
+  test as base,
+  expect,
+  type ElectronApplication,
+  type Locator,
+  type Page,
+} from '@playwright/test'
+import { openCore } from '#core/index.ts'
+import { Home } from '#support/home.ts'
+import { sandboxArguments } from '../../../bin/runtime.cjs'
+
+const ROOT = fileURLToPath(new URL('../../..', import.meta.url))
+const ELECTRON = process.env.SKILLS_MANAGER_TEST_ELECTRON ?? ''
+
+/** The built app on real Electron, driven as a person would. Only the system's own dialogs are stood in for. */
+export class App {
+  readonly home: Home
+  /** Uncaught errors and console errors, which include whatever the content security policy blocks. */
+  readonly errors: string[] = []
+  electron!: ElectronApplication
+  page!: Page
+
+  constructor(home: Home) {
+    this.home = home
+  }
+
+  async start(env: Record<string, string> = {}) {
+    // Elsewhere, Electron's data folder does not follow HOME.
+    const data = process.platform === 'linux' ? [] : [`--user-data-dir=${this.home.path('app-data')}`]
+    this.electron = await _electron.launch({
+      executablePath: ELECTRON,
+      args: [...sandboxArguments(), ...data, ROOT],
+      env: { ...this.home.env, ...env },
+    })
+    this.page = await this.electron.firstWindow()
+    this.page.setDefaultTimeout(15_000)
+    this.page.on('pageerror', (error) => this.errors.push(error.message))
+    this.page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()))
+    await this.page.getByRole('main').waitFor()
+    return this.page
+  }
+
+  async startDemo() {
+    const demo = { SKILLS_MANAGER_DEMO: '1' }
+    execFileSync(ELECTRON, ['scripts/demo/seed.ts'], {
+      cwd: ROOT,
+      env: { ...this.home.env, ...demo, ELECTRON_RUN_AS_NODE: '1' },
+    })
+    return this.start(demo)
+  }
+
+  /** Starts past the first launch, with these skills (name and body) in the library and Claude Code installed. */
+  async startWith(skills: Record<string, string | undefined>) {
+    this.home.mkdir('.claude')
+    for (const [name, body] of Object.entries(skills)) this.home.skill(`source/${name}`, body)
+    await this.elsewhere(async (call) => {
+      await call('skills.add', { source: this.home.path('source') })
+      await call('settings.update', { onboarded: true })
+    })
+    return this.start()
+  }
+
+  async restart() {
+    await this.electron.close()
+    return this.start()
+  }
+
+  /** Works on the library from another process, as the command line does. */
+  async elsewhere<Result>(work: (call: ReturnType<typeof openCore>['call']) => Promise<Result>) {
+    const core = openCore({ env: this.home.env, via: 'cli' })
+    try {
+      return await work(core.call)
+    } finally {
+      core.close()
+    }
+  }
+
+  get dialog() {
+    return this.page.getByRole('dialog').last()
+  }
+
+  get panel() {
+    return this.page.locator('.skill-panel')
+  }
+
+  get toast() {
+    return this.page.locator('.toast').last()
+  }
+
+  /** The skills in the table, in order. */
+  get names() {
+    return this.page.locator('tbody .cell-name > b')
+  }
+
+  row(id: string) {
+    return this.page.getByRole('row').filter({ has: this.page.getByText(id, { exact: true }) })
+  }
+
+  async press(name: string, within: Page | Locator = this.page) {
+    await within.getByRole('button', { name, exact: true }).click()
+  }
+
+  /** Presses a dialog's button, and waits until no dialog is left. */
+  async finish(name: string) {
+    await this.press(name, this.dialog)
+    await expect(this.page.getByRole('dialog')).toHaveCount(0)
+  }
+
+  async go(screen: string) {
+    await this.page.locator('.sidebar').getByRole('button', { name: screen }).click()
+  }
+
+  async open(id: string, tab = 'Overview') {
+    await this.row(id).locator('.cell-name').click()
+    await this.page
+      .getByRole('complementary', { name: id, exact: true })
+      .getByRole('tab', { name: tab })
+      .click()
+  }
+
+  async typeAtEnd(text: string) {
+    await this.panel.locator('.cm-content').press('ControlOrMeta+End')
+    await this.page.keyboard.insertText(text)
+  }
+
+  async willChooseFolder(path: string) {
+    await this.electron.evaluate(({ dialog }, chosen) => {
+      dialog.showOpenDialog = () => Promise.resolve({ canceled: false, filePaths: [chosen] })
+    }, path)
+  }
+
+  async willChooseFromMenu(label: string) {
+    await this.electron.evaluate(({ Menu }, chosen) => {
+      Menu.prototype.popup = function (this: Electron.Menu) {
+        this.items.find((item) => item.label === chosen)?.click()
+      }
+    }, label)
+  }
+}
+
+export const test = base.extend<{ home: Home; app: App }>({
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  home: ({}, provide) => provide(new Home()),
+  app: async ({ home }, provide, info) => {
+    const app = new App(home)
+    await provide(app)
+    if (info.status !== info.expectedStatus)
+      await app.page?.screenshot({ path: info.outputPath('failed.png') })
+    await app.electron?.close()
+    expect(app.errors).toEqual([])
+  },
+})

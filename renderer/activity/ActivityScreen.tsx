@@ -1,0 +1,20 @@
+import { useState } from 'react'
+import { ScreenHeader } from '../components/layout.tsx'
+import { Tabs } from '../components/Tabs.tsx'
+import { t } from '../text/language.ts'
+import { Log } from './Log.tsx'
+import { Trash } from './Trash.tsx'
+
+const TABS = ['log', 'trash'] as const
+
+export function ActivityScreen() {
+  const [tab, setTab] = useState<(typeof TABS)[number]>('log')
+  return (
+    <>
+      <ScreenHeader title={t('action.activity')} hint={t('activity.hint')} />
+      <Tabs tabs={TABS.map((value) => ({ value, label: t(`tab.${value}`) }))} value={tab} onChange={setTab}>
+        {tab === 'log' ? <Log /> : <Trash />}
+      </Tabs>
+    </>
+  )
+}

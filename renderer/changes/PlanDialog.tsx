@@ -1,0 +1,140 @@
+import './plan.css'
+import { useRef, useState } from 'react'
+import type { ChangeOptions } from '#shared/commands/declare.ts'
+import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { Diffs } from '../components/Diff.tsx'
+import { Checkbox, TextField } from '../components/fields.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { CallError } from '../data/call.ts'
+import { say, t } from '../text/language.ts'
+import { Conflicts } from './Conflicts.tsx'
+import { ChangeList, Effects, Notices } from './PlanParts.tsx'
+
+/** Inputs that a person may alter while looking at the plan. */
+interface Choices {
+  resolutions?: Record<string, Resolution>
+  allowRead?: boolean
+}
+
+export type SendChange = (choices: ChangeOptions & Choices) => Promise<ChangeResult>
+
+export interface PlanOptions {
+  submitLabel?: string
+  danger?: boolean
+  reason?: 'required' | 'optional'
+  /** Offers Claude Code's read permission, ticked. */
+  offerRead?: boolean
+}
+
+interface Props extends PlanOptions {
+  send: SendChange
+  first: ChangeResult
+  onDone: (result: ChangeResult | null) => void
+  /** For a refusal that the screen behind can offer a way out of. */
+  onRefused: (error: unknown) => void
+}
+
+export function PlanDialog({
+  send,
+  first,
+  submitLabel,
+  danger,
+  reason: asksReason,
+  offerRead,
+  onDone,
+  onRefused,
+}: Props) {
+  const [{ plan, status }, setResult] = useState(first)
+  const [choices, setChoices] = useState<Choices>(offerRead ? { allowRead: true } : {})
+  const [plannedFor, setPlannedFor] = useState(choices)
+  const latest = useRef(choices)
+  // A resolved conflict leaves the plan, but its choice must stay on screen to be changed.
+  const [conflicts, setConflicts] = useState<Conflict[]>(plan.conflicts)
+  const [reason, setReason] = useState('')
+
+  const show = (result: ChangeResult) => {
+    setResult(result)
+    setConflicts((known) => [
+      ...new Map([...known, ...result.plan.conflicts].map((conflict) => [conflict.path, conflict])).values(),
+    ])
+  }
+
+  const replan = async (next: Choices) => {
+    latest.current = next
+    setChoices(next)
+    const result = await send({ ...next, dryRun: true })
+    if (latest.current !== next) return
+    show(result)
+    setPlannedFor(next)
+  }
+  const choose = (changed: Choices) => void replan({ ...choices, ...changed }).catch(onRefused)
+
+  const apply = async () => {
+    try {
+      const result = await send({
+        ...choices,
+        confirm: true,
+        expectedPlan: plan.digest,
+        reason: reason.trim() || undefined,
+      })
+      if (result.status === 'applied' || result.status === 'unchanged') onDone(result)
+      else show(result)
+    } catch (error) {
+      if (!(error instanceof CallError)) throw error
+      if (error.failure.said.code === 'error.planChanged') await replan(choices)
+      if (!error.failure.details) throw error
+      onRefused(error)
+    }
+    return null
+  }
+
+  return (
+    <Dialog
+      wide
+      title={say(plan.summary)}
+      submitLabel={submitLabel ?? t('common.confirm')}
+      danger={danger}
+      canSubmit={
+        status !== 'blocked' && plannedFor === choices && (asksReason !== 'required' || reason.trim() !== '')
+      }
+      onSubmit={apply}
+      onClose={() => onDone(null)}
+    >
+      {plan.consents.map((consent, index) => (
+        <Notice key={index} tone="warning">
+          {say(consent)}
+        </Notice>
+      ))}
+      {conflicts.length > 0 && (
+        <Conflicts
+          conflicts={conflicts}
+          chosen={choices.resolutions ?? {}}
+          onChoose={(resolutions) => choose({ resolutions })}
+        />
+      )}
+      <Effects effects={plan.effects} />
+      <Diffs diffs={plan.diffs} />
+      {plan.changes.length > plan.diffs.length && <ChangeList changes={plan.changes} />}
+      <Notices notices={plan.notices} />
+      <div className="plan-choices stack">
+        {offerRead && (
+          <Checkbox
+            label={t('read.label')}
+            hint={t('read.hint')}
+            checked={choices.allowRead === true}
+            onChange={(allowRead) => choose({ allowRead })}
+          />
+        )}
+        {asksReason && (
+          <TextField
+            label={asksReason === 'required' ? t('plan.reason') : t('plan.reasonOptional')}
+            placeholder={t('plan.reasonHint')}
+            value={reason}
+            onChange={setReason}
+          />
+        )}
+      </div>
+    </Dialog>
+  )
+}

@@ -1,0 +1,68 @@
+import type { ChangeName, CommandInput } from '#shared/commands/index.ts'
+import type { ChangeResult, Plan } from '#shared/model/plan.ts'
+import { openDialog } from '../components/dialogs.ts'
+import { showToast } from '../components/toasts.ts'
+import { call } from '../data/call.ts'
+import { refreshAll } from '../data/query.ts'
+import { say, t } from '../text/language.ts'
+import { PlanDialog, type PlanOptions, type SendChange } from './PlanDialog.tsx'
+
+/** The plan that now holds, or `null` if the person backed out. A refusal is thrown. */
+type Outcome = Promise<Plan | null>
+
+function sender<Name extends ChangeName>(name: Name, input: CommandInput<Name>): SendChange {
+  return (choices) => call<ChangeName>(name, { ...input, ...choices })
+}
+
+function askAbout(send: SendChange, first: ChangeResult, options: PlanOptions): Promise<ChangeResult | null> {
+  return new Promise((resolve, reject) => {
+    openDialog((close) => (
+      <PlanDialog
+        {...options}
+        send={send}
+        first={first}
+        onDone={(result) => {
+          close()
+          resolve(result)
+        }}
+        onRefused={(error) => {
+          close()
+          reject(error)
+        }}
+      />
+    ))
+  })
+}
+
+async function conclude(send: SendChange, first: ChangeResult, options: PlanOptions): Outcome {
+  const settled = first.status === 'applied' || first.status === 'unchanged'
+  const result = settled ? first : await askAbout(send, first, options)
+  if (!result) return null
+  await refreshAll()
+  const { status, plan, operation } = result
+  showToast({
+    text: status === 'applied' ? say(plan.summary) : t('plan.unchanged'),
+    details: settled ? plan.notices.map(say) : [],
+    action:
+      operation === null
+        ? undefined
+        : { label: t('common.undo'), run: () => runChange('log.undo', { operation }) },
+  })
+  return plan
+}
+
+/** Shows the plan first, and applies exactly that plan once a person agrees. */
+export async function previewChange<Name extends ChangeName>(
+  name: Name,
+  input: CommandInput<Name>,
+  options: PlanOptions = {},
+): Outcome {
+  const send = sender(name, input)
+  return conclude(send, await send({ dryRun: true, ...(options.offerRead && { allowRead: true }) }), options)
+}
+
+/** For small edits: applies at once, and shows the plan only if it needs consent or meets a conflict. */
+export async function runChange<Name extends ChangeName>(name: Name, input: CommandInput<Name>): Outcome {
+  const send = sender(name, input)
+  return conclude(send, await send({}), {})
+}

@@ -1,0 +1,105 @@
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands'
+import { markdown } from '@codemirror/lang-markdown'
+import { HighlightStyle, syntaxHighlighting } from '@codemirror/language'
+import { search, searchKeymap } from '@codemirror/search'
+import { Annotation, EditorState } from '@codemirror/state'
+import { EditorView, keymap, lineNumbers } from '@codemirror/view'
+import { tags } from '@lezer/highlight'
+import { useEffect, useEffectEvent, useRef } from 'react'
+import { t } from '../text/language.ts'
+
+interface Props {
+  path: string
+  text: string
+  readOnly: boolean
+  onChange: (text: string) => void
+  onSave: () => void
+}
+
+const fromOutside = Annotation.define<true>()
+
+const theme = EditorView.theme({
+  '&': { height: '100%', fontSize: '12px' },
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.65' },
+  '.cm-content': { caretColor: 'var(--text)', padding: '10px 0' },
+  '.cm-gutters': { background: 'none', color: 'var(--muted)', border: 'none', padding: '0 6px' },
+  '.cm-panels': { background: 'var(--sunken)', color: 'var(--text)', borderColor: 'var(--line)' },
+  '.cm-button, .cm-textfield': { background: 'var(--surface)', color: 'var(--text)', fontSize: '12px' },
+  '.cm-searchMatch': { background: 'var(--warning-soft)' },
+})
+
+const highlighting = HighlightStyle.define([
+  { tag: [tags.heading, tags.strong], fontWeight: '600' },
+  { tag: tags.emphasis, fontStyle: 'italic' },
+  { tag: [tags.link, tags.url, tags.monospace], color: 'var(--accent-text)' },
+  { tag: [tags.processingInstruction, tags.comment, tags.contentSeparator], color: 'var(--muted)' },
+])
+
+const searchPhrases = () => ({
+  Find: t('editor.find'),
+  Replace: t('editor.replace'),
+  replace: t('editor.replace'),
+  'replace all': t('editor.replaceAll'),
+  next: t('editor.next'),
+  previous: t('editor.previous'),
+  all: t('picker.all'),
+  'match case': t('editor.matchCase'),
+  regexp: t('editor.pattern'),
+  'by word': t('editor.wholeWord'),
+  close: t('common.close'),
+})
+
+export default function CodeEditor({ path, text, readOnly, onChange, onSave }: Props) {
+  const host = useRef<HTMLDivElement>(null)
+  const view = useRef<EditorView>(null)
+  const initialText = useEffectEvent(() => text)
+  const changed = useEffectEvent(onChange)
+  const save = useEffectEvent(onSave)
+
+  useEffect(() => {
+    if (!host.current) return undefined
+    // In a shadow root CodeMirror adopts its style sheets, so the page needs no inline styles.
+    const root = host.current.shadowRoot ?? host.current.attachShadow({ mode: 'open' })
+    const editor = new EditorView({
+      parent: root,
+      root,
+      doc: initialText(),
+      extensions: [
+        theme,
+        lineNumbers(),
+        history(),
+        search({ top: true }),
+        EditorView.lineWrapping,
+        /\.md$/i.test(path) ? [markdown(), syntaxHighlighting(highlighting)] : [],
+        keymap.of([
+          { key: 'Mod-s', run: () => (save(), true) },
+          ...defaultKeymap,
+          ...historyKeymap,
+          ...searchKeymap,
+        ]),
+        EditorState.readOnly.of(readOnly),
+        EditorState.phrases.of(searchPhrases()),
+        EditorView.contentAttributes.of({ 'aria-label': path }),
+        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+          if (docChanged && !transactions.some((change) => change.annotation(fromOutside)))
+            changed(state.doc.toString())
+        }),
+      ],
+    })
+    view.current = editor
+    return () => editor.destroy()
+  }, [path, readOnly])
+
+  useEffect(() => {
+    const editor = view.current
+    if (!editor || editor.state.doc.toString() === text) return
+    editor.dispatch({
+      changes: { from: 0, to: editor.state.doc.length, insert: text },
+      selection: { anchor: Math.min(editor.state.selection.main.anchor, text.length) },
+      annotations: fromOutside.of(true),
+    })
+  }, [text])
+
+  return <div ref={host} className="code-editor" />
+}

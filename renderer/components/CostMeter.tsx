@@ -1,0 +1,20 @@
+import type { TargetStatus } from '#shared/model/targets.ts'
+import { points } from '../text/format.ts'
+import { t } from '../text/language.ts'
+
+/** What a tool's list of skills costs in every conversation, against its budget. */
+export function CostMeter({
+  cost: { skills, tokens, characters, budgetCharacters },
+}: Pick<TargetStatus, 'cost'>) {
+  const share = budgetCharacters ? characters / budgetCharacters : null
+  const detail = budgetCharacters ? t('cost.detail', { characters, budget: budgetCharacters }) : undefined
+  return (
+    <div className={share !== null && share > 1 ? 'cost over' : 'cost'} title={detail}>
+      <span>{t('cost.summary', { count: skills, tokens })}</span>
+      <span className="row hint">
+        {share !== null && <progress aria-label={detail} value={share} />}
+        {share === null ? t('cost.unknown') : t('cost.share', { percent: points(share) })}
+      </span>
+    </div>
+  )
+}

@@ -1,0 +1,106 @@
+import './dialog.css'
+import { useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
+import { explain } from '../data/call.ts'
+import { t } from '../text/language.ts'
+import { Button } from './Button.tsx'
+import { JobProgress } from './JobProgress.tsx'
+import { Notice } from './Notice.tsx'
+
+interface ModalProps {
+  className: string
+  labelledBy?: string
+  label?: string
+  onClose: () => void
+  children: ReactNode
+}
+
+/** The platform's own modal: it traps focus, and gives it back on closing. */
+export function Modal({ className, label, labelledBy, onClose, children }: ModalProps) {
+  const ref = useRef<HTMLDialogElement>(null)
+  useLayoutEffect(() => {
+    const dialog = ref.current
+    dialog?.showModal()
+    dialog?.querySelector<HTMLElement>('input:not([type=checkbox], [type=radio]), textarea')?.focus()
+    return () => dialog?.close()
+  }, [])
+  return (
+    <dialog
+      ref={ref}
+      className={className}
+      aria-label={label}
+      aria-labelledby={labelledBy}
+      closedby={label ? 'any' : 'none'}
+      onCancel={onClose}
+      onKeyDown={(event) => event.key === 'Escape' && !event.nativeEvent.isComposing && onClose()}
+    >
+      {children}
+    </dialog>
+  )
+}
+
+interface Props {
+  title: string
+  submitLabel: string
+  canSubmit?: boolean
+  danger?: boolean
+  wide?: boolean
+  /** The dialog closes unless this yields `null` (the person backed out) or throws (it shows why). */
+  onSubmit: () => unknown
+  onClose: () => void
+  children: ReactNode
+}
+
+export function Dialog({
+  title,
+  submitLabel,
+  canSubmit = true,
+  danger,
+  wide,
+  onSubmit,
+  onClose,
+  children,
+}: Props) {
+  const titleId = useId()
+  const [busy, setBusy] = useState(false)
+  const [error, setError] = useState<unknown>()
+
+  const submit = async () => {
+    if (busy || !canSubmit) return
+    setBusy(true)
+    setError(undefined)
+    try {
+      if ((await onSubmit()) !== null) onClose()
+    } catch (thrown) {
+      setError(thrown)
+    }
+    setBusy(false)
+  }
+
+  return (
+    <Modal
+      className={wide ? 'dialog wide' : 'dialog'}
+      labelledBy={titleId}
+      onClose={() => !busy && onClose()}
+    >
+      <form
+        onSubmit={(event) => {
+          event.preventDefault()
+          void submit()
+        }}
+      >
+        <h2 id={titleId}>{title}</h2>
+        <div className="dialog-body stack">{children}</div>
+        {error !== undefined && <Notice tone="danger">{explain(error)}</Notice>}
+        <footer className="row">
+          <div className="grow">{busy && <JobProgress />}</div>
+          <Button disabled={busy} onClick={onClose}>
+            {t('common.cancel')}
+          </Button>
+          <Button type="submit" look={danger ? 'danger' : 'primary'} disabled={!canSubmit} aria-busy={busy}>
+            {submitLabel}
+          </Button>
+        </footer>
+      </form>
+    </Modal>
+  )
+}

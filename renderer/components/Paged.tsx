@@ -1,0 +1,24 @@
+import { useState, type ReactNode } from 'react'
+import { t } from '../text/language.ts'
+import { Button } from './Button.tsx'
+
+interface Props<Item> {
+  items: readonly Item[]
+  size: number
+  children: (item: Item, index: number) => ReactNode
+}
+
+/** Draws a long list of uneven rows a page at a time. */
+export function Paged<Item>({ items, size, children }: Props<Item>) {
+  const [limit, setLimit] = useState(size)
+  return (
+    <>
+      {items.slice(0, limit).map(children)}
+      {items.length > limit && (
+        <Button look="quiet" onClick={() => setLimit(limit + size)}>
+          {t('common.showMore', { count: items.length - limit })}
+        </Button>
+      )}
+    </>
+  )
+}

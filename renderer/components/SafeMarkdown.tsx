@@ -1,0 +1,41 @@
+import { ImageOff } from 'lucide-react'
+import { memo } from 'react'
+import ReactMarkdown, { type Components } from 'react-markdown'
+import remarkGfm from 'remark-gfm'
+import { request } from '../data/bridge.ts'
+import { attempt } from './toasts.ts'
+
+// Raw HTML is shown as text, comments included: an agent reads them, so a person should see them.
+const components: Components = {
+  a: ({ href = '', children }) =>
+    /^https?:\/\//i.test(href) ? (
+      <a
+        href={href}
+        title={href}
+        onClick={(event) => {
+          event.preventDefault()
+          void attempt(() => request('openLink', href))
+        }}
+      >
+        {children}
+      </a>
+    ) : (
+      <span className="inert-link" title={href}>
+        {children}
+      </span>
+    ),
+  img: ({ src, alt }) => (
+    <span className="badge" title={src}>
+      <ImageOff />
+      {alt || src}
+    </span>
+  ),
+}
+
+export default memo(function SafeMarkdown({ text }: { text: string }) {
+  return (
+    <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+      {text}
+    </ReactMarkdown>
+  )
+})

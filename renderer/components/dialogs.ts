@@ -1,0 +1,12 @@
+import type { ReactNode } from 'react'
+import { create } from 'zustand'
+
+export const useDialogs = create<{ id: number; content: ReactNode }[]>(() => [])
+let lastId = 0
+
+/** Dialogs stack: a plan opens over the form that asked for it, and Cancel returns to that form. */
+export function openDialog(render: (close: () => void) => ReactNode): void {
+  const id = ++lastId
+  const close = () => useDialogs.setState((dialogs) => dialogs.filter((dialog) => dialog.id !== id), true)
+  useDialogs.setState((dialogs) => [...dialogs, { id, content: render(close) }], true)
+}

@@ -1,0 +1,93 @@
+import type { LucideIcon } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { explain } from '../data/call.ts'
+import { useOverview } from '../data/library.ts'
+import { refreshAll, type Answer } from '../data/query.ts'
+import { shortenPath } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { Button } from './Button.tsx'
+import { Notice } from './Notice.tsx'
+
+interface Titled {
+  title: string
+  hint?: string
+  actions?: ReactNode
+  children?: ReactNode
+}
+
+export function ScreenHeader({ title, hint, actions }: Omit<Titled, 'children'>) {
+  return (
+    <header className="screen-header">
+      <h1>{title}</h1>
+      <p className="muted clip grow">{hint}</p>
+      {actions}
+    </header>
+  )
+}
+
+export function Section({ title, hint, actions, children }: Titled) {
+  return (
+    <section className="section" aria-label={title}>
+      <div className="row">
+        <div className="grow">
+          <h2>{title}</h2>
+          {hint && <p className="hint">{hint}</p>}
+        </div>
+        {actions}
+      </div>
+      {children}
+    </section>
+  )
+}
+
+export function EmptyState({
+  icon: Icon,
+  title,
+  hint,
+  actions,
+}: Omit<Titled, 'children'> & { icon: LucideIcon }) {
+  return (
+    <div className="empty">
+      <Icon />
+      <h2>{title}</h2>
+      <p>{hint}</p>
+      {actions && <div className="row">{actions}</div>}
+    </div>
+  )
+}
+
+export type Tone = 'accent' | 'good' | 'warning' | 'danger'
+
+export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) {
+  return <span className={`badge ${tone ?? ''}`}>{children}</span>
+}
+
+export function Path({ path }: { path: string }) {
+  return (
+    <span className="path clip" title={path}>
+      {shortenPath(path, useOverview().home)}
+    </span>
+  )
+}
+
+/** Draws an answer once it is there, and says so if it could not be had. */
+export function Loaded<Data>({
+  answer,
+  children,
+}: {
+  answer: Answer<Data>
+  children: (data: Data) => ReactNode
+}) {
+  return (
+    <>
+      {answer.error !== undefined && (
+        <div className="padded">
+          <Notice tone="danger" action={<Button onClick={refreshAll}>{t('common.retry')}</Button>}>
+            {explain(answer.error)}
+          </Notice>
+        </div>
+      )}
+      {answer.data !== undefined && children(answer.data)}
+    </>
+  )
+}

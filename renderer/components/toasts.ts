@@ -1,0 +1,34 @@
+import { create } from 'zustand'
+import { CallError, explain } from '../data/call.ts'
+
+export interface Toast {
+  id: number
+  text: string
+  failed?: boolean
+  details?: string[]
+  action?: { label: string; run: () => unknown }
+}
+
+const TOASTS_SHOWN = 2
+
+export const useToasts = create<Toast[]>(() => [])
+let lastId = 0
+
+export function showToast(toast: Omit<Toast, 'id'>): void {
+  // Only the latest success stays, so that Undo always means the last change.
+  const failures = useToasts.getState().filter(({ failed, text }) => failed && text !== toast.text)
+  useToasts.setState([...failures, { ...toast, id: ++lastId }].slice(-TOASTS_SHOWN), true)
+}
+
+export const dismissToast = (id: number) =>
+  useToasts.setState((toasts) => toasts.filter((toast) => toast.id !== id), true)
+
+/** Runs what a person started. If it fails they are told why. */
+export async function attempt(work: () => unknown): Promise<void> {
+  try {
+    await work()
+  } catch (error) {
+    const cancelled = error instanceof CallError && error.failure.said.code === 'error.cancelled'
+    showToast({ text: explain(error), failed: !cancelled })
+  }
+}

@@ -1,0 +1,46 @@
+import { create } from 'zustand'
+import type { CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
+import { causeOf, type Failure } from '#shared/errors.ts'
+import type { Progress } from '#shared/model/app.ts'
+import { say, t } from '../text/language.ts'
+import { listen, request } from './bridge.ts'
+
+/** The core's "no", with the facts that let a screen offer a way forward. */
+export class CallError extends Error {
+  readonly failure: Failure
+
+  constructor(failure: Failure) {
+    super(say(failure.said))
+    this.failure = failure
+  }
+}
+
+export const explain = (error: unknown): string =>
+  error instanceof CallError ? say(error.failure.said) : t('app.unexpected', { cause: causeOf(error) })
+
+/** The calls that have run long enough to report progress, by id. */
+export const useJobs = create<Record<string, Progress>>(() => ({}))
+
+const running = new Set<string>()
+
+listen((event) => {
+  if (event.kind === 'progress' && running.has(event.id)) useJobs.setState({ [event.id]: event.progress })
+})
+
+export async function callForJson(name: CommandName, input: unknown): Promise<string> {
+  const id = crypto.randomUUID()
+  running.add(id)
+  const reply = await request('call', { id, name, input })
+  running.delete(id)
+  const { [id]: job, ...others } = useJobs.getState()
+  if (job) useJobs.setState(others, true)
+  if ('failure' in reply) throw new CallError(reply.failure)
+  return reply.json
+}
+
+export async function call<Name extends CommandName>(
+  name: Name,
+  input: CommandInput<Name>,
+): Promise<CommandResult<Name>> {
+  return JSON.parse(await callForJson(name, input)) as CommandResult<Name>
+}

@@ -1,0 +1,29 @@
+import { create } from 'zustand'
+import { useShallow } from 'zustand/react/shallow'
+import type { Draft } from '#shared/ipc.ts'
+import { request } from './bridge.ts'
+
+export type DraftKind = 'method' | 'cards' | 'files' | 'note'
+
+/** Unsaved edits. The main process keeps a copy on disk, so they outlast the screen, the window and a crash. */
+export const useDrafts = create<Record<string, Draft>>(() => ({}))
+
+/** By the skill's path, because two libraries can hold the same id. Without `item`, a prefix of all such keys. */
+export const draftKey = (skillPath: string, kind: DraftKind, item = '') => [skillPath, kind, item].join('\0')
+
+export const skillPathOf = (key: string) => key.slice(0, key.indexOf('\0'))
+
+export const draftItems = (keys: string[], prefix: string) =>
+  keys.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length))
+
+export function keepDraft(key: string, draft: Draft | null): void {
+  const { [key]: _, ...others } = useDrafts.getState()
+  useDrafts.setState(draft ? { ...others, [key]: draft } : others, true)
+  void request('keepDraft', { key, draft })
+}
+
+export const useDraftKeys = () => useDrafts(useShallow((drafts) => Object.keys(drafts)))
+
+export async function loadDrafts(): Promise<void> {
+  useDrafts.setState(await request('readDrafts', null))
+}

@@ -1,0 +1,92 @@
+import { useSyncExternalStore } from 'react'
+import type { CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
+import { listen } from './bridge.ts'
+import { callForJson } from './call.ts'
+
+export interface Answer<Data> {
+  data?: Data
+  error?: unknown
+}
+
+const IDLE_QUERIES_KEPT = 30
+
+/** One command's latest answer, shared by everything that shows it. */
+class Query {
+  readonly #load: () => Promise<string>
+  readonly #listeners = new Set<() => void>()
+  #answer: Answer<unknown> = {}
+  #json = ''
+  #stale = true
+  #loading: Promise<void> | undefined
+
+  constructor(load: () => Promise<string>) {
+    this.#load = load
+  }
+
+  get idle(): boolean {
+    return this.#listeners.size === 0
+  }
+
+  read = () => this.#answer
+
+  subscribe = (listener: () => void) => {
+    this.#listeners.add(listener)
+    void this.#catchUp()
+    return () => void this.#listeners.delete(listener)
+  }
+
+  /** The old answer stays on screen until the new one arrives. */
+  refresh(): Promise<void> | undefined {
+    this.#stale = true
+    return this.#catchUp()
+  }
+
+  #catchUp(): Promise<void> | undefined {
+    if (this.#stale && !this.idle) this.#loading ??= this.#loadWhileStale()
+    return this.#loading
+  }
+
+  async #loadWhileStale(): Promise<void> {
+    while (this.#stale && !this.idle) {
+      this.#stale = false
+      try {
+        const json = await this.#load()
+        if (json !== this.#json) this.#answer = { data: JSON.parse(json) }
+        this.#json = json
+      } catch (error) {
+        this.#answer = { data: this.#answer.data, error }
+        this.#json = ''
+      }
+      for (const listener of this.#listeners) listener()
+    }
+    this.#loading = undefined
+  }
+}
+
+const queries = new Map<string, Query>()
+
+function queryFor(name: CommandName, input: unknown): Query {
+  const key = JSON.stringify([name, input])
+  let query = queries.get(key)
+  if (!query) {
+    const idle = [...queries].filter(([, other]) => other.idle)
+    for (const [oldKey] of idle.slice(0, -IDLE_QUERIES_KEPT)) queries.delete(oldKey)
+    query = new Query(() => callForJson(name, input))
+    queries.set(key, query)
+  }
+  return query
+}
+
+export async function refreshAll(): Promise<void> {
+  await Promise.all([...queries.values()].map(async (query) => query.refresh()))
+}
+
+listen((event) => {
+  if (event.kind === 'changed') void refreshAll()
+})
+
+/** A command's answer, kept current whichever process changes the library. */
+export function useQuery<Name extends CommandName>(name: Name, input: CommandInput<Name>) {
+  const query = queryFor(name, input)
+  return useSyncExternalStore(query.subscribe, query.read) as Answer<CommandResult<Name>>
+}

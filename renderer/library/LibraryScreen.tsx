@@ -1,0 +1,112 @@
+import './library.css'
+import { FolderInput, Library, Plus, Search } from 'lucide-react'
+import { useMemo } from 'react'
+import type { SkillSummary } from '#shared/model/skill.ts'
+import { Button } from '../components/Button.tsx'
+import { EmptyState, Loaded, ScreenHeader } from '../components/layout.tsx'
+import { useOverview } from '../data/library.ts'
+import { useNavigation } from '../data/navigation.ts'
+import { useQuery } from '../data/query.ts'
+import { useScan } from '../data/scan.ts'
+import { SkillPanel } from '../skill/SkillPanel.tsx'
+import { t } from '../text/language.ts'
+import { searchSkills } from '../text/search.ts'
+import { chooseSource } from './AddDialog.tsx'
+import { FACETS, groupRows, sortSkills } from './arrange.ts'
+import { Footer } from './Footer.tsx'
+import { openNewSkill } from './NewSkillDialog.tsx'
+import { useAdopt } from './skill-actions.ts'
+import { SkillTable } from './SkillTable.tsx'
+import { Toolbar } from './Toolbar.tsx'
+import { useFacetValues } from './use-facets.ts'
+import { clearFilters, useView } from './view.ts'
+
+function NoSkills() {
+  const { scanned } = useOverview()
+  if (useScan(({ running }) => running) && !scanned)
+    return <EmptyState icon={Search} title={t('library.looking')} />
+  return (
+    <EmptyState
+      icon={Library}
+      title={t('library.empty')}
+      hint={t('library.emptyHint')}
+      actions={
+        <Button look="primary" icon={FolderInput} onClick={chooseSource}>
+          {t('library.chooseFolder')}
+        </Button>
+      }
+    />
+  )
+}
+
+function Browser({ skills }: { skills: SkillSummary[] }) {
+  const { search, filters, group, sort } = useView()
+  const openSkill = useNavigation(({ skill }) => skill)
+  const valuesOf = useFacetValues()
+
+  const ranks = useMemo(() => new Map(skills.map(({ id }, index) => [id, index + 1])), [skills])
+  // Searching comes last, so that a keystroke does not sort or filter again.
+  const filtered = useMemo(() => {
+    const active = FACETS.filter((facet) => filters[facet])
+    return sortSkills(skills, sort).filter((skill) =>
+      active.every((facet) => valuesOf(facet, skill).includes(filters[facet] ?? '')),
+    )
+  }, [skills, sort, filters, valuesOf])
+  const shown = useMemo(() => searchSkills(filtered, search), [filtered, search])
+  const rows = useMemo(() => groupRows(shown, group, valuesOf), [shown, group, valuesOf])
+
+  return (
+    <>
+      <Toolbar skills={skills} />
+      <div className="browser">
+        <div className="skill-list fill">
+          {shown.length > 0 ? (
+            <SkillTable rows={rows} shown={shown} ranks={ranks} />
+          ) : (
+            <EmptyState
+              icon={Search}
+              title={t('library.noMatch')}
+              hint={t('library.noMatchHint')}
+              actions={<Button onClick={clearFilters}>{t('library.showAll')}</Button>}
+            />
+          )}
+        </div>
+        {openSkill !== null && ranks.has(openSkill) && <SkillPanel id={openSkill} />}
+      </div>
+      <Footer shown={shown} total={skills.length} />
+    </>
+  )
+}
+
+export function LibraryScreen() {
+  const answer = useQuery('skills.list', {})
+  const { onboarded } = useOverview().settings
+  const adopt = useAdopt()
+  const adoptable =
+    answer.data?.filter(({ kind, project }) => kind === 'found' && project === null).length ?? 0
+  return (
+    <>
+      <ScreenHeader
+        title={t('action.library')}
+        actions={
+          <>
+            {onboarded && adoptable > 0 && (
+              <Button look="quiet" onClick={() => adopt({})}>
+                {t('adopt.count', { count: adoptable })}
+              </Button>
+            )}
+            <Button icon={FolderInput} onClick={chooseSource}>
+              {t('action.addSkills')}
+            </Button>
+            <Button icon={Plus} look={onboarded ? 'primary' : undefined} onClick={openNewSkill}>
+              {t('action.newSkill')}
+            </Button>
+          </>
+        }
+      />
+      <Loaded answer={answer}>
+        {(skills) => (skills.length > 0 ? <Browser skills={skills} /> : <NoSkills />)}
+      </Loaded>
+    </>
+  )
+}

@@ -1,0 +1,102 @@
+import { Pin } from 'lucide-react'
+import type { SkillSummary } from '#shared/model/skill.ts'
+import { Badge } from '../components/layout.tsx'
+import { ScoreBar } from '../components/ScoreBar.tsx'
+import { useOverview } from '../data/library.ts'
+import { folderName, formatAgo, formatList, formatNumber } from '../text/format.ts'
+import { t } from '../text/language.ts'
+
+const TOOLS_SHOWN = 3
+const SPARK = { step: 4, height: 14 }
+
+function Sparkline({ values }: { values: number[] }) {
+  const highest = Math.max(1, ...values)
+  const bars = values.map(
+    (value, week) =>
+      `M${week * SPARK.step + 1.5} ${SPARK.height}v-${1 + (value / highest) * (SPARK.height - 1)}`,
+  )
+  return (
+    <svg className="sparkline" aria-hidden>
+      <path d={bars.join('')} />
+    </svg>
+  )
+}
+
+/** "Claude Code" is CC, and "Cursor" is Cu. */
+function monogram(name: string): string {
+  const [first = '', second] = name.split(/[\s-]+/)
+  return second ? first.charAt(0) + second.charAt(0) : first.slice(0, 2)
+}
+
+/** The states that set a skill apart from an ordinary one in the library. */
+export function StateBadges({ skill: { kind, missing, protection, project } }: { skill: SkillSummary }) {
+  const { onboarded } = useOverview().settings
+  // Before adopting, every skill is a found one, and saying so on each row is noise.
+  const showKind = kind === 'plugin' || kind === 'builtin' || (kind === 'found' && onboarded)
+  return (
+    <>
+      {missing && <Badge tone="danger">{t('state.missing')}</Badge>}
+      {protection === 'changed' && <Badge tone="warning">{t('state.changed')}</Badge>}
+      {showKind && <Badge>{t(`state.${kind}`)}</Badge>}
+      {project && <Badge>{folderName(project)}</Badge>}
+    </>
+  )
+}
+
+interface Props {
+  skill: SkillSummary
+  rank: number | undefined
+  checked: boolean
+  unsaved: boolean
+  toolName: (id: string) => string
+}
+
+export function SkillCells({ skill, rank, checked, unsaved, toolName }: Props) {
+  const { observed } = useOverview()
+  const uses = skill.signals.usage.raw ?? 0
+  const measured = skill.lastUsed !== null || observed.length > 0
+  const tools = skill.tools.map(toolName)
+  return (
+    <>
+      <td className="cell-check">
+        <input
+          type="checkbox"
+          tabIndex={-1}
+          readOnly
+          checked={checked}
+          aria-label={t('library.select', { skill: skill.id })}
+        />
+      </td>
+      <td className="cell-rank">{rank}</td>
+      <td className="cell-name">
+        <b className="clip">{skill.id}</b>
+        {skill.pinned && <Pin aria-label={t('state.pinned')} />}
+        {unsaved && <Badge tone="accent">{t('state.unsaved')}</Badge>}
+        <StateBadges skill={skill} />
+        <span className="muted clip grow" title={skill.description}>
+          {skill.description}
+        </span>
+      </td>
+      <td className="cell-score">
+        <ScoreBar signals={skill.signals} />
+      </td>
+      <td
+        className={uses > 0 ? 'cell-uses' : 'cell-uses muted'}
+        title={measured ? undefined : t('why.notMeasured')}
+      >
+        <span>{measured ? formatNumber(uses) : '–'}</span>
+        {uses > 0 && <Sparkline values={skill.weeklyUses} />}
+      </td>
+      <td className="cell-lastUsed muted">{skill.lastUsed === null ? '–' : formatAgo(skill.lastUsed)}</td>
+      <td className="cell-tokens muted">{formatNumber(skill.listingTokens)}</td>
+      <td className="cell-tools" title={formatList(tools)} aria-label={formatList(tools)}>
+        {tools.slice(0, TOOLS_SHOWN).map((name) => (
+          <span key={name} className="monogram">
+            {monogram(name)}
+          </span>
+        ))}
+        {tools.length > TOOLS_SHOWN && <span className="muted">+{tools.length - TOOLS_SHOWN}</span>}
+      </td>
+    </>
+  )
+}

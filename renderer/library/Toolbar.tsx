@@ -1,0 +1,75 @@
+import { Search, X } from 'lucide-react'
+import { useMemo } from 'react'
+import type { SkillSummary } from '#shared/model/skill.ts'
+import { Button } from '../components/Button.tsx'
+import { Select } from '../components/fields.tsx'
+import { t } from '../text/language.ts'
+import { FACETS, type Facet } from './arrange.ts'
+import { TABLE_ID } from './SkillTable.tsx'
+import { useFacetLabel, useFacetValues } from './use-facets.ts'
+import { clearFilters, useView } from './view.ts'
+
+export const SEARCH_ID = 'skill-search'
+
+function Filter({ facet, skills }: { facet: Facet; skills: SkillSummary[] }) {
+  const chosen = useView(({ filters }) => filters[facet] ?? '')
+  const valuesOf = useFacetValues()
+  const labelOf = useFacetLabel()
+  const present = useMemo(
+    () => [...new Set(skills.flatMap((skill) => valuesOf(facet, skill)))].sort(),
+    [skills, facet, valuesOf],
+  )
+  const values = chosen && !present.includes(chosen) ? [chosen, ...present] : present
+  if (values.length === 0) return null
+  return (
+    <Select
+      className={chosen ? 'filter active' : 'filter'}
+      label={t(`facet.${facet}`)}
+      value={chosen}
+      options={[
+        { value: '', label: chosen ? t('facet.any') : t(`facet.${facet}`) },
+        ...values.map((value) => ({ value, label: labelOf(facet, value) })),
+      ]}
+      onChange={(value) => useView.setState(({ filters }) => ({ filters: { ...filters, [facet]: value } }))}
+    />
+  )
+}
+
+export function Toolbar({ skills }: { skills: SkillSummary[] }) {
+  const { search, filters, group } = useView()
+  return (
+    <div className="toolbar">
+      <label className="search">
+        <Search />
+        <input
+          id={SEARCH_ID}
+          type="search"
+          aria-label={t('action.search')}
+          placeholder={t('action.search')}
+          value={search}
+          onChange={(event) => useView.setState({ search: event.target.value })}
+          onKeyDown={({ key, nativeEvent }) => {
+            if ((key === 'ArrowDown' || key === 'Enter') && !nativeEvent.isComposing)
+              document.getElementById(TABLE_ID)?.focus()
+          }}
+        />
+      </label>
+      {FACETS.map((facet) => (
+        <Filter key={facet} facet={facet} skills={skills} />
+      ))}
+      {Object.values(filters).some(Boolean) && (
+        <Button look="quiet" icon={X} label={t('library.clearFilters')} onClick={clearFilters} />
+      )}
+      <Select<Facet | ''>
+        className={group ? 'filter active last' : 'filter last'}
+        label={t('library.group')}
+        value={group}
+        options={[
+          { value: '', label: t('library.noGroups') },
+          ...FACETS.map((value) => ({ value, label: t('library.groupBy', { facet: t(`facet.${value}`) }) })),
+        ]}
+        onChange={(value) => useView.setState({ group: value })}
+      />
+    </div>
+  )
+}

@@ -1,0 +1,78 @@
+import { isManaged, type SkillSummary } from '#shared/model/skill.ts'
+
+export const COLUMNS = ['rank', 'name', 'score', 'uses', 'lastUsed', 'tokens', 'tools'] as const
+export type Column = (typeof COLUMNS)[number]
+
+export const FACETS = ['source', 'category', 'tag', 'preset', 'tool', 'state'] as const
+export type Facet = (typeof FACETS)[number]
+
+export interface Sort {
+  column: Column
+  descending: boolean
+}
+
+/** The values a skill has for one facet. Filtering and grouping both read them. */
+export type FacetValues = (facet: Facet, skill: SkillSummary) => string[]
+
+export type Row = { kind: 'skill'; skill: SkillSummary } | { kind: 'group'; value: string; count: number }
+
+function statesOf(skill: SkillSummary): string[] {
+  const states: string[] = [skill.kind]
+  if (isManaged(skill.kind)) states.push(skill.protection)
+  if (skill.missing) states.push('missing')
+  if (skill.pinned) states.push('pinned')
+  if (skill.project) states.push('project')
+  if (skill.findingCount > 0) states.push('findings')
+  if (skill.lastUsed === null) states.push('unused')
+  return states
+}
+
+export function facetValues(presetsBySkill: Map<string, string[]>): FacetValues {
+  const readers: Record<Facet, (skill: SkillSummary) => string[]> = {
+    source: ({ source }) => (source ? [source] : []),
+    category: ({ category }) => [category],
+    tag: ({ tags }) => tags,
+    preset: ({ id }) => presetsBySkill.get(id) ?? [],
+    tool: ({ tools }) => tools,
+    state: statesOf,
+  }
+  return (facet, skill) => readers[facet](skill)
+}
+
+const collator = new Intl.Collator(undefined, { numeric: true })
+const by = (measure: (skill: SkillSummary) => number) => (a: SkillSummary, b: SkillSummary) =>
+  measure(a) - measure(b)
+
+const ORDERS = {
+  name: (a: SkillSummary, b: SkillSummary) => collator.compare(a.id, b.id),
+  score: by(({ score }) => score),
+  uses: by(({ signals }) => signals.usage.raw ?? 0),
+  lastUsed: by(({ lastUsed }) => lastUsed ?? 0),
+  tokens: by(({ listingTokens }) => listingTokens),
+  tools: by(({ tools }) => tools.length),
+}
+
+/** `ranked` is best first, and ties keep that order. */
+export function sortSkills(ranked: SkillSummary[], { column, descending }: Sort): SkillSummary[] {
+  if (column === 'rank') return descending ? ranked.toReversed() : ranked
+  const order = ORDERS[column]
+  return ranked.toSorted((a, b) => (descending ? order(b, a) : order(a, b)))
+}
+
+/** A skill with two values is in both groups. Those with none come last, under `''`. */
+export function groupRows(skills: SkillSummary[], facet: Facet | '', valuesOf: FacetValues): Row[] {
+  const toRow = (skill: SkillSummary): Row => ({ kind: 'skill', skill })
+  if (!facet) return skills.map(toRow)
+  const groups = new Map<string, SkillSummary[]>()
+  for (const skill of skills) {
+    const values = valuesOf(facet, skill)
+    for (const value of values.length > 0 ? values : ['']) {
+      const group = groups.get(value)
+      if (group) group.push(skill)
+      else groups.set(value, [skill])
+    }
+  }
+  return [...groups]
+    .sort(([a], [b]) => Number(a === '') - Number(b === ''))
+    .flatMap(([value, group]): Row[] => [{ kind: 'group', value, count: group.length }, ...group.map(toRow)])
+}

@@ -1,0 +1,129 @@
+import { CATEGORIES, isManaged, type SkillSummary } from '#shared/model/skill.ts'
+import { previewChange, runChange } from '../changes/change.tsx'
+import { revealFolder, type MenuItem } from '../components/menu.ts'
+import { askForText } from '../components/PromptDialog.tsx'
+import { useNeedsReadPermission, usePresets, useSkills, useTools } from '../data/library.ts'
+import { openNewPreset } from '../presets/NewPresetDialog.tsx'
+import { categoryName } from '../text/format.ts'
+import { t } from '../text/language.ts'
+
+const idsWhere = (skills: SkillSummary[], test: (skill: SkillSummary) => boolean) =>
+  skills.filter(test).map(({ id }) => id)
+
+/** `items` if they have any skill to act on. */
+const given = (ids: string[], ...items: MenuItem[]) => (ids.length > 0 ? items : [])
+
+export const tagsOf = (skills: SkillSummary[]) => [...new Set(skills.flatMap(({ tags }) => tags))].sort()
+
+export function useAdopt() {
+  const offerRead = useNeedsReadPermission()
+  return (which: { ids?: string[]; project?: string }) =>
+    previewChange('skills.adopt', which, { submitLabel: t('adopt.submit'), offerRead })
+}
+
+export async function removeSkills(skills: Pick<SkillSummary, 'id'>[]): Promise<void> {
+  await previewChange(
+    'skills.remove',
+    { ids: skills.map(({ id }) => id) },
+    { submitLabel: t('change.trash'), danger: true },
+  )
+}
+
+export function askForCategory(ids: string[]): void {
+  askForText({
+    title: t('skill.setCategory'),
+    label: t('facet.category'),
+    submitLabel: t('common.save'),
+    suggestions: CATEGORIES.map(categoryName),
+    onSubmit: (text) =>
+      runChange('skills.annotate', {
+        ids,
+        category: CATEGORIES.find((known) => categoryName(known) === text) ?? text,
+      }),
+  })
+}
+
+function organiseItems(skills: SkillSummary[], library: SkillSummary[]): MenuItem[] {
+  const ids = skills.map(({ id }) => id)
+  const pinned = !skills.every((skill) => skill.pinned)
+  const askForTag = () =>
+    askForText({
+      title: t('skill.addTag'),
+      label: t('facet.tag'),
+      submitLabel: t('common.add'),
+      suggestions: tagsOf(library),
+      onSubmit: (tag) => runChange('skills.annotate', { ids, addTags: [tag] }),
+    })
+  return [
+    {
+      label: pinned ? t('skill.pin') : t('skill.unpin'),
+      run: () => runChange('skills.annotate', { ids, pinned }),
+    },
+    { label: `${t('skill.setCategory')}…`, run: () => askForCategory(ids) },
+    { label: `${t('skill.addTag')}…`, run: askForTag },
+    ...tagsOf(skills).map((tag) => ({
+      label: t('skill.removeTag', { tag }),
+      run: () => runChange('skills.annotate', { ids, removeTags: [tag] }),
+    })),
+  ]
+}
+
+/** What can be done to one skill or many. The context menu, the panel and the bulk bar all draw on it. */
+export function useSkillActions() {
+  const library = useSkills()
+  const presets = usePresets()
+  const tools = useTools().filter(({ installed, globalDir }) => installed && globalDir)
+  const adopt = useAdopt()
+
+  return (skills: SkillSummary[]) => {
+    const managed = skills.filter(({ kind }) => isManaged(kind))
+    const ids = managed.map(({ id }) => id)
+    const found = idsWhere(skills, ({ kind }) => kind === 'found')
+    const inProjects = idsWhere(skills, ({ project }) => project !== null)
+    const switchTool = (tool: string, to: 'on' | 'off') =>
+      previewChange('targets.switch', { tools: [tool], ids, to })
+    return {
+      presets: given(
+        ids,
+        ...presets.map(({ name }) => ({
+          label: t('skill.addToPreset', { preset: name }),
+          run: () => runChange('presets.edit', { name, add: ids }),
+        })),
+        { label: `${t('preset.new')}…`, run: () => openNewPreset(ids) },
+      ),
+      tools: tools.flatMap(({ id, name: tool }) => [
+        ...given(
+          idsWhere(managed, (skill) => !skill.tools.includes(id)),
+          { label: t('skill.turnOn', { tool }), run: () => switchTool(id, 'on') },
+        ),
+        ...given(
+          idsWhere(managed, (skill) => skill.tools.includes(id)),
+          { label: t('skill.turnOff', { tool }), run: () => switchTool(id, 'off') },
+        ),
+      ]),
+      organise: [
+        ...organiseItems(skills, library),
+        ...given(inProjects, {
+          label: t('skill.promote'),
+          run: () => runChange('skills.promote', { ids: inProjects }),
+        }),
+      ],
+      manage: [
+        ...given(found, { label: `${t('adopt.submit')}…`, run: () => adopt({ ids: found }) }),
+        ...given(ids, { label: t('common.remove'), run: () => removeSkills(managed) }),
+      ],
+    }
+  }
+}
+
+export function useSkillMenu(): (skills: SkillSummary[]) => MenuItem[][] {
+  const actionsFor = useSkillActions()
+  return (skills) => {
+    const { presets, tools, organise, manage } = actionsFor(skills)
+    const reveal =
+      skills.length === 1
+        ? skills.map(({ path }) => ({ label: t('common.reveal'), run: () => revealFolder(path) }))
+        : []
+    return [reveal, organise, presets, tools, manage]
+  }
+}

@@ -1,0 +1,41 @@
+import { FolderInput } from 'lucide-react'
+import { useEffect, useState } from 'react'
+import { EmptyState } from '../components/layout.tsx'
+import { attempt } from '../components/toasts.ts'
+import { pathOf } from '../data/bridge.ts'
+import { addFromSource } from '../library/AddDialog.tsx'
+import { t } from '../text/language.ts'
+
+/** A folder dropped anywhere on the window is offered for import. A dropped SKILL.md stands for its folder. */
+export function DropZone() {
+  const [over, setOver] = useState(false)
+
+  useEffect(() => {
+    const controller = new AbortController()
+    const on = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void) => {
+      const listener = (event: DragEvent) => {
+        if (!event.dataTransfer?.types.includes('Files')) return
+        event.preventDefault()
+        event.stopPropagation()
+        handle(event)
+      }
+      window.addEventListener(type, listener, { capture: true, signal: controller.signal })
+    }
+    on('dragover', () => setOver(true))
+    on('dragleave', (event) => setOver(event.relatedTarget !== null))
+    on('drop', (event) => {
+      setOver(false)
+      for (const path of Array.from(event.dataTransfer?.files ?? [], pathOf).filter(Boolean)) {
+        void attempt(() => addFromSource(path.replace(/[/\\]skill\.md$/i, '')))
+      }
+    })
+    return () => controller.abort()
+  }, [])
+
+  if (!over) return null
+  return (
+    <div className="drop-zone">
+      <EmptyState icon={FolderInput} title={t('drop.title')} hint={t('drop.hint')} />
+    </div>
+  )
+}

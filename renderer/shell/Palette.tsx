@@ -1,0 +1,89 @@
+import { Command } from 'cmdk'
+import { FileText, Layers, Undo2, type LucideIcon } from 'lucide-react'
+import { useState } from 'react'
+import { previewChange } from '../changes/change.tsx'
+import { Modal } from '../components/Dialog.tsx'
+import { openDialog } from '../components/dialogs.ts'
+import { attempt } from '../components/toasts.ts'
+import { usePresets, useSkills } from '../data/library.ts'
+import { showPreset, showSkill } from '../data/navigation.ts'
+import { openNewPreset } from '../presets/NewPresetDialog.tsx'
+import { shortcutLabel } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { searchSkills } from '../text/search.ts'
+
+const SKILLS_SHOWN = 8
+
+export interface PaletteAction {
+  label: string
+  icon: LucideIcon
+  run: () => unknown
+  detail?: string
+  shortcut?: string
+}
+
+function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () => void }) {
+  const [search, setSearch] = useState('')
+  const matching = (items: PaletteAction[]) =>
+    items.filter(({ label }) => label.toLowerCase().includes(search.trim().toLowerCase()))
+  const commands = matching([
+    ...actions,
+    { label: t('preset.new'), icon: Layers, run: () => openNewPreset() },
+    {
+      label: t('palette.undo'),
+      icon: Undo2,
+      run: () => previewChange('log.undo', {}, { submitLabel: t('common.undo') }),
+    },
+  ])
+  const presets = matching(
+    usePresets().map(({ name }) => ({ label: name, icon: Layers, run: () => showPreset(name) })),
+  )
+  const skills = searchSkills(useSkills(), search)
+    .slice(0, SKILLS_SHOWN)
+    .map(({ id, description }) => ({
+      label: id,
+      detail: description,
+      icon: FileText,
+      run: () => showSkill(id),
+    }))
+  const groups: [string, PaletteAction[]][] = [
+    [t('palette.commands'), commands],
+    [t('picker.skills'), skills],
+    [t('action.presets'), presets],
+  ]
+
+  const choose = (run: () => unknown) => {
+    onClose()
+    // Once the dialog has gone and given focus back.
+    setTimeout(() => void attempt(run))
+  }
+
+  return (
+    <Modal className="palette" label={t('action.palette')} onClose={onClose}>
+      <Command label={t('action.palette')} shouldFilter={false} vimBindings={false} loop>
+        <Command.Input value={search} onValueChange={setSearch} placeholder={t('palette.hint')} />
+        <Command.List>
+          <Command.Empty>{t('palette.empty')}</Command.Empty>
+          {groups
+            .filter(([, items]) => items.length > 0)
+            .map(([heading, items]) => (
+              <Command.Group key={heading} heading={heading}>
+                {items.map(({ label, icon: Icon, detail, shortcut, run }) => (
+                  <Command.Item key={label} value={`${heading} ${label}`} onSelect={() => choose(run)}>
+                    <Icon />
+                    <span className="clip grow">
+                      {label} <span className="muted">{detail}</span>
+                    </span>
+                    {shortcut && <kbd>{shortcutLabel(shortcut)}</kbd>}
+                  </Command.Item>
+                ))}
+              </Command.Group>
+            ))}
+        </Command.List>
+      </Command>
+    </Modal>
+  )
+}
+
+export const openPalette = (actions: PaletteAction[]) =>
+  openDialog((close) => <Palette actions={actions} onClose={close} />)

@@ -1,0 +1,52 @@
+import { SHORTCUTS, type AppAction } from '#shared/ipc.ts'
+import { JobProgress } from '../components/JobProgress.tsx'
+import { Logo } from '../components/Logo.tsx'
+import { attempt } from '../components/toasts.ts'
+import { useOverview } from '../data/library.ts'
+import { SCREENS, useNavigation } from '../data/navigation.ts'
+import { formatNumber, shortcutLabel } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { ACTIONS } from './actions.ts'
+
+function Item({ action, count = 0 }: { action: AppAction; count?: number }) {
+  const current = useNavigation(({ screen }) => screen === action)
+  const { icon: Icon, run } = ACTIONS[action]
+  const label = t(`action.${action}`)
+  return (
+    <button
+      type="button"
+      className="nav-item"
+      aria-current={current ? 'page' : undefined}
+      title={`${label} (${shortcutLabel(SHORTCUTS[action])})`}
+      onClick={() => void attempt(run)}
+    >
+      <Icon />
+      <span className="nav-label clip grow">{label}</span>
+      {count > 0 && <span className="nav-count">{formatNumber(count)}</span>}
+    </button>
+  )
+}
+
+export function Sidebar() {
+  const { reviewCount, demo } = useOverview()
+  return (
+    <nav className="sidebar">
+      <div className="brand">
+        <Logo />
+        <b className="nav-label">{t('app.name')}</b>
+      </div>
+      {SCREENS.map((screen) => (
+        <Item key={screen} action={screen} count={screen === 'review' ? reviewCount : 0} />
+      ))}
+      <div className="grow" />
+      <JobProgress />
+      {demo && (
+        <p className="demo-label">
+          <b>{t('demo.label')}</b>
+          <span className="nav-label">{t('demo.hint')}</span>
+        </p>
+      )}
+      <Item action="palette" />
+    </nav>
+  )
+}

@@ -1,0 +1,77 @@
+import {
+  Blocks,
+  FolderInput,
+  History,
+  Inbox,
+  Layers,
+  Library,
+  Plus,
+  RefreshCw,
+  Search,
+  Settings,
+  type LucideIcon,
+} from 'lucide-react'
+import { flushSync } from 'react-dom'
+import { SHORTCUTS, type AppAction } from '#shared/ipc.ts'
+import { useDialogs } from '../components/dialogs.ts'
+import { attempt, showToast } from '../components/toasts.ts'
+import { listen } from '../data/bridge.ts'
+import { showScreen } from '../data/navigation.ts'
+import { scan } from '../data/scan.ts'
+import { chooseSource } from '../library/AddDialog.tsx'
+import { openNewSkill } from '../library/NewSkillDialog.tsx'
+import { SEARCH_ID } from '../library/Toolbar.tsx'
+import { t } from '../text/language.ts'
+import { openPalette, type PaletteAction } from './Palette.tsx'
+
+async function rescan(): Promise<void> {
+  const report = await scan()
+  if (report) showToast({ text: t('scan.done', { skills: report.skills, uses: report.newUses }) })
+}
+
+function focusSearch(): void {
+  flushSync(() => showScreen('library'))
+  document.getElementById(SEARCH_ID)?.focus()
+}
+
+export const ACTIONS: Record<AppAction, { icon: LucideIcon; run: () => unknown }> = {
+  library: { icon: Library, run: () => showScreen('library') },
+  presets: { icon: Layers, run: () => showScreen('presets') },
+  tools: { icon: Blocks, run: () => showScreen('tools') },
+  review: { icon: Inbox, run: () => showScreen('review') },
+  activity: { icon: History, run: () => showScreen('activity') },
+  settings: { icon: Settings, run: () => showScreen('settings') },
+  newSkill: { icon: Plus, run: openNewSkill },
+  addSkills: { icon: FolderInput, run: chooseSource },
+  rescan: { icon: RefreshCw, run: rescan },
+  search: { icon: Search, run: focusSearch },
+  palette: {
+    icon: Search,
+    run: () => openPalette(NAMES.filter((name) => name !== 'palette').map(paletteAction)),
+  },
+}
+
+const NAMES = Object.keys(ACTIONS) as AppAction[]
+
+const paletteAction = (name: AppAction): PaletteAction => ({
+  ...ACTIONS[name],
+  label: t(`action.${name}`),
+  shortcut: SHORTCUTS[name],
+})
+
+function start(action: AppAction): void {
+  if (useDialogs.getState().length === 0) void attempt(ACTIONS[action].run)
+}
+
+export function listenForActions(): void {
+  listen((event) => {
+    if (event.kind === 'action') start(event.action)
+  })
+  window.addEventListener('keydown', (event) => {
+    if (event.defaultPrevented || event.altKey || event.shiftKey || !(event.ctrlKey || event.metaKey)) return
+    const action = NAMES.find((name) => SHORTCUTS[name] === event.key.toUpperCase())
+    if (!action) return
+    event.preventDefault()
+    start(action)
+  })
+}

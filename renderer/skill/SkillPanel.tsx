@@ -1,0 +1,119 @@
+import './skill.css'
+import { Ellipsis, Lock, LockOpen, Maximize2, Minimize2, Pin, PinOff, X } from 'lucide-react'
+import { useEffect, useState, type ComponentType } from 'react'
+import { isManaged, type SkillDetail } from '#shared/model/skill.ts'
+import { runChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Loaded, Path } from '../components/layout.tsx'
+import { showMenu } from '../components/menu.ts'
+import { Tabs } from '../components/Tabs.tsx'
+import { request } from '../data/bridge.ts'
+import { draftKey, useDraftKeys } from '../data/drafts.ts'
+import { closeSkill, showSkillTab, SKILL_TABS, useNavigation, type SkillTab } from '../data/navigation.ts'
+import { useQuery } from '../data/query.ts'
+import { useSkillMenu } from '../library/skill-actions.ts'
+import { StateBadges } from '../library/SkillCells.tsx'
+import { TABLE_ID } from '../library/SkillTable.tsx'
+import { t } from '../text/language.ts'
+import { CardsTab } from './cards/CardsTab.tsx'
+import { FilesTab } from './files/FilesTab.tsx'
+import { HistoryTab } from './HistoryTab.tsx'
+import { MethodTab } from './method/MethodTab.tsx'
+import { OverviewTab } from './overview/OverviewTab.tsx'
+
+const VIEWS: Record<SkillTab, ComponentType<{ skill: SkillDetail }>> = {
+  overview: OverviewTab,
+  method: MethodTab,
+  cards: CardsTab,
+  files: FilesTab,
+  history: HistoryTab,
+}
+
+function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {
+  const keys = useDraftKeys()
+  const unsaved =
+    tab !== 'overview' && tab !== 'history' && keys.some((key) => key.startsWith(draftKey(skill.path, tab)))
+  return (
+    <>
+      {tab === 'method' && (skill.protection === 'mutable' ? <LockOpen /> : <Lock />)}
+      {t(`tab.${tab}`)}
+      {tab === 'cards' && skill.cardCount > 0 && <span className="muted">{skill.cardCount}</span>}
+      {unsaved && <i className="dot" title={t('state.unsaved')} />}
+    </>
+  )
+}
+
+function SkillTabs({ skill }: { skill: SkillDetail }) {
+  const wanted = useNavigation(({ skillTab }) => skillTab)
+  const tabs = SKILL_TABS.filter((tab) => tab !== 'history' || isManaged(skill.kind))
+  const tab = tabs.includes(wanted) ? wanted : 'overview'
+  const View = VIEWS[tab]
+  return (
+    <Tabs
+      value={tab}
+      onChange={showSkillTab}
+      tabs={tabs.map((value) => ({ value, label: <TabLabel skill={skill} tab={value} /> }))}
+    >
+      <View key={skill.id} skill={skill} />
+    </Tabs>
+  )
+}
+
+function SkillButtons({ skill }: { skill: SkillDetail }) {
+  const menuFor = useSkillMenu()
+  return (
+    <>
+      <Button
+        look="quiet"
+        icon={skill.pinned ? PinOff : Pin}
+        label={skill.pinned ? t('skill.unpin') : t('skill.pin')}
+        onClick={() => runChange('skills.annotate', { ids: [skill.id], pinned: !skill.pinned })}
+      />
+      <Button
+        look="quiet"
+        icon={Ellipsis}
+        label={t('common.more')}
+        onClick={(event) => showMenu(event, ...menuFor([skill]))}
+      />
+    </>
+  )
+}
+
+function close(): void {
+  closeSkill()
+  document.getElementById(TABLE_ID)?.focus()
+}
+
+export function SkillPanel({ id }: { id: string }) {
+  const answer = useQuery('skills.show', { id })
+  const [expanded, setExpanded] = useState(false)
+  const skill = answer.data
+
+  useEffect(() => {
+    void request('watchSkill', id)
+    return () => void request('watchSkill', null)
+  }, [id])
+
+  return (
+    <aside className={expanded ? 'skill-panel expanded' : 'skill-panel'} aria-label={id}>
+      <header>
+        <div className="row">
+          <h2 className="clip">{id}</h2>
+          {skill && <StateBadges skill={skill} />}
+          <span className="grow" />
+          {skill && <SkillButtons skill={skill} />}
+          <Button
+            look="quiet"
+            className="expand"
+            icon={expanded ? Minimize2 : Maximize2}
+            label={expanded ? t('skill.collapse') : t('skill.expand')}
+            onClick={() => setExpanded(!expanded)}
+          />
+          <Button look="quiet" icon={X} label={t('common.close')} onClick={close} />
+        </div>
+        {skill && <Path path={skill.path} />}
+      </header>
+      <Loaded answer={answer}>{(loaded) => <SkillTabs skill={loaded} />}</Loaded>
+    </aside>
+  )
+}

@@ -1,0 +1,97 @@
+import { useEffect, useRef } from 'react'
+import type { Draft } from '#shared/ipc.ts'
+import type { Card, CardContent } from '#shared/model/skill.ts'
+import { runChange } from '../../changes/change.tsx'
+import { Button } from '../../components/Button.tsx'
+import { Notice } from '../../components/Notice.tsx'
+import { keepDraft } from '../../data/drafts.ts'
+import { t } from '../../text/language.ts'
+import { discardDraft } from '../editing/discard.ts'
+import { CARD_PARTS, CardFields, EMPTY_CARD, isComplete } from './CardFields.tsx'
+
+type Part = keyof CardContent
+
+const pick = (card: CardContent, parts: readonly Part[]) =>
+  Object.fromEntries(parts.map((part) => [part, card[part]]))
+const parse = (json: string | null): CardContent => ({
+  ...EMPTY_CARD,
+  ...(JSON.parse(json ?? '{}') as Partial<CardContent>),
+})
+
+export function startCardDraft(key: string, card?: Card): void {
+  const text = JSON.stringify(pick(card ?? EMPTY_CARD, CARD_PARTS))
+  keepDraft(key, { base: text, text })
+}
+
+interface Props {
+  skill: string
+  draftKey: string
+  draft: Draft
+  /** The card as it is on disk now. Without one, saving adds a card. */
+  saved?: Card
+}
+
+export function CardEditor({ skill, draftKey, draft, saved }: Props) {
+  const card = parse(draft.text)
+  const base = parse(draft.base)
+  const edited = CARD_PARTS.filter((part) => card[part] !== base[part])
+  const overtaken = saved ? edited.filter((part) => saved[part] !== base[part]) : []
+  // A card written by hand may lack sections, and editing it does not ask for them.
+  const ready = saved
+    ? edited.length > 0 && edited.every((part) => card[part].trim() !== '')
+    : isComplete(card)
+
+  const form = useRef<HTMLElement>(null)
+  const untouched = useRef(edited.length === 0)
+  useEffect(() => {
+    if (untouched.current) form.current?.querySelector('input')?.focus()
+  }, [])
+
+  const save = async () => {
+    const plan = saved
+      ? await runChange('cards.edit', {
+          id: skill,
+          slug: saved.slug,
+          card: pick(card, edited),
+          base: pick(base, edited),
+        })
+      : await runChange('cards.add', { id: skill, card })
+    if (plan) keepDraft(draftKey, null)
+  }
+
+  const merge = (current: Card) => {
+    const both = Object.fromEntries(
+      overtaken.map((part) => [part, `${current[part]}${part === 'title' ? ' / ' : '\n\n'}${card[part]}`]),
+    )
+    const onDisk = pick(current, CARD_PARTS)
+    keepDraft(draftKey, {
+      base: JSON.stringify(onDisk),
+      text: JSON.stringify({ ...onDisk, ...pick(card, edited), ...both }),
+    })
+  }
+
+  return (
+    <section ref={form} className="card editing stack" aria-label={saved?.title ?? t('card.new')}>
+      <CardFields
+        card={card}
+        onChange={(changed) => keepDraft(draftKey, { ...draft, text: JSON.stringify(changed) })}
+      />
+      {saved && overtaken.length > 0 && (
+        <Notice tone="warning" action={<Button onClick={() => merge(saved)}>{t('merge.submit')}</Button>}>
+          {t('card.overtaken')}
+        </Notice>
+      )}
+      <div className="row">
+        <span className="hint grow">{!saved && !ready && t('card.allParts')}</span>
+        {edited.length > 0 ? (
+          <Button onClick={() => discardDraft(draftKey)}>{t('common.discard')}</Button>
+        ) : (
+          <Button onClick={() => keepDraft(draftKey, null)}>{t('common.cancel')}</Button>
+        )}
+        <Button look="primary" disabled={!ready || overtaken.length > 0} onClick={save}>
+          {t('common.save')}
+        </Button>
+      </div>
+    </section>
+  )
+}

@@ -1,0 +1,101 @@
+import { Pencil } from 'lucide-react'
+import { useDeferredValue, useMemo, useState } from 'react'
+import type { SkillDetail } from '#shared/model/skill.ts'
+import { findPrinciples } from '#shared/principles.ts'
+import { previewChange, runChange } from '../../changes/change.tsx'
+import { Button } from '../../components/Button.tsx'
+import { Loaded } from '../../components/layout.tsx'
+import { Markdown } from '../../components/Markdown.tsx'
+import { Notice } from '../../components/Notice.tsx'
+import { CallError } from '../../data/call.ts'
+import { draftKey } from '../../data/drafts.ts'
+import { useQuery } from '../../data/query.ts'
+import { OutsideEditButtons } from '../../review/OutsideEditButtons.tsx'
+import { t } from '../../text/language.ts'
+import { DraftEditor } from '../editing/DraftEditor.tsx'
+import { useFileDraft, type FileDraft } from '../editing/use-file-draft.tsx'
+import { isEditable, ReadOnlyNotice } from '../ReadOnlyNotice.tsx'
+import { LockedZone } from '../Zone.tsx'
+import { offerToShorten } from './CapDialog.tsx'
+
+function Editor({ skill, draft, onDone }: { skill: SkillDetail; draft: FileDraft; onDone: () => void }) {
+  const typed = useDeferredValue(draft.text)
+  const principles = useMemo(() => findPrinciples(typed).length, [typed])
+  const guarded = skill.protection !== 'mutable'
+
+  const revise = (text: string, base: string | null) => {
+    const input = { id: skill.id, text, base: base ?? undefined }
+    return guarded
+      ? previewChange('zones.revise', input, { reason: 'required' })
+      : runChange('zones.revise', input)
+  }
+  const save = async () => {
+    try {
+      if (await draft.save(revise)) onDone()
+    } catch (error) {
+      if (!(error instanceof CallError) || error.failure.details?.kind !== 'principle-cap') throw error
+      offerToShorten({ skill: skill.id, refusal: error.message, text: draft.text, onEdit: draft.edit })
+    }
+  }
+  const leave = () => {
+    draft.discard()
+    onDone()
+  }
+
+  return (
+    <>
+      <div className="zone-bar">
+        <LockedZone skill={skill} principles={principles}>
+          <Button onClick={leave}>{draft.dirty ? t('common.discard') : t('common.cancel')}</Button>
+          <Button look="primary" disabled={!draft.dirty} onClick={save}>
+            {guarded ? t('method.review') : t('common.save')}
+          </Button>
+        </LockedZone>
+      </div>
+      <DraftEditor draft={draft} onSave={save} />
+    </>
+  )
+}
+
+function Method({ skill, onDisk }: { skill: SkillDetail; onDisk: string | null }) {
+  const draft = useFileDraft(draftKey(skill.path, 'method'), skill.entryFile, onDisk)
+  const [editing, setEditing] = useState(draft.dirty)
+  const protect = skill.protection === 'mutable'
+  if (editing || draft.dirty) return <Editor skill={skill} draft={draft} onDone={() => setEditing(false)} />
+  return (
+    <>
+      <div className="zone-bar stack tight">
+        <LockedZone skill={skill}>
+          {isEditable(skill) && (
+            <Button look="quiet" onClick={() => runChange('zones.protect', { id: skill.id, protect })}>
+              {protect ? t('method.protect') : t('method.unprotect')}
+            </Button>
+          )}
+          {isEditable(skill) && onDisk !== null && (
+            <Button icon={Pencil} onClick={() => setEditing(true)}>
+              {t('common.edit')}
+            </Button>
+          )}
+        </LockedZone>
+        <ReadOnlyNotice skill={skill} />
+        {skill.protection === 'changed' && (
+          <Notice tone="warning" action={<OutsideEditButtons id={skill.id} />}>
+            {t('review.changed')}
+          </Notice>
+        )}
+      </div>
+      <div className="scroll padded">
+        <Markdown text={skill.body} />
+      </div>
+    </>
+  )
+}
+
+function MethodOnDisk({ skill }: { skill: SkillDetail }) {
+  const file = useQuery('files.read', { id: skill.id, path: skill.entryFile })
+  return <Loaded answer={file}>{({ text }) => <Method skill={skill} onDisk={text} />}</Loaded>
+}
+
+export function MethodTab({ skill }: { skill: SkillDetail }) {
+  return skill.missing ? <Method skill={skill} onDisk={null} /> : <MethodOnDisk skill={skill} />
+}

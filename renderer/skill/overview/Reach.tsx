@@ -1,0 +1,78 @@
+import type { SkillDetail } from '#shared/model/skill.ts'
+import type { TargetStatus } from '#shared/model/targets.ts'
+import { previewChange, runChange } from '../../changes/change.tsx'
+import { Button } from '../../components/Button.tsx'
+import { Badge, Path, Section } from '../../components/layout.tsx'
+import { Notice } from '../../components/Notice.tsx'
+import { useTargets, useToolName } from '../../data/library.ts'
+import { folderName, formatList, targetName } from '../../text/format.ts'
+import { t } from '../../text/language.ts'
+import { targetKey, whereIs } from '../../tools/target.ts'
+import { isEditable } from '../ReadOnlyNotice.tsx'
+
+function TargetSwitch({ id, target }: { id: string; target: TargetStatus }) {
+  const entry = target.entries.find(({ skill, state }) => skill === id && state !== 'absent')
+  const elsewhere = target.alsoSees.find(({ skills }) => skills.includes(id))
+  const name = targetName(target.toolName, target.project)
+  const input = (to: 'on' | 'off' | 'reset') => ({ ...whereIs(target), ids: [id], to })
+  return (
+    <li className="row">
+      <Button
+        className="switch"
+        role="switch"
+        aria-checked={entry !== undefined}
+        aria-label={name}
+        onClick={() => runChange('targets.switch', input(entry ? 'off' : 'on'))}
+      />
+      <span className="clip">{name}</span>
+      <span className="row hint grow">
+        {entry && t(`entry.${entry.state}`)}
+        {!entry && elsewhere && (
+          <>
+            {t('reach.through')} <Path path={elsewhere.dir} />
+          </>
+        )}
+      </span>
+      {(target.on.includes(id) || target.off.includes(id)) && (
+        <Button look="link" onClick={() => previewChange('targets.switch', input('reset'))}>
+          {t('reach.reset')}
+        </Button>
+      )}
+    </li>
+  )
+}
+
+/** Which tools have this skill. */
+export function Reach({ skill }: { skill: SkillDetail }) {
+  const targets = useTargets()
+  const toolName = useToolName()
+  const cost = t('reach.cost', { listing: skill.listingTokens, body: skill.bodyTokens })
+  return (
+    <Section title={t('column.tools')} hint={skill.manualOnly ? `${cost} ${t('reach.manual')}` : cost}>
+      {skill.project && (
+        <Notice
+          action={
+            <Button onClick={() => runChange('skills.promote', { ids: [skill.id] })}>
+              {t('skill.promote')}
+            </Button>
+          }
+        >
+          {t('reach.project', { project: folderName(skill.project) })}
+        </Notice>
+      )}
+      <ul className="box divided">
+        {isEditable(skill)
+          ? targets.map((target) => <TargetSwitch key={targetKey(target)} id={skill.id} target={target} />)
+          : skill.places.map(({ path, tools, how }) => (
+              <li key={path} className="row">
+                <span className="grow">
+                  <Path path={path} />
+                  <span className="hint">{formatList(tools.map(toolName))}</span>
+                </span>
+                <Badge>{t(`place.${how}`)}</Badge>
+              </li>
+            ))}
+      </ul>
+    </Section>
+  )
+}

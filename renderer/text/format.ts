@@ -1,0 +1,52 @@
+import { DAY_MS } from '#shared/score.ts'
+import { isUiKey } from '#shared/ui-strings.ts'
+import { t, useLanguage } from './language.ts'
+
+const formatsFor = (language: string) => ({
+  number: new Intl.NumberFormat(language),
+  relative: new Intl.RelativeTimeFormat(language, { numeric: 'auto' }),
+  date: new Intl.DateTimeFormat(language, { dateStyle: 'medium' }),
+  moment: new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'short' }),
+  list: new Intl.ListFormat(language, { style: 'narrow' }),
+})
+
+let formats = formatsFor(useLanguage.getState())
+useLanguage.subscribe((language) => {
+  formats = formatsFor(language)
+})
+
+export const formatNumber = (value: number) => formats.number.format(value)
+export const formatDate = (time: number) => formats.date.format(time)
+export const formatMoment = (time: number | string) => formats.moment.format(new Date(time))
+export const formatList = (items: string[]) => formats.list.format(items)
+
+/** A score, a weight or a similarity, from 0..1 to 0..100. */
+export const points = (fraction: number) => Math.round(fraction * 100)
+
+export function formatAgo(time: number): string {
+  const midnight = (moment: number) => new Date(moment).setHours(0, 0, 0, 0)
+  const days = Math.max(0, Math.round((midnight(Date.now()) - midnight(time)) / DAY_MS))
+  return days < 100
+    ? formats.relative.format(-days, 'day')
+    : formats.relative.format(-Math.round(days / 30), 'month')
+}
+
+export function shortenPath(path: string, home: string): string {
+  return path.startsWith(home) && /^(?:$|[/\\])/.test(path.slice(home.length))
+    ? `~${path.slice(home.length)}`
+    : path
+}
+
+export const folderName = (path: string) => path.split(/[/\\]/).findLast(Boolean) ?? path
+
+/** A built-in category is translated; the user's own word is shown as typed. */
+export function categoryName(category: string): string {
+  const key = `category.${category}`
+  return isUiKey(key) ? t(key) : category
+}
+
+export const targetName = (toolName: string, project: string | null) =>
+  project ? `${toolName} · ${folderName(project)}` : toolName
+
+export const shortcutLabel = (key: string) =>
+  navigator.userAgent.includes('Mac') ? `⌘${key}` : `Ctrl+${key}`

@@ -1,0 +1,76 @@
+import { CircleAlert, CircleCheck, CircleHelp, TriangleAlert, Wrench } from 'lucide-react'
+import { useState } from 'react'
+import type { Check } from '#shared/model/targets.ts'
+import { previewChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Loaded, Path, Section } from '../components/layout.tsx'
+import { Paged } from '../components/Paged.tsx'
+import { useQuery } from '../data/query.ts'
+import { useScan } from '../data/scan.ts'
+import { say, t } from '../text/language.ts'
+
+const ICONS = { ok: CircleCheck, warning: TriangleAlert, error: CircleAlert, unknown: CircleHelp }
+
+function Severity({ of }: { of: Check['severity'] }) {
+  const Icon = ICONS[of]
+  return <Icon className={`severity ${of}`} aria-label={t(`severity.${of}`)} />
+}
+
+function Checks({ checks }: { checks: Check[] }) {
+  const skipped = useScan((scan) => scan.skipped)
+  const [showPassed, setShowPassed] = useState(false)
+  const problems = checks.filter(({ severity }) => severity !== 'ok')
+  const passed = checks.filter(({ severity }) => severity === 'ok')
+  const fix = t('doctor.fix')
+  return (
+    <Section
+      title={t('doctor.title')}
+      actions={
+        <>
+          {passed.length > 0 && (
+            <Button look="quiet" aria-expanded={showPassed} onClick={() => setShowPassed(!showPassed)}>
+              {t('doctor.passed', { count: passed.length })}
+            </Button>
+          )}
+          {problems.some(({ fixable }) => fixable) && (
+            <Button icon={Wrench} onClick={() => previewChange('doctor.fix', {}, { submitLabel: fix })}>
+              {fix}…
+            </Button>
+          )}
+        </>
+      }
+    >
+      <ul className="box divided">
+        <Paged items={showPassed ? [...problems, ...passed] : problems} size={showPassed ? 50 : 5}>
+          {({ severity, said }, index) => (
+            <li key={index} className="row">
+              <Severity of={severity} />
+              <span className="grow">{say(said)}</span>
+            </li>
+          )}
+        </Paged>
+        <Paged items={skipped} size={5}>
+          {({ path, cause }) => (
+            <li key={path} className="row">
+              <Severity of="unknown" />
+              <span className="grow">
+                {t('doctor.skipped', { cause })}
+                <Path path={path} />
+              </span>
+            </li>
+          )}
+        </Paged>
+        {problems.length + skipped.length === 0 && !showPassed && (
+          <li className="row">
+            <Severity of="ok" />
+            {t('doctor.fine')}
+          </li>
+        )}
+      </ul>
+    </Section>
+  )
+}
+
+export function Doctor() {
+  return <Loaded answer={useQuery('doctor.check', {})}>{(checks) => <Checks checks={checks} />}</Loaded>
+}

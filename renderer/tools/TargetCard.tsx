@@ -1,0 +1,111 @@
+import { Ellipsis } from 'lucide-react'
+import { useState } from 'react'
+import type { TargetEntry, TargetStatus } from '#shared/model/targets.ts'
+import { previewChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { CostMeter } from '../components/CostMeter.tsx'
+import { Badge, Path, type Tone } from '../components/layout.tsx'
+import { revealFolder, showMenu } from '../components/menu.ts'
+import { VirtualList } from '../components/VirtualList.tsx'
+import { showPreset, showSkill } from '../data/navigation.ts'
+import { formatList, targetName } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { ApplyAgain } from './ApplyAgain.tsx'
+import { openApply } from './ApplyDialog.tsx'
+import { whereIs } from './target.ts'
+
+const TROUBLE: Partial<Record<TargetEntry['state'], Tone>> = {
+  stale: 'warning',
+  edited: 'warning',
+  broken: 'danger',
+  absent: 'danger',
+}
+
+function Entries({ entries }: { entries: TargetEntry[] }) {
+  return (
+    <VirtualList label={t('picker.skills')} items={entries}>
+      {({ name, skill, state }) => (
+        <>
+          {skill ? (
+            <Button look="link" className="plain" onClick={() => showSkill(skill, 'overview')}>
+              {name}
+            </Button>
+          ) : (
+            name
+          )}
+          <span className="grow" />
+          <Badge tone={TROUBLE[state]}>{t(`entry.${state}`)}</Badge>
+        </>
+      )}
+    </VirtualList>
+  )
+}
+
+export function TargetCard({ target }: { target: TargetStatus }) {
+  const { toolName, project, dir, mode, presets, on, off, entries, alsoReadBy, alsoSees, cost } = target
+  const [open, setOpen] = useState(false)
+  const where = whereIs(target)
+  const singles = [...on, ...off]
+  const troubled = entries.filter(({ state }) => TROUBLE[state]).length
+  const menu = [
+    { label: t('common.reveal'), run: () => revealFolder(dir) },
+    singles.length > 0 && {
+      label: `${t('reach.reset')}…`,
+      run: () => previewChange('targets.switch', { ...where, ids: singles, to: 'reset' }),
+    },
+    presets.length + on.length > 0 && {
+      label: t('target.unapply'),
+      run: () => previewChange('targets.unapply', where),
+    },
+  ]
+
+  return (
+    <article className="box padded stack tight" aria-label={targetName(toolName, project)}>
+      <div className="row">
+        <div className="grow">
+          <h3 className="row">
+            {toolName}
+            {mode === 'copy' && <Badge>{t('target.copies')}</Badge>}
+          </h3>
+          <Path path={dir} />
+        </div>
+        <CostMeter cost={cost} />
+        <Button onClick={() => openApply({ ...where, presets })}>{t('target.choose')}</Button>
+        <Button
+          look="quiet"
+          icon={Ellipsis}
+          label={t('common.more')}
+          onClick={(event) => showMenu(event, menu)}
+        />
+      </div>
+      <div className="row wrap">
+        {presets.map((name) => (
+          <Button key={name} className="preset-chip" onClick={() => showPreset(name)}>
+            {name}
+          </Button>
+        ))}
+        {presets.length === 0 && <span className="muted">{t('target.noPresets')}</span>}
+        {on.length > 0 && <Badge>{t('target.on', { count: on.length })}</Badge>}
+        {off.length > 0 && <Badge>{t('target.off', { count: off.length })}</Badge>}
+        {troubled > 0 && <Badge tone="danger">{t('target.troubled', { count: troubled })}</Badge>}
+        <ApplyAgain target={target} />
+        <span className="grow" />
+        {entries.length > 0 && (
+          <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
+            {t('target.entries', { count: entries.length })}
+          </Button>
+        )}
+      </div>
+      {open && entries.length > 0 && <Entries entries={entries} />}
+      {alsoSees.map(({ dir: other, skills }) => (
+        <p key={other} className="row hint" title={formatList(skills.slice(0, 50))}>
+          {t('target.alsoSees', { count: skills.length })}
+          <Path path={other} />
+        </p>
+      ))}
+      {alsoReadBy.length > 0 && (
+        <p className="hint">{t('target.alsoReadBy', { tools: formatList(alsoReadBy) })}</p>
+      )}
+    </article>
+  )
+}

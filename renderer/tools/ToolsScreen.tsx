@@ -1,0 +1,129 @@
+import './tools.css'
+import { FolderPlus, Plus } from 'lucide-react'
+import type { ProjectInfo, TargetStatus } from '#shared/model/targets.ts'
+import { previewChange, runChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Badge, Loaded, Path, ScreenHeader, Section } from '../components/layout.tsx'
+import { useOverview, useProjects, useSkills, useTools } from '../data/library.ts'
+import { useQuery } from '../data/query.ts'
+import { useAdopt } from '../library/skill-actions.ts'
+import { shortenPath } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { chooseProject, openApply } from './ApplyDialog.tsx'
+import { openCustomTool } from './CustomToolDialog.tsx'
+import { Doctor } from './Doctor.tsx'
+import { targetKey } from './target.ts'
+import { TargetCard } from './TargetCard.tsx'
+
+async function addProject(): Promise<void> {
+  const path = await chooseProject()
+  if (path) await runChange('projects.add', { path })
+}
+
+function Targets({
+  targets,
+  project,
+  empty,
+}: {
+  targets: TargetStatus[]
+  project: string | null
+  empty: string
+}) {
+  const here = targets.filter((target) => target.project === project)
+  return here.length === 0 ? (
+    <p className="box padded muted">{empty}</p>
+  ) : (
+    here.map((target) => <TargetCard key={targetKey(target)} target={target} />)
+  )
+}
+
+function Project({
+  project: { path, name, missing },
+  targets,
+}: {
+  project: ProjectInfo
+  targets: TargetStatus[]
+}) {
+  const { home } = useOverview()
+  const adopt = useAdopt()
+  const found = useSkills().filter(({ kind, project }) => kind === 'found' && project === path).length
+  return (
+    <Section
+      title={t('project.title', { name })}
+      hint={shortenPath(path, home)}
+      actions={
+        <>
+          {missing && <Badge tone="danger">{t('state.missing')}</Badge>}
+          {found > 0 && (
+            <Button look="quiet" onClick={() => adopt({ project: path })}>
+              {t('adopt.count', { count: found })}
+            </Button>
+          )}
+          <Button look="quiet" onClick={() => previewChange('projects.remove', { path })}>
+            {t('common.remove')}
+          </Button>
+          {!missing && <Button onClick={() => openApply({ project: path })}>{t('apply.title')}…</Button>}
+        </>
+      }
+    >
+      <Targets targets={targets} project={path} empty={t('project.empty')} />
+    </Section>
+  )
+}
+
+function CustomTools() {
+  const custom = useTools().filter((tool) => tool.custom)
+  if (custom.length === 0) return null
+  return (
+    <Section title={t('tool.custom')}>
+      <ul className="box divided">
+        {custom.map(({ id, name, globalDir, projectDir }) => (
+          <li key={id} className="row">
+            <b className="grow">{name}</b>
+            {globalDir && <Path path={globalDir} />}
+            {projectDir && <Path path={projectDir} />}
+            <Button look="quiet" onClick={() => previewChange('tools.remove', { id })}>
+              {t('common.remove')}
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  )
+}
+
+export function ToolsScreen() {
+  const projects = useProjects()
+  return (
+    <>
+      <ScreenHeader
+        title={t('action.tools')}
+        hint={t('tool.hint')}
+        actions={
+          <>
+            <Button icon={Plus} onClick={openCustomTool}>
+              {t('tool.add')}
+            </Button>
+            <Button icon={FolderPlus} onClick={addProject}>
+              {t('project.add')}
+            </Button>
+          </>
+        }
+      />
+      <Loaded answer={useQuery('targets.status', {})}>
+        {(targets) => (
+          <div className="scroll page stack loose">
+            <Section title={t('tool.global')}>
+              <Targets targets={targets} project={null} empty={t('tool.empty')} />
+            </Section>
+            {projects.map((project) => (
+              <Project key={project.path} project={project} targets={targets} />
+            ))}
+            <CustomTools />
+            <Doctor />
+          </div>
+        )}
+      </Loaded>
+    </>
+  )
+}

@@ -1,0 +1,32 @@
+// Opens the app on a throwaway home that holds sample skills and generated history.
+import { spawnSync } from 'node:child_process'
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { electronExecutable, sandboxArguments } from '../bin/runtime.cjs'
+import { cleanEnvironment } from './clean-environment.js'
+
+const root = fileURLToPath(new URL('..', import.meta.url))
+const electron = electronExecutable()
+const home = realpathSync(mkdtempSync(join(tmpdir(), 'skills-manager-demo-')))
+const env = { ...cleanEnvironment(process.env, home), LANG: process.env.LANG, SKILLS_MANAGER_DEMO: '1' }
+
+// Ctrl+C ends the app. This process stays to remove the home.
+process.on('SIGINT', () => {})
+
+const seeding = spawnSync(electron, [join(root, 'scripts', 'demo', 'seed.ts')], {
+  stdio: 'inherit',
+  env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+})
+const { status, error } =
+  seeding.status === 0
+    ? spawnSync(electron, [...sandboxArguments(), `--user-data-dir=${join(home, 'app-data')}`, root], {
+        stdio: 'inherit',
+        env,
+      })
+    : seeding
+
+rmSync(home, { recursive: true, force: true })
+if (error) console.error(error.message)
+process.exit(status ?? 1)

@@ -1,0 +1,77 @@
+// Fills the demo's home by doing, over a pretended month, what a person would do in the app.
+import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { openCore } from '#core/index.ts'
+import cards from '#resources/demo/cards.json' with { type: 'json' }
+import { DAY_MS } from '#shared/score.ts'
+import { writeTranscripts } from './transcripts.ts'
+
+const home = homedir()
+if (process.env.SKILLS_MANAGER_DEMO !== '1' || readdirSync(home).length > 0) {
+  throw new Error('The demo is made only in an empty, throwaway home. Start it with `npm run demo`.')
+}
+
+const samples = fileURLToPath(new URL('../../resources/demo/skills', import.meta.url))
+const project = join(home, 'code', 'storefront')
+const NOT_ADOPTED = 'meeting-summary'
+
+for (const folder of [project, join(home, '.claude'), join(home, '.codex')])
+  mkdirSync(folder, { recursive: true })
+cpSync(join(samples, NOT_ADOPTED), join(home, '.cursor', 'skills', NOT_ADOPTED), { recursive: true })
+writeTranscripts(home, project)
+
+let daysAgo = 30
+const { call, close } = openCore({
+  env: { ...process.env, USER: 'demo' },
+  via: 'app',
+  now: () => Date.now() - daysAgo * DAY_MS,
+})
+const entryOf = async (id: string) => join((await call('skills.show', { id })).path, 'SKILL.md')
+const confirm = true
+
+await call('skills.add', {
+  source: samples,
+  skills: readdirSync(samples).filter((name) => name !== NOT_ADOPTED),
+  confirm,
+})
+await call('tools.allowRead', { confirm })
+await call('skills.annotate', {
+  ids: ['review-changes', 'commit-message', 'release-notes', 'changelog'],
+  addTags: ['git'],
+})
+await call('skills.annotate', { ids: ['threat-model'], pinned: true })
+
+daysAgo = 21
+const everyday = ['review-changes', 'commit-message', 'debug-flaky-test', 'release-notes', '中文润色']
+await call('presets.create', { name: 'Everyday', ids: everyday })
+await call('presets.create', { name: 'Web app', ids: ['react-component', 'sql-migration', 'docker-image'] })
+await call('targets.apply', { presets: ['Everyday'], tools: ['claude-code'], confirm })
+await call('targets.apply', { presets: ['Web app'], tools: ['claude-code'], project, confirm })
+
+for (const card of cards) {
+  daysAgo -= 3.3
+  await call('cards.add', card)
+}
+await call('zones.addPointer', { id: 'review-changes', confirm })
+
+daysAgo = 5.2
+const method = readFileSync(await entryOf('review-changes'), 'utf8')
+await call('zones.revise', {
+  id: 'review-changes',
+  text: method.replace('- Say what you did not check.\n', '$&- Search for a renamed name as plain text.\n'),
+  reason: 'The same slip came up in three reviews',
+  confirm,
+})
+for (const id of ['review-changes', 'debug-flaky-test']) await call('skills.rate', { id, rating: 'good' })
+await call('skills.rate', { id: 'react-component', rating: 'bad' })
+
+daysAgo = 0
+await call('app.scan', {})
+await call('presets.create', { name: 'Top 4', top: 4 })
+await call('targets.apply', { presets: ['Top 4'], tools: ['codex'], confirm })
+appendFileSync(await entryOf('sql-migration'), '- Never build an index without `CONCURRENTLY`.\n')
+await call('app.scan', {})
+await call('settings.update', { onboarded: true })
+close()
