@@ -1,8 +1,9 @@
 import en from '#resources/locales/en/ui.json' with { type: 'json' }
 import zh from '#resources/locales/zh-CN/ui.json' with { type: 'json' }
-import type { Language, MessageParams } from './messages.ts'
+import type { Language } from './messages.ts'
 
 export type UiKey = Exclude<keyof typeof en, `${string}_one`>
+export type UiParams = Record<string, string | number>
 
 const catalogues: Record<Language, Record<string, string | undefined>> = {
   en,
@@ -13,7 +14,7 @@ export const isUiKey = (key: string): key is UiKey => Object.hasOwn(en, key)
 
 export const languageOf = (locale: string): Language => (locale.startsWith('zh') ? 'zh-CN' : 'en')
 
-export function translate(language: Language, key: UiKey, params: MessageParams = {}): string {
+export function translate(language: Language, key: UiKey, params: UiParams = {}): string {
   const catalogue = catalogues[language]
   const template = (params.count === 1 && catalogue[`${key}_one`]) || catalogue[key] || key
   return template.replaceAll(

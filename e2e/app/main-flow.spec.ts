@@ -132,8 +132,9 @@ test('from first launch to a restart', async ({ app, home }) => {
     expect(method()).toBe(original)
     await expect(app.toast).toContainText('Roll beta back')
     await app.press('Undo', app.toast)
-    await expect.poll(method).toMatch(dated)
-    await expect(app.toast).not.toContainText('Roll beta back')
+    await expect(app.dialog).toContainText('This changes the protected SKILL.md of beta.')
+    await app.finish('Confirm')
+    expect(method()).toMatch(dated)
   })
 
   await test.step('after a restart, all is as it was left', async () => {

@@ -60,7 +60,7 @@ test('the window has no Node, opens no windows, and has its requests checked', a
 test('a library that cannot be opened says why, and opens on Retry', async ({ app, home }) => {
   home.write('.skills-manager/skills-manager.db', 'This is not a database, and is long enough to show it.')
   const page = await app.start()
-  await expect(page.getByRole('alert')).toContainText('skills-manager.db')
+  await expect(page.getByRole('main')).toContainText('skills-manager.db')
   home.delete('.skills-manager/skills-manager.db')
   await app.press('Retry')
   await expect(page.getByRole('heading', { name: 'No skills yet' })).toBeVisible()

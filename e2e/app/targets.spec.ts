@@ -100,7 +100,7 @@ test('the health check finds a deleted link, and mends it', async ({ app, home }
   const page = await startWithPreset(app, true)
   home.delete('.claude/skills/alpha')
   await app.go('Tools and projects')
-  await expect(page.getByRole('region', { name: 'Health' })).toContainText('.claude/skills/alpha')
+  await expect(page.getByRole('region', { name: 'Health' })).toContainText('~/.claude/skills/alpha')
   await app.press('Fix…')
   await app.finish('Fix')
   expect(home.isLink('.claude/skills/alpha')).toBe(true)

@@ -5,7 +5,6 @@ import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Diffs } from '../components/Diff.tsx'
 import { Checkbox, TextField } from '../components/fields.tsx'
-import { Notice } from '../components/Notice.tsx'
 import { CallError } from '../data/call.ts'
 import { say, t } from '../text/language.ts'
 import { Conflicts } from './Conflicts.tsx'
@@ -101,11 +100,7 @@ export function PlanDialog({
       onSubmit={apply}
       onClose={() => onDone(null)}
     >
-      {plan.consents.map((consent, index) => (
-        <Notice key={index} tone="warning">
-          {say(consent)}
-        </Notice>
-      ))}
+      <Notices tone="warning" notices={plan.consents} />
       {conflicts.length > 0 && (
         <Conflicts
           conflicts={conflicts}

@@ -54,10 +54,10 @@ export function Effects({ effects }: { effects: ToolEffect[] }) {
   )
 }
 
-export function Notices({ notices }: { notices: Message[] }) {
+export function Notices({ notices, tone }: { notices: Message[]; tone?: 'warning' }) {
   if (notices.length === 0) return null
   return (
-    <Notice>
+    <Notice tone={tone}>
       <Paged items={notices} size={8}>
         {(notice, index) => <p key={index}>{say(notice)}</p>}
       </Paged>

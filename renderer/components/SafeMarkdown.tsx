@@ -5,7 +5,23 @@ import remarkGfm from 'remark-gfm'
 import { request } from '../data/bridge.ts'
 import { attempt } from './toasts.ts'
 
-// Raw HTML is shown as text, comments included: an agent reads them, so a person should see them.
+interface SyntaxNode {
+  type: string
+  children?: SyntaxNode[]
+}
+
+const HOLDS_BLOCKS = new Set(['root', 'blockquote', 'listItem'])
+
+/** Raw HTML is shown as code, comments included: an agent reads them, so a person should see them. */
+function htmlAsCode(node: SyntaxNode): void {
+  for (const child of node.children ?? []) {
+    if (child.type === 'html') child.type = HOLDS_BLOCKS.has(node.type) ? 'code' : 'inlineCode'
+    else htmlAsCode(child)
+  }
+}
+
+const plugins = [remarkGfm, () => htmlAsCode]
+
 const components: Components = {
   a: ({ href = '', children }) =>
     /^https?:\/\//i.test(href) ? (
@@ -34,7 +50,7 @@ const components: Components = {
 
 export default memo(function SafeMarkdown({ text }: { text: string }) {
   return (
-    <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+    <ReactMarkdown remarkPlugins={plugins} components={components}>
       {text}
     </ReactMarkdown>
   )

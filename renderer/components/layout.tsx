@@ -1,10 +1,8 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { explain } from '../data/call.ts'
-import { useOverview } from '../data/library.ts'
 import { refreshAll, type Answer } from '../data/query.ts'
-import { shortenPath } from '../text/format.ts'
-import { t } from '../text/language.ts'
+import { shortenPath, t } from '../text/language.ts'
 import { Button } from './Button.tsx'
 import { Notice } from './Notice.tsx'
 
@@ -65,7 +63,7 @@ export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) 
 export function Path({ path }: { path: string }) {
   return (
     <span className="path clip" title={path}>
-      {shortenPath(path, useOverview().home)}
+      {shortenPath(path)}
     </span>
   )
 }

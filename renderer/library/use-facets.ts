@@ -1,8 +1,8 @@
 import { useMemo } from 'react'
 import { isUiKey } from '#shared/ui-strings.ts'
-import { useOverview, usePresets, useToolName } from '../data/library.ts'
-import { categoryName, shortenPath } from '../text/format.ts'
-import { t } from '../text/language.ts'
+import { usePresets, useToolName } from '../data/library.ts'
+import { categoryName } from '../text/format.ts'
+import { shortenPath, t } from '../text/language.ts'
 import { facetValues, type Facet, type FacetValues } from './arrange.ts'
 
 export function useFacetValues(): FacetValues {
@@ -17,12 +17,11 @@ export function useFacetValues(): FacetValues {
 }
 
 export function useFacetLabel(): (facet: Facet, value: string) => string {
-  const { home } = useOverview()
   const toolName = useToolName()
   return (facet, value) => {
     const state = `state.${value}`
     if (value === '') return t('facet.none')
-    if (facet === 'source') return shortenPath(value, home)
+    if (facet === 'source') return shortenPath(value)
     if (facet === 'category') return categoryName(value)
     if (facet === 'tool') return toolName(value)
     return facet === 'state' && isUiKey(state) ? t(state) : value

@@ -40,7 +40,9 @@ function Presets({ presets }: { presets: Preset[] }) {
           </button>
         ))}
       </nav>
-      <PresetDetail key={selected.name} preset={selected} />
+      <div className="fill">
+        <PresetDetail key={selected.name} preset={selected} />
+      </div>
     </div>
   )
 }

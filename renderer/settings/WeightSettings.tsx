@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { useMemo, useState } from 'react'
+import { useMemo, useState, type CSSProperties } from 'react'
 import { bestFirst, DEFAULT_WEIGHTS, rescaleWeights, scoreOf, SIGNALS, type Weights } from '#shared/score.ts'
 import { Button } from '../components/Button.tsx'
 import { Section } from '../components/layout.tsx'
@@ -78,14 +78,13 @@ export function WeightSettings() {
             <div key={name} className="weight" data-signal={name}>
               <span>
                 <b>{t(`signal.${name}`)}</b>
-                <span className="hint clip" title={t(`signalHint.${name}`)}>
-                  {t(`signalHint.${name}`)}
-                </span>
+                <span className="hint">{t(`signalHint.${name}`)}</span>
               </span>
               <input
                 type="range"
                 aria-label={t(`signal.${name}`)}
                 value={points(weights[name])}
+                style={{ '--filled': `${points(weights[name])}%` } as CSSProperties}
                 onChange={(event) => move({ ...weights, [name]: event.target.valueAsNumber / 100 })}
                 onPointerUp={() => void attempt(save)}
                 onKeyUp={() => void attempt(save)}

@@ -17,7 +17,7 @@ import { LibraryScreen } from '../library/LibraryScreen.tsx'
 import { PresetsScreen } from '../presets/PresetsScreen.tsx'
 import { ReviewScreen } from '../review/ReviewScreen.tsx'
 import { SettingsScreen } from '../settings/SettingsScreen.tsx'
-import { systemLanguage, t, useLanguage } from '../text/language.ts'
+import { systemLanguage, t, useHome, useLanguage } from '../text/language.ts'
 import { ToolsScreen } from '../tools/ToolsScreen.tsx'
 import { Welcome } from '../welcome/Welcome.tsx'
 import { DropZone } from './DropZone.tsx'
@@ -80,12 +80,14 @@ export function App() {
   // Asked for now, so that the ranked list does not wait for the overview.
   useSkills()
   useLanguage()
+  useHome()
+  useLayoutEffect(() => useHome.setState(overview?.home ?? '', true), [overview?.home])
   useAppearance(overview?.settings)
 
   if (overview) return <Workspace overview={overview} />
   if (error === undefined) return null
   return (
-    <main className="fill" role="alert">
+    <main className="fill">
       <EmptyState
         icon={CircleAlert}
         title={t('startup.failed')}

@@ -24,8 +24,9 @@ export interface PaletteAction {
 
 function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () => void }) {
   const [search, setSearch] = useState('')
+  const position = ({ label }: PaletteAction) => label.toLowerCase().indexOf(search.trim().toLowerCase())
   const matching = (items: PaletteAction[]) =>
-    items.filter(({ label }) => label.toLowerCase().includes(search.trim().toLowerCase()))
+    items.filter((item) => position(item) >= 0).sort((a, b) => position(a) - position(b))
   const commands = matching([
     ...actions,
     { label: t('preset.new'), icon: Layers, run: () => openNewPreset() },

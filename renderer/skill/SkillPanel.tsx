@@ -1,6 +1,7 @@
 import './skill.css'
 import { Ellipsis, Lock, LockOpen, Maximize2, Minimize2, Pin, PinOff, X } from 'lucide-react'
 import { useEffect, useState, type ComponentType } from 'react'
+import { flushSync } from 'react-dom'
 import { isManaged, type SkillDetail } from '#shared/model/skill.ts'
 import { runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
@@ -80,14 +81,28 @@ function SkillButtons({ skill }: { skill: SkillDetail }) {
 }
 
 function close(): void {
-  closeSkill()
+  flushSync(closeSkill)
   document.getElementById(TABLE_ID)?.focus()
+}
+
+function closeOnEscape({ key, target, defaultPrevented }: KeyboardEvent): void {
+  const busy = target instanceof Element && target.closest('dialog, input, textarea, select, .code-editor')
+  if (key === 'Escape' && !defaultPrevented && !busy) close()
 }
 
 export function SkillPanel({ id }: { id: string }) {
   const answer = useQuery('skills.show', { id })
   const [expanded, setExpanded] = useState(false)
-  const skill = answer.data
+  // The last skill stays until the next has arrived, so that stepping through the list does not flicker.
+  const [shown, setShown] = useState(answer)
+  if (answer !== shown && (answer.data || answer.error !== undefined)) setShown(answer)
+  const skill = shown.data
+  const title = skill?.id ?? id
+
+  useEffect(() => {
+    window.addEventListener('keydown', closeOnEscape)
+    return () => window.removeEventListener('keydown', closeOnEscape)
+  }, [])
 
   useEffect(() => {
     void request('watchSkill', id)
@@ -95,10 +110,10 @@ export function SkillPanel({ id }: { id: string }) {
   }, [id])
 
   return (
-    <aside className={expanded ? 'skill-panel expanded' : 'skill-panel'} aria-label={id}>
+    <aside className={expanded ? 'skill-panel expanded' : 'skill-panel'} aria-label={title}>
       <header>
         <div className="row">
-          <h2 className="clip">{id}</h2>
+          <h2 className="clip">{title}</h2>
           {skill && <StateBadges skill={skill} />}
           <span className="grow" />
           {skill && <SkillButtons skill={skill} />}
@@ -113,7 +128,7 @@ export function SkillPanel({ id }: { id: string }) {
         </div>
         {skill && <Path path={skill.path} />}
       </header>
-      <Loaded answer={answer}>{(loaded) => <SkillTabs skill={loaded} />}</Loaded>
+      <Loaded answer={shown}>{(loaded) => <SkillTabs skill={loaded} />}</Loaded>
     </aside>
   )
 }

@@ -31,12 +31,6 @@ export function formatAgo(time: number): string {
     : formats.relative.format(-Math.round(days / 30), 'month')
 }
 
-export function shortenPath(path: string, home: string): string {
-  return path.startsWith(home) && /^(?:$|[/\\])/.test(path.slice(home.length))
-    ? `~${path.slice(home.length)}`
-    : path
-}
-
 export const folderName = (path: string) => path.split(/[/\\]/).findLast(Boolean) ?? path
 
 /** A built-in category is translated; the user's own word is shown as typed. */

@@ -1,13 +1,32 @@
 import { create } from 'zustand'
-import { describe, type Language, type Message, type MessageParams } from '#shared/messages.ts'
-import { languageOf, translate, type UiKey } from '#shared/ui-strings.ts'
+import { describe, type Language, type Message } from '#shared/messages.ts'
+import { languageOf, translate, type UiKey, type UiParams } from '#shared/ui-strings.ts'
 
 export const systemLanguage = languageOf(navigator.language)
 
 /** The root subscribes to this, and every screen is drawn again below it. */
 export const useLanguage = create<Language>(() => systemLanguage)
 
-export const t = (key: UiKey, params?: MessageParams): string =>
-  translate(useLanguage.getState(), key, params)
+export const t = (key: UiKey, params?: UiParams): string => translate(useLanguage.getState(), key, params)
 
-export const say = (said: Message): string => describe(said, useLanguage.getState())
+/** Empty until the library is open. */
+export const useHome = create<string>(() => '')
+
+export function shortenPath(path: string): string {
+  const home = useHome.getState()
+  return home && path.startsWith(home) && /^(?:$|[/\\])/.test(path.slice(home.length))
+    ? `~${path.slice(home.length)}`
+    : path
+}
+
+/** Words what the core said, with its paths shortened. */
+export function say({ code, params }: Message): string {
+  const worded = Object.entries(params).map(
+    ([name, value]) =>
+      [
+        name,
+        typeof value === 'number' ? value : typeof value === 'string' ? shortenPath(value) : say(value),
+      ] as const,
+  )
+  return describe({ code, params: Object.fromEntries(worded) }, useLanguage.getState())
+}

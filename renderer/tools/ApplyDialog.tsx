@@ -7,9 +7,9 @@ import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Checkbox, Choice, Select, toggled } from '../components/fields.tsx'
 import { request } from '../data/bridge.ts'
-import { useOverview, usePresets, useProjects, useTargets, useTools } from '../data/library.ts'
-import { formatList, shortenPath } from '../text/format.ts'
-import { t } from '../text/language.ts'
+import { usePresets, useProjects, useTargets, useTools } from '../data/library.ts'
+import { formatList } from '../text/format.ts'
+import { shortenPath, t } from '../text/language.ts'
 
 interface Choices {
   presets?: string[]
@@ -20,7 +20,6 @@ interface Choices {
 export const chooseProject = () => request('chooseFolder', { title: t('project.choose') })
 
 function Place({ project, onChange }: { project: string; onChange: (project: string) => void }) {
-  const { home } = useOverview()
   const known = useProjects()
     .filter(({ missing }) => !missing)
     .map(({ path }) => path)
@@ -35,7 +34,7 @@ function Place({ project, onChange }: { project: string; onChange: (project: str
           value={project}
           options={[
             { value: '', label: t('apply.global') },
-            ...paths.map((value) => ({ value, label: shortenPath(value, home) })),
+            ...paths.map((value) => ({ value, label: shortenPath(value) })),
           ]}
           onChange={onChange}
         />

@@ -60,7 +60,7 @@ export function TargetCard({ target }: { target: TargetStatus }) {
   ]
 
   return (
-    <article className="box padded stack tight" aria-label={targetName(toolName, project)}>
+    <article className="target box padded stack tight" aria-label={targetName(toolName, project)}>
       <div className="row">
         <div className="grow">
           <h3 className="row">

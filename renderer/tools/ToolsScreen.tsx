@@ -4,11 +4,10 @@ import type { ProjectInfo, TargetStatus } from '#shared/model/targets.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge, Loaded, Path, ScreenHeader, Section } from '../components/layout.tsx'
-import { useOverview, useProjects, useSkills, useTools } from '../data/library.ts'
+import { useProjects, useSkills, useTools } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
 import { useAdopt } from '../library/skill-actions.ts'
-import { shortenPath } from '../text/format.ts'
-import { t } from '../text/language.ts'
+import { shortenPath, t } from '../text/language.ts'
 import { chooseProject, openApply } from './ApplyDialog.tsx'
 import { openCustomTool } from './CustomToolDialog.tsx'
 import { Doctor } from './Doctor.tsx'
@@ -44,13 +43,12 @@ function Project({
   project: ProjectInfo
   targets: TargetStatus[]
 }) {
-  const { home } = useOverview()
   const adopt = useAdopt()
   const found = useSkills().filter(({ kind, project }) => kind === 'found' && project === path).length
   return (
     <Section
       title={t('project.title', { name })}
-      hint={shortenPath(path, home)}
+      hint={shortenPath(path)}
       actions={
         <>
           {missing && <Badge tone="danger">{t('state.missing')}</Badge>}
@@ -113,6 +111,7 @@ export function ToolsScreen() {
       <Loaded answer={useQuery('targets.status', {})}>
         {(targets) => (
           <div className="scroll page stack loose">
+            <Doctor />
             <Section title={t('tool.global')}>
               <Targets targets={targets} project={null} empty={t('tool.empty')} />
             </Section>
@@ -120,7 +119,6 @@ export function ToolsScreen() {
               <Project key={project.path} project={project} targets={targets} />
             ))}
             <CustomTools />
-            <Doctor />
           </div>
         )}
       </Loaded>

@@ -57,7 +57,7 @@ export class App {
     this.home.mkdir('.claude')
     for (const [name, body] of Object.entries(skills)) this.home.skill(`source/${name}`, body)
     await this.elsewhere(async (call) => {
-      await call('skills.add', { source: this.home.path('source') })
+      await call('skills.add', { source: this.home.path('source'), confirm: true })
       await call('settings.update', { onboarded: true })
     })
     return this.start()
