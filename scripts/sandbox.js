@@ -15,6 +15,7 @@ const home = realpathSync(mkdtempSync(join(tmpdir(), 'skills-manager-sandbox-'))
 const env = {
   ...cleanEnvironment(process.env, home),
   CI: process.env.CI,
+  NO_COLOR: process.stdout.isTTY ? undefined : '1',
   SKILLS_MANAGER_SANDBOX: home,
   SKILLS_MANAGER_TEST_ELECTRON: electron,
   ELECTRON_OVERRIDE_DIST_PATH: process.env.ELECTRON_OVERRIDE_DIST_PATH,

@@ -38,7 +38,7 @@ function clip(text: string, width: number): string {
 
 /** Aligned columns, one line a row. On a terminal the last column is cut to fit. */
 export function table(rows: (string | number)[][]): string {
-  const cells = rows.map((row) => row.map((cell) => String(cell).replaceAll(/\s+/g, ' ')))
+  const cells = rows.map((row) => row.map((cell) => String(cell).replaceAll(/[\t\n]+/g, ' ')))
   const widths = (cells[0] ?? []).map((_, column) =>
     cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0),
   )

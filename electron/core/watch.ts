@@ -1,8 +1,8 @@
-import { basename } from 'node:path'
+import { basename, join } from 'node:path'
 import { watch, type FSWatcher } from 'chokidar'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from './context.ts'
-import { isFolder, selfAndParents } from './disk/locate.ts'
+import { isFolder, listFolder, selfAndParents } from './disk/locate.ts'
 import { isContent } from './disk/tree.ts'
 import type { Core } from './index.ts'
 import { refreshSkills } from './library/reading.ts'
@@ -15,6 +15,7 @@ const SETTLE_MS = 150
 const TRANSCRIPT_POLL_MS = 15_000
 /** Watching every skill costs too much memory and too many handles; a sweep finds the rest. */
 const MAX_WATCHED_SKILLS = 300
+const MAX_UNFINISHED = 20
 
 export interface LibraryWatch {
   /** The skill that the user has open. */
@@ -30,11 +31,20 @@ function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; s
   )
   const priority = (skill: { id: string; uid: string }): number =>
     skill.id === focused ? 2 : Number(linked.has(skill.uid))
-  const skills = allSkills(ctx)
+  const all = allSkills(ctx)
+  const skills = all
     .filter((skill) => !skill.missing && (isManaged(skill.kind) || skill.id === focused))
     .sort((a, b) => priority(b) - priority(a) || b.score - a.score)
   const roots = [ctx.paths.skills, ...toolFolders(ctx).map(({ dir }) => dir)].filter(isFolder)
-  return { roots, skills: skills.slice(0, MAX_WATCHED_SKILLS).map(({ path }) => path) }
+  // A folder that is being filled is not a skill until its SKILL.md arrives.
+  const known = new Set(all.flatMap(({ path, missing }) => (missing ? [] : path)))
+  const unfinished = roots
+    .flatMap((root) =>
+      listFolder(root).flatMap((entry) => (entry.isDirectory() ? join(root, entry.name) : [])),
+    )
+    .filter((path) => !known.has(path))
+  const paths = skills.slice(0, MAX_WATCHED_SKILLS).map(({ path }) => path)
+  return { roots, skills: [...paths, ...unfinished.slice(0, MAX_UNFINISHED)] }
 }
 
 /** A chokidar watcher whose set of paths can be replaced. */
@@ -54,7 +64,10 @@ function watchSet(
   let watched = new Set<string>()
   const follow = (paths: string[]): void => {
     const wanted = new Set(paths)
-    watcher.unwatch([...watched.difference(wanted)]).add([...wanted.difference(watched)])
+    const added = [...wanted.difference(watched)]
+    watcher.unwatch([...watched.difference(wanted)]).add(added)
+    // Whatever happened before the watch began has sent no event.
+    added.forEach(onEvent)
     watched = wanted
   }
   return { watcher, follow }
@@ -92,6 +105,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
       await rescore(ctx)
     })
     onChange()
+    followLibrary()
   }
   const hint = (path: string): void => {
     hinted.add(path)
@@ -102,7 +116,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
   }
 
   const roots = watchSet(0, hint)
-  const skills = watchSet(8, hint)
+  const skills = watchSet(4, hint)
   const followLibrary = (): void =>
     enqueue('watch', async () => {
       const wanted = wantedPaths(ctx, focused)

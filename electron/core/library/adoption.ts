@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import type { MessageCode } from '#shared/messages.ts'
 import { linkStaysInside } from '../disk/copy.ts'
 import { trackedIn } from '../disk/git.ts'
-import { entryAt, isInside, listFolder } from '../disk/locate.ts'
+import { entryAt, listFolder } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { hashFolder, walkTree } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -80,7 +80,7 @@ export class Adoption {
 
   #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
     const folder = this.#layout.folderAt(dirname(path))
-    if (folder?.kind !== 'found') return 'notice.staysElsewhere'
+    if (folder?.kind !== 'found' || folder.overlapsLibrary) return 'notice.staysElsewhere'
     if (entryAt(join(path, '.git')) || this.isTracked(path)) return 'notice.staysTracked'
     entered.push(path)
     return this.#needsItsSurroundings(path, entered) ? 'notice.staysWithSurroundings' : undefined
@@ -121,8 +121,8 @@ export class Adoption {
     return twin
   }
 
-  #takeOnce(path: string, name: string, dir: string, mayMove: boolean): SkillRecord {
-    const stays = mayMove ? this.#whyItStays(path) : 'notice.staysElsewhere'
+  #takeOnce(path: string, name: string, dir: string): SkillRecord {
+    const stays = this.#whyItStays(path)
     if (stays) {
       const record = this.#recordFor(path, name, dir, 'linked')
       this.#draft.changes.push({ action: 'register', path, skill: record.id })
@@ -145,10 +145,10 @@ export class Adoption {
    * Moves the real folder `path` into the library, merges it with an identical skill there, or registers it
    * where it is. `dir` is the tool's folder where it was seen, under `name`.
    */
-  take(path: string, name: string, dir: string, { mayMove = true } = {}): SkillRecord {
+  take(path: string, name: string, dir: string): SkillRecord {
     const known = this.#taken.get(path) ?? this.#byPath.get(path)
     if (known && known.kind !== 'found') return known
-    const record = this.#takeOnce(path, name, dir, mayMove && !isInside(path, this.#draft.ctx.paths.root))
+    const record = this.#takeOnce(path, name, dir)
     this.#taken.set(path, record)
     return record
   }

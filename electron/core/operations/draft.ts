@@ -195,12 +195,18 @@ export class Draft {
     this.#changeRow({ kind: 'delete', table, key: keyOf(table, key as Values) })
   }
 
+  /** An undo keeps the summary of what it takes back, which alone would say the opposite of what happens. */
+  get title(): Message {
+    return this.undoes === null ? this.summary : message('op.undo', { what: this.summary })
+  }
+
   get isEmpty(): boolean {
     return this.steps.length === 0 && this.rows.length === 0 && this.undoes === null
   }
 
   toPlan(): Plan {
-    const { summary, changes, conflicts, diffs, effects, notices, consents, skills } = this
+    const summary = this.title
+    const { changes, conflicts, diffs, effects, notices, consents, skills } = this
     const digest = hashOf(JSON.stringify([summary, changes, conflicts, diffs, consents, skills]))
     return { summary, changes, conflicts, diffs, effects, notices, consents, skills, digest }
   }

@@ -2,7 +2,6 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import { Refusal } from '#shared/errors.ts'
-import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { syncFound } from '../library/found.ts'
@@ -70,12 +69,12 @@ async function apply(draft: Draft, reason: string | null): Promise<number> {
     }
     const readings = await readTouched(draft)
     ctx.snapshots.save()
-    const summary = draft.undoes === null ? draft.summary : message('op.undo', { operation: draft.undoes })
     ctx.db.write(() => {
       finishOperation(draft, operation)
       rememberUploadConsent(draft)
       rememberPlacedPaths(draft)
-      for (const reading of readings) storeReading(ctx, reading, { author: ctx.author, summary, reason })
+      for (const reading of readings)
+        storeReading(ctx, reading, { author: ctx.author, summary: draft.title, reason })
     })
   } catch (error) {
     // A step that met an obstacle did nothing, and what it met is not ours to take back.

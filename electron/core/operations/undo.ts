@@ -37,6 +37,7 @@ function undoableOperation(ctx: Context, id: number | undefined): OperationRow {
 /** Checks each path against the disk, unless an earlier step of the undo is about to change it. */
 function stillApplicable(steps: Step[]): Step[] {
   const involved = new Set<string>()
+  const emptied = new Set<string>()
   return steps.filter((step) => {
     const inverse = inverseOf(step)
     const placed = step.kind === 'move' && step.staged
@@ -45,10 +46,11 @@ function stillApplicable(steps: Step[]): Step[] {
     const edited =
       placed && step.treeHash && !involved.has(step.path) && hashFolder(step.path) !== step.treeHash
     const obstacle = edited ? step.path : placed ? undefined : obstacleTo(inverse)
-    if (obstacle && !selfAndParents(obstacle).some((path) => involved.has(path))) {
+    if (obstacle && !emptied.has(obstacle) && !selfAndParents(obstacle).some((path) => involved.has(path))) {
       throw new Refusal('error.undoBlocked', { path: obstacle })
     }
-    if (step.kind !== 'mkdir' && step.kind !== 'rmdir') involved.add(step.path)
+    if (step.kind === 'mkdir') emptied.add(step.path)
+    else if (step.kind !== 'rmdir') involved.add(step.path)
     if (step.kind === 'move') involved.add(step.from)
     return true
   })
@@ -89,7 +91,6 @@ export async function planUndo(draft: Draft, input: { operation?: number | undef
   const { steps, touched, inverseRows } = readJournal(ctx, row.id)
   draft.summary = JSON.parse(row.summary) as Message
   draft.undoes = row.id
-  draft.notice('notice.undoing', { operation: row.id })
 
   const skills = await refreshSkills(
     ctx,

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { message, type MessageCode } from '#shared/messages.ts'
 import type { Resolution } from '#shared/model/plan.ts'
 import { trackedIn } from '../disk/git.ts'
@@ -17,11 +17,13 @@ export interface ConflictChoices {
 /** Deals with what stands in a skill's way, as the user chose, or else records the conflict. */
 export class Conflicts {
   readonly #draft: Draft
+  readonly #layout: Layout
   readonly #choices: ConflictChoices
   readonly #adoption: Adoption
 
   constructor(draft: Draft, layout: Layout, choices: ConflictChoices) {
     this.#draft = draft
+    this.#layout = layout
     this.#choices = choices
     this.#adoption = new Adoption(draft, layout)
   }
@@ -80,9 +82,11 @@ export class Conflicts {
 
     draft.consent(choice === 'adopt' ? 'consent.adoptConflict' : 'consent.setAside', { path })
     if (choice === 'set-aside') draft.trash(path, undefined, { record: null })
-    else if (real) {
-      this.#adoption.take(real, name, dir, { mayMove: linkText === undefined })
-      if (linkText !== undefined) draft.unlink(path, undefined, linkText)
+    else if (linkText === undefined) this.#adoption.take(path, name, dir)
+    else {
+      // A skill in another tool's folder stays known as that tool's, so only the link has to go.
+      if (real && !this.#layout.folderAt(dirname(real))) this.#adoption.take(real, name, dir)
+      draft.unlink(path, undefined, linkText)
     }
     return true
   }

@@ -25,8 +25,6 @@ const CLIENTS: readonly Client[] = [claudeCode, codex]
 /** The most rows that one transaction writes. */
 const BATCH_ROWS = 5000
 
-export const transcriptFolders = (ctx: Context): string[] => CLIENTS.flatMap((client) => client.folders(ctx))
-
 /** Where reading stopped, and what the reader knew there. */
 interface Bookmark {
   read_to: number

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import type { Card } from '#shared/model/skill.ts'
 import { listFolder, targetAt } from '../disk/locate.ts'
@@ -54,13 +54,14 @@ function indexLine({ title, path, scenario }: Card): string {
 export function indexText(existing: string | null, cards: Card[]): string | null {
   const live = cards.filter(({ retired }) => !retired)
   if (existing === null && live.length === 0) return null
-  const block = `${START}\n${live.map(indexLine).join('')}${END}`
-  const heading = isChinese(live.map(({ title }) => title).join()) ? '# 经验卡片' : '# Lessons'
-  const text = existing ?? heading
+  const text = existing ?? (isChinese(live.map(({ title }) => title).join()) ? '# 经验卡片' : '# Lessons')
   const end = text.lastIndexOf(END)
-  const start = text.lastIndexOf(START, end)
-  if (start < 0 || end < 0) return `${text.trimEnd()}\n\n${block}\n`
-  return text.slice(0, start) + block + text.slice(end + END.length)
+  const start = end < 0 ? -1 : text.lastIndexOf(START, end)
+  const [before, after] =
+    start < 0 ? [`${text.trimEnd()}\n\n`, '\n'] : [text.slice(0, start), text.slice(end + END.length)]
+  const unlisted = live.filter(({ path }) => !(before + after).includes(basename(path)))
+  if (start < 0 && unlisted.length === 0) return text
+  return `${before}${START}\n${unlisted.map(indexLine).join('')}${END}${after}`
 }
 
 export function updateCardIndex(draft: Draft, skill: SkillRow, pending?: PendingCards): void {

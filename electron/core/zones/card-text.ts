@@ -20,7 +20,7 @@ const FIELD_BY_LABEL = new Map(
 
 /** `**Problem**: text`, `**问题：** text`, `- Problem: text` and the like. */
 const INLINE_LABEL =
-  /^(?:[-*+] +|\d[.)] +)?(?:(?:\*\*|__)([^*_\n]{1,30}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|$))|([^:：\n]{1,30})[:：])[ \t\u3000]*/
+  /^(?:[-*+] +|\d[.)] +)?(?:(?:\*\*|__)([^*_\n]{1,30}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|$))|(\p{L}[^:：\n]{0,30})[:：])[ \t\u3000]*/u
 
 /** Lines `start` up to `end` hold a section, its label included. */
 interface Section {

@@ -1,0 +1,133 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { expect, test } from 'vitest'
+import { BIN, cliEnvironment, cliFor } from '#support/cli.ts'
+import { Home, skillText } from '#support/home.ts'
+
+function startWithSkill() {
+  const home = new Home()
+  const cli = cliFor(home)
+  cli.ok('add', home.skill('source/foo'))
+  return { home, ...cli }
+}
+
+test.each([
+  ['nonsense'],
+  ['apply', 'p'],
+  ['rate', 'foo', 'great'],
+  ['rollback', 'foo', '0'],
+  ['preset', 'create', 'p', '--top', '1.5'],
+  ['list', '--nope'],
+])('wrong usage exits 2 and touches nothing: %s %s', (...args) => {
+  const home = new Home()
+  expect(cliFor(home).run(...args)).toMatchObject({
+    code: 2,
+    out: '',
+    err: expect.stringContaining('error:'),
+  })
+  expect(home.list('.')).toEqual([])
+})
+
+test('a refusal exits 1 and names the cause and the next step', () => {
+  const { home, run, ok } = startWithSkill()
+  expect(run('show', 'bar')).toEqual({
+    code: 1,
+    out: '',
+    err: 'error: There is no skill “bar”. See: skills-manager list\n',
+  })
+  expect(JSON.parse(run('--json', 'show', 'bar').out)).toMatchObject({ error: { code: 'error.noSuchSkill' } })
+  expect(run('revise', 'foo', '--file', 'nowhere.md').err).toContain('nowhere.md does not exist')
+
+  home.write('.claude/skills/foo/marker', 'mine')
+  ok('preset', 'create', 'p', '--all')
+  const { code, err } = run('apply', 'p', '--tool', 'claude-code', '--yes')
+  expect([code, home.list('.claude/skills/foo')]).toEqual([1, ['marker']])
+  expect(err).toContain(home.path('.claude/skills/foo'))
+  expect(err).toContain('--set-aside-conflicts or --skip-conflicts')
+})
+
+test('a dry run shows the plan and changes nothing, even with --yes', () => {
+  const { home, ok, json } = startWithSkill()
+  home.skill('.cursor/skills/found')
+  ok('preset', 'create', 'p', 'foo')
+  const [before, log] = [home.tree(), json('log')]
+
+  for (const command of [
+    'apply p --tool claude-code',
+    'adopt',
+    'remove foo',
+    'new bar',
+    'undo',
+    'rate foo good',
+  ]) {
+    expect(json(...command.split(' '), '--dry-run', '--yes')).toMatchObject({
+      status: 'preview',
+      operation: null,
+    })
+  }
+  expect(ok('apply', 'p', '--tool', 'claude-code', '--dry-run')).toMatch(/link +.*\.claude\/skills\/foo -> /)
+  expect([home.tree(), json('log')]).toEqual([before, log])
+})
+
+test("a skill's control characters never reach the terminal, and JSON keeps them as data", () => {
+  const home = new Home()
+  const { ok, json, run } = cliFor(home)
+  const description = 'Red \u001b[31m \u009b2J bell \u0007 \u202e end'
+  home.write('source/ev\u001b[2Jil/SKILL.md', skillText('evil', description, JSON.stringify(description)))
+
+  const printed = [
+    ok('add', 'source'),
+    ok('list'),
+    ok('show', 'evil'),
+    ok('diff', 'evil'),
+    ok('list', '--json'),
+    run('show', '\u001b[2J').err,
+  ]
+
+  expect(printed.join('').replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
+  expect(json('list')[0].description).toBe(description)
+})
+
+test('a revision saved by Notepad or PowerShell reads like a clean one', () => {
+  const text = skillText('foo', 'Café steps.').replaceAll('\n', '\r\n')
+  for (const bytes of [Buffer.from(`\uFEFF${text}`), Buffer.from(`\uFEFF${text}`, 'utf16le')]) {
+    const { home, ok } = startWithSkill()
+    ok('revise', 'foo', '--file', home.write('draft.md', bytes), '--reason', 'x', '--yes')
+    expect(home.read('.skills-manager/skills/foo/SKILL.md').replace(/<!--.*-->\n$/, '')).toBe(
+      skillText('foo', 'Café steps.'),
+    )
+  }
+})
+
+test.skipIf(process.platform !== 'linux')(
+  'on a terminal it shows the diff, asks, and takes the reason',
+  async () => {
+    const { home, json } = startWithSkill()
+    home.write('draft.md', skillText('foo', 'Better steps.'))
+    const converse = async (answers: Record<string, string>) => {
+      // util-linux's `script` gives the command a terminal.
+      const env = cliEnvironment(home, { NODE: process.execPath, BIN })
+      const child = spawn('script', ['-qec', '"$NODE" "$BIN" revise foo --file draft.md', '/dev/null'], {
+        cwd: home.root,
+        env,
+      })
+      let screen = ''
+      child.stdout.on('data', (chunk) => {
+        screen += chunk
+        for (const [question, answer] of Object.entries(answers)) {
+          if (screen.includes(question) && delete answers[question]) child.stdin.write(`${answer}\n`)
+        }
+      })
+      const [code] = await once(child, 'close')
+      return { code, screen }
+    }
+
+    expect(await converse({ '[y/N]': 'n' })).toMatchObject({
+      code: 1,
+      screen: expect.stringContaining('+Better steps.'),
+    })
+    expect(json('history', 'foo')).toHaveLength(1)
+    expect(await converse({ '[y/N]': 'y', 'Reason:': 'Clearer' })).toMatchObject({ code: 0 })
+    expect(json('history', 'foo').at(-1).reason).toBe('Clearer')
+  },
+)
