@@ -14,7 +14,9 @@ function publicSkills() {
     .filter((file) => basename(file) === 'SKILL.md')
     .map((file) => join(PUBLIC_SKILLS, dirname(file)))
     .sort()
-  return folders.filter((folder) => !folders.some((other) => other.startsWith(`${folder}/`) || folder.startsWith(`${other}/`)))
+  return folders.filter(
+    (folder) => !folders.some((other) => other.startsWith(`${folder}/`) || folder.startsWith(`${other}/`)),
+  )
 }
 
 function copyWritable(from: string, to: string) {
@@ -44,7 +46,10 @@ export function writeCorpus(folder: string, count: number) {
       fs.writeFileSync(entry, fs.readFileSync(entry, 'utf8').replace(/^name:.*/m, `name: ${name}`))
     } else {
       fs.mkdirSync(dirname(entry), { recursive: true })
-      fs.writeFileSync(entry, `---\nname: ${name}\ndescription: ${generatedText(-index - 2 + 1e6, 30)}\n---\n\n${generatedText(index, 1000)}\n`)
+      fs.writeFileSync(
+        entry,
+        `---\nname: ${name}\ndescription: ${generatedText(-index - 2 + 1e6, 30)}\n---\n\n${generatedText(index, 1000)}\n`,
+      )
     }
   }
 }

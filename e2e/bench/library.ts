@@ -17,8 +17,12 @@ function freshHome() {
   const home = new Home()
   for (const folder of Object.values(TOOLS)) home.mkdir(folder)
   const env = cliEnvironment(home, { DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' })
-  const run = (...args: string[]) =>
-    execFileSync(process.execPath, args, { cwd: home.root, env, encoding: 'utf8', maxBuffer: 1e9, stdio: ['ignore', 'pipe', 'pipe'] })
+  // Into a file, because the baseline exits before a pipe has taken all of its output.
+  const run = (...args: string[]) => {
+    const output = fs.openSync(home.path('output'), 'w')
+    execFileSync(process.execPath, args, { cwd: home.root, env, stdio: ['ignore', output, 'pipe'] })
+    fs.closeSync(output)
+  }
   const expectLinks = (count: number) => {
     for (const folder of Object.values(TOOLS)) assert.equal(home.list(`${folder}/skills`).length, count)
   }
@@ -30,14 +34,24 @@ export function benchLibrary(runs: number): Row[] {
   const source = new Home().mkdir('skills')
   writeCorpus(source, COUNT)
   const tools = Object.keys(TOOLS)
-  const row = (work: string, baseline: string, faster: number): Row => ({ work, baseline, ours: [], theirs: [], target: { faster } })
+  const row = (work: string, baseline: string, faster: number): Row => ({
+    work,
+    baseline,
+    ours: [],
+    theirs: [],
+    target: { faster },
+  })
   const add = row('Add 1,000 skills, score them, link to three tools', '`skills add`', 10)
   const list = row('List 1,000', '`skills list -g`', 5)
   const unlink = row('Unlink 1,000 from three tools', '`skills remove --all -g`', 20)
 
   const programs = {
     ours: {
-      add: [[BIN, 'add', source, '--yes'], [BIN, 'preset', 'create', 'all', '--all'], [BIN, 'apply', 'all', '--tool', ...tools]],
+      add: [
+        [BIN, 'add', source, '--yes'],
+        [BIN, 'preset', 'create', 'all', '--all'],
+        [BIN, 'apply', 'all', '--tool', ...tools],
+      ],
       list: [BIN, 'list'],
       unlink: [BIN, 'unapply', '--tool', ...tools],
     },
@@ -52,7 +66,8 @@ export function benchLibrary(runs: number): Row[] {
       const { home, run, expectLinks } = freshHome()
       add[side].push(time(() => programs[side].add.forEach((command) => run(...command))))
       expectLinks(COUNT)
-      list[side].push(time(() => assert.ok(run(...programs[side].list).split('\n').length > COUNT)))
+      list[side].push(time(() => run(...programs[side].list)))
+      assert.ok(home.read('output').split('\n').length > COUNT)
       unlink[side].push(time(() => run(...programs[side].unlink)))
       expectLinks(0)
       fs.rmSync(home.root, { recursive: true })

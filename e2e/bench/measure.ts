@@ -13,7 +13,7 @@ export function time(work: () => unknown): number {
   return performance.now() - start
 }
 
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 const spread = (values: number[]) =>
   `${Math.round(median(values))} ms (${Math.round(Math.min(...values))}-${Math.round(Math.max(...values))})`
@@ -26,6 +26,8 @@ export function printRows(rows: Row[]) {
       'faster' in target
         ? [`${(1 / share).toFixed(1)}× faster`, `${target.faster}× faster`, 1 / share >= target.faster]
         : [`${share.toFixed(2)}×`, `at most ${target.atMost}×`, share <= target.atMost]
-    console.log(`| ${work} | ${spread(ours)} | ${baseline}: ${spread(theirs)} | ${ratio} | ${goal} | ${met ? 'met' : 'missed'} |`)
+    console.log(
+      `| ${work} | ${spread(ours)} | ${baseline}: ${spread(theirs)} | ${ratio} | ${goal} | ${met ? 'met' : 'missed'} |`,
+    )
   }
 }

@@ -8,5 +8,7 @@ const { values } = parseArgs({ options: { runs: { type: 'string', default: '5' }
 const runs = Number(values.runs)
 
 const runtime = `Node ${process.versions.node}${process.versions.electron ? ' inside Electron, which starts slower than Node' : ''}`
-console.log(`${runtime}; ${availableParallelism()} cores of ${cpus()[0].model}; ${corpusDescription}; median (range) of ${runs} runs.\n`)
+console.log(
+  `${runtime}; ${availableParallelism()} cores of ${cpus()[0].model}; ${corpusDescription}; median (range) of ${runs} runs.\n`,
+)
 printRows(benchLibrary(runs))

@@ -41,7 +41,7 @@ test('all 887 public skills import byte for byte, and each is accounted for', as
       return [join(source, path), join(parent.path, relative(parent.from, join(source, path)))]
     }),
   ])
-  expect([...whereabouts.keys()].sort()).toEqual(folders.sort())
+  expect(new Set(whereabouts.keys())).toEqual(new Set(folders))
   for (const [from, to] of whereabouts) expect(contentOf(to), from).toEqual(contentOf(from))
   expect(skills.size).toBe(changes.length)
 

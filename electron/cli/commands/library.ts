@@ -136,7 +136,10 @@ function declareDetails({ program, session }: Cli): void {
     .addOption(new Option('--unpin', 'let the ranking decide again').conflicts('pin'))
     .action((ids, { tag, untag, note, category, pin, unpin }) =>
       session.change('skills.annotate', {
-        ...{ ids, note, addTags: tag, removeTags: untag },
+        ids,
+        note,
+        addTags: tag,
+        removeTags: untag,
         category: category === 'auto' ? null : category,
         pinned: unpin ? false : pin,
       }),

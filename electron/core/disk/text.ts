@@ -12,3 +12,6 @@ export function editableText(bytes: Uint8Array): string | null {
 
 export const hasUtf8Mark = (bytes: Uint8Array): boolean =>
   bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf
+
+/** The start of a text, without half a character at its end. */
+export const clip = (text: string, length: number): string => text.slice(0, length).replace(/\p{Cs}$/u, '')

@@ -96,12 +96,13 @@ export class Adoption {
     const found = this.#byPath.get(path)
     const id = this.#allocateId(name)
     const values = {
-      ...{ id, kind, link_name: name, project: this.#layout.folderAt(dir)?.project ?? null },
-      ...{
-        path: kind === 'library' ? join(ctx.paths.skills, id) : path,
-        mutable: flag(kind === 'linked'),
-        approved_hash: null,
-      },
+      id,
+      kind,
+      link_name: name,
+      project: this.#layout.folderAt(dir)?.project ?? null,
+      path: kind === 'library' ? join(ctx.paths.skills, id) : path,
+      mutable: flag(kind === 'linked'),
+      approved_hash: null,
     }
     const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { ...values, source_url: dir })
     if (found) this.#draft.update('sm_skills', record, values)

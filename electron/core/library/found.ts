@@ -140,12 +140,15 @@ function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
 }
 
 /** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
-export async function syncFound(ctx: Context): Promise<Pick<ScanReport, 'changedSkills' | 'skipped'>> {
+export async function syncFound(
+  ctx: Context,
+  current?: SkillRow[],
+): Promise<Pick<ScanReport, 'changedSkills' | 'skipped'>> {
   const skipped: ScanReport['skipped'] = []
   const seen = toolFolders(ctx)
     .filter((folder) => !folder.overlapsLibrary)
     .flatMap((folder) => lookInto(ctx, folder, skipped))
-  const rows = allSkills(ctx)
+  const rows = current ?? allSkills(ctx)
   const managed = rows.filter(({ kind }) => isManaged(kind))
   const unmanaged = rows.filter(({ kind }) => !isManaged(kind))
 

@@ -81,7 +81,20 @@ export function recordOf(row: SkillRow): SkillRecord {
   const { uid, id, kind, path, link_name, project, source_url, added_at, mutable, approved_hash } = row
   const { pinned, tags, note, category_override, pointer_dismissed } = row
   return {
-    ...{ uid, id, kind, path, link_name, project, source_url, added_at, mutable, approved_hash },
-    ...{ pinned, tags, note, category_override, pointer_dismissed },
+    uid,
+    id,
+    kind,
+    path,
+    link_name,
+    project,
+    source_url,
+    added_at,
+    mutable,
+    approved_hash,
+    pinned,
+    tags,
+    note,
+    category_override,
+    pointer_dismissed,
   }
 }

@@ -1,4 +1,4 @@
-import { basename, dirname, join, relative } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { entryAt, existingRealPath, isFolder, isInside, listFolder } from '../disk/locate.ts'
@@ -64,7 +64,7 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
         // A clone is named after its repository, which says little about the skill.
         const isClone = folder === root && children.some(({ name }) => name === '.git')
         const name = isClone && isFolderName(document.name) ? document.name : basename(folder)
-        const path = relative(root, folder).replaceAll('\\', '/') || '.'
+        const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
         candidates.push((owner = { name, realPath: folder, path, document, parent }))
         await ctx.job.step('skills', candidates.length, 0)
       }

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path'
+import { basename, join, sep } from 'node:path'
 import type { ScanReport } from '#shared/model/app.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
@@ -23,7 +23,7 @@ function newcomers(ctx: Context, managed: SkillRow[], skipped: SyncReport['skipp
   const found = discoverSkills(ctx.paths.skills, {
     nesting: LIBRARY_NESTING,
     dotFolders: false,
-    skip: (name) => known.has(join(ctx.paths.skills, name)),
+    skip: (name) => known.has(ctx.paths.skills + sep + name.replaceAll('/', sep)),
     onTrouble: (trouble) => skipped.push(trouble),
   })
   const taken = new Set(managed.map(({ id }) => nameKey(id)))
@@ -41,7 +41,8 @@ function newcomers(ctx: Context, managed: SkillRow[], skipped: SyncReport['skipp
 /** Brings the database up to date with the folders. Call under the lock. It writes to no skill or tool folder. */
 export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
   recoverInterrupted(ctx)
-  const managed = allSkills(ctx).filter(({ kind }) => isManaged(kind))
+  const rows = allSkills(ctx)
+  const managed = rows.filter(({ kind }) => isManaged(kind))
   const skipped: SyncReport['skipped'] = []
 
   const changed: SkillRow[] = []
@@ -56,7 +57,7 @@ export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncRepor
     )),
   ]
 
-  const found = await syncFound(ctx)
+  const found = await syncFound(ctx, readings.length === 0 ? rows : undefined)
   const changedSkills = readings.length + found.changedSkills
   if (changedSkills > 0) await rescore(ctx)
   return {

@@ -6,6 +6,7 @@ import { message, type Message, type MessageCode, type MessageParams } from '#sh
 import type { Change, Conflict, FileDiff, Plan, ToolEffect } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { entryAt, isFolder, linkTextAt, selfAndParents } from '../disk/locate.ts'
+import { clip } from '../disk/text.ts'
 import type { SkillRecord, Tables } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { changesNothing, keyOf, type KeyOf, type RowChange, type Values } from './row-changes.ts'
@@ -13,7 +14,7 @@ import type { FileState, Step } from './steps.ts'
 
 export const newUid = (): string => randomBytes(8).toString('hex')
 
-export const trashName = (id: string, path: string): string => `${id}-${basename(path).slice(0, 50)}`
+export const trashName = (id: string, path: string): string => `${id}-${clip(basename(path), 50)}`
 
 const NEW_FILE_MODE = 0o644
 

@@ -87,6 +87,15 @@ async function apply(draft: Draft, reason: string | null): Promise<number> {
   return operation
 }
 
+/** Making and removing our own links, which is most of the work there is, uncovers no skill and hides none. */
+function changesWhatIsFound({ steps, rows, touched }: Draft, tables: Set<string>): boolean {
+  if (touched.size > 0 || ['sm_skills', 'sm_tools', 'sm_projects'].some((table) => tables.has(table)))
+    return true
+  const placements = rows.filter(({ table }) => table === 'sm_placements').length
+  const ownLinks = steps.filter(({ kind }) => kind === 'link' || kind === 'unlink').length
+  return ownLinks !== placements || steps.some(({ kind }) => kind === 'move')
+}
+
 function statusBeforeApplying(draft: Draft, options: ChangeOptions): ChangeResult['status'] | undefined {
   if (draft.conflicts.length > 0) return 'blocked'
   if (draft.isEmpty) return 'unchanged'
@@ -116,8 +125,10 @@ export function runOperation(
     const operation = await apply(draft, options.reason || null)
     // The operation has happened, so it is too late to cancel.
     const settling = { ...ctx, job: new Job() }
-    await syncFound(settling)
-    await rescore(settling)
+    const tables = new Set(draft.rows.map(({ table }) => table))
+    const found = changesWhatIsFound(draft, tables) ? (await syncFound(settling)).changedSkills : 0
+    if (found > 0 || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
+      await rescore(settling)
     return { status: 'applied', plan, operation }
   })
 }

@@ -12,8 +12,14 @@ export interface FrontMatter {
 
 const MAX_YAML_CHARACTERS = 100_000
 const FIELD = /^([\w-]+)[ \t]*([:：])([ \t\u3000]*)(.*)$/
-// A line that YAML reads exactly as it stands. Most front matter is only this, and skips the slow parser.
-const PLAIN_FIELD = /^[\w-]+: +(?:[\p{L}\p{N}](?:[^:#\t]|:(?=\S))*|"[^"\\]*" *)$/u
+
+// The shapes that YAML reads exactly as they stand. Most front matter has no others, and skips the slow parser.
+const SCALAR = String.raw`(?:[\p{L}\p{N}](?:[^:#\t\n]|:(?=\S))*|"[^"\\\n]*"|'[^'\n]*'|\[\w[\w -]*(?:, ?\w[\w -]*)*\])\n`
+const PLAIN_YAML = new RegExp(
+  String.raw`^(?:[\w-]+: ${SCALAR}|[\w-]+:\n(?:(?:  - ${SCALAR})+|(?:  [\w-]+: ${SCALAR})+))+$`,
+  'u',
+)
+const MAX_PLAIN_CHARACTERS = 5000
 
 const findingAt = (line: number, code: MessageCode): Finding => ({ line, said: message(code) })
 
@@ -23,10 +29,17 @@ const unquoted = (value: string): string => /^(["'])(.*)\1$/s.exec(value)?.[2] ?
 function readLines(lines: string[]): Map<string, string> {
   const fields = new Map<string, string>()
   let key: string | undefined
+  let holdsFields = false
   for (const line of lines) {
     const field = FIELD.exec(line)
-    if (field?.[1]) fields.set((key = field[1]), (field[4] ?? '').trim().replace(/^[>|][+-]?$/, ''))
-    else if (key && /^\s+\S/.test(line)) fields.set(key, `${fields.get(key)} ${line.trim()}`.trim())
+    if (field?.[1]) {
+      holdsFields = !field[4]?.trim()
+      fields.set((key = field[1]), (field[4] ?? '').trim().replace(/^[>|][+-]?$/, ''))
+    } else if (key && /^\s+\S/.test(line)) {
+      const inner = holdsFields && FIELD.exec(line.trim())
+      if (inner) fields.set(`${key}.${inner[1]}`, inner[4] ?? '')
+      fields.set(key, `${fields.get(key)} ${line.trim()}`.trim())
+    }
   }
   return new Map(fields.entries().map(([name, value]) => [name, unquoted(value).trim()]))
 }
@@ -51,12 +64,12 @@ function typingSlip(lines: string[], firstLine: number): Finding | undefined {
 
 function readFields(lines: string[], firstLine: number): Pick<FrontMatter, 'fields' | 'findings'> {
   const typed = readLines(lines)
-  const filled = lines.filter((line) => line.trim())
-  if (typed.size === filled.length && filled.every((line) => line.length < 5000 && PLAIN_FIELD.test(line))) {
+  const source = lines.join('\n')
+  const hasNoRepeatedKey = typed.size === lines.filter((line) => !line.startsWith('  - ')).length
+  if (hasNoRepeatedKey && source.length < MAX_PLAIN_CHARACTERS && PLAIN_YAML.test(`${source}\n`)) {
     return { fields: typed, findings: [] }
   }
 
-  const source = lines.join('\n')
   let errorLine = firstLine
   if (source.length <= MAX_YAML_CHARACTERS) {
     const document = parseDocument(source, { schema: 'failsafe', prettyErrors: false })
@@ -82,8 +95,12 @@ const neverParse = (): object => ({})
  * turn versions into numbers, so it gets no working engine, and only a block that opens as YAML.
  */
 function split(text: string): { block: string; body: string } {
-  const parts = matter(text, { engines: { yaml: neverParse, js: neverParse, javascript: neverParse } })
-  return { block: parts.matter, body: parts.content }
+  // It copies all that it is given, so it gets no more than the closing line.
+  const end = text.includes('\n---') ? text.indexOf('\n---') + '\n---\r\n'.length : text.length
+  const parts = matter(text.slice(0, end), {
+    engines: { yaml: neverParse, js: neverParse, javascript: neverParse },
+  })
+  return { block: parts.matter, body: parts.content + text.slice(end) }
 }
 
 export function readFrontMatter(text: string): FrontMatter {

@@ -13,9 +13,9 @@ export class Database {
   readonly #connection: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement<Parameter[]>>()
 
-  constructor(file: string) {
+  constructor(file: string, pragmas = ['journal_mode = WAL']) {
     this.#connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS })
-    this.#connection.pragma('journal_mode = WAL')
+    for (const pragma of pragmas) this.#connection.pragma(pragma)
     // The journal and the snapshots must reach the disk before the files they describe are changed.
     this.#connection.pragma('synchronous = FULL')
   }

@@ -19,7 +19,8 @@ export class Snapshots {
 
   get #db(): Database {
     if (!this.#opened) {
-      this.#opened = new Database(this.#file)
+      // Blobs are only appended, and a write-ahead log would write each of them twice.
+      this.#opened = new Database(this.#file, ['page_size = 16384', 'journal_mode = TRUNCATE'])
       this.#opened.exec('CREATE TABLE IF NOT EXISTS blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL)')
     }
     return this.#opened

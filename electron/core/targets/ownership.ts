@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { sep } from 'node:path'
 import type { Context } from '../context.ts'
 import { entryAt } from '../disk/locate.ts'
 import { hashFolder } from '../disk/tree.ts'
@@ -10,7 +10,7 @@ export const placementsIn = (ctx: Context, dir: string): Map<string, PlacementRo
     ctx.db.all<PlacementRow>('SELECT * FROM sm_placements WHERE dir = ?', dir).map((row) => [row.name, row]),
   )
 
-export const pathOfPlacement = ({ dir, name }: Pick<PlacementRow, 'dir' | 'name'>): string => join(dir, name)
+export const pathOfPlacement = ({ dir, name }: Pick<PlacementRow, 'dir' | 'name'>): string => dir + sep + name
 
 export const isOurLink = (placement: PlacementRow): boolean =>
   placement.mode === 'link' && isLinkTo(pathOfPlacement(placement), placement.written)

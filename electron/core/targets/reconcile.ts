@@ -14,7 +14,7 @@ import { ownershipOf, placementsIn } from './ownership.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
 
 /** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
-export const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
+const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
   skill.kind === 'linked' && existingRealPath(path) === skill.path
 
 export function isCurrent(placement: PlacementRow, skill: SkillRow): boolean {

@@ -112,7 +112,11 @@ export function listTargets(ctx: Context): TargetStatus[] {
         (folder) => folder.dir !== dir && folder.kind !== 'builtin',
       )
       return {
-        ...{ tool: tool.id, toolName: tool.name, project, dir, mode },
+        tool: tool.id,
+        toolName: tool.name,
+        project,
+        dir,
+        mode,
         presets: target.presets.flatMap((uid) => resolver.presets.get(uid)?.name ?? []),
         on: idsOf(target.on),
         off: idsOf(target.off),

@@ -74,9 +74,18 @@ export function allTools(ctx: Context): Tool[] {
     folderOnly: row.folderOnly ?? false,
   }))
   const custom = ctx.db.all<CustomToolRow>('SELECT * FROM sm_tools ORDER BY id').map((row): Tool => ({
-    ...{ id: row.id, name: row.name, installed: true, custom: true, defaultMode: row.mode },
-    ...{ globalDir: row.global_dir, projectDir: row.project_dir, alsoReads: [] },
-    ...{ doubtfulLinks: false, nested: false, dotFolders: false, folderOnly: false },
+    id: row.id,
+    name: row.name,
+    installed: true,
+    custom: true,
+    defaultMode: row.mode,
+    globalDir: row.global_dir,
+    projectDir: row.project_dir,
+    alsoReads: [],
+    doubtfulLinks: false,
+    nested: false,
+    dotFolders: false,
+    folderOnly: false,
   }))
   return [...builtIn, ...custom]
 }

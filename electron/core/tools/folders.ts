@@ -68,8 +68,18 @@ export function toolFolders(
   const folderAt = (path: string, project: string | null, label: string): ToolFolder => {
     const dir = realPath(path)
     const folder: ToolFolder = folders.get(dir) ?? {
-      ...{ dir, aliases: [dir], project, kind: 'found', plugin: null, owners: [], readers: [], label },
-      ...{ nested: false, dotFolders: false, vendorNames: [], overlapsLibrary: overlapsLibrary(ctx, dir) },
+      dir,
+      aliases: [dir],
+      project,
+      kind: 'found',
+      plugin: null,
+      owners: [],
+      readers: [],
+      label,
+      nested: false,
+      dotFolders: false,
+      vendorNames: [],
+      overlapsLibrary: overlapsLibrary(ctx, dir),
     }
     folders.set(dir, folder)
     if (!folder.aliases.includes(path)) folder.aliases.push(path)

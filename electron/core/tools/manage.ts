@@ -14,8 +14,13 @@ import { overlapsLibrary } from './folders.ts'
 
 export function listTools(ctx: Context): ToolInfo[] {
   return allTools(ctx).map(({ id, name, installed, custom, globalDir, projectDir, defaultMode }) => ({
-    ...{ id, name, installed, custom },
-    ...{ globalDir, projectDir, defaultMode },
+    id,
+    name,
+    installed,
+    custom,
+    globalDir,
+    projectDir,
+    defaultMode,
   }))
 }
 

@@ -28,7 +28,9 @@ export function noticeProjects(ctx: Context): number {
     .flatMap((cwd) => {
       // Agents look for skills from the working folder up to the root of its repository.
       const top = repositoryAround(realPath(cwd)) ?? realPath(cwd)
-      return [...selfAndParents(realPath(cwd)).filter((folder) => isInside(folder, top))]
+      return selfAndParents(realPath(cwd))
+        .filter((folder) => isInside(folder, top))
+        .toArray()
     })
     .filter((folder) => !isInside(home, folder) && !isInside(folder, ctx.paths.root))
     .filter((folder) => !known.has(folder) && PROJECT_SKILL_DIRS.some((dir) => isFolder(join(folder, dir))))

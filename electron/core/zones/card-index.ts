@@ -3,7 +3,7 @@ import { basename, join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import type { Card } from '#shared/model/skill.ts'
 import { listFolder, targetAt } from '../disk/locate.ts'
-import { decodeText, editableText } from '../disk/text.ts'
+import { clip, decodeText, editableText } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { CARD_INDEX_PATH, cardAt } from './card-paths.ts'
@@ -38,9 +38,8 @@ const [START, END] = ['<!-- cards: kept up to date by Skills Manager -->', '<!--
 const SCENARIO_CHARACTERS = 120
 
 function indexLine({ title, path, scenario }: Card): string {
-  const when = [...scenario.replaceAll(/\s+/g, ' ')]
-  const summary =
-    when.length > SCENARIO_CHARACTERS ? `${when.slice(0, SCENARIO_CHARACTERS).join('')}…` : when.join('')
+  const when = scenario.replaceAll(/\s+/g, ' ')
+  const summary = when.length > SCENARIO_CHARACTERS ? `${clip(when, SCENARIO_CHARACTERS)}…` : when
   const file = path
     .replace('references/', '')
     .replaceAll(/[ ()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)

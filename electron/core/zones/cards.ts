@@ -2,7 +2,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { CARD_FIELDS, type Card } from '#shared/model/skill.ts'
-import { decodeText } from '../disk/text.ts'
+import { clip, decodeText } from '../disk/text.ts'
 import { firstFree } from '../library/names.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
@@ -22,7 +22,7 @@ function freeSlug(draft: Draft, skill: SkillRow, title: string): string {
     .normalize()
     .toLowerCase()
     .replaceAll(/[^\p{L}\p{M}\p{N}]+/gu, '-')
-  const slug = [...words].slice(0, MAX_SLUG_CHARACTERS).join('').replaceAll(/^-|-$/g, '') || 'card'
+  const slug = clip(words, MAX_SLUG_CHARACTERS).replaceAll(/^-|-$/g, '') || 'card'
   return firstFree(slug, (each) =>
     [false, true].some((retired) => !draft.isVacant(mutablePath(skill, cardPath(each, retired)))),
   )
