@@ -8,6 +8,7 @@ import { electronExecutable, sandboxArguments } from '../bin/runtime.cjs'
 import { cleanEnvironment } from './clean-environment.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
+const seed = fileURLToPath(new URL('./demo/seed.ts', import.meta.url))
 const electron = electronExecutable()
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'skills-manager-demo-')))
 const env = { ...cleanEnvironment(process.env, home), LANG: process.env.LANG, SKILLS_MANAGER_DEMO: '1' }
@@ -15,7 +16,7 @@ const env = { ...cleanEnvironment(process.env, home), LANG: process.env.LANG, SK
 // Ctrl+C ends the app. This process stays to remove the home.
 process.on('SIGINT', () => {})
 
-const seeding = spawnSync(electron, [join(root, 'scripts', 'demo', 'seed.ts')], {
+const seeding = spawnSync(electron, [seed], {
   stdio: 'inherit',
   env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
 })

@@ -149,3 +149,19 @@ test('a skill whose folder is gone comes back from its history', async ({ app, h
   await app.finish('Restore')
   expect(home.read(ENTRY)).toContain('Worth keeping.')
 })
+
+test('a card that someone else edits meanwhile keeps both texts', async ({ app, home }) => {
+  const card = '.skills-manager/skills/alpha/references/lesson-by-hand.md'
+  home.write(
+    'source/alpha/references/lesson-by-hand.md',
+    '# By hand\n\n## Problem\n\nOld.\n\n## Aside\n\nExtra.\n',
+  )
+  await app.startWith({ alpha: undefined })
+  await app.open('alpha', 'Cards')
+  await app.press('Edit')
+  await fillCard(app.panel, { Problem: 'Mine.' })
+  home.write(card, home.read(card).replace('Old.', 'Theirs.'))
+  await app.press('Merge into my draft')
+  await app.press('Save')
+  await expect.poll(() => home.read(card)).toMatch(/Theirs\.\n\nMine\.[^]*Extra\./)
+})

@@ -97,3 +97,14 @@ test('the window’s size is remembered', async ({ app }) => {
   const page = await app.restart()
   expect(await page.evaluate('innerWidth')).toBe(1000)
 })
+
+test('a second launch hands over to the first', async ({ app }) => {
+  await app.start()
+  const launches = await app.electron.evaluateHandle(({ app: electron }) => {
+    const seen = { count: 0 }
+    electron.on('second-instance', () => seen.count++)
+    return seen
+  })
+  await app.launchAgain()
+  await expect.poll(() => launches.jsonValue()).toEqual({ count: 1 })
+})

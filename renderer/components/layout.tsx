@@ -62,8 +62,8 @@ export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) 
 
 export function Path({ path }: { path: string }) {
   return (
-    <span className="path clip" title={path}>
-      {shortenPath(path)}
+    <span className="path clip keep-end" title={path}>
+      <bdi dir="ltr">{shortenPath(path)}</bdi>
     </span>
   )
 }

@@ -1,11 +1,11 @@
-import { Ellipsis, Plus, X } from 'lucide-react'
+import { Plus, X } from 'lucide-react'
 import { useMemo } from 'react'
 import type { Preset } from '#shared/model/targets.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { CostMeter } from '../components/CostMeter.tsx'
 import { Badge, Path, Section } from '../components/layout.tsx'
-import { showMenu } from '../components/menu.ts'
+import { MoreButton } from '../components/MoreButton.tsx'
 import { askForText } from '../components/PromptDialog.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
@@ -108,12 +108,7 @@ export function PresetDetail({ preset }: { preset: Preset }) {
         <Button look="primary" onClick={() => openApply({ presets: [name] })}>
           {t('apply.submit')}…
         </Button>
-        <Button
-          look="quiet"
-          icon={Ellipsis}
-          label={t('common.more')}
-          onClick={(event) => showMenu(event, menu)}
-        />
+        <MoreButton groups={[menu]} />
       </div>
       <Section title={t('preset.appliedTo')}>
         <AppliedTo name={name} />

@@ -1,12 +1,12 @@
 import './skill.css'
-import { Ellipsis, Lock, LockOpen, Maximize2, Minimize2, Pin, PinOff, X } from 'lucide-react'
+import { Lock, LockOpen, Maximize2, Minimize2, Pin, PinOff, X } from 'lucide-react'
 import { useEffect, useState, type ComponentType } from 'react'
 import { flushSync } from 'react-dom'
 import { isManaged, type SkillDetail } from '#shared/model/skill.ts'
 import { runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Loaded, Path } from '../components/layout.tsx'
-import { showMenu } from '../components/menu.ts'
+import { MoreButton } from '../components/MoreButton.tsx'
 import { Tabs } from '../components/Tabs.tsx'
 import { request } from '../data/bridge.ts'
 import { draftKey, useDraftKeys } from '../data/drafts.ts'
@@ -70,12 +70,7 @@ function SkillButtons({ skill }: { skill: SkillDetail }) {
         label={skill.pinned ? t('skill.unpin') : t('skill.pin')}
         onClick={() => runChange('skills.annotate', { ids: [skill.id], pinned: !skill.pinned })}
       />
-      <Button
-        look="quiet"
-        icon={Ellipsis}
-        label={t('common.more')}
-        onClick={(event) => showMenu(event, ...menuFor([skill]))}
-      />
+      <MoreButton groups={menuFor([skill])} />
     </>
   )
 }
@@ -94,6 +89,7 @@ export function SkillPanel({ id }: { id: string }) {
   const answer = useQuery('skills.show', { id })
   const [expanded, setExpanded] = useState(false)
   // The last skill stays until the next has arrived, so that stepping through the list does not flicker.
+  // Meanwhile it is inert: a click must not land on a skill that is about to be replaced.
   const [shown, setShown] = useState(answer)
   if (answer !== shown && (answer.data || answer.error !== undefined)) setShown(answer)
   const skill = shown.data
@@ -110,7 +106,11 @@ export function SkillPanel({ id }: { id: string }) {
   }, [id])
 
   return (
-    <aside className={expanded ? 'skill-panel expanded' : 'skill-panel'} aria-label={title}>
+    <aside
+      className={expanded ? 'skill-panel expanded' : 'skill-panel'}
+      aria-label={title}
+      inert={title !== id}
+    >
       <header>
         <div className="row">
           <h2 className="clip">{title}</h2>

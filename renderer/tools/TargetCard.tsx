@@ -1,11 +1,11 @@
-import { Ellipsis } from 'lucide-react'
 import { useState } from 'react'
 import type { TargetEntry, TargetStatus } from '#shared/model/targets.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { CostMeter } from '../components/CostMeter.tsx'
 import { Badge, Path, type Tone } from '../components/layout.tsx'
-import { revealFolder, showMenu } from '../components/menu.ts'
+import { revealFolder } from '../components/menu.ts'
+import { MoreButton } from '../components/MoreButton.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { showPreset, showSkill } from '../data/navigation.ts'
 import { formatList, targetName } from '../text/format.ts'
@@ -71,12 +71,7 @@ export function TargetCard({ target }: { target: TargetStatus }) {
         </div>
         <CostMeter cost={cost} />
         <Button onClick={() => openApply({ ...where, presets })}>{t('target.choose')}</Button>
-        <Button
-          look="quiet"
-          icon={Ellipsis}
-          label={t('common.more')}
-          onClick={(event) => showMenu(event, menu)}
-        />
+        <MoreButton groups={[menu]} />
       </div>
       <div className="row wrap">
         {presets.map((name) => (

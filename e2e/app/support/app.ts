@@ -1,5 +1,6 @@
-import { execFileSync } from 'node:child_process'
+import { execFile, execFileSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
 import {
   _electron,
   test as base,
@@ -27,12 +28,21 @@ export class App {
     this.home = home
   }
 
-  async start(env: Record<string, string> = {}) {
-    // Elsewhere, Electron's data folder does not follow HOME.
+  get #arguments() {
+    // Only on Linux does Electron's data folder follow HOME.
     const data = process.platform === 'linux' ? [] : [`--user-data-dir=${this.home.path('app-data')}`]
+    return [...sandboxArguments(), ...data, ROOT]
+  }
+
+  /** Resolves once that second process has ended by itself. */
+  async launchAgain() {
+    await promisify(execFile)(ELECTRON, this.#arguments, { env: this.home.env, timeout: 60_000 })
+  }
+
+  async start(env: Record<string, string> = {}) {
     this.electron = await _electron.launch({
       executablePath: ELECTRON,
-      args: [...sandboxArguments(), ...data, ROOT],
+      args: this.#arguments,
       env: { ...this.home.env, ...env },
     })
     this.page = await this.electron.firstWindow()
