@@ -1,4 +1,13 @@
-import { chmodSync, constants, copyFileSync, mkdirSync, readlinkSync, statSync, symlinkSync } from 'node:fs'
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  type Dirent,
+} from 'node:fs'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { existingRealPath, isInside, listFolder } from './locate.ts'
@@ -32,7 +41,7 @@ export function linkStaysInside(folder: string, link: string): boolean {
  * elsewhere within `bounds` is replaced by what it leads to, and the rest are skipped. With `bounds` of `null`
  * the folder is the user's own, and its links are all kept: they only become absolute.
  */
-export function planCopy(from: string, bounds: string | null): CopyPlan {
+export function planCopy(from: string, bounds: string | null, listings?: Map<string, Dirent[]>): CopyPlan {
   const plan: CopyPlan = { items: [], skipped: [] }
 
   const visitLink = (link: string, path: string, entered: string[]): void => {
@@ -52,7 +61,7 @@ export function planCopy(from: string, bounds: string | null): CopyPlan {
 
   const visitFolder = (folder: string, path: string, entered: string[]): void => {
     plan.items.push({ kind: 'folder', path, from: folder })
-    for (const child of listFolder(folder)) {
+    for (const child of listings?.get(folder) ?? listFolder(folder)) {
       const source = `${folder}/${child.name}`
       if (child.isDirectory()) visitFolder(source, `${path}/${child.name}`, entered)
       else if (child.isFile()) plan.items.push({ kind: 'file', path: `${path}/${child.name}`, from: source })

@@ -67,7 +67,7 @@ export async function inspectSource(ctx: Context, input: { source: string }): Pr
 }
 
 function copyOf(draft: Draft, source: Source, candidate: Candidate): CopyPlan {
-  const copy = planCopy(candidate.realPath, source.root)
+  const copy = planCopy(candidate.realPath, source.root, source.listings)
   // Only this walk leaves dependencies out of the count, and it refuses an oversized skill.
   if (copy.items.length > MAX_SKILL_FILES) walkTree(candidate.realPath)
   for (const path of copy.skipped) draft.notice('notice.linkSkipped', { path })
@@ -168,6 +168,7 @@ export async function planAdd(draft: Draft, input: ParsedInput<'skills.add'>): P
         draft.place({ action: 'add', path, from, skill: id }, (to) => runCopy(copy, to))
       }
       draft.put('sm_skills', record)
+      draft.parsed.set(record.uid, candidate)
       draft.about(record, { reread: true })
       if (rivals.length > 0) draft.notice('notice.keptBoth', { name, skill: id })
       const ownHash = lazyHash(candidate)

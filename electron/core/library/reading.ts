@@ -16,6 +16,7 @@ import {
   parseSkill,
   readEntryBytes,
   siblingsNamedIn,
+  type ParsedEntry,
 } from '../skill-text/document.ts'
 import { flag, type SkillFacts, type SkillRecord, type SkillRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
@@ -40,7 +41,7 @@ function siblingsInFiles(ctx: Context, manifest: ManifestEntry[]): string[] {
   return manifest.flatMap((entry) => {
     if (!('hash' in entry) || !entry.kept || !entry.path.includes('/') || !entry.path.endsWith('.md'))
       return []
-    const bytes = Buffer.from(ctx.snapshots.get(entry.hash))
+    const bytes = ctx.snapshots.get(entry.hash)
     return bytes.includes('../../')
       ? siblingsNamedIn(decodeText(bytes), entry.path.split('/').length - 1)
       : []
@@ -61,7 +62,7 @@ function readTree(ctx: Context, skill: SkillRecord, reading: Reading): ManifestE
   return manifest
 }
 
-function readEntry(ctx: Context, skill: SkillRecord, reading: Reading): string[] {
+function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: ParsedEntry): string[] {
   const children = listFolder(skill.path)
   const entryFile = entryAmong(skill.path, children)
   const stats = entryFile && targetAt(join(skill.path, entryFile))
@@ -71,7 +72,8 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading): string[]
   }
 
   const bytes = readEntryBytes(join(skill.path, entryFile), stats.size)
-  const document = parseSkill(bytes, skill.link_name, entryFile)
+  const document =
+    bytes && parsed?.bytes?.equals(bytes) ? parsed.document : parseSkill(bytes, skill.link_name, entryFile)
   const policy = children.some(({ name }) => name === 'agents') && join(skill.path, CODEX_POLICY_FILE)
   const hiddenFromCodex =
     policy &&
@@ -97,10 +99,10 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading): string[]
 }
 
 /** Reads a skill's folder and, for a managed one, keeps its files. Save the snapshots before storing this. */
-export function readSkill(ctx: Context, skill: SkillRecord): Reading {
+export function readSkill(ctx: Context, skill: SkillRecord, parsed?: ParsedEntry): Reading {
   const reading: Reading = { uid: skill.uid, facts: {} }
   try {
-    const siblings = readEntry(ctx, skill, reading)
+    const siblings = readEntry(ctx, skill, reading, parsed)
     if (isManaged(skill.kind)) siblings.push(...siblingsInFiles(ctx, readTree(ctx, skill, reading)))
     const others = [...new Set(siblings)].filter((name) => name !== basename(skill.path))
     if (!reading.facts.missing) reading.facts.siblings = JSON.stringify(others)
@@ -118,7 +120,10 @@ const fromOutside = (isFirst: boolean): Attribution => ({
 
 /** Call inside a write transaction. Without `by`, a new state of the folder is put down to an outside edit. */
 export function storeReading(ctx: Context, { uid, facts, terms, tree }: Reading, by?: Attribution): void {
-  const before = skillByUid(ctx, uid)
+  const before = ctx.db.get<Pick<SkillRow, 'approved_hash' | 'entry_hash' | 'path'>>(
+    'SELECT approved_hash, entry_hash, path FROM sm_skills WHERE uid = ?',
+    uid,
+  )
   if (!before) return
   const values = { ...facts, approved_hash: before.approved_hash ?? facts.entry_hash ?? null }
   const columns = Object.keys(values).map((column) => `${column} = @${column}`)

@@ -1,3 +1,4 @@
+import type { Dirent } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
@@ -20,6 +21,8 @@ export interface Candidate {
   /** Relative to the source, with forward slashes; `.` for the source itself. */
   path: string
   document: SkillDocument
+  /** The SKILL.md that `document` was read from. */
+  bytes: Buffer | null
   /** The skill whose folder it lies in. */
   parent: Candidate | undefined
 }
@@ -29,6 +32,8 @@ export interface Source {
   candidates: Candidate[]
   /** Links to skills that lead out of the source. */
   escaping: string[]
+  /** The children of each folder that the search entered. */
+  listings: Map<string, Dirent[]>
 }
 
 const MAX_SOURCE_FOLDERS = 200_000
@@ -47,12 +52,13 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
   const root = sourceRoot(ctx, source)
   const candidates: Candidate[] = []
   const escaping: string[] = []
-  let folders = 0
+  const listings = new Map<string, Dirent[]>()
 
   const visit = async (folder: string, parent: Candidate | undefined): Promise<void> => {
-    if (++folders > MAX_SOURCE_FOLDERS)
+    if (listings.size > MAX_SOURCE_FOLDERS)
       throw new Refusal('error.sourceTooLarge', { path: root, limit: MAX_SOURCE_FOLDERS })
     const children = listFolder(folder)
+    listings.set(folder, children)
     const entryFile = entryAmong(folder, children)
     let owner = parent
     if (entryFile) {
@@ -60,12 +66,13 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
       const isLink = children.some((child) => child.name === entryFile && child.isSymbolicLink())
       if (isLink && !isInside(existingRealPath(entry) ?? '', root)) escaping.push(entry)
       else {
-        const document = parseSkill(readEntryBytes(entry), basename(folder), entryFile)
+        const bytes = readEntryBytes(entry)
+        const document = parseSkill(bytes, basename(folder), entryFile)
         // A clone is named after its repository, which says little about the skill.
         const isClone = folder === root && children.some(({ name }) => name === '.git')
         const name = isClone && isFolderName(document.name) ? document.name : basename(folder)
         const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
-        candidates.push((owner = { name, realPath: folder, path, document, parent }))
+        candidates.push((owner = { name, realPath: folder, path, document, bytes, parent }))
         await ctx.job.step('skills', candidates.length, 0)
       }
     }
@@ -90,7 +97,7 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
       ? new Refusal('error.onlyEscapingLinks', { path: escaping[0] })
       : new Refusal('error.noSkillsInSource', { path: root })
   }
-  return { root, candidates, escaping }
+  return { root, candidates, escaping, listings }
 }
 
 /** By path, then folder name, then a front-matter name that only one has. */

@@ -7,6 +7,7 @@ import type { Change, Conflict, FileDiff, Plan, ToolEffect } from '#shared/model
 import type { Context } from '../context.ts'
 import { entryAt, isFolder, linkTextAt, selfAndParents } from '../disk/locate.ts'
 import { clip } from '../disk/text.ts'
+import type { ParsedEntry } from '../skill-text/document.ts'
 import type { SkillRecord, Tables } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { changesNothing, keyOf, type KeyOf, type RowChange, type Values } from './row-changes.ts'
@@ -41,6 +42,8 @@ export class Draft {
   readonly stagings: { path: string; fill: (path: string) => void }[] = []
   /** Uids of the skills whose folders must be read again afterwards. */
   readonly touched = new Set<string>()
+  /** By uid, what planning has already parsed. It saves parsing again if the bytes turn out the same. */
+  readonly parsed = new Map<string, ParsedEntry>()
   /** What the operation concerns. A later operation on any of these must be undone before this one. */
   readonly subjects = new Set<string>()
 
@@ -158,7 +161,7 @@ export class Draft {
   /** `path` must be real. `null` deletes the file; its bytes stay in the snapshots. */
   write(path: string, content: Uint8Array | string | null, skill?: string, mode?: number): void {
     const before = this.#stateOf(path)
-    const bytes = typeof content === 'string' ? Buffer.from(content) : content
+    const bytes = content === null ? null : Buffer.from(content)
     const after = bytes && {
       hash: this.ctx.snapshots.put(bytes),
       mode: mode ?? before?.mode ?? NEW_FILE_MODE,

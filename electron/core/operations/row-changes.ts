@@ -34,9 +34,10 @@ const assignments = (values: Values, separator: string): string =>
     .map((column) => `${column} = ?`)
     .join(separator)
 
-function currentRow(db: Database, { table, key }: RowChange): Values | undefined {
+function currentRow(db: Database, { table, key }: RowChange, { remove = false } = {}): Values | undefined {
+  const from = `FROM ${table} WHERE ${assignments(key, ' AND ')}`
   const row = db.get<Values>(
-    `SELECT * FROM ${table} WHERE ${assignments(key, ' AND ')}`,
+    remove ? `DELETE ${from} RETURNING *` : `SELECT * ${from}`,
     ...Object.values(key),
   )
   // A generated column cannot be written back.
@@ -53,15 +54,14 @@ export function changesNothing(db: Database, change: RowChange): boolean {
 /** Applies the change, and returns the one that takes it back. */
 export function applyRowChange(db: Database, change: RowChange): RowChange {
   const { table, key } = change
-  const before = currentRow(db, change)
-  const where = `WHERE ${assignments(key, ' AND ')}`
+  const before = currentRow(db, change, { remove: change.kind === 'delete' })
 
-  if (change.kind === 'delete') db.run(`DELETE FROM ${table} ${where}`, ...Object.values(key))
-  else if (change.kind === 'update') {
-    const sql = `UPDATE ${table} SET ${assignments(change.values, ', ')} ${where}`
+  if (change.kind === 'update') {
+    const sql = `UPDATE ${table} SET ${assignments(change.values, ', ')} WHERE ${assignments(key, ' AND ')}`
     db.run(sql, ...Object.values(change.values), ...Object.values(key))
     return { ...change, values: before ? pick(before, Object.keys(change.values)) : change.values }
-  } else {
+  }
+  if (change.kind === 'put') {
     const columns = Object.keys(change.values)
     const sql = `INSERT OR REPLACE INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()})`
     db.run(sql, ...Object.values(change.values))

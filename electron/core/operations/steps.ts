@@ -108,7 +108,7 @@ export function applyStep(step: Step, snapshots: Snapshots): void {
       return moveEntry(step.from, step.path)
     case 'write':
       if (!step.after) return unlinkSync(step.path)
-      return writeFileAtomic.sync(step.path, Buffer.from(snapshots.get(step.after.hash)), {
+      return writeFileAtomic.sync(step.path, snapshots.get(step.after.hash), {
         mode: step.after.mode,
       })
   }

@@ -31,6 +31,11 @@ export interface SkillDocument {
   findings: Finding[]
 }
 
+export interface ParsedEntry {
+  bytes: Buffer | null
+  document: SkillDocument
+}
+
 const MAX_DESCRIPTION_CHARACTERS = 4000
 
 const firstLineOf = (body: string): string => /\S.*/.exec(body)?.[0].replace(/^#+\s*/, '') ?? ''

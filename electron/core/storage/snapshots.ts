@@ -9,7 +9,7 @@ const BATCH_BYTES = 32_000_000
 /** Bytes stored by their hash: the files of every iteration, and the list of files that makes each one. */
 export class Snapshots {
   readonly #file: string
-  readonly #unsaved = new Map<string, Uint8Array>()
+  readonly #unsaved = new Map<string, Buffer>()
   #unsavedBytes = 0
   #opened: Database | undefined
 
@@ -27,7 +27,8 @@ export class Snapshots {
   }
 
   /** Call `save` before recording the returned hash anywhere. */
-  put(bytes: Uint8Array, key = hashOf(bytes)): string {
+  put(bytes: Buffer): string {
+    const key = hashOf(bytes)
     this.#unsaved.set(key, bytes)
     this.#unsavedBytes += bytes.length
     if (this.#unsavedBytes > BATCH_BYTES) this.save()
@@ -45,7 +46,7 @@ export class Snapshots {
     this.#unsavedBytes = 0
   }
 
-  get(key: string): Uint8Array {
+  get(key: string): Buffer {
     const bytes =
       this.#unsaved.get(key) ??
       this.#db.get<{ bytes: Buffer }>('SELECT bytes FROM blobs WHERE hash = ?', key)?.bytes
