@@ -25,7 +25,16 @@ const theme = EditorView.theme({
   '.cm-content': { caretColor: 'var(--text)', padding: '10px 0' },
   '.cm-gutters': { background: 'none', color: 'var(--muted)', border: 'none', padding: '0 6px' },
   '.cm-panels': { background: 'var(--sunken)', color: 'var(--text)', borderColor: 'var(--line)' },
-  '.cm-button, .cm-textfield': { background: 'var(--surface)', color: 'var(--text)', fontSize: '12px' },
+  '.cm-button, .cm-textfield': {
+    background: 'var(--surface)',
+    color: 'var(--text)',
+    border: '1px solid var(--line-strong)',
+    borderRadius: 'var(--radius)',
+    fontSize: '12px',
+    outlineColor: 'var(--accent-text)',
+  },
+  '.cm-search label': { display: 'inline-flex', alignItems: 'center', fontSize: '12px !important' },
+  '.cm-search [name=close]': { color: 'var(--muted)' },
   '.cm-searchMatch': { background: 'var(--warning-soft)' },
 })
 
