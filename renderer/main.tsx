@@ -1,6 +1,7 @@
 import './styles/tokens.css'
 import './styles/base.css'
 import './styles/controls.css'
+import './styles/display.css'
 import { createRoot } from 'react-dom/client'
 import { loadDrafts } from './data/drafts.ts'
 import { App } from './shell/App.tsx'
