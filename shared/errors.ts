@@ -27,7 +27,18 @@ export interface Failure {
 
 export const causeOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
+const SYSTEM_ERRORS: Record<string, MessageCode> = {
+  EACCES: 'error.notAllowed',
+  EPERM: 'error.notAllowed',
+  EROFS: 'error.notAllowed',
+  ENOSPC: 'error.diskFull',
+  SQLITE_FULL: 'error.diskFull',
+}
+
 export function toFailure(error: unknown): Failure {
   if (error instanceof Refusal) return { said: error.said, details: error.details }
+  const { code, path } = (error ?? {}) as { code?: string; path?: string }
+  const known = SYSTEM_ERRORS[code ?? '']
+  if (known) return { said: message(known, { path: path ?? causeOf(error) }) }
   return { said: message('error.unexpected', { cause: causeOf(error) }) }
 }

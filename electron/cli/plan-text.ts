@@ -7,7 +7,7 @@ export function diffText({ path, status, before, after }: FileDiff): string {
   const options = { headerOptions: FILE_HEADERS_ONLY, maxEditLength: 5000 }
   const patch =
     !unshown && createTwoFilesPatch(`a/${path}`, `b/${path}`, before ?? '', after ?? '', '', '', options)
-  return patch ? patch.trimEnd() : `${path}: ${status} (not text, or too large to show)`
+  return patch ? patch.trimEnd() : `${path}: ${status} (not shown: secret, large or not text)`
 }
 
 export function changeText({ action, path, from }: Change): string {

@@ -6,7 +6,7 @@ import type { FrontEnd } from '#shared/model/plan.ts'
 import type { Context } from './context.ts'
 import { handlers } from './handlers.ts'
 import { Job, type JobOptions } from './job.ts'
-import { followMovedLibrary } from './library/relocate.ts'
+import { followMoves } from './library/relocate.ts'
 import { resolvePaths, type Environment } from './paths.ts'
 import { openDatabase } from './storage/database.ts'
 import { Lock } from './storage/lock.ts'
@@ -64,7 +64,7 @@ export function openCore({ env, via, now = Date.now }: CoreOptions): Core {
     author: accountName(env),
     job: new Job(),
   }
-  followMovedLibrary(context)
+  followMoves(context)
 
   return {
     context,

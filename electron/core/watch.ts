@@ -2,7 +2,7 @@ import { basename, join } from 'node:path'
 import { watch, type FSWatcher } from 'chokidar'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from './context.ts'
-import { isFolder, listFolder, selfAndParents } from './disk/locate.ts'
+import { isFolder, peekFolder, selfAndParents } from './disk/locate.ts'
 import { isContent } from './disk/tree.ts'
 import type { Core } from './index.ts'
 import { refreshSkills } from './library/reading.ts'
@@ -40,7 +40,7 @@ function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; s
   const known = new Set(all.flatMap(({ path, missing }) => (missing ? [] : path)))
   const unfinished = roots
     .flatMap((root) =>
-      listFolder(root).flatMap((entry) => (entry.isDirectory() ? join(root, entry.name) : [])),
+      peekFolder(root).flatMap((entry) => (entry.isDirectory() ? join(root, entry.name) : [])),
     )
     .filter((path) => !known.has(path))
   const paths = skills.slice(0, MAX_WATCHED_SKILLS).map(({ path }) => path)

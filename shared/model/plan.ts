@@ -22,7 +22,7 @@ export interface Conflict {
 export interface FileDiff {
   path: string
   status: 'added' | 'removed' | 'changed'
-  /** `null` where the file is absent, not text, or too large to show. */
+  /** `null` where the file is absent, secret, not text, or too large to show. */
   before: string | null
   after: string | null
 }

@@ -10,7 +10,8 @@ import {
 } from 'node:fs'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
-import { existingRealPath, isInside, listFolder } from './locate.ts'
+import { existingRealPath, isInside, isReadable, listFolder } from './locate.ts'
+import { describeFile, isContent, treeHashOf } from './tree.ts'
 
 const MAX_COPIED_ENTRIES = 200_000
 
@@ -20,7 +21,7 @@ type CopyItem =
 
 export interface CopyPlan {
   items: CopyItem[]
-  /** Links that lead nowhere or out of bounds, and things that are not files. */
+  /** Links that lead nowhere or out of bounds, and things that are not readable files. */
   skipped: string[]
 }
 
@@ -63,7 +64,8 @@ export function planCopy(from: string, bounds: string | null, listings?: Map<str
     plan.items.push({ kind: 'folder', path, from: folder })
     for (const child of listings?.get(folder) ?? listFolder(folder)) {
       const source = `${folder}/${child.name}`
-      if (child.isDirectory()) visitFolder(source, `${path}/${child.name}`, entered)
+      if (!child.isSymbolicLink() && !isReadable(source)) plan.skipped.push(source)
+      else if (child.isDirectory()) visitFolder(source, `${path}/${child.name}`, entered)
       else if (child.isFile()) plan.items.push({ kind: 'file', path: `${path}/${child.name}`, from: source })
       else if (child.isSymbolicLink()) visitLink(join(source), `${path}/${child.name}`, entered)
       else plan.skipped.push(source)
@@ -88,4 +90,21 @@ export function runCopy({ items }: CopyPlan, to: string): void {
       chmodSync(path, (statSync(item.from).mode & 0o777) | 0o700)
     }
   }
+}
+
+/** The tree hash that the copy will have. */
+export function hashOfCopy({ items }: CopyPlan): string {
+  const environments = items
+    .filter(({ path }) => /.\/pyvenv\.cfg$/.test(path))
+    .map(({ path }) => path.replace(/[^/]*$/, ''))
+  const content = items.filter(
+    ({ path }) => path.split('/').every(isContent) && !environments.some((folder) => path.startsWith(folder)),
+  )
+  return treeHashOf(
+    content.flatMap((item) => {
+      const path = item.path.slice(1)
+      if (item.kind === 'link') return [{ path, link: item.target }]
+      return item.kind === 'file' ? [describeFile(path, item.from, statSync(item.from))] : []
+    }),
+  )
 }

@@ -1,4 +1,7 @@
 import {
+  accessSync,
+  constants,
+  existsSync,
   lstatSync,
   readdirSync,
   readlinkSync,
@@ -31,7 +34,24 @@ export const entryAt = (path: string): Stats | undefined =>
 export const targetAt = (path: string): Stats | undefined =>
   unlessAbsent(() => statSync(path, { throwIfNoEntry: false }))
 
-export const isFolder = (path: string): boolean => targetAt(path)?.isDirectory() ?? false
+function isAllowed(path: string, mode: number): boolean {
+  try {
+    accessSync(path, mode)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** False too for a name that is not valid UTF-8, since such a file cannot be opened by name here. */
+export const isReadable = (path: string): boolean => isAllowed(path, constants.R_OK)
+export const isWritable = (path: string): boolean => isAllowed(path, constants.W_OK)
+
+/** True for a folder that we may not look into, or that lies inside one. */
+export const isShut = (path: string): boolean =>
+  !isReadable(selfAndParents(path).find((each) => existsSync(each)) ?? path)
+
+export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory()
 
 export const linkTextAt = (path: string): string | undefined => unlessAbsent(() => readlinkSync(path))
 
@@ -43,6 +63,9 @@ export function listFolder(path: string): Dirent[] {
   const entries = unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1))
 }
+
+/** For showing things only: a folder that we may not read shows as empty, and the scan reports it. */
+export const peekFolder = (path: string): Dirent[] => (isReadable(path) ? listFolder(path) : [])
 
 /** The real path of something that need not exist yet. */
 export function realPath(path: string): string {

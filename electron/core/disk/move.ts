@@ -1,10 +1,19 @@
-import { cpSync, renameSync, rmSync } from 'node:fs'
+import { chmodSync, cpSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { hashOf } from '../storage/snapshots.ts'
-import { entryAt, errorCode } from './locate.ts'
+import { entryAt, errorCode, listFolder } from './locate.ts'
 
 const besides = (path: string, suffix: string): string =>
   join(dirname(path), `.skills-manager-${hashOf(path).slice(0, 12)}.${suffix}`)
+
+/** Deletes a spare copy of our own making, read-only folders included. */
+function discard(path: string): void {
+  if (entryAt(path)?.isDirectory()) {
+    chmodSync(path, 0o700)
+    for (const { name } of listFolder(path)) discard(join(path, name))
+  }
+  rmSync(path, { recursive: true, force: true })
+}
 
 /** A rename, or across file systems a copy whose every stage `settleMove` can recognise. */
 export function moveEntry(from: string, to: string): void {
@@ -15,7 +24,7 @@ export function moveEntry(from: string, to: string): void {
     cpSync(from, besides(to, 'new'), { recursive: true, verbatimSymlinks: true, preserveTimestamps: true })
     renameSync(from, besides(from, 'old'))
     renameSync(besides(to, 'new'), to)
-    rmSync(besides(from, 'old'), { recursive: true })
+    discard(besides(from, 'old'))
   }
 }
 
@@ -23,5 +32,5 @@ export function moveEntry(from: string, to: string): void {
 export function settleMove(from: string, to: string): void {
   const [original, copy] = [besides(from, 'old'), besides(to, 'new')]
   if (entryAt(original) && entryAt(copy)) renameSync(original, from)
-  for (const leftover of [copy, original]) if (entryAt(leftover)) rmSync(leftover, { recursive: true })
+  for (const leftover of [copy, original]) discard(leftover)
 }

@@ -1,16 +1,15 @@
 import { createHash } from 'node:crypto'
-import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from 'node:fs'
+import { closeSync, openSync, readFileSync, readlinkSync, readSync, type Dirent, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
-import { listFolder } from './locate.ts'
+import { entryAt, errorCode, listFolder, peekFolder } from './locate.ts'
 
 export const MAX_SKILL_FILES = 20_000
 const MAX_SNAPSHOT_FILE_BYTES = 50_000_000
 
+const INSTALLATIONS = ['.git', 'node_modules', '.venv']
 const NOT_CONTENT = new Set([
-  '.git',
-  'node_modules',
-  '.venv',
+  ...INSTALLATIONS,
   '__pycache__',
   '.cache',
   '.mypy_cache',
@@ -31,19 +30,31 @@ export interface TreeEntry {
   stats: Stats
 }
 
+/** One folder that we may not read must not cost the rest of a skill its history. */
+function listOrSkip(folder: string): Dirent[] {
+  try {
+    return listFolder(folder)
+  } catch (error) {
+    if (errorCode(error) === 'EACCES') return []
+    throw error
+  }
+}
+
 /** The files and links that make up a skill, in a fixed order. Links are not followed. */
 export function walkTree(root: string): TreeEntry[] {
   const entries: TreeEntry[] = []
   const visit = (prefix: string): void => {
-    const children = listFolder(`${root}/${prefix}`)
+    const children = listOrSkip(`${root}/${prefix}`)
     // A Python environment may have any name.
     if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return
     for (const child of children) {
       if (!isContent(child.name)) continue
       const path = prefix + child.name
       if (child.isDirectory()) visit(`${path}/`)
-      else if (child.isFile() || child.isSymbolicLink())
-        entries.push({ path, stats: lstatSync(`${root}/${path}`) })
+      else {
+        const stats = entryAt(`${root}/${path}`)
+        if (stats?.isFile() || stats?.isSymbolicLink()) entries.push({ path, stats })
+      }
       if (entries.length > MAX_SKILL_FILES) {
         throw new Refusal('error.tooManyFiles', { path: root, limit: MAX_SKILL_FILES })
       }
@@ -60,7 +71,7 @@ export const treeStampOf = (entries: TreeEntry[]): string =>
   hashOf(entries.map(({ path, stats }) => `${path}\0${stampOf(stats)}`).join('\0'))
 
 export type ManifestEntry =
-  /** A file too large to keep is hashed, but its bytes are not `kept`. */
+  /** The bytes of a file that is too large, or that we may not read, are not `kept`. */
   { path: string; hash: string; mode: number; kept: boolean } | { path: string; link: string }
 
 function hashLargeFile(file: string): string {
@@ -75,15 +86,25 @@ function hashLargeFile(file: string): string {
   return digest.digest('hex')
 }
 
+export function describeFile(path: string, file: string, stats: Stats, snapshots?: Snapshots): ManifestEntry {
+  const mode = stats.mode & 0o777
+  try {
+    if (stats.size > MAX_SNAPSHOT_FILE_BYTES) return { path, hash: hashLargeFile(file), mode, kept: false }
+    const bytes = readFileSync(file)
+    return { path, hash: snapshots?.put(bytes) ?? hashOf(bytes), mode, kept: true }
+  } catch (error) {
+    if (errorCode(error) !== 'EACCES') throw error
+    return { path, hash: `unreadable:${stampOf(stats)}`, mode, kept: false }
+  }
+}
+
 /** Hashes every entry and, given `snapshots`, keeps its bytes there. */
 export function manifestOf(root: string, entries: TreeEntry[], snapshots?: Snapshots): ManifestEntry[] {
   return entries.map(({ path, stats }) => {
     const file = `${root}/${path}`
-    if (stats.isSymbolicLink()) return { path, link: readlinkSync(file) }
-    const mode = stats.mode & 0o777
-    if (stats.size > MAX_SNAPSHOT_FILE_BYTES) return { path, hash: hashLargeFile(file), mode, kept: false }
-    const bytes = readFileSync(file)
-    return { path, hash: snapshots?.put(bytes) ?? hashOf(bytes), mode, kept: true }
+    return stats.isSymbolicLink()
+      ? { path, link: readlinkSync(file) }
+      : describeFile(path, file, stats, snapshots)
   })
 }
 
@@ -95,3 +116,15 @@ export const treeHashOf = (manifest: ManifestEntry[]): string =>
   hashOf(manifest.map((entry) => `${entry.path}\0${identityOf(entry)}`).join('\0'))
 
 export const hashFolder = (root: string): string => treeHashOf(manifestOf(root, walkTree(root)))
+
+/** The repositories and installed dependencies in a folder: not content, but not for us to lose either. */
+export function installationsIn(root: string, prefix = ''): string[] {
+  const children = peekFolder(`${root}/${prefix}`)
+  if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return [prefix]
+  return children.flatMap((child) => {
+    if (INSTALLATIONS.includes(child.name)) return [prefix + child.name]
+    return child.isDirectory() && isContent(child.name)
+      ? installationsIn(root, `${prefix}${child.name}/`)
+      : []
+  })
+}

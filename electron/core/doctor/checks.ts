@@ -5,7 +5,7 @@ import { message, type MessageCode, type MessageParams } from '#shared/messages.
 import { isManaged } from '#shared/model/skill.ts'
 import type { Check } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
-import { isFolder, listFolder, targetAt } from '../disk/locate.ts'
+import { isFolder, isShut, peekFolder, targetAt } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { protectionOf } from '../library/skills.ts'
 import { Resolver } from '../presets/resolve.ts'
@@ -52,6 +52,7 @@ function placements(layout: Layout): Problem[] {
   return layout.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements').flatMap((placement) => {
     const skill = layout.skills.get(placement.skill_uid)
     const path = pathOfPlacement(placement)
+    if (isShut(placement.dir)) return []
     switch (stateOf(placement, skill)) {
       case 'broken':
         return [problem('error', 'doctor.brokenLink', { path }, true)]
@@ -80,8 +81,9 @@ function folders(layout: Layout): Problem[] {
             library: layout.ctx.paths.root,
           }),
         ]
+      if (isShut(dir)) return [problem('unknown', 'error.notAllowed', { path: dir })]
       const ours = placementsIn(layout.ctx, dir)
-      return listFolder(dir)
+      return peekFolder(dir)
         .filter(
           (entry) => entry.isSymbolicLink() && !ours.has(entry.name) && !targetAt(join(dir, entry.name)),
         )

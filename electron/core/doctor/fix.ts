@@ -1,6 +1,6 @@
 import { dirname } from 'node:path'
 import { message } from '#shared/messages.ts'
-import { isFolder } from '../disk/locate.ts'
+import { isFolder, isShut } from '../disk/locate.ts'
 import { refreshSkills } from '../library/reading.ts'
 import type { Draft } from '../operations/draft.ts'
 import { Layout } from '../targets/layout.ts'
@@ -18,6 +18,7 @@ export async function planFix(draft: Draft): Promise<void> {
   draft.summary = message('op.fix')
   const layout = new Layout(ctx)
   const mended = allPlacements(draft).filter((placement) => {
+    if (isShut(placement.dir)) return false
     const skill = layout.skills.get(placement.skill_uid)
     const state = stateOf(placement, skill)
     const hasSource = skill !== undefined && !skill.missing

@@ -4,6 +4,7 @@ import { identityOf, type ManifestEntry } from '../disk/tree.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
 
 const MAX_SHOWN_BYTES = 1_000_000
+const SECRETS = /(?:^|\/)\.env(?:\.(?!example$)[^/]*)?$/
 
 const shown = (bytes: Uint8Array | null): string | null =>
   bytes && bytes.length <= MAX_SHOWN_BYTES ? editableText(bytes) : null
@@ -32,7 +33,7 @@ export function changedEntries(from: ManifestEntry[], to: ManifestEntry[]): Entr
 export function diffOfEntries(snapshots: Snapshots, { path, before, after }: EntryChange): FileDiff {
   const textOf = (entry: ManifestEntry | undefined): string | null => {
     if (entry && 'link' in entry) return `→ ${entry.link}\n`
-    return entry?.kept ? shown(snapshots.get(entry.hash)) : null
+    return entry?.kept && !SECRETS.test(path) ? shown(snapshots.get(entry.hash)) : null
   }
   return { path, status: statusOf(before, after), before: textOf(before), after: textOf(after) }
 }

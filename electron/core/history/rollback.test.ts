@@ -62,3 +62,15 @@ test('git, dependencies and caches make no iteration, and rollback leaves them a
   expect(home.has(`${FOO}/scripts/a.py`)).toBe(false)
   for (const path of untouched) expect(home.read(`${FOO}/${path}`)).toBe('kept')
 })
+
+test("in the user's own folder rollback asks first, trashes what it removes, and shows no secret", async () => {
+  const { home, act, call } = startCore()
+  await act('skills.add', { source: home.skill('dev/foo'), link: true })
+  home.write('dev/foo/.env', 'KEY=secret')
+
+  const asked = await call('history.rollback', { id: 'foo', iteration: 1 })
+  expect(asked.status).toBe('needs-consent')
+  expect(JSON.stringify(asked)).not.toContain('secret')
+  await act('history.rollback', { id: 'foo', iteration: 1 })
+  expect(await call('trash.list', {})).toMatchObject([{ originalPath: home.path('dev/foo/.env') }])
+})

@@ -9,6 +9,9 @@ import type { Draft } from '../operations/draft.ts'
 import { isEntryName } from '../skill-text/document.ts'
 import { changedEntries, diffOfEntries } from './diff.ts'
 import { manifestAt } from './iterations.ts'
+import { findPrinciples, MAX_PRINCIPLES } from '#shared/principles.ts'
+import type { Context } from '../context.ts'
+import { decodeText } from '../disk/text.ts'
 
 const isKept = (entry: ManifestEntry | undefined): boolean => !entry || 'link' in entry || entry.kept
 
@@ -18,6 +21,12 @@ function entryFileIn(manifest: ManifestEntry[]): ManifestEntry | undefined {
   return entry && 'link' in entry
     ? (manifest.find(({ path }) => join(path) === join(entry.link)) ?? entry)
     : entry
+}
+
+function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
+  return entry && 'hash' in entry && entry.kept
+    ? findPrinciples(decodeText(ctx.snapshots.get(entry.hash))).length
+    : 0
 }
 
 /** Makes the folder as it was. What snapshots skip is left alone, and the state it leaves is an iteration too. */
@@ -39,7 +48,8 @@ export async function planRollback(draft: Draft, input: { id: string; iteration:
 
   for (const { path, before, after } of changes) {
     if (before && 'link' in before) draft.unlink(join(skill.path, path), skill.id)
-    else if (before && (!after || 'link' in after)) draft.write(join(skill.path, path), null, skill.id)
+    else if (before && (!after || 'link' in after))
+      draft.trash(join(skill.path, path), skill.id, { record: null })
   }
   const foldersOf = (paths: { path: string }[]): Set<string> =>
     new Set(paths.flatMap(({ path }) => [...selfAndParents(dirname(join(skill.path, path)))]))
@@ -53,8 +63,12 @@ export async function planRollback(draft: Draft, input: { id: string; iteration:
   }
 
   for (const change of changes) draft.diffs.push(diffOfEntries(ctx.snapshots, change))
-  if (changes.some(({ path }) => isEntryName(path) || path === entry.path)) {
-    if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
-    draft.update('sm_skills', skill, { approved_hash: 'hash' in entry ? entry.hash : null })
-  }
+  if (skill.kind === 'linked' && changes.length > 0)
+    draft.consent('consent.rollbackInPlace', { path: skill.path })
+  if (!changes.some(({ path }) => isEntryName(path) || path === entry.path)) return
+  if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
+  // An outside edit that was refused for its principles comes back flagged, as it was.
+  const allowed = Math.max(MAX_PRINCIPLES, principlesIn(ctx, entryFileIn(manifestAt(ctx, skill, 1))))
+  if (principlesIn(ctx, entry) > allowed) draft.notice('error.reviewFirst', { skill: skill.id })
+  else draft.update('sm_skills', skill, { approved_hash: 'hash' in entry ? entry.hash : null })
 }

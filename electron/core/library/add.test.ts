@@ -64,6 +64,7 @@ test('a clash is replaced or skipped only when that is asked for, and the replac
   expect(home.tree(`${LIBRARY}/foo`)).toEqual(home.tree('b/foo'))
   expect(await call('skills.show', { id: 'foo' })).toMatchObject({ protection: 'approved' })
 
+  expect(await call('log.undo', {})).toMatchObject({ status: 'needs-consent' })
   await act('log.undo')
   expect(home.tree(LIBRARY)).toEqual(before)
   expect(await call('skills.show', { id: 'foo' })).toMatchObject({ protection: 'approved', cardCount: 1 })
@@ -103,7 +104,7 @@ test('a skill inside another stays part of it and is reported, and can be added 
 })
 
 test('links are resolved only inside the source; the rest, loops and pipes are skipped and reported', async () => {
-  const { home, act } = startCore()
+  const { home, act, call } = startCore()
   home.skill('source/foo')
   home.write('source/common/style.md', 'shared')
   home.link('source/common/secret.md', home.write('secret.txt', 'private'))
@@ -130,6 +131,7 @@ test('links are resolved only inside the source; the rest, loops and pipes are s
   ])
   expect(Object.values(tree).join()).not.toMatch(/private|link /)
   expect(codesOf(plan.notices)).toEqual(Array(7).fill('notice.linkSkipped'))
+  expect(await call('skills.add', { source: home.path('source') })).toMatchObject({ status: 'unchanged' })
 })
 
 test('--link registers a folder in place, mutable, and removing it leaves the folder alone', async () => {

@@ -4,9 +4,9 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { isManaged, type SourceSkill } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
-import { planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
+import { hashOfCopy, planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
 import { entryAt, isInside } from '../disk/locate.ts'
-import { hashFolder, MAX_SKILL_FILES, walkTree } from '../disk/tree.ts'
+import { MAX_SKILL_FILES, walkTree } from '../disk/tree.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import { everHadContent } from '../history/iterations.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -48,9 +48,9 @@ class Namesakes {
   }
 }
 
-function lazyHash({ realPath }: Candidate): () => string {
+function lazyHash({ realPath, sourceRoot }: Candidate): () => string {
   let hash: string | undefined
-  return () => (hash ??= hashFolder(realPath))
+  return () => (hash ??= hashOfCopy(planCopy(realPath, sourceRoot)))
 }
 
 export async function inspectSource(ctx: Context, input: { source: string }): Promise<SourceSkill[]> {
@@ -87,8 +87,10 @@ async function planReplace(draft: Draft, source: Source, candidate: Candidate, r
     )
   }
   if (entryAt(skill.path)) draft.trash(skill.path, skill.id, { record: null })
-  draft.place({ action: 'add', path: skill.path, from: candidate.realPath, skill: skill.id }, (to) =>
-    runCopy(copy, to),
+  draft.place(
+    { action: 'add', path: skill.path, from: candidate.realPath, skill: skill.id },
+    (to) => runCopy(copy, to),
+    hashOfCopy(copy),
   )
   draft.update('sm_skills', skill, { source_url: source.root, approved_hash: null })
 }
@@ -113,7 +115,7 @@ function reportImperfections(
     while (outer && !added.has(outer)) outer = outer.parent
     if (outer) draft.notice('notice.nested', { path: nested.path, skill: added.get(outer) ?? '' })
   }
-  for (const path of source.escaping) draft.notice('notice.linkSkipped', { path })
+  for (const path of source.skipped) draft.notice('notice.linkSkipped', { path })
 }
 
 export async function planAdd(draft: Draft, input: ParsedInput<'skills.add'>): Promise<void> {
@@ -143,7 +145,7 @@ export async function planAdd(draft: Draft, input: ParsedInput<'skills.add'>): P
     if (present) draft.notice('notice.alreadyPresent', { path: from, skill: present })
     else if (rivals[0] && input.onClash === 'skip')
       draft.notice('notice.clashSkipped', { path: from, skill: rivals[0].id })
-    else if (replaced && replaced.tree_hash === hashFolder(from) && !replaced.missing)
+    else if (replaced && replaced.tree_hash === lazyHash(candidate)() && !replaced.missing)
       draft.notice('notice.alreadyPresent', { path: from, skill: replaced.id })
     else if (replaced) {
       await planReplace(draft, source, candidate, replaced)

@@ -217,3 +217,29 @@ test('a tool that ignores links keeps a real folder after adoption', async () =>
   expect(home.isLink('.kiro/skills/foo')).toBe(false)
   expect(home.tree('.kiro/skills/foo')).toEqual(home.tree(`${LIBRARY}/foo`))
 })
+
+test('a copy with dependencies installed is not merged into one without', async () => {
+  const { home, act } = startCore()
+  for (const dir of ['.claude', '.cursor']) home.skill(`${dir}/skills/foo`)
+  home.write('.cursor/skills/foo/node_modules/dep/index.js', 'needed')
+  await act('skills.adopt')
+  expect(home.read('.cursor/skills/foo/node_modules/dep/index.js')).toBe('needed')
+})
+
+test('undoing an eject stops at a folder that has been edited since', async () => {
+  const { home, act, call } = startCore()
+  home.skill('.claude/skills/foo')
+  await act('skills.adopt')
+  await act('skills.eject')
+  home.write('.claude/skills/foo/mine.md', 'later work')
+  await expect(call('log.undo', { confirm: true })).rejects.toMatchObject(refusal('error.undoBlocked'))
+})
+
+test('a dry run in a new project does not register it', async () => {
+  const { home, call, list } = startCore()
+  home.skill('app/.claude/skills/local')
+  expect(await call('skills.adopt', { project: home.path('app'), dryRun: true })).toMatchObject({
+    plan: { skills: ['local'] },
+  })
+  expect([await call('projects.list', {}), await list()]).toEqual([[], []])
+})

@@ -36,6 +36,11 @@ function chosenSightings(draft: Draft, layout: Layout, input: Input, project: st
   const wanted = all.filter((row) =>
     uids ? uids.has(row.skill_uid) : layout.folderAt(row.dir)?.project === project,
   )
+  // A skill brings the siblings that it refers to, and the loop goes on to theirs.
+  for (const { skill_uid, dir } of uids ? wanted : []) {
+    const names = parseList(layout.skills.get(skill_uid)?.siblings ?? '[]')
+    wanted.push(...all.filter((row) => row.dir === dir && names.includes(row.name) && !wanted.includes(row)))
+  }
   // Moving a folder would break the links to it from elsewhere, so those come along.
   const realPaths = new Set(
     wanted
@@ -134,14 +139,11 @@ function linkBack(
 export async function planAdopt(draft: Draft, input: Input): Promise<void> {
   const { ctx } = draft
   const project = input.project === undefined ? null : resolveProject(ctx, input.project)
-  if (project && !knownProjects(ctx).includes(project)) {
-    // Its skills must be found before they can be planned for. Knowing a project changes nothing in it.
-    ctx.db.run('INSERT OR REPLACE INTO sm_projects (path, hidden) VALUES (?, 0)', project)
-    await syncFound(ctx)
-  }
-  const layout = new Layout(ctx)
-  const adoption = new Adoption(draft, layout)
+  const newProjects = project && !knownProjects(ctx).includes(project) ? [project] : []
+  if (newProjects.length > 0) await syncFound(ctx, { alsoProjects: newProjects })
+  const layout = new Layout(ctx, newProjects)
   const sightings = chosenSightings(draft, layout, input, project)
+  const adoption = new Adoption(draft, layout, new Set(sightings.map((row) => row.real_path)))
   const ownPath = (row: SightingRow): string | undefined => layout.skills.get(row.skill_uid)?.path
   // Where a found skill's row points goes first, so that it is the one to keep the row.
   const places = [...Map.groupBy(sightings, (row) => row.real_path)].sort(

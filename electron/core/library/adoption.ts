@@ -1,18 +1,15 @@
-import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { MessageCode } from '#shared/messages.ts'
-import { linkStaysInside } from '../disk/copy.ts'
 import { trackedIn } from '../disk/git.ts'
-import { entryAt, listFolder } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
-import { hashFolder, walkTree } from '../disk/tree.ts'
+import { entryAt, existingRealPath, isWritable } from '../disk/locate.ts'
+import { hashFolder, installationsIn } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
-import { entryAmong, siblingsNamedIn } from '../skill-text/document.ts'
 import { flag, type SkillRecord, type SkillRow } from '../storage/rows.ts'
 import type { Layout } from '../targets/layout.ts'
 import { idAllocator } from './names.ts'
 import { looksChanged } from './reading.ts'
 import { newRecord, recordOf } from './skills.ts'
+import { surroundingsOf } from './surroundings.ts'
 
 /** Takes folders that lie in or behind the tools' folders under management. It leaves linking to its caller. */
 export class Adoption {
@@ -21,23 +18,32 @@ export class Adoption {
   readonly #allocateId: (name: string) => string
   readonly #byPath: Map<string, SkillRow>
   /** Skills that an identical copy can merge into, by name. */
-  readonly #twins = new Map<string, { record: SkillRecord; treeHash: () => string }[]>()
+  readonly #twins = new Map<string, { record: SkillRecord; liesAt: string; treeHash: () => string }[]>()
   readonly #taken = new Map<string, SkillRecord>()
   readonly #tracked = new Map<string, (name: string) => boolean>()
 
-  constructor(draft: Draft, layout: Layout) {
+  readonly #chosen: ReadonlySet<string>
+
+  /** `chosen` are the real folders that this plan will take, if there are several. */
+  constructor(draft: Draft, layout: Layout, chosen: ReadonlySet<string> = new Set()) {
+    this.#chosen = chosen
     const skills = [...layout.skills.values()]
     this.#draft = draft
     this.#layout = layout
     this.#allocateId = idAllocator(draft.ctx, skills)
     this.#byPath = new Map(skills.map((skill) => [skill.path, skill]))
     for (const skill of skills.filter(({ kind, missing }) => kind === 'library' && !missing)) {
-      this.#addTwin(skill, () => (looksChanged(skill, 'deep') ? hashFolder(skill.path) : skill.tree_hash))
+      this.#addTwin(skill, skill.path, () =>
+        looksChanged(skill, 'deep') ? hashFolder(skill.path) : skill.tree_hash,
+      )
     }
   }
 
-  #addTwin(record: SkillRecord, treeHash: () => string): void {
-    this.#twins.set(record.link_name, [...(this.#twins.get(record.link_name) ?? []), { record, treeHash }])
+  #addTwin(record: SkillRecord, liesAt: string, treeHash: () => string): void {
+    this.#twins.set(record.link_name, [
+      ...(this.#twins.get(record.link_name) ?? []),
+      { record, liesAt, treeHash },
+    ])
   }
 
   isRegistered(path: string): boolean {
@@ -51,43 +57,42 @@ export class Adoption {
     return isTracked(basename(path))
   }
 
-  /** Files beside a skill that it needs, and that would not come along to the library. */
-  #needsItsSurroundings(path: string, entered: string[]): boolean {
-    const entries = walkTree(path)
-    if (
-      entries.some((entry) => entry.stats.isSymbolicLink() && !linkStaysInside(path, join(path, entry.path)))
-    )
-      return true
-    const names = entries
-      .filter(
-        (entry) =>
-          entry.stats.isFile() &&
-          /\.(md|sh|py|[cm]?[jt]s)$/i.test(entry.path) &&
-          entry.stats.size < 1_000_000,
-      )
-      .flatMap((entry) =>
-        siblingsNamedIn(decodeText(readFileSync(join(path, entry.path))), entry.path.split('/').length - 1),
-      )
-    return [...new Set(names)].some((name) => {
-      const sibling = join(dirname(path), name)
-      if (!entryAt(sibling) || entered.includes(sibling) || entryAt(join(path, name))) return false
-      return (
-        !entryAmong(sibling, listFolder(sibling)) ||
-        (entryAt(sibling)?.isDirectory() === true && !!this.#whyItStays(sibling, entered))
-      )
-    })
+  /** True if `../name` will mean the same from the library as it does beside `neighbour`. */
+  #comesAlong(neighbour: string, entered: string[]): boolean {
+    const inLibrary = join(this.#draft.ctx.paths.skills, basename(neighbour))
+    if (existingRealPath(neighbour) === inLibrary || entered.includes(neighbour)) return true
+    const taken = this.#taken.get(neighbour)
+    if (taken) return taken.path === inLibrary
+    if (!this.#chosen.has(neighbour) || !entryAt(neighbour)?.isDirectory()) return false
+    const nameIsItsOwn =
+      this.#draft.isVacant(inLibrary) || this.#twinOf(neighbour, basename(neighbour))?.path === inLibrary
+    return nameIsItsOwn && !this.#whyItStays(neighbour, entered)
   }
 
   #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
     const folder = this.#layout.folderAt(dirname(path))
     if (folder?.kind !== 'found' || folder.overlapsLibrary) return 'notice.staysElsewhere'
     if (entryAt(join(path, '.git')) || this.isTracked(path)) return 'notice.staysTracked'
+    if (!isWritable(path) || !isWritable(folder.dir)) return 'notice.staysReadOnly'
+    const { linksOut, neighbours } = surroundingsOf(path)
     entered.push(path)
-    return this.#needsItsSurroundings(path, entered) ? 'notice.staysWithSurroundings' : undefined
+    return linksOut || !neighbours.every((each) => this.#comesAlong(each, entered))
+      ? 'notice.staysWithSurroundings'
+      : undefined
   }
 
   canMove(path: string): boolean {
     return !this.#whyItStays(path)
+  }
+
+  /** The library skill with the same content, and with whatever is installed in this folder too. */
+  #twinOf(path: string, name: string): SkillRecord | undefined {
+    const twins = this.#twins.get(name)
+    if (!twins) return undefined
+    const [treeHash, installed] = [hashFolder(path), installationsIn(path)]
+    return twins.find(
+      (twin) => twin.treeHash() === treeHash && installed.every((each) => entryAt(join(twin.liesAt, each))),
+    )?.record
   }
 
   /** A found skill keeps its uid, and with it its tags and ratings. */
@@ -130,15 +135,13 @@ export class Adoption {
       this.#draft.notice(stays, { path, skill: record.id })
       return record
     }
-    let hash: string | undefined
-    const treeHash = (): string => (hash ??= hashFolder(path))
-    const twin = this.#twins.get(name)?.find((each) => each.treeHash() === treeHash())
-    if (twin) return this.#merge(path, dir, twin.record)
+    const twin = this.#twinOf(path, name)
+    if (twin) return this.#merge(path, dir, twin)
 
     const record = this.#recordFor(path, name, dir, 'library')
     this.#draft.move(path, record.path, record.id)
     if (record.id !== name) this.#draft.notice('notice.keptBoth', { name, skill: record.id })
-    this.#addTwin(record, treeHash)
+    this.#addTwin(record, path, () => hashFolder(path))
     return record
   }
 

@@ -1,11 +1,31 @@
+import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
-import { planCopy, runCopy } from '../disk/copy.ts'
+import { hashOfCopy, planCopy, runCopy } from '../disk/copy.ts'
 import type { Draft } from '../operations/draft.ts'
 import { keyOfTarget, Layout } from '../targets/layout.ts'
 import { ownershipOf, pathOfPlacement } from '../targets/ownership.ts'
 import { unplace } from '../targets/place.ts'
 import { isCurrent } from '../targets/reconcile.ts'
 import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
+import { isFolder, isInside } from '../disk/locate.ts'
+import type { PlacementRow, SightingRow, SkillRow } from '../storage/rows.ts'
+import { surroundingsOf } from './surroundings.ts'
+
+function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
+  if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
+  if (skill.kind !== 'linked') return false
+  // The link leads to the user's own folder, and a copy would be cut off from what lies around that.
+  const needsItsPlace = surroundingsOf(skill.path).neighbours.length > 0
+  if (needsItsPlace) draft.notice('notice.linkKept', { path: pathOfPlacement(placement), skill: skill.id })
+  return needsItsPlace || placement.adopted === 1
+}
+
+function reportOthersLinks(draft: Draft): void {
+  for (const { dir, name, real_path } of draft.ctx.db.all<SightingRow>('SELECT * FROM sm_sightings')) {
+    if (isInside(real_path, draft.ctx.paths.skills))
+      draft.notice('notice.foreignLinkIntoLibrary', { path: join(dir, name) })
+  }
+}
 
 /** Turns every link of ours into a real folder and lets go of every target. The library stays as it is. */
 export async function planEject(draft: Draft): Promise<void> {
@@ -17,25 +37,25 @@ export async function planEject(draft: Draft): Promise<void> {
     const skill = layout.skills.get(placement.skill_uid)
     if (skill) draft.about(skill)
 
-    const isOurs = ownershipOf(path, placement) === 'ours'
-    const hasSource = skill !== undefined && !skill.missing
-    const standsAlone =
-      placement.mode === 'copy'
-        ? !hasSource || isCurrent(placement, skill)
-        : placement.adopted === 1 && skill?.kind === 'linked'
-    if (!isOurs || standsAlone) {
+    const hasFiles = skill !== undefined && isFolder(skill.path)
+    if (ownershipOf(path, placement) !== 'ours' || (hasFiles && staysAsItIs(draft, placement, skill))) {
       draft.delete('sm_placements', placement)
-      continue
-    }
-    unplace(draft, placement, skill?.id)
-    if (!hasSource) {
+    } else if (hasFiles) {
+      const copy = planCopy(skill.path, null)
+      unplace(draft, placement, skill.id)
+      draft.place(
+        { action: 'copy', path, from: skill.path, skill: skill.id },
+        (to) => runCopy(copy, to),
+        hashOfCopy(copy),
+      )
+      for (const left of copy.skipped) draft.notice('notice.linkSkipped', { path: left })
+    } else if (placement.mode === 'link') {
+      unplace(draft, placement, skill?.id)
       draft.notice('notice.missingSkipped', { skill: skill?.id ?? placement.name })
-      continue
-    }
-    const copy = planCopy(skill.path, null)
-    draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, (to) => runCopy(copy, to))
+    } else draft.delete('sm_placements', placement)
   }
 
+  reportOthersLinks(draft)
   updateExcludes(draft, layout, placements)
   for (const target of layout.targets) {
     draft.subjects.add(`folder:${target.dir}`)

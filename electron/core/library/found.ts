@@ -9,6 +9,7 @@ import { firstFree, nameKey } from './names.ts'
 import { looksChanged, rememberPath, rereadSkills } from './reading.ts'
 import { contentOf, lookInto, pathOf, type Seen } from './sightings.ts'
 import { allSkills, newRecord, recordOf } from './skills.ts'
+import { allTools, knownProjects } from '../tools/catalogue.ts'
 
 /** Places that hold one and the same skill. The first is where it really lives, if any of them is. */
 type Group = [Seen, ...Seen[]]
@@ -142,10 +143,10 @@ function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
 /** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
 export async function syncFound(
   ctx: Context,
-  current?: SkillRow[],
+  { current, alsoProjects = [] }: { current?: SkillRow[]; alsoProjects?: string[] } = {},
 ): Promise<Pick<ScanReport, 'changedSkills' | 'skipped'>> {
   const skipped: ScanReport['skipped'] = []
-  const seen = toolFolders(ctx)
+  const seen = toolFolders(ctx, allTools(ctx), [...knownProjects(ctx), ...alsoProjects])
     .filter((folder) => !folder.overlapsLibrary)
     .flatMap((folder) => lookInto(ctx, folder, skipped))
   const rows = current ?? allSkills(ctx)

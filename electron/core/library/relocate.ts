@@ -1,32 +1,55 @@
-import { join, relative } from 'node:path'
+import { existsSync } from 'node:fs'
+import { sep } from 'node:path'
 import type { Context } from '../context.ts'
-import { isInside } from '../disk/locate.ts'
-import { readMeta, writeMeta } from '../storage/database.ts'
+import { realPath } from '../disk/locate.ts'
+import { readMeta, writeMeta, type Database } from '../storage/database.ts'
+import { overlapsLibrary } from '../tools/folders.ts'
 
-const LOCATION = 'skills_folder'
+const PATH_COLUMNS = [
+  ['sm_skills', 'path'],
+  ['sm_skills', 'project'],
+  ['sm_trash', 'original_path'],
+  ['sm_placements', 'dir'],
+  ['sm_targets', 'project'],
+  ['sm_projects', 'path'],
+  ['sm_tools', 'global_dir'],
+]
+
+function followMove(db: Database, from: string, to: string): void {
+  for (const [table, column] of PATH_COLUMNS) {
+    db.run(
+      `UPDATE OR REPLACE ${table} SET ${column} = @to || substr(${column}, length(@from) + 1)
+       WHERE ${column} = @from OR substr(${column}, 1, length(@from) + 1) = @from || @sep`,
+      { from, to, sep },
+    )
+  }
+  // Their journals name paths that are gone.
+  db.run('UPDATE sm_operations SET undoable = 0')
+}
 
 /**
- * After the library has moved, points its rows at the new place. Our links keep their recorded target,
- * so they are still known as ours, and `doctor --fix` or the next apply repoints them.
+ * After the library, the home or a tool's folder has moved, points the rows at the new place. Our links keep
+ * their recorded target, so they are still known as ours, and `doctor --fix` or the next apply repoints them.
  */
-export function followMovedLibrary({ db, paths }: Context): void {
-  if (readMeta(db, LOCATION) === paths.skills) return
-  db.write(() => {
-    const former = readMeta(db, LOCATION)
-    writeMeta(db, LOCATION, paths.skills)
-    if (former === undefined || former === paths.skills) return
+export function followMoves(ctx: Context): void {
+  const { db, paths } = ctx
+  const places = { skills_folder: paths.skills, home: realPath(paths.home) }
+  for (const [key, now] of Object.entries(places)) {
+    if (readMeta(db, key) === now) continue
+    db.write(() => {
+      const former = readMeta(db, key)
+      // One library may serve several homes, so a home has moved only if the old one is gone.
+      const moved = former !== undefined && former !== now && (key !== 'home' || !existsSync(former))
+      if (moved) followMove(db, former, now)
+      writeMeta(db, key, now)
+    })
+  }
 
-    const moved = (path: string): string =>
-      isInside(path, former) ? join(paths.skills, relative(former, path)) : path
-    for (const { uid, path } of db.all<{ uid: string; path: string }>('SELECT uid, path FROM sm_skills')) {
-      db.run('UPDATE sm_skills SET path = ? WHERE uid = ?', moved(path), uid)
-    }
-    for (const item of db.all<{ id: string; original_path: string }>(
-      'SELECT id, original_path FROM sm_trash',
-    )) {
-      db.run('UPDATE sm_trash SET original_path = ? WHERE id = ?', moved(item.original_path), item.id)
-    }
-    // Their journals name paths that are gone.
-    db.run('UPDATE sm_operations SET undoable = 0')
-  })
+  // A folder that was moved and left a link behind, as when it joins someone's dotfiles.
+  for (const { dir } of db.all<{ dir: string }>(
+    'SELECT DISTINCT dir FROM sm_placements UNION SELECT path FROM sm_projects',
+  )) {
+    const real = realPath(dir)
+    if (real !== dir && !overlapsLibrary(ctx, real)) db.write(() => followMove(db, dir, real))
+  }
 }

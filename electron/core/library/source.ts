@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
-import { entryAt, existingRealPath, isFolder, isInside, listFolder } from '../disk/locate.ts'
+import { entryAt, existingRealPath, isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
 import { expandPath } from '../paths.ts'
 import {
@@ -18,6 +18,7 @@ export interface Candidate {
   /** The name it arrives with. */
   name: string
   realPath: string
+  sourceRoot: string
   /** Relative to the source, with forward slashes; `.` for the source itself. */
   path: string
   document: SkillDocument
@@ -30,8 +31,8 @@ export interface Candidate {
 export interface Source {
   root: string
   candidates: Candidate[]
-  /** Links to skills that lead out of the source. */
-  escaping: string[]
+  /** Links to skills that lead out of the source, and folders or skills that we may not read. */
+  skipped: string[]
   /** The children of each folder that the search entered. */
   listings: Map<string, Dirent[]>
 }
@@ -51,7 +52,7 @@ function sourceRoot(ctx: Context, source: string): string {
 export async function readSource(ctx: Context, source: string): Promise<Source> {
   const root = sourceRoot(ctx, source)
   const candidates: Candidate[] = []
-  const escaping: string[] = []
+  const skipped: string[] = []
   const listings = new Map<string, Dirent[]>()
 
   const visit = async (folder: string, parent: Candidate | undefined): Promise<void> => {
@@ -64,7 +65,8 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
     if (entryFile) {
       const entry = join(folder, entryFile)
       const isLink = children.some((child) => child.name === entryFile && child.isSymbolicLink())
-      if (isLink && !isInside(existingRealPath(entry) ?? '', root)) escaping.push(entry)
+      if (!isReadable(entry) || (isLink && !isInside(existingRealPath(entry) ?? '', root)))
+        skipped.push(entry)
       else {
         const bytes = readEntryBytes(entry)
         const document = parseSkill(bytes, basename(folder), entryFile)
@@ -72,14 +74,15 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
         const isClone = folder === root && children.some(({ name }) => name === '.git')
         const name = isClone && isFolderName(document.name) ? document.name : basename(folder)
         const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
-        candidates.push((owner = { name, realPath: folder, path, document, bytes, parent }))
+        candidates.push((owner = { name, realPath: folder, sourceRoot: root, path, document, bytes, parent }))
         await ctx.job.step('skills', candidates.length, 0)
       }
     }
     for (const child of children) {
       if (child.isFile() || !isContent(child.name)) continue
       const path = join(folder, child.name)
-      if (child.isDirectory() && path !== ctx.paths.state) await visit(path, owner)
+      if (child.isDirectory() && !isReadable(path)) skipped.push(...(owner ? [] : [path]))
+      else if (child.isDirectory() && path !== ctx.paths.state) await visit(path, owner)
       // A link to somewhere inside the source needs no visit: the walk reaches the real folder anyway.
       else if (
         !owner &&
@@ -87,17 +90,17 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
         isFolder(path) &&
         !isInside(existingRealPath(path) ?? '', root)
       )
-        escaping.push(path)
+        skipped.push(path)
     }
   }
   await visit(root, undefined)
 
   if (candidates.length === 0) {
-    throw escaping[0]
-      ? new Refusal('error.onlyEscapingLinks', { path: escaping[0] })
+    throw skipped[0]
+      ? new Refusal('error.onlySkipped', { path: skipped[0] })
       : new Refusal('error.noSkillsInSource', { path: root })
   }
-  return { root, candidates, escaping, listings }
+  return { root, candidates, skipped, listings }
 }
 
 /** By path, then folder name, then a front-matter name that only one has. */

@@ -57,7 +57,7 @@ export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncRepor
     )),
   ]
 
-  const found = await syncFound(ctx, readings.length === 0 ? rows : undefined)
+  const found = await syncFound(ctx, { current: readings.length === 0 ? rows : undefined })
   const changedSkills = readings.length + found.changedSkills
   if (changedSkills > 0) await rescore(ctx)
   return {

@@ -75,4 +75,5 @@ export function planRestore(draft: Draft, input: { id: string }): void {
   draft.about(record, { reread: true })
   draft.move(from, record.path, id)
   draft.put('sm_skills', record)
+  draft.notice('notice.notRelinked', { skill: id })
 }

@@ -12,6 +12,7 @@ import type { SkillRecord, Tables } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { changesNothing, keyOf, type KeyOf, type RowChange, type Values } from './row-changes.ts'
 import type { FileState, Step } from './steps.ts'
+import { installationsIn } from '../disk/tree.ts'
 
 export const newUid = (): string => randomBytes(8).toString('hex')
 
@@ -126,6 +127,11 @@ export class Draft {
     const record = listing.record && JSON.stringify(listing.record)
     this.subjects.add(`trash:${id}`)
     this.put('sm_trash', { id, at: this.ctx.now(), original_path: path, location, skill: record })
+  }
+
+  /** Takes away a copy of ours whose content is unchanged. If something was installed in it, the trash lists it. */
+  trashCopy(path: string, skill?: string): void {
+    this.trash(path, skill, installationsIn(path).length > 0 ? { record: null } : undefined)
   }
 
   /** A link to a `skill` is read through before it counts as made. */

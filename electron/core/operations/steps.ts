@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync } from 'nod
 import { dirname, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { Refusal } from '#shared/errors.ts'
-import { entryAt, errorCode, isFolder, linkTextAt, listFolder } from '../disk/locate.ts'
+import { entryAt, errorCode, isFolder, linkTextAt, listFolder, targetAt } from '../disk/locate.ts'
 import { moveEntry, settleMove } from '../disk/move.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 
@@ -85,7 +85,8 @@ function makeLink({ path, target, sure }: Step & { kind: 'link' | 'unlink' }): v
     const unsupported = ['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'].includes(errorCode(error) ?? '')
     throw unsupported ? new LinksUnsupported(dirname(path), error) : error
   }
-  if (sure && !isFolder(path)) throw new LinksUnsupported(dirname(path), 'the link leads nowhere')
+  if (sure && !targetAt(path)?.isDirectory())
+    throw new LinksUnsupported(dirname(path), 'the link leads nowhere')
 }
 
 export function applyStep(step: Step, snapshots: Snapshots): void {

@@ -11,6 +11,7 @@ import type { Draft } from './draft.ts'
 import { readJournal, type OperationRow } from './journal.ts'
 import { isInEffect } from './log.ts'
 import { inverseOf, obstacleTo, type FileState, type Step } from './steps.ts'
+import type { RowChange } from './row-changes.ts'
 
 const IN_EFFECT = "SELECT * FROM sm_operations WHERE state = 'done' AND undoes IS NULL"
 
@@ -70,8 +71,8 @@ function planInverse(draft: Draft, step: Step, skills: SkillRow[], leaving: Map<
     case 'move': {
       if (step.staged) {
         const skill = leaving.get(step.path)
-        const listing = step.treeHash ? undefined : { record: skill ? recordOf(skill) : null }
-        return draft.trash(step.path, skill?.id, listing)
+        if (step.treeHash) return draft.trashCopy(step.path)
+        return draft.trash(step.path, skill?.id, { record: skill ? recordOf(skill) : null })
       }
       return draft.move(step.path, step.from)
     }
@@ -82,6 +83,18 @@ function planInverse(draft: Draft, step: Step, skills: SkillRow[], leaving: Map<
       draft.diffs.push(diffOfBytes(skill.entry_file, bytesOf(step.after), bytesOf(step.before)))
       if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
     }
+  }
+}
+
+/** Going back is a change like any other: to a protected skill's text or protection, it needs a person's consent. */
+function askForProtected(draft: Draft, inverseRows: RowChange[]): void {
+  for (const change of inverseRows) {
+    if (change.table !== 'sm_skills' || change.kind !== 'update' || 'kind' in change.values) continue
+    const skill = skillByUid(draft.ctx, String(change.key.uid))
+    if (!skill || skill.mutable) continue
+    if (change.values.mutable === 1) draft.consent('consent.unprotect', { skill: skill.id })
+    else if ('approved_hash' in change.values && draft.diffs.length === 0)
+      draft.consent('consent.revise', { skill: skill.id })
   }
 }
 
@@ -103,4 +116,5 @@ export async function planUndo(draft: Draft, input: { operation?: number | undef
   const leaving = new Map(skills.filter(({ uid }) => deleted.has(uid)).map((skill) => [skill.path, skill]))
   for (const step of stillApplicable(steps.toReversed())) planInverse(draft, step, skills, leaving)
   for (const change of inverseRows) draft.rows.push(change)
+  askForProtected(draft, inverseRows)
 }

@@ -42,7 +42,10 @@ export class Layout {
   readonly targets: Target[]
   #folders: ToolFolder[] | undefined
 
-  constructor(ctx: Context) {
+  readonly #newProjects: string[]
+
+  constructor(ctx: Context, newProjects: string[] = []) {
+    this.#newProjects = newProjects
     this.ctx = ctx
     this.tools = allTools(ctx)
     this.skills = byUid(allSkills(ctx))
@@ -95,6 +98,7 @@ export class Layout {
   get folders(): ToolFolder[] {
     const projects = new Set([
       ...knownProjects(this.ctx),
+      ...this.#newProjects,
       ...this.targets.flatMap(({ project }) => project ?? []),
     ])
     return (this.#folders ??= toolFolders(this.ctx, this.tools, [...projects]))

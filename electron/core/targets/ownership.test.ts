@@ -221,3 +221,22 @@ test('a dangling link of ours is removed itself, and doctor restores a deleted o
   await act('doctor.fix')
   expect(home.tree('.claude/skills')).toEqual({ bar: `link ${home.path(LIBRARY, 'bar')}` })
 })
+
+test('a copy that became a repository is no longer ours', async () => {
+  const { home, act, addSkills, link } = startCore()
+  await addSkills('foo')
+  await link(['foo'], ['claude-code'], { mode: 'copy' })
+  home.git(FOO, 'init')
+  await act('targets.unapply', { tools: ['claude-code'] })
+  expect(home.has(`${FOO}/.git`)).toBe(true)
+})
+
+test('a tool that lacks a skill of its presets is outdated, however that came about', async () => {
+  const { home, act, call, addSkills, link } = startCore()
+  await addSkills('foo')
+  await link(['foo'], ['claude-code'])
+  home.delete(`${LIBRARY}/foo`)
+  await act('doctor.fix')
+  await act('history.rollback', { id: 'foo', iteration: 1 })
+  expect(await call('targets.status', {})).toMatchObject([{ outdated: true }])
+})

@@ -27,5 +27,5 @@ export function ownershipOf(
   const entry = entryAt(path)
   if (!entry) return 'vacant'
   if (placement?.mode !== 'copy' || !entry.isDirectory()) return 'foreign'
-  return hashFolder(path) === placement.written ? 'ours' : 'edited'
+  return hashFolder(path) === placement.written && !entryAt(path + sep + '.git') ? 'ours' : 'edited'
 }

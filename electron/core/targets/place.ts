@@ -1,7 +1,6 @@
 import { join } from 'node:path'
 import type { LinkMode } from '#shared/model/targets.ts'
-import { planCopy, runCopy } from '../disk/copy.ts'
-import { manifestOf, treeHashOf, walkTree } from '../disk/tree.ts'
+import { hashOfCopy, planCopy, runCopy } from '../disk/copy.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { PlacementRow, SkillRecord } from '../storage/rows.ts'
 import { ownershipOf, pathOfPlacement } from './ownership.ts'
@@ -10,15 +9,9 @@ type Placeable = Pick<SkillRecord, 'uid' | 'id' | 'path'>
 
 /** Everything but `.git`, which would make the copy a repository of its own inside a project. */
 export function trackedCopyOf(folder: string): { treeHash: string; fill: (to: string) => void } {
-  const { items } = planCopy(folder, null)
-  const targets = new Map(
-    items.flatMap((item) => (item.kind === 'link' ? [[item.path.slice(1), item.target]] : [])),
-  )
-  const manifest = manifestOf(folder, walkTree(folder)).map((entry) =>
-    'link' in entry ? { ...entry, link: targets.get(entry.path) ?? entry.link } : entry,
-  )
-  const wanted = items.filter(({ path }) => !path.split('/').includes('.git'))
-  return { treeHash: treeHashOf(manifest), fill: (to) => runCopy({ items: wanted, skipped: [] }, to) }
+  const { items, skipped } = planCopy(folder, null)
+  const copy = { items: items.filter(({ path }) => !path.split('/').includes('.git')), skipped }
+  return { treeHash: hashOfCopy(copy), fill: (to) => runCopy(copy, to) }
 }
 
 /** A copy is made before the first step, so `readFrom` is where the skill lies until then. */
@@ -46,7 +39,7 @@ export function unplace(draft: Draft, placement: PlacementRow, skill: string | u
   const path = pathOfPlacement(placement)
   const ownership = ownershipOf(path, placement)
   if (ownership === 'ours' && placement.mode === 'link') draft.unlink(path, skill, placement.written)
-  else if (ownership === 'ours') draft.trash(path, skill)
+  else if (ownership === 'ours') draft.trashCopy(path, skill)
   else if (ownership !== 'vacant')
     draft.notice(ownership === 'edited' ? 'notice.editedCopyKept' : 'notice.foreignKept', { path })
   draft.delete('sm_placements', placement)

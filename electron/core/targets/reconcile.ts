@@ -1,10 +1,10 @@
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { LinkMode } from '#shared/model/targets.ts'
 import { entryAt, existingRealPath, isFolder, isInside } from '../disk/locate.ts'
 import { nameKey } from '../library/names.ts'
 import type { Draft } from '../operations/draft.ts'
-import type { PlacementRow, SkillRow } from '../storage/rows.ts'
+import { parseList, type PlacementRow, type SkillRow } from '../storage/rows.ts'
 import { CLAUDE_CODE, CLAUDE_RESERVED_NAMES } from '../tools/claude-code.ts'
 import { overlapsLibrary } from '../tools/folders.ts'
 import { Conflicts, type ConflictChoices } from './conflicts.ts'
@@ -12,6 +12,7 @@ import { excludeFromGit } from './git-exclude.ts'
 import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
 import { ownershipOf, placementsIn } from './ownership.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
+import { protectionOf } from '../library/skills.ts'
 
 /** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
 const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
@@ -52,6 +53,17 @@ function settleNames(
   return byName
 }
 
+/** Through a link, `../name` leads into the library. If another skill has that name there, only a copy reads right. */
+function missesItsSibling(skill: SkillRow, holders: Map<string, SkillRow>): boolean {
+  return (
+    skill.kind === 'library' &&
+    parseList(skill.siblings).some((name) => {
+      const sibling = holders.get(nameKey(name))
+      return sibling !== undefined && sibling.path !== join(dirname(skill.path), name)
+    })
+  )
+}
+
 /** Returns false if the skill could not be placed. */
 function ensurePlaced(
   plan: FolderPlan,
@@ -78,6 +90,7 @@ function ensurePlaced(
   if (mode === 'copy' && isInside(dir, skill.path))
     throw new Refusal('error.targetInsideSkill', { path: dir, skill: skill.id })
   draft.about(skill)
+  if (protectionOf(skill) === 'changed') draft.notice('error.reviewFirst', { skill: skill.id })
   place(draft, skill, dir, name, mode)
   return true
 }
@@ -89,7 +102,8 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   const wanted = layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))
   const copied = new Set(targets.flatMap(({ mode, applied }) => (mode === 'copy' ? applied : [])))
   const placements = [...placementsIn(draft.ctx, dir).values()]
-  const holders = new Set(settleNames(plan, wanted, placements).values())
+  const byName = settleNames(plan, wanted, placements)
+  const holders = new Set(byName.values())
   const left = new Set(
     wanted.filter((skill) => !holders.has(skill) && placeable.has(skill.uid)).map(({ uid }) => uid),
   )
@@ -111,6 +125,10 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
       plan.conflicts.skipOnly(join(dir, skill.link_name), skill, 'conflict.reserved')
       left.add(skill.uid)
       continue
+    }
+    if (!copied.has(skill.uid) && missesItsSibling(skill, byName)) {
+      copied.add(skill.uid)
+      draft.notice('notice.copiedForSibling', { skill: skill.id })
     }
     for (const placement of bySkill.get(skill.uid) ?? [undefined]) {
       if (!ensurePlaced(plan, skill, copied.has(skill.uid) ? 'copy' : 'link', placement)) left.add(skill.uid)

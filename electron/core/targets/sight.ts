@@ -1,12 +1,13 @@
 import { join } from 'node:path'
 import type { ToolEffect } from '#shared/model/plan.ts'
-import { listFolder } from '../disk/locate.ts'
+import { peekFolder } from '../disk/locate.ts'
 import { sightingsIn } from '../library/sightings.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { Tool } from '../tools/catalogue.ts'
 import type { ToolFolder } from '../tools/folders.ts'
 import type { Layout } from './layout.ts'
 import { placementsIn } from './ownership.ts'
+import { parseList } from '../storage/rows.ts'
 
 /** The skills in each folder: by real folder, then by entry name, their uids. */
 export type Contents = Map<string, Map<string, string>>
@@ -24,7 +25,7 @@ export function contentsOf(layout: Layout): Contents {
     }
     const placements = placementsIn(ctx, dir)
     const placed =
-      placements.size > 0 ? listFolder(dir).flatMap(({ name }) => placements.get(name) ?? []) : []
+      placements.size > 0 ? peekFolder(dir).flatMap(({ name }) => placements.get(name) ?? []) : []
     const loadable = [...placed, ...sightingsIn(ctx, dir).values()].filter(
       (row) => layout.skills.get(row.skill_uid)?.missing === 0,
     )
@@ -56,6 +57,18 @@ function contentsAfter(draft: Draft, before: Contents): { after: Contents; chang
   return { after, changedDirs }
 }
 
+function reportLostSiblings(
+  draft: Draft,
+  layout: Layout,
+  before: Map<string, string> | undefined,
+  after: Map<string, string> | undefined,
+): void {
+  for (const skill of layout.skillsOf(after?.values() ?? [])) {
+    const lost = parseList(skill.siblings).filter((name) => before?.has(name) && !after?.has(name))
+    for (const name of lost) draft.notice('notice.siblingLost', { skill: skill.id, name })
+  }
+}
+
 /** A skill taken away from a tool. */
 export interface Withdrawal {
   tool: Tool
@@ -76,6 +89,7 @@ export function reportEffects(draft: Draft, layout: Layout, withdrawals: Withdra
     }
   }
   draft.effects.push(...effects.values())
+  for (const dir of changedDirs) reportLostSiblings(draft, layout, before.get(dir), after.get(dir))
 
   for (const { tool, project, uids } of withdrawals) {
     for (const folder of foldersReadBy(layout, tool, project)) {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { TargetEntry, TargetStatus } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
-import { entryAt, isFolder, listFolder } from '../disk/locate.ts'
+import { isFolder, isShut, peekFolder } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
 import { sightingsIn } from '../library/sightings.ts'
 import { Resolver } from '../presets/resolve.ts'
@@ -12,6 +12,7 @@ import { Layout, type Target } from './layout.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from './ownership.ts'
 import { isCurrent } from './reconcile.ts'
 import { contentsOf, foldersReadBy, seenIn } from './sight.ts'
+import { nameKey } from '../library/names.ts'
 
 /** How many characters a tool spends on listing one skill, and how many it has for all of them. */
 const LISTINGS: Record<string, { budget: number; characters: (skill: SkillRow) => number }> = {
@@ -53,10 +54,11 @@ export function stateOf(placement: PlacementRow, skill: SkillRow | undefined): T
 }
 
 function entriesOf(layout: Layout, dir: string): TargetEntry[] {
+  if (isShut(dir)) return []
   const placements = placementsIn(layout.ctx, dir)
   const sightings = sightingsIn(layout.ctx, dir)
   const vendorNames = layout.folderAt(dir)?.vendorNames ?? []
-  const onDisk = listFolder(dir)
+  const onDisk = peekFolder(dir)
     .filter(
       (entry) =>
         !entry.isFile() &&
@@ -83,9 +85,9 @@ function entriesOf(layout: Layout, dir: string): TargetEntry[] {
 export function isOutdated(layout: Layout, resolver: Resolver, target: Target): boolean {
   const resolved = new Set(resolver.forTarget(target))
   const applied = new Set(layout.skillsOf(target.applied).map(({ uid }) => uid))
-  const hasRoom = ({ link_name, missing }: SkillRow): boolean =>
-    !missing && !entryAt(join(target.dir, link_name))
-  return !applied.isSubsetOf(resolved) || layout.skillsOf(resolved.difference(applied)).some(hasRoom)
+  const present = new Set(peekFolder(target.dir).map(({ name }) => nameKey(name)))
+  const hasRoom = ({ link_name, missing }: SkillRow): boolean => !missing && !present.has(nameKey(link_name))
+  return !applied.isSubsetOf(resolved) || layout.skillsOf(resolved).some(hasRoom)
 }
 
 export function listTargets(ctx: Context): TargetStatus[] {

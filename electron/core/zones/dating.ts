@@ -1,7 +1,7 @@
 import { outline } from '#shared/markdown.ts'
 import { findPrinciples, withoutListMarker, type Principle } from '#shared/principles.ts'
 
-const STAMP = /\s?(?:\(revised \d{4}-\d\d-\d\d\)|[（(]\d{4}-\d\d-\d\d ?修订[）)])(?=[ \t]*$)/
+const STAMP = /\s?(?:\(revised \d{4}-\d\d-\d\d\)|[（(]\d{4}-\d\d-\d\d ?修订[）)])(?=[.。]?[ \t]*$)/
 const DATE_COMMENT = /^<!-- (?:revised \d{4}-\d\d-\d\d|\d{4}-\d\d-\d\d 修订) -->[ \t]*$/
 
 /** One Chinese character says about as much as three letters. Code is English in any skill, so it is left out. */

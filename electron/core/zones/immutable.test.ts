@@ -65,6 +65,7 @@ test('a mutable skill needs no confirmation until it is protected', async () => 
   expect(await call('zones.revise', { id: 'foo', text: withPrinciples(2) })).toMatchObject({
     status: 'needs-consent',
   })
+  expect(await call('log.undo', {})).toMatchObject({ status: 'needs-consent' })
   expect(await call('zones.protect', { id: 'foo', protect: false })).toMatchObject({
     status: 'needs-consent',
   })
@@ -161,4 +162,26 @@ test('the first card proposes one pointer line, which waits for a person', async
   await act('zones.addPointer', { id: 'foo' })
   expect(home.read(ENTRY)).toMatch(/- Rule 0\n\n.*references\/LESSONS\.md.*\n<!-- revised 2026-12-31 -->\n$/)
   expect(await call('review.list', {})).toEqual([])
+})
+
+test('a revision never drops an outside edit that nobody has seen', async () => {
+  const { home, act, call } = await startWith(withPrinciples(1))
+  const outside = withPrinciples(1).replace('Intro.', 'Intro.\nAn agent wrote this.')
+  home.write(ENTRY, outside)
+
+  const dropping = call('zones.revise', { id: 'foo', text: withPrinciples(2), confirm: true, reason: 'x' })
+  await expect(dropping).rejects.toMatchObject({
+    ...refusal('error.wouldDropOutsideEdit'),
+    details: { clean: true },
+  })
+  await act('zones.revise', { id: 'foo', text: outside.replace('this.', 'this.\nSo did I.'), reason: 'x' })
+  expect(home.read(ENTRY)).toContain('An agent wrote this.\nSo did I.')
+})
+
+test('rolling back to an outside edit over the cap brings it back flagged', async () => {
+  const { home, act, list } = await startWith(withPrinciples(1))
+  home.write(ENTRY, withPrinciples(17))
+  await act('zones.revert', { id: 'foo' })
+  await act('history.rollback', { id: 'foo', iteration: 2 })
+  expect(await list()).toMatchObject([{ protection: 'changed' }])
 })

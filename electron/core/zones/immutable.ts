@@ -13,7 +13,7 @@ import { flag, type SkillRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { dateChange, dayOf } from './dating.ts'
 import { inMannerOf, withLineFeeds } from './line-endings.ts'
-import { assertUnchanged } from './merge.ts'
+import { assertCarries, assertUnchanged } from './merge.ts'
 
 /** The skill as it is on disk now, with any outside edit kept in its history. */
 export async function openForChange(draft: Draft, id: string): Promise<SkillRow> {
@@ -73,8 +73,13 @@ export function reviseEntry(draft: Draft, skill: SkillRow, text: string): void {
 export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'>): Promise<void> {
   const skill = await openForChange(draft, input.id)
   const path = entryPathOf(skill)
-  if (input.base !== undefined)
-    assertUnchanged(path, input.base, textOf(readEntry(draft, skill), path), input.text)
+  const current = readEntry(draft, skill)
+  if (input.base !== undefined) assertUnchanged(path, input.base, textOf(current, path), input.text)
+  else if (protectionOf(skill) === 'changed') {
+    // Nothing says that the person has seen the outside edit, unless their text carries it.
+    const accepted = textOf(keptEntry(draft.ctx, skill.approved_hash), path)
+    assertCarries(path, accepted, textOf(current, path), input.text)
+  }
   draft.summary = message('op.revise', { skill: skill.id })
   draft.needsReason = !skill.mutable
   if (protectionOf(skill) === 'changed') draft.notice('notice.includesOutsideEdit', { skill: skill.id })

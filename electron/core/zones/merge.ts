@@ -1,6 +1,13 @@
+import { diffArrays } from 'diff'
 import { merge } from 'node-diff3'
-import { Refusal } from '#shared/errors.ts'
+import { Refusal, type RefusalDetails } from '#shared/errors.ts'
 import { withLineFeeds } from './line-endings.ts'
+
+function mergeOf(base: string, current: string, edited: string): RefusalDetails & { kind: 'merge' } {
+  const linesOf = (text: string): string[] => withLineFeeds(text).split('\n')
+  const { conflict, result } = merge(linesOf(edited), linesOf(base), linesOf(current))
+  return { kind: 'merge', current, merged: result.join('\n'), clean: !conflict }
+}
 
 /** Refuses a save over a file that has changed since it was opened, and offers the merge instead. */
 export function assertUnchanged(
@@ -9,14 +16,18 @@ export function assertUnchanged(
   current: string,
   edited: string,
 ): void {
-  if (base === undefined) return
-  const [mine, original, theirs] = [edited, base, current].map(withLineFeeds)
-  if (original === theirs || mine === theirs) return
-  const linesOf = (text = ''): string[] => text.split('\n')
-  const { conflict, result } = merge(linesOf(mine), linesOf(original), linesOf(theirs))
-  throw new Refusal(
-    'error.fileChanged',
-    { path },
-    { kind: 'merge', current, merged: result.join('\n'), clean: !conflict },
-  )
+  if (base === undefined || [base, edited].map(withLineFeeds).includes(withLineFeeds(current))) return
+  throw new Refusal('error.fileChanged', { path }, mergeOf(base, current, edited))
+}
+
+/** Refuses a save that would take back the change from `base` to `current`, and offers the merge instead. */
+export function assertCarries(path: string, base: string, current: string, edited: string): void {
+  const offer = mergeOf(base, current, edited)
+  const lines = new Set(withLineFeeds(edited).split('\n'))
+  const changes = diffArrays(withLineFeeds(base).split('\n'), withLineFeeds(current).split('\n'))
+  const keepsAdded = changes.every(({ added, value }) => !added || value.every((line) => lines.has(line)))
+  const carries = offer.clean
+    ? offer.merged === withLineFeeds(edited)
+    : keepsAdded && changes.some(({ added }) => added)
+  if (!carries) throw new Refusal('error.wouldDropOutsideEdit', { path }, offer)
 }

@@ -1,0 +1,81 @@
+import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
+import { expect, onTestFinished, test } from 'vitest'
+import { cliFor } from '#support/cli.ts'
+import { Home } from '#support/home.ts'
+
+const LIBRARY = '.skills-manager/skills'
+
+/** Root may read anything, so as root the command runs without the capabilities that allow it. */
+function startUnprivileged(env = {}) {
+  const home = new Home()
+  onTestFinished(() => void execFileSync('chmod', ['-R', 'u+rwX', home.root]))
+  const withoutOverride = ['setpriv', '--bounding-set=-dac_override,-dac_read_search']
+  const shut = (path: string, mode = 0) => fs.chmodSync(home.path(path), mode)
+  return { home, shut, ...cliFor(home, env, process.getuid?.() === 0 ? withoutOverride : []) }
+}
+
+const onLinux = test.skipIf(process.platform !== 'linux')
+
+onLinux('an unreadable project or tool folder stops nothing else, and is named', () => {
+  const { home, shut, run, ok, json } = startUnprivileged()
+  ok('add', home.skill('source/foo'))
+  ok('switch', 'on', 'foo', '--tool', 'claude-code', '--project', home.mkdir('app'))
+  ok('switch', 'on', 'foo', '--tool', 'cursor')
+  for (const path of ['app', '.cursor/skills']) shut(path)
+
+  expect(json('list')).toHaveLength(1)
+  ok('status')
+  ok('switch', 'on', 'foo', '--tool', 'codex')
+  expect(ok('doctor')).toContain(`does not allow access to ${home.path('.cursor/skills')}`)
+  expect(run('unapply', '--tool', 'cursor')).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('Check its permissions'),
+  })
+})
+
+onLinux(
+  'unreadable files and undecodable names are reported, and the rest is added and kept in history',
+  () => {
+    const { home, shut, ok, json } = startUnprivileged()
+    const undecodable = (folder: string) =>
+      Buffer.concat([Buffer.from(`${home.path(folder)}/`), Buffer.from('b4fac2eb', 'hex')])
+    home.skill('source/foo')
+    home.write('source/foo/locked.txt', 'x')
+    home.mkdir('source/private')
+    fs.writeFileSync(undecodable('source/foo'), 'x')
+    for (const path of ['source/foo/locked.txt', 'source/private']) shut(path)
+    expect(json('add', 'source').plan.notices).toHaveLength(3)
+
+    home.write(`${LIBRARY}/foo/locked.txt`, 'x')
+    shut(`${LIBRARY}/foo/locked.txt`)
+    fs.writeFileSync(undecodable(`${LIBRARY}/foo`), 'x')
+    ok('file', 'save', 'foo', 'notes.md', '--file', home.write('notes.md', 'kept'))
+    expect(json('diff', 'foo')).toMatchObject([{ path: 'notes.md', after: 'kept' }])
+    ok('rollback', 'foo', '1')
+    expect([home.has(`${LIBRARY}/foo/notes.md`), home.has(`${LIBRARY}/foo/locked.txt`)]).toEqual([
+      false,
+      true,
+    ])
+  },
+)
+
+onLinux('read-only folders are adopted, across file systems too', () => {
+  const library = fs.mkdtempSync('/dev/shm/skills-manager-test-')
+  onTestFinished(() => void execFileSync('sh', ['-c', 'chmod -R u+rwX "$0" && rm -r "$0"', library]))
+  const { home, shut, ok, json } = startUnprivileged({ SKILLS_MANAGER_HOME: library })
+  for (const name of ['inner', 'whole']) home.skill(`.claude/skills/${name}`)
+  home.write('.claude/skills/inner/assets/a.txt', 'a')
+  for (const path of ['inner/assets', 'whole']) shut(`.claude/skills/${path}`, 0o555)
+
+  ok('adopt', '--yes')
+
+  expect(Object.fromEntries(json('list').map(({ id, kind }) => [id, kind]))).toEqual({
+    inner: 'library',
+    whole: 'linked',
+  })
+  expect([home.list('.claude/skills'), home.read('.claude/skills/inner/assets/a.txt')]).toEqual([
+    ['inner', 'whole'],
+    'a',
+  ])
+})
