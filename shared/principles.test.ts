@@ -18,10 +18,12 @@ test.each([
   expect(textsOf(`Intro\n\n${heading}\n\n- one\n- two\n`)).toEqual(['one', 'two'])
 })
 
-test.each(['## Steps', '## Principles of this format are explained elsewhere', '## Principal components', '**Principles**'])(
-  'a list under %s does not count',
-  (heading) => expect(textsOf(`${heading}\n\n- one\n`)).toEqual([]),
-)
+test.each([
+  '## Steps',
+  '## Principles of this format are explained elsewhere',
+  '## Principal components',
+  '**Principles**',
+])('a list under %s does not count', (heading) => expect(textsOf(`${heading}\n\n- one\n`)).toEqual([]))
 
 test('only top-level items count, in any list style', () => {
   const text = [
