@@ -6,6 +6,7 @@ import manifest from '../../package.json' with { type: 'json' }
 import { declareCards } from './commands/cards.ts'
 import { declareHistory } from './commands/history.ts'
 import { declareLibrary } from './commands/library.ts'
+import { declareMatch } from './commands/match.ts'
 import { declarePresets } from './commands/presets.ts'
 import { declareSettings } from './commands/settings.ts'
 import { declareTargets } from './commands/targets.ts'
@@ -37,6 +38,7 @@ async function main(): Promise<void> {
     .hook('preAction', (_, command) => void Object.assign(flags, command.opts()))
   const groups = [
     declareLibrary,
+    declareMatch,
     declarePresets,
     declareTargets,
     declareZones,

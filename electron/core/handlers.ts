@@ -12,6 +12,7 @@ import { planCreate } from './library/create.ts'
 import { planEject } from './library/eject.ts'
 import { requireSkill } from './library/skills.ts'
 import { listTrash, planRemove, planRestore } from './library/trash.ts'
+import { matchSkills } from './matcher/match.ts'
 import { readJournal } from './operations/journal.ts'
 import { listLog } from './operations/log.ts'
 import { operation } from './operations/run.ts'
@@ -74,6 +75,8 @@ export const handlers: Handlers = {
   'skills.eject': operation(planEject),
   'trash.list': listTrash,
   'trash.restore': operation(planRestore),
+
+  'agents.match': matchSkills,
 
   'presets.list': listPresets,
   'presets.create': operation(planCreatePreset),

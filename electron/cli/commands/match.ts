@@ -1,0 +1,72 @@
+import { createInterface } from 'node:readline'
+import { InvalidArgumentError } from '@commander-js/extra-typings'
+import { Refusal } from '#shared/errors.ts'
+import { DEFAULT_MIN_CONFIDENCE, type Match } from '#shared/model/agents.ts'
+import { reading, wholeNumber, type Cli } from '../define.ts'
+import { printJson, table } from '../terminal.ts'
+
+function fraction(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text.trim()) || Number(text) > 1)
+    throw new InvalidArgumentError('Give a number from 0 to 1.')
+  return Number(text)
+}
+
+function parseLine(line: string, number: number): string {
+  try {
+    const value: unknown = JSON.parse(line)
+    if (typeof value === 'string') return value
+  } catch {
+    // Refused below, like any other line that is not a string.
+  }
+  throw new Refusal('error.badInput', {
+    field: `line ${number}`,
+    cause: 'expected one JSON string, such as "review my pull request"',
+  })
+}
+
+function matchesText(matches: Match[], minConfidence: number): string {
+  if (matches.length === 0)
+    return minConfidence > 0
+      ? 'No skill fits. To see weaker matches, add --min-confidence 0.'
+      : 'No skill shares a word with that.'
+  return table([
+    ['CONFIDENCE', 'ID', 'WORDS', 'DESCRIPTION'],
+    ...matches.map(({ confidence, id, words, description }) => [
+      confidence.toFixed(2),
+      id,
+      words.join(' '),
+      description,
+    ]),
+  ])
+}
+
+export function declareMatch({ program, session }: Cli): void {
+  reading(
+    program,
+    'match [text...]',
+    'find the skills that fit a task',
+    'match "review my pull request" --limit 3',
+  )
+    .option('--limit <n>', 'show at most this many', wholeNumber, 10)
+    .option('--min-confidence <x>', 'leave out weaker matches; from 0 to 1', fraction, DEFAULT_MIN_CONFIDENCE)
+    .option('--lines', 'read one JSON string a line, and answer each with a line of JSON')
+    .action(async (words, { limit, minConfidence, lines }, command) => {
+      if (words.length > 0 === Boolean(lines))
+        command.error('error: give either the text to match or --lines')
+      const options = { limit, minConfidence, cwd: process.cwd() }
+      if (!lines) {
+        const matches = await session.look('agents.match', { ...options, text: words.join(' ') })
+        return session.show(matches, () => matchesText(matches, minConfidence))
+      }
+
+      await session.call('app.scan', { quick: true })
+      let number = 0
+      try {
+        for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity }))
+          printJson(await session.call('agents.match', { ...options, text: parseLine(line, ++number) }))
+      } finally {
+        // After a bad line, a writer that keeps the pipe open must not keep this process alive.
+        process.stdin.destroy()
+      }
+    })
+}
