@@ -4,6 +4,7 @@ import { runChecks } from './doctor/checks.ts'
 import { planFix } from './doctor/fix.ts'
 import { diffIterations, listIterations } from './history/iterations.ts'
 import { planRollback } from './history/rollback.ts'
+import { getInsights } from './insights/insights.ts'
 import { inspectSource, planAdd } from './library/add.ts'
 import { planAdopt } from './library/adopt.ts'
 import { planAnnotate, planPromote, planRate } from './library/annotate.ts'
@@ -57,6 +58,7 @@ export const handlers: Handlers = {
     if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))
     return settings
   },
+  'insights.get': getInsights,
   'review.list': listReview,
   'log.list': (ctx, { limit }) => listLog(ctx, limit),
   'log.changes': (ctx, input) => readJournal(ctx, input.operation).changes,

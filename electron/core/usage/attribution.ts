@@ -1,8 +1,9 @@
 import type { Context } from '../context.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import type { EventRow } from './events.ts'
 
 /** The skill that is, or last was, at a folder. It may have been removed since. */
-export const knownOwner = (ctx: Context, path: string): string | undefined =>
+export const knownOwner = (ctx: Pick<Context, 'db'>, path: string): string | undefined =>
   ctx.db.get<{ skill_uid: string }>('SELECT skill_uid FROM sm_known_paths WHERE path = ?', path)?.skill_uid
 
 type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
@@ -11,6 +12,7 @@ type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
 export class Attribution {
   readonly #ctx: Context
   readonly #live = new Set<string>()
+  readonly #byId = new Map<string, string>()
   /** `undefined` for a name that several skills answer to. */
   readonly #byName = new Map<string, string | undefined>()
   readonly #byPath = new Map<string, string | undefined>()
@@ -19,6 +21,7 @@ export class Attribution {
     this.#ctx = ctx
     for (const skill of ctx.db.all<Identity>('SELECT uid, id, kind, link_name, name FROM sm_skills')) {
       this.#live.add(skill.uid)
+      this.#byId.set(skill.id, skill.uid)
       const names = skill.kind === 'plugin' ? [skill.id] : new Set([skill.link_name, skill.name])
       for (const name of names) this.#byName.set(name, this.#byName.has(name) ? undefined : skill.uid)
     }
@@ -44,5 +47,12 @@ export class Attribution {
 
   byName(name: string | null): string | undefined {
     return name ? this.#byName.get(name) : undefined
+  }
+
+  skillOf(event: EventRow): string | undefined {
+    // A guess at a wrong path says nothing about a skill of that name elsewhere.
+    if (event.status === 'failed' && event.path !== null) return this.byPlace(event)
+    const byId = event.kind === 'mcp' ? this.#byId.get(event.name ?? '') : undefined
+    return this.byPlace(event) ?? byId ?? this.byName(event.name)
   }
 }

@@ -8,10 +8,12 @@ import { knownOwner } from './attribution.ts'
  * - `user`: typed as a command.
  * - `preload`: injected by a subagent's definition.
  * - `forked`: handed to the subagent that a `context: fork` skill runs in.
+ * - `mcp`: the client says that it loaded a skill from our MCP server. `name` is the id that it asked for.
+ * - `served`: our MCP server says that it handed a skill over. `turn` is empty if it was not told.
  * - `read`, `edit`: SKILL.md was read as a file, or an edit of it was attempted.
  * - `interrupt`: the person stopped the turn. It names no skill.
  */
-type EventKind = 'model' | 'user' | 'preload' | 'forked' | 'read' | 'edit' | 'interrupt'
+type EventKind = 'model' | 'user' | 'preload' | 'forked' | 'mcp' | 'served' | 'read' | 'edit' | 'interrupt'
 
 /** Something that a client did. Which events are uses is decided later, a whole turn at a time. */
 export interface UsageEvent {
@@ -19,7 +21,7 @@ export interface UsageEvent {
   id: string
   turn: string
   kind: EventKind
-  /** `unconfirmed`: a typed command that may not be a skill at all. */
+  /** `unconfirmed`: a typed command that may not be a skill at all, or a call whose result is not on record. */
   status: 'ok' | 'failed' | 'unconfirmed'
   /** What the skill was called by, if not by its folder. */
   name?: string
@@ -29,7 +31,7 @@ export interface UsageEvent {
   at: number
 }
 
-export interface EventRow extends Pick<UsageEvent, 'turn' | 'kind' | 'status' | 'at'> {
+export interface EventRow extends Pick<UsageEvent, 'id' | 'turn' | 'kind' | 'status' | 'at'> {
   serial: number
   tool: string
   name: string | null
@@ -37,26 +39,41 @@ export interface EventRow extends Pick<UsageEvent, 'turn' | 'kind' | 'status' | 
   real_path: string | null
   /** The owner of the path when the event was first seen. */
   skill_uid: string | null
+  cwd: string | null
+  /** The file's name, or `null` while only a hook or the MCP server has reported the event. */
+  transcript: string | null
 }
+
+/** When and where an event happened. */
+export type Moment = Pick<UsageEvent, 'turn' | 'cwd' | 'at'>
+
+/** The little of the context that a hook has. */
+export type EventStore = Pick<Context, 'db' | 'paths'>
 
 const OWN_RUN_FOLDER = /(?:^|[/\\])skills-manager-run-/
 
-// A second report of an event can add its path or its failure, and changes nothing else.
+const FIRST_READ = 'transcript IS NULL AND excluded.transcript IS NOT NULL'
+const OTHER_PATH = 'excluded.transcript IS NOT NULL AND excluded.path <> path'
+
+// A second report of an event can add its path or its failure. A transcript also corrects a hook's turn and path.
 const UPSERT = `
   INSERT INTO sm_events (tool, id, turn, kind, status, name, path, real_path, skill_uid, cwd, at, transcript)
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
   ON CONFLICT (tool, id) DO UPDATE SET
     status = iif(excluded.status = 'failed', 'failed', status),
-    path = coalesce(path, excluded.path),
-    real_path = coalesce(real_path, excluded.real_path),
-    skill_uid = coalesce(skill_uid, excluded.skill_uid)`
+    turn = iif(${FIRST_READ}, excluded.turn, turn),
+    name = iif(${FIRST_READ}, excluded.name, name),
+    path = iif(${OTHER_PATH}, excluded.path, coalesce(path, excluded.path)),
+    real_path = iif(${OTHER_PATH}, excluded.real_path, coalesce(real_path, excluded.real_path)),
+    skill_uid = iif(${OTHER_PATH}, excluded.skill_uid, coalesce(skill_uid, excluded.skill_uid)),
+    transcript = coalesce(transcript, excluded.transcript)`
 
 /** Stores events, looking each folder up once. Use one for a scan, and then drop it. */
 export class EventRecorder {
-  readonly #ctx: Context
+  readonly #ctx: EventStore
   readonly #places = new Map<string, { real: string; owner: string | undefined }>()
 
-  constructor(ctx: Context) {
+  constructor(ctx: EventStore) {
     this.#ctx = ctx
   }
 

@@ -9,6 +9,7 @@ import type { Client, Session } from './clients/client.ts'
 import { codex } from './clients/codex.ts'
 import { EventRecorder, type UsageEvent } from './events.ts'
 import { LineFilter } from './lines.ts'
+import { notePeriod } from './observed.ts'
 import {
   CHUNK_BYTES,
   decompressedChunks,
@@ -81,11 +82,9 @@ class Scan {
     return { session: reader.session, lines: new LineFilter(client.needles, (line) => reader.read(line)) }
   }
 
-  #observe(client: Client, { since, cwd }: Session): void {
-    if (since === undefined || this.#recorder.isOwnRun(cwd)) return
-    const sql = `INSERT INTO sm_observed VALUES (?, ?)
-      ON CONFLICT (tool) DO UPDATE SET since = excluded.since WHERE excluded.since < since`
-    this.#queue(sql, client.tool, since)
+  #observe(client: Client, { since, until, cwd }: Session): void {
+    if (since === undefined || until === undefined || this.#recorder.isOwnRun(cwd)) return
+    this.#writes.push(() => notePeriod(this.#ctx, client, since, until))
   }
 
   async #readCompressed(client: Client, file: TranscriptFile): Promise<void> {

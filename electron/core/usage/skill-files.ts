@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
-import type { UsageEvent } from './events.ts'
+import type { Moment, UsageEvent } from './events.ts'
 
 /** What a relative path, or one starting at `~`, is relative to. */
 export interface Place {
@@ -41,11 +41,7 @@ export const patchAccess = (patch: string, place: Place): Access[] =>
   [...patch.matchAll(PATCHED_FILE)].flatMap(([, file = '']) => fileAccess('edit', file, place))
 
 /** The first read takes the call's own id, and whatever else the call did is numbered after it. */
-export function accessEvents(
-  callId: string,
-  accesses: Access[],
-  moment: Pick<UsageEvent, 'turn' | 'cwd' | 'at'>,
-): UsageEvent[] {
+export function accessEvents(callId: string, accesses: Access[], moment: Moment): UsageEvent[] {
   return (['read', 'edit'] as const).flatMap((kind) => {
     const paths = new Set(accesses.filter((access) => access.kind === kind).map(({ path }) => path))
     return [...paths].map((path, index): UsageEvent => {

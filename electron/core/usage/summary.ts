@@ -31,7 +31,7 @@ function noteLastUse(tally: Tally, at: number): void {
 }
 
 function addUse(tally: Tally, use: Use, now: number): void {
-  tally.outcomes[use.loaded && !use.interrupted ? 'inferredGood' : 'inferredBad']++
+  tally.outcomes[use.good ? 'inferredGood' : 'inferredBad']++
   if (!use.loaded) return
   noteLastUse(tally, use.at)
   const days = Math.max(0, now - use.at) / DAY_MS
@@ -41,6 +41,18 @@ function addUse(tally: Tally, use: Use, now: number): void {
   tally.weekly[week] = (tally.weekly[week] ?? 0) + 1
   tally.byTool.set(use.tool, (tally.byTool.get(use.tool) ?? 0) + 1)
   tally.typed ||= use.typed
+}
+
+/** The last uses that clients remember for longer than they keep transcripts. */
+export function rememberedUses(
+  ctx: Context,
+  attribution = new Attribution(ctx),
+): Pick<Use, 'uid' | 'tool' | 'at'>[] {
+  const rows = ctx.db.all<{ tool: string; name: string; at: number }>('SELECT * FROM sm_last_uses')
+  return rows.flatMap(({ tool, name, at }) => {
+    const uid = attribution.byName(name)
+    return uid === undefined ? [] : [{ uid, tool, at }]
+  })
 }
 
 /** By uid. A skill with no use and no rating has no entry. */
@@ -55,10 +67,7 @@ export function tallyUsage(ctx: Context): Map<string, Tally> {
   const now = ctx.now()
 
   for (const use of allUses(ctx, attribution)) addUse(tallyOf(use.uid), use, now)
-  for (const { name, at } of ctx.db.all<{ name: string; at: number }>('SELECT name, at FROM sm_last_uses')) {
-    const uid = attribution.byName(name)
-    if (uid !== undefined) noteLastUse(tallyOf(uid), at)
-  }
+  for (const { uid, at } of rememberedUses(ctx, attribution)) noteLastUse(tallyOf(uid), at)
   for (const { uid, good } of ctx.db.all<{ uid: string; good: Flag }>(
     'SELECT skill_uid AS uid, good FROM sm_ratings',
   )) {

@@ -1,58 +1,68 @@
 import type { Context } from '../context.ts'
+import type { Flag } from '../storage/rows.ts'
 import { Attribution } from './attribution.ts'
 import type { EventRow } from './events.ts'
+import { reconcile } from './reconcile.ts'
 
 /** One skill in one turn. */
 export interface Use {
   uid: string
   tool: string
+  cwd: string | null
   at: number
   /** False if every attempt failed. That is a bad outcome, and adds nothing to the usage count. */
   loaded: boolean
-  interrupted: boolean
+  /** What the agent last said of it; or else, that it loaded and the turn was not interrupted. */
+  good: boolean
   typed: boolean
-  /** Of the first event behind it. */
-  serial: number
+  /** Of the events behind it, oldest first. */
+  serials: number[]
 }
 
-function skillOf(event: EventRow, attribution: Attribution): string | undefined {
-  // A guess at a wrong path says nothing about a skill of that name elsewhere.
-  const wrongPath = event.status === 'failed' && event.path !== null
-  return attribution.byPlace(event) ?? (wrongPath ? undefined : attribution.byName(event.name))
-}
+type Evidence = EventRow & { verdict: Flag | null }
 
-function usesInTurn(events: EventRow[], attribution: Attribution): Use[] {
+function usesInTurn(events: Evidence[], attribution: Attribution): Use[] {
   const fileOf = (event: EventRow) => attribution.byPlace(event) ?? event.real_path ?? event.path
   const edited = events.filter(({ kind }) => kind === 'edit').map(fileOf)
   const interrupted = events.some(({ kind }) => kind === 'interrupt')
-  const commands = events.filter(({ status }) => status === 'unconfirmed')
-  const uses = new Map<string, Use>()
+  const commands = events.filter(({ kind, status }) => kind === 'user' && status === 'unconfirmed')
+  const loads = events.filter(
+    (event) =>
+      event.kind !== 'edit' &&
+      event.kind !== 'interrupt' &&
+      event.status !== 'unconfirmed' &&
+      !(event.kind === 'read' && edited.includes(fileOf(event))),
+  )
 
-  for (const event of events) {
-    const { kind, status, tool, at, serial } = event
-    if (kind === 'edit' || kind === 'interrupt' || status === 'unconfirmed') continue
-    if (kind === 'read' && edited.includes(fileOf(event))) continue
-    const uid = skillOf(event, attribution)
-    if (uid === undefined) continue
-    const use = uses.get(uid) ?? { uid, tool, at, loaded: false, interrupted, typed: false, serial }
-    use.at = Math.min(use.at, at)
-    use.loaded ||= status === 'ok'
-    use.typed ||=
-      kind === 'user' || commands.some(({ name }) => name === event.name || attribution.byName(name) === uid)
-    uses.set(uid, use)
-  }
-  return [...uses.values()]
+  return [...Map.groupBy(loads, (event) => attribution.skillOf(event))].flatMap(([uid, own]) => {
+    const [first] = own
+    if (uid === undefined || !first) return []
+    const loaded = own.some(({ status }) => status === 'ok')
+    const verdict = own.findLast((event) => event.verdict !== null)?.verdict
+    const wasTyped = ({ name }: EventRow) =>
+      attribution.byName(name) === uid || own.some((event) => event.name === name)
+    return {
+      uid,
+      tool: first.tool,
+      cwd: first.cwd,
+      at: own.reduce((earliest, { at }) => Math.min(earliest, at), first.at),
+      loaded,
+      good: verdict === undefined ? loaded && !interrupted : verdict === 1,
+      typed: own.some(({ kind }) => kind === 'user') || commands.some(wasTyped),
+      serials: own.map(({ serial }) => serial),
+    }
+  })
 }
 
-function usesAmong(events: EventRow[], attribution: Attribution): Use[] {
+const EVIDENCE = `
+  SELECT sm_events.*, good AS verdict FROM sm_events LEFT JOIN sm_verdicts ON event_serial = serial ORDER BY serial`
+
+export function allUses(ctx: Context, attribution = new Attribution(ctx)): Use[] {
+  const events = ctx.db.all<Evidence>(EVIDENCE)
+  reconcile(events, attribution)
   const turns = Map.groupBy(events, ({ tool, turn }) => `${tool} ${turn}`)
   return [...turns.values()].flatMap((turn) => usesInTurn(turn, attribution))
 }
-
-const EVENTS = 'SELECT serial, tool, turn, kind, status, name, path, real_path, skill_uid, at FROM sm_events'
-
-export const allUses = (ctx: Context, attribution: Attribution): Use[] =>
-  usesAmong(ctx.db.all<EventRow>(`${EVENTS} ORDER BY serial`), attribution)
 
 export const lastSerial = (ctx: Context): number =>
   ctx.db.get<{ serial: number | null }>('SELECT max(serial) AS serial FROM sm_events')?.serial ?? 0
@@ -60,9 +70,5 @@ export const lastSerial = (ctx: Context): number =>
 /** How many uses of known skills began with an event stored after `serial`. */
 export function countUsesAfter(ctx: Context, serial: number): number {
   if (lastSerial(ctx) === serial) return 0
-  const events = ctx.db.all<EventRow>(
-    `${EVENTS} WHERE turn IN (SELECT turn FROM sm_events WHERE serial > ?) ORDER BY serial`,
-    serial,
-  )
-  return usesAmong(events, new Attribution(ctx)).filter((use) => use.loaded && use.serial > serial).length
+  return allUses(ctx).filter(({ loaded, serials }) => loaded && serials.every((each) => each > serial)).length
 }

@@ -1,11 +1,19 @@
 import { basename, join } from 'node:path'
 import type { Context } from '../../context.ts'
 import { expandPath } from '../../paths.ts'
-import type { UsageEvent } from '../events.ts'
-import { shellAccess } from '../shell/access.ts'
-import { absolutePath, accessEvents, complainsAbout, fileAccess, type Access } from '../skill-files.ts'
-import { SKILL_FILE_NEEDLES, type Client, type Reader, type ReaderOptions, type Session } from './client.ts'
+import type { Moment, UsageEvent } from '../events.ts'
+import { absolutePath } from '../skill-files.ts'
+import { callEvents, isShell, resultEvents } from './claude-calls.ts'
+import {
+  noteRecord,
+  SKILL_FILE_NEEDLES,
+  type Client,
+  type Reader,
+  type ReaderOptions,
+  type Session,
+} from './client.ts'
 import { fields, list, parseFields, text, textsOf, time, type Fields } from './json.ts'
+import { LOAD_TOOL } from './mcp-load.ts'
 
 interface ClaudeSession extends Session {
   turn?: string
@@ -21,16 +29,11 @@ interface ClaudeSession extends Session {
   loaded: [string, string][]
 }
 
-type Moment = Pick<UsageEvent, 'turn' | 'cwd' | 'at'>
-
 const BASE_DIRECTORY = /^Base directory for this skill: ([^\r\n]+)/
 const ALREADY_LOADED = /^Skill \S+ is already loaded/
 const COMMAND =
   /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>\/?([^<\s]+)<\/command-name>/
 const BARE_COMMAND = /^\/([^\s/]{1,128})(?:\s|$)/
-const SKILL_NAME = /^\/?([^\r\n]{1,128})$/
-const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write'])
-const SHELL_TOOLS = new Set(['Bash', 'PowerShell'])
 
 // Quotes inside JSON strings are escaped, so these match a record's structure and never its text.
 const TOOL_RESULT = Buffer.from('"tool_use_id":"')
@@ -58,7 +61,7 @@ class ClaudeReader implements Reader {
     const at = time(record.timestamp)
     if (at === undefined || (record.type !== 'user' && record.type !== 'assistant')) return
     const { session } = this
-    session.since = Math.min(session.since ?? at, at)
+    noteRecord(session, at)
     session.cwd = text(record.cwd) ?? session.cwd
     const { content } = fields(record.message)
     const blocks = list(content).map(fields)
@@ -103,40 +106,29 @@ class ClaudeReader implements Reader {
       this.#options.emit({ ...this.#moment(record, at), id, kind: 'user', status: 'unconfirmed', name })
   }
 
-  #accessOf(tool: string, input: Fields, cwd: string | undefined): Access[] {
-    const place = { home: this.#options.home, cwd }
-    if (SHELL_TOOLS.has(tool)) return shellAccess(text(input.command) ?? '', place)
-    if (tool !== 'Read' && !EDIT_TOOLS.has(tool)) return []
-    return fileAccess(tool === 'Read' ? 'read' : 'edit', text(input.file_path) ?? '', place)
-  }
-
   #readCall(block: Fields, moment: Moment): void {
     const id = text(block.id)
     const tool = text(block.name)
     if (id === undefined || tool === undefined) return
-    const input = fields(block.input)
-    const name = tool === 'Skill' ? SKILL_NAME.exec(text(input.skill)?.trim() ?? '')?.[1] : undefined
-    const events: UsageEvent[] = name
-      ? [{ ...moment, id, kind: 'model', status: 'ok', name }]
-      : accessEvents(id, this.#accessOf(tool, input, moment.cwd), moment)
-    for (const event of events) this.#options.emit(event)
+    const events = callEvents({ id, tool, input: fields(block.input) }, moment, this.#options.home)
+    // A load from our server waits for its result, since a refused one is no event at all.
+    for (const event of events) if (event.kind !== 'mcp') this.#options.emit(event)
     const loads = events.filter(({ kind }) => kind !== 'edit')
-    if (loads.length > 0) this.session.calls.push({ id, shell: SHELL_TOOLS.has(tool), events: loads })
+    if (loads.length > 0) this.session.calls.push({ id, shell: isShell(tool), events: loads })
   }
 
   #readResult(result: Fields, record: Fields): void {
     const call = this.session.calls.find(({ id }) => id === result.tool_use_id)
     if (!call) return
-    const output = textsOf(result.content).join('\n')
-    // A shell's exit code may come from any part of the command, so the output decides.
-    const ran = call.shell && record.toolDenialKind === undefined && output.startsWith('Exit code')
-    const refused = result.is_error === true && !ran
-    for (const event of call.events) {
-      if (refused || (call.shell && complainsAbout(event, output)))
-        this.#options.emit({ ...event, status: 'failed' })
-    }
+    const failed = result.is_error === true
+    const events = resultEvents(call.events, {
+      shell: call.shell && record.toolDenialKind === undefined,
+      failed,
+      output: textsOf(result.content).join('\n'),
+    })
+    for (const event of events) this.#options.emit(event)
     // The path of a loaded skill follows in a record of its own.
-    if (refused || call.events[0]?.kind !== 'model') this.#settle(call.id)
+    if (failed || call.events[0]?.kind !== 'model') this.#settle(call.id)
   }
 
   #settle(id: string): void {
@@ -184,7 +176,8 @@ const movedConfig = ({ env, paths }: Context): string | undefined =>
 export const claudeCode: Client = {
   tool: 'claude-code',
   folders: (ctx) => [join(movedConfig(ctx) ?? join(ctx.paths.home, '.claude'), 'projects')],
-  needles: ['"type":"user"', '"name":"Skill"', ...SKILL_FILE_NEEDLES],
+  keepsDays: 30,
+  needles: ['"type":"user"', '"name":"Skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new ClaudeReader(options, saved),
   lastUses: {
     path: (ctx) => join(movedConfig(ctx) ?? ctx.paths.home, '.claude.json'),

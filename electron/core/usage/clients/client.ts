@@ -1,11 +1,18 @@
 import type { Context } from '../../context.ts'
 import type { UsageEvent } from '../events.ts'
+import type { Fields } from './json.ts'
 
 /** What a reader carries from line to line. It is saved as JSON between scans, so it holds no prompt text. */
 export interface Session {
-  /** The time of the earliest record. */
+  /** The times of the earliest and the latest record. */
   since?: number
+  until?: number
   cwd?: string
+}
+
+export function noteRecord(session: Session, at: number): void {
+  session.since = Math.min(session.since ?? at, at)
+  session.until = Math.max(session.until ?? at, at)
 }
 
 export interface ReaderOptions {
@@ -14,6 +21,13 @@ export interface ReaderOptions {
   transcript: string
   /** Emit an event again to add its path or its failure. */
   emit: (event: UsageEvent) => void
+}
+
+/** One call of a tool by the model. */
+export interface Call {
+  id: string
+  tool: string
+  input: Fields
 }
 
 export interface Reader {
@@ -26,6 +40,8 @@ export interface Reader {
 export interface Client {
   tool: string
   folders: (ctx: Context) => string[]
+  /** After how many days it deletes a transcript, if it does. */
+  keepsDays?: number
   /** Only lines that hold one of these reach the reader. */
   needles: readonly string[]
   /** `saved` is the session as JSON, or empty at the start of a file. */

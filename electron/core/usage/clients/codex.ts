@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expandPath } from '../../paths.ts'
-import type { UsageEvent } from '../events.ts'
+import type { Moment, UsageEvent } from '../events.ts'
 import { argvAccess, MAX_SCRIPT_LENGTH, shellAccess } from '../shell/access.ts'
 import {
   absolutePath,
@@ -12,8 +12,16 @@ import {
   type Access,
   type Place,
 } from '../skill-files.ts'
-import { SKILL_FILE_NEEDLES, type Client, type Reader, type ReaderOptions, type Session } from './client.ts'
+import {
+  noteRecord,
+  SKILL_FILE_NEEDLES,
+  type Client,
+  type Reader,
+  type ReaderOptions,
+  type Session,
+} from './client.ts'
 import { fields, list, parseFields, text, textsOf, time, type Fields } from './json.ts'
+import { LOAD_TOOL, mcpLoadEvents } from './mcp-load.ts'
 
 interface CodexSession extends Session {
   turn?: string
@@ -23,8 +31,6 @@ interface CodexSession extends Session {
   /** This turn's direct shell reads, which may yet fail. */
   calls: { id: string; events: UsageEvent[] }[]
 }
-
-type Moment = Pick<UsageEvent, 'turn' | 'cwd' | 'at'>
 
 const TYPED_SKILL = /^<skill>\s*<name>([^<\n]+)<\/name>\s*<path>([^<\n]+)<\/path>/
 const SCRIPTED_COMMAND = /\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*")/g
@@ -94,7 +100,7 @@ class CodexReader implements Reader {
     const { session } = this
     if (session.since !== undefined) return
     const start = payload.subagent_history_start_ordinal
-    session.since = at
+    noteRecord(session, at)
     session.cwd = text(payload.cwd)
     session.subagent = fields(payload.source).subagent !== undefined
     session.firstOwnOrdinal = typeof start === 'number' ? start : undefined
@@ -102,6 +108,7 @@ class CodexReader implements Reader {
 
   #startTurn(payload: Fields, at: number): void {
     const { session } = this
+    noteRecord(session, at)
     // A subagent works within the turn of the person who set it going.
     const root = session.subagent ? text(payload.root_turn_id) : undefined
     session.turn = root ?? text(payload.turn_id) ?? String(at)
@@ -166,6 +173,10 @@ class CodexReader implements Reader {
       const edits = Object.keys(fields(item.changes)).flatMap((file) => fileAccess('edit', file, place))
       this.#emit(accessEvents(id, edits, moment))
     }
+    if (item.type === 'McpToolCall' && item.status === 'completed' && fields(item.result).isError !== true) {
+      const tool = `${text(item.server)}/${text(item.tool)}`
+      this.#emit(mcpLoadEvents({ id, tool, input: fields(item.arguments) }, moment))
+    }
     if (item.type !== 'CommandExecution') return
 
     const parts = list(item.parsed_cmd).map(fields)
@@ -190,6 +201,6 @@ export const codex: Client = {
     const root = expandPath(paths.home, env.CODEX_HOME || '~/.codex')
     return [join(root, 'sessions'), join(root, 'archived_sessions')]
   },
-  needles: ['"type":"turn_', '"type":"session_meta"', ...SKILL_FILE_NEEDLES],
+  needles: ['"type":"turn_', '"type":"session_meta"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new CodexReader(options, saved),
 }

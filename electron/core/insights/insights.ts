@@ -1,0 +1,22 @@
+import type { Insights } from '#shared/model/insights.ts'
+import type { Context } from '../context.ts'
+import { Layout } from '../targets/layout.ts'
+import { allUses } from '../usage/uses.ts'
+import { dailyUse } from './daily-use.ts'
+import { failingSkills } from './failing.ts'
+import { ourLinks } from './links.ts'
+import { overlappingPairs } from './overlapping.ts'
+import { unusedSkills } from './unused.ts'
+
+/** `days` is the span of the chart alone. The advice rests on all the evidence there is. */
+export function getInsights(ctx: Context, { days }: { days: number }): Insights {
+  const layout = new Layout(ctx)
+  const uses = allUses(ctx)
+  const links = ourLinks(layout)
+  return {
+    ...dailyUse(layout, uses, days),
+    unused: unusedSkills(layout, links, uses),
+    overlapping: overlappingPairs(layout),
+    failing: failingSkills(layout, links),
+  }
+}

@@ -1,0 +1,101 @@
+// Two kinds of report lack the id that the client gives the same act in its own records: our MCP server's, and a
+// hook's report of a typed command. They stand in for that record, and move into its turn once it is there.
+import type { Attribution } from './attribution.ts'
+import type { EventRow } from './events.ts'
+
+/** The tool of an MCP client that we do not know. */
+const UNKNOWN_TOOL = 'other'
+
+/** How far apart two reports of one act can be dated. */
+const SAME_ACT_MS = 2 * 60_000
+
+/** With no turn to go by, loads this close together are taken to be in one. */
+const SAME_TURN_MS = 5 * 60_000
+
+export const servedId = (callId: string): string => `${callId}:served`
+
+export const mayBeSameTool = (a: string, b: string): boolean =>
+  a === b || a === UNKNOWN_TOOL || b === UNKNOWN_TOOL
+
+const isStandIn = ({ kind, transcript }: EventRow): boolean =>
+  kind === 'served' || (kind === 'user' && transcript === null)
+
+const distance = (a: EventRow, b: EventRow): number => Math.abs(a.at - b.at)
+
+function nearest(event: EventRow, others: EventRow[]): EventRow | undefined {
+  return others.toSorted((a, b) => distance(a, event) - distance(b, event))[0]
+}
+
+function mayBeSameAct(standIn: EventRow, record: EventRow): boolean {
+  if (record.kind !== (standIn.kind === 'served' ? 'mcp' : 'user')) return false
+  // A call whose result is not on record is dated by its file, which may have grown for hours since.
+  const late = record.status === 'unconfirmed' && record.kind === 'mcp' && record.at > standIn.at
+  return mayBeSameTool(standIn.tool, record.tool) && (late || distance(standIn, record) <= SAME_ACT_MS)
+}
+
+function join(standIn: EventRow, record: EventRow): void {
+  standIn.tool = record.tool
+  standIn.turn = record.turn
+  if (standIn.kind !== 'served') return
+  // The client knows the turn, and the server knows which skill it was and that it loaded.
+  record.skill_uid = standIn.skill_uid
+  record.status = standIn.status
+  standIn.cwd = record.cwd ?? standIn.cwd
+}
+
+/** Pairs one skill's stand-ins with records, one to one: in the same turn, or else the nearest in time. */
+function pair(standIns: EventRow[], records: EventRow[]): void {
+  const free = new Set(records)
+  const byTurn = Map.groupBy(records, ({ turn }) => turn)
+  const take = (standIn: EventRow, among: Iterable<EventRow>): boolean => {
+    const record = nearest(
+      standIn,
+      [...among].filter((each) => free.has(each) && mayBeSameAct(standIn, each)),
+    )
+    if (record) join(standIn, record)
+    return record !== undefined && free.delete(record)
+  }
+  const left = standIns.filter((standIn) => !take(standIn, byTurn.get(standIn.turn) ?? []))
+  for (const standIn of left.toReversed()) take(standIn, free)
+}
+
+function placeTurnless(events: EventRow[]): void {
+  for (const load of events.filter(({ turn }) => turn === '')) {
+    const neighbour = nearest(
+      load,
+      events.filter(
+        (other) =>
+          distance(other, load) <= SAME_TURN_MS &&
+          other.turn !== '' &&
+          (other.tool === load.tool || (load.tool === UNKNOWN_TOOL && other.cwd === load.cwd)),
+      ),
+    )
+    load.tool = neighbour?.tool ?? load.tool
+    load.turn = neighbour?.turn ?? load.id
+  }
+}
+
+/** Gives each stand-in its turn, in place. It runs on every read, so the order of arrival cannot matter. */
+export function reconcile(events: EventRow[], attribution: Attribution): void {
+  const calls = new Map(
+    events.flatMap((event) => (event.kind === 'mcp' ? [[servedId(event.id), event]] : [])),
+  )
+  const paired = new Set<EventRow>()
+  for (const standIn of events.filter(isStandIn)) {
+    const record = calls.get(standIn.id)
+    if (!record || !mayBeSameTool(standIn.tool, record.tool)) continue
+    join(standIn, record)
+    paired.add(standIn).add(record)
+  }
+
+  const loads = events.filter(({ kind }) => kind !== 'edit' && kind !== 'interrupt')
+  for (const [uid, ofSkill] of Map.groupBy(loads, (event) => attribution.skillOf(event))) {
+    if (uid === undefined) continue
+    const open = ofSkill.filter((event) => !paired.has(event))
+    pair(
+      open.filter(isStandIn),
+      open.filter((event) => !isStandIn(event) && (event.kind === 'mcp' || event.kind === 'user')),
+    )
+    placeTurnless(ofSkill.filter(({ status }) => status === 'ok'))
+  }
+}
