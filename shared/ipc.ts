@@ -23,11 +23,14 @@ export const SHORTCUTS = {
   rescan: 'R',
   palette: 'K',
   search: 'F',
+  match: 'J',
+  connect: 'L',
   library: '1',
   presets: '2',
   tools: '3',
   review: '4',
-  activity: '5',
+  insights: '5',
+  activity: '6',
   settings: ',',
 } as const
 export type AppAction = keyof typeof SHORTCUTS

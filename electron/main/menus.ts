@@ -40,14 +40,19 @@ export function setMenuBar(t: Translate, start: (action: AppAction) => void): vo
       ...(mac ? [menu('app.name', appItems)] : []),
       menu(
         'menu.file',
-        actions('newSkill', 'addSkills', 'rescan'),
+        actions('newSkill', 'addSkills', 'connect', 'rescan'),
         mac ? roles('close', 'minimize') : appItems,
       ),
-      menu('menu.edit', roles('undo', 'redo'), roles('cut', 'copy', 'paste', 'selectAll'), actions('search')),
+      menu(
+        'menu.edit',
+        roles('undo', 'redo'),
+        roles('cut', 'copy', 'paste', 'selectAll'),
+        actions('search', 'match'),
+      ),
       menu(
         'menu.view',
         actions('palette'),
-        actions('library', 'presets', 'tools', 'review', 'activity'),
+        actions('library', 'presets', 'tools', 'review', 'insights', 'activity'),
         roles('zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'),
       ),
     ]),

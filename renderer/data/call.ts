@@ -15,6 +15,9 @@ export class CallError extends Error {
   }
 }
 
+export const isOverCap = (error: unknown): error is CallError =>
+  error instanceof CallError && error.failure.details?.kind === 'principle-cap'
+
 export const explain = (error: unknown): string =>
   error instanceof CallError ? say(error.failure.said) : t('app.unexpected', { cause: causeOf(error) })
 

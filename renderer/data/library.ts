@@ -18,6 +18,7 @@ export const usePresets = () => useQuery('presets.list', {}).data ?? NONE
 export const useTools = () => useQuery('tools.list', {}).data ?? NONE
 export const useProjects = () => useQuery('projects.list', {}).data ?? NONE
 export const useTargets = () => useQuery('targets.status', {}).data ?? NONE
+export const useConnections = () => useQuery('connections.list', {}).data ?? NONE
 
 export function useToolName(): (id: string) => string {
   const tools = useTools()

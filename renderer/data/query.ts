@@ -1,4 +1,4 @@
-import { useSyncExternalStore } from 'react'
+import { useState, useSyncExternalStore } from 'react'
 import type { CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
 import { listen } from './bridge.ts'
 import { callForJson } from './call.ts'
@@ -89,4 +89,13 @@ listen((event) => {
 export function useQuery<Name extends CommandName>(name: Name, input: CommandInput<Name>) {
   const query = queryFor(name, input)
   return useSyncExternalStore(query.subscribe, query.read) as Answer<CommandResult<Name>>
+}
+
+/** For an input that a person varies: the last answer stays on screen until the one now asked for arrives. */
+export function useSteadyQuery<Name extends CommandName>(name: Name, input: CommandInput<Name>) {
+  const answer = useQuery(name, input)
+  const [shown, setShown] = useState(answer)
+  const arrived = answer.data !== undefined || answer.error !== undefined
+  if (arrived && shown !== answer) setShown(answer)
+  return arrived ? answer : shown
 }

@@ -1,5 +1,5 @@
 import './library.css'
-import { FolderInput, Library, Plus, Search } from 'lucide-react'
+import { FolderInput, Library, Plus, Search, Signpost } from 'lucide-react'
 import { useMemo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { Button } from '../components/Button.tsx'
@@ -8,6 +8,7 @@ import { useOverview } from '../data/library.ts'
 import { useNavigation } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { useScan } from '../data/scan.ts'
+import { openMatcher } from '../match/Matcher.tsx'
 import { SkillPanel } from '../skill/SkillPanel.tsx'
 import { t } from '../text/language.ts'
 import { searchSkills } from '../text/search.ts'
@@ -67,7 +68,16 @@ function Browser({ skills }: { skills: SkillSummary[] }) {
               icon={Search}
               title={t('library.noMatch')}
               hint={t('library.noMatchHint')}
-              actions={<Button onClick={clearFilters}>{t('library.showAll')}</Button>}
+              actions={
+                <>
+                  <Button onClick={clearFilters}>{t('library.showAll')}</Button>
+                  {search.trim() && (
+                    <Button icon={Signpost} onClick={() => openMatcher(search)}>
+                      {t('match.ask')}
+                    </Button>
+                  )}
+                </>
+              }
             />
           )}
         </div>
@@ -93,6 +103,11 @@ export function LibraryScreen() {
             {onboarded && adoptable > 0 && (
               <Button look="quiet" onClick={() => adopt({})}>
                 {t('adopt.count', { count: adoptable })}
+              </Button>
+            )}
+            {onboarded && Boolean(answer.data?.length) && (
+              <Button icon={Signpost} onClick={() => openMatcher()}>
+                {t('action.match')}
               </Button>
             )}
             <Button icon={FolderInput} onClick={chooseSource}>

@@ -5,14 +5,15 @@ import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
 import { EmptyState, Loaded, Path, ScreenHeader } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
-import { showSkill } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { removeSkills } from '../library/skill-actions.ts'
 import { t } from '../text/language.ts'
 import { OutsideEditButtons } from './OutsideEditButtons.tsx'
 import { PointerButtons } from './PointerButtons.tsx'
+import { Proposal } from './Proposal.tsx'
+import { ReviewCard } from './ReviewCard.tsx'
 
-function Decision({ item }: { item: ReviewItem }) {
+function Decision({ item }: { item: Exclude<ReviewItem, { kind: 'proposal' }> }) {
   const id = item.skill
   switch (item.kind) {
     case 'changed':
@@ -40,22 +41,11 @@ function Decision({ item }: { item: ReviewItem }) {
 }
 
 function Item({ item }: { item: ReviewItem }) {
+  if (item.kind === 'proposal') return <Proposal item={item} />
   return (
-    <article className="box padded stack" aria-label={item.skill}>
-      <div className="row top">
-        <div className="grow">
-          <h2 className="row wrap">
-            <Button look="link" onClick={() => showSkill(item.skill, 'overview')}>
-              {item.skill}
-            </Button>
-            {t(`review.${item.kind}`)}
-          </h2>
-          <p className="hint">{t(`reviewHint.${item.kind}`)}</p>
-        </div>
-        <Decision item={item} />
-      </div>
+    <ReviewCard item={item} decision={<Decision item={item} />}>
       {item.kind === 'missing' ? <Path path={item.path} /> : <Diffs diffs={[item.diff]} />}
-    </article>
+    </ReviewCard>
   )
 }
 
@@ -70,7 +60,12 @@ export function ReviewScreen() {
           ) : (
             <div className="scroll page stack">
               <Paged items={items} size={20}>
-                {(item) => <Item key={`${item.kind} ${item.skill}`} item={item} />}
+                {(item) => (
+                  <Item
+                    key={item.kind === 'proposal' ? item.proposal : `${item.kind} ${item.skill}`}
+                    item={item}
+                  />
+                )}
               </Paged>
             </div>
           )

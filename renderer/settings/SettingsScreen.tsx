@@ -10,6 +10,7 @@ import { attempt } from '../components/toasts.ts'
 import { updateSettings, useNeedsReadPermission, useOverview } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
+import { MAX_TOP_COUNT, TopCount } from './TopCount.tsx'
 import { WeightSettings } from './WeightSettings.tsx'
 
 const THEMES: Settings['theme'][] = ['system', 'light', 'dark']
@@ -71,6 +72,13 @@ export function SettingsScreen() {
           </div>
         </Section>
         <WeightSettings />
+        <Section title={t('settings.agents')}>
+          <div className="box divided">
+            <Setting title={t('settings.topCount')} hint={t('settings.topCountHint', { max: MAX_TOP_COUNT })}>
+              <TopCount />
+            </Setting>
+          </div>
+        </Section>
         <Section title={t('action.library')}>
           <div className="box divided">
             <Setting title={t('settings.location')} hint={t('settings.locationHint')}>

@@ -13,6 +13,7 @@ import { OverviewContext, useSkills } from '../data/library.ts'
 import { useNavigation, type Screen } from '../data/navigation.ts'
 import { refreshAll, useQuery } from '../data/query.ts'
 import { scan } from '../data/scan.ts'
+import { InsightsScreen } from '../insights/InsightsScreen.tsx'
 import { LibraryScreen } from '../library/LibraryScreen.tsx'
 import { PresetsScreen } from '../presets/PresetsScreen.tsx'
 import { ReviewScreen } from '../review/ReviewScreen.tsx'
@@ -30,6 +31,7 @@ const VIEWS: Record<Screen, ComponentType> = {
   presets: PresetsScreen,
   tools: ToolsScreen,
   review: ReviewScreen,
+  insights: InsightsScreen,
   activity: ActivityScreen,
   settings: SettingsScreen,
 }

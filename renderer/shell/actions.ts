@@ -1,26 +1,31 @@
 import {
   Blocks,
+  ChartColumn,
   FolderInput,
   History,
   Inbox,
   Layers,
   Library,
+  Plug,
   Plus,
   RefreshCw,
   Search,
   Settings,
+  Signpost,
   type LucideIcon,
 } from 'lucide-react'
 import { flushSync } from 'react-dom'
 import { SHORTCUTS, type AppAction } from '#shared/ipc.ts'
 import { useDialogs } from '../components/dialogs.ts'
 import { attempt, showToast } from '../components/toasts.ts'
+import { showConnections } from '../connections/Connections.tsx'
 import { listen } from '../data/bridge.ts'
 import { showScreen } from '../data/navigation.ts'
 import { scan } from '../data/scan.ts'
 import { chooseSource } from '../library/AddDialog.tsx'
 import { openNewSkill } from '../library/NewSkillDialog.tsx'
 import { SEARCH_ID } from '../library/Toolbar.tsx'
+import { openMatcher } from '../match/Matcher.tsx'
 import { t } from '../text/language.ts'
 import { openPalette, type PaletteAction } from './Palette.tsx'
 
@@ -39,12 +44,15 @@ export const ACTIONS: Record<AppAction, { icon: LucideIcon; run: () => unknown }
   presets: { icon: Layers, run: () => showScreen('presets') },
   tools: { icon: Blocks, run: () => showScreen('tools') },
   review: { icon: Inbox, run: () => showScreen('review') },
+  insights: { icon: ChartColumn, run: () => showScreen('insights') },
   activity: { icon: History, run: () => showScreen('activity') },
   settings: { icon: Settings, run: () => showScreen('settings') },
   newSkill: { icon: Plus, run: openNewSkill },
   addSkills: { icon: FolderInput, run: chooseSource },
   rescan: { icon: RefreshCw, run: rescan },
   search: { icon: Search, run: focusSearch },
+  match: { icon: Signpost, run: () => openMatcher() },
+  connect: { icon: Plug, run: showConnections },
   palette: {
     icon: Search,
     run: () => openPalette(NAMES.filter((name) => name !== 'palette').map(paletteAction)),

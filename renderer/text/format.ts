@@ -6,6 +6,7 @@ const formatsFor = (language: string) => ({
   number: new Intl.NumberFormat(language),
   relative: new Intl.RelativeTimeFormat(language, { numeric: 'auto' }),
   date: new Intl.DateTimeFormat(language, { dateStyle: 'medium' }),
+  day: new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' }),
   moment: new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'short' }),
   list: new Intl.ListFormat(language, { style: 'narrow' }),
 })
@@ -17,6 +18,7 @@ useLanguage.subscribe((language) => {
 
 export const formatNumber = (value: number) => formats.number.format(value)
 export const formatDate = (time: number) => formats.date.format(time)
+export const formatDay = (time: number) => formats.day.format(time)
 export const formatMoment = (time: number | string) => formats.moment.format(new Date(time))
 export const formatList = (items: string[]) => formats.list.format(items)
 

@@ -6,8 +6,9 @@ import { CostMeter } from '../components/CostMeter.tsx'
 import { Badge, Path, type Tone } from '../components/layout.tsx'
 import { revealFolder } from '../components/menu.ts'
 import { MoreButton } from '../components/MoreButton.tsx'
+import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
-import { showPreset, showSkill } from '../data/navigation.ts'
+import { showPreset } from '../data/navigation.ts'
 import { formatList, targetName } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { ApplyAgain } from './ApplyAgain.tsx'
@@ -26,13 +27,7 @@ function Entries({ entries }: { entries: TargetEntry[] }) {
     <VirtualList label={t('picker.skills')} items={entries}>
       {({ name, skill, state }) => (
         <>
-          {skill ? (
-            <Button look="link" className="plain" onClick={() => showSkill(skill, 'overview')}>
-              {name}
-            </Button>
-          ) : (
-            name
-          )}
+          {skill ? <SkillLink id={skill} name={name} /> : name}
           <span className="grow" />
           <Badge tone={TROUBLE[state]}>{t(`entry.${state}`)}</Badge>
         </>

@@ -4,6 +4,7 @@ import type { ProjectInfo, TargetStatus } from '#shared/model/targets.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge, Loaded, Path, ScreenHeader, Section } from '../components/layout.tsx'
+import { Connections } from '../connections/Connections.tsx'
 import { useProjects, useSkills, useTools } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
 import { useAdopt } from '../library/skill-actions.ts'
@@ -112,6 +113,7 @@ export function ToolsScreen() {
         {(targets) => (
           <div className="scroll page stack loose">
             <Doctor />
+            <Connections />
             <Section title={t('tool.global')}>
               <Targets targets={targets} project={null} empty={t('tool.empty')} />
             </Section>

@@ -1,6 +1,7 @@
 import type { TargetStatus } from '#shared/model/targets.ts'
 
-export const targetKey = ({ tool, project }: TargetStatus) => `${tool} ${project ?? ''}`
+export const targetKey = ({ tool, project }: Pick<TargetStatus, 'tool' | 'project'>) =>
+  `${tool} ${project ?? ''}`
 
 /** A target, as the commands name it. */
 export const whereIs = ({ tool, project }: TargetStatus) => ({ tools: [tool], project: project ?? undefined })

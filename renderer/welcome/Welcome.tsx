@@ -1,12 +1,12 @@
-import './welcome.css'
+import { useState } from 'react'
 import { Button } from '../components/Button.tsx'
-import { JobProgress } from '../components/JobProgress.tsx'
 import { Section } from '../components/layout.tsx'
-import { Logo } from '../components/Logo.tsx'
-import { updateSettings, useOverview, useSkills, useTools } from '../data/library.ts'
+import { updateSettings, useConnections, useOverview, useSkills, useTools } from '../data/library.ts'
 import { useScan } from '../data/scan.ts'
 import { useAdopt } from '../library/skill-actions.ts'
 import { t } from '../text/language.ts'
+import { ConnectStep } from './ConnectStep.tsx'
+import { WelcomePanel } from './WelcomePanel.tsx'
 
 const finish = () => updateSettings({ onboarded: true })
 
@@ -18,51 +18,60 @@ export function Welcome() {
   const tools = useTools().filter(({ installed }) => installed)
   const adopt = useAdopt()
   const adoptable = skills.filter(({ kind, project }) => kind === 'found' && project === null).length
+  const connectable = useConnections().filter(({ installed }) => installed)
+  const [adopted, setAdopted] = useState(false)
+
+  const adoptAll = async () => {
+    if (!(await adopt({}))) return
+    if (connectable.length > 0) setAdopted(true)
+    else await finish()
+  }
+
+  if (connectable.length > 0 && (adopted || (scanned && adoptable === 0)))
+    return <ConnectStep connections={connectable} onDone={finish} />
 
   return (
-    <aside className="welcome" aria-label={t('welcome.label')}>
-      <div className="scroll stack loose">
-        <Logo />
-        <div className="stack tight">
-          <h1>{t('welcome.title')}</h1>
-          <p className="muted">{t('welcome.hint')}</p>
-        </div>
-        <Section title={t('welcome.tools')}>
-          {tools.length === 0 ? (
-            <p className="muted">{t('welcome.noTools')}</p>
-          ) : (
-            <ul className="box divided">
-              {tools.map(({ id, name }) => (
-                <li key={id} className="row">
-                  <span className="grow">
-                    <b>{name}</b>
-                    <span className="hint">
-                      {observed.some(({ tool }) => tool === id)
-                        ? t('welcome.observed')
-                        : t('welcome.unobserved')}
-                    </span>
-                  </span>
-                  {t('common.skills', { count: skills.filter((skill) => skill.tools.includes(id)).length })}
-                </li>
-              ))}
-            </ul>
+    <WelcomePanel
+      title={t('welcome.title')}
+      hint={t('welcome.hint')}
+      footer={
+        <>
+          {' '}
+          {adoptable > 0 && (
+            <>
+              <p className="muted">{t('welcome.offer')}</p>
+              <Button look="primary" disabled={scanning} onClick={adoptAll}>
+                {t('adopt.count', { count: adoptable })}
+              </Button>
+            </>
           )}
-        </Section>
-      </div>
-      <footer className="stack tight">
-        <JobProgress />
-        {adoptable > 0 && (
-          <>
-            <p className="muted">{t('welcome.offer')}</p>
-            <Button look="primary" disabled={scanning} onClick={async () => (await adopt({})) && finish()}>
-              {t('adopt.count', { count: adoptable })}
-            </Button>
-          </>
+          <Button look={adoptable > 0 || scanning ? 'quiet' : 'primary'} onClick={finish}>
+            {adoptable > 0 ? t('welcome.later') : t('welcome.start')}
+          </Button>
+        </>
+      }
+    >
+      <Section title={t('welcome.tools')}>
+        {tools.length === 0 ? (
+          <p className="muted">{t('welcome.noTools')}</p>
+        ) : (
+          <ul className="box divided">
+            {tools.map(({ id, name }) => (
+              <li key={id} className="row">
+                <span className="grow">
+                  <b>{name}</b>
+                  <span className="hint">
+                    {observed.some(({ tool }) => tool === id)
+                      ? t('welcome.observed')
+                      : t('welcome.unobserved')}
+                  </span>
+                </span>
+                {t('common.skills', { count: skills.filter((skill) => skill.tools.includes(id)).length })}
+              </li>
+            ))}
+          </ul>
         )}
-        <Button look={adoptable > 0 || scanning ? 'quiet' : 'primary'} onClick={finish}>
-          {adoptable > 0 ? t('welcome.later') : t('welcome.start')}
-        </Button>
-      </footer>
-    </aside>
+      </Section>
+    </WelcomePanel>
   )
 }

@@ -7,7 +7,7 @@ import { Button } from '../../components/Button.tsx'
 import { Loaded } from '../../components/layout.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { Notice } from '../../components/Notice.tsx'
-import { CallError } from '../../data/call.ts'
+import { isOverCap } from '../../data/call.ts'
 import { draftKey } from '../../data/drafts.ts'
 import { useQuery } from '../../data/query.ts'
 import { OutsideEditButtons } from '../../review/OutsideEditButtons.tsx'
@@ -33,7 +33,7 @@ function Editor({ skill, draft, onDone }: { skill: SkillDetail; draft: FileDraft
     try {
       if (await draft.save(revise)) onDone()
     } catch (error) {
-      if (!(error instanceof CallError) || error.failure.details?.kind !== 'principle-cap') throw error
+      if (!isOverCap(error)) throw error
       offerToShorten({ skill: skill.id, refusal: error.message, text: draft.text, onEdit: draft.edit })
     }
   }

@@ -4,6 +4,7 @@ import { previewChange, runChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Badge, Path, Section } from '../../components/layout.tsx'
 import { Notice } from '../../components/Notice.tsx'
+import { Switch } from '../../components/Switch.tsx'
 import { useTargets, useToolName } from '../../data/library.ts'
 import { folderName, formatList, targetName } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
@@ -17,11 +18,9 @@ function TargetSwitch({ id, target }: { id: string; target: TargetStatus }) {
   const input = (to: 'on' | 'off' | 'reset') => ({ ...whereIs(target), ids: [id], to })
   return (
     <li className="row">
-      <Button
-        className="switch"
-        role="switch"
-        aria-checked={entry !== undefined}
-        aria-label={name}
+      <Switch
+        on={entry !== undefined}
+        label={name}
         onClick={() => runChange('targets.switch', input(entry ? 'off' : 'on'))}
       />
       <span className="clip">{name}</span>

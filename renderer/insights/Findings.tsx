@@ -1,0 +1,121 @@
+import { Unlink } from 'lucide-react'
+import { useState } from 'react'
+import type { FailingSkill, Overlap, UnusedGroup } from '#shared/model/insights.ts'
+import { previewChange, runChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { SkillLink } from '../components/SkillLink.tsx'
+import { VirtualList } from '../components/VirtualList.tsx'
+import { showSkill } from '../data/navigation.ts'
+import { removeSkills } from '../library/skill-actions.ts'
+import { folderName, points, targetName } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { targetKey } from '../tools/target.ts'
+import { RowSection } from './RowSection.tsx'
+
+const switchOff = (ids: string[], tools: string[], project: string | null) =>
+  ({ ids, tools, project: project ?? undefined, to: 'off' }) as const
+
+function UnusedRow({ group }: { group: UnusedGroup }) {
+  const { tool, toolName, project, skills, tokens, observedDays } = group
+  const [open, setOpen] = useState(false)
+  const name = targetName(toolName, project)
+  const submitLabel = t('unused.unlink')
+  return (
+    <article className="stack tight" aria-label={name}>
+      <div className="row">
+        <div className="grow">
+          <b>{name}</b>
+          <p className="muted">{t('unused.ask', { count: skills.length, days: observedDays, tokens })}</p>
+        </div>
+        <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {t('common.skills', { count: skills.length })}
+        </Button>
+        <Button
+          onClick={() => previewChange('targets.switch', switchOff(skills, [tool], project), { submitLabel })}
+        >
+          {submitLabel}…
+        </Button>
+      </div>
+      {open && (
+        <VirtualList label={t('picker.skills')} items={skills}>
+          {(skill) => (
+            <>
+              <SkillLink id={skill} />
+              <span className="grow" />
+              <Button
+                look="quiet"
+                icon={Unlink}
+                label={t('unused.unlinkOne', { skill })}
+                onClick={() => runChange('targets.switch', switchOff([skill], [tool], project))}
+              />
+            </>
+          )}
+        </VirtualList>
+      )}
+    </article>
+  )
+}
+
+export function Unused({ groups }: { groups: UnusedGroup[] }) {
+  return (
+    <RowSection title={t('unused.title')} hint={t('unused.hint')} empty={t('unused.empty')} items={groups}>
+      {(group) => <UnusedRow key={targetKey(group)} group={group} />}
+    </RowSection>
+  )
+}
+
+export function Overlapping({ pairs }: { pairs: Overlap[] }) {
+  return (
+    <RowSection title={t('overlap.title')} hint={t('overlap.hint')} empty={t('overlap.empty')} items={pairs}>
+      {({ keep, drop, similarity, removable }) => (
+        <article key={`${keep} ${drop}`} className="row" aria-label={drop}>
+          <div className="grow">
+            <SkillLink id={drop} />
+            <p className="row muted likeness">
+              {t('overlap.like', { percent: points(similarity) })}
+              <SkillLink id={keep} />
+            </p>
+          </div>
+          {removable ? (
+            <Button onClick={() => removeSkills([{ id: drop }])}>{t('common.remove')}</Button>
+          ) : (
+            <Button onClick={() => showSkill(drop, 'overview')}>{t('overlap.open')}</Button>
+          )}
+        </article>
+      )}
+    </RowSection>
+  )
+}
+
+function FailingRow({ skill: { id, good, bad, inferredOnly, linkedIn } }: { skill: FailingSkill }) {
+  return (
+    <article className="row wrap" aria-label={id}>
+      <div className="grow">
+        <SkillLink id={id} />
+        <p className="muted">
+          {t('failing.counts', { bad, total: good + bad })} {inferredOnly && t('failing.inferred')}
+        </p>
+      </div>
+      {[...Map.groupBy(linkedIn, ({ project }) => project)].map(([project, places]) => {
+        const tools = places.map(({ tool }) => tool)
+        return (
+          <Button
+            key={project}
+            onClick={() => previewChange('targets.switch', switchOff([id], tools, project))}
+          >
+            {project === null ? t('failing.off') : t('failing.offIn', { project: folderName(project) })}
+          </Button>
+        )
+      })}
+      <Button onClick={() => showSkill(id, 'method')}>{t('zone.showMethod')}</Button>
+    </article>
+  )
+}
+
+export function Failing({ skills }: { skills: FailingSkill[] }) {
+  return (
+    <RowSection title={t('failing.title')} hint={t('failing.hint')} empty={t('failing.empty')} items={skills}>
+      {(skill) => <FailingRow key={skill.id} skill={skill} />}
+    </RowSection>
+  )
+}

@@ -1,0 +1,28 @@
+import './insights.css'
+import { Loaded, ScreenHeader } from '../components/layout.tsx'
+import { useSteadyQuery } from '../data/query.ts'
+import { t } from '../text/language.ts'
+import { ContextCost } from './ContextCost.tsx'
+import { Failing, Overlapping, Unused } from './Findings.tsx'
+import { UseOverTime } from './UseOverTime.tsx'
+import { useInsightsView } from './view.ts'
+
+export function InsightsScreen() {
+  const days = useInsightsView((view) => view.days)
+  return (
+    <>
+      <ScreenHeader title={t('action.insights')} hint={t('insights.hint')} />
+      <Loaded answer={useSteadyQuery('insights.get', { days })}>
+        {(insights) => (
+          <div className="scroll page stack loose">
+            <UseOverTime insights={insights} />
+            <ContextCost />
+            <Unused groups={insights.unused} />
+            <Overlapping pairs={insights.overlapping} />
+            <Failing skills={insights.failing} />
+          </div>
+        )}
+      </Loaded>
+    </>
+  )
+}

@@ -1,0 +1,111 @@
+import './match.css'
+import { Command } from 'cmdk'
+import { useEffect, useState } from 'react'
+import { create } from 'zustand'
+import { CONFIDENT, type Match } from '#shared/model/agents.ts'
+import { Modal } from '../components/Dialog.tsx'
+import { openDialog } from '../components/dialogs.ts'
+import { JobProgress } from '../components/JobProgress.tsx'
+import { Badge, Loaded } from '../components/layout.tsx'
+import { showSkill } from '../data/navigation.ts'
+import { useSteadyQuery } from '../data/query.ts'
+import { points } from '../text/format.ts'
+import { t } from '../text/language.ts'
+
+const TYPING_PAUSE_MS = 180
+
+/** Kept outside the dialog, so that one can open a match and come back for the next. */
+const useTask = create(() => '')
+const setTask = (task: string) => useTask.setState(task, true)
+
+function useAfterPause(text: string): string {
+  const [settled, setSettled] = useState(text)
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [text])
+  return settled
+}
+
+function MatchRow({ match: { id, description, confidence, words } }: { match: Match }) {
+  const confident = confidence >= CONFIDENT
+  return (
+    <>
+      <div className="grow">
+        <div className="row">
+          <b className="clip">{id}</b>
+          {confident && <Badge tone="good">{t('match.confident')}</Badge>}
+        </div>
+        <p className="muted clip">{description}</p>
+        {words.length > 0 && (
+          <p className="row wrap hint words">
+            {t('match.words')}
+            {words.map((word) => (
+              <mark key={word}>{word}</mark>
+            ))}
+          </p>
+        )}
+      </div>
+      <div className={confident ? 'confidence confident' : 'confidence'} title={t('match.confidence')}>
+        {/* Rounded down, so that a match just short of the threshold never reads as on it. */}
+        <b>{Math.floor(confidence * 100)}%</b>
+        <progress aria-hidden value={confidence} />
+      </div>
+    </>
+  )
+}
+
+function Matches({ text, onOpen }: { text: string; onOpen: (id: string) => void }) {
+  const answer = useSteadyQuery('agents.match', { text })
+  const matches = answer.data ?? []
+  return (
+    <>
+      <Command.List label={t('picker.skills')} hidden={matches.length === 0}>
+        {matches.map((match) => (
+          <Command.Item key={match.id} value={match.id} onSelect={() => onOpen(match.id)}>
+            <MatchRow match={match} />
+          </Command.Item>
+        ))}
+      </Command.List>
+      <output>
+        {answer.data === undefined && answer.error === undefined && (
+          <p className="padded muted">{t('match.looking')}</p>
+        )}
+        <Loaded answer={answer}>
+          {({ length }) => length === 0 && <p className="padded">{t('match.none')}</p>}
+        </Loaded>
+      </output>
+    </>
+  )
+}
+
+function Matcher({ onClose }: { onClose: () => void }) {
+  const task = useTask()
+  const text = useAfterPause(task.trim())
+  const open = (id: string) => {
+    onClose()
+    showSkill(id, 'overview')
+  }
+  return (
+    <Modal className="palette matcher" label={t('action.match')} onClose={onClose}>
+      <Command label={t('action.match')} shouldFilter={false} vimBindings={false} loop>
+        <Command.Input
+          value={task}
+          onValueChange={setTask}
+          onFocus={(event) => event.target.select()}
+          placeholder={t('action.match')}
+        />
+        {text ? <Matches text={text} onOpen={open} /> : <p className="padded muted">{t('match.hint')}</p>}
+      </Command>
+      <footer className="row">
+        <p className="hint grow">{t('match.threshold', { percent: points(CONFIDENT) })}</p>
+        <JobProgress />
+      </footer>
+    </Modal>
+  )
+}
+
+export function openMatcher(task?: string): void {
+  if (task !== undefined) setTask(task)
+  openDialog((close) => <Matcher onClose={close} />)
+}

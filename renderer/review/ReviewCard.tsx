@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react'
+import type { ReviewItem } from '#shared/model/app.ts'
+import { Button } from '../components/Button.tsx'
+import { showSkill } from '../data/navigation.ts'
+import { t } from '../text/language.ts'
+
+interface Props {
+  item: ReviewItem
+  decision: ReactNode
+  children: ReactNode
+}
+
+export function ReviewCard({ item: { kind, skill }, decision, children }: Props) {
+  return (
+    <article className="box padded stack" aria-label={skill}>
+      <div className="row top">
+        <div className="grow">
+          <h2 className="row wrap">
+            <Button look="link" onClick={() => showSkill(skill, 'overview')}>
+              {skill}
+            </Button>
+            {t(`review.${kind}`)}
+          </h2>
+          <p className="hint">{t(`reviewHint.${kind}`)}</p>
+        </div>
+        {decision}
+      </div>
+      {children}
+    </article>
+  )
+}
