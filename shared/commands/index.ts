@@ -1,12 +1,19 @@
 import type { z } from 'zod'
 import type { ChangeResult } from '../model/plan.ts'
+import { agentCommands } from './agents.ts'
 import { appCommands } from './app.ts'
 import { libraryCommands } from './library.ts'
 import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
-export const commands = { ...appCommands, ...libraryCommands, ...targetCommands, ...zoneCommands }
+export const commands = {
+  ...appCommands,
+  ...libraryCommands,
+  ...targetCommands,
+  ...zoneCommands,
+  ...agentCommands,
+}
 
 type Commands = typeof commands
 export type CommandName = keyof Commands

@@ -10,6 +10,8 @@ export const settingsSchema = z.object({
   weights: z
     .strictObject({ usage: weight, community: weight, uniqueness: weight, success: weight, recency: weight })
     .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
+  /** How many skills a connected agent is told about when a conversation starts. */
+  topCount: z.int().min(0).max(200),
   onboarded: z.boolean(),
 })
 export type Settings = z.infer<typeof settingsSchema>
@@ -18,6 +20,7 @@ export const DEFAULT_SETTINGS: Settings = {
   language: 'system',
   theme: 'system',
   weights: DEFAULT_WEIGHTS,
+  topCount: 20,
   onboarded: false,
 }
 
@@ -48,6 +51,18 @@ export type ReviewItem =
   | { kind: 'changed'; skill: string; diff: FileDiff }
   /** A skill has cards that SKILL.md does not point to: `zones.addPointer` or `zones.dismissPointer`. */
   | { kind: 'pointer'; skill: string; diff: FileDiff }
+  /** A change to SKILL.md from an agent: `proposals.approve` or `proposals.reject`. */
+  | {
+      kind: 'proposal'
+      skill: string
+      proposal: number
+      author: string
+      reason: string
+      at: number
+      /** SKILL.md has since changed on the same lines, so it can only be rejected. */
+      stale: boolean
+      diff: FileDiff
+    }
   /** A skill's folder is gone: `history.rollback` to `iteration`, or `skills.remove`. */
   | { kind: 'missing'; skill: string; path: string; iteration: number | null }
 

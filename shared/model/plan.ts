@@ -59,7 +59,7 @@ export interface ChangeResult {
   operation: number | null
 }
 
-export type FrontEnd = 'app' | 'cli'
+export type FrontEnd = 'app' | 'cli' | 'mcp'
 
 export interface LogEntry {
   id: number

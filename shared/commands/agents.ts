@@ -1,0 +1,47 @@
+import { z } from 'zod'
+import {
+  CONNECTABLE_TOOLS,
+  DEFAULT_MIN_CONFIDENCE,
+  type Connection,
+  type Match,
+  type TopList,
+} from '../model/agents.ts'
+import type { Insights } from '../model/insights.ts'
+import { USAGE_WINDOW_DAYS } from '../score.ts'
+import { change, diskPath, fileText, query, skillId } from './declare.ts'
+
+const tool = z.enum(CONNECTABLE_TOOLS)
+/** The folder that the agent or the person works in. It decides which project's skills count. */
+const cwd = diskPath.optional()
+const proposal = z.int().min(1)
+
+export const agentCommands = {
+  'connections.list': query<Connection[]>()({}),
+  /** Also mends a broken connection. */
+  'connections.connect': change({ tool }),
+  'connections.disconnect': change({ tool }),
+  /** In one operation: the tool's global folder holds the Top N alone, and the tool is connected. */
+  'connections.slim': change({ tool, top: z.int().min(1).max(1000).optional() }),
+
+  /** With `tool`, leaves out what that tool already lists in full, or has switched off. */
+  'agents.top': query<TopList>()({
+    tool: z.string().optional(),
+    cwd,
+    count: z.int().min(1).max(1000).optional(),
+  }),
+  /** Best first, and empty when nothing fits. */
+  'agents.match': query<Match[]>()({
+    text: z.string().max(1_000_000),
+    limit: z.int().min(1).max(1000).default(10),
+    minConfidence: z.number().min(0).max(1).default(DEFAULT_MIN_CONFIDENCE),
+    cwd,
+  }),
+
+  /** Puts a change to SKILL.md in Review. Needs `reason`. */
+  'proposals.add': change({ id: skillId, text: fileText }),
+  /** Needs `confirm`. The proposal's own reason stands unless another is given. */
+  'proposals.approve': change({ proposal }),
+  'proposals.reject': change({ proposal }),
+
+  'insights.get': query<Insights>()({ days: z.int().min(1).max(USAGE_WINDOW_DAYS).default(30) }),
+}

@@ -1,0 +1,38 @@
+import type { Message } from '../messages.ts'
+
+/** The tools whose hooks, MCP servers and subagents we know how to register. */
+export const CONNECTABLE_TOOLS = ['claude-code', 'codex', 'cursor', 'gemini-cli'] as const
+export type ConnectableTool = (typeof CONNECTABLE_TOOLS)[number]
+
+export interface Connection {
+  tool: ConnectableTool
+  toolName: string
+  installed: boolean
+  /** `broken`: connected once, but a part is missing. `untrusted`: Codex has yet to be told to trust the hooks. */
+  state: 'off' | 'connected' | 'broken' | 'untrusted'
+  /** What is wrong, or left for the user to do. */
+  notes: Message[]
+}
+
+/** What an agent is told when a conversation starts. */
+export interface TopList {
+  text: string
+  skills: { id: string; name: string; description: string; path: string }[]
+  /** Ids that belong in the Top N, but that the tool already lists in full. */
+  alreadyShown: string[]
+}
+
+export const DEFAULT_MIN_CONFIDENCE = 0.4
+/** From here up, a skill is suggested to the agent unasked. */
+export const CONFIDENT = 0.75
+
+export interface Match {
+  id: string
+  /** From 0 to 1: about how often a match this strong is the right skill. */
+  confidence: number
+  name: string
+  description: string
+  path: string
+  /** The words of the request that counted most. */
+  words: string[]
+}
