@@ -1,15 +1,22 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
-import { CAPTURED_USES, installCaptures, installCapturedSkills } from '#support/captures.ts'
+import { recordHookUse } from '#core/usage/live.ts'
+import {
+  CAPTURED_USES,
+  capturedRecords,
+  installCaptures,
+  installCapturedSkills,
+  installGeminiCapture,
+} from '#support/captures.ts'
 import { NOW, startCore } from '#support/core.ts'
 
 const CAPTURES = fileURLToPath(new URL('../../../shared/data/captures', import.meta.url))
 
 const rows = readFileSync(join(CAPTURES, 'expected.tsv'), 'utf8')
   .split('\n')
-  .filter((line) => /^(claude-code|codex)\//.test(line))
+  .filter((line) => /^(claude-code|codex|gemini-cli)\//.test(line))
   .map((line) => line.split('\t'))
   .map(([file, skill, kind, count]) => ({ file: basename(file), skill, kind, count: Number(count) }))
 
@@ -17,6 +24,7 @@ async function scanned() {
   const core = startCore()
   installCapturedSkills(core.home)
   installCaptures(core.home, { at: NOW, from: CAPTURES })
+  installGeminiCapture(core.home, { at: NOW, from: CAPTURES })
   return { ...core, report: await core.call('app.scan', {}) }
 }
 
@@ -42,8 +50,26 @@ test('the captures hold the events of expected.tsv and no others', async () => {
 
 test('each skill gets its uses, and a second scan adds none', async () => {
   const { call, report } = await scanned()
-  expect(report.newUses).toBe(26)
+  expect(report.newUses).toBe(27)
   expect(await call('app.scan', {})).toMatchObject({ transcriptsRead: 0, newUses: 0 })
   const skills = await call('skills.list', {})
-  expect(Object.fromEntries(skills.map(({ id, signals }) => [id, signals.usage.raw]))).toEqual(CAPTURED_USES)
+  expect(Object.fromEntries(skills.map(({ id, signals }) => [id, signals.usage.raw]))).toEqual({
+    ...CAPTURED_USES,
+    alpha: CAPTURED_USES.alpha + 1,
+  })
+})
+
+test('the captured hooks add only the use whose transcript was not captured', async () => {
+  const { call, context, home } = await scanned()
+  for (const file of readdirSync(join(CAPTURES, 'hooks'))) {
+    const tool = /^(claude-code|codex|gemini-cli)/.exec(file)?.[1] ?? ''
+    for (const payload of capturedRecords(home, `hooks/${file}`, { from: CAPTURES }))
+      recordHookUse(context, tool, payload)
+  }
+  await call('app.scan', {})
+  const skills = await call('skills.list', {})
+  expect(Object.fromEntries(skills.map(({ id, signals }) => [id, signals.usage.raw]))).toEqual({
+    ...CAPTURED_USES,
+    alpha: CAPTURED_USES.alpha + 2,
+  })
 })

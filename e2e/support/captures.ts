@@ -20,30 +20,51 @@ interface Options {
   from?: string
 }
 
-/** The text of each capture, moved to this home and time. `path` is where its client keeps it in the home. */
-export function captureFiles(home: Home, { at = Date.now(), from = EXCERPTS }: Options = {}) {
+/** A capture's text, moved to this home and time. */
+function captureText(home: Home, file: string, { at = Date.now(), from = EXCERPTS }: Options) {
   const shift = at - CAPTURED_AT
-  const load = (file: string, path: string) => {
-    const bytes = readFileSync(join(from, file))
-    const text = (file.endsWith('.zst') ? zstdDecompressSync(bytes) : bytes)
-      .toString()
-      .replaceAll('/home/user', () => home.root.replaceAll('\\', '/'))
-      .replace(/(?<="timestamp":")[^"]+/g, (date) => new Date(Date.parse(date) + shift).toISOString())
-      .replace(/(?<="lastUsedAt": )\d+/g, (time) => String(Number(time) + shift))
-    return { file, path, text }
-  }
-  const transcripts = (folder: string, destination: string) =>
-    readdirSync(join(from, folder), { recursive: true, encoding: 'utf8' })
-      .map((name) => name.replaceAll('\\', '/'))
-      .filter((name) => /\.jsonl(\.zst)?$/.test(name))
-      .sort()
-      .map((name) => load(`${folder}/${name}`, `${destination}/${name}`))
+  const bytes = readFileSync(join(from, file))
+  return (file.endsWith('.zst') ? zstdDecompressSync(bytes) : bytes)
+    .toString()
+    .replaceAll('/home/user', () => home.root.replaceAll('\\', '/'))
+    .replace(/(?<="timestamp":")[^"]+/g, (date) => new Date(Date.parse(date) + shift).toISOString())
+    .replace(/(?<="lastUsedAt": )\d+/g, (time) => String(Number(time) + shift))
+}
+
+function transcriptsIn(home: Home, folder: string, destination: string, options: Options) {
+  return readdirSync(join(options.from ?? EXCERPTS, folder), { recursive: true, encoding: 'utf8' })
+    .map((name) => name.replaceAll('\\', '/'))
+    .filter((name) => /\.jsonl(\.zst)?$/.test(name))
+    .sort()
+    .map((name) => ({
+      path: `${destination}/${name}`,
+      text: captureText(home, `${folder}/${name}`, options),
+    }))
+}
+
+/** The captures of Claude Code and Codex. `path` is where the client keeps each in the home. */
+export function captureFiles(home: Home, options: Options = {}) {
   return [
-    ...transcripts('claude-code/projects', '.claude/projects'),
-    ...transcripts('codex/sessions', '.codex/sessions'),
-    load('claude-code/claude-json-skillUsage.json', '.claude.json'),
+    ...transcriptsIn(home, 'claude-code/projects', '.claude/projects', options),
+    ...transcriptsIn(home, 'codex/sessions', '.codex/sessions', options),
+    { path: '.claude.json', text: captureText(home, 'claude-code/claude-json-skillUsage.json', options) },
   ]
 }
+
+/** Writes Gemini CLI's one transcript, which uses alpha once, and returns it. */
+export function installGeminiCapture(home: Home, options: Options = {}) {
+  const [capture] = transcriptsIn(home, 'gemini-cli/tmp', '.gemini/tmp', options)
+  home.write('.gemini/tmp/project/.project_root', home.path('project'))
+  writeCapture(home, capture)
+  return capture
+}
+
+/** The records of a capture that has one a line, such as `hooks/codex-read.jsonl`. */
+export const capturedRecords = (home: Home, file: string, options: Options = {}): Record<string, unknown>[] =>
+  captureText(home, file, options)
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
 
 export function writeCapture(home: Home, { path, text }: { path: string; text: string }) {
   home.write(path, path.endsWith('.zst') ? zstdCompressSync(text) : text)
@@ -61,13 +82,15 @@ export function installCapturedSkills(home: Home, folder = '.claude/skills') {
   }
 }
 
-const jsonLines = (records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('')
+export const jsonLines = (records: object[]) =>
+  records.map((record) => `${JSON.stringify(record)}\n`).join('')
 
 interface Call {
   tool: string
   input: object
   output?: string
   failed?: boolean
+  id?: string
 }
 
 /** Writes a Claude Code session of one turn, for cases that the captures lack. */
@@ -81,13 +104,14 @@ export function writeClaudeTurn(home: Home, at: number, calls: Call[], cwd = hom
     timestamp: new Date(at).toISOString(),
     cwd,
   })
-  const records = calls.flatMap(({ tool, input, output = '', failed = false }) => {
-    const id = `toolu_${randomUUID()}`
-    return [
-      record('assistant', [{ type: 'tool_use', id, name: tool, input }]),
-      record('user', [{ type: 'tool_result', tool_use_id: id, content: output, is_error: failed }]),
-    ]
-  })
+  const records = calls.flatMap(
+    ({ tool, input, output = '', failed = false, id = `toolu_${randomUUID()}` }) => {
+      return [
+        record('assistant', [{ type: 'tool_use', id, name: tool, input }]),
+        record('user', [{ type: 'tool_result', tool_use_id: id, content: output, is_error: failed }]),
+      ]
+    },
+  )
   return home.write(
     `.claude/projects/project/${promptId}.jsonl`,
     jsonLines([record('user', 'A task'), ...records]),

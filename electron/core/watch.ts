@@ -5,14 +5,21 @@ import type { Context } from './context.ts'
 import { isFolder, peekFolder, selfAndParents } from './disk/locate.ts'
 import { isContent } from './disk/tree.ts'
 import type { Core } from './index.ts'
+import { syncFound } from './library/found.ts'
 import { refreshSkills } from './library/reading.ts'
 import { allSkills } from './library/skills.ts'
 import { rescore } from './ranking/rescore.ts'
 import { toolFolders } from './tools/folders.ts'
+import { noticeProjects } from './tools/projects.ts'
+import { readGrowth } from './usage/ingest.ts'
+import { TranscriptWatch } from './usage/transcript-watch.ts'
+import { lastSerial } from './usage/uses.ts'
 
 const DATABASE_POLL_MS = 200
 const SETTLE_MS = 150
-const TRANSCRIPT_POLL_MS = 15_000
+const GROWTH_POLL_MS = 300
+/** For whatever no watch has reported. */
+const SCAN_POLL_MS = 15_000
 /** Watching every skill costs too much memory and too many handles; a sweep finds the rest. */
 const MAX_WATCHED_SKILLS = 300
 const MAX_UNFINISHED = 20
@@ -125,13 +132,36 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     })
   followLibrary()
 
+  // A hook only stores its event, and leaves the ranking to whoever looks next.
+  let rankedSerial = lastSerial(ctx)
+  const rankUses = async (): Promise<void> => {
+    rankedSerial = lastSerial(ctx)
+    if (noticeProjects(ctx) > 0) await syncFound(ctx)
+    await rescore(ctx)
+  }
+  const transcripts = new TranscriptWatch(ctx)
+  const readUses = (): Promise<void> =>
+    ctx.lock.hold(ctx.job, async () => {
+      const found = await readGrowth(ctx, transcripts.takeGrown())
+      if (found || lastSerial(ctx) !== rankedSerial) await rankUses()
+    })
+
   const timers = [
     setInterval(() => {
       if (version === (version = ctx.db.version())) return
+      if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
       onChange()
       followLibrary()
     }, DATABASE_POLL_MS),
-    setInterval(() => enqueue('scan', () => core.call('app.scan', { quick: true })), TRANSCRIPT_POLL_MS),
+    setInterval(() => {
+      if (transcripts.poll()) enqueue('uses', readUses)
+    }, GROWTH_POLL_MS),
+    setInterval(() => {
+      enqueue('scan', async () => {
+        await core.call('app.scan', { quick: true })
+        transcripts.followLatest()
+      })
+    }, SCAN_POLL_MS),
   ]
 
   return {
@@ -144,6 +174,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
       stopped = true
       for (const timer of [...timers, settling]) clearTimeout(timer)
       await queue
+      transcripts.close()
       await Promise.all([roots.watcher.close(), skills.watcher.close()])
     },
   }

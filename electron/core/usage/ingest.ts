@@ -1,175 +1,64 @@
-import { readFileSync } from 'node:fs'
-import { basename } from 'node:path'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
-import { errorCode } from '../disk/locate.ts'
+import { errorCode, isInside } from '../disk/locate.ts'
 import { claudeCode } from './clients/claude-code.ts'
-import type { Client, Session } from './clients/client.ts'
+import type { Client } from './clients/client.ts'
 import { codex } from './clients/codex.ts'
-import { EventRecorder, type UsageEvent } from './events.ts'
-import { LineFilter } from './lines.ts'
-import { notePeriod } from './observed.ts'
-import {
-  CHUNK_BYTES,
-  decompressedChunks,
-  fileAt,
-  findTranscripts,
-  isCompressed,
-  OpenTranscript,
-  type TranscriptFile,
-} from './transcript-files.ts'
+import { cursor } from './clients/cursor.ts'
+import { geminiCli } from './clients/gemini-cli.ts'
+import { fileAt, findTranscripts, type TranscriptFile, type TranscriptRoot } from './transcript-files.ts'
+import { TranscriptScan } from './transcript-scan.ts'
 import { countUsesAfter, lastSerial } from './uses.ts'
 
-const CLIENTS: readonly Client[] = [claudeCode, codex]
+const CLIENTS: readonly Client[] = [claudeCode, codex, geminiCli, cursor]
 
-/** The most rows that one transaction writes. */
-const BATCH_ROWS = 5000
-
-/** Where reading stopped, and what the reader knew there. */
-interface Bookmark {
-  read_to: number
-  seal: string
-  session: string
-}
-
-const NO_BOOKMARK: Bookmark = { read_to: 0, seal: '', session: '' }
-
-/** Writes are queued in order, so a bookmark never reaches the database ahead of the events before it. */
-class Scan {
-  readonly #ctx: Context
-  readonly #recorder: EventRecorder
-  readonly #buffer = Buffer.allocUnsafe(CHUNK_BYTES)
-  readonly #totalBytes: number
-  #doneBytes = 0
-  #writes: (() => unknown)[] = []
-
-  constructor(ctx: Context, totalBytes: number) {
-    this.#ctx = ctx
-    this.#recorder = new EventRecorder(ctx)
-    this.#totalBytes = totalBytes
-  }
-
-  flush(): void {
-    const writes = this.#writes.splice(0)
-    if (writes.length > 0) this.#ctx.db.write(() => writes.forEach((write) => write()))
-  }
-
-  #queue(sql: string, ...parameters: (string | number)[]): void {
-    this.#writes.push(() => this.#ctx.db.run(sql, ...parameters))
-  }
-
-  #mark(file: TranscriptFile, { read_to, seal, session }: Bookmark): void {
-    const sql = 'INSERT OR REPLACE INTO sm_transcripts VALUES (?, ?, ?, ?, ?, ?)'
-    this.#queue(sql, file.path, file.size, file.changedAt, read_to, seal, session)
-  }
-
-  forget(path: string): void {
-    this.#queue('DELETE FROM sm_transcripts WHERE path = ?', path)
-  }
-
-  async #pause(bytesIntoFile: number): Promise<void> {
-    if (this.#writes.length >= BATCH_ROWS) this.flush()
-    await this.#ctx.job.step('transcripts', this.#doneBytes + bytesIntoFile, this.#totalBytes)
-  }
-
-  #startReading(client: Client, file: TranscriptFile, saved: string) {
-    const transcript = basename(file.path)
-    const emit = (event: UsageEvent) => {
-      this.#writes.push(() => this.#recorder.record(client.tool, event, transcript))
-    }
-    const reader = client.reader({ home: this.#ctx.paths.home, transcript, emit }, saved)
-    return { session: reader.session, lines: new LineFilter(client.needles, (line) => reader.read(line)) }
-  }
-
-  #observe(client: Client, { since, until, cwd }: Session): void {
-    if (since === undefined || until === undefined || this.#recorder.isOwnRun(cwd)) return
-    this.#writes.push(() => notePeriod(this.#ctx, client, since, until))
-  }
-
-  async #readCompressed(client: Client, file: TranscriptFile): Promise<void> {
-    const { session, lines } = this.#startReading(client, file, '')
-    for await (const chunk of decompressedChunks(file)) {
-      lines.push(chunk)
-      await this.#pause(0)
-    }
-    // Nothing is appended to a compressed file, so its last line is as whole as it will get.
-    lines.push(Buffer.from('\n'))
-    this.#observe(client, session)
-    this.#mark(file, NO_BOOKMARK)
-  }
-
-  async #readPlain(client: Client, file: TranscriptFile): Promise<void> {
-    const sql = 'SELECT read_to, seal, session FROM sm_transcripts WHERE path = ? AND size < ?'
-    const saved = this.#ctx.db.get<Bookmark>(sql, file.path, file.size)
-    const open = new OpenTranscript(file)
-    try {
-      const start = saved && open.seal(saved.read_to) === saved.seal ? saved : NO_BOOKMARK
-      const { session, lines } = this.#startReading(client, file, start.session)
-      for (const chunk of open.chunks(start.read_to, this.#buffer)) {
-        lines.push(chunk)
-        await this.#pause(start.read_to + lines.consumed)
-      }
-      const end = start.read_to + lines.consumed
-      this.#observe(client, session)
-      this.#mark(file, { read_to: end, seal: open.seal(end), session: JSON.stringify(session) })
-    } finally {
-      open.close()
-    }
-  }
-
-  async readTranscript(client: Client, file: TranscriptFile): Promise<void> {
-    await (isCompressed(file.path) ? this.#readCompressed(client, file) : this.#readPlain(client, file))
-    this.#doneBytes += file.size
-  }
-
-  readLastUses(client: Client, file: TranscriptFile): void {
-    const sql = `INSERT INTO sm_last_uses VALUES (?, ?, ?)
-      ON CONFLICT (tool, name) DO UPDATE SET at = excluded.at WHERE excluded.at > at`
-    for (const { name, at } of client.lastUses?.parse(readFileSync(file.path)) ?? []) {
-      this.#queue(sql, client.tool, name, at)
-    }
-    this.#mark(file, NO_BOOKMARK)
-  }
-}
-
+const STAMPS = 'SELECT path, size, changed_at AS changedAt FROM sm_transcripts'
+type Stamp = Pick<TranscriptFile, 'path' | 'size' | 'changedAt'>
 type Report = Pick<ScanReport, 'transcriptsRead' | 'newUses' | 'skipped'>
+
+export const transcriptRoots = (ctx: Context): (TranscriptRoot & { client: Client })[] =>
+  CLIENTS.flatMap((client) =>
+    client.folders(ctx).map((folder) => ({ client, folder, subfolder: client.subfolder })),
+  )
+
+const differs = (file: TranscriptFile, before: Stamp | undefined): boolean =>
+  before?.size !== file.size || before.changedAt !== file.changedAt
+
+async function orSkip(path: string, skipped: Report['skipped'], read: () => unknown): Promise<void> {
+  try {
+    await read()
+  } catch (error) {
+    // A cancelled job or a failing database is not the file's fault.
+    if (error instanceof Refusal || errorCode(error)?.startsWith('SQLITE')) throw error
+    if (errorCode(error) !== 'ENOENT') skipped.push({ path, cause: causeOf(error) })
+  }
+}
 
 /** Stores the events in whatever the clients have written since the last call. Hold the lock. */
 export async function readTranscripts(ctx: Context): Promise<Report> {
   const report: Report = { transcriptsRead: 0, newUses: 0, skipped: [] }
-  const rows = ctx.db.all<TranscriptFile>('SELECT path, size, changed_at AS changedAt FROM sm_transcripts')
-  const unseen = new Map(rows.map((row) => [row.path, row]))
+  const unseen = new Map(ctx.db.all<Stamp>(STAMPS).map((row) => [row.path, row]))
 
   function hasChanged(file: TranscriptFile): boolean {
     const before = unseen.get(file.path)
     unseen.delete(file.path)
-    return before?.size !== file.size || before.changedAt !== file.changedAt
+    return differs(file, before)
   }
 
-  async function orSkip(path: string, read: () => void | Promise<void>): Promise<void> {
-    try {
-      await read()
-    } catch (error) {
-      // A cancelled job or a failing database is not the file's fault.
-      if (error instanceof Refusal || errorCode(error)?.startsWith('SQLITE')) throw error
-      if (errorCode(error) !== 'ENOENT') report.skipped.push({ path, cause: causeOf(error) })
-    }
-  }
-
-  const changed = CLIENTS.flatMap((client) =>
-    findTranscripts(client.folders(ctx), report.skipped)
-      .filter(hasChanged)
-      .map((file) => ({ client, file })),
-  )
+  const changed = transcriptRoots(ctx).flatMap((root) => {
+    const { files, skipped } = findTranscripts(root)
+    report.skipped.push(...skipped)
+    return files.filter(hasChanged).map((file) => ({ client: root.client, file }))
+  })
   const serial = lastSerial(ctx)
-  const scan = new Scan(
+  const scan = new TranscriptScan(
     ctx,
     changed.reduce((bytes, { file }) => bytes + file.size, 0),
   )
 
   for (const { client, file } of changed) {
-    await orSkip(file.path, async () => {
+    await orSkip(file.path, report.skipped, async () => {
       await scan.readTranscript(client, file)
       report.transcriptsRead++
     })
@@ -177,7 +66,7 @@ export async function readTranscripts(ctx: Context): Promise<Report> {
   for (const client of CLIENTS) {
     const path = client.lastUses?.path(ctx)
     if (path === undefined) continue
-    await orSkip(path, () => {
+    await orSkip(path, report.skipped, () => {
       const file = fileAt(path)
       if (file && hasChanged(file)) scan.readLastUses(client, file)
     })
@@ -185,4 +74,22 @@ export async function readTranscripts(ctx: Context): Promise<Report> {
   for (const path of unseen.keys()) scan.forget(path)
   scan.flush()
   return { ...report, newUses: countUsesAfter(ctx, serial) }
+}
+
+/** Reads what was added to these transcripts alone, and says whether it held any event. Hold the lock. */
+export async function readGrowth(ctx: Context, paths: string[]): Promise<boolean> {
+  const roots = transcriptRoots(ctx)
+  const scan = new TranscriptScan(ctx, 0)
+  for (const path of paths) {
+    // The next full scan reports a file that cannot be read.
+    await orSkip(path, [], async () => {
+      const file = fileAt(path)
+      const client = roots.find(({ folder }) => isInside(path, folder))?.client
+      if (file && client && differs(file, ctx.db.get(`${STAMPS} WHERE path = ?`, path)))
+        await scan.readTranscript(client, file)
+    })
+  }
+  // Every write makes an open window fetch again, so mere bookmarks wait for the next full scan.
+  if (scan.foundEvents) scan.flush()
+  return scan.foundEvents
 }

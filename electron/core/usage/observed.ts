@@ -2,21 +2,25 @@ import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
 import type { Context } from '../context.ts'
 import type { Client } from './clients/client.ts'
 
-// If the last record read is older than any that the client keeps, some may have been deleted unread.
 const NOTE_PERIOD = `
-  INSERT INTO sm_observed (tool, since, until) VALUES (@tool, @since, @until)
+  INSERT INTO sm_observed VALUES (@tool, @since, @until, @gapUntil)
   ON CONFLICT (tool) DO UPDATE SET
-    since = min(since, @since), until = max(until, @until),
-    gap_until = iif(until < @keptSince AND @until > until, @keptSince, gap_until)
+    since = min(since, @since), until = max(until, @until), gap_until = max(gap_until, @gapUntil)
   WHERE @since < since OR @until > until`
 
-/** Notes that a client's records were read from one time to another. */
-export function notePeriod(ctx: Context, { tool, keepsDays }: Client, since: number, until: number): void {
-  const keptSince = keepsDays === undefined ? 0 : ctx.now() - keepsDays * DAY_MS
-  ctx.db.run(NOTE_PERIOD, { tool, since, until, keptSince })
+/** Notes the times between which a client's records were read. Make one at the start of a scan. */
+export function periodRecorder(ctx: Context): (client: Client, since: number, until: number) => void {
+  const rows = ctx.db.all<{ tool: string; until: number }>('SELECT tool, until FROM sm_observed')
+  const lastRead = new Map(rows.map(({ tool, until }) => [tool, until]))
+  return ({ tool, keepsDays = Infinity }, since, until) => {
+    // If the last record read is older than any that the client keeps, some may have been deleted unread.
+    const keptSince = ctx.now() - keepsDays * DAY_MS
+    const gapUntil = (lastRead.get(tool) ?? Infinity) < keptSince ? keptSince : 0
+    ctx.db.run(NOTE_PERIOD, { tool, since, until, gapUntil })
+  }
 }
 
-export interface Period {
+interface Period {
   from: number
   /** The tool's latest record. A tool that lies idle says nothing about its skills. */
   to: number

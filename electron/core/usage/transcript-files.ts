@@ -10,30 +10,52 @@ export interface TranscriptFile {
   path: string
   size: number
   changedAt: number
+  /** When its content last changed. */
+  writtenAt: number
+}
+
+/** A folder of transcripts. With `subfolder`, only `<folder>/<project>/<subfolder>` holds them. */
+export interface TranscriptRoot {
+  folder: string
+  subfolder?: string | undefined
 }
 
 export const CHUNK_BYTES = 256 * 1024
 const SEAL_BYTES = 512
-const TRANSCRIPT_NAME = /\.jsonl(?:\.zst)?$/
 
+export const isTranscriptName = (path: string): boolean => /\.jsonl(?:\.zst)?$/.test(path)
 export const isCompressed = (path: string): boolean => path.endsWith('.zst')
 
 /** Only regular files count, because reading a pipe or a device might never end. */
 export function fileAt(path: string): TranscriptFile | undefined {
   const stats = targetAt(path)
-  return stats?.isFile() ? { path, size: stats.size, changedAt: stats.ctimeMs } : undefined
+  return stats?.isFile()
+    ? { path, size: stats.size, changedAt: stats.ctimeMs, writtenAt: Math.floor(stats.mtimeMs) }
+    : undefined
 }
 
-export function findTranscripts(folders: string[], skipped: ScanReport['skipped']): TranscriptFile[] {
+/** Whether a path below the root may be a transcript, or a folder on the way to one. */
+export function mayLeadToTranscript({ folder, subfolder }: TranscriptRoot, path: string): boolean {
+  if (subfolder === undefined) return true
+  const [project = '', below] = path.slice(folder.length + 1).split(sep)
+  return below === undefined ? !isTranscriptName(project) : below === subfolder
+}
+
+/** Lists the transcripts, and the folders that were looked into, in a root or in a part of it. */
+export function findTranscripts(root: TranscriptRoot, start = root.folder) {
   const files: TranscriptFile[] = []
+  const folders: string[] = []
+  const skipped: ScanReport['skipped'] = []
   const followed = new Set<string>()
 
   function visitFolder(folder: string): void {
+    folders.push(folder)
     for (const entry of listFolder(folder)) {
       const path = folder + sep + entry.name
+      if (!mayLeadToTranscript(root, path)) continue
       attempt(path, () => {
         if (entry.isDirectory()) visitFolder(path)
-        else if (TRANSCRIPT_NAME.test(entry.name)) {
+        else if (isTranscriptName(entry.name)) {
           const file = fileAt(path)
           if (file) files.push(file)
         } else if (entry.isSymbolicLink()) follow(path)
@@ -57,8 +79,8 @@ export function findTranscripts(folders: string[], skipped: ScanReport['skipped'
     }
   }
 
-  for (const folder of folders) attempt(folder, () => follow(folder))
-  return files
+  attempt(start, () => follow(start))
+  return { files, folders, skipped }
 }
 
 export class OpenTranscript {

@@ -71,7 +71,7 @@ class ClaudeReader implements Reader {
       for (const block of blocks)
         if (block.type === 'tool_use') this.#readCall(block, this.#moment(record, at))
     } else if (results.length > 0) {
-      for (const result of results) this.#readResult(result, record)
+      for (const result of results) this.#readResult(result, record, at)
     } else if (record.isMeta === true) {
       this.#readInjected(textsOf(content), record, this.#moment(record, at))
     } else if (record.isCompactSummary !== true) {
@@ -117,7 +117,7 @@ class ClaudeReader implements Reader {
     if (loads.length > 0) this.session.calls.push({ id, shell: isShell(tool), events: loads })
   }
 
-  #readResult(result: Fields, record: Fields): void {
+  #readResult(result: Fields, record: Fields, at: number): void {
     const call = this.session.calls.find(({ id }) => id === result.tool_use_id)
     if (!call) return
     const failed = result.is_error === true
@@ -126,7 +126,8 @@ class ClaudeReader implements Reader {
       failed,
       output: textsOf(result.content).join('\n'),
     })
-    for (const event of events) this.#options.emit(event)
+    // This dates a load from our server as the server does, however long its approval took.
+    for (const event of events) this.#options.emit({ ...event, at })
     // The path of a loaded skill follows in a record of its own.
     if (failed || call.events[0]?.kind !== 'model') this.#settle(call.id)
   }

@@ -1,5 +1,6 @@
 import type { Context } from '../../context.ts'
 import type { UsageEvent } from '../events.ts'
+import type { TranscriptFile } from '../transcript-files.ts'
 import type { Fields } from './json.ts'
 
 /** What a reader carries from line to line. It is saved as JSON between scans, so it holds no prompt text. */
@@ -17,6 +18,7 @@ export function noteRecord(session: Session, at: number): void {
 
 export interface ReaderOptions {
   home: string
+  file: TranscriptFile
   /** The file's name. */
   transcript: string
   /** Emit an event again to add its path or its failure. */
@@ -40,6 +42,8 @@ export interface Reader {
 export interface Client {
   tool: string
   folders: (ctx: Context) => string[]
+  /** Set if transcripts lie only in `<folder>/<project>/<subfolder>`, beside other things. */
+  subfolder?: string
   /** After how many days it deletes a transcript, if it does. */
   keepsDays?: number
   /** Only lines that hold one of these reach the reader. */

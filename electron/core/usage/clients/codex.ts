@@ -2,7 +2,8 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expandPath } from '../../paths.ts'
 import type { Moment, UsageEvent } from '../events.ts'
-import { argvAccess, MAX_SCRIPT_LENGTH, shellAccess } from '../shell/access.ts'
+import { argvAccess, shellAccess } from '../shell/access.ts'
+import { MAX_SCRIPT_LENGTH } from '../shell/commands.ts'
 import {
   absolutePath,
   accessEvents,

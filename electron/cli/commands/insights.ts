@@ -1,0 +1,124 @@
+import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
+import { INSIGHT_DIMENSIONS, type Insights, type LinkedIn, type UseSeries } from '#shared/model/insights.ts'
+import type { TargetStatus } from '#shared/model/targets.ts'
+import { reading, wholeNumber, type Cli } from '../define.ts'
+import { table } from '../terminal.ts'
+
+const BARS = '▁▂▃▄▅▆▇█'
+
+const quoted = (word: string): string =>
+  /^[\p{L}\p{N}_./:@+-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
+
+const commandOf = (...words: string[]): string => ['skills-manager', ...words.map(quoted)].join(' ')
+
+/** After `--`, an id that starts with a dash is not taken for an option. */
+const withIds = (command: string[], ids: string[], options: string[] = []): string =>
+  ids.some((id) => id.startsWith('-'))
+    ? commandOf(...command, ...options, '--', ...ids)
+    : commandOf(...command, ...ids, ...options)
+
+const switchOff = (ids: string[], { tool, project }: LinkedIn): string =>
+  withIds(['switch', 'off'], ids, ['--tool', tool, ...(project === null ? [] : ['--project', project])])
+
+function contextOf({ tool, toolName, project, cost }: TargetStatus) {
+  const overBudget = cost.budgetCharacters !== null && cost.characters > cost.budgetCharacters
+  const canSlim = overBudget && project === null && CONNECTABLE_TOOLS.some((each) => each === tool)
+  return { tool, toolName, project, ...cost, overBudget, commands: canSlim ? [commandOf('slim', tool)] : [] }
+}
+
+/** Each finding, with the commands that act on it. */
+function reportOf(insights: Insights, targets: TargetStatus[]) {
+  return {
+    ...insights,
+    context: targets.filter(({ cost }) => cost.skills > 0).map(contextOf),
+    unused: insights.unused.map((group) => ({ ...group, commands: [switchOff(group.skills, group)] })),
+    overlapping: insights.overlapping.map((pair) => ({
+      ...pair,
+      commands: pair.removable ? [withIds(['remove'], [pair.drop])] : [],
+    })),
+    failing: insights.failing.map((skill) => ({
+      ...skill,
+      commands: skill.linkedIn.map((where) => switchOff([skill.id], where)),
+    })),
+  }
+}
+
+function seriesText(series: UseSeries[]): string {
+  const peak = Math.max(...series.flatMap(({ counts }) => counts))
+  const bar = (count: number): string =>
+    count === 0 ? '·' : BARS.charAt(Math.ceil((count / peak) * BARS.length) - 1)
+  return table(
+    series.map(({ key, total, counts }) => [`  ${key ?? '(others)'}`, total, counts.map(bar).join('')]),
+  )
+}
+
+function section<Finding extends { commands: string[] }>(
+  title: string,
+  findings: Finding[],
+  describe: (finding: Finding) => string,
+): string[] {
+  const lines = findings.flatMap((finding) => [
+    `  ${describe(finding)}`,
+    ...finding.commands.map((command) => `    ${command}`),
+  ])
+  return lines.length > 0 ? [[title, ...lines].join('\n')] : []
+}
+
+const placeOf = ({ toolName, project }: { toolName: string; project: string | null }): string =>
+  project === null ? toolName : `${toolName} in ${project}`
+
+function reportText({
+  days,
+  uses,
+  context,
+  unused,
+  overlapping,
+  failing,
+}: ReturnType<typeof reportOf>): string {
+  const period = days.length === 1 ? 'today' : `in the last ${days.length} days`
+  const charts = INSIGHT_DIMENSIONS.map((by) => `Uses ${period}, by ${by}\n${seriesText(uses[by])}`)
+  const advice = [
+    ...section(
+      'Unused',
+      unused,
+      (group) =>
+        `${placeOf(group)}: ${group.skills.length} unused in the ${group.observedDays} days observed, at about ${group.tokens} tokens a conversation`,
+    ),
+    ...section(
+      'Overlapping',
+      overlapping,
+      ({ keep, drop, similarity }) =>
+        `${drop} is ${Math.round(similarity * 100)}% like ${keep}, which ranks higher`,
+    ),
+    ...section(
+      'Failing',
+      failing,
+      ({ id, good, bad, inferredOnly }) =>
+        `${id}: ${bad} bad and ${good} good outcomes${inferredOnly ? ', all inferred' : ''}`,
+    ),
+  ]
+  const costs = section('Context', context, (cost) => {
+    const budget =
+      cost.budgetCharacters === null ? '' : `; ${cost.characters} of its ${cost.budgetCharacters} characters`
+    return `${placeOf(cost)}: ${cost.skills} listed, about ${cost.tokens} tokens${budget}${cost.overBudget ? ' (over budget)' : ''}`
+  })
+  return [
+    ...(uses.skill.length > 0 ? charts : [`No use was recorded ${period}.`]),
+    ...costs,
+    ...(advice.length > 0 ? advice : ['The evidence so far shows no unused, overlapping or failing skill.']),
+  ].join('\n\n')
+}
+
+export function declareInsights({ program, session }: Cli): void {
+  reading(
+    program,
+    'insights',
+    'show use over time, context costs, and skills to switch off or remove',
+    'insights --days 7',
+  )
+    .option('--days <count>', 'how many days of use to show, at most 90 (default: 30)', wholeNumber)
+    .action(async ({ days }) => {
+      const insights = await session.look('insights.get', { days })
+      session.show(reportOf(insights, await session.call('targets.status', {})), reportText)
+    })
+}

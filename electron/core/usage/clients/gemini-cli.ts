@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { isReadable, selfAndParents } from '../../disk/locate.ts'
+import { expandPath } from '../../paths.ts'
+import type { Moment, UsageEvent } from '../events.ts'
+import { shellAccess } from '../shell/access.ts'
+import { absolutePath, accessEvents, complainsAbout, fileAccess } from '../skill-files.ts'
+import { fileAt } from '../transcript-files.ts'
+import { skillName } from './claude-calls.ts'
+import {
+  noteRecord,
+  SKILL_FILE_NEEDLES,
+  type Call,
+  type Client,
+  type Reader,
+  type ReaderOptions,
+  type Session,
+} from './client.ts'
+import { fields, list, parseFields, text, textsOf, time, type Fields } from './json.ts'
+import { LOAD_TOOL, mcpLoadEvents } from './mcp-load.ts'
+
+interface GeminiSession extends Session {
+  turn?: string
+}
+
+const SHELL_TOOL = 'run_shell_command'
+const FILE_TOOLS = new Map<string, 'read' | 'edit'>([
+  ['read_file', 'read'],
+  ['write_file', 'edit'],
+  ['replace', 'edit'],
+])
+const LOADED_FROM = /Resources loaded from `([^`\n]+)`/
+
+// Tool results come back as user records, and are most of a transcript's bytes.
+const TOOL_RESULT = Buffer.from('"type":"user","content":[{"functionResponse"')
+const HEAD_BYTES = 200
+const MAX_MARKER_BYTES = 4096
+
+/** Records name no working folder. A file beside `chats/` does, and a subagent's transcript lies one level down. */
+function projectOf(transcript: string): string | undefined {
+  const marker = selfAndParents(transcript)
+    .drop(2)
+    .take(2)
+    .map((folder) => join(folder, '.project_root'))
+    .find((path) => isReadable(path) && (fileAt(path)?.size ?? Infinity) <= MAX_MARKER_BYTES)
+  return marker && text(readFileSync(marker, 'utf8').trim())
+}
+
+class GeminiReader implements Reader {
+  readonly session: GeminiSession
+  readonly #options: ReaderOptions
+
+  constructor(options: ReaderOptions, saved: string) {
+    this.#options = options
+    this.session = saved ? (JSON.parse(saved) as GeminiSession) : {}
+    this.session.cwd ??= projectOf(options.file.path)
+  }
+
+  read(line: Buffer): void {
+    if (line.subarray(0, HEAD_BYTES).includes(TOOL_RESULT)) return
+    const record = parseFields(line)
+    const { session } = this
+    const [id, at] = [text(record.id), time(record.timestamp)]
+    if (id === undefined || at === undefined) return
+    noteRecord(session, at)
+    const moment = { turn: session.turn ?? this.#options.transcript, cwd: session.cwd, at }
+
+    if (record.type === 'user') {
+      if (!list(record.content).some((part) => 'functionResponse' in fields(part))) session.turn = id
+    } else if (record.type === 'info' && textsOf(record.content)[0] === 'Request cancelled.') {
+      this.#options.emit({ ...moment, id, kind: 'interrupt', status: 'ok' })
+    } else if (record.type === 'gemini') {
+      for (const call of list(record.toolCalls).map(fields)) this.#readCall(id, call, moment)
+    }
+  }
+
+  #eventsOf(call: Call, shown: string, moment: Moment): UsageEvent[] {
+    const { id, tool, input } = call
+    const place = { home: this.#options.home, cwd: moment.cwd }
+    const kind = FILE_TOOLS.get(tool)
+    if (kind) return accessEvents(id, fileAccess(kind, text(input.file_path) ?? '', place), moment)
+    if (tool === SHELL_TOOL) {
+      const cwd = absolutePath(text(input.dir_path) ?? '.', place)
+      return accessEvents(id, shellAccess(text(input.command) ?? '', { ...place, cwd }), moment)
+    }
+    if (tool !== 'activate_skill') return mcpLoadEvents(call, moment)
+    const name = skillName(input.name)
+    const folder = LOADED_FROM.exec(shown)?.[1]
+    return name
+      ? [{ ...moment, id, kind: 'model', status: 'ok', name, path: folder && absolutePath(folder, place) }]
+      : []
+  }
+
+  /** A call is written again at each change of status, so only its last record says whether it loaded. */
+  #readCall(recordId: string, record: Fields, moment: Moment): void {
+    const [id, tool] = [text(record.id), text(record.name)]
+    if (id === undefined || tool === undefined) return
+    const call = { id: `${recordId}:${id}`, tool, input: fields(record.args) }
+    const shown = text(record.resultDisplay) ?? ''
+    const at = time(record.timestamp) ?? moment.at
+    for (const event of this.#eventsOf(call, shown, { ...moment, at })) {
+      const failed = record.status === 'error' || (tool === SHELL_TOOL && complainsAbout(event, shown))
+      if (event.kind === 'edit' || (record.status === 'success' && !failed)) this.#options.emit(event)
+      else if (failed && event.kind !== 'mcp') this.#options.emit({ ...event, status: 'failed' })
+    }
+  }
+}
+
+export const geminiCli: Client = {
+  tool: 'gemini-cli',
+  folders: ({ env, paths }) => [join(expandPath(paths.home, env.GEMINI_CLI_HOME || '~'), '.gemini', 'tmp')],
+  subfolder: 'chats',
+  keepsDays: 30,
+  needles: ['"type":"user"', '"type":"info"', '"activate_skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  reader: (options, saved) => new GeminiReader(options, saved),
+}
