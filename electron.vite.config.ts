@@ -24,6 +24,7 @@ export default defineConfig({
     index: 'electron/main/index.ts',
     'core-host': 'electron/main/core-host.ts',
     cli: 'electron/cli/index.ts',
+    hook: 'electron/hooks/index.ts',
   }),
   // A sandboxed preload cannot be an ES module.
   preload: commonJs({ index: 'electron/main/preload.ts' }),

@@ -8,6 +8,7 @@ export default defineConfig({
       {
         test: { ...common, name: 'core', include: ['{shared,electron,renderer,e2e/cli}/**/*.test.ts'] },
       },
+      { test: { ...common, name: 'clients', include: ['e2e/clients/*.test.ts'] } },
       { test: { ...common, name: 'data', include: ['e2e/data/**/*.test.ts'] } },
     ],
   },

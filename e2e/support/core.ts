@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url'
 import { expect, onTestFinished } from 'vitest'
 import { openCore } from '#core/index.ts'
 import { Home } from './home.ts'
@@ -5,12 +6,19 @@ import { Home } from './home.ts'
 /** Noon on the day of the transcript fixtures. */
 export const NOW = Date.parse('2026-12-31T12:00:00Z')
 
+const PROGRAMS = fileURLToPath(new URL('../../out/main', import.meta.url))
+
 export const LIBRARY = '.skills-manager/skills'
 
 /** The real core on a home of its own, with a clock that the test can move. */
 export function startCore(home = new Home(), env = {}) {
   const clock = { now: NOW }
-  const core = openCore({ env: { ...home.env, ...env }, via: 'cli', now: () => clock.now })
+  const core = openCore({
+    env: { ...home.env, ...env },
+    via: 'cli',
+    programs: PROGRAMS,
+    now: () => clock.now,
+  })
   onTestFinished(core.close)
   const { call, context, close } = core
 

@@ -5,6 +5,7 @@ import { describeForTerminal } from '#shared/messages.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { declareCards } from './commands/cards.ts'
 import { declareHistory } from './commands/history.ts'
+import { declareInsights } from './commands/insights.ts'
 import { declareLibrary } from './commands/library.ts'
 import { declareMatch } from './commands/match.ts'
 import { declarePresets } from './commands/presets.ts'
@@ -14,6 +15,8 @@ import { declareTools } from './commands/tools.ts'
 import { declareZones } from './commands/zones.ts'
 import { Session, type CommonFlags } from './session.ts'
 import { printJson, warn } from './terminal.ts'
+import { declareAgents } from './commands/agents.ts'
+import { declareReview } from './commands/review.ts'
 
 const [REFUSED, WRONG_USAGE] = [1, 2]
 
@@ -41,9 +44,12 @@ async function main(): Promise<void> {
     declareMatch,
     declarePresets,
     declareTargets,
+    declareAgents,
     declareZones,
+    declareReview,
     declareCards,
     declareHistory,
+    declareInsights,
     declareTools,
     declareSettings,
   ]

@@ -44,7 +44,7 @@ export class Session {
   }
 
   async call<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandResult<Name>> {
-    this.#core ??= openCore({ env: process.env, via: 'cli' })
+    this.#core ??= openCore({ env: process.env, via: 'cli', programs: __dirname })
     // Interrupted, an operation is taken back at once rather than at the next start.
     const cancel = (): void => this.#interrupt.abort()
     process.once('SIGINT', cancel)

@@ -15,5 +15,9 @@ export interface Context {
   now: () => number
   author: string
   via: FrontEnd
+  programs: string
   job: Job
 }
+
+/** Enough to read the library. A hook has no time to load more. */
+export type LightContext = Pick<Context, 'env' | 'paths' | 'db' | 'now'>

@@ -25,7 +25,6 @@ import { hasScanned, scan } from './scan/scan.ts'
 import { readSettings, writeSettings } from './settings.ts'
 import { applyPresets, planUnapply, switchSkills } from './targets/apply.ts'
 import { listTargets } from './targets/status.ts'
-import { planAllowRead } from './tools/claude-code.ts'
 import { listTools, planAddTool, planRemoveTool } from './tools/manage.ts'
 import { listProjects, planAddProject, planRemoveProject } from './tools/projects.ts'
 import { observedPeriods } from './usage/summary.ts'
@@ -34,6 +33,15 @@ import { planAddCard, planEditCard, planRetireCard } from './zones/cards.ts'
 import { planDeleteFile, planSaveFile, readSkillFile } from './zones/files.ts'
 import { planApprove, planProtect, planRevert, planRevise } from './zones/immutable.ts'
 import { planAddPointer, planDismissPointer } from './zones/pointer.ts'
+import { Audience } from './agents/audience.ts'
+import { loadForAgent, searchForAgent, takeOutcome } from './agents/serve.ts'
+import { topList } from './agents/top.ts'
+import { planAllowRead } from './connections/allow-read.ts'
+import { planConnect, planDisconnect } from './connections/connect.ts'
+import { planSlim } from './connections/slim.ts'
+import { listConnections } from './connections/state.ts'
+import { expandPath } from './paths.ts'
+import { planApproveProposal, planPropose, planRejectProposal } from './review/proposals.ts'
 
 type Handlers = {
   [Name in CommandName]: (
@@ -114,4 +122,17 @@ export const handlers: Handlers = {
   'history.list': (ctx, { id }) => listIterations(ctx, requireSkill(ctx, id).uid),
   'history.diff': (ctx, { id, from, to }) => diffIterations(ctx, requireSkill(ctx, id), from, to),
   'history.rollback': operation(planRollback),
+
+  'connections.list': listConnections,
+  'connections.connect': operation(planConnect),
+  'connections.disconnect': operation(planDisconnect),
+  'connections.slim': operation(planSlim),
+  'agents.top': (ctx, { tool, cwd, count }) =>
+    topList(new Audience(ctx, tool, cwd && expandPath(ctx.paths.home, cwd)), count),
+  'agents.search': searchForAgent,
+  'agents.load': loadForAgent,
+  'agents.outcome': takeOutcome,
+  'proposals.add': operation(planPropose),
+  'proposals.approve': operation(planApproveProposal),
+  'proposals.reject': operation(planRejectProposal),
 }

@@ -2,12 +2,14 @@ import { userInfo } from 'node:os'
 import { commands, type CommandInput, type CommandName, type CommandResult } from '#shared/commands/index.ts'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import type { FrontEnd } from '#shared/model/plan.ts'
+import type { ChangeResult, FrontEnd } from '#shared/model/plan.ts'
 import type { Context } from './context.ts'
 import { handlers } from './handlers.ts'
 import { Job, type JobOptions } from './job.ts'
 import { followMoves } from './library/relocate.ts'
-import { resolvePaths, type Environment } from './paths.ts'
+import { resolvePaths } from './library/location.ts'
+import type { Environment } from './paths.ts'
+import { keepAgentsCurrent } from './connections/upkeep.ts'
 import { openDatabase } from './storage/database.ts'
 import { Lock } from './storage/lock.ts'
 import { Snapshots } from './storage/snapshots.ts'
@@ -15,6 +17,9 @@ import { Snapshots } from './storage/snapshots.ts'
 export interface CoreOptions {
   env: Environment
   via: FrontEnd
+  /** The folder of the built programs, which connected tools are told to start. */
+  programs: string
+  author?: string
   now?: () => number
 }
 
@@ -48,7 +53,13 @@ function accountName(env: Environment): string {
 }
 
 /** Throws a `Refusal` if the library cannot be opened. Opening changes nothing in any tool's folder. */
-export function openCore({ env, via, now = Date.now }: CoreOptions): Core {
+export function openCore({
+  env,
+  via,
+  programs,
+  author = accountName(env),
+  now = Date.now,
+}: CoreOptions): Core {
   const paths = resolvePaths(env)
   const db = openDatabase(paths)
   const snapshots = new Snapshots(paths.snapshots)
@@ -61,15 +72,20 @@ export function openCore({ env, via, now = Date.now }: CoreOptions): Core {
     lock,
     now,
     via,
-    author: accountName(env),
+    author,
+    programs,
     job: new Job(),
   }
   followMoves(context)
 
   return {
     context,
-    call: async (name, input, options) =>
-      handlers[name]({ ...context, job: new Job(options) }, parseInput(name, input)),
+    call: async (name, input, options) => {
+      const result = await handlers[name]({ ...context, job: new Job(options) }, parseInput(name, input))
+      if (name === 'app.scan' || (result as Partial<ChangeResult>).status === 'applied')
+        await keepAgentsCurrent(context)
+      return result
+    },
     close: () => {
       for (const store of [lock, snapshots, db]) store.close()
     },

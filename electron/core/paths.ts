@@ -1,10 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { isAbsolute, join, resolve } from 'node:path'
-import { z } from 'zod'
-import { causeOf, Refusal } from '#shared/errors.ts'
+import { join, resolve } from 'node:path'
 import { realPath } from './disk/locate.ts'
-import { decodeText } from './disk/text.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
@@ -27,40 +23,11 @@ export function expandPath(home: string, path: string): string {
   return resolve(/^~(?:$|[/\\])/.test(path) ? join(home, path.slice(1)) : path)
 }
 
-function configFolder(env: Environment, home: string): string {
-  if (process.platform === 'darwin') return join(home, 'Library', 'Application Support')
-  if (process.platform === 'win32') return env.APPDATA || join(home, 'AppData', 'Roaming')
-  return env.XDG_CONFIG_HOME || join(home, '.config')
-}
+export const homeOf = (env: Environment): string =>
+  resolve((process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir())
 
-const locationSchema = z.object({
-  repo_path: z.string().nullish(),
-  pending_migration_from: z.string().nullish(),
-})
-
-/** Another app that shares the library can move it, and records where. */
-function recordedRoot(env: Environment, home: string): string | undefined {
-  const file = join(configFolder(env, home), 'skills-manager', 'repo-config.json')
-  if (!existsSync(file)) return undefined
-  let location
-  try {
-    location = locationSchema.parse(JSON.parse(decodeText(readFileSync(file))))
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : causeOf(error)
-    throw new Refusal('error.locationDamaged', { path: file, cause })
-  }
-  const { pending_migration_from: pending, repo_path: moved } = location
-  if (pending && existsSync(pending)) return pending
-  if (!moved) return undefined
-  const root = moved.startsWith('~') ? expandPath(home, moved) : moved
-  if (!isAbsolute(root) || !existsSync(root)) throw new Refusal('error.locationGone', { path: file, root })
-  return root
-}
-
-export function resolvePaths(env: Environment): Paths {
-  const home = resolve((process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir())
-  const chosen = env.SKILLS_MANAGER_HOME || recordedRoot(env, home) || '~/.skills-manager'
-  const root = realPath(expandPath(home, chosen))
+export function pathsAt(home: string, library = '~/.skills-manager'): Paths {
+  const root = realPath(expandPath(home, library))
   const state = join(root, 'state')
   return {
     home,

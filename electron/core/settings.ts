@@ -1,8 +1,8 @@
 import { DEFAULT_SETTINGS, type Settings } from '#shared/model/app.ts'
-import type { Context } from './context.ts'
+import type { Context, LightContext } from './context.ts'
 import { readMeta, writeMeta } from './storage/database.ts'
 
-export function readSettings(ctx: Context): Settings {
+export function readSettings(ctx: LightContext): Settings {
   return { ...DEFAULT_SETTINGS, ...(JSON.parse(readMeta(ctx.db, 'settings') ?? '{}') as Partial<Settings>) }
 }
 

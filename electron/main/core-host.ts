@@ -14,7 +14,7 @@ let focusedSkill: string | null = null
 /** Every call tries again until the library opens, which is all that Retry needs. */
 function openOnce(): Core {
   if (!opened) {
-    const core = openCore({ env: process.env, via: 'app' })
+    const core = openCore({ env: process.env, via: 'app', programs: __dirname })
     opened = { core, watcher: watchLibrary(core, () => send({ kind: 'changed' })) }
     opened.watcher.focus(focusedSkill)
   }

@@ -3,6 +3,7 @@ import {
   CONNECTABLE_TOOLS,
   DEFAULT_MIN_CONFIDENCE,
   type Connection,
+  type LoadedSkill,
   type Match,
   type TopList,
 } from '../model/agents.ts'
@@ -13,6 +14,7 @@ import { change, diskPath, fileText, query, skillId } from './declare.ts'
 const tool = z.enum(CONNECTABLE_TOOLS)
 /** The folder that the agent or the person works in. It decides which project's skills count. */
 const cwd = diskPath.optional()
+const asker = { tool: z.string().optional(), cwd }
 const proposal = z.int().min(1)
 
 export const agentCommands = {
@@ -24,11 +26,7 @@ export const agentCommands = {
   'connections.slim': change({ tool, top: z.int().min(1).max(1000).optional() }),
 
   /** With `tool`, leaves out what that tool already lists in full, or has switched off. */
-  'agents.top': query<TopList>()({
-    tool: z.string().optional(),
-    cwd,
-    count: z.int().min(1).max(1000).optional(),
-  }),
+  'agents.top': query<TopList>()({ ...asker, count: z.int().min(1).max(1000).optional() }),
   /** Best first, and empty when nothing fits. */
   'agents.match': query<Match[]>()({
     text: z.string().max(1_000_000),
@@ -37,8 +35,31 @@ export const agentCommands = {
     cwd,
   }),
 
-  /** Puts a change to SKILL.md in Review. Needs `reason`. */
-  'proposals.add': change({ id: skillId, text: fileText }),
+  /** The next three serve an agent, so they hold back what that tool must not be offered. */
+  'agents.search': query<Match[]>()({
+    ...asker,
+    text: z.string().max(1_000_000),
+    limit: z.int().min(1).max(20),
+  }),
+  /** Counts as a use, unless it asks for one `file`. `meta` is what the client says about the call. */
+  'agents.load': query<LoadedSkill>()({
+    ...asker,
+    id: skillId,
+    file: diskPath.optional(),
+    meta: z.record(z.string(), z.unknown()).optional(),
+  }),
+  'agents.outcome': query<{ id: string }>()({
+    tool: asker.tool,
+    id: skillId,
+    outcome: z.enum(['good', 'bad']),
+  }),
+
+  /** Puts a change to SKILL.md in Review, as the whole `text` or one passage to `replace`. Needs `reason`. */
+  'proposals.add': change({
+    id: skillId,
+    text: fileText.optional(),
+    replace: z.object({ from: fileText.min(1), to: fileText }).optional(),
+  }),
   /** Needs `confirm`. The proposal's own reason stands unless another is given. */
   'proposals.approve': change({ proposal }),
   'proposals.reject': change({ proposal }),

@@ -1,13 +1,19 @@
 import { z } from 'zod'
-import {
-  settingsSchema,
-  type Overview,
-  type ReviewItem,
-  type ScanReport,
-  type Settings,
-} from '../model/app.ts'
+import { type Overview, type ReviewItem, type ScanReport, type Settings } from '../model/app.ts'
 import type { Change, LogEntry } from '../model/plan.ts'
 import { change, query } from './declare.ts'
+
+const weight = z.number().min(0).max(1000)
+
+export const settingsSchema = z.object({
+  language: z.enum(['system', 'en', 'zh-CN']),
+  theme: z.enum(['system', 'light', 'dark']),
+  weights: z
+    .strictObject({ usage: weight, community: weight, uniqueness: weight, success: weight, recency: weight })
+    .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
+  topCount: z.int().min(0).max(200),
+  onboarded: z.boolean(),
+}) satisfies z.ZodType<Settings>
 
 export const appCommands = {
   'app.overview': query<Overview>()({}),

@@ -4,7 +4,7 @@ import type { Card, Iteration } from '../model/skill.ts'
 import { change, fileText, query, skillId } from './declare.ts'
 
 const cardText = z.string().trim().min(1).max(20_000)
-const cardContent = z.strictObject({
+export const cardContent = z.strictObject({
   title: z.string().trim().min(1).max(200),
   scenario: cardText,
   problem: cardText,

@@ -1,4 +1,5 @@
 import type { Message } from '../messages.ts'
+import type { Card } from './skill.ts'
 
 /** The tools whose hooks, MCP servers and subagents we know how to register. */
 export const CONNECTABLE_TOOLS = ['claude-code', 'codex', 'cursor', 'gemini-cli'] as const
@@ -35,4 +36,13 @@ export interface Match {
   path: string
   /** The words of the request that counted most. */
   words: string[]
+}
+
+export interface LoadedSkill {
+  id: string
+  path: string
+  text: string
+  cards: Card[]
+  /** Its other files, by relative path. */
+  files: string[]
 }

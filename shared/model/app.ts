@@ -1,20 +1,14 @@
-import { z } from 'zod'
-import { DEFAULT_WEIGHTS } from '../score.ts'
+import { DEFAULT_WEIGHTS, type Weights } from '../score.ts'
 import type { FileDiff } from './plan.ts'
 
-const weight = z.number().min(0).max(1000)
-
-export const settingsSchema = z.object({
-  language: z.enum(['system', 'en', 'zh-CN']),
-  theme: z.enum(['system', 'light', 'dark']),
-  weights: z
-    .strictObject({ usage: weight, community: weight, uniqueness: weight, success: weight, recency: weight })
-    .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
+export interface Settings {
+  language: 'system' | 'en' | 'zh-CN'
+  theme: 'system' | 'light' | 'dark'
+  weights: Weights
   /** How many skills a connected agent is told about when a conversation starts. */
-  topCount: z.int().min(0).max(200),
-  onboarded: z.boolean(),
-})
-export type Settings = z.infer<typeof settingsSchema>
+  topCount: number
+  onboarded: boolean
+}
 
 export const DEFAULT_SETTINGS: Settings = {
   language: 'system',

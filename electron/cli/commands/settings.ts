@@ -1,7 +1,8 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
-import { settingsSchema, type Settings } from '#shared/model/app.ts'
+import { settingsSchema } from '#shared/commands/app.ts'
+import type { Settings } from '#shared/model/app.ts'
 import { DEFAULT_WEIGHTS, rescaleWeights, SIGNALS, type Weights } from '#shared/score.ts'
-import { reading, type Cli } from '../define.ts'
+import { reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 function parseWeight(typed: string, before: Partial<Weights> | undefined): Partial<Weights> {
@@ -11,23 +12,26 @@ function parseWeight(typed: string, before: Partial<Weights> | undefined): Parti
   return { ...before, [signal]: Number(value) }
 }
 
-function settingsText({ language, theme, weights }: Settings): string {
+function settingsText({ language, theme, weights, topCount }: Settings): string {
   const shares = rescaleWeights(weights)
   const rows = SIGNALS.map((name) => [
     `${name} weight`,
     `${weights[name]} (${Math.round(shares[name] * 100)}%)`,
   ])
-  return table([['language', language], ['theme', theme], ...rows])
+  return table([['language', language], ['theme', theme], ['top', topCount], ...rows])
 }
 
 export function declareSettings({ program, session }: Cli): void {
   reading(
     program,
     'settings',
-    'show or change the score weights, language and theme',
+    'show or change the score weights, the Top N, language and theme',
     'settings --weight usage=0.5 recency=0.2',
   )
     .option('--weight <pairs...>', 'signal=number; the five are rescaled to sum to 1', parseWeight)
+    .option('--top <n>', 'how many skills a connected agent is told about at the start', (typed) =>
+      typed === '0' ? 0 : wholeNumber(typed),
+    )
     .option('--reset-weights', 'start from the default weights')
     .addOption(
       new Option('--language <code>', "the app's language").choices(settingsSchema.shape.language.options),
@@ -35,7 +39,7 @@ export function declareSettings({ program, session }: Cli): void {
     .addOption(new Option('--theme <name>', "the app's theme").choices(settingsSchema.shape.theme.options))
     .option('--dry-run', 'show the result and change nothing')
     .option('-y, --yes', 'accepted, and not needed')
-    .action(async ({ weight, resetWeights, language, theme, dryRun }) => {
+    .action(async ({ weight, resetWeights, language, theme, top, dryRun }) => {
       const { settings } = await session.call('app.overview', {})
       const weights = { ...(resetWeights ? DEFAULT_WEIGHTS : settings.weights), ...weight }
       const wanted = {
@@ -43,8 +47,9 @@ export function declareSettings({ program, session }: Cli): void {
         weights,
         language: language ?? settings.language,
         theme: theme ?? settings.theme,
+        topCount: top ?? settings.topCount,
       }
-      const changes = !dryRun && (weight ?? resetWeights ?? language ?? theme)
+      const changes = !dryRun && (weight ?? resetWeights ?? language ?? theme ?? top) !== undefined
       session.show(changes ? await session.call('settings.update', wanted) : wanted, settingsText)
     })
 }

@@ -1,7 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
-import type { ReviewItem } from '#shared/model/app.ts'
 import { changing, reading, readTextFile, type Cli } from '../define.ts'
-import { diffText } from '../plan-text.ts'
 import { table } from '../terminal.ts'
 
 const BASE = [
@@ -24,18 +22,6 @@ async function saveMerging(
   }
 }
 
-function reviewText(item: ReviewItem): string {
-  const { skill } = item
-  switch (item.kind) {
-    case 'changed':
-      return `${skill}: SKILL.md was edited outside.\n${diffText(item.diff)}\nNext: approve ${skill} --reason TEXT, or revert ${skill}`
-    case 'pointer':
-      return `${skill}: SKILL.md does not point to its cards.\n${diffText(item.diff)}\nNext: approve ${skill}, or dismiss ${skill}`
-    case 'missing':
-      return `${skill}: missing from ${item.path}.\nNext: ${item.iteration ? `rollback ${skill} ${item.iteration}, or ` : ''}remove ${skill}`
-  }
-}
-
 function declareImmutableZone({ program, session }: Cli): void {
   changing(
     program,
@@ -48,35 +34,6 @@ function declareImmutableZone({ program, session }: Cli): void {
     .option(...MERGE)
     .action((id, flags) => saveMerging(flags, (edit) => session.change('zones.revise', { id, ...edit })))
 
-  reading(program, 'review', 'list what waits on you', 'review').action(async () =>
-    session.show(
-      await session.look('review.list', {}, { deep: true }),
-      (items) => items.map(reviewText).join('\n\n') || 'Nothing waits on you.',
-    ),
-  )
-  changing(
-    program,
-    'approve <id>',
-    "accept what waits in Review: an outside edit, or the line that points to a skill's cards",
-    'approve deploy --reason "Checked the new step"',
-  ).action(async (id) => {
-    const { protection, cardCount } = await session.look('skills.show', { id })
-    await session.change(protection !== 'changed' && cardCount > 0 ? 'zones.addPointer' : 'zones.approve', {
-      id,
-    })
-  })
-  changing(
-    program,
-    'revert <id>',
-    'take back an outside edit to SKILL.md; it stays in the history',
-    'revert deploy',
-  ).action((id) => session.change('zones.revert', { id }))
-  changing(
-    program,
-    'dismiss <id>',
-    "stop proposing the line that points to a skill's cards",
-    'dismiss deploy',
-  ).action((id) => session.change('zones.dismissPointer', { id }))
   changing(program, 'protect <id>', 'require confirmation for changes to SKILL.md', 'protect deploy').action(
     (id) => session.change('zones.protect', { id, protect: true }),
   )

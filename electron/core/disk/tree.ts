@@ -128,3 +128,6 @@ export function installationsIn(root: string, prefix = ''): string[] {
       : []
   })
 }
+
+export const isSecretFile = (path: string): boolean =>
+  /(?:^|[/\\])\.env(?:\.(?!example$)[^/\\]*)?$/i.test(path)

@@ -17,6 +17,7 @@ import { CLAUDE_CODE, missingReadRules } from '../tools/claude-code.ts'
 import { indexText, readCards } from '../zones/card-index.ts'
 import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
+import { listConnections } from '../connections/state.ts'
 
 type Problem = Omit<Check, 'check'>
 
@@ -122,7 +123,22 @@ function permission({ ctx, targets }: Layout): Problem[] {
   return hasLinks && missingReadRules(ctx).length > 0 ? [problem('warning', 'notice.offerRead', {})] : []
 }
 
-const CHECKS = { database, skills, placements, folders, targets, cards, permission }
+function connections({ ctx }: Layout): Problem[] {
+  return listConnections(ctx).flatMap(({ state, notes, toolName, tool }) =>
+    notes.map((note) =>
+      state === 'broken'
+        ? problem(
+            'error',
+            'doctor.connectionBroken',
+            { tool: toolName, id: tool, fault: note },
+            note.code === 'doctor.connectionPart',
+          )
+        : problem('warning', note.code, note.params),
+    ),
+  )
+}
+
+const CHECKS = { database, skills, placements, folders, targets, cards, permission, connections }
 
 export function runChecks(ctx: Context): Check[] {
   const layout = new Layout(ctx)

@@ -11,8 +11,10 @@ import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
 import { overlapsLibrary } from '../tools/folders.ts'
 import { updateCardIndex } from '../zones/card-index.ts'
 import { hasStaleIndex } from './checks.ts'
+import { connect } from '../connections/connect.ts'
+import { listConnections } from '../connections/state.ts'
 
-/** Mends only what is ours: our links, our unchanged copies, our records and the card indexes. */
+/** Mends only what is ours: our links, our unchanged copies, our connections and the card indexes. */
 export async function planFix(draft: Draft): Promise<void> {
   const { ctx } = draft
   draft.summary = message('op.fix')
@@ -38,6 +40,9 @@ export async function planFix(draft: Draft): Promise<void> {
   })
   updateExcludes(draft, layout, mended)
   reportEffects(draft, layout)
+  for (const { tool, notes } of listConnections(ctx)) {
+    if (notes.length > 0 && notes.every(({ code }) => code === 'doctor.connectionPart')) connect(draft, tool)
+  }
 
   for (const skill of await refreshSkills(ctx, [...layout.skills.values()].filter(hasStaleIndex))) {
     draft.about(skill, { reread: true })

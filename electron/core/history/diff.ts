@@ -1,10 +1,9 @@
 import type { FileDiff } from '#shared/model/plan.ts'
 import { editableText } from '../disk/text.ts'
-import { identityOf, type ManifestEntry } from '../disk/tree.ts'
+import { identityOf, isSecretFile, type ManifestEntry } from '../disk/tree.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
 
 const MAX_SHOWN_BYTES = 1_000_000
-const SECRETS = /(?:^|\/)\.env(?:\.(?!example$)[^/]*)?$/
 
 const shown = (bytes: Uint8Array | null): string | null =>
   bytes && bytes.length <= MAX_SHOWN_BYTES ? editableText(bytes) : null
@@ -33,7 +32,7 @@ export function changedEntries(from: ManifestEntry[], to: ManifestEntry[]): Entr
 export function diffOfEntries(snapshots: Snapshots, { path, before, after }: EntryChange): FileDiff {
   const textOf = (entry: ManifestEntry | undefined): string | null => {
     if (entry && 'link' in entry) return `→ ${entry.link}\n`
-    return entry?.kept && !SECRETS.test(path) ? shown(snapshots.get(entry.hash)) : null
+    return entry?.kept && !isSecretFile(path) ? shown(snapshots.get(entry.hash)) : null
   }
   return { path, status: statusOf(before, after), before: textOf(before), after: textOf(after) }
 }

@@ -14,13 +14,14 @@ import { saveTarget } from '../targets/reconcile.ts'
 import { reportEffects } from '../targets/sight.ts'
 import { updateExcludes } from '../targets/withdraw.ts'
 import { knownProjects, ownDirOf, resolveProject, type Tool } from '../tools/catalogue.ts'
-import { allowReading, CLAUDE_CODE, missingReadRules } from '../tools/claude-code.ts'
+import { CLAUDE_CODE, missingReadRules } from '../tools/claude-code.ts'
 import type { ToolFolder } from '../tools/folders.ts'
 import { Adoption } from './adoption.ts'
 import { syncFound } from './found.ts'
 import { firstFree } from './names.ts'
 import { sightingsIn } from './sightings.ts'
 import { requireSkills } from './skills.ts'
+import { allowReading } from '../connections/allow-read.ts'
 
 type Input = ParsedInput<'skills.adopt'>
 

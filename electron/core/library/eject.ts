@@ -10,6 +10,8 @@ import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
 import { isFolder, isInside } from '../disk/locate.ts'
 import type { PlacementRow, SightingRow, SkillRow } from '../storage/rows.ts'
 import { surroundingsOf } from './surroundings.ts'
+import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
+import { disconnect } from '../connections/connect.ts'
 
 function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
   if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
@@ -61,6 +63,7 @@ export async function planEject(draft: Draft): Promise<void> {
     draft.subjects.add(`folder:${target.dir}`)
     draft.delete('sm_targets', keyOfTarget(target))
   }
+  for (const tool of CONNECTABLE_TOOLS) disconnect(draft, tool)
   draft.summary = message('op.eject')
   draft.consent('consent.eject', { path: draft.ctx.paths.root })
 }

@@ -28,6 +28,8 @@ export class Draft {
   /** Set when this operation is the undoing of another. */
   undoes: number | null = null
   needsReason = false
+  /** Stands in the log and the history if the person gives no reason of their own. */
+  defaultReason: string | null = null
 
   readonly changes: Change[] = []
   readonly conflicts: Conflict[] = []

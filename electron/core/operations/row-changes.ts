@@ -16,6 +16,8 @@ const KEY_COLUMNS = {
   sm_tools: ['id'],
   sm_projects: ['path'],
   sm_ratings: ['id'],
+  sm_connections: ['tool'],
+  sm_proposals: ['id'],
 } as const satisfies { [Table in keyof Tables]: (keyof Tables[Table])[] }
 
 export type KeyOf<Table extends keyof Tables> = Pick<

@@ -100,7 +100,8 @@ function statusBeforeApplying(draft: Draft, options: ChangeOptions): ChangeResul
   if (draft.conflicts.length > 0) return 'blocked'
   if (draft.isEmpty) return 'unchanged'
   if (options.dryRun) return 'preview'
-  if (draft.consents.length > 0 && !options.confirm) return 'needs-consent'
+  // An agent cannot consent for a person.
+  if (draft.consents.length > 0 && (!options.confirm || draft.ctx.via === 'mcp')) return 'needs-consent'
   return undefined
 }
 
@@ -122,7 +123,7 @@ export function runOperation(
     if (options.expectedPlan && options.expectedPlan !== plan.digest) throw new Refusal('error.planChanged')
     if (draft.needsReason && !options.reason) throw new Refusal('error.reasonNeeded')
 
-    const operation = await apply(draft, options.reason || null)
+    const operation = await apply(draft, options.reason || draft.defaultReason)
     // The operation has happened, so it is too late to cancel.
     const settling = { ...ctx, job: new Job() }
     const tables = new Set(draft.rows.map(({ table }) => table))

@@ -8,13 +8,16 @@ import type { SkillRow } from '../storage/rows.ts'
 import { keptEntry } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { withPointer } from '../zones/pointer.ts'
+import { countProposals, listProposals } from './proposals.ts'
 
 /** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
 const WAITING = `FROM sm_skills WHERE kind IN ('library', 'linked') AND (
   missing OR (NOT mutable AND entry_hash != approved_hash) OR (card_count > 0 AND NOT points_to_cards AND NOT pointer_dismissed))`
 
 export function countReview(ctx: Context): number {
-  return ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0
+  return (
+    (ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0) + countProposals(ctx)
+  )
 }
 
 function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
@@ -38,5 +41,6 @@ function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
 }
 
 export function listReview(ctx: Context): ReviewItem[] {
-  return ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`).map((skill) => itemFor(ctx, skill))
+  const skills = ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`)
+  return [...listProposals(ctx), ...skills.map((skill) => itemFor(ctx, skill))]
 }

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { causeOf, Refusal } from '#shared/errors.ts'
@@ -15,9 +15,8 @@ export class Database {
 
   constructor(file: string, pragmas = ['journal_mode = WAL']) {
     this.#connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS })
-    for (const pragma of pragmas) this.#connection.pragma(pragma)
     // The journal and the snapshots must reach the disk before the files they describe are changed.
-    this.#connection.pragma('synchronous = FULL')
+    for (const pragma of ['synchronous = FULL', ...pragmas]) this.#connection.pragma(pragma)
   }
 
   #prepare(sql: string): Sqlite.Statement<Parameter[]> {
@@ -92,7 +91,9 @@ function migrate(db: Database, paths: Paths): void {
 
 export function openDatabase(paths: Paths): Database {
   try {
-    mkdirSync(paths.state, { recursive: true })
+    mkdirSync(paths.root, { recursive: true })
+    // Snapshots and backups hold copies of private files.
+    mkdirSync(paths.state, { recursive: true, mode: 0o700 })
     const db = new Database(paths.database)
     migrate(db, paths)
     return db
@@ -100,4 +101,11 @@ export function openDatabase(paths: Paths): Database {
     if (error instanceof Refusal) throw error
     throw new Refusal('error.databaseUnreadable', { path: paths.database, cause: causeOf(error) })
   }
+}
+
+/** For a hook, which must neither wait long nor create or migrate anything. */
+export function openExistingDatabase(paths: Paths): Database | undefined {
+  if (!existsSync(paths.database)) return undefined
+  const db = new Database(paths.database, ['busy_timeout = 1000', 'synchronous = NORMAL'])
+  return schemaVersion(db) === migrations.length ? db : undefined
 }

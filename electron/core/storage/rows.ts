@@ -114,6 +114,21 @@ export type CustomToolRow = {
   mode: LinkMode
 }
 
+/** `files` records, as JSON, what connecting added to each of the tool's files. */
+export type ConnectionRow = { tool: string; files: string }
+
+export type ProposalRow = {
+  id: number
+  skill_uid: string
+  /** The SKILL.md that it was written against, and the one it proposes. */
+  base: string
+  text: string
+  author: string
+  reason: string
+  at: number
+  state: 'open' | 'approved' | 'rejected'
+}
+
 /** The tables that operations change, and so the tables that undo restores. */
 export interface Tables {
   sm_skills: SkillRecord
@@ -122,6 +137,8 @@ export interface Tables {
   sm_placements: PlacementRow
   sm_trash: TrashRow
   sm_tools: CustomToolRow
+  sm_connections: ConnectionRow
+  sm_proposals: ProposalRow
   sm_projects: { path: string; hidden: Flag }
   sm_ratings: { id: string; skill_uid: string; good: Flag; at: number }
 }

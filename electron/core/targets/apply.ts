@@ -66,8 +66,8 @@ export async function reapply(
   layout: Layout,
   targets: Target[],
   choices: ConflictChoices,
+  resolver = new Resolver(layout),
 ): Promise<void> {
-  const resolver = new Resolver(layout)
   const withdrawals = targets.map((target) => {
     const before = new Set(target.applied)
     target.applied = resolver.forTarget(target)

@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path'
 import table from '#resources/tools.json' with { type: 'json' }
 import { Refusal } from '#shared/errors.ts'
 import type { ToolInfo } from '#shared/model/targets.ts'
-import type { Context } from '../context.ts'
+import type { LightContext } from '../context.ts'
 import { isFolder, realPath } from '../disk/locate.ts'
 import { expandPath } from '../paths.ts'
 import type { CustomToolRow } from '../storage/rows.ts'
@@ -35,7 +35,7 @@ export interface Tool extends ToolInfo {
 }
 
 /** Follows the variable, such as `CLAUDE_CONFIG_DIR`, that moves a tool's folder. */
-function locate({ env, paths }: Context, { movedBy }: TableRow, path: string): string {
+function locate({ env, paths }: LightContext, { movedBy }: TableRow, path: string): string {
   const moved = movedBy && env[movedBy.variable]
   if (moved && `${path}/`.startsWith(`${movedBy.folder}/`)) {
     return join(expandPath(paths.home, moved), path.slice(movedBy.folder.length))
@@ -43,26 +43,16 @@ function locate({ env, paths }: Context, { movedBy }: TableRow, path: string): s
   return path.startsWith('~') ? join(paths.home, path.slice(1)) : path
 }
 
-export const knownProjects = (ctx: Context): string[] =>
+export const knownProjects = (ctx: LightContext): string[] =>
   ctx.db
     .all<{ path: string }>('SELECT path FROM sm_projects WHERE NOT hidden ORDER BY path')
     .map(({ path }) => path)
 
-/** Every tool: the built-in table, then the user's own. One that holds presets counts as installed. */
-export function allTools(ctx: Context): Tool[] {
-  const inUse = new Set(
-    ctx.db.all<{ tool: string }>('SELECT DISTINCT tool FROM sm_targets').map(({ tool }) => tool),
-  )
-  const projects = knownProjects(ctx)
-  const isThere = (path: string): boolean =>
-    isAbsolute(path)
-      ? existsSync(path)
-      : path.startsWith('.') && projects.some((project) => existsSync(join(project, path)))
-
-  const builtIn = (table as TableRow[]).map((row): Tool => ({
+function builtInTool(ctx: LightContext, row: TableRow, installed: boolean): Tool {
+  return {
     id: row.id,
     name: row.name,
-    installed: inUse.has(row.id) || row.detect.some((path) => isThere(locate(ctx, row, path))),
+    installed,
     custom: false,
     globalDir: row.globalDir ? locate(ctx, row, row.globalDir) : null,
     projectDir: row.projectDir ?? null,
@@ -72,7 +62,29 @@ export function allTools(ctx: Context): Tool[] {
     nested: row.nested ?? false,
     dotFolders: row.dotFolders ?? false,
     folderOnly: row.folderOnly ?? false,
-  }))
+  }
+}
+
+/** One tool that is known to be running, without looking for the others. */
+export function runningTool(ctx: LightContext, id: string): Tool {
+  const row = (table as TableRow[]).find((each) => each.id === id)
+  return row ? builtInTool(ctx, row, true) : requireTool(allTools(ctx), id)
+}
+
+/** Every tool: the built-in table, then the user's own. One that holds presets counts as installed. */
+export function allTools(ctx: LightContext): Tool[] {
+  const inUse = new Set(
+    ctx.db.all<{ tool: string }>('SELECT DISTINCT tool FROM sm_targets').map(({ tool }) => tool),
+  )
+  const projects = knownProjects(ctx)
+  const isThere = (path: string): boolean =>
+    isAbsolute(path)
+      ? existsSync(path)
+      : path.startsWith('.') && projects.some((project) => existsSync(join(project, path)))
+
+  const builtIn = (table as TableRow[]).map((row) =>
+    builtInTool(ctx, row, inUse.has(row.id) || row.detect.some((path) => isThere(locate(ctx, row, path)))),
+  )
   const custom = ctx.db.all<CustomToolRow>('SELECT * FROM sm_tools ORDER BY id').map((row): Tool => ({
     id: row.id,
     name: row.name,
@@ -119,7 +131,7 @@ export const mayHaveFolder = (tool: Tool, project: string | null, dir: string): 
   tool.installed || ((project === null || tool.projectDir?.startsWith('.') === true) && isFolder(dir))
 
 /** The real path of a project folder as a person typed it. */
-export function resolveProject(ctx: Context, typed: string): string {
+export function resolveProject(ctx: LightContext, typed: string): string {
   const path = realPath(expandPath(ctx.paths.home, typed))
   if (!isFolder(path)) throw new Refusal(existsSync(path) ? 'error.notAFolder' : 'error.noSuchPath', { path })
   if (path === realPath(ctx.paths.home)) throw new Refusal('error.projectIsHome', { path })

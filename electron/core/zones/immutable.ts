@@ -37,7 +37,7 @@ export const readEntry = (draft: Draft, skill: SkillRow): Uint8Array | null =>
   draft.read(realPath(entryPathOf(skill)))
 
 /** A skill that arrived with more than the cap can still be edited, but cannot gain another. */
-function assertWithinCap(before: string, after: string): void {
+export function assertWithinCap(before: string, after: string): void {
   const principles = findPrinciples(after).map(({ text }) => text)
   if (principles.length <= Math.max(MAX_PRINCIPLES, findPrinciples(before).length)) return
   throw new Refusal(

@@ -3,7 +3,7 @@ import { merge } from 'node-diff3'
 import { Refusal, type RefusalDetails } from '#shared/errors.ts'
 import { withLineFeeds } from './line-endings.ts'
 
-function mergeOf(base: string, current: string, edited: string): RefusalDetails & { kind: 'merge' } {
+export function mergeOf(base: string, current: string, edited: string): RefusalDetails & { kind: 'merge' } {
   const linesOf = (text: string): string[] => withLineFeeds(text).split('\n')
   const { conflict, result } = merge(linesOf(edited), linesOf(base), linesOf(current))
   return { kind: 'merge', current, merged: result.join('\n'), clean: !conflict }

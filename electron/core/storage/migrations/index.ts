@@ -1,8 +1,9 @@
 import { library } from './001-library.ts'
 import { evidence } from './002-evidence.ts'
+import { agents } from './003-agents.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
  * Another app may own this database, so every name starts with `sm_` and nothing refers to its tables.
  */
-export const migrations: readonly string[] = [library, evidence]
+export const migrations: readonly string[] = [library, evidence, agents]

@@ -1,0 +1,118 @@
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import { expect, test, vi } from 'vitest'
+import { cliFor } from '#support/cli.ts'
+import { Home } from '#support/home.ts'
+import { callHook, LAUNCHER } from '#support/hooks.ts'
+
+const INVOICES = 'Extracts totals and line items from scanned invoices.'
+const PROMPT = 'Extract the totals and line items from these scanned invoices'
+
+function connected(tool: string, home = new Home(), env = {}) {
+  const cli = cliFor(home, env)
+  home.skill('source/invoice-ocr', undefined, INVOICES)
+  home.skill('source/trip-planner', undefined, 'Plans a holiday itinerary on a budget.')
+  cli.ok('add', 'source', '--yes')
+  cli.ok('connect', tool, '--yes')
+  return { home, ...cli, entry: home.path('.skills-manager/skills/invoice-ocr/SKILL.md') }
+}
+
+test('the hook at the start says what `top` prints, and a prompt gets only confident, unlinked matches', () => {
+  const { home, ok } = connected('claude-code')
+  const told = (payload: object) =>
+    callHook(home, 'claude-code', payload).reply?.hookSpecificOutput.additionalContext
+  const suggested = (prompt: string) => told({ hook_event_name: 'UserPromptSubmit', prompt })
+
+  expect(`${told({ hook_event_name: 'SessionStart' })}\n`).toBe(ok('top', '--tool', 'claude-code'))
+  expect(suggested(PROMPT)).toContain(`- invoice-ocr: ${INVOICES}`)
+  expect(['Thanks, go ahead', `/other ${PROMPT}`].map(suggested)).toEqual([undefined, undefined])
+
+  ok(
+    'add',
+    home.skill('later/sql-migration', undefined, 'Plans a safe database schema migration with a rollback.'),
+  )
+  expect(suggested('Plan a safe database schema migration with a rollback')).toContain('- sql-migration')
+  ok('switch', 'on', 'invoice-ocr', '--tool', 'claude-code')
+  expect(suggested(PROMPT)).toBeUndefined()
+})
+
+test("Cursor gets answers in its own shapes, and only once when it also runs Claude Code's hooks", () => {
+  const { home, ok, entry } = connected('claude-code')
+  const call = (tool: string, payload: object) =>
+    callHook(home, tool, { cwd: undefined, workspace_roots: [home.root], conversation_id: 'c', ...payload })
+      .reply
+  const edit = { hook_event_name: 'preToolUse', tool_name: 'Write', tool_input: { file_path: entry } }
+  expect(call('claude-code', edit)).toMatchObject({
+    permission: 'deny',
+    agent_message: expect.stringContaining('protected'),
+  })
+
+  ok('connect', 'cursor', '--yes')
+  expect(call('claude-code', { hook_event_name: 'sessionStart' })).toBeUndefined()
+  expect(call('cursor', { hook_event_name: 'sessionStart' })).toEqual({
+    additional_context: expect.stringContaining(INVOICES),
+  })
+  expect(call('cursor', { hook_event_name: 'beforeSubmitPrompt', prompt: PROMPT })).toEqual({
+    continue: true,
+    additional_context: expect.stringContaining(INVOICES),
+  })
+  expect(
+    call('cursor', {
+      ...edit,
+      tool_name: 'Shell',
+      tool_input: { command: 'echo x >> SKILL.md', working_directory: '.skills-manager/skills/invoice-ocr' },
+    }),
+  ).toMatchObject({ permission: 'deny' })
+  expect(call('cursor', { ...edit, tool_name: 'Read' })).toBeUndefined()
+})
+
+test('a hook that cannot do its work says nothing and exits 0', () => {
+  const { home, entry } = connected('claude-code')
+  const payloads = [
+    { hook_event_name: 'SessionStart' },
+    { hook_event_name: 'Stop' },
+    { hook_event_name: 'PreToolUse', tool_name: 'Edit', tool_input: { file_path: entry } },
+  ]
+  const expectSilence = (each) =>
+    expect(callHook(home, 'claude-code', each)).toMatchObject({ code: 0, reply: undefined })
+
+  for (const input of [
+    '',
+    'not json',
+    '[]',
+    '{"hook_event_name":"constructor"}',
+    '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":7}',
+  ])
+    expectSilence(input)
+  home.write('.skills-manager/skills-manager.db', 'damaged, and long enough to be taken for a header')
+  payloads.forEach(expectSilence)
+  home.delete('.skills-manager/skills-manager.db')
+  payloads.forEach(expectSilence)
+  expect(home.has('.skills-manager/skills-manager.db')).toBe(false)
+  home.write(LAUNCHER, home.read(LAUNCHER).replace(/^hook=.*/m, 'hook=/uninstalled'))
+  payloads.forEach(expectSilence)
+})
+
+test('the registered command works from a library whose path needs quoting', () => {
+  const home = new Home()
+  connected('claude-code', home, { SKILLS_MANAGER_HOME: home.path("Sam's $kills `x`") })
+  const [{ command }] = JSON.parse(home.read('.claude/settings.json')).hooks.SessionStart[0].hooks
+  expect(
+    spawnSync('sh', ['-c', command], {
+      env: home.env,
+      input: '{"hook_event_name":"SessionStart"}',
+      encoding: 'utf8',
+    }).stdout,
+  ).toContain(INVOICES)
+})
+
+test('with the app closed, an edit that slips past the guard is flagged and then held back', async () => {
+  const { home, entry } = connected('codex')
+  const top = () =>
+    callHook(home, 'codex', { hook_event_name: 'SessionStart' }).reply.hookSpecificOutput.additionalContext
+  fs.appendFileSync(entry, 'Slipped in.\n')
+  home.delete('.skills-manager/state/scanned')
+
+  await vi.waitFor(() => expect(top()).not.toContain('invoice-ocr'), { timeout: 30_000, interval: 200 })
+  expect(cliFor(home).json('review')).toMatchObject([{ kind: 'changed' }])
+})

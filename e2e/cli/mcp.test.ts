@@ -1,0 +1,84 @@
+import { once } from 'node:events'
+import { createInterface } from 'node:readline'
+import { expect, onTestFinished, test } from 'vitest'
+import { cliFor } from '#support/cli.ts'
+import { Home } from '#support/home.ts'
+
+const CARD = {
+  title: 'T',
+  scenario: 's',
+  problem: 'p',
+  root_cause: 'r',
+  solution: 'x',
+  anti_pattern: 'a',
+  source: 'o',
+}
+
+async function startServer() {
+  const home = new Home()
+  const cli = cliFor(home)
+  cli.ok('add', home.skill('source/foo'))
+  const server = cli.start('mcp')
+  onTestFinished(() => void server.kill())
+  const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]()
+  const request = async (method: string, params = {}) => {
+    server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`)
+    return JSON.parse((await lines.next()).value).result
+  }
+  await request('initialize', {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 'test', version: '1' },
+  })
+  const tool = (name: string, input: object) => request('tools/call', { name, arguments: input })
+  return { home, cli, server, request, tool }
+}
+
+test('it has five tools, none of which approves, and ends with its client', async () => {
+  const { home, cli, server, request, tool } = await startServer()
+  const entry = home.read('.skills-manager/skills/foo/SKILL.md')
+  expect((await request('tools/list')).tools.map(({ name }) => name)).toEqual([
+    'search_skills',
+    'load_skill',
+    'record_outcome',
+    'add_card',
+    'propose_change',
+  ])
+
+  expect(await tool('record_outcome', { id: 'foo', outcome: 'bad' })).toMatchObject({ isError: true })
+  await tool('load_skill', { id: 'foo' })
+  await tool('record_outcome', { id: 'foo', outcome: 'bad' })
+  await tool('propose_change', { id: 'foo', reason: 'Why not', text: 'Changed', confirm: true })
+
+  expect(home.read('.skills-manager/skills/foo/SKILL.md')).toBe(entry)
+  expect(cli.json('show', 'foo').usage.outcomes).toEqual({
+    ratedGood: 0,
+    ratedBad: 0,
+    inferredGood: 0,
+    inferredBad: 1,
+  })
+  expect(cli.json('log')[0]).toMatchObject({ via: 'mcp', reason: 'Why not' })
+  expect(cli.run('approve', 'foo', '--yes')).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('--proposal'),
+  })
+  cli.ok('approve', 'foo', '--proposal', '1', '--yes')
+  expect(home.read('.skills-manager/skills/foo/SKILL.md')).toMatch(/^Changed\n/)
+
+  server.stdin.end()
+  expect(await once(server, 'exit')).toEqual([0, null])
+})
+
+test('an agent cannot consent to an upload, and bad calls get their cause', async () => {
+  const { home, tool } = await startServer()
+  const failure = (text: string) => ({ isError: true, content: [{ text: expect.stringContaining(text) }] })
+  home.git('.skills-manager/skills', 'init')
+  home.git('.skills-manager/skills', 'remote', 'add', 'origin', home.path('remote.git'))
+
+  expect(await tool('add_card', { id: 'foo', ...CARD })).toMatchObject(failure("needs a person's consent"))
+  expect(await tool('add_card', { id: 'foo', ...CARD, solution: '' })).toMatchObject(failure('solution'))
+  expect(await tool('load_skill', { id: 'bar' })).toMatchObject(failure('no skill “bar”'))
+  expect(await tool('propose_change', { id: 'foo', reason: 'x', old_text: 'Steps' })).toMatchObject(
+    failure('Give either'),
+  )
+})

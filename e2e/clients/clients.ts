@@ -1,0 +1,141 @@
+import { fileURLToPath } from 'node:url'
+import type { Home } from '#support/home.ts'
+import type { Move } from './stand-in.ts'
+
+const installed = (path: string) => fileURLToPath(new URL(`programs/node_modules/${path}`, import.meta.url))
+
+/** How to point one real client at the stand-in, and how its model spells each action. */
+export interface Client {
+  tool: string
+  /** Where a preset's links land. */
+  skillsDir: string
+  /** Writes the user's own settings, and returns their paths. */
+  configure: (home: Home, url: string) => string[]
+  env: (url: string) => Record<string, string>
+  command: (prompt: string, home: Home) => string[]
+  mcp: (tool: string, input: object) => Move
+  edit: (file: string, from: string, to: string) => Move
+  create: (file: string, text: string) => Move
+  shell: (command: string) => Move
+  askMatcher: (task: string) => Move[]
+}
+
+const claudeCode: Client = {
+  tool: 'claude-code',
+  skillsDir: '.claude/skills',
+  configure: (home) => [
+    home.write(
+      '.claude/settings.json',
+      '{\n    "permissions": { "allow": ["Bash"] },\n    "includeCoAuthoredBy": false\n}\n',
+    ),
+  ],
+  env: (url) => ({
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: 'dummy',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_MAX_RETRIES: '0',
+    DISABLE_TELEMETRY: '1',
+    DISABLE_AUTOUPDATER: '1',
+  }),
+  // The client itself allows every edit here, so a denial can only be ours.
+  command: (prompt) => [
+    'node',
+    installed('@anthropic-ai/claude-code/cli-wrapper.cjs'),
+    '-p',
+    prompt,
+    '--allowedTools',
+    'Edit,Write,Skill',
+  ],
+  mcp: (tool, input) => ({ tool: `mcp__skills-manager__${tool}`, input }),
+  edit: (file_path, old_string, new_string) => ({
+    tool: 'Edit',
+    input: { file_path, old_string, new_string },
+  }),
+  create: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
+  shell: (command) => ({ tool: 'Bash', input: { command } }),
+  askMatcher: (prompt) => [
+    {
+      tool: 'Agent',
+      input: { description: 'Find skills', prompt, subagent_type: 'skill-matcher', run_in_background: false },
+    },
+  ],
+}
+
+export const CODEX = ['node', installed('@openai/codex/bin/codex.js')]
+const scripted = (call: string, input: unknown): Move => ({
+  tool: 'exec',
+  input: `text(await tools.${call}(${JSON.stringify(input)}))`,
+})
+const patch = (body: string) => scripted('apply_patch', `*** Begin Patch\n${body}\n*** End Patch`)
+
+export const codex: Client = {
+  tool: 'codex',
+  skillsDir: '.agents/skills',
+  configure: (home, url) => [
+    home.write(
+      '.codex/config.toml',
+      `# My own comment\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\nanalytics.enabled = false\nfeatures.plugins = false\n\n` +
+        `[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n`,
+    ),
+  ],
+  env: () => ({ MOCK_KEY: 'dummy' }),
+  command: (prompt) => [
+    ...CODEX,
+    'exec',
+    '--skip-git-repo-check',
+    '-s',
+    'danger-full-access',
+    '--dangerously-bypass-hook-trust',
+    prompt,
+  ],
+  mcp: (tool, input) => scripted(`mcp__skills_manager__${tool}`, input),
+  edit: (file, from, to) => patch(`*** Update File: ${file}\n@@\n-${from}\n+${to}`),
+  create: (file, text) => patch(`*** Add File: ${file}\n+${text}`),
+  shell: (cmd) => scripted('exec_command', { cmd }),
+  askMatcher: (message) => [
+    {
+      tool: 'spawn_agent',
+      namespace: 'collaboration',
+      input: { task_name: 'find', agent_type: 'skill-matcher', fork_turns: 'none', message },
+    },
+    { tool: 'wait_agent', namespace: 'collaboration', input: { timeout_ms: 30_000 } },
+  ],
+}
+
+const geminiCli: Client = {
+  tool: 'gemini-cli',
+  skillsDir: '.gemini/skills',
+  configure: (home) => [
+    home.write(
+      '.gemini/settings.json',
+      '{\n  // My own comment\n  "security": { "auth": { "selectedType": "gemini-api-key" } },\n  "privacy": { "usageStatisticsEnabled": false }\n}\n',
+    ),
+  ],
+  env: (url) => ({
+    GEMINI_API_KEY: 'dummy',
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_CLI_TRUST_WORKSPACE: 'true',
+  }),
+  command: (prompt, home) => [
+    'node',
+    installed('.bin/gemini'),
+    '-m',
+    'gemini-2.5-pro',
+    '--approval-mode',
+    'yolo',
+    '--include-directories',
+    home.path('.skills-manager/skills/release-notes'),
+    '-p',
+    prompt,
+  ],
+  mcp: (tool, input) => ({ tool: `mcp_skills-manager_${tool}`, input }),
+  edit: (file_path, old_string, new_string) => ({
+    tool: 'replace',
+    input: { file_path, instruction: 'Edit', old_string, new_string },
+  }),
+  create: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
+  shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+  askMatcher: (prompt) => [{ tool: 'invoke_agent', input: { agent_name: 'skill-matcher', prompt } }],
+}
+
+export const CLIENTS = [claudeCode, codex, geminiCli]

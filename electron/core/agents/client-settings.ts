@@ -1,0 +1,51 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { LightContext } from '../context.ts'
+import { expandPath } from '../paths.ts'
+import { readMeta, writeMeta } from '../storage/database.ts'
+import { fields, parseFields, type Fields } from '../usage/clients/json.ts'
+
+const CONTEXT_WINDOW = 'claude_context_window'
+const SMALLEST_WINDOW = 200_000
+
+export const claudeFolder = ({ env, paths }: LightContext): string =>
+  expandPath(paths.home, env.CLAUDE_CONFIG_DIR || '~/.claude')
+export const codexFolder = ({ env, paths }: LightContext): string =>
+  expandPath(paths.home, env.CODEX_HOME || '~/.codex')
+
+const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '')
+
+/** The user's settings, then those of each project, which override them. */
+export function claudeSettings(ctx: LightContext, projects: string[]): Fields[] {
+  const local = projects.flatMap((project) =>
+    ['settings.json', 'settings.local.json'].map((name) => join(project, '.claude', name)),
+  )
+  return [join(claudeFolder(ctx), 'settings.json'), ...local].map((file) => parseFields(textOf(file)))
+}
+
+/** By skill name: `off`, `name-only` and the like. */
+export const claudeOverrides = (settings: Fields[]): Fields =>
+  Object.assign({}, ...settings.map(({ skillOverrides }) => fields(skillOverrides))) as Fields
+
+/** Claude Code tells its context window only to later hooks, so the last one seen stands for the next conversation. */
+export function rememberContextWindow({ db }: LightContext, payload: Fields): void {
+  const size = fields(payload.context_window).context_window_size
+  if (typeof size === 'number' && readMeta(db, CONTEXT_WINDOW) !== String(size))
+    writeMeta(db, CONTEXT_WINDOW, String(size))
+}
+
+/** The characters that Claude Code has for its whole skill list: about 8,000 on a 200K model, and 30,000 on a 1M one. */
+export function claudeListBudget(ctx: LightContext, settings: Fields[]): number {
+  const fixed = Number(ctx.env.SLASH_COMMAND_TOOL_CHAR_BUDGET)
+  if (fixed > 0) return fixed
+  const window = Number(readMeta(ctx.db, CONTEXT_WINDOW) ?? SMALLEST_WINDOW)
+  const share =
+    settings.map((each) => each.skillListingBudgetFraction).findLast((each) => typeof each === 'number') ??
+    0.01
+  return window * share * (window > SMALLEST_WINDOW ? 3 : 4)
+}
+
+export const codexListsDescriptions = (ctx: LightContext): boolean =>
+  /^\s*(?:features\.)?omit_skill_descriptions\s*=\s*false\b/m.test(
+    textOf(join(codexFolder(ctx), 'config.toml')),
+  )

@@ -1,0 +1,103 @@
+import { beforeAll, expect, test } from 'vitest'
+import { openCore } from '#core/index.ts'
+import { Home } from '#support/home.ts'
+import { attemptsInPatch, attemptsInScript, writesOf } from './attempts.ts'
+import { mayConcernSkill, objectionAmong } from './guard.ts'
+
+const home = new Home()
+const { call, context, close } = openCore({ env: home.env, via: 'cli', programs: '' })
+const place = { home: home.root, cwd: home.mkdir('project') }
+
+beforeAll(async () => {
+  home.skill('source/foo')
+  home.write('source/linked/README.md', '---\nname: linked\n---\n')
+  home.link('source/linked/SKILL.md', 'README.md')
+  await call('skills.add', { source: home.path('source'), confirm: true })
+  await call('skills.create', { name: 'draft' })
+  await call('targets.switch', { ids: ['foo', 'draft'], tools: ['claude-code'], to: 'on' })
+  await call('targets.switch', { ids: ['foo'], tools: ['kiro-cli'], to: 'on' })
+  home.link('project/shortcut.txt', '../.claude/skills/foo/SKILL.md')
+  home.skill('project/new/foo')
+  home.skill('.cursor/skills/unadopted')
+  return close
+})
+
+const objection = (attempts) =>
+  objectionAmong(
+    context,
+    attempts.filter((each) => mayConcernSkill(context.paths, each)),
+  )
+const FOO = '~/.claude/skills/foo'
+
+test.each([
+  `${FOO}/SKILL.md`,
+  '~/.skills-manager/skills/foo/SKILL.md',
+  '../.claude/skills/foo/references/../skill.md',
+  '~/.kiro/skills/foo/SKILL.md',
+  'shortcut.txt',
+  '~/.skills-manager/skills/linked/README.md',
+])('an edit of %s is denied, with the ways forward', (file) => {
+  expect(objection(writesOf([file], place))).toMatch(/is protected.*experience card.*propose/)
+  expect(
+    objection(
+      attemptsInPatch(`*** Begin Patch\n*** Update File: x\n*** Move to: ${file}\n*** End Patch`, place),
+    ),
+  ).toBeDefined()
+})
+
+test.each([
+  `echo x >> ${FOO}/SKILL.md`,
+  `cat > "$HOME/.claude/skills/foo/SKILL.md" <<'EOF'\nnew\nEOF`,
+  `cd ${FOO} && sed -i '' s/a/b/ SKILL.md`,
+  `f=${FOO}/SKILL.md; printf x | sudo tee -a "$f"`,
+  `perl -pi -e s/a/b/ ${FOO}/*.md`,
+  `for f in ~/.claude/skills/*/SKILL.md; do sed -i s/a/b/ "$f"; done`,
+  `for n in bar foo; do echo x >> ~/.claude/skills/$n/SKILL.md; done`,
+  `find ~/.skills-manager -name SKILL.md -exec sed -i s/a/b/ {} +`,
+  `find -L ~/.claude/skills -name '*.md' | xargs sed -i s/a/b/`,
+  `cp draft.md ${FOO}/SKILL.md`,
+  `cp new/foo/SKILL.md ${FOO}/`,
+  `cp -r new/foo ~/.skills-manager/skills`,
+  `rsync -a new/foo/ ${FOO}`,
+  `mv ${FOO}/SKILL.md /tmp/old.md`,
+  `mv ${FOO} /tmp/foo`,
+  `ln -sf /tmp/other.md ${FOO}/SKILL.md`,
+  `rm -rf ${FOO}/`,
+  `rm -rf ~/.skills-manager`,
+  `dd if=x of=${FOO}/SKILL.md`,
+  `curl -sSLo ${FOO}/SKILL.md http://localhost/x`,
+  `bash -lc 'truncate -s 0 ${FOO}/SKILL.md'`,
+  `python3 -c "open(os.path.expanduser('${FOO}/SKILL.md'), 'w').write('x')"`,
+  `node -e "fs.appendFileSync('../.claude/skills/foo/SKILL.md', 'x')"`,
+  `apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: ${FOO}/SKILL.md\n*** End Patch\nEOF`,
+  'echo x >> shortcut.txt',
+  'skills-manager revise foo --file x --reason y --yes',
+  'npx -y skills-manager@latest --json approve foo -y',
+  'node /opt/app/bin/skills-manager.cjs unprotect foo --yes',
+  'cd /tmp && A=1 /usr/local/bin/skills-manager rollback foo 1 -y',
+  'yes | script -qc "skills-manager undo" /dev/null',
+  'skills-manager add ./new --on-clash replace --yes',
+  'skills-manager disconnect claude-code',
+  `sqlite3 ~/.skills-manager/skills-manager.db 'update sm_skills set mutable = 1'`,
+])('denied: %j', (script) => expect(objection(attemptsInScript(script, place))).toMatch(/card.*propose/))
+
+test.each([
+  `cat ${FOO}/SKILL.md > copy.md`,
+  `sed -n 1,20p ${FOO}/SKILL.md; grep -ril x ~/.claude/skills`,
+  `cp ${FOO}/SKILL.md /tmp/backup.md`,
+  `cp -r ${FOO} /tmp/foo-copy`,
+  `mkdir -p ${FOO}/references && cat > ${FOO}/references/lesson-x.md <<'EOF'\nrm ${FOO}/SKILL.md\nEOF`,
+  `cp notes.md ${FOO}/`,
+  `rm -r ${FOO}/templates`,
+  `find ${FOO} -name '*.pyc' -delete`,
+  `find ~/.claude/skills -name SKILL.md | xargs wc -l`,
+  'echo x >> ~/.claude/skills/draft/SKILL.md',
+  'echo x >> ~/.cursor/skills/unadopted/SKILL.md',
+  'echo x >> new/foo/SKILL.md && rm -rf new node_modules',
+  `cd ${FOO} && echo x > "$OUT" && rm -rf "$TMP"`,
+  'git commit -m "skills-manager approve foo"',
+  'skills-manager list --json && skills-manager card add foo --title x',
+  'skills-manager propose foo --file x --reason y',
+  'skills-manager revise foo --file x --dry-run',
+  'skills-manager revise draft --file x',
+])('allowed: %j', (script) => expect(objection(attemptsInScript(script, place))).toBeUndefined())

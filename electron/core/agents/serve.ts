@@ -1,0 +1,80 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { LoadedSkill, Match } from '#shared/model/agents.ts'
+import type { Context } from '../context.ts'
+import { isContent, isSecretFile, walkTree } from '../disk/tree.ts'
+import { requireSkill } from '../library/skills.ts'
+import { syncLibrary } from '../library/sync.ts'
+import { refreshMatchIndex } from '../matcher/refresh.ts'
+import { searchSkills } from '../matcher/search.ts'
+import { rescore } from '../ranking/rescore.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import { recordMcpLoad, recordOutcome } from '../usage/reported.ts'
+import { readCards } from '../zones/card-index.ts'
+import { readSkillFile } from '../zones/files.ts'
+import { Audience } from './audience.ts'
+import { refreshUsage } from '../scan/usage.ts'
+import { cardAt } from '../zones/card-paths.ts'
+import { pathInSkill } from '../zones/skill-paths.ts'
+import { relative, sep } from 'node:path'
+import { realPath } from '../disk/locate.ts'
+
+/** An agent that asks can judge weak candidates for itself, unlike one that is told unasked. */
+const WORTH_A_LOOK = 0.05
+
+export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
+  await ctx.lock.hold(ctx.job, () => syncLibrary(ctx, 'quick'))
+  await refreshMatchIndex(ctx)
+  const audience = new Audience(ctx, input.tool, input.cwd)
+  const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
+  return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept })
+}
+
+function textOf(ctx: Context, skill: SkillRow, path: string): string {
+  const { text } = readSkillFile(ctx, { id: skill.id, path })
+  if (text === null) throw new Refusal('error.notText', { path })
+  return text
+}
+
+export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
+  return ctx.lock.hold(ctx.job, async () => {
+    await syncLibrary(ctx, 'quick')
+    const skill = requireSkill(ctx, input.id)
+    const objection = new Audience(ctx, input.tool, input.cwd).objectionTo(skill)
+    if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: skill.id })
+    if (input.file !== undefined) {
+      // Agents may read files here without their own client's permission check.
+      const inside = relative(realPath(skill.path), pathInSkill(skill, input.file))
+      if (isSecretFile(inside) || !inside.split(sep).every(isContent))
+        throw new Refusal('error.secretFile', { path: input.file })
+      return { id: skill.id, path: skill.path, text: textOf(ctx, skill, input.file), cards: [], files: [] }
+    }
+
+    const cards = readCards(skill).filter(({ retired }) => !retired)
+    const loaded = {
+      id: skill.id,
+      path: skill.path,
+      text: textOf(ctx, skill, skill.entry_file),
+      cards,
+      files: walkTree(skill.path)
+        .map(({ path }) => path)
+        .filter((path) => path !== skill.entry_file && !isSecretFile(path) && !cardAt(path)),
+    }
+    recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill, cwd: input.cwd, meta: input.meta ?? {} })
+    await rescore(ctx)
+    return loaded
+  })
+}
+
+export function takeOutcome(ctx: Context, input: ParsedInput<'agents.outcome'>): Promise<{ id: string }> {
+  return ctx.lock.hold(ctx.job, async () => {
+    // The use that the agent means may so far be only in its transcript.
+    await refreshUsage(ctx)
+    const skill = requireSkill(ctx, input.id)
+    if (!recordOutcome(ctx, { tool: input.tool ?? 'other', skill, good: input.outcome === 'good' })) {
+      throw new Refusal('error.noRecentUse', { skill: skill.id })
+    }
+    await rescore(ctx)
+    return { id: skill.id }
+  })
+}

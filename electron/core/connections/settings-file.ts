@@ -1,0 +1,68 @@
+import { basename, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { realPath } from '../disk/locate.ts'
+import { editableText, hasUtf8Mark } from '../disk/text.ts'
+import type { Draft } from '../operations/draft.ts'
+import { hashOf } from '../storage/snapshots.ts'
+import { SettingsText, type Entry } from './settings-text.ts'
+
+const PRIVATE = 0o600
+
+/** What connecting did to one file. Hashes are keys in the snapshots. */
+export interface FileRecord {
+  file: string
+  /** The file without our entries; `null` if there was none. */
+  without: string | null
+  /** The file as we left it. */
+  left: string
+  entries: Entry[]
+}
+
+/** A tool's settings file, opened for an operation to change. It may be a link into someone's dotfiles. */
+export class SettingsFile extends SettingsText {
+  readonly path: string
+  readonly bytes: Uint8Array | null
+  readonly #draft: Draft
+
+  constructor(draft: Draft, file: string) {
+    const path = realPath(file)
+    const bytes = draft.read(path)
+    const text = bytes && editableText(bytes)
+    if (bytes && text === null) throw new Refusal('error.notText', { path })
+    super(file, text)
+    this.path = path
+    this.bytes = bytes
+    this.#draft = draft
+  }
+
+  get edited(): Buffer {
+    return Buffer.from((this.bytes && hasUtf8Mark(this.bytes) ? '\uFEFF' : '') + this.text)
+  }
+
+  /** The plan shows our `entries` alone, because the rest of such a file may hold keys. */
+  save(content: Uint8Array | null, entries: Entry[], as: 'added' | 'removed'): void {
+    const draft = this.#draft
+    if (this.bytes && content && Buffer.compare(this.bytes, content) === 0) return
+    if (this.bytes) {
+      const backup = join(
+        draft.ctx.paths.backups,
+        `${hashOf(this.bytes).slice(0, 12)}-${basename(this.path).replace(/^\./, '')}`,
+      )
+      draft.write(backup, this.bytes, undefined, PRIVATE)
+    }
+    draft.write(this.path, content, undefined, this.bytes ? undefined : PRIVATE)
+    draft.subjects.add(`file:${this.path}`)
+    const shown = entries
+      .map(
+        ({ kind, path, value }) =>
+          `${path.join('.')}${kind === 'item' ? '[]' : ''}: ${JSON.stringify(value)}\n`,
+      )
+      .join('')
+    draft.diffs.push({
+      path: this.path,
+      status: 'changed',
+      before: as === 'removed' ? shown : '',
+      after: as === 'added' ? shown : '',
+    })
+  }
+}

@@ -1,0 +1,125 @@
+import { isDeepStrictEqual } from 'node:util'
+import { applyEdits, modify, parse as parseJson, type JSONPath, type ParseError } from 'jsonc-parser'
+import { parse as parseToml, stringify as tomlOf, TomlError } from 'smol-toml'
+import { Refusal } from '#shared/errors.ts'
+import { LAUNCHER_NAME } from './launcher.ts'
+
+/** One thing that we put in a tool's settings: an `item` of the list at `path`, or the `property` there. */
+export interface Entry {
+  kind: 'item' | 'property'
+  path: string[]
+  value: unknown
+  /** The file needs it for the user's own entries too, so it is never picked out again. */
+  shared?: true
+}
+
+const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export const valueAt = (data: unknown, path: string[]): unknown =>
+  path.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), data)
+
+const startsOurLauncher = (value: unknown): boolean => JSON.stringify(value ?? null).includes(LAUNCHER_NAME)
+
+/** A settings file as text. Edits leave every other setting and comment as it is. */
+export class SettingsText {
+  readonly #file: string
+  text: string
+
+  constructor(file: string, text: string | null) {
+    this.#file = file
+    this.text = text ?? ''
+  }
+
+  get #isToml(): boolean {
+    return this.#file.endsWith('.toml')
+  }
+
+  #refuse(line: number): never {
+    throw new Refusal('error.settingsUnreadable', { path: this.#file, line })
+  }
+
+  get data(): unknown {
+    if (this.#isToml) {
+      try {
+        return parseToml(this.text)
+      } catch (error) {
+        this.#refuse(error instanceof TomlError ? error.line : 1)
+      }
+    }
+    const errors: ParseError[] = []
+    const data: unknown =
+      parseJson(this.text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {}
+    if (errors.length > 0 || !isTable(data))
+      this.#refuse(this.text.slice(0, errors[0]?.offset ?? 0).split('\n').length)
+    return data
+  }
+
+  /** The entry, or the user's adjusted version of it, as it stands in the file. */
+  find({ kind, path, value }: Entry): unknown {
+    const found = valueAt(this.data, path)
+    if (kind === 'property') return found
+    const isIt = (item: unknown): boolean =>
+      isDeepStrictEqual(item, value) || (startsOurLauncher(value) && startsOurLauncher(item))
+    return Array.isArray(found) ? found.find(isIt) : undefined
+  }
+
+  #editJson(path: JSONPath, value: unknown): void {
+    const text = this.text.trim() ? this.text : '{}\n'
+    const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  '
+    const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }
+    this.text = applyEdits(text, modify(text, path, value, { formattingOptions }))
+  }
+
+  add({ kind, path, value }: Entry): void {
+    const { data } = this
+    const fits = path.every((_, depth) => {
+      const found = valueAt(data, path.slice(0, depth + 1))
+      return found === undefined || (depth === path.length - 1 ? Array.isArray(found) : isTable(found))
+    })
+    if (!fits) throw new Refusal('error.settingsShape', { path: this.#file, key: path.join('.') })
+    if (!this.#isToml) return this.#editJson(kind === 'item' ? [...path, -1] : path, value)
+
+    const table = tomlOf(path.reduceRight((inner, key) => ({ [key]: inner }), value))
+    const separator = this.text === '' ? '' : this.text.endsWith('\n') ? '\n' : '\n\n'
+    this.text += (separator + table).replaceAll('\n', this.text.includes('\r\n') ? '\r\n' : '\n')
+    // An inline table, for one, cannot be extended from below.
+    try {
+      parseToml(this.text)
+    } catch {
+      throw new Refusal('error.settingsShape', { path: this.#file, key: path.join('.') })
+    }
+  }
+
+  #removeTomlTable(path: string[]): void {
+    const header = new RegExp(
+      String.raw`^\s*\[\s*${path.map((key) => `["']?${key}["']?`).join(String.raw`\s*\.\s*`)}\s*[.\]]`,
+    )
+    let inside = false
+    const lines = this.text.split(/(?<=\n)/).filter((line) => {
+      if (/^\[/.test(line.trimStart())) inside = header.test(line)
+      return !inside || line.trimStart().startsWith('#')
+    })
+    this.text = lines.join('').replace(/(\r?\n)\r?\n$/, '$1')
+  }
+
+  /** Also removes the lists and tables that this leaves empty, unless `original` had them. */
+  remove(entry: Entry, original: unknown): void {
+    const found = this.find(entry)
+    const { kind, path } = entry
+    if (found === undefined || entry.shared || (kind === 'property' && !startsOurLauncher(found))) return
+    if (this.#isToml) return this.#removeTomlTable(path)
+
+    const list = valueAt(this.data, path) as unknown[]
+    this.#editJson(
+      kind === 'item' ? [...path, list.findIndex((item) => isDeepStrictEqual(item, found))] : path,
+      undefined,
+    )
+    for (let depth = path.length; depth > 0; depth--) {
+      const above = path.slice(0, depth)
+      const left = valueAt(this.data, above)
+      const isEmpty = typeof left === 'object' && left !== null && Object.keys(left).length === 0
+      if (isEmpty && valueAt(original, above) === undefined) this.#editJson(above, undefined)
+    }
+  }
+}

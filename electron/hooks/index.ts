@@ -1,0 +1,34 @@
+// Runs before and after most of an agent's tool calls, so it loads only what this one call needs.
+// Whatever goes wrong, it prints nothing and exits 0: the agent's work goes on.
+import { readFileSync, writeSync } from 'node:fs'
+import { mayConcernSkill } from '#core/agents/guard.ts'
+import { homeOf, pathsAt } from '#core/paths.ts'
+import { parseFields, text } from '#core/usage/clients/json.ts'
+import { mayHoldUse } from '#core/usage/live.ts'
+import { attemptsOf, MOMENTS } from './events.ts'
+
+async function main(): Promise<void> {
+  const registeredFor = process.argv[2] ?? ''
+  // PowerShell puts a byte order mark in front, which the decoder drops.
+  const payload = parseFields(new TextDecoder().decode(readFileSync(0)))
+  const event = text(payload.hook_event_name) ?? ''
+  const moment = MOMENTS[event]
+  const paths = pathsAt(homeOf(process.env), process.env.SKILLS_MANAGER_HOME || undefined)
+  const attempts =
+    moment === 'beforeTool'
+      ? attemptsOf(payload, paths.home).filter((each) => mayConcernSkill(paths, each))
+      : []
+  const isIdle =
+    moment === 'beforeTool'
+      ? attempts.length === 0
+      : moment === 'use'
+        ? !mayHoldUse(registeredFor, payload)
+        : !moment
+  if (isIdle) return
+
+  const { answer } = await import('./answer.ts')
+  const reply = await answer({ registeredFor, event, payload, attempts, paths, programs: __dirname })
+  if (reply) writeSync(1, JSON.stringify(reply))
+}
+
+main().catch((error: unknown) => writeSync(2, `Skills Manager's hook was skipped: ${String(error)}\n`))

@@ -1,0 +1,50 @@
+import type { LoadedSkill, Match } from '#shared/model/agents.ts'
+import type { Card } from '#shared/model/skill.ts'
+
+const MOST_FILES = 60
+/** Clients cut a long tool result, and the method matters more than its hundredth card. */
+const MOST_CARD_CHARACTERS = 30_000
+
+export function matchesText(matches: Match[]): string {
+  if (matches.length === 0) return 'No skill fits these words. Try other wording, or go on without one.'
+  const skills = matches.map(({ id, confidence, description, path }) => ({
+    id,
+    confidence: Number(confidence.toFixed(2)),
+    description,
+    path,
+  }))
+  // Gemini CLI fails on a reply that is a JSON list.
+  return JSON.stringify({ skills })
+}
+
+const cardText = (card: Card): string =>
+  [
+    `### ${card.title}`,
+    `Scenario: ${card.scenario}`,
+    `Problem: ${card.problem}`,
+    `Root cause: ${card.rootCause}`,
+    `Solution: ${card.solution}`,
+    `Anti-pattern: ${card.antiPattern}`,
+    `Source: ${card.source}`,
+    card.extra,
+  ]
+    .join('\n')
+    .trimEnd()
+
+export function loadedText({ path, text, cards, files }: LoadedSkill): string {
+  let room = MOST_CARD_CHARACTERS
+  const cardTexts = cards.map((card) => {
+    const full = cardText(card)
+    return (room -= full.length) >= 0 ? full : `### ${card.title}\nIn the file ${card.path}.`
+  })
+  const listed = [
+    ...files.slice(0, MOST_FILES),
+    ...(files.length > MOST_FILES ? [`and ${files.length - MOST_FILES} more`] : []),
+  ]
+  return [
+    `Folder of this skill: ${path}`,
+    text.trimEnd(),
+    ...(cards.length > 0 ? ['## Experience cards', ...cardTexts] : []),
+    ...(files.length > 0 ? [`Its other files, which load_skill also reads: ${listed.join(', ')}`] : []),
+  ].join('\n\n')
+}

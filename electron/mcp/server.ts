@@ -1,0 +1,131 @@
+import { McpServer } from '@modelcontextprotocol/server'
+import { serveStdio } from '@modelcontextprotocol/server/stdio'
+import { z } from 'zod'
+import type { Core } from '#core/index.ts'
+import { cardContent } from '#shared/commands/zones.ts'
+import { Refusal, toFailure } from '#shared/errors.ts'
+import { describe } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import { version } from '../../package.json' with { type: 'json' }
+import { loadedText, matchesText } from './replies.ts'
+
+const id = z.string().describe("The skill's id, as listed or as search_skills gave it")
+const card = cardContent.shape
+
+async function reply(work: () => Promise<string>) {
+  try {
+    return { content: [{ type: 'text' as const, text: await work() }] }
+  } catch (error) {
+    return { content: [{ type: 'text' as const, text: describe(toFailure(error).said) }], isError: true }
+  }
+}
+
+function assertDone({ status, plan }: ChangeResult): void {
+  if (status === 'needs-consent') throw new Refusal('error.needsPerson', { consent: plan.consents[0] ?? '' })
+}
+
+/** Five tools, and none of them approves anything. */
+function createServer({ call }: Core, asker: { tool: string | undefined; cwd: string }): McpServer {
+  const server = new McpServer({ name: 'skills-manager', version })
+  const reads = { readOnlyHint: true, openWorldHint: false }
+  const adds = { destructiveHint: false, openWorldHint: false }
+
+  server.registerTool(
+    'search_skills',
+    {
+      description:
+        "Search the user's whole skill library for a task, in English or Chinese. It matches words, so if nothing fits, try other wording.",
+      inputSchema: z.object({
+        query: z.string().describe('The task, or its key terms'),
+        limit: z.int().min(1).max(20).default(5),
+      }),
+      annotations: reads,
+    },
+    ({ query, limit }) =>
+      reply(async () => matchesText(await call('agents.search', { ...asker, text: query, limit }))),
+  )
+
+  server.registerTool(
+    'load_skill',
+    {
+      description:
+        'Load a skill with its experience cards, in order to follow it. This counts as using the skill.',
+      inputSchema: z.object({
+        id,
+        file: z.string().optional().describe("Read this one of the skill's other files instead"),
+      }),
+      annotations: reads,
+    },
+    (input, { mcpReq }) =>
+      reply(async () => {
+        const loaded = await call('agents.load', { ...asker, ...input, meta: mcpReq._meta })
+        return input.file === undefined ? loadedText(loaded) : `${input.file}:\n\n${loaded.text}`
+      }),
+  )
+
+  server.registerTool(
+    'record_outcome',
+    {
+      description: 'After using a skill, say whether it helped. This informs its rank.',
+      inputSchema: z.object({ id, outcome: z.enum(['good', 'bad']) }),
+      annotations: adds,
+    },
+    (input) =>
+      reply(async () => `Recorded for ${(await call('agents.outcome', { ...input, tool: asker.tool })).id}.`),
+  )
+
+  server.registerTool(
+    'add_card',
+    {
+      description:
+        'Keep a lesson from this task as an experience card beside a skill, for whoever uses it next. Leave out secrets.',
+      inputSchema: z.object({
+        id,
+        title: card.title.describe('The lesson in one line'),
+        scenario: card.scenario.describe('What was being done'),
+        problem: card.problem.describe('What went wrong'),
+        root_cause: card.rootCause.describe('Why it went wrong'),
+        solution: card.solution.describe('What works'),
+        anti_pattern: card.antiPattern.describe('What to avoid'),
+        source: card.source.describe('Where and when this was learned'),
+      }),
+      annotations: adds,
+    },
+    ({ id: skill, root_cause: rootCause, anti_pattern: antiPattern, ...rest }) =>
+      reply(async () => {
+        const result = await call('cards.add', { id: skill, card: { ...rest, rootCause, antiPattern } })
+        assertDone(result)
+        return `Added ${result.plan.changes[0]?.path}.`
+      }),
+  )
+
+  server.registerTool(
+    'propose_change',
+    {
+      description:
+        "Propose a change to a skill's SKILL.md. It changes nothing until a person approves it. Give old_text and new_text to replace one passage, or text for the whole file.",
+      inputSchema: z.object({
+        id,
+        reason: z.string().describe('Why, for the person who reviews it'),
+        old_text: z.string().optional().describe('A passage that occurs exactly once'),
+        new_text: z.string().optional(),
+        text: z.string().optional(),
+      }),
+      annotations: adds,
+    },
+    ({ old_text: from, new_text: to, ...input }) =>
+      reply(async () => {
+        const replace = from === undefined || to === undefined ? undefined : { from, to }
+        const { status } = await call('proposals.add', { ...input, replace })
+        return status === 'applied'
+          ? 'The proposal waits in Review. SKILL.md stays as it is until a person approves it.'
+          : 'Nothing new: SKILL.md already says this, or the same proposal already waits in Review.'
+      }),
+  )
+  return server
+}
+
+/** Serves until the client closes its end. */
+export function serveMcp(core: Core, tool: string | undefined): void {
+  serveStdio(() => createServer(core, { tool, cwd: process.cwd() }))
+}
