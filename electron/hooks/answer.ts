@@ -1,7 +1,7 @@
 import { Audience } from '#core/agents/audience.ts'
 import { rememberContextWindow } from '#core/agents/client-settings.ts'
 import { objectionAmong } from '#core/agents/guard.ts'
-import { isScanDue } from '#core/agents/scan-clock.ts'
+import { scanIfDue } from '#core/agents/scan-clock.ts'
 import { suggestionsFor } from '#core/agents/suggest.ts'
 import { topList } from '#core/agents/top.ts'
 import type { Attempt } from '#core/agents/attempts.ts'
@@ -40,7 +40,7 @@ export async function answer({
 
   switch (MOMENTS[event]) {
     case 'start':
-      if (isScanDue(ctx)) (await import('#core/agents/catch-up.ts')).scanInBackground(ctx, programs)
+      await scanIfDue(ctx, programs)
       return telling(topList(new Audience(ctx, tool, folderOf(payload))).text)
     case 'prompt':
       return telling(suggestionsFor(new Audience(ctx, tool, folderOf(payload)), text(payload.prompt) ?? ''))
@@ -52,10 +52,9 @@ export async function answer({
       recordHookUse(ctx, tool, payload)
       return undefined
     default: {
-      const { readNewUses, scanInBackground } = await import('#core/agents/catch-up.ts')
+      const { readNewUses } = await import('#core/agents/catch-up.ts')
       rememberContextWindow(ctx, payload)
-      await readNewUses(ctx, programs)
-      scanInBackground(ctx, programs)
+      await readNewUses(ctx, programs).finally(() => scanIfDue(ctx, programs))
       return undefined
     }
   }

@@ -1,25 +1,15 @@
-import { spawn } from 'node:child_process'
-import { join } from 'node:path'
 import type { Context, LightContext } from '../context.ts'
 import { Job } from '../job.ts'
 import { rescore } from '../ranking/rescore.ts'
 import { Lock } from '../storage/lock.ts'
 import { Snapshots } from '../storage/snapshots.ts'
 import { readTranscripts } from '../usage/ingest.ts'
-import { isScanDue, markScanned } from './scan-clock.ts'
+import { readMeta, writeMeta } from '../storage/database.ts'
+import { lastSerial } from '../usage/uses.ts'
 
 /** Well within the time that clients give a hook. What was read by then is kept. */
 const MOST_WAIT_MS = 4000
-
-/** Starts a full scan that the agent does not wait for, unless there has been one lately. */
-export function scanInBackground(ctx: LightContext, programs: string): void {
-  if (!isScanDue(ctx)) return
-  markScanned(ctx)
-  const options = { detached: true, stdio: 'ignore', windowsHide: true, cwd: ctx.paths.root } as const
-  spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan'], options)
-    .on('error', () => {})
-    .unref()
-}
+const RANKED_UP_TO = 'hook_ranked_serial'
 
 /** Stores the uses in what the agents have just written, because clients delete their transcripts after a while. */
 export async function readNewUses(light: LightContext, programs: string): Promise<void> {
@@ -36,6 +26,9 @@ export async function readNewUses(light: LightContext, programs: string): Promis
   }
   await ctx.lock.hold(job, async () => {
     await readTranscripts(ctx)
+    const serial = String(lastSerial(ctx))
+    if (serial === readMeta(ctx.db, RANKED_UP_TO)) return
     await rescore(ctx)
+    writeMeta(ctx.db, RANKED_UP_TO, serial)
   })
 }

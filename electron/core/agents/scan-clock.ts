@@ -10,5 +10,13 @@ const stampFile = ({ paths }: LightContext): string => join(paths.state, 'scanne
 
 export const markScanned = (ctx: LightContext): void => writeFileSync(stampFile(ctx), String(Date.now()))
 
-export const isScanDue = (ctx: LightContext): boolean =>
-  Date.now() - (entryAt(stampFile(ctx))?.mtimeMs ?? 0) > SCAN_EVERY_MS
+/** Starts a full scan that the agent does not wait for, unless there has been one lately. */
+export async function scanIfDue(ctx: LightContext, programs: string): Promise<void> {
+  if (Date.now() - (entryAt(stampFile(ctx))?.mtimeMs ?? 0) < SCAN_EVERY_MS) return
+  markScanned(ctx)
+  const { spawn } = await import('node:child_process')
+  const options = { detached: true, stdio: 'ignore', windowsHide: true, cwd: ctx.paths.root } as const
+  spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan'], options)
+    .on('error', () => {})
+    .unref()
+}

@@ -44,6 +44,7 @@ function launcherText({ paths, programs }: Context, node: string): string {
   return `#!/bin/sh
 # Connected tools start Skills Manager through this. It is rewritten whenever Skills Manager moves.
 export SKILLS_MANAGER_HOME=${shellQuoted(paths.root)} ELECTRON_RUN_AS_NODE=1
+export NODE_COMPILE_CACHE=${shellQuoted(join(paths.state, 'cache'))}
 node=${shellQuoted(node)}
 hook=${shellQuoted(hook ?? '')}
 [ "$1" = hook ] || exec "$node" ${shellQuoted(cli ?? '')} "$@"

@@ -97,7 +97,7 @@ export class SettingsText {
     )
     let inside = false
     const lines = this.text.split(/(?<=\n)/).filter((line) => {
-      if (/^\[/.test(line.trimStart())) inside = header.test(line)
+      if (line.trimStart().startsWith('[')) inside = header.test(line)
       return !inside || line.trimStart().startsWith('#')
     })
     this.text = lines.join('').replace(/(\r?\n)\r?\n$/, '$1')
