@@ -4,37 +4,48 @@ const NEWLINE = 0x0a
 export const MAX_LINE_BYTES = 16_000_000
 
 /** The characters that transcripts are mostly made of, commonest first. */
-const COMMON_CHARACTERS = ' e"tnasroi:,cdl_u.pmfhgbywvk'
-const ANCHOR_BYTES = 7
+const COMMON_CHARACTERS = ' e"tnasroi:,cdl_u.pmfhgbywvSETLIk'
+const [MIN_ANCHOR_BYTES, MAX_ANCHOR_BYTES] = [4, 7]
 
 function rarity(character: string): number {
   return COMMON_CHARACTERS.includes(character) ? COMMON_CHARACTERS.indexOf(character) : Infinity
+}
+
+/** `text` is ASCII. Its anchor starts at its rarest character that has a few more after it. */
+function anchored(text: string) {
+  const rarities = Array.from(text.slice(0, 1 - MIN_ANCHOR_BYTES), rarity)
+  const at = rarities.lastIndexOf(Math.max(...rarities))
+  return { bytes: Buffer.from(text), at, anchor: text.slice(at, at + MAX_ANCHOR_BYTES) }
 }
 
 /**
  * Node finds a pattern of under eight bytes by `memchr` on its first byte. Looking for a short anchor that
  * starts with a rare byte, and then checking the rest, is several times faster than looking for the whole text.
  */
-class Needle {
-  readonly #bytes: Buffer
+class Search {
+  readonly #needles: ReturnType<typeof anchored>[]
   readonly #anchor: Buffer
-  readonly #anchorAt: number
 
-  /** `text` is ASCII. */
-  constructor(text: string) {
-    const rarities = Array.from(text.slice(0, -3), rarity)
-    this.#bytes = Buffer.from(text)
-    this.#anchorAt = rarities.lastIndexOf(Math.max(...rarities))
-    this.#anchor = this.#bytes.subarray(this.#anchorAt, this.#anchorAt + ANCHOR_BYTES)
+  /** Needles whose anchors start alike share one pass over the bytes. */
+  static covering(texts: readonly string[]): Search[] {
+    const groups = Map.groupBy(texts.map(anchored), ({ anchor }) => anchor.slice(0, MIN_ANCHOR_BYTES))
+    return [...groups].map(([shared, needles]) => new Search(shared, needles))
   }
 
-  /** `Infinity` if it is not there. */
+  constructor(shared: string, needles: ReturnType<typeof anchored>[]) {
+    this.#needles = needles
+    this.#anchor = Buffer.from(needles.length === 1 ? (needles[0]?.anchor ?? shared) : shared)
+  }
+
+  /** A place inside the next needle, or `Infinity` if there is none. */
   find(block: Buffer, from: number): number {
-    for (let start = from; ; start++) {
-      start = block.indexOf(this.#anchor, start + this.#anchorAt) - this.#anchorAt
-      if (start < 0) return Infinity
-      if (this.#bytes.every((byte, index) => block[start + index] === byte)) return start
+    for (let hit = block.indexOf(this.#anchor, from); hit >= 0; hit = block.indexOf(this.#anchor, hit + 1)) {
+      const isHere = this.#needles.some(({ bytes, at }) =>
+        bytes.every((byte, index) => block[hit - at + index] === byte),
+      )
+      if (isHere) return hit
     }
+    return Infinity
   }
 }
 
@@ -42,14 +53,14 @@ class Needle {
 export class LineFilter {
   /** The number of bytes pushed, up to and including the last newline. */
   consumed = 0
-  readonly #needles: Needle[]
+  readonly #searches: Search[]
   readonly #onLine: (line: Buffer) => void
   #unfinished: Buffer[] = []
   #unfinishedBytes = 0
 
   /** `line` is valid only during the call. */
   constructor(needles: readonly string[], onLine: (line: Buffer) => void) {
-    this.#needles = needles.map((text) => new Needle(text))
+    this.#searches = Search.covering(needles)
     this.#onLine = onLine
   }
 
@@ -73,12 +84,12 @@ export class LineFilter {
 
   /** `block` is whole lines. */
   #search(block: Buffer): void {
-    const searches = this.#needles.map((needle) => ({ needle, hit: -1 }))
+    const passes = this.#searches.map((search) => ({ search, hit: -1 }))
     for (let from = 0; ;) {
       let nearest = Infinity
-      for (const search of searches) {
-        if (search.hit < from) search.hit = search.needle.find(block, from)
-        nearest = Math.min(nearest, search.hit)
+      for (const pass of passes) {
+        if (pass.hit < from) pass.hit = pass.search.find(block, from)
+        nearest = Math.min(nearest, pass.hit)
       }
       if (nearest === Infinity) return
       from = block.indexOf(NEWLINE, nearest) + 1

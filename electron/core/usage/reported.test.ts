@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { DAY_MS } from '#shared/score.ts'
-import { writeClaudeTurn } from '#support/captures.ts'
+import { capturedRecords, jsonLines, writeClaudeTurn } from '#support/captures.ts'
 import { NOW, startCore } from '#support/core.ts'
 import { requireSkill } from '../library/skills.ts'
 import { readTranscripts } from './ingest.ts'
@@ -63,6 +63,38 @@ test.each([
     context.db.exec('DELETE FROM sm_events; DELETE FROM sm_transcripts')
     for (const arrive of order) await arrive()
     expect(allUses(context)).toMatchObject([{ loaded: true }])
+  }
+})
+
+test.each([
+  ['claude-code', '.claude/projects/project'],
+  ['codex', '.codex/sessions'],
+  ['gemini-cli', '.gemini/tmp/project/chats'],
+])("%s's own request, hooks and transcript count once, alone and in every order", async (tool, folder) => {
+  const { home, context, addSkills } = startCore()
+  await addSkills('trip-planner', 'nope')
+  const skill = requireSkill(context, 'trip-planner')
+  const captured = (part: string) => capturedRecords(home, `mcp/${tool}-${part}.jsonl`, { at: NOW })
+  home.write(`${folder}/session.jsonl`, jsonLines(captured('transcript')))
+  const [{ _meta: given }] = captured('request')
+  const hooks = () => captured('hooks').forEach((payload) => recordHookUse(context, tool, payload))
+
+  for (const [client, meta] of [
+    [tool, given],
+    ['other', undefined],
+  ] as const) {
+    const reports: (() => unknown)[] = [
+      () => recordMcpLoad(context, { tool: client, skill, meta }),
+      () => readTranscripts(context),
+      ...(tool === 'gemini-cli' ? [] : [hooks]),
+    ]
+    for (const order of arrangements(reports)) {
+      context.db.exec('DELETE FROM sm_events; DELETE FROM sm_transcripts')
+      for (const arrive of order) await arrive()
+      expect(allUses(context)).toMatchObject([
+        { uid: skill.uid, good: true, tool: order.length > 1 ? tool : expect.any(String) },
+      ])
+    }
   }
 })
 
