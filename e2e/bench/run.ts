@@ -1,7 +1,9 @@
 import { availableParallelism, cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { corpusDescription } from './corpus.ts'
+import { benchHooks } from './hooks.ts'
 import { benchLibrary } from './library.ts'
+import { benchMatching } from './matching.ts'
 import { printRows } from './measure.ts'
 import { benchTranscripts } from './transcripts.ts'
 
@@ -14,7 +16,10 @@ const runtime = `Node ${process.versions.node}${process.versions.electron ? ' in
 console.log(
   `${runtime}; ${availableParallelism()} cores of ${cpus()[0].model}; ${corpusDescription}; median (range) of ${runs} runs.\n`,
 )
-const benchmarks = { library: benchLibrary, transcripts: benchTranscripts }
-const chosen = Object.entries(benchmarks).filter(([name]) => name === (values.only ?? name))
-if (chosen.length === 0) throw new Error(`--only takes one of: ${Object.keys(benchmarks).join(', ')}`)
-printRows(chosen.flatMap(([, bench]) => bench(runs)))
+const benchmarks = { library: benchLibrary, hooks: benchHooks, transcripts: benchTranscripts }
+const names = [...Object.keys(benchmarks), 'matching']
+const isChosen = (name: string) => name === (values.only ?? name)
+if (!names.some(isChosen)) throw new Error(`--only takes one of: ${names.join(', ')}`)
+const timed = Object.entries(benchmarks).filter(([name]) => isChosen(name))
+if (timed.length > 0) printRows(timed.flatMap(([, bench]) => bench(runs)))
+if (isChosen('matching')) benchMatching()

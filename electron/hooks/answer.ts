@@ -1,3 +1,5 @@
+import { writeSync } from 'node:fs'
+import type { LightContext } from '#core/context.ts'
 import { Audience } from '#core/agents/audience.ts'
 import { rememberContextWindow } from '#core/agents/client-settings.ts'
 import { objectionAmong } from '#core/agents/guard.ts'
@@ -8,7 +10,7 @@ import type { Attempt } from '#core/agents/attempts.ts'
 import type { Paths } from '#core/paths.ts'
 import { openExistingDatabase } from '#core/storage/database.ts'
 import { text, type Fields } from '#core/usage/clients/json.ts'
-import { recordHookUse } from '#core/usage/live.ts'
+import { mayHoldUse, recordHookUse } from '#core/usage/live.ts'
 import { contextReply, denialReply, folderOf, isFromCursor, MOMENTS } from './events.ts'
 
 export interface HookCall {
@@ -21,23 +23,13 @@ export interface HookCall {
   programs: string
 }
 
-export async function answer({
-  registeredFor,
-  event,
-  payload,
-  attempts,
-  paths,
-  programs,
-}: HookCall): Promise<object | undefined> {
-  const db = openExistingDatabase(paths)
-  if (!db) return undefined
-  const ctx = { env: process.env, paths, db, now: Date.now }
-  // Cursor also runs Claude Code's hooks. If it has its own, they do the work.
-  const tool = isFromCursor(payload) ? 'cursor' : registeredFor
-  if (tool !== registeredFor && db.get("SELECT 1 FROM sm_connections WHERE tool = 'cursor'")) return undefined
+async function replyTo(
+  { event, payload, attempts, programs }: HookCall,
+  ctx: LightContext,
+  tool: string,
+): Promise<object | undefined> {
   const telling = (context: string): object | undefined =>
     context ? contextReply(tool, event, context) : undefined
-
   switch (MOMENTS[event]) {
     case 'start':
       await scanIfDue(ctx, programs)
@@ -48,14 +40,28 @@ export async function answer({
       const objection = objectionAmong(ctx, attempts)
       return objection === undefined ? undefined : denialReply(tool, objection)
     }
-    case 'use':
-      recordHookUse(ctx, tool, payload)
-      return undefined
-    default: {
+    case 'stop': {
       const { readNewUses } = await import('#core/agents/catch-up.ts')
       rememberContextWindow(ctx, payload)
       await readNewUses(ctx, programs).finally(() => scanIfDue(ctx, programs))
       return undefined
     }
+    default:
+      return undefined
   }
+}
+
+export async function answer(call: HookCall): Promise<void> {
+  const { registeredFor, payload, paths } = call
+  const db = openExistingDatabase(paths)
+  if (!db) return
+  const ctx = { env: process.env, paths, db, now: Date.now }
+  // Cursor also runs Claude Code's hooks. If it has its own, they do the work.
+  const tool = isFromCursor(payload) ? 'cursor' : registeredFor
+  if (tool !== registeredFor && db.get("SELECT 1 FROM sm_connections WHERE tool = 'cursor'")) return
+
+  // The reply goes first, so that a database too busy to write to cannot cost the agent its answer.
+  const reply = await replyTo(call, ctx, tool)
+  if (reply) writeSync(1, JSON.stringify(reply))
+  if (mayHoldUse(tool, payload)) recordHookUse(ctx, tool, payload)
 }

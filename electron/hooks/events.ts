@@ -13,6 +13,7 @@ export const MOMENTS: Record<string, 'start' | 'prompt' | 'beforeTool' | 'use' |
   BeforeTool: 'beforeTool',
   preToolUse: 'beforeTool',
   PostToolUse: 'use',
+  PostToolUseFailure: 'use',
   UserPromptExpansion: 'use',
   Stop: 'stop',
   AfterAgent: 'stop',

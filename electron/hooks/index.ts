@@ -18,17 +18,11 @@ async function main(): Promise<void> {
     moment === 'beforeTool'
       ? attemptsOf(payload, paths.home).filter((each) => mayConcernSkill(paths, each))
       : []
-  const isIdle =
-    moment === 'beforeTool'
-      ? attempts.length === 0
-      : moment === 'use'
-        ? !mayHoldUse(registeredFor, payload)
-        : !moment
-  if (isIdle) return
+  const isAboutTool = moment === 'beforeTool' || moment === 'use'
+  if (!moment || (isAboutTool && attempts.length === 0 && !mayHoldUse(registeredFor, payload))) return
 
   const { answer } = await import('./answer.ts')
-  const reply = await answer({ registeredFor, event, payload, attempts, paths, programs: __dirname })
-  if (reply) writeSync(1, JSON.stringify(reply))
+  await answer({ registeredFor, event, payload, attempts, paths, programs: __dirname })
 }
 
 main().catch((error: unknown) => writeSync(2, `Skills Manager's hook was skipped: ${String(error)}\n`))

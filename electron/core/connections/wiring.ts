@@ -56,6 +56,7 @@ function claudeCode(ctx: Context): Wiring {
     UserPromptExpansion: null,
     PreToolUse: 'Edit|MultiEdit|Write|Bash|PowerShell',
     PostToolUse: uses,
+    PostToolUseFailure: uses,
     Stop: null,
   })
   return {

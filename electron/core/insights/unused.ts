@@ -6,7 +6,7 @@ import { unbrokenPeriods } from '../usage/observed.ts'
 import { rememberedUses } from '../usage/summary.ts'
 import type { Use } from '../usage/uses.ts'
 import { linkedSince, type Link, type Links } from './links.ts'
-import { listedTokens } from './listed-tokens.ts'
+import { costOf } from '../targets/status.ts'
 
 /** The least time that a skill must have been on offer, while its tool's use was observed. */
 const FAIR_CHANCE_MS = 7 * DAY_MS
@@ -47,7 +47,7 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
         project,
         observedDays: Math.floor((period.to - period.from) / DAY_MS),
         skills: unused.map(({ id }) => id).sort(),
-        tokens: listedTokens(observer, unused),
+        tokens: costOf(observer, unused).tokens,
       },
     ]
   }

@@ -26,7 +26,7 @@ const LISTINGS: Record<string, { budget: number; characters: (skill: SkillRow) =
   codex: { budget: 21_000, characters: (skill) => skill.name.length + skill.link_name.length + 25 },
 }
 
-function costOf(toolId: string, skills: SkillRow[]): TargetStatus['cost'] {
+export function costOf(toolId: string, skills: SkillRow[]): TargetStatus['cost'] {
   const listing = LISTINGS[toolId]
   let [characters, tokens] = [0, 0]
   for (const skill of skills) {
