@@ -2,7 +2,7 @@ import './diff.css'
 import { structuredPatch } from 'diff'
 import { useMemo } from 'react'
 import type { FileDiff } from '#shared/model/plan.ts'
-import { t } from '../text/language.ts'
+import { shortenPath, t } from '../text/language.ts'
 import { Badge } from './layout.tsx'
 import { Paged } from './Paged.tsx'
 
@@ -40,7 +40,7 @@ function FileChanges({ diff: { path, status, before, after } }: { diff: FileDiff
   return (
     <figure className="diff">
       <figcaption className="row">
-        <span className="path clip grow">{path}</span>
+        <span className="path clip grow">{shortenPath(path)}</span>
         <Badge>{t(`diff.${status}`)}</Badge>
       </figcaption>
       {!lines && <p className="muted padded">{t('diff.notShown')}</p>}

@@ -3,7 +3,7 @@ import { Button } from './Button.tsx'
 
 export function SkillLink({ id, name = id }: { id: string; name?: string }) {
   return (
-    <Button look="link" className="plain skill-link" onClick={() => showSkill(id, 'overview')}>
+    <Button look="link" className="plain shrinks" onClick={() => showSkill(id, 'overview')}>
       <span className="clip">{name}</span>
     </Button>
   )

@@ -10,10 +10,12 @@ export function Briefing({ connection: { tool, toolName, state } }: { connection
       {({ text, alreadyShown }) => (
         <>
           <p className="hint">
-            {text ? t(state === 'off' ? 'told.hintOff' : 'told.hint') : t('told.nothing')}{' '}
-            {alreadyShown.length > 0 && t('told.already', { count: alreadyShown.length, tool: toolName })}
+            {text ? t(state === 'off' ? 'told.hintOff' : 'told.hint') : t('told.nothing')}
           </p>
           {text && <textarea readOnly className="briefing" aria-label={t('told.title')} value={text} />}
+          {alreadyShown.length > 0 && (
+            <p className="hint">{t('told.already', { count: alreadyShown.length, tool: toolName })}</p>
+          )}
         </>
       )}
     </Loaded>

@@ -1,4 +1,5 @@
 import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
+import { DEFAULT_SETTINGS } from '#shared/model/app.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
@@ -13,7 +14,7 @@ import { RowSection } from './RowSection.tsx'
 
 /** The step to the Top N plus the matcher, where a tool's global folder holds more of our skills than that. */
 function useSlimOffer({ tool: id, project, entries, presets, on }: TargetStatus) {
-  const top = useOverview().settings.topCount
+  const top = useOverview().settings.topCount || DEFAULT_SETTINGS.topCount
   const slimPresets = usePresets().filter((preset) => preset.top !== null && preset.top <= top)
   const tool = CONNECTABLE_TOOLS.find((connectable) => connectable === id)
   const count = entries.filter(({ state }) => ['linked', 'copied', 'stale'].includes(state)).length
@@ -22,7 +23,7 @@ function useSlimOffer({ tool: id, project, entries, presets, on }: TargetStatus)
     on.length === 0 &&
     presets.length > 0 &&
     presets.every((name) => slimPresets.some((preset) => preset.name === name))
-  return tool && project === null && top > 0 && count > top && !taken ? { tool, top, count } : null
+  return tool && project === null && count > top && !taken ? { tool, top, count } : null
 }
 
 function ToolCost({ target }: { target: TargetStatus }) {

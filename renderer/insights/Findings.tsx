@@ -3,6 +3,7 @@ import { useState } from 'react'
 import type { FailingSkill, Overlap, UnusedGroup } from '#shared/model/insights.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
+import { Badge } from '../components/layout.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { showSkill } from '../data/navigation.ts'
@@ -93,7 +94,8 @@ function FailingRow({ skill: { id, good, bad, inferredOnly, linkedIn } }: { skil
       <div className="grow">
         <SkillLink id={id} />
         <p className="muted">
-          {t('failing.counts', { bad, total: good + bad })} {inferredOnly && t('failing.inferred')}
+          {t('failing.counts', { bad, total: good + bad })}{' '}
+          {inferredOnly && <Badge>{t('failing.inferred')}</Badge>}
         </p>
       </div>
       {[...Map.groupBy(linkedIn, ({ project }) => project)].map(([project, places]) => {

@@ -54,7 +54,7 @@ export function UseChart({ timeline: { series, days } }: { timeline: Timeline })
           <div
             key={start}
             className={total === null ? 'chart-day unobserved' : 'chart-day'}
-            onPointerEnter={() => setPointedAt(index)}
+            onPointerMove={() => setPointedAt(index)}
           >
             {series.map(({ key, colour }, row) => {
               const count = counts[row]

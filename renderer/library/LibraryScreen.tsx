@@ -106,8 +106,8 @@ export function LibraryScreen() {
               </Button>
             )}
             {onboarded && Boolean(answer.data?.length) && (
-              <Button icon={Signpost} onClick={() => openMatcher()}>
-                {t('action.match')}
+              <Button className="shrinks" icon={Signpost} onClick={() => openMatcher()}>
+                <span className="clip">{t('action.match')}</span>
               </Button>
             )}
             <Button icon={FolderInput} onClick={chooseSource}>

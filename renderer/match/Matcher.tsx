@@ -79,6 +79,16 @@ function Matches({ text, onOpen }: { text: string; onOpen: (id: string) => void 
   )
 }
 
+/** The input names its list to screen readers, so one must exist before anything is typed. */
+function Invitation() {
+  return (
+    <>
+      <Command.List hidden />
+      <p className="padded muted">{t('match.hint')}</p>
+    </>
+  )
+}
+
 function Matcher({ onClose }: { onClose: () => void }) {
   const task = useTask()
   const text = useAfterPause(task.trim())
@@ -95,7 +105,7 @@ function Matcher({ onClose }: { onClose: () => void }) {
           onFocus={(event) => event.target.select()}
           placeholder={t('action.match')}
         />
-        {text ? <Matches text={text} onOpen={open} /> : <p className="padded muted">{t('match.hint')}</p>}
+        {text ? <Matches text={text} onOpen={open} /> : <Invitation />}
       </Command>
       <footer className="row">
         <p className="hint grow">{t('match.threshold', { percent: points(CONFIDENT) })}</p>
