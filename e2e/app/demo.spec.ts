@@ -1,8 +1,34 @@
-import { AxeBuilder } from '@axe-core/playwright'
 import { expect } from '@playwright/test'
 import en from '#resources/locales/en/ui.json' with { type: 'json' }
 import zh from '#resources/locales/zh-CN/ui.json' with { type: 'json' }
+import { expectAccessible } from './support/accessibility.ts'
 import { test, type App } from './support/app.ts'
+
+/** Opens what the screens keep folded away or in a dialog. */
+async function tourDetails({ page }: App, look: () => Promise<void>) {
+  await page.keyboard.press('ControlOrMeta+3')
+  await page.locator('.connection [aria-expanded]').first().click()
+  await page.locator('.briefing').waitFor()
+  await look()
+
+  await page.keyboard.press('ControlOrMeta+5')
+  await page.locator('.insight-rows [aria-expanded]').first().click()
+  await page.locator('.chart-day').last().hover()
+  await page.getByRole('tooltip').waitFor()
+  await look()
+  for (const shown of ['.use-table', '.chart']) {
+    await page.locator('.chart-controls > .button').click()
+    await page.locator(shown).waitFor()
+    await look()
+  }
+
+  await page.keyboard.press('ControlOrMeta+J')
+  await page.locator('.matcher').waitFor()
+  await look()
+  await page.keyboard.insertText('write release notes from the merged pull requests')
+  await page.getByRole('dialog').getByRole('option').first().waitFor()
+  await look()
+}
 
 /** Visits each tab of the best skill, and each screen. */
 async function tour(app: App, look: () => Promise<void>) {
@@ -15,6 +41,7 @@ async function tour(app: App, look: () => Promise<void>) {
     await app.page.locator('main :is(.box, .markdown p, .cm-content, .diff)').first().waitFor()
     await look()
   }
+  await tourDetails(app, look)
 }
 
 test('the demo is labelled, and weights move its ranking at once', async ({ app }) => {
@@ -31,6 +58,20 @@ test('the demo is labelled, and weights move its ranking at once', async ({ app 
   const mostUnique = await best.innerText()
   await app.go('Library')
   await expect(app.names.first()).toHaveText(mostUnique)
+})
+
+test('the demo has a connection, a proposal and every kind of insight', async ({ app }) => {
+  const page = await app.startDemo()
+  await app.go('Tools and projects')
+  await expect(page.getByRole('switch', { name: 'Connect Claude Code' })).toBeChecked()
+  await app.go('Review')
+  await expect(page.getByRole('article', { name: 'commit-message' })).toContainText('An agent proposes')
+  await app.go('Insights')
+  const section = (name: string) => page.getByRole('region', { name })
+  await expect(section('Context cost')).toContainText('Top 5 plus matcher')
+  await expect(section('Unused')).toContainText('unlink them?')
+  await expect(section('Overlapping')).toContainText(/changelog\d+% likerelease-notes/)
+  await expect(section('Failing')).toContainText('react-component')
 })
 
 test('the Chinese catalogue has every string, with the same blanks', () => {
@@ -72,14 +113,6 @@ for (const theme of ['Light', 'Dark']) {
     await app.go('Settings')
     await page.getByRole('radio', { name: theme }).click()
     await expect(page.locator('html')).toHaveCSS('color-scheme', theme.toLowerCase())
-    await tour(app, async () => {
-      const { violations } = await new AxeBuilder({ page })
-        .setLegacyMode(true)
-        .withTags(['wcag2a', 'wcag2aa'])
-        .analyze()
-      expect
-        .soft(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)))
-        .toEqual([])
-    })
+    await tour(app, () => expectAccessible(page))
   })
 }

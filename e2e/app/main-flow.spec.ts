@@ -35,6 +35,7 @@ test('from first launch to a restart', async ({ app, home }) => {
     await app.press('Adopt 8 skills…')
     await expect(app.dialog.getByRole('checkbox', { name: /Let Claude Code read/ })).toBeChecked()
     await app.finish('Adopt')
+    await app.press('Get started')
     await expect(page.locator('.sidebar')).toBeVisible()
     expect(linksToLibrary('.claude/skills', 'beta')).toBe(true)
     expect(linksToLibrary('.cursor/skills', 'a-cursor-only')).toBe(true)

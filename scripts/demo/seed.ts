@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { openCore } from '#core/index.ts'
 import cards from '#resources/demo/cards.json' with { type: 'json' }
+import type { FrontEnd } from '#shared/model/plan.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { writeTranscripts } from './transcripts.ts'
 
@@ -14,20 +15,20 @@ if (process.env.SKILLS_MANAGER_DEMO !== '1' || readdirSync(home).length > 0) {
 }
 
 const samples = fileURLToPath(new URL('../../resources/demo/skills', import.meta.url))
+const programs = fileURLToPath(new URL('../../out/main', import.meta.url))
 const project = join(home, 'code', 'storefront')
+const otherProject = join(home, 'code', 'billing')
 const NOT_ADOPTED = 'meeting-summary'
 
-for (const folder of [project, join(home, '.claude'), join(home, '.codex')])
+for (const folder of [project, otherProject, join(home, '.claude'), join(home, '.codex')])
   mkdirSync(folder, { recursive: true })
 cpSync(join(samples, NOT_ADOPTED), join(home, '.cursor', 'skills', NOT_ADOPTED), { recursive: true })
-writeTranscripts(home, project)
+writeTranscripts(home, project, otherProject)
 
 let daysAgo = 30
-const { call, close } = openCore({
-  env: { ...process.env, USER: 'demo' },
-  via: 'app',
-  now: () => Date.now() - daysAgo * DAY_MS,
-})
+const openAs = (via: FrontEnd, author: string) =>
+  openCore({ env: process.env, via, programs, author, now: () => Date.now() - daysAgo * DAY_MS })
+const { call, close } = openAs('app', 'demo')
 const entryOf = async (id: string) => join((await call('skills.show', { id })).path, 'SKILL.md')
 const confirm = true
 
@@ -49,6 +50,7 @@ await call('presets.create', { name: 'Everyday', ids: everyday })
 await call('presets.create', { name: 'Web app', ids: ['react-component', 'sql-migration', 'docker-image'] })
 await call('targets.apply', { presets: ['Everyday'], tools: ['claude-code'], confirm })
 await call('targets.apply', { presets: ['Web app'], tools: ['claude-code'], project, confirm })
+await call('targets.switch', { ids: ['clean-csv', 'changelog'], tools: ['claude-code'], to: 'on', confirm })
 
 for (const card of cards) {
   daysAgo -= 3.3
@@ -67,11 +69,24 @@ await call('zones.revise', {
 for (const id of ['review-changes', 'debug-flaky-test']) await call('skills.rate', { id, rating: 'good' })
 await call('skills.rate', { id: 'react-component', rating: 'bad' })
 
+daysAgo = 1.1
+await call('connections.connect', { tool: 'claude-code', confirm })
+const agent = openAs('mcp', 'agent (claude-code)')
+await agent.call('proposals.add', {
+  id: 'commit-message',
+  text: readFileSync(await entryOf('commit-message'), 'utf8').replace(
+    '- One commit holds one idea.\n',
+    '$&- A revert names the commit that it takes back.\n',
+  ),
+  reason: 'Two reverts this week did not say what they undid',
+})
+agent.close()
+
 daysAgo = 0
 await call('app.scan', {})
 await call('presets.create', { name: 'Top 4', top: 4 })
 await call('targets.apply', { presets: ['Top 4'], tools: ['codex'], confirm })
 appendFileSync(await entryOf('sql-migration'), '- Never build an index without `CONCURRENTLY`.\n')
 await call('app.scan', {})
-await call('settings.update', { onboarded: true })
+await call('settings.update', { onboarded: true, topCount: 5 })
 close()

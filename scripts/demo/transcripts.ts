@@ -16,21 +16,23 @@ const HABITS = [
   { skill: 'review-changes', claude: 46, codex: 17, from: 88, to: 0, interrupts: 3 },
   { skill: 'commit-message', claude: 24, codex: 14, from: 86, to: 1, interrupts: 0 },
   { skill: 'debug-flaky-test', claude: 19, codex: 0, from: 34, to: 2, interrupts: 2 },
-  { skill: 'react-component', claude: 13, codex: 0, from: 80, to: 23, interrupts: 5 },
+  { skill: 'react-component', claude: 13, codex: 0, from: 80, to: 23, interrupts: 8 },
   { skill: 'sql-migration', claude: 5, codex: 4, from: 60, to: 6, interrupts: 0 },
   { skill: '中文润色', claude: 6, codex: 0, from: 45, to: 4, interrupts: 0 },
   { skill: 'release-notes', claude: 4, codex: 0, from: 85, to: 12, interrupts: 0 },
   { skill: 'docker-image', claude: 0, codex: 2, from: 75, to: 51, interrupts: 0 },
 ]
 
-function writeLines(file: string, records: object[]): void {
+const asLines = (records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('')
+
+function writeFile(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true })
-  writeFileSync(file, records.map((record) => `${JSON.stringify(record)}\n`).join(''))
+  writeFileSync(file, text)
 }
 
-function writeClaudeSession({ home, cwd, skill, at, interrupted }: Use): void {
-  const sessionId = randomUUID()
-  const id = `toolu_${sessionId}`
+/** The lines that one use of a skill adds to a Claude Code transcript. */
+export function claudeUse({ home, cwd, skill, at, interrupted }: Use, sessionId: string): string {
+  const id = `toolu_${randomUUID()}`
   const record = (type: string, content: unknown, rest = {}) => ({
     type,
     message: { role: type, content },
@@ -40,7 +42,7 @@ function writeClaudeSession({ home, cwd, skill, at, interrupted }: Use): void {
     sessionId,
     ...rest,
   })
-  writeLines(join(home, '.claude', 'projects', 'demo', `${sessionId}.jsonl`), [
+  return asLines([
     record('user', 'A generated request for the demo.'),
     record('assistant', [{ type: 'tool_use', id, name: 'Skill', input: { skill } }]),
     record('user', [{ type: 'tool_result', tool_use_id: id, content: `Launching skill: ${skill}` }]),
@@ -52,21 +54,29 @@ function writeClaudeSession({ home, cwd, skill, at, interrupted }: Use): void {
   ])
 }
 
+function writeClaudeSession(use: Use): void {
+  const sessionId = randomUUID()
+  writeFile(join(use.home, '.claude', 'projects', 'demo', `${sessionId}.jsonl`), claudeUse(use, sessionId))
+}
+
 function writeCodexSession({ home, cwd, skill, at }: Use): void {
   const id = randomUUID()
   const text = `<skill>\n<name>${skill}</name>\n<path>${join(home, '.agents', 'skills', skill, 'SKILL.md')}</path>\n</skill>`
-  writeLines(join(home, '.codex', 'sessions', `rollout-${id}.jsonl`), [
-    { timestamp: at, type: 'session_meta', payload: { id, cwd, source: 'cli' } },
-    { timestamp: at, type: 'turn_context', payload: { turn_id: randomUUID(), cwd } },
-    {
-      timestamp: at,
-      type: 'response_item',
-      payload: { type: 'message', role: 'user', content: [{ type: 'input_text', text }] },
-    },
-  ])
+  writeFile(
+    join(home, '.codex', 'sessions', `rollout-${id}.jsonl`),
+    asLines([
+      { timestamp: at, type: 'session_meta', payload: { id, cwd, source: 'cli' } },
+      { timestamp: at, type: 'turn_context', payload: { turn_id: randomUUID(), cwd } },
+      {
+        timestamp: at,
+        type: 'response_item',
+        payload: { type: 'message', role: 'user', content: [{ type: 'input_text', text }] },
+      },
+    ]),
+  )
 }
 
-export function writeTranscripts(home: string, cwd: string): void {
+export function writeTranscripts(home: string, project: string, otherProject: string): void {
   for (const { skill, claude, codex, from, to, interrupts } of HABITS) {
     const count = claude + codex
     for (let index = 0; index < count; index++) {
@@ -75,7 +85,7 @@ export function writeTranscripts(home: string, cwd: string): void {
       const write = index < claude ? writeClaudeSession : writeCodexSession
       write({
         home,
-        cwd,
+        cwd: index % 3 === 2 && skill !== 'react-component' ? otherProject : project,
         skill,
         at: new Date(Date.now() - daysAgo * DAY_MS - 60_000),
         interrupted: index < interrupts,

@@ -1,4 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process'
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import {
@@ -10,6 +11,8 @@ import {
   type Page,
 } from '@playwright/test'
 import { openCore } from '#core/index.ts'
+import type { AppAction } from '#shared/ipc.ts'
+import type { FrontEnd } from '#shared/model/plan.ts'
 import { Home } from '#support/home.ts'
 import { sandboxArguments } from '../../../bin/runtime.cjs'
 
@@ -78,9 +81,12 @@ export class App {
     return this.start()
   }
 
-  /** Works on the library from another process, as the command line does. */
-  async elsewhere<Result>(work: (call: ReturnType<typeof openCore>['call']) => Promise<Result>) {
-    const core = openCore({ env: this.home.env, via: 'cli' })
+  /** Works on the library from another process, as the command line or an agent does. */
+  async elsewhere<Result>(
+    work: (call: ReturnType<typeof openCore>['call']) => Promise<Result>,
+    via: FrontEnd = 'cli',
+  ) {
+    const core = openCore({ env: this.home.env, via, programs: join(ROOT, 'out', 'main') })
     try {
       return await work(core.call)
     } finally {
@@ -134,6 +140,13 @@ export class App {
   async typeAtEnd(text: string) {
     await this.panel.locator('.cm-content').press('ControlOrMeta+End')
     await this.page.keyboard.insertText(text)
+  }
+
+  async useMenuBar(action: AppAction) {
+    await this.electron.evaluate(
+      ({ Menu }, id) => Menu.getApplicationMenu()?.getMenuItemById(id)?.click(),
+      action,
+    )
   }
 
   async willChooseFolder(path: string) {
