@@ -1,5 +1,5 @@
-import { pack, type Counts } from './postings.ts'
-import type { Tokeniser } from './tokens.ts'
+import { pack, PROFILE, type Counts } from './postings.ts'
+import { hasUnspaced, normalise, UNSPACED_MARK, type Tokeniser } from './tokens.ts'
 
 export interface SkillText {
   name: string
@@ -9,25 +9,53 @@ export interface SkillText {
 
 export interface IndexedText {
   postings: Int32Array
-  lengths: Counts
+  profile: Int32Array
 }
 
-export function indexText(tokeniser: Tokeniser, slot: number, text: SkillText): IndexedText {
+const MAX_FIELD_CHARACTERS = 100_000
+
+const SENTENCE_END = /(?<=[.!?]\s|[。！？\n])/
+const EXCLUSION =
+  /\b(?:(?:do not|don['’]t|never) (?:use|trigger|invoke)|not (?:intended |meant )?for)\b|不要用|不适用|不负责|不用于/i
+const REFERRAL = /^\s*For\b.*\b(?:see|use) /
+
+/** "Not for spreadsheets" and "For slides, see deck-builder" name the very requests that must not match. */
+function withoutExclusions(description: string): string {
+  const kept = description.split(SENTENCE_END).map((sentence, index) => {
+    if (index > 0 && REFERRAL.test(sentence)) return ''
+    const at = sentence.search(EXCLUSION)
+    return at < 0 ? sentence : sentence.slice(0, at)
+  })
+  return kept.join('\n')
+}
+
+export function indexText(tokeniser: Tokeniser, slot: number, skill: SkillText): IndexedText {
+  const texts = { ...skill, description: withoutExclusions(skill.description) }
   const counts = new Map<number, Counts>()
-  const lengths = { name: 0, description: 0, body: 0 }
+  const words = { name: 0, description: 0, body: 0 }
+  let nameHash = 0
   for (const field of ['name', 'description', 'body'] as const) {
-    tokeniser.read(text[field].slice(0, 100_000), (term, kind) => {
+    const text = normalise(texts[field].slice(0, MAX_FIELD_CHARACTERS))
+    if (hasUnspaced(text)) counts.set(UNSPACED_MARK, { name: 0, description: 0, body: 1 })
+    tokeniser.read(text, (term, kind) => {
       let count = counts.get(term)
       if (!count) counts.set(term, (count = { name: 0, description: 0, body: 0 }))
-      count[field]++
-      if (kind === 'word') lengths[field]++
+      const isNew = count[field]++ === 0
+      if (kind === 'word' && (isNew || field !== 'name')) words[field]++
+      if (field === 'name') nameHash = (nameHash + term) | 0
     })
   }
+
   const postings = new Int32Array(2 * counts.size)
   let at = 0
   for (const [term, count] of counts) {
     postings[at++] = term
     postings[at++] = pack(slot, count)
   }
-  return { postings, lengths }
+  const profile = new Int32Array(PROFILE.size)
+  profile[PROFILE.nameWords] = words.name
+  profile[PROFILE.descriptionWords] = words.description
+  profile[PROFILE.bodyWords] = words.body
+  profile[PROFILE.nameHash] = nameHash
+  return { postings, profile }
 }

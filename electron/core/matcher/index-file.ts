@@ -3,7 +3,7 @@ import type { Paths } from '../paths.ts'
 import { Database } from '../storage/database.ts'
 
 /** Raise it whenever the tables, the tokeniser or what is indexed changes. */
-export const INDEX_VERSION = 1
+export const INDEX_VERSION = 2
 
 export type IndexPaths = Pick<Paths, 'state'>
 export const indexFile = ({ state }: IndexPaths): string => `${state}/match-index.db`
@@ -36,11 +36,20 @@ export function readIndex<Result>(paths: IndexPaths, read: (index: Database) => 
   }
 }
 
-/** A blob as numbers. SQLite's bytes need not be aligned. */
-export const numbersIn = (blob: Uint8Array): Int32Array =>
-  blob.byteOffset % 4 === 0
-    ? new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4)
-    : new Int32Array(new Uint8Array(blob).buffer)
+const damaged = (): Error =>
+  Object.assign(new Error('The match index is damaged'), { code: 'SQLITE_CORRUPT' })
+
+export function numbersIn(blob: Uint8Array | undefined): Int32Array {
+  if (!blob) return new Int32Array()
+  if (blob.length % 4 !== 0) throw damaged()
+  const aligned = blob.byteOffset % 4 === 0 ? blob : new Uint8Array(blob)
+  return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length / 4)
+}
+
+export const readBucket = (index: Database, bucket: number): Int32Array =>
+  numbersIn(
+    index.get<{ postings: Uint8Array }>('SELECT postings FROM buckets WHERE bucket = ?', bucket)?.postings,
+  )
 
 export const blobOf = (numbers: Int32Array): Uint8Array =>
   new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength)

@@ -1,14 +1,23 @@
 import type { Job } from '../job.ts'
 import { Database } from '../storage/database.ts'
 import type { IndexedText } from './document.ts'
-import { blobOf, INDEX_VERSION, indexFile, isCurrent, numbersIn, type IndexPaths } from './index-file.ts'
-import { bucketOf, BUCKETS, slotOf } from './postings.ts'
+import {
+  blobOf,
+  INDEX_VERSION,
+  indexFile,
+  isCurrent,
+  numbersIn,
+  readBucket,
+  type IndexPaths,
+} from './index-file.ts'
+import { bucketOf, BUCKETS, PROFILE, SLOT_SHIFT } from './postings.ts'
+import { vocabularyPostings } from './vocabulary.ts'
 
 const SCHEMA = `
   CREATE TABLE skills (slot INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL);
   CREATE TABLE buckets (bucket INTEGER PRIMARY KEY, postings BLOB NOT NULL);
   CREATE TABLE buckets_used (slot INTEGER PRIMARY KEY, bits BLOB NOT NULL);
-  CREATE TABLE totals (skills INTEGER NOT NULL, lengths BLOB NOT NULL);
+  CREATE TABLE totals (skills INTEGER NOT NULL, profiles BLOB NOT NULL);
   INSERT INTO totals VALUES (0, x'');
   PRAGMA user_version = ${INDEX_VERSION};
 `
@@ -22,9 +31,9 @@ export interface Entry {
 export const entriesIn = (index: Database): Entry[] => index.all('SELECT slot, uid, fingerprint FROM skills')
 
 /** All the postings in order of bucket, and where each bucket's begin. */
-function sortByBucket(texts: IndexedText[]): { sorted: Int32Array; starts: Int32Array } {
+function sortByBucket(lists: Int32Array[]): { sorted: Int32Array; starts: Int32Array } {
   const ends = new Int32Array(BUCKETS + 1)
-  for (const { postings } of texts) {
+  for (const postings of lists) {
     for (let at = 0; at < postings.length; at += 2) {
       const bucket = bucketOf(postings[at] ?? 0)
       ends[bucket] = (ends[bucket] ?? 0) + 2
@@ -34,7 +43,7 @@ function sortByBucket(texts: IndexedText[]): { sorted: Int32Array; starts: Int32
     ends[bucket] = (ends[bucket] ?? 0) + (ends[bucket - 1] ?? 0)
   const sorted = new Int32Array(ends[BUCKETS] ?? 0)
   // Each bucket fills from its end, which leaves its start behind.
-  for (const { postings } of texts) {
+  for (const postings of lists) {
     for (let at = 0; at < postings.length; at += 2) {
       const term = postings[at] ?? 0
       const to = (ends[bucketOf(term)] = (ends[bucketOf(term)] ?? 0) - 2)
@@ -57,7 +66,8 @@ function bucketBits({ postings }: IndexedText): Uint8Array {
 /** One transaction on the index: readers see none of it until `commit`, and closing without it changes nothing. */
 export class IndexWriter {
   readonly #index: Database
-  readonly #added = new Map<number, IndexedText>()
+  readonly #added: Int32Array[] = []
+  readonly #profiles = new Map<number, Int32Array>()
   readonly #removed = new Set<number>()
   /** A bit for each bucket that holds postings of a removed skill. */
   readonly #stale = new Uint8Array(BUCKETS / 8)
@@ -73,6 +83,7 @@ export class IndexWriter {
       const tables = this.#index.all<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'")
       for (const { name } of tables) this.#index.exec(`DROP TABLE "${name}"`)
       this.#index.exec(SCHEMA)
+      this.#added.push(vocabularyPostings())
     }
     return entriesIn(this.#index)
   }
@@ -90,20 +101,17 @@ export class IndexWriter {
   add(entry: Entry, text: IndexedText): void {
     this.#index.run('INSERT INTO skills VALUES (@slot, @uid, @fingerprint)', entry)
     this.#index.run('INSERT INTO buckets_used VALUES (?, ?)', entry.slot, bucketBits(text))
-    this.#added.set(entry.slot, text)
+    this.#added.push(text.postings)
+    this.#profiles.set(entry.slot, text.profile)
   }
 
   #writeBucket(bucket: number, added: Int32Array): void {
-    const row = this.#index.get<{ postings: Uint8Array }>(
-      'SELECT postings FROM buckets WHERE bucket = ?',
-      bucket,
-    )
-    const before = row ? numbersIn(row.postings) : new Int32Array()
+    const before = readBucket(this.#index, bucket)
     const after = new Int32Array(before.length + added.length)
     let length = 0
     for (let at = 0; at < before.length; at += 2) {
       const posting = before[at + 1] ?? 0
-      if (this.#removed.has(slotOf(posting))) continue
+      if (this.#removed.has(posting >>> SLOT_SHIFT)) continue
       after[length++] = before[at] ?? 0
       after[length++] = posting
     }
@@ -116,24 +124,20 @@ export class IndexWriter {
   }
 
   #writeTotals(): void {
-    const totals = this.#index.get<{ lengths: Uint8Array; slots: number }>(
-      'SELECT lengths, (SELECT coalesce(max(slot) + 1, 0) FROM skills) AS slots FROM totals',
+    const totals = this.#index.get<{ profiles: Uint8Array; slots: number }>(
+      'SELECT profiles, (SELECT coalesce(max(slot) + 1, 0) FROM skills) AS slots FROM totals',
     )
-    const lengths = new Int32Array(3 * (totals?.slots ?? 0))
-    if (totals) lengths.set(numbersIn(totals.lengths).subarray(0, lengths.length))
-    for (const slot of this.#removed) lengths.fill(0, 3 * slot, 3 * slot + 3)
-    for (const [
-      slot,
-      {
-        lengths: { name, description, body },
-      },
-    ] of this.#added)
-      lengths.set([name, description, body], 3 * slot)
-    this.#index.run('UPDATE totals SET skills = (SELECT count(*) FROM skills), lengths = ?', blobOf(lengths))
+    const profiles = new Int32Array(PROFILE.size * (totals?.slots ?? 0))
+    profiles.set(numbersIn(totals?.profiles).subarray(0, profiles.length))
+    for (const [slot, profile] of this.#profiles) profiles.set(profile, PROFILE.size * slot)
+    this.#index.run(
+      'UPDATE totals SET skills = (SELECT count(*) FROM skills), profiles = ?',
+      blobOf(profiles),
+    )
   }
 
   async commit(job: Job): Promise<void> {
-    const { sorted, starts } = sortByBucket([...this.#added.values()])
+    const { sorted, starts } = sortByBucket(this.#added)
     for (let bucket = 0; bucket < BUCKETS; bucket++) {
       const added = sorted.subarray(starts[bucket], starts[bucket + 1])
       const isStale = (this.#stale[bucket >> 3] ?? 0) & (1 << (bucket & 7))

@@ -9,6 +9,7 @@ import { readCards } from '../zones/card-index.ts'
 import { indexText } from './document.ts'
 import { discardIndex, isDamage, readIndex } from './index-file.ts'
 import { entriesIn, IndexWriter, type Entry } from './index-writer.ts'
+import { VOCABULARY_SLOT } from './postings.ts'
 import { Tokeniser } from './tokens.ts'
 
 /** The fingerprint of each skill that belongs in the index, by uid. */
@@ -68,7 +69,7 @@ async function update(ctx: Context): Promise<void> {
     }
 
     const tokeniser = new Tokeniser()
-    let [slot, done] = [0, 0]
+    let [slot, done] = [VOCABULARY_SLOT, 0]
     for (const [uid, fingerprint] of pending) {
       await ctx.job.step('skills', done++, pending.size)
       const skill = skillByUid(ctx, uid)

@@ -1,9 +1,11 @@
+// A hook imports this on every prompt, so it must not lead to zod, yaml or the rest of the core.
 import type { Match } from '#shared/model/agents.ts'
 import type { Database } from '../storage/database.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { numbersIn, readIndex, type IndexPaths } from './index-file.ts'
-import { bucketOf, inBody, inDescription, inName, slotOf } from './postings.ts'
-import { Tokeniser } from './tokens.ts'
+import { confidenceOf } from './confidence.ts'
+import { readIndex, type IndexPaths } from './index-file.ts'
+import { readQuery, wordsOf } from './query.ts'
+import { Relevance } from './relevance.ts'
 
 export interface SearchOptions {
   limit: number
@@ -11,61 +13,75 @@ export interface SearchOptions {
   accept?: (row: SkillRow) => boolean
 }
 
+interface Candidate {
+  slot: number
+  score: number
+  confidence: number
+}
+
+/** A skill's own score, from 0 to 1, adds at most this share to its relevance. */
+const NEAR_TIE = 0.03
+
+/** Best first. Confidence is judged among all the skills, so leaving one out raises no other's. */
+function* candidates(relevance: Relevance): Generator<Candidate> {
+  const { scores, summaryScores, queryWeight } = relevance
+  const ranking = relevance.ranking()
+  let confidence = 1
+  for (const slot of ranking) {
+    const score = scores[slot] ?? 0
+    const rival = ranking.find((other) => !relevance.haveSameName(slot, other))
+    const rivalScore = rival === undefined ? 0 : (scores[rival] ?? 0)
+    const own = confidenceOf({ score, summaryScore: summaryScores[slot] ?? 0, rivalScore, queryWeight })
+    confidence = Math.min(confidence, Math.round(own * 1000) / 1000)
+    yield { slot, score, confidence }
+  }
+}
+
+/** The candidates that could be among the first `limit` once near ties are broken. */
+function shortlist(
+  relevance: Relevance,
+  rowAt: (slot: number) => SkillRow | undefined,
+  { limit, minConfidence, accept = () => true }: SearchOptions,
+): (Candidate & { row: SkillRow })[] {
+  const kept: (Candidate & { row: SkillRow })[] = []
+  for (const candidate of candidates(relevance)) {
+    const scoreToBeat = kept[limit - 1]?.score ?? 0
+    if (candidate.confidence < minConfidence || candidate.score * (1 + NEAR_TIE) < scoreToBeat) break
+    const row = rowAt(candidate.slot)
+    if (row && accept(row)) kept.push({ ...candidate, row })
+  }
+  return kept
+}
+
 /** Best first. Empty when nothing fits, or there is no index yet. */
 export function searchSkills(
   { db, paths }: { db: Database; paths: IndexPaths },
   text: string,
-  { limit, minConfidence, accept = () => true }: SearchOptions,
+  options: SearchOptions,
 ): (Match & { uid: string })[] {
-  const terms = new Map<number, { weight: number; word: string }>()
-  new Tokeniser().read(text.slice(0, 6000), (term, kind, word) =>
-    terms.set(term, { weight: kind === 'word' ? 1 : 0.3, word }),
-  )
-  return (
-    readIndex(paths, (index) => {
-      const totals = index.get<{ skills: number; lengths: Uint8Array }>('SELECT * FROM totals')
-      if (!totals) return []
-      const lengths = numbersIn(totals.lengths)
-      const found = new Map<number, { score: number; words: string[] }>()
-      for (const [term, { weight, word }] of terms) {
-        const row = index.get<{ postings: Uint8Array }>(
-          'SELECT postings FROM buckets WHERE bucket = ?',
-          bucketOf(term),
-        )
-        const postings = row
-          ? numbersIn(row.postings).filter((_, at, all) => at % 2 === 1 && all[at - 1] === term)
-          : []
-        const rarity = Math.log((totals.skills + 50) / (postings.length + 1)) / Math.log(totals.skills + 50)
-        for (const posting of postings) {
-          const slot = slotOf(posting)
-          const count =
-            4 * inName(posting) +
-            2 * inDescription(posting) +
-            inBody(posting) / (1 + (lengths[3 * slot + 2] ?? 0) / 400)
-          const skill = found.get(slot) ?? { score: 0, words: [] }
-          found.set(slot, skill)
-          skill.score += (weight * rarity * count) / (count + 2)
-          if (weight === 1 && count >= 2) skill.words.push(word)
-        }
-      }
-      const matches: (Match & { uid: string })[] = []
-      for (const [slot, { score, words }] of [...found].sort((a, b) => b[1].score - a[1].score)) {
-        const confidence = 1 - Math.exp((-2.5 * score) / Math.sqrt(terms.size))
-        if (confidence < minConfidence || matches.length === limit) break
-        const uid = index.get<{ uid: string }>('SELECT uid FROM skills WHERE slot = ?', slot)?.uid ?? ''
-        const row = db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ? AND NOT missing', uid)
-        if (row && accept(row))
-          matches.push({
-            uid,
-            id: row.id,
-            confidence,
-            name: row.name,
-            description: row.description,
-            path: row.path,
-            words: words.slice(0, 5),
-          })
-      }
-      return matches
-    }) ?? []
-  )
+  const query = readQuery(text)
+  if (query.terms.length === 0) return []
+  const matches = readIndex(paths, (index) => {
+    const rowAt = (slot: number): SkillRow | undefined => {
+      const entry = index.get<{ uid: string }>('SELECT uid FROM skills WHERE slot = ?', slot)
+      return entry && db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ? AND NOT missing', entry.uid)
+    }
+    const relevance = new Relevance(index, query)
+    const kept = shortlist(relevance, rowAt, options)
+    const standing = ({ score, row }: (typeof kept)[number]): number => score * (1 + NEAR_TIE * row.score)
+    return kept
+      .toSorted((a, b) => standing(b) - standing(a) || (a.row.id < b.row.id ? -1 : 1))
+      .slice(0, options.limit)
+      .map(({ slot, row: { uid, id, name, description, path } }, rank) => ({
+        uid,
+        id,
+        // Skills that trade places trade confidences, so that confidence falls with rank.
+        confidence: kept[rank]?.confidence ?? 0,
+        name,
+        description,
+        path,
+        words: wordsOf(query, relevance.wordsFoundIn(slot)),
+      }))
+  })
+  return matches ?? []
 }

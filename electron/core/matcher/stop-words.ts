@@ -8,3 +8,9 @@ export const STOP_WORDS = new Set(
   this those through to too under until up us ve very via was wasn we were weren what when where whether which while
   who whom whose why will with within without won would wouldn you your yours yourself`.split(/\s+/),
 )
+
+/** Chinese particles and pronouns. They end a phrase, as a space would. */
+export const PARTICLES = '的了吗呢吧啊呀么我你您他她它们这那哪'
+
+/** Chinese function words that are also part of other words, as 请 is of 请求. They count only there. */
+export const STOP_CHARACTERS = '些个一是在把被给和与或就都也还很请帮什怎'

@@ -1,48 +1,89 @@
 import { stemmer } from 'stemmer'
-import { STOP_WORDS } from './stop-words.ts'
+import { PARTICLES, STOP_CHARACTERS, STOP_WORDS } from './stop-words.ts'
 
-export type TokenKind = 'word' | 'pair' | 'character'
-export type TokenVisitor = (term: number, kind: TokenKind, text: string) => void
+/** In Chinese, any two neighbouring characters stand for a word. A `pair` is two neighbouring words. */
+export type TermKind = 'word' | 'pair' | 'character'
 
-const UNSPACED = '\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af'
-const TOKEN = new RegExp(`([${UNSPACED}]+)|([A-Za-z0-9\\u00c0-\\u1fff]+[+#]*)|[.,;:!?\\n|]`, 'g')
+/** A term is a 32-bit hash. `start` and `end` are its place in the text. */
+export type TermVisitor = (term: number, kind: TermKind, start: number, end: number) => void
+
+// Ranges, because Unicode properties take milliseconds to compile, and a hook pays for that on every prompt.
+const UNSPACED = '\\u0e00-\\u0e7f\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af'
+const SPACED = 'A-Za-z0-9\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u0dff\\u0e80-\\u1fff'
+const PHRASE_END = '[.,;:!?]\\s|[\\n|]'
+const TOKEN = new RegExp(`([${UNSPACED}]+)|([${SPACED}]+(?:\\+\\+|#)?)|${PHRASE_END}`, 'g')
+const UNSPACED_CHARACTER = new RegExp(`[${UNSPACED}]`)
+const CAMEL_HUMP = /(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/
+
+/** Anything longer is a hash or encoded data. */
+const MAX_WORD_LENGTH = 40
+const NO_TERM = 0
+
+export const hasUnspaced = (text: string): boolean => UNSPACED_CHARACTER.test(text)
+
+/** Apply it before reading a text. It makes full-width letters and ligatures plain. */
+export const normalise = (text: string): string => text.normalize('NFKC')
 
 function hash(text: string): number {
   let value = 0x811c9dc5
-  for (let index = 0; index < text.length; index++)
-    value = Math.imul(value ^ text.charCodeAt(index), 0x01000193)
+  for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193)
   return value ^ (value >>> 15)
 }
 
-const pairOf = (first: number, second: number): number => Math.imul(first, 0x9e3779b1) ^ second
+/** Every skill with Chinese in it holds this term, so that its postings count those skills. No text yields it. */
+export const UNSPACED_MARK = hash(' ')
 
-export class Tokeniser {
-  readonly #terms = new Map<string, number>()
+/** The same in either order, so that "review the code" meets "code review". */
+const pairOf = (a: number, b: number): number => Math.imul(Math.min(a, b), 0x9e3779b1) ^ Math.max(a, b)
 
-  #termOf(word: string): number {
-    let term = this.#terms.get(word)
-    if (term === undefined) {
-      const lower = word.toLowerCase()
-      this.#terms.set(word, (term = STOP_WORDS.has(lower) ? 0 : hash(stemmer(lower))))
-    }
-    return term
+function termOf(word: string): number {
+  const lower = word.toLowerCase()
+  return STOP_WORDS.has(lower) || /^\d+$/.test(lower) ? NO_TERM : hash(stemmer(lower))
+}
+
+/** `whole` is set for a camelCase word, which is found both whole and by its parts. */
+function analyse(word: string): { whole?: number; parts: number[] } {
+  if (word.length > MAX_WORD_LENGTH) return { parts: [] }
+  const pieces = word.split(CAMEL_HUMP)
+  const parts = pieces.map(termOf).filter((term) => term !== NO_TERM)
+  return pieces.length > 1 ? { whole: termOf(word), parts } : { parts }
+}
+
+function readUnspaced(run: string, start: number, visit: TermVisitor): void {
+  let previous = ''
+  for (let at = 0; at < run.length; at++) {
+    const character = PARTICLES.includes(run.charAt(at)) ? '' : run.charAt(at)
+    const end = start + at + 1
+    const counts = character && !STOP_CHARACTERS.includes(character)
+    if (counts) visit(hash(character), 'character', end - 1, end)
+    if (previous && character && (counts || !STOP_CHARACTERS.includes(previous)))
+      visit(hash(previous + character), 'word', end - 2, end)
+    previous = character
   }
+}
 
-  read(text: string, visit: TokenVisitor): void {
-    let previous = 0
-    for (const [, run, word] of text.normalize('NFKC').matchAll(TOKEN)) {
-      if (word) {
-        const term = this.#termOf(word)
-        if (term === 0) continue
-        visit(term, 'word', word)
-        if (previous) visit(pairOf(previous, term), 'pair', word)
-        previous = term
+/** Turns text into terms. It remembers the words it has met, so use one for many texts. */
+export class Tokeniser {
+  readonly #words = new Map<string, ReturnType<typeof analyse>>()
+
+  read(text: string, visit: TermVisitor): void {
+    let previous = NO_TERM
+    for (const match of text.matchAll(TOKEN)) {
+      const start = match.index
+      const word = match[2]
+      if (!word) {
+        previous = NO_TERM
+        if (match[1]) readUnspaced(match[1], start, visit)
         continue
       }
-      previous = 0
-      for (let index = 1; run && index < run.length; index++) {
-        const pair = run.slice(index - 1, index + 1)
-        visit(hash(pair), 'word', pair)
+      let terms = this.#words.get(word)
+      if (!terms) this.#words.set(word, (terms = analyse(word)))
+      const end = start + word.length
+      if (terms.whole) visit(terms.whole, 'word', start, end)
+      for (const term of terms.parts) {
+        visit(term, 'word', start, end)
+        if (previous !== NO_TERM) visit(pairOf(previous, term), 'pair', start, end)
+        previous = term
       }
     }
   }

@@ -1,0 +1,50 @@
+import { hasUnspaced, normalise, Tokeniser, type TermKind } from './tokens.ts'
+
+export interface QueryTerm {
+  term: number
+  kind: TermKind
+  unspaced: boolean
+  count: number
+  /** Where it first stands in the query's text. */
+  start: number
+  end: number
+}
+
+export interface Query {
+  text: string
+  terms: QueryTerm[]
+}
+
+// In a long prompt the request stands at one end, and what was pasted lies between.
+const [HEAD_CHARACTERS, TAIL_CHARACTERS] = [4000, 2000]
+const MAX_TERMS = 1500
+const WORDS_SHOWN = 5
+
+const endsOf = (text: string): string =>
+  text.length <= HEAD_CHARACTERS + TAIL_CHARACTERS
+    ? text
+    : `${text.slice(0, HEAD_CHARACTERS)}\n${text.slice(-TAIL_CHARACTERS)}`
+
+export function readQuery(request: string): Query {
+  const text = normalise(endsOf(request))
+  const found = new Map<number, QueryTerm>()
+  new Tokeniser().read(text, (term, kind, start, end) => {
+    const known = found.get(term)
+    if (known) known.count++
+    else found.set(term, { term, kind, unspaced: hasUnspaced(text.charAt(start)), count: 1, start, end })
+  })
+  const terms = [...found.values()]
+  if (terms.length > MAX_TERMS) terms.splice(MAX_TERMS / 2, terms.length - MAX_TERMS)
+  return { text, terms }
+}
+
+/** The first few of these terms as the request spelled them. Overlapping ones, as in Chinese, are joined. */
+export function wordsOf({ text }: Query, terms: QueryTerm[]): string[] {
+  const spans: { start: number; end: number }[] = []
+  for (const { start, end } of terms.slice(0, WORDS_SHOWN).sort((a, b) => a.start - b.start)) {
+    const last = spans.at(-1)
+    if (last && start < last.end) last.end = Math.max(last.end, end)
+    else spans.push({ start, end })
+  }
+  return spans.map(({ start, end }) => text.slice(start, end))
+}
