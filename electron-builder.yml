@@ -5,6 +5,7 @@ directories:
   buildResources: resources/icons
 files:
   - out
+  - NOTICE
   - resources/icons/icon.png
 # better-sqlite3 ships Node-API prebuilds, which load in Electron as they are.
 npmRebuild: false

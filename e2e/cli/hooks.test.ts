@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { callHook, LAUNCHER } from '#support/hooks.ts'
+import Sqlite from 'better-sqlite3'
 
 const INVOICES = 'Extracts totals and line items from scanned invoices.'
 const PROMPT = 'Extract the totals and line items from these scanned invoices'
@@ -106,13 +107,36 @@ test('the registered command works from a library whose path needs quoting', () 
   ).toContain(INVOICES)
 })
 
-test('with the app closed, an edit that slips past the guard is flagged and then held back', async () => {
+test('with the app closed, an edit that slips past the guard is held back at once, and then flagged', async () => {
   const { home, entry } = connected('codex')
-  const top = () =>
-    callHook(home, 'codex', { hook_event_name: 'SessionStart' }).reply.hookSpecificOutput.additionalContext
   fs.appendFileSync(entry, 'Slipped in.\n')
   home.delete('.skills-manager/state/scanned')
 
-  await vi.waitFor(() => expect(top()).not.toContain('invoice-ocr'), { timeout: 30_000, interval: 200 })
-  expect(cliFor(home).json('review')).toMatchObject([{ kind: 'changed' }])
+  expect(JSON.stringify(callHook(home, 'codex', { hook_event_name: 'SessionStart' }).reply)).toMatch(
+    /^(?!.*invoice-ocr).*trip-planner/,
+  )
+
+  const db = new Sqlite(home.path('.skills-manager/skills-manager.db'), { readonly: true })
+  const flagged = db.prepare('SELECT id FROM sm_skills WHERE entry_hash != approved_hash').pluck()
+  await vi.waitFor(() => expect(flagged.all()).toEqual(['invoice-ocr']), { timeout: 30_000 })
+  db.close()
+})
+
+test('a read before a denied edit is no use', () => {
+  const { home, entry, json } = connected('claude-code')
+  const call = { prompt_id: 'turn', tool_input: { file_path: entry } }
+  callHook(home, 'claude-code', {
+    ...call,
+    hook_event_name: 'PostToolUse',
+    tool_name: 'Read',
+    tool_use_id: 'a',
+  })
+  expect(json('show', 'invoice-ocr').signals.usage.raw).toBe(1)
+  callHook(home, 'claude-code', {
+    ...call,
+    hook_event_name: 'PreToolUse',
+    tool_name: 'Edit',
+    tool_use_id: 'b',
+  })
+  expect(json('show', 'invoice-ocr').signals.usage.raw).toBe(0)
 })

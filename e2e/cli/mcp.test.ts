@@ -46,9 +46,15 @@ test('it has five tools, none of which approves, and ends with its client', asyn
   ])
 
   expect(await tool('record_outcome', { id: 'foo', outcome: 'bad' })).toMatchObject({ isError: true })
-  await tool('load_skill', { id: 'foo' })
+  await tool('load_skill', { id: 'foo', file: 'SKILL.md' })
   await tool('record_outcome', { id: 'foo', outcome: 'bad' })
-  await tool('propose_change', { id: 'foo', reason: 'Why not', text: 'Changed', confirm: true })
+  await tool('propose_change', {
+    id: 'foo',
+    reason: 'Why not',
+    old_text: 'Steps',
+    new_text: 'Changed',
+    confirm: true,
+  })
 
   expect(home.read('.skills-manager/skills/foo/SKILL.md')).toBe(entry)
   expect(cli.json('show', 'foo').usage.outcomes).toEqual({
@@ -63,7 +69,7 @@ test('it has five tools, none of which approves, and ends with its client', asyn
     err: expect.stringContaining('--proposal'),
   })
   cli.ok('approve', 'foo', '--proposal', '1', '--yes')
-  expect(home.read('.skills-manager/skills/foo/SKILL.md')).toMatch(/^Changed\n/)
+  expect(home.read('.skills-manager/skills/foo/SKILL.md')).toContain('Changed for foo.')
 
   server.stdin.end()
   expect(await once(server, 'exit')).toEqual([0, null])

@@ -58,8 +58,7 @@ function createServer({ call }: Core, asker: { tool: string | undefined; cwd: st
     },
     (input, { mcpReq }) =>
       reply(async () => {
-        const loaded = await call('agents.load', { ...asker, ...input, meta: mcpReq._meta })
-        return input.file === undefined ? loadedText(loaded) : `${input.file}:\n\n${loaded.text}`
+        return loadedText(await call('agents.load', { ...asker, ...input, meta: mcpReq._meta }))
       }),
   )
 

@@ -10,8 +10,9 @@ import { attempt } from '../components/toasts.ts'
 import { updateSettings, useNeedsReadPermission, useOverview } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
-import { MAX_TOP_COUNT, TopCount } from './TopCount.tsx'
+import { TopCount } from './TopCount.tsx'
 import { WeightSettings } from './WeightSettings.tsx'
+import { MAX_TOP_COUNT } from '#shared/model/app.ts'
 
 const THEMES: Settings['theme'][] = ['system', 'light', 'dark']
 

@@ -2,9 +2,7 @@ import { useState } from 'react'
 import { attempt } from '../components/toasts.ts'
 import { updateSettings, useOverview } from '../data/library.ts'
 import { t } from '../text/language.ts'
-
-/** As in the settings' schema, which is not imported because it would bring the validator into the window. */
-export const MAX_TOP_COUNT = 200
+import { MAX_TOP_COUNT } from '#shared/model/app.ts'
 
 export function TopCount() {
   const saved = useOverview().settings.topCount

@@ -1,5 +1,11 @@
 import { z } from 'zod'
-import { type Overview, type ReviewItem, type ScanReport, type Settings } from '../model/app.ts'
+import {
+  MAX_TOP_COUNT,
+  type Overview,
+  type ReviewItem,
+  type ScanReport,
+  type Settings,
+} from '../model/app.ts'
 import type { Change, LogEntry } from '../model/plan.ts'
 import { change, query } from './declare.ts'
 
@@ -11,7 +17,7 @@ export const settingsSchema = z.object({
   weights: z
     .strictObject({ usage: weight, community: weight, uniqueness: weight, success: weight, recency: weight })
     .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
-  topCount: z.int().min(0).max(200),
+  topCount: z.int().min(0).max(MAX_TOP_COUNT),
   onboarded: z.boolean(),
 }) satisfies z.ZodType<Settings>
 

@@ -10,6 +10,8 @@ export interface Settings {
   onboarded: boolean
 }
 
+export const MAX_TOP_COUNT = 200
+
 export const DEFAULT_SETTINGS: Settings = {
   language: 'system',
   theme: 'system',
@@ -61,7 +63,7 @@ export type ReviewItem =
   | { kind: 'missing'; skill: string; path: string; iteration: number | null }
 
 export interface Progress {
-  stage: 'skills' | 'transcripts' | 'ranking' | 'copying' | 'applying'
+  stage: 'skills' | 'transcripts' | 'ranking' | 'indexing' | 'copying' | 'applying'
   done: number
   total: number
 }

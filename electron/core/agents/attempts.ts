@@ -13,7 +13,7 @@ export type Attempt =
   | { kind: 'approve'; command: string; skill?: string }
 
 const APPROVING = new Set('revise approve revert rollback undo unprotect remove eject disconnect'.split(' '))
-const RUNNERS = new Set('npx pnpx bunx npm pnpm yarn node'.split(' '))
+const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
 const OUR_PROGRAM = /^skills-manager(?:\.cjs|@.*)?$/
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
 const MAX_GLOB_DEPTH = 3
@@ -52,7 +52,8 @@ function pathsOf(word: string, place: Place): string[] {
 }
 
 function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
-  const start = RUNNERS.has(program) ? args.findIndex((arg) => OUR_PROGRAM.test(basename(arg))) + 1 : 0
+  const run = args.findIndex((arg) => !/^(?:-y|--yes|--|exec|dlx)$/.test(arg))
+  const start = RUNNERS.has(program) && OUR_PROGRAM.test(basename(args[run] ?? '')) ? run + 1 : 0
   if (start === 0 && !OUR_PROGRAM.test(program)) return []
   const [command = '', skill] = operandsOf(args.slice(start))
   const replaces = command === 'add' && args.some((arg) => /^(?:--on-clash=)?replace$/.test(arg))
@@ -67,21 +68,39 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   ]
 }
 
-/** The SKILL.md files that `find` would hand to an editing program, itself or through `xargs`. */
-function foundForEditing({ args }: ShellCommand, next: ShellCommand | undefined): string[] {
-  const runs =
-    next?.program === 'xargs'
-      ? next.args
-      : args.slice(args.findIndex((arg) => arg.startsWith('-exec')) + 1 || args.length)
-  if (!args.includes('-delete') && !runs.some((arg) => editsItsOperands(basename(arg), runs))) return []
+const runsEditor = (words: string[]): boolean => words.some((word) => editsItsOperands(basename(word), words))
+
+/** `find` may pick by more than name, and then it is not for us to guess what. */
+function findsEntries(args: string[]): boolean {
   const names = args.filter((_, index) => /^-i?name$/.test(args[index - 1] ?? ''))
-  if (names.length > 0 && !names.some((name) => matchesGlob('skill.md', name.toLowerCase()))) return []
-  const start = args.findIndex((arg) => !/^-[HLP]$/.test(arg))
-  const end = args.findIndex((arg, index) => index >= start && /^[-(!]/.test(arg))
-  const roots = args.slice(start, end < 0 ? undefined : end)
-  return (roots.length > 0 ? roots : ['.']).flatMap((root) =>
-    ['', '*', '*/*'].map((level) => join(root, level, 'SKILL.md')),
+  const narrowed = args.some(
+    (arg, index) =>
+      /^(?:-i?path|-i?regex|-empty|-not|!)$/.test(arg) || (arg === '-type' && args[index + 1] === 'd'),
   )
+  return (
+    !narrowed && (names.length === 0 || names.some((name) => matchesGlob('skill.md', name.toLowerCase())))
+  )
+}
+
+/** The SKILL.md files that a command lists for an editing program, its own or the `xargs` after it. */
+function listedForEditing({ program, args }: ShellCommand, next: ShellCommand | undefined): string[] {
+  const piped = next?.program === 'xargs' && runsEditor(next.args)
+  const below = (roots: string[]): string[] =>
+    roots.flatMap((root) => ['', '*', '*/*'].map((level) => join(root, level, 'SKILL.md')))
+  if (program === 'grep' || program === 'rg')
+    return piped
+      ? operandsOf(args)
+          .slice(1)
+          .flatMap((root) => [root, ...below([root])])
+      : []
+  if (program !== 'find') return piped ? operandsOf(args) : []
+
+  const runs = args.slice(args.findIndex((arg) => arg.startsWith('-exec')) + 1 || args.length)
+  if (!(piped || args.includes('-delete') || runsEditor(runs)) || !findsEntries(args)) return []
+  const start = args.findIndex((arg) => !/^-[HLP]$/.test(arg))
+  const end = args.findIndex((arg, index) => index >= start && /^[-(]/.test(arg))
+  const roots = args.slice(start, end < 0 ? undefined : end)
+  return below(roots.length > 0 ? roots : ['.'])
 }
 
 export function attemptsInScript(script: string, start: Place): Attempt[] {
@@ -89,10 +108,7 @@ export function attemptsInScript(script: string, start: Place): Attempt[] {
   return commands.flatMap((command, index) => {
     const { program, args, inline, place } = command
     const operands = operandsOf(args)
-    const written = [
-      ...filesWrittenBy(command),
-      ...(program === 'find' ? foundForEditing(command, commands[index + 1]) : []),
-    ]
+    const written = [...filesWrittenBy(command), ...listedForEditing(command, commands[index + 1])]
     // Copying a folder over a skill writes its SKILL.md, if the source has one.
     const sources = /^(?:cp|rsync)$/.test(program) ? operands.slice(0, -1) : []
     for (const source of sources.filter((each) =>

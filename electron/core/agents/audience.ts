@@ -1,25 +1,21 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LightContext } from '../context.ts'
-import { isInside, realPath } from '../disk/locate.ts'
+import { isInside, realPath, stampOf, targetAt } from '../disk/locate.ts'
 import { parseList, type SkillRow, type TargetRow } from '../storage/rows.ts'
 import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '../tools/catalogue.ts'
 import type { Fields } from '../usage/clients/json.ts'
-import { claudeOverrides, claudeSettings } from './client-settings.ts'
+import { claudeOverrides, claudeSettings, namesDisabledIn } from './client-settings.ts'
 
-export type Offerable = Pick<
-  SkillRow,
-  | 'uid'
-  | 'id'
-  | 'kind'
-  | 'link_name'
-  | 'project'
-  | 'missing'
-  | 'manual_only'
-  | 'mutable'
-  | 'entry_hash'
-  | 'approved_hash'
->
+/** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
+function isAsApproved(skill: SkillRow): boolean {
+  const file = join(skill.path, skill.entry_file)
+  const stats = targetAt(file)
+  if (!stats || stampOf(stats) === skill.entry_stamp)
+    return stats !== undefined && skill.entry_hash === skill.approved_hash
+  // Loading it takes a hook several milliseconds, and it is seldom needed.
+  return process.getBuiltinModule('node:crypto').hash('sha256', readFileSync(file)) === skill.approved_hash
+}
 
 /** One tool at work in one folder: what it already has, and what it must not be offered. */
 export class Audience {
@@ -34,6 +30,7 @@ export class Audience {
   readonly claudeSettings: Fields[]
   readonly overrides: Fields
   readonly #off: Set<string>
+  readonly #disabledNames: unknown[]
 
   /** Without a `tool`, it is one that has nothing linked. */
   constructor(ctx: LightContext, tool: string | undefined, cwd: string | undefined) {
@@ -59,29 +56,32 @@ export class Audience {
       for (const uid of parseList(target.switched_on)) this.#off.delete(uid)
       for (const uid of parseList(target.switched_off)) this.#off.add(uid)
     }
-    this.claudeSettings = this.tool === 'claude-code' ? claudeSettings(ctx, this.projects) : []
+    const settingsFolders = [...new Set([...this.projects, ...(folder ? [folder] : [])])]
+    this.#disabledNames = namesDisabledIn(ctx, this.tool, settingsFolders)
+    this.claudeSettings = this.tool === 'claude-code' ? claudeSettings(ctx, settingsFolders) : []
     this.overrides = claudeOverrides(this.claudeSettings)
   }
 
   /** Why the skill must be kept from this agent, if it must. */
-  objectionTo(skill: Offerable): 'missing' | 'vendor' | 'manual' | 'off' | 'elsewhere' | 'held' | undefined {
+  objectionTo(skill: SkillRow): 'missing' | 'vendor' | 'manual' | 'off' | 'elsewhere' | 'held' | undefined {
     if (skill.missing) return 'missing'
     // Their own tool lists these, and may have them switched off.
     if (skill.kind === 'plugin' || skill.kind === 'builtin') return 'vendor'
     const override = this.overrides[skill.link_name]
     if (skill.manual_only || override === 'user-invocable-only') return 'manual'
     if (this.#off.has(skill.uid) || override === 'off') return 'off'
+    if ([skill.link_name, skill.name].some((name) => this.#disabledNames.includes(name))) return 'off'
     if (
       skill.project !== null &&
       !this.projects.includes(skill.project) &&
       !this.projectSkills.has(skill.uid)
     )
       return 'elsewhere'
-    return !skill.mutable && skill.entry_hash !== skill.approved_hash ? 'held' : undefined
+    return !skill.mutable && !isAsApproved(skill) ? 'held' : undefined
   }
 
   /** True if the tool has a skill of this name in one of its folders. */
-  has({ link_name }: Offerable): boolean {
+  has({ link_name }: SkillRow): boolean {
     return this.dirs.some((dir) => existsSync(join(dir, link_name, 'SKILL.md')))
   }
 }

@@ -24,7 +24,8 @@ export async function readNewUses(light: LightContext, programs: string): Promis
     author: 'hook',
     via: 'cli',
   }
-  await ctx.lock.hold(job, async () => {
+  // Whoever holds the lock is at work on the library, and the next turn will read this one too.
+  await ctx.lock.holdIfFree(async () => {
     await readTranscripts(ctx)
     const serial = String(lastSerial(ctx))
     if (serial === readMeta(ctx.db, RANKED_UP_TO)) return

@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
+import { parse as parseJson } from 'jsonc-parser'
+import { parse as parseToml } from 'smol-toml'
 import type { LightContext } from '../context.ts'
 import { expandPath } from '../paths.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
-import { fields, parseFields, type Fields } from '../usage/clients/json.ts'
+import { fields, list, text, type Fields } from '../usage/clients/json.ts'
 
 const CONTEXT_WINDOW = 'claude_context_window'
 const SMALLEST_WINDOW = 200_000
@@ -13,14 +15,35 @@ export const claudeFolder = ({ env, paths }: LightContext): string =>
 export const codexFolder = ({ env, paths }: LightContext): string =>
   expandPath(paths.home, env.CODEX_HOME || '~/.codex')
 
+export const geminiFolder = ({ env, paths }: LightContext): string =>
+  join(expandPath(paths.home, env.GEMINI_CLI_HOME || '~'), '.gemini')
+
 const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '')
 
-/** The user's settings, then those of each project, which override them. */
+const settingsAt = (file: string): Fields => fields(parseJson(textOf(file)))
+
+/** The user's settings, then those of each folder in `projects`, which override them. */
 export function claudeSettings(ctx: LightContext, projects: string[]): Fields[] {
   const local = projects.flatMap((project) =>
     ['settings.json', 'settings.local.json'].map((name) => join(project, '.claude', name)),
   )
-  return [join(claudeFolder(ctx), 'settings.json'), ...local].map((file) => parseFields(textOf(file)))
+  return [join(claudeFolder(ctx), 'settings.json'), ...local].map(settingsAt)
+}
+
+/** The names of the skills that Codex's or Gemini CLI's own settings switch off. */
+export function namesDisabledIn(ctx: LightContext, tool: string | undefined, projects: string[]): unknown[] {
+  if (tool === 'gemini-cli') {
+    const folders = [geminiFolder(ctx), ...projects.map((project) => join(project, '.gemini'))]
+    return folders.flatMap((folder) =>
+      list(fields(settingsAt(join(folder, 'settings.json')).skills).disabled),
+    )
+  }
+  const config = tool === 'codex' ? textOf(join(codexFolder(ctx), 'config.toml')) : ''
+  if (!/enabled\s*=\s*false/.test(config)) return []
+  return list(fields(parseToml(config).skills).config)
+    .map(fields)
+    .filter(({ enabled }) => enabled === false)
+    .map(({ name, path }) => name ?? basename((text(path) ?? '').replace(/[/\\]SKILL\.md$/, '')))
 }
 
 /** By skill name: `off`, `name-only` and the like. */

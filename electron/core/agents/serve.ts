@@ -16,7 +16,7 @@ import { Audience } from './audience.ts'
 import { refreshUsage } from '../scan/usage.ts'
 import { cardAt } from '../zones/card-paths.ts'
 import { pathInSkill } from '../zones/skill-paths.ts'
-import { relative, sep } from 'node:path'
+import { join, relative, sep } from 'node:path'
 import { realPath } from '../disk/locate.ts'
 
 /** An agent that asks can judge weak candidates for itself, unlike one that is told unasked. */
@@ -42,7 +42,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
     const skill = requireSkill(ctx, input.id)
     const objection = new Audience(ctx, input.tool, input.cwd).objectionTo(skill)
     if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: skill.id })
-    if (input.file !== undefined) {
+    if (input.file !== undefined && join(input.file).toLowerCase() !== 'skill.md') {
       // Agents may read files here without their own client's permission check.
       const inside = relative(realPath(skill.path), pathInSkill(skill, input.file))
       if (isSecretFile(inside) || !inside.split(sep).every(isContent))

@@ -107,3 +107,14 @@ test("loading serves a skill's other files, but no secret and nothing outside it
   await expect(load('../../skills-manager.db')).rejects.toMatchObject(refusal('error.outsideSkill'))
   expect(await list()).toMatchObject([{ signals: { usage: { raw: 0 } } }])
 })
+
+test.each([
+  ['codex', '.codex/config.toml', '[[skills.config]]\npath = "/x/off/SKILL.md"\nenabled = false\n'],
+  ['gemini-cli', '.gemini/settings.json', '{ /* mine */ "skills": { "disabled": ["off"] } }'],
+  ['claude-code', 'app/.claude/settings.local.json', '{ "skillOverrides": { "off": "off" } }'],
+])("a skill that is switched off in %s's own settings is not offered", async (tool, file, text) => {
+  const { home, call, addSkills } = startCore()
+  await addSkills('fine', 'off')
+  home.write(file, text)
+  expect(idsOf(await call('agents.top', { tool, cwd: home.mkdir('app') }))).toEqual(['fine'])
+})

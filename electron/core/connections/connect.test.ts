@@ -200,3 +200,37 @@ test('one step goes from everything linked to the Top N and the matcher, and one
   await act('log.undo')
   expect(home.tree()).toEqual(before)
 })
+
+test("a hook or a comment that the user put beside ours survives, whatever the file's layout", async () => {
+  const { home, act } = startCore()
+  home.write('.claude/settings.json', '{ "permissions": { "allow": ["Bash"] } }')
+  await act('connections.connect', { tool: 'claude-code' })
+  const settings = JSON.parse(home.read('.claude/settings.json'))
+  settings.hooks.Stop[0].hooks.push({ type: 'command', command: 'notify' })
+  const commented = JSON.stringify(settings)
+    .replace('"Bash",', '"Bash", // one\n')
+    .replace('"PreToolUse":[', '/* two */"PreToolUse":[/* three */')
+  home.write('.claude/settings.json', commented)
+
+  await act('connections.disconnect', { tool: 'claude-code' })
+
+  const after = home.read('.claude/settings.json')
+  expect(after).toMatch(/one[^]*two[^]*three/)
+  expect(parse(after)).toEqual({
+    permissions: { allow: ['Bash'] },
+    hooks: { PreToolUse: [], Stop: [{ hooks: [{ type: 'command', command: 'notify' }] }] },
+  })
+})
+
+test('entries that came from another machine are replaced by connecting, and removed by disconnecting', async () => {
+  const other = startCore()
+  await other.act('connections.connect', { tool: 'claude-code' })
+  for (const command of ['connections.connect', 'connections.disconnect']) {
+    const { home, act } = startCore()
+    for (const file of ['.claude/settings.json', '.claude.json']) home.write(file, other.home.read(file))
+    await act(command, { tool: 'claude-code' })
+    const settings = home.read('.claude/settings.json') + home.read('.claude.json')
+    expect(settings).not.toContain(other.home.root)
+    expect(settings.includes(home.path(LAUNCHER))).toBe(command === 'connections.connect')
+  }
+})

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { ConnectableTool } from '#shared/model/agents.ts'
@@ -10,16 +11,15 @@ import { refreshUsage } from '../scan/usage.ts'
 import type { ConnectionRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { runningTool } from '../tools/catalogue.ts'
-import { launcherPath } from './launcher.ts'
+import { LAUNCHER_NAME } from './launcher.ts'
 import { SettingsFile, type FileRecord } from './settings-file.ts'
 import { SettingsText, type Entry } from './settings-text.ts'
 import { WIRINGS, type Wiring } from './wiring.ts'
 
 interface Connected {
-  launcher: string
   settings: FileRecord[]
-  /** `hash` is that of the text we wrote. */
-  subagent: { file: string; hash: string } | null
+  /** The hash of the text that we wrote, by file. */
+  subagents: Record<string, string>
 }
 
 export function connectionOf(ctx: Context, tool: string): Connected | undefined {
@@ -28,13 +28,20 @@ export function connectionOf(ctx: Context, tool: string): Connected | undefined 
 }
 
 /** The file without our entries: its very bytes from before if nobody has changed it since, else picked out. */
-function withoutOurs(ctx: Context, file: SettingsFile, record: FileRecord | undefined): Uint8Array | null {
-  if (!file.bytes || !record) return file.bytes
-  const original = record.without === null ? null : ctx.snapshots.get(record.without)
-  if (hashOf(file.bytes) === record.left) return original
-  const { data } = new SettingsText(record.file, original && decodeText(original))
-  for (const entry of record.entries) file.remove(entry, data)
-  return file.edited
+function withoutOurs(
+  ctx: Context,
+  file: SettingsFile,
+  record: FileRecord | undefined,
+  wanted: Entry[],
+): Uint8Array | null {
+  if (!file.bytes) return null
+  const original = record?.without ? ctx.snapshots.get(record.without) : null
+  if (hashOf(file.bytes) === record?.left) return original
+  const { data } = new SettingsText(file.path, original && decodeText(original))
+  for (const entry of record?.entries ?? []) file.remove(entry, data)
+  // Settings that came from another machine, or outlived their library, have entries that no record knows.
+  file.removeLaunchers(wanted)
+  return file.isEdited ? file.edited : file.bytes
 }
 
 function connectFile(
@@ -42,14 +49,13 @@ function connectFile(
   path: string,
   wanted: Entry[],
   record: FileRecord | undefined,
-  isOutdated: boolean,
 ): FileRecord {
   const { snapshots } = draft.ctx
   const file = new SettingsFile(draft, path)
   // Codex trusts a hook by its position, so entries that are in place are not touched.
-  if (record && !isOutdated && wanted.every((entry) => file.find(entry) !== undefined)) return record
+  if (record && wanted.every((entry) => file.hasWorking(entry))) return record
 
-  const without = withoutOurs(draft.ctx, file, record)
+  const without = withoutOurs(draft.ctx, file, record, wanted)
   file.text = without ? decodeText(without) : ''
   const entries = wanted.filter((entry) => file.find(entry) === undefined)
   for (const entry of entries) file.add(entry)
@@ -65,18 +71,18 @@ function connectFile(
 function connectSubagent(
   draft: Draft,
   { file, text }: Wiring['subagent'],
-  before: Connected['subagent'] | undefined,
-): Connected['subagent'] {
+  written: Connected['subagents'],
+): Connected['subagents'] {
   const path = realPath(file)
   const existing = draft.read(path)
-  if (existing && hashOf(existing) !== before?.hash) {
-    if (!before) draft.notice('notice.foreignKept', { path })
-    return before ?? null
+  if (existing && ![written[file], hashOf(text)].includes(hashOf(existing))) {
+    if (!written[file]) draft.notice('notice.foreignKept', { path })
+    return written
   }
   if (hashOf(existing ?? '') !== hashOf(text))
     draft.diffs.push(diffOfBytes(path, existing, Buffer.from(text)))
   draft.write(path, text)
-  return { file, hash: hashOf(text) }
+  return { ...written, [file]: hashOf(text) }
 }
 
 /** Registers our hooks, MCP server, subagent and permissions, or whichever of them is missing. */
@@ -84,7 +90,6 @@ export function connect(draft: Draft, tool: ConnectableTool): void {
   const { ctx } = draft
   const wiring = WIRINGS[tool](ctx)
   const before = connectionOf(ctx, tool)
-  const launcher = launcherPath(ctx)
   const stepsBefore = draft.steps.length
   const settings = Object.entries(wiring.settings).map(([file, entries]) =>
     connectFile(
@@ -92,15 +97,13 @@ export function connect(draft: Draft, tool: ConnectableTool): void {
       file,
       entries,
       before?.settings.find((record) => record.file === file),
-      before?.launcher !== launcher,
     ),
   )
   // A variable such as CLAUDE_CONFIG_DIR may give one tool several homes, each connected in its turn.
   const elsewhere = before?.settings.filter((record) => !(record.file in wiring.settings)) ?? []
   const connected: Connected = {
-    launcher,
     settings: [...settings, ...elsewhere],
-    subagent: connectSubagent(draft, wiring.subagent, before?.subagent),
+    subagents: connectSubagent(draft, wiring.subagent, before?.subagents ?? {}),
   }
 
   draft.subjects.add(`connection:${tool}`)
@@ -117,17 +120,24 @@ export async function planConnect(draft: Draft, { tool }: { tool: ConnectableToo
   connect(draft, tool)
 }
 
-export function disconnect(draft: Draft, tool: string): void {
-  const connected = connectionOf(draft.ctx, tool)
-  if (!connected) return
-  for (const record of connected.settings) {
-    const file = new SettingsFile(draft, record.file)
-    if (file.bytes) file.save(withoutOurs(draft.ctx, file, record), record.entries, 'removed')
+export function disconnect(draft: Draft, tool: ConnectableTool): void {
+  const wiring = WIRINGS[tool](draft.ctx)
+  const { settings = [], subagents = {} } = connectionOf(draft.ctx, tool) ?? {}
+  for (const path of new Set([...settings.map(({ file }) => file), ...Object.keys(wiring.settings)])) {
+    const record = settings.find(({ file }) => file === path)
+    // Without a record, a file that does not name our launcher is none of our business, even if it is damaged.
+    if (!existsSync(path) || (!record && !readFileSync(path).includes(LAUNCHER_NAME))) continue
+    const [file, wanted] = [new SettingsFile(draft, path), wiring.settings[path] ?? []]
+    file.save(withoutOurs(draft.ctx, file, record, wanted), record?.entries ?? wanted, 'removed')
   }
-  const path = connected.subagent && realPath(connected.subagent.file)
-  const subagent = path && draft.read(path)
-  if (path && subagent) {
-    if (hashOf(subagent) === connected.subagent?.hash) draft.write(path, null)
+  for (const [file, hash] of Object.entries({
+    [wiring.subagent.file]: hashOf(wiring.subagent.text),
+    ...subagents,
+  })) {
+    const path = realPath(file)
+    const existing = draft.read(path)
+    if (!existing || (hashOf(existing) !== hash && !subagents[file])) continue
+    if (hashOf(existing) === hash) draft.write(path, null)
     else draft.trash(path, undefined, { record: null })
     draft.removeEmptyFolder(dirname(path))
   }

@@ -35,6 +35,10 @@ export class SettingsFile extends SettingsText {
     this.#draft = draft
   }
 
+  get isEdited(): boolean {
+    return this.text !== (this.bytes ? editableText(this.bytes) : '')
+  }
+
   get edited(): Buffer {
     return Buffer.from((this.bytes && hasUtf8Mark(this.bytes) ? '\uFEFF' : '') + this.text)
   }
@@ -55,12 +59,12 @@ export class SettingsFile extends SettingsText {
     const shown = entries
       .map(
         ({ kind, path, value }) =>
-          `${path.join('.')}${kind === 'item' ? '[]' : ''}: ${JSON.stringify(value)}\n`,
+          `${path.join('.')}${kind === 'item' ? '[]' : ''}: ${JSON.stringify(value, null, 2)}\n`,
       )
       .join('')
     draft.diffs.push({
       path: this.path,
-      status: 'changed',
+      status: this.bytes ? 'changed' : 'added',
       before: as === 'removed' ? shown : '',
       after: as === 'added' ? shown : '',
     })

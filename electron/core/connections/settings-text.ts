@@ -3,6 +3,7 @@ import { applyEdits, modify, parse as parseJson, type JSONPath, type ParseError 
 import { parse as parseToml, stringify as tomlOf, TomlError } from 'smol-toml'
 import { Refusal } from '#shared/errors.ts'
 import { LAUNCHER_NAME } from './launcher.ts'
+import { holdsNothing, withoutValue } from './json-removal.ts'
 
 /** One thing that we put in a tool's settings: an `item` of the list at `path`, or the `property` there. */
 export interface Entry {
@@ -111,15 +112,32 @@ export class SettingsText {
     if (this.#isToml) return this.#removeTomlTable(path)
 
     const list = valueAt(this.data, path) as unknown[]
-    this.#editJson(
-      kind === 'item' ? [...path, list.findIndex((item) => isDeepStrictEqual(item, found))] : path,
-      undefined,
-    )
+    const place: JSONPath =
+      kind === 'item' ? [...path, list.findIndex((item) => isDeepStrictEqual(item, found))] : [...path]
+    // The user may have put a hook of their own into our group.
+    const handlers = valueAt(found, ['hooks'])
+    if (Array.isArray(handlers) && handlers.length > 1)
+      place.push('hooks', handlers.findIndex(startsOurLauncher))
+    this.text = withoutValue(this.text, place)
     for (let depth = path.length; depth > 0; depth--) {
       const above = path.slice(0, depth)
-      const left = valueAt(this.data, above)
-      const isEmpty = typeof left === 'object' && left !== null && Object.keys(left).length === 0
-      if (isEmpty && valueAt(original, above) === undefined) this.#editJson(above, undefined)
+      if (holdsNothing(this.text, above) && valueAt(original, above) === undefined)
+        this.text = withoutValue(this.text, above)
     }
+  }
+
+  /** True if the entry is there and starts this library's launcher, not one from another place or machine. */
+  hasWorking(entry: Entry): boolean {
+    const found = this.find(entry)
+    if (found === undefined || !startsOurLauncher(found)) return found !== undefined
+    const command =
+      valueAt(entry.value, ['command']) ??
+      valueAt((valueAt(entry.value, ['hooks']) as unknown[])[0], ['command'])
+    return JSON.stringify(found).includes(JSON.stringify(command))
+  }
+
+  /** Removes those of the entries that start a launcher of ours, whoever put them there. */
+  removeLaunchers(entries: Entry[]): void {
+    for (const entry of entries) if (startsOurLauncher(this.find(entry))) this.remove(entry, {})
   }
 }

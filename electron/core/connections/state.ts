@@ -18,17 +18,18 @@ const settingsAt = (file: string): SettingsText =>
 
 function faultsOf(ctx: Context, tool: ConnectableTool): Message[] {
   const { settings, subagent } = WIRINGS[tool](ctx)
-  const moved = connectionOf(ctx, tool)?.launcher !== launcherPath(ctx)
   const faults = [launcherPath(ctx), subagent.file]
     .filter((path) => !existsSync(path))
     .map((path) => message('doctor.connectionPart', { path }))
   for (const [path, entries] of Object.entries(settings)) {
     try {
       const file = settingsAt(path)
-      if (moved || entries.some((entry) => file.find(entry) === undefined))
+      if (!entries.every((entry) => file.hasWorking(entry)))
         faults.push(message('doctor.connectionPart', { path }))
       if (valueAt(file.data, ['disableAllHooks']) === true)
         faults.push(message('doctor.hooksDisabled', { path }))
+      if (entries.some((entry) => valueAt(file.find(entry), ['enabled']) === false))
+        faults.push(message('doctor.serverDisabled', { path }))
     } catch (error) {
       faults.push(toFailure(error).said)
     }

@@ -2,9 +2,8 @@ import { join } from 'node:path'
 import { stringify as tomlOf } from 'smol-toml'
 import matcher from '#resources/skill-matcher.json' with { type: 'json' }
 import type { ConnectableTool } from '#shared/model/agents.ts'
-import { claudeFolder, codexFolder } from '../agents/client-settings.ts'
+import { claudeFolder, codexFolder, geminiFolder } from '../agents/client-settings.ts'
 import type { Context } from '../context.ts'
-import { expandPath } from '../paths.ts'
 import { readRules } from '../tools/claude-code.ts'
 import { launcherPath, shellQuoted } from './launcher.ts'
 import type { Entry } from './settings-text.ts'
@@ -118,7 +117,7 @@ function cursor(ctx: Context): Wiring {
 }
 
 function geminiCli(ctx: Context): Wiring {
-  const folder = join(expandPath(ctx.paths.home, ctx.env.GEMINI_CLI_HOME || '~'), '.gemini')
+  const folder = geminiFolder(ctx)
   const events = {
     SessionStart: null,
     BeforeAgent: null,

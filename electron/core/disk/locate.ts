@@ -87,3 +87,7 @@ export function* selfAndParents(path: string): Generator<string> {
   yield path
   if (dirname(path) !== path) yield* selfAndParents(dirname(path))
 }
+
+/** Changes whenever the file may have. */
+export const stampOf = (stats: Stats): string =>
+  `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { closeSync, openSync, readFileSync, readlinkSync, readSync, type Dirent, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
-import { entryAt, errorCode, listFolder, peekFolder } from './locate.ts'
+import { entryAt, errorCode, listFolder, peekFolder, stampOf } from './locate.ts'
 
 export const MAX_SKILL_FILES = 20_000
 const MAX_SNAPSHOT_FILE_BYTES = 50_000_000
@@ -63,9 +63,6 @@ export function walkTree(root: string): TreeEntry[] {
   visit('')
   return entries
 }
-
-export const stampOf = (stats: Stats): string =>
-  `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`
 
 export const treeStampOf = (entries: TreeEntry[]): string =>
   hashOf(entries.map(({ path, stats }) => `${path}\0${stampOf(stats)}`).join('\0'))

@@ -143,7 +143,7 @@ export class IndexWriter {
       const isStale = (this.#stale[bucket >> 3] ?? 0) & (1 << (bucket & 7))
       if (added.length === 0 && !isStale) continue
       this.#writeBucket(bucket, added)
-      await job.step('ranking', bucket, BUCKETS)
+      await job.step('indexing', bucket, BUCKETS)
     }
     this.#writeTotals()
     this.#index.exec('COMMIT')

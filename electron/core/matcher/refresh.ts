@@ -71,7 +71,7 @@ async function update(ctx: Context): Promise<void> {
     const tokeniser = new Tokeniser()
     let [slot, done] = [VOCABULARY_SLOT, 0]
     for (const [uid, fingerprint] of pending) {
-      await ctx.job.step('skills', done++, pending.size)
+      await ctx.job.step('indexing', done++, pending.size)
       const skill = skillByUid(ctx, uid)
       if (!skill) continue
       do slot++

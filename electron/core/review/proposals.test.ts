@@ -55,9 +55,12 @@ test('a bad or rejected proposal is refused by its cause, and two cannot add up 
   const { act, call, propose } = await start()
   await expect(propose('Rule', 'x')).rejects.toMatchObject(refusal('error.notFoundOnce', { count: 14 }))
   await expect(propose('Rule 0.', 'a\n- b\n- c')).rejects.toMatchObject(refusal('error.principleCap'))
-  await expect(call('proposals.add', { id: 'foo', text: 'x' })).rejects.toMatchObject(
-    refusal('error.reasonNeeded'),
+  await expect(call('proposals.add', { id: 'foo', text: 'x', reason: 'x' })).rejects.toMatchObject(
+    refusal('error.losesField'),
   )
+  await expect(
+    call('proposals.add', { id: 'foo', replace: { from: 'Intro.', to: 'x' } }),
+  ).rejects.toMatchObject(refusal('error.reasonNeeded'))
 
   for (const rule of ['Rule 0.', 'Rule 9.']) await propose(rule, `${rule}\n- One more`)
   await act('proposals.approve', { proposal: 1 })

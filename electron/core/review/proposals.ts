@@ -18,6 +18,7 @@ import {
 } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { mergeOf } from '../zones/merge.ts'
+import { readFrontMatter } from '../skill-text/front-matter.ts'
 
 const OPEN =
   "FROM sm_proposals WHERE state = 'open' AND skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)"
@@ -69,7 +70,10 @@ export async function planPropose(draft: Draft, input: ParsedInput<'proposals.ad
   const skill = await openForChange(draft, input.id)
   const base = withLineFeeds(textOf(readEntry(draft, skill), entryPathOf(skill)))
   const text = proposedText(base, input)
-  if (text.trim() === '') throw new Refusal('error.emptyEntry')
+  const [had, has] = [base, text].map((each) => readFrontMatter(each).fields)
+  const lost = ['name', 'description'].find((field) => had?.get(field) && !has?.get(field))
+  if (lost || text.trim() === '')
+    throw lost ? new Refusal('error.losesField', { field: lost }) : new Refusal('error.emptyEntry')
   assertWithinCap(base, text)
   draft.summary = message('op.propose', { skill: skill.id })
   draft.needsReason = true

@@ -16,7 +16,13 @@ export class Database {
   constructor(file: string, pragmas = ['journal_mode = WAL']) {
     this.#connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS })
     // The journal and the snapshots must reach the disk before the files they describe are changed.
-    for (const pragma of ['synchronous = FULL', ...pragmas]) this.#connection.pragma(pragma)
+    try {
+      for (const pragma of ['synchronous = FULL', ...pragmas]) this.#connection.pragma(pragma)
+    } catch (error) {
+      // Windows cannot delete or move a damaged file while it is open.
+      this.#connection.close()
+      throw error
+    }
   }
 
   #prepare(sql: string): Sqlite.Statement<Parameter[]> {

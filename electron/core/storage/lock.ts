@@ -33,11 +33,19 @@ export class Lock {
       await setTimeout(RETRY_MS)
       job.throwIfCancelled()
     }
+    return this.#holding(work)
+  }
+
+  async #holding<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
       return await work()
     } finally {
       this.#connection.exec('ROLLBACK')
     }
+  }
+
+  async holdIfFree(work: () => Promise<void>): Promise<void> {
+    if (this.#tryAcquire()) await this.#holding(work)
   }
 
   close(): void {

@@ -15,7 +15,11 @@ export interface ShellCommand {
 }
 
 const SHELLS = new Set('sh bash zsh dash pwsh powershell'.split(' '))
-const PREFIXES = new Set('sudo env command time exec nohup if then else do while until ! { export'.split(' '))
+const PREFIXES = new Set(
+  'sudo env command time timeout nice exec nohup uv poetry run npx bunx if then else do while until ! { export'.split(
+    ' ',
+  ),
+)
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s
 const VARIABLE = /\$(?:\{(\w+)\}|(\w+))/g
 const MAX_NESTING = 4
@@ -30,6 +34,7 @@ export const isResolved = (word: string): boolean => !/[*?$]|\{.*\}/.test(word)
 /** Follows a script's `cd`, its plain variables and the shells that it starts. */
 class Shell {
   readonly #variables = new Map<string, string>()
+  readonly #outerPlaces: Place[] = []
   readonly #depth: number
   #place: Place
 
@@ -39,20 +44,19 @@ class Shell {
     this.#variables.set('HOME', place.home)
   }
 
-  #expand(word: string): string {
-    return word
-      .slice(0, MAX_WORD_LENGTH)
-      .replace(
-        VARIABLE,
-        (whole, braced?: string, bare?: string) => this.#variables.get(braced ?? bare ?? '') ?? whole,
-      )
+  #expand(word: string, limit = MAX_WORD_LENGTH): string {
+    return word.slice(0, limit).replace(VARIABLE, (whole, braced?: string, bare?: string) => {
+      const name = braced ?? bare ?? ''
+      return (name === 'PWD' ? this.#place.cwd : this.#variables.get(name)) ?? whole
+    })
   }
 
   #withoutPrefixes(all: string[]): string[] {
     for (const [index, word] of all.entries()) {
       const [, name, value = ''] = ASSIGNMENT.exec(word) ?? []
       if (name !== undefined) this.#variables.set(name, this.#expand(value))
-      else if (!PREFIXES.has(word)) return all.slice(index)
+      // A prefix may have options of its own, as in `sudo -n` or `timeout 5`.
+      else if (!PREFIXES.has(word) && !(index > 0 && /^(?:-|\d+[smh]?$)/.test(word))) return all.slice(index)
     }
     return []
   }
@@ -70,6 +74,9 @@ class Shell {
   }
 
   run(command: SimpleCommand): ShellCommand[] {
+    if (command.after === '(' || command.words[0] === 'pushd') this.#outerPlaces.push(this.#place)
+    if (command.after === ')' || command.words[0] === 'popd')
+      this.#place = this.#outerPlaces.pop() ?? this.#place
     const [path = '', ...words] = this.#withoutPrefixes(command.words)
     const program = basename(this.#expand(path))
       .toLowerCase()
@@ -82,7 +89,7 @@ class Shell {
       args,
       inputs,
       outputs,
-      inline: [...words, ...command.hereDocuments].join('\n'),
+      inline: this.#expand([...words, ...command.hereDocuments].join('\n'), MAX_SCRIPT_LENGTH),
       place: this.#place,
     }
 

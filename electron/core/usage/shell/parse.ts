@@ -6,6 +6,8 @@ export interface SimpleCommand {
   /** Files that standard output is sent to. */
   outputs: string[]
   hereDocuments: string[]
+  /** The separator before it: `|`, `(` and so on. */
+  after?: string
 }
 
 const TOKEN = new RegExp(
@@ -56,7 +58,7 @@ export function parseScript(script: string): SimpleCommand[] {
         owner.hereDocuments.push(body)
         tokens.lastIndex = end
       }
-      commands.push((command = emptyCommand()))
+      commands.push((command = { ...emptyCommand(), after: separator }))
       operator = undefined
     } else if (word !== undefined) {
       const value = unquote(word)
