@@ -1,0 +1,45 @@
+import { extname, resolve } from 'node:path'
+import { Option } from '@commander-js/extra-typings'
+import { expandPath, homeOf } from '#core/paths.ts'
+import { EXPORT_FORMATS } from '#shared/commands/sources.ts'
+import { changing, type Cli } from '../define.ts'
+
+type Format = (typeof EXPORT_FORMATS)[number]
+
+const EXTENSIONS: Record<Format, string> = { skill: '.skill', zip: '.zip', folder: '' }
+
+const formatOfPath = (path: string): Format =>
+  EXPORT_FORMATS.find((format) => EXTENSIONS[format] === extname(path).toLowerCase()) ?? 'folder'
+
+/** A preset's name, or an id as it was typed, may hold characters that a file name cannot. */
+const asFileName = (name: string): string =>
+  name.replace(/[/\\]$/, '').replaceAll(/[\p{Cc}/\\:*?"<>|]/gu, '-')
+
+export function declareExport({ program, session }: Cli): void {
+  changing(
+    program,
+    'export [ids...]',
+    'write skills as a .skill or .zip file, or as a folder for `skills add`',
+    'export --preset daily --to daily.zip',
+  )
+    .option('--preset <name>', "also this preset's skills")
+    .option('--to <path>', 'the file or folder to make (default: in the current folder)')
+    .addOption(new Option('--format <format>', 'default: from the extension of --to').choices(EXPORT_FORMATS))
+    .action(async (ids, { preset, to, format: asked }, command) => {
+      if (ids.length === 0 && preset === undefined)
+        command.error('error: name skills to export, or a --preset')
+      const only = ids.length === 1 && preset === undefined ? ids[0] : undefined
+      const format = asked ?? (to ? formatOfPath(to) : only ? 'skill' : 'zip')
+      const path = to
+        ? expandPath(homeOf(process.env), to)
+        : resolve(asFileName(only ?? preset ?? 'skills') + EXTENSIONS[format])
+      // Skills that are only found in a tool's folder are known once it has been looked at.
+      await session.call('app.scan', { quick: true })
+      await session.change('skills.export', {
+        ids: ids.length > 0 ? ids : undefined,
+        preset,
+        to: path,
+        format,
+      })
+    })
+}
