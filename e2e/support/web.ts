@@ -78,7 +78,7 @@ export async function startWeb({ listings = [] as Listing[], stars = {} as Recor
     listings,
     stars,
     forced,
-    close: async () => void (await Promise.all([directory.close(), github.close()])),
+    close: () => directory.close().then(github.close),
   }
 }
 

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path'
 import { watch, type FSWatcher } from 'chokidar'
 import { isManaged } from '#shared/model/skill.ts'
+import { followCommunity } from './community/follow.ts'
 import type { Context } from './context.ts'
 import { isFolder, peekFolder, selfAndParents } from './disk/locate.ts'
 import { isContent } from './disk/tree.ts'
@@ -146,10 +147,13 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
       if (found || lastSerial(ctx) !== rankedSerial) await rankUses()
     })
 
+  const community = followCommunity(ctx)
+
   const timers = [
     setInterval(() => {
       if (version === (version = ctx.db.version())) return
       if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
+      community.noticeChange()
       onChange()
       followLibrary()
     }, DATABASE_POLL_MS),
@@ -173,7 +177,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     stop: async () => {
       stopped = true
       for (const timer of [...timers, settling]) clearTimeout(timer)
-      await queue
+      await Promise.all([queue, community.stop()])
       transcripts.close()
       await Promise.all([roots.watcher.close(), skills.watcher.close()])
     },

@@ -16,7 +16,7 @@ export async function scanIfDue(ctx: LightContext, programs: string): Promise<vo
   markScanned(ctx)
   const { spawn } = await import('node:child_process')
   const options = { detached: true, stdio: 'ignore', windowsHide: true, cwd: ctx.paths.root } as const
-  spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan'], options)
+  spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan', '--no-community'], options)
     .on('error', () => {})
     .unref()
 }

@@ -5,6 +5,7 @@ import { syncLibrary } from '../library/sync.ts'
 import { runOperation } from '../operations/run.ts'
 import { allPresets, Resolver } from '../presets/resolve.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
+import { noticeLeftoverCards } from '../takeover/card-losses.ts'
 import { reapply } from '../targets/apply.ts'
 import { Layout } from '../targets/layout.ts'
 import { isOutdated } from '../targets/status.ts'
@@ -40,6 +41,7 @@ async function followRanking(ctx: Context): Promise<void> {
 export async function scan(ctx: Context, { quick }: { quick?: boolean | undefined }): Promise<ScanReport> {
   const report = await ctx.lock.hold(ctx.job, async () => {
     const library = await syncLibrary(ctx, quick ? 'quick' : 'deep')
+    if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
     const usage = await refreshUsage(ctx)
     if (!hasScanned(ctx)) writeMeta(ctx.db, SCANNED, 'yes')
     return { ...library, ...usage, skipped: [...library.skipped, ...usage.skipped] }
