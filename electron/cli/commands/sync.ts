@@ -1,0 +1,58 @@
+import { Option } from '@commander-js/extra-typings'
+import type { SyncStatus } from '#shared/model/sources.ts'
+import { changing, type Cli } from '../define.ts'
+
+function statusText({ remote, share, lastSync, unpushed, waiting }: SyncStatus): string {
+  if (!remote) return 'Not syncing. Start with: skills-manager sync --remote URL'
+  return [
+    `Remote: ${remote}`,
+    `Shares: ${share ? ('all' in share ? 'the whole library' : share.presets.join(', ')) : 'nothing'}`,
+    `Last sync: ${lastSync ? new Date(lastSync).toISOString() : 'never'}`,
+    `Not pushed yet: ${unpushed.join(', ') || '-'}`,
+    `Waiting in Review: ${waiting}`,
+  ].join('\n')
+}
+
+/** Declare it after the `project` group, which it adds to. */
+export function declareSync({ program, session }: Cli): void {
+  const syncing = ['remote', 'preset', 'all', 'receiveOnly']
+  changing(
+    program,
+    'sync',
+    'exchange skills, cards, presets and tags with a git repository',
+    'sync --remote git@example.com:team/skills.git --preset team',
+  )
+    .option('--remote <url>', 'the repository; needed the first time')
+    .addOption(
+      new Option('--preset <names...>', 'share only these presets from now on').conflicts([
+        'all',
+        'receiveOnly',
+      ]),
+    )
+    .addOption(new Option('--all', 'share the whole library from now on').conflicts('receiveOnly'))
+    .option('--receive-only', 'share nothing from now on')
+    .addOption(
+      new Option('--status', 'show the remote and what is not pushed yet').conflicts([...syncing, 'stop']),
+    )
+    .addOption(new Option('--stop', 'forget the remote; every skill stays').conflicts(syncing))
+    .action(async ({ remote, preset, all, receiveOnly, status, stop }) => {
+      if (status) return session.show(await session.look('sync.status', {}), statusText)
+      if (stop) return session.change('sync.stop', {})
+      const presets = receiveOnly ? [] : preset
+      return session.change('sync.run', { remote, share: all ? { all } : presets && { presets } })
+    })
+
+  const project = program.commands.find((command) => command.name() === 'project') as typeof program
+  changing(
+    project,
+    'pin [dir]',
+    "write the file that pins a project's skills, for committing",
+    'project pin',
+  ).action((path = '.') => session.change('projects.pin', { path }))
+  changing(
+    project,
+    'install [dir]',
+    'install and link the skills that a project pins',
+    'project install',
+  ).action((path = '.') => session.change('projects.install', { path }))
+}

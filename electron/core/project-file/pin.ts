@@ -1,0 +1,113 @@
+import { join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { message, type MessageCode } from '#shared/messages.ts'
+import type { Context } from '../context.ts'
+import { diffOfBytes } from '../history/diff.ts'
+import { loadManifest, manifestAt } from '../history/iterations.ts'
+import { refreshSkills } from '../library/reading.ts'
+import { currentTree } from '../merge/write-tree.ts'
+import type { Draft } from '../operations/draft.ts'
+import { Resolver } from '../presets/resolve.ts'
+import { withoutCredentials } from '../sources/git.ts'
+import { AS_FIRST_INSTALLED, originOf } from '../sources/origin.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import { isSameTree } from '../sync/exchange.ts'
+import { isNetworkUrl, skillFolder } from '../sync/format.ts'
+import { hasLocalEdits } from '../sync/one-sided.ts'
+import { readConnection, syncedSkills, type SyncedSkill } from '../sync/state.ts'
+import { Layout } from '../targets/layout.ts'
+import { resolveProject } from '../tools/catalogue.ts'
+import { PROJECT_FILE, PROJECT_FORMAT, type Pin, type ProjectFile } from './format.ts'
+
+function pinToOrigin(ctx: Context, skill: SkillRow): Pin | undefined {
+  const origin = originOf(skill)
+  if (origin?.kind !== 'git' || !origin.revision || !origin.path || !origin.base) return undefined
+  const installed =
+    origin.base === AS_FIRST_INSTALLED ? manifestAt(ctx, skill, 1) : loadManifest(ctx, origin.base)
+  if (!isSameTree(installed, currentTree(ctx, skill))) return undefined
+  return {
+    name: skill.link_name,
+    url: withoutCredentials(origin.url),
+    path: origin.path,
+    commit: origin.revision,
+  }
+}
+
+function pinToRemote(
+  ctx: Context,
+  skill: SkillRow,
+  url: string,
+  row: SyncedSkill | undefined,
+): Pin | undefined {
+  if (!row?.revision || row.waiting || row.declined !== '[]' || hasLocalEdits(ctx, row, skill))
+    return undefined
+  return {
+    name: skill.link_name,
+    url: withoutCredentials(url),
+    path: skillFolder(row.name),
+    commit: row.revision,
+  }
+}
+
+function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {
+  if (skill.project) return 'error.pinProjectSkill'
+  if (isSynced) return 'error.pinUnsynced'
+  return originOf(skill)?.kind === 'git' ? 'error.pinEdited' : 'error.pinNoSource'
+}
+
+/** By uid. A skill that no commit holds as it is here is reported, and left out. */
+function pinsOf(draft: Draft, skills: SkillRow[]): Map<string, Pin> {
+  const { ctx } = draft
+  const connection = readConnection(ctx)
+  const rows = new Map(syncedSkills(ctx, connection?.remote ?? '').map((row) => [row.skill_uid, row]))
+  const pins = new Map<string, Pin>()
+  for (const skill of skills) {
+    const row = rows.get(skill.uid)
+    const pin = pinToOrigin(ctx, skill) ?? (connection && pinToRemote(ctx, skill, connection.url, row))
+    if (!pin) draft.failures.push(message(whyUnpinned(skill, row !== undefined), { skill: skill.id }))
+    else if (pins.values().some(({ name }) => name === pin.name))
+      draft.failures.push(message('error.pinSameName', { skill: skill.id }))
+    else pins.set(skill.uid, pin)
+  }
+  return pins
+}
+
+export async function planPin(draft: Draft, input: { path: string }): Promise<void> {
+  const { ctx } = draft
+  const project = resolveProject(ctx, input.path)
+  const layout = new Layout(ctx)
+  const resolver = new Resolver(layout)
+  const targets = layout.targets.filter((target) => target.project === project && target.applied.length > 0)
+  if (targets.length === 0) throw new Refusal('error.nothingToPin', { path: project })
+
+  const pins = pinsOf(
+    draft,
+    await refreshSkills(ctx, layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))),
+  )
+  const namesOf = (uids: Iterable<string>): string[] =>
+    [...uids].flatMap((uid) => pins.get(uid)?.name ?? []).sort()
+  const presetsOf = (uids: Iterable<string>) => [...uids].flatMap((uid) => resolver.presets.get(uid) ?? [])
+  const file: ProjectFile = {
+    format: PROJECT_FORMAT,
+    tools: targets.map(({ tool, presets, applied }) => ({
+      tool: tool.id,
+      presets: presetsOf(presets).map(({ name }) => name),
+      skills: namesOf(applied),
+    })),
+    presets: presetsOf(new Set(targets.flatMap(({ presets }) => presets))).map((preset) => ({
+      name: preset.name,
+      skills: namesOf(resolver.forPreset(preset, project).keys()),
+    })),
+    skills: [...pins.values()].sort((a, b) => (a.name < b.name ? -1 : 1)),
+  }
+  for (const url of new Set(file.skills.map((pin) => pin.url)))
+    if (!isNetworkUrl(url)) draft.notice('notice.pinLocal', { url })
+
+  const path = join(project, PROJECT_FILE)
+  draft.summary = message('op.pinProject', { path: project })
+  draft.subjects.add(`project:${project}`)
+  if (pins.size === 0) return
+  const [before, after] = [draft.read(path), Buffer.from(`${JSON.stringify(file, null, 2)}\n`)]
+  if (!before || !after.equals(before)) draft.diffs.push(diffOfBytes(PROJECT_FILE, before, after))
+  draft.write(path, after)
+}

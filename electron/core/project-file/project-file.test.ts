@@ -1,0 +1,103 @@
+import { expect, test } from 'vitest'
+import { codesOf, refusal } from '../../../e2e/support/core.ts'
+import { startTeam } from '../../../e2e/support/team.ts'
+
+const FILE = 'app/skills-manager.lock.json'
+
+/** A project with one skill from a git source, and one from the sync remote. */
+async function pinnedProject() {
+  const team = startTeam()
+  const [a, b] = [team.member('first'), team.member('second')]
+  team.server.skill('upstream/skills/lint', 'Version one.')
+  for (const args of [
+    ['init', '-q'],
+    ['add', '.'],
+    ['commit', '-qm', 'One'],
+  ])
+    team.server.git('upstream', ...args)
+  await a.act('skills.add', { source: `file://${team.server.path('upstream')}` })
+  await a.install('deploy')
+  await a.sync()
+  await a.link(['deploy', 'lint'], ['claude-code'], { project: a.home.mkdir('app') })
+  const pin = () => a.call('projects.pin', { path: a.home.path('app') })
+  const install = (input = {}) => {
+    if (!b.home.has(FILE)) b.home.write(FILE, a.home.read(FILE))
+    return b.call('projects.install', { path: b.home.path('app'), confirm: true, ...input })
+  }
+  expect((await pin()).plan.failures).toEqual([])
+  return { team, a, b, pin, install }
+}
+
+test('a teammate gets the pinned commits with one consent, and a second run changes nothing', async () => {
+  const { team, a, b, pin, install } = await pinnedProject()
+  expect(JSON.parse(a.home.read(FILE)).skills).toMatchObject([
+    { name: 'deploy', url: team.url, path: 'skills/deploy', commit: team.head() },
+    { name: 'lint', url: `file://${team.server.path('upstream')}`, path: 'skills/lint' },
+  ])
+  expect((await pin()).status).toBe('unchanged')
+  team.server.skill('upstream/skills/lint', 'Version two.')
+  team.server.git('upstream', 'commit', '-qam', 'Two')
+
+  const shown = await install({ confirm: false })
+  expect([shown.status, shown.plan.consents.length, shown.plan.looks.length, b.has('lint')]).toEqual([
+    'needs-consent',
+    1,
+    2,
+    false,
+  ])
+  expect((await install({ expectedPlan: shown.plan.digest })).status).toBe('applied')
+  expect(b.home.read('app/.claude/skills/lint/SKILL.md')).toContain('Version one.')
+  expect(b.home.list('app/.claude/skills')).toEqual(['deploy', 'lint'])
+  expect((await install()).status).toBe('unchanged')
+  expect((await b.call('projects.pin', { path: b.home.path('app') })).status).toBe('unchanged')
+})
+
+test("a teammate's own skill of that name is kept, and a newer pin takes the older one's link", async () => {
+  const { a, b, pin, install } = await pinnedProject()
+  await b.install('lint', 'My own.')
+  await install()
+  expect(b.read('lint/SKILL.md')).toContain('My own.')
+  expect(b.home.read('app/.claude/skills/lint/SKILL.md')).toContain('Version one.')
+
+  await a.addCard('Drain first')
+  await a.sync()
+  await pin()
+  b.home.delete(FILE)
+  await install()
+  expect(b.home.has('app/.claude/skills/deploy/references/lesson-drain-first.md')).toBe(true)
+  expect((await install()).status).toBe('unchanged')
+})
+
+test('a skill that no commit holds is named, with the reason', async () => {
+  const { a, pin } = await pinnedProject()
+  await a.addCard('Drain first')
+  await a.install('local')
+  await a.link(['deploy', 'lint', 'local'], ['claude-code'], { project: a.home.path('app') })
+  expect(codesOf((await pin()).plan.failures).sort()).toEqual(['error.pinNoSource', 'error.pinUnsynced'])
+  expect(JSON.parse(a.home.read(FILE)).skills).toMatchObject([{ name: 'lint' }])
+})
+
+test.each([
+  [{ url: '--upload-pack=x' }, 'error.looksLikeOption'],
+  [{ url: 'ext::sh' }, 'error.badProtocol'],
+  [{ path: '../..' }, 'error.folderOutsideSource'],
+  [{ commit: 'main' }, 'error.badProjectFile'],
+  [{ name: '../x' }, 'error.badProjectFile'],
+])('a pin with %o is refused', async (fields, code) => {
+  const { a, b, install } = await pinnedProject()
+  const file = JSON.parse(a.home.read(FILE))
+  Object.assign(file.skills[0], fields)
+  b.home.write(FILE, JSON.stringify(file))
+  await expect(install()).rejects.toMatchObject(refusal(code))
+  expect(await b.list()).toEqual([])
+})
+
+test('a pin includes a card that was pushed while a change waited', async () => {
+  const { team, a, pin } = await pinnedProject()
+  team.tamper(() => team.server.write('clone/skills/deploy/scripts/run.sh', 'true\n'))
+  await a.addCard('Drain first')
+  await a.sync()
+  await a.accept()
+  await pin()
+  expect(JSON.parse(a.home.read(FILE)).skills[0]).toMatchObject({ name: 'deploy', commit: team.head() })
+})

@@ -1,0 +1,86 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { Risk } from '#shared/model/sources.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { storeManifest } from '../history/iterations.ts'
+import { newRecord } from '../library/skills.ts'
+import { entryFileIn } from '../merge/write-tree.ts'
+import type { Draft } from '../operations/draft.ts'
+import { isScript } from '../risks/scripts.ts'
+import { ENTRY_FILE, parseSkill } from '../skill-text/document.ts'
+import type { Arrival } from '../sources/look.ts'
+import { originColumns } from '../sources/origin.ts'
+import type { Snapshots } from '../storage/snapshots.ts'
+import { withoutCardList } from './card-list.ts'
+import type { Credit } from './credits.ts'
+import type { RemoteSkill } from './format.ts'
+import { neverSynced, type SyncedSkill } from './state.ts'
+
+function writeFolder(snapshots: Snapshots, files: ManifestEntry[], folder: string): void {
+  for (const entry of files) {
+    const path = join(folder, entry.path)
+    mkdirSync(dirname(path), { recursive: true })
+    if ('link' in entry) symlinkSync(entry.link, path)
+    else writeFileSync(path, snapshots.get(entry.hash), { flag: 'wx', mode: entry.mode })
+  }
+}
+
+export interface NewSkill extends RemoteSkill {
+  id: string
+  revision: string | null
+  credit: Credit | null
+  /** Those that the person is shown. Accepting the skill dismisses them. */
+  risks: Risk[]
+}
+
+/** Plans adding a skill that only the remote has. The caller asks for the consent. */
+export function addArrival(
+  draft: Draft,
+  { remote, name }: SyncedSkill,
+  { id, files, meta, revision, credit, risks }: NewSkill,
+): { row: SyncedSkill; look: Arrival } {
+  const { ctx } = draft
+  const path = join(ctx.paths.skills, id)
+  const tags = JSON.stringify([...new Set(meta.tags)].sort())
+  const origin = originColumns(
+    meta.source ? { kind: 'git', ...meta.source, revision: null, base: null } : null,
+  )
+  const dismissed_risks = JSON.stringify(risks.map(({ key }) => key))
+  const record = newRecord(ctx, {
+    id,
+    kind: 'library',
+    path,
+    link_name: meta.name,
+    tags,
+    dismissed_risks,
+    ...origin,
+  })
+  draft.place({ action: 'add', path, from: remote, skill: id }, (to) => writeFolder(ctx.snapshots, files, to))
+  draft.put('sm_skills', record)
+  draft.about(record, { reread: true })
+  if (credit) draft.credits.set(record.uid, credit)
+  if (id !== name) draft.notice('notice.keptBoth', { name, skill: id })
+
+  const entry = entryFileIn(files)
+  const document = parseSkill(
+    entry && 'hash' in entry ? ctx.snapshots.get(entry.hash) : null,
+    meta.name,
+    ENTRY_FILE,
+  )
+  const listed = files.flatMap((file) =>
+    'hash' in file
+      ? [
+          {
+            path: file.path,
+            size: ctx.snapshots.get(file.hash).length,
+            script: isScript(file.path, file.mode),
+          },
+        ]
+      : [],
+  )
+  const base = storeManifest(ctx, withoutCardList(ctx.snapshots, files))
+  return {
+    row: { ...neverSynced(remote, name), skill_uid: record.uid, base, revision, tags },
+    look: { id, document, files: listed, risks },
+  }
+}

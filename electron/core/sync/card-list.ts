@@ -1,0 +1,60 @@
+import { editableText } from '../disk/text.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { changedEntries } from '../history/diff.ts'
+import type { Snapshots } from '../storage/snapshots.ts'
+import { indexText } from '../zones/card-index.ts'
+import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
+import { parseCard } from '../zones/card-text.ts'
+import { withLineFeeds } from '../zones/line-endings.ts'
+
+const ONLY_GENERATED = /^# (?:Lessons|经验卡片)\n\n<!--[^\n]*-->\n<!--[^\n]*-->\n$/
+
+export const isCardFile = (path: string): boolean => path === CARD_INDEX_PATH || cardAt(path) !== undefined
+
+export const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1)
+
+export function textOf(snapshots: Snapshots, entry: ManifestEntry | undefined): string | null {
+  const text = entry && 'hash' in entry && entry.kept ? editableText(snapshots.get(entry.hash)) : null
+  return text && withLineFeeds(text)
+}
+
+const indexIn = (tree: ManifestEntry[]): ManifestEntry | undefined =>
+  tree.find(({ path }) => path === CARD_INDEX_PATH)
+
+const indexOf = (snapshots: Snapshots, text: string | null): ManifestEntry | undefined =>
+  text === null
+    ? undefined
+    : { path: CARD_INDEX_PATH, hash: snapshots.put(Buffer.from(text)), mode: 0o644, kept: true }
+
+const withIndex = (tree: ManifestEntry[], index: ManifestEntry | undefined): ManifestEntry[] =>
+  [...tree.filter(({ path }) => path !== CARD_INDEX_PATH), ...(index ? [index] : [])].sort(byPath)
+
+/** The tree as it is compared and merged: of the card index, only what a person wrote. */
+export function withoutCardList(snapshots: Snapshots, tree: ManifestEntry[]): ManifestEntry[] {
+  const text = textOf(snapshots, indexIn(tree))
+  if (text === null) return tree.toSorted(byPath)
+  const written = indexText(text, []) ?? ''
+  return withIndex(tree, indexOf(snapshots, ONLY_GENERATED.test(written) ? null : written))
+}
+
+/** Puts the list back into a merged tree that replaces `previous`. It is made afresh only if the cards differ. */
+export function withCardList(
+  snapshots: Snapshots,
+  tree: ManifestEntry[],
+  previous: ManifestEntry[],
+): ManifestEntry[] {
+  const before = withoutCardList(snapshots, previous)
+  if (!changedEntries(before, tree).some(({ path }) => isCardFile(path)))
+    return withIndex(tree, indexIn(previous))
+  const index = indexIn(tree) ?? (indexIn(before) ? undefined : indexIn(previous))
+  const existing = textOf(snapshots, index)
+  if (index && existing === null) return tree
+  const cards = tree.toSorted(byPath).flatMap((entry) => {
+    const card = cardAt(entry.path)
+    const text = card ? textOf(snapshots, entry) : null
+    if (!card || text === null) return []
+    const content = parseCard(text)
+    return [{ ...content, ...card, path: entry.path, title: content.title || card.slug }]
+  })
+  return withIndex(tree, indexOf(snapshots, indexText(existing, cards)))
+}

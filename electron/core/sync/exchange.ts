@@ -1,0 +1,129 @@
+import { posix } from 'node:path'
+import type { FileConflict, Risk, Settlement } from '#shared/model/sources.ts'
+import type { Context } from '../context.ts'
+import { identityOf, type ManifestEntry } from '../disk/tree.ts'
+import { changedEntries } from '../history/diff.ts'
+import { mergeTrees } from '../merge/trees.ts'
+import { currentTree, entryFileIn } from '../merge/write-tree.ts'
+import { risksIn } from '../risks/scan.ts'
+import { isScript } from '../risks/scripts.ts'
+import { isEntryName } from '../skill-text/document.ts'
+import { parseList, type SkillRow } from '../storage/rows.ts'
+import { hashOf } from '../storage/snapshots.ts'
+import { withoutDateComment } from '../zones/dating.ts'
+import { byPath, isCardFile, textOf, withoutCardList } from './card-list.ts'
+import { baseOf, type SyncedSkill } from './state.ts'
+
+type Tree = ManifestEntry[]
+type PathTest = (path: string) => boolean
+
+const entryIn = (tree: Tree, path: string): ManifestEntry | undefined =>
+  tree.find((entry) => entry.path === path)
+
+const touches = (paths: string[], path: string): boolean =>
+  paths.some((each) => each === path || path.startsWith(`${each}/`) || each.startsWith(`${path}/`))
+
+/** `tree`, with the paths that pass the test as `other` has them. */
+export const taking = (tree: Tree, other: Tree, test: PathTest): Tree =>
+  [...tree.filter(({ path }) => !test(path)), ...other.filter(({ path }) => test(path))].sort(byPath)
+
+export const isSameTree = (a: Tree, b: Tree): boolean => changedEntries(a, b).length === 0
+
+/** One skill that both sides have: how it merges, and which of its files may cross without a person. */
+export class Exchange {
+  /** The folder as it is. The other trees are without the generated list of cards. */
+  readonly current: Tree
+  readonly base: Tree | null
+  readonly mine: Tree
+  readonly theirs: Tree
+  readonly merged: Tree
+  readonly conflicts: FileConflict[]
+  /** Those that the incoming files bring, and nobody has dismissed. */
+  readonly risks: Risk[]
+  /** The paths with an incoming change or a conflict, and of those, the ones that a person has rejected. */
+  readonly open: string[]
+  readonly declined: string[]
+  readonly #guarded: string[]
+  readonly #ctx: Context
+
+  constructor(
+    ctx: Context,
+    skill: SkillRow,
+    row: SyncedSkill,
+    theirs: Tree,
+    settlements?: Record<string, Settlement>,
+  ) {
+    const { snapshots } = ctx
+    this.#ctx = ctx
+    this.current = currentTree(ctx, skill)
+    this.base = baseOf(ctx, row)
+    this.mine = withoutCardList(snapshots, this.current)
+    this.theirs = withoutCardList(snapshots, theirs)
+    const { merged, conflicts } = mergeTrees(
+      snapshots,
+      { base: this.base ?? [], mine: this.mine, theirs: this.theirs },
+      settlements,
+    )
+    const changedThere = new Set(changedEntries(this.base ?? [], this.theirs).map(({ path }) => path))
+    // Both sides settle on the remote's date comment, or each would keep sending the other its own.
+    this.merged = taking(
+      merged,
+      this.theirs,
+      (path) => changedThere.has(path) && this.#differsInDateAlone(path, merged, this.theirs),
+    )
+
+    const changed = changedEntries(this.mine, this.merged).map(({ path }) => path)
+    const incoming = [...new Set([...changed, ...conflicts.map(({ path }) => path)])]
+    const rejected = new Set(parseList(row.declined))
+    this.declined = incoming.filter((path) => rejected.has(this.stampOf(path)))
+    this.open = incoming.filter((path) => !this.declined.includes(path))
+    this.conflicts = conflicts.filter(({ path }) => this.open.includes(path))
+
+    const risksOf = (tree: Tree): Risk[] =>
+      risksIn(
+        snapshots,
+        tree.filter(({ path }) => this.open.includes(path)),
+      )
+    const known = new Set([...parseList(skill.dismissed_risks), ...risksOf(this.mine).map(({ key }) => key)])
+    this.risks = risksOf(this.theirs).filter(({ key }) => !known.has(key))
+    this.#guarded = this.open.filter((path) => this.#needsPerson(path))
+  }
+
+  #differsInDateAlone(path: string, a: Tree, b: Tree): boolean {
+    if (!isEntryName(path)) return false
+    const [one, other] = [a, b].map((tree) => textOf(this.#ctx.snapshots, entryIn(tree, path)))
+    return !!one && !!other && one !== other && withoutDateComment(one) === withoutDateComment(other)
+  }
+
+  #needsPerson(path: string): boolean {
+    if (this.conflicts.some((conflict) => conflict.path === path)) return true
+    if (this.risks.some((risk) => risk.path === path && risk.severity === 'serious')) return true
+    return [this.mine, this.merged].some((tree) => {
+      const entry = entryIn(tree, path)
+      return (
+        entry &&
+        ('link' in entry ||
+          isScript(path, entry.mode) ||
+          isEntryName(posix.basename(path)) ||
+          entry === entryFileIn(tree))
+      )
+    })
+  }
+
+  /** A rejection lasts until either side changes the file again. */
+  stampOf(path: string): string {
+    const sides = [this.mine, this.theirs].map((tree) => entryIn(tree, path))
+    return hashOf([path, ...sides.map((entry) => entry && identityOf(entry))].join('\0'))
+  }
+
+  get waits(): boolean {
+    return this.#guarded.length > 0
+  }
+
+  readonly isWanted: PathTest = (path) => !touches(this.declined, path)
+
+  /** While something waits only cards cross, since any other file may depend on it. */
+  readonly crosses: PathTest = (path) =>
+    this.isWanted(path) &&
+    (!this.waits || (this.base !== null && isCardFile(path) && !touches(this.#guarded, path)))
+}

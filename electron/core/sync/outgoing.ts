@@ -1,0 +1,135 @@
+import { message } from '#shared/messages.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { changedEntries, diffOfEntries, type EntryChange } from '../history/diff.ts'
+import { storeManifest } from '../history/iterations.ts'
+import { protectionOf } from '../library/skills.ts'
+import { currentTree, entryFileIn } from '../merge/write-tree.ts'
+import { withoutCredentials } from '../sources/git.ts'
+import { originOf } from '../sources/origin.ts'
+import { parseList, type SkillRow } from '../storage/rows.ts'
+import { withCardList, withoutCardList } from './card-list.ts'
+import { describeEdits } from './credits.ts'
+import { isSameTree, taking } from './exchange.ts'
+import { isNetworkUrl, jsonFile, metaFile, skillFolder, type RemoteSkill, type SkillMeta } from './format.ts'
+import type { FileWrite } from './remote.ts'
+import type { Round } from './round.ts'
+import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
+import { reasonToWithhold } from './withheld.ts'
+
+type Tree = ManifestEntry[]
+
+/** `wanted`, except that the files which must stay here are left as the remote has them. */
+function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree): Tree {
+  const withheld = new Set<string>()
+  const unreviewed = protectionOf(skill) === 'changed' && entryFileIn(wanted)
+  for (const { path, after } of changedEntries(theirs, wanted)) {
+    const reason =
+      after &&
+      (after === unreviewed
+        ? message('notice.syncUnreviewed', { skill: skill.id })
+        : reasonToWithhold(draft.ctx, skill.id, after, wanted))
+    if (!reason) continue
+    draft.notices.push(reason)
+    withheld.add(path)
+  }
+  return taking(wanted, theirs, (path) => withheld.has(path))
+}
+
+function fileWrite({ draft }: Round, name: string, { path: file, after }: EntryChange): FileWrite {
+  const path = `${skillFolder(name)}/${file}`
+  if (!after) return { path, bytes: null }
+  if ('link' in after) return { path, bytes: Buffer.from(after.link), mode: '120000' }
+  return { path, bytes: draft.ctx.snapshots.get(after.hash), mode: after.mode & 0o100 ? '100755' : '100644' }
+}
+
+function sourceOf(skill: SkillRow): SkillMeta['source'] {
+  const origin = originOf(skill)
+  return origin?.kind === 'git' && isNetworkUrl(origin.url)
+    ? { url: withoutCredentials(origin.url), ref: origin.ref, path: origin.path }
+    : undefined
+}
+
+/** Offers the remote a skill that it does not have. Returns false if the skill has to stay here. */
+export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
+  const { draft } = round
+  const { ctx } = draft
+  const current = currentTree(ctx, skill)
+  const tree = pushable(round, skill, [], withoutCardList(ctx.snapshots, current))
+  const entry = entryFileIn(tree)
+  if (!entry || 'link' in entry) return false
+
+  const files = changedEntries([], withCardList(ctx.snapshots, tree, current)).map((change) =>
+    fileWrite(round, name, change),
+  )
+  const meta: SkillMeta = { name: skill.link_name, tags: parseList(skill.tags), source: sourceOf(skill) }
+  const { iteration, ...commit } = describeEdits(ctx, name, skill.uid, 0, 'Add')
+  round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
+  round.firstPushed.push(skill.id)
+
+  const before = { ...neverSynced(round.remote, name), skill_uid: skill.uid }
+  draft.put('sm_synced_skills', before)
+  round.advances.push({
+    table: 'sm_synced_skills',
+    before,
+    after: { ...before, base: storeManifest(ctx, tree), tags: skill.tags, iteration },
+  })
+  return true
+}
+
+/** Pushes what `wanted` and `tags` add to the remote's skill. `row` is as the operation leaves it. */
+export function pushEdits(
+  round: Round,
+  skill: SkillRow,
+  row: SyncedSkill,
+  theirs: RemoteSkill,
+  wanted: Tree,
+  tags: string[],
+): void {
+  const { draft } = round
+  const { ctx } = draft
+  const before = withoutCardList(ctx.snapshots, theirs.files)
+  const tree = pushable(round, skill, before, wanted)
+  const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
+  if (isSameTree(before, tree) && !retagged) return
+
+  const pushed = withCardList(ctx.snapshots, tree, theirs.files)
+  const changes = changedEntries(theirs.files, pushed)
+  const files = changes.map((change) => fileWrite(round, row.name, change))
+  if (retagged) files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags }))
+  const { iteration, ...commit } = describeEdits(
+    ctx,
+    row.name,
+    skill.uid,
+    row.iteration,
+    retagged ? 'Change tags' : 'Update',
+  )
+  round.commits.push({ ...commit, files })
+  draft.notice('notice.syncPush', {
+    name: skill.id,
+    files: [...changes.map(({ path }) => path), ...(retagged ? [metaFile(row.name)] : [])].join(', '),
+  })
+  for (const change of changes)
+    draft.diffs.push({ ...diffOfEntries(ctx.snapshots, change), path: `remote/${row.name}/${change.path}` })
+
+  const sent = new Set(changedEntries(before, tree).map(({ path }) => path))
+  const waiting = waitingOf(row)
+  const after = {
+    ...row,
+    base: storeManifest(
+      ctx,
+      taking(baseOf(ctx, row) ?? [], tree, (path) => sent.has(path)),
+    ),
+    tags: JSON.stringify(tags),
+    // An edit that is still kept back must bring its reason when it goes.
+    iteration: waiting || !isSameTree(tree, wanted) ? row.iteration : iteration,
+    waiting: waiting && JSON.stringify({ ...waiting, theirs: storeManifest(ctx, pushed) }),
+  }
+  round.advances.push({ table: 'sm_synced_skills', before: row, after })
+}
+
+export function pushRemoval(round: Round, row: SyncedSkill): void {
+  const files = [skillFolder(row.name), metaFile(row.name)].map((path) => ({ path, bytes: null }))
+  round.commits.push({ author: null, message: `${row.name}: Remove`, files })
+  round.draft.notice('notice.syncPushRemoval', { skill: row.name })
+  round.advances.push({ table: 'sm_synced_skills', before: row, after: neverSynced(row.remote, row.name) })
+}

@@ -1,0 +1,32 @@
+import type { SyncStatus } from '#shared/model/sources.ts'
+import type { Context } from '../context.ts'
+import { allSkills } from '../library/skills.ts'
+import { withoutCredentials } from '../sources/git.ts'
+import { readMeta } from '../storage/database.ts'
+import { countSynced } from './incoming.ts'
+import { hasLocalEdits } from './one-sided.ts'
+import { Sharing } from './sharing.ts'
+import { readConnection, syncedSkills } from './state.ts'
+
+export const LAST_SYNC = 'sync_last'
+
+/** Makes no network call. */
+export function syncStatus(ctx: Context): SyncStatus {
+  const connection = readConnection(ctx)
+  if (!connection) return { remote: null, share: null, lastSync: null, unpushed: [], waiting: 0 }
+  const { url, remote, share } = connection
+  const sharing = new Sharing(ctx, share)
+  const rows = new Map(syncedSkills(ctx, remote).map((row) => [row.skill_uid, row]))
+  const unpushed = allSkills(ctx).filter((skill) => {
+    const row = rows.get(skill.uid)
+    return sharing.pushes(skill) && (!row || row.tags !== skill.tags || hasLocalEdits(ctx, row, skill))
+  })
+  const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null
+  return {
+    remote: withoutCredentials(url),
+    share,
+    lastSync,
+    unpushed: unpushed.map(({ id }) => id),
+    waiting: countSynced(ctx),
+  }
+}
