@@ -20,6 +20,8 @@ export interface Draft {
 export const SHORTCUTS = {
   newSkill: 'N',
   addSkills: 'O',
+  checkUpdates: 'U',
+  export: 'E',
   rescan: 'R',
   palette: 'K',
   search: 'F',
@@ -31,6 +33,8 @@ export const SHORTCUTS = {
   review: '4',
   insights: '5',
   activity: '6',
+  discover: '7',
+  sync: '8',
   settings: ',',
 } as const
 export type AppAction = keyof typeof SHORTCUTS
@@ -42,6 +46,12 @@ export interface Requests {
   watchSkill: { input: string | null; result: void }
   setAppearance: { input: Appearance; result: void }
   chooseFolder: { input: { title: string }; result: string | null }
+  chooseArchive: { input: { title: string }; result: string | null }
+  /** Where to save. Without an `extension`, it names a new folder. */
+  chooseDestination: {
+    input: { title: string; name: string; extension: string | null }
+    result: string | null
+  }
   /** `null` is a separator. The result is the index of the chosen item. */
   popupMenu: { input: { labels: (string | null)[]; at?: { x: number; y: number } }; result: number | null }
   reveal: { input: string; result: void }

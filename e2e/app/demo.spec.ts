@@ -3,6 +3,7 @@ import en from '#resources/locales/en/ui.json' with { type: 'json' }
 import zh from '#resources/locales/zh-CN/ui.json' with { type: 'json' }
 import { expectAccessible } from './support/accessibility.ts'
 import { test, type App } from './support/app.ts'
+import { expectNoEnglish } from './support/language.ts'
 
 /** Opens what the screens keep folded away or in a dialog. */
 async function tourDetails({ page }: App, look: () => Promise<void>) {
@@ -38,7 +39,7 @@ async function tour(app: App, look: () => Promise<void>) {
   await expect(app.panel.getByRole('tab')).toHaveCount(5)
   for (const stop of [...(await app.panel.getByRole('tab').all()), ...(await screens.all()).slice(1, -1)]) {
     await stop.click()
-    await app.page.locator('main :is(.box, .markdown p, .cm-content, .diff)').first().waitFor()
+    await app.page.locator('main :is(.box, .markdown p, .cm-content, .diff, .empty)').first().waitFor()
     await look()
   }
   await tourDetails(app, look)
@@ -60,8 +61,9 @@ test('the demo is labelled, and weights move its ranking at once', async ({ app 
   await expect(app.names.first()).toHaveText(mostUnique)
 })
 
-test('the demo has a connection, a proposal and every kind of insight', async ({ app }) => {
+test('the demo has an update, a connection, a proposal and every kind of insight', async ({ app }) => {
   const page = await app.startDemo()
+  await expect(app.row('docker-image')).toContainText('Update available')
   await app.go('Tools and projects')
   await expect(page.getByRole('switch', { name: 'Connect Claude Code' })).toBeChecked()
   await app.go('Review')
@@ -95,16 +97,7 @@ test('in Chinese, no screen or menu shows an English string', async ({ app }) =>
     )
     .toBe('新建技能')
 
-  const chinese = new Set(Object.values(zh))
-  const english = new Set(
-    Object.entries(en)
-      .flat()
-      .filter((text) => !chinese.has(text)),
-  )
-  await tour(app, async () => {
-    const lines = (await page.locator('body').innerText()).split('\n')
-    expect(lines.filter((line) => english.has(line.trim()))).toEqual([])
-  })
+  await tour(app, () => expectNoEnglish(page))
 })
 
 for (const theme of ['Light', 'Dark']) {

@@ -4,8 +4,9 @@ import { test } from './support/app.ts'
 test('adds chosen skills from a folder, keeping both on a clash', async ({ app, home }) => {
   await app.startWith({ alpha: 'The first alpha.' })
   for (const name of ['alpha', 'beta', 'gamma']) home.skill(`download/${name}`)
-  await app.willChooseFolder(home.path('download'))
-  await app.press('Add from folder')
+  await app.willChoosePath(home.path('download'))
+  await app.press('Add skills')
+  await app.press('Choose a folder…', app.dialog)
   await expect(app.dialog.getByRole('listitem').filter({ hasText: 'alpha' })).toContainText('Name taken')
   await expect(app.dialog.getByRole('radio', { name: 'Keep both' })).toBeChecked()
   await app.dialog.getByRole('checkbox', { name: /^gamma/ }).uncheck()

@@ -67,7 +67,7 @@ test('from first launch to a restart', async ({ app, home }) => {
     await app.finish('Apply')
 
     await app.press('Apply…')
-    await app.willChooseFolder(home.path('shop'))
+    await app.willChoosePath(home.path('shop'))
     await app.press('Choose a project', app.dialog)
     await expect(app.dialog.getByRole('combobox')).toHaveValue(home.path('shop'))
     await app.dialog.getByRole('checkbox', { name: /^Claude Code/ }).check()

@@ -136,7 +136,7 @@ test('a project’s skill is found, adopted and promoted, and the project remove
   const page = await app.startWith({ alpha: undefined })
   home.skill('shop/.claude/skills/checkout')
   await app.go('Tools and projects')
-  await app.willChooseFolder(home.path('shop'))
+  await app.willChoosePath(home.path('shop'))
   await app.press('Add a project')
   const project = page.getByRole('region', { name: 'Project: shop' })
   await app.press('Adopt 1 skill…', project)

@@ -40,7 +40,8 @@ export function setMenuBar(t: Translate, start: (action: AppAction) => void): vo
       ...(mac ? [menu('app.name', appItems)] : []),
       menu(
         'menu.file',
-        actions('newSkill', 'addSkills', 'connect', 'rescan'),
+        actions('newSkill', 'addSkills', 'export'),
+        actions('checkUpdates', 'connect', 'rescan'),
         mac ? roles('close', 'minimize') : appItems,
       ),
       menu(
@@ -52,7 +53,7 @@ export function setMenuBar(t: Translate, start: (action: AppAction) => void): vo
       menu(
         'menu.view',
         actions('palette'),
-        actions('library', 'presets', 'tools', 'review', 'insights', 'activity'),
+        actions('library', 'presets', 'tools', 'review', 'insights', 'activity', 'discover', 'sync'),
         roles('zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'),
       ),
     ]),

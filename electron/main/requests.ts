@@ -16,6 +16,12 @@ const schemas: { [Name in RequestName]: z.ZodType<Requests[Name]['input']> } = {
     theme: z.enum(['system', 'light', 'dark']),
   }),
   chooseFolder: z.strictObject({ title: z.string() }),
+  chooseArchive: z.strictObject({ title: z.string() }),
+  chooseDestination: z.strictObject({
+    title: z.string(),
+    name: z.string(),
+    extension: z.enum(['skill', 'zip']).nullable(),
+  }),
   popupMenu: z.strictObject({
     labels: z.array(z.string().nullable()),
     at: z.strictObject({ x: z.number(), y: z.number() }).optional(),
@@ -59,6 +65,19 @@ export function answerRequests(
         properties: ['openDirectory', 'showHiddenFiles'],
       })
       return filePaths[0] ?? null
+    },
+    chooseArchive: async ({ title }) => {
+      const filters = [{ name: '.zip, .skill', extensions: ['zip', 'skill'] }]
+      const { filePaths } = await dialog.showOpenDialog(window, { title, filters, properties: ['openFile'] })
+      return filePaths[0] ?? null
+    },
+    chooseDestination: async ({ title, name, extension }) => {
+      const { filePath } = await dialog.showSaveDialog(window, {
+        title,
+        defaultPath: name.replaceAll(/[/\\:*?"<>|]/g, '-') + (extension ? `.${extension}` : ''),
+        filters: extension ? [{ name: `.${extension}`, extensions: [extension] }] : [],
+      })
+      return filePath || null
     },
     popupMenu: (menu) => popupMenu(window, menu),
     reveal: (path) => shell.showItemInFolder(path),

@@ -8,6 +8,7 @@ import { Checkbox, TextField } from '../components/fields.tsx'
 import { CallError } from '../data/call.ts'
 import { say, t } from '../text/language.ts'
 import { Conflicts } from './Conflicts.tsx'
+import { Looks } from './Looks.tsx'
 import { ChangeList, Effects, Notices } from './PlanParts.tsx'
 
 /** Inputs that a person may alter while looking at the plan. */
@@ -100,6 +101,7 @@ export function PlanDialog({
       onSubmit={apply}
       onClose={() => onDone(null)}
     >
+      <Notices tone="danger" notices={plan.failures} />
       <Notices tone="warning" notices={plan.consents} />
       {conflicts.length > 0 && (
         <Conflicts
@@ -108,6 +110,7 @@ export function PlanDialog({
           onChoose={(resolutions) => choose({ resolutions })}
         />
       )}
+      <Looks looks={plan.looks} />
       <Effects effects={plan.effects} />
       <Diffs diffs={plan.diffs} />
       {plan.changes.length > plan.diffs.length && <ChangeList changes={plan.changes} />}

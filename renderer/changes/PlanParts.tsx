@@ -54,7 +54,7 @@ export function Effects({ effects }: { effects: ToolEffect[] }) {
   )
 }
 
-export function Notices({ notices, tone }: { notices: Message[]; tone?: 'warning' }) {
+export function Notices({ notices, tone }: { notices: Message[]; tone?: 'warning' | 'danger' }) {
   if (notices.length === 0) return null
   return (
     <Notice tone={tone}>

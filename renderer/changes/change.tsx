@@ -5,10 +5,16 @@ import { showToast } from '../components/toasts.ts'
 import { call } from '../data/call.ts'
 import { refreshAll } from '../data/query.ts'
 import { say, t } from '../text/language.ts'
+import { reportFailures } from './failures.ts'
 import { PlanDialog, type PlanOptions, type SendChange } from './PlanDialog.tsx'
 
 /** The plan that now holds, or `null` if the person backed out. A refusal is thrown. */
 type Outcome = Promise<Plan | null>
+
+interface PreviewOptions extends PlanOptions {
+  /** A plan that changes no file, and needs no consent, is applied without asking. */
+  onlyIfFilesChange?: boolean
+}
 
 function sender<Name extends ChangeName>(name: Name, input: CommandInput<Name>): SendChange {
   return (choices) => call<ChangeName>(name, { ...input, ...choices })
@@ -40,14 +46,16 @@ async function conclude(send: SendChange, first: ChangeResult, options: PlanOpti
   if (!result) return null
   await refreshAll()
   const { status, plan, operation } = result
-  showToast({
-    text: status === 'applied' ? say(plan.summary) : t('plan.unchanged'),
-    details: settled ? plan.notices.map(say) : [],
-    action:
-      operation === null
-        ? undefined
-        : { label: t('common.undo'), run: () => runChange('log.undo', { operation }) },
-  })
+  if (plan.failures.length === 0 || plan.changes.length > 0)
+    showToast({
+      text: status === 'applied' ? say(plan.summary) : t('plan.unchanged'),
+      details: settled ? plan.notices.map(say) : [],
+      action:
+        operation === null
+          ? undefined
+          : { label: t('common.undo'), run: () => runChange('log.undo', { operation }) },
+    })
+  await reportFailures(plan.failures)
   return plan
 }
 
@@ -55,10 +63,13 @@ async function conclude(send: SendChange, first: ChangeResult, options: PlanOpti
 export async function previewChange<Name extends ChangeName>(
   name: Name,
   input: CommandInput<Name>,
-  options: PlanOptions = {},
+  { onlyIfFilesChange, ...options }: PreviewOptions = {},
 ): Outcome {
   const send = sender(name, input)
-  return conclude(send, await send({ dryRun: true, ...(options.offerRead && { allowRead: true }) }), options)
+  const first = await send({ dryRun: true, ...(options.offerRead && { allowRead: true }) })
+  const { changes, diffs, digest } = first.plan
+  const unasked = onlyIfFilesChange && first.status === 'preview' && changes.length + diffs.length === 0
+  return conclude(send, unasked ? await send({ expectedPlan: digest }) : first, options)
 }
 
 /** For small edits: applies at once, and shows the plan only if it needs consent or meets a conflict. */

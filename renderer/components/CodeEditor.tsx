@@ -3,9 +3,10 @@ import { markdown } from '@codemirror/lang-markdown'
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language'
 import { search, searchKeymap } from '@codemirror/search'
 import { Annotation, EditorState } from '@codemirror/state'
-import { EditorView, keymap, lineNumbers } from '@codemirror/view'
+import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 import { useEffect, useEffectEvent, useRef } from 'react'
+import { MARKER_LINE } from '../merge/markers.ts'
 import { t } from '../text/language.ts'
 
 interface Props {
@@ -13,7 +14,9 @@ interface Props {
   text: string
   readOnly: boolean
   onChange: (text: string) => void
-  onSave: () => void
+  onSave?: () => void
+  /** A position to scroll to, when it changes and the person is not typing. */
+  reveal?: number
 }
 
 const fromOutside = Annotation.define<true>()
@@ -35,6 +38,7 @@ const theme = EditorView.theme({
   },
   '.cm-search label': { display: 'inline-flex', alignItems: 'center', fontSize: '12px !important' },
   '.cm-search [name=close]': { color: 'var(--muted)' },
+  '.cm-marker': { background: 'var(--warning-soft)' },
   '.cm-searchMatch': { background: 'var(--warning-soft)' },
 })
 
@@ -44,6 +48,13 @@ const highlighting = HighlightStyle.define([
   { tag: [tags.link, tags.url, tags.monospace], color: 'var(--accent-text)' },
   { tag: [tags.processingInstruction, tags.comment, tags.contentSeparator], color: 'var(--muted)' },
 ])
+
+const markerLine = Decoration.line({ class: 'cm-marker' })
+const conflictMarkers = EditorView.decorations.compute(['doc'], ({ doc }) => {
+  const text = doc.toString()
+  const markers = text.includes('<<<<<<<') || text.includes('>>>>>>>') ? text.matchAll(MARKER_LINE) : []
+  return Decoration.set(Array.from(markers, ({ index }) => markerLine.range(index)))
+})
 
 const searchPhrases = () => ({
   Find: t('editor.find'),
@@ -59,12 +70,12 @@ const searchPhrases = () => ({
   close: t('common.close'),
 })
 
-export default function CodeEditor({ path, text, readOnly, onChange, onSave }: Props) {
+export default function CodeEditor({ path, text, readOnly, onChange, onSave, reveal }: Props) {
   const host = useRef<HTMLDivElement>(null)
   const view = useRef<EditorView>(null)
   const initialText = useEffectEvent(() => text)
   const changed = useEffectEvent(onChange)
-  const save = useEffectEvent(onSave)
+  const save = useEffectEvent(() => onSave?.())
 
   useEffect(() => {
     if (!host.current) return undefined
@@ -78,6 +89,7 @@ export default function CodeEditor({ path, text, readOnly, onChange, onSave }: P
         theme,
         lineNumbers(),
         history(),
+        conflictMarkers,
         search({ top: true }),
         EditorView.lineWrapping,
         /\.md$/i.test(path) ? [markdown(), syntaxHighlighting(highlighting)] : [],
@@ -109,6 +121,11 @@ export default function CodeEditor({ path, text, readOnly, onChange, onSave }: P
       annotations: fromOutside.of(true),
     })
   }, [text])
+
+  useEffect(() => {
+    if (reveal === undefined || view.current?.hasFocus) return
+    view.current?.dispatch({ effects: EditorView.scrollIntoView(reveal, { y: 'start', yMargin: 20 }) })
+  }, [reveal])
 
   return <div ref={host} className="code-editor" />
 }

@@ -40,10 +40,15 @@ export function Modal({ className, label, labelledBy, onClose, children }: Modal
 
 interface Props {
   title: string
-  submitLabel: string
+  /** Without it, the dialog only informs. */
+  submitLabel?: string
   canSubmit?: boolean
   danger?: boolean
   wide?: boolean
+  /** Takes most of the window, for an editor. */
+  full?: boolean
+  /** Shows the progress of work that submitting did not start. */
+  working?: boolean
   /** The dialog closes unless this yields `null` (the person backed out) or throws (it shows why). */
   onSubmit: () => unknown
   onClose: () => void
@@ -56,6 +61,8 @@ export function Dialog({
   canSubmit = true,
   danger,
   wide,
+  full,
+  working,
   onSubmit,
   onClose,
   children,
@@ -78,7 +85,7 @@ export function Dialog({
 
   return (
     <Modal
-      className={wide ? 'dialog wide' : 'dialog'}
+      className={`dialog ${wide ? 'wide' : ''} ${full ? 'full' : ''}`}
       labelledBy={titleId}
       onClose={() => !busy && onClose()}
     >
@@ -92,13 +99,15 @@ export function Dialog({
         <div className="dialog-body stack">{children}</div>
         {error !== undefined && <Notice tone="danger">{explain(error)}</Notice>}
         <footer className="row">
-          <div className="grow">{busy && <JobProgress />}</div>
+          <div className="grow">{(busy || working) && <JobProgress />}</div>
           <Button disabled={busy} onClick={onClose}>
-            {t('common.cancel')}
+            {submitLabel ? t('common.cancel') : t('common.close')}
           </Button>
-          <Button type="submit" look={danger ? 'danger' : 'primary'} disabled={!canSubmit} aria-busy={busy}>
-            {submitLabel}
-          </Button>
+          {submitLabel && (
+            <Button type="submit" look={danger ? 'danger' : 'primary'} disabled={!canSubmit} aria-busy={busy}>
+              {submitLabel}
+            </Button>
+          )}
         </footer>
       </form>
     </Modal>

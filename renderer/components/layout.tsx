@@ -2,6 +2,7 @@ import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { explain } from '../data/call.ts'
 import { refreshAll, type Answer } from '../data/query.ts'
+import { sourceName } from '../text/format.ts'
 import { shortenPath, t } from '../text/language.ts'
 import { Button } from './Button.tsx'
 import { Notice } from './Notice.tsx'
@@ -38,6 +39,18 @@ export function Section({ title, hint, actions, children }: Titled) {
   )
 }
 
+export function Setting({ title, hint, children }: Omit<Titled, 'actions'>) {
+  return (
+    <div className="row setting">
+      <div className="grow">
+        <b>{title}</b>
+        <p className="hint">{hint}</p>
+      </div>
+      {children}
+    </div>
+  )
+}
+
 export function EmptyState({
   icon: Icon,
   title,
@@ -60,12 +73,16 @@ export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) 
   return <span className={`badge ${tone ?? ''}`}>{children}</span>
 }
 
-export function Path({ path }: { path: string }) {
+export function Path({ path, shown = shortenPath(path) }: { path: string; shown?: string }) {
   return (
     <span className="path clip keep-end" title={path}>
-      <bdi dir="ltr">{shortenPath(path)}</bdi>
+      <bdi dir="ltr">{shown}</bdi>
     </span>
   )
+}
+
+export function SourceName({ url }: { url: string }) {
+  return <Path path={url} shown={sourceName(url)} />
 }
 
 /** Draws an answer once it is there, and says so if it could not be had. */

@@ -23,6 +23,9 @@ export function showToast(toast: Omit<Toast, 'id'>): void {
 export const dismissToast = (id: number) =>
   useToasts.setState((toasts) => toasts.filter((toast) => toast.id !== id), true)
 
+export const dismissFailures = () =>
+  useToasts.setState((toasts) => toasts.filter(({ failed }) => !failed), true)
+
 /** Runs what a person started. If it fails they are told why. */
 export async function attempt(work: () => unknown): Promise<void> {
   try {

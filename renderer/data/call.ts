@@ -30,9 +30,10 @@ listen((event) => {
   if (event.kind === 'progress' && running.has(event.id)) useJobs.setState({ [event.id]: event.progress })
 })
 
-export async function callForJson(name: CommandName, input: unknown): Promise<string> {
+export async function callForJson(name: CommandName, input: unknown, signal?: AbortSignal): Promise<string> {
   const id = crypto.randomUUID()
   running.add(id)
+  signal?.addEventListener('abort', () => void request('cancel', id))
   const reply = await request('call', { id, name, input })
   running.delete(id)
   const { [id]: job, ...others } = useJobs.getState()
@@ -44,6 +45,7 @@ export async function callForJson(name: CommandName, input: unknown): Promise<st
 export async function call<Name extends CommandName>(
   name: Name,
   input: CommandInput<Name>,
+  signal?: AbortSignal,
 ): Promise<CommandResult<Name>> {
-  return JSON.parse(await callForJson(name, input)) as CommandResult<Name>
+  return JSON.parse(await callForJson(name, input, signal)) as CommandResult<Name>
 }

@@ -3,12 +3,15 @@ import { useShallow } from 'zustand/react/shallow'
 import type { Draft } from '#shared/ipc.ts'
 import { request } from './bridge.ts'
 
-export type DraftKind = 'method' | 'cards' | 'files' | 'note'
+export type DraftKind = 'method' | 'cards' | 'files' | 'note' | 'merge'
 
 /** Unsaved edits. The main process keeps a copy on disk, so they outlast the screen, the window and a crash. */
 export const useDrafts = create<Record<string, Draft>>(() => ({}))
 
-/** By the skill's path, because two libraries can hold the same id. Without `item`, a prefix of all such keys. */
+/**
+ * By the skill's path, because two libraries can hold the same id; a merge goes by its incoming change's key.
+ * Without `item`, a prefix of all such keys.
+ */
 export const draftKey = (skillPath: string, kind: DraftKind, item = '') => [skillPath, kind, item].join('\0')
 
 export const skillPathOf = (key: string) => key.slice(0, key.indexOf('\0'))

@@ -1,6 +1,16 @@
 import { create } from 'zustand'
 
-export const SCREENS = ['library', 'presets', 'tools', 'review', 'insights', 'activity', 'settings'] as const
+export const SCREENS = [
+  'library',
+  'presets',
+  'tools',
+  'review',
+  'insights',
+  'activity',
+  'discover',
+  'sync',
+  'settings',
+] as const
 export type Screen = (typeof SCREENS)[number]
 
 export const SKILL_TABS = ['overview', 'method', 'cards', 'files', 'history'] as const

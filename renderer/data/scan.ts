@@ -21,3 +21,10 @@ export async function scan(): Promise<ScanReport | null> {
     useScan.setState({ running: false })
   }
 }
+
+/** Brings installs and stars up to date. It waits for the end of the first launch, which sends nothing. */
+export async function refreshCommunity(): Promise<void> {
+  if (!(await call('app.overview', {})).settings.onboarded) return
+  const { known } = await call('community.refresh', {})
+  if (known > 0) await refreshAll()
+}

@@ -1,18 +1,19 @@
 import './library.css'
-import { FolderInput, Library, Plus, Search, Signpost } from 'lucide-react'
+import { CloudDownload, Compass, FolderInput, Library, Plus, Search, Signpost } from 'lucide-react'
 import { useMemo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { Button } from '../components/Button.tsx'
 import { EmptyState, Loaded, ScreenHeader } from '../components/layout.tsx'
 import { useOverview } from '../data/library.ts'
-import { useNavigation } from '../data/navigation.ts'
+import { showScreen, useNavigation } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { useScan } from '../data/scan.ts'
 import { openMatcher } from '../match/Matcher.tsx'
 import { SkillPanel } from '../skill/SkillPanel.tsx'
+import { chooseSource } from '../sources/PickDialog.tsx'
+import { checkForUpdates } from '../sources/UpdatesDialog.tsx'
 import { t } from '../text/language.ts'
 import { searchSkills } from '../text/search.ts'
-import { chooseSource } from './AddDialog.tsx'
 import { FACETS, groupRows, sortSkills } from './arrange.ts'
 import { Footer } from './Footer.tsx'
 import { openNewSkill } from './NewSkillDialog.tsx'
@@ -32,9 +33,14 @@ function NoSkills() {
       title={t('library.empty')}
       hint={t('library.emptyHint')}
       actions={
-        <Button look="primary" icon={FolderInput} onClick={chooseSource}>
-          {t('library.chooseFolder')}
-        </Button>
+        <>
+          <Button look="primary" icon={FolderInput} onClick={chooseSource}>
+            {t('library.chooseSource')}
+          </Button>
+          <Button icon={Compass} onClick={() => showScreen('discover')}>
+            {t('action.discover')}
+          </Button>
+        </>
       }
     />
   )
@@ -108,6 +114,11 @@ export function LibraryScreen() {
             {onboarded && Boolean(answer.data?.length) && (
               <Button className="shrinks" icon={Signpost} onClick={() => openMatcher()}>
                 <span className="clip">{t('action.match')}</span>
+              </Button>
+            )}
+            {answer.data?.some(({ origin }) => origin) && (
+              <Button icon={CloudDownload} onClick={() => checkForUpdates()}>
+                {t('action.checkUpdates')}
               </Button>
             )}
             <Button icon={FolderInput} onClick={chooseSource}>

@@ -3,6 +3,7 @@ import type { SkillSummary } from '#shared/model/skill.ts'
 import { Badge } from '../components/layout.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { useOverview } from '../data/library.ts'
+import { hasUpdate, UPDATE_TONES } from '../sources/update.ts'
 import { folderName, formatAgo, formatList, formatNumber } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
@@ -29,13 +30,16 @@ function monogram(name: string): string {
 }
 
 /** The states that set a skill apart from an ordinary one in the library. */
-export function StateBadges({ skill: { kind, missing, protection, project } }: { skill: SkillSummary }) {
+export function StateBadges({ skill }: { skill: SkillSummary }) {
+  const { kind, missing, protection, project, held, update } = skill
   const { onboarded } = useOverview().settings
   // Before adopting, every skill is a found one, and saying so on each row is noise.
   const showKind = kind === 'plugin' || kind === 'builtin' || (kind === 'found' && onboarded)
   return (
     <>
       {missing && <Badge tone="danger">{t('state.missing')}</Badge>}
+      {held && <Badge tone="danger">{t('state.held')}</Badge>}
+      {hasUpdate(update) && <Badge tone={UPDATE_TONES[update]}>{t(`updateState.${update}`)}</Badge>}
       {protection === 'changed' && <Badge tone="warning">{t('state.changed')}</Badge>}
       {showKind && <Badge>{t(`state.${kind}`)}</Badge>}
       {project && <Badge>{folderName(project)}</Badge>}

@@ -1,4 +1,5 @@
 import { isManaged, type SkillSummary } from '#shared/model/skill.ts'
+import { hasUpdate } from '../sources/update.ts'
 
 export const COLUMNS = ['rank', 'name', 'score', 'uses', 'lastUsed', 'tokens', 'tools'] as const
 export type Column = (typeof COLUMNS)[number]
@@ -20,6 +21,8 @@ function statesOf(skill: SkillSummary): string[] {
   const states: string[] = [skill.kind]
   if (isManaged(skill.kind)) states.push(skill.protection)
   if (skill.missing) states.push('missing')
+  if (skill.held) states.push('held')
+  if (hasUpdate(skill.update)) states.push('outdated')
   if (skill.pinned) states.push('pinned')
   if (skill.project) states.push('project')
   if (skill.findingCount > 0) states.push('findings')

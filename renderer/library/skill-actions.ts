@@ -3,7 +3,9 @@ import { previewChange, runChange } from '../changes/change.tsx'
 import { revealFolder, type MenuItem } from '../components/menu.ts'
 import { askForText } from '../components/PromptDialog.tsx'
 import { useNeedsReadPermission, usePresets, useSkills, useTools } from '../data/library.ts'
+import { openExport } from '../export/ExportDialog.tsx'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
+import { updateSkills } from '../sources/update.ts'
 import { categoryName } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
@@ -80,6 +82,7 @@ export function useSkillActions() {
     const ids = managed.map(({ id }) => id)
     const found = idsWhere(skills, ({ kind }) => kind === 'found')
     const inProjects = idsWhere(skills, ({ project }) => project !== null)
+    const sourced = idsWhere(managed, ({ origin, missing }) => origin !== null && !missing)
     const switchTool = (tool: string, to: 'on' | 'off') =>
       previewChange('targets.switch', { tools: [tool], ids, to })
     return {
@@ -110,6 +113,8 @@ export function useSkillActions() {
       ],
       manage: [
         ...given(found, { label: `${t('adopt.submit')}…`, run: () => adopt({ ids: found }) }),
+        ...given(sourced, { label: `${t('update.submit')}…`, run: () => updateSkills(sourced) }),
+        ...given(ids, { label: `${t('export.submit')}…`, run: () => openExport({ ids }) }),
         ...given(ids, { label: t('common.remove'), run: () => removeSkills(managed) }),
       ],
     }

@@ -1,8 +1,8 @@
 import { useMemo } from 'react'
 import { isUiKey } from '#shared/ui-strings.ts'
 import { usePresets, useToolName } from '../data/library.ts'
-import { categoryName } from '../text/format.ts'
-import { shortenPath, t } from '../text/language.ts'
+import { categoryName, sourceName } from '../text/format.ts'
+import { t } from '../text/language.ts'
 import { facetValues, type Facet, type FacetValues } from './arrange.ts'
 
 export function useFacetValues(): FacetValues {
@@ -21,7 +21,7 @@ export function useFacetLabel(): (facet: Facet, value: string) => string {
   return (facet, value) => {
     const state = `state.${value}`
     if (value === '') return t('facet.none')
-    if (facet === 'source') return shortenPath(value)
+    if (facet === 'source') return sourceName(value)
     if (facet === 'category') return categoryName(value)
     if (facet === 'tool') return toolName(value)
     return facet === 'state' && isUiKey(state) ? t(state) : value

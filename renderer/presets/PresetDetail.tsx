@@ -11,6 +11,7 @@ import { ScoreBar } from '../components/ScoreBar.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { useSkills, useTargets } from '../data/library.ts'
 import { showPreset, showSkill } from '../data/navigation.ts'
+import { openExport } from '../export/ExportDialog.tsx'
 import { targetName } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { openApply } from '../tools/ApplyDialog.tsx'
@@ -85,6 +86,7 @@ export function PresetDetail({ preset }: { preset: Preset }) {
   const remove = t('common.delete')
   const menu = [
     { label: `${t('preset.rename')}…`, run: rename },
+    { label: `${t('export.submit')}…`, run: () => openExport({ preset: name }) },
     {
       label: `${remove}…`,
       run: () => previewChange('presets.delete', { name }, { submitLabel: remove, danger: true }),

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { ReviewItem } from '#shared/model/app.ts'
 import { Button } from '../components/Button.tsx'
+import { useSkills } from '../data/library.ts'
 import { showSkill } from '../data/navigation.ts'
 import { t } from '../text/language.ts'
 
@@ -11,14 +12,20 @@ interface Props {
 }
 
 export function ReviewCard({ item: { kind, skill }, decision, children }: Props) {
+  // A skill that arrives by sync is not in the library yet.
+  const isHere = useSkills().some(({ id }) => id === skill)
   return (
     <article className="box padded stack" aria-label={skill}>
       <div className="row top">
         <div className="grow">
           <h2 className="row wrap">
-            <Button look="link" onClick={() => showSkill(skill, 'overview')}>
-              {skill}
-            </Button>
+            {isHere ? (
+              <Button look="link" onClick={() => showSkill(skill, 'overview')}>
+                {skill}
+              </Button>
+            ) : (
+              <span>{skill}</span>
+            )}
             {t(`review.${kind}`)}
           </h2>
           <p className="hint">{t(`reviewHint.${kind}`)}</p>

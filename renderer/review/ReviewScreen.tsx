@@ -1,25 +1,46 @@
 import { CheckCheck } from 'lucide-react'
 import type { ReviewItem } from '#shared/model/app.ts'
-import { previewChange } from '../changes/change.tsx'
+import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
 import { EmptyState, Loaded, Path, ScreenHeader } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { useQuery } from '../data/query.ts'
 import { removeSkills } from '../library/skill-actions.ts'
+import { HeldButtons } from '../risks/HeldButtons.tsx'
+import { RiskList } from '../risks/RiskList.tsx'
 import { t } from '../text/language.ts'
+import { IncomingChange } from './IncomingChange.tsx'
 import { OutsideEditButtons } from './OutsideEditButtons.tsx'
 import { PointerButtons } from './PointerButtons.tsx'
 import { Proposal } from './Proposal.tsx'
 import { ReviewCard } from './ReviewCard.tsx'
 
-function Decision({ item }: { item: Exclude<ReviewItem, { kind: 'proposal' }> }) {
+type PlainItem = Exclude<ReviewItem, { kind: 'proposal' | 'incoming' }>
+
+function Decision({ item }: { item: PlainItem }) {
   const id = item.skill
   switch (item.kind) {
     case 'changed':
       return <OutsideEditButtons id={id} />
     case 'pointer':
       return <PointerButtons id={id} />
+    case 'held':
+      return <HeldButtons id={id} />
+    case 'lost-cards':
+      return (
+        <>
+          <Button onClick={() => runChange('cards.recover', { id, restore: false })}>
+            {t('common.dismiss')}
+          </Button>
+          <Button
+            look="primary"
+            onClick={() => previewChange('cards.recover', { id }, { submitLabel: t('common.restore') })}
+          >
+            {t('common.restore')}…
+          </Button>
+        </>
+      )
     case 'missing': {
       const { iteration } = item
       const restore = t('common.restore')
@@ -40,11 +61,37 @@ function Decision({ item }: { item: Exclude<ReviewItem, { kind: 'proposal' }> })
   }
 }
 
+function Evidence({ item }: { item: PlainItem }) {
+  switch (item.kind) {
+    case 'changed':
+    case 'pointer':
+      return <Diffs diffs={[item.diff]} />
+    case 'held':
+      return <RiskList risks={item.risks} />
+    case 'lost-cards':
+      return (
+        <ul className="box divided">
+          {item.titles.map((title, index) => (
+            <li key={index}>{title}</li>
+          ))}
+        </ul>
+      )
+    case 'missing':
+      return <Path path={item.path} />
+  }
+}
+
+function keyOf(item: ReviewItem): string | number {
+  if (item.kind === 'proposal') return item.proposal
+  return item.kind === 'incoming' ? item.key : `${item.kind} ${item.skill}`
+}
+
 function Item({ item }: { item: ReviewItem }) {
   if (item.kind === 'proposal') return <Proposal item={item} />
+  if (item.kind === 'incoming') return <IncomingChange item={item} />
   return (
     <ReviewCard item={item} decision={<Decision item={item} />}>
-      {item.kind === 'missing' ? <Path path={item.path} /> : <Diffs diffs={[item.diff]} />}
+      <Evidence item={item} />
     </ReviewCard>
   )
 }
@@ -60,12 +107,7 @@ export function ReviewScreen() {
           ) : (
             <div className="scroll page stack">
               <Paged items={items} size={20}>
-                {(item) => (
-                  <Item
-                    key={item.kind === 'proposal' ? item.proposal : `${item.kind} ${item.skill}`}
-                    item={item}
-                  />
-                )}
+                {(item) => <Item key={keyOf(item)} item={item} />}
               </Paged>
             </div>
           )

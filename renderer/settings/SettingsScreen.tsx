@@ -1,14 +1,14 @@
 import './settings.css'
-import type { ReactNode } from 'react'
 import type { Settings } from '#shared/model/app.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Choice } from '../components/fields.tsx'
-import { Badge, Path, ScreenHeader, Section } from '../components/layout.tsx'
+import { Badge, Path, ScreenHeader, Section, Setting } from '../components/layout.tsx'
 import { revealFolder } from '../components/menu.ts'
 import { attempt } from '../components/toasts.ts'
 import { updateSettings, useNeedsReadPermission, useOverview } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
+import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
 import { TopCount } from './TopCount.tsx'
 import { WeightSettings } from './WeightSettings.tsx'
@@ -17,18 +17,6 @@ import { MAX_TOP_COUNT } from '#shared/model/app.ts'
 const THEMES: Settings['theme'][] = ['system', 'light', 'dark']
 
 const update = (changes: Partial<Settings>) => void attempt(() => updateSettings(changes))
-
-function Setting({ title, hint, children }: { title: string; hint: string; children: ReactNode }) {
-  return (
-    <div className="row setting">
-      <div className="grow">
-        <b>{title}</b>
-        <p className="hint">{hint}</p>
-      </div>
-      {children}
-    </div>
-  )
-}
 
 function ReadPermission() {
   const granted = useQuery('tools.allowRead', { dryRun: true }).data?.status === 'unchanged'
@@ -52,6 +40,7 @@ export function SettingsScreen() {
     <>
       <ScreenHeader title={t('action.settings')} />
       <div className="scroll page stack loose">
+        <TakeoverOffer />
         <Section title={t('settings.appearance')}>
           <div className="box padded columns">
             <Choice

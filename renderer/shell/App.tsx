@@ -12,12 +12,14 @@ import { explain } from '../data/call.ts'
 import { OverviewContext, useSkills } from '../data/library.ts'
 import { useNavigation, type Screen } from '../data/navigation.ts'
 import { refreshAll, useQuery } from '../data/query.ts'
-import { scan } from '../data/scan.ts'
+import { refreshCommunity, scan } from '../data/scan.ts'
+import { DiscoverScreen } from '../discover/DiscoverScreen.tsx'
 import { InsightsScreen } from '../insights/InsightsScreen.tsx'
 import { LibraryScreen } from '../library/LibraryScreen.tsx'
 import { PresetsScreen } from '../presets/PresetsScreen.tsx'
 import { ReviewScreen } from '../review/ReviewScreen.tsx'
 import { SettingsScreen } from '../settings/SettingsScreen.tsx'
+import { SyncScreen } from '../sync/SyncScreen.tsx'
 import { systemLanguage, t, useHome, useLanguage } from '../text/language.ts'
 import { ToolsScreen } from '../tools/ToolsScreen.tsx'
 import { Welcome } from '../welcome/Welcome.tsx'
@@ -33,6 +35,8 @@ const VIEWS: Record<Screen, ComponentType> = {
   review: ReviewScreen,
   insights: InsightsScreen,
   activity: ActivityScreen,
+  discover: DiscoverScreen,
+  sync: SyncScreen,
   settings: SettingsScreen,
 }
 
@@ -53,7 +57,7 @@ function Workspace({ overview }: { overview: Overview }) {
   const dialogs = useDialogs()
   const View = VIEWS[screen]
 
-  useEffect(() => void attempt(scan), [])
+  useEffect(() => void attempt(() => scan().then(refreshCommunity)), [])
   useEffect(() => {
     document.title = overview.demo ? `${t('app.name')} · ${t('demo.label')}` : t('app.name')
   })

@@ -3,10 +3,10 @@ import { useEffect, useState } from 'react'
 import { EmptyState } from '../components/layout.tsx'
 import { attempt } from '../components/toasts.ts'
 import { pathOf } from '../data/bridge.ts'
-import { addFromSource } from '../library/AddDialog.tsx'
+import { addFromSource } from '../sources/PickDialog.tsx'
 import { t } from '../text/language.ts'
 
-/** A folder dropped anywhere on the window is offered for import. A dropped SKILL.md stands for its folder. */
+/** A folder or archive dropped anywhere on the window is offered for import. A dropped SKILL.md stands for its folder. */
 export function DropZone() {
   const [over, setOver] = useState(false)
 
@@ -26,7 +26,7 @@ export function DropZone() {
     on('drop', (event) => {
       setOver(false)
       for (const path of Array.from(event.dataTransfer?.files ?? [], pathOf).filter(Boolean)) {
-        void attempt(() => addFromSource(path.replace(/[/\\]skill\.md$/i, '')))
+        void attempt(() => addFromSource({ source: path.replace(/[/\\]skill\.md$/i, '') }))
       }
     })
     return () => controller.abort()

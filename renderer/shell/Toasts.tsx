@@ -6,6 +6,7 @@ import { t } from '../text/language.ts'
 
 const SHOWN_MS = 8000
 const DETAILS_SHOWN = 3
+const FAILURES_SHOWN = 6
 
 function ToastView({ toast: { id, text, failed, details = [], action } }: { toast: Toast }) {
   const ref = useRef<HTMLDivElement>(null)
@@ -22,7 +23,7 @@ function ToastView({ toast: { id, text, failed, details = [], action } }: { toas
       {failed ? <CircleAlert /> : <CircleCheck />}
       <div className="grow">
         {text}
-        {details.slice(0, DETAILS_SHOWN).map((detail) => (
+        {details.slice(0, failed ? FAILURES_SHOWN : DETAILS_SHOWN).map((detail) => (
           <p key={detail} className="hint">
             {detail}
           </p>

@@ -1,7 +1,11 @@
 import {
+  ArrowDownUp,
   Blocks,
   ChartColumn,
+  CloudDownload,
+  Compass,
   FolderInput,
+  FolderOutput,
   History,
   Inbox,
   Layers,
@@ -21,17 +25,20 @@ import { attempt, showToast } from '../components/toasts.ts'
 import { showConnections } from '../connections/Connections.tsx'
 import { listen } from '../data/bridge.ts'
 import { showScreen } from '../data/navigation.ts'
-import { scan } from '../data/scan.ts'
-import { chooseSource } from '../library/AddDialog.tsx'
+import { refreshCommunity, scan } from '../data/scan.ts'
+import { openExport } from '../export/ExportDialog.tsx'
 import { openNewSkill } from '../library/NewSkillDialog.tsx'
 import { SEARCH_ID } from '../library/Toolbar.tsx'
 import { openMatcher } from '../match/Matcher.tsx'
+import { chooseSource } from '../sources/PickDialog.tsx'
+import { checkForUpdates } from '../sources/UpdatesDialog.tsx'
 import { t } from '../text/language.ts'
 import { openPalette, type PaletteAction } from './Palette.tsx'
 
 async function rescan(): Promise<void> {
   const report = await scan()
   if (report) showToast({ text: t('scan.done', { skills: report.skills, uses: report.newUses }) })
+  await refreshCommunity()
 }
 
 function focusSearch(): void {
@@ -46,9 +53,13 @@ export const ACTIONS: Record<AppAction, { icon: LucideIcon; run: () => unknown }
   review: { icon: Inbox, run: () => showScreen('review') },
   insights: { icon: ChartColumn, run: () => showScreen('insights') },
   activity: { icon: History, run: () => showScreen('activity') },
+  discover: { icon: Compass, run: () => showScreen('discover') },
+  sync: { icon: ArrowDownUp, run: () => showScreen('sync') },
   settings: { icon: Settings, run: () => showScreen('settings') },
   newSkill: { icon: Plus, run: openNewSkill },
   addSkills: { icon: FolderInput, run: chooseSource },
+  checkUpdates: { icon: CloudDownload, run: () => checkForUpdates() },
+  export: { icon: FolderOutput, run: () => openExport() },
   rescan: { icon: RefreshCw, run: rescan },
   search: { icon: Search, run: focusSearch },
   match: { icon: Signpost, run: () => openMatcher() },

@@ -1,6 +1,6 @@
 import { DAY_MS } from '#shared/score.ts'
 import { isUiKey } from '#shared/ui-strings.ts'
-import { t, useLanguage } from './language.ts'
+import { shortenPath, t, useLanguage } from './language.ts'
 
 const formatsFor = (language: string) => ({
   number: new Intl.NumberFormat(language),
@@ -8,6 +8,7 @@ const formatsFor = (language: string) => ({
   date: new Intl.DateTimeFormat(language, { dateStyle: 'medium' }),
   day: new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' }),
   moment: new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'short' }),
+  kilobytes: new Intl.NumberFormat(language, { style: 'unit', unit: 'kilobyte', maximumFractionDigits: 1 }),
   list: new Intl.ListFormat(language, { style: 'narrow' }),
 })
 
@@ -20,6 +21,7 @@ export const formatNumber = (value: number) => formats.number.format(value)
 export const formatDate = (time: number) => formats.date.format(time)
 export const formatDay = (time: number) => formats.day.format(time)
 export const formatMoment = (time: number | string) => formats.moment.format(new Date(time))
+export const formatSize = (bytes: number) => formats.kilobytes.format(Math.ceil(bytes / 100) / 10)
 export const formatList = (items: string[]) => formats.list.format(items)
 
 /** A score, a weight or a similarity, from 0..1 to 0..100. */
@@ -34,6 +36,14 @@ export function formatAgo(time: number): string {
 }
 
 export const folderName = (path: string) => path.split(/[/\\]/).findLast(Boolean) ?? path
+
+/** A source as people say it: `owner/repo` on GitHub, host and path elsewhere, or a short local path. */
+export function sourceName(url: string): string {
+  const remote = /^(?:(?:https?|ssh|git):\/\/(?:[^@/]+@)?|[\w.-]+@(?=[^/]+:))(.+?)(?:\.git)?\/?$/.exec(
+    url,
+  )?.[1]
+  return remote?.replace(/^github\.com[/:]/, '') ?? shortenPath(url.replace(/^file:\/\//, ''))
+}
 
 /** A built-in category is translated; the user's own word is shown as typed. */
 export function categoryName(category: string): string {

@@ -43,7 +43,7 @@ function CustomToolDialog({ onClose }: { onClose: () => void }) {
         placeholder="~/.my-agent/skills"
         value={globalDir}
         onChange={setGlobalDir}
-        action={<Button icon={FolderOpen} label={t('library.chooseFolder')} onClick={browse} />}
+        action={<Button icon={FolderOpen} label={t('source.chooseFolder')} onClick={browse} />}
       />
       <TextField
         label={t('tool.projectDir')}

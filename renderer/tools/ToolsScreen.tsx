@@ -4,6 +4,7 @@ import type { ProjectInfo, TargetStatus } from '#shared/model/targets.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge, Loaded, Path, ScreenHeader, Section } from '../components/layout.tsx'
+import { MoreButton } from '../components/MoreButton.tsx'
 import { Connections } from '../connections/Connections.tsx'
 import { useProjects, useSkills, useTools } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
@@ -46,6 +47,13 @@ function Project({
 }) {
   const adopt = useAdopt()
   const found = useSkills().filter(({ kind, project }) => kind === 'found' && project === path).length
+  const pins = [
+    { label: t('project.pin'), run: () => previewChange('projects.pin', { path }) },
+    {
+      label: t('project.install'),
+      run: () => previewChange('projects.install', { path }, { submitLabel: t('discover.install') }),
+    },
+  ]
   return (
     <Section
       title={t('project.title', { name })}
@@ -62,6 +70,7 @@ function Project({
             {t('common.remove')}
           </Button>
           {!missing && <Button onClick={() => openApply({ project: path })}>{t('apply.title')}…</Button>}
+          {!missing && <MoreButton groups={[pins]} />}
         </>
       }
     >

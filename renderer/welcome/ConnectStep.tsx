@@ -1,6 +1,7 @@
 import type { Connection } from '#shared/model/agents.ts'
 import { Button } from '../components/Button.tsx'
 import { ConnectionRow } from '../connections/ConnectionRow.tsx'
+import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
 import { WelcomePanel } from './WelcomePanel.tsx'
 
@@ -18,6 +19,7 @@ export function ConnectStep({ connections, onDone }: { connections: Connection[]
         </>
       }
     >
+      <TakeoverOffer />
       <ul className="box divided">
         {connections.map((connection) => (
           <ConnectionRow key={connection.tool} connection={connection} />

@@ -4,6 +4,7 @@ import { Section } from '../components/layout.tsx'
 import { updateSettings, useConnections, useOverview, useSkills, useTools } from '../data/library.ts'
 import { useScan } from '../data/scan.ts'
 import { useAdopt } from '../library/skill-actions.ts'
+import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
 import { ConnectStep } from './ConnectStep.tsx'
 import { WelcomePanel } from './WelcomePanel.tsx'
@@ -51,6 +52,7 @@ export function Welcome() {
         </>
       }
     >
+      <TakeoverOffer />
       <Section title={t('welcome.tools')}>
         {tools.length === 0 ? (
           <p className="muted">{t('welcome.noTools')}</p>

@@ -14,12 +14,13 @@ if (process.env.SKILLS_MANAGER_DEMO !== '1' || readdirSync(home).length > 0) {
   throw new Error('The demo is made only in an empty, throwaway home. Start it with `npm run demo`.')
 }
 
-const samples = fileURLToPath(new URL('../../resources/demo/skills', import.meta.url))
+const samples = join(home, 'sample-skills')
 const programs = fileURLToPath(new URL('../../out/main', import.meta.url))
 const project = join(home, 'code', 'storefront')
 const otherProject = join(home, 'code', 'billing')
 const NOT_ADOPTED = 'meeting-summary'
 
+cpSync(fileURLToPath(new URL('../../resources/demo/skills', import.meta.url)), samples, { recursive: true })
 for (const folder of [project, otherProject, join(home, '.claude'), join(home, '.codex')])
   mkdirSync(folder, { recursive: true })
 cpSync(join(samples, NOT_ADOPTED), join(home, '.cursor', 'skills', NOT_ADOPTED), { recursive: true })
@@ -87,6 +88,8 @@ await call('app.scan', {})
 await call('presets.create', { name: 'Top 4', top: 4 })
 await call('targets.apply', { presets: ['Top 4'], tools: ['codex'], confirm })
 appendFileSync(await entryOf('sql-migration'), '- Never build an index without `CONCURRENTLY`.\n')
+appendFileSync(join(samples, 'docker-image', 'SKILL.md'), '- Pin the base image by its digest.\n')
+await call('updates.check', {})
 await call('app.scan', {})
 await call('settings.update', { onboarded: true, topCount: 5 })
 close()

@@ -14,6 +14,7 @@ import { openCore } from '#core/index.ts'
 import type { AppAction } from '#shared/ipc.ts'
 import type { FrontEnd } from '#shared/model/plan.ts'
 import { Home } from '#support/home.ts'
+import { startWeb } from '#support/web.ts'
 import { sandboxArguments } from '../../../bin/runtime.cjs'
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url))
@@ -66,14 +67,14 @@ export class App {
   }
 
   /** Starts past the first launch, with these skills (name and body) in the library and Claude Code installed. */
-  async startWith(skills: Record<string, string | undefined>) {
+  async startWith(skills: Record<string, string | undefined>, env: Record<string, string> = {}) {
     this.home.mkdir('.claude')
     for (const [name, body] of Object.entries(skills)) this.home.skill(`source/${name}`, body)
     await this.elsewhere(async (call) => {
       await call('skills.add', { source: this.home.path('source'), confirm: true })
       await call('settings.update', { onboarded: true })
     })
-    return this.start()
+    return this.start(env)
   }
 
   async restart() {
@@ -149,9 +150,10 @@ export class App {
     )
   }
 
-  async willChooseFolder(path: string) {
+  async willChoosePath(path: string) {
     await this.electron.evaluate(({ dialog }, chosen) => {
       dialog.showOpenDialog = () => Promise.resolve({ canceled: false, filePaths: [chosen] })
+      dialog.showSaveDialog = () => Promise.resolve({ canceled: false, filePath: chosen })
     }, path)
   }
 
@@ -164,9 +166,15 @@ export class App {
   }
 }
 
-export const test = base.extend<{ home: Home; app: App }>({
+export const test = base.extend<{ home: Home; app: App; web: Awaited<ReturnType<typeof startWeb>> }>({
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   home: ({}, provide) => provide(new Home()),
+  // oxlint-disable-next-line no-empty-pattern -- As above.
+  web: async ({}, provide) => {
+    const web = await startWeb()
+    await provide(web)
+    await web.close()
+  },
   app: async ({ home }, provide, info) => {
     const app = new App(home)
     await provide(app)

@@ -8,7 +8,9 @@ import { say, t } from '../../text/language.ts'
 import { ReadOnlyNotice } from '../ReadOnlyNotice.tsx'
 import { LockedZone, OpenZone } from '../Zone.tsx'
 import { Organise } from './Organise.tsx'
+import { Provenance } from './Provenance.tsx'
 import { Reach } from './Reach.tsx'
+import { Risks } from './Risks.tsx'
 import { WhyRanked } from './WhyRanked.tsx'
 
 export function OverviewTab({ skill }: { skill: SkillDetail }) {
@@ -17,6 +19,7 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
     <div className="scroll padded stack loose">
       {skill.description && <p className="description">{skill.description}</p>}
       <ReadOnlyNotice skill={skill} />
+      {skill.held && <Risks skill={skill} />}
       <WhyRanked skill={skill} />
       <div className="zones">
         <LockedZone skill={skill}>
@@ -38,6 +41,8 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
           />
         </OpenZone>
       </div>
+      {skill.kind === 'library' && !skill.missing && <Provenance skill={skill} />}
+      {!skill.held && <Risks skill={skill} />}
       {skill.findings.length > 0 && (
         <Section title={t('skill.findings')}>
           <Notice tone="warning">

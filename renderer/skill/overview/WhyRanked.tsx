@@ -45,7 +45,7 @@ function useEvidence(skill: SkillDetail): Record<SignalName, Evidence> {
     community:
       signals.community.raw === null
         ? { detail: t('why.typical') }
-        : { fact: t('why.community', { count: signals.community.raw }) },
+        : { fact: t('why.community', { count: signals.community.raw }), detail: t('why.communityFrom') },
     uniqueness: closest
       ? {
           fact: t('why.similar', { percent: points(closest.similarity) }),

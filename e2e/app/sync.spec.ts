@@ -1,0 +1,69 @@
+import { expect } from '@playwright/test'
+import { Home } from '#support/home.ts'
+import { App, test } from './support/app.ts'
+import { emptyRemote, libraryText, publish, revise } from './support/sources.ts'
+
+test('a shared preset reaches another home, whose edit comes back through Review', async ({ app, home }) => {
+  const page = await app.startWith({ shared: 'Wait a minute.', private: undefined })
+  await app.elsewhere((call) => call('presets.create', { name: 'Team', ids: ['shared'] }))
+  const remote = emptyRemote(home)
+  await app.go('Sync')
+  await app.press('Set up sync…')
+  await app.dialog.getByLabel('Git repository').fill(remote)
+  await app.dialog.getByRole('radio', { name: 'Some presets' }).check()
+  await app.dialog.getByRole('checkbox', { name: 'Team' }).check()
+  await app.press('Preview', app.dialog)
+  await app.finish('Sync')
+  await expect(page.getByRole('main')).toContainText('Sharing: Team')
+
+  const teammate = new App(new Home())
+  await teammate.elsewhere(async (call) => {
+    await call('sync.run', { remote, share: { all: true }, confirm: true })
+    for (const item of await call('review.list', {}))
+      if (item.kind === 'incoming') await call('incoming.accept', { key: item.key, confirm: true })
+  })
+  expect(teammate.home.list('.skills-manager/skills')).toEqual(['shared'])
+  await revise(teammate, 'shared', 'a minute', 'an hour')
+  await teammate.elsewhere((call) => call('sync.run', { confirm: true }))
+
+  await app.press('Sync now')
+  await app.finish('Sync')
+  await app.press('Open Review', page.getByRole('main'))
+  await expect(page.getByRole('article', { name: 'shared' })).toContainText('It suits us')
+  expect(libraryText(home, 'shared')).toContain('a minute')
+  await app.press('Accept…')
+  await app.finish('Accept')
+  expect(libraryText(home, 'shared')).toContain('an hour')
+
+  await app.go('Sync')
+  await app.press('Stop…')
+  await app.finish('Stop syncing')
+  await expect(page.getByRole('button', { name: 'Set up sync…' })).toBeVisible()
+})
+
+test('a project’s skills are pinned, and installed again from that file', async ({ app, home }) => {
+  const page = await app.startWith({ alpha: undefined })
+  const project = home.mkdir('shop')
+  await app.elsewhere(async (call) => {
+    await call('skills.add', { source: publish(home, { deploy: undefined }), confirm: true })
+    await call('targets.switch', {
+      ids: ['deploy'],
+      tools: ['claude-code'],
+      project,
+      to: 'on',
+      confirm: true,
+    })
+  })
+  await app.go('Tools and projects')
+  const choose = async (item: string) => {
+    await app.willChooseFromMenu(item)
+    await app.press('More actions', page.getByRole('region', { name: 'Project: shop' }).locator('> .row'))
+  }
+  await choose('Pin its skills to a file…')
+  await app.finish('Confirm')
+  await app.elsewhere((call) => call('skills.remove', { ids: ['deploy'], confirm: true }))
+  expect(home.has('shop/.claude/skills/deploy')).toBe(false)
+  await choose('Install from its pin file…')
+  await app.finish('Install')
+  expect(home.read('shop/.claude/skills/deploy/SKILL.md')).toContain('Steps for deploy.')
+})

@@ -1,0 +1,47 @@
+import type { Incoming } from '#shared/model/app.ts'
+import { runChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Diffs } from '../components/Diff.tsx'
+import { Badge, SourceName } from '../components/layout.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { draftKey, useDraftKeys } from '../data/drafts.ts'
+import { acceptIncoming, openMerge } from '../merge/MergeDialog.tsx'
+import { RiskList } from '../risks/RiskList.tsx'
+import { formatList } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { ReviewCard } from './ReviewCard.tsx'
+
+export function IncomingChange({ item }: { item: Incoming }) {
+  const { key, via, from, author, reason, diffs, conflicts, risks } = item
+  const unsaved = useDraftKeys().some((each) => each.startsWith(draftKey(key, 'merge')))
+  const conflicted = conflicts.length > 0
+  return (
+    <ReviewCard
+      item={item}
+      decision={
+        <>
+          <Button onClick={() => runChange('incoming.reject', { key })}>{t('review.reject')}</Button>
+          <Button look="primary" onClick={() => (conflicted ? openMerge(item) : acceptIncoming(key))}>
+            {conflicted ? t('incoming.merge') : t('incoming.accept')}…
+          </Button>
+        </>
+      }
+    >
+      <div className="stack tight">
+        <div className="row">
+          <Badge>{t(`incoming.${via}`)}</Badge>
+          {author && <b className="clip">{author}</b>}
+          <SourceName url={from} />
+        </div>
+        {reason && <q className="reason">{reason}</q>}
+      </div>
+      {conflicted && (
+        <Notice tone="warning" action={unsaved && <Badge tone="accent">{t('state.unsaved')}</Badge>}>
+          {t('incoming.conflicts', { files: formatList(conflicts.map(({ path }) => path)) })}
+        </Notice>
+      )}
+      <RiskList risks={risks} />
+      <Diffs diffs={diffs} />
+    </ReviewCard>
+  )
+}

@@ -1,0 +1,146 @@
+import { useMemo, useState } from 'react'
+import type { CommandInput, CommandResult } from '#shared/commands/index.ts'
+import type { CLASH_CHOICES } from '#shared/commands/library.ts'
+import type { SourceSkill } from '#shared/model/skill.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { openDialog } from '../components/dialogs.ts'
+import { Checkbox, Choice, Select } from '../components/fields.tsx'
+import { Badge, SourceName } from '../components/layout.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { SkillPicker } from '../components/SkillPicker.tsx'
+import { call, explain } from '../data/call.ts'
+import { showScreen, showSkill } from '../data/navigation.ts'
+import { say, t } from '../text/language.ts'
+import { install } from './install.ts'
+import { askForSource } from './SourceDialog.tsx'
+
+// Importing the list itself would bring every command's schema into the window.
+type ClashChoice = (typeof CLASH_CHOICES)[number]
+const CHOICES: ClashChoice[] = ['keep-both', 'replace', 'skip']
+
+function SourceNote({ skill: { state, findings } }: { skill: SourceSkill }) {
+  return (
+    <>
+      {findings.length > 0 && (
+        <span title={findings.map(({ said }) => say(said)).join('\n')}>
+          <Badge>{t('state.findings')}</Badge>
+        </span>
+      )}
+      <Badge tone={({ new: 'good', clash: 'warning', present: undefined } as const)[state]}>
+        {t(`source.${state}`)}
+      </Badge>
+    </>
+  )
+}
+
+type From = CommandInput<'skills.inspectSource'>
+type Found = CommandResult<'skills.inspectSource'>
+
+const isFolder = ({ source, ref }: From) =>
+  !ref && /^(?:[/\\~.]|[a-z]:[/\\])/i.test(source) && !/\.(?:zip|skill|git)$/i.test(source)
+
+const notYetHere = (skills: SourceSkill[]) =>
+  skills.filter(({ state }) => state !== 'present').map(({ path }) => path)
+
+function PickDialog({ from, found, onClose }: { from: From; found: Found; onClose: () => void }) {
+  const [shown, setShown] = useState({ plugin: '', skills: found.skills })
+  const [fetching, setFetching] = useState(false)
+  const [error, setError] = useState<unknown>()
+  const skills = useMemo(() => shown.skills.map((skill) => ({ ...skill, id: skill.path })), [shown])
+  const [chosen, setChosen] = useState(notYetHere(found.skills))
+  const [link, setLink] = useState(false)
+  const [onClash, setOnClash] = useState<ClashChoice>('keep-both')
+  const plugin = found.plugins.find(({ name }) => name === shown.plugin)
+  const canLink = isFolder(from) && !plugin?.elsewhere
+
+  const choosePlugin = async (name: string) => {
+    setFetching(true)
+    setError(undefined)
+    try {
+      const next = name ? await call('skills.inspectSource', { ...from, plugin: name }) : found
+      setShown({ plugin: name, skills: next.skills })
+      setChosen(notYetHere(next.skills))
+    } catch (thrown) {
+      setError(thrown)
+    }
+    setFetching(false)
+  }
+
+  const add = async () => {
+    const some = chosen.length < skills.length ? chosen : undefined
+    const plan = await install({
+      ...from,
+      plugin: plugin?.name,
+      skills: some,
+      link: link && canLink,
+      onClash,
+    })
+    const [first, ...others] = plan?.skills ?? []
+    if (first && others.length === 0) showSkill(first, 'overview')
+    else if (plan) showScreen('library')
+    return plan
+  }
+
+  return (
+    <Dialog
+      wide
+      title={t('add.pick')}
+      submitLabel={t('common.preview')}
+      canSubmit={chosen.length > 0 && !fetching}
+      working={fetching}
+      onSubmit={add}
+      onClose={onClose}
+    >
+      <div className="row">
+        <SourceName url={from.source} />
+        {from.ref && <Badge>{from.ref}</Badge>}
+      </div>
+      {found.plugins.length > 0 && (
+        <fieldset className="field" disabled={fetching}>
+          <legend>{t('state.plugin')}</legend>
+          <Select
+            label={t('state.plugin')}
+            value={shown.plugin}
+            options={[
+              { value: '', label: t('add.wholeSource') },
+              ...found.plugins.map(({ name, elsewhere }) => ({
+                value: name,
+                label: elsewhere ? t('add.pluginElsewhere', { name }) : name,
+              })),
+            ]}
+            onChange={(name) => void choosePlugin(name)}
+          />
+          <p className="hint">{plugin?.description ?? t('add.marketplace')}</p>
+        </fieldset>
+      )}
+      {error !== undefined && <Notice tone="danger">{explain(error)}</Notice>}
+      {skills.length > 0 && (
+        <SkillPicker
+          skills={skills}
+          chosen={chosen}
+          onChange={setChosen}
+          note={(skill) => <SourceNote skill={skill} />}
+        />
+      )}
+      {skills.some(({ id, state }) => state === 'clash' && chosen.includes(id)) && (
+        <Choice
+          label={t('add.onClash')}
+          value={onClash}
+          options={CHOICES.map((value) => ({ value, label: t(`clash.${value}`) }))}
+          onChange={setOnClash}
+        />
+      )}
+      {canLink && (
+        <Checkbox label={t('add.link')} hint={t('add.linkHint')} checked={link} onChange={setLink} />
+      )}
+    </Dialog>
+  )
+}
+
+export async function addFromSource(from: From): Promise<void> {
+  const found = await call('skills.inspectSource', from)
+  openDialog((close) => <PickDialog from={from} found={found} onClose={close} />)
+}
+
+export const chooseSource = () =>
+  askForSource({ title: t('action.addSkills'), submitLabel: t('common.continue'), onSubmit: addFromSource })

@@ -1,0 +1,106 @@
+import { useState } from 'react'
+import type { UpdateReport } from '#shared/model/sources.ts'
+import { Button } from '../components/Button.tsx'
+import { Dialog } from '../components/Dialog.tsx'
+import { openDialog } from '../components/dialogs.ts'
+import { Badge, Section, SourceName } from '../components/layout.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { Paged } from '../components/Paged.tsx'
+import { showToast } from '../components/toasts.ts'
+import { call, explain } from '../data/call.ts'
+import { refreshAll } from '../data/query.ts'
+import { say, t } from '../text/language.ts'
+import { install } from './install.ts'
+import { hasUpdate, UPDATE_TONES, updateSkills } from './update.ts'
+
+const ROWS_PER_PAGE = 50
+
+function Sibling({
+  sibling: { source, path, name, description },
+}: {
+  sibling: UpdateReport['newSiblings'][number]
+}) {
+  const [added, setAdded] = useState(false)
+  const [error, setError] = useState<unknown>()
+  const add = () => {
+    setError(undefined)
+    return install({ source, skills: [path] }).then((plan) => setAdded(plan !== null), setError)
+  }
+  return (
+    <div className="stack tight">
+      <div className="row">
+        <div className="grow">
+          <p className="clip">
+            <b>{name}</b> <span className="muted">{description}</span>
+          </p>
+          <SourceName url={source} />
+        </div>
+        {added ? (
+          <Badge tone="good">{t('diff.added')}</Badge>
+        ) : (
+          <Button onClick={add}>{t('common.add')}…</Button>
+        )}
+      </div>
+      {error !== undefined && <Notice tone="danger">{explain(error)}</Notice>}
+    </div>
+  )
+}
+
+function UpdatesDialog({
+  report: { skills, newSiblings },
+  onClose,
+}: {
+  report: UpdateReport
+  onClose: () => void
+}) {
+  const notable = skills.filter(({ state }) => state !== 'current')
+  const ids = notable.filter(({ state }) => hasUpdate(state)).map(({ id }) => id)
+  const current = skills.length - notable.length
+  return (
+    <Dialog
+      wide
+      title={ids.length > 0 ? t('update.found', { count: ids.length }) : t('update.none')}
+      submitLabel={ids.length > 0 ? `${t('update.all')}…` : undefined}
+      onSubmit={() => updateSkills(ids)}
+      onClose={onClose}
+    >
+      <div className="box divided">
+        <Paged items={notable} size={ROWS_PER_PAGE}>
+          {({ id, state, said }) => (
+            <div key={id} className="row">
+              <div className="grow">
+                <b>{id}</b>
+                {said && <p className="hint">{say(said)}</p>}
+                {!said && state === 'conflict' && <p className="hint">{t('update.conflictHint')}</p>}
+              </div>
+              <Badge tone={UPDATE_TONES[state]}>{t(`updateState.${state}`)}</Badge>
+            </div>
+          )}
+        </Paged>
+      </div>
+      {current > 0 && <p className="muted">{t('update.current', { count: current })}</p>}
+      {newSiblings.length > 0 && (
+        <Section title={t('update.siblings')}>
+          <div className="box divided">
+            <Paged items={newSiblings} size={ROWS_PER_PAGE}>
+              {(sibling) => <Sibling key={`${sibling.source} ${sibling.path}`} sibling={sibling} />}
+            </Paged>
+          </div>
+        </Section>
+      )}
+    </Dialog>
+  )
+}
+
+/** Without `ids`, every skill that has a source. */
+export async function checkForUpdates(ids?: string[]): Promise<void> {
+  const report = await call('updates.check', { ids })
+  await refreshAll()
+  const { skills, newSiblings } = report
+  if (newSiblings.length > 0 || skills.some(({ state }) => state !== 'current'))
+    openDialog((close) => <UpdatesDialog report={report} onClose={close} />)
+  else
+    showToast({
+      text: skills.length > 0 ? t('update.current', { count: skills.length }) : t('update.noSources'),
+    })
+}

@@ -1,0 +1,89 @@
+import { ArrowDownUp } from 'lucide-react'
+import type { SyncStatus } from '#shared/model/sources.ts'
+import { previewChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { EmptyState, Loaded, ScreenHeader, Section, Setting } from '../components/layout.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { SkillLink } from '../components/SkillLink.tsx'
+import { VirtualList } from '../components/VirtualList.tsx'
+import { showScreen } from '../data/navigation.ts'
+import { useQuery } from '../data/query.ts'
+import { formatList, formatMoment, sourceName } from '../text/format.ts'
+import { t } from '../text/language.ts'
+import { openSharing, runSync, scopeOf, sharedPresets } from './SharingDialog.tsx'
+
+function Status({ status, remote }: { status: SyncStatus; remote: string }) {
+  const { lastSync, unpushed, waiting } = status
+  const scope = scopeOf(status)
+  const stop = t('sync.stop')
+  return (
+    <div className="scroll page stack loose">
+      {waiting > 0 && (
+        <Notice
+          tone="warning"
+          action={<Button onClick={() => showScreen('review')}>{t('review.open')}</Button>}
+        >
+          {t('sync.waiting', { count: waiting })}
+        </Notice>
+      )}
+      <div className="box divided">
+        <Setting
+          title={sourceName(remote)}
+          hint={lastSync === null ? t('sync.never') : t('sync.last', { when: formatMoment(lastSync) })}
+        >
+          <Button look="primary" icon={ArrowDownUp} onClick={() => runSync()}>
+            {t('sync.now')}
+          </Button>
+        </Setting>
+        <Setting
+          title={t('sync.sharing', {
+            what: scope === 'presets' ? formatList(sharedPresets(status)) : t(`share.${scope}`),
+          })}
+          hint={t(`shareHint.${scope}`)}
+        >
+          <Button onClick={() => openSharing(status)}>{t('common.edit')}…</Button>
+        </Setting>
+        <Setting title={stop} hint={t('sync.stopHint')}>
+          <Button onClick={() => previewChange('sync.stop', {}, { submitLabel: stop })}>
+            {t('common.stop')}…
+          </Button>
+        </Setting>
+      </div>
+      <Section title={t('sync.unpushed')} hint={t('sync.travels')}>
+        {unpushed.length === 0 ? (
+          <p className="box padded muted">{t('sync.nothingToSend')}</p>
+        ) : (
+          <VirtualList label={t('sync.unpushed')} items={unpushed} rows={10}>
+            {(id) => <SkillLink id={id} />}
+          </VirtualList>
+        )}
+      </Section>
+    </div>
+  )
+}
+
+export function SyncScreen() {
+  return (
+    <>
+      <ScreenHeader title={t('action.sync')} hint={t('sync.hint')} />
+      <Loaded answer={useQuery('sync.status', {})}>
+        {(status) =>
+          status.remote ? (
+            <Status status={status} remote={status.remote} />
+          ) : (
+            <EmptyState
+              icon={ArrowDownUp}
+              title={t('sync.empty')}
+              hint={t('sync.travels')}
+              actions={
+                <Button look="primary" onClick={() => openSharing(status)}>
+                  {t('sync.setUp')}…
+                </Button>
+              }
+            />
+          )
+        }
+      </Loaded>
+    </>
+  )
+}

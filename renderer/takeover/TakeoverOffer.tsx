@@ -1,0 +1,34 @@
+import './takeover.css'
+import { previewChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Badge, Path, Section } from '../components/layout.tsx'
+import { useQuery } from '../data/query.ts'
+import { t } from '../text/language.ts'
+
+const KINDS = ['sources', 'tags', 'presets', 'projects', 'tools'] as const
+
+/** Shown only while another app that shares the library folder has something we lack. */
+export function TakeoverOffer() {
+  const apps = useQuery('takeover.find', {}).data?.filter(({ pending }) => pending) ?? []
+  if (apps.length === 0) return null
+  const submitLabel = t('takeover.submit')
+  return (
+    <Section title={t('takeover.title')} hint={t('takeover.hint')}>
+      <div className="box padded row wrap takeover">
+        <div className="grow stack tight">
+          {apps.map(({ path, counts }) => (
+            <div key={path}>
+              <div className="row wrap">
+                {KINDS.filter((kind) => counts[kind] > 0).map((kind) => (
+                  <Badge key={kind}>{t(`takeoverCount.${kind}`, { count: counts[kind] })}</Badge>
+                ))}
+              </div>
+              <Path path={path} />
+            </div>
+          ))}
+        </div>
+        <Button onClick={() => previewChange('takeover.apply', {}, { submitLabel })}>{submitLabel}…</Button>
+      </div>
+    </Section>
+  )
+}
