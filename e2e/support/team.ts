@@ -14,13 +14,15 @@ export function startTeam() {
   const git = (...args: string[]) => server.git('team.git', ...args)
 
   /** Pushes an edit made by hand in a clone. */
-  const tamper = (edit: () => void, ...pushOptions: string[]) => {
+  const tamper = (edit: () => void) => {
     if (server.has('clone')) server.delete('clone')
-    server.git('.', 'clone', '--quiet', url, 'clone')
+    server.git('clone', 'init', '--quiet')
+    server.git('clone', 'remote', 'add', 'origin', url)
+    if (git('for-each-ref')) server.git('clone', 'pull', '--quiet', 'origin', 'main')
     edit()
     server.git('clone', 'add', '--all', '--force')
     server.git('clone', 'commit', '--quiet', '--allow-empty', '-m', 'By hand')
-    server.git('clone', 'push', '--quiet', ...pushOptions, 'origin', 'HEAD:main')
+    server.git('clone', 'push', '--quiet', 'origin', 'HEAD:main')
   }
 
   const member = (name: string) => {

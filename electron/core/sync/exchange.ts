@@ -98,6 +98,9 @@ export class Exchange {
   #needsPerson(path: string): boolean {
     if (this.conflicts.some((conflict) => conflict.path === path)) return true
     if (this.risks.some((risk) => risk.path === path && risk.severity === 'serious')) return true
+    // Where letter case is ignored, such a file would be written through the link.
+    if (this.mine.some((entry) => 'link' in entry && touches([entry.path.toLowerCase()], path.toLowerCase())))
+      return true
     return [this.mine, this.merged].some((tree) => {
       const entry = entryIn(tree, path)
       return (
