@@ -65,7 +65,10 @@ export function benchLibrary(runs: number): Row[] {
     for (const side of ['ours', 'theirs'] as const) {
       const { home, run, expectLinks } = freshHome()
       add[side].push(time(() => programs[side].add.forEach((command) => run(...command))))
-      expectLinks(COUNT)
+      if (side === 'ours') run(BIN, 'list', '--json')
+      const held = side === 'ours' ? JSON.parse(home.read('output')).filter((skill) => skill.held).length : 0
+      assert.ok(held < COUNT / 100)
+      expectLinks(COUNT - held)
       list[side].push(time(() => run(...programs[side].list)))
       assert.ok(home.read('output').split('\n').length > COUNT)
       unlink[side].push(time(() => run(...programs[side].unlink)))

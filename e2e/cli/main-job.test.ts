@@ -92,7 +92,10 @@ test('details, ratings, weights, files, review, the trash and custom tools', () 
   const { run, ok, json } = cliFor(home)
   home.skill('source/one')
   home.skill('source/two')
-  expect(json('add', 'source', '--list')).toMatchObject([{ name: 'one', state: 'new' }, { name: 'two' }])
+  expect(json('add', 'source', '--list').skills).toMatchObject([
+    { name: 'one', state: 'new' },
+    { name: 'two' },
+  ])
   ok('add', 'source', '--yes')
   ok('new', 'three', '--template', 'review')
 

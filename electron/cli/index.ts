@@ -4,12 +4,16 @@ import { toFailure } from '#shared/errors.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { declareCards } from './commands/cards.ts'
+import { declareExport } from './commands/export.ts'
+import { declareDiscover } from './commands/discover.ts'
 import { declareHistory } from './commands/history.ts'
 import { declareInsights } from './commands/insights.ts'
 import { declareLibrary } from './commands/library.ts'
 import { declareMatch } from './commands/match.ts'
 import { declarePresets } from './commands/presets.ts'
 import { declareSettings } from './commands/settings.ts'
+import { declareTakeover } from './commands/takeover.ts'
+import { declareSync } from './commands/sync.ts'
 import { declareTargets } from './commands/targets.ts'
 import { declareTools } from './commands/tools.ts'
 import { declareZones } from './commands/zones.ts'
@@ -17,6 +21,7 @@ import { Session, type CommonFlags } from './session.ts'
 import { printJson, warn } from './terminal.ts'
 import { declareAgents } from './commands/agents.ts'
 import { declareReview } from './commands/review.ts'
+import { declareSources } from './commands/sources.ts'
 
 const [REFUSED, WRONG_USAGE] = [1, 2]
 
@@ -41,6 +46,8 @@ async function main(): Promise<void> {
     .hook('preAction', (_, command) => void Object.assign(flags, command.opts()))
   const groups = [
     declareLibrary,
+    declareSources,
+    declareDiscover,
     declareMatch,
     declarePresets,
     declareTargets,
@@ -48,9 +55,12 @@ async function main(): Promise<void> {
     declareZones,
     declareReview,
     declareCards,
+    declareTakeover,
     declareHistory,
+    declareExport,
     declareInsights,
     declareTools,
+    declareSync,
     declareSettings,
   ]
   for (const declare of groups) declare({ program, session })

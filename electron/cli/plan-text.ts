@@ -1,6 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { Change, FileDiff, Plan } from '#shared/model/plan.ts'
+import type { Risk, SkillLook } from '#shared/model/sources.ts'
 
 export function diffText({ path, status, before, after }: FileDiff): string {
   const unshown = (before === null && status !== 'added') || (after === null && status !== 'removed')
@@ -20,6 +21,29 @@ export function changeText({ action, path, from }: Change): string {
   return `  ${action.padEnd(10)} ${path}${detail}`
 }
 
+export const riskText = ({ severity, path, line, said, excerpt, key }: Risk): string =>
+  `  ${severity.toUpperCase()} ${path}:${line}: ${describe(said)} [${key}]\n    ${excerpt}`
+
+const MOST_FILES_NAMED = 12
+
+function namesOf(files: SkillLook['files']): string {
+  const hidden = files.length - MOST_FILES_NAMED
+  const names = files.slice(0, MOST_FILES_NAMED).map(({ path }) => path)
+  return names.join(', ') + (hidden > 0 ? ` and ${hidden} more` : '')
+}
+
+function lookText({ skill, files, listingTokens, bodyTokens, overlap, risks }: SkillLook): string {
+  const [scripts, others] = [files.filter(({ script }) => script), files.filter(({ script }) => !script)]
+  return [
+    `${skill}:`,
+    ...(files.length > 0 ? [`  Tokens: about ${listingTokens} listed, ${bodyTokens} loaded`] : []),
+    ...(others.length > 0 ? [`  Files: ${namesOf(others)}`] : []),
+    ...(scripts.length > 0 ? [`  Scripts: ${namesOf(scripts)}`] : []),
+    ...(overlap ? [`  Overlap: ${Math.round(overlap.similarity * 100)}% like ${overlap.id}`] : []),
+    ...risks.map(riskText),
+  ].join('\n')
+}
+
 /** A plan that has been applied lists only its first changes: `log` has them all. */
 export function planText(plan: Plan, mostChanges = Infinity): string {
   const hidden = plan.changes.length - mostChanges
@@ -27,6 +51,7 @@ export function planText(plan: Plan, mostChanges = Infinity): string {
     describe(plan.summary),
     ...plan.changes.slice(0, mostChanges).map(changeText),
     ...(hidden > 0 ? [`  and ${hidden} more`] : []),
+    ...plan.looks.filter(({ risks }) => hidden <= 0 || risks.length > 0).map(lookText),
     ...plan.diffs.map(diffText),
     ...plan.effects.map(
       ({ toolName, project, before, after }) =>

@@ -115,6 +115,7 @@ export class Session {
       return `${planText(plan, status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity)}\n${closing}`.trimEnd()
     })
 
+    for (const failure of plan.failures) warn(`error: ${describeForTerminal(failure)}`)
     if (status === 'needs-consent') {
       warn(
         [
@@ -128,7 +129,7 @@ export class Session {
         (way) => CONFLICT_FLAGS[way],
       )
       warn(`error: Nothing was changed. Run it again with ${ways.join(' or ')}.`)
-    } else return
+    } else if (plan.failures.length === 0) return
     process.exitCode = 1
   }
 

@@ -3,16 +3,19 @@ import type { SkillDetail, SkillSummary } from '#shared/model/skill.ts'
 import { MAX_PRINCIPLES } from '#shared/principles.ts'
 import { SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
 import { localTime, table } from './terminal.ts'
+import type { Origin } from '#shared/model/sources.ts'
+import { riskText } from './plan-text.ts'
 
 const points = (share: number): number => Math.round(share * 100)
 
-function stateOf({ missing, kind, protection }: SkillSummary): string {
+function stateOf({ missing, held, kind, protection }: SkillSummary): string {
   if (missing) return 'missing'
+  if (held) return 'held'
   return kind === 'library' || kind === 'linked' ? protection : kind
 }
 
 export function skillTable(skills: SkillSummary[]): string {
-  if (skills.length === 0) return 'No skills. Add some with: skills-manager add FOLDER'
+  if (skills.length === 0) return 'No skills. Add some with: skills-manager add SOURCE'
   return table([
     ['#', 'SKILL', 'USES', 'LAST USED', 'SCORE', 'STATE', 'DESCRIPTION'],
     ...skills.map((skill, index) => [
@@ -42,11 +45,18 @@ function evidenceFor(name: SignalName, skill: SkillDetail): string {
   }[name]
 }
 
+function originText({ url, ref, path, revision }: Origin): string {
+  const details = [path !== '.' && path, ref && `ref ${ref}`, revision && `commit ${revision.slice(0, 12)}`]
+  return [url, ...details].filter(Boolean).join(', ')
+}
+
 export function skillDetail(skill: SkillDetail): string {
   const facts = [
     ['Path', skill.path],
     ['State', stateOf(skill)],
     ['Version', skill.version ?? ''],
+    ['Source', skill.origin ? originText(skill.origin) : ''],
+    ['Update', skill.update ?? ''],
     ['Project', skill.project ?? ''],
     ['Category', skill.category],
     ['Tags', skill.tags.join(', ')],
@@ -58,6 +68,7 @@ export function skillDetail(skill: SkillDetail): string {
     ['Presets', skill.presets.join(', ')],
     ['Seen by', skill.tools.join(', ')],
   ]
+  const risks = skill.risks.filter(({ dismissed }) => !dismissed)
   const signals = SIGNALS.map((name) => {
     const { norm, weight } = skill.signals[name]
     return [name, `${(norm * weight * 100).toFixed(1)} of ${points(weight)}`, evidenceFor(name, skill)]
@@ -67,5 +78,6 @@ export function skillDetail(skill: SkillDetail): string {
     table(facts.filter(([, value]) => value)),
     `Rank ${skill.rank}, score ${points(skill.score)}\n${table(signals)}`,
     ...skill.findings.map(({ line, said }) => `${skill.entryFile}, line ${line}: ${describe(said)}`),
+    ...(risks.length > 0 ? [['Findings', ...risks.map(riskText)].join('\n')] : []),
   ].join('\n\n')
 }

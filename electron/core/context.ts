@@ -4,6 +4,7 @@ import type { Environment, Paths } from './paths.ts'
 import type { Database } from './storage/database.ts'
 import type { Lock } from './storage/lock.ts'
 import type { Snapshots } from './storage/snapshots.ts'
+import type { Downloads } from './sources/downloads.ts'
 
 /** Everything that a command may use. The core has no globals. */
 export interface Context {
@@ -12,6 +13,7 @@ export interface Context {
   db: Database
   snapshots: Snapshots
   lock: Lock
+  downloads: Downloads
   now: () => number
   author: string
   via: FrontEnd

@@ -2,10 +2,11 @@ import type { CommandName, CommandResult, ParsedInput } from '#shared/commands/i
 import type { Context } from './context.ts'
 import { runChecks } from './doctor/checks.ts'
 import { planFix } from './doctor/fix.ts'
+import { planExport } from './export/export.ts'
 import { diffIterations, listIterations } from './history/iterations.ts'
 import { planRollback } from './history/rollback.ts'
 import { getInsights } from './insights/insights.ts'
-import { inspectSource, planAdd } from './library/add.ts'
+import { addSkills, inspectSource } from './library/add.ts'
 import { planAdopt } from './library/adopt.ts'
 import { planAnnotate, planPromote, planRate } from './library/annotate.ts'
 import { listSkills, showSkill } from './library/browse.ts'
@@ -42,6 +43,19 @@ import { planSlim } from './connections/slim.ts'
 import { listConnections } from './connections/state.ts'
 import { expandPath } from './paths.ts'
 import { planApproveProposal, planPropose, planRejectProposal } from './review/proposals.ts'
+import { planDismissRisks } from './risks/hold.ts'
+import { attachSource, planDetachSource } from './sources/attach.ts'
+import { applyUpdates, checkUpdates } from './sources/update.ts'
+import { planAcceptUpdate, planRejectUpdate } from './sources/waiting.ts'
+import { planAcceptSynced, planRejectSynced } from './sync/incoming.ts'
+import { planStopSync, runSync } from './sync/run.ts'
+import { syncStatus } from './sync/status.ts'
+import { installProject } from './project-file/install.ts'
+import { planPin } from './project-file/pin.ts'
+import { discover } from './community/discover.ts'
+import { refreshCommunity } from './community/refresh.ts'
+import { planRecoverCards } from './takeover/lost-cards.ts'
+import { findOtherApps, planTakeover } from './takeover/takeover.ts'
 
 type Handlers = {
   [Name in CommandName]: (
@@ -75,7 +89,7 @@ export const handlers: Handlers = {
   'skills.list': listSkills,
   'skills.show': showSkill,
   'skills.inspectSource': inspectSource,
-  'skills.add': operation(planAdd),
+  'skills.add': addSkills,
   'skills.create': operation(planCreate),
   'skills.remove': operation(planRemove),
   'skills.annotate': operation(planAnnotate),
@@ -83,8 +97,15 @@ export const handlers: Handlers = {
   'skills.rate': operation(planRate),
   'skills.adopt': operation(planAdopt),
   'skills.eject': operation(planEject),
+  'skills.export': operation(planExport),
   'trash.list': listTrash,
   'trash.restore': operation(planRestore),
+
+  'discover.search': discover,
+  'community.refresh': refreshCommunity,
+  'takeover.find': findOtherApps,
+  'takeover.apply': operation(planTakeover),
+  'cards.recover': operation(planRecoverCards),
 
   'agents.match': matchSkills,
 
@@ -135,4 +156,22 @@ export const handlers: Handlers = {
   'proposals.add': operation(planPropose),
   'proposals.approve': operation(planApproveProposal),
   'proposals.reject': operation(planRejectProposal),
+
+  'sources.attach': attachSource,
+  'sources.detach': operation(planDetachSource),
+  'updates.check': checkUpdates,
+  'updates.apply': applyUpdates,
+  'incoming.accept': operation((draft, input: ParsedInput<'incoming.accept'>) =>
+    input.key.startsWith('sync:') ? planAcceptSynced(draft, input) : planAcceptUpdate(draft, input),
+  ),
+  'incoming.reject': operation((draft, input: ParsedInput<'incoming.reject'>) =>
+    input.key.startsWith('sync:') ? planRejectSynced(draft, input) : planRejectUpdate(draft, input),
+  ),
+  'risks.dismiss': operation(planDismissRisks),
+
+  'sync.status': syncStatus,
+  'sync.run': runSync,
+  'sync.stop': operation(planStopSync),
+  'projects.pin': operation(planPin),
+  'projects.install': installProject,
 }

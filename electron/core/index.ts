@@ -13,6 +13,7 @@ import { keepAgentsCurrent } from './connections/upkeep.ts'
 import { openDatabase } from './storage/database.ts'
 import { Lock } from './storage/lock.ts'
 import { Snapshots } from './storage/snapshots.ts'
+import { Downloads } from './sources/downloads.ts'
 
 export interface CoreOptions {
   env: Environment
@@ -63,6 +64,7 @@ export function openCore({
   const paths = resolvePaths(env)
   const db = openDatabase(paths)
   const snapshots = new Snapshots(paths.snapshots)
+  const downloads = new Downloads(paths.downloads)
   const lock = new Lock(paths.lock)
   const context: Context = {
     env,
@@ -70,6 +72,7 @@ export function openCore({
     db,
     snapshots,
     lock,
+    downloads,
     now,
     via,
     author,
@@ -87,7 +90,7 @@ export function openCore({
       return result
     },
     close: () => {
-      for (const store of [lock, snapshots, db]) store.close()
+      for (const store of [downloads, lock, snapshots, db]) store.close()
     },
   }
 }

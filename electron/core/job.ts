@@ -18,13 +18,21 @@ export class Job {
     this.#options = options
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.#options.signal
+  }
+
+  report(stage: Progress['stage'], done: number, total: number): void {
+    this.#options.onProgress?.({ stage, done, total })
+  }
+
   throwIfCancelled(): void {
     if (this.#options.signal?.aborted) throw new Refusal('error.cancelled')
   }
 
   async step(stage: Progress['stage'], done: number, total: number): Promise<void> {
     if (performance.now() - this.#sliceStart < SLICE_MS) return
-    this.#options.onProgress?.({ stage, done, total })
+    this.report(stage, done, total)
     await setImmediate()
     this.throwIfCancelled()
     this.#sliceStart = performance.now()

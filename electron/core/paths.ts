@@ -16,6 +16,8 @@ export interface Paths {
   trash: string
   staging: string
   backups: string
+  downloads: string
+  sync: string
 }
 
 /** A path as a person types it. */
@@ -40,5 +42,7 @@ export function pathsAt(home: string, library = '~/.skills-manager'): Paths {
     trash: join(state, 'trash'),
     staging: join(state, 'staging'),
     backups: join(state, 'backups'),
+    downloads: join(state, 'downloads'),
+    sync: join(state, 'sync'),
   }
 }

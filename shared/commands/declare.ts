@@ -38,4 +38,6 @@ export const skillId = z.string().min(1)
 export const skillIds = z.array(skillId).min(1)
 /** Absolute, or starting with `~`. */
 export const diskPath = z.string().min(1).max(4096)
+/** A folder, a `.zip` or `.skill` file, `owner/repo`, or a git URL; `#ref` pins a branch, tag or commit. */
+export const sourceText = z.string().trim().min(1).max(4096)
 export const fileText = z.string().max(MAX_TEXT_BYTES)

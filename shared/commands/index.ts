@@ -5,6 +5,7 @@ import { appCommands } from './app.ts'
 import { libraryCommands } from './library.ts'
 import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
+import { sourceCommands } from './sources.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
 export const commands = {
@@ -13,6 +14,7 @@ export const commands = {
   ...targetCommands,
   ...zoneCommands,
   ...agentCommands,
+  ...sourceCommands,
 }
 
 type Commands = typeof commands

@@ -1,18 +1,27 @@
 import { z } from 'zod'
 import type { SkillDetail, SkillSummary, SourceSkill, TrashItem } from '../model/skill.ts'
-import { change, diskPath, label, query, skillId, skillIds } from './declare.ts'
+import { change, diskPath, label, query, skillId, skillIds, sourceText } from './declare.ts'
+import type { MarketplacePlugin } from '../model/sources.ts'
 
 export const TEMPLATES = ['basic', 'workflow', 'review'] as const
 export const CLASH_CHOICES = ['keep-both', 'replace', 'skip'] as const
+
+const from = {
+  source: sourceText,
+  /** A branch, tag or commit. */
+  ref: z.string().trim().min(1).max(255).optional(),
+  /** One plugin of a marketplace. */
+  plugin: label.optional(),
+}
 
 export const libraryCommands = {
   /** Best first. */
   'skills.list': query<SkillSummary[]>()({ builtins: z.boolean().optional() }),
   'skills.show': query<SkillDetail>()({ id: skillId }),
-  'skills.inspectSource': query<SourceSkill[]>()({ source: diskPath }),
+  'skills.inspectSource': query<{ skills: SourceSkill[]; plugins: MarketplacePlugin[] }>()(from),
   /** Without `skills`, every skill in the source. */
   'skills.add': change({
-    source: diskPath,
+    ...from,
     skills: z.array(z.string().min(1)).min(1).optional(),
     link: z.boolean().optional(),
     onClash: z.enum(CLASH_CHOICES).default('keep-both'),

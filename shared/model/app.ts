@@ -1,5 +1,6 @@
 import { DEFAULT_WEIGHTS, type Weights } from '../score.ts'
 import type { FileDiff } from './plan.ts'
+import type { FileConflict, Risk } from './sources.ts'
 
 export interface Settings {
   language: 'system' | 'en' | 'zh-CN'
@@ -41,8 +42,29 @@ export interface ScanReport {
   skipped: { path: string; cause: string }[]
 }
 
+/** A change from elsewhere that has not touched the live skill: `incoming.accept` or `incoming.reject`. */
+export interface Incoming {
+  kind: 'incoming'
+  skill: string
+  key: string
+  via: 'update' | 'sync'
+  /** The source or the remote. */
+  from: string
+  author: string | null
+  reason: string | null
+  /** What accepting changes, apart from the conflicts. */
+  diffs: FileDiff[]
+  conflicts: FileConflict[]
+  risks: Risk[]
+}
+
 /** Something that waits on a person. */
 export type ReviewItem =
+  | Incoming
+  /** A skill that serious risks keep from agents: `risks.dismiss`, or `skills.remove`. */
+  | { kind: 'held'; skill: string; risks: Risk[] }
+  /** Cards that something else removed, as another app's update does: `cards.recover`. */
+  | { kind: 'lost-cards'; skill: string; titles: string[] }
   /** A protected SKILL.md was edited outside: `zones.approve` or `zones.revert`. */
   | { kind: 'changed'; skill: string; diff: FileDiff }
   /** A skill has cards that SKILL.md does not point to: `zones.addPointer` or `zones.dismissPointer`. */
@@ -63,7 +85,7 @@ export type ReviewItem =
   | { kind: 'missing'; skill: string; path: string; iteration: number | null }
 
 export interface Progress {
-  stage: 'skills' | 'transcripts' | 'ranking' | 'indexing' | 'copying' | 'applying'
+  stage: 'fetching' | 'skills' | 'transcripts' | 'ranking' | 'indexing' | 'copying' | 'applying'
   done: number
   total: number
 }

@@ -1,4 +1,5 @@
 import type { Message } from '../messages.ts'
+import type { SkillLook } from './sources.ts'
 
 export interface Change {
   action: 'add' | 'register' | 'unregister' | 'move' | 'link' | 'unlink' | 'copy' | 'write' | 'trash'
@@ -43,6 +44,10 @@ export interface Plan {
   conflicts: Conflict[]
   diffs: FileDiff[]
   effects: ToolEffect[]
+  /** The skills being installed or updated: all that have a risk, and the first few of the rest. */
+  looks: SkillLook[]
+  /** What could not be done, though the rest can. The command line exits 1 for these. */
+  failures: Message[]
   notices: Message[]
   /** What a person must agree to first. */
   consents: Message[]

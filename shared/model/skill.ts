@@ -1,5 +1,6 @@
 import type { Message } from '../messages.ts'
 import type { OutcomeCounts, Signals } from '../score.ts'
+import type { Origin, Risk, UpdateState } from './sources.ts'
 
 /**
  * - `library`: a folder under the library's `skills/`.
@@ -59,6 +60,11 @@ export interface SkillSummary {
   /** Ids of the installed tools that see it. */
   tools: string[]
   findingCount: number
+  origin: Origin | null
+  /** What the last check or update found. */
+  update: UpdateState | null
+  /** A serious risk keeps it from agents until a person has looked. */
+  held: boolean
 }
 
 /** Something imperfect in a skill's text. It never stops an import. */
@@ -93,6 +99,7 @@ export interface SkillDetail extends SkillSummary {
   manualOnly: boolean
   principles: string[]
   findings: Finding[]
+  risks: (Risk & { dismissed: boolean })[]
   closest: { id: string; similarity: number } | null
   usage: UsageSummary
   files: SkillFile[]

@@ -1,5 +1,5 @@
 import { Option } from '@commander-js/extra-typings'
-import { CLASH_CHOICES, TEMPLATES } from '#shared/commands/library.ts'
+import { TEMPLATES } from '#shared/commands/library.ts'
 import { changing, reading, type Cli } from '../define.ts'
 import { skillDetail, skillTable } from '../skill-text.ts'
 import { localTime, table } from '../terminal.ts'
@@ -30,39 +30,21 @@ function declareBrowsing({ program, session }: Cli): void {
     async (id) => session.show(await session.look('skills.show', { id }), skillDetail),
   )
 
-  reading(program, 'scan', 'read the folders and new transcripts again, and rescore', 'scan').action(
-    async () =>
-      session.show(
-        await session.call('app.scan', {}),
-        ({ skills, changedSkills, transcriptsRead, newUses, skipped }) =>
-          [
-            `Skills: ${skills} (${changedSkills} new or changed). Transcripts read: ${transcriptsRead}. New uses: ${newUses}.`,
-            ...skipped.map(({ path, cause }) => `Skipped ${path}: ${cause}`),
-          ].join('\n'),
-      ),
-  )
+  reading(program, 'scan', 'read the folders and new transcripts again, and rescore', 'scan')
+    .option('--no-community', 'do not look up installs and stars on the web')
+    .action(async ({ community }) => {
+      const report = await session.call('app.scan', {})
+      if (community) await session.call('community.refresh', {})
+      session.show(report, ({ skills, changedSkills, transcriptsRead, newUses, skipped }) =>
+        [
+          `Skills: ${skills} (${changedSkills} new or changed). Transcripts read: ${transcriptsRead}. New uses: ${newUses}.`,
+          ...skipped.map(({ path, cause }) => `Skipped ${path}: ${cause}`),
+        ].join('\n'),
+      )
+    })
 }
 
 function declareArrivals({ program, session }: Cli): void {
-  changing(program, 'add <source>', 'add the skills in a local folder', 'add ~/team-skills --skill deploy')
-    .option('--skill <names...>', 'only these skills, by name or by path in the source')
-    .option('--link', 'register the folder where it is, instead of copying it')
-    .option('--list', 'only list what the source holds')
-    .addOption(
-      new Option('--on-clash <choice>', 'when the library has another skill of that name')
-        .choices(CLASH_CHOICES)
-        .default('keep-both' as const),
-    )
-    .action(async (source, { skill, link, list, onClash }) => {
-      if (!list) return session.change('skills.add', { source, skills: skill, link, onClash })
-      session.show(await session.look('skills.inspectSource', { source }), (skills) =>
-        table([
-          ['SKILL', 'PATH', 'STATE', 'DESCRIPTION'],
-          ...skills.map((each) => [each.name, each.path, each.state, each.description]),
-        ]),
-      )
-    })
-
   changing(program, 'new <name>', 'create a skill from a template', 'new release-notes --template workflow')
     .option('--description <text>', 'what it does and when to use it')
     .addOption(new Option('--template <name>', 'the outline to start from').choices(TEMPLATES))

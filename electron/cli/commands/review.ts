@@ -1,46 +1,80 @@
+import { InvalidArgumentError } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
-import type { ReviewItem } from '#shared/model/app.ts'
+import type { Incoming, ReviewItem } from '#shared/model/app.ts'
+import type { Settlement } from '#shared/model/sources.ts'
 import { changing, reading, readTextFile, wholeNumber, type Cli } from '../define.ts'
-import { diffText } from '../plan-text.ts'
-
-function reviewText(item: ReviewItem): string {
-  const { skill } = item
-  switch (item.kind) {
-    case 'proposal': {
-      const which = `${skill} --proposal ${item.proposal}`
-      const next = item.stale
-        ? `It no longer applies. Next: dismiss ${which}`
-        : `Next: approve ${which}, or dismiss ${which}`
-      return `${skill}: ${item.author} proposes a change: ${item.reason}\n${diffText(item.diff)}\n${next}`
-    }
-    case 'changed':
-      return `${skill}: SKILL.md was edited outside.\n${diffText(item.diff)}\nNext: approve ${skill} --reason TEXT, or revert ${skill}`
-    case 'pointer':
-      return `${skill}: SKILL.md does not point to its cards.\n${diffText(item.diff)}\nNext: approve ${skill}, or dismiss ${skill}`
-    case 'missing':
-      return `${skill}: missing from ${item.path}.\nNext: ${item.iteration ? `rollback ${skill} ${item.iteration}, or ` : ''}remove ${skill}`
-  }
-}
+import { reviewText } from '../review-text.ts'
+import type { Session } from '../session.ts'
 
 const PROPOSAL = ['--proposal <n>', "an agent's proposal, by its number in review", wholeNumber] as const
 
-export function declareReview({ program, session }: Cli): void {
-  /** A proposal is only ever taken by its number, so that one that arrives meanwhile is never approved unseen. */
-  async function waitingFor(typed: string, proposal: number | undefined): Promise<ReviewItem> {
-    const { id } = await session.look('skills.show', { id: typed }, { deep: true })
-    const items = (await session.call('review.list', {})).filter(({ skill }) => skill === id)
-    const item = items.find((each) => (each.kind === 'proposal' ? each.proposal : undefined) === proposal)
-    if (item) return item
-    if (proposal) throw new Refusal('error.noSuchProposal', { proposal })
-    throw new Refusal(items.length > 0 ? 'error.nameTheProposal' : 'error.nothingWaits', { skill: id })
-  }
+async function itemsOf(session: Session, typed: string): Promise<{ id: string; items: ReviewItem[] }> {
+  const all = await session.look('review.list', {}, { deep: true })
+  // A skill that sync brings is not in the library until it is accepted.
+  const id = all.some(({ skill }) => skill === typed)
+    ? typed
+    : (await session.call('skills.show', { id: typed })).id
+  return { id, items: all.filter(({ skill }) => skill === id) }
+}
 
-  reading(program, 'review', 'list what waits on you', 'review').action(async () =>
-    session.show(
-      await session.look('review.list', {}, { deep: true }),
-      (items) => items.map(reviewText).join('\n\n') || 'Nothing waits on you.',
-    ),
+/** A proposal is only ever taken by its number, so that one that arrives meanwhile is never approved unseen. */
+async function waitingFor(
+  session: Session,
+  typed: string,
+  proposal: number | undefined,
+): Promise<ReviewItem> {
+  const { id, items } = await itemsOf(session, typed)
+  const item = items.find((each) => (each.kind === 'proposal' ? each.proposal : undefined) === proposal)
+  if (item) return item
+  if (proposal) throw new Refusal('error.noSuchProposal', { proposal })
+  throw new Refusal(items.length > 0 ? 'error.nameTheProposal' : 'error.nothingWaits', { skill: id })
+}
+
+function mergedFile(text: string, others: [string, string][] = []): [string, string][] {
+  const [, path, file] = /^(.+?)=(.+)$/s.exec(text) ?? []
+  if (!path || !file) throw new InvalidArgumentError('Give it as PATH=FILE, such as SKILL.md=merged.md.')
+  return [...others, [path, file]]
+}
+
+type Ways = Partial<Record<'mine' | 'theirs', string[] | true>> & { merged?: [string, string][] }
+
+/** A side without paths settles every conflict that nothing else names. */
+function settlementsOf({ skill, conflicts }: Incoming, ways: Ways): Record<string, Settlement> {
+  if (ways.mine === true && ways.theirs === true) throw new Refusal('error.whichSide')
+  const chosen = new Map<string, Settlement>(
+    (ways.merged ?? []).map(([path, file]) => [path, { text: readTextFile(file) }]),
   )
+  for (const take of ['mine', 'theirs'] as const) {
+    const paths = ways[take]
+    if (Array.isArray(paths)) for (const path of paths) chosen.set(path, { take })
+  }
+  const unknown = [...chosen.keys()].find((path) => !conflicts.some((each) => each.path === path))
+  if (unknown) throw new Refusal('error.noConflictIn', { skill, path: unknown })
+  const take = ways.mine === true ? 'mine' : ways.theirs === true && 'theirs'
+  if (take) for (const { path } of conflicts) if (!chosen.has(path)) chosen.set(path, { take })
+  return Object.fromEntries(chosen)
+}
+
+function declareListing({ program, session }: Cli): void {
+  reading(program, 'review [id]', 'list what waits on you', 'review deploy --merged SKILL.md > merged.md')
+    .option('--merged <path>', "print the skill's conflicting file with both sides marked, for editing")
+    .action(async (id, { merged }) => {
+      const items = id
+        ? (await itemsOf(session, id)).items
+        : await session.look('review.list', {}, { deep: true })
+      if (!merged)
+        return session.show(items, () => items.map(reviewText).join('\n\n') || 'Nothing waits on you.')
+      const conflicts = items.flatMap((item) => (id && item.kind === 'incoming' ? item.conflicts : []))
+      const text = conflicts.find(({ path }) => path === merged)?.merged
+      if (!text) throw new Refusal('error.noConflictIn', { skill: id ?? 'ID', path: merged })
+      if (process.stdout.isTTY) session.show(text, String)
+      else process.stdout.write(text)
+    })
+}
+
+export function declareReview(cli: Cli): void {
+  const { program, session } = cli
+  declareListing(cli)
 
   changing(
     program,
@@ -54,13 +88,20 @@ export function declareReview({ program, session }: Cli): void {
   changing(
     program,
     'approve <id>',
-    "accept an outside edit, a proposal, or the line that points to a skill's cards",
+    'accept the first thing that waits in review for a skill',
     'approve deploy --proposal 3',
   )
     .option(...PROPOSAL)
-    .action(async (id, { proposal }) => {
-      const item = await waitingFor(id, proposal)
+    .option('--mine [paths...]', 'where the changes overlap, keep yours')
+    .option('--theirs [paths...]', 'where the changes overlap, take theirs')
+    .option('--merged <path=file>', 'settle a conflict with a text of your own', mergedFile)
+    .action(async (id, { proposal, ...ways }) => {
+      const item = await waitingFor(session, id, proposal)
       if (item.kind === 'proposal') return session.change('proposals.approve', { proposal: item.proposal })
+      if (item.kind === 'incoming')
+        return session.change('incoming.accept', { key: item.key, settlements: settlementsOf(item, ways) })
+      if (item.kind === 'held') return session.change('risks.dismiss', { id })
+      if (item.kind === 'lost-cards') return session.change('cards.recover', { id })
       return session.change(item.kind === 'pointer' ? 'zones.addPointer' : 'zones.approve', { id })
     })
 
@@ -74,18 +115,22 @@ export function declareReview({ program, session }: Cli): void {
   changing(
     program,
     'dismiss <id>',
-    "reject a proposal, or the line that points to a skill's cards",
+    'turn down what waits in review for a skill, or dismiss its findings',
     'dismiss deploy',
   )
     .option(...PROPOSAL)
-    .action(async (id, { proposal }) => {
-      const item = await waitingFor(id, proposal)
+    .option('--finding <keys...>', 'only these findings, by their keys in review or show')
+    .action(async (id, { proposal, finding }) => {
+      if (finding) return session.change('risks.dismiss', { id, keys: finding })
+      const item = await waitingFor(session, id, proposal)
       if (item.kind === 'proposal') return session.change('proposals.reject', { proposal: item.proposal })
-      if (item.kind !== 'pointer')
-        throw new Refusal(item.kind === 'changed' ? 'error.reviewFirst' : 'error.skillMissing', {
-          skill: item.skill,
-          path: 'path' in item ? item.path : '',
-        })
-      return session.change('zones.dismissPointer', { id })
+      if (item.kind === 'incoming') return session.change('incoming.reject', { key: item.key })
+      if (item.kind === 'held') return session.change('risks.dismiss', { id })
+      if (item.kind === 'lost-cards') return session.change('cards.recover', { id, restore: false })
+      if (item.kind === 'pointer') return session.change('zones.dismissPointer', { id })
+      throw new Refusal(item.kind === 'changed' ? 'error.reviewFirst' : 'error.skillMissing', {
+        skill: item.skill,
+        path: 'path' in item ? item.path : '',
+      })
     })
 }

@@ -12,7 +12,9 @@ export type Attempt =
   /** One of our own commands that speaks for a person. `skill` is set for `revise`. */
   | { kind: 'approve'; command: string; skill?: string }
 
-const APPROVING = new Set('revise approve revert rollback undo unprotect remove eject disconnect'.split(' '))
+const APPROVING = new Set(
+  'revise approve dismiss update sync revert rollback undo unprotect remove eject disconnect'.split(' '),
+)
 const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
 const OUR_PROGRAM = /^skills-manager(?:\.cjs|@.*)?$/
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm

@@ -77,7 +77,7 @@ export class Audience {
       !this.projectSkills.has(skill.uid)
     )
       return 'elsewhere'
-    return !skill.mutable && !isAsApproved(skill) ? 'held' : undefined
+    return skill.held_for !== '[]' || (!skill.mutable && !isAsApproved(skill)) ? 'held' : undefined
   }
 
   /** True if the tool has a skill of this name in one of its folders. */

@@ -6,6 +6,7 @@ import { Snapshots } from '../storage/snapshots.ts'
 import { readTranscripts } from '../usage/ingest.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
 import { lastSerial } from '../usage/uses.ts'
+import { Downloads } from '../sources/downloads.ts'
 
 /** Well within the time that clients give a hook. What was read by then is kept. */
 const MOST_WAIT_MS = 4000
@@ -20,6 +21,7 @@ export async function readNewUses(light: LightContext, programs: string): Promis
     programs,
     job,
     lock: new Lock(paths.lock),
+    downloads: new Downloads(paths.downloads),
     snapshots: new Snapshots(paths.snapshots),
     author: 'hook',
     via: 'cli',

@@ -11,7 +11,8 @@ import {
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { existingRealPath, isInside, isReadable, listFolder } from './locate.ts'
-import { describeFile, isContent, treeHashOf } from './tree.ts'
+import { describeFile, isContent, treeHashOf, type ManifestEntry } from './tree.ts'
+import type { Snapshots } from '../storage/snapshots.ts'
 
 const MAX_COPIED_ENTRIES = 200_000
 
@@ -92,19 +93,19 @@ export function runCopy({ items }: CopyPlan, to: string): void {
   }
 }
 
-/** The tree hash that the copy will have. */
-export function hashOfCopy({ items }: CopyPlan): string {
+/** The files that the copy will have. Given `snapshots`, their bytes are kept there. */
+export function manifestOfCopy({ items }: CopyPlan, snapshots?: Snapshots): ManifestEntry[] {
   const environments = items
     .filter(({ path }) => /.\/pyvenv\.cfg$/.test(path))
     .map(({ path }) => path.replace(/[^/]*$/, ''))
   const content = items.filter(
     ({ path }) => path.split('/').every(isContent) && !environments.some((folder) => path.startsWith(folder)),
   )
-  return treeHashOf(
-    content.flatMap((item) => {
-      const path = item.path.slice(1)
-      if (item.kind === 'link') return [{ path, link: item.target }]
-      return item.kind === 'file' ? [describeFile(path, item.from, statSync(item.from))] : []
-    }),
-  )
+  return content.flatMap((item) => {
+    const path = item.path.slice(1)
+    if (item.kind === 'link') return [{ path, link: item.target }]
+    return item.kind === 'file' ? [describeFile(path, item.from, statSync(item.from), snapshots)] : []
+  })
 }
+
+export const hashOfCopy = (copy: CopyPlan): string => treeHashOf(manifestOfCopy(copy))

@@ -77,6 +77,12 @@ export function listIterations(ctx: Context, uid: string): Iteration[] {
     })
 }
 
+export const storeManifest = (ctx: Context, manifest: ManifestEntry[]): string =>
+  ctx.snapshots.put(Buffer.from(JSON.stringify(manifest)))
+
+export const loadManifest = (ctx: Context, key: string): ManifestEntry[] =>
+  JSON.parse(decodeText(ctx.snapshots.get(key))) as ManifestEntry[]
+
 /** Iteration 0 is the empty folder before the first. */
 export function manifestAt(ctx: Context, skill: SkillRecord, iteration: number): ManifestEntry[] {
   if (iteration === 0) return []
@@ -89,7 +95,7 @@ export function manifestAt(ctx: Context, skill: SkillRecord, iteration: number):
     const count = latestIteration(ctx, skill.uid)?.iteration ?? 0
     throw new Refusal('error.noSuchIteration', { skill: skill.id, iteration, count })
   }
-  return JSON.parse(decodeText(ctx.snapshots.get(row.manifest))) as ManifestEntry[]
+  return loadManifest(ctx, row.manifest)
 }
 
 export function diffIterations(ctx: Context, skill: SkillRecord, from?: number, to?: number): FileDiff[] {

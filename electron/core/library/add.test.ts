@@ -168,8 +168,8 @@ test('bad sources are refused by their cause', async () => {
 
   await add('~/nowhere').toMatchObject(refusal('error.noSuchPath'))
   await add(home.mkdir('empty')).toMatchObject(refusal('error.noSkillsInSource'))
-  await add(home.write('notes.txt', '')).toMatchObject(refusal('error.notAFolder'))
-  await add('https://example.com/skills').toMatchObject(refusal('error.sourceNotLocal'))
+  await add(home.write('notes.txt', '')).toMatchObject(refusal('error.notASource'))
+  await add('https://example.com/skills').toMatchObject(refusal('error.offlineSource'))
   await add('~/two', ['bar']).toMatchObject(refusal('error.notInSource'))
   await add('~/two', ['foo']).toMatchObject(refusal('error.ambiguousSkill', { ids: 'a/foo, b/foo' }))
   home.write('SKILL.md', skillText('home'))

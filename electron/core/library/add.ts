@@ -1,185 +1,228 @@
 import { dirname, join } from 'node:path'
-import type { ParsedInput } from '#shared/commands/index.ts'
+import type { CommandResult, ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import { isManaged, type SourceSkill } from '#shared/model/skill.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
-import { hashOfCopy, planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
+import { hashOfCopy, manifestOfCopy, planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
 import { entryAt, isInside } from '../disk/locate.ts'
 import { MAX_SKILL_FILES, walkTree } from '../disk/tree.ts'
 import { diffOfBytes } from '../history/diff.ts'
-import { everHadContent } from '../history/iterations.ts'
+import { storeManifest } from '../history/iterations.ts'
 import type { Draft } from '../operations/draft.ts'
+import { runOperation } from '../operations/run.ts'
+import { seriousKeys } from '../risks/scan.ts'
 import { ENTRY_FILE, readEntryBytes, siblingsNamedIn } from '../skill-text/document.ts'
-import { flag, type SkillRow } from '../storage/rows.ts'
-import { idAllocator, nameKey } from './names.ts'
+import { pickCandidate, readSource, shownPath, type Candidate, type Source } from '../sources/candidates.ts'
+import { fetchSource, type Fetched } from '../sources/fetch.ts'
+import { examine, showArrivals, type Arrival } from '../sources/look.ts'
+import { pluginsIn } from '../sources/marketplace.ts'
+import { AS_FIRST_INSTALLED, originColumns } from '../sources/origin.ts'
+import { sourceRowOf } from '../sources/upstream.ts'
+import type { SkillRecord, SkillRow } from '../storage/rows.ts'
+import { withdrawSkills } from '../targets/withdraw.ts'
+import { idAllocator } from './names.ts'
+import { lazyHash, Namesakes } from './namesakes.ts'
 import { refreshSkill } from './reading.ts'
-import { allSkills, entryPathOf, newRecord } from './skills.ts'
-import { pickCandidate, readSource, type Candidate, type Source } from './source.ts'
+import { allSkills, entryPathOf, isHeld, newRecord } from './skills.ts'
 
-interface Namesake {
-  id: string
-  row?: SkillRow
-  holds: (candidate: Candidate, treeHash: () => string) => boolean
-}
+type Choices = Pick<ParsedInput<'skills.add'>, 'skills' | 'link' | 'onClash'>
 
-/** The library's skills by name, and those that the plan has added so far. */
-class Namesakes {
-  readonly #byName = new Map<string, Namesake[]>()
-
-  constructor(ctx: Context, skills: SkillRow[]) {
-    for (const row of skills.filter(({ kind }) => isManaged(kind))) {
-      // Adding a source again brings nothing new, even if the library's copy has grown cards since.
-      const holds: Namesake['holds'] = ({ realPath }, treeHash) =>
-        !row.missing && (row.path === realPath || everHadContent(ctx, row.uid, treeHash()))
-      this.add(row.link_name, { id: row.id, row, holds })
-    }
-  }
-
-  add(name: string, namesake: Namesake): void {
-    this.#byName.set(nameKey(name), [...(this.#byName.get(nameKey(name)) ?? []), namesake])
-  }
-
-  /** `twin` has the candidate's content. Hashing happens only when names meet. */
-  of(candidate: Candidate): { twin: Namesake | undefined; rivals: Namesake[] } {
-    const rivals = this.#byName.get(nameKey(candidate.name)) ?? []
-    const treeHash = lazyHash(candidate)
-    return { twin: rivals.find(({ holds }) => holds(candidate, treeHash)), rivals }
-  }
-}
-
-function lazyHash({ realPath, sourceRoot }: Candidate): () => string {
-  let hash: string | undefined
-  return () => (hash ??= hashOfCopy(planCopy(realPath, sourceRoot)))
-}
-
-export async function inspectSource(ctx: Context, input: { source: string }): Promise<SourceSkill[]> {
-  const namesakes = new Namesakes(ctx, allSkills(ctx))
-  const { candidates } = await readSource(ctx, input.source)
-  return candidates
+export async function inspectSource(
+  ctx: Context,
+  input: ParsedInput<'skills.inspectSource'>,
+): Promise<CommandResult<'skills.inspectSource'>> {
+  const fetched = await fetchSource(ctx, input)
+  const plugins = input.plugin
+    ? []
+    : pluginsIn(fetched.root).map(({ name, description, elsewhere }) => ({ name, description, elsewhere }))
+  const source = await readSource(ctx, fetched, { mayBeEmpty: plugins.length > 0 })
+  const namesakes = new Namesakes(ctx, allSkills(ctx), source)
+  const skills = source.candidates
     .filter(({ parent }) => !parent)
     .map((candidate) => {
       const { twin, rivals } = namesakes.of(candidate)
       const { name, path, document } = candidate
-      const state = twin ? 'present' : rivals.length > 0 ? 'clash' : 'new'
+      const state = twin ? ('present' as const) : rivals.length > 0 ? ('clash' as const) : ('new' as const)
       return { name, path, description: document.description, findings: document.findings, state }
     })
+  return { skills, plugins }
 }
 
-function copyOf(draft: Draft, source: Source, candidate: Candidate): CopyPlan {
-  const copy = planCopy(candidate.realPath, source.root, source.listings)
-  // Only this walk leaves dependencies out of the count, and it refuses an oversized skill.
-  if (copy.items.length > MAX_SKILL_FILES) walkTree(candidate.realPath)
-  for (const path of copy.skipped) draft.notice('notice.linkSkipped', { path })
-  return copy
-}
+/** Brings the chosen skills of one source into a plan. */
+class Installation {
+  readonly added = new Map<Candidate, SkillRecord>()
+  readonly arrivals: Arrival[] = []
+  readonly #draft: Draft
+  readonly #source: Source
 
-/** The library's folder goes to the trash, and the skill keeps its id, history and links. */
-async function planReplace(draft: Draft, source: Source, candidate: Candidate, row: SkillRow): Promise<void> {
-  const skill = await refreshSkill(draft.ctx, row)
-  const copy = copyOf(draft, source, candidate)
-  draft.about(skill, { reread: true })
-  draft.consent('consent.replace', { skill: skill.id })
-  const incoming = join(candidate.realPath, ENTRY_FILE)
-  if (!skill.missing && entryAt(incoming)) {
-    draft.diffs.push(
-      diffOfBytes(`${skill.id}/${ENTRY_FILE}`, readEntryBytes(entryPathOf(skill)), readEntryBytes(incoming)),
-    )
+  constructor(draft: Draft, source: Source) {
+    this.#draft = draft
+    this.#source = source
   }
-  if (entryAt(skill.path)) draft.trash(skill.path, skill.id, { record: null })
-  draft.place(
-    { action: 'add', path: skill.path, from: candidate.realPath, skill: skill.id },
-    (to) => runCopy(copy, to),
-    hashOfCopy(copy),
-  )
-  draft.update('sm_skills', skill, { source_url: source.root, approved_hash: null })
-}
 
-function reportImperfections(
-  draft: Draft,
-  source: Source,
-  added: Map<Candidate, string>,
-  library: SkillRow[],
-): void {
-  const names = new Set([...library.map((skill) => skill.link_name), ...added.keys().map(({ name }) => name)])
-  for (const [{ document, realPath }, skill] of added) {
-    for (const { line, said } of document.findings)
-      draft.notice('notice.finding', { skill, line, finding: said })
-    for (const name of siblingsNamedIn(document.body)) {
-      if (!names.has(name) && entryAt(join(dirname(realPath), name)))
-        draft.notice('notice.siblingLeft', { skill, name })
+  /** Plans the copy to `path`, and returns the columns that say where it came from and whether it is held. */
+  #copy(candidate: Candidate, id: string, path: string, replaces: boolean): Partial<SkillRecord> {
+    const [draft, source] = [this.#draft, this.#source]
+    const copy: CopyPlan = planCopy(candidate.realPath, source.root, source.listings)
+    // Only this walk leaves dependencies out of the count, and it refuses an oversized skill.
+    if (copy.items.length > MAX_SKILL_FILES) walkTree(candidate.realPath)
+    for (const skipped of copy.skipped)
+      draft.notice('notice.linkSkipped', { path: shownPath(source, skipped) })
+    const change = { action: 'add', path, from: shownPath(source, candidate.realPath), skill: id } as const
+    draft.place(change, (to) => runCopy(copy, to), replaces ? hashOfCopy(copy) : undefined)
+
+    const examined = examine(copy)
+    const held = seriousKeys(examined.risks)
+    this.arrivals.push({ id, document: candidate.document, ...examined })
+    if (held.length > 0) draft.notice('notice.held', { skill: id })
+    const { kind, url, ref, revision } = source
+    const base = replaces
+      ? storeManifest(draft.ctx, manifestOfCopy(copy, draft.ctx.snapshots))
+      : AS_FIRST_INSTALLED
+    return {
+      ...originColumns({ kind, url, ref, revision, path: candidate.path, base }),
+      held_for: JSON.stringify(held),
     }
   }
-  for (const nested of source.candidates) {
-    let outer = nested.parent
-    while (outer && !added.has(outer)) outer = outer.parent
-    if (outer) draft.notice('notice.nested', { path: nested.path, skill: added.get(outer) ?? '' })
+
+  add(candidate: Candidate, id: string, inPlace: boolean): void {
+    const draft = this.#draft
+    const identity = { id, link_name: candidate.name }
+    const path = inPlace ? candidate.realPath : join(draft.ctx.paths.skills, id)
+    if (inPlace) {
+      walkTree(path)
+      draft.changes.push({ action: 'register', path, skill: id })
+    }
+    const record = inPlace
+      ? newRecord(draft.ctx, { ...identity, kind: 'linked', path, source_url: this.#source.url, mutable: 1 })
+      : newRecord(draft.ctx, {
+          ...identity,
+          kind: 'library',
+          path,
+          ...this.#copy(candidate, id, path, false),
+        })
+    draft.put('sm_skills', record)
+    draft.parsed.set(record.uid, candidate)
+    draft.about(record, { reread: true })
+    this.added.set(candidate, record)
   }
-  for (const path of source.skipped) draft.notice('notice.linkSkipped', { path })
+
+  /** The library's folder goes to the trash, and the skill keeps its id, history and links. */
+  async replace(candidate: Candidate, row: SkillRow): Promise<void> {
+    const draft = this.#draft
+    const skill = await refreshSkill(draft.ctx, row)
+    draft.about(skill, { reread: true })
+    draft.consent('consent.replace', { skill: skill.id })
+    if (!skill.missing)
+      draft.diffs.push(
+        diffOfBytes(`${skill.id}/${ENTRY_FILE}`, readEntryBytes(entryPathOf(skill)), candidate.bytes),
+      )
+    if (entryAt(skill.path)) draft.trash(skill.path, skill.id, { record: null })
+    const columns = {
+      ...this.#copy(candidate, skill.id, skill.path, true),
+      approved_hash: null,
+      update_state: null,
+    }
+    draft.update('sm_skills', skill, columns)
+    draft.delete('sm_updates', { skill_uid: skill.uid })
+    this.added.set(candidate, { ...skill, ...columns })
+  }
+
+  reportImperfections(library: SkillRow[]): void {
+    const [draft, source] = [this.#draft, this.#source]
+    const names = new Set([...library, ...this.added.values()].map((skill) => skill.link_name))
+    for (const [{ document, realPath }, { id: skill }] of this.added) {
+      for (const { line, said } of document.findings)
+        draft.notice('notice.finding', { skill, line, finding: said })
+      for (const name of siblingsNamedIn(document.body)) {
+        if (!names.has(name) && entryAt(join(dirname(realPath), name)))
+          draft.notice('notice.siblingLeft', { skill, name })
+      }
+    }
+    for (const nested of source.candidates) {
+      let outer = nested.parent
+      while (outer && !this.added.has(outer)) outer = outer.parent
+      if (outer) draft.notice('notice.nested', { path: nested.path, skill: this.added.get(outer)?.id ?? '' })
+    }
+    for (const path of source.skipped) draft.notice('notice.linkSkipped', { path: shownPath(source, path) })
+  }
 }
 
-export async function planAdd(draft: Draft, input: ParsedInput<'skills.add'>): Promise<void> {
+/** Plans adding a source's skills, and returns their records. A held one is added, but linked nowhere. */
+export async function addFrom(
+  draft: Draft,
+  fetched: Fetched,
+  { skills, link = false, onClash }: Choices,
+): Promise<SkillRecord[]> {
   const { ctx } = draft
-  const source = await readSource(ctx, input.source)
-  const chosen = input.skills
-    ? [...new Set(input.skills.map((name) => pickCandidate(source, name)))]
+  if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
+  const source = await readSource(ctx, fetched)
+  const chosen = skills
+    ? [...new Set(skills.map((name) => pickCandidate(source, name)))]
     : source.candidates.filter(({ parent }) => !parent)
   const library = allSkills(ctx)
-  const namesakes = new Namesakes(ctx, library)
+  const namesakes = new Namesakes(ctx, library, source)
   const registered = new Map(library.filter(({ kind }) => isManaged(kind)).map(({ path, id }) => [path, id]))
   const allocateId = idAllocator(ctx, library)
-  const added = new Map<Candidate, string>()
+  const installation = new Installation(draft, source)
 
   for (const [index, candidate] of chosen.entries()) {
     await ctx.job.step('skills', index, chosen.length)
-    const { name, realPath: from } = candidate
-    if (isInside(ctx.paths.root, from)) throw new Refusal('error.sourceHoldsLibrary', { path: from })
+    const { name, realPath } = candidate
+    const path = shownPath(source, realPath)
+    if (isInside(ctx.paths.root, realPath)) throw new Refusal('error.sourceHoldsLibrary', { path })
     const { twin, rivals } = namesakes.of(candidate)
-    // `--link` asks for this very folder, whatever copies of it the library has.
-    const present = registered.get(from) ?? (input.link || input.onClash === 'replace' ? undefined : twin?.id)
+    const ownHash = lazyHash(candidate)
     const replaced =
-      input.onClash === 'replace' &&
-      !input.link &&
-      rivals.find(({ row }) => row?.kind === 'library' && !draft.touched.has(row.uid))?.row
+      onClash === 'replace' && !link
+        ? rivals.find(({ row }) => row?.kind === 'library' && !draft.touched.has(row.uid))?.row
+        : undefined
+    // `--link` asks for this very folder, whatever copies of it the library has.
+    const isThere = replaced
+      ? !replaced.missing && replaced.tree_hash === ownHash() && replaced.id
+      : !link && twin?.id
+    const present = registered.get(realPath) ?? isThere
 
-    if (present) draft.notice('notice.alreadyPresent', { path: from, skill: present })
-    else if (rivals[0] && input.onClash === 'skip')
-      draft.notice('notice.clashSkipped', { path: from, skill: rivals[0].id })
-    else if (replaced && replaced.tree_hash === lazyHash(candidate)() && !replaced.missing)
-      draft.notice('notice.alreadyPresent', { path: from, skill: replaced.id })
-    else if (replaced) {
-      await planReplace(draft, source, candidate, replaced)
-      added.set(candidate, replaced.id)
-    } else {
+    if (present) draft.notice('notice.alreadyPresent', { path, skill: present })
+    else if (rivals[0] && onClash === 'skip')
+      draft.notice('notice.clashSkipped', { path, skill: rivals[0].id })
+    else if (replaced) await installation.replace(candidate, replaced)
+    else {
       const id = allocateId(name)
-      const path = input.link ? from : join(ctx.paths.skills, id)
-      const kind = input.link ? 'linked' : 'library'
-      const record = newRecord(ctx, {
-        id,
-        kind,
-        path,
-        link_name: name,
-        source_url: source.root,
-        mutable: flag(kind === 'linked'),
-      })
-      if (input.link) {
-        walkTree(from)
-        draft.changes.push({ action: 'register', path, skill: id })
-      } else {
-        const copy = copyOf(draft, source, candidate)
-        draft.place({ action: 'add', path, from, skill: id }, (to) => runCopy(copy, to))
-      }
-      draft.put('sm_skills', record)
-      draft.parsed.set(record.uid, candidate)
-      draft.about(record, { reread: true })
+      installation.add(candidate, id, link)
       if (rivals.length > 0) draft.notice('notice.keptBoth', { name, skill: id })
-      const ownHash = lazyHash(candidate)
       namesakes.add(name, { id, holds: (_, treeHash) => ownHash() === treeHash() })
-      added.set(candidate, id)
     }
   }
 
-  reportImperfections(draft, source, added, library)
-  draft.summary = message('op.add', { count: added.size, skill: draft.skills[0] ?? '' })
-  if (!input.skills && added.size > 1) draft.consent('consent.addAll', { count: added.size })
+  const added = [...installation.added.values()]
+  const heldInUse = library.filter(({ uid }) => added.some((record) => record.uid === uid && isHeld(record)))
+  if (heldInUse.length > 0) withdrawSkills(draft, heldInUse)
+  installation.reportImperfections(library)
+  await showArrivals(draft, installation.arrivals)
+  if (added.length > 0 && !link)
+    draft.put(
+      'sm_sources',
+      sourceRowOf(
+        source,
+        (source.within.includes('') ? source : await readSource(ctx, { ...fetched, within: [''] }))
+          .candidates,
+      ),
+    )
+  return added
+}
+
+export async function addSkills(ctx: Context, input: ParsedInput<'skills.add'>): Promise<ChangeResult> {
+  const fetched = await fetchSource(ctx, input)
+  return runOperation(ctx, input, async (draft) => {
+    const added = await addFrom(draft, fetched, input)
+    draft.summary = message('op.add', { count: added.length, skill: added[0]?.id ?? '' })
+    if (!input.skills && added.length > 1) draft.consent('consent.addAll', { count: added.length })
+    else if (fetched.kind === 'git') draft.consent('consent.install', { source: fetched.url })
+    for (const { name, elsewhere } of input.plugin || input.skills ? [] : pluginsIn(fetched.root)) {
+      if (elsewhere) draft.notice('notice.pluginElsewhere', { plugin: name })
+    }
+  })
 }

@@ -10,6 +10,8 @@ import { idAllocator } from './names.ts'
 import { looksChanged } from './reading.ts'
 import { newRecord, recordOf } from './skills.ts'
 import { surroundingsOf } from './surroundings.ts'
+import { lockedOrigins } from '../sources/lock-files.ts'
+import { originColumns, type StoredOrigin } from '../sources/origin.ts'
 
 /** Takes folders that lie in or behind the tools' folders under management. It leaves linking to its caller. */
 export class Adoption {
@@ -19,6 +21,7 @@ export class Adoption {
   readonly #byPath: Map<string, SkillRow>
   /** Skills that an identical copy can merge into, by name. */
   readonly #twins = new Map<string, { record: SkillRecord; liesAt: string; treeHash: () => string }[]>()
+  readonly #locks = new Map<string | null, ReturnType<typeof lockedOrigins>>()
   readonly #taken = new Map<string, SkillRecord>()
   readonly #tracked = new Map<string, (name: string) => boolean>()
 
@@ -95,21 +98,30 @@ export class Adoption {
     )?.record
   }
 
+  #lockedOrigin(project: string | null, folderName: string, name = folderName): StoredOrigin | undefined {
+    const origins = this.#locks.get(project) ?? lockedOrigins(this.#draft.ctx, project)
+    this.#locks.set(project, origins)
+    return origins.get(folderName) ?? origins.get(name)
+  }
+
   /** A found skill keeps its uid, and with it its tags and ratings. */
   #recordFor(path: string, name: string, dir: string, kind: 'library' | 'linked'): SkillRecord {
     const { ctx } = this.#draft
     const found = this.#byPath.get(path)
     const id = this.#allocateId(name)
+    const project = this.#layout.folderAt(dir)?.project ?? null
+    const origin = kind === 'library' ? this.#lockedOrigin(project, name, found?.name) : undefined
     const values = {
       id,
       kind,
       link_name: name,
-      project: this.#layout.folderAt(dir)?.project ?? null,
+      project,
       path: kind === 'library' ? join(ctx.paths.skills, id) : path,
       mutable: flag(kind === 'linked'),
       approved_hash: null,
+      ...(origin && originColumns(origin)),
     }
-    const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { ...values, source_url: dir })
+    const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { source_url: dir, ...values })
     if (found) this.#draft.update('sm_skills', record, values)
     else this.#draft.put('sm_skills', record)
     this.#draft.about(record, { reread: true })

@@ -14,7 +14,10 @@ import { contentsOf, type Contents } from '../targets/sight.ts'
 import { usageOf } from '../usage/summary.ts'
 import { isCardPath } from '../zones/card-paths.ts'
 import { sightingsIn } from './sightings.ts'
-import { entryPathOf, protectionOf, requireSkill } from './skills.ts'
+import { entryPathOf, isHeld, protectionOf, requireSkill } from './skills.ts'
+import type { Origin } from '#shared/model/sources.ts'
+import { risksInFolder } from '../risks/scan.ts'
+import { originOf } from '../sources/origin.ts'
 
 function toolsBySkill(layout: Layout, contents: Contents): Map<string, Set<string>> {
   const tools = new Map<string, Set<string>>()
@@ -26,6 +29,19 @@ function toolsBySkill(layout: Layout, contents: Contents): Map<string, Set<strin
     }
   }
   return tools
+}
+
+function shownOrigin(row: SkillRow): Origin | null {
+  const origin = originOf(row)
+  return (
+    origin && {
+      kind: origin.kind,
+      url: origin.url,
+      ref: origin.ref,
+      path: origin.path,
+      revision: origin.revision,
+    }
+  )
 }
 
 function summarise(
@@ -52,6 +68,9 @@ function summarise(
     listingTokens: row.listing_tokens,
     tools: [...(tools ?? [])].sort(),
     findingCount: row.finding_count,
+    origin: shownOrigin(row),
+    update: row.update_state,
+    held: isHeld(row),
   }
 }
 
@@ -117,6 +136,10 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
     manualOnly: skill.manual_only === 1,
     principles: findPrinciples(`\n${body}`).map(({ text }) => text),
     findings: document?.findings ?? [],
+    risks: (files.length > 0 ? risksInFolder(skill.path) : []).map((risk) => ({
+      ...risk,
+      dismissed: parseList(skill.dismissed_risks).includes(risk.key),
+    })),
     closest: closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null,
     usage: usageOf(ctx, skill.uid),
     files,

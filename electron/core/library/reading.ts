@@ -7,7 +7,7 @@ import type { Context } from '../context.ts'
 import { listFolder, stampOf, targetAt } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { manifestOf, treeHashOf, treeStampOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
-import { recordIteration, type Attribution } from '../history/iterations.ts'
+import { recordIteration, storeManifest, type Attribution } from '../history/iterations.ts'
 import { storeTerms, termsOf } from '../ranking/terms.ts'
 import { categorise } from '../skill-text/category.ts'
 import {
@@ -54,7 +54,7 @@ function readTree(ctx: Context, skill: SkillRecord, reading: Reading): ManifestE
   const manifest = manifestOf(skill.path, entries, ctx.snapshots)
   reading.tree = {
     hash: treeHashOf(manifest),
-    manifest: ctx.snapshots.put(Buffer.from(JSON.stringify(manifest))),
+    manifest: storeManifest(ctx, manifest),
   }
   reading.facts.tree_hash = reading.tree.hash
   reading.facts.tree_stamp = treeStampOf(entries)

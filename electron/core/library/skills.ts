@@ -59,42 +59,36 @@ export function protectionOf(skill: SkillRow): Protection {
 
 type Identity = Pick<SkillRecord, 'id' | 'kind' | 'path' | 'link_name'>
 
-export function newRecord(ctx: Context, given: Identity & Partial<SkillRecord>): SkillRecord {
-  return {
-    uid: newUid(),
-    project: null,
-    source_url: null,
-    added_at: ctx.now(),
-    mutable: 0,
-    approved_hash: null,
-    pinned: 0,
-    tags: '[]',
-    note: '',
-    category_override: null,
-    pointer_dismissed: 0,
-    ...given,
-  }
+const BLANK_RECORD: SkillRecord = {
+  uid: '',
+  id: '',
+  kind: 'library',
+  path: '',
+  link_name: '',
+  project: null,
+  source_url: null,
+  added_at: 0,
+  mutable: 0,
+  approved_hash: null,
+  pinned: 0,
+  tags: '[]',
+  note: '',
+  category_override: null,
+  pointer_dismissed: 0,
+  origin: null,
+  held_for: '[]',
+  dismissed_risks: '[]',
+  update_state: null,
 }
 
-/** A row without what was derived from its folder and its use. */
-export function recordOf(row: SkillRow): SkillRecord {
-  const { uid, id, kind, path, link_name, project, source_url, added_at, mutable, approved_hash } = row
-  const { pinned, tags, note, category_override, pointer_dismissed } = row
-  return {
-    uid,
-    id,
-    kind,
-    path,
-    link_name,
-    project,
-    source_url,
-    added_at,
-    mutable,
-    approved_hash,
-    pinned,
-    tags,
-    note,
-    category_override,
-    pointer_dismissed,
-  }
+export function newRecord(ctx: Context, given: Identity & Partial<SkillRecord>): SkillRecord {
+  return { ...BLANK_RECORD, uid: newUid(), added_at: ctx.now(), ...given }
 }
+
+export const isHeld = (skill: Pick<SkillRecord, 'held_for'>): boolean => skill.held_for !== '[]'
+
+const RECORD_COLUMNS = Object.keys(BLANK_RECORD) as (keyof SkillRecord)[]
+
+/** A row without what was derived from its folder and its use. */
+export const recordOf = (row: SkillRow): SkillRecord =>
+  Object.fromEntries(RECORD_COLUMNS.map((column) => [column, row[column]])) as SkillRecord

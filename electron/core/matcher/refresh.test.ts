@@ -97,9 +97,10 @@ test('readers see the old index until the new one is whole, and a cancelled refr
   await addSkills('otter')
   const seen = new Set<number>()
   const job = new Job()
-  job.step = async (stage) => {
+  job.step = async (_, done) => {
     seen.add(search('walrus otter').length)
-    if (stage === 'ranking') throw new Error('cancelled')
+    // One skill is read, so only writing the postings gets this far.
+    if (done > 0) throw new Error('cancelled')
   }
   await expect(refreshMatchIndex({ ...context, job })).rejects.toThrow('cancelled')
   expect([...seen, search('walrus otter').length]).toEqual([1, 1])

@@ -13,6 +13,7 @@ import { hashOf } from '../storage/snapshots.ts'
 import { changesNothing, keyOf, type KeyOf, type RowChange, type Values } from './row-changes.ts'
 import type { FileState, Step } from './steps.ts'
 import { installationsIn } from '../disk/tree.ts'
+import type { SkillLook } from '#shared/model/sources.ts'
 
 export const newUid = (): string => randomBytes(8).toString('hex')
 
@@ -35,6 +36,8 @@ export class Draft {
   readonly conflicts: Conflict[] = []
   readonly diffs: FileDiff[] = []
   readonly effects: ToolEffect[] = []
+  readonly looks: SkillLook[] = []
+  readonly failures: Message[] = []
   readonly notices: Message[] = []
   readonly consents: Message[] = []
   readonly skills: string[] = []
@@ -45,6 +48,8 @@ export class Draft {
   readonly stagings: { path: string; fill: (path: string) => void }[] = []
   /** Uids of the skills whose folders must be read again afterwards. */
   readonly touched = new Set<string>()
+  /** By uid, whom a skill's new iteration is put down to, if not the person who runs the operation. */
+  readonly credits = new Map<string, { author: string; reason: string | null }>()
   /** By uid, what planning has already parsed. It saves parsing again if the bytes turn out the same. */
   readonly parsed = new Map<string, ParsedEntry>()
   /** What the operation concerns. A later operation on any of these must be undone before this one. */
@@ -218,8 +223,8 @@ export class Draft {
 
   toPlan(): Plan {
     const summary = this.title
-    const { changes, conflicts, diffs, effects, notices, consents, skills } = this
-    const digest = hashOf(JSON.stringify([summary, changes, conflicts, diffs, consents, skills]))
-    return { summary, changes, conflicts, diffs, effects, notices, consents, skills, digest }
+    const { changes, conflicts, diffs, effects, looks, failures, notices, consents, skills } = this
+    const digest = hashOf(JSON.stringify([summary, changes, conflicts, diffs, looks, consents, skills]))
+    return { summary, changes, conflicts, diffs, effects, looks, failures, notices, consents, skills, digest }
   }
 }

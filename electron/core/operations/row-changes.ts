@@ -17,7 +17,13 @@ const KEY_COLUMNS = {
   sm_projects: ['path'],
   sm_ratings: ['id'],
   sm_connections: ['tool'],
+  sm_settled: ['key'],
   sm_proposals: ['id'],
+  sm_sources: ['url', 'ref'],
+  sm_updates: ['skill_uid'],
+  sm_sync: ['id'],
+  sm_synced_skills: ['remote', 'name'],
+  sm_synced_presets: ['remote', 'name'],
 } as const satisfies { [Table in keyof Tables]: (keyof Tables[Table])[] }
 
 export type KeyOf<Table extends keyof Tables> = Pick<

@@ -74,7 +74,12 @@ async function apply(draft: Draft, reason: string | null): Promise<number> {
       rememberUploadConsent(draft)
       rememberPlacedPaths(draft)
       for (const reading of readings)
-        storeReading(ctx, reading, { author: ctx.author, summary: draft.title, reason })
+        storeReading(ctx, reading, {
+          author: ctx.author,
+          summary: draft.title,
+          reason,
+          ...draft.credits.get(reading.uid),
+        })
     })
   } catch (error) {
     // A step that met an obstacle did nothing, and what it met is not ours to take back.

@@ -3,7 +3,7 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Preset } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
 import { nameKey } from '../library/names.ts'
-import { byUid } from '../library/skills.ts'
+import { byUid, isHeld } from '../library/skills.ts'
 import { rankSkills } from '../ranking/standings.ts'
 import { parseList, type PresetRow, type SkillRow } from '../storage/rows.ts'
 import type { Layout, Target } from '../targets/layout.ts'
@@ -26,6 +26,8 @@ export function requirePreset(ctx: Context, name: string): PresetRow {
 /** Works out which skills a preset or a target stands for right now. */
 export class Resolver {
   readonly presets: Map<string, PresetRow>
+  /** The skills that a target wanted and could not have, because they are held for review. */
+  readonly held = new Set<SkillRow>()
   readonly #layout: Layout
   readonly #byName: Map<string, SkillRow[]>
   #ranked: SkillRow[] | undefined
@@ -33,7 +35,9 @@ export class Resolver {
   constructor(layout: Layout) {
     this.#layout = layout
     this.presets = byUid(allPresets(layout.ctx))
-    const linkable = layout.skills.values().filter((skill) => isManaged(skill.kind) && !skill.missing)
+    const linkable = layout.skills
+      .values()
+      .filter((skill) => isManaged(skill.kind) && !skill.missing && !isHeld(skill))
     this.#byName = Map.groupBy(linkable, (skill) => skill.link_name)
   }
 
@@ -43,6 +47,7 @@ export class Resolver {
       (skill) =>
         isManaged(skill.kind) &&
         !skill.missing &&
+        !isHeld(skill) &&
         (skill.project ?? project) === project &&
         !off.includes(skill.uid),
     )
@@ -105,6 +110,11 @@ export class Resolver {
       return preset ? [...this.forPreset(preset, project, off).keys()] : []
     })
     const switchedOn = this.#layout.skillsOf(on).map(({ uid }) => uid)
-    return this.withSiblings([...fromPresets, ...switchedOn], off).sort()
+    const wanted = this.#layout.skillsOf([...fromPresets, ...switchedOn])
+    for (const skill of wanted.filter(isHeld)) this.held.add(skill)
+    return this.withSiblings(
+      wanted.filter((skill) => !isHeld(skill)).map(({ uid }) => uid),
+      off,
+    ).sort()
   }
 }

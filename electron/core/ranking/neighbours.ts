@@ -54,6 +54,11 @@ class ExactSearch extends Search {
   /** For each term, the end of its entries for the members visited so far. */
   readonly #ends = this.terms.starts.slice()
 
+  /** Instead of visiting the members. */
+  passMembers(): void {
+    this.#ends.set(this.terms.starts.subarray(1))
+  }
+
   visit(row: number): void {
     const { skills, sums } = this
     const { starts, columns, weights } = this.terms
@@ -181,4 +186,19 @@ export async function nearestNeighbours(
     if (row % 16 === 0) await job.step('ranking', row, vectors.length)
   }
   return search.nearest
+}
+
+/** For each vector after the first `members`, its closest member. The members are not compared with each other. */
+export async function nearestToOutsiders(
+  vectors: readonly Uint8Array[],
+  members: number,
+  job: Job,
+): Promise<Neighbour[]> {
+  const search = new ExactSearch(vectors, members)
+  search.passMembers()
+  for (let row = members; row < vectors.length; row++) {
+    search.visit(row)
+    await job.step('ranking', row - members, vectors.length - members)
+  }
+  return search.nearest.slice(members)
 }

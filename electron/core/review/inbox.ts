@@ -5,18 +5,28 @@ import { diffOfBytes } from '../history/diff.ts'
 import { lastWholeIteration } from '../history/iterations.ts'
 import { protectionOf } from '../library/skills.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { countLostCards, listLostCards } from '../takeover/lost-cards.ts'
 import { keptEntry } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { withPointer } from '../zones/pointer.ts'
 import { countProposals, listProposals } from './proposals.ts'
+import { countHeld, listHeld } from '../risks/hold.ts'
+import { countWaitingUpdates, listWaitingUpdates } from '../sources/waiting.ts'
+import { countSynced, listSynced } from '../sync/incoming.ts'
 
 /** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
 const WAITING = `FROM sm_skills WHERE kind IN ('library', 'linked') AND (
   missing OR (NOT mutable AND entry_hash != approved_hash) OR (card_count > 0 AND NOT points_to_cards AND NOT pointer_dismissed))`
 
 export function countReview(ctx: Context): number {
+  const skills = ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0
   return (
-    (ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0) + countProposals(ctx)
+    skills +
+    countProposals(ctx) +
+    countLostCards(ctx) +
+    countHeld(ctx) +
+    countWaitingUpdates(ctx) +
+    countSynced(ctx)
   )
 }
 
@@ -42,5 +52,12 @@ function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
 
 export function listReview(ctx: Context): ReviewItem[] {
   const skills = ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`)
-  return [...listProposals(ctx), ...skills.map((skill) => itemFor(ctx, skill))]
+  return [
+    ...listHeld(ctx),
+    ...listWaitingUpdates(ctx),
+    ...listSynced(ctx),
+    ...listProposals(ctx),
+    ...listLostCards(ctx),
+    ...skills.map((skill) => itemFor(ctx, skill)),
+  ]
 }

@@ -1,5 +1,6 @@
 import type { SkillKind } from '#shared/model/skill.ts'
 import type { LinkMode } from '#shared/model/targets.ts'
+import type { UpdateState } from '#shared/model/sources.ts'
 
 export type Flag = 0 | 1
 export const flag = (value: boolean): Flag => (value ? 1 : 0)
@@ -28,6 +29,12 @@ export type SkillRecord = {
   note: string
   category_override: string | null
   pointer_dismissed: Flag
+  /** A `StoredOrigin`, as JSON. */
+  origin: string | null
+  /** Keys of the serious risks that nobody has looked at yet, and of the risks that a person has dismissed. */
+  held_for: JsonList
+  dismissed_risks: JsonList
+  update_state: UpdateState | null
 }
 
 /** Read from the skill's folder. Stamps are file metadata: a hint that the hashes need checking. */
@@ -129,6 +136,23 @@ export type ProposalRow = {
   state: 'open' | 'approved' | 'rejected'
 }
 
+/** What is known of the skill that a remote has under `name`. */
+type SyncedSkillRow = {
+  remote: string
+  name: string
+  skill_uid: string | null
+  /** The files and tags that both sides last agreed on, and the commit at which they did. */
+  base: string | null
+  tags: JsonList
+  revision: string | null
+  /** The last iteration whose reason has been pushed. */
+  iteration: number
+  /** A `Waiting`, as JSON. */
+  waiting: string | null
+  /** Stamps of the incoming changes that a person has rejected. */
+  declined: JsonList
+}
+
 /** The tables that operations change, and so the tables that undo restores. */
 export interface Tables {
   sm_skills: SkillRecord
@@ -138,6 +162,24 @@ export interface Tables {
   sm_trash: TrashRow
   sm_tools: CustomToolRow
   sm_connections: ConnectionRow
+  /** The skills that a source had when it was last installed or updated from, to tell which are new. */
+  sm_sources: { url: string; ref: string; paths: JsonList }
+  /** An update that waits in Review: the base to merge from, and the origin as it will be. */
+  sm_updates: { skill_uid: string; base: string; origin: string }
+  /** What has been taken over or dismissed once, and is not offered again. */
+  sm_settled: { key: string }
+  /** The one remote. `share` is JSON, or `null` to only receive. */
+  sm_sync: { id: number; url: string; share: string | null; pushes: number }
+  sm_synced_skills: SyncedSkillRow
+  /** A remote's preset as it was last agreed. `members` are the skills' names there. */
+  sm_synced_presets: {
+    remote: string
+    name: string
+    preset_uid: string
+    revision: string | null
+    members: JsonList
+    top: number | null
+  }
   sm_proposals: ProposalRow
   sm_projects: { path: string; hidden: Flag }
   sm_ratings: { id: string; skill_uid: string; good: Flag; at: number }

@@ -6,7 +6,7 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
-import { assertManaged, requireSkills } from '../library/skills.ts'
+import { assertManaged, isHeld, requireSkills } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { LinksUnsupported } from '../operations/steps.ts'
@@ -73,6 +73,7 @@ export async function reapply(
     target.applied = resolver.forTarget(target)
     return { ...target, uids: [...before.difference(new Set(target.applied))] }
   })
+  for (const { id } of resolver.held) draft.notice('notice.held', { skill: id })
   await reconcile(draft, layout, targets, ({ applied }) => applied, choices)
   reportEffects(draft, layout, withdrawals)
 }
@@ -121,6 +122,8 @@ export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>)
   const code = ({ on: 'op.switchOn', off: 'op.switchOff', reset: 'op.switchReset' } as const)[input.to]
   return withCopyFallback(ctx, input, async (draft, linkless) => {
     const skills = requireSkills(ctx, input.ids).map(assertManaged)
+    const held = input.to === 'on' && skills.find(isHeld)
+    if (held) throw new Refusal('notice.held', { skill: held.id })
     const chosen = new Set(skills.map(({ uid }) => uid))
     const layout = new Layout(ctx)
     const resolver = new Resolver(layout)

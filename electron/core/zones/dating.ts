@@ -48,6 +48,11 @@ function parse(text: string): Parsed {
   }
 }
 
+export const dateCommentOf = (text: string): string | undefined => parse(text).comment
+
+export const withDateComment = (text: string, comment: string | undefined): string =>
+  comment ? `${text}${text.endsWith('\n') ? '' : '\n'}${comment}\n` : text
+
 export const withoutDateComment = (text: string): string => parse(text).lines.join('\n')
 
 /**
@@ -85,6 +90,5 @@ export function dateChange(before: string, after: string, day: string): string {
   if (!otherChange && stamped === 0) return before
 
   const comment = otherChange ? `<!-- ${chinese ? `${day} 修订` : `revised ${day}`} -->` : old.comment
-  if (!comment) return text
-  return `${text}${text.endsWith('\n') ? '' : '\n'}${comment}\n`
+  return withDateComment(text, comment)
 }

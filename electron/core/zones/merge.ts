@@ -1,11 +1,20 @@
 import { diffArrays } from 'diff'
-import { merge } from 'node-diff3'
+import { diff3Merge, merge } from 'node-diff3'
 import { Refusal, type RefusalDetails } from '#shared/errors.ts'
 import { withLineFeeds } from './line-endings.ts'
 
+const linesOf = (text: string): string[] => withLineFeeds(text).split('\n')
+
+/** Both sides' changes, and where they overlap, the winner's. */
+export const mergeFavouring = (base: string, winner: string, loser: string): string =>
+  diff3Merge(linesOf(winner), linesOf(base), linesOf(loser))
+    .flatMap(({ ok, conflict }) => ok ?? conflict?.a ?? [])
+    .join('\n')
+
 export function mergeOf(base: string, current: string, edited: string): RefusalDetails & { kind: 'merge' } {
-  const linesOf = (text: string): string[] => withLineFeeds(text).split('\n')
-  const { conflict, result } = merge(linesOf(edited), linesOf(base), linesOf(current))
+  const { conflict, result } = merge(linesOf(edited), linesOf(base), linesOf(current), {
+    label: { a: 'mine', b: 'theirs' },
+  })
   return { kind: 'merge', current, merged: result.join('\n'), clean: !conflict }
 }
 

@@ -1,9 +1,12 @@
 import { library } from './001-library.ts'
 import { evidence } from './002-evidence.ts'
 import { agents } from './003-agents.ts'
+import { sources } from './004-sources.ts'
+import { sync } from './005-sync.ts'
+import { community } from './006-community.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
  * Another app may own this database, so every name starts with `sm_` and nothing refers to its tables.
  */
-export const migrations: readonly string[] = [library, evidence, agents]
+export const migrations: readonly string[] = [library, evidence, agents, sources, sync, community]

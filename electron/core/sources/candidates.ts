@@ -1,18 +1,13 @@
 import type { Dirent } from 'node:fs'
-import { basename, dirname, join, sep } from 'node:path'
+import { basename, join, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
-import { entryAt, existingRealPath, isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
+import { existingRealPath, isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
-import { expandPath } from '../paths.ts'
-import {
-  entryAmong,
-  isEntryName,
-  parseSkill,
-  readEntryBytes,
-  type SkillDocument,
-} from '../skill-text/document.ts'
-import { isFolderName } from './names.ts'
+import { entryAmong, parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
+import { isFolderName } from '../library/names.ts'
+import type { Fetched } from './fetch.ts'
+import { pluginsIn } from './marketplace.ts'
 
 export interface Candidate {
   /** The name it arrives with. */
@@ -28,8 +23,7 @@ export interface Candidate {
   parent: Candidate | undefined
 }
 
-export interface Source {
-  root: string
+export interface Source extends Fetched {
   candidates: Candidate[]
   /** Links to skills that lead out of the source, and folders or skills that we may not read. */
   skipped: string[]
@@ -39,18 +33,16 @@ export interface Source {
 
 const MAX_SOURCE_FOLDERS = 200_000
 
-function sourceRoot(ctx: Context, source: string): string {
-  if (/^(?:[a-z][a-z+]+:\/\/|git@)/i.test(source)) throw new Refusal('error.sourceNotLocal', { path: source })
-  const typed = expandPath(ctx.paths.home, source)
-  const root = existingRealPath(isEntryName(basename(typed)) && !isFolder(typed) ? dirname(typed) : typed)
-  if (!root || !entryAt(typed)) throw new Refusal('error.noSuchPath', { path: typed })
-  if (!isFolder(root)) throw new Refusal('error.notAFolder', { path: typed })
-  return root
-}
+/** A file of the source as a person knows it, not by the passing folder that it was unpacked in. */
+export const shownPath = ({ root, url }: Fetched, path: string): string => url + path.slice(root.length)
 
-/** Every skill in a local folder: the folder itself, or any number at any depth. */
-export async function readSource(ctx: Context, source: string): Promise<Source> {
-  const root = sourceRoot(ctx, source)
+/** Every skill in a source: its root folder itself, or any number at any depth. */
+export async function readSource(
+  ctx: Context,
+  fetched: Fetched,
+  { mayBeEmpty = false } = {},
+): Promise<Source> {
+  const { root } = fetched
   const candidates: Candidate[] = []
   const skipped: string[] = []
   const listings = new Map<string, Dirent[]>()
@@ -69,10 +61,14 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
         skipped.push(entry)
       else {
         const bytes = readEntryBytes(entry)
-        const document = parseSkill(bytes, basename(folder), entryFile)
+        const isUnpacked = folder === root && fetched.kind !== 'folder'
+        const folderName = isUnpacked
+          ? basename(fetched.url).replace(/\.(?:git|zip|skill)$/i, '')
+          : basename(folder)
+        const document = parseSkill(bytes, folderName, entryFile)
         // A clone is named after its repository, which says little about the skill.
-        const isClone = folder === root && children.some(({ name }) => name === '.git')
-        const name = isClone && isFolderName(document.name) ? document.name : basename(folder)
+        const isClone = isUnpacked || (folder === root && children.some(({ name }) => name === '.git'))
+        const name = isClone && isFolderName(document.name) ? document.name : folderName
         const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
         candidates.push((owner = { name, realPath: folder, sourceRoot: root, path, document, bytes, parent }))
         await ctx.job.step('skills', candidates.length, 0)
@@ -93,18 +89,28 @@ export async function readSource(ctx: Context, source: string): Promise<Source> 
         skipped.push(path)
     }
   }
-  await visit(root, undefined)
-
-  if (candidates.length === 0) {
-    throw skipped[0]
-      ? new Refusal('error.onlySkipped', { path: skipped[0] })
-      : new Refusal('error.noSkillsInSource', { path: root })
+  for (const within of fetched.within) {
+    const folder = existingRealPath(join(root, within))
+    if (!folder || !isInside(folder, root) || !isFolder(folder))
+      throw new Refusal('error.noSuchPath', { path: shownPath(fetched, join(root, within)) })
+    if (!listings.has(folder)) await visit(folder, undefined)
   }
-  return { root, candidates, skipped, listings }
+
+  if (candidates.length === 0 && !mayBeEmpty) {
+    const plugins = pluginsIn(root)
+      .map(({ name }) => name)
+      .join(', ')
+    if (skipped[0]) throw new Refusal('error.onlySkipped', { path: shownPath(fetched, skipped[0]) })
+    throw new Refusal(
+      plugins && fetched.within.includes('') ? 'error.choosePlugin' : 'error.noSkillsInSource',
+      { path: fetched.url, plugins },
+    )
+  }
+  return { ...fetched, candidates, skipped, listings }
 }
 
 /** By path, then folder name, then a front-matter name that only one has. */
-export function pickCandidate({ root, candidates }: Source, wanted: string): Candidate {
+export function pickCandidate({ url, candidates }: Source, wanted: string): Candidate {
   const typed = wanted.normalize().replace(/^\.\/(?=.)|\/$/g, '')
   const keys: ((each: Candidate) => string)[] = [
     (each) => each.path,
@@ -121,5 +127,5 @@ export function pickCandidate({ root, candidates }: Source, wanted: string): Can
       })
     }
   }
-  throw new Refusal('error.notInSource', { skill: wanted, path: root })
+  throw new Refusal('error.notInSource', { skill: wanted, path: url })
 }

@@ -1,0 +1,53 @@
+import type { Incoming, ReviewItem } from '#shared/model/app.ts'
+import type { FileConflict } from '#shared/model/sources.ts'
+import { diffText, riskText } from './plan-text.ts'
+
+/** Only the marked passages: `review ID --merged PATH` prints the whole file. */
+function conflictText({ path, merged, removedBy }: FileConflict): string {
+  if (removedBy)
+    return `Conflict in ${path}: ${removedBy === 'mine' ? 'you removed it, and they changed it' : 'they removed it, and you changed it'}.`
+  const passages = merged?.match(/^<{7}[^]*?^>{7}.*/gm) ?? [
+    'Both sides changed it, and it cannot be merged as text.',
+  ]
+  return [`Conflict in ${path}:`, ...passages].join('\n')
+}
+
+function incomingText({ skill, via, from, author, reason, diffs, conflicts, risks }: Incoming): string {
+  const ways = conflicts.length > 0 ? ' with --mine, --theirs or --merged PATH=FILE' : ''
+  return [
+    `${skill}: ${via === 'update' ? 'an update' : 'a change'} from ${author ?? from}${reason ? `: ${reason}` : ''}`,
+    ...diffs.map(diffText),
+    ...conflicts.map(conflictText),
+    ...risks.map(riskText),
+    `Next: approve ${skill}${ways}, or dismiss ${skill}`,
+  ].join('\n')
+}
+
+export function reviewText(item: ReviewItem): string {
+  const { skill } = item
+  switch (item.kind) {
+    case 'incoming':
+      return incomingText(item)
+    case 'held':
+      return [
+        `${skill}: kept from agents.`,
+        ...item.risks.map(riskText),
+        `Next: dismiss ${skill} to release it, or remove ${skill}`,
+      ].join('\n')
+    case 'lost-cards':
+      return `${skill}: something else removed its cards: ${item.titles.join('; ')}\nNext: approve ${skill} to bring them back, or dismiss ${skill}`
+    case 'proposal': {
+      const which = `${skill} --proposal ${item.proposal}`
+      const next = item.stale
+        ? `It no longer applies. Next: dismiss ${which}`
+        : `Next: approve ${which}, or dismiss ${which}`
+      return `${skill}: ${item.author} proposes a change: ${item.reason}\n${diffText(item.diff)}\n${next}`
+    }
+    case 'changed':
+      return `${skill}: SKILL.md was edited outside.\n${diffText(item.diff)}\nNext: approve ${skill} --reason TEXT, or revert ${skill}`
+    case 'pointer':
+      return `${skill}: SKILL.md does not point to its cards.\n${diffText(item.diff)}\nNext: approve ${skill}, or dismiss ${skill}`
+    case 'missing':
+      return `${skill}: missing from ${item.path}.\nNext: ${item.iteration ? `rollback ${skill} ${item.iteration}, or ` : ''}remove ${skill}`
+  }
+}

@@ -1,0 +1,56 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import type { Context } from '../context.ts'
+import { requireManaged } from '../library/skills.ts'
+import { currentTree } from '../merge/write-tree.ts'
+import type { Draft } from '../operations/draft.ts'
+import { runOperation } from '../operations/run.ts'
+import { repositoryKey } from './address.ts'
+import { readSource } from './candidates.ts'
+import { fetchSource } from './fetch.ts'
+import { locateUpstream } from './locate.ts'
+import { originColumns, originOf } from './origin.ts'
+
+/** Only records the source. The next update merges it in. */
+export async function attachSource(
+  ctx: Context,
+  input: ParsedInput<'sources.attach'>,
+): Promise<ChangeResult> {
+  const fetched = await fetchSource(ctx, input)
+  const { candidates } = await readSource(ctx, fetched)
+  return runOperation(ctx, input, (draft) => {
+    const skill = requireManaged(ctx, input.id)
+    if (skill.kind !== 'library')
+      throw new Refusal('error.inPlaceHasNoSource', { skill: skill.id, path: skill.path })
+    const { kind, url, ref } = fetched
+    const before = originOf(skill)
+    const same = before && repositoryKey(before.url) === repositoryKey(url) ? before : undefined
+    const pointedAt = candidates.find(({ path }) => fetched.within.includes(path === '.' ? '' : path))
+    const known = { path: same?.path ?? null, files: currentTree(ctx, skill) }
+    const found = pointedAt ?? locateUpstream(ctx.snapshots, skill, known, candidates, new Set())
+    if (!found) throw new Refusal('error.notFoundInSource', { skill: skill.id, path: url })
+
+    draft.summary = message('op.attach', { skill: skill.id, source: url })
+    draft.about(skill)
+    const origin = {
+      kind,
+      url,
+      ref,
+      path: found.path,
+      revision: same?.revision ?? null,
+      base: same?.base ?? null,
+    }
+    draft.update('sm_skills', skill, { ...originColumns(origin), update_state: null })
+    draft.delete('sm_updates', { skill_uid: skill.uid })
+  })
+}
+
+export function planDetachSource(draft: Draft, input: { id: string }): void {
+  const skill = requireManaged(draft.ctx, input.id)
+  draft.summary = message('op.detach', { skill: skill.id })
+  draft.about(skill)
+  if (skill.origin) draft.update('sm_skills', skill, { ...originColumns(null), update_state: null })
+  draft.delete('sm_updates', { skill_uid: skill.uid })
+}

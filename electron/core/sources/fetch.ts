@@ -1,0 +1,64 @@
+import { basename, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import type { Origin } from '#shared/model/sources.ts'
+import type { Context } from '../context.ts'
+import { addressOf, type Address } from './address.ts'
+import { looksLikeRemote } from './git.ts'
+import { requirePlugin } from './marketplace.ts'
+import { fetchRepository } from './repository.ts'
+
+/** A source's files, ready to be read. */
+export interface Fetched extends Omit<Origin, 'path'> {
+  /** A real folder: the user's own, or one that lasts for a few minutes. */
+  root: string
+  /** The folders in it to look for skills in; an empty name is the root. */
+  within: string[]
+}
+
+export async function fetchAddress(
+  ctx: Context,
+  { kind, url, ref, within }: Address,
+  reuse: boolean,
+): Promise<Fetched> {
+  const found = { kind, url, ref, revision: null, root: url, within: [within] }
+  if (kind === 'folder') return found
+  if (kind === 'archive') {
+    const { extractArchive } = await import('./archive.ts')
+    const unpack = async (folder: string): Promise<string> => {
+      const root = join(folder, basename(url))
+      await extractArchive(ctx, url, root)
+      return root
+    }
+    return { ...found, root: await ctx.downloads.get(url, reuse, unpack) }
+  }
+  ctx.job.report('fetching', 0, 1)
+  const repository = await fetchRepository(ctx, url, [ref], { reuse })
+  const revision = await repository.commitOf(ctx, ref)
+  return { ...found, url: repository.url, revision, root: await repository.filesAt(ctx, revision, within) }
+}
+
+export interface SourceRequest {
+  source: string
+  ref?: string | null | undefined
+  plugin?: string | undefined
+  /** A preview, or the confirming of one, may use what was fetched for the step before. */
+  dryRun?: boolean | undefined
+  expectedPlan?: string | undefined
+}
+
+const isLocal = (url: string): boolean => url.startsWith('file:') || !looksLikeRemote(url)
+
+/** Call it outside the lock: it may take as long as the network does. Nothing in the source is run. */
+export async function fetchSource(ctx: Context, request: SourceRequest): Promise<Fetched> {
+  const reuse = request.dryRun === true || request.expectedPlan !== undefined
+  const fetched = await fetchAddress(ctx, await addressOf(ctx, request.source, request.ref), reuse)
+  if (!request.plugin) return fetched
+
+  const { repository, folders } = requirePlugin(fetched.root, request.plugin)
+  if (!repository) return { ...fetched, within: folders() }
+  const address = await addressOf(ctx, repository.url, repository.ref)
+  // A stranger's list must not make us read the user's own disk.
+  if (isLocal(address.url) && !isLocal(fetched.url))
+    throw new Refusal('error.pluginNotInGit', { plugin: request.plugin })
+  return { ...(await fetchAddress(ctx, address, reuse)), within: folders() }
+}

@@ -1,0 +1,58 @@
+import { decodeText } from '../disk/text.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { entryFileIn } from '../merge/write-tree.ts'
+import { parseSkill, ENTRY_FILE } from '../skill-text/document.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import type { Snapshots } from '../storage/snapshots.ts'
+import type { Candidate } from './candidates.ts'
+
+/** The share of their lines that two texts must have in common, to be one skill despite a new name or place. */
+const SAME_SKILL = 0.3
+
+const linesOf = (text: string): Set<string> =>
+  new Set(
+    text
+      .split('\n')
+      .map((line) => line.trim())
+      .filter((line) => /[\p{L}\p{N}]/u.test(line)),
+  )
+
+function likeness(a: string, b: string): number {
+  const [one, other] = [linesOf(a), linesOf(b)]
+  return one.intersection(other).size / Math.max(1, Math.min(one.size, other.size))
+}
+
+/**
+ * Finds an installed skill in its source as that is now. It may have moved or been renamed, and something else may
+ * be in its place. If there is any doubt, nothing is found, and the installed skill stays as it is.
+ */
+export function locateUpstream(
+  snapshots: Snapshots,
+  skill: SkillRow,
+  known: { path: string | null; files: ManifestEntry[] },
+  candidates: Candidate[],
+  /** Paths that were in the source beside it, and so are other skills. */
+  others: Set<string>,
+): Candidate | undefined {
+  const entry = entryFileIn(known.files)
+  const bytes = entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null
+  const was = parseSkill(bytes, skill.link_name, ENTRY_FILE)
+  const resembles = ({ document }: Candidate): boolean =>
+    likeness(`${was.description}\n${was.body}`, `${document.description}\n${document.body}`) >= SAME_SKILL
+  const only = (found: Candidate[]): Candidate | undefined => (found.length === 1 ? found[0] : undefined)
+
+  const inPlace = candidates.find(({ path }) => path === known.path)
+  if (inPlace?.document.name === was.name) return inPlace
+  const free = candidates.filter(({ path }) => !others.has(path))
+  const namesakes = free.filter(
+    ({ name, document }) => document.name === was.name || (known.path === null && name === skill.link_name),
+  )
+  const unchanged = free.filter((each) => bytes && each.bytes && decodeText(each.bytes) === decodeText(bytes))
+  return (
+    only(namesakes.filter(resembles)) ??
+    // A source that the user has just named for it needs no further proof.
+    (known.path === null ? only(namesakes) : undefined) ??
+    unchanged[0] ??
+    (inPlace && namesakes.length === 0 && resembles(inPlace) ? inPlace : undefined)
+  )
+}

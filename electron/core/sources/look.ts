@@ -1,0 +1,68 @@
+import { readFileSync, statSync } from 'node:fs'
+import type { Risk, SkillLook } from '#shared/model/sources.ts'
+import type { Context } from '../context.ts'
+import type { CopyPlan } from '../disk/copy.ts'
+import type { Draft } from '../operations/draft.ts'
+import { nearestToOutsiders } from '../ranking/neighbours.ts'
+import { termsOf } from '../ranking/terms.ts'
+import { risksInFile } from '../risks/scan.ts'
+import { isScript } from '../risks/scripts.ts'
+import { estimateTokens, type SkillDocument } from '../skill-text/document.ts'
+
+const MOST_PLAIN_LOOKS = 25
+/** Below this, two skills merely share a field. */
+const WORTH_MENTIONING = 0.3
+
+export function lookOf(
+  skill: string,
+  { description, body }: Pick<SkillDocument, 'description' | 'body'>,
+  files: SkillLook['files'],
+  risks: Risk[],
+): SkillLook {
+  const listingTokens = estimateTokens(`- ${skill}: ${description}\n`)
+  return { skill, description, files, listingTokens, bodyTokens: estimateTokens(body), overlap: null, risks }
+}
+
+/** The files that a copy will have, and their risks. Bundled dependencies count too: a script can run them. */
+export function examine({ items }: CopyPlan): { files: SkillLook['files']; risks: Risk[] } {
+  const files: SkillLook['files'] = []
+  const risks: Risk[] = []
+  for (const item of items) {
+    if (item.kind !== 'file' || item.path.includes('/.git/')) continue
+    const { size, mode } = statSync(item.from)
+    const path = item.path.slice(1)
+    files.push({ path, size, script: isScript(path, mode) })
+    risks.push(...risksInFile(path, size, () => readFileSync(item.from)))
+  }
+  return { files, risks }
+}
+
+async function overlapsOf(ctx: Context, documents: SkillDocument[]): Promise<SkillLook['overlap'][]> {
+  const library = ctx.db.all<{ id: string; terms: Uint8Array }>(
+    "SELECT id, terms FROM sm_skills JOIN sm_terms ON skill_uid = uid WHERE NOT missing AND kind != 'builtin' ORDER BY id",
+  )
+  if (library.length === 0) return []
+  const vectors = [...library.map(({ terms }) => terms), ...documents.map(termsOf)]
+  const nearest = await nearestToOutsiders(vectors, library.length, ctx.job)
+  return nearest.map(({ index, similarity }) => {
+    const id = library[index]?.id
+    return id !== undefined && similarity >= WORTH_MENTIONING ? { id, similarity } : null
+  })
+}
+
+export interface Arrival extends ReturnType<typeof examine> {
+  id: string
+  document: SkillDocument
+}
+
+/** Shows every arrival that has a risk, and the first few of the others. */
+export async function showArrivals(draft: Draft, arrivals: Arrival[]): Promise<void> {
+  const shown = arrivals.filter(({ risks }, index) => index < MOST_PLAIN_LOOKS || risks.length > 0)
+  const overlaps = await overlapsOf(
+    draft.ctx,
+    shown.map(({ document }) => document),
+  )
+  for (const [index, { id, document, files, risks }] of shown.entries()) {
+    draft.looks.push({ ...lookOf(id, document, files, risks), overlap: overlaps[index] ?? null })
+  }
+}

@@ -1,0 +1,19 @@
+import type { Origin } from '#shared/model/sources.ts'
+import type { SkillRecord } from '../storage/rows.ts'
+
+/** Stands for the skill's first iteration, which saves listing its files twice when it is added. */
+export const AS_FIRST_INSTALLED = 'first'
+
+export interface StoredOrigin extends Origin {
+  /** The source's files when last installed, as a manifest's key in the snapshots; `null` if that is not known. */
+  base: string | null
+}
+
+export const originOf = ({ origin }: Pick<SkillRecord, 'origin'>): StoredOrigin | null =>
+  origin === null ? null : (JSON.parse(origin) as StoredOrigin)
+
+/** The columns that record an origin. */
+export const originColumns = (origin: StoredOrigin | null): Pick<SkillRecord, 'origin' | 'source_url'> => ({
+  origin: origin && JSON.stringify(origin),
+  source_url: origin?.url ?? null,
+})

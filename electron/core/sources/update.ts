@@ -1,0 +1,200 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import type { FileConflict, Risk, Settlement, UpdateReport } from '#shared/model/sources.ts'
+import type { Context } from '../context.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { changedEntries, type EntryChange } from '../history/diff.ts'
+import { storeManifest } from '../history/iterations.ts'
+import { summaryOf } from '../library/annotate.ts'
+import { refreshSkill } from '../library/reading.ts'
+import { allSkills, assertPresent, protectionOf, requireSkills, skillByUid } from '../library/skills.ts'
+import { syncLibrary } from '../library/sync.ts'
+import { mergeTrees } from '../merge/trees.ts'
+import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
+import type { Draft } from '../operations/draft.ts'
+import { runOperation } from '../operations/run.ts'
+import { risksIn, seriousKeys } from '../risks/scan.ts'
+import { isScript } from '../risks/scripts.ts'
+import { ENTRY_FILE, parseSkill } from '../skill-text/document.ts'
+import { parseList, type SkillRow } from '../storage/rows.ts'
+import { lookOf } from './look.ts'
+import { originColumns, originOf, type StoredOrigin } from './origin.ts'
+import { surveyUpstreams, type Survey } from './upstream.ts'
+
+export interface Update {
+  skill: SkillRow
+  base: ManifestEntry[]
+  theirs: ManifestEntry[]
+  current: ManifestEntry[]
+  merged: ManifestEntry[]
+  changes: EntryChange[]
+  conflicts: FileConflict[]
+  /** Those that the skill does not have now, and that nobody has dismissed. */
+  risks: Risk[]
+}
+
+export function mergeUpdate(
+  ctx: Context,
+  skill: SkillRow,
+  base: ManifestEntry[],
+  theirs: ManifestEntry[],
+  settlements?: Record<string, Settlement>,
+): Update {
+  const current = currentTree(ctx, skill)
+  const { merged, conflicts } = mergeTrees(ctx.snapshots, { base, mine: current, theirs }, settlements)
+  const changes = changedEntries(current, merged)
+  const arriving = [
+    ...changes.flatMap(({ after }) => after ?? []),
+    ...theirs.filter(({ path }) => conflicts.some((each) => each.path === path)),
+  ]
+  const replaced = current.filter(({ path }) => arriving.some((each) => each.path === path))
+  const known = new Set([
+    ...parseList(skill.dismissed_risks),
+    ...risksIn(ctx.snapshots, replaced).map(({ key }) => key),
+  ])
+  const risks = risksIn(ctx.snapshots, arriving).filter(({ key }) => !known.has(key))
+  return { skill, base, theirs, current, merged, changes, conflicts, risks }
+}
+
+/** An outside edit stays flagged through an update, as the one thing that differs from the accepted text. */
+function carryApproval(draft: Draft, { skill, base, theirs, current }: Update): void {
+  const entry = entryFileIn(current)
+  if (protectionOf(skill) !== 'changed' || !entry || !('hash' in entry) || !skill.approved_hash) return
+  const mine = current.map((each) => (each === entry ? { ...entry, hash: skill.approved_hash ?? '' } : each))
+  const { merged, conflicts } = mergeTrees(draft.ctx.snapshots, { base, mine, theirs })
+  const accepted = entryFileIn(merged)
+  if (accepted && 'hash' in accepted && !conflicts.some(({ path }) => path === entry.path)) {
+    draft.update('sm_skills', skill, { approved_hash: accepted.hash })
+  }
+}
+
+/** Writes an update that has no open conflict. Seeing its diff and agreeing is the confirmation for SKILL.md. */
+export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): void {
+  const { snapshots } = draft.ctx
+  const { skill, current, merged, changes, risks } = update
+  draft.update('sm_skills', skill, { ...originColumns(origin), update_state: 'current' })
+  draft.delete('sm_updates', { skill_uid: skill.uid })
+  if (changes.length === 0) return
+
+  acceptTree(draft, skill, current, merged)
+  carryApproval(draft, update)
+  const files = changes.flatMap(({ path, after }) =>
+    after && 'hash' in after && after.kept
+      ? [{ path, size: snapshots.get(after.hash).length, script: isScript(path, after.mode) }]
+      : [],
+  )
+  const entry = entryFileIn(merged)
+  const document = parseSkill(
+    entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null,
+    skill.link_name,
+    ENTRY_FILE,
+  )
+  const closest = skillByUid(draft.ctx, skill.closest_uid ?? '')
+  const overlap = closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null
+  draft.looks.push({ ...lookOf(skill.id, document, files, risks), overlap })
+  if (changesEntry(changes, merged) || files.some(({ script }) => script) || risks.length > 0)
+    draft.consent('consent.update', { skill: skill.id })
+}
+
+async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Survey> {
+  await ctx.lock.hold(ctx.job, () => syncLibrary(ctx, 'quick'))
+  const skills = ids
+    ? requireSkills(ctx, ids).map(assertPresent)
+    : allSkills(ctx).filter(({ missing }) => !missing)
+  const orphan = ids && skills.find(({ origin }) => origin === null)
+  if (orphan) throw new Refusal('error.noOrigin', { skill: orphan.id })
+  return surveyUpstreams(ctx, skills, reuse)
+}
+
+/** In id order, so that the plan is the same however the fetches were timed. */
+const surveyed = (ctx: Context, { upstreams }: Survey) =>
+  allSkills(ctx).flatMap((skill) => {
+    const upstream = upstreams.get(skill.uid)
+    return upstream && !skill.missing ? [{ skill, upstream }] : []
+  })
+
+export async function checkUpdates(
+  ctx: Context,
+  { ids }: ParsedInput<'updates.check'>,
+): Promise<UpdateReport> {
+  const survey = await surveyChosen(ctx, ids, false)
+  const skills = surveyed(ctx, survey).map(
+    ({ skill, upstream }): UpdateReport['skills'][number] & { uid: string } => {
+      if (upstream.state !== 'found') return { uid: skill.uid, id: skill.id, ...upstream }
+      const { changes, conflicts } = mergeUpdate(ctx, skill, upstream.base, upstream.theirs)
+      return {
+        uid: skill.uid,
+        id: skill.id,
+        said: null,
+        state: conflicts.length > 0 ? 'conflict' : changes.length > 0 ? 'available' : 'current',
+      }
+    },
+  )
+  ctx.db.write(() => {
+    for (const { uid, state } of skills)
+      ctx.db.run('UPDATE sm_skills SET update_state = ? WHERE uid = ?', state, uid)
+  })
+  return {
+    skills: skills.map(({ id, state, said }) => ({ id, state, said })),
+    newSiblings: survey.newSiblings,
+  }
+}
+
+export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.apply'>): Promise<ChangeResult> {
+  const survey = await surveyChosen(ctx, input.ids, input.expectedPlan !== undefined)
+  return runOperation(ctx, input, async (draft) => {
+    const updated: SkillRow[] = []
+    const said = new Set<string>()
+    for (const { skill: row, upstream } of surveyed(ctx, survey)) {
+      if (upstream.state !== 'found') {
+        // A local source that is gone, or a skill that its source dropped, is no failure of updating everything.
+        const matters =
+          input.ids !== undefined || (upstream.state === 'failed' && originOf(row)?.kind === 'git')
+        if (!said.has(JSON.stringify(upstream.said)))
+          (matters ? draft.failures : draft.notices).push(upstream.said)
+        said.add(JSON.stringify(upstream.said))
+        continue
+      }
+      const update = mergeUpdate(ctx, await refreshSkill(ctx, row), upstream.base, upstream.theirs)
+      const { skill, conflicts, changes, risks } = update
+      if (conflicts.length > 0 || seriousKeys(risks).length > 0) {
+        draft.about(skill)
+        draft.put('sm_updates', {
+          skill_uid: skill.uid,
+          base: storeManifest(ctx, upstream.base),
+          origin: JSON.stringify(upstream.origin),
+        })
+        draft.update('sm_skills', skill, { update_state: conflicts.length > 0 ? 'conflict' : 'available' })
+        const files = conflicts.map(({ path }) => path).join(', ')
+        draft.failures.push(
+          message(files ? 'error.updateConflict' : 'error.updateRisky', { skill: skill.id, files }),
+        )
+      } else if (changes.length > 0 || !isRecorded(ctx, skill, update, upstream.origin)) {
+        takeUpdate(draft, update, upstream.origin)
+        draft.about(skill)
+        if (changes.length > 0) updated.push(skill)
+      }
+    }
+    for (const { source, path, name } of survey.newSiblings)
+      draft.notice('notice.newSibling', { source, path, name })
+    // Left out of an update that changes nothing else, so that it is not an operation of its own.
+    if (!draft.isEmpty) for (const row of survey.sources) draft.put('sm_sources', row)
+    draft.summary = updated.length > 0 ? summaryOf('op.update', updated) : message('op.checkSources')
+  })
+}
+
+/** True if what we know of the source still holds, so that there is nothing to write down. */
+function isRecorded(ctx: Context, skill: SkillRow, { base, theirs }: Update, now: StoredOrigin): boolean {
+  const was = originOf(skill)
+  const waits = ctx.db.get('SELECT 1 FROM sm_updates WHERE skill_uid = ?', skill.uid) !== undefined
+  const isFlagged = skill.update_state !== null && skill.update_state !== 'current'
+  return (
+    !waits &&
+    !isFlagged &&
+    was?.base !== null &&
+    was?.path === now.path &&
+    changedEntries(base, theirs).length === 0
+  )
+}

@@ -1,0 +1,192 @@
+import { hash } from 'node:crypto'
+import { Refusal, toFailure } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
+import type { UpdateReport } from '#shared/model/sources.ts'
+import type { Context } from '../context.ts'
+import { manifestOfCopy, planCopy } from '../disk/copy.ts'
+import { isFolder } from '../disk/locate.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { loadManifest, manifestAt, storeManifest } from '../history/iterations.ts'
+import { parseList, type SkillRow, type Tables } from '../storage/rows.ts'
+import { checkedRef, repositoryKey } from './address.ts'
+import { readSource, type Candidate } from './candidates.ts'
+import { fetchAddress, type Fetched } from './fetch.ts'
+import { remoteUrlOf } from './git.ts'
+import { locateUpstream } from './locate.ts'
+import { AS_FIRST_INSTALLED, originOf, type StoredOrigin } from './origin.ts'
+import { fetchRepository, type Repository } from './repository.ts'
+
+const PARALLEL_FETCHES = 4
+
+type Upstream =
+  | { state: 'found'; base: ManifestEntry[]; theirs: ManifestEntry[]; origin: StoredOrigin }
+  | { state: 'gone' | 'failed'; said: Message }
+
+export interface Survey {
+  /** By uid. */
+  upstreams: Map<string, Upstream>
+  newSiblings: UpdateReport['newSiblings']
+  sources: Tables['sm_sources'][]
+}
+
+type Tracked = { skill: SkillRow; origin: StoredOrigin }
+
+export const sourceRowOf = (
+  { url, ref }: Pick<Fetched, 'url' | 'ref'>,
+  candidates: Candidate[],
+): Tables['sm_sources'] => ({
+  url: repositoryKey(url),
+  ref: ref ?? '',
+  paths: JSON.stringify(candidates.filter(({ parent }) => !parent).map(({ path }) => path)),
+})
+
+/**
+ * For a skill that we did not install, what it started from is worked out file by file: a file that the source has
+ * once had, byte for byte, was not edited here. Any other has no base, so it is kept or becomes a conflict.
+ */
+async function inferBase(
+  ctx: Context,
+  first: ManifestEntry[],
+  repository: Repository | undefined,
+  commit: string | null,
+  path: string,
+): Promise<ManifestEntry[]> {
+  if (!repository || !commit) return []
+  const past = await repository.pastFiles(ctx, commit, path)
+  return first.filter((entry) => {
+    const bytes = 'hash' in entry && entry.kept ? ctx.snapshots.get(entry.hash) : undefined
+    // It may have been checked out with Windows line endings.
+    const forms = bytes
+      ? [bytes, Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')]
+      : []
+    return forms.some((form) =>
+      past.has(`${entry.path}\0${hash('sha1', Buffer.concat([Buffer.from(`blob ${form.length}\0`), form]))}`),
+    )
+  })
+}
+
+async function surveyRef(
+  ctx: Context,
+  survey: Survey,
+  group: Tracked[],
+  fetched: Fetched,
+  repository?: Repository,
+): Promise<void> {
+  const { candidates } = await readSource(ctx, fetched, { mayBeEmpty: true })
+  const row = sourceRowOf(fetched, candidates)
+  const before = ctx.db.get<typeof row>(
+    'SELECT * FROM sm_sources WHERE url = ? AND ref = ?',
+    row.url,
+    row.ref,
+  )
+  const knownPaths = new Set(parseList(before?.paths ?? '[]'))
+  const claimed = new Set<Candidate>()
+
+  for (const [index, { skill, origin }] of group.entries()) {
+    await ctx.job.step('skills', index, group.length)
+    const files =
+      origin.base && origin.base !== AS_FIRST_INSTALLED
+        ? loadManifest(ctx, origin.base)
+        : manifestAt(ctx, skill, 1)
+    const others = origin.path === null ? new Set<string>() : knownPaths.difference(new Set([origin.path]))
+    const found = locateUpstream(ctx.snapshots, skill, { path: origin.path, files }, candidates, others)
+    if (!found) {
+      survey.upstreams.set(skill.uid, {
+        state: 'gone',
+        said: message('notice.goneUpstream', { skill: skill.id, source: origin.url }),
+      })
+      continue
+    }
+    claimed.add(found)
+    const theirs = manifestOfCopy(planCopy(found.realPath, fetched.root), ctx.snapshots)
+    const base = origin.base ? files : await inferBase(ctx, files, repository, fetched.revision, found.path)
+    survey.upstreams.set(skill.uid, {
+      state: 'found',
+      base,
+      theirs,
+      origin: { ...origin, path: found.path, revision: fetched.revision, base: storeManifest(ctx, theirs) },
+    })
+  }
+
+  // Once a skill is missing, the list that tells its neighbours from it must stay as it was.
+  if (claimed.size === group.length) survey.sources.push(row)
+  const source = fetched.ref ? `${fetched.url}#${fetched.ref}` : fetched.url
+  for (const each of before ? candidates : []) {
+    const { path, name, document, parent } = each
+    if (!parent && !knownPaths.has(path) && !claimed.has(each))
+      survey.newSiblings.push({ source, path, name, description: document.description })
+  }
+}
+
+async function surveySource(ctx: Context, survey: Survey, group: Tracked[], reuse: boolean): Promise<void> {
+  const orFail = async (affected: Tracked[], work: () => Promise<void>): Promise<void> => {
+    try {
+      await work()
+    } catch (error) {
+      ctx.job.throwIfCancelled()
+      for (const { skill } of affected)
+        survey.upstreams.set(skill.uid, { state: 'failed', said: toFailure(error).said })
+    }
+  }
+  const [
+    {
+      origin: { kind, url },
+    },
+  ] = group as [Tracked]
+  await orFail(group, async () => {
+    if (kind !== 'git') {
+      if (kind === 'folder' && !isFolder(url)) throw new Refusal('error.noSuchPath', { path: url })
+      return surveyRef(
+        ctx,
+        survey,
+        group,
+        await fetchAddress(ctx, { kind, url, ref: null, within: '' }, reuse),
+      )
+    }
+    const byRef = Map.groupBy(group, ({ origin }) => checkedRef(origin.ref))
+    const history = group.some(({ origin }) => origin.base === null)
+    const repository = await fetchRepository(ctx, await remoteUrlOf(ctx, url), [...byRef.keys()], {
+      history,
+      reuse,
+    })
+    for (const [ref, skills] of byRef) {
+      await orFail(skills, async () => {
+        const revision = await repository.commitOf(ctx, ref)
+        const root = await repository.filesAt(ctx, revision, commonFolder(skills))
+        await surveyRef(ctx, survey, skills, { kind, url, ref, revision, root, within: [''] }, repository)
+      })
+    }
+  })
+}
+
+/** The folder that holds all these skills, which is all that is taken of a very large repository. */
+function commonFolder(group: Tracked[]): string {
+  const [first = [], ...others] = group.map(({ origin }) => (origin.path ?? '').split('/'))
+  const differs = first.findIndex(
+    (part, depth) => part === '.' || others.some((path) => path[depth] !== part),
+  )
+  return first.slice(0, differs < 0 ? undefined : differs).join('/')
+}
+
+/** Fetches each source once, a few at a time. One that fails does not stop the others. Call it outside the lock. */
+export async function surveyUpstreams(ctx: Context, skills: SkillRow[], reuse: boolean): Promise<Survey> {
+  const survey: Survey = { upstreams: new Map(), newSiblings: [], sources: [] }
+  const tracked = skills.flatMap((skill) => {
+    const origin = originOf(skill)
+    return origin ? [{ skill, origin }] : []
+  })
+  const sources = Map.groupBy(tracked, ({ origin }) => `${origin.kind} ${repositoryKey(origin.url)}`)
+  const waiting = sources.values()
+  let done = 0
+  const work = async (): Promise<void> => {
+    for (let next = waiting.next(); !next.done; next = waiting.next()) {
+      ctx.job.report('fetching', done, sources.size)
+      await surveySource(ctx, survey, next.value, reuse)
+      done++
+    }
+  }
+  await Promise.allSettled(Array.from({ length: PARALLEL_FETCHES }, work))
+  ctx.job.throwIfCancelled()
+  survey.newSiblings.sort((a, b) => `${a.source} ${a.path}`.localeCompare(`${b.source} ${b.path}`))
+  return survey
+}
