@@ -187,3 +187,23 @@ test('exports a skill as a file, and a preset as a folder', async ({ app, home }
   await app.finish('Export…')
   expect(Object.keys(home.tree('both')).filter((path) => path.endsWith('SKILL.md'))).toHaveLength(2)
 })
+
+test('a fetch that never answers can be stopped, and leaves nothing behind', async ({ app, home, web }) => {
+  await app.startWith({ alpha: undefined })
+  const before = home.tree('.skills-manager')
+  const stalled = `${web.env.GITHUB_API_URL}/example/skills.git`
+  web.forced.github = 'silence'
+  const stop = async () => {
+    await app.press('Stop', app.dialog)
+    await expect(app.dialog.getByRole('alert')).toContainText(/cancelled|stopped/i)
+    await app.finish('Cancel')
+  }
+  await enterSource(app, stalled)
+  await stop()
+  await app.go('Sync')
+  await app.press('Set up sync…')
+  await app.dialog.getByLabel('Git repository').fill(stalled)
+  await app.press('Preview', app.dialog)
+  await stop()
+  expect(home.tree('.skills-manager')).toEqual(before)
+})

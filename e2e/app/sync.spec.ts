@@ -26,7 +26,8 @@ test('a shared preset reaches another home, whose edit comes back through Review
   await revise(teammate, 'shared', 'a minute', 'an hour')
   await teammate.elsewhere((call) => call('sync.run', { confirm: true }))
 
-  await app.press('Sync now')
+  await page.keyboard.press('ControlOrMeta+K')
+  await app.dialog.getByRole('option', { name: 'Sync now' }).click()
   await app.finish('Sync')
   await app.press('Open Review', page.getByRole('main'))
   await expect(page.getByRole('article', { name: 'shared' })).toContainText('It suits us')

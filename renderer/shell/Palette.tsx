@@ -1,5 +1,5 @@
 import { Command } from 'cmdk'
-import { FileText, Layers, Undo2, type LucideIcon } from 'lucide-react'
+import { ArrowDownUp, FileText, Layers, Undo2, type LucideIcon } from 'lucide-react'
 import { useState } from 'react'
 import { previewChange } from '../changes/change.tsx'
 import { Modal } from '../components/Dialog.tsx'
@@ -7,7 +7,9 @@ import { openDialog } from '../components/dialogs.ts'
 import { attempt } from '../components/toasts.ts'
 import { usePresets, useSkills } from '../data/library.ts'
 import { showPreset, showSkill } from '../data/navigation.ts'
+import { useQuery } from '../data/query.ts'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
+import { runSync } from '../sync/SharingDialog.tsx'
 import { shortcutLabel } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { searchSkills } from '../text/search.ts'
@@ -27,8 +29,10 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
   const position = ({ label }: PaletteAction) => label.toLowerCase().indexOf(search.trim().toLowerCase())
   const matching = (items: PaletteAction[]) =>
     items.filter((item) => position(item) >= 0).sort((a, b) => position(a) - position(b))
+  const syncs = Boolean(useQuery('sync.status', {}).data?.remote)
   const commands = matching([
     ...actions,
+    ...(syncs ? [{ label: t('sync.now'), icon: ArrowDownUp, run: () => runSync() }] : []),
     { label: t('preset.new'), icon: Layers, run: () => openNewPreset() },
     {
       label: t('palette.undo'),

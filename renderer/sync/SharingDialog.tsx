@@ -24,7 +24,8 @@ function SharingDialog({ status, onClose }: { status: SyncStatus; onClose: () =>
   const presets = usePresets()
   const [remote, setRemote] = useState(status.remote ?? '')
   const [scope, setScope] = useState(scopeOf(status))
-  const [chosen, setChosen] = useState(sharedPresets(status))
+  const [ticked, setTicked] = useState(sharedPresets(status))
+  const chosen = ticked.filter((name) => presets.some((preset) => preset.name === name))
   const share = scope === 'all' ? { all: true as const } : { presets: scope === 'presets' ? chosen : [] }
   return (
     <Dialog
@@ -59,7 +60,7 @@ function SharingDialog({ status, onClose }: { status: SyncStatus; onClose: () =>
               key={name}
               label={name}
               checked={chosen.includes(name)}
-              onChange={(on) => setChosen(toggled(chosen, name, on))}
+              onChange={(on) => setTicked(toggled(chosen, name, on))}
             />
           ))}
         </div>
