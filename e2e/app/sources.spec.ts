@@ -207,3 +207,18 @@ test('a fetch that never answers can be stopped, and leaves nothing behind', asy
   await stop()
   expect(home.tree('.skills-manager')).toEqual(before)
 })
+
+test('taking their whole file leaves none of my lines in it', async ({ app, home }) => {
+  await app.startWith({ alpha: undefined })
+  await enterSource(app, publish(home, { deploy: steps('a minute') }))
+  await app.press('Preview', app.dialog)
+  await app.finish('Add')
+  await revise(app, 'deploy', steps('a minute'), steps('five minutes', 'Tag it twice.'))
+  publish(home, { deploy: steps('an hour') })
+  await app.useMenuBar('checkUpdates')
+  await app.press('Update all…', app.dialog)
+  await app.press('Take their whole file', app.dialog)
+  await app.press('Accept…', app.dialog)
+  await app.finish('Accept')
+  expect(libraryText(home, 'deploy')).toContain(steps('an hour'))
+})

@@ -26,9 +26,10 @@ function MergeDialog({ item: { key, skill, conflicts }, onClose }: { item: Incom
   const [openPath, setOpenPath] = useState(conflicts[0]?.path ?? '')
   const keyOf = (path: string) => draftKey(key, 'merge', path)
 
-  const settlementOf = ({ path, merged }: FileConflict): Settlement | undefined => {
+  const settlementOf = ({ path, merged, ...sides }: FileConflict): Settlement | undefined => {
     const take = taken.get(path)
-    if (take) return { take }
+    // For a text, `take` would settle only the overlaps.
+    if (take) return merged === null ? { take } : { text: sides[take] ?? '' }
     const text = merged === null ? undefined : drafts[keyOf(path)]?.text
     return text !== undefined && countOverlaps(text) === 0 ? { text } : undefined
   }

@@ -41,7 +41,6 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
           />
         </OpenZone>
       </div>
-      {skill.kind === 'library' && !skill.missing && <Provenance skill={skill} />}
       {!skill.held && <Risks skill={skill} />}
       {skill.findings.length > 0 && (
         <Section title={t('skill.findings')}>
@@ -55,6 +54,7 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
         </Section>
       )}
       <Reach skill={skill} />
+      {skill.kind === 'library' && !skill.missing && <Provenance skill={skill} />}
       <Organise skill={skill} />
     </div>
   )
