@@ -208,3 +208,11 @@ test('another library imports a zip unchanged', async () => {
   await teammate.act('skills.add', { source: home.path('all.zip') })
   expect(teammate.home.tree(LIBRARY)).toEqual(home.tree(LIBRARY))
 })
+
+test('a file that looks like a secret is exported, and named with its line', async () => {
+  const { home, exportTo } = await startLibrary()
+  home.write(`${LIBRARY}/common/id`, '\n-----BEGIN OPENSSH PRIVATE KEY-----\n')
+  expect((await exportTo('common.skill', 'skill', { ids: ['common'] })).notices).toEqual([
+    { code: 'export.secretInside', params: { path: 'common/id', line: 2 } },
+  ])
+})

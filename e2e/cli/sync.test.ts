@@ -35,6 +35,15 @@ test('sync asks before the first push, and exits 1 on a conflict', { timeout: 12
   expect(b.run('sync', '--yes').code).toBe(1)
   expect(b.json('sync', '--status')).toMatchObject({ remote: team.url, unpushed: ['deploy'], waiting: 1 })
   expect([b.home.read(DEPLOY), team.show('skills/deploy/SKILL.md')].join()).toMatch(/a year[^]*a week/)
+
+  expect(b.ok('review')).toMatch(/Retention[^]*a year[^]*a week/)
+  expect(b.run('approve', 'deploy', '--yes').code).toBe(1)
+  b.ok('approve', 'deploy', '--mine', '--yes')
+  b.ok('sync')
+  expect(a.ok('sync')).toContain('waits in Review')
+  a.ok('dismiss', 'deploy')
+  a.ok('sync')
+  expect([a.home.read(DEPLOY), team.show('skills/deploy/SKILL.md')].join()).toMatch(/a week[^]*a year/)
 })
 
 test('a teammate reproduces a project with one command', { timeout: 120_000 }, () => {

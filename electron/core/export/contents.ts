@@ -1,10 +1,14 @@
+import { readFileSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
+import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { MessageCode } from '#shared/messages.ts'
 import { entryAt, existingRealPath, isInside, isReadable, listFolder, realPath } from '../disk/locate.ts'
+import { decodeText } from '../disk/text.ts'
 import { isContent, isSecretFile, MAX_SKILL_FILES } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { secretLineIn } from '../sync/withheld.ts'
 
 /** A file or folder of an export. `path` begins with the skill's name and has forward slashes. */
 export type Item =
@@ -24,6 +28,15 @@ function reasonToLeave(root: string, real: string): MessageCode | undefined {
   )
   if (!names.every(isContent) || isEnvironment) return 'export.notContentLeftOut'
   return names.some(isSecretFile) ? 'export.secretLeftOut' : undefined
+}
+
+/** They are exported all the same: unlike a push, an export can be looked at before anyone gets it. */
+export function reportSecrets(draft: Draft, items: Item[]): void {
+  for (const item of items) {
+    if (item.kind === 'folder' || item.size > MAX_TEXT_BYTES) continue
+    const line = secretLineIn(decodeText(readFileSync(item.from)))
+    if (line) draft.notice('export.secretInside', { path: item.path, line })
+  }
 }
 
 /**

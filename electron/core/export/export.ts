@@ -7,7 +7,7 @@ import { isHeld } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { expandPath } from '../paths.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { contentsOf, type Item } from './contents.ts'
+import { contentsOf, reportSecrets, type Item } from './contents.ts'
 import { assertDistinctNames, Selection } from './selection.ts'
 import { reportSkippedBySkillsCli } from './skills-cli.ts'
 import { assertFitsInZip, writeFolder, writeZip } from './write.ts'
@@ -47,7 +47,9 @@ export async function planExport(draft: Draft, input: Input): Promise<void> {
   const contents: Item[][] = []
   for (const skill of skills) {
     await draft.ctx.job.step('skills', contents.length, skills.length)
-    contents.push(contentsOf(draft, skill))
+    const own = contentsOf(draft, skill)
+    reportSecrets(draft, own)
+    contents.push(own)
     // Not `about`: an export changes no skill, so it must not stand in the way of undoing what did.
     draft.skills.push(skill.id)
     if (isHeld(skill)) draft.notice('export.held', { skill: skill.id })

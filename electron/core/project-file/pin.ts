@@ -17,7 +17,7 @@ import { hasLocalEdits } from '../sync/one-sided.ts'
 import { readConnection, syncedSkills, type SyncedSkill } from '../sync/state.ts'
 import { Layout } from '../targets/layout.ts'
 import { resolveProject } from '../tools/catalogue.ts'
-import { PROJECT_FILE, PROJECT_FORMAT, type Pin, type ProjectFile } from './format.ts'
+import { PROJECT_FILE, PROJECT_FORMAT, readProjectFile, type Pin, type ProjectFile } from './format.ts'
 
 function pinToOrigin(ctx: Context, skill: SkillRow): Pin | undefined {
   const origin = originOf(skill)
@@ -55,17 +55,38 @@ function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {
   return originOf(skill)?.kind === 'git' ? 'error.pinEdited' : 'error.pinNoSource'
 }
 
-/** By uid. A skill that no commit holds as it is here is reported, and left out. */
-function pinsOf(draft: Draft, skills: SkillRow[]): Map<string, Pin> {
+/** A file that a merge has broken is written afresh, but one in a newer format is not ours to replace. */
+function earlierPins(project: string): Pin[] {
+  try {
+    return readProjectFile(project).skills
+  } catch (error) {
+    if (error instanceof Refusal && error.said.code !== 'error.newerFormat') return []
+    throw error
+  }
+}
+
+/** By uid. A skill that no commit holds as it is here is reported, and keeps its earlier pin if it has one. */
+function pinsOf(draft: Draft, skills: SkillRow[], earlier: Pin[]): Map<string, Pin> {
   const { ctx } = draft
   const connection = readConnection(ctx)
   const rows = new Map(syncedSkills(ctx, connection?.remote ?? '').map((row) => [row.skill_uid, row]))
   const pins = new Map<string, Pin>()
   for (const skill of skills) {
     const row = rows.get(skill.uid)
-    const pin = pinToOrigin(ctx, skill) ?? (connection && pinToRemote(ctx, skill, connection.url, row))
-    if (!pin) draft.failures.push(message(whyUnpinned(skill, row !== undefined), { skill: skill.id }))
-    else if (pins.values().some(({ name }) => name === pin.name))
+    const exact = [
+      pinToOrigin(ctx, skill),
+      connection && pinToRemote(ctx, skill, connection.url, row),
+    ].filter((each) => each !== undefined)
+    // A local path is of little use to a teammate, and would be committed.
+    const pin =
+      exact.find(({ url }) => isNetworkUrl(url)) ??
+      exact[0] ??
+      earlier.find(({ name }) => name === skill.link_name)
+    if (exact.length === 0)
+      draft.failures.push(message(whyUnpinned(skill, row !== undefined), { skill: skill.id }))
+    if (!pin) continue
+    if (exact.length === 0) draft.notice('notice.pinKept', { skill: skill.id })
+    if (pins.values().some(({ name }) => name === pin.name))
       draft.failures.push(message('error.pinSameName', { skill: skill.id }))
     else pins.set(skill.uid, pin)
   }
@@ -83,6 +104,7 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
   const pins = pinsOf(
     draft,
     await refreshSkills(ctx, layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))),
+    earlierPins(project),
   )
   const namesOf = (uids: Iterable<string>): string[] =>
     [...uids].flatMap((uid) => pins.get(uid)?.name ?? []).sort()

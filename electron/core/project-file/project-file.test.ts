@@ -68,13 +68,17 @@ test("a teammate's own skill of that name is kept, and a newer pin takes the old
   expect((await install()).status).toBe('unchanged')
 })
 
-test('a skill that no commit holds is named, with the reason', async () => {
+test('a skill that no commit holds is named with the reason, and keeps its earlier pin', async () => {
   const { a, pin } = await pinnedProject()
+  const before = JSON.parse(a.home.read(FILE)).skills
   await a.addCard('Drain first')
   await a.install('local')
   await a.link(['deploy', 'lint', 'local'], ['claude-code'], { project: a.home.path('app') })
   expect(codesOf((await pin()).plan.failures).sort()).toEqual(['error.pinNoSource', 'error.pinUnsynced'])
-  expect(JSON.parse(a.home.read(FILE)).skills).toMatchObject([{ name: 'lint' }])
+  expect(JSON.parse(a.home.read(FILE)).skills).toEqual(before)
+
+  a.home.write(FILE, '{"format":2}')
+  await expect(pin()).rejects.toMatchObject(refusal('error.newerFormat'))
 })
 
 test.each([

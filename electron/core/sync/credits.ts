@@ -13,6 +13,8 @@ export interface Credit {
 const MOST_CREDITED = 20
 const RECEIVED = new Set(['op.sync', 'op.acceptSynced'])
 
+const ABSOLUTE_PATH = /(?:^|\s)(?:~?\/|file:|[a-z]:[/\\]|\\\\)/i
+
 const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}\p{Cf}]+/gu, ' ').trim()
 const distinct = (texts: string[]): string[] => [...new Set(texts)]
 
@@ -90,6 +92,8 @@ export function describeEdits(
   const reasons = distinct(
     edits
       .filter(({ reason }) => secretLineIn(reason) === undefined)
+      // Our own summaries may name a project's folder, which nobody chose to tell.
+      .filter(({ reason, reasonGiven }) => reasonGiven || !ABSOLUTE_PATH.test(reason))
       .map((edit) => (author || isOwn(edit.author) ? edit.reason : `${edit.reason} (${edit.author})`))
       .map((reason) =>
         oneLine(withoutCredentials(reason).replaceAll(ctx.paths.root, '…').replaceAll(ctx.paths.home, '~')),

@@ -9,7 +9,7 @@ import { risksIn } from '../risks/scan.ts'
 import { isScript } from '../risks/scripts.ts'
 import { isEntryName } from '../skill-text/document.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
-import { hashOf } from '../storage/snapshots.ts'
+import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 import { withoutDateComment } from '../zones/dating.ts'
 import { byPath, isCardFile, textOf, withoutCardList } from './card-list.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
@@ -22,6 +22,21 @@ const entryIn = (tree: Tree, path: string): ManifestEntry | undefined =>
 
 const touches = (paths: string[], path: string): boolean =>
   paths.some((each) => each === path || path.startsWith(`${each}/`) || each.startsWith(`${path}/`))
+
+/** Also a file that is run under a link's name, or that only its first line shows to be a script. */
+function canRun(
+  snapshots: Snapshots,
+  file: { path: string; mode: number; hash: string; kept: boolean },
+  tree: Tree,
+): boolean {
+  const linkedAs = tree.flatMap((entry) => {
+    if (!('link' in entry)) return []
+    const rest = posix.relative(posix.join('/', posix.dirname(entry.path), entry.link), `/${file.path}`)
+    return rest.startsWith('..') ? [] : posix.join(entry.path, rest)
+  })
+  if ([file.path, ...linkedAs].some((path) => isScript(path, file.mode))) return true
+  return file.kept && snapshots.get(file.hash).toString('latin1', 0, 2) === '#!'
+}
 
 /** `tree`, with the paths that pass the test as `other` has them. */
 export const taking = (tree: Tree, other: Tree, test: PathTest): Tree =>
@@ -106,7 +121,7 @@ export class Exchange {
       return (
         entry &&
         ('link' in entry ||
-          isScript(path, entry.mode) ||
+          canRun(this.#ctx.snapshots, entry, tree) ||
           isEntryName(posix.basename(path)) ||
           entry === entryFileIn(tree))
       )

@@ -14,6 +14,7 @@ import { cloneOf, type FileWrite, type Tip } from './remote.ts'
 import { canTravel } from './withheld.ts'
 
 const FORMAT = 1
+const MAX_NAME_BYTES = 255
 const MARKER = 'skills-manager.json'
 /** What a hosting service puts in a new repository. */
 const BOILERPLATE = /^(?:readme|licen[cs]e|\.git(?:ignore|attributes|keep))(?:\.\w+)?$/i
@@ -62,6 +63,12 @@ export const skillFolder = (name: string): string => `skills/${name}`
 export const metaFile = (name: string): string => `meta/${name}.json`
 export const presetFile = (name: string): string =>
   `presets/${name.replaceAll(/^\.|[%/\\:*?"<>|]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}.json`
+
+// What a reader would refuse is never written: it would make a skill, or the repository, unusable for everyone.
+export const sharableTags = (tags: string[]): string[] =>
+  tags.filter((tag) => printable.safeParse(tag).success)
+export const isSharablePresetName = (name: string): boolean =>
+  printable.safeParse(name).success && Buffer.byteLength(presetFile(name)) <= MAX_NAME_BYTES
 
 export const jsonFile = (path: string, value: object): FileWrite => ({
   path,

@@ -1,4 +1,5 @@
-import { message } from '#shared/messages.ts'
+import { message, type Message } from '#shared/messages.ts'
+import { clip } from '../disk/text.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
 import { changedEntries, diffOfEntries, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
@@ -7,30 +8,47 @@ import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { originOf } from '../sources/origin.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
+import { lostCardPaths } from '../takeover/lost-cards.ts'
 import { withCardList, withoutCardList } from './card-list.ts'
 import { describeEdits } from './credits.ts'
 import { isSameTree, taking } from './exchange.ts'
-import { isNetworkUrl, jsonFile, metaFile, skillFolder, type RemoteSkill, type SkillMeta } from './format.ts'
+import {
+  isNetworkUrl,
+  jsonFile,
+  metaFile,
+  sharableTags,
+  skillFolder,
+  type RemoteSkill,
+  type SkillMeta,
+} from './format.ts'
 import type { FileWrite } from './remote.ts'
 import type { Round } from './round.ts'
 import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
-import { reasonToWithhold } from './withheld.ts'
+import { homeLineIn, reasonToWithhold } from './withheld.ts'
 
 type Tree = ManifestEntry[]
 
+const LISTED_CHARACTERS = 300
+
 /** `wanted`, except that the files which must stay here are left as the remote has them. */
 function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree): Tree {
+  const { ctx } = draft
   const withheld = new Set<string>()
   const unreviewed = protectionOf(skill) === 'changed' && entryFileIn(wanted)
-  for (const { path, after } of changedEntries(theirs, wanted)) {
-    const reason =
-      after &&
-      (after === unreviewed
-        ? message('notice.syncUnreviewed', { skill: skill.id })
-        : reasonToWithhold(draft.ctx, skill.id, after, wanted))
+  const changes = changedEntries(theirs, wanted)
+  const lost = changes.some(({ after }) => !after) ? lostCardPaths(ctx, skill.uid) : []
+  const reasonFor = ({ path, after }: EntryChange): Message | undefined => {
+    if (after && after === unreviewed) return message('notice.syncUnreviewed', { skill: skill.id })
+    if (after) return reasonToWithhold(ctx, skill.id, after, wanted)
+    return lost.includes(path) ? message('notice.syncLostCard', { path: `${skill.id}/${path}` }) : undefined
+  }
+  for (const change of changes) {
+    const reason = reasonFor(change)
+    const line = !reason && change.after && homeLineIn(ctx, change.after)
+    if (line) draft.notice('notice.syncHomePushed', { path: `${skill.id}/${change.path}`, line })
     if (!reason) continue
     draft.notices.push(reason)
-    withheld.add(path)
+    withheld.add(change.path)
   }
   return taking(wanted, theirs, (path) => withheld.has(path))
 }
@@ -61,17 +79,22 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
   const files = changedEntries([], withCardList(ctx.snapshots, tree, current)).map((change) =>
     fileWrite(round, name, change),
   )
-  const meta: SkillMeta = { name: skill.link_name, tags: parseList(skill.tags), source: sourceOf(skill) }
+  const tags = sharableTags(parseList(skill.tags))
+  const meta: SkillMeta = { name: skill.link_name, tags, source: sourceOf(skill) }
   const { iteration, ...commit } = describeEdits(ctx, name, skill.uid, 0, 'Add')
   round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
   round.firstPushed.push(skill.id)
+  draft.notice('notice.syncPush', {
+    name: skill.id,
+    files: clip(tree.map(({ path }) => path).join(', '), LISTED_CHARACTERS),
+  })
 
   const before = { ...neverSynced(round.remote, name), skill_uid: skill.uid }
   draft.put('sm_synced_skills', before)
   round.advances.push({
     table: 'sm_synced_skills',
     before,
-    after: { ...before, base: storeManifest(ctx, tree), tags: skill.tags, iteration },
+    after: { ...before, base: storeManifest(ctx, tree), tags: JSON.stringify(tags), iteration },
   })
   return true
 }

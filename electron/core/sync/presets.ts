@@ -1,11 +1,10 @@
 import { newUid } from '../operations/draft.ts'
 import { allPresets } from '../presets/resolve.ts'
 import { parseList, type PresetRow } from '../storage/rows.ts'
-import { jsonFile, presetFile, type SharedPreset } from './format.ts'
+import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
 import { stillHolds, type Round } from './round.ts'
+import { fold } from './sharing.ts'
 import { mergeSets, syncedPresets, type SyncedPreset } from './state.ts'
-
-const fold = (name: string): string => name.normalize().toLowerCase()
 
 /** Plans every preset's part in one round. */
 export class PresetSync {
@@ -59,7 +58,12 @@ export class PresetSync {
     const names = mergeSets(this.#known(parseList(row.members)), mine, offered)
     const top = preset.top === row.top ? theirs.top : preset.top
     const disputed = top !== theirs.top && theirs.top !== row.top
-    if (disputed) draft.notice('notice.syncPresetTop', { preset: preset.name })
+    if (disputed)
+      draft.notice('notice.syncPresetTop', {
+        preset: preset.name,
+        mine: top ?? '-',
+        theirs: theirs.top ?? '-',
+      })
 
     if (isNew || top !== preset.top || names.join('/') !== mine.join('/')) {
       const kept = parseList(preset.members).filter((uid) => !this.#names.has(uid))
@@ -83,7 +87,16 @@ export class PresetSync {
     this.#push(agreed, { name: row.name, top: disputed ? theirs.top : top, skills })
   }
 
-  plan(): void {
+  #isEdited(row: SyncedPreset, preset: PresetRow): boolean {
+    return (
+      preset.top !== row.top ||
+      this.#namesIn(preset).join('/') !== this.#known(parseList(row.members)).join('/')
+    )
+  }
+
+  /** A preset that one side has deleted comes back to that side only if it is among `asked`, or is edited. */
+  plan(asked: string[]): void {
+    const isAsked = (name: string): boolean => asked.some((each) => fold(each) === fold(name))
     const { draft, remote, library, sharing } = this.#round
     const presets = allPresets(draft.ctx)
     const rows = syncedPresets(draft.ctx, remote).filter(({ revision }) => stillHolds(this.#round, revision))
@@ -100,7 +113,7 @@ export class PresetSync {
       if (preset && !paired.has(preset)) {
         paired.add(preset)
         this.#exchange(row?.preset_uid === preset.uid ? row : this.#blank(name, preset), preset, theirs)
-      } else if (!preset && !row) {
+      } else if (!preset && (!row || isAsked(name))) {
         const made: PresetRow = { uid: newUid(), name, top: null, follow: 0, members: '[]' }
         this.#exchange(this.#blank(name, made), made, theirs, { isNew: true })
       }
@@ -111,9 +124,16 @@ export class PresetSync {
       const skills = this.#namesIn(preset)
       const isTaken = paired.has(preset) || seen.has(fold(name)) || library.unusable.has(presetFile(name))
       if (isTaken || (skills.length === 0 && top === null)) continue
-      const row = this.#blank(name, preset)
-      draft.put('sm_synced_presets', row)
-      this.#push(row, { name, top, skills })
+      const earlier = rows.find((each) => each.preset_uid === preset.uid)
+      if (earlier && !isAsked(name) && !this.#isEdited(earlier, preset))
+        draft.notice('notice.syncPresetRemoved', { preset: name })
+      else if (!isSharablePresetName(name)) draft.notice('notice.syncBadName', { skill: name })
+      else {
+        if (earlier && earlier.name !== name) draft.delete('sm_synced_presets', earlier)
+        const row = this.#blank(name, preset)
+        draft.put('sm_synced_presets', row)
+        this.#push(row, { name, top, skills })
+      }
     }
   }
 }

@@ -14,6 +14,8 @@ export type Advance =
 export interface Round {
   draft: Draft
   remote: string
+  /** True for the first sync with this remote, and for the first after a stop or a sync with another. */
+  isJoining: boolean
   revision: string | null
   library: RemoteLibrary
   history: RemoteHistory

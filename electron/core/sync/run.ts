@@ -7,7 +7,6 @@ import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
-import { findPreset } from '../presets/resolve.ts'
 import { repositoryKey } from '../sources/address.ts'
 import { remoteUrlOf, withoutCredentials } from '../sources/git.ts'
 import { writeMeta } from '../storage/database.ts'
@@ -18,7 +17,7 @@ import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
 import { fetchTip, isGitFailure, pushCommit, writeCommits, type Tip } from './remote.ts'
 import type { Round } from './round.ts'
-import { Sharing } from './sharing.ts'
+import { fold, sharedPreset, Sharing } from './sharing.ts'
 import { SkillSync } from './skills.ts'
 import { CONNECTION, readConnection, type Share } from './state.ts'
 import { LAST_SYNC } from './status.ts'
@@ -51,10 +50,14 @@ async function planRound(
   const connection = readConnection(ctx)
   const before = connection?.remote === remote ? connection.share : null
   const share = chosenShare(input, connection?.share)
-  for (const preset of share && 'presets' in share ? share.presets : []) {
-    if (findPreset(ctx, preset) || fetched.library.presets.has(preset)) continue
-    if (input.share) throw new Refusal('error.noSuchPreset', { preset })
-    draft.notice('error.noSuchPreset', { preset })
+  const presets = share && 'presets' in share ? share.presets : []
+  const offered = new Set(fetched.library.presets.keys().map(fold))
+  for (const preset of presets) {
+    const own = sharedPreset(ctx, remote, preset)
+    if (!input.share) {
+      if (!own) draft.notice('notice.syncPresetGone', { preset })
+    } else if (!own && !offered.has(fold(preset))) throw new Refusal('error.noSuchPreset', { preset })
+    else if (own?.top) draft.notice('notice.syncTopStays', { preset })
   }
   draft.summary = message('op.sync', { url: withoutCredentials(url) })
   draft.subjects.add('sync')
@@ -64,7 +67,8 @@ async function planRound(
     ...fetched,
     draft,
     remote,
-    sharing: new Sharing(ctx, share),
+    isJoining: connection?.remote !== remote,
+    sharing: new Sharing(ctx, remote, share),
     commits: [],
     advances: [],
     firstPushed: [],
@@ -72,6 +76,9 @@ async function planRound(
   const skills = new SkillSync(round)
   await skills.plan()
   const named = { url: withoutCredentials(url), skills: round.firstPushed.join(', ') }
+  // Joining needs a yes for what comes in, and that yes must not give a team the whole library unasked.
+  if (!input.share && round.isJoining && fetched.library.marked && round.firstPushed.length > 0)
+    throw new Refusal('error.syncChooseShare', named)
   if (share && isWider(share, before)) {
     const ids = [
       ...new Set([...skills.names].filter(([uid]) => round.sharing.covers(uid)).map(([, name]) => name)),
@@ -84,7 +91,7 @@ async function planRound(
   } else if (round.firstPushed.some((id) => !input.agreed?.includes(id)))
     draft.consent('consent.syncPush', named)
   await skills.planNewcomers(input.dryRun === true || input.confirm === true || draft.consents.length > 0)
-  new PresetSync(round, skills.names).plan()
+  new PresetSync(round, skills.names).plan(input.share ? presets : [])
 
   // Counting pushes makes an operation, with a plan and a line in the log, of a sync that only sends.
   const pushes = (connection?.pushes ?? 0) + (round.commits.length > 0 ? 1 : 0)

@@ -186,3 +186,24 @@ test('a push that arrived but was never recorded is recognised', async () => {
   expect((await a.sync()).plan.failures).toEqual([])
   expect(team.show('skills/deploy/SKILL.md')).toContain('a month')
 })
+
+test.each(['references/steps.txt', 'tools/release'])(
+  'a change to the script %s waits, whatever its name',
+  async (path) => {
+    const team = startTeam()
+    const [, b] = await team.pair()
+    const { server } = team
+    team.tamper(() => {
+      server.write('clone/skills/deploy/references/steps.txt', 'echo one\n')
+      server.link('clone/skills/deploy/scripts/run.sh', '../references/steps.txt')
+      server.write('clone/skills/deploy/tools/release', '#!/bin/sh\necho one\n')
+    })
+    await b.sync()
+    await b.accept()
+    team.tamper(() =>
+      server.write(`clone/skills/deploy/${path}`, b.read(`deploy/${path}`).replace('one', 'two')),
+    )
+    await b.sync()
+    expect([b.read(`deploy/${path}`).includes('one'), (await b.waiting()).length]).toEqual([true, 1])
+  },
+)

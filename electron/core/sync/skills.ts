@@ -13,7 +13,7 @@ import { addArrival } from './arrival.ts'
 import { withCardList, withoutCardList } from './card-list.ts'
 import type { Credit } from './credits.ts'
 import { Exchange, isSameTree, taking } from './exchange.ts'
-import { skillFolder, type RemoteSkill } from './format.ts'
+import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
 import { stillHolds, type Round } from './round.ts'
@@ -107,7 +107,23 @@ export class SkillSync {
     draft.put('sm_synced_skills', agreed)
     this.names.set(skill.uid, row.name)
     if (sharing.pushes(skill))
-      pushEdits(this.#round, skill, agreed, theirs, taking(exchange.theirs, merged, crosses), tags)
+      pushEdits(
+        this.#round,
+        skill,
+        agreed,
+        theirs,
+        taking(exchange.theirs, merged, crosses),
+        sharableTags(tags),
+      )
+    else if (sharing.presets.length > 0 || sharing.covers(skill.uid)) this.#explainUnpushed(row, skill)
+  }
+
+  #explainUnpushed(row: SyncedSkill, skill: SkillRow): void {
+    const { draft, sharing } = this.#round
+    if (row.base && hasLocalEdits(draft.ctx, row, skill))
+      draft.notice(sharing.covers(skill.uid) ? 'notice.syncHeld' : 'notice.syncNotShared', {
+        skill: skill.id,
+      })
   }
 
   #removedThere(row: SyncedSkill, skill: SkillRow): void {
@@ -120,11 +136,12 @@ export class SkillSync {
   }
 
   #onlyThere(row: SyncedSkill, theirs: RemoteSkill): void {
-    const { draft, sharing } = this.#round
+    const { draft, sharing, isJoining } = this.#round
     const base = baseOf(draft.ctx, row)
     if (parseList(row.declined).includes(arrivalStamp(theirs.files)))
       return draft.put('sm_synced_skills', { ...row, waiting: null })
-    if (!base || !row.skill_uid) return void this.#newcomers.push({ row, theirs })
+    // What was removed while not syncing was not meant for the team.
+    if (!base || !row.skill_uid || isJoining) return void this.#newcomers.push({ row, theirs })
 
     const edited = changedEntries(base, withoutCardList(draft.ctx.snapshots, theirs.files)).map(
       ({ path }) => path,
@@ -188,6 +205,9 @@ export class SkillSync {
         if (skill) unpaired.add(skill)
       }
     }
+
+    for (const { uid, id, project } of skills.values())
+      if (project && sharing.lists(uid)) draft.notice('notice.syncProjectSkill', { skill: id })
 
     // A clone may be on a system that ignores letter case.
     const taken = new Set(

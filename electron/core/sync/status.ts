@@ -3,6 +3,8 @@ import type { Context } from '../context.ts'
 import { allSkills } from '../library/skills.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { readMeta } from '../storage/database.ts'
+import { parseList } from '../storage/rows.ts'
+import { sharableTags } from './format.ts'
 import { countSynced } from './incoming.ts'
 import { hasLocalEdits } from './one-sided.ts'
 import { Sharing } from './sharing.ts'
@@ -15,11 +17,16 @@ export function syncStatus(ctx: Context): SyncStatus {
   const connection = readConnection(ctx)
   if (!connection) return { remote: null, share: null, lastSync: null, unpushed: [], waiting: 0 }
   const { url, remote, share } = connection
-  const sharing = new Sharing(ctx, share)
+  const sharing = new Sharing(ctx, remote, share)
   const rows = new Map(syncedSkills(ctx, remote).map((row) => [row.skill_uid, row]))
   const unpushed = allSkills(ctx).filter((skill) => {
     const row = rows.get(skill.uid)
-    return sharing.pushes(skill) && (!row || row.tags !== skill.tags || hasLocalEdits(ctx, row, skill))
+    return (
+      sharing.pushes(skill) &&
+      (!row ||
+        row.tags !== JSON.stringify(sharableTags(parseList(skill.tags))) ||
+        hasLocalEdits(ctx, row, skill))
+    )
   })
   const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null
   return {

@@ -4,6 +4,7 @@ import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
 import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
+import { isCardFile } from './card-list.ts'
 
 const SECRETS = [
   /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/g,
@@ -20,6 +21,15 @@ export function secretLineIn(text: string): number | undefined {
     (pattern) => text.matchAll(pattern).find(([match]) => !PLACEHOLDER.test(match))?.index ?? [],
   )
   return found.length > 0 ? text.slice(0, Math.min(...found)).split('\n').length : undefined
+}
+
+/** The first line of the file that names this user's home folder. */
+export function homeLineIn({ paths, snapshots }: Context, entry: ManifestEntry): number | undefined {
+  if (!('hash' in entry) || !entry.kept) return undefined
+  const text = decodeText(snapshots.get(entry.hash))
+  const home = paths.home.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&')
+  const found = text.search(new RegExp(`(?<![\\w.-])${home}(?![\\w-])`))
+  return found < 0 ? undefined : text.slice(0, found).split('\n').length
 }
 
 /** A step through another link could lead anywhere, so only the last step may be one. */
@@ -50,5 +60,8 @@ export function reasonToWithhold(
   const path = `${skill}/${entry.path}`
   if (!canTravel(entry, tree)) return message('notice.syncLocalFile', { path })
   const line = 'hash' in entry ? secretLineIn(decodeText(ctx.snapshots.get(entry.hash))) : undefined
-  return line === undefined ? undefined : message('notice.syncSecret', { path, line })
+  if (line !== undefined) return message('notice.syncSecret', { path, line })
+  // Only cards, which agents fill from what they see. Another file may be a stranger's, and mean /root or /home/user.
+  const homeLine = isCardFile(entry.path) ? homeLineIn(ctx, entry) : undefined
+  return homeLine === undefined ? undefined : message('notice.syncHomeWithheld', { path, line: homeLine })
 }

@@ -31,6 +31,10 @@ const textOf = (ctx: Context, { hash }: CardFile): string => decodeText(ctx.snap
 
 export const countLostCards = (ctx: Context): number => new Set(offers(ctx).map(({ uid }) => uid)).size
 
+/** The skill's cards that Review offers to bring back. */
+export const lostCardPaths = (ctx: Context, uid: string): string[] =>
+  offers(ctx).flatMap((offer) => (offer.uid === uid ? offer.path : []))
+
 export function listLostCards(ctx: Context): ReviewItem[] {
   return [...Map.groupBy(offers(ctx), ({ id }) => id)].map(([skill, cards]) => ({
     kind: 'lost-cards',
