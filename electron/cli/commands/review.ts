@@ -30,6 +30,14 @@ async function waitingFor(
   throw new Refusal(items.length > 0 ? 'error.nameTheProposal' : 'error.nothingWaits', { skill: id })
 }
 
+/** Choosing a side must never approve something else that waits, such as a held skill or an outside edit. */
+async function incomingFor(session: Session, typed: string): Promise<ReviewItem> {
+  const { id, items } = await itemsOf(session, typed)
+  const item = items.find(({ kind }) => kind === 'incoming')
+  if (!item) throw new Refusal('error.nothingToSettle', { skill: id })
+  return item
+}
+
 function mergedFile(text: string, others: [string, string][] = []): [string, string][] {
   const [, path, file] = /^(.+?)=(.+)$/s.exec(text) ?? []
   if (!path || !file) throw new InvalidArgumentError('Give it as PATH=FILE, such as SKILL.md=merged.md.')
@@ -96,7 +104,8 @@ export function declareReview(cli: Cli): void {
     .option('--theirs [paths...]', 'where the changes overlap, take theirs')
     .option('--merged <path=file>', 'settle a conflict with a text of your own', mergedFile)
     .action(async (id, { proposal, ...ways }) => {
-      const item = await waitingFor(session, id, proposal)
+      const settles = Object.keys(ways).some((key) => ['mine', 'theirs', 'merged'].includes(key))
+      const item = await (settles ? incomingFor(session, id) : waitingFor(session, id, proposal))
       if (item.kind === 'proposal') return session.change('proposals.approve', { proposal: item.proposal })
       if (item.kind === 'incoming')
         return session.change('incoming.accept', { key: item.key, settlements: settlementsOf(item, ways) })

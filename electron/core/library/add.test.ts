@@ -163,7 +163,7 @@ test('a found skill gives up its id to one that is added', async () => {
 
 test('bad sources are refused by their cause', async () => {
   const { home, call } = startCore()
-  for (const path of ['two/a/foo', 'two/b/foo']) home.skill(path)
+  for (const path of ['two/a/foo', 'two/b/foo']) home.skill(path, path)
   const add = (source, skills?) => expect(call('skills.add', { source, skills, confirm: true })).rejects
 
   await add('~/nowhere').toMatchObject(refusal('error.noSuchPath'))

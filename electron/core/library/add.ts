@@ -14,8 +14,16 @@ import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { seriousKeys } from '../risks/scan.ts'
 import { ENTRY_FILE, readEntryBytes, siblingsNamedIn } from '../skill-text/document.ts'
-import { pickCandidate, readSource, shownPath, type Candidate, type Source } from '../sources/candidates.ts'
+import {
+  isListed,
+  pickCandidate,
+  readSource,
+  shownPath,
+  type Candidate,
+  type Source,
+} from '../sources/candidates.ts'
 import { fetchSource, type Fetched } from '../sources/fetch.ts'
+import { seenAmong } from '../sources/locate.ts'
 import { examine, showArrivals, type Arrival } from '../sources/look.ts'
 import { pluginsIn } from '../sources/marketplace.ts'
 import { AS_FIRST_INSTALLED, originColumns } from '../sources/origin.ts'
@@ -39,14 +47,14 @@ export async function inspectSource(
     : pluginsIn(fetched.root).map(({ name, description, elsewhere }) => ({ name, description, elsewhere }))
   const source = await readSource(ctx, fetched, { mayBeEmpty: plugins.length > 0 })
   const namesakes = new Namesakes(ctx, allSkills(ctx), source)
-  const skills = source.candidates
-    .filter(({ parent }) => !parent)
-    .map((candidate) => {
-      const { twin, rivals } = namesakes.of(candidate)
-      const { name, path, document } = candidate
-      const state = twin ? ('present' as const) : rivals.length > 0 ? ('clash' as const) : ('new' as const)
-      return { name, path, description: document.description, findings: document.findings, state }
-    })
+  const skills = (
+    source.named?.map((name) => pickCandidate(source, name)) ?? source.candidates.filter(isListed)
+  ).map((candidate) => {
+    const { twin, rivals } = namesakes.of(candidate)
+    const { name, path, document } = candidate
+    const state = twin ? ('present' as const) : rivals.length > 0 ? ('clash' as const) : ('new' as const)
+    return { name, path, description: document.description, findings: document.findings, state }
+  })
   return { skills, plugins }
 }
 
@@ -56,8 +64,11 @@ class Installation {
   readonly arrivals: Arrival[] = []
   readonly #draft: Draft
   readonly #source: Source
+  readonly #byName: Map<string, Candidate[]>
 
-  constructor(draft: Draft, source: Source) {
+  /** `all` are the skills of the whole source, whichever folder of it was asked for. */
+  constructor(draft: Draft, source: Source, all: Candidate[]) {
+    this.#byName = Map.groupBy(all, ({ document }) => document.name)
     this.#draft = draft
     this.#source = source
   }
@@ -81,8 +92,9 @@ class Installation {
     const base = replaces
       ? storeManifest(draft.ctx, manifestOfCopy(copy, draft.ctx.snapshots))
       : AS_FIRST_INSTALLED
+    const seen = seenAmong(this.#byName.get(candidate.document.name) ?? [], candidate)
     return {
-      ...originColumns({ kind, url, ref, revision, path: candidate.path, base }),
+      ...originColumns({ kind, url, ref, revision, path: candidate.path, base, seen }),
       held_for: JSON.stringify(held),
     }
   }
@@ -154,7 +166,7 @@ class Installation {
 export async function addFrom(
   draft: Draft,
   fetched: Fetched,
-  { skills, link = false, onClash }: Choices,
+  { skills = fetched.named, link = false, onClash }: Choices,
 ): Promise<SkillRecord[]> {
   const { ctx } = draft
   if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
@@ -166,7 +178,8 @@ export async function addFrom(
   const namesakes = new Namesakes(ctx, library, source)
   const registered = new Map(library.filter(({ kind }) => isManaged(kind)).map(({ path, id }) => [path, id]))
   const allocateId = idAllocator(ctx, library)
-  const installation = new Installation(draft, source)
+  const whole = source.within.includes('') ? source : await readSource(ctx, { ...fetched, within: [''] })
+  const installation = new Installation(draft, source, whole.candidates)
 
   for (const [index, candidate] of chosen.entries()) {
     await ctx.job.step('skills', index, chosen.length)
@@ -202,15 +215,7 @@ export async function addFrom(
   if (heldInUse.length > 0) withdrawSkills(draft, heldInUse)
   installation.reportImperfections(library)
   await showArrivals(draft, installation.arrivals)
-  if (added.length > 0 && !link)
-    draft.put(
-      'sm_sources',
-      sourceRowOf(
-        source,
-        (source.within.includes('') ? source : await readSource(ctx, { ...fetched, within: [''] }))
-          .candidates,
-      ),
-    )
+  if (added.length > 0 && !link) draft.put('sm_sources', sourceRowOf(source, whole.candidates))
   return added
 }
 
@@ -219,9 +224,12 @@ export async function addSkills(ctx: Context, input: ParsedInput<'skills.add'>):
   return runOperation(ctx, input, async (draft) => {
     const added = await addFrom(draft, fetched, input)
     draft.summary = message('op.add', { count: added.length, skill: added[0]?.id ?? '' })
-    if (!input.skills && added.length > 1) draft.consent('consent.addAll', { count: added.length })
+    if (!input.skills && !fetched.named && added.length > 1)
+      draft.consent('consent.addAll', { count: added.length })
     else if (fetched.kind === 'git') draft.consent('consent.install', { source: fetched.url })
-    for (const { name, elsewhere } of input.plugin || input.skills ? [] : pluginsIn(fetched.root)) {
+    for (const { name, elsewhere } of input.plugin || input.skills || fetched.named
+      ? []
+      : pluginsIn(fetched.root)) {
       if (elsewhere) draft.notice('notice.pluginElsewhere', { plugin: name })
     }
   })

@@ -2,8 +2,10 @@ import { Refusal } from '#shared/errors.ts'
 import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import { editableText } from '../disk/text.ts'
 import { identityOf, isSecretFile, type ManifestEntry } from '../disk/tree.ts'
+import { nameKey } from '../library/names.ts'
 import { isEntryName } from '../skill-text/document.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
+import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
 import { dateCommentOf, withDateComment, withoutDateComment } from '../zones/dating.ts'
 import { inMannerOf, withLineFeeds } from '../zones/line-endings.ts'
 import { mergeFavouring, mergeOf } from '../zones/merge.ts'
@@ -12,9 +14,17 @@ export type Sides<Side> = Record<'base' | 'mine' | 'theirs', Side>
 type Entry = ManifestEntry | undefined
 
 const MAX_MERGED_BYTES = 1_000_000
-const MARKER = /^(?:<{7}|>{7})(?: .*)?$/gm
+const MARKER = /^(?:(?:<{7}|>{7})(?: .*)?|={7})$/gm
 
 const isSame = (a: Entry, b: Entry): boolean => (a && identityOf(a)) === (b && identityOf(b))
+
+/** Our line that points to the cards ends SKILL.md, and must not be in the way of what they change there. */
+function aroundPointer(base: string, mine: string, theirs: string): string | false {
+  const [, body, line = ''] = /^([^]*\n)\n(.+\n)$/.exec(mine) ?? []
+  if (!body || !line.includes(CARD_INDEX_PATH) || base.includes(line.trim())) return false
+  const { merged, clean } = mergeOf(`${base.trimEnd()}\n`, `${theirs.trimEnd()}\n`, body)
+  return clean && (merged.includes(line) ? merged : `${merged}\n${line}`)
+}
 
 /** One file's three versions. Line endings and our date comment are not differences. */
 class FileMerge {
@@ -66,7 +76,8 @@ class FileMerge {
     const { base, mine, theirs } = this.#texts
     if (mine !== null && theirs !== null && (base !== null || mine === theirs)) {
       const { merged, clean } = mergeOf(base ?? mine, theirs, mine)
-      return clean ? this.#withText(merged) : 'conflict'
+      const text = clean ? merged : isEntryName(this.path) && aroundPointer(base ?? mine, mine, theirs)
+      return text === false ? 'conflict' : this.#withText(text)
     }
     const removedUntouched =
       base !== null && ((!this.#entries.mine && theirs === base) || (!this.#entries.theirs && mine === base))
@@ -108,6 +119,18 @@ function fileAgainstFolder(merged: Map<string, ManifestEntry>): Set<string> {
   return folders.intersection(merged)
 }
 
+/** Names that are one file here, as every spelling of SKILL.md is, take the spelling that `mine` has. */
+function spelledAs(mine: ManifestEntry[], tree: ManifestEntry[]): ManifestEntry[] {
+  const keyOf = (path: string): string => (isEntryName(path) ? path.toLowerCase() : nameKey(path))
+  const spellings = new Map(mine.map(({ path }) => [keyOf(path), path]))
+  const own = new Set(tree.map(({ path }) => path))
+  const exact = new Set(mine.map(({ path }) => path))
+  return tree.map((entry) => {
+    const path = spellings.get(keyOf(entry.path))
+    return path && !own.has(path) && !exact.has(entry.path) ? { ...entry, path } : entry
+  })
+}
+
 /**
  * Merges two descendants of `base`. An unsettled conflict keeps `mine` in `merged`, so no marker is ever in it.
  * New texts are put in the snapshots.
@@ -118,14 +141,14 @@ export function mergeTrees(
   settlements: Record<string, Settlement> = {},
 ): { merged: ManifestEntry[]; conflicts: FileConflict[] } {
   const [base, mine, theirs] = [trees.base, trees.mine, trees.theirs].map(
-    (tree) => new Map(tree.map((entry) => [entry.path, entry])),
+    (tree) => new Map(spelledAs(trees.mine, tree).map((entry) => [entry.path, entry])),
   )
   const merged = new Map<string, ManifestEntry>()
   const conflicts: FileConflict[] = []
   const settlementOf = (path: string): Settlement | undefined =>
     Object.hasOwn(settlements, path) ? settlements[path] : undefined
 
-  for (const path of new Set([...trees.mine, ...trees.theirs].map((entry) => entry.path))) {
+  for (const path of new Set([mine, theirs].flatMap((side) => [...(side?.keys() ?? [])]))) {
     const entries = { base: base?.get(path), mine: mine?.get(path), theirs: theirs?.get(path) }
     let entry =
       isSame(entries.base, entries.mine) && !isSame(entries.mine, entries.theirs)

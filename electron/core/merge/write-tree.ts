@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
-import { isInside, selfAndParents } from '../disk/locate.ts'
+import { entryAt, isInside, selfAndParents } from '../disk/locate.ts'
 import { manifestOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries, diffOfEntries, type EntryChange } from '../history/diff.ts'
 import { protectionOf } from '../library/skills.ts'
@@ -42,6 +42,12 @@ export function writeTree(
     if (before && 'link' in before) draft.unlink(join(skill.path, path), skill.id)
     else if (before && (!after || 'link' in after))
       draft.trash(join(skill.path, path), skill.id, { record: null })
+  }
+  // A folder that gives way to a file may still hold caches or dependencies, which no manifest lists.
+  for (const { path, after } of changes) {
+    const place = join(skill.path, path)
+    if (after && !draft.isVacant(place) && entryAt(place)?.isDirectory())
+      draft.trash(place, skill.id, { record: null })
   }
   const foldersOf = (paths: { path: string }[]): Set<string> =>
     new Set(paths.flatMap(({ path }) => [...selfAndParents(dirname(join(skill.path, path)))]))

@@ -66,6 +66,20 @@ test('an update with a new serious finding waits, even when confirmed; a dismiss
   expect(home.read(`${LIBRARY}/deploy/setup.sh`)).toContain('set -e')
 })
 
+test('an update releases a held skill only by removing its last serious finding', async () => {
+  const { home, act, call } = startCore()
+  const upstream = new Upstream(home, { ...SKILL, 'deploy/a.sh': SCRIPT, 'deploy/b.sh': SCRIPT })
+  await act('skills.add', { source: upstream.url })
+  for (const [file, held] of [
+    ['deploy/a.sh', true],
+    ['deploy/b.sh', false],
+  ]) {
+    upstream.commit({ [file]: 'true\n' })
+    await act('updates.apply')
+    expect((await call('skills.show', { id: 'deploy' })).held).toBe(held)
+  }
+})
+
 test('padding does not hide a command, and a large data file is no finding', async () => {
   const { home, act } = startCore()
   const padding = '\n'.repeat(5_000_000)

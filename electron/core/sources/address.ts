@@ -77,13 +77,18 @@ export async function addressOf(ctx: Context, source: string, pinned?: string | 
 
   const [, location = source, fragment = ''] = entryAt(local) ? [] : (/^([^#]*)#(.*)$/s.exec(source) ?? [])
   const [fragmentRef, fragmentPath = ''] = fragment.split(/:(.*)/s)
-  const ref = checkedRef(pinned || fragmentRef)
+  // On the page of a folder or a file, `#` is a place on that page.
+  const ref = checkedRef(
+    pinned || (/^https?:/.test(location) && TREE_PAGE.test(location) ? null : fragmentRef),
+  )
   const exists = entryAt(expandPath(ctx.paths.home, location)) !== undefined
   const shorthand = exists ? null : SHORTHAND.exec(location)
   if (!exists && !shorthand && !looksLikeRemote(location) && !location.startsWith('-'))
     return localAddress(local)
   if (location.startsWith('file://') && /\.(?:zip|skill)$/i.test(location))
     return localAddress(fileURLToPath(location))
+  if (/^https?:.*\.(?:zip|tgz|tar\.gz)$|^https?:.*\/(?:download|blob|raw)\/.*\.skill$/i.test(location))
+    throw new Refusal('error.remoteArchive', { url: withoutCredentials(location) })
 
   const full = shorthand ? `https://github.com/${shorthand[1]}${shorthand[2] ?? ''}` : location
   const plain = /^(?:https?|file):/i.test(full) ? full.replace(/\?.*$/, '') : full

@@ -23,6 +23,7 @@ const FOO = { 'foo/SKILL.md': skillText('foo') }
 test.each([
   ['at the root', 'anything.skill', { 'SKILL.md': skillText('foo') }],
   ['in a folder', 'foo.zip', FOO],
+  ["in a hosting service's wrapper", 'main.zip', { 'tools-main/SKILL.md': skillText('foo') }],
   ['deeper', 'FOO.ZIP', { 'repo-main/skills/foo/SKILL.md': skillText('foo') }],
   ["among Finder's litter", 'foo.zip', { ...FOO, '__MACOSX/foo/._SKILL.md': 'x', 'foo/.DS_Store': 'x' }],
   ['under Windows separators', 'foo.zip', { 'foo\\SKILL.md': skillText('foo') }],

@@ -8,9 +8,9 @@ import { currentTree } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { repositoryKey } from './address.ts'
-import { readSource } from './candidates.ts'
+import { pickCandidate, readSource } from './candidates.ts'
 import { fetchSource } from './fetch.ts'
-import { locateUpstream } from './locate.ts'
+import { locateUpstream, seenAmong } from './locate.ts'
 import { originColumns, originOf } from './origin.ts'
 
 /** Only records the source. The next update merges it in. */
@@ -19,7 +19,9 @@ export async function attachSource(
   input: ParsedInput<'sources.attach'>,
 ): Promise<ChangeResult> {
   const fetched = await fetchSource(ctx, input)
-  const { candidates } = await readSource(ctx, fetched)
+  const source = await readSource(ctx, fetched)
+  const { candidates } = source
+  const whole = fetched.within.includes('') ? source : await readSource(ctx, { ...fetched, within: [''] })
   return runOperation(ctx, input, (draft) => {
     const skill = requireManaged(ctx, input.id)
     if (skill.kind !== 'library')
@@ -27,9 +29,13 @@ export async function attachSource(
     const { kind, url, ref } = fetched
     const before = originOf(skill)
     const same = before && repositoryKey(before.url) === repositoryKey(url) ? before : undefined
-    const pointedAt = candidates.find(({ path }) => fetched.within.includes(path === '.' ? '' : path))
-    const known = { path: same?.path ?? null, files: currentTree(ctx, skill) }
-    const found = pointedAt ?? locateUpstream(ctx.snapshots, skill, known, candidates, new Set())
+    // A repository's own SKILL.md is meant only if it has no other, or the user names the folder `.`.
+    const meansRoot = input.source.endsWith(':.') || (candidates.length === 1 && !same?.path)
+    const pointedAt = fetched.named?.[0]
+      ? pickCandidate(source, fetched.named[0])
+      : candidates.find(({ path }) => (path === '.' ? meansRoot : fetched.within.includes(path)))
+    const known = { path: same?.path ?? null, files: currentTree(ctx, skill), seen: same?.seen }
+    const found = pointedAt ?? locateUpstream(ctx.snapshots, skill, known, candidates)
     if (!found) throw new Refusal('error.notFoundInSource', { skill: skill.id, path: url })
 
     draft.summary = message('op.attach', { skill: skill.id, source: url })
@@ -41,6 +47,7 @@ export async function attachSource(
       path: found.path,
       revision: same?.revision ?? null,
       base: same?.base ?? null,
+      seen: seenAmong(whole.candidates, found),
     }
     draft.update('sm_skills', skill, { ...originColumns(origin), update_state: null })
     draft.delete('sm_updates', { skill_uid: skill.uid })

@@ -1,7 +1,8 @@
 import type { Dirent } from 'node:fs'
-import { basename, join, sep } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
+import { hashOfCopy, planCopy } from '../disk/copy.ts'
 import { existingRealPath, isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
 import { entryAmong, parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
@@ -32,6 +33,8 @@ export interface Source extends Fetched {
 }
 
 const MAX_SOURCE_FOLDERS = 200_000
+/** A hosting service wraps a repository's zip in a folder such as `pdf-main`. */
+const REF_SUFFIX = /-(?:main|master|v?\d+\.[\w.]+)$/
 
 /** A file of the source as a person knows it, not by the passing folder that it was unpacked in. */
 export const shownPath = ({ root, url }: Fetched, path: string): string => url + path.slice(root.length)
@@ -68,7 +71,9 @@ export async function readSource(
         const document = parseSkill(bytes, folderName, entryFile)
         // A clone is named after its repository, which says little about the skill.
         const isClone = isUnpacked || (folder === root && children.some(({ name }) => name === '.git'))
-        const name = isClone && isFolderName(document.name) ? document.name : folderName
+        const isDownload =
+          fetched.kind === 'archive' && dirname(folder) === root && REF_SUFFIX.test(folderName)
+        const name = (isClone || isDownload) && isFolderName(document.name) ? document.name : folderName
         const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
         candidates.push((owner = { name, realPath: folder, sourceRoot: root, path, document, bytes, parent }))
         await ctx.job.step('skills', candidates.length, 0)
@@ -109,6 +114,20 @@ export async function readSource(
   return { ...fetched, candidates, skipped, listings }
 }
 
+/** A skill inside another is a part of it, unless that one is the whole source. */
+export const isListed = ({ parent }: Candidate): boolean => !parent || parent.path === '.'
+
+const isHidden = ({ path }: Candidate): boolean => /(?:^|\/)\.[^/]/.test(path)
+
+/** Repositories mirror a skill into each tool's folder. Of identical copies, the plainest stands for all. */
+function plainestCopy(copies: Candidate[]): Candidate | undefined {
+  const hashes = new Set(copies.map(({ realPath, sourceRoot }) => hashOfCopy(planCopy(realPath, sourceRoot))))
+  const plainest = copies.toSorted(
+    (a, b) => Number(isHidden(a)) - Number(isHidden(b)) || a.path.length - b.path.length,
+  )
+  return hashes.size === 1 ? plainest[0] : undefined
+}
+
 /** By path, then folder name, then a front-matter name that only one has. */
 export function pickCandidate({ url, candidates }: Source, wanted: string): Candidate {
   const typed = wanted.normalize().replace(/^\.\/(?=.)|\/$/g, '')
@@ -121,6 +140,8 @@ export function pickCandidate({ url, candidates }: Source, wanted: string): Cand
     const [only, ...others] = candidates.filter((each) => keyOf(each).normalize() === typed)
     if (only && others.length === 0) return only
     if (only) {
+      const copy = plainestCopy([only, ...others])
+      if (copy) return copy
       throw new Refusal('error.ambiguousSkill', {
         skill: wanted,
         ids: [only, ...others].map(({ path }) => path).join(', '),

@@ -2,9 +2,12 @@ import { basename, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
+import { entryAt } from '../disk/locate.ts'
+import { expandPath } from '../paths.ts'
 import { addressOf, type Address } from './address.ts'
 import { looksLikeRemote } from './git.ts'
 import { requirePlugin } from './marketplace.ts'
+import { readPasted } from './pasted.ts'
 import { fetchRepository } from './repository.ts'
 
 /** A source's files, ready to be read. */
@@ -13,6 +16,8 @@ export interface Fetched extends Omit<Origin, 'path'> {
   root: string
   /** The folders in it to look for skills in; an empty name is the root. */
   within: string[]
+  /** The skills that the source's own text picks, as `owner/repo@skill` does. */
+  named?: string[] | undefined
 }
 
 export async function fetchAddress(
@@ -51,8 +56,10 @@ const isLocal = (url: string): boolean => url.startsWith('file:') || !looksLikeR
 /** Call it outside the lock: it may take as long as the network does. Nothing in the source is run. */
 export async function fetchSource(ctx: Context, request: SourceRequest): Promise<Fetched> {
   const reuse = request.dryRun === true || request.expectedPlan !== undefined
-  const fetched = await fetchAddress(ctx, await addressOf(ctx, request.source, request.ref), reuse)
-  if (!request.plugin) return fetched
+  const isPath = entryAt(expandPath(ctx.paths.home, request.source)) !== undefined
+  const { source, skills } = isPath ? { source: request.source } : readPasted(request.source)
+  const fetched = await fetchAddress(ctx, await addressOf(ctx, source, request.ref), reuse)
+  if (!request.plugin) return { ...fetched, named: skills }
 
   const { repository, folders } = requirePlugin(fetched.root, request.plugin)
   if (!repository) return { ...fetched, within: folders() }

@@ -56,6 +56,53 @@ test.each([
   })
 })
 
+test.each([
+  ['acme/skills@deploy', null],
+  ['acme/skills@deploy#v1', 'v1'],
+  ['https://skills.sh/acme/skills/deploy', null],
+  ['npx skills add https://github.com/acme/skills --skill deploy', null],
+  ['$ npx -y skills@latest add -g acme/skills -a claude-code -s "deploy" -y', null],
+  ['github.com/acme/skills/skills/deploy', null],
+  ['https://www.github.com/acme/skills/skills/deploy?tab=readme-ov-file#install', null],
+  ['https://github.com/acme/skills/blob/main/skills/deploy/SKILL.md#L1..L3', 'main'],
+  ['https://raw.githubusercontent.com/acme/skills/refs/tags/v1/skills/deploy/SKILL.md', 'v1'],
+])('%s, as it was copied, names one skill', async (source, ref) => {
+  const { home, call, act, upstream } = start({
+    ...TWO,
+    '.claude/skills/deploy/SKILL.md': skillText('deploy'),
+  })
+  upstream.git('tag', 'v1')
+  expect((await call('skills.inspectSource', { source })).skills).toHaveLength(1)
+  await act('skills.add', { source })
+  expect(home.list(LIBRARY)).toEqual(['deploy'])
+  expect((await call('skills.show', { id: 'deploy' })).origin).toMatchObject({
+    url: 'https://github.com/acme/skills',
+    path: 'skills/deploy',
+    ref,
+  })
+})
+
+test.each([
+  ['https://github.com/acme/skills#readme', null],
+  ['https://github.com/acme/skills/releases/tag/v1', 'v1'],
+  ['https://github.com/acme/skills/archive/refs/tags/v1.zip', 'v1'],
+])('%s is the whole repository', async (source, ref) => {
+  const { call, act, upstream } = start()
+  upstream.git('tag', 'v1')
+  await act('skills.add', { source })
+  expect((await call('skills.show', { id: 'review' })).origin.ref).toBe(ref)
+})
+
+test("a repository's own SKILL.md hides none of its skills, and is not taken for one when it is pinned", async () => {
+  const { home, call, act, upstream } = start({ ...TWO, 'SKILL.md': skillText('index') })
+  expect((await call('skills.inspectSource', { source: 'acme/skills' })).skills).toHaveLength(3)
+  await act('skills.add', { source: 'acme/skills@deploy' })
+  upstream.commit({ 'skills/deploy/new.md': 'new' })
+  await act('sources.attach', { id: 'deploy', source: 'acme/skills#main' })
+  await act('updates.apply')
+  expect(home.list(`${LIBRARY}/deploy`)).toEqual(['SKILL.md', 'new.md'])
+})
+
 test.each(['tag', 'commit', 'short commit'])(
   'a skill pinned to a %s stays there until it is moved',
   async (kind) => {
@@ -80,6 +127,16 @@ test('a skill is found by its front-matter name when its folder is called someth
   await act('skills.add', { source: 'acme/skills', skills: ['weread-skills'] })
   expect(home.list(LIBRARY)).toHaveLength(1)
   expect(Object.values(home.tree(LIBRARY))).toContain(`100644 ${skillText('weread-skills')}`)
+})
+
+test("a product's code is not unpacked, unless a skill links to it", async () => {
+  const { home, act, upstream } = start({ ...TWO, 'src/guide.md': 'guide' })
+  await act('skills.add', { source: 'acme/skills@review' })
+  expect(Object.keys(home.tree('.skills-manager/state/downloads')).join()).not.toContain('guide.md')
+  home.link(`${upstream.folder}/skills/deploy/guide.md`, '../../src/guide.md')
+  upstream.commit()
+  await act('skills.add', { source: 'acme/skills@deploy' })
+  expect(home.read(`${LIBRARY}/deploy/guide.md`)).toBe('guide')
 })
 
 test('a repository that is one skill gets the name in its front matter', async () => {
@@ -122,6 +179,8 @@ test.each([
   ['acme/skills', 'main:refs/heads/x', 'error.badRef'],
   ['acme/skills#main:../..', undefined, 'error.folderOutsideSource'],
   ['acme/skills', 'nope', 'error.noSuchRef'],
+  ['acme/skills', 'a'.repeat(40), 'error.noSuchRef'],
+  ['http://127.0.0.1/deploy.zip', undefined, 'error.remoteArchive'],
   ['acme/skills/nope', undefined, 'error.noSuchPath'],
   ['acme/missing', undefined, 'error.fetchFailed'],
 ])('%s at %s is refused as %s, and leaves nothing', async (source, ref, code) => {

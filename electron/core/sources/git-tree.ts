@@ -1,5 +1,8 @@
+import { posix } from 'node:path'
 import type { Context } from '../context.ts'
+import { isEntryName } from '../skill-text/document.ts'
 import { runGit } from './git.ts'
+import { MARKETPLACE_FILE } from './marketplace.ts'
 import { isInGitFolder, isWithinLimits, Unpacker, type PackedEntry } from './unpack.ts'
 
 const BATCH_BYTES = 32_000_000
@@ -21,6 +24,23 @@ async function blobsOf(ctx: Context, gitDir: string, commit: string): Promise<Bl
     .filter(({ path }) => !isInGitFolder(path))
 }
 
+function isBelow(path: string, folders: Set<string>): boolean {
+  const folder = posix.dirname(path)
+  return folders.has(folder) || (folder !== posix.dirname(folder) && isBelow(folder, folders))
+}
+
+/** A product's repository is mostly code that no skill needs: only the skills and what lies beside them is kept. */
+function aroundSkills(blobs: Blob[], within: string): Blob[] {
+  const skills = new Set(
+    blobs.filter(({ path }) => isEntryName(posix.basename(path))).map(({ path }) => posix.dirname(path)),
+  )
+  const mayReachAnywhere = ({ kind, path }: Blob): boolean =>
+    path === MARKETPLACE_FILE || (kind === 'link' && isBelow(path, skills))
+  if (blobs.some(mayReachAnywhere)) return blobs
+  const folders = new Set([within, ...[...skills].map((folder) => posix.dirname(folder))])
+  return blobs.filter(({ kind, path }) => kind === 'link' || isBelow(path, folders))
+}
+
 /**
  * Writes a commit's files exactly as they are stored. A checkout would convert line endings and run the
  * user's filters on a stranger's files. Of a repository over the limits, only the folder `within` is taken.
@@ -30,9 +50,10 @@ export async function extractCommit(
   gitDir: string,
   commit: string,
   to: string,
-  { source = commit, within = '' } = {},
+  { source = commit, within = '', onlySkills = false } = {},
 ): Promise<void> {
-  const all = await blobsOf(ctx, gitDir, commit)
+  const listed = await blobsOf(ctx, gitDir, commit)
+  const all = onlySkills ? aroundSkills(listed, within) : listed
   const blobs = within && !isWithinLimits(all) ? all.filter(({ path }) => path.startsWith(`${within}/`)) : all
   const unpacker = new Unpacker(to, source, blobs)
 

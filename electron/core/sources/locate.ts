@@ -5,6 +5,7 @@ import { parseSkill, ENTRY_FILE } from '../skill-text/document.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
 import type { Candidate } from './candidates.ts'
+import type { Seen } from './origin.ts'
 
 /** The share of their lines that two texts must have in common, to be one skill despite a new name or place. */
 const SAME_SKILL = 0.3
@@ -22,6 +23,13 @@ function likeness(a: string, b: string): number {
   return one.intersection(other).size / Math.max(1, Math.min(one.size, other.size))
 }
 
+export const seenAmong = (candidates: Candidate[], { path, document: { name } }: Candidate): Seen => ({
+  name,
+  namesakes: candidates
+    .filter((each) => each.document.name === name && each.path !== path)
+    .map((each) => each.path),
+})
+
 /**
  * Finds an installed skill in its source as that is now. It may have moved or been renamed, and something else may
  * be in its place. If there is any doubt, nothing is found, and the installed skill stays as it is.
@@ -29,10 +37,8 @@ function likeness(a: string, b: string): number {
 export function locateUpstream(
   snapshots: Snapshots,
   skill: SkillRow,
-  known: { path: string | null; files: ManifestEntry[] },
+  known: { path: string | null; files: ManifestEntry[]; seen?: Seen | undefined },
   candidates: Candidate[],
-  /** Paths that were in the source beside it, and so are other skills. */
-  others: Set<string>,
 ): Candidate | undefined {
   const entry = entryFileIn(known.files)
   const bytes = entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null
@@ -42,11 +48,14 @@ export function locateUpstream(
   const only = (found: Candidate[]): Candidate | undefined => (found.length === 1 ? found[0] : undefined)
 
   const inPlace = candidates.find(({ path }) => path === known.path)
-  if (inPlace?.document.name === was.name) return inPlace
-  const free = candidates.filter(({ path }) => !others.has(path))
+  const wanted = known.seen?.name ?? was.name
+  const free = candidates.filter(({ path }) => !known.seen?.namesakes.includes(path))
   const namesakes = free.filter(
-    ({ name, document }) => document.name === was.name || (known.path === null && name === skill.link_name),
+    ({ name, document }) => document.name === wanted || (known.path === null && name === skill.link_name),
   )
+  // It may have been rewritten, or have moved and left an index or a signpost under its name.
+  if (inPlace?.document.name === wanted)
+    return (known.seen && !resembles(inPlace) && only(namesakes.filter(resembles))) || inPlace
   const unchanged = free.filter((each) => bytes && each.bytes && decodeText(each.bytes) === decodeText(bytes))
   return (
     only(namesakes.filter(resembles)) ??

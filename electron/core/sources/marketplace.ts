@@ -8,7 +8,7 @@ import { entryAt } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { checkedFolder } from './address.ts'
 
-const MARKETPLACE_FILE = '.claude-plugin/marketplace.json'
+export const MARKETPLACE_FILE = '.claude-plugin/marketplace.json'
 
 const elsewhereSchema = z.object({
   source: z.string(),

@@ -4,9 +4,18 @@ import type { SkillRecord } from '../storage/rows.ts'
 /** Stands for the skill's first iteration, which saves listing its files twice when it is added. */
 export const AS_FIRST_INSTALLED = 'first'
 
+export interface Seen {
+  /** In its front matter. */
+  name: string
+  /** The paths of other skills of that name, which it must never be taken for. */
+  namesakes: string[]
+}
+
 export interface StoredOrigin extends Origin {
   /** The source's files when last installed, as a manifest's key in the snapshots; `null` if that is not known. */
   base: string | null
+  /** How the source had it when it was last found there. */
+  seen?: Seen
 }
 
 export const originOf = ({ origin }: Pick<SkillRecord, 'origin'>): StoredOrigin | null =>

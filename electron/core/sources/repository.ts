@@ -7,7 +7,9 @@ import { isCommitId } from './address.ts'
 import { extractCommit } from './git-tree.ts'
 import { runGit, withoutCredentials } from './git.ts'
 
-const NEEDS_WHOLE_FETCH = /couldn't find remote ref|shallow/i
+const NEEDS_WHOLE_FETCH = /couldn't find remote ref|shallow|not our ref|unadvertised object|unable to find/i
+/** A server hands out a commit by its whole id only. */
+const isShortId = (ref: string): boolean => isCommitId(ref) && ref.length !== 40
 
 /** A repository that has been fetched once, for however many refs are wanted from it. */
 export class Repository {
@@ -30,7 +32,7 @@ export class Repository {
     return String(await runGit(ctx, ['--git-dir', this.#gitDir, '--literal-pathspecs', ...args]))
   }
 
-  /** Only the tips, unless `history` is wanted, a commit is pinned, or the server cannot do that. */
+  /** Only the tips, unless `history` is wanted, a commit is pinned by a short id, or the server cannot do that. */
   async fetch(ctx: Context, url: string, history: boolean): Promise<void> {
     await runGit(ctx, ['init', '--quiet', '--bare', '--template=', this.#gitDir])
     const fetch = (options: string[], refspecs: string[]): Promise<string> =>
@@ -47,7 +49,7 @@ export class Repository {
         ...refspecs,
       )
     const named = this.#refs.flatMap((ref, index) =>
-      ref && isCommitId(ref) ? [] : `+${ref ?? 'HEAD'}:refs/wanted/${index}`,
+      ref && isShortId(ref) ? [] : `+${ref ?? 'HEAD'}:refs/wanted/${index}`,
     )
     const everything = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']
     const pinsCommit = named.length < this.#refs.length
@@ -84,12 +86,12 @@ export class Repository {
     return commit
   }
 
-  /** The real folder that holds the commit's files. */
+  /** The real folder that holds the commit's skills. */
   async filesAt(ctx: Context, commit: string, within = ''): Promise<string> {
     const folder = join(this.#folder, `${commit}-${hashOf(within).slice(0, 8)}`)
     if (this.#extracted.has(folder)) return folder
     rmSync(folder, { recursive: true, force: true })
-    await extractCommit(ctx, this.#gitDir, commit, folder, { source: this.url, within })
+    await extractCommit(ctx, this.#gitDir, commit, folder, { source: this.url, within, onlySkills: true })
     this.#extracted.add(folder)
     return folder
   }

@@ -75,6 +75,9 @@ test('a conflict leaves the live skill untouched until it is settled without mar
   await expect(accept({ 'SKILL.md': { text: conflicts[0].merged } })).rejects.toMatchObject(
     refusal('error.markersRemain'),
   )
+  await expect(
+    accept({ 'SKILL.md': { text: conflicts[0].merged.replaceAll(/^[<>]{7}.*\n/gm, '') } }),
+  ).rejects.toMatchObject(refusal('error.markersRemain'))
   expect(home.tree(LIBRARY)).toEqual(before)
 
   await accept({
@@ -144,6 +147,11 @@ const OTHER = skillText('taxes', 'Collect the receipts.')
 test.each([
   ['moved', { 'skills/deploy': null, 'ops/deploy/SKILL.md': text({ 4: 'New.' }) }, 'ops/deploy'],
   ['moved to the root', { skills: null, 'SKILL.md': text({ 4: 'New.' }) }, '.'],
+  [
+    'moved, leaving a signpost of the same name',
+    { [ENTRY]: skillText('deploy', 'See ops.', 'Moved.'), 'ops/deploy/SKILL.md': text({ 4: 'New.' }) },
+    'ops/deploy',
+  ],
   ['renamed in place', { [ENTRY]: text({ 4: 'New.' }, 'ship') }, 'skills/deploy'],
   [
     'moved, with another skill in its place',

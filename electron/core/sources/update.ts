@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
@@ -9,7 +10,14 @@ import { changedEntries, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { summaryOf } from '../library/annotate.ts'
 import { refreshSkill } from '../library/reading.ts'
-import { allSkills, assertPresent, protectionOf, requireSkills, skillByUid } from '../library/skills.ts'
+import {
+  allSkills,
+  assertPresent,
+  isHeld,
+  protectionOf,
+  requireSkills,
+  skillByUid,
+} from '../library/skills.ts'
 import { syncLibrary } from '../library/sync.ts'
 import { mergeTrees } from '../merge/trees.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
@@ -17,8 +25,9 @@ import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { risksIn, seriousKeys } from '../risks/scan.ts'
 import { isScript } from '../risks/scripts.ts'
-import { ENTRY_FILE, parseSkill } from '../skill-text/document.ts'
+import { ENTRY_FILE, isEntryName, parseSkill } from '../skill-text/document.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
+import { mergeWithCards } from './card-merge.ts'
 import { lookOf } from './look.ts'
 import { originColumns, originOf, type StoredOrigin } from './origin.ts'
 import { surveyUpstreams, type Survey } from './upstream.ts'
@@ -43,7 +52,7 @@ export function mergeUpdate(
   settlements?: Record<string, Settlement>,
 ): Update {
   const current = currentTree(ctx, skill)
-  const { merged, conflicts } = mergeTrees(ctx.snapshots, { base, mine: current, theirs }, settlements)
+  const { merged, conflicts } = mergeWithCards(ctx.snapshots, { base, mine: current, theirs }, settlements)
   const changes = changedEntries(current, merged)
   const arriving = [
     ...changes.flatMap(({ after }) => after ?? []),
@@ -70,6 +79,30 @@ function carryApproval(draft: Draft, { skill, base, theirs, current }: Update): 
   }
 }
 
+/** True if a script or any SKILL.md arrives, changes or goes, be it a file or a link to one. */
+function changesConduct({ changes, merged }: Update): boolean {
+  const matters = (entry: ManifestEntry | undefined): boolean =>
+    !!entry &&
+    (isEntryName(posix.basename(entry.path)) || isScript(entry.path, 'mode' in entry ? entry.mode : 0))
+  const linkedTo = merged.flatMap((entry) =>
+    'link' in entry && matters(entry) ? posix.join(posix.dirname(entry.path), entry.link) : [],
+  )
+  return changes.some(
+    ({ path, before, after }) => matters(before) || matters(after) || linkedTo.includes(path),
+  )
+}
+
+/** A held skill stays held for the findings that the update leaves in it, and is released if there are none. */
+function carryHold(draft: Draft, { skill, current, merged, risks }: Update): void {
+  if (!isHeld(skill)) return
+  const seen = new Set([...parseList(skill.dismissed_risks), ...risks.map(({ key }) => key)])
+  // An update does not reach bundled dependencies or a file too large to keep, so it cannot clear them.
+  const before = new Set(seriousKeys(risksIn(draft.ctx.snapshots, current)))
+  const untouched = parseList(skill.held_for).filter((key) => !before.has(key))
+  const left = seriousKeys(risksIn(draft.ctx.snapshots, merged)).filter((key) => !seen.has(key))
+  draft.update('sm_skills', skill, { held_for: JSON.stringify([...untouched, ...left]) })
+}
+
 /** Writes an update that has no open conflict. Seeing its diff and agreeing is the confirmation for SKILL.md. */
 export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): void {
   const { snapshots } = draft.ctx
@@ -80,6 +113,9 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): 
 
   acceptTree(draft, skill, current, merged)
   carryApproval(draft, update)
+  carryHold(draft, update)
+  if (draft.ctx.db.get("SELECT 1 FROM sm_placements WHERE skill_uid = ? AND mode = 'copy'", skill.uid))
+    draft.notice('notice.copiesBehind', { skill: skill.id })
   const files = changes.flatMap(({ path, after }) =>
     after && 'hash' in after && after.kept
       ? [{ path, size: snapshots.get(after.hash).length, script: isScript(path, after.mode) }]
@@ -94,7 +130,7 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): 
   const closest = skillByUid(draft.ctx, skill.closest_uid ?? '')
   const overlap = closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null
   draft.looks.push({ ...lookOf(skill.id, document, files, risks), overlap })
-  if (changesEntry(changes, merged) || files.some(({ script }) => script) || risks.length > 0)
+  if (changesEntry(changes, merged) || changesConduct(update) || risks.length > 0)
     draft.consent('consent.update', { skill: skill.id })
 }
 
@@ -195,6 +231,7 @@ function isRecorded(ctx: Context, skill: SkillRow, { base, theirs }: Update, now
     !isFlagged &&
     was?.base !== null &&
     was?.path === now.path &&
+    JSON.stringify(was.seen) === JSON.stringify(now.seen) &&
     changedEntries(base, theirs).length === 0
   )
 }

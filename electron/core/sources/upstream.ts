@@ -6,13 +6,14 @@ import type { Context } from '../context.ts'
 import { manifestOfCopy, planCopy } from '../disk/copy.ts'
 import { isFolder } from '../disk/locate.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
-import { loadManifest, manifestAt, storeManifest } from '../history/iterations.ts'
+import { listIterations, loadManifest, manifestAt, storeManifest } from '../history/iterations.ts'
+import { currentTree } from '../merge/write-tree.ts'
 import { parseList, type SkillRow, type Tables } from '../storage/rows.ts'
 import { checkedRef, repositoryKey } from './address.ts'
-import { readSource, type Candidate } from './candidates.ts'
+import { isListed, readSource, type Candidate } from './candidates.ts'
 import { fetchAddress, type Fetched } from './fetch.ts'
 import { remoteUrlOf } from './git.ts'
-import { locateUpstream } from './locate.ts'
+import { locateUpstream, seenAmong } from './locate.ts'
 import { AS_FIRST_INSTALLED, originOf, type StoredOrigin } from './origin.ts'
 import { fetchRepository, type Repository } from './repository.ts'
 
@@ -37,23 +38,27 @@ export const sourceRowOf = (
 ): Tables['sm_sources'] => ({
   url: repositoryKey(url),
   ref: ref ?? '',
-  paths: JSON.stringify(candidates.filter(({ parent }) => !parent).map(({ path }) => path)),
+  paths: JSON.stringify(candidates.filter(isListed).map(({ path }) => path)),
 })
 
 /**
- * For a skill that we did not install, what it started from is worked out file by file: a file that the source has
- * once had, byte for byte, was not edited here. Any other has no base, so it is kept or becomes a conflict.
+ * For a skill that we did not install from this source, the base is worked out file by file: it is our latest version
+ * that the source has once had, byte for byte. A file with no such version is kept, or becomes a conflict.
  */
 async function inferBase(
   ctx: Context,
-  first: ManifestEntry[],
+  skill: SkillRow,
   repository: Repository | undefined,
   commit: string | null,
   path: string,
 ): Promise<ManifestEntry[]> {
   if (!repository || !commit) return []
   const past = await repository.pastFiles(ctx, commit, path)
-  return first.filter((entry) => {
+  const versions = [
+    ...listIterations(ctx, skill.uid).flatMap(({ iteration }) => manifestAt(ctx, skill, iteration)),
+    ...currentTree(ctx, skill),
+  ]
+  const wasThere = (entry: ManifestEntry): boolean => {
     const bytes = 'hash' in entry && entry.kept ? ctx.snapshots.get(entry.hash) : undefined
     // It may have been checked out with Windows line endings.
     const forms = bytes
@@ -62,7 +67,10 @@ async function inferBase(
     return forms.some((form) =>
       past.has(`${entry.path}\0${hash('sha1', Buffer.concat([Buffer.from(`blob ${form.length}\0`), form]))}`),
     )
-  })
+  }
+  return [...Map.groupBy(versions, (entry) => entry.path).values()].flatMap(
+    (each) => each.findLast(wasThere) ?? [],
+  )
 }
 
 async function surveyRef(
@@ -88,8 +96,7 @@ async function surveyRef(
       origin.base && origin.base !== AS_FIRST_INSTALLED
         ? loadManifest(ctx, origin.base)
         : manifestAt(ctx, skill, 1)
-    const others = origin.path === null ? new Set<string>() : knownPaths.difference(new Set([origin.path]))
-    const found = locateUpstream(ctx.snapshots, skill, { path: origin.path, files }, candidates, others)
+    const found = locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates)
     if (!found) {
       survey.upstreams.set(skill.uid, {
         state: 'gone',
@@ -99,21 +106,26 @@ async function surveyRef(
     }
     claimed.add(found)
     const theirs = manifestOfCopy(planCopy(found.realPath, fetched.root), ctx.snapshots)
-    const base = origin.base ? files : await inferBase(ctx, files, repository, fetched.revision, found.path)
+    const base = origin.base ? files : await inferBase(ctx, skill, repository, fetched.revision, found.path)
     survey.upstreams.set(skill.uid, {
       state: 'found',
       base,
       theirs,
-      origin: { ...origin, path: found.path, revision: fetched.revision, base: storeManifest(ctx, theirs) },
+      origin: {
+        ...origin,
+        path: found.path,
+        revision: fetched.revision,
+        base: storeManifest(ctx, theirs),
+        seen: seenAmong(candidates, found),
+      },
     })
   }
 
-  // Once a skill is missing, the list that tells its neighbours from it must stay as it was.
-  if (claimed.size === group.length) survey.sources.push(row)
+  survey.sources.push(row)
   const source = fetched.ref ? `${fetched.url}#${fetched.ref}` : fetched.url
   for (const each of before ? candidates : []) {
-    const { path, name, document, parent } = each
-    if (!parent && !knownPaths.has(path) && !claimed.has(each))
+    const { path, name, document } = each
+    if (isListed(each) && !knownPaths.has(path) && !claimed.has(each))
       survey.newSiblings.push({ source, path, name, description: document.description })
   }
 }
@@ -124,8 +136,14 @@ async function surveySource(ctx: Context, survey: Survey, group: Tracked[], reus
       await work()
     } catch (error) {
       ctx.job.throwIfCancelled()
-      for (const { skill } of affected)
-        survey.upstreams.set(skill.uid, { state: 'failed', said: toFailure(error).said })
+      const { said } = toFailure(error)
+      for (const { skill } of affected) {
+        const isRefGone = said.code === 'error.noSuchRef'
+        survey.upstreams.set(skill.uid, {
+          state: 'failed',
+          said: isRefGone ? message('error.refGone', { ...said.params, skill: skill.id }) : said,
+        })
+      }
     }
   }
   const [
