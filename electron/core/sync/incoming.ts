@@ -18,6 +18,7 @@ import { lookOf, showArrivals } from '../sources/look.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { addArrival } from './arrival.ts'
 import { textOf, withCardList } from './card-list.ts'
+import { noticeCopies } from './copies.ts'
 import { Exchange, taking } from './exchange.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
 import { neverSynced, readConnection, waitingOf, type SyncedSkill, type Waiting } from './state.ts'
@@ -162,8 +163,10 @@ function acceptEdits(
   ) {
     throw new Refusal('error.syncReviewFirst', { skill: skill.id })
   }
-  if (acceptTree(draft, skill, current, wanted).length > 0)
+  if (acceptTree(draft, skill, current, wanted).length > 0) {
     draft.consent('consent.syncAccept', { skill: skill.id })
+    noticeCopies(draft, skill)
+  }
   if (waiting.credit) draft.credits.set(skill.uid, waiting.credit)
   if (risks.length > 0) {
     draft.looks.push(lookOf(skill.id, { description: skill.description, body: '' }, [], risks))

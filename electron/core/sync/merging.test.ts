@@ -265,3 +265,13 @@ test.each([1, 2, 3])('two homes converge and lose no edit (seed %i)', { timeout:
   expect(marks.filter((mark) => !Object.values(tree).join().includes(mark))).toEqual([])
   for (const member of [a, b]) expect((await member.sync()).status).toBe('unchanged')
 })
+
+test('a tool that holds a copy is said to be behind what was received', async () => {
+  const [a, b] = await startTeam().pair()
+  await b.link(['deploy'], ['claude-code'], { mode: 'copy' })
+  await a.addCard('Drain first')
+  await a.revise('Keep logs.', 'Keep logs for a week.')
+  await a.sync()
+  for (const { notices } of [(await b.sync()).plan, await b.accept()])
+    expect(codesOf(notices)).toContain('notice.copiesBehind')
+})

@@ -11,6 +11,7 @@ import { showArrivals, type Arrival } from '../sources/look.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { addArrival } from './arrival.ts'
 import { withCardList, withoutCardList } from './card-list.ts'
+import { noticeCopies } from './copies.ts'
 import type { Credit } from './credits.ts'
 import { Exchange, isSameTree, taking } from './exchange.ts'
 import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
@@ -83,6 +84,7 @@ export class SkillSync {
     const received = taking(mine, merged, crosses)
     if (!isSameTree(mine, received)) {
       writeTree(draft, skill, current, withCardList(ctx.snapshots, received, current), `${skill.id}/`)
+      noticeCopies(draft, skill)
       const credit = this.#credit(row, exchange.open.filter(crosses))
       if (credit) draft.credits.set(skill.uid, credit)
     }
