@@ -78,6 +78,6 @@ export function skillDetail(skill: SkillDetail): string {
     table(facts.filter(([, value]) => value)),
     `Rank ${skill.rank}, score ${points(skill.score)}\n${table(signals)}`,
     ...skill.findings.map(({ line, said }) => `${skill.entryFile}, line ${line}: ${describe(said)}`),
-    ...(risks.length > 0 ? [['Findings', ...risks.map(riskText)].join('\n')] : []),
+    ...(risks.length > 0 ? [['Risks', ...risks.map(riskText)].join('\n')] : []),
   ].join('\n\n')
 }

@@ -124,13 +124,13 @@ export function declareReview(cli: Cli): void {
   changing(
     program,
     'dismiss <id>',
-    'turn down what waits in review for a skill, or dismiss its findings',
+    'turn down what waits in review for a skill, or dismiss its risks',
     'dismiss deploy',
   )
     .option(...PROPOSAL)
-    .option('--finding <keys...>', 'only these findings, by their keys in review or show')
-    .action(async (id, { proposal, finding }) => {
-      if (finding) return session.change('risks.dismiss', { id, keys: finding })
+    .option('--risk <keys...>', 'only these risks, by their keys in review or show')
+    .action(async (id, { proposal, risk }) => {
+      if (risk) return session.change('risks.dismiss', { id, keys: risk })
       const item = await waitingFor(session, id, proposal)
       if (item.kind === 'proposal') return session.change('proposals.reject', { proposal: item.proposal })
       if (item.kind === 'incoming') return session.change('incoming.reject', { key: item.key })

@@ -8,6 +8,7 @@ import { refreshSkill } from '../library/reading.ts'
 import { requireManaged } from '../library/skills.ts'
 import { changesEntry, currentTree, entryFileIn, writeTree } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
+import { askAboutRisks } from '../risks/hold.ts'
 import { manifestAt } from './iterations.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
@@ -28,6 +29,11 @@ export async function planRollback(draft: Draft, input: { id: string; iteration:
   const changes = writeTree(draft, skill, currentTree(ctx, skill), wanted)
   if (skill.kind === 'linked' && changes.length > 0)
     draft.consent('consent.rollbackInPlace', { path: skill.path })
+  askAboutRisks(
+    draft,
+    skill,
+    changes.flatMap(({ after }) => after ?? []),
+  )
   if (!changesEntry(changes, wanted)) return
   if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
   // An outside edit that was refused for its principles comes back flagged, as it was.

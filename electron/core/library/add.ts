@@ -41,7 +41,8 @@ export async function inspectSource(
   ctx: Context,
   input: ParsedInput<'skills.inspectSource'>,
 ): Promise<CommandResult<'skills.inspectSource'>> {
-  const fetched = await fetchSource(ctx, input)
+  // A plugin is chosen from a list that has just been fetched.
+  const fetched = await fetchSource(ctx, { ...input, dryRun: input.plugin !== undefined })
   const plugins = input.plugin
     ? []
     : pluginsIn(fetched.root).map(({ name, description, elsewhere }) => ({ name, description, elsewhere }))

@@ -88,3 +88,15 @@ test('padding does not hide a command, and a large data file is no finding', asy
   const { looks } = await act('skills.add', { source: home.skill('mine/big') })
   expect(looks[0].risks).toMatchObject([{ path: 'setup.sh', severity: 'serious' }])
 })
+
+test('a rollback that brings back a serious risk shows it and asks', async () => {
+  const { home, act, call } = startCore()
+  const upstream = new Upstream(home, { ...SKILL, 'deploy/setup.sh': SCRIPT })
+  await act('skills.add', { source: upstream.url })
+  upstream.commit({ 'deploy/setup.sh': 'true\n' })
+  await act('updates.apply')
+  expect(await call('history.rollback', { id: 'deploy', iteration: 1 })).toMatchObject({
+    status: 'needs-consent',
+    plan: { looks: [{ risks: [{ path: 'setup.sh', line: 2 }] }] },
+  })
+})

@@ -3,11 +3,12 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { ReviewItem } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
-import { requireSkill } from '../library/skills.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { isHeld, requireSkill } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { lookOf } from '../sources/look.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
-import { risksInFolder, seriousKeys } from './scan.ts'
+import { risksIn, risksInFolder, seriousKeys } from './scan.ts'
 
 const HELD = "FROM sm_skills WHERE held_for != '[]' AND NOT missing"
 
@@ -23,6 +24,17 @@ export function listHeld(ctx: Context): ReviewItem[] {
       risks: risksInFolder(skill.path).filter(({ key }) => !dismissed.includes(key)),
     }
   })
+}
+
+/** Old files can bring back a serious risk that nobody has dismissed. A person sees it first. */
+export function askAboutRisks(draft: Draft, skill: SkillRow, arriving: ManifestEntry[]): void {
+  const dismissed = parseList(skill.dismissed_risks)
+  const risks = risksIn(draft.ctx.snapshots, arriving).filter(
+    ({ key, severity }) => severity === 'serious' && !dismissed.includes(key),
+  )
+  if (risks.length === 0 || isHeld(skill)) return
+  draft.looks.push(lookOf(skill.id, { description: skill.description, body: '' }, [], risks))
+  draft.consent('consent.release', { skill: skill.id })
 }
 
 export function planDismissRisks(draft: Draft, input: ParsedInput<'risks.dismiss'>): void {

@@ -101,6 +101,7 @@ export async function addressOf(ctx: Context, source: string, pinned?: string | 
   if (!page?.[2])
     return { kind: 'git', url, ref, within: checkedFolder(fragmentPath || (shorthand?.[2] ?? '')) }
 
+  ctx.job.report('fetching', 0, 1)
   const split = await splitRefAndPath(ctx, url, decoded(page[2]))
   return { kind: 'git', url, ref: pinned ? ref : checkedRef(split.ref), within: checkedFolder(split.within) }
 }

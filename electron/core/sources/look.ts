@@ -63,6 +63,8 @@ export async function showArrivals(draft: Draft, arrivals: Arrival[]): Promise<v
     shown.map(({ document }) => document),
   )
   for (const [index, { id, document, files, risks }] of shown.entries()) {
-    draft.looks.push({ ...lookOf(id, document, files, risks), overlap: overlaps[index] ?? null })
+    const overlap = overlaps[index] ?? null
+    // A replacement is bound to resemble the skill that it replaces.
+    draft.looks.push({ ...lookOf(id, document, files, risks), overlap: overlap?.id === id ? null : overlap })
   }
 }
