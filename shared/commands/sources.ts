@@ -24,7 +24,9 @@ export const sourceCommands = {
   /** Without `keys`, all of the skill's risks. Dismissing its last serious one releases a held skill. */
   'risks.dismiss': change({ id: skillId, keys: z.array(key).min(1).optional() }),
 
-  'discover.search': query<Discovery[]>()({ query: z.string().trim().min(2).max(200) }),
+  'discover.search': query<Discovery[]>()({
+    query: z.string().trim().min(2, 'give at least two characters').max(200),
+  }),
   /** Fetches the installs and stars that are more than a day old. Never fails: what cannot be had is unknown. */
   'community.refresh': query<{ known: number; unknown: number }>()({}),
 

@@ -73,6 +73,10 @@ async function inferBase(
   )
 }
 
+/** The source's files when last installed, or if that is not known, the first that the skill had here. */
+export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): ManifestEntry[] =>
+  base && base !== AS_FIRST_INSTALLED ? loadManifest(ctx, base) : manifestAt(ctx, skill, 1)
+
 async function surveyRef(
   ctx: Context,
   survey: Survey,
@@ -92,10 +96,7 @@ async function surveyRef(
 
   for (const [index, { skill, origin }] of group.entries()) {
     await ctx.job.step('skills', index, group.length)
-    const files =
-      origin.base && origin.base !== AS_FIRST_INSTALLED
-        ? loadManifest(ctx, origin.base)
-        : manifestAt(ctx, skill, 1)
+    const files = installedFiles(ctx, skill, origin)
     const found = locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates)
     if (!found) {
       survey.upstreams.set(skill.uid, {

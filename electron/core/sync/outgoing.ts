@@ -6,7 +6,6 @@ import { storeManifest } from '../history/iterations.ts'
 import { protectionOf } from '../library/skills.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import { withoutCredentials } from '../sources/git.ts'
-import { originOf } from '../sources/origin.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { lostCardPaths } from '../takeover/lost-cards.ts'
 import { withCardList, withoutCardList } from './card-list.ts'
@@ -24,7 +23,9 @@ import {
 import type { FileWrite } from './remote.ts'
 import type { Round } from './round.ts'
 import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
-import { homeLineIn, reasonToWithhold } from './withheld.ts'
+import { reasonToWithhold } from './withheld.ts'
+import { originOf } from '../sources/origin.ts'
+import { installedFiles } from '../sources/upstream.ts'
 
 type Tree = ManifestEntry[]
 
@@ -37,15 +38,16 @@ function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree)
   const unreviewed = protectionOf(skill) === 'changed' && entryFileIn(wanted)
   const changes = changedEntries(theirs, wanted)
   const lost = changes.some(({ after }) => !after) ? lostCardPaths(ctx, skill.uid) : []
+  const origin = changes.length > 0 ? originOf(skill) : null
+  const published =
+    origin?.kind === 'git' && origin.base ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
   const reasonFor = ({ path, after }: EntryChange): Message | undefined => {
     if (after && after === unreviewed) return message('notice.syncUnreviewed', { skill: skill.id })
-    if (after) return reasonToWithhold(ctx, skill.id, after, wanted)
+    if (after) return reasonToWithhold(ctx, skill.id, after, wanted, published)
     return lost.includes(path) ? message('notice.syncLostCard', { path: `${skill.id}/${path}` }) : undefined
   }
   for (const change of changes) {
     const reason = reasonFor(change)
-    const line = !reason && change.after && homeLineIn(ctx, change.after)
-    if (line) draft.notice('notice.syncHomePushed', { path: `${skill.id}/${change.path}`, line })
     if (!reason) continue
     draft.notices.push(reason)
     withheld.add(change.path)

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest'
 import { codesOf, LIBRARY, refusal } from '../../../e2e/support/core.ts'
 import { startTeam } from '../../../e2e/support/team.ts'
+import { Upstream } from '../../../e2e/support/upstream.ts'
+import { skillText } from '../../../e2e/support/home.ts'
 
 const TEAM = { share: { presets: ['team'] } }
 const CARD_FILE = 'skills/deploy/references/lesson-drain-first.md'
@@ -107,16 +109,24 @@ test('an edit to a received skill that I do not share is said to stay here', asy
   expect(team.files().join()).not.toContain('mine.md')
 })
 
-test('a card that names the home folder stays here, and any other file that does is pointed out', async () => {
+test('a file that names the home folder stays here, unless its git source says the same', async () => {
   const { team, a } = await sharedPreset()
   await a.addCard('Drain first', { source: a.home.path('clients/acme') })
   expect(await noticesOf(a)).toEqual(['notice.syncHomeWithheld'])
   expect(team.git('log', '-p', 'main')).not.toContain('acme')
   a.write('deploy/references/paths.md', `${a.home.root}-other\n${a.home.root}/bin\n`)
   expect((await a.sync()).plan.notices).toContainEqual({
-    code: 'notice.syncHomePushed',
+    code: 'notice.syncHomeWithheld',
     params: { path: 'deploy/references/paths.md', line: 2 },
   })
+  expect(team.git('log', '-p', 'main')).not.toContain(a.home.root)
+
+  const upstream = new Upstream(a.home, {
+    'docker/SKILL.md': skillText('docker', `Mount ${a.home.root}/data.`),
+  })
+  await a.act('skills.add', { source: upstream.url })
+  await a.sync({ share: { all: true } })
+  expect(team.files()).toContain('skills/docker/SKILL.md')
 })
 
 test('a commit does not name the project that a skill was installed for', async () => {
@@ -161,4 +171,13 @@ test('a skill removed while not syncing is received again, and the team keeps it
   await b.act('skills.remove', { ids: ['deploy'] })
   await b.sync()
   expect([b.has('deploy'), team.files().includes('skills/deploy/SKILL.md')]).toEqual([true, true])
+})
+
+test('the status names a shared preset as it is called here', async () => {
+  const { a } = await sharedPreset()
+  await a.act('presets.edit', { name: 'team', rename: 'ours' })
+  const { share } = await a.call('sync.status', {})
+  expect(share).toEqual({ presets: ['ours'] })
+  await a.sync({ share })
+  expect((await a.call('presets.list', {})).map(({ name }) => name)).toEqual(['ours'])
 })

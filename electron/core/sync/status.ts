@@ -31,7 +31,7 @@ export function syncStatus(ctx: Context): SyncStatus {
   const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null
   return {
     remote: withoutCredentials(url),
-    share,
+    share: share && 'presets' in share ? { presets: sharing.presets.map(({ name }) => name) } : share,
     lastSync,
     unpushed: unpushed.map(({ id }) => id),
     waiting: countSynced(ctx),

@@ -4,7 +4,6 @@ import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
 import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
-import { isCardFile } from './card-list.ts'
 
 const SECRETS = [
   /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/g,
@@ -23,13 +22,22 @@ export function secretLineIn(text: string): number | undefined {
   return found.length > 0 ? text.slice(0, Math.min(...found)).split('\n').length : undefined
 }
 
-/** The first line of the file that names this user's home folder. */
-export function homeLineIn({ paths, snapshots }: Context, entry: ManifestEntry): number | undefined {
-  if (!('hash' in entry) || !entry.kept) return undefined
-  const text = decodeText(snapshots.get(entry.hash))
+/** The first line that names this user's home folder. A line that others wrote, about /root say, tells nothing. */
+function homeLineIn(
+  { paths, snapshots }: Context,
+  text: string,
+  theirs: ManifestEntry[],
+): number | undefined {
   const home = paths.home.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&')
-  const found = text.search(new RegExp(`(?<![\\w.-])${home}(?![\\w-])`))
-  return found < 0 ? undefined : text.slice(0, found).split('\n').length
+  const namesHome = new RegExp(`(?<![\\w.-])${home}(?![\\w-])`)
+  if (!namesHome.test(text)) return undefined
+  const known = theirs.flatMap((each) =>
+    'hash' in each && each.kept ? decodeText(snapshots.get(each.hash)) : [],
+  )
+  const index = text
+    .split('\n')
+    .findIndex((line) => namesHome.test(line) && !known.some((other) => other.includes(line.trim())))
+  return index < 0 ? undefined : index + 1
 }
 
 /** A step through another link could lead anywhere, so only the last step may be one. */
@@ -50,18 +58,23 @@ export const canTravel = (entry: ManifestEntry, tree: ManifestEntry[]): boolean 
   !/[\\\p{Cc}]/u.test(entry.path) &&
   ('link' in entry ? staysInside(entry.path, entry.link, tree) : entry.kept)
 
-/** Why a file must not be pushed, if it must not. */
+/** Why a file must not be pushed, if it must not. `published` are the files of the remote and of a git source. */
 export function reasonToWithhold(
   ctx: Context,
   skill: string,
   entry: ManifestEntry,
   tree: ManifestEntry[],
+  published: ManifestEntry[],
 ): Message | undefined {
   const path = `${skill}/${entry.path}`
   if (!canTravel(entry, tree)) return message('notice.syncLocalFile', { path })
-  const line = 'hash' in entry ? secretLineIn(decodeText(ctx.snapshots.get(entry.hash))) : undefined
+  const text = 'hash' in entry ? decodeText(ctx.snapshots.get(entry.hash)) : ''
+  const line = secretLineIn(text)
   if (line !== undefined) return message('notice.syncSecret', { path, line })
-  // Only cards, which agents fill from what they see. Another file may be a stranger's, and mean /root or /home/user.
-  const homeLine = isCardFile(entry.path) ? homeLineIn(ctx, entry) : undefined
+  const homeLine = homeLineIn(
+    ctx,
+    text,
+    published.filter((each) => each.path === entry.path),
+  )
   return homeLine === undefined ? undefined : message('notice.syncHomeWithheld', { path, line: homeLine })
 }
