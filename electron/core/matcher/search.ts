@@ -23,7 +23,7 @@ interface Candidate {
 const NEAR_TIE = 0.03
 
 /** Best first. Confidence is judged among all the skills, so leaving one out raises no other's. */
-function* candidates(relevance: Relevance): Generator<Candidate> {
+export function* candidates(relevance: Relevance): Generator<Candidate> {
   const { scores, summaryScores, queryWeight } = relevance
   const ranking = relevance.ranking()
   let confidence = 1

@@ -1,0 +1,64 @@
+import { join } from 'node:path'
+import { applyEdits, modify } from 'jsonc-parser'
+import { z } from 'zod'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import { entryAt } from '../../disk/locate.ts'
+import { textOf } from '../../zones/immutable.ts'
+import { withLineFeeds } from '../../zones/line-endings.ts'
+
+export const TRIGGER_FILE = 'evals/trigger_cases.json'
+export const BEHAVIOR_FILE = 'evals/evals.json'
+
+const LISTS = [[], ['evals'], ['cases'], ['trigger_eval', 'cases']]
+const fields = z.record(z.string(), z.unknown())
+
+/** A JSON file of cases, as far as drafting needs to understand it. */
+export interface CaseFile {
+  text: string
+  root: unknown
+  /** The keys that lead to the list of cases. */
+  listAt: string[]
+  entries: Record<string, unknown>[]
+}
+
+/** Where a drafted file goes. A link could lead to SKILL.md or out of the skill, so none is followed. */
+export function casePath(folder: string, file: string): string {
+  if (file !== TRIGGER_FILE && file !== BEHAVIOR_FILE)
+    throw new Refusal('drafts.notACaseFile', { path: file, trigger: TRIGGER_FILE, behavior: BEHAVIOR_FILE })
+  const path = join(folder, file)
+  const link = [join(path, '..'), path].find((each) => entryAt(each)?.isSymbolicLink())
+  if (link) throw new Refusal('drafts.link', { path: link })
+  return path
+}
+
+/** `null` for a file that is absent or blank, and so holds nothing to keep. */
+export function textIn(bytes: Uint8Array | null, path: string): string | null {
+  const text = bytes && withLineFeeds(textOf(bytes, path))
+  return text?.trim() ? text : null
+}
+
+export function parseCaseFile(path: string, text: string): CaseFile {
+  let root: unknown
+  try {
+    root = JSON.parse(text)
+  } catch (error) {
+    throw new Refusal('trigger.unreadable', { path, cause: causeOf(error) })
+  }
+  for (const listAt of LISTS) {
+    const list = z
+      .array(fields)
+      .safeParse(listAt.reduce((value, key) => fields.safeParse(value).data?.[key], root))
+    if (list.success) return { text, root, listAt, entries: list.data }
+  }
+  throw new Refusal('drafts.noList', { path })
+}
+
+/** Adds to the end of the list as an edit of the text, so that what is there keeps its spelling. */
+export function withEntries({ text, listAt }: CaseFile, entries: object[]): string {
+  const indent = /^[ \t]+(?=\S)/m.exec(text)?.[0] ?? '  '
+  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol: '\n' }
+  return entries.reduce<string>(
+    (edited, entry) => applyEdits(edited, modify(edited, [...listAt, -1], entry, { formattingOptions })),
+    text,
+  )
+}

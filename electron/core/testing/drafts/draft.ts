@@ -1,0 +1,100 @@
+import { readFileSync } from 'node:fs'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { DraftedCases } from '#shared/model/testing.ts'
+import type { Context } from '../../context.ts'
+import { entryAt } from '../../disk/locate.ts'
+import { budgetFor, chooseModel } from '../../models/choose.ts'
+import { readBehaviorCases } from '../behavior/cases.ts'
+import { subjectOf, type Subject } from '../subject.ts'
+import { promptKey, readTriggerCases } from '../trigger/cases.ts'
+import { nearestToOwn, withField } from '../trigger/field.ts'
+import {
+  BEHAVIOR_FILE,
+  casePath,
+  parseCaseFile,
+  textIn,
+  TRIGGER_FILE,
+  withEntries,
+  type CaseFile,
+} from './case-file.ts'
+import { isOutline } from './outline.ts'
+import { outlineCases, proposeCases, type Proposal } from './propose.ts'
+
+const MAX_COMPETITORS = 8
+
+function openCaseFile(subject: Subject, file: string, empty: object): CaseFile {
+  const path = casePath(subject.path, file)
+  const entry = entryAt(path)
+  if (entry && !entry.isFile()) throw new Refusal('error.notAFile', { path })
+  const text = textIn(entry ? readFileSync(path) : null, path)
+  return parseCaseFile(path, text ?? `${JSON.stringify(empty, null, 2)}\n`)
+}
+
+const promptsIn = ({ entries }: CaseFile): string[] =>
+  entries.map(({ query, prompt }) => query ?? prompt).filter((text) => typeof text === 'string')
+
+/** Makes a filter that lets each prompt through once, unless it is blank or known. */
+function newAmong(known: string[]): (prompt: string) => boolean {
+  const seen = new Set(['', ...known.map(promptKey)])
+  return (prompt) => !seen.has(promptKey(prompt)) && Boolean(seen.add(promptKey(prompt)))
+}
+
+function triggerEntries({ trigger }: Proposal, known: string[]): object[] {
+  const isNew = newAmong(known)
+  return trigger
+    .filter(({ query }) => isNew(query))
+    .map(({ query, shouldTrigger }) => ({ query, should_trigger: shouldTrigger }))
+}
+
+function behaviorEntries(
+  { behavior }: Proposal,
+  known: string[],
+  { entries }: CaseFile,
+  ids: string[],
+): object[] {
+  const isNew = newAmong(known)
+  const numbers = [...ids, ...entries.map(({ id }) => id)].map(Number).filter(Number.isSafeInteger)
+  const lastId = Math.max(entries.length, ...numbers)
+  const graded = entries.some((entry) => 'expectations' in entry) ? 'expectations' : 'assertions'
+  return behavior
+    .filter(({ prompt }) => isNew(prompt))
+    .map(({ prompt, expectedOutput, assertions }, index) => ({
+      id: lastId + 1 + index,
+      prompt,
+      expected_output: expectedOutput,
+      files: [],
+      [graded]: assertions.filter((text) => text.trim()),
+    }))
+}
+
+export async function draftCases(ctx: Context, input: ParsedInput<'tests.draft'>): Promise<DraftedCases> {
+  const subject = await subjectOf(ctx, input.target)
+  const triggerFile = openCaseFile(subject, TRIGGER_FILE, [])
+  const behaviorFile = openCaseFile(subject, BEHAVIOR_FILE, { skill_name: subject.document.name, evals: [] })
+  const behaviorCases = readBehaviorCases(subject).cases
+  const queries = [...readTriggerCases(subject).cases.map(({ query }) => query), ...promptsIn(triggerFile)]
+  const tasks = [...behaviorCases.map(({ prompt }) => prompt), ...promptsIn(behaviorFile)]
+
+  const budget = budgetFor(ctx, input.maxCostUsd)
+  const spent = budget.meter()
+  const model = chooseModel(ctx, budget, input.model)
+  const competitors = await withField(ctx, subject, (field) => nearestToOwn(field).slice(0, MAX_COMPETITORS))
+  const known = [...new Set([...queries, ...tasks])].filter((prompt) => !isOutline(prompt))
+  ctx.job.report('testing', 0, 1)
+  const proposal = model
+    ? await proposeCases(model, subject, competitors, known)
+    : outlineCases(subject, competitors)
+
+  const ids = behaviorCases.map(({ id }) => id)
+  const files = [
+    { path: TRIGGER_FILE, file: triggerFile, added: triggerEntries(proposal, queries) },
+    { path: BEHAVIOR_FILE, file: behaviorFile, added: behaviorEntries(proposal, tasks, behaviorFile, ids) },
+  ]
+    .filter(({ added }) => added.length > 0)
+    .map(({ path, file, added }) => ({ path, text: withEntries(file, added) }))
+  if (files.length > 0) return { files, model: model?.name ?? null, cost: spent() }
+  throw model
+    ? new Refusal('drafts.nothingNew', { model: model.name })
+    : new Refusal('drafts.outlinedAlready', { skill: subject.label })
+}

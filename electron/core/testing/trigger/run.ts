@@ -1,0 +1,148 @@
+import type { TestOptions } from '#shared/commands/testing.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
+import type { TestPlan, TriggerCase, TriggerResult, TriggerRun } from '#shared/model/testing.ts'
+import type { Context } from '../../context.ts'
+import type { Budget } from '../../models/budget.ts'
+import { budgetFor, chooseModel } from '../../models/choose.ts'
+import type { Model } from '../../models/model.ts'
+import { priceOf } from '../../models/prices.ts'
+import { OUTLINE_MARK } from '../drafts/outline.ts'
+import { keepRun, liveIteration } from '../runs.ts'
+import type { Subject } from '../subject.ts'
+import { readTriggerCases } from './cases.ts'
+import type { Listing } from './competitors.ts'
+import { withField, type Field } from './field.ts'
+import { ANSWER_TOKENS, inputTokensFor, lineUps, MAX_COMPETITORS, route } from './router.ts'
+
+const ENOUGH_OF_A_KIND = 5
+/** A model that has failed this often in a row is not asked again. */
+const MAX_FAULTS = 3
+
+interface Setup {
+  cases: TriggerCase[]
+  model: Model | undefined
+  notices: Message[]
+}
+
+function setUp(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Setup {
+  const { cases, problems, outlines } = readTriggerCases(subject)
+  const [problem] = problems
+  if (problem) throw new Refusal(problem.code, problem.params)
+  const skill = subject.label
+  if (cases.length === 0 && outlines > 0)
+    throw new Refusal('trigger.onlyOutlines', { skill, mark: OUTLINE_MARK })
+  if (cases.length === 0) throw new Refusal('trigger.noCases', { skill, path: subject.path })
+
+  const model = options.offline ? undefined : chooseModel(ctx, budget, options.model)
+  const should = cases.filter(({ shouldTrigger }) => shouldTrigger).length
+  const shouldNot = cases.length - should
+  const notices: Message[] = []
+  if (!model) notices.push(message('trigger.offline'))
+  if (Math.min(should, shouldNot) < ENOUGH_OF_A_KIND)
+    notices.push(message('trigger.fewCases', { should, shouldNot, enough: ENOUGH_OF_A_KIND }))
+  if (outlines > 0) notices.push(message('trigger.outlinesLeftOut', { count: outlines }))
+  if (subject.document.manualOnly) notices.push(message('trigger.manualOnly', { skill }))
+  return { cases, model, notices }
+}
+
+const noticesOn = ({ competitors }: Field): Message[] =>
+  competitors.length > 0 ? [] : [message('trigger.alone')]
+
+export async function planTrigger(ctx: Context, subject: Subject, options: TestOptions): Promise<TestPlan> {
+  const budget = budgetFor(ctx, options.maxCostUsd)
+  const { cases, model, notices } = setUp(ctx, subject, options, budget)
+  return withField(ctx, subject, (field) => {
+    const asked = model ? cases : []
+    const lineUpFor = lineUps(field)
+    const input = asked.reduce((sum, { query }) => sum + inputTokensFor(query, lineUpFor(query)), 0)
+    return {
+      model: model?.name ?? null,
+      judge: null,
+      agent: null,
+      modelCalls: asked.length,
+      agentRuns: 0,
+      estimatedUsd: model ? priceOf(model.name, input, asked.length * ANSWER_TOKENS) : 0,
+      maxCostUsd: budget.maxUsd,
+      unseen: null,
+      notices: [...notices, ...noticesOn(field)],
+    }
+  })
+}
+
+async function routeAll(ctx: Context, { cases, model }: Setup, field: Field): Promise<TriggerResult[]> {
+  const lineUpFor = lineUps(field)
+  const choose = async (query: string): Promise<Listing | undefined> =>
+    model ? route(model, query, lineUpFor(query)) : field.match(query)
+  const results: TriggerResult[] = []
+  const faulty = (each: TriggerCase, error: Message): number =>
+    results.push({ ...each, verdict: 'error', chosen: null, error })
+
+  let faults = 0
+  for (const each of cases) {
+    if (model) ctx.job.report('testing', results.length, cases.length)
+    await ctx.job.step('testing', results.length, cases.length)
+    if (faults === MAX_FAULTS) {
+      faulty(each, message('trigger.notAsked', { count: faults }))
+      continue
+    }
+    try {
+      const chosen = await choose(each.query)
+      const verdict = (chosen === field.own) === each.shouldTrigger ? 'pass' : 'fail'
+      results.push({ ...each, verdict, chosen: chosen?.name ?? null, error: null })
+      faults = 0
+    } catch (error) {
+      ctx.job.throwIfCancelled()
+      if (!(error instanceof Refusal)) throw error
+      faulty(each, error.said)
+      if (error.said.code !== 'error.costCap') faults++
+    }
+  }
+  return results
+}
+
+/** A case that ended in an error counts on neither side, and leaves the run without a pass or a fail. */
+function score(
+  results: TriggerResult[],
+  threshold: number,
+): Pick<TriggerRun, 'verdict' | 'precision' | 'recall' | 'falsePositives' | 'falseNegatives'> {
+  const count = (shouldTrigger: boolean, verdict: TriggerResult['verdict']): number =>
+    results.filter((each) => each.shouldTrigger === shouldTrigger && each.verdict === verdict).length
+  const [hits, falsePositives, falseNegatives] = [
+    count(true, 'pass'),
+    count(false, 'fail'),
+    count(true, 'fail'),
+  ]
+  const share = (misses: number): number | null => (hits + misses > 0 ? hits / (hits + misses) : null)
+  const [precision, recall] = [share(falsePositives), share(falseNegatives)]
+  const reached = [precision, recall].every((value) => value === null || value >= threshold)
+  const verdict = results.some(({ error }) => error) ? 'error' : reached ? 'pass' : 'fail'
+  return { verdict, precision, recall, falsePositives, falseNegatives }
+}
+
+export async function runTrigger(
+  ctx: Context,
+  subject: Subject,
+  options: TestOptions,
+  budget: Budget,
+): Promise<TriggerRun> {
+  const setup = setUp(ctx, subject, options, budget)
+  const [at, started, spent] = [ctx.now(), performance.now(), budget.meter()]
+  return withField(ctx, subject, async (field) => {
+    const results = await routeAll(ctx, setup, field)
+    return keepRun<TriggerRun>(ctx, subject, {
+      layer: 'trigger',
+      skill: subject.label,
+      at,
+      iteration: liveIteration(ctx, subject),
+      model: setup.model?.name ?? null,
+      cost: spent(),
+      seconds: (performance.now() - started) / 1000,
+      notices: [...setup.notices, ...noticesOn(field)],
+      results,
+      competitors: Math.min(field.competitors.length, setup.model ? MAX_COMPETITORS : Infinity),
+      threshold: options.threshold,
+      ...score(results, options.threshold),
+    })
+  })
+}
