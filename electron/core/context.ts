@@ -9,6 +9,8 @@ import type { Downloads } from './sources/downloads.ts'
 /** Everything that a command may use. The core has no globals. */
 export interface Context {
   env: Environment
+  /** Model keys from the app's keychain, by variable name. Apart from `env`, so that no program inherits them. */
+  keys: Environment
   paths: Paths
   db: Database
   snapshots: Snapshots

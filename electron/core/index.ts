@@ -17,6 +17,7 @@ import { Downloads } from './sources/downloads.ts'
 
 export interface CoreOptions {
   env: Environment
+  keys?: Environment
   via: FrontEnd
   /** The folder of the built programs, which connected tools are told to start. */
   programs: string
@@ -56,6 +57,7 @@ function accountName(env: Environment): string {
 /** Throws a `Refusal` if the library cannot be opened. Opening changes nothing in any tool's folder. */
 export function openCore({
   env,
+  keys = {},
   via,
   programs,
   author = accountName(env),
@@ -68,6 +70,7 @@ export function openCore({
   const lock = new Lock(paths.lock)
   const context: Context = {
     env,
+    keys,
     paths,
     db,
     snapshots,

@@ -7,9 +7,11 @@ import {
   type Settings,
 } from '../model/app.ts'
 import type { Change, LogEntry } from '../model/plan.ts'
+import { TEST_AGENTS } from '../model/testing.ts'
 import { change, query } from './declare.ts'
 
 const weight = z.number().min(0).max(1000)
+const modelName = z.string().trim().max(200).regex(/^[^\s\p{Cc}]+$/u, 'a model name is one word').nullable()
 
 export const settingsSchema = z.object({
   language: z.enum(['system', 'en', 'zh-CN']),
@@ -19,6 +21,10 @@ export const settingsSchema = z.object({
     .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
   topCount: z.int().min(0).max(MAX_TOP_COUNT),
   onboarded: z.boolean(),
+  testModel: modelName,
+  judgeModel: modelName,
+  testAgent: z.enum(TEST_AGENTS),
+  maxCostUsd: z.number().positive(),
 }) satisfies z.ZodType<Settings>
 
 export const appCommands = {

@@ -1,6 +1,7 @@
 import { DEFAULT_WEIGHTS, type Weights } from '../score.ts'
 import type { FileDiff } from './plan.ts'
 import type { FileConflict, Risk } from './sources.ts'
+import type { TestAgent } from './testing.ts'
 
 export interface Settings {
   language: 'system' | 'en' | 'zh-CN'
@@ -9,6 +10,12 @@ export interface Settings {
   /** How many skills a connected agent is told about when a conversation starts. */
   topCount: number
   onboarded: boolean
+  /** Routes prompts, drafts cases and simulates an agent. */
+  testModel: string | null
+  judgeModel: string | null
+  testAgent: TestAgent
+  /** What one command may spend. */
+  maxCostUsd: number
 }
 
 export const MAX_TOP_COUNT = 200
@@ -19,6 +26,10 @@ export const DEFAULT_SETTINGS: Settings = {
   weights: DEFAULT_WEIGHTS,
   topCount: 20,
   onboarded: false,
+  testModel: null,
+  judgeModel: null,
+  testAgent: 'claude-code',
+  maxCostUsd: 5,
 }
 
 export interface Overview {
@@ -85,7 +96,7 @@ export type ReviewItem =
   | { kind: 'missing'; skill: string; path: string; iteration: number | null }
 
 export interface Progress {
-  stage: 'fetching' | 'skills' | 'transcripts' | 'ranking' | 'indexing' | 'copying' | 'applying'
+  stage: 'fetching' | 'skills' | 'transcripts' | 'ranking' | 'indexing' | 'copying' | 'applying' | 'testing'
   done: number
   total: number
 }

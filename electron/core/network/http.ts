@@ -1,4 +1,4 @@
-import type { Dispatcher } from 'undici'
+import type { Dispatcher, RequestInit } from 'undici'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import type { Environment } from '../paths.ts'
@@ -33,6 +33,40 @@ function proxyFor(env: Environment, name: string): string {
   return mayReach(env, url) ? url : ''
 }
 
+const hostOf = (url: string): string => URL.parse(url)?.host ?? url
+
+async function openDispatcher(env: Environment, signal: AbortSignal): Promise<Dispatcher> {
+  // Loaded here, because most runs of the command line never need it.
+  const { EnvHttpProxyAgent } = await import('undici')
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: proxyFor(env, 'HTTP_PROXY'),
+    httpsProxy: proxyFor(env, 'HTTPS_PROXY'),
+    noProxy: variable(env, 'NO_PROXY'),
+  })
+  // A request that still waits for its proxy does not notice the signal.
+  signal.addEventListener('abort', () => void dispatcher.destroy(), { once: true })
+  return dispatcher
+}
+
+/** The door for a library that makes its own requests. They may carry a key, so no redirect is followed. */
+export async function withFetch<Result>(
+  { env }: Context,
+  signal: AbortSignal,
+  work: (fetch: typeof globalThis.fetch) => Promise<Result>,
+): Promise<Result> {
+  const { fetch } = await import('undici')
+  const dispatcher = await openDispatcher(env, signal)
+  const guarded = async (url: string, init?: RequestInit) => {
+    if (!mayReach(env, url)) throw new Refusal('error.webOffline', { host: hostOf(url) })
+    return fetch(url, { ...init, dispatcher, redirect: 'manual' })
+  }
+  try {
+    return await work(guarded as unknown as typeof globalThis.fetch)
+  } finally {
+    await dispatcher.destroy()
+  }
+}
+
 async function readJson(body: AsyncIterable<Buffer>): Promise<unknown> {
   const chunks: Buffer[] = []
   let size = 0
@@ -48,26 +82,17 @@ async function readJson(body: AsyncIterable<Buffer>): Promise<unknown> {
   }
 }
 
-/** The one door to the web. It sends no credentials. Never call it while holding the lock. */
+/** The door to the web. It sends no credentials. Never call it while holding the lock. */
 export async function getJson(ctx: Context, address: string, timeoutMs = TIMEOUT_MS): Promise<Reply> {
   const { env, job } = ctx
   const timeout = AbortSignal.timeout(timeoutMs)
   const signal = job.signal ? AbortSignal.any([job.signal, timeout]) : timeout
-  const hostOf = (url: string): string => URL.parse(url)?.host ?? url
   let dispatcher: Dispatcher | undefined
   try {
     for (let url = address, redirects = 0; ; redirects++) {
       if (!mayReach(env, url)) throw new Refusal('error.webOffline', { host: hostOf(url) })
-      // Loaded here, because most runs of the command line never need it.
-      const { EnvHttpProxyAgent, request } = await import('undici')
-      dispatcher ??= new EnvHttpProxyAgent({
-        httpProxy: proxyFor(env, 'HTTP_PROXY'),
-        httpsProxy: proxyFor(env, 'HTTPS_PROXY'),
-        noProxy: variable(env, 'NO_PROXY'),
-      })
-      // A request that still waits for its proxy does not notice the signal.
-      const opened = dispatcher
-      signal.addEventListener('abort', () => void opened.destroy(), { once: true })
+      const { request } = await import('undici')
+      dispatcher ??= await openDispatcher(env, signal)
       const { statusCode, headers, body } = await request(url, { dispatcher, signal, headers: HEADERS })
       const header = (name: string): string | undefined => [headers[name]].flat()[0]
       const reply = { status: statusCode, header, body: await readJson(body) }

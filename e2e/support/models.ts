@@ -1,0 +1,106 @@
+import { once } from 'node:events'
+import { createServer, type IncomingHttpHeaders } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { json } from 'node:stream/consumers'
+import { onTestFinished } from 'vitest'
+
+export interface ModelRequest {
+  model: string
+  system: string
+  /** The first message. */
+  prompt: string
+  /** Without the system's. A tool's result has the role `tool`. */
+  messages: { role: string; content: string }[]
+  /** The names of the tools on offer. */
+  tools: string[]
+  path: string
+  headers: IncomingHttpHeaders
+  body: Record<string, unknown>
+}
+
+export const TEST_KEY = 'sk-stand-in-0123456789'
+export const USAGE = { input: 100, output: 20 }
+
+function textOf(content): string {
+  if (!Array.isArray(content)) return content ?? ''
+  return content.map((part) => part.text ?? textOf(part.content)).join('\n')
+}
+
+function readRequest(body, path: string, headers: IncomingHttpHeaders): ModelRequest {
+  const all = body.messages.map(({ role, content }) => ({
+    role: content?.[0]?.type === 'tool_result' ? 'tool' : role,
+    content: textOf(content),
+  }))
+  const messages = all.filter(({ role }) => role !== 'system')
+  const system = textOf(body.system ?? all.find(({ role }) => role === 'system')?.content)
+  const tools = (body.tools ?? []).map((tool) => tool.name ?? tool.function.name)
+  return { model: body.model, system, prompt: messages[0].content, messages, tools, path, headers, body }
+}
+
+function anthropicReply(model: string, id: string, text: string, call) {
+  return {
+    type: 'message',
+    id,
+    model,
+    role: 'assistant',
+    content: [call ? { type: 'tool_use', id, name: call.name, input: call.input } : { type: 'text', text }],
+    stop_reason: call ? 'tool_use' : 'end_turn',
+    usage: { input_tokens: USAGE.input, output_tokens: USAGE.output },
+  }
+}
+
+function openAiReply(model: string, id: string, text: string, call) {
+  const called = call && { name: call.name, arguments: JSON.stringify(call.input) }
+  const said = call ? { tool_calls: [{ id, type: 'function', function: called }] } : { content: text }
+  return {
+    id,
+    model,
+    choices: [{ message: { role: 'assistant', ...said }, finish_reason: call ? 'tool_calls' : 'stop' }],
+    usage: { prompt_tokens: USAGE.input, completion_tokens: USAGE.output },
+  }
+}
+
+/**
+ * A stand-in on loopback for the Anthropic and OpenAI-compatible APIs, closed with the test. `answer` returns, or
+ * promises, `{ text }`, `{ toolCall: { name, input } }`, `{ status }`, or any other value as a structured answer.
+ * It runs in this process, so start the command line without blocking it.
+ */
+export async function startModel(
+  answer: (request: ModelRequest) => unknown,
+  onFinished: (close: () => void) => void = onTestFinished,
+) {
+  const requests: ModelRequest[] = []
+  const server = createServer((incoming, response) => {
+    // A retry waits as long as this header says.
+    const send = (status: number, body: unknown) =>
+      response
+        .writeHead(status, { 'content-type': 'application/json', 'retry-after-ms': '1' })
+        .end(JSON.stringify(body))
+    const fail = (status: number, message: string) =>
+      send(status, { type: 'error', error: { type: 'api_error', message } })
+    const serve = async () => {
+      const path = incoming.url ?? ''
+      if (!/^\/v1\/(?:messages|chat\/completions)$/.test(path)) return fail(404, `No ${path} here`)
+      const request = readRequest(await json(incoming), path, incoming.headers)
+      const id = `call_${requests.push(request)}`
+      const reply = (await answer(request)) as { status?: unknown; text?: string; toolCall?: unknown } | null
+      if (typeof reply?.status === 'number') return fail(reply.status, reply.text ?? 'The stand-in refuses')
+      const text = Object.keys(reply ?? {}).join() === 'text' ? (reply?.text ?? '') : JSON.stringify(reply)
+      const write = path.endsWith('/messages') ? anthropicReply : openAiReply
+      return send(200, write(request.model, id, text, reply?.toolCall))
+    }
+    serve().catch((error) => fail(400, `The script failed: ${error}`))
+  }).listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  onFinished(() => server.close().closeAllConnections())
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const env = {
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: TEST_KEY,
+    OPENAI_BASE_URL: `${url}/v1`,
+    OPENAI_API_KEY: TEST_KEY,
+    DEEPSEEK_BASE_URL: `${url}/v1`,
+    OLLAMA_HOST: url,
+  }
+  return { env, requests }
+}

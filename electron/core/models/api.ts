@@ -1,0 +1,95 @@
+import { createAnthropic } from '@ai-sdk/anthropic'
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible'
+import { APICallError, generateText, isStepCount, RetryError, tool, wrapLanguageModel } from 'ai'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import type { Context } from '../context.ts'
+import { withFetch } from '../network/http.ts'
+import { secretHider } from '../programs/secrets.ts'
+import { addCosts, NO_COST, type Budget } from './budget.ts'
+import type { Endpoint } from './endpoints.ts'
+import type { Model } from './model.ts'
+import { priceOf } from './prices.ts'
+import { askWith, CALL_SECONDS } from './structured.ts'
+
+const MAX_OUTPUT_TOKENS = 8192
+/** OpenAI's reasoning models refuse a temperature, and `max_tokens`. */
+const OPENAI_REASONING = /^(?:o\d|gpt-(?:[5-9]|\d\d))/
+
+// The SDK would print its warnings into the command line's output.
+globalThis.AI_SDK_LOG_WARNINGS = false
+
+const roughTokens = (content: unknown): number => Math.ceil(JSON.stringify(content).length / 4)
+
+interface ApiModel {
+  name: string
+  id: string
+  endpoint: Endpoint
+}
+
+function providerOf({ vendor, baseURL, apiKey, authToken }: Endpoint, fetch: typeof globalThis.fetch) {
+  if (vendor !== 'anthropic') return createOpenAICompatible({ name: vendor, baseURL, apiKey, fetch })
+  // Given no key, the SDK would read this process's own variable.
+  return createAnthropic({ baseURL, fetch, ...(authToken ? { authToken } : { apiKey: apiKey ?? '' }) })
+}
+
+function faultOf(ctx: Context, model: string, thrown: unknown): Refusal {
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown
+  if (error instanceof Refusal) return error
+  const status = APICallError.isInstance(error) ? error.statusCode : undefined
+  // A server may quote the key that it turned down.
+  const said = secretHider(ctx.env, ctx.keys)(causeOf(error)).slice(0, 400)
+  return new Refusal('error.modelFailed', { model, cause: status ? `HTTP ${status}, ${said}` : said })
+}
+
+export function apiModel(ctx: Context, budget: Budget, { name, id, endpoint }: ApiModel): Pick<Model, 'ask' | 'act'> {
+  const act: Model['act'] = async ({ system, prompt, tools, maxTurns, maxSeconds }) => {
+    ctx.job.throwIfCancelled()
+    const timeout = AbortSignal.timeout(Math.ceil(maxSeconds * 1000))
+    const abortSignal = ctx.job.signal ? AbortSignal.any([ctx.job.signal, timeout]) : timeout
+    let cost = NO_COST
+    const metered = (fetch: typeof globalThis.fetch) =>
+      wrapLanguageModel({
+        model: providerOf(endpoint, fetch).languageModel(id),
+        middleware: {
+          wrapGenerate: async ({ doGenerate, params }) => {
+            budget.assertRoom()
+            const result = await doGenerate()
+            // A server that reports no usage must not get past the cap.
+            const inputTokens = result.usage.inputTokens.total ?? roughTokens(params.prompt)
+            const outputTokens = result.usage.outputTokens.total ?? roughTokens(result.content)
+            const spent = { inputTokens, outputTokens, usd: priceOf(name, inputTokens, outputTokens) }
+            budget.spend(spent)
+            cost = addCosts(cost, spent)
+            return result
+          },
+        },
+      })
+    const mocks = Object.entries(tools).map(
+      ([key, { description, input, run }]) =>
+        [key, tool({ description, inputSchema: input, execute: (given) => run(given) })] as const,
+    )
+    try {
+      const { text, finalStep } = await withFetch(ctx, abortSignal, (fetch) =>
+        generateText({
+          model: metered(fetch),
+          instructions: system,
+          prompt,
+          tools: Object.fromEntries(mocks),
+          stopWhen: isStepCount(maxTurns),
+          abortSignal,
+          ...(!OPENAI_REASONING.test(id) && { temperature: 0, maxOutputTokens: MAX_OUTPUT_TOKENS }),
+        }),
+      )
+      if (finalStep.finishReason === 'length' || finalStep.finishReason === 'content-filter')
+        throw new Refusal('error.modelCutShort', { model: name, cause: finalStep.finishReason })
+      return { text, finished: finalStep.toolCalls.length === 0, cost }
+    } catch (error) {
+      ctx.job.throwIfCancelled()
+      if (timeout.aborted) throw new Refusal('error.modelTimeout', { model: name, seconds: maxSeconds })
+      throw faultOf(ctx, name, error)
+    }
+  }
+  const complete = async (system: string, prompt: string) =>
+    (await act({ system, prompt, tools: {}, maxTurns: 1, maxSeconds: CALL_SECONDS })).text
+  return { act, ask: askWith(name, complete) }
+}

@@ -1,0 +1,26 @@
+import type { z } from 'zod'
+import type { Cost } from '#shared/model/testing.ts'
+
+export interface MockTool {
+  description: string
+  input: z.ZodType<Record<string, unknown>>
+  run: (input: Record<string, unknown>) => string
+}
+
+/**
+ * Every call is fresh, at the lowest temperature, and paid from the command's budget. A fault of the model, the
+ * cost cap and cancelling all reject with a `Refusal`.
+ */
+export interface Model {
+  name: string
+  vendor: string
+  ask: <Answer>(request: { system: string; prompt: string; schema: z.ZodType<Answer> }) => Promise<Answer>
+  /** Lets the model call tools until it answers. `finished` is false if it ran out of turns. */
+  act: (request: {
+    system: string
+    prompt: string
+    tools: Record<string, MockTool>
+    maxTurns: number
+    maxSeconds: number
+  }) => Promise<{ text: string; finished: boolean; cost: Cost }>
+}
