@@ -83,5 +83,7 @@ test.each([
   { rated: [0, 3], inferred: [75, 25], good: 1.5, total: 5 },
 ])('ratings $rated and uses $inferred weigh $good of $total', ({ rated, inferred, good, total }) => {
   const [ratedGood, ratedBad, inferredGood, inferredBad] = [...rated, ...inferred]
-  expect(weighOutcomes({ ratedGood, ratedBad, inferredGood, inferredBad })).toEqual({ good, total })
+  const counts = { ratedGood, ratedBad, testedGood: 0, testedBad: 0, inferredGood, inferredBad }
+  expect(weighOutcomes(counts)).toEqual({ good, total })
+  expect(weighOutcomes({ ...counts, testedGood: 2, testedBad: 1 })).toEqual({ good: good + 2, total: total + 3 })
 })

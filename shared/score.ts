@@ -44,17 +44,20 @@ export interface Population {
 export interface OutcomeCounts {
   ratedGood: number
   ratedBad: number
+  /** Behaviour cases, by a real agent's latest result on the live version. */
+  testedGood: number
+  testedBad: number
   inferredGood: number
   inferredBad: number
 }
 
-/** Outcomes inferred from transcripts are capped, so that a few ratings outweigh any amount of use. */
+/** Outcomes inferred from transcripts are capped, so that a few ratings or tests outweigh any amount of use. */
 export function weighOutcomes(counts: OutcomeCounts): { good: number; total: number } {
   const inferred = counts.inferredGood + counts.inferredBad
   const weight = Math.min(INFERRED_OUTCOME_WEIGHT, INFERRED_OUTCOME_CAP / inferred)
   return {
-    good: counts.ratedGood + counts.inferredGood * weight,
-    total: counts.ratedGood + counts.ratedBad + inferred * weight,
+    good: counts.ratedGood + counts.testedGood + counts.inferredGood * weight,
+    total: counts.ratedGood + counts.ratedBad + counts.testedGood + counts.testedBad + inferred * weight,
   }
 }
 

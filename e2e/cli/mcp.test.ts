@@ -60,6 +60,8 @@ test('it has five tools, none of which approves, and ends with its client', asyn
   expect(cli.json('show', 'foo').usage.outcomes).toEqual({
     ratedGood: 0,
     ratedBad: 0,
+    testedGood: 0,
+    testedBad: 0,
     inferredGood: 0,
     inferredBad: 1,
   })

@@ -32,7 +32,7 @@ export function skillTable(skills: SkillSummary[]): string {
 
 function evidenceFor(name: SignalName, skill: SkillDetail): string {
   const { raw } = skill.signals[name]
-  const { ratedGood, ratedBad, inferredGood, inferredBad } = skill.usage.outcomes
+  const { ratedGood, ratedBad, testedGood, testedBad, inferredGood, inferredBad } = skill.usage.outcomes
   if (raw === null) return name === 'recency' ? 'no use seen' : 'not measured'
   return {
     usage: `${raw} in the last ${USAGE_WINDOW_DAYS} days`,
@@ -40,7 +40,7 @@ function evidenceFor(name: SignalName, skill: SkillDetail): string {
     uniqueness: skill.closest
       ? `closest is ${skill.closest.id}, ${points(skill.closest.similarity)}% alike`
       : 'nothing like it',
-    success: `rated ${ratedGood} good, ${ratedBad} bad; inferred from transcripts ${inferredGood} good, ${inferredBad} bad`,
+    success: `rated ${ratedGood} good, ${ratedBad} bad; behaviour cases ${testedGood} passed, ${testedBad} failed; inferred from transcripts ${inferredGood} good, ${inferredBad} bad`,
     recency: `last used ${Math.floor(raw)} days ago`,
   }[name]
 }

@@ -3,7 +3,7 @@ import { weighOutcomes } from '#shared/score.ts'
 import { isInPopulation } from '../ranking/standings.ts'
 import type { Layout } from '../targets/layout.ts'
 import { tallyUsage } from '../usage/summary.ts'
-import type { Links } from './links.ts'
+import { placesOf, type Links } from './links.ts'
 
 /** People interrupt for many reasons, so it takes a few inferred failures to say what one rating says. */
 const MIN_INFERRED_BAD = 3
@@ -13,7 +13,7 @@ export function failingSkills(layout: Layout, links: Links): FailingSkill[] {
   const failing = [...tallyUsage(layout.ctx)].flatMap(([uid, { outcomes }]) => {
     const skill = layout.skills.get(uid)
     const { good, total } = weighOutcomes(outcomes)
-    const enough = outcomes.ratedBad > 0 || outcomes.inferredBad >= MIN_INFERRED_BAD
+    const enough = outcomes.ratedBad + outcomes.testedBad > 0 || outcomes.inferredBad >= MIN_INFERRED_BAD
     return skill && isInPopulation(skill) && enough && good / total < 0.5
       ? [{ skill, outcomes, success: (good + 1) / (total + 2) }]
       : []
@@ -22,11 +22,9 @@ export function failingSkills(layout: Layout, links: Links): FailingSkill[] {
     .sort((a, b) => a.success - b.success || (a.skill.id < b.skill.id ? -1 : 1))
     .map(({ skill, outcomes }) => ({
       id: skill.id,
-      good: outcomes.ratedGood + outcomes.inferredGood,
-      bad: outcomes.ratedBad + outcomes.inferredBad,
-      inferredOnly: outcomes.ratedGood + outcomes.ratedBad === 0,
-      linkedIn: [...links]
-        .filter(([, held]) => held.some((link) => link.skill === skill))
-        .map(([{ tool, project }]) => ({ tool: tool.id, project })),
+      good: outcomes.ratedGood + outcomes.testedGood + outcomes.inferredGood,
+      bad: outcomes.ratedBad + outcomes.testedBad + outcomes.inferredBad,
+      inferredOnly: outcomes.ratedGood + outcomes.ratedBad + outcomes.testedGood + outcomes.testedBad === 0,
+      linkedIn: placesOf(links, skill),
     }))
 }

@@ -51,7 +51,7 @@ test('reads the uses and outcomes of both clients', async () => {
       { tool: 'claude-code', uses: 4 },
       { tool: 'codex', uses: 3 },
     ],
-    outcomes: { ratedGood: 0, ratedBad: 0, inferredGood: 4, inferredBad: 3 },
+    outcomes: { ratedGood: 0, ratedBad: 0, testedGood: 0, testedBad: 0, inferredGood: 4, inferredBad: 3 },
     typed: false,
   })
   const typed = context.db.all<{ id: string }>('SELECT id FROM sm_skills WHERE typed ORDER BY id')

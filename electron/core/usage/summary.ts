@@ -22,7 +22,7 @@ export const emptyTally = (): Tally => ({
   byTool: new Map(),
   weekly: [],
   typed: false,
-  outcomes: { ratedGood: 0, ratedBad: 0, inferredGood: 0, inferredBad: 0 },
+  outcomes: { ratedGood: 0, ratedBad: 0, testedGood: 0, testedBad: 0, inferredGood: 0, inferredBad: 0 },
   lastUsed: null,
 })
 
@@ -55,7 +55,7 @@ export function rememberedUses(
   })
 }
 
-/** By uid. A skill with no use and no rating has no entry. */
+/** By uid. A skill with no use, rating or test result has no entry. */
 export function tallyUsage(ctx: Context): Map<string, Tally> {
   const tallies = new Map<string, Tally>()
   const tallyOf = (uid: string): Tally => {
@@ -72,6 +72,12 @@ export function tallyUsage(ctx: Context): Map<string, Tally> {
     'SELECT skill_uid AS uid, good FROM sm_ratings',
   )) {
     tallyOf(uid).outcomes[good ? 'ratedGood' : 'ratedBad']++
+  }
+  for (const { uid, good } of ctx.db.all<{ uid: string; good: Flag }>(
+    `SELECT uid, good FROM sm_case_outcomes AS tested JOIN sm_skills AS live
+     ON uid = skill_uid AND live.tree_hash = tested.tree_hash AND live.entry_hash = tested.entry_hash`,
+  )) {
+    tallyOf(uid).outcomes[good ? 'testedGood' : 'testedBad']++
   }
   return tallies
 }

@@ -1,0 +1,10 @@
+import type { BehaviorCase } from '#shared/model/testing.ts'
+import type { AgentOutput } from '../agents/output.ts'
+import type { Files } from './files.ts'
+
+/** What came of one try at a case, whether real, simulated or saved. `files` is `null` if they were not kept. */
+export type Attempt = Omit<AgentOutput, 'agent' | 'turns'> & { files: Files | null }
+
+/** Cases in the wild leave it to the harness to say where the input files are. */
+export const promptOf = ({ prompt, files }: BehaviorCase): string =>
+  files.length === 0 ? prompt : `${prompt}\n\nInput files, in the working folder:\n${files.map((file) => `- ${file}`).join('\n')}`

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs'
+import { join, parse as parsePath } from 'node:path'
+import { parse as parseYaml } from 'yaml'
+import type { TestOptions } from '#shared/commands/testing.ts'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
+import type { BehaviorCase } from '#shared/model/testing.ts'
+import type { Context } from '../../context.ts'
+import { entryAt, existingRealPath, isInside, listFolder, targetAt } from '../../disk/locate.ts'
+import { decodeText } from '../../disk/text.ts'
+import { isContent } from '../../disk/tree.ts'
+import type { Subject } from '../subject.ts'
+import { caseFormat } from './case-format.ts'
+import { requireSeen } from './seen.ts'
+
+const EVALS = 'evals/evals.json'
+const YAML_FOLDER = 'tests/behavior'
+
+/** Says why a path is not a file or folder of the skill itself. */
+function faultOf(root: string, file: string): Message | undefined {
+  const real = existingRealPath(join(root, file))
+  const stats = real ? targetAt(real) : undefined
+  if (!real || !(stats?.isFile() || stats?.isDirectory())) return message('behavior.noSuchFile', { file })
+  return isInside(real, root) && real !== root ? undefined : message('behavior.linkOutside', { file })
+}
+
+/** Each entry is a case as written, and the id that it has if it names none. */
+function entriesIn(root: string, source: string): [unknown, string][] {
+  const fault = faultOf(root, source)
+  if (fault) throw new Refusal(fault.code, fault.params)
+  const text = decodeText(readFileSync(join(root, source)))
+  if (source !== EVALS) return [[parseYaml(text, { logLevel: 'error' }), parsePath(source).name]]
+  const data = JSON.parse(text) as { evals?: unknown } | null
+  const list = Array.isArray(data) ? data : data?.evals
+  if (!Array.isArray(list)) throw new Refusal('behavior.noList')
+  // `evals.json` is also a name that people give to their trigger cases.
+  const isTrigger = (entry: unknown): boolean => 'should_trigger' in Object(entry) && !('prompt' in Object(entry))
+  return list.flatMap((entry: unknown, index) => (isTrigger(entry) ? [] : [[entry, String(index + 1)]]))
+}
+
+export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): { cases: BehaviorCase[]; problems: Message[] } {
+  const cases = new Map<string, BehaviorCase>()
+  const problems: Message[] = []
+
+  const add = (source: string, entry: unknown, fallbackId: string): void => {
+    const path = join(root, source)
+    const parsed = caseFormat.safeParse(entry)
+    if (!parsed.success) {
+      const causes = parsed.error.issues.map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': '))
+      const named = (entry as { id?: unknown } | null)?.id
+      const id = typeof named === 'string' || typeof named === 'number' ? named : fallbackId
+      return void problems.push(message('behavior.badCase', { path, id, cause: causes.join('; ') }))
+    }
+    const { prompt, expected_output, assertions, expectations, checks } = parsed.data
+    const id = String(parsed.data.id ?? fallbackId)
+    const files = [...new Set(parsed.data.files)]
+    // Ids name saved files, and some disks ignore letter case.
+    const twin = cases.get(id.toLowerCase())
+    const cause = twin ? message('behavior.sameId', { file: twin.source }) : files.map((file) => faultOf(root, file)).find(Boolean)
+    if (cause) return void problems.push(message('behavior.badCase', { path, id, cause }))
+    cases.set(id.toLowerCase(), {
+      id,
+      source,
+      prompt,
+      files,
+      expectedOutput: expected_output || null,
+      assertions: [...new Set([...(assertions ?? []), ...(expectations ?? [])])],
+      checks: checks ?? {},
+    })
+  }
+
+  const yamlFiles = listFolder(join(root, YAML_FOLDER)).filter(({ name }) => /\.ya?ml$/i.test(name) && isContent(name))
+  for (const source of [...(entryAt(join(root, EVALS)) ? [EVALS] : []), ...yamlFiles.map(({ name }) => `${YAML_FOLDER}/${name}`)]) {
+    try {
+      for (const [entry, fallbackId] of entriesIn(root, source)) add(source, entry, fallbackId)
+    } catch (error) {
+      const cause = error instanceof Refusal ? error.said : causeOf(error).replace(/:?\n[^]*/, '')
+      problems.push(message('behavior.badFile', { path: join(root, source), cause }))
+    }
+  }
+  return { cases: [...cases.values()], problems }
+}
+
+/** The cases that the options pick, whether or not a person has seen them. */
+export function selectCases(subject: Subject, { cases: ids, shard }: TestOptions): BehaviorCase[] {
+  const { cases, problems } = readBehaviorCases(subject)
+  if (problems[0]) throw new Refusal(problems[0].code, problems[0].params)
+  if (cases.length === 0) throw new Refusal('behavior.noCases', { skill: subject.label })
+  const known = cases.map(({ id }) => id)
+  const unknown = ids?.find((id) => !known.includes(id))
+  if (unknown !== undefined) throw new Refusal('behavior.noSuchCase', { id: unknown, known: known.join(', ') })
+
+  const named = cases.filter(({ id }) => ids?.includes(id) ?? true)
+  if (!shard) return named
+  if (shard.index > named.length) throw new Refusal('behavior.emptyShard', { index: shard.index, parts: shard.count, cases: named.length })
+  return named.filter((_, at) => at % shard.count === shard.index - 1)
+}
+
+/** The cases to run now. */
+export function chosenCases(ctx: Context, subject: Subject, options: TestOptions): BehaviorCase[] {
+  const cases = selectCases(subject, options)
+  requireSeen(ctx, subject, options, cases)
+  return cases
+}
