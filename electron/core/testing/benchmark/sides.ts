@@ -1,0 +1,60 @@
+import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { TestOptions } from '#shared/commands/testing.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { Context } from '../../context.ts'
+import { identityOf, type ManifestEntry } from '../../disk/tree.ts'
+import { manifestAt } from '../../history/iterations.ts'
+import { entryFileIn } from '../../merge/write-tree.ts'
+import { liveIteration } from '../runs.ts'
+import type { Subject } from '../subject.ts'
+
+export interface Side {
+  name: string
+  /** The files of an earlier iteration, the live folder, or no skill. */
+  content: ManifestEntry[] | 'live' | null
+}
+
+function iterationSide(ctx: Context, subject: Subject, iteration: number): Side {
+  const { skill, path } = subject
+  if (!skill) throw new Refusal('error.benchmarkNoHistory', { path })
+  const name = `iteration-${iteration}`
+  const live = liveIteration(ctx, subject) ?? 0
+  if (iteration === live) return { name, content: 'live' }
+
+  const content = manifestAt(ctx, skill, iteration)
+  if (!entryFileIn(content)) throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration })
+  // History has no bytes for a very large file, but the live folder does if the file has not changed.
+  const present = new Map(manifestAt(ctx, skill, live).map((entry) => [entry.path, identityOf(entry)]))
+  const lost = content.find((entry) => 'hash' in entry && !entry.kept && present.get(entry.path) !== identityOf(entry))
+  if (lost) throw new Refusal('error.benchmarkFileNotKept', { iteration, path: lost.path })
+  return { name, content }
+}
+
+/** The version under test, then its baseline. */
+export function sidesOf(ctx: Context, subject: Subject, { iteration, against }: TestOptions): [Side, Side] {
+  if (against !== undefined) {
+    const tested = iteration ?? liveIteration(ctx, subject) ?? 0
+    return [iterationSide(ctx, subject, tested), iterationSide(ctx, subject, against)]
+  }
+  const content = iteration === undefined ? 'live' : iterationSide(ctx, subject, iteration).content
+  return [
+    { name: 'with_skill', content },
+    { name: 'without_skill', content: null },
+  ]
+}
+
+/** The skill's folder for a side. An earlier iteration is written under `scratch`, and the live one is left alone. */
+export function folderOf(ctx: Context, subject: Subject, { content }: Side, scratch: string): string | null {
+  if (content === null) return null
+  if (content === 'live') return subject.path
+  const folder = join(scratch, subject.linkName)
+  for (const entry of content) {
+    const path = join(folder, entry.path)
+    mkdirSync(dirname(path), { recursive: true })
+    if ('link' in entry) symlinkSync(entry.link, path)
+    else if (entry.kept) writeFileSync(path, ctx.snapshots.get(entry.hash), { mode: entry.mode })
+    else copyFileSync(join(subject.path, entry.path), path)
+  }
+  return folder
+}
