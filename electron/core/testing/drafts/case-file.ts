@@ -62,3 +62,9 @@ export function withEntries({ text, listAt }: CaseFile, entries: object[]): stri
     text,
   )
 }
+
+/** Outlines go beside the cases, not among them, so that no tool that reads the file runs one. */
+export function withOutlines(file: CaseFile, outlines: object[]): string {
+  const root = fields.safeParse(file.root).data
+  return root && !('outlines' in root) ? withEntries({ ...file, listAt: ['outlines'] }, outlines) : file.text
+}

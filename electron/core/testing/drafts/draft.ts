@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import type { DraftedCases } from '#shared/model/testing.ts'
+import type { DraftedCases, TriggerCase } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { entryAt } from '../../disk/locate.ts'
 import { budgetFor, chooseModel } from '../../models/choose.ts'
@@ -16,10 +16,11 @@ import {
   textIn,
   TRIGGER_FILE,
   withEntries,
+  withOutlines,
   type CaseFile,
 } from './case-file.ts'
 import { isOutline } from './outline.ts'
-import { outlineCases, proposeCases, type Proposal } from './propose.ts'
+import { outlineTasks, outlineTriggers, proposeCases, type Proposal } from './propose.ts'
 
 const MAX_COMPETITORS = 8
 
@@ -40,7 +41,7 @@ function newAmong(known: string[]): (prompt: string) => boolean {
   return (prompt) => !seen.has(promptKey(prompt)) && Boolean(seen.add(promptKey(prompt)))
 }
 
-function triggerEntries({ trigger }: Proposal, known: string[]): object[] {
+function triggerEntries(trigger: TriggerCase[], known: string[]): object[] {
   const isNew = newAmong(known)
   return trigger
     .filter(({ query }) => isNew(query))
@@ -82,17 +83,17 @@ export async function draftCases(ctx: Context, input: ParsedInput<'tests.draft'>
   const competitors = await withField(ctx, subject, (field) => nearestToOwn(field).slice(0, MAX_COMPETITORS))
   const known = [...new Set([...queries, ...tasks])].filter((prompt) => !isOutline(prompt))
   ctx.job.report('testing', 0, 1)
-  const proposal = model
-    ? await proposeCases(model, subject, competitors, known)
-    : outlineCases(subject, competitors)
+  const proposal = model && (await proposeCases(model, subject, competitors, known))
 
+  const triggers = triggerEntries(proposal?.trigger ?? outlineTriggers(subject, competitors), queries)
   const ids = behaviorCases.map(({ id }) => id)
+  const behaviorText = proposal
+    ? withEntries(behaviorFile, behaviorEntries(proposal, tasks, behaviorFile, ids))
+    : withOutlines(behaviorFile, outlineTasks(subject))
   const files = [
-    { path: TRIGGER_FILE, file: triggerFile, added: triggerEntries(proposal, queries) },
-    { path: BEHAVIOR_FILE, file: behaviorFile, added: behaviorEntries(proposal, tasks, behaviorFile, ids) },
-  ]
-    .filter(({ added }) => added.length > 0)
-    .map(({ path, file, added }) => ({ path, text: withEntries(file, added) }))
+    { path: TRIGGER_FILE, before: triggerFile.text, text: withEntries(triggerFile, triggers) },
+    { path: BEHAVIOR_FILE, before: behaviorFile.text, text: behaviorText },
+  ].flatMap(({ before, ...file }) => (file.text === before ? [] : file))
   if (files.length > 0) return { files, model: model?.name ?? null, cost: spent() }
   throw model
     ? new Refusal('drafts.nothingNew', { model: model.name })

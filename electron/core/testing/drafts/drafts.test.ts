@@ -81,6 +81,15 @@ test('outlines are no cases until they are filled in', async () => {
   const run = await call('tests.trigger', { target })
   expect(run.results).toMatchObject([{ query: 'merge these PDF files', verdict: 'pass' }])
   expect(codesOf(run.notices)).toContain('trigger.outlinesLeftOut')
+
+  const { outlines } = JSON.parse(files[1].text)
+  home.write(
+    `repo/pdf/${EVALS}`,
+    JSON.stringify({ evals: [{ ...outlines[0], prompt: 'Merge them' }, outlines[1]] }),
+  )
+  const { behavior, problems } = await call('tests.cases', { target })
+  expect(behavior).toMatchObject([{ prompt: 'Merge them', assertions: [] }])
+  expect(codesOf(problems)).toEqual(['behavior.badCase'])
 })
 
 test.each([

@@ -56,7 +56,7 @@ export async function proposeCases(
 const outline = (text: string): string => `${OUTLINE_MARK} ${text}`
 
 /** Says what to write, for want of a model that could write it. */
-export function outlineCases({ document: { name } }: Subject, competitors: Listing[]): Proposal {
+export function outlineTriggers({ document: { name } }: Subject, competitors: Listing[]): TriggerCase[] {
   const should = [
     `the most common request that needs ${name}`,
     'the same need, without any word of the description',
@@ -72,13 +72,16 @@ export function outlineCases({ document: { name } }: Subject, competitors: Listi
     'the same kind of task, for a tool or format that the skill does not cover',
     'a request that mentions the subject only in passing',
   ].slice(0, should.length)
-  const tasks = [`a typical task for ${name}, with all its input`, `a task that goes wrong without ${name}`]
-  return {
-    trigger: casesOf(should.map(outline), shouldNot.map(outline)),
-    behavior: tasks.map((task) => ({
-      prompt: outline(task),
-      expectedOutput: outline('what a good result looks like'),
-      assertions: [outline('one thing that can be verified in the answer or the files')],
-    })),
-  }
+  return casesOf(should.map(outline), shouldNot.map(outline))
 }
+
+/** Their prompts are empty, so one that is moved among the cases before it is written is refused, not run. */
+export const outlineTasks = ({ document: { name } }: Subject): object[] =>
+  [`a typical task for ${name}, with all its input`, `a task that goes wrong without ${name}`].map(
+    (task) => ({
+      todo: outline(`${task}. Write its prompt and what to verify, then move it into the evals list.`),
+      prompt: '',
+      expected_output: '',
+      assertions: [],
+    }),
+  )

@@ -99,6 +99,23 @@ describe('without a model', () => {
     expect((await call('tests.trigger', { target, threshold: 0.5 })).verdict).toBe('pass')
   })
 
+  test('routes a library skill in Chinese', async () => {
+    const { act, call, home } = startCore()
+    home.skill('source/代码审查', '步骤。', '审查合并请求中的代码，指出缺陷和安全漏洞。')
+    home.skill('source/周报', '步骤。', '根据本周的提交记录撰写周报。')
+    home.write(
+      'source/代码审查/evals/triggers.json',
+      casesJson(['帮我审查这个合并请求'], ['帮我撰写本周的周报']),
+    )
+    await act('skills.add', { source: home.path('source'), skills: home.list('source') })
+    const run = await call('tests.trigger', { target: '代码审查' })
+    expect(run).toMatchObject({
+      verdict: 'pass',
+      iteration: 1,
+      results: [{ chosen: '代码审查' }, { chosen: '周报' }],
+    })
+  })
+
   test('a good body does not rescue a vague description', async () => {
     const { call, home } = startCore()
     const target = home.skill('repo/helper', PDF, 'Helps with things.')
