@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { referencePath } from '#support/reference.ts'
 
-const PUBLIC_SKILLS = referencePath('data/skills')
+export const PUBLIC_SKILLS = referencePath('data/skills')
 
 export const corpusDescription = fs.existsSync(PUBLIC_SKILLS)
   ? 'public skills, with all their files, repeated under new names'
@@ -19,7 +19,7 @@ function publicSkills() {
   )
 }
 
-function copyWritable(from: string, to: string) {
+export function copyWritable(from: string, to: string) {
   fs.mkdirSync(to, { recursive: true })
   for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
     if (entry.isDirectory()) copyWritable(join(from, entry.name), join(to, entry.name))

@@ -7,7 +7,7 @@ import { Home } from '#support/home.ts'
 import { writeCorpus } from './corpus.ts'
 import { time, type Row } from './measure.ts'
 
-const SKILLS_CLI = fileURLToPath(new URL('../../node_modules/skills/bin/cli.mjs', import.meta.url))
+export const SKILLS_CLI = fileURLToPath(new URL('../../node_modules/skills/bin/cli.mjs', import.meta.url))
 const COUNT = 1000
 
 /** Both programs make one link a skill in each of these. For Cursor and Codex the baseline would make none. */

@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util'
 import { corpusDescription } from './corpus.ts'
 import { benchHooks } from './hooks.ts'
 import { benchLibrary } from './library.ts'
+import { benchLint } from './lint.ts'
 import { benchMatching } from './matching.ts'
 import { printRows } from './measure.ts'
 import { benchTranscripts } from './transcripts.ts'
@@ -16,7 +17,12 @@ const runtime = `Node ${process.versions.node}${process.versions.electron ? ' in
 console.log(
   `${runtime}; ${availableParallelism()} cores of ${cpus()[0].model}; ${corpusDescription}; median (range) of ${runs} runs.\n`,
 )
-const benchmarks = { library: benchLibrary, hooks: benchHooks, transcripts: benchTranscripts }
+const benchmarks = {
+  library: benchLibrary,
+  lint: benchLint,
+  hooks: benchHooks,
+  transcripts: benchTranscripts,
+}
 const names = [...Object.keys(benchmarks), 'matching']
 const isChosen = (name: string) => name === (values.only ?? name)
 if (!names.some(isChosen)) throw new Error(`--only takes one of: ${names.join(', ')}`)

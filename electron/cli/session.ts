@@ -7,6 +7,8 @@ import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
 import { planText } from './plan-text.ts'
 import { ask, isInteractive, print, printJson, warn } from './terminal.ts'
 
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
 export interface CommonFlags {
   json?: boolean
   dryRun?: boolean
@@ -47,11 +49,12 @@ export class Session {
     this.#core ??= openCore({ env: process.env, via: 'cli', programs: __dirname })
     // Interrupted, an operation is taken back at once rather than at the next start.
     const cancel = (): void => this.#interrupt.abort()
-    process.once('SIGINT', cancel)
+    // An agent under test is in a process group of its own, and would outlive us.
+    for (const signal of ENDING_SIGNALS) process.once(signal, cancel)
     try {
       return await this.#core.call(name, input, { signal: this.#interrupt.signal })
     } finally {
-      process.off('SIGINT', cancel)
+      for (const signal of ENDING_SIGNALS) process.off(signal, cancel)
     }
   }
 
@@ -85,8 +88,12 @@ export class Session {
     }
   }
 
-  /** Runs a change, asking on a terminal for what it still needs, and reports the outcome. */
-  async change<Name extends ChangeName>(name: Name, input: CommandInput<Name>): Promise<void> {
+  /** Runs a change, asking on a terminal for what it still needs, and reports the outcome. `aside` keeps that off stdout. */
+  async change<Name extends ChangeName>(
+    name: Name,
+    input: CommandInput<Name>,
+    { aside = false } = {},
+  ): Promise<void> {
     const { dryRun, yes, reason } = this.#flags
     let given = { ...input, dryRun, confirm: yes, reason }
     const run = (extra: object): Promise<ChangeResult> => this.call(name, (given = { ...given, ...extra }))
@@ -98,12 +105,12 @@ export class Session {
     if (resolutions) result = await run({ resolutions })
     const asks = result.status === 'needs-consent' && canAsk
     if (asks) result = await this.#withConsent(run, result)
-    this.#report(result, asks)
+    this.#report(result, asks, aside)
   }
 
-  #report(result: ChangeResult, planWasShown: boolean): void {
+  #report(result: ChangeResult, planWasShown: boolean, aside: boolean): void {
     const { status, plan, operation } = result
-    this.show(result, () => {
+    const asText = (): string => {
       const closing = {
         applied: `Done (operation ${operation}).`,
         unchanged: 'Nothing to change.',
@@ -113,7 +120,9 @@ export class Session {
       }[status]
       if (planWasShown) return closing
       return `${planText(plan, status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity)}\n${closing}`.trimEnd()
-    })
+    }
+    if (aside) warn(asText())
+    else this.show(result, asText)
 
     for (const failure of plan.failures) warn(`error: ${describeForTerminal(failure)}`)
     if (status === 'needs-consent') {

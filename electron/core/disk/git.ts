@@ -41,3 +41,15 @@ export function excludeFileOf(env: Environment, repository: string): string | un
   const path = git(env, repository, ['rev-parse', '--git-path', 'info/exclude'])?.trim()
   return path && resolve(repository, path)
 }
+
+/** Where git looks for hooks, which `core.hooksPath` may move, and the repository's own git folder. */
+export function hooksFolderOf(
+  env: Environment,
+  repository: string,
+): { path: string; gitFolder: string } | undefined {
+  const [path, gitFolder] =
+    git(env, repository, ['rev-parse', '--git-path', 'hooks', '--git-common-dir'])?.split('\n') ?? []
+  return path && gitFolder
+    ? { path: resolve(repository, path), gitFolder: resolve(repository, gitFolder) }
+    : undefined
+}

@@ -77,7 +77,10 @@ function readFields(lines: string[], firstLine: number): Pick<FrontMatter, 'fiel
     try {
       const value: unknown = document.errors.length === 0 ? document.toJS({ mapAsMap: true }) : undefined
       // A value such as `[beta] Drafts replies` is text to its author, whatever YAML makes of it.
-      if (value instanceof Map) return { fields: new Map([...typed, ...flatten(value)]), findings: [] }
+      // `description：Use when: asked` is valid YAML too, but has no description.
+      const isWhole =
+        value instanceof Map && ['name', 'description'].every((key) => value.has(key) || !typed.has(key))
+      if (isWhole) return { fields: new Map([...typed, ...flatten(value)]), findings: [] }
     } catch {
       // An alias that is unknown or expands without bound: reported below, like any other YAML fault.
     }

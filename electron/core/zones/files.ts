@@ -7,6 +7,7 @@ import type { Context } from '../context.ts'
 import { entryAt, targetAt } from '../disk/locate.ts'
 import { editableText } from '../disk/text.ts'
 import { entryPathOf, requireSkill } from '../library/skills.ts'
+import { noticeLintErrors } from '../lint/notices.ts'
 import type { Draft } from '../operations/draft.ts'
 import { updateCardIndex } from './card-index.ts'
 import { cardAt } from './card-paths.ts'
@@ -38,6 +39,7 @@ export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'
   draft.summary = message('op.saveFile', { skill: skill.id, path: input.path })
   const bytes = current ? inMannerOf(current, withLineFeeds(input.text)) : Buffer.from(input.text)
   draft.write(path, bytes, skill.id)
+  noticeLintErrors(draft, skill, path, bytes)
   if (cardAt(input.path)) updateCardIndex(draft, skill, new Map([[input.path, input.text]]))
 }
 

@@ -8,6 +8,7 @@ import { editableText } from '../disk/text.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import { OVERSIZED, refreshSkill } from '../library/reading.ts'
 import { assertPresent, entryPathOf, protectionOf, requireManaged } from '../library/skills.ts'
+import { noticeLintErrors } from '../lint/notices.ts'
 import type { Draft } from '../operations/draft.ts'
 import { flag, type SkillRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
@@ -54,8 +55,8 @@ function writeEntry(draft: Draft, skill: SkillRow, shownAgainst: Uint8Array | nu
   if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
 }
 
-/** The one way to a new SKILL.md: capped, dated, shown as a diff and confirmed. */
-export function reviseEntry(draft: Draft, skill: SkillRow, text: string): void {
+/** The one way to a new SKILL.md: capped, dated, shown as a diff and confirmed. It is encoded like `manner`, or as it was. */
+export function reviseEntry(draft: Draft, skill: SkillRow, text: string, manner?: Uint8Array | null): void {
   const current = readEntry(draft, skill)
   const flagged = protectionOf(skill) === 'changed'
   // Saving over an unreviewed edit accepts that too, so the diff starts from what was last accepted.
@@ -65,7 +66,7 @@ export function reviseEntry(draft: Draft, skill: SkillRow, text: string): void {
   if (after.trim() === '') throw new Refusal('error.emptyEntry')
   assertWithinCap(before, after)
 
-  const bytes = inMannerOf(current, dateChange(before, after, dayOf(draft.ctx.now())))
+  const bytes = inMannerOf(manner ?? current, dateChange(before, after, dayOf(draft.ctx.now())))
   if (!flagged && current && bytes.equals(current)) return
   writeEntry(draft, skill, accepted, bytes)
 }
@@ -84,6 +85,7 @@ export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'
   draft.needsReason = !skill.mutable
   if (protectionOf(skill) === 'changed') draft.notice('notice.includesOutsideEdit', { skill: skill.id })
   reviseEntry(draft, skill, input.text)
+  noticeLintErrors(draft, skill, path, readEntry(draft, skill))
 }
 
 async function openFlagged(draft: Draft, id: string): Promise<SkillRow> {
