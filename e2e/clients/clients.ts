@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url'
 import type { Home } from '#support/home.ts'
 import type { Move } from './stand-in.ts'
 
-const installed = (path: string) => fileURLToPath(new URL(`programs/node_modules/${path}`, import.meta.url))
+export const installed = (path: string) => fileURLToPath(new URL(`programs/node_modules/${path}`, import.meta.url))
 
 /** How to point one real client at the stand-in, and how its model spells each action. */
 export interface Client {
@@ -20,7 +20,7 @@ export interface Client {
   askMatcher: (task: string) => Move[]
 }
 
-const claudeCode: Client = {
+export const claudeCode: Client = {
   tool: 'claude-code',
   skillsDir: '.claude/skills',
   configure: (home) => [

@@ -64,8 +64,12 @@ function geminiStream(move: Move) {
 /** Only the subagent's own instructions hold these words. */
 const MATCHER_PROMPT = 'You find skills for a task'
 
-/** A model on loopback that plays the given moves, and keeps what each client sent it. */
-export async function startStandIn() {
+/** Decides from a request's JSON. `status` is an API error, and `null` is never answered. */
+export type Script = (sent: string) => Move | { status: number } | null
+
+/** A model on loopback that plays the given moves, then the script, and keeps what each client sent it. */
+export async function startStandIn(script: Script = () => ({ say: 'done' })) {
+  const logins: (string | undefined)[] = []
   const threads = {
     main: { moves: [] as Move[], requests: [] as string[] },
     matcher: { moves: [] as Move[], requests: [] as string[] },
@@ -78,7 +82,13 @@ export async function startStandIn() {
       const sent = JSON.stringify(body)
       const thread = threads[sent.includes(MATCHER_PROMPT) ? 'matcher' : 'main']
       thread.requests.push(sent)
-      const move = thread.moves.shift() ?? { say: 'done' }
+      const move = thread.moves.shift() ?? script(sent)
+      logins.push(request.headers.authorization)
+      if (move === null) return
+      if ('status' in move) {
+        const error = { type: 'invalid_request_error', message: 'scripted failure' }
+        return void response.writeHead(move.status).end(JSON.stringify({ type: 'error', error }))
+      }
       const stream = path.includes('/messages')
         ? anthropicStream(move, body.model)
         : path.includes('/responses')
@@ -89,5 +99,5 @@ export async function startStandIn() {
   }).listen(0, '127.0.0.1')
   await once(server, 'listening')
   onTestFinished(() => void server.close())
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, threads }
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, threads, logins }
 }

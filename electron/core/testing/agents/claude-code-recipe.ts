@@ -1,0 +1,75 @@
+import { writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { parse } from 'jsonc-parser'
+import { claudeFolder } from '../../agents/client-settings.ts'
+import { selfAndParents } from '../../disk/locate.ts'
+import { fields } from '../../usage/clients/json.ts'
+import { modelOption, settingsAt, slashCommand, type Recipe } from './recipe.ts'
+
+const LOGIN_SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh', 'model', 'env']
+const LOGIN_STATE = ['oauthAccount', 'primaryApiKey', 'customApiKeyResponses']
+const LOGIN_VARIABLE =
+  /^(?:ANTHROPIC_|AWS_|GOOGLE_|CLOUD_ML_|VERTEX_|CLAUDE_CODE_(?:USE_|SKIP_\w+_AUTH|OAUTH_|CLIENT_|DISABLE_NONESSENTIAL)|DISABLE_(?:TELEMETRY|ERROR_REPORTING)$|(?:HTTPS?|NO)_PROXY$|NODE_EXTRA_CA_CERTS$)/i
+
+const ISOLATION = {
+  disableBundledSkills: true,
+  skillOverrides: { doctor: 'off', 'plugin-authoring': 'off' },
+  disableAllHooks: true,
+  autoMemoryEnabled: false,
+  // Where there is no sandbox, a command that would need a person's consent is refused.
+  sandbox: { enabled: true, autoAllowBashIfSandboxed: true, allowUnsandboxedCommands: false, failIfUnavailable: false },
+}
+
+/** Those that reach outside the run, such as scheduling and messages to other sessions, are left out. */
+const TOOLS = 'Skill,Read,Write,Edit,NotebookEdit,Glob,Grep,Bash,Task'
+
+export const claudeCodeRecipe: Recipe = {
+  command: 'claude',
+  projectFolders: ['.claude'],
+  typedSkills: slashCommand,
+
+  start(ctx, { work, config, model, maxTurns, maxCostUsd }) {
+    const login = settingsAt(join(claudeFolder(ctx), 'settings.json'), parse, LOGIN_SETTINGS)
+    const state = settingsAt(join(ctx.env.CLAUDE_CONFIG_DIR || ctx.paths.home, '.claude.json'), parse, LOGIN_STATE)
+    const settings = {
+      ...login,
+      env: Object.fromEntries(Object.entries(fields(login.env)).filter(([name]) => LOGIN_VARIABLE.test(name))),
+      ...ISOLATION,
+      // On Windows the temporary folder is inside the home folder.
+      claudeMdExcludes: [...selfAndParents(dirname(work))].flatMap((folder) =>
+        ['CLAUDE.md', 'AGENTS.md', '.claude/**'].map((name) => join(folder, name).replaceAll('\\', '/')),
+      ),
+    }
+    const settingsFile = join(config, 'run-settings.json')
+    writeFileSync(settingsFile, JSON.stringify(settings))
+    writeFileSync(join(config, '.claude.json'), JSON.stringify(state))
+    return {
+      args: [
+        '--print',
+        '--output-format=stream-json',
+        '--verbose',
+        '--setting-sources=project',
+        '--strict-mcp-config',
+        '--no-session-persistence',
+        '--permission-mode=acceptEdits',
+        '--allowedTools=Skill',
+        `--tools=${TOOLS}`,
+        `--max-turns=${maxTurns}`,
+        `--max-budget-usd=${maxCostUsd}`,
+        `--settings=${settingsFile}`,
+        ...modelOption(model),
+      ],
+      env: {
+        // In its own folder it would count each test as a use of the skill.
+        CLAUDE_CONFIG_DIR: config,
+        // The login stays where it is. Empty means the default place.
+        CLAUDE_SECURESTORAGE_CONFIG_DIR: ctx.env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? ctx.env.CLAUDE_CONFIG_DIR ?? '',
+        DISABLE_AUTOUPDATER: '1',
+        // These are set when Claude Code itself runs the tests.
+        CLAUDECODE: undefined,
+        CLAUDE_CODE_SIMPLE: undefined,
+        CLAUDE_CODE_SSE_PORT: undefined,
+      },
+    }
+  },
+}

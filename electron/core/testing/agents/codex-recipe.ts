@@ -1,0 +1,104 @@
+import { existsSync, linkSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { parse, stringify } from 'smol-toml'
+import { codexFolder } from '../../agents/client-settings.ts'
+import { existingRealPath, isFolder, peekFolder } from '../../disk/locate.ts'
+import { isContent } from '../../disk/tree.ts'
+import { fields, parseFields, text } from '../../usage/clients/json.ts'
+import { codexCallId } from './codex-output.ts'
+import { pricedCost, sum } from './reading.ts'
+import { modelOption, settingsAt, type Recipe, type Start } from './recipe.ts'
+
+const LOGIN_SETTINGS = [
+  'model',
+  'model_provider',
+  'model_providers',
+  'openai_base_url',
+  'chatgpt_base_url',
+  'cli_auth_credentials_store',
+  'forced_login_method',
+  'forced_chatgpt_workspace_id',
+  'analytics',
+]
+const MAX_SKILL_DEPTH = 6
+
+const ARGS = [
+  'exec',
+  '--json',
+  '--skip-git-repo-check',
+  '--ignore-rules',
+  '--sandbox=workspace-write',
+  ...['hooks', 'plugins', 'apps'].map((feature) => `--disable=${feature}`),
+]
+
+function skillFilesIn(folder: string, seen = new Set<string>(), depth = 0): string[] {
+  const real = existingRealPath(folder)
+  if (!real || seen.has(real) || depth > MAX_SKILL_DEPTH || !isFolder(real)) return []
+  seen.add(real)
+  return peekFolder(real).flatMap(({ name }) => {
+    if (name === 'SKILL.md') return [join(real, name)]
+    return isContent(name) ? skillFilesIn(join(real, name), seen, depth + 1) : []
+  })
+}
+
+function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`
+  if (typeof value !== 'object') return JSON.stringify(value)
+  const entries = Object.entries(fields(value))
+  return `{${entries.map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`).join(',')}}`
+}
+
+/** Its output names no model, and counts tokens only at the end. Its transcripts do both as it goes. */
+function usageIn(sessions: string): ReturnType<NonNullable<Start['usage']>> {
+  if (!isFolder(sessions)) return undefined
+  const threads = readdirSync(sessions, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.jsonl'))
+    .sort()
+    .map((name) => readFileSync(join(sessions, name), 'utf8').split('\n'))
+  const last = (lines: string[], needle: string) =>
+    fields(parseFields(lines.findLast((line) => line.includes(needle) && line.endsWith('}')) ?? '').payload)
+  const model = text(last(threads[0] ?? [], '"type":"turn_context"').model) ?? null
+  const totals = threads.map((lines) => fields(fields(last(lines, '"total_token_usage":').info).total_token_usage))
+  const total = (name: string) => sum(totals.map((usage) => usage[name]))
+  return { model, cost: pricedCost(model, total('input_tokens'), total('output_tokens')) }
+}
+
+export const codexRecipe: Recipe = {
+  command: 'codex',
+  projectFolders: ['.agents', '.codex'],
+  callId: codexCallId,
+  typedSkills: (prompt) => prompt.match(/(?<=\$)[\p{L}\p{N}_-]+/gu) ?? [],
+
+  start(ctx, { config, model }) {
+    const own = codexFolder(ctx)
+    const login = settingsAt(join(own, 'config.toml'), parse, LOGIN_SETTINGS)
+    const auth = existingRealPath(join(own, 'auth.json'))
+    const theirSkills = [join(ctx.paths.home, '.agents', 'skills'), join(own, 'skills')]
+    const settings = {
+      ...login,
+      approval_policy: 'never',
+      web_search: 'disabled',
+      sandbox_workspace_write: { exclude_slash_tmp: true },
+      skills: {
+        bundled: { enabled: false },
+        config: theirSkills.flatMap((folder) => skillFilesIn(folder)).map((path) => ({ path, enabled: false })),
+      },
+    }
+    const args = [...ARGS, ...modelOption(model)]
+
+    // A login in the keychain is filed under the folder's path, so there the folder must stay.
+    if (!auth && existsSync(own) && ['keyring', 'auto'].includes(String(login.cli_auth_credentials_store))) {
+      const overrides = Object.entries(settings).map(([key, value]) => `--config=${key}=${inlineToml(value)}`)
+      return { args: [...args, '--ephemeral', '--ignore-user-config', ...overrides, '-'], env: {} }
+    }
+
+    writeFileSync(join(config, 'config.toml'), stringify(settings))
+    // Not a copy: a token that it renews must reach the user's file, as the old one stops working.
+    if (auth) (process.platform === 'win32' ? linkSync : symlinkSync)(auth, join(config, 'auth.json'))
+    return {
+      args: [...args, '-'],
+      env: { CODEX_HOME: config, CODEX_SQLITE_HOME: undefined },
+      usage: () => usageIn(join(config, 'sessions')),
+    }
+  },
+}

@@ -1,0 +1,131 @@
+import { mkdirSync, mkdtempSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { TestAgent } from '#shared/model/testing.ts'
+import type { Context } from '../../context.ts'
+import { entryAt, realPath } from '../../disk/locate.ts'
+import { Budget } from '../../models/budget.ts'
+import { runProgram } from '../../programs/run.ts'
+import { parseFields } from '../../usage/clients/json.ts'
+import { claudeCodeRecipe } from './claude-code-recipe.ts'
+import { codexRecipe } from './codex-recipe.ts'
+import { cursorRecipe } from './cursor-recipe.ts'
+import { readAgentOutput, type AgentOutput } from './output.ts'
+import { capped, failed, pricedCost, UNFINISHED } from './reading.ts'
+import type { Recipe, Start } from './recipe.ts'
+import { copySkill } from './skill-copy.ts'
+
+export const RECIPES: Record<TestAgent, Recipe> = {
+  'claude-code': claudeCodeRecipe,
+  codex: codexRecipe,
+  cursor: cursorRecipe,
+}
+
+interface Launch {
+  agent: TestAgent
+  model: string | undefined
+  prompt: string
+  skill: { folder: string; name: string } | null
+  /** Puts the case's files in the working folder. */
+  prepare: (workFolder: string) => void
+  maxTurns: number
+  maxSeconds: number
+  maxCostUsd: number
+}
+
+type Result = AgentOutput & { raw: string }
+
+/** Holds an agent to the caps that it has no option for. */
+function watchCaps({ agent, maxTurns, maxCostUsd }: Launch, { usage }: Start) {
+  const calls = new Set<string>()
+  const watch = {
+    reached: undefined as 'turn-cap' | 'cost-cap' | undefined,
+    onLine(line: string): 'stop' | undefined {
+      // Only a tool call leads to another turn, so an answer that is paid for is never thrown away.
+      const call = RECIPES[agent].callId?.(parseFields(line))
+      if (call === undefined) return undefined
+      const budget = new Budget(maxCostUsd)
+      const spent = usage?.()
+      if (spent) budget.spend(spent.cost)
+      if (calls.add(call).size > maxTurns) watch.reached ??= 'turn-cap'
+      if (budget.remainingUsd <= 0) watch.reached ??= 'cost-cap'
+      return watch.reached && 'stop'
+    },
+  }
+  return watch
+}
+
+async function run(ctx: Context, launch: Launch, folders: Record<'work' | 'temp' | 'config', string>) {
+  const { agent, prompt, skill, maxSeconds } = launch
+  const { work, temp, config } = folders
+  const recipe = RECIPES[agent]
+  const start = recipe.start(ctx, { ...launch, work, config })
+  const watch = watchCaps(launch, start)
+  // A skill that runs this program must not reach the user's library.
+  const own = { PWD: work, TMPDIR: temp, TEMP: temp, TMP: temp, SKILLS_MANAGER_HOME: join(temp, 'library') }
+  const began = performance.now()
+  const { stdout, stderr, code, timedOut } = await runProgram(ctx, {
+    command: recipe.command,
+    args: start.args,
+    cwd: work,
+    env: { ...ctx.env, ...own, ...start.env },
+    input: prompt,
+    maxSeconds,
+    onLine: (line) => watch.onLine(line),
+  })
+  const seconds = (performance.now() - began) / 1000
+  const nothing = { output: '', tools: [], skillsUsed: [], model: null, turns: 0, ...UNFINISHED }
+  const read = readAgentOutput(stdout) ?? { ...nothing, cost: pricedCost(null, 0, 0) }
+  const used = start.usage?.()
+  const model = read.model ?? used?.model ?? launch.model ?? null
+  const { cost } = used?.cost.inputTokens ? used : read
+  const typed = recipe.typedSkills(prompt).filter((name) => name === skill?.name)
+  const result: Result = {
+    ...read,
+    agent,
+    model,
+    cost: cost.usd === null ? pricedCost(model, cost.inputTokens, cost.outputTokens) : cost,
+    skillsUsed: [...new Set([...typed, ...read.skillsUsed])],
+    seconds,
+    raw: stdout,
+  }
+  if (watch.reached) return { ...result, ...capped(watch.reached) }
+  if (read.error !== UNFINISHED.error) return result
+  // An agent that never heard from its model has shown nothing about the skill.
+  if (timedOut && read.turns > 0) return { ...result, ...capped('time-cap') }
+  if (timedOut) return { ...result, error: message('headless.silent', { seconds: maxSeconds }) }
+  return { ...result, ...failed(stderr.trim().slice(-1000) || `${recipe.command}: exit ${code}`) }
+}
+
+/** Runs the agent once in a throwaway folder, which lasts until `inspect` is done with it. */
+export async function launchAgent<T>(
+  ctx: Context,
+  launch: Launch,
+  inspect: (result: Result, workFolder: string) => Promise<T>,
+): Promise<T> {
+  const { projectFolders } = RECIPES[launch.agent]
+  // Agents read instructions from the folders above, so the work is not done in the library. Codex refuses to
+  // keep its helper programs in a temporary folder, so the settings are.
+  const parent = join(ctx.paths.state, 'agent-settings')
+  mkdirSync(parent, { recursive: true })
+  const root = realPath(mkdtempSync(join(ctx.env.TMPDIR || tmpdir(), 'run-')))
+  const made = [root]
+  try {
+    const folders = { work: join(root, 'work'), temp: join(root, 'tmp'), config: mkdtempSync(join(parent, 'run-')) }
+    const { work } = folders
+    made.push(folders.config)
+    mkdirSync(work)
+    mkdirSync(folders.temp)
+    launch.prepare(work)
+    const settings = projectFolders.find((name) => entryAt(join(work, name)))
+    if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
+    if (launch.skill) copySkill(launch.skill.folder, join(work, projectFolders[0], 'skills', launch.skill.name))
+    return await inspect(await run(ctx, launch, folders), work)
+  } finally {
+    // An agent can leave a folder that cannot be removed, which is no reason to lose a result that is paid for.
+    await Promise.allSettled(made.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 3 })))
+  }
+}

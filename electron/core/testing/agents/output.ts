@@ -1,0 +1,33 @@
+import { Refusal } from '#shared/errors.ts'
+import { fields, list, parseFields, type Fields } from '../../usage/clients/json.ts'
+import { claudeCodeOutput } from './claude-code-output.ts'
+import { codexOutput } from './codex-output.ts'
+import { cursorOutput } from './cursor-output.ts'
+import { geminiOutput } from './gemini-output.ts'
+import { openCodeOutput } from './opencode-output.ts'
+import type { AgentOutput } from './reading.ts'
+
+export type { AgentOutput }
+
+/** Cursor's records are Claude Code's with fields left out, so it is asked after. */
+const FORMATS = [claudeCodeOutput, codexOutput, geminiOutput, openCodeOutput, cursorOutput]
+
+/** One JSON value, or one a line among whatever else the program printed. */
+function recordsOf(text: string): Fields[] {
+  const whole = parseFields(text.trim())
+  if (Array.isArray(whole)) return list(whole).map(fields)
+  return whole.type === undefined ? text.split('\n').map((line) => parseFields(line.trim())) : [whole]
+}
+
+/** `undefined` if no agent that we know printed it. */
+export function readAgentOutput(text: string): AgentOutput | undefined {
+  const records = recordsOf(text)
+  const result = FORMATS.find(({ recognises }) => records.some(recognises))?.read(records)
+  return result && { ...result, skillsUsed: [...new Set(result.skillsUsed)] }
+}
+
+export function parseAgentOutput(text: string): AgentOutput {
+  const result = readAgentOutput(text)
+  if (!result) throw new Refusal('headless.unknownOutput')
+  return result
+}
