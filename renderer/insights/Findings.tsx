@@ -1,6 +1,6 @@
 import { Unlink } from 'lucide-react'
 import { useState } from 'react'
-import type { FailingSkill, Overlap, UnusedGroup } from '#shared/model/insights.ts'
+import type { FailingSkill, Overlap, RetirableSkill, UnusedGroup } from '#shared/model/insights.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
@@ -88,6 +88,17 @@ export function Overlapping({ pairs }: { pairs: Overlap[] }) {
   )
 }
 
+function TurnOff({ id, linkedIn }: Pick<FailingSkill, 'id' | 'linkedIn'>) {
+  return [...Map.groupBy(linkedIn, ({ project }) => project)].map(([project, places]) => {
+    const tools = places.map(({ tool }) => tool)
+    return (
+      <Button key={project} onClick={() => previewChange('targets.switch', switchOff([id], tools, project))}>
+        {project === null ? t('failing.off') : t('failing.offIn', { project: folderName(project) })}
+      </Button>
+    )
+  })
+}
+
 function FailingRow({ skill: { id, good, bad, inferredOnly, linkedIn } }: { skill: FailingSkill }) {
   return (
     <article className="row wrap" aria-label={id}>
@@ -98,17 +109,7 @@ function FailingRow({ skill: { id, good, bad, inferredOnly, linkedIn } }: { skil
           {inferredOnly && <Badge>{t('failing.inferred')}</Badge>}
         </p>
       </div>
-      {[...Map.groupBy(linkedIn, ({ project }) => project)].map(([project, places]) => {
-        const tools = places.map(({ tool }) => tool)
-        return (
-          <Button
-            key={project}
-            onClick={() => previewChange('targets.switch', switchOff([id], tools, project))}
-          >
-            {project === null ? t('failing.off') : t('failing.offIn', { project: folderName(project) })}
-          </Button>
-        )
-      })}
+      <TurnOff id={id} linkedIn={linkedIn} />
       <Button onClick={() => showSkill(id, 'method')}>{t('zone.showMethod')}</Button>
     </article>
   )
@@ -118,6 +119,27 @@ export function Failing({ skills }: { skills: FailingSkill[] }) {
   return (
     <RowSection title={t('failing.title')} hint={t('failing.hint')} empty={t('failing.empty')} items={skills}>
       {(skill) => <FailingRow key={skill.id} skill={skill} />}
+    </RowSection>
+  )
+}
+
+/** Most people never run a benchmark, so this is there only when it has something to say. */
+export function Retirable({ skills }: { skills: RetirableSkill[] }) {
+  if (skills.length === 0) return null
+  return (
+    <RowSection title={t('retirable.title')} hint={t('retirable.hint')} empty="" items={skills}>
+      {({ id, withSkill, without, linkedIn }) => (
+        <article key={id} className="row wrap" aria-label={id}>
+          <div className="grow">
+            <SkillLink id={id} />
+            <p className="muted">
+              {t('retirable.rates', { withSkill: points(withSkill), without: points(without) })}
+            </p>
+          </div>
+          <TurnOff id={id} linkedIn={linkedIn} />
+          <Button onClick={() => showSkill(id, 'tests')}>{t('retirable.show')}</Button>
+        </article>
+      )}
     </RowSection>
   )
 }

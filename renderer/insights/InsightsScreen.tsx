@@ -3,7 +3,7 @@ import { Loaded, ScreenHeader } from '../components/layout.tsx'
 import { useSteadyQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
 import { ContextCost } from './ContextCost.tsx'
-import { Failing, Overlapping, Unused } from './Findings.tsx'
+import { Failing, Overlapping, Retirable, Unused } from './Findings.tsx'
 import { UseOverTime } from './UseOverTime.tsx'
 import { useInsightsView } from './view.ts'
 
@@ -20,6 +20,7 @@ export function InsightsScreen() {
             <Unused groups={insights.unused} />
             <Overlapping pairs={insights.overlapping} />
             <Failing skills={insights.failing} />
+            <Retirable skills={insights.retirable} />
           </div>
         )}
       </Loaded>

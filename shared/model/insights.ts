@@ -42,6 +42,18 @@ export interface FailingSkill {
   linkedIn: LinkedIn[]
 }
 
+export interface RetirableSkill {
+  id: string
+  /** When the benchmark ran, and on what. */
+  at: number
+  model: string | null
+  /** Its pass rates. */
+  withSkill: number
+  without: number
+  /** In the tool that was benchmarked. */
+  linkedIn: LinkedIn[]
+}
+
 export interface Insights {
   /** Local dates as `YYYY-MM-DD`, oldest first. */
   days: string[]
@@ -49,4 +61,5 @@ export interface Insights {
   unused: UnusedGroup[]
   overlapping: Overlap[]
   failing: FailingSkill[]
+  retirable: RetirableSkill[]
 }

@@ -40,6 +40,10 @@ function reportOf(insights: Insights, targets: TargetStatus[]) {
       ...skill,
       commands: skill.linkedIn.map((where) => switchOff([skill.id], where)),
     })),
+    retirable: insights.retirable.map((skill) => ({
+      ...skill,
+      commands: skill.linkedIn.map((where) => switchOff([skill.id], where)),
+    })),
   }
 }
 
@@ -74,6 +78,7 @@ function reportText({
   unused,
   overlapping,
   failing,
+  retirable,
 }: ReturnType<typeof reportOf>): string {
   const period = days.length === 1 ? 'today' : `in the last ${days.length} days`
   const charts = INSIGHT_DIMENSIONS.map((by) => `Uses ${period}, by ${by}\n${seriesText(uses[by])}`)
@@ -95,6 +100,12 @@ function reportText({
       failing,
       ({ id, good, bad, inferredOnly }) =>
         `${id}: ${bad} bad and ${good} good outcomes${inferredOnly ? ', all inferred' : ''}`,
+    ),
+    ...section(
+      'Could retire',
+      retirable,
+      ({ id, model, withSkill, without }) =>
+        `${id}: ${model ?? 'the agent'} passed ${Math.round(without * 100)}% of runs without it, and ${Math.round(withSkill * 100)}% with it`,
     ),
   ]
   const costs = section('Context', context, (cost) => {

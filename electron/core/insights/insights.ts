@@ -6,6 +6,7 @@ import { dailyUse } from './daily-use.ts'
 import { failingSkills } from './failing.ts'
 import { ourLinks } from './links.ts'
 import { overlappingPairs } from './overlapping.ts'
+import { retirableSkills } from './retirable.ts'
 import { unusedSkills } from './unused.ts'
 
 /** `days` is the span of the chart alone. The advice rests on all the evidence there is. */
@@ -18,5 +19,6 @@ export function getInsights(ctx: Context, { days }: { days: number }): Insights 
     unused: unusedSkills(layout, links, uses),
     overlapping: overlappingPairs(layout),
     failing: failingSkills(layout, links),
+    retirable: retirableSkills(layout, links),
   }
 }

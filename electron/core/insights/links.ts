@@ -1,3 +1,4 @@
+import type { LinkedIn } from '#shared/model/insights.ts'
 import type { Context } from '../context.ts'
 import { isShut } from '../disk/locate.ts'
 import type { SkillRow } from '../storage/rows.ts'
@@ -34,3 +35,8 @@ const LINKED_SINCE = `
 /** The paths of the links and copies that were first made after a time. */
 export const linkedSince = (ctx: Context, time: number): Set<string> =>
   new Set(ctx.db.all<{ dir: string; name: string }>(LINKED_SINCE, time).map(pathOfPlacement))
+
+export const placesOf = (links: Links, skill: SkillRow): LinkedIn[] =>
+  [...links]
+    .filter(([, held]) => held.some((link) => link.skill === skill))
+    .map(([{ tool, project }]) => ({ tool: tool.id, project }))

@@ -3,7 +3,8 @@ import type { Arm, CaseResult } from '#shared/model/testing.ts'
 import { leaningOf } from './conclusion.ts'
 import { estimateAmount, estimateRate, type Tally } from './statistics.ts'
 
-export const gradedOf = (results: CaseResult[]): CaseResult[] => results.filter(({ verdict }) => verdict !== 'error')
+export const gradedOf = (results: CaseResult[]): CaseResult[] =>
+  results.filter(({ verdict }) => verdict !== 'error')
 
 export const tokensOf = ({ cost }: CaseResult): number => cost.inputTokens + cost.outputTokens
 
@@ -57,6 +58,7 @@ export function analyse([first, second]: [Arm, Arm], ids: string[]): Message[] {
   })
   const graded = gradedOf(first.results)
   const unused = graded.filter(({ skillUsed }) => !skillUsed).length
-  const loading = unused > 0 ? [message('benchmark.notLoaded', { ...names, count: unused, total: graded.length })] : []
+  const loading =
+    unused > 0 ? [message('benchmark.notLoaded', { ...names, count: unused, total: graded.length })] : []
   return [...patterns, ...loading, ...amounts]
 }

@@ -29,12 +29,23 @@ function summaryOf({ results }: Arm) {
     const [mean, stddev] = [rounded(meanOf(values)), rounded(deviationOf(values))]
     return { mean, stddev, min: Math.min(...values), max: Math.max(...values) }
   }
-  return { pass_rate: spreadOf('pass_rate'), time_seconds: spreadOf('time_seconds'), tokens: spreadOf('tokens') }
+  return {
+    pass_rate: spreadOf('pass_rate'),
+    time_seconds: spreadOf('time_seconds'),
+    tokens: spreadOf('tokens'),
+  }
 }
 
 /** In the schema of skill-creator's `references/schemas.md`. Its viewer knows only these two names for the sides. */
-export function benchmarkJson(run: BenchmarkRun, subject: Subject, ids: string[], judge: string | null): string {
-  const numbers = ids.every((id) => /^(0|[1-9]\d{0,8})$/.test(id)) ? ids.map(Number) : ids.map((_, index) => index + 1)
+export function benchmarkJson(
+  run: BenchmarkRun,
+  subject: Subject,
+  ids: string[],
+  judge: string | null,
+): string {
+  const numbers = ids.every((id) => /^(0|[1-9]\d{0,8})$/.test(id))
+    ? ids.map(Number)
+    : ids.map((_, index) => index + 1)
   const [first, second] = run.arms
   const runsOf = ({ results }: Arm, configuration: string) =>
     ids.flatMap((id, index) =>
@@ -78,10 +89,16 @@ export function benchmarkJson(run: BenchmarkRun, subject: Subject, ids: string[]
     run_summary: {
       with_skill: own,
       without_skill: other,
-      delta: { pass_rate: delta('pass_rate', 2), time_seconds: delta('time_seconds', 1), tokens: delta('tokens', 0) },
+      delta: {
+        pass_rate: delta('pass_rate', 2),
+        time_seconds: delta('time_seconds', 1),
+        tokens: delta('tokens', 0),
+      },
     },
     notes: [
-      ...(first.name === 'with_skill' ? [] : [`with_skill is ${first.name}, and without_skill is ${second.name}.`]),
+      ...(first.name === 'with_skill'
+        ? []
+        : [`with_skill is ${first.name}, and without_skill is ${second.name}.`]),
       `Conclusion: ${run.conclusion.replaceAll('-', ' ')}.`,
       ...[...run.analysis, ...run.notices].map((said) => describe(said)),
     ],

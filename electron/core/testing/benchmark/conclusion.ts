@@ -34,7 +34,8 @@ export function conclude(tallies: [Tally, Tally][], preference: BenchmarkRun['pr
   const cases = tallies.filter((sides) => sides.every(({ runs }) => runs > 0))
   const first = estimateRate(cases.map(([side]) => side))
   const second = estimateRate(cases.map(([, side]) => side))
-  if (!first || !second) return { difference: null, conclusion: 'no-clear-difference', byComparator: false, asGood: 'no' }
+  if (!first || !second)
+    return { difference: null, conclusion: 'no-clear-difference', byComparator: false, asGood: 'no' }
 
   const difference = estimateDifference(first, second)
   // Sums of thirds do not cancel exactly.

@@ -5,7 +5,13 @@ import { Home } from '#support/home.ts'
 import { startModel, type ModelRequest } from '#support/models.ts'
 
 const evals = (count: number, checks: object = { skillUsed: true, outputMatches: 'AHOY' }) =>
-  JSON.stringify({ evals: Array.from({ length: count }, (_, index) => ({ id: index + 1, prompt: `Greet ${index + 1}`, checks })) })
+  JSON.stringify({
+    evals: Array.from({ length: count }, (_, index) => ({
+      id: index + 1,
+      prompt: `Greet ${index + 1}`,
+      checks,
+    })),
+  })
 
 const hasSkill = ({ tools }: ModelRequest) => tools.includes('Skill')
 
@@ -13,12 +19,17 @@ const hasSkill = ({ tools }: ModelRequest) => tools.includes('Skill')
 function obey(request: ModelRequest) {
   if (!hasSkill(request)) return { text: 'Hello' }
   const loaded = request.messages.find(({ role }) => role === 'tool')
-  return loaded ? { text: /Say (\w+)/.exec(loaded.content)?.[1] } : { toolCall: { name: 'Skill', input: { skill: 'greet' } } }
+  return loaded
+    ? { text: /Say (\w+)/.exec(loaded.content)?.[1] }
+    : { toolCall: { name: 'Skill', input: { skill: 'greet' } } }
 }
 
 async function setUp(answer: (request: ModelRequest) => unknown, cases = evals(2)) {
   const { env, requests } = await startModel(answer)
-  const core = startCore(new Home(), { ANTHROPIC_BASE_URL: env.ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY: env.ANTHROPIC_API_KEY })
+  const core = startCore(new Home(), {
+    ANTHROPIC_BASE_URL: env.ANTHROPIC_BASE_URL,
+    ANTHROPIC_API_KEY: env.ANTHROPIC_API_KEY,
+  })
   core.home.skill('source/greet', 'Say AHOY.')
   core.home.write('source/greet/evals/evals.json', cases)
   await core.act('skills.add', { source: core.home.path('source'), skills: ['greet'] })
@@ -29,17 +40,35 @@ async function setUp(answer: (request: ModelRequest) => unknown, cases = evals(2
 
 test('a skill that helps wins, the sides take turns, and the run is kept and written out', async () => {
   const { benchmark, requests, call, options } = await setUp(obey)
-  expect(await call('tests.plan', { ...options, layer: 'benchmark' })).toMatchObject({ modelCalls: 48, notices: [] })
+  expect(await call('tests.plan', { ...options, layer: 'benchmark' })).toMatchObject({
+    modelCalls: 48,
+    notices: [],
+  })
   const run = await benchmark()
-  expect(run).toMatchObject({ verdict: 'pass', conclusion: 'better', preference: null, retire: false, difference: { mean: 1 } })
-  expect(codesOf(run.analysis)).toEqual(expect.arrayContaining(['benchmark.helps', 'benchmark.tokens', 'benchmark.usd']))
-  const order = requests.filter(({ messages }) => messages.length === 1).map((request) => Number(hasSkill(request)))
+  expect(run).toMatchObject({
+    verdict: 'pass',
+    conclusion: 'better',
+    preference: null,
+    retire: false,
+    difference: { mean: 1 },
+  })
+  expect(codesOf(run.analysis)).toEqual(
+    expect.arrayContaining(['benchmark.helps', 'benchmark.tokens', 'benchmark.usd']),
+  )
+  const order = requests
+    .filter(({ messages }) => messages.length === 1)
+    .map((request) => Number(hasSkill(request)))
   expect(order.join('')).toBe('100101101001')
   expect(await call('tests.history', { target: 'greet' })).toEqual([run])
 
   const written = JSON.parse(readFileSync(run.file, 'utf8'))
   expect(written).toMatchObject({
-    metadata: { skill_name: 'greet', executor_model: options.model, evals_run: [1, 2], runs_per_configuration: 3 },
+    metadata: {
+      skill_name: 'greet',
+      executor_model: options.model,
+      evals_run: [1, 2],
+      runs_per_configuration: 3,
+    },
     run_summary: {
       with_skill: { pass_rate: { mean: 1, stddev: 0, min: 1, max: 1 } },
       without_skill: { tokens: { mean: 120 } },
@@ -62,27 +91,47 @@ test('an iteration that broke the skill is worse than the one before, on the liv
   home.write(`${LIBRARY}/greet/evals/evals.json`, evals(2))
   const before = home.tree(LIBRARY)
   const run = await benchmark({ against: 1 })
-  expect(run).toMatchObject({ verdict: 'fail', conclusion: 'worse', iteration: 2, arms: [{ name: 'iteration-2' }, { name: 'iteration-1' }] })
+  expect(run).toMatchObject({
+    verdict: 'fail',
+    conclusion: 'worse',
+    iteration: 2,
+    arms: [{ name: 'iteration-2' }, { name: 'iteration-1' }],
+  })
   expect(codesOf(run.analysis)).toContain('benchmark.hurts')
   expect(await benchmark({ iteration: 1 })).toMatchObject({ conclusion: 'better', iteration: 1 })
   expect(home.tree(LIBRARY)).toEqual(before)
 })
 
 test.for([
-  { judge: 'always picks the first answer', pick: () => 'A', preference: { first: 0, second: 0, ties: 9 }, conclusion: 'no-clear-difference' },
-  { judge: 'reads the answers', pick: (A: string) => (A === 'AHOY' ? 'A' : 'B'), preference: { first: 9, second: 0, ties: 0 }, conclusion: 'better' },
+  {
+    judge: 'always picks the first answer',
+    pick: () => 'A',
+    preference: { first: 0, second: 0, ties: 9 },
+    conclusion: 'no-clear-difference',
+  },
+  {
+    judge: 'reads the answers',
+    pick: (A: string) => (A === 'AHOY' ? 'A' : 'B'),
+    preference: { first: 9, second: 0, ties: 0 },
+    conclusion: 'better',
+  },
 ])('a judge that $judge gives $conclusion', async ({ pick, preference, conclusion }) => {
   const judge = 'claude-sonnet-4-5'
   const { benchmark, requests } = await setUp(
-    (request) => (request.model === judge ? { reasoning: '', winner: pick(JSON.parse(request.prompt).A) } : obey(request)),
+    (request) =>
+      request.model === judge ? { reasoning: '', winner: pick(JSON.parse(request.prompt).A) } : obey(request),
     evals(3, { outputMatches: '.' }),
   )
   expect(await benchmark({ judge })).toMatchObject({ verdict: 'pass', preference, conclusion })
-  expect(JSON.stringify(requests.filter(({ model }) => model === judge).map(({ body }) => body))).not.toMatch(/skill|iteration/i)
+  expect(JSON.stringify(requests.filter(({ model }) => model === judge).map(({ body }) => body))).not.toMatch(
+    /skill|iteration/i,
+  )
 })
 
 test('a judge that fails counts for neither side', async () => {
-  const { benchmark } = await setUp((request) => (request.tools.includes('Read') ? obey(request) : { status: 400 }))
+  const { benchmark } = await setUp((request) =>
+    request.tools.includes('Read') ? obey(request) : { status: 400 },
+  )
   const run = await benchmark({ judge: 'claude-sonnet-4-5' })
   expect(run).toMatchObject({ conclusion: 'better', preference: null })
   expect(codesOf(run.notices)).toContain('benchmark.comparatorFailed')
@@ -90,11 +139,19 @@ test('a judge that fails counts for neither side', async () => {
 
 test('errors are left out of the rates', async () => {
   let seen = 0
-  const { benchmark } = await setUp((request) => (hasSkill(request) && ++seen <= 2 ? { status: 400 } : { text: 'AHOY' }))
+  const { benchmark } = await setUp((request) =>
+    hasSkill(request) && ++seen <= 2 ? { status: 400 } : { text: 'AHOY' },
+  )
   const run = await benchmark()
-  expect(run).toMatchObject({ verdict: 'pass', conclusion: 'no-clear-difference', arms: [{ passRate: { mean: 1 } }, { passRate: { mean: 1 } }] })
+  expect(run).toMatchObject({
+    verdict: 'pass',
+    conclusion: 'no-clear-difference',
+    arms: [{ passRate: { mean: 1 } }, { passRate: { mean: 1 } }],
+  })
   expect(run.notices).toContainEqual({ code: 'benchmark.errors', params: { count: 2, total: 12 } })
-  expect(codesOf(run.analysis)).toEqual(expect.arrayContaining(['benchmark.alwaysPasses', 'benchmark.notLoaded']))
+  expect(codesOf(run.analysis)).toEqual(
+    expect.arrayContaining(['benchmark.alwaysPasses', 'benchmark.notLoaded']),
+  )
   expect(JSON.parse(readFileSync(run.file, 'utf8')).runs).toHaveLength(10)
 })
 
@@ -114,7 +171,9 @@ test('a side that only errs, a dead model and the cost cap are errors, and no fi
 
 test('flaky and hopeless cases are named, and so is a changed model', async () => {
   let turn = 0
-  const { benchmark } = await setUp(({ prompt }) => ({ text: prompt === 'Greet 1' && ++turn <= 2 ? 'AHOY' : 'no' }))
+  const { benchmark } = await setUp(({ prompt }) => ({
+    text: prompt === 'Greet 1' && ++turn <= 2 ? 'AHOY' : 'no',
+  }))
   const run = await benchmark()
   expect(run.previousModel).toBeNull()
   expect(run.analysis.slice(0, 2)).toMatchObject([
@@ -123,7 +182,9 @@ test('flaky and hopeless cases are named, and so is a changed model', async () =
   ])
   const next = await benchmark({ model: 'claude-sonnet-4-5', repeats: 1 })
   expect(next.previousModel).toBe('claude-haiku-4-5')
-  expect(codesOf(next.notices)).toEqual(expect.arrayContaining(['benchmark.modelChanged', 'benchmark.tooFewRuns']))
+  expect(codesOf(next.notices)).toEqual(
+    expect.arrayContaining(['benchmark.modelChanged', 'benchmark.tooFewRuns']),
+  )
 })
 
 test('what cannot be compared is refused before anything is paid for', async () => {
@@ -131,6 +192,8 @@ test('what cannot be compared is refused before anything is paid for', async () 
   await expect(benchmark()).rejects.toMatchObject(refusal('error.benchmarkNothingToCompare'))
   await expect(benchmark({ against: 9 })).rejects.toMatchObject(refusal('error.noSuchIteration'))
   await expect(benchmark({ savedRuns: home.root })).rejects.toMatchObject(refusal('error.benchmarkSaved'))
-  await expect(benchmark({ target: home.path('source/greet'), against: 1 })).rejects.toMatchObject(refusal('error.benchmarkNoHistory'))
+  await expect(benchmark({ target: home.path('source/greet'), against: 1 })).rejects.toMatchObject(
+    refusal('error.benchmarkNoHistory'),
+  )
   expect(requests).toEqual([])
 })

@@ -28,10 +28,15 @@ const COMPARISON_TOKENS = { input: 2000, output: 200 }
 /** With more errors than this, the runs that are left may not be a fair sample. */
 const MAX_ERROR_SHARE = 0.25
 
-const isNothing = (value: unknown): boolean => value === undefined || (Array.isArray(value) && value.length === 0)
+const isNothing = (value: unknown): boolean =>
+  value === undefined || (Array.isArray(value) && value.length === 0)
 
 /** Without the skill nothing could load it, so against that baseline neither side is graded on loading it. */
-function fairCases(subject: Subject, options: TestOptions, chosen: BehaviorCase[]): { cases: BehaviorCase[]; notices: Message[] } {
+function fairCases(
+  subject: Subject,
+  options: TestOptions,
+  chosen: BehaviorCase[],
+): { cases: BehaviorCase[]; notices: Message[] } {
   if (options.savedRuns) throw new Refusal('error.benchmarkSaved')
   if (options.against !== undefined) return { cases: chosen, notices: [] }
   const cases = chosen
@@ -39,26 +44,37 @@ function fairCases(subject: Subject, options: TestOptions, chosen: BehaviorCase[
       const tools = testCase.checks.tools?.filter((name) => name.toLowerCase() !== 'skill')
       return { ...testCase, checks: { ...testCase.checks, skillUsed: undefined, tools } }
     })
-    .filter((testCase) => statementsOf(testCase).length > 0 || !Object.values(testCase.checks).every(isNothing))
+    .filter(
+      (testCase) => statementsOf(testCase).length > 0 || !Object.values(testCase.checks).every(isNothing),
+    )
   if (cases.length === 0) throw new Refusal('error.benchmarkNothingToCompare', { skill: subject.label })
   const left = chosen.map(({ id }) => id).filter((id) => !cases.some((each) => each.id === id))
   return { cases, notices: left.length > 0 ? [message('benchmark.leftOut', { cases: left.join(', ') })] : [] }
 }
 
 const sizeNotices = (cases: number, repeats: number, hasComparator: boolean): Message[] =>
-  canConclude(cases, repeats, hasComparator) ? [] : [message('benchmark.tooFewRuns', { count: cases * repeats })]
+  canConclude(cases, repeats, hasComparator)
+    ? []
+    : [message('benchmark.tooFewRuns', { count: cases * repeats })]
 
 export async function planBenchmark(ctx: Context, subject: Subject, options: TestOptions): Promise<TestPlan> {
   sidesOf(ctx, subject, options)
   const selected = selectCases(subject, options)
   const { cases, notices } = fairCases(subject, options, selected)
-  const once = await planBehavior(ctx, subject, { ...options, cases: cases.map(({ id }) => id), shard: undefined })
+  const once = await planBehavior(ctx, subject, {
+    ...options,
+    cases: cases.map(({ id }) => id),
+    shard: undefined,
+  })
   const { judge } = openRunner(ctx, subject, options, budgetFor(ctx, options.maxCostUsd))
 
   const passes = 2 * options.repeats
   const comparisons = judge ? passes * cases.length : 0
-  const comparing = judge ? priceOf(judge.name, comparisons * COMPARISON_TOKENS.input, comparisons * COMPARISON_TOKENS.output) : 0
-  const estimatedUsd = once.estimatedUsd === null || comparing === null ? null : passes * once.estimatedUsd + comparing
+  const comparing = judge
+    ? priceOf(judge.name, comparisons * COMPARISON_TOKENS.input, comparisons * COMPARISON_TOKENS.output)
+    : 0
+  const estimatedUsd =
+    once.estimatedUsd === null || comparing === null ? null : passes * once.estimatedUsd + comparing
   return {
     ...once,
     judge: judge?.name ?? null,
@@ -68,7 +84,9 @@ export async function planBenchmark(ctx: Context, subject: Subject, options: Tes
     unseen: unseenCases(ctx, subject, options, selected),
     notices: [
       ...once.notices.filter(({ code }) => code !== 'behavior.overCap'),
-      ...((estimatedUsd ?? 0) > once.maxCostUsd ? [message('behavior.overCap', { usd: once.maxCostUsd })] : []),
+      ...((estimatedUsd ?? 0) > once.maxCostUsd
+        ? [message('behavior.overCap', { usd: once.maxCostUsd })]
+        : []),
       ...notices,
       ...sizeNotices(cases.length, options.repeats, judge !== undefined),
     ],
@@ -76,11 +94,17 @@ export async function planBenchmark(ctx: Context, subject: Subject, options: Tes
 }
 
 function previousModelOf(ctx: Context, subject: Subject, model: string | null): string | null {
-  const before = runsOf(ctx, subject).find((run) => run.layer === 'benchmark' && run.model !== null)?.model ?? null
+  const before =
+    runsOf(ctx, subject).find((run) => run.layer === 'benchmark' && run.model !== null)?.model ?? null
   return model === null || before === model ? null : before
 }
 
-export async function runBenchmark(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Promise<BenchmarkRun> {
+export async function runBenchmark(
+  ctx: Context,
+  subject: Subject,
+  options: TestOptions,
+  budget: Budget,
+): Promise<BenchmarkRun> {
   const sides = sidesOf(ctx, subject, options)
   const { cases, notices } = fairCases(subject, options, chosenCases(ctx, subject, options))
   const runner = openRunner(ctx, subject, options, budget)
@@ -89,33 +113,59 @@ export async function runBenchmark(ctx: Context, subject: Subject, options: Test
   const hasEveryCase = selectCases(subject, options).length === readBehaviorCases(subject).cases.length
   const folder = newRunFolder(ctx, subject)
 
-  const { pairs, model, stopped } = await runTrials(ctx, budget, { subject, options, sides, cases, runner, folder })
+  const { pairs, model, stopped } = await runTrials(ctx, budget, {
+    subject,
+    options,
+    sides,
+    cases,
+    runner,
+    folder,
+  })
   const compared = runner.judge && !stopped ? await comparePairs(ctx, runner.judge, pairs) : undefined
   const preference = compared?.preference ?? null
 
   const ids = cases.map(({ id }) => id)
-  const armAt = (index: 0 | 1): Arm => armOf(sides[index].name, pairs.flatMap(({ results }) => results[index] ?? []), ids)
+  const armAt = (index: 0 | 1): Arm =>
+    armOf(
+      sides[index].name,
+      pairs.flatMap(({ results }) => results[index] ?? []),
+      ids,
+    )
   const arms: [Arm, Arm] = [armAt(0), armAt(1)]
-  const tallies = ids.map((id): [Tally, Tally] => [tallyOf(arms[0].results, id), tallyOf(arms[1].results, id)])
+  const tallies = ids.map((id): [Tally, Tally] => [
+    tallyOf(arms[0].results, id),
+    tallyOf(arms[1].results, id),
+  ])
   const { difference, conclusion, byComparator, asGood } = conclude(tallies, preference)
 
   const results = arms.flatMap((arm) => arm.results)
   const errors = results.filter(({ verdict }) => verdict === 'error').length
-  const isWhole = !stopped && errors <= MAX_ERROR_SHARE * results.length && tallies.flat().every(({ runs }) => runs > 0)
+  const isWhole =
+    !stopped && errors <= MAX_ERROR_SHARE * results.length && tallies.flat().every(({ runs }) => runs > 0)
   // Advice about the skill as it is needs all its cases, and the agent that it is meant for.
-  const canAdvise = isWhole && hasEveryCase && runner.mode === 'agent' && sides[0].content === 'live' && sides[1].content === null
+  const canAdvise =
+    isWhole &&
+    hasEveryCase &&
+    runner.mode === 'agent' &&
+    sides[0].content === 'live' &&
+    sides[1].content === null
   const previousModel = previousModelOf(ctx, subject, model)
 
   const analysis = analyse(arms, ids)
   const margin = Math.round(RETIRE_MARGIN * 100)
   if (byComparator) analysis.unshift(message('benchmark.byComparator'))
-  if (canAdvise && asGood !== 'no') analysis.push(message(asGood === 'shown' ? 'benchmark.retire' : 'benchmark.retireUnproven', { margin }))
+  if (canAdvise && asGood !== 'no')
+    analysis.push(message(asGood === 'shown' ? 'benchmark.retire' : 'benchmark.retireUnproven', { margin }))
   if (stopped) notices.push(stopped)
   if (errors > 0) notices.push(message('benchmark.errors', { count: errors, total: results.length }))
   if (runner.mode === 'simulated') notices.push(message('behavior.simulated'))
   if (model === null && errors < results.length) notices.push(message('benchmark.notPinned'))
-  if (model && previousModel) notices.push(message('benchmark.modelChanged', { model, previous: previousModel }))
-  notices.push(...(compared?.notices ?? []), ...sizeNotices(cases.length, options.repeats, preference !== null))
+  if (model && previousModel)
+    notices.push(message('benchmark.modelChanged', { model, previous: previousModel }))
+  notices.push(
+    ...(compared?.notices ?? []),
+    ...sizeNotices(cases.length, options.repeats, preference !== null),
+  )
 
   const run: BenchmarkRun = {
     layer: 'benchmark',

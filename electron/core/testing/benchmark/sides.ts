@@ -26,7 +26,9 @@ function iterationSide(ctx: Context, subject: Subject, iteration: number): Side 
   if (!entryFileIn(content)) throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration })
   // History has no bytes for a very large file, but the live folder does if the file has not changed.
   const present = new Map(manifestAt(ctx, skill, live).map((entry) => [entry.path, identityOf(entry)]))
-  const lost = content.find((entry) => 'hash' in entry && !entry.kept && present.get(entry.path) !== identityOf(entry))
+  const lost = content.find(
+    (entry) => 'hash' in entry && !entry.kept && present.get(entry.path) !== identityOf(entry),
+  )
   if (lost) throw new Refusal('error.benchmarkFileNotKept', { iteration, path: lost.path })
   return { name, content }
 }

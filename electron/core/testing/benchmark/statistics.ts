@@ -23,7 +23,9 @@ export const meanOf = (values: number[]): number => sum(values) / values.length
 
 export function deviationOf(values: number[]): number {
   const mean = meanOf(values)
-  return values.length < 2 ? 0 : Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / (values.length - 1))
+  return values.length < 2
+    ? 0
+    : Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / (values.length - 1))
 }
 
 /** Student's interval for an amount that cannot be negative. One value says nothing of the spread. */
@@ -34,16 +36,21 @@ export function estimateAmount(values: number[]): Estimate | null {
   return { mean, low: Math.max(0, mean - margin), high: mean + margin }
 }
 
-/** Wilson's interval. Each case weighs the same, so that losing runs of a hard case to errors raises no rate. */
+/**
+ * Wilson's interval, with the continuity correction that few runs need. Each case weighs the same, so that losing
+ * runs of a hard case to errors raises no rate.
+ */
 export function estimateRate(tallies: Tally[]): Estimate | null {
   const graded = tallies.filter(({ runs }) => runs > 0)
   if (graded.length === 0) return null
   const mean = meanOf(graded.map(({ passed, runs }) => passed / runs))
   const size = graded.length ** 2 / sum(graded.map(({ runs }) => 1 / runs))
   const pull = Z ** 2 / size
-  const centre = (mean + pull / 2) / (1 + pull)
-  const margin = (Z * Math.sqrt((mean * (1 - mean) + pull / 4) / size)) / (1 + pull)
-  return { mean, low: mean === 0 ? 0 : centre - margin, high: mean === 1 ? 1 : centre + margin }
+  const bound = (side: -1 | 1): number => {
+    const rate = Math.min(1, Math.max(0, mean + side / (2 * size)))
+    return (rate + pull / 2 + side * Z * Math.sqrt((rate * (1 - rate) + pull / 4) / size)) / (1 + pull)
+  }
+  return { mean, low: mean === 0 ? 0 : bound(-1), high: mean === 1 ? 1 : bound(1) }
 }
 
 /** Newcombe's interval for the first rate less the second. */
@@ -85,7 +92,8 @@ export const chanceOfPasses = (cases: [Tally, Tally][]): number =>
       const [runs, passed] = [first.runs + second.runs, first.passed + second.passed]
       return Array.from(
         { length: first.runs + 1 },
-        (_, own) => (choose(passed, own) * choose(runs - passed, first.runs - own)) / choose(runs, first.runs),
+        (_, own) =>
+          (choose(passed, own) * choose(runs - passed, first.runs - own)) / choose(runs, first.runs),
       )
     }),
   )

@@ -72,12 +72,20 @@ export async function runTrials(ctx: Context, budget: Budget, design: Design): P
         trials.pairs.push(pair)
         for (const index of (repeat + at) % 2 === 0 ? [0, 1] : [1, 0]) {
           if (budget.remainingUsd <= 0)
-            return { ...trials, stopped: message('benchmark.stoppedAtCap', { done, total, usd: budget.maxUsd }) }
+            return {
+              ...trials,
+              stopped: message('benchmark.stoppedAtCap', { done, total, usd: budget.maxUsd }),
+            }
           if (errorsInARow === MAX_ERRORS_IN_A_ROW)
-            return { ...trials, stopped: message('benchmark.stoppedOnErrors', { done, total, count: errorsInARow }) }
+            return {
+              ...trials,
+              stopped: message('benchmark.stoppedOnErrors', { done, total, count: errorsInARow }),
+            }
           ctx.job.report('testing', done, total)
           await ctx.job.step('testing', done++, total)
-          const result = pinned(await runner.run(testCase, folders[index] ?? null, savedAs(index, repeat, testCase)))
+          const result = pinned(
+            await runner.run(testCase, folders[index] ?? null, savedAs(index, repeat, testCase)),
+          )
           pair.results[index] = result
           errorsInARow = result.verdict === 'error' ? errorsInARow + 1 : 0
         }
