@@ -85,5 +85,8 @@ test.each([
   const [ratedGood, ratedBad, inferredGood, inferredBad] = [...rated, ...inferred]
   const counts = { ratedGood, ratedBad, testedGood: 0, testedBad: 0, inferredGood, inferredBad }
   expect(weighOutcomes(counts)).toEqual({ good, total })
-  expect(weighOutcomes({ ...counts, testedGood: 2, testedBad: 1 })).toEqual({ good: good + 2, total: total + 3 })
+  expect(weighOutcomes({ ...counts, testedGood: 2, testedBad: 1 })).toEqual({
+    good: good + 2,
+    total: total + 3,
+  })
 })

@@ -6,7 +6,9 @@ import { referencePath } from '#support/reference.ts'
 
 test('every public evals.json loads, with all of its cases and assertions', () => {
   const root = fs.realpathSync(referencePath('data/skills'))
-  const files = fs.readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('/evals/evals.json'))
+  const files = fs
+    .readdirSync(root, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('/evals/evals.json'))
   expect(files).toHaveLength(29)
   for (const file of files) {
     const { evals } = JSON.parse(fs.readFileSync(join(root, file), 'utf8'))

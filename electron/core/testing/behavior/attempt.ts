@@ -7,4 +7,6 @@ export type Attempt = Omit<AgentOutput, 'agent' | 'turns'> & { files: Files | nu
 
 /** Cases in the wild leave it to the harness to say where the input files are. */
 export const promptOf = ({ prompt, files }: BehaviorCase): string =>
-  files.length === 0 ? prompt : `${prompt}\n\nInput files, in the working folder:\n${files.map((file) => `- ${file}`).join('\n')}`
+  files.length === 0
+    ? prompt
+    : `${prompt}\n\nInput files, in the working folder:\n${files.map((file) => `- ${file}`).join('\n')}`

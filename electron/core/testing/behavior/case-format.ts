@@ -7,7 +7,8 @@ import { compilePattern } from './pattern.ts'
 export const isAgentSetUp = (path: string): boolean =>
   /^\.(?:claude|codex|agents|cursor|git|mcp\.json)(?:\/|$)/i.test(path)
 
-export const plainPath = (path: string): string => posix.normalize(path.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '')
+export const plainPath = (path: string): string =>
+  posix.normalize(path.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '')
 
 const words = z.string().trim().min(1)
 
@@ -39,7 +40,9 @@ const checks = z.strictObject({
   maxSeconds: z.number().positive().optional(),
 })
 
-const statements = z.array(z.union([words, z.object({ text: words }).transform(({ text }) => text)])).nullish()
+const statements = z
+  .array(z.union([words, z.object({ text: words }).transform(({ text }) => text)]))
+  .nullish()
 
 const misplaced = z.never({ error: 'belongs under "checks"' }).optional()
 

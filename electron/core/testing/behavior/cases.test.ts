@@ -22,7 +22,10 @@ test('both formats load, however they were saved', () => {
   const { cases, problems } = read({
     'evals/evals.json': `\uFEFF${JSON.stringify({ evals })}`,
     'evals/in.csv': 'a,b',
-    'tests/behavior/三.yml': Buffer.from('\uFEFFprompt: |\r\n  Three\r\n  lines\r\nchecks:\r\n  skillUsed: true\r\n', 'utf16le'),
+    'tests/behavior/三.yml': Buffer.from(
+      '\uFEFFprompt: |\r\n  Three\r\n  lines\r\nchecks:\r\n  skillUsed: true\r\n',
+      'utf16le',
+    ),
     'tests/behavior/._三.yml': '\0\0',
   })
   expect(problems).toEqual([])
@@ -51,7 +54,10 @@ test.each([
 ])('%j is a problem that names its file', (text, cause) => {
   const home = new Home()
   home.link('notes/out.txt', home.write('secret.txt', 'mine'))
-  const { cases, problems } = read({ 'tests/behavior/a.yaml': 'prompt: fine', 'tests/behavior/bad.yaml': text }, home)
+  const { cases, problems } = read(
+    { 'tests/behavior/a.yaml': 'prompt: fine', 'tests/behavior/bad.yaml': text },
+    home,
+  )
   expect(cases.map(({ id }) => id)).toEqual(['a'])
   expect(problems).toEqual([expect.stringContaining(cause)])
   expect(problems[0]).toContain('bad.yaml')
@@ -80,5 +86,7 @@ test("a third party's cases are shown before they run, and again when they or th
 
   home.write(`${LIBRARY}/notes/in.txt`, 'two')
   expect((await unseen())?.cases.map(({ id }) => id)).toEqual(['b'])
-  await expect(call('tests.behavior', { ...options, seen: first?.digest })).rejects.toMatchObject(refusal('behavior.unseen'))
+  await expect(call('tests.behavior', { ...options, seen: first?.digest })).rejects.toMatchObject(
+    refusal('behavior.unseen'),
+  )
 })

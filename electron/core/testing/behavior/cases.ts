@@ -34,11 +34,15 @@ function entriesIn(root: string, source: string): [unknown, string][] {
   const list = Array.isArray(data) ? data : data?.evals
   if (!Array.isArray(list)) throw new Refusal('behavior.noList')
   // `evals.json` is also a name that people give to their trigger cases.
-  const isTrigger = (entry: unknown): boolean => 'should_trigger' in Object(entry) && !('prompt' in Object(entry))
+  const isTrigger = (entry: unknown): boolean =>
+    'should_trigger' in Object(entry) && !('prompt' in Object(entry))
   return list.flatMap((entry: unknown, index) => (isTrigger(entry) ? [] : [[entry, String(index + 1)]]))
 }
 
-export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): { cases: BehaviorCase[]; problems: Message[] } {
+export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
+  cases: BehaviorCase[]
+  problems: Message[]
+} {
   const cases = new Map<string, BehaviorCase>()
   const problems: Message[] = []
 
@@ -46,7 +50,9 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): { case
     const path = join(root, source)
     const parsed = caseFormat.safeParse(entry)
     if (!parsed.success) {
-      const causes = parsed.error.issues.map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': '))
+      const causes = parsed.error.issues.map((issue) =>
+        [issue.path.join('.'), issue.message].filter(Boolean).join(': '),
+      )
       const named = (entry as { id?: unknown } | null)?.id
       const id = typeof named === 'string' || typeof named === 'number' ? named : fallbackId
       return void problems.push(message('behavior.badCase', { path, id, cause: causes.join('; ') }))
@@ -56,7 +62,9 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): { case
     const files = [...new Set(parsed.data.files)]
     // Ids name saved files, and some disks ignore letter case.
     const twin = cases.get(id.toLowerCase())
-    const cause = twin ? message('behavior.sameId', { file: twin.source }) : files.map((file) => faultOf(root, file)).find(Boolean)
+    const cause = twin
+      ? message('behavior.sameId', { file: twin.source })
+      : files.map((file) => faultOf(root, file)).find(Boolean)
     if (cause) return void problems.push(message('behavior.badCase', { path, id, cause }))
     cases.set(id.toLowerCase(), {
       id,
@@ -69,8 +77,13 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): { case
     })
   }
 
-  const yamlFiles = listFolder(join(root, YAML_FOLDER)).filter(({ name }) => /\.ya?ml$/i.test(name) && isContent(name))
-  for (const source of [...(entryAt(join(root, EVALS)) ? [EVALS] : []), ...yamlFiles.map(({ name }) => `${YAML_FOLDER}/${name}`)]) {
+  const yamlFiles = listFolder(join(root, YAML_FOLDER)).filter(
+    ({ name }) => /\.ya?ml$/i.test(name) && isContent(name),
+  )
+  for (const source of [
+    ...(entryAt(join(root, EVALS)) ? [EVALS] : []),
+    ...yamlFiles.map(({ name }) => `${YAML_FOLDER}/${name}`),
+  ]) {
     try {
       for (const [entry, fallbackId] of entriesIn(root, source)) add(source, entry, fallbackId)
     } catch (error) {
@@ -88,11 +101,13 @@ export function selectCases(subject: Subject, { cases: ids, shard }: TestOptions
   if (cases.length === 0) throw new Refusal('behavior.noCases', { skill: subject.label })
   const known = cases.map(({ id }) => id)
   const unknown = ids?.find((id) => !known.includes(id))
-  if (unknown !== undefined) throw new Refusal('behavior.noSuchCase', { id: unknown, known: known.join(', ') })
+  if (unknown !== undefined)
+    throw new Refusal('behavior.noSuchCase', { id: unknown, known: known.join(', ') })
 
   const named = cases.filter(({ id }) => ids?.includes(id) ?? true)
   if (!shard) return named
-  if (shard.index > named.length) throw new Refusal('behavior.emptyShard', { index: shard.index, parts: shard.count, cases: named.length })
+  if (shard.index > named.length)
+    throw new Refusal('behavior.emptyShard', { index: shard.index, parts: shard.count, cases: named.length })
   return named.filter((_, at) => at % shard.count === shard.index - 1)
 }
 

@@ -12,7 +12,10 @@ const quote = (text: string): string => JSON.stringify(text.length > 200 ? `${cl
 
 function search(pattern: string, text: string): Finding {
   const match = bounded(pattern, () => compilePattern(pattern).exec(text.replaceAll('\r\n', '\n')))
-  return { passed: match !== null, evidence: match ? `Found ${quote(match[0])}.` : `No match in ${quote(text)}.` }
+  return {
+    passed: match !== null,
+    evidence: match ? `Found ${quote(match[0])}.` : `No match in ${quote(text)}.`,
+  }
 }
 
 /** The whole answer, or else its last fenced block that is JSON, since models like to wrap it. */
@@ -36,7 +39,13 @@ async function schemaCheck({ $schema, ...schema }: Record<string, unknown>): Pro
       ? (await import('ajv/dist/2019.js')).Ajv2019
       : (await import('ajv/dist/2020.js')).Ajv2020
   // Unknown keywords stay errors: a misspelt one would accept anything.
-  const ajv = new Ajv({ allErrors: true, validateFormats: false, strictTypes: false, strictTuples: false, logger: false })
+  const ajv = new Ajv({
+    allErrors: true,
+    validateFormats: false,
+    strictTypes: false,
+    strictTuples: false,
+    logger: false,
+  })
   try {
     // An asynchronous validator answers with a promise, which would read as a pass.
     const validate = bounded('outputSchema', () => ajv.compile({ ...schema, $async: false }))
@@ -44,7 +53,12 @@ async function schemaCheck({ $schema, ...schema }: Record<string, unknown>): Pro
       const json = jsonIn(output)
       if (!json) return { passed: false, evidence: `The answer is not JSON: ${quote(output)}.` }
       const passed = bounded('outputSchema', () => validate(json.value))
-      return { passed, evidence: passed ? 'The answer fits the schema.' : ajv.errorsText(validate.errors?.slice(0, 5), { dataVar: 'answer' }) }
+      return {
+        passed,
+        evidence: passed
+          ? 'The answer fits the schema.'
+          : ajv.errorsText(validate.errors?.slice(0, 5), { dataVar: 'answer' }),
+      }
     }
     return { kind: 'outputSchema', text: clip(JSON.stringify(schema), 200), look }
   } catch (error) {
@@ -56,7 +70,9 @@ function fileCheck([path, pattern]: [string, string]): Check {
   const look = ({ files }: Attempt): Finding => {
     if (!files) throw new Refusal('behavior.filesNotSaved', { file: path })
     const bytes = files.get(plainPath(path))
-    return bytes ? search(pattern, decodeText(bytes)) : { passed: false, evidence: 'There is no such file in the working folder.' }
+    return bytes
+      ? search(pattern, decodeText(bytes))
+      : { passed: false, evidence: 'There is no such file in the working folder.' }
   }
   return { kind: 'files', text: `${path}: ${pattern}`, look }
 }
@@ -65,7 +81,10 @@ function limitCheck(kind: 'maxCostUsd' | 'maxSeconds', limit: number): Check {
   const look = ({ cost, seconds }: Attempt): Finding => {
     const value = kind === 'maxSeconds' ? seconds : cost.usd
     if (value === null) throw new Refusal('behavior.notMeasured', { check: kind })
-    return { passed: value <= limit, evidence: kind === 'maxSeconds' ? `It took ${value.toFixed(1)} s.` : `It cost $${value.toFixed(4)}.` }
+    return {
+      passed: value <= limit,
+      evidence: kind === 'maxSeconds' ? `It took ${value.toFixed(1)} s.` : `It cost $${value.toFixed(4)}.`,
+    }
   }
   return { kind, text: String(limit), look }
 }
@@ -82,7 +101,10 @@ const toolCheck = (tool: string): Check => ({
 const useCheck = (expected: boolean): Check => ({
   kind: 'skillUsed',
   text: String(expected),
-  look: (_, used) => ({ passed: used === expected, evidence: `The skill was ${used ? '' : 'never '}loaded.` }),
+  look: (_, used) => ({
+    passed: used === expected,
+    evidence: `The skill was ${used ? '' : 'never '}loaded.`,
+  }),
 })
 
 /** Refuses a bad schema, so call it before anything is spent. */
@@ -91,7 +113,11 @@ export async function compileChecks(checks: Checks): Promise<Check[]> {
   const all: (Check | false)[] = [
     skillUsed !== undefined && useCheck(skillUsed),
     ...tools.map(toolCheck),
-    outputMatches !== undefined && { kind: 'outputMatches', text: outputMatches, look: ({ output }) => search(outputMatches, output) },
+    outputMatches !== undefined && {
+      kind: 'outputMatches',
+      text: outputMatches,
+      look: ({ output }) => search(outputMatches, output),
+    },
     outputSchema !== undefined && (await schemaCheck(outputSchema as Record<string, unknown>)),
     ...Object.entries(files).map(fileCheck),
     maxCostUsd !== undefined && limitCheck('maxCostUsd', maxCostUsd),

@@ -18,7 +18,8 @@ export function readInside(root: string, path: string): Buffer | undefined {
   const real = existingRealPath(join(root, path))
   const stats = real && isInside(real, root) ? statSync(real) : undefined
   if (!real || !stats?.isFile()) return undefined
-  if (stats.size > MAX_FILE_BYTES) throw new Refusal('behavior.largeFile', { file: path, megabytes: MAX_FILE_BYTES / 1e6 })
+  if (stats.size > MAX_FILE_BYTES)
+    throw new Refusal('behavior.largeFile', { file: path, megabytes: MAX_FILE_BYTES / 1e6 })
   return readFileSync(real)
 }
 
@@ -33,8 +34,12 @@ function readAll(root: string, paths: string[]): Files {
 
 /** They come from the live skill whichever version runs, so that two versions get the same task. */
 export function inputsOf({ path: root }: Subject, { files }: BehaviorCase): Files {
-  const within = (folder: string): string[] => walkTree(join(root, folder)).map(({ path }) => `${folder}/${path}`)
-  return readAll(root, files.flatMap((file) => (isFolder(join(root, file)) ? within(file) : file)))
+  const within = (folder: string): string[] =>
+    walkTree(join(root, folder)).map(({ path }) => `${folder}/${path}`)
+  return readAll(
+    root,
+    files.flatMap((file) => (isFolder(join(root, file)) ? within(file) : file)),
+  )
 }
 
 export function writeFiles(folder: string, files: Files): void {
@@ -47,13 +52,21 @@ export function writeFiles(folder: string, files: Files): void {
 
 export function placeInputs(subject: Subject, inputs: Files, workFolder: string): void {
   writeFiles(workFolder, inputs)
-  for (const path of inputs.keys()) chmodSync(join(workFolder, path), (statSync(join(subject.path, path)).mode & 0o777) | 0o600)
+  for (const path of inputs.keys())
+    chmodSync(join(workFolder, path), (statSync(join(subject.path, path)).mode & 0o777) | 0o600)
 }
 
 /** The files that the case checks, then what else the agent made or changed. */
 export function gatherFiles(folder: string, { checks }: BehaviorCase, inputs: Files): Files {
   const root = realPath(folder)
-  const small = walkTree(root).filter(({ path, stats }) => stats.isFile() && stats.size <= MAX_PRODUCED.bytes && !isAgentSetUp(path))
-  const produced = small.map(({ path }) => path).filter((path) => !inputs.get(path)?.equals(readFileSync(join(root, path))))
-  return readAll(root, [...Object.keys(checks.files ?? {}).map(plainPath), ...produced.slice(0, MAX_PRODUCED.files)])
+  const small = walkTree(root).filter(
+    ({ path, stats }) => stats.isFile() && stats.size <= MAX_PRODUCED.bytes && !isAgentSetUp(path),
+  )
+  const produced = small
+    .map(({ path }) => path)
+    .filter((path) => !inputs.get(path)?.equals(readFileSync(join(root, path))))
+  return readAll(root, [
+    ...Object.keys(checks.files ?? {}).map(plainPath),
+    ...produced.slice(0, MAX_PRODUCED.files),
+  ])
 }

@@ -13,11 +13,15 @@ export async function recordOutcomes(ctx: Context, { skill }: Subject, results: 
     const stored = skillByUid(ctx, skill.uid)
     const now = stored && (await refreshSkill(ctx, stored))
     // If it was edited meanwhile, nobody can say which version each case ran on.
-    if (now?.tree_hash !== skill.tree_hash || now.entry_hash !== skill.entry_hash) return
+    const unchanged = now?.tree_hash === skill.tree_hash && now.entry_hash === skill.entry_hash
+    const counted = unchanged ? results.filter(({ verdict }) => verdict !== 'error') : []
     ctx.db.write(() => {
-      for (const { case: id, verdict } of results.filter((result) => result.verdict !== 'error')) {
+      for (const { case: id, verdict } of counted) {
         const values = [skill.uid, skill.tree_hash, skill.entry_hash, id, flag(verdict === 'pass')]
-        ctx.db.run('INSERT OR REPLACE INTO sm_case_outcomes (skill_uid, tree_hash, entry_hash, case_id, good) VALUES (?, ?, ?, ?, ?)', ...values)
+        ctx.db.run(
+          'INSERT OR REPLACE INTO sm_case_outcomes (skill_uid, tree_hash, entry_hash, case_id, good) VALUES (?, ?, ?, ?, ?)',
+          ...values,
+        )
       }
     })
     await rescore(ctx)

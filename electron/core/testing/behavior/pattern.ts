@@ -2,7 +2,7 @@ import { runInNewContext } from 'node:vm'
 import { Refusal } from '#shared/errors.ts'
 import { errorCode } from '../../disk/locate.ts'
 
-const LIMIT_MS = 2000
+const LIMIT_MS = 5000
 
 /** JavaScript's syntax, with the leading `(?i)` that Python and Go write for flags. */
 export function compilePattern(pattern: string): RegExp {

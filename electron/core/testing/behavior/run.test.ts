@@ -14,8 +14,20 @@ const MODEL = 'claude-haiku-4-5'
 const claudeOutput = (result: string) =>
   [
     { type: 'system', subtype: 'init', model: MODEL, session_id: 's', tools: [] },
-    { type: 'assistant', message: { content: [{ type: 'tool_use', id: 't', name: 'Bash', input: { command: 'ls' } }] } },
-    { type: 'result', subtype: 'success', is_error: false, result, num_turns: 2, duration_ms: 3000, total_cost_usd: 0.02, usage: { input_tokens: 9, output_tokens: 3 } },
+    {
+      type: 'assistant',
+      message: { content: [{ type: 'tool_use', id: 't', name: 'Bash', input: { command: 'ls' } }] },
+    },
+    {
+      type: 'result',
+      subtype: 'success',
+      is_error: false,
+      result,
+      num_turns: 2,
+      duration_ms: 3000,
+      total_cost_usd: 0.02,
+      usage: { input_tokens: 9, output_tokens: 3 },
+    },
   ]
     .map((line) => JSON.stringify(line))
     .join('\n')
@@ -25,7 +37,10 @@ async function setUp(cases: object[], answer: (request: ModelRequest) => unknown
   const core = startCore(new Home(), env)
   const { home, call } = core
   const target = home.skill('notes', 'Write notes.md.')
-  home.write('notes/evals/evals.json', JSON.stringify({ evals: cases.map((each) => ({ prompt: 'Write notes', ...each })) }))
+  home.write(
+    'notes/evals/evals.json',
+    JSON.stringify({ evals: cases.map((each) => ({ prompt: 'Write notes', ...each })) }),
+  )
   const run = (options = {}) => call('tests.behavior', { target, ...options })
   const simulate = (options = {}) => run({ simulated: true, model: MODEL, ...options })
   const regrade = async (output: string, options = {}) => {
@@ -90,7 +105,10 @@ test.each([
   [{ text: 'Looks good' }, 'error'],
   [{ status: 401 }, 'error'],
 ])('a judge that answers %j gives %s', async (reply, verdict) => {
-  const { regrade, requests } = await setUp([{ assertions: ['Is short'], expected_output: 'A list' }], () => reply)
+  const { regrade, requests } = await setUp(
+    [{ assertions: ['Is short'], expected_output: 'A list' }],
+    () => reply,
+  )
   expect((await regrade('The notes', { judge: MODEL })).verdict).toBe(verdict)
   expect(requests[0].prompt).toMatch(/The notes[^]*Is short[^]*A list/)
 })
@@ -136,26 +154,44 @@ test('running out of turns fails a case, and running out of money is an error', 
 })
 
 test('without the skill, skillUsed is not graded', async () => {
-  const { context, target, requests } = await setUp([{ checks: { skillUsed: true, outputMatches: 'done' } }], playing([]))
+  const { context, target, requests } = await setUp(
+    [{ checks: { skillUsed: true, outputMatches: 'done' } }],
+    playing([]),
+  )
   const subject = await subjectOf(context, target)
   const options = commands['tests.behavior'].input.parse({ target, simulated: true, model: MODEL })
-  const result = await openRunner(context, subject, options, new Budget(1)).run(readBehaviorCases(subject).cases[0], null)
+  const result = await openRunner(context, subject, options, new Budget(1)).run(
+    readBehaviorCases(subject).cases[0],
+    null,
+  )
   expect(result).toMatchObject({ verdict: 'pass', grades: [{ kind: 'outputMatches' }] })
   expect(requests[0].tools).not.toContain('Skill')
 })
 
 test('a plan calls nothing, and prices the agent and the judge', async () => {
-  const { call, target, requests } = await setUp([{ assertions: ['Is short'] }, { checks: { skillUsed: true } }])
-  const plan = (options: object) => call('tests.plan', { target, layer: 'behavior', agent: 'claude-code', judge: MODEL, ...options })
+  const { call, target, requests } = await setUp([
+    { assertions: ['Is short'] },
+    { checks: { skillUsed: true } },
+  ])
+  const plan = (options: object) =>
+    call('tests.plan', { target, layer: 'behavior', agent: 'claude-code', judge: MODEL, ...options })
   const both = await plan({ maxCostUsd: 0.01 })
-  expect(both).toMatchObject({ agentRuns: 2, modelCalls: 1, judge: MODEL, notices: [{ code: 'behavior.overCap' }] })
+  expect(both).toMatchObject({
+    agentRuns: 2,
+    modelCalls: 1,
+    judge: MODEL,
+    notices: [{ code: 'behavior.overCap' }],
+  })
   expect((await plan({ cases: ['2'] })).estimatedUsd).toBeLessThan((both.estimatedUsd ?? 0) / 2)
   expect((await plan({ model: 'openai:unheard-of' })).estimatedUsd).toBeNull()
   expect(requests).toEqual([])
 })
 
 test("success counts each case's latest real result on the live version", async () => {
-  const { home, act, call, context, target, simulate, regrade } = await setUp([{ checks: { outputMatches: 'done' } }], playing([]))
+  const { home, act, call, context, target, simulate, regrade } = await setUp(
+    [{ checks: { outputMatches: 'done' } }],
+    playing([]),
+  )
   await act('skills.add', { source: target })
   const success = async () => {
     const { usage, signals } = await call('skills.show', { id: 'notes' })
@@ -166,7 +202,10 @@ test("success counts each case's latest real result on the live version", async 
   expect(await success()).toEqual([0, 0, 0.5])
 
   const subject = await subjectOf(context, 'notes')
-  await recordOutcomes(context, subject, [{ ...result, verdict: 'fail' }, { ...result, case: '2' }])
+  await recordOutcomes(context, subject, [
+    { ...result, verdict: 'fail' },
+    { ...result, case: '2' },
+  ])
   expect(await success()).toEqual([1, 1, 0.5])
   await recordOutcomes(context, subject, [result, { ...result, case: '2', verdict: 'error' }])
   expect(await success()).toEqual([2, 0, 0.75])

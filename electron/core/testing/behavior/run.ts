@@ -1,7 +1,14 @@
 import { rmdirSync } from 'node:fs'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { message, type Message } from '#shared/messages.ts'
-import type { BehaviorCase, BehaviorRun, CaseResult, TestAgent, TestPlan, Verdict } from '#shared/model/testing.ts'
+import type {
+  BehaviorCase,
+  BehaviorRun,
+  CaseResult,
+  TestAgent,
+  TestPlan,
+  Verdict,
+} from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { listFolder } from '../../disk/locate.ts'
 import type { Budget } from '../../models/budget.ts'
@@ -17,26 +24,49 @@ import { savedFileOf } from './saved.ts'
 import { unseenCases } from './seen.ts'
 
 /** Guesses at one case, for when it has never run. An agent sends its own long prompt on every turn. */
-const GUESS = { turns: 4, promptTokens: { agent: 15_000, simulated: 600 }, answerTokens: 1500, tokensPerGrade: 80 }
+const GUESS = {
+  turns: 4,
+  promptTokens: { agent: 15_000, simulated: 600 },
+  answerTokens: 1500,
+  tokensPerGrade: 80,
+}
 /** Stand-ins for the price of an agent's default model, which is not known until it runs. */
-const TYPICAL_MODELS: Record<TestAgent, string | null> = { 'claude-code': 'claude-sonnet-4-5', codex: 'gpt-5', cursor: null }
+const TYPICAL_MODELS: Record<TestAgent, string | null> = {
+  'claude-code': 'claude-sonnet-4-5',
+  codex: 'gpt-5',
+  cursor: null,
+}
 
 const tokensIn = (...texts: string[]): number => Math.ceil(Buffer.byteLength(texts.join('')) / 4)
 
-function estimateUsd(ctx: Context, subject: Subject, { mode, agent, model, judge }: Runner, cases: BehaviorCase[]): number | null {
+function estimateUsd(
+  ctx: Context,
+  subject: Subject,
+  { mode, agent, model, judge }: Runner,
+  cases: BehaviorCase[],
+): number | null {
   const earlier = runsOf(ctx, subject)
-    .flatMap((run) => (run.layer === 'behavior' && run.mode === mode && run.agent === agent ? run.results : []))
+    .flatMap((run) =>
+      run.layer === 'behavior' && run.mode === mode && run.agent === agent ? run.results : [],
+    )
     .filter((result) => result.verdict !== 'error' && (model === null || result.model === model))
 
   const attempting = ({ id, prompt }: BehaviorCase): number | null => {
     if (mode === 'saved') return 0
     const input = GUESS.turns * (GUESS.promptTokens[mode] + tokensIn(prompt, subject.document.body))
-    return earlier.find((result) => result.case === id)?.cost.usd ?? priceOf(model ?? (agent && TYPICAL_MODELS[agent]), input, GUESS.answerTokens)
+    return (
+      earlier.find((result) => result.case === id)?.cost.usd ??
+      priceOf(model ?? (agent && TYPICAL_MODELS[agent]), input, GUESS.answerTokens)
+    )
   }
   const judging = (testCase: BehaviorCase): number | null => {
     const statements = statementsOf(testCase)
     if (!judge || statements.length === 0) return 0
-    return priceOf(judge.name, tokensIn(testCase.prompt, ...statements) + GUESS.answerTokens, statements.length * GUESS.tokensPerGrade)
+    return priceOf(
+      judge.name,
+      tokensIn(testCase.prompt, ...statements) + GUESS.answerTokens,
+      statements.length * GUESS.tokensPerGrade,
+    )
   }
   const parts = cases.flatMap((testCase) => [attempting(testCase), judging(testCase)])
   return parts.includes(null) ? null : parts.reduce<number>((sum, usd) => sum + (usd ?? 0), 0)
@@ -73,10 +103,20 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
 const verdictOf = (results: CaseResult[]): Verdict =>
   (['fail', 'error'] as const).find((worst) => results.some(({ verdict }) => verdict === worst)) ?? 'pass'
 
-export async function runBehavior(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Promise<BehaviorRun> {
+export async function runBehavior(
+  ctx: Context,
+  subject: Subject,
+  options: TestOptions,
+  budget: Budget,
+): Promise<BehaviorRun> {
   const cases = chosenCases(ctx, subject, options)
   const { mode, agent, model, judge, run } = openRunner(ctx, subject, options, budget)
-  const [at, started, spent, iteration] = [ctx.now(), performance.now(), budget.meter(), liveIteration(ctx, subject)]
+  const [at, started, spent, iteration] = [
+    ctx.now(),
+    performance.now(),
+    budget.meter(),
+    liveIteration(ctx, subject),
+  ]
   const folder = mode === 'agent' ? newRunFolder(ctx, subject) : undefined
 
   const results: CaseResult[] = []

@@ -31,10 +31,18 @@ export interface Runner {
 /** Whoever does the task. */
 interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
   vendor: string | undefined
-  attempt: (testCase: BehaviorCase, skill: { folder: string; name: string } | null, saveAs?: string) => Promise<Attempt>
+  attempt: (
+    testCase: BehaviorCase,
+    skill: { folder: string; name: string } | null,
+    saveAs?: string,
+  ) => Promise<Attempt>
 }
 
-const AGENT_VENDORS: Record<TestAgent, string | undefined> = { 'claude-code': 'anthropic', codex: 'openai', cursor: undefined }
+const AGENT_VENDORS: Record<TestAgent, string | undefined> = {
+  'claude-code': 'anthropic',
+  codex: 'openai',
+  cursor: undefined,
+}
 
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
   const { agent = readSettings(ctx).testAgent, model, maxTurns, maxSeconds } = options
@@ -42,7 +50,16 @@ function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget:
     budget.assertRoom()
     const inputs = inputsOf(subject, testCase)
     const prepare = (workFolder: string): void => placeInputs(subject, inputs, workFolder)
-    const launch = { agent, model, prompt: promptOf(testCase), skill, prepare, maxTurns, maxSeconds, maxCostUsd: budget.remainingUsd }
+    const launch = {
+      agent,
+      model,
+      prompt: promptOf(testCase),
+      skill,
+      prepare,
+      maxTurns,
+      maxSeconds,
+      maxCostUsd: budget.remainingUsd,
+    }
     return launchAgent(ctx, launch, ({ raw, ...result }, workFolder) => {
       budget.spend(result.cost)
       const done = { ...result, files: gatherFiles(workFolder, testCase, inputs) }
@@ -50,7 +67,13 @@ function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget:
       return Promise.resolve(done)
     })
   }
-  return { mode: 'agent', agent, model: model ?? null, vendor: model ? vendorOf(model) : AGENT_VENDORS[agent], attempt }
+  return {
+    mode: 'agent',
+    agent,
+    model: model ?? null,
+    vendor: model ? vendorOf(model) : AGENT_VENDORS[agent],
+    attempt,
+  }
 }
 
 function performerFor(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
@@ -59,17 +82,29 @@ function performerFor(ctx: Context, subject: Subject, options: TestOptions, budg
     const folder = expandPath(ctx.paths.home, options.savedRuns)
     if (!isFolder(folder)) throw new Refusal('error.notAFolder', { path: folder })
     const vendor = options.agent && AGENT_VENDORS[options.agent]
-    return { mode: 'saved', agent: null, model: null, vendor, attempt: (testCase) => Promise.resolve(loadAttempt(folder, testCase)) }
+    return {
+      mode: 'saved',
+      agent: null,
+      model: null,
+      vendor,
+      attempt: (testCase) => Promise.resolve(loadAttempt(folder, testCase)),
+    }
   }
   if (!options.simulated) return realAgent(ctx, subject, options, budget)
 
   const model = chooseModel(ctx, budget, options.model)
   if (!model) throw new Refusal('behavior.noModel')
-  const attempt: Performer['attempt'] = (testCase, skill) => simulate(model, testCase, inputsOf(subject, testCase), skill, options)
+  const attempt: Performer['attempt'] = (testCase, skill) =>
+    simulate(model, testCase, inputsOf(subject, testCase), skill, options)
   return { mode: 'simulated', agent: null, model: model.name, vendor: model.vendor, attempt }
 }
 
-const UNFINISHED: Grade = { kind: 'assertion', text: 'The agent finishes within the turn limit', passed: false, evidence: 'It ran out of turns.' }
+const UNFINISHED: Grade = {
+  kind: 'assertion',
+  text: 'The agent finishes within the turn limit',
+  passed: false,
+  evidence: 'It ran out of turns.',
+}
 
 /**
  * Running out of turns is the agent's own doing. Running out of time may be a slow service's, so it says something
@@ -77,36 +112,69 @@ const UNFINISHED: Grade = { kind: 'assertion', text: 'The agent finishes within 
  */
 function faultOf({ ended, error, seconds }: Attempt, { checks }: BehaviorCase): CaseResult['error'] {
   if (ended === 'done' || ended === 'turn-cap') return null
-  if (ended === 'time-cap') return (seconds ?? 0) > (checks.maxSeconds ?? Infinity) ? null : message('behavior.timeCap')
-  return error ?? message(ended === 'cost-cap' ? 'behavior.costCap' : 'behavior.agentFailed')
+  if (ended === 'time-cap' && (seconds ?? 0) > (checks.maxSeconds ?? Infinity)) return null
+  return ended === 'error' ? (error ?? message('behavior.agentFailed')) : message(`headless.${ended}`)
 }
 
 export function openRunner(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Runner {
   const { mode, agent, model, vendor, attempt } = performerFor(ctx, subject, options, budget)
   // With saved output, the only thing that a named model can be meant for is judging.
-  const judge = chooseJudge(ctx, budget, options.judge ?? (mode === 'saved' ? options.model : undefined), vendor)
+  const judge = chooseJudge(
+    ctx,
+    budget,
+    options.judge ?? (mode === 'saved' ? options.model : undefined),
+    vendor,
+  )
   // A plugin's skill is reported as `plugin:name`.
-  const isOurs = (used: string): boolean => [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
+  const isOurs = (used: string): boolean =>
+    [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
 
   const run: Runner['run'] = async (testCase, skillFolder, saveAs) => {
     const { id, prompt } = testCase
-    const result: CaseResult = { case: id, prompt, verdict: 'error', grades: [], error: null, output: '', tools: [], skillUsed: false, model, cost: NO_COST, seconds: 0 }
+    const result: CaseResult = {
+      case: id,
+      prompt,
+      verdict: 'error',
+      grades: [],
+      error: null,
+      output: '',
+      tools: [],
+      skillUsed: false,
+      model,
+      cost: NO_COST,
+      seconds: 0,
+    }
     try {
       ctx.job.throwIfCancelled()
       // What could never be graded is not worth paying an agent for.
-      const checks = await compileChecks(skillFolder === null ? { ...testCase.checks, skillUsed: undefined } : testCase.checks)
+      const checks = await compileChecks(
+        skillFolder === null ? { ...testCase.checks, skillUsed: undefined } : testCase.checks,
+      )
       const needsJudge = statementsOf(testCase).length > 0
       if (needsJudge && !judge) throw new Refusal('behavior.noJudge')
-      if (!needsJudge && checks.length === 0) throw new Refusal('behavior.nothingToGrade', { file: testCase.source })
+      if (!needsJudge && checks.length === 0)
+        throw new Refusal('behavior.nothingToGrade', { file: testCase.source })
 
-      const done = await attempt(testCase, skillFolder === null ? null : { folder: skillFolder, name: subject.linkName }, saveAs)
+      const done = await attempt(
+        testCase,
+        skillFolder === null ? null : { folder: skillFolder, name: subject.linkName },
+        saveAs,
+      )
       const { output, tools, cost, seconds } = done
-      Object.assign(result, { output, tools, cost, seconds: seconds ?? 0, model: done.model ?? model, skillUsed: done.skillsUsed.some(isOurs) })
+      Object.assign(result, {
+        output,
+        tools,
+        cost,
+        seconds: seconds ?? 0,
+        model: done.model ?? model,
+        skillUsed: done.skillsUsed.some(isOurs),
+      })
       const error = faultOf(done, testCase)
       if (error) return { ...result, error }
 
       if (done.ended === 'turn-cap') result.grades.push(UNFINISHED)
-      for (const { kind, text, look } of checks) result.grades.push({ kind, text, ...look(done, result.skillUsed) })
+      for (const { kind, text, look } of checks)
+        result.grades.push({ kind, text, ...look(done, result.skillUsed) })
       if (needsJudge && judge) result.grades.push(...(await judgeAttempt(judge, testCase, done)))
       return { ...result, verdict: result.grades.every(({ passed }) => passed) ? 'pass' : 'fail' }
     } catch (error) {

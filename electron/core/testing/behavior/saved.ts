@@ -20,7 +20,10 @@ const measured = z.object({
 
 /** An id is a stranger's text, and must stay one file name. */
 export const savedFileOf = (folder: string, { id }: BehaviorCase): string =>
-  join(folder, `${id.replaceAll(/[^\p{L}\p{N} _-]/gu, (character) => `%${Buffer.from(character).toString('hex')}`)}.jsonl`)
+  join(
+    folder,
+    `${id.replaceAll(/[^\p{L}\p{N} _-]/gu, (character) => `%${Buffer.from(character).toString('hex')}`)}.jsonl`,
+  )
 
 const beside = (file: string, ending: string): string => file.replace(/\.jsonl?$/, '') + ending
 
@@ -42,7 +45,10 @@ export function loadAttempt(folder: string, testCase: BehaviorCase): Attempt {
     try {
       return parse(decodeText(readFileSync(file)))
     } catch (error) {
-      throw new Refusal('behavior.badFile', { path: file, cause: error instanceof Refusal ? error.said : causeOf(error) })
+      throw new Refusal('behavior.badFile', {
+        path: file,
+        cause: error instanceof Refusal ? error.said : causeOf(error),
+      })
     }
   }
   const [facts, files] = [beside(path, '.measured.json'), beside(path, '.files')]

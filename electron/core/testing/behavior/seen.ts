@@ -30,13 +30,23 @@ function findUnseen(ctx: Context, subject: Subject, options: TestOptions, cases:
   return { cases: unseen.map(({ testCase }) => testCase), digests, digest: hashOf(digests.join()) }
 }
 
-export function unseenCases(ctx: Context, subject: Subject, options: TestOptions, chosen: BehaviorCase[]): TestPlan['unseen'] {
+export function unseenCases(
+  ctx: Context,
+  subject: Subject,
+  options: TestOptions,
+  chosen: BehaviorCase[],
+): TestPlan['unseen'] {
   const { cases, digest } = findUnseen(ctx, subject, options, chosen)
   return cases.length > 0 ? { digest, cases } : null
 }
 
 /** Refuses unless a person has seen these very cases, and remembers that they have. */
-export function requireSeen(ctx: Context, subject: Subject, options: TestOptions, chosen: BehaviorCase[]): void {
+export function requireSeen(
+  ctx: Context,
+  subject: Subject,
+  options: TestOptions,
+  chosen: BehaviorCase[],
+): void {
   const { digests, digest } = findUnseen(ctx, subject, options, chosen)
   if (digests.length === 0) return
   if (options.seen !== digest) throw new Refusal('behavior.unseen', { skill: subject.label })

@@ -12,7 +12,8 @@ import { promptOf, type Attempt } from './attempt.ts'
 import { plainPath } from './case-format.ts'
 import { readInside, type Files } from './files.ts'
 
-const SYSTEM = 'You are a coding agent, working in the folder /work. Do the task with your tools, then give your final answer.'
+const SYSTEM =
+  'You are a coding agent, working in the folder /work. Do the task with your tools, then give your final answer.'
 const NOT_RUN = 'This is a simulation, so nothing ran and there is no output. Go on as if it had worked.'
 const MAX_READ_CHARACTERS = 100_000
 
@@ -31,14 +32,21 @@ function mockSkill(folder: string, name: string): MockSkill {
   const entryFile = entryAmong(root, listFolder(root))
   if (!entryFile) throw new Refusal('error.notASkillFolder', { path: folder })
   const bytes = readEntryBytes(join(root, entryFile))
+  if (!bytes) throw new Refusal('behavior.largeEntry', { path: join(root, entryFile) })
   // The cases hold the answers, and whatever is read goes to the model's vendor.
-  const shown = walkTree(root).filter(({ path }) => !/^(?:evals|tests\/behavior)\//.test(path) && !isSecretFile(path))
+  const shown = walkTree(root).filter(
+    ({ path, stats }) => stats.isFile() && !/^(?:evals|tests)\//i.test(path) && !isSecretFile(path),
+  )
   const paths = new Map(shown.map(({ path }) => [`/skills/${name}/${path}`, path]))
   const { description } = parseSkill(bytes, name, entryFile)
   return { name, description, entry: `/skills/${name}/${entryFile}`, text: decodeText(bytes), paths, root }
 }
 
-function tool<Key extends string>(description: string, keys: Key[], run: (input: Record<Key, string>) => string): MockTool {
+function tool<Key extends string>(
+  description: string,
+  keys: Key[],
+  run: (input: Record<Key, string>) => string,
+): MockTool {
   const input = z.object(Object.fromEntries(keys.map((key) => [key, z.string()])))
   return { description, input, run: (given) => run(input.parse(given) as Record<Key, string>) }
 }
@@ -59,13 +67,27 @@ function mockTools(files: Files, skill: MockSkill | null, onLoad: () => void): R
     return `Wrote ${path}.`
   }
   return {
-    Read: tool('Reads a file.', ['file_path'], ({ file_path }) => clip(read(file_path) ?? 'Error: no such file.', MAX_READ_CHARACTERS)),
-    Write: tool('Writes a file.', ['file_path', 'content'], ({ file_path, content }) => write(file_path, content)),
-    Edit: tool('Replaces text that occurs once in a file.', ['file_path', 'old_string', 'new_string'], (edit) => {
-      const parts = read(edit.file_path)?.split(edit.old_string)
-      return parts?.length === 2 ? write(edit.file_path, parts.join(edit.new_string)) : 'Error: that text does not occur exactly once in that file.'
-    }),
-    Glob: tool('Lists every file.', [], () => [...files.keys(), ...(skill?.paths.keys() ?? [])].join('\n') || 'There are no files.'),
+    Read: tool('Reads a file.', ['file_path'], ({ file_path }) =>
+      clip(read(file_path) ?? 'Error: no such file.', MAX_READ_CHARACTERS),
+    ),
+    Write: tool('Writes a file.', ['file_path', 'content'], ({ file_path, content }) =>
+      write(file_path, content),
+    ),
+    Edit: tool(
+      'Replaces text that occurs once in a file.',
+      ['file_path', 'old_string', 'new_string'],
+      (edit) => {
+        const parts = read(edit.file_path)?.split(edit.old_string)
+        return parts?.length === 2
+          ? write(edit.file_path, parts.join(edit.new_string))
+          : 'Error: that text does not occur exactly once in that file.'
+      },
+    ),
+    Glob: tool(
+      'Lists every file.',
+      [],
+      () => [...files.keys(), ...(skill?.paths.keys() ?? [])].join('\n') || 'There are no files.',
+    ),
     Bash: tool('Runs a shell command.', ['command'], () => NOT_RUN),
     ...(skill && {
       Skill: tool("Loads a skill's instructions.", ['skill'], ({ skill: name }) => {
@@ -91,8 +113,13 @@ export async function simulate(
   const builtIn = mockTools(files, skill, () => skill && skillsUsed.add(skill.name))
   // A tool that the case expects, such as an MCP server's, has to exist for the model to call it.
   const taken = new Set(['skill', ...Object.keys(builtIn).map((name) => name.toLowerCase())])
-  const expected = (testCase.checks.tools ?? []).filter((name) => /^[\w-]{1,64}$/.test(name) && !taken.has(name.toLowerCase()))
-  const extra = expected.map((name): [string, MockTool] => [name, { description: `The ${name} tool.`, input: z.looseObject({}), run: () => NOT_RUN }])
+  const expected = (testCase.checks.tools ?? []).filter(
+    (name) => /^[\w-]{1,64}$/.test(name) && !taken.has(name.toLowerCase()),
+  )
+  const extra = expected.map((name): [string, MockTool] => [
+    name,
+    { description: `The ${name} tool.`, input: z.looseObject({}), run: () => NOT_RUN },
+  ])
   const tools = [...Object.entries(builtIn), ...extra].map(([name, mock]): [string, MockTool] => {
     const run: MockTool['run'] = (input) => {
       called.push(name)
@@ -101,9 +128,17 @@ export async function simulate(
     return [name, { description: mock.description, input: mock.input, run }]
   })
 
-  const listing = skill ? `\n\nIf a skill fits the task, load it first with the Skill tool. Skills:\n- ${skill.name}: ${skill.description}` : ''
+  const listing = skill
+    ? `\n\nIf a skill fits the task, load it first with the Skill tool. Skills:\n- ${skill.name}: ${skill.description}`
+    : ''
   const started = performance.now()
-  const { text, finished, cost } = await model.act({ system: SYSTEM + listing, prompt: promptOf(testCase), tools: Object.fromEntries(tools), maxTurns, maxSeconds })
+  const { text, finished, cost } = await model.act({
+    system: SYSTEM + listing,
+    prompt: promptOf(testCase),
+    tools: Object.fromEntries(tools),
+    maxTurns,
+    maxSeconds,
+  })
   const checked = new Set(Object.keys(testCase.checks.files ?? {}).map(plainPath))
   return {
     output: text,
