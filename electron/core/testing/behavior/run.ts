@@ -33,7 +33,7 @@ const GUESS = {
 /** Stand-ins for the price of an agent's default model, which is not known until it runs. */
 const TYPICAL_MODELS: Record<TestAgent, string | null> = {
   'claude-code': 'claude-sonnet-4-5',
-  codex: 'gpt-5',
+  codex: null,
   cursor: null,
 }
 
