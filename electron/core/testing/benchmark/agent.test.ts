@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { expect, test } from 'vitest'
+import { cliFor } from '#support/cli.ts'
 import { codesOf, LIBRARY, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 
@@ -61,6 +62,9 @@ test('a needless skill is flagged once there is evidence, until it changes', asy
   expect(await retirable()).toMatchObject([
     { id: 'greet', withSkill: 1, without: 1, linkedIn: [{ tool: 'claude-code' }] },
   ])
+  expect(cliFor(home).ok('insights')).toContain(
+    'greet: claude-one passed 100% of runs without it, and 100% with it\n    skills-manager switch off greet --tool claude-code',
+  )
 
   home.skill(`${LIBRARY}/greet`, 'A new method.')
   await list()
