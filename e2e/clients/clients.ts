@@ -2,7 +2,8 @@ import { fileURLToPath } from 'node:url'
 import type { Home } from '#support/home.ts'
 import type { Move } from './stand-in.ts'
 
-export const installed = (path: string) => fileURLToPath(new URL(`programs/node_modules/${path}`, import.meta.url))
+export const installed = (path: string) =>
+  fileURLToPath(new URL(`programs/node_modules/${path}`, import.meta.url))
 
 /** How to point one real client at the stand-in, and how its model spells each action. */
 export interface Client {

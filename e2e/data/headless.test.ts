@@ -29,7 +29,9 @@ const EXPECTED: Record<string, [string | RegExp, string[], string[], number]> = 
 }
 
 test('every capture has an expected outcome', () => {
-  const files = readdirSync(CAPTURES, { recursive: true, encoding: 'utf8' }).filter((name) => name.includes('.'))
+  const files = readdirSync(CAPTURES, { recursive: true, encoding: 'utf8' }).filter((name) =>
+    name.includes('.'),
+  )
   expect(files.sort()).toEqual(Object.keys(EXPECTED))
 })
 
@@ -37,6 +39,13 @@ test.each(Object.entries(EXPECTED))('%s', (file, [outcome, skillsUsed, tools, in
   const result = parseAgentOutput(readFileSync(`${CAPTURES}/${file}`, 'utf8'))
   const ended = typeof outcome === 'string' ? outcome : 'error'
   const output = ended === 'done' ? 'done' : ''
-  expect(result).toMatchObject({ agent: file.split('/')[0], ended, output, skillsUsed, tools, cost: { inputTokens } })
+  expect(result).toMatchObject({
+    agent: file.split('/')[0],
+    ended,
+    output,
+    skillsUsed,
+    tools,
+    cost: { inputTokens },
+  })
   expect(JSON.stringify(result.error)).toMatch(ended === 'done' ? /^null$/ : outcome)
 })

@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
 import { message, type MessageCode } from '#shared/messages.ts'
 import { TEST_AGENTS, type SelfCheck, type TestAgent } from '#shared/model/testing.ts'
@@ -40,13 +40,25 @@ async function checkAgent(ctx: Context, agent: TestAgent): Promise<SelfCheck> {
     const program = { command, args: ['--version'], cwd, env, maxSeconds: START_SECONDS }
     const { code, stdout, stderr } = await runProgram(ctx, program)
     if (code !== 0) return broken(stderr.trim() || `exit ${code}`)
-    return { name, state: 'ok', said: message('selftest.agentOk', { command, version: clip(stdout.trim(), 80) }) }
+    return {
+      name,
+      state: 'ok',
+      said: message('selftest.agentOk', { command, version: clip(stdout.trim(), 80) }),
+    }
   } catch (error) {
     ctx.job.throwIfCancelled()
     return error instanceof Refusal ? { name, state: 'absent', said: error.said } : broken(causeOf(error))
   } finally {
     rmSync(cwd, { recursive: true, force: true })
   }
+}
+
+/** Without its sandbox, Claude Code may run no script of a skill. macOS has one built in. */
+function checkSandbox({ env }: Context): SelfCheck {
+  const onPath = (program: string) => env.PATH?.split(delimiter).some((dir) => existsSync(join(dir, program)))
+  const ok = process.platform === 'darwin' || ['bwrap', 'socat'].every(onPath)
+  const said = message(ok ? 'selftest.sandboxOk' : 'selftest.noSandbox')
+  return { name: 'sandbox:claude-code', state: ok ? 'ok' : 'absent', said }
 }
 
 function checkModel(name: string, none: MessageCode, choose: () => Model | undefined): SelfCheck {
@@ -72,6 +84,7 @@ export async function selfTest(ctx: Context): Promise<SelfCheck[]> {
   return [
     ...Object.entries(SAMPLES).map(checkParser),
     ...(await Promise.all(TEST_AGENTS.map((agent) => checkAgent(ctx, agent)))),
+    checkSandbox(ctx),
     checkModel('model', 'selftest.noModel', () => chooseModel(ctx, budget)),
     checkModel('judge', 'selftest.noJudge', () => chooseJudge(ctx, budget, undefined, judged)),
   ]

@@ -6,7 +6,14 @@ import { selfAndParents } from '../../disk/locate.ts'
 import { fields } from '../../usage/clients/json.ts'
 import { modelOption, settingsAt, slashCommand, type Recipe } from './recipe.ts'
 
-const LOGIN_SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh', 'model', 'env']
+const LOGIN_SETTINGS = [
+  'apiKeyHelper',
+  'awsAuthRefresh',
+  'awsCredentialExport',
+  'gcpAuthRefresh',
+  'model',
+  'env',
+]
 const LOGIN_STATE = ['oauthAccount', 'primaryApiKey', 'customApiKeyResponses']
 const LOGIN_VARIABLE =
   /^(?:ANTHROPIC_|AWS_|GOOGLE_|CLOUD_ML_|VERTEX_|CLAUDE_CODE_(?:USE_|SKIP_\w+_AUTH|OAUTH_|CLIENT_|DISABLE_NONESSENTIAL)|DISABLE_(?:TELEMETRY|ERROR_REPORTING)$|(?:HTTPS?|NO)_PROXY$|NODE_EXTRA_CA_CERTS$)/i
@@ -17,7 +24,12 @@ const ISOLATION = {
   disableAllHooks: true,
   autoMemoryEnabled: false,
   // Where there is no sandbox, a command that would need a person's consent is refused.
-  sandbox: { enabled: true, autoAllowBashIfSandboxed: true, allowUnsandboxedCommands: false, failIfUnavailable: false },
+  sandbox: {
+    enabled: true,
+    autoAllowBashIfSandboxed: true,
+    allowUnsandboxedCommands: false,
+    failIfUnavailable: false,
+  },
 }
 
 /** Those that reach outside the run, such as scheduling and messages to other sessions, are left out. */
@@ -30,10 +42,16 @@ export const claudeCodeRecipe: Recipe = {
 
   start(ctx, { work, config, model, maxTurns, maxCostUsd }) {
     const login = settingsAt(join(claudeFolder(ctx), 'settings.json'), parse, LOGIN_SETTINGS)
-    const state = settingsAt(join(ctx.env.CLAUDE_CONFIG_DIR || ctx.paths.home, '.claude.json'), parse, LOGIN_STATE)
+    const state = settingsAt(
+      join(ctx.env.CLAUDE_CONFIG_DIR || ctx.paths.home, '.claude.json'),
+      parse,
+      LOGIN_STATE,
+    )
     const settings = {
       ...login,
-      env: Object.fromEntries(Object.entries(fields(login.env)).filter(([name]) => LOGIN_VARIABLE.test(name))),
+      env: Object.fromEntries(
+        Object.entries(fields(login.env)).filter(([name]) => LOGIN_VARIABLE.test(name)),
+      ),
       ...ISOLATION,
       // On Windows the temporary folder is inside the home folder.
       claudeMdExcludes: [...selfAndParents(dirname(work))].flatMap((folder) =>
@@ -63,7 +81,8 @@ export const claudeCodeRecipe: Recipe = {
         // In its own folder it would count each test as a use of the skill.
         CLAUDE_CONFIG_DIR: config,
         // The login stays where it is. Empty means the default place.
-        CLAUDE_SECURESTORAGE_CONFIG_DIR: ctx.env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? ctx.env.CLAUDE_CONFIG_DIR ?? '',
+        CLAUDE_SECURESTORAGE_CONFIG_DIR:
+          ctx.env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? ctx.env.CLAUDE_CONFIG_DIR ?? '',
         DISABLE_AUTOUPDATER: '1',
         // These are set when Claude Code itself runs the tests.
         CLAUDECODE: undefined,

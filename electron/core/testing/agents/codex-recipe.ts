@@ -6,7 +6,7 @@ import { existingRealPath, isFolder, peekFolder } from '../../disk/locate.ts'
 import { isContent } from '../../disk/tree.ts'
 import { fields, parseFields, text } from '../../usage/clients/json.ts'
 import { codexCallId } from './codex-output.ts'
-import { pricedCost, sum } from './reading.ts'
+import { pricedCost, skillsReadAt, sum } from './reading.ts'
 import { modelOption, settingsAt, type Recipe, type Start } from './recipe.ts'
 
 const LOGIN_SETTINGS = [
@@ -21,6 +21,7 @@ const LOGIN_SETTINGS = [
   'analytics',
 ]
 const MAX_SKILL_DEPTH = 6
+const TYPED_SKILL = /"text":"<skill>\\n<name>[^<]*<\/name>\\n<path>([^<]*)/
 
 const ARGS = [
   'exec',
@@ -58,9 +59,12 @@ function usageIn(sessions: string): ReturnType<NonNullable<Start['usage']>> {
   const last = (lines: string[], needle: string) =>
     fields(parseFields(lines.findLast((line) => line.includes(needle) && line.endsWith('}')) ?? '').payload)
   const model = text(last(threads[0] ?? [], '"type":"turn_context"').model) ?? null
-  const totals = threads.map((lines) => fields(fields(last(lines, '"total_token_usage":').info).total_token_usage))
+  const totals = threads.map((lines) =>
+    fields(fields(last(lines, '"total_token_usage":').info).total_token_usage),
+  )
   const total = (name: string) => sum(totals.map((usage) => usage[name]))
-  return { model, cost: pricedCost(model, total('input_tokens'), total('output_tokens')) }
+  const skillsUsed = threads.flat().flatMap((line) => skillsReadAt(TYPED_SKILL.exec(line)?.[1]))
+  return { model, skillsUsed, cost: pricedCost(model, total('input_tokens'), total('output_tokens')) }
 }
 
 export const codexRecipe: Recipe = {
@@ -81,7 +85,9 @@ export const codexRecipe: Recipe = {
       sandbox_workspace_write: { exclude_slash_tmp: true },
       skills: {
         bundled: { enabled: false },
-        config: theirSkills.flatMap((folder) => skillFilesIn(folder)).map((path) => ({ path, enabled: false })),
+        config: theirSkills
+          .flatMap((folder) => skillFilesIn(folder))
+          .map((path) => ({ path, enabled: false })),
       },
     }
     const args = [...ARGS, ...modelOption(model)]

@@ -13,7 +13,9 @@ import {
 
 function endingOf(result: Fields | undefined) {
   if (!result) return UNFINISHED
-  return result.status === 'success' ? DONE : failed(text(fields(result.error).message) ?? String(result.status))
+  return result.status === 'success'
+    ? DONE
+    : failed(text(fields(result.error).message) ?? String(result.status))
 }
 
 export const geminiOutput: OutputFormat = {
@@ -25,7 +27,9 @@ export const geminiOutput: OutputFormat = {
     const stats = fields(result?.stats)
     const model = text(records.find(({ type }) => type === 'init')?.model) ?? null
     const calls = records.filter(({ type }) => type === 'tool_use')
-    const succeeded = new Set(records.filter(({ status }) => status === 'success').map((each) => each.tool_id))
+    const succeeded = new Set(
+      records.filter(({ status }) => status === 'success').map((each) => each.tool_id),
+    )
     return {
       agent: 'gemini-cli',
       output: records

@@ -82,7 +82,7 @@ async function run(ctx: Context, launch: Launch, folders: Record<'work' | 'temp'
   const used = start.usage?.()
   const model = read.model ?? used?.model ?? launch.model ?? null
   const { cost } = used?.cost.inputTokens ? used : read
-  const typed = recipe.typedSkills(prompt).filter((name) => name === skill?.name)
+  const typed = used?.skillsUsed ?? recipe.typedSkills(prompt).filter((name) => name === skill?.name)
   const result: Result = {
     ...read,
     agent,
@@ -114,7 +114,11 @@ export async function launchAgent<T>(
   const root = realPath(mkdtempSync(join(ctx.env.TMPDIR || tmpdir(), 'run-')))
   const made = [root]
   try {
-    const folders = { work: join(root, 'work'), temp: join(root, 'tmp'), config: mkdtempSync(join(parent, 'run-')) }
+    const folders = {
+      work: join(root, 'work'),
+      temp: join(root, 'tmp'),
+      config: mkdtempSync(join(parent, 'run-')),
+    }
     const { work } = folders
     made.push(folders.config)
     mkdirSync(work)
@@ -122,10 +126,13 @@ export async function launchAgent<T>(
     launch.prepare(work)
     const settings = projectFolders.find((name) => entryAt(join(work, name)))
     if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
-    if (launch.skill) copySkill(launch.skill.folder, join(work, projectFolders[0], 'skills', launch.skill.name))
+    if (launch.skill)
+      copySkill(launch.skill.folder, join(work, projectFolders[0], 'skills', launch.skill.name))
     return await inspect(await run(ctx, launch, folders), work)
   } finally {
     // An agent can leave a folder that cannot be removed, which is no reason to lose a result that is paid for.
-    await Promise.allSettled(made.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 3 })))
+    await Promise.allSettled(
+      made.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 3 })),
+    )
   }
 }

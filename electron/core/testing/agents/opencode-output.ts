@@ -12,7 +12,8 @@ export const openCodeOutput: OutputFormat = {
   recognises: (record) => 'sessionID' in record && ('part' in record || record.type === 'error'),
 
   read(records) {
-    const partsOf = (kind: string) => records.filter(({ type }) => type === kind).map(({ part }) => fields(part))
+    const partsOf = (kind: string) =>
+      records.filter(({ type }) => type === kind).map(({ part }) => fields(part))
     const [calls, steps] = [partsOf('tool_use'), partsOf('step_finish')]
     const tokens = steps.map((step) => fields(step.tokens))
     const times = records.map(({ timestamp }) => timestamp).filter((at) => typeof at === 'number')
@@ -28,7 +29,9 @@ export const openCodeOutput: OutputFormat = {
       }),
       model: null,
       cost: {
-        inputTokens: sum(tokens.flatMap(({ input, cache }) => [input, fields(cache).read, fields(cache).write])),
+        inputTokens: sum(
+          tokens.flatMap(({ input, cache }) => [input, fields(cache).read, fields(cache).write]),
+        ),
         outputTokens: sum(tokens.flatMap(({ output, reasoning }) => [output, reasoning])),
         usd: sum(steps.map(({ cost }) => cost)),
       },

@@ -19,7 +19,7 @@ export interface Start {
   args: string[]
   env: Record<string, string | undefined>
   /** What the agent has used so far, where its output does not say. */
-  usage?: () => Pick<AgentOutput, 'model' | 'cost'> | undefined
+  usage?: () => Pick<AgentOutput, 'model' | 'cost' | 'skillsUsed'> | undefined
 }
 
 /** How one agent is started on its own. The prompt goes to standard input, so it is never read as an option. */
@@ -30,7 +30,7 @@ export interface Recipe {
   start: (ctx: Context, setup: Setup) => Start
   /** Given for an agent with no turn cap of its own: we count its tool calls. */
   callId?: (record: Fields) => string | undefined
-  /** Calling a skill by name leaves no trace in the output. */
+  /** Calling a skill by name leaves no trace in the output, so without `usage` the prompt must tell. */
   typedSkills: (prompt: string) => string[]
 }
 

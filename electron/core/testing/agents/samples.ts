@@ -7,7 +7,10 @@ export const SAMPLES: Record<AgentOutput['agent'], object[]> = {
   'claude-code': [
     {
       type: 'assistant',
-      message: { id: 'm', content: [{ type: 'tool_use', id: 'c', name: 'Skill', input: { skill: 'sample' } }] },
+      message: {
+        id: 'm',
+        content: [{ type: 'tool_use', id: 'c', name: 'Skill', input: { skill: 'sample' } }],
+      },
     },
     { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 'c' }] } },
     { type: 'result', subtype: 'success', is_error: false, num_turns: 2, result: 'done', session_id: 's' },
