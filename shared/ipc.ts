@@ -1,6 +1,7 @@
 import type { Failure } from './errors.ts'
 import type { Language } from './messages.ts'
 import type { Progress, Settings } from './model/app.ts'
+import type { KeyStates, KeyVendor } from './model/vendors.ts'
 
 /** A result crosses as JSON text: one string is far cheaper to pass between processes than 10,000 objects. */
 export type Reply = { json: string } | { failure: Failure }
@@ -56,6 +57,9 @@ export interface Requests {
   popupMenu: { input: { labels: (string | null)[]; at?: { x: number; y: number } }; result: number | null }
   reveal: { input: string; result: void }
   openLink: { input: string; result: void }
+  readKeyStates: { input: null; result: KeyStates }
+  /** `null` forgets the key. The result is false if there is no keychain to keep it. */
+  keepKey: { input: { vendor: KeyVendor; key: string | null }; result: boolean }
   readDrafts: { input: null; result: Record<string, Draft> }
   keepDraft: { input: { key: string; draft: Draft | null }; result: void }
 }

@@ -8,13 +8,14 @@ import type { FromCore, ToCore } from './core-protocol.ts'
 
 const send = (message: FromCore) => process.parentPort.postMessage(message)
 const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
+const keys: Record<string, string | undefined> = {}
 let opened: { core: Core; watcher: ReturnType<typeof watchLibrary> } | undefined
 let focusedSkill: string | null = null
 
 /** Every call tries again until the library opens, which is all that Retry needs. */
 function openOnce(): Core {
   if (!opened) {
-    const core = openCore({ env: process.env, via: 'app', programs: __dirname })
+    const core = openCore({ env: process.env, keys, via: 'app', programs: __dirname })
     opened = { core, watcher: watchLibrary(core, () => send({ kind: 'changed' })) }
     opened.watcher.focus(focusedSkill)
   }
@@ -60,6 +61,8 @@ process.parentPort.on('message', ({ data: message }: { data: ToCore }) => {
     case 'focus':
       focusedSkill = message.skill
       return opened?.watcher.focus(focusedSkill)
+    case 'keys':
+      return void Object.assign(keys, message.keys)
     case 'sweep':
       return opened?.watcher.sweep()
     case 'stop':

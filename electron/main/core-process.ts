@@ -15,6 +15,7 @@ export class CoreProcess {
   readonly #pending = new Map<string, (reply: Reply) => void>()
   #child: UtilityProcess | undefined
   #focusedSkill: string | null = null
+  #keys: Record<string, string | undefined> = {}
   #lastCrash = -Infinity
   #stopping = false
 
@@ -34,6 +35,7 @@ export class CoreProcess {
 
   send(toCore: ToCore): void {
     if (toCore.kind === 'focus') this.#focusedSkill = toCore.skill
+    if (toCore.kind === 'keys') this.#keys = toCore.keys
     this.#child?.postMessage(toCore)
   }
 
@@ -57,6 +59,7 @@ export class CoreProcess {
     })
     this.#child.on('exit', (code) => this.#exited(code))
     this.send({ kind: 'focus', skill: this.#focusedSkill })
+    this.send({ kind: 'keys', keys: this.#keys })
   }
 
   #exited(code: number): void {

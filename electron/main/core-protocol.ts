@@ -4,6 +4,7 @@ export type ToCore =
   | ({ kind: 'call' } & Requests['call']['input'])
   | { kind: 'cancel'; id: string }
   | { kind: 'focus'; skill: string | null }
+  | { kind: 'keys'; keys: Record<string, string | undefined> }
   | { kind: 'sweep' }
   | { kind: 'stop' }
 

@@ -2,7 +2,9 @@ import { isAbsolute } from 'node:path'
 import { dialog, ipcMain, shell, type BrowserWindow } from 'electron'
 import { z } from 'zod'
 import { REQUEST_CHANNEL, type Appearance, type Draft, type RequestName, type Requests } from '#shared/ipc.ts'
+import { KEY_VENDORS } from '#shared/model/vendors.ts'
 import type { CoreProcess } from './core-process.ts'
+import { Keychain } from './keychain.ts'
 import { popupMenu } from './menus.ts'
 import { isOwnFile } from './security.ts'
 import { StoredValue } from './stored-value.ts'
@@ -28,6 +30,8 @@ const schemas: { [Name in RequestName]: z.ZodType<Requests[Name]['input']> } = {
   }),
   reveal: z.string().refine(isAbsolute),
   openLink: z.url({ protocol: /^https?$/ }),
+  readKeyStates: z.null(),
+  keepKey: z.strictObject({ vendor: z.enum(KEY_VENDORS), key: z.string().min(1).nullable() }),
   readDrafts: z.null(),
   keepDraft: z.strictObject({
     key: z.string(),
@@ -54,6 +58,9 @@ export function answerRequests(
   setAppearance: (appearance: Appearance) => void,
 ): void {
   const drafts = new StoredValue<Record<string, Draft>>('drafts', {})
+  const keychain = new Keychain()
+  const shareKeys = () => core.send({ kind: 'keys', keys: keychain.open() })
+  shareKeys()
   const handlers: Handlers = {
     call: (call) => core.call(call),
     cancel: (id) => core.send({ kind: 'cancel', id }),
@@ -82,6 +89,12 @@ export function answerRequests(
     popupMenu: (menu) => popupMenu(window, menu),
     reveal: (path) => shell.showItemInFolder(path),
     openLink: (url) => shell.openExternal(url),
+    readKeyStates: () => keychain.states(),
+    keepKey: ({ vendor, key }) => {
+      const kept = keychain.keep(vendor, key)
+      shareKeys()
+      return kept
+    },
     readDrafts: () => drafts.value,
     keepDraft: ({ key, draft }) => {
       const { [key]: _, ...others } = drafts.value

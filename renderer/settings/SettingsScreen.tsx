@@ -10,6 +10,7 @@ import { updateSettings, useNeedsReadPermission, useOverview } from '../data/lib
 import { useQuery } from '../data/query.ts'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
+import { ModelSettings } from './ModelSettings.tsx'
 import { TopCount } from './TopCount.tsx'
 import { WeightSettings } from './WeightSettings.tsx'
 import { MAX_TOP_COUNT } from '#shared/model/app.ts'
@@ -69,6 +70,7 @@ export function SettingsScreen() {
             </Setting>
           </div>
         </Section>
+        <ModelSettings />
         <Section title={t('action.library')}>
           <div className="box divided">
             <Setting title={t('settings.location')} hint={t('settings.locationHint')}>

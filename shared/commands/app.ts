@@ -11,7 +11,12 @@ import { TEST_AGENTS } from '../model/testing.ts'
 import { change, query } from './declare.ts'
 
 const weight = z.number().min(0).max(1000)
-const modelName = z.string().trim().max(200).regex(/^[^\s\p{Cc}]+$/u, 'a model name is one word').nullable()
+const modelName = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(/^[^\s\p{Cc}]+$/u, 'a model name is one word')
+  .nullable()
 
 export const settingsSchema = z.object({
   language: z.enum(['system', 'en', 'zh-CN']),

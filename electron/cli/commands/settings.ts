@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { settingsSchema } from '#shared/commands/app.ts'
 import type { Settings } from '#shared/model/app.ts'
+import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { DEFAULT_WEIGHTS, rescaleWeights, SIGNALS, type Weights } from '#shared/score.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
@@ -12,20 +13,38 @@ function parseWeight(typed: string, before: Partial<Weights> | undefined): Parti
   return { ...before, [signal]: Number(value) }
 }
 
-function settingsText({ language, theme, weights, topCount }: Settings): string {
+function parseCap(typed: string): number {
+  if (settingsSchema.shape.maxCostUsd.safeParse(Number(typed)).success) return Number(typed)
+  throw new InvalidArgumentError('Give a number of US dollars above 0, such as 2.50.')
+}
+
+const modelOf = (typed: string | undefined, saved: string | null): string | null =>
+  typed === 'none' ? null : (typed ?? saved)
+
+function settingsText(settings: Settings): string {
+  const { language, theme, weights, topCount } = settings
   const shares = rescaleWeights(weights)
   const rows = SIGNALS.map((name) => [
     `${name} weight`,
     `${weights[name]} (${Math.round(shares[name] * 100)}%)`,
   ])
-  return table([['language', language], ['theme', theme], ['top', topCount], ...rows])
+  return table([
+    ['language', language],
+    ['theme', theme],
+    ['top', topCount],
+    ...rows,
+    ['model', settings.testModel ?? 'none'],
+    ['judge', settings.judgeModel ?? 'none'],
+    ['agent', settings.testAgent],
+    ['max cost', `$${settings.maxCostUsd}`],
+  ])
 }
 
 export function declareSettings({ program, session }: Cli): void {
   reading(
     program,
     'settings',
-    'show or change the score weights, the Top N, language and theme',
+    'show or change the score weights, the Top N, test models, language and theme',
     'settings --weight usage=0.5 recency=0.2',
   )
     .option('--weight <pairs...>', 'signal=number; the five are rescaled to sum to 1', parseWeight)
@@ -37,9 +56,13 @@ export function declareSettings({ program, session }: Cli): void {
       new Option('--language <code>', "the app's language").choices(settingsSchema.shape.language.options),
     )
     .addOption(new Option('--theme <name>', "the app's theme").choices(settingsSchema.shape.theme.options))
+    .option('--model <name>', 'the model that tests use, or none')
+    .option('--judge <name>', 'the model that grades, or none')
+    .addOption(new Option('--agent <tool>', 'the agent that tests run').choices(TEST_AGENTS))
+    .option('--max-cost <usd>', 'what one command may spend on models and agents', parseCap)
     .option('--dry-run', 'show the result and change nothing')
     .option('-y, --yes', 'accepted, and not needed')
-    .action(async ({ weight, resetWeights, language, theme, top, dryRun }) => {
+    .action(async ({ weight, resetWeights, language, theme, top, model, judge, agent, maxCost, dryRun }) => {
       const { settings } = await session.call('app.overview', {})
       const weights = { ...(resetWeights ? DEFAULT_WEIGHTS : settings.weights), ...weight }
       const wanted = {
@@ -48,8 +71,13 @@ export function declareSettings({ program, session }: Cli): void {
         language: language ?? settings.language,
         theme: theme ?? settings.theme,
         topCount: top ?? settings.topCount,
+        testModel: modelOf(model, settings.testModel),
+        judgeModel: modelOf(judge, settings.judgeModel),
+        testAgent: agent ?? settings.testAgent,
+        maxCostUsd: maxCost ?? settings.maxCostUsd,
       }
-      const changes = !dryRun && (weight ?? resetWeights ?? language ?? theme ?? top) !== undefined
+      const given = [weight, resetWeights, language, theme, top, model, judge, agent, maxCost]
+      const changes = !dryRun && given.some((value) => value !== undefined)
       session.show(changes ? await session.call('settings.update', wanted) : wanted, settingsText)
     })
 }

@@ -18,6 +18,7 @@ export async function readNewUses(light: LightContext, programs: string): Promis
   const job = new Job({ signal: AbortSignal.timeout(MOST_WAIT_MS) })
   const ctx: Context = {
     ...light,
+    keys: {},
     programs,
     job,
     lock: new Lock(paths.lock),

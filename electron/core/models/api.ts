@@ -41,7 +41,11 @@ function faultOf(ctx: Context, model: string, thrown: unknown): Refusal {
   return new Refusal('error.modelFailed', { model, cause: status ? `HTTP ${status}, ${said}` : said })
 }
 
-export function apiModel(ctx: Context, budget: Budget, { name, id, endpoint }: ApiModel): Pick<Model, 'ask' | 'act'> {
+export function apiModel(
+  ctx: Context,
+  budget: Budget,
+  { name, id, endpoint }: ApiModel,
+): Pick<Model, 'ask' | 'act'> {
   const act: Model['act'] = async ({ system, prompt, tools, maxTurns, maxSeconds }) => {
     ctx.job.throwIfCancelled()
     const timeout = AbortSignal.timeout(Math.ceil(maxSeconds * 1000))

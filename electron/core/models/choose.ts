@@ -50,5 +50,9 @@ export function chooseJudge(
   judged: string | undefined,
 ): Model | undefined {
   const other = KEY_VENDORS.find((vendor) => judged && vendor !== judged && keyOf(ctx, vendor))
-  return chooseModel(ctx, budget, name?.trim() || readSettings(ctx).judgeModel || (other && USUAL_JUDGES[other]))
+  return chooseModel(
+    ctx,
+    budget,
+    name?.trim() || readSettings(ctx).judgeModel || (other && USUAL_JUDGES[other]),
+  )
 }

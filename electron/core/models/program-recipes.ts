@@ -1,16 +1,20 @@
-import { writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Cost } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import type { Environment } from '../paths.ts'
+import { codexRecipe } from '../testing/agents/codex-recipe.ts'
+import { modelOption } from '../testing/agents/recipe.ts'
 import { NO_COST } from './budget.ts'
 import { priceOf } from './prices.ts'
 
 /** How to get one completion out of an agent: no tools, skills, hooks or transcript. The prompt goes to stdin. */
 interface Recipe {
-  env?: Environment
-  args: (call: { ctx: Context; cwd: string; system: string; id: string; maxUsd: number }) => string[]
+  start: (
+    ctx: Context,
+    call: { cwd: string; system: string; id: string; maxUsd: number },
+  ) => { args: string[]; env: Environment }
   /** No `text` means that the call failed. */
   read: (stdout: string, id: string) => { text?: string; error?: string; cost: Cost }
 }
@@ -50,21 +54,23 @@ const claudeResult = z.object({
 })
 
 const claude: Recipe = {
-  // Without the second, `@path` in a stranger's text would attach that file.
-  env: { CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1', CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' },
-  args: ({ cwd, system, id, maxUsd }) => [
-    '-p',
-    '--output-format=stream-json',
-    '--verbose',
-    '--tools=',
-    '--disable-slash-commands',
-    '--strict-mcp-config',
-    '--no-session-persistence',
-    `--settings=${JSON.stringify({ disableAllHooks: true, autoMemoryEnabled: false })}`,
-    `--system-prompt-file=${instructionsFile(cwd, system)}`,
-    `--max-budget-usd=${maxUsd}`,
-    ...(id ? [`--model=${id}`] : []),
-  ],
+  start: (_, { cwd, system, id, maxUsd }) => ({
+    // Without the second, `@path` in a stranger's text would attach that file.
+    env: { CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1', CLAUDE_CODE_DISABLE_ATTACHMENTS: '1', CLAUDECODE: undefined },
+    args: [
+      '-p',
+      '--output-format=stream-json',
+      '--verbose',
+      '--tools=',
+      '--disable-slash-commands',
+      '--strict-mcp-config',
+      '--no-session-persistence',
+      `--settings=${JSON.stringify({ disableAllHooks: true, autoMemoryEnabled: false })}`,
+      `--system-prompt-file=${instructionsFile(cwd, system)}`,
+      `--max-budget-usd=${maxUsd}`,
+      ...modelOption(id),
+    ],
+  }),
   read: (stdout) => {
     const event = lastEvent(stdout, claudeResult)
     if (!event) return { cost: NO_COST }
@@ -82,25 +88,49 @@ const codexUsage = z.object({
   usage: z.object({ input_tokens: tokens, output_tokens: tokens }),
 })
 
-const CODEX_FEATURES = ['hooks', 'plugins', 'apps', 'shell_tool', 'multi_agent']
+const CODEX_FEATURES = [
+  'shell_tool',
+  'multi_agent',
+  'multi_agent_v2',
+  'view_image',
+  'image_generation',
+  'browser_use',
+  'computer_use',
+  'goals',
+  'sleep_tool',
+  'tool_suggest',
+  'shell_snapshot',
+  'unbounded_connection_retries',
+]
+const CODEX_SETTINGS = [
+  ...CODEX_FEATURES.map((feature) => `features.${feature}=false`),
+  'agents.enabled=false',
+  'include_permissions_instructions=false',
+  'skills.include_instructions=false',
+  'tools.update_plan.enabled=false',
+  'tools.experimental_request_user_input.enabled=false',
+]
 
 const codex: Recipe = {
-  args: ({ cwd, system, id }) => [
-    'exec',
-    '--json',
-    '--skip-git-repo-check',
-    '--ephemeral',
-    '--sandbox=read-only',
-    ...[
-      ...CODEX_FEATURES.map((feature) => `features.${feature}=false`),
-      'web_search="disabled"',
-      'skills.bundled.enabled=false',
-      'skills.include_instructions=false',
+  // As for a test run, it keeps the login and nothing else of the user's.
+  start: (ctx, { cwd, system, id, maxUsd }) => {
+    const config = join(cwd, 'config')
+    mkdirSync(config)
+    const { args, env } = codexRecipe.start(ctx, {
+      work: cwd,
+      config,
+      model: id,
+      maxTurns: 1,
+      maxCostUsd: maxUsd,
+    })
+    const settings = [
+      ...CODEX_SETTINGS,
       `model_instructions_file=${JSON.stringify(instructionsFile(cwd, system))}`,
-    ].flatMap((setting) => ['-c', setting]),
-    ...(id ? [`--model=${id}`] : []),
-    '-',
-  ],
+    ]
+    // No setting takes its patch tool away, so the sandbox refuses every patch.
+    const readOnly = args.map((arg) => (arg.startsWith('--sandbox=') ? '--sandbox=read-only' : arg))
+    return { args: [...readOnly, ...settings.map((setting) => `--config=${setting}`)], env }
+  },
   read: (stdout, id) => {
     const usage = lastEvent(stdout, codexUsage)?.usage
     if (!usage) return { error: lastEvent(stdout, codexFailure)?.error.message, cost: NO_COST }

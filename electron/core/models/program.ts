@@ -30,14 +30,17 @@ export function programModel(
 ): Pick<Model, 'ask' | 'act'> {
   const recipe = RECIPES[program]
 
-  async function complete(system: string, input: string, maxSeconds: number, onCost?: (cost: Cost) => void) {
+  async function complete(system: string, prompt: string, maxSeconds: number, onCost?: (cost: Cost) => void) {
     budget.assertRoom()
     const cwd = mkdtempSync(join(tmpdir(), 'skills-manager-model-'))
     try {
-      const args = recipe.args({ ctx, cwd, system, id, maxUsd: budget.remainingUsd })
-      const env = { ...ctx.env, ...recipe.env }
+      const { args, env: own } = recipe.start(ctx, { cwd, system, id, maxUsd: budget.remainingUsd })
+      const env = { ...ctx.env, ...own }
+      // An agent takes a first character such as `/` for a command.
+      const input = `Message:\n${prompt}`
       const ran = await runProgram(ctx, { command: program, args, cwd, env, input, maxSeconds })
-      if (ran.timedOut) throw new Refusal('error.modelTimeout', { model: name, seconds: Math.ceil(maxSeconds) })
+      if (ran.timedOut)
+        throw new Refusal('error.modelTimeout', { model: name, seconds: Math.ceil(maxSeconds) })
       const { text, error, cost } = recipe.read(ran.stdout, id)
       budget.spend(cost)
       onCost?.(cost)

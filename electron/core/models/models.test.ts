@@ -1,0 +1,167 @@
+import assert from 'node:assert'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { z } from 'zod'
+import { refusal, startCore } from '#support/core.ts'
+import { startModel, TEST_KEY, USAGE, type ModelRequest } from '#support/models.ts'
+import { startProxy } from '#support/web.ts'
+import { Job } from '../job.ts'
+import { budgetFor, chooseJudge, chooseModel } from './choose.ts'
+import { priceOf, vendorOf } from './prices.ts'
+
+const QUESTION = { system: 'Pick.', prompt: 'Which?', schema: z.object({ colour: z.string() }) }
+const TEAL = { colour: 'teal' }
+const read = {
+  description: 'Reads.',
+  input: z.object({ path: z.string() }),
+  run: ({ path = '' }) => `text of ${path}`,
+}
+const TASK = { system: 'Work.', prompt: 'Go.', tools: { read }, maxTurns: 3, maxSeconds: 60 }
+const CALL = { toolCall: { name: 'read', input: { path: 'a.txt' } } }
+const silence = () => new Promise(() => {})
+
+async function start(name: string, answer: (request: ModelRequest) => unknown, maxUsd?: number) {
+  const { env, requests } = await startModel(answer)
+  const cancel = new AbortController()
+  const ctx = { ...startCore(undefined, env).context, job: new Job({ signal: cancel.signal }) }
+  const budget = budgetFor(ctx, maxUsd)
+  const withEnv = (changes = {}, keys = {}) =>
+    chooseModel({ ...ctx, keys, env: { ...ctx.env, ...changes } }, budget, name) ?? assert.fail('No model')
+  return { model: withEnv(), withEnv, env, requests, cancel, spent: budget.meter() }
+}
+
+describe.each(['claude-haiku-4-5', 'gpt-4.1', 'deepseek-flash', 'qwen3:8b'])('%s', (name) => {
+  test('answers to a schema that the endpoint need not support, and is paid for', async () => {
+    const { model, requests, spent } = await start(name, () => TEAL)
+    expect(await model.ask(QUESTION)).toEqual(TEAL)
+    expect(requests).toMatchObject([{ model: name, prompt: 'Which?', tools: [], body: { temperature: 0 } }])
+    expect(requests[0].system).toContain('"colour"')
+    expect(requests[0].body).not.toHaveProperty('response_format')
+    const usd = priceOf(name, USAGE.input, USAGE.output)
+    expect(spent()).toEqual({ inputTokens: USAGE.input, outputTokens: USAGE.output, usd })
+  })
+
+  test('calls mocked tools until it answers, or runs out of turns', async () => {
+    const replies: unknown[] = [CALL, { text: 'Done.' }]
+    const { model, requests } = await start(name, () => replies.shift() ?? CALL)
+    expect(await model.act(TASK)).toMatchObject({ text: 'Done.', finished: true, cost: { inputTokens: 200 } })
+    expect(requests[1].messages.at(-1)).toEqual({ role: 'tool', content: 'text of a.txt' })
+    expect(await model.act(TASK)).toMatchObject({ finished: false })
+    expect(requests).toHaveLength(5)
+  })
+
+  test('a busy server is asked again, and an error never quotes the key', async () => {
+    const replies = [{ status: 429 }, TEAL, { status: 401, text: `Bad key ${TEST_KEY}` }]
+    const { model } = await start(name, () => replies.shift())
+    expect(await model.ask(QUESTION)).toEqual(TEAL)
+    await expect(model.ask(QUESTION)).rejects.toMatchObject(
+      refusal('error.modelFailed', { model: name, cause: 'HTTP 401, Bad key [hidden]' }),
+    )
+  })
+})
+
+test.each([
+  'Here:\n```json\n{"colour":"teal"}\n```\nNot {red}.',
+  '<think>Perhaps {"colour":"red"}</think>{"colour":"teal"}',
+  'I pick {"colour":"teal"}.',
+])('the answer is found in %j', async (text) => {
+  const { model } = await start('qwen3', () => ({ text }))
+  expect(await model.ask(QUESTION)).toEqual(TEAL)
+})
+
+test('an unusable answer is asked for once more', async () => {
+  const replies = [{ colour: 3 }, TEAL]
+  const { model, requests } = await start('qwen3', () => replies.shift() ?? { text: 'Teal!' })
+  expect(await model.ask(QUESTION)).toEqual(TEAL)
+  expect(requests[1].system).toContain('colour: Invalid input')
+  await expect(model.ask(QUESTION)).rejects.toMatchObject(
+    refusal('error.modelBadAnswer', { cause: 'not JSON' }),
+  )
+  expect(requests).toHaveLength(4)
+})
+
+test("OpenAI's reasoning models are sent nothing that they refuse", async () => {
+  const { model, requests } = await start('gpt-5.4', () => TEAL)
+  await model.ask(QUESTION)
+  expect(Object.keys(requests[0].body).sort()).toEqual(['messages', 'model'])
+})
+
+test.each(['claude-haiku-4-5', 'openai:unpriced'])('the cap stops %s between turns', async (name) => {
+  const { model, requests } = await start(name, () => CALL, 0.0001)
+  await expect(model.act(TASK)).rejects.toMatchObject(refusal('error.costCap'))
+  expect(requests).toHaveLength(1)
+})
+
+test('a call that hangs times out, and can be cancelled', async () => {
+  const { model } = await start('qwen3', silence)
+  await expect(model.act({ ...TASK, maxSeconds: 0.05 })).rejects.toMatchObject(refusal('error.modelTimeout'))
+  const other = await start('qwen3', () => (other.cancel.abort(), silence()))
+  await expect(other.model.ask(QUESTION)).rejects.toMatchObject(refusal('error.cancelled'))
+})
+
+test('the proxy is used, and offline only loopback is reached', async () => {
+  const proxy = await startProxy()
+  onTestFinished(proxy.close)
+  const { withEnv, env } = await start('gpt-4.1', () => TEAL)
+  // The proxy keeps this name on loopback even if the guard fails.
+  const far = {
+    HTTP_PROXY: proxy.url,
+    OPENAI_BASE_URL: env.OPENAI_BASE_URL.replace('127.0.0.1', 'model.invalid'),
+  }
+  await expect(withEnv(far).ask(QUESTION)).rejects.toMatchObject(refusal('error.webOffline'))
+  expect(proxy.hosts).toEqual([])
+  expect(await withEnv({ ...far, SKILLS_MANAGER_OFFLINE: '' }).ask(QUESTION)).toEqual(TEAL)
+  expect(proxy.hosts).toEqual([new URL(far.OPENAI_BASE_URL).host])
+})
+
+test("a variable wins over the keychain, and no vendor gets another's key", async () => {
+  const { withEnv, env, requests } = await start('claude-haiku-4-5', () => TEAL)
+  const kept = { ANTHROPIC_API_KEY: 'kept' }
+  await withEnv({ ANTHROPIC_BASE_URL: `${env.ANTHROPIC_BASE_URL}/v1/` }, kept).ask(QUESTION)
+  await withEnv({ ANTHROPIC_API_KEY: '' }, kept).ask(QUESTION)
+  await withEnv({ ANTHROPIC_AUTH_TOKEN: 'token' }).ask(QUESTION)
+  const sent = requests.map(({ headers }) => headers['x-api-key'] ?? headers.authorization)
+  expect(sent).toEqual([TEST_KEY, 'kept', 'Bearer token'])
+
+  const local = await start('ollama:mine', () => TEAL)
+  await local.withEnv({ OLLAMA_HOST: new URL(local.env.OLLAMA_HOST).host }).ask(QUESTION)
+  expect(local.requests[0].model).toBe('mine')
+  expect(local.requests[0].headers).not.toHaveProperty('authorization')
+})
+
+test.each([
+  ['gpt-5.4', {}, 'error.modelNoKey'],
+  ['mystery', {}, 'error.modelUnknown'],
+  ['ollama:', {}, 'error.modelUnknown'],
+  ['gpt-5.4', { OPENAI_BASE_URL: 'localhost:8000' }, 'error.modelBadUrl'],
+])('%s with %j is refused before any call', (name, env, code) => {
+  const { context } = startCore(undefined, env)
+  expect(() => chooseModel(context, budgetFor(context), name)).toThrow(
+    expect.objectContaining({ said: expect.objectContaining({ code }) }),
+  )
+})
+
+test('a key alone chooses no test model, and the judge is from another vendor where it can be', async () => {
+  const { context, call } = startCore(undefined, { ANTHROPIC_API_KEY: TEST_KEY })
+  const budget = budgetFor(context)
+  const judge = (judged: string, name?: string) => chooseJudge(context, budget, name, judged)?.name
+  expect([chooseModel(context, budget), judge('anthropic')]).toEqual([undefined, undefined])
+  await call('settings.update', { testModel: 'claude', maxCostUsd: 2 })
+  expect([judge('anthropic'), judge('openai')]).toEqual(['claude', 'claude-sonnet-5-5'])
+  await call('settings.update', { judgeModel: 'codex' })
+  expect([judge('openai'), judge('openai', 'qwen3')]).toEqual(['codex', 'qwen3'])
+  expect(budgetFor(context).maxUsd).toBe(2)
+})
+
+test.each([
+  ['claude-haiku-4-5-20251001', 'anthropic', 6],
+  ['claude:claude-haiku-4-5', 'anthropic', 6],
+  ['claude-haiku-9', 'anthropic', null],
+  ['codex', 'openai', null],
+  ['gpt-5.4-mini', 'openai', 5.25],
+  ['deepseek-r1:8b', 'ollama', 0],
+  ['gpt-oss:120b-cloud', 'ollama', null],
+  ['openai:qwen3:8b', 'openai', null],
+  ['constructor', 'unknown', null],
+])('%s is from %s, and a million tokens each way cost %s', (name, vendor, usd) => {
+  expect([vendorOf(name), priceOf(name, 1e6, 1e6)]).toEqual([vendor, usd])
+})

@@ -1,0 +1,95 @@
+import { useState, type ComponentProps } from 'react'
+import type { Settings } from '#shared/model/app.ts'
+import { TEST_AGENTS, type TestAgent } from '#shared/model/testing.ts'
+import { Select, Suggestions } from '../components/fields.tsx'
+import { Section, Setting } from '../components/layout.tsx'
+import { attempt } from '../components/toasts.ts'
+import { updateSettings, useOverview } from '../data/library.ts'
+import { t } from '../text/language.ts'
+import { ModelKeys } from './ModelKeys.tsx'
+
+const AGENT_NAMES: Record<TestAgent, string> = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  cursor: 'Cursor',
+}
+const SUGGESTED = [
+  'claude',
+  'codex',
+  'claude-haiku-4-5',
+  'claude-sonnet-5-5',
+  'gpt-5.4-mini',
+  'deepseek-flash',
+]
+
+interface TypedProps extends ComponentProps<'input'> {
+  title: string
+  hint: string
+  saved: string
+  toChanges: (typed: string) => Partial<Settings>
+}
+
+/** Saved on Enter, or on leaving the field. */
+function TypedSetting({ title, hint, saved, toChanges, ...input }: TypedProps) {
+  const [typed, setTyped] = useState<string>()
+  const save = async () => {
+    if (typed === undefined) return
+    await attempt(() => updateSettings(toChanges(typed.trim())))
+    setTyped((latest) => (latest === typed ? undefined : latest))
+  }
+  return (
+    <Setting title={title} hint={hint}>
+      <input
+        className="model-input"
+        aria-label={title}
+        spellCheck={false}
+        value={typed ?? saved}
+        onChange={(event) => setTyped(event.target.value)}
+        onKeyDown={(event) => event.key === 'Enter' && void save()}
+        onBlur={() => void save()}
+        {...input}
+      />
+    </Setting>
+  )
+}
+
+export function ModelSettings() {
+  const { settings } = useOverview()
+  return (
+    <Section title={t('models.title')} hint={t('models.hint')}>
+      <Suggestions id="model-names" values={SUGGESTED} />
+      <div className="box divided">
+        {(['testModel', 'judgeModel'] as const).map((field) => (
+          <TypedSetting
+            key={field}
+            title={t(`models.${field}`)}
+            hint={t(`models.${field}Hint`)}
+            placeholder={t(`models.${field}None`)}
+            list="model-names"
+            saved={settings[field] ?? ''}
+            toChanges={(typed) => ({ [field]: typed || null })}
+          />
+        ))}
+        <Setting title={t('models.agent')} hint={t('models.agentHint')}>
+          <Select
+            className="model-input"
+            label={t('models.agent')}
+            value={settings.testAgent}
+            options={TEST_AGENTS.map((value) => ({ value, label: AGENT_NAMES[value] }))}
+            onChange={(testAgent) => void attempt(() => updateSettings({ testAgent }))}
+          />
+        </Setting>
+        <TypedSetting
+          title={t('models.cap')}
+          hint={t('models.capHint')}
+          type="number"
+          min={0}
+          step="any"
+          saved={String(settings.maxCostUsd)}
+          toChanges={(typed) => ({ maxCostUsd: Number(typed) })}
+        />
+      </div>
+      <ModelKeys />
+    </Section>
+  )
+}
