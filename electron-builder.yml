@@ -7,6 +7,7 @@ files:
   - out
   - NOTICE
   - resources/icons/icon.png
+  - resources/skills/**
 # better-sqlite3 ships Node-API prebuilds, which load in Electron as they are.
 npmRebuild: false
 publish: null

@@ -9,6 +9,7 @@ import { declareDiscover } from './commands/discover.ts'
 import { declareHistory } from './commands/history.ts'
 import { declareInsights } from './commands/insights.ts'
 import { declareLibrary } from './commands/library.ts'
+import { declareLint } from './commands/lint.ts'
 import { declareMatch } from './commands/match.ts'
 import { declarePresets } from './commands/presets.ts'
 import { declareSettings } from './commands/settings.ts'
@@ -22,6 +23,7 @@ import { printJson, warn } from './terminal.ts'
 import { declareAgents } from './commands/agents.ts'
 import { declareReview } from './commands/review.ts'
 import { declareSources } from './commands/sources.ts'
+import { declareTest } from './commands/test.ts'
 
 const [REFUSED, WRONG_USAGE] = [1, 2]
 
@@ -55,6 +57,8 @@ async function main(): Promise<void> {
     declareZones,
     declareReview,
     declareCards,
+    declareLint,
+    declareTest,
     declareTakeover,
     declareHistory,
     declareExport,

@@ -16,6 +16,9 @@ import { requireSkill } from './library/skills.ts'
 import { listTrash, planRemove, planRestore } from './library/trash.ts'
 import { matchSkills } from './matcher/match.ts'
 import { readJournal } from './operations/journal.ts'
+import { planLintFix } from './lint/fix.ts'
+import { planInstallHook } from './lint/hook.ts'
+import { lintTargets } from './lint/run.ts'
 import { listLog } from './operations/log.ts'
 import { operation } from './operations/run.ts'
 import { planUndo } from './operations/undo.ts'
@@ -50,12 +53,22 @@ import { planAcceptUpdate, planRejectUpdate } from './sources/waiting.ts'
 import { planAcceptSynced, planRejectSynced } from './sync/incoming.ts'
 import { planStopSync, runSync } from './sync/run.ts'
 import { syncStatus } from './sync/status.ts'
+import { draftCases } from './testing/drafts/draft.ts'
+import { selfTest } from './testing/selftest.ts'
+import { planSaveDrafts } from './testing/drafts/save.ts'
 import { installProject } from './project-file/install.ts'
 import { planPin } from './project-file/pin.ts'
 import { discover } from './community/discover.ts'
 import { refreshCommunity } from './community/refresh.ts'
 import { planRecoverCards } from './takeover/lost-cards.ts'
 import { findOtherApps, planTakeover } from './takeover/takeover.ts'
+import { runBehavior } from './testing/behavior/run.ts'
+import { runBenchmark } from './testing/benchmark/run.ts'
+import { listCases, oneLayer, planTests, runAll } from './testing/layers.ts'
+import { runsOf } from './testing/runs.ts'
+import { subjectOf } from './testing/subject.ts'
+import { planAddTester } from './testing/tester.ts'
+import { runTrigger } from './testing/trigger/run.ts'
 
 type Handlers = {
   [Name in CommandName]: (
@@ -169,6 +182,21 @@ export const handlers: Handlers = {
   ),
   'risks.dismiss': operation(planDismissRisks),
 
+  'tests.cases': listCases,
+  'tests.plan': planTests,
+  'tests.trigger': oneLayer(runTrigger),
+  'tests.behavior': oneLayer(runBehavior),
+  'tests.benchmark': oneLayer(runBenchmark),
+  'tests.all': runAll,
+  'tests.history': async (ctx, { target }) => runsOf(ctx, await subjectOf(ctx, target)),
+  'tests.addTester': operation(planAddTester),
+  'tests.draft': draftCases,
+  'tests.selftest': selfTest,
+  'tests.saveDrafts': operation(planSaveDrafts),
+
+  'lint.run': lintTargets,
+  'lint.fix': operation(planLintFix),
+  'lint.installHook': operation(planInstallHook),
   'sync.status': syncStatus,
   'sync.run': runSync,
   'sync.stop': operation(planStopSync),

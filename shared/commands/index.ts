@@ -6,6 +6,7 @@ import { libraryCommands } from './library.ts'
 import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
 import { sourceCommands } from './sources.ts'
+import { testingCommands } from './testing.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
 export const commands = {
@@ -15,6 +16,7 @@ export const commands = {
   ...zoneCommands,
   ...agentCommands,
   ...sourceCommands,
+  ...testingCommands,
 }
 
 type Commands = typeof commands

@@ -60,7 +60,9 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   const [command = '', skill] = operandsOf(args.slice(start))
   const replaces = command === 'add' && args.some((arg) => /^(?:--on-clash=)?replace$/.test(arg))
   const changesNothing = args.some((arg) => ['--dry-run', '--help', '-h'].includes(arg))
-  if (changesNothing || !(APPROVING.has(command) || replaces)) return []
+  const agrees =
+    ['lint', 'test'].includes(command) && args.slice(start).some((arg) => arg === '-y' || arg === '--yes')
+  if (changesNothing || !(APPROVING.has(command) || replaces || agrees)) return []
   return [
     {
       kind: 'approve',

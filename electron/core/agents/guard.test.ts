@@ -86,6 +86,8 @@ test.each([
   'yes | script -qc "skills-manager undo" /dev/null',
   'skills-manager add ./new --on-clash replace --yes',
   'skills-manager disconnect claude-code',
+  'skills-manager lint foo --fix --yes',
+  'skills-manager test behavior foo -y',
   `sqlite3 ~/.skills-manager/skills-manager.db 'update sm_skills set mutable = 1'`,
 ])('denied: %j', (script) => expect(objection(attemptsInScript(script, place))).toMatch(/card.*propose/))
 
@@ -110,6 +112,7 @@ test.each([
   `find ${FOO}/ -name '*.md' -not -name SKILL.md -exec sed -i s/a/b/ {} +`,
   `perl -Mstrict -ne print ${FOO}/SKILL.md`,
   'pnpm --filter skills-manager remove lodash',
+  'npx -y skills-manager test all foo',
   'git commit -m "skills-manager approve foo"',
   'skills-manager list --json && skills-manager card add foo --title x',
   'skills-manager propose foo --file x --reason y',

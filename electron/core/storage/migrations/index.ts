@@ -4,9 +4,10 @@ import { agents } from './003-agents.ts'
 import { sources } from './004-sources.ts'
 import { sync } from './005-sync.ts'
 import { community } from './006-community.ts'
+import { tests } from './007-tests.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
  * Another app may own this database, so every name starts with `sm_` and nothing refers to its tables.
  */
-export const migrations: readonly string[] = [library, evidence, agents, sources, sync, community]
+export const migrations: readonly string[] = [library, evidence, agents, sources, sync, community, tests]

@@ -1,0 +1,111 @@
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { text } from 'node:stream/consumers'
+import { expect, test } from 'vitest'
+import { cliFor } from '../support/cli.ts'
+import { Home, skillText } from '../support/home.ts'
+import { startModel } from '../support/models.ts'
+import { Upstream } from '../support/upstream.ts'
+
+const SKILL = skillText('deploy', 'Say SHIPPED.', 'Deploy a release to the production cluster.')
+const queries = (should: string) =>
+  JSON.stringify([
+    { query: should, should_trigger: true },
+    { query: 'Bake sourdough bread', should_trigger: false },
+  ])
+const CASES = JSON.stringify({
+  evals: [
+    { id: 1, prompt: 'Ship it', checks: { outputMatches: 'SHIPPED' } },
+    { id: 2, prompt: 'Ship it again', checks: { outputMatches: '<img src=x> & "more"' } },
+  ],
+})
+const SIMULATED = ['--simulated', '--model', 'claude-haiku-4-5']
+
+/** The stand-in answers from this process, so the command line must not block it. */
+async function start(answer = () => ({ text: 'SHIPPED\u001b[2J' })) {
+  const home = new Home()
+  const { env, requests } = await startModel(answer)
+  const run = async (...args: string[]) => {
+    const child = cliFor(home, env).start(...args)
+    const [out, err, [code]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ])
+    return { code, out, err }
+  }
+  home.write('skills/deploy/SKILL.md', SKILL)
+  home.write('skills/deploy/evals/evals.json', CASES)
+  home.write('skills/deploy/evals/triggers.json', queries('Deploy the release to the production cluster'))
+  return { home, run, requests }
+}
+
+test('test all stops at the first layer that fails, and spends nothing after it', async () => {
+  const { home, run, requests } = await start()
+  const all = async () => {
+    const { code, out } = await run('test', 'all', './skills/deploy', '--offline', '--json', ...SIMULATED)
+    const { verdict, runs, skipped } = JSON.parse(out)
+    return [code, verdict, runs.map(({ layer }) => layer), skipped.length]
+  }
+  home.write('skills/deploy/SKILL.md', `${SKILL}See [this](missing.md).\n`)
+  expect(await all()).toEqual([1, 'fail', [], 3])
+  home.write('skills/deploy/SKILL.md', SKILL)
+  home.write('skills/deploy/evals/triggers.json', queries('Translate this poem'))
+  expect(await all()).toEqual([1, 'fail', ['trigger'], 2])
+  home.write('skills/deploy/evals/triggers.json', '[{')
+  expect(await all()).toEqual([1, 'error', [], 3])
+  expect(requests).toEqual([])
+})
+
+test("a run gives its estimate, cost, report and JUnit, in which a case's text stays text", async () => {
+  const { home, run, requests } = await start()
+  const args = ['test', 'all', './skills/deploy', '--offline', ...SIMULATED]
+  expect((await run(...args, '--dry-run')).out).toMatch(/Model calls: \d+.*the cap is \$/)
+  expect(requests).toEqual([])
+
+  const { code, out, err } = await run(...args, '--junit', 'out/results.xml')
+  expect([code, err]).toEqual([1, expect.stringContaining('the cap is')])
+  expect(out).toMatch(/trigger: PASS[^]*pass +Case 1\n +fail +Case 2[^]*Cost: \$[^]*benchmark: not run/)
+  const xml = home.read('out/results.xml')
+  expect(xml).toContain('<testsuite name="deploy.behavior" tests="2" failures="1" errors="0">')
+  expect(xml).toContain('&#60;img src=x&#62; &#38; &#34;more&#34;')
+  expect(xml + out).not.toContain('\u001b')
+  expect(readFileSync(/Report: (.+)/.exec(out)[1], 'utf8')).toContain('\\<img src=x\\>')
+  expect((await run('test', 'history', './skills/deploy')).out).toMatch(
+    /trigger.*100%[^]*behavior.*#####\.{5} 50%/,
+  )
+})
+
+test("a model's fault is an error in JUnit, and no failure", async () => {
+  const { home, run } = await start(() => ({ status: 401 }))
+  expect(
+    (await run('test', 'behavior', './skills/deploy', ...SIMULATED, '--junit', 'results.xml')).code,
+  ).toBe(1)
+  expect(home.read('results.xml')).toContain('failures="0" errors="2"')
+})
+
+test("a third party's cases are printed, and run only once they are agreed to", async () => {
+  const { home, run, requests } = await start()
+  await run(
+    'add',
+    new Upstream(home, { 'deploy/SKILL.md': SKILL, 'deploy/evals/evals.json': CASES }).url,
+    '--yes',
+  )
+  const args = ['test', 'behavior', 'deploy', '--shard', '1/2', ...SIMULATED]
+  expect(await run(...args)).toMatchObject({ code: 1, err: expect.stringMatching(/Ship it[^]*--yes/) })
+  expect(requests).toEqual([])
+  expect((await run(...args, '--yes')).code).toBe(0)
+  expect((await run(...args)).code).toBe(0)
+})
+
+test('gen writes only when told to, and selftest and add-skill work with nothing set up', () => {
+  const home = new Home()
+  const { ok, json } = cliFor(home)
+  ok('test', 'gen', home.skill('lone'))
+  expect(home.list('lone')).toEqual(['SKILL.md'])
+  ok('test', 'gen', './lone', '--save')
+  expect(home.list('lone/evals')).toContain('evals.json')
+  expect(json('test', 'selftest').map(({ state }) => state)).toContain('ok')
+  ok('test', 'add-skill')
+  expect(json('test', 'trigger', 'skill-tester').verdict).toBe('pass')
+})

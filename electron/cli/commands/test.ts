@@ -1,0 +1,192 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { InvalidArgumentError, Option, type Command } from '@commander-js/extra-typings'
+import type { CommandInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { describe, describeForTerminal } from '#shared/messages.ts'
+import { TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
+import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
+import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
+import { junitXml } from '../junit.ts'
+import type { Session } from '../session.ts'
+import { ask, isInteractive, table, warn } from '../terminal.ts'
+import { estimateText, historyText, layerText, testPlanText, unseenText } from '../test-text.ts'
+
+type Layer = CommandInput<'tests.plan'>['layer']
+type Options = CommandInput<'tests.all'>
+
+function amount(text: string): number {
+  if (!/^\$?(?:\d+\.?\d*|\.\d+)$/.test(text.trim()))
+    throw new InvalidArgumentError('Give a number, such as 0.5.')
+  return Number(text.replace('$', ''))
+}
+
+function shardOf(text: string): NonNullable<Options['shard']> {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text.trim()) ?? []
+  if (!index || !count) throw new InvalidArgumentError('Give it as PART/PARTS, such as 1/4.')
+  return { index: Number(index), count: Number(count) }
+}
+
+const modelOptions = () => [
+  new Option('--model <name>', 'the model, as NAME or VENDOR:NAME'),
+  new Option('--max-cost <usd>', 'stop once this much is spent').argParser(amount),
+]
+const triggerOptions = () => [
+  new Option('--threshold <share>', 'the least precision and recall that pass (default: 0.8)').argParser(
+    amount,
+  ),
+  new Option('--offline', 'route with the offline matcher, even if a model is set'),
+]
+const agentOptions = () => [
+  new Option('--agent <tool>', 'the agent to run').choices(TEST_AGENTS),
+  new Option('--judge <name>', 'the model that grades assertions'),
+  new Option('--simulated', 'give a model mocked tools, instead of running an agent'),
+  new Option('--case <ids...>', 'only these cases'),
+  new Option('--shard <part/parts>', 'only this part of the cases').argParser(shardOf),
+  new Option('--max-turns <n>', 'for each run (default: 20)').argParser(wholeNumber),
+  new Option('--max-seconds <n>', 'for each run (default: 300)').argParser(amount),
+  new Option('-y, --yes', "run a third party's cases, after printing them"),
+]
+const savedOption = () => new Option('--runs <dir>', 'grade the output saved there, and start no agent')
+const benchmarkOptions = () => [
+  new Option('--repeats <n>', 'runs of each case on each side (default: 3)').argParser(wholeNumber),
+  new Option('--iteration <n>', 'test this iteration, not the live one').argParser(iterationNumber),
+  new Option('--against <n>', 'compare with this iteration, not with no skill').argParser(iterationNumber),
+]
+
+interface Flags extends Omit<Options, 'target'> {
+  maxCost?: number
+  runs?: string
+  case?: string[]
+  junit?: string
+  json?: boolean
+  yes?: boolean
+  dryRun?: boolean
+}
+
+/** Says what a run will cost, and has a person see a third party's cases. Returns their digest. */
+async function announce(
+  session: Session,
+  layer: Layer,
+  options: Options,
+  yes: boolean | undefined,
+): Promise<string | undefined> {
+  const plan = await session.look('tests.plan', { ...options, layer })
+  if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
+  if (!plan.unseen) return undefined
+  warn(unseenText(plan.unseen.cases))
+  if (!yes && !isInteractive()) throw new Refusal('error.confirmCases')
+  if (!yes && !/^y(es)?$/i.test(await ask('Run them? [y/N] '))) throw new Refusal('error.cancelled')
+  return plan.unseen.digest
+}
+
+function conclude(session: Session, result: TestRun | TestReport, junit: string | undefined): void {
+  const isAll = 'lint' in result
+  const layers = isAll ? [lintOutcomes(result.lint), ...result.runs.map(runOutcomes)] : [runOutcomes(result)]
+  const skipped = isAll ? result.skipped : []
+  session.show(result, () =>
+    [
+      ...layers.map(layerText),
+      ...skipped.map(
+        ({ layer, said, isError }) =>
+          `${layer}: ${isError ? 'ERROR' : 'not run'}. ${describeForTerminal(said)}`,
+      ),
+      ...(isAll ? [`Report: ${result.file}`] : []),
+    ].join('\n\n'),
+  )
+  if (junit) {
+    mkdirSync(dirname(junit), { recursive: true })
+    writeFileSync(junit, junitXml(result.skill, layers, skipped))
+  }
+  if (result.verdict !== 'pass') process.exitCode = 1
+}
+
+function declareLayers(test: Command, session: Session): void {
+  const layers = [
+    [
+      'trigger',
+      'is the skill picked for the right prompts, and only those?',
+      '--threshold 0.9',
+      triggerOptions(),
+    ],
+    ['behavior', 'does an agent do the job with it?', '--agent codex', [...agentOptions(), savedOption()]],
+    [
+      'benchmark',
+      'is the agent better with it, or with this iteration?',
+      '--against 3',
+      [...agentOptions(), ...benchmarkOptions()],
+    ],
+    [
+      'all',
+      'lint and then each layer, up to the first that fails',
+      '--junit results.xml',
+      [...triggerOptions(), ...agentOptions(), savedOption(), ...benchmarkOptions()],
+    ],
+  ] as const
+  for (const [layer, description, example, options] of layers) {
+    const command = reading(
+      test,
+      `${layer} <skill>` as 'layer <skill>',
+      description,
+      `test ${layer} ./skills/deploy ${example}`,
+    )
+      .option('--dry-run', 'only estimate the cost')
+      .option('--junit <file>', 'also write JUnit XML')
+    for (const option of [...modelOptions(), ...options]) command.addOption(option)
+    command.action(async (target, flags: Flags) => {
+      const { maxCost, runs, case: cases, junit, json: _json, yes, dryRun, ...rest } = flags
+      const input = { ...rest, target, cases, maxCostUsd: maxCost, savedRuns: runs }
+      if (dryRun) return session.show(await session.look('tests.plan', { ...input, layer }), testPlanText)
+      const seen = await announce(session, layer, input, yes)
+      conclude(session, await session.call(`tests.${layer}`, { ...input, seen }), junit)
+    })
+  }
+}
+
+export function declareTest({ program, session }: Cli): void {
+  const test = program.command('test').description('test a skill, by its id or its folder')
+  declareLayers(test, session)
+
+  reading(test, 'gen <skill>', 'draft cases for you to review', 'test gen deploy --save')
+    .option('--model <name>', 'the model, as NAME or VENDOR:NAME')
+    .option('--max-cost <usd>', 'stop once this much is spent', amount)
+    .option('--save', 'write the drafts into the skill, where you can edit them')
+    .action(async (target, { model, maxCost, save }) => {
+      const drafts = await session.look('tests.draft', { target, model, maxCostUsd: maxCost })
+      warn(
+        drafts.model
+          ? `Drafted by ${drafts.model}. ${costText(drafts.cost)}`
+          : 'No model is set, so these are outlines to fill in.',
+      )
+      const files = drafts.files.map(({ path, text }) => `${path}:\n${text}`)
+      if (!save && !isInteractive())
+        return session.show(drafts, () =>
+          [...files, 'Nothing was written. To write drafts, add --save.'].join('\n'),
+        )
+      if (!save) warn(files.join('\n'))
+      if (save || /^y(es)?$/i.test(await ask('Save them? [y/N] ')))
+        await session.change('tests.saveDrafts', { target, files: drafts.files })
+    })
+
+  reading(test, 'history <skill>', 'list past runs, as a trend', 'test history deploy').action(
+    async (target) => session.show(await session.look('tests.history', { target }), historyText),
+  )
+
+  reading(
+    test,
+    'selftest',
+    'check the parsers, and which agents and models are set up',
+    'test selftest',
+  ).action(async () => {
+    const checks = await session.call('tests.selftest', {})
+    session.show(checks, () => table(checks.map(({ name, state, said }) => [state, name, describe(said)])))
+    if (checks.some(({ state }) => state === 'broken')) process.exitCode = 1
+  })
+
+  changing(
+    test,
+    'add-skill',
+    'add the skill-tester skill, with which an agent runs these tests',
+    'test add-skill',
+  ).action(() => session.change('tests.addTester', {}))
+}

@@ -1,0 +1,77 @@
+import { describeForTerminal } from '#shared/messages.ts'
+import type { BehaviorCase, TestPlan, TestRun } from '#shared/model/testing.ts'
+import { dollars, type LayerOutcomes } from '#shared/test-outcomes.ts'
+import { localTime, table } from './terminal.ts'
+
+export const layerText = ({ layer, verdict, facts, outcomes }: LayerOutcomes): string =>
+  [
+    `${layer}: ${verdict.toUpperCase()}`,
+    ...outcomes.flatMap(({ name, verdict: own, details }) => [
+      `  ${own.padEnd(5)} ${name}`,
+      ...details.map((detail) => `        ${detail}`),
+    ]),
+    ...facts.map((fact) => `  ${fact}`),
+  ].join('\n')
+
+export function estimateText({
+  model,
+  judge,
+  agent,
+  modelCalls,
+  agentRuns,
+  estimatedUsd,
+  maxCostUsd,
+}: TestPlan): string {
+  if (modelCalls + agentRuns === 0) return 'No model or agent is called, so this costs nothing.'
+  const who = [agent && `agent ${agent}`, model && `model ${model}`, judge && `judge ${judge}`]
+    .filter(Boolean)
+    .join(', ')
+  const cost = estimatedUsd === null ? 'The price is not known' : `About ${dollars(estimatedUsd)}`
+  return `Agent runs: ${agentRuns}. Model calls: ${modelCalls} (${who}). ${cost}; the cap is ${dollars(maxCostUsd)}.`
+}
+
+const caseText = ({ id, source, prompt, files }: BehaviorCase): string =>
+  [
+    `Case ${id}, in ${source}:`,
+    prompt.replaceAll(/^/gm, '  '),
+    ...(files.length > 0 ? [`  Files: ${files.join(', ')}`] : []),
+  ].join('\n')
+
+export const unseenText = (cases: BehaviorCase[]): string =>
+  [
+    'Someone else wrote these cases, and an agent will follow them on this machine.',
+    ...cases.map(caseText),
+  ].join('\n\n')
+
+export const testPlanText = (plan: TestPlan): string =>
+  [
+    ...(plan.unseen ? [unseenText(plan.unseen.cases)] : []),
+    estimateText(plan),
+    ...plan.notices.map(describeForTerminal),
+  ].join('\n')
+
+function passRateOf(run: TestRun): number | undefined {
+  if (run.layer === 'benchmark') return run.arms[0].passRate?.mean
+  const judged = run.results.map(({ verdict }) => verdict).filter((verdict) => verdict !== 'error')
+  return judged.length > 0 ? judged.filter((verdict) => verdict === 'pass').length / judged.length : undefined
+}
+
+const BAR = 10
+
+/** Oldest first, so that the bars read as a trend. */
+export function historyText(runs: TestRun[]): string {
+  if (runs.length === 0) return 'No test has run on this skill.'
+  const rows = runs.toReversed().map((run) => {
+    const rate = passRateOf(run)
+    const bar =
+      rate === undefined
+        ? '-'
+        : `${'#'.repeat(Math.round(rate * BAR)).padEnd(BAR, '.')} ${Math.round(rate * 100)}%`
+    const result =
+      run.layer === 'benchmark' && run.verdict !== 'error'
+        ? `${run.conclusion}${run.retire ? ', could retire' : ''}`
+        : run.verdict
+    return [localTime(run.at), run.layer, run.iteration ?? '-', run.model ?? '-', bar, result]
+  })
+  return table([['WHEN', 'LAYER', 'ITERATION', 'MODEL', 'PASSED', 'RESULT'], ...rows])
+}

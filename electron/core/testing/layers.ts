@@ -1,0 +1,113 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import type { TestOptions } from '#shared/commands/testing.ts'
+import { toFailure } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
+import type { TestCases, TestPlan, TestReport, TestRun } from '#shared/model/testing.ts'
+import type { Context } from '../context.ts'
+import { lintTargets } from '../lint/run.ts'
+import type { Budget } from '../models/budget.ts'
+import { budgetFor } from '../models/choose.ts'
+import { readBehaviorCases } from './behavior/cases.ts'
+import { planBehavior, runBehavior } from './behavior/run.ts'
+import { planBenchmark, runBenchmark } from './benchmark/run.ts'
+import { reportMarkdown } from './report.ts'
+import { newRunFolder } from './runs.ts'
+import { subjectOf, type Subject } from './subject.ts'
+import { readTriggerCases } from './trigger/cases.ts'
+import { planTrigger, runTrigger } from './trigger/run.ts'
+
+type Layer = TestRun['layer']
+
+/** The layers after lint, cheapest first. */
+const ORDER = ['trigger', 'behavior', 'benchmark'] as const
+const PLANS = { trigger: planTrigger, behavior: planBehavior, benchmark: planBenchmark }
+const RUNS = { trigger: runTrigger, behavior: runBehavior, benchmark: runBenchmark }
+
+export async function listCases(ctx: Context, { target }: { target: string }): Promise<TestCases> {
+  const subject = await subjectOf(ctx, target)
+  const [trigger, behavior] = [readTriggerCases(subject), readBehaviorCases(subject)]
+  return {
+    trigger: trigger.cases,
+    behavior: behavior.cases,
+    problems: [...trigger.problems, ...behavior.problems],
+  }
+}
+
+/** Declares the handler that runs one layer by itself. */
+export const oneLayer =
+  <Run>(run: (ctx: Context, subject: Subject, options: TestOptions, budget: Budget) => Promise<Run>) =>
+  async (ctx: Context, options: TestOptions): Promise<Run> =>
+    run(ctx, await subjectOf(ctx, options.target), options, budgetFor(ctx, options.maxCostUsd))
+
+function reasonToSkip(subject: Subject, options: TestOptions, layer: Layer): Message | undefined {
+  const { cases, problems } = layer === 'trigger' ? readTriggerCases(subject) : readBehaviorCases(subject)
+  if (cases.length === 0 && problems.length === 0) return message('tests.skippedNoCases')
+  return layer === 'benchmark' && options.savedRuns ? message('tests.skippedSaved') : undefined
+}
+
+export async function planTests(
+  ctx: Context,
+  { layer, ...options }: ParsedInput<'tests.plan'>,
+): Promise<TestPlan> {
+  const subject = await subjectOf(ctx, options.target)
+  if (layer !== 'all') return PLANS[layer](ctx, subject, options)
+
+  const plans: TestPlan[] = []
+  const notices: Message[] = []
+  for (const each of ORDER.filter((one) => !reasonToSkip(subject, options, one))) {
+    // The layers before one that cannot run still do.
+    const plan = await PLANS[each](ctx, subject, options).catch(
+      (error: unknown) => void notices.push(toFailure(error).said),
+    )
+    if (!plan) break
+    plans.push(plan)
+  }
+  const last = <Key extends keyof TestPlan>(key: Key): TestPlan[Key] | null =>
+    plans.findLast((plan) => plan[key] !== null)?.[key] ?? null
+  const sum = (key: 'modelCalls' | 'agentRuns' | 'estimatedUsd'): number =>
+    plans.reduce((total, plan) => total + (plan[key] ?? 0), 0)
+  const said = [...plans.flatMap((plan) => plan.notices), ...notices]
+  return {
+    model: last('model'),
+    judge: last('judge'),
+    agent: last('agent'),
+    unseen: last('unseen'),
+    modelCalls: sum('modelCalls'),
+    agentRuns: sum('agentRuns'),
+    estimatedUsd: plans.some(({ estimatedUsd }) => estimatedUsd === null) ? null : sum('estimatedUsd'),
+    maxCostUsd: budgetFor(ctx, options.maxCostUsd).maxUsd,
+    notices: [...new Map(said.map((each) => [JSON.stringify(each), each])).values()],
+  }
+}
+
+/** Stops at the first layer that does not pass. All of them share one cost cap. */
+export async function runAll(ctx: Context, options: TestOptions): Promise<TestReport> {
+  const subject = await subjectOf(ctx, options.target)
+  const budget = budgetFor(ctx, options.maxCostUsd)
+  const lint = await lintTargets(ctx, { targets: [options.target] })
+  const verdict = lint.some(({ severity }) => severity === 'error') ? 'fail' : 'pass'
+  const report: Omit<TestReport, 'file'> = { skill: subject.label, verdict, lint, runs: [], skipped: [] }
+
+  for (const layer of ORDER) {
+    const said =
+      report.verdict === 'pass' ? reasonToSkip(subject, options, layer) : message('tests.skippedAfterFailure')
+    if (said) {
+      report.skipped.push({ layer, said })
+      continue
+    }
+    try {
+      const run = await RUNS[layer](ctx, subject, options, budget)
+      report.runs.push(run)
+      report.verdict = run.verdict
+    } catch (error) {
+      ctx.job.throwIfCancelled()
+      report.skipped.push({ layer, said: toFailure(error).said, isError: true })
+      report.verdict = 'error'
+    }
+  }
+  const file = join(newRunFolder(ctx, subject), 'report.md')
+  writeFileSync(file, reportMarkdown(report))
+  return { ...report, file }
+}

@@ -1,0 +1,33 @@
+import { mkdirSync, mkdtempSync } from 'node:fs'
+import { join } from 'node:path'
+import type { TestRun } from '#shared/model/testing.ts'
+import type { Context } from '../context.ts'
+import { listIterations } from '../history/iterations.ts'
+import type { Subject } from './subject.ts'
+
+/** A library skill's runs follow it wherever it moves. */
+const keyOf = ({ skill, path }: Subject): string => skill?.uid ?? path
+
+export const liveIteration = (ctx: Context, { skill }: Subject): number | null =>
+  (skill && listIterations(ctx, skill.uid).at(-1)?.iteration) ?? null
+
+export function keepRun<Run extends TestRun>(ctx: Context, subject: Subject, run: Run): Run {
+  const values = [keyOf(subject), run.layer, subject.skill?.tree_hash ?? '', JSON.stringify(run)]
+  ctx.db.write(() =>
+    ctx.db.run('INSERT INTO sm_test_runs (subject, layer, tree_hash, run) VALUES (?, ?, ?, ?)', ...values),
+  )
+  return run
+}
+
+/** Newest first. */
+export const runsOf = (ctx: Context, subject: Subject): TestRun[] =>
+  ctx.db
+    .all<{ run: string }>('SELECT run FROM sm_test_runs WHERE subject = ? ORDER BY id DESC', keyOf(subject))
+    .map(({ run }) => JSON.parse(run) as TestRun)
+
+/** A new folder, kept, for one run's reports and saved output. */
+export function newRunFolder(ctx: Context, { linkName }: Subject): string {
+  const parent = join(ctx.paths.state, 'tests', linkName)
+  mkdirSync(parent, { recursive: true })
+  return mkdtempSync(join(parent, `${new Date(ctx.now()).toISOString().slice(0, 19).replaceAll(':', '-')}-`))
+}
