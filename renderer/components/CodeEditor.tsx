@@ -3,7 +3,7 @@ import { markdown } from '@codemirror/lang-markdown'
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language'
 import { search, searchKeymap } from '@codemirror/search'
 import { Annotation, EditorState } from '@codemirror/state'
-import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view'
+import { Decoration, EditorView, highlightActiveLineGutter, keymap, lineNumbers } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 import { useEffect, useEffectEvent, useRef } from 'react'
 import { MARKER_LINE } from '../merge/markers.ts'
@@ -17,6 +17,8 @@ interface Props {
   onSave?: () => void
   /** A position to scroll to, when it changes and the person is not typing. */
   reveal?: number
+  /** A line to put the cursor on, each time that another object is given. */
+  goTo?: { line: number }
 }
 
 const fromOutside = Annotation.define<true>()
@@ -27,6 +29,8 @@ const theme = EditorView.theme({
   '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.65' },
   '.cm-content': { caretColor: 'var(--text)', padding: '10px 0' },
   '.cm-gutters': { background: 'none', color: 'var(--muted)', border: 'none', padding: '0 6px' },
+  '.cm-activeLineGutter': { background: 'none' },
+  '&.cm-focused .cm-activeLineGutter': { color: 'var(--accent-text)', fontWeight: '700' },
   '.cm-panels': { background: 'var(--sunken)', color: 'var(--text)', borderColor: 'var(--line)' },
   '.cm-button, .cm-textfield': {
     background: 'var(--surface)',
@@ -70,7 +74,7 @@ const searchPhrases = () => ({
   close: t('common.close'),
 })
 
-export default function CodeEditor({ path, text, readOnly, onChange, onSave, reveal }: Props) {
+export default function CodeEditor({ path, text, readOnly, onChange, onSave, reveal, goTo }: Props) {
   const host = useRef<HTMLDivElement>(null)
   const view = useRef<EditorView>(null)
   const initialText = useEffectEvent(() => text)
@@ -88,6 +92,7 @@ export default function CodeEditor({ path, text, readOnly, onChange, onSave, rev
       extensions: [
         theme,
         lineNumbers(),
+        highlightActiveLineGutter(),
         history(),
         conflictMarkers,
         search({ top: true }),
@@ -126,6 +131,17 @@ export default function CodeEditor({ path, text, readOnly, onChange, onSave, rev
     if (reveal === undefined || view.current?.hasFocus) return
     view.current?.dispatch({ effects: EditorView.scrollIntoView(reveal, { y: 'start', yMargin: 20 }) })
   }, [reveal])
+
+  useEffect(() => {
+    const editor = view.current
+    if (!editor || !goTo) return
+    const { from, to } = editor.state.doc.line(Math.min(Math.max(goTo.line, 1), editor.state.doc.lines))
+    editor.dispatch({
+      selection: { anchor: from },
+      effects: EditorView.scrollIntoView(to, { y: 'center' }),
+    })
+    editor.focus()
+  }, [goTo])
 
   return <div ref={host} className="code-editor" />
 }

@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import { CallError, explain } from '../data/call.ts'
+import { explain, isCancelled } from '../data/call.ts'
 
 export interface Toast {
   id: number
@@ -31,7 +31,6 @@ export async function attempt(work: () => unknown): Promise<void> {
   try {
     await work()
   } catch (error) {
-    const cancelled = error instanceof CallError && error.failure.said.code === 'error.cancelled'
-    showToast({ text: explain(error), failed: !cancelled })
+    showToast({ text: explain(error), failed: !isCancelled(error) })
   }
 }

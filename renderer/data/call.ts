@@ -18,6 +18,9 @@ export class CallError extends Error {
 export const isOverCap = (error: unknown): error is CallError =>
   error instanceof CallError && error.failure.details?.kind === 'principle-cap'
 
+export const isCancelled = (error: unknown) =>
+  error instanceof CallError && error.failure.said.code === 'error.cancelled'
+
 export const explain = (error: unknown): string =>
   error instanceof CallError ? say(error.failure.said) : t('app.unexpected', { cause: causeOf(error) })
 
@@ -30,8 +33,12 @@ listen((event) => {
   if (event.kind === 'progress' && running.has(event.id)) useJobs.setState({ [event.id]: event.progress })
 })
 
-export async function callForJson(name: CommandName, input: unknown, signal?: AbortSignal): Promise<string> {
-  const id = crypto.randomUUID()
+export async function callForJson(
+  name: CommandName,
+  input: unknown,
+  signal?: AbortSignal,
+  id: string = crypto.randomUUID(),
+): Promise<string> {
   running.add(id)
   signal?.addEventListener('abort', () => void request('cancel', id))
   const reply = await request('call', { id, name, input })
@@ -42,10 +49,12 @@ export async function callForJson(name: CommandName, input: unknown, signal?: Ab
   return reply.json
 }
 
+/** Pass an `id` to follow this call's own progress in `useJobs`. */
 export async function call<Name extends CommandName>(
   name: Name,
   input: CommandInput<Name>,
   signal?: AbortSignal,
+  id?: string,
 ): Promise<CommandResult<Name>> {
-  return JSON.parse(await callForJson(name, input, signal)) as CommandResult<Name>
+  return JSON.parse(await callForJson(name, input, signal, id)) as CommandResult<Name>
 }

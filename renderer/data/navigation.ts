@@ -13,13 +13,20 @@ export const SCREENS = [
 ] as const
 export type Screen = (typeof SCREENS)[number]
 
-export const SKILL_TABS = ['overview', 'method', 'cards', 'files', 'history'] as const
+export const SKILL_TABS = ['overview', 'method', 'cards', 'files', 'tests', 'history'] as const
 export type SkillTab = (typeof SKILL_TABS)[number]
+
+/** A line of one of the open skill's files. */
+export interface Place {
+  path: string
+  line: number
+}
 
 interface Navigation {
   screen: Screen
   skill: string | null
   skillTab: SkillTab
+  place: Place | null
   preset: string | null
 }
 
@@ -27,14 +34,16 @@ export const useNavigation = create<Navigation>(() => ({
   screen: 'library',
   skill: null,
   skillTab: 'overview',
+  place: null,
   preset: null,
 }))
 
 export const showScreen = (screen: Screen) => useNavigation.setState({ screen })
 export const showPreset = (preset: string) => useNavigation.setState({ screen: 'presets', preset })
-export const showSkillTab = (skillTab: SkillTab) => useNavigation.setState({ skillTab })
-export const closeSkill = () => useNavigation.setState({ skill: null, skillTab: 'overview' })
+export const showSkillTab = (skillTab: SkillTab, place: Place | null = null) =>
+  useNavigation.setState({ skillTab, place })
+export const closeSkill = () => useNavigation.setState({ skill: null, skillTab: 'overview', place: null })
 
 /** Stays on the same tab unless told otherwise, so that skills can be compared one after another. */
 export const showSkill = (skill: string, skillTab = useNavigation.getState().skillTab) =>
-  useNavigation.setState({ screen: 'library', skill, skillTab })
+  useNavigation.setState({ screen: 'library', skill, skillTab, place: null })

@@ -21,19 +21,22 @@ import { FilesTab } from './files/FilesTab.tsx'
 import { HistoryTab } from './HistoryTab.tsx'
 import { MethodTab } from './method/MethodTab.tsx'
 import { OverviewTab } from './overview/OverviewTab.tsx'
+import { TestsTab } from './tests/TestsTab.tsx'
 
 const VIEWS: Record<SkillTab, ComponentType<{ skill: SkillDetail }>> = {
   overview: OverviewTab,
   method: MethodTab,
   cards: CardsTab,
   files: FilesTab,
+  tests: TestsTab,
   history: HistoryTab,
 }
 
 function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {
   const keys = useDraftKeys()
   const unsaved =
-    tab !== 'overview' && tab !== 'history' && keys.some((key) => key.startsWith(draftKey(skill.path, tab)))
+    (tab === 'method' || tab === 'cards' || tab === 'files') &&
+    keys.some((key) => key.startsWith(draftKey(skill.path, tab)))
   return (
     <>
       {tab === 'method' && (skill.protection === 'mutable' ? <LockOpen /> : <Lock />)}
@@ -46,7 +49,9 @@ function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {
 
 function SkillTabs({ skill }: { skill: SkillDetail }) {
   const wanted = useNavigation(({ skillTab }) => skillTab)
-  const tabs = SKILL_TABS.filter((tab) => tab !== 'history' || isManaged(skill.kind))
+  const tabs = SKILL_TABS.filter(
+    (tab) => (tab !== 'history' || isManaged(skill.kind)) && (tab !== 'tests' || !skill.missing),
+  )
   const tab = tabs.includes(wanted) ? wanted : 'overview'
   const View = VIEWS[tab]
   return (

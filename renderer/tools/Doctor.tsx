@@ -1,20 +1,14 @@
-import { CircleAlert, CircleCheck, CircleHelp, TriangleAlert, Wrench } from 'lucide-react'
+import { Wrench } from 'lucide-react'
 import { useState } from 'react'
 import type { Check } from '#shared/model/targets.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Loaded, Path, Section } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
+import { Severity } from '../components/Severity.tsx'
 import { useQuery } from '../data/query.ts'
 import { useScan } from '../data/scan.ts'
 import { say, t } from '../text/language.ts'
-
-const ICONS = { ok: CircleCheck, warning: TriangleAlert, error: CircleAlert, unknown: CircleHelp }
-
-function Severity({ of }: { of: Check['severity'] }) {
-  const Icon = ICONS[of]
-  return <Icon className={`severity ${of}`} aria-label={t(`severity.${of}`)} />
-}
 
 function Checks({ checks }: { checks: Check[] }) {
   const skipped = useScan((scan) => scan.skipped)

@@ -91,5 +91,6 @@ appendFileSync(await entryOf('sql-migration'), '- Never build an index without `
 appendFileSync(join(samples, 'docker-image', 'SKILL.md'), '- Pin the base image by its digest.\n')
 await call('updates.check', {})
 await call('app.scan', {})
+await call('tests.trigger', { target: 'review-changes', offline: true })
 await call('settings.update', { onboarded: true, topCount: 5 })
 close()

@@ -7,7 +7,7 @@ import { EmptyState, Loaded } from '../../components/layout.tsx'
 import { revealFolder } from '../../components/menu.ts'
 import { askForText } from '../../components/PromptDialog.tsx'
 import { draftItems, draftKey, useDraftKeys } from '../../data/drafts.ts'
-import { showSkillTab } from '../../data/navigation.ts'
+import { showSkillTab, useNavigation } from '../../data/navigation.ts'
 import { useQuery } from '../../data/query.ts'
 import { t } from '../../text/language.ts'
 import { DraftEditor } from '../editing/DraftEditor.tsx'
@@ -72,7 +72,7 @@ export function FilesTab({ skill }: { skill: SkillDetail }) {
   const onDisk = skill.files.map(({ path }) => path)
   const unsaved = draftItems(useDraftKeys(), draftKey(skill.path, 'files'))
   const paths = [...new Set([...onDisk, ...unsaved])].sort()
-  const [wanted, setWanted] = useState(unsaved[0])
+  const [wanted, setWanted] = useState(useNavigation.getState().place?.path ?? unsaved[0])
   const selected = wanted && paths.includes(wanted) ? wanted : paths.find((path) => path !== skill.entryFile)
   const View = selected && onDisk.includes(selected) ? FileOnDisk : FileEditor
 

@@ -9,12 +9,14 @@ import { Markdown } from '../../components/Markdown.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { isOverCap } from '../../data/call.ts'
 import { draftKey } from '../../data/drafts.ts'
+import { showSkillTab, useNavigation } from '../../data/navigation.ts'
 import { useQuery } from '../../data/query.ts'
 import { OutsideEditButtons } from '../../review/OutsideEditButtons.tsx'
 import { t } from '../../text/language.ts'
 import { DraftEditor } from '../editing/DraftEditor.tsx'
 import { useFileDraft, type FileDraft } from '../editing/use-file-draft.tsx'
 import { isEditable, ReadOnlyNotice } from '../ReadOnlyNotice.tsx'
+import { LintStrip } from '../tests/Lint.tsx'
 import { LockedZone } from '../Zone.tsx'
 import { offerToShorten } from './CapDialog.tsx'
 
@@ -61,7 +63,12 @@ function Method({ skill, onDisk }: { skill: SkillDetail; onDisk: string | null }
   const draft = useFileDraft(draftKey(skill.path, 'method'), skill.entryFile, onDisk)
   const [editing, setEditing] = useState(draft.dirty)
   const protect = skill.protection === 'mutable'
-  if (editing || draft.dirty) return <Editor skill={skill} draft={draft} onDone={() => setEditing(false)} />
+  const sentToLine = useNavigation(({ place }) => place !== null) && isEditable(skill) && onDisk !== null
+  const done = () => {
+    setEditing(false)
+    if (sentToLine) showSkillTab('method')
+  }
+  if (editing || sentToLine || draft.dirty) return <Editor skill={skill} draft={draft} onDone={done} />
   return (
     <>
       <div className="zone-bar stack tight">
@@ -93,7 +100,16 @@ function Method({ skill, onDisk }: { skill: SkillDetail; onDisk: string | null }
 
 function MethodOnDisk({ skill }: { skill: SkillDetail }) {
   const file = useQuery('files.read', { id: skill.id, path: skill.entryFile })
-  return <Loaded answer={file}>{({ text }) => <Method skill={skill} onDisk={text} />}</Loaded>
+  return (
+    <Loaded answer={file}>
+      {({ text }) => (
+        <>
+          <Method skill={skill} onDisk={text} />
+          <LintStrip skill={skill} />
+        </>
+      )}
+    </Loaded>
+  )
 }
 
 export function MethodTab({ skill }: { skill: SkillDetail }) {

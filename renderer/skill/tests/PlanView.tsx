@@ -1,0 +1,103 @@
+import type { SkillDetail } from '#shared/model/skill.ts'
+import type { BehaviorCase, TestPlan } from '#shared/model/testing.ts'
+import { Notices } from '../../changes/PlanParts.tsx'
+import { Loaded } from '../../components/layout.tsx'
+import { Notice } from '../../components/Notice.tsx'
+import { useToolName } from '../../data/library.ts'
+import { useQuery } from '../../data/query.ts'
+import { formatDollars } from '../../text/format.ts'
+import { t } from '../../text/language.ts'
+import { Verbatim } from './parts.tsx'
+import { dotted } from './wording.ts'
+
+function Facts({ rows }: { rows: [string, string | false | null][] }) {
+  return (
+    <dl className="facts">
+      {rows.flatMap(([name, value]) =>
+        value ? [<dt key={name}>{name}</dt>, <dd key={`${name}:`}>{value}</dd>] : [],
+      )}
+    </dl>
+  )
+}
+
+/** An input file can instruct an agent as well as a prompt can. */
+function InputFile({ id, path }: { id: string; path: string }) {
+  return (
+    <div>
+      <span className="path">{path}</span>
+      <Loaded answer={useQuery('files.read', { id, path })}>
+        {({ text }) =>
+          text === null ? (
+            <span className="hint">{t('files.notText')}</span>
+          ) : (
+            <Verbatim label={path} text={text} />
+          )
+        }
+      </Loaded>
+    </div>
+  )
+}
+
+/** Nothing is folded, paged or cut: agreeing means having been shown all of it. */
+export function UnseenCases({ skill, cases }: { skill: SkillDetail; cases: BehaviorCase[] }) {
+  return (
+    <>
+      <Notice tone="warning">{t('tests.unseen')}</Notice>
+      <ul className="box divided unseen">
+        {cases.map(({ id, source, prompt, files, expectedOutput, assertions, checks }) => (
+          <li key={id} className="stack tight">
+            <div className="row">
+              <b>{id}</b>
+              <span className="path">{source}</span>
+            </div>
+            <Facts
+              rows={[
+                [t('tests.prompt'), prompt],
+                [t('tab.files'), files.join('\n')],
+                [t('tests.expected'), expectedOutput],
+                [t('tests.assertions'), assertions.join('\n')],
+                [t('tests.checks'), Object.keys(checks).length > 0 && JSON.stringify(checks)],
+              ]}
+            />
+            {skill.files
+              .filter(({ path }) => files.some((input) => path === input || path.startsWith(`${input}/`)))
+              .map(({ path }) => (
+                <InputFile key={path} id={skill.id} path={path} />
+              ))}
+          </li>
+        ))}
+      </ul>
+    </>
+  )
+}
+
+export function PlanView({ plan }: { plan: TestPlan }) {
+  const { model, judge, agent, modelCalls, agentRuns, estimatedUsd, maxCostUsd, notices } = plan
+  const toolName = useToolName()
+  const free = modelCalls + agentRuns === 0
+  const estimate =
+    estimatedUsd === null ? t('tests.noEstimate') : t('tests.about', { usd: formatDollars(estimatedUsd) })
+  return (
+    <>
+      <div className="box padded" role="group" aria-label={t('tests.plan')}>
+        <Facts
+          rows={[
+            [t('tests.model'), model ?? (agentRuns > 0 ? t('tests.agentsOwn') : t('tests.noModel'))],
+            [t('tests.judge'), judge],
+            [t('tests.agent'), agent && toolName(agent)],
+            [
+              t('tests.work'),
+              dotted(
+                agentRuns > 0 && t('tests.agentRuns', { count: agentRuns }),
+                modelCalls > 0 && t('tests.modelCalls', { count: modelCalls }),
+              ),
+            ],
+            [t('tests.estimate'), free ? t('tests.free') : estimate],
+            [t('tests.cap'), !free && formatDollars(maxCostUsd)],
+          ]}
+        />
+      </div>
+      <Notices notices={notices} />
+    </>
+  )
+}
