@@ -119,7 +119,7 @@ test('a trigger run shows its plan first, then who stole each miss', async ({ ap
   const page = await openTests(app, env)
   const trigger = section(page, 'Trigger')
   await app.press('Run…', trigger)
-  await expect(app.dialog.getByRole('group')).toContainText(
+  await expect(app.dialog.getByRole('region')).toContainText(
     /claude-haiku-4-5.*3 model calls.*About \$0\.00\d/,
   )
   await app.dialog.getByLabel('Cost cap').fill('free')

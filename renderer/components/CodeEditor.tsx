@@ -106,7 +106,7 @@ export default function CodeEditor({ path, text, readOnly, onChange, onSave, rev
         ]),
         EditorState.readOnly.of(readOnly),
         EditorState.phrases.of(searchPhrases()),
-        EditorView.contentAttributes.of({ 'aria-label': path }),
+        EditorView.contentAttributes.of({ 'aria-label': path, tabindex: '0' }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((change) => change.annotation(fromOutside)))
             changed(state.doc.toString())

@@ -7,6 +7,7 @@ import { Button } from '../../components/Button.tsx'
 import { Loaded } from '../../components/layout.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { Notice } from '../../components/Notice.tsx'
+import { Scrollable } from '../../components/Scrollable.tsx'
 import { isOverCap } from '../../data/call.ts'
 import { draftKey } from '../../data/drafts.ts'
 import { showSkillTab, useNavigation } from '../../data/navigation.ts'
@@ -91,9 +92,9 @@ function Method({ skill, onDisk }: { skill: SkillDetail; onDisk: string | null }
           </Notice>
         )}
       </div>
-      <div className="scroll padded">
+      <Scrollable className="scroll padded" label={t('zone.core')}>
         <Markdown text={skill.body} />
-      </div>
+      </Scrollable>
     </>
   )
 }

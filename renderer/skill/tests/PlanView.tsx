@@ -79,7 +79,7 @@ export function PlanView({ plan }: { plan: TestPlan }) {
     estimatedUsd === null ? t('tests.noEstimate') : t('tests.about', { usd: formatDollars(estimatedUsd) })
   return (
     <>
-      <div className="box padded" role="group" aria-label={t('tests.plan')}>
+      <section className="box padded" aria-label={t('tests.plan')}>
         <Facts
           rows={[
             [t('tests.model'), model ?? (agentRuns > 0 ? t('tests.agentsOwn') : t('tests.noModel'))],
@@ -96,7 +96,7 @@ export function PlanView({ plan }: { plan: TestPlan }) {
             [t('tests.cap'), !free && formatDollars(maxCostUsd)],
           ]}
         />
-      </div>
+      </section>
       <Notices notices={notices} />
     </>
   )

@@ -4,6 +4,7 @@ import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
 import { Badge, Section, Setting } from '../../components/layout.tsx'
+import { Scrollable } from '../../components/Scrollable.tsx'
 import { request } from '../../data/bridge.ts'
 import { call } from '../../data/call.ts'
 import { showScreen } from '../../data/navigation.ts'
@@ -14,14 +15,16 @@ const TONES = { ok: 'good', absent: undefined, broken: 'danger' } as const
 function SelfChecks({ checks, onClose }: { checks: SelfCheck[]; onClose: () => void }) {
   return (
     <Dialog wide title={t('tests.selftest')} onSubmit={onClose} onClose={onClose}>
-      <ul className="box divided self-checks" tabIndex={0}>
-        {checks.map(({ name, state, said }) => (
-          <li key={name} className="row">
-            <Badge tone={TONES[state]}>{t(`tests.state.${state}`)}</Badge>
-            <span className="grow">{say(said)}</span>
-          </li>
-        ))}
-      </ul>
+      <Scrollable className="box" label={t('tests.selftest')}>
+        <ul className="divided self-checks">
+          {checks.map(({ name, state, said }) => (
+            <li key={name} className="row">
+              <Badge tone={TONES[state]}>{t(`tests.state.${state}`)}</Badge>
+              <span className="grow">{say(said)}</span>
+            </li>
+          ))}
+        </ul>
+      </Scrollable>
     </Dialog>
   )
 }

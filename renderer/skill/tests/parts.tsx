@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { Verdict } from '#shared/model/testing.ts'
 import { Button } from '../../components/Button.tsx'
 import { Badge } from '../../components/layout.tsx'
+import { Scrollable } from '../../components/Scrollable.tsx'
 import { t } from '../../text/language.ts'
 
 /** An error says nothing about the skill, so it shares neither colour nor shape with a fail. */
@@ -45,11 +46,11 @@ export function Fold({ label, summary, startsOpen = false, children }: FoldProps
   )
 }
 
-/** What a model or a stranger wrote, as plain text. It can scroll, so the keyboard must reach it. */
+/** What a model or a stranger wrote, as plain text. */
 export function Verbatim({ label, text }: { label: string; text: string }) {
   return (
-    <pre className="verbatim" role="group" aria-label={label} tabIndex={0}>
+    <Scrollable className="verbatim" label={label}>
       {text}
-    </pre>
+    </Scrollable>
   )
 }
