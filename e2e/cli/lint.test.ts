@@ -40,3 +40,24 @@ test('the hook stops a commit that breaks a skill, and no other', () => {
   commit('README.md')
   expect(commit).toThrow(/references\/notes\.md, which does not exist/)
 })
+
+test.for(['repo/skills/demo', 'demo'])(
+  'the hook judges what is staged in %s, not the working tree',
+  (folder) => {
+    const home = new Home()
+    const [repo] = folder.split('/')
+    const commit = (...flags: string[]) => home.git(repo, 'commit', '--quiet', '-m', 'Change', ...flags)
+    home.git(repo, 'init')
+    cliFor(home).ok('lint', '--install-hook', repo, '--strict')
+    home.skill(folder, '[Notes](notes.md)')
+    home.git(repo, 'add', '--all')
+    home.write(`${folder}/notes.md`, 'Not staged')
+    expect(commit).toThrow(/^(?:skills\/demo\/)?SKILL\.md:\d+: error: This links to notes\.md/m)
+
+    home.git(repo, 'add', '--all')
+    home.write(`${folder}/SKILL.md`, 'Broken, but not staged')
+    commit()
+    expect(() => commit('--all')).toThrow(/no front matter/)
+    expect(home.read(`${folder}/SKILL.md`)).toBe('Broken, but not staged')
+  },
+)

@@ -65,7 +65,7 @@ export const testingCommands = {
 
   'tests.cases': query<TestCases>()({ target }),
   /** Calls no model and starts no agent. */
-  'tests.plan': query<TestPlan>()({ ...testOptions.shape, layer: z.enum(['trigger', 'behavior', 'benchmark', 'all']) }),
+  'tests.plan': query<TestPlan>()({ ...testOptions.shape, layer: z.enum(['trigger', 'behavior', 'benchmark', 'all', 'draft']) }),
   'tests.trigger': query<TriggerRun>()(testOptions.shape),
   'tests.behavior': query<BehaviorRun>()(testOptions.shape),
   'tests.benchmark': query<BenchmarkRun>()(testOptions.shape),

@@ -151,8 +151,13 @@ export function declareTest({ program, session }: Cli): void {
     .option('--model <name>', 'the model, as NAME or VENDOR:NAME')
     .option('--max-cost <usd>', 'stop once this much is spent', amount)
     .option('--save', 'write the drafts into the skill, where you can edit them')
-    .action(async (target, { model, maxCost, save }) => {
-      const drafts = await session.look('tests.draft', { target, model, maxCostUsd: maxCost })
+    .option('--dry-run', 'only estimate the cost')
+    .action(async (target, { model, maxCost, save, dryRun }) => {
+      const input = { target, model, maxCostUsd: maxCost }
+      const plan = await session.look('tests.plan', { ...input, layer: 'draft' })
+      if (dryRun) return session.show(plan, testPlanText)
+      if (plan.modelCalls > 0) warn(estimateText(plan))
+      const drafts = await session.call('tests.draft', input)
       warn(
         drafts.model
           ? `Drafted by ${drafts.model}. ${costText(drafts.cost)}`

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
@@ -59,7 +59,8 @@ async function fixSkill(draft: Draft, subject: LintSubject, folders: Folders): P
     } else {
       const after = inMannerOf(manner, text)
       draft.write(real, after, subject.skill?.id)
-      if (!before || !after.equals(before)) draft.diffs.push(diffOfBytes(path, before, after))
+      if (!before || !after.equals(before))
+        draft.diffs.push(diffOfBytes(relative(dirname(subject.path), path), before, after))
     }
     draft.subjects.add(`file:${real}`)
     // Undo checks a file's content under one name, so a rename waits until the text needs no more mending.

@@ -24,17 +24,33 @@ else
   echo 'skills-manager is not installed, so no skill was linted.' >&2
   exit 0
 fi
+# What is staged is linted, in a copy. It has the repository's name, since that may be a skill's.
+temp=$(mktemp -d) && temp=$(cd "$temp" && pwd -P) || exit
+trap 'rm -rf "$temp"' EXIT
+trap 'exit 130' HUP INT TERM
+export copy="$temp/staged/\${PWD##*/}" GIT_LFS_SKIP_SMUDGE=1
+mkdir -p "$copy" || exit
+git ls-files -z -- ':(icase,glob)**/skill.md' | git checkout-index -q -z --stdin --prefix="$copy/"
 # A deleted file can break a link too, so each path stands for the nearest skill that is still there.
 git diff --cached --name-only --no-renames -z | xargs -0 sh -c '
   for path; do
     path=./$path
     while [ "$path" != . ]; do
       path=\${path%/*}
-      for entry in "$path"/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]; do
+      for entry in "$copy/$path"/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]; do
         if [ -f "$entry" ]; then printf "%s\\0" "$entry"; continue 3; fi
       done
     done
-  done' sh | xargs -0 sh -c '[ "$#" -le "$0" ] || exec "$@"' "$(($# + ${flags ? 2 : 1}))" "$@" lint${flags}
+  done' sh >"$temp/skills"
+[ -s "$temp/skills" ] || exit 0
+# A link may lead anywhere in the repository, or into a submodule.
+git checkout-index --all --force --prefix="$copy/" || exit
+git submodule --quiet foreach 'rmdir "$copy/$sm_path" && ln -s "$PWD" "$copy/$sm_path" || :'
+xargs -0 "$@" lint${flags} <"$temp/skills" >"$temp/findings"
+status=$?
+while IFS= read -r line; do printf '%s\\n' "\${line#"$copy/"}"; done <"$temp/findings"
+[ "$status" = 0 ] || echo 'These are the staged files. Mend them, then git add them again.' >&2
+exit "$status"
 `
 
 const ownText = ({ programs }: Context, strict = false): string =>

@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import { relative } from 'node:path'
+import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 
@@ -53,6 +53,28 @@ test.for<[string, string | Uint8Array, string[]]>([
     'no links to files',
     entry(`[a](https://a.b/c.md) [b](#c) [c](url) [d]({x}.md) \`[e](e.md)\`\n${fence('[f](f.md)', 'md')}`),
     [],
+  ],
+  ['a link after a sample', entry(`${fence('# A', 'markdown')}\n[b](b.md)`), ['error missing-file:10']],
+  [
+    'a link in a sample that has fences of its own',
+    entry(fence(`${fence('ls')}\n[a](LICENSE)\n${fence('ls')}`, 'markdown')),
+    ['warning missing-mention:11'],
+  ],
+  ['a quoted fence', entry('> ```\n> [a](a.md)\n> ```'), ['warning missing-mention:8']],
+  [
+    'indented code, and a list',
+    entry('So:\n\n    [a](a.md)\n\n- One\n\n    [b](b.md)'),
+    ['warning missing-mention:9', 'error missing-file:13'],
+  ],
+  [
+    'a template',
+    entry('## [Part name]\n[a](./part.md)\n[b](references/b.md)'),
+    ['warning missing-mention:8', 'error missing-file:9'],
+  ],
+  [
+    'link definitions',
+    entry('[Output]: a.md\n[b]: b.md\nSee [b].'),
+    ['warning missing-mention:7', 'error missing-file:8'],
   ],
   ['a missing mention', entry('Run `scripts/go.py`.'), ['warning missing-mention:7']],
   ['broken shell', entry(fence('echo a\necho "b')), ['warning shell-syntax:9']],
@@ -169,6 +191,18 @@ test('a fix never guesses, and never writes through a link', async () => {
     status: 'unchanged',
     plan: { notices: [{ code: 'notice.lintLinked' }] },
   })
+})
+
+test('a fix keeps the meaning of what it mends', async () => {
+  const text = entry('[a](c%23%20%281.md)', 'name:\u00A0demo\ndescription:Fixes bug #12')
+  const { home, act, call, targets, lint } = start(text, { 'C# (1.md': '' })
+  expect((await act('lint.fix', { targets })).diffs).toMatchObject([{ path: join('demo', 'SKILL.md') }])
+  expect(home.read('demo/SKILL.md')).toBe(
+    entry('[a](C%23%20%281.md)', 'name: demo\ndescription: "Fixes bug #12"'),
+  )
+  expect(await lint()).toEqual([])
+  home.write('demo/SKILL.md', withFields('name: demo\ndescription: See\nhttps://example.com'))
+  expect((await call('lint.fix', { targets })).status).toBe('unchanged')
 })
 
 test('a protected skill is fixed only with consent, and dated', async () => {

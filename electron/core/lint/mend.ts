@@ -2,7 +2,7 @@ import { parseDocument } from 'yaml'
 import { readFrontMatter } from '../skill-text/front-matter.ts'
 import { isValidName } from './fields.ts'
 
-const FIELD = /^([\w-]+)(?:[ \t]*：[ \t\u3000]*|:[ \t\u3000]*)(\S.*?)\s*$/
+const FIELD = /^([\w-]+)(?:[ \t]*：|:)\s*(\S.*?)\s*$/
 const TEXT_FIELDS = new Set(['description', 'compatibility', 'argument-hint'])
 
 const isYaml = (line: string): boolean => parseDocument(line, { schema: 'failsafe' }).errors.length === 0
@@ -12,8 +12,10 @@ function mendField(line: string, fields: Map<string, string>): string {
   const [, key, value = ''] = FIELD.exec(line) ?? []
   // `og:title: x` is a field of its own, but `description:Use when: x` is a slip.
   const isSound = line.startsWith(`${key}: `) || (line.includes(': ') && !TEXT_FIELDS.has(key ?? ''))
-  if (!key || (isSound && isYaml(line))) return line
-  if (isYaml(`${key}: ${value}`)) return `${key}: ${value}`
+  // An address on a line of its own is no field.
+  if (!key || line.startsWith(`${key}://`) || (isSound && isYaml(line))) return line
+  const wouldBeCut = TEXT_FIELDS.has(key) && /^#|^[^"'].*\s#/.test(value)
+  if (!wouldBeCut && isYaml(`${key}: ${value}`)) return `${key}: ${value}`
   // Quotes would turn a broken list into text.
   if (/^[[{]/.test(value) && !TEXT_FIELDS.has(key)) return line
   return `${key}: ${JSON.stringify(fields.get(key) ?? value)}`

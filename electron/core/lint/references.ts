@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path'
 import type { OutlineLine } from '#shared/markdown.ts'
 import type { Folders } from './folders.ts'
 import { fault, type Fault } from './rules.ts'
+import { isInSample } from './samples.ts'
 
 /** Puts `text` in place of the characters `start` up to `end` of a line. */
 interface Edit {
@@ -40,6 +41,10 @@ function decoded(path: string): string {
   }
 }
 
+/** `encodeURI` leaves these, at which a link's path would end. */
+const encoded = (path: string): string =>
+  encodeURI(path).replaceAll(/[#?()]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`)
+
 /** Checks the files that a page links to, and those in the skill's own folders that it only names. */
 export function checkReferences(
   root: string,
@@ -67,7 +72,7 @@ export function checkReferences(
         line,
         start,
         end: start + typed.length,
-        text: typed === path ? actual : encodeURI(actual),
+        text: typed === path ? actual : encoded(actual),
       })
     }
     return true
@@ -89,7 +94,8 @@ export function checkReferences(
         const path = text.slice(start, end).replace(/(?<=.)[#?].*|:\d+$/, '')
         rest = rest.slice(0, link.index) + blank(link[0]) + rest.slice(link.index + link[0].length)
         if (NOT_A_FILE.test(path) || !LOOKS_LIKE_A_PATH.test(path) || isThere(path, line, start)) continue
-        result.faults.push(fault('missing-file', line, 'lint.missingFile', { path }))
+        const rule = isInSample(lines, index, path) ? 'missing-mention' : 'missing-file'
+        result.faults.push(fault(rule, line, 'lint.missingFile', { path }))
         reported.add(path)
       }
     }

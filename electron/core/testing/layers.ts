@@ -12,6 +12,7 @@ import { budgetFor } from '../models/choose.ts'
 import { readBehaviorCases } from './behavior/cases.ts'
 import { planBehavior, runBehavior } from './behavior/run.ts'
 import { planBenchmark, runBenchmark } from './benchmark/run.ts'
+import { planDraft } from './drafts/draft.ts'
 import { reportMarkdown } from './report.ts'
 import { newRunFolder } from './runs.ts'
 import { subjectOf, type Subject } from './subject.ts'
@@ -52,6 +53,7 @@ export async function planTests(
   { layer, ...options }: ParsedInput<'tests.plan'>,
 ): Promise<TestPlan> {
   const subject = await subjectOf(ctx, options.target)
+  if (layer === 'draft') return planDraft(ctx, subject, options)
   if (layer !== 'all') return PLANS[layer](ctx, subject, options)
 
   const plans: TestPlan[] = []

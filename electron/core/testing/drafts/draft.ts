@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import type { DraftedCases, TriggerCase } from '#shared/model/testing.ts'
+import type { DraftedCases, TestPlan, TriggerCase } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { entryAt } from '../../disk/locate.ts'
 import { budgetFor, chooseModel } from '../../models/choose.ts'
@@ -20,7 +20,14 @@ import {
   type CaseFile,
 } from './case-file.ts'
 import { isOutline } from './outline.ts'
-import { outlineTasks, outlineTriggers, proposeCases, type Proposal } from './propose.ts'
+import {
+  draftPrompt,
+  estimateUsd,
+  outlineTasks,
+  outlineTriggers,
+  proposeCases,
+  type Proposal,
+} from './propose.ts'
 
 const MAX_COMPETITORS = 8
 
@@ -69,8 +76,10 @@ function behaviorEntries(
     }))
 }
 
-export async function draftCases(ctx: Context, input: ParsedInput<'tests.draft'>): Promise<DraftedCases> {
-  const subject = await subjectOf(ctx, input.target)
+type Options = ParsedInput<'tests.draft'>
+
+/** All that comes before the model is called. */
+async function prepare(ctx: Context, subject: Subject, input: Options) {
   const triggerFile = openCaseFile(subject, TRIGGER_FILE, [])
   const behaviorFile = openCaseFile(subject, BEHAVIOR_FILE, { skill_name: subject.document.name, evals: [] })
   const behaviorCases = readBehaviorCases(subject).cases
@@ -78,12 +87,35 @@ export async function draftCases(ctx: Context, input: ParsedInput<'tests.draft'>
   const tasks = [...behaviorCases.map(({ prompt }) => prompt), ...promptsIn(behaviorFile)]
 
   const budget = budgetFor(ctx, input.maxCostUsd)
-  const spent = budget.meter()
   const model = chooseModel(ctx, budget, input.model)
   const competitors = await withField(ctx, subject, (field) => nearestToOwn(field).slice(0, MAX_COMPETITORS))
   const known = [...new Set([...queries, ...tasks])].filter((prompt) => !isOutline(prompt))
+  const prompt = draftPrompt(subject, competitors, known)
+  return { triggerFile, behaviorFile, behaviorCases, queries, tasks, budget, model, competitors, prompt }
+}
+
+export async function planDraft(ctx: Context, subject: Subject, options: Options): Promise<TestPlan> {
+  const { budget, model, prompt } = await prepare(ctx, subject, options)
+  return {
+    model: model?.name ?? null,
+    judge: null,
+    agent: null,
+    modelCalls: model ? 1 : 0,
+    agentRuns: 0,
+    estimatedUsd: model ? estimateUsd(model, prompt) : 0,
+    maxCostUsd: budget.maxUsd,
+    unseen: null,
+    notices: [],
+  }
+}
+
+export async function draftCases(ctx: Context, input: Options): Promise<DraftedCases> {
+  const subject = await subjectOf(ctx, input.target)
+  const { triggerFile, behaviorFile, behaviorCases, queries, tasks, budget, model, competitors, prompt } =
+    await prepare(ctx, subject, input)
+  const spent = budget.meter()
   ctx.job.report('testing', 0, 1)
-  const proposal = model && (await proposeCases(model, subject, competitors, known))
+  const proposal = model && (await proposeCases(model, prompt))
 
   const triggers = triggerEntries(proposal?.trigger ?? outlineTriggers(subject, competitors), queries)
   const ids = behaviorCases.map(({ id }) => id)

@@ -124,7 +124,7 @@ test('only case files inside the skill are written', async () => {
   const save = (path: string, text = '[]') => call('tests.saveDrafts', { target, files: [{ path, text }] })
   for (const path of ['SKILL.md', 'evals/run.sh', `../taxes/${EVALS}`, home.path(EVALS)])
     await expect(save(path)).rejects.toMatchObject(refusal('drafts.notACaseFile'))
-  await expect(save(TRIGGERS, '[{"query": "a"}]')).rejects.toMatchObject(refusal('trigger.badCase'))
+  await expect(save(TRIGGERS, '[{"query": "a"}]')).rejects.toMatchObject(refusal('trigger.noExpectation'))
   home.link('repo/pdf/evals', home.mkdir('elsewhere'))
   await expect(save(EVALS)).rejects.toMatchObject(refusal('drafts.link'))
   expect(home.list('elsewhere')).toEqual([])
@@ -140,4 +140,19 @@ test('saving makes an iteration of a library skill, and leaves a found skill whe
   expect(home.list(`${LIBRARY}/deploy/evals`)).toEqual(['evals.json', 'trigger_cases.json'])
   expect(home.list('.claude/skills/review/evals')).toEqual(['evals.json', 'trigger_cases.json'])
   expect(await call('history.list', { id: 'deploy' })).toHaveLength(2)
+})
+
+test('the cost of a draft is estimated without a call, and grows with the skill', async () => {
+  const model = await startModel(() => PROPOSAL)
+  const { call, home, target } = repository(model.env)
+  const plan = () => call('tests.plan', { target, model: MODEL, layer: 'draft', maxCostUsd: 0.5 })
+  const short = await plan()
+  expect(short).toMatchObject({ model: MODEL, modelCalls: 1, maxCostUsd: 0.5 })
+  home.skill('repo/pdf', 'Keep the page order. '.repeat(500))
+  expect((await plan()).estimatedUsd).toBeGreaterThan(short.estimatedUsd ?? Infinity)
+  expect(model.requests).toEqual([])
+  expect(await call('tests.plan', { target, layer: 'draft' })).toMatchObject({
+    modelCalls: 0,
+    estimatedUsd: 0,
+  })
 })

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { parse as parseYaml } from 'yaml'
+import { isScalar, parseDocument, visit } from 'yaml'
 import { z } from 'zod'
 import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
@@ -17,28 +17,51 @@ const CASE_FILE =
   /^(?:triggers?(?:[-_](?:cases|evals?|queries))?\.(?:json|ya?ml)|eval[-_](?:set|queries)\.json)$/i
 const LIST_OF_CASES = /^\s*\[[^]*"should_trigger"/
 
-const prompt = z.string().trim().min(1)
-const queryCase = z
-  .object({ query: prompt, should_trigger: z.boolean() })
-  .transform(({ query, should_trigger }) => ({ query, shouldTrigger: should_trigger }))
-const promptCase = z
-  .object({ prompt, expect: z.enum(['trigger', 'no-trigger']) })
-  .transform((each) => ({ query: each.prompt, shouldTrigger: each.expect === 'trigger' }))
+const SHOULD = /^(?:(?:should)?trigger(?:s|ed)?|should|yes|true)$/
+const SHOULD_NOT = /^(?:(?:no|not|non|dont|donot|shouldnot|shouldnt)trigger(?:s|ed)?|shouldnot|no|false)$/
 
+const fields = z.record(z.string(), z.unknown())
 const list = z.array(z.unknown())
 const underCases = z.object({ cases: list }).transform(({ cases }) => cases)
 const caseList = z.union([
   list,
   underCases,
-  z.object({ trigger_eval: underCases }).transform(({ trigger_eval }) => trigger_eval),
+  z.object({ trigger_eval: z.union([list, underCases]) }).transform(({ trigger_eval }) => trigger_eval),
 ])
+
+/** Every value is text, so that a prompt such as 404 stays as it was typed. */
+function parseYaml(path: string, text: string): unknown {
+  const document = parseDocument(text, { schema: 'failsafe', logLevel: 'error' })
+  const [error] = document.errors
+  if (error?.code === 'BLOCK_AS_IMPLICIT_KEY' && error.message.startsWith('Nested'))
+    throw new Refusal('trigger.needsQuotes', { path, line: error.linePos?.[0].line ?? 1 })
+  if (error) throw error
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !isScalar(value) || (key.value !== 'prompt' && key.value !== 'query')) return
+      // YAML would cut `fix bug #12` short. With a space after the sign, a comment is meant.
+      const end = value.range?.[1] ?? 0
+      if (value.type === 'PLAIN' && /^ #\S/.test(text.slice(end, end + 3)))
+        throw new Refusal('trigger.needsQuotes', { path, line: text.slice(0, end).split('\n').length })
+    },
+  })
+  return document.toJS()
+}
 
 function parseFile(path: string, text: string): unknown {
   try {
-    return /\.json$/i.test(path) ? JSON.parse(text) : parseYaml(text, { logLevel: 'error' })
+    return /\.json$/i.test(path) ? JSON.parse(text) : parseYaml(path, text.replaceAll(/\r\n?/g, '\n'))
   } catch (error) {
+    if (error instanceof Refusal) throw error
     throw new Refusal('trigger.unreadable', { path, cause: causeOf(error).replace(/:?\n[^]*/, '') })
   }
+}
+
+/** `undefined` for anything that does not plainly say yes or no. */
+function expectationOf(value: unknown): boolean | undefined {
+  if (typeof value !== 'string') return typeof value === 'boolean' ? value : undefined
+  const word = value.toLowerCase().replaceAll(/[\s_'’\p{Pd}]/gu, '')
+  return SHOULD.test(word) || (SHOULD_NOT.test(word) ? false : undefined)
 }
 
 /** One file's cases, outlines included. Refuses at the first fault. */
@@ -46,14 +69,14 @@ export function triggerCasesIn(path: string, text: string): TriggerCase[] {
   const entries = caseList.safeParse(parseFile(path, text))
   if (!entries.success) throw new Refusal('trigger.badShape', { path })
   return entries.data.map((entry, index) => {
-    const keys = Object.keys(entry ?? {})
-    const parsed = (keys.includes('prompt') || keys.includes('expect') ? promptCase : queryCase).safeParse(
-      entry,
-    )
-    if (parsed.success) return parsed.data
-    const [issue] = parsed.error.issues
-    const cause = [...(issue?.path ?? []), issue?.message].join(': ')
-    throw new Refusal('trigger.badCase', { path, number: index + 1, cause })
+    const { prompt, query = prompt, expect, should_trigger } = fields.safeParse(entry).data ?? {}
+    const where = { path, number: index + 1 }
+    if (typeof query !== 'string' || !query.trim()) throw new Refusal('trigger.noPrompt', where)
+    const said = [expect, should_trigger].filter((value) => value !== undefined).map(expectationOf)
+    const [shouldTrigger] = said
+    if (shouldTrigger === undefined || said.some((each) => each !== shouldTrigger))
+      throw new Refusal('trigger.noExpectation', { ...where, query: clip(query.trim(), 80) })
+    return { query: query.trim(), shouldTrigger }
   })
 }
 

@@ -41,6 +41,11 @@ describe('reading cases', () => {
   test.each([
     ['evals/trigger_cases.json', `\uFEFF${json}`],
     ['tests/any-name.json', json],
+    ['evals/trigger.yaml', yaml.replaceAll('\n', '\r')],
+    ['evals/triggers.json', json.replace('false', '"False"')],
+    ['evals/triggers.yaml', yaml.replace('no-trigger', 'No_Trigger').replace('tea', 'tea # a near miss')],
+    ['tests/triggers.yaml', yaml.replace('no-trigger', 'no').replace('trigger', 'yes').replace('cases:', '')],
+    ['tests/trigger_eval.yaml', yaml.replace('cases', 'trigger_eval').replace('expect', 'should_trigger')],
     ['evals/eval_set.json', Buffer.from(`\uFEFF${json}`, 'utf16le')],
     ['evals/trigger_cases.yaml', yaml.replaceAll('\n', '\r\n')],
     ['tests/trigger_cases.yml', `trigger_eval:\n${yaml.replaceAll(/^(?=.)/gm, '  ')}`],
@@ -69,9 +74,15 @@ describe('reading cases', () => {
     ['evals/mine.json', json.slice(0, -1), 'trigger.unreadable'],
     ['evals/trigger_cases.yaml', 'cases: [', 'trigger.unreadable'],
     ['evals/trigger_cases.yaml', '', 'trigger.badShape'],
-    ['evals/trigger_cases.yaml', yaml.replace('no-trigger', 'never'), 'trigger.badCase'],
-    ['evals/triggers.json', '[{"query": "a", "should_trigger": "false"}]', 'trigger.badCase'],
-    ['evals/triggers.json', '[null]', 'trigger.badCase'],
+    ['evals/trigger_cases.yaml', yaml.replace('no-trigger', 'maybe'), 'trigger.noExpectation'],
+    ['evals/trigger_cases.yaml', yaml.replace('tea', 'fix bug #12'), 'trigger.needsQuotes'],
+    ['evals/trigger_cases.yaml', yaml.replace('tea', 'error: no tea'), 'trigger.needsQuotes'],
+    [
+      'evals/triggers.json',
+      '[{"query": "a", "should_trigger": true, "expect": "no"}]',
+      'trigger.noExpectation',
+    ],
+    ['evals/triggers.json', '[null]', 'trigger.noPrompt'],
     ['evals/triggers.json', casesJson(['Tea'], ['tea ']), 'trigger.contradiction'],
   ])('names the fault in %s: %s', async (path, content, code) => {
     const { problems } = await read({ [path]: content })
