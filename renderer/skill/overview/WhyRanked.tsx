@@ -18,11 +18,12 @@ interface Evidence {
 }
 
 function successEvidence({ usage: { outcomes } }: SkillDetail): Evidence {
-  const { ratedGood, ratedBad, inferredGood, inferredBad } = outcomes
+  const { ratedGood, ratedBad, testedGood, testedBad, inferredGood, inferredBad } = outcomes
   const rated = ratedGood + ratedBad > 0 && t('why.rated', { good: ratedGood, bad: ratedBad })
   const inferred =
     inferredGood + inferredBad > 0 && t('why.inferred', { good: inferredGood, bad: inferredBad })
-  if (rated) return { fact: rated, detail: inferred }
+  const tested = testedGood + testedBad > 0 && t('why.tested', { good: testedGood, bad: testedBad })
+  if (rated || tested) return { fact: [rated, tested].filter(Boolean).join(' · '), detail: inferred }
   return { fact: inferred || undefined, detail: t('why.rateHint') }
 }
 

@@ -4,10 +4,11 @@ import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
 import { Notice } from '../../components/Notice.tsx'
 import { Tabs } from '../../components/Tabs.tsx'
-import { useOverview } from '../../data/library.ts'
-import { formatDollars } from '../../text/format.ts'
+import { explain } from '../../data/call.ts'
+import { useSteadyQuery } from '../../data/query.ts'
 import { t } from '../../text/language.ts'
 import { announce, isWatching, perform, setActivity, useActivity } from './activity.ts'
+import { PlanView } from './PlanView.tsx'
 import { AS_IN_SETTINGS, SpendingFields, spendingOptions } from './Spending.tsx'
 import { costText } from './wording.ts'
 
@@ -69,11 +70,10 @@ function ReviewDialog({ id, onClose }: Props) {
 export const reviewDrafts = (id: string) => openDialog((close) => <ReviewDialog id={id} onClose={close} />)
 
 function DraftDialog({ id, onClose }: Props) {
-  const { settings } = useOverview()
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const options = spendingOptions(spending)
-  const model = options?.model ?? settings.testModel
-  const cap = formatDollars(options?.maxCostUsd ?? settings.maxCostUsd)
+  const shown = useSteadyQuery('tests.plan', { target: id, ...options, layer: 'draft' })
+  const plan = options && shown.error === undefined ? shown.data : undefined
 
   const draft = async () => {
     const drafted = await perform(id, 'draft', 'tests.draft', { target: id, ...options })
@@ -87,13 +87,17 @@ function DraftDialog({ id, onClose }: Props) {
     <Dialog
       title={t('tests.draft')}
       submitLabel={t('tests.draftSubmit')}
-      canSubmit={options !== null}
+      canSubmit={plan !== undefined}
       onSubmit={() => void draft()}
       onClose={onClose}
     >
       <p>{t('tests.draftHint')}</p>
       <SpendingFields value={spending} onChange={setSpending} />
-      {options && <Notice>{model ? t('tests.draftPlan', { model, cap }) : t('tests.draftPlanFree')}</Notice>}
+      {shown.error !== undefined && <Notice tone="danger">{explain(shown.error)}</Notice>}
+      {plan && (
+        <Notice>{plan.model ? t('tests.draftPlan', { model: plan.model }) : t('tests.draftPlanFree')}</Notice>
+      )}
+      {plan?.model && <PlanView plan={plan} />}
     </Dialog>
   )
 }

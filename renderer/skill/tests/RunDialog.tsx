@@ -14,11 +14,19 @@ import { useOverview, useToolName } from '../../data/library.ts'
 import { useQuery, useSteadyQuery } from '../../data/query.ts'
 import { t } from '../../text/language.ts'
 import { announce, perform, setActivity, type Layer } from './activity.ts'
+import { LimitFields, limitOptions, NO_LIMITS } from './Limits.tsx'
 import { PlanView, UnseenCases } from './PlanView.tsx'
 import { AS_IN_SETTINGS, SpendingFields, spendingOptions } from './Spending.tsx'
 
 const REPEATS = ['1', '2', '3', '5', '10', '20']
 const NO_SKILL = ''
+const AGENT_LIMITS = ['judge', 'cases', 'maxTurns', 'maxSeconds'] as const
+const LIMITS = {
+  trigger: ['threshold'],
+  behavior: AGENT_LIMITS,
+  benchmark: AGENT_LIMITS,
+  all: [...AGENT_LIMITS, 'threshold'],
+} as const
 
 interface Props {
   skill: SkillDetail
@@ -81,6 +89,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
   const [folder, setFolder] = useState('')
   const [against, setAgainst] = useState(NO_SKILL)
   const [repeats, setRepeats] = useState('3')
+  const [limits, setLimits] = useState(NO_LIMITS)
   const [seen, setSeen] = useState<string>()
 
   const behaves = layer !== 'trigger'
@@ -90,6 +99,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
   const options = {
     target: id,
     ...spend,
+    ...limitOptions(limits),
     offline,
     agent: behaves && mode === 'agent' ? agent : undefined,
     simulated: mode === 'simulated',
@@ -154,6 +164,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
           onChange={setOffline}
         />
       )}
+      <LimitFields names={LIMITS[layer]} value={limits} onChange={setLimits} />
       {complete && shown.error !== undefined && <Notice tone="danger">{explain(shown.error)}</Notice>}
       {plan && <PlanView plan={plan} />}
       {unseen && (
