@@ -108,9 +108,11 @@ function benchmarkFacts({
 
 export function runOutcomes(run: TestRun): LayerOutcomes {
   const { layer, verdict, seconds, model, cost } = run
+  // An agent does not always name its model, and a judge of saved output is not the run's model.
+  const hasSpent = cost.usd !== 0 || cost.inputTokens + cost.outputTokens > 0
   const closing = [
     ...run.notices.map((said) => describe(said)),
-    ...(model ? [`Model: ${model}. ${costText(cost)}`] : []),
+    ...(model ? [`Model: ${model}. ${costText(cost)}`] : hasSpent ? [costText(cost)] : []),
   ]
   if (layer === 'behavior') return { layer, verdict, facts: closing, outcomes: run.results.map(caseOutcome) }
   if (layer === 'trigger') {

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { chmodSync, readFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
 import { cliFor } from '../support/cli.ts'
@@ -108,4 +108,26 @@ test('gen writes only when told to, and selftest and add-skill work with nothing
   expect(json('test', 'selftest').map(({ state }) => state)).toContain('ok')
   ok('test', 'add-skill')
   expect(json('test', 'trigger', 'skill-tester').verdict).toBe('pass')
+})
+
+test('outlines are to be filled in, and a refusal reaches JUnit and JSON', async () => {
+  const { home, run } = await start()
+  cliFor(home).ok('test', 'gen', home.skill('lone'), '--save')
+  expect((await run('test', 'all', './lone')).out).toMatch(/still outlines[^]*only outlines/)
+  const { code, out } = await run('test', 'behavior', './lone', '--json', '--junit', 'results.xml')
+  expect([code, JSON.stringify(JSON.parse(out))]).toEqual([1, expect.stringContaining('onlyOutlines')])
+  expect(home.read('results.xml')).toMatch(/"lone.behavior".*errors="1".*only outlines/)
+  await run('test', 'all', './gone', '--junit', 'results.xml')
+  expect(home.read('results.xml')).toMatch(/"gone.all".*errors="1"/)
+})
+
+test('a cost shows without a model name, and a JUnit file that cannot be written loses no result', async () => {
+  const { home, run } = await start()
+  const result = { type: 'result', subtype: 'success', num_turns: 1, result: 'SHIPPED', total_cost_usd: 0.5 }
+  chmodSync(home.write('bin/claude', `#!/bin/sh\necho '${JSON.stringify(result)}'\n`), 0o755)
+  const args = ['test', 'behavior', './skills/deploy', '--case', '1']
+  const { ok } = cliFor(home, { PATH: `${home.path('bin')}:${home.env.PATH}` })
+  expect(ok(...args)).toContain('Cost: $0.50')
+  const { code, out, err } = await run(...args, ...SIMULATED, '--json', '--junit', 'bin/claude/results.xml')
+  expect([code, JSON.parse(out).verdict, err]).toEqual([1, 'pass', expect.stringContaining('results.xml')])
 })

@@ -23,7 +23,9 @@ function testCase(classname: string, { name, verdict, details, seconds }: Outcom
   return element('testcase', { classname, name, time: seconds.toFixed(3) }, content)
 }
 
-export function junitXml(skill: string, layers: LayerOutcomes[], skipped: TestReport['skipped']): string {
+type Unrun = Omit<TestReport['skipped'][number], 'layer'> & { layer: string }
+
+export function junitXml(skill: string, layers: LayerOutcomes[], skipped: Unrun[]): string {
   const suites = layers.map(({ layer, facts, outcomes }) => {
     const name = `${skill}.${layer}`
     const count = (wanted: string): number => outcomes.filter(({ verdict }) => verdict === wanted).length

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { basename, dirname, resolve } from 'node:path'
 import { InvalidArgumentError, Option, type Command } from '@commander-js/extra-typings'
 import type { CommandInput } from '#shared/commands/index.ts'
-import { Refusal } from '#shared/errors.ts'
-import { describe, describeForTerminal } from '#shared/messages.ts'
+import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
+import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import { TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
 import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
@@ -73,11 +73,26 @@ async function announce(
 ): Promise<string | undefined> {
   const plan = await session.look('tests.plan', { ...options, layer })
   if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
+  // Of the notices, these two are worth a Ctrl+C before anything is spent.
+  for (const said of plan.notices)
+    if (said.code === 'selftest.noSandbox' || said.code === 'behavior.overCap')
+      warn(describeForTerminal(said))
   if (!plan.unseen) return undefined
   warn(unseenText(plan.unseen.cases))
   if (!yes && !isInteractive()) throw new Refusal('error.confirmCases')
   if (!yes && !/^y(es)?$/i.test(await ask('Run them? [y/N] '))) throw new Refusal('error.cancelled')
   return plan.unseen.digest
+}
+
+/** Never throws: the result, or the refusal, is what the output must hold. */
+function writeJunit(path: string, xml: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, xml)
+  } catch (error) {
+    warn(`error: ${describe(message('tests.junitNotWritten', { path, cause: causeOf(error) }))}`)
+    process.exitCode = 1
+  }
 }
 
 function conclude(session: Session, result: TestRun | TestReport, junit: string | undefined): void {
@@ -94,10 +109,7 @@ function conclude(session: Session, result: TestRun | TestReport, junit: string 
       ...(isAll ? [`Report: ${result.file}`] : []),
     ].join('\n\n'),
   )
-  if (junit) {
-    mkdirSync(dirname(junit), { recursive: true })
-    writeFileSync(junit, junitXml(result.skill, layers, skipped))
-  }
+  if (junit) writeJunit(junit, junitXml(result.skill, layers, skipped))
   if (result.verdict !== 'pass') process.exitCode = 1
 }
 
@@ -137,8 +149,15 @@ function declareLayers(test: Command, session: Session): void {
       const { maxCost, runs, case: cases, junit, json: _json, yes, dryRun, ...rest } = flags
       const input = { ...rest, target, cases, maxCostUsd: maxCost, savedRuns: runs }
       if (dryRun) return session.show(await session.look('tests.plan', { ...input, layer }), testPlanText)
-      const seen = await announce(session, layer, input, yes)
-      conclude(session, await session.call(`tests.${layer}`, { ...input, seen }), junit)
+      try {
+        const seen = await announce(session, layer, input, yes)
+        conclude(session, await session.call(`tests.${layer}`, { ...input, seen }), junit)
+      } catch (error) {
+        // Otherwise CI would find no file, or that of an earlier run.
+        const unrun = { layer, said: toFailure(error).said, isError: true } as const
+        if (junit) writeJunit(junit, junitXml(basename(resolve(target)), [], [unrun]))
+        throw error
+      }
     })
   }
 }

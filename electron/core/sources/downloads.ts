@@ -1,18 +1,9 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
-import { errorCode, listFolder } from '../disk/locate.ts'
+import { rmSync } from 'node:fs'
+import { newProcessFolder } from '../disk/process-folder.ts'
 
 const KEPT_MS = 10 * 60_000
 
 const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 })
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return errorCode(error) === 'EPERM'
-  }
-}
 
 /** What this process has fetched, kept for a few minutes so that confirming a plan installs what it showed. */
 export class Downloads {
@@ -24,15 +15,10 @@ export class Downloads {
   }
 
   #newFolder(): string {
-    mkdirSync(this.#root, { recursive: true })
-    for (const { name } of listFolder(this.#root)) {
-      const pid = Number.parseInt(name)
-      if (pid > 0 && !isRunning(pid)) remove(join(this.#root, name))
-    }
     // Twice the time, so that a command that began with it has long finished.
     while (this.#kept[0] && Date.now() - this.#kept[0].at > 2 * KEPT_MS)
       remove(this.#kept.shift()?.folder ?? '')
-    return mkdtempSync(join(this.#root, `${process.pid}-`))
+    return newProcessFolder(this.#root)
   }
 
   /** `fetch` fills an empty folder. If it fails or is cancelled, the folder goes at once. */

@@ -9,10 +9,11 @@ import type { Context } from '../context.ts'
 import { lintTargets } from '../lint/run.ts'
 import type { Budget } from '../models/budget.ts'
 import { budgetFor } from '../models/choose.ts'
-import { readBehaviorCases } from './behavior/cases.ts'
+import { outlinesAdvice, readBehaviorCases } from './behavior/cases.ts'
 import { planBehavior, runBehavior } from './behavior/run.ts'
 import { planBenchmark, runBenchmark } from './benchmark/run.ts'
 import { planDraft } from './drafts/draft.ts'
+import { OUTLINE_MARK } from './drafts/outline.ts'
 import { reportMarkdown } from './report.ts'
 import { newRunFolder } from './runs.ts'
 import { subjectOf, type Subject } from './subject.ts'
@@ -42,9 +43,16 @@ export const oneLayer =
   async (ctx: Context, options: TestOptions): Promise<Run> =>
     run(ctx, await subjectOf(ctx, options.target), options, budgetFor(ctx, options.maxCostUsd))
 
+function whyNoCases(subject: Subject, layer: Layer): Message {
+  if (layer !== 'trigger') return outlinesAdvice(subject) ?? message('tests.skippedNoCases')
+  return readTriggerCases(subject).outlines > 0
+    ? message('trigger.onlyOutlines', { skill: subject.label, mark: OUTLINE_MARK })
+    : message('tests.skippedNoCases')
+}
+
 function reasonToSkip(subject: Subject, options: TestOptions, layer: Layer): Message | undefined {
   const { cases, problems } = layer === 'trigger' ? readTriggerCases(subject) : readBehaviorCases(subject)
-  if (cases.length === 0 && problems.length === 0) return message('tests.skippedNoCases')
+  if (cases.length === 0 && problems.length === 0) return whyNoCases(subject, layer)
   return layer === 'benchmark' && options.savedRuns ? message('tests.skippedSaved') : undefined
 }
 

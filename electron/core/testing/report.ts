@@ -20,7 +20,10 @@ export function reportMarkdown({ skill, verdict, lint, runs, skipped }: Omit<Tes
   const paragraphs = [
     `# ${plain(skill)}: ${verdict}`,
     ...[lintOutcomes(lint), ...runs.map(runOutcomes)].flatMap(section),
-    ...skipped.flatMap(({ layer, said }) => [`## ${layer}: not run`, plain(describe(said))]),
+    ...skipped.flatMap(({ layer, said, isError }) => [
+      `## ${layer}: ${isError ? 'error' : 'not run'}`,
+      plain(describe(said)),
+    ]),
   ]
   return `${paragraphs.join('\n\n')}\n`
 }

@@ -1,6 +1,6 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
 import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
 import { message, type MessageCode } from '#shared/messages.ts'
 import { TEST_AGENTS, type SelfCheck, type TestAgent } from '#shared/model/testing.ts'
@@ -13,6 +13,7 @@ import { readSettings } from '../settings.ts'
 import { RECIPES } from './agents/launch.ts'
 import { readAgentOutput } from './agents/output.ts'
 import { jsonLines, SAMPLES } from './agents/samples.ts'
+import { hasClaudeSandbox } from './agents/sandbox.ts'
 
 const START_SECONDS = 30
 
@@ -53,10 +54,8 @@ async function checkAgent(ctx: Context, agent: TestAgent): Promise<SelfCheck> {
   }
 }
 
-/** Without its sandbox, Claude Code may run no script of a skill. macOS has one built in. */
 function checkSandbox({ env }: Context): SelfCheck {
-  const onPath = (program: string) => env.PATH?.split(delimiter).some((dir) => existsSync(join(dir, program)))
-  const ok = process.platform === 'darwin' || ['bwrap', 'socat'].every(onPath)
+  const ok = hasClaudeSandbox(env)
   const said = message(ok ? 'selftest.sandboxOk' : 'selftest.noSandbox')
   return { name: 'sandbox:claude-code', state: ok ? 'ok' : 'absent', said }
 }

@@ -1,7 +1,8 @@
+import { spawnSync } from 'node:child_process'
 import { chmodSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { refusal, startCore } from '#support/core.ts'
+import { LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { Job } from '../../job.ts'
 import { launchAgent } from './launch.ts'
@@ -135,4 +136,53 @@ test('the self-test tells working from absent and broken', async () => {
     model: 'absent',
     judge: 'absent',
   })
+})
+
+test('the settings that a crashed run left are removed, and not those of one that is running', async () => {
+  const { home, launch } = withPrograms({ claude: 'exit 1' })
+  const settings = '.skills-manager/state/agent-settings'
+  for (const pid of [spawnSync('/bin/sh', ['-c', ':']).pid, process.pid])
+    home.write(`${settings}/${pid}-a/.claude.json`, '{}')
+  await launch({ agent: 'claude-code' })
+  expect(home.list(settings)).toEqual([`${process.pid}-a`])
+})
+
+const REFUSED = { type: 'system', subtype: 'permission_denied', tool_name: 'Bash' }
+const NO_NAMESPACE = {
+  type: 'user',
+  message: {
+    content: [{ type: 'tool_result', is_error: true, content: 'Exit code 1\nbwrap: No permissions' }],
+  },
+}
+
+test.skipIf(process.platform === 'darwin').each([
+  [REFUSED, {}, 'headless.noSandbox'],
+  [NO_NAMESPACE, { bwrap: '', socat: '' }, 'headless.brokenSandbox'],
+  [REFUSED, { bwrap: '', socat: '' }, undefined],
+])('a command that the set-up blocked is an error, and no outcome: %#', async (record, sandbox, code) => {
+  const { home, call, context, addSkills } = withPrograms({
+    claude: `cat <<'END'\n${jsonLines([record, ...SAMPLES['claude-code']])}\nEND`,
+    ...sandbox,
+  })
+  await addSkills('sample')
+  home.write(`${LIBRARY}/sample/tests/behavior/a.yaml`, 'prompt: Go\nchecks: { outputMatches: BUILT }')
+  const live = await call('tests.behavior', { target: 'sample' })
+  const savedRuns = live.notices.find((said) => said.code === 'behavior.savedIn').params.path
+  for (const { verdict, results } of [live, await call('tests.behavior', { target: 'sample', savedRuns })])
+    expect([verdict, results[0].error?.code]).toEqual([code ? 'error' : 'fail', code])
+  expect(context.db.all('SELECT 1 FROM sm_case_outcomes')).toHaveLength(code ? 0 : 1)
+})
+
+test('a key that the agent prints or writes down is in no result and no saved file', async () => {
+  const { home, call } = withPrograms({
+    claude: `key=$(grep -o 'sk-made[a-z-]*' "$CLAUDE_CONFIG_DIR/run-settings.json"); echo "密钥 $key" > out.txt
+      echo '{"type":"result","subtype":"success","num_turns":1,"result":"'$key'"}'`,
+  })
+  home.write('.claude/settings.json', '{"env":{"ANTHROPIC_AUTH_TOKEN":"sk-made-up-for-this-test"}}')
+  const target = home.skill('sample')
+  home.write('sample/tests/behavior/a.yaml', 'prompt: Go\nchecks: { files: { out.txt: other } }')
+  const run = await call('tests.behavior', { target })
+  const { path } = run.notices.find(({ code }) => code === 'behavior.savedIn').params
+  expect(readFileSync(join(path, 'a.files/out.txt'), 'utf8')).toBe('密钥 [hidden]\n')
+  expect(JSON.stringify(run) + readFileSync(join(path, 'a.jsonl'), 'utf8')).not.toContain('sk-made-up')
 })

@@ -10,6 +10,7 @@ import {
   skillsReadBy,
   sum,
   UNFINISHED,
+  type AgentOutput,
   type OutputFormat,
 } from './reading.ts'
 
@@ -32,6 +33,20 @@ function skillsLoaded(records: Fields[], calls: Fields[]): string[] {
       return text(fields(record.tool_use_result).commandName) ?? text(input.skill)?.replace(/^\//, '') ?? []
     }),
   )
+}
+
+function blockedIn(records: Fields[], result: Fields | undefined): AgentOutput['blocked'] {
+  const failures = records
+    .flatMap((record) => blocksOf(record, 'tool_result'))
+    .filter((block) => block.is_error === true)
+  if (failures.some(({ content }) => /^(?:Exit code \d+\s+)?bwrap: /.test(text(content) ?? '')))
+    return 'sandbox'
+  // A run that is cut short has no result to list them in.
+  const denials = [
+    ...list(result?.permission_denials).map(fields),
+    ...records.filter(({ subtype }) => subtype === 'permission_denied'),
+  ]
+  return denials.some((denial) => denial.tool_name === 'Bash') ? 'refused' : undefined
 }
 
 function costOf(result: Fields | undefined, replies: Fields[], model: string | null): Cost {
@@ -95,6 +110,7 @@ export const claudeCodeOutput: OutputFormat = {
       ),
       seconds: secondsOf(result?.duration_ms),
       turns: new Set(own.map(({ id }) => id)).size || sum([result?.num_turns]),
+      blocked: blockedIn(records, result),
       ...ending,
     }
   },

@@ -47,11 +47,14 @@ export const claudeCodeRecipe: Recipe = {
       parse,
       LOGIN_STATE,
     )
+    const variables = Object.fromEntries(
+      Object.entries(fields(login.env))
+        .filter(([name]) => LOGIN_VARIABLE.test(name))
+        .map(([name, value]) => [name, String(value)]),
+    )
     const settings = {
       ...login,
-      env: Object.fromEntries(
-        Object.entries(fields(login.env)).filter(([name]) => LOGIN_VARIABLE.test(name)),
-      ),
+      env: variables,
       ...ISOLATION,
       // On Windows the temporary folder is inside the home folder.
       claudeMdExcludes: [...selfAndParents(dirname(work))].flatMap((folder) =>
@@ -78,6 +81,8 @@ export const claudeCodeRecipe: Recipe = {
         ...modelOption(model),
       ],
       env: {
+        // Named here too, so that their keys are hidden in what the agent prints.
+        ...variables,
         // In its own folder it would count each test as a use of the skill.
         CLAUDE_CONFIG_DIR: config,
         // The login stays where it is. Empty means the default place.

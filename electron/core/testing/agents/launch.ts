@@ -7,8 +7,10 @@ import { message } from '#shared/messages.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { entryAt, realPath } from '../../disk/locate.ts'
+import { newProcessFolder } from '../../disk/process-folder.ts'
 import { Budget } from '../../models/budget.ts'
 import { runProgram } from '../../programs/run.ts'
+import { secretHider } from '../../programs/secrets.ts'
 import { parseFields } from '../../usage/clients/json.ts'
 import { claudeCodeRecipe } from './claude-code-recipe.ts'
 import { codexRecipe } from './codex-recipe.ts'
@@ -16,6 +18,7 @@ import { cursorRecipe } from './cursor-recipe.ts'
 import { readAgentOutput, type AgentOutput } from './output.ts'
 import { capped, failed, pricedCost, UNFINISHED } from './reading.ts'
 import type { Recipe, Start } from './recipe.ts'
+import { hasClaudeSandbox } from './sandbox.ts'
 import { copySkill } from './skill-copy.ts'
 
 export const RECIPES: Record<TestAgent, Recipe> = {
@@ -58,11 +61,14 @@ function watchCaps({ agent, maxTurns, maxCostUsd }: Launch, { usage }: Start) {
   return watch
 }
 
-async function run(ctx: Context, launch: Launch, folders: Record<'work' | 'temp' | 'config', string>) {
+async function run(
+  ctx: Context,
+  launch: Launch,
+  start: Start,
+  { work, temp }: Record<'work' | 'temp', string>,
+) {
   const { agent, prompt, skill, maxSeconds } = launch
-  const { work, temp, config } = folders
   const recipe = RECIPES[agent]
-  const start = recipe.start(ctx, { ...launch, work, config })
   const watch = watchCaps(launch, start)
   // A skill that runs this program must not reach the user's library.
   const own = { PWD: work, TMPDIR: temp, TEMP: temp, TMP: temp, SKILLS_MANAGER_HOME: join(temp, 'library') }
@@ -90,6 +96,11 @@ async function run(ctx: Context, launch: Launch, folders: Record<'work' | 'temp'
     cost: cost.usd === null ? pricedCost(model, cost.inputTokens, cost.outputTokens) : cost,
     skillsUsed: [...new Set([...typed, ...read.skillsUsed])],
     seconds,
+    // With a sandbox, what is refused is a command that reaches outside it, which is the skill's own doing.
+    blocked:
+      'blocked' in read && !(read.blocked === 'refused' && hasClaudeSandbox(ctx.env))
+        ? read.blocked
+        : undefined,
     raw: stdout,
   }
   if (watch.reached) return { ...result, ...capped(watch.reached) }
@@ -104,20 +115,18 @@ async function run(ctx: Context, launch: Launch, folders: Record<'work' | 'temp'
 export async function launchAgent<T>(
   ctx: Context,
   launch: Launch,
-  inspect: (result: Result, workFolder: string) => Promise<T>,
+  inspect: (result: Result, workFolder: string, hideSecrets: (text: string) => string) => Promise<T>,
 ): Promise<T> {
   const { projectFolders } = RECIPES[launch.agent]
   // Agents read instructions from the folders above, so the work is not done in the library. Codex refuses to
   // keep its helper programs in a temporary folder, so the settings are.
-  const parent = join(ctx.paths.state, 'agent-settings')
-  mkdirSync(parent, { recursive: true })
   const root = realPath(mkdtempSync(join(ctx.env.TMPDIR || tmpdir(), 'run-')))
   const made = [root]
   try {
     const folders = {
       work: join(root, 'work'),
       temp: join(root, 'tmp'),
-      config: mkdtempSync(join(parent, 'run-')),
+      config: newProcessFolder(join(ctx.paths.state, 'agent-settings')),
     }
     const { work } = folders
     made.push(folders.config)
@@ -128,7 +137,12 @@ export async function launchAgent<T>(
     if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
     if (launch.skill)
       copySkill(launch.skill.folder, join(work, projectFolders[0], 'skills', launch.skill.name))
-    return await inspect(await run(ctx, launch, folders), work)
+    const start = RECIPES[launch.agent].start(ctx, { ...launch, ...folders })
+    return await inspect(
+      await run(ctx, launch, start, folders),
+      work,
+      secretHider(ctx.env, start.env, ctx.keys),
+    )
   } finally {
     // An agent can leave a folder that cannot be removed, which is no reason to lose a result that is paid for.
     await Promise.allSettled(

@@ -22,6 +22,8 @@ export interface AgentOutput {
   turns: number
   ended: 'done' | 'turn-cap' | 'time-cap' | 'cost-cap' | 'error'
   error: Message | null
+  /** A command never ran: it lacked consent, or the sandbox would not start. */
+  blocked?: 'refused' | 'sandbox'
 }
 
 export interface OutputFormat {

@@ -9,6 +9,7 @@ import type { Context } from '../../context.ts'
 import { entryAt, existingRealPath, isInside, listFolder, targetAt } from '../../disk/locate.ts'
 import { decodeText } from '../../disk/text.ts'
 import { isContent } from '../../disk/tree.ts'
+import { parseFields } from '../../usage/clients/json.ts'
 import type { Subject } from '../subject.ts'
 import { caseFormat } from './case-format.ts'
 import { requireSeen } from './seen.ts'
@@ -94,11 +95,24 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
   return { cases: [...cases.values()], problems }
 }
 
+/** Says what to do with the outlines that `test gen` saved, if there are any. */
+export function outlinesAdvice({ path: root }: Pick<Subject, 'path'>): Message | undefined {
+  if (faultOf(root, EVALS)) return undefined
+  const path = join(root, EVALS)
+  const { outlines } = parseFields(decodeText(readFileSync(path)))
+  return Array.isArray(outlines) && outlines.length > 0
+    ? message('behavior.onlyOutlines', { path })
+    : undefined
+}
+
 /** The cases that the options pick, whether or not a person has seen them. */
 export function selectCases(subject: Subject, { cases: ids, shard }: TestOptions): BehaviorCase[] {
   const { cases, problems } = readBehaviorCases(subject)
   if (problems[0]) throw new Refusal(problems[0].code, problems[0].params)
-  if (cases.length === 0) throw new Refusal('behavior.noCases', { skill: subject.label })
+  if (cases.length === 0) {
+    const { code, params } = outlinesAdvice(subject) ?? message('behavior.noCases', { skill: subject.label })
+    throw new Refusal(code, params)
+  }
   const known = cases.map(({ id }) => id)
   const unknown = ids?.find((id) => !known.includes(id))
   if (unknown !== undefined)

@@ -70,3 +70,7 @@ export function gatherFiles(folder: string, { checks }: BehaviorCase, inputs: Fi
     ...produced.slice(0, MAX_PRODUCED.files),
   ])
 }
+
+/** These files are kept, quoted in reports and sent to a judge. As Latin-1, every other byte stays as it is. */
+export const withoutSecrets = (files: Files, hide: (text: string) => string): Files =>
+  new Map([...files].map(([path, bytes]) => [path, Buffer.from(hide(bytes.toString('latin1')), 'latin1')]))

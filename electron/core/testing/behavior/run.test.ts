@@ -180,7 +180,7 @@ test('a plan calls nothing, and prices the agent and the judge', async () => {
     agentRuns: 2,
     modelCalls: 1,
     judge: MODEL,
-    notices: [{ code: 'behavior.overCap' }],
+    notices: expect.arrayContaining([expect.objectContaining({ code: 'behavior.overCap' })]),
   })
   expect((await plan({ cases: ['2'] })).estimatedUsd).toBeLessThan((both.estimatedUsd ?? 0) / 2)
   expect((await plan({ model: 'openai:unheard-of' })).estimatedUsd).toBeNull()

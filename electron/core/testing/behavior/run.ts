@@ -14,6 +14,7 @@ import { listFolder } from '../../disk/locate.ts'
 import type { Budget } from '../../models/budget.ts'
 import { budgetFor } from '../../models/choose.ts'
 import { priceOf } from '../../models/prices.ts'
+import { hasClaudeSandbox } from '../agents/sandbox.ts'
 import { keepRun, liveIteration, newRunFolder, runsOf } from '../runs.ts'
 import type { Subject } from '../subject.ts'
 import { chosenCases, selectCases } from './cases.ts'
@@ -85,6 +86,7 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
 
   const notices: Message[] = []
   if (runnable.length < cases.length) notices.push(message('behavior.noJudge'))
+  if (agent === 'claude-code' && !hasClaudeSandbox(ctx.env)) notices.push(message('selftest.noSandbox'))
   if ((estimatedUsd ?? 0) > budget.maxUsd) notices.push(message('behavior.overCap', { usd: budget.maxUsd }))
   return Promise.resolve({
     model,

@@ -14,7 +14,7 @@ import { launchAgent } from '../agents/launch.ts'
 import type { Subject } from '../subject.ts'
 import { promptOf, type Attempt } from './attempt.ts'
 import { compileChecks } from './checks.ts'
-import { gatherFiles, inputsOf, placeInputs } from './files.ts'
+import { gatherFiles, inputsOf, placeInputs, withoutSecrets } from './files.ts'
 import { judgeAttempt, statementsOf } from './judge.ts'
 import { loadAttempt, saveAttempt } from './saved.ts'
 import { simulate } from './simulate.ts'
@@ -60,9 +60,9 @@ function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget:
       maxSeconds,
       maxCostUsd: budget.remainingUsd,
     }
-    return launchAgent(ctx, launch, ({ raw, ...result }, workFolder) => {
+    return launchAgent(ctx, launch, ({ raw, ...result }, workFolder, hide) => {
       budget.spend(result.cost)
-      const done = { ...result, files: gatherFiles(workFolder, testCase, inputs) }
+      const done = { ...result, files: withoutSecrets(gatherFiles(workFolder, testCase, inputs), hide) }
       if (saveAs) saveAttempt(saveAs, raw, done)
       return Promise.resolve(done)
     })
@@ -110,7 +110,8 @@ const UNFINISHED: Grade = {
  * Running out of turns is the agent's own doing. Running out of time may be a slow service's, so it says something
  * of the skill only if the case set a time of its own.
  */
-function faultOf({ ended, error, seconds }: Attempt, { checks }: BehaviorCase): CaseResult['error'] {
+function faultOf({ ended, error, seconds, blocked }: Attempt, { checks }: BehaviorCase): CaseResult['error'] {
+  if (blocked) return message(blocked === 'refused' ? 'headless.noSandbox' : 'headless.brokenSandbox')
   if (ended === 'done' || ended === 'turn-cap') return null
   if (ended === 'time-cap' && (seconds ?? 0) > (checks.maxSeconds ?? Infinity)) return null
   return ended === 'error' ? (error ?? message('behavior.agentFailed')) : message(`headless.${ended}`)

@@ -12,6 +12,7 @@ import { gatherFiles, writeFiles } from './files.ts'
 /** What we measured or did ourselves, which the agent's output does not tell. */
 const measured = z.object({
   ended: z.enum(['done', 'turn-cap', 'time-cap', 'cost-cap', 'error']),
+  blocked: z.enum(['refused', 'sandbox']).optional(),
   seconds: z.number().nullable(),
   model: z.string().nullable(),
   skillsUsed: z.array(z.string()),
@@ -54,6 +55,8 @@ export function loadAttempt(folder: string, testCase: BehaviorCase): Attempt {
   const [facts, files] = [beside(path, '.measured.json'), beside(path, '.files')]
   return {
     ...read(path, parseAgentOutput),
+    // Only a run of ours can tell whether the set-up was at fault.
+    blocked: undefined,
     ...(targetAt(facts) && read(facts, (text) => measured.parse(JSON.parse(text)))),
     files: isFolder(files) ? gatherFiles(files, testCase, new Map()) : null,
   }
