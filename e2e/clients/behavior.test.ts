@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { hasClaudeSandbox } from '#core/testing/agents/sandbox.ts'
 import type { BehaviorRun } from '#shared/model/testing.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
@@ -74,4 +75,15 @@ describe.each(HEADLESS_AGENTS)('%s', (agent) => {
     home.write(`${LIBRARY}/notes/agents/openai.yaml`, 'policy:\n  allow_implicit_invocation: false\n')
     expect(failures(await run())[0]).toMatchObject({ kind: 'skillUsed' })
   })
+})
+
+test("a skill's script runs in Claude Code's sandbox, or the case is an error", async () => {
+  const { home, env, client, threads, useSkill } = await headlessAgent('claude-code')
+  const { call, context } = startCore(home, env)
+  const target = home.skill('notes', 'Run scripts/make.sh.')
+  home.write('notes/scripts/make.sh', 'echo made > out.txt\n')
+  home.write('notes/tests/behavior/a.yaml', 'prompt: Go\nchecks: { files: { out.txt: made } }')
+  threads.main.moves.push(useSkill('notes'), client.shell('sh .claude/skills/notes/scripts/make.sh'))
+  const [{ verdict, error }] = (await call('tests.behavior', { target, agent: 'claude-code' })).results
+  expect(error?.code ?? verdict).toMatch(hasClaudeSandbox(context.env) ? /^pass|brokenSandbox/ : /noSandbox/)
 })

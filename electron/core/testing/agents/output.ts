@@ -23,7 +23,8 @@ function recordsOf(text: string): Fields[] {
 export function readAgentOutput(text: string): AgentOutput | undefined {
   const records = recordsOf(text)
   const result = FORMATS.find(({ recognises }) => records.some(recognises))?.read(records)
-  return result && { ...result, skillsUsed: [...new Set(result.skillsUsed)] }
+  const isSummary = records.every(({ type }) => type === undefined || type === 'result')
+  return result && { ...result, isSummary, skillsUsed: [...new Set(result.skillsUsed)] }
 }
 
 export function parseAgentOutput(text: string): AgentOutput {

@@ -22,6 +22,8 @@ export interface AgentOutput {
   turns: number
   ended: 'done' | 'turn-cap' | 'time-cap' | 'cost-cap' | 'error'
   error: Message | null
+  /** The output is a final result alone, so empty `tools` and `skillsUsed` say nothing. */
+  isSummary?: boolean
   /** A command never ran: it lacked consent, or the sandbox would not start. */
   blocked?: 'refused' | 'sandbox'
 }

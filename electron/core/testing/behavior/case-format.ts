@@ -46,9 +46,27 @@ const statements = z
 
 const misplaced = z.never({ error: 'belongs under "checks"' }).optional()
 
+/** Slips that would otherwise drop part of a case, and let the rest pass. */
+const SLIPS = {
+  check: 'checks',
+  Checks: 'checks',
+  assertion: 'assertions',
+  Assertions: 'assertions',
+  expectation: 'expectations',
+  expectedOutput: 'expected_output',
+  'expected-output': 'expected_output',
+}
+const slips: object = Object.fromEntries(
+  Object.entries(SLIPS).map(([typed, meant]) => [
+    typed,
+    z.never({ error: `should be "${meant}"` }).optional(),
+  ]),
+)
+
 /** Other tools add fields of their own, so unknown ones are let be. */
 export const caseFormat = z.object({
   ...(Object.fromEntries(Object.keys(checks.shape).map((key) => [key, misplaced])) as object),
+  ...slips,
   id: z.union([words, z.number()]).nullish(),
   prompt: words,
   files: z

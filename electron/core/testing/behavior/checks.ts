@@ -89,22 +89,30 @@ function limitCheck(kind: 'maxCostUsd' | 'maxSeconds', limit: number): Check {
   return { kind, text: String(limit), look }
 }
 
+function callsOf({ tools, isSummary }: Attempt, check: string): string[] {
+  if (isSummary) throw new Refusal('behavior.callsNotSaved', { check })
+  return tools
+}
+
 const toolCheck = (tool: string): Check => ({
   kind: 'tools',
   text: tool,
-  look: ({ tools }) => ({
-    passed: tools.some((called) => called.toLowerCase() === tool.toLowerCase()),
-    evidence: tools.length > 0 ? `Called: ${[...new Set(tools)].join(', ')}.` : 'No tool was called.',
-  }),
+  look: (attempt) => {
+    const tools = callsOf(attempt, 'tools')
+    return {
+      passed: tools.some((called) => called.toLowerCase() === tool.toLowerCase()),
+      evidence: tools.length > 0 ? `Called: ${[...new Set(tools)].join(', ')}.` : 'No tool was called.',
+    }
+  },
 })
 
 const useCheck = (expected: boolean): Check => ({
   kind: 'skillUsed',
   text: String(expected),
-  look: (_, used) => ({
-    passed: used === expected,
-    evidence: `The skill was ${used ? '' : 'never '}loaded.`,
-  }),
+  look: (attempt, used) => {
+    if (!used) callsOf(attempt, 'skillUsed')
+    return { passed: used === expected, evidence: `The skill was ${used ? '' : 'never '}loaded.` }
+  },
 })
 
 /** Refuses a bad schema, so call it before anything is spent. */

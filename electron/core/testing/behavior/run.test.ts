@@ -214,3 +214,19 @@ test("success counts each case's latest real result on the live version", async 
   await recordOutcomes(context, subject, [result])
   expect(await success()).toEqual([0, 0, 0.5])
 })
+
+test.each([{ tools: ['Bash'] }, { skillUsed: true }, { skillUsed: false }])(
+  '%j cannot be told from a final result alone',
+  async (checks) => {
+    const { home, run } = await setUp([{ checks }])
+    home.write('runs/1.json', claudeOutput('done').split('\n')[2])
+    expect((await run({ savedRuns: home.path('runs') })).results).toMatchObject([
+      { verdict: 'error', error: { code: 'behavior.callsNotSaved' } },
+    ])
+  },
+)
+
+test('a slip in the name of a field does not let the rest of the case pass', async () => {
+  const { regrade } = await setUp([{ assertion: ['It is right'], checks: { outputMatches: 'done' } }])
+  await expect(regrade('done')).rejects.toThrow('should be "assertions"')
+})
