@@ -131,3 +131,18 @@ test('a cost shows without a model name, and a JUnit file that cannot be written
   const { code, out, err } = await run(...args, ...SIMULATED, '--json', '--junit', 'bin/claude/results.xml')
   expect([code, JSON.parse(out).verdict, err]).toEqual([1, 'pass', expect.stringContaining('results.xml')])
 })
+
+test('Ctrl+C, even twice, leaves no agent running', async () => {
+  const { home } = await start()
+  const [pid, told] = [home.path('pid'), home.path('told')]
+  const stubborn = `trap ': > ${told}' TERM; echo $$ > ${pid}; for _ in 1 2 3; do /bin/sleep 10; done`
+  chmodSync(home.write('bin/claude', `#!/bin/sh\n${stubborn}\n`), 0o755)
+  const child = cliFor(home, { PATH: home.path('bin') }).start('test', 'behavior', './skills/deploy')
+  const closed = once(child, 'close')
+  for (const file of ['pid', 'told']) {
+    await expect.poll(() => home.has(file), { timeout: 20_000 }).toBe(true)
+    child.kill('SIGINT')
+  }
+  await closed
+  expect(() => process.kill(Number(home.read('pid')), 0)).toThrow('ESRCH')
+})

@@ -84,6 +84,18 @@ async function announce(
   return plan.unseen.digest
 }
 
+const keepWaiting = (): void => {}
+
+/** The first Ctrl+C cancels. A second would end us in the two seconds that an agent has to stop, and leave it running. */
+async function outlastingAgents<Result>(call: Promise<Result>): Promise<Result> {
+  process.on('SIGINT', keepWaiting)
+  try {
+    return await call
+  } finally {
+    process.off('SIGINT', keepWaiting)
+  }
+}
+
 /** Never throws: the result, or the refusal, is what the output must hold. */
 function writeJunit(path: string, xml: string): void {
   try {
@@ -151,7 +163,7 @@ function declareLayers(test: Command, session: Session): void {
       if (dryRun) return session.show(await session.look('tests.plan', { ...input, layer }), testPlanText)
       try {
         const seen = await announce(session, layer, input, yes)
-        conclude(session, await session.call(`tests.${layer}`, { ...input, seen }), junit)
+        conclude(session, await outlastingAgents(session.call(`tests.${layer}`, { ...input, seen })), junit)
       } catch (error) {
         // Otherwise CI would find no file, or that of an earlier run.
         const unrun = { layer, said: toFailure(error).said, isError: true } as const
@@ -176,7 +188,7 @@ export function declareTest({ program, session }: Cli): void {
       const plan = await session.look('tests.plan', { ...input, layer: 'draft' })
       if (dryRun) return session.show(plan, testPlanText)
       if (plan.modelCalls > 0) warn(estimateText(plan))
-      const drafts = await session.call('tests.draft', input)
+      const drafts = await outlastingAgents(session.call('tests.draft', input))
       warn(
         drafts.model
           ? `Drafted by ${drafts.model}. ${costText(drafts.cost)}`
