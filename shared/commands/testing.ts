@@ -40,7 +40,10 @@ const testOptions = z.object({
   /** Only the behaviour cases with these ids. */
   cases: z.array(z.string().min(1)).min(1).optional(),
   /** Only every `count`th behaviour case, starting at the `index`th. */
-  shard: z.strictObject({ index: z.int().min(1), count: z.int().min(1) }).refine(({ index, count }) => index <= count, 'the first number is over the second').optional(),
+  shard: z
+    .strictObject({ index: z.int().min(1), count: z.int().min(1) })
+    .refine(({ index, count }) => index <= count, 'the first number is over the second')
+    .optional(),
   /** For each run of the agent. */
   maxTurns: z.int().min(1).max(500).default(20),
   maxSeconds: z.number().positive().max(86_400).default(300),
@@ -65,7 +68,10 @@ export const testingCommands = {
 
   'tests.cases': query<TestCases>()({ target }),
   /** Calls no model and starts no agent. */
-  'tests.plan': query<TestPlan>()({ ...testOptions.shape, layer: z.enum(['trigger', 'behavior', 'benchmark', 'all', 'draft']) }),
+  'tests.plan': query<TestPlan>()({
+    ...testOptions.shape,
+    layer: z.enum(['trigger', 'behavior', 'benchmark', 'all', 'draft']),
+  }),
   'tests.trigger': query<TriggerRun>()(testOptions.shape),
   'tests.behavior': query<BehaviorRun>()(testOptions.shape),
   'tests.benchmark': query<BenchmarkRun>()(testOptions.shape),
@@ -73,8 +79,13 @@ export const testingCommands = {
   /** Newest first. */
   'tests.history': query<TestRun[]>()({ target }),
   /** Writes nothing. */
-  'tests.draft': query<DraftedCases>()(testOptions.pick({ target: true, model: true, maxCostUsd: true }).shape),
-  'tests.saveDrafts': change({ target, files: z.array(z.strictObject({ path: diskPath, text: fileText })).min(1) }),
+  'tests.draft': query<DraftedCases>()(
+    testOptions.pick({ target: true, model: true, maxCostUsd: true }).shape,
+  ),
+  'tests.saveDrafts': change({
+    target,
+    files: z.array(z.strictObject({ path: diskPath, text: fileText })).min(1),
+  }),
   'tests.selftest': query<SelfCheck[]>()({}),
   /** Adds the bundled `skill-tester` skill to the library. */
   'tests.addTester': change({}),

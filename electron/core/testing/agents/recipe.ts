@@ -5,7 +5,7 @@ import { decodeText } from '../../disk/text.ts'
 import { fields, type Fields } from '../../usage/clients/json.ts'
 import type { AgentOutput } from './reading.ts'
 
-export interface Setup {
+interface Setup {
   /** Where the agent works. */
   work: string
   /** An empty folder that stands in for the agent's own, and is removed with the run. */

@@ -18,7 +18,7 @@ const tQuantile = (freedom: number): number =>
     (5 * Z ** 5 + 16 * Z ** 3 + 3 * Z) / (96 * freedom ** 2) +
     (3 * Z ** 7 + 19 * Z ** 5 + 17 * Z ** 3 - 15 * Z) / (384 * freedom ** 3)
 
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
 export const meanOf = (values: number[]): number => sum(values) / values.length
 
 export function deviationOf(values: number[]): number {
