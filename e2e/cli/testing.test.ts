@@ -146,24 +146,3 @@ test('Ctrl+C, even twice, leaves no agent running', async () => {
   await closed
   expect(() => process.kill(Number(home.read('pid')), 0)).toThrow('ESRCH')
 })
-
-test('with no other judge, the model of a simulated run grades it', async () => {
-  const { home, run } = await start()
-  home.write(
-    'skills/deploy/evals/evals.json',
-    JSON.stringify({ evals: [{ id: 1, prompt: 'Ship it', assertions: ['It ships'] }] }),
-  )
-  const args = [
-    'test',
-    'behavior',
-    './skills/deploy',
-    '--simulated',
-    '--model',
-    'ollama:qwen3',
-    '--dry-run',
-    '--json',
-  ]
-  const { json } = cliFor(home)
-  expect(json(...args).judge).toBe('ollama:qwen3')
-  expect(JSON.parse((await run(...args)).out).judge).toBe('claude-sonnet-5-5')
-})

@@ -120,9 +120,12 @@ function faultOf({ ended, error, seconds, blocked }: Attempt, { checks }: Behavi
 export function openRunner(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Runner {
   const { mode, agent, model, vendor, attempt } = performerFor(ctx, subject, options, budget)
   // With saved output, the only thing that a named model can be meant for is judging.
-  const judge =
-    chooseJudge(ctx, budget, options.judge ?? (mode === 'saved' ? options.model : undefined), vendor) ??
-    (mode === 'simulated' ? chooseModel(ctx, budget, options.model) : undefined)
+  const judge = chooseJudge(
+    ctx,
+    budget,
+    options.judge ?? (mode === 'saved' ? options.model : undefined),
+    vendor,
+  )
   // A plugin's skill is reported as `plugin:name`.
   const isOurs = (used: string): boolean =>
     [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
