@@ -65,7 +65,7 @@ test('settings that cannot be parsed are left alone, and the refusal names them'
 test('what the agent is told follows the number in Settings', async ({ app }) => {
   const page = await app.startWith({ alpha: undefined, beta: undefined })
   const told = page.getByRole('textbox', { name: 'What the agent is told' })
-  const count = page.getByRole('spinbutton')
+  const count = page.getByRole('spinbutton', { name: 'Skills told at the start' })
   const tellAbout = async (typed: string) => {
     await app.go('Settings')
     await count.fill(typed)
