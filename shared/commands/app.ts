@@ -30,6 +30,9 @@ export const settingsSchema = z.object({
   judgeModel: modelName,
   testAgent: z.enum(TEST_AGENTS),
   maxCostUsd: z.number().positive(),
+  passScore: z.int().min(1).max(100),
+  firstPassScore: z.int().min(1).max(100),
+  confidenceGate: z.boolean(),
 }) satisfies z.ZodType<Settings>
 
 export const appCommands = {

@@ -7,6 +7,8 @@ import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
 import { sourceCommands } from './sources.ts'
 import { testingCommands } from './testing.ts'
+import { lessonCommands } from './lessons.ts'
+import { optimizeCommands } from './optimize.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
 export const commands = {
@@ -17,6 +19,8 @@ export const commands = {
   ...agentCommands,
   ...sourceCommands,
   ...testingCommands,
+  ...lessonCommands,
+  ...optimizeCommands,
 }
 
 type Commands = typeof commands

@@ -16,16 +16,16 @@ import { change, diskPath, fileText, query } from './declare.ts'
 
 /** A skill's id, or the path of any skill's folder. */
 const target = diskPath
-const modelName = z.string().trim().min(1).max(200)
+export const modelName = z.string().trim().min(1).max(200)
+/** `maxCostUsd` is for the whole command. */
+export const spending = { model: modelName.optional(), maxCostUsd: z.number().positive().optional() }
 const iteration = z.int().min(1)
 
 /** Whatever is left out comes from the settings. */
 const testOptions = z.object({
   target,
-  model: modelName.optional(),
+  ...spending,
   judge: modelName.optional(),
-  /** For the whole command. */
-  maxCostUsd: z.number().positive().optional(),
 
   /** The least precision and recall that pass a trigger eval. */
   threshold: z.number().min(0).max(1).default(0.8),
@@ -79,9 +79,7 @@ export const testingCommands = {
   /** Newest first. */
   'tests.history': query<TestRun[]>()({ target }),
   /** Writes nothing. */
-  'tests.draft': query<DraftedCases>()(
-    testOptions.pick({ target: true, model: true, maxCostUsd: true }).shape,
-  ),
+  'tests.draft': query<DraftedCases>()({ target, ...spending }),
   'tests.saveDrafts': change({
     target,
     files: z.array(z.strictObject({ path: diskPath, text: fileText })).min(1),

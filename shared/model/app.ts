@@ -2,6 +2,8 @@ import { DEFAULT_WEIGHTS, type Weights } from '../score.ts'
 import type { FileDiff } from './plan.ts'
 import type { FileConflict, Risk } from './sources.ts'
 import type { TestAgent } from './testing.ts'
+import type { LessonEvidence } from './lessons.ts'
+import type { CandidateEvidence } from './optimize.ts'
 
 export interface Settings {
   language: 'system' | 'en' | 'zh-CN'
@@ -16,6 +18,11 @@ export interface Settings {
   testAgent: TestAgent
   /** What one command may spend. */
   maxCostUsd: number
+  /** The evaluator's total that a candidate must reach, and the one at which a skill is left as it is. */
+  passScore: number
+  firstPassScore: number
+  /** Lets a clearly better candidate into a `mutable` skill without review. */
+  confidenceGate: boolean
 }
 
 export const MAX_TOP_COUNT = 200
@@ -30,6 +37,9 @@ export const DEFAULT_SETTINGS: Settings = {
   judgeModel: null,
   testAgent: 'claude-code',
   maxCostUsd: 5,
+  passScore: 80,
+  firstPassScore: 90,
+  confidenceGate: false,
 }
 
 export interface Overview {
@@ -69,6 +79,8 @@ export interface Incoming {
   risks: Risk[]
 }
 
+export type Evidence = LessonEvidence | CandidateEvidence
+
 /** Something that waits on a person. */
 export type ReviewItem =
   | Incoming
@@ -80,7 +92,7 @@ export type ReviewItem =
   | { kind: 'changed'; skill: string; diff: FileDiff }
   /** A skill has cards that SKILL.md does not point to: `zones.addPointer` or `zones.dismissPointer`. */
   | { kind: 'pointer'; skill: string; diff: FileDiff }
-  /** A change to SKILL.md from an agent: `proposals.approve` or `proposals.reject`. */
+  /** A change to SKILL.md from an agent, a card or the optimiser: `proposals.approve` or `proposals.reject`. */
   | {
       kind: 'proposal'
       skill: string
@@ -90,6 +102,7 @@ export type ReviewItem =
       at: number
       /** SKILL.md has since changed on the same lines, so it can only be rejected. */
       stale: boolean
+      evidence: Evidence | null
       diff: FileDiff
     }
   /** A skill's folder is gone: `history.rollback` to `iteration`, or `skills.remove`. */

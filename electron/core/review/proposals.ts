@@ -1,7 +1,7 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { ReviewItem } from '#shared/model/app.ts'
+import type { Evidence, ReviewItem } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
 import { editableText } from '../disk/text.ts'
 import { entryPathOf, protectionOf, skillByUid } from '../library/skills.ts'
@@ -19,6 +19,7 @@ import {
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { mergeOf } from '../zones/merge.ts'
 import { readFrontMatter } from '../skill-text/front-matter.ts'
+import { putProposal } from './put.ts'
 
 const OPEN =
   "FROM sm_proposals WHERE state = 'open' AND skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)"
@@ -50,6 +51,7 @@ export function listProposals(ctx: Context): ReviewItem[] {
             reason,
             at,
             stale: !clean,
+            evidence: JSON.parse(row.evidence ?? 'null') as Evidence | null,
             diff: { path: skill.entry_file, status: 'changed', before, after },
           },
         ]
@@ -66,7 +68,7 @@ function proposedText(current: string, { text, replace }: ParsedInput<'proposals
 }
 
 export async function planPropose(draft: Draft, input: ParsedInput<'proposals.add'>): Promise<void> {
-  const { db, author, now } = draft.ctx
+  const { db, author } = draft.ctx
   const skill = await openForChange(draft, input.id)
   const base = withLineFeeds(textOf(readEntry(draft, skill), entryPathOf(skill)))
   const text = proposedText(base, input)
@@ -86,18 +88,8 @@ export async function planPropose(draft: Draft, input: ParsedInput<'proposals.ad
   )
   if (earlier?.state === 'rejected') throw new Refusal('error.alreadyRejected', { skill: skill.id })
   if (earlier || text === base) return
-  const id = (db.get<{ id: number | null }>('SELECT max(id) AS id FROM sm_proposals')?.id ?? 0) + 1
   draft.diffs.push({ path: skill.entry_file, status: 'changed', before: base, after: text })
-  draft.put('sm_proposals', {
-    id,
-    skill_uid: skill.uid,
-    base,
-    text,
-    author,
-    reason: input.reason ?? '',
-    at: now(),
-    state: 'open',
-  })
+  putProposal(draft, skill, { base, text, author, reason: input.reason ?? '', evidence: null })
 }
 
 async function openProposal(draft: Draft, id: number) {

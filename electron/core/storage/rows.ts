@@ -134,6 +134,8 @@ export type ProposalRow = {
   reason: string
   at: number
   state: 'open' | 'approved' | 'rejected'
+  /** An `Evidence`, as JSON. */
+  evidence: string | null
 }
 
 /** What is known of the skill that a remote has under `name`. */

@@ -5,9 +5,19 @@ import { sources } from './004-sources.ts'
 import { sync } from './005-sync.ts'
 import { community } from './006-community.ts'
 import { tests } from './007-tests.ts'
+import { improvement } from './008-improvement.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
  * Another app may own this database, so every name starts with `sm_` and nothing refers to its tables.
  */
-export const migrations: readonly string[] = [library, evidence, agents, sources, sync, community, tests]
+export const migrations: readonly string[] = [
+  library,
+  evidence,
+  agents,
+  sources,
+  sync,
+  community,
+  tests,
+  improvement,
+]

@@ -1,0 +1,3 @@
+export const improvement = `
+  ALTER TABLE sm_proposals ADD COLUMN evidence TEXT;
+  `

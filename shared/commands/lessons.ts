@@ -1,0 +1,48 @@
+import { z } from 'zod'
+import type { Distilled, Lessons } from '../model/lessons.ts'
+import { change, diskPath, query, skillId } from './declare.ts'
+import { spending } from './testing.ts'
+import { cardContent } from './zones.ts'
+
+const noteId = z.string().min(1)
+const slug = z.string().min(1)
+const line = z.string().trim().min(1).max(2000)
+
+export const lessonCommands = {
+  /** Without `conversation`, the one that the environment names, if an agent is calling. */
+  'notes.add': change({
+    id: skillId,
+    text: line,
+    conversation: z.string().trim().min(1).max(200).optional(),
+    project: diskPath.optional(),
+  }),
+  'notes.remove': change({ note: noteId }),
+  /** The person's own word that a note is an occurrence of this card, or with `null` of none. */
+  'notes.mark': change({ note: noteId, slug: slug.nullable() }),
+  /** Without `id`, every skill's notes. */
+  'lessons.list': query<Lessons>()({ id: skillId.optional() }),
+  /** Writes nothing. */
+  'lessons.distill': query<Distilled>()({
+    id: skillId.optional(),
+    offline: z.boolean().optional(),
+    ...spending,
+  }),
+  'lessons.save': change({
+    drafts: z
+      .array(
+        z.strictObject({
+          skill: skillId,
+          notes: z.array(noteId).min(1),
+          into: z.union([slug, cardContent]),
+          contradicts: line.nullable(),
+          principle: line.nullable(),
+        }),
+      )
+      .min(1),
+  }),
+  /** The person's own word that a card goes against the skill's `principle`th principle. */
+  'cards.contradict': change({ id: skillId, slug, principle: z.int().min(1) }),
+  'cards.toCase': change({ id: skillId, slug }),
+  /** Adds the bundled `dev-lessons` skill to the library. */
+  'lessons.addSkill': change({}),
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod'
+import type { OptimizeRun, Patrol } from '../model/optimize.ts'
+import { TEST_AGENTS, type TestPlan } from '../model/testing.ts'
+import { change, query, skillId } from './declare.ts'
+import { modelName, spending } from './testing.ts'
+
+const agent = z.enum(TEST_AGENTS)
+
+const optimizeOptions = z.object({
+  id: skillId,
+  ...spending,
+  /** Evaluates, and grades assertions. */
+  judge: modelName.optional(),
+  /** Also run L3, on the real agent. */
+  real: z.boolean().optional(),
+  agent: agent.optional(),
+  /** The digest of the third party's cases that a person has seen. */
+  seen: z.string().optional(),
+})
+export type OptimizeOptions = z.output<typeof optimizeOptions>
+
+export const optimizeCommands = {
+  /** The most that a run would do. Calls no model. */
+  'optimize.plan': query<TestPlan>()(optimizeOptions.shape),
+  /** Resolves with the run however it ended. Cancelling pauses it, and rejects. */
+  'optimize.start': query<OptimizeRun>()(optimizeOptions.shape),
+  'optimize.resume': query<OptimizeRun>()({ run: z.int().min(1), maxCostUsd: spending.maxCostUsd }),
+  /** Newest first, as of each one's last step. */
+  'optimize.list': query<OptimizeRun[]>()({ id: skillId.optional() }),
+
+  'patrols.list': query<Patrol[]>()({}),
+  /** An `everyDays` of `null` ends the patrol. */
+  'patrols.set': change({
+    id: skillId,
+    everyDays: z.int().min(1).max(365).nullable(),
+    agent: agent.optional(),
+    maxCostUsd: spending.maxCostUsd,
+  }),
+  /** Runs those that are due, and returns them. */
+  'patrols.run': query<Patrol[]>()({}),
+}

@@ -1,0 +1,61 @@
+import type { Message } from '../messages.ts'
+import type { CardContent } from './skill.ts'
+import type { Cost } from './testing.ts'
+
+/** How many separate occasions make a problem worth a principle. */
+export const STRIKES = 3
+
+/** A pitfall in one line. */
+export interface Note {
+  id: string
+  skill: string
+  text: string
+  at: number
+  author: string
+  /** A person typed it, so it is an occasion of its own. */
+  typed: boolean
+  conversation: string | null
+  project: string | null
+  /** The slug of the card that it is an occurrence of; `null` until it is distilled. */
+  card: string | null
+}
+
+export interface Lessons {
+  /** Newest first. */
+  notes: Note[]
+  /** By card slug, on how many separate occasions its problem came up. */
+  occasions: Record<string, number>
+}
+
+/** What distilling makes of some notes that are alike. */
+export interface CardDraft {
+  skill: string
+  /** Ids. */
+  notes: string[]
+  /** The slug of the card that they are further occurrences of, or else the new card. */
+  into: string | CardContent
+  /** The principle that the card goes against. */
+  contradicts: string | null
+  /** The lesson as a principle, if a model worded one. */
+  principle: string | null
+}
+
+export interface Distilled {
+  drafts: CardDraft[]
+  /** `null` if the cards are only prefilled from their notes. */
+  model: string | null
+  cost: Cost
+  notices: Message[]
+}
+
+/** Why a card led to a proposal. */
+export interface LessonEvidence {
+  kind: 'principle' | 'revision'
+  card: { slug: string; title: string }
+  occurrences: Note[]
+  occasions: number
+  /** The principle that a revision replaces. */
+  contradicts: string | null
+  /** What the proposal does to stay within the cap. A demoted principle becomes a card. */
+  room: { action: 'merge' | 'demote'; principles: string[] } | null
+}

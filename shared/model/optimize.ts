@@ -1,0 +1,112 @@
+import type { Message } from '../messages.ts'
+import type { FileDiff } from './plan.ts'
+import type { Cost, LintFinding, TestAgent, Verdict } from './testing.ts'
+
+export const DIMENSIONS = ['completeness', 'accuracy', 'clarity', 'executability'] as const
+export type Dimension = (typeof DIMENSIONS)[number]
+export const POINTS_EACH = 25
+export const MAX_ROUNDS = 3
+
+export interface Evaluation {
+  scores: Record<Dimension, number>
+  total: number
+  /** Empty if the evaluator found nothing wrong. */
+  feedback: { dimension: Dimension; text: string }[]
+}
+
+/** Round 0 is the live text. Each later one is a candidate. */
+export interface Round {
+  /** What the optimiser says it changed. */
+  summary: string | null
+  /** Against the live text. */
+  diff: FileDiff | null
+  evaluation: Evaluation | null
+  /** The total that it had to reach. */
+  threshold: number
+}
+
+/** The share of a case's runs that passed, on each side. */
+export interface CaseComparison {
+  case: string
+  current: number
+  candidate: number
+}
+
+/** One kind of test on both versions. `real` is L3; `dependent` is another skill's cases. */
+export interface Comparison {
+  layer: 'trigger' | 'simulated' | 'real' | 'dependent'
+  /** Whose cases they are. */
+  skill: string
+  verdict: Verdict
+  cases: CaseComparison[]
+  error: Message | null
+}
+
+/** The candidate's pass rate less the current version's, with that difference's standard deviation. */
+export interface Gain {
+  mean: number
+  deviation: number
+  cases: number
+  /** It is large enough for the confidence gate. */
+  clear: boolean
+}
+
+export interface Regression {
+  /** `untested`: lint passed, and there was no case to run. */
+  verdict: Verdict | 'untested'
+  /** Errors that the current version does not have. */
+  lint: LintFinding[]
+  comparisons: Comparison[]
+  gain: Gain | null
+  notices: Message[]
+}
+
+export const STAGES = ['evaluate', 'optimise', 'lint', 'regress', 'real', 'report'] as const
+export type Stage = (typeof STAGES)[number]
+export type Ending = 'success' | 'test-failed' | 'iteration-limit' | 'error'
+
+export interface OptimizeRun {
+  id: number
+  skill: string
+  at: number
+  /** `paused`: cancelled, or its process died. That, and one that ended in an error, can be resumed. */
+  state: 'running' | 'paused' | 'ended'
+  stage: Stage
+  ending: Ending | null
+  error: Message | null
+  model: string
+  evaluator: string
+  /** Set if L3 was asked for. */
+  agent: TestAgent | null
+  rounds: Round[]
+  /** The index of the best candidate, if any scored above the live text. */
+  best: number | null
+  regression: Regression | null
+  /** What became of the best candidate. */
+  outcome: 'nothing-to-change' | 'not-offered' | 'in-review' | 'merged' | null
+  proposal: number | null
+  cost: Cost
+  seconds: number
+  notices: Message[]
+  /** The Markdown report, once it has ended. */
+  file: string | null
+}
+
+export interface CandidateEvidence {
+  kind: 'candidate'
+  run: number
+  ending: Ending
+  /** The evaluator's totals. They are an opinion; only `regression` is a measurement. */
+  scores: { current: number; candidate: number }
+  regression: Regression
+}
+
+/** A skill whose behaviour cases run again on the real agent every so often. */
+export interface Patrol {
+  skill: string
+  everyDays: number
+  agent: TestAgent
+  maxCostUsd: number
+  dueAt: number
+  last: { at: number; verdict: Verdict; said: Message } | null
+}
