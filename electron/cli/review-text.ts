@@ -1,3 +1,4 @@
+import { overlapsIn } from '#shared/conflict-markers.ts'
 import type { Incoming, ReviewItem } from '#shared/model/app.ts'
 import type { FileConflict } from '#shared/model/sources.ts'
 import { diffText, riskText } from './plan-text.ts'
@@ -6,9 +7,7 @@ import { diffText, riskText } from './plan-text.ts'
 function conflictText({ path, merged, removedBy }: FileConflict): string {
   if (removedBy)
     return `Conflict in ${path}: ${removedBy === 'mine' ? 'you removed it, and they changed it' : 'they removed it, and you changed it'}.`
-  const passages = merged?.match(/^<{7}[^]*?^>{7}.*/gm) ?? [
-    'Both sides changed it, and it cannot be merged as text.',
-  ]
+  const passages = merged ? overlapsIn(merged) : ['Both sides changed it, and it cannot be merged as text.']
   return [`Conflict in ${path}:`, ...passages].join('\n')
 }
 

@@ -5,7 +5,7 @@ import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
 import { planText } from './plan-text.ts'
-import { ask, isInteractive, print, printJson, warn } from './terminal.ts'
+import { agrees, ask, isInteractive, print, printJson, warn } from './terminal.ts'
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
@@ -78,7 +78,7 @@ export class Session {
     shown: ChangeResult,
   ): Promise<ChangeResult> {
     warn([planText(shown.plan), ...shown.plan.consents.map(describeForTerminal)].join('\n'))
-    if (!/^y(es)?$/i.test(await ask('Go ahead? [y/N] '))) throw new Refusal('error.cancelled')
+    if (!(await agrees('Go ahead?'))) throw new Refusal('error.cancelled')
     const agreed = { confirm: true, expectedPlan: shown.plan.digest }
     try {
       return await run(agreed)

@@ -27,6 +27,9 @@ export async function ask(question: string): Promise<string> {
   }
 }
 
+export const agrees = async (question: string): Promise<boolean> =>
+  /^y(es)?$/i.test(await ask(`${question} [y/N] `))
+
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]/g
 const widthOf = (text: string): number => text.length + (text.match(WIDE)?.length ?? 0)
 

@@ -6,7 +6,7 @@ import { Annotation, EditorState } from '@codemirror/state'
 import { Decoration, EditorView, highlightActiveLineGutter, keymap, lineNumbers } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 import { useEffect, useEffectEvent, useRef } from 'react'
-import { MARKER_LINE } from '../merge/markers.ts'
+import { MARKER_LINE } from '#shared/conflict-markers.ts'
 import { t } from '../text/language.ts'
 
 interface Props {

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from 'react'
 import type { Discovery } from '#shared/model/sources.ts'
 import { Button } from '../components/Button.tsx'
 import { Badge, EmptyState, ScreenHeader, SourceName } from '../components/layout.tsx'
+import { SearchBox } from '../components/SearchBox.tsx'
 import { explain } from '../data/call.ts'
 import { useSkills } from '../data/library.ts'
 import { showSkill } from '../data/navigation.ts'
@@ -83,18 +84,13 @@ export function DiscoverScreen() {
     <>
       <ScreenHeader title={t('action.discover')} hint={t('discover.hint')} />
       <div className="toolbar">
-        <label className="search">
-          <Search />
-          <input
-            ref={input}
-            type="search"
-            aria-label={t('discover.search')}
-            placeholder={t('discover.search')}
-            maxLength={LONGEST_QUERY}
-            value={words}
-            onChange={(event) => setWords(event.target.value)}
-          />
-        </label>
+        <SearchBox
+          ref={input}
+          label={t('discover.search')}
+          maxLength={LONGEST_QUERY}
+          value={words}
+          onChange={setWords}
+        />
         <p className="hint grow">{t('discover.privacy')}</p>
         <output className="muted">{search.searching && t('match.looking')}</output>
         {search.searching && (

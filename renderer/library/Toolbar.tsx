@@ -1,8 +1,9 @@
-import { Search, X } from 'lucide-react'
+import { X } from 'lucide-react'
 import { useMemo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { Button } from '../components/Button.tsx'
 import { Select } from '../components/fields.tsx'
+import { SearchBox } from '../components/SearchBox.tsx'
 import { t } from '../text/language.ts'
 import { FACETS, type Facet } from './arrange.ts'
 import { TABLE_ID } from './SkillTable.tsx'
@@ -39,21 +40,16 @@ export function Toolbar({ skills }: { skills: SkillSummary[] }) {
   const { search, filters, group } = useView()
   return (
     <div className="toolbar">
-      <label className="search">
-        <Search />
-        <input
-          id={SEARCH_ID}
-          type="search"
-          aria-label={t('action.search')}
-          placeholder={t('action.search')}
-          value={search}
-          onChange={(event) => useView.setState({ search: event.target.value })}
-          onKeyDown={({ key, nativeEvent }) => {
-            if ((key === 'ArrowDown' || key === 'Enter') && !nativeEvent.isComposing)
-              document.getElementById(TABLE_ID)?.focus()
-          }}
-        />
-      </label>
+      <SearchBox
+        id={SEARCH_ID}
+        label={t('action.search')}
+        value={search}
+        onChange={(typed) => useView.setState({ search: typed })}
+        onKeyDown={({ key, nativeEvent }) => {
+          if ((key === 'ArrowDown' || key === 'Enter') && !nativeEvent.isComposing)
+            document.getElementById(TABLE_ID)?.focus()
+        }}
+      />
       {FACETS.map((facet) => (
         <Filter key={facet} facet={facet} skills={skills} />
       ))}

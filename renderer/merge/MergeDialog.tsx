@@ -9,7 +9,7 @@ import { openDialog } from '../components/dialogs.ts'
 import { Tabs } from '../components/Tabs.tsx'
 import { draftKey, keepDraft, useDrafts } from '../data/drafts.ts'
 import { t } from '../text/language.ts'
-import { countOverlaps, type Side } from './markers.ts'
+import { countOverlaps, type Side } from '#shared/conflict-markers.ts'
 import { MergedText } from './MergedText.tsx'
 import { Sides } from './Sides.tsx'
 

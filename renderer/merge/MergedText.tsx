@@ -5,7 +5,7 @@ import { Notice } from '../components/Notice.tsx'
 import { useDrafts } from '../data/drafts.ts'
 import { useFileDraft } from '../skill/editing/use-file-draft.tsx'
 import { t } from '../text/language.ts'
-import { countOverlaps, firstOverlap, settleFirstOverlap } from './markers.ts'
+import { countOverlaps, firstOverlap, settleFirstOverlap } from '#shared/conflict-markers.ts'
 
 const CodeEditor = lazy(() => import('../components/CodeEditor.tsx'))
 

@@ -5,7 +5,7 @@ import type { FileConflict } from '#shared/model/sources.ts'
 import { Button } from '../components/Button.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { t } from '../text/language.ts'
-import type { Side } from './markers.ts'
+import type { Side } from '#shared/conflict-markers.ts'
 
 const SIDES: Side[] = ['mine', 'theirs']
 const CONTEXT_LINES = 2

@@ -2,24 +2,19 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { InvalidArgumentError, Option, type Command } from '@commander-js/extra-typings'
 import type { CommandInput } from '#shared/commands/index.ts'
-import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
+import { causeOf, toFailure } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import { TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
 import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
 import { junitXml } from '../junit.ts'
 import type { Session } from '../session.ts'
-import { ask, isInteractive, table, warn } from '../terminal.ts'
-import { estimateText, historyText, layerText, testPlanText, unseenText } from '../test-text.ts'
+import { amount, announce, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
+import { agrees, isInteractive, table, warn } from '../terminal.ts'
+import { estimateText, historyText, layerText, testPlanText } from '../test-text.ts'
 
 type Layer = CommandInput<'tests.plan'>['layer']
 type Options = CommandInput<'tests.all'>
-
-function amount(text: string): number {
-  if (!/^\$?(?:\d+\.?\d*|\.\d+)$/.test(text.trim()))
-    throw new InvalidArgumentError('Give a number, such as 0.5.')
-  return Number(text.replace('$', ''))
-}
 
 function shardOf(text: string): NonNullable<Options['shard']> {
   const [, index, count] = /^(\d+)\/(\d+)$/.exec(text.trim()) ?? []
@@ -27,10 +22,6 @@ function shardOf(text: string): NonNullable<Options['shard']> {
   return { index: Number(index), count: Number(count) }
 }
 
-const modelOptions = () => [
-  new Option('--model <name>', 'the model, as NAME or VENDOR:NAME'),
-  new Option('--max-cost <usd>', 'stop once this much is spent').argParser(amount),
-]
 const triggerOptions = () => [
   new Option('--threshold <share>', 'the least precision and recall that pass (default: 0.8)').argParser(
     amount,
@@ -62,38 +53,6 @@ interface Flags extends Omit<Options, 'target'> {
   json?: boolean
   yes?: boolean
   dryRun?: boolean
-}
-
-/** Says what a run will cost, and has a person see a third party's cases. Returns their digest. */
-async function announce(
-  session: Session,
-  layer: Layer,
-  options: Options,
-  yes: boolean | undefined,
-): Promise<string | undefined> {
-  const plan = await session.look('tests.plan', { ...options, layer })
-  if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
-  // Of the notices, these two are worth a Ctrl+C before anything is spent.
-  for (const said of plan.notices)
-    if (said.code === 'selftest.noSandbox' || said.code === 'behavior.overCap')
-      warn(describeForTerminal(said))
-  if (!plan.unseen) return undefined
-  warn(unseenText(plan.unseen.cases))
-  if (!yes && !isInteractive()) throw new Refusal('error.confirmCases')
-  if (!yes && !/^y(es)?$/i.test(await ask('Run them? [y/N] '))) throw new Refusal('error.cancelled')
-  return plan.unseen.digest
-}
-
-const keepWaiting = (): void => {}
-
-/** The first Ctrl+C cancels. A second would end us in the two seconds that an agent has to stop, and leave it running. */
-async function outlastingAgents<Result>(call: Promise<Result>): Promise<Result> {
-  process.on('SIGINT', keepWaiting)
-  try {
-    return await call
-  } finally {
-    process.off('SIGINT', keepWaiting)
-  }
 }
 
 /** Never throws: the result, or the refusal, is what the output must hold. */
@@ -156,13 +115,13 @@ function declareLayers(test: Command, session: Session): void {
     )
       .option('--dry-run', 'only estimate the cost')
       .option('--junit <file>', 'also write JUnit XML')
-    for (const option of [...modelOptions(), ...options]) command.addOption(option)
+    for (const option of [modelOption(), maxCostOption(), ...options]) command.addOption(option)
     command.action(async (target, flags: Flags) => {
       const { maxCost, runs, case: cases, junit, json: _json, yes, dryRun, ...rest } = flags
       const input = { ...rest, target, cases, maxCostUsd: maxCost, savedRuns: runs }
       if (dryRun) return session.show(await session.look('tests.plan', { ...input, layer }), testPlanText)
       try {
-        const seen = await announce(session, layer, input, yes)
+        const seen = await announce(await session.look('tests.plan', { ...input, layer }), yes)
         conclude(session, await outlastingAgents(session.call(`tests.${layer}`, { ...input, seen })), junit)
       } catch (error) {
         // Otherwise CI would find no file, or that of an earlier run.
@@ -179,8 +138,8 @@ export function declareTest({ program, session }: Cli): void {
   declareLayers(test, session)
 
   reading(test, 'gen <skill>', 'draft cases for you to review', 'test gen deploy --save')
-    .option('--model <name>', 'the model, as NAME or VENDOR:NAME')
-    .option('--max-cost <usd>', 'stop once this much is spent', amount)
+    .addOption(modelOption())
+    .addOption(maxCostOption())
     .option('--save', 'write the drafts into the skill, where you can edit them')
     .option('--dry-run', 'only estimate the cost')
     .action(async (target, { model, maxCost, save, dryRun }) => {
@@ -200,7 +159,7 @@ export function declareTest({ program, session }: Cli): void {
           [...files, 'Nothing was written. To write drafts, add --save.'].join('\n'),
         )
       if (!save) warn(files.join('\n'))
-      if (save || /^y(es)?$/i.test(await ask('Save them? [y/N] ')))
+      if (save || (await agrees('Save them?')))
         await session.change('tests.saveDrafts', { target, files: drafts.files })
     })
 

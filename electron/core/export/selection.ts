@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { realPath } from '../disk/locate.ts'
 import { assertPresent, requireSkills } from '../library/skills.ts'
@@ -8,9 +9,6 @@ import type { Draft } from '../operations/draft.ts'
 import { requirePreset, Resolver } from '../presets/resolve.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
-
-/** Names that are one folder on some system where the export may be unpacked. */
-const portableKey = (name: string): string => name.normalize().toLowerCase()
 
 /** Works out which skills an export holds. */
 export class Selection {
@@ -58,7 +56,8 @@ export class Selection {
 }
 
 export function assertDistinctNames(skills: SkillRow[]): void {
-  for (const [first, second] of Map.groupBy(skills, (skill) => portableKey(skill.link_name)).values()) {
+  // The export may be unpacked on a system where these names are one folder.
+  for (const [first, second] of Map.groupBy(skills, (skill) => fold(skill.link_name)).values()) {
     if (first && second)
       throw new Refusal('export.sameName', { name: first.link_name, first: first.id, second: second.id })
   }

@@ -42,7 +42,7 @@ export async function inspectSource(
   input: ParsedInput<'skills.inspectSource'>,
 ): Promise<CommandResult<'skills.inspectSource'>> {
   // A plugin is chosen from a list that has just been fetched.
-  const fetched = await fetchSource(ctx, { ...input, dryRun: input.plugin !== undefined })
+  const fetched = await fetchSource(ctx, input, input.plugin !== undefined)
   const plugins = input.plugin
     ? []
     : pluginsIn(fetched.root).map(({ name, description, elsewhere }) => ({ name, description, elsewhere }))

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { entryAt } from '../disk/locate.ts'
@@ -6,7 +7,7 @@ import type { SkillRow } from '../storage/rows.ts'
 
 /** Names that are one folder on this system: macOS and Windows ignore letter case. */
 export const nameKey = (name: string): string =>
-  process.platform === 'linux' ? name.normalize() : name.normalize().toLowerCase()
+  process.platform === 'linux' ? name.normalize() : fold(name)
 
 /** True if the name, in any script, can be a visible folder on every system. */
 export const isFolderName = (name: string): boolean =>

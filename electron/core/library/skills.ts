@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import { fold } from '#shared/fold.ts'
 import { isManaged, type Protection } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { newUid } from '../operations/draft.ts'
@@ -17,7 +18,6 @@ export const skillByUid = (ctx: Context, uid: string): SkillRow | undefined =>
 export function requireSkill(ctx: Context, id: string): SkillRow {
   const exact = ctx.db.get<SkillRow>('SELECT * FROM sm_skills WHERE id = ?', id)
   if (exact) return exact
-  const fold = (text: string): string => text.normalize().toLowerCase()
   const typed = fold(id.trim().replace(/[/\\]$/, ''))
   const [only, ...others] = allSkills(ctx).filter(
     (skill) => fold(skill.id) === typed || fold(skill.name) === typed,

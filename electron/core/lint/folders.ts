@@ -1,10 +1,9 @@
 import type { Dirent } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { fold } from '#shared/fold.ts'
 import { peekFolder, targetAt } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
 import { entryAmong } from '../skill-text/document.ts'
-
-const folded = (name: string): string => name.normalize().toLowerCase()
 
 /** Looks paths up in folder listings, so that letter case counts on every file system. */
 export class Folders {
@@ -20,8 +19,8 @@ export class Folders {
   #namesakes(folder: string, name: string): Dirent[] {
     let index = this.#byFoldedName.get(folder)
     if (!index)
-      this.#byFoldedName.set(folder, (index = Map.groupBy(this.list(folder), (child) => folded(child.name))))
-    return index.get(folded(name)) ?? []
+      this.#byFoldedName.set(folder, (index = Map.groupBy(this.list(folder), (child) => fold(child.name))))
+    return index.get(fold(name)) ?? []
   }
 
   /** The skills inside a skill, at any depth. */

@@ -1,3 +1,4 @@
+import { MARKER_LINE } from '#shared/conflict-markers.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import { editableText } from '../disk/text.ts'
@@ -14,7 +15,6 @@ export type Sides<Side> = Record<'base' | 'mine' | 'theirs', Side>
 type Entry = ManifestEntry | undefined
 
 const MAX_MERGED_BYTES = 1_000_000
-const MARKER = /^(?:(?:<{7}|>{7})(?: .*)?|={7})$/gm
 
 const isSame = (a: Entry, b: Entry): boolean => (a && identityOf(a)) === (b && identityOf(b))
 
@@ -102,7 +102,7 @@ class FileMerge {
       )
     }
     const text = withLineFeeds(settlement.text)
-    const markersIn = (each: string | null): number => each?.match(MARKER)?.length ?? 0
+    const markersIn = (each: string | null): number => each?.match(MARKER_LINE)?.length ?? 0
     // A file about merging may have had such lines all along.
     if (markersIn(text) > Math.max(markersIn(this.#texts.mine), markersIn(this.#texts.theirs))) {
       throw new Refusal('error.markersRemain', { path: this.path })

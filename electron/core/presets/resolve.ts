@@ -1,4 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
+import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Preset } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
@@ -13,7 +14,6 @@ type Why = Preset['members'][number]['why']
 export const allPresets = (ctx: Context): PresetRow[] => ctx.db.all('SELECT * FROM sm_presets ORDER BY name')
 
 export function findPreset(ctx: Context, name: string): PresetRow | undefined {
-  const fold = (text: string): string => text.normalize().toLowerCase()
   return allPresets(ctx).find((preset) => fold(preset.name) === fold(name))
 }
 

@@ -1,5 +1,6 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
+import { fold } from '#shared/fold.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
@@ -73,7 +74,7 @@ async function installedSkills(draft: Draft, sources: PinnedSource[]): Promise<M
 
 /** The pinned presets that can be applied: a preset of the user's own with other skills is left as it is. */
 function usablePresets(draft: Draft, file: ProjectFile, uidsOf: (names: string[]) => string[]): PresetRow[] {
-  const distinct = new Map(file.presets.map((preset) => [preset.name.normalize().toLowerCase(), preset]))
+  const distinct = new Map(file.presets.map((preset) => [fold(preset.name), preset]))
   return [...distinct.values()].flatMap(({ name, skills }) => {
     const members = uidsOf(skills)
     const own = findPreset(draft.ctx, name)

@@ -54,8 +54,11 @@ export interface SourceRequest {
 const isLocal = (url: string): boolean => url.startsWith('file:') || !looksLikeRemote(url)
 
 /** Call it outside the lock: it may take as long as the network does. Nothing in the source is run. */
-export async function fetchSource(ctx: Context, request: SourceRequest): Promise<Fetched> {
-  const reuse = request.dryRun === true || request.expectedPlan !== undefined
+export async function fetchSource(
+  ctx: Context,
+  request: SourceRequest,
+  reuse = request.dryRun === true || request.expectedPlan !== undefined,
+): Promise<Fetched> {
   const isPath = entryAt(expandPath(ctx.paths.home, request.source)) !== undefined
   const { source, skills } = isPath ? { source: request.source } : readPasted(request.source)
   const fetched = await fetchAddress(ctx, await addressOf(ctx, source, request.ref), reuse)

@@ -1,9 +1,9 @@
+import { fold } from '#shared/fold.ts'
 import { newUid } from '../operations/draft.ts'
 import { allPresets } from '../presets/resolve.ts'
 import { parseList, type PresetRow } from '../storage/rows.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
 import { stillHolds, type Round } from './round.ts'
-import { fold } from './sharing.ts'
 import { mergeSets, syncedPresets, type SyncedPreset } from './state.ts'
 
 /** Plans every preset's part in one round. */

@@ -1,3 +1,4 @@
+import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { isHeld } from '../library/skills.ts'
@@ -5,8 +6,6 @@ import { allPresets, findPreset, Resolver } from '../presets/resolve.ts'
 import { parseList, type PresetRow, type SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
 import { syncedPresets, type Share } from './state.ts'
-
-export const fold = (name: string): string => name.normalize().toLowerCase()
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 

@@ -1,3 +1,4 @@
+import { fold } from '#shared/fold.ts'
 import { clip } from '../disk/text.ts'
 import { firstFree } from '../library/names.ts'
 import { byUid } from '../library/skills.ts'
@@ -35,7 +36,6 @@ function variantsOf({ id, name: theirName, members }: TheirPreset): Variant[] {
 export function takePresets(run: Import, theirs: TheirPreset[], uids: Map<string, string>): void {
   const { draft } = run
   const ours = byUid(allPresets(draft.ctx))
-  const fold = (name: string): string => name.normalize().toLowerCase()
   const names = new Set(ours.values().map(({ name }) => fold(name)))
 
   for (const { key, name: wanted, skills, tool } of theirs.flatMap(variantsOf)) {

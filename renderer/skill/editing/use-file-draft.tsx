@@ -1,3 +1,4 @@
+import { countOverlaps } from '#shared/conflict-markers.ts'
 import type { Plan } from '#shared/model/plan.ts'
 import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
@@ -13,8 +14,6 @@ export type FileDraft = ReturnType<typeof useFileDraft>
 
 /** The editor works in LF. The core puts back the file's own line endings and byte order mark. */
 const forEditor = (text: string | null) => (text ?? '').replace(/^\uFEFF/, '').replaceAll(/\r\n?/g, '\n')
-
-const hasConflictMarkers = (text: string) => /^<{7}/m.test(text) && /^>{7}/m.test(text)
 
 function offerMerge(
   key: string,
@@ -55,7 +54,7 @@ export function useFileDraft(key: string, path: string, onDisk: string | null) {
 
     /** Whether it was saved. If the file has changed meanwhile, a merge is offered instead. */
     save: async (write: (text: string, base: string | null) => Promise<Plan | null>): Promise<boolean> => {
-      if (hasConflictMarkers(text) && !hasConflictMarkers(base ?? '')) {
+      if (countOverlaps(text) > countOverlaps(base ?? '')) {
         showToast({ failed: true, text: t('merge.markers') })
         return false
       }

@@ -23,6 +23,7 @@ import { recordOutcomes } from './outcomes.ts'
 import { openRunner, type Runner } from './runner.ts'
 import { savedFileOf } from './saved.ts'
 import { unseenCases } from './seen.ts'
+import { estimateTokens } from '../../skill-text/document.ts'
 
 /** Guesses at one case, for when it has never run. An agent sends its own long prompt on every turn. */
 const GUESS = {
@@ -38,7 +39,7 @@ const TYPICAL_MODELS: Record<TestAgent, string | null> = {
   cursor: null,
 }
 
-const tokensIn = (...texts: string[]): number => Math.ceil(Buffer.byteLength(texts.join('')) / 4)
+const tokensIn = (...texts: string[]): number => estimateTokens(texts.join(''))
 
 function estimateUsd(
   ctx: Context,

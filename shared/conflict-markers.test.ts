@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { countOverlaps, firstOverlap, settleFirstOverlap } from './markers.ts'
+import { countOverlaps, firstOverlap, settleFirstOverlap } from './conflict-markers.ts'
 
 const overlap = (mine: string, theirs: string) => `<<<<<<< mine\n${mine}=======\n${theirs}>>>>>>> theirs\n`
 

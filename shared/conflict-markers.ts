@@ -1,6 +1,6 @@
 export type Side = 'mine' | 'theirs'
 
-export const MARKER_LINE = /^(?:<{7}|={7}$|>{7}).*/gm
+export const MARKER_LINE = /^(?:(?:<{7}|>{7})(?: .*)?|={7})$/gm
 
 const OVERLAP = /^<{7}.*\n([^]*?)^={7}\n([^]*?)^>{7}.*\n?/m
 
@@ -13,3 +13,7 @@ export const firstOverlap = (text: string) => OVERLAP.exec(text)?.index
 
 export const settleFirstOverlap = (text: string, keep: Side | 'both') =>
   text.replace(OVERLAP, (_, mine: string, theirs: string) => ({ mine, theirs, both: mine + theirs })[keep])
+
+/** Each whole overlap, with its markers. */
+export const overlapsIn = (text: string): string[] =>
+  Array.from(text.matchAll(new RegExp(OVERLAP, 'gm')), ([overlap]) => overlap.trimEnd())

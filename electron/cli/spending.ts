@@ -1,0 +1,42 @@
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
+import { Refusal } from '#shared/errors.ts'
+import { describeForTerminal } from '#shared/messages.ts'
+import type { TestPlan } from '#shared/model/testing.ts'
+import { agrees, isInteractive, warn } from './terminal.ts'
+import { estimateText, unseenText } from './test-text.ts'
+
+export function amount(text: string): number {
+  if (!/^\$?(?:\d+\.?\d*|\.\d+)$/.test(text.trim()))
+    throw new InvalidArgumentError('Give a number, such as 0.5.')
+  return Number(text.replace('$', ''))
+}
+
+export const modelOption = () => new Option('--model <name>', 'the model, as NAME or VENDOR:NAME')
+export const maxCostOption = () =>
+  new Option('--max-cost <usd>', 'stop once this much is spent').argParser(amount)
+
+/** Says what a run will cost, and has a person see a third party's cases. Returns their digest. */
+export async function announce(plan: TestPlan, yes: boolean | undefined): Promise<string | undefined> {
+  if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
+  // Of the notices, these two are worth a Ctrl+C before anything is spent.
+  for (const said of plan.notices)
+    if (said.code === 'selftest.noSandbox' || said.code === 'behavior.overCap')
+      warn(describeForTerminal(said))
+  if (!plan.unseen) return undefined
+  warn(unseenText(plan.unseen.cases))
+  if (!yes && !isInteractive()) throw new Refusal('error.confirmCases')
+  if (!yes && !(await agrees('Run them?'))) throw new Refusal('error.cancelled')
+  return plan.unseen.digest
+}
+
+const keepWaiting = (): void => {}
+
+/** The first Ctrl+C cancels. A second would end us in the two seconds that an agent has to stop, and leave it running. */
+export async function outlastingAgents<Result>(call: Promise<Result>): Promise<Result> {
+  process.on('SIGINT', keepWaiting)
+  try {
+    return await call
+  } finally {
+    process.off('SIGINT', keepWaiting)
+  }
+}
