@@ -6,11 +6,15 @@ import manifest from '../../package.json' with { type: 'json' }
 import { declareCards } from './commands/cards.ts'
 import { declareExport } from './commands/export.ts'
 import { declareDiscover } from './commands/discover.ts'
+import { declareGraph } from './commands/graph.ts'
 import { declareHistory } from './commands/history.ts'
 import { declareInsights } from './commands/insights.ts'
+import { declareLessons } from './commands/lessons.ts'
 import { declareLibrary } from './commands/library.ts'
 import { declareLint } from './commands/lint.ts'
 import { declareMatch } from './commands/match.ts'
+import { declarePatrol } from './commands/patrol.ts'
+import { declareOptimize } from './commands/optimize.ts'
 import { declarePresets } from './commands/presets.ts'
 import { declareSettings } from './commands/settings.ts'
 import { declareTakeover } from './commands/takeover.ts'
@@ -21,9 +25,11 @@ import { declareZones } from './commands/zones.ts'
 import { Session, type CommonFlags } from './session.ts'
 import { printJson, warn } from './terminal.ts'
 import { declareAgents } from './commands/agents.ts'
+import { declareReleases } from './commands/releases.ts'
 import { declareReview } from './commands/review.ts'
 import { declareSources } from './commands/sources.ts'
 import { declareTest } from './commands/test.ts'
+import { declareTrial } from './commands/trial.ts'
 
 const [REFUSED, WRONG_USAGE] = [1, 2]
 
@@ -57,12 +63,18 @@ async function main(): Promise<void> {
     declareZones,
     declareReview,
     declareCards,
+    declareLessons,
     declareLint,
     declareTest,
+    declareTrial,
+    declareOptimize,
+    declarePatrol,
     declareTakeover,
     declareHistory,
+    declareReleases,
     declareExport,
     declareInsights,
+    declareGraph,
     declareTools,
     declareSync,
     declareSettings,

@@ -3,8 +3,13 @@ import type { Context } from './context.ts'
 import { runChecks } from './doctor/checks.ts'
 import { planFix } from './doctor/fix.ts'
 import { planExport } from './export/export.ts'
+import { getGraph, getImpact, getNeighbourhood } from './graph/graph.ts'
 import { diffIterations, listIterations } from './history/iterations.ts'
+import { principleHistory } from './history/principles.ts'
 import { planRollback } from './history/rollback.ts'
+import { planCheck, runCheck } from './releases/check.ts'
+import { listReleases, planRelease } from './releases/release.ts'
+import { planRollbackToRelease } from './releases/rollback.ts'
 import { getInsights } from './insights/insights.ts'
 import { addSkills, inspectSource } from './library/add.ts'
 import { planAdopt } from './library/adopt.ts'
@@ -19,11 +24,14 @@ import { readJournal } from './operations/journal.ts'
 import { planLintFix } from './lint/fix.ts'
 import { planInstallHook } from './lint/hook.ts'
 import { lintTargets } from './lint/run.ts'
+import { planOptimize, resumeOptimize, startOptimize } from './optimize/run.ts'
+import { listRuns } from './optimize/store.ts'
 import { listLog } from './operations/log.ts'
 import { operation } from './operations/run.ts'
 import { planUndo } from './operations/undo.ts'
 import { listPresets, planCreatePreset, planDeletePreset, planEditPreset } from './presets/manage.ts'
 import { rescore } from './ranking/rescore.ts'
+import { listPatrols, planSetPatrol, runPatrols } from './regression/patrols.ts'
 import { countReview, listReview } from './review/inbox.ts'
 import { hasScanned, scan } from './scan/scan.ts'
 import { readSettings, writeSettings } from './settings.ts'
@@ -67,8 +75,15 @@ import { runBenchmark } from './testing/benchmark/run.ts'
 import { listCases, oneLayer, planTests, runAll } from './testing/layers.ts'
 import { runsOf } from './testing/runs.ts'
 import { subjectOf } from './testing/subject.ts'
-import { planAddTester } from './testing/tester.ts'
+import { planAddBundled } from './library/bundled.ts'
+import { distill, planDistill } from './lessons/distill.ts'
+import { planAddNote, planContradict, planMarkNote, planRemoveNote } from './lessons/notes.ts'
+import { planSaveLessons } from './lessons/save.ts'
+import { listLessons } from './lessons/stored.ts'
+import { planCardToCase } from './lessons/to-case.ts'
 import { runTrigger } from './testing/trigger/run.ts'
+import { planPromoteTrial, planStartTrial, planWithdrawTrial } from './trials/manage.ts'
+import { listTrials } from './trials/report.ts'
 
 type Handlers = {
   [Name in CommandName]: (
@@ -122,6 +137,10 @@ export const handlers: Handlers = {
 
   'agents.match': matchSkills,
 
+  'graph.get': getGraph,
+  'graph.skill': getNeighbourhood,
+  'graph.impact': getImpact,
+
   'presets.list': listPresets,
   'presets.create': operation(planCreatePreset),
   'presets.edit': operation(planEditPreset),
@@ -156,6 +175,23 @@ export const handlers: Handlers = {
   'history.list': (ctx, { id }) => listIterations(ctx, requireSkill(ctx, id).uid),
   'history.diff': (ctx, { id, from, to }) => diffIterations(ctx, requireSkill(ctx, id), from, to),
   'history.rollback': operation(planRollback),
+  'history.principles': (ctx, { id }) => principleHistory(ctx, requireSkill(ctx, id)),
+  'releases.list': (ctx, { id }) => listReleases(ctx, requireSkill(ctx, id)),
+  'releases.create': operation(planRelease),
+  'releases.rollback': operation(planRollbackToRelease),
+  'checks.plan': planCheck,
+  'checks.run': runCheck,
+
+  'notes.add': operation(planAddNote),
+  'notes.remove': operation(planRemoveNote),
+  'notes.mark': operation(planMarkNote),
+  'lessons.list': listLessons,
+  'lessons.plan': planDistill,
+  'lessons.distill': distill,
+  'lessons.save': operation(planSaveLessons),
+  'lessons.addSkill': operation((draft) => planAddBundled(draft, 'dev-lessons')),
+  'cards.contradict': operation(planContradict),
+  'cards.toCase': operation(planCardToCase),
 
   'connections.list': listConnections,
   'connections.connect': operation(planConnect),
@@ -189,10 +225,24 @@ export const handlers: Handlers = {
   'tests.benchmark': oneLayer(runBenchmark),
   'tests.all': runAll,
   'tests.history': async (ctx, { target }) => runsOf(ctx, await subjectOf(ctx, target)),
-  'tests.addTester': operation(planAddTester),
+  'tests.addTester': operation((draft) => planAddBundled(draft, 'skill-tester')),
   'tests.draft': draftCases,
   'tests.selftest': selfTest,
   'tests.saveDrafts': operation(planSaveDrafts),
+
+  'optimize.plan': planOptimize,
+  'optimize.start': startOptimize,
+  'optimize.resume': resumeOptimize,
+  'optimize.list': listRuns,
+
+  'patrols.list': listPatrols,
+  'patrols.set': operation(planSetPatrol),
+  'patrols.run': runPatrols,
+
+  'trials.start': operation(planStartTrial),
+  'trials.list': listTrials,
+  'trials.promote': operation(planPromoteTrial),
+  'trials.withdraw': operation(planWithdrawTrial),
 
   'lint.run': lintTargets,
   'lint.fix': operation(planLintFix),

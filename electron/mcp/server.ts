@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto'
 import { McpServer } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { z } from 'zod'
 import type { Core } from '#core/index.ts'
+import { conversationOfCall } from '#core/lessons/caller.ts'
 import { cardContent } from '#shared/commands/zones.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
@@ -24,10 +26,12 @@ function assertDone({ status, plan }: ChangeResult): void {
   if (status === 'needs-consent') throw new Refusal('error.needsPerson', { consent: plan.consents[0] ?? '' })
 }
 
-/** Five tools, and none of them approves anything. */
-function createServer({ call }: Core, asker: { tool: string | undefined; cwd: string }): McpServer {
+/** Six tools, and none of them approves anything. */
+function createServer({ call, context }: Core, asker: { tool: string | undefined; cwd: string }): McpServer {
   const server = new McpServer({ name: 'skills-manager', version })
   const reads = { readOnlyHint: true, openWorldHint: false }
+  // A client that names no conversation starts a server for each, or for several.
+  const served = `mcp-${randomUUID()}`
   const adds = { destructiveHint: false, openWorldHint: false }
 
   server.registerTool(
@@ -70,7 +74,27 @@ function createServer({ call }: Core, asker: { tool: string | undefined; cwd: st
       annotations: adds,
     },
     (input) =>
-      reply(async () => `Recorded for ${(await call('agents.outcome', { ...input, tool: asker.tool })).id}.`),
+      reply(async () => `Recorded for ${(await call('agents.outcome', { ...asker, ...input })).id}.`),
+  )
+
+  server.registerTool(
+    'add_note',
+    {
+      description:
+        'Note in one line a pitfall that you met while using a skill, even a known one: repeats are counted. Leave out secrets.',
+      inputSchema: z.object({
+        id,
+        text: z.string().describe('What went wrong, and if you know, why and what works'),
+      }),
+      annotations: adds,
+    },
+    (input, { mcpReq }) =>
+      reply(async () => {
+        const conversation = conversationOfCall(context.env, mcpReq._meta) ?? served
+        const result = await call('notes.add', { ...input, conversation, project: asker.cwd })
+        assertDone(result)
+        return ['Noted.', ...result.plan.notices.map((notice) => describe(notice))].join(' ')
+      }),
   )
 
   server.registerTool(
@@ -94,7 +118,8 @@ function createServer({ call }: Core, asker: { tool: string | undefined; cwd: st
       reply(async () => {
         const result = await call('cards.add', { id: skill, card: { ...rest, rootCause, antiPattern } })
         assertDone(result)
-        return `Added ${result.plan.changes[0]?.path}.`
+        const hidden = result.plan.notices.find(({ code }) => code === 'lessons.secretHidden')
+        return `Added ${result.plan.changes[0]?.path}.${hidden ? ` ${describe(hidden)}` : ''}`
       }),
   )
 

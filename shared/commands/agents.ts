@@ -17,6 +17,16 @@ const cwd = diskPath.optional()
 const asker = { tool: z.string().optional(), cwd }
 const proposal = z.int().min(1)
 
+/** A proposal, whole unless it has `hunks` or `text`. */
+export const approval = {
+  proposal,
+  /** The keys of the hunks to take, as Review lists them. */
+  hunks: z.array(z.string().min(1)).min(1).optional(),
+  /** SKILL.md as a person edited it. `base` is the live text that they saw, if not the proposal's own. */
+  text: fileText.optional(),
+  base: fileText.optional(),
+}
+
 export const agentCommands = {
   'connections.list': query<Connection[]>()({}),
   /** Also mends a broken connection. */
@@ -49,7 +59,7 @@ export const agentCommands = {
     meta: z.record(z.string(), z.unknown()).optional(),
   }),
   'agents.outcome': query<{ id: string }>()({
-    tool: asker.tool,
+    ...asker,
     id: skillId,
     outcome: z.enum(['good', 'bad']),
   }),
@@ -61,7 +71,7 @@ export const agentCommands = {
     replace: z.object({ from: fileText.min(1), to: fileText }).optional(),
   }),
   /** Needs `confirm`. The proposal's own reason stands unless another is given. */
-  'proposals.approve': change({ proposal }),
+  'proposals.approve': change(approval),
   'proposals.reject': change({ proposal }),
 
   'insights.get': query<Insights>()({ days: z.int().min(1).max(USAGE_WINDOW_DAYS).default(30) }),

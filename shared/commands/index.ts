@@ -7,8 +7,11 @@ import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
 import { sourceCommands } from './sources.ts'
 import { testingCommands } from './testing.ts'
+import { graphCommands } from './graph.ts'
 import { lessonCommands } from './lessons.ts'
+import { releaseCommands } from './releases.ts'
 import { optimizeCommands } from './optimize.ts'
+import { trialCommands } from './trials.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
 export const commands = {
@@ -19,8 +22,11 @@ export const commands = {
   ...agentCommands,
   ...sourceCommands,
   ...testingCommands,
+  ...graphCommands,
   ...lessonCommands,
   ...optimizeCommands,
+  ...trialCommands,
+  ...releaseCommands,
 }
 
 type Commands = typeof commands

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { SkillDetail, SkillSummary, SourceSkill, TrashItem } from '../model/skill.ts'
 import { change, diskPath, label, query, skillId, skillIds, sourceText } from './declare.ts'
 import type { MarketplacePlugin } from '../model/sources.ts'
+import { TRIAL_VERSIONS } from '../model/trials.ts'
 
 export const TEMPLATES = ['basic', 'workflow', 'review'] as const
 export const CLASH_CHOICES = ['keep-both', 'replace', 'skip'] as const
@@ -44,7 +45,12 @@ export const libraryCommands = {
   }),
   /** Makes a project's skill available everywhere. */
   'skills.promote': change({ ids: skillIds }),
-  'skills.rate': change({ id: skillId, rating: z.enum(['good', 'bad']) }),
+  /** During a trial, `version` says whose latest use is meant. */
+  'skills.rate': change({
+    id: skillId,
+    rating: z.enum(['good', 'bad']),
+    version: z.enum(TRIAL_VERSIONS).optional(),
+  }),
   /** With neither `ids` nor `project`, everything in the tools' global folders. */
   'skills.adopt': change({
     ids: skillIds.optional(),

@@ -41,8 +41,9 @@ export interface TargetEntry {
    * - `stale`: our copy, behind the library. `edited`: our copy, changed where it lies.
    * - `broken`: our link, no longer leading to the skill. `absent`: ours, and deleted by someone.
    * - `in-place`: a registered skill that really lives here. `unmanaged`: not ours.
+   * - `trial`: our link to a candidate that is on trial.
    */
-  state: 'linked' | 'copied' | 'stale' | 'edited' | 'broken' | 'absent' | 'in-place' | 'unmanaged'
+  state: 'linked' | 'copied' | 'stale' | 'edited' | 'broken' | 'absent' | 'in-place' | 'unmanaged' | 'trial'
 }
 
 export interface TargetStatus {

@@ -3,6 +3,7 @@ import { TEMPLATES } from '#shared/commands/library.ts'
 import { changing, reading, type Cli } from '../define.ts'
 import { skillDetail, skillTable } from '../skill-text.ts'
 import { localTime, table } from '../terminal.ts'
+import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
 
 function declareBrowsing({ program, session }: Cli): void {
   reading(program, 'list', 'list the skills, best first', 'list --search deploy')
@@ -102,7 +103,12 @@ function declareDepartures({ program, session }: Cli): void {
 function declareDetails({ program, session }: Cli): void {
   changing(program, 'rate <id>', 'say whether a skill helped', 'rate code-review good')
     .addArgument(program.createArgument('<rating>').choices(['good', 'bad'] as const))
-    .action((id, rating) => session.change('skills.rate', { id, rating }))
+    .addOption(
+      program
+        .createOption('--of <version>', 'during a trial, the version that you mean')
+        .choices(TRIAL_VERSIONS),
+    )
+    .action((id, rating, { of: version }) => session.change('skills.rate', { id, rating, version }))
 
   changing(
     program,

@@ -13,7 +13,9 @@ export type Attempt =
   | { kind: 'approve'; command: string; skill?: string }
 
 const APPROVING = new Set(
-  'revise approve dismiss update sync revert rollback undo unprotect remove eject disconnect'.split(' '),
+  'revise approve dismiss update sync revert rollback release undo unprotect remove eject disconnect'.split(
+    ' ',
+  ),
 )
 const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
 const OUR_PROGRAM = /^skills-manager(?:\.cjs|@.*)?$/
@@ -61,8 +63,10 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   const replaces = command === 'add' && args.some((arg) => /^(?:--on-clash=)?replace$/.test(arg))
   const changesNothing = args.some((arg) => ['--dry-run', '--help', '-h'].includes(arg))
   const agrees =
-    ['lint', 'test'].includes(command) && args.slice(start).some((arg) => arg === '-y' || arg === '--yes')
-  if (changesNothing || !(APPROVING.has(command) || replaces || agrees)) return []
+    ['check', 'lint', 'optimize', 'patrol', 'test'].includes(command) &&
+    args.slice(start).some((arg) => arg === '-y' || arg === '--yes')
+  const triesOut = command === 'trial' && (skill === 'start' || skill === 'promote')
+  if (changesNothing || !(APPROVING.has(command) || triesOut || replaces || agrees)) return []
   return [
     {
       kind: 'approve',

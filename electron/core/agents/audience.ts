@@ -6,6 +6,7 @@ import { parseList, type SkillRow, type TargetRow } from '../storage/rows.ts'
 import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '../tools/catalogue.ts'
 import type { Fields } from '../usage/clients/json.ts'
 import { claudeOverrides, claudeSettings, namesDisabledIn } from './client-settings.ts'
+import { candidateFolder, isAsStarted, trialsIn, type TrialHere } from '../trials/running.ts'
 
 /** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
 function isAsApproved(skill: SkillRow): boolean {
@@ -29,6 +30,7 @@ export class Audience {
   readonly projectSkills: Set<string>
   readonly claudeSettings: Fields[]
   readonly overrides: Fields
+  readonly #trials: TrialHere[]
   readonly #off: Set<string>
   readonly #disabledNames: unknown[]
 
@@ -59,7 +61,17 @@ export class Audience {
     const settingsFolders = [...new Set([...this.projects, ...(folder ? [folder] : [])])]
     this.#disabledNames = namesDisabledIn(ctx, this.tool, settingsFolders)
     this.claudeSettings = this.tool === 'claude-code' ? claudeSettings(ctx, settingsFolders) : []
-    this.overrides = claudeOverrides(this.claudeSettings)
+    this.#trials = trialsIn(ctx, this.projects)
+    // That switch is ours, and only makes way for the candidate.
+    const ours = this.#trials.filter(({ aliased }) => aliased).map(({ name }) => [name, undefined] as const)
+    this.overrides = { ...claudeOverrides(this.claudeSettings), ...Object.fromEntries(ours) }
+  }
+
+  /** The skill as this agent gets it: the candidate, where one is on trial and nobody has edited it. */
+  versionOf<Skill extends Pick<SkillRow, 'id' | 'path' | 'description'>>(skill: Skill): Skill {
+    const trial = this.#trials.find((each) => each.skill === skill.id)
+    if (!trial || !isAsStarted(this.ctx.paths, trial)) return skill
+    return { ...skill, path: candidateFolder(this.ctx.paths, trial), description: trial.description }
   }
 
   /** Why the skill must be kept from this agent, if it must. */

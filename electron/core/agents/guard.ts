@@ -5,6 +5,7 @@ import { isInside, realPath } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import type { Attempt } from './attempts.ts'
+import { candidateFolder, runningTrials } from '../trials/running.ts'
 
 type Protected = Pick<SkillRow, 'id' | 'path'>
 
@@ -31,8 +32,12 @@ export function mayConcernSkill(paths: Paths, attempt: Attempt): boolean {
   return existsSync(join(attempt.path, 'SKILL.md')) || holdsLibrary(paths, realPath(attempt.path))
 }
 
-/** The protected skill that lives in this real folder, or whose tracked copy it is. */
-function protectedAt({ db }: LightContext, folder: string): Protected | undefined {
+/** The protected skill that lives in this real folder, or whose tracked copy or candidate it is. */
+function protectedAt(ctx: LightContext, folder: string): Protected | undefined {
+  const { db, paths } = ctx
+  // A candidate that changes is no longer the one on trial, even if its skill is mutable.
+  const trial = runningTrials(ctx).find((each) => candidateFolder(paths, each) === folder)
+  if (trial) return db.get('SELECT id, path FROM sm_skills WHERE uid = ?', trial.skill_uid)
   return db.get(
     `${PROTECTED} AND (path = ? OR uid = (SELECT skill_uid FROM sm_placements WHERE dir = ? AND name = ? AND mode = 'copy'))`,
     folder,

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { LoadedSkill, Match } from '#shared/model/agents.ts'
@@ -27,7 +28,9 @@ export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.se
   await refreshMatchIndex(ctx)
   const audience = new Audience(ctx, input.tool, input.cwd)
   const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
-  return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept })
+  return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept }).map(
+    (match) => audience.versionOf(match),
+  )
 }
 
 function textOf(ctx: Context, skill: SkillRow, path: string): string {
@@ -40,7 +43,8 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
   return ctx.lock.hold(ctx.job, async () => {
     await syncLibrary(ctx, 'quick')
     const skill = requireSkill(ctx, input.id)
-    const objection = new Audience(ctx, input.tool, input.cwd).objectionTo(skill)
+    const audience = new Audience(ctx, input.tool, input.cwd)
+    const objection = audience.objectionTo(skill)
     if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: skill.id })
     if (input.file !== undefined && join(input.file).toLowerCase() !== 'skill.md') {
       // Agents may read files here without their own client's permission check.
@@ -51,16 +55,20 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
     }
 
     const cards = readCards(skill).filter(({ retired }) => !retired)
+    const served = audience.versionOf(skill)
     const loaded = {
       id: skill.id,
-      path: skill.path,
-      text: textOf(ctx, skill, skill.entry_file),
+      path: served.path,
+      text:
+        served === skill
+          ? textOf(ctx, skill, skill.entry_file)
+          : readFileSync(join(served.path, 'SKILL.md'), 'utf8'),
       cards,
       files: walkTree(skill.path)
         .map(({ path }) => path)
         .filter((path) => path !== skill.entry_file && !isSecretFile(path) && !cardAt(path)),
     }
-    recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill, cwd: input.cwd, meta: input.meta ?? {} })
+    recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill: served, cwd: input.cwd, meta: input.meta ?? {} })
     await rescore(ctx)
     return loaded
   })
@@ -71,7 +79,14 @@ export function takeOutcome(ctx: Context, input: ParsedInput<'agents.outcome'>):
     // The use that the agent means may so far be only in its transcript.
     await refreshUsage(ctx)
     const skill = requireSkill(ctx, input.id)
-    if (!recordOutcome(ctx, { tool: input.tool ?? 'other', skill, good: input.outcome === 'good' })) {
+    if (
+      !recordOutcome(ctx, {
+        tool: input.tool ?? 'other',
+        skill,
+        cwd: input.cwd,
+        good: input.outcome === 'good',
+      })
+    ) {
       throw new Refusal('error.noRecentUse', { skill: skill.id })
     }
     await rescore(ctx)

@@ -19,5 +19,9 @@ export function suggestionsFor(audience: Audience, prompt: string): string {
     minConfidence: CONFIDENT,
     accept: (skill) => !audience.objectionTo(skill) && !audience.has(skill),
   })
-  return offerText(INTRODUCTION, matches, '').text
+  return offerText(
+    INTRODUCTION,
+    matches.map((match) => audience.versionOf(match)),
+    '',
+  ).text
 }

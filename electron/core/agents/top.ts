@@ -64,7 +64,7 @@ export function topList(audience: Audience, count = readSettings(audience.ctx).t
   const hasMore = audience.ctx.db.get('SELECT 1 FROM sm_skills LIMIT 1 OFFSET ?', best.length) !== undefined
   const { text, shown } = offerText(
     INTRODUCTION,
-    best.filter((skill) => !alreadyShown.includes(skill)),
+    best.filter((skill) => !alreadyShown.includes(skill)).map((skill) => audience.versionOf(skill)),
     hasMore ? LONG_TAIL : '',
   )
   return {

@@ -12,8 +12,8 @@ import type { ConnectionRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { runningTool } from '../tools/catalogue.ts'
 import { LAUNCHER_NAME } from './launcher.ts'
-import { SettingsFile, type FileRecord } from './settings-file.ts'
-import { SettingsText, type Entry } from './settings-text.ts'
+import { SettingsFile, withoutOurs, type FileRecord } from './settings-file.ts'
+import type { Entry } from './settings-text.ts'
 import { WIRINGS, type Wiring } from './wiring.ts'
 
 interface Connected {
@@ -25,23 +25,6 @@ interface Connected {
 export function connectionOf(ctx: Context, tool: string): Connected | undefined {
   const row = ctx.db.get<ConnectionRow>('SELECT * FROM sm_connections WHERE tool = ?', tool)
   return row && (JSON.parse(row.files) as Connected)
-}
-
-/** The file without our entries: its very bytes from before if nobody has changed it since, else picked out. */
-function withoutOurs(
-  ctx: Context,
-  file: SettingsFile,
-  record: FileRecord | undefined,
-  wanted: Entry[],
-): Uint8Array | null {
-  if (!file.bytes) return null
-  const original = record?.without ? ctx.snapshots.get(record.without) : null
-  if (hashOf(file.bytes) === record?.left) return original
-  const { data } = new SettingsText(file.path, original && decodeText(original))
-  for (const entry of record?.entries ?? []) file.remove(entry, data)
-  // Settings that came from another machine, or outlived their library, have entries that no record knows.
-  file.removeLaunchers(wanted)
-  return file.isEdited ? file.edited : file.bytes
 }
 
 function connectFile(

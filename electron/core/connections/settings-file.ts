@@ -1,7 +1,8 @@
 import { basename, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
-import { editableText, hasUtf8Mark } from '../disk/text.ts'
+import { decodeText, editableText, hasUtf8Mark } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { SettingsText, type Entry } from './settings-text.ts'
@@ -69,4 +70,21 @@ export class SettingsFile extends SettingsText {
       after: as === 'added' ? shown : '',
     })
   }
+}
+
+/** The file without our entries: its very bytes from before if nobody has changed it since, else picked out. */
+export function withoutOurs(
+  ctx: Context,
+  file: SettingsFile,
+  record: FileRecord | undefined,
+  wanted: Entry[],
+): Uint8Array | null {
+  if (!file.bytes) return null
+  const original = record?.without ? ctx.snapshots.get(record.without) : null
+  if (hashOf(file.bytes) === record?.left) return original
+  const { data } = new SettingsText(file.path, original && decodeText(original))
+  for (const entry of record?.entries ?? []) file.remove(entry, data)
+  // Settings that came from another machine, or outlived their library, have entries that no record knows.
+  file.removeLaunchers(wanted)
+  return file.isEdited ? file.edited : file.bytes
 }

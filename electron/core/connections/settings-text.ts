@@ -12,6 +12,8 @@ export interface Entry {
   value: unknown
   /** The file needs it for the user's own entries too, so it is never picked out again. */
   shared?: true
+  /** A property that starts no launcher. It is ours for as long as it has our value. */
+  plain?: true
 }
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
@@ -108,7 +110,8 @@ export class SettingsText {
   remove(entry: Entry, original: unknown): void {
     const found = this.find(entry)
     const { kind, path } = entry
-    if (found === undefined || entry.shared || (kind === 'property' && !startsOurLauncher(found))) return
+    const isOurs = kind === 'item' || (entry.plain ? found === entry.value : startsOurLauncher(found))
+    if (found === undefined || entry.shared || !isOurs) return
     if (this.#isToml) return this.#removeTomlTable(path)
 
     const list = valueAt(this.data, path) as unknown[]

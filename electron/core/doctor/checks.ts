@@ -18,6 +18,9 @@ import { indexText, readCards } from '../zones/card-index.ts'
 import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { listConnections } from '../connections/state.ts'
+import { Draft } from '../operations/draft.ts'
+import { followTrials } from '../trials/follow.ts'
+import { candidateEntry, isAsStarted, runningTrials } from '../trials/running.ts'
 
 type Problem = Omit<Check, 'check'>
 
@@ -92,15 +95,25 @@ function folders(layout: Layout): Problem[] {
     })
 }
 
+function trials({ ctx }: Layout): Problem[] {
+  const mending = new Draft(ctx)
+  followTrials(mending, { always: true })
+  const edited = runningTrials(ctx)
+    .filter((trial) => !isAsStarted(ctx.paths, trial))
+    .map((trial) => problem('warning', 'doctor.trialEdited', { path: candidateEntry(ctx.paths, trial) }))
+  return mending.isEmpty ? edited : [problem('warning', 'doctor.trialBehind', {}, true), ...edited]
+}
+
 function targets(layout: Layout): Problem[] {
   const resolver = new Resolver(layout)
-  return layout.targets.flatMap((target) => {
+  const outdated = layout.targets.flatMap((target) => {
     if (target.project && !isFolder(target.project))
       return [problem('warning', 'doctor.projectGone', { path: target.project })]
     return isOutdated(layout, resolver, target)
       ? [problem('warning', 'doctor.outdated', { tool: target.tool.name, path: target.dir })]
       : []
   })
+  return [...outdated, ...trials(layout)]
 }
 
 export function hasStaleIndex(skill: SkillRow): boolean {

@@ -13,6 +13,7 @@ import { updateCardIndex } from '../zones/card-index.ts'
 import { hasStaleIndex } from './checks.ts'
 import { connect } from '../connections/connect.ts'
 import { listConnections } from '../connections/state.ts'
+import { followTrials } from '../trials/follow.ts'
 
 /** Mends only what is ours: our links, our unchanged copies, our connections and the card indexes. */
 export async function planFix(draft: Draft): Promise<void> {
@@ -20,7 +21,7 @@ export async function planFix(draft: Draft): Promise<void> {
   draft.summary = message('op.fix')
   const layout = new Layout(ctx)
   const mended = allPlacements(draft).filter((placement) => {
-    if (isShut(placement.dir)) return false
+    if (isShut(placement.dir) || placement.trial !== null) return false
     const skill = layout.skills.get(placement.skill_uid)
     const state = stateOf(placement, skill)
     const hasSource = skill !== undefined && !skill.missing
@@ -39,6 +40,7 @@ export async function planFix(draft: Draft): Promise<void> {
     return true
   })
   updateExcludes(draft, layout, mended)
+  followTrials(draft, { always: true })
   reportEffects(draft, layout)
   for (const { tool, notes } of listConnections(ctx)) {
     if (notes.length > 0 && notes.every(({ code }) => code === 'doctor.connectionPart')) connect(draft, tool)

@@ -126,6 +126,7 @@ function linkBack(
       mode: 'link',
       written: linkText,
       adopted: 1,
+      trial: null,
     })
     draft.changes.push({ action: 'register', path, from: skill.path, skill: skill.id })
     draft.about(skill)

@@ -1,8 +1,10 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import { newUid, type Draft } from '../operations/draft.ts'
 import { flag, parseList, type SkillRow } from '../storage/rows.ts'
 import { assertManaged, requireSkill, requireSkills } from './skills.ts'
+import { runningTrials } from '../trials/running.ts'
 
 export const summaryOf = (code: MessageCode, skills: { id: string }[]): Message =>
   message(code, { count: skills.length, skill: skills[0]?.id ?? '' })
@@ -37,7 +39,16 @@ export function planPromote(draft: Draft, input: ParsedInput<'skills.promote'>):
 export function planRate(draft: Draft, input: ParsedInput<'skills.rate'>): void {
   const skill = requireSkill(draft.ctx, input.id)
   const good = input.rating === 'good'
+  const version = input.version ?? null
+  if (version && !runningTrials(draft.ctx).some(({ skill_uid }) => skill_uid === skill.uid))
+    throw new Refusal('error.noTrial', { skill: skill.id })
   draft.summary = summaryOf(good ? 'op.rateGood' : 'op.rateBad', [skill])
   draft.about(skill)
-  draft.put('sm_ratings', { id: newUid(), skill_uid: skill.uid, good: flag(good), at: draft.ctx.now() })
+  draft.put('sm_ratings', {
+    id: newUid(),
+    skill_uid: skill.uid,
+    good: flag(good),
+    at: draft.ctx.now(),
+    version,
+  })
 }

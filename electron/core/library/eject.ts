@@ -12,6 +12,8 @@ import type { PlacementRow, SightingRow, SkillRow } from '../storage/rows.ts'
 import { surroundingsOf } from './surroundings.ts'
 import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
 import { disconnect } from '../connections/connect.ts'
+import { endTrial, plannedTrials } from '../trials/follow.ts'
+import { aliasOf } from '../trials/running.ts'
 
 function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
   if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
@@ -21,6 +23,11 @@ function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): bo
   if (needsItsPlace) draft.notice('notice.linkKept', { path: pathOfPlacement(placement), skill: skill.id })
   return needsItsPlace || placement.adopted === 1
 }
+
+/** True for a trial's link that stands where the live skill would otherwise be. */
+const standsIn = (layout: Layout, { dir, name }: PlacementRow, skill: SkillRow): boolean =>
+  name !== aliasOf({ name: skill.link_name }) &&
+  layout.targets.some((target) => target.dir === dir && target.applied.includes(skill.uid))
 
 function reportOthersLinks(draft: Draft): void {
   for (const { dir, name, real_path } of draft.ctx.db.all<SightingRow>('SELECT * FROM sm_sightings')) {
@@ -39,8 +46,16 @@ export async function planEject(draft: Draft): Promise<void> {
     const skill = layout.skills.get(placement.skill_uid)
     if (skill) draft.about(skill)
 
+    const onTrial = placement.trial !== null
+    if (onTrial && !(skill && standsIn(layout, placement, skill))) continue
+
     const hasFiles = skill !== undefined && isFolder(skill.path)
-    if (ownershipOf(path, placement) !== 'ours' || (hasFiles && staysAsItIs(draft, placement, skill))) {
+    const isOurs = ownershipOf(path, placement) === 'ours'
+    if (!isOurs || (hasFiles && staysAsItIs(draft, placement, skill))) {
+      if (isOurs && onTrial && skill) {
+        draft.unlink(path, skill.id, placement.written)
+        draft.link(path, skill.path, skill.id)
+      }
       draft.delete('sm_placements', placement)
     } else if (hasFiles) {
       const copy = planCopy(skill.path, null)
@@ -63,6 +78,7 @@ export async function planEject(draft: Draft): Promise<void> {
     draft.subjects.add(`folder:${target.dir}`)
     draft.delete('sm_targets', keyOfTarget(target))
   }
+  for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
   for (const tool of CONNECTABLE_TOOLS) disconnect(draft, tool)
   draft.summary = message('op.eject')
   draft.consent('consent.eject', { path: draft.ctx.paths.root })

@@ -12,6 +12,7 @@ const PATH_COLUMNS = [
   ['sm_placements', 'dir'],
   ['sm_targets', 'project'],
   ['sm_projects', 'path'],
+  ['sm_trial_projects', 'project'],
   ['sm_tools', 'global_dir'],
 ]
 

@@ -11,10 +11,13 @@ import { skillByUid } from '../library/skills.ts'
 import { syncLibrary } from '../library/sync.ts'
 import { rescore } from '../ranking/rescore.ts'
 import { Job } from '../job.ts'
-import type { SkillRecord } from '../storage/rows.ts'
+import type { SkillRecord, TrialRow } from '../storage/rows.ts'
 import { Draft } from './draft.ts'
 import { beginOperation, clearStaging, finishOperation, reverseOperation } from './journal.ts'
 import { applyStep } from './steps.ts'
+import { followTrials } from '../trials/follow.ts'
+import { candidateFolder } from '../trials/running.ts'
+import { readTranscripts } from '../usage/ingest.ts'
 
 /** Reads the touched skills where the row changes will leave them. */
 async function readTouched(draft: Draft): Promise<Reading[]> {
@@ -38,6 +41,10 @@ async function readTouched(draft: Draft): Promise<Reading[]> {
 /** Agents name a skill by the path of our link, so uses must be traced from there. */
 function rememberPlacedPaths(draft: Draft): void {
   for (const change of draft.rows) {
+    if (change.table === 'sm_trials' && change.kind === 'put') {
+      const trial = change.values as TrialRow
+      rememberPath(draft.ctx, candidateFolder(draft.ctx.paths, trial), trial.skill_uid)
+    }
     if (change.table !== 'sm_placements' || change.kind !== 'put') continue
     const { dir, name, skill_uid } = change.values
     rememberPath(draft.ctx, join(String(dir), String(name)), String(skill_uid))
@@ -120,6 +127,7 @@ export function runOperation(
     await syncLibrary(ctx, 'quick')
     const draft = new Draft(ctx)
     await planInto(draft)
+    followTrials(draft)
     guardSharedLibrary(draft)
 
     const plan = draft.toPlan()
@@ -128,12 +136,15 @@ export function runOperation(
     if (options.expectedPlan && options.expectedPlan !== plan.digest) throw new Refusal('error.planChanged')
     if (draft.needsReason && !options.reason) throw new Refusal('error.reasonNeeded')
 
+    // A use is traced through a link when it is read, so it must be read before a trial turns that link.
+    const turnsTrial = draft.rows.some(({ table }) => table === 'sm_trials' || table === 'sm_trial_projects')
+    const newUses = turnsTrial ? (await readTranscripts(ctx)).newUses : 0
     const operation = await apply(draft, options.reason || draft.defaultReason)
     // The operation has happened, so it is too late to cancel.
     const settling = { ...ctx, job: new Job() }
     const tables = new Set(draft.rows.map(({ table }) => table))
     const found = changesWhatIsFound(draft, tables) ? (await syncFound(settling)).changedSkills : 0
-    if (found > 0 || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
+    if (found + newUses > 0 || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
       await rescore(settling)
     return { status: 'applied', plan, operation }
   })

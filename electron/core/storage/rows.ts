@@ -1,6 +1,8 @@
 import type { SkillKind } from '#shared/model/skill.ts'
 import type { LinkMode } from '#shared/model/targets.ts'
 import type { UpdateState } from '#shared/model/sources.ts'
+import type { TestAgent } from '#shared/model/testing.ts'
+import type { TrialMode, TrialState, TrialVersion } from '#shared/model/trials.ts'
 
 export type Flag = 0 | 1
 export const flag = (value: boolean): Flag => (value ? 1 : 0)
@@ -98,6 +100,8 @@ export type PlacementRow = {
   written: string
   /** The link was the user's own before it was adopted. */
   adopted: Flag
+  /** The trial whose candidate the link leads to. */
+  trial: number | null
 }
 
 /** A skill in a tool's folder that is not one of our placements. `dir` is a real path. */
@@ -138,6 +142,22 @@ export type ProposalRow = {
   evidence: string | null
 }
 
+export type PatrolRow = { skill_uid: string; every_days: number; agent: TestAgent; max_cost_usd: number }
+
+export type NoteRow = {
+  id: string
+  skill_uid: string
+  text: string
+  at: number
+  author: string
+  typed: Flag
+  conversation: string | null
+  project: string | null
+  /** Slugs: of the card that it is an occurrence of, and of one that a person has said it is not. */
+  card: string | null
+  not_card: string | null
+}
+
 /** What is known of the skill that a remote has under `name`. */
 type SyncedSkillRow = {
   remote: string
@@ -153,6 +173,46 @@ type SyncedSkillRow = {
   waiting: string | null
   /** Stamps of the incoming changes that a person has rejected. */
   declined: JsonList
+}
+
+/** `version` is set if the person said which version of a trial they meant. */
+export type RatingRow = {
+  id: string
+  skill_uid: string
+  good: Flag
+  at: number
+  version: TrialVersion | null
+}
+
+export type TrialRow = {
+  id: number
+  skill_uid: string
+  mode: TrialMode
+  /** The proposal that promoting approves. */
+  proposal: number | null
+  /** The name of the candidate's folder, and its SKILL.md and description. */
+  name: string
+  text: string
+  description: string
+  /** Of the live SKILL.md when the trial began. */
+  current_hash: string
+  /** The folders that the trial had to make, and takes away again if they are empty. */
+  made: JsonList
+  state: TrialState
+  started_at: number
+  ended_at: number | null
+}
+
+export type TrialProjectRow = {
+  trial: number
+  project: string
+  /** The names of the tools that get the candidate, and as JSON the `LeftOut`s that may not. */
+  tools: JsonList
+  left_out: string
+  /** Claude Code has the candidate under another name there. */
+  aliased: Flag
+  /** What we added to Claude Code's local settings: a `FileRecord`, as JSON. */
+  settings: string | null
 }
 
 /** The tables that operations change, and so the tables that undo restores. */
@@ -183,6 +243,18 @@ export interface Tables {
     top: number | null
   }
   sm_proposals: ProposalRow
+  sm_notes: NoteRow
+  sm_patrols: PatrolRow
+  sm_releases: {
+    skill_uid: string
+    tag: string
+    iteration: number
+    notes: string
+    author: string
+    at: number
+  }
   sm_projects: { path: string; hidden: Flag }
-  sm_ratings: { id: string; skill_uid: string; good: Flag; at: number }
+  sm_ratings: RatingRow
+  sm_trials: TrialRow
+  sm_trial_projects: TrialProjectRow
 }

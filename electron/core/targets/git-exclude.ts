@@ -23,7 +23,7 @@ const asPattern = (path: string): string =>
     .replaceAll('\n', '?')}`
 
 /** Keeps our links and copies in a project folder out of the user's commits, in a block of our own. */
-export function excludeFromGit(draft: Draft, dir: string): void {
+export function excludeFromGit(draft: Draft, dir: string, names = placedNames(draft, dir)): void {
   const repository = repositoryAround(dir)
   const located = repository && excludeFileOf(draft.ctx.env, repository)
   if (!repository || !located) return
@@ -31,9 +31,7 @@ export function excludeFromGit(draft: Draft, dir: string): void {
   const file = realPath(located)
   // Worktrees share this file, so each folder has its own block.
   const [start, end] = [`# skills-manager: ${dir}\n`, '# end skills-manager\n']
-  const patterns = placedNames(draft, dir).map(
-    (name) => `${asPattern(relative(repository, join(dir, name)))}\n`,
-  )
+  const patterns = names.map((name) => `${asPattern(relative(repository, join(dir, name)))}\n`)
   const block = Buffer.from(patterns.length > 0 ? start + patterns.join('') + end : '')
 
   const before = Buffer.from(draft.read(file) ?? [])

@@ -31,7 +31,7 @@ export function place(
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, fill, treeHash)
     written = treeHash
   }
-  draft.put('sm_placements', { dir, name, skill_uid: skill.uid, mode, written, adopted: 0 })
+  draft.put('sm_placements', { dir, name, skill_uid: skill.uid, mode, written, adopted: 0, trial: null })
 }
 
 /** Takes away our link or copy. Whatever else is there by now stays, and is no longer counted as ours. */

@@ -13,6 +13,8 @@ import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
 import { ownershipOf, placementsIn } from './ownership.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
 import { protectionOf } from '../library/skills.ts'
+import { followTrials } from '../trials/follow.ts'
+import { aliasOf } from '../trials/running.ts'
 
 /** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
 const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
@@ -101,8 +103,13 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   const targets = layout.targets.filter((target) => target.dir === dir)
   const wanted = layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))
   const copied = new Set(targets.flatMap(({ mode, applied }) => (mode === 'copy' ? applied : [])))
-  const placements = [...placementsIn(draft.ctx, dir).values()]
-  const byName = settleNames(plan, wanted, placements)
+  const present = [...placementsIn(draft.ctx, dir).values()]
+  // A trial looks after its own links, and after the places that they stand in.
+  const placements = present.filter(({ trial }) => trial === null)
+  const trialLinks = present.filter(({ trial }) => trial !== null)
+  const onTrial = ({ uid, link_name }: SkillRow): boolean =>
+    trialLinks.some(({ skill_uid, name }) => skill_uid === uid && name !== aliasOf({ name: link_name }))
+  const byName = settleNames(plan, wanted, present)
   const holders = new Set(byName.values())
   const left = new Set(
     wanted.filter((skill) => !holders.has(skill) && placeable.has(skill.uid)).map(({ uid }) => uid),
@@ -119,7 +126,7 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   const reserved = layout.folderAt(dir)?.readers.some(({ id }) => id === CLAUDE_CODE)
     ? CLAUDE_RESERVED_NAMES
     : []
-  const toPlace = [...holders].filter(({ uid }) => placeable.has(uid))
+  const toPlace = [...holders].filter((skill) => placeable.has(skill.uid) && !onTrial(skill))
   for (const [index, skill] of toPlace.entries()) {
     if (reserved.includes(skill.link_name)) {
       plan.conflicts.skipOnly(join(dir, skill.link_name), skill, 'conflict.reserved')
@@ -179,4 +186,5 @@ export async function reconcile(
     }
     if (sharing.some(({ project }) => project !== null)) excludeFromGit(draft, dir)
   }
+  followTrials(draft)
 }

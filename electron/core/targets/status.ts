@@ -48,6 +48,7 @@ export function stateOf(placement: PlacementRow, skill: SkillRow | undefined): T
   const ownership = ownershipOf(path, placement)
   if (ownership !== 'ours')
     return ({ vacant: 'absent', edited: 'edited', foreign: 'unmanaged' } as const)[ownership]
+  if (placement.trial !== null) return isFolder(path) ? 'trial' : 'broken'
   const current = skill !== undefined && !skill.missing && isCurrent(placement, skill)
   if (placement.mode === 'copy') return current ? 'copied' : 'stale'
   return current && isFolder(path) ? 'linked' : 'broken'

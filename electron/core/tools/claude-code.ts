@@ -44,16 +44,16 @@ export function installedPlugins(
   )
 }
 
-/** Reading a linked skill's other files needs a rule for the link's path and one for the real path. */
-export function readRules(ctx: Context): string[] {
-  const { home, skills } = ctx.paths
-  return [join(claudeFolder(ctx), 'skills'), skills].map((folder) => {
-    const base = [home, realPath(home)].find((each) => isInside(folder, each))
-    // In a rule, one leading slash means the project, and two the file system's root.
-    const path = base ? `~/${relative(base, folder)}` : `/${folder}`
-    return `Read(${path.replaceAll('\\', '/')}/**)`
-  })
+export function readRuleFor({ paths: { home } }: Context, folder: string): string {
+  const base = [home, realPath(home)].find((each) => isInside(folder, each))
+  // In a rule, one leading slash means the project, and two the file system's root.
+  const path = base ? `~/${relative(base, folder)}` : `/${folder}`
+  return `Read(${path.replaceAll('\\', '/')}/**)`
 }
+
+/** Reading a linked skill's other files needs a rule for the link's path and one for the real path. */
+export const readRules = (ctx: Context): string[] =>
+  [join(claudeFolder(ctx), 'skills'), ctx.paths.skills].map((folder) => readRuleFor(ctx, folder))
 
 export function missingReadRules(ctx: Context): string[] {
   const allowed = readIfValid(settingsFile(ctx), settingsSchema)?.permissions?.allow ?? []

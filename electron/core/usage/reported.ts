@@ -7,6 +7,7 @@ import { fields, parseFields, text } from './clients/json.ts'
 import { EventRecorder, type UsageEvent } from './events.ts'
 import { mayBeSameTool, servedId } from './reconcile.ts'
 import { allUses } from './uses.ts'
+import { isInside, realPath } from '../disk/locate.ts'
 
 /** An agent cannot be speaking of a use that is older than this. */
 const RECENT_MS = DAY_MS
@@ -37,16 +38,19 @@ export function recordMcpLoad(ctx: Context, { tool, skill, cwd, meta }: Load): v
   ctx.db.write(() => new EventRecorder(ctx).record(tool, event, null))
 }
 
-/** Decides the outcome of the skill's latest use in that tool. False if there is no recent one. */
+/** Decides the outcome of the skill's latest use in that tool, in the agent's own folder if there is one. False if there is no recent one. */
 export function recordOutcome(
   ctx: Context,
-  { tool, skill, good }: { tool: string; skill: SkillRow; good: boolean },
+  { tool, skill, good, cwd }: Omit<Load, 'meta'> & { good: boolean },
 ): boolean {
-  const latest = allUses(ctx)
+  const recent = allUses(ctx)
     .filter((use) => use.uid === skill.uid && use.loaded && mayBeSameTool(use.tool, tool))
+    .filter(({ at }) => ctx.now() - at <= RECENT_MS)
     .sort((a, b) => a.at - b.at)
-    .at(-1)
-  if (!latest || ctx.now() - latest.at > RECENT_MS) return false
+  // Another conversation may have used the skill since, and during a trial another version of it.
+  const latest =
+    recent.findLast((use) => cwd && use.cwd && isInside(realPath(use.cwd), realPath(cwd))) ?? recent.at(-1)
+  if (!latest) return false
   // On each of its events, so that the verdict stays whichever of them a later report moves or cancels.
   ctx.db.write(() => {
     for (const serial of latest.serials)

@@ -14,8 +14,11 @@ export interface Use {
   loaded: boolean
   /** What the agent last said of it; or else, that it loaded and the turn was not interrupted. */
   good: boolean
+  /** The agent has said whether it helped. */
+  judged: boolean
   typed: boolean
-  /** Of the events behind it, oldest first. */
+  /** The events behind it, oldest first, and their serials. */
+  loads: EventRow[]
   serials: number[]
 }
 
@@ -49,6 +52,8 @@ function usesInTurn(events: Evidence[], attribution: Attribution): Use[] {
       loaded,
       good: verdict === undefined ? loaded && !interrupted : verdict === 1,
       typed: own.some(({ kind }) => kind === 'user') || commands.some(wasTyped),
+      judged: verdict !== undefined,
+      loads: own,
       serials: own.map(({ serial }) => serial),
     }
   })

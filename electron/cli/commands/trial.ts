@@ -1,0 +1,81 @@
+import { describeForTerminal, message, type MessageCode, type MessageParams } from '#shared/messages.ts'
+import { DECIDERS, TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
+import { changing, reading, wholeNumber, type Cli } from '../define.ts'
+import { localTime, table } from '../terminal.ts'
+
+const say = (code: MessageCode, params?: MessageParams): string => describeForTerminal(message(code, params))
+const points = (fraction: number): number => Math.round(fraction * 100)
+
+const rateText = ({ rate }: TrialSide): string =>
+  rate ? `${points(rate.mean)}% (${points(rate.low)} to ${points(rate.high)})` : '-'
+
+function trialText(trial: Trial): string {
+  const { comparison, uncounted, projects } = trial
+  const sides = TRIAL_VERSIONS.map((version) => comparison[version])
+  const { difference, conclusion } = comparison
+  const decided = DECIDERS.filter((by) => sides.some(({ decidedBy }) => decidedBy[by])).map((by) => [
+    `  ${say(`trial.decidedBy.${by}`)}`,
+    ...sides.map(({ decidedBy }) => `${decidedBy[by]?.good ?? 0} good, ${decidedBy[by]?.bad ?? 0} bad`),
+  ])
+  return [
+    `${trial.skill}: ${trial.state}, proposal ${trial.proposal}, from ${localTime(trial.startedAt)}` +
+      (trial.endedAt === null ? '' : ` to ${localTime(trial.endedAt)}`),
+    ...projects.flatMap(({ path: project, tools, leftOut, alias }) => [
+      `  ${project}: ${tools.join(', ') || 'no tool'}${alias ? ` (/${alias} in Claude Code)` : ''}`,
+      ...leftOut.map(
+        ({ toolName: tool, why, path }) => `  ${say(`trial.leftOut.${why}`, { tool, project, path })}`,
+      ),
+    ]),
+    table([
+      ['', ...TRIAL_VERSIONS],
+      ['  Good uses', ...sides.map(({ good, uses }) => `${good} of ${uses}`)],
+      ['  Rate (95% interval)', ...sides.map(rateText)],
+      ...decided,
+    ]),
+    `  ${say(`trial.conclusion.${conclusion}`)}`,
+    difference &&
+      `  ${say('trial.difference', { mean: points(difference.mean), low: points(difference.low), high: points(difference.high) })}`,
+    difference && `  ${say('trial.caution')}`,
+    uncounted.uses + uncounted.ratings > 0 && `  ${say('trial.uncounted', uncounted)}`,
+    ...trial.changed.map((version) => `  ${say(`trial.changed.${version}`)}`),
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+export function declareTrial({ program, session }: Cli): void {
+  const trial = program.command('trial').description('try a proposed SKILL.md in chosen projects')
+
+  changing(
+    trial,
+    'start',
+    'give a proposal to the agents in these projects',
+    'trial start 3 --project ~/shop',
+  )
+    .argument('<proposal>', 'its number, as review lists it', wholeNumber)
+    .requiredOption('--project <dirs...>', 'the projects that get the candidate')
+    .action((proposal, { project }) => session.change('trials.start', { proposal, projects: project }))
+
+  reading(
+    trial,
+    'list [id]',
+    "compare each candidate's outcomes with the current version's",
+    'trial list deploy',
+  ).action(async (id) =>
+    session.show(
+      await session.look('trials.list', { id }),
+      (trials) => trials.map(trialText).join('\n\n') || 'No trials. See: skills-manager trial start --help',
+    ),
+  )
+
+  changing(trial, 'promote <id>', 'approve the candidate for everywhere', 'trial promote deploy').action(
+    (id) => session.change('trials.promote', { id }),
+  )
+
+  changing(
+    trial,
+    'withdraw <id>',
+    'put the projects back; the proposal stays in Review',
+    'trial withdraw deploy',
+  ).action((id) => session.change('trials.withdraw', { id }))
+}

@@ -1,0 +1,67 @@
+// Claude Code's settings for one person in one project: what a trial adds there, and how it takes it out again.
+import { basename, dirname, join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { claudeOverrides, claudeSettings } from '../agents/client-settings.ts'
+import { SettingsFile, withoutOurs, type FileRecord } from '../connections/settings-file.ts'
+import type { Entry } from '../connections/settings-text.ts'
+import { trackedIn } from '../disk/git.ts'
+import { entryAt, isInside, realPath } from '../disk/locate.ts'
+import { decodeText } from '../disk/text.ts'
+import type { Draft } from '../operations/draft.ts'
+import type { TrialRow } from '../storage/rows.ts'
+import { hashOf } from '../storage/snapshots.ts'
+import { missingReadRules, readRuleFor } from '../tools/claude-code.ts'
+import { candidateFolder } from './running.ts'
+
+export const localSettingsOf = (project: string): string => join(project, '.claude', 'settings.local.json')
+
+/** False if a change would reach a commit or another project. */
+function isPrivate({ ctx }: Draft, project: string): boolean {
+  const file = realPath(localSettingsOf(project))
+  return isInside(file, project) && !(entryAt(file) && trackedIn(ctx.env, dirname(file))(basename(file)))
+}
+
+/** A user's own override of the skill would not hold for the candidate's other name. */
+export const mayHideCurrent = (draft: Draft, trial: TrialRow, project: string): boolean =>
+  isPrivate(draft, project) &&
+  !Object.hasOwn(claudeOverrides(claudeSettings(draft.ctx, [project])), trial.name)
+
+export function entriesFor(draft: Draft, trial: TrialRow, project: string, by: 'name' | 'alias'): Entry[] {
+  const { ctx } = draft
+  const hide: Entry = { kind: 'property', path: ['skillOverrides', trial.name], value: 'off', plain: true }
+  const rule = readRuleFor(ctx, dirname(candidateFolder(ctx.paths, trial)))
+  // Where the current version's files can be read unasked, the candidate's must be too, or it would do worse.
+  const allows = missingReadRules(ctx).length === 0 && isPrivate(draft, project)
+  return [
+    ...(by === 'alias' ? [hide] : []),
+    ...(allows ? [{ kind: 'item' as const, path: ['permissions', 'allow'], value: rule }] : []),
+  ]
+}
+
+/** Makes the file hold exactly these entries of the trial's. Returns what to remember. */
+export function setEntries(
+  draft: Draft,
+  project: string,
+  entries: Entry[],
+  record: FileRecord | null,
+): FileRecord | null {
+  if (entries.length === 0 && !record) return null
+  const file = new SettingsFile(draft, localSettingsOf(project))
+  const isInPlace = (entry: Entry): boolean => file.find(entry) !== undefined
+  if (record && isDeepStrictEqual(entries, record.entries) && entries.every(isInPlace)) return record
+
+  const without = withoutOurs(draft.ctx, file, record ?? undefined, [])
+  if (entries.length === 0) {
+    if (file.bytes) file.save(without, record?.entries ?? [], 'removed')
+    return null
+  }
+  file.text = without ? decodeText(without) : ''
+  for (const entry of entries.filter((each) => !isInPlace(each))) file.add(entry)
+  file.save(file.edited, entries, 'added')
+  return {
+    file: file.path,
+    without: without && draft.ctx.snapshots.put(Buffer.from(without)),
+    left: hashOf(file.edited),
+    entries,
+  }
+}

@@ -1,0 +1,34 @@
+import {
+  FEWEST_TRIAL_USES,
+  type Decider,
+  type TrialComparison,
+  type TrialSide,
+  type TrialVersion,
+} from '#shared/model/trials.ts'
+import { estimateDifference, estimateRate } from '../testing/benchmark/statistics.ts'
+
+/** One use of one version, wherever it was learned of. */
+export interface Outcome {
+  version: TrialVersion
+  good: boolean
+  decidedBy: Decider
+}
+
+function sideOf(outcomes: Outcome[], version: TrialVersion): TrialSide {
+  const own = outcomes.filter((outcome) => outcome.version === version)
+  const decidedBy: TrialSide['decidedBy'] = {}
+  for (const outcome of own)
+    (decidedBy[outcome.decidedBy] ??= { good: 0, bad: 0 })[outcome.good ? 'good' : 'bad']++
+  const [uses, good] = [own.length, own.filter((outcome) => outcome.good).length]
+  return { uses, good, rate: estimateRate([{ passed: good, runs: uses }]), decidedBy }
+}
+
+export function compare(outcomes: Outcome[]): TrialComparison {
+  const sides = { candidate: sideOf(outcomes, 'candidate'), current: sideOf(outcomes, 'current') }
+  const { candidate, current } = sides
+  const difference = candidate.rate && current.rate && estimateDifference(candidate.rate, current.rate)
+  if (!difference || Math.min(candidate.uses, current.uses) < FEWEST_TRIAL_USES)
+    return { ...sides, difference, conclusion: 'too-few' }
+  const conclusion = difference.low > 0 ? 'better' : difference.high < 0 ? 'worse' : 'unclear'
+  return { ...sides, difference, conclusion }
+}

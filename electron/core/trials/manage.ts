@@ -1,0 +1,116 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { LeftOut } from '#shared/model/trials.ts'
+import type { Context } from '../context.ts'
+import { entryAt } from '../disk/locate.ts'
+import { diffOfBytes } from '../history/diff.ts'
+import { isHeld, protectionOf, requireSkill } from '../library/skills.ts'
+import type { Draft } from '../operations/draft.ts'
+import { planApproveProposal, proposedTextNow } from '../review/proposals.ts'
+import { refreshUsage } from '../scan/usage.ts'
+import { ENTRY_FILE, parseSkill } from '../skill-text/document.ts'
+import type { SkillRow, TrialRow } from '../storage/rows.ts'
+import { resolveProject } from '../tools/catalogue.ts'
+import { openForChange, readEntry } from '../zones/immutable.ts'
+import { arrange, endTrial } from './follow.ts'
+import { plannedRows } from './planned.ts'
+import { describeTrials } from './report.ts'
+import { candidateFolder, runningTrials } from './running.ts'
+
+const trialOf = (ctx: Context, { uid }: SkillRow): TrialRow | undefined =>
+  runningTrials(ctx).find(({ skill_uid }) => skill_uid === uid)
+
+function requireTrial(ctx: Context, id: string): { skill: SkillRow; trial: TrialRow } {
+  const skill = requireSkill(ctx, id)
+  const trial = trialOf(ctx, skill)
+  if (!trial) throw new Refusal('error.noTrial', { skill: skill.id })
+  return { skill, trial }
+}
+
+/** A trial that no agent in a project would see only seems to be one. */
+function assertReached(draft: Draft, trial: TrialRow, skill: SkillRow): void {
+  for (const { project, tools, left_out } of plannedRows(draft, 'sm_trial_projects', { trial: trial.id })) {
+    if (tools !== '[]') continue
+    const [first] = JSON.parse(left_out) as LeftOut[]
+    if (!first) throw new Refusal('error.trialUnseen', { skill: skill.id, project })
+    const cause = message(`trial.leftOut.${first.why}`, { tool: first.toolName, project, path: first.path })
+    throw new Refusal('error.trialUnreachable', { cause })
+  }
+}
+
+function nextId({ db, paths }: Context): number {
+  let id = (db.get<{ id: number | null }>('SELECT max(id) AS id FROM sm_trials')?.id ?? 0) + 1
+  // A folder restored from the trash is the user's.
+  while (entryAt(candidateFolder(paths, { id, name: '' }))?.isDirectory()) id++
+  return id
+}
+
+export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.start'>): Promise<void> {
+  const { ctx } = draft
+  const { skill: owner, text } = proposedTextNow(ctx, input.proposal)
+  const skill = await openForChange(draft, owner.id)
+  if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
+  if (isHeld(skill)) throw new Refusal('notice.held', { skill: skill.id })
+  if (trialOf(ctx, skill)) throw new Refusal('error.trialRunning', { skill: skill.id })
+  const projects = [...new Set(input.projects.map((path) => resolveProject(ctx, path)))]
+
+  const bytes = Buffer.from(text)
+  const trial: TrialRow = {
+    id: nextId(ctx),
+    skill_uid: skill.uid,
+    mode: 'projects',
+    proposal: input.proposal,
+    name: skill.link_name,
+    text,
+    description: parseSkill(bytes, skill.link_name, ENTRY_FILE).description,
+    current_hash: skill.entry_hash,
+    made: '[]',
+    state: 'running',
+    started_at: ctx.now(),
+    ended_at: null,
+  }
+  draft.summary = message('op.startTrial', { skill: skill.id, count: projects.length })
+  draft.consent('consent.startTrial', { skill: skill.id, projects: projects.join(', ') })
+  draft.diffs.push(diffOfBytes(skill.entry_file, readEntry(draft, skill), bytes))
+  draft.put('sm_trials', trial)
+  for (const project of projects) {
+    draft.subjects.add(`project:${project}`)
+    draft.put('sm_projects', { path: project, hidden: 0 })
+    const nothingYet = { tools: '[]', left_out: '[]', aliased: 0, settings: null } as const
+    draft.put('sm_trial_projects', { trial: trial.id, project, ...nothingYet })
+  }
+  arrange(draft, trial, skill)
+  assertReached(draft, trial, skill)
+}
+
+export async function planPromoteTrial(draft: Draft, input: { id: string }): Promise<void> {
+  const { ctx } = draft
+  const { skill, trial } = requireTrial(ctx, input.id)
+  if (trial.proposal !== null) await planApproveProposal(draft, { proposal: trial.proposal })
+  draft.summary = message('op.promoteTrial', { skill: skill.id })
+  // Even a mutable skill's candidate goes to everyone only on a person's word.
+  if (skill.mutable) draft.consent('consent.revise', { skill: skill.id })
+
+  await refreshUsage(ctx)
+  const [described] = describeTrials(ctx, [trial])
+  if (described) {
+    const { candidate, current, conclusion } = described.comparison
+    draft.notice('trial.standing', {
+      conclusion: message(`trial.conclusion.${conclusion}`),
+      good: candidate.good,
+      uses: candidate.uses,
+      currentGood: current.good,
+      currentUses: current.uses,
+    })
+    for (const version of described.changed) draft.notice(`trial.changed.${version}`)
+  }
+  endTrial(draft, trial, 'promoted')
+}
+
+/** The proposal stays in Review. */
+export function planWithdrawTrial(draft: Draft, input: { id: string }): void {
+  const { skill, trial } = requireTrial(draft.ctx, input.id)
+  draft.summary = message('op.withdrawTrial', { skill: skill.id })
+  endTrial(draft, trial, 'withdrawn')
+}

@@ -1,0 +1,169 @@
+import { ThumbsDown, ThumbsUp } from 'lucide-react'
+import { message } from '#shared/messages.ts'
+import { DECIDERS, TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
+import { previewChange, runChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Badge, Loaded, Path, Section } from '../components/layout.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { useQuery } from '../data/query.ts'
+import { interval, percent } from '../skill/tests/wording.ts'
+import { formatDate, formatList, points } from '../text/format.ts'
+import { say, t } from '../text/language.ts'
+import '../skill/tests/tests.css'
+
+const TONES = { running: 'accent', promoted: 'good', withdrawn: undefined } as const
+const RATINGS = [
+  ['good', ThumbsUp],
+  ['bad', ThumbsDown],
+] as const
+
+function Rate({ side: { good, uses, rate } }: { side: TrialSide }) {
+  return (
+    <>
+      <b>{t('trial.goodOf', { good, uses })}</b>
+      {rate && <p className="hint">{`${percent(rate.mean)} · ${interval(rate, percent)}`}</p>}
+    </>
+  )
+}
+
+function Outcomes({ trial: { skill, state, comparison } }: { trial: Trial }) {
+  const deciders = DECIDERS.filter((by) => TRIAL_VERSIONS.some((each) => comparison[each].decidedBy[by]))
+  return (
+    <table className="arms">
+      <thead>
+        <tr>
+          <td />
+          {TRIAL_VERSIONS.map((version) => (
+            <th key={version} scope="col">
+              {t(`trial.version.${version}`)}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        <tr>
+          <th scope="row">{t('trial.goodUses')}</th>
+          {TRIAL_VERSIONS.map((version) => (
+            <td key={version}>
+              <Rate side={comparison[version]} />
+            </td>
+          ))}
+        </tr>
+        {deciders.map((by) => (
+          <tr key={by}>
+            <th scope="row">{say(message(`trial.decidedBy.${by}`))}</th>
+            {TRIAL_VERSIONS.map((version) => (
+              <td key={version}>
+                {t('trial.goodAndBad', comparison[version].decidedBy[by] ?? { good: 0, bad: 0 })}
+              </td>
+            ))}
+          </tr>
+        ))}
+        {state === 'running' && (
+          <tr>
+            <th scope="row">{t('trial.rateLatest')}</th>
+            {TRIAL_VERSIONS.map((version) => (
+              <td key={version}>
+                {RATINGS.map(([rating, icon]) => (
+                  <Button
+                    key={rating}
+                    look="quiet"
+                    icon={icon}
+                    label={t(`trial.rate.${rating}`, { version: t(`trial.version.${version}`) })}
+                    disabled={comparison[version].uses === 0}
+                    onClick={() => runChange('skills.rate', { id: skill, rating, version })}
+                  />
+                ))}
+              </td>
+            ))}
+          </tr>
+        )}
+      </tbody>
+    </table>
+  )
+}
+
+function TrialCard({ trial }: { trial: Trial }) {
+  const { skill, state, proposal, projects, uncounted, changed } = trial
+  const { conclusion, difference } = trial.comparison
+  const title = t('trial.title', { proposal: proposal ?? '', date: formatDate(trial.startedAt) })
+  const warnings = [
+    ...projects.flatMap(({ path: project, leftOut }) =>
+      leftOut.map(({ toolName: tool, why, path }) =>
+        message(`trial.leftOut.${why}`, { tool, project, path }),
+      ),
+    ),
+    ...changed.map((version) => message(`trial.changed.${version}`)),
+  ].map(say)
+  return (
+    <article className="box padded stack tight" aria-label={title}>
+      <div className="row wrap">
+        <h3>{title}</h3>
+        <Badge tone={TONES[state]}>{t(`trial.state.${state}`)}</Badge>
+        <span className="grow" />
+        {state === 'running' && (
+          <>
+            <Button onClick={() => previewChange('trials.withdraw', { id: skill })}>
+              {t('trial.withdraw')}
+            </Button>
+            <Button
+              look={conclusion === 'better' ? 'primary' : undefined}
+              onClick={() => previewChange('trials.promote', { id: skill })}
+            >
+              {t('trial.promote')}
+            </Button>
+          </>
+        )}
+      </div>
+      {projects.map(({ path, tools, alias }) => (
+        <p key={path} className="row wrap hint">
+          <Path path={path} />
+          <span>{formatList(tools)}</span>
+          {alias && state === 'running' && <span>{t('trial.alias', { alias })}</span>}
+        </p>
+      ))}
+      {state === 'running' &&
+        warnings.map((warning) => (
+          <Notice key={warning} tone="warning">
+            {warning}
+          </Notice>
+        ))}
+      <div>
+        <b>{say(message(`trial.conclusion.${conclusion}`))}</b>
+        {difference && (
+          <p className="hint">
+            {say(
+              message('trial.difference', {
+                mean: points(difference.mean),
+                low: points(difference.low),
+                high: points(difference.high),
+              }),
+            )}{' '}
+            {say(message('trial.caution'))}
+          </p>
+        )}
+      </div>
+      <Outcomes trial={trial} />
+      {uncounted.uses + uncounted.ratings > 0 && (
+        <p className="hint">{say(message('trial.uncounted', uncounted))}</p>
+      )}
+    </article>
+  )
+}
+
+export function Trials({ skill }: { skill: string }) {
+  const answer = useQuery('trials.list', { id: skill })
+  return (
+    <Section title={t('trial.section')} hint={t('trial.sectionHint')}>
+      <Loaded answer={answer}>
+        {(trials) =>
+          trials.length === 0 ? (
+            <p className="muted">{t('trial.none')}</p>
+          ) : (
+            trials.map((trial) => <TrialCard key={trial.id} trial={trial} />)
+          )
+        }
+      </Loaded>
+    </Section>
+  )
+}
