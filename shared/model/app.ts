@@ -1,3 +1,4 @@
+import type { Hunk } from '../hunks.ts'
 import { DEFAULT_WEIGHTS, type Weights } from '../score.ts'
 import type { FileDiff } from './plan.ts'
 import type { FileConflict, Risk } from './sources.ts'
@@ -102,14 +103,29 @@ export type ReviewItem =
       at: number
       /** SKILL.md has since changed on the same lines, so it can only be rejected. */
       stale: boolean
+      /** SKILL.md has since changed elsewhere, and `diff` is carried over that change. */
+      rebased: boolean
       evidence: Evidence | null
       diff: FileDiff
+      /** Those of `diff`. A key holds only while `diff` stays as it is. */
+      hunks: (Hunk & { key: string })[]
     }
   /** A skill's folder is gone: `history.rollback` to `iteration`, or `skills.remove`. */
   | { kind: 'missing'; skill: string; path: string; iteration: number | null }
 
+export type ProposalItem = Extract<ReviewItem, { kind: 'proposal' }>
+
 export interface Progress {
-  stage: 'fetching' | 'skills' | 'transcripts' | 'ranking' | 'indexing' | 'copying' | 'applying' | 'testing'
+  stage:
+    | 'fetching'
+    | 'skills'
+    | 'transcripts'
+    | 'ranking'
+    | 'indexing'
+    | 'copying'
+    | 'applying'
+    | 'testing'
+    | 'optimising'
   done: number
   total: number
 }

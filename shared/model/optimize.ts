@@ -23,6 +23,10 @@ export interface Round {
   evaluation: Evaluation | null
   /** The total that it had to reach. */
   threshold: number
+  /** The round whose text it changes. */
+  parent?: number
+  /** Why it was thrown out unevaluated. */
+  discarded?: Message
 }
 
 /** The share of a case's runs that passed, on each side. */
@@ -30,6 +34,10 @@ export interface CaseComparison {
   case: string
   current: number
   candidate: number
+  /** It fell by more than noise explains. A share that is only a little lower is not a regression. */
+  worse?: true
+  /** The difference in the first runs. Absent for a case that cannot show a gain. */
+  gain?: number
 }
 
 /** One kind of test on both versions. `real` is L3; `dependent` is another skill's cases. */
@@ -79,7 +87,7 @@ export interface OptimizeRun {
   /** Set if L3 was asked for. */
   agent: TestAgent | null
   rounds: Round[]
-  /** The index of the best candidate, if any scored above the live text. */
+  /** The index of the best candidate, if any scored above the live text, or passed in answer to trigger misses. */
   best: number | null
   regression: Regression | null
   /** What became of the best candidate. */

@@ -18,6 +18,11 @@ function parseCap(typed: string): number {
   throw new InvalidArgumentError('Give a number of US dollars above 0, such as 2.50.')
 }
 
+function parseScore(typed: string): number {
+  if (settingsSchema.shape.passScore.safeParse(Number(typed)).success) return Number(typed)
+  throw new InvalidArgumentError('Give a whole number from 1 to 100.')
+}
+
 const modelOf = (typed: string | undefined, saved: string | null): string | null =>
   typed === 'none' ? null : (typed ?? saved)
 
@@ -37,6 +42,9 @@ function settingsText(settings: Settings): string {
     ['judge', settings.judgeModel ?? 'none'],
     ['agent', settings.testAgent],
     ['max cost', `$${settings.maxCostUsd}`],
+    ['pass score', settings.passScore],
+    ['first pass score', settings.firstPassScore],
+    ['confidence gate', settings.confidenceGate ? 'on' : 'off'],
   ])
 }
 
@@ -44,7 +52,7 @@ export function declareSettings({ program, session }: Cli): void {
   reading(
     program,
     'settings',
-    'show or change the score weights, the Top N, test models, language and theme',
+    'show or change the score weights, the Top N, test models, pass scores, language and theme',
     'settings --weight usage=0.5 recency=0.2',
   )
     .option('--weight <pairs...>', 'signal=number; the five are rescaled to sum to 1', parseWeight)
@@ -60,9 +68,19 @@ export function declareSettings({ program, session }: Cli): void {
     .option('--judge <name>', 'the model that grades, or none')
     .addOption(new Option('--agent <tool>', 'the agent that tests run').choices(TEST_AGENTS))
     .option('--max-cost <usd>', 'what one command may spend on models and agents', parseCap)
+    .option('--pass-score <n>', "the evaluator's total that a candidate must reach", parseScore)
+    .option('--first-pass-score <n>', 'the total at which optimize leaves a skill as it is', parseScore)
+    .addOption(
+      new Option(
+        '--confidence-gate <state>',
+        'merge a clear gain into a mutable skill without review',
+      ).choices(['on', 'off'] as const),
+    )
     .option('--dry-run', 'show the result and change nothing')
     .option('-y, --yes', 'accepted, and not needed')
-    .action(async ({ weight, resetWeights, language, theme, top, model, judge, agent, maxCost, dryRun }) => {
+    .action(async ({ dryRun, json: _json, yes: _yes, ...given }) => {
+      const { weight, resetWeights, language, theme, top, model, judge, agent, maxCost } = given
+      const { passScore, firstPassScore, confidenceGate } = given
       const { settings } = await session.call('app.overview', {})
       const weights = { ...(resetWeights ? DEFAULT_WEIGHTS : settings.weights), ...weight }
       const wanted = {
@@ -75,9 +93,11 @@ export function declareSettings({ program, session }: Cli): void {
         judgeModel: modelOf(judge, settings.judgeModel),
         testAgent: agent ?? settings.testAgent,
         maxCostUsd: maxCost ?? settings.maxCostUsd,
+        passScore: passScore ?? settings.passScore,
+        firstPassScore: firstPassScore ?? settings.firstPassScore,
+        confidenceGate: confidenceGate ? confidenceGate === 'on' : settings.confidenceGate,
       }
-      const given = [weight, resetWeights, language, theme, top, model, judge, agent, maxCost]
-      const changes = !dryRun && given.some((value) => value !== undefined)
+      const changes = !dryRun && Object.keys(given).length > 0
       session.show(changes ? await session.call('settings.update', wanted) : wanted, settingsText)
     })
 }

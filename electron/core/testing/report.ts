@@ -3,7 +3,7 @@ import type { TestReport } from '#shared/model/testing.ts'
 import { lintOutcomes, runOutcomes, type LayerOutcomes } from '#shared/test-outcomes.ts'
 
 /** Prompts and a model's words must not become links, images or HTML. */
-const plain = (text: string): string => text.replaceAll(/\s+/g, ' ').replaceAll(/[\\`*_[\]<>&#|~]/g, '\\$&')
+export const plain = (text: string): string => text.replaceAll(/\s+/g, ' ').replaceAll(/[\\`*_[\]<>&#|~]/g, '\\$&')
 
 const section = ({ layer, verdict, facts, outcomes }: LayerOutcomes): string[] => [
   `## ${layer}: ${verdict}`,

@@ -1,0 +1,124 @@
+import { Option } from '@commander-js/extra-typings'
+import { conclusionOf, ENDING_WORDS, roundName, scoreRows, spendingText } from '#core/optimize/report.ts'
+import { Refusal } from '#shared/errors.ts'
+import { describe, describeForTerminal } from '#shared/messages.ts'
+import type { OptimizeRun } from '#shared/model/optimize.ts'
+import { TEST_AGENTS } from '#shared/model/testing.ts'
+import { dollars } from '#shared/test-outcomes.ts'
+import { reading, wholeNumber, type Cli } from '../define.ts'
+import { diffText } from '../plan-text.ts'
+import { regressionText } from '../regression-text.ts'
+import type { Session } from '../session.ts'
+import { announce, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
+import { localTime, table, warn } from '../terminal.ts'
+import { testPlanText } from '../test-text.ts'
+
+const POLL_MS = 500
+
+function runText(run: OptimizeRun): string {
+  const { id, skill, ending, rounds, best, regression, notices, file } = run
+  const diff = best === null ? null : rounds[best]?.diff
+  return [
+    `${skill}, run ${id}: ${ENDING_WORDS[ending ?? 'error'].toUpperCase()}`,
+    table(scoreRows(run)),
+    ...rounds.flatMap(({ discarded }, index) =>
+      discarded ? `Discarded ${roundName(index, best)}. ${describe(discarded)}` : [],
+    ),
+    ...(diff ? [diffText(diff)] : []),
+    ...(regression ? [regressionText(regression)] : []),
+    [
+      describeForTerminal(conclusionOf(run)),
+      ...notices.map((notice) => `Note: ${describeForTerminal(notice)}`),
+      spendingText(run),
+      `Report: ${file}`,
+    ].join('\n'),
+  ].join('\n\n')
+}
+
+function listText(runs: OptimizeRun[]): string {
+  if (runs.length === 0) return 'There are no runs.'
+  const rows = runs.map(({ id, at, skill, state, stage, ending, rounds, best, cost, outcome }) => [
+    id,
+    localTime(at),
+    skill,
+    ending ? ENDING_WORDS[ending] : `${state} at ${stage}`,
+    rounds[0]?.evaluation?.total ?? '-',
+    (best === null ? null : rounds[best]?.evaluation?.total) ?? '-',
+    cost.usd === null ? 'not known' : dollars(cost.usd),
+    outcome?.replaceAll('-', ' ') ?? '-',
+  ])
+  return table([['RUN', 'WHEN', 'SKILL', 'STATE', 'LIVE', 'BEST', 'COST', 'OUTCOME'], ...rows])
+}
+
+/** Waits for the run that `isOurs` picks out, telling of each stage, and shows how it ended. */
+async function follow(
+  session: Session,
+  skill: string | undefined,
+  isOurs: (run: OptimizeRun) => boolean,
+  running: Promise<OptimizeRun>,
+): Promise<void> {
+  const look = async () => (await session.call('optimize.list', { id: skill })).find(isOurs)
+  let told = ''
+  const tell = (run: OptimizeRun | undefined): void => {
+    const now = run?.state === 'running' ? `Run ${run.id}: ${run.stage}` : told
+    if (now !== told) warn((told = now))
+  }
+  // If the skill is removed meanwhile, the run's own ending says so.
+  const timer = setInterval(() => void look().then(tell, () => {}), POLL_MS)
+  try {
+    const run = await outlastingAgents(running)
+    session.show(run, runText)
+    if (run.error) warn(`error: ${describeForTerminal(run.error)}`)
+    if (run.ending !== 'success') process.exitCode = 1
+  } catch (error) {
+    const run = error instanceof Refusal && error.said.code === 'error.cancelled' && (await look())
+    if (run && run.state === 'paused') warn(`Paused. To go on: skills-manager optimize resume ${run.id}`)
+    throw error
+  } finally {
+    clearInterval(timer)
+  }
+}
+
+export function declareOptimize({ program, session }: Cli): void {
+  const optimize = program
+    .command('optimize')
+    .description('evaluate a skill, try small changes on a copy, test the best, and put it in Review')
+    .addHelpText('after', "\nFor a run's options: skills-manager optimize start --help")
+    .addHelpText('after', '\nExample:\n  skills-manager optimize deploy --model claude-sonnet-5-5')
+
+  optimize
+    .command('start <id>', { isDefault: true })
+    .description('begin a run; the word start can be left out')
+    .addHelpText('after', '\nExample:\n  skills-manager optimize deploy --real --max-cost 2')
+    .option('--json', 'print the result alone, as JSON')
+    .addOption(modelOption())
+    .addOption(maxCostOption())
+    .option('--judge <name>', 'the model that evaluates, and grades assertions')
+    .option('--real', 'also test the best candidate on the real agent')
+    .addOption(new Option('--agent <tool>', 'that agent').choices(TEST_AGENTS).implies({ real: true }))
+    .option('--dry-run', 'only estimate the cost')
+    .option('-y, --yes', "run a third party's cases, after printing them")
+    .action(async (id, { model, maxCost, judge, real, agent, dryRun, yes }) => {
+      const input = { id, model, judge, real, agent, maxCostUsd: maxCost }
+      const plan = await session.look('optimize.plan', input)
+      if (dryRun) return session.show(plan, testPlanText)
+      const seen = await announce(plan, yes)
+      for (const said of plan.notices) if (said.code === 'optimize.overCap') warn(describe(said))
+      const [last] = await session.call('optimize.list', { id })
+      const isNew = (run: OptimizeRun): boolean => run.id > (last?.id ?? 0)
+      await follow(session, id, isNew, session.call('optimize.start', { ...input, seen }))
+    })
+
+  reading(optimize, 'resume', 'go on with a run that was paused or ended in an error', 'optimize resume 3')
+    .argument('<run>', 'its number', wholeNumber)
+    .addOption(maxCostOption())
+    .action(async (run, { maxCost }) => {
+      await session.call('app.scan', { quick: true })
+      const resumed = session.call('optimize.resume', { run, maxCostUsd: maxCost })
+      await follow(session, undefined, ({ id }) => id === run, resumed)
+    })
+
+  reading(optimize, 'list [id]', 'list runs, newest first', 'optimize list deploy').action(async (id) =>
+    session.show(await session.look('optimize.list', { id }), listText),
+  )
+}

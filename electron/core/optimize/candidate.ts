@@ -1,0 +1,67 @@
+import { Refusal } from '#shared/errors.ts'
+import type { Risk } from '#shared/model/sources.ts'
+import type { Context } from '../context.ts'
+import { findRisks } from '../risks/find.ts'
+import { readFrontMatter } from '../skill-text/front-matter.ts'
+import type { ProposalRow, SkillRow } from '../storage/rows.ts'
+import { withoutDateComment } from '../zones/dating.ts'
+import { assertWithinCap } from '../zones/immutable.ts'
+import { withLineFeeds } from '../zones/line-endings.ts'
+import { mergeOf } from '../zones/merge.ts'
+import type { Revision } from './prompts.ts'
+import { textIn, type Work } from './work.ts'
+
+/** A round may take out or put in half the text's length, or this many characters in a short skill. */
+const SMALL = { from: 600, to: 3000 }
+
+export function applyRevision(text: string, { replacements }: Revision): string {
+  for (const side of ['from', 'to'] as const) {
+    const length = replacements.reduce((sum, each) => sum + each[side].length, 0)
+    if (length > Math.max(SMALL[side], text.length / 2)) throw new Refusal('optimize.rewrite')
+  }
+  return replacements.reduce((changed, { from, to }) => {
+    const parts = changed.split(withLineFeeds(from))
+    if (parts.length !== 2) throw new Refusal('optimize.notFoundOnce', { count: parts.length - 1 })
+    return parts.join(withLineFeeds(to))
+  }, text)
+}
+
+export function newRisks(skill: SkillRow, base: string, text: string): Risk[] {
+  const known = new Set(findRisks(skill.entry_file, Buffer.from(base)).map(({ key }) => key))
+  return findRisks(skill.entry_file, Buffer.from(text)).filter(({ key }) => !known.has(key))
+}
+
+/** The skill's proposals that would turn `base` into `text`, though they may have been made before other edits. */
+export function sameProposals(ctx: Context, { skillUid, base }: Work, text: string): ProposalRow[] {
+  const [now, wanted] = [withoutDateComment(base), withoutDateComment(text)]
+  return ctx.db.all<ProposalRow>('SELECT * FROM sm_proposals WHERE skill_uid = ?', skillUid).filter((row) => {
+    const [from, proposed] = [withoutDateComment(row.base), withoutDateComment(row.text)]
+    return proposed === wanted || mergeOf(from, now, proposed).merged === wanted
+  })
+}
+
+/** Other fields grant tools, run hooks or name the skill, and none of that is a matter of wording. */
+function assertKeepsFrontMatter(base: string, text: string): void {
+  const [had, has] = [readFrontMatter(base), readFrontMatter(text)]
+  const lostDescription = had.fields.get('description') && !has.fields.get('description')
+  if (has.findings.length > had.findings.length || lostDescription)
+    throw new Refusal('optimize.breaksFrontMatter')
+  const field = [...had.fields.keys(), ...has.fields.keys()].find(
+    (key) => !/^description(?:\.|$)/.test(key) && had.fields.get(key) !== has.fields.get(key),
+  )
+  if (field) throw new Refusal('optimize.changesField', { field })
+}
+
+/** Refuses a candidate that is not worth paying to evaluate, or not safe to give to an agent. */
+export function assertSound(ctx: Context, skill: SkillRow, work: Work, text: string): void {
+  const { base, rounds } = work
+  if (rounds.some((round, index) => !round.discarded && textIn(work, index).trim() === text.trim()))
+    throw new Refusal('optimize.nothingNew')
+  if (text.trim() === '') throw new Refusal('error.emptyEntry')
+  assertKeepsFrontMatter(base, text)
+  assertWithinCap(base, text)
+  const serious = newRisks(skill, base, text).find(({ severity }) => severity === 'serious')
+  if (serious) throw new Refusal('optimize.newRisk', { line: serious.line, risk: serious.said })
+  if (sameProposals(ctx, work, text).some(({ state }) => state === 'rejected'))
+    throw new Refusal('optimize.rejected')
+}

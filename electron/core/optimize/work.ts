@@ -1,0 +1,40 @@
+import type { OptimizeRun, Regression, Round } from '#shared/model/optimize.ts'
+import type { TriggerResult } from '#shared/model/testing.ts'
+import type { RegressOptions } from '../regression/run.ts'
+
+export type Step =
+  | 'gather'
+  | 'evaluate'
+  | 'optimise'
+  | 'lint'
+  | 'regress'
+  | 'real'
+  | 'offer'
+  | 'gate'
+  | 'report'
+
+/** All that a run needs to go on in another process. */
+export interface Work extends Omit<OptimizeRun, 'skill' | 'state' | 'stage'> {
+  skillUid: string
+  /** The first step that has not finished. */
+  step: Step
+  /** The live SKILL.md when the run began, with line feeds only. */
+  base: string
+  /** As the settings were then. */
+  passScore: number
+  maxCostUsd: number
+  regress: RegressOptions
+  triggerMisses: TriggerResult[]
+  /** L1 and L2, for L3 to start from again after a fault. */
+  simulated: Regression | null
+}
+
+export const totalOf = (round: Round | undefined): number => round?.evaluation?.total ?? 0
+
+export const textIn = ({ rounds, base }: Work, index: number | null): string =>
+  rounds[index ?? 0]?.diff?.after ?? base
+
+export function reached({ rounds }: Work, index: number | null): boolean {
+  const round = index === null ? undefined : rounds[index]
+  return !!round?.evaluation && round.evaluation.total >= round.threshold
+}
