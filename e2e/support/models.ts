@@ -104,3 +104,12 @@ export async function startModel(
   }
   return { env, requests }
 }
+
+/** A simulated agent that loads a skill, and answers `Done` only if it finds these words there. */
+export const doneIfSkillSays =
+  (skill: string, words: string) =>
+  ({ messages }: ModelRequest) => {
+    const loaded = messages.find(({ role }) => role === 'tool')
+    if (!loaded) return { toolCall: { name: 'Skill', input: { skill } } }
+    return { text: loaded.content.includes(words) ? 'Done' : 'Hm' }
+  }

@@ -2,6 +2,7 @@ import { overlapsIn } from '#shared/conflict-markers.ts'
 import type { Incoming, ReviewItem } from '#shared/model/app.ts'
 import type { FileConflict } from '#shared/model/sources.ts'
 import { diffText, riskText } from './plan-text.ts'
+import { proposalText } from './proposal-text.ts'
 
 /** Only the marked passages: `review ID --merged PATH` prints the whole file. */
 function conflictText({ path, merged, removedBy }: FileConflict): string {
@@ -35,13 +36,8 @@ export function reviewText(item: ReviewItem): string {
       ].join('\n')
     case 'lost-cards':
       return `${skill}: something else removed its cards: ${item.titles.join('; ')}\nNext: approve ${skill} to bring them back, or dismiss ${skill}`
-    case 'proposal': {
-      const which = `${skill} --proposal ${item.proposal}`
-      const next = item.stale
-        ? `It no longer applies. Next: dismiss ${which}`
-        : `Next: approve ${which}, or dismiss ${which}`
-      return `${skill}: ${item.author} proposes a change: ${item.reason}\n${diffText(item.diff)}\n${next}`
-    }
+    case 'proposal':
+      return proposalText(item)
     case 'changed':
       return `${skill}: SKILL.md was edited outside.\n${diffText(item.diff)}\nNext: approve ${skill} --reason TEXT, or revert ${skill}`
     case 'pointer':

@@ -34,6 +34,20 @@ function diffLines(before: string, after: string): Line[] | null {
   })
 }
 
+export function DiffLines({ lines }: { lines: Line[] }) {
+  return (
+    <Paged items={lines} size={LINES_PER_PAGE}>
+      {({ sign, text, number }, index) => (
+        <div key={index} className={`diff-line ${KINDS[sign] ?? ''}`}>
+          <span>{number}</span>
+          <span>{sign}</span>
+          <code>{text}</code>
+        </div>
+      )}
+    </Paged>
+  )
+}
+
 function FileChanges({ diff: { path, status, before, after } }: { diff: FileDiff }) {
   const isText = (before !== null || status === 'added') && (after !== null || status === 'removed')
   const lines = useMemo(() => (isText ? diffLines(before ?? '', after ?? '') : null), [isText, before, after])
@@ -44,15 +58,7 @@ function FileChanges({ diff: { path, status, before, after } }: { diff: FileDiff
         <Badge>{t(`diff.${status}`)}</Badge>
       </figcaption>
       {!lines && <p className="muted padded">{t('diff.notShown')}</p>}
-      <Paged items={lines ?? []} size={LINES_PER_PAGE}>
-        {({ sign, text, number }, index) => (
-          <div key={index} className={`diff-line ${KINDS[sign] ?? ''}`}>
-            <span>{number}</span>
-            <span>{sign}</span>
-            <code>{text}</code>
-          </div>
-        )}
-      </Paged>
+      <DiffLines lines={lines ?? []} />
     </figure>
   )
 }

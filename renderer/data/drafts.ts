@@ -3,7 +3,16 @@ import { useShallow } from 'zustand/react/shallow'
 import type { Draft } from '#shared/ipc.ts'
 import { request } from './bridge.ts'
 
-export type DraftKind = 'method' | 'cards' | 'files' | 'note' | 'merge'
+export type DraftKind =
+  | 'method'
+  | 'cards'
+  | 'files'
+  | 'note'
+  | 'merge'
+  | 'proposal'
+  | 'release'
+  | 'jot'
+  | 'distilled'
 
 /** Unsaved edits. The main process keeps a copy on disk, so they outlast the screen, the window and a crash. */
 export const useDrafts = create<Record<string, Draft>>(() => ({}))

@@ -5,6 +5,7 @@ import { askForText } from '../components/PromptDialog.tsx'
 import { useNeedsReadPermission, usePresets, useSkills, useTools } from '../data/library.ts'
 import { openExport } from '../export/ExportDialog.tsx'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
+import { askToCheck } from '../review/CheckDialog.tsx'
 import { updateSkills } from '../sources/update.ts'
 import { categoryName } from '../text/format.ts'
 import { t } from '../text/language.ts'
@@ -115,6 +116,10 @@ export function useSkillActions() {
         ...given(found, { label: `${t('adopt.submit')}…`, run: () => adopt({ ids: found }) }),
         ...given(sourced, { label: `${t('update.submit')}…`, run: () => updateSkills(sourced) }),
         ...given(ids, { label: `${t('export.submit')}…`, run: () => openExport({ ids }) }),
+        ...(skills.length === 1 ? idsWhere(managed, ({ missing }) => !missing) : []).map((id) => ({
+          label: `${t('check.title.removal')}…`,
+          run: () => askToCheck(id, { kind: 'removal' }),
+        })),
         ...given(ids, { label: t('common.remove'), run: () => removeSkills(managed) }),
       ],
     }

@@ -6,12 +6,14 @@ import { showSkill } from '../data/navigation.ts'
 import { t } from '../text/language.ts'
 
 interface Props {
-  item: ReviewItem
+  item: Pick<ReviewItem, 'kind' | 'skill'>
+  /** If not the one of its kind. */
+  title?: string
   decision: ReactNode
   children: ReactNode
 }
 
-export function ReviewCard({ item: { kind, skill }, decision, children }: Props) {
+export function ReviewCard({ item: { kind, skill }, title, decision, children }: Props) {
   // A skill that arrives by sync is not in the library yet.
   const isHere = useSkills().some(({ id }) => id === skill)
   return (
@@ -26,7 +28,7 @@ export function ReviewCard({ item: { kind, skill }, decision, children }: Props)
             ) : (
               <span>{skill}</span>
             )}
-            {t(`review.${kind}`)}
+            {title ?? t(`review.${kind}`)}
           </h2>
           <p className="hint">{t(`reviewHint.${kind}`)}</p>
         </div>

@@ -7,6 +7,7 @@ import { EmptyState, Loaded, Path, ScreenHeader } from '../components/layout.tsx
 import { Paged } from '../components/Paged.tsx'
 import { useQuery } from '../data/query.ts'
 import { removeSkills } from '../library/skill-actions.ts'
+import { NotesToDistil } from '../lessons/NotesToDistil.tsx'
 import { HeldButtons } from '../risks/HeldButtons.tsx'
 import { RiskList } from '../risks/RiskList.tsx'
 import { t } from '../text/language.ts'
@@ -15,6 +16,7 @@ import { OutsideEditButtons } from './OutsideEditButtons.tsx'
 import { PointerButtons } from './PointerButtons.tsx'
 import { Proposal } from './Proposal.tsx'
 import { ReviewCard } from './ReviewCard.tsx'
+import { StrandedEdit, useStrandedEdits } from './StrandedEdit.tsx'
 
 type PlainItem = Exclude<ReviewItem, { kind: 'proposal' | 'incoming' }>
 
@@ -96,23 +98,28 @@ function Item({ item }: { item: ReviewItem }) {
   )
 }
 
+function Inbox({ items }: { items: ReviewItem[] }) {
+  const edits = useStrandedEdits(items)
+  if (items.length + edits.length === 0)
+    return <EmptyState icon={CheckCheck} title={t('review.empty')} hint={t('review.emptyHint')} />
+  return (
+    <div className="scroll page stack">
+      {edits.map((edit) => (
+        <StrandedEdit key={edit.draftKey} {...edit} />
+      ))}
+      <Paged items={items} size={20}>
+        {(item) => <Item key={keyOf(item)} item={item} />}
+      </Paged>
+    </div>
+  )
+}
+
 export function ReviewScreen() {
   return (
     <>
       <ScreenHeader title={t('action.review')} hint={t('review.hint')} />
-      <Loaded answer={useQuery('review.list', {})}>
-        {(items) =>
-          items.length === 0 ? (
-            <EmptyState icon={CheckCheck} title={t('review.empty')} hint={t('review.emptyHint')} />
-          ) : (
-            <div className="scroll page stack">
-              <Paged items={items} size={20}>
-                {(item) => <Item key={keyOf(item)} item={item} />}
-              </Paged>
-            </div>
-          )
-        }
-      </Loaded>
+      <NotesToDistil />
+      <Loaded answer={useQuery('review.list', {})}>{(items) => <Inbox items={items} />}</Loaded>
     </>
   )
 }

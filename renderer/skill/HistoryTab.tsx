@@ -1,14 +1,25 @@
-import { RotateCcw } from 'lucide-react'
+import '../review/review.css'
+import { RotateCcw, Tag } from 'lucide-react'
 import { useState } from 'react'
-import type { Iteration, SkillDetail } from '#shared/model/skill.ts'
+import type { PrincipleHistory, Release } from '#shared/model/releases.ts'
+import { isManaged, type Iteration, type SkillDetail } from '#shared/model/skill.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
+import { Choice } from '../components/fields.tsx'
 import { Badge, Loaded } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
+import { Scrollable } from '../components/Scrollable.tsx'
 import { useQuery } from '../data/query.ts'
+import { askToRelease } from '../review/ReleaseDialog.tsx'
 import { formatMoment } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
+import { dotted } from './tests/wording.ts'
+
+const VIEWS = ['iterations', 'releases', 'principles'] as const
+
+const why = ({ reasonGiven, reason, summary }: Iteration) => (reasonGiven ? reason : say(summary))
+const rollingBack = () => ({ submitLabel: t('history.rollback'), reason: 'optional' as const })
 
 function IterationDiff({ id, iteration }: { id: string; iteration: number }) {
   return (
@@ -19,34 +30,31 @@ function IterationDiff({ id, iteration }: { id: string; iteration: number }) {
 }
 
 function Entry({ id, entry, current }: { id: string; entry: Iteration; current: boolean }) {
-  const { iteration, at, author, summary, reason, reasonGiven } = entry
+  const { iteration, at, author, summary, reasonGiven } = entry
   const [open, setOpen] = useState(current && iteration > 1)
-  const rollBack = t('history.rollback')
+  const releases = useQuery('releases.list', { id }).data?.filter((each) => each.iteration === iteration)
   return (
     <li className="iteration stack tight" aria-label={`iteration-${iteration}`}>
       <div className="row top">
         <span className="iteration-number">{iteration}</span>
         <div className="grow">
-          <b>{reasonGiven ? reason : say(summary)}</b>
-          <span className="hint">
-            {[reasonGiven && say(summary), author, formatMoment(at)].filter(Boolean).join(' · ')}
-          </span>
+          <b>{why(entry)}</b>
+          <span className="hint">{dotted(reasonGiven && say(summary), author, formatMoment(at))}</span>
         </div>
+        {releases?.map(({ tag }) => (
+          <Badge key={tag} tone="good">
+            {tag}
+          </Badge>
+        ))}
         {current ? (
           <Badge tone="accent">{t('history.current')}</Badge>
         ) : (
           <Button
             look="quiet"
             icon={RotateCcw}
-            onClick={() =>
-              previewChange(
-                'history.rollback',
-                { id, iteration },
-                { submitLabel: rollBack, reason: 'optional' },
-              )
-            }
+            onClick={() => previewChange('history.rollback', { id, iteration }, rollingBack())}
           >
-            {rollBack}…
+            {t('history.rollback')}…
           </Button>
         )}
         <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -58,7 +66,7 @@ function Entry({ id, entry, current }: { id: string; entry: Iteration; current: 
   )
 }
 
-export function HistoryTab({ skill: { id, missing } }: { skill: SkillDetail }) {
+function Iterations({ skill: { id, missing } }: { skill: SkillDetail }) {
   return (
     <Loaded answer={useQuery('history.list', { id })}>
       {(history) => (
@@ -71,5 +79,112 @@ export function HistoryTab({ skill: { id, missing } }: { skill: SkillDetail }) {
         </ol>
       )}
     </Loaded>
+  )
+}
+
+function ReleaseRow({
+  id,
+  release: { tag, iteration, notes, author, at },
+}: {
+  id: string
+  release: Release
+}) {
+  return (
+    <li className="iteration row top" aria-label={tag}>
+      <div className="grow">
+        <b>{tag}</b>
+        <span className="hint">{dotted(t('tests.iteration', { iteration }), author, formatMoment(at))}</span>
+        {notes && <p className="release-notes">{notes}</p>}
+      </div>
+      <Button
+        look="quiet"
+        icon={RotateCcw}
+        onClick={() => previewChange('releases.rollback', { id, tag }, rollingBack())}
+      >
+        {t('history.rollback')}…
+      </Button>
+    </li>
+  )
+}
+
+function Releases({ id }: { id: string }) {
+  return (
+    <Loaded answer={useQuery('releases.list', { id })}>
+      {(releases) =>
+        releases.length === 0 ? (
+          <p className="muted padded">{t('release.none')}</p>
+        ) : (
+          <ol className="scroll divided">
+            <Paged items={releases.toReversed()} size={50}>
+              {(release) => <ReleaseRow key={release.tag} id={id} release={release} />}
+            </Paged>
+          </ol>
+        )
+      }
+    </Loaded>
+  )
+}
+
+function Principle({ principle: { text, current, events } }: { principle: PrincipleHistory }) {
+  return (
+    <li className="iteration stack tight">
+      <b className={current ? '' : 'muted'}>{current ? text : <s>{text}</s>}</b>
+      {events.map((event) => (
+        <div key={event.iteration} className="row top">
+          <span className="iteration-number">{event.iteration}</span>
+          <div className="grow">
+            {t(`principle.${event.kind}`, { why: why(event) })}
+            <span className="hint">
+              {dotted(event.reasonGiven && say(event.summary), event.author, formatMoment(event.at))}
+            </span>
+            {event.text !== text && <q className="hint">{event.text}</q>}
+          </div>
+        </div>
+      ))}
+    </li>
+  )
+}
+
+function Principles({ id }: { id: string }) {
+  return (
+    <Loaded answer={useQuery('history.principles', { id })}>
+      {(principles) =>
+        principles.length === 0 ? (
+          <p className="muted padded">{t('principle.none')}</p>
+        ) : (
+          <Scrollable className="scroll" label={t('history.view.principles')}>
+            <ol className="divided">
+              <Paged items={principles} size={50}>
+                {(principle, index) => <Principle key={index} principle={principle} />}
+              </Paged>
+            </ol>
+          </Scrollable>
+        )
+      }
+    </Loaded>
+  )
+}
+
+export function HistoryTab({ skill }: { skill: SkillDetail }) {
+  const [view, setView] = useState<(typeof VIEWS)[number]>('iterations')
+  return (
+    <>
+      <div className="zone-bar row history-bar">
+        <Choice
+          label={t('history.view')}
+          value={view}
+          options={VIEWS.map((value) => ({ value, label: t(`history.view.${value}`) }))}
+          onChange={setView}
+        />
+        {isManaged(skill.kind) && !skill.missing && (
+          <Button icon={Tag} onClick={() => askToRelease(skill)}>
+            {t('release.submit')}…
+          </Button>
+        )}
+      </div>
+      {view === 'iterations' && <Iterations skill={skill} />}
+      {view === 'releases' && <Releases id={skill.id} />}
+      {view === 'principles' && <Principles id={skill.id} />}
+    </>
   )
 }

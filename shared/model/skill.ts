@@ -145,6 +145,8 @@ export interface Iteration {
   /** ISO 8601. */
   at: string
   author: string
+  /** Set if it came from a proposal; `author` is then who approved it. */
+  proposedBy: string | null
   reason: string
   /** What happened, whether or not a person gave a reason. */
   summary: Message

@@ -1,6 +1,8 @@
+import { isVersionTag } from '#core/releases/versions.ts'
 import { describe } from '#shared/messages.ts'
 import type { LogEntry } from '#shared/model/plan.ts'
 import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
+import { iterationsText, principlesText } from '../history-text.ts'
 import { changeText, diffText } from '../plan-text.ts'
 import { localTime, table } from '../terminal.ts'
 
@@ -9,22 +11,29 @@ function logRow({ id, at, author, via, summary, reason, state, undoes }: LogEntr
   return [id, localTime(at), `${author} (${via})`, state, what]
 }
 
+const iterationOrTag = (text: string): number | string =>
+  isVersionTag(text.trim()) ? text : iterationNumber(text)
+
 export function declareHistory({ program, session }: Cli): void {
-  reading(program, 'history <id>', "list every state of a skill's folder", 'history deploy').action(
-    async (id) =>
-      session.show(await session.look('history.list', { id }, { deep: true }), (iterations) =>
-        iterations.length === 0
-          ? 'No history is kept until a skill is adopted.'
-          : table(
-              iterations.map(({ iteration, at, author, reason }) => [
-                `iteration-${iteration}`,
-                localTime(at),
-                author,
-                reason,
-              ]),
-            ),
-      ),
+  reading(
+    program,
+    'history <id>',
+    "list every state of a skill's folder, and who added each principle, when and why",
+    'history deploy',
   )
+    .option('--principles', 'only the principles; their JSON needs this')
+    .action(async (id, flags) => {
+      const principles = await session.look('history.principles', { id }, { deep: true })
+      if (flags.principles)
+        return session.show(principles, () => principlesText(principles) || 'It has no principles.')
+      const releases = await session.call('releases.list', { id })
+      session.show(await session.call('history.list', { id }), (iterations) =>
+        [
+          iterationsText(iterations, releases),
+          ...(principles.length > 0 ? ['', 'Principles:', principlesText(principles)] : []),
+        ].join('\n'),
+      )
+    })
 
   reading(
     program,
@@ -41,9 +50,14 @@ export function declareHistory({ program, session }: Cli): void {
       ),
     )
 
-  changing(program, 'rollback <id>', "make a skill's folder as it was", 'rollback deploy 2')
-    .argument('<iteration>', 'its number in the history', iterationNumber)
-    .action((id, iteration) => session.change('history.rollback', { id, iteration }))
+  changing(program, 'rollback <id>', "make a skill's folder as it was", 'rollback deploy v1.2.0')
+    .argument('<to>', "an iteration's number, or a release's tag", iterationOrTag)
+    .option('--exact', 'with a tag: take the cards back too, as a number always does')
+    .action((id, to, { exact }) =>
+      typeof to === 'number'
+        ? session.change('history.rollback', { id, iteration: to })
+        : session.change('releases.rollback', { id, tag: to, exact }),
+    )
 
   reading(program, 'log', 'list the operations, newest first, or the changes of one', 'log --limit 5')
     .argument('[operation]', 'its number in the log', wholeNumber)

@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from '@commander-js/extra-typings'
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import type { Incoming, ReviewItem } from '#shared/model/app.ts'
 import type { Settlement } from '#shared/model/sources.ts'
@@ -6,7 +6,24 @@ import { changing, reading, readTextFile, wholeNumber, type Cli } from '../defin
 import { reviewText } from '../review-text.ts'
 import type { Session } from '../session.ts'
 
-const PROPOSAL = ['--proposal <n>', "an agent's proposal, by its number in review", wholeNumber] as const
+const PROPOSAL = ['--proposal <n>', 'a proposal, by its number in review', wholeNumber] as const
+
+export interface ChoiceFlags {
+  hunk?: string[]
+  file?: string
+  base?: string
+}
+
+export const hunkOption = () =>
+  new Option('--hunk <keys...>', 'with --proposal: only these hunks, by their keys in review').conflicts(
+    'file',
+  )
+
+export const choiceOf = ({ hunk, file, base }: ChoiceFlags) => ({
+  hunks: hunk?.flatMap((keys) => keys.split(',')),
+  text: file && readTextFile(file),
+  base: base && readTextFile(base),
+})
 
 async function itemsOf(session: Session, typed: string): Promise<{ id: string; items: ReviewItem[] }> {
   const all = await session.look('review.list', {}, { deep: true })
@@ -63,19 +80,31 @@ function settlementsOf({ skill, conflicts }: Incoming, ways: Ways): Record<strin
   return Object.fromEntries(chosen)
 }
 
+function proposedText(items: ReviewItem[], proposal: number): string {
+  const item = items.filter((each) => each.kind === 'proposal').find((each) => each.proposal === proposal)
+  if (!item) throw new Refusal('error.noSuchProposal', { proposal })
+  return item.diff.after ?? ''
+}
+
+function mergedText(items: ReviewItem[], id: string | undefined, path: string): string {
+  const conflicts = items.flatMap((item) => (id && item.kind === 'incoming' ? item.conflicts : []))
+  const text = conflicts.find((each) => each.path === path)?.merged
+  if (!text) throw new Refusal('error.noConflictIn', { skill: id ?? 'ID', path })
+  return text
+}
+
 function declareListing({ program, session }: Cli): void {
   reading(program, 'review [id]', 'list what waits on you', 'review deploy --merged SKILL.md > merged.md')
     .option('--merged <path>', "print the skill's conflicting file with both sides marked, for editing")
-    .action(async (id, { merged }) => {
+    .option('--proposed <n>', "print a proposal's whole SKILL.md, for editing", wholeNumber)
+    .action(async (id, { merged, proposed, json }) => {
       const items = id
         ? (await itemsOf(session, id)).items
         : await session.look('review.list', {}, { deep: true })
-      if (!merged)
+      if (!merged && !proposed)
         return session.show(items, () => items.map(reviewText).join('\n\n') || 'Nothing waits on you.')
-      const conflicts = items.flatMap((item) => (id && item.kind === 'incoming' ? item.conflicts : []))
-      const text = conflicts.find(({ path }) => path === merged)?.merged
-      if (!text) throw new Refusal('error.noConflictIn', { skill: id ?? 'ID', path: merged })
-      if (process.stdout.isTTY) session.show(text, String)
+      const text = proposed ? proposedText(items, proposed) : mergedText(items, id, merged ?? '')
+      if (process.stdout.isTTY || json) session.show(text, String)
       else process.stdout.write(text)
     })
 }
@@ -100,13 +129,22 @@ export function declareReview(cli: Cli): void {
     'approve deploy --proposal 3',
   )
     .option(...PROPOSAL)
+    .addOption(hunkOption())
+    .option('--file <file>', 'with --proposal: your edit of its SKILL.md, which review --proposed prints')
+    .option('--base <file>', 'with --file: the live SKILL.md that your edit already takes in')
     .option('--mine [paths...]', 'where the changes overlap, keep yours')
     .option('--theirs [paths...]', 'where the changes overlap, take theirs')
     .option('--merged <path=file>', 'settle a conflict with a text of your own', mergedFile)
-    .action(async (id, { proposal, ...ways }) => {
+    .action(async (id, { proposal, hunk, file, base, ...ways }) => {
+      const needs = (hunk ?? file) && !proposal ? '--proposal' : base && !file && '--file'
+      if (needs) throw new Refusal('error.badInput', { field: needs, cause: 'the other options need it' })
       const settles = Object.keys(ways).some((key) => ['mine', 'theirs', 'merged'].includes(key))
       const item = await (settles ? incomingFor(session, id) : waitingFor(session, id, proposal))
-      if (item.kind === 'proposal') return session.change('proposals.approve', { proposal: item.proposal })
+      if (item.kind === 'proposal')
+        return session.change('proposals.approve', {
+          proposal: item.proposal,
+          ...choiceOf({ hunk, file, base }),
+        })
       if (item.kind === 'incoming')
         return session.change('incoming.accept', { key: item.key, settlements: settlementsOf(item, ways) })
       if (item.kind === 'held') return session.change('risks.dismiss', { id })

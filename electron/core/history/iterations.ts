@@ -26,7 +26,7 @@ interface IterationRow {
   reason: string | null
 }
 
-function latestIteration(ctx: Context, uid: string): IterationRow | undefined {
+export function latestIteration(ctx: Context, uid: string): IterationRow | undefined {
   return ctx.db.get('SELECT * FROM sm_iterations WHERE skill_uid = ? ORDER BY iteration DESC LIMIT 1', uid)
 }
 
@@ -61,6 +61,9 @@ export function everHadContent(ctx: Context, uid: string, treeHash: string): boo
   )
 }
 
+const proposerIn = ({ code, params: { author } }: Message): string | null =>
+  code.startsWith('op.approveProposal') && typeof author === 'string' ? author : null
+
 export function listIterations(ctx: Context, uid: string): Iteration[] {
   return ctx.db
     .all<IterationRow>('SELECT * FROM sm_iterations WHERE skill_uid = ? ORDER BY iteration', uid)
@@ -70,6 +73,7 @@ export function listIterations(ctx: Context, uid: string): Iteration[] {
         iteration: row.iteration,
         at: new Date(row.at).toISOString(),
         author: row.author,
+        proposedBy: proposerIn(summary),
         reason: row.reason ?? describe(summary),
         summary,
         reasonGiven: row.reason !== null,

@@ -9,6 +9,7 @@ import { requireManaged } from '../library/skills.ts'
 import { changesEntry, currentTree, entryFileIn, writeTree } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { askAboutRisks } from '../risks/hold.ts'
+import type { SkillRow } from '../storage/rows.ts'
 import { manifestAt } from './iterations.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
@@ -17,15 +18,21 @@ function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
     : 0
 }
 
-/** Makes the folder as it was. What snapshots skip is left alone, and the state it leaves is an iteration too. */
 export async function planRollback(draft: Draft, input: { id: string; iteration: number }): Promise<void> {
   const { ctx } = draft
   const skill = await refreshSkill(ctx, requireManaged(ctx, input.id))
   draft.summary = message('op.rollback', { skill: skill.id, iteration: input.iteration })
 
   const wanted = manifestAt(ctx, skill, input.iteration)
+  if (!entryFileIn(wanted))
+    throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration: input.iteration })
+  restoreFolder(draft, skill, wanted)
+}
+
+/** Makes the folder as it was. What snapshots skip is left alone, and the state it leaves is an iteration too. */
+export function restoreFolder(draft: Draft, skill: SkillRow, wanted: ManifestEntry[]): void {
+  const { ctx } = draft
   const entry = entryFileIn(wanted)
-  if (!entry) throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration: input.iteration })
   const changes = writeTree(draft, skill, currentTree(ctx, skill), wanted)
   if (skill.kind === 'linked' && changes.length > 0)
     draft.consent('consent.rollbackInPlace', { path: skill.path })
@@ -39,5 +46,5 @@ export async function planRollback(draft: Draft, input: { id: string; iteration:
   // An outside edit that was refused for its principles comes back flagged, as it was.
   const allowed = Math.max(MAX_PRINCIPLES, principlesIn(ctx, entryFileIn(manifestAt(ctx, skill, 1))))
   if (principlesIn(ctx, entry) > allowed) draft.notice('error.reviewFirst', { skill: skill.id })
-  else draft.update('sm_skills', skill, { approved_hash: 'hash' in entry ? entry.hash : null })
+  else draft.update('sm_skills', skill, { approved_hash: entry && 'hash' in entry ? entry.hash : null })
 }

@@ -1,13 +1,14 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { Evidence, ReviewItem } from '#shared/model/app.ts'
+import type { Evidence, ProposalItem } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
 import { editableText } from '../disk/text.ts'
+import { onLessonApproved } from '../lessons/approval.ts'
 import { entryPathOf, protectionOf, skillByUid } from '../library/skills.ts'
+import { noticeLintErrors } from '../lint/notices.ts'
 import type { Draft } from '../operations/draft.ts'
-import type { ProposalRow } from '../storage/rows.ts'
-import { withoutDateComment } from '../zones/dating.ts'
+import type { ProposalRow, SkillRow } from '../storage/rows.ts'
 import {
   assertWithinCap,
   keptEntry,
@@ -17,8 +18,7 @@ import {
   textOf,
 } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
-import { mergeOf } from '../zones/merge.ts'
-import { readFrontMatter } from '../skill-text/front-matter.ts'
+import { assertKeepsFields, offerOf, take, type Choice } from './offer.ts'
 import { putProposal } from './put.ts'
 
 const OPEN =
@@ -27,35 +27,30 @@ const OPEN =
 export const countProposals = (ctx: Context): number =>
   ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${OPEN}`)?.count ?? 0
 
-/** The proposal carried over to SKILL.md as it is now. Our own date comment is no reason for a conflict. */
-function rebased({ base, text }: ProposalRow, current: string): { merged: string; clean: boolean } {
-  const [from, now, proposed] = [base, withLineFeeds(current), text].map(withoutDateComment)
-  return mergeOf(from ?? '', now ?? '', proposed ?? '')
+const evidenceOf = (row: ProposalRow) => JSON.parse(row.evidence ?? 'null') as Evidence | null
+
+function keptText(ctx: Context, skill: SkillRow): string {
+  const bytes = keptEntry(ctx, skill.entry_hash)
+  return (bytes && editableText(bytes)) ?? ''
 }
 
-export function listProposals(ctx: Context): ReviewItem[] {
+export function listProposals(ctx: Context): ProposalItem[] {
   return ctx.db.all<ProposalRow>(`SELECT * ${OPEN} ORDER BY id`).flatMap((row) => {
     const skill = skillByUid(ctx, row.skill_uid)
-    const bytes = skill && keptEntry(ctx, skill.entry_hash)
-    const current = withLineFeeds((bytes && editableText(bytes)) ?? '')
-    const { merged, clean } = rebased(row, current)
-    const [before, after] = clean ? [withoutDateComment(current), merged] : [row.base, row.text]
+    if (!skill) return []
+    const { before, after, ...standing } = offerOf(row, keptText(ctx, skill))
     const { id: proposal, author, reason, at } = row
-    return skill
-      ? [
-          {
-            kind: 'proposal',
-            skill: skill.id,
-            proposal,
-            author,
-            reason,
-            at,
-            stale: !clean,
-            evidence: JSON.parse(row.evidence ?? 'null') as Evidence | null,
-            diff: { path: skill.entry_file, status: 'changed', before, after },
-          },
-        ]
-      : []
+    return {
+      kind: 'proposal',
+      skill: skill.id,
+      proposal,
+      author,
+      reason,
+      at,
+      ...standing,
+      evidence: evidenceOf(row),
+      diff: { path: skill.entry_file, status: 'changed', before, after },
+    }
   })
 }
 
@@ -72,10 +67,7 @@ export async function planPropose(draft: Draft, input: ParsedInput<'proposals.ad
   const skill = await openForChange(draft, input.id)
   const base = withLineFeeds(textOf(readEntry(draft, skill), entryPathOf(skill)))
   const text = proposedText(base, input)
-  const [had, has] = [base, text].map((each) => readFrontMatter(each).fields)
-  const lost = ['name', 'description'].find((field) => had?.get(field) && !has?.get(field))
-  if (lost || text.trim() === '')
-    throw lost ? new Refusal('error.losesField', { field: lost }) : new Refusal('error.emptyEntry')
+  assertKeepsFields(base, text)
   assertWithinCap(base, text)
   draft.summary = message('op.propose', { skill: skill.id })
   draft.needsReason = true
@@ -92,26 +84,52 @@ export async function planPropose(draft: Draft, input: ParsedInput<'proposals.ad
   putProposal(draft, skill, { base, text, author, reason: input.reason ?? '', evidence: null })
 }
 
-async function openProposal(draft: Draft, id: number) {
-  const row = draft.ctx.db.get<ProposalRow>(`SELECT * ${OPEN} AND id = ?`, id)
-  const owner = row && skillByUid(draft.ctx, row.skill_uid)
+function requireProposal(ctx: Context, id: number): { row: ProposalRow; owner: SkillRow } {
+  const row = ctx.db.get<ProposalRow>(`SELECT * ${OPEN} AND id = ?`, id)
+  const owner = row && skillByUid(ctx, row.skill_uid)
   if (!row || !owner) throw new Refusal('error.noSuchProposal', { proposal: id })
-  return { row, skill: await openForChange(draft, owner.id) }
+  return { row, owner }
 }
 
-export async function planApproveProposal(draft: Draft, input: { proposal: number }): Promise<void> {
-  const { row, skill } = await openProposal(draft, input.proposal)
+/** The SKILL.md that approving would leave, undated. */
+export function proposedTextNow(
+  ctx: Context,
+  proposal: number,
+  choice: Choice = {},
+): { skill: SkillRow; text: string } {
+  const { row, owner: skill } = requireProposal(ctx, proposal)
+  return { skill, text: take(row, skill, keptText(ctx, skill), choice).text }
+}
+
+const SUMMARIES = {
+  whole: 'op.approveProposal',
+  rebased: 'op.approveProposal',
+  part: 'op.approveProposalPart',
+  edited: 'op.approveProposalEdited',
+} as const
+
+export async function planApproveProposal(draft: Draft, input: Choice & { proposal: number }): Promise<void> {
+  const { row, owner } = requireProposal(draft.ctx, input.proposal)
+  const skill = await openForChange(draft, owner.id)
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
-  const { merged, clean } = rebased(row, textOf(readEntry(draft, skill), entryPathOf(skill)))
-  if (!clean) throw new Refusal('error.staleProposal', { skill: skill.id })
-  draft.summary = message('op.approveProposal', { skill: skill.id, author: row.author })
+  const path = entryPathOf(skill)
+  const { text, how } = take(row, skill, textOf(readEntry(draft, skill), path), input)
+  draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author })
   draft.defaultReason = row.reason
-  reviseEntry(draft, skill, merged)
+  if (how === 'part') draft.notice('proposal.restDropped')
+
+  const evidence = evidenceOf(row)
+  if (evidence?.kind === 'candidate' && how !== 'whole')
+    draft.notice(`proposal.untested.${how}`, { skill: skill.id, proposal: row.id })
+  reviseEntry(draft, skill, text)
+  noticeLintErrors(draft, skill, path, readEntry(draft, skill))
+  if (evidence && evidence.kind !== 'candidate') onLessonApproved(draft, skill, evidence, text)
   draft.update('sm_proposals', row, { state: 'approved' })
 }
 
 export async function planRejectProposal(draft: Draft, input: { proposal: number }): Promise<void> {
-  const { row, skill } = await openProposal(draft, input.proposal)
+  const { row, owner } = requireProposal(draft.ctx, input.proposal)
+  const skill = await openForChange(draft, owner.id)
   draft.summary = message('op.rejectProposal', { skill: skill.id, author: row.author })
   draft.update('sm_proposals', row, { state: 'rejected' })
 }

@@ -48,6 +48,11 @@ function parse(text: string): Parsed {
   }
 }
 
+/** `wording` is a principle without its date and layout. */
+export const principlesOf = (text: string): { text: string; wording: string }[] => parse(text).principles
+
+export const withoutStamp = (principle: string): string => principle.replace(STAMP, '')
+
 export const dateCommentOf = (text: string): string | undefined => parse(text).comment
 
 export const withDateComment = (text: string, comment: string | undefined): string =>

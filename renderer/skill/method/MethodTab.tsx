@@ -2,7 +2,7 @@ import { Pencil } from 'lucide-react'
 import { useDeferredValue, useMemo, useState } from 'react'
 import type { SkillDetail } from '#shared/model/skill.ts'
 import { findPrinciples } from '#shared/principles.ts'
-import { previewChange, runChange } from '../../changes/change.tsx'
+import { previewChange, runChange, saveChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Loaded } from '../../components/layout.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
@@ -12,6 +12,7 @@ import { isOverCap } from '../../data/call.ts'
 import { draftKey } from '../../data/drafts.ts'
 import { showSkillTab, useNavigation } from '../../data/navigation.ts'
 import { useQuery } from '../../data/query.ts'
+import { askToCheck } from '../../review/CheckDialog.tsx'
 import { OutsideEditButtons } from '../../review/OutsideEditButtons.tsx'
 import { t } from '../../text/language.ts'
 import { DraftEditor } from '../editing/DraftEditor.tsx'
@@ -30,7 +31,7 @@ function Editor({ skill, draft, onDone }: { skill: SkillDetail; draft: FileDraft
     const input = { id: skill.id, text, base: base ?? undefined }
     return guarded
       ? previewChange('zones.revise', input, { reason: 'required' })
-      : runChange('zones.revise', input)
+      : saveChange('zones.revise', input)
   }
   const save = async () => {
     try {
@@ -50,6 +51,12 @@ function Editor({ skill, draft, onDone }: { skill: SkillDetail; draft: FileDraft
       <div className="zone-bar">
         <LockedZone skill={skill} principles={principles}>
           <Button onClick={leave}>{draft.dirty ? t('common.discard') : t('common.cancel')}</Button>
+          <Button
+            disabled={!draft.dirty}
+            onClick={() => askToCheck(skill.id, { kind: 'revision', text: draft.text })}
+          >
+            {t('check.submit')}…
+          </Button>
           <Button look="primary" disabled={!draft.dirty} onClick={save}>
             {guarded ? t('method.review') : t('common.save')}
           </Button>

@@ -6,16 +6,19 @@ import type { Context } from '../../context.ts'
 import { identityOf, type ManifestEntry } from '../../disk/tree.ts'
 import { manifestAt } from '../../history/iterations.ts'
 import { entryFileIn } from '../../merge/write-tree.ts'
+import type { GivenSkill } from '../agents/skill-copy.ts'
 import { liveIteration } from '../runs.ts'
 import type { Subject } from '../subject.ts'
 
 export interface Side {
   name: string
-  /** The files of an earlier iteration, the live folder, or no skill. */
-  content: ManifestEntry[] | 'live' | null
+  /** The files of an earlier iteration, another folder, the live one, or no skill. */
+  content: ManifestEntry[] | { folder: string } | 'live' | null
+  /** Another skill that the agent has on this side. */
+  beside?: GivenSkill
 }
 
-function iterationSide(ctx: Context, subject: Subject, iteration: number): Side {
+export function iterationSide(ctx: Context, subject: Subject, iteration: number): Side {
   const { skill, path } = subject
   if (!skill) throw new Refusal('error.benchmarkNoHistory', { path })
   const name = `iteration-${iteration}`
@@ -50,6 +53,7 @@ export function sidesOf(ctx: Context, subject: Subject, { iteration, against }: 
 export function folderOf(ctx: Context, subject: Subject, { content }: Side, scratch: string): string | null {
   if (content === null) return null
   if (content === 'live') return subject.path
+  if ('folder' in content) return content.folder
   const folder = join(scratch, subject.linkName)
   for (const entry of content) {
     const path = join(folder, entry.path)

@@ -1,0 +1,31 @@
+import { describe, describeForTerminal } from '#shared/messages.ts'
+import type { CaseComparison, Comparison, Regression } from '#shared/model/optimize.ts'
+import { comparisonTitle, gainSaid, notableCases, passShare } from '#shared/regression-words.ts'
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`
+
+const caseLine = ({ case: name, current, candidate, worse }: CaseComparison): string =>
+  `        ${percent(current)} -> ${percent(candidate)}  ${name.replaceAll(/\s+/g, ' ')}${worse ? ' (worse)' : ''}`
+
+function comparisonLines(comparison: Comparison): string[] {
+  const { verdict, cases, error } = comparison
+  const shares =
+    cases.length > 0
+      ? `: ${percent(passShare(cases, 'current'))} -> ${percent(passShare(cases, 'candidate'))}`
+      : ''
+  return [
+    `  ${verdict.padEnd(5)} ${describe(comparisonTitle(comparison))}${shares}`,
+    ...(error ? [`        ${describeForTerminal(error)}`] : []),
+    ...notableCases(cases).map(caseLine),
+  ]
+}
+
+export const regressionText = ({ verdict, lint, comparisons, gain, notices }: Regression): string =>
+  [
+    `Tests: ${verdict.toUpperCase()}`,
+    lint.length > 0 ? '  fail  L1 lint' : '  pass  L1 lint: no new errors',
+    ...lint.map(({ rule, line, said }) => `        line ${line}: ${describe(said)} [${rule}]`),
+    ...comparisons.flatMap(comparisonLines),
+    ...(gain ? [`  ${describe(gainSaid(gain))}`] : []),
+    ...notices.map((notice) => `  ${describeForTerminal(notice)}`),
+  ].join('\n')

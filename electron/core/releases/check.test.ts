@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest'
+import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
+import { Home } from '#support/home.ts'
+import { doneIfSkillSays, startModel, type ModelRequest } from '#support/models.ts'
+
+const CASES = JSON.stringify({ evals: [{ id: 'works', prompt: 'Do it', checks: { outputMatches: 'Done' } }] })
+
+async function start(answer: (request: ModelRequest) => unknown, withCases: string) {
+  const core = startCore(new Home(), (await startModel(answer)).env)
+  const { home, act, call } = core
+  home.skill('source/fetch', 'Fetch well.\n\nThen stop.')
+  home.skill('source/report', 'First use the `fetch` skill.')
+  home.write(`source/${withCases}/evals/evals.json`, CASES)
+  await act('skills.add', { source: home.path('source') })
+  const check = async (before: object) => {
+    const input = { id: 'fetch', before, model: 'claude-haiku-4-5' }
+    const plan = await call('checks.plan', input)
+    return { plan, ...(await call('checks.run', { ...input, seen: plan.unseen?.digest })) }
+  }
+  return { ...core, check }
+}
+
+test("a removal is checked on the dependents' cases, and changes nothing", async () => {
+  const { home, check } = await start(doneIfSkillSays('fetch', 'Fetch well.'), 'report')
+  const before = home.tree(LIBRARY)
+  const { plan, regression } = await check({ kind: 'removal' })
+  expect(codesOf(plan.impact)).toEqual(['impact.removal'])
+  expect(regression).toMatchObject({
+    verdict: 'fail',
+    comparisons: [{ layer: 'dependent', skill: 'report' }],
+  })
+  expect(home.tree(LIBRARY)).toEqual(before)
+})
+
+test('a proposal is checked as it would be approved', async () => {
+  const { call, check } = await start(doneIfSkillSays('fetch', 'Fetch well.'), 'fetch')
+  const replace = { from: 'Fetch well.\n\nThen stop.', to: 'Guess.\n\nThen rest.' }
+  await call('proposals.add', { id: 'fetch', replace, reason: 'Why' })
+  const [{ hunks }] = await call('review.list', {})
+  const proposal = { kind: 'proposal', proposal: 1 }
+  expect((await check(proposal)).regression.verdict).toBe('fail')
+  expect((await check({ ...proposal, hunks: [hunks[1].key] })).regression.verdict).toBe('pass')
+  await expect(call('checks.plan', { id: 'report', before: proposal })).rejects.toMatchObject(
+    refusal('error.noSuchProposal'),
+  )
+})
+
+test.each([
+  [{ text: 'Hm' }, 'fail'],
+  [{ status: 400 }, 'error'],
+])(
+  'a first release whose model answers %j is a %s, though it is no worse than itself',
+  async (answer, verdict) => {
+    const { check } = await start(() => answer, 'fetch')
+    expect((await check({ kind: 'release' })).regression.verdict).toBe(verdict)
+  },
+)

@@ -1,0 +1,54 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { Release } from '#shared/model/releases.ts'
+import type { Context } from '../context.ts'
+import { noticeImpactOfFiles } from '../graph/impact.ts'
+import { diffIterations, latestIteration } from '../history/iterations.ts'
+import { protectionOf } from '../library/skills.ts'
+import type { Draft } from '../operations/draft.ts'
+import type { SkillRow, Tables } from '../storage/rows.ts'
+import { openForChange } from '../zones/immutable.ts'
+import { compareTags, isVersionTag } from './versions.ts'
+
+/** Oldest first. */
+export const listReleases = (ctx: Context, { uid }: SkillRow): Release[] =>
+  ctx.db
+    .all<Tables['sm_releases']>('SELECT * FROM sm_releases WHERE skill_uid = ?', uid)
+    .map(({ tag, iteration, notes, author, at }) => ({
+      tag,
+      iteration,
+      notes,
+      author,
+      at: new Date(at).toISOString(),
+    }))
+    .sort((a, b) => compareTags(a.tag, b.tag))
+
+export function releasableIteration(ctx: Context, skill: SkillRow): number {
+  if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
+  return latestIteration(ctx, skill.uid)?.iteration ?? 0
+}
+
+function showChangesSince(draft: Draft, skill: SkillRow, last: Release, iteration: number): void {
+  const diffs = diffIterations(draft.ctx, skill, last.iteration, iteration)
+  draft.diffs.push(...diffs)
+  if (diffs.length === 0) return draft.notice('release.unchanged', { tag: last.tag })
+  draft.notice('release.changesSince', { tag: last.tag })
+  noticeImpactOfFiles(draft, skill, diffs)
+}
+
+export async function planRelease(draft: Draft, input: ParsedInput<'releases.create'>): Promise<void> {
+  const { ctx } = draft
+  const { tag, notes, checked } = input
+  if (!isVersionTag(tag)) throw new Refusal('error.notAVersion', { tag })
+  const skill = await openForChange(draft, input.id)
+  const iteration = releasableIteration(ctx, skill)
+  if (checked && checked !== iteration) throw new Refusal('error.changedSinceCheck', { skill: skill.id })
+  const last = listReleases(ctx, skill).at(-1)
+  if (last && compareTags(tag, last.tag) <= 0)
+    throw new Refusal('error.versionNotHigher', { skill: skill.id, tag, last: last.tag })
+
+  draft.summary = message('op.release', { skill: skill.id, tag, iteration })
+  if (last) showChangesSince(draft, skill, last, iteration)
+  draft.put('sm_releases', { skill_uid: skill.uid, tag, iteration, notes, author: ctx.author, at: ctx.now() })
+}

@@ -1,0 +1,66 @@
+import { useState } from 'react'
+import type { CheckResult } from '#shared/model/releases.ts'
+import type { SkillDetail } from '#shared/model/skill.ts'
+import { previewChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Dialog } from '../components/Dialog.tsx'
+import { openDialog } from '../components/dialogs.ts'
+import { TextField } from '../components/fields.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { draftKey, keepDraft, useDrafts } from '../data/drafts.ts'
+import { useQuery } from '../data/query.ts'
+import { t } from '../text/language.ts'
+import { askToCheck, CheckOutcome } from './CheckDialog.tsx'
+
+function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; onClose: () => void }) {
+  const last = useQuery('releases.list', { id }).data?.at(-1)
+  const key = draftKey(path, 'release')
+  const notes = useDrafts((drafts) => drafts[key]?.text ?? '')
+  const [tag, setTag] = useState('')
+  const [check, setCheck] = useState<CheckResult>()
+  const verdict = check?.regression.verdict
+  const refused = verdict === 'fail' || verdict === 'error'
+
+  const release = async () => {
+    const input = { id, tag, notes, checked: check?.iteration }
+    const plan = await previewChange('releases.create', input, { submitLabel: t('release.submit') })
+    if (plan) keepDraft(key, null)
+    return plan
+  }
+
+  return (
+    <Dialog
+      wide
+      title={t('release.title', { id })}
+      submitLabel={t('common.continue')}
+      canSubmit={tag.trim() !== '' && !refused}
+      onSubmit={release}
+      onClose={onClose}
+    >
+      <TextField
+        label={t('release.tag')}
+        hint={last ? t('release.tagAfter', { tag: last.tag }) : t('release.firstTag')}
+        value={tag}
+        onChange={setTag}
+      />
+      <TextField
+        multiline
+        label={t('release.notes')}
+        value={notes}
+        onChange={(text) => keepDraft(key, text ? { base: null, text } : null)}
+      />
+      <Notice
+        tone={refused ? 'danger' : 'info'}
+        action={
+          <Button onClick={() => askToCheck(id, { kind: 'release' }, setCheck)}>{t('check.submit')}…</Button>
+        }
+      >
+        {t(`release.check.${verdict ?? 'none'}`)}
+      </Notice>
+      {check && <CheckOutcome result={check} />}
+    </Dialog>
+  )
+}
+
+export const askToRelease = (skill: SkillDetail) =>
+  openDialog((close) => <ReleaseDialog skill={skill} onClose={close} />)

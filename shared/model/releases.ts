@@ -1,0 +1,45 @@
+import type { Message } from '../messages.ts'
+import type { Regression } from './optimize.ts'
+import type { Iteration } from './skill.ts'
+import type { Cost, TestPlan } from './testing.ts'
+
+/** A version tag on an iteration. */
+export interface Release {
+  tag: string
+  iteration: number
+  notes: string
+  author: string
+  /** ISO 8601. */
+  at: string
+}
+
+export interface PrincipleEvent extends Iteration {
+  /** `dated`: only its date changed, as when an outside edit is approved. `restored`: an earlier wording came back. */
+  kind: 'added' | 'reworded' | 'dated' | 'removed' | 'restored'
+  /** The principle as that iteration left it, or as it was before it was removed. */
+  text: string
+}
+
+export interface PrincipleHistory {
+  text: string
+  /** SKILL.md has it now. */
+  current: boolean
+  /** Oldest first, so the first says who added it, when and why. */
+  events: [PrincipleEvent, ...PrincipleEvent[]]
+}
+
+/** What checking a change would run, for a person to see first. */
+export interface CheckPlan extends TestPlan {
+  /** Which two versions are compared. */
+  compares: Message
+  /** What the change touches. */
+  impact: Message[]
+}
+
+export interface CheckResult {
+  compares: Message
+  /** The live iteration when the check began. */
+  iteration: number
+  regression: Regression
+  cost: Cost
+}

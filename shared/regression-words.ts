@@ -1,0 +1,23 @@
+import { message, type Message } from './messages.ts'
+import type { CaseComparison, Comparison, Gain } from './model/optimize.ts'
+
+export const comparisonTitle = ({ layer, skill, cases }: Comparison): Message =>
+  message(`check.layer.${layer}`, { skill, count: cases.length })
+
+export const passShare = (cases: CaseComparison[], side: 'current' | 'candidate'): number =>
+  cases.reduce((sum, each) => sum + each[side], 0) / cases.length
+
+/** Those that got worse come first. One that always passed on both sides needs no line of its own. */
+export const notableCases = (cases: CaseComparison[]): CaseComparison[] => [
+  ...cases.filter(({ worse }) => worse),
+  ...cases.filter(({ worse, current, candidate }) => !worse && Math.min(current, candidate) < 1),
+]
+
+export function gainSaid({ mean, deviation, cases, clear }: Gain): Message {
+  const points = Math.round(mean * 100)
+  return message(clear ? 'check.gainClear' : 'check.gainUnclear', {
+    points: points > 0 ? `+${points}` : String(points),
+    deviation: Math.round(deviation * 100),
+    cases,
+  })
+}
