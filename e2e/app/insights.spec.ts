@@ -3,6 +3,7 @@ import { expect } from '@playwright/test'
 import { DAY_MS } from '#shared/score.ts'
 import type { Home } from '#support/home.ts'
 import { claudeUse } from '../../scripts/demo/transcripts.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { test, type App } from './support/app.ts'
 
 const section = (app: App, name: string) => app.page.getByRole('region', { name })
@@ -55,6 +56,21 @@ test('with nothing observed, Insights leads to connecting a tool', async ({ app 
   await expect(section(app, 'Unused')).toContainText('Nothing to unlink')
   await app.press('Connect an agent')
   await expect(page.getByRole('switch', { name: 'Connect Claude Code' })).toBeFocused()
+})
+
+test('a patrol that could not run is the first finding, until it is ended', async ({ app, home }) => {
+  const page = await app.startWith({ alpha: undefined })
+  home.write('.skills-manager/skills/alpha/tests/behavior/a.yaml', 'prompt: Hi\nassertions: [It greets]\n')
+  await app.elsewhere(async (call) => {
+    await call('patrols.set', { id: 'alpha', everyDays: 7, confirm: true })
+    await call('patrols.run', {})
+  })
+  await app.go('Insights')
+  const patrols = section(app, 'Patrols that did not pass')
+  await expect(patrols.getByRole('article', { name: 'alpha' })).toContainText(/Could not run.*judge/)
+  await expectAccessible(page)
+  await app.press('End patrol', patrols)
+  await expect(patrols).toBeHidden()
 })
 
 test('unused, overlapping and failing skills are each dealt with from their row', async ({ app, home }) => {

@@ -1,6 +1,7 @@
 import { Unlink } from 'lucide-react'
 import { useState } from 'react'
 import type { FailingSkill, Overlap, RetirableSkill, UnusedGroup } from '#shared/model/insights.ts'
+import type { Patrol } from '#shared/model/optimize.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
@@ -8,8 +9,8 @@ import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { showSkill } from '../data/navigation.ts'
 import { removeSkills } from '../library/skill-actions.ts'
-import { folderName, points, targetName } from '../text/format.ts'
-import { t } from '../text/language.ts'
+import { folderName, formatAgo, points, targetName } from '../text/format.ts'
+import { say, t } from '../text/language.ts'
 import { targetKey } from '../tools/target.ts'
 import { RowSection } from './RowSection.tsx'
 
@@ -138,6 +139,33 @@ export function Retirable({ skills }: { skills: RetirableSkill[] }) {
           </div>
           <TurnOff id={id} linkedIn={linkedIn} />
           <Button onClick={() => showSkill(id, 'tests')}>{t('retirable.show')}</Button>
+        </article>
+      )}
+    </RowSection>
+  )
+}
+
+export function FailedPatrols({ patrols }: { patrols: Patrol[] }) {
+  if (patrols.length === 0) return null
+  return (
+    <RowSection title={t('patrolled.title')} hint={t('patrolled.hint')} empty="" items={patrols}>
+      {({ skill, last }) => (
+        <article key={skill} className="row wrap" aria-label={skill}>
+          <div className="grow">
+            <SkillLink id={skill} />
+            {last && (
+              <p className="muted">
+                <Badge tone={last.verdict === 'fail' ? 'danger' : 'warning'}>
+                  {t(last.verdict === 'fail' ? 'patrolled.fail' : 'patrolled.error')}
+                </Badge>{' '}
+                {formatAgo(last.at)} · {say(last.said)}
+              </p>
+            )}
+          </div>
+          <Button onClick={() => runChange('patrols.set', { id: skill, everyDays: null })}>
+            {t('patrolled.end')}
+          </Button>
+          <Button onClick={() => showSkill(skill, 'tests')}>{t('patrolled.show')}</Button>
         </article>
       )}
     </RowSection>

@@ -59,6 +59,8 @@ const testOptions = z.object({
 })
 export type TestOptions = z.output<typeof testOptions>
 
+export const withTestDefaults = (given: z.input<typeof testOptions>): TestOptions => testOptions.parse(given)
+
 export const testingCommands = {
   /** A folder that is not a skill stands for every skill in it. */
   'lint.run': query<LintFinding[]>()({ targets: z.array(target).min(1), strict: z.boolean().optional() }),

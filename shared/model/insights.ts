@@ -1,3 +1,5 @@
+import type { Patrol } from './optimize.ts'
+
 export const INSIGHT_DIMENSIONS = ['skill', 'tool', 'project'] as const
 export type InsightDimension = (typeof INSIGHT_DIMENSIONS)[number]
 
@@ -62,4 +64,5 @@ export interface Insights {
   overlapping: Overlap[]
   failing: FailingSkill[]
   retirable: RetirableSkill[]
+  failedPatrols: Patrol[]
 }

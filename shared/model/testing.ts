@@ -43,6 +43,8 @@ export interface BehaviorCase {
   /** Graded by a model. */
   assertions: string[]
   checks: Checks
+  /** The slug of the card that it was made from. */
+  card?: string
 }
 
 export interface TestCases {

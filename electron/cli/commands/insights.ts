@@ -1,3 +1,4 @@
+import { describe as describeMessage } from '#shared/messages.ts'
 import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
 import { INSIGHT_DIMENSIONS, type Insights, type LinkedIn, type UseSeries } from '#shared/model/insights.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
@@ -40,6 +41,10 @@ function reportOf(insights: Insights, targets: TargetStatus[]) {
       ...skill,
       commands: skill.linkedIn.map((where) => switchOff([skill.id], where)),
     })),
+    failedPatrols: insights.failedPatrols.map((patrol) => ({
+      ...patrol,
+      commands: [withIds(['test', 'behavior'], [patrol.skill], ['--agent', patrol.agent])],
+    })),
     retirable: insights.retirable.map((skill) => ({
       ...skill,
       commands: skill.linkedIn.map((where) => switchOff([skill.id], where)),
@@ -79,10 +84,16 @@ function reportText({
   overlapping,
   failing,
   retirable,
+  failedPatrols,
 }: ReturnType<typeof reportOf>): string {
   const period = days.length === 1 ? 'today' : `in the last ${days.length} days`
   const charts = INSIGHT_DIMENSIONS.map((by) => `Uses ${period}, by ${by}\n${seriesText(uses[by])}`)
   const advice = [
+    ...section(
+      'Patrols that did not pass',
+      failedPatrols,
+      ({ skill, last }) => `${skill}: ${last && describeMessage(last.said)}`,
+    ),
     ...section(
       'Unused',
       unused,

@@ -1,5 +1,6 @@
 import type { Insights } from '#shared/model/insights.ts'
 import type { Context } from '../context.ts'
+import { failedPatrols } from '../regression/patrols.ts'
 import { Layout } from '../targets/layout.ts'
 import { allUses } from '../usage/uses.ts'
 import { dailyUse } from './daily-use.ts'
@@ -20,5 +21,6 @@ export function getInsights(ctx: Context, { days }: { days: number }): Insights 
     overlapping: overlappingPairs(layout),
     failing: failingSkills(layout, links),
     retirable: retirableSkills(layout, links),
+    failedPatrols: failedPatrols(ctx),
   }
 }

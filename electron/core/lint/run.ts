@@ -5,20 +5,36 @@ import { Folders } from './folders.ts'
 import { proseFaults } from './prose.ts'
 import { severityOf } from './rules.ts'
 import { readPages } from './skill.ts'
-import { subjectsAt } from './targets.ts'
+import { subjectsAt, type LintSubject } from './targets.ts'
+
+/** `entryBytes` is linted as if it were the skill's SKILL.md. */
+export async function lintSkill(
+  subject: LintSubject,
+  folders: Folders,
+  { strict, entryBytes }: { strict?: boolean; entryBytes?: Uint8Array } = {},
+): Promise<LintFinding[]> {
+  const { shellFaults } = await import('./shell.ts')
+  return [...readPages(subject, folders, entryBytes)].flatMap(({ path, lines, faults }) =>
+    [...faults, ...proseFaults(lines), ...shellFaults(lines)]
+      .sort((a, b) => a.line - b.line)
+      .map(({ rule, line, said, fixable }) => ({
+        path,
+        rule,
+        severity: severityOf(rule, strict),
+        line,
+        said,
+        fixable,
+      })),
+  )
+}
 
 export async function lintTargets(ctx: Context, input: ParsedInput<'lint.run'>): Promise<LintFinding[]> {
   const folders = new Folders()
   const subjects = subjectsAt(ctx, input.targets, folders)
-  const { shellFaults } = await import('./shell.ts')
-  const findings: LintFinding[] = []
+  const findings: LintFinding[][] = []
   for (const [index, subject] of subjects.entries()) {
-    for (const { path, lines, faults } of readPages(subject, folders)) {
-      const all = [...faults, ...proseFaults(lines), ...shellFaults(lines)].sort((a, b) => a.line - b.line)
-      for (const { rule, line, said, fixable } of all)
-        findings.push({ path, rule, severity: severityOf(rule, input.strict), line, said, fixable })
-    }
+    findings.push(await lintSkill(subject, folders, input))
     await ctx.job.step('skills', index + 1, subjects.length)
   }
-  return findings
+  return findings.flat()
 }

@@ -77,7 +77,7 @@ function layoutFaults({ path, entryFile }: LintSubject, folders: Folders): Fault
 }
 
 /** What an agent would read: SKILL.md, the cards, and the Markdown files of the skill that those lead to. */
-export function* readPages(subject: LintSubject, folders: Folders): Generator<Page> {
+export function* readPages(subject: LintSubject, folders: Folders, entryBytes?: Uint8Array): Generator<Page> {
   const { path: root } = subject
   const entry = entryOf(subject)
   const cards = folders
@@ -92,7 +92,8 @@ export function* readPages(subject: LintSubject, folders: Folders): Generator<Pa
       yield { path, lines: [], faults: [fault('unreadable', 1, 'lint.unreadable')], edits: [], found: [] }
       continue
     }
-    const page = checkPage(subject, path, readEntryBytes(path, stats.size), folders)
+    const bytes = (path === entry && entryBytes) || readEntryBytes(path, stats.size)
+    const page = checkPage(subject, path, bytes, folders)
     if (path === entry) page.faults.push(...layoutFaults(subject, folders))
     // A skill inside this one has a root of its own, and is linted when it is named.
     for (const found of page.found)

@@ -14,6 +14,7 @@ import { planBehavior, runBehavior } from './behavior/run.ts'
 import { planBenchmark, runBenchmark } from './benchmark/run.ts'
 import { planDraft } from './drafts/draft.ts'
 import { OUTLINE_MARK } from './drafts/outline.ts'
+import { combinePlans } from './plans.ts'
 import { reportMarkdown } from './report.ts'
 import { newRunFolder } from './runs.ts'
 import { subjectOf, type Subject } from './subject.ts'
@@ -74,22 +75,7 @@ export async function planTests(
     if (!plan) break
     plans.push(plan)
   }
-  const last = <Key extends keyof TestPlan>(key: Key): TestPlan[Key] | null =>
-    plans.findLast((plan) => plan[key] !== null)?.[key] ?? null
-  const sum = (key: 'modelCalls' | 'agentRuns' | 'estimatedUsd'): number =>
-    plans.reduce((total, plan) => total + (plan[key] ?? 0), 0)
-  const said = [...plans.flatMap((plan) => plan.notices), ...notices]
-  return {
-    model: last('model'),
-    judge: last('judge'),
-    agent: last('agent'),
-    unseen: last('unseen'),
-    modelCalls: sum('modelCalls'),
-    agentRuns: sum('agentRuns'),
-    estimatedUsd: plans.some(({ estimatedUsd }) => estimatedUsd === null) ? null : sum('estimatedUsd'),
-    maxCostUsd: budgetFor(ctx, options.maxCostUsd).maxUsd,
-    notices: [...new Map(said.map((each) => [JSON.stringify(each), each])).values()],
-  }
+  return combinePlans(plans, budgetFor(ctx, options.maxCostUsd).maxUsd, notices)
 }
 
 /** Stops at the first layer that does not pass. All of them share one cost cap. */

@@ -6,7 +6,7 @@ import { listIterations } from '../history/iterations.ts'
 import type { Subject } from './subject.ts'
 
 /** A library skill's runs follow it wherever it moves. */
-const keyOf = ({ skill, path }: Subject): string => skill?.uid ?? path
+const keyOf = ({ skill, path }: Pick<Subject, 'skill' | 'path'>): string => skill?.uid ?? path
 
 export const liveIteration = (ctx: Context, { skill }: Subject): number | null =>
   (skill && listIterations(ctx, skill.uid).at(-1)?.iteration) ?? null
@@ -20,7 +20,7 @@ export function keepRun<Run extends TestRun>(ctx: Context, subject: Subject, run
 }
 
 /** Newest first. */
-export const runsOf = (ctx: Context, subject: Subject): TestRun[] =>
+export const runsOf = (ctx: Context, subject: Pick<Subject, 'skill' | 'path'>): TestRun[] =>
   ctx.db
     .all<{ run: string }>('SELECT run FROM sm_test_runs WHERE subject = ? ORDER BY id DESC', keyOf(subject))
     .map(({ run }) => JSON.parse(run) as TestRun)

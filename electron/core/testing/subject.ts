@@ -43,12 +43,16 @@ export function locateTarget(ctx: Context, target: string): { path: string; skil
   return { path, skill: skills.find((skill) => skill.path === path) }
 }
 
-export async function subjectOf(ctx: Context, target: string): Promise<Subject> {
-  const { path, skill: row } = locateTarget(ctx, target)
+/** Takes no lock, and so takes `skill` as it is. */
+export function subjectAt(path: string, skill?: SkillRow): Subject {
   const entryFile = entryAmong(path, listFolder(path))
   if (!entryFile) throw new Refusal('error.notASkillFolder', { path })
-  const skill = row && (await ctx.lock.hold(ctx.job, () => refreshSkill(ctx, row)))
   const linkName = skill?.link_name ?? basename(path)
   const document = parseSkill(readEntryBytes(join(path, entryFile)), linkName, entryFile)
   return { label: skill?.id ?? linkName, linkName, path, entryFile, document, skill }
+}
+
+export async function subjectOf(ctx: Context, target: string): Promise<Subject> {
+  const { path, skill } = locateTarget(ctx, target)
+  return subjectAt(path, skill && (await ctx.lock.hold(ctx.job, () => refreshSkill(ctx, skill))))
 }

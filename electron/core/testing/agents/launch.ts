@@ -19,7 +19,7 @@ import { readAgentOutput, type AgentOutput } from './output.ts'
 import { capped, failed, pricedCost, UNFINISHED } from './reading.ts'
 import type { Recipe, Start } from './recipe.ts'
 import { hasClaudeSandbox } from './sandbox.ts'
-import { copySkill } from './skill-copy.ts'
+import { copySkill, type GivenSkill } from './skill-copy.ts'
 
 export const RECIPES: Record<TestAgent, Recipe> = {
   'claude-code': claudeCodeRecipe,
@@ -31,7 +31,9 @@ interface Launch {
   agent: TestAgent
   model: string | undefined
   prompt: string
-  skill: { folder: string; name: string } | null
+  skill: GivenSkill | null
+  /** Another skill, which that one may call on. */
+  beside?: GivenSkill
   /** Puts the case's files in the working folder. */
   prepare: (workFolder: string) => void
   maxTurns: number
@@ -135,8 +137,8 @@ export async function launchAgent<T>(
     launch.prepare(work)
     const settings = projectFolders.find((name) => entryAt(join(work, name)))
     if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
-    if (launch.skill)
-      copySkill(launch.skill.folder, join(work, projectFolders[0], 'skills', launch.skill.name))
+    for (const skill of [launch.skill, launch.beside])
+      if (skill) copySkill(skill.folder, join(work, projectFolders[0], 'skills', skill.name))
     const start = RECIPES[launch.agent].start(ctx, { ...launch, ...folders })
     return await inspect(
       await run(ctx, launch, start, folders),

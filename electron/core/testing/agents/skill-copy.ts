@@ -4,6 +4,12 @@ import { planCopy, runCopy } from '../../disk/copy.ts'
 import { existingRealPath, realPath } from '../../disk/locate.ts'
 import { isSecretFile } from '../../disk/tree.ts'
 
+/** A skill that an agent is given, and the name that it sees it under. */
+export interface GivenSkill {
+  folder: string
+  name: string
+}
+
 /** The cases hold the answers, and so does their history. */
 const isHidden = (path: string): boolean =>
   /^\/(?:evals|tests)(?:\/|$)|\/\.git(?:\/|$)/i.test(path) ||

@@ -81,4 +81,5 @@ export const caseFormat = z.object({
   assertions: statements,
   expectations: statements,
   checks: checks.nullish(),
+  card: words.optional().catch(undefined),
 })

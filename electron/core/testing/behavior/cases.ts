@@ -58,7 +58,7 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
       const id = typeof named === 'string' || typeof named === 'number' ? named : fallbackId
       return void problems.push(message('behavior.badCase', { path, id, cause: causes.join('; ') }))
     }
-    const { prompt, expected_output, assertions, expectations, checks } = parsed.data
+    const { prompt, expected_output, assertions, expectations, checks, card } = parsed.data
     const id = String(parsed.data.id ?? fallbackId)
     const files = [...new Set(parsed.data.files)]
     // Ids name saved files, and some disks ignore letter case.
@@ -75,6 +75,7 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
       expectedOutput: expected_output || null,
       assertions: [...new Set([...(assertions ?? []), ...(expectations ?? [])])],
       checks: checks ?? {},
+      ...(card && { card }),
     })
   }
 

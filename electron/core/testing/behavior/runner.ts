@@ -11,6 +11,7 @@ import { vendorOf } from '../../models/prices.ts'
 import { expandPath } from '../../paths.ts'
 import { readSettings } from '../../settings.ts'
 import { launchAgent } from '../agents/launch.ts'
+import type { GivenSkill } from '../agents/skill-copy.ts'
 import type { Subject } from '../subject.ts'
 import { promptOf, type Attempt } from './attempt.ts'
 import { compileChecks } from './checks.ts'
@@ -25,7 +26,12 @@ export interface Runner {
   model: string | null
   judge: Model | undefined
   /** A `skillFolder` of `null` runs without the skill. `saveAs` is a file for a real agent's output. Only cancelling rejects. */
-  run: (testCase: BehaviorCase, skillFolder: string | null, saveAs?: string) => Promise<CaseResult>
+  run: (
+    testCase: BehaviorCase,
+    skillFolder: string | null,
+    saveAs?: string,
+    beside?: GivenSkill,
+  ) => Promise<CaseResult>
 }
 
 /** Whoever does the task. */
@@ -33,8 +39,9 @@ interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
   vendor: string | undefined
   attempt: (
     testCase: BehaviorCase,
-    skill: { folder: string; name: string } | null,
+    skill: GivenSkill | null,
     saveAs?: string,
+    beside?: GivenSkill,
   ) => Promise<Attempt>
 }
 
@@ -46,7 +53,7 @@ const AGENT_VENDORS: Record<TestAgent, string | undefined> = {
 
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
   const { agent = readSettings(ctx).testAgent, model, maxTurns, maxSeconds } = options
-  const attempt: Performer['attempt'] = (testCase, skill, saveAs) => {
+  const attempt: Performer['attempt'] = (testCase, skill, saveAs, beside) => {
     budget.assertRoom()
     const inputs = inputsOf(subject, testCase)
     const prepare = (workFolder: string): void => placeInputs(subject, inputs, workFolder)
@@ -55,6 +62,7 @@ function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget:
       model,
       prompt: promptOf(testCase),
       skill,
+      beside,
       prepare,
       maxTurns,
       maxSeconds,
@@ -94,8 +102,8 @@ function performerFor(ctx: Context, subject: Subject, options: TestOptions, budg
 
   const model = chooseModel(ctx, budget, options.model)
   if (!model) throw new Refusal('behavior.noModel')
-  const attempt: Performer['attempt'] = (testCase, skill) =>
-    simulate(model, testCase, inputsOf(subject, testCase), skill, options)
+  const attempt: Performer['attempt'] = (testCase, skill, _saveAs, beside) =>
+    simulate(model, testCase, inputsOf(subject, testCase), [skill ?? [], beside ?? []].flat(), options)
   return { mode: 'simulated', agent: null, model: model.name, vendor: model.vendor, attempt }
 }
 
@@ -130,7 +138,7 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
   const isOurs = (used: string): boolean =>
     [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
 
-  const run: Runner['run'] = async (testCase, skillFolder, saveAs) => {
+  const run: Runner['run'] = async (testCase, skillFolder, saveAs, beside) => {
     const { id, prompt } = testCase
     const result: CaseResult = {
       case: id,
@@ -160,6 +168,7 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
         testCase,
         skillFolder === null ? null : { folder: skillFolder, name: subject.linkName },
         saveAs,
+        beside,
       )
       const { output, tools, cost, seconds } = done
       Object.assign(result, {

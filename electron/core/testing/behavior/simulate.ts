@@ -8,6 +8,7 @@ import { clip, decodeText, editableText } from '../../disk/text.ts'
 import { isSecretFile, walkTree } from '../../disk/tree.ts'
 import type { MockTool, Model } from '../../models/model.ts'
 import { entryAmong, parseSkill, readEntryBytes } from '../../skill-text/document.ts'
+import type { GivenSkill } from '../agents/skill-copy.ts'
 import { promptOf, type Attempt } from './attempt.ts'
 import { plainPath } from './case-format.ts'
 import { readInside, type Files } from './files.ts'
@@ -27,7 +28,7 @@ interface MockSkill {
   root: string
 }
 
-function mockSkill(folder: string, name: string): MockSkill {
+function mockSkill({ folder, name }: GivenSkill): MockSkill {
   const root = realPath(folder)
   const entryFile = entryAmong(root, listFolder(root))
   if (!entryFile) throw new Refusal('error.notASkillFolder', { path: folder })
@@ -54,11 +55,14 @@ function tool<Key extends string>(
 const keyOf = (path: string): string => plainPath(path).replace(/^\/work\//, '')
 
 /** Claude Code's tools, over files that exist only in `files`. */
-function mockTools(files: Files, skill: MockSkill | null, onLoad: () => void): Record<string, MockTool> {
+function mockTools(files: Files, skills: MockSkill[], loaded: Set<string>): Record<string, MockTool> {
   const read = (path: string): string | undefined => {
     const key = keyOf(path)
-    const own = skill?.paths.get(key) ?? skill?.paths.get(`/skills/${skill.name}/${key}`)
-    if (key === skill?.entry) onLoad()
+    const pathIn = ({ paths, name }: MockSkill): string | undefined =>
+      paths.get(key) ?? paths.get(plainPath(`/skills/${name}/${key}`))
+    const skill = skills.find(pathIn)
+    const own = skill && pathIn(skill)
+    if (key === skill?.entry) loaded.add(skill.name)
     const bytes = files.get(key) ?? (skill && own ? readInside(skill.root, own) : undefined)
     return bytes && (editableText(bytes) ?? '[not text]')
   }
@@ -86,13 +90,16 @@ function mockTools(files: Files, skill: MockSkill | null, onLoad: () => void): R
     Glob: tool(
       'Lists every file.',
       [],
-      () => [...files.keys(), ...(skill?.paths.keys() ?? [])].join('\n') || 'There are no files.',
+      () =>
+        [...files.keys(), ...skills.flatMap(({ paths }) => [...paths.keys()])].join('\n') ||
+        'There are no files.',
     ),
     Bash: tool('Runs a shell command.', ['command'], () => NOT_RUN),
-    ...(skill && {
+    ...(skills.length > 0 && {
       Skill: tool("Loads a skill's instructions.", ['skill'], ({ skill: name }) => {
-        if (name !== skill.name) return 'Error: no such skill.'
-        onLoad()
+        const skill = skills.find((each) => each.name === name)
+        if (!skill) return 'Error: no such skill.'
+        loaded.add(name)
         return `Base directory for this skill: /skills/${skill.name}\n\n${skill.text}`
       }),
     }),
@@ -103,14 +110,14 @@ export async function simulate(
   model: Model,
   testCase: BehaviorCase,
   inputs: Files,
-  given: { folder: string; name: string } | null,
+  given: GivenSkill[],
   { maxTurns, maxSeconds }: TestOptions,
 ): Promise<Attempt> {
-  const skill = given && mockSkill(given.folder, given.name)
+  const skills = given.map(mockSkill)
   const files = new Map(inputs)
   const called: string[] = []
   const skillsUsed = new Set<string>()
-  const builtIn = mockTools(files, skill, () => skill && skillsUsed.add(skill.name))
+  const builtIn = mockTools(files, skills, skillsUsed)
   // A tool that the case expects, such as an MCP server's, has to exist for the model to call it.
   const taken = new Set(['skill', ...Object.keys(builtIn).map((name) => name.toLowerCase())])
   const expected = (testCase.checks.tools ?? []).filter(
@@ -128,8 +135,9 @@ export async function simulate(
     return [name, { description: mock.description, input: mock.input, run }]
   })
 
-  const listing = skill
-    ? `\n\nIf a skill fits the task, load it first with the Skill tool. Skills:\n- ${skill.name}: ${skill.description}`
+  const listed = skills.map(({ name, description }) => `\n- ${name}: ${description}`).join('')
+  const listing = listed
+    ? `\n\nIf a skill fits the task, load it first with the Skill tool. Skills:${listed}`
     : ''
   const started = performance.now()
   const { text, finished, cost } = await model.act({

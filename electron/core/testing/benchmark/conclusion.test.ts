@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { seeded } from '#support/random.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
 import type { Model } from '../../models/model.ts'
 import { compareBlind } from './comparator.ts'
@@ -11,11 +12,6 @@ import {
   estimateRate,
   type Tally,
 } from './statistics.ts'
-
-function seeded(seed: number) {
-  let state = seed
-  return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32
-}
 
 const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
   Array.from({ length: count }, (_, index) => make(index))

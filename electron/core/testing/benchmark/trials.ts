@@ -84,7 +84,12 @@ export async function runTrials(ctx: Context, budget: Budget, design: Design): P
           ctx.job.report('testing', done, total)
           await ctx.job.step('testing', done++, total)
           const result = pinned(
-            await runner.run(testCase, folders[index] ?? null, savedAs(index, repeat, testCase)),
+            await runner.run(
+              testCase,
+              folders[index] ?? null,
+              savedAs(index, repeat, testCase),
+              sides[index]?.beside,
+            ),
           )
           pair.results[index] = result
           errorsInARow = result.verdict === 'error' ? errorsInARow + 1 : 0

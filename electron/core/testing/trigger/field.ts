@@ -53,8 +53,10 @@ export async function withField<Result>(
   ctx: Context,
   subject: Subject,
   use: (field: Field) => Result | Promise<Result>,
+  /** Another version's listing, to put in the skill's place. */
+  { name, description }: Listing = subject.document,
 ): Promise<Result> {
-  const own = { name: subject.document.name, description: subject.document.description }
+  const own = { name, description }
   const competitors = await competitorsOf(ctx, subject)
   const listings = [own, ...competitors]
   const state = mkdtempSync(join(ctx.paths.state, 'trigger-'))

@@ -70,7 +70,11 @@ export async function planTrigger(ctx: Context, subject: Subject, options: TestO
   })
 }
 
-async function routeAll(ctx: Context, { cases, model }: Setup, field: Field): Promise<TriggerResult[]> {
+export async function routeAll(
+  ctx: Context,
+  { cases, model }: Omit<Setup, 'notices'>,
+  field: Field,
+): Promise<TriggerResult[]> {
   const lineUpFor = lineUps(field)
   const choose = async (query: string): Promise<Listing | undefined> =>
     model ? route(model, query, lineUpFor(query)) : field.match(query)

@@ -1,0 +1,45 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Context } from '../context.ts'
+import { realPath } from '../disk/locate.ts'
+import { newProcessFolder } from '../disk/process-folder.ts'
+import { parseSkill } from '../skill-text/document.ts'
+import { copySkill } from '../testing/agents/skill-copy.ts'
+import type { Subject } from '../testing/subject.ts'
+import { inMannerOf, withLineFeeds } from '../zones/line-endings.ts'
+
+export const entryBytesOf = ({ path, entryFile }: Subject): Buffer => readFileSync(join(path, entryFile))
+
+/** The bytes that SKILL.md would have with this text. */
+export const candidateBytes = (subject: Subject, text: string): Buffer =>
+  inMannerOf(entryBytesOf(subject), withLineFeeds(text))
+
+/**
+ * A throwaway copy of the skill with this SKILL.md. It has no cases, so there are no answers in it to find, and it
+ * is no library skill, so nothing that it does is put down to the live one.
+ */
+export async function withCandidate<T>(
+  ctx: Context,
+  subject: Subject,
+  text: string,
+  work: (candidate: Subject) => Promise<T>,
+): Promise<T> {
+  const { linkName, entryFile } = subject
+  const bytes = candidateBytes(subject, text)
+  const scratch = realPath(newProcessFolder(join(ctx.paths.state, 'candidates')))
+  try {
+    const path = join(scratch, linkName)
+    copySkill(subject.path, path)
+    // It may be a link, or read-only.
+    rmSync(join(path, entryFile), { force: true })
+    writeFileSync(join(path, entryFile), bytes)
+    return await work({
+      ...subject,
+      path,
+      document: parseSkill(bytes, linkName, entryFile),
+      skill: undefined,
+    })
+  } finally {
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })
+  }
+}

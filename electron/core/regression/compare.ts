@@ -1,0 +1,96 @@
+import { message, type Message } from '#shared/messages.ts'
+import type { CaseComparison, Comparison } from '#shared/model/optimize.ts'
+import type { Verdict } from '#shared/model/testing.ts'
+import { conclude, leaningOf } from '../testing/benchmark/conclusion.ts'
+import type { Tally } from '../testing/benchmark/statistics.ts'
+
+export const REPEATS = 3
+/** A case with fewer graded pairs than this has not been compared. */
+const MIN_PAIRS = 2
+
+interface Outcome {
+  verdict: Verdict
+  error: Message | null
+}
+
+export interface Sample {
+  /** One run of a case on the candidate, and one on the current version. */
+  pairs: { id: string; results: [Outcome?, Outcome?] }[]
+  /** Why not everything ran. */
+  stopped: Message | null
+}
+
+export interface Trial {
+  ids: string[]
+  canGain: (id: string) => boolean
+  /** Runs these cases `REPEATS` times on each version. */
+  sample: (ids: string[], look: 1 | 2) => Promise<Sample>
+}
+
+export type Compared = Pick<Comparison, 'verdict' | 'cases' | 'error'> & { notices: Message[] }
+
+const isGraded = ({ results: [first, second] }: Sample['pairs'][number]): boolean =>
+  [first, second].every((result) => result && result.verdict !== 'error')
+
+/** A run whose partner ended in an error is left out with it, so that both sides have the same runs. */
+function talliesOf(pairs: Sample['pairs'], id: string): [Tally, Tally] {
+  const graded = pairs.filter((pair) => pair.id === id && isGraded(pair))
+  const side = (index: 0 | 1): Tally => ({
+    runs: graded.length,
+    passed: graded.filter(({ results }) => results[index]?.verdict === 'pass').length,
+  })
+  return [side(0), side(1)]
+}
+
+function faultIn({ pairs, stopped }: Sample, ids: string[]): Message | null {
+  const short = ids.filter((id) => talliesOf(pairs, id)[0].runs < MIN_PAIRS)
+  const errors = pairs.filter(({ id }) => short.includes(id)).flatMap(({ results }) => results)
+  return errors.find((result) => result?.error)?.error ?? stopped
+}
+
+const differenceOf = ([candidate, current]: [Tally, Tally]): number =>
+  (candidate.passed - current.passed) / current.runs
+
+/**
+ * A case that dips is run as often again, to tell a regression from noise. Only the first runs count towards the
+ * gain, since a second chance for the dips alone would flatter the candidate.
+ */
+export async function compareCases({ ids, canGain, sample }: Trial): Promise<Compared> {
+  const first = await sample(ids, 1)
+  const fault = faultIn(first, ids)
+  if (fault) return { verdict: 'error', cases: [], error: fault, notices: [] }
+
+  const dipped = ids.filter((id) => differenceOf(talliesOf(first.pairs, id)) < 0)
+  const second = dipped.length > 0 ? await sample(dipped, 2) : { pairs: [], stopped: null }
+  const error = faultIn(second, dipped)
+  if (error) return { verdict: 'error', cases: [], error, notices: [] }
+
+  const pairs = [...first.pairs, ...second.pairs]
+  // Many small drops are a regression too, though no one of them would be.
+  const isWorseOverall =
+    conclude(
+      ids.map((id) => talliesOf(first.pairs, id)),
+      null,
+    ).conclusion === 'worse'
+  const cases = ids.map((id): CaseComparison => {
+    const tallies = talliesOf(pairs, id)
+    const [candidate, current] = tallies
+    const isWorse = leaningOf(tallies) < 0 || (isWorseOverall && differenceOf(tallies) < 0)
+    const gain = differenceOf(talliesOf(first.pairs, id))
+    return {
+      case: id,
+      current: current.passed / current.runs,
+      candidate: candidate.passed / candidate.runs,
+      ...(isWorse && { worse: true }),
+      ...(canGain(id) && { gain }),
+    }
+  })
+
+  const lost = pairs.filter((pair) => !isGraded(pair)).length
+  const slight = cases.filter(({ worse, current, candidate }) => !worse && candidate < current)
+  const notices: Message[] = []
+  if (lost > 0) notices.push(message('regress.runsLost', { lost, total: pairs.length }))
+  if (slight.length > 0)
+    notices.push(message('regress.slightlyLower', { cases: slight.map((each) => each.case).join(', ') }))
+  return { verdict: cases.some(({ worse }) => worse) ? 'fail' : 'pass', cases, error: null, notices }
+}

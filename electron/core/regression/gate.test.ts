@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest'
+import type { Regression } from '#shared/model/optimize.ts'
+import { seeded } from '#support/random.ts'
+import { compareCases, REPEATS } from './compare.ts'
+import { FALSE_OPENING_RATE, gainOf, opensGate } from './gate.ts'
+
+interface World {
+  cases: number
+  /** The chance that a run passes, on the candidate and on the current version. */
+  rates: (at: number) => [number, number]
+  /** Each case's runs all go the way of its first, as with a model that repeats itself. */
+  frozen?: boolean
+}
+
+async function regress({ cases, rates, frozen }: World, random: () => number): Promise<Regression> {
+  const ids = Array.from({ length: cases }, (_, at) => String(at))
+  const draw = (id: string) =>
+    rates(Number(id)).map((rate) => ({ verdict: random() < rate ? 'pass' : 'fail', error: null }))
+  const fixed = ids.map(draw)
+  const sample = (asked: string[]) => {
+    const runs = asked.flatMap((id) => Array.from({ length: REPEATS }, () => id))
+    return Promise.resolve({
+      pairs: runs.map((id) => ({ id, results: frozen ? fixed[id] : draw(id) })),
+      stopped: null,
+    })
+  }
+  const { notices, ...compared } = await compareCases({ ids, canGain: () => true, sample })
+  const comparisons = [{ layer: 'simulated' as const, skill: 'any', ...compared }]
+  return { verdict: compared.verdict, lint: [], comparisons, gain: gainOf(comparisons), notices }
+}
+
+async function sharesOf(world: World, draws = 1000) {
+  const random = seeded(world.cases)
+  const all: Regression[] = []
+  for (let draw = 0; draw < draws; draw++) all.push(await regress(world, random))
+  const share = (is: (each: Regression) => unknown) => all.filter(is).length / draws
+  return { opened: share(opensGate), failed: share(({ verdict }) => verdict === 'fail') }
+}
+
+test.for([1, 3, 6, 10, 20, 40])(
+  'noise on %i cases opens the gate no more often than stated',
+  async (cases) => {
+    const worlds: World['rates'][] = [
+      ...[0.1, 0.5, 0.8, 0.95].map((rate) => (): [number, number] => [rate, rate]),
+      (at) => [(at % 5) / 4, (at % 5) / 4],
+    ]
+    for (const rates of worlds) {
+      for (const frozen of [false, true]) {
+        const { opened } = await sharesOf({ cases, rates, frozen })
+        expect(opened).toBeLessThanOrEqual(FALSE_OPENING_RATE)
+      }
+    }
+  },
+)
+
+test.for([
+  [6, 0.2, 0.9, 0.75],
+  [10, 0.2, 0.9, 0.99],
+  [10, 0.5, 0.9, 0.75],
+  [20, 0.5, 0.9, 0.98],
+  [20, 0.7, 0.9, 0.55],
+])('on %i cases, a rise from %d to %d opens it', async ([cases, from, to, power]) => {
+  const { opened } = await sharesOf({ cases, rates: () => [to, from] })
+  expect(opened).toBeGreaterThanOrEqual(power)
+})
+
+test('five cases that go from never to always are not enough, six are, and one that breaks shuts it', async () => {
+  const opens = async (cases: number, rates: World['rates']) =>
+    opensGate(await regress({ cases, rates }, seeded(1)))
+  expect(await opens(5, () => [1, 0])).toBe(false)
+  expect(await opens(6, () => [1, 0])).toBe(true)
+  expect(await opens(30, (at) => (at === 0 ? [0, 1] : [1, 0]))).toBe(false)
+})
+
+test('a broken case is caught, as is a small drop in many, and noise seldom is', async () => {
+  const failed = async (cases: number, rates: World['rates']) => (await sharesOf({ cases, rates })).failed
+  expect(await failed(10, (at) => [at === 0 ? 0.1 : 0.95, 0.95])).toBeGreaterThan(0.9)
+  expect(await failed(20, () => [0.7, 0.95])).toBeGreaterThan(0.9)
+  expect(await failed(10, () => [0.95, 0.95])).toBeLessThan(0.05)
+  expect(await failed(10, () => [0.8, 0.8])).toBeLessThan(0.3)
+})

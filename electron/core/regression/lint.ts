@@ -1,0 +1,25 @@
+import { join, relative } from 'node:path'
+import type { LintFinding } from '#shared/model/testing.ts'
+import { Folders } from '../lint/folders.ts'
+import { lintSkill } from '../lint/run.ts'
+import type { Subject } from '../testing/subject.ts'
+
+/** A version's lint errors, at the paths that they would have in the live skill. */
+export async function errorsOf(
+  live: Subject,
+  version: Subject,
+  entryBytes?: Uint8Array,
+): Promise<LintFinding[]> {
+  return (await lintSkill(version, new Folders(), { entryBytes }))
+    .filter(({ severity }) => severity === 'error')
+    .map((finding) => ({ ...finding, path: join(live.path, relative(version.path, finding.path)) }))
+}
+
+/** An old error stays the same one when its line moves, or a length in its message changes. */
+const keyOf = ({ path, rule, said }: LintFinding): string =>
+  JSON.stringify([path, rule, said], (_, value: unknown) => (typeof value === 'number' ? 0 : value))
+
+export function newErrors(before: LintFinding[], after: LintFinding[]): LintFinding[] {
+  const known = Map.groupBy(before, keyOf)
+  return after.filter((finding) => !known.get(keyOf(finding))?.pop())
+}
