@@ -27,6 +27,7 @@ export const SHORTCUTS = {
   palette: 'K',
   search: 'F',
   match: 'J',
+  jot: 'T',
   connect: 'L',
   library: '1',
   presets: '2',
@@ -36,6 +37,7 @@ export const SHORTCUTS = {
   activity: '6',
   discover: '7',
   sync: '8',
+  graph: '9',
   settings: ',',
 } as const
 export type AppAction = keyof typeof SHORTCUTS

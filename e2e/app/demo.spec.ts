@@ -36,7 +36,9 @@ async function tour(app: App, look: () => Promise<void>) {
   const screens = app.page.locator('.sidebar .nav-item')
   await screens.first().click()
   await app.names.first().click()
-  await expect(app.panel.getByRole('tab')).toHaveCount(6)
+  await expect(app.panel.getByRole('tab')).toHaveCount(7)
+  const tabs = app.panel.getByRole('tablist')
+  expect(await tabs.evaluate((list) => list.scrollWidth - list.clientWidth)).toBe(0)
   for (const stop of [...(await app.panel.getByRole('tab').all()), ...(await screens.all()).slice(1, -1)]) {
     await stop.click()
     await app.page.locator('main :is(.box, .markdown p, .cm-content, .diff, .empty)').first().waitFor()

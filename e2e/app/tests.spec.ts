@@ -2,24 +2,14 @@ import { chmodSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, type Page } from '@playwright/test'
-import { startModel, type ModelRequest } from '#support/models.ts'
+import type { ModelRequest } from '#support/models.ts'
 import { expectAccessible } from './support/accessibility.ts'
-import { test as base, type App } from './support/app.ts'
+import type { App } from './support/app.ts'
 import { expectNoEnglish } from './support/language.ts'
+import { test } from './support/model.ts'
 
 const MODEL = 'claude-haiku-4-5'
 const IN_LIBRARY = '.skills-manager/skills/greet'
-
-const test = base.extend<{
-  model: (answer: (request: ModelRequest) => unknown) => ReturnType<typeof startModel>
-}>({
-  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-  model: async ({}, provide) => {
-    const closers: (() => void)[] = []
-    await provide((answer) => startModel(answer, (close) => closers.push(close)))
-    for (const close of closers) close()
-  },
-})
 
 const section = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
 

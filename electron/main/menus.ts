@@ -40,7 +40,7 @@ export function setMenuBar(t: Translate, start: (action: AppAction) => void): vo
       ...(mac ? [menu('app.name', appItems)] : []),
       menu(
         'menu.file',
-        actions('newSkill', 'addSkills', 'export'),
+        actions('newSkill', 'addSkills', 'jot', 'export'),
         actions('checkUpdates', 'connect', 'rescan'),
         mac ? roles('close', 'minimize') : appItems,
       ),
@@ -53,7 +53,7 @@ export function setMenuBar(t: Translate, start: (action: AppAction) => void): vo
       menu(
         'menu.view',
         actions('palette'),
-        actions('library', 'presets', 'tools', 'review', 'insights', 'activity', 'discover', 'sync'),
+        actions('library', 'presets', 'tools', 'review', 'insights', 'activity', 'discover', 'sync', 'graph'),
         roles('zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'),
       ),
     ]),

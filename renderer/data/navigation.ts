@@ -9,11 +9,12 @@ export const SCREENS = [
   'activity',
   'discover',
   'sync',
+  'graph',
   'settings',
 ] as const
 export type Screen = (typeof SCREENS)[number]
 
-export const SKILL_TABS = ['overview', 'method', 'cards', 'files', 'tests', 'history'] as const
+export const SKILL_TABS = ['overview', 'method', 'cards', 'files', 'tests', 'improve', 'history'] as const
 export type SkillTab = (typeof SKILL_TABS)[number]
 
 /** A line of one of the open skill's files. */

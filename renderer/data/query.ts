@@ -81,6 +81,10 @@ export async function refreshAll(): Promise<void> {
   await Promise.all([...queries.values()].map(async (query) => query.refresh()))
 }
 
+/** For an answer that can change while the library does not. */
+export const refresh = <Name extends CommandName>(name: Name, input: CommandInput<Name>) =>
+  queryFor(name, input).refresh()
+
 listen((event) => {
   if (event.kind === 'changed') void refreshAll()
 })

@@ -1,5 +1,3 @@
-import { useState, type ComponentProps } from 'react'
-import type { Settings } from '#shared/model/app.ts'
 import { TEST_AGENTS, type TestAgent } from '#shared/model/testing.ts'
 import { Select, Suggestions } from '../components/fields.tsx'
 import { Section, Setting } from '../components/layout.tsx'
@@ -7,6 +5,7 @@ import { attempt } from '../components/toasts.ts'
 import { updateSettings, useOverview } from '../data/library.ts'
 import { t } from '../text/language.ts'
 import { ModelKeys } from './ModelKeys.tsx'
+import { TypedSetting } from './TypedSetting.tsx'
 
 const AGENT_NAMES: Record<TestAgent, string> = {
   'claude-code': 'Claude Code',
@@ -21,37 +20,6 @@ const SUGGESTED = [
   'gpt-5.4-mini',
   'deepseek-flash',
 ]
-
-interface TypedProps extends ComponentProps<'input'> {
-  title: string
-  hint: string
-  saved: string
-  toChanges: (typed: string) => Partial<Settings>
-}
-
-/** Saved on Enter, or on leaving the field. */
-function TypedSetting({ title, hint, saved, toChanges, ...input }: TypedProps) {
-  const [typed, setTyped] = useState<string>()
-  const save = async () => {
-    if (typed === undefined) return
-    await attempt(() => updateSettings(toChanges(typed.trim())))
-    setTyped((latest) => (latest === typed ? undefined : latest))
-  }
-  return (
-    <Setting title={title} hint={hint}>
-      <input
-        className="model-input"
-        aria-label={title}
-        spellCheck={false}
-        value={typed ?? saved}
-        onChange={(event) => setTyped(event.target.value)}
-        onKeyDown={(event) => event.key === 'Enter' && void save()}
-        onBlur={() => void save()}
-        {...input}
-      />
-    </Setting>
-  )
-}
 
 export function ModelSettings() {
   const { settings } = useOverview()

@@ -10,6 +10,7 @@ import { updateSettings, useNeedsReadPermission, useOverview } from '../data/lib
 import { useQuery } from '../data/query.ts'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
+import { ImproveSettings } from './ImproveSettings.tsx'
 import { ModelSettings } from './ModelSettings.tsx'
 import { TopCount } from './TopCount.tsx'
 import { WeightSettings } from './WeightSettings.tsx'
@@ -71,6 +72,7 @@ export function SettingsScreen() {
           </div>
         </Section>
         <ModelSettings />
+        <ImproveSettings />
         <Section title={t('action.library')}>
           <div className="box divided">
             <Setting title={t('settings.location')} hint={t('settings.locationHint')}>

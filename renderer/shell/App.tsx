@@ -14,11 +14,13 @@ import { useNavigation, type Screen } from '../data/navigation.ts'
 import { refreshAll, useQuery } from '../data/query.ts'
 import { refreshCommunity, scan } from '../data/scan.ts'
 import { DiscoverScreen } from '../discover/DiscoverScreen.tsx'
+import { GraphScreen } from '../graph/GraphScreen.tsx'
 import { InsightsScreen } from '../insights/InsightsScreen.tsx'
 import { LibraryScreen } from '../library/LibraryScreen.tsx'
 import { PresetsScreen } from '../presets/PresetsScreen.tsx'
 import { ReviewScreen } from '../review/ReviewScreen.tsx'
 import { SettingsScreen } from '../settings/SettingsScreen.tsx'
+import { usePatrols } from '../skill/improve/use-patrols.ts'
 import { SyncScreen } from '../sync/SyncScreen.tsx'
 import { systemLanguage, t, useHome, useLanguage } from '../text/language.ts'
 import { ToolsScreen } from '../tools/ToolsScreen.tsx'
@@ -37,6 +39,7 @@ const VIEWS: Record<Screen, ComponentType> = {
   activity: ActivityScreen,
   discover: DiscoverScreen,
   sync: SyncScreen,
+  graph: GraphScreen,
   settings: SettingsScreen,
 }
 
@@ -58,6 +61,7 @@ function Workspace({ overview }: { overview: Overview }) {
   const View = VIEWS[screen]
 
   useEffect(() => void attempt(() => scan().then(refreshCommunity)), [])
+  usePatrols()
   useEffect(() => {
     document.title = overview.demo ? `${t('app.name')} · ${t('demo.label')}` : t('app.name')
   })

@@ -10,12 +10,14 @@ import {
   Inbox,
   Layers,
   Library,
+  NotebookPen,
   Plug,
   Plus,
   RefreshCw,
   Search,
   Settings,
   Signpost,
+  Waypoints,
   type LucideIcon,
 } from 'lucide-react'
 import { flushSync } from 'react-dom'
@@ -27,6 +29,7 @@ import { listen } from '../data/bridge.ts'
 import { showScreen } from '../data/navigation.ts'
 import { refreshCommunity, scan } from '../data/scan.ts'
 import { openExport } from '../export/ExportDialog.tsx'
+import { openJot } from '../lessons/Jot.tsx'
 import { openNewSkill } from '../library/NewSkillDialog.tsx'
 import { SEARCH_ID } from '../library/Toolbar.tsx'
 import { openMatcher } from '../match/Matcher.tsx'
@@ -55,6 +58,7 @@ export const ACTIONS: Record<AppAction, { icon: LucideIcon; run: () => unknown }
   activity: { icon: History, run: () => showScreen('activity') },
   discover: { icon: Compass, run: () => showScreen('discover') },
   sync: { icon: ArrowDownUp, run: () => showScreen('sync') },
+  graph: { icon: Waypoints, run: () => showScreen('graph') },
   settings: { icon: Settings, run: () => showScreen('settings') },
   newSkill: { icon: Plus, run: openNewSkill },
   addSkills: { icon: FolderInput, run: chooseSource },
@@ -63,6 +67,7 @@ export const ACTIONS: Record<AppAction, { icon: LucideIcon; run: () => unknown }
   rescan: { icon: RefreshCw, run: rescan },
   search: { icon: Search, run: focusSearch },
   match: { icon: Signpost, run: () => openMatcher() },
+  jot: { icon: NotebookPen, run: openJot },
   connect: { icon: Plug, run: showConnections },
   palette: {
     icon: Search,

@@ -9,7 +9,7 @@ import { Loaded, Path } from '../components/layout.tsx'
 import { MoreButton } from '../components/MoreButton.tsx'
 import { Tabs } from '../components/Tabs.tsx'
 import { request } from '../data/bridge.ts'
-import { draftKey, useDraftKeys } from '../data/drafts.ts'
+import { draftKey, useDraftKeys, type DraftKind } from '../data/drafts.ts'
 import { closeSkill, showSkillTab, SKILL_TABS, useNavigation, type SkillTab } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { useSkillMenu } from '../library/skill-actions.ts'
@@ -19,8 +19,10 @@ import { t } from '../text/language.ts'
 import { CardsTab } from './cards/CardsTab.tsx'
 import { FilesTab } from './files/FilesTab.tsx'
 import { HistoryTab } from './HistoryTab.tsx'
+import { ImproveTab } from './improve/ImproveTab.tsx'
 import { MethodTab } from './method/MethodTab.tsx'
 import { OverviewTab } from './overview/OverviewTab.tsx'
+import { isEditable } from './ReadOnlyNotice.tsx'
 import { TestsTab } from './tests/TestsTab.tsx'
 
 const VIEWS: Record<SkillTab, ComponentType<{ skill: SkillDetail }>> = {
@@ -29,14 +31,19 @@ const VIEWS: Record<SkillTab, ComponentType<{ skill: SkillDetail }>> = {
   cards: CardsTab,
   files: FilesTab,
   tests: TestsTab,
+  improve: ImproveTab,
   history: HistoryTab,
+}
+
+const DRAFTS: Partial<Record<SkillTab, DraftKind[]>> = {
+  method: ['method'],
+  cards: ['cards', 'jot', 'distilled'],
+  files: ['files'],
 }
 
 function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {
   const keys = useDraftKeys()
-  const unsaved =
-    (tab === 'method' || tab === 'cards' || tab === 'files') &&
-    keys.some((key) => key.startsWith(draftKey(skill.path, tab)))
+  const unsaved = DRAFTS[tab]?.some((kind) => keys.some((key) => key.startsWith(draftKey(skill.path, kind))))
   return (
     <>
       {tab === 'method' && (skill.protection === 'mutable' ? <LockOpen /> : <Lock />)}
@@ -49,9 +56,12 @@ function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {
 
 function SkillTabs({ skill }: { skill: SkillDetail }) {
   const wanted = useNavigation(({ skillTab }) => skillTab)
-  const tabs = SKILL_TABS.filter(
-    (tab) => (tab !== 'history' || isManaged(skill.kind)) && (tab !== 'tests' || !skill.missing),
-  )
+  const applies: Partial<Record<SkillTab, boolean>> = {
+    tests: !skill.missing,
+    improve: isEditable(skill),
+    history: isManaged(skill.kind),
+  }
+  const tabs = SKILL_TABS.filter((tab) => applies[tab] ?? true)
   const tab = tabs.includes(wanted) ? wanted : 'overview'
   const View = VIEWS[tab]
   return (

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { openCore } from '#core/index.ts'
 import cards from '#resources/demo/cards.json' with { type: 'json' }
+import notes from '#resources/demo/notes.json' with { type: 'json' }
 import type { FrontEnd } from '#shared/model/plan.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { writeTranscripts } from './transcripts.ts'
@@ -69,6 +70,16 @@ await call('zones.revise', {
 })
 for (const id of ['review-changes', 'debug-flaky-test']) await call('skills.rate', { id, rating: 'good' })
 await call('skills.rate', { id: 'react-component', rating: 'bad' })
+
+for (const { conversation, card, ...note } of notes) {
+  daysAgo -= 0.6
+  const session = openAs('mcp', 'agent (claude-code)')
+  await session.call('notes.add', { ...note, conversation, project })
+  session.close()
+  const [jotted] = (await call('lessons.list', { id: note.id })).notes
+  const known = (await call('cards.list', { id: note.id })).find(({ title }) => title === card)
+  if (jotted && known) await call('notes.mark', { note: jotted.id, slug: known.slug })
+}
 
 daysAgo = 1.1
 await call('connections.connect', { tool: 'claude-code', confirm })

@@ -1,5 +1,6 @@
 import { Archive, ArchiveRestore, Pencil, Plus, StickyNote } from 'lucide-react'
 import { Fragment } from 'react'
+import type { Lessons } from '#shared/model/lessons.ts'
 import { CARD_FIELDS, type Card, type SkillDetail } from '#shared/model/skill.ts'
 import { runChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
@@ -9,13 +10,18 @@ import { Notice } from '../../components/Notice.tsx'
 import { Paged } from '../../components/Paged.tsx'
 import { draftItems, draftKey, useDrafts } from '../../data/drafts.ts'
 import { useQuery } from '../../data/query.ts'
+import { CardMenu } from '../../lessons/CardMenu.tsx'
+import { Jot } from '../../lessons/Jot.tsx'
+import { Occasions } from '../../lessons/Occasions.tsx'
+import { TeachAgents } from '../../lessons/TeachAgents.tsx'
+import { WaitingNotes } from '../../lessons/WaitingNotes.tsx'
 import { PointerButtons } from '../../review/PointerButtons.tsx'
 import { t } from '../../text/language.ts'
 import { isEditable, ReadOnlyNotice } from '../ReadOnlyNotice.tsx'
 import { OpenZone } from '../Zone.tsx'
 import { CardEditor, startCardDraft } from './CardEditor.tsx'
 
-function CardView({ skill, card }: { skill: SkillDetail; card: Card }) {
+function CardView({ skill, card, lessons }: { skill: SkillDetail; card: Card; lessons?: Lessons }) {
   const { slug, title, retired, extra } = card
   return (
     <article className={retired ? 'card retired stack tight' : 'card stack tight'} aria-label={title}>
@@ -38,6 +44,7 @@ function CardView({ skill, card }: { skill: SkillDetail; card: Card }) {
             onClick={() => runChange('cards.retire', { id: skill.id, slug, retired: !retired })}
           />
         )}
+        {isEditable(skill) && !retired && <CardMenu skill={skill} card={card} />}
       </div>
       {!retired && (
         <dl className="facts">
@@ -52,12 +59,14 @@ function CardView({ skill, card }: { skill: SkillDetail; card: Card }) {
         </dl>
       )}
       {!retired && extra && <Markdown text={extra} />}
+      {!retired && lessons && isEditable(skill) && <Occasions skill={skill} card={card} lessons={lessons} />}
     </article>
   )
 }
 
 function Cards({ skill, cards }: { skill: SkillDetail; cards: Card[] }) {
   const drafts = useDrafts()
+  const lessons = useQuery('lessons.list', { id: skill.id })
   const needsPointer = useQuery('review.list', {}).data?.some(
     (item) => item.kind === 'pointer' && item.skill === skill.id,
   )
@@ -75,15 +84,25 @@ function Cards({ skill, cards }: { skill: SkillDetail; cards: Card[] }) {
   )
 
   return (
-    <div className="scroll padded stack">
+    <div className="scroll padded stack cards">
       {needsPointer && <Notice action={<PointerButtons id={skill.id} />}>{t('review.pointer')}</Notice>}
       {unsaved.map((slug) => editorFor(slug))}
+      {isEditable(skill) && (
+        <Loaded answer={lessons}>
+          {({ notes }) => <WaitingNotes skill={skill} cards={cards} notes={notes} />}
+        </Loaded>
+      )}
       <Paged items={cards.toSorted((a, b) => Number(a.retired) - Number(b.retired))} size={20}>
-        {(card) => editorFor(card.slug, card) ?? <CardView key={card.path} skill={skill} card={card} />}
+        {(card) =>
+          editorFor(card.slug, card) ?? (
+            <CardView key={card.path} skill={skill} card={card} lessons={lessons.data} />
+          )
+        }
       </Paged>
-      {cards.length + unsaved.length === 0 && (
+      {cards.length + unsaved.length === 0 && !lessons.data?.notes.length && (
         <EmptyState icon={StickyNote} title={t('card.empty')} hint={t('card.emptyHint')} />
       )}
+      {isEditable(skill) && <TeachAgents />}
     </div>
   )
 }
@@ -103,6 +122,7 @@ export function CardsTab({ skill }: { skill: SkillDetail }) {
           )}
         </OpenZone>
         <ReadOnlyNotice skill={skill} />
+        {isEditable(skill) && <Jot skill={skill} />}
       </div>
       {!skill.missing && <Loaded answer={cards}>{(loaded) => <Cards skill={skill} cards={loaded} />}</Loaded>}
     </>

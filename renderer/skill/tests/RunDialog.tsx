@@ -2,21 +2,20 @@ import { FolderOpen } from 'lucide-react'
 import { useState } from 'react'
 import type { CommandInput } from '#shared/commands/index.ts'
 import { isManaged, type SkillDetail } from '#shared/model/skill.ts'
-import { TEST_AGENTS, type BehaviorRun } from '#shared/model/testing.ts'
+import type { BehaviorRun } from '#shared/model/testing.ts'
 import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
 import { Checkbox, Choice, Select, TextField } from '../../components/fields.tsx'
-import { Notice } from '../../components/Notice.tsx'
 import { request } from '../../data/bridge.ts'
-import { explain } from '../../data/call.ts'
-import { useOverview, useToolName } from '../../data/library.ts'
-import { useQuery, useSteadyQuery } from '../../data/query.ts'
+import { useOverview } from '../../data/library.ts'
+import { useQuery } from '../../data/query.ts'
 import { t } from '../../text/language.ts'
 import { announce, perform, setActivity, type Layer } from './activity.ts'
+import { AgentChoice } from './AgentChoice.tsx'
 import { LimitFields, limitOptions, NO_LIMITS } from './Limits.tsx'
-import { PlanView, UnseenCases } from './PlanView.tsx'
 import { AS_IN_SETTINGS, SpendingFields, spendingOptions } from './Spending.tsx'
+import { usePlan } from './use-plan.tsx'
 
 const REPEATS = ['1', '2', '3', '5', '10', '20']
 const NO_SKILL = ''
@@ -34,6 +33,7 @@ interface Props {
 }
 
 async function run(id: string, layer: Props['layer'], options: CommandInput<'tests.all'>): Promise<void> {
+  setActivity(id, { report: undefined })
   const result = await perform(id, layer, `tests.${layer}`, options)
   if (!result) return
   if ('runs' in result) setActivity(id, { report: result })
@@ -81,7 +81,6 @@ function SavedRuns({ value, onChange }: { value: string; onChange: (value: strin
 function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
   const { id, kind } = skill
   const { settings } = useOverview()
-  const toolName = useToolName()
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const [offline, setOffline] = useState(false)
   const [mode, setMode] = useState<BehaviorRun['mode']>('agent')
@@ -90,7 +89,6 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
   const [against, setAgainst] = useState(NO_SKILL)
   const [repeats, setRepeats] = useState('3')
   const [limits, setLimits] = useState(NO_LIMITS)
-  const [seen, setSeen] = useState<string>()
 
   const behaves = layer !== 'trigger'
   const compares = layer === 'benchmark' || layer === 'all'
@@ -107,19 +105,15 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
     against: against === NO_SKILL ? undefined : Number(against),
     repeats: Number(repeats),
   }
-  const shown = useSteadyQuery('tests.plan', { ...options, layer })
-  // Run waits for the plan of these very options, though the one before stays on screen.
-  const current = useQuery('tests.plan', { ...options, layer }) === shown
   const complete = spend !== null && (mode !== 'saved' || options.savedRuns !== undefined)
-  const plan = complete && shown.error === undefined ? shown.data : undefined
-  const unseen = plan?.unseen
+  const { agreed, seen, view } = usePlan(skill, 'tests.plan', { ...options, layer }, complete)
 
   return (
     <Dialog
       wide
       title={t(`tests.run.${layer}`)}
       submitLabel={t('tests.run')}
-      canSubmit={current && plan !== undefined && (!unseen || unseen.digest === seen)}
+      canSubmit={agreed}
       onSubmit={() => void run(id, layer, { ...options, seen })}
       onClose={onClose}
     >
@@ -135,14 +129,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
           onChange={setMode}
         />
       )}
-      {behaves && mode === 'agent' && (
-        <Choice
-          label={t('tests.agent')}
-          value={agent}
-          options={TEST_AGENTS.map((value) => ({ value, label: toolName(value) }))}
-          onChange={setAgent}
-        />
-      )}
+      {behaves && mode === 'agent' && <AgentChoice value={agent} onChange={setAgent} />}
       {mode === 'saved' && <SavedRuns value={folder} onChange={setFolder} />}
       {compares && (
         <div className="columns">
@@ -165,18 +152,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
         />
       )}
       <LimitFields names={LIMITS[layer]} value={limits} onChange={setLimits} />
-      {complete && shown.error !== undefined && <Notice tone="danger">{explain(shown.error)}</Notice>}
-      {plan && <PlanView plan={plan} />}
-      {unseen && (
-        <>
-          <UnseenCases skill={skill} cases={unseen.cases} />
-          <Checkbox
-            label={t('tests.seen')}
-            checked={unseen.digest === seen}
-            onChange={(on) => setSeen(on ? unseen.digest : undefined)}
-          />
-        </>
-      )}
+      {view}
     </Dialog>
   )
 }

@@ -17,6 +17,26 @@ export function spendingOptions({ model, cap }: Spending) {
   return { model: model.trim() || undefined, maxCostUsd }
 }
 
+interface CapProps {
+  value: string
+  /** What holds if it is left empty, where that is not the cap in the settings. */
+  placeholder?: string
+  onChange: (cap: string) => void
+}
+
+export function CapField({ value, placeholder, onChange }: CapProps) {
+  const { maxCostUsd } = useOverview().settings
+  return (
+    <TextField
+      label={t('tests.capField')}
+      placeholder={placeholder ?? String(maxCostUsd)}
+      hint={spendingOptions({ ...AS_IN_SETTINGS, cap: value }) ? undefined : t('tests.capInvalid')}
+      value={value}
+      onChange={onChange}
+    />
+  )
+}
+
 export function SpendingFields({
   value,
   onChange,
@@ -24,7 +44,7 @@ export function SpendingFields({
   value: Spending
   onChange: (value: Spending) => void
 }) {
-  const { testModel, maxCostUsd } = useOverview().settings
+  const { testModel } = useOverview().settings
   return (
     <div className="columns">
       <TextField
@@ -33,13 +53,7 @@ export function SpendingFields({
         value={value.model}
         onChange={(model) => onChange({ ...value, model })}
       />
-      <TextField
-        label={t('tests.capField')}
-        placeholder={String(maxCostUsd)}
-        hint={spendingOptions(value) ? undefined : t('tests.capInvalid')}
-        value={value.cap}
-        onChange={(cap) => onChange({ ...value, cap })}
-      />
+      <CapField value={value.cap} onChange={(cap) => onChange({ ...value, cap })} />
     </div>
   )
 }

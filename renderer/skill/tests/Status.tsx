@@ -3,33 +3,12 @@ import type { TestReport } from '#shared/model/testing.ts'
 import { Button } from '../../components/Button.tsx'
 import { revealFolder } from '../../components/menu.ts'
 import { Notice } from '../../components/Notice.tsx'
-import { request } from '../../data/bridge.ts'
-import { explain, isCancelled, useJobs } from '../../data/call.ts'
 import { say, t } from '../../text/language.ts'
-import { setActivity, useActivity, type Layer } from './activity.ts'
+import { Failure, Working } from '../Working.tsx'
+import { setActivity, useActivity } from './activity.ts'
 import { reviewDrafts } from './DraftDialogs.tsx'
 import { VerdictBadge } from './parts.tsx'
 import { costText, totalCost } from './wording.ts'
-
-function Progress({ job, work }: { job: string; work: Layer | 'all' | 'draft' }) {
-  const progress = useJobs((jobs) => jobs[job])
-  return (
-    <div className="notice">
-      <label className="grow stack tight">
-        <span className="row">
-          <b className="grow">{t(`tests.running.${work}`)}</b>
-          {progress && (
-            <span className="hint">
-              {t('tests.progress', { done: progress.done, total: progress.total })}
-            </span>
-          )}
-        </span>
-        <progress value={progress?.done ?? 0} max={progress?.total ?? 1} />
-      </label>
-      <Button onClick={() => request('cancel', job)}>{t('common.stop')}</Button>
-    </div>
-  )
-}
 
 function Report({ report, onDismiss }: { report: TestReport; onDismiss: () => void }) {
   const { verdict, lint, runs, skipped, file } = report
@@ -67,17 +46,8 @@ export function Status({ id }: { id: string }) {
   const { running, error, report, drafted } = useActivity(id)
   return (
     <div className="stack tight test-status" aria-live="polite">
-      {running && <Progress {...running} />}
-      {error !== undefined && (
-        <Notice
-          tone={isCancelled(error) ? 'info' : 'danger'}
-          action={
-            <Button onClick={() => setActivity(id, { error: undefined })}>{t('common.dismiss')}</Button>
-          }
-        >
-          {isCancelled(error) ? t('tests.stopped') : explain(error)}
-        </Notice>
-      )}
+      {running && <Working job={running.job} title={t(`tests.running.${running.work}`)} />}
+      <Failure error={error} onDismiss={() => setActivity(id, { error: undefined })} />
       {drafted && (
         <Notice
           action={

@@ -1,0 +1,94 @@
+import type { OptimizeRun } from '#shared/model/optimize.ts'
+import { Notices } from '../../changes/PlanParts.tsx'
+import { Button } from '../../components/Button.tsx'
+import { Badge, type Tone } from '../../components/layout.tsx'
+import { revealFolder } from '../../components/menu.ts'
+import { Notice } from '../../components/Notice.tsx'
+import { useToolName } from '../../data/library.ts'
+import { showScreen } from '../../data/navigation.ts'
+import { useQuery } from '../../data/query.ts'
+import { RegressionView } from '../../review/RegressionView.tsx'
+import { formatMoment, formatSeconds } from '../../text/format.ts'
+import { say, t } from '../../text/language.ts'
+import { costText, dotted } from '../tests/wording.ts'
+import { askToResume } from './ResumeDialog.tsx'
+import { Rounds } from './Rounds.tsx'
+import { Stages } from './Stages.tsx'
+
+const TONES: Record<NonNullable<OptimizeRun['ending']>, Tone | undefined> = {
+  success: 'good',
+  'test-failed': 'danger',
+  'iteration-limit': undefined,
+  error: 'warning',
+}
+
+/** How it stands, when it ran, on what, and what it cost. */
+export function RunSummary({ run }: { run: OptimizeRun }) {
+  const { state, ending, id, at, model, agent, seconds, cost } = run
+  const toolName = useToolName()
+  return (
+    <>
+      {state === 'ended' ? (
+        ending && <Badge tone={TONES[ending]}>{t(`improve.ending.${ending}`)}</Badge>
+      ) : (
+        <Badge tone="accent">{t(`improve.state.${state}`)}</Badge>
+      )}
+      <div className="grow">
+        <b>{dotted(t('improve.run', { run: id }), formatMoment(at))}</b>
+        <span className="hint">
+          {dotted(model, agent && toolName(agent), formatSeconds(seconds), costText(cost))}
+        </span>
+      </div>
+    </>
+  )
+}
+
+function Outcome({ run, busy }: { run: OptimizeRun; busy: boolean }) {
+  const { state, ending, error, outcome, proposal } = run
+  const waits = useQuery('review.list', {}).data?.some(
+    (item) => item.kind === 'proposal' && item.proposal === proposal,
+  )
+  const resume = (
+    <Button disabled={busy} onClick={() => askToResume(run)}>
+      {t('improve.resume')}…
+    </Button>
+  )
+  if (state === 'paused') return <Notice action={resume}>{t('improve.paused')}</Notice>
+  if (state === 'running' || !ending) return null
+  if (ending === 'error') {
+    return (
+      <Notice tone="warning" action={resume}>
+        {error && <p>{say(error)}</p>}
+        <p>{t('improve.why.error')}</p>
+      </Notice>
+    )
+  }
+  const became = outcome === 'in-review' && waits === false ? 'reviewed' : outcome
+  return (
+    <Notice action={waits && <Button onClick={() => showScreen('review')}>{t('review.open')}</Button>}>
+      {ending !== 'success' && <p>{t(`improve.why.${ending}`)}</p>}
+      {became && <p>{t(`improve.outcome.${became}`)}</p>}
+    </Notice>
+  )
+}
+
+/** `busy` is true while any run of this skill is under way. */
+export function Pipeline({ run, busy }: { run: OptimizeRun; busy: boolean }) {
+  const { file, regression, notices } = run
+  return (
+    <>
+      <Stages run={run} />
+      <Outcome run={run} busy={busy} />
+      <Notices notices={notices} />
+      {regression && <RegressionView regression={regression} />}
+      <Rounds run={run} />
+      {file && (
+        <div className="row">
+          <Button look="link" onClick={() => revealFolder(file)}>
+            {t('improve.revealReport')}
+          </Button>
+        </div>
+      )}
+    </>
+  )
+}
