@@ -15,7 +15,7 @@ const PRINCIPLES_TITLE = /^(?:(?:[\p{L}']+[ -]){0,2}(?:meta)?principles|\p{sc=Ha
 const LIST_MARKER = /^( *)(?:[-*+][ \t]+|\d{1,3}[.)][ \t]+|\d{1,3}(?:[、．）]|\.(?=\p{sc=Han}))\s*)(?=\S)/u
 const THEMATIC_BREAK = /^ {0,3}([-*_])(?: *\1){2,}\s*$/
 
-function isPrinciplesTitle(title: string): boolean {
+export function isPrinciplesTitle(title: string): boolean {
   // A title may be numbered, decorated, bilingual or annotated: "2. 🎯 Core principles (at most 15)".
   return title
     .slice(0, 200)
@@ -52,7 +52,10 @@ export function findPrinciples(text: string): Principle[] {
       } else if (open) {
         const { principle } = open
         const continuesParagraph =
-          principle.paragraphEnd === index - 1 && !literal && !marker && !/^\s*(?:[>|]|[-*+] )/.test(line)
+          principle.paragraphEnd === index - 1 &&
+          !literal &&
+          !marker &&
+          !/^\s*(?:[>|]|[-*+] |<!--)/.test(line)
         if (continuesParagraph) {
           principle.text += ` ${line.trim()}`
           principle.paragraphEnd = index

@@ -34,13 +34,14 @@ async function startServer() {
   return { home, cli, server, request, tool }
 }
 
-test('it has five tools, none of which approves, and ends with its client', async () => {
+test('it has six tools, none of which approves, and ends with its client', async () => {
   const { home, cli, server, request, tool } = await startServer()
   const entry = home.read('.skills-manager/skills/foo/SKILL.md')
   expect((await request('tools/list')).tools.map(({ name }) => name)).toEqual([
     'search_skills',
     'load_skill',
     'record_outcome',
+    'add_note',
     'add_card',
     'propose_change',
   ])
@@ -75,6 +76,20 @@ test('it has five tools, none of which approves, and ends with its client', asyn
 
   server.stdin.end()
   expect(await once(server, 'exit')).toEqual([0, null])
+})
+
+test('notes to one server are one conversation, unless the client names it, and keep no secret', async () => {
+  const { cli, request, tool } = await startServer()
+  const note = { id: 'foo', text: 'The registry login expired' }
+  await tool('add_card', { id: 'foo', ...CARD, problem: note.text, solution: 'Set password=hunter22' })
+  for (let count = 0; count < 3; count++) await tool('add_note', note)
+  expect(cli.json('notes', 'list').occasions).toEqual({ t: 1 })
+  expect(cli.json('card', 'list', 'foo')[0].solution).toBe('Set password=[hidden]')
+
+  const inSession = (sessionId: string) =>
+    request('tools/call', { name: 'add_note', arguments: note, _meta: { sessionId } })
+  await inSession('second')
+  expect((await inSession('third')).content[0].text).toContain('A principle now waits in Review')
 })
 
 test('an agent cannot consent to an upload, and bad calls get their cause', async () => {

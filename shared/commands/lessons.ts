@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Distilled, Lessons } from '../model/lessons.ts'
+import type { TestPlan } from '../model/testing.ts'
 import { change, diskPath, query, skillId } from './declare.ts'
 import { spending } from './testing.ts'
 import { cardContent } from './zones.ts'
@@ -15,12 +16,16 @@ export const lessonCommands = {
     text: line,
     conversation: z.string().trim().min(1).max(200).optional(),
     project: diskPath.optional(),
+    /** An agent is calling, whatever the environment says. */
+    agent: z.boolean().optional(),
   }),
   'notes.remove': change({ note: noteId }),
   /** The person's own word that a note is an occurrence of this card, or with `null` of none. */
   'notes.mark': change({ note: noteId, slug: slug.nullable() }),
   /** Without `id`, every skill's notes. */
   'lessons.list': query<Lessons>()({ id: skillId.optional() }),
+  /** What `lessons.distill` would spend. Calls no model. */
+  'lessons.plan': query<TestPlan>()({ id: skillId.optional(), offline: z.boolean().optional(), ...spending }),
   /** Writes nothing. */
   'lessons.distill': query<Distilled>()({
     id: skillId.optional(),
@@ -28,21 +33,20 @@ export const lessonCommands = {
     ...spending,
   }),
   'lessons.save': change({
-    drafts: z
-      .array(
-        z.strictObject({
-          skill: skillId,
-          notes: z.array(noteId).min(1),
-          into: z.union([slug, cardContent]),
-          contradicts: line.nullable(),
-          principle: line.nullable(),
-        }),
-      )
-      .min(1),
+    drafts: z.array(
+      z.strictObject({
+        skill: skillId,
+        notes: z.array(noteId).min(1),
+        into: z.union([slug, cardContent]),
+        contradicts: line.nullable(),
+        principle: line.nullable(),
+      }),
+    ),
   }),
   /** The person's own word that a card goes against the skill's `principle`th principle. */
   'cards.contradict': change({ id: skillId, slug, principle: z.int().min(1) }),
-  'cards.toCase': change({ id: skillId, slug }),
+  /** `prompt` is the task to set, instead of one made from the card's scenario. */
+  'cards.toCase': change({ id: skillId, slug, prompt: line.optional() }),
   /** Adds the bundled `dev-lessons` skill to the library. */
   'lessons.addSkill': change({}),
 }

@@ -5,6 +5,12 @@ import type { Cost } from './testing.ts'
 /** How many separate occasions make a problem worth a principle. */
 export const STRIKES = 3
 
+/** Stands in a card's field for what its notes do not say. */
+export const NOT_RECORDED = { en: '(not recorded)', zh: '（未记录）' }
+
+/** A card's field, or nothing if it is still to be filled in. */
+export const recorded = (field: string): string => (Object.values(NOT_RECORDED).includes(field) ? '' : field)
+
 /** A pitfall in one line. */
 export interface Note {
   id: string
@@ -56,6 +62,8 @@ export interface LessonEvidence {
   occasions: number
   /** The principle that a revision replaces. */
   contradicts: string | null
+  /** The principle as it is proposed. */
+  wording?: string
   /** What the proposal does to stay within the cap. A demoted principle becomes a card. */
   room: { action: 'merge' | 'demote'; principles: string[] } | null
 }

@@ -1,5 +1,5 @@
 import type { Card } from '#shared/model/skill.ts'
-import { changing, reading, type Cli } from '../define.ts'
+import { changing, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 const FIELDS = {
@@ -73,6 +73,24 @@ export function declareCards({ program, session }: Cli): void {
         card: { title, scenario, problem, rootCause, solution, antiPattern, source },
       }),
     )
+
+  changing(
+    card,
+    'contradict <id> <card>',
+    'say that a card goes against a principle, to propose its revision',
+    'card contradict deploy drain-first 3',
+  )
+    .argument('<principle>', 'its place among the principles, from 1', wholeNumber)
+    .action((id, slug, principle) => session.change('cards.contradict', { id, slug, principle }))
+
+  changing(
+    card,
+    'to-case <id> <card>',
+    'add a behaviour case that tests a card',
+    'card to-case deploy drain-first',
+  )
+    .option('--prompt <text>', "the task to set, instead of one made from the card's scenario")
+    .action((id, slug, { prompt }) => session.change('cards.toCase', { id, slug, prompt }))
 
   changing(card, 'retire <id> <card>', 'take a card out of use', 'card retire deploy drain-first').action(
     (id, slug) => session.change('cards.retire', { id, slug }),

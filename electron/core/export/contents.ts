@@ -8,7 +8,7 @@ import { decodeText } from '../disk/text.ts'
 import { isContent, isSecretFile, MAX_SKILL_FILES } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { secretLineIn } from '../sync/withheld.ts'
+import { secretLineIn } from '../secrets.ts'
 
 /** A file or folder of an export. `path` begins with the skill's name and has forward slashes. */
 export type Item =

@@ -3,24 +3,8 @@ import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
 import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
+import { secretLineIn } from '../secrets.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
-
-const SECRETS = [
-  /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/g,
-  /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z\d]{36}|hf_[A-Za-z\d]{34})/g,
-  /\b(?:(?:AKIA|ASIA)[A-Z\d]{16}\b|AIza[\w-]{35}|xox[abprs]-\d[\w-]{15,}|[sr]k_live_\w{20,})/g,
-  /\bsk-(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Z])[\w-]{30,}/g,
-  /:\/\/[^\s/:@]{1,100}:(?=[^\s/@]{0,200}\d)[^\s/@$<{]{8,200}@(?!localhost|127\.)/g,
-]
-const PLACEHOLDER = /example|x{6}|your|passw/i
-
-/** The line of the first private key, token or password in a URL. */
-export function secretLineIn(text: string): number | undefined {
-  const found = SECRETS.flatMap(
-    (pattern) => text.matchAll(pattern).find(([match]) => !PLACEHOLDER.test(match))?.index ?? [],
-  )
-  return found.length > 0 ? text.slice(0, Math.min(...found)).split('\n').length : undefined
-}
 
 /** The first line that names this user's home folder. A line that others wrote, about /root say, tells nothing. */
 function homeLineIn(

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import { recorded } from '#shared/model/lessons.ts'
 import type { Card } from '#shared/model/skill.ts'
 import { listFolder, targetAt } from '../disk/locate.ts'
 import { clip, decodeText, editableText } from '../disk/text.ts'
@@ -38,7 +39,7 @@ const [START, END] = ['<!-- cards: kept up to date by Skills Manager -->', '<!--
 const SCENARIO_CHARACTERS = 120
 
 function indexLine({ title, path, scenario }: Card): string {
-  const when = scenario.replaceAll(/\s+/g, ' ')
+  const when = recorded(scenario).replaceAll(/\s+/g, ' ')
   const summary = when.length > SCENARIO_CHARACTERS ? `${clip(when, SCENARIO_CHARACTERS)}…` : when
   const file = path
     .replace('references/', '')

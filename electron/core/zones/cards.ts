@@ -1,14 +1,17 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import { CARD_FIELDS, type Card } from '#shared/model/skill.ts'
+import { CARD_FIELDS, type Card, type CardContent } from '#shared/model/skill.ts'
 import { clip, decodeText } from '../disk/text.ts'
+import { principleOf } from '../lessons/prefill.ts'
+import { weighCard } from '../lessons/strikes.ts'
 import { firstFree } from '../library/names.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { readCards, updateCardIndex } from './card-index.ts'
 import { cardPath } from './card-paths.ts'
-import { editCard, renderCard } from './card-text.ts'
+import { fieldsFitToKeep } from './card-secrets.ts'
+import { editCard, parseCard, renderCard } from './card-text.ts'
 import { isChinese } from './dating.ts'
 import { openForChange, textOf } from './immutable.ts'
 import { inMannerOf, withLineFeeds } from './line-endings.ts'
@@ -29,7 +32,7 @@ function freeSlug(draft: Draft, skill: SkillRow, title: string): string {
 }
 
 /** By slug, file name or title. Where a live and a retired card share one, `preferRetired` decides. */
-function requireCard(skill: SkillRow, typed: string, preferRetired = false): Card {
+export function requireCard(skill: SkillRow, typed: string, preferRetired = false): Card {
   const slug = typed.normalize().replace(/^(?:.*\/)?lesson-(.*?)(?:\.md)?$/, '$1')
   const cards = readCards(skill).sort(
     (a, b) => Number(b.retired === preferRetired) - Number(a.retired === preferRetired),
@@ -41,15 +44,29 @@ function requireCard(skill: SkillRow, typed: string, preferRetired = false): Car
   return card
 }
 
+/** `pending` holds the cards that this operation has written so far, and gains this one. */
+export function writeCard(
+  draft: Draft,
+  skill: SkillRow,
+  content: CardContent,
+  pending = new Map<string, string>(),
+): Card {
+  const card = fieldsFitToKeep(draft, content)
+  const slug = freeSlug(draft, skill, card.title)
+  const path = cardPath(slug)
+  const text = renderCard(card, isChinese(Object.values(card).join(' ')))
+  draft.write(mutablePath(skill, path), text, skill.id)
+  if (pending.size === 0 && skill.card_count === 0 && !skill.points_to_cards && !skill.pointer_dismissed)
+    draft.notice('notice.pointerProposed', { skill: skill.id })
+  updateCardIndex(draft, skill, pending.set(path, text))
+  return { ...card, slug, path, retired: false, extra: '' }
+}
+
 export async function planAddCard(draft: Draft, input: ParsedInput<'cards.add'>): Promise<void> {
   const skill = await openForChange(draft, input.id)
-  const path = cardPath(freeSlug(draft, skill, input.card.title))
-  const text = renderCard(input.card, isChinese(Object.values(input.card).join(' ')))
-  draft.summary = message('op.addCard', { skill: skill.id, title: input.card.title })
-  draft.write(mutablePath(skill, path), text, skill.id)
-  updateCardIndex(draft, skill, new Map([[path, text]]))
-  if (skill.card_count === 0 && !skill.points_to_cards && !skill.pointer_dismissed)
-    draft.notice('notice.pointerProposed', { skill: skill.id })
+  const card = writeCard(draft, skill, input.card)
+  draft.summary = message('op.addCard', { skill: skill.id, title: card.title })
+  weighCard(draft, skill, card)
 }
 
 export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'>): Promise<void> {
@@ -67,11 +84,14 @@ export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'
 
   const bytes = draft.read(path)
   const before = withLineFeeds(textOf(bytes, path))
-  const text = editCard(before, changes, isChinese(before))
-  draft.summary = message('op.editCard', { skill: skill.id, title: changes.title ?? card.title })
+  const kept = fieldsFitToKeep(draft, changes)
+  const text = editCard(before, kept, isChinese(before))
+  draft.summary = message('op.editCard', { skill: skill.id, title: kept.title ?? card.title })
   if (text === before) return
   draft.write(path, inMannerOf(bytes, text), skill.id)
   updateCardIndex(draft, skill, new Map([[card.path, text]]))
+  const edited = { ...card, ...parseCard(text), title: kept.title ?? card.title }
+  weighCard(draft, skill, edited, { reworded: principleOf(edited) !== principleOf(card) })
 }
 
 /** A retired card leaves the index and moves to `references/retired/`, from where it can come back. */

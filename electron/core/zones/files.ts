@@ -6,11 +6,13 @@ import { message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import { entryAt, targetAt } from '../disk/locate.ts'
 import { editableText } from '../disk/text.ts'
+import { filesOf, noticeImpactOfFiles } from '../graph/impact.ts'
 import { entryPathOf, requireSkill } from '../library/skills.ts'
 import { noticeLintErrors } from '../lint/notices.ts'
 import type { Draft } from '../operations/draft.ts'
 import { updateCardIndex } from './card-index.ts'
 import { cardAt } from './card-paths.ts'
+import { fitToKeep } from './card-secrets.ts'
 import { openForChange, textOf } from './immutable.ts'
 import { inMannerOf, withLineFeeds } from './line-endings.ts'
 import { assertUnchanged } from './merge.ts'
@@ -37,10 +39,14 @@ export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'
     assertUnchanged(path, input.base, textOf(current, path), input.text)
 
   draft.summary = message('op.saveFile', { skill: skill.id, path: input.path })
-  const bytes = current ? inMannerOf(current, withLineFeeds(input.text)) : Buffer.from(input.text)
+  const text = cardAt(input.path) ? fitToKeep(draft, input.text) : input.text
+  const bytes = current ? inMannerOf(current, withLineFeeds(text)) : Buffer.from(text)
   draft.write(path, bytes, skill.id)
   noticeLintErrors(draft, skill, path, bytes)
-  if (cardAt(input.path)) updateCardIndex(draft, skill, new Map([[input.path, input.text]]))
+  noticeImpactOfFiles(draft, skill, [
+    { path: input.path, before: current && editableText(current), after: input.text },
+  ])
+  if (cardAt(input.path)) updateCardIndex(draft, skill, new Map([[input.path, text]]))
 }
 
 export async function planDeleteFile(draft: Draft, input: ParsedInput<'files.delete'>): Promise<void> {
@@ -50,5 +56,6 @@ export async function planDeleteFile(draft: Draft, input: ParsedInput<'files.del
   if (!entryAt(path)) throw new Refusal('error.noSuchPath', { path })
   draft.summary = message('op.deleteFile', { skill: skill.id, path: input.path })
   draft.trash(path, skill.id, { record: null })
+  noticeImpactOfFiles(draft, skill, [{ path: input.path, before: filesOf(skill)(input.path), after: null }])
   if (cardAt(input.path)) updateCardIndex(draft, skill, new Map([[input.path, null]]))
 }

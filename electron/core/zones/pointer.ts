@@ -1,5 +1,6 @@
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
+import { redraftOpenProposals } from '../lessons/strikes.ts'
 import { entryPathOf, protectionOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { updateCardIndex } from './card-index.ts'
@@ -23,8 +24,9 @@ export async function planAddPointer(draft: Draft, input: { id: string }): Promi
   if (skill.card_count === 0) throw new Refusal('error.noCards', { skill: skill.id })
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
   updateCardIndex(draft, skill)
-  if (!skill.points_to_cards)
-    reviseEntry(draft, skill, withPointer(textOf(readEntry(draft, skill), entryPathOf(skill))))
+  if (skill.points_to_cards) return
+  reviseEntry(draft, skill, withPointer(textOf(readEntry(draft, skill), entryPathOf(skill))))
+  redraftOpenProposals(draft, skill)
 }
 
 export async function planDismissPointer(draft: Draft, input: { id: string }): Promise<void> {

@@ -63,6 +63,31 @@ export function withEntries({ text, listAt }: CaseFile, entries: object[]): stri
   )
 }
 
+interface Task {
+  prompt: string
+  expectedOutput: string
+  assertions: string[]
+  /** The slug of the card that it was made from. */
+  card?: string
+}
+
+/** Adds behaviour cases in the file's own manner, numbered on from its own and from the skill's other `ids`. */
+export function withTasks(file: CaseFile, tasks: Task[], ids: string[]): string {
+  const { entries } = file
+  const numbers = [...ids, ...entries.map(({ id }) => id)].map(Number).filter(Number.isSafeInteger)
+  const lastId = Math.max(entries.length, ...numbers)
+  const graded = entries.some((entry) => 'expectations' in entry) ? 'expectations' : 'assertions'
+  const added = tasks.map(({ prompt, expectedOutput, assertions, card }, index) => ({
+    id: lastId + 1 + index,
+    prompt,
+    expected_output: expectedOutput,
+    files: [],
+    [graded]: assertions.filter((text) => text.trim()),
+    card,
+  }))
+  return withEntries(file, added)
+}
+
 /** Outlines go beside the cases, not among them, so that no tool that reads the file runs one. */
 export function withOutlines(file: CaseFile, outlines: object[]): string {
   const root = fields.safeParse(file.root).data

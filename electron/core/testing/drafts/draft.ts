@@ -17,17 +17,11 @@ import {
   TRIGGER_FILE,
   withEntries,
   withOutlines,
+  withTasks,
   type CaseFile,
 } from './case-file.ts'
 import { isOutline } from './outline.ts'
-import {
-  draftPrompt,
-  estimateUsd,
-  outlineTasks,
-  outlineTriggers,
-  proposeCases,
-  type Proposal,
-} from './propose.ts'
+import { draftPrompt, estimateUsd, outlineTasks, outlineTriggers, proposeCases } from './propose.ts'
 
 const MAX_COMPETITORS = 8
 
@@ -53,27 +47,6 @@ function triggerEntries(trigger: TriggerCase[], known: string[]): object[] {
   return trigger
     .filter(({ query }) => isNew(query))
     .map(({ query, shouldTrigger }) => ({ query, should_trigger: shouldTrigger }))
-}
-
-function behaviorEntries(
-  { behavior }: Proposal,
-  known: string[],
-  { entries }: CaseFile,
-  ids: string[],
-): object[] {
-  const isNew = newAmong(known)
-  const numbers = [...ids, ...entries.map(({ id }) => id)].map(Number).filter(Number.isSafeInteger)
-  const lastId = Math.max(entries.length, ...numbers)
-  const graded = entries.some((entry) => 'expectations' in entry) ? 'expectations' : 'assertions'
-  return behavior
-    .filter(({ prompt }) => isNew(prompt))
-    .map(({ prompt, expectedOutput, assertions }, index) => ({
-      id: lastId + 1 + index,
-      prompt,
-      expected_output: expectedOutput,
-      files: [],
-      [graded]: assertions.filter((text) => text.trim()),
-    }))
 }
 
 type Options = ParsedInput<'tests.draft'>
@@ -119,8 +92,13 @@ export async function draftCases(ctx: Context, input: Options): Promise<DraftedC
 
   const triggers = triggerEntries(proposal?.trigger ?? outlineTriggers(subject, competitors), queries)
   const ids = behaviorCases.map(({ id }) => id)
+  const isNew = newAmong(tasks)
   const behaviorText = proposal
-    ? withEntries(behaviorFile, behaviorEntries(proposal, tasks, behaviorFile, ids))
+    ? withTasks(
+        behaviorFile,
+        proposal.behavior.filter((task) => isNew(task.prompt)),
+        ids,
+      )
     : withOutlines(behaviorFile, outlineTasks(subject))
   const files = [
     { path: TRIGGER_FILE, before: triggerFile.text, text: withEntries(triggerFile, triggers) },

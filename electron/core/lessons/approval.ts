@@ -1,0 +1,49 @@
+import { NOT_RECORDED, type LessonEvidence } from '#shared/model/lessons.ts'
+import { withoutListMarker } from '#shared/principles.ts'
+import { decodeText } from '../disk/text.ts'
+import type { Draft } from '../operations/draft.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import { writeCard } from '../zones/cards.ts'
+import { dayOf, isChinese } from '../zones/dating.ts'
+import { keptEntry } from '../zones/immutable.ts'
+import { withLineFeeds } from '../zones/line-endings.ts'
+import { oneLine, titleOf } from './prefill.ts'
+import { principlesIn } from './principle-text.ts'
+import { redraftOpenProposals } from './strikes.ts'
+
+function keepAsCard(draft: Draft, skill: SkillRow, principle: string): void {
+  const before = withLineFeeds(decodeText(keptEntry(draft.ctx, skill.entry_hash) ?? new Uint8Array()))
+  const place = principlesIn(before).find(({ text }) => text === principle)
+  const whole =
+    place &&
+    before
+      .split('\n')
+      .slice(place.first, place.last + 1)
+      .join('\n')
+  const chinese = isChinese(principle)
+  const unknown = NOT_RECORDED[chinese ? 'zh' : 'en']
+  const day = dayOf(draft.ctx.now())
+  const { title } = writeCard(draft, skill, {
+    title: titleOf(principle),
+    scenario: unknown,
+    problem: unknown,
+    rootCause: unknown,
+    solution: withoutListMarker(whole ?? principle),
+    antiPattern: unknown,
+    source: chinese ? `${day} 之前是 SKILL.md 中的一条原则` : `A principle of SKILL.md until ${day}`,
+  })
+  draft.notice('lessons.demoted', { title })
+}
+
+/** Call it once the approved text has been written to the draft. */
+export function onLessonApproved(
+  draft: Draft,
+  skill: SkillRow,
+  evidence: LessonEvidence,
+  approvedText: string,
+): void {
+  const [demoted] = evidence.room?.action === 'demote' ? evidence.room.principles : []
+  if (demoted && !principlesIn(approvedText).some(({ text }) => oneLine(text).includes(oneLine(demoted))))
+    keepAsCard(draft, skill, demoted)
+  redraftOpenProposals(draft, skill, evidence.card.slug)
+}

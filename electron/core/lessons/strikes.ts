@@ -1,0 +1,110 @@
+import { describe, message } from '#shared/messages.ts'
+import type { Evidence } from '#shared/model/app.ts'
+import { recorded, STRIKES, type LessonEvidence } from '#shared/model/lessons.ts'
+import type { Card } from '#shared/model/skill.ts'
+import { editableText } from '../disk/text.ts'
+import type { Draft } from '../operations/draft.ts'
+import { putProposal } from '../review/put.ts'
+import type { NoteRow, ProposalRow, SkillRow } from '../storage/rows.ts'
+import { fitToKeep } from '../zones/card-secrets.ts'
+import { withoutDateComment } from '../zones/dating.ts'
+import { readEntry } from '../zones/immutable.ts'
+import { withLineFeeds } from '../zones/line-endings.ts'
+import { oneLine, principleOf } from './prefill.ts'
+import { principlesIn, withPrinciple } from './principle-text.ts'
+import { goesAgainst, saysTheSame } from './stance.ts'
+import { countOccasions, notesOf, occasionsIn, toNote } from './stored.ts'
+
+/** SKILL.md as the operation so far leaves it. Empty if it is not text. */
+export function entryText(draft: Draft, skill: SkillRow): string {
+  const bytes = readEntry(draft, skill)
+  return withoutDateComment(withLineFeeds((bytes && editableText(bytes)) ?? ''))
+}
+
+function proposalsFromCards(draft: Draft, skill: SkillRow): { row: ProposalRow; evidence: LessonEvidence }[] {
+  return draft.ctx.db
+    .all<ProposalRow>('SELECT * FROM sm_proposals WHERE skill_uid = ? ORDER BY id', skill.uid)
+    .flatMap((row) => {
+      const evidence = JSON.parse(row.evidence ?? 'null') as Evidence | null
+      return evidence?.kind === 'principle' || evidence?.kind === 'revision' ? [{ row, evidence }] : []
+    })
+}
+
+/** Proposals from cards all add at the same place, so one change there would leave the rest stale. */
+export function redraftOpenProposals(draft: Draft, skill: SkillRow, exceptCard?: string): void {
+  const base = entryText(draft, skill)
+  for (const { row, evidence } of proposalsFromCards(draft, skill)) {
+    if (row.state !== 'open' || evidence.card.slug === exceptCard || !evidence.wording) continue
+    const edit = withPrinciple(base, evidence.wording, evidence.contradicts)
+    if (!edit) continue
+    const redrafted = JSON.stringify({ ...evidence, room: edit.room })
+    draft.update('sm_proposals', row, { base, text: edit.text, evidence: redrafted })
+  }
+}
+
+interface Weighing {
+  /** The card's notes, if this operation changes them. */
+  notes?: NoteRow[]
+  /** What a model made of the card. */
+  wording?: string | null
+  contradicts?: string | null
+  /** A person has said what it contradicts. */
+  marked?: boolean
+  /** The card's lesson has just been edited. */
+  reworded?: boolean
+}
+
+/** Keeps Review in step with a card: proposes what its evidence now calls for, once. */
+export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weighing = {}): void {
+  const base = entryText(draft, skill)
+  if (card.retired || !base) return
+  const rows = given.notes ?? notesOf(draft.ctx, skill, [card]).filter((note) => note.card !== null)
+  const occurrences = rows.map((row) => toNote(skill, { ...row, card: card.slug }))
+  const occasions = countOccasions(occurrences)
+  const earlier = proposalsFromCards(draft, skill).filter(({ evidence }) => evidence.card.slug === card.slug)
+  const open = earlier.find(({ row }) => row.state === 'open')
+  const latest = (open ?? earlier.at(-1))?.evidence
+
+  const principles = principlesIn(base).map(({ text }) => text)
+  const lesson = `${card.title}\n${recorded(card.solution)}`
+  const contradicts =
+    [given.contradicts, latest?.contradicts].find((text) => text && principles.includes(text)) ??
+    principles.find((principle) => goesAgainst(lesson, principle)) ??
+    null
+  const worded =
+    given.wording ?? (open && !given.reworded ? open.evidence.wording : null) ?? principleOf(card)
+  // A comment would hide the rest of SKILL.md from whoever reads it rendered.
+  const wording = oneLine(fitToKeep(draft, worded)).replaceAll('<!--', '&lt;!--')
+  const edit = withPrinciple(base, wording, contradicts)
+  const evidence: LessonEvidence = {
+    kind: contradicts === null ? 'principle' : 'revision',
+    card: { slug: card.slug, title: card.title },
+    occurrences,
+    occasions,
+    contradicts,
+    wording,
+    room: edit?.room ?? null,
+  }
+
+  if (!edit || (contradicts === null && occasions < STRIKES)) {
+    if (!open) return
+    draft.update('sm_proposals', open.row, { state: 'rejected', evidence: JSON.stringify(evidence) })
+    return draft.notice('lessons.withdrawn', { proposal: open.row.id })
+  }
+  const why = message(`lessons.reason.${evidence.kind}`, { title: card.title, count: occasions })
+  const proposed = { base, text: edit.text, reason: describe(why) }
+  if (open) return draft.update('sm_proposals', open.row, { ...proposed, evidence: JSON.stringify(evidence) })
+
+  const settles = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {
+    if (given.marked && (old.contradicts !== contradicts || old.wording !== wording)) return false
+    return row.state === 'approved' || occasionsIn(occurrences).isSubsetOf(occasionsIn(old.occurrences))
+  }
+  if (earlier.some(settles)) return given.marked ? draft.notice('lessons.answered') : undefined
+  if (
+    contradicts === null &&
+    principles.some((each) => saysTheSame(wording, each) || saysTheSame(card.title, each))
+  )
+    return draft.notice('lessons.alreadyPrinciple', { title: card.title })
+  const proposal = putProposal(draft, skill, { ...proposed, author: draft.ctx.author, evidence })
+  draft.notice(`lessons.proposed.${evidence.kind}`, { skill: skill.id, proposal, wording })
+}
