@@ -43,6 +43,11 @@ test.each([
     const { home, cli, converse, start, moveTo, counts } = await proposed(claudeCode, 'release-notes')
     if (where === 'project') {
       cli.ok('unapply', '--tool', 'claude-code')
+      // Any link in a project needs this rule, on trial or not.
+      home.write(
+        '.claude/settings.json',
+        home.read('.claude/settings.json').replace('"Bash"', '"Bash", "Read(~/project/**)"'),
+      )
       for (const project of ['project', 'other'])
         cli.ok('apply', 'daily', '--tool', 'claude-code', '--project', home.mkdir(project))
     }
@@ -84,6 +89,8 @@ test.each(CLIENTS)(
     start()
     const ask = () =>
       converse('Extract the totals and line items from these scanned invoices', [
+        // Codex does not wait for its MCP servers before the first step.
+        client.mcp('search_skills', { query: 'invoices' }),
         client.mcp('load_skill', { id: 'invoice-ocr' }),
       ])
     const requests = await ask()

@@ -108,7 +108,9 @@ function TrialCard({ trial }: { trial: Trial }) {
             </Button>
             <Button
               look={conclusion === 'better' ? 'primary' : undefined}
-              onClick={() => previewChange('trials.promote', { id: skill })}
+              onClick={() =>
+                previewChange('trials.promote', { id: skill }, { submitLabel: t('trial.submitPromote') })
+              }
             >
               {t('trial.promote')}
             </Button>

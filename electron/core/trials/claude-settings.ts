@@ -11,7 +11,7 @@ import type { Draft } from '../operations/draft.ts'
 import type { TrialRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { missingReadRules, readRuleFor } from '../tools/claude-code.ts'
-import { candidateFolder } from './running.ts'
+import { aliasOf, candidateFolder } from './running.ts'
 
 export const localSettingsOf = (project: string): string => join(project, '.claude', 'settings.local.json')
 
@@ -29,12 +29,13 @@ export const mayHideCurrent = (draft: Draft, trial: TrialRow, project: string): 
 export function entriesFor(draft: Draft, trial: TrialRow, project: string, by: 'name' | 'alias'): Entry[] {
   const { ctx } = draft
   const hide: Entry = { kind: 'property', path: ['skillOverrides', trial.name], value: 'off', plain: true }
-  const rule = readRuleFor(ctx, dirname(candidateFolder(ctx.paths, trial)))
   // Where the current version's files can be read unasked, the candidate's must be too, or it would do worse.
   const allows = missingReadRules(ctx).length === 0 && isPrivate(draft, project)
+  const allow = (folder: string): Entry[] =>
+    allows ? [{ kind: 'item', path: ['permissions', 'allow'], value: readRuleFor(ctx, folder) }] : []
   return [
-    ...(by === 'alias' ? [hide] : []),
-    ...(allows ? [{ kind: 'item' as const, path: ['permissions', 'allow'], value: rule }] : []),
+    ...allow(dirname(candidateFolder(ctx.paths, trial))),
+    ...(by === 'alias' ? [...allow(join(project, '.claude', 'skills', aliasOf(trial))), hide] : []),
   ]
 }
 

@@ -2,7 +2,7 @@
 // file for both versions, whichever of them it is written through.
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
-import { entryAt, isFolder, isInside, linkTextAt, listFolder, targetAt } from '../disk/locate.ts'
+import { entryAt, isFolder, linkTextAt, listFolder, targetAt } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { ENTRY_FILE, isEntryName } from '../skill-text/document.ts'
@@ -95,7 +95,7 @@ export function retireFolder(draft: Draft, trial: TrialRow, skill: SkillRow | un
     const [from, to] = [join(folder, name), join(skill?.path ?? '', name)]
     // Without the skill, a link to where it was holds nothing.
     if (!skill) return !isLink(from)
-    const mayCarry = isContent(name) && !isEntryName(name) && !isLink(from) && isInside(to, skill.path)
+    const mayCarry = isContent(name) && !isEntryName(name) && !isLink(from)
     return !(mayCarry && carryOver(draft, from, to, skill))
   })
   const isEdited = entryAt(candidateEntry(paths, trial)) !== undefined && !isAsStarted(paths, trial)

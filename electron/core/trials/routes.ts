@@ -23,7 +23,7 @@ export interface Routes {
   links: Set<string>
   tools: string[]
   leftOut: LeftOut[]
-  /** How Claude Code finds the candidate in its own folder, if it does. */
+  /** What Claude Code knows the candidate by, if it gets it. */
   claude: 'name' | 'alias' | undefined
 }
 
@@ -104,7 +104,7 @@ export function routesIn(site: Site, aliased: boolean): Routes {
     }
     routes.tools.push(tool.name)
     for (const link of route.links) routes.links.add(link)
-    if (tool.id === CLAUDE_CODE && route.links.length > 0) routes.claude = route.aliased ? 'alias' : 'name'
+    if (tool.id === CLAUDE_CODE) routes.claude = route.aliased ? 'alias' : 'name'
   }
   return routes
 }
