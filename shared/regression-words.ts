@@ -1,8 +1,12 @@
 import { message, type Message } from './messages.ts'
-import type { CaseComparison, Comparison, Gain } from './model/optimize.ts'
+import type { CaseComparison, Comparison, Gain, Regression } from './model/optimize.ts'
 
 export const comparisonTitle = ({ layer, skill, cases }: Comparison): Message =>
   message(`check.layer.${layer}`, { skill, count: cases.length })
+
+/** A fault before any comparison may have come before lint, too. */
+export const wasLinted = ({ verdict, comparisons }: Regression): boolean =>
+  verdict !== 'error' || comparisons.length > 0
 
 export const passShare = (cases: CaseComparison[], side: 'current' | 'candidate'): number =>
   cases.reduce((sum, each) => sum + each[side], 0) / cases.length

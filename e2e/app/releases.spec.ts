@@ -67,7 +67,10 @@ test('a hunk is checked and approved, then released, traced and rolled back to',
   await expectAccessible(page)
 })
 
-test('an edit of a proposal outlasts the window, and the proposal itself', async ({ app, home }) => {
+test('an edit of a proposal outlasts the window, a rejection and an overlapping change', async ({
+  app,
+  home,
+}) => {
   const type = async (text: string) => {
     await app.page.locator('.cm-content').press('ControlOrMeta+End')
     await app.page.keyboard.insertText(text)
@@ -85,8 +88,17 @@ test('an edit of a proposal outlasts the window, and the proposal itself', async
   await expect(page.getByRole('article')).toContainText('no longer waits')
   await expect(page.locator('.cm-content')).toContainText('My own rule.')
   await app.press('Undo', app.toast)
+
+  const text = home.read(METHOD).replace('Work well.', 'Work slowly.')
+  await app.elsewhere((call) => call('zones.revise', { id: 'alpha', text, reason: 'Care', confirm: true }))
+  await expect(page.getByRole('article')).toContainText('Your edit is kept')
+  await app.press('Approve your edit…')
+  await app.dialog.locator('[type=submit]').click()
+  await expect(page.locator('.cm-content')).toContainText(/Work hard.*Work slowly.*My own rule/)
+  for (const key of ['ControlOrMeta+A', 'Backspace']) await page.locator('.cm-content').press(key)
+  await type(`${text.replace('slowly', 'hard and slowly')}- My own rule.\n`)
   await app.press('Approve your edit…')
   await app.finish('Approve')
-  expect(home.read(METHOD)).toMatch(/Work hard\.[^]*My own rule\. \(revised/)
+  expect(home.read(METHOD)).toMatch(/hard and slowly\.[^]*My own rule\. \(revised/)
   await expect(page.getByRole('heading', { name: 'Nothing to review' })).toBeVisible()
 })

@@ -1,6 +1,6 @@
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { CaseComparison, Comparison, Regression } from '#shared/model/optimize.ts'
-import { comparisonTitle, gainSaid, notableCases, passShare } from '#shared/regression-words.ts'
+import { comparisonTitle, gainSaid, notableCases, passShare, wasLinted } from '#shared/regression-words.ts'
 
 const percent = (share: number): string => `${Math.round(share * 100)}%`
 
@@ -20,12 +20,15 @@ function comparisonLines(comparison: Comparison): string[] {
   ]
 }
 
-export const regressionText = ({ verdict, lint, comparisons, gain, notices }: Regression): string =>
-  [
+export function regressionText(regression: Regression): string {
+  const { verdict, lint, comparisons, gain, notices } = regression
+  const linted = lint.length > 0 ? '  fail  L1 lint' : '  pass  L1 lint: no new errors'
+  return [
     `Tests: ${verdict.toUpperCase()}`,
-    lint.length > 0 ? '  fail  L1 lint' : '  pass  L1 lint: no new errors',
+    ...(wasLinted(regression) ? [linted] : []),
     ...lint.map(({ rule, line, said }) => `        line ${line}: ${describe(said)} [${rule}]`),
     ...comparisons.flatMap(comparisonLines),
     ...(gain ? [`  ${describe(gainSaid(gain))}`] : []),
     ...notices.map((notice) => `  ${describeForTerminal(notice)}`),
   ].join('\n')
+}

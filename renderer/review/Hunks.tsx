@@ -7,18 +7,18 @@ import { t } from '../text/language.ts'
 interface Props {
   hunks: ProposalItem['hunks']
   /** Keys. */
-  leftOut: string[]
-  onChange: (leftOut: string[]) => void
+  ticked: string[]
+  onChange: (ticked: string[]) => void
 }
 
-export function Hunks({ hunks, leftOut, onChange }: Props) {
+export function Hunks({ hunks, ticked, onChange }: Props) {
   return hunks.map((hunk, index) => (
     <figure key={hunk.key} className="diff">
       <figcaption>
         <Checkbox
           label={t('proposal.hunk', { number: index + 1, total: hunks.length, line: hunk.start + 1 })}
-          checked={!leftOut.includes(hunk.key)}
-          onChange={(on) => onChange(toggled(leftOut, hunk.key, !on))}
+          checked={ticked.includes(hunk.key)}
+          onChange={(on) => onChange(toggled(ticked, hunk.key, on))}
         />
       </figcaption>
       <DiffLines lines={signedLines(hunk)} />

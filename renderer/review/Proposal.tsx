@@ -22,28 +22,31 @@ import { ProposalEvidence } from './ProposalEvidence.tsx'
 import { ReviewCard } from './ReviewCard.tsx'
 
 /** What the person would approve: all of it, some hunks, or their own edit. */
-function useChoice({ skill, proposal, diff, hunks }: ProposalItem) {
+function useChoice({ skill, proposal, stale, diff, hunks }: ProposalItem) {
   const path = useSkills().find(({ id }) => id === skill)?.path ?? skill
   const key = draftKey(path, 'proposal', String(proposal))
   const before = diff.before ?? ''
   const draft = useFileDraft(key, diff.path, before)
   const base = useDrafts((drafts) => drafts[key]?.base) ?? before
   const [opened, setOpened] = useState(false)
-  const [leftOut, setLeftOut] = useState<string[]>([])
+  // Keys change with SKILL.md. Nothing is ticked then, so what was left out cannot slip back in.
+  const [ticked, setTicked] = useState<string[]>()
 
-  const taken = hunks.filter((hunk) => !leftOut.includes(hunk.key))
+  const taken = hunks.filter((hunk) => ticked?.includes(hunk.key) ?? true)
   const isPart = taken.length < hunks.length
-  const chosen = withHunks(before, taken)
-  const keys = isPart ? taken.map((hunk) => hunk.key) : undefined
+  const chosen = withHunks(before, stale ? hunks : taken)
+  const keys = taken.map((hunk) => hunk.key)
   return {
     draft,
     base,
-    leftOut,
-    setLeftOut,
+    keys,
+    setTicked,
     editing: opened || draft.dirty,
     text: draft.dirty ? draft.text : chosen,
-    input: draft.dirty ? { proposal, text: draft.text, base } : { proposal, hunks: keys },
-    isEmpty: !draft.dirty && keys?.length === 0,
+    input: draft.dirty
+      ? { proposal, text: draft.text, base }
+      : { proposal, hunks: isPart ? keys : undefined },
+    isEmpty: !draft.dirty && isPart && keys.length === 0,
     differs: draft.dirty ? ('edited' as const) : isPart ? ('part' as const) : undefined,
     open: () => setOpened(true),
     edit: (text: string) => {
@@ -110,10 +113,10 @@ export function Proposal({ item }: { item: ProposalItem }) {
         </Notice>
       )}
       {editing && <ProposalEditor path={diff.path} text={choice.text} onChange={choice.edit} />}
-      {editing || stale || hunks.length < 2 ? (
+      {editing || stale || (hunks.length < 2 && !differs) ? (
         <Diffs diffs={[{ ...diff, before: choice.base, after: choice.text }]} />
       ) : (
-        <Hunks hunks={hunks} leftOut={choice.leftOut} onChange={choice.setLeftOut} />
+        <Hunks hunks={hunks} ticked={choice.keys} onChange={choice.setTicked} />
       )}
       {(applies || editing) && (
         <div className="row wrap">

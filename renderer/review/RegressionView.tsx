@@ -1,6 +1,6 @@
 import './review.css'
 import type { CaseComparison, Comparison, Regression } from '#shared/model/optimize.ts'
-import { comparisonTitle, gainSaid, notableCases, passShare } from '#shared/regression-words.ts'
+import { comparisonTitle, gainSaid, notableCases, passShare, wasLinted } from '#shared/regression-words.ts'
 import { Notices } from '../changes/PlanParts.tsx'
 import { Badge } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
@@ -57,17 +57,19 @@ export function RegressionView({ regression }: { regression: Regression }) {
             <VerdictBadge verdict={verdict} />
           )}
         </li>
-        <li className="stack tight">
-          <div className="row">
-            <span className="grow">{t('check.lint')}</span>
-            <VerdictBadge verdict={lint.length > 0 ? 'fail' : 'pass'} />
-          </div>
-          {lint.map(({ line, said }, index) => (
-            <p key={index} className="hint">
-              {t('check.lintLine', { line, said: say(said) })}
-            </p>
-          ))}
-        </li>
+        {wasLinted(regression) && (
+          <li className="stack tight">
+            <div className="row">
+              <span className="grow">{t('check.lint')}</span>
+              <VerdictBadge verdict={lint.length > 0 ? 'fail' : 'pass'} />
+            </div>
+            {lint.map(({ line, said }, index) => (
+              <p key={index} className="hint">
+                {t('check.lintLine', { line, said: say(said) })}
+              </p>
+            ))}
+          </li>
+        )}
         {comparisons.map((comparison, index) => (
           <Layer key={index} comparison={comparison} />
         ))}

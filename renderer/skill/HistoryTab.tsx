@@ -19,6 +19,8 @@ import { dotted } from './tests/wording.ts'
 const VIEWS = ['iterations', 'releases', 'principles'] as const
 
 const why = ({ reasonGiven, reason, summary }: Iteration) => (reasonGiven ? reason : say(summary))
+const credit = ({ author, proposedBy }: Iteration) =>
+  proposedBy === null ? author : t('history.credit', { author, proposedBy })
 const rollingBack = () => ({ submitLabel: t('history.rollback'), reason: 'optional' as const })
 
 function IterationDiff({ id, iteration }: { id: string; iteration: number }) {
@@ -30,7 +32,7 @@ function IterationDiff({ id, iteration }: { id: string; iteration: number }) {
 }
 
 function Entry({ id, entry, current }: { id: string; entry: Iteration; current: boolean }) {
-  const { iteration, at, author, summary, reasonGiven } = entry
+  const { iteration, at, summary, reasonGiven } = entry
   const [open, setOpen] = useState(current && iteration > 1)
   const releases = useQuery('releases.list', { id }).data?.filter((each) => each.iteration === iteration)
   return (
@@ -39,7 +41,7 @@ function Entry({ id, entry, current }: { id: string; entry: Iteration; current: 
         <span className="iteration-number">{iteration}</span>
         <div className="grow">
           <b>{why(entry)}</b>
-          <span className="hint">{dotted(reasonGiven && say(summary), author, formatMoment(at))}</span>
+          <span className="hint">{dotted(reasonGiven && say(summary), credit(entry), formatMoment(at))}</span>
         </div>
         {releases?.map(({ tag }) => (
           <Badge key={tag} tone="good">
@@ -135,7 +137,11 @@ function Principle({ principle: { text, current, events } }: { principle: Princi
           <div className="grow">
             {t(`principle.${event.kind}`, { why: why(event) })}
             <span className="hint">
-              {dotted(event.reasonGiven && say(event.summary), event.author, formatMoment(event.at))}
+              {dotted(
+                event.reasonGiven && !event.proposedBy && say(event.summary),
+                credit(event),
+                formatMoment(event.at),
+              )}
             </span>
             {event.text !== text && <q className="hint">{event.text}</q>}
           </div>

@@ -1,3 +1,4 @@
+import { InvalidArgumentError } from '@commander-js/extra-typings'
 import { isVersionTag } from '#core/releases/versions.ts'
 import { describe } from '#shared/messages.ts'
 import type { LogEntry } from '#shared/model/plan.ts'
@@ -11,8 +12,11 @@ function logRow({ id, at, author, via, summary, reason, state, undoes }: LogEntr
   return [id, localTime(at), `${author} (${via})`, state, what]
 }
 
-const iterationOrTag = (text: string): number | string =>
-  isVersionTag(text.trim()) ? text : iterationNumber(text)
+function iterationOrTag(text: string): number | string {
+  if (isVersionTag(text.trim())) return text
+  if (/^(?:iteration-)?\d+$/.test(text.trim())) return iterationNumber(text)
+  throw new InvalidArgumentError('Give a whole number from 1 up, or a tag such as v1.2.0.')
+}
 
 export function declareHistory({ program, session }: Cli): void {
   reading(

@@ -111,7 +111,10 @@ export function declareReleases(cli: Cli): void {
     .addOption(maxCostOption())
     .action(async (id, tag, flags) => {
       const release = { id, tag, notes: flags.notes ?? flags.reason }
-      if (!flags.test && !flags.real) return session.change('releases.create', release)
+      const tests = flags.test ?? flags.real
+      if (!tests && (flags.model ?? flags.judge ?? flags.maxCost))
+        throw new Refusal('error.badInput', { field: '--test', cause: 'the other options need it' })
+      if (!tests) return session.change('releases.create', release)
 
       // A tag that would be refused is not worth a test's cost.
       await session.call('releases.create', { ...release, dryRun: true })

@@ -62,7 +62,9 @@ export function everHadContent(ctx: Context, uid: string, treeHash: string): boo
 }
 
 const proposerIn = ({ code, params: { author } }: Message): string | null =>
-  code.startsWith('op.approveProposal') && typeof author === 'string' ? author : null
+  (code.startsWith('op.approveProposal') || code === 'op.promoteTrial') && typeof author === 'string'
+    ? author
+    : null
 
 export function listIterations(ctx: Context, uid: string): Iteration[] {
   return ctx.db

@@ -87,8 +87,12 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
 export async function planPromoteTrial(draft: Draft, input: { id: string }): Promise<void> {
   const { ctx } = draft
   const { skill, trial } = requireTrial(ctx, input.id)
-  if (trial.proposal !== null) await planApproveProposal(draft, { proposal: trial.proposal })
-  draft.summary = message('op.promoteTrial', { skill: skill.id })
+  if (trial.proposal !== null) {
+    await planApproveProposal(draft, { proposal: trial.proposal })
+    if (proposedTextNow(ctx, trial.proposal).text !== trial.text) draft.notice('trial.notAsTried')
+  }
+  // The approval's parameters name who proposed it, for the history.
+  draft.summary = message('op.promoteTrial', { ...draft.summary.params, skill: skill.id })
   // Even a mutable skill's candidate goes to everyone only on a person's word.
   if (skill.mutable) draft.consent('consent.revise', { skill: skill.id })
 
