@@ -9,7 +9,7 @@ export function writeUse(
   cwd: string,
   folder: string,
   at: number,
-  { interrupted = false, session = '' } = {},
+  { interrupted = false, failed = false, session = '' } = {},
 ) {
   const id = `use-${++serial}`
   const common = { timestamp: new Date(at).toISOString(), cwd: home.path(cwd), promptId: id }
@@ -24,7 +24,7 @@ export function writeUse(
   const records = [
     user(`${id}-prompt`, 'Go'),
     { ...common, type: 'assistant', uuid: `${id}-call`, message: { content: [call] } },
-    user(`${id}-result`, [{ type: 'tool_result', tool_use_id: id, content: 'Launching' }]),
+    user(`${id}-result`, [{ type: 'tool_result', tool_use_id: id, content: '', is_error: failed }]),
     user(`${id}-text`, `Base directory for this skill: ${home.path(folder)}`, {
       isMeta: true,
       sourceToolUseID: id,

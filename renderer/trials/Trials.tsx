@@ -21,7 +21,7 @@ function Rate({ side: { good, uses, rate } }: { side: TrialSide }) {
   return (
     <>
       <b>{t('trial.goodOf', { good, uses })}</b>
-      {rate && <p className="hint">{`${percent(rate.mean)} · ${interval(rate, percent)}`}</p>}
+      {rate && <span className="hint">{interval(rate, percent)}</span>}
     </>
   )
 }
@@ -32,7 +32,7 @@ function Outcomes({ trial: { skill, state, comparison } }: { trial: Trial }) {
     <table className="arms">
       <thead>
         <tr>
-          <td />
+          <th className="hint">{t('trial.outcome')}</th>
           {TRIAL_VERSIONS.map((version) => (
             <th key={version} scope="col">
               {t(`trial.version.${version}`)}

@@ -43,7 +43,7 @@ export interface LeftOut {
   path: string
 }
 
-export interface TrialProject {
+interface TrialProject {
   path: string
   /** The names of the tools that get the candidate there. */
   tools: string[]

@@ -39,6 +39,10 @@ export function entriesFor(draft: Draft, trial: TrialRow, project: string, by: '
   ]
 }
 
+/** True for settings with nothing but empty lists and tables. */
+const isBlank = (bytes: Uint8Array): boolean =>
+  /^[\s{}[\],]*$/.test(decodeText(bytes).replaceAll(/"\w+"\s*:/g, ''))
+
 /** Makes the file hold exactly these entries of the trial's. Returns what to remember. */
 export function setEntries(
   draft: Draft,
@@ -53,7 +57,10 @@ export function setEntries(
 
   const without = withoutOurs(draft.ctx, file, record ?? undefined, [])
   if (entries.length === 0) {
-    if (file.bytes) file.save(without, record?.entries ?? [], 'removed')
+    // Two trials that overlap each take the other's entries for the user's, and would leave a shell.
+    const original = record?.without ? draft.ctx.snapshots.get(record.without) : null
+    const isShell = without !== null && isBlank(without) && !(original && isBlank(original))
+    if (file.bytes) file.save(isShell ? null : without, record?.entries ?? [], 'removed')
     return null
   }
   file.text = without ? decodeText(without) : ''

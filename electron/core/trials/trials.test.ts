@@ -185,6 +185,50 @@ test('settings that were written during the trial stay', async () => {
   expect(JSON.parse(home.read(SETTINGS))).toEqual({ model: 'haiku' })
 })
 
+test('two trials can share a project, and leave no settings behind', async () => {
+  const { home, act, addSkills, link, start, textAt, project } = await proposed('global')
+  await addSkills('lint')
+  await link(['deploy', 'lint'], ['claude-code'])
+  await act('tools.allowRead')
+  await act('proposals.add', { id: 'lint', text: skillText('lint', 'New.'), reason: 'Newer' })
+  await start()
+  await act('trials.start', { proposal: 2, projects: [project] })
+  await act('trials.withdraw', { id: 'deploy' })
+  expect(JSON.parse(home.read(SETTINGS)).skillOverrides).toEqual({ lint: 'off' })
+  expect([textAt('shop/.claude/skills/lint-trial'), home.git('shop', 'status', '--porcelain')]).toEqual([
+    skillText('lint', 'New.'),
+    '',
+  ])
+  await act('trials.withdraw', { id: 'lint' })
+  expect(home.has(SETTINGS)).toBe(false)
+})
+
+test('a change to the live skill is reported, and promoting keeps it', async () => {
+  const { act, start, trial, textAt } = await proposed()
+  await start()
+  await act('zones.revise', {
+    id: 'deploy',
+    text: skillText('deploy', undefined, 'Ships.'),
+    reason: 'Shorter',
+  })
+  expect([(await trial()).changed, textAt(LINK)]).toEqual([['current'], CANDIDATE])
+  expect(codesOf((await act('trials.promote', { id: 'deploy' })).notices)).toContain('trial.notAsTried')
+  expect(textAt(LINK)).toMatch(/Ships\.[^]*Drain first\./)
+})
+
+test('a failed load is the candidate’s only under the candidate’s name', async () => {
+  const { home, start, trial, clock } = await proposed('global')
+  await start()
+  writeUse(home, 'shop', ALIAS, clock.now, { failed: true })
+  writeUse(home, 'shop', GLOBAL, clock.now, { failed: true })
+  writeUse(home, 'blog', GLOBAL, clock.now, { failed: true })
+  const side = { uses: 1, decidedBy: { failed: { bad: 1 } } }
+  expect(await trial()).toMatchObject({
+    comparison: { candidate: side, current: side },
+    uncounted: { uses: 1 },
+  })
+})
+
 test('cards and files reach both versions, and nothing written in the candidate is lost', async () => {
   const { home, act, call, start, trial, problems, project } = await proposed()
   await start()

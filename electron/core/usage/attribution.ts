@@ -1,6 +1,7 @@
 import type { Context } from '../context.ts'
-import type { SkillRow } from '../storage/rows.ts'
+import type { SkillRow, TrialRow } from '../storage/rows.ts'
 import type { EventRow } from './events.ts'
+import { aliasOf } from '../trials/running.ts'
 
 /** The skill that is, or last was, at a folder. It may have been removed since. */
 export const knownOwner = (ctx: Pick<Context, 'db'>, path: string): string | undefined =>
@@ -25,6 +26,11 @@ export class Attribution {
       const names = skill.kind === 'plugin' ? [skill.id] : new Set([skill.link_name, skill.name])
       for (const name of names) this.#byName.set(name, this.#byName.has(name) ? undefined : skill.uid)
     }
+    // A load that failed has a name alone, which may be a candidate's.
+    for (const trial of ctx.db.all<Pick<TrialRow, 'name' | 'skill_uid'>>(
+      'SELECT name, skill_uid FROM sm_trials',
+    ))
+      if (!this.#byName.has(aliasOf(trial))) this.#byName.set(aliasOf(trial), this.#ifLive(trial.skill_uid))
   }
 
   #ifLive(uid: string | null | undefined): string | undefined {
