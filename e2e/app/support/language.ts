@@ -11,5 +11,7 @@ const english = new Set(
 
 export async function expectNoEnglish(page: Page) {
   const lines = (await page.locator('body').innerText()).split('\n')
-  expect(lines.filter((line) => english.has(line.trim()))).toEqual([])
+  // A skill's own text stays in its language.
+  const quoted = (await page.locator('.markdown').allInnerTexts()).flatMap((text) => text.split('\n'))
+  expect(lines.filter((line) => english.has(line.trim()) && !quoted.includes(line))).toEqual([])
 }
