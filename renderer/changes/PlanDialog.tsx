@@ -1,6 +1,7 @@
 import './plan.css'
 import { useRef, useState } from 'react'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
+import { warnsOfImpact } from '#shared/model/graph.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Diffs } from '../components/Diff.tsx'
@@ -103,6 +104,7 @@ export function PlanDialog({
     >
       <Notices tone="danger" notices={plan.failures} />
       <Notices tone="warning" notices={plan.consents} />
+      <Notices tone="warning" notices={plan.notices.filter(warnsOfImpact)} />
       {conflicts.length > 0 && (
         <Conflicts
           conflicts={conflicts}
@@ -114,7 +116,7 @@ export function PlanDialog({
       <Effects effects={plan.effects} />
       <Diffs diffs={plan.diffs} />
       {plan.changes.length > plan.diffs.length && <ChangeList changes={plan.changes} />}
-      <Notices notices={plan.notices} />
+      <Notices notices={plan.notices.filter((notice) => !warnsOfImpact(notice))} />
       <div className="plan-choices stack">
         {offerRead && (
           <Checkbox

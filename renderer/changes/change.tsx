@@ -1,4 +1,5 @@
 import type { ChangeName, CommandInput } from '#shared/commands/index.ts'
+import { warnsOfImpact } from '#shared/model/graph.ts'
 import type { ChangeResult, Plan } from '#shared/model/plan.ts'
 import { openDialog } from '../components/dialogs.ts'
 import { showToast } from '../components/toasts.ts'
@@ -70,6 +71,13 @@ export async function previewChange<Name extends ChangeName>(
   const { changes, diffs, digest } = first.plan
   const unasked = onlyIfFilesChange && first.status === 'preview' && changes.length + diffs.length === 0
   return conclude(send, unasked ? await send({ expectedPlan: digest }) : first, options)
+}
+
+/** Like `runChange`, but shows the plan first if the edit may break a skill that depends on this one. */
+export async function saveChange<Name extends ChangeName>(name: Name, input: CommandInput<Name>): Outcome {
+  const send = sender(name, input)
+  const first = await send({ dryRun: true })
+  return conclude(send, first.plan.notices.some(warnsOfImpact) ? first : await send({}), {})
 }
 
 /** For small edits: applies at once, and shows the plan only if it needs consent or meets a conflict. */

@@ -4,6 +4,7 @@ import { message } from '#shared/messages.ts'
 import { isManaged, type TrashItem } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { entryAt, linkTextAt, listFolder, existingRealPath } from '../disk/locate.ts'
+import { noticeRemoval } from '../graph/impact.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRecord, TrashRow } from '../storage/rows.ts'
 import { withdrawSkills } from '../targets/withdraw.ts'
@@ -18,6 +19,7 @@ export async function planRemove(draft: Draft, input: { ids: string[] }): Promis
   const skills = await refreshSkills(ctx, chosen)
   draft.summary = summaryOf('op.remove', skills)
   draft.consents.push(summaryOf('consent.remove', skills))
+  noticeRemoval(draft, skills)
   // Links go first: a junction must never outlive the folder that it leads to.
   withdrawSkills(draft, skills)
 

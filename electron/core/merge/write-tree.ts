@@ -3,6 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { entryAt, isInside, selfAndParents } from '../disk/locate.ts'
 import { manifestOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
+import { noticeImpactOfFiles } from '../graph/impact.ts'
 import { changedEntries, diffOfEntries, type EntryChange } from '../history/diff.ts'
 import { protectionOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -59,8 +60,9 @@ export function writeTree(
     else if (after) draft.write(join(skill.path, path), snapshots.get(after.hash), skill.id, after.mode)
   }
 
-  for (const change of changes)
-    draft.diffs.push({ ...diffOfEntries(snapshots, change), path: diffPrefix + change.path })
+  const diffs = changes.map((change) => diffOfEntries(snapshots, change))
+  for (const diff of diffs) draft.diffs.push({ ...diff, path: diffPrefix + diff.path })
+  noticeImpactOfFiles(draft, skill, diffs)
   draft.about(skill, { reread: true })
   return changes
 }

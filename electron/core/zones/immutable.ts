@@ -5,6 +5,7 @@ import { findPrinciples, MAX_PRINCIPLES } from '#shared/principles.ts'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
 import { editableText } from '../disk/text.ts'
+import { noticeImpact, noticeImpactOfFiles } from '../graph/impact.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import { OVERSIZED, refreshSkill } from '../library/reading.ts'
 import { assertPresent, entryPathOf, protectionOf, requireManaged } from '../library/skills.ts'
@@ -69,6 +70,7 @@ export function reviseEntry(draft: Draft, skill: SkillRow, text: string, manner?
   const bytes = inMannerOf(manner ?? current, dateChange(before, after, dayOf(draft.ctx.now())))
   if (!flagged && current && bytes.equals(current)) return
   writeEntry(draft, skill, accepted, bytes)
+  noticeImpact(draft, skill, { before, after })
 }
 
 export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'>): Promise<void> {
@@ -108,6 +110,7 @@ export async function planRevert(draft: Draft, input: { id: string }): Promise<v
   if (!approved) throw new Refusal('error.notText', { path: entryPathOf(skill) })
   draft.summary = message('op.revert', { skill: skill.id })
   writeEntry(draft, skill, readEntry(draft, skill), approved)
+  noticeImpactOfFiles(draft, skill, draft.diffs)
 }
 
 export async function planProtect(draft: Draft, input: ParsedInput<'zones.protect'>): Promise<void> {

@@ -1,7 +1,7 @@
 import { FileQuestion, FileText, Plus, Trash2 } from 'lucide-react'
 import { useState } from 'react'
 import type { SkillDetail } from '#shared/model/skill.ts'
-import { runChange } from '../../changes/change.tsx'
+import { runChange, saveChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
 import { EmptyState, Loaded } from '../../components/layout.tsx'
 import { revealFolder } from '../../components/menu.ts'
@@ -27,7 +27,7 @@ function FileEditor({ skill, path, text }: FileProps & { text?: string | null })
   const draft = useFileDraft(draftKey(skill.path, 'files', path), path, text ?? null)
   const save = () =>
     draft.save((edited, base) =>
-      runChange('files.save', { id, path, text: edited, base: text === undefined ? null : base }),
+      saveChange('files.save', { id, path, text: edited, base: text === undefined ? null : base }),
     )
   return (
     <>
@@ -44,7 +44,7 @@ function FileEditor({ skill, path, text }: FileProps & { text?: string | null })
             look="quiet"
             icon={Trash2}
             label={t('files.delete')}
-            onClick={() => runChange('files.delete', { id, path })}
+            onClick={() => saveChange('files.delete', { id, path })}
           />
         )}
       </div>

@@ -4,6 +4,7 @@ import { Button } from '../../components/Button.tsx'
 import { Section } from '../../components/layout.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { showSkillTab } from '../../data/navigation.ts'
+import { Dependencies } from '../../graph/Dependencies.tsx'
 import { say, t } from '../../text/language.ts'
 import { ReadOnlyNotice } from '../ReadOnlyNotice.tsx'
 import { LockedZone, OpenZone } from '../Zone.tsx'
@@ -54,6 +55,7 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
         </Section>
       )}
       <Reach skill={skill} />
+      <Dependencies id={skill.id} />
       {skill.kind === 'library' && !skill.missing && <Provenance skill={skill} />}
       <Organise skill={skill} />
     </div>

@@ -1,0 +1,25 @@
+import { Button } from '../components/Button.tsx'
+import { Loaded, Section } from '../components/layout.tsx'
+import { SkillLink } from '../components/SkillLink.tsx'
+import { useQuery } from '../data/query.ts'
+import { t } from '../text/language.ts'
+import { Evidence } from './Evidence.tsx'
+import { showInGraph } from './view.ts'
+
+/** The part of a skill's overview. A skill without an edge has none. */
+export function Dependencies({ id }: { id: string }) {
+  return (
+    <Loaded answer={useQuery('graph.skill', { id })}>
+      {({ edges }) =>
+        edges.length > 0 && (
+          <Section
+            title={t('action.graph')}
+            actions={<Button onClick={() => showInGraph(id)}>{t('graph.show')}</Button>}
+          >
+            <Evidence key={id} id={id} edges={edges} size={5} link={(other) => <SkillLink id={other} />} />
+          </Section>
+        )
+      }
+    </Loaded>
+  )
+}

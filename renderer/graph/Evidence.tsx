@@ -1,0 +1,50 @@
+import './graph.css'
+import type { ReactNode } from 'react'
+import { isDependency, otherEnd, type EvidencedEdge } from '#shared/model/graph.ts'
+import { Badge } from '../components/layout.tsx'
+import { Paged } from '../components/Paged.tsx'
+import { points } from '../text/format.ts'
+import { t } from '../text/language.ts'
+
+export const roleOf = ({ kind, from }: EvidencedEdge, id: string): string =>
+  isDependency(kind) ? t(`graph.${from === id ? 'out' : 'in'}.${kind}`) : t(`graph.kind.${kind}`)
+
+function Grounds({ edge }: { edge: EvidencedEdge }) {
+  if (edge.kind === 'competes') return t('graph.alike', { percent: points(edge.similarity) })
+  if (edge.kind === 'together') return t('graph.conversations', { count: edge.conversations })
+  return (
+    <>
+      <span className="path">{`${edge.from}/${edge.quote.path}:${edge.quote.line}`}</span> {edge.quote.text}
+    </>
+  )
+}
+
+interface Props {
+  id: string
+  edges: EvidencedEdge[]
+  size: number
+  link: (other: string) => ReactNode
+}
+
+/** Each of a skill's edges, with the line or the count behind it. */
+export function Evidence({ id, edges, size, link }: Props) {
+  return (
+    <div className="box divided">
+      <Paged items={edges} size={size}>
+        {(edge, index) => (
+          <div key={index} className="graph-evidence">
+            <div className="row">
+              <Badge tone={edge.kind === 'calls' || edge.kind === 'declared' ? 'accent' : undefined}>
+                {roleOf(edge, id)}
+              </Badge>
+              {link(otherEnd(edge, id))}
+            </div>
+            <p className="hint">
+              <Grounds edge={edge} />
+            </p>
+          </div>
+        )}
+      </Paged>
+    </div>
+  )
+}
