@@ -12,6 +12,7 @@ import { lessonCommands } from './lessons.ts'
 import { releaseCommands } from './releases.ts'
 import { optimizeCommands } from './optimize.ts'
 import { trialCommands } from './trials.ts'
+import { runnableCommands } from './runnable.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
 export const commands = {
@@ -24,6 +25,7 @@ export const commands = {
   ...testingCommands,
   ...graphCommands,
   ...lessonCommands,
+  ...runnableCommands,
   ...optimizeCommands,
   ...trialCommands,
   ...releaseCommands,

@@ -6,6 +6,7 @@ import { sync } from './005-sync.ts'
 import { community } from './006-community.ts'
 import { tests } from './007-tests.ts'
 import { improvement } from './008-improvement.ts'
+import { runnable } from './009-runnable.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
@@ -20,4 +21,5 @@ export const migrations: readonly string[] = [
   community,
   tests,
   improvement,
+  runnable,
 ]

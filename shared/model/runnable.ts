@@ -1,0 +1,125 @@
+import type { Message } from '../messages.ts'
+
+export const RUNNABLE_KINDS = ['atomic', 'workflow', 'retrieval', 'creative'] as const
+export const INPUT_TYPES = ['string', 'integer', 'number', 'boolean', 'array', 'object'] as const
+
+export type Values = Record<string, unknown>
+
+export interface ManifestInput {
+  name: string
+  type: (typeof INPUT_TYPES)[number]
+  description?: string
+  required: boolean
+  default?: unknown
+  enum?: unknown[]
+  /** Of text or an array. */
+  min_length?: number
+  max_length?: number
+  min?: number
+  max?: number
+}
+
+/** `manifest.yaml` with its defaults filled in. */
+export interface Manifest {
+  name: string
+  description: string
+  version: string
+  schema_version: number
+  kind: (typeof RUNNABLE_KINDS)[number]
+  trigger: { keywords: string[]; patterns: string[]; threshold: number; domain: string; priority: number }
+  inputs: ManifestInput[]
+  /** A JSON Schema. */
+  outputs: Values
+  executor: {
+    /** `null` for a `handler.py` that has a `handler(args)` function. */
+    command: string[] | null
+    /** True unless the manifest says otherwise. */
+    writes: boolean
+    timeout_s: number
+    memory_mb: number
+    output_kb: number
+    /** The variables that the handler may see. */
+    env: string[]
+    /** Stands in once the retries are used up. */
+    fallback: { output: Values } | { command: string[] } | null
+  }
+  replies: { success?: string; failed?: string }
+}
+
+export interface Runnable {
+  id: string
+  /** `null` if it cannot be read; `problems` then says why. */
+  manifest: Manifest | null
+  problems: Message[]
+  /** `changed`: other code of this skill was trusted before. */
+  trust: 'trusted' | 'changed' | 'untrusted'
+  /** The prompt hook may run it. */
+  onPrompt: boolean
+}
+
+export const ERROR_TYPES = [
+  'input',
+  'untrusted',
+  'setup',
+  'busy',
+  'handler',
+  'crash',
+  'timeout',
+  'memory',
+  'output-size',
+  'output',
+] as const
+export type ErrorType = (typeof ERROR_TYPES)[number]
+
+export interface RunResult {
+  status: 'success' | 'failed' | 'rejected' | 'pending'
+  output: unknown
+  /** From the skill's reply template, or else `said` in English. */
+  message: string
+  requestId: string
+  schema_version: number
+  error: ErrorType | null
+  /** Our own words, where the message is not the skill's. */
+  said: Message | null
+  /** The fallback answered. */
+  degraded: boolean
+}
+
+export type Caller = 'app' | 'cli' | 'mcp' | 'hook' | 'check'
+
+/** One line of the call log. It holds no input or output values. */
+export interface Call {
+  requestId: string
+  skill: string
+  version: string
+  at: number
+  caller: Caller
+  status: RunResult['status']
+  error: ErrorType | null
+  /** The end of what the handler said went wrong, without secrets. */
+  detail: string | null
+  degraded: boolean
+  attempts: number
+  milliseconds: number
+}
+
+/** Below this confidence, a skill is not even offered. */
+export const OFFER_FROM = 0.4
+
+export interface RouteCandidate {
+  id: string
+  domain: string
+  priority: number
+  confidence: number
+  threshold: number
+  /** What its patterns took from the text. */
+  input: Values
+  /** Why it has this confidence, or why it does not run directly. */
+  reasons: Message[]
+}
+
+export interface Route {
+  /** `run` goes straight to the first candidate; `offer` leaves the choice to a model. */
+  decision: 'run' | 'offer' | 'none'
+  candidates: RouteCandidate[]
+}
