@@ -32,7 +32,7 @@ test('the graph is walked by keyboard, and saving a changed output first shows w
   await page.keyboard.press('Enter')
   await expect(app.panel.getByRole('region', { name: 'Dependencies' })).toContainText('Called by')
   await app.elsewhere((call) => call('zones.protect', { id: 'fetch-prices', protect: false, confirm: true }))
-  await app.panel.getByRole('tab', { name: 'Method' }).click()
+  await app.panel.getByRole('tab', { name: 'SKILL.md' }).click()
   await expect(app.panel.getByRole('button', { name: /^Protect/ })).toBeVisible()
   await app.press('Edit', app.panel)
   await app.typeAtEnd('- `volume`: shares traded\n')

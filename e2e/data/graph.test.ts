@@ -15,7 +15,9 @@ async function publicLibrary() {
 }
 
 test('public skills have edges to those they refer to, and everyday names collect none by chance', async () => {
-  const { call } = await publicLibrary()
+  const { call, addSkills } = await publicLibrary()
+  const everyday = 'pdf test review deploy build search docs design data api 测试 审查 文档'.split(' ')
+  await addSkills(...everyday)
   const { edges } = await call('graph.get', {})
   const dependentsOf = (id: string) =>
     edges.filter(({ to, kind }) => to === id && kind !== 'competes').map(({ from }) => from)
@@ -23,7 +25,7 @@ test('public skills have edges to those they refer to, and everyday names collec
   expect(dependentsOf('lark-shared').length).toBeGreaterThan(19)
   expect(dependentsOf('tdd')).toContain('implement')
   expect(dependentsOf('pricing')).toContain('revops')
-  // Each is a word in dozens of the texts.
+  expect(everyday.flatMap(dependentsOf)).toEqual([])
   for (const id of ['templates', 'scan', 'debugger', 'postgresql', 'graphql'])
     expect(dependentsOf(id).length, id).toBeLessThan(3)
 })

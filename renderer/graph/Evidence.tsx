@@ -6,7 +6,7 @@ import { Paged } from '../components/Paged.tsx'
 import { points } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
-export const roleOf = ({ kind, from }: EvidencedEdge, id: string): string =>
+const roleOf = ({ kind, from }: EvidencedEdge, id: string): string =>
   isDependency(kind) ? t(`graph.${from === id ? 'out' : 'in'}.${kind}`) : t(`graph.kind.${kind}`)
 
 function Grounds({ edge }: { edge: EvidencedEdge }) {

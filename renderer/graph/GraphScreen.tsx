@@ -2,6 +2,7 @@ import './graph.css'
 import { Waypoints } from 'lucide-react'
 import { useMemo, useState } from 'react'
 import { EDGE_KINDS, type Graph } from '#shared/model/graph.ts'
+import { Button } from '../components/Button.tsx'
 import { Checkbox, toggled } from '../components/fields.tsx'
 import { EmptyState, Loaded, ScreenHeader } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
@@ -15,6 +16,8 @@ import { Focus } from './Focus.tsx'
 import { arrange, type Group, type Linked } from './groups.ts'
 import { focusOn, useGraphView } from './view.ts'
 
+const PREVIEWED = 5
+
 function SkillButton({ id, links }: Linked) {
   return (
     <button type="button" className="nav-item" title={id} onClick={() => focusOn(id)}>
@@ -27,15 +30,21 @@ function SkillButton({ id, links }: Linked) {
 }
 
 function GroupCard({ group: { hub, members } }: { group: Group }) {
+  const [expanded, setExpanded] = useState(false)
   return (
     <section className="box graph-group" aria-label={t('graph.around', { skill: hub })}>
       <div className="row">
         <h2 className="clip grow">{t('graph.around', { skill: hub })}</h2>
         <span className="hint">{t('graph.skills', { count: members.length })}</span>
       </div>
-      <Paged items={members} size={5}>
+      <Paged items={expanded ? members : members.slice(0, PREVIEWED)} size={60}>
         {(member) => <SkillButton key={member.id} {...member} />}
       </Paged>
+      {!expanded && members.length > PREVIEWED && (
+        <Button look="quiet" onClick={() => setExpanded(true)}>
+          {t('common.showMore', { count: members.length - PREVIEWED })}
+        </Button>
+      )}
     </section>
   )
 }

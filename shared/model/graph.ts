@@ -50,7 +50,7 @@ export interface Neighbourhood {
   contract: Contract | null
 }
 
-export interface Dependent {
+interface Dependent {
   id: string
   kind: DependencyKind
   quote: Quote

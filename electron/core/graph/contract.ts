@@ -36,6 +36,13 @@ const MAX_LINE = 4000
 const bare = (text: string): string =>
   text.replaceAll(/[*_`]/g, '').replace(/^(?:[^\p{L}]|[一二三四五六七八九十]+、)+/u, '')
 
+/** "Output:", or a sentence such as "Returns JSON with `day`". "Return to step 2" is neither. */
+function leadsIn(line: string, words: string): boolean {
+  if (!SENTENCE.test(words)) return LABEL.test(words)
+  const showsFormat = line.search(FORMAT) >= 0 && /`|[:：]\s*$/.test(line)
+  return LABEL.test(words) || showsFormat || /\b(?:fields|columns|keys)\b|字段/.test(line)
+}
+
 /** A lead-in's own line, with the list, table or code that follows it. */
 function lengthOfPassage(lines: OutlineLine[], start: number): number {
   const depth = /^\s*(?:[-*+]|\d+\.)\s/.exec(lines[start]?.text ?? '')?.[0].length ?? 0
@@ -62,11 +69,7 @@ function outputLines(lines: OutlineLine[]): string[] {
     const { text = '', literal, heading } = lines[index] ?? {}
     if (literal) continue
     const words = bare((heading?.title ?? text).slice(0, MAX_LINE))
-    const describesOutput =
-      LABEL.test(words) ||
-      (SENTENCE.test(words) && /`|[:：]\s*$/.test(text) && text.search(FORMAT) >= 0) ||
-      (SENTENCE.test(words) && /\b(?:fields|columns|keys)\b|字段/.test(text))
-    if (heading ? !HEADING.test(words) : !describesOutput) continue
+    if (heading ? !HEADING.test(words) : !leadsIn(text, words)) continue
     const length = heading ? lengthOfSection(lines, index, heading.level) : lengthOfPassage(lines, index)
     found.push(...lines.slice(heading ? index + 1 : index, index + length).map((line) => line.text))
     index += length - 1

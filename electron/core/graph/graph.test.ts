@@ -28,6 +28,8 @@ const TEXTS: [body: string, edges: string[]][] = [
   ['Save out.pdf in docs/review/ and tests/test/. Call the /review endpoint.', []],
   ['Good code-review habits and review skills help. Keep .github/code-review.md short.', []],
   ['```js\nimport pdf from "pdf"\napp.get("/review", test)\n```', []],
+  ['It requires review skill.\n\n```js\nimport a from "../test/a"\n```\n\n@审查', []],
+  ['Use Task with subagent_type: `code-review`.', []],
   ['数据获取之后要审查。这需要安全审查技能。', []],
 ]
 

@@ -6,6 +6,7 @@ import type { Context } from '../context.ts'
 import { isInside, isReadable, realPath, targetAt } from '../disk/locate.ts'
 import { editableText } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
+import { isScript } from '../risks/scripts.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { brokenFields, contractChanges, listed } from './contract-changes.ts'
 import { contractOf, hasContract, type ReadFile } from './contract.ts'
@@ -91,8 +92,9 @@ export function noticeRemoval(draft: Draft, skills: SkillRow[]): void {
 /** Says in the plan which skills a change touches, and whether it changes the output that they get. */
 export function noticeImpact(draft: Draft, skill: SkillRow, change: SkillChange): void {
   if (change === 'removal') return noticeRemoval(draft, [skill])
-  // Most files are no part of the contract, and saving one should not search the library.
-  if (change.before === change.after && !changeOfContract(skill, change).changed) return
+  // Most files are neither run nor part of the contract, and saving one should not search the library.
+  const changesScript = [...(change.files?.keys() ?? [])].some((path) => isScript(path, 0))
+  if (change.before === change.after && !changesScript && !changeOfContract(skill, change).changed) return
   const { dependents, contractChanges: changes } = impactOf(draft.ctx, skill, change, referencesFor(draft))
   if (dependents.length === 0) return
   const who = { skill: skill.id, count: dependents.length, skills: listed(dependents.map(({ id }) => id)) }

@@ -47,10 +47,17 @@ interface Spot {
   inCode: boolean
 }
 
-const isInvocation = ({ before, after }: Spot): boolean =>
+/** Sample code says `../api/client` too, so an everyday word must lead to something that skills have. */
+export const leadsIntoSkill = (name: string, rest: string): boolean =>
+  (/^[a-z]+$/i.test(name)
+    ? /^\/(?:(?:scripts|references|templates|assets)\/|[\w.-]+\.(?:md|py|sh)\b)/
+    : /^\/[\w.]/
+  ).test(rest)
+
+const isInvocation = ({ name, before, after }: Spot): boolean =>
   /(?:\bSkill\(\s*(?:skill\s*[:=]\s*)?|\bskill["']?\s*[:=]\s*(?=["']))["']?(?:[\w-]+:)?$/.test(before) ||
   (before.endsWith('/') && /^\/SKILL\.md/i.test(after)) ||
-  (/(?:^|[^./])\.\.\/$|\bskills\/$/.test(before) && /^\/[\w.]/.test(after))
+  (/(?:^|[^./])\.\.\/$|\bskills\/$/.test(before) && leadsIntoSkill(name, after))
 
 /** `/name` in Claude Code, `$name` in Codex, `@name` and `plugin:name` elsewhere. */
 const hasSigil = ({ before, after }: Spot): boolean =>
@@ -67,7 +74,7 @@ const opensItem = ({ before, after }: Spot): boolean =>
   /^\s*(?:[-*+|]|\d+\.)\s*[`*[@/]*$/.test(before) && /^[`*\]]*\s*(?:$|[-–—→:：|(（,，、])/.test(after)
 
 const isInSeries = ({ before, after }: Spot): boolean =>
-  /[,:、：→]\s*`?$/.test(before) && /^`?\s*(?:$|[,、→])/.test(after)
+  /[,:、：]\s*`?$/.test(before) && /^`?\s*(?:$|[,、])/.test(after)
 
 const isPointedAt = ({ before, after }: Spot): boolean =>
   /(?:\b(?:see|see also|use|runs?|calls?|invokes?|(?:output|results?) of) |(?:参见|参考|详见|改用|使用|调用) ?)$/i.test(
@@ -83,6 +90,7 @@ const isEmbedded = ({ before, after }: Spot): boolean =>
 
 /** A name of several parts, such as `seo-audit`, is seldom there by chance. Two may still be plain English. */
 function certaintyOfCompound(spot: Spot): Certainty | undefined {
+  if (/subagent_type\W+(?:[\w-]+:+)?$/.test(spot.before)) return undefined
   if (hasSigil(spot) && !(spot.inCode && spot.before.endsWith('/'))) return 'sure'
   if (spot.before.endsWith('`') && /^\/(?:scripts|references|templates)\//.test(spot.after)) return 'sure'
   if (isEmbedded(spot)) return undefined
@@ -99,7 +107,12 @@ function certaintyOfWord(spot: Spot): Certainty | undefined {
   const { name, before, inList, saysSkill, inCode } = spot
   const marked = isMarked(spot)
   if (isCalledSkill(spot) && !isEmbedded(spot))
-    if (marked || /\bthe $|\p{sc=Han} ?$/iu.test(before) || ORDER.test(before)) return 'sure'
+    if (
+      marked ||
+      /\bthe $|\p{sc=Han} ?$/iu.test(before) ||
+      (ORDER.test(before) && !/requires? $/i.test(before))
+    )
+      return 'sure'
   if (inCode || name !== name.toLowerCase()) return undefined
   if (hasSigil(spot)) {
     if (ABOUT_A_SERVER.test(before + spot.after) && !inList) return undefined
@@ -151,7 +164,7 @@ function* chineseMentions(text: string, setting: Setting): Generator<Mention> {
   const { line, inList, inCode, isNeeded } = setting
   for (const { 0: run, index } of text.matchAll(CHINESE_RUN)) {
     const spot = spotIn(text, index, run, setting)
-    if (!inCode && ((inList && opensItem(spot)) || (hasSigil(spot) && !isEmbedded({ ...spot, before: '' }))))
+    if (!inCode && ((inList && opensItem(spot)) || (hasSigil(spot) && !spot.before.endsWith('@'))))
       yield [fold(run), kindOf(spot, isNeeded), line, 'sure', index]
     else if (isInvocation(spot)) yield [fold(run), 'calls', line, 'sure', index]
     const pieces = `${run}${/^ (?:技能|skill\b)/i.test(spot.after) ? '技能' : ''}`.split('技能')
@@ -162,7 +175,7 @@ function* chineseMentions(text: string, setting: Setting): Generator<Mention> {
         !TURNED_AWAY.test(lead.slice(-24))
       yield [fold(piece), calls ? 'calls' : 'names', line, 'ending', index]
     }
-    const called = `${/调用 $/.test(spot.before) ? '调用' : ''}${run}`.split('调用')[1]
+    const called = `${spot.before.endsWith('调用 ') ? '调用' : ''}${run}`.split('调用')[1]
     if (called && !inCode && !TURNED_AWAY.test(spot.before.slice(-6) + run))
       yield [fold(called), 'calls', line, 'starting', index]
   }

@@ -3,11 +3,12 @@ import { join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { fold } from '#shared/fold.ts'
 import type { Quote } from '#shared/model/graph.ts'
+import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { clip, decodeText } from '../disk/text.ts'
 import { walkTree } from '../disk/tree.ts'
 import { hashOf } from '../storage/snapshots.ts'
-import { findMentions, MENTIONS_VERSION, type Mention } from './mentions.ts'
+import { findMentions, leadsIntoSkill, MENTIONS_VERSION, type Mention } from './mentions.ts'
 import { Names, namesOf, NODE_COLUMNS, type Node, type Reference } from './names.ts'
 
 /** How many unread skills one look-up reads in full. It only searches the rest for the name. */
@@ -102,7 +103,9 @@ export class References {
   }
 
   from(skill: Node): Reference[] {
-    return this.#names.resolve(skill, this.#mentionsOf(skill))
+    return this.#names
+      .resolve(skill, this.#mentionsOf(skill))
+      .filter((reference) => reference.line !== null || pointerOf(reference))
   }
 
   all(): Reference[] {
@@ -140,22 +143,34 @@ function around(line: string, column: number): string {
   return `${start > 0 ? '…' : ''}${part.trim()}${start + QUOTE_LENGTH < text.length ? '…' : ''}`
 }
 
-export function quoteOf({ from, to, line, column }: Reference): Quote {
-  if (line !== null)
-    return {
-      path: from.entry_file,
-      line,
-      text: around(entryTextOf(from).split('\n')[line - 1] ?? '', column),
-    }
-  const pointers = namesOf(to).map((name) => `../${name}`)
+/** The line of another of the skill's files that points into `to`. */
+function pointerOf({ from, to }: Reference): Quote | undefined {
+  // Only a managed skill's other files are read.
+  if (!isManaged(from.kind)) return undefined
+  const names = namesOf(to)
   for (const { path, stats } of walkTree(from.path)) {
     if (!stats.isFile() || !/\.md$/i.test(path)) continue
     for (const [index, text] of decodeText(bytesOf(join(from.path, path)))
       .split('\n')
       .entries()) {
-      const found = Math.max(...pointers.map((pointer) => text.toLowerCase().indexOf(pointer)))
-      if (found >= 0) return { path, line: index + 1, text: around(text, found) }
+      const found = text
+        .matchAll(/\.\.\/([\p{L}\p{N}_][^/\s]*)(?=(\/\S*))/gu)
+        .find(([, name = '', rest = '']) => names.includes(fold(name)) && leadsIntoSkill(name, rest))
+      if (found) return { path, line: index + 1, text: around(text, found.index) }
     }
   }
-  return { path: from.entry_file, line: 1, text: '' }
+  return undefined
+}
+
+export function quoteOf(reference: Reference): Quote {
+  const { from, column } = reference
+  const pointer = reference.line === null && pointerOf(reference)
+  const line = reference.line ?? 1
+  return (
+    pointer || {
+      path: from.entry_file,
+      line,
+      text: around(entryTextOf(from).split('\n')[line - 1] ?? '', column),
+    }
+  )
 }
