@@ -3,10 +3,12 @@ import { errorCode } from '#core/disk/locate.ts'
 import { toFailure } from '#shared/errors.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { declareAsk } from './commands/ask.ts'
 import { declareCards } from './commands/cards.ts'
 import { declareExport } from './commands/export.ts'
 import { declareDiscover } from './commands/discover.ts'
 import { declareGraph } from './commands/graph.ts'
+import { declareHealth } from './commands/health.ts'
 import { declareHistory } from './commands/history.ts'
 import { declareInsights } from './commands/insights.ts'
 import { declareLessons } from './commands/lessons.ts'
@@ -25,8 +27,10 @@ import { declareZones } from './commands/zones.ts'
 import { Session, type CommonFlags } from './session.ts'
 import { printJson, warn } from './terminal.ts'
 import { declareAgents } from './commands/agents.ts'
+import { declareReady } from './commands/ready.ts'
 import { declareReleases } from './commands/releases.ts'
 import { declareReview } from './commands/review.ts'
+import { declareRun } from './commands/run.ts'
 import { declareSources } from './commands/sources.ts'
 import { declareTest } from './commands/test.ts'
 import { declareTrial } from './commands/trial.ts'
@@ -66,14 +70,18 @@ async function main(): Promise<void> {
     declareLessons,
     declareLint,
     declareTest,
+    declareRun,
+    declareAsk,
     declareTrial,
     declareOptimize,
     declarePatrol,
+    declareReady,
     declareTakeover,
     declareHistory,
     declareReleases,
     declareExport,
     declareInsights,
+    declareHealth,
     declareGraph,
     declareTools,
     declareSync,

@@ -1,6 +1,7 @@
 import { overlapsIn } from '#shared/conflict-markers.ts'
 import type { Incoming, ReviewItem } from '#shared/model/app.ts'
 import type { FileConflict } from '#shared/model/sources.ts'
+import { trialText } from './commands/trial.ts'
 import { diffText, riskText } from './plan-text.ts'
 import { proposalText } from './proposal-text.ts'
 
@@ -36,6 +37,8 @@ export function reviewText(item: ReviewItem): string {
       ].join('\n')
     case 'lost-cards':
       return `${skill}: something else removed its cards: ${item.titles.join('; ')}\nNext: approve ${skill} to bring them back, or dismiss ${skill}`
+    case 'canary':
+      return `${trialText(item.trial)}\nNext: trial promote ${skill}, or trial withdraw ${skill}`
     case 'proposal':
       return proposalText(item)
     case 'changed':

@@ -8,7 +8,7 @@ import { diffIterations, listIterations } from './history/iterations.ts'
 import { principleHistory } from './history/principles.ts'
 import { planRollback } from './history/rollback.ts'
 import { planCheck, runCheck } from './releases/check.ts'
-import { listReleases, planRelease } from './releases/release.ts'
+import { listReleases, planRelease, releaseOffer } from './releases/release.ts'
 import { planRollbackToRelease } from './releases/rollback.ts'
 import { getInsights } from './insights/insights.ts'
 import { addSkills, inspectSource } from './library/add.ts'
@@ -23,6 +23,7 @@ import { matchSkills } from './matcher/match.ts'
 import { readJournal } from './operations/journal.ts'
 import { planLintFix } from './lint/fix.ts'
 import { planInstallHook } from './lint/hook.ts'
+import { listRunnables } from './runnable/list.ts'
 import { lintTargets } from './lint/run.ts'
 import { planOptimize, resumeOptimize, startOptimize } from './optimize/run.ts'
 import { listRuns } from './optimize/store.ts'
@@ -33,6 +34,10 @@ import { listPresets, planCreatePreset, planDeletePreset, planEditPreset } from 
 import { rescore } from './ranking/rescore.ts'
 import { listPatrols, planSetPatrol, runPatrols } from './regression/patrols.ts'
 import { countReview, listReview } from './review/inbox.ts'
+import { findCall, listHealth } from './runnable/health.ts'
+import { planOnPrompt, planTrust, runCommand } from './runnable/commands.ts'
+import { checkReady } from './runnable/ready/check.ts'
+import { ask, routeRequest } from './runnable/ask.ts'
 import { hasScanned, scan } from './scan/scan.ts'
 import { readSettings, writeSettings } from './settings.ts'
 import { applyPresets, planUnapply, switchSkills } from './targets/apply.ts'
@@ -177,6 +182,7 @@ export const handlers: Handlers = {
   'history.rollback': operation(planRollback),
   'history.principles': (ctx, { id }) => principleHistory(ctx, requireSkill(ctx, id)),
   'releases.list': (ctx, { id }) => listReleases(ctx, requireSkill(ctx, id)),
+  'releases.offer': releaseOffer,
   'releases.create': operation(planRelease),
   'releases.rollback': operation(planRollbackToRelease),
   'checks.plan': planCheck,
@@ -239,10 +245,23 @@ export const handlers: Handlers = {
   'patrols.set': operation(planSetPatrol),
   'patrols.run': runPatrols,
 
+  'health.list': listHealth,
+  'health.call': findCall,
+
   'trials.start': operation(planStartTrial),
   'trials.list': listTrials,
   'trials.promote': operation(planPromoteTrial),
   'trials.withdraw': operation(planWithdrawTrial),
+
+  'runnables.list': listRunnables,
+
+  'runnables.trust': operation(planTrust),
+  'runnables.onPrompt': operation(planOnPrompt),
+  'runnables.run': runCommand,
+  'runnables.route': routeRequest,
+  'runnables.ask': ask,
+
+  'ready.check': checkReady,
 
   'lint.run': lintTargets,
   'lint.fix': operation(planLintFix),

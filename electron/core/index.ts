@@ -14,6 +14,7 @@ import { openDatabase } from './storage/database.ts'
 import { Lock } from './storage/lock.ts'
 import { Snapshots } from './storage/snapshots.ts'
 import { Downloads } from './sources/downloads.ts'
+import { settleCanaries } from './trials/canary-settle.ts'
 
 export interface CoreOptions {
   env: Environment
@@ -88,6 +89,7 @@ export function openCore({
     context,
     call: async (name, input, options) => {
       const result = await handlers[name]({ ...context, job: new Job(options) }, parseInput(name, input))
+      if (name === 'runnables.run' || name === 'runnables.ask') await settleCanaries(context)
       if (name === 'app.scan' || (result as Partial<ChangeResult>).status === 'applied')
         await keepAgentsCurrent(context)
       return result

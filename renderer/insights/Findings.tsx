@@ -1,5 +1,6 @@
 import { Unlink } from 'lucide-react'
 import { useState } from 'react'
+import type { HealthAlert } from '#shared/model/health.ts'
 import type { FailingSkill, Overlap, RetirableSkill, UnusedGroup } from '#shared/model/insights.ts'
 import type { Patrol } from '#shared/model/optimize.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
@@ -139,6 +140,28 @@ export function Retirable({ skills }: { skills: RetirableSkill[] }) {
           </div>
           <TurnOff id={id} linkedIn={linkedIn} />
           <Button onClick={() => showSkill(id, 'tests')}>{t('retirable.show')}</Button>
+        </article>
+      )}
+    </RowSection>
+  )
+}
+
+export function HealthAlerts({ alerts }: { alerts: HealthAlert[] }) {
+  if (alerts.length === 0) return null
+  return (
+    <RowSection title={t('health.alerts')} empty="" items={alerts}>
+      {({ skill, kind, said }) => (
+        <article key={`${kind} ${skill}`} className="row" aria-label={skill}>
+          <div className="grow">
+            <SkillLink id={skill} />
+            <p className="muted">
+              <Badge tone={kind === 'errors' ? 'danger' : 'warning'}>{t(`health.alert.${kind}`)}</Badge>{' '}
+              {say(said)}
+            </p>
+          </div>
+          <Button onClick={() => showSkill(skill, kind === 'errors' ? 'run' : 'improve')}>
+            {t(`health.show.${kind}`)}
+          </Button>
         </article>
       )}
     </RowSection>

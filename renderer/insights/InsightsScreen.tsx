@@ -3,7 +3,7 @@ import { Loaded, ScreenHeader } from '../components/layout.tsx'
 import { useSteadyQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
 import { ContextCost } from './ContextCost.tsx'
-import { FailedPatrols, Failing, Overlapping, Retirable, Unused } from './Findings.tsx'
+import { FailedPatrols, Failing, HealthAlerts, Overlapping, Retirable, Unused } from './Findings.tsx'
 import { UseOverTime } from './UseOverTime.tsx'
 import { useInsightsView } from './view.ts'
 
@@ -15,6 +15,7 @@ export function InsightsScreen() {
       <Loaded answer={useSteadyQuery('insights.get', { days })}>
         {(insights) => (
           <div className="scroll page stack loose">
+            <HealthAlerts alerts={insights.healthAlerts} />
             <FailedPatrols patrols={insights.failedPatrols} />
             <UseOverTime insights={insights} />
             <ContextCost />

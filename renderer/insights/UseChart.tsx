@@ -34,7 +34,7 @@ function Values({ day, series, position }: { day: Day; series: Series[]; positio
   )
 }
 
-export function UseChart({ timeline: { series, days } }: { timeline: Timeline }) {
+export function UseChart({ timeline: { series, days }, label }: { timeline: Timeline; label?: string }) {
   const [pointedAt, setPointedAt] = useState<number | null>(null)
   const ticks = axisTicks(Math.max(...days.map(({ total }) => total ?? 0)))
   const top = Math.max(...ticks)
@@ -44,7 +44,7 @@ export function UseChart({ timeline: { series, days } }: { timeline: Timeline })
   return (
     <div className="chart" onPointerLeave={() => setPointedAt(null)}>
       {/* oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- It is drawn from elements, not loaded. */}
-      <div className="chart-plot" role="img" aria-label={t('chart.label')}>
+      <div className="chart-plot" role="img" aria-label={label ?? t('chart.label')}>
         {ticks.map((tick) => (
           <div key={tick} className="chart-tick" style={{ bottom: percent(tick / top) }}>
             <span>{formatNumber(tick)}</span>

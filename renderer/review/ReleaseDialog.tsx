@@ -5,24 +5,28 @@ import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
-import { TextField } from '../components/fields.tsx'
+import { Checkbox, TextField } from '../components/fields.tsx'
 import { Notice } from '../components/Notice.tsx'
 import { draftKey, keepDraft, useDrafts } from '../data/drafts.ts'
 import { useQuery } from '../data/query.ts'
-import { t } from '../text/language.ts'
+import { say, t } from '../text/language.ts'
 import { askToCheck, CheckOutcome } from './CheckDialog.tsx'
 
 function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; onClose: () => void }) {
   const last = useQuery('releases.list', { id }).data?.at(-1)
   const key = draftKey(path, 'release')
   const notes = useDrafts((drafts) => drafts[key]?.text ?? '')
-  const [tag, setTag] = useState('')
+  const offer = useQuery('releases.offer', { id }).data
+  const [typedTag, setTag] = useState<string>()
+  const tag = typedTag ?? (offer?.version ? `v${offer.version.replace(/^v/i, '')}` : '')
+  const [wantsCanary, setWantsCanary] = useState(true)
+  const canary = wantsCanary && offer?.canary?.possible === true
   const [check, setCheck] = useState<CheckResult>()
   const verdict = check?.regression.verdict
   const refused = verdict === 'fail' || verdict === 'error'
 
   const release = async () => {
-    const input = { id, tag, notes, checked: check?.iteration }
+    const input = { id, tag, notes, canary, checked: check?.iteration }
     const plan = await previewChange('releases.create', input, { submitLabel: t('release.submit') })
     if (plan) keepDraft(key, null)
     return plan
@@ -49,6 +53,15 @@ function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; o
         value={notes}
         onChange={(text) => keepDraft(key, text ? { base: null, text } : null)}
       />
+      {offer?.canary && (
+        <Checkbox
+          label={t('canary.offer')}
+          hint={say(offer.canary.said)}
+          checked={canary}
+          disabled={!offer.canary.possible}
+          onChange={setWantsCanary}
+        />
+      )}
       <Notice
         tone={refused ? 'danger' : 'info'}
         action={

@@ -10,7 +10,8 @@ import { removeSkills } from '../library/skill-actions.ts'
 import { NotesToDistil } from '../lessons/NotesToDistil.tsx'
 import { HeldButtons } from '../risks/HeldButtons.tsx'
 import { RiskList } from '../risks/RiskList.tsx'
-import { t } from '../text/language.ts'
+import { say, t } from '../text/language.ts'
+import { Outcomes, TrialButtons } from '../trials/Trials.tsx'
 import { IncomingChange } from './IncomingChange.tsx'
 import { OutsideEditButtons } from './OutsideEditButtons.tsx'
 import { PointerButtons } from './PointerButtons.tsx'
@@ -27,6 +28,8 @@ function Decision({ item }: { item: PlainItem }) {
       return <OutsideEditButtons id={id} />
     case 'pointer':
       return <PointerButtons id={id} />
+    case 'canary':
+      return <TrialButtons trial={item.trial} />
     case 'held':
       return <HeldButtons id={id} />
     case 'lost-cards':
@@ -68,6 +71,13 @@ function Evidence({ item }: { item: PlainItem }) {
     case 'changed':
     case 'pointer':
       return <Diffs diffs={[item.diff]} />
+    case 'canary':
+      return (
+        <>
+          <p>{item.trial.canary.said.map(say).join(' ')}</p>
+          <Outcomes trial={item.trial} />
+        </>
+      )
     case 'held':
       return <RiskList risks={item.risks} />
     case 'lost-cards':

@@ -1,3 +1,4 @@
+import { MAX_CANARY } from '#shared/model/app.ts'
 import { Section, Setting } from '../components/layout.tsx'
 import { Switch } from '../components/Switch.tsx'
 import { updateSettings, useOverview } from '../data/library.ts'
@@ -30,6 +31,19 @@ export function ImproveSettings() {
             onClick={() => updateSettings({ confidenceGate: !confidenceGate })}
           />
         </Setting>
+        {(['canaryPercent', 'canaryHours'] as const).map((field) => (
+          <TypedSetting
+            key={field}
+            title={t(`improve.${field}`)}
+            hint={t(`improve.${field}Hint`)}
+            className="top-count"
+            type="number"
+            min={1}
+            max={MAX_CANARY[field]}
+            saved={String(settings[field])}
+            toChanges={(typed) => ({ [field]: Number(typed) })}
+          />
+        ))}
       </div>
     </Section>
   )

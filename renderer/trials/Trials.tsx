@@ -7,7 +7,7 @@ import { Badge, Loaded, Path, Section } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
 import { useQuery } from '../data/query.ts'
 import { interval, percent } from '../skill/tests/wording.ts'
-import { formatDate, formatList, points } from '../text/format.ts'
+import { formatDate, formatList, formatMoment, points } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 import '../skill/tests/tests.css'
 
@@ -26,7 +26,7 @@ function Rate({ side: { good, uses, rate } }: { side: TrialSide }) {
   )
 }
 
-function Outcomes({ trial: { skill, state, comparison } }: { trial: Trial }) {
+export function Outcomes({ trial: { skill, state, comparison, canary } }: { trial: Trial }) {
   const deciders = DECIDERS.filter((by) => TRIAL_VERSIONS.some((each) => comparison[each].decidedBy[by]))
   return (
     <table className="arms">
@@ -35,14 +35,14 @@ function Outcomes({ trial: { skill, state, comparison } }: { trial: Trial }) {
           <th className="hint">{t('trial.outcome')}</th>
           {TRIAL_VERSIONS.map((version) => (
             <th key={version} scope="col">
-              {t(`trial.version.${version}`)}
+              {canary?.tags[version] ?? t(`trial.version.${version}`)}
             </th>
           ))}
         </tr>
       </thead>
       <tbody>
         <tr>
-          <th scope="row">{t('trial.goodUses')}</th>
+          <th scope="row">{t(canary ? 'canary.goodCalls' : 'trial.goodUses')}</th>
           {TRIAL_VERSIONS.map((version) => (
             <td key={version}>
               <Rate side={comparison[version]} />
@@ -59,7 +59,7 @@ function Outcomes({ trial: { skill, state, comparison } }: { trial: Trial }) {
             ))}
           </tr>
         ))}
-        {state === 'running' && (
+        {state === 'running' && !canary && (
           <tr>
             <th scope="row">{t('trial.rateLatest')}</th>
             {TRIAL_VERSIONS.map((version) => (
@@ -83,10 +83,29 @@ function Outcomes({ trial: { skill, state, comparison } }: { trial: Trial }) {
   )
 }
 
+export function TrialButtons({ trial: { skill: id, comparison, canary } }: { trial: Trial }) {
+  const isAdvised = canary ? canary.verdict === 'passed' : comparison.conclusion === 'better'
+  return (
+    <>
+      <Button onClick={() => previewChange('trials.withdraw', { id })}>{t('trial.withdraw')}</Button>
+      <Button
+        look={isAdvised ? 'primary' : undefined}
+        onClick={() => previewChange('trials.promote', { id }, { submitLabel: t('trial.submitPromote') })}
+      >
+        {t('trial.promote')}
+      </Button>
+    </>
+  )
+}
+
 function TrialCard({ trial }: { trial: Trial }) {
-  const { skill, state, proposal, projects, uncounted, changed } = trial
+  const { state, proposal, projects, canary, uncounted, changed } = trial
   const { conclusion, difference } = trial.comparison
-  const title = t('trial.title', { proposal: proposal ?? '', date: formatDate(trial.startedAt) })
+  const date = formatDate(trial.startedAt)
+  const title = canary
+    ? t('canary.title', { tag: canary.tags.candidate, date })
+    : t('trial.title', { proposal: proposal ?? '', date })
+  const [standing, ...more] = (canary?.said ?? [message(`trial.conclusion.${conclusion}`)]).map(say)
   const warnings = [
     ...projects.flatMap(({ path: project, leftOut }) =>
       leftOut.map(({ toolName: tool, why, path }) =>
@@ -101,21 +120,7 @@ function TrialCard({ trial }: { trial: Trial }) {
         <h3>{title}</h3>
         <Badge tone={TONES[state]}>{t(`trial.state.${state}`)}</Badge>
         <span className="grow" />
-        {state === 'running' && (
-          <>
-            <Button onClick={() => previewChange('trials.withdraw', { id: skill })}>
-              {t('trial.withdraw')}
-            </Button>
-            <Button
-              look={conclusion === 'better' ? 'primary' : undefined}
-              onClick={() =>
-                previewChange('trials.promote', { id: skill }, { submitLabel: t('trial.submitPromote') })
-              }
-            >
-              {t('trial.promote')}
-            </Button>
-          </>
-        )}
+        {state === 'running' && <TrialButtons trial={trial} />}
       </div>
       {projects.map(({ path, tools, alias }) => (
         <p key={path} className="row wrap hint">
@@ -131,7 +136,10 @@ function TrialCard({ trial }: { trial: Trial }) {
           </Notice>
         ))}
       <div>
-        <b>{say(message(`trial.conclusion.${conclusion}`))}</b>
+        <b>{standing}</b> {more.join(' ')}
+        {state === 'running' && canary?.verdict === null && (
+          <p className="hint">{t('canary.until', { time: formatMoment(canary.endsAt) })}</p>
+        )}
         {difference && (
           <p className="hint">
             {say(
@@ -141,7 +149,7 @@ function TrialCard({ trial }: { trial: Trial }) {
                 high: points(difference.high),
               }),
             )}{' '}
-            {say(message('trial.caution'))}
+            {!canary && say(message('trial.caution'))}
           </p>
         )}
       </div>

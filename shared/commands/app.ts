@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import {
+  MAX_CANARY,
   MAX_TOP_COUNT,
   type Overview,
   type ReviewItem,
@@ -33,6 +34,8 @@ export const settingsSchema = z.object({
   passScore: z.int().min(1).max(100),
   firstPassScore: z.int().min(1).max(100),
   confidenceGate: z.boolean(),
+  canaryPercent: z.int().min(1).max(MAX_CANARY.canaryPercent),
+  canaryHours: z.int().min(1).max(MAX_CANARY.canaryHours),
 }) satisfies z.ZodType<Settings>
 
 export const appCommands = {

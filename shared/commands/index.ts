@@ -8,10 +8,12 @@ import { zoneCommands } from './zones.ts'
 import { sourceCommands } from './sources.ts'
 import { testingCommands } from './testing.ts'
 import { graphCommands } from './graph.ts'
+import { healthCommands } from './health.ts'
 import { lessonCommands } from './lessons.ts'
 import { releaseCommands } from './releases.ts'
 import { optimizeCommands } from './optimize.ts'
 import { trialCommands } from './trials.ts'
+import { readyCommands } from './ready.ts'
 import { runnableCommands } from './runnable.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
@@ -26,8 +28,10 @@ export const commands = {
   ...graphCommands,
   ...lessonCommands,
   ...runnableCommands,
+  ...readyCommands,
   ...optimizeCommands,
   ...trialCommands,
+  ...healthCommands,
   ...releaseCommands,
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { CheckPlan, CheckResult, PrincipleHistory, Release } from '../model/releases.ts'
+import type { CheckPlan, CheckResult, PrincipleHistory, Release, ReleaseOffer } from '../model/releases.ts'
 import { TEST_AGENTS } from '../model/testing.ts'
 import { approval } from './agents.ts'
 import { change, fileText, label, query, skillId } from './declare.ts'
@@ -25,12 +25,15 @@ const checkOptions = {
 export const releaseCommands = {
   /** Oldest first. */
   'releases.list': query<Release[]>()({ id: skillId }),
+  'releases.offer': query<ReleaseOffer>()({ id: skillId }),
   /** Tags the live iteration. With `checked`, only if that is still the live one. */
   'releases.create': change({
     id: skillId,
     tag: label,
     notes: z.string().trim().max(20_000).default(''),
     checked: z.int().min(1).optional(),
+    /** Of a runnable skill: it takes a share of the calls, and the previous release keeps the rest. */
+    canary: z.boolean().optional(),
   }),
   /** Cards stay as they are now, unless `exact`. */
   'releases.rollback': change({ id: skillId, tag: label, exact: z.boolean().optional() }),

@@ -3,6 +3,7 @@ import { DEFAULT_WEIGHTS, type Weights } from '../score.ts'
 import type { FileDiff } from './plan.ts'
 import type { FileConflict, Risk } from './sources.ts'
 import type { TestAgent } from './testing.ts'
+import type { Canary, Trial } from './trials.ts'
 import type { LessonEvidence } from './lessons.ts'
 import type { CandidateEvidence } from './optimize.ts'
 
@@ -24,9 +25,13 @@ export interface Settings {
   firstPassScore: number
   /** Lets a clearly better candidate into a `mutable` skill without review. */
   confidenceGate: boolean
+  /** The share of calls that a new canary takes, and for how long. */
+  canaryPercent: number
+  canaryHours: number
 }
 
 export const MAX_TOP_COUNT = 200
+export const MAX_CANARY = { canaryPercent: 50, canaryHours: 720 }
 
 export const DEFAULT_SETTINGS: Settings = {
   language: 'system',
@@ -41,6 +46,8 @@ export const DEFAULT_SETTINGS: Settings = {
   passScore: 80,
   firstPassScore: 90,
   confidenceGate: false,
+  canaryPercent: 5,
+  canaryHours: 24,
 }
 
 export interface Overview {
@@ -110,6 +117,8 @@ export type ReviewItem =
       /** Those of `diff`. A key holds only while `diff` stays as it is. */
       hunks: (Hunk & { key: string })[]
     }
+  /** A canary that has its verdict: `trials.promote` or `trials.withdraw`. */
+  | { kind: 'canary'; skill: string; trial: Trial & { canary: Canary } }
   /** A skill's folder is gone: `history.rollback` to `iteration`, or `skills.remove`. */
   | { kind: 'missing'; skill: string; path: string; iteration: number | null }
 

@@ -1,3 +1,4 @@
+import type { HealthAlert } from './health.ts'
 import type { Patrol } from './optimize.ts'
 
 export const INSIGHT_DIMENSIONS = ['skill', 'tool', 'project'] as const
@@ -65,4 +66,5 @@ export interface Insights {
   failing: FailingSkill[]
   retirable: RetirableSkill[]
   failedPatrols: Patrol[]
+  healthAlerts: HealthAlert[]
 }

@@ -13,6 +13,14 @@ export interface Release {
   at: string
 }
 
+/** What a release of a runnable skill has to be, and can be. */
+export interface ReleaseOffer {
+  /** The manifest's, which the tag must agree with. `null` for a skill that is not runnable. */
+  version: string | null
+  /** What a canary would do, or why there can be none. `null` if there is no release to set it against. */
+  canary: { possible: boolean; said: Message } | null
+}
+
 export interface PrincipleEvent extends Iteration {
   /** `dated`: only its date changed, as when an outside edit is approved. `restored`: an earlier wording came back. */
   kind: 'added' | 'reworded' | 'dated' | 'removed' | 'restored'

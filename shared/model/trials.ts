@@ -1,10 +1,11 @@
+import type { Message } from '../messages.ts'
 import type { Estimate } from './testing.ts'
 
 export const TRIAL_VERSIONS = ['candidate', 'current'] as const
 export type TrialVersion = (typeof TRIAL_VERSIONS)[number]
 
-/** How uses are dealt to the versions. `projects`: by where the agent works. */
-export type TrialMode = 'projects'
+/** How uses are dealt to the versions. `projects`: by where the agent works. `canary`: a share of the calls. */
+export type TrialMode = 'projects' | 'canary'
 export type TrialState = 'running' | 'promoted' | 'withdrawn'
 
 /** With fewer on either side, a trial concludes nothing. */
@@ -20,8 +21,16 @@ export interface TrialSide {
   decidedBy: Partial<Record<Decider, { good: number; bad: number }>>
 }
 
-/** Strongest first. `finished` is the absence of all the others, and is taken as good. */
-export const DECIDERS = ['rating', 'agent', 'failed', 'interrupted', 'finished'] as const
+/** Strongest first. `finished` is the absence of those before it, and is taken as good. The last two are a canary's. */
+export const DECIDERS = [
+  'rating',
+  'agent',
+  'failed',
+  'interrupted',
+  'finished',
+  'handler',
+  'fallback',
+] as const
 export type Decider = (typeof DECIDERS)[number]
 
 export interface TrialComparison extends Record<TrialVersion, TrialSide> {
@@ -52,6 +61,19 @@ interface TrialProject {
   alias: string | null
 }
 
+/** `passed`: it had enough calls, and was not worse. */
+export type CanaryVerdict = 'passed' | 'worse' | 'too-few'
+
+export interface Canary {
+  tags: Record<TrialVersion, string>
+  percent: number
+  endsAt: number
+  /** `null` while it takes its share. */
+  verdict: CanaryVerdict | null
+  /** Where it stands, and which version gets the calls now. */
+  said: Message[]
+}
+
 export interface Trial {
   id: number
   skill: string
@@ -61,6 +83,7 @@ export interface Trial {
   startedAt: number
   endedAt: number | null
   projects: TrialProject[]
+  canary: Canary | null
   comparison: TrialComparison
   /** Uses and ratings whose version is not known. They count for neither side. */
   uncounted: { uses: number; ratings: number }

@@ -45,6 +45,10 @@ function reportOf(insights: Insights, targets: TargetStatus[]) {
       ...patrol,
       commands: [withIds(['test', 'behavior'], [patrol.skill], ['--agent', patrol.agent])],
     })),
+    healthAlerts: insights.healthAlerts.map((alert) => ({
+      ...alert,
+      commands: [withIds(['health'], [alert.skill])],
+    })),
     retirable: insights.retirable.map((skill) => ({
       ...skill,
       commands: skill.linkedIn.map((where) => switchOff([skill.id], where)),
@@ -85,10 +89,12 @@ function reportText({
   failing,
   retirable,
   failedPatrols,
+  healthAlerts,
 }: ReturnType<typeof reportOf>): string {
   const period = days.length === 1 ? 'today' : `in the last ${days.length} days`
   const charts = INSIGHT_DIMENSIONS.map((by) => `Uses ${period}, by ${by}\n${seriesText(uses[by])}`)
   const advice = [
+    ...section('Calls going wrong', healthAlerts, ({ skill, said }) => `${skill}: ${describeMessage(said)}`),
     ...section(
       'Patrols that did not pass',
       failedPatrols,

@@ -9,7 +9,7 @@ import { changing, reading, readTextFile, wholeNumber, type Cli } from '../defin
 import { regressionText } from '../regression-text.ts'
 import type { Session } from '../session.ts'
 import { announce, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
-import { localTime, table, warn } from '../terminal.ts'
+import { agrees, isInteractive, localTime, table, warn } from '../terminal.ts'
 import { testPlanText } from '../test-text.ts'
 import { choiceOf, hunkOption, type ChoiceFlags } from './review.ts'
 
@@ -94,6 +94,14 @@ function declareCheck({ program, session }: Cli): void {
     })
 }
 
+async function wantsCanary(session: Session, id: string, tag: string): Promise<boolean> {
+  const { canary } = await session.look('releases.offer', { id })
+  if (!canary?.possible) return false
+  await session.call('releases.create', { id, tag, dryRun: true })
+  warn(describe(canary.said))
+  return agrees('Release it as a canary?')
+}
+
 export function declareReleases(cli: Cli): void {
   const { program, session } = cli
   changing(
@@ -103,6 +111,7 @@ export function declareReleases(cli: Cli): void {
     'release deploy v1.2.0 --test',
   )
     .option('--notes <text>', 'what is new in it')
+    .option('--canary', 'give a runnable skill only a share of the calls at first')
     .option('--test', 'check it first, and release it only if that passes')
     .addOption(realOption())
     .addOption(agentOption())
@@ -110,7 +119,9 @@ export function declareReleases(cli: Cli): void {
     .addOption(judgeOption())
     .addOption(maxCostOption())
     .action(async (id, tag, flags) => {
-      const release = { id, tag, notes: flags.notes ?? flags.reason }
+      const asks = !flags.canary && !flags.yes && !flags.dryRun && isInteractive()
+      const canary = asks ? await wantsCanary(session, id, tag) : flags.canary
+      const release = { id, tag, notes: flags.notes ?? flags.reason, canary }
       const tests = flags.test ?? flags.real
       if (!tests && (flags.model ?? flags.judge ?? flags.maxCost))
         throw new Refusal('error.badInput', { field: '--test', cause: 'the other options need it' })

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { settingsSchema } from '#shared/commands/app.ts'
-import type { Settings } from '#shared/model/app.ts'
+import { MAX_CANARY, type Settings } from '#shared/model/app.ts'
 import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { DEFAULT_WEIGHTS, rescaleWeights, SIGNALS, type Weights } from '#shared/score.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
@@ -21,6 +21,11 @@ function parseCap(typed: string): number {
 function parseScore(typed: string): number {
   if (settingsSchema.shape.passScore.safeParse(Number(typed)).success) return Number(typed)
   throw new InvalidArgumentError('Give a whole number from 1 to 100.')
+}
+
+const canaryNumber = (field: keyof typeof MAX_CANARY) => (typed: string) => {
+  if (settingsSchema.shape[field].safeParse(Number(typed)).success) return Number(typed)
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_CANARY[field]}.`)
 }
 
 const modelOf = (typed: string | undefined, saved: string | null): string | null =>
@@ -45,6 +50,7 @@ function settingsText(settings: Settings): string {
     ['pass score', settings.passScore],
     ['first pass score', settings.firstPassScore],
     ['confidence gate', settings.confidenceGate ? 'on' : 'off'],
+    ['canary', `${settings.canaryPercent}% of calls for ${settings.canaryHours} h`],
   ])
 }
 
@@ -76,6 +82,8 @@ export function declareSettings({ program, session }: Cli): void {
         'merge a clear gain into a mutable skill without review',
       ).choices(['on', 'off'] as const),
     )
+    .option('--canary-percent <n>', 'the share of calls that a canary takes', canaryNumber('canaryPercent'))
+    .option('--canary-hours <n>', 'for how long it takes them', canaryNumber('canaryHours'))
     .option('--dry-run', 'show the result and change nothing')
     .option('-y, --yes', 'accepted, and not needed')
     .action(async ({ dryRun, json: _json, yes: _yes, ...given }) => {
@@ -96,6 +104,8 @@ export function declareSettings({ program, session }: Cli): void {
         passScore: passScore ?? settings.passScore,
         firstPassScore: firstPassScore ?? settings.firstPassScore,
         confidenceGate: confidenceGate ? confidenceGate === 'on' : settings.confidenceGate,
+        canaryPercent: given.canaryPercent ?? settings.canaryPercent,
+        canaryHours: given.canaryHours ?? settings.canaryHours,
       }
       const changes = !dryRun && Object.keys(given).length > 0
       session.show(changes ? await session.call('settings.update', wanted) : wanted, settingsText)

@@ -9,17 +9,19 @@ const points = (fraction: number): number => Math.round(fraction * 100)
 const rateText = ({ rate }: TrialSide): string =>
   rate ? `${points(rate.mean)}% (${points(rate.low)} to ${points(rate.high)})` : '-'
 
-function trialText(trial: Trial): string {
-  const { comparison, uncounted, projects } = trial
+export function trialText(trial: Trial): string {
+  const { comparison, uncounted, projects, canary } = trial
   const sides = TRIAL_VERSIONS.map((version) => comparison[version])
   const { difference, conclusion } = comparison
   const decided = DECIDERS.filter((by) => sides.some(({ decidedBy }) => decidedBy[by])).map((by) => [
     `  ${say(`trial.decidedBy.${by}`)}`,
     ...sides.map(({ decidedBy }) => `${decidedBy[by]?.good ?? 0} good, ${decidedBy[by]?.bad ?? 0} bad`),
   ])
+  const what = canary ? `canary of ${canary.tags.candidate}` : `proposal ${trial.proposal}`
+  const end = trial.endedAt ?? canary?.endsAt
   return [
-    `${trial.skill}: ${trial.state}, proposal ${trial.proposal}, from ${localTime(trial.startedAt)}` +
-      (trial.endedAt === null ? '' : ` to ${localTime(trial.endedAt)}`),
+    `${trial.skill}: ${trial.state}, ${what}, from ${localTime(trial.startedAt)}` +
+      (end === undefined ? '' : ` to ${localTime(end)}`),
     ...projects.flatMap(({ path: project, tools, leftOut, alias }) => [
       `  ${project}: ${tools.join(', ') || 'no tool'}${alias ? ` (/${alias} in Claude Code)` : ''}`,
       ...leftOut.map(
@@ -27,15 +29,17 @@ function trialText(trial: Trial): string {
       ),
     ]),
     table([
-      ['', ...TRIAL_VERSIONS],
-      ['  Good uses', ...sides.map(({ good, uses }) => `${good} of ${uses}`)],
+      ['', ...TRIAL_VERSIONS.map((version) => canary?.tags[version] ?? version)],
+      [canary ? '  Successful calls' : '  Good uses', ...sides.map(({ good, uses }) => `${good} of ${uses}`)],
       ['  Rate (95% interval)', ...sides.map(rateText)],
       ...decided,
     ]),
-    `  ${say(`trial.conclusion.${conclusion}`)}`,
+    ...(canary?.said ?? [message(`trial.conclusion.${conclusion}`)]).map(
+      (said) => `  ${describeForTerminal(said)}`,
+    ),
     difference &&
       `  ${say('trial.difference', { mean: points(difference.mean), low: points(difference.low), high: points(difference.high) })}`,
-    difference && `  ${say('trial.caution')}`,
+    difference && !canary && `  ${say('trial.caution')}`,
     uncounted.uses + uncounted.ratings > 0 && `  ${say('trial.uncounted', uncounted)}`,
     ...trial.changed.map((version) => `  ${say(`trial.changed.${version}`)}`),
   ]
@@ -44,7 +48,9 @@ function trialText(trial: Trial): string {
 }
 
 export function declareTrial({ program, session }: Cli): void {
-  const trial = program.command('trial').description('try a proposed SKILL.md in chosen projects')
+  const trial = program
+    .command('trial')
+    .description('try a proposed SKILL.md in chosen projects, or follow a canary')
 
   changing(
     trial,
@@ -75,7 +81,7 @@ export function declareTrial({ program, session }: Cli): void {
   changing(
     trial,
     'withdraw <id>',
-    'put the projects back; the proposal stays in Review',
+    'go back to the current version; the proposal or release is kept',
     'trial withdraw deploy',
   ).action((id) => session.change('trials.withdraw', { id }))
 }

@@ -1,5 +1,6 @@
 import { message, type Message } from '#shared/messages.ts'
 import { clip } from '../disk/text.ts'
+import { sameInterface } from '../runnable/interface.ts'
 import type { OutputContract } from './contract.ts'
 
 const MAX_LISTED = 8
@@ -50,6 +51,8 @@ export const brokenFields = (before: OutputContract, after: OutputContract): str
 
 export function contractChanges(before: OutputContract, after: OutputContract): Message[] {
   const changes: Message[] = []
+  if (before.manifest && !(after.manifest && sameInterface(before.manifest, after.manifest)))
+    changes.push(message('contract.interface'))
   const [was, now] = [listed(before.formats), listed(after.formats)]
   if (was && now && was !== now) changes.push(message('contract.format', { was, now }))
   const [gone, added] = [goneFrom(before, after), goneFrom(after, before)]

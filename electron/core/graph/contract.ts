@@ -1,7 +1,9 @@
 import { posix } from 'node:path'
 import { outline, type OutlineLine } from '#shared/markdown.ts'
+import type { Manifest } from '#shared/model/runnable.ts'
+import { manifestAmong } from '../runnable/snapshot.ts'
 import { frontMatterOf, lengthOfBlock } from './declarations.ts'
-import { fieldsIn, fieldsOfFile, type Fields } from './fields.ts'
+import { fieldsIn, fieldsOfFile, propertiesOf, type Fields } from './fields.ts'
 
 /** Reads one of a skill's files by its relative path; `null` if there is no such text. */
 export type ReadFile = (path: string) => string | null
@@ -14,6 +16,8 @@ export interface OutputContract {
   fields: Fields
   /** The text of each schema and template, by path. */
   files: Map<string, string>
+  /** Of a runnable skill. */
+  manifest: Manifest | null
 }
 
 const SHAPE =
@@ -97,11 +101,14 @@ export function contractOf(text: string, read: ReadFile): OutputContract {
   const formats = (lines.join('\n').match(FORMAT) ?? []).map((format) =>
     format.toUpperCase().replace('YML', 'YAML'),
   )
+  const manifest = manifestAmong(read)
   const fields = new Map([
     ...[...files].flatMap(([path, content]) => [...fieldsOfFile(path, content)]),
     ...fieldsIn(lines),
+    ...propertiesOf(manifest?.outputs),
   ])
-  return { lines, formats: [...new Set(formats)].sort(), fields, files }
+  return { lines, formats: [...new Set(formats)].sort(), fields, files, manifest }
 }
 
-export const hasContract = ({ lines, files }: OutputContract): boolean => lines.length + files.size > 0
+export const hasContract = ({ lines, files, manifest }: OutputContract): boolean =>
+  lines.length + files.size > 0 || manifest !== null

@@ -66,7 +66,7 @@ export function fieldsIn(lines: string[]): Fields {
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null
 
-function propertiesOf(schema: unknown): [string, string][] {
+export function propertiesOf(schema: unknown): [string, string][] {
   if (!isObject(schema)) return []
   const own = Object.entries(isObject(schema.properties) ? schema.properties : {}).map(
     ([name, value]): [string, string] => [name, isObject(value) ? [value.type].flat().join(' or ') : ''],

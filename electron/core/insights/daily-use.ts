@@ -8,13 +8,13 @@ import type { Use } from '../usage/uses.ts'
 
 const MAX_SERIES = 8
 
-const localDate = (date: Date): string =>
+export const localDate = (date: Date): string =>
   [date.getFullYear(), date.getMonth() + 1, date.getDate()]
     .map((part) => String(part).padStart(2, '0'))
     .join('-')
 
 /** By the calendar, because a day is not always 24 hours. */
-function lastDays(now: number, count: number): string[] {
+export function lastDays(now: number, count: number): string[] {
   const today = new Date(now)
   return Array.from({ length: count }, (_, index) =>
     localDate(new Date(today.getFullYear(), today.getMonth(), today.getDate() - (count - 1 - index), 12)),

@@ -1,7 +1,9 @@
 import type { Insights } from '#shared/model/insights.ts'
 import type { Context } from '../context.ts'
 import { failedPatrols } from '../regression/patrols.ts'
+import { healthAlerts } from '../runnable/alerts.ts'
 import { Layout } from '../targets/layout.ts'
+import { withRuns } from '../usage/runs.ts'
 import { allUses } from '../usage/uses.ts'
 import { dailyUse } from './daily-use.ts'
 import { failingSkills } from './failing.ts'
@@ -13,7 +15,7 @@ import { unusedSkills } from './unused.ts'
 /** `days` is the span of the chart alone. The advice rests on all the evidence there is. */
 export function getInsights(ctx: Context, { days }: { days: number }): Insights {
   const layout = new Layout(ctx)
-  const uses = allUses(ctx)
+  const uses = withRuns(ctx, allUses(ctx))
   const links = ourLinks(layout)
   return {
     ...dailyUse(layout, uses, days),
@@ -22,5 +24,6 @@ export function getInsights(ctx: Context, { days }: { days: number }): Insights 
     failing: failingSkills(layout, links),
     retirable: retirableSkills(layout, links),
     failedPatrols: failedPatrols(ctx),
+    healthAlerts: healthAlerts(ctx),
   }
 }

@@ -101,7 +101,7 @@ export async function planCheck(ctx: Context, input: Input): Promise<CheckPlan> 
   const { subject, skill, compares, touches } = await open(ctx, input)
   const draft = new Draft(ctx)
   touches(draft, skill)
-  const plan = await planRegression(ctx, subject, input)
+  const plan = await planRegression(ctx, subject, { ...input, removal: input.before.kind === 'removal' })
   return { ...plan, maxCostUsd: budgetFor(ctx, input.maxCostUsd).maxUsd, compares, impact: draft.notices }
 }
 

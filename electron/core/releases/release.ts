@@ -1,14 +1,15 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { Release } from '#shared/model/releases.ts'
+import type { Release, ReleaseOffer } from '#shared/model/releases.ts'
 import type { Context } from '../context.ts'
 import { noticeImpactOfFiles } from '../graph/impact.ts'
 import { diffIterations, latestIteration } from '../history/iterations.ts'
-import { protectionOf } from '../library/skills.ts'
+import { protectionOf, requireSkill } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow, Tables } from '../storage/rows.ts'
 import { openForChange } from '../zones/immutable.ts'
+import { canaryOffer, planRunnableRelease } from './runnable.ts'
 import { compareTags, isVersionTag } from './versions.ts'
 
 /** Oldest first. */
@@ -29,6 +30,11 @@ export function releasableIteration(ctx: Context, skill: SkillRow): number {
   return latestIteration(ctx, skill.uid)?.iteration ?? 0
 }
 
+export function releaseOffer(ctx: Context, { id }: { id: string }): ReleaseOffer {
+  const skill = requireSkill(ctx, id)
+  return canaryOffer(ctx, skill, listReleases(ctx, skill))
+}
+
 function showChangesSince(draft: Draft, skill: SkillRow, last: Release, iteration: number): void {
   const diffs = diffIterations(draft.ctx, skill, last.iteration, iteration)
   draft.diffs.push(...diffs)
@@ -44,11 +50,13 @@ export async function planRelease(draft: Draft, input: ParsedInput<'releases.cre
   const skill = await openForChange(draft, input.id)
   const iteration = releasableIteration(ctx, skill)
   if (checked && checked !== iteration) throw new Refusal('error.changedSinceCheck', { skill: skill.id })
-  const last = listReleases(ctx, skill).at(-1)
+  const releases = listReleases(ctx, skill)
+  const last = releases.at(-1)
   if (last && compareTags(tag, last.tag) <= 0)
     throw new Refusal('error.versionNotHigher', { skill: skill.id, tag, last: last.tag })
 
   draft.summary = message('op.release', { skill: skill.id, tag, iteration })
   if (last) showChangesSince(draft, skill, last, iteration)
+  planRunnableRelease(draft, skill, releases, input)
   draft.put('sm_releases', { skill_uid: skill.uid, tag, iteration, notes, author: ctx.author, at: ctx.now() })
 }

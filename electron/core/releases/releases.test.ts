@@ -36,6 +36,16 @@ test('neither an unreviewed edit nor a change since the check is released', asyn
   await expect(release('v1', { checked: 1 })).rejects.toMatchObject(refusal('error.changedSinceCheck'))
 })
 
+test('a release that changes only a script names the dependents, and one that adds a card does not', async () => {
+  const { home, act, release } = await start()
+  await act('skills.add', { source: home.skill('more/report', 'First use the `foo` skill.') })
+  await release('v1')
+  await act('cards.add', { id: 'foo', card: CARD })
+  expect(codesOf((await release('v2')).notices)).not.toContain('notice.dependents')
+  await act('files.save', { id: 'foo', path: 'scripts/fetch.py', text: 'print(1)\n' })
+  expect(codesOf((await release('v3')).notices)).toContain('notice.dependents')
+})
+
 test('the plan shows what has changed since the last release, and whom that touches', async () => {
   const { home, act, release, revise } = await start()
   await act('skills.add', { source: home.skill('more/report', 'First use the `foo` skill.') })

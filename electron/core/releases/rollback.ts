@@ -10,7 +10,9 @@ import { refreshSkill } from '../library/reading.ts'
 import { requireManaged } from '../library/skills.ts'
 import { currentTree } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
+import { servingCanary } from '../runnable/canary.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { endCanary, stopServing } from '../trials/canary-end.ts'
 import { updateCardIndex } from '../zones/card-index.ts'
 import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
 import { listReleases } from './release.ts'
@@ -55,6 +57,13 @@ export async function planRollbackToRelease(
   if (!release) throw new Refusal('error.noSuchRelease', { skill: skill.id, tag: input.tag })
   const { tag, iteration } = release
   draft.summary = message('op.rollbackToRelease', { skill: skill.id, tag })
+
+  const canary = servingCanary(ctx, skill)
+  if (canary?.state === 'running') endCanary(draft, canary, 'withdrawn')
+  if (canary) {
+    stopServing(draft, canary)
+    draft.notice('canary.servesLive', { skill: skill.id })
+  }
 
   const [released, current] = [manifestAt(ctx, skill, iteration), currentTree(ctx, skill)]
   const learned = learnedSince(released, current)

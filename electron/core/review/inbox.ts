@@ -6,6 +6,7 @@ import { lastWholeIteration } from '../history/iterations.ts'
 import { protectionOf } from '../library/skills.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { countLostCards, listLostCards } from '../takeover/lost-cards.ts'
+import { judgedCanaries, listJudgedCanaries } from '../trials/canary-report.ts'
 import { keptEntry } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { withPointer } from '../zones/pointer.ts'
@@ -26,7 +27,8 @@ export function countReview(ctx: Context): number {
     countLostCards(ctx) +
     countHeld(ctx) +
     countWaitingUpdates(ctx) +
-    countSynced(ctx)
+    countSynced(ctx) +
+    judgedCanaries(ctx).length
   )
 }
 
@@ -56,6 +58,7 @@ export function listReview(ctx: Context): ReviewItem[] {
     ...listHeld(ctx),
     ...listWaitingUpdates(ctx),
     ...listSynced(ctx),
+    ...listJudgedCanaries(ctx),
     ...listProposals(ctx),
     ...listLostCards(ctx),
     ...skills.map((skill) => itemFor(ctx, skill)),

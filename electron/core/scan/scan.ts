@@ -9,6 +9,7 @@ import { noticeLeftoverCards } from '../takeover/card-losses.ts'
 import { reapply } from '../targets/apply.ts'
 import { Layout } from '../targets/layout.ts'
 import { isOutdated } from '../targets/status.ts'
+import { settleCanaries } from '../trials/canary-settle.ts'
 import { isFolder } from '../disk/locate.ts'
 import { causeOf } from '#shared/errors.ts'
 import { refreshUsage } from './usage.ts'
@@ -46,6 +47,7 @@ export async function scan(ctx: Context, { quick }: { quick?: boolean | undefine
     if (!hasScanned(ctx)) writeMeta(ctx.db, SCANNED, 'yes')
     return { ...library, ...usage, skipped: [...library.skipped, ...usage.skipped] }
   })
+  await settleCanaries(ctx, { judging: true })
   // A target that cannot be updated must not stop the list from showing.
   await followRanking(ctx).catch((error: unknown) =>
     report.skipped.push({ path: ctx.paths.root, cause: causeOf(error) }),

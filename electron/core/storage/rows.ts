@@ -2,7 +2,7 @@ import type { SkillKind } from '#shared/model/skill.ts'
 import type { LinkMode } from '#shared/model/targets.ts'
 import type { UpdateState } from '#shared/model/sources.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
-import type { TrialMode, TrialState, TrialVersion } from '#shared/model/trials.ts'
+import type { CanaryVerdict, TrialMode, TrialState, TrialVersion } from '#shared/model/trials.ts'
 
 export type Flag = 0 | 1
 export const flag = (value: boolean): Flag => (value ? 1 : 0)
@@ -203,6 +203,22 @@ export type TrialRow = {
   ended_at: number | null
 }
 
+/** What a trial in `canary` mode has besides. Calls write `dealt`, `verdict` and `acted`, outside any operation. */
+export type CanaryRow = {
+  trial: number
+  /** Each a `CanaryRelease`, as JSON. */
+  candidate: string
+  current: string
+  percent: number
+  ends_at: number
+  /** Calls run its snapshots and not the live folder: while it runs, and once withdrawn until the next release. */
+  serves: Flag
+  dealt: number
+  verdict: CanaryVerdict | null
+  /** It has been withdrawn for its verdict once. If a person undoes that, the decision is theirs. */
+  acted: Flag
+}
+
 export type TrialProjectRow = {
   trial: number
   project: string
@@ -213,6 +229,18 @@ export type TrialProjectRow = {
   aliased: Flag
   /** What we added to Claude Code's local settings: a `FileRecord`, as JSON. */
   settings: string | null
+}
+
+/** Code that a person has trusted on this machine. */
+export type TrustRow = {
+  skill_uid: string
+  code_hash: string
+  /** As JSON, its `Manifest`, and the stamps of the scripts that it names outside its folder. */
+  manifest: string
+  outside: string
+  /** The key of its list of files in the snapshots. */
+  files: string
+  at: number
 }
 
 /** The tables that operations change, and so the tables that undo restores. */
@@ -255,6 +283,9 @@ export interface Tables {
   }
   sm_projects: { path: string; hidden: Flag }
   sm_ratings: RatingRow
+  sm_on_prompt: { skill_uid: string }
+  sm_trust: TrustRow
   sm_trials: TrialRow
+  sm_canaries: CanaryRow
   sm_trial_projects: TrialProjectRow
 }

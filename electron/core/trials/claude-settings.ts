@@ -1,6 +1,8 @@
 // Claude Code's settings for one person in one project: what a trial adds there, and how it takes it out again.
 import { basename, dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
+import { Refusal } from '#shared/errors.ts'
+import type { Message } from '#shared/messages.ts'
 import { claudeOverrides, claudeSettings } from '../agents/client-settings.ts'
 import { SettingsFile, withoutOurs, type FileRecord } from '../connections/settings-file.ts'
 import type { Entry } from '../connections/settings-text.ts'
@@ -14,6 +16,17 @@ import { missingReadRules, readRuleFor } from '../tools/claude-code.ts'
 import { aliasOf, candidateFolder } from './running.ts'
 
 export const localSettingsOf = (project: string): string => join(project, '.claude', 'settings.local.json')
+
+/** Why the project's settings cannot be read, if they cannot. */
+export function faultInSettings(draft: Draft, project: string): Message | undefined {
+  try {
+    void new SettingsFile(draft, localSettingsOf(project)).data
+    return undefined
+  } catch (error) {
+    if (error instanceof Refusal) return error.said
+    throw error
+  }
+}
 
 /** False if a change would reach a commit or another project. */
 function isPrivate({ ctx }: Draft, project: string): boolean {
@@ -30,7 +43,8 @@ export function entriesFor(draft: Draft, trial: TrialRow, project: string, by: '
   const { ctx } = draft
   const hide: Entry = { kind: 'property', path: ['skillOverrides', trial.name], value: 'off', plain: true }
   // Where the current version's files can be read unasked, the candidate's must be too, or it would do worse.
-  const allows = missingReadRules(ctx).length === 0 && isPrivate(draft, project)
+  const allows =
+    !missingReadRules(ctx).includes(readRuleFor(ctx, ctx.paths.skills)) && isPrivate(draft, project)
   const allow = (folder: string): Entry[] =>
     allows ? [{ kind: 'item', path: ['permissions', 'allow'], value: readRuleFor(ctx, folder) }] : []
   return [

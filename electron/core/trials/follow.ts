@@ -16,7 +16,8 @@ import { excludeFromGit } from '../targets/git-exclude.ts'
 import type { Layout } from '../targets/layout.ts'
 import { pathOfPlacement } from '../targets/ownership.ts'
 import { place, unplace } from '../targets/place.ts'
-import { entriesFor, localSettingsOf, setEntries } from './claude-settings.ts'
+import { endCanary, noticeUnserved } from './canary-end.ts'
+import { entriesFor, faultInSettings, localSettingsOf, setEntries } from './claude-settings.ts'
 import { keepFolder, retireFolder } from './folder.ts'
 import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
 import { routesIn, type Routes } from './routes.ts'
@@ -129,7 +130,11 @@ export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
       ? routesIn({ draft, layout, trial, skill, project }, row.aliased === 1)
       : NO_ROUTES
     for (const link of routes.links) links.add(link)
-    setSettings(draft, trial, row, routes)
+    // Once a trial runs, damaged settings in its project must not hold up operations that are about something else.
+    const isUnderWay = draft.ctx.db.get('SELECT 1 FROM sm_trials WHERE id = ?', trial.id) !== undefined
+    const fault = isUnderWay && (routes.claude || row.settings) && faultInSettings(draft, project)
+    if (fault) draft.notice('trial.settingsKept', { skill: skill.id, fault })
+    else setSettings(draft, trial, row, routes)
     report(draft, trial, row, routes)
   }
   setLinks(draft, layout, trial, links)
@@ -145,6 +150,7 @@ export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
 
 /** Puts the projects back, and keeps whatever was written in the candidate's folder. */
 export function endTrial(draft: Draft, trial: TrialRow, state: Exclude<TrialState, 'running'>): void {
+  if (trial.mode === 'canary') return endCanary(draft, trial, state)
   const skill = plannedSkill(draft, trial)
   for (const row of projectsOf(draft, trial)) setSettings(draft, trial, row, NO_ROUTES)
   setLinks(draft, plannedLayout(draft, []), trial, new Set())
@@ -165,11 +171,16 @@ export const plannedTrials = (draft: Draft): TrialRow[] =>
 export function followTrials(draft: Draft, { always = false } = {}): void {
   // An undo restores the trial's links and rows along with the rest.
   if (draft.undoes !== null) return
+  noticeUnserved(draft)
   for (const trial of plannedTrials(draft)) {
     const concerned =
       draft.subjects.has(`skill:${trial.skill_uid}`) || draft.rows.some(({ table }) => FOLLOWED.has(table))
     if (!always && (!concerned || draft.isEmpty)) continue
     const skill = plannedSkill(draft, trial)
+    if (trial.mode === 'canary') {
+      if (!skill) endCanary(draft, trial, 'withdrawn')
+      continue
+    }
     const [proposal] =
       trial.proposal === null ? [] : plannedRows(draft, 'sm_proposals', { id: trial.proposal })
     const isOpen = trial.proposal === null || proposal?.state === 'open'

@@ -13,13 +13,11 @@ import { ENTRY_FILE, parseSkill } from '../skill-text/document.ts'
 import type { SkillRow, TrialRow } from '../storage/rows.ts'
 import { resolveProject } from '../tools/catalogue.ts'
 import { openForChange, readEntry } from '../zones/immutable.ts'
+import { describeCanary } from './canary-report.ts'
 import { arrange, endTrial } from './follow.ts'
 import { plannedRows } from './planned.ts'
 import { describeTrials } from './report.ts'
-import { candidateFolder, runningTrials } from './running.ts'
-
-const trialOf = (ctx: Context, { uid }: SkillRow): TrialRow | undefined =>
-  runningTrials(ctx).find(({ skill_uid }) => skill_uid === uid)
+import { candidateFolder, trialOf } from './running.ts'
 
 function requireTrial(ctx: Context, id: string): { skill: SkillRow; trial: TrialRow } {
   const skill = requireSkill(ctx, id)
@@ -39,8 +37,12 @@ function assertReached(draft: Draft, trial: TrialRow, skill: SkillRow): void {
   }
 }
 
-function nextId({ db, paths }: Context): number {
-  let id = (db.get<{ id: number | null }>('SELECT max(id) AS id FROM sm_trials')?.id ?? 0) + 1
+/** A canary that was undone has left its id on calls. */
+const LAST_ID = `SELECT max(id) AS id FROM (
+  SELECT max(id) AS id FROM sm_trials UNION ALL SELECT max(trial) FROM sm_calls WHERE trial IS NOT NULL)`
+
+export function nextTrialId({ db, paths }: Context): number {
+  let id = (db.get<{ id: number | null }>(LAST_ID)?.id ?? 0) + 1
   // A folder restored from the trash is the user's.
   while (entryAt(candidateFolder(paths, { id, name: '' }))?.isDirectory()) id++
   return id
@@ -57,7 +59,7 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
 
   const bytes = Buffer.from(text)
   const trial: TrialRow = {
-    id: nextId(ctx),
+    id: nextTrialId(ctx),
     skill_uid: skill.uid,
     mode: 'projects',
     proposal: input.proposal,
@@ -84,9 +86,34 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
   assertReached(draft, trial, skill)
 }
 
+function planEndCanary(
+  draft: Draft,
+  skill: SkillRow,
+  trial: TrialRow,
+  state: 'promoted' | 'withdrawn',
+): void {
+  const described = describeCanary(draft.ctx, trial.id)
+  if (!described) throw new Refusal('error.noTrial', { skill: skill.id })
+  const { canary, comparison } = described
+  const names = { skill: skill.id, tag: canary.tags.candidate, old: canary.tags.current }
+  draft.summary = message(`op.canary.${state}`, names)
+  draft.about(skill)
+  const { candidate, current } = comparison
+  const counts = { good: candidate.good, uses: candidate.uses, oldGood: current.good, oldUses: current.uses }
+  draft.notice('canary.standing', { ...names, ...counts })
+  if (state === 'promoted') {
+    draft.consent('consent.promoteCanary', names)
+    draft.notices.push(
+      ...canary.said.filter(({ code }) => code !== 'canary.waits' && code !== 'canary.takes'),
+    )
+  } else draft.notice('canary.heldBack', names)
+  endTrial(draft, trial, state)
+}
+
 export async function planPromoteTrial(draft: Draft, input: { id: string }): Promise<void> {
   const { ctx } = draft
   const { skill, trial } = requireTrial(ctx, input.id)
+  if (trial.mode === 'canary') return planEndCanary(draft, skill, trial, 'promoted')
   if (trial.proposal !== null) {
     await planApproveProposal(draft, { proposal: trial.proposal })
     if (proposedTextNow(ctx, trial.proposal).text !== trial.text) draft.notice('trial.notAsTried')
@@ -115,6 +142,7 @@ export async function planPromoteTrial(draft: Draft, input: { id: string }): Pro
 /** The proposal stays in Review. */
 export function planWithdrawTrial(draft: Draft, input: { id: string }): void {
   const { skill, trial } = requireTrial(draft.ctx, input.id)
+  if (trial.mode === 'canary') return planEndCanary(draft, skill, trial, 'withdrawn')
   draft.summary = message('op.withdrawTrial', { skill: skill.id })
   endTrial(draft, trial, 'withdrawn')
 }

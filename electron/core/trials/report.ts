@@ -3,13 +3,15 @@ import type { Context } from '../context.ts'
 import { requireSkill, skillByUid } from '../library/skills.ts'
 import { parseList, type TrialProjectRow, type TrialRow } from '../storage/rows.ts'
 import { allUses } from '../usage/uses.ts'
+import { describeCanary } from './canary-report.ts'
 import { compare } from './compare.ts'
 import { outcomesInProjects } from './outcomes.ts'
 import { aliasOf, isAsStarted } from './running.ts'
 
 export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
-  const uses = trials.length === 0 ? [] : allUses(ctx)
-  return trials.flatMap((trial) => {
+  const uses = trials.some(({ mode }) => mode === 'projects') ? allUses(ctx) : []
+  return trials.flatMap((trial): Trial | Trial[] => {
+    if (trial.mode === 'canary') return describeCanary(ctx, trial.id) ?? []
     const skill = skillByUid(ctx, trial.skill_uid)
     if (!skill) return []
     const { id, mode, proposal, state, started_at: startedAt, ended_at: endedAt } = trial
@@ -33,6 +35,7 @@ export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
         leftOut: JSON.parse(row.left_out) as LeftOut[],
         alias: row.aliased ? aliasOf(trial) : null,
       })),
+      canary: null,
       comparison: compare(outcomes),
       uncounted,
       changed,

@@ -5,8 +5,12 @@ import type { LightContext } from '../context.ts'
 import type { Paths } from '../paths.ts'
 import type { Flag, TrialRow } from '../storage/rows.ts'
 
+/** Those that give agents a candidate SKILL.md, which a canary does not. */
 export const runningTrials = ({ db }: LightContext): TrialRow[] =>
-  db.all("SELECT * FROM sm_trials WHERE state = 'running'")
+  db.all("SELECT * FROM sm_trials WHERE state = 'running' AND mode = 'projects'")
+
+export const trialOf = ({ db }: LightContext, { uid }: { uid: string }): TrialRow | undefined =>
+  db.get("SELECT * FROM sm_trials WHERE state = 'running' AND skill_uid = ?", uid)
 
 /** Where the candidate lies. It has the skill's own name, so that `../sibling` can work from it. */
 export const candidateFolder = (paths: Paths, { id, name }: Pick<TrialRow, 'id' | 'name'>): string =>

@@ -344,3 +344,23 @@ test.each([
       .conclusion,
   ).toBe(conclusion)
 })
+
+test('damaged settings refuse a new trial, and hold up nothing else once it runs', async () => {
+  const { home, act, start, addSkills, link } = await proposed('global')
+  home.write(SETTINGS, '{ "model": ')
+  await expect(start()).rejects.toMatchObject(refusal('error.settingsUnreadable'))
+  home.write(SETTINGS, '{}')
+  await start()
+  const sound = home.read(SETTINGS)
+  home.write(SETTINGS, `${sound}}`)
+  await addSkills('other')
+  await link(['deploy', 'other'], ['claude-code'])
+  expect([home.read('.claude/skills/other/SKILL.md'), home.read(SETTINGS)]).toEqual([
+    skillText('other'),
+    `${sound}}`,
+  ])
+
+  home.write(SETTINGS, sound)
+  await act('trials.withdraw', { id: 'deploy' })
+  expect(home.read(SETTINGS)).toBe('{}')
+})

@@ -4,6 +4,7 @@ import { DAY_MS, USAGE_WINDOW_DAYS, type OutcomeCounts } from '#shared/score.ts'
 import type { Context } from '../context.ts'
 import type { Flag } from '../storage/rows.ts'
 import { Attribution } from './attribution.ts'
+import { withRuns } from './runs.ts'
 import { allUses, type Use } from './uses.ts'
 
 /** Outcomes and the last use cover all time; the rest covers the usage window. */
@@ -66,7 +67,7 @@ export function tallyUsage(ctx: Context): Map<string, Tally> {
   const attribution = new Attribution(ctx)
   const now = ctx.now()
 
-  for (const use of allUses(ctx, attribution)) addUse(tallyOf(use.uid), use, now)
+  for (const use of withRuns(ctx, allUses(ctx, attribution))) addUse(tallyOf(use.uid), use, now)
   for (const { uid, at } of rememberedUses(ctx, attribution)) noteLastUse(tallyOf(uid), at)
   for (const { uid, good } of ctx.db.all<{ uid: string; good: Flag }>(
     'SELECT skill_uid AS uid, good FROM sm_ratings',

@@ -1,0 +1,54 @@
+// Past versions of a runnable skill, as folders again.
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import type { Manifest } from '#shared/model/runnable.ts'
+import type { Context } from '../context.ts'
+import { entryAt, peekFolder } from '../disk/locate.ts'
+import { isContent, type ManifestEntry } from '../disk/tree.ts'
+import { readManifest } from './manifest.ts'
+import { MANIFEST_FILE } from './stored.ts'
+
+export function inScratchFolder<Result>(work: (folder: string) => Result): Result {
+  const folder = mkdtempSync(join(tmpdir(), 'skills-manager-version-'))
+  try {
+    return work(folder)
+  } finally {
+    rmSync(folder, { recursive: true, force: true })
+  }
+}
+
+/** The sound manifest of a version that is not on the disk. `read` gives its files by relative path. */
+export function manifestAmong(read: (path: string) => string | Buffer | null): Manifest | null {
+  if (read(MANIFEST_FILE) === null) return null
+  return inScratchFolder((folder) => {
+    for (const name of [MANIFEST_FILE, 'handler.py']) {
+      const content = read(name)
+      if (content !== null) writeFileSync(join(folder, name), content)
+    }
+    return readManifest(folder)?.manifest ?? null
+  })
+}
+
+export function writeSnapshot({ snapshots }: Context, entries: ManifestEntry[], folder: string): void {
+  for (const entry of entries) {
+    const path = join(folder, entry.path)
+    mkdirSync(dirname(path), { recursive: true })
+    if ('link' in entry) symlinkSync(entry.link, path)
+    else {
+      writeFileSync(path, snapshots.get(entry.hash))
+      chmodSync(path, entry.mode)
+    }
+  }
+}
+
+/** What the history skips and the code may need, such as installed dependencies. */
+export function unkeptIn(root: string, prefix = ''): string[] {
+  return peekFolder(join(root, prefix)).flatMap((child) => {
+    const path = join(prefix, child.name)
+    if (child.name === '.git') return []
+    if (!isContent(child.name)) return [path]
+    if (!child.isDirectory()) return []
+    return entryAt(join(root, path, 'pyvenv.cfg')) ? [path] : unkeptIn(root, path)
+  })
+}

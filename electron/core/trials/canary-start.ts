@@ -1,0 +1,120 @@
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { message, type Message } from '#shared/messages.ts'
+import type { Release } from '#shared/model/releases.ts'
+import { TRIAL_VERSIONS, type TrialVersion } from '#shared/model/trials.ts'
+import type { Context } from '../context.ts'
+import { isFolder } from '../disk/locate.ts'
+import { treeHashOf, type ManifestEntry } from '../disk/tree.ts'
+import { manifestAt } from '../history/iterations.ts'
+import type { Draft } from '../operations/draft.ts'
+import { HOUR_MS, snapshotFolder, type CanaryRelease } from '../runnable/canary.ts'
+import { sameInterface } from '../runnable/interface.ts'
+import { inScratchFolder, unkeptIn, writeSnapshot } from '../runnable/snapshot.ts'
+import { trustedCode } from '../runnable/trust.ts'
+import { readSettings } from '../settings.ts'
+import { parseList, type SkillRow, type TrialRow } from '../storage/rows.ts'
+import { nextTrialId } from './manage.ts'
+import { trialOf } from './running.ts'
+
+type Tagged = Pick<Release, 'tag' | 'iteration'>
+
+interface Side extends CanaryRelease {
+  entries: ManifestEntry[]
+  /** What it takes from the live folder, because the history does not keep it. */
+  unkept: string[]
+}
+
+export type Sides = Record<TrialVersion, Side>
+
+/** The skills beside it that `../name` reaches. */
+const siblingsOf = (skill: SkillRow): { name: string; path: string }[] =>
+  parseList(skill.siblings)
+    .map((name) => ({ name, path: join(dirname(skill.path), name) }))
+    .filter(({ name, path }) => name !== skill.link_name && isFolder(path))
+
+/** Rebuilds the version to ask whether that very code is trusted: with today's dependencies, or else with none. */
+function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged): Side | Message {
+  const entries = manifestAt(ctx, skill, iteration)
+  const lost = entries.find((entry) => 'hash' in entry && !entry.kept)
+  if (lost) return message('canary.notWhole', { path: lost.path, old: tag })
+  const installed = unkeptIn(skill.path)
+  for (const unkept of installed.length > 0 ? [installed, []] : [[]]) {
+    const trusted = inScratchFolder((around) => {
+      const folder = join(around, skill.link_name)
+      writeSnapshot(ctx, entries, folder)
+      for (const { name, path } of siblingsOf(skill)) symlinkSync(path, join(around, name), 'junction')
+      for (const path of unkept) {
+        const [from, to] = [join(skill.path, path), join(folder, path)]
+        mkdirSync(dirname(to), { recursive: true })
+        if (isFolder(from)) symlinkSync(from, to, 'junction')
+        else cpSync(from, to)
+      }
+      return trustedCode(ctx, skill, folder)
+    })
+    if (trusted) return { tag, treeHash: treeHashOf(entries), manifest: trusted.manifest, entries, unkept }
+  }
+  return message('canary.untrusted', { version: tag })
+}
+
+/** Both versions, or why there can be no canary of them. */
+export function canarySides(ctx: Context, skill: SkillRow, next: Tagged, previous: Tagged): Sides | Message {
+  if (trialOf(ctx, skill)) return message('error.trialRunning', { skill: skill.id })
+  const current = trustedSide(ctx, skill, previous)
+  if ('code' in current) return current
+  if (!trustedCode(ctx, skill, skill.path)) return message('canary.trustFirst')
+  const candidate = trustedSide(ctx, skill, next)
+  return 'code' in candidate ? candidate : { candidate, current }
+}
+
+export function canaryTerms(ctx: Context, { current }: Sides): Message {
+  const { canaryPercent: percent, canaryHours: count } = readSettings(ctx)
+  return message('canary.terms', { percent, count, old: current.tag })
+}
+
+export function startCanary(draft: Draft, skill: SkillRow, sides: Sides): void {
+  const { ctx } = draft
+  const { canaryPercent, canaryHours } = readSettings(ctx)
+  const trial: TrialRow = {
+    id: nextTrialId(ctx),
+    skill_uid: skill.uid,
+    mode: 'canary',
+    proposal: null,
+    name: skill.link_name,
+    text: '',
+    description: skill.description,
+    current_hash: skill.entry_hash,
+    made: '[]',
+    state: 'running',
+    started_at: ctx.now(),
+    ended_at: null,
+  }
+  for (const side of TRIAL_VERSIONS) {
+    const { entries, unkept, treeHash } = sides[side]
+    const folder = snapshotFolder(ctx.paths, trial, side)
+    const fill = (to: string): void => {
+      writeSnapshot(ctx, entries, to)
+      // Copies, so that installing something in the live folder changes neither version.
+      for (const path of unkept)
+        cpSync(join(skill.path, path), join(to, path), { recursive: true, verbatimSymlinks: true })
+    }
+    draft.place({ action: 'copy', path: folder, from: skill.path, skill: skill.id }, fill, treeHash)
+    for (const { name, path } of siblingsOf(skill)) draft.link(join(dirname(folder), name), path)
+  }
+
+  const stored = ({ tag, treeHash, manifest }: Side): string => JSON.stringify({ tag, treeHash, manifest })
+  draft.put('sm_trials', trial)
+  draft.put('sm_canaries', {
+    trial: trial.id,
+    candidate: stored(sides.candidate),
+    current: stored(sides.current),
+    percent: canaryPercent,
+    ends_at: trial.started_at + canaryHours * HOUR_MS,
+    serves: 1,
+    dealt: 0,
+    verdict: null,
+    acted: 0,
+  })
+  draft.notices.push(canaryTerms(ctx, sides))
+  if (!sameInterface(sides.candidate.manifest, sides.current.manifest)) draft.notice('canary.byFit')
+}

@@ -1,0 +1,40 @@
+import type { Message } from '../messages.ts'
+import type { Call, ErrorType } from './runnable.ts'
+
+/** Of the calls that reached the code. Each of them `succeeded`, was `degraded` or `failed`. */
+export interface Figures {
+  calls: number
+  succeeded: number
+  degraded: number
+  failed: number
+  /** `null` without calls. */
+  successRate: number | null
+  p95Milliseconds: number | null
+  /** Of the failed and the degraded. */
+  errors: Partial<Record<ErrorType, number>>
+}
+
+export interface FiguresOverTime extends Figures {
+  /** One for each of `SkillHealth.days`. */
+  daily: Figures[]
+}
+
+export interface HealthAlert {
+  skill: string
+  kind: 'errors' | 'withdrawn'
+  said: Message
+}
+
+export interface SkillHealth extends FiguresOverTime {
+  skill: string
+  /** Local dates as `YYYY-MM-DD`, oldest first. */
+  days: string[]
+  /** The one that appeared last comes first. */
+  versions: (FiguresOverTime & { version: string })[]
+  /** These count in no figure. */
+  rejected: number
+  pending: number
+  /** Newest first. */
+  latest: Call[]
+  alerts: HealthAlert[]
+}
