@@ -1,22 +1,51 @@
 appId: app.skills-manager.desktop
 productName: Skills Manager
+# No version: an archive unpacks to a folder of this name, and hooks must find it again after an upgrade.
+artifactName: skills-manager-${os}-${arch}.${ext}
 directories:
-  output: dist
   buildResources: resources/icons
+icon: resources/icons/icon.png
 files:
   - out
   - NOTICE
   - resources/icons/icon.png
-  - resources/skills/**
+  - '!node_modules/better-sqlite3/{deps,src}'
+  - '!node_modules/node-addon-api'
+asarUnpack: node_modules/better-sqlite3/**
+afterPack: scripts/after-pack.js
 # better-sqlite3 ships Node-API prebuilds, which load in Electron as they are.
 npmRebuild: false
 publish: null
+
+electronFuses:
+  # The command line, hooks, the MCP server and runnable handlers run on the app's own Node.
+  runAsNode: true
+  # The app has no cookies, and this would ask for the keychain at every start.
+  enableCookieEncryption: false
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  grantFileProtocolExtraPrivileges: false
+  # Apple silicon runs no program whose signature the fuses have broken.
+  resetAdHocDarwinSignature: true
+
+# No AppImage and no portable .exe: they run from a new folder each time, which no hook could name.
 linux:
   target: tar.gz
   category: Development
+  # `skills-manager` is the command line, and another app's package.
   executableName: skills-manager-app
+  maintainer: Skills Manager maintainers
+deb:
+  packageName: skills-manager-app
 mac:
-  target: dmg
+  target:
+    - target: dmg
+      arch: [arm64, x64]
   category: public.app-category.developer-tools
 win:
   target: nsis
+nsis:
+  # A one-click installer names its folder `skills-manager`, as another app does.
+  oneClick: false

@@ -9,7 +9,7 @@ import { t, useLanguage } from '../text/language.ts'
 
 // Importing the list itself would bring every command's schema into the window.
 type Template = (typeof TEMPLATES)[number]
-const CHOICES: Template[] = ['basic', 'workflow', 'review']
+const CHOICES: Template[] = ['basic', 'workflow', 'review', 'guarded-write', 'distiller']
 
 function NewSkillDialog({ onClose }: { onClose: () => void }) {
   const language = useLanguage()

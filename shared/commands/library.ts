@@ -4,7 +4,7 @@ import { change, diskPath, label, query, skillId, skillIds, sourceText } from '.
 import type { MarketplacePlugin } from '../model/sources.ts'
 import { TRIAL_VERSIONS } from '../model/trials.ts'
 
-export const TEMPLATES = ['basic', 'workflow', 'review'] as const
+export const TEMPLATES = ['basic', 'workflow', 'review', 'guarded-write', 'distiller'] as const
 export const CLASH_CHOICES = ['keep-both', 'replace', 'skip'] as const
 
 const from = {

@@ -6,19 +6,23 @@ import {
   readlinkSync,
   statSync,
   symlinkSync,
+  writeFileSync,
   type Dirent,
 } from 'node:fs'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { existingRealPath, isInside, isReadable, listFolder } from './locate.ts'
 import { describeFile, isContent, treeHashOf, type ManifestEntry } from './tree.ts'
-import type { Snapshots } from '../storage/snapshots.ts'
+import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 
 const MAX_COPIED_ENTRIES = 200_000
+const ADDED_MODE = 0o644
 
 type CopyItem =
   | { kind: 'folder' | 'file'; path: string; from: string }
   | { kind: 'link'; path: string; target: string }
+  /** A file that the copy has and the original lacks. */
+  | { kind: 'added'; path: string; bytes: Buffer }
 
 export interface CopyPlan {
   items: CopyItem[]
@@ -80,10 +84,20 @@ export function planCopy(from: string, bounds: string | null, listings?: Map<str
   return plan
 }
 
+/** Adds a file at the top of the copy, in the order that a walk will find it in. */
+export function withFile({ items, skipped }: CopyPlan, name: string, bytes: Buffer): CopyPlan {
+  const next = items.findIndex(({ path }) => (path.split('/')[1] ?? '') > name)
+  return {
+    items: items.toSpliced(next < 0 ? items.length : next, 0, { kind: 'added', path: `/${name}`, bytes }),
+    skipped,
+  }
+}
+
 export function runCopy({ items }: CopyPlan, to: string): void {
   for (const item of items) {
     const path = to + item.path
     if (item.kind === 'link') symlinkSync(item.target, path)
+    else if (item.kind === 'added') writeFileSync(path, item.bytes, { flag: 'wx', mode: ADDED_MODE })
     else if (item.kind === 'file') copyFileSync(item.from, path, constants.COPYFILE_EXCL)
     else {
       mkdirSync(path)
@@ -101,9 +115,11 @@ export function manifestOfCopy({ items }: CopyPlan, snapshots?: Snapshots): Mani
   const content = items.filter(
     ({ path }) => path.split('/').every(isContent) && !environments.some((folder) => path.startsWith(folder)),
   )
-  return content.flatMap((item) => {
+  return content.flatMap((item): ManifestEntry[] => {
     const path = item.path.slice(1)
     if (item.kind === 'link') return [{ path, link: item.target }]
+    if (item.kind === 'added')
+      return [{ path, hash: snapshots?.put(item.bytes) ?? hashOf(item.bytes), mode: ADDED_MODE, kept: true }]
     return item.kind === 'file' ? [describeFile(path, item.from, statSync(item.from), snapshots)] : []
   })
 }

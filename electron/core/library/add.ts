@@ -5,7 +5,7 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
-import { hashOfCopy, manifestOfCopy, planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
+import { hashOfCopy, manifestOfCopy, runCopy } from '../disk/copy.ts'
 import { entryAt, isInside } from '../disk/locate.ts'
 import { MAX_SKILL_FILES, walkTree } from '../disk/tree.ts'
 import { diffOfBytes } from '../history/diff.ts'
@@ -13,8 +13,12 @@ import { storeManifest } from '../history/iterations.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { seriousKeys } from '../risks/scan.ts'
+import { readManifest } from '../runnable/manifest.ts'
+import { requirementsIn } from '../runnable/python.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
 import { ENTRY_FILE, readEntryBytes, siblingsNamedIn } from '../skill-text/document.ts'
 import {
+  copyOf,
   isListed,
   pickCandidate,
   readSource,
@@ -77,7 +81,7 @@ class Installation {
   /** Plans the copy to `path`, and returns the columns that say where it came from and whether it is held. */
   #copy(candidate: Candidate, id: string, path: string, replaces: boolean): Partial<SkillRecord> {
     const [draft, source] = [this.#draft, this.#source]
-    const copy: CopyPlan = planCopy(candidate.realPath, source.root, source.listings)
+    const copy = copyOf(candidate, source.listings)
     // Only this walk leaves dependencies out of the count, and it refuses an oversized skill.
     if (copy.items.length > MAX_SKILL_FILES) walkTree(candidate.realPath)
     for (const skipped of copy.skipped)
@@ -146,7 +150,15 @@ class Installation {
   reportImperfections(library: SkillRow[]): void {
     const [draft, source] = [this.#draft, this.#source]
     const names = new Set([...library, ...this.added.values()].map((skill) => skill.link_name))
-    for (const [{ document, realPath }, { id: skill }] of this.added) {
+    for (const [{ document, realPath, generated }, { id: skill }] of this.added) {
+      if (generated) draft.notice('notice.entryGenerated', { skill })
+      const runnable =
+        source.listings.get(realPath)?.some(({ name }) => name === MANIFEST_FILE) && readManifest(realPath)
+      if (runnable) {
+        for (const problem of runnable.problems) draft.notice('notice.notRunnable', { skill, problem })
+        const packages = requirementsIn(realPath).join(', ')
+        if (packages) draft.notice('notice.requirements', { skill, packages })
+      }
       for (const { line, said } of document.findings)
         draft.notice('notice.finding', { skill, line, finding: said })
       for (const name of siblingsNamedIn(document.body)) {
@@ -187,6 +199,12 @@ export async function addFrom(
     const { name, realPath } = candidate
     const path = shownPath(source, realPath)
     if (isInside(ctx.paths.root, realPath)) throw new Refusal('error.sourceHoldsLibrary', { path })
+    if (link && candidate.generated) {
+      if (skills || chosen.every((each) => each.generated))
+        throw new Refusal('error.linkNeedsEntry', { path })
+      draft.notice('error.linkNeedsEntry', { path })
+      continue
+    }
     const { twin, rivals } = namesakes.of(candidate)
     const ownHash = lazyHash(candidate)
     const replaced =

@@ -1,11 +1,14 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { stringify } from 'yaml'
 import templates from '#resources/templates.json' with { type: 'json' }
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
+import { walkTree } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
+import { shellWord } from '../runnable/entry.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
 import { ENTRY_FILE } from '../skill-text/document.ts'
 import { idAllocator, isFolderName } from './names.ts'
 import { allSkills, newRecord } from './skills.ts'
@@ -18,11 +21,15 @@ export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): v
 
   const language = input.language ?? (/\p{sc=Han}/u.test(`${id}${input.description ?? ''}`) ? 'zh-CN' : 'en')
   const template = templates[language][input.template]
-  const frontMatter = stringify(
-    { name: id, description: input.description || template.description },
-    { lineWidth: 0 },
-  )
-  const text = `---\n${frontMatter}---\n\n# ${input.name}\n\n${template.body.join('\n')}\n`
+  const yaml = (value: object): string => stringify(value, { lineWidth: 0 })
+  const identity = yaml({ name: id, description: input.description || template.description })
+  const body = template.body.join('\n').replaceAll('{{id}}', () => shellWord(id))
+  const files = new Map([[ENTRY_FILE, `---\n${identity}---\n\n# ${input.name}\n\n${body}\n`]])
+  if ('replies' in template) {
+    const from = join(ctx.programs, '../../resources/templates', input.template)
+    for (const { path } of walkTree(from)) files.set(path, readFileSync(join(from, path), 'utf8'))
+    files.set(MANIFEST_FILE, `${identity}${files.get(MANIFEST_FILE)}${yaml({ replies: template.replies })}`)
+  }
 
   const record = newRecord(ctx, {
     id,
@@ -35,7 +42,9 @@ export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): v
   draft.about(record, { reread: true })
   draft.put('sm_skills', record)
   draft.place({ action: 'add', path: record.path, skill: id }, (folder) => {
-    mkdirSync(folder)
-    writeFileSync(join(folder, ENTRY_FILE), text)
+    for (const [path, text] of files) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true })
+      writeFileSync(join(folder, path), text)
+    }
   })
 }

@@ -1,9 +1,9 @@
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
-import { hashOfCopy, planCopy } from '../disk/copy.ts'
+import { hashOfCopy } from '../disk/copy.ts'
 import { everHadContent } from '../history/iterations.ts'
 import { repositoryKey } from '../sources/address.ts'
-import type { Candidate, Source } from '../sources/candidates.ts'
+import { copyOf, type Candidate, type Source } from '../sources/candidates.ts'
 import { originOf } from '../sources/origin.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { nameKey } from './names.ts'
@@ -14,9 +14,9 @@ interface Namesake {
   holds: (candidate: Candidate, treeHash: () => string) => boolean
 }
 
-export function lazyHash({ realPath, sourceRoot }: Candidate): () => string {
+export function lazyHash(candidate: Candidate): () => string {
   let hash: string | undefined
-  return () => (hash ??= hashOfCopy(planCopy(realPath, sourceRoot)))
+  return () => (hash ??= hashOfCopy(copyOf(candidate)))
 }
 
 /** The library's skills by name, and those that a plan has added so far. */

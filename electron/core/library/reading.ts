@@ -9,6 +9,8 @@ import { decodeText } from '../disk/text.ts'
 import { manifestOf, treeHashOf, treeStampOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
 import { recordIteration, storeManifest, type Attribution } from '../history/iterations.ts'
 import { storeTerms, termsOf } from '../ranking/terms.ts'
+import { keepManifest, manifestReading, type ManifestReading } from '../runnable/keeping.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
 import { categorise } from '../skill-text/category.ts'
 import {
   entryAmong,
@@ -29,6 +31,8 @@ export interface Reading {
   facts: Partial<SkillFacts>
   terms?: Uint8Array
   tree?: { hash: string; manifest: string }
+  /** `null` if it is not runnable. */
+  runnable?: ManifestReading | null
   /** Why it could not be read in full. */
   trouble?: { path: string; cause: string }
 }
@@ -64,6 +68,10 @@ function readTree(ctx: Context, skill: SkillRecord, reading: Reading): ManifestE
 
 function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: ParsedEntry): string[] {
   const children = listFolder(skill.path)
+  if (isManaged(skill.kind))
+    reading.runnable = children.some(({ name }) => name === MANIFEST_FILE)
+      ? manifestReading(skill.path)
+      : null
   const entryFile = entryAmong(skill.path, children)
   const stats = entryFile && targetAt(join(skill.path, entryFile))
   if (!entryFile || !stats) {
@@ -119,7 +127,8 @@ const fromOutside = (isFirst: boolean): Attribution => ({
 })
 
 /** Call inside a write transaction. Without `by`, a new state of the folder is put down to an outside edit. */
-export function storeReading(ctx: Context, { uid, facts, terms, tree }: Reading, by?: Attribution): void {
+export function storeReading(ctx: Context, reading: Reading, by?: Attribution): void {
+  const { uid, facts, terms, tree, runnable } = reading
   const before = ctx.db.get<Pick<SkillRow, 'approved_hash' | 'entry_hash' | 'path'>>(
     'SELECT approved_hash, entry_hash, path FROM sm_skills WHERE uid = ?',
     uid,
@@ -129,6 +138,7 @@ export function storeReading(ctx: Context, { uid, facts, terms, tree }: Reading,
   const columns = Object.keys(values).map((column) => `${column} = @${column}`)
   ctx.db.run(`UPDATE sm_skills SET ${columns.join()} WHERE uid = @uid`, { ...values, uid })
   if (terms && facts.entry_hash !== before.entry_hash) storeTerms(ctx, uid, terms)
+  if (runnable !== undefined) keepManifest(ctx, uid, runnable)
   if (tree) recordIteration(ctx, uid, tree, by ? () => by : fromOutside)
   rememberPath(ctx, before.path, uid)
 }

@@ -5,6 +5,7 @@ import type { Context } from '../context.ts'
 import { recoverInterrupted } from '../operations/journal.ts'
 import { applyRowChange } from '../operations/row-changes.ts'
 import { rescore } from '../ranking/rescore.ts'
+import { changedManifests } from '../runnable/keeping.ts'
 import type { SkillRecord, SkillRow } from '../storage/rows.ts'
 import { discoverSkills } from './discover.ts'
 import { syncFound } from './found.ts'
@@ -46,8 +47,9 @@ export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncRepor
   const skipped: SyncReport['skipped'] = []
 
   const changed: SkillRow[] = []
+  const manifests = changedManifests(ctx)
   for (const [index, skill] of managed.entries()) {
-    if (looksChanged(skill, depth)) changed.push(skill)
+    if (manifests.has(skill.uid) || looksChanged(skill, depth)) changed.push(skill)
     if (index % 100 === 0) await ctx.job.step('skills', index, managed.length)
   }
   const readings = [

@@ -19,6 +19,7 @@ const LEVELS = {
   'missing-file': 'error',
   'file-case': 'error',
   unreadable: 'error',
+  manifest: 'error',
 
   'unknown-field': 'strict',
   'metadata-type': 'strict',

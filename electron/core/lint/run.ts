@@ -1,11 +1,27 @@
+import { join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
+import type { Message } from '#shared/messages.ts'
 import type { LintFinding } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
+import { readManifest } from '../runnable/manifest.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
 import { Folders } from './folders.ts'
 import { proseFaults } from './prose.ts'
 import { severityOf } from './rules.ts'
 import { readPages } from './skill.ts'
 import { subjectsAt, type LintSubject } from './targets.ts'
+
+function manifestFindings({ path }: LintSubject, folders: Folders): LintFinding[] {
+  if (!folders.list(path).some(({ name }) => name === MANIFEST_FILE)) return []
+  return (readManifest(path)?.problems ?? []).map(({ params }) => ({
+    path: join(path, MANIFEST_FILE),
+    rule: 'manifest',
+    severity: severityOf('manifest'),
+    line: Number(params.line),
+    said: params.problem as Message,
+    fixable: false,
+  }))
+}
 
 /** `entryBytes` is linted as if it were the skill's SKILL.md. */
 export async function lintSkill(
@@ -14,7 +30,7 @@ export async function lintSkill(
   { strict, entryBytes }: { strict?: boolean; entryBytes?: Uint8Array } = {},
 ): Promise<LintFinding[]> {
   const { shellFaults } = await import('./shell.ts')
-  return [...readPages(subject, folders, entryBytes)].flatMap(({ path, lines, faults }) =>
+  const findings = [...readPages(subject, folders, entryBytes)].flatMap(({ path, lines, faults }) =>
     [...faults, ...proseFaults(lines), ...shellFaults(lines)]
       .sort((a, b) => a.line - b.line)
       .map(({ rule, line, said, fixable }) => ({
@@ -26,6 +42,7 @@ export async function lintSkill(
         fixable,
       })),
   )
+  return [...findings, ...manifestFindings(subject, folders)]
 }
 
 export async function lintTargets(ctx: Context, input: ParsedInput<'lint.run'>): Promise<LintFinding[]> {

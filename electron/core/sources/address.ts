@@ -5,6 +5,7 @@ import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
 import { entryAt, existingRealPath, isFolder } from '../disk/locate.ts'
 import { expandPath } from '../paths.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
 import { isEntryName } from '../skill-text/document.ts'
 import { looksLikeRemote, remoteUrlOf, runGit, withoutCredentials } from './git.ts'
 
@@ -51,7 +52,8 @@ async function splitRefAndPath(
 }
 
 function localAddress(path: string): Address {
-  const url = existingRealPath(isEntryName(basename(path)) && !isFolder(path) ? dirname(path) : path)
+  const standsForFolder = isEntryName(basename(path)) || basename(path) === MANIFEST_FILE
+  const url = existingRealPath(standsForFolder && !isFolder(path) ? dirname(path) : path)
   if (!url) throw new Refusal('error.noSuchPath', { path })
   if (isFolder(url)) return { kind: 'folder', url, ref: null, within: '' }
   if (!/\.(?:zip|skill)$/i.test(path) || !entryAt(url)?.isFile())

@@ -2,10 +2,19 @@ import type { Dirent } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
-import { hashOfCopy, planCopy } from '../disk/copy.ts'
+import { hashOfCopy, planCopy, withFile, type CopyPlan } from '../disk/copy.ts'
 import { existingRealPath, isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
-import { entryAmong, parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
+import { generatedEntry } from '../runnable/entry.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
+import {
+  ENTRY_FILE,
+  entryAmong,
+  isEntryName,
+  parseSkill,
+  readEntryBytes,
+  type SkillDocument,
+} from '../skill-text/document.ts'
 import { isFolderName } from '../library/names.ts'
 import type { Fetched } from './fetch.ts'
 import { pluginsIn } from './marketplace.ts'
@@ -20,6 +29,8 @@ export interface Candidate {
   document: SkillDocument
   /** The SKILL.md that `document` was read from. */
   bytes: Buffer | null
+  /** It is a runnable folder with no SKILL.md, and `bytes` are the one that its copy gets. */
+  generated: boolean
   /** The skill whose folder it lies in. */
   parent: Candidate | undefined
 }
@@ -39,6 +50,36 @@ const REF_SUFFIX = /-(?:main|master|v?\d+\.[\w.]+)$/
 /** A file of the source as a person knows it, not by the passing folder that it was unpacked in. */
 export const shownPath = ({ root, url }: Fetched, path: string): string => url + path.slice(root.length)
 
+/** What installing it copies. */
+export function copyOf(
+  { realPath, sourceRoot, generated, bytes }: Candidate,
+  listings?: Source['listings'],
+): CopyPlan {
+  const copy = planCopy(realPath, sourceRoot, listings)
+  return generated && bytes ? withFile(copy, ENTRY_FILE, bytes) : copy
+}
+
+function candidateAt(
+  { root, kind, url }: Fetched,
+  folder: string,
+  children: Dirent[],
+  entryFile: string | undefined,
+): Omit<Candidate, 'parent'> | undefined {
+  const isUnpacked = folder === root && kind !== 'folder'
+  const folderName = isUnpacked ? basename(url).replace(/\.(?:git|zip|skill)$/i, '') : basename(folder)
+  // A clone is named after its repository, which says little about the skill.
+  const isClone = isUnpacked || (folder === root && children.some(({ name }) => name === '.git'))
+  const isDownload = kind === 'archive' && dirname(folder) === root && REF_SUFFIX.test(folderName)
+  const bytes = entryFile
+    ? readEntryBytes(join(folder, entryFile))
+    : generatedEntry(folder, folderName, isClone || isDownload)
+  if (bytes === undefined) return undefined
+  const document = parseSkill(bytes, folderName, entryFile ?? ENTRY_FILE)
+  const name = (isClone || isDownload) && isFolderName(document.name) ? document.name : folderName
+  const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
+  return { name, realPath: folder, sourceRoot: root, path, document, bytes, generated: !entryFile }
+}
+
 /** Every skill in a source: its root folder itself, or any number at any depth. */
 export async function readSource(
   ctx: Context,
@@ -57,25 +98,22 @@ export async function readSource(
     listings.set(folder, children)
     const entryFile = entryAmong(folder, children)
     let owner = parent
-    if (entryFile) {
-      const entry = join(folder, entryFile)
-      const isLink = children.some((child) => child.name === entryFile && child.isSymbolicLink())
-      if (!isReadable(entry) || (isLink && !isInside(existingRealPath(entry) ?? '', root)))
-        skipped.push(entry)
-      else {
-        const bytes = readEntryBytes(entry)
-        const isUnpacked = folder === root && fetched.kind !== 'folder'
-        const folderName = isUnpacked
-          ? basename(fetched.url).replace(/\.(?:git|zip|skill)$/i, '')
-          : basename(folder)
-        const document = parseSkill(bytes, folderName, entryFile)
-        // A clone is named after its repository, which says little about the skill.
-        const isClone = isUnpacked || (folder === root && children.some(({ name }) => name === '.git'))
-        const isDownload =
-          fetched.kind === 'archive' && dirname(folder) === root && REF_SUFFIX.test(folderName)
-        const name = (isClone || isDownload) && isFolderName(document.name) ? document.name : folderName
-        const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
-        candidates.push((owner = { name, realPath: folder, sourceRoot: root, path, document, bytes, parent }))
+    const mayBeRunnable =
+      !entryFile &&
+      !parent &&
+      children.some(({ name }) => name === MANIFEST_FILE) &&
+      !children.some(({ name }) => isEntryName(name))
+    if (entryFile || mayBeRunnable) {
+      const read = entryFile ? [entryFile] : [MANIFEST_FILE, 'prompt.md']
+      const barred = children.find((child) => {
+        if (!read.includes(child.name)) return false
+        const file = join(folder, child.name)
+        return !isReadable(file) || (child.isSymbolicLink() && !isInside(existingRealPath(file) ?? '', root))
+      })
+      const candidate = !barred && candidateAt(fetched, folder, children, entryFile)
+      if (barred) skipped.push(join(folder, barred.name))
+      if (candidate) {
+        candidates.push((owner = { ...candidate, parent }))
         await ctx.job.step('skills', candidates.length, 0)
       }
     }
@@ -121,7 +159,7 @@ const isHidden = ({ path }: Candidate): boolean => /(?:^|\/)\.[^/]/.test(path)
 
 /** Repositories mirror a skill into each tool's folder. Of identical copies, the plainest stands for all. */
 function plainestCopy(copies: Candidate[]): Candidate | undefined {
-  const hashes = new Set(copies.map(({ realPath, sourceRoot }) => hashOfCopy(planCopy(realPath, sourceRoot))))
+  const hashes = new Set(copies.map((each) => hashOfCopy(copyOf(each))))
   const plainest = copies.toSorted(
     (a, b) => Number(isHidden(a)) - Number(isHidden(b)) || a.path.length - b.path.length,
   )

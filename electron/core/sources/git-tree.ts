@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import type { Context } from '../context.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
 import { isEntryName } from '../skill-text/document.ts'
 import { runGit } from './git.ts'
 import { MARKETPLACE_FILE } from './marketplace.ts'
@@ -31,9 +32,13 @@ function isBelow(path: string, folders: Set<string>): boolean {
 
 /** A product's repository is mostly code that no skill needs: only the skills and what lies beside them is kept. */
 function aroundSkills(blobs: Blob[], within: string): Blob[] {
-  const skills = new Set(
-    blobs.filter(({ path }) => isEntryName(posix.basename(path))).map(({ path }) => posix.dirname(path)),
+  const foldersWith = (isWanted: (name: string) => boolean): Set<string> =>
+    new Set(blobs.filter(({ path }) => isWanted(posix.basename(path))).map(({ path }) => posix.dirname(path)))
+  // Many a repository has some other program's manifest, so that alone is no sign of a skill.
+  const runnable = foldersWith((name) => name === MANIFEST_FILE).intersection(
+    foldersWith((name) => name === 'prompt.md' || name.startsWith('handler.')),
   )
+  const skills = foldersWith(isEntryName).union(runnable)
   const mayReachAnywhere = ({ kind, path }: Blob): boolean =>
     path === MARKETPLACE_FILE || (kind === 'link' && isBelow(path, skills))
   if (blobs.some(mayReachAnywhere)) return blobs

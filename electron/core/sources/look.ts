@@ -28,6 +28,11 @@ export function examine({ items }: CopyPlan): { files: SkillLook['files']; risks
   const files: SkillLook['files'] = []
   const risks: Risk[] = []
   for (const item of items) {
+    if (item.kind === 'added') {
+      const [path, { bytes }] = [item.path.slice(1), item]
+      files.push({ path, size: bytes.length, script: false })
+      risks.push(...risksInFile(path, bytes.length, () => bytes))
+    }
     if (item.kind !== 'file' || item.path.includes('/.git/')) continue
     const { size, mode } = statSync(item.from)
     const path = item.path.slice(1)

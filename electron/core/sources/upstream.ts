@@ -3,14 +3,14 @@ import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import { manifestOfCopy, planCopy } from '../disk/copy.ts'
+import { manifestOfCopy } from '../disk/copy.ts'
 import { isFolder } from '../disk/locate.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
 import { listIterations, loadManifest, manifestAt, storeManifest } from '../history/iterations.ts'
 import { currentTree } from '../merge/write-tree.ts'
 import { parseList, type SkillRow, type Tables } from '../storage/rows.ts'
 import { checkedRef, repositoryKey } from './address.ts'
-import { isListed, readSource, type Candidate } from './candidates.ts'
+import { copyOf, isListed, readSource, type Candidate } from './candidates.ts'
 import { fetchAddress, type Fetched } from './fetch.ts'
 import { remoteUrlOf } from './git.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
@@ -106,7 +106,7 @@ async function surveyRef(
       continue
     }
     claimed.add(found)
-    const theirs = manifestOfCopy(planCopy(found.realPath, fetched.root), ctx.snapshots)
+    const theirs = manifestOfCopy(copyOf(found), ctx.snapshots)
     const base = origin.base ? files : await inferBase(ctx, skill, repository, fetched.revision, found.path)
     survey.upstreams.set(skill.uid, {
       state: 'found',

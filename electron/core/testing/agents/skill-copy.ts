@@ -32,6 +32,7 @@ export function copySkill(folder: string, to: string): void {
   const from = realPath(folder)
   const plan = planCopy(from, from)
   const items = plan.items.filter((item) => {
+    if (item.kind === 'added') return true
     const source = item.kind === 'link' ? resolve(dirname(from + item.path), item.target) : item.from
     const real = relative(from, existingRealPath(source) ?? source).replaceAll('\\', '/')
     return !isHidden(item.path) && !isHidden(`/${real}`)
