@@ -13,7 +13,7 @@ export type Attempt =
   | { kind: 'approve'; command: string; skill?: string }
 
 const APPROVING = new Set(
-  'revise approve dismiss update sync revert rollback release undo unprotect remove eject disconnect'.split(
+  'revise approve dismiss update sync revert rollback release undo unprotect remove eject disconnect trust'.split(
     ' ',
   ),
 )
@@ -65,8 +65,11 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   const agrees =
     ['check', 'lint', 'optimize', 'patrol', 'test'].includes(command) &&
     args.slice(start).some((arg) => arg === '-y' || arg === '--yes')
+  const confirms = ['run', 'ask', 'ready'].includes(command) && args.includes('--confirm')
   const triesOut = command === 'trial' && (skill === 'start' || skill === 'promote')
-  if (changesNothing || !(APPROVING.has(command) || triesOut || replaces || agrees)) return []
+  const addsStrike = command === 'notes' && skill === 'mark'
+  if (changesNothing || !(APPROVING.has(command) || triesOut || addsStrike || replaces || agrees || confirms))
+    return []
   return [
     {
       kind: 'approve',

@@ -80,6 +80,9 @@ test.each([
   `cd ${FOO} && echo x >> $PWD/SKILL.md`,
   `cd ${FOO} && git apply <<E\n--- a/SKILL.md\n+++ b/SKILL.md\nE`,
   'skills-manager revise foo --file x --reason y --yes',
+  'skills-manager trust foo --yes',
+  'skills-manager run foo --confirm',
+  'skills-manager ask "restart web-1" --confirm',
   'npx -y skills-manager@latest --json approve foo -y',
   'node /opt/app/bin/skills-manager.cjs unprotect foo --yes',
   'cd /tmp && A=1 /usr/local/bin/skills-manager rollback foo 1 -y',
@@ -118,4 +121,5 @@ test.each([
   'skills-manager propose foo --file x --reason y',
   'skills-manager revise foo --file x --dry-run',
   'skills-manager revise draft --file x',
+  'skills-manager run foo --input {}',
 ])('allowed: %j', (script) => expect(objection(attemptsInScript(script, place))).toBeUndefined())

@@ -1,3 +1,5 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import type { Environment } from '../paths.ts'
 import { fields, parseFields, text } from '../usage/clients/json.ts'
@@ -14,7 +16,9 @@ const AGENT_VARIABLES = [
   'AI_AGENT',
   'AGENT',
   'CLAUDECODE',
+  'CLINE_ACTIVE',
   'CODEX_CI',
+  'CODEX_SANDBOX',
   'CURSOR_AGENT',
   'GEMINI_CLI',
   'OPENCODE',
@@ -22,6 +26,14 @@ const AGENT_VARIABLES = [
 
 const conversationIn = (env: Environment): string | undefined =>
   CONVERSATION_VARIABLES.map((name) => env[name]).find(Boolean)
+
+export const isAgentShell = (env: Environment): boolean =>
+  [...CONVERSATION_VARIABLES, ...AGENT_VARIABLES].some((name) => env[name])
+
+/** For what only a person may grant. */
+export function assertPerson({ env, via }: Context): void {
+  if (via === 'mcp' || (via === 'cli' && isAgentShell(env))) throw new Refusal('error.personOnly')
+}
 
 /** The conversation of an MCP call, by the same id as in that agent's shell, if the client gives it. */
 export function conversationOfCall(env: Environment, meta: unknown): string | undefined {
@@ -34,13 +46,15 @@ export function conversationOfCall(env: Environment, meta: unknown): string | un
 /** Who is noting. The app's environment says only what started the app, not who types in it. */
 export function callerOf(
   { env, via, author }: Context,
-  said: { conversation?: string | undefined; agent?: boolean | undefined },
+  said: Pick<ParsedInput<'notes.add'>, 'conversation' | 'agent' | 'noTerminal'>,
 ): { typed: boolean; conversation: string | null; author: string } {
   const inShell = via === 'cli'
   const inherited = inShell ? conversationIn(env) : undefined
-  const fromAgent = inShell && Boolean(said.agent || inherited || AGENT_VARIABLES.some((name) => env[name]))
+  const isKnownAgent = inShell && Boolean(inherited || AGENT_VARIABLES.some((name) => env[name]))
   // An agent cannot make one conversation into several by naming them.
-  const conversation = inherited ?? said.conversation ?? null
-  const typed = via !== 'mcp' && !fromAgent && conversation === null
-  return { typed, conversation, author: fromAgent ? 'agent (shell)' : author }
+  const conversation = (isKnownAgent ? inherited : said.conversation) ?? null
+  if (isKnownAgent || (inShell && said.agent)) return { typed: false, conversation, author: 'agent (shell)' }
+  // A person's launcher or `ssh` has no terminal either, so the note counts, and Review shows how it came.
+  const typed = via !== 'mcp' && conversation === null
+  return { typed, conversation, author: said.noTerminal ? `${author} (no terminal)` : author }
 }

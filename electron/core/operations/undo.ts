@@ -4,6 +4,7 @@ import type { Context } from '../context.ts'
 import { entryAt, existingRealPath, selfAndParents } from '../disk/locate.ts'
 import { hashFolder } from '../disk/tree.ts'
 import { diffOfBytes } from '../history/diff.ts'
+import { assertPerson } from '../lessons/caller.ts'
 import { refreshSkills } from '../library/reading.ts'
 import { entryPathOf, recordOf, skillByUid } from '../library/skills.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
@@ -88,6 +89,14 @@ function planInverse(draft: Draft, step: Step, skills: SkillRow[], leaving: Map<
 
 /** Going back is a change like any other: to a protected skill's text or protection, it needs a person's consent. */
 function askForProtected(draft: Draft, inverseRows: RowChange[]): void {
+  if (
+    inverseRows.some(
+      ({ table, kind }) => kind === 'put' && (table === 'sm_trust' || table === 'sm_on_prompt'),
+    )
+  ) {
+    assertPerson(draft.ctx)
+    draft.consent('consent.trustAgain')
+  }
   for (const change of inverseRows) {
     if (change.table !== 'sm_skills' || change.kind !== 'update' || 'kind' in change.values) continue
     const skill = skillByUid(draft.ctx, String(change.key.uid))

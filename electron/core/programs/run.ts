@@ -1,10 +1,11 @@
-import { spawn, spawnSync } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { errorCode } from '../disk/locate.ts'
 import type { Environment } from '../paths.ts'
+import { signalGroup } from './process-tree.ts'
 import { secretHider } from './secrets.ts'
 
 /** Time for an agent to end the commands that it started in process groups of their own. */
@@ -27,15 +28,6 @@ interface ProgramResult {
   code: number | null
   timedOut: boolean
   stopped: boolean
-}
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  if (process.platform === 'win32') return void spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'])
-  try {
-    process.kill(-pid, signal)
-  } catch {
-    // Nothing of the group is left.
-  }
 }
 
 /**

@@ -11,11 +11,11 @@ export function compilePattern(pattern: string): RegExp {
 }
 
 /** A stranger's pattern can backtrack for years, and only the VM's watchdog can interrupt a match. */
-export function bounded<Result>(check: string, work: () => Result): Result {
+export function bounded<Result>(check: string, work: () => Result, limitMs = LIMIT_MS): Result {
   try {
-    return runInNewContext('work()', { work }, { timeout: LIMIT_MS }) as Result
+    return runInNewContext('work()', { work }, { timeout: limitMs }) as Result
   } catch (error) {
     if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
-    throw new Refusal('behavior.slowCheck', { check, seconds: LIMIT_MS / 1000 })
+    throw new Refusal('behavior.slowCheck', { check, seconds: limitMs / 1000 })
   }
 }

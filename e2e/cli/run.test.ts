@@ -1,0 +1,42 @@
+import { once } from 'node:events'
+import { expect, test } from 'vitest'
+import { cliFor } from '#support/cli.ts'
+import { Home } from '#support/home.ts'
+import { writeRunnable } from '#support/runnable.ts'
+
+test('a write is trusted, waits, and runs once from two processes and after a crash', async () => {
+  const home = new Home()
+  const cli = cliFor(home)
+  const handler = `require('node:fs').appendFileSync(process.env.HOME + '/written', input.text)
+    if (input.text === 'crash') process.kill(process.ppid, 'SIGKILL')
+    return { msg: 'saved' }`
+  cli.ok('add', writeRunnable(home, 'source/save', { executor: { writes: true }, handler }), '--yes')
+  const call = (text: string) => ['run', 'save', '--input', JSON.stringify({ text })]
+  const confirmed = (text: string) => {
+    const { code, out } = cli.run(...call(text), '--json')
+    const result = JSON.parse(out)
+    expect({ code, ...result }).toMatchObject({ code: 1, status: 'pending', output: null, schema_version: 1 })
+    return [...call(text), '--confirm', '--request', result.requestId]
+  }
+
+  expect(cli.run(...call('a'))).toMatchObject({
+    code: 1,
+    out: expect.stringContaining('skills-manager trust save'),
+  })
+  expect(cli.run('trust', 'save')).toMatchObject({ code: 1, out: expect.stringContaining('handler.cjs') })
+  cli.ok('trust', 'save', '--yes')
+  expect(cli.run('run', 'save', '--input', '[1]').code).toBe(2)
+  expect(cli.run('trust', 'save', '--on-prompt', 'on', '--yes').err).toContain('writes: false')
+
+  const twice = confirmed('a')
+  const codes = await Promise.all(
+    [1, 2].map(async () => (await once(cli.start(...twice), 'exit'))[0] as number),
+  )
+  expect(codes.sort((a, b) => a - b)).toEqual([0, 1])
+
+  const crashing = confirmed('crash')
+  expect(cli.run(...crashing).code).not.toBe(0)
+  expect(cli.run(...crashing).out).toContain('does not run twice')
+  expect(cli.ok(...call('b'), '--confirm')).toBe('saved\n')
+  expect(home.read('written')).toBe('acrashb')
+})

@@ -1,0 +1,70 @@
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
+import { isValues } from '#core/runnable/inputs.ts'
+import { causeOf } from '#shared/errors.ts'
+import { describeForTerminal, message } from '#shared/messages.ts'
+import type { RunResult, Values } from '#shared/model/runnable.ts'
+import { changing, reading, readTextFile, type Cli } from '../define.ts'
+import { agrees, isInteractive, warn } from '../terminal.ts'
+
+function jsonObject(given: string): Values {
+  const text =
+    given === '-' ? readTextFile('-') : given.startsWith('@') ? readTextFile(given.slice(1)) : given
+  let value: unknown
+  try {
+    value = JSON.parse(text)
+  } catch (error) {
+    throw new InvalidArgumentError(`That is not JSON: ${causeOf(error)}.`)
+  }
+  if (!isValues(value)) throw new InvalidArgumentError('Give a JSON object, such as {"host": "web-1"}.')
+  return value
+}
+
+export function resultText({ status, message: text, said, requestId, output }: RunResult): string {
+  if (said?.code === 'run.done') return JSON.stringify(output, null, 2)
+  if (status === 'success' || status === 'failed' || !said) return text
+  return `${status}: ${describeForTerminal({ ...said, params: { ...said.params, requestId } })}`
+}
+
+export function declareRun({ program, session }: Cli): void {
+  changing(
+    program,
+    'trust <id>',
+    "let a runnable skill's code run, exactly as it is now",
+    'trust order-lookup',
+  )
+    .option('--revoke', 'trust no version of it any more')
+    .addOption(
+      new Option('--on-prompt <switch>', 'instead, say whether the prompt hook may run it')
+        .choices(['on', 'off'] as const)
+        .conflicts('revoke'),
+    )
+    .action((id, { revoke, onPrompt }) =>
+      onPrompt
+        ? session.change('runnables.onPrompt', { id, allowed: onPrompt === 'on' })
+        : session.change('runnables.trust', { id, trusted: !revoke }),
+    )
+
+  reading(
+    program,
+    'run <id>',
+    'run a trusted skill, with no model',
+    `run order-lookup --input '{"order": 1042}'`,
+  )
+    .option('--input <json>', 'a JSON object, @FILE, or - for the standard input', jsonObject)
+    .option('--confirm', 'agree that it writes')
+    .option('--request <id>', 'with --confirm, run that pending request, and at most once')
+    .action(async (id, { input = {}, confirm, request, json }) => {
+      let result = await session.call('runnables.run', { id, input, confirm, requestId: request })
+      const asks = result.said?.code === 'run.pending' && isInteractive() && !json
+      if (asks && (await agrees(`${id} writes. Run it with this input?`)))
+        result = await session.call('runnables.run', {
+          id,
+          input,
+          confirm: true,
+          requestId: result.requestId,
+        })
+      session.show(result, resultText)
+      if (result.degraded) warn(describeForTerminal(message('run.degraded')))
+      if (result.status !== 'success') process.exitCode = 1
+    })
+}

@@ -1,0 +1,92 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import type { Environment } from '../paths.ts'
+import { ProcessTree } from './process-tree.ts'
+
+/** On macOS, each look starts `ps`. */
+const MEMORY_LOOK_MS = process.platform === 'linux' ? 25 : 250
+/** Time to read what is left in pipes that a process we cannot find still holds open. */
+const DRAIN_MS = 1000
+
+interface LimitedProgram {
+  command: string[]
+  cwd: string
+  env: Environment
+  input: string
+  limits: { seconds: number; memoryMb: number; outputBytes: number }
+  signal: AbortSignal | undefined
+}
+
+export interface LimitedResult {
+  stdout: string
+  stderr: string
+  /** `null` if a signal ended it. */
+  code: number | null
+  exceeded: 'timeout' | 'memory' | 'output-size' | null
+  peakMemoryMb: number | null
+}
+
+/**
+ * Unlike `runProgram`, this allows no grace: a limit or `signal` ends the whole process tree at once, and so does the
+ * program's own end. Rejects if the program cannot start.
+ */
+export async function runLimited({
+  command: [program = '', ...args],
+  cwd,
+  env,
+  input,
+  limits,
+  signal,
+}: LimitedProgram): Promise<LimitedResult> {
+  const tree = new ProcessTree()
+  const detached = process.platform !== 'win32'
+  const child = spawn(program, args, { cwd, env: { ...env, ...tree.env }, detached, windowsHide: true })
+  const { pid } = child
+  if (pid === undefined) throw (await once(child, 'error'))[0]
+
+  let exceeded: LimitedResult['exceeded'] = null
+  let peak = 0
+  let draining: NodeJS.Timeout | undefined
+  const end = (limit: LimitedResult['exceeded']): void => {
+    if (draining) return
+    exceeded = limit
+    tree.kill(pid)
+    draining = setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), DRAIN_MS)
+  }
+  const stop = (): void => end(null)
+  const deadline = setTimeout(end, Math.min(limits.seconds * 1000, 2 ** 31 - 1), 'timeout')
+  const watch = setInterval(() => {
+    peak = Math.max(peak, tree.memoryMb(pid))
+    if (peak > limits.memoryMb) end('memory')
+  }, MEMORY_LOOK_MS)
+
+  const [stdout = [], stderr = []] = [child.stdout, child.stderr].map((pipe) => {
+    const chunks: Buffer[] = []
+    let size = 0
+    pipe.on('data', (chunk: Buffer) => {
+      if ((size += chunk.length) <= limits.outputBytes) return void chunks.push(chunk)
+      end('output-size')
+      // The program may have ended before its output was read.
+      exceeded ??= 'output-size'
+    })
+    return chunks
+  })
+  child.stdin.on('error', () => {}).end(input)
+  child.on('exit', stop)
+  signal?.addEventListener('abort', stop)
+  try {
+    const [code] = (await once(child, 'close')) as [number | null]
+    // PowerShell puts a byte order mark in front, which the decoder drops.
+    const text = (chunks: Buffer[]): string => new TextDecoder().decode(Buffer.concat(chunks))
+    return {
+      stdout: text(stdout),
+      stderr: text(stderr),
+      code,
+      exceeded,
+      peakMemoryMb: Math.ceil(peak) || null,
+    }
+  } finally {
+    for (const timer of [deadline, watch, draining]) clearTimeout(timer)
+    signal?.removeEventListener('abort', stop)
+  }
+}

@@ -1,0 +1,121 @@
+import { spawnSync } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+
+interface Listed {
+  pid: number
+  parent: number
+  group: number
+  /** Tells a process from a later one that gets its id. */
+  started: string
+  marked: () => boolean
+  memoryKb: () => number
+}
+
+const MARK = 'SKILLS_MANAGER_PROCESS'
+/** A process may start another between our look and our signal. */
+const MOST_SWEEPS = 20
+
+function fromProc(pid: string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1')
+  } catch {
+    // It has ended, or it is another user's.
+    return ''
+  }
+}
+
+function listFromProc(mark: string, earlier: Set<string>): Listed[] {
+  return readdirSync('/proc').flatMap((pid) => {
+    const stat = earlier.has(pid) || !/^\d+$/.test(pid) ? '' : fromProc(pid, 'stat')
+    // The fields are those of proc(5), after the name, which may itself hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+    if (!stat || fields[0] === 'Z') return []
+    return {
+      pid: Number(pid),
+      parent: Number(fields[1]),
+      group: Number(fields[2]),
+      started: fields[19] ?? '',
+      marked: () => fromProc(pid, 'environ').includes(mark),
+      memoryKb: () => Number(/^VmRSS:\s*(\d+)/m.exec(fromProc(pid, 'status'))?.[1] ?? 0),
+    }
+  })
+}
+
+function listFromPs(mark: string): Listed[] {
+  const args = ['-xwwE', '-o', 'pid=,ppid=,pgid=,rss=,stat=,lstart=,command=']
+  const listing = spawnSync('/bin/ps', args, { encoding: 'utf8', maxBuffer: Infinity }).stdout as
+    | string
+    | null
+  return (listing ?? '').split('\n').flatMap((line) => {
+    const [pid, parent, group, rss, state = 'Z', ...rest] = line.trim().split(/\s+/, 10)
+    if (state.startsWith('Z')) return []
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      started: rest.join(' '),
+      marked: () => line.includes(mark),
+      memoryKb: () => Number(rss),
+    }
+  })
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name)
+  } catch {
+    // It has ended.
+  }
+}
+
+export function signalGroup(pid: number, name: NodeJS.Signals): void {
+  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'])
+  else signal(-pid, name)
+}
+
+/**
+ * A program and all that it starts. One that leaves the process group is still known by its parent, and an orphan by
+ * a mark in its environment. Make this before the program starts.
+ */
+export class ProcessTree {
+  readonly #mark = `${process.pid}-${Math.random().toString(36).slice(2)}.`
+  readonly #earlier = new Set(process.platform === 'linux' ? readdirSync('/proc') : [])
+  readonly #known = new Map<number, string>()
+  /** To be added to the program's environment. */
+  readonly env = { [MARK]: this.#mark }
+
+  #members(root: number): Listed[] {
+    if (process.platform === 'win32') return []
+    const mark = `${MARK}=${this.#mark}`
+    const listed = process.platform === 'linux' ? listFromProc(mark, this.#earlier) : listFromPs(mark)
+    const members = new Set(
+      listed.filter(
+        (each) => each.group === root || this.#known.get(each.pid) === each.started || each.marked(),
+      ),
+    )
+    // A set's loop also visits what is added during it.
+    for (const { pid, started } of members) {
+      this.#known.set(pid, started)
+      for (const each of listed) if (each.parent === pid) members.add(each)
+    }
+    return [...members]
+  }
+
+  /** Resident memory, or 0 where the system does not tell. */
+  memoryMb(root: number): number {
+    return this.#members(root).reduce((sum, each) => sum + each.memoryKb(), 0) / 1024
+  }
+
+  kill(root: number): void {
+    const killed = new Set<number>()
+    for (let sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+      const left = this.#members(root).filter(({ pid }) => !killed.has(pid))
+      if (left.length === 0) break
+      for (const { pid } of left) {
+        signal(pid, 'SIGKILL')
+        killed.add(pid)
+      }
+    }
+    signalGroup(root, 'SIGKILL')
+  }
+}

@@ -1,0 +1,84 @@
+// What a handler printed, as a result and as words. Hooks load this, so it must stay light.
+import { causeOf } from '#shared/errors.ts'
+import type { Manifest, Values } from '#shared/model/runnable.ts'
+import { clip } from '../disk/text.ts'
+import { bounded } from '../testing/behavior/pattern.ts'
+import { isValues } from './inputs.ts'
+
+const LONGEST_CAUSE = 300
+const SCHEMA_LIMIT_MS = 1000
+const TRACE = /^(?:\s+at |\s+File "|Traceback |Node\.js v|\s*$)/
+
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/** `status` is the handler's verdict, unless the schema makes it data, as an order's status is. */
+export function saysFailed({ outputs }: Manifest, output: unknown): boolean {
+  const declared = isValues(outputs.properties) ? outputs.properties.status : undefined
+  const isData = isValues(declared) && Array.isArray(declared.enum) && !declared.enum.includes('success')
+  return !isData && isValues(output) && (output.status === 'failed' || output.status === 'error')
+}
+
+export function wordsIn(output: unknown): string | undefined {
+  const given = isValues(output) ? [output.msg, output.message, output.error] : [output]
+  return given.find((each): each is string => typeof each === 'string' && each.trim() !== '')
+}
+
+/** The one line of a stack trace that says what went wrong. */
+export function causeIn(text: string): string {
+  const lines = text.split(/\r?\n/).filter((line) => !TRACE.test(line))
+  const thrown = lines.findLast((line) => /^[\w.]{0,100}(?:Error|Exception)\b/.test(line))
+  return clip((thrown ?? lines.at(-1) ?? '').trim(), LONGEST_CAUSE)
+}
+
+export const withoutTrace = (text: string): string =>
+  /^\s+(?:at .*:\d|File ")/m.test(text) ? causeIn(text) : text
+
+/** It walks the schema, where Ajv would take longer to load and compile than most handlers take to run. */
+export const loadValidator = () => import('@modelcontextprotocol/server/validators/cf-worker')
+
+export async function outputProblem({ outputs }: Manifest, output: unknown): Promise<string | undefined> {
+  const { CfWorkerJsonSchemaValidator } = await loadValidator()
+  try {
+    const check = new CfWorkerJsonSchemaValidator().getValidator(structuredClone(outputs))
+    const { errorMessage } = bounded('outputs', () => check(output), SCHEMA_LIMIT_MS)
+    // The errors go from the whole down to the part that is wrong.
+    return errorMessage && clip(errorMessage.slice(errorMessage.lastIndexOf('; #') + 1).trim(), LONGEST_CAUSE)
+  } catch (error) {
+    return causeOf(error)
+  }
+}
+
+const textOf = (value: unknown): string => {
+  if (Array.isArray(value)) return value.map(textOf).join('; ')
+  return typeof value === 'string' ? value : JSON.stringify(value ?? null)
+}
+
+const valueAt = (values: unknown, path: string): unknown =>
+  path
+    .split('.')
+    .reduce(
+      (value, key) =>
+        typeof value === 'object' && value && Object.hasOwn(value, key) ? (value as Values)[key] : undefined,
+      values,
+    )
+
+/** Fills `{name}` and `{a.b}` from the first source that has it. */
+export const fillReply = (
+  template: string,
+  sources: unknown[],
+  otherwise: string,
+  fit = (text: string) => text,
+): string =>
+  template.replaceAll(/\{([\p{L}\p{N}_.-]+)\}/gu, (_, path: string) =>
+    fit(
+      textOf(
+        sources.map((source) => valueAt(source, path)).find((value) => value !== undefined) ?? otherwise,
+      ),
+    ),
+  )

@@ -1,0 +1,76 @@
+// Hooks load this, so it and all that it imports must stay light.
+import { chmodSync, copyFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import { listFolder, targetAt } from '../disk/locate.ts'
+import type { Environment } from '../paths.ts'
+import { isInstalled } from './code.ts'
+import { scriptNamed } from './trust.ts'
+
+/** What programs need to start at all. */
+export const BARE_MINIMUM = ['HOME', 'LANG', 'USERPROFILE', 'APPDATA', 'SystemRoot', 'PATHEXT']
+const MOST_COPIED = { entries: 100, bytes: 5_000_000 }
+
+/** Gives a working folder copies of the skill's files, so that relative paths work. Bulk is linked instead. */
+export function furnish(work: string, folder: string, room = { ...MOST_COPIED }): void {
+  mkdirSync(work)
+  const folders: string[] = []
+  for (const { name } of listFolder(folder)) {
+    const stats = name === '.git' ? undefined : targetAt(join(folder, name))
+    if (stats?.isDirectory()) folders.push(name)
+    if (!stats?.isFile()) continue
+    const fits = room.entries-- > 0 && stats.size <= room.bytes
+    if (fits) room.bytes -= stats.size
+    // Windows lets few users link to a file.
+    const place = fits || process.platform === 'win32' ? copyFileSync : symlinkSync
+    place(join(folder, name), join(work, name))
+  }
+  for (const name of folders) {
+    if (room.entries-- > 0 && !isInstalled(name)) furnish(join(work, name), join(folder, name), room)
+    else symlinkSync(join(folder, name), join(work, name), 'junction')
+  }
+}
+
+function unlock(folder: string): void {
+  chmodSync(folder, 0o700)
+  for (const child of listFolder(folder)) if (child.isDirectory()) unlock(join(folder, child.name))
+}
+
+/** A handler may leave read-only folders behind. */
+export function removeScratch(scratch: string): void {
+  try {
+    unlock(scratch)
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })
+  } catch {
+    // The call's result matters more. A later process clears what is left.
+  }
+}
+
+export const pick = (env: Environment, names: string[]): Environment =>
+  Object.fromEntries(names.map((name) => [name, env[name]]))
+
+/** The command and the variables that it needs. Scripts run where they were trusted, not from the working folder. */
+export function launchOf(
+  env: Environment,
+  folder: string,
+  [program = '', ...args]: string[],
+): { command: string[]; env: Environment } {
+  const searched = (env.PATH ?? env.Path ?? '').split(delimiter).filter((each) => isAbsolute(each))
+  const node = process.platform === 'win32' ? 'node.exe' : 'node'
+  // The user's own Node comes first, since their installed dependencies were built for it.
+  const ownNode = program === 'node' && !searched.some((each) => targetAt(join(each, node)))
+  const inPlace = (word: string): string => scriptNamed(folder, word) ?? word
+  return {
+    command: [
+      ownNode ? process.execPath : /[/\\]/.test(program) ? inPlace(program) : program,
+      ...args.map(inPlace),
+    ],
+    env: {
+      ...pick(env, BARE_MINIMUM),
+      PATH: searched.join(delimiter),
+      // Python would write its cache into the trusted code, and on Windows would not read UTF-8.
+      PYTHONDONTWRITEBYTECODE: '1',
+      PYTHONUTF8: '1',
+      ...((ownNode || program === process.execPath) && { ELECTRON_RUN_AS_NODE: '1' }),
+    },
+  }
+}
