@@ -49,3 +49,31 @@ test(
     expect(context.db.all('SELECT * FROM sm_case_outcomes')).toEqual([])
   },
 )
+
+test(
+  'a check before a release runs the last release and the live skill on Claude Code',
+  { timeout: 600_000 },
+  async () => {
+    const { home, env, useSkill } = await headlessAgent('claude-code', (sent) => {
+      const format = /Give the prices as (\w+)/.exec(sent)?.[1]
+      return format ? { say: format } : useSkill('fetch-data')
+    })
+    const { call, act } = startCore(home, env)
+    home.write(
+      'source/fetch-data/tests/behavior/json.yaml',
+      'prompt: Fetch prices.\nchecks: { outputMatches: JSON }\n',
+    )
+    await act('skills.add', { source: home.skill('source/fetch-data', 'Give the prices as CSV.') })
+    await act('releases.create', { id: 'fetch-data', tag: 'v1' })
+    const text = home.read(`${LIBRARY}/fetch-data/SKILL.md`).replace('CSV', 'JSON')
+    await act('zones.revise', { id: 'fetch-data', text, reason: 'Easier to read' })
+
+    const input = { id: 'fetch-data', before: { kind: 'release' }, real: true, agent: 'claude-code' }
+    expect(await call('checks.plan', input)).toMatchObject({ agentRuns: 6 })
+    const { regression } = await call('checks.run', input)
+    expect(regression, JSON.stringify(regression)).toMatchObject({
+      verdict: 'pass',
+      comparisons: [{ layer: 'real', cases: [{ current: 0, candidate: 1 }] }],
+    })
+  },
+)

@@ -18,9 +18,9 @@ export const maxCostOption = () =>
 /** Says what a run will cost, and has a person see a third party's cases. Returns their digest. */
 export async function announce(plan: TestPlan, yes: boolean | undefined): Promise<string | undefined> {
   if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
-  // Of the notices, these two are worth a Ctrl+C before anything is spent.
+  // Of the notices, these are worth a Ctrl+C before anything is spent.
   for (const said of plan.notices)
-    if (said.code === 'selftest.noSandbox' || said.code === 'behavior.overCap')
+    if (['selftest.noSandbox', 'behavior.overCap', 'regress.moreRuns'].includes(said.code))
       warn(describeForTerminal(said))
   if (!plan.unseen) return undefined
   warn(unseenText(plan.unseen.cases))

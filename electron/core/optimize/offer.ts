@@ -6,7 +6,7 @@ import { clip } from '../disk/text.ts'
 import { entryPathOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
-import { opensGate } from '../regression/gate.ts'
+import { hasLowerCase, opensGate } from '../regression/gate.ts'
 import { planApproveProposal } from '../review/proposals.ts'
 import { putProposal } from '../review/put.ts'
 import { readSettings } from '../settings.ts'
@@ -71,6 +71,7 @@ function whyShut(draft: Draft, skill: SkillRow, work: Work): Message | undefined
   const text = textIn(work, work.best)
   if (!skill.mutable) return message('optimize.gateProtected')
   if (work.ending !== 'success') return message('optimize.gateScore')
+  if (work.regression && hasLowerCase(work.regression)) return message('optimize.gateLower')
   if (!work.regression || !opensGate(work.regression)) return message('optimize.gateNoGain')
   if (newRisks(skill, work.base, text).length > 0) return message('optimize.gateRisk')
   if (!isUnchanged(draft, skill, work)) return message('optimize.gateChanged')

@@ -2,7 +2,7 @@ import { Refusal } from '#shared/errors.ts'
 import type { OptimizeRun, Stage } from '#shared/model/optimize.ts'
 import type { Context } from '../context.ts'
 import { requireSkill } from '../library/skills.ts'
-import { isLeaseHeld, removeLease, type Lease } from './lease.ts'
+import { isLeaseHeld, removeLease, type Lease } from '../storage/lease.ts'
 import type { Step, Work } from './work.ts'
 
 interface Row {

@@ -1,10 +1,14 @@
 import { message, type Message } from '#shared/messages.ts'
 import type { CaseComparison, Comparison } from '#shared/model/optimize.ts'
 import type { Verdict } from '#shared/model/testing.ts'
-import { conclude, leaningOf } from '../testing/benchmark/conclusion.ts'
-import type { Tally } from '../testing/benchmark/statistics.ts'
+import { conclude } from '../testing/benchmark/conclusion.ts'
+import { chanceOfPasses, type Tally } from '../testing/benchmark/statistics.ts'
 
 export const REPEATS = 3
+/** A case that stays lower is sampled this often at most. */
+export const MAX_LOOKS = 4
+/** Shared among the cases, so that a long suite raises no more false alarms than a short one. */
+const FALSE_ALARM_RATE = 0.05
 /** A case with fewer graded pairs than this has not been compared. */
 const MIN_PAIRS = 2
 
@@ -24,7 +28,7 @@ export interface Trial {
   ids: string[]
   canGain: (id: string) => boolean
   /** Runs these cases `REPEATS` times on each version. */
-  sample: (ids: string[], look: 1 | 2) => Promise<Sample>
+  sample: (ids: string[], look: number) => Promise<Sample>
 }
 
 export type Compared = Pick<Comparison, 'verdict' | 'cases' | 'error'> & { notices: Message[] }
@@ -52,20 +56,27 @@ const differenceOf = ([candidate, current]: [Tally, Tally]): number =>
   (candidate.passed - current.passed) / current.runs
 
 /**
- * A case that dips is run as often again, to tell a regression from noise. Only the first runs count towards the
- * gain, since a second chance for the dips alone would flatter the candidate.
+ * A case that dips runs again until it recovers, or until chance no longer explains it. Only the first runs count
+ * towards the gain, since more chances for the dips alone would flatter the candidate.
  */
 export async function compareCases({ ids, canGain, sample }: Trial): Promise<Compared> {
   const first = await sample(ids, 1)
   const fault = faultIn(first, ids)
   if (fault) return { verdict: 'error', cases: [], error: fault, notices: [] }
 
-  const dipped = ids.filter((id) => differenceOf(talliesOf(first.pairs, id)) < 0)
-  const second = dipped.length > 0 ? await sample(dipped, 2) : { pairs: [], stopped: null }
-  const error = faultIn(second, dipped)
-  if (error) return { verdict: 'error', cases: [], error, notices: [] }
+  const pairs = [...first.pairs]
+  const isLower = (id: string): boolean => differenceOf(talliesOf(pairs, id)) < 0
+  const hasFallen = (id: string): boolean =>
+    isLower(id) && chanceOfPasses([talliesOf(pairs, id)]) <= FALSE_ALARM_RATE / ids.length
+  for (let look = 2; look <= MAX_LOOKS; look++) {
+    const doubtful = ids.filter((id) => isLower(id) && !hasFallen(id))
+    if (doubtful.length === 0) break
+    const again = await sample(doubtful, look)
+    const error = faultIn(again, doubtful)
+    if (error) return { verdict: 'error', cases: [], error, notices: [] }
+    pairs.push(...again.pairs)
+  }
 
-  const pairs = [...first.pairs, ...second.pairs]
   // Many small drops are a regression too, though no one of them would be.
   const isWorseOverall =
     conclude(
@@ -73,9 +84,8 @@ export async function compareCases({ ids, canGain, sample }: Trial): Promise<Com
       null,
     ).conclusion === 'worse'
   const cases = ids.map((id): CaseComparison => {
-    const tallies = talliesOf(pairs, id)
-    const [candidate, current] = tallies
-    const isWorse = leaningOf(tallies) < 0 || (isWorseOverall && differenceOf(tallies) < 0)
+    const [candidate, current] = talliesOf(pairs, id)
+    const isWorse = hasFallen(id) || (isWorseOverall && isLower(id))
     const gain = differenceOf(talliesOf(first.pairs, id))
     return {
       case: id,

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import type { Regression } from '#shared/model/optimize.ts'
 import { seeded } from '#support/random.ts'
-import { compareCases, REPEATS } from './compare.ts'
+import { compareCases, REPEATS, type Trial } from './compare.ts'
 import { FALSE_OPENING_RATE, gainOf, opensGate } from './gate.ts'
 
 interface World {
@@ -12,7 +12,7 @@ interface World {
   frozen?: boolean
 }
 
-async function regress({ cases, rates, frozen }: World, random: () => number): Promise<Regression> {
+function regress({ cases, rates, frozen }: World, random: () => number): Promise<Regression> {
   const ids = Array.from({ length: cases }, (_, at) => String(at))
   const draw = (id: string) =>
     rates(Number(id)).map((rate) => ({ verdict: random() < rate ? 'pass' : 'fail', error: null }))
@@ -24,6 +24,10 @@ async function regress({ cases, rates, frozen }: World, random: () => number): P
       stopped: null,
     })
   }
+  return regressionOf(ids, sample)
+}
+
+async function regressionOf(ids: string[], sample: Trial['sample']): Promise<Regression> {
   const { notices, ...compared } = await compareCases({ ids, canGain: () => true, sample })
   const comparisons = [{ layer: 'simulated' as const, skill: 'any', ...compared }]
   return { verdict: compared.verdict, lint: [], comparisons, gain: gainOf(comparisons), notices }
@@ -56,9 +60,9 @@ test.for([1, 3, 6, 10, 20, 40])(
 test.for([
   [6, 0.2, 0.9, 0.75],
   [10, 0.2, 0.9, 0.99],
-  [10, 0.5, 0.9, 0.75],
-  [20, 0.5, 0.9, 0.98],
-  [20, 0.7, 0.9, 0.55],
+  [10, 0.5, 0.9, 0.7],
+  [20, 0.5, 0.9, 0.93],
+  [20, 0.7, 0.9, 0.45],
 ])('on %i cases, a rise from %d to %d opens it', async ([cases, from, to, power]) => {
   const { opened } = await sharesOf({ cases, rates: () => [to, from] })
   expect(opened).toBeGreaterThanOrEqual(power)
@@ -72,10 +76,25 @@ test('five cases that go from never to always are not enough, six are, and one t
   expect(await opens(30, (at) => (at === 0 ? [0, 1] : [1, 0]))).toBe(false)
 })
 
-test('a broken case is caught, as is a small drop in many, and noise seldom is', async () => {
-  const failed = async (cases: number, rates: World['rates']) => (await sharesOf({ cases, rates })).failed
-  expect(await failed(10, (at) => [at === 0 ? 0.1 : 0.95, 0.95])).toBeGreaterThan(0.9)
+test('a case that is a little lower passes, and keeps the gate shut', async () => {
+  const ids = Array.from({ length: 12 }, (_, at) => String(at))
+  const outcome = (passes: boolean) => ({ verdict: passes ? 'pass' : 'fail', error: null })
+  const runsOf = (id: string) =>
+    [0, 1, 2].map((run) => ({ id, results: [outcome(id !== '0' || run > 0), outcome(id === '0')] }))
+  const regression = await regressionOf(ids, (asked) =>
+    Promise.resolve({ pairs: asked.flatMap(runsOf), stopped: null }),
+  )
+  expect([regression.verdict, regression.gain?.clear, opensGate(regression)]).toEqual(['pass', true, false])
+})
+
+const failed = async (cases: number, rates: World['rates']) => (await sharesOf({ cases, rates })).failed
+
+test('a broken case is caught, as is a small drop in many', async () => {
+  expect(await failed(10, (at) => [at === 0 ? 0.1 : 0.95, 0.95])).toBeGreaterThan(0.95)
+  expect(await failed(40, (at) => [at === 0 ? 0 : 1, 1])).toBe(1)
   expect(await failed(20, () => [0.7, 0.95])).toBeGreaterThan(0.9)
-  expect(await failed(10, () => [0.95, 0.95])).toBeLessThan(0.05)
-  expect(await failed(10, () => [0.8, 0.8])).toBeLessThan(0.3)
+})
+
+test.for([1, 3, 10, 40])('an unchanged skill with %i flaky cases seldom fails', async (cases) => {
+  for (const rate of [0.5, 0.8, 0.95]) expect(await failed(cases, () => [rate, rate])).toBeLessThan(0.05)
 })

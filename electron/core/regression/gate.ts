@@ -30,6 +30,13 @@ export function gainOf(comparisons: Comparison[]): Gain | null {
   return { mean, deviation, cases: gains.length, clear: mean > 2 * deviation && isBeyondLuck }
 }
 
+/** Any drop at all. One too small to fail a candidate is still for a person to weigh. */
+export const hasLowerCase = ({ comparisons }: Regression): boolean =>
+  comparisons.some(({ cases }) => cases.some(({ candidate, current }) => candidate < current))
+
 /** Whether the evidence is enough to merge without review. The setting, and `mutable`, are the caller's to check. */
-export const opensGate = ({ verdict, gain, notices }: Regression): boolean =>
-  verdict === 'pass' && gain?.clear === true && !notices.some(({ code }) => GAPS.has(code))
+export const opensGate = (regression: Regression): boolean =>
+  regression.verdict === 'pass' &&
+  regression.gain?.clear === true &&
+  !hasLowerCase(regression) &&
+  !regression.notices.some(({ code }) => GAPS.has(code))

@@ -6,11 +6,11 @@ import type { Patrol } from '#shared/model/optimize.ts'
 import type { BehaviorRun } from '#shared/model/testing.ts'
 import { DAY_MS } from '#shared/score.ts'
 import type { Context } from '../context.ts'
-import { isRunning } from '../disk/process-folder.ts'
 import { assertPresent, isHeld, requireSkill } from '../library/skills.ts'
 import { Budget } from '../models/budget.ts'
 import type { Draft } from '../operations/draft.ts'
 import { readSettings } from '../settings.ts'
+import { isLeaseHeld, removeLease, takeLease, type Lease } from '../storage/lease.ts'
 import type { PatrolRow } from '../storage/rows.ts'
 import { readBehaviorCases, selectCases } from '../testing/behavior/cases.ts'
 import { runBehavior } from '../testing/behavior/run.ts'
@@ -23,20 +23,20 @@ const SLACK_MS = 10 * 60_000
 
 type Last = NonNullable<Patrol['last']>
 
-/** `pid` is set while a process runs it. `last` is JSON. */
-type Stored = PatrolRow & { id: string; started_at: number | null; pid: number | null; last: string | null }
+/** `lease` is set while a process runs it. `last` is JSON. */
+type Stored = PatrolRow & { id: string; started_at: number | null; lease: string | null; last: string | null }
 
 const storedPatrols = (ctx: Context): Stored[] =>
-  ctx.db.all(`SELECT patrol.*, id, started_at, pid, last FROM sm_patrols AS patrol
+  ctx.db.all(`SELECT patrol.*, id, started_at, lease, last FROM sm_patrols AS patrol
     JOIN sm_skills ON uid = patrol.skill_uid LEFT JOIN sm_patrol_runs USING (skill_uid) ORDER BY id`)
 
 const interrupted = (at: number): Last => ({ at, verdict: 'error', said: message('patrol.interrupted') })
 
 function toPatrol(
   ctx: Context,
-  { id, every_days, agent, max_cost_usd, started_at, pid, last }: Stored,
+  { id, every_days, agent, max_cost_usd, started_at, lease, last }: Stored,
 ): Patrol {
-  const hasDied = started_at !== null && pid !== null && !isRunning(pid)
+  const hasDied = started_at !== null && lease !== null && !isLeaseHeld(ctx, lease)
   return {
     skill: id,
     everyDays: every_days,
@@ -93,15 +93,16 @@ export function planSetPatrol(draft: Draft, input: ParsedInput<'patrols.set'>): 
 }
 
 /** Takes the next patrol that is due. One transaction decides, so of two processes only one gets it. */
-const claimNext = (ctx: Context, began: number): Stored | undefined =>
+const claimNext = (ctx: Context, began: number, lease: Lease): Stored | undefined =>
   ctx.db.write(() => {
     const due = storedPatrols(ctx).find((row) => row.started_at === null || toPatrol(ctx, row).dueAt <= began)
+    if (due?.lease && !isLeaseHeld(ctx, due.lease)) removeLease(ctx, due.lease)
     if (due)
       ctx.db.run(
-        'INSERT OR REPLACE INTO sm_patrol_runs (skill_uid, started_at, pid, last) VALUES (?, ?, ?, ?)',
+        'INSERT OR REPLACE INTO sm_patrol_runs (skill_uid, started_at, lease, last) VALUES (?, ?, ?, ?)',
         due.skill_uid,
         began,
-        process.pid,
+        lease.name,
         due.last,
       )
     return due
@@ -124,20 +125,30 @@ async function outcomeOf(ctx: Context, { id, agent, max_cost_usd }: Stored): Pro
 }
 
 /** One that is stopped midway is not run again before its next turn, since it may have spent its cap. */
-export async function runPatrols(ctx: Context): Promise<Patrol[]> {
+async function runDue(ctx: Context, lease: Lease): Promise<Patrol[]> {
   const began = ctx.now()
   const ran: Patrol[] = []
-  for (let row = claimNext(ctx, began); row; row = claimNext(ctx, began)) {
+  for (let row = claimNext(ctx, began, lease); row; row = claimNext(ctx, began, lease)) {
     const outcome = await outcomeOf(ctx, row).catch((error: unknown): Omit<Last, 'at'> =>
       ctx.job.signal?.aborted ? interrupted(began) : { verdict: 'error', said: toFailure(error).said },
     )
     const last = JSON.stringify({ ...outcome, at: ctx.now() })
     const { skill_uid } = row
     ctx.db.write(() =>
-      ctx.db.run('UPDATE sm_patrol_runs SET pid = NULL, last = ? WHERE skill_uid = ?', last, skill_uid),
+      ctx.db.run('UPDATE sm_patrol_runs SET lease = NULL, last = ? WHERE skill_uid = ?', last, skill_uid),
     )
-    ran.push(toPatrol(ctx, { ...row, started_at: began, pid: null, last }))
+    ran.push(toPatrol(ctx, { ...row, started_at: began, lease: null, last }))
     ctx.job.throwIfCancelled()
   }
   return ran
+}
+
+export async function runPatrols(ctx: Context): Promise<Patrol[]> {
+  if (storedPatrols(ctx).length === 0) return []
+  const lease = takeLease(ctx)
+  try {
+    return await runDue(ctx, lease)
+  } finally {
+    lease.release()
+  }
 }

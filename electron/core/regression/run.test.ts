@@ -197,6 +197,10 @@ test("a changed output format fails the dependent's cases, and so does removal",
   expect(requests.at(-1)?.system).toMatch(/- report: .*\n- fetch-data: /)
   expect((await regress(entry('Say CSV, please'))).verdict).toBe('pass')
   const removal = { current: subject.path, candidate: null }
+  const revising = await planRegression(context, subject, OPTIONS)
+  const removing = await planRegression(context, subject, { ...OPTIONS, removal: true })
+  expect(removing.modelCalls).toBe(revising.modelCalls / 2)
+  expect(codesOf(removing.notices)).toContain('regress.moreRuns')
   expect(await compareVersions(context, subject, removal, OPTIONS, new Budget(5))).toMatchObject({
     comparisons: [broken],
   })

@@ -14,7 +14,7 @@ import { subjectAt, type Subject } from '../testing/subject.ts'
 import { planTrigger } from '../testing/trigger/run.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { candidateBytes, entryBytesOf, withCandidate } from './candidate.ts'
-import { REPEATS, type Compared } from './compare.ts'
+import { MAX_LOOKS, REPEATS, type Compared } from './compare.ts'
 import { gainOf } from './gate.ts'
 import { triggerCasesOf } from './held-out.ts'
 import { errorsOf, newErrors } from './lint.ts'
@@ -252,26 +252,30 @@ const times = (plan: TestPlan, factor: number): TestPlan => ({
   notices: plan.notices.filter(({ code }) => code !== 'behavior.overCap'),
 })
 
-/** What comparing two versions takes if no case needs a second look. Calls no model. */
+/** What comparing two versions takes if no case dips, with a notice of the most if all do. Calls no model. */
 export async function planRegression(
   ctx: Context,
   subject: Subject,
-  options: RegressOptions & { real?: boolean },
+  options: RegressOptions & { real?: boolean; removal?: boolean },
 ): Promise<TestPlan> {
   const budget = budgetFor(ctx)
   const plans: TestPlan[] = []
   const { visible, heldOut } = triggerCasesOf(subject)
-  if (heldOut.length > 0) {
+  if (heldOut.length > 0 && !options.removal) {
     const once = await planTrigger(ctx, subject, testOptionsFor(subject, options, false))
     plans.push(times(once, (2 * REPEATS * heldOut.length) / (heldOut.length + visible.length)))
   }
   const suites = (await suitesOf(ctx, subject)).filter(({ cases }) => cases.length > 0)
+  const toRun = suites.filter(({ owner }) => !options.removal || owner !== subject)
   const modes = [...(simulates(ctx, budget, options) ? [false] : []), ...(options.real ? [true] : [])]
   for (const real of modes) {
-    for (const { owner } of suites) {
+    for (const { owner } of toRun) {
       const once = await planBehavior(ctx, owner, testOptionsFor(owner, options, real))
       plans.push(times(once, 2 * REPEATS))
     }
   }
-  return { ...combinePlans(plans, budget.maxUsd), unseen: unseenIn(ctx, suites) }
+  const plan = combinePlans(plans, budget.maxUsd)
+  if (plan.modelCalls + plan.agentRuns > 0)
+    plan.notices.push(message('regress.moreRuns', { times: MAX_LOOKS }))
+  return { ...plan, unseen: unseenIn(ctx, suites) }
 }

@@ -93,7 +93,7 @@ export async function compareBehavior(
         sides,
         cases: cases.filter(({ id }) => ids.includes(id)),
         runner,
-        folder: look === 1 ? saved : join(saved, 'second-look'),
+        folder: look === 1 ? saved : join(saved, `look-${look}`),
       })
       return { pairs: pairs.map(({ testCase, results }) => ({ id: testCase.id, results })), stopped }
     },

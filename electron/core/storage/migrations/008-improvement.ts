@@ -16,7 +16,7 @@ export const improvement = `
     skill_uid TEXT PRIMARY KEY, every_days INTEGER NOT NULL, agent TEXT NOT NULL, max_cost_usd REAL NOT NULL
   ) WITHOUT ROWID;
   CREATE TABLE sm_patrol_runs (
-    skill_uid TEXT PRIMARY KEY, started_at INTEGER NOT NULL, pid INTEGER, last TEXT
+    skill_uid TEXT PRIMARY KEY, started_at INTEGER NOT NULL, lease TEXT, last TEXT
   ) WITHOUT ROWID;
   CREATE TABLE sm_trials (
     id INTEGER PRIMARY KEY, skill_uid TEXT NOT NULL, mode TEXT NOT NULL, proposal INTEGER, name TEXT NOT NULL,
