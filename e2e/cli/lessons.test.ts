@@ -17,6 +17,7 @@ test('notes become a card, a principle, a revision and a case', () => {
   expect(agent.ok('note', 'deploy', text)).toContain('approve deploy --proposal 1')
   const [{ slug }] = cli.json('card', 'list', 'deploy')
   expect(cli.ok('notes')).toContain(slug)
+  expect(cli.json('notes').notes.at(-1).author).toMatch(/\(no terminal\)$/)
   cli.ok('card', 'edit', 'deploy', slug, '--title', 'Drain before a restart')
   cli.ok('card', 'contradict', 'deploy', slug, '1')
   cli.ok('approve', 'deploy', '--proposal', '1', '--yes')

@@ -18,6 +18,8 @@ export const lessonCommands = {
     project: diskPath.optional(),
     /** An agent is calling, whatever the environment says. */
     agent: z.boolean().optional(),
+    /** Nothing shows whether a person or a script is calling. */
+    noTerminal: z.boolean().optional(),
   }),
   'notes.remove': change({ note: noteId }),
   /** The person's own word that a note is an occurrence of this card, or with `null` of none. */
@@ -40,6 +42,7 @@ export const lessonCommands = {
         into: z.union([slug, cardContent]),
         contradicts: line.nullable(),
         principle: line.nullable(),
+        room: z.strictObject({ principles: z.array(line).min(1).max(2), merged: line.nullable() }).optional(),
       }),
     ),
   }),

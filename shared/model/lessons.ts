@@ -33,6 +33,12 @@ export interface Lessons {
   occasions: Record<string, number>
 }
 
+/** A model's way to make room in a full list: two principles `merged` into one, or one to demote. */
+export interface RoomAdvice {
+  principles: string[]
+  merged: string | null
+}
+
 /** What distilling makes of some notes that are alike. */
 export interface CardDraft {
   skill: string
@@ -44,6 +50,7 @@ export interface CardDraft {
   contradicts: string | null
   /** The lesson as a principle, if a model worded one. */
   principle: string | null
+  room?: RoomAdvice | undefined
 }
 
 export interface Distilled {
@@ -62,8 +69,9 @@ export interface LessonEvidence {
   occasions: number
   /** The principle that a revision replaces. */
   contradicts: string | null
-  /** The principle as it is proposed. */
+  /** The principle as it is proposed, or as it was approved. */
   wording?: string
   /** What the proposal does to stay within the cap. A demoted principle becomes a card. */
   room: { action: 'merge' | 'demote'; principles: string[] } | null
+  advice?: RoomAdvice | undefined
 }

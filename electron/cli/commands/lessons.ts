@@ -58,13 +58,14 @@ export function declareLessons({ program, session }: Cli): void {
     'note deploy "Requests were dropped because nothing drained the node"',
   )
     .option('--agent', 'the note is from an agent, not typed by a person')
-    .option('--conversation <id>', 'the conversation, if the agent does not name it in the environment')
+    .option('--conversation <id>', "a script's conversation or run; its notes then count once")
     .option('--project <dir>', 'where it happened, if not here')
     .action((id, words, { agent, conversation, project = '.' }) =>
       session.change('notes.add', {
         id,
         text: words.join(' '),
         agent,
+        noTerminal: !process.stdin.isTTY && !process.stderr.isTTY,
         conversation,
         project: resolve(project),
       }),

@@ -35,15 +35,19 @@ function keepAsCard(draft: Draft, skill: SkillRow, principle: string): void {
   draft.notice('lessons.demoted', { title })
 }
 
-/** Call it once the approved text has been written to the draft. */
+/** Call it once the approved text has been written to the draft. Returns the evidence, worded as approved. */
 export function onLessonApproved(
   draft: Draft,
   skill: SkillRow,
   evidence: LessonEvidence,
-  approvedText: string,
-): void {
+  { before, after: approvedText }: { before: string; after: string },
+): LessonEvidence {
   const [demoted] = evidence.room?.action === 'demote' ? evidence.room.principles : []
   if (demoted && !principlesIn(approvedText).some(({ text }) => oneLine(text).includes(oneLine(demoted))))
     keepAsCard(draft, skill, demoted)
   redraftOpenProposals(draft, skill, evidence.card.slug)
+
+  const older = new Set(principlesIn(before).map(({ text }) => text))
+  const [added, ...more] = principlesIn(approvedText).filter(({ text }) => !older.has(text))
+  return added && more.length === 0 ? { ...evidence, wording: added.text } : evidence
 }

@@ -4,6 +4,7 @@ import { message } from '#shared/messages.ts'
 import { recorded, type CardDraft, type Distilled } from '#shared/model/lessons.ts'
 import { isManaged, type Card } from '#shared/model/skill.ts'
 import type { TestPlan } from '#shared/model/testing.ts'
+import { MAX_PRINCIPLES } from '#shared/principles.ts'
 import type { Context } from '../context.ts'
 import { clip, decodeText } from '../disk/text.ts'
 import { budgetFor, chooseModel } from '../models/choose.ts'
@@ -33,7 +34,8 @@ Group the notes by problem. Notes belong together only if they tell of the same 
 - existingCard: the slug of the card that already tells of this problem, or null.
 - card: null if there is an existing card. Otherwise a new card in the notes' language: title (the lesson as a short rule), scenario (what was being done), problem (what went wrong), rootCause, solution and antiPattern (what to avoid). Use only what the notes say or plainly imply, and null for the rest. Never invent a cause, a fix, a command or a figure.
 - contradicts: the number of a principle that the lesson shows to be wrong, or null. A principle that was merely not followed is not contradicted.
-- principle: the lesson as one imperative sentence in the skill's language. If it contradicts a principle, that principle as it should now read.`
+- principle: the lesson as one imperative sentence in the skill's language. If it contradicts a principle, that principle as it should now read.
+A skill holds ${MAX_PRINCIPLES} principles at most. If it has that many, also give room, which says how to free a place: either principles (the numbers of two that overlap) and merged (one sentence that keeps all that both say), or principles (the number of the one that matters least, never a red line) and a merged of null. Otherwise room is null.`
 
 interface Material {
   skill: SkillRow
@@ -76,7 +78,13 @@ function answerSchema(notes: number, principles: number, slugs: string[]) {
       principle: z.string().trim().max(500).nullish(),
     })
     .refine(({ existingCard, card }) => existingCard || card, 'needs an existingCard or a card')
-  return z.object({ groups: z.array(group) }).refine(({ groups }) => {
+  const room = z
+    .object({ principles: z.array(z.int().min(1).max(principles)).max(2), merged: said.max(1000).nullish() })
+    .refine(
+      ({ principles: numbers, merged }) => numbers.length === (merged ? 2 : 1) && numbers[0] !== numbers[1],
+      'needs two principles to merge, or one to demote',
+    )
+  return z.object({ groups: z.array(group), room: room.nullish() }).refine(({ groups }) => {
     const numbers = groups.flatMap((each) => each.notes)
     return numbers.length === notes && new Set(numbers).size === notes
   }, 'every note must be in exactly one group')
@@ -108,7 +116,11 @@ async function draftWithModel(ctx: Context, model: Model, material: Material): P
   const waiting = material.waiting.slice(0, NOTES_PER_CALL)
   const slugs = inUse(material.cards).map(({ slug }) => slug)
   const schema = answerSchema(waiting.length, principles.length, slugs)
-  const { groups } = await model.ask({ system: SYSTEM, prompt: promptFor(ctx, material), schema })
+  const { groups, room } = await model.ask({ system: SYSTEM, prompt: promptFor(ctx, material), schema })
+  const advice = room && {
+    principles: principles.filter((_, index) => room.principles.includes(index + 1)),
+    merged: room.merged ?? null,
+  }
 
   return groups.flatMap(({ notes: numbers, existingCard, card, contradicts, principle }) => {
     const alike = waiting.filter((_, index) => numbers.includes(index + 1))
@@ -123,6 +135,7 @@ async function draftWithModel(ctx: Context, model: Model, material: Material): P
       into,
       contradicts: (contradicts && principles[contradicts - 1]) || null,
       principle: principle || null,
+      ...(advice && { room: advice }),
     }
     return notes.length > 0 ? [drafted, ...refused] : refused
   })

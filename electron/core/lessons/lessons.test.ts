@@ -3,7 +3,8 @@ import type { LessonEvidence } from '#shared/model/lessons.ts'
 import { findPrinciples } from '#shared/principles.ts'
 import { CARD, codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
-import { startModel } from '#support/models.ts'
+import { doneIfSkillSays, startModel } from '#support/models.ts'
+import { attemptsInScript } from '../agents/attempts.ts'
 import { withPrinciple } from './principle-text.ts'
 
 const DRAIN = [
@@ -101,6 +102,37 @@ describe('three strikes', () => {
     expect(await proposals()).toMatchObject([{ proposal: 2, evidence: { occasions: 5 } }])
   })
 
+  test('an agent cannot name conversations to make more occasions', async () => {
+    const { strike, proposals } = await start(undefined, { OPENCODE: '1' })
+    await strike(DISK)
+    expect(await proposals()).toEqual([])
+    const attemptsAt = (verb: string) =>
+      attemptsInScript(`skills-manager notes ${verb} 3f9a disk`, { cwd: '/', home: '/' })
+    expect([attemptsAt('mark'), attemptsAt('list')]).toMatchObject([[{ kind: 'approve' }], []])
+  })
+
+  test('a principle that was approved in other words stands; rolled back, a new occasion proposes it again', async () => {
+    const { act, call, note, strike, proposals, entry } = await start()
+    await strike(DISK)
+    const [{ iteration }] = (await call('history.list', { id: 'deploy' })).toSorted(
+      (a, b) => b.iteration - a.iteration,
+    )
+    await act('proposals.approve', {
+      proposal: 1,
+      text: `${entry().trimEnd()}\n3. Prune old output weekly\n`,
+    })
+    await note(DISK, 'd')
+    expect(await proposals()).toEqual([])
+
+    await act('history.rollback', { id: 'deploy', iteration })
+    await note(DISK, 'e')
+    expect(await proposals()).toMatchObject([{ proposal: 2, evidence: { occasions: 5 } }])
+    await act('proposals.approve', { proposal: 2 })
+    await act('history.rollback', { id: 'deploy', iteration })
+    await note(DISK, 'e')
+    expect(await proposals()).toEqual([])
+  })
+
   test("a person's marking moves a note, and the proposal follows", async () => {
     const { act, call, strike, proposals, cards } = await start()
     await strike(DISK)
@@ -169,6 +201,26 @@ describe('placing a principle', () => {
     expect(await proposals()).toMatchObject([{ evidence: { room: { action: 'merge' } } }])
     await act('proposals.approve', { proposal: 1 })
     expect(entry()).toContain('1. Check tests. Check tests twice (revised')
+    expect(findPrinciples(entry())).toHaveLength(15)
+  })
+
+  test.each([
+    [
+      { principles: [2, 7], merged: 'Check logs and queues' },
+      /2\. Check logs and queues \([^]*7\. Prune logs/,
+    ],
+    [{ principles: [3], merged: null }, /1\. Check tests\n[^]*3\. Prune logs/],
+  ])("a model's way to make room, %j, outlasts a further note", async (room, result) => {
+    const groups = [
+      { notes: [1, 2, 3], card: { title: 'Prune logs', problem: DISK }, principle: 'Prune logs' },
+    ]
+    const { env } = await startModel(() => ({ groups, room }))
+    const { act, note, distill, entry } = await start(full('Check tests twice'), env)
+    for (const conversation of 'abc') await note(DISK, conversation)
+    await distill({ model: 'openai:stand-in' })
+    await note(DISK, 'd')
+    await act('proposals.approve', { proposal: 1 })
+    expect(entry()).toMatch(result)
     expect(findPrinciples(entry())).toHaveLength(15)
   })
 
@@ -268,4 +320,22 @@ test('a card becomes one runnable case, whose prompt does not give the lesson aw
       assertions: [expect.stringContaining(CARD.solution), expect.stringContaining(CARD.antiPattern)],
     },
   ])
+})
+
+test("a card's case fails until the skill teaches the lesson", async () => {
+  const { env } = await startModel((request) => {
+    if (!request.system.includes('numbered assertions')) return doneIfSkillSays('deploy', 'Drain')(request)
+    const { answer, assertions } = JSON.parse(request.prompt)
+    return {
+      grades: assertions.map(({ number }) => ({ number, evidence: answer, passed: answer === 'Done' })),
+    }
+  })
+  const { act, call, entry } = await start(undefined, env)
+  await act('cards.add', { id: 'deploy', card: CARD })
+  await act('cards.toCase', { id: 'deploy', slug: 'drain-first' })
+  const models = { model: 'claude-haiku-4-5', judge: 'gpt-5.4' }
+  const run = () => call('tests.behavior', { target: 'deploy', simulated: true, ...models })
+  expect(await run()).toMatchObject({ verdict: 'fail' })
+  await act('zones.revise', { id: 'deploy', text: `${entry()}\nDrain the node.\n`, reason: 'Learned' })
+  expect(await run()).toMatchObject({ verdict: 'pass' })
 })

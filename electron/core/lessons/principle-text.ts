@@ -1,5 +1,5 @@
 import { outline } from '#shared/markdown.ts'
-import type { LessonEvidence } from '#shared/model/lessons.ts'
+import type { LessonEvidence, RoomAdvice } from '#shared/model/lessons.ts'
 import {
   findPrinciples,
   isPrinciplesTitle,
@@ -47,12 +47,25 @@ function withFirstPrinciple(text: string, wording: string): string {
 type Edit = Pick<LessonEvidence, 'room'> & { text: string }
 
 /** The new principle takes the place that comes free, so that no other changes its number. */
-function inFullList(text: string, principles: Principle[], last: Principle, wording: string): Edit {
+function inFullList(
+  text: string,
+  principles: Principle[],
+  last: Principle,
+  wording: string,
+  advice?: RoomAdvice,
+): Edit {
   const plain = principles.filter(({ paragraphEnd, last: end }) => paragraphEnd === end)
-  const [pair] = alikePairs(plain.map((principle) => ({ ...principle, terms: termsIn(principle.text) })))
-  if (pair) {
-    const [kept, absorbed] = pair
-    const merged = `${kept.text.replace(/[.。]$/, '')}${isChinese(kept.text) ? '；' : '. '}${absorbed.text}`
+  const named = plain.filter((each) => advice?.principles.includes(each.text))
+  // Advice about a principle that has since changed is no longer followed.
+  const advised = named.length === advice?.principles.length ? named : []
+  const [kept, absorbed] =
+    advised.length > 0
+      ? advised
+      : (alikePairs(plain.map((principle) => ({ ...principle, terms: termsIn(principle.text) })))[0] ?? [])
+  if (kept && absorbed) {
+    const merged =
+      (advised.length > 0 && advice?.merged) ||
+      `${kept.text.replace(/[.。]$/, '')}${isChinese(kept.text) ? '；' : '. '}${absorbed.text}`
     return {
       text: replacePrinciple(replacePrinciple(text, absorbed, wording), kept, merged),
       room: { action: 'merge', principles: [kept.text, absorbed.text] },
@@ -63,7 +76,9 @@ function inFullList(text: string, principles: Principle[], last: Principle, word
     findPrinciples(text).flatMap((each) => (withoutStamp(each.text) === each.text ? [] : each.first)),
   )
   const demoted =
-    plain.findLast((each) => !dated.has(each.first) && !clausesOf(each.text).some(forbids)) ?? last
+    advised[0] ??
+    plain.findLast((each) => !dated.has(each.first) && !clausesOf(each.text).some(forbids)) ??
+    last
   return {
     text: replacePrinciple(text, demoted, wording),
     room: { action: 'demote', principles: [demoted.text] },
@@ -71,7 +86,12 @@ function inFullList(text: string, principles: Principle[], last: Principle, word
 }
 
 /** SKILL.md with this principle, as a new one or instead of the one that it `contradicts`. */
-export function withPrinciple(text: string, wording: string, contradicts: string | null): Edit | undefined {
+export function withPrinciple(
+  text: string,
+  wording: string,
+  contradicts: string | null,
+  advice?: RoomAdvice,
+): Edit | undefined {
   const principles = principlesIn(text)
   if (contradicts !== null) {
     const old = principles.find((each) => each.text === contradicts)
@@ -80,6 +100,6 @@ export function withPrinciple(text: string, wording: string, contradicts: string
   }
   const last = principles.at(-1)
   if (!last) return { text: withFirstPrinciple(text, wording), room: null }
-  if (principles.length >= MAX_PRINCIPLES) return inFullList(text, principles, last, wording)
+  if (principles.length >= MAX_PRINCIPLES) return inFullList(text, principles, last, wording, advice)
   return { text: appended(text, last, principles.at(-2), wording), room: null }
 }

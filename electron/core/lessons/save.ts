@@ -39,9 +39,9 @@ function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
     if (CARD_FIELDS.some((field) => !recorded(card[field])))
       draft.notice('lessons.incomplete', { skill: skill.id, card: card.slug })
   }
-  for (const { card, principle, contradicts } of weighed.values()) {
+  for (const { card, principle, contradicts, room } of weighed.values()) {
     const own = notes.filter((note) => note.card === card.slug)
-    weighCard(draft, skill, card, { notes: own, wording: principle, contradicts })
+    weighCard(draft, skill, card, { notes: own, wording: principle, contradicts, advice: room })
   }
 }
 

@@ -1,6 +1,6 @@
 import { describe, message } from '#shared/messages.ts'
 import type { Evidence } from '#shared/model/app.ts'
-import { recorded, STRIKES, type LessonEvidence } from '#shared/model/lessons.ts'
+import { recorded, STRIKES, type LessonEvidence, type RoomAdvice } from '#shared/model/lessons.ts'
 import type { Card } from '#shared/model/skill.ts'
 import { editableText } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -10,6 +10,7 @@ import { fitToKeep } from '../zones/card-secrets.ts'
 import { withoutDateComment } from '../zones/dating.ts'
 import { readEntry } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
+import { ALIKE, likeness, termsIn } from './likeness.ts'
 import { oneLine, principleOf } from './prefill.ts'
 import { principlesIn, withPrinciple } from './principle-text.ts'
 import { goesAgainst, saysTheSame } from './stance.ts'
@@ -35,7 +36,7 @@ export function redraftOpenProposals(draft: Draft, skill: SkillRow, exceptCard?:
   const base = entryText(draft, skill)
   for (const { row, evidence } of proposalsFromCards(draft, skill)) {
     if (row.state !== 'open' || evidence.card.slug === exceptCard || !evidence.wording) continue
-    const edit = withPrinciple(base, evidence.wording, evidence.contradicts)
+    const edit = withPrinciple(base, evidence.wording, evidence.contradicts, evidence.advice)
     if (!edit) continue
     const redrafted = JSON.stringify({ ...evidence, room: edit.room })
     draft.update('sm_proposals', row, { base, text: edit.text, evidence: redrafted })
@@ -48,10 +49,24 @@ interface Weighing {
   /** What a model made of the card. */
   wording?: string | null
   contradicts?: string | null
+  advice?: RoomAdvice | undefined
   /** A person has said what it contradicts. */
   marked?: boolean
   /** The card's lesson has just been edited. */
   reworded?: boolean
+}
+
+/** A comment would hide the rest of SKILL.md from whoever reads it rendered. */
+const asPrinciple = (draft: Draft, text: string): string =>
+  oneLine(fitToKeep(draft, text)).replaceAll('<!--', '&lt;!--')
+
+/** Whether an approved principle is still there, if reworded or merged. After a rollback it is not. */
+function stands({ base }: ProposalRow, wording: string, principles: string[]): boolean {
+  const older = new Set(principlesIn(base).map(({ text }) => text))
+  return principles.some(
+    (each) =>
+      !older.has(each) && (each.includes(wording) || likeness(termsIn(each), termsIn(wording)) >= ALIKE),
+  )
 }
 
 /** Keeps Review in step with a card: proposes what its evidence now calls for, once. */
@@ -73,9 +88,11 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
     null
   const worded =
     given.wording ?? (open && !given.reworded ? open.evidence.wording : null) ?? principleOf(card)
-  // A comment would hide the rest of SKILL.md from whoever reads it rendered.
-  const wording = oneLine(fitToKeep(draft, worded)).replaceAll('<!--', '&lt;!--')
-  const edit = withPrinciple(base, wording, contradicts)
+  const wording = asPrinciple(draft, worded)
+  const advice = given.advice
+    ? { ...given.advice, merged: given.advice.merged && asPrinciple(draft, given.advice.merged) }
+    : open?.evidence.advice
+  const edit = withPrinciple(base, wording, contradicts, advice)
   const evidence: LessonEvidence = {
     kind: contradicts === null ? 'principle' : 'revision',
     card: { slug: card.slug, title: card.title },
@@ -84,6 +101,7 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
     contradicts,
     wording,
     room: edit?.room ?? null,
+    advice,
   }
 
   if (!edit || (contradicts === null && occasions < STRIKES)) {
@@ -97,7 +115,8 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
 
   const settles = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {
     if (given.marked && (old.contradicts !== contradicts || old.wording !== wording)) return false
-    return row.state === 'approved' || occasionsIn(occurrences).isSubsetOf(occasionsIn(old.occurrences))
+    if (row.state === 'approved' && stands(row, old.wording ?? wording, principles)) return true
+    return occasionsIn(occurrences).isSubsetOf(occasionsIn(old.occurrences))
   }
   if (earlier.some(settles)) return given.marked ? draft.notice('lessons.answered') : undefined
   if (

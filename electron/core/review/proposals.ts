@@ -113,7 +113,8 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
   const skill = await openForChange(draft, owner.id)
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
   const path = entryPathOf(skill)
-  const { text, how } = take(row, skill, textOf(readEntry(draft, skill), path), input)
+  const before = withLineFeeds(textOf(readEntry(draft, skill), path))
+  const { text, how } = take(row, skill, before, input)
   draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author })
   draft.defaultReason = row.reason
   if (how === 'part') draft.notice('proposal.restDropped')
@@ -123,8 +124,11 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
     draft.notice(`proposal.untested.${how}`, { skill: skill.id, proposal: row.id })
   reviseEntry(draft, skill, text)
   noticeLintErrors(draft, skill, path, readEntry(draft, skill))
-  if (evidence && evidence.kind !== 'candidate') onLessonApproved(draft, skill, evidence, text)
-  draft.update('sm_proposals', row, { state: 'approved' })
+  const approved =
+    evidence && evidence.kind !== 'candidate'
+      ? JSON.stringify(onLessonApproved(draft, skill, evidence, { before, after: text }))
+      : row.evidence
+  draft.update('sm_proposals', row, { state: 'approved', evidence: approved })
 }
 
 export async function planRejectProposal(draft: Draft, input: { proposal: number }): Promise<void> {
