@@ -43,11 +43,6 @@ test.each([
     const { home, cli, converse, start, moveTo, counts } = await proposed(claudeCode, 'release-notes')
     if (where === 'project') {
       cli.ok('unapply', '--tool', 'claude-code')
-      // Any link in a project needs this rule, on trial or not.
-      home.write(
-        '.claude/settings.json',
-        home.read('.claude/settings.json').replace('"Bash"', '"Bash", "Read(~/project/**)"'),
-      )
       for (const project of ['project', 'other'])
         cli.ok('apply', 'daily', '--tool', 'claude-code', '--project', home.mkdir(project))
     }

@@ -173,6 +173,7 @@ test('the read permission is offered, and added without disturbing other setting
     'Bash(ls)',
     'Read(~/.claude/skills/**)',
     'Read(~/.skills-manager/skills/**)',
+    'Read(//**/.claude/skills/**)',
   ])
   expect(await call('tools.allowRead', { confirm: true })).toMatchObject({ status: 'unchanged' })
 

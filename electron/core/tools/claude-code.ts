@@ -51,9 +51,14 @@ export function readRuleFor({ paths: { home } }: Context, folder: string): strin
   return `Read(${path.replaceAll('\\', '/')}/**)`
 }
 
+/** A link in a project may be in any project, and a conversation may start below it. */
+const PROJECT_LINKS_RULE = 'Read(//**/.claude/skills/**)'
+
 /** Reading a linked skill's other files needs a rule for the link's path and one for the real path. */
-export const readRules = (ctx: Context): string[] =>
-  [join(claudeFolder(ctx), 'skills'), ctx.paths.skills].map((folder) => readRuleFor(ctx, folder))
+export const readRules = (ctx: Context): string[] => [
+  ...[join(claudeFolder(ctx), 'skills'), ctx.paths.skills].map((folder) => readRuleFor(ctx, folder)),
+  PROJECT_LINKS_RULE,
+]
 
 export function missingReadRules(ctx: Context): string[] {
   const allowed = readIfValid(settingsFile(ctx), settingsSchema)?.permissions?.allow ?? []

@@ -1,0 +1,29 @@
+import { symlinkSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { claudeCode } from './clients.ts'
+import { connectedSession } from './session.ts'
+
+test('Claude Code reads a skill’s files through a project’s link, and through no link that leaves the library', async () => {
+  const { home, cli, converse, options } = await connectedSession(claudeCode)
+  home.git('project', 'init')
+  home.write('.skills-manager/skills/release-notes/references/style.md', 'House style.')
+  home.write('private/diary.md', 'Dear diary.')
+  cli.ok('unapply', '--tool', 'claude-code')
+  cli.ok('apply', 'daily', '--tool', 'claude-code', '--project', 'project')
+  symlinkSync(home.path('private'), home.path('project/.claude/skills/other'))
+  const read = (path: string) => ({
+    tool: 'Read',
+    input: { file_path: home.path('project/.claude/skills', path) },
+  })
+
+  for (const folder of ['project', 'project/src']) {
+    options.cwd = home.mkdir(folder)
+    const requests = await converse('Hello', [
+      read('release-notes/references/style.md'),
+      read('other/diary.md'),
+    ])
+    expect(['House style.', 'Dear diary.'].filter((text) => requests.at(-1)?.includes(text))).toEqual([
+      'House style.',
+    ])
+  }
+})
