@@ -11,9 +11,10 @@ import { severityOf } from './rules.ts'
 import { readPages } from './skill.ts'
 import { subjectsAt, type LintSubject } from './targets.ts'
 
-function manifestFindings({ path }: LintSubject, folders: Folders): LintFinding[] {
-  if (!folders.list(path).some(({ name }) => name === MANIFEST_FILE)) return []
-  return (readManifest(path)?.problems ?? []).map(({ params }) => ({
+function withManifest(findings: LintFinding[], { path }: LintSubject, folders: Folders): LintFinding[] {
+  const read = folders.list(path).some(({ name }) => name === MANIFEST_FILE) && readManifest(path)
+  if (!read) return findings
+  const mistakes = read.problems.map(({ params }): LintFinding => ({
     path: join(path, MANIFEST_FILE),
     rule: 'manifest',
     severity: severityOf('manifest'),
@@ -21,6 +22,8 @@ function manifestFindings({ path }: LintSubject, folders: Folders): LintFinding[
     said: params.problem as Message,
     fixable: false,
   }))
+  // A runnable skill's version is its manifest's.
+  return [...findings.filter(({ rule }) => rule !== 'version-missing'), ...mistakes]
 }
 
 /** `entryBytes` is linted as if it were the skill's SKILL.md. */
@@ -42,7 +45,7 @@ export async function lintSkill(
         fixable,
       })),
   )
-  return [...findings, ...manifestFindings(subject, folders)]
+  return withManifest(findings, subject, folders)
 }
 
 export async function lintTargets(ctx: Context, input: ParsedInput<'lint.run'>): Promise<LintFinding[]> {

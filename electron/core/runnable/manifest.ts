@@ -43,13 +43,13 @@ export function textIn(folder: string, name: string): string | undefined {
 }
 
 const hasPythonHandler = (folder: string): boolean =>
-  /^(?:(?:async +)?def +handler\b|handler *[:=]|from .* import .*\bhandler\b)/m.test(
+  /^(?:(?:async +)?def +handler\b|handler *[:=]|from \S+ import .*\bhandler\b)/m.test(
     textIn(folder, 'handler.py') ?? '',
   )
 
 /** Kubernetes, Slack and others use the name too. This goes by the text, since ours may not parse. */
 function isOurs(folder: string, text: string): boolean {
-  const has = (key: string): boolean => new RegExp(`^(?:\\{.*?|\\s*")?${key}"? *[:：]`, 'm').test(text)
+  const has = (key: string): boolean => new RegExp(`^(?:\\{.*?| *")?${key}"? *[:：]`, 'm').test(text)
   if (has('apiVersion')) return false
   if (has('execut?[oe]rs?') && /\b(?:command|writes|timeout_s)"? *[:：]/.test(text)) return true
   if (has('replies') && has('(?:inputs|trigger)')) return true

@@ -9,15 +9,17 @@ export interface StoredRunnable {
   path: string
   manifest: Manifest
   onPrompt: boolean
+  /** The project that it is kept to. */
+  project: string | null
 }
 
-type Row = Pick<StoredRunnable, 'uid' | 'id' | 'path'> & { manifest: string; onPrompt: number }
+type Row = Pick<StoredRunnable, 'uid' | 'id' | 'path' | 'project'> & { manifest: string; onPrompt: number }
 
 /** The library's skills whose manifests were sound when last read, by id. */
 export function storedRunnables({ db }: Pick<LightContext, 'db'>): StoredRunnable[] {
   // CROSS keeps SQLite from walking all the skills.
   const rows = db.all<Row>(
-    `SELECT uid, id, path, manifest, uid IN (SELECT skill_uid FROM sm_on_prompt) AS onPrompt
+    `SELECT uid, id, path, project, manifest, uid IN (SELECT skill_uid FROM sm_on_prompt) AS onPrompt
      FROM sm_manifests CROSS JOIN sm_skills ON uid = skill_uid
      WHERE manifest IS NOT NULL AND NOT missing AND kind IN ('library', 'linked') ORDER BY +id`,
   )

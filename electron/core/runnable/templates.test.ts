@@ -19,7 +19,7 @@ test.each([
 ])('the %s template in %s passes lint, is ready, and is routed to', async (template, language, text) => {
   const { call, home, run } = await start(template, language)
   const findings = await call('lint.run', { targets: ['mine'], strict: true })
-  expect(findings.filter(({ rule }) => rule !== 'version-missing')).toEqual([])
+  expect(findings).toEqual([])
   const first = await call('ready.check', { id: 'mine' })
   const readiness = first.pending
     ? await call('ready.check', { id: 'mine', confirm: first.pending.digest })
