@@ -5,7 +5,8 @@ import { benchHooks } from './hooks.ts'
 import { benchLibrary } from './library.ts'
 import { benchLint } from './lint.ts'
 import { benchMatching } from './matching.ts'
-import { printRows } from './measure.ts'
+import { printRows, type Row } from './measure.ts'
+import { benchRunnable } from './runnable.ts'
 import { benchTranscripts } from './transcripts.ts'
 
 const { values } = parseArgs({
@@ -21,11 +22,14 @@ const benchmarks = {
   library: benchLibrary,
   lint: benchLint,
   hooks: benchHooks,
+  runnable: benchRunnable,
   transcripts: benchTranscripts,
 }
 const names = [...Object.keys(benchmarks), 'matching']
 const isChosen = (name: string) => name === (values.only ?? name)
 if (!names.some(isChosen)) throw new Error(`--only takes one of: ${names.join(', ')}`)
 const timed = Object.entries(benchmarks).filter(([name]) => isChosen(name))
-if (timed.length > 0) printRows(timed.flatMap(([, bench]) => bench(runs)))
+const rows: Row[] = []
+for (const [, bench] of timed) rows.push(...(await bench(runs)))
+if (rows.length > 0) printRows(rows)
 if (isChosen('matching')) benchMatching()

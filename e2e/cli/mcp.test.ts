@@ -1,8 +1,8 @@
 import { once } from 'node:events'
-import { createInterface } from 'node:readline'
 import { expect, onTestFinished, test } from 'vitest'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
+import { mcpClient } from '#support/mcp.ts'
 
 const CARD = {
   title: 'T',
@@ -20,17 +20,8 @@ async function startServer() {
   cli.ok('add', home.skill('source/foo'))
   const server = cli.start('mcp')
   onTestFinished(() => void server.kill())
-  const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]()
-  const request = async (method: string, params = {}) => {
-    server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`)
-    return JSON.parse((await lines.next()).value).result
-  }
-  await request('initialize', {
-    protocolVersion: '2025-06-18',
-    capabilities: {},
-    clientInfo: { name: 'test', version: '1' },
-  })
-  const tool = (name: string, input: object) => request('tools/call', { name, arguments: input })
+  const { initialize, request, tool } = mcpClient(server)
+  await initialize()
   return { home, cli, server, request, tool }
 }
 

@@ -34,8 +34,13 @@ async function replyTo(
     case 'start':
       await scanIfDue(ctx, programs)
       return telling(topList(new Audience(ctx, tool, folderOf(payload))).text)
-    case 'prompt':
-      return telling(suggestionsFor(new Audience(ctx, tool, folderOf(payload)), text(payload.prompt) ?? ''))
+    case 'prompt': {
+      const [audience, prompt] = [new Audience(ctx, tool, folderOf(payload)), text(payload.prompt) ?? '']
+      const suggestions = suggestionsFor(audience, prompt)
+      if (!ctx.db.get('SELECT 1 FROM sm_manifests WHERE manifest IS NOT NULL')) return telling(suggestions)
+      const { answerPrompt } = await import('#core/runnable/prompt.ts')
+      return telling(await answerPrompt(audience, prompt, suggestions))
+    }
     case 'beforeTool': {
       const objection = objectionAmong(ctx, attempts)
       return objection === undefined ? undefined : denialReply(tool, objection)

@@ -10,6 +10,7 @@ import { describe } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { version } from '../../package.json' with { type: 'json' }
 import { loadedText, matchesText } from './replies.ts'
+import { serveRunnables, type Asker } from './runnables.ts'
 
 const id = z.string().describe("The skill's id, as listed or as search_skills gave it")
 const card = cardContent.shape
@@ -26,9 +27,13 @@ function assertDone({ status, plan }: ChangeResult): void {
   if (status === 'needs-consent') throw new Refusal('error.needsPerson', { consent: plan.consents[0] ?? '' })
 }
 
-/** Six tools, and none of them approves anything. */
-function createServer({ call, context }: Core, asker: { tool: string | undefined; cwd: string }): McpServer {
-  const server = new McpServer({ name: 'skills-manager', version })
+/** Six tools and the runnable skills. None of them approves anything. */
+function createServer(core: Core, asker: Asker): McpServer {
+  const { call, context } = core
+  const server = new McpServer(
+    { name: 'skills-manager', version },
+    { debouncedNotificationMethods: ['notifications/tools/list_changed'] },
+  )
   const reads = { readOnlyHint: true, openWorldHint: false }
   // A client that names no conversation starts a server for each, or for several.
   const served = `mcp-${randomUUID()}`
@@ -146,6 +151,7 @@ function createServer({ call, context }: Core, asker: { tool: string | undefined
           : 'Nothing new: SKILL.md already says this, or the same proposal already waits in Review.'
       }),
   )
+  serveRunnables(server, context, asker)
   return server
 }
 

@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import type { Route, Runnable, RunResult } from '../model/runnable.ts'
-import { change, query, skillId } from './declare.ts'
+import { change, diskPath, query, skillId } from './declare.ts'
 
 const text = z.string().max(1_000_000)
+/** Where the person works. It decides which project's skills count. */
+const cwd = diskPath.optional()
 
 export const runnableCommands = {
   /** Without `id`, every skill that has a manifest. */
@@ -19,7 +21,11 @@ export const runnableCommands = {
     requestId: z.string().min(1).max(100).optional(),
   }),
   /** Runs nothing. */
-  'runnables.route': query<Route>()({ text }),
+  'runnables.route': query<Route>()({ text, cwd }),
   /** Routes, and runs if the decision is `run`. */
-  'runnables.ask': query<Route & { result: RunResult | null }>()({ text, confirm: z.boolean().optional() }),
+  'runnables.ask': query<Route & { result: RunResult | null }>()({
+    text,
+    cwd,
+    confirm: z.boolean().optional(),
+  }),
 }

@@ -122,4 +122,6 @@ export interface Route {
   /** `run` goes straight to the first candidate; `offer` leaves the choice to a model. */
   decision: 'run' | 'offer' | 'none'
   candidates: RouteCandidate[]
+  /** Skills left out because patterns took too long on this text. */
+  skipped?: string[]
 }

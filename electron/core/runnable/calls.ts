@@ -2,6 +2,7 @@
 import type { MessageCode } from '#shared/messages.ts'
 import type { Call, Values } from '#shared/model/runnable.ts'
 import type { LightContext } from '../context.ts'
+import { isFolder } from '../disk/locate.ts'
 import { flag } from '../storage/rows.ts'
 import type { Version } from './canary.ts'
 import { sha256 } from './code.ts'
@@ -26,13 +27,15 @@ function prune({ db, now }: LightContext): void {
      ) WHERE place > @kept)`,
     { kept: KEPT_PER_SKILL },
   )
+  for (const { folder } of db.all<{ folder: string }>('SELECT folder FROM sm_code_hashes'))
+    if (!isFolder(folder)) db.run('DELETE FROM sm_code_hashes WHERE folder = ?', folder)
 }
 
 /** A confirmed write takes the place of its `pending` line. */
 export function logCall(
   ctx: LightContext,
   uid: string,
-  { trial, side }: Version,
+  { trial, side }: Pick<Version, 'trial' | 'side'>,
   call: Omit<Call, 'skill' | 'at'>,
 ): void {
   const { lastInsertRowid } = ctx.db.run(

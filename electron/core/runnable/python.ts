@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { Refusal } from '#shared/errors.ts'
-import type { LightContext } from '../context.ts'
+import type { Context, LightContext } from '../context.ts'
 import { errorCode, targetAt } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 
@@ -66,17 +66,21 @@ export function requirementsIn(folder: string): string[] {
 }
 
 /** Asks Python which of them it lacks. It runs none of the skill's code, and installs nothing. */
-export async function missingRequirements(ctx: Pick<LightContext, 'env'>, folder: string): Promise<string[]> {
+export async function missingRequirements(
+  ctx: Pick<LightContext, 'env'> & Partial<Pick<Context, 'job'>>,
+  folder: string,
+): Promise<string[]> {
   const names = requirementsIn(folder)
   if (names.length === 0) return []
   const command = interpreterOf(ctx)
   // A handler sees no PYTHONPATH either.
   const env = Object.fromEntries(Object.entries(ctx.env).filter(([name]) => !name.startsWith('PYTHON')))
   try {
-    const options = { env, timeout: CHECK_LIMIT_MS, windowsHide: true }
+    const options = { env, timeout: CHECK_LIMIT_MS, signal: ctx.job?.signal, windowsHide: true }
     const { stdout } = await promisify(execFile)(command, [...FLAGS, LIST_MISSING, ...names], options)
     return stdout.split(/\s+/).filter(Boolean)
   } catch (error) {
+    ctx.job?.throwIfCancelled()
     if (errorCode(error) === 'ENOENT') throw new Refusal('error.noProgram', { command })
     const cause = (error as { stderr?: string }).stderr?.trim().split('\n').at(-1) ?? ''
     throw new Refusal('error.pythonCheck', { command, cause })

@@ -1,0 +1,45 @@
+import { fold } from '#shared/fold.ts'
+import type { Manifest, ManifestInput, Values } from '#shared/model/runnable.ts'
+
+const QUOTED = /^(?:"([^"]*)"|'([^']*)'|`([^`]*)`|“([^”]*)”|「([^」]*)」)$/
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return text
+  }
+}
+
+/** What cannot be read as its type stays text, which the input check then refuses by name. */
+function valueOf({ type, enum: allowed = [] }: ManifestInput, text: string): unknown {
+  const plain = text.normalize('NFKC')
+  switch (type) {
+    case 'string': {
+      const [only, ...others] = allowed.filter((each) => fold(String(each)) === fold(plain))
+      return only !== undefined && others.length === 0 ? only : text
+    }
+    case 'integer':
+      return /^[+-]?\d+$/.test(plain) && Number.isSafeInteger(Number(plain)) ? Number(plain) : text
+    case 'number':
+      return /^[+-]?(?:\d+(?:\.\d+)?|\.\d+)$/.test(plain) ? Number(plain) : text
+    case 'boolean':
+      if (/^(?:true|yes|on|是|开)$/i.test(plain)) return true
+      return /^(?:false|no|off|否|关)$/i.test(plain) ? false : text
+    case 'array':
+      return text.startsWith('[') ? parsed(text) : text.split(/[,，、]/).map((item) => item.trim())
+    default:
+      return parsed(text)
+  }
+}
+
+/** A pattern's named groups, as the inputs of the same names. */
+export function inputFrom({ inputs }: Manifest, groups: Record<string, string | undefined> = {}): Values {
+  return Object.fromEntries(
+    inputs.flatMap((input) => {
+      const text = groups[input.name]?.trim()
+      if (!text) return []
+      return [[input.name, valueOf(input, QUOTED.test(text) ? text.slice(1, -1) : text)]]
+    }),
+  )
+}
