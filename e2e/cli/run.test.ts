@@ -1,7 +1,10 @@
+import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { toolNameOf } from '#core/runnable/offers.ts'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
+import { mcpClient } from '#support/mcp.ts'
 import { writeRunnable } from '#support/runnable.ts'
 
 test('a write is trusted, waits, and runs once from two processes and after a crash', async () => {
@@ -39,4 +42,22 @@ test('a write is trusted, waits, and runs once from two processes and after a cr
   expect(cli.run(...crashing).out).toContain('does not run twice')
   expect(cli.ok(...call('b'), '--confirm')).toBe('saved\n')
   expect(home.read('written')).toBe('acrashb')
+})
+
+test('a server that is told to end takes its running handler with it', async () => {
+  const home = new Home()
+  const cli = cliFor(home)
+  const handler = `require('node:fs').writeFileSync(process.env.HOME + '/pid', String(process.pid))
+    setTimeout(() => {}, 60_000)`
+  cli.ok('add', writeRunnable(home, 'source/hang', { executor: { timeout_s: 60 }, handler }), '--yes')
+  cli.ok('trust', 'hang', '--yes')
+  const server = cli.start('mcp')
+  const { initialize, tool } = mcpClient(server)
+  await initialize()
+  void tool(toolNameOf('hang'), {})
+  await vi.waitFor(() => expect(home.read('pid')).not.toBe(''), 10_000)
+  server.kill('SIGTERM')
+  expect(await once(server, 'exit')).toEqual([null, 'SIGTERM'])
+  const state = () => spawnSync('ps', ['-o', 'stat=', '-p', home.read('pid')], { encoding: 'utf8' }).stdout
+  await vi.waitFor(() => expect(state()).toMatch(/^\s*(?:Z|$)/), 10_000)
 })

@@ -18,7 +18,7 @@ const APPROVING = new Set(
   ),
 )
 const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
-const OUR_PROGRAM = /^skills-manager(?:\.cjs|@.*)?$/
+const OUR_PROGRAM = /^(?:skills-manager(?:\.cjs|@.*)?|skillsmgr)$/
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
 const MAX_GLOB_DEPTH = 3
 const MAX_GLOB_MATCHES = 500
@@ -67,8 +67,9 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
     args.slice(start).some((arg) => arg === '-y' || arg === '--yes')
   const confirms = ['run', 'ask', 'ready'].includes(command) && args.includes('--confirm')
   const triesOut = command === 'trial' && (skill === 'start' || skill === 'promote')
+  const cleansUp = command === 'storage' && (skill === 'clean' || skill === 'dismiss')
   const addsStrike = command === 'notes' && skill === 'mark'
-  if (changesNothing || !(APPROVING.has(command) || triesOut || addsStrike || replaces || agrees || confirms))
+  if (changesNothing || !(APPROVING.has(command) || triesOut || cleansUp || addsStrike || replaces || agrees || confirms))
     return []
   return [
     {

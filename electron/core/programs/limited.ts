@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { once } from 'node:events'
+import { once, type EventEmitter } from 'node:events'
 import type { Environment } from '../paths.ts'
 import { ProcessTree } from './process-tree.ts'
 
@@ -24,6 +24,18 @@ export interface LimitedResult {
   code: number | null
   exceeded: 'timeout' | 'memory' | 'output-size' | null
   peakMemoryMb: number | null
+}
+
+const ENDINGS = ['exit', 'SIGINT', 'SIGTERM', 'SIGHUP']
+/** Of the whole process, as its signals are. A program in a group of its own would outlive us, and its limits. */
+const stops = new Set<() => void>()
+
+function stopAll(ending: number | NodeJS.Signals): void {
+  // A front end that listens too cancels its own calls.
+  if (typeof ending === 'string' && process.listenerCount(ending) > 1) return
+  for (const stop of stops) stop()
+  for (const each of ENDINGS) process.off(each, stopAll)
+  if (typeof ending === 'string') process.kill(process.pid, ending)
 }
 
 /**
@@ -74,6 +86,10 @@ export async function runLimited({
   child.stdin.on('error', () => {}).end(input)
   child.on('exit', stop)
   signal?.addEventListener('abort', stop)
+  // In front, so that a listener added with `once` is still counted.
+  if (stops.size === 0)
+    for (const ending of ENDINGS) (process as EventEmitter).prependListener(ending, stopAll)
+  stops.add(stop)
   try {
     const [code] = (await once(child, 'close')) as [number | null]
     // PowerShell puts a byte order mark in front, which the decoder drops.
@@ -88,5 +104,7 @@ export async function runLimited({
   } finally {
     for (const timer of [deadline, watch, draining]) clearTimeout(timer)
     signal?.removeEventListener('abort', stop)
+    stops.delete(stop)
+    if (stops.size === 0) for (const ending of ENDINGS) process.off(ending, stopAll)
   }
 }

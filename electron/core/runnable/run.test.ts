@@ -316,3 +316,23 @@ test('the log drops old calls, and the oldest of a busy skill', async () => {
   await run()
   expect(context.db.get('SELECT count(*) AS count FROM sm_calls')).toEqual({ count: 20_001 })
 })
+
+test('a Python handler runs once its requirements are there, and its traceback is not shown', async () => {
+  const { run, home, trust } = await start({
+    executor: { command: undefined },
+    files: {
+      'requirements.txt': 'not-a-real-package==1.0\n',
+      'prompt.md': 'Hello ',
+      'handler.py': 'def handler(args):\n    return {"msg": open("prompt.md").read() + args["text"]}\n',
+    },
+  })
+  expect(await run()).toMatchObject({
+    status: 'failed',
+    error: 'setup',
+    said: { params: { names: 'not-a-real-package' } },
+  })
+  home.write(`${FOLDER}/requirements.txt`, '')
+  await trust()
+  expect((await run({ text: '世界' })).message).toBe('Hello 世界')
+  expect((await run()).message).toBe("The handler stopped: KeyError: 'text'")
+})

@@ -76,19 +76,19 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
   const { writes } = manifest.executor
   let requestId = newRequestId()
 
-  const log = async (ending: Omit<Ending, 'output' | 'said'>): Promise<void> => {
+  const log = (ending: Ending): void => {
     const { status, error, detail, degraded, attempts, milliseconds } = ending
     const call = { requestId, version: manifest.version, caller, status, error, detail }
     try {
       logCall(ctx, uid, version, { ...call, degraded, attempts, milliseconds })
-      await afterCall(ctx, runnable, version)
+      afterCall(ctx, runnable, version)
     } catch (trouble) {
       // A write that has happened must not be reported as an error, and be asked for again.
       if (!errorCode(trouble)?.startsWith('SQLITE_')) throw trouble
     }
   }
-  const finish = async (ending: Ending, input: Values = {}): Promise<RunResult> => {
-    await log(ending)
+  const finish = (ending: Ending, input: Values = {}): RunResult => {
+    log(ending)
     const { status, output, error, degraded } = ending
     const { message: text, said } = replyOf(ctx, manifest, ending, input)
     return {
@@ -134,7 +134,7 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
   }
   // If this process is cancelled or killed, the log still shows that the write may have happened.
   if (writes)
-    await log({ ...unstarted('pending', null, message('run.done')), detail: describe(message('run.begun')) })
+    log({ ...unstarted('pending', null, message('run.done')), detail: describe(message('run.begun')) })
   const data = dataFolderOf(ctx, runnable)
   return finish(await execute(ctx, { folder, manifest, data, requestId }, input), input)
 }
