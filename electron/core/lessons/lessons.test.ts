@@ -60,7 +60,7 @@ describe('three strikes', () => {
     expect(entry()).toBe(before)
 
     await note(DRAIN[0])
-    expect(await proposals()).toMatchObject([{ proposal: 1, evidence: { occasions: 4 } }])
+    expect(await proposals()).toMatchObject([{ proposal: 1, author: 'distill', evidence: { occasions: 4 } }])
     await act('proposals.approve', { proposal: 1 })
     expect(entry()).toContain(`3. ${DRAIN[2]} (revised 2026-12-31)`)
     await note(DRAIN[0])

@@ -124,6 +124,8 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
     principles.some((each) => saysTheSame(wording, each) || saysTheSame(card.title, each))
   )
     return draft.notice('lessons.alreadyPrinciple', { title: card.title })
-  const proposal = putProposal(draft, skill, { ...proposed, author: draft.ctx.author, evidence })
+  // Whoever happened to add the last note, or to distil, did not write this.
+  const author = given.marked ? draft.ctx.author : 'distill'
+  const proposal = putProposal(draft, skill, { ...proposed, author, evidence })
   draft.notice(`lessons.proposed.${evidence.kind}`, { skill: skill.id, proposal, wording })
 }

@@ -74,6 +74,15 @@ test('the evaluator sees one text alone, and the optimiser sees the cards but no
   expect(prompt + first.prompt).not.toMatch(/unseen|evals/)
 })
 
+test('a secret in a hand-written card reaches neither model', async () => {
+  const { start, requests, home } = await setUp()
+  home.write(ENTRY.replace('SKILL.md', 'references/lesson-own.md'), `# Rotate ghp_${'a1B2'.repeat(9)}\n`)
+  await start()
+  expect(requests.map(({ prompt }) => JSON.parse(prompt).cards[0].title)).toEqual(
+    Array(3).fill('Rotate [hidden]'),
+  )
+})
+
 test.each([
   ['passes more held-out prompts', 'Use to ship.', 'success', 'in-review'],
   ['passes no more', 'Use to launch.', 'test-failed', 'not-offered'],

@@ -2,9 +2,11 @@ import { z } from 'zod'
 import { describe } from '#shared/messages.ts'
 import { DIMENSIONS, POINTS_EACH, type Evaluation } from '#shared/model/optimize.ts'
 import { MAX_PRINCIPLES } from '#shared/principles.ts'
+import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
 import { isSecretFile, walkTree } from '../disk/tree.ts'
 import type { Model } from '../models/model.ts'
+import { withoutSecrets } from '../secrets.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { readCards } from '../zones/card-index.ts'
 import { textIn, type Work } from './work.ts'
@@ -44,20 +46,22 @@ export type Revision = z.output<typeof revision>
 
 const sum = (scores: Evaluation['scores']): number => Object.values(scores).reduce((a, b) => a + b)
 
-const cardsOf = (skill: SkillRow) =>
+/** A card may have been written by hand, secrets and all. */
+const cardsOf = (ctx: Context, skill: SkillRow) =>
   readCards(skill)
     .filter(({ retired }) => !retired)
     .slice(0, MOST.cards)
     .map(({ title, scenario, problem, rootCause, solution, antiPattern }) =>
       Object.fromEntries(
         Object.entries({ title, scenario, problem, rootCause, solution, antiPattern }).map(
-          ([field, text]) => [field, clip(text, MOST.cardCharacters)],
+          ([field, text]) => [field, clip(withoutSecrets(ctx, text), MOST.cardCharacters)],
         ),
       ),
     )
 
 /** The evaluator is told neither the round, nor the threshold, nor anything that the optimiser said. */
 export async function evaluate(
+  ctx: Context,
   evaluator: Model,
   skill: SkillRow,
   text: string,
@@ -68,7 +72,7 @@ export async function evaluate(
     .filter((path) => path !== skill.entry_file && !/^(?:evals|tests)\//i.test(path) && !isSecretFile(path))
   const { scores, feedback } = await evaluator.ask({
     system: EVALUATOR,
-    prompt: JSON.stringify({ text, files: files.slice(0, MOST.files), cards: cardsOf(skill) }, null, 1),
+    prompt: JSON.stringify({ text, files: files.slice(0, MOST.files), cards: cardsOf(ctx, skill) }, null, 1),
     schema: evaluation.refine(
       (answer) => answer.feedback.length > 0 || sum(answer.scores) >= passScore,
       'the feedback must say what cost the points',
@@ -78,11 +82,17 @@ export async function evaluate(
 }
 
 /** Asks for a change to the text of round `from`. Of the cases, only `triggerMisses` reach the optimiser. */
-export function revise(optimiser: Model, skill: SkillRow, work: Work, from: number): Promise<Revision> {
+export function revise(
+  ctx: Context,
+  optimiser: Model,
+  skill: SkillRow,
+  work: Work,
+  from: number,
+): Promise<Revision> {
   const given = {
     text: textIn(work, from),
     feedback: work.rounds[from]?.evaluation?.feedback,
-    cards: cardsOf(skill),
+    cards: cardsOf(ctx, skill),
     triggerMisses: work.triggerMisses.map(({ query, shouldTrigger, chosen }) => ({
       prompt: query,
       shouldTrigger,

@@ -25,10 +25,10 @@ export interface Bench {
 /** A step returns what it found. With an `error` among that, it has not finished. */
 type Perform = (bench: Bench, work: Work) => Promise<Partial<Work>>
 
-const evaluateLatest: Perform = async ({ evaluator, subject }, work) => {
+const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
   const { rounds, best, passScore, triggerMisses } = work
   const latest = rounds.length - 1
-  const evaluation = await evaluate(evaluator, subject.skill, textIn(work, latest), passScore)
+  const evaluation = await evaluate(ctx, evaluator, subject.skill, textIn(work, latest), passScore)
   // An answer to trigger misses need not read better. The tests will have to show its gain.
   const answersMisses = triggerMisses.length > 0 && evaluation.total >= passScore
   const isBest = latest > 0 && (answersMisses || evaluation.total > totalOf(rounds[best ?? 0]))
@@ -42,7 +42,7 @@ const evaluateLatest: Perform = async ({ evaluator, subject }, work) => {
 const optimise: Perform = async ({ ctx, optimiser, subject }, work) => {
   const { rounds, base, passScore, triggerMisses } = work
   const parent = work.best ?? 0
-  const revision = await revise(optimiser, subject.skill, work, parent)
+  const revision = await revise(ctx, optimiser, subject.skill, work, parent)
   const threshold = triggerMisses.length > 0 ? passScore : Math.max(passScore, totalOf(rounds[0]) + 1)
   const round: Round = { summary: revision.summary, diff: null, evaluation: null, threshold, parent }
   try {

@@ -1,5 +1,6 @@
 // Keeps each running trial in step with whatever an operation does, so that no other command has to know of trials.
 import { basename, dirname } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
 import type { LeftOut, TrialState } from '#shared/model/trials.ts'
 import type { FileRecord } from '../connections/settings-file.ts'
 import { isFolder, isInside, listFolder } from '../disk/locate.ts'
@@ -17,11 +18,11 @@ import type { Layout } from '../targets/layout.ts'
 import { pathOfPlacement } from '../targets/ownership.ts'
 import { place, unplace } from '../targets/place.ts'
 import { endCanary, noticeUnserved } from './canary-end.ts'
-import { entriesFor, faultInSettings, localSettingsOf, setEntries } from './claude-settings.ts'
+import { entriesFor, localSettingsOf, setEntries } from './claude-settings.ts'
 import { keepFolder, retireFolder } from './folder.ts'
 import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
 import { routesIn, type Routes } from './routes.ts'
-import { aliasOf, candidateFolder } from './running.ts'
+import { aliasOf, candidateFolder, trialOf } from './running.ts'
 
 const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], claude: undefined }
 
@@ -130,11 +131,13 @@ export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
       ? routesIn({ draft, layout, trial, skill, project }, row.aliased === 1)
       : NO_ROUTES
     for (const link of routes.links) links.add(link)
-    // Once a trial runs, damaged settings in its project must not hold up operations that are about something else.
-    const isUnderWay = draft.ctx.db.get('SELECT 1 FROM sm_trials WHERE id = ?', trial.id) !== undefined
-    const fault = isUnderWay && (routes.claude || row.settings) && faultInSettings(draft, project)
-    if (fault) draft.notice('trial.settingsKept', { skill: skill.id, fault })
-    else setSettings(draft, trial, row, routes)
+    try {
+      setSettings(draft, trial, row, routes)
+    } catch (error) {
+      // Once a trial runs, damaged settings in its project must not hold up operations about something else.
+      if (!(error instanceof Refusal) || !trialOf(draft.ctx, skill)) throw error
+      draft.notice('trial.settingsKept', { skill: skill.id, fault: error.said })
+    }
     report(draft, trial, row, routes)
   }
   setLinks(draft, layout, trial, links)

@@ -13,6 +13,7 @@ import { ENTRY_FILE, parseSkill } from '../skill-text/document.ts'
 import type { SkillRow, TrialRow } from '../storage/rows.ts'
 import { resolveProject } from '../tools/catalogue.ts'
 import { openForChange, readEntry } from '../zones/immutable.ts'
+import { inMannerOf } from '../zones/line-endings.ts'
 import { describeCanary } from './canary-report.ts'
 import { arrange, endTrial } from './follow.ts'
 import { plannedRows } from './planned.ts'
@@ -74,7 +75,8 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
   }
   draft.summary = message('op.startTrial', { skill: skill.id, count: projects.length })
   draft.consent('consent.startTrial', { skill: skill.id, projects: projects.join(', ') })
-  draft.diffs.push(diffOfBytes(skill.entry_file, readEntry(draft, skill), bytes))
+  const live = readEntry(draft, skill)
+  draft.diffs.push(diffOfBytes(skill.entry_file, live, inMannerOf(live, text)))
   draft.put('sm_trials', trial)
   for (const project of projects) {
     draft.subjects.add(`project:${project}`)

@@ -364,3 +364,16 @@ test('damaged settings refuse a new trial, and hold up nothing else once it runs
   await act('trials.withdraw', { id: 'deploy' })
   expect(home.read(SETTINGS)).toBe('{}')
 })
+
+test('the plan of a trial shows only the changed line of a CRLF skill', async () => {
+  const { home, act } = startCore()
+  const text = skillText('deploy', 'Restart.').replaceAll('\n', '\r\n')
+  home.write('source/deploy/SKILL.md', text)
+  await act('skills.add', { source: home.path('source/deploy') })
+  await act('presets.create', { name: 'daily', ids: ['deploy'] })
+  const project = home.mkdir('shop')
+  await act('targets.apply', { presets: ['daily'], tools: ['claude-code'], project })
+  await act('proposals.add', { id: 'deploy', replace: { from: 'Restart.', to: 'Drain.' }, reason: 'Safer' })
+  const { diffs } = await act('trials.start', { proposal: 1, projects: [project] })
+  expect(diffs[0]?.after).toBe(diffs[0]?.before?.replace('Restart.', 'Drain.'))
+})
