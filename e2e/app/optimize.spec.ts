@@ -172,6 +172,38 @@ test('a run from the command line is followed through a kill and an error to a f
   expect(home.read(METHOD)).toBe(before)
 })
 
+test('a run ends at its limit with a round thrown out, and the next is merged by the gate', async ({
+  app,
+  home,
+  model,
+}) => {
+  let script = scriptedOptimizer({
+    totals: [60, 50],
+    replace: (round) => (round === 2 ? [{ from: 'No such words', to: 'Any' }] : undefined),
+  })
+  const { env } = await model((request) => script(request))
+  const page = await openImprove(
+    app,
+    env,
+    Object.fromEntries('a b c d e f'.split(' ').map((id) => [id, 'Check the result'])),
+  )
+  const pipeline = pipelineOf(app)
+  await app.press('Optimise…')
+  await app.finish('Start')
+  await expect(pipeline).toContainText(/Iteration limit.*No change is offered.*thrown out.*Thrown out: /)
+  await expectAccessible(page)
+
+  await app.elsewhere(async (call) => {
+    await call('zones.protect', { id: 'greet', protect: false, confirm: true })
+    await call('settings.update', { confidenceGate: true })
+  })
+  script = scriptedOptimizer({ otherwise: parrot })
+  await app.press('Optimise…')
+  await app.finish('Start')
+  await expect(pipeline).toContainText('the confidence gate merged the candidate')
+  expect(home.read(METHOD)).toContain(addedIn(1))
+})
+
 test('a patrol is scheduled, runs when the app next opens, and says why it could not', async ({ app }) => {
   await openImprove(app, {}, { captain: 'Ahoy' })
   await app.press('Schedule…')

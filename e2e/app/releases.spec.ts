@@ -67,6 +67,34 @@ test('a hunk is checked and approved, then released, traced and rolled back to',
   await expectAccessible(page)
 })
 
+test("an unsaved revision and a removal are checked on a dependent's cases", async ({ app, home }) => {
+  let closeModel = () => {}
+  const { env } = await startModel(doneIfSkillSays('alpha', 'Work well.'), (close) => (closeModel = close))
+  const evals = [{ id: 'works', prompt: 'Do it', checks: { outputMatches: 'Done' } }]
+  home.write('source/report/evals/evals.json', JSON.stringify({ evals }))
+  await app.elsewhere((call) => call('settings.update', { testModel: 'claude-haiku-4-5' }))
+  const page = await app.startWith({ alpha: BODY, report: 'First use the `alpha` skill.' }, env)
+  await app.open('alpha')
+  await app.willChooseFromMenu('Check before removing…')
+  await app.row('alpha').click({ button: 'right' })
+  await expect(app.dialog).toContainText('report')
+  await app.press('Run', app.dialog)
+  await expect(app.dialog).toContainText('Worse')
+  await app.finish('Close')
+
+  await app.open('alpha', 'SKILL.md')
+  await app.press('Edit', app.panel)
+  await app.typeAtEnd('- Cite sources.\n')
+  await app.press('Check…', app.panel)
+  await app.press('Run', app.dialog)
+  await expect(app.dialog).toContainText(/Passed.*report/)
+  closeModel()
+  await app.finish('Close')
+  await expect(page.locator('.cm-content')).toContainText('Cite sources.')
+  expect(home.read(METHOD)).not.toContain('Cite sources.')
+  await app.press('Discard', app.panel)
+})
+
 test('an edit of a proposal outlasts the window, a rejection and an overlapping change', async ({
   app,
   home,

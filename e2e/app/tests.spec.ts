@@ -262,6 +262,13 @@ test('a skill that the agent does as well without is flagged for retirement', as
   await expectAccessible(page)
   await app.finish('Run')
   await expect(section(page, 'Benchmark').locator('.notice.warning')).toContainText('could retire')
+
+  await app.press('Run…', section(page, 'Behaviour'))
+  await expect(app.dialog).toContainText('6 agent runs')
+  await app.finish('Run')
+  await expect(section(page, 'Behaviour').getByRole('listitem', { name: 'Flo' })).toContainText('Passed')
+  await app.open('greet')
+  await expect(app.panel).toContainText('Behaviour cases: 6 passed, 0 failed')
 })
 
 test('Run all stops at the first layer that fails', async ({ app, model }) => {

@@ -22,7 +22,7 @@ function Scores({ rounds, best }: Pick<OptimizeRun, 'rounds' | 'best'>) {
         </tr>
       </thead>
       <tbody>
-        {rounds.map(({ evaluation, threshold }, index) => (
+        {rounds.map(({ evaluation, threshold, discarded }, index) => (
           <tr key={index}>
             <th scope="row">
               {roundName(index)} {index === best && <Badge tone="accent">{t('improve.best')}</Badge>}
@@ -35,7 +35,9 @@ function Scores({ rounds, best }: Pick<OptimizeRun, 'rounds' | 'best'>) {
             ))}
             <td>
               <b>{evaluation?.total ?? '–'}</b>{' '}
-              <span className="muted">{t('improve.needs', { threshold })}</span>
+              <span className="muted">
+                {discarded ? t('improve.thrownOut') : t('improve.needs', { threshold })}
+              </span>
             </td>
           </tr>
         ))}
