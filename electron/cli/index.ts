@@ -5,6 +5,7 @@ import { describeForTerminal } from '#shared/messages.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { declareAsk } from './commands/ask.ts'
 import { declareCards } from './commands/cards.ts'
+import { declareCommandLine } from './commands/command-line.ts'
 import { declareExport } from './commands/export.ts'
 import { declareDiscover } from './commands/discover.ts'
 import { declareGraph } from './commands/graph.ts'
@@ -20,10 +21,12 @@ import { declareOptimize } from './commands/optimize.ts'
 import { declarePresets } from './commands/presets.ts'
 import { declareSettings } from './commands/settings.ts'
 import { declareTakeover } from './commands/takeover.ts'
+import { declareStorage } from './commands/storage.ts'
 import { declareSync } from './commands/sync.ts'
 import { declareTargets } from './commands/targets.ts'
 import { declareTools } from './commands/tools.ts'
 import { declareZones } from './commands/zones.ts'
+import { exampleText } from './define.ts'
 import { Session, type CommonFlags } from './session.ts'
 import { printJson, warn } from './terminal.ts'
 import { declareAgents } from './commands/agents.ts'
@@ -52,6 +55,7 @@ async function main(): Promise<void> {
   const program = new Command('skills-manager')
     .description(`${manifest.description}. With no command, it opens the app.`)
     .version(manifest.version)
+    .addHelpText('after', exampleText('add owner/repo --list'))
     .exitOverride()
     .configureOutput({ writeErr: (text) => warn(text.trimEnd()) })
     .showHelpAfterError('Add --help for the usage and an example.')
@@ -86,6 +90,8 @@ async function main(): Promise<void> {
     declareTools,
     declareSync,
     declareSettings,
+    declareStorage,
+    declareCommandLine,
   ]
   for (const declare of groups) declare({ program, session })
 

@@ -1,4 +1,5 @@
 import { openCore, type Core } from '#core/index.ts'
+import { readRecovery } from '#core/storage/recovery-note.ts'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import type { ChangeName, CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
@@ -143,6 +144,11 @@ export class Session {
   }
 
   close(): void {
+    const db = this.#core?.context.db
+    // Until a person dismisses it, because the command that restored may have been a script's or an agent's.
+    const recovery = db && !db.isInDoubt && readRecovery(db)
+    for (const said of recovery ? recovery.said : []) warn(`warning: ${describe(said)}`)
+    if (recovery) warn('To stop showing this: skills-manager storage dismiss')
     this.#core?.close()
   }
 }

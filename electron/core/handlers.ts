@@ -54,9 +54,13 @@ import { Audience } from './agents/audience.ts'
 import { loadForAgent, searchForAgent, takeOutcome } from './agents/serve.ts'
 import { topList } from './agents/top.ts'
 import { planAllowRead } from './connections/allow-read.ts'
+import { commandLineTool, planInstallCommandLine, planRemoveCommandLine } from './connections/command-line.ts'
 import { planConnect, planDisconnect } from './connections/connect.ts'
 import { planSlim } from './connections/slim.ts'
 import { listConnections } from './connections/state.ts'
+import { cleanUp } from './storage/clean.ts'
+import { dismissRecovery, readRecovery } from './storage/recovery-note.ts'
+import { backUpNow, measureStorage } from './storage/usage.ts'
 import { expandPath } from './paths.ts'
 import { planApproveProposal, planPropose, planRejectProposal } from './review/proposals.ts'
 import { planDismissRisks } from './risks/hold.ts'
@@ -106,6 +110,7 @@ export const handlers: Handlers = {
     settings: readSettings(ctx),
     reviewCount: countReview(ctx),
     observed: observedPeriods(ctx),
+    recovery: readRecovery(ctx.db),
   }),
   'app.scan': scan,
   'settings.update': async (ctx, changes) => {
@@ -117,6 +122,10 @@ export const handlers: Handlers = {
   'review.list': listReview,
   'log.list': (ctx, { limit }) => listLog(ctx, limit),
   'log.changes': (ctx, input) => readJournal(ctx, input.operation).changes,
+  'storage.usage': measureStorage,
+  'storage.clean': cleanUp,
+  'storage.backUp': backUpNow,
+  'storage.dismissRecovery': (ctx) => dismissRecovery(ctx.db),
   'log.undo': operation(planUndo),
 
   'skills.list': listSkills,
@@ -199,6 +208,9 @@ export const handlers: Handlers = {
   'cards.contradict': operation(planContradict),
   'cards.toCase': operation(planCardToCase),
 
+  'commandLine.status': commandLineTool,
+  'commandLine.install': operation(planInstallCommandLine),
+  'commandLine.remove': operation(planRemoveCommandLine),
   'connections.list': listConnections,
   'connections.connect': operation(planConnect),
   'connections.disconnect': operation(planDisconnect),

@@ -10,8 +10,10 @@ import { followMoves } from './library/relocate.ts'
 import { resolvePaths } from './library/location.ts'
 import type { Environment } from './paths.ts'
 import { keepAgentsCurrent } from './connections/upkeep.ts'
-import { openDatabase } from './storage/database.ts'
+import { backUpIfDue } from './storage/backups.ts'
 import { Lock } from './storage/lock.ts'
+import { openDatabase } from './storage/open.ts'
+import { withRecovery } from './storage/recovery.ts'
 import { Snapshots } from './storage/snapshots.ts'
 import { Downloads } from './sources/downloads.ts'
 import { settleCanaries } from './trials/canary-settle.ts'
@@ -65,7 +67,7 @@ export function openCore({
   now = Date.now,
 }: CoreOptions): Core {
   const paths = resolvePaths(env)
-  const db = openDatabase(paths)
+  const db = openDatabase(paths, now())
   const snapshots = new Snapshots(paths.snapshots)
   const downloads = new Downloads(paths.downloads)
   const lock = new Lock(paths.lock)
@@ -83,16 +85,27 @@ export function openCore({
     programs,
     job: new Job(),
   }
-  followMoves(context)
+  try {
+    followMoves(context)
+  } catch (error) {
+    // The first command mends it.
+    if (!db.isInDoubt) throw error
+  }
 
   return {
     context,
     call: async (name, input, options) => {
-      const result = await handlers[name]({ ...context, job: new Job(options) }, parseInput(name, input))
-      if (name === 'runnables.run' || name === 'runnables.ask') await settleCanaries(context)
-      if (name === 'app.scan' || (result as Partial<ChangeResult>).status === 'applied')
-        await keepAgentsCurrent(context)
-      return result
+      const [ctx, parsed] = [{ ...context, job: new Job(options) }, parseInput(name, input)]
+      return withRecovery(ctx, name, async () => {
+        const result = await handlers[name](ctx, parsed)
+        const changed = (result as Partial<ChangeResult>).status === 'applied'
+        if (name === 'runnables.run' || name === 'runnables.ask') await settleCanaries(context)
+        if (name === 'app.scan' || changed) await keepAgentsCurrent(context)
+        if (name === 'app.scan' && !(parsed as ParsedInput<'app.scan'>).quick)
+          await backUpIfDue(context, 'scan')
+        else if (changed) await backUpIfDue(context, 'change')
+        return result
+      })
     },
     close: () => {
       for (const store of [downloads, lock, snapshots, db]) store.close()

@@ -15,7 +15,10 @@ export interface Paths {
   lock: string
   trash: string
   staging: string
+  /** Of tools' settings files. */
   backups: string
+  databaseBackups: string
+  damaged: string
   downloads: string
   sync: string
 }
@@ -42,6 +45,8 @@ export function pathsAt(home: string, library = '~/.skills-manager'): Paths {
     trash: join(state, 'trash'),
     staging: join(state, 'staging'),
     backups: join(state, 'backups'),
+    databaseBackups: join(state, 'database-backups'),
+    damaged: join(state, 'damaged'),
     downloads: join(state, 'downloads'),
     sync: join(state, 'sync'),
   }

@@ -149,13 +149,23 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
 
   const community = followCommunity(ctx)
 
+  const noticeWrites = (): void => {
+    if (version === (version = ctx.db.version())) return
+    if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
+    community.noticeChange()
+    onChange()
+    followLibrary()
+  }
+
   const timers = [
     setInterval(() => {
-      if (version === (version = ctx.db.version())) return
-      if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
-      community.noticeChange()
-      onChange()
-      followLibrary()
+      try {
+        if (!ctx.db.isInDoubt) return noticeWrites()
+      } catch (error) {
+        if (!ctx.db.isInDoubt) throw error
+      }
+      // The window asks again, and its first command mends the database.
+      if (version !== (version = 'in doubt')) onChange()
     }, DATABASE_POLL_MS),
     setInterval(() => {
       if (transcripts.poll()) enqueue('uses', readUses)

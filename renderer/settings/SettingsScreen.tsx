@@ -10,8 +10,10 @@ import { updateSettings, useNeedsReadPermission, useOverview } from '../data/lib
 import { useQuery } from '../data/query.ts'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
+import { CommandLineSettings } from './CommandLineSettings.tsx'
 import { ImproveSettings } from './ImproveSettings.tsx'
 import { ModelSettings } from './ModelSettings.tsx'
+import { StorageSettings } from './StorageSettings.tsx'
 import { TopCount } from './TopCount.tsx'
 import { WeightSettings } from './WeightSettings.tsx'
 import { MAX_TOP_COUNT } from '#shared/model/app.ts'
@@ -73,6 +75,8 @@ export function SettingsScreen() {
         </Section>
         <ModelSettings />
         <ImproveSettings />
+        <StorageSettings />
+        <CommandLineSettings />
         <Section title={t('action.library')}>
           <div className="box divided">
             <Setting title={t('settings.location')} hint={t('settings.locationHint')}>

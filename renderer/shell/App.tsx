@@ -27,6 +27,7 @@ import { ToolsScreen } from '../tools/ToolsScreen.tsx'
 import { Welcome } from '../welcome/Welcome.tsx'
 import { DropZone } from './DropZone.tsx'
 import { ErrorBoundary } from './ErrorBoundary.tsx'
+import { RecoveryNotice } from './RecoveryNotice.tsx'
 import { Sidebar } from './Sidebar.tsx'
 import { Toasts } from './Toasts.tsx'
 
@@ -71,6 +72,7 @@ function Workspace({ overview }: { overview: Overview }) {
       <div className="workspace">
         {screen === 'library' && !overview.settings.onboarded ? <Welcome /> : <Sidebar />}
         <main className="fill">
+          <RecoveryNotice />
           <ErrorBoundary key={screen}>
             <View />
           </ErrorBoundary>

@@ -1,3 +1,4 @@
+import { formatBytes } from '#shared/model/storage.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { isUiKey } from '#shared/ui-strings.ts'
 import { shortenPath, t, useLanguage } from './language.ts'
@@ -8,7 +9,6 @@ const formatsFor = (language: string) => ({
   date: new Intl.DateTimeFormat(language, { dateStyle: 'medium' }),
   day: new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' }),
   moment: new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'short' }),
-  kilobytes: new Intl.NumberFormat(language, { style: 'unit', unit: 'kilobyte', maximumFractionDigits: 1 }),
   dollars: new Intl.NumberFormat(language, { style: 'currency', currency: 'USD', maximumFractionDigits: 4 }),
   seconds: new Intl.NumberFormat(language, { style: 'unit', unit: 'second', maximumFractionDigits: 1 }),
   list: new Intl.ListFormat(language, { style: 'narrow' }),
@@ -23,7 +23,7 @@ export const formatNumber = (value: number) => formats.number.format(value)
 export const formatDate = (time: number) => formats.date.format(time)
 export const formatDay = (time: number) => formats.day.format(time)
 export const formatMoment = (time: number | string) => formats.moment.format(new Date(time))
-export const formatSize = (bytes: number) => formats.kilobytes.format(Math.ceil(bytes / 100) / 10)
+export const formatSize = (bytes: number) => formatBytes(bytes, useLanguage.getState())
 export const formatDollars = (usd: number) => formats.dollars.format(usd < 0.1 ? usd : Number(usd.toFixed(2)))
 export const formatSeconds = (seconds: number) => formats.seconds.format(seconds)
 export const formatList = (items: string[]) => formats.list.format(items)

@@ -6,6 +6,7 @@ import { libraryCommands } from './library.ts'
 import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
 import { sourceCommands } from './sources.ts'
+import { storageCommands } from './storage.ts'
 import { testingCommands } from './testing.ts'
 import { graphCommands } from './graph.ts'
 import { healthCommands } from './health.ts'
@@ -24,6 +25,7 @@ export const commands = {
   ...zoneCommands,
   ...agentCommands,
   ...sourceCommands,
+  ...storageCommands,
   ...testingCommands,
   ...graphCommands,
   ...lessonCommands,

@@ -2,6 +2,7 @@ import type { Hunk } from '../hunks.ts'
 import { DEFAULT_WEIGHTS, type Weights } from '../score.ts'
 import type { FileDiff } from './plan.ts'
 import type { FileConflict, Risk } from './sources.ts'
+import type { Recovery } from './storage.ts'
 import type { TestAgent } from './testing.ts'
 import type { Canary, Trial } from './trials.ts'
 import type { LessonEvidence } from './lessons.ts'
@@ -60,6 +61,7 @@ export interface Overview {
   reviewCount: number
   /** The tools whose use can be read, and since when. "Unused" means nothing outside these. */
   observed: { tool: string; since: number }[]
+  recovery: Recovery | null
 }
 
 export interface ScanReport {
@@ -137,4 +139,11 @@ export interface Progress {
     | 'optimising'
   done: number
   total: number
+}
+
+/** The command in a terminal. An `outdated` one starts another copy, or has lost its name to another program. */
+export interface CommandLineTool {
+  state: 'absent' | 'installed' | 'outdated' | 'npm'
+  path: string | null
+  onPath: boolean
 }

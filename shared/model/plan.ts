@@ -2,7 +2,17 @@ import type { Message } from '../messages.ts'
 import type { SkillLook } from './sources.ts'
 
 export interface Change {
-  action: 'add' | 'register' | 'unregister' | 'move' | 'link' | 'unlink' | 'copy' | 'write' | 'trash'
+  action:
+    | 'add'
+    | 'register'
+    | 'unregister'
+    | 'move'
+    | 'link'
+    | 'unlink'
+    | 'copy'
+    | 'write'
+    | 'trash'
+    | 'delete'
   path: string
   /** The origin of an add, move or copy, or what a link points at. */
   from?: string

@@ -69,7 +69,10 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   const triesOut = command === 'trial' && (skill === 'start' || skill === 'promote')
   const cleansUp = command === 'storage' && (skill === 'clean' || skill === 'dismiss')
   const addsStrike = command === 'notes' && skill === 'mark'
-  if (changesNothing || !(APPROVING.has(command) || triesOut || cleansUp || addsStrike || replaces || agrees || confirms))
+  if (
+    changesNothing ||
+    !(APPROVING.has(command) || triesOut || cleansUp || addsStrike || replaces || agrees || confirms)
+  )
     return []
   return [
     {

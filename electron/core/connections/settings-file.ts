@@ -72,6 +72,10 @@ export class SettingsFile extends SettingsText {
   }
 }
 
+/** `null` too if the snapshots have lost it. */
+export const originalOf = ({ snapshots }: Context, record: FileRecord | null | undefined): Buffer | null =>
+  record?.without && snapshots.has(record.without) ? snapshots.get(record.without) : null
+
 /** The file without our entries: its very bytes from before if nobody has changed it since, else picked out. */
 export function withoutOurs(
   ctx: Context,
@@ -80,8 +84,8 @@ export function withoutOurs(
   wanted: Entry[],
 ): Uint8Array | null {
   if (!file.bytes) return null
-  const original = record?.without ? ctx.snapshots.get(record.without) : null
-  if (hashOf(file.bytes) === record?.left) return original
+  const original = originalOf(ctx, record)
+  if (hashOf(file.bytes) === record?.left && (original || !record.without)) return original
   const { data } = new SettingsText(file.path, original && decodeText(original))
   for (const entry of record?.entries ?? []) file.remove(entry, data)
   // Settings that came from another machine, or outlived their library, have entries that no record knows.

@@ -6,8 +6,8 @@ import { entryAt, errorCode, listFolder } from './locate.ts'
 const besides = (path: string, suffix: string): string =>
   join(dirname(path), `.skills-manager-${hashOf(path).slice(0, 12)}.${suffix}`)
 
-/** Deletes a spare copy of our own making, read-only folders included. */
-function discard(path: string): void {
+/** Deletes for good, read-only folders included. Only for a spare copy of our own, or a clean-up. */
+export function discard(path: string): void {
   if (entryAt(path)?.isDirectory()) {
     chmodSync(path, 0o700)
     for (const { name } of listFolder(path)) discard(join(path, name))

@@ -9,6 +9,7 @@ import { isFolder, isShut, peekFolder, targetAt } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { protectionOf } from '../library/skills.ts'
 import { Resolver } from '../presets/resolve.ts'
+import { markForCheck } from '../storage/damage.ts'
 import type { PlacementRow, SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
 import { pathOfPlacement, placementsIn } from '../targets/ownership.ts'
@@ -37,9 +38,9 @@ const problem = (
 
 function database({ ctx }: Layout): Problem[] {
   const verdict = ctx.db.get<{ quick_check: string }>('PRAGMA quick_check(1)')?.quick_check ?? ''
-  return verdict === 'ok'
-    ? []
-    : [problem('error', 'doctor.databaseDamaged', { path: ctx.paths.database, cause: verdict })]
+  if (verdict === 'ok') return []
+  markForCheck(ctx.paths)
+  return [problem('error', 'doctor.databaseDamaged', { path: ctx.paths.database, cause: verdict })]
 }
 
 function skills(layout: Layout): Problem[] {

@@ -89,8 +89,28 @@ export const storeManifest = (ctx: Context, manifest: ManifestEntry[]): string =
 export const loadManifest = (ctx: Context, key: string): ManifestEntry[] =>
   JSON.parse(decodeText(ctx.snapshots.get(key))) as ManifestEntry[]
 
+const isGone = (ctx: Context, entry: ManifestEntry): boolean =>
+  'hash' in entry && entry.kept && !ctx.snapshots.has(entry.hash)
+
+export const isKeptWhole = (ctx: Context, key: string): boolean =>
+  ctx.snapshots.has(key) && !loadManifest(ctx, key).some((entry) => isGone(ctx, entry))
+
+/** What a clean-up or damage has left of it: enough to show or to merge from, but not to restore. */
+export function survivingManifest(ctx: Context, key: string): ManifestEntry[] {
+  const entries = ctx.snapshots.has(key) ? loadManifest(ctx, key) : []
+  return entries.map((entry) => (isGone(ctx, entry) ? { ...entry, kept: false } : entry))
+}
+
+export const survivingAt = (ctx: Context, skill: SkillRecord, iteration: number): ManifestEntry[] =>
+  manifestAt(ctx, skill, iteration, survivingManifest)
+
 /** Iteration 0 is the empty folder before the first. */
-export function manifestAt(ctx: Context, skill: SkillRecord, iteration: number): ManifestEntry[] {
+export function manifestAt(
+  ctx: Context,
+  skill: SkillRecord,
+  iteration: number,
+  load = loadManifest,
+): ManifestEntry[] {
   if (iteration === 0) return []
   const row = ctx.db.get<IterationRow>(
     'SELECT * FROM sm_iterations WHERE skill_uid = ? AND iteration = ?',
@@ -101,20 +121,20 @@ export function manifestAt(ctx: Context, skill: SkillRecord, iteration: number):
     const count = latestIteration(ctx, skill.uid)?.iteration ?? 0
     throw new Refusal('error.noSuchIteration', { skill: skill.id, iteration, count })
   }
-  return loadManifest(ctx, row.manifest)
+  return load(ctx, row.manifest)
 }
 
 export function diffIterations(ctx: Context, skill: SkillRecord, from?: number, to?: number): FileDiff[] {
   const last = to ?? latestIteration(ctx, skill.uid)?.iteration ?? 0
-  const after = manifestAt(ctx, skill, last)
-  const before = manifestAt(ctx, skill, from ?? Math.max(0, last - 1))
+  const after = survivingAt(ctx, skill, last)
+  const before = survivingAt(ctx, skill, from ?? Math.max(0, last - 1))
   return changedEntries(before, after).map((change) => diffOfEntries(ctx.snapshots, change))
 }
 
 /** The latest iteration that still had a SKILL.md. */
 export function lastWholeIteration(ctx: Context, skill: SkillRecord): number | null {
   for (let iteration = latestIteration(ctx, skill.uid)?.iteration ?? 0; iteration > 0; iteration--) {
-    if (manifestAt(ctx, skill, iteration).some(({ path }) => isEntryName(path))) return iteration
+    if (survivingAt(ctx, skill, iteration).some(({ path }) => isEntryName(path))) return iteration
   }
   return null
 }

@@ -6,7 +6,7 @@ import { entryFileIn } from '../merge/write-tree.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { principlesOf } from '../zones/dating.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
-import { listIterations, manifestAt } from './iterations.ts'
+import { listIterations, survivingAt } from './iterations.ts'
 
 interface Worded {
   text: string
@@ -95,7 +95,7 @@ export async function principleHistory(ctx: Context, skill: SkillRow): Promise<P
   let last = ''
   for (const by of iterations) {
     await ctx.job.step('skills', by.iteration, iterations.length)
-    const entry = entryFileIn(manifestAt(ctx, skill, by.iteration))
+    const entry = entryFileIn(survivingAt(ctx, skill, by.iteration))
     // A SKILL.md that was gone for a while says nothing about its principles.
     if (!entry || 'link' in entry || !entry.kept || entry.hash === last) continue
     threads = advance(threads, principlesOf(withLineFeeds(decodeText(ctx.snapshots.get(entry.hash)))), by)

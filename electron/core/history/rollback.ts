@@ -10,7 +10,7 @@ import { changesEntry, currentTree, entryFileIn, writeTree } from '../merge/writ
 import type { Draft } from '../operations/draft.ts'
 import { askAboutRisks } from '../risks/hold.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { manifestAt } from './iterations.ts'
+import { manifestAt, survivingAt } from './iterations.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
   return entry && 'hash' in entry && entry.kept
@@ -44,7 +44,7 @@ export function restoreFolder(draft: Draft, skill: SkillRow, wanted: ManifestEnt
   if (!changesEntry(changes, wanted)) return
   if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
   // An outside edit that was refused for its principles comes back flagged, as it was.
-  const allowed = Math.max(MAX_PRINCIPLES, principlesIn(ctx, entryFileIn(manifestAt(ctx, skill, 1))))
+  const allowed = Math.max(MAX_PRINCIPLES, principlesIn(ctx, entryFileIn(survivingAt(ctx, skill, 1))))
   if (principlesIn(ctx, entry) > allowed) draft.notice('error.reviewFirst', { skill: skill.id })
   else draft.update('sm_skills', skill, { approved_hash: entry && 'hash' in entry ? entry.hash : null })
 }

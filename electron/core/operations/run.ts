@@ -12,6 +12,7 @@ import { syncLibrary } from '../library/sync.ts'
 import { rescore } from '../ranking/rescore.ts'
 import { Job } from '../job.ts'
 import type { SkillRecord, TrialRow } from '../storage/rows.ts'
+import { keepTrail } from '../storage/trail.ts'
 import { Draft } from './draft.ts'
 import { beginOperation, clearStaging, finishOperation, reverseOperation } from './journal.ts'
 import { applyStep } from './steps.ts'
@@ -140,6 +141,7 @@ export function runOperation(
     const turnsTrial = draft.rows.some(({ table }) => table === 'sm_trials' || table === 'sm_trial_projects')
     const newUses = turnsTrial ? (await readTranscripts(ctx)).newUses : 0
     const operation = await apply(draft, options.reason || draft.defaultReason)
+    keepTrail(draft, operation)
     // The operation has happened, so it is too late to cancel.
     const settling = { ...ctx, job: new Job() }
     const tables = new Set(draft.rows.map(({ table }) => table))

@@ -6,7 +6,7 @@ import type { Context } from '../context.ts'
 import { manifestOfCopy } from '../disk/copy.ts'
 import { isFolder } from '../disk/locate.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
-import { listIterations, loadManifest, manifestAt, storeManifest } from '../history/iterations.ts'
+import { listIterations, storeManifest, survivingAt, survivingManifest } from '../history/iterations.ts'
 import { currentTree } from '../merge/write-tree.ts'
 import { parseList, type SkillRow, type Tables } from '../storage/rows.ts'
 import { checkedRef, repositoryKey } from './address.ts'
@@ -55,7 +55,7 @@ async function inferBase(
   if (!repository || !commit) return []
   const past = await repository.pastFiles(ctx, commit, path)
   const versions = [
-    ...listIterations(ctx, skill.uid).flatMap(({ iteration }) => manifestAt(ctx, skill, iteration)),
+    ...listIterations(ctx, skill.uid).flatMap(({ iteration }) => survivingAt(ctx, skill, iteration)),
     ...currentTree(ctx, skill),
   ]
   const wasThere = (entry: ManifestEntry): boolean => {
@@ -75,7 +75,7 @@ async function inferBase(
 
 /** The source's files when last installed, or if that is not known, the first that the skill had here. */
 export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): ManifestEntry[] =>
-  base && base !== AS_FIRST_INSTALLED ? loadManifest(ctx, base) : manifestAt(ctx, skill, 1)
+  base && base !== AS_FIRST_INSTALLED ? survivingManifest(ctx, base) : survivingAt(ctx, skill, 1)
 
 async function surveyRef(
   ctx: Context,

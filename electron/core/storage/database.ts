@@ -1,28 +1,85 @@
-import { existsSync, mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { causeOf, Refusal } from '#shared/errors.ts'
+import { targetAt } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
+import { corruption, isCorruption, markForCheck } from './damage.ts'
 import { migrations } from './migrations/index.ts'
 
 type Parameter = string | number | bigint | Uint8Array | null | object
 const BUSY_TIMEOUT_MS = 30_000
 
-/** A SQLite connection that prepares each statement once. */
+/** A SQLite connection that prepares each statement once, and remembers having met damage. */
 export class Database {
-  readonly #connection: Sqlite.Database
+  readonly #file: string
+  readonly #pragmas: string[]
+  readonly #onDamage: (() => unknown) | undefined
   readonly #statements = new Map<string, Sqlite.Statement<Parameter[]>>()
+  #connection: Sqlite.Database
+  #inode: number | undefined
+  #metDamage = false
 
-  constructor(file: string, pragmas = ['journal_mode = WAL']) {
-    this.#connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS })
+  /** With `null` for `pragmas`, opening reads nothing. */
+  constructor(file: string, pragmas: string[] | null = ['journal_mode = WAL'], onDamage?: () => unknown) {
+    this.#file = file
     // The journal and the snapshots must reach the disk before the files they describe are changed.
+    this.#pragmas = pragmas ? ['synchronous = FULL', ...pragmas] : []
+    this.#onDamage = onDamage
+    this.#connection = this.#connect()
+  }
+
+  #connect(): Sqlite.Database {
+    const connection = new Sqlite(this.#file, { timeout: BUSY_TIMEOUT_MS })
+    this.#inode = targetAt(this.#file)?.ino
     try {
-      for (const pragma of ['synchronous = FULL', ...pragmas]) this.#connection.pragma(pragma)
+      for (const pragma of this.#pragmas) connection.pragma(pragma)
     } catch (error) {
       // Windows cannot delete or move a damaged file while it is open.
-      this.#connection.close()
-      throw error
+      connection.close()
+      throw this.#noted(error)
     }
+    return connection
+  }
+
+  #noted(error: unknown): unknown {
+    if (isCorruption(error)) {
+      this.#metDamage = true
+      this.#onDamage?.()
+    }
+    return error
+  }
+
+  #watching<Result>(query: () => Result): Result {
+    try {
+      return query()
+    } catch (error) {
+      throw this.#noted(error)
+    }
+  }
+
+  get #isReplaced(): boolean {
+    return targetAt(this.#file)?.ino !== this.#inode
+  }
+
+  /** It has met damage, even if the caller swallowed the error, or its file has been deleted or replaced. */
+  get isInDoubt(): boolean {
+    return this.#metDamage || this.#isReplaced
+  }
+
+  /** If `meanwhile` throws, it stays closed and in doubt. */
+  reopen(meanwhile: () => void): void {
+    this.#metDamage = true
+    this.#connection.close()
+    this.#statements.clear()
+    meanwhile()
+    this.#connection = this.#connect()
+    this.#metDamage = false
+  }
+
+  /** Lifts SQLite's guard on `sqlite_master`, which only mending a file needs. */
+  editSchema(work: () => void): void {
+    this.#connection.unsafeMode(true).pragma('writable_schema = ON')
+    work()
+    this.#connection.pragma('writable_schema = RESET')
+    this.#connection.unsafeMode(false)
   }
 
   #prepare(sql: string): Sqlite.Statement<Parameter[]> {
@@ -32,30 +89,33 @@ export class Database {
   }
 
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
-    return this.#prepare(sql).all(...parameters) as Row[]
+    return this.#watching(() => this.#prepare(sql).all(...parameters)) as Row[]
   }
 
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
-    return this.#prepare(sql).get(...parameters) as Row | undefined
+    return this.#watching(() => this.#prepare(sql).get(...parameters)) as Row | undefined
   }
 
   run(sql: string, ...parameters: Parameter[]): Sqlite.RunResult {
-    return this.#prepare(sql).run(...parameters)
+    return this.#watching(() => this.#prepare(sql).run(...parameters))
   }
 
   exec(sql: string): void {
-    this.#connection.exec(sql)
+    this.#watching(() => this.#connection.exec(sql))
   }
 
   /** A write transaction. Keep it short: it shuts out every other writer, the other app included. */
   write<Result>(work: () => Result): Result {
-    return this.#connection.transaction(work).immediate()
+    // SQLite would go on writing to a file that has been set aside.
+    if (this.#isReplaced) throw corruption(`${this.#file} was replaced`)
+    return this.#watching(() => this.#connection.transaction(work).immediate())
   }
 
   /** Changes whenever this or any other connection writes. */
   version(): string {
     const own = this.get<{ changes: number }>('SELECT total_changes() AS changes')
-    return `${String(this.#connection.pragma('data_version', { simple: true }))}:${own?.changes}`
+    const others = this.get<{ data_version: number }>('PRAGMA data_version')
+    return `${others?.data_version}:${own?.changes}`
   }
 
   close(): void {
@@ -72,46 +132,17 @@ export function writeMeta(db: Database, key: string, value: string): void {
 }
 
 /** Ours is in `sm_meta`, because `user_version` belongs to the other app. */
-function schemaVersion(db: Database): number {
+export function schemaVersion(db: Database): number {
   const exists = db.get("SELECT 1 FROM sqlite_master WHERE name = 'sm_meta'")
   return exists ? Number(readMeta(db, 'schema_version') ?? 0) : 0
 }
 
-function migrate(db: Database, paths: Paths): void {
-  const found = schemaVersion(db)
-  if (found === migrations.length) return
-  if (found > migrations.length) {
-    throw new Refusal('error.newerSchema', { path: paths.database, found, known: migrations.length })
-  }
-  if (found > 0) {
-    mkdirSync(paths.backups, { recursive: true })
-    db.run('VACUUM INTO ?', join(paths.backups, `schema-${found}-${crypto.randomUUID()}.db`))
-  }
-  db.write(() => {
-    db.exec('CREATE TABLE IF NOT EXISTS sm_meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID')
-    // Read again: another process may have migrated while this one waited.
-    for (const sql of migrations.slice(schemaVersion(db))) db.exec(sql)
-    writeMeta(db, 'schema_version', String(migrations.length))
-  })
-}
-
-export function openDatabase(paths: Paths): Database {
-  try {
-    mkdirSync(paths.root, { recursive: true })
-    // Snapshots and backups hold copies of private files.
-    mkdirSync(paths.state, { recursive: true, mode: 0o700 })
-    const db = new Database(paths.database)
-    migrate(db, paths)
-    return db
-  } catch (error) {
-    if (error instanceof Refusal) throw error
-    throw new Refusal('error.databaseUnreadable', { path: paths.database, cause: causeOf(error) })
-  }
-}
-
 /** For a hook, which must neither wait long nor create or migrate anything. */
 export function openExistingDatabase(paths: Paths): Database | undefined {
-  if (!existsSync(paths.database)) return undefined
-  const db = new Database(paths.database, ['busy_timeout = 1000', 'synchronous = NORMAL'])
+  // Opening an empty file would delete its log.
+  if (!targetAt(paths.database)?.size) return undefined
+  const db = new Database(paths.database, ['busy_timeout = 1000', 'synchronous = NORMAL'], () =>
+    markForCheck(paths),
+  )
   return schemaVersion(db) === migrations.length ? db : undefined
 }

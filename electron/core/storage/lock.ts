@@ -1,7 +1,9 @@
+import { truncateSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import { errorCode } from '../disk/locate.ts'
 import type { Job } from '../job.ts'
+import { isCorruption } from './damage.ts'
 
 const RETRY_MS = 15
 
@@ -16,14 +18,17 @@ export class Lock {
     this.#connection = new Sqlite(file, { timeout: 0 })
   }
 
-  #tryAcquire(): boolean {
+  #tryAcquire(mayEmpty = true): boolean {
     if (this.#connection.inTransaction) return false
     try {
       this.#connection.exec('BEGIN IMMEDIATE')
       return true
     } catch (error) {
       if (errorCode(error)?.startsWith('SQLITE_BUSY')) return false
-      throw error
+      if (!mayEmpty || !isCorruption(error)) throw error
+      // It holds no data. Emptied in place, it stays the file that the other processes lock.
+      truncateSync(this.#connection.name)
+      return this.#tryAcquire(false)
     }
   }
 
@@ -39,6 +44,16 @@ export class Lock {
   async #holding<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
       return await work()
+    } finally {
+      this.#connection.exec('ROLLBACK')
+    }
+  }
+
+  /** For opening the library, when nothing else in this process can be holding it. */
+  holdBlocking(work: () => void): void {
+    while (!this.#tryAcquire()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS)
+    try {
+      work()
     } finally {
       this.#connection.exec('ROLLBACK')
     }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { Refusal } from '#shared/errors.ts'
+import { corruption, isCorruption } from './damage.ts'
 import { Database } from './database.ts'
 
 export const hashOf = (content: Uint8Array | string): string => hash('sha256', content)
@@ -12,18 +13,29 @@ export class Snapshots {
   readonly #unsaved = new Map<string, Buffer>()
   #unsavedBytes = 0
   #opened: Database | undefined
+  #wouldNotOpen = false
+  /** A blob was not what its key says, which SQLite's own check cannot see. */
+  hasWrongBytes = false
 
   constructor(file: string) {
     this.#file = file
   }
 
   get #db(): Database {
-    if (!this.#opened) {
+    if (this.#opened) return this.#opened
+    try {
       // Blobs are only appended, and a write-ahead log would write each of them twice.
       this.#opened = new Database(this.#file, ['page_size = 16384', 'journal_mode = TRUNCATE'])
-      this.#opened.exec('CREATE TABLE IF NOT EXISTS blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL)')
+    } catch (error) {
+      this.#wouldNotOpen = isCorruption(error)
+      throw error
     }
+    this.#opened.exec('CREATE TABLE IF NOT EXISTS blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL)')
     return this.#opened
+  }
+
+  get isInDoubt(): boolean {
+    return this.hasWrongBytes || (this.#opened?.isInDoubt ?? this.#wouldNotOpen)
   }
 
   /** Call `save` before recording the returned hash anywhere. */
@@ -47,14 +59,36 @@ export class Snapshots {
   }
 
   get(key: string): Buffer {
-    const bytes =
-      this.#unsaved.get(key) ??
-      this.#db.get<{ bytes: Buffer }>('SELECT bytes FROM blobs WHERE hash = ?', key)?.bytes
+    const unsaved = this.#unsaved.get(key)
+    if (unsaved) return unsaved
+    const bytes = this.#db.get<{ bytes: Buffer }>('SELECT bytes FROM blobs WHERE hash = ?', key)?.bytes
     if (!bytes) throw new Refusal('error.snapshotMissing', { path: this.#file })
-    return bytes
+    if (hashOf(bytes) === key) return bytes
+    this.hasWrongBytes = true
+    throw corruption(`${this.#file} is damaged`)
   }
 
+  /** False once a clean-up or damage has taken it. */
+  has(key: string): boolean {
+    return this.#unsaved.has(key) || this.#db.get('SELECT 1 FROM blobs WHERE hash = ?', key) !== undefined
+  }
+
+  /** Of everything saved, in bytes by key. */
+  sizes(): Map<string, number> {
+    const rows = this.#db.all<{ hash: string; size: number }>('SELECT hash, length(bytes) AS size FROM blobs')
+    return new Map(rows.map((row) => [row.hash, row.size]))
+  }
+
+  /** Deletes for good, and gives the space back to the disk. */
+  discard(keys: string[]): void {
+    this.#db.run('DELETE FROM blobs WHERE hash IN (SELECT value FROM json_each(?))', JSON.stringify(keys))
+    this.#db.exec('VACUUM')
+  }
+
+  /** The next use opens it again. */
   close(): void {
     this.#opened?.close()
+    this.#opened = undefined
+    this.#wouldNotOpen = this.hasWrongBytes = false
   }
 }

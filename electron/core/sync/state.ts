@@ -1,7 +1,7 @@
 import type { SyncStatus } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
-import { loadManifest } from '../history/iterations.ts'
+import { survivingManifest } from '../history/iterations.ts'
 import { repositoryKey } from '../sources/address.ts'
 import type { Tables } from '../storage/rows.ts'
 import type { Credit } from './credits.ts'
@@ -61,7 +61,7 @@ export const neverSynced = (remote: string, name: string): SyncedSkill => ({
 })
 
 export const baseOf = (ctx: Context, { base }: SyncedSkill): ManifestEntry[] | null =>
-  base === null ? null : loadManifest(ctx, base)
+  base === null ? null : survivingManifest(ctx, base)
 
 export const waitingOf = ({ waiting }: SyncedSkill): Waiting | null =>
   JSON.parse(waiting ?? 'null') as Waiting | null

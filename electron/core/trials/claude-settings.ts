@@ -1,10 +1,8 @@
 // Claude Code's settings for one person in one project: what a trial adds there, and how it takes it out again.
 import { basename, dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { Refusal } from '#shared/errors.ts'
-import type { Message } from '#shared/messages.ts'
 import { claudeOverrides, claudeSettings } from '../agents/client-settings.ts'
-import { SettingsFile, withoutOurs, type FileRecord } from '../connections/settings-file.ts'
+import { originalOf, SettingsFile, withoutOurs, type FileRecord } from '../connections/settings-file.ts'
 import type { Entry } from '../connections/settings-text.ts'
 import { trackedIn } from '../disk/git.ts'
 import { entryAt, isInside, realPath } from '../disk/locate.ts'
@@ -16,17 +14,6 @@ import { missingReadRules, readRuleFor } from '../tools/claude-code.ts'
 import { aliasOf, candidateFolder } from './running.ts'
 
 export const localSettingsOf = (project: string): string => join(project, '.claude', 'settings.local.json')
-
-/** Why the project's settings cannot be read, if they cannot. */
-export function faultInSettings(draft: Draft, project: string): Message | undefined {
-  try {
-    void new SettingsFile(draft, localSettingsOf(project)).data
-    return undefined
-  } catch (error) {
-    if (error instanceof Refusal) return error.said
-    throw error
-  }
-}
 
 /** False if a change would reach a commit or another project. */
 function isPrivate({ ctx }: Draft, project: string): boolean {
@@ -72,7 +59,7 @@ export function setEntries(
   const without = withoutOurs(draft.ctx, file, record ?? undefined, [])
   if (entries.length === 0) {
     // Two trials that overlap each take the other's entries for the user's, and would leave a shell.
-    const original = record?.without ? draft.ctx.snapshots.get(record.without) : null
+    const original = originalOf(draft.ctx, record)
     const isShell = without !== null && isBlank(without) && !(original && isBlank(original))
     if (file.bytes) file.save(isShell ? null : without, record?.entries ?? [], 'removed')
     return null

@@ -30,9 +30,9 @@ export function textOf(bytes: Uint8Array | null, path: string): string {
   return text
 }
 
-/** A version of SKILL.md by its hash, or `null` if it was too large to keep. */
+/** A version of SKILL.md by its hash, or `null` if it was too large to keep or has been lost. */
 export function keptEntry(ctx: Context, hash: string | null): Uint8Array | null {
-  return hash && !hash.startsWith(OVERSIZED) ? ctx.snapshots.get(hash) : null
+  return hash && ctx.snapshots.has(hash) ? ctx.snapshots.get(hash) : null
 }
 
 export const readEntry = (draft: Draft, skill: SkillRow): Uint8Array | null =>
@@ -107,7 +107,9 @@ export async function planApprove(draft: Draft, input: { id: string }): Promise<
 export async function planRevert(draft: Draft, input: { id: string }): Promise<void> {
   const skill = await openFlagged(draft, input.id)
   const approved = keptEntry(draft.ctx, skill.approved_hash)
-  if (!approved) throw new Refusal('error.notText', { path: entryPathOf(skill) })
+  if (skill.approved_hash?.startsWith(OVERSIZED))
+    throw new Refusal('error.notText', { path: entryPathOf(skill) })
+  if (!approved) throw new Refusal('error.snapshotMissing', { path: draft.ctx.paths.snapshots })
   draft.summary = message('op.revert', { skill: skill.id })
   writeEntry(draft, skill, readEntry(draft, skill), approved)
   noticeImpactOfFiles(draft, skill, draft.diffs)

@@ -1,0 +1,24 @@
+// Hooks load this, so it must stay light.
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { causeOf } from '#shared/errors.ts'
+import { errorCode, isWritable } from '../disk/locate.ts'
+import type { Paths } from '../paths.ts'
+
+/** A database that is busy, read-only or on a full disk is not damaged. */
+export const isCorruption = (error: unknown): boolean =>
+  /^SQLITE_(?:CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(errorCode(error) ?? '') ||
+  /^(?:no such table: sm_|unsupported file format)/.test(causeOf(error))
+
+export const corruption = (what: string): Error => Object.assign(new Error(what), { code: 'SQLITE_CORRUPT' })
+
+// A bad page shows only to the query that reads it, and a hook cannot stay to mend it.
+const markFile = ({ state }: Paths): string => join(state, 'check-database')
+
+export function markForCheck(paths: Paths): void {
+  if (isWritable(paths.state)) writeFileSync(markFile(paths), '')
+}
+
+export const isMarkedForCheck = (paths: Paths): boolean => existsSync(markFile(paths))
+
+export const clearMark = (paths: Paths): void => rmSync(markFile(paths), { force: true })

@@ -1,0 +1,61 @@
+import { basename, join } from 'node:path'
+import { message } from '#shared/messages.ts'
+import type { Context } from '../context.ts'
+import { isCorruption } from './damage.ts'
+import { Database } from './database.ts'
+import { noteRecovery } from './recovery-note.ts'
+import { isEmptyFile, isSound } from './restore.ts'
+import { setAside } from './set-aside.ts'
+import { hashOf } from './snapshots.ts'
+
+const MOST_UNREADABLE_IN_A_ROW = 20_000
+
+/** A blob is stored again under the hash of what was read, so wrong bytes can never pass for a version. */
+function salvage({ snapshots }: Context, damaged: Database): void {
+  const next = 'SELECT rowid, hash, bytes FROM blobs WHERE rowid > ? ORDER BY rowid LIMIT 1'
+  for (let last = 0, unreadable = 0; unreadable < MOST_UNREADABLE_IN_A_ROW;) {
+    let row
+    try {
+      row = damaged.get<{ rowid: number; hash: unknown; bytes: unknown }>(next, last)
+    } catch {
+      last++
+      unreadable++
+      continue
+    }
+    if (!row) break
+    if (Buffer.isBuffer(row.bytes) && hashOf(row.bytes) === row.hash) snapshots.put(row.bytes)
+    last = Math.max(last + 1, row.rowid)
+    unreadable = 0
+  }
+  snapshots.save()
+}
+
+export const areSnapshotsGone = ({ db, paths }: Context): boolean =>
+  isEmptyFile(paths.snapshots) && db.get('SELECT 1 FROM sm_iterations') !== undefined
+
+/** Call under the lock. Snapshots have no backup: what can still be read is kept, and the folders give the rest. */
+export function rescueSnapshots(ctx: Context): void {
+  const { db, paths, snapshots } = ctx
+  const { hasWrongBytes } = snapshots
+  snapshots.close()
+  if (isEmptyFile(paths.snapshots) ? !areSnapshotsGone(ctx) : !hasWrongBytes && isSound(paths.snapshots))
+    return
+
+  const keptIn = setAside(paths, paths.snapshots, ctx.now(), 'move')
+  const kept = keptIn ? [message('recovery.keptIn', { path: keptIn })] : []
+  noteRecovery(db, ctx.now(), [message('recovery.snapshots'), ...kept])
+  // Using it creates it, so that it no longer counts as gone.
+  snapshots.has('')
+  const file = keptIn && join(keptIn, basename(paths.snapshots))
+  if (!file || isEmptyFile(file)) return
+  let damaged
+  try {
+    // With a writable schema, SQLite reads what is left of a file that was cut short.
+    const source = (damaged = new Database(file, null))
+    source.editSchema(() => salvage(ctx, source))
+  } catch (error) {
+    if (!isCorruption(error)) throw error
+  } finally {
+    damaged?.close()
+  }
+}

@@ -1,0 +1,16 @@
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { moveEntry } from '../disk/move.ts'
+import type { Paths } from '../paths.ts'
+
+/** Keeps a database and its logs in a new folder, which it returns. Close this process's connections first. */
+export function setAside(paths: Paths, file: string, now: number, how: 'move' | 'copy'): string | undefined {
+  const parts = ['', '-wal', '-shm', '-journal']
+    .map((suffix) => file + suffix)
+    .filter((path) => existsSync(path))
+  if (parts.length === 0) return undefined
+  mkdirSync(paths.damaged, { recursive: true })
+  const folder = mkdtempSync(join(paths.damaged, `${new Date(now).toISOString().slice(0, 10)}-`))
+  for (const path of parts) (how === 'move' ? moveEntry : copyFileSync)(path, join(folder, basename(path)))
+  return folder
+}
