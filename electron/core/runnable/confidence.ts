@@ -10,6 +10,8 @@ import { phrasingOf, signsIn, type Phrasing, type Sign } from './phrasing.ts'
 const SEARCHED_CHARACTERS = 2000
 /** Chinese has no spaces, so `\S+` takes "web-1失败" for one word. */
 const RUN_ON = /^[!-~]+[\u3400-\u9fff]/
+/** It explains none of the words that it takes, so they must not count as matched. */
+const ANYTHING_AROUND = /^\^?\.\*\??|(?<!\\)\.\*\??\$?$/g
 
 export interface Request extends Phrasing {
   head: string
@@ -75,7 +77,8 @@ function mentionWithin(request: Request, whole: RegExp, match: RegExpExecArray):
 }
 
 function patternHits(request: Request, pattern: string): Hit[] {
-  const { source, flags } = compilePattern(pattern)
+  const { source: written, flags } = compilePattern(pattern)
+  const source = written.replaceAll(ANYTHING_AROUND, '')
   const anyCase = flags.includes('i') ? flags : `${flags}i`
   // Unlike ^ and $, these mean the ends of the text under any flags.
   const whole = new RegExp(`(?<![\\s\\S])(?:${source})(?![\\s\\S])`, `${anyCase}d`)

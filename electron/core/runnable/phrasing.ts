@@ -20,7 +20,7 @@ const withoutEnd = (text: string, end: RegExp): string =>
   (text.slice(0, -EDGE) + text.slice(-EDGE).replace(end, '')).trimEnd()
 
 export interface Phrasing {
-  /** The request without its courtesies first, and as it was typed last. */
+  /** The request without its courtesies first, and then with more of what was typed. */
   forms: string[]
   /** It ends in a question mark, and not as "could you…?" does. */
   isQuestion: boolean
@@ -34,7 +34,16 @@ export function phrasingOf(typed: string): Phrasing {
   const closed = body.includes('\n') ? body : withoutEnd(body, CLOSING)
   const plain = isPolite ? withoutEnd(closed, /吗$/) : closed
   return {
-    forms: [...new Set([plain, withoutEnd(plain, LAST_WORDS), body, opening + closed, typed])],
+    forms: [
+      ...new Set([
+        plain,
+        withoutEnd(plain, LAST_WORDS),
+        body,
+        opening + closed,
+        typed,
+        plain.replaceAll(/ {2,}/g, ' '),
+      ]),
+    ],
     isQuestion: !isPolite && /[?？]/.test(body.slice(closed.length)),
   }
 }
@@ -44,7 +53,7 @@ const SIGNS = {
     /\b(?:not|never|cannot|dont|without|avoid|no need)\b|\b[a-z]{2,6}n['’]t\b|(?<!要)不要|不用|不必|不能|不许|不准|无需|禁止|(?<![分区类级识特个性告])别|勿/gi,
   wondering:
     /\b(?:should|shall|whether|if|maybe|might|(?:can|could|may|do) (?:i|we))\b|要不要|该不该|应该|是否|如果|假如|万一|也许/gi,
-  told: /^(?:i|we|he|she|they|someone)\b|\b(?:had to|yesterday|ago|already|said|says|last (?:night|week|time))\b|昨天|昨晚|上次|上周|刚才|已经|不得不|[了过]$/gi,
+  told: /^(?:i|we|he|she|they|someone)\b|^[他她]|\b(?:had to|yesterday|ago|already|said|says|last (?:night|week|time))\b|昨天|昨晚|上次|上周|刚才|已经|不得不|[了过]$/gi,
   quoted: /["“”「」`\n]|^[>[$#']|\d\d:\d\d/g,
   question:
     /^(?:is|are|was|were|does|did|has|have)\b|\b(?:what|why|how|when|where|which|who)\b|什么|怎么|怎样|如何|为何|多少|哪|[吗呢?？]/gi,
