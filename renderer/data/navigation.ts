@@ -14,7 +14,16 @@ export const SCREENS = [
 ] as const
 export type Screen = (typeof SCREENS)[number]
 
-export const SKILL_TABS = ['overview', 'method', 'cards', 'files', 'tests', 'improve', 'history'] as const
+export const SKILL_TABS = [
+  'overview',
+  'run',
+  'method',
+  'cards',
+  'files',
+  'tests',
+  'improve',
+  'history',
+] as const
 export type SkillTab = (typeof SKILL_TABS)[number]
 
 /** A line of one of the open skill's files. */

@@ -18,7 +18,7 @@ const TYPING_PAUSE_MS = 180
 const useTask = create(() => '')
 const setTask = (task: string) => useTask.setState(task, true)
 
-function useAfterPause(text: string): string {
+export function useAfterPause(text: string): string {
   const [settled, setSettled] = useState(text)
   useEffect(() => {
     const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS)

@@ -15,6 +15,7 @@ import { useQuery } from '../data/query.ts'
 import { useSkillMenu } from '../library/skill-actions.ts'
 import { StateBadges } from '../library/SkillCells.tsx'
 import { TABLE_ID } from '../library/SkillTable.tsx'
+import { RunTab } from '../runnable/RunTab.tsx'
 import { t } from '../text/language.ts'
 import { CardsTab } from './cards/CardsTab.tsx'
 import { FilesTab } from './files/FilesTab.tsx'
@@ -27,6 +28,7 @@ import { TestsTab } from './tests/TestsTab.tsx'
 
 const VIEWS: Record<SkillTab, ComponentType<{ skill: SkillDetail }>> = {
   overview: OverviewTab,
+  run: RunTab,
   method: MethodTab,
   cards: CardsTab,
   files: FilesTab,
@@ -56,7 +58,13 @@ function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {
 
 function SkillTabs({ skill }: { skill: SkillDetail }) {
   const wanted = useNavigation(({ skillTab }) => skillTab)
+  // Other programs have files of this name too, so the core has the last word.
+  const runnables = useQuery('runnables.list', { id: skill.id }).data
+  const isRunnable = runnables
+    ? runnables.length > 0
+    : skill.files.some(({ path }) => path === 'manifest.yaml')
   const applies: Partial<Record<SkillTab, boolean>> = {
+    run: isRunnable,
     tests: !skill.missing,
     improve: isEditable(skill),
     history: isManaged(skill.kind),

@@ -81,6 +81,13 @@ for (const { conversation, card, ...note } of notes) {
   if (jotted && known) await call('notes.mark', { note: jotted.id, slug: known.slug })
 }
 
+await call('skills.create', { name: 'distiller', template: 'distiller', language: 'en', confirm })
+await call('runnables.trust', { id: 'distiller', confirm })
+for (const [index, { text }] of notes.entries()) {
+  daysAgo = 5 - index / 2
+  await call('runnables.run', { id: 'distiller', input: { text } })
+}
+
 daysAgo = 1.1
 await call('connections.connect', { tool: 'claude-code', confirm })
 const agent = openAs('mcp', 'agent (claude-code)')

@@ -1,0 +1,101 @@
+import './runnable.css'
+import type { Manifest, Runnable } from '#shared/model/runnable.ts'
+import type { SkillDetail } from '#shared/model/skill.ts'
+import { previewChange, runChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Choice } from '../components/fields.tsx'
+import { Loaded, Setting } from '../components/layout.tsx'
+import { Notice } from '../components/Notice.tsx'
+import { Switch } from '../components/Switch.tsx'
+import { showSkillTab } from '../data/navigation.ts'
+import { useQuery } from '../data/query.ts'
+import { say, t } from '../text/language.ts'
+import { Health } from './Health.tsx'
+import { Playground } from './Playground.tsx'
+import { Ready } from './Ready.tsx'
+import { RunForm } from './RunForm.tsx'
+import { PARTS, usePart } from './view.ts'
+
+const MANIFEST = 'manifest.yaml'
+
+function Trust({ runnable: { id, trust } }: { runnable: Runnable }) {
+  if (trust === 'trusted') return null
+  const ask = () => previewChange('runnables.trust', { id }, { submitLabel: t('run.trust') })
+  return (
+    <Notice tone="warning" action={<Button onClick={ask}>{t('run.trust')}…</Button>}>
+      {t(`run.${trust}`)}
+    </Notice>
+  )
+}
+
+function Permissions({ runnable, manifest }: { runnable: Runnable; manifest: Manifest }) {
+  const { id, trust, onPrompt } = runnable
+  const { writes } = manifest.executor
+  return (
+    <div className="box divided">
+      <Setting title={t('run.onPrompt')} hint={writes ? t('run.onPromptWrites') : t('run.onPromptHint')}>
+        <Switch
+          on={onPrompt}
+          label={t('run.onPrompt')}
+          disabled={!onPrompt && (writes || trust !== 'trusted')}
+          onClick={() => runChange('runnables.onPrompt', { id, allowed: !onPrompt })}
+        />
+      </Setting>
+      {trust === 'trusted' && (
+        <Setting title={t('run.trusted')} hint={t('run.trustedHint')}>
+          <Button onClick={() => runChange('runnables.trust', { id, trusted: false })}>
+            {t('run.distrust')}
+          </Button>
+        </Setting>
+      )}
+    </div>
+  )
+}
+
+function Parts({ runnable }: { runnable: Runnable }) {
+  const part = usePart()
+  const { id, manifest, problems, trust } = runnable
+  if (!manifest) {
+    const open = () => showSkillTab('files', { path: MANIFEST, line: 1 })
+    return (
+      <Notice tone="danger" action={<Button onClick={open}>{t('run.openManifest')}</Button>}>
+        {problems.map((problem, index) => (
+          <p key={index}>{say(problem)}</p>
+        ))}
+      </Notice>
+    )
+  }
+  return (
+    <>
+      <div className="row run-parts">
+        <Choice
+          label={t('run.parts')}
+          value={part}
+          options={PARTS.map((value) => ({ value, label: t(`run.part.${value}`) }))}
+          onChange={(value) => usePart.setState(value, true)}
+        />
+        <span className="hint clip">{t('run.version', { version: manifest.version })}</span>
+      </div>
+      <Trust runnable={runnable} />
+      {part === 'form' && (
+        <>
+          <RunForm id={id} manifest={manifest} trusted={trust === 'trusted'} />
+          <Permissions runnable={runnable} manifest={manifest} />
+        </>
+      )}
+      {part === 'routing' && <Playground />}
+      {part === 'health' && <Health skill={id} />}
+      {part === 'ready' && <Ready skill={id} />}
+    </>
+  )
+}
+
+export function RunTab({ skill }: { skill: SkillDetail }) {
+  return (
+    <div className="scroll padded stack">
+      <Loaded answer={useQuery('runnables.list', { id: skill.id })}>
+        {([runnable]) => runnable && <Parts runnable={runnable} />}
+      </Loaded>
+    </div>
+  )
+}
