@@ -11,6 +11,15 @@ const EXECUTABLE =
     ? 'Electron.app/Contents/MacOS/Electron'
     : `electron${process.platform === 'win32' ? '.exe' : ''}`
 
+/** In a packaged app these files lie in `app.asar.unpacked`, two folders below the app itself. */
+const PACKAGED = path.basename(path.dirname(__dirname)) === 'app.asar.unpacked'
+const PACKAGED_EXECUTABLE =
+  process.platform === 'darwin'
+    ? 'MacOS/Skills Manager'
+    : process.platform === 'win32'
+      ? 'Skills Manager.exe'
+      : 'skills-manager-app'
+
 const electronPackage = () => path.dirname(require.resolve('electron/package.json'))
 
 function installedRuntime() {
@@ -51,6 +60,7 @@ function unpackFromCondaForge() {
 
 /** The Electron executable, fetched if this is its first use. */
 function electronExecutable() {
+  if (PACKAGED) return path.join(__dirname, '..', '..', '..', PACKAGED_EXECUTABLE)
   const { ELECTRON_OVERRIDE_DIST_PATH, SKILLS_MANAGER_ELECTRON, SKILLS_MANAGER_OFFLINE } = process.env
   if (ELECTRON_OVERRIDE_DIST_PATH) return path.join(ELECTRON_OVERRIDE_DIST_PATH, EXECUTABLE)
   if (SKILLS_MANAGER_OFFLINE !== '1') {
@@ -65,10 +75,16 @@ function electronExecutable() {
   )
 }
 
+/** The folder of the runtime in use, if that is not Electron's own download. */
+function standInRuntime() {
+  if (process.env.ELECTRON_OVERRIDE_DIST_PATH) return process.env.ELECTRON_OVERRIDE_DIST_PATH
+  return path.dirname(electronExecutable()) === CONDA_RUNTIME ? CONDA_RUNTIME : undefined
+}
+
 /** Chromium refuses to start its sandbox as root. Everyone else keeps it. */
 const sandboxArguments = () => (process.getuid?.() === 0 ? ['--no-sandbox'] : [])
 
 /** SQLite's binding needs Node-API 10 (Node 22.14), and crashes an older Node outright. */
 const nodeIsRecent = () => Number(process.versions.napi) >= 10
 
-module.exports = { electronExecutable, nodeIsRecent, sandboxArguments }
+module.exports = { electronExecutable, nodeIsRecent, sandboxArguments, standInRuntime }

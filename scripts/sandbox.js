@@ -1,19 +1,29 @@
 // Runs a script on a recent Node with a scratch home and a clean environment, so that no test, benchmark or
 // screenshot can reach the real agent folders. `--display` starts Xvfb where there is no screen.
-import { spawnSync } from 'node:child_process'
+// `--registry` lets npm reach the registry and cache that it is set up for, without any login.
+import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { electronExecutable, nodeIsRecent } from '../bin/runtime.cjs'
 import { cleanEnvironment } from './clean-environment.js'
 
-const wantsDisplay = process.argv[2] === '--display'
-const script = process.argv.slice(wantsDisplay ? 3 : 2)
+function registrySettings() {
+  const keys = ['registry', 'cache', 'cafile', 'https-proxy']
+  const lines = execFileSync('npm', ['config', 'get', ...keys], { encoding: 'utf8' })
+  const settings = [...lines.matchAll(/^([\w-]+)=(?!null$)(.+)$/gm)]
+  return Object.fromEntries(settings.map(([, key, value]) => [`npm_config_${key?.replace('-', '_')}`, value]))
+}
+
+const given = process.argv.slice(2)
+const script = given.slice(given.findIndex((word) => !word.startsWith('--')))
+const flags = given.slice(0, -script.length)
 const electron = electronExecutable()
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'skills-manager-sandbox-')))
 
 const env = {
   ...cleanEnvironment(process.env, home),
+  ...(flags.includes('--registry') && registrySettings()),
   CI: process.env.CI,
   NO_COLOR: process.stdout.isTTY ? undefined : '1',
   SKILLS_MANAGER_SANDBOX: home,
@@ -26,7 +36,7 @@ const node = nodeIsRecent() ? process.execPath : electron
 const headless = process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY
 const xvfb = ['--auto-servernum', '--server-args=-screen 0 1600x1000x24']
 const { status, error } =
-  wantsDisplay && headless
+  flags.includes('--display') && headless
     ? spawnSync('xvfb-run', [...xvfb, node, ...script], { stdio: 'inherit', env })
     : spawnSync(node, script, { stdio: 'inherit', env })
 

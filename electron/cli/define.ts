@@ -14,6 +14,12 @@ export interface Cli {
 
 type Parent = Pick<Command, 'command'>
 
+export const exampleText = (example: string): string => `\nExample:\n  skills-manager ${example}`
+
+/** A command that only holds others. */
+export const group = (parent: Parent, name: string, description: string, example: string) =>
+  parent.command(name).description(description).addHelpText('after', exampleText(example))
+
 /** A command that only reads. */
 export function reading<Usage extends string>(
   parent: Parent,
@@ -25,7 +31,7 @@ export function reading<Usage extends string>(
     .command(usage)
     .description(description)
     .option('--json', 'print the result alone, as JSON')
-    .addHelpText('after', `\nExample:\n  skills-manager ${example}`)
+    .addHelpText('after', exampleText(example))
 }
 
 /** A command that runs as an operation. */

@@ -7,6 +7,8 @@ import type { Reply, Requests } from '#shared/ipc.ts'
 import type { FromCore, ToCore } from './core-protocol.ts'
 
 const send = (message: FromCore) => process.parentPort.postMessage(message)
+/** A packaged app keeps real copies beside its archive, for the programs that cannot see into it. */
+const programs = __dirname.replace(/app\.asar(?=.out.main$)/, '$&.unpacked')
 const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
 const keys: Record<string, string | undefined> = {}
 let opened: { core: Core; watcher: ReturnType<typeof watchLibrary> } | undefined
@@ -15,7 +17,7 @@ let focusedSkill: string | null = null
 /** Every call tries again until the library opens, which is all that Retry needs. */
 function openOnce(): Core {
   if (!opened) {
-    const core = openCore({ env: process.env, keys, via: 'app', programs: __dirname })
+    const core = openCore({ env: process.env, keys, via: 'app', programs })
     opened = { core, watcher: watchLibrary(core, () => send({ kind: 'changed' })) }
     opened.watcher.focus(focusedSkill)
   }

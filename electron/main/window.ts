@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { app, BrowserWindow, nativeTheme, screen, type Rectangle } from 'electron'
-import { rendererFolder } from './security.ts'
+import { PAGE_URL } from './security.ts'
 import { StoredValue } from './stored-value.ts'
 
 interface WindowState {
@@ -46,6 +46,6 @@ export function openWindow(): BrowserWindow {
   window.webContents.on('render-process-gone', (_, { reason }) => {
     if (reason !== 'clean-exit' && reason !== 'launch-failed') window.webContents.reload()
   })
-  void window.loadFile(join(rendererFolder(), 'index.html'))
+  void window.loadURL(PAGE_URL)
   return window
 }

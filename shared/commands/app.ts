@@ -2,6 +2,7 @@ import { z } from 'zod'
 import {
   MAX_CANARY,
   MAX_TOP_COUNT,
+  type CommandLineTool,
   type Overview,
   type ReviewItem,
   type ScanReport,
@@ -43,6 +44,9 @@ export const appCommands = {
   /** Re-reads the folders and new transcripts, and rescores. `quick` looks at SKILL.md files only. */
   'app.scan': query<ScanReport>()({ quick: z.boolean().optional() }),
   'settings.update': query<Settings>()(settingsSchema.partial().shape),
+  'commandLine.status': query<CommandLineTool>()({}),
+  'commandLine.install': change({}),
+  'commandLine.remove': change({}),
   'review.list': query<ReviewItem[]>()({}),
   /** Newest first. */
   'log.list': query<LogEntry[]>()({ limit: z.int().min(1).max(10_000).default(100) }),

@@ -1,5 +1,5 @@
 import type { Card } from '#shared/model/skill.ts'
-import { changing, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 const FIELDS = {
@@ -21,7 +21,7 @@ function cardTable(cards: Card[]): string {
 }
 
 export function declareCards({ program, session }: Cli): void {
-  const card = program.command('card').description("add, edit and retire a skill's experience cards")
+  const card = group(program, 'card', "add, edit and retire a skill's experience cards", 'card list pdf')
 
   changing(
     card,

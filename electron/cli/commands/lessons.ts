@@ -3,7 +3,7 @@ import { Command } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Lessons } from '#shared/model/lessons.ts'
 import { costText } from '#shared/test-outcomes.ts'
-import { changing, reading, type Cli } from '../define.ts'
+import { changing, group, reading, type Cli } from '../define.ts'
 import { maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
 import { localTime, table, warn } from '../terminal.ts'
 import { estimateText, testPlanText } from '../test-text.ts'
@@ -24,7 +24,7 @@ function notesTable({ notes }: Lessons): string {
 }
 
 function declareNotes({ program, session }: Cli): void {
-  const notes = program.command('notes').description('list, mark and remove notes')
+  const notes = group(program, 'notes', 'list, mark and remove notes', 'notes list pdf')
 
   const list = reading(new Command(), 'list [id]', "list every note, or one skill's", 'notes list deploy')
     .copyInheritedSettings(notes)

@@ -1,6 +1,6 @@
 import { Option } from '@commander-js/extra-typings'
 import { TEMPLATES } from '#shared/commands/library.ts'
-import { changing, reading, type Cli } from '../define.ts'
+import { changing, group, reading, type Cli } from '../define.ts'
 import { skillDetail, skillTable } from '../skill-text.ts'
 import { localTime, table } from '../terminal.ts'
 import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
@@ -81,7 +81,7 @@ function declareDepartures({ program, session }: Cli): void {
     'remove old-deploy',
   ).action((ids) => session.change('skills.remove', { ids }))
 
-  const trash = program.command('trash').description('list and restore what was removed or set aside')
+  const trash = group(program, 'trash', 'list and restore what was removed or set aside', 'trash list')
   reading(trash, 'list', 'list the trash', 'trash list').action(async () =>
     session.show(await session.call('trash.list', {}), (items) =>
       items.length === 0

@@ -3,7 +3,7 @@ import { describeForTerminal } from '#shared/messages.ts'
 import type { Patrol } from '#shared/model/optimize.ts'
 import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { dollars } from '#shared/test-outcomes.ts'
-import { changing, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { amount, outlastingAgents } from '../spending.ts'
 import { table } from '../terminal.ts'
 
@@ -23,7 +23,12 @@ const listText = (patrols: Patrol[]): string =>
   )
 
 export function declarePatrol({ program, session }: Cli): void {
-  const patrol = program.command('patrol').description("run a skill's cases on the real agent every so often")
+  const patrol = group(
+    program,
+    'patrol',
+    "run a skill's cases on the real agent every so often",
+    'patrol list',
+  )
 
   changing(patrol, 'set <id>', 'start a patrol, or change it', 'patrol set deploy --every 7 --max-cost 1')
     .requiredOption('--every <days>', 'the days between runs, at most 365', wholeNumber)

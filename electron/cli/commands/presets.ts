@@ -1,5 +1,5 @@
 import type { Preset } from '#shared/model/targets.ts'
-import { changing, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 const kindOf = ({ top, follow }: Preset): string =>
@@ -21,7 +21,7 @@ function presetTable(presets: Preset[]): string {
 }
 
 export function declarePresets({ program, session }: Cli): void {
-  const preset = program.command('preset').description('make and edit presets')
+  const preset = group(program, 'preset', 'make and edit presets', 'preset create daily --top 20')
 
   changing(
     preset,

@@ -3,7 +3,7 @@ import { CLASH_CHOICES } from '#shared/commands/library.ts'
 import type { CommandResult } from '#shared/commands/index.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
-import { changing, type Cli } from '../define.ts'
+import { changing, group, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 function sourceText({ skills, plugins }: CommandResult<'skills.inspectSource'>): string {
@@ -59,7 +59,12 @@ export function declareSources({ program, session }: Cli): void {
       if (report.skills.some(({ state }) => state === 'failed')) process.exitCode = 1
     })
 
-  const source = program.command('source').description("say where a skill's updates come from")
+  const source = group(
+    program,
+    'source',
+    "say where a skill's updates come from",
+    'source set pdf owner/repo',
+  )
   changing(
     source,
     'set <id> <source>',

@@ -6,7 +6,7 @@ import { causeOf, toFailure } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import { TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
-import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, iterationNumber, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { junitXml } from '../junit.ts'
 import type { Session } from '../session.ts'
 import { amount, announce, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
@@ -134,7 +134,7 @@ function declareLayers(test: Command, session: Session): void {
 }
 
 export function declareTest({ program, session }: Cli): void {
-  const test = program.command('test').description('test a skill, by its id or its folder')
+  const test = group(program, 'test', 'test a skill, by its id or its folder', 'test all ./my-skill')
   declareLayers(test, session)
 
   reading(test, 'gen <skill>', 'draft cases for you to review', 'test gen deploy --save')

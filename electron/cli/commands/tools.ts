@@ -1,8 +1,8 @@
-import { changing, reading, type Cli } from '../define.ts'
+import { changing, group, reading, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 export function declareTools({ program, session }: Cli): void {
-  const tool = program.command('tool').description('list the tools, and add your own')
+  const tool = group(program, 'tool', 'list the tools, and add your own', 'tool list --all')
   reading(tool, 'list', 'list the installed tools', 'tool list --all')
     .option('--all', 'every known tool')
     .action(async ({ all }) => {
@@ -40,7 +40,12 @@ export function declareTools({ program, session }: Cli): void {
     'tool allow-read',
   ).action(() => session.change('tools.allowRead', {}))
 
-  const project = program.command('project').description('choose the projects whose skills are shown')
+  const project = group(
+    program,
+    'project',
+    'choose the projects whose skills are shown',
+    'project add ~/code/shop',
+  )
   reading(project, 'list', 'list the known projects', 'project list').action(async () =>
     session.show(
       await session.look('projects.list', {}),

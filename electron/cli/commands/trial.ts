@@ -1,6 +1,6 @@
 import { describeForTerminal, message, type MessageCode, type MessageParams } from '#shared/messages.ts'
 import { DECIDERS, TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
-import { changing, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { localTime, table } from '../terminal.ts'
 
 const say = (code: MessageCode, params?: MessageParams): string => describeForTerminal(message(code, params))
@@ -48,9 +48,12 @@ export function trialText(trial: Trial): string {
 }
 
 export function declareTrial({ program, session }: Cli): void {
-  const trial = program
-    .command('trial')
-    .description('try a proposed SKILL.md in chosen projects, or follow a canary')
+  const trial = group(
+    program,
+    'trial',
+    'try a proposed SKILL.md in chosen projects, or follow a canary',
+    'trial list pdf',
+  )
 
   changing(
     trial,

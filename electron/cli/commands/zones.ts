@@ -1,5 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
-import { changing, reading, readTextFile, type Cli } from '../define.ts'
+import { changing, group, reading, readTextFile, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 const BASE = [
@@ -43,7 +43,7 @@ function declareImmutableZone({ program, session }: Cli): void {
 }
 
 function declareFiles({ program, session }: Cli): void {
-  const file = program.command('file').description("read and change a skill's other files")
+  const file = group(program, 'file', "read and change a skill's other files", 'file list pdf')
   reading(file, 'list <id>', "list a skill's files", 'file list deploy').action(async (id) =>
     session.show((await session.look('skills.show', { id })).files, (files) =>
       table(files.map(({ size, path }) => [size, path])),

@@ -80,6 +80,7 @@ test.each([
   `cd ${FOO} && echo x >> $PWD/SKILL.md`,
   `cd ${FOO} && git apply <<E\n--- a/SKILL.md\n+++ b/SKILL.md\nE`,
   'skills-manager revise foo --file x --reason y --yes',
+  'skillsmgr approve foo',
   'skills-manager trust foo --yes',
   'skills-manager run foo --confirm',
   'skills-manager ask "restart web-1" --confirm',

@@ -11,7 +11,7 @@ import { refreshUsage } from '../scan/usage.ts'
 import type { ConnectionRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { runningTool } from '../tools/catalogue.ts'
-import { LAUNCHER_NAME } from './launcher.ts'
+import { assertSettled, LAUNCHER_NAME } from './launcher.ts'
 import { SettingsFile, withoutOurs, type FileRecord } from './settings-file.ts'
 import type { Entry } from './settings-text.ts'
 import { WIRINGS, type Wiring } from './wiring.ts'
@@ -97,6 +97,7 @@ export function connect(draft: Draft, tool: ConnectableTool): void {
 }
 
 export async function planConnect(draft: Draft, { tool }: { tool: ConnectableTool }): Promise<void> {
+  assertSettled(draft.ctx)
   draft.summary = message('op.connect', { tool: runningTool(draft.ctx, tool).name })
   // The first conversation is told the best skills by real use, and its hooks find no backlog to read.
   await refreshUsage(draft.ctx)

@@ -1,8 +1,10 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
+import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
+import type { Paths } from '../paths.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
 
 export const LAUNCHER_NAME = 'skills-manager-agent'
@@ -18,9 +20,22 @@ export function shellQuoted(word: string): string {
   return /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`
 }
 
-/** A plain Node starts several times faster than Electron's, but must be recent, and cannot read a packaged app. */
-function fastestNode({ env, programs }: Context): string {
-  if (!process.versions.electron || programs.includes('.asar')) return process.execPath
+/** Windows reads a batch file in an old code page, which would garble a user name that is not ASCII. */
+export const batchPath = ({ home }: Paths, path: string): string =>
+  path.startsWith(home + sep)
+    ? `%USERPROFILE%${path.slice(home.length).replaceAll('%', '%%')}`
+    : path.replaceAll('%', '%%')
+
+/** Where macOS runs an app that has not been moved out of its disk image or download folder. */
+const PASSING_PLACE = /\/AppTranslocation\/|^\/Volumes\/Skills Manager \d/
+
+export function assertSettled({ programs }: Context): void {
+  if (PASSING_PLACE.test(programs)) throw new Refusal('error.notSettled')
+}
+
+/** A plain Node starts several times faster than Electron's, but must be recent. */
+function fastestNode({ env }: Context): string {
+  if (!process.versions.electron) return process.execPath
   const { stdout } = spawnSync('node', ['-p', 'process.versions.napi >= 10 ? process.execPath : ""'], {
     env,
     encoding: 'utf8',
@@ -29,14 +44,15 @@ function fastestNode({ env, programs }: Context): string {
 }
 
 function launcherText({ paths, programs }: Context, node: string): string {
-  const [hook, cli] = ['hook.cjs', 'cli.cjs'].map((name) => join(programs, name))
+  const [hook, cli] = [join(programs, 'hook.cjs'), join(programs, 'cli.cjs')]
   if (WINDOWS) {
+    const quoted = (path: string): string => `"${batchPath(paths, path)}"`
     return [
       '@echo off',
       'setlocal',
-      `set "SKILLS_MANAGER_HOME=${paths.root}"`,
+      `set "SKILLS_MANAGER_HOME=${batchPath(paths, paths.root)}"`,
       'set ELECTRON_RUN_AS_NODE=1',
-      `if "%1"=="hook" (if exist "${hook}" "${node}" "${hook}" %2) else ("${node}" "${cli}" %*)`,
+      `if "%1"=="hook" (if exist ${quoted(hook)} ${quoted(node)} ${quoted(hook)} %2) else (${quoted(node)} ${quoted(cli)} %*)`,
       'exit /b 0',
       '',
     ].join('\r\n')
@@ -46,8 +62,8 @@ function launcherText({ paths, programs }: Context, node: string): string {
 export SKILLS_MANAGER_HOME=${shellQuoted(paths.root)} ELECTRON_RUN_AS_NODE=1
 export NODE_COMPILE_CACHE=${shellQuoted(join(paths.state, 'cache'))}
 node=${shellQuoted(node)}
-hook=${shellQuoted(hook ?? '')}
-[ "$1" = hook ] || exec "$node" ${shellQuoted(cli ?? '')} "$@"
+hook=${shellQuoted(hook)}
+[ "$1" = hook ] || exec "$node" ${shellQuoted(cli)} "$@"
 # If Skills Manager has been uninstalled, the agent's work goes on.
 [ -x "$node" ] && [ -f "$hook" ] || exit 0
 exec "$node" "$hook" "$2"
@@ -56,6 +72,7 @@ exec "$node" "$hook" "$2"
 
 /** Points the launcher at the programs that are running now. */
 export function refreshLauncher(ctx: Context): void {
+  if (PASSING_PLACE.test(ctx.programs)) return
   const file = launcherPath(ctx)
   const current = existsSync(file) ? readFileSync(file, 'utf8') : ''
   // Looking for a Node starts a process, so under Electron the last one found stays while it serves.

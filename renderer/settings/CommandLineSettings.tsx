@@ -1,0 +1,31 @@
+import { previewChange, runChange } from '../changes/change.tsx'
+import { Button } from '../components/Button.tsx'
+import { Loaded, Path, Section, Setting } from '../components/layout.tsx'
+import { useQuery } from '../data/query.ts'
+import { t } from '../text/language.ts'
+
+const install = () => previewChange('commandLine.install', {}, { submitLabel: t('commandLine.submit') })
+
+export function CommandLineSettings() {
+  return (
+    <Section title={t('commandLine.title')}>
+      <Loaded answer={useQuery('commandLine.status', {})}>
+        {({ state, path, onPath }) => (
+          <div className="box">
+            <Setting
+              title={t('commandLine.label')}
+              hint={t(state === 'installed' && !onPath ? 'commandLine.notOnPath' : `commandLine.${state}`)}
+            >
+              {path && <Path path={path} />}
+              {state === 'absent' && <Button onClick={install}>{t('commandLine.install')}…</Button>}
+              {state === 'outdated' && <Button onClick={install}>{t('commandLine.repair')}…</Button>}
+              {(state === 'installed' || state === 'outdated') && (
+                <Button onClick={() => runChange('commandLine.remove', {})}>{t('commandLine.remove')}</Button>
+              )}
+            </Setting>
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  )
+}
