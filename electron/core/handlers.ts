@@ -1,286 +1,268 @@
+import type { ChangeOptions } from '#shared/commands/declare.ts'
 import type { CommandName, CommandResult, ParsedInput } from '#shared/commands/index.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from './context.ts'
-import { runChecks } from './doctor/checks.ts'
-import { planFix } from './doctor/fix.ts'
-import { planExport } from './export/export.ts'
-import { getGraph, getImpact, getNeighbourhood } from './graph/graph.ts'
-import { diffIterations, listIterations } from './history/iterations.ts'
-import { principleHistory } from './history/principles.ts'
-import { planRollback } from './history/rollback.ts'
-import { planCheck, runCheck } from './releases/check.ts'
-import { listReleases, planRelease, releaseOffer } from './releases/release.ts'
-import { planRollbackToRelease } from './releases/rollback.ts'
-import { getInsights } from './insights/insights.ts'
-import { addSkills, inspectSource } from './library/add.ts'
-import { planAdopt } from './library/adopt.ts'
-import { planAnnotate, planPromote, planRate } from './library/annotate.ts'
-import { listSkills, showSkill } from './library/browse.ts'
-import { planCreate } from './library/create.ts'
-import { planEject } from './library/eject.ts'
 import { requireSkill } from './library/skills.ts'
-import { listTrash, planRemove, planRestore } from './library/trash.ts'
-import { matchSkills } from './matcher/match.ts'
 import { readJournal } from './operations/journal.ts'
-import { planLintFix } from './lint/fix.ts'
-import { planInstallHook } from './lint/hook.ts'
-import { listRunnables } from './runnable/list.ts'
-import { lintTargets } from './lint/run.ts'
-import { planOptimize, resumeOptimize, startOptimize } from './optimize/run.ts'
-import { listRuns } from './optimize/store.ts'
-import { listLog } from './operations/log.ts'
-import { operation } from './operations/run.ts'
-import { planUndo } from './operations/undo.ts'
-import { listPresets, planCreatePreset, planDeletePreset, planEditPreset } from './presets/manage.ts'
-import { rescore } from './ranking/rescore.ts'
-import { listPatrols, planSetPatrol, runPatrols } from './regression/patrols.ts'
-import { countReview, listReview } from './review/inbox.ts'
-import { findCall, listHealth } from './runnable/health.ts'
-import { planOnPrompt, planTrust, runCommand } from './runnable/commands.ts'
-import { checkReady } from './runnable/ready/check.ts'
-import { ask, routeRequest } from './runnable/ask.ts'
-import { hasScanned, scan } from './scan/scan.ts'
-import { readSettings, writeSettings } from './settings.ts'
-import { applyPresets, planUnapply, switchSkills } from './targets/apply.ts'
-import { listTargets } from './targets/status.ts'
-import { listTools, planAddTool, planRemoveTool } from './tools/manage.ts'
-import { listProjects, planAddProject, planRemoveProject } from './tools/projects.ts'
-import { observedPeriods } from './usage/summary.ts'
-import { readCards } from './zones/card-index.ts'
-import { planAddCard, planEditCard, planRetireCard } from './zones/cards.ts'
-import { planDeleteFile, planSaveFile, readSkillFile } from './zones/files.ts'
-import { planApprove, planProtect, planRevert, planRevise } from './zones/immutable.ts'
-import { planAddPointer, planDismissPointer } from './zones/pointer.ts'
-import { Audience } from './agents/audience.ts'
-import { loadForAgent, searchForAgent, takeOutcome } from './agents/serve.ts'
-import { topList } from './agents/top.ts'
-import { planAllowRead } from './connections/allow-read.ts'
-import { commandLineTool, planInstallCommandLine, planRemoveCommandLine } from './connections/command-line.ts'
-import { planConnect, planDisconnect } from './connections/connect.ts'
-import { planSlim } from './connections/slim.ts'
-import { listConnections } from './connections/state.ts'
-import { cleanUp } from './storage/clean.ts'
-import { dismissRecovery, readRecovery } from './storage/recovery-note.ts'
-import { backUpNow, measureStorage } from './storage/usage.ts'
+import type { Draft } from './operations/draft.ts'
 import { expandPath } from './paths.ts'
-import { planApproveProposal, planPropose, planRejectProposal } from './review/proposals.ts'
-import { planDismissRisks } from './risks/hold.ts'
-import { attachSource, planDetachSource } from './sources/attach.ts'
-import { applyUpdates, checkUpdates } from './sources/update.ts'
-import { planAcceptUpdate, planRejectUpdate } from './sources/waiting.ts'
-import { planAcceptSynced, planRejectSynced } from './sync/incoming.ts'
-import { planStopSync, runSync } from './sync/run.ts'
-import { syncStatus } from './sync/status.ts'
-import { draftCases } from './testing/drafts/draft.ts'
-import { selfTest } from './testing/selftest.ts'
-import { planSaveDrafts } from './testing/drafts/save.ts'
-import { installProject } from './project-file/install.ts'
-import { planPin } from './project-file/pin.ts'
-import { discover } from './community/discover.ts'
-import { refreshCommunity } from './community/refresh.ts'
-import { planRecoverCards } from './takeover/lost-cards.ts'
-import { findOtherApps, planTakeover } from './takeover/takeover.ts'
-import { runBehavior } from './testing/behavior/run.ts'
-import { runBenchmark } from './testing/benchmark/run.ts'
-import { listCases, oneLayer, planTests, runAll } from './testing/layers.ts'
-import { runsOf } from './testing/runs.ts'
-import { subjectOf } from './testing/subject.ts'
-import { planAddBundled } from './library/bundled.ts'
-import { distill, planDistill } from './lessons/distill.ts'
-import { planAddNote, planContradict, planMarkNote, planRemoveNote } from './lessons/notes.ts'
-import { planSaveLessons } from './lessons/save.ts'
-import { listLessons } from './lessons/stored.ts'
-import { planCardToCase } from './lessons/to-case.ts'
-import { runTrigger } from './testing/trigger/run.ts'
-import { planPromoteTrial, planStartTrial, planWithdrawTrial } from './trials/manage.ts'
-import { listTrials } from './trials/report.ts'
+import { rescore } from './ranking/rescore.ts'
+import { readSettings, writeSettings } from './settings.ts'
+import { dismissRecovery, readRecovery } from './storage/recovery-note.ts'
+import { observedPeriods } from './usage/summary.ts'
 
-type Handlers = {
-  [Name in CommandName]: (
-    ctx: Context,
-    input: ParsedInput<Name>,
-  ) => CommandResult<Name> | Promise<CommandResult<Name>>
-}
+type Handler<Name extends CommandName> = (
+  ctx: Context,
+  input: ParsedInput<Name>,
+) => CommandResult<Name> | Promise<CommandResult<Name>>
 
-export const handlers: Handlers = {
-  'app.overview': (ctx) => ({
-    home: ctx.paths.home,
-    libraryRoot: ctx.paths.root,
-    demo: ctx.env.SKILLS_MANAGER_DEMO === '1',
-    scanned: hasScanned(ctx),
-    settings: readSettings(ctx),
-    reviewCount: countReview(ctx),
-    observed: observedPeriods(ctx),
-    recovery: readRecovery(ctx.db),
-  }),
-  'app.scan': scan,
-  'settings.update': async (ctx, changes) => {
+/** Declares the handler of a change command by its planning alone. */
+const operation =
+  <Input>(plan: (draft: Draft, input: Input) => void | Promise<void>) =>
+  async (ctx: Context, input: NoInfer<Input> & ChangeOptions): Promise<ChangeResult> => {
+    const { runOperation } = await import('./operations/run.ts')
+    return runOperation(ctx, input, (draft) => plan(draft, input))
+  }
+
+/** Each entry loads its handler, so that a short-lived process pays only for the command that it runs. */
+export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } = {
+  'app.overview': async () => {
+    const { hasScanned } = await import('./scan/scan.ts')
+    const { countReview } = await import('./review/inbox.ts')
+    return (ctx) => ({
+      home: ctx.paths.home,
+      libraryRoot: ctx.paths.root,
+      demo: ctx.env.SKILLS_MANAGER_DEMO === '1',
+      scanned: hasScanned(ctx),
+      settings: readSettings(ctx),
+      reviewCount: countReview(ctx),
+      observed: observedPeriods(ctx),
+      recovery: readRecovery(ctx.db),
+    })
+  },
+  'app.scan': async () => (await import('./scan/scan.ts')).scan,
+  'settings.update': async () => async (ctx, changes) => {
     const settings = writeSettings(ctx, changes)
     if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))
     return settings
   },
-  'insights.get': getInsights,
-  'review.list': listReview,
-  'log.list': (ctx, { limit }) => listLog(ctx, limit),
-  'log.changes': (ctx, input) => readJournal(ctx, input.operation).changes,
-  'storage.usage': measureStorage,
-  'storage.clean': cleanUp,
-  'storage.backUp': backUpNow,
-  'storage.dismissRecovery': (ctx) => dismissRecovery(ctx.db),
-  'log.undo': operation(planUndo),
+  'insights.get': async () => (await import('./insights/insights.ts')).getInsights,
+  'review.list': async () => (await import('./review/inbox.ts')).listReview,
+  'log.list': async () => {
+    const { listLog } = await import('./operations/log.ts')
+    return (ctx, { limit }) => listLog(ctx, limit)
+  },
+  'log.changes': async () => (ctx, input) => readJournal(ctx, input.operation).changes,
+  'storage.usage': async () => (await import('./storage/usage.ts')).measureStorage,
+  'storage.clean': async () => (await import('./storage/clean.ts')).cleanUp,
+  'storage.backUp': async () => (await import('./storage/usage.ts')).backUpNow,
+  'storage.dismissRecovery': async () => (ctx) => dismissRecovery(ctx.db),
+  'log.undo': async () => operation((await import('./operations/undo.ts')).planUndo),
 
-  'skills.list': listSkills,
-  'skills.show': showSkill,
-  'skills.inspectSource': inspectSource,
-  'skills.add': addSkills,
-  'skills.create': operation(planCreate),
-  'skills.remove': operation(planRemove),
-  'skills.annotate': operation(planAnnotate),
-  'skills.promote': operation(planPromote),
-  'skills.rate': operation(planRate),
-  'skills.adopt': operation(planAdopt),
-  'skills.eject': operation(planEject),
-  'skills.export': operation(planExport),
-  'trash.list': listTrash,
-  'trash.restore': operation(planRestore),
+  'skills.list': async () => (await import('./library/browse.ts')).listSkills,
+  'skills.show': async () => (await import('./library/browse.ts')).showSkill,
+  'skills.inspectSource': async () => (await import('./library/add.ts')).inspectSource,
+  'skills.add': async () => (await import('./library/add.ts')).addSkills,
+  'skills.create': async () => operation((await import('./library/create.ts')).planCreate),
+  'skills.remove': async () => operation((await import('./library/trash.ts')).planRemove),
+  'skills.annotate': async () => operation((await import('./library/annotate.ts')).planAnnotate),
+  'skills.promote': async () => operation((await import('./library/annotate.ts')).planPromote),
+  'skills.rate': async () => operation((await import('./library/annotate.ts')).planRate),
+  'skills.adopt': async () => operation((await import('./library/adopt.ts')).planAdopt),
+  'skills.eject': async () => operation((await import('./library/eject.ts')).planEject),
+  'skills.export': async () => operation((await import('./export/export.ts')).planExport),
+  'trash.list': async () => (await import('./library/trash.ts')).listTrash,
+  'trash.restore': async () => operation((await import('./library/trash.ts')).planRestore),
 
-  'discover.search': discover,
-  'community.refresh': refreshCommunity,
-  'takeover.find': findOtherApps,
-  'takeover.apply': operation(planTakeover),
-  'cards.recover': operation(planRecoverCards),
+  'discover.search': async () => (await import('./community/discover.ts')).discover,
+  'community.refresh': async () => (await import('./community/refresh.ts')).refreshCommunity,
+  'takeover.find': async () => (await import('./takeover/takeover.ts')).findOtherApps,
+  'takeover.apply': async () => operation((await import('./takeover/takeover.ts')).planTakeover),
+  'cards.recover': async () => operation((await import('./takeover/lost-cards.ts')).planRecoverCards),
 
-  'agents.match': matchSkills,
+  'agents.match': async () => (await import('./matcher/match.ts')).matchSkills,
 
-  'graph.get': getGraph,
-  'graph.skill': getNeighbourhood,
-  'graph.impact': getImpact,
+  'graph.get': async () => (await import('./graph/graph.ts')).getGraph,
+  'graph.skill': async () => (await import('./graph/graph.ts')).getNeighbourhood,
+  'graph.impact': async () => (await import('./graph/graph.ts')).getImpact,
 
-  'presets.list': listPresets,
-  'presets.create': operation(planCreatePreset),
-  'presets.edit': operation(planEditPreset),
-  'presets.delete': operation(planDeletePreset),
-  'targets.apply': applyPresets,
-  'targets.unapply': operation(planUnapply),
-  'targets.switch': switchSkills,
-  'targets.status': listTargets,
-  'tools.list': listTools,
-  'tools.add': operation(planAddTool),
-  'tools.remove': operation(planRemoveTool),
-  'tools.allowRead': operation(planAllowRead),
-  'projects.list': listProjects,
-  'projects.add': operation(planAddProject),
-  'projects.remove': operation(planRemoveProject),
-  'doctor.check': runChecks,
-  'doctor.fix': operation(planFix),
+  'presets.list': async () => (await import('./presets/manage.ts')).listPresets,
+  'presets.create': async () => operation((await import('./presets/manage.ts')).planCreatePreset),
+  'presets.edit': async () => operation((await import('./presets/manage.ts')).planEditPreset),
+  'presets.delete': async () => operation((await import('./presets/manage.ts')).planDeletePreset),
+  'targets.apply': async () => (await import('./targets/apply.ts')).applyPresets,
+  'targets.unapply': async () => operation((await import('./targets/apply.ts')).planUnapply),
+  'targets.switch': async () => (await import('./targets/apply.ts')).switchSkills,
+  'targets.status': async () => (await import('./targets/status.ts')).listTargets,
+  'tools.list': async () => (await import('./tools/manage.ts')).listTools,
+  'tools.add': async () => operation((await import('./tools/manage.ts')).planAddTool),
+  'tools.remove': async () => operation((await import('./tools/manage.ts')).planRemoveTool),
+  'tools.allowRead': async () => operation((await import('./connections/allow-read.ts')).planAllowRead),
+  'projects.list': async () => (await import('./tools/projects.ts')).listProjects,
+  'projects.add': async () => operation((await import('./tools/projects.ts')).planAddProject),
+  'projects.remove': async () => operation((await import('./tools/projects.ts')).planRemoveProject),
+  'doctor.check': async () => (await import('./doctor/checks.ts')).runChecks,
+  'doctor.fix': async () => operation((await import('./doctor/fix.ts')).planFix),
 
-  'zones.revise': operation(planRevise),
-  'zones.approve': operation(planApprove),
-  'zones.revert': operation(planRevert),
-  'zones.protect': operation(planProtect),
-  'zones.addPointer': operation(planAddPointer),
-  'zones.dismissPointer': operation(planDismissPointer),
-  'files.read': readSkillFile,
-  'files.save': operation(planSaveFile),
-  'files.delete': operation(planDeleteFile),
-  'cards.list': (ctx, { id }) => readCards(requireSkill(ctx, id)),
-  'cards.add': operation(planAddCard),
-  'cards.edit': operation(planEditCard),
-  'cards.retire': operation(planRetireCard),
-  'history.list': (ctx, { id }) => listIterations(ctx, requireSkill(ctx, id).uid),
-  'history.diff': (ctx, { id, from, to }) => diffIterations(ctx, requireSkill(ctx, id), from, to),
-  'history.rollback': operation(planRollback),
-  'history.principles': (ctx, { id }) => principleHistory(ctx, requireSkill(ctx, id)),
-  'releases.list': (ctx, { id }) => listReleases(ctx, requireSkill(ctx, id)),
-  'releases.offer': releaseOffer,
-  'releases.create': operation(planRelease),
-  'releases.rollback': operation(planRollbackToRelease),
-  'checks.plan': planCheck,
-  'checks.run': runCheck,
+  'zones.revise': async () => operation((await import('./zones/immutable.ts')).planRevise),
+  'zones.approve': async () => operation((await import('./zones/immutable.ts')).planApprove),
+  'zones.revert': async () => operation((await import('./zones/immutable.ts')).planRevert),
+  'zones.protect': async () => operation((await import('./zones/immutable.ts')).planProtect),
+  'zones.addPointer': async () => operation((await import('./zones/pointer.ts')).planAddPointer),
+  'zones.dismissPointer': async () => operation((await import('./zones/pointer.ts')).planDismissPointer),
+  'files.read': async () => (await import('./zones/files.ts')).readSkillFile,
+  'files.save': async () => operation((await import('./zones/files.ts')).planSaveFile),
+  'files.delete': async () => operation((await import('./zones/files.ts')).planDeleteFile),
+  'cards.list': async () => {
+    const { readCards } = await import('./zones/card-index.ts')
+    return (ctx, { id }) => readCards(requireSkill(ctx, id))
+  },
+  'cards.add': async () => operation((await import('./zones/cards.ts')).planAddCard),
+  'cards.edit': async () => operation((await import('./zones/cards.ts')).planEditCard),
+  'cards.retire': async () => operation((await import('./zones/cards.ts')).planRetireCard),
+  'history.list': async () => {
+    const { listIterations } = await import('./history/iterations.ts')
+    return (ctx, { id }) => listIterations(ctx, requireSkill(ctx, id).uid)
+  },
+  'history.diff': async () => {
+    const { diffIterations } = await import('./history/iterations.ts')
+    return (ctx, { id, from, to }) => diffIterations(ctx, requireSkill(ctx, id), from, to)
+  },
+  'history.rollback': async () => operation((await import('./history/rollback.ts')).planRollback),
+  'history.principles': async () => {
+    const { principleHistory } = await import('./history/principles.ts')
+    return (ctx, { id }) => principleHistory(ctx, requireSkill(ctx, id))
+  },
+  'releases.list': async () => {
+    const { listReleases } = await import('./releases/release.ts')
+    return (ctx, { id }) => listReleases(ctx, requireSkill(ctx, id))
+  },
+  'releases.offer': async () => (await import('./releases/release.ts')).releaseOffer,
+  'releases.create': async () => operation((await import('./releases/release.ts')).planRelease),
+  'releases.rollback': async () => operation((await import('./releases/rollback.ts')).planRollbackToRelease),
+  'checks.plan': async () => (await import('./releases/check.ts')).planCheck,
+  'checks.run': async () => (await import('./releases/check.ts')).runCheck,
 
-  'notes.add': operation(planAddNote),
-  'notes.remove': operation(planRemoveNote),
-  'notes.mark': operation(planMarkNote),
-  'lessons.list': listLessons,
-  'lessons.plan': planDistill,
-  'lessons.distill': distill,
-  'lessons.save': operation(planSaveLessons),
-  'lessons.addSkill': operation((draft) => planAddBundled(draft, 'dev-lessons')),
-  'cards.contradict': operation(planContradict),
-  'cards.toCase': operation(planCardToCase),
+  'notes.add': async () => operation((await import('./lessons/notes.ts')).planAddNote),
+  'notes.remove': async () => operation((await import('./lessons/notes.ts')).planRemoveNote),
+  'notes.mark': async () => operation((await import('./lessons/notes.ts')).planMarkNote),
+  'lessons.list': async () => (await import('./lessons/stored.ts')).listLessons,
+  'lessons.plan': async () => (await import('./lessons/distill.ts')).planDistill,
+  'lessons.distill': async () => (await import('./lessons/distill.ts')).distill,
+  'lessons.save': async () => operation((await import('./lessons/save.ts')).planSaveLessons),
+  'lessons.addSkill': async () => {
+    const { planAddBundled } = await import('./library/bundled.ts')
+    return operation((draft) => planAddBundled(draft, 'dev-lessons'))
+  },
+  'cards.contradict': async () => operation((await import('./lessons/notes.ts')).planContradict),
+  'cards.toCase': async () => operation((await import('./lessons/to-case.ts')).planCardToCase),
 
-  'commandLine.status': commandLineTool,
-  'commandLine.install': operation(planInstallCommandLine),
-  'commandLine.remove': operation(planRemoveCommandLine),
-  'connections.list': listConnections,
-  'connections.connect': operation(planConnect),
-  'connections.disconnect': operation(planDisconnect),
-  'connections.slim': operation(planSlim),
-  'agents.top': (ctx, { tool, cwd, count }) =>
-    topList(new Audience(ctx, tool, cwd && expandPath(ctx.paths.home, cwd)), count),
-  'agents.search': searchForAgent,
-  'agents.load': loadForAgent,
-  'agents.outcome': takeOutcome,
-  'proposals.add': operation(planPropose),
-  'proposals.approve': operation(planApproveProposal),
-  'proposals.reject': operation(planRejectProposal),
+  'commandLine.status': async () => (await import('./connections/command-line.ts')).commandLineTool,
+  'commandLine.install': async () =>
+    operation((await import('./connections/command-line.ts')).planInstallCommandLine),
+  'commandLine.remove': async () =>
+    operation((await import('./connections/command-line.ts')).planRemoveCommandLine),
+  'connections.list': async () => (await import('./connections/state.ts')).listConnections,
+  'connections.connect': async () => operation((await import('./connections/connect.ts')).planConnect),
+  'connections.disconnect': async () => operation((await import('./connections/connect.ts')).planDisconnect),
+  'connections.slim': async () => operation((await import('./connections/slim.ts')).planSlim),
+  'agents.top': async () => {
+    const { topList } = await import('./agents/top.ts')
+    const { Audience } = await import('./agents/audience.ts')
+    return (ctx, { tool, cwd, count }) =>
+      topList(new Audience(ctx, tool, cwd && expandPath(ctx.paths.home, cwd)), count)
+  },
+  'agents.search': async () => (await import('./agents/serve.ts')).searchForAgent,
+  'agents.load': async () => (await import('./agents/serve.ts')).loadForAgent,
+  'agents.outcome': async () => (await import('./agents/serve.ts')).takeOutcome,
+  'proposals.add': async () => operation((await import('./review/proposals.ts')).planPropose),
+  'proposals.approve': async () => operation((await import('./review/proposals.ts')).planApproveProposal),
+  'proposals.reject': async () => operation((await import('./review/proposals.ts')).planRejectProposal),
 
-  'sources.attach': attachSource,
-  'sources.detach': operation(planDetachSource),
-  'updates.check': checkUpdates,
-  'updates.apply': applyUpdates,
-  'incoming.accept': operation((draft, input: ParsedInput<'incoming.accept'>) =>
-    input.key.startsWith('sync:') ? planAcceptSynced(draft, input) : planAcceptUpdate(draft, input),
-  ),
-  'incoming.reject': operation((draft, input: ParsedInput<'incoming.reject'>) =>
-    input.key.startsWith('sync:') ? planRejectSynced(draft, input) : planRejectUpdate(draft, input),
-  ),
-  'risks.dismiss': operation(planDismissRisks),
+  'sources.attach': async () => (await import('./sources/attach.ts')).attachSource,
+  'sources.detach': async () => operation((await import('./sources/attach.ts')).planDetachSource),
+  'updates.check': async () => (await import('./sources/update.ts')).checkUpdates,
+  'updates.apply': async () => (await import('./sources/update.ts')).applyUpdates,
+  'incoming.accept': async () => {
+    const { planAcceptSynced } = await import('./sync/incoming.ts')
+    const { planAcceptUpdate } = await import('./sources/waiting.ts')
+    return operation((draft, input: ParsedInput<'incoming.accept'>) =>
+      input.key.startsWith('sync:') ? planAcceptSynced(draft, input) : planAcceptUpdate(draft, input),
+    )
+  },
+  'incoming.reject': async () => {
+    const { planRejectSynced } = await import('./sync/incoming.ts')
+    const { planRejectUpdate } = await import('./sources/waiting.ts')
+    return operation((draft, input: ParsedInput<'incoming.reject'>) =>
+      input.key.startsWith('sync:') ? planRejectSynced(draft, input) : planRejectUpdate(draft, input),
+    )
+  },
+  'risks.dismiss': async () => operation((await import('./risks/hold.ts')).planDismissRisks),
 
-  'tests.cases': listCases,
-  'tests.plan': planTests,
-  'tests.trigger': oneLayer(runTrigger),
-  'tests.behavior': oneLayer(runBehavior),
-  'tests.benchmark': oneLayer(runBenchmark),
-  'tests.all': runAll,
-  'tests.history': async (ctx, { target }) => runsOf(ctx, await subjectOf(ctx, target)),
-  'tests.addTester': operation((draft) => planAddBundled(draft, 'skill-tester')),
-  'tests.draft': draftCases,
-  'tests.selftest': selfTest,
-  'tests.saveDrafts': operation(planSaveDrafts),
+  'tests.cases': async () => (await import('./testing/layers.ts')).listCases,
+  'tests.plan': async () => (await import('./testing/layers.ts')).planTests,
+  'tests.trigger': async () => {
+    const { oneLayer } = await import('./testing/layers.ts')
+    const { runTrigger } = await import('./testing/trigger/run.ts')
+    return oneLayer(runTrigger)
+  },
+  'tests.behavior': async () => {
+    const { oneLayer } = await import('./testing/layers.ts')
+    const { runBehavior } = await import('./testing/behavior/run.ts')
+    return oneLayer(runBehavior)
+  },
+  'tests.benchmark': async () => {
+    const { oneLayer } = await import('./testing/layers.ts')
+    const { runBenchmark } = await import('./testing/benchmark/run.ts')
+    return oneLayer(runBenchmark)
+  },
+  'tests.all': async () => (await import('./testing/layers.ts')).runAll,
+  'tests.history': async () => {
+    const { runsOf } = await import('./testing/runs.ts')
+    const { subjectOf } = await import('./testing/subject.ts')
+    return async (ctx, { target }) => runsOf(ctx, await subjectOf(ctx, target))
+  },
+  'tests.addTester': async () => {
+    const { planAddBundled } = await import('./library/bundled.ts')
+    return operation((draft) => planAddBundled(draft, 'skill-tester'))
+  },
+  'tests.draft': async () => (await import('./testing/drafts/draft.ts')).draftCases,
+  'tests.selftest': async () => (await import('./testing/selftest.ts')).selfTest,
+  'tests.saveDrafts': async () => operation((await import('./testing/drafts/save.ts')).planSaveDrafts),
 
-  'optimize.plan': planOptimize,
-  'optimize.start': startOptimize,
-  'optimize.resume': resumeOptimize,
-  'optimize.list': listRuns,
+  'optimize.plan': async () => (await import('./optimize/run.ts')).planOptimize,
+  'optimize.start': async () => (await import('./optimize/run.ts')).startOptimize,
+  'optimize.resume': async () => (await import('./optimize/run.ts')).resumeOptimize,
+  'optimize.list': async () => (await import('./optimize/store.ts')).listRuns,
 
-  'patrols.list': listPatrols,
-  'patrols.set': operation(planSetPatrol),
-  'patrols.run': runPatrols,
+  'patrols.list': async () => (await import('./regression/patrols.ts')).listPatrols,
+  'patrols.set': async () => operation((await import('./regression/patrols.ts')).planSetPatrol),
+  'patrols.run': async () => (await import('./regression/patrols.ts')).runPatrols,
 
-  'health.list': listHealth,
-  'health.call': findCall,
+  'health.list': async () => (await import('./runnable/health.ts')).listHealth,
+  'health.call': async () => (await import('./runnable/health.ts')).findCall,
 
-  'trials.start': operation(planStartTrial),
-  'trials.list': listTrials,
-  'trials.promote': operation(planPromoteTrial),
-  'trials.withdraw': operation(planWithdrawTrial),
+  'trials.start': async () => operation((await import('./trials/manage.ts')).planStartTrial),
+  'trials.list': async () => (await import('./trials/report.ts')).listTrials,
+  'trials.promote': async () => operation((await import('./trials/manage.ts')).planPromoteTrial),
+  'trials.withdraw': async () => operation((await import('./trials/manage.ts')).planWithdrawTrial),
 
-  'runnables.list': listRunnables,
+  'runnables.list': async () => (await import('./runnable/list.ts')).listRunnables,
 
-  'runnables.trust': operation(planTrust),
-  'runnables.onPrompt': operation(planOnPrompt),
-  'runnables.run': runCommand,
-  'runnables.route': routeRequest,
-  'runnables.ask': ask,
+  'runnables.trust': async () => operation((await import('./runnable/commands.ts')).planTrust),
+  'runnables.onPrompt': async () => operation((await import('./runnable/commands.ts')).planOnPrompt),
+  'runnables.run': async () => (await import('./runnable/run-command.ts')).runCommand,
+  'runnables.route': async () => (await import('./runnable/ask.ts')).routeRequest,
+  'runnables.ask': async () => (await import('./runnable/ask.ts')).ask,
 
-  'ready.check': checkReady,
+  'ready.check': async () => (await import('./runnable/ready/check.ts')).checkReady,
 
-  'lint.run': lintTargets,
-  'lint.fix': operation(planLintFix),
-  'lint.installHook': operation(planInstallHook),
-  'sync.status': syncStatus,
-  'sync.run': runSync,
-  'sync.stop': operation(planStopSync),
-  'projects.pin': operation(planPin),
-  'projects.install': installProject,
+  'lint.run': async () => (await import('./lint/run.ts')).lintTargets,
+  'lint.fix': async () => operation((await import('./lint/fix.ts')).planLintFix),
+  'lint.installHook': async () => operation((await import('./lint/hook.ts')).planInstallHook),
+  'sync.status': async () => (await import('./sync/status.ts')).syncStatus,
+  'sync.run': async () => (await import('./sync/run.ts')).runSync,
+  'sync.stop': async () => operation((await import('./sync/run.ts')).planStopSync),
+  'projects.pin': async () => operation((await import('./project-file/pin.ts')).planPin),
+  'projects.install': async () => (await import('./project-file/install.ts')).installProject,
 }

@@ -96,8 +96,9 @@ export function openCore({
     context,
     call: async (name, input, options) => {
       const [ctx, parsed] = [{ ...context, job: new Job(options) }, parseInput(name, input)]
+      const handle = await handlers[name]()
       return withRecovery(ctx, name, async () => {
-        const result = await handlers[name](ctx, parsed)
+        const result = await handle(ctx, parsed)
         const changed = (result as Partial<ChangeResult>).status === 'applied'
         if (name === 'runnables.run' || name === 'runnables.ask') await settleCanaries(context)
         if (name === 'app.scan' || changed) await keepAgentsCurrent(context)

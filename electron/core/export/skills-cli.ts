@@ -2,7 +2,8 @@ import { parse } from 'yaml'
 import { z } from 'zod'
 import { entryPathOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
-import { ENTRY_FILE, readEntryBytes } from '../skill-text/document.ts'
+import { readEntryBytes } from '../skill-text/document.ts'
+import { ENTRY_FILE } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
 
 const requiredFields = z.object({ name: z.string().min(1), description: z.string().min(1) })

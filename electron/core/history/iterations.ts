@@ -5,7 +5,7 @@ import type { Iteration } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
-import { isEntryName } from '../skill-text/document.ts'
+import { isEntryName } from '../skill-text/entry-file.ts'
 import type { SkillRecord } from '../storage/rows.ts'
 import { changedEntries, diffOfEntries } from './diff.ts'
 

@@ -9,7 +9,7 @@ import { walkTree } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { shellWord } from '../runnable/entry.ts'
 import { MANIFEST_FILE } from '../runnable/stored.ts'
-import { ENTRY_FILE } from '../skill-text/document.ts'
+import { ENTRY_FILE } from '../skill-text/entry-file.ts'
 import { idAllocator, isFolderName } from './names.ts'
 import { allSkills, newRecord } from './skills.ts'
 

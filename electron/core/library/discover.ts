@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { causeOf } from '#shared/errors.ts'
 import { existingRealPath, listFolder } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
-import { entryAmong } from '../skill-text/document.ts'
+import { entryAmong } from '../skill-text/entry-file.ts'
 
 export interface Discovered {
   /** Relative to the folder searched, with forward slashes. */

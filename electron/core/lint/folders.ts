@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { peekFolder, targetAt } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
-import { entryAmong } from '../skill-text/document.ts'
+import { entryAmong } from '../skill-text/entry-file.ts'
 
 /** Looks paths up in folder listings, so that letter case counts on every file system. */
 export class Folders {

@@ -5,7 +5,7 @@ import { existingRealPath, isFolder, peekFolder, realPath, selfAndParents } from
 import { discoverSkills } from '../library/discover.ts'
 import { allSkills } from '../library/skills.ts'
 import { expandPath } from '../paths.ts'
-import { entryAmong } from '../skill-text/document.ts'
+import { entryAmong } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { locateTarget } from '../testing/subject.ts'
 import type { Folders } from './folders.ts'

@@ -53,3 +53,11 @@ export const readBucket = (index: Database, bucket: number): Int32Array =>
 
 export const blobOf = (numbers: Int32Array): Uint8Array =>
   new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength)
+
+export interface Entry {
+  slot: number
+  uid: string
+  fingerprint: string
+}
+
+export const entriesIn = (index: Database): Entry[] => index.all('SELECT slot, uid, fingerprint FROM skills')

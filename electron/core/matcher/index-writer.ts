@@ -3,6 +3,8 @@ import { Database } from '../storage/database.ts'
 import type { IndexedText } from './document.ts'
 import {
   blobOf,
+  entriesIn,
+  type Entry,
   INDEX_VERSION,
   indexFile,
   isCurrent,
@@ -21,14 +23,6 @@ const SCHEMA = `
   INSERT INTO totals VALUES (0, x'');
   PRAGMA user_version = ${INDEX_VERSION};
 `
-
-export interface Entry {
-  slot: number
-  uid: string
-  fingerprint: string
-}
-
-export const entriesIn = (index: Database): Entry[] => index.all('SELECT slot, uid, fingerprint FROM skills')
 
 /** All the postings in order of bucket, and where each bucket's begin. */
 function sortByBucket(lists: Int32Array[]): { sorted: Int32Array; starts: Int32Array } {

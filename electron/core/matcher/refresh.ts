@@ -1,16 +1,7 @@
 import { join } from 'node:path'
 import type { Context } from '../context.ts'
-import { errorCode } from '../disk/locate.ts'
-import { skillByUid } from '../library/skills.ts'
-import { parseSkill, readEntryBytes } from '../skill-text/document.ts'
 import { Lock } from '../storage/lock.ts'
-import type { SkillRow } from '../storage/rows.ts'
-import { readCards } from '../zones/card-index.ts'
-import { indexText } from './document.ts'
-import { discardIndex, isDamage, readIndex } from './index-file.ts'
-import { entriesIn, IndexWriter, type Entry } from './index-writer.ts'
-import { VOCABULARY_SLOT } from './postings.ts'
-import { Tokeniser } from './tokens.ts'
+import { discardIndex, entriesIn, isDamage, readIndex, type Entry } from './index-file.ts'
 
 /** The fingerprint of each skill that belongs in the index, by uid. */
 function wantedSkills(ctx: Context): Map<string, string> {
@@ -30,78 +21,20 @@ function isUpToDate(ctx: Context): boolean {
   )
 }
 
-/** The live cards and the body, or `undefined` if the folder cannot be read just now. */
-function readBody(skill: SkillRow): string | undefined {
-  try {
-    const { body } = parseSkill(
-      readEntryBytes(join(skill.path, skill.entry_file)),
-      skill.link_name,
-      skill.entry_file,
-    )
-    const cards = readCards(skill)
-      .filter(({ retired }) => !retired)
-      .flatMap((card) => [
-        card.title,
-        card.scenario,
-        card.problem,
-        card.rootCause,
-        card.solution,
-        card.antiPattern,
-        card.extra,
-      ])
-    return [...cards, body].join('\n')
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error
-    return undefined
-  }
-}
-
-async function update(ctx: Context): Promise<void> {
-  const writer = new IndexWriter(ctx.paths)
-  try {
-    const pending = wantedSkills(ctx)
-    const taken = new Set<number>()
-    for (const { slot, uid, fingerprint } of writer.begin()) {
-      if (pending.get(uid) === fingerprint) {
-        pending.delete(uid)
-        taken.add(slot)
-      } else writer.remove(slot)
-    }
-
-    const tokeniser = new Tokeniser()
-    let [slot, done] = [VOCABULARY_SLOT, 0]
-    for (const [uid, fingerprint] of pending) {
-      await ctx.job.step('indexing', done++, pending.size)
-      const skill = skillByUid(ctx, uid)
-      if (!skill) continue
-      do slot++
-      while (taken.has(slot))
-      const body = readBody(skill)
-      // An unreadable skill is found by its name and description, and is tried again next time.
-      writer.add(
-        { slot, uid, fingerprint: body === undefined ? '' : fingerprint },
-        indexText(tokeniser, slot, { name: skill.name, description: skill.description, body: body ?? '' }),
-      )
-    }
-    await writer.commit(ctx.job)
-  } finally {
-    writer.close()
-  }
-}
-
 /** Brings the index up to date with the database, reading only the skills that changed. */
 export async function refreshMatchIndex(ctx: Context): Promise<void> {
   if (isUpToDate(ctx)) return
+  const { updateIndex } = await import('./update.ts')
   // A lock of its own, so that a first build holds up no operation.
   const lock = new Lock(join(ctx.paths.state, 'match-lock.db'))
   try {
     await lock.hold(ctx.job, async () => {
       try {
-        await update(ctx)
+        await updateIndex(ctx, wantedSkills(ctx))
       } catch (error) {
         if (!isDamage(error)) throw error
         discardIndex(ctx.paths)
-        await update(ctx)
+        await updateIndex(ctx, wantedSkills(ctx))
       }
     })
   } finally {

@@ -7,7 +7,7 @@ import { noticeImpactOfFiles } from '../graph/impact.ts'
 import { changedEntries, diffOfEntries, type EntryChange } from '../history/diff.ts'
 import { protectionOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
-import { isEntryName } from '../skill-text/document.ts'
+import { isEntryName } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
 
 const isKept = (entry: ManifestEntry | undefined): boolean => !entry || 'link' in entry || entry.kept

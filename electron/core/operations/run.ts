@@ -6,7 +6,7 @@ import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { syncFound } from '../library/found.ts'
 import { guardSharedLibrary, rememberUploadConsent } from '../library/guest.ts'
-import { readSkill, rememberPath, storeReading, type Reading } from '../library/reading.ts'
+import { rememberPath, storeReading, type Reading } from '../library/reading.ts'
 import { skillByUid } from '../library/skills.ts'
 import { syncLibrary } from '../library/sync.ts'
 import { rescore } from '../ranking/rescore.ts'
@@ -22,6 +22,8 @@ import { readTranscripts } from '../usage/ingest.ts'
 
 /** Reads the touched skills where the row changes will leave them. */
 async function readTouched(draft: Draft): Promise<Reading[]> {
+  if (draft.touched.size === 0) return []
+  const { readSkill } = await import('../library/read-skill.ts')
   const { ctx } = draft
   const changes = Map.groupBy(
     draft.rows.filter(({ table }) => table === 'sm_skills'),
@@ -151,9 +153,3 @@ export function runOperation(
     return { status: 'applied', plan, operation }
   })
 }
-
-/** Declares the handler of a change command by its planning alone. */
-export const operation =
-  <Input>(plan: (draft: Draft, input: Input) => void | Promise<void>) =>
-  (ctx: Context, input: NoInfer<Input> & ChangeOptions): Promise<ChangeResult> =>
-    runOperation(ctx, input, (draft) => plan(draft, input))

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { message } from '#shared/messages.ts'
-import type { Manifest, RunResult } from '#shared/model/runnable.ts'
+import type { Manifest } from '#shared/model/runnable.ts'
 import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
 import type { Context } from '../context.ts'
 import { isSecretFile } from '../disk/tree.ts'
@@ -22,8 +22,6 @@ import type { SkillRow, TrustRow } from '../storage/rows.ts'
 import { servingCanary, snapshotFolder } from './canary.ts'
 import { codeFiles, hashOfCode, hashOfFile, isInstalled } from './code.ts'
 import { readManifest } from './manifest.ts'
-import { runSkill } from './run.ts'
-import { storedRunnables } from './stored.ts'
 import { commandsOf, dataFolderOf, outsideScripts } from './trust.ts'
 
 const MOST_DIFFS = 50
@@ -153,16 +151,12 @@ export function planOnPrompt(draft: Draft, { id, allowed }: ParsedInput<'runnabl
   draft.consent('consent.onPrompt', { skill: skill.id })
 }
 
-/** The library is read again only for a skill that is not known as runnable: trust is checked on disk anyway. */
-export async function runCommand(ctx: Context, request: ParsedInput<'runnables.run'>): Promise<RunResult> {
-  let { id } = request
-  if (!storedRunnables(ctx).some((each) => each.id === id)) {
-    const skill = await ctx.lock.hold(ctx.job, async () => {
-      await syncLibrary(ctx, 'quick')
-      return refreshSkill(ctx, requireSkill(ctx, id))
-    })
-    requireManifest(skill.id, assertPresent(skill).path)
-    id = skill.id
-  }
-  return runSkill(ctx, { ...request, id, confirm: ctx.via !== 'mcp' && request.confirm }, ctx.via)
+/** Looks at the folders for a skill that is not known to be runnable. Returns its id, or says why it cannot run. */
+export async function findRunnable(ctx: Context, id: string): Promise<string> {
+  const skill = await ctx.lock.hold(ctx.job, async () => {
+    await syncLibrary(ctx, 'quick')
+    return refreshSkill(ctx, requireSkill(ctx, id))
+  })
+  requireManifest(skill.id, assertPresent(skill).path)
+  return skill.id
 }

@@ -2,7 +2,6 @@ import { join } from 'node:path'
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '../context.ts'
 import { isReadable, stampOf, targetAt } from '../disk/locate.ts'
-import { readManifest } from './manifest.ts'
 import { MANIFEST_FILE } from './stored.ts'
 
 export interface ManifestReading {
@@ -10,17 +9,10 @@ export interface ManifestReading {
   manifest: Manifest | null
 }
 
-function stampIn(folder: string): string | undefined {
+export function manifestStampIn(folder: string): string | undefined {
   const file = join(folder, MANIFEST_FILE)
   const stats = isReadable(file) ? targetAt(file) : undefined
   return stats && stampOf(stats)
-}
-
-/** `null` if the folder has no manifest of ours. */
-export function manifestReading(folder: string): ManifestReading | null {
-  const stamp = stampIn(folder)
-  const read = stamp && readManifest(folder)
-  return read ? { stamp, manifest: read.manifest } : null
 }
 
 export function keepManifest(ctx: Context, uid: string, reading: ManifestReading | null): void {
@@ -38,7 +30,7 @@ export function changedManifests(ctx: Context): Set<string> {
     .all<{ uid: string; path: string; stamp: string }>(
       'SELECT uid, path, stamp FROM sm_manifests CROSS JOIN sm_skills ON uid = skill_uid',
     )
-    .map((row) => ({ ...row, now: stampIn(row.path) }))
+    .map((row) => ({ ...row, now: manifestStampIn(row.path) }))
   const gone = rows.filter(({ now }) => !now)
   if (gone.length > 0) ctx.db.write(() => gone.forEach(({ uid }) => keepManifest(ctx, uid, null)))
   return new Set(rows.filter(({ now, stamp }) => now && now !== stamp).map(({ uid }) => uid))

@@ -1,25 +1,12 @@
 import { isUtf8 } from 'node:buffer'
-import { readFileSync, type Dirent } from 'node:fs'
-import { join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { message, type MessageCode } from '#shared/messages.ts'
 import type { Finding } from '#shared/model/skill.ts'
 import { targetAt } from '../disk/locate.ts'
+import { readBytes } from '../disk/read.ts'
 import { decodeText, hasUtf8Mark } from '../disk/text.ts'
+import { ENTRY_FILE } from './entry-file.ts'
 import { readFrontMatter } from './front-matter.ts'
-
-export const ENTRY_FILE = 'SKILL.md'
-export const isEntryName = (name: string): boolean => name.length === 8 && name.toLowerCase() === 'skill.md'
-
-/** Which of a folder's children is its SKILL.md, in whatever letter case. */
-export function entryAmong(folder: string, children: Dirent[]): string | undefined {
-  const names = children
-    .filter(
-      (child) => isEntryName(child.name) && (child.isFile() || targetAt(join(folder, child.name))?.isFile()),
-    )
-    .map((child) => child.name)
-  return names.includes(ENTRY_FILE) ? ENTRY_FILE : names[0]
-}
 
 export interface SkillDocument {
   name: string
@@ -76,7 +63,7 @@ export function parseSkill(bytes: Uint8Array | null, folderName: string, entryFi
 
 /** `null` if the file is too large to read as text. */
 export function readEntryBytes(file: string, size = targetAt(file)?.size ?? 0): Buffer | null {
-  return size > MAX_TEXT_BYTES ? null : readFileSync(file)
+  return size > MAX_TEXT_BYTES ? null : readBytes(file)
 }
 
 /** Folder names beside the skill that its text refers to, as in `../shared-part/notes.md`. */

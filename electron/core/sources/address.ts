@@ -6,7 +6,7 @@ import type { Context } from '../context.ts'
 import { entryAt, existingRealPath, isFolder } from '../disk/locate.ts'
 import { expandPath } from '../paths.ts'
 import { MANIFEST_FILE } from '../runnable/stored.ts'
-import { isEntryName } from '../skill-text/document.ts'
+import { isEntryName } from '../skill-text/entry-file.ts'
 import { looksLikeRemote, remoteUrlOf, runGit, withoutCredentials } from './git.ts'
 
 /** A source as a person named it, taken apart. */

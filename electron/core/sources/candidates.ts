@@ -7,14 +7,8 @@ import { existingRealPath, isFolder, isInside, isReadable, listFolder } from '..
 import { isContent } from '../disk/tree.ts'
 import { generatedEntry } from '../runnable/entry.ts'
 import { MANIFEST_FILE } from '../runnable/stored.ts'
-import {
-  ENTRY_FILE,
-  entryAmong,
-  isEntryName,
-  parseSkill,
-  readEntryBytes,
-  type SkillDocument,
-} from '../skill-text/document.ts'
+import { parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
+import { ENTRY_FILE, entryAmong, isEntryName } from '../skill-text/entry-file.ts'
 import { isFolderName } from '../library/names.ts'
 import type { Fetched } from './fetch.ts'
 import { pluginsIn } from './marketplace.ts'

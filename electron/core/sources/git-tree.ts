@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Context } from '../context.ts'
 import { MANIFEST_FILE } from '../runnable/stored.ts'
-import { isEntryName } from '../skill-text/document.ts'
+import { isEntryName } from '../skill-text/entry-file.ts'
 import { runGit } from './git.ts'
 import { MARKETPLACE_FILE } from './marketplace.ts'
 import { isInGitFolder, isWithinLimits, Unpacker, type PackedEntry } from './unpack.ts'

@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts'
 import { loadManifest } from '../history/iterations.ts'
-import { isEntryName } from '../skill-text/document.ts'
+import { isEntryName } from '../skill-text/entry-file.ts'
 import { foreignTables } from './schema.ts'
 
 /** Every other table of ours counts, so that whatever a new feature refers to is kept without being listed here. */

@@ -3,8 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { followMoves } from '../library/relocate.ts'
 import { backUp } from './backups.ts'
-import { catchUp } from './catch-up.ts'
-import { isMarkedForCheck } from './damage.ts'
+import { isMarkedForCheck, markForCheck } from './damage.ts'
 import { readRecovery } from './recovery-note.ts'
 import { areSnapshotsGone, rescueSnapshots } from './rescue-snapshots.ts'
 import { isEmptyFile, restoreIfDamaged } from './restore.ts'
@@ -35,6 +34,7 @@ function mend(ctx: Context): Promise<void> {
     }
     if (snapshots.isInDoubt || areSnapshotsGone(ctx)) rescueSnapshots(ctx)
     if (readRecovery(db)?.caughtUp !== false) return
+    const { catchUp } = await import('./catch-up.ts')
     try {
       await catchUp(ctx)
     } catch (error) {
@@ -53,13 +53,20 @@ export async function withRecovery<Result>(
   name: CommandName,
   run: () => Promise<Result>,
 ): Promise<Result> {
+  const startedAt = ctx.now()
   if (needsMending(ctx)) await mend(ctx)
-  const metDamage = (): boolean => isDatabaseInDoubt(ctx) || ctx.snapshots.isInDoubt
   const [outcome] = await Promise.allSettled([run()])
-  if (metDamage()) {
+  // A bad page may also read as rows of nonsense, which SQLite does not notice.
+  if (
+    outcome.status === 'rejected' &&
+    [TypeError, SyntaxError].some((kind) => outcome.reason instanceof kind)
+  )
+    markForCheck(ctx.paths)
+  if (isDatabaseInDoubt(ctx) || ctx.snapshots.isInDoubt) {
     await mend(ctx)
-    if (SAFE_TO_REPEAT.test(name)) return run()
-    if (outcome.status === 'rejected' && readRecovery(ctx.db)) throw new Refusal('error.recoveredMidway')
+    const wasDamaged = (readRecovery(ctx.db)?.at ?? -1) >= startedAt
+    if (wasDamaged && SAFE_TO_REPEAT.test(name)) return run()
+    if (wasDamaged && outcome.status === 'rejected') throw new Refusal('error.recoveredMidway')
   }
   if (outcome.status === 'rejected') throw outcome.reason
   return outcome.value

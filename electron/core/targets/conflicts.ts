@@ -5,7 +5,7 @@ import { trackedIn } from '../disk/git.ts'
 import { entryAt, existingRealPath, linkTextAt, listFolder } from '../disk/locate.ts'
 import { Adoption } from '../library/adoption.ts'
 import type { Draft } from '../operations/draft.ts'
-import { entryAmong } from '../skill-text/document.ts'
+import { entryAmong } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import type { Layout } from './layout.ts'
 

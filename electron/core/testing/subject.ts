@@ -5,13 +5,8 @@ import { existingRealPath, isFolder, listFolder } from '../disk/locate.ts'
 import { refreshSkill } from '../library/reading.ts'
 import { allSkills, assertPresent, requireSkill } from '../library/skills.ts'
 import { expandPath } from '../paths.ts'
-import {
-  entryAmong,
-  isEntryName,
-  parseSkill,
-  readEntryBytes,
-  type SkillDocument,
-} from '../skill-text/document.ts'
+import { parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
+import { entryAmong, isEntryName } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
 
 /** A skill under test: one that the library lists, or any folder. */

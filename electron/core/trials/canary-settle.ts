@@ -1,6 +1,5 @@
 import { message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
-import { runOperation } from '../operations/run.ts'
 import { CANARIES, judge, releaseOf, servingCanary, type CanaryTrial } from '../runnable/canary.ts'
 import { endCanary } from './canary-end.ts'
 
@@ -8,6 +7,7 @@ import { endCanary } from './canary-end.ts'
 export async function settleCanaries(ctx: Context, { judging = false } = {}): Promise<void> {
   for (const canary of ctx.db.all<CanaryTrial>(`${CANARIES} WHERE state = 'running' AND NOT acted`)) {
     if ((judging ? judge(ctx, canary) : canary.verdict) !== 'worse') continue
+    const { runOperation } = await import('../operations/run.ts')
     await runOperation({ ...ctx, author: 'canary' }, {}, (draft) => {
       // Another process may have come first.
       const now = servingCanary(ctx, { uid: canary.skill_uid })

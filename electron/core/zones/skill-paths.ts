@@ -3,7 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import { isInside, realPath } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
 import { entryPathOf } from '../library/skills.ts'
-import { isEntryName } from '../skill-text/document.ts'
+import { isEntryName } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
 
 /** The real path of a file in a skill. Neither `..` nor a link may lead out of it. */

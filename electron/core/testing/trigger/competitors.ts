@@ -2,7 +2,8 @@ import { dirname, join } from 'node:path'
 import type { Context } from '../../context.ts'
 import { isInside, isReadable, peekFolder } from '../../disk/locate.ts'
 import { allSkills, isHeld } from '../../library/skills.ts'
-import { entryAmong, parseSkill, readEntryBytes } from '../../skill-text/document.ts'
+import { parseSkill, readEntryBytes } from '../../skill-text/document.ts'
+import { entryAmong } from '../../skill-text/entry-file.ts'
 import type { Subject } from '../subject.ts'
 
 /** All that an agent knows of a skill when it decides whether to load it. */

@@ -1,0 +1,112 @@
+// Loaded on demand: it brings the parsers, and most commands find nothing to read.
+import { basename, join } from 'node:path'
+import { causeOf } from '#shared/errors.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '../context.ts'
+import { listFolder, stampOf, targetAt } from '../disk/locate.ts'
+import { decodeText, textIfAny } from '../disk/text.ts'
+import { manifestOf, treeHashOf, treeStampOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
+import { storeManifest } from '../history/iterations.ts'
+import { termsOf } from '../ranking/terms.ts'
+import { manifestStampIn, type ManifestReading } from '../runnable/keeping.ts'
+import { readManifest } from '../runnable/manifest.ts'
+import { MANIFEST_FILE } from '../runnable/stored.ts'
+import { categorise } from '../skill-text/category.ts'
+import {
+  estimateTokens,
+  parseSkill,
+  readEntryBytes,
+  siblingsNamedIn,
+  type ParsedEntry,
+} from '../skill-text/document.ts'
+import { entryAmong } from '../skill-text/entry-file.ts'
+import { flag, type SkillFacts, type SkillRecord } from '../storage/rows.ts'
+import { hashOf } from '../storage/snapshots.ts'
+import { CARD_INDEX_NAME, isCardPath } from '../zones/card-paths.ts'
+import { OVERSIZED, type Reading } from './reading.ts'
+
+const CODEX_POLICY_FILE = 'agents/openai.yaml'
+
+/** `null` if the folder has no manifest of ours. */
+function manifestReading(folder: string): ManifestReading | null {
+  const stamp = manifestStampIn(folder)
+  const read = stamp && readManifest(folder)
+  return read ? { stamp, manifest: read.manifest } : null
+}
+
+function siblingsInFiles(ctx: Context, manifest: ManifestEntry[]): string[] {
+  return manifest.flatMap((entry) => {
+    if (!('hash' in entry) || !entry.kept || !entry.path.includes('/') || !entry.path.endsWith('.md'))
+      return []
+    const bytes = ctx.snapshots.get(entry.hash)
+    return bytes.includes('../../')
+      ? siblingsNamedIn(decodeText(bytes), entry.path.split('/').length - 1)
+      : []
+  })
+}
+
+function readTree(ctx: Context, skill: SkillRecord, reading: Reading): ManifestEntry[] {
+  const entries = walkTree(skill.path)
+  if (entries.length === 0) return []
+  const manifest = manifestOf(skill.path, entries, ctx.snapshots)
+  reading.tree = {
+    hash: treeHashOf(manifest),
+    manifest: storeManifest(ctx, manifest),
+  }
+  reading.facts.tree_hash = reading.tree.hash
+  reading.facts.tree_stamp = treeStampOf(entries)
+  reading.facts.card_count = entries.filter(({ path }) => isCardPath(path)).length
+  return manifest
+}
+
+function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: ParsedEntry): string[] {
+  const children = listFolder(skill.path)
+  if (isManaged(skill.kind))
+    reading.runnable = children.some(({ name }) => name === MANIFEST_FILE)
+      ? manifestReading(skill.path)
+      : null
+  const entryFile = entryAmong(skill.path, children)
+  const stats = entryFile && targetAt(join(skill.path, entryFile))
+  if (!entryFile || !stats) {
+    Object.assign(reading.facts, { missing: 1, entry_stamp: '', tree_stamp: '' })
+    return []
+  }
+
+  const bytes = readEntryBytes(join(skill.path, entryFile), stats.size)
+  const document =
+    bytes && parsed?.bytes?.equals(bytes) ? parsed.document : parseSkill(bytes, skill.link_name, entryFile)
+  const policy = children.some(({ name }) => name === 'agents') && join(skill.path, CODEX_POLICY_FILE)
+  const hiddenFromCodex =
+    policy && /^[ \t]+allow_implicit_invocation: *false\b/m.test(textIfAny(policy) ?? '')
+  const entryHash = bytes && (isManaged(skill.kind) ? ctx.snapshots.put(bytes) : hashOf(bytes))
+
+  reading.terms = termsOf(document)
+  Object.assign(reading.facts, {
+    missing: 0,
+    name: document.name,
+    description: document.description,
+    auto_category: categorise(document.name, document.description),
+    manual_only: flag(document.manualOnly || Boolean(hiddenFromCodex)),
+    finding_count: document.findings.length,
+    listing_tokens: estimateTokens(`- ${skill.link_name}: ${document.description}\n`),
+    points_to_cards: flag(document.body.includes(CARD_INDEX_NAME)),
+    entry_file: entryFile,
+    entry_hash: entryHash ?? `${OVERSIZED}${stats.size}`,
+    entry_stamp: stampOf(stats),
+  } satisfies Partial<SkillFacts>)
+  return siblingsNamedIn(document.body)
+}
+
+/** Reads a skill's folder and, for a managed one, keeps its files. Save the snapshots before storing this. */
+export function readSkill(ctx: Context, skill: SkillRecord, parsed?: ParsedEntry): Reading {
+  const reading: Reading = { uid: skill.uid, facts: {} }
+  try {
+    const siblings = readEntry(ctx, skill, reading, parsed)
+    if (isManaged(skill.kind)) siblings.push(...siblingsInFiles(ctx, readTree(ctx, skill, reading)))
+    const others = [...new Set(siblings)].filter((name) => name !== basename(skill.path))
+    if (!reading.facts.missing) reading.facts.siblings = JSON.stringify(others)
+  } catch (error) {
+    reading.trouble = { path: skill.path, cause: causeOf(error) }
+  }
+  return reading
+}
