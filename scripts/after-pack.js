@@ -1,5 +1,5 @@
-// The window and its core load from app.asar, whose integrity Electron checks. A shell, a system Node and an
-// agent cannot see into an archive, so what they use is laid beside it as real files, in the npm package's layout.
+// The main process and the window load from app.asar, whose integrity Electron checks. A shell, a system Node and
+// the core do not see into archives, so what they use is laid beside it as real files, in the npm package's layout.
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 

@@ -19,6 +19,8 @@ const { status } = spawnSync(
   [builder, '--publish=never', ...electron, ...process.argv.slice(2)],
   {
     stdio: 'inherit',
+    // The default, 9, takes minutes longer for little gain.
+    env: { ELECTRON_BUILDER_COMPRESSION_LEVEL: '5', ...process.env },
   },
 )
 process.exit(status ?? 1)

@@ -25,4 +25,6 @@ async function main(): Promise<void> {
   await answer({ registeredFor, event, payload, attempts, paths, programs: __dirname })
 }
 
+// Electron would take a skill's `.asar` file for a folder.
+process.noAsar = true
 main().catch((error: unknown) => writeSync(2, `Skills Manager's hook was skipped: ${String(error)}\n`))

@@ -6,9 +6,10 @@ import { toFailure } from '#shared/errors.ts'
 import type { Reply, Requests } from '#shared/ipc.ts'
 import type { FromCore, ToCore } from './core-protocol.ts'
 
+// Electron would take a skill's `.asar` file for a folder.
+process.noAsar = true
+
 const send = (message: FromCore) => process.parentPort.postMessage(message)
-/** A packaged app keeps real copies beside its archive, for the programs that cannot see into it. */
-const programs = __dirname.replace(/app\.asar(?=.out.main$)/, '$&.unpacked')
 const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
 const keys: Record<string, string | undefined> = {}
 let opened: { core: Core; watcher: ReturnType<typeof watchLibrary> } | undefined
@@ -17,7 +18,7 @@ let focusedSkill: string | null = null
 /** Every call tries again until the library opens, which is all that Retry needs. */
 function openOnce(): Core {
   if (!opened) {
-    const core = openCore({ env: process.env, keys, via: 'app', programs })
+    const core = openCore({ env: process.env, keys, via: 'app', programs: __dirname })
     opened = { core, watcher: watchLibrary(core, () => send({ kind: 'changed' })) }
     opened.watcher.focus(focusedSkill)
   }

@@ -50,7 +50,8 @@ export class CoreProcess {
   }
 
   #start(): void {
-    const entry = join(app.getAppPath(), 'out', 'main', 'core-host.cjs')
+    // In a package the core runs from the real files beside the archive, since it names them to other programs.
+    const entry = join(app.getAppPath().replace(/\.asar$/, '$&.unpacked'), 'out', 'main', 'core-host.cjs')
     this.#child = utilityProcess.fork(entry, [], { serviceName: 'Skills Manager core' })
     this.#child.on('message', (fromCore: FromCore) => {
       if (fromCore.kind !== 'reply') return this.#emit(fromCore)

@@ -11,7 +11,7 @@ export function CommandLineSettings() {
     <Section title={t('commandLine.title')}>
       <Loaded answer={useQuery('commandLine.status', {})}>
         {({ state, path, onPath }) => (
-          <div className="box">
+          <div className="box divided">
             <Setting
               title={t('commandLine.label')}
               hint={t(state === 'installed' && !onPath ? 'commandLine.notOnPath' : `commandLine.${state}`)}
