@@ -30,15 +30,26 @@ export const causeOf = (error: unknown): string => (error instanceof Error ? err
 const SYSTEM_ERRORS: Record<string, MessageCode> = {
   EACCES: 'error.notAllowed',
   EPERM: 'error.notAllowed',
-  EROFS: 'error.notAllowed',
+  EROFS: 'error.readOnly',
+  EDQUOT: 'error.diskFull',
   ENOSPC: 'error.diskFull',
   SQLITE_FULL: 'error.diskFull',
+  SQLITE_IOERR_SHMSIZE: 'error.diskFull',
+  SQLITE_BUSY: 'error.libraryBusy',
+  ELOOP: 'error.linkLoop',
+  NOT_A_FILE: 'error.notAFile',
 }
 
 export function toFailure(error: unknown): Failure {
   if (error instanceof Refusal) return { said: error.said, details: error.details }
-  const { code, path } = (error ?? {}) as { code?: string; path?: string }
+  const { code, path, limit = 0 } = (error ?? {}) as { code?: string; path?: string; limit?: number }
+  if (code === 'TOO_LARGE') return { said: message('error.tooLarge', { path: path ?? '', megabytes: limit / 1e6 }) }
   const known = SYSTEM_ERRORS[code ?? '']
   if (known) return { said: message(known, { path: path ?? causeOf(error) }) }
   return { said: message('error.unexpected', { cause: causeOf(error) }) }
+}
+
+/** For upkeep after a change that has happened, and must not be reported as failed. The next scan makes up for it. */
+export function ignoreFullDisk(error: unknown): void {
+  if (toFailure(error).said.code !== 'error.diskFull') throw error
 }

@@ -1,8 +1,17 @@
 import { isUtf8 } from 'node:buffer'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { bytesIfAny, readBytes } from './read.ts'
 
 /** Reads bytes as a browser does: UTF-8, unless a byte order mark says otherwise. */
 export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes)
+
+export const readText = (path: string, limit?: number): string => decodeText(readBytes(path, limit))
+
+/** `undefined` for a file that is absent, too large or not a plain one. */
+export function textIfAny(path: string, limit?: number): string | undefined {
+  const bytes = bytesIfAny(path, limit)
+  return bytes && decodeText(bytes)
+}
 
 /** The text, or `null` for bytes that would not survive being edited as text and written back. */
 export function editableText(bytes: Uint8Array): string | null {
@@ -12,6 +21,9 @@ export function editableText(bytes: Uint8Array): string | null {
 
 export const hasUtf8Mark = (bytes: Uint8Array): boolean =>
   bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf
+
+/** Beside line feeds, a lone carriage return is content. */
+export const endsLinesWithReturns = (text: string): boolean => !text.includes('\n') && text.includes('\r')
 
 /** The start of a text, without half a character at its end. */
 export const clip = (text: string, length: number): string => text.slice(0, length).replace(/\p{Cs}$/u, '')
