@@ -13,6 +13,7 @@ import { removeSkills } from '../library/skill-actions.ts'
 import { folderName, formatAgo, points, targetName } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 import { targetKey } from '../tools/target.ts'
+import { showHealth } from '../runnable/view.ts'
 import { RowSection } from './RowSection.tsx'
 
 const switchOff = (ids: string[], tools: string[], project: string | null) =>
@@ -159,7 +160,7 @@ export function HealthAlerts({ alerts }: { alerts: HealthAlert[] }) {
               {say(said)}
             </p>
           </div>
-          <Button onClick={() => showSkill(skill, kind === 'errors' ? 'run' : 'improve')}>
+          <Button onClick={() => (kind === 'errors' ? showHealth(skill) : showSkill(skill, 'improve'))}>
             {t(`health.show.${kind}`)}
           </Button>
         </article>

@@ -7,7 +7,17 @@ const DATES_SHOWN = 7
 
 const percent = (share: number) => `${share * 100}%`
 
-function Values({ day, series, position }: { day: Day; series: Series[]; position: number }) {
+function Values({
+  day,
+  series,
+  position,
+  gap,
+}: {
+  day: Day
+  series: Series[]
+  position: number
+  gap: string
+}) {
   return (
     <div
       role="tooltip"
@@ -16,7 +26,7 @@ function Values({ day, series, position }: { day: Day; series: Series[]; positio
     >
       <p className="row">
         <b className="grow">{formatDate(day.start)}</b>
-        <b>{day.total === null ? t('chart.unobserved') : formatNumber(day.total)}</b>
+        <b>{day.total === null ? gap : formatNumber(day.total)}</b>
       </p>
       {day.total !== null &&
         series.map(({ key, name, colour }, index) => {
@@ -26,7 +36,7 @@ function Values({ day, series, position }: { day: Day; series: Series[]; positio
             <p key={key} className="row">
               <i className="swatch" data-series={colour} />
               <span className="clip grow">{name}</span>
-              {count === null ? t('chart.unobserved') : formatNumber(count)}
+              {count === null ? gap : formatNumber(count)}
             </p>
           )
         })}
@@ -34,7 +44,18 @@ function Values({ day, series, position }: { day: Day; series: Series[]; positio
   )
 }
 
-export function UseChart({ timeline: { series, days }, label }: { timeline: Timeline; label?: string }) {
+interface Props {
+  timeline: Timeline
+  label?: string
+  /** What a day without a value is called. */
+  gap?: string
+}
+
+export function UseChart({
+  timeline: { series, days },
+  label = t('chart.label'),
+  gap = t('chart.unobserved'),
+}: Props) {
   const [pointedAt, setPointedAt] = useState<number | null>(null)
   const ticks = axisTicks(Math.max(...days.map(({ total }) => total ?? 0)))
   const top = Math.max(...ticks)
@@ -44,7 +65,7 @@ export function UseChart({ timeline: { series, days }, label }: { timeline: Time
   return (
     <div className="chart" onPointerLeave={() => setPointedAt(null)}>
       {/* oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- It is drawn from elements, not loaded. */}
-      <div className="chart-plot" role="img" aria-label={label ?? t('chart.label')}>
+      <div className="chart-plot" role="img" aria-label={label}>
         {ticks.map((tick) => (
           <div key={tick} className="chart-tick" style={{ bottom: percent(tick / top) }}>
             <span>{formatNumber(tick)}</span>
@@ -67,7 +88,12 @@ export function UseChart({ timeline: { series, days }, label }: { timeline: Time
         ))}
       </div>
       {pointed && (
-        <Values day={pointed} series={series} position={(days.indexOf(pointed) + 0.5) / days.length} />
+        <Values
+          gap={gap}
+          day={pointed}
+          series={series}
+          position={(days.indexOf(pointed) + 0.5) / days.length}
+        />
       )}
     </div>
   )

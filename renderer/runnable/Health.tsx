@@ -102,7 +102,11 @@ function Plots({ health }: { health: SkillHealth }) {
         />
         <span className="muted">{chosen?.version ?? t('health.allVersions')}</span>
       </div>
-      <UseChart timeline={timeline} label={t('health.chart', { plot: t(`health.plot.${plot}`) })} />
+      <UseChart
+        timeline={timeline}
+        gap={t('health.noCalls')}
+        label={t('health.chart', { plot: t(`health.plot.${plot}`) })}
+      />
       <ul className="chart-legend" aria-label={t('chart.legend')}>
         {timeline.series.map(({ name, colour, total }) => (
           <li key={name} className="legend">

@@ -10,6 +10,7 @@ import { Switch } from '../components/Switch.tsx'
 import { showSkillTab } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { say, t } from '../text/language.ts'
+import { CanaryNotice } from '../trials/Trials.tsx'
 import { Health } from './Health.tsx'
 import { Playground } from './Playground.tsx'
 import { Ready } from './Ready.tsx'
@@ -77,6 +78,7 @@ function Parts({ runnable }: { runnable: Runnable }) {
         <span className="hint clip">{t('run.version', { version: manifest.version })}</span>
       </div>
       <Trust runnable={runnable} />
+      <CanaryNotice skill={id} />
       {part === 'form' && (
         <>
           <RunForm id={id} manifest={manifest} trusted={trust === 'trusted'} />

@@ -86,7 +86,7 @@ export function Outcomes({ trial: { skill, state, comparison, canary } }: { tria
 export function TrialButtons({ trial: { skill: id, comparison, canary } }: { trial: Trial }) {
   const isAdvised = canary ? canary.verdict === 'passed' : comparison.conclusion === 'better'
   return (
-    <>
+    <div className="row">
       <Button onClick={() => previewChange('trials.withdraw', { id })}>{t('trial.withdraw')}</Button>
       <Button
         look={isAdvised ? 'primary' : undefined}
@@ -94,7 +94,7 @@ export function TrialButtons({ trial: { skill: id, comparison, canary } }: { tri
       >
         {t('trial.promote')}
       </Button>
-    </>
+    </div>
   )
 }
 
@@ -159,6 +159,12 @@ function TrialCard({ trial }: { trial: Trial }) {
       )}
     </article>
   )
+}
+
+/** Says so when calls do not run the skill's folder. */
+export function CanaryNotice({ skill }: { skill: string }) {
+  const canary = useQuery('trials.list', { id: skill }).data?.find((trial) => trial.canary?.serves)?.canary
+  return canary && <Notice tone="info">{canary.said.map(say).join(' ')}</Notice>
 }
 
 export function Trials({ skill }: { skill: string }) {

@@ -70,6 +70,8 @@ export interface Canary {
   endsAt: number
   /** `null` while it takes its share. */
   verdict: CanaryVerdict | null
+  /** Calls run its snapshots, and not the skill's folder. */
+  serves: boolean
   /** Where it stands, and which version gets the calls now. */
   said: Message[]
 }

@@ -149,6 +149,7 @@ export function declareReview(cli: Cli): void {
         return session.change('incoming.accept', { key: item.key, settlements: settlementsOf(item, ways) })
       if (item.kind === 'held') return session.change('risks.dismiss', { id })
       if (item.kind === 'lost-cards') return session.change('cards.recover', { id })
+      if (item.kind === 'canary') return session.change('trials.promote', { id })
       return session.change(item.kind === 'pointer' ? 'zones.addPointer' : 'zones.approve', { id })
     })
 
@@ -174,6 +175,7 @@ export function declareReview(cli: Cli): void {
       if (item.kind === 'incoming') return session.change('incoming.reject', { key: item.key })
       if (item.kind === 'held') return session.change('risks.dismiss', { id })
       if (item.kind === 'lost-cards') return session.change('cards.recover', { id, restore: false })
+      if (item.kind === 'canary') return session.change('trials.withdraw', { id })
       if (item.kind === 'pointer') return session.change('zones.dismissPointer', { id })
       throw new Refusal(item.kind === 'changed' ? 'error.reviewFirst' : 'error.skillMissing', {
         skill: item.skill,

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { writeRunnable, type RunnableSkill } from '#support/runnable.ts'
@@ -37,9 +38,11 @@ async function released(first: RunnableSkill = {}) {
     (await Promise.all(Array.from({ length: count }, () => run(input)))).map(
       ({ output, status }) => (output as { msg?: string } | null)?.msg ?? status,
     )
-  const trial = async () => (await call('trials.list', { id }))[0]!
+  const trial = async () => (await call('trials.list', { id }))[0]
   const dealt = (count: number) =>
-    Array.from({ length: count }, () => versionFor(context, storedRunnables(context)[0]!).side)
+    storedRunnables(context).flatMap((skill) =>
+      Array.from({ length: count }, () => versionFor(context, skill).side),
+    )
   return { ...core, edit, startCanary, run, answers, trial, dealt }
 }
 
@@ -58,7 +61,7 @@ test('a canary takes 5% for 24 hours, and is then too little used to judge', asy
 
   clock.now += 1
   expect(countOf(dealt(100), 'candidate')).toBe(0)
-  expect(await trial()).toMatchObject({ state: 'running', canary: { verdict: 'too-few' } })
+  expect(await trial())?.toMatchObject({ state: 'running', canary: { verdict: 'too-few' } })
   expect(await call('review.list', {})).toMatchObject([{ kind: 'canary', skill: id }])
 })
 
@@ -69,7 +72,7 @@ test('a sound canary is offered for promotion, on the terms of the settings', as
   await answers(22)
   clock.now += 2 * HOUR_MS
   await call('app.scan', {})
-  expect((await trial()).canary?.verdict).toBe('passed')
+  expect((await trial())?.canary?.verdict).toBe('passed')
   expect((await call('app.overview', {})).reviewCount).toBe(1)
 
   expect((await call('trials.promote', { id })).status).toBe('needs-consent')
@@ -85,7 +88,7 @@ test('a clearly worse canary is withdrawn early, and the folder stays as written
   await call('settings.update', { canaryPercent: 25 })
   await startCanary({ handler: FAILS })
   await answers(16)
-  expect(await trial()).toMatchObject({ state: 'withdrawn', canary: { verdict: 'worse' } })
+  expect(await trial())?.toMatchObject({ state: 'withdrawn', canary: { verdict: 'worse' } })
   expect(new Set(await answers(6))).toEqual(new Set(['1.0.0']))
   expect(home.read(`${LIBRARY}/${id}/handler.cjs`)).toContain(FAILS)
   expect((await call('insights.get', {})).healthAlerts).toMatchObject([{ skill: id, kind: 'withdrawn' }])
@@ -97,9 +100,9 @@ test('a clearly worse canary is withdrawn early, and the folder stays as written
 
   await edit('1.1.1')
   await act('releases.create', { id, tag: 'v1.1.1', canary: true })
-  expect((await trial()).canary?.tags).toEqual({ candidate: 'v1.1.1', current: 'v1.0.0' })
+  expect((await trial())?.canary?.tags).toEqual({ candidate: 'v1.1.1', current: 'v1.0.0' })
   await act('releases.rollback', { id, tag: 'v1.0.0' })
-  expect((await trial()).state).toBe('withdrawn')
+  expect((await trial())?.state).toBe('withdrawn')
   expect(await answers(1)).toEqual(['1.0.0'])
 })
 
@@ -111,10 +114,10 @@ test('a canary that is only somewhat worse is withdrawn at the end, by a scan', 
   await answers(10, { text: 'odd' })
   clock.now += 23 * HOUR_MS
   await call('app.scan', {})
-  expect((await trial()).state).toBe('running')
+  expect((await trial())?.state).toBe('running')
   clock.now += HOUR_MS
   await call('app.scan', {})
-  expect((await trial()).state).toBe('withdrawn')
+  expect((await trial())?.state).toBe('withdrawn')
 })
 
 test('a pending write is confirmed on the version that it was shown for', async () => {
@@ -127,12 +130,12 @@ test('a pending write is confirmed on the version that it was shown for', async 
     const { requestId } = await run()
     pending.push({ requestId, version: (await call('health.call', { requestId })).version })
   }
-  const late = pending.findLast(({ version }) => version === '1.1.0')!
+  const late = pending.findLast(({ version }) => version === '1.1.0')
   for (const { requestId, version } of pending.filter((each) => each !== late).reverse())
     expect((await run({}, { requestId, confirm: true })).output).toEqual({ msg: version })
 
   await act('trials.withdraw', { id })
-  expect((await run({}, { requestId: late.requestId, confirm: true })).status).toBe('rejected')
+  expect((await run({}, { requestId: late?.requestId, confirm: true })).status).toBe('rejected')
 })
 
 test('both versions must be trusted, and later edits reach neither', async () => {
@@ -149,14 +152,15 @@ test('both versions must be trusted, and later edits reach neither', async () =>
   home.write(`${LIBRARY}/${id}/node_modules/dep/index.js`, FAILS)
   await edit('1.2.0', {}, { trusted: false })
   expect((await answers(2)).sort()).toEqual(['1.0.0', 'installed'])
-  expect(codesOf((await trial()).canary!.said)).toContain('canary.edited')
+  expect(codesOf((await trial())?.canary?.said ?? [])).toContain('canary.edited')
 
   await act('runnables.trust', { id, trusted: false })
   expect(await answers(2)).toEqual(['rejected', 'rejected'])
   await act('trials.withdraw', { id })
-  await act('runnables.trust', { id })
-  await expect(call('releases.create', { ...release, tag: 'v1.2.0' })).rejects.toMatchObject(
-    refusal('error.noCanary', { cause: { code: 'canary.untrusted', params: { version: 'v1.0.0' } } }),
+  await act('releases.create', { id, tag: 'v1.2.0' })
+  await edit('1.3.0')
+  await expect(call('releases.create', { ...release, tag: 'v1.3.0' })).rejects.toMatchObject(
+    refusal('error.noCanary', { cause: { code: 'canary.untrusted', params: { version: 'v1.2.0' } } }),
   )
 })
 
@@ -190,13 +194,24 @@ test('a changed interface needs a new schema_version, and calls go where they fi
   expect(await answers(2, { text: 'old' })).toEqual(['1.0.0', '1.0.0'])
 })
 
+test('a version that cannot be copied whole starts no canary', async () => {
+  const { edit, call, home } = await released()
+  home.write('.skills-manager/outside/index.js', '')
+  symlinkSync('../../../outside', `${home.mkdir(`${LIBRARY}/${id}/node_modules`)}/linked`)
+  await edit('1.1.0')
+  await expect(call('releases.create', { id, tag: 'v1.1.0', canary: true })).rejects.toMatchObject(
+    refusal('error.noCanary', { cause: { code: 'canary.notCopied' } }),
+  )
+  expect(await call('releases.list', { id })).toHaveLength(1)
+})
+
 test('undoing the release takes its canary and its calls out of the next one', async () => {
-  const { startCanary, answers, act, trial, home, call } = await released()
+  const { startCanary, answers, act, trial, home } = await released()
   await startCanary()
   await answers(1)
   await act('log.undo')
   expect(await answers(1)).toEqual(['1.1.0'])
   await act('releases.create', { id, tag: 'v1.1.0', canary: true })
-  expect((await trial()).comparison.current.uses).toBe(0)
+  expect((await trial())?.comparison.current.uses).toBe(0)
   expect(home.read(`${LIBRARY}/${id}/version.cjs`)).toContain('1.1.0')
 })

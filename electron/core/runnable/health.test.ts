@@ -78,7 +78,7 @@ test("the chance of errors is Fisher's: the lady tasting tea", () => {
 
 test('a run is one use, also after an agent has loaded the skill, and ratings outweigh runs', async () => {
   const { log, list, home, link, act } = await start()
-  const signals = async () => (await list())[0]!.signals
+  const signals = async () => (await list())[0]?.signals
   await link([id], ['claude-code'])
   writeUse(home, 'shop', `.claude/skills/${id}`, NOW - 60_000)
   log(1, FAILED)
@@ -88,7 +88,7 @@ test('a run is one use, also after an agent has loaded the skill, and ratings ou
 
   log(1000)
   for (let count = 0; count < 3; count++) await act('skills.rate', { id, rating: 'bad' })
-  const { usage, success } = await signals()
-  expect(usage.raw).toBe(1001)
-  expect(success.raw).toBeLessThan(0.5)
+  const after = await signals()
+  expect(after?.usage.raw).toBe(1001)
+  expect(after?.success.raw).toBeLessThan(0.5)
 })

@@ -1,14 +1,16 @@
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Release } from '#shared/model/releases.ts'
 import { TRIAL_VERSIONS, type TrialVersion } from '#shared/model/trials.ts'
 import type { Context } from '../context.ts'
-import { isFolder } from '../disk/locate.ts'
+import { isFolder, realPath } from '../disk/locate.ts'
 import { treeHashOf, type ManifestEntry } from '../disk/tree.ts'
 import { manifestAt } from '../history/iterations.ts'
 import type { Draft } from '../operations/draft.ts'
 import { HOUR_MS, snapshotFolder, type CanaryRelease } from '../runnable/canary.ts'
+import { codeHashOf } from '../runnable/code.ts'
 import { sameInterface } from '../runnable/interface.ts'
 import { inScratchFolder, unkeptIn, writeSnapshot } from '../runnable/snapshot.ts'
 import { trustedCode } from '../runnable/trust.ts'
@@ -20,6 +22,7 @@ import { trialOf } from './running.ts'
 type Tagged = Pick<Release, 'tag' | 'iteration'>
 
 interface Side extends CanaryRelease {
+  codeHash: string
   entries: ManifestEntry[]
   /** What it takes from the live folder, because the history does not keep it. */
   unkept: string[]
@@ -52,7 +55,15 @@ function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged):
       }
       return trustedCode(ctx, skill, folder)
     })
-    if (trusted) return { tag, treeHash: treeHashOf(entries), manifest: trusted.manifest, entries, unkept }
+    if (trusted)
+      return {
+        tag,
+        treeHash: treeHashOf(entries),
+        manifest: trusted.manifest,
+        codeHash: trusted.hash,
+        entries,
+        unkept,
+      }
   }
   return message('canary.untrusted', { version: tag })
 }
@@ -90,13 +101,16 @@ export function startCanary(draft: Draft, skill: SkillRow, sides: Sides): void {
     ended_at: null,
   }
   for (const side of TRIAL_VERSIONS) {
-    const { entries, unkept, treeHash } = sides[side]
+    const { tag, entries, unkept, treeHash, codeHash } = sides[side]
     const folder = snapshotFolder(ctx.paths, trial, side)
     const fill = (to: string): void => {
       writeSnapshot(ctx, entries, to)
       // Copies, so that installing something in the live folder changes neither version.
       for (const path of unkept)
-        cpSync(join(skill.path, path), join(to, path), { recursive: true, verbatimSymlinks: true })
+        cpSync(realPath(join(skill.path, path)), join(to, path), { recursive: true, verbatimSymlinks: true })
+      // A link that leads out of the folder does not survive the copy, and every call would be rejected.
+      if (codeHashOf(ctx, to) !== codeHash)
+        throw new Refusal('error.noCanary', { cause: message('canary.notCopied', { tag }) })
     }
     draft.place({ action: 'copy', path: folder, from: skill.path, skill: skill.id }, fill, treeHash)
     for (const { name, path } of siblingsOf(skill)) draft.link(join(dirname(folder), name), path)
