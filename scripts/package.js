@@ -19,7 +19,7 @@ const { status } = spawnSync(
   [builder, '--publish=never', ...electron, ...process.argv.slice(2)],
   {
     stdio: 'inherit',
-    // The default, 9, takes minutes longer for little gain.
+    // The default is 9, the slowest.
     env: { ELECTRON_BUILDER_COMPRESSION_LEVEL: '5', ...process.env },
   },
 )
