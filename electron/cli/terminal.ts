@@ -1,5 +1,3 @@
-import { createInterface } from 'node:readline/promises'
-
 // Control characters could move the cursor or retitle the window, and direction marks could reorder a line.
 const UNSAFE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu
 
@@ -17,6 +15,7 @@ export const isInteractive = (): boolean => process.stdin.isTTY && process.stder
 
 /** The answer, or an empty one if the person ends the input. */
 export async function ask(question: string): Promise<string> {
+  const { createInterface } = await import('node:readline/promises')
   const lines = createInterface({ input: process.stdin, output: process.stderr })
   try {
     return (await lines.question(question)).trim()

@@ -1,11 +1,11 @@
 import { markScanned } from '../agents/scan-clock.ts'
 import type { Context } from '../context.ts'
 import { refreshMatchIndex } from '../matcher/refresh.ts'
-import { refreshLauncher } from './launcher.ts'
 
 /** Hooks have no time to prepare anything, so whatever changes the library prepares for them. */
 export async function keepAgentsCurrent(ctx: Context): Promise<void> {
   if (!ctx.db.get('SELECT 1 FROM sm_connections')) return
+  const { refreshLauncher } = await import('./launcher.ts')
   refreshLauncher(ctx)
   await refreshMatchIndex(ctx)
   markScanned(ctx)

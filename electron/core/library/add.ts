@@ -16,7 +16,8 @@ import { seriousKeys } from '../risks/scan.ts'
 import { readManifest } from '../runnable/manifest.ts'
 import { requirementsIn } from '../runnable/python.ts'
 import { MANIFEST_FILE } from '../runnable/stored.ts'
-import { readEntryBytes, siblingsNamedIn } from '../skill-text/document.ts'
+import { readEntryBytes } from '../skill-text/document.ts'
+import { siblingsNamedIn } from '../skill-text/siblings.ts'
 import { ENTRY_FILE } from '../skill-text/entry-file.ts'
 import {
   copyOf,

@@ -12,13 +12,8 @@ import { manifestStampIn, type ManifestReading } from '../runnable/keeping.ts'
 import { readManifest } from '../runnable/manifest.ts'
 import { MANIFEST_FILE } from '../runnable/stored.ts'
 import { categorise } from '../skill-text/category.ts'
-import {
-  estimateTokens,
-  parseSkill,
-  readEntryBytes,
-  siblingsNamedIn,
-  type ParsedEntry,
-} from '../skill-text/document.ts'
+import { estimateTokens, parseSkill, readEntryBytes, type ParsedEntry } from '../skill-text/document.ts'
+import { siblingsNamedIn } from '../skill-text/siblings.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
 import { flag, type SkillFacts, type SkillRecord } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'

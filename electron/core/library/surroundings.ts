@@ -4,7 +4,7 @@ import { linkStaysInside } from '../disk/copy.ts'
 import { entryAt, isReadable } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { walkTree } from '../disk/tree.ts'
-import { siblingsNamedIn } from '../skill-text/document.ts'
+import { siblingsNamedIn } from '../skill-text/siblings.ts'
 
 const MAX_SEARCHED_BYTES = 1_000_000
 

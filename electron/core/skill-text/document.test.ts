@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { categorise } from './category.ts'
-import { parseSkill, siblingsNamedIn } from './document.ts'
+import { parseSkill } from './document.ts'
+import { siblingsNamedIn } from './siblings.ts'
 
 const parse = (text: string | Buffer) => parseSkill(Buffer.from(text), 'folder', 'SKILL.md')
 const findingsOf = (text: string | Buffer) =>

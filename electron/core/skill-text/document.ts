@@ -4,7 +4,7 @@ import { message, type MessageCode } from '#shared/messages.ts'
 import type { Finding } from '#shared/model/skill.ts'
 import { targetAt } from '../disk/locate.ts'
 import { readBytes } from '../disk/read.ts'
-import { decodeText, hasUtf8Mark } from '../disk/text.ts'
+import { decodeText, endsLinesWithReturns, hasUtf8Mark } from '../disk/text.ts'
 import { ENTRY_FILE } from './entry-file.ts'
 import { readFrontMatter } from './front-matter.ts'
 
@@ -37,10 +37,17 @@ export function parseSkill(bytes: Uint8Array | null, folderName: string, entryFi
     return { name: folderName, description: '', version: null, manualOnly: false, body: '', findings }
   }
 
-  const { fields, body, findings: frontMatterFindings } = readFrontMatter(decodeText(bytes))
+  const decoded = decodeText(bytes)
+  const hasReturns = endsLinesWithReturns(decoded)
+  const {
+    fields,
+    body,
+    findings: frontMatterFindings,
+  } = readFrontMatter(hasReturns ? decoded.replaceAll('\r', '\n') : decoded)
   const utf8 = isUtf8(bytes)
   if (!utf8) report('finding.notUtf8')
   if (hasUtf8Mark(bytes)) report('finding.byteOrderMark')
+  if (hasReturns) report('finding.returnsOnly')
   if (entryFile !== ENTRY_FILE) report('finding.entryCase')
   findings.push(...frontMatterFindings)
   if (frontMatterFindings.length === 0) {
@@ -64,19 +71,6 @@ export function parseSkill(bytes: Uint8Array | null, folderName: string, entryFi
 /** `null` if the file is too large to read as text. */
 export function readEntryBytes(file: string, size = targetAt(file)?.size ?? 0): Buffer | null {
   return size > MAX_TEXT_BYTES ? null : readBytes(file)
-}
-
-/** Folder names beside the skill that its text refers to, as in `../shared-part/notes.md`. */
-export function siblingsNamedIn(text: string, depth = 0): string[] {
-  if (!text.includes('../')) return []
-  const references = text.matchAll(/(?<![\w.])((?:\.\.\/)+)([\p{L}\p{N}_][\p{L}\p{N}_.-]*)/gu)
-  return [
-    ...new Set(
-      references
-        .filter(([, ups]) => ups?.length === 3 * (depth + 1))
-        .map(([, , name]) => (name ?? '').replace(/\.+$/, '')),
-    ),
-  ]
 }
 
 /** About four characters a token, and one a token for Chinese. */
