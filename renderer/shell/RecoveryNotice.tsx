@@ -12,7 +12,7 @@ export function RecoveryNotice() {
   const { recovery } = useOverview()
   if (!recovery) return null
   return (
-    <div className="recovery" role="status">
+    <div className="recovery" aria-live="polite">
       <Notice tone="warning" action={<Button onClick={dismiss}>{t('storage.dismiss')}</Button>}>
         {recovery.said.map((said) => (
           <p key={say(said)}>{say(said)}</p>

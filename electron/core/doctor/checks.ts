@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { causeOf } from '#shared/errors.ts'
 import { message, type MessageCode, type MessageParams } from '#shared/messages.ts'
@@ -6,7 +6,7 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Check } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
 import { isFolder, isShut, peekFolder, targetAt } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { textIfAny } from '../disk/text.ts'
 import { protectionOf } from '../library/skills.ts'
 import { Resolver } from '../presets/resolve.ts'
 import { markForCheck } from '../storage/damage.ts'
@@ -37,7 +37,7 @@ const problem = (
 })
 
 function database({ ctx }: Layout): Problem[] {
-  const verdict = ctx.db.get<{ quick_check: string }>('PRAGMA quick_check(1)')?.quick_check ?? ''
+  const verdict = ctx.db.get<{ integrity_check: string }>('PRAGMA integrity_check(1)')?.integrity_check ?? ''
   if (verdict === 'ok') return []
   markForCheck(ctx.paths)
   return [problem('error', 'doctor.databaseDamaged', { path: ctx.paths.database, cause: verdict })]
@@ -120,7 +120,10 @@ function targets(layout: Layout): Problem[] {
 export function hasStaleIndex(skill: SkillRow): boolean {
   if (!isManaged(skill.kind) || skill.missing || skill.card_count === 0) return false
   const file = join(skill.path, CARD_INDEX_PATH)
-  const existing = existsSync(file) ? withLineFeeds(decodeText(readFileSync(file))) : null
+  const text = textIfAny(file)
+  // What cannot be read cannot be brought up to date either.
+  if (text === undefined && existsSync(file)) return false
+  const existing = text === undefined ? null : withLineFeeds(text)
   return indexText(existing, readCards(skill)) !== existing
 }
 

@@ -42,7 +42,7 @@ export const lastFinished = (db: Database): number =>
   db.get<{ id: number }>("SELECT id FROM sm_operations WHERE state != 'pending' ORDER BY id DESC LIMIT 1")
     ?.id ?? 0
 
-/** Call under the lock. It reads every page in use, so damage fails it and never replaces a sound backup. */
+/** Call under the lock. It gets its name only once it is whole, and a page that cannot be read fails it. */
 export function backUp(db: Database, paths: Paths, now: number): void {
   const unfinished = join(paths.databaseBackups, UNFINISHED)
   const time = new Date(now).toISOString().slice(0, 19).replaceAll(':', '-')

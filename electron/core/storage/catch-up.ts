@@ -6,6 +6,7 @@ import { entryAt, listFolder } from '../disk/locate.ts'
 import { isKeptWhole } from '../history/iterations.ts'
 import { allSkills, protectionOf } from '../library/skills.ts'
 import { syncLibrary } from '../library/sync.ts'
+import { readJournal } from '../operations/journal.ts'
 import { applyRowChange } from '../operations/row-changes.ts'
 import { rescore } from '../ranking/rescore.ts'
 import { noteRecovery } from './recovery-note.ts'
@@ -54,12 +55,24 @@ function dropWhatLacksFiles(ctx: Context): number {
   )
 }
 
+/** A write that a crash left behind has to stand if the bytes from before it are lost. */
+function dropIrreversibleSteps(ctx: Context): void {
+  for (const { id } of ctx.db.all<{ id: number }>("SELECT id FROM sm_operations WHERE state = 'pending'")) {
+    const steps = readJournal(ctx, id).steps.filter(
+      (step) => step.kind !== 'write' || !step.before || ctx.snapshots.has(step.before.hash),
+    )
+    const sql = "UPDATE sm_journal SET entry = json_set(entry, '$.steps', json(?)) WHERE operation = ?"
+    ctx.db.run(sql, JSON.stringify(steps), id)
+  }
+}
+
 /** Call under the lock, after a restore: reads every folder again, and says what could not be made certain. */
 export async function catchUp(ctx: Context): Promise<void> {
   const { db } = ctx
   const managed = (): SkillRow[] => allSkills(ctx).filter(({ kind }) => isManaged(kind))
   const known = new Set(managed().map(({ uid }) => uid))
   db.exec("UPDATE sm_skills SET entry_stamp = '', tree_stamp = ''")
+  dropIrreversibleSteps(ctx)
   await syncLibrary(ctx, 'deep')
   await rescore(ctx)
 

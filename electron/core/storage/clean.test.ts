@@ -44,7 +44,7 @@ test('a clean-up frees what is old, keeps what is needed, and says what can no l
   expect(await sizes()).toMatchObject({ snapshots: before.snapshots, trash: before.trash })
 
   await call('storage.clean', { ...everything, ...agreed, expectedPlan: plan.digest })
-  expect(before.snapshots! - (await sizes()).snapshots!).toBeGreaterThan(350_000)
+  expect(before.snapshots - (await sizes()).snapshots).toBeGreaterThan(350_000)
   expect(home.tree()).toEqual(files)
   expect(home.list(`${STATE}/tests/kept`)).toEqual(['2026-02-01'])
   expect(home.list(`${STATE}/downloads`)).toEqual([`${process.pid}-busy`])

@@ -1,14 +1,15 @@
 // Hooks load this, so it must stay light.
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { causeOf } from '#shared/errors.ts'
 import { errorCode, isWritable } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 
 /** A database that is busy, read-only or on a full disk is not damaged. */
 export const isCorruption = (error: unknown): boolean =>
   /^SQLITE_(?:CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(errorCode(error) ?? '') ||
-  /^(?:no such table: sm_|unsupported file format)/.test(causeOf(error))
+  /^SqliteError: (?:no such table: sm_|unsupported file format)/.test(String(error))
+
+export const isBusy = (error: unknown): boolean => errorCode(error)?.startsWith('SQLITE_BUSY') === true
 
 export const corruption = (what: string): Error => Object.assign(new Error(what), { code: 'SQLITE_CORRUPT' })
 

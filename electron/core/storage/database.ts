@@ -1,11 +1,25 @@
 import Sqlite from 'better-sqlite3'
 import { targetAt } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
-import { corruption, isCorruption, markForCheck } from './damage.ts'
+import { corruption, isBusy, isCorruption, markForCheck } from './damage.ts'
 import { migrations } from './migrations/index.ts'
 
 type Parameter = string | number | bigint | Uint8Array | null | object
 const BUSY_TIMEOUT_MS = 30_000
+export const RETRY_MS = 15
+
+export const pause = (): unknown => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS)
+
+/** SQLite does not wait when a change of journal mode meets another writer, as on a first start of several. */
+function setPragma(connection: Sqlite.Database, pragma: string): unknown {
+  for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ; pause()) {
+    try {
+      return connection.pragma(pragma)
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > deadline) throw error
+    }
+  }
+}
 
 /** A SQLite connection that prepares each statement once, and remembers having met damage. */
 export class Database {
@@ -30,7 +44,7 @@ export class Database {
     const connection = new Sqlite(this.#file, { timeout: BUSY_TIMEOUT_MS })
     this.#inode = targetAt(this.#file)?.ino
     try {
-      for (const pragma of this.#pragmas) connection.pragma(pragma)
+      for (const pragma of this.#pragmas) setPragma(connection, pragma)
     } catch (error) {
       // Windows cannot delete or move a damaged file while it is open.
       connection.close()

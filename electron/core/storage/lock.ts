@@ -1,11 +1,9 @@
 import { truncateSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
-import { errorCode } from '../disk/locate.ts'
 import type { Job } from '../job.ts'
-import { isCorruption } from './damage.ts'
-
-const RETRY_MS = 15
+import { pause, RETRY_MS } from './database.ts'
+import { isBusy, isCorruption } from './damage.ts'
 
 /**
  * One writer of skill and tool folders at a time, across processes. It is a write transaction on an empty
@@ -24,7 +22,7 @@ export class Lock {
       this.#connection.exec('BEGIN IMMEDIATE')
       return true
     } catch (error) {
-      if (errorCode(error)?.startsWith('SQLITE_BUSY')) return false
+      if (isBusy(error)) return false
       if (!mayEmpty || !isCorruption(error)) throw error
       // It holds no data. Emptied in place, it stays the file that the other processes lock.
       truncateSync(this.#connection.name)
@@ -51,7 +49,7 @@ export class Lock {
 
   /** For opening the library, when nothing else in this process can be holding it. */
   holdBlocking(work: () => void): void {
-    while (!this.#tryAcquire()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS)
+    while (!this.#tryAcquire()) pause()
     try {
       work()
     } finally {

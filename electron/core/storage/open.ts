@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync } from 'node:fs'
-import { causeOf, Refusal } from '#shared/errors.ts'
+import { accessSync, constants, existsSync, mkdirSync } from 'node:fs'
+import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
 import type { Paths } from '../paths.ts'
 import { backUp, lastFinished } from './backups.ts'
-import { corruption, isCorruption, isMarkedForCheck, markForCheck } from './damage.ts'
+import { corruption, isBusy, isCorruption, isMarkedForCheck, markForCheck } from './damage.ts'
 import { Database, schemaVersion } from './database.ts'
 import { Lock } from './lock.ts'
 import { migrations } from './migrations/index.ts'
@@ -65,7 +65,9 @@ export function openDatabase(paths: Paths, now: number): Database {
     mkdirSync(paths.state, { recursive: true, mode: 0o700 })
     return openSound(paths, now)
   } catch (error) {
-    if (error instanceof Refusal) throw error
+    if (error instanceof Refusal || toFailure(error).said.code === 'error.diskFull' || isBusy(error)) throw error
+    // SQLite only says that it cannot open the file, and moving a sound database away would be bad advice.
+    if (existsSync(paths.root)) accessSync(paths.root, constants.W_OK)
     throw new Refusal('error.databaseUnreadable', { path: paths.database, cause: causeOf(error) })
   }
 }

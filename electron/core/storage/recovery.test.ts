@@ -102,7 +102,7 @@ test.each([
 
 test('a damaged backup is passed over, and what was pending in the older one is not reversed', async () => {
   const { home, close, call, clock } = await workedIn()
-  const older = new Sqlite(home.path(BACKUPS, backupsIn(home)[0]!))
+  const older = new Sqlite(home.path(BACKUPS, backupsIn(home)[0] ?? ''))
   older.exec("UPDATE sm_operations SET state = 'pending'")
   older.close()
   clock.now += DAY_MS
@@ -110,6 +110,25 @@ test('a damaged backup is passed over, and what was pending in the older one is 
   close()
   for (const file of [DATABASE, `${BACKUPS}/${backupsIn(home)[1]}`]) ruinTable(home.path(file), 'sm_skills')
   await expectWhole(startCore(home))
+})
+
+test('an approval whose record is torn is not assumed', async () => {
+  const { home, close } = await workedIn()
+  close()
+  home.delete(DATABASE)
+  fs.truncateSync(home.path(BACKUPS, 'operations/5.json'), 40)
+  const again = startCore(home)
+  expect(await told(again)).toContain('operationsLost')
+  expect(await again.list()).toContainEqual(expect.objectContaining({ id: 'revised', protection: 'changed' }))
+})
+
+test('a crashed write whose earlier bytes are lost with the snapshots holds nothing up', async () => {
+  const { home, close, context } = await workedIn()
+  context.db.run("UPDATE sm_operations SET state = 'pending' WHERE id = 5")
+  close()
+  home.delete(`${STATE}/snapshots.db`)
+  expect(await startCore(home).list()).toHaveLength(3)
+  expect(home.read(`${LIBRARY}/revised/SKILL.md`)).toContain('Better.')
 })
 
 test('with nothing but the folders, it says what it had to take on trust, and claims no link', async () => {
@@ -120,7 +139,7 @@ test('with nothing but the folders, it says what it had to take on trust, and cl
   expect(await told(again)).toEqual(['rebuiltBare', 'noUndo', 'takenAsFound', 'linksUnknown'])
   expect((await again.call('targets.unapply', { tools: ['claude-code'] })).status).toBe('unchanged')
   const [trashed] = await again.call('trash.list', {})
-  await again.act('trash.restore', { id: trashed!.id })
+  await again.act('trash.restore', { id: trashed?.id })
   expect(await again.list()).toHaveLength(4)
   await again.act('skills.adopt', {})
   await again.act('targets.unapply', { tools: ['claude-code'] })

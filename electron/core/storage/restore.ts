@@ -77,12 +77,12 @@ function copyOwnTables(db: Database): void {
 }
 
 /** Call inside a write transaction, on tables that are older than the disk. */
-function bringForward(db: Database, paths: Paths): ReturnType<typeof replayTrail> {
+function bringForward(db: Database, paths: Paths, now: number): ReturnType<typeof replayTrail> {
   migrate(db)
   // Reversing what was pending then would take back work that has been done since.
   db.exec(`DELETE FROM sm_journal WHERE operation IN (SELECT id FROM sm_operations WHERE state = 'pending');
            DELETE FROM sm_operations WHERE state = 'pending'`)
-  const outcome = replayTrail(db, paths, lastFinished(db))
+  const outcome = replayTrail(db, paths, lastFinished(db), now)
   db.exec('UPDATE sm_operations SET undoable = 0')
   return outcome
 }
@@ -93,7 +93,7 @@ function refill(paths: Paths, now: number, from: Backup | 'itself' | undefined, 
     if (typeof from === 'object') db.run('ATTACH ? AS backup', from.path)
     db.write(() => {
       if (typeof from === 'object') copyOwnTables(db)
-      const { replayed, lost } = bringForward(db, paths)
+      const { replayed, lost } = bringForward(db, paths, now)
       const said: Message[] = [
         from === 'itself'
           ? message('recovery.behind')

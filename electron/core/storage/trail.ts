@@ -1,9 +1,9 @@
 // A backup is up to a day old, and the disk cannot say whose a link is or which text was approved. So each
 // operation also leaves its outcome in a file, to be replayed on top of a backup.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Change } from '#shared/model/plan.ts'
-import { listFolder } from '../disk/locate.ts'
+import { errorCode, listFolder } from '../disk/locate.ts'
 import { recordOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { OperationRow } from '../operations/journal.ts'
@@ -11,6 +11,7 @@ import { applyRowChange, type RowChange, type Values } from '../operations/row-c
 import type { Paths } from '../paths.ts'
 import type { Database } from './database.ts'
 import type { SkillRecord, SkillRow } from './rows.ts'
+import { setAside } from './set-aside.ts'
 
 interface TrailEntry {
   operation: OperationRow
@@ -85,15 +86,24 @@ function replay(db: Database, { operation, changes, rows, skills, iterations }: 
 }
 
 /** Call inside a write transaction. It changes rows only: the disk already is as these operations left it. */
-export function replayTrail(db: Database, paths: Paths, after: number): { replayed: number[]; lost: number } {
+export function replayTrail(
+  db: Database,
+  paths: Paths,
+  after: number,
+  now: number,
+): { replayed: number[]; lost: number } {
   const later = listTrail(paths).filter((id) => id > after)
   const replayed = later.filter((id) => {
     const text = readFileSync(fileOf(paths, id), 'utf8')
-    const isWhole = db.get<{ valid: number }>('SELECT json_valid(?) AS valid', text)?.valid
-    if (isWhole) replay(db, JSON.parse(text) as TrailEntry)
-    // Left there, it would stand for the next operation to be given its number.
-    else rmSync(fileOf(paths, id))
-    return isWhole
+    try {
+      db.write(() => replay(db, JSON.parse(text) as TrailEntry))
+      return true
+    } catch (error) {
+      if (/^SQLITE_(?:FULL|IOERR|NOMEM)/.test(errorCode(error) ?? '')) throw error
+      // Left there, it would stand for the next operation to be given its number.
+      setAside(paths, fileOf(paths, id), now, 'move')
+      return false
+    }
   })
   return { replayed, lost: later.length - replayed.length }
 }

@@ -1,0 +1,67 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { CLEANABLE_PARTS } from '#shared/model/storage.ts'
+import { LIBRARY, startCore } from '#support/core.ts'
+import { Home } from '#support/home.ts'
+import { LIBRARY_FIXTURES, lookAt, unpack } from '#support/packed-library.ts'
+
+const FORMATS = fs.readdirSync(LIBRARY_FIXTURES)
+
+function open(format: string) {
+  const home = new Home()
+  const seen = unpack(format, home)
+  return { ...startCore(home), seen }
+}
+
+test.each(FORMATS)('a library of %s opens whole, and all of it can be worked on', async (format) => {
+  const { home, call, act, seen } = open(format)
+  const files = home.tree()
+  expect(await lookAt(call)).toEqual(seen)
+  expect(home.tree()).toEqual(files)
+  expect(await call('app.overview', {})).toMatchObject({ recovery: null, settings: { topCount: 5 } })
+  expect(await call('tests.history', { target: 'deploy' })).not.toEqual([])
+  for (const { id } of await call('skills.list', {})) {
+    await call('skills.show', { id })
+    for (const { iteration } of await call('history.list', { id }))
+      await call('history.diff', { id, to: iteration })
+  }
+
+  await act('log.undo')
+  expect(home.has(`${LIBRARY}/draft/notes.md`)).toBe(false)
+  await act('trash.restore', { id: 'retired' })
+  await act('history.rollback', { id: 'review', iteration: 1 })
+  expect(home.read(`${LIBRARY}/review/SKILL.md`)).toBe(home.read('source/review/SKILL.md'))
+  await act('targets.apply', { presets: ['Shop'], tools: ['claude-code'] })
+  expect(home.list('.claude/skills')).toEqual(['中文润色'])
+})
+
+test('the newest one keeps its notes, releases, trials, runs and trust through damage and a full clean-up', async () => {
+  const newest = FORMATS.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true })).at(-1) ?? ''
+  const { home, call, act, seen } = open(newest)
+  await call('app.scan', {})
+  home.delete('.skills-manager/skills-manager.db')
+  expect(await lookAt(call)).toEqual({ ...seen, log: expect.anything() })
+  await call('storage.clean', { parts: [...CLEANABLE_PARTS], olderThanDays: 0, confirm: true, forGood: true })
+  expect(await lookAt(call)).toEqual({ ...seen, log: expect.anything(), trash: [] })
+
+  expect((await call('lessons.list', { id: 'review' })).notes).toHaveLength(1)
+  expect(await call('optimize.list', {})).toHaveLength(1)
+  expect(await call('patrols.list', {})).toHaveLength(1)
+  expect(await call('trials.list', {})).toMatchObject([{ state: 'running' }, { state: 'running' }])
+  expect(await call('runnables.run', { id: 'echo' })).toMatchObject({ status: 'success' })
+  await act('trials.promote', { id: 'review', reason: 'It helped' })
+  await act('releases.rollback', { id: 'review', tag: 'v1.0.0' })
+  await act('cards.recover', { id: 'edited' })
+  await act('zones.revert', { id: 'edited' })
+  const update = (await call('review.list', {})).find((item) => item.kind === 'incoming')
+  await act('incoming.accept', {
+    key: update?.key,
+    settlements: { 'SKILL.md': { take: 'theirs' } },
+    reason: 'Theirs',
+  })
+  expect(home.read(`${LIBRARY}/updated/SKILL.md`)).toContain('Their way.')
+  await act('cards.retire', { id: 'review', slug: 'drain-first' })
+  await act('sync.run')
+  await act('connections.disconnect', { tool: 'claude-code' })
+  expect(home.read('.claude/settings.json')).toBe('{ "theme": "dark" }\n')
+})
