@@ -4,10 +4,14 @@ import './styles/controls.css'
 import './styles/display.css'
 import { createRoot } from 'react-dom/client'
 import { loadDrafts } from './data/drafts.ts'
+import { preloadLibrary } from './data/library.ts'
 import { App } from './shell/App.tsx'
+import { keepFocus } from './shell/keep-focus.ts'
 import { listenForActions } from './shell/actions.ts'
 
+preloadLibrary()
 listenForActions()
+keepFocus()
 await loadDrafts()
 
 const root = document.getElementById('root')

@@ -5,8 +5,8 @@ export const comparisonTitle = ({ layer, skill, cases }: Comparison): Message =>
   message(`check.layer.${layer}`, { skill, count: cases.length })
 
 /** A fault before any comparison may have come before lint, too. */
-export const wasLinted = ({ verdict, comparisons }: Regression): boolean =>
-  verdict !== 'error' || comparisons.length > 0
+export const wasLinted = ({ verdict, comparisons, removal }: Regression): boolean =>
+  !removal && (verdict !== 'error' || comparisons.length > 0)
 
 export const passShare = (cases: CaseComparison[], side: 'current' | 'candidate'): number =>
   cases.reduce((sum, each) => sum + each[side], 0) / cases.length

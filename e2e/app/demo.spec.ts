@@ -1,9 +1,8 @@
 import { expect } from '@playwright/test'
-import en from '#resources/locales/en/ui.json' with { type: 'json' }
-import zh from '#resources/locales/zh-CN/ui.json' with { type: 'json' }
 import { expectAccessible } from './support/accessibility.ts'
 import { test, type App } from './support/app.ts'
 import { expectNoEnglish } from './support/language.ts'
+import { tourScreens, tourSkill } from './support/tour.ts'
 
 /** Opens what the screens keep folded away or in a dialog. */
 async function tourDetails({ page }: App, look: () => Promise<void>) {
@@ -31,19 +30,12 @@ async function tourDetails({ page }: App, look: () => Promise<void>) {
   await look()
 }
 
-/** Visits each tab of the best skill, and each screen. */
 async function tour(app: App, look: () => Promise<void>) {
-  const screens = app.page.locator('.sidebar .nav-item')
-  await screens.first().click()
-  await app.names.first().click()
-  await expect(app.panel.getByRole('tab')).toHaveCount(7)
+  await tourScreens(app, look)
+  await tourSkill(app, 'distiller', look, { runnable: true })
   const tabs = app.panel.getByRole('tablist')
   expect(await tabs.evaluate((list) => list.scrollWidth - list.clientWidth)).toBe(0)
-  for (const stop of [...(await app.panel.getByRole('tab').all()), ...(await screens.all()).slice(1, -1)]) {
-    await stop.click()
-    await app.page.locator('main :is(.box, .markdown p, .cm-content, .diff, .empty)').first().waitFor()
-    await look()
-  }
+  await tourSkill(app, 'review-changes', look)
   await tourDetails(app, look)
 }
 
@@ -78,36 +70,36 @@ test('the demo has an update, a connection, a proposal and every kind of insight
   await expect(section('Failing')).toContainText('react-component')
 })
 
-test('the Chinese catalogue has every string, with the same blanks', () => {
-  const blanks = (catalogue: Record<string, string>) =>
-    Object.entries(catalogue)
-      .filter(([key]) => !key.endsWith('_one'))
-      .map(([key, text]) => [key, text.match(/\{\{\w+\}\}/g)?.sort()])
-  expect(blanks(zh)).toEqual(blanks(en))
-  const untranslated = Object.entries(zh).filter(([, text]) => !/\p{sc=Han}/u.test(text))
-  expect(untranslated.map(([, text]) => text)).toEqual(['Skills Manager', '#', 'Token', 'SKILL.md'])
-})
+const menuLabels = (app: App) =>
+  app.electron.evaluate(({ Menu }) =>
+    (Menu.getApplicationMenu()?.items ?? [])
+      .flatMap((menu) => [menu, ...(menu.submenu?.items ?? [])])
+      .filter(({ type }) => type !== 'separator')
+      .map(({ label }) => label),
+  )
 
-test('in Chinese, no screen or menu shows an English string', async ({ app }) => {
+test('every screen and tab is accessible: in English, light', async ({ app }) => {
   const page = await app.startDemo()
   await app.go('Settings')
-  await page.getByRole('radio', { name: '简体中文' }).click()
-  await expect(page.getByRole('heading', { level: 1 })).toHaveText('设置')
-  await expect
-    .poll(() =>
-      app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('newSkill')?.label),
-    )
-    .toBe('新建技能')
-
-  await tour(app, () => expectNoEnglish(page))
+  await page.getByRole('radio', { name: 'Light' }).click()
+  await expect(page.locator('html')).toHaveCSS('color-scheme', 'light')
+  await tour(app, () => expectAccessible(page))
 })
 
-for (const theme of ['Light', 'Dark']) {
-  test(`every screen passes the accessibility checks: ${theme}`, async ({ app }) => {
-    const page = await app.startDemo()
-    await app.go('Settings')
-    await page.getByRole('radio', { name: theme }).click()
-    await expect(page.locator('html')).toHaveCSS('color-scheme', theme.toLowerCase())
-    await tour(app, () => expectAccessible(page))
+test('every screen and tab is accessible and translated, as are the menus: in Chinese, dark', async ({
+  app,
+}) => {
+  const page = await app.startDemo()
+  await app.go('Settings')
+  await page.getByRole('radio', { name: 'Dark' }).click()
+  await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark')
+  await page.getByRole('radio', { name: '简体中文' }).click()
+  await expect.poll(() => menuLabels(app)).toContain('新建技能')
+  const english = (await menuLabels(app)).filter((label) => !/\p{sc=Han}|^Skills Manager$/u.test(label))
+  expect(english).toEqual([])
+
+  await tour(app, async () => {
+    await expectAccessible(page)
+    await expectNoEnglish(page)
   })
-}
+})

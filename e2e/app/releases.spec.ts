@@ -36,9 +36,9 @@ test('a hunk is checked and approved, then released, traced and rolled back to',
   await expectAccessible(page)
   await app.finish('Close')
 
-  await page.getByRole('checkbox', { name: 'Hunk 1 of 2' }).uncheck()
+  await page.getByRole('checkbox', { name: 'Change 1 of 2' }).uncheck()
   await expectAccessible(page)
-  await app.press('Approve the ticked hunks…')
+  await app.press('Approve the ticked changes…')
   await app.finish('Approve')
   const released = home.read(METHOD)
   expect(released).toMatch(/Work well\.[^]*Cite sources\. \(revised/)

@@ -90,21 +90,29 @@ test('another process’s change shows without a refresh', async ({ app, home })
   await expect(app.names).toHaveText(['alpha', 'beta'])
 })
 
-test('the window’s size is remembered', async ({ app }) => {
+test('the window comes back where it was, unless that is off the screen', async ({ app }) => {
+  const window = () => app.electron.browserWindow(app.page)
+  const bounds = async () => (await window()).evaluate((each) => each.getBounds())
+  const left = { x: 60, y: 40, width: 1000, height: 700 }
   await app.start()
-  await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.setSize(1000, 700))
-  await expect.poll(() => app.page.evaluate('innerWidth')).toBe(1000)
-  const page = await app.restart()
-  expect(await page.evaluate('innerWidth')).toBe(1000)
+  await (await window()).evaluate((each, to) => each.setBounds(to), left)
+  await expect.poll(bounds).toEqual(left)
+  await app.restart()
+  expect(await bounds()).toEqual(left)
+
+  await (await window()).evaluate((each) => each.setPosition(20_000, 40))
+  await expect.poll(bounds).toMatchObject({ x: 20_000 })
+  await app.restart()
+  expect((await bounds()).x).toBeLessThan(1000)
 })
 
-test('a second launch hands over to the first', async ({ app }) => {
-  await app.start()
-  const launches = await app.electron.evaluateHandle(({ app: electron }) => {
-    const seen = { count: 0 }
-    electron.on('second-instance', () => seen.count++)
-    return seen
-  })
+test('a second launch ends, and brings the first one’s window forward', async ({ app }) => {
+  const page = await app.start()
+  const window = await app.electron.browserWindow(page)
+  const state = () => window.evaluate((each) => ({ visible: each.isVisible(), focused: each.isFocused() }))
+  await window.evaluate((each) => each.hide())
+  await expect.poll(state).toEqual({ visible: false, focused: false })
   await app.launchAgain()
-  await expect.poll(() => launches.jsonValue()).toEqual({ count: 1 })
+  await expect.poll(state).toEqual({ visible: true, focused: true })
+  expect(app.electron.windows()).toHaveLength(1)
 })

@@ -77,7 +77,7 @@ test('a Top N preset goes to a custom tool as copies, and comes out again', asyn
   expect(home.list('.mine/skills')).toEqual(['alpha', 'beta'])
   expect(home.isLink('.mine/skills/alpha')).toBe(false)
 
-  await app.willChooseFromMenu('Take our skills out…')
+  await app.willChooseFromMenu('Unlink the library’s skills…')
   await app.press('More actions', target)
   await app.finish('Confirm')
   expect(home.list('.mine/skills')).toEqual([])

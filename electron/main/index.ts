@@ -38,6 +38,7 @@ function start(): void {
   app.on('second-instance', () => {
     if (window.isDestroyed()) return
     if (window.isMinimized()) window.restore()
+    window.show()
     window.focus()
   })
   app.on('window-all-closed', () => app.quit())

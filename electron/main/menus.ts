@@ -1,17 +1,16 @@
 import { Menu, type BrowserWindow, type MenuItemConstructorOptions as Item } from 'electron'
 import { SHORTCUTS, type AppAction, type Requests } from '#shared/ipc.ts'
-import { isUiKey, type UiKey } from '#shared/ui-strings.ts'
+import type { UiKey } from '#shared/ui-strings.ts'
 
 type Translate = (key: UiKey) => string
-type Role = NonNullable<Item['role']>
+type MenuName<Key> = Key extends `menu.${infer Name}` ? Name : never
+/** Only a role that has a string of ours, or it would show in English. */
+type Role = Extract<Item['role'], MenuName<UiKey>>
 
 const separator: Item = { type: 'separator' }
 
 const roleItems = (t: Translate, ...roles: Role[]): Item[] =>
-  roles.map((role) => {
-    const key = `menu.${role}`
-    return isUiKey(key) ? { role, label: t(key) } : { role }
-  })
+  roles.map((role) => ({ role, label: t(`menu.${role}`) }))
 
 export function setMenuBar(t: Translate, start: (action: AppAction) => void): void {
   const roles = (...names: Role[]) => roleItems(t, ...names)

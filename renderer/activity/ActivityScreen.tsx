@@ -1,18 +1,21 @@
 import { useState } from 'react'
 import { ScreenHeader } from '../components/layout.tsx'
 import { Tabs } from '../components/Tabs.tsx'
+import { ACTIVITY_TABS } from '../data/navigation.ts'
 import { t } from '../text/language.ts'
 import { Log } from './Log.tsx'
 import { Trash } from './Trash.tsx'
 
-const TABS = ['log', 'trash'] as const
-
 export function ActivityScreen() {
-  const [tab, setTab] = useState<(typeof TABS)[number]>('log')
+  const [tab, setTab] = useState<(typeof ACTIVITY_TABS)[number]>('log')
   return (
     <>
       <ScreenHeader title={t('action.activity')} hint={t('activity.hint')} />
-      <Tabs tabs={TABS.map((value) => ({ value, label: t(`tab.${value}`) }))} value={tab} onChange={setTab}>
+      <Tabs
+        tabs={ACTIVITY_TABS.map((value) => ({ value, label: t(`tab.${value}`) }))}
+        value={tab}
+        onChange={setTab}
+      >
         {tab === 'log' ? <Log /> : <Trash />}
       </Tabs>
     </>

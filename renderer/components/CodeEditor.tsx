@@ -13,6 +13,7 @@ interface Props {
   path: string
   text: string
   readOnly: boolean
+  takesFocus?: boolean
   onChange: (text: string) => void
   onSave?: () => void
   /** A position to scroll to, when it changes and the person is not typing. */
@@ -74,7 +75,16 @@ const searchPhrases = () => ({
   close: t('common.close'),
 })
 
-export default function CodeEditor({ path, text, readOnly, onChange, onSave, reveal, goTo }: Props) {
+export default function CodeEditor({
+  path,
+  text,
+  readOnly,
+  onChange,
+  onSave,
+  reveal,
+  goTo,
+  takesFocus,
+}: Props) {
   const host = useRef<HTMLDivElement>(null)
   const view = useRef<EditorView>(null)
   const initialText = useEffectEvent(() => text)
@@ -142,6 +152,10 @@ export default function CodeEditor({ path, text, readOnly, onChange, onSave, rev
     })
     editor.focus()
   }, [goTo])
+
+  useEffect(() => {
+    if (takesFocus) view.current?.focus()
+  }, [takesFocus])
 
   return <div ref={host} className="code-editor" />
 }

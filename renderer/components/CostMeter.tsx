@@ -2,6 +2,9 @@ import type { TargetStatus } from '#shared/model/targets.ts'
 import { points } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
+const shareText = (share: number) =>
+  share < 10 ? t('cost.share', { percent: points(share) }) : t('cost.times', { times: Math.round(share) })
+
 /** What a tool's list of skills costs in every conversation, against its budget. */
 export function CostMeter({
   cost: { skills, tokens, characters, budgetCharacters },
@@ -13,7 +16,7 @@ export function CostMeter({
       <span>{t('cost.summary', { count: skills, tokens })}</span>
       <span className="row hint">
         {share !== null && <progress aria-label={detail} value={share} />}
-        {share === null ? t('cost.unknown') : t('cost.share', { percent: points(share) })}
+        {share === null ? t('cost.unknown') : shareText(share)}
       </span>
     </div>
   )

@@ -85,6 +85,11 @@ export function SourceName({ url }: { url: string }) {
   return <Path path={url} shown={sourceName(url)} />
 }
 
+/** Shows only after a moment, so that a quick answer does not flicker. */
+export function Loading() {
+  return <p className="loading">{t('common.loading')}</p>
+}
+
 /** Draws an answer once it is there, and says so if it could not be had. */
 export function Loaded<Data>({
   answer,
@@ -96,12 +101,13 @@ export function Loaded<Data>({
   return (
     <>
       {answer.error !== undefined && (
-        <div className="padded">
+        <div className="padded load-failure">
           <Notice tone="danger" action={<Button onClick={refreshAll}>{t('common.retry')}</Button>}>
             {explain(answer.error)}
           </Notice>
         </div>
       )}
+      {answer.data === undefined && answer.error === undefined && <Loading />}
       {answer.data !== undefined && children(answer.data)}
     </>
   )

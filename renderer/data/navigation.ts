@@ -26,6 +26,9 @@ export const SKILL_TABS = [
 ] as const
 export type SkillTab = (typeof SKILL_TABS)[number]
 
+export const HISTORY_VIEWS = ['iterations', 'releases', 'principles'] as const
+export const ACTIVITY_TABS = ['log', 'trash'] as const
+
 /** A line of one of the open skill's files. */
 export interface Place {
   path: string

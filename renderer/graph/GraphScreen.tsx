@@ -135,9 +135,6 @@ export function GraphScreen() {
   return (
     <>
       <ScreenHeader title={t('action.graph')} hint={t('graph.hint')} />
-      {answer.data === undefined && answer.error === undefined && (
-        <p className="padded muted">{t('graph.reading')}</p>
-      )}
       <Loaded answer={answer}>{(graph) => <Explorer graph={graph} />}</Loaded>
     </>
   )

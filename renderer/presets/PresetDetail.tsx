@@ -1,16 +1,17 @@
 import { Plus, X } from 'lucide-react'
 import { useMemo } from 'react'
-import type { Preset } from '#shared/model/targets.ts'
+import type { Preset, TargetStatus } from '#shared/model/targets.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { CostMeter } from '../components/CostMeter.tsx'
-import { Badge, Path, Section } from '../components/layout.tsx'
+import { Badge, Loaded, Path, Section } from '../components/layout.tsx'
 import { MoreButton } from '../components/MoreButton.tsx'
 import { askForText } from '../components/PromptDialog.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
-import { useSkills, useTargets } from '../data/library.ts'
+import { useSkills } from '../data/library.ts'
 import { showPreset, showSkill } from '../data/navigation.ts'
+import { useQuery } from '../data/query.ts'
 import { openExport } from '../export/ExportDialog.tsx'
 import { targetName } from '../text/format.ts'
 import { t } from '../text/language.ts'
@@ -53,8 +54,7 @@ function Members({ preset }: { preset: Preset }) {
   )
 }
 
-function AppliedTo({ name }: { name: string }) {
-  const targets = useTargets().filter(({ presets }) => presets.includes(name))
+function AppliedTo({ targets }: { targets: TargetStatus[] }) {
   if (targets.length === 0) return <p className="box padded muted">{t('preset.notApplied')}</p>
   return (
     <ul className="box divided">
@@ -74,6 +74,7 @@ function AppliedTo({ name }: { name: string }) {
 
 export function PresetDetail({ preset }: { preset: Preset }) {
   const { name, top, follow, members, listingTokens } = preset
+  const status = useQuery('targets.status', {})
   const rename = () =>
     askForText({
       title: t('preset.rename'),
@@ -113,7 +114,9 @@ export function PresetDetail({ preset }: { preset: Preset }) {
         <MoreButton groups={[menu]} />
       </div>
       <Section title={t('preset.appliedTo')}>
-        <AppliedTo name={name} />
+        <Loaded answer={status}>
+          {(all) => <AppliedTo targets={all.filter(({ presets }) => presets.includes(name))} />}
+        </Loaded>
       </Section>
       <Section
         title={t('picker.skills')}

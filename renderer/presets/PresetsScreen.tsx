@@ -19,7 +19,11 @@ function Presets({ presets }: { presets: Preset[] }) {
         icon={Layers}
         title={t('preset.empty')}
         hint={t('preset.emptyHint')}
-        actions={<Button onClick={() => openNewPreset()}>{t('preset.first')}</Button>}
+        actions={
+          <Button look="primary" onClick={() => openNewPreset()}>
+            {t('preset.first')}
+          </Button>
+        }
       />
     )
   }

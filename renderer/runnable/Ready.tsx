@@ -84,11 +84,13 @@ export function Ready({ skill }: { skill: string }) {
       <div className="row ready-quota">
         <TextField
           label={t('ready.maxSeconds')}
+          placeholder={t('common.optional')}
           value={seconds}
           onChange={(text) => setActivity(skill, { seconds: text })}
         />
         <TextField
           label={t('ready.maxMemory')}
+          placeholder={t('common.optional')}
           value={megabytes}
           onChange={(text) => setActivity(skill, { megabytes: text })}
         />

@@ -10,6 +10,7 @@ import { updateSettings, useNeedsReadPermission, useOverview } from '../data/lib
 import { useQuery } from '../data/query.ts'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
+import { AllowReadButton } from '../tools/AllowReadButton.tsx'
 import { CommandLineSettings } from './CommandLineSettings.tsx'
 import { ImproveSettings } from './ImproveSettings.tsx'
 import { ModelSettings } from './ModelSettings.tsx'
@@ -24,14 +25,9 @@ const update = (changes: Partial<Settings>) => void attempt(() => updateSettings
 
 function ReadPermission() {
   const granted = useQuery('tools.allowRead', { dryRun: true }).data?.status === 'unchanged'
-  const allow = t('read.allow')
   return (
     <Setting title={t('read.label')} hint={t('read.hint')}>
-      {granted ? (
-        <Badge tone="good">{t('read.allowed')}</Badge>
-      ) : (
-        <Button onClick={() => previewChange('tools.allowRead', {}, { submitLabel: allow })}>{allow}…</Button>
-      )}
+      {granted ? <Badge tone="good">{t('read.allowed')}</Badge> : <AllowReadButton />}
     </Setting>
   )
 }

@@ -1,18 +1,19 @@
 import { ArrowDown, ArrowUp } from 'lucide-react'
+import type { SkillSummary } from '#shared/model/skill.ts'
 import { useMemo, useState, type CSSProperties } from 'react'
 import { bestFirst, DEFAULT_WEIGHTS, rescaleWeights, scoreOf, SIGNALS, type Weights } from '#shared/score.ts'
 import { Button } from '../components/Button.tsx'
-import { Section } from '../components/layout.tsx'
+import { Loaded, Section } from '../components/layout.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { attempt } from '../components/toasts.ts'
-import { updateSettings, useOverview, useSkills } from '../data/library.ts'
+import { updateSettings, useOverview } from '../data/library.ts'
+import { useQuery } from '../data/query.ts'
 import { points } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
 const PREVIEW_ROWS = 9
 
-function RankingPreview({ weights }: { weights: Weights }) {
-  const skills = useSkills()
+function RankingPreview({ skills, weights }: { skills: SkillSummary[]; weights: Weights }) {
   const [rankOnArrival] = useState(() => new Map(skills.map(({ id }, index) => [id, index])))
   const top = useMemo(
     () =>
@@ -94,7 +95,9 @@ export function WeightSettings() {
             </div>
           ))}
         </div>
-        <RankingPreview weights={shares} />
+        <Loaded answer={useQuery('skills.list', {})}>
+          {(skills) => <RankingPreview skills={skills} weights={shares} />}
+        </Loaded>
       </div>
     </Section>
   )

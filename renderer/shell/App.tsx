@@ -5,7 +5,7 @@ import type { Overview, Settings } from '#shared/model/app.ts'
 import { ActivityScreen } from '../activity/ActivityScreen.tsx'
 import { Button } from '../components/Button.tsx'
 import { useDialogs } from '../components/dialogs.ts'
-import { EmptyState } from '../components/layout.tsx'
+import { EmptyState, Loading } from '../components/layout.tsx'
 import { attempt } from '../components/toasts.ts'
 import { request } from '../data/bridge.ts'
 import { explain } from '../data/call.ts'
@@ -89,7 +89,7 @@ function Workspace({ overview }: { overview: Overview }) {
 
 export function App() {
   const { data: overview, error } = useQuery('app.overview', {})
-  // Asked for now, so that the ranked list does not wait for the overview.
+  // Kept current on every screen, so that the palette and the dialogs open with it.
   useSkills()
   useLanguage()
   useHome()
@@ -97,7 +97,7 @@ export function App() {
   useAppearance(overview?.settings)
 
   if (overview) return <Workspace overview={overview} />
-  if (error === undefined) return null
+  if (error === undefined) return <Loading />
   return (
     <main className="fill">
       <EmptyState

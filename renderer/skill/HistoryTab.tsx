@@ -10,13 +10,12 @@ import { Choice } from '../components/fields.tsx'
 import { Badge, Loaded } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { Scrollable } from '../components/Scrollable.tsx'
+import { HISTORY_VIEWS } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { askToRelease } from '../review/ReleaseDialog.tsx'
 import { formatMoment } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 import { dotted } from './tests/wording.ts'
-
-const VIEWS = ['iterations', 'releases', 'principles'] as const
 
 const why = ({ reasonGiven, reason, summary }: Iteration) => (reasonGiven ? reason : say(summary))
 const credit = ({ author, proposedBy }: Iteration) =>
@@ -172,14 +171,14 @@ function Principles({ id }: { id: string }) {
 }
 
 export function HistoryTab({ skill }: { skill: SkillDetail }) {
-  const [view, setView] = useState<(typeof VIEWS)[number]>('iterations')
+  const [view, setView] = useState<(typeof HISTORY_VIEWS)[number]>('iterations')
   return (
     <>
       <div className="zone-bar row history-bar">
         <Choice
           label={t('history.view')}
           value={view}
-          options={VIEWS.map((value) => ({ value, label: t(`history.view.${value}`) }))}
+          options={HISTORY_VIEWS.map((value) => ({ value, label: t(`history.view.${value}`) }))}
           onChange={setView}
         />
         {isManaged(skill.kind) && !skill.missing && (

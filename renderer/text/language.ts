@@ -28,5 +28,9 @@ export function say({ code, params }: Message): string {
         typeof value === 'number' ? value : typeof value === 'string' ? shortenPath(value) : say(value),
       ] as const,
   )
-  return describe({ code, params: Object.fromEntries(worded) }, useLanguage.getState())
+  const language = useLanguage.getState()
+  // Other numbers are lines, years and the like, which take no separator.
+  const { count } = params
+  const grouped = typeof count === 'number' && count > 999 && { count: count.toLocaleString(language) }
+  return describe({ code, params: { ...Object.fromEntries(worded), ...grouped } }, language)
 }

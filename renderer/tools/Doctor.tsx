@@ -6,9 +6,18 @@ import { Button } from '../components/Button.tsx'
 import { Loaded, Path, Section } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { Severity } from '../components/Severity.tsx'
+import { showScreen } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { useScan } from '../data/scan.ts'
 import { say, t } from '../text/language.ts'
+import { AllowReadButton } from './AllowReadButton.tsx'
+
+/** The way on from a problem that Fix leaves to a person. */
+function Remedy({ code }: Pick<Check['said'], 'code'>) {
+  if (code === 'notice.offerRead') return <AllowReadButton />
+  if (code !== 'error.reviewFirst' && code !== 'error.skillMissing') return null
+  return <Button onClick={() => showScreen('review')}>{t('review.open')}</Button>
+}
 
 function Checks({ checks }: { checks: Check[] }) {
   const skipped = useScan((scan) => scan.skipped)
@@ -40,6 +49,7 @@ function Checks({ checks }: { checks: Check[] }) {
             <li key={index} className="row">
               <Severity of={severity} />
               <span className="grow">{say(said)}</span>
+              <Remedy code={said.code} />
             </li>
           )}
         </Paged>

@@ -64,6 +64,8 @@ export interface Regression {
   verdict: Verdict | 'untested'
   /** Errors that the current version does not have. */
   lint: LintFinding[]
+  /** The candidate is the skill's absence, which leaves nothing to lint. */
+  removal?: true
   comparisons: Comparison[]
   gain: Gain | null
   notices: Message[]

@@ -4,7 +4,11 @@ import { expect, type Page } from '@playwright/test'
 export async function expectAccessible(page: Page) {
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode(true)
-    .withTags(['wcag2a', 'wcag2aa'])
+    .options({ resultTypes: ['violations'] })
     .analyze()
-  expect.soft(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([])
+  const serious = violations.filter(
+    ({ impact, tags }) =>
+      impact === 'serious' || impact === 'critical' || tags.some((tag) => tag.startsWith('wcag')),
+  )
+  expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([])
 }

@@ -10,20 +10,33 @@ import type { Node, Reference } from './names.ts'
 import { nearbyEdges } from './nearby.ts'
 import { entryTextOf, quoteOf, References } from './references.ts'
 
+const readings = new WeakMap<Context['db'], Promise<unknown>>()
+
+/** Each skill that is opened during a large library's first reading would otherwise start that reading again. */
+function readInTurn(ctx: Context): Promise<References> {
+  const read = () => new References(ctx).catchUp()
+  const reading = readings.get(ctx.db)?.then(read) ?? read()
+  readings.set(
+    ctx.db,
+    Promise.allSettled([reading]).then(() => null),
+  )
+  return reading
+}
+
 const edgeOf = ({ from, to, kind }: Reference) => ({ from: from.id, to: to.id, kind })
 
 const nearbyOf = (ctx: Context, { skills }: References, { id }: SkillRow) =>
   nearbyEdges(ctx, skills).filter(({ from, to }) => from === id || to === id)
 
 export async function getGraph(ctx: Context): Promise<Graph> {
-  const references = await new References(ctx).catchUp()
+  const references = await readInTurn(ctx)
   const nearby = nearbyEdges(ctx, references.skills).map(({ from, to, kind }) => ({ from, to, kind }))
   return { skills: references.skills.length, edges: [...references.all().map(edgeOf), ...nearby] }
 }
 
 export async function getNeighbourhood(ctx: Context, { id }: { id: string }): Promise<Neighbourhood> {
   const skill = requireSkill(ctx, id)
-  const references = await new References(ctx).catchUp()
+  const references = await readInTurn(ctx)
   const quoted = [...references.to(skill), ...(skill.missing ? [] : references.from(skill))]
     .sort((a, b) => EDGE_KINDS.indexOf(a.kind) - EDGE_KINDS.indexOf(b.kind))
     .map((reference) => ({ ...edgeOf(reference), quote: quoteOf(reference) }))
@@ -51,7 +64,7 @@ export async function getImpact(
 ): Promise<ImpactReport> {
   const skill = requireSkill(ctx, id)
   if (text?.trim() === '') throw new Refusal('error.emptyEntry')
-  const references = await new References(ctx).catchUp()
+  const references = await readInTurn(ctx)
   const before = entryTextOf(skill)
   const impact = impactOf(ctx, skill, { before, after: text ?? before }, references)
   const direct = new Set(impact.dependents.map((dependent) => dependent.id))

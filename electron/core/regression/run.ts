@@ -241,7 +241,7 @@ export const compareVersions = (
     return options.real && canGoOn(regression)
       ? addBehavior(ctx, versions, { ...options, real: true }, budget, regression)
       : regression
-  })
+  }).then((regression) => (folders.candidate === null ? { ...regression, removal: true } : regression))
 
 const times = (plan: TestPlan, factor: number): TestPlan => ({
   ...plan,

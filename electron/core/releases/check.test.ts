@@ -27,6 +27,7 @@ test("a removal is checked on the dependents' cases, and changes nothing", async
   expect(codesOf(plan.impact)).toEqual(['impact.removal'])
   expect(regression).toMatchObject({
     verdict: 'fail',
+    removal: true,
     comparisons: [{ layer: 'dependent', skill: 'report' }],
   })
   expect(home.tree(LIBRARY)).toEqual(before)

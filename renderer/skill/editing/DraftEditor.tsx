@@ -5,8 +5,14 @@ import type { FileDraft } from './use-file-draft.tsx'
 
 const CodeEditor = lazy(() => import('../../components/CodeEditor.tsx'))
 
-/** Read-only without `onSave`. */
-export function DraftEditor({ draft, onSave }: { draft: FileDraft; onSave?: () => Promise<unknown> }) {
+interface Props {
+  draft: FileDraft
+  /** Without it, the text is read-only. */
+  onSave?: () => Promise<unknown>
+  takesFocus?: boolean
+}
+
+export function DraftEditor({ draft, onSave, takesFocus }: Props) {
   const place = useNavigation((navigation) => navigation.place)
   return (
     <Suspense fallback={<div className="code-editor" />}>
@@ -14,6 +20,7 @@ export function DraftEditor({ draft, onSave }: { draft: FileDraft; onSave?: () =
         path={draft.path}
         text={draft.text}
         readOnly={!onSave}
+        takesFocus={takesFocus}
         goTo={place?.path === draft.path ? place : undefined}
         onChange={draft.edit}
         onSave={() => draft.dirty && onSave && void attempt(onSave)}

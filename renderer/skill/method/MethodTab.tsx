@@ -22,7 +22,14 @@ import { LintStrip } from '../tests/Lint.tsx'
 import { LockedZone } from '../Zone.tsx'
 import { offerToShorten } from './CapDialog.tsx'
 
-function Editor({ skill, draft, onDone }: { skill: SkillDetail; draft: FileDraft; onDone: () => void }) {
+interface EditorProps {
+  skill: SkillDetail
+  draft: FileDraft
+  takesFocus: boolean
+  onDone: () => void
+}
+
+function Editor({ skill, draft, takesFocus, onDone }: EditorProps) {
   const typed = useDeferredValue(draft.text)
   const principles = useMemo(() => findPrinciples(typed).length, [typed])
   const guarded = skill.protection !== 'mutable'
@@ -62,21 +69,23 @@ function Editor({ skill, draft, onDone }: { skill: SkillDetail; draft: FileDraft
           </Button>
         </LockedZone>
       </div>
-      <DraftEditor draft={draft} onSave={save} />
+      <DraftEditor draft={draft} onSave={save} takesFocus={takesFocus} />
     </>
   )
 }
 
 function Method({ skill, onDisk }: { skill: SkillDetail; onDisk: string | null }) {
   const draft = useFileDraft(draftKey(skill.path, 'method'), skill.entryFile, onDisk)
-  const [editing, setEditing] = useState(draft.dirty)
+  // A resumed draft leaves focus alone: the arrow keys may only be passing through this tab.
+  const [editing, setEditing] = useState<'asked' | 'resumed' | false>(draft.dirty && 'resumed')
   const protect = skill.protection === 'mutable'
   const sentToLine = useNavigation(({ place }) => place !== null) && isEditable(skill) && onDisk !== null
   const done = () => {
     setEditing(false)
     if (sentToLine) showSkillTab('method')
   }
-  if (editing || sentToLine || draft.dirty) return <Editor skill={skill} draft={draft} onDone={done} />
+  if (editing || sentToLine || draft.dirty)
+    return <Editor skill={skill} draft={draft} takesFocus={editing === 'asked'} onDone={done} />
   return (
     <>
       <div className="zone-bar stack tight">
@@ -87,7 +96,7 @@ function Method({ skill, onDisk }: { skill: SkillDetail; onDisk: string | null }
             </Button>
           )}
           {isEditable(skill) && onDisk !== null && (
-            <Button icon={Pencil} onClick={() => setEditing(true)}>
+            <Button icon={Pencil} onClick={() => setEditing('asked')}>
               {t('common.edit')}
             </Button>
           )}
