@@ -43,7 +43,8 @@ const SYSTEM_ERRORS: Record<string, MessageCode> = {
 export function toFailure(error: unknown): Failure {
   if (error instanceof Refusal) return { said: error.said, details: error.details }
   const { code, path, limit = 0 } = (error ?? {}) as { code?: string; path?: string; limit?: number }
-  if (code === 'TOO_LARGE') return { said: message('error.tooLarge', { path: path ?? '', megabytes: limit / 1e6 }) }
+  if (code === 'TOO_LARGE')
+    return { said: message('error.tooLarge', { path: path ?? '', megabytes: limit / 1e6 }) }
   const known = SYSTEM_ERRORS[code ?? '']
   if (known) return { said: message(known, { path: path ?? causeOf(error) }) }
   return { said: message('error.unexpected', { cause: causeOf(error) }) }

@@ -5,24 +5,37 @@ export interface OutlineLine {
   literal: boolean
   /** Opens a code fence that nothing closes. */
   unclosedFence?: true
-  heading?: { level: number; title: string }
+  heading?: { level: number; title: string; underlined?: true }
 }
 
-const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/
-// Chinese writers often leave out the space after the hashes.
-const HEADING = /^ {0,3}(#{1,6})(?:[ \t\u3000]+|(?=\p{sc=Han})|$)/u
+/** Later lines are kept by whoever edits the text, but hold no structure. */
+const MAX_LINES = 50_000
 
-function closingTest(line: string, index: number): { opener: string; closes: RegExp } | undefined {
-  if (index === 0 && line.trimEnd() === '---') return { opener: '---', closes: /^---\s*$/ }
-  if (/^\s*<!--/.test(line) && !line.includes('-->')) return { opener: '<!--', closes: /-->/ }
+const FENCE = /^\s*(`{3,}(?!`)(?=[^`]*$)|~{3,})/
+// Chinese writers often leave out the space after the hashes.
+const HEADING = /^ {0,3}(#{1,6})(?:[ \t\u00a0\u3000]+|(?=\p{sc=Han})|$)/u
+
+export const closesFence = (line: string, fence: string): boolean =>
+  line.includes(fence) && /^(?:`+|~+)$/.test(line.trim())
+
+interface Block {
+  opener: string
+  closes: (line: string) => boolean
+}
+
+function closingTest(line: string, index: number): Block | undefined {
+  if (index === 0 && line.trimEnd() === '---')
+    return { opener: '---', closes: (each) => each.trimEnd() === '---' }
+  if (/^\s*<!--/.test(line) && !line.includes('-->'))
+    return { opener: '<!--', closes: (each) => each.includes('-->') }
   const fence = FENCE.exec(line)?.[1]
-  return fence ? { opener: fence, closes: new RegExp(`^\\s*${fence}+\\s*$`) } : undefined
+  return fence ? { opener: fence, closes: (each) => closesFence(each, fence) } : undefined
 }
 
 /** Markdown line by line, for editing in place: a syntax tree could not give back the same bytes. */
 export function outline(text: string): OutlineLine[] {
   const lines: OutlineLine[] = text
-    .split('\n')
+    .split('\n', MAX_LINES)
     .map((line) => ({ text: line.replace(/\r$/, ''), literal: false }))
   const neverClosed = new Set<string>()
 
@@ -31,7 +44,7 @@ export function outline(text: string): OutlineLine[] {
     const block = closingTest(line.text, index)
     if (block) {
       let end = neverClosed.has(block.opener) ? lines.length : index + 1
-      while (end < lines.length && !block.closes.test(lines[end]?.text ?? '')) end++
+      while (end < lines.length && !block.closes(lines[end]?.text ?? '')) end++
       // An unclosed block is a slip. Letting it swallow the rest of the file would hide real structure.
       if (end < lines.length) for (const inner of lines.slice(index, end + 1)) inner.literal = true
       else neverClosed.add(block.opener)
@@ -45,7 +58,7 @@ export function outline(text: string): OutlineLine[] {
       const title = line.text.slice(hashes[0].length).trim().replace(/ #+$/, '')
       line.heading = { level: hashes[1].length, title }
     } else if (underline && /^\p{L}/u.test(line.text) && !lines[index - 1]?.text.trim()) {
-      line.heading = { level: underline.startsWith('=') ? 1 : 2, title: line.text.trim() }
+      line.heading = { level: underline.startsWith('=') ? 1 : 2, title: line.text.trim(), underlined: true }
     }
   }
   return lines

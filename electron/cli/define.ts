@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs'
 import { InvalidArgumentError, type Command } from '@commander-js/extra-typings'
 import { targetAt } from '#core/disk/locate.ts'
+import { readBytes, readStream } from '#core/disk/read.ts'
 import { editableText } from '#core/disk/text.ts'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Session } from './session.ts'
 
@@ -55,13 +54,14 @@ export function wholeNumber(text: string): number {
 /** `3`, or `iteration-3` as the history names it. */
 export const iterationNumber = (text: string): number => wholeNumber(text.replace(/^iteration-/, ''))
 
+/** The standard input, and what a shell makes of `<(command)`. */
+const HANDED_OVER = /^(?:-|\/dev\/stdin|\/(?:dev|proc\/self)\/fd\/(\d+))$/
+
 /** A text file that the user names, or with `-` the standard input. */
 export function readTextFile(path: string): string {
-  const stats = path === '-' ? undefined : targetAt(path)
-  if (path !== '-' && (!stats || stats.isDirectory()))
-    throw new Refusal(stats ? 'error.notAFile' : 'error.noSuchPath', { path })
-  const text =
-    (stats?.size ?? 0) > MAX_TEXT_BYTES ? null : editableText(readFileSync(path === '-' ? 0 : path))
+  if (path !== '-' && !targetAt(path)) throw new Refusal('error.noSuchPath', { path })
+  const stream = HANDED_OVER.exec(path)
+  const text = editableText(stream ? readStream(Number(stream[1] ?? 0), path) : readBytes(path))
   if (text === null) throw new Refusal('error.notText', { path })
   return text
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { MAX_TEXT_BYTES } from '../limits.ts'
 import type { ChangeResult } from '../model/plan.ts'
 
 export interface Command<Input extends z.ZodType, Result> {
@@ -30,8 +31,6 @@ export function change<Shape extends z.ZodRawShape>(shape: Shape) {
   const command: Command<typeof input, ChangeResult> = { input }
   return command
 }
-
-export const MAX_TEXT_BYTES = 5_000_000
 
 export const label = z.string().trim().min(1).max(100)
 export const skillId = z.string().min(1)

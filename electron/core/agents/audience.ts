@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LightContext } from '../context.ts'
 import { isInside, realPath, stampOf, targetAt } from '../disk/locate.ts'
+import { bytesIfAny } from '../disk/read.ts'
 import { parseList, type SkillRow, type TargetRow } from '../storage/rows.ts'
 import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '../tools/catalogue.ts'
 import type { Fields } from '../usage/clients/json.ts'
@@ -14,8 +15,10 @@ function isAsApproved(skill: SkillRow): boolean {
   const stats = targetAt(file)
   if (!stats || stampOf(stats) === skill.entry_stamp)
     return stats !== undefined && skill.entry_hash === skill.approved_hash
+  const bytes = bytesIfAny(file)
+  if (!bytes) return false
   // Loading it takes a hook several milliseconds, and it is seldom needed.
-  return process.getBuiltinModule('node:crypto').hash('sha256', readFileSync(file)) === skill.approved_hash
+  return process.getBuiltinModule('node:crypto').hash('sha256', bytes) === skill.approved_hash
 }
 
 /** One tool at work in one folder: what it already has, and what it must not be offered. */

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { parse as parseJson } from 'jsonc-parser'
 import { parse as parseToml } from 'smol-toml'
 import type { LightContext } from '../context.ts'
+import { bytesIfAny } from '../disk/read.ts'
 import { expandPath } from '../paths.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
 import { fields, list, text, type Fields } from '../usage/clients/json.ts'
@@ -18,7 +18,7 @@ export const codexFolder = ({ env, paths }: LightContext): string =>
 export const geminiFolder = ({ env, paths }: LightContext): string =>
   join(expandPath(paths.home, env.GEMINI_CLI_HOME || '~'), '.gemini')
 
-const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '')
+const textOf = (file: string): string => new TextDecoder().decode(bytesIfAny(file))
 
 const settingsAt = (file: string): Fields => fields(parseJson(textOf(file)))
 
@@ -69,6 +69,6 @@ export function claudeListBudget(ctx: LightContext, settings: Fields[]): number 
 }
 
 export const codexListsDescriptions = (ctx: LightContext): boolean =>
-  /^\s*(?:features\.)?omit_skill_descriptions\s*=\s*false\b/m.test(
+  /^[ \t]*(?:features\.)?omit_skill_descriptions\s*=\s*false\b/m.test(
     textOf(join(codexFolder(ctx), 'config.toml')),
   )

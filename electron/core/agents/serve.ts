@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { LoadedSkill, Match } from '#shared/model/agents.ts'
 import type { Context } from '../context.ts'
+import { readText } from '../disk/text.ts'
 import { isContent, isSecretFile, walkTree } from '../disk/tree.ts'
 import { requireSkill } from '../library/skills.ts'
 import { syncLibrary } from '../library/sync.ts'
@@ -59,10 +59,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
     const loaded = {
       id: skill.id,
       path: served.path,
-      text:
-        served === skill
-          ? textOf(ctx, skill, skill.entry_file)
-          : readFileSync(join(served.path, 'SKILL.md'), 'utf8'),
+      text: served === skill ? textOf(ctx, skill, skill.entry_file) : readText(join(served.path, 'SKILL.md')),
       cards,
       files: walkTree(skill.path)
         .map(({ path }) => path)

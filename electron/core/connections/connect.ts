@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { ConnectableTool } from '#shared/model/agents.ts'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
+import { bytesIfAny } from '../disk/read.ts'
 import { decodeText } from '../disk/text.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -110,7 +111,7 @@ export function disconnect(draft: Draft, tool: ConnectableTool): void {
   for (const path of new Set([...settings.map(({ file }) => file), ...Object.keys(wiring.settings)])) {
     const record = settings.find(({ file }) => file === path)
     // Without a record, a file that does not name our launcher is none of our business, even if it is damaged.
-    if (!existsSync(path) || (!record && !readFileSync(path).includes(LAUNCHER_NAME))) continue
+    if (!existsSync(path) || (!record && !bytesIfAny(path)?.includes(LAUNCHER_NAME))) continue
     const [file, wanted] = [new SettingsFile(draft, path), wiring.settings[path] ?? []]
     file.save(withoutOurs(draft.ctx, file, record, wanted), record?.entries ?? wanted, 'removed')
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
@@ -6,7 +6,7 @@ import { CONNECTABLE_TOOLS, type ConnectableTool, type Connection } from '#share
 import { codexFolder } from '../agents/client-settings.ts'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { readText } from '../disk/text.ts'
 import { allTools, requireTool } from '../tools/catalogue.ts'
 import { connectionOf } from './connect.ts'
 import { launcherPath } from './launcher.ts'
@@ -14,7 +14,7 @@ import { SettingsText, valueAt } from './settings-text.ts'
 import { WIRINGS } from './wiring.ts'
 
 const settingsAt = (file: string): SettingsText =>
-  new SettingsText(file, existsSync(file) ? decodeText(readFileSync(file)) : null)
+  new SettingsText(file, existsSync(file) ? readText(file) : null)
 
 function faultsOf(ctx: Context, tool: ConnectableTool): Message[] {
   const { settings, subagent } = WIRINGS[tool](ctx)

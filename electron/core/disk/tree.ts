@@ -5,7 +5,7 @@ import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 import { entryAt, errorCode, listFolder, peekFolder, stampOf } from './locate.ts'
 
 export const MAX_SKILL_FILES = 20_000
-const MAX_SNAPSHOT_FILE_BYTES = 50_000_000
+export const MAX_SNAPSHOT_FILE_BYTES = 50_000_000
 
 const INSTALLATIONS = ['.git', 'node_modules', '.venv']
 const NOT_CONTENT = new Set([

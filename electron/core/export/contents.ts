@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { Refusal } from '#shared/errors.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { MessageCode } from '#shared/messages.ts'
 import { entryAt, existingRealPath, isInside, isReadable, listFolder, realPath } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'

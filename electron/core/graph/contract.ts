@@ -60,8 +60,9 @@ function lengthOfPassage(lines: OutlineLine[], start: number): number {
 }
 
 function lengthOfSection(lines: OutlineLine[], start: number, level: number): number {
-  const end = lines.findIndex(({ heading }, index) => index > start && heading && heading.level <= level)
-  return (end < 0 ? lines.length : end) - start
+  let end = start + 1
+  while (end < lines.length && (lines[end]?.heading?.level ?? Infinity) > level) end++
+  return end - start
 }
 
 function outputLines(lines: OutlineLine[]): string[] {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { EDGE_KINDS, type Impact } from '#shared/model/graph.ts'
 import type { Context } from '../context.ts'
 import { isInside, isReadable, realPath, targetAt } from '../disk/locate.ts'

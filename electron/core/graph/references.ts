@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { fold } from '#shared/fold.ts'
 import type { Quote } from '#shared/model/graph.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
+import { readBytes } from '../disk/read.ts'
 import { clip, decodeText } from '../disk/text.ts'
 import { walkTree } from '../disk/tree.ts'
 import { hashOf } from '../storage/snapshots.ts'
@@ -23,8 +22,7 @@ const STORED = `sm_mentions WHERE version = ${MENTIONS_VERSION}`
 /** A skill that cannot be read refers to nothing. The scan reports it. */
 function bytesOf(path: string): Buffer {
   try {
-    const bytes = readFileSync(path)
-    return bytes.length > MAX_TEXT_BYTES ? Buffer.alloc(0) : bytes
+    return readBytes(path)
   } catch {
     return Buffer.alloc(0)
   }

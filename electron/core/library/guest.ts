@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { isFolder, isInside, listFolder } from '../disk/locate.ts'
+import { textIfAny } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
 
@@ -9,7 +9,7 @@ const UPLOAD_CONSENT = 'upload_consent'
 
 function hasBackupRemote(skillsFolder: string): boolean {
   const config = join(skillsFolder, '.git', 'config')
-  return existsSync(config) && /^\s*\[remote\b/m.test(readFileSync(config, 'utf8'))
+  return /^[ \t]*\[remote\b/m.test(textIfAny(config) ?? '')
 }
 
 /** Another app may use the same `skills/` folder. This keeps an operation from surprising either side. */

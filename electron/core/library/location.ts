@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { causeOf, Refusal } from '#shared/errors.ts'
-import { decodeText } from '../disk/text.ts'
+import { readText } from '../disk/text.ts'
 import { expandPath, homeOf, pathsAt, type Environment, type Paths } from '../paths.ts'
 
 function configFolder(env: Environment, home: string): string {
@@ -22,7 +22,7 @@ function recordedRoot(env: Environment, home: string): string | undefined {
   if (!existsSync(file)) return undefined
   let location
   try {
-    location = locationSchema.parse(JSON.parse(decodeText(readFileSync(file))))
+    location = locationSchema.parse(JSON.parse(readText(file)))
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : causeOf(error)
     throw new Refusal('error.locationDamaged', { path: file, cause })

@@ -27,7 +27,6 @@ function yamlCause(head: string[]): Message | undefined {
     .slice(1)
     .join('\n')
     .replace(/\n---\s*$/, '')
-    .slice(0, 100_000)
   const [error] = parseDocument(source, { schema: 'failsafe', prettyErrors: false }).errors
   // The usual slip is a colon in an unquoted value, for which the parser's words would not help.
   return error && error.code !== 'BLOCK_AS_IMPLICIT_KEY'

@@ -24,6 +24,7 @@ function mendField(line: string, fields: Map<string, string>): string {
 /** Mends the slips that have one reading, if that leaves the front matter sound. `text` has plain line feeds. */
 export function mendFrontMatter(text: string, folderName: string): string {
   const { fields, findings } = readFrontMatter(text)
+  if (findings.some(({ said }) => said.code === 'finding.longFrontMatter')) return text
   const lines = text.replace(/^\s*\n(?=---)/, '').split('\n')
   const end = lines.findIndex((line, index) => index > 0 && line.trimEnd() === '---')
   if (lines[0]?.trimEnd() !== '---' || end < 0) return text

@@ -88,7 +88,7 @@ export function checkReferences(
     const line = index + 1
     let rest = text
     if (!literal && (text.includes('](') || text.includes(']:'))) {
-      const visible = withoutCode(text).replaceAll(/<!--.*?-->/g, blank)
+      const visible = withoutCode(text).replaceAll(/<!--(?:(?!<!--).)*?-->/g, blank)
       for (const link of visible.matchAll(LINK)) {
         const [start = 0, end = 0] = link.indices?.[1] ?? link.indices?.[2] ?? link.indices?.[3] ?? []
         const path = text.slice(start, end).replace(/(?<=.)[#?].*|:\d+$/, '')

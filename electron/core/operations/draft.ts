@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto'
-import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message, type Message, type MessageCode, type MessageParams } from '#shared/messages.ts'
 import type { Change, Conflict, FileDiff, Plan, ToolEffect } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { entryAt, isFolder, linkTextAt, selfAndParents } from '../disk/locate.ts'
+import { readBytes } from '../disk/read.ts'
 import { clip } from '../disk/text.ts'
+import { MAX_SNAPSHOT_FILE_BYTES } from '../disk/tree.ts'
 import type { ParsedEntry } from '../skill-text/document.ts'
 import type { SkillRecord, Tables } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
@@ -159,7 +160,7 @@ export class Draft {
     const entry = this.isVacant(path) ? undefined : entryAt(path)
     if (entry && !entry.isFile()) throw new Refusal('error.notAFile', { path })
     const state = entry
-      ? { hash: this.ctx.snapshots.put(readFileSync(path)), mode: entry.mode & 0o777 }
+      ? { hash: this.ctx.snapshots.put(readBytes(path, MAX_SNAPSHOT_FILE_BYTES)), mode: entry.mode & 0o777 }
       : null
     this.#pendingFiles.set(path, state)
     return state

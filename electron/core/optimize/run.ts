@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import type { OptimizeOptions } from '#shared/commands/optimize.ts'
@@ -7,6 +7,7 @@ import { message, type Message } from '#shared/messages.ts'
 import { MAX_ROUNDS, STAGES, type OptimizeRun } from '#shared/model/optimize.ts'
 import type { Cost, TestPlan } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
+import { readBytes } from '../disk/read.ts'
 import { assertPresent, entryPathOf, requireManaged, skillByUid } from '../library/skills.ts'
 import { addCosts, Budget, NO_COST } from '../models/budget.ts'
 import { budgetFor, chooseJudge, chooseModel } from '../models/choose.ts'
@@ -45,7 +46,7 @@ async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setting> {
   const row = assertPresent(requireManaged(ctx, options.id))
   const subject = await subjectOf(ctx, row.id)
   const skill = subject.skill ?? row
-  const base = withLineFeeds(textOf(readFileSync(entryPathOf(skill)), entryPathOf(skill)))
+  const base = withLineFeeds(textOf(readBytes(entryPathOf(skill)), entryPathOf(skill)))
   const budget = new WatchedBudget(budgetFor(ctx, options.maxCostUsd).maxUsd)
   const optimiser = chooseModel(ctx, budget, options.model)
   if (!optimiser) throw new Refusal('optimize.noModel')

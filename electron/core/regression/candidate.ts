@@ -1,14 +1,15 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
 import { newProcessFolder } from '../disk/process-folder.ts'
+import { readBytes } from '../disk/read.ts'
 import { parseSkill } from '../skill-text/document.ts'
 import { copySkill } from '../testing/agents/skill-copy.ts'
 import type { Subject } from '../testing/subject.ts'
 import { inMannerOf, withLineFeeds } from '../zones/line-endings.ts'
 
-export const entryBytesOf = ({ path, entryFile }: Subject): Buffer => readFileSync(join(path, entryFile))
+export const entryBytesOf = ({ path, entryFile }: Subject): Buffer => readBytes(join(path, entryFile))
 
 /** The bytes that SKILL.md would have with this text. */
 export const candidateBytes = (subject: Subject, text: string): Buffer =>

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { Risk } from '#shared/model/sources.ts'
 import { isReadable } from '../disk/locate.ts'
 import { walkTree, type ManifestEntry } from '../disk/tree.ts'

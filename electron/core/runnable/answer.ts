@@ -37,7 +37,7 @@ export function causeIn(text: string): string {
 }
 
 export const withoutTrace = (text: string): string =>
-  /^\s+(?:at .*:\d|File ")/m.test(text) ? causeIn(text) : text
+  /^[ \t]+(?:at .*:\d|File ")/m.test(text) ? causeIn(text) : text
 
 /** It walks the schema, where Ajv would take longer to load and compile than most handlers take to run. */
 export const loadValidator = () => import('@modelcontextprotocol/server/validators/cf-worker')

@@ -1,22 +1,12 @@
-import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import {
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-  type Document,
-} from 'yaml'
+import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, visit, type Document } from 'yaml'
 import type { z } from 'zod'
 import { causeOf } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Manifest, ManifestInput } from '#shared/model/runnable.ts'
 import { isReadable, targetAt } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { textIfAny } from '../disk/text.ts'
+import { parseYamlFile } from '../skill-text/yaml.ts'
 import { compilePattern } from '../testing/behavior/pattern.ts'
 import { isValues, problemWith } from './inputs.ts'
 import { isNear, manifestFormat } from './manifest-format.ts'
@@ -36,10 +26,7 @@ const format = (): ReturnType<typeof manifestFormat> => (built ??= manifestForma
 /** The text of a skill's file, unless it is absent, shut or huge. */
 export function textIn(folder: string, name: string): string | undefined {
   const file = join(folder, name)
-  const stats = targetAt(file)
-  return stats?.isFile() && stats.size <= MAX_FILE_BYTES && isReadable(file)
-    ? decodeText(readFileSync(file))
-    : undefined
+  return isReadable(file) ? textIfAny(file, MAX_FILE_BYTES) : undefined
 }
 
 const hasPythonHandler = (folder: string): boolean =>
@@ -205,7 +192,7 @@ export function readManifest(folder: string): { manifest: Manifest | null; probl
   const tooLarge = message('manifest.tooLarge', { limit: MAX_MANIFEST_CHARACTERS })
   if (text.length > MAX_MANIFEST_CHARACTERS) return refuse([[0, tooLarge]])
 
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' })
+  const document = parseYamlFile(text, { lineCounter, prettyErrors: false, merge: true })
   const [error] = document.errors
   if (error) return refuse([[error.pos[0], message('manifest.yaml', { cause: error.message })]])
   let json: string

@@ -1,11 +1,10 @@
 import { execFile } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { Refusal } from '#shared/errors.ts'
 import type { Context, LightContext } from '../context.ts'
-import { errorCode, targetAt } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { errorCode } from '../disk/locate.ts'
+import { textIfAny } from '../disk/text.ts'
 
 const CHECK_LIMIT_MS = 20_000
 
@@ -56,7 +55,7 @@ export const pythonCommand = (ctx: Pick<LightContext, 'env'>, folder: string): s
 /** The packages that requirements.txt asks for on every system, by name. */
 export function requirementsIn(folder: string): string[] {
   const file = join(folder, 'requirements.txt')
-  const text = targetAt(file)?.isFile() ? decodeText(readFileSync(file)) : ''
+  const text = textIfAny(file) ?? ''
   const names = text.split(/\r\n?|\n/).flatMap((whole) => {
     const line = whole.replace(/(?:^|\s)#.*/, '').trim()
     const name = /#egg=([\w.-]+)/.exec(line) ?? /^([a-z\d][\w.-]*)\s*(?:$|[[(<>=!~@\\])/i.exec(line)

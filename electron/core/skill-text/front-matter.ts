@@ -10,7 +10,8 @@ export interface FrontMatter {
   findings: Finding[]
 }
 
-const MAX_YAML_CHARACTERS = 100_000
+/** Both gray-matter and the YAML parser take time with the square of what they are given. */
+const MAX_CHARACTERS = 20_000
 const FIELD = /^([\w-]+)[ \t]*([:：])([ \t\u3000]*)(.*)$/
 
 // The shapes that YAML reads exactly as they stand. Most front matter has no others, and skips the slow parser.
@@ -70,20 +71,17 @@ function readFields(lines: string[], firstLine: number): Pick<FrontMatter, 'fiel
     return { fields: typed, findings: [] }
   }
 
-  let errorLine = firstLine
-  if (source.length <= MAX_YAML_CHARACTERS) {
-    const document = parseDocument(source, { schema: 'failsafe', prettyErrors: false })
-    errorLine += source.slice(0, document.errors[0]?.pos[0] ?? 0).split('\n').length - 1
-    try {
-      const value: unknown = document.errors.length === 0 ? document.toJS({ mapAsMap: true }) : undefined
-      // A value such as `[beta] Drafts replies` is text to its author, whatever YAML makes of it.
-      // `description：Use when: asked` is valid YAML too, but has no description.
-      const isWhole =
-        value instanceof Map && ['name', 'description'].every((key) => value.has(key) || !typed.has(key))
-      if (isWhole) return { fields: new Map([...typed, ...flatten(value)]), findings: [] }
-    } catch {
-      // An alias that is unknown or expands without bound: reported below, like any other YAML fault.
-    }
+  const document = parseDocument(source, { schema: 'failsafe', prettyErrors: false })
+  const errorLine = firstLine + source.slice(0, document.errors[0]?.pos[0] ?? 0).split('\n').length - 1
+  try {
+    const value: unknown = document.errors.length === 0 ? document.toJS({ mapAsMap: true }) : undefined
+    // A value such as `[beta] Drafts replies` is text to its author, whatever YAML makes of it.
+    // `description：Use when: asked` is valid YAML too, but has no description.
+    const isWhole =
+      value instanceof Map && ['name', 'description'].every((key) => value.has(key) || !typed.has(key))
+    if (isWhole) return { fields: new Map([...typed, ...flatten(value)]), findings: [] }
+  } catch {
+    // An alias that is unknown or expands without bound: reported below, like any other YAML fault.
   }
   return {
     fields: typed,
@@ -99,7 +97,8 @@ const neverParse = (): object => ({})
  */
 function split(text: string): { block: string; body: string } {
   // It copies all that it is given, so it gets no more than the closing line.
-  const end = text.includes('\n---') ? text.indexOf('\n---') + '\n---\r\n'.length : text.length
+  const closing = text.slice(0, MAX_CHARACTERS).indexOf('\n---')
+  const end = closing < 0 ? MAX_CHARACTERS : closing + '\n---\r\n'.length
   const parts = matter(text.slice(0, end), {
     engines: { yaml: neverParse, js: neverParse, javascript: neverParse },
   })
@@ -117,10 +116,11 @@ export function readFrontMatter(text: string): FrontMatter {
 
   // Without a closing line the block runs to the end of the file, or to a rule somewhere in the body.
   const blankBeforeProse = /\n\r?\n(?=#+ .*\r?\n\r?\n(?![\w-]+:)|\p{L}[^:：\n]*(?:\n|$))/u.exec(block)
-  if (block.length > rest.length || blankBeforeProse) {
-    const end = /\n\r?\n/.exec(rest)?.index ?? rest.length
+  const isCutOff = !blankBeforeProse && block.length === MAX_CHARACTERS - '---'.length
+  if (block.length > rest.length || blankBeforeProse || isCutOff) {
+    const end = /\n\r?\n/.exec(rest.slice(0, MAX_CHARACTERS))?.index ?? MAX_CHARACTERS
     ;[block, body] = [`\n${rest.slice(0, end)}`, rest.slice(end)]
-    findings.push(findingAt(openingLine, 'finding.notClosed'))
+    findings.push(findingAt(openingLine, isCutOff ? 'finding.longFrontMatter' : 'finding.notClosed'))
   }
 
   if (!/^(ya?ml)?$/i.test(opening[2]?.trim() ?? '')) {

@@ -61,6 +61,14 @@ function localAddress(path: string): Address {
   return { kind: 'archive', url, ref: null, within: '' }
 }
 
+function pathOfFileUrl(url: string): string {
+  try {
+    return fileURLToPath(url)
+  } catch {
+    throw new Refusal('error.noSuchPath', { path: withoutCredentials(url) })
+  }
+}
+
 const isBareRepository = (path: string): boolean =>
   isFolder(join(path, 'objects')) && entryAt(join(path, 'HEAD')) !== undefined
 
@@ -74,6 +82,7 @@ function decoded(text: string): string {
 
 /** A path that exists comes first. Otherwise it is `owner/repo[/path]` or a URL, and may end in `#ref[:path]`. */
 export async function addressOf(ctx: Context, source: string, pinned?: string | null): Promise<Address> {
+  if (/\0|%00/.test(source)) throw new Refusal('error.notASource', { path: withoutCredentials(source) })
   const local = expandPath(ctx.paths.home, source)
   if (entryAt(local) && !pinned && !isBareRepository(local)) return localAddress(local)
 
@@ -88,7 +97,7 @@ export async function addressOf(ctx: Context, source: string, pinned?: string | 
   if (!exists && !shorthand && !looksLikeRemote(location) && !location.startsWith('-'))
     return localAddress(local)
   if (location.startsWith('file://') && /\.(?:zip|skill)$/i.test(location))
-    return localAddress(fileURLToPath(location))
+    return localAddress(pathOfFileUrl(location))
   if (/^https?:.*\.(?:zip|tgz|tar\.gz)$|^https?:.*\/(?:download|blob|raw)\/.*\.skill$/i.test(location))
     throw new Refusal('error.remoteArchive', { url: withoutCredentials(location) })
 

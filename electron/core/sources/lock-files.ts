@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs'
 import { isAbsolute, join, posix, resolve } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Context } from '../context.ts'
-import { targetAt } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { textIfAny } from '../disk/text.ts'
 import { withoutCredentials } from './git.ts'
 import type { StoredOrigin } from './origin.ts'
 
@@ -44,9 +42,7 @@ export function lockedOrigins(
 ): Map<string, StoredOrigin | undefined> {
   const global = env.XDG_STATE_HOME ? join(env.XDG_STATE_HOME, 'skills') : join(paths.home, '.agents')
   const file = project ? join(project, 'skills-lock.json') : join(global, '.skill-lock.json')
-  const lock = targetAt(file)?.isFile()
-    ? lockSchema.safeParse(parse(decodeText(readFileSync(file)))).data
-    : undefined
+  const lock = lockSchema.safeParse(parse(textIfAny(file) ?? '')).data
   return new Map(
     Object.entries(lock?.skills ?? {}).map(([name, entry]) => [
       name,

@@ -1,11 +1,10 @@
-import { readFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import { Refusal } from '#shared/errors.ts'
 import type { MarketplacePlugin } from '#shared/model/sources.ts'
 import { entryAt } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { textIfAny } from '../disk/text.ts'
 import { checkedFolder } from './address.ts'
 
 export const MARKETPLACE_FILE = '.claude-plugin/marketplace.json'
@@ -40,7 +39,7 @@ export interface Plugin extends MarketplacePlugin {
 export function pluginsIn(root: string): Plugin[] {
   const file = join(root, MARKETPLACE_FILE)
   const marketplace = entryAt(file)?.isFile()
-    ? marketplaceSchema.safeParse(parse(decodeText(readFileSync(file)))).data
+    ? marketplaceSchema.safeParse(parse(textIfAny(file) ?? '')).data
     : undefined
   return (marketplace?.plugins ?? []).flatMap((plugin): Plugin[] => {
     if (!plugin) return []

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { Refusal } from '#shared/errors.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { Context } from '../context.ts'
 import { entryAt, isReadable, peekFolder } from '../disk/locate.ts'
 import { loadManifest } from '../history/iterations.ts'

@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs'
 import { z } from 'zod'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { LinkMode } from '#shared/model/targets.ts'
-import { isReadable, targetAt } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { isReadable } from '../disk/locate.ts'
+import { textIfAny } from '../disk/text.ts'
 
 /** A source as another app recorded it. Nothing in it has been checked. */
 export interface TheirSource {
@@ -85,10 +83,7 @@ export function parseJson(json: string): unknown {
 }
 
 export function readJson(file: string): unknown {
-  const stats = isReadable(file) ? targetAt(file) : undefined
-  return stats?.isFile() && stats.size <= MAX_TEXT_BYTES
-    ? parseJson(decodeText(readFileSync(file)))
-    : undefined
+  return isReadable(file) ? parseJson(textIfAny(file) ?? '') : undefined
 }
 
 export const position = z.number().catch(0)

@@ -1,10 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Context } from '../context.ts'
 import { isInside, realPath } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { textIfAny } from '../disk/text.ts'
 import { claudeFolder } from '../agents/client-settings.ts'
 
 export const CLAUDE_CODE = 'claude-code'
@@ -16,7 +15,7 @@ const settingsFile = (ctx: Context): string => join(claudeFolder(ctx), 'settings
 
 /** Another program's file: one that is absent or not as expected simply has nothing to tell. */
 function readIfValid<Shape>(file: string, schema: z.ZodType<Shape>): Shape | undefined {
-  return existsSync(file) ? schema.safeParse(parse(decodeText(readFileSync(file)))).data : undefined
+  return schema.safeParse(parse(textIfAny(file) ?? '')).data
 }
 
 const installSchema = z.object({ installPath: z.string(), projectPath: z.string().optional() })

@@ -1,7 +1,7 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LightContext } from '../context.ts'
+import { bytesIfAny } from '../disk/read.ts'
 import type { Paths } from '../paths.ts'
 import type { Flag, TrialRow } from '../storage/rows.ts'
 
@@ -25,7 +25,7 @@ export const aliasOf = ({ name }: Pick<TrialRow, 'name'>): string => `${name}-tr
 /** Whether the candidate's SKILL.md is still the one that a person agreed to try. */
 export function isAsStarted(paths: Paths, trial: TrialRow): boolean {
   const file = candidateEntry(paths, trial)
-  return existsSync(file) && readFileSync(file, 'utf8') === trial.text
+  return bytesIfAny(file)?.toString() === trial.text
 }
 
 /** `skill` is the id. `aliased` if we have switched off the skill's own name for Claude Code there. */

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { Context } from '../context.ts'
+import { readBytes } from '../disk/read.ts'
 import type { Client, Session } from './clients/client.ts'
 import { EventRecorder, type UsageEvent } from './events.ts'
 import { LineFilter } from './lines.ts'
@@ -15,6 +15,8 @@ import {
 
 /** The most rows that one transaction writes. */
 const BATCH_ROWS = 5000
+/** Claude Code keeps much else in the same file, which grows to tens of megabytes. */
+const MAX_LAST_USES_BYTES = 50_000_000
 
 /** Where reading stopped, and what the reader knew there. */
 interface Bookmark {
@@ -121,7 +123,7 @@ export class TranscriptScan {
   readLastUses(client: Client, file: TranscriptFile): void {
     const sql = `INSERT INTO sm_last_uses VALUES (?, ?, ?)
       ON CONFLICT (tool, name) DO UPDATE SET at = excluded.at WHERE excluded.at > at`
-    for (const { name, at } of client.lastUses?.parse(readFileSync(file.path)) ?? []) {
+    for (const { name, at } of client.lastUses?.parse(readBytes(file.path, MAX_LAST_USES_BYTES)) ?? []) {
       this.#queue(sql, client.tool, name, at)
     }
     this.#mark(file, NO_BOOKMARK)

@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { recorded } from '#shared/model/lessons.ts'
 import type { Card } from '#shared/model/skill.ts'
-import { listFolder, targetAt } from '../disk/locate.ts'
-import { clip, decodeText, editableText } from '../disk/text.ts'
+import { listFolder } from '../disk/locate.ts'
+import { clip, editableText, textIfAny } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { CARD_INDEX_PATH, cardAt } from './card-paths.ts'
@@ -22,13 +20,7 @@ export function readCards(skill: SkillRow, pending: PendingCards = new Map()): C
   )
   return [...new Set([...onDisk, ...pending.keys()])].sort().flatMap((path) => {
     const card = cardAt(path)
-    const stats = card && targetAt(join(skill.path, path))
-    const isReadable = stats?.isFile() && stats.size <= MAX_TEXT_BYTES
-    const text = pending.has(path)
-      ? pending.get(path)
-      : isReadable
-        ? decodeText(readFileSync(join(skill.path, path)))
-        : null
+    const text = pending.has(path) ? pending.get(path) : card && textIfAny(join(skill.path, path))
     if (!card || typeof text !== 'string') return []
     const content = parseCard(withLineFeeds(text))
     return [{ ...content, ...card, path, title: content.title || card.slug }]

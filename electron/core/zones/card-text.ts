@@ -20,7 +20,7 @@ const FIELD_BY_LABEL = new Map(
 
 /** `**Problem**: text`, `**问题：** text`, `- Problem: text` and the like. */
 const INLINE_LABEL =
-  /^(?:[-*+] +|\d[.)] +)?(?:(?:\*\*|__)([^*_\n]{1,30}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|$))|(\p{L}[^:：\n]{0,30})[:：])[ \t\u3000]*/u
+  /^(?:(?:[-*+]|\d[.)])[ \u00a0]+)?(?:(?:\*\*|__)([^*_\n]{1,30}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|$))|(\p{L}[^:：\n]{0,30})[:：])[ \t\u00a0\u3000]*/u
 
 /** Lines `start` up to `end` hold a section, its label included. */
 interface Section {
@@ -31,8 +31,10 @@ interface Section {
   prefix: string | undefined
 }
 
+const heightOf = (label: OutlineLine | undefined): number => (label?.heading?.underlined ? 2 : 1)
+
 function inlineSectionAt(line: OutlineLine): { field: CardField; prefix: string } | undefined {
-  const hashes = line.heading ? (/^ *#+ */.exec(line.text)?.[0] ?? '') : ''
+  const hashes = line.heading ? (/^ *#+[ \u00a0]*/.exec(line.text)?.[0] ?? '') : ''
   const match = line.literal ? null : INLINE_LABEL.exec(line.text.slice(hashes.length))
   const field = FIELD_BY_LABEL.get(lettersOf(match?.[1] ?? match?.[2] ?? ''))
   return match && field ? { field, prefix: hashes + match[0] } : undefined
@@ -86,6 +88,8 @@ function titleLine(lines: OutlineLine[]): number {
   const index = lines.findIndex(({ heading }) => heading)
   const first = lines[index]?.heading
   const isLabel = first && FIELD_BY_LABEL.has(lettersOf(first.title.replace(/[:：].*/, '')))
+  // No title is a bare label below the top level.
+  if (first && first.level > 1 && FIELD_BY_LABEL.has(lettersOf(first.title))) return -1
   return isLabel && lines.some(({ heading }, at) => at > index && heading?.level === first.level) ? -1 : index
 }
 
@@ -109,7 +113,7 @@ function escapeValue(value: string): string {
 const ESCAPED = /^\\(?=\\*\s*(?:#|```|~~~|<!--|==|--))/
 
 function valueOf(lines: OutlineLine[], { start, end, prefix }: Section): string {
-  const rest = lines.slice(start + 1, end).map(({ text, literal }) => {
+  const rest = lines.slice(start + heightOf(lines[start]), end).map(({ text, literal }) => {
     const own = prefix === undefined ? text : text.replace(/^ {2}/, '')
     return literal ? own : own.replace(ESCAPED, '')
   })
@@ -126,9 +130,10 @@ export function parseCard(text: string): CardContent & { extra: string } {
     const section = sections.find((each) => each.field === field)
     return section ? valueOf(lines, section) : ''
   }
+  const isTitle = (index: number): boolean => index >= titleAt && index < titleAt + heightOf(lines[titleAt])
   const extra = lines
     .filter(
-      (_, index) => index !== titleAt && !sections.some(({ start, end }) => index >= start && index < end),
+      (_, index) => !isTitle(index) && !sections.some(({ start, end }) => index >= start && index < end),
     )
     .map((line) => line.text)
     .join('\n')
@@ -142,8 +147,8 @@ export function parseCard(text: string): CardContent & { extra: string } {
   }
 }
 
-function linesFor(section: Section, labelLine: string, value: string): string[] {
-  if (section.prefix === undefined) return [labelLine, '', escapeValue(value)]
+function linesFor(section: Section, label: string[], value: string): string[] {
+  if (section.prefix === undefined) return [...label, '', escapeValue(value)]
   const prefix = /[\s：]$/.test(section.prefix) ? section.prefix : `${section.prefix} `
   if (!value.includes('\n')) return [prefix + value]
   // Indented, the further paragraphs still belong to the label.
@@ -169,7 +174,11 @@ export function editCard(text: string, changes: Partial<CardContent>, chinese: b
           .toSpliced(
             section.start,
             section.end - section.start,
-            ...linesFor(section, raw[section.start] ?? '', value),
+            ...linesFor(
+              section,
+              raw.slice(section.start, section.start + heightOf(lines[section.start])),
+              value,
+            ),
           )
           .join('\n')
       : `${edited.trimEnd()}\n\n## ${LABELS[field][chinese ? 'zh' : 'en']}\n\n${escapeValue(value)}\n`
@@ -181,7 +190,7 @@ export function editCard(text: string, changes: Partial<CardContent>, chinese: b
   if (title === undefined || title === lines[titleAt]?.heading?.title) return edited
   const raw = edited.split('\n')
   if (titleAt >= 0)
-    return raw.with(titleAt, (/^ *#+ */.exec(raw[titleAt] ?? '')?.[0] ?? '') + title).join('\n')
+    return raw.with(titleAt, (/^ *#+[ \u00a0]*/.exec(raw[titleAt] ?? '')?.[0] ?? '') + title).join('\n')
   const afterFrontMatter = lines[0]?.text === '---' ? lines.findIndex(({ literal }) => !literal) : 0
   return raw.toSpliced(Math.max(0, afterFrontMatter), 0, `# ${title}`, '').join('\n')
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import { entryAt, targetAt } from '../disk/locate.ts'

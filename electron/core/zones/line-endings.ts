@@ -1,12 +1,14 @@
 import { diffArrays } from 'diff'
-import { decodeText, hasUtf8Mark } from '../disk/text.ts'
+import { decodeText, endsLinesWithReturns, hasUtf8Mark } from '../disk/text.ts'
 
-export const withLineFeeds = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
+export const withLineFeeds = (text: string): string =>
+  text.replace(/^\uFEFF/, '').replaceAll(endsLinesWithReturns(text) ? '\r' : '\r\n', '\n')
 
 const linesOf = (text: string): string[] => text.split(/(?<=\n)/)
 
 /** Gives unchanged lines the endings that they had, and new lines the file's usual one. */
 function restoreEndings(original: string, edited: string): string {
+  if (endsLinesWithReturns(original)) return edited.replaceAll('\n', '\r')
   const crlf = original.split('\r\n').length - 1
   const total = original.split('\n').length - 1
   if (crlf === 0) return edited

@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs'
 import { isAbsolute, join, posix } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
+import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { ReadyFinding } from '#shared/model/ready.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '../../context.ts'

@@ -1,13 +1,13 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { isNode, LineCounter, parseDocument } from 'yaml'
+import { isNode, isPair, LineCounter, visit, type Document } from 'yaml'
 import { z } from 'zod'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { causeOf } from '#shared/errors.ts'
+import { MAX_YAML_BYTES } from '#shared/limits.ts'
 import type { ReadyFinding } from '#shared/model/ready.ts'
 import type { Values } from '#shared/model/runnable.ts'
-import { existingRealPath, isInside, isReadable, targetAt } from '../../disk/locate.ts'
-import { decodeText } from '../../disk/text.ts'
+import { entryAt, existingRealPath, isInside, isReadable } from '../../disk/locate.ts'
+import { textIfAny } from '../../disk/text.ts'
+import { parseYamlFile } from '../../skill-text/yaml.ts'
 import { finding } from './source.ts'
 
 export const SAMPLES = 'samples.yaml'
@@ -44,19 +44,18 @@ export interface SampleSet {
   samples: Sample[]
 }
 
-function textIn(folder: string, file: string): string | undefined {
+function textIn(folder: string, file: string, limit?: number): string | undefined {
   const real = existingRealPath(join(folder, file))
-  const stats = real && isInside(real, folder) && isReadable(real) ? targetAt(real) : undefined
-  return real && stats?.isFile() && stats.size <= MAX_TEXT_BYTES ? decodeText(readFileSync(real)) : undefined
+  return real && isInside(real, folder) && isReadable(real) ? textIfAny(real, limit) : undefined
 }
 
 export type PlaceOf = (...keys: PropertyKey[]) => { path: string; line: number }
 
 /** A YAML file of the skill, with the line of each of its values, or of the nearest one above. */
 export function readYaml(folder: string, path: string) {
-  const text = textIn(folder, path)
+  const text = textIn(folder, path, MAX_YAML_BYTES)
   const lineCounter = new LineCounter()
-  const document = parseDocument(text ?? '', { lineCounter })
+  const document = parseYamlFile(text ?? '', { lineCounter })
   const placeOf: PlaceOf = (...keys) => {
     const node: unknown = document.getIn(keys, true)
     if (isNode(node) && node.range) return { path, line: lineCounter.linePos(node.range[0]).line }
@@ -65,9 +64,21 @@ export function readYaml(folder: string, path: string) {
   return { exists: text !== undefined, document, placeOf }
 }
 
+/** A point is text to look for, whatever YAML makes of it: `1.50` is not `1.5`, nor `007` `7`. */
+function keepPointsAsTyped(document: Document): void {
+  visit(document, {
+    Scalar(role, node, ancestors) {
+      const keys = ancestors.filter(isPair).map(({ key }) => String(key))
+      if (role !== 'key' && node.value !== null && keys[1] === 'points') node.value = node.source
+    },
+  })
+}
+
 /** The set, or why there is none to run. */
 export function readSampleSet(folder: string): SampleSet | ReadyFinding[] {
   const { exists, document, placeOf } = readYaml(folder, SAMPLES)
+  if (!exists && entryAt(join(folder, SAMPLES)))
+    return [finding('error', { path: SAMPLES }, 'ready.unreadable', { file: SAMPLES })]
   if (!exists) return [finding('unknown', { path: 'manifest.yaml' }, 'ready.noSamples')]
   const bad = (line: number | undefined, cause: string): ReadyFinding =>
     finding('error', { path: SAMPLES, line }, 'ready.badSamples', { cause: cause.replace(/:?\n[^]*/, '') })
@@ -75,6 +86,7 @@ export function readSampleSet(folder: string): SampleSet | ReadyFinding[] {
   if (slip) return [bad(slip.linePos?.[0].line, slip.message)]
   let parsed
   try {
+    keepPointsAsTyped(document)
     parsed = format.safeParse(document.toJS())
   } catch (error) {
     return [bad(1, causeOf(error))]

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { Context } from '../../context.ts'
-import { decodeText } from '../../disk/text.ts'
+import { readText } from '../../disk/text.ts'
 import { fields, type Fields } from '../../usage/clients/json.ts'
 import type { AgentOutput } from './reading.ts'
 
@@ -38,7 +38,7 @@ export interface Recipe {
 export function settingsAt(path: string, parse: (text: string) => unknown, keys: string[]): Fields {
   if (!existsSync(path)) return {}
   try {
-    const settings = Object.entries(fields(parse(decodeText(readFileSync(path)))))
+    const settings = Object.entries(fields(parse(readText(path))))
     return Object.fromEntries(settings.filter(([key]) => keys.includes(key)))
   } catch (error) {
     // A parser's further lines quote the file, which may hold a key.

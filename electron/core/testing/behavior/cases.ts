@@ -1,14 +1,14 @@
-import { readFileSync } from 'node:fs'
 import { join, parse as parsePath } from 'node:path'
-import { parse as parseYaml } from 'yaml'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { causeOf, Refusal } from '#shared/errors.ts'
+import { MAX_TEXT_BYTES, MAX_YAML_BYTES } from '#shared/limits.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { entryAt, existingRealPath, isInside, listFolder, targetAt } from '../../disk/locate.ts'
-import { decodeText } from '../../disk/text.ts'
+import { readText, textIfAny } from '../../disk/text.ts'
 import { isContent } from '../../disk/tree.ts'
+import { parseYamlFile } from '../../skill-text/yaml.ts'
 import { parseFields } from '../../usage/clients/json.ts'
 import type { Subject } from '../subject.ts'
 import { caseFormat } from './case-format.ts'
@@ -29,8 +29,12 @@ function faultOf(root: string, file: string): Message | undefined {
 function entriesIn(root: string, source: string): [unknown, string][] {
   const fault = faultOf(root, source)
   if (fault) throw new Refusal(fault.code, fault.params)
-  const text = decodeText(readFileSync(join(root, source)))
-  if (source !== EVALS) return [[parseYaml(text, { logLevel: 'error' }), parsePath(source).name]]
+  const text = readText(join(root, source), source === EVALS ? MAX_TEXT_BYTES : MAX_YAML_BYTES)
+  if (source !== EVALS) {
+    const document = parseYamlFile(text)
+    if (document.errors[0]) throw document.errors[0]
+    return [[document.toJS(), parsePath(source).name]]
+  }
   const data = JSON.parse(text) as { evals?: unknown } | null
   const list = Array.isArray(data) ? data : data?.evals
   if (!Array.isArray(list)) throw new Refusal('behavior.noList')
@@ -100,7 +104,7 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
 export function outlinesAdvice({ path: root }: Pick<Subject, 'path'>): Message | undefined {
   if (faultOf(root, EVALS)) return undefined
   const path = join(root, EVALS)
-  const { outlines } = parseFields(decodeText(readFileSync(path)))
+  const { outlines } = parseFields(textIfAny(path) ?? '')
   return Array.isArray(outlines) && outlines.length > 0
     ? message('behavior.onlyOutlines', { path })
     : undefined

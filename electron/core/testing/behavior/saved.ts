@@ -1,13 +1,15 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
 import { isFolder, targetAt } from '../../disk/locate.ts'
-import { decodeText } from '../../disk/text.ts'
+import { readText } from '../../disk/text.ts'
 import { parseAgentOutput } from '../agents/output.ts'
 import type { Attempt } from './attempt.ts'
 import { gatherFiles, writeFiles } from './files.ts'
+
+const MAX_SAVED_BYTES = 50_000_000
 
 /** What we measured or did ourselves, which the agent's output does not tell. */
 const measured = z.object({
@@ -44,7 +46,7 @@ export function loadAttempt(folder: string, testCase: BehaviorCase): Attempt {
 
   const read = <Value>(file: string, parse: (text: string) => Value): Value => {
     try {
-      return parse(decodeText(readFileSync(file)))
+      return parse(readText(file, MAX_SAVED_BYTES))
     } catch (error) {
       throw new Refusal('behavior.badFile', {
         path: file,

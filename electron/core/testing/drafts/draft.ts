@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { DraftedCases, TestPlan, TriggerCase } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { entryAt } from '../../disk/locate.ts'
+import { readBytes } from '../../disk/read.ts'
 import { budgetFor, chooseModel } from '../../models/choose.ts'
 import { readBehaviorCases } from '../behavior/cases.ts'
 import { subjectOf, type Subject } from '../subject.ts'
@@ -29,7 +29,7 @@ function openCaseFile(subject: Subject, file: string, empty: object): CaseFile {
   const path = casePath(subject.path, file)
   const entry = entryAt(path)
   if (entry && !entry.isFile()) throw new Refusal('error.notAFile', { path })
-  const text = textIn(entry ? readFileSync(path) : null, path)
+  const text = textIn(entry ? readBytes(path) : null, path)
   return parseCaseFile(path, text ?? `${JSON.stringify(empty, null, 2)}\n`)
 }
 

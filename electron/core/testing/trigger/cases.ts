@@ -1,13 +1,13 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { isScalar, parseDocument, visit } from 'yaml'
+import { isScalar, visit } from 'yaml'
 import { z } from 'zod'
-import { MAX_TEXT_BYTES } from '#shared/commands/declare.ts'
 import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
+import { MAX_TEXT_BYTES, MAX_YAML_BYTES } from '#shared/limits.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { TriggerCase } from '#shared/model/testing.ts'
 import { listFolder, targetAt } from '../../disk/locate.ts'
-import { clip, decodeText } from '../../disk/text.ts'
+import { clip, readText, textIfAny } from '../../disk/text.ts'
+import { parseYamlFile } from '../../skill-text/yaml.ts'
 import { isOutline } from '../drafts/outline.ts'
 import type { Subject } from '../subject.ts'
 
@@ -31,7 +31,7 @@ const caseList = z.union([
 
 /** Every value is text, so that a prompt such as 404 stays as it was typed. */
 function parseYaml(path: string, text: string): unknown {
-  const document = parseDocument(text, { schema: 'failsafe', logLevel: 'error' })
+  const document = parseYamlFile(text, { schema: 'failsafe' })
   const [error] = document.errors
   if (error?.code === 'BLOCK_AS_IMPLICIT_KEY' && error.message.startsWith('Nested'))
     throw new Refusal('trigger.needsQuotes', { path, line: error.linePos?.[0].line ?? 1 })
@@ -82,13 +82,11 @@ export function triggerCasesIn(path: string, text: string): TriggerCase[] {
 
 function casesAt(path: string, name: string): TriggerCase[] {
   const named = CASE_FILE.test(name)
-  const stats = named || /\.json$/i.test(name) ? targetAt(path) : undefined
-  if (!stats?.isFile() || stats.size > MAX_TEXT_BYTES) {
-    if (named) throw new Refusal('error.notText', { path })
-    return []
-  }
-  const text = decodeText(readFileSync(path))
-  return named || LIST_OF_CASES.test(text) ? triggerCasesIn(path, text) : []
+  const isJson = /\.json$/i.test(name)
+  if (named && !targetAt(path)) throw new Refusal('error.notAFile', { path })
+  if (named) return triggerCasesIn(path, readText(path, isJson ? MAX_TEXT_BYTES : MAX_YAML_BYTES))
+  const text = (isJson && textIfAny(path)) || ''
+  return LIST_OF_CASES.test(text) ? triggerCasesIn(path, text) : []
 }
 
 /** Equal for prompts that differ only in spacing or letter case. */

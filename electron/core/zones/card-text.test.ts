@@ -1,0 +1,88 @@
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { CARD_FIELDS, type CardContent } from '#shared/model/skill.ts'
+import { saving, SEEDED, sentence, soupOf } from '#support/arbitraries.ts'
+import { CARD } from '#support/core.ts'
+import { decodeText } from '../disk/text.ts'
+import { editCard, parseCard, renderCard } from './card-text.ts'
+import { inMannerOf, withLineFeeds } from './line-endings.ts'
+
+const card = fc.record(
+  Object.fromEntries(Object.keys(CARD).map((key) => [key, sentence])),
+) as fc.Arbitrary<CardContent>
+const field = fc.constantFrom(...CARD_FIELDS)
+const textOf = (bytes: Uint8Array) => withLineFeeds(decodeText(bytes))
+
+test('a card reads the same in either language, however it was saved', async () => {
+  await fc.assert(
+    fc.property(
+      card,
+      fc.boolean(),
+      saving,
+      fc.constantFrom(' ', '\u00a0'),
+      (content, chinese, save, space) => {
+        const text = renderCard(content, chinese).replaceAll(/(?<=^#+) /gm, space)
+        expect(parseCard(textOf(save(text)))).toEqual({ ...content, extra: '' })
+      },
+    ),
+    SEEDED,
+  )
+})
+
+test('a card with underlined headings reads and edits like any other', () => {
+  const text = renderCard(CARD, false)
+    .replace(/^# (.*)/, '$1\n===')
+    .replaceAll(/^## (.*)/gm, '$1\n---')
+  expect(parseCard(text)).toEqual({ ...CARD, extra: '' })
+  expect(editCard(text, { problem: 'Another' }, false)).toBe(text.replace(CARD.problem, 'Another'))
+})
+
+test('editing one field of a saved card keeps every other byte', async () => {
+  const ending = fc.constantFrom('\n', '\r\n', '\r')
+  await fc.assert(
+    fc.property(
+      card,
+      field,
+      sentence,
+      ending,
+      fc.constantFrom('', '\uFEFF'),
+      (content, key, value, end, mark) => {
+        const saved = (each: CardContent) =>
+          Buffer.from(mark + `${renderCard(each, false)}\n## Mine\n\nKept.  \n`.replaceAll('\n', end))
+        const edited = editCard(textOf(saved(content)), { [key]: value }, false)
+        expect(inMannerOf(saved(content), edited).toString()).toBe(
+          saved({ ...content, [key]: value }).toString(),
+        )
+      },
+    ),
+    SEEDED,
+  )
+})
+
+test('any text is a card that takes an edit, and stays as it is when nothing changes', async () => {
+  const soup = soupOf(
+    '\n',
+    '\n\n',
+    '# ',
+    '## ',
+    'Problem',
+    'Solution',
+    '方案',
+    '**',
+    ': ',
+    '- ',
+    '```',
+    '---',
+    '<!--',
+    '-->',
+    'word',
+  )
+  await fc.assert(
+    fc.property(soup, field, sentence, (text, key, value) => {
+      const before = parseCard(text)
+      if (before[key]) expect(editCard(text, { [key]: before[key] }, false)).toBe(text)
+      expect(parseCard(editCard(text, { [key]: value }, false))[key]).toBe(value)
+    }),
+    SEEDED,
+  )
+})
