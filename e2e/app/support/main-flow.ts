@@ -93,6 +93,7 @@ export async function walkMainFlow(app: App, { startPreset, chooseProject }: Way
     await app.press('New card')
     await fillCard(app.panel)
     await app.press('Save')
+    await expect(app.panel.getByRole('region', { name: 'New card' })).toBeHidden()
     await app.press('Edit', app.panel.getByRole('article', { name: 'Check the lock file' }))
     await fillCard(app.panel, { Solution: 'Run a clean install.' })
     await app.press('Save')
