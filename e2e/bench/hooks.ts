@@ -1,21 +1,34 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { cliFor } from '#support/cli.ts'
-import { Home } from '#support/home.ts'
+import type { Home } from '#support/home.ts'
 import { callHook } from '#support/hooks.ts'
-import { writeCorpus } from './corpus.ts'
+import { counted } from './corpus.ts'
 import { time, type Row } from './measure.ts'
+import { libraryOf } from './workplace.ts'
 
 const CALLS_PER_RUN = 7
 
+/** A prompt to which the hook suggests a skill. It says nothing where several fit about equally well. */
+export function answeredPrompt(home: Home, skills: { description: string }[]) {
+  const payload = skills
+    .slice(skills.length / 2)
+    .map(({ description }) => ({
+      hook_event_name: 'UserPromptSubmit',
+      prompt: `I need help. ${description}`,
+    }))
+    .find((each) => callHook(home, 'claude-code', each).reply)
+  assert.ok(payload)
+  return payload
+}
+
 /** Each kind of call through the registered launcher, taking turns with a bare start of the same Node. */
-export function benchHooks(runs: number): Row[] {
-  const home = new Home()
+function hookRows(runs: number, count: number): Row[] {
+  const { home } = libraryOf(count).place
   const { ok, json } = cliFor(home)
-  writeCorpus(home.path('source'), 1000)
-  ok('add', 'source', '--yes')
   ok('slim', 'claude-code', '--yes')
-  const [{ id, path, description }] = json('list').slice(500)
+  const skills = json('list')
+  const { id, path } = skills[count / 2]
   const tool = (hook_event_name: string, tool_name: string, tool_input: object) => ({
     hook_event_name,
     tool_name,
@@ -25,11 +38,7 @@ export function benchHooks(runs: number): Row[] {
 
   const calls: [string, object, boolean][] = [
     ['Top 20 at the start', { hook_event_name: 'SessionStart' }, true],
-    [
-      'matching a prompt',
-      { hook_event_name: 'UserPromptSubmit', prompt: `I need help. ${description}` },
-      true,
-    ],
+    ['matching a prompt', answeredPrompt(home, skills), true],
     ['guard, an ordinary command', tool('PreToolUse', 'Bash', { command: 'npm test && rm -rf dist' }), false],
     ['guard, a denied edit', tool('PreToolUse', 'Edit', { file_path: `${path}/SKILL.md` }), true],
     [
@@ -43,7 +52,7 @@ export function benchHooks(runs: number): Row[] {
     spawnSync(process.execPath, ['-e', '0'], { env: { ...home.env, ELECTRON_RUN_AS_NODE: '1' } })
   return calls.map(([name, payload, replies]) => {
     const row: Row = {
-      work: `A hook call, 1,000 skills: ${name}`,
+      work: `A hook call, ${counted(count)} skills: ${name}`,
       baseline: '`node -e 0`',
       ours: [],
       theirs: [],
@@ -61,3 +70,6 @@ export function benchHooks(runs: number): Row[] {
     return row
   })
 }
+
+export const benchHooks = (runs: number, sizes: number[]): Row[] =>
+  sizes.flatMap((count) => hookRows(runs, count))

@@ -1,80 +1,106 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
-import fs from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { BIN, cliEnvironment } from '#support/cli.ts'
-import { Home } from '#support/home.ts'
-import { writeCorpus } from './corpus.ts'
-import { time, type Row } from './measure.ts'
+import { corpusOf, counted, roundsAt, SIZES } from './corpus.ts'
+import { median, type Row } from './measure.ts'
+import { settleDisk, TOOLS, Workplace } from './workplace.ts'
 
 export const SKILLS_CLI = fileURLToPath(new URL('../../node_modules/skills/bin/cli.mjs', import.meta.url))
-const COUNT = 1000
 
-/** Both programs make one link a skill in each of these. For Cursor and Codex the baseline would make none. */
-const TOOLS = { 'claude-code': '.claude', 'qwen-code': '.qwen', roo: '.roo' }
+// The least that any program must do, with no reading, checking or recording.
+const RAW_ADD = `
+  const fs = require('node:fs'), [source, library, ...folders] = process.argv.slice(1)
+  fs.cpSync(source, library, { recursive: true })
+  for (const folder of folders) {
+    fs.mkdirSync(folder)
+    for (const name of fs.readdirSync(library)) fs.symlinkSync(library + '/' + name, folder + '/' + name, 'junction')
+  }`
+const RAW_UNLINK = `
+  const fs = require('node:fs')
+  for (const folder of process.argv.slice(1))
+    for (const name of fs.readdirSync(folder)) fs.unlinkSync(folder + '/' + name)`
 
-function freshHome() {
-  const home = new Home()
-  for (const folder of Object.values(TOOLS)) home.mkdir(folder)
-  const env = cliEnvironment(home, { DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' })
-  // Into a file, because the baseline exits before a pipe has taken all of its output.
-  const run = (...args: string[]) => {
-    const output = fs.openSync(home.path('output'), 'w')
-    execFileSync(process.execPath, args, { cwd: home.root, env, stdio: ['ignore', output, 'pipe'] })
-    fs.closeSync(output)
+type Rows = Record<'add' | 'list' | 'unlink', Row & { target: { faster: number } }>
+
+function timeOurs(count: number, { add, list, unlink }: Rows, listings: number) {
+  const place = new Workplace()
+  settleDisk()
+  add.ours.push(
+    place.ours('add', corpusOf(count), '--yes') +
+      place.ours('preset', 'create', 'all', '--all') +
+      place.ours('apply', 'all', '--tool', ...TOOLS),
+  )
+  place.assertLinked(count)
+  settleDisk()
+  for (let turn = 0; turn < listings; turn++) list.ours.push(place.ours('list'))
+  assert.ok(place.printedLines > count)
+  unlink.ours.push(place.ours('unapply', '--tool', ...TOOLS))
+  assert.ok(place.hasLinks(0))
+  return place
+}
+
+function timeTheirs(count: number, { add, list, unlink }: Rows) {
+  const place = new Workplace()
+  const run = (row: Rows['add'], ...args: string[]) => {
+    // It rewrites its lock file for every skill, so at the larger size it would run for many minutes.
+    const limit =
+      count === SIZES[0] || row === list ? undefined : Math.ceil(median(row.ours) * row.target.faster)
+    const took = place.node([SKILLS_CLI, ...args], limit)
+    row.theirs.push(took)
+    row.stopped = took >= (limit ?? Infinity)
   }
-  const expectLinks = (count: number) => {
-    for (const folder of Object.values(TOOLS)) assert.equal(home.list(`${folder}/skills`).length, count)
+  settleDisk()
+  run(add, 'add', corpusOf(count), '-g', '-y', '--skill', '*', '--agent', ...TOOLS)
+  // It makes every link before it starts on the lock file.
+  assert.ok(place.hasLinks(count), 'The baseline was stopped before it had made its links.')
+  settleDisk()
+  run(list, 'list', '-g')
+  assert.ok(place.printedLines > count)
+  run(unlink, 'remove', '--all', '-g')
+  assert.ok(unlink.stopped || place.hasLinks(0))
+  return place
+}
+
+function floorRows(count: number, { add, unlink }: Rows, runs: number): Row[] {
+  const rawAdd: Row = { ...add, work: 'Its floor: three bare starts, the copy and the links', ours: [] }
+  const rawUnlink: Row = { ...unlink, work: 'Its floor: a bare start and the unlinking', ours: [] }
+  for (let round = 0; round < runs; round++) {
+    const place = new Workplace()
+    const library = place.home.path('.skills-manager/skills')
+    settleDisk()
+    rawAdd.ours.push(
+      place.node(['-e', '0']) +
+        place.node(['-e', '0']) +
+        place.node(['-e', RAW_ADD, corpusOf(count), library, ...place.toolFolders]),
+    )
+    assert.ok(place.hasLinks(count))
+    settleDisk()
+    rawUnlink.ours.push(place.node(['-e', RAW_UNLINK, ...place.toolFolders]))
+    place.remove()
   }
-  return { home, run, expectLinks }
+  return [rawAdd, rawUnlink]
 }
 
 /** Whole commands, each a new process, with the two programs taking turns. */
-export function benchLibrary(runs: number): Row[] {
-  const source = new Home().mkdir('skills')
-  writeCorpus(source, COUNT)
-  const tools = Object.keys(TOOLS)
-  const row = (work: string, baseline: string, faster: number): Row => ({
-    work,
-    baseline,
-    ours: [],
-    theirs: [],
-    target: { faster },
-  })
-  const add = row('Add 1,000 skills, score them, link to three tools', '`skills add`', 10)
-  const list = row('List 1,000', '`skills list -g`', 5)
-  const unlink = row('Unlink 1,000 from three tools', '`skills remove --all -g`', 20)
-
-  const programs = {
-    ours: {
-      add: [
-        [BIN, 'add', source, '--yes'],
-        [BIN, 'preset', 'create', 'all', '--all'],
-        [BIN, 'apply', 'all', '--tool', ...tools],
-      ],
-      list: [BIN, 'list'],
-      unlink: [BIN, 'unapply', '--tool', ...tools],
-    },
-    theirs: {
-      add: [[SKILLS_CLI, 'add', source, '-g', '-y', '--skill', '*', '--agent', ...tools]],
-      list: [SKILLS_CLI, 'list', '-g'],
-      unlink: [SKILLS_CLI, 'remove', '--all', '-g'],
-    },
-  }
-  for (let round = 0; round < runs; round++) {
-    for (const side of ['ours', 'theirs'] as const) {
-      const { home, run, expectLinks } = freshHome()
-      add[side].push(time(() => programs[side].add.forEach((command) => run(...command))))
-      if (side === 'ours') run(BIN, 'list', '--json')
-      const held = side === 'ours' ? JSON.parse(home.read('output')).filter((skill) => skill.held).length : 0
-      assert.ok(held < COUNT / 100)
-      expectLinks(COUNT - held)
-      list[side].push(time(() => run(...programs[side].list)))
-      assert.ok(home.read('output').split('\n').length > COUNT)
-      unlink[side].push(time(() => run(...programs[side].unlink)))
-      expectLinks(0)
-      fs.rmSync(home.root, { recursive: true })
+export function benchLibrary(runs: number, sizes: number[]): Row[] {
+  return sizes.flatMap((count) => {
+    const row = (work: string, baseline: string, faster: number) => ({
+      work,
+      baseline,
+      ours: [],
+      theirs: [],
+      target: { faster },
+    })
+    const rows: Rows = {
+      add: row(`Add ${counted(count)} skills, score them, link to three tools`, '`skills add`', 10),
+      list: row(`List ${counted(count)}`, '`skills list -g`', 5),
+      unlink: row(`Unlink ${counted(count)} from three tools`, '`skills remove --all -g`', 20),
     }
-  }
-  return [add, list, unlink]
+    corpusOf(count)
+    for (let round = 0; round < roundsAt(count, runs); round++) {
+      timeOurs(count, rows, runs).remove()
+      timeTheirs(count, rows).remove()
+    }
+    const [rawAdd, rawUnlink] = count === SIZES[0] ? floorRows(count, rows, runs) : []
+    return [rows.add, rawAdd, rows.list, rows.unlink, rawUnlink].filter(Boolean)
+  })
 }

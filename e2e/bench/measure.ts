@@ -1,10 +1,15 @@
 export interface Row {
   work: string
-  baseline: string
-  /** Milliseconds, one for each run. */
+  /** A row whose target is `under` has no baseline. */
+  baseline?: string
+  /** Milliseconds unless it says otherwise. */
+  unit?: string
+  /** One for each run. */
   ours: number[]
-  theirs: number[]
-  target: { faster: number } | { atMost: number }
+  theirs?: number[]
+  /** The baseline was stopped unfinished, once it had taken long enough to settle the target. */
+  stopped?: boolean
+  target: { faster: number } | { atMost: number } | { under: number }
 }
 
 export function time(work: () => unknown): number {
@@ -13,21 +18,28 @@ export function time(work: () => unknown): number {
   return performance.now() - start
 }
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
-const spread = (values: number[]) =>
-  `${Math.round(median(values))} ms (${Math.round(Math.min(...values))}-${Math.round(Math.max(...values))})`
+const spread = (values: number[], unit: string) =>
+  `${Math.round(median(values))} ${unit}` +
+  (values.length > 1 ? ` (${Math.round(Math.min(...values))}-${Math.round(Math.max(...values))})` : '')
 
 export function printRows(rows: Row[]) {
   console.log('| Work | Ours | Baseline | Ratio | Target | |\n|---|---|---|---|---|---|')
-  for (const { work, baseline, ours, theirs, target } of rows) {
+  for (const { work, baseline, ours, theirs, target, stopped, unit = 'ms' } of rows) {
+    if ('under' in target) {
+      const verdict = median(ours) < target.under ? 'met' : 'missed'
+      console.log(`| ${work} | ${spread(ours, unit)} | | | under ${target.under} | ${verdict} |`)
+      continue
+    }
+    const more = stopped ? 'more than ' : ''
     const share = median(ours) / median(theirs)
     const [ratio, goal, met] =
       'faster' in target
         ? [`${(1 / share).toFixed(1)}× faster`, `${target.faster}× faster`, 1 / share >= target.faster]
         : [`${share.toFixed(2)}×`, `at most ${target.atMost}×`, share <= target.atMost]
     console.log(
-      `| ${work} | ${spread(ours)} | ${baseline}: ${spread(theirs)} | ${ratio} | ${goal} | ${met ? 'met' : 'missed'} |`,
+      `| ${work} | ${spread(ours, unit)} | ${baseline}: ${more}${spread(theirs, unit)} | ${more}${ratio} | ${goal} | ${met ? 'met' : 'missed'} |`,
     )
   }
 }

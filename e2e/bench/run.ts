@@ -1,18 +1,22 @@
 import { availableParallelism, cpus } from 'node:os'
 import { parseArgs } from 'node:util'
-import { corpusDescription } from './corpus.ts'
+import { benchApp } from './app.ts'
+import { corpusDescription, SIZES } from './corpus.ts'
 import { benchHooks } from './hooks.ts'
 import { benchLibrary } from './library.ts'
 import { benchLint } from './lint.ts'
 import { benchMatching } from './matching.ts'
 import { printRows, type Row } from './measure.ts'
 import { benchRunnable } from './runnable.ts'
+import { benchScale } from './scale.ts'
 import { benchTranscripts } from './transcripts.ts'
 
 const { values } = parseArgs({
-  options: { runs: { type: 'string', default: '5' }, only: { type: 'string' } },
+  options: { runs: { type: 'string', default: '5' }, only: { type: 'string' }, skills: { type: 'string' } },
 })
 const runs = Number(values.runs)
+const sizes = SIZES.filter((size) => size === Number(values.skills ?? size))
+if (sizes.length === 0) throw new Error(`--skills takes one of: ${SIZES.join(', ')}`)
 
 const runtime = `Node ${process.versions.node}${process.versions.electron ? ' inside Electron, which starts slower than Node' : ''}`
 console.log(
@@ -20,16 +24,23 @@ console.log(
 )
 const benchmarks = {
   library: benchLibrary,
+  // Before the hooks, which connect a tool to the libraries that the two share.
+  scale: benchScale,
   lint: benchLint,
   hooks: benchHooks,
   runnable: benchRunnable,
   transcripts: benchTranscripts,
+  // Last, because it gives those libraries uses and a preset.
+  app: benchApp,
 }
 const names = [...Object.keys(benchmarks), 'matching']
 const isChosen = (name: string) => name === (values.only ?? name)
 if (!names.some(isChosen)) throw new Error(`--only takes one of: ${names.join(', ')}`)
 const timed = Object.entries(benchmarks).filter(([name]) => isChosen(name))
-const rows: Row[] = []
-for (const [, bench] of timed) rows.push(...(await bench(runs)))
-if (rows.length > 0) printRows(rows)
+for (const [name, bench] of timed) {
+  const start = performance.now()
+  const rows: Row[] = await bench(runs, sizes)
+  console.log(`\n${name} (took ${Math.round((performance.now() - start) / 1000)} s)\n`)
+  printRows(rows)
+}
 if (isChosen('matching')) benchMatching()

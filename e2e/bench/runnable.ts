@@ -51,6 +51,7 @@ export async function benchRunnable(runs: number): Promise<Row[]> {
       send: () => hook(TEXT),
       anyway: () => hook('Good morning'),
     },
+    { name: '`run`, with its own start', send: () => ok('run', 'order-0', '--input', '{"id":1234}') },
     { name: '`ask`, with its own start', send: () => ok('ask', TEXT) },
   ]
   const rows: Row[] = []

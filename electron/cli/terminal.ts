@@ -41,12 +41,12 @@ function clip(text: string, width: number): string {
 /** Aligned columns, one line a row. On a terminal the last column is cut to fit. */
 export function table(rows: (string | number)[][]): string {
   const cells = rows.map((row) => row.map((cell) => String(cell).replaceAll(/[\t\n]+/g, ' ')))
-  const widths = (cells[0] ?? []).map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0),
-  )
-  const room = process.stdout.columns - widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0)
+  const widths = (cells[0] ?? [])
+    .slice(0, -1)
+    .map((_, column) => cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0))
+  const room = process.stdout.columns - widths.reduce((sum, width) => sum + width + 2, 0)
   const format = (cell: string, column: number): string => {
-    if (column < widths.length - 1) return cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell))
+    if (column < widths.length) return cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell))
     return process.stdout.isTTY ? clip(cell, Math.max(20, room)) : cell
   }
   return cells.map((row) => row.map(format).join('  ').trimEnd()).join('\n')

@@ -81,7 +81,12 @@ class ExactSearch extends Search {
 
 /** Finds candidates through a skill's rarest terms, at a fixed cost for each skill. */
 class ApproximateSearch extends Search {
-  readonly #touched = new Int32Array(this.members)
+  readonly #touched = new Int32Array(this.members + 1)
+  /** For each length, how many of a row's lists have it. */
+  readonly #listsOfSize = new Int32Array(this.members + 1)
+  /** The best candidates so far, best first. */
+  readonly #best = new Int32Array(CANDIDATES)
+  readonly #bestSums = new Float64Array(CANDIDATES)
   readonly #dense = new Float32Array(this.skills.columnCount)
   readonly #twins: number[]
 
@@ -98,15 +103,17 @@ class ApproximateSearch extends Search {
 
   /** The longest list of skills that can be walked in full, if all of this row's shorter lists are too. */
   #affordableSize(row: number): number {
-    const { skills, terms } = this
-    const sizes = new Int32Array(skills.columns.subarray(skills.starts[row], skills.starts[row + 1]))
-    for (let at = 0; at < sizes.length; at++) {
-      const term = sizes[at] ?? 0
-      sizes[at] = (terms.starts[term + 1] ?? 0) - (terms.starts[term] ?? 0)
+    const { skills, members } = this
+    const { starts } = this.terms
+    const lists = this.#listsOfSize.fill(0)
+    for (let at = skills.starts[row] ?? 0, last = skills.starts[row + 1] ?? 0; at < last; at++) {
+      const term = skills.columns[at] ?? 0
+      const size = (starts[term + 1] ?? 0) - (starts[term] ?? 0)
+      lists[size] = (lists[size] ?? 0) + 1
     }
-    let spent = 0
-    for (const size of sizes.sort()) if ((spent += size) > ENTRY_BUDGET) return size
-    return this.members
+    for (let size = 1, spent = 0; size < members; size++)
+      if ((spent += size * (lists[size] ?? 0)) > ENTRY_BUDGET) return size
+    return members
   }
 
   /** Adds up the row's rarest terms in `sums`. Returns how many skills it put in `#touched`. */
@@ -128,29 +135,33 @@ class ApproximateSearch extends Search {
       for (let entry = start; entry < end; entry++) {
         const other = columns[entry] ?? 0
         const sum = sums[other] ?? 0
-        if (sum === 0) touched[count++] = other
+        // Without a branch, which the processor would guess wrong half the time.
+        touched[count] = other
+        count += Number(sum === 0)
         sums[other] = sum + weight * (weights[entry] ?? 0)
       }
     }
     return count
   }
 
-  #candidates(row: number): number[] {
+  #candidates(row: number): Int32Array {
     const { sums } = this
-    const best: { other: number; sum: number }[] = []
-    let threshold = 0
+    const [touched, best, bestSums] = [this.#touched, this.#best, this.#bestSums.fill(0)]
+    let kept = 0
     for (let at = this.#gather(row) - 1; at >= 0; at--) {
-      const other = this.#touched[at] ?? 0
+      const other = touched[at] ?? 0
       const sum = sums[other] ?? 0
       sums[other] = 0
-      if (sum <= threshold || other === row) continue
-      let place = Math.min(best.length, CANDIDATES - 1)
-      for (let above = best[place - 1]; above && above.sum < sum; above = best[--place - 1])
-        best[place] = above
-      best[place] = { other, sum }
-      threshold = best[CANDIDATES - 1]?.sum ?? 0
+      if (sum <= (bestSums[CANDIDATES - 1] ?? 0) || other === row) continue
+      let place = Math.min(kept++, CANDIDATES - 1)
+      for (; place > 0 && (bestSums[place - 1] ?? 0) < sum; place--) {
+        best[place] = best[place - 1] ?? 0
+        bestSums[place] = bestSums[place - 1] ?? 0
+      }
+      best[place] = other
+      bestSums[place] = sum
     }
-    return best.map(({ other }) => other)
+    return best.subarray(0, kept)
   }
 
   visit(row: number): void {
