@@ -18,13 +18,14 @@ test('the distiller is ready only once it is trusted, and only within its quota'
   expect(run('ready', 'gist', '--max-memory', '1G').code).toBe(2)
 })
 
-test('the samples of a skill that writes need --confirm', () => {
+test('the samples of a skill that writes need --confirm, from a person', () => {
   const home = new Home()
   const { run, ok } = cliFor(home)
   const handler = `require('fs').appendFileSync(process.env.HOME + '/written', input.text); return input`
   const files = { 'samples.yaml': 'samples: [{ input: { text: once }, points: [once] }]' }
   ok('add', writeRunnable(home, 'source/writer', { executor: { writes: true }, handler, files }), '--yes')
   ok('trust', 'writer', '--yes')
+  expect(cliFor(home, { CLAUDECODE: '1' }).run('ready', 'writer', '--confirm').err).toContain('Only a person')
   expect([run('ready', 'writer').code, home.has('written')]).toEqual([1, false])
   expect(ok('ready', 'writer', '--confirm')).toContain('writer 1.0.0 is ready.')
   expect(home.read('written')).toBe('once')

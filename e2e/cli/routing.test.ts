@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
+import { toolNameOf } from '#core/runnable/offers.ts'
 import { cliFor } from '#support/cli.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { callHook } from '#support/hooks.ts'
@@ -88,11 +89,12 @@ test('the prompt hook stops a handler before the client would stop the hook', as
   expect(await call('health.list', { id: 'slow' })).toMatchObject([{ errors: { timeout: 1 } }])
 })
 
-test("a project's skill is routed to only in that project", async () => {
+test.each(['project', 'id'])("a project's skill, adopted by %s, is routed to only there", async (by) => {
   const { home, act, call, told } = await start()
   await act('connections.connect', { tool: 'claude-code' })
   writeRunnable(home, 'shop/.claude/skills/stock', { manifest: { trigger: { keywords: ['inventory'] } } })
-  await act('skills.adopt', { project: home.path('shop') })
+  if (by === 'id') await act('projects.add', { path: home.path('shop') })
+  await act('skills.adopt', by === 'id' ? { ids: ['stock'] } : { project: home.path('shop') })
   const decisionIn = async (cwd: string) =>
     (await call('runnables.route', { text: 'inventory', cwd })).decision
   expect([await decisionIn(home.path('shop')), await decisionIn(home.root)]).toEqual(['run', 'none'])
@@ -104,7 +106,7 @@ test('runnable skills are typed MCP tools, and the list follows the library', as
   const { initialize, request, tool, received } = serve()
   await initialize()
   const listed = async () => (await request('tools/list')).tools.slice(6)
-  expect(await listed()).toMatchObject([
+  expect((await listed()).toSorted((a, b) => a.name.localeCompare(b.name))).toMatchObject([
     { name: 'route_request' },
     { name: 'run_order', annotations: { readOnlyHint: true }, outputSchema: { type: 'object' } },
     {
@@ -136,6 +138,32 @@ test('runnable skills are typed MCP tools, and the list follows the library', as
   await act('skills.remove', { ids: ['order', 'restart', '问候'] })
   await withdrawn
   expect(await listed()).toEqual([])
+})
+
+test('a tool types its output, and skills beyond the list can still be called', async () => {
+  const { home, act, add, serve } = await start()
+  const skills = Array.from({ length: 30 }, (_, index) => `extra-${index}`)
+  for (const name of skills) writeRunnable(home, `many/${name}`)
+  await act('skills.add', { source: home.path('many'), skills })
+  const outputs = { type: 'object', properties: { msg: { type: 'string', pattern: '^o' } } }
+  await add('typed', { manifest: { outputs } })
+  const { initialize, request, tool } = serve()
+  await initialize()
+  const { tools } = await request('tools/list')
+  const names = tools.map(({ name }) => name).filter((name) => name.startsWith('run_'))
+  expect(names).toHaveLength(30)
+  expect(
+    tools[tools.findIndex(({ name }) => name === 'run_typed')].outputSchema.then.properties.output,
+  ).toEqual({
+    type: 'object',
+    properties: { msg: { type: 'string' } },
+  })
+
+  const id = skills.find((each) => !names.includes(toolNameOf(each))) ?? ''
+  const unlisted = (name: string, given = {}) => tool('call_unlisted', { tool: name, arguments: given })
+  expect((await unlisted(toolNameOf(id))).structuredContent.message).toContain(id)
+  expect((await unlisted('run_restart', { host: 'web-1' })).structuredContent.status).toBe('pending')
+  expect(await unlisted('run_nothing')).toMatchObject({ isError: true })
 })
 
 test('without elicitation a write stays pending, and only the person can confirm it, once', async () => {

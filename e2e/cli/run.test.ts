@@ -44,20 +44,24 @@ test('a write is trusted, waits, and runs once from two processes and after a cr
   expect(home.read('written')).toBe('acrashb')
 })
 
-test('a server that is told to end takes its running handler with it', async () => {
-  const home = new Home()
-  const cli = cliFor(home)
-  const handler = `require('node:fs').writeFileSync(process.env.HOME + '/pid', String(process.pid))
+test.each(['SIGTERM', 'SIGKILL'] as const)(
+  '%s ends a running handler along with its server',
+  async (signal) => {
+    const home = new Home()
+    const cli = cliFor(home)
+    const handler = `require('node:fs').writeFileSync(process.env.HOME + '/pid', String(process.pid))
+    process.on('SIGTERM', () => {})
     setTimeout(() => {}, 60_000)`
-  cli.ok('add', writeRunnable(home, 'source/hang', { executor: { timeout_s: 60 }, handler }), '--yes')
-  cli.ok('trust', 'hang', '--yes')
-  const server = cli.start('mcp')
-  const { initialize, tool } = mcpClient(server)
-  await initialize()
-  void tool(toolNameOf('hang'), {})
-  await vi.waitFor(() => expect(home.read('pid')).not.toBe(''), 10_000)
-  server.kill('SIGTERM')
-  expect(await once(server, 'exit')).toEqual([null, 'SIGTERM'])
-  const state = () => spawnSync('ps', ['-o', 'stat=', '-p', home.read('pid')], { encoding: 'utf8' }).stdout
-  await vi.waitFor(() => expect(state()).toMatch(/^\s*(?:Z|$)/), 10_000)
-})
+    cli.ok('add', writeRunnable(home, 'source/hang', { executor: { timeout_s: 60 }, handler }), '--yes')
+    cli.ok('trust', 'hang', '--yes')
+    const server = cli.start('mcp')
+    const { initialize, tool } = mcpClient(server)
+    await initialize()
+    void tool(toolNameOf('hang'), {})
+    await vi.waitFor(() => expect(home.read('pid')).not.toBe(''), 10_000)
+    server.kill(signal)
+    expect(await once(server, 'exit')).toEqual([null, signal])
+    const state = () => spawnSync('ps', ['-o', 'stat=', '-p', home.read('pid')], { encoding: 'utf8' }).stdout
+    await vi.waitFor(() => expect(state()).toMatch(/^\s*(?:Z|$)/), 10_000)
+  },
+)

@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs'
+import { existsSync, writeSync } from 'node:fs'
 import type { LightContext } from '#core/context.ts'
 import { Audience } from '#core/agents/audience.ts'
 import { rememberContextWindow } from '#core/agents/client-settings.ts'
@@ -8,6 +8,8 @@ import { suggestionsFor } from '#core/agents/suggest.ts'
 import { topList } from '#core/agents/top.ts'
 import type { Attempt } from '#core/agents/attempts.ts'
 import type { Paths } from '#core/paths.ts'
+import { hasRunnables } from '#core/runnable/stored.ts'
+import { isBusy } from '#core/storage/damage.ts'
 import { openExistingDatabase } from '#core/storage/database.ts'
 import { text, type Fields } from '#core/usage/clients/json.ts'
 import { mayHoldUse, recordHookUse } from '#core/usage/live.ts'
@@ -37,7 +39,7 @@ async function replyTo(
     case 'prompt': {
       const [audience, prompt] = [new Audience(ctx, tool, folderOf(payload)), text(payload.prompt) ?? '']
       const suggestions = suggestionsFor(audience, prompt)
-      if (!ctx.db.get('SELECT 1 FROM sm_manifests WHERE manifest IS NOT NULL')) return telling(suggestions)
+      if (!hasRunnables(ctx)) return telling(suggestions)
       const { answerPrompt } = await import('#core/runnable/prompt.ts')
       return telling(await answerPrompt(audience, prompt, suggestions))
     }
@@ -56,17 +58,27 @@ async function replyTo(
   }
 }
 
+/** What a hook writes besides uses is upkeep, which a later one makes up for. */
+function ignoreBusy(error: unknown): undefined {
+  if (!isBusy(error)) throw error
+}
+
 export async function answer(call: HookCall): Promise<void> {
   const { registeredFor, payload, paths } = call
   const db = openExistingDatabase(paths)
-  if (!db) return
+  if (!db) {
+    // The library is being created or migrated, or soon will be.
+    if (existsSync(paths.database) && !isFromCursor(payload))
+      recordHookUse({ paths, now: Date.now }, registeredFor, payload)
+    return
+  }
   const ctx = { env: process.env, paths, db, now: Date.now }
   // Cursor also runs Claude Code's hooks. If it has its own, they do the work.
   const tool = isFromCursor(payload) ? 'cursor' : registeredFor
   if (tool !== registeredFor && db.get("SELECT 1 FROM sm_connections WHERE tool = 'cursor'")) return
 
   // The reply goes first, so that a database too busy to write to cannot cost the agent its answer.
-  const reply = await replyTo(call, ctx, tool)
+  const reply = await replyTo(call, ctx, tool).catch(ignoreBusy)
   if (reply) writeSync(1, JSON.stringify(reply))
   if (mayHoldUse(tool, payload)) recordHookUse(ctx, tool, payload)
 }

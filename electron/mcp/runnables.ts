@@ -3,6 +3,7 @@ import {
   type jsonSchemaValidator,
   type McpServer,
   type RegisteredTool,
+  type ServerContext,
 } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { Audience } from '#core/agents/audience.ts'
@@ -10,10 +11,11 @@ import type { Context } from '#core/context.ts'
 import { inputSchemaOf } from '#core/runnable/inputs.ts'
 import { argumentNameOf, offerOf, runnablesFor, toolNameOf } from '#core/runnable/offers.ts'
 import { routeText } from '#core/runnable/route.ts'
-import { storedRunnables, type StoredRunnable } from '#core/runnable/stored.ts'
+import { hasRunnables, type StoredRunnable } from '#core/runnable/stored.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Values } from '#shared/model/runnable.ts'
-import { Calls, resultSchema, structured } from './calls.ts'
+import { Calls, structured } from './calls.ts'
+import { resultSchemaOf } from './result-schema.ts'
 
 export interface Asker {
   tool: string | undefined
@@ -22,8 +24,10 @@ export interface Asker {
 
 const POLL_MS = 1000
 const LONGEST_DESCRIPTION = 1000
+/** Each tool takes room in every conversation, and some models' APIs refuse more than 128 from all servers together. */
+const MOST_TOOLS = 30
 
-/** The core checks the arguments, so that a wrong one is `rejected` and logged as it is anywhere else. */
+/** The core checks arguments and outputs, so that a wrong one is answered and logged as it is anywhere else. */
 const unchecked: jsonSchemaValidator = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 }
@@ -40,7 +44,8 @@ function definitionOf({ id, manifest }: StoredRunnable) {
     title: id,
     description:
       `Runs the user's skill ${id}${writes ? ', once they have confirmed it' : ''}. ${does}`.trim(),
-    schema: inputSchemaOf({ inputs }),
+    takes: inputSchemaOf({ inputs }),
+    gives: resultSchemaOf(manifest),
     annotations: { readOnlyHint: !writes },
   }
 }
@@ -50,11 +55,16 @@ function inputOf({ manifest }: StoredRunnable, given: Values): Values {
   return Object.fromEntries(Object.entries(given).map(([name, value]) => [names.get(name) ?? name, value]))
 }
 
-/** Keeps a typed tool for each runnable skill that this agent may have, and one that routes a text among them. */
+/** Any update is announced, even one that changes nothing. */
+function enable(tool: RegisteredTool, enabled: boolean): void {
+  if (tool.enabled !== enabled) tool.update({ enabled })
+}
+
+/** Keeps typed tools for the best runnable skills that this agent may have, and one that routes a text among them. */
 export function serveRunnables(server: McpServer, context: Context, { tool, cwd }: Asker): void {
   const calls = new Calls(server, context)
   const available = (): StoredRunnable[] =>
-    storedRunnables(context).length > 0 ? runnablesFor(new Audience(context, tool, cwd)) : []
+    hasRunnables(context) ? runnablesFor(new Audience(context, tool, cwd)) : []
 
   const router = server.registerTool(
     'route_request',
@@ -71,16 +81,32 @@ export function serveRunnables(server: McpServer, context: Context, { tool, cwd 
     },
   )
 
-  const register = (id: string, { schema, ...definition }: ReturnType<typeof definitionOf>): RegisteredTool =>
+  const runTool = (name: string, given: Values, call: ServerContext) => {
+    // The list may be a second old, and knows nothing of the tool's own settings changing.
+    const runnable = available().find(({ id }) => toolNameOf(id) === name)
+    if (!runnable) throw new Refusal('route.notOffered', { tool: name })
+    return calls.run({ id: runnable.id, input: inputOf(runnable, given) }, call)
+  }
+
+  const unlisted = server.registerTool(
+    'call_unlisted',
+    {
+      description:
+        'The user has more runnable skills than there is room for. This calls a run_… tool that you were offered and that is not in your list. route_request finds them.',
+      inputSchema: z.object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()).default({}) }),
+    },
+    (given, call) => runTool(given.tool, given.arguments, call),
+  )
+
+  const register = (id: string, { takes, gives, ...rest }: ReturnType<typeof definitionOf>): RegisteredTool =>
     server.registerTool(
       toolNameOf(id),
-      { ...definition, inputSchema: fromJsonSchema<Values>(schema, unchecked), outputSchema: resultSchema },
-      (given, call) => {
-        // The list may be a second old, and knows nothing of the tool's own settings changing.
-        const runnable = available().find((each) => each.id === id)
-        if (!runnable) throw new Refusal('route.notOffered', { skill: id })
-        return calls.run({ id, input: inputOf(runnable, given) }, call)
+      {
+        ...rest,
+        inputSchema: fromJsonSchema<Values>(takes, unchecked),
+        outputSchema: fromJsonSchema<Values>(gives, unchecked),
       },
+      (given, call) => runTool(toolNameOf(id), given, call),
     )
 
   const listed = new Map<string, { text: string; tool: RegisteredTool }>()
@@ -88,7 +114,8 @@ export function serveRunnables(server: McpServer, context: Context, { tool, cwd 
   const refresh = (): void => {
     const version = context.db.version()
     if (version === seen) return
-    const wanted = new Map(available().map((runnable) => [runnable.id, definitionOf(runnable)]))
+    const all = available()
+    const wanted = new Map(all.slice(0, MOST_TOOLS).map((runnable) => [runnable.id, definitionOf(runnable)]))
     for (const [id, entry] of listed) {
       if (JSON.stringify(wanted.get(id)) === entry.text) continue
       entry.tool.remove()
@@ -97,7 +124,8 @@ export function serveRunnables(server: McpServer, context: Context, { tool, cwd 
     for (const [id, definition] of wanted)
       if (!listed.has(id))
         listed.set(id, { text: JSON.stringify(definition), tool: register(id, definition) })
-    if (router.enabled !== listed.size > 0) router.update({ enabled: listed.size > 0 })
+    enable(router, all.length > 0)
+    enable(unlisted, all.length > MOST_TOOLS)
     seen = version
   }
   refresh()

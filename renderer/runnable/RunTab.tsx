@@ -53,19 +53,23 @@ function Permissions({ runnable, manifest }: { runnable: Runnable; manifest: Man
   )
 }
 
+function Problems({ runnable: { problems } }: { runnable: Runnable }) {
+  if (problems.length === 0) return null
+  const open = () => showSkillTab('files', { path: MANIFEST, line: 1 })
+  return (
+    <Notice tone="danger" action={<Button onClick={open}>{t('run.openManifest')}</Button>}>
+      {problems.map((problem, index) => (
+        <p key={index}>{say(problem)}</p>
+      ))}
+    </Notice>
+  )
+}
+
 function Parts({ runnable }: { runnable: Runnable }) {
   const part = usePart()
-  const { id, manifest, problems, trust } = runnable
-  if (!manifest) {
-    const open = () => showSkillTab('files', { path: MANIFEST, line: 1 })
-    return (
-      <Notice tone="danger" action={<Button onClick={open}>{t('run.openManifest')}</Button>}>
-        {problems.map((problem, index) => (
-          <p key={index}>{say(problem)}</p>
-        ))}
-      </Notice>
-    )
-  }
+  const { id, served, trust } = runnable
+  const manifest = served?.manifest ?? runnable.manifest
+  if (!manifest) return <Problems runnable={runnable} />
   return (
     <>
       <div className="row run-parts">
@@ -77,11 +81,11 @@ function Parts({ runnable }: { runnable: Runnable }) {
         />
         <span className="hint clip">{t('run.version', { version: manifest.version })}</span>
       </div>
-      <Trust runnable={runnable} />
+      {runnable.manifest ? <Trust runnable={runnable} /> : <Problems runnable={runnable} />}
       <CanaryNotice skill={id} />
       {part === 'form' && (
         <>
-          <RunForm id={id} manifest={manifest} trusted={trust === 'trusted'} />
+          <RunForm id={id} manifest={manifest} trusted={served?.trusted ?? trust === 'trusted'} />
           <Permissions runnable={runnable} manifest={manifest} />
         </>
       )}

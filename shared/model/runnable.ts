@@ -55,6 +55,8 @@ export interface Runnable {
   trust: 'trusted' | 'changed' | 'untrusted'
   /** The prompt hook may run it. */
   onPrompt: boolean
+  /** Set while a canary's snapshots answer its calls, and not the folder that the rest describes. */
+  served: { manifest: Manifest; trusted: boolean } | null
 }
 
 export const ERROR_TYPES = [

@@ -83,6 +83,7 @@ test.each([
   'skillsmgr approve foo',
   'skills-manager trust foo --yes',
   'skills-manager run foo --confirm',
+  'skills-manager ready foo --confirm',
   'skills-manager ask "restart web-1" --confirm',
   'npx -y skills-manager@latest --json approve foo -y',
   'node /opt/app/bin/skills-manager.cjs unprotect foo --yes',

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
 import { hashOfCopy, planCopy, runCopy } from '../disk/copy.ts'
 import type { Draft } from '../operations/draft.ts'
+import { noticeKeptData } from '../runnable/data.ts'
 import { keyOfTarget, Layout } from '../targets/layout.ts'
 import { ownershipOf, pathOfPlacement } from '../targets/ownership.ts'
 import { unplace } from '../targets/place.ts'
@@ -73,6 +74,7 @@ export async function planEject(draft: Draft): Promise<void> {
   }
 
   reportOthersLinks(draft)
+  noticeKeptData(draft, layout.skills.values())
   updateExcludes(draft, layout, placements)
   for (const target of layout.targets) {
     draft.subjects.add(`folder:${target.dir}`)

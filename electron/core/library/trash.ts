@@ -6,6 +6,7 @@ import type { Context } from '../context.ts'
 import { entryAt, linkTextAt, listFolder, existingRealPath } from '../disk/locate.ts'
 import { noticeRemoval } from '../graph/impact.ts'
 import type { Draft } from '../operations/draft.ts'
+import { noticeKeptData } from '../runnable/data.ts'
 import type { SkillRecord, TrashRow } from '../storage/rows.ts'
 import { withdrawSkills } from '../targets/withdraw.ts'
 import { summaryOf } from './annotate.ts'
@@ -20,6 +21,7 @@ export async function planRemove(draft: Draft, input: { ids: string[] }): Promis
   draft.summary = summaryOf('op.remove', skills)
   draft.consents.push(summaryOf('consent.remove', skills))
   noticeRemoval(draft, skills)
+  noticeKeptData(draft, skills)
   // Links go first: a junction must never outlive the folder that it leads to.
   withdrawSkills(draft, skills)
 

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process'
 import { once, type EventEmitter } from 'node:events'
 import type { Environment } from '../paths.ts'
+import { afterSeconds, startGroup } from './group.ts'
 import { ProcessTree } from './process-tree.ts'
 
 /** On macOS, each look starts `ps`. */
@@ -43,7 +43,7 @@ function stopAll(ending: number | NodeJS.Signals): void {
  * program's own end. Rejects if the program cannot start.
  */
 export async function runLimited({
-  command: [program = '', ...args],
+  command,
   cwd,
   env,
   input,
@@ -51,10 +51,7 @@ export async function runLimited({
   signal,
 }: LimitedProgram): Promise<LimitedResult> {
   const tree = new ProcessTree()
-  const detached = process.platform !== 'win32'
-  const child = spawn(program, args, { cwd, env: { ...env, ...tree.env }, detached, windowsHide: true })
-  const { pid } = child
-  if (pid === undefined) throw (await once(child, 'error'))[0]
+  const { child, pid } = await startGroup(command, { cwd, env: { ...env, ...tree.env }, input })
 
   let exceeded: LimitedResult['exceeded'] = null
   let peak = 0
@@ -66,7 +63,7 @@ export async function runLimited({
     draining = setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), DRAIN_MS)
   }
   const stop = (): void => end(null)
-  const deadline = setTimeout(end, Math.min(limits.seconds * 1000, 2 ** 31 - 1), 'timeout')
+  const deadline = afterSeconds(limits.seconds, () => end('timeout'))
   const watch = setInterval(() => {
     peak = Math.max(peak, tree.memoryMb(pid))
     if (peak > limits.memoryMb) end('memory')
@@ -83,7 +80,6 @@ export async function runLimited({
     })
     return chunks
   })
-  child.stdin.on('error', () => {}).end(input)
   child.on('exit', stop)
   signal?.addEventListener('abort', stop)
   // In front, so that a listener added with `once` is still counted.

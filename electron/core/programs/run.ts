@@ -1,16 +1,12 @@
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { errorCode } from '../disk/locate.ts'
 import type { Environment } from '../paths.ts'
+import { afterSeconds, GRACE_MS, startGroup } from './group.ts'
 import { signalGroup } from './process-tree.ts'
 import { secretHider } from './secrets.ts'
-
-/** Time for an agent to end the commands that it started in process groups of their own. */
-const GRACE_MS = 2000
-const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 interface Program {
   command: string
@@ -40,13 +36,11 @@ export async function runProgram(
 ): Promise<ProgramResult> {
   ctx.job.throwIfCancelled()
   const { ELECTRON_RUN_AS_NODE: _node, ...inherited } = env
-  const detached = process.platform !== 'win32'
-  const child = spawn(command, args, { cwd, env: inherited, detached, windowsHide: true })
-  const { pid } = child
-  if (pid === undefined) {
-    const [error] = (await once(child, 'error')) as [Error]
-    throw errorCode(error) === 'ENOENT' ? new Refusal('error.noProgram', { command }) : error
-  }
+  const { child, pid } = await startGroup([command, ...args], { cwd, env: inherited, input }).catch(
+    (error: unknown) => {
+      throw errorCode(error) === 'ENOENT' ? new Refusal('error.noProgram', { command }) : error
+    },
+  )
 
   const hide = secretHider(env, ctx.keys)
   const result: ProgramResult = { stdout: '', stderr: '', code: null, timedOut: false, stopped: false }
@@ -66,9 +60,8 @@ export async function runProgram(
     result.timedOut = !grace
     end()
   }
-  const deadline = setTimeout(timeOut, Math.min(maxSeconds * 1000, LONGEST_TIMER_MS))
+  const deadline = afterSeconds(maxSeconds, timeOut)
 
-  child.stdin.on('error', () => {}).end(input)
   child.stdout.setEncoding('utf8').on('data', (text: string) => (result.stdout += text))
   child.stderr.setEncoding('utf8').on('data', (text: string) => (result.stderr += text))
   if (onLine)

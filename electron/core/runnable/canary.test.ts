@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { writeRunnable, type RunnableSkill } from '#support/runnable.ts'
 import { HOUR_MS, versionFor } from './canary.ts'
-import { storedRunnables } from './stored.ts'
+import { hasRunnables, storedRunnables } from './stored.ts'
 
 const id = 'lookup'
 const FAILS = "throw new Error('broken')"
@@ -214,4 +214,40 @@ test('undoing the release takes its canary and its calls out of the next one', a
   await act('releases.create', { id, tag: 'v1.1.0', canary: true })
   expect((await trial())?.comparison.current.uses).toBe(0)
   expect(home.read(`${LIBRARY}/${id}/version.cjs`)).toContain('1.1.0')
+})
+
+test('callers are shown the version that answers them, whatever becomes of the manifest', async () => {
+  const about = (word: string) => ({ trigger: { keywords: [word] } })
+  const { edit, call, act, answers, home, context } = await released({ manifest: about('older') })
+  const manifest = { ...about('newer'), inputs: [{ name: 'host' }], schema_version: 2 }
+  await edit('2.0.0', { manifest })
+  await act('releases.create', { id, tag: 'v2.0.0', canary: true })
+  const served = async () => (await call('runnables.list', {}))[0]?.served
+  const asked = async (text: string) => (await call('runnables.ask', { text })).result?.message
+
+  home.write(`${LIBRARY}/${id}/manifest.yaml`, 'executor: { command: [')
+  await call('app.scan', {})
+  expect(await served()).toMatchObject({ manifest: { version: '2.0.0' }, trusted: true })
+  expect(await answers(1, { host: 'web-1' })).toEqual(['2.0.0'])
+
+  await act('trials.withdraw', { id })
+  home.delete(`${LIBRARY}/${id}/manifest.yaml`)
+  await call('app.scan', {})
+  expect(await served()).toMatchObject({ manifest: { inputs: [{ name: 'text' }] }, trusted: true })
+  expect([await asked('older'), await asked('newer')]).toEqual(['1.0.0', undefined])
+  expect(hasRunnables(context)).toBe(true)
+})
+
+test('each version of a Python skill imports its own modules in a canary', async () => {
+  const python = (word: string) => ({
+    executor: { command: undefined },
+    files: {
+      'handler.py': 'import words\ndef handler(args):\n    return {"msg": words.WORD}\n',
+      'words.py': `WORD = "${word}"\n`,
+    },
+  })
+  const { startCanary, answers, call } = await released(python('old'))
+  await call('settings.update', { canaryPercent: 50 })
+  await startCanary(python('new'))
+  for (let round = 0; round < 2; round++) expect((await answers(2)).sort()).toEqual(['new', 'old'])
 })

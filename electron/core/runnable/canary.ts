@@ -54,6 +54,12 @@ export const releaseOf = (canary: CanaryRow, side: TrialVersion): CanaryRelease 
 export const snapshotFolder = (paths: Paths, { id, name }: TrialRow, side: TrialVersion): string =>
   join(paths.state, 'trials', String(id), side, name)
 
+/** The snapshots that may still get a call. */
+export const foldersInService = (paths: Paths, canary: CanaryTrial): string[] =>
+  TRIAL_VERSIONS.filter((side) => side === 'current' || canary.state === 'running').map((side) =>
+    snapshotFolder(paths, canary, side),
+  )
+
 export function outcomesOfCalls({ db }: LightContext, canary: CanaryTrial): Outcome[] {
   return db
     .all<{ side: TrialVersion; status: string; degraded: Flag }>(
@@ -120,8 +126,8 @@ function sideFor(ctx: LightContext, canary: CanaryTrial, { input, requestId }: R
   if (shown) return shown.version === manifestOf('candidate').version ? 'candidate' : 'current'
 
   const fitting = TRIAL_VERSIONS.filter((side) => !input || 'input' in checkInputs(manifestOf(side), input))
-  // What fits neither is refused in the terms of the new inputs, which are the ones that callers are shown.
-  if (fitting.length < TRIAL_VERSIONS.length) return fitting[0] ?? 'candidate'
+  // What fits neither is refused in the terms of the inputs that callers are shown.
+  if (fitting.length < TRIAL_VERSIONS.length) return fitting[0] ?? (verdict ? 'current' : 'candidate')
   return isOver ? 'current' : deal(ctx, canary)
 }
 

@@ -1,9 +1,9 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { closeSync, openSync, readFileSync, readSync, realpathSync, type Stats } from 'node:fs'
+import { closeSync, openSync, readSync, realpathSync, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import type { LightContext } from '../context.ts'
 import { isReadable, listFolder, stampOf, targetAt } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
+import { textIfAny } from '../disk/text.ts'
 import { isScript } from '../risks/scripts.ts'
 import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
 
@@ -18,8 +18,11 @@ export const isInstalled = (path: string): boolean =>
 /** What changes freely beside the code, and the words by which code would name it. */
 const BESIDE_CODE = [
   { holds: (path: string) => path.startsWith('evals/'), named: /\bevals\b/ },
+  { holds: (path: string) => path === 'samples.yaml' || path.startsWith('samples/'), named: /\bsamples\b/ },
   { holds: (path: string) => path === CARD_INDEX_PATH || cardAt(path), named: /lesson-|LESSONS\.md/ },
 ]
+
+export const isBesideCode = (path: string): boolean => BESIDE_CODE.some(({ holds }) => holds(path))
 
 export interface CodeFile {
   /** Relative, with forward slashes. */
@@ -36,8 +39,8 @@ function filesIn(root: string): CodeFile[] {
   const visited = new Map<string, string>()
   const visit = (prefix: string, folder: Stats): void => {
     const real = realpathSync.native(`${root}/${prefix}`)
-    // What lies in `evals` must still count where the code reaches it by another path.
-    const key = `${prefix.startsWith('evals/')}:${real}`
+    // What lies beside the code must still count where the code reaches it by another path.
+    const key = `${BESIDE_CODE.findIndex(({ holds }) => holds(prefix))}:${real}`
     const sameAs = visited.get(key)
     if (sameAs !== undefined) return void files.push({ path: prefix, stats: folder, sameAs })
     visited.set(key, prefix)
@@ -53,17 +56,26 @@ function filesIn(root: string): CodeFile[] {
   return files
 }
 
-/** Leaves out cards and evals, unless the manifest or one of the skill's own scripts names them. */
-export function codeFiles(folder: string, files = filesIn(folder)): CodeFile[] {
-  const beside = BESIDE_CODE.filter(({ holds }) => files.some(({ path }) => holds(path)))
+const MAX_SEARCHED_BYTES = 50_000_000
+
+/** Leaves out cards, evals and samples, unless the manifest or one of the skill's own scripts names them. */
+export function codeFiles(folder: string, files = filesIn(folder), free = BESIDE_CODE): CodeFile[] {
+  const beside = free.filter(({ holds }) => files.some(({ path }) => holds(path)))
   if (beside.length === 0) return files
   const without = (kinds: typeof beside): CodeFile[] =>
     files.filter(({ path }) => !kinds.some(({ holds }) => holds(path)))
   const texts = without(beside)
-    .filter(({ path, stats }) => /^manifest\.ya?ml$/i.test(path) || isScript(path, stats.mode))
+    .filter(
+      ({ path, stats }) => /^(?:manifest\.ya?ml|package\.json)$/i.test(path) || isScript(path, stats.mode),
+    )
     .filter(({ path, stats }) => stats.isFile() && !isInstalled(path) && isReadable(`${folder}/${path}`))
-    .map(({ path }) => decodeText(readFileSync(`${folder}/${path}`)).replaceAll(/^[ \t]*(?:#|\/\/) .*/gm, ''))
-  return without(beside.filter(({ named }) => !texts.some((text) => named.test(text))))
+    .map(({ path }) =>
+      textIfAny(`${folder}/${path}`, MAX_SEARCHED_BYTES)?.replaceAll(/^[ \t]*(?:#|\/\/) .*/gm, ''),
+    )
+  // A script that is too large to search may name anything.
+  const unnamed = beside.filter(({ named }) => !texts.some((text) => text === undefined || named.test(text)))
+  // What was named is code too, and may name the rest.
+  return unnamed.length < beside.length ? codeFiles(folder, files, unnamed) : without(unnamed)
 }
 
 /** Loaded only here: most calls find their code unchanged, and need no hash. */

@@ -5,7 +5,6 @@ import { Refusal } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { message } from '#shared/messages.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
-import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
 import type { Context } from '../context.ts'
 import { isSecretFile } from '../disk/tree.ts'
 import { changedEntries, diffOfEntries } from '../history/diff.ts'
@@ -19,10 +18,11 @@ import { risksInFile } from '../risks/scan.ts'
 import { isScript } from '../risks/scripts.ts'
 import { lookOf } from '../sources/look.ts'
 import type { SkillRow, TrustRow } from '../storage/rows.ts'
-import { servingCanary, snapshotFolder } from './canary.ts'
+import { foldersInService, servingCanary } from './canary.ts'
 import { codeFiles, hashOfCode, hashOfFile, isInstalled } from './code.ts'
+import { dataFolderOf } from './data.ts'
 import { readManifest } from './manifest.ts'
-import { commandsOf, dataFolderOf, outsideScripts } from './trust.ts'
+import { commandsOf, outsideScripts } from './trust.ts'
 
 const MOST_DIFFS = 50
 
@@ -134,9 +134,7 @@ export async function planTrust(
   trustFolder(draft, assertPresent(skill), skill.path)
   // These answer its calls, and after a revocation nothing else could trust them again.
   const canary = servingCanary(ctx, skill)
-  if (!canary) return
-  for (const side of canary.state === 'running' ? TRIAL_VERSIONS : (['current'] as const))
-    trustFolder(draft, skill, snapshotFolder(ctx.paths, canary, side))
+  if (canary) for (const folder of foldersInService(ctx.paths, canary)) trustFolder(draft, skill, folder)
 }
 
 export function planOnPrompt(draft: Draft, { id, allowed }: ParsedInput<'runnables.onPrompt'>): void {

@@ -3,26 +3,38 @@ import type { Runnable } from '#shared/model/runnable.ts'
 import type { Context } from '../context.ts'
 import { requireSkill } from '../library/skills.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { foldersInService, servingCanary } from './canary.ts'
 import { readManifest } from './manifest.ts'
-import { storedRunnables } from './stored.ts'
-import { trustOf } from './trust.ts'
+import { storedRunnables, type StoredRunnable } from './stored.ts'
+import { trustedCode, trustOf } from './trust.ts'
+
+function servedOf(ctx: Context, runnable: StoredRunnable | undefined): Runnable['served'] {
+  const canary = runnable && servingCanary(ctx, runnable)
+  if (!canary) return null
+  const trusted = foldersInService(ctx.paths, canary).every((folder) => trustedCode(ctx, runnable, folder))
+  return { manifest: runnable.manifest, trusted }
+}
 
 /** Reads each manifest afresh, so that an edit shows at once. */
 export function listRunnables(ctx: Context, { id }: { id?: string | undefined }): Runnable[] {
+  const stored = new Map(storedRunnables(ctx).map((each) => [each.uid, each]))
   const skills = id
     ? [requireSkill(ctx, id)]
     : ctx.db.all<SkillRow>(
-        'SELECT * FROM sm_skills WHERE uid IN (SELECT skill_uid FROM sm_manifests) ORDER BY id',
+        `SELECT * FROM sm_skills
+         WHERE uid IN (SELECT skill_uid FROM sm_manifests UNION SELECT value FROM json_each(?)) ORDER BY id`,
+        JSON.stringify([...stored.keys()]),
       )
-  const onPrompt = new Set(storedRunnables(ctx).flatMap((each) => (each.onPrompt ? each.uid : [])))
   return skills.flatMap((skill) => {
     const read = isManaged(skill.kind) && !skill.missing && readManifest(skill.path)
-    if (!read) return []
+    const served = servedOf(ctx, stored.get(skill.uid))
+    if (!read && !served) return []
     return {
       id: skill.id,
-      ...read,
+      ...(read || { manifest: null, problems: [] }),
       trust: trustOf(ctx, skill, skill.path),
-      onPrompt: onPrompt.has(skill.uid),
+      onPrompt: stored.get(skill.uid)?.onPrompt ?? false,
+      served,
     }
   })
 }

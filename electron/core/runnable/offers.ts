@@ -1,7 +1,7 @@
 import { describe } from '#shared/messages.ts'
 import type { RouteCandidate } from '#shared/model/runnable.ts'
 import type { Audience } from '../agents/audience.ts'
-import type { SkillRow } from '../storage/rows.ts'
+import type { Flag, SkillRow } from '../storage/rows.ts'
 import { storedRunnables, type StoredRunnable } from './stored.ts'
 
 /** Clients allow 64 characters, with `mcp__skills-manager__` in front. */
@@ -29,12 +29,19 @@ export const escapedInJson = (text: string): string =>
 export const visibleJson = (value: unknown): string =>
   JSON.stringify(value).replaceAll(/[\p{Cc}\p{Cf}\u2028\u2029]|<(?=\/)/gu, escapedInJson)
 
-/** The runnable skills that this agent may have. */
+/** The runnable skills that this agent may have: first those that were ever trusted, each kind by score. */
 export function runnablesFor(audience: Audience): StoredRunnable[] {
-  return storedRunnables(audience.ctx).filter(({ uid }) => {
-    const skill = audience.ctx.db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ?', uid)
-    return skill && !audience.objectionTo(skill)
-  })
+  const { db } = audience.ctx
+  return storedRunnables(audience.ctx)
+    .flatMap((runnable) => {
+      const skill = db.get<SkillRow & { trusted: Flag }>(
+        'SELECT *, EXISTS (SELECT 1 FROM sm_trust WHERE skill_uid = uid) AS trusted FROM sm_skills WHERE uid = ?',
+        runnable.uid,
+      )
+      return skill && !audience.objectionTo(skill) ? { runnable, skill } : []
+    })
+    .sort((a, b) => b.skill.trusted - a.skill.trusted || b.skill.score - a.skill.score)
+    .map(({ runnable }) => runnable)
 }
 
 /** A candidate as a model needs it in order to choose. */

@@ -3,6 +3,7 @@ import { symlinkSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { writeRunnable, type RunnableSkill } from '#support/runnable.ts'
+import { startTeam } from '#support/team.ts'
 import { handlers } from '../handlers.ts'
 import { Job } from '../job.ts'
 import { runSkill } from './run.ts'
@@ -250,6 +251,7 @@ test('trust is of the exact code, wherever it lies, and is kept for each version
 
 test.each([
   ['evals/run.cjs', `${FOLDER}/evals/run.cjs`],
+  ['samples/run.cjs', `${FOLDER}/samples/run.cjs`],
   ['../../../outside.cjs', 'outside.cjs'],
 ])('a command that names %s is trusted with it', async (word, file) => {
   const { run, home, trust } = await start({ executor: { command: ['node', word] } }, { trusted: false })
@@ -258,6 +260,50 @@ test.each([
   expect((await run()).status).toBe('success')
   home.write(file, 'console.log("{ }")')
   expect((await run()).error).toBe('untrusted')
+})
+
+test.each([
+  ['nothing names them', {}, 'success'],
+  ['package.json names them', { 'package.json': '{ "main": "samples/a.cjs" }' }, 'rejected'],
+  [
+    'a script that the code names does',
+    { 'load.cjs': "require('./evals/a.cjs')", 'evals/a.cjs': "require('../samples/a.cjs')" },
+    'rejected',
+  ],
+])('samples are edited, and %s', async (_, files, status) => {
+  const { run, home } = await start({ files: { 'samples/a.cjs': '', ...files } })
+  home.write(`${FOLDER}/samples.yaml`, 'samples: []')
+  home.write(`${FOLDER}/samples/a.cjs`, 'process.exit()')
+  expect((await run()).status).toBe(status)
+})
+
+test('saved data outlasts remove, restore and eject, which say where it is', async () => {
+  const handler = `const file = process.env.SKILL_DATA_DIR + '/count'
+    require('node:fs').appendFileSync(file, '.')
+    return { msg: require('node:fs').readFileSync(file, 'utf8') }`
+  const { run, act, link } = await start({ handler })
+  await run()
+  expect(codesOf((await act('skills.remove', { ids: ['job'] })).notices)).toContain('run.dataKept')
+  await act('trash.restore', { id: 'job' })
+  await link(['job'], ['claude-code'])
+  expect(codesOf((await act('skills.eject')).notices)).toContain('run.dataKept')
+  expect((await run()).message).toBe('..')
+})
+
+test('trust and the opt-in travel by neither sync nor export', async () => {
+  const team = startTeam()
+  const [author, synced, imported] = [team.member('first'), team.member('second'), team.member('third')]
+  await author.act('skills.add', { source: writeRunnable(author.home, 'source/job') })
+  await author.act('runnables.trust', { id: 'job' })
+  await author.act('runnables.onPrompt', { id: 'job', allowed: true })
+  for (const each of [author, synced]) await each.sync()
+  if (!synced.has('job')) await synced.accept()
+  await author.act('skills.export', { ids: ['job'], to: author.home.path('out'), format: 'folder' })
+  await imported.act('skills.add', { source: author.home.path('out'), skills: ['job'] })
+  for (const { call } of [synced, imported]) {
+    expect(await call('runnables.list', {})).toMatchObject([{ trust: 'untrusted', onPrompt: false }])
+    expect((await call('runnables.run', { id: 'job', input: {} })).status).toBe('rejected')
+  }
 })
 
 test('the plan shows what is trusted and what changed, and holds only for that code', async () => {
@@ -294,13 +340,13 @@ test.each([
   const { context, act, starts } = await start({ executor: { writes: true }, handler: COUNTING })
   const agent = { ...context, via, env: { ...context.env, ...env } }
   const given = { id: 'job', confirm: true }
-  expect((await handlers['runnables.run'](agent, { ...given, input: {} })).status).toBe('pending')
+  expect((await (await handlers['runnables.run']())(agent, { ...given, input: {} })).status).toBe('pending')
   expect(starts()).toBe(0)
   await act('runnables.trust', { id: 'job', trusted: false })
   for (const attempt of [
-    () => handlers['runnables.trust'](agent, { ...given, trusted: true }),
-    () => handlers['runnables.onPrompt'](agent, { ...given, allowed: true }),
-    () => handlers['log.undo'](agent, { confirm: true }),
+    async () => (await handlers['runnables.trust']())(agent, { ...given, trusted: true }),
+    async () => (await handlers['runnables.onPrompt']())(agent, { ...given, allowed: true }),
+    async () => (await handlers['log.undo']())(agent, { confirm: true }),
   ])
     await expect(attempt()).rejects.toMatchObject(refusal('error.personOnly'))
 })

@@ -7,11 +7,12 @@ import { isAgentShell } from '../lessons/caller.ts'
 import { fillReply, withoutTrace, wordsIn } from './answer.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './calls.ts'
 import { afterCall, versionFor } from './canary.ts'
+import { dataFolderOf } from './data.ts'
 import { execute, setupProblem, type Execution, type RunContext } from './execute.ts'
 import { checkInputs } from './inputs.ts'
 import { withoutOwnSecrets } from './redact.ts'
 import { storedRunnables, type StoredRunnable } from './stored.ts'
-import { dataFolderOf, trustedCode, trustOf } from './trust.ts'
+import { trustedCode, trustOf } from './trust.ts'
 
 interface Request {
   id: string

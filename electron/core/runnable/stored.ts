@@ -15,13 +15,23 @@ export interface StoredRunnable {
 
 type Row = Pick<StoredRunnable, 'uid' | 'id' | 'path' | 'project'> & { manifest: string; onPrompt: number }
 
-/** The library's skills whose manifests were sound when last read, by id. */
+/** Callers are shown a canary's new version while it is on trial, and after that the one that keeps the calls. */
+const SERVED = `
+  SELECT skill_uid, iif(state = 'running' AND verdict IS NULL, candidate, current) ->> 'manifest' AS manifest
+  FROM sm_canaries CROSS JOIN sm_trials ON id = trial WHERE serves`
+
+/** A canary's calls run snapshots, so its folder's manifest says nothing about them. */
+const IN_SERVICE = `${SERVED} UNION ALL
+  SELECT skill_uid, manifest FROM sm_manifests
+  WHERE manifest IS NOT NULL AND skill_uid NOT IN (SELECT skill_uid FROM (${SERVED}))`
+
+/** The library's skills that can be called, by id, each with the manifest that its callers go by. */
 export function storedRunnables({ db }: Pick<LightContext, 'db'>): StoredRunnable[] {
   // CROSS keeps SQLite from walking all the skills.
   const rows = db.all<Row>(
     `SELECT uid, id, path, project, manifest, uid IN (SELECT skill_uid FROM sm_on_prompt) AS onPrompt
-     FROM sm_manifests CROSS JOIN sm_skills ON uid = skill_uid
-     WHERE manifest IS NOT NULL AND NOT missing AND kind IN ('library', 'linked') ORDER BY +id`,
+     FROM (${IN_SERVICE}) CROSS JOIN sm_skills ON uid = skill_uid
+     WHERE NOT missing AND kind IN ('library', 'linked') ORDER BY +id`,
   )
   return rows.map((row) => ({
     ...row,
@@ -29,3 +39,5 @@ export function storedRunnables({ db }: Pick<LightContext, 'db'>): StoredRunnabl
     onPrompt: row.onPrompt === 1,
   }))
 }
+
+export const hasRunnables = ({ db }: Pick<LightContext, 'db'>): boolean => db.get(IN_SERVICE) !== undefined

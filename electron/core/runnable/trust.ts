@@ -1,15 +1,11 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import type { Manifest, Runnable } from '#shared/model/runnable.ts'
 import type { LightContext } from '../context.ts'
 import { isInside, stampOf, targetAt } from '../disk/locate.ts'
 import { isScript } from '../risks/scripts.ts'
 import type { TrustRow } from '../storage/rows.ts'
 import { codeHashOf } from './code.ts'
-
-/** Outside the skill's folder, so that what a handler keeps does not void its trust. */
-export const dataFolderOf = ({ paths }: LightContext, { uid }: { uid: string }): string =>
-  join(paths.state, 'data', uid)
 
 export const commandsOf = ({ executor: { command, fallback } }: Manifest): string[][] => [
   ...(command ? [command] : []),

@@ -15,7 +15,7 @@ async function start(skill: RunnableSkill = {}) {
   const core = startCore()
   await core.act('skills.add', { source: writeRunnable(core.home, 'source/tool', skill) })
   const check = (input = {}) => core.call('ready.check', { id: 'tool', ...input })
-  const trust = () => core.act('runnables.trust', { id: 'tool' })
+  const trust = () => core.call('runnables.trust', { id: 'tool', confirm: true })
   const rewrite = async (changed: RunnableSkill) => {
     writeRunnable(core.home, `${LIBRARY}/tool`, changed)
     await core.call('app.scan', {})
@@ -186,7 +186,6 @@ test('a loss against the last version checked fails, however often it is checked
   await rewrite(worse)
   await check()
   home.write(`${LIBRARY}/tool/samples.yaml`, SAMPLES.replace('0.5', '0.1'))
-  await rewrite(worse)
   expect(await check()).toMatchObject({
     verdict: 'not-ready',
     samples: { baseline: { version: '1.0.0', released: false, before: 2, now: 1 } },

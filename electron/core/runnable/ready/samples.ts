@@ -1,5 +1,5 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { Readiness, ReadyFinding, SampleScore } from '#shared/model/ready.ts'
 import type { Context } from '../../context.ts'
@@ -8,11 +8,14 @@ import { newProcessFolder } from '../../disk/process-folder.ts'
 import { clip } from '../../disk/text.ts'
 import { manifestOf, treeHashOf, walkTree, type ManifestEntry } from '../../disk/tree.ts'
 import { manifestAt } from '../../history/iterations.ts'
+import { assertPerson } from '../../lessons/caller.ts'
 import { listReleases } from '../../releases/release.ts'
 import type { SkillRow } from '../../storage/rows.ts'
 import { hashOf } from '../../storage/snapshots.ts'
+import { isBesideCode } from '../code.ts'
 import { execute } from '../execute.ts'
 import { checkInputs } from '../inputs.ts'
+import { writeSnapshot } from '../snapshot.ts'
 import { MANIFEST_FILE } from '../stored.ts'
 import { trustedCode } from '../trust.ts'
 import { isHit, readSampleSet, SAMPLES, type Point, type Sample, type SampleSet } from './sample-set.ts'
@@ -27,12 +30,11 @@ interface Baseline {
   hits: Hits
 }
 
-const NOT_THE_VERSION = /^(?:samples\.yaml$|samples\/|evals\/|references\/(?:lesson-|LESSONS\.md$))/
 const MOST_SHOWN = 2000
 
 /** New samples or cards make no new version, or editing them would hide a loss. */
 const versionOf = (entries: ManifestEntry[]): string =>
-  treeHashOf(entries.filter(({ path }) => !NOT_THE_VERSION.test(path)))
+  treeHashOf(entries.filter(({ path }) => !isBesideCode(path)))
 
 const keyOf = ({ input }: Sample, point: Point): string =>
   hashOf(JSON.stringify([input, point.in, point.text])).slice(0, 16)
@@ -84,14 +86,10 @@ async function runSamples(
 
 /** A release runs again only if its code is still trusted, and never if it writes. */
 async function runRelease(ctx: Context, skill: SkillRow, entries: ManifestEntry[], set: SampleSet) {
+  if (entries.some((entry) => 'link' in entry || !entry.kept)) return null
   const folder = realPath(newProcessFolder(join(ctx.paths.state, 'candidates')))
   try {
-    for (const entry of entries) {
-      if ('link' in entry || !entry.kept) return null
-      const file = join(folder, entry.path)
-      mkdirSync(dirname(file), { recursive: true })
-      writeFileSync(file, ctx.snapshots.get(entry.hash), { mode: entry.mode })
-    }
+    writeSnapshot(ctx, entries, folder)
     const code = trustedCode(ctx, skill, folder)
     if (!code || code.manifest.executor.writes) return null
     return (await runSamples(ctx, skill, folder, code.hash, set)).hits
@@ -159,13 +157,14 @@ export async function checkSamples(
     return { findings: [finding('unknown', { path: MANIFEST_FILE }, 'ready.untrusted', { skill: skill.id })] }
   const inputs = set.samples.map(({ input }) => JSON.stringify(input))
   const digest = hashOf([code.hash, ...inputs].join('\n'))
-  if (code.manifest.executor.writes && (confirm !== digest || ctx.via === 'mcp')) {
+  if (code.manifest.executor.writes && confirm !== digest) {
     const shown = inputs.map((input) => (input.length > MOST_SHOWN ? `${clip(input, MOST_SHOWN)}…` : input))
     return {
       findings: [finding('unknown', { path: SAMPLES }, 'ready.unconfirmed')],
       pending: { digest, inputs: shown },
     }
   }
+  if (code.manifest.executor.writes) assertPerson(ctx)
 
   const content = versionOf(manifestOf(skill.path, walkTree(skill.path)))
   const { hits, findings, peakMemoryMb } = await runSamples(ctx, skill, skill.path, code.hash, set)
