@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { expect, test, vi } from 'vitest'
-import { toolNameOf } from '#core/runnable/offers.ts'
+import { toolNameOf } from '#core/runnable/routing/offers.ts'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { mcpClient } from '#support/mcp.ts'

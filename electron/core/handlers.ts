@@ -239,8 +239,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'patrols.set': async () => operation((await import('./regression/patrols.ts')).planSetPatrol),
   'patrols.run': async () => (await import('./regression/patrols.ts')).runPatrols,
 
-  'health.list': async () => (await import('./runnable/health.ts')).listHealth,
-  'health.call': async () => (await import('./runnable/health.ts')).findCall,
+  'health.list': async () => (await import('./runnable/health/health.ts')).listHealth,
+  'health.call': async () => (await import('./runnable/health/health.ts')).findCall,
 
   'trials.start': async () => operation((await import('./trials/manage.ts')).planStartTrial),
   'trials.list': async () => (await import('./trials/report.ts')).listTrials,
@@ -249,11 +249,11 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
 
   'runnables.list': async () => (await import('./runnable/list.ts')).listRunnables,
 
-  'runnables.trust': async () => operation((await import('./runnable/commands.ts')).planTrust),
-  'runnables.onPrompt': async () => operation((await import('./runnable/commands.ts')).planOnPrompt),
+  'runnables.trust': async () => operation((await import('./runnable/trust/grant.ts')).planTrust),
+  'runnables.onPrompt': async () => operation((await import('./runnable/trust/grant.ts')).planOnPrompt),
   'runnables.run': async () => (await import('./runnable/run-command.ts')).runCommand,
-  'runnables.route': async () => (await import('./runnable/ask.ts')).routeRequest,
-  'runnables.ask': async () => (await import('./runnable/ask.ts')).ask,
+  'runnables.route': async () => (await import('./runnable/routing/ask.ts')).routeRequest,
+  'runnables.ask': async () => (await import('./runnable/routing/ask.ts')).ask,
 
   'ready.check': async () => (await import('./runnable/ready/check.ts')).checkReady,
 

@@ -8,7 +8,7 @@ import { suggestionsFor } from '#core/agents/suggest.ts'
 import { topList } from '#core/agents/top.ts'
 import type { Attempt } from '#core/agents/attempts.ts'
 import type { Paths } from '#core/paths.ts'
-import { hasRunnables } from '#core/runnable/stored.ts'
+import { hasRunnables } from '#core/runnable/manifest/stored.ts'
 import { isBusy } from '#core/storage/damage.ts'
 import { openExistingDatabase } from '#core/storage/database.ts'
 import { text, type Fields } from '#core/usage/clients/json.ts'
@@ -40,7 +40,7 @@ async function replyTo(
       const [audience, prompt] = [new Audience(ctx, tool, folderOf(payload)), text(payload.prompt) ?? '']
       const suggestions = suggestionsFor(audience, prompt)
       if (!hasRunnables(ctx)) return telling(suggestions)
-      const { answerPrompt } = await import('#core/runnable/prompt.ts')
+      const { answerPrompt } = await import('#core/runnable/routing/prompt.ts')
       return telling(await answerPrompt(audience, prompt, suggestions))
     }
     case 'beforeTool': {

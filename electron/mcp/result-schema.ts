@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isValues } from '#core/runnable/inputs.ts'
+import { isValues } from '#core/runnable/manifest/inputs.ts'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
 
 export const resultSchema = z.object({

@@ -1,5 +1,5 @@
-import { confirmingCommand } from '#core/runnable/ask.ts'
-import { visibleJson } from '#core/runnable/offers.ts'
+import { confirmingCommand } from '#core/runnable/routing/ask.ts'
+import { visibleJson } from '#core/runnable/routing/offers.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import type { Route, RunResult } from '#shared/model/runnable.ts'
 import { reading, type Cli } from '../define.ts'

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
-import { isValues } from '#core/runnable/inputs.ts'
+import { isValues } from '#core/runnable/manifest/inputs.ts'
 import { causeOf } from '#shared/errors.ts'
 import { describeForTerminal, message } from '#shared/messages.ts'
 import type { RunResult, Values } from '#shared/model/runnable.ts'

@@ -1,6 +1,6 @@
 import { message, type Message } from '#shared/messages.ts'
 import { clip } from '../disk/text.ts'
-import { sameInterface } from '../runnable/interface.ts'
+import { sameInterface } from '../runnable/manifest/interface.ts'
 import type { OutputContract } from './contract.ts'
 
 const MAX_LISTED = 8

@@ -1,7 +1,7 @@
 import type { Insights } from '#shared/model/insights.ts'
 import type { Context } from '../context.ts'
 import { failedPatrols } from '../regression/patrols.ts'
-import { healthAlerts } from '../runnable/alerts.ts'
+import { healthAlerts } from '../runnable/health/alerts.ts'
 import { Layout } from '../targets/layout.ts'
 import { withRuns } from '../usage/runs.ts'
 import { allUses } from '../usage/uses.ts'

@@ -3,10 +3,10 @@ import type { Runnable } from '#shared/model/runnable.ts'
 import type { Context } from '../context.ts'
 import { requireSkill } from '../library/skills.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { foldersInService, servingCanary } from './canary.ts'
-import { readManifest } from './manifest.ts'
-import { storedRunnables, type StoredRunnable } from './stored.ts'
-import { trustedCode, trustOf } from './trust.ts'
+import { foldersInService, servingCanary } from './health/canary.ts'
+import { readManifest } from './manifest/read.ts'
+import { storedRunnables, type StoredRunnable } from './manifest/stored.ts'
+import { trustedCode, trustOf } from './trust/check.ts'
 
 function servedOf(ctx: Context, runnable: StoredRunnable | undefined): Runnable['served'] {
   const canary = runnable && servingCanary(ctx, runnable)

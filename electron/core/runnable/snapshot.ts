@@ -6,8 +6,8 @@ import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '../context.ts'
 import { entryAt, peekFolder } from '../disk/locate.ts'
 import { isContent, type ManifestEntry } from '../disk/tree.ts'
-import { readManifest } from './manifest.ts'
-import { MANIFEST_FILE } from './stored.ts'
+import { readManifest } from './manifest/read.ts'
+import { MANIFEST_FILE } from './manifest/stored.ts'
 
 export function inScratchFolder<Result>(work: (folder: string) => Result): Result {
   const folder = mkdtempSync(join(tmpdir(), 'skills-manager-version-'))

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { Home } from '#support/home.ts'
-import { readManifest } from '../runnable/manifest.ts'
+import { readManifest } from '../runnable/manifest/read.ts'
 import { readSampleSet } from '../runnable/ready/sample-set.ts'
 import { readBehaviorCases } from '../testing/behavior/cases.ts'
 import { triggerCasesIn } from '../testing/trigger/cases.ts'

@@ -5,7 +5,7 @@ import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
 import { entryAt, existingRealPath, isFolder } from '../disk/locate.ts'
 import { expandPath } from '../paths.ts'
-import { MANIFEST_FILE } from '../runnable/stored.ts'
+import { MANIFEST_FILE } from '../runnable/manifest/stored.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import { looksLikeRemote, remoteUrlOf, runGit, withoutCredentials } from './git.ts'
 

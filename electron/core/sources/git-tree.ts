@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import type { Context } from '../context.ts'
-import { MANIFEST_FILE } from '../runnable/stored.ts'
+import { MANIFEST_FILE } from '../runnable/manifest/stored.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import { runGit } from './git.ts'
 import { MARKETPLACE_FILE } from './marketplace.ts'

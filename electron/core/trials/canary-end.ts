@@ -3,7 +3,13 @@ import { TRIAL_VERSIONS, type TrialState } from '#shared/model/trials.ts'
 import { entryAt } from '../disk/locate.ts'
 import { hashFolder } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
-import { CANARIES, releaseOf, servingCanary, snapshotFolder, type CanaryTrial } from '../runnable/canary.ts'
+import {
+  CANARIES,
+  releaseOf,
+  servingCanary,
+  snapshotFolder,
+  type CanaryTrial,
+} from '../runnable/health/canary.ts'
 import type { TrialRow } from '../storage/rows.ts'
 
 /** Calls run the live folder again. If a handler wrote into a snapshot, the trash lists it. */

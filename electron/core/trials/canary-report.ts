@@ -3,7 +3,7 @@ import type { ReviewItem } from '#shared/model/app.ts'
 import type { Canary, Trial } from '#shared/model/trials.ts'
 import type { Context } from '../context.ts'
 import { skillByUid } from '../library/skills.ts'
-import { CANARIES, outcomesOfCalls, releaseOf, type CanaryTrial } from '../runnable/canary.ts'
+import { CANARIES, outcomesOfCalls, releaseOf, type CanaryTrial } from '../runnable/health/canary.ts'
 import { compare } from './compare.ts'
 
 export function describeCanary(ctx: Context, id: number): (Trial & { canary: Canary }) | undefined {

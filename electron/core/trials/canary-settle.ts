@@ -1,6 +1,6 @@
 import { message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
-import { CANARIES, judge, releaseOf, servingCanary, type CanaryTrial } from '../runnable/canary.ts'
+import { CANARIES, judge, releaseOf, servingCanary, type CanaryTrial } from '../runnable/health/canary.ts'
 import { endCanary } from './canary-end.ts'
 
 /** Nothing runs in the background, so scans and calls come here. Calls leave a worse version at its verdict already. */

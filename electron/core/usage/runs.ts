@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts'
-import { RAN } from '../runnable/canary.ts'
+import { RAN } from '../runnable/health/canary.ts'
 import type { Flag } from '../storage/rows.ts'
 import type { Use } from './uses.ts'
 

@@ -1,5 +1,5 @@
 import type { ReadyFinding } from '#shared/model/ready.ts'
-import { MANIFEST_FILE } from '../stored.ts'
+import { MANIFEST_FILE } from '../manifest/stored.ts'
 import { blank, finding, placeIn, type Source } from './source.ts'
 
 /** Not after a host, a variable or another part of a path. */

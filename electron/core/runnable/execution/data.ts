@@ -1,8 +1,8 @@
 // Hooks load this, so it and all that it imports must stay light.
 import { join } from 'node:path'
-import type { LightContext } from '../context.ts'
-import { peekFolder } from '../disk/locate.ts'
-import type { Draft } from '../operations/draft.ts'
+import type { LightContext } from '../../context.ts'
+import { peekFolder } from '../../disk/locate.ts'
+import type { Draft } from '../../operations/draft.ts'
 
 const rootOf = ({ paths }: LightContext): string => join(paths.state, 'data')
 

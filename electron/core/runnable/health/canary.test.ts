@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { writeRunnable, type RunnableSkill } from '#support/runnable.ts'
 import { HOUR_MS, versionFor } from './canary.ts'
-import { hasRunnables, storedRunnables } from './stored.ts'
+import { hasRunnables, storedRunnables } from '../manifest/stored.ts'
 
 const id = 'lookup'
 const FAILS = "throw new Error('broken')"

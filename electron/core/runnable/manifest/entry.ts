@@ -1,10 +1,10 @@
 import { basename } from 'node:path'
 import { stringify } from 'yaml'
 import type { ManifestInput } from '#shared/model/runnable.ts'
-import { clip } from '../disk/text.ts'
-import { readFrontMatter } from '../skill-text/front-matter.ts'
-import { readManifest, textIn } from './manifest.ts'
-import { isFolderName } from '../library/names.ts'
+import { clip } from '../../disk/text.ts'
+import { readFrontMatter } from '../../skill-text/front-matter.ts'
+import { readManifest, textIn } from './read.ts'
+import { isFolderName } from '../../library/names.ts'
 
 const MAX_DESCRIPTION_CHARACTERS = 1024
 const BLANKS = { string: '...', integer: 0, number: 0, boolean: false, array: [], object: {} }

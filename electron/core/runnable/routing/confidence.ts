@@ -1,9 +1,9 @@
 import { fold } from '#shared/fold.ts'
 import { message, type Message } from '#shared/messages.ts'
 import { OFFER_FROM, type Manifest, type Values } from '#shared/model/runnable.ts'
-import { compilePattern } from '../testing/behavior/pattern.ts'
+import { compilePattern } from '../../testing/behavior/pattern.ts'
 import { inputFrom } from './captures.ts'
-import { checkInputs } from './inputs.ts'
+import { checkInputs } from '../manifest/inputs.ts'
 import { phrasingOf, signsIn, type Phrasing, type Sign } from './phrasing.ts'
 
 /** Keywords, and patterns that match only a part, are looked for this far into a text. */

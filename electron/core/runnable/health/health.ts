@@ -1,9 +1,9 @@
 import { Refusal } from '#shared/errors.ts'
 import type { Figures, FiguresOverTime, SkillHealth } from '#shared/model/health.ts'
 import type { Call } from '#shared/model/runnable.ts'
-import type { Context } from '../context.ts'
-import { lastDays, localDate } from '../insights/daily-use.ts'
-import { requireSkill } from '../library/skills.ts'
+import type { Context } from '../../context.ts'
+import { lastDays, localDate } from '../../insights/daily-use.ts'
+import { requireSkill } from '../../library/skills.ts'
 import { healthAlerts } from './alerts.ts'
 
 const LATEST_SHOWN = 10

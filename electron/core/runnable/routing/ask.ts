@@ -1,13 +1,13 @@
 import type { CommandResult, ParsedInput } from '#shared/commands/index.ts'
 import type { Route, Values } from '#shared/model/runnable.ts'
-import { shellQuoted } from '../connections/launcher.ts'
-import type { Context } from '../context.ts'
-import { isInside, realPath } from '../disk/locate.ts'
-import { expandPath } from '../paths.ts'
+import { shellQuoted } from '../../connections/launcher.ts'
+import type { Context } from '../../context.ts'
+import { isInside, realPath } from '../../disk/locate.ts'
+import { expandPath } from '../../paths.ts'
 import { escapedInJson, visibleJson } from './offers.ts'
 import { routeText } from './route.ts'
-import { runSkill } from './run.ts'
-import { storedRunnables } from './stored.ts'
+import { runSkill } from '../run.ts'
+import { storedRunnables } from '../manifest/stored.ts'
 
 /** For a person. With `cwd`, a project's skill counts only inside that project. */
 export function routeRequest(ctx: Context, { text, cwd }: ParsedInput<'runnables.route'>): Route {

@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { Refusal } from '#shared/errors.ts'
-import type { Context, LightContext } from '../context.ts'
-import { errorCode } from '../disk/locate.ts'
-import { textIfAny } from '../disk/text.ts'
+import type { Context, LightContext } from '../../context.ts'
+import { errorCode } from '../../disk/locate.ts'
+import { textIfAny } from '../../disk/text.ts'
 
 const CHECK_LIMIT_MS = 20_000
 

@@ -1,10 +1,10 @@
 import { createContext, runInContext } from 'node:vm'
 import { message } from '#shared/messages.ts'
 import { OFFER_FROM, type Route, type RouteCandidate } from '#shared/model/runnable.ts'
-import type { LightContext } from '../context.ts'
-import { errorCode } from '../disk/locate.ts'
+import type { LightContext } from '../../context.ts'
+import { errorCode } from '../../disk/locate.ts'
 import { fitOf, keywordIn, requestOf, type Fit, type Request } from './confidence.ts'
-import { storedRunnables, type StoredRunnable } from './stored.ts'
+import { storedRunnables, type StoredRunnable } from '../manifest/stored.ts'
 
 const SKILL_LIMIT_MS = 150
 const TOTAL_LIMIT_MS = 600

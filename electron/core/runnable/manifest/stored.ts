@@ -1,5 +1,5 @@
 import type { Manifest } from '#shared/model/runnable.ts'
-import type { LightContext } from '../context.ts'
+import type { LightContext } from '../../context.ts'
 
 export const MANIFEST_FILE = 'manifest.yaml'
 

@@ -1,11 +1,11 @@
 // Hooks load this, so it and all that it imports must stay light.
 import { closeSync, openSync, readSync, realpathSync, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
-import type { LightContext } from '../context.ts'
-import { isReadable, listFolder, stampOf, targetAt } from '../disk/locate.ts'
-import { textIfAny } from '../disk/text.ts'
-import { isScript } from '../risks/scripts.ts'
-import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
+import type { LightContext } from '../../context.ts'
+import { isReadable, listFolder, stampOf, targetAt } from '../../disk/locate.ts'
+import { textIfAny } from '../../disk/text.ts'
+import { isScript } from '../../risks/scripts.ts'
+import { CARD_INDEX_PATH, cardAt } from '../../zones/card-paths.ts'
 
 const MOST_FILES = 200_000
 /** A file can change again within one tick of a coarse file system's clock, and keep its stamp. */

@@ -1,9 +1,9 @@
 // What a handler printed, as a result and as words. Hooks load this, so it must stay light.
 import { causeOf } from '#shared/errors.ts'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
-import { clip } from '../disk/text.ts'
-import { bounded } from '../testing/behavior/pattern.ts'
-import { isValues } from './inputs.ts'
+import { clip } from '../../disk/text.ts'
+import { bounded } from '../../testing/behavior/pattern.ts'
+import { isValues } from '../manifest/inputs.ts'
 
 const LONGEST_CAUSE = 300
 const SCHEMA_LIMIT_MS = 1000

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest'
 import { describe } from '#shared/messages.ts'
-import { LIBRARY, startCore } from '../../../e2e/support/core.ts'
-import { Home } from '../../../e2e/support/home.ts'
-import { writeRunnable } from '../../../e2e/support/runnable.ts'
-import { migrations } from '../storage/migrations/index.ts'
-import { runnable as migration } from '../storage/migrations/009-runnable.ts'
+import { LIBRARY, startCore } from '#support/core.ts'
+import { Home } from '#support/home.ts'
+import { writeRunnable } from '#support/runnable.ts'
+import { migrations } from '../../storage/migrations/index.ts'
+import { runnable as migration } from '../../storage/migrations/009-runnable.ts'
 import { checkInputs, inputSchemaOf } from './inputs.ts'
-import { readManifest } from './manifest.ts'
+import { readManifest } from './read.ts'
 import { storedRunnables } from './stored.ts'
 
 const EXAMPLE = String.raw`name: restart-service

@@ -1,10 +1,10 @@
 // Hooks load this, so it and all that it imports must stay light.
 import { resolve } from 'node:path'
 import type { Manifest, Runnable } from '#shared/model/runnable.ts'
-import type { LightContext } from '../context.ts'
-import { isInside, stampOf, targetAt } from '../disk/locate.ts'
-import { isScript } from '../risks/scripts.ts'
-import type { TrustRow } from '../storage/rows.ts'
+import type { LightContext } from '../../context.ts'
+import { isInside, stampOf, targetAt } from '../../disk/locate.ts'
+import { isScript } from '../../risks/scripts.ts'
+import type { TrustRow } from '../../storage/rows.ts'
 import { codeHashOf } from './code.ts'
 
 export const commandsOf = ({ executor: { command, fallback } }: Manifest): string[][] => [

@@ -1,8 +1,8 @@
 import { describe } from '#shared/messages.ts'
 import type { RouteCandidate } from '#shared/model/runnable.ts'
-import type { Audience } from '../agents/audience.ts'
-import type { Flag, SkillRow } from '../storage/rows.ts'
-import { storedRunnables, type StoredRunnable } from './stored.ts'
+import type { Audience } from '../../agents/audience.ts'
+import type { Flag, SkillRow } from '../../storage/rows.ts'
+import { storedRunnables, type StoredRunnable } from '../manifest/stored.ts'
 
 /** Clients allow 64 characters, with `mcp__skills-manager__` in front. */
 const PLAIN_ID = /^(?=.{1,38}$)[a-z0-9]+(?:-[a-z0-9]+)*$/

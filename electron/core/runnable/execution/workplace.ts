@@ -1,10 +1,10 @@
 // Hooks load this, so it and all that it imports must stay light.
 import { chmodSync, copyFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
-import { listFolder, targetAt } from '../disk/locate.ts'
-import type { Environment } from '../paths.ts'
-import { isInstalled } from './code.ts'
-import { scriptNamed } from './trust.ts'
+import { listFolder, targetAt } from '../../disk/locate.ts'
+import type { Environment } from '../../paths.ts'
+import { isInstalled } from '../trust/code.ts'
+import { scriptNamed } from '../trust/check.ts'
 
 /** What programs need to start at all. */
 export const BARE_MINIMUM = ['HOME', 'LANG', 'USERPROFILE', 'APPDATA', 'SystemRoot', 'PATHEXT']

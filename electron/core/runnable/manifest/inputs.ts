@@ -1,7 +1,7 @@
 import { message, type Message } from '#shared/messages.ts'
 import type { Manifest, ManifestInput, Values } from '#shared/model/runnable.ts'
 import { isDeepStrictEqual } from 'node:util'
-import { clip } from '../disk/text.ts'
+import { clip } from '../../disk/text.ts'
 
 export const isValues = (value: unknown): value is Values =>
   typeof value === 'object' && value !== null && !Array.isArray(value)

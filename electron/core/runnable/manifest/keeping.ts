@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Manifest } from '#shared/model/runnable.ts'
-import type { Context } from '../context.ts'
-import { isReadable, stampOf, targetAt } from '../disk/locate.ts'
+import type { Context } from '../../context.ts'
+import { isReadable, stampOf, targetAt } from '../../disk/locate.ts'
 import { MANIFEST_FILE } from './stored.ts'
 
 export interface ManifestReading {

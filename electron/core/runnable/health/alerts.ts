@@ -1,8 +1,8 @@
 import { message, type Message } from '#shared/messages.ts'
 import type { HealthAlert } from '#shared/model/health.ts'
 import { DAY_MS } from '#shared/score.ts'
-import type { Context } from '../context.ts'
-import { skillByUid } from '../library/skills.ts'
+import type { Context } from '../../context.ts'
+import { skillByUid } from '../../library/skills.ts'
 import { CANARIES, HOUR_MS, RAN, releaseOf, type CanaryTrial } from './canary.ts'
 import { chanceOfErrors, type Count } from './chance.ts'
 

@@ -1,8 +1,8 @@
 // Hooks load this, so it and all that it imports must stay light.
 import type { Manifest } from '#shared/model/runnable.ts'
-import type { Context } from '../context.ts'
-import { clip } from '../disk/text.ts'
-import { withoutSecrets } from '../secrets.ts'
+import type { Context } from '../../context.ts'
+import { clip } from '../../disk/text.ts'
+import { withoutSecrets } from '../../secrets.ts'
 
 const HIDDEN = '[hidden]'
 const LONGEST_DETAIL = 300

@@ -1,12 +1,12 @@
 // The call log, and the writes that wait for a person. Hooks load this, so it must stay light.
 import type { MessageCode } from '#shared/messages.ts'
 import type { Call, Values } from '#shared/model/runnable.ts'
-import type { LightContext } from '../context.ts'
-import { isFolder } from '../disk/locate.ts'
-import { flag } from '../storage/rows.ts'
+import type { LightContext } from '../../context.ts'
+import { isFolder } from '../../disk/locate.ts'
+import { flag } from '../../storage/rows.ts'
 import type { Version } from './canary.ts'
-import { sha256 } from './code.ts'
-import { isValues } from './inputs.ts'
+import { sha256 } from '../trust/code.ts'
+import { isValues } from '../manifest/inputs.ts'
 
 const DAY_MS = 86_400_000
 /** As long as uses count towards the score. */

@@ -2,13 +2,13 @@
 import { Refusal } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
 import type { RouteCandidate, RunResult } from '#shared/model/runnable.ts'
-import type { Audience } from '../agents/audience.ts'
-import { requestIn } from '../agents/suggest.ts'
-import type { LightContext } from '../context.ts'
-import { Job } from '../job.ts'
+import type { Audience } from '../../agents/audience.ts'
+import { requestIn } from '../../agents/suggest.ts'
+import type { LightContext } from '../../context.ts'
+import { Job } from '../../job.ts'
 import { offerOf, runnablesFor, toolNameOf, visibleJson } from './offers.ts'
 import { routeText } from './route.ts'
-import type { StoredRunnable } from './stored.ts'
+import type { StoredRunnable } from '../manifest/stored.ts'
 
 /** Counted from the start of the process. Clients give a hook ten seconds. */
 const DEADLINE_MS = 7000
@@ -47,7 +47,7 @@ async function logStopped(
   { uid, manifest }: StoredRunnable,
   milliseconds: number,
 ): Promise<void> {
-  const { logCall, newRequestId } = await import('./calls.ts')
+  const { logCall, newRequestId } = await import('../health/calls.ts')
   const ending = { status: 'failed', error: 'timeout', detail: describe(message('route.stopped')) } as const
   const call = {
     requestId: newRequestId(),
@@ -70,7 +70,7 @@ export async function answerPrompt(audience: Audience, prompt: string, suggestio
   if (decision !== 'run' || !chosen?.onPrompt || chosen.manifest.executor.writes)
     return `${offersText(candidates)}\n${suggestions}`.trimEnd()
 
-  const { runSkill } = await import('./run.ts')
+  const { runSkill } = await import('../run.ts')
   const began = performance.now()
   const job = new Job({ signal: AbortSignal.timeout(Math.max(0, Math.round(DEADLINE_MS - began))) })
   try {

@@ -1,7 +1,7 @@
 import { zipSync } from 'fflate'
 import { expect, test } from 'vitest'
-import { codesOf, LIBRARY, refusal, startCore } from '../../../e2e/support/core.ts'
-import { Upstream } from '../../../e2e/support/upstream.ts'
+import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
+import { Upstream } from '#support/upstream.ts'
 
 const FILES = {
   'manifest.yaml': 'name: shout\ndescription: Shouts a text.\ninputs:\n  - { name: text, required: true }\n',
