@@ -256,7 +256,7 @@ test('confirming installs what the plan showed, though the source has moved on',
 test('a marketplace lists its plugins, whether they are in it or in other repositories', async () => {
   const plugins = [
     { name: 'ops', source: './plugins/ops' },
-    { name: 'docs', source: './', skills: ['./skills/review'] },
+    { name: 'docs', source: './', skills: ['./skills/review', './manual/drafts'] },
     { name: 'far', description: 'Elsewhere', source: { source: 'github', repo: 'acme/far', ref: 'main' } },
     { name: 'packed', source: { source: 'npm', package: 'packed' } },
     { name: 'nosy', source: { source: 'url', url: '~/private' } },
@@ -264,6 +264,7 @@ test('a marketplace lists its plugins, whether they are in it or in other reposi
   const { home, call, act } = start({
     ...TWO,
     'plugins/ops/skills/page/SKILL.md': skillText('page'),
+    'manual/drafts/notes.txt': 'A plugin may name a folder that has no skill.',
     '.claude-plugin/marketplace.json': JSON.stringify({ name: 'acme', plugins }),
   })
   const far = new Upstream(home, { 'skills/trace/SKILL.md': skillText('trace') }, 'acme/far')

@@ -32,18 +32,22 @@ function isBelow(path: string, folders: Set<string>): boolean {
 
 /** A product's repository is mostly code that no skill needs: only the skills and what lies beside them is kept. */
 function aroundSkills(blobs: Blob[], within: string): Blob[] {
+  const isMarketplace = blobs.some(({ path }) => path === MARKETPLACE_FILE)
   const foldersWith = (isWanted: (name: string) => boolean): Set<string> =>
     new Set(blobs.filter(({ path }) => isWanted(posix.basename(path))).map(({ path }) => posix.dirname(path)))
-  // Many a repository has some other program's manifest, so that alone is no sign of a skill.
-  const runnable = foldersWith((name) => name === MANIFEST_FILE).intersection(
-    foldersWith((name) => name === 'prompt.md' || name.startsWith('handler.')),
-  )
+  const manifests = foldersWith((name) => name === MANIFEST_FILE)
+  // Many a repository has some other program's manifest, so elsewhere that alone is no sign of a skill.
+  const runnable = isMarketplace
+    ? manifests
+    : manifests.intersection(foldersWith((name) => name === 'prompt.md' || name.startsWith('handler.')))
   const skills = foldersWith(isEntryName).union(runnable)
-  const mayReachAnywhere = ({ kind, path }: Blob): boolean =>
-    path === MARKETPLACE_FILE || (kind === 'link' && isBelow(path, skills))
-  if (blobs.some(mayReachAnywhere)) return blobs
+  // A skill's link may lead anywhere.
+  if (blobs.some(({ kind, path }) => kind === 'link' && isBelow(path, skills))) return blobs
   const folders = new Set([within, ...[...skills].map((folder) => posix.dirname(folder))])
-  return blobs.filter(({ kind, path }) => kind === 'link' || isBelow(path, folders))
+  // A plugin may name any folder, and one file is enough to make a folder exist.
+  const oneOfEach = new Map(isMarketplace ? blobs.map(({ path }) => [posix.dirname(path), path]) : [])
+  const wanted = new Set([MARKETPLACE_FILE, ...oneOfEach.values()])
+  return blobs.filter(({ kind, path }) => kind === 'link' || wanted.has(path) || isBelow(path, folders))
 }
 
 /**
