@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os'
 import { commands, type CommandInput, type CommandName, type CommandResult } from '#shared/commands/index.ts'
 import type { ParsedInput } from '#shared/commands/index.ts'
-import { Refusal } from '#shared/errors.ts'
+import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
 import type { ChangeResult, FrontEnd } from '#shared/model/plan.ts'
 import type { Context } from './context.ts'
 import { handlers } from './handlers.ts'
@@ -101,7 +101,7 @@ export function openCore({
         const result = await handle(ctx, parsed)
         const changed = (result as Partial<ChangeResult>).status === 'applied'
         if (name === 'runnables.run' || name === 'runnables.ask') await settleCanaries(context)
-        if (name === 'app.scan' || changed) await keepAgentsCurrent(context)
+        if (name === 'app.scan' || changed) await keepAgentsCurrent(context).catch(ignoreFullDisk)
         if (name === 'app.scan' && !(parsed as ParsedInput<'app.scan'>).quick)
           await backUpIfDue(context, 'scan')
         else if (changed) await backUpIfDue(context, 'change')

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { app } from 'electron'
-import writeFileAtomic from 'write-file-atomic'
+import { replaceFile } from '#core/disk/replace.ts'
 import { causeOf } from '#shared/errors.ts'
 
 const WRITE_DELAY_MS = 300
@@ -36,7 +36,7 @@ export class StoredValue<Value> {
     clearTimeout(this.#timer)
     this.#timer = undefined
     try {
-      writeFileAtomic.sync(this.#file, JSON.stringify(this.#value), { mode: 0o600 })
+      replaceFile(this.#file, JSON.stringify(this.#value), 0o600)
     } catch (error) {
       console.error(`Cannot write ${this.#file}: ${causeOf(error)}`)
     }

@@ -6,6 +6,7 @@ import {
   readdirSync,
   readlinkSync,
   realpathSync,
+  statfsSync,
   statSync,
   type Dirent,
   type Stats,
@@ -46,6 +47,12 @@ function isAllowed(path: string, mode: number): boolean {
 /** False too for a name that is not valid UTF-8, since such a file cannot be opened by name here. */
 export const isReadable = (path: string): boolean => isAllowed(path, constants.R_OK)
 export const isWritable = (path: string): boolean => isAllowed(path, constants.W_OK)
+
+/** Less than a megabyte is left. Some network drives report no size at all. */
+export function isNearlyFull(folder: string): boolean {
+  const { blocks, bavail, bsize } = statfsSync(folder)
+  return blocks > 0 && bavail * bsize < 1e6
+}
 
 /** True for a folder that we may not look into, or that lies inside one. */
 export const isShut = (path: string): boolean =>

@@ -1,10 +1,17 @@
+import { hash } from 'node:crypto'
 import { chmodSync, cpSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { hashOf } from '../storage/snapshots.ts'
 import { entryAt, errorCode, listFolder } from './locate.ts'
 
-const besides = (path: string, suffix: string): string =>
-  join(dirname(path), `.skills-manager-${hashOf(path).slice(0, 12)}.${suffix}`)
+/** A hidden place next to `path`, which the same `purpose` finds again after a crash. */
+export const besides = (path: string, purpose: string, suffix: string): string =>
+  join(dirname(path), `.skills-manager-${hash('sha256', purpose).slice(0, 12)}.${suffix}`)
+
+/** Named after both ends, so that settling one move never takes another's original for a leftover. */
+const stagesOf = (from: string, to: string): { original: string; copy: string } => ({
+  original: besides(from, `${from}\0${to}`, 'old'),
+  copy: besides(to, `${from}\0${to}`, 'new'),
+})
 
 /** Deletes for good, read-only folders included. Only for a spare copy of our own, or a clean-up. */
 export function discard(path: string): void {
@@ -21,16 +28,33 @@ export function moveEntry(from: string, to: string): void {
     renameSync(from, to)
   } catch (error) {
     if (errorCode(error) !== 'EXDEV') throw error
-    cpSync(from, besides(to, 'new'), { recursive: true, verbatimSymlinks: true, preserveTimestamps: true })
-    renameSync(from, besides(from, 'old'))
-    renameSync(besides(to, 'new'), to)
-    discard(besides(from, 'old'))
+    const { original, copy } = stagesOf(from, to)
+    // With a filter, Node copies entry by entry, which keeps folders' modes and names the path that failed.
+    cpSync(from, copy, {
+      recursive: true,
+      verbatimSymlinks: true,
+      preserveTimestamps: true,
+      filter: () => true,
+    })
+    renameSync(from, original)
+    renameSync(copy, to)
+    discard(original)
   }
 }
 
-/** After an interrupted `moveEntry`, leaves the entry whole at exactly one of the two places. */
-export function settleMove(from: string, to: string): void {
-  const [original, copy] = [besides(from, 'old'), besides(to, 'new')]
-  if (entryAt(original) && entryAt(copy)) renameSync(original, from)
-  for (const leftover of [copy, original]) discard(leftover)
+function settleOneWay(from: string, to: string): void {
+  const { original, copy } = stagesOf(from, to)
+  // The original is spare only once its copy is seen in place: the other drive may be away.
+  if (entryAt(original) && (entryAt(copy) || !entryAt(to))) {
+    // If someone has taken its old place, the move can only go forward.
+    if (entryAt(from)) renameSync(copy, to)
+    else renameSync(original, from)
+  }
+  for (const leftover of [copy, original]) if (entryAt(leftover)) discard(leftover)
+}
+
+/** After an interrupted `moveEntry` in either direction, leaves the entry whole at exactly one of the two places. */
+export function settleMove(here: string, there: string): void {
+  settleOneWay(here, there)
+  settleOneWay(there, here)
 }

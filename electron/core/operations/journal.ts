@@ -1,12 +1,13 @@
-import { mkdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
-import { causeOf, Refusal } from '#shared/errors.ts'
+import { rmSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { Refusal, toFailure } from '#shared/errors.ts'
 import type { Change, FrontEnd } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { entryAt } from '../disk/locate.ts'
-import { moveEntry } from '../disk/move.ts'
+import { settleMove } from '../disk/move.ts'
 import type { Flag, JsonList } from '../storage/rows.ts'
-import { newUid, trashName, type Draft } from './draft.ts'
+import { hashOf } from '../storage/snapshots.ts'
+import { trashName, type Draft } from './draft.ts'
 import { applyRowChange, type RowChange } from './row-changes.ts'
 import { reverseSteps, type Step } from './steps.ts'
 
@@ -77,48 +78,51 @@ export function readJournal(ctx: Context, operation: number): JournalEntry {
   }
 }
 
-export function reverseOperation(
-  ctx: Context,
-  operation: number,
-  steps: Step[],
-  afterwards?: () => void,
-): void {
+/** What is in the trash after a reversal must be listed there, or nobody could get it back. */
+function listStranded(ctx: Context, step: Step): void {
+  if (step.kind !== 'move') return
+  const [inTrash, original_path] = step.staged ? [step.from, step.path] : [step.path, step.from]
+  if (dirname(inTrash) !== ctx.paths.trash || !entryAt(inTrash)) return
+  const location = basename(inTrash)
+  const [id = ''] = location.split('-')
+  const values = { id, at: ctx.now(), original_path, location }
+  applyRowChange(ctx.db, { kind: 'put', table: 'sm_trash', key: { id }, values })
+}
+
+export function reverseOperation(ctx: Context, operation: number, steps: Step[]): void {
   try {
     reverseSteps(steps, ctx.snapshots)
-    afterwards?.()
   } catch (error) {
-    throw new Refusal('error.reverseFailed', { operation, cause: causeOf(error) })
+    throw new Refusal('error.reverseFailed', { operation, cause: toFailure(error).said })
   }
-  ctx.db.run("UPDATE sm_operations SET state = 'reversed' WHERE id = ?", operation)
+  ctx.db.write(() => {
+    for (const step of steps) listStranded(ctx, step)
+    ctx.db.run("UPDATE sm_operations SET state = 'reversed' WHERE id = ?", operation)
+  })
 }
 
 export const clearStaging = (ctx: Context): void =>
   rmSync(ctx.paths.staging, { recursive: true, force: true })
 
-/** A folder that was put in place before a crash may have been edited since, so it goes to the trash. */
-function trashPlacedFolder(ctx: Context, step: Step): void {
-  if (step.kind !== 'move' || !step.staged || !entryAt(step.from)) return
-  const values = { id: newUid(), at: ctx.now(), original_path: step.path }
-  const location = trashName(values.id, step.path)
-  mkdirSync(ctx.paths.trash, { recursive: true })
-  moveEntry(step.from, join(ctx.paths.trash, location))
-  applyRowChange(ctx.db, {
-    kind: 'put',
-    table: 'sm_trash',
-    key: { id: values.id },
-    values: { ...values, location },
-  })
+/**
+ * A folder that was put in place before a crash may have been edited since, so it goes to the trash and not back to
+ * staging. Its name there follows from `seed`, because the recovery may be interrupted too.
+ */
+function backToTrash(ctx: Context, step: Step, seed: string): Step {
+  if (step.kind !== 'move' || !step.staged) return step
+  settleMove(step.from, step.path)
+  if (entryAt(step.from)) return step
+  return { ...step, from: join(ctx.paths.trash, trashName(hashOf(seed).slice(0, 16), step.path)) }
 }
 
 /** Call under the lock: whatever is pending then belongs to a process that died. */
 export function recoverInterrupted(ctx: Context): void {
-  const pending = ctx.db.all<{ id: number }>(
-    "SELECT id FROM sm_operations WHERE state = 'pending' ORDER BY id DESC",
+  const pending = ctx.db.all<Pick<OperationRow, 'id' | 'at'>>(
+    "SELECT id, at FROM sm_operations WHERE state = 'pending' ORDER BY id DESC",
   )
-  for (const { id } of pending) {
-    const { steps } = readJournal(ctx, id)
-    const placed = steps.filter((step) => step.kind === 'move' && step.staged && !entryAt(step.from))
-    reverseOperation(ctx, id, steps, () => placed.forEach((step) => trashPlacedFolder(ctx, step)))
+  for (const { id, at } of pending) {
+    const steps = readJournal(ctx, id).steps.map((step, n) => backToTrash(ctx, step, `${id}:${at}:${n}`))
+    reverseOperation(ctx, id, steps)
   }
   if (entryAt(ctx.paths.staging)) clearStaging(ctx)
 }

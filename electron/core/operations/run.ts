@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
-import { Refusal } from '#shared/errors.ts'
+import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { syncFound } from '../library/found.ts'
@@ -111,6 +111,15 @@ function changesWhatIsFound({ steps, rows, touched }: Draft, tables: Set<string>
   return ownLinks !== placements || steps.some(({ kind }) => kind === 'move')
 }
 
+async function settle(draft: Draft, newUses: number): Promise<void> {
+  // The operation has happened, so it is too late to cancel.
+  const settling = { ...draft.ctx, job: new Job() }
+  const tables = new Set(draft.rows.map(({ table }) => table))
+  const found = changesWhatIsFound(draft, tables) ? (await syncFound(settling)).changedSkills : 0
+  if (found + newUses > 0 || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
+    await rescore(settling)
+}
+
 function statusBeforeApplying(draft: Draft, options: ChangeOptions): ChangeResult['status'] | undefined {
   if (draft.conflicts.length > 0) return 'blocked'
   if (draft.isEmpty) return 'unchanged'
@@ -144,12 +153,7 @@ export function runOperation(
     const newUses = turnsTrial ? (await readTranscripts(ctx)).newUses : 0
     const operation = await apply(draft, options.reason || draft.defaultReason)
     keepTrail(draft, operation)
-    // The operation has happened, so it is too late to cancel.
-    const settling = { ...ctx, job: new Job() }
-    const tables = new Set(draft.rows.map(({ table }) => table))
-    const found = changesWhatIsFound(draft, tables) ? (await syncFound(settling)).changedSkills : 0
-    if (found + newUses > 0 || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
-      await rescore(settling)
+    await settle(draft, newUses).catch(ignoreFullDisk)
     return { status: 'applied', plan, operation }
   })
 }

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { Refusal } from '#shared/errors.ts'
-import { entryAt, errorCode, isFolder, linkTextAt, listFolder, targetAt } from '../disk/locate.ts'
+import { entryAt, errorCode, isFolder, isWritable, linkTextAt, listFolder, targetAt } from '../disk/locate.ts'
 import { moveEntry, settleMove } from '../disk/move.ts'
+import { replaceFile, settleReplace } from '../disk/replace.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 
 /** A file's bytes in the snapshots, or `null` for no file. */
@@ -89,11 +89,28 @@ function makeLink({ path, target, sure }: Step & { kind: 'link' | 'unlink' }): v
     throw new LinksUnsupported(dirname(path), 'the link leads nowhere')
 }
 
+/** Node names a link's target or a hidden copy of ours, which is not where a person should look. */
+function withPlace(error: unknown, step: Step): unknown {
+  const folder = dirname(step.path)
+  if (errorCode(error) === 'ENOENT' && !isFolder(folder))
+    return new Refusal('error.vanished', { path: folder })
+  const ends = step.kind === 'move' ? [dirname(step.from), folder] : [folder]
+  const path = ends.find((end) => !isWritable(end))
+  return path && errorCode(error) ? Object.assign(error as Error, { path }) : error
+}
+
 export function applyStep(step: Step, snapshots: Snapshots): void {
   // Making a link never overwrites, so it needs no look first.
   const obstacle = step.kind === 'link' ? undefined : obstacleTo(step)
   if (obstacle) throw new Refusal('error.changedMeanwhile', { path: obstacle })
+  try {
+    changeDisk(step, snapshots)
+  } catch (error) {
+    throw withPlace(error, step)
+  }
+}
 
+function changeDisk(step: Step, snapshots: Snapshots): void {
   switch (step.kind) {
     case 'mkdir':
       if (!isFolder(step.path)) mkdirSync(step.path)
@@ -109,19 +126,15 @@ export function applyStep(step: Step, snapshots: Snapshots): void {
       return moveEntry(step.from, step.path)
     case 'write':
       if (!step.after) return unlinkSync(step.path)
-      return writeFileAtomic.sync(step.path, snapshots.get(step.after.hash), {
-        mode: step.after.mode,
-      })
+      return replaceFile(step.path, snapshots.get(step.after.hash), step.after.mode)
   }
 }
 
 /** Takes back whichever of `steps` happened. Anything that someone has changed since is left alone. */
 export function reverseSteps(steps: Step[], snapshots: Snapshots): void {
   for (const step of steps.toReversed()) {
-    if (step.kind === 'move') {
-      settleMove(step.from, step.path)
-      settleMove(step.path, step.from)
-    }
+    if (step.kind === 'move') settleMove(step.from, step.path)
+    if (step.kind === 'write') settleReplace(step.path)
     const inverse = inverseOf(step)
     if (obstacleTo(inverse)) continue
     if (inverse.kind !== 'rmdir' && inverse.kind !== 'unlink')

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { buffer, text } from 'node:stream/consumers'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
-import { errorCode } from '../disk/locate.ts'
+import { errorCode, isNearlyFull } from '../disk/locate.ts'
 import { expandPath, type Environment } from '../paths.ts'
 
 const PROTOCOLS = ['https', 'http', 'ssh', 'git', 'file']
@@ -65,6 +65,8 @@ export async function runGit(
   try {
     const [output, complaint, code] = await Promise.all([buffer(child.stdout), text(child.stderr), ended])
     if (code === 0) return output
+    // Git often says only that it could not write.
+    if (isNearlyFull(ctx.paths.state)) throw new Refusal('error.diskFull')
     const lines = complaint.split('\n').filter((line) => /^(?:fatal|error|remote|ssh)\b|^ ! /.test(line))
     throw new Refusal('error.git', {
       cause: withoutCredentials(lines.join(' ') || complaint.trim()).slice(0, 600),

@@ -65,7 +65,8 @@ export function openDatabase(paths: Paths, now: number): Database {
     mkdirSync(paths.state, { recursive: true, mode: 0o700 })
     return openSound(paths, now)
   } catch (error) {
-    if (error instanceof Refusal || toFailure(error).said.code === 'error.diskFull' || isBusy(error)) throw error
+    if (error instanceof Refusal || toFailure(error).said.code === 'error.diskFull' || isBusy(error))
+      throw error
     // SQLite only says that it cannot open the file, and moving a sound database away would be bad advice.
     if (existsSync(paths.root)) accessSync(paths.root, constants.W_OK)
     throw new Refusal('error.databaseUnreadable', { path: paths.database, cause: causeOf(error) })

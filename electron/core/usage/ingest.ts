@@ -8,6 +8,7 @@ import { codex } from './clients/codex.ts'
 import { cursor } from './clients/cursor.ts'
 import { geminiCli } from './clients/gemini-cli.ts'
 import { fileAt, findTranscripts, type TranscriptFile, type TranscriptRoot } from './transcript-files.ts'
+import { storeLateUses } from './late-uses.ts'
 import { TranscriptScan } from './transcript-scan.ts'
 import { countUsesAfter, lastSerial } from './uses.ts'
 
@@ -52,6 +53,7 @@ export async function readTranscripts(ctx: Context): Promise<Report> {
     return files.filter(hasChanged).map((file) => ({ client: root.client, file }))
   })
   const serial = lastSerial(ctx)
+  storeLateUses(ctx)
   const scan = new TranscriptScan(
     ctx,
     changed.reduce((bytes, { file }) => bytes + file.size, 0),

@@ -3,10 +3,12 @@ import { existsSync } from 'node:fs'
 import { isAbsolute, join, sep } from 'node:path'
 import type { Context } from '../context.ts'
 import { selfAndParents } from '../disk/locate.ts'
+import { isBusy } from '../storage/damage.ts'
 import { callEvents, isShell, resultEvents, skillName } from './clients/claude-calls.ts'
 import type { Call } from './clients/client.ts'
 import { fields, text, type Fields } from './clients/json.ts'
-import { EventRecorder, type Moment, type UsageEvent } from './events.ts'
+import type { Moment, UsageEvent } from './events.ts'
+import { leaveForLater, storeUse } from './late-uses.ts'
 import { accessEvents, patchAccess } from './skill-files.ts'
 
 /** The clients whose hooks name the turn. Codex's hooks use Claude Code's names for tools and events. */
@@ -82,7 +84,7 @@ export const mayHoldUse = (tool: string, payload: Fields): boolean =>
 
 /** Stores what a hook's input says about skills, under the ids and turns that the transcript will give. */
 export function recordHookUse(
-  ctx: Pick<Context, 'db' | 'paths' | 'now'>,
+  { db, ...ctx }: Pick<Context, 'paths' | 'now'> & { db?: Context['db'] },
   tool: string,
   payload: Fields,
 ): void {
@@ -95,6 +97,10 @@ export function recordHookUse(
     return path === undefined && kind === 'user' && !name.includes(':') ? [] : [{ ...event, path }]
   })
   if (events.length === 0) return
-  const recorder = new EventRecorder(ctx)
-  ctx.db.write(() => events.forEach((event) => recorder.record(tool, event, null)))
+  try {
+    if (db) return storeUse({ ...ctx, db }, { tool, events })
+  } catch (error) {
+    if (!isBusy(error)) throw error
+  }
+  leaveForLater(ctx.paths, { tool, events })
 }

@@ -1,0 +1,38 @@
+import { chmodSync, chownSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { entryAt, errorCode } from './locate.ts'
+import { besides } from './move.ts'
+
+const unfinished = (path: string): string => besides(path, path, 'new')
+
+/** Removes what an interrupted `replaceFile` left. */
+export const settleReplace = (path: string): void => {
+  if (entryAt(unfinished(path))) rmSync(unfinished(path))
+}
+
+function keepOwner(path: string, next: string): void {
+  const [old, made] = [entryAt(path), statSync(next)]
+  try {
+    if (old && (old.uid !== made.uid || old.gid !== made.gid)) chownSync(next, old.uid, old.gid)
+  } catch (error) {
+    // Only root may give a file away.
+    if (errorCode(error) !== 'EPERM') throw error
+  }
+}
+
+/**
+ * Writes a file whole or not at all, for one writer at a time. write-file-atomic does not do here: on a full disk
+ * it takes a short write for the whole, and a crash leaves its temporary file under a name that nobody can find.
+ */
+export function replaceFile(path: string, content: Uint8Array | string, mode: number): void {
+  const next = unfinished(path)
+  settleReplace(path)
+  try {
+    writeFileSync(next, content, { flag: 'wx', mode, flush: true })
+    keepOwner(path, next)
+    chmodSync(next, mode)
+    renameSync(next, path)
+  } catch (error) {
+    settleReplace(path)
+    throw error
+  }
+}
