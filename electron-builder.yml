@@ -8,7 +8,7 @@ icon: resources/icons/icon.png
 files:
   - out
   - NOTICE
-  - resources/icons/icon.png
+  - resources/icons/window.png
   - '!node_modules/better-sqlite3/{deps,src}'
   - '!node_modules/node-addon-api'
 asarUnpack: node_modules/better-sqlite3/**

@@ -4,7 +4,7 @@ import type { Progress, Settings } from './model/app.ts'
 import type { KeyStates, KeyVendor } from './model/vendors.ts'
 
 /** A result crosses as JSON text: one string is far cheaper to pass between processes than 10,000 objects. */
-export type Reply = { json: string } | { failure: Failure }
+export type Reply = { json: string; digest: string } | { unchanged: true } | { failure: Failure }
 
 export interface Appearance {
   language: Language
@@ -44,7 +44,8 @@ export type AppAction = keyof typeof SHORTCUTS
 
 /** Everything that the window may ask of the main process. */
 export interface Requests {
-  call: { input: { id: string; name: string; input: unknown }; result: Reply }
+  /** `known` is the digest of an answer that the window has, and need not be sent again. */
+  call: { input: { id: string; name: string; input: unknown; known?: string | undefined }; result: Reply }
   cancel: { input: string; result: void }
   watchSkill: { input: string | null; result: void }
   setAppearance: { input: Appearance; result: void }

@@ -60,6 +60,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'log.undo': async () => operation((await import('./operations/undo.ts')).planUndo),
 
   'skills.list': async () => (await import('./library/browse.ts')).listSkills,
+  'skills.listing': async () => (await import('./library/browse.ts')).listForWindow,
   'skills.show': async () => (await import('./library/show.ts')).showSkill,
   'skills.inspectSource': async () => (await import('./library/add.ts')).inspectSource,
   'skills.add': async () => (await import('./library/add.ts')).addSkills,

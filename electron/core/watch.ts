@@ -1,15 +1,14 @@
-import { basename, join } from 'node:path'
-import { watch, type FSWatcher } from 'chokidar'
+import { join } from 'node:path'
 import { isManaged } from '#shared/model/skill.ts'
 import { followCommunity } from './community/follow.ts'
 import type { Context } from './context.ts'
 import { isFolder, peekFolder, selfAndParents } from './disk/locate.ts'
-import { isContent } from './disk/tree.ts'
+import { watchEntries, watchTrees } from './disk/watch-sets.ts'
 import type { Core } from './index.ts'
 import { syncFound } from './library/found.ts'
 import { refreshSkills } from './library/reading.ts'
-import { allSkills } from './library/skills.ts'
 import { rescore } from './ranking/rescore.ts'
+import type { SkillRow } from './storage/rows.ts'
 import { toolFolders } from './tools/folders.ts'
 import { noticeProjects } from './tools/projects.ts'
 import { readGrowth } from './usage/ingest.ts'
@@ -17,6 +16,8 @@ import { TranscriptWatch } from './usage/transcript-watch.ts'
 import { lastSerial } from './usage/uses.ts'
 
 const DATABASE_POLL_MS = 200
+/** The window's first list goes first. The window then scans, which does the work of a sweep. */
+const START_DELAY_MS = 500
 const SETTLE_MS = 150
 const GROWTH_POLL_MS = 300
 /** For whatever no watch has reported. */
@@ -33,52 +34,25 @@ export interface LibraryWatch {
   stop: () => Promise<void>
 }
 
+const MOST_WATCHED = `
+  SELECT path FROM sm_skills WHERE NOT missing AND (kind IN ('library', 'linked') OR id IS @focused)
+  ORDER BY id IS @focused DESC, uid IN (SELECT skill_uid FROM sm_placements) DESC, score DESC, id LIMIT @limit`
+
 function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; skills: string[] } {
-  const linked = new Set(
-    ctx.db.all<{ uid: string }>('SELECT DISTINCT skill_uid AS uid FROM sm_placements').map(({ uid }) => uid),
-  )
-  const priority = (skill: { id: string; uid: string }): number =>
-    skill.id === focused ? 2 : Number(linked.has(skill.uid))
-  const all = allSkills(ctx)
-  const skills = all
-    .filter((skill) => !skill.missing && (isManaged(skill.kind) || skill.id === focused))
-    .sort((a, b) => priority(b) - priority(a) || b.score - a.score)
+  const paths = ctx.db
+    .all<{ path: string }>(MOST_WATCHED, { focused, limit: MAX_WATCHED_SKILLS })
+    .map(({ path }) => path)
   const roots = [ctx.paths.skills, ...toolFolders(ctx).map(({ dir }) => dir)].filter(isFolder)
   // A folder that is being filled is not a skill until its SKILL.md arrives.
-  const known = new Set(all.flatMap(({ path, missing }) => (missing ? [] : path)))
+  const known = new Set(
+    ctx.db.all<{ path: string }>('SELECT path FROM sm_skills WHERE NOT missing').map(({ path }) => path),
+  )
   const unfinished = roots
     .flatMap((root) =>
       peekFolder(root).flatMap((entry) => (entry.isDirectory() ? join(root, entry.name) : [])),
     )
     .filter((path) => !known.has(path))
-  const paths = skills.slice(0, MAX_WATCHED_SKILLS).map(({ path }) => path)
   return { roots, skills: [...paths, ...unfinished.slice(0, MAX_UNFINISHED)] }
-}
-
-/** A chokidar watcher whose set of paths can be replaced. */
-function watchSet(
-  depth: number,
-  onEvent: (path: string) => void,
-): { watcher: FSWatcher; follow: (paths: string[]) => void } {
-  const watcher = watch([], {
-    depth,
-    ignoreInitial: true,
-    followSymlinks: false,
-    ignorePermissionErrors: true,
-    ignored: (path) => !isContent(basename(path)),
-  })
-  // Events are hints and hashes decide, so a watch that fails only delays things until the next sweep.
-  watcher.on('all', (_event, path) => onEvent(path)).on('error', () => {})
-  let watched = new Set<string>()
-  const follow = (paths: string[]): void => {
-    const wanted = new Set(paths)
-    const added = [...wanted.difference(watched)]
-    watcher.unwatch([...watched.difference(wanted)]).add(added)
-    // Whatever happened before the watch began has sent no event.
-    added.forEach(onEvent)
-    watched = wanted
-  }
-  return { watcher, follow }
 }
 
 /** Keeps the database in step with the disk while the app is open, and calls `onChange` after any write to it. */
@@ -106,11 +80,12 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     hinted.clear()
     await core.call('app.scan', { quick: true })
     await ctx.lock.hold(ctx.job, async () => {
-      await refreshSkills(
-        ctx,
-        allSkills(ctx).filter(({ path, kind }) => folders.has(path) && isManaged(kind)),
-      )
-      await rescore(ctx)
+      const touched = [...folders]
+        .flatMap((path) => ctx.db.all<SkillRow>('SELECT * FROM sm_skills WHERE path = ?', path))
+        .filter(({ kind }) => isManaged(kind))
+      const before = ctx.db.version()
+      await refreshSkills(ctx, touched)
+      if (ctx.db.version() !== before) await rescore(ctx)
     })
     onChange()
     followLibrary()
@@ -123,15 +98,18 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     }, SETTLE_MS)
   }
 
-  const roots = watchSet(0, hint)
-  const skills = watchSet(4, hint)
+  const roots = watchEntries(hint)
+  const skills = watchTrees(hint)
   const followLibrary = (): void =>
     enqueue('watch', async () => {
       const wanted = wantedPaths(ctx, focused)
       roots.follow(wanted.roots)
       skills.follow(wanted.skills)
     })
-  followLibrary()
+  let starting: NodeJS.Timeout | undefined = setTimeout(() => {
+    starting = undefined
+    followLibrary()
+  }, START_DELAY_MS)
 
   // A hook only stores its event, and leaves the ranking to whoever looks next.
   let rankedSerial = lastSerial(ctx)
@@ -180,16 +158,17 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
 
   return {
     focus: (skillId) => {
-      focused = skillId
-      followLibrary()
+      if (focused !== (focused = skillId)) followLibrary()
     },
-    sweep: () => enqueue('sweep', () => core.call('app.scan', {})),
+    sweep: () => {
+      if (!starting) enqueue('sweep', () => core.call('app.scan', {}))
+    },
     stop: async () => {
       stopped = true
-      for (const timer of [...timers, settling]) clearTimeout(timer)
+      for (const timer of [...timers, starting, settling]) clearTimeout(timer)
       await Promise.all([queue, community.stop()])
       transcripts.close()
-      await Promise.all([roots.watcher.close(), skills.watcher.close()])
+      await Promise.all([roots.close(), skills.close()])
     },
   }
 }

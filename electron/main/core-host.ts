@@ -1,10 +1,12 @@
 // The utility process: it holds the core, so that no database or disk work runs on a thread that draws.
+import { hash } from 'node:crypto'
 import { openCore, type Core } from '#core/index.ts'
 import { watchLibrary } from '#core/watch.ts'
 import type { CommandInput, CommandName } from '#shared/commands/index.ts'
 import { toFailure } from '#shared/errors.ts'
 import type { Reply, Requests } from '#shared/ipc.ts'
 import type { FromCore, ToCore } from './core-protocol.ts'
+import { releaseMemoryWhen } from './idle-memory.ts'
 
 // Electron would take a skill's `.asar` file for a folder.
 process.noAsar = true
@@ -25,14 +27,19 @@ function openOnce(): Core {
   return opened.core
 }
 
-async function answer({ id, name, input }: Requests['call']['input'], signal: AbortSignal): Promise<Reply> {
+async function answer(
+  { id, name, input, known }: Requests['call']['input'],
+  signal: AbortSignal,
+): Promise<Reply> {
   try {
     // The core validates both the name and the input.
     const result = await openOnce().call(name as CommandName, input as CommandInput<CommandName>, {
       signal,
       onProgress: (progress) => send({ kind: 'progress', id, progress }),
     })
-    return { json: JSON.stringify(result) }
+    const json = JSON.stringify(result)
+    const digest = hash('sha256', json)
+    return digest === known ? { unchanged: true } : { json, digest }
   } catch (error) {
     return { failure: toFailure(error) }
   }
@@ -54,6 +61,11 @@ async function stop(): Promise<void> {
   opened?.core.close()
   process.exit(0)
 }
+
+releaseMemoryWhen(
+  () => running.size === 0,
+  () => opened?.core.context.db.releaseMemory(),
+)
 
 process.parentPort.on('message', ({ data: message }: { data: ToCore }) => {
   switch (message.kind) {

@@ -2,6 +2,7 @@ import { app, nativeTheme } from 'electron'
 import { EVENT_CHANNEL, type Appearance, type ShellEvent } from '#shared/ipc.ts'
 import { languageOf, translate, type UiKey } from '#shared/ui-strings.ts'
 import { CoreProcess } from './core-process.ts'
+import { releaseMemoryWhen } from './idle-memory.ts'
 import { offerTextMenu, setMenuBar } from './menus.ts'
 import { answerRequests } from './requests.ts'
 import { lockDown } from './security.ts'
@@ -34,6 +35,8 @@ function start(): void {
     applyAppearance()
   })
 
+  // Every answer passes through this process.
+  releaseMemoryWhen(() => true)
   window.on('focus', () => core.send({ kind: 'sweep' }))
   app.on('second-instance', () => {
     if (window.isDestroyed()) return
@@ -47,6 +50,9 @@ function start(): void {
     void core.stop().finally(() => setImmediate(() => app.quit()))
   })
 }
+
+// For the window and the core. With V8's default, each keeps some 30 MB for new objects after one pass over the list.
+app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=2')
 
 // The lock and the data folder are named after `productName`. The name `skills-manager` belongs to another app.
 if (app.requestSingleInstanceLock()) void app.whenReady().then(start)

@@ -10,7 +10,12 @@ import { isOwnFile } from './security.ts'
 import { StoredValue } from './stored-value.ts'
 
 const schemas: { [Name in RequestName]: z.ZodType<Requests[Name]['input']> } = {
-  call: z.strictObject({ id: z.string(), name: z.string(), input: z.unknown() }),
+  call: z.strictObject({
+    id: z.string(),
+    name: z.string(),
+    input: z.unknown(),
+    known: z.string().optional(),
+  }),
   cancel: z.string(),
   watchSkill: z.string().nullable(),
   setAppearance: z.strictObject({

@@ -29,7 +29,7 @@ export function openWindow(): BrowserWindow {
     minWidth: 880,
     minHeight: 580,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#ffffff',
-    icon: join(app.getAppPath(), 'resources', 'icons', 'icon.png'),
+    icon: join(app.getAppPath(), 'resources', 'icons', 'window.png'),
     webPreferences: {
       preload: join(app.getAppPath(), 'out', 'preload', 'index.cjs'),
       sandbox: true,

@@ -33,20 +33,20 @@ listen((event) => {
   if (event.kind === 'progress' && running.has(event.id)) useJobs.setState({ [event.id]: event.progress })
 })
 
+/** Resolves to `undefined` if the answer is still the `known` one. */
 export async function callForJson(
   name: CommandName,
   input: unknown,
-  signal?: AbortSignal,
-  id: string = crypto.randomUUID(),
-): Promise<string> {
+  { signal, id = crypto.randomUUID(), known }: { signal?: AbortSignal; id?: string; known?: string },
+): Promise<{ json: string; digest: string } | undefined> {
   running.add(id)
   signal?.addEventListener('abort', () => void request('cancel', id))
-  const reply = await request('call', { id, name, input })
+  const reply = await request('call', { id, name, input, known })
   running.delete(id)
   const { [id]: job, ...others } = useJobs.getState()
   if (job) useJobs.setState(others, true)
   if ('failure' in reply) throw new CallError(reply.failure)
-  return reply.json
+  return 'json' in reply ? reply : undefined
 }
 
 /** Pass an `id` to follow this call's own progress in `useJobs`. */
@@ -56,5 +56,6 @@ export async function call<Name extends CommandName>(
   signal?: AbortSignal,
   id?: string,
 ): Promise<CommandResult<Name>> {
-  return JSON.parse(await callForJson(name, input, signal, id)) as CommandResult<Name>
+  const reply = await callForJson(name, input, { signal, id })
+  return JSON.parse(reply?.json ?? 'null') as CommandResult<Name>
 }

@@ -1,7 +1,9 @@
 import { createContext, use, useMemo } from 'react'
+import { summariesOf, type Listing } from '#shared/model/listing.ts'
+import type { SkillSummary } from '#shared/model/skill.ts'
 import type { Overview, Settings } from '#shared/model/app.ts'
 import { call } from './call.ts'
-import { refreshAll, useQuery } from './query.ts'
+import { preload, refreshAll, useQuery, type Answer } from './query.ts'
 
 const NONE: never[] = []
 
@@ -13,7 +15,44 @@ export function useOverview(): Overview {
   return overview
 }
 
-export const useSkills = () => useQuery('skills.list', {}).data ?? NONE
+/** More rows than a window shows. They come first, because 10,000 take several times as long. */
+const FIRST_ROWS = { limit: 100 }
+
+export function preloadLibrary(): void {
+  preload('app.overview', {})
+  preload('skills.listing', FIRST_ROWS)
+  preload('skills.listing', {})
+}
+
+/** For a moment after the launch, `skills` may hold only the best of the `count`. */
+export interface Ranked {
+  skills: SkillSummary[]
+  count: number
+}
+
+const unpacked = new WeakMap<Listing, Ranked>()
+
+function unpack(listing: Listing): Ranked {
+  const ranked = unpacked.get(listing) ?? { skills: summariesOf(listing), count: listing.count }
+  unpacked.set(listing, ranked)
+  return ranked
+}
+
+export function useRanked(): Answer<Ranked> {
+  const whole = useQuery('skills.listing', {})
+  const { data, error } = useQuery(
+    'skills.listing',
+    whole.data || whole.error !== undefined ? {} : FIRST_ROWS,
+  )
+  return { data: data && unpack(data), error }
+}
+
+/** Every skill, or none until all have arrived. */
+export function useSkills(): SkillSummary[] {
+  const { data } = useRanked()
+  return data && data.skills.length === data.count ? data.skills : NONE
+}
+
 export const usePresets = () => useQuery('presets.list', {}).data ?? NONE
 export const useTools = () => useQuery('tools.list', {}).data ?? NONE
 export const useProjects = () => useQuery('projects.list', {}).data ?? NONE

@@ -12,15 +12,17 @@ const IDLE_QUERIES_KEPT = 30
 
 /** One command's latest answer, shared by everything that shows it. */
 class Query {
-  readonly #load: () => Promise<string>
+  readonly #name: CommandName
+  readonly #input: unknown
   readonly #listeners = new Set<() => void>()
   #answer: Answer<unknown> = {}
-  #json = ''
+  #digest: string | undefined
   #stale = true
   #loading: Promise<void> | undefined
 
-  constructor(load: () => Promise<string>) {
-    this.#load = load
+  constructor(name: CommandName, input: unknown) {
+    this.#name = name
+    this.#input = input
   }
 
   get idle(): boolean {
@@ -50,12 +52,13 @@ class Query {
     while (this.#stale && !this.idle) {
       this.#stale = false
       try {
-        const json = await this.#load()
-        if (json !== this.#json) this.#answer = { data: JSON.parse(json) }
-        this.#json = json
+        const reply = await callForJson(this.#name, this.#input, { known: this.#digest })
+        if (!reply) continue
+        this.#answer = { data: JSON.parse(reply.json) }
+        this.#digest = reply.digest
       } catch (error) {
         this.#answer = { data: this.#answer.data, error }
-        this.#json = ''
+        this.#digest = undefined
       }
       for (const listener of this.#listeners) listener()
     }
@@ -71,7 +74,7 @@ function queryFor(name: CommandName, input: unknown): Query {
   if (!query) {
     const idle = [...queries].filter(([, other]) => other.idle)
     for (const [oldKey] of idle.slice(0, -IDLE_QUERIES_KEPT)) queries.delete(oldKey)
-    query = new Query(() => callForJson(name, input))
+    query = new Query(name, input)
     queries.set(key, query)
   }
   return query
@@ -84,6 +87,11 @@ export async function refreshAll(): Promise<void> {
 /** For an answer that can change while the library does not. */
 export const refresh = <Name extends CommandName>(name: Name, input: CommandInput<Name>) =>
   queryFor(name, input).refresh()
+
+/** Asks before anything shows the answer. The core answers in the order of asking. */
+export function preload<Name extends CommandName>(name: Name, input: CommandInput<Name>): void {
+  const unsubscribe = queryFor(name, input).subscribe(() => unsubscribe())
+}
 
 listen((event) => {
   if (event.kind === 'changed') void refreshAll()

@@ -1,12 +1,10 @@
 import './library.css'
 import { CloudDownload, Compass, FolderInput, Library, Plus, Search, Signpost } from 'lucide-react'
 import { useMemo } from 'react'
-import type { SkillSummary } from '#shared/model/skill.ts'
 import { Button } from '../components/Button.tsx'
-import { EmptyState, Loaded, ScreenHeader } from '../components/layout.tsx'
-import { useOverview } from '../data/library.ts'
+import { EmptyState, Loaded, Loading, ScreenHeader } from '../components/layout.tsx'
+import { useOverview, useRanked, useSkills, type Ranked } from '../data/library.ts'
 import { showScreen, useNavigation } from '../data/navigation.ts'
-import { useQuery } from '../data/query.ts'
 import { useScan } from '../data/scan.ts'
 import { openMatcher } from '../match/Matcher.tsx'
 import { SkillPanel } from '../skill/SkillPanel.tsx'
@@ -21,7 +19,7 @@ import { useAdopt } from './skill-actions.ts'
 import { SkillTable } from './SkillTable.tsx'
 import { Toolbar } from './Toolbar.tsx'
 import { useFacetValues } from './use-facets.ts'
-import { clearFilters, useView } from './view.ts'
+import { BY_RANK, clearFilters, useView } from './view.ts'
 
 function NoSkills() {
   const { scanned } = useOverview()
@@ -46,7 +44,7 @@ function NoSkills() {
   )
 }
 
-function Browser({ skills }: { skills: SkillSummary[] }) {
+function Browser({ skills, count }: Ranked) {
   const { search, filters, group, sort } = useView()
   const openSkill = useNavigation(({ skill }) => skill)
   const valuesOf = useFacetValues()
@@ -62,12 +60,18 @@ function Browser({ skills }: { skills: SkillSummary[] }) {
   const shown = useMemo(() => searchSkills(filtered, search), [filtered, search])
   const rows = useMemo(() => groupRows(shown, group, valuesOf), [shown, group, valuesOf])
 
+  // The first rows are the true top of the plain list, but would be a false answer to a search or another order.
+  const waiting =
+    skills.length < count && (search || Object.values(filters).some(Boolean) || group || sort !== BY_RANK)
+
   return (
     <>
       <Toolbar skills={skills} />
       <div className="browser">
         <div className="skill-list fill">
-          {shown.length > 0 ? (
+          {waiting ? (
+            <Loading />
+          ) : shown.length > 0 ? (
             <SkillTable rows={rows} shown={shown} ranks={ranks} />
           ) : (
             <EmptyState
@@ -89,17 +93,21 @@ function Browser({ skills }: { skills: SkillSummary[] }) {
         </div>
         {openSkill !== null && ranks.has(openSkill) && <SkillPanel id={openSkill} />}
       </div>
-      <Footer shown={shown} total={skills.length} />
+      {skills.length === count ? (
+        <Footer shown={shown} total={count} />
+      ) : (
+        <footer className="library-footer muted">{t('common.loading')}</footer>
+      )}
     </>
   )
 }
 
 export function LibraryScreen() {
-  const answer = useQuery('skills.list', {})
+  const answer = useRanked()
+  const skills = useSkills()
   const { onboarded } = useOverview().settings
   const adopt = useAdopt()
-  const adoptable =
-    answer.data?.filter(({ kind, project }) => kind === 'found' && project === null).length ?? 0
+  const adoptable = skills.filter(({ kind, project }) => kind === 'found' && project === null).length
   return (
     <>
       <ScreenHeader
@@ -111,12 +119,12 @@ export function LibraryScreen() {
                 {t('adopt.count', { count: adoptable })}
               </Button>
             )}
-            {onboarded && Boolean(answer.data?.length) && (
+            {onboarded && Boolean(answer.data?.count) && (
               <Button className="shrinks" icon={Signpost} onClick={() => openMatcher()}>
                 <span className="clip">{t('action.match')}</span>
               </Button>
             )}
-            {answer.data?.some(({ origin }) => origin) && (
+            {skills.some(({ origin }) => origin) && (
               <Button icon={CloudDownload} onClick={() => checkForUpdates()}>
                 {t('action.checkUpdates')}
               </Button>
@@ -131,7 +139,7 @@ export function LibraryScreen() {
         }
       />
       <Loaded answer={answer}>
-        {(skills) => (skills.length > 0 ? <Browser skills={skills} /> : <NoSkills />)}
+        {(ranked) => (ranked.count > 0 ? <Browser {...ranked} /> : <NoSkills />)}
       </Loaded>
     </>
   )

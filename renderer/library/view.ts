@@ -9,12 +9,14 @@ interface LibraryView {
   checked: ReadonlySet<string>
 }
 
+export const BY_RANK: Sort = { column: 'rank', descending: false }
+
 /** Kept outside the screen, so that it is as it was left on coming back. */
 export const useView = create<LibraryView>(() => ({
   search: '',
   filters: {},
   group: '',
-  sort: { column: 'rank', descending: false },
+  sort: BY_RANK,
   checked: new Set(),
 }))
 

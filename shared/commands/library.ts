@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Listing } from '../model/listing.ts'
 import type { SkillDetail, SkillSummary, SourceSkill, TrashItem } from '../model/skill.ts'
 import { change, diskPath, label, query, skillId, skillIds, sourceText } from './declare.ts'
 import type { MarketplacePlugin } from '../model/sources.ts'
@@ -18,6 +19,8 @@ const from = {
 export const libraryCommands = {
   /** Best first. */
   'skills.list': query<SkillSummary[]>()({ builtins: z.boolean().optional() }),
+  /** The same list as the window takes it. With `limit`, only the best. */
+  'skills.listing': query<Listing>()({ limit: z.int().positive().optional() }),
   'skills.show': query<SkillDetail>()({ id: skillId }),
   'skills.inspectSource': query<{ skills: SourceSkill[]; plugins: MarketplacePlugin[] }>()(from),
   /** Without `skills`, every skill in the source. */

@@ -1,10 +1,11 @@
+import { listed, type Listing, type SkillOutline } from '#shared/model/listing.ts'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
-import { rankSkills } from '../ranking/standings.ts'
+import { allScorable, evidenceOf, rankSkills, yardstickOf } from '../ranking/standings.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
 import { contentsOf, type Contents } from '../targets/sight.ts'
-import { isHeld, protectionOf } from './skills.ts'
+import { byUid, isHeld, protectionOf, skillByUid } from './skills.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import { originOf } from '../sources/origin.ts'
 
@@ -33,18 +34,13 @@ function shownOrigin(row: SkillRow): Origin | null {
   )
 }
 
-export function summarise(
-  { row, score, signals }: ReturnType<typeof rankSkills<SkillRow>>[number],
-  tools: Set<string> | undefined,
-): SkillSummary {
+function outline(row: SkillRow, tools: Set<string> | undefined): SkillOutline {
   return {
     id: row.id,
     name: row.name || row.link_name,
     description: row.description,
     path: row.path,
-    score,
     protection: protectionOf(row),
-    signals,
     kind: row.kind,
     missing: row.missing === 1,
     category: row.category,
@@ -63,10 +59,37 @@ export function summarise(
   }
 }
 
+export function summarise(
+  row: SkillRow,
+  { score, signals }: Pick<SkillSummary, 'score' | 'signals'>,
+  tools: Set<string> | undefined,
+): SkillSummary {
+  return { ...outline(row, tools), score, signals }
+}
+
 export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | undefined }): SkillSummary[] {
   const layout = new Layout(ctx)
   const tools = toolsBySkill(layout, contentsOf(layout))
   return rankSkills(ctx, [...layout.skills.values()])
     .filter(({ row }) => builtins || row.kind !== 'builtin')
-    .map((ranked) => summarise(ranked, tools.get(ranked.row.uid)))
+    .map((ranked) => summarise(ranked.row, ranked, tools.get(ranked.row.uid)))
+}
+
+const MINUTE_MS = 60_000
+
+export function listForWindow(ctx: Context, { limit }: { limit?: number | undefined }): Listing {
+  // Recency decays all the time. By the minute, a library that has not changed gives the same answer twice.
+  const rankedAt = Math.ceil(ctx.now() / MINUTE_MS) * MINUTE_MS
+  const layout = new Layout(ctx)
+  const rows = allScorable(ctx)
+  const tools = toolsBySkill(layout, contentsOf(layout, byUid(rows)))
+  const ranking = rankSkills({ ...ctx, now: () => rankedAt }, rows).filter(
+    ({ row }) => row.kind !== 'builtin',
+  )
+  const skills = ranking.slice(0, limit).flatMap(({ row: { uid } }) => {
+    // One at a time, so that 10,000 whole rows are never held together. Another process may have just removed it.
+    const row = skillByUid(ctx, uid)
+    return row ? [listed({ ...outline(row, tools.get(uid)), ...evidenceOf(row) })] : []
+  })
+  return { skills, count: limit ? ranking.length : skills.length, rankedAt, ...yardstickOf(ctx, rows) }
 }

@@ -5,7 +5,7 @@ import type { Context } from '../context.ts'
 import { targetAt } from '../disk/locate.ts'
 import { walkTree } from '../disk/tree.ts'
 import { Resolver } from '../presets/resolve.ts'
-import { rankSkills } from '../ranking/standings.ts'
+import { allScorable, rankSkills } from '../ranking/standings.ts'
 import { estimateTokens, parseSkill, readEntryBytes } from '../skill-text/document.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
@@ -15,7 +15,7 @@ import { usageOf } from '../usage/summary.ts'
 import { isCardPath } from '../zones/card-paths.ts'
 import { summarise, toolsBySkill } from './browse.ts'
 import { sightingsIn } from './sightings.ts'
-import { entryPathOf, requireSkill } from './skills.ts'
+import { byUid, entryPathOf, requireSkill } from './skills.ts'
 import { risksInFolder } from '../risks/scan.ts'
 
 function placesOf(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {
@@ -32,6 +32,13 @@ function placesOf(layout: Layout, contents: Contents, uid: string): SkillDetail[
   )
 }
 
+function presetsHolding(layout: Layout, { uid, project }: SkillRow): string[] {
+  const resolver = new Resolver(layout)
+  return [...resolver.presets.values()]
+    .filter((preset) => resolver.forPreset(preset, project).has(uid))
+    .map(({ name }) => name)
+}
+
 function filesOf(skill: SkillRow): SkillFile[] {
   try {
     return walkTree(skill.path).map(({ path, stats }) => ({ path, size: stats.size }))
@@ -44,9 +51,9 @@ function filesOf(skill: SkillRow): SkillFile[] {
 export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
   const skill = requireSkill(ctx, id)
   const layout = new Layout(ctx)
-  const contents = contentsOf(layout)
-  const resolver = new Resolver(layout)
-  const ranking = rankSkills(ctx, [...layout.skills.set(skill.uid, skill).values()]).filter(
+  const rows = byUid(allScorable(ctx)).set(skill.uid, skill)
+  const contents = contentsOf(layout, rows)
+  const ranking = rankSkills(ctx, [...rows.values()]).filter(
     ({ row }) => row.kind !== 'builtin' || row === skill,
   )
   const rank = ranking.findIndex(({ row }) => row === skill)
@@ -59,9 +66,9 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
     : undefined
   const body = document?.body ?? ''
   const files = filesOf(skill)
-  const closest = layout.skills.get(skill.closest_uid ?? '')
+  const closest = rows.get(skill.closest_uid ?? '')
   return {
-    ...summarise(ranked, toolsBySkill(layout, contents).get(skill.uid)),
+    ...summarise(skill, ranked, toolsBySkill(layout, contents).get(skill.uid)),
     rank: rank + 1,
     version: document?.version ?? null,
     note: skill.note,
@@ -80,9 +87,7 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
     usage: usageOf(ctx, skill.uid),
     files,
     cardCount: files.filter(({ path }) => isCardPath(path)).length,
-    presets: [...resolver.presets.values()]
-      .filter((preset) => resolver.forPreset(preset, skill.project).has(skill.uid))
-      .map(({ name }) => name),
+    presets: presetsHolding(layout, skill),
     places: placesOf(layout, contents, skill.uid),
   }
 }

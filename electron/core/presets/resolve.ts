@@ -29,16 +29,22 @@ export class Resolver {
   /** The skills that a target wanted and could not have, because they are held for review. */
   readonly held = new Set<SkillRow>()
   readonly #layout: Layout
-  readonly #byName: Map<string, SkillRow[]>
+  #byName: Map<string, SkillRow[]> | undefined
   #ranked: SkillRow[] | undefined
 
   constructor(layout: Layout) {
     this.#layout = layout
     this.presets = byUid(allPresets(layout.ctx))
-    const linkable = layout.skills
-      .values()
-      .filter((skill) => isManaged(skill.kind) && !skill.missing && !isHeld(skill))
-    this.#byName = Map.groupBy(linkable, (skill) => skill.link_name)
+  }
+
+  #linkableAs(name: string): SkillRow[] {
+    this.#byName ??= Map.groupBy(
+      this.#layout.skills
+        .values()
+        .filter((skill) => isManaged(skill.kind) && !skill.missing && !isHeld(skill)),
+      (skill) => skill.link_name,
+    )
+    return this.#byName.get(name) ?? []
   }
 
   #addTop(members: Map<string, Why>, count: number, project: string | null, off: string[]): void {
@@ -83,7 +89,7 @@ export class Resolver {
     for (const uid of all) {
       const skill = this.#layout.skills.get(uid)
       for (const name of parseList(skill?.siblings ?? '[]')) {
-        const candidates = names.has(name) ? [] : (this.#byName.get(name) ?? [])
+        const candidates = names.has(name) ? [] : this.#linkableAs(name)
         const sibling = candidates.find((each) => each.source_url === skill?.source_url) ?? candidates[0]
         if (!sibling || off.includes(sibling.uid)) continue
         all.add(sibling.uid)

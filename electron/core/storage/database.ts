@@ -132,6 +132,11 @@ export class Database {
     return `${others?.data_version}:${own?.changes}`
   }
 
+  /** Empties SQLite's page cache, which the system's own cache makes cheap to fill again. */
+  releaseMemory(): void {
+    if (this.#connection.open) this.#connection.pragma('shrink_memory')
+  }
+
   close(): void {
     this.#connection.close()
   }

@@ -38,8 +38,8 @@ export const rowOfTarget = (target: Target): TargetRow => ({
 export class Layout {
   readonly ctx: Context
   readonly tools: Tool[]
-  readonly skills: Map<string, SkillRow>
   readonly targets: Target[]
+  #skills: Map<string, SkillRow> | undefined
   #folders: ToolFolder[] | undefined
 
   readonly #newProjects: string[]
@@ -48,7 +48,6 @@ export class Layout {
     this.#newProjects = newProjects
     this.ctx = ctx
     this.tools = allTools(ctx)
-    this.skills = byUid(allSkills(ctx))
     this.targets = ctx.db.all<TargetRow>('SELECT * FROM sm_targets ORDER BY project, tool').flatMap((row) => {
       const tool = this.tools.find(({ id }) => id === row.tool)
       const project = row.project || null
@@ -70,6 +69,11 @@ export class Layout {
         },
       ]
     })
+  }
+
+  /** Read on first use, because it is most of the cost of a layout. */
+  get skills(): Map<string, SkillRow> {
+    return (this.#skills ??= byUid(allSkills(this.ctx)))
   }
 
   /** The existing target, or an empty one that is now part of the layout. */

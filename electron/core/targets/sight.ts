@@ -7,17 +7,20 @@ import type { Tool } from '../tools/catalogue.ts'
 import type { ToolFolder } from '../tools/folders.ts'
 import type { Layout } from './layout.ts'
 import { placementsIn } from './ownership.ts'
-import { parseList } from '../storage/rows.ts'
+import { parseList, type SkillRow } from '../storage/rows.ts'
 
 /** The skills in each folder: by real folder, then by entry name, their uids. */
 export type Contents = Map<string, Map<string, string>>
 
-export function contentsOf(layout: Layout): Contents {
+export function contentsOf(
+  layout: Layout,
+  skills: Map<string, Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'>> = layout.skills,
+): Contents {
   const { ctx } = layout
   const contentsOfFolder = ({ dir, overlapsLibrary }: ToolFolder): Map<string, string> => {
     if (overlapsLibrary && dir === ctx.paths.skills) {
       return new Map(
-        layout.skills
+        skills
           .values()
           .filter(({ kind }) => kind === 'library')
           .map(({ id, uid }) => [id, uid]),
@@ -27,7 +30,7 @@ export function contentsOf(layout: Layout): Contents {
     const placed =
       placements.size > 0 ? peekFolder(dir).flatMap(({ name }) => placements.get(name) ?? []) : []
     const loadable = [...placed, ...sightingsIn(ctx, dir).values()].filter(
-      (row) => layout.skills.get(row.skill_uid)?.missing === 0,
+      (row) => skills.get(row.skill_uid)?.missing === 0,
     )
     return new Map(loadable.map(({ name, skill_uid }) => [name, skill_uid]))
   }

@@ -1,0 +1,20 @@
+import { getHeapStatistics, setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
+
+const CHECK_MS = 1000
+const WORTH_COLLECTING_BYTES = 4e6
+
+const heapSize = (): number => getHeapStatistics().total_physical_size
+
+/** A pass over 10,000 skills leaves 100 MB or more of garbage, which V8 would keep for as long as the app is open. */
+export function releaseMemoryWhen(isIdle: () => boolean, alsoRelease?: () => void): void {
+  let settled = heapSize()
+  setInterval(() => {
+    if (!isIdle() || heapSize() - settled < WORTH_COLLECTING_BYTES) return
+    alsoRelease?.()
+    setFlagsFromString('--expose-gc')
+    // Only this flavour also hands the emptied pages back to the system.
+    runInNewContext("gc({ type: 'major', flavor: 'last-resort' })")
+    settled = heapSize()
+  }, CHECK_MS).unref()
+}

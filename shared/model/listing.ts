@@ -1,0 +1,56 @@
+import { scoreOf, signalsOf, type Evidence, type Population, type Weights } from '../score.ts'
+import type { SkillSummary } from './skill.ts'
+
+/** What a summary says besides the score. */
+export type SkillOutline = Omit<SkillSummary, 'score' | 'signals'>
+
+/** What most skills have, and a listing therefore leaves out. */
+const USUAL = {
+  protection: 'approved',
+  kind: 'library',
+  missing: false,
+  tags: [],
+  pinned: false,
+  project: null,
+  source: null,
+  lastUsed: null,
+  weeklyUses: [],
+  tools: [],
+  findingCount: 0,
+  origin: null,
+  update: null,
+  held: false,
+  uses: 0,
+  community: null,
+  good: 0,
+  total: 0,
+} satisfies Partial<SkillOutline & Evidence>
+
+type Full = SkillOutline & Evidence
+type Listed = Omit<Full, keyof typeof USUAL> & Partial<Full>
+
+/** The ranked list at half the size of its summaries, for the trip to the window. */
+export interface Listing {
+  /** Best first. */
+  skills: Listed[]
+  /** How many there are in all, which is more than `skills` holds if a limit was given. */
+  count: number
+  weights: Weights
+  population: Population
+  rankedAt: number
+}
+
+const usual: Record<string, unknown> = USUAL
+const isUsual = ([key, value]: [string, unknown]): boolean =>
+  Array.isArray(value) ? value.length === 0 : value === usual[key]
+
+export const listed = (skill: Full) =>
+  Object.fromEntries(Object.entries(skill).filter((field) => !isUsual(field))) as Listed
+
+export function summariesOf({ skills, population, weights, rankedAt }: Listing): SkillSummary[] {
+  return skills.map((given) => {
+    const skill = { ...USUAL, ...given }
+    const signals = signalsOf(skill, population, weights, rankedAt)
+    return Object.assign(skill, { signals, score: scoreOf(signals) })
+  })
+}
