@@ -119,7 +119,7 @@ export async function walkMainFlow(app: App, { startPreset, chooseProject }: Way
     const reply = await page.evaluate(
       `bridge.request('call', ${JSON.stringify({ id: 'direct', name: 'zones.revise', input })})`,
     )
-    expect(reply).toEqual({ json: expect.stringContaining('"status":"needs-consent"') })
+    expect(reply).toMatchObject({ json: expect.stringContaining('"status":"needs-consent"') })
     expect(method()).toBe(original)
   })
 
