@@ -35,7 +35,7 @@ function plant(home: Home, path: string, spoil: Spoil) {
 
 describe.runIf(process.platform === 'linux')('under a memory cap', () => {
   test.each(Object.entries(SPOILED))(
-    'a %s in place of any file is skipped or refused',
+    'whichever file it is, it is skipped or refused: %s',
     async (_, { spoil, said }) => {
       const { home, addSkills, close } = startCore()
       await addSkills('sound', 'spoiled')
@@ -50,9 +50,16 @@ describe.runIf(process.platform === 'linux')('under a memory cap', () => {
       for (const path of [
         '.claude/skills/entry/SKILL.md',
         ...inSkills.map((file) => `${LIBRARY}/spoiled/${file}`),
-        ...['.claude/settings.json', '.claude.json', '.claude/plugins/installed_plugins.json'],
-        ...['.codex/config.toml', '.agents/.skill-lock.json', '.claude/projects/a/b.jsonl'],
-        ...['cases/evals/evals.json', 'cases/evals/triggers.json', 'given.md', 'given.zip'],
+        '.claude/settings.json',
+        '.claude.json',
+        '.claude/plugins/installed_plugins.json',
+        '.codex/config.toml',
+        '.agents/.skill-lock.json',
+        '.claude/projects/a/b.jsonl',
+        'cases/evals/evals.json',
+        'cases/evals/triggers.json',
+        'given.md',
+        'given.zip',
       ])
         plant(home, path, spoil)
       home.write('cases/SKILL.md', skillText('cases'))
