@@ -1,5 +1,4 @@
 import en from '#resources/locales/en/core.json' with { type: 'json' }
-import zh from '#resources/locales/zh-CN/core.json' with { type: 'json' }
 
 export type Language = 'en' | 'zh-CN'
 export type MessageCode = Exclude<keyof typeof en, `${string}_one` | `${string}_cli`>
@@ -11,28 +10,27 @@ export interface Message {
   params: MessageParams
 }
 
-const catalogues: Record<Language, Record<string, string | undefined>> = {
-  en,
-  'zh-CN': zh satisfies Record<MessageCode, string>,
-}
+/** The wording of each code. Only the window loads any but the English one. */
+type Catalogue = Record<MessageCode, string> & Record<string, string | undefined>
+
+const english: Catalogue = en
 
 export const message = (code: MessageCode, params: MessageParams = {}): Message => ({ code, params })
 
-function fill(template: string, params: MessageParams, language: Language): string {
+function fill(template: string, params: MessageParams, catalogue: Catalogue): string {
   return template.replaceAll(/\{\{(\w+)\}\}/g, (_, name: string) => {
     const value = params[name] ?? ''
-    return typeof value === 'object' ? describe(value, language) : String(value)
+    return typeof value === 'object' ? describe(value, catalogue) : String(value)
   })
 }
 
-export function describe({ code, params }: Message, language: Language = 'en'): string {
-  const catalogue = catalogues[language]
+export function describe({ code, params }: Message, catalogue = english): string {
   const singular = params.count === 1 ? catalogue[`${code}_one`] : undefined
-  return fill(singular ?? catalogue[code] ?? code, params, language)
+  return fill(singular ?? catalogue[code] ?? code, params, catalogue)
 }
 
 /** The English text, followed by the next step as a command where there is one. */
 export function describeForTerminal(said: Message): string {
-  const nextStep = catalogues.en[`${said.code}_cli`]
-  return nextStep ? `${describe(said)} ${fill(nextStep, said.params, 'en')}` : describe(said)
+  const nextStep = english[`${said.code}_cli`]
+  return nextStep ? `${describe(said)} ${fill(nextStep, said.params, english)}` : describe(said)
 }

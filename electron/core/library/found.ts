@@ -8,7 +8,7 @@ import { toolFolders } from '../tools/folders.ts'
 import { firstFree, nameKey } from './names.ts'
 import { looksChanged, rememberPath, rereadSkills } from './reading.ts'
 import { contentOf, lookInto, pathOf, type Seen } from './sightings.ts'
-import { allSkills, newRecord, recordOf } from './skills.ts'
+import { managedPlaces, newRecord, recordOf, unmanagedSkills, type SkillPlace } from './skills.ts'
 import { allTools, knownProjects } from '../tools/catalogue.ts'
 
 /** Places that hold one and the same skill. The first is where it really lives, if any of them is. */
@@ -21,7 +21,7 @@ const scopeOf = ({ folder, linkName }: Seen): string =>
 async function sortOut(
   ctx: Context,
   seen: Seen[],
-  managed: SkillRow[],
+  managed: SkillPlace[],
 ): Promise<{ owners: Map<Seen, string>; groups: Group[] }> {
   const byPath = new Map(managed.map((skill) => [skill.path, skill]))
   const byName = Map.groupBy(managed, (skill) => skill.link_name)
@@ -96,15 +96,16 @@ function recordFor(ctx: Context, group: Group, row: SkillRow | undefined): Skill
   return row ? { ...recordOf(row), ...place, mutable } : newRecord(ctx, { id: '', ...place, mutable })
 }
 
+type Named = Pick<SkillRecord, 'id' | 'kind'>
+
 /** Ids stay as they are unless they clash. Then the library keeps its own, and the found one says where it is. */
-function assignIds(records: Map<Group, SkillRecord>, others: SkillRecord[]): void {
+function assignIds(records: Map<Group, SkillRecord>, others: Named[]): void {
   const taken = new Set<string>()
-  const take = (record: SkillRecord, id: string): void => {
+  const take = (record: Named, id: string): void => {
     record.id = firstFree(id, (candidate) => taken.has(nameKey(candidate)))
     taken.add(nameKey(record.id))
   }
-  const rank = ({ kind }: SkillRecord): number =>
-    ['library', 'linked', 'found', 'plugin', 'builtin'].indexOf(kind)
+  const rank = ({ kind }: Named): number => ['library', 'linked', 'found', 'plugin', 'builtin'].indexOf(kind)
   for (const record of others.filter(({ kind }) => isManaged(kind)).sort((a, b) => rank(a) - rank(b)))
     take(record, record.id)
 
@@ -143,22 +144,21 @@ function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
 /** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
 export async function syncFound(
   ctx: Context,
-  { current, alsoProjects = [] }: { current?: SkillRow[]; alsoProjects?: string[] } = {},
+  { current, alsoProjects = [] }: { current?: SkillPlace[]; alsoProjects?: string[] } = {},
 ): Promise<Pick<ScanReport, 'changedSkills' | 'skipped'>> {
   const skipped: ScanReport['skipped'] = []
   const seen = toolFolders(ctx, allTools(ctx), [...knownProjects(ctx), ...alsoProjects])
     .filter((folder) => !folder.overlapsLibrary)
     .flatMap((folder) => lookInto(ctx, folder, skipped))
-  const rows = current ?? allSkills(ctx)
-  const managed = rows.filter(({ kind }) => isManaged(kind))
-  const unmanaged = rows.filter(({ kind }) => !isManaged(kind))
+  const managed = current ?? managedPlaces(ctx)
+  const unmanaged = unmanagedSkills(ctx)
 
   const { owners, groups } = await sortOut(ctx, seen, managed)
   const claimed = claimRows(groups, unmanaged)
   const records = new Map(groups.map((group) => [group, recordFor(ctx, group, claimed.get(group))]))
   const vanished = [...new Set(unmanaged).difference(new Set(claimed.values()))]
   const remembered = vanished.filter((row) => hasUserData(ctx, row))
-  const idsBefore = new Map(rows.map(({ uid, id }) => [uid, id]))
+  const idsBefore = new Map([...managed, ...unmanaged].map(({ uid, id }) => [uid, id]))
   assignIds(records, [...managed, ...remembered])
 
   const change = (uid: string, values: Partial<SkillRow>): RowChange => ({

@@ -8,7 +8,7 @@ import { storeTerms } from '../ranking/terms.ts'
 import { keepManifest, type ManifestReading } from '../runnable/manifest/keeping.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
 import type { SkillFacts, SkillRecord, SkillRow } from '../storage/rows.ts'
-import { skillByUid } from './skills.ts'
+import { skillByUid, type SkillPlace } from './skills.ts'
 
 /** What a skill's folder holds right now, ready to be stored. */
 export interface Reading {
@@ -61,7 +61,7 @@ export function rememberPath(ctx: Context, path: string, uid: string): void {
 /** `quick` looks at SKILL.md alone, and `deep` at every file. */
 export type Depth = 'quick' | 'deep'
 
-export function looksChanged(skill: SkillRow, depth: Depth): boolean {
+export function looksChanged(skill: SkillPlace, depth: Depth): boolean {
   try {
     if (skill.missing) return entryAmong(skill.path, listFolder(skill.path)) !== undefined
     const stats = targetAt(`${skill.path}/${skill.entry_file}`)

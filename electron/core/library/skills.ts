@@ -8,6 +8,29 @@ import type { SkillRecord, SkillRow } from '../storage/rows.ts'
 
 export const allSkills = (ctx: Context): SkillRow[] => ctx.db.all('SELECT * FROM sm_skills ORDER BY id')
 
+const PLACE_COLUMNS = [
+  'uid',
+  'id',
+  'kind',
+  'path',
+  'link_name',
+  'project',
+  'missing',
+  'entry_file',
+  'entry_stamp',
+  'tree_stamp',
+  'tree_hash',
+] as const
+
+/** Enough to compare a skill with the disk. Every command reads these, and whole rows take three times as long. */
+export type SkillPlace = Pick<SkillRow, (typeof PLACE_COLUMNS)[number]>
+
+export const managedPlaces = (ctx: Context): SkillPlace[] =>
+  ctx.db.all(`SELECT ${PLACE_COLUMNS.join()} FROM sm_skills WHERE kind IN ('library', 'linked') ORDER BY id`)
+
+export const unmanagedSkills = (ctx: Context): SkillRow[] =>
+  ctx.db.all("SELECT * FROM sm_skills WHERE kind NOT IN ('library', 'linked') ORDER BY id")
+
 export const byUid = <Row extends { uid: string }>(rows: Row[]): Map<string, Row> =>
   new Map(rows.map((row) => [row.uid, row]))
 

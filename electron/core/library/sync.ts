@@ -1,17 +1,16 @@
 import { basename, join, sep } from 'node:path'
 import type { ScanReport } from '#shared/model/app.ts'
-import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { recoverInterrupted } from '../operations/journal.ts'
 import { applyRowChange } from '../operations/row-changes.ts'
 import { rescore } from '../ranking/rescore.ts'
 import { changedManifests } from '../runnable/manifest/keeping.ts'
-import type { SkillRecord, SkillRow } from '../storage/rows.ts'
+import type { SkillRecord } from '../storage/rows.ts'
 import { discoverSkills } from './discover.ts'
 import { syncFound } from './found.ts'
 import { firstFree, nameKey } from './names.ts'
 import { looksChanged, rereadSkills, type Depth } from './reading.ts'
-import { allSkills, newRecord } from './skills.ts'
+import { managedPlaces, newRecord, skillByUid, type SkillPlace } from './skills.ts'
 
 export type SyncReport = Pick<ScanReport, 'changedSkills' | 'skipped'>
 
@@ -19,7 +18,7 @@ export type SyncReport = Pick<ScanReport, 'changedSkills' | 'skipped'>
 const LIBRARY_NESTING = 5
 
 /** Folders that someone else put in the library. They stay where they are, under the name they have. */
-function newcomers(ctx: Context, managed: SkillRow[], skipped: SyncReport['skipped']): SkillRecord[] {
+function newcomers(ctx: Context, managed: SkillPlace[], skipped: SyncReport['skipped']): SkillRecord[] {
   const known = new Set(managed.map(({ path }) => path))
   const found = discoverSkills(ctx.paths.skills, {
     nesting: LIBRARY_NESTING,
@@ -42,16 +41,16 @@ function newcomers(ctx: Context, managed: SkillRow[], skipped: SyncReport['skipp
 /** Brings the database up to date with the folders. Call under the lock. It writes to no skill or tool folder. */
 export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
   recoverInterrupted(ctx)
-  const rows = allSkills(ctx)
-  const managed = rows.filter(({ kind }) => isManaged(kind))
+  const managed = managedPlaces(ctx)
   const skipped: SyncReport['skipped'] = []
 
-  const changed: SkillRow[] = []
+  const outdated: string[] = []
   const manifests = changedManifests(ctx)
   for (const [index, skill] of managed.entries()) {
-    if (manifests.has(skill.uid) || looksChanged(skill, depth)) changed.push(skill)
+    if (manifests.has(skill.uid) || looksChanged(skill, depth)) outdated.push(skill.uid)
     if (index % 100 === 0) await ctx.job.step('skills', index, managed.length)
   }
+  const changed = outdated.flatMap((uid) => skillByUid(ctx, uid) ?? [])
   const readings = [
     ...(await rereadSkills(ctx, changed)),
     ...(await rereadSkills(ctx, newcomers(ctx, managed, skipped), (values) =>
@@ -59,7 +58,7 @@ export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncRepor
     )),
   ]
 
-  const found = await syncFound(ctx, { current: readings.length === 0 ? rows : undefined })
+  const found = await syncFound(ctx, { current: readings.length === 0 ? managed : undefined })
   const changedSkills = readings.length + found.changedSkills
   if (changedSkills > 0) await rescore(ctx)
   return {

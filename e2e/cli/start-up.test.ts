@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest'
+import { cliFor } from '#support/cli.ts'
+import { Home } from '#support/home.ts'
+
+const KEEP_LOADED_CODE = `process.on('exit', () => {
+  const fs = require('node:fs')
+  const built = Object.keys(require.cache).filter((file) => file.endsWith('.cjs'))
+  fs.writeFileSync('loaded', built.map((file) => fs.readFileSync(file, 'utf8')).join())
+})`
+
+test('everyday commands that read no skill do not load the YAML parser', () => {
+  const home = new Home()
+  home.write('probe.cjs', KEEP_LOADED_CODE)
+  const { ok } = cliFor(home, { NODE_OPTIONS: '--require ./probe.cjs' })
+  const loadsParser = (...args: string[]) => {
+    ok(...args)
+    return home.read('loaded').includes('YAMLParseError')
+  }
+  home.mkdir('.claude')
+
+  expect(loadsParser('add', home.skill('source/deploy'))).toBe(true)
+  expect(loadsParser('switch', 'on', 'deploy', '--tool', 'claude-code')).toBe(false)
+  expect(loadsParser('list')).toBe(false)
+})
