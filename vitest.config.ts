@@ -4,9 +4,15 @@ const common = { setupFiles: ['e2e/support/require-sandbox.ts'], testTimeout: 12
 
 export default defineConfig({
   test: {
+    // Left to itself, Vitest keeps one core free, which of two is half.
+    maxWorkers: '100%',
     projects: [
       {
-        test: { ...common, name: 'core', include: ['{shared,electron,renderer,e2e/cli}/**/*.test.ts'] },
+        test: {
+          ...common,
+          name: 'core',
+          include: ['{shared,electron,renderer,e2e/cli,e2e/faults}/**/*.test.ts'],
+        },
       },
       { test: { ...common, name: 'clients', include: ['e2e/clients/*.test.ts'] } },
       { test: { ...common, name: 'data', include: ['e2e/data/**/*.test.ts'] } },
