@@ -48,6 +48,14 @@ test('errors raise an alert and are plotted, and a canary goes from release to R
   await app.finish('Release')
   await app.open(id, 'Run')
   await expect(app.panel).toContainText('v1.1.0 takes 5% of the calls')
+  const manifest = `.skills-manager/skills/${id}/manifest.yaml`
+  const sound = home.read(manifest)
+  home.write(manifest, 'executor: { command: [')
+  await app.panel.getByRole('radio', { name: 'Form' }).check()
+  await expect(app.panel).toContainText('line 1')
+  await app.press('Run', app.panel)
+  await expect(app.panel.getByRole('region', { name: 'Result' })).toContainText('Success')
+  home.write(manifest, sound)
   await app.open(id, 'Improve')
   await expect(app.panel.getByRole('article', { name: /^Canary of v1.1.0/ })).toContainText('5% of the calls')
 

@@ -8,9 +8,9 @@ test('the distiller is ready only once it is trusted, and only within its quota'
   ok('new', 'gist', '--template', 'distiller')
   expect(run('ready', 'gist')).toMatchObject({
     code: 1,
-    out: expect.stringContaining('samples: NOT CHECKED'),
+    out: expect.stringMatching(/samples: NOT CHECKED[^]*in full: time, memory, samples/),
   })
-  ok('trust', 'gist', '--yes')
+  expect(ok('trust', 'gist', '--yes')).toMatch(/listed, [1-9]\d* loaded/)
   expect(json('ready', 'gist', '--max-seconds', '60', '--max-memory', '256').verdict).toBe('ready')
   const { code, out } = run('ready', 'gist', '--max-seconds', '30')
   expect(code).toBe(1)

@@ -30,7 +30,7 @@ function Trust({ runnable: { id, trust } }: { runnable: Runnable }) {
 }
 
 function Permissions({ runnable, manifest }: { runnable: Runnable; manifest: Manifest }) {
-  const { id, trust, onPrompt } = runnable
+  const { id, trust, onPrompt, served } = runnable
   const { writes } = manifest.executor
   return (
     <div className="box divided">
@@ -42,7 +42,7 @@ function Permissions({ runnable, manifest }: { runnable: Runnable; manifest: Man
           onClick={() => runChange('runnables.onPrompt', { id, allowed: !onPrompt })}
         />
       </Setting>
-      {trust === 'trusted' && (
+      {(trust === 'trusted' || served?.trusted) && (
         <Setting title={t('run.trusted')} hint={t('run.trustedHint')}>
           <Button onClick={() => runChange('runnables.trust', { id, trusted: false })}>
             {t('run.distrust')}

@@ -20,7 +20,9 @@ function quota(text: string): number {
 }
 
 function readinessText({ skill, version, verdict, checks }: Readiness): string {
-  const skipped = checks.filter(({ findings }) => findings.some(({ severity }) => severity === 'skipped'))
+  const skipped = checks.filter(({ findings }) =>
+    findings.some(({ severity }) => severity === 'skipped' || severity === 'unknown'),
+  )
   const but = skipped.length > 0 ? ` Not checked in full: ${skipped.map(({ name }) => name).join(', ')}.` : ''
   return [
     ...checks.flatMap(({ name, severity, findings }) => [

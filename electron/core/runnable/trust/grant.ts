@@ -16,6 +16,7 @@ import { syncLibrary } from '../../library/sync.ts'
 import type { Draft } from '../../operations/draft.ts'
 import { risksInFile } from '../../risks/scan.ts'
 import { isScript } from '../../risks/scripts.ts'
+import { parseSkill, readEntryBytes } from '../../skill-text/document.ts'
 import { lookOf } from '../../sources/look.ts'
 import type { SkillRow, TrustRow } from '../../storage/rows.ts'
 import { foldersInService, servingCanary } from '../health/canary.ts'
@@ -86,7 +87,8 @@ function trustFolder(draft: Draft, skill: SkillRow, folder: string): void {
   const risks = own
     .filter(({ isShown }) => isShown)
     .flatMap(({ path, size }) => risksInFile(path, size, () => readFileSync(join(folder, path))))
-  draft.looks.push(lookOf(skill.id, { description: skill.description, body: '' }, files, risks))
+  const document = parseSkill(readEntryBytes(join(skill.path, skill.entry_file)), skill.id, skill.entry_file)
+  draft.looks.push(lookOf(skill.id, document, files, risks))
   describeRun(draft, skill, folder, manifest)
   if (entries.length > own.length) draft.notice('trust.installed', { count: entries.length - own.length })
 
