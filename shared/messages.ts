@@ -10,7 +10,6 @@ export interface Message {
   params: MessageParams
 }
 
-/** The wording of each code. Only the window loads any but the English one. */
 type Catalogue = Record<MessageCode, string> & Record<string, string | undefined>
 
 const english: Catalogue = en

@@ -1,6 +1,7 @@
 import en from '#resources/locales/en/ui.json' with { type: 'json' }
+import zhCore from '#resources/locales/zh-CN/core.json' with { type: 'json' }
 import zh from '#resources/locales/zh-CN/ui.json' with { type: 'json' }
-import type { Language } from './messages.ts'
+import { describe, type Language, type Message } from './messages.ts'
 
 export type UiKey = Exclude<keyof typeof en, `${string}_one`>
 export type UiParams = Record<string, string | number>
@@ -22,3 +23,7 @@ export function translate(language: Language, key: UiKey, params: UiParams = {})
     (_, name: string) => params[name]?.toLocaleString(language) ?? '',
   )
 }
+
+/** Here, so that the command line and the hooks do not load the Chinese messages. */
+export const describeIn = (language: Language, said: Message): string =>
+  language === 'en' ? describe(said) : describe(said, zhCore)

@@ -1,7 +1,6 @@
 import { create } from 'zustand'
-import chinese from '#resources/locales/zh-CN/core.json' with { type: 'json' }
-import { describe, type Language, type Message } from '#shared/messages.ts'
-import { languageOf, translate, type UiKey, type UiParams } from '#shared/ui-strings.ts'
+import type { Language, Message } from '#shared/messages.ts'
+import { describeIn, languageOf, translate, type UiKey, type UiParams } from '#shared/ui-strings.ts'
 
 export const systemLanguage = languageOf(navigator.language)
 
@@ -33,6 +32,5 @@ export function say({ code, params }: Message): string {
   // Other numbers are lines, years and the like, which take no separator.
   const { count } = params
   const grouped = typeof count === 'number' && count > 999 && { count: count.toLocaleString(language) }
-  const said = { code, params: { ...Object.fromEntries(worded), ...grouped } }
-  return language === 'en' ? describe(said) : describe(said, chinese)
+  return describeIn(language, { code, params: { ...Object.fromEntries(worded), ...grouped } })
 }
