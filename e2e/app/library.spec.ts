@@ -96,11 +96,28 @@ test('the keyboard alone finds, selects and removes skills, and the trash gives 
   expect(home.list('.skills-manager/skills')).toEqual(['alpha', 'gamma'])
 })
 
-test('a long library draws only the rows in view', async ({ app }) => {
+test('a long library draws only the rows in view, and its first rows answer no search', async ({ app }) => {
   const ids = Array.from({ length: 400 }, (_, index) => `skill-${String(index).padStart(3, '0')}`)
   const page = await app.startWith(Object.fromEntries(ids.map((id) => [id, undefined])))
   await app.press('Skill')
   await page.getByRole('grid').press('End')
   await expect(app.row('skill-399')).toBeInViewport()
   expect(await app.names.count()).toBeLessThan(50)
+
+  const wholeList = await app.electron.evaluateHandle(({ ipcMain }) => {
+    const held = Promise.withResolvers<void>()
+    const answer = ipcMain._invokeHandlers.get('request')
+    ipcMain.removeHandler('request')
+    ipcMain.handle('request', async (event, name, call) => {
+      if (call?.name === 'skills.listing' && !call.input.limit) await held.promise
+      return answer(event, name, call)
+    })
+    return held
+  })
+  await page.reload()
+  await expect(app.names.first()).toBeVisible()
+  await page.getByPlaceholder('Search skills').fill('skill-399')
+  await expect(page.locator('.skill-list')).toHaveText('Loading…')
+  await wholeList.evaluate((held) => held.resolve())
+  await expect(app.names).toHaveText(['skill-399'])
 })

@@ -62,6 +62,9 @@ async function stop(): Promise<void> {
   process.exit(0)
 }
 
+// This opens the library and loads what the window's first question needs, while the window is still loading.
+start({ id: 'warm-up', name: 'app.overview', input: {} })
+
 releaseMemoryWhen(
   () => running.size === 0,
   () => opened?.core.context.db.releaseMemory(),

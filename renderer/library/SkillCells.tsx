@@ -1,11 +1,12 @@
 import { Pin } from 'lucide-react'
+import { memo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { Badge } from '../components/layout.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { useOverview } from '../data/library.ts'
 import { hasUpdate, UPDATE_TONES } from '../sources/update.ts'
 import { folderName, formatAgo, formatList, formatNumber } from '../text/format.ts'
-import { t } from '../text/language.ts'
+import { t, useLanguage } from '../text/language.ts'
 
 const TOOLS_SHOWN = 3
 const SPARK = { step: 4, height: 14 }
@@ -55,7 +56,9 @@ interface Props {
   toolName: (id: string) => string
 }
 
-export function SkillCells({ skill, rank, checked, unsaved, toolName }: Props) {
+export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsaved, toolName }: Props) {
+  // Being memoised, it is not drawn again with the root.
+  useLanguage()
   const { observed } = useOverview()
   const uses = skill.signals.usage.raw ?? 0
   const measured = skill.lastUsed !== null || observed.length > 0
@@ -103,4 +106,4 @@ export function SkillCells({ skill, rank, checked, unsaved, toolName }: Props) {
       </td>
     </>
   )
-}
+})

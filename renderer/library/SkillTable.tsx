@@ -166,7 +166,10 @@ export function SkillTable({
         onContextMenu={(event) => offerMenu(event, cursor)}
       >
         <Head shown={shown} />
-        <tbody style={{ height: virtualizer.getTotalSize() }}>
+        <tbody
+          className={checked.size > 0 ? 'ticking' : undefined}
+          style={{ height: virtualizer.getTotalSize() }}
+        >
           {virtualizer.getVirtualItems().map(({ index }) => {
             const row = rows[index]
             const place = {

@@ -41,11 +41,15 @@ export interface Listing {
 }
 
 const usual: Record<string, unknown> = USUAL
-const isUsual = ([key, value]: [string, unknown]): boolean =>
-  Array.isArray(value) ? value.length === 0 : value === usual[key]
 
-export const listed = (skill: Full) =>
-  Object.fromEntries(Object.entries(skill).filter((field) => !isUsual(field))) as Listed
+export function listed(skill: Full): Listed {
+  const unusual: Record<string, unknown> = {}
+  for (const key in skill) {
+    const value = skill[key as keyof Full]
+    if (Array.isArray(value) ? value.length > 0 : value !== usual[key]) unusual[key] = value
+  }
+  return unusual as Listed
+}
 
 export function summariesOf({ skills, population, weights, rankedAt }: Listing): SkillSummary[] {
   return skills.map((given) => {

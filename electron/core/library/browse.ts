@@ -89,7 +89,7 @@ export function listForWindow(ctx: Context, { limit }: { limit?: number | undefi
   const skills = ranking.slice(0, limit).flatMap(({ row: { uid } }) => {
     // One at a time, so that 10,000 whole rows are never held together. Another process may have just removed it.
     const row = skillByUid(ctx, uid)
-    return row ? [listed({ ...outline(row, tools.get(uid)), ...evidenceOf(row) })] : []
+    return row ? [listed(Object.assign(outline(row, tools.get(uid)), evidenceOf(row)))] : []
   })
   return { skills, count: limit ? ranking.length : skills.length, rankedAt, ...yardstickOf(ctx, rows) }
 }
