@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { chmodSync, cpSync, renameSync, rmSync } from 'node:fs'
+import { chmodSync, closeSync, cpSync, fsyncSync, openSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { entryAt, errorCode, listFolder } from './locate.ts'
 
@@ -22,6 +22,23 @@ export function discard(path: string): void {
   rmSync(path, { recursive: true, force: true })
 }
 
+/** Windows flushes only what is open for writing, which a folder or a read-only file cannot be. */
+function flush(path: string): void {
+  if (process.platform === 'win32') return
+  const descriptor = openSync(path, 'r')
+  try {
+    fsyncSync(descriptor)
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+function flushTree(path: string): void {
+  const entry = entryAt(path)
+  if (entry?.isDirectory()) for (const { name } of listFolder(path)) flushTree(join(path, name))
+  if (entry?.isDirectory() || entry?.isFile()) flush(path)
+}
+
 /** A rename, or across file systems a copy whose every stage `settleMove` can recognise. */
 export function moveEntry(from: string, to: string): void {
   try {
@@ -36,8 +53,11 @@ export function moveEntry(from: string, to: string): void {
       preserveTimestamps: true,
       filter: () => true,
     })
+    // Two drives write in no common order, so a power cut could otherwise keep the removal and lose the copy.
+    flushTree(copy)
     renameSync(from, original)
     renameSync(copy, to)
+    flush(dirname(to))
     discard(original)
   }
 }
