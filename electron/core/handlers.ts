@@ -7,6 +7,7 @@ import { readJournal } from './operations/journal.ts'
 import type { Draft } from './operations/draft.ts'
 import { expandPath } from './paths.ts'
 import { rescore } from './ranking/rescore.ts'
+import { hasScanned } from './scan/scanned.ts'
 import { readSettings, writeSettings } from './settings.ts'
 import { dismissRecovery, readRecovery } from './storage/recovery-note.ts'
 import { observedPeriods } from './usage/summary.ts'
@@ -26,20 +27,15 @@ const operation =
 
 /** Each entry loads its handler, so that a short-lived process pays only for the command that it runs. */
 export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } = {
-  'app.overview': async () => {
-    const { hasScanned } = await import('./scan/scan.ts')
-    const { countReview } = await import('./review/inbox.ts')
-    return (ctx) => ({
-      home: ctx.paths.home,
-      libraryRoot: ctx.paths.root,
-      demo: ctx.env.SKILLS_MANAGER_DEMO === '1',
-      scanned: hasScanned(ctx),
-      settings: readSettings(ctx),
-      reviewCount: countReview(ctx),
-      observed: observedPeriods(ctx),
-      recovery: readRecovery(ctx.db),
-    })
-  },
+  'app.overview': async () => (ctx) => ({
+    home: ctx.paths.home,
+    libraryRoot: ctx.paths.root,
+    demo: ctx.env.SKILLS_MANAGER_DEMO === '1',
+    scanned: hasScanned(ctx),
+    settings: readSettings(ctx),
+    observed: observedPeriods(ctx),
+    recovery: readRecovery(ctx.db),
+  }),
   'app.scan': async () => (await import('./scan/scan.ts')).scan,
   'settings.update': async () => async (ctx, changes) => {
     const settings = writeSettings(ctx, changes)
@@ -47,6 +43,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     return settings
   },
   'insights.get': async () => (await import('./insights/insights.ts')).getInsights,
+  'review.count': async () => (await import('./review/inbox.ts')).countReview,
   'review.list': async () => (await import('./review/inbox.ts')).listReview,
   'log.list': async () => {
     const { listLog } = await import('./operations/log.ts')

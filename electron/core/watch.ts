@@ -16,8 +16,6 @@ import { TranscriptWatch } from './usage/transcript-watch.ts'
 import { lastSerial } from './usage/uses.ts'
 
 const DATABASE_POLL_MS = 200
-/** The window's first list goes first. The window then scans, which does the work of a sweep. */
-const START_DELAY_MS = 500
 const SETTLE_MS = 150
 const GROWTH_POLL_MS = 300
 /** For whatever no watch has reported. */
@@ -106,10 +104,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
       roots.follow(wanted.roots)
       skills.follow(wanted.skills)
     })
-  let starting: NodeJS.Timeout | undefined = setTimeout(() => {
-    starting = undefined
-    followLibrary()
-  }, START_DELAY_MS)
+  followLibrary()
 
   // A hook only stores its event, and leaves the ranking to whoever looks next.
   let rankedSerial = lastSerial(ctx)
@@ -160,12 +155,10 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     focus: (skillId) => {
       if (focused !== (focused = skillId)) followLibrary()
     },
-    sweep: () => {
-      if (!starting) enqueue('sweep', () => core.call('app.scan', {}))
-    },
+    sweep: () => enqueue('sweep', () => core.call('app.scan', {})),
     stop: async () => {
       stopped = true
-      for (const timer of [...timers, starting, settling]) clearTimeout(timer)
+      for (const timer of [...timers, settling]) clearTimeout(timer)
       await Promise.all([queue, community.stop()])
       transcripts.close()
       await Promise.all([roots.close(), skills.close()])

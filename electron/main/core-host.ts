@@ -1,7 +1,7 @@
 // The utility process: it holds the core, so that no database or disk work runs on a thread that draws.
 import { hash } from 'node:crypto'
 import { openCore, type Core } from '#core/index.ts'
-import { watchLibrary } from '#core/watch.ts'
+import type { LibraryWatch } from '#core/watch.ts'
 import type { CommandInput, CommandName } from '#shared/commands/index.ts'
 import { toFailure } from '#shared/errors.ts'
 import type { Reply, Requests } from '#shared/ipc.ts'
@@ -11,20 +11,37 @@ import { releaseMemoryWhen } from './idle-memory.ts'
 // Electron would take a skill's `.asar` file for a folder.
 process.noAsar = true
 
+/** The window's first list goes first. The window then scans, so a sweep before this would add nothing. */
+const WATCH_DELAY_MS = 700
+
 const send = (message: FromCore) => process.parentPort.postMessage(message)
 const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
 const keys: Record<string, string | undefined> = {}
-let opened: { core: Core; watcher: ReturnType<typeof watchLibrary> } | undefined
+let core: Core | undefined
+let watcher: LibraryWatch | undefined
+let watcherStart: NodeJS.Timeout | undefined
 let focusedSkill: string | null = null
+
+async function watch(opened: Core): Promise<void> {
+  const { watchLibrary } = await import('#core/watch.ts')
+  const announce = () => send({ kind: 'changed' })
+  try {
+    watcher = watchLibrary(opened, announce)
+    watcher.focus(focusedSkill)
+    // Another process may have written since the window first asked.
+    announce()
+  } catch (error) {
+    // The next call mends a damaged database, and tries again.
+    watcherStart = undefined
+    console.error('Cannot watch the library:', error)
+  }
+}
 
 /** Every call tries again until the library opens, which is all that Retry needs. */
 function openOnce(): Core {
-  if (!opened) {
-    const core = openCore({ env: process.env, keys, via: 'app', programs: __dirname })
-    opened = { core, watcher: watchLibrary(core, () => send({ kind: 'changed' })) }
-    opened.watcher.focus(focusedSkill)
-  }
-  return opened.core
+  core ??= openCore({ env: process.env, keys, via: 'app', programs: __dirname })
+  watcherStart ??= setTimeout((opened) => void watch(opened), WATCH_DELAY_MS, core)
+  return core
 }
 
 async function answer(
@@ -55,19 +72,20 @@ function start(call: Requests['call']['input']): void {
 }
 
 async function stop(): Promise<void> {
+  clearTimeout(watcherStart)
   const calls = [...running.values()]
   for (const { controller } of calls) controller.abort()
-  await Promise.allSettled([...calls.map(({ finished }) => finished), opened?.watcher.stop()])
-  opened?.core.close()
+  await Promise.allSettled([...calls.map(({ finished }) => finished), watcher?.stop()])
+  core?.close()
   process.exit(0)
 }
 
-// This opens the library and loads what the window's first question needs, while the window is still loading.
+// This opens the library while the window is still loading.
 start({ id: 'warm-up', name: 'app.overview', input: {} })
 
 releaseMemoryWhen(
   () => running.size === 0,
-  () => opened?.core.context.db.releaseMemory(),
+  () => core?.context.db.releaseMemory(),
 )
 
 process.parentPort.on('message', ({ data: message }: { data: ToCore }) => {
@@ -78,11 +96,11 @@ process.parentPort.on('message', ({ data: message }: { data: ToCore }) => {
       return running.get(message.id)?.controller.abort()
     case 'focus':
       focusedSkill = message.skill
-      return opened?.watcher.focus(focusedSkill)
+      return watcher?.focus(focusedSkill)
     case 'keys':
       return void Object.assign(keys, message.keys)
     case 'sweep':
-      return opened?.watcher.sweep()
+      return watcher?.sweep()
     case 'stop':
       return void stop()
   }

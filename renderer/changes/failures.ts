@@ -13,7 +13,7 @@ function goToReview(): void {
 export async function reportFailures(failures: Message[]): Promise<void> {
   const [first, ...others] = failures.map(say)
   if (first === undefined) return
-  const { reviewCount } = await call('app.overview', {})
+  const reviewCount = await call('review.count', {})
   showToast({
     failed: true,
     text: others.length > 0 ? t('plan.failures', { count: failures.length }) : first,

@@ -1,15 +1,11 @@
 import { useState } from 'react'
-import type { TEMPLATES } from '#shared/commands/library.ts'
+import { TEMPLATES, type Template } from '#shared/model/skill.ts'
 import { runChange } from '../changes/change.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Choice, TextField } from '../components/fields.tsx'
 import { showSkill } from '../data/navigation.ts'
 import { t, useLanguage } from '../text/language.ts'
-
-// Importing the list itself would bring every command's schema into the window.
-type Template = (typeof TEMPLATES)[number]
-const CHOICES: Template[] = ['basic', 'workflow', 'review', 'guarded-write', 'distiller']
 
 function NewSkillDialog({ onClose }: { onClose: () => void }) {
   const language = useLanguage()
@@ -47,7 +43,7 @@ function NewSkillDialog({ onClose }: { onClose: () => void }) {
       <Choice
         label={t('new.template')}
         value={template}
-        options={CHOICES.map((value) => ({
+        options={TEMPLATES.map((value) => ({
           value,
           label: t(`template.${value}`),
           hint: t(`templateHint.${value}`),

@@ -4,6 +4,7 @@ import { Logo } from '../components/Logo.tsx'
 import { attempt } from '../components/toasts.ts'
 import { useOverview } from '../data/library.ts'
 import { SCREENS, useNavigation } from '../data/navigation.ts'
+import { useQuery } from '../data/query.ts'
 import { formatNumber, shortcutLabel } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { ACTIONS } from './actions.ts'
@@ -28,7 +29,8 @@ function Item({ action, count = 0 }: { action: AppAction; count?: number }) {
 }
 
 export function Sidebar() {
-  const { reviewCount, demo } = useOverview()
+  const { demo } = useOverview()
+  const reviewCount = useQuery('review.count', {}).data
   return (
     <nav className="sidebar">
       <div className="brand">

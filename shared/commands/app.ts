@@ -47,6 +47,7 @@ export const appCommands = {
   'commandLine.status': query<CommandLineTool>()({}),
   'commandLine.install': change({}),
   'commandLine.remove': change({}),
+  'review.count': query<number>()({}),
   'review.list': query<ReviewItem[]>()({}),
   /** Newest first. */
   'log.list': query<LogEntry[]>()({ limit: z.int().min(1).max(10_000).default(100) }),

@@ -1,12 +1,15 @@
 import { z } from 'zod'
 import type { Listing } from '../model/listing.ts'
-import type { SkillDetail, SkillSummary, SourceSkill, TrashItem } from '../model/skill.ts'
+import {
+  TEMPLATES,
+  type SkillDetail,
+  type SkillSummary,
+  type SourceSkill,
+  type TrashItem,
+} from '../model/skill.ts'
 import { change, diskPath, label, query, skillId, skillIds, sourceText } from './declare.ts'
-import type { MarketplacePlugin } from '../model/sources.ts'
+import { CLASH_CHOICES, type MarketplacePlugin } from '../model/sources.ts'
 import { TRIAL_VERSIONS } from '../model/trials.ts'
-
-export const TEMPLATES = ['basic', 'workflow', 'review', 'guarded-write', 'distiller'] as const
-export const CLASH_CHOICES = ['keep-both', 'replace', 'skip'] as const
 
 const from = {
   source: sourceText,

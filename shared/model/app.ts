@@ -58,7 +58,6 @@ export interface Overview {
   /** False until the first scan has finished. */
   scanned: boolean
   settings: Settings
-  reviewCount: number
   /** The tools whose use can be read, and since when. "Unused" means nothing outside these. */
   observed: { tool: string; since: number }[]
   recovery: Recovery | null

@@ -29,7 +29,7 @@ test('a proposal changes nothing until a person approves it, and is then dated w
   expect(home.read(ENTRY)).toBe(before.replace('Rule 3.', 'Better. (revised 2026-12-31)'))
   expect((await call('history.list', { id: 'foo' })).at(-1)).toMatchObject({ reason: 'Say Better.' })
   await act('log.undo')
-  expect([home.read(ENTRY), (await call('app.overview', {})).reviewCount]).toEqual([before, 1])
+  expect([home.read(ENTRY), await call('review.count', {})]).toEqual([before, 1])
 })
 
 test('a proposal is carried over other changes, and one on the same lines can only be rejected', async () => {

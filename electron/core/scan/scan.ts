@@ -1,21 +1,18 @@
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
 import { syncLibrary } from '../library/sync.ts'
-import { readMeta, writeMeta } from '../storage/database.ts'
 import { noticeLeftoverCards } from '../takeover/card-losses.ts'
 import { settleCanaries } from '../trials/canary-settle.ts'
 import { causeOf } from '#shared/errors.ts'
+import { noteFirstScan } from './scanned.ts'
 import { refreshUsage } from './usage.ts'
-
-const SCANNED = 'scanned'
-export const hasScanned = (ctx: Context): boolean => readMeta(ctx.db, SCANNED) !== undefined
 
 export async function scan(ctx: Context, { quick }: { quick?: boolean | undefined }): Promise<ScanReport> {
   const report = await ctx.lock.hold(ctx.job, async () => {
     const library = await syncLibrary(ctx, quick ? 'quick' : 'deep')
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
     const usage = await refreshUsage(ctx)
-    if (!hasScanned(ctx)) writeMeta(ctx.db, SCANNED, 'yes')
+    noteFirstScan(ctx)
     return { ...library, ...usage, skipped: [...library.skipped, ...usage.skipped] }
   })
   await settleCanaries(ctx, { judging: true })

@@ -10,7 +10,7 @@ import { isEmptyFile, restoreIfDamaged } from './restore.ts'
 
 /** Any other command may have changed something or spent money before it met the damage. */
 const SAFE_TO_REPEAT =
-  /^(?:app|doctor\.check|storage\.usage)|\.(?:list|listing|show|get|status|diff|principles|read|match|top)$/
+  /^(?:app|doctor\.check|storage\.usage)|\.(?:list|listing|count|show|get|status|diff|principles|read|match|top)$/
 
 const isDatabaseInDoubt = ({ db, paths }: Context): boolean =>
   db.isInDoubt || isMarkedForCheck(paths) || isEmptyFile(paths.database)

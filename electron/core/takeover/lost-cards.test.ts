@@ -13,7 +13,7 @@ async function withCards() {
   const offers = async () => {
     await core.call('app.scan', {})
     const items = await core.call('review.list', {})
-    expect((await core.call('app.overview', {})).reviewCount).toBe(items.length)
+    expect(await core.call('review.count', {})).toBe(items.length)
     return items.filter(({ kind }) => kind === 'lost-cards')
   }
   return { ...core, offers }

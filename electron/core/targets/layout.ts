@@ -53,21 +53,16 @@ export class Layout {
       const project = row.project || null
       const dir = tool && ownDirOf(tool, project)
       if (!tool || !dir) return []
-      const [presets, on, off, applied] = [row.presets, row.switched_on, row.switched_off, row.applied].map(
-        parseList,
-      )
-      return [
-        {
-          tool,
-          project,
-          dir: realPath(dir),
-          mode: row.mode,
-          presets: presets ?? [],
-          on: on ?? [],
-          off: off ?? [],
-          applied: applied ?? [],
-        },
-      ]
+      return {
+        tool,
+        project,
+        dir: realPath(dir),
+        mode: row.mode,
+        presets: parseList(row.presets),
+        on: parseList(row.switched_on),
+        off: parseList(row.switched_off),
+        applied: parseList(row.applied),
+      }
     })
   }
 
@@ -100,16 +95,17 @@ export class Layout {
   }
 
   get folders(): ToolFolder[] {
+    if (this.#folders) return this.#folders
     const projects = new Set([
       ...knownProjects(this.ctx),
       ...this.#newProjects,
       ...this.targets.flatMap(({ project }) => project ?? []),
     ])
-    return (this.#folders ??= toolFolders(this.ctx, this.tools, [...projects]))
+    return (this.#folders = toolFolders(this.ctx, this.tools, [...projects]))
   }
 
   folderAt(dir: string): ToolFolder | undefined {
-    return (this.#folders ?? this.folders).find((folder) => folder.dir === dir)
+    return this.folders.find((folder) => folder.dir === dir)
   }
 
   skillsOf(uids: Iterable<string>): SkillRow[] {

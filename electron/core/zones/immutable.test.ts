@@ -156,7 +156,7 @@ test('the first card proposes one pointer line, which waits for a person', async
   expect(await call('review.list', {})).toMatchObject([{ kind: 'pointer' }])
 
   await act('zones.dismissPointer', { id: 'foo' })
-  expect(await call('app.overview', {})).toMatchObject({ reviewCount: 0 })
+  expect(await call('review.count', {})).toBe(0)
   await act('log.undo')
   expect(await call('zones.addPointer', { id: 'foo' })).toMatchObject({ status: 'needs-consent' })
   await act('zones.addPointer', { id: 'foo' })

@@ -73,7 +73,7 @@ test('a sound canary is offered for promotion, on the terms of the settings', as
   clock.now += 2 * HOUR_MS
   await call('app.scan', {})
   expect((await trial())?.canary?.verdict).toBe('passed')
-  expect((await call('app.overview', {})).reviewCount).toBe(1)
+  expect(await call('review.count', {})).toBe(1)
 
   expect((await call('trials.promote', { id })).status).toBe('needs-consent')
   await act('trials.promote', { id })
