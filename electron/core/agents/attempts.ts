@@ -45,7 +45,7 @@ function expand(pattern: string): string[] {
 
 /** The paths that a word stands for. An unknown variable could be any name. */
 function pathsOf(word: string, place: Place): string[] {
-  const typed = isResolved(word) ? word : word.replaceAll(/\$\{?\w*\}?|\*\*/g, '*')
+  const typed = isResolved(word) ? word : word.replaceAll(/\$\([^()]*\)|\$\{?\w*\}?|\*\*/g, '*')
   const pattern = absolutePath(typed, place)
   // A path that starts with an unknown variable could be anywhere, and is not taken to be here.
   if (pattern === undefined || word.startsWith('$')) return []

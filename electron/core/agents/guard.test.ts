@@ -79,6 +79,15 @@ test.each([
   `grep -rl Body ${FOO}/ | xargs sed -i s/a/b/`,
   `cd ${FOO} && echo x >> $PWD/SKILL.md`,
   `cd ${FOO} && git apply <<E\n--- a/SKILL.md\n+++ b/SKILL.md\nE`,
+  `echo "done: $(sed -i "s/a/b/" ${FOO}/SKILL.md)"`,
+  `f=${FOO}/SKILL.md; out="$(echo "$(rm "$f")")"`,
+  `cp $(mktemp) ${FOO}/SKILL.md`,
+  'echo x >> ~/.claude/skills/$(echo foo)/SKILL.md',
+  `cat <<E\n$(rm ${FOO}/SKILL.md)\nE`,
+  `git commit -m "$(cat <<'E'\nit's a " and a )\nE\n)" && rm ${FOO}/SKILL.md`,
+  `find ${FOO}/ -name SKILL.md | xargs sed -i "s/a/$(date)/"`,
+  'echo "`skills-manager approve foo`"',
+  'skills-manager run $(cat id) --confirm',
   'skills-manager revise foo --file x --reason y --yes',
   'skillsmgr approve foo',
   'skills-manager trust foo --yes',
@@ -116,6 +125,9 @@ test.each([
   `find ${FOO}/ -type d -empty -delete`,
   `find ${FOO}/ -name '*.md' -not -name SKILL.md -exec sed -i s/a/b/ {} +`,
   `perl -Mstrict -ne print ${FOO}/SKILL.md`,
+  `echo '$(rm ${FOO}/SKILL.md)' "\\$(rm ${FOO}/SKILL.md)"`,
+  `here="$(cd ${FOO} && pwd)"; echo x > SKILL.md`,
+  `git commit -m "$(cat <<'E'\nRun \`skills-manager approve foo\`, not $(rm ${FOO}/SKILL.md)\nE\n)"`,
   'pnpm --filter skills-manager remove lodash',
   'npx -y skills-manager test all foo',
   'git commit -m "skills-manager approve foo"',
@@ -125,3 +137,7 @@ test.each([
   'skills-manager revise draft --file x',
   'skills-manager run foo --input {}',
 ])('allowed: %j', (script) => expect(objection(attemptsInScript(script, place))).toBeUndefined())
+
+test('substitutions nested without end are read without overflowing the stack', () => {
+  expect(objection(attemptsInScript(`rm ${FOO}/SKILL.md; echo ${'"$('.repeat(10_000)}`, place))).toBeDefined()
+})

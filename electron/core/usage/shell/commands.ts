@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import { absolutePath, type Place } from '../skill-files.ts'
-import { parseScript, type SimpleCommand } from './parse.ts'
+import { commandOf, parseScript, type SimpleCommand } from './parse.ts'
 
 /** One command of a script, with its known variables filled in. */
 export interface ShellCommand {
@@ -31,23 +31,32 @@ export const MAX_SCRIPT_LENGTH = 500_000
 /** False for a word with a glob or an unknown variable in it. */
 export const isResolved = (word: string): boolean => !/[*?$]|\{.*\}/.test(word)
 
-/** Follows a script's `cd`, its plain variables and the shells that it starts. */
+/** Follows a script's `cd`, its plain variables, its substitutions and the shells that it starts. */
 class Shell {
   readonly #variables = new Map<string, string>()
+  /** They come last, so that a command stays next to the one that it is piped to. */
+  readonly #substituted: ShellCommand[][] = []
   readonly #outerPlaces: Place[] = []
   readonly #depth: number
+  /** The shell whose variables a substitution sees. */
+  readonly #outer: Shell | undefined
   #place: Place
 
-  constructor(place: Place, depth = 0) {
+  constructor(place: Place, depth = 0, outer?: Shell) {
     this.#place = place
     this.#depth = depth
-    this.#variables.set('HOME', place.home)
+    this.#outer = outer
+    if (!outer) this.#variables.set('HOME', place.home)
+  }
+
+  #variable(name: string): string | undefined {
+    return this.#variables.get(name) ?? (this.#outer && this.#outer.#variable(name))
   }
 
   #expand(word: string, limit = MAX_WORD_LENGTH): string {
     return word.slice(0, limit).replace(VARIABLE, (whole, braced?: string, bare?: string) => {
       const name = braced ?? bare ?? ''
-      return (name === 'PWD' ? this.#place.cwd : this.#variables.get(name)) ?? whole
+      return (name === 'PWD' ? this.#place.cwd : this.#variable(name)) ?? whole
     })
   }
 
@@ -77,6 +86,8 @@ class Shell {
     if (command.after === '(' || command.words[0] === 'pushd') this.#outerPlaces.push(this.#place)
     if (command.after === ')' || command.words[0] === 'popd')
       this.#place = this.#outerPlaces.pop() ?? this.#place
+    for (const script of this.#depth < MAX_NESTING ? command.substitutions : [])
+      this.#substituted.push(new Shell(this.#place, this.#depth + 1, this).script(script))
     const [path = '', ...words] = this.#withoutPrefixes(command.words)
     const program = basename(this.#expand(path))
       .toLowerCase()
@@ -103,11 +114,12 @@ class Shell {
   }
 
   script(script: string): ShellCommand[] {
-    return parseScript(script.slice(0, MAX_SCRIPT_LENGTH)).flatMap((command) => this.run(command))
+    const own = parseScript(script.slice(0, MAX_SCRIPT_LENGTH)).flatMap((command) => this.run(command))
+    return [...own, ...this.#substituted.flat()]
   }
 }
 
 export const commandsIn = (script: string, place: Place): ShellCommand[] => new Shell(place).script(script)
 
 export const commandsOfArgv = (argv: string[], place: Place): ShellCommand[] =>
-  new Shell(place).run({ words: argv, inputs: [], outputs: [], hereDocuments: [] })
+  new Shell(place).run(commandOf(argv))
