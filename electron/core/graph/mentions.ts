@@ -25,6 +25,9 @@ const CHINESE_RUN = /\p{sc=Han}[\p{L}\p{N}_-]*/gu
 const HAS_CHINESE = /\p{sc=Han}/u
 /** A line with none of these has no mention, and most have none. */
 const MAY_MENTION = /\w[-_:]\w|[`/@「『《【“]|\*\*|skill|技能|调用|\bsee /i
+/** Outside a list of skills, a line with none of these has nothing firmer than `beside`. */
+const MAY_BE_SURE =
+  /[-_](?<=[^\s|:-].)[-_]*[^\s|]|skill|works well|\.\.\/|powers:|\/(?<![^\s`*("“，：]\/)|[\u2e80-\uffff]/i
 const CODE_MAY_MENTION = /skill|技能|\.\.\/|(?:[$@]|\w:)[a-z]+-/i
 const ABOUT_A_SERVER = /\b(?:API|URLs?|GET|POST|PUT|DELETE|[Ee]ndpoints?|[Rr]outes?|pages?)\b|接口|路由|页面/
 
@@ -55,20 +58,26 @@ export const leadsIntoSkill = (name: string, rest: string): boolean =>
   ).test(rest)
 
 const isInvocation = ({ name, before, after }: Spot): boolean =>
-  /(?:\bSkill\(\s*(?:skill\s*[:=]\s*)?|\bskill["']?\s*[:=]\s*(?=["']))["']?(?:[\w-]+:)?$/.test(before) ||
+  (/skill/i.test(before) &&
+    /(?:\bSkill\(\s*(?:skill\s*[:=]\s*)?|\bskill["']?\s*[:=]\s*(?=["']))["']?(?:[\w-]+:)?$/.test(before)) ||
   (before.endsWith('/') && /^\/SKILL\.md/i.test(after)) ||
   (/(?:^|[^./])\.\.\/$|\bskills\/$/.test(before) && leadsIntoSkill(name, after))
 
 /** `/name` in Claude Code, `$name` in Codex, `@name` and `plugin:name` elsewhere. */
 const hasSigil = ({ before, after }: Spot): boolean =>
-  /(?:^|[\s`*("“，：])(?:[/$@]|@?\[?skills\/|[a-z][\w-]+:)$/.test(before) && !/^[/:=]|^\.\w/.test(after)
+  // The pattern is tried from every place in `before`, and the last character mostly settles it.
+  /[/$@:]$/.test(before) &&
+  /(?:^|[\s`*("“，：])(?:[/$@]|@?\[?skills\/|[a-z][\w-]+:)$/.test(before) &&
+  !/^[/:=]|^\.\w/.test(after)
 
 const isMarked = ({ before, after }: Spot): boolean =>
   /(?:[`「『《【“[]|\*\*)$/.test(before) && /^(?:[`」』》】”\]]|\*\*)/.test(after)
 
 const isCalledSkill = (spot: Spot): boolean =>
   /^[`*"'”」』》】\]]*\s?(?:(?:sub-)?skill\b(?!-)|子?技能)/i.test(spot.after) ||
-  (/(?:\bskill|技能)[:：]?\s?[`*"'“「『《【[]+$/i.test(spot.before) && !/[:：]\*\*$/.test(spot.before))
+  (spot.saysSkill &&
+    /(?:\bskill|技能)[:：]?\s?[`*"'“「『《【[]+$/i.test(spot.before) &&
+    !/[:：]\*\*$/.test(spot.before))
 
 const opensItem = ({ before, after }: Spot): boolean =>
   /^\s*(?:[-*+|]|\d+\.)\s*[`*[@/]*$/.test(before) && /^[`*\]]*\s*(?:$|[-–—→:：|(（,，、])/.test(after)
@@ -142,27 +151,40 @@ const spotIn = (text: string, index: number, name: string, { inList, saysSkill, 
   inCode,
 })
 
-function* wordMentions(text: string, setting: Setting): Generator<Mention> {
-  const { line, inList, saysSkill, isNeeded } = setting
-  const phrases = [...text.matchAll(PHRASE)].filter(([name]) => /[ .\p{sc=Han}]/u.test(name))
+/** `matchAll` copies its pattern on each call, which costs more than matching a line does. */
+function matchesIn(text: string, pattern: RegExp): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = []
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match)
+  return matches
+}
 
-  for (const { 0: name, index } of [...text.matchAll(WORD), ...phrases]) {
+/** Most are dropped with their line, so a `kind` that takes work to tell is left until later. */
+type Found = { spot: Spot; index: number; certainty: Certainty; kind?: DependencyKind }
+
+function wordMentions(text: string, setting: Setting): Found[] {
+  const { inList, saysSkill, isNeeded } = setting
+  const phrases = matchesIn(text, PHRASE).filter(([name]) => /[ .\p{sc=Han}]/u.test(name))
+  const found: Found[] = []
+
+  for (const { 0: name, index } of matchesIn(text, WORD).concat(phrases)) {
     const isCompound = /^\S+[-_]\S+$/.test(name)
     // Most words have no cue near them.
     const isBare = (text[index - 1] ?? ' ') === ' ' && !/^(?:see|use) $/i.test(text.slice(index - 4, index))
     if (name.length < 2 || (isBare && !isCompound && !saysSkill && !inList)) continue
     const spot = spotIn(text, index, name, setting)
-    if (isInvocation(spot)) yield [fold(name), inList && !isNeeded ? 'names' : 'calls', line, 'sure', index]
+    if (isInvocation(spot))
+      found.push({ spot, index, certainty: 'sure', kind: inList && !isNeeded ? 'names' : 'calls' })
     else {
       const certainty = isCompound ? certaintyOfCompound(spot) : certaintyOfWord(spot)
-      if (certainty) yield [fold(name), kindOf(spot, isNeeded), line, certainty, index]
+      if (certainty) found.push({ spot, index, certainty })
     }
   }
+  return found
 }
 
 function* chineseMentions(text: string, setting: Setting): Generator<Mention> {
   const { line, inList, inCode, isNeeded } = setting
-  for (const { 0: run, index } of text.matchAll(CHINESE_RUN)) {
+  for (const { 0: run, index } of matchesIn(text, CHINESE_RUN)) {
     const spot = spotIn(text, index, run, setting)
     if (!inCode && ((inList && opensItem(spot)) || (hasSigil(spot) && !spot.before.endsWith('@'))))
       yield [fold(run), kindOf(spot, isNeeded), line, 'sure', index]
@@ -204,7 +226,12 @@ export function findMentions(text: string): Mention[] {
       section = { level: heading.level, isList, isNeeded: NEEDS.test(heading.title) }
     }
     const inCode = literal && !isFrontMatter
-    if (inCode ? !CODE_MAY_MENTION.test(whole) : !section.isList && !MAY_MENTION.test(whole)) continue
+    if (
+      inCode
+        ? !CODE_MAY_MENTION.test(whole)
+        : !section.isList && !(MAY_BE_SURE.test(whole) && MAY_MENTION.test(whole))
+    )
+      continue
 
     const line = whole.slice(0, MAX_LINE)
     const label = /^[\s>*+-]*([^:：]{2,40})[:：]/.exec(line)?.[1] ?? ''
@@ -215,8 +242,11 @@ export function findMentions(text: string): Mention[] {
       inCode,
       isNeeded: section.isNeeded || NEEDS.test(label),
     }
-    const found = [...wordMentions(line, setting), ...chineseMentions(line, setting)]
-    if (found.some(([, , , certainty]) => certainty !== 'beside')) mentions.push(...found)
+    const [words, chinese] = [wordMentions(line, setting), [...chineseMentions(line, setting)]]
+    if (chinese.length === 0 && words.every(({ certainty }) => certainty === 'beside')) continue
+    for (const { spot, index: column, certainty, kind = kindOf(spot, setting.isNeeded) } of words)
+      mentions.push([fold(spot.name), kind, setting.line, certainty, column])
+    mentions.push(...chinese)
   }
   return mentions
 }
