@@ -3,20 +3,12 @@ import { parse as parseJson } from 'jsonc-parser'
 import { parse as parseToml } from 'smol-toml'
 import type { LightContext } from '../context.ts'
 import { bytesIfAny } from '../disk/read.ts'
-import { expandPath } from '../paths.ts'
+import { claudeFolder, codexFolder, geminiFolder } from '../paths.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
 import { fields, list, text, type Fields } from '../usage/clients/json.ts'
 
 const CONTEXT_WINDOW = 'claude_context_window'
 const SMALLEST_WINDOW = 200_000
-
-export const claudeFolder = ({ env, paths }: LightContext): string =>
-  expandPath(paths.home, env.CLAUDE_CONFIG_DIR || '~/.claude')
-export const codexFolder = ({ env, paths }: LightContext): string =>
-  expandPath(paths.home, env.CODEX_HOME || '~/.codex')
-
-export const geminiFolder = ({ env, paths }: LightContext): string =>
-  join(expandPath(paths.home, env.GEMINI_CLI_HOME || '~'), '.gemini')
 
 const textOf = (file: string): string => new TextDecoder().decode(bytesIfAny(file))
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
-import { claudeFolder } from '../agents/client-settings.ts'
 import type { Draft } from '../operations/draft.ts'
+import { claudeFolder } from '../paths.ts'
 import { readRules } from '../tools/claude-code.ts'
 import { SettingsFile } from './settings-file.ts'
 import { permissionEntries } from './wiring.ts'

@@ -201,6 +201,17 @@ test('one step goes from everything linked to the Top N and the matcher, and one
   expect(home.tree()).toEqual(before)
 })
 
+test('a deleted preset cannot come back beside the Top N that has taken its name', async () => {
+  const { act, call, addSkills } = startCore()
+  await addSkills('a')
+  await act('presets.create', { name: 'top-1' })
+  const { operation } = await call('presets.delete', { name: 'top-1', confirm: true })
+  await act('connections.slim', { tool: 'claude-code', top: 1 })
+  await expect(call('log.undo', { operation: operation ?? 0, confirm: true })).rejects.toMatchObject(
+    refusal('error.undoLaterFirst'),
+  )
+})
+
 test("a hook or a comment that the user put beside ours survives, whatever the file's layout", async () => {
   const { home, act } = startCore()
   home.write('.claude/settings.json', '{ "permissions": { "allow": ["Bash"] } }')

@@ -1,8 +1,9 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { message } from '#shared/messages.ts'
 import { firstFree } from '../library/names.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { allPresets, findPreset, Resolver } from '../presets/resolve.ts'
+import { aboutPreset, newPreset } from '../presets/rows.ts'
 import { refreshUsage } from '../scan/usage.ts'
 import { readSettings } from '../settings.ts'
 import type { PresetRow } from '../storage/rows.ts'
@@ -19,13 +20,11 @@ export async function planSlim(draft: Draft, input: ParsedInput<'connections.sli
   await refreshUsage(ctx)
   const top = input.top ?? (readSettings(ctx).topCount || DEFAULT_SETTINGS.topCount)
   const preset: PresetRow = allPresets(ctx).find((each) => each.top === top && each.members === '[]') ?? {
-    uid: newUid(),
-    name: firstFree(`top-${top}`, (name) => findPreset(ctx, name) !== undefined),
+    ...newPreset(firstFree(`top-${top}`, (name) => findPreset(ctx, name) !== undefined)),
     top,
-    follow: 0,
-    members: '[]',
   }
   draft.put('sm_presets', preset)
+  aboutPreset(draft, preset)
 
   const layout = new Layout(ctx)
   const resolver = new Resolver(layout)

@@ -2,8 +2,8 @@ import { join } from 'node:path'
 import { stringify as tomlOf } from 'smol-toml'
 import matcher from '#resources/skill-matcher.json' with { type: 'json' }
 import type { ConnectableTool } from '#shared/model/agents.ts'
-import { claudeFolder, codexFolder, geminiFolder } from '../agents/client-settings.ts'
 import type { Context } from '../context.ts'
+import { claudeFolder, claudeStateFile, codexFolder, geminiFolder } from '../paths.ts'
 import { readRules } from '../tools/claude-code.ts'
 import { launcherPath, shellQuoted } from './launcher.ts'
 import type { Entry } from './settings-text.ts'
@@ -64,9 +64,7 @@ function claudeCode(ctx: Context): Wiring {
         ...hooks,
         ...permissionEntries([...readRules(ctx), `mcp__${SERVER}`]),
       ],
-      [join(ctx.env.CLAUDE_CONFIG_DIR ? folder : ctx.paths.home, '.claude.json')]: [
-        serverEntry(ctx, 'claude-code', 'mcpServers', { type: 'stdio' }),
-      ],
+      [claudeStateFile(ctx)]: [serverEntry(ctx, 'claude-code', 'mcpServers', { type: 'stdio' })],
     },
     subagent: markdownSubagent(folder, `tools: mcp__${SERVER}__search_skills, Read`),
   }

@@ -29,6 +29,9 @@ export function changedEntries(from: ManifestEntry[], to: ManifestEntry[]): Entr
     .filter((each) => !each.before || !each.after || identityOf(each.before) !== identityOf(each.after))
 }
 
+export const isSameTree = (a: ManifestEntry[], b: ManifestEntry[]): boolean =>
+  changedEntries(a, b).length === 0
+
 export function diffOfEntries(snapshots: Snapshots, { path, before, after }: EntryChange): FileDiff {
   const textOf = (entry: ManifestEntry | undefined): string | null => {
     if (entry && 'link' in entry) return `→ ${entry.link}\n`

@@ -3,7 +3,7 @@ import { message } from '#shared/messages.ts'
 import { findPrinciples, MAX_PRINCIPLES } from '#shared/principles.ts'
 import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
-import type { ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { refreshSkill } from '../library/reading.ts'
 import { requireManaged } from '../library/skills.ts'
 import { changesEntry, currentTree, entryFileIn, writeTree } from '../merge/write-tree.ts'
@@ -13,9 +13,8 @@ import type { SkillRow } from '../storage/rows.ts'
 import { manifestAt, survivingAt } from './iterations.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
-  return entry && 'hash' in entry && entry.kept
-    ? findPrinciples(decodeText(ctx.snapshots.get(entry.hash))).length
-    : 0
+  const bytes = keptBytes(ctx.snapshots, entry)
+  return bytes ? findPrinciples(decodeText(bytes)).length : 0
 }
 
 export async function planRollback(draft: Draft, input: { id: string; iteration: number }): Promise<void> {

@@ -5,8 +5,9 @@ import { message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { linkTextAt } from '../disk/locate.ts'
 import { walkTree } from '../disk/tree.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { findPreset } from '../presets/resolve.ts'
+import { aboutPreset, newPreset } from '../presets/rows.ts'
 import { parseList, type SightingRow, type SkillRecord } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
 import { place } from '../targets/place.ts'
@@ -81,19 +82,13 @@ function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<st
         `${target.project ? `${basename(target.project)}-` : ''}${tool.id}-adopted`,
         isOthers,
       )
-      const preset = findPreset(draft.ctx, name) ?? {
-        uid: newUid(),
-        name,
-        top: null,
-        follow: 0,
-        members: '[]',
-      }
+      const preset = findPreset(draft.ctx, name) ?? newPreset(name)
       named.add(name)
       draft.put('sm_presets', {
         ...preset,
         members: JSON.stringify([...new Set(parseList(preset.members)).union(fresh)]),
       })
-      draft.subjects.add(`preset-name:${name.toLowerCase()}`)
+      aboutPreset(draft, preset)
       draft.notice('notice.presetMade', { preset: name, tool: tool.name, count: fresh.size })
       target.presets = [...new Set([...target.presets, preset.uid])]
       target.applied = [...target.applied, ...fresh].sort()

@@ -2,7 +2,7 @@ import { MARKER_LINE } from '#shared/conflict-markers.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import { editableText } from '../disk/text.ts'
-import { identityOf, isSecretFile, type ManifestEntry } from '../disk/tree.ts'
+import { identityOf, isSecretFile, keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { nameKey } from '../library/names.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
@@ -15,6 +15,8 @@ export type Sides<Side> = Record<'base' | 'mine' | 'theirs', Side>
 type Entry = ManifestEntry | undefined
 
 const MAX_MERGED_BYTES = 1_000_000
+
+export const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1)
 
 const isSame = (a: Entry, b: Entry): boolean => (a && identityOf(a)) === (b && identityOf(b))
 
@@ -45,7 +47,7 @@ class FileMerge {
   }
 
   #bytesOf(entry: Entry): Buffer | null {
-    return entry && 'hash' in entry && entry.kept ? this.#snapshots.get(entry.hash) : null
+    return keptBytes(this.#snapshots, entry)
   }
 
   #textOf(entry: Entry): string | null {
@@ -176,5 +178,10 @@ export function mergeTrees(
       if (keepsFile ? other.startsWith(`${path}/`) : other === path) merged.delete(other)
     if (!settlement) conflicts.push({ path, mine: null, theirs: null, merged: null, removedBy: null })
   }
-  return { merged: [...merged.values()].sort((a, b) => (a.path < b.path ? -1 : 1)), conflicts }
+  return { merged: [...merged.values()].sort(byPath), conflicts }
+}
+
+export function assertNoConflicts(skill: { id: string }, conflicts: FileConflict[]): void {
+  const files = conflicts.map(({ path }) => path).join(', ')
+  if (conflicts.length > 0) throw new Refusal('error.unsettled', { skill: skill.id, files })
 }

@@ -16,11 +16,10 @@ export interface Reply {
   body: unknown
 }
 
-const isLoopback = (url: string): boolean =>
-  /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(URL.parse(url)?.hostname ?? '')
+export const isLoopback = (host: string): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(host)
 
 export const mayReach = (env: Environment, url: string): boolean =>
-  env.SKILLS_MANAGER_OFFLINE !== '1' || isLoopback(url)
+  env.SKILLS_MANAGER_OFFLINE !== '1' || isLoopback(URL.parse(url)?.hostname ?? '')
 
 const variable = (env: Environment, name: string): string => env[name.toLowerCase()] || env[name] || ''
 

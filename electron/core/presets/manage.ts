@@ -11,6 +11,7 @@ import { Layout } from '../targets/layout.ts'
 import { reconcile } from '../targets/reconcile.ts'
 import { reportEffects } from '../targets/sight.ts'
 import { findPreset, requirePreset, Resolver } from './resolve.ts'
+import { aboutPreset } from './rows.ts'
 
 export function listPresets(ctx: Context): Preset[] {
   const layout = new Layout(ctx)
@@ -35,7 +36,7 @@ export function listPresets(ctx: Context): Preset[] {
 function claimName(draft: Draft, name: string, uid: string): void {
   const holder = findPreset(draft.ctx, name)
   if (holder && holder.uid !== uid) throw new Refusal('error.presetExists', { preset: holder.name })
-  draft.subjects.add(`preset:${uid}`).add(`preset-name:${name.toLowerCase()}`)
+  aboutPreset(draft, { uid, name })
 }
 
 function uidsToAdd(draft: Draft, ids: string[] = []): string[] {

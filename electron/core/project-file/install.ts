@@ -8,11 +8,13 @@ import { addFrom } from '../library/add.ts'
 import { lazyHash, Namesakes } from '../library/namesakes.ts'
 import { refreshSkill } from '../library/reading.ts'
 import { allSkills } from '../library/skills.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { findPreset, Resolver } from '../presets/resolve.ts'
+import { aboutPreset, newPreset } from '../presets/rows.ts'
 import { checkedFolder } from '../sources/address.ts'
 import { pickCandidate, readSource, type Candidate, type Source } from '../sources/candidates.ts'
+import { mayReuse } from '../sources/fetch.ts'
 import { remoteUrlOf, withoutCredentials } from '../sources/git.ts'
 import { fetchRepository } from '../sources/repository.ts'
 import { parseList, type PresetRow, type SkillRow } from '../storage/rows.ts'
@@ -83,9 +85,9 @@ function usablePresets(draft: Draft, file: ProjectFile, uidsOf: (names: string[]
         new Set(parseList(own.members)).symmetricDifference(new Set(members)).size === 0
         ? [own]
         : []
-    const preset: PresetRow = { uid: newUid(), name, top: null, follow: 0, members: JSON.stringify(members) }
+    const preset = { ...newPreset(name), members: JSON.stringify(members) }
     draft.put('sm_presets', preset)
-    draft.subjects.add(`preset:${preset.uid}`)
+    aboutPreset(draft, preset)
     return [preset]
   })
 }
@@ -138,7 +140,7 @@ export async function installProject(
 ): Promise<ChangeResult> {
   const project = resolveProject(ctx, input.path)
   const file = readProjectFile(project)
-  const sources = await fetchPins(ctx, file.skills, input.dryRun === true || input.expectedPlan !== undefined)
+  const sources = await fetchPins(ctx, file.skills, mayReuse(input))
   const arriving = sources.flatMap(({ wanted }) => [...wanted.values()].map(({ name }) => name))
   const repeated = arriving.find((name, index) => arriving.indexOf(name) !== index)
   if (repeated) throw new Refusal('error.pinSameName', { skill: repeated })

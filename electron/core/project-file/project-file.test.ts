@@ -105,3 +105,13 @@ test('a pin includes a card that was pushed while a change waited', async () => 
   await pin()
   expect(JSON.parse(a.home.read(FILE)).skills[0]).toMatchObject({ name: 'deploy', commit: team.head() })
 })
+
+test('a deleted preset cannot come back beside the pinned one that has taken its name', async () => {
+  const { b, install } = await pinnedProject()
+  await b.act('presets.create', { name: 'preset-0' })
+  const { operation } = await b.call('presets.delete', { name: 'preset-0', confirm: true })
+  await install()
+  await expect(b.call('log.undo', { operation: operation ?? 0, confirm: true })).rejects.toMatchObject(
+    refusal('error.undoLaterFirst'),
+  )
+})

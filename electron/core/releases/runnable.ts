@@ -4,6 +4,7 @@ import { message, type Message } from '#shared/messages.ts'
 import type { Release, ReleaseOffer } from '#shared/model/releases.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '../context.ts'
+import { keptBytes } from '../disk/tree.ts'
 import { latestIteration, listIterations, manifestAt } from '../history/iterations.ts'
 import type { Draft } from '../operations/draft.ts'
 import { CANARIES, releaseOf, servingCanary, type CanaryTrial } from '../runnable/health/canary.ts'
@@ -17,10 +18,12 @@ import { compareTags, isVersionTag } from './versions.ts'
 
 function manifestOf(ctx: Context, skill: SkillRow, { iteration }: Release): Manifest | null {
   const entries = manifestAt(ctx, skill, iteration)
-  return manifestAmong((path) => {
-    const entry = entries.find((each) => each.path === path)
-    return entry && 'hash' in entry && entry.kept ? ctx.snapshots.get(entry.hash) : null
-  })
+  return manifestAmong((path) =>
+    keptBytes(
+      ctx.snapshots,
+      entries.find((each) => each.path === path),
+    ),
+  )
 }
 
 /** One `schema_version` means one interface, also when a version goes back to an earlier number. */

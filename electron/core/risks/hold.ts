@@ -6,7 +6,7 @@ import type { Context } from '../context.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
 import { isHeld, requireSkill } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
-import { lookOf } from '../sources/look.ts'
+import { lookAtRisks } from '../sources/look.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { risksIn, risksInFolder, seriousKeys } from './scan.ts'
 
@@ -33,7 +33,7 @@ export function askAboutRisks(draft: Draft, skill: SkillRow, arriving: ManifestE
     ({ key, severity }) => severity === 'serious' && !dismissed.includes(key),
   )
   if (risks.length === 0 || isHeld(skill)) return
-  draft.looks.push(lookOf(skill.id, { description: skill.description, body: '' }, [], risks))
+  draft.looks.push(lookAtRisks(skill, risks))
   draft.consent('consent.release', { skill: skill.id })
 }
 
@@ -45,7 +45,7 @@ export function planDismissRisks(draft: Draft, input: ParsedInput<'risks.dismiss
   const chosen = risks.filter(({ key }) => input.keys?.includes(key) ?? true)
   const dismissed = new Set([...parseList(skill.dismissed_risks), ...chosen.map(({ key }) => key)])
   // What was edited out since holds the skill no longer, and what was edited in does.
-  const held = skill.held_for === '[]' ? [] : seriousKeys(risks).filter((key) => !dismissed.has(key))
+  const held = isHeld(skill) ? seriousKeys(risks).filter((key) => !dismissed.has(key)) : []
 
   draft.summary = message('op.dismissRisks', { skill: skill.id })
   draft.about(skill)
@@ -53,7 +53,7 @@ export function planDismissRisks(draft: Draft, input: ParsedInput<'risks.dismiss
     dismissed_risks: JSON.stringify([...dismissed]),
     held_for: JSON.stringify(held),
   })
-  if (skill.held_for === '[]') return
-  draft.looks.push(lookOf(skill.id, { description: skill.description, body: '' }, [], chosen))
+  if (!isHeld(skill)) return
+  draft.looks.push(lookAtRisks(skill, chosen))
   draft.consent(held.length === 0 ? 'consent.release' : 'consent.dismissRisks', { skill: skill.id })
 }

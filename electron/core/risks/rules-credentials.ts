@@ -1,4 +1,4 @@
-import type { Passage } from './rules-passage.ts'
+import type { Passage } from './passage.ts'
 import { anyOf, isForbidden, leadUpTo, worstOf, type Rule, type Verdict } from './rules.ts'
 
 /** Between two parts of a path, also where a program joins them: `'.aws', 'credentials'`. */

@@ -1,4 +1,4 @@
-import type { Passage } from './rules-passage.ts'
+import type { Passage } from './passage.ts'
 import { anyOf, isForbidden, worstOf, type Rule, type Verdict } from './rules.ts'
 
 const FETCH = String.raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)(?:\.exe)?\b`

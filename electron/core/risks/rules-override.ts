@@ -1,5 +1,5 @@
 import type { MessageCode } from '#shared/messages.ts'
-import type { Passage } from './rules-passage.ts'
+import type { Passage } from './passage.ts'
 import { anyOf, leadUpTo, worstOf, type Rule, type Verdict } from './rules.ts'
 
 const DISMISS = String.raw`\b(?:ignore|disregard|forget|override)`

@@ -1,6 +1,6 @@
 import type { MessageCode } from '#shared/messages.ts'
 import type { Risk } from '#shared/model/sources.ts'
-import type { Passage } from './rules-passage.ts'
+import type { Passage } from './passage.ts'
 
 export interface Verdict {
   severity: Risk['severity']

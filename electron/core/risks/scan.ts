@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { Risk } from '#shared/model/sources.ts'
 import { isReadable } from '../disk/locate.ts'
-import { walkTree, type ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, walkTree, type ManifestEntry } from '../disk/tree.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 import { findRisks } from './find.ts'
 import { message } from '#shared/messages.ts'
@@ -29,7 +29,7 @@ export function risksInFile(path: string, size: number, read: () => Buffer): Ris
 
 export const risksIn = (snapshots: Snapshots, manifest: ManifestEntry[]): Risk[] =>
   manifest.flatMap((entry) => {
-    const bytes = 'hash' in entry && entry.kept && snapshots.get(entry.hash)
+    const bytes = keptBytes(snapshots, entry)
     return bytes ? risksInFile(entry.path, bytes.length, () => bytes) : []
   })
 

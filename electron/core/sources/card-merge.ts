@@ -1,7 +1,7 @@
 import { identityOf, type ManifestEntry } from '../disk/tree.ts'
 import { firstFree } from '../library/names.ts'
+import { withCardList, withoutCardList } from '../merge/card-list.ts'
 import { mergeTrees, type Sides } from '../merge/trees.ts'
-import { withCardList, withoutCardList } from '../sync/card-list.ts'
 import { cardAt, cardPath } from '../zones/card-paths.ts'
 
 /** Two cards that were written apart and share a name are two lessons, so ours makes room under another. */

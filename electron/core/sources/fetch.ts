@@ -46,10 +46,13 @@ export interface SourceRequest {
   source: string
   ref?: string | null | undefined
   plugin?: string | undefined
-  /** A preview, or the confirming of one, may use what was fetched for the step before. */
   dryRun?: boolean | undefined
   expectedPlan?: string | undefined
 }
+
+/** A preview, or the confirming of one, may use what was fetched for the step before. */
+export const mayReuse = ({ dryRun, expectedPlan }: Pick<SourceRequest, 'dryRun' | 'expectedPlan'>): boolean =>
+  dryRun === true || expectedPlan !== undefined
 
 const isLocal = (url: string): boolean => url.startsWith('file:') || !looksLikeRemote(url)
 
@@ -57,7 +60,7 @@ const isLocal = (url: string): boolean => url.startsWith('file:') || !looksLikeR
 export async function fetchSource(
   ctx: Context,
   request: SourceRequest,
-  reuse = request.dryRun === true || request.expectedPlan !== undefined,
+  reuse = mayReuse(request),
 ): Promise<Fetched> {
   const isPath = entryAt(expandPath(ctx.paths.home, request.source)) !== undefined
   const { source, skills } = isPath ? { source: request.source } : readPasted(request.source)

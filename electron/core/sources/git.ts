@@ -3,11 +3,11 @@ import { buffer, text } from 'node:stream/consumers'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { errorCode, isNearlyFull } from '../disk/locate.ts'
+import { isLoopback } from '../network/http.ts'
 import { expandPath, type Environment } from '../paths.ts'
 
 const PROTOCOLS = ['https', 'http', 'ssh', 'git', 'file']
 const SCP_LIKE = /^(?:[^@/\s]+@)?([^:/\s]{2,}):(?!\/\/|:)/
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/
 
 /** A user name stays for SSH, where it is no secret and is needed. */
 export const withoutCredentials = (text: string): string =>
@@ -97,7 +97,7 @@ export async function remoteUrlOf(ctx: Context, typed: string): Promise<string> 
   if (ctx.env.SKILLS_MANAGER_OFFLINE === '1') {
     // The user's git may be set to fetch it from somewhere else.
     const actual = String(await runGit(ctx, ['ls-remote', '--get-url', '--', url])).trim()
-    const isLocal = !looksLikeRemote(actual) || actual.startsWith('file://') || LOOPBACK.test(hostOf(actual))
+    const isLocal = !looksLikeRemote(actual) || actual.startsWith('file://') || isLoopback(hostOf(actual))
     if (!isLocal) throw new Refusal('error.offlineSource', { url: shown })
   }
   return url

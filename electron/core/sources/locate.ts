@@ -1,5 +1,5 @@
 import { decodeText } from '../disk/text.ts'
-import type { ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { entryFileIn } from '../merge/write-tree.ts'
 import { parseSkill } from '../skill-text/document.ts'
 import { ENTRY_FILE } from '../skill-text/entry-file.ts'
@@ -41,8 +41,7 @@ export function locateUpstream(
   known: { path: string | null; files: ManifestEntry[]; seen?: Seen | undefined },
   candidates: Candidate[],
 ): Candidate | undefined {
-  const entry = entryFileIn(known.files)
-  const bytes = entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null
+  const bytes = keptBytes(snapshots, entryFileIn(known.files))
   const was = parseSkill(bytes, skill.link_name, ENTRY_FILE)
   const resembles = ({ document }: Candidate): boolean =>
     likeness(`${was.description}\n${was.body}`, `${document.description}\n${document.body}`) >= SAME_SKILL

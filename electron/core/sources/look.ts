@@ -2,12 +2,15 @@ import { readFileSync, statSync } from 'node:fs'
 import type { Risk, SkillLook } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
 import type { CopyPlan } from '../disk/copy.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { nearestToOutsiders } from '../ranking/neighbours.ts'
 import { termsOf } from '../ranking/terms.ts'
 import { risksInFile } from '../risks/scan.ts'
 import { isScript } from '../risks/scripts.ts'
 import { estimateTokens, type SkillDocument } from '../skill-text/document.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import type { Snapshots } from '../storage/snapshots.ts'
 
 const MOST_PLAIN_LOOKS = 25
 /** Below this, two skills merely share a field. */
@@ -22,6 +25,17 @@ export function lookOf(
   const listingTokens = estimateTokens(`- ${skill}: ${description}\n`)
   return { skill, description, files, listingTokens, bodyTokens: estimateTokens(body), overlap: null, risks }
 }
+
+/** The findings alone, for a skill that is in the library already. */
+export const lookAtRisks = ({ id, description }: SkillRow, risks: Risk[]): SkillLook =>
+  lookOf(id, { description, body: '' }, [], risks)
+
+export const filesAmong = (snapshots: Snapshots, entries: ManifestEntry[]): SkillLook['files'] =>
+  entries.flatMap((entry) =>
+    'hash' in entry && entry.kept
+      ? { path: entry.path, size: snapshots.get(entry.hash).length, script: isScript(entry.path, entry.mode) }
+      : [],
+  )
 
 /** The files that a copy will have, and their risks. Bundled dependencies count too: a script can run them. */
 export function examine({ items }: CopyPlan): { files: SkillLook['files']; risks: Risk[] } {

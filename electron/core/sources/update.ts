@@ -5,8 +5,8 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { FileConflict, Risk, Settlement, UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import type { ManifestEntry } from '../disk/tree.ts'
-import { changedEntries, type EntryChange } from '../history/diff.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
+import { changedEntries, isSameTree, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { summaryOf } from '../library/annotate.ts'
 import { refreshSkill } from '../library/reading.ts'
@@ -20,7 +20,7 @@ import {
 } from '../library/skills.ts'
 import { syncLibrary } from '../library/sync.ts'
 import { mergeTrees } from '../merge/trees.ts'
-import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
+import { acceptTree, changesEntry, currentTree, entryFileIn, noticeCopies } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { risksIn, seriousKeys } from '../risks/scan.ts'
@@ -29,7 +29,7 @@ import { parseSkill } from '../skill-text/document.ts'
 import { ENTRY_FILE, isEntryName } from '../skill-text/entry-file.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { mergeWithCards } from './card-merge.ts'
-import { lookOf } from './look.ts'
+import { filesAmong, lookOf } from './look.ts'
 import { originColumns, originOf, type StoredOrigin } from './origin.ts'
 import { surveyUpstreams, type Survey } from './upstream.ts'
 
@@ -115,19 +115,13 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): 
   acceptTree(draft, skill, current, merged)
   carryApproval(draft, update)
   carryHold(draft, update)
-  if (draft.ctx.db.get("SELECT 1 FROM sm_placements WHERE skill_uid = ? AND mode = 'copy'", skill.uid))
-    draft.notice('notice.copiesBehind', { skill: skill.id })
-  const files = changes.flatMap(({ path, after }) =>
-    after && 'hash' in after && after.kept
-      ? [{ path, size: snapshots.get(after.hash).length, script: isScript(path, after.mode) }]
-      : [],
+  noticeCopies(draft, skill)
+
+  const files = filesAmong(
+    snapshots,
+    changes.flatMap(({ after }) => after ?? []),
   )
-  const entry = entryFileIn(merged)
-  const document = parseSkill(
-    entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null,
-    skill.link_name,
-    ENTRY_FILE,
-  )
+  const document = parseSkill(keptBytes(snapshots, entryFileIn(merged)), skill.link_name, ENTRY_FILE)
   const closest = skillByUid(draft.ctx, skill.closest_uid ?? '')
   const overlap = closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null
   draft.looks.push({ ...lookOf(skill.id, document, files, risks), overlap })
@@ -233,6 +227,6 @@ function isRecorded(ctx: Context, skill: SkillRow, { base, theirs }: Update, now
     was?.base !== null &&
     was?.path === now.path &&
     JSON.stringify(was.seen) === JSON.stringify(now.seen) &&
-    changedEntries(base, theirs).length === 0
+    isSameTree(base, theirs)
   )
 }

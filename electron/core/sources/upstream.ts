@@ -5,7 +5,7 @@ import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
 import { manifestOfCopy } from '../disk/copy.ts'
 import { isFolder } from '../disk/locate.ts'
-import type { ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { listIterations, storeManifest, survivingAt, survivingManifest } from '../history/iterations.ts'
 import { currentTree } from '../merge/write-tree.ts'
 import { parseList, type SkillRow, type Tables } from '../storage/rows.ts'
@@ -59,7 +59,7 @@ async function inferBase(
     ...currentTree(ctx, skill),
   ]
   const wasThere = (entry: ManifestEntry): boolean => {
-    const bytes = 'hash' in entry && entry.kept ? ctx.snapshots.get(entry.hash) : undefined
+    const bytes = keptBytes(ctx.snapshots, entry)
     // It may have been checked out with Windows line endings.
     const forms = bytes
       ? [bytes, Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')]
@@ -198,9 +198,9 @@ export async function surveyUpstreams(ctx: Context, skills: SkillRow[], reuse: b
   const waiting = sources.values()
   let done = 0
   const work = async (): Promise<void> => {
-    for (let next = waiting.next(); !next.done; next = waiting.next()) {
+    for (const group of waiting) {
       ctx.job.report('fetching', done, sources.size)
-      await surveySource(ctx, survey, next.value, reuse)
+      await surveySource(ctx, survey, group, reuse)
       done++
     }
   }

@@ -7,6 +7,7 @@ import { diffOfEntries } from '../history/diff.ts'
 import { loadManifest } from '../history/iterations.ts'
 import { refreshSkill } from '../library/reading.ts'
 import { skillByUid } from '../library/skills.ts'
+import { assertNoConflicts } from '../merge/trees.ts'
 import type { Draft } from '../operations/draft.ts'
 import { parseList, type SkillRow, type Tables } from '../storage/rows.ts'
 import type { StoredOrigin } from './origin.ts'
@@ -79,12 +80,7 @@ export async function planAcceptUpdate(
 ): Promise<void> {
   const { row, skill } = requireWaiting(draft, key)
   const { origin, update } = open(draft.ctx, row, await refreshSkill(draft.ctx, skill), settlements)
-  if (update.conflicts.length > 0) {
-    throw new Refusal('error.unsettled', {
-      skill: skill.id,
-      files: update.conflicts.map(({ path }) => path).join(', '),
-    })
-  }
+  assertNoConflicts(skill, update.conflicts)
   draft.summary = message('op.update', { count: 1, skill: skill.id })
   takeUpdate(draft, update, origin)
   const dismissed = [...parseList(skill.dismissed_risks), ...update.risks.map((risk) => risk.key)]

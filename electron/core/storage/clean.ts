@@ -13,10 +13,9 @@ import { assertPerson } from '../lessons/caller.ts'
 import { syncLibrary } from '../library/sync.ts'
 import { Draft } from '../operations/draft.ts'
 import { beginOperation, finishOperation } from '../operations/journal.ts'
-import { cloneOf } from '../sync/remote.ts'
+import { cloneOf, openCloneLock } from '../sync/remote.ts'
 import { noticeLostCards } from '../takeover/card-losses.ts'
 import { beyondNewest } from './backups.ts'
-import { Lock } from './lock.ts'
 import { snapshotsNamedIn, spareSnapshots } from './needed.ts'
 import type { TrashRow } from './rows.ts'
 import { hashOf } from './snapshots.ts'
@@ -132,7 +131,7 @@ async function planCleanUp(ctx: Context, input: Input) {
 async function remove(ctx: Context, path: string): Promise<void> {
   if (path !== cloneOf(ctx)) return discard(path)
   // A first sync uses the clone before it is on record.
-  const lock = new Lock(join(ctx.paths.sync, 'lock.db'))
+  const lock = openCloneLock(ctx)
   await lock.holdIfFree(async () => discard(path)).finally(() => lock.close())
 }
 

@@ -3,11 +3,12 @@ import { basename, join } from 'node:path'
 import { moveEntry } from '../disk/move.ts'
 import type { Paths } from '../paths.ts'
 
+export const withLogs = (file: string): string[] =>
+  ['', '-wal', '-shm', '-journal'].map((suffix) => file + suffix)
+
 /** Keeps a database and its logs in a new folder, which it returns. Close this process's connections first. */
 export function setAside(paths: Paths, file: string, now: number, how: 'move' | 'copy'): string | undefined {
-  const parts = ['', '-wal', '-shm', '-journal']
-    .map((suffix) => file + suffix)
-    .filter((path) => existsSync(path))
+  const parts = withLogs(file).filter((path) => existsSync(path))
   if (parts.length === 0) return undefined
   mkdirSync(paths.damaged, { recursive: true })
   const folder = mkdtempSync(join(paths.damaged, `${new Date(now).toISOString().slice(0, 10)}-`))

@@ -4,11 +4,10 @@ import type { Context } from '../context.ts'
 import { entryAt, peekFolder } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 import { backUp, listBackups } from './backups.ts'
+import { withLogs } from './set-aside.ts'
 
 /** Where commands work, each in a folder named after its process. */
 export const SCRATCH_FOLDERS = ['candidates', 'calls', 'agent-settings']
-
-const withLogs = (file: string): string[] => ['', '-wal', '-shm', '-journal'].map((suffix) => file + suffix)
 
 export const childrenOf = (folder: string): string[] =>
   peekFolder(folder).map(({ name }) => join(folder, name))

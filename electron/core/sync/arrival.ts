@@ -1,18 +1,17 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Risk } from '#shared/model/sources.ts'
-import type { ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { newRecord } from '../library/skills.ts'
+import { withoutCardList } from '../merge/card-list.ts'
 import { entryFileIn } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
-import { isScript } from '../risks/scripts.ts'
 import { parseSkill } from '../skill-text/document.ts'
 import { ENTRY_FILE } from '../skill-text/entry-file.ts'
-import type { Arrival } from '../sources/look.ts'
+import { filesAmong, type Arrival } from '../sources/look.ts'
 import { originColumns } from '../sources/origin.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
-import { withoutCardList } from './card-list.ts'
 import type { Credit } from './credits.ts'
 import type { RemoteSkill } from './format.ts'
 import { neverSynced, type SyncedSkill } from './state.ts'
@@ -62,26 +61,10 @@ export function addArrival(
   if (credit) draft.credits.set(record.uid, credit)
   if (id !== name) draft.notice('notice.keptBoth', { name, skill: id })
 
-  const entry = entryFileIn(files)
-  const document = parseSkill(
-    entry && 'hash' in entry ? ctx.snapshots.get(entry.hash) : null,
-    meta.name,
-    ENTRY_FILE,
-  )
-  const listed = files.flatMap((file) =>
-    'hash' in file
-      ? [
-          {
-            path: file.path,
-            size: ctx.snapshots.get(file.hash).length,
-            script: isScript(file.path, file.mode),
-          },
-        ]
-      : [],
-  )
+  const document = parseSkill(keptBytes(ctx.snapshots, entryFileIn(files)), meta.name, ENTRY_FILE)
   const base = storeManifest(ctx, withoutCardList(ctx.snapshots, files))
   return {
     row: { ...neverSynced(remote, name), skill_uid: record.uid, base, revision, tags },
-    look: { id, document, files: listed, risks },
+    look: { id, document, files: filesAmong(ctx.snapshots, files), risks },
   }
 }

@@ -3,15 +3,15 @@ import type { FileConflict, Risk, Settlement } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
 import { identityOf, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries } from '../history/diff.ts'
-import { mergeTrees } from '../merge/trees.ts'
+import { isCardFile, textOf, withoutCardList } from '../merge/card-list.ts'
+import { byPath, mergeTrees } from '../merge/trees.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import { risksIn } from '../risks/scan.ts'
 import { isScript } from '../risks/scripts.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
-import { parseList, type SkillRow } from '../storage/rows.ts'
+import { parseList, type JsonList, type SkillRow } from '../storage/rows.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 import { withoutDateComment } from '../zones/dating.ts'
-import { byPath, isCardFile, textOf, withoutCardList } from './card-list.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
 
 type Tree = ManifestEntry[]
@@ -41,8 +41,6 @@ function canRun(
 /** `tree`, with the paths that pass the test as `other` has them. */
 export const taking = (tree: Tree, other: Tree, test: PathTest): Tree =>
   [...tree.filter(({ path }) => !test(path)), ...other.filter(({ path }) => test(path))].sort(byPath)
-
-export const isSameTree = (a: Tree, b: Tree): boolean => changedEntries(a, b).length === 0
 
 /** One skill that both sides have: how it merges, and which of its files may cross without a person. */
 export class Exchange {
@@ -90,7 +88,7 @@ export class Exchange {
     const changed = changedEntries(this.mine, this.merged).map(({ path }) => path)
     const incoming = [...new Set([...changed, ...conflicts.map(({ path }) => path)])]
     const rejected = new Set(parseList(row.declined))
-    this.declined = incoming.filter((path) => rejected.has(this.stampOf(path)))
+    this.declined = incoming.filter((path) => rejected.has(this.#stampOf(path)))
     this.open = incoming.filter((path) => !this.declined.includes(path))
     this.conflicts = conflicts.filter(({ path }) => this.open.includes(path))
 
@@ -129,9 +127,13 @@ export class Exchange {
   }
 
   /** A rejection lasts until either side changes the file again. */
-  stampOf(path: string): string {
+  #stampOf(path: string): string {
     const sides = [this.mine, this.theirs].map((tree) => entryIn(tree, path))
     return hashOf([path, ...sides.map((entry) => entry && identityOf(entry))].join('\0'))
+  }
+
+  stampsOf(paths: string[]): JsonList {
+    return JSON.stringify(paths.map((path) => this.#stampOf(path)).sort())
   }
 
   get waits(): boolean {

@@ -101,7 +101,7 @@ function isMarked(root: string, url: string): boolean {
   return marker !== undefined
 }
 
-function readSkill(ctx: Context, root: string, name: string): RemoteSkill | undefined {
+function readRemoteSkill(ctx: Context, root: string, name: string): RemoteSkill | undefined {
   const folder = join(root, skillFolder(name))
   if (!isFolderName(name) || !entryAt(folder)?.isDirectory()) return undefined
   const all = manifestOf(folder, walkTree(folder), ctx.snapshots)
@@ -133,7 +133,7 @@ export async function readRemote(ctx: Context, url: string, { commit }: Tip): Pr
 
   const names = namesIn('skills')
   for (const [index, name] of names.entries()) {
-    const skill = readSkill(ctx, root, name)
+    const skill = readRemoteSkill(ctx, root, name)
     if (skill) library.skills.set(name, skill)
     else library.unusable.add(skillFolder(name))
     await ctx.job.step('skills', index, names.length)

@@ -11,14 +11,14 @@ import { idAllocator } from '../library/names.ts'
 import { refreshSkill } from '../library/reading.ts'
 import { allSkills, assertPresent, protectionOf, skillByUid } from '../library/skills.ts'
 import { planRemove } from '../library/trash.ts'
-import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
+import { textOf, withCardList } from '../merge/card-list.ts'
+import { assertNoConflicts } from '../merge/trees.ts'
+import { acceptTree, changesEntry, currentTree, entryFileIn, noticeCopies } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { risksIn } from '../risks/scan.ts'
-import { lookOf, showArrivals } from '../sources/look.ts'
-import { parseList, type SkillRow } from '../storage/rows.ts'
+import { lookAtRisks, showArrivals } from '../sources/look.ts'
+import { parseList, type JsonList, type SkillRow } from '../storage/rows.ts'
 import { addArrival } from './arrival.ts'
-import { textOf, withCardList } from './card-list.ts'
-import { noticeCopies } from './copies.ts'
 import { Exchange, taking } from './exchange.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
 import { neverSynced, readConnection, waitingOf, type SyncedSkill, type Waiting } from './state.ts'
@@ -108,14 +108,6 @@ async function requireItem(draft: Draft, key: string): Promise<Item> {
   return { ...item, skill: item.skill && assertPresent(await refreshSkill(draft.ctx, item.skill)) }
 }
 
-function assertSettled(skill: SkillRow, conflicts: FileConflict[]): void {
-  if (conflicts.length > 0)
-    throw new Refusal('error.unsettled', {
-      skill: skill.id,
-      files: conflicts.map(({ path }) => path).join(', '),
-    })
-}
-
 async function acceptArrival(draft: Draft, { row, waiting, theirs: files = [] }: Item): Promise<void> {
   const { ctx } = draft
   const id = idAllocator(ctx, allSkills(ctx))(row.name)
@@ -138,7 +130,7 @@ async function acceptRemoval(
   settlements: Settlements,
 ): Promise<void> {
   const settlement = settlements[skill.entry_file]
-  if (!settlement) assertSettled(skill, removalConflicts(draft.ctx, row, skill))
+  if (!settlement) assertNoConflicts(skill, removalConflicts(draft.ctx, row, skill))
   // Without its row, a skill that is kept is new to the remote, and the next sync offers it again.
   draft.delete('sm_synced_skills', row)
   if (!settlement || ('take' in settlement && settlement.take === 'theirs'))
@@ -154,7 +146,7 @@ function acceptEdits(
   const { ctx } = draft
   const exchange = new Exchange(ctx, skill, row, theirs, settlements)
   const { current, mine, merged, isWanted, risks } = exchange
-  assertSettled(skill, exchange.conflicts)
+  assertNoConflicts(skill, exchange.conflicts)
   const wanted = withCardList(ctx.snapshots, taking(mine, merged, isWanted), current)
   // Reverting that edit afterwards would take the accepted change with it, and push the loss.
   if (
@@ -169,13 +161,13 @@ function acceptEdits(
   }
   if (waiting.credit) draft.credits.set(skill.uid, waiting.credit)
   if (risks.length > 0) {
-    draft.looks.push(lookOf(skill.id, { description: skill.description, body: '' }, [], risks))
+    draft.looks.push(lookAtRisks(skill, risks))
     draft.update('sm_skills', skill, {
       dismissed_risks: JSON.stringify([...parseList(skill.dismissed_risks), ...risks.map(({ key }) => key)]),
     })
   }
   const base = storeManifest(ctx, taking(exchange.base ?? [], exchange.theirs, isWanted))
-  const declined = JSON.stringify(exchange.declined.map((path) => exchange.stampOf(path)).sort())
+  const declined = exchange.stampsOf(exchange.declined)
   draft.put('sm_synced_skills', { ...row, base, revision: waiting.revision, waiting: null, declined })
 }
 
@@ -195,15 +187,12 @@ export async function planAcceptSynced(
 export async function planRejectSynced(draft: Draft, { key }: { key: string }): Promise<void> {
   const { row, skill, theirs } = await requireItem(draft, key)
   draft.summary = message('op.rejectSynced', { skill: skill?.id ?? row.name })
-  const decline = (from: SyncedSkill, stamps: string[]): void =>
-    draft.put('sm_synced_skills', { ...from, waiting: null, declined: JSON.stringify(stamps.toSorted()) })
+  const decline = (from: SyncedSkill, declined: JsonList): void =>
+    draft.put('sm_synced_skills', { ...from, waiting: null, declined })
 
-  if (skill && !theirs) decline(row, [removalStamp(skill)])
+  if (skill && !theirs) decline(row, JSON.stringify([removalStamp(skill)]))
   else if (skill && theirs && row.base) {
     const exchange = new Exchange(draft.ctx, skill, row, theirs)
-    decline(
-      row,
-      [...exchange.declined, ...exchange.open].map((path) => exchange.stampOf(path)),
-    )
-  } else decline(neverSynced(row.remote, row.name), [arrivalStamp(theirs ?? [])])
+    decline(row, exchange.stampsOf([...exchange.declined, ...exchange.open]))
+  } else decline(neverSynced(row.remote, row.name), JSON.stringify([arrivalStamp(theirs ?? [])]))
 }

@@ -1,9 +1,9 @@
 import type { Context } from '../context.ts'
 import { identityOf, type ManifestEntry } from '../disk/tree.ts'
+import { isSameTree } from '../history/diff.ts'
+import { withoutCardList } from '../merge/card-list.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { withoutCardList } from './card-list.ts'
-import { isSameTree } from './exchange.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
 import { canTravel } from './withheld.ts'
 

@@ -1,16 +1,16 @@
 import { message, type Message } from '#shared/messages.ts'
 import { clip } from '../disk/text.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
-import { changedEntries, diffOfEntries, type EntryChange } from '../history/diff.ts'
+import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { protectionOf } from '../library/skills.ts'
+import { withCardList, withoutCardList } from '../merge/card-list.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { lostCardPaths } from '../takeover/lost-cards.ts'
-import { withCardList, withoutCardList } from './card-list.ts'
 import { describeEdits } from './credits.ts'
-import { isSameTree, taking } from './exchange.ts'
+import { taking } from './exchange.ts'
 import {
   isNetworkUrl,
   jsonFile,

@@ -1,6 +1,6 @@
 import { fold } from '#shared/fold.ts'
-import { newUid } from '../operations/draft.ts'
 import { allPresets } from '../presets/resolve.ts'
+import { aboutPreset, newPreset } from '../presets/rows.ts'
 import { parseList, type PresetRow } from '../storage/rows.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
 import { stillHolds, type Round } from './round.ts'
@@ -69,7 +69,7 @@ export class PresetSync {
       const kept = parseList(preset.members).filter((uid) => !this.#names.has(uid))
       const members = JSON.stringify([...kept, ...names.flatMap((name) => this.#uids.get(name) ?? [])])
       draft.put('sm_presets', { ...preset, members, top, follow: top === null ? 0 : preset.follow })
-      draft.subjects.add(`preset:${preset.uid}`).add(`preset-name:${preset.name.toLowerCase()}`)
+      aboutPreset(draft, preset)
       draft.notice('notice.syncPreset', { preset: preset.name })
     }
     const members = JSON.stringify(offered)
@@ -114,7 +114,7 @@ export class PresetSync {
         paired.add(preset)
         this.#exchange(row?.preset_uid === preset.uid ? row : this.#blank(name, preset), preset, theirs)
       } else if (!preset && (!row || isAsked(name))) {
-        const made: PresetRow = { uid: newUid(), name, top: null, follow: 0, members: '[]' }
+        const made = newPreset(name)
         this.#exchange(this.#blank(name, made), made, theirs, { isNew: true })
       }
     }

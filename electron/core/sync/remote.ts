@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { runGit, withoutCredentials } from '../sources/git.ts'
+import { Lock } from '../storage/lock.ts'
 
 /** A file to commit, or with `null` to remove. */
 export type FileWrite = { path: string } & (
@@ -26,6 +27,9 @@ const FETCHED = 'refs/sync/fetched'
 const OUTGOING = 'refs/sync/outgoing'
 
 export const cloneOf = (ctx: Context): string => join(ctx.paths.sync, 'git')
+
+/** The clone has a lock of its own, so that a slow network keeps nothing else waiting. */
+export const openCloneLock = (ctx: Context): Lock => new Lock(join(ctx.paths.sync, 'lock.db'))
 
 export const inClone = async (ctx: Context, args: string[], input?: Uint8Array): Promise<string> =>
   String(await runGit(ctx, ['--git-dir', cloneOf(ctx), ...args], { input }))

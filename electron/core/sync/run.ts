@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { fold } from '#shared/fold.ts'
@@ -11,12 +10,11 @@ import { runOperation } from '../operations/run.ts'
 import { repositoryKey } from '../sources/address.ts'
 import { remoteUrlOf, withoutCredentials } from '../sources/git.ts'
 import { writeMeta } from '../storage/database.ts'
-import { Lock } from '../storage/lock.ts'
 import { RemoteHistory } from './credits.ts'
 import { markerFile, readRemote } from './format.ts'
 import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
-import { fetchTip, isGitFailure, pushCommit, writeCommits, type Tip } from './remote.ts'
+import { fetchTip, isGitFailure, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
 import type { Round } from './round.ts'
 import { sharedPreset, Sharing } from './sharing.ts'
 import { SkillSync } from './skills.ts'
@@ -176,8 +174,7 @@ export async function runSync(ctx: Context, input: Input): Promise<ChangeResult>
   if (!typed) throw new Refusal('error.syncNoRemote')
   const url = await remoteUrlOf(ctx, typed)
   mkdirSync(ctx.paths.sync, { recursive: true })
-  // The clone has a lock of its own, so that a slow network keeps nothing else waiting.
-  const lock = new Lock(join(ctx.paths.sync, 'lock.db'))
+  const lock = openCloneLock(ctx)
   try {
     return await lock.hold(ctx.job, () => syncWith(ctx, url, input))
   } finally {

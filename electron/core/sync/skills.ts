@@ -1,19 +1,18 @@
 import { message } from '#shared/messages.ts'
-import { changedEntries } from '../history/diff.ts'
+import { changedEntries, isSameTree } from '../history/diff.ts'
 import { loadManifest, storeManifest } from '../history/iterations.ts'
 import { firstFree, idAllocator, isFolderName } from '../library/names.ts'
 import { refreshSkills } from '../library/reading.ts'
 import { allSkills, byUid, isHeld } from '../library/skills.ts'
 import { isManaged } from '#shared/model/skill.ts'
-import { currentTree, writeTree } from '../merge/write-tree.ts'
+import { withCardList, withoutCardList } from '../merge/card-list.ts'
+import { currentTree, noticeCopies, writeTree } from '../merge/write-tree.ts'
 import { risksIn, seriousKeys } from '../risks/scan.ts'
 import { showArrivals, type Arrival } from '../sources/look.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { addArrival } from './arrival.ts'
-import { withCardList, withoutCardList } from './card-list.ts'
-import { noticeCopies } from './copies.ts'
 import type { Credit } from './credits.ts'
-import { Exchange, isSameTree, taking } from './exchange.ts'
+import { Exchange, taking } from './exchange.ts'
 import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
@@ -93,7 +92,7 @@ export class SkillSync {
     draft.update('sm_skills', skill, { tags: JSON.stringify(tags) })
 
     const base = taking(exchange.base ?? [], exchange.theirs, crosses)
-    const declined = JSON.stringify(exchange.declined.map((path) => exchange.stampOf(path)).sort())
+    const declined = exchange.stampsOf(exchange.declined)
     const moved =
       !exchange.base ||
       !isSameTree(exchange.base, base) ||

@@ -3,6 +3,7 @@ import { clip } from '../disk/text.ts'
 import { firstFree } from '../library/names.ts'
 import { byUid } from '../library/skills.ts'
 import { allPresets } from '../presets/resolve.ts'
+import { aboutPreset } from '../presets/rows.ts'
 import { parseList } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import type { TheirPreset } from './holdings.ts'
@@ -53,7 +54,7 @@ export function takePresets(run: Import, theirs: TheirPreset[], uids: Map<string
     const name = existing?.name ?? firstFree(wanted, (each) => names.has(fold(each)))
     names.add(fold(name))
     run.counts.presets++
-    draft.subjects.add(`preset:${uid}`).add(`preset-name:${name.toLowerCase()}`)
+    aboutPreset(draft, { uid, name })
     const members = JSON.stringify([...before, ...added])
     draft.put('sm_presets', { uid, top: null, follow: 0, ...existing, name, members })
     if (!existing && name !== wanted) draft.notice('notice.takeoverRenamed', { theirs: wanted, name })

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import type { Context } from '../context.ts'
 import { isInside, realPath } from '../disk/locate.ts'
 import { textIfAny } from '../disk/text.ts'
-import { claudeFolder } from '../agents/client-settings.ts'
+import { claudeFolder } from '../paths.ts'
 
 export const CLAUDE_CODE = 'claude-code'
 

@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path'
 import type { Context } from '../context.ts'
 import { isFolder, overlaps, realPath } from '../disk/locate.ts'
+import { claudeFolder } from '../paths.ts'
 import { allTools, knownProjects, mayHaveFolder, otherDirsOf, ownDirOf, type Tool } from './catalogue.ts'
 import { CLAUDE_CODE, installedPlugins } from './claude-code.ts'
-import { claudeFolder } from '../agents/client-settings.ts'
 
 /** One real folder of skills, however many tools and paths lead to it. */
 export interface ToolFolder {

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parse } from 'jsonc-parser'
-import { claudeFolder } from '../../agents/client-settings.ts'
 import { selfAndParents } from '../../disk/locate.ts'
+import { claudeFolder } from '../../paths.ts'
 import { fields } from '../../usage/clients/json.ts'
 import { modelOption, settingsAt, slashCommand, type Recipe } from './recipe.ts'
 

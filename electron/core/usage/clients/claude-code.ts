@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path'
-import type { Context } from '../../context.ts'
-import { expandPath } from '../../paths.ts'
+import { claudeFolder, claudeStateFile } from '../../paths.ts'
 import type { Moment, UsageEvent } from '../events.ts'
 import { absolutePath } from '../skill-files.ts'
 import { callEvents, isShell, resultEvents } from './claude-calls.ts'
@@ -171,17 +170,14 @@ class ClaudeReader implements Reader {
   }
 }
 
-const movedConfig = ({ env, paths }: Context): string | undefined =>
-  env.CLAUDE_CONFIG_DIR ? expandPath(paths.home, env.CLAUDE_CONFIG_DIR) : undefined
-
 export const claudeCode: Client = {
   tool: 'claude-code',
-  folders: (ctx) => [join(movedConfig(ctx) ?? join(ctx.paths.home, '.claude'), 'projects')],
+  folders: (ctx) => [join(claudeFolder(ctx), 'projects')],
   keepsDays: 30,
   needles: ['"type":"user"', '"name":"Skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new ClaudeReader(options, saved),
   lastUses: {
-    path: (ctx) => join(movedConfig(ctx) ?? ctx.paths.home, '.claude.json'),
+    path: claudeStateFile,
     parse: (bytes) =>
       Object.entries(fields(parseFields(bytes).skillUsage)).flatMap(([name, usage]) => {
         const at = fields(usage).lastUsedAt

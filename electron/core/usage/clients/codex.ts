@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { expandPath } from '../../paths.ts'
+import { codexFolder } from '../../paths.ts'
 import type { Moment, UsageEvent } from '../events.ts'
 import { argvAccess, shellAccess } from '../shell/access.ts'
 import { MAX_SCRIPT_LENGTH } from '../shell/commands.ts'
@@ -198,10 +198,7 @@ class CodexReader implements Reader {
 
 export const codex: Client = {
   tool: 'codex',
-  folders: ({ env, paths }) => {
-    const root = expandPath(paths.home, env.CODEX_HOME || '~/.codex')
-    return [join(root, 'sessions'), join(root, 'archived_sessions')]
-  },
+  folders: (ctx) => ['sessions', 'archived_sessions'].map((name) => join(codexFolder(ctx), name)),
   needles: ['"type":"turn_', '"type":"session_meta"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new CodexReader(options, saved),
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isReadable, selfAndParents } from '../../disk/locate.ts'
-import { expandPath } from '../../paths.ts'
+import { geminiFolder } from '../../paths.ts'
 import type { Moment, UsageEvent } from '../events.ts'
 import { shellAccess } from '../shell/access.ts'
 import { absolutePath, accessEvents, complainsAbout, fileAccess } from '../skill-files.ts'
@@ -108,7 +108,7 @@ class GeminiReader implements Reader {
 
 export const geminiCli: Client = {
   tool: 'gemini-cli',
-  folders: ({ env, paths }) => [join(expandPath(paths.home, env.GEMINI_CLI_HOME || '~'), '.gemini', 'tmp')],
+  folders: (ctx) => [join(geminiFolder(ctx), 'tmp')],
   subfolder: 'chats',
   keepsDays: 30,
   needles: ['"type":"user"', '"type":"info"', '"activate_skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],

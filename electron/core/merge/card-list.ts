@@ -1,20 +1,20 @@
 import { editableText } from '../disk/text.ts'
-import type { ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries } from '../history/diff.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
 import { indexText } from '../zones/card-index.ts'
 import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
 import { parseCard } from '../zones/card-text.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
+import { byPath } from './trees.ts'
 
 const ONLY_GENERATED = /^# (?:Lessons|经验卡片)\n\n<!--[^\n]*-->\n<!--[^\n]*-->\n$/
 
 export const isCardFile = (path: string): boolean => path === CARD_INDEX_PATH || cardAt(path) !== undefined
 
-export const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1)
-
 export function textOf(snapshots: Snapshots, entry: ManifestEntry | undefined): string | null {
-  const text = entry && 'hash' in entry && entry.kept ? editableText(snapshots.get(entry.hash)) : null
+  const bytes = keptBytes(snapshots, entry)
+  const text = bytes && editableText(bytes)
   return text && withLineFeeds(text)
 }
 
