@@ -1,9 +1,13 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 
+// Minifying drops the libraries' own notices, so each bundle gets them as a file.
+const license = { fileName: 'LICENSES.md' }
+
 const commonJs = (entries: Record<string, string>) => ({
   build: {
     minify: true,
+    license,
     externalizeDeps: false,
     rolldownOptions: {
       input: entries,
@@ -31,6 +35,11 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     plugins: [react()],
-    build: { minify: true, chunkSizeWarningLimit: 1000, rolldownOptions: { input: 'renderer/index.html' } },
+    build: {
+      minify: true,
+      license,
+      chunkSizeWarningLimit: 1000,
+      rolldownOptions: { input: 'renderer/index.html' },
+    },
   },
 })
