@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import en from '#resources/locales/en/core.json' with { type: 'json' }
 import zh from '#resources/locales/zh-CN/core.json' with { type: 'json' }
+import { unusedKeys } from '#support/source-text.ts'
 import { describe, describeForTerminal, message } from './messages.ts'
 
 const placeholders = (text: string) => [...new Set(text.match(/\{\{\w+\}\}/g))].sort()
@@ -10,6 +11,10 @@ test('every message has a Chinese text with the same placeholders', () => {
   expect(Object.entries(zh).map(([code, text]) => [code, placeholders(text)])).toEqual(
     shared.map(([code, text]) => [code, placeholders(text)]),
   )
+})
+
+test('every message is used', () => {
+  expect(unusedKeys(en, 'electron', 'renderer', 'shared')).toEqual([])
 })
 
 test('messages nest, count and keep a user’s text as text', () => {

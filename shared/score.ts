@@ -61,6 +61,9 @@ export function weighOutcomes(counts: OutcomeCounts): { good: number; total: num
   }
 }
 
+/** A score, a weight or a share, from 0..1 to 0..100. */
+export const points = (fraction: number): number => Math.round(fraction * 100)
+
 export function rescaleWeights(weights: Weights): Weights {
   const sum = SIGNALS.reduce((total, name) => total + weights[name], 0)
   // Weights that already sum to 1 keep their digits, instead of picking up rounding error.

@@ -17,7 +17,7 @@ async function tourDetails({ page }: App, look: () => Promise<void>) {
   await page.getByRole('tooltip').waitFor()
   await look()
   for (const shown of ['.use-table', '.chart']) {
-    await page.locator('.chart-controls > .button').click()
+    await page.locator('.uncaptioned > .button').click()
     await page.locator(shown).waitFor()
     await look()
   }

@@ -59,12 +59,21 @@ test('notes from three conversations become a card, then a dated principle that 
   for (const text of SAME_PROBLEM) await expect(proposal).toContainText(text)
   expect(home.read(THROUGH_LINK)).toBe(before)
 
+  const speak = (language: 'en' | 'zh-CN') => app.elsewhere((call) => call('settings.update', { language }))
+  const reason = `卡片“${TITLE}”的问题已在 3 个不同场合出现`
+  await speak('zh-CN')
+  await expect(proposal.locator('.reason')).toHaveText(reason)
+  await speak('en')
+
   await app.press('Approve…', proposal)
   await app.finish('Approve')
   expect(home.read(THROUGH_LINK)).toMatch(/^- .*commit the lock file.* \(revised \d{4}-\d\d-\d\d\)$/m)
 
   await app.go('Library')
   await app.panel.getByRole('tab', { name: 'History' }).click()
+  await speak('zh-CN')
+  await expect(app.panel.locator('.iteration').first()).toContainText(reason)
+  await speak('en')
   await app.panel.getByRole('button', { name: 'Roll back…' }).first().click()
   await app.finish('Roll back')
   expect(home.read(THROUGH_LINK)).toBe(before)

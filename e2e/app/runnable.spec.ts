@@ -78,6 +78,16 @@ test('each template goes through trust to a real result', async ({ app, home }) 
   // Neither the playground nor the samples made a call.
   await show(app, 'Health')
   await expect(app.panel.locator('.health-table tbody td').first()).toHaveText('1')
+
+  await show(app, 'Routing')
+  await field(app, 'A request').fill('add buy milk to todo.md')
+  await expect(app.panel).toContainText('straight to jotter')
+  await app.press('Run this request', app.panel)
+  await expect(result).toContainText(/Pending.*buy milk/)
+  expect(home.read('agent-notes/todo.md')).not.toContain('buy milk')
+  await app.press('Confirm and run', result)
+  await expect(result).toContainText('Success')
+  expect(home.read('agent-notes/todo.md')).toContain('buy milk')
 })
 
 test('the form sends typed values, shows faults by their fields, and stops a long run', async ({

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { jsonLines } from './captures.ts'
 import type { Home } from './home.ts'
 
 let serial = 0
@@ -32,8 +33,5 @@ export function writeUse(
     ...(interrupted ? [user(`${id}-stop`, '[Request interrupted by user]')] : []),
   ]
   const file = join('.claude/projects/any', `${session || id}.jsonl`)
-  home.write(
-    file,
-    (home.has(file) ? home.read(file) : '') + records.map((record) => `${JSON.stringify(record)}\n`).join(''),
-  )
+  home.write(file, (home.has(file) ? home.read(file) : '') + jsonLines(records))
 }

@@ -19,6 +19,10 @@ export const exampleText = (example: string): string => `\nExample:\n  skills-ma
 export const group = (parent: Parent, name: string, description: string, example: string) =>
   parent.command(name).description(description).addHelpText('after', exampleText(example))
 
+/** What is declared on this runs when the group is named without a command. */
+export const asDefaultOf = (parent: Parent): Parent =>
+  ({ command: (usage: string) => parent.command(usage, { isDefault: true }) }) as Parent
+
 /** A command that only reads. */
 export function reading<Usage extends string>(
   parent: Parent,

@@ -2,6 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { Change, FileDiff, Plan } from '#shared/model/plan.ts'
 import type { Risk, SkillLook } from '#shared/model/sources.ts'
+import { points } from '#shared/score.ts'
 
 export function diffText({ path, status, before, after }: FileDiff): string {
   const unshown = (before === null && status !== 'added') || (after === null && status !== 'removed')
@@ -39,7 +40,7 @@ function lookText({ skill, files, listingTokens, bodyTokens, overlap, risks }: S
     ...(files.length > 0 ? [`  Tokens: about ${listingTokens} listed, ${bodyTokens} loaded`] : []),
     ...(others.length > 0 ? [`  Files: ${namesOf(others)}`] : []),
     ...(scripts.length > 0 ? [`  Scripts: ${namesOf(scripts)}`] : []),
-    ...(overlap ? [`  Overlap: ${Math.round(overlap.similarity * 100)}% like ${overlap.id}`] : []),
+    ...(overlap ? [`  Overlap: ${points(overlap.similarity)}% like ${overlap.id}`] : []),
     ...risks.map(riskText),
   ].join('\n')
 }

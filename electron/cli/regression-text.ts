@@ -1,8 +1,9 @@
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { CaseComparison, Comparison, Regression } from '#shared/model/optimize.ts'
 import { comparisonTitle, gainSaid, notableCases, passShare, wasLinted } from '#shared/regression-words.ts'
+import { points } from '#shared/score.ts'
 
-const percent = (share: number): string => `${Math.round(share * 100)}%`
+const percent = (share: number): string => `${points(share)}%`
 
 const caseLine = ({ case: name, current, candidate, worse }: CaseComparison): string =>
   `        ${percent(current)} -> ${percent(candidate)}  ${name.replaceAll(/\s+/g, ' ')}${worse ? ' (worse)' : ''}`

@@ -1,12 +1,10 @@
 import { describe } from '#shared/messages.ts'
 import type { SkillDetail, SkillSummary } from '#shared/model/skill.ts'
 import { MAX_PRINCIPLES } from '#shared/principles.ts'
-import { SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
+import { points, SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
 import { localTime, table } from './terminal.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import { riskText } from './plan-text.ts'
-
-const points = (share: number): number => Math.round(share * 100)
 
 function stateOf({ missing, held, kind, protection }: SkillSummary): string {
   if (missing) return 'missing'

@@ -12,6 +12,7 @@ export function amount(text: string): number {
 }
 
 export const modelOption = () => new Option('--model <name>', 'the model, as NAME or VENDOR:NAME')
+export const judgeOption = () => new Option('--judge <name>', 'the model that grades assertions')
 export const maxCostOption = () =>
   new Option('--max-cost <usd>', 'stop once this much is spent').argParser(amount)
 

@@ -1,5 +1,6 @@
 import { describeForTerminal } from '#shared/messages.ts'
-import type { BehaviorCase, TestPlan, TestRun } from '#shared/model/testing.ts'
+import type { BehaviorCase, TestCases, TestPlan, TestRun } from '#shared/model/testing.ts'
+import { points } from '#shared/score.ts'
 import { dollars, type LayerOutcomes } from '#shared/test-outcomes.ts'
 import { localTime, table } from './terminal.ts'
 
@@ -43,6 +44,16 @@ export const unseenText = (cases: BehaviorCase[]): string =>
     ...cases.map(caseText),
   ].join('\n\n')
 
+export const casesText = ({ trigger, behavior }: TestCases): string =>
+  [
+    table(
+      trigger.map(({ query, shouldTrigger }) => [shouldTrigger ? 'Should trigger:' : 'Should not:', query]),
+    ),
+    ...behavior.map(caseText),
+  ]
+    .filter(Boolean)
+    .join('\n\n') || 'No cases. Draft some with: skills-manager test gen SKILL'
+
 export const testPlanText = (plan: TestPlan): string =>
   [
     ...(plan.unseen ? [unseenText(plan.unseen.cases)] : []),
@@ -64,9 +75,7 @@ export function historyText(runs: TestRun[]): string {
   const rows = runs.toReversed().map((run) => {
     const rate = passRateOf(run)
     const bar =
-      rate === undefined
-        ? '-'
-        : `${'#'.repeat(Math.round(rate * BAR)).padEnd(BAR, '.')} ${Math.round(rate * 100)}%`
+      rate === undefined ? '-' : `${'#'.repeat(Math.round(rate * BAR)).padEnd(BAR, '.')} ${points(rate)}%`
     const result =
       run.layer === 'benchmark' && run.verdict !== 'error'
         ? `${run.conclusion}${run.retire ? ', could retire' : ''}`

@@ -66,9 +66,7 @@ function createServer(core: Core, asker: Asker): McpServer {
       annotations: reads,
     },
     (input, { mcpReq }) =>
-      reply(async () => {
-        return loadedText(await call('agents.load', { ...asker, ...input, meta: mcpReq._meta }))
-      }),
+      reply(async () => loadedText(await call('agents.load', { ...asker, ...input, meta: mcpReq._meta }))),
   )
 
   server.registerTool(

@@ -8,7 +8,7 @@ import { Badge, EmptyState, Loaded } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { useQuery } from '../data/query.ts'
 import { formatMoment } from '../text/format.ts'
-import { say, t } from '../text/language.ts'
+import { say, sayReason, t } from '../text/language.ts'
 
 const ENTRIES_READ = 2000
 
@@ -33,7 +33,7 @@ function Entry({
           <span className={state === 'done' ? undefined : 'muted'}>
             {undoes === null ? say(summary) : t('log.undoing', { summary: say(summary) })}
           </span>
-          {reason && <q className="reason">{reason}</q>}
+          {reason && <q className="reason">{sayReason(reason, summary)}</q>}
           <span className="hint">
             {formatMoment(at)} · {author} · {t(`via.${via}`)}
           </span>

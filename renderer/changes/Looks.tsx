@@ -1,9 +1,10 @@
 import type { SkillLook } from '#shared/model/sources.ts'
+import { points } from '#shared/score.ts'
 import { Badge, Section } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { isSerious, RiskList } from '../risks/RiskList.tsx'
-import { formatSize, points } from '../text/format.ts'
+import { formatSize } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
 const seriousIn = ({ risks }: SkillLook) => risks.filter(isSerious).length

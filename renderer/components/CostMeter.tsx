@@ -1,5 +1,5 @@
 import type { TargetStatus } from '#shared/model/targets.ts'
-import { points } from '../text/format.ts'
+import { points } from '#shared/score.ts'
 import { t } from '../text/language.ts'
 
 const shareText = (share: number) =>

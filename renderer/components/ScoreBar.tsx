@@ -1,5 +1,4 @@
-import { scoreOf, SIGNALS, type Signals, type Weights } from '#shared/score.ts'
-import { points } from '../text/format.ts'
+import { points, scoreOf, SIGNALS, type Signals, type Weights } from '#shared/score.ts'
 import { t } from '../text/language.ts'
 
 /** The score, and a segment for what each signal adds to it. */

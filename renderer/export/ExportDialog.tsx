@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import type { EXPORT_FORMATS } from '#shared/commands/sources.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { EXPORT_FORMATS, type ExportFormat } from '#shared/model/sources.ts'
 import { runChange } from '../changes/change.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
@@ -9,9 +9,6 @@ import { SkillPicker } from '../components/SkillPicker.tsx'
 import { request } from '../data/bridge.ts'
 import { useSkills } from '../data/library.ts'
 import { t } from '../text/language.ts'
-
-type Format = (typeof EXPORT_FORMATS)[number]
-const FORMATS: Format[] = ['skill', 'zip', 'folder']
 
 /** With neither, the dialog asks which skills. */
 interface Subject {
@@ -22,11 +19,11 @@ interface Subject {
 function ExportDialog({ ids, preset, onClose }: Subject & { onClose: () => void }) {
   const skills = useSkills().filter(({ kind }) => isManaged(kind))
   const [chosen, setChosen] = useState(ids ?? [])
-  const [wanted, setWanted] = useState<Format>('skill')
+  const [wanted, setWanted] = useState<ExportFormat>('skill')
   const picks = !ids && !preset
   const only = chosen.length === 1 ? chosen[0] : undefined
   // A .skill file holds one skill.
-  const formats = FORMATS.filter((format) => format !== 'skill' || only)
+  const formats = EXPORT_FORMATS.filter((format) => format !== 'skill' || only)
   const format = formats.includes(wanted) ? wanted : 'zip'
   const name = preset ?? only
   const title = picks

@@ -1,9 +1,9 @@
 import './graph.css'
 import type { ReactNode } from 'react'
 import { isDependency, otherEnd, type EvidencedEdge } from '#shared/model/graph.ts'
+import { points } from '#shared/score.ts'
 import { Badge } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
-import { points } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
 const roleOf = ({ kind, from }: EvidencedEdge, id: string): string =>

@@ -33,6 +33,28 @@ const focusLink = (id: string) => (
   </Button>
 )
 
+function Indirect({ id }: { id: string }) {
+  return (
+    <Loaded answer={useQuery('graph.impact', { id })}>
+      {({ indirect }) =>
+        indirect.length > 0 && (
+          <Section title={t('graph.indirect')}>
+            <div className="row wrap">
+              <Paged items={indirect} size={24}>
+                {(other) => (
+                  <Button key={other} look="link" onClick={() => focusOn(other)}>
+                    {other}
+                  </Button>
+                )}
+              </Paged>
+            </div>
+          </Section>
+        )
+      }
+    </Loaded>
+  )
+}
+
 export function Focus({ id }: { id: string }) {
   const kinds = useGraphView((view) => view.kinds)
   const open = () => showSkill(id, 'overview')
@@ -49,6 +71,7 @@ export function Focus({ id }: { id: string }) {
           return (
             <>
               <Diagram id={id} edges={edges} onOpen={open} />
+              <Indirect id={id} />
               {contract && <Output contract={contract} />}
               {edges.length > 0 && (
                 <Section title={t('graph.evidence')}>

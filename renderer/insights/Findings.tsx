@@ -3,6 +3,7 @@ import { useState } from 'react'
 import type { HealthAlert } from '#shared/model/health.ts'
 import type { FailingSkill, Overlap, RetirableSkill, UnusedGroup } from '#shared/model/insights.ts'
 import type { Patrol } from '#shared/model/optimize.ts'
+import { points } from '#shared/score.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
@@ -10,10 +11,10 @@ import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { showSkill } from '../data/navigation.ts'
 import { removeSkills } from '../library/skill-actions.ts'
-import { folderName, formatAgo, points, targetName } from '../text/format.ts'
+import { folderName, formatAgo, targetName } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 import { targetKey } from '../tools/target.ts'
-import { showHealth } from '../runnable/view.ts'
+import { showRunPart } from '../runnable/view.ts'
 import { RowSection } from './RowSection.tsx'
 
 const switchOff = (ids: string[], tools: string[], project: string | null) =>
@@ -160,7 +161,9 @@ export function HealthAlerts({ alerts }: { alerts: HealthAlert[] }) {
               {say(said)}
             </p>
           </div>
-          <Button onClick={() => (kind === 'errors' ? showHealth(skill) : showSkill(skill, 'improve'))}>
+          <Button
+            onClick={() => (kind === 'errors' ? showRunPart(skill, 'health') : showSkill(skill, 'improve'))}
+          >
             {t(`health.show.${kind}`)}
           </Button>
         </article>

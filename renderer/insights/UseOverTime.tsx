@@ -20,7 +20,7 @@ const PERIODS = [7, 30, USAGE_WINDOW_DAYS]
 function Controls() {
   const { days, dimension, asTable } = useInsightsView()
   return (
-    <div className="row chart-controls">
+    <div className="row uncaptioned">
       <Choice
         label={t('chart.by')}
         value={dimension}

@@ -4,8 +4,7 @@ import { runChange } from '../changes/change.tsx'
 import { MoreButton } from '../components/MoreButton.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { useQuery } from '../data/query.ts'
-import { dotted } from '../skill/tests/wording.ts'
-import { folderName, formatMoment } from '../text/format.ts'
+import { dotted, folderName, formatMoment } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
 /** Enough of a conversation's id to tell it from the next. */

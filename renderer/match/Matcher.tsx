@@ -1,31 +1,20 @@
 import './match.css'
 import { Command } from 'cmdk'
-import { useEffect, useState } from 'react'
 import { create } from 'zustand'
 import { CONFIDENT, type Match } from '#shared/model/agents.ts'
+import { points } from '#shared/score.ts'
 import { Modal } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { JobProgress } from '../components/JobProgress.tsx'
 import { Badge, Loaded } from '../components/layout.tsx'
+import { useAfterPause } from '../components/use-after-pause.ts'
 import { showSkill } from '../data/navigation.ts'
 import { useSteadyQuery } from '../data/query.ts'
-import { points } from '../text/format.ts'
 import { t } from '../text/language.ts'
-
-const TYPING_PAUSE_MS = 180
 
 /** Kept outside the dialog, so that one can open a match and come back for the next. */
 const useTask = create(() => '')
 const setTask = (task: string) => useTask.setState(task, true)
-
-export function useAfterPause(text: string): string {
-  const [settled, setSettled] = useState(text)
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS)
-    return () => clearTimeout(timer)
-  }, [text])
-  return settled
-}
 
 function MatchRow({ match: { id, description, confidence, words } }: { match: Match }) {
   const confident = confidence >= CONFIDENT

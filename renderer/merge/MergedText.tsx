@@ -1,19 +1,15 @@
-import { lazy, Suspense } from 'react'
 import { Button } from '../components/Button.tsx'
+import { Editor } from '../components/Editor.tsx'
 import { Badge } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
-import { useDrafts } from '../data/drafts.ts'
 import { useFileDraft } from '../skill/editing/use-file-draft.tsx'
 import { t } from '../text/language.ts'
 import { countOverlaps, firstOverlap, settleFirstOverlap } from '#shared/conflict-markers.ts'
 
-const CodeEditor = lazy(() => import('../components/CodeEditor.tsx'))
-
 const KEEPS = ['mine', 'theirs', 'both'] as const
 
 export function MergedText({ draftKey, path, merged }: { draftKey: string; path: string; merged: string }) {
-  const { text, dirty, edit, discard } = useFileDraft(draftKey, path, merged)
-  const outdated = useDrafts((drafts) => dirty && drafts[draftKey]?.base !== merged)
+  const { text, dirty, outdated, edit, discard } = useFileDraft(draftKey, path, merged)
   const overlaps = countOverlaps(text)
   const next = firstOverlap(text)
   return (
@@ -41,9 +37,7 @@ export function MergedText({ draftKey, path, merged }: { draftKey: string; path:
         )}
       </header>
       {outdated && <Notice tone="warning">{t('merge.outdated')}</Notice>}
-      <Suspense fallback={<div className="code-editor" />}>
-        <CodeEditor path={path} text={text} readOnly={false} reveal={next} onChange={edit} />
-      </Suspense>
+      <Editor path={path} text={text} readOnly={false} reveal={next} onChange={edit} />
     </div>
   )
 }

@@ -13,7 +13,7 @@ import { useSkills } from '../data/library.ts'
 import { showPreset, showSkill } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { openExport } from '../export/ExportDialog.tsx'
-import { targetName } from '../text/format.ts'
+import { dotted, targetName } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { openApply } from '../tools/ApplyDialog.tsx'
 import { ApplyAgain } from '../tools/ApplyAgain.tsx'
@@ -105,7 +105,7 @@ export function PresetDetail({ preset }: { preset: Preset }) {
       <div className="row">
         <div className="grow">
           <h2 className="title clip">{name}</h2>
-          <p className="muted">{facts.filter(Boolean).join(' · ')}</p>
+          <p className="muted">{dotted(...facts)}</p>
         </div>
         {top !== null && <Button onClick={() => openTopSettings(preset)}>{t('common.edit')}…</Button>}
         <Button look="primary" onClick={() => openApply({ presets: [name] })}>

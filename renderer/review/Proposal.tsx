@@ -3,6 +3,7 @@ import { useState } from 'react'
 import { withHunks } from '#shared/hunks.ts'
 import { message } from '#shared/messages.ts'
 import type { ProposalItem } from '#shared/model/app.ts'
+import { lessonReason } from '#shared/model/lessons.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
@@ -96,7 +97,9 @@ export function Proposal({ item }: { item: ProposalItem }) {
       }
     >
       <div>
-        <q className="reason">{reason}</q>
+        <q className="reason">
+          {evidence && evidence.kind !== 'candidate' ? say(lessonReason(evidence)) : reason}
+        </q>
         <span className="hint">{t('proposal.by', { author, when: formatMoment(at) })}</span>
       </div>
       {stale && <Notice tone="warning">{draft.dirty ? t('proposal.staleEdit') : t('proposal.stale')}</Notice>}

@@ -5,7 +5,7 @@ import { Notices } from '../changes/PlanParts.tsx'
 import { Badge } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { VerdictBadge } from '../skill/tests/parts.tsx'
-import { percent } from '../skill/tests/wording.ts'
+import { percent } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 
 function Shares({ current, candidate, worse }: Omit<CaseComparison, 'case'>) {

@@ -93,7 +93,7 @@ function Plots({ health }: { health: SkillHealth }) {
   )
   return (
     <div className="box padded stack">
-      <div className="row wrap chart-controls">
+      <div className="row wrap uncaptioned">
         <Choice
           label={t('health.plot')}
           value={plot}
@@ -145,7 +145,7 @@ function Plots({ health }: { health: SkillHealth }) {
 export function Health({ skill }: { skill: string }) {
   const [days, setDays] = useState(7)
   const period = (
-    <div className="chart-controls">
+    <div className="uncaptioned">
       <Choice
         label={t('chart.period')}
         value={String(days)}

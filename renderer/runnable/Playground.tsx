@@ -1,14 +1,19 @@
 import '../match/match.css'
+import { Play } from 'lucide-react'
 import { create } from 'zustand'
 import { OFFER_FROM, type RouteCandidate } from '#shared/model/runnable.ts'
+import { points } from '#shared/score.ts'
+import { Button } from '../components/Button.tsx'
 import { TextField } from '../components/fields.tsx'
 import { Badge, Loaded } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
+import { useAfterPause } from '../components/use-after-pause.ts'
 import { useSteadyQuery } from '../data/query.ts'
-import { useAfterPause } from '../match/Matcher.tsx'
-import { formatList, points } from '../text/format.ts'
+import { formatList } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
+import { run, useActivity } from './activity.ts'
 import { ValueList } from './ValueList.tsx'
+import { showRunPart } from './view.ts'
 
 const TONES = { run: 'good', offer: 'accent', none: undefined } as const
 
@@ -46,15 +51,33 @@ function Candidate({ candidate }: { candidate: RouteCandidate }) {
   )
 }
 
+/** The form shows how it went, and asks before a write. */
+function runRouted({ id, input }: RouteCandidate): void {
+  showRunPart(id, 'form')
+  void run(id, input)
+}
+
+function RunButton({ candidate }: { candidate: RouteCandidate }) {
+  const { running } = useActivity(candidate.id)
+  return (
+    <Button icon={Play} disabled={running !== undefined} onClick={() => runRouted(candidate)}>
+      {t('route.run')}
+    </Button>
+  )
+}
+
 function Decision({ text }: { text: string }) {
   return (
     <Loaded answer={useSteadyQuery('runnables.route', { text })}>
       {({ decision, candidates, skipped = [] }) => (
         <>
-          <output className="row">
-            <Badge tone={TONES[decision]}>{t(`route.decision.${decision}`)}</Badge>
-            {t(`route.means.${decision}`, { skill: candidates[0]?.id ?? '', percent: points(OFFER_FROM) })}
-          </output>
+          <div className="row apart">
+            <output className="row">
+              <Badge tone={TONES[decision]}>{t(`route.decision.${decision}`)}</Badge>
+              {t(`route.means.${decision}`, { skill: candidates[0]?.id ?? '', percent: points(OFFER_FROM) })}
+            </output>
+            {decision === 'run' && candidates[0] && <RunButton candidate={candidates[0]} />}
+          </div>
           {skipped.length > 0 && (
             <Notice tone="warning">{t('route.skipped', { skills: formatList(skipped) })}</Notice>
           )}

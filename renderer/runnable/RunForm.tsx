@@ -5,7 +5,7 @@ import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
 import { Failure, Working } from '../skill/Working.tsx'
 import { say, t } from '../text/language.ts'
-import { announce, perform, setActivity, useActivity } from './activity.ts'
+import { run, setActivity, useActivity } from './activity.ts'
 import { initialText, readField } from './form-values.ts'
 import { InputField } from './InputField.tsx'
 import { ValueList } from './ValueList.tsx'
@@ -13,16 +13,6 @@ import { ValueList } from './ValueList.tsx'
 const TONES = { success: 'good', failed: 'danger', rejected: 'danger', pending: 'warning' } as const
 
 const wordsOf = ({ said, message }: RunResult): string => (said ? say(said) : message)
-
-/** With `requestId`, the person has agreed to that pending write. */
-async function run(id: string, input: Values, requestId?: string): Promise<void> {
-  setActivity(id, { last: undefined })
-  const confirmation = requestId !== undefined && { confirm: true, requestId }
-  const result = await perform(id, 'run', 'runnables.run', { id, input, ...confirmation })
-  if (!result) return
-  setActivity(id, { last: { input, result } })
-  announce(id, `${id}: ${t(`run.status.${result.status}`)}`, TONES[result.status] === 'danger')
-}
 
 function Outcome({ id, input, result }: { id: string; input: Values; result: RunResult }) {
   const { status, requestId, degraded, output } = result

@@ -72,7 +72,7 @@ function Parts({ runnable }: { runnable: Runnable }) {
   if (!manifest) return <Problems runnable={runnable} />
   return (
     <>
-      <div className="row run-parts">
+      <div className="row apart uncaptioned">
         <Choice
           label={t('run.parts')}
           value={part}

@@ -3,9 +3,11 @@ import { showSkill } from '../data/navigation.ts'
 
 export const PARTS = ['form', 'routing', 'health', 'ready'] as const
 
-export const usePart = create<(typeof PARTS)[number]>(() => 'form')
+type Part = (typeof PARTS)[number]
 
-export function showHealth(skill: string): void {
-  usePart.setState('health', true)
+export const usePart = create<Part>(() => 'form')
+
+export function showRunPart(skill: string, part: Part): void {
+  usePart.setState(part, true)
   showSkill(skill, 'run')
 }

@@ -5,25 +5,31 @@ import { updateSettings, useOverview } from '../data/library.ts'
 import { t } from '../text/language.ts'
 import { TypedSetting } from './TypedSetting.tsx'
 
-export function ImproveSettings() {
+type Field = 'firstPassScore' | 'passScore' | 'canaryPercent' | 'canaryHours'
+
+function NumberSetting({ field, max }: { field: Field; max: number }) {
   const { settings } = useOverview()
-  const { confidenceGate } = settings
+  return (
+    <TypedSetting
+      title={t(`improve.${field}`)}
+      hint={t(`improve.${field}Hint`)}
+      className="top-count"
+      type="number"
+      min={1}
+      max={max}
+      saved={String(settings[field])}
+      toChanges={(typed) => ({ [field]: Number(typed) })}
+    />
+  )
+}
+
+export function ImproveSettings() {
+  const { confidenceGate } = useOverview().settings
   return (
     <Section title={t('improve.settings')} hint={t('improve.settingsHint')}>
       <div className="box divided">
-        {(['firstPassScore', 'passScore'] as const).map((field) => (
-          <TypedSetting
-            key={field}
-            title={t(`improve.${field}`)}
-            hint={t(`improve.${field}Hint`)}
-            className="top-count"
-            type="number"
-            min={1}
-            max={100}
-            saved={String(settings[field])}
-            toChanges={(typed) => ({ [field]: Number(typed) })}
-          />
-        ))}
+        <NumberSetting field="firstPassScore" max={100} />
+        <NumberSetting field="passScore" max={100} />
         <Setting title={t('improve.gate')} hint={t('improve.gateHint')}>
           <Switch
             on={confidenceGate}
@@ -31,19 +37,8 @@ export function ImproveSettings() {
             onClick={() => updateSettings({ confidenceGate: !confidenceGate })}
           />
         </Setting>
-        {(['canaryPercent', 'canaryHours'] as const).map((field) => (
-          <TypedSetting
-            key={field}
-            title={t(`improve.${field}`)}
-            hint={t(`improve.${field}Hint`)}
-            className="top-count"
-            type="number"
-            min={1}
-            max={MAX_CANARY[field]}
-            saved={String(settings[field])}
-            toChanges={(typed) => ({ [field]: Number(typed) })}
-          />
-        ))}
+        <NumberSetting field="canaryPercent" max={MAX_CANARY.canaryPercent} />
+        <NumberSetting field="canaryHours" max={MAX_CANARY.canaryHours} />
       </div>
     </Section>
   )

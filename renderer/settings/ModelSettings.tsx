@@ -1,17 +1,12 @@
-import { TEST_AGENTS, type TestAgent } from '#shared/model/testing.ts'
+import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { Select, Suggestions } from '../components/fields.tsx'
 import { Section, Setting } from '../components/layout.tsx'
 import { attempt } from '../components/toasts.ts'
-import { updateSettings, useOverview } from '../data/library.ts'
+import { updateSettings, useOverview, useToolName } from '../data/library.ts'
 import { t } from '../text/language.ts'
 import { ModelKeys } from './ModelKeys.tsx'
 import { TypedSetting } from './TypedSetting.tsx'
 
-const AGENT_NAMES: Record<TestAgent, string> = {
-  'claude-code': 'Claude Code',
-  codex: 'Codex',
-  cursor: 'Cursor',
-}
 const SUGGESTED = [
   'claude',
   'codex',
@@ -23,6 +18,7 @@ const SUGGESTED = [
 
 export function ModelSettings() {
   const { settings } = useOverview()
+  const toolName = useToolName()
   return (
     <Section title={t('models.title')} hint={t('models.hint')}>
       <Suggestions id="model-names" values={SUGGESTED} />
@@ -43,7 +39,7 @@ export function ModelSettings() {
             className="model-input"
             label={t('models.agent')}
             value={settings.testAgent}
-            options={TEST_AGENTS.map((value) => ({ value, label: AGENT_NAMES[value] }))}
+            options={TEST_AGENTS.map((value) => ({ value, label: toolName(value) }))}
             onChange={(testAgent) => void attempt(() => updateSettings({ testAgent }))}
           />
         </Setting>

@@ -1,14 +1,21 @@
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { useMemo, useState, type CSSProperties } from 'react'
-import { bestFirst, DEFAULT_WEIGHTS, rescaleWeights, scoreOf, SIGNALS, type Weights } from '#shared/score.ts'
+import {
+  bestFirst,
+  DEFAULT_WEIGHTS,
+  points,
+  rescaleWeights,
+  scoreOf,
+  SIGNALS,
+  type Weights,
+} from '#shared/score.ts'
 import { Button } from '../components/Button.tsx'
 import { Loaded, Section } from '../components/layout.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { attempt } from '../components/toasts.ts'
 import { updateSettings, useOverview } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
-import { points } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
 const PREVIEW_ROWS = 9

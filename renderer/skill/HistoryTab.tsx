@@ -1,4 +1,3 @@
-import '../review/review.css'
 import { RotateCcw, Tag } from 'lucide-react'
 import { useState } from 'react'
 import type { PrincipleHistory, Release } from '#shared/model/releases.ts'
@@ -13,11 +12,11 @@ import { Scrollable } from '../components/Scrollable.tsx'
 import { HISTORY_VIEWS } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { askToRelease } from '../review/ReleaseDialog.tsx'
-import { formatMoment } from '../text/format.ts'
-import { say, t } from '../text/language.ts'
-import { dotted } from './tests/wording.ts'
+import { dotted, formatMoment } from '../text/format.ts'
+import { say, sayReason, t } from '../text/language.ts'
 
-const why = ({ reasonGiven, reason, summary }: Iteration) => (reasonGiven ? reason : say(summary))
+const why = ({ reasonGiven, reason, summary }: Iteration) =>
+  reasonGiven ? sayReason(reason, summary) : say(summary)
 const credit = ({ author, proposedBy }: Iteration) =>
   proposedBy === null ? author : t('history.credit', { author, proposedBy })
 const rollingBack = () => ({ submitLabel: t('history.rollback'), reason: 'optional' as const })
@@ -174,7 +173,7 @@ export function HistoryTab({ skill }: { skill: SkillDetail }) {
   const [view, setView] = useState<(typeof HISTORY_VIEWS)[number]>('iterations')
   return (
     <>
-      <div className="zone-bar row history-bar">
+      <div className="zone-bar row apart uncaptioned">
         <Choice
           label={t('history.view')}
           value={view}

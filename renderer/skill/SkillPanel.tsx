@@ -11,7 +11,7 @@ import { Tabs } from '../components/Tabs.tsx'
 import { request } from '../data/bridge.ts'
 import { draftKey, useDraftKeys, type DraftKind } from '../data/drafts.ts'
 import { closeSkill, showSkillTab, SKILL_TABS, useNavigation, type SkillTab } from '../data/navigation.ts'
-import { useQuery } from '../data/query.ts'
+import { useQuery, useSteadyQuery } from '../data/query.ts'
 import { useSkillMenu } from '../library/skill-actions.ts'
 import { StateBadges } from '../library/SkillCells.tsx'
 import { TABLE_ID } from '../library/SkillTable.tsx'
@@ -109,12 +109,10 @@ function closeOnEscape({ key, target, defaultPrevented }: KeyboardEvent): void {
 }
 
 export function SkillPanel({ id }: { id: string }) {
-  const answer = useQuery('skills.show', { id })
   const [expanded, setExpanded] = useState(false)
   // The last skill stays until the next has arrived, so that stepping through the list does not flicker.
   // Meanwhile it is inert: a click must not land on a skill that is about to be replaced.
-  const [shown, setShown] = useState(answer)
-  if (answer !== shown && (answer.data || answer.error !== undefined)) setShown(answer)
+  const shown = useSteadyQuery('skills.show', { id })
   const skill = shown.data
   const title = skill?.id ?? id
 

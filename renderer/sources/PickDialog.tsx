@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react'
 import type { CommandInput, CommandResult } from '#shared/commands/index.ts'
-import type { CLASH_CHOICES } from '#shared/commands/library.ts'
 import type { SourceSkill } from '#shared/model/skill.ts'
+import { CLASH_CHOICES, type ClashChoice } from '#shared/model/sources.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Checkbox, Choice, Select } from '../components/fields.tsx'
@@ -13,10 +13,6 @@ import { showScreen, showSkill } from '../data/navigation.ts'
 import { say, t } from '../text/language.ts'
 import { install } from './install.ts'
 import { askForSource } from './SourceDialog.tsx'
-
-// Importing the list itself would bring every command's schema into the window.
-type ClashChoice = (typeof CLASH_CHOICES)[number]
-const CHOICES: ClashChoice[] = ['keep-both', 'replace', 'skip']
 
 function SourceNote({ skill: { state, findings } }: { skill: SourceSkill }) {
   return (
@@ -126,7 +122,7 @@ function PickDialog({ from, found, onClose }: { from: From; found: Found; onClos
         <Choice
           label={t('add.onClash')}
           value={onClash}
-          options={CHOICES.map((value) => ({ value, label: t(`clash.${value}`) }))}
+          options={CLASH_CHOICES.map((value) => ({ value, label: t(`clash.${value}`) }))}
           onChange={setOnClash}
         />
       )}

@@ -1,5 +1,5 @@
 import { formatBytes } from '#shared/model/storage.ts'
-import { DAY_MS } from '#shared/score.ts'
+import { DAY_MS, points } from '#shared/score.ts'
 import { isUiKey } from '#shared/ui-strings.ts'
 import { shortenPath, t, useLanguage } from './language.ts'
 
@@ -27,9 +27,6 @@ export const formatSize = (bytes: number) => formatBytes(bytes, useLanguage.getS
 export const formatDollars = (usd: number) => formats.dollars.format(usd < 0.1 ? usd : Number(usd.toFixed(2)))
 export const formatSeconds = (seconds: number) => formats.seconds.format(seconds)
 export const formatList = (items: string[]) => formats.list.format(items)
-
-/** A score, a weight or a similarity, from 0..1 to 0..100. */
-export const points = (fraction: number) => Math.round(fraction * 100)
 
 export function formatAgo(time: number): string {
   const midnight = (moment: number) => new Date(moment).setHours(0, 0, 0, 0)
@@ -60,3 +57,7 @@ export const targetName = (toolName: string, project: string | null) =>
 
 export const shortcutLabel = (key: string) =>
   navigator.userAgent.includes('Mac') ? `⌘${key}` : `Ctrl+${key}`
+
+export const percent = (fraction: number | null) => (fraction === null ? '–' : `${points(fraction)}%`)
+
+export const dotted = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(' · ')

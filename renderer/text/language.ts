@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { Language, Message } from '#shared/messages.ts'
+import { describe, type Language, type Message } from '#shared/messages.ts'
 import { describeIn, languageOf, translate, type UiKey, type UiParams } from '#shared/ui-strings.ts'
 
 export const systemLanguage = languageOf(navigator.language)
@@ -34,3 +34,7 @@ export function say({ code, params }: Message): string {
   const grouped = typeof count === 'number' && count > 999 && { count: count.toLocaleString(language) }
   return describeIn(language, { code, params: { ...Object.fromEntries(worded), ...grouped } })
 }
+
+/** A person's reason stays as typed. One of our own is stored in English, and is also the `why` of its summary. */
+export const sayReason = (reason: string, { params: { why } }: Message): string =>
+  typeof why === 'object' && describe(why) === reason ? say(why) : reason

@@ -37,7 +37,6 @@ export function Welcome() {
       hint={t('welcome.hint')}
       footer={
         <>
-          {' '}
           {adoptable > 0 && (
             <>
               <p className="muted">{t('welcome.offer')}</p>

@@ -1,5 +1,11 @@
 import { z } from 'zod'
-import type { Discovery, OtherApp, SyncStatus, UpdateReport } from '../model/sources.ts'
+import {
+  EXPORT_FORMATS,
+  type Discovery,
+  type OtherApp,
+  type SyncStatus,
+  type UpdateReport,
+} from '../model/sources.ts'
 import { change, diskPath, fileText, label, query, skillId, skillIds, sourceText } from './declare.ts'
 
 const settlement = z.union([
@@ -7,8 +13,6 @@ const settlement = z.union([
   z.strictObject({ text: fileText }),
 ])
 const key = z.string().min(1)
-
-export const EXPORT_FORMATS = ['skill', 'zip', 'folder'] as const
 
 export const sourceCommands = {
   /** Says where a skill's updates come from, or pins it to another ref. */

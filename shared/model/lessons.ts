@@ -1,4 +1,4 @@
-import type { Message } from '../messages.ts'
+import { message, type Message } from '../messages.ts'
 import type { CardContent } from './skill.ts'
 import type { Cost } from './testing.ts'
 
@@ -75,3 +75,7 @@ export interface LessonEvidence {
   room: { action: 'merge' | 'demote'; principles: string[] } | null
   advice?: RoomAdvice | undefined
 }
+
+/** The reason of a lesson's proposal. It is stored in English, and the app words it again from this. */
+export const lessonReason = ({ kind, card, occasions }: LessonEvidence): Message =>
+  message(`lessons.reason.${kind}`, { title: card.title, count: occasions })

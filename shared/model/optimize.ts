@@ -3,7 +3,7 @@ import type { FileDiff } from './plan.ts'
 import type { Cost, LintFinding, TestAgent, Verdict } from './testing.ts'
 
 export const DIMENSIONS = ['completeness', 'accuracy', 'clarity', 'executability'] as const
-export type Dimension = (typeof DIMENSIONS)[number]
+type Dimension = (typeof DIMENSIONS)[number]
 export const POINTS_EACH = 25
 export const MAX_ROUNDS = 3
 
@@ -73,7 +73,7 @@ export interface Regression {
 
 export const STAGES = ['evaluate', 'optimise', 'lint', 'regress', 'real', 'report'] as const
 export type Stage = (typeof STAGES)[number]
-export type Ending = 'success' | 'test-failed' | 'iteration-limit' | 'error'
+type Ending = 'success' | 'test-failed' | 'iteration-limit' | 'error'
 
 export interface OptimizeRun {
   id: number

@@ -153,3 +153,6 @@ export interface Iteration {
   /** `reason` is a person's own words, not just the summary in English. */
   reasonGiven: boolean
 }
+
+export const TEMPLATES = ['basic', 'workflow', 'review', 'guarded-write', 'distiller'] as const
+export type Template = (typeof TEMPLATES)[number]

@@ -98,3 +98,9 @@ export interface SyncStatus {
   unpushed: string[]
   waiting: number
 }
+
+export const CLASH_CHOICES = ['keep-both', 'replace', 'skip'] as const
+export type ClashChoice = (typeof CLASH_CHOICES)[number]
+
+export const EXPORT_FORMATS = ['skill', 'zip', 'folder'] as const
+export type ExportFormat = (typeof EXPORT_FORMATS)[number]

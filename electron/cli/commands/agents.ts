@@ -2,7 +2,7 @@ import { openCore } from '#core/index.ts'
 import { runningTool } from '#core/tools/catalogue.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import { CONNECTABLE_TOOLS, type Connection } from '#shared/model/agents.ts'
-import { changing, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 const connectionRow = ({ tool, state, installed, notes }: Connection): string[] => [
@@ -56,7 +56,7 @@ export function declareAgents({ program, session }: Cli): void {
     .command('mcp')
     .description('serve the library to an agent over MCP, on standard input and output')
     .option('--tool <id>', 'the tool that it serves, for its switches and the usage figures')
-    .addHelpText('after', '\nExample:\n  skills-manager mcp --tool opencode')
+    .addHelpText('after', exampleText('mcp --tool opencode'))
     .action(async ({ tool: id }) => {
       const core = openCore({
         env: process.env,

@@ -101,4 +101,8 @@ export function declareCards({ program, session }: Cli): void {
     'bring a retired card back',
     'card restore deploy drain-first',
   ).action((id, slug) => session.change('cards.retire', { id, slug, retired: false }))
+
+  changing(card, 'recover <id>', 'bring back cards that something else removed', 'card recover deploy')
+    .option('--dismiss', 'leave them out, and stop offering them')
+    .action((id, { dismiss }) => session.change('cards.recover', { id, restore: !dismiss }))
 }

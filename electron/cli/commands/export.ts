@@ -1,14 +1,12 @@
 import { extname, resolve } from 'node:path'
 import { Option } from '@commander-js/extra-typings'
 import { expandPath, homeOf } from '#core/paths.ts'
-import { EXPORT_FORMATS } from '#shared/commands/sources.ts'
+import { EXPORT_FORMATS, type ExportFormat } from '#shared/model/sources.ts'
 import { changing, type Cli } from '../define.ts'
 
-type Format = (typeof EXPORT_FORMATS)[number]
+const EXTENSIONS: Record<ExportFormat, string> = { skill: '.skill', zip: '.zip', folder: '' }
 
-const EXTENSIONS: Record<Format, string> = { skill: '.skill', zip: '.zip', folder: '' }
-
-const formatOfPath = (path: string): Format =>
+const formatOfPath = (path: string): ExportFormat =>
   EXPORT_FORMATS.find((format) => EXTENSIONS[format] === extname(path).toLowerCase()) ?? 'folder'
 
 /** A preset's name, or an id as it was typed, may hold characters that a file name cannot. */

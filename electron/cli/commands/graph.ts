@@ -9,13 +9,14 @@ import {
   type Neighbourhood,
   type Quote,
 } from '#shared/model/graph.ts'
+import { points } from '#shared/score.ts'
 import { reading, readTextFile, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 const quoteText = ({ path, line, text }: Quote): string => `${path}:${line}  ${text}`
 
 function evidenceText(edge: EvidencedEdge): string {
-  if (edge.kind === 'competes') return `${Math.round(edge.similarity * 100)}% alike`
+  if (edge.kind === 'competes') return `${points(edge.similarity)}% alike`
   return edge.kind === 'together' ? `in ${edge.conversations} conversations` : quoteText(edge.quote)
 }
 

@@ -2,6 +2,7 @@ import { describe as describeMessage } from '#shared/messages.ts'
 import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
 import { INSIGHT_DIMENSIONS, type Insights, type LinkedIn, type UseSeries } from '#shared/model/insights.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
+import { points } from '#shared/score.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
@@ -109,8 +110,7 @@ function reportText({
     ...section(
       'Overlapping',
       overlapping,
-      ({ keep, drop, similarity }) =>
-        `${drop} is ${Math.round(similarity * 100)}% like ${keep}, which ranks higher`,
+      ({ keep, drop, similarity }) => `${drop} is ${points(similarity)}% like ${keep}, which ranks higher`,
     ),
     ...section(
       'Failing',
@@ -122,7 +122,7 @@ function reportText({
       'Could retire',
       retirable,
       ({ id, model, withSkill, without }) =>
-        `${id}: ${model ?? 'the agent'} passed ${Math.round(without * 100)}% of runs without it, and ${Math.round(withSkill * 100)}% with it`,
+        `${id}: ${model ?? 'the agent'} passed ${points(without)}% of runs without it, and ${points(withSkill)}% with it`,
     ),
   ]
   const costs = section('Context', context, (cost) => {

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path'
-import { Command } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Lessons } from '#shared/model/lessons.ts'
 import { costText } from '#shared/test-outcomes.ts'
-import { changing, group, reading, type Cli } from '../define.ts'
+import { asDefaultOf, changing, group, reading, type Cli } from '../define.ts'
 import { maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
 import { localTime, table, warn } from '../terminal.ts'
 import { estimateText, testPlanText } from '../test-text.ts'
@@ -26,10 +25,10 @@ function notesTable({ notes }: Lessons): string {
 function declareNotes({ program, session }: Cli): void {
   const notes = group(program, 'notes', 'list, mark and remove notes', 'notes list pdf')
 
-  const list = reading(new Command(), 'list [id]', "list every note, or one skill's", 'notes list deploy')
-    .copyInheritedSettings(notes)
-    .action(async (id) => session.show(await session.look('lessons.list', { id }), notesTable))
-  notes.addCommand(list, { isDefault: true })
+  reading(asDefaultOf(notes), 'list [id]', "list every note, or one skill's", 'notes list deploy').action(
+    async (id) => session.show(await session.look('lessons.list', { id }), notesTable),
+  )
+
   changing(
     notes,
     'mark <note> <card>',

@@ -1,5 +1,5 @@
 import { Option } from '@commander-js/extra-typings'
-import { TEMPLATES } from '#shared/commands/library.ts'
+import { TEMPLATES } from '#shared/model/skill.ts'
 import { changing, group, reading, type Cli } from '../define.ts'
 import { skillDetail, skillTable } from '../skill-text.ts'
 import { localTime, table } from '../terminal.ts'

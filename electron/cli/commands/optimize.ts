@@ -5,7 +5,7 @@ import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { OptimizeRun } from '#shared/model/optimize.ts'
 import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { dollars } from '#shared/test-outcomes.ts'
-import { reading, wholeNumber, type Cli } from '../define.ts'
+import { asDefaultOf, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { diffText } from '../plan-text.ts'
 import { regressionText } from '../regression-text.ts'
 import type { Session } from '../session.ts'
@@ -84,13 +84,14 @@ export function declareOptimize({ program, session }: Cli): void {
     .command('optimize')
     .description('evaluate a skill, try small changes on a copy, test the best, and put it in Review')
     .addHelpText('after', "\nFor a run's options: skills-manager optimize start --help")
-    .addHelpText('after', '\nExample:\n  skills-manager optimize deploy --model claude-sonnet-5-5')
+    .addHelpText('after', exampleText('optimize deploy --model claude-sonnet-5-5'))
 
-  optimize
-    .command('start <id>', { isDefault: true })
-    .description('begin a run; the word start can be left out')
-    .addHelpText('after', '\nExample:\n  skills-manager optimize deploy --real --max-cost 2')
-    .option('--json', 'print the result alone, as JSON')
+  reading(
+    asDefaultOf(optimize),
+    'start <id>',
+    'begin a run; the word start can be left out',
+    'optimize deploy --real --max-cost 2',
+  )
     .addOption(modelOption())
     .addOption(maxCostOption())
     .option('--judge <name>', 'the model that evaluates, and grades assertions')

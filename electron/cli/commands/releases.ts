@@ -8,7 +8,7 @@ import { costText } from '#shared/test-outcomes.ts'
 import { changing, reading, readTextFile, wholeNumber, type Cli } from '../define.ts'
 import { regressionText } from '../regression-text.ts'
 import type { Session } from '../session.ts'
-import { announce, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
+import { announce, judgeOption, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
 import { agrees, isInteractive, localTime, table, warn } from '../terminal.ts'
 import { testPlanText } from '../test-text.ts'
 import { choiceOf, hunkOption, type ChoiceFlags } from './review.ts'
@@ -26,7 +26,6 @@ interface TestFlags {
 const realOption = () => new Option('--real', 'also run the cases on the real agent (L3)')
 const agentOption = () =>
   new Option('--agent <tool>', 'the real agent').choices(TEST_AGENTS).implies({ real: true })
-const judgeOption = () => new Option('--judge <name>', 'the model that grades assertions')
 
 const checkOf = (
   id: string,

@@ -1,10 +1,10 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { isValues } from '#core/runnable/manifest/inputs.ts'
 import { causeOf } from '#shared/errors.ts'
-import { describeForTerminal, message } from '#shared/messages.ts'
-import type { RunResult, Values } from '#shared/model/runnable.ts'
+import { describe, describeForTerminal, message } from '#shared/messages.ts'
+import type { Runnable, RunResult, Values } from '#shared/model/runnable.ts'
 import { changing, reading, readTextFile, type Cli } from '../define.ts'
-import { agrees, isInteractive, warn } from '../terminal.ts'
+import { agrees, isInteractive, table, warn } from '../terminal.ts'
 
 function jsonObject(given: string): Values {
   const text =
@@ -25,7 +25,30 @@ export function resultText({ status, message: text, said, requestId, output }: R
   return `${status}: ${describeForTerminal({ ...said, params: { ...said.params, requestId } })}`
 }
 
+function runnablesText(runnables: Runnable[]): string {
+  if (runnables.length === 0)
+    return 'No runnable skills. Make one with: skills-manager new NAME --template distiller'
+  const rows = runnables.map(({ id, manifest, problems, trust, onPrompt }) => [
+    id,
+    manifest?.version ?? '-',
+    trust,
+    manifest ? (manifest.executor.writes ? 'yes' : 'no') : '-',
+    onPrompt ? 'on' : 'off',
+    manifest
+      ? manifest.inputs.map(({ name, type, required }) => `${name}${required ? '' : '?'}: ${type}`).join(', ')
+      : problems.map((problem) => describe(problem)).join(' '),
+  ])
+  return table([['SKILL', 'VERSION', 'TRUST', 'WRITES', 'ON PROMPT', 'INPUTS'], ...rows])
+}
+
 export function declareRun({ program, session }: Cli): void {
+  reading(
+    program,
+    'runnables [id]',
+    'list the runnable skills, with their trust and inputs',
+    'runnables',
+  ).action(async (id) => session.show(await session.look('runnables.list', { id }), runnablesText))
+
   changing(
     program,
     'trust <id>',

@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { settingsSchema } from '#shared/commands/app.ts'
 import { MAX_CANARY, type Settings } from '#shared/model/app.ts'
 import { TEST_AGENTS } from '#shared/model/testing.ts'
-import { DEFAULT_WEIGHTS, rescaleWeights, SIGNALS, type Weights } from '#shared/score.ts'
+import { DEFAULT_WEIGHTS, points, rescaleWeights, SIGNALS, type Weights } from '#shared/score.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
@@ -13,31 +13,21 @@ function parseWeight(typed: string, before: Partial<Weights> | undefined): Parti
   return { ...before, [signal]: Number(value) }
 }
 
-function parseCap(typed: string): number {
-  if (settingsSchema.shape.maxCostUsd.safeParse(Number(typed)).success) return Number(typed)
-  throw new InvalidArgumentError('Give a number of US dollars above 0, such as 2.50.')
-}
-
-function parseScore(typed: string): number {
-  if (settingsSchema.shape.passScore.safeParse(Number(typed)).success) return Number(typed)
-  throw new InvalidArgumentError('Give a whole number from 1 to 100.')
-}
-
-const canaryNumber = (field: keyof typeof MAX_CANARY) => (typed: string) => {
+const numberFor = (field: keyof Settings, advice: string) => (typed: string) => {
   if (settingsSchema.shape[field].safeParse(Number(typed)).success) return Number(typed)
-  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_CANARY[field]}.`)
+  throw new InvalidArgumentError(advice)
 }
+const parseCap = numberFor('maxCostUsd', 'Give a number of US dollars above 0, such as 2.50.')
+const parseScore = numberFor('passScore', 'Give a whole number from 1 to 100.')
+const canaryNumber = (field: keyof typeof MAX_CANARY) =>
+  numberFor(field, `Give a whole number from 1 to ${MAX_CANARY[field]}.`)
 
-const modelOf = (typed: string | undefined, saved: string | null): string | null =>
-  typed === 'none' ? null : (typed ?? saved)
+const modelOf = (typed: string | undefined) => (typed === 'none' ? null : typed)
 
 function settingsText(settings: Settings): string {
   const { language, theme, weights, topCount } = settings
   const shares = rescaleWeights(weights)
-  const rows = SIGNALS.map((name) => [
-    `${name} weight`,
-    `${weights[name]} (${Math.round(shares[name] * 100)}%)`,
-  ])
+  const rows = SIGNALS.map((name) => [`${name} weight`, `${weights[name]} (${points(shares[name])}%)`])
   return table([
     ['language', language],
     ['theme', theme],
@@ -86,28 +76,33 @@ export function declareSettings({ program, session }: Cli): void {
     .option('--canary-hours <n>', 'for how long it takes them', canaryNumber('canaryHours'))
     .option('--dry-run', 'show the result and change nothing')
     .option('-y, --yes', 'accepted, and not needed')
-    .action(async ({ dryRun, json: _json, yes: _yes, ...given }) => {
-      const { weight, resetWeights, language, theme, top, model, judge, agent, maxCost } = given
-      const { passScore, firstPassScore, confidenceGate } = given
+    .action(async (flags) => {
+      const { weight, resetWeights, confidenceGate } = flags
       const { settings } = await session.call('app.overview', {})
-      const weights = { ...(resetWeights ? DEFAULT_WEIGHTS : settings.weights), ...weight }
-      const wanted = {
-        ...settings,
-        weights,
-        language: language ?? settings.language,
-        theme: theme ?? settings.theme,
-        topCount: top ?? settings.topCount,
-        testModel: modelOf(model, settings.testModel),
-        judgeModel: modelOf(judge, settings.judgeModel),
-        testAgent: agent ?? settings.testAgent,
-        maxCostUsd: maxCost ?? settings.maxCostUsd,
-        passScore: passScore ?? settings.passScore,
-        firstPassScore: firstPassScore ?? settings.firstPassScore,
-        confidenceGate: confidenceGate ? confidenceGate === 'on' : settings.confidenceGate,
-        canaryPercent: given.canaryPercent ?? settings.canaryPercent,
-        canaryHours: given.canaryHours ?? settings.canaryHours,
-      }
-      const changes = !dryRun && Object.keys(given).length > 0
-      session.show(changes ? await session.call('settings.update', wanted) : wanted, settingsText)
+      const given = {
+        weights: (weight ?? resetWeights) && {
+          ...(resetWeights ? DEFAULT_WEIGHTS : settings.weights),
+          ...weight,
+        },
+        language: flags.language,
+        theme: flags.theme,
+        topCount: flags.top,
+        testModel: modelOf(flags.model),
+        judgeModel: modelOf(flags.judge),
+        testAgent: flags.agent,
+        maxCostUsd: flags.maxCost,
+        passScore: flags.passScore,
+        firstPassScore: flags.firstPassScore,
+        confidenceGate: confidenceGate && confidenceGate === 'on',
+        canaryPercent: flags.canaryPercent,
+        canaryHours: flags.canaryHours,
+      } satisfies Partial<Settings>
+      // Only what was given is sent, so that another process's change to the rest is kept.
+      const changes = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
+      const saves = !flags.dryRun && Object.keys(changes).length > 0
+      session.show(
+        saves ? await session.call('settings.update', changes) : { ...settings, ...changes },
+        settingsText,
+      )
     })
 }

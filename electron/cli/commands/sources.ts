@@ -1,8 +1,7 @@
 import { Option } from '@commander-js/extra-typings'
-import { CLASH_CHOICES } from '#shared/commands/library.ts'
 import type { CommandResult } from '#shared/commands/index.ts'
 import { describeForTerminal } from '#shared/messages.ts'
-import type { UpdateReport } from '#shared/model/sources.ts'
+import { CLASH_CHOICES, type UpdateReport } from '#shared/model/sources.ts'
 import { changing, group, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 

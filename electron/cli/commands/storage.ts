@@ -3,7 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
 import { CLEANABLE_PARTS, DEFAULT_DAYS_KEPT, formatBytes, SPARE_PARTS } from '#shared/model/storage.ts'
 import type { Cleanup, StorageUsage } from '#shared/model/storage.ts'
-import { changing, reading, type Cli } from '../define.ts'
+import { asDefaultOf, changing, group, reading, type Cli } from '../define.ts'
 import { agrees, isInteractive, localTime, table, warn } from '../terminal.ts'
 
 function days(text: string): number {
@@ -38,13 +38,14 @@ const closingOf = ({ status, bytes }: Cleanup): string =>
   })[status]
 
 export function declareStorage({ program, session }: Cli): void {
-  const storage = program
-    .command('storage')
-    .description('show what history, trash and backups take on disk, and clean them up')
-    .addHelpText('after', '\nExample:\n  skills-manager storage clean --dry-run')
+  const storage = group(
+    program,
+    'storage',
+    'show what history, trash and backups take on disk, and clean them up',
+    'storage clean --dry-run',
+  )
 
-  const parent = { command: (usage: string) => storage.command(usage, { isDefault: true }) } as typeof storage
-  reading(parent, 'size', 'show the size of each part', 'storage size').action(async () =>
+  reading(asDefaultOf(storage), 'size', 'show the size of each part', 'storage size').action(async () =>
     session.show(await session.call('storage.usage', {}), usageText),
   )
 

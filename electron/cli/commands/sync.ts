@@ -13,7 +13,6 @@ function statusText({ remote, share, lastSync, unpushed, waiting }: SyncStatus):
   ].join('\n')
 }
 
-/** Declare it after the `project` group, which it adds to. */
 export function declareSync({ program, session }: Cli): void {
   const syncing = ['remote', 'preset', 'all', 'receiveOnly']
   changing(
@@ -41,18 +40,4 @@ export function declareSync({ program, session }: Cli): void {
       const presets = receiveOnly ? [] : preset
       return session.change('sync.run', { remote, share: all ? { all } : presets && { presets } })
     })
-
-  const project = program.commands.find((command) => command.name() === 'project') as typeof program
-  changing(
-    project,
-    'pin [dir]',
-    "write the file that pins a project's skills, for committing",
-    'project pin',
-  ).action((path = '.') => session.change('projects.pin', { path }))
-  changing(
-    project,
-    'install [dir]',
-    'install and link the skills that a project pins',
-    'project install',
-  ).action((path = '.') => session.change('projects.install', { path }))
 }

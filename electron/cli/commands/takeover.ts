@@ -1,17 +1,28 @@
+import type { OtherApp } from '#shared/model/sources.ts'
 import { changing, type Cli } from '../define.ts'
+import { table } from '../terminal.ts'
 
-/** Declare this after the cards, since it adds to their command. */
+const appRow = ({ path, counts, pending }: OtherApp): string[] => [
+  path,
+  pending ? 'has more' : 'taken over',
+  Object.entries(counts)
+    .map(([kind, count]) => `${kind} ${count}`)
+    .join(', '),
+]
+
 export function declareTakeover({ program, session }: Cli): void {
   changing(
     program,
     'takeover',
     "import another app's sources, tags, presets, projects and custom tools",
     'takeover --dry-run',
-  ).action(() => session.change('takeover.apply', {}))
-
-  const card = program.commands.find((command) => command.name() === 'card') as Cli['program'] | undefined
-  if (!card) throw new Error('The card command is not declared yet.')
-  changing(card, 'recover <id>', 'bring back cards that something else removed', 'card recover deploy')
-    .option('--dismiss', 'leave them out, and stop offering them')
-    .action((id, { dismiss }) => session.change('cards.recover', { id, restore: !dismiss }))
+  )
+    .option('--list', 'only list the other apps that share the library folder')
+    .action(async ({ list }) => {
+      if (!list) return session.change('takeover.apply', {})
+      session.show(
+        await session.look('takeover.find', {}),
+        (apps) => table(apps.map(appRow)) || 'No other app shares the library folder.',
+      )
+    })
 }

@@ -9,11 +9,10 @@ import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
 import { changing, iterationNumber, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { junitXml } from '../junit.ts'
 import type { Session } from '../session.ts'
-import { amount, announce, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
+import { amount, announce, judgeOption, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
 import { agrees, isInteractive, table, warn } from '../terminal.ts'
-import { estimateText, historyText, layerText, testPlanText } from '../test-text.ts'
+import { casesText, estimateText, historyText, layerText, testPlanText } from '../test-text.ts'
 
-type Layer = CommandInput<'tests.plan'>['layer']
 type Options = CommandInput<'tests.all'>
 
 function shardOf(text: string): NonNullable<Options['shard']> {
@@ -30,7 +29,7 @@ const triggerOptions = () => [
 ]
 const agentOptions = () => [
   new Option('--agent <tool>', 'the agent to run').choices(TEST_AGENTS),
-  new Option('--judge <name>', 'the model that grades assertions'),
+  judgeOption(),
   new Option('--simulated', 'give a model mocked tools, instead of running an agent'),
   new Option('--case <ids...>', 'only these cases'),
   new Option('--shard <part/parts>', 'only this part of the cases').argParser(shardOf),
@@ -162,6 +161,18 @@ export function declareTest({ program, session }: Cli): void {
       if (save || (await agrees('Save them?')))
         await session.change('tests.saveDrafts', { target, files: drafts.files })
     })
+
+  reading(
+    test,
+    'cases <skill>',
+    'list its cases; exit 1 if a case file cannot be read',
+    'test cases deploy',
+  ).action(async (target) => {
+    const cases = await session.look('tests.cases', { target })
+    session.show(cases, casesText)
+    for (const problem of cases.problems) warn(`error: ${describeForTerminal(problem)}`)
+    if (cases.problems.length > 0) process.exitCode = 1
+  })
 
   reading(test, 'history <skill>', 'list past runs, as a trend', 'test history deploy').action(
     async (target) => session.show(await session.look('tests.history', { target }), historyText),

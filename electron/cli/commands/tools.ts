@@ -63,4 +63,17 @@ export function declareTools({ program, session }: Cli): void {
     'unlink everything from a project, and stop looking at it',
     'project remove .',
   ).action((path) => session.change('projects.remove', { path }))
+
+  changing(
+    project,
+    'pin [dir]',
+    "write the file that pins a project's skills, for committing",
+    'project pin',
+  ).action((path = '.') => session.change('projects.pin', { path }))
+  changing(
+    project,
+    'install [dir]',
+    'install and link the skills that a project pins',
+    'project install',
+  ).action((path = '.') => session.change('projects.install', { path }))
 }

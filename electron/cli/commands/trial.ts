@@ -1,10 +1,10 @@
 import { describeForTerminal, message, type MessageCode, type MessageParams } from '#shared/messages.ts'
 import { DECIDERS, TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
+import { points } from '#shared/score.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { localTime, table } from '../terminal.ts'
 
 const say = (code: MessageCode, params?: MessageParams): string => describeForTerminal(message(code, params))
-const points = (fraction: number): number => Math.round(fraction * 100)
 
 const rateText = ({ rate }: TrialSide): string =>
   rate ? `${points(rate.mean)}% (${points(rate.low)} to ${points(rate.high)})` : '-'

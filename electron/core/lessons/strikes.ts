@@ -1,6 +1,12 @@
-import { describe, message } from '#shared/messages.ts'
+import { describe } from '#shared/messages.ts'
 import type { Evidence } from '#shared/model/app.ts'
-import { recorded, STRIKES, type LessonEvidence, type RoomAdvice } from '#shared/model/lessons.ts'
+import {
+  lessonReason,
+  recorded,
+  STRIKES,
+  type LessonEvidence,
+  type RoomAdvice,
+} from '#shared/model/lessons.ts'
 import type { Card } from '#shared/model/skill.ts'
 import { editableText } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -109,8 +115,7 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
     draft.update('sm_proposals', open.row, { state: 'rejected', evidence: JSON.stringify(evidence) })
     return draft.notice('lessons.withdrawn', { proposal: open.row.id })
   }
-  const why = message(`lessons.reason.${evidence.kind}`, { title: card.title, count: occasions })
-  const proposed = { base, text: edit.text, reason: describe(why) }
+  const proposed = { base, text: edit.text, reason: describe(lessonReason(evidence)) }
   if (open) return draft.update('sm_proposals', open.row, { ...proposed, evidence: JSON.stringify(evidence) })
 
   const settles = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {

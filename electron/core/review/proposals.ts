@@ -2,6 +2,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { Evidence, ProposalItem } from '#shared/model/app.ts'
+import { lessonReason } from '#shared/model/lessons.ts'
 import type { Context } from '../context.ts'
 import { editableText } from '../disk/text.ts'
 import { onLessonApproved } from '../lessons/approval.ts'
@@ -115,11 +116,12 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
   const path = entryPathOf(skill)
   const before = withLineFeeds(textOf(readEntry(draft, skill), path))
   const { text, how } = take(row, skill, before, input)
-  draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author })
+  const evidence = evidenceOf(row)
+  const why = evidence && evidence.kind !== 'candidate' && { why: lessonReason(evidence) }
+  draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author, ...why })
   draft.defaultReason = row.reason
   if (how === 'part') draft.notice('proposal.restDropped')
 
-  const evidence = evidenceOf(row)
   if (evidence?.kind === 'candidate' && how !== 'whole')
     draft.notice(`proposal.untested.${how}`, { skill: skill.id, proposal: row.id })
   reviseEntry(draft, skill, text)

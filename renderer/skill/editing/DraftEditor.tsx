@@ -1,9 +1,7 @@
-import { lazy, Suspense } from 'react'
+import { Editor } from '../../components/Editor.tsx'
 import { attempt } from '../../components/toasts.ts'
 import { useNavigation } from '../../data/navigation.ts'
 import type { FileDraft } from './use-file-draft.tsx'
-
-const CodeEditor = lazy(() => import('../../components/CodeEditor.tsx'))
 
 interface Props {
   draft: FileDraft
@@ -15,16 +13,14 @@ interface Props {
 export function DraftEditor({ draft, onSave, takesFocus }: Props) {
   const place = useNavigation((navigation) => navigation.place)
   return (
-    <Suspense fallback={<div className="code-editor" />}>
-      <CodeEditor
-        path={draft.path}
-        text={draft.text}
-        readOnly={!onSave}
-        takesFocus={takesFocus}
-        goTo={place?.path === draft.path ? place : undefined}
-        onChange={draft.edit}
-        onSave={() => draft.dirty && onSave && void attempt(onSave)}
-      />
-    </Suspense>
+    <Editor
+      path={draft.path}
+      text={draft.text}
+      readOnly={!onSave}
+      takesFocus={takesFocus}
+      goTo={place?.path === draft.path ? place : undefined}
+      onChange={draft.edit}
+      onSave={() => draft.dirty && onSave && void attempt(onSave)}
+    />
   )
 }

@@ -47,6 +47,8 @@ export function useFileDraft(key: string, path: string, onDisk: string | null) {
     path,
     text,
     dirty: draft !== undefined,
+    /** The file has changed since the edit began. */
+    outdated: base !== onDisk,
     edit: (edited: string) =>
       keepDraft(key, base !== null && edited === forEditor(base) ? null : { base, text: edited }),
 

@@ -8,12 +8,11 @@ import { TextField } from '../../components/fields.tsx'
 import { Loaded, Section } from '../../components/layout.tsx'
 import { useOverview, useToolName } from '../../data/library.ts'
 import { useQuery } from '../../data/query.ts'
-import { formatDollars, formatMoment } from '../../text/format.ts'
+import { dotted, formatDollars, formatMoment } from '../../text/format.ts'
 import { say, t } from '../../text/language.ts'
 import { AgentChoice } from '../tests/AgentChoice.tsx'
 import { VerdictBadge } from '../tests/parts.tsx'
 import { AS_IN_SETTINGS, CapField, spendingOptions } from '../tests/Spending.tsx'
-import { dotted } from '../tests/wording.ts'
 
 function PatrolDialog({ id, patrol, onClose }: { id: string; patrol?: Patrol; onClose: () => void }) {
   const { testAgent, maxCostUsd: usualCap } = useOverview().settings

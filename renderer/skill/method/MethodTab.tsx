@@ -1,4 +1,4 @@
-import { Pencil } from 'lucide-react'
+import { Inbox, Pencil } from 'lucide-react'
 import { useDeferredValue, useMemo, useState } from 'react'
 import type { SkillDetail } from '#shared/model/skill.ts'
 import { findPrinciples } from '#shared/principles.ts'
@@ -22,14 +22,14 @@ import { LintStrip } from '../tests/Lint.tsx'
 import { LockedZone } from '../Zone.tsx'
 import { offerToShorten } from './CapDialog.tsx'
 
-interface EditorProps {
+interface MethodEditorProps {
   skill: SkillDetail
   draft: FileDraft
   takesFocus: boolean
   onDone: () => void
 }
 
-function Editor({ skill, draft, takesFocus, onDone }: EditorProps) {
+function MethodEditor({ skill, draft, takesFocus, onDone }: MethodEditorProps) {
   const typed = useDeferredValue(draft.text)
   const principles = useMemo(() => findPrinciples(typed).length, [typed])
   const guarded = skill.protection !== 'mutable'
@@ -40,14 +40,21 @@ function Editor({ skill, draft, takesFocus, onDone }: EditorProps) {
       ? previewChange('zones.revise', input, { reason: 'required' })
       : saveChange('zones.revise', input)
   }
-  const save = async () => {
+  const propose = (text: string) =>
+    previewChange(
+      'proposals.add',
+      { id: skill.id, text },
+      { submitLabel: t('method.propose'), reason: 'required' },
+    )
+  const finish = async (write: typeof revise) => {
     try {
-      if (await draft.save(revise)) onDone()
+      if (await draft.save(write)) onDone()
     } catch (error) {
       if (!isOverCap(error)) throw error
       offerToShorten({ skill: skill.id, refusal: error.message, text: draft.text, onEdit: draft.edit })
     }
   }
+  const save = () => finish(revise)
   const leave = () => {
     draft.discard()
     onDone()
@@ -64,6 +71,14 @@ function Editor({ skill, draft, takesFocus, onDone }: EditorProps) {
           >
             {t('check.submit')}…
           </Button>
+          {/* A proposal has no base to merge from, so an outdated edit would take back the newer change. */}
+          <Button
+            look="quiet"
+            icon={Inbox}
+            label={t('method.propose')}
+            disabled={!draft.dirty || draft.outdated}
+            onClick={() => finish(propose)}
+          />
           <Button look="primary" disabled={!draft.dirty} onClick={save}>
             {guarded ? t('method.review') : t('common.save')}
           </Button>
@@ -85,7 +100,7 @@ function Method({ skill, onDisk }: { skill: SkillDetail; onDisk: string | null }
     if (sentToLine) showSkillTab('method')
   }
   if (editing || sentToLine || draft.dirty)
-    return <Editor skill={skill} draft={draft} takesFocus={editing === 'asked'} onDone={done} />
+    return <MethodEditor skill={skill} draft={draft} takesFocus={editing === 'asked'} onDone={done} />
   return (
     <>
       <div className="zone-bar stack tight">

@@ -1,14 +1,14 @@
 import { ThumbsDown, ThumbsUp } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SkillDetail } from '#shared/model/skill.ts'
-import { SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
+import { points, SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
 import { runChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Section } from '../../components/layout.tsx'
 import { ScoreBar } from '../../components/ScoreBar.tsx'
 import { useOverview, useToolName } from '../../data/library.ts'
 import { showSkill } from '../../data/navigation.ts'
-import { formatAgo, formatDate, formatList, formatMoment, formatNumber, points } from '../../text/format.ts'
+import { dotted, formatAgo, formatDate, formatList, formatMoment, formatNumber } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
 
 /** Without a `fact`, the signal was not measured. */
@@ -23,7 +23,7 @@ function successEvidence({ usage: { outcomes } }: SkillDetail): Evidence {
   const inferred =
     inferredGood + inferredBad > 0 && t('why.inferred', { good: inferredGood, bad: inferredBad })
   const tested = testedGood + testedBad > 0 && t('why.tested', { good: testedGood, bad: testedBad })
-  if (rated || tested) return { fact: [rated, tested].filter(Boolean).join(' · '), detail: inferred }
+  if (rated || tested) return { fact: dotted(rated, tested), detail: inferred }
   return { fact: inferred || undefined, detail: t('why.rateHint') }
 }
 

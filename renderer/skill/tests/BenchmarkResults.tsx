@@ -1,14 +1,15 @@
 import type { Message } from '#shared/messages.ts'
 import type { BenchmarkRun } from '#shared/model/testing.ts'
+import { points } from '#shared/score.ts'
 import { Notices } from '../../changes/PlanParts.tsx'
 import { Button } from '../../components/Button.tsx'
 import { revealFolder } from '../../components/menu.ts'
 import { Notice } from '../../components/Notice.tsx'
-import { formatDollars, formatNumber, formatSeconds, points } from '../../text/format.ts'
+import { formatDollars, formatNumber, formatSeconds, percent } from '../../text/format.ts'
 import { say, t } from '../../text/language.ts'
 import { CaseResults } from './CaseResults.tsx'
 import { Fold } from './parts.tsx'
-import { armName, interval, percent } from './wording.ts'
+import { armName, interval } from './wording.ts'
 
 const MEASURES = [
   ['passRate', percent],

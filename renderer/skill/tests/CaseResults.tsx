@@ -1,10 +1,10 @@
 import type { CaseResult } from '#shared/model/testing.ts'
 import { Notice } from '../../components/Notice.tsx'
 import { Paged } from '../../components/Paged.tsx'
-import { formatList, formatSeconds } from '../../text/format.ts'
+import { dotted, formatList, formatSeconds } from '../../text/format.ts'
 import { say, t } from '../../text/language.ts'
 import { Fold, Verbatim, VerdictBadge } from './parts.tsx'
-import { costText, dotted } from './wording.ts'
+import { costText } from './wording.ts'
 
 function Case({ result, startsOpen }: { result: CaseResult; startsOpen: boolean }) {
   const { verdict, prompt, grades, error, output, tools, skillUsed, cost, seconds } = result

@@ -1,7 +1,8 @@
-import { lazy, Suspense, useState } from 'react'
+import { useState } from 'react'
 import { previewChange } from '../../changes/change.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
+import { Editor } from '../../components/Editor.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { Tabs } from '../../components/Tabs.tsx'
 import { explain } from '../../data/call.ts'
@@ -11,8 +12,6 @@ import { announce, isWatching, perform, setActivity, useActivity } from './activ
 import { PlanView } from './PlanView.tsx'
 import { AS_IN_SETTINGS, SpendingFields, spendingOptions } from './Spending.tsx'
 import { costText } from './wording.ts'
-
-const CodeEditor = lazy(() => import('../../components/CodeEditor.tsx'))
 
 interface Props {
   id: string
@@ -58,9 +57,7 @@ function ReviewDialog({ id, onClose }: Props) {
           onChange={setWanted}
           tabs={files.map(({ path }) => ({ value: path, label: path }))}
         >
-          <Suspense fallback={<div className="code-editor" />}>
-            <CodeEditor path={file.path} text={file.text} readOnly={false} onChange={edit} />
-          </Suspense>
+          <Editor path={file.path} text={file.text} readOnly={false} onChange={edit} />
         </Tabs>
       </div>
     </Dialog>

@@ -5,10 +5,9 @@ import { Loaded } from '../../components/layout.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { useToolName } from '../../data/library.ts'
 import { useQuery } from '../../data/query.ts'
-import { formatDollars } from '../../text/format.ts'
+import { dotted, formatDollars } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
 import { Verbatim } from './parts.tsx'
-import { dotted } from './wording.ts'
 
 function Facts({ rows }: { rows: [string, string | false | null][] }) {
   return (

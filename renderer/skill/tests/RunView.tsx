@@ -3,13 +3,13 @@ import { Notices } from '../../changes/PlanParts.tsx'
 import { Paged } from '../../components/Paged.tsx'
 import { Section } from '../../components/layout.tsx'
 import { useToolName } from '../../data/library.ts'
-import { formatMoment, formatSeconds } from '../../text/format.ts'
+import { dotted, formatMoment, formatSeconds } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
 import { BenchmarkResults, isFlag } from './BenchmarkResults.tsx'
 import { CaseResults } from './CaseResults.tsx'
 import { Fold, VerdictBadge } from './parts.tsx'
 import { TriggerResults } from './TriggerResults.tsx'
-import { costText, dotted } from './wording.ts'
+import { costText } from './wording.ts'
 
 /** When it ran, on what, and what it cost. */
 function Facts({ run }: { run: TestRun }) {

@@ -1,8 +1,8 @@
 import '../../insights/chart.css'
 import type { BenchmarkRun } from '#shared/model/testing.ts'
-import { formatDay, formatMoment } from '../../text/format.ts'
+import { dotted, formatDay, formatMoment, percent } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
-import { armName, dotted, interval, percent } from './wording.ts'
+import { armName, interval } from './wording.ts'
 
 const RUNS_SHOWN = 24
 const DATES_SHOWN = 6

@@ -2,10 +2,9 @@ import { useState } from 'react'
 import type { TriggerResult, TriggerRun } from '#shared/model/testing.ts'
 import { Button } from '../../components/Button.tsx'
 import { Paged } from '../../components/Paged.tsx'
-import { formatNumber } from '../../text/format.ts'
+import { formatNumber, percent } from '../../text/format.ts'
 import { say, t } from '../../text/language.ts'
 import { VerdictBadge } from './parts.tsx'
-import { percent } from './wording.ts'
 
 function outcome({ verdict, shouldTrigger, chosen, error }: TriggerResult): string {
   if (error) return say(error)

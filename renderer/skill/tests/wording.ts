@@ -1,8 +1,6 @@
 import type { Cost, Estimate } from '#shared/model/testing.ts'
-import { formatDollars, points } from '../../text/format.ts'
+import { formatDollars } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
-
-export const percent = (fraction: number | null) => (fraction === null ? '–' : `${points(fraction)}%`)
 
 export const interval = ({ low, high }: Estimate, format: (value: number) => string) =>
   t('tests.interval', { low: format(low), high: format(high) })
@@ -27,5 +25,3 @@ export function armName(name: string): string {
   if (name === 'with_skill' || name === 'without_skill') return t(`tests.arm.${name}`)
   return t('tests.iteration', { iteration: name.replace('iteration-', '') })
 }
-
-export const dotted = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(' · ')

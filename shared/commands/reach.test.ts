@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest'
+import { sourceIn } from '#support/source-text.ts'
+import { commands } from './index.ts'
+
+/** Only an agent calls these, through `skills-manager mcp`. */
+const FOR_AGENTS = ['agents.search', 'agents.load', 'agents.outcome']
+
+function missingFrom(folder: string): string[] {
+  const code = sourceIn(folder).replace(
+    '`tests.${layer}`',
+    "'tests.trigger' 'tests.behavior' 'tests.benchmark' 'tests.all'",
+  )
+  return Object.keys(commands).filter((name) => !code.includes(`'${name}'`))
+}
+
+test('the app calls every command', () => {
+  // It asks in two steps, `runnables.route` and `runnables.run`, so that what runs is what was shown.
+  expect(missingFrom('renderer')).toEqual([...FOR_AGENTS, 'runnables.ask'])
+})
+
+test('the command line calls every command, but for the short forms of two lists', () => {
+  expect(missingFrom('electron/cli')).toEqual(['review.count', 'skills.listing', ...FOR_AGENTS])
+  expect(missingFrom('electron/mcp').filter((name) => FOR_AGENTS.includes(name))).toEqual([])
+})
