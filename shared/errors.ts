@@ -17,6 +17,10 @@ export class Refusal extends Error {
     this.said = message(code, params)
     this.details = details
   }
+
+  static of({ code, params }: Message): Refusal {
+    return new Refusal(code, params)
+  }
 }
 
 /** An error in a form that crosses process boundaries. */
@@ -26,6 +30,10 @@ export interface Failure {
 }
 
 export const causeOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+
+/** One fault that a schema found, with its place. */
+export const causeOfIssue = (issue: { path: PropertyKey[]; message: string }): string =>
+  [issue.path.join('.'), issue.message].filter(Boolean).join(': ')
 
 const SYSTEM_ERRORS: Record<string, MessageCode> = {
   EACCES: 'error.notAllowed',

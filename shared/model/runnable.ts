@@ -87,7 +87,7 @@ export interface RunResult {
   degraded: boolean
 }
 
-export type Caller = 'app' | 'cli' | 'mcp' | 'hook' | 'check'
+export type Caller = 'app' | 'cli' | 'mcp' | 'hook'
 
 /** One line of the call log. It holds no input or output values. */
 export interface Call {

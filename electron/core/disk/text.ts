@@ -27,3 +27,7 @@ export const endsLinesWithReturns = (text: string): boolean => !text.includes('\
 
 /** The start of a text, without half a character at its end. */
 export const clip = (text: string, length: number): string => text.slice(0, length).replace(/\p{Cs}$/u, '')
+
+/** The same, with an ellipsis if anything was left out. */
+export const abridge = (text: string, length: number): string =>
+  text.length > length ? `${clip(text, length)}…` : text

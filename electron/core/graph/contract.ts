@@ -42,9 +42,10 @@ const bare = (text: string): string =>
 
 /** "Output:", or a sentence such as "Returns JSON with `day`". "Return to step 2" is neither. */
 function leadsIn(line: string, words: string): boolean {
-  if (!SENTENCE.test(words)) return LABEL.test(words)
+  if (LABEL.test(words)) return true
+  if (!SENTENCE.test(words)) return false
   const showsFormat = line.search(FORMAT) >= 0 && /`|[:：]\s*$/.test(line)
-  return LABEL.test(words) || showsFormat || /\b(?:fields|columns|keys)\b|字段/.test(line)
+  return showsFormat || /\b(?:fields|columns|keys)\b|字段/.test(line)
 }
 
 /** A lead-in's own line, with the list, table or code that follows it. */

@@ -5,19 +5,17 @@ import { realPath, selfAndParents } from '../disk/locate.ts'
 import type { Layout } from '../targets/layout.ts'
 import { knownProjects } from '../tools/catalogue.ts'
 import type { Use } from '../usage/uses.ts'
+import { dayOf } from '../zones/dating.ts'
 
 const MAX_SERIES = 8
-
-export const localDate = (date: Date): string =>
-  [date.getFullYear(), date.getMonth() + 1, date.getDate()]
-    .map((part) => String(part).padStart(2, '0'))
-    .join('-')
 
 /** By the calendar, because a day is not always 24 hours. */
 export function lastDays(now: number, count: number): string[] {
   const today = new Date(now)
   return Array.from({ length: count }, (_, index) =>
-    localDate(new Date(today.getFullYear(), today.getMonth(), today.getDate() - (count - 1 - index), 12)),
+    dayOf(
+      new Date(today.getFullYear(), today.getMonth(), today.getDate() - (count - 1 - index), 12).getTime(),
+    ),
   )
 }
 
@@ -41,7 +39,7 @@ export function dailyUse(layout: Layout, uses: Use[], count: number): Pick<Insig
   const days = lastDays(now, count)
   const columns = new Map(days.map((day, column) => [day, column]))
   const charted = uses.flatMap((use) => {
-    const column = columns.get(localDate(new Date(Math.min(use.at, now))))
+    const column = columns.get(dayOf(Math.min(use.at, now)))
     return use.loaded && column !== undefined ? [{ use, column }] : []
   })
 

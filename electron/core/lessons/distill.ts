@@ -9,10 +9,10 @@ import type { Context } from '../context.ts'
 import { clip, decodeText } from '../disk/text.ts'
 import { budgetFor, chooseModel } from '../models/choose.ts'
 import type { Model } from '../models/model.ts'
-import { priceOf } from '../models/prices.ts'
 import { withoutSecrets } from '../secrets.ts'
 import { estimateTokens } from '../skill-text/document.ts'
 import type { NoteRow, SkillRow } from '../storage/rows.ts'
+import { planOfCalls } from '../testing/plans.ts'
 import { readCards } from '../zones/card-index.ts'
 import { keptEntry } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
@@ -170,17 +170,8 @@ export function planDistill(ctx: Context, input: Options): TestPlan {
     0,
   )
   const notes = materials.flatMap(({ waiting }) => waiting.slice(0, NOTES_PER_CALL)).length
-  return {
-    model: model?.name ?? null,
-    judge: null,
-    agent: null,
-    modelCalls: model ? materials.length : 0,
-    agentRuns: 0,
-    estimatedUsd: model ? priceOf(model.name, asked, notes * ANSWER_TOKENS_PER_NOTE) : 0,
-    maxCostUsd: budget.maxUsd,
-    unseen: null,
-    notices,
-  }
+  const size = { calls: materials.length, input: asked, output: notes * ANSWER_TOKENS_PER_NOTE }
+  return planOfCalls(model, budget, size, notices)
 }
 
 export async function distill(ctx: Context, input: Options): Promise<Distilled> {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { NOT_RECORDED, recorded } from '#shared/model/lessons.ts'
 import type { CardContent } from '#shared/model/skill.ts'
-import { clip } from '../disk/text.ts'
+import { abridge, clip } from '../disk/text.ts'
 import type { NoteRow } from '../storage/rows.ts'
 import { dayOf, isChinese } from '../zones/dating.ts'
 import { clausesOf, demands, forbids } from './stance.ts'
@@ -11,10 +11,7 @@ const PRINCIPLE_CHARACTERS = 300
 
 export const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}]+/gu, ' ').trim()
 
-export function titleOf(text: string): string {
-  const line = oneLine(text)
-  return line.length > TITLE_CHARACTERS ? `${clip(line, TITLE_CHARACTERS)}…` : line
-}
+export const titleOf = (text: string): string => abridge(oneLine(text), TITLE_CHARACTERS)
 
 const distinct = (texts: string[]): string[] => [...new Set(texts)]
 

@@ -5,8 +5,7 @@ import { readSettings } from '../settings.ts'
 import { Budget } from './budget.ts'
 import { endpointOf, keyOf } from './endpoints.ts'
 import type { Model } from './model.ts'
-import { parseModelName } from './names.ts'
-import { vendorOf } from './prices.ts'
+import { parseModelName, vendorOf } from './names.ts'
 import { programModel } from './program.ts'
 
 const USUAL_JUDGES: Record<KeyVendor, string> = {

@@ -6,7 +6,8 @@ import { startModel, TEST_KEY, USAGE, type ModelRequest } from '#support/models.
 import { startProxy } from '#support/web.ts'
 import { Job } from '../job.ts'
 import { budgetFor, chooseJudge, chooseModel } from './choose.ts'
-import { priceOf, vendorOf } from './prices.ts'
+import { vendorOf } from './names.ts'
+import { priceOf } from './prices.ts'
 
 const QUESTION = { system: 'Pick.', prompt: 'Which?', schema: z.object({ colour: z.string() }) }
 const TEAL = { colour: 'teal' }

@@ -1,3 +1,5 @@
+import type { TestAgent } from '#shared/model/testing.ts'
+
 const ROUTES = ['anthropic', 'openai', 'deepseek', 'ollama', 'claude', 'codex'] as const
 /** A vendor's API, or a logged-in program. */
 export type Route = (typeof ROUTES)[number]
@@ -17,4 +19,17 @@ export function parseModelName(name: string): { route: Route | undefined; id: st
   const named = ROUTES.find((route) => route === prefix)
   if (named) return { route: named, id: rest.join(':') }
   return { route: BY_NAME.find(([pattern]) => pattern.test(name))?.[1], id: name }
+}
+
+/** `anthropic`, `openai`, `deepseek`, `ollama` or `unknown`. */
+export function vendorOf(model: string): string {
+  const { route = 'unknown' } = parseModelName(model)
+  return route === 'claude' ? 'anthropic' : route === 'codex' ? 'openai' : route
+}
+
+/** Whose models an agent runs, unless it is told another. */
+export const AGENT_VENDORS: Record<TestAgent, string | undefined> = {
+  'claude-code': 'anthropic',
+  codex: 'openai',
+  cursor: undefined,
 }

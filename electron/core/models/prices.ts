@@ -23,8 +23,6 @@ export function priceOf(model: string | null, inputTokens: number, outputTokens:
   return price ? (inputTokens * price[0] + outputTokens * price[1]) / 1e6 : null
 }
 
-/** `anthropic`, `openai`, `deepseek`, `ollama` or `unknown`. */
-export function vendorOf(model: string): string {
-  const { route = 'unknown' } = parseModelName(model)
-  return route === 'claude' ? 'anthropic' : route === 'codex' ? 'openai' : route
-}
+/** Unknown if any part is. */
+export const totalPrice = (parts: (number | null)[]): number | null =>
+  parts.includes(null) ? null : parts.reduce<number>((sum, usd) => sum + (usd ?? 0), 0)

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Refusal } from '#shared/errors.ts'
+import { causeOfIssue, Refusal } from '#shared/errors.ts'
 import type { Model } from './model.ts'
 
 export const CALL_SECONDS = 300
@@ -37,7 +37,7 @@ export function askWith(
       const parsed = schema.safeParse(json)
       if (json !== undefined && parsed.success) return parsed.data
       const issue = json === undefined ? undefined : parsed.error?.issues[0]
-      cause = issue ? [issue.path.join('.'), issue.message].filter(Boolean).join(': ') : 'not JSON'
+      cause = issue ? causeOfIssue(issue) : 'not JSON'
     }
     throw new Refusal('error.modelBadAnswer', { model, cause })
   }

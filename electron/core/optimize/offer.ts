@@ -3,7 +3,6 @@ import { message, type Message } from '#shared/messages.ts'
 import type { CandidateEvidence } from '#shared/model/optimize.ts'
 import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
-import { entryPathOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { hasLowerCase, opensGate } from '../regression/gate.ts'
@@ -11,7 +10,7 @@ import { planApproveProposal } from '../review/proposals.ts'
 import { putProposal } from '../review/put.ts'
 import { readSettings } from '../settings.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { openForChange, readEntry, textOf } from '../zones/immutable.ts'
+import { openForChange, readEntryText } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { newRisks, sameProposals } from './candidate.ts'
 import { workOn } from './store.ts'
@@ -20,7 +19,7 @@ import { textIn, totalOf, type Work } from './work.ts'
 const REASON_CHARACTERS = 1000
 
 const isUnchanged = (draft: Draft, skill: SkillRow, { base }: Work): boolean =>
-  withLineFeeds(textOf(readEntry(draft, skill), entryPathOf(skill))) === base
+  withLineFeeds(readEntryText(draft, skill)) === base
 
 /** What the optimiser said of each round that the candidate grew from. */
 function summariesOf(work: Work, index: number | null): string[] {
@@ -93,7 +92,7 @@ export async function passGate(ctx: Context, { id }: SkillRow, work: Work): Prom
   try {
     const { status, plan } = await runOperation(ctx, {}, async (draft) => {
       const why = whyShut(draft, await openForChange(draft, id), work)
-      if (why) throw new Refusal(why.code, why.params)
+      if (why) throw Refusal.of(why)
       await planApproveProposal(draft, { proposal })
       draft.summary = message('op.gateMerge', { skill: id, run: work.id })
     })

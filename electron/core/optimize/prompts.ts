@@ -4,10 +4,11 @@ import { DIMENSIONS, POINTS_EACH, type Evaluation } from '#shared/model/optimize
 import { MAX_PRINCIPLES } from '#shared/principles.ts'
 import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
-import { isSecretFile, walkTree } from '../disk/tree.ts'
+import { walkTree } from '../disk/tree.ts'
 import type { Model } from '../models/model.ts'
 import { withoutSecrets } from '../secrets.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { isKeptFromModels } from '../testing/agents/skill-copy.ts'
 import { readCards } from '../zones/card-index.ts'
 import { textIn, type Work } from './work.ts'
 
@@ -69,7 +70,7 @@ export async function evaluate(
 ): Promise<Evaluation> {
   const files = walkTree(skill.path)
     .map(({ path }) => path)
-    .filter((path) => path !== skill.entry_file && !/^(?:evals|tests)\//i.test(path) && !isSecretFile(path))
+    .filter((path) => path !== skill.entry_file && !isKeptFromModels(path))
   const { scores, feedback } = await evaluator.ask({
     system: EVALUATOR,
     prompt: JSON.stringify({ text, files: files.slice(0, MOST.files), cards: cardsOf(ctx, skill) }, null, 1),

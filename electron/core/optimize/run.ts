@@ -11,9 +11,10 @@ import { readBytes } from '../disk/read.ts'
 import { assertPresent, entryPathOf, requireManaged, skillByUid } from '../library/skills.ts'
 import { addCosts, Budget, NO_COST } from '../models/budget.ts'
 import { budgetFor, chooseJudge, chooseModel } from '../models/choose.ts'
-import { priceOf } from '../models/prices.ts'
+import { priceOf, totalPrice } from '../models/prices.ts'
 import { triggerCasesOf } from '../regression/held-out.ts'
-import { planRegression, type RegressOptions } from '../regression/run.ts'
+import { planRegression } from '../regression/plan.ts'
+import type { RegressOptions } from '../regression/suites.ts'
 import { readSettings } from '../settings.ts'
 import { estimateTokens } from '../skill-text/document.ts'
 import { newRunFolder } from '../testing/runs.ts'
@@ -80,7 +81,7 @@ async function planOf(setting: Setting, options: OptimizeOptions): Promise<TestP
     priceFor(evaluator.name, MAX_ROUNDS + 1),
     tests.estimatedUsd,
   ]
-  const estimatedUsd = parts.includes(null) ? null : parts.reduce<number>((sum, usd) => sum + (usd ?? 0), 0)
+  const estimatedUsd = totalPrice(parts)
   return {
     ...tests,
     model: optimiser.name,

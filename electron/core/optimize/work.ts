@@ -1,6 +1,6 @@
 import type { OptimizeRun, Regression, Round } from '#shared/model/optimize.ts'
 import type { TriggerResult } from '#shared/model/testing.ts'
-import type { RegressOptions } from '../regression/run.ts'
+import type { RegressOptions } from '../regression/suites.ts'
 
 export type Step =
   | 'gather'

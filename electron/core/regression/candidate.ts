@@ -4,12 +4,25 @@ import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
 import { newProcessFolder } from '../disk/process-folder.ts'
 import { readBytes } from '../disk/read.ts'
+import { decodeText } from '../disk/text.ts'
 import { parseSkill } from '../skill-text/document.ts'
 import { copySkill } from '../testing/agents/skill-copy.ts'
 import type { Subject } from '../testing/subject.ts'
 import { inMannerOf, withLineFeeds } from '../zones/line-endings.ts'
 
 export const entryBytesOf = ({ path, entryFile }: Subject): Buffer => readBytes(join(path, entryFile))
+
+export const entryTextOf = (subject: Subject): string => withLineFeeds(decodeText(entryBytesOf(subject)))
+
+/** A real, empty folder for a version that is under test. It lasts as long as `work` does. */
+export async function withScratch<T>(ctx: Context, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = realPath(newProcessFolder(join(ctx.paths.state, 'candidates')))
+  try {
+    return await work(folder)
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 })
+  }
+}
 
 /** The bytes that SKILL.md would have with this text. */
 export const candidateBytes = (subject: Subject, text: string): Buffer =>
@@ -27,20 +40,17 @@ export async function withCandidate<T>(
 ): Promise<T> {
   const { linkName, entryFile } = subject
   const bytes = candidateBytes(subject, text)
-  const scratch = realPath(newProcessFolder(join(ctx.paths.state, 'candidates')))
-  try {
+  return withScratch(ctx, (scratch) => {
     const path = join(scratch, linkName)
     copySkill(subject.path, path)
     // It may be a link, or read-only.
     rmSync(join(path, entryFile), { force: true })
     writeFileSync(join(path, entryFile), bytes)
-    return await work({
+    return work({
       ...subject,
       path,
       document: parseSkill(bytes, linkName, entryFile),
       skill: undefined,
     })
-  } finally {
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })
-  }
+  })
 }

@@ -1,8 +1,8 @@
 import { message, type Message } from '#shared/messages.ts'
 import type { CaseComparison, Comparison } from '#shared/model/optimize.ts'
 import type { Verdict } from '#shared/model/testing.ts'
+import { chanceOfPasses, type Tally } from '../statistics.ts'
 import { conclude } from '../testing/benchmark/conclusion.ts'
-import { chanceOfPasses, type Tally } from '../testing/benchmark/statistics.ts'
 
 export const REPEATS = 3
 /** A case that stays lower is sampled this often at most. */

@@ -1,6 +1,6 @@
 import type { MessageCode } from '#shared/messages.ts'
 import type { Comparison, Gain, Regression } from '#shared/model/optimize.ts'
-import { chanceOfWins, deviationOf, meanOf } from '../testing/benchmark/statistics.ts'
+import { chanceOfWins, deviationOf, meanOf } from '../statistics.ts'
 
 /** A candidate that is no better opens the gate at most this often. */
 export const FALSE_OPENING_RATE = 0.025

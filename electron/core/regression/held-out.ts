@@ -31,7 +31,7 @@ export function splitCases(cases: TriggerCase[]): Record<'visible' | 'heldOut', 
 
 export function triggerCasesOf(subject: Subject): ReturnType<typeof splitCases> {
   const { cases, problems } = readTriggerCases(subject)
-  if (problems[0]) throw new Refusal(problems[0].code, problems[0].params)
+  if (problems[0]) throw Refusal.of(problems[0])
   return splitCases(cases)
 }
 
@@ -47,6 +47,6 @@ export async function visibleEvidence(
   const model = chooseModel(ctx, budget, options.model)
   const results = await withField(ctx, subject, (field) => routeAll(ctx, { cases, model }, field))
   const fault = results.find(({ error }) => error)?.error
-  if (fault) throw new Refusal(fault.code, fault.params)
+  if (fault) throw Refusal.of(fault)
   return { triggerMisses: results.filter(({ verdict }) => verdict === 'fail') }
 }

@@ -9,7 +9,8 @@ import { subjectOf } from '../testing/subject.ts'
 import { withCandidate } from './candidate.ts'
 import { opensGate } from './gate.ts'
 import { splitCases, visibleEvidence } from './held-out.ts'
-import { compareVersions, lintCandidate, planRegression, regressCandidate } from './run.ts'
+import { planRegression } from './plan.ts'
+import { compareVersions, lintCandidate, regressCandidate } from './run.ts'
 
 const OPTIONS = { model: 'claude-haiku-4-5' }
 const DESCRIPTION = 'Fetches prices. Use when asked for prices.'

@@ -1,31 +1,24 @@
 import { toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Comparison, Regression } from '#shared/model/optimize.ts'
-import type { LintFinding, TestPlan } from '#shared/model/testing.ts'
+import type { LintFinding } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
 import { impactOf } from '../graph/impact.ts'
 import type { Budget } from '../models/budget.ts'
-import { budgetFor, chooseModel } from '../models/choose.ts'
-import { planBehavior } from '../testing/behavior/run.ts'
-import { combinePlans, distinct } from '../testing/plans.ts'
+import { chooseModel } from '../models/choose.ts'
+import { distinct } from '../testing/plans.ts'
 import { subjectAt, type Subject } from '../testing/subject.ts'
-import { planTrigger } from '../testing/trigger/run.ts'
-import { withLineFeeds } from '../zones/line-endings.ts'
-import { candidateBytes, entryBytesOf, withCandidate } from './candidate.ts'
-import { MAX_LOOKS, REPEATS, type Compared } from './compare.ts'
+import { candidateBytes, entryBytesOf, entryTextOf, withCandidate } from './candidate.ts'
+import type { Compared } from './compare.ts'
 import { gainOf } from './gate.ts'
 import { triggerCasesOf } from './held-out.ts'
 import { errorsOf, newErrors } from './lint.ts'
-import { requireAllSeen, suitesOf, testOptionsFor, unseenIn, type RegressOptions } from './suites.ts'
-import { compareBehavior, compareTriggers, type Versions } from './trials.ts'
-
-export type { RegressOptions }
+import { requireAllSeen, simulates, suitesOf, testOptionsFor, type RegressOptions } from './suites.ts'
+import { compareBehavior, compareTriggers, type Versions } from './versions.ts'
 
 const NOTHING: Regression = { verdict: 'untested', lint: [], comparisons: [], gain: null, notices: [] }
 
-const textOf = (version: Subject): string => withLineFeeds(decodeText(entryBytesOf(version)))
 const canGoOn = ({ verdict }: Regression): boolean => verdict === 'pass' || verdict === 'untested'
 const linted = (lint: LintFinding[]): Regression => ({
   ...NOTHING,
@@ -96,7 +89,7 @@ function untestedNotice(ctx: Context, { live, current, candidate }: Versions, la
   if (!live.skill || labels.length === 0) return []
   const breaks =
     !candidate ||
-    impactOf(ctx, live.skill, { before: textOf(current), after: textOf(candidate) }).contractChanged
+    impactOf(ctx, live.skill, { before: entryTextOf(current), after: entryTextOf(candidate) }).contractChanged
   return [
     message(breaks ? 'regress.contractUntested' : 'regress.dependentsUntested', {
       skills: labels.join(', '),
@@ -145,7 +138,7 @@ const withVersions = (
   text: string,
   work: (versions: Versions) => Promise<Regression>,
 ): Promise<Regression> =>
-  withCandidate(ctx, live, textOf(live), (current) =>
+  withCandidate(ctx, live, entryTextOf(live), (current) =>
     withCandidate(ctx, live, text, (candidate) => work({ live, current, candidate })),
   )
 
@@ -210,17 +203,10 @@ async function lintVersions(ctx: Context, { live, current, candidate }: Versions
   const fresh = newErrors(await errorsOf(live, current), await errorsOf(live, candidate))
   if (fresh.length === 0 || candidate.path === live.path) return linted(fresh)
   // In a copy, links to siblings and cases lead nowhere. That is no fault of the candidate's.
-  const asCopy = await withCandidate(ctx, live, textOf(candidate), (copy) => errorsOf(live, copy))
+  const asCopy = await withCandidate(ctx, live, entryTextOf(candidate), (copy) => errorsOf(live, copy))
   const ofCopying = newErrors(await errorsOf(live, live, entryBytesOf(candidate)), asCopy)
   return linted(newErrors(ofCopying, fresh))
 }
-
-/** With no model to stand in for it, the real agent runs alone. */
-const simulates = (
-  ctx: Context,
-  budget: Budget,
-  { model, real }: RegressOptions & { real?: boolean },
-): boolean => !real || chooseModel(ctx, budget, model) !== undefined
 
 /** Every layer on two folders, with the live skill's cases. A `candidate` of `null` is the skill's removal. */
 export const compareVersions = (
@@ -242,40 +228,3 @@ export const compareVersions = (
       ? addBehavior(ctx, versions, { ...options, real: true }, budget, regression)
       : regression
   }).then((regression) => (folders.candidate === null ? { ...regression, removal: true } : regression))
-
-const times = (plan: TestPlan, factor: number): TestPlan => ({
-  ...plan,
-  modelCalls: Math.round(plan.modelCalls * factor),
-  agentRuns: plan.agentRuns * factor,
-  estimatedUsd: plan.estimatedUsd === null ? null : plan.estimatedUsd * factor,
-  // Each was about one pass, and the default cap.
-  notices: plan.notices.filter(({ code }) => code !== 'behavior.overCap'),
-})
-
-/** What comparing two versions takes if no case dips, with a notice of the most if all do. Calls no model. */
-export async function planRegression(
-  ctx: Context,
-  subject: Subject,
-  options: RegressOptions & { real?: boolean; removal?: boolean },
-): Promise<TestPlan> {
-  const budget = budgetFor(ctx)
-  const plans: TestPlan[] = []
-  const { visible, heldOut } = triggerCasesOf(subject)
-  if (heldOut.length > 0 && !options.removal) {
-    const once = await planTrigger(ctx, subject, testOptionsFor(subject, options, false))
-    plans.push(times(once, (2 * REPEATS * heldOut.length) / (heldOut.length + visible.length)))
-  }
-  const suites = (await suitesOf(ctx, subject)).filter(({ cases }) => cases.length > 0)
-  const toRun = suites.filter(({ owner }) => !options.removal || owner !== subject)
-  const modes = [...(simulates(ctx, budget, options) ? [false] : []), ...(options.real ? [true] : [])]
-  for (const real of modes) {
-    for (const { owner } of toRun) {
-      const once = await planBehavior(ctx, owner, testOptionsFor(owner, options, real))
-      plans.push(times(once, 2 * REPEATS))
-    }
-  }
-  const plan = combinePlans(plans, budget.maxUsd)
-  if (plan.modelCalls + plan.agentRuns > 0)
-    plan.notices.push(message('regress.moreRuns', { times: MAX_LOOKS }))
-  return { ...plan, unseen: unseenIn(ctx, suites) }
-}

@@ -4,6 +4,8 @@ import type { BehaviorCase, TestAgent, TestPlan } from '#shared/model/testing.ts
 import type { Context } from '../context.ts'
 import { impactOf } from '../graph/impact.ts'
 import { isHeld, requireSkill } from '../library/skills.ts'
+import type { Budget } from '../models/budget.ts'
+import { chooseModel } from '../models/choose.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { readBehaviorCases, selectCases } from '../testing/behavior/cases.ts'
 import { requireSeen, unseenCases } from '../testing/behavior/seen.ts'
@@ -30,6 +32,13 @@ export const testOptionsFor = (
   real: boolean,
 ): TestOptions =>
   withTestDefaults({ target: path, judge, ...(real ? { agent } : { model, simulated: true }) })
+
+/** With no model to stand in for it, the real agent runs alone. */
+export const simulates = (
+  ctx: Context,
+  budget: Budget,
+  { model, real }: RegressOptions & { real?: boolean },
+): boolean => !real || chooseModel(ctx, budget, model) !== undefined
 
 function suiteOf(owner: Subject): Suite {
   const { cases, problems } = readBehaviorCases(owner)

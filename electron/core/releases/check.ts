@@ -1,20 +1,17 @@
-import { rmSync } from 'node:fs'
-import { join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Comparison, Regression } from '#shared/model/optimize.ts'
 import type { CheckPlan, CheckResult } from '#shared/model/releases.ts'
 import type { Context } from '../context.ts'
-import { newProcessFolder } from '../disk/process-folder.ts'
-import { decodeText } from '../disk/text.ts'
 import { noticeImpact, noticeImpactOfFiles } from '../graph/impact.ts'
 import { diffIterations } from '../history/iterations.ts'
 import { assertPresent, requireManaged } from '../library/skills.ts'
 import { budgetFor } from '../models/choose.ts'
 import { Draft } from '../operations/draft.ts'
-import { entryBytesOf, withCandidate } from '../regression/candidate.ts'
-import { compareVersions, planRegression } from '../regression/run.ts'
+import { entryTextOf, withCandidate, withScratch } from '../regression/candidate.ts'
+import { planRegression } from '../regression/plan.ts'
+import { compareVersions } from '../regression/run.ts'
 import { proposedTextNow } from '../review/proposals.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { folderOf, iterationSide } from '../testing/benchmark/sides.ts'
@@ -35,7 +32,7 @@ interface Pair {
 
 function revisionPair(ctx: Context, subject: Subject, text: string, compares: Message): Pair {
   if (text.trim() === '') throw new Refusal('error.emptyEntry')
-  const [before, after] = [withLineFeeds(decodeText(entryBytesOf(subject))), withLineFeeds(text)]
+  const [before, after] = [entryTextOf(subject), withLineFeeds(text)]
   return {
     compares,
     touches: (draft, skill) => noticeImpact(draft, skill, { before, after }),
@@ -57,15 +54,10 @@ function releasePair(ctx: Context, subject: Subject, skill: SkillRow): Pair {
   return {
     compares: last ? message('check.release', { tag: last.tag }) : message('check.firstRelease'),
     touches: (draft) => noticeImpactOfFiles(draft, skill, diffIterations(ctx, skill, iteration, live)),
-    withFolders: async (work) => {
-      const scratch = newProcessFolder(join(ctx.paths.state, 'candidates'))
-      try {
-        const current = folderOf(ctx, subject, side, scratch) ?? subject.path
-        return await work({ current, candidate: subject.path })
-      } finally {
-        rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })
-      }
-    },
+    withFolders: (work) =>
+      withScratch(ctx, (scratch) =>
+        work({ current: folderOf(ctx, subject, side, scratch) ?? subject.path, candidate: subject.path }),
+      ),
   }
 }
 

@@ -15,8 +15,8 @@ import {
   keptEntry,
   openForChange,
   readEntry,
+  readEntryText,
   reviseEntry,
-  textOf,
 } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { assertKeepsFields, offerOf, take, type Choice } from './offer.ts'
@@ -66,7 +66,7 @@ function proposedText(current: string, { text, replace }: ParsedInput<'proposals
 export async function planPropose(draft: Draft, input: ParsedInput<'proposals.add'>): Promise<void> {
   const { db, author } = draft.ctx
   const skill = await openForChange(draft, input.id)
-  const base = withLineFeeds(textOf(readEntry(draft, skill), entryPathOf(skill)))
+  const base = withLineFeeds(readEntryText(draft, skill))
   const text = proposedText(base, input)
   assertKeepsFields(base, text)
   assertWithinCap(base, text)
@@ -114,7 +114,7 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
   const skill = await openForChange(draft, owner.id)
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
   const path = entryPathOf(skill)
-  const before = withLineFeeds(textOf(readEntry(draft, skill), path))
+  const before = withLineFeeds(readEntryText(draft, skill))
   const { text, how } = take(row, skill, before, input)
   const evidence = evidenceOf(row)
   const why = evidence && evidence.kind !== 'candidate' && { why: lessonReason(evidence) }

@@ -1,11 +1,10 @@
 // Past versions of a runnable skill, as folders again.
-import { chmodSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import type { Manifest } from '#shared/model/runnable.ts'
-import type { Context } from '../context.ts'
 import { entryAt, peekFolder } from '../disk/locate.ts'
-import { isContent, type ManifestEntry } from '../disk/tree.ts'
+import { isContent } from '../disk/tree.ts'
 import { readManifest } from './manifest/read.ts'
 import { MANIFEST_FILE } from './manifest/stored.ts'
 
@@ -28,18 +27,6 @@ export function manifestAmong(read: (path: string) => string | Buffer | null): M
     }
     return readManifest(folder)?.manifest ?? null
   })
-}
-
-export function writeSnapshot({ snapshots }: Context, entries: ManifestEntry[], folder: string): void {
-  for (const entry of entries) {
-    const path = join(folder, entry.path)
-    mkdirSync(dirname(path), { recursive: true })
-    if ('link' in entry) symlinkSync(entry.link, path)
-    else {
-      writeFileSync(path, snapshots.get(entry.hash))
-      chmodSync(path, entry.mode)
-    }
-  }
 }
 
 /** What the history skips and the code may need, such as installed dependencies. */

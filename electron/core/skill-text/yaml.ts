@@ -1,5 +1,7 @@
 import {
+  isPair,
   parseDocument,
+  visit,
   type Document,
   type DocumentOptions,
   type ParseOptions,
@@ -21,4 +23,14 @@ export function parseYamlFile(
     .replaceAll(/\r(?!\n)/g, '\n')
     .replaceAll(STRUCTURE, (start) => start.replaceAll('\u00a0', ' '))
   return parseDocument(plain, { logLevel: 'error', ...options })
+}
+
+/** Makes the values under the keys that `isText` picks the text that was typed: `1.10` is not `1.1`, nor `007` `7`. */
+export function keepAsTyped(document: Document, isText: (keys: string[]) => boolean): void {
+  visit(document, {
+    Scalar(role, node, ancestors) {
+      const keys = ancestors.filter(isPair).map(({ key }) => String(key))
+      if (role !== 'key' && node.value !== null && isText(keys)) node.value = node.source
+    },
+  })
 }

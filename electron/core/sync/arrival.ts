@@ -1,8 +1,8 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import type { Risk } from '#shared/model/sources.ts'
-import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
+import { keptBytes } from '../disk/tree.ts'
 import { storeManifest } from '../history/iterations.ts'
+import { writeFolder } from '../history/write-folder.ts'
 import { newRecord } from '../library/skills.ts'
 import { withoutCardList } from '../merge/card-list.ts'
 import { entryFileIn } from '../merge/write-tree.ts'
@@ -11,19 +11,9 @@ import { parseSkill } from '../skill-text/document.ts'
 import { ENTRY_FILE } from '../skill-text/entry-file.ts'
 import { filesAmong, type Arrival } from '../sources/look.ts'
 import { originColumns } from '../sources/origin.ts'
-import type { Snapshots } from '../storage/snapshots.ts'
 import type { Credit } from './credits.ts'
 import type { RemoteSkill } from './format.ts'
 import { neverSynced, type SyncedSkill } from './state.ts'
-
-function writeFolder(snapshots: Snapshots, files: ManifestEntry[], folder: string): void {
-  for (const entry of files) {
-    const path = join(folder, entry.path)
-    mkdirSync(dirname(path), { recursive: true })
-    if ('link' in entry) symlinkSync(entry.link, path)
-    else writeFileSync(path, snapshots.get(entry.hash), { flag: 'wx', mode: entry.mode })
-  }
-}
 
 export interface NewSkill extends RemoteSkill {
   id: string

@@ -3,6 +3,7 @@ import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
 import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
+import { escapePattern } from '../patterns.ts'
 import { secretLineIn } from '../secrets.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
 
@@ -12,7 +13,7 @@ function homeLineIn(
   text: string,
   theirs: ManifestEntry[],
 ): number | undefined {
-  const home = paths.home.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&')
+  const home = escapePattern(paths.home)
   const namesHome = new RegExp(`(?<![\\w.-])${home}(?![\\w-])`)
   if (!namesHome.test(text)) return undefined
   const known = theirs.flatMap((each) =>

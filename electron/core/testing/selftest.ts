@@ -8,6 +8,7 @@ import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
 import { budgetFor, chooseJudge, chooseModel } from '../models/choose.ts'
 import type { Model } from '../models/model.ts'
+import { AGENT_VENDORS } from '../models/names.ts'
 import { runProgram } from '../programs/run.ts'
 import { readSettings } from '../settings.ts'
 import { RECIPES } from './agents/launch.ts'
@@ -68,12 +69,6 @@ function checkModel(name: string, none: MessageCode, choose: () => Model | undef
   } catch (error) {
     return { name, state: 'broken', said: toFailure(error).said }
   }
-}
-
-const AGENT_VENDORS: Record<TestAgent, string | undefined> = {
-  'claude-code': 'anthropic',
-  codex: 'openai',
-  cursor: undefined,
 }
 
 /** Calls no model. */

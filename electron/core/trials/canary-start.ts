@@ -8,11 +8,12 @@ import type { Context } from '../context.ts'
 import { isFolder, realPath } from '../disk/locate.ts'
 import { treeHashOf, type ManifestEntry } from '../disk/tree.ts'
 import { manifestAt } from '../history/iterations.ts'
+import { writeFolder } from '../history/write-folder.ts'
 import type { Draft } from '../operations/draft.ts'
 import { HOUR_MS, snapshotFolder, type CanaryRelease } from '../runnable/health/canary.ts'
 import { codeHashOf } from '../runnable/trust/code.ts'
 import { sameInterface } from '../runnable/manifest/interface.ts'
-import { inScratchFolder, unkeptIn, writeSnapshot } from '../runnable/snapshot.ts'
+import { inScratchFolder, unkeptIn } from '../runnable/snapshot.ts'
 import { trustedCode } from '../runnable/trust/check.ts'
 import { readSettings } from '../settings.ts'
 import { parseList, type SkillRow, type TrialRow } from '../storage/rows.ts'
@@ -45,7 +46,7 @@ function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged):
   for (const unkept of installed.length > 0 ? [installed, []] : [[]]) {
     const trusted = inScratchFolder((around) => {
       const folder = join(around, skill.link_name)
-      writeSnapshot(ctx, entries, folder)
+      writeFolder(ctx.snapshots, entries, folder)
       for (const { name, path } of siblingsOf(skill)) symlinkSync(path, join(around, name), 'junction')
       for (const path of unkept) {
         const [from, to] = [join(skill.path, path), join(folder, path)]
@@ -104,7 +105,7 @@ export function startCanary(draft: Draft, skill: SkillRow, sides: Sides): void {
     const { tag, entries, unkept, treeHash, codeHash } = sides[side]
     const folder = snapshotFolder(ctx.paths, trial, side)
     const fill = (to: string): void => {
-      writeSnapshot(ctx, entries, to)
+      writeFolder(ctx.snapshots, entries, to)
       // Copies, so that installing something in the live folder changes neither version.
       for (const path of unkept)
         cpSync(realPath(join(skill.path, path)), join(to, path), { recursive: true, verbatimSymlinks: true })

@@ -5,7 +5,7 @@ import {
   type TrialSide,
   type TrialVersion,
 } from '#shared/model/trials.ts'
-import { estimateDifference, estimateRate } from '../testing/benchmark/statistics.ts'
+import { estimateDifference, estimateRate } from '../statistics.ts'
 
 /** One use of one version, wherever it was learned of. */
 export interface Outcome {

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path'
 import { recorded } from '#shared/model/lessons.ts'
 import type { Card } from '#shared/model/skill.ts'
 import { listFolder } from '../disk/locate.ts'
-import { clip, editableText, textIfAny } from '../disk/text.ts'
+import { abridge, editableText, textIfAny } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { CARD_INDEX_PATH, cardAt } from './card-paths.ts'
@@ -32,7 +32,7 @@ const SCENARIO_CHARACTERS = 120
 
 function indexLine({ title, path, scenario }: Card): string {
   const when = recorded(scenario).replaceAll(/\s+/g, ' ')
-  const summary = when.length > SCENARIO_CHARACTERS ? `${clip(when, SCENARIO_CHARACTERS)}…` : when
+  const summary = abridge(when, SCENARIO_CHARACTERS)
   const file = path
     .replace('references/', '')
     .replaceAll(/[ ()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)

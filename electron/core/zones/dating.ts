@@ -13,7 +13,9 @@ export function isChinese(text: string): boolean {
 /** The date where the user is. */
 export function dayOf(time: number): string {
   const date = new Date(time)
-  return new Date(time - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+  return [date.getFullYear(), date.getMonth() + 1, date.getDate()]
+    .map((part) => String(part).padStart(2, '0'))
+    .join('-')
 }
 
 interface Parsed {

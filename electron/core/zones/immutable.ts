@@ -38,6 +38,10 @@ export function keptEntry(ctx: Context, hash: string | null): Uint8Array | null 
 export const readEntry = (draft: Draft, skill: SkillRow): Uint8Array | null =>
   draft.read(realPath(entryPathOf(skill)))
 
+/** With the line endings that it has. Refuses one that is not text. */
+export const readEntryText = (draft: Draft, skill: SkillRow): string =>
+  textOf(readEntry(draft, skill), entryPathOf(skill))
+
 /** A skill that arrived with more than the cap can still be edited, but cannot gain another. */
 export function assertWithinCap(before: string, after: string): void {
   const principles = findPrinciples(after).map(({ text }) => text)
@@ -100,7 +104,7 @@ export async function planApprove(draft: Draft, input: { id: string }): Promise<
   const skill = await openFlagged(draft, input.id)
   draft.summary = message('op.approve', { skill: skill.id })
   draft.needsReason = true
-  reviseEntry(draft, skill, textOf(readEntry(draft, skill), entryPathOf(skill)))
+  reviseEntry(draft, skill, readEntryText(draft, skill))
 }
 
 /** The outside edit stays in the history. */

@@ -32,8 +32,8 @@ export function assertUnchanged(
 /** Refuses a save that would take back the change from `base` to `current`, and offers the merge instead. */
 export function assertCarries(path: string, base: string, current: string, edited: string): void {
   const offer = mergeOf(base, current, edited)
-  const lines = new Set(withLineFeeds(edited).split('\n'))
-  const changes = diffArrays(withLineFeeds(base).split('\n'), withLineFeeds(current).split('\n'))
+  const lines = new Set(linesOf(edited))
+  const changes = diffArrays(linesOf(base), linesOf(current))
   const keepsAdded = changes.every(({ added, value }) => !added || value.every((line) => lines.has(line)))
   const carries = offer.clean
     ? offer.merged === withLineFeeds(edited)

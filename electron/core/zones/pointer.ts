@@ -1,12 +1,12 @@
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { redraftOpenProposals } from '../lessons/strikes.ts'
-import { entryPathOf, protectionOf } from '../library/skills.ts'
+import { protectionOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { updateCardIndex } from './card-index.ts'
 import { CARD_INDEX_PATH } from './card-paths.ts'
 import { isChinese, withoutDateComment } from './dating.ts'
-import { openForChange, readEntry, reviseEntry, textOf } from './immutable.ts'
+import { openForChange, readEntryText, reviseEntry } from './immutable.ts'
 import { withLineFeeds } from './line-endings.ts'
 
 /** SKILL.md with the one line that lets an agent find the cards. */
@@ -25,7 +25,7 @@ export async function planAddPointer(draft: Draft, input: { id: string }): Promi
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
   updateCardIndex(draft, skill)
   if (skill.points_to_cards) return
-  reviseEntry(draft, skill, withPointer(textOf(readEntry(draft, skill), entryPathOf(skill))))
+  reviseEntry(draft, skill, withPointer(readEntryText(draft, skill)))
   redraftOpenProposals(draft, skill)
 }
 

@@ -2,7 +2,7 @@
 import { causeOf } from '#shared/errors.ts'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
 import { clip } from '../../disk/text.ts'
-import { bounded } from '../../testing/behavior/pattern.ts'
+import { bounded } from '../../patterns.ts'
 import { isValues } from '../manifest/inputs.ts'
 
 const LONGEST_CAUSE = 300

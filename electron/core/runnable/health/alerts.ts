@@ -3,8 +3,8 @@ import type { HealthAlert } from '#shared/model/health.ts'
 import { DAY_MS } from '#shared/score.ts'
 import type { Context } from '../../context.ts'
 import { skillByUid } from '../../library/skills.ts'
+import { chanceOfErrors, type Count } from '../../statistics.ts'
 import { CANARIES, HOUR_MS, RAN, releaseOf, type CanaryTrial } from './canary.ts'
-import { chanceOfErrors, type Count } from './chance.ts'
 
 /** A day hides a busy skill's bad hour, and an hour holds too few of a quiet skill's calls. */
 const WINDOW_HOURS = [1, 24]

@@ -9,14 +9,14 @@ import {
 } from '#shared/model/trials.ts'
 import type { LightContext } from '../../context.ts'
 import type { Paths } from '../../paths.ts'
+import { chanceOfErrors, type Count } from '../../statistics.ts'
 import type { CanaryRow, Flag, TrialRow } from '../../storage/rows.ts'
 import { compare, type Outcome } from '../../trials/compare.ts'
-import { chanceOfErrors, type Count } from './chance.ts'
 import { checkInputs } from '../manifest/inputs.ts'
 import type { StoredRunnable } from '../manifest/stored.ts'
 
 /** The calls that say something about the code, as SQL. */
-export const RAN = "status IN ('success', 'failed') AND caller <> 'check'"
+export const RAN = "status IN ('success', 'failed')"
 
 export const HOUR_MS = 3_600_000
 

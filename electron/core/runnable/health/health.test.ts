@@ -4,8 +4,8 @@ import { logCalls } from '#support/calls.ts'
 import { NOW, refusal, startCore } from '#support/core.ts'
 import { writeRunnable } from '#support/runnable.ts'
 import { writeUse } from '#support/trials.ts'
+import { chanceOfErrors } from '../../statistics.ts'
 import { HOUR_MS } from './canary.ts'
-import { chanceOfErrors } from './chance.ts'
 
 const id = 'alpha'
 const FAILED = { status: 'failed', error: 'crash' } as const
@@ -36,7 +36,6 @@ test('figures are by version and day, of the calls that reached the code', async
   log(1, { version: '1.1.0', degraded: true, error: 'timeout', milliseconds: 900 })
   log(3, { status: 'rejected', error: 'input' })
   log(2, { status: 'pending' })
-  log(9, { caller: 'check', ...FAILED })
 
   const [health] = await call('health.list', {})
   expect(health).toMatchObject({ calls: 104, succeeded: 102, rejected: 3, pending: 2 })
@@ -53,7 +52,6 @@ test('a jump in errors is an alert for a day, and a couple of errors is not', as
   log(200, { at: NOW - 2 * DAY_MS })
   log(4, FAILED)
   log(50, { status: 'rejected', error: 'input' })
-  log(50, { caller: 'check', ...FAILED })
   expect(await alerts()).toEqual([])
   log(1, { degraded: true })
   expect(await alerts()).toMatchObject([{ skill: id, kind: 'errors' }])
@@ -82,7 +80,6 @@ test('a run is one use, also after an agent has loaded the skill, and ratings ou
   await link([id], ['claude-code'])
   writeUse(home, 'shop', `.claude/skills/${id}`, NOW - 60_000)
   log(1, FAILED)
-  log(5, { caller: 'check' })
   log(5, { status: 'pending' })
   expect(await signals()).toMatchObject({ usage: { raw: 1 }, success: { raw: 0 } })
 

@@ -2,8 +2,9 @@ import { Refusal } from '#shared/errors.ts'
 import type { Figures, FiguresOverTime, SkillHealth } from '#shared/model/health.ts'
 import type { Call } from '#shared/model/runnable.ts'
 import type { Context } from '../../context.ts'
-import { lastDays, localDate } from '../../insights/daily-use.ts'
+import { lastDays } from '../../insights/daily-use.ts'
 import { requireSkill } from '../../library/skills.ts'
+import { dayOf } from '../../zones/dating.ts'
 import { healthAlerts } from './alerts.ts'
 
 const LATEST_SHOWN = 10
@@ -43,24 +44,19 @@ export function listHealth(ctx: Context, input: { id?: string | undefined; days:
     input.id === undefined
       ? ctx.db.all(
           `SELECT uid, id FROM sm_skills
-           WHERE uid IN (SELECT skill_uid FROM sm_calls WHERE at >= ? AND caller <> 'check') ORDER BY id`,
+           WHERE uid IN (SELECT skill_uid FROM sm_calls WHERE at >= ?) ORDER BY id`,
           since,
         )
       : [requireSkill(ctx, input.id)]
   const alerts = healthAlerts(ctx)
 
   function overTime(calls: Call[]): FiguresOverTime {
-    const byDay = Map.groupBy(calls, ({ at }) => localDate(new Date(Math.min(at, now))))
+    const byDay = Map.groupBy(calls, ({ at }) => dayOf(Math.min(at, now)))
     return { ...figuresOf(calls), daily: days.map((day) => figuresOf(byDay.get(day) ?? [])) }
   }
 
   return skills.map(({ uid, id }) => {
-    const calls = readCalls(
-      ctx,
-      "WHERE uid = ? AND at >= ? AND caller <> 'check' ORDER BY at, sm_calls.rowid",
-      uid,
-      since,
-    )
+    const calls = readCalls(ctx, 'WHERE uid = ? AND at >= ? ORDER BY at, sm_calls.rowid', uid, since)
     const ran = calls.filter(({ status }) => status === 'success' || status === 'failed')
     return {
       skill: id,

@@ -1,13 +1,13 @@
 import { basename, join } from 'node:path'
-import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, visit, type Document } from 'yaml'
+import { isMap, isNode, isPair, isScalar, isSeq, LineCounter } from 'yaml'
 import type { z } from 'zod'
 import { causeOf } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Manifest, ManifestInput } from '#shared/model/runnable.ts'
 import { isReadable, targetAt } from '../../disk/locate.ts'
 import { textIfAny } from '../../disk/text.ts'
-import { parseYamlFile } from '../../skill-text/yaml.ts'
-import { compilePattern } from '../../testing/behavior/pattern.ts'
+import { compilePattern } from '../../patterns.ts'
+import { keepAsTyped, parseYamlFile } from '../../skill-text/yaml.ts'
 import { isValues, problemWith } from './inputs.ts'
 import { isNear, manifestFormat } from './format.ts'
 import { schemaMistakes, type Mistake, type Place } from './output-schema.ts'
@@ -151,16 +151,6 @@ function interpret(folder: string, data: unknown): Manifest | Mistake[] {
   return mistakes.length > 0 ? mistakes : manifest
 }
 
-function keepTextAsTyped(document: Document): void {
-  visit(document, {
-    Scalar(role, node, ancestors) {
-      const keys = ancestors.filter(isPair).map(({ key }) => String(key))
-      if (role !== 'key' && node.value !== null && TEXT_AS_TYPED.test(keys.join('.')))
-        node.value = node.source
-    },
-  })
-}
-
 /** Where the place begins in the text, or else the nearest thing around it. */
 function offsetOf(node: unknown, [step, ...rest]: Place): number | undefined {
   if (step === undefined) return undefined
@@ -197,7 +187,7 @@ export function readManifest(folder: string): { manifest: Manifest | null; probl
   if (error) return refuse([[error.pos[0], message('manifest.yaml', { cause: error.message })]])
   let json: string
   try {
-    keepTextAsTyped(document)
+    keepAsTyped(document, (keys) => TEXT_AS_TYPED.test(keys.join('.')))
     // The library refuses aliases that multiply, and JSON those that loop.
     json = JSON.stringify(document.toJS())
   } catch (thrown) {

@@ -57,7 +57,7 @@ function adviceOn({ kind, executor }: Manifest, placeOf: PlaceOf): ReadyFinding[
 export async function checkReady(ctx: Context, input: ParsedInput<'ready.check'>): Promise<Readiness> {
   const skill = assertPresent(requireManaged(ctx, input.id))
   const { manifest, problems: [problem] = [] } = readManifest(skill.path) ?? {}
-  if (problem) throw new Refusal(problem.code, problem.params)
+  if (problem) throw Refusal.of(problem)
   if (!manifest) throw new Refusal('ready.noManifest', { skill: skill.id })
 
   const { placeOf } = readYaml(skill.path, MANIFEST_FILE)

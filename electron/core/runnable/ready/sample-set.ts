@@ -1,13 +1,14 @@
 import { join } from 'node:path'
-import { isNode, isPair, LineCounter, visit, type Document } from 'yaml'
+import { isNode, LineCounter } from 'yaml'
 import { z } from 'zod'
-import { causeOf } from '#shared/errors.ts'
+import { causeOf, causeOfIssue } from '#shared/errors.ts'
 import { MAX_YAML_BYTES } from '#shared/limits.ts'
 import type { ReadyFinding } from '#shared/model/ready.ts'
 import type { Values } from '#shared/model/runnable.ts'
 import { entryAt, existingRealPath, isInside, isReadable } from '../../disk/locate.ts'
 import { textIfAny } from '../../disk/text.ts'
-import { parseYamlFile } from '../../skill-text/yaml.ts'
+import { escapePattern } from '../../patterns.ts'
+import { keepAsTyped, parseYamlFile } from '../../skill-text/yaml.ts'
 import { finding } from './source.ts'
 
 export const SAMPLES = 'samples.yaml'
@@ -64,16 +65,6 @@ export function readYaml(folder: string, path: string) {
   return { exists: text !== undefined, document, placeOf }
 }
 
-/** A point is text to look for, whatever YAML makes of it: `1.50` is not `1.5`, nor `007` `7`. */
-function keepPointsAsTyped(document: Document): void {
-  visit(document, {
-    Scalar(role, node, ancestors) {
-      const keys = ancestors.filter(isPair).map(({ key }) => String(key))
-      if (role !== 'key' && node.value !== null && keys[1] === 'points') node.value = node.source
-    },
-  })
-}
-
 /** The set, or why there is none to run. */
 export function readSampleSet(folder: string): SampleSet | ReadyFinding[] {
   const { exists, document, placeOf } = readYaml(folder, SAMPLES)
@@ -86,15 +77,13 @@ export function readSampleSet(folder: string): SampleSet | ReadyFinding[] {
   if (slip) return [bad(slip.linePos?.[0].line, slip.message)]
   let parsed
   try {
-    keepPointsAsTyped(document)
+    keepAsTyped(document, (keys) => keys[1] === 'points')
     parsed = format.safeParse(document.toJS())
   } catch (error) {
     return [bad(1, causeOf(error))]
   }
   if (!parsed.success)
-    return parsed.error.issues.map(({ path, message }) =>
-      bad(placeOf(...path).line, [path.join('.'), message].filter(Boolean).join(': ')),
-    )
+    return parsed.error.issues.map((issue) => bad(placeOf(...issue.path).line, causeOfIssue(issue)))
 
   const problems: ReadyFinding[] = []
   const samples = parsed.data.samples.map(({ name, input, files, points }, index) => {
@@ -129,7 +118,7 @@ export function isHit(output: unknown, { in: field, text: choices }: Point): boo
   return choices.map(plain).some((choice) => {
     const before = /^\d/.test(choice) ? String.raw`(?<!\d[.,]?)` : ''
     const after = /\d$/.test(choice) ? String.raw`(?![.,]?\d)` : ''
-    const pattern = new RegExp(before + choice.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&') + after)
+    const pattern = new RegExp(before + escapePattern(choice) + after)
     return texts.some((text) => pattern.test(text))
   })
 }

@@ -2,20 +2,20 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { Readiness, ReadyFinding, SampleScore } from '#shared/model/ready.ts'
+import { assertPerson } from '../../agents/caller.ts'
 import type { Context } from '../../context.ts'
 import { realPath } from '../../disk/locate.ts'
 import { newProcessFolder } from '../../disk/process-folder.ts'
-import { clip } from '../../disk/text.ts'
+import { abridge } from '../../disk/text.ts'
 import { manifestOf, treeHashOf, walkTree, type ManifestEntry } from '../../disk/tree.ts'
 import { manifestAt } from '../../history/iterations.ts'
-import { assertPerson } from '../../lessons/caller.ts'
+import { writeFolder } from '../../history/write-folder.ts'
 import { listReleases } from '../../releases/release.ts'
 import type { SkillRow } from '../../storage/rows.ts'
 import { hashOf } from '../../storage/snapshots.ts'
 import { isBesideCode } from '../trust/code.ts'
 import { execute } from '../execution/execute.ts'
 import { checkInputs } from '../manifest/inputs.ts'
-import { writeSnapshot } from '../snapshot.ts'
 import { MANIFEST_FILE } from '../manifest/stored.ts'
 import { trustedCode } from '../trust/check.ts'
 import { isHit, readSampleSet, SAMPLES, type Point, type Sample, type SampleSet } from './sample-set.ts'
@@ -89,7 +89,7 @@ async function runRelease(ctx: Context, skill: SkillRow, entries: ManifestEntry[
   if (entries.some((entry) => 'link' in entry || !entry.kept)) return null
   const folder = realPath(newProcessFolder(join(ctx.paths.state, 'candidates')))
   try {
-    writeSnapshot(ctx, entries, folder)
+    writeFolder(ctx.snapshots, entries, folder)
     const code = trustedCode(ctx, skill, folder)
     if (!code || code.manifest.executor.writes) return null
     return (await runSamples(ctx, skill, folder, code.hash, set)).hits
@@ -158,7 +158,7 @@ export async function checkSamples(
   const inputs = set.samples.map(({ input }) => JSON.stringify(input))
   const digest = hashOf([code.hash, ...inputs].join('\n'))
   if (code.manifest.executor.writes && confirm !== digest) {
-    const shown = inputs.map((input) => (input.length > MOST_SHOWN ? `${clip(input, MOST_SHOWN)}…` : input))
+    const shown = inputs.map((input) => abridge(input, MOST_SHOWN))
     return {
       findings: [finding('unknown', { path: SAMPLES }, 'ready.unconfirmed')],
       pending: { digest, inputs: shown },

@@ -1,7 +1,7 @@
 import { fold } from '#shared/fold.ts'
 import { message, type Message } from '#shared/messages.ts'
 import { OFFER_FROM, type Manifest, type Values } from '#shared/model/runnable.ts'
-import { compilePattern } from '../../testing/behavior/pattern.ts'
+import { compilePattern, escapePattern } from '../../patterns.ts'
 import { inputFrom } from './captures.ts'
 import { checkInputs } from '../manifest/inputs.ts'
 import { phrasingOf, signsIn, type Phrasing, type Sign } from './phrasing.ts'
@@ -38,8 +38,9 @@ export function requestOf(text: string): Request {
 function placeOf(keyword: string, folded: string): number {
   const word = fold(keyword)
   if (!word || !folded.includes(word)) return -1
-  const literal = word.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-  return folded.search(`${/^\w/.test(word) ? '\\b' : ''}${literal}${/\w$/.test(word) ? '\\b' : ''}`)
+  return folded.search(
+    `${/^\w/.test(word) ? '\\b' : ''}${escapePattern(word)}${/\w$/.test(word) ? '\\b' : ''}`,
+  )
 }
 
 export const keywordIn = ({ folded }: Request, { trigger }: Manifest): string | undefined =>

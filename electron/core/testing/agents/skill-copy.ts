@@ -10,6 +10,10 @@ export interface GivenSkill {
   name: string
 }
 
+/** By its path in the skill. The cases hold the answers, and whatever a model sees goes to its vendor. */
+export const isKeptFromModels = (path: string): boolean =>
+  /^(?:evals|tests)\//i.test(path) || isSecretFile(path)
+
 /** The cases hold the answers, and so does their history. */
 const isHidden = (path: string): boolean =>
   /^\/(?:evals|tests)(?:\/|$)|\/\.git(?:\/|$)/i.test(path) ||

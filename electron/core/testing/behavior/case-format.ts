@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
 import { causeOf } from '#shared/errors.ts'
-import { compilePattern } from './pattern.ts'
+import { compilePattern } from '../../patterns.ts'
 
 /** What agents read their settings, hooks and skills from. A case may not plant these. */
 export const isAgentSetUp = (path: string): boolean =>

@@ -1,6 +1,6 @@
 import { join, parse as parsePath } from 'node:path'
 import type { TestOptions } from '#shared/commands/testing.ts'
-import { causeOf, Refusal } from '#shared/errors.ts'
+import { causeOf, causeOfIssue, Refusal } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES, MAX_YAML_BYTES } from '#shared/limits.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
@@ -28,7 +28,7 @@ function faultOf(root: string, file: string): Message | undefined {
 /** Each entry is a case as written, and the id that it has if it names none. */
 function entriesIn(root: string, source: string): [unknown, string][] {
   const fault = faultOf(root, source)
-  if (fault) throw new Refusal(fault.code, fault.params)
+  if (fault) throw Refusal.of(fault)
   const text = readText(join(root, source), source === EVALS ? MAX_TEXT_BYTES : MAX_YAML_BYTES)
   if (source !== EVALS) {
     const document = parseYamlFile(text)
@@ -55,9 +55,7 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
     const path = join(root, source)
     const parsed = caseFormat.safeParse(entry)
     if (!parsed.success) {
-      const causes = parsed.error.issues.map((issue) =>
-        [issue.path.join('.'), issue.message].filter(Boolean).join(': '),
-      )
+      const causes = parsed.error.issues.map(causeOfIssue)
       const named = (entry as { id?: unknown } | null)?.id
       const id = typeof named === 'string' || typeof named === 'number' ? named : fallbackId
       return void problems.push(message('behavior.badCase', { path, id, cause: causes.join('; ') }))
@@ -113,11 +111,9 @@ export function outlinesAdvice({ path: root }: Pick<Subject, 'path'>): Message |
 /** The cases that the options pick, whether or not a person has seen them. */
 export function selectCases(subject: Subject, { cases: ids, shard }: TestOptions): BehaviorCase[] {
   const { cases, problems } = readBehaviorCases(subject)
-  if (problems[0]) throw new Refusal(problems[0].code, problems[0].params)
-  if (cases.length === 0) {
-    const { code, params } = outlinesAdvice(subject) ?? message('behavior.noCases', { skill: subject.label })
-    throw new Refusal(code, params)
-  }
+  if (problems[0]) throw Refusal.of(problems[0])
+  if (cases.length === 0)
+    throw Refusal.of(outlinesAdvice(subject) ?? message('behavior.noCases', { skill: subject.label }))
   const known = cases.map(({ id }) => id)
   const unknown = ids?.find((id) => !known.includes(id))
   if (unknown !== undefined)

@@ -1,14 +1,14 @@
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { Checks, Grade } from '#shared/model/testing.ts'
-import { clip, decodeText } from '../../disk/text.ts'
+import { abridge, clip, decodeText } from '../../disk/text.ts'
+import { bounded, compilePattern } from '../../patterns.ts'
 import type { Attempt } from './attempt.ts'
 import { plainPath } from './case-format.ts'
-import { bounded, compilePattern } from './pattern.ts'
 
 type Finding = Pick<Grade, 'passed' | 'evidence'>
 type Check = Pick<Grade, 'kind' | 'text'> & { look: (attempt: Attempt, skillUsed: boolean) => Finding }
 
-const quote = (text: string): string => JSON.stringify(text.length > 200 ? `${clip(text, 200)}…` : text)
+const quote = (text: string): string => JSON.stringify(abridge(text, 200))
 
 function search(pattern: string, text: string): Finding {
   const match = bounded(pattern, () => compilePattern(pattern).exec(text.replaceAll('\r\n', '\n')))

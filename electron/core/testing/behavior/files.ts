@@ -72,5 +72,5 @@ export function gatherFiles(folder: string, { checks }: BehaviorCase, inputs: Fi
 }
 
 /** These files are kept, quoted in reports and sent to a judge. As Latin-1, every other byte stays as it is. */
-export const withoutSecrets = (files: Files, hide: (text: string) => string): Files =>
+export const maskFiles = (files: Files, hide: (text: string) => string): Files =>
   new Map([...files].map(([path, bytes]) => [path, Buffer.from(hide(bytes.toString('latin1')), 'latin1')]))

@@ -13,7 +13,7 @@ import type { Context } from '../../context.ts'
 import { listFolder } from '../../disk/locate.ts'
 import type { Budget } from '../../models/budget.ts'
 import { budgetFor } from '../../models/choose.ts'
-import { priceOf } from '../../models/prices.ts'
+import { priceOf, totalPrice } from '../../models/prices.ts'
 import { hasClaudeSandbox } from '../agents/sandbox.ts'
 import { keepRun, liveIteration, newRunFolder, runsOf } from '../runs.ts'
 import type { Subject } from '../subject.ts'
@@ -71,7 +71,7 @@ function estimateUsd(
     )
   }
   const parts = cases.flatMap((testCase) => [attempting(testCase), judging(testCase)])
-  return parts.includes(null) ? null : parts.reduce<number>((sum, usd) => sum + (usd ?? 0), 0)
+  return totalPrice(parts)
 }
 
 const needsJudge = (testCase: BehaviorCase): boolean => statementsOf(testCase).length > 0

@@ -7,7 +7,7 @@ import { isFolder } from '../../disk/locate.ts'
 import { NO_COST, type Budget } from '../../models/budget.ts'
 import { chooseJudge, chooseModel } from '../../models/choose.ts'
 import type { Model } from '../../models/model.ts'
-import { vendorOf } from '../../models/prices.ts'
+import { AGENT_VENDORS, vendorOf } from '../../models/names.ts'
 import { expandPath } from '../../paths.ts'
 import { readSettings } from '../../settings.ts'
 import { launchAgent } from '../agents/launch.ts'
@@ -15,7 +15,7 @@ import type { GivenSkill } from '../agents/skill-copy.ts'
 import type { Subject } from '../subject.ts'
 import { promptOf, type Attempt } from './attempt.ts'
 import { compileChecks } from './checks.ts'
-import { gatherFiles, inputsOf, placeInputs, withoutSecrets } from './files.ts'
+import { gatherFiles, inputsOf, placeInputs, maskFiles } from './files.ts'
 import { judgeAttempt, statementsOf } from './judge.ts'
 import { loadAttempt, saveAttempt } from './saved.ts'
 import { simulate } from './simulate.ts'
@@ -45,12 +45,6 @@ interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
   ) => Promise<Attempt>
 }
 
-const AGENT_VENDORS: Record<TestAgent, string | undefined> = {
-  'claude-code': 'anthropic',
-  codex: 'openai',
-  cursor: undefined,
-}
-
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
   const { agent = readSettings(ctx).testAgent, model, maxTurns, maxSeconds } = options
   const attempt: Performer['attempt'] = (testCase, skill, saveAs, beside) => {
@@ -70,7 +64,7 @@ function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget:
     }
     return launchAgent(ctx, launch, ({ raw, ...result }, workFolder, hide) => {
       budget.spend(result.cost)
-      const done = { ...result, files: withoutSecrets(gatherFiles(workFolder, testCase, inputs), hide) }
+      const done = { ...result, files: maskFiles(gatherFiles(workFolder, testCase, inputs), hide) }
       if (saveAs) saveAttempt(saveAs, raw, done)
       return Promise.resolve(done)
     })

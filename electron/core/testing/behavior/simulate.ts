@@ -5,11 +5,11 @@ import { Refusal } from '#shared/errors.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
 import { listFolder, realPath } from '../../disk/locate.ts'
 import { clip, decodeText, editableText } from '../../disk/text.ts'
-import { isSecretFile, walkTree } from '../../disk/tree.ts'
+import { walkTree } from '../../disk/tree.ts'
 import type { MockTool, Model } from '../../models/model.ts'
 import { parseSkill, readEntryBytes } from '../../skill-text/document.ts'
 import { entryAmong } from '../../skill-text/entry-file.ts'
-import type { GivenSkill } from '../agents/skill-copy.ts'
+import { isKeptFromModels, type GivenSkill } from '../agents/skill-copy.ts'
 import { promptOf, type Attempt } from './attempt.ts'
 import { plainPath } from './case-format.ts'
 import { readInside, type Files } from './files.ts'
@@ -35,10 +35,7 @@ function mockSkill({ folder, name }: GivenSkill): MockSkill {
   if (!entryFile) throw new Refusal('error.notASkillFolder', { path: folder })
   const bytes = readEntryBytes(join(root, entryFile))
   if (!bytes) throw new Refusal('behavior.largeEntry', { path: join(root, entryFile) })
-  // The cases hold the answers, and whatever is read goes to the model's vendor.
-  const shown = walkTree(root).filter(
-    ({ path, stats }) => stats.isFile() && !/^(?:evals|tests)\//i.test(path) && !isSecretFile(path),
-  )
+  const shown = walkTree(root).filter(({ path, stats }) => stats.isFile() && !isKeptFromModels(path))
   const paths = new Map(shown.map(({ path }) => [`/skills/${name}/${path}`, path]))
   const { description } = parseSkill(bytes, name, entryFile)
   return { name, description, entry: `/skills/${name}/${entryFile}`, text: decodeText(bytes), paths, root }

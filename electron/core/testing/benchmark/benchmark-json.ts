@@ -1,8 +1,8 @@
 import { describe } from '#shared/messages.ts'
 import type { Arm, BenchmarkRun, CaseResult } from '#shared/model/testing.ts'
+import { deviationOf, meanOf } from '../../statistics.ts'
 import type { Subject } from '../subject.ts'
 import { gradedOf, tokensOf } from './analysis.ts'
-import { deviationOf, meanOf } from './statistics.ts'
 
 const rounded = (value: number): number => Number(value.toFixed(4))
 

@@ -5,7 +5,7 @@ import type { BehaviorCase, BenchmarkRun } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { clip } from '../../disk/text.ts'
 import type { Model } from '../../models/model.ts'
-import type { Pair } from './trials.ts'
+import type { Pair } from './pairs.ts'
 
 const MAX_ANSWER_CHARACTERS = 20_000
 

@@ -2,8 +2,6 @@ import { expect, test } from 'vitest'
 import { seeded } from '#support/random.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
 import type { Model } from '../../models/model.ts'
-import { compareBlind } from './comparator.ts'
-import { canConclude, conclude } from './conclusion.ts'
 import {
   chanceOfPasses,
   chanceOfWins,
@@ -11,7 +9,9 @@ import {
   estimateDifference,
   estimateRate,
   type Tally,
-} from './statistics.ts'
+} from '../../statistics.ts'
+import { compareBlind } from './comparator.ts'
+import { canConclude, conclude } from './conclusion.ts'
 
 const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
   Array.from({ length: count }, (_, index) => make(index))

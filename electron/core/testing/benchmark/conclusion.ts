@@ -1,5 +1,11 @@
 import type { BenchmarkRun, Estimate } from '#shared/model/testing.ts'
-import { chanceOfPasses, chanceOfWins, estimateDifference, estimateRate, type Tally } from './statistics.ts'
+import {
+  chanceOfPasses,
+  chanceOfWins,
+  estimateDifference,
+  estimateRate,
+  type Tally,
+} from '../../statistics.ts'
 
 /** Identical versions are called different at most this often, by both tests together. */
 const ERROR_RATE = 0.05

@@ -8,6 +8,7 @@ import type { Context } from '../../context.ts'
 import type { Budget } from '../../models/budget.ts'
 import { budgetFor } from '../../models/choose.ts'
 import { priceOf } from '../../models/prices.ts'
+import type { Tally } from '../../statistics.ts'
 import { chosenCases, readBehaviorCases, selectCases } from '../behavior/cases.ts'
 import { statementsOf } from '../behavior/judge.ts'
 import { planBehavior } from '../behavior/run.ts'
@@ -19,9 +20,8 @@ import { analyse, armOf, tallyOf } from './analysis.ts'
 import { benchmarkJson } from './benchmark-json.ts'
 import { comparePairs } from './comparator.ts'
 import { canConclude, conclude, RETIRE_MARGIN } from './conclusion.ts'
+import { runPairs } from './pairs.ts'
 import { sidesOf } from './sides.ts'
-import type { Tally } from './statistics.ts'
-import { runTrials } from './trials.ts'
 
 /** A guess at one call of the comparator, for the estimate. */
 const COMPARISON_TOKENS = { input: 2000, output: 200 }
@@ -113,7 +113,7 @@ export async function runBenchmark(
   const hasEveryCase = selectCases(subject, options).length === readBehaviorCases(subject).cases.length
   const folder = newRunFolder(ctx, subject)
 
-  const { pairs, model, stopped } = await runTrials(ctx, budget, {
+  const { pairs, model, stopped } = await runPairs(ctx, budget, {
     subject,
     options,
     sides,

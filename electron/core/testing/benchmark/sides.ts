@@ -1,10 +1,11 @@
-import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { copyFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../../context.ts'
 import { identityOf, type ManifestEntry } from '../../disk/tree.ts'
 import { manifestAt } from '../../history/iterations.ts'
+import { writeFolder } from '../../history/write-folder.ts'
 import { entryFileIn } from '../../merge/write-tree.ts'
 import type { GivenSkill } from '../agents/skill-copy.ts'
 import { liveIteration } from '../runs.ts'
@@ -55,12 +56,15 @@ export function folderOf(ctx: Context, subject: Subject, { content }: Side, scra
   if (content === 'live') return subject.path
   if ('folder' in content) return content.folder
   const folder = join(scratch, subject.linkName)
-  for (const entry of content) {
-    const path = join(folder, entry.path)
-    mkdirSync(dirname(path), { recursive: true })
-    if ('link' in entry) symlinkSync(entry.link, path)
-    else if (entry.kept) writeFileSync(path, ctx.snapshots.get(entry.hash), { mode: entry.mode })
-    else copyFileSync(join(subject.path, entry.path), path)
+  const unkept = content.filter((entry) => 'hash' in entry && !entry.kept)
+  writeFolder(
+    ctx.snapshots,
+    content.filter((entry) => !unkept.includes(entry)),
+    folder,
+  )
+  for (const { path } of unkept) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true })
+    copyFileSync(join(subject.path, path), join(folder, path))
   }
   return folder
 }

@@ -6,6 +6,7 @@ import { entryAt } from '../../disk/locate.ts'
 import { readBytes } from '../../disk/read.ts'
 import { budgetFor, chooseModel } from '../../models/choose.ts'
 import { readBehaviorCases } from '../behavior/cases.ts'
+import { planOfCalls } from '../plans.ts'
 import { subjectOf, type Subject } from '../subject.ts'
 import { promptKey, readTriggerCases } from '../trigger/cases.ts'
 import { nearestToOwn, withField } from '../trigger/field.ts'
@@ -21,7 +22,7 @@ import {
   type CaseFile,
 } from './case-file.ts'
 import { isOutline } from './outline.ts'
-import { draftPrompt, estimateUsd, outlineTasks, outlineTriggers, proposeCases } from './propose.ts'
+import { draftPrompt, outlineTasks, outlineTriggers, proposeCases, tokensFor } from './propose.ts'
 
 const MAX_COMPETITORS = 8
 
@@ -69,17 +70,7 @@ async function prepare(ctx: Context, subject: Subject, input: Options) {
 
 export async function planDraft(ctx: Context, subject: Subject, options: Options): Promise<TestPlan> {
   const { budget, model, prompt } = await prepare(ctx, subject, options)
-  return {
-    model: model?.name ?? null,
-    judge: null,
-    agent: null,
-    modelCalls: model ? 1 : 0,
-    agentRuns: 0,
-    estimatedUsd: model ? estimateUsd(model, prompt) : 0,
-    maxCostUsd: budget.maxUsd,
-    unseen: null,
-    notices: [],
-  }
+  return planOfCalls(model, budget, { calls: 1, ...tokensFor(prompt) })
 }
 
 export async function draftCases(ctx: Context, input: Options): Promise<DraftedCases> {

@@ -2,7 +2,6 @@ import { z } from 'zod'
 import type { TriggerCase } from '#shared/model/testing.ts'
 import { clip } from '../../disk/text.ts'
 import type { Model } from '../../models/model.ts'
-import { priceOf } from '../../models/prices.ts'
 import { estimateTokens } from '../../skill-text/document.ts'
 import type { Subject } from '../subject.ts'
 import type { Listing } from '../trigger/competitors.ts'
@@ -52,8 +51,10 @@ export function draftPrompt(
   })
 }
 
-export const estimateUsd = (model: Model, prompt: string): number | null =>
-  priceOf(model.name, OVERHEAD_TOKENS + estimateTokens(SYSTEM + prompt), ANSWER_TOKENS)
+export const tokensFor = (prompt: string) => ({
+  input: OVERHEAD_TOKENS + estimateTokens(SYSTEM + prompt),
+  output: ANSWER_TOKENS,
+})
 
 export async function proposeCases(model: Model, prompt: string): Promise<Proposal> {
   const { shouldTrigger, shouldNotTrigger, behavior } = await model.ask({

@@ -6,8 +6,8 @@ import type { Context } from '../../context.ts'
 import type { Budget } from '../../models/budget.ts'
 import { budgetFor, chooseModel } from '../../models/choose.ts'
 import type { Model } from '../../models/model.ts'
-import { priceOf } from '../../models/prices.ts'
 import { OUTLINE_MARK } from '../drafts/outline.ts'
+import { planOfCalls } from '../plans.ts'
 import { keepRun, liveIteration } from '../runs.ts'
 import type { Subject } from '../subject.ts'
 import { readTriggerCases } from './cases.ts'
@@ -28,7 +28,7 @@ interface Setup {
 function setUp(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Setup {
   const { cases, problems, outlines } = readTriggerCases(subject)
   const [problem] = problems
-  if (problem) throw new Refusal(problem.code, problem.params)
+  if (problem) throw Refusal.of(problem)
   const skill = subject.label
   if (cases.length === 0 && outlines > 0)
     throw new Refusal('trigger.onlyOutlines', { skill, mark: OUTLINE_MARK })
@@ -56,17 +56,8 @@ export async function planTrigger(ctx: Context, subject: Subject, options: TestO
     const asked = model ? cases : []
     const lineUpFor = lineUps(field)
     const input = asked.reduce((sum, { query }) => sum + inputTokensFor(query, lineUpFor(query)), 0)
-    return {
-      model: model?.name ?? null,
-      judge: null,
-      agent: null,
-      modelCalls: asked.length,
-      agentRuns: 0,
-      estimatedUsd: model ? priceOf(model.name, input, asked.length * ANSWER_TOKENS) : 0,
-      maxCostUsd: budget.maxUsd,
-      unseen: null,
-      notices: [...notices, ...noticesOn(field)],
-    }
+    const size = { calls: asked.length, input, output: asked.length * ANSWER_TOKENS }
+    return planOfCalls(model, budget, size, [...notices, ...noticesOn(field)])
   })
 }
 

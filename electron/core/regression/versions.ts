@@ -6,8 +6,8 @@ import type { Context } from '../context.ts'
 import type { Budget } from '../models/budget.ts'
 import type { Model } from '../models/model.ts'
 import { openRunner } from '../testing/behavior/runner.ts'
+import { runPairs } from '../testing/benchmark/pairs.ts'
 import type { Side } from '../testing/benchmark/sides.ts'
-import { runTrials } from '../testing/benchmark/trials.ts'
 import { newRunFolder } from '../testing/runs.ts'
 import type { Subject } from '../testing/subject.ts'
 import { withField, type Field } from '../testing/trigger/field.ts'
@@ -87,7 +87,7 @@ export async function compareBehavior(
     // The optimiser reads the cards, so it has as good as seen a case that was made from one.
     canGain: (id) => isOwn && !cases.some((each) => each.id === id && each.card),
     sample: async (ids, look) => {
-      const { pairs, stopped } = await runTrials(ctx, budget, {
+      const { pairs, stopped } = await runPairs(ctx, budget, {
         subject: owner,
         options: { ...options, repeats: REPEATS },
         sides,

@@ -50,7 +50,7 @@ export function callerOf(
 ): { typed: boolean; conversation: string | null; author: string } {
   const inShell = via === 'cli'
   const inherited = inShell ? conversationIn(env) : undefined
-  const isKnownAgent = inShell && Boolean(inherited || AGENT_VARIABLES.some((name) => env[name]))
+  const isKnownAgent = inShell && isAgentShell(env)
   // An agent cannot make one conversation into several by naming them.
   const conversation = (isKnownAgent ? inherited : said.conversation) ?? null
   if (isKnownAgent || (inShell && said.agent)) return { typed: false, conversation, author: 'agent (shell)' }

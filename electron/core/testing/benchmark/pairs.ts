@@ -20,7 +20,7 @@ export interface Pair {
   results: [CaseResult?, CaseResult?]
 }
 
-interface Trials {
+interface Progress {
   pairs: Pair[]
   model: string | null
   /** Why not everything ran. */
@@ -38,19 +38,19 @@ interface Design {
 }
 
 /** The sides take turns, and take turns to go first, so that drift and a warm cache favour neither. */
-export async function runTrials(ctx: Context, budget: Budget, design: Design): Promise<Trials> {
+export async function runPairs(ctx: Context, budget: Budget, design: Design): Promise<Progress> {
   const { subject, options, sides, cases } = design
   let { runner } = design
-  const trials: Trials = { pairs: [], model: null, stopped: null }
+  const progress: Progress = { pairs: [], model: null, stopped: null }
 
   const pinned = (result: CaseResult): CaseResult => {
     if (result.verdict === 'error' || result.model === null) return result
     // Of the agents, only Claude Code reports a name that it also takes.
-    if (trials.model === null && runner.agent === 'claude-code' && runner.model === null)
+    if (progress.model === null && runner.agent === 'claude-code' && runner.model === null)
       runner = openRunner(ctx, subject, { ...options, agent: runner.agent, model: result.model }, budget)
-    trials.model ??= result.model
-    if (result.model === trials.model) return result
-    const error = message('benchmark.otherModel', { model: result.model, pinned: trials.model })
+    progress.model ??= result.model
+    if (result.model === progress.model) return result
+    const error = message('benchmark.otherModel', { model: result.model, pinned: progress.model })
     return { ...result, verdict: 'error', grades: [], error }
   }
 
@@ -69,16 +69,16 @@ export async function runTrials(ctx: Context, budget: Budget, design: Design): P
     for (let repeat = 0; repeat < options.repeats; repeat++) {
       for (const [at, testCase] of cases.entries()) {
         const pair: Pair = { testCase, results: [] }
-        trials.pairs.push(pair)
+        progress.pairs.push(pair)
         for (const index of (repeat + at) % 2 === 0 ? [0, 1] : [1, 0]) {
           if (budget.remainingUsd <= 0)
             return {
-              ...trials,
+              ...progress,
               stopped: message('benchmark.stoppedAtCap', { done, total, usd: budget.maxUsd }),
             }
           if (errorsInARow === MAX_ERRORS_IN_A_ROW)
             return {
-              ...trials,
+              ...progress,
               stopped: message('benchmark.stoppedOnErrors', { done, total, count: errorsInARow }),
             }
           ctx.job.report('testing', done, total)
@@ -96,7 +96,7 @@ export async function runTrials(ctx: Context, budget: Budget, design: Design): P
         }
       }
     }
-    return trials
+    return progress
   } finally {
     rmSync(scratch, { recursive: true, force: true })
   }

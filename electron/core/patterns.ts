@@ -1,6 +1,6 @@
 import { runInNewContext } from 'node:vm'
 import { Refusal } from '#shared/errors.ts'
-import { errorCode } from '../../disk/locate.ts'
+import { errorCode } from './disk/locate.ts'
 
 const LIMIT_MS = 5000
 
@@ -19,3 +19,6 @@ export function bounded<Result>(check: string, work: () => Result, limitMs = LIM
     throw new Refusal('behavior.slowCheck', { check, seconds: limitMs / 1000 })
   }
 }
+
+/** A pattern that matches exactly this text. */
+export const escapePattern = (text: string): string => text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&')
