@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import { join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { corpusOf, counted, roundsAt, SIZES } from './corpus.ts'
 import { median, type Row } from './measure.ts'
@@ -19,6 +21,8 @@ const RAW_UNLINK = `
   for (const folder of process.argv.slice(1))
     for (const name of fs.readdirSync(folder)) fs.unlinkSync(folder + '/' + name)`
 
+const PATIENCE_MS = 90_000
+
 type Rows = Record<'add' | 'list' | 'unlink', Row & { target: { faster: number } }>
 
 function timeOurs(count: number, { add, list, unlink }: Rows, listings: number) {
@@ -38,20 +42,33 @@ function timeOurs(count: number, { add, list, unlink }: Rows, listings: number) 
   return place
 }
 
+/** What a stopped baseline had yet to copy and link. Its lock file stays short, which only makes it faster. */
+function finishInstalling({ home, toolFolders }: Workplace, source: string) {
+  const installed = home.mkdir('.agents/skills')
+  fs.cpSync(source, installed, { recursive: true, force: false })
+  for (const folder of toolFolders) {
+    fs.mkdirSync(folder, { recursive: true })
+    for (const name of new Set(fs.readdirSync(installed)).difference(new Set(fs.readdirSync(folder))))
+      fs.symlinkSync(relative(folder, join(installed, name)), join(folder, name), 'junction')
+  }
+}
+
 function timeTheirs(count: number, { add, list, unlink }: Rows) {
   const place = new Workplace()
   const run = (row: Rows['add'], ...args: string[]) => {
     // It rewrites its lock file for every skill, so at the larger size it would run for many minutes.
     const limit =
-      count === SIZES[0] || row === list ? undefined : Math.ceil(median(row.ours) * row.target.faster)
+      count === SIZES[0] || row === list
+        ? undefined
+        : Math.min(PATIENCE_MS, Math.ceil(median(row.ours) * row.target.faster))
     const took = place.node([SKILLS_CLI, ...args], limit)
     row.theirs.push(took)
     row.stopped = took >= (limit ?? Infinity)
   }
   settleDisk()
   run(add, 'add', corpusOf(count), '-g', '-y', '--skill', '*', '--agent', ...TOOLS)
-  // It makes every link before it starts on the lock file.
-  assert.ok(place.hasLinks(count), 'The baseline was stopped before it had made its links.')
+  if (add.stopped) finishInstalling(place, corpusOf(count))
+  else assert.ok(place.hasLinks(count))
   settleDisk()
   run(list, 'list', '-g')
   assert.ok(place.printedLines > count)

@@ -7,7 +7,7 @@ export interface Row {
   /** One for each run. */
   ours: number[]
   theirs?: number[]
-  /** The baseline was stopped unfinished, once it had taken long enough to settle the target. */
+  /** The baseline was stopped unfinished, so its time is only a lower bound. */
   stopped?: boolean
   target: { faster: number } | { atMost: number } | { under: number }
 }
@@ -39,7 +39,7 @@ export function printRows(rows: Row[]) {
         ? [`${(1 / share).toFixed(1)}× faster`, `${target.faster}× faster`, 1 / share >= target.faster]
         : [`${share.toFixed(2)}×`, `at most ${target.atMost}×`, share <= target.atMost]
     console.log(
-      `| ${work} | ${spread(ours, unit)} | ${baseline}: ${more}${spread(theirs, unit)} | ${more}${ratio} | ${goal} | ${met ? 'met' : 'missed'} |`,
+      `| ${work} | ${spread(ours, unit)} | ${baseline}: ${more}${spread(theirs, unit)} | ${more}${ratio} | ${goal} | ${met ? 'met' : stopped ? 'not settled' : 'missed'} |`,
     )
   }
 }
