@@ -11,6 +11,7 @@ import { libraryOf, settleDisk } from './workplace.ts'
 
 const BASELINE = 'An empty window'
 const USES = 500
+const START_UP_SCAN_MS = 5000
 
 /** Gives the library some use and a Top 20 in a tool, and resolves to its ids, best first. */
 function liveIn(home: Home): Promise<string[]> {
@@ -66,6 +67,7 @@ async function inputRows(home: Home, count: number): Promise<Row[]> {
       .locator('.library-footer')
       .getByText(`${counted(count)} skills`)
       .waitFor()
+    await page.waitForTimeout(START_UP_SCAN_MS)
     const keys = (await timeKeystrokes(page)).sort((a, b) => a - b)
     const longTasks = await longTasksWhileScrolling(page, count)
     assert.deepEqual(app.errors, [])
