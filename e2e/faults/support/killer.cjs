@@ -62,6 +62,12 @@ for (const [name, changes] of Object.entries(CHANGES)) {
   }
 }
 
+const { unlink } = fs.promises
+fs.promises.unlink = (path) => {
+  point(`before unlink ${path}`)
+  return unlink(path)
+}
+
 const statement = Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1'))
 const { run } = statement
 statement.run = function (...args) {

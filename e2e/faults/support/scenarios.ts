@@ -61,6 +61,18 @@ const applyAs =
     }
   }
 
+/** Neighbouring links are removed together. */
+const unapply: Scenario = async (stage) => {
+  const ids = ['one', 'two', 'three']
+  for (const id of ids) await stage.act('skills.add', { source: stage.home.skill(`source/${id}`) })
+  await stage.act('presets.create', { name: 'work', ids })
+  await stage.act('targets.apply', { presets: ['work'], tools: ['claude-code'] })
+  return {
+    args: ['unapply', '--tool', 'claude-code'],
+    command: ['targets.unapply', { tools: ['claude-code'] }],
+  }
+}
+
 const update: Scenario = async (stage) => {
   const entry = (last: string) => skillText('deploy', long('Ship it.') + last)
   const upstream = new Upstream(stage.home, { 'deploy/SKILL.md': entry('Old'), 'deploy/old.md': 'Old' })
@@ -125,6 +137,7 @@ export const SCENARIOS = {
   adopt,
   'apply as links': applyAs('link'),
   'apply as copies': applyAs('copy'),
+  unapply,
   update,
   revise,
   rollback,

@@ -66,6 +66,23 @@ test('a step that meets a surprise takes the whole operation back, and leaves th
   expect(await call('log.list', {})).toMatchObject([{ state: 'reversed' }])
 })
 
+test('a surprise among many unlinks brings back the links already removed, and only those', async () => {
+  const { home, context } = startCore()
+  const target = home.mkdir('target')
+  const names = Array.from({ length: 40 }, (_, index) => `links/${index}`)
+  for (const name of names) home.link(name, target)
+  const { 'links/20': _gone, ...others } = home.tree()
+  const running = runOperation(context, {}, (draft) => {
+    for (const name of names) draft.unlink(home.path(name))
+    fs.unlinkSync(home.path('links/20'))
+  })
+
+  await expect(running).rejects.toMatchObject(
+    refusal('error.changedMeanwhile', { path: home.path('links/20') }),
+  )
+  expect(home.tree()).toEqual(others)
+})
+
 test('cancelling long work leaves nothing behind', async () => {
   const { home, call } = startCore()
   for (let n = 0; n < 1500; n++) home.skill(`source/skill-${n}`)

@@ -15,7 +15,7 @@ import type { SkillRecord, TrialRow } from '../storage/rows.ts'
 import { keepTrail } from '../storage/trail.ts'
 import { Draft } from './draft.ts'
 import { beginOperation, clearStaging, finishOperation, reverseOperation } from './journal.ts'
-import { applyStep } from './steps.ts'
+import { applyBatch, inBatches } from './steps.ts'
 import { followTrials } from '../trials/follow.ts'
 import { candidateFolder } from '../trials/running.ts'
 import { readTranscripts } from '../usage/ingest.ts'
@@ -70,11 +70,12 @@ async function apply(draft: Draft, reason: string | null): Promise<number> {
   }
 
   const operation = beginOperation(draft, reason)
-  let started = 0
+  let [finished, started] = [0, 0]
   try {
-    for (const step of draft.steps) {
-      started++
-      applyStep(step, ctx.snapshots)
+    for (const batch of inBatches(draft.steps)) {
+      started += batch.length
+      await applyBatch(batch, ctx.snapshots)
+      finished = started
       await ctx.job.step('applying', started, draft.steps.length)
     }
     const readings = await readTouched(draft)
@@ -94,7 +95,7 @@ async function apply(draft: Draft, reason: string | null): Promise<number> {
   } catch (error) {
     // A step that met an obstacle did nothing, and what it met is not ours to take back.
     const untouched = error instanceof Refusal && error.said.code === 'error.changedMeanwhile'
-    reverseOperation(ctx, operation, draft.steps.slice(0, untouched ? started - 1 : started))
+    reverseOperation(ctx, operation, draft.steps.slice(0, untouched ? finished : started))
     clearStaging(ctx)
     throw error
   }

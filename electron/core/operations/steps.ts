@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
+import { unlink } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { entryAt, errorCode, isFolder, isWritable, linkTextAt, listFolder, targetAt } from '../disk/locate.ts'
@@ -99,15 +100,45 @@ function withPlace(error: unknown, step: Step): unknown {
   return path && errorCode(error) ? Object.assign(error as Error, { path }) : error
 }
 
-export function applyStep(step: Step, snapshots: Snapshots): void {
+function assertClear(step: Step): void {
   // Making a link never overwrites, so it needs no look first.
   const obstacle = step.kind === 'link' ? undefined : obstacleTo(step)
   if (obstacle) throw new Refusal('error.changedMeanwhile', { path: obstacle })
+}
+
+function applyStep(step: Step, snapshots: Snapshots): void {
+  assertClear(step)
   try {
     changeDisk(step, snapshots)
   } catch (error) {
     throw withPlace(error, step)
   }
+}
+
+/** Few, so that each link goes soon after it was seen to be ours. */
+const UNLINKS_AT_ONCE = 16
+
+/** Each step alone, but neighbouring unlinks together: they spend their time waiting for the disk. */
+export function inBatches(steps: Step[]): Step[][] {
+  const batches: Step[][] = []
+  for (const step of steps) {
+    const last = batches.at(-1)
+    if (step.kind === 'unlink' && last?.[0]?.kind === 'unlink' && last.length < UNLINKS_AT_ONCE)
+      last.push(step)
+    else batches.push([step])
+  }
+  return batches
+}
+
+/** If it meets an obstacle, none of the batch has happened. However it ends, nothing is still under way. */
+export async function applyBatch(batch: Step[], snapshots: Snapshots): Promise<void> {
+  if (batch.length === 1) return batch.forEach((step) => applyStep(step, snapshots))
+  batch.forEach(assertClear)
+  const removals = batch.map((step) =>
+    unlink(step.path).catch((error: unknown) => Promise.reject(withPlace(error, step))),
+  )
+  await Promise.allSettled(removals)
+  await Promise.all(removals)
 }
 
 function changeDisk(step: Step, snapshots: Snapshots): void {
