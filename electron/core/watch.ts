@@ -5,7 +5,7 @@ import type { Context } from './context.ts'
 import { isFolder, peekFolder, selfAndParents } from './disk/locate.ts'
 import { watchEntries, watchTrees } from './disk/watch-sets.ts'
 import type { Core } from './index.ts'
-import { syncFound } from './library/found.ts'
+import { rescanFound } from './library/found.ts'
 import { refreshSkills } from './library/reading.ts'
 import { rescore } from './ranking/rescore.ts'
 import type { SkillRow } from './storage/rows.ts'
@@ -110,7 +110,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
   let rankedSerial = lastSerial(ctx)
   const rankUses = async (): Promise<void> => {
     rankedSerial = lastSerial(ctx)
-    if (noticeProjects(ctx) > 0) await syncFound(ctx)
+    if (noticeProjects(ctx) > 0) await rescanFound(ctx)
     await rescore(ctx)
   }
   const transcripts = new TranscriptWatch(ctx)

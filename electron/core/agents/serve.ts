@@ -5,7 +5,7 @@ import type { Context } from '../context.ts'
 import { readText } from '../disk/text.ts'
 import { isContent, isSecretFile, walkTree } from '../disk/tree.ts'
 import { requireSkill } from '../library/skills.ts'
-import { syncLibrary } from '../library/sync.ts'
+import { rescanLibrary } from '../library/rescan.ts'
 import { refreshMatchIndex } from '../matcher/refresh.ts'
 import { searchSkills } from '../matcher/search.ts'
 import { rescore } from '../ranking/rescore.ts'
@@ -24,7 +24,7 @@ import { realPath } from '../disk/locate.ts'
 const WORTH_A_LOOK = 0.05
 
 export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
-  await ctx.lock.hold(ctx.job, () => syncLibrary(ctx, 'quick'))
+  await ctx.lock.hold(ctx.job, () => rescanLibrary(ctx, 'quick'))
   await refreshMatchIndex(ctx)
   const audience = new Audience(ctx, input.tool, input.cwd)
   const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
@@ -41,7 +41,7 @@ function textOf(ctx: Context, skill: SkillRow, path: string): string {
 
 export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
   return ctx.lock.hold(ctx.job, async () => {
-    await syncLibrary(ctx, 'quick')
+    await rescanLibrary(ctx, 'quick')
     const skill = requireSkill(ctx, input.id)
     const audience = new Audience(ctx, input.tool, input.cwd)
     const objection = audience.objectionTo(skill)

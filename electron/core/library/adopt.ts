@@ -18,7 +18,7 @@ import { knownProjects, ownDirOf, resolveProject, type Tool } from '../tools/cat
 import { CLAUDE_CODE, missingReadRules } from '../tools/claude-code.ts'
 import type { ToolFolder } from '../tools/folders.ts'
 import { Adoption } from './adoption.ts'
-import { syncFound } from './found.ts'
+import { rescanFound } from './found.ts'
 import { firstFree } from './names.ts'
 import { sightingsIn } from './sightings.ts'
 import { requireSkills } from './skills.ts'
@@ -137,7 +137,7 @@ export async function planAdopt(draft: Draft, input: Input): Promise<void> {
   const { ctx } = draft
   const project = input.project === undefined ? null : resolveProject(ctx, input.project)
   const newProjects = project && !knownProjects(ctx).includes(project) ? [project] : []
-  if (newProjects.length > 0) await syncFound(ctx, { alsoProjects: newProjects })
+  if (newProjects.length > 0) await rescanFound(ctx, { alsoProjects: newProjects })
   const layout = new Layout(ctx, newProjects)
   const sightings = chosenSightings(draft, layout, input, project)
   const adoption = new Adoption(draft, layout, new Set(sightings.map((row) => row.real_path)))

@@ -142,7 +142,7 @@ function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
 }
 
 /** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
-export async function syncFound(
+export async function rescanFound(
   ctx: Context,
   { current, alsoProjects = [] }: { current?: SkillPlace[]; alsoProjects?: string[] } = {},
 ): Promise<Pick<ScanReport, 'changedSkills' | 'skipped'>> {

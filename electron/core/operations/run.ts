@@ -4,11 +4,11 @@ import type { ChangeOptions } from '#shared/commands/declare.ts'
 import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
-import { syncFound } from '../library/found.ts'
+import { rescanFound } from '../library/found.ts'
 import { guardSharedLibrary, rememberUploadConsent } from '../library/guest.ts'
 import { rememberPath, storeReading, type Reading } from '../library/reading.ts'
 import { skillByUid } from '../library/skills.ts'
-import { syncLibrary } from '../library/sync.ts'
+import { rescanLibrary } from '../library/rescan.ts'
 import { rescore } from '../ranking/rescore.ts'
 import { Job } from '../job.ts'
 import type { SkillRecord, TrialRow } from '../storage/rows.ts'
@@ -116,7 +116,7 @@ async function settle(draft: Draft, newUses: number): Promise<void> {
   // The operation has happened, so it is too late to cancel.
   const settling = { ...draft.ctx, job: new Job() }
   const tables = new Set(draft.rows.map(({ table }) => table))
-  const found = changesWhatIsFound(draft, tables) ? (await syncFound(settling)).changedSkills : 0
+  const found = changesWhatIsFound(draft, tables) ? (await rescanFound(settling)).changedSkills : 0
   if (found + newUses > 0 || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
     await rescore(settling)
 }
@@ -137,7 +137,7 @@ export function runOperation(
   planInto: (draft: Draft) => void | Promise<void>,
 ): Promise<ChangeResult> {
   return ctx.lock.hold(ctx.job, async () => {
-    await syncLibrary(ctx, 'quick')
+    await rescanLibrary(ctx, 'quick')
     const draft = new Draft(ctx)
     await planInto(draft)
     followTrials(draft)

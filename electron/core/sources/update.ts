@@ -18,7 +18,7 @@ import {
   requireSkills,
   skillByUid,
 } from '../library/skills.ts'
-import { syncLibrary } from '../library/sync.ts'
+import { rescanLibrary } from '../library/rescan.ts'
 import { mergeTrees } from '../merge/trees.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn, noticeCopies } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -130,7 +130,7 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): 
 }
 
 async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Survey> {
-  await ctx.lock.hold(ctx.job, () => syncLibrary(ctx, 'quick'))
+  await ctx.lock.hold(ctx.job, () => rescanLibrary(ctx, 'quick'))
   const skills = ids
     ? requireSkills(ctx, ids).map(assertPresent)
     : allSkills(ctx).filter(({ missing }) => !missing)

@@ -5,7 +5,7 @@ import type { Context } from '../context.ts'
 import { entryAt, listFolder } from '../disk/locate.ts'
 import { isKeptWhole } from '../history/iterations.ts'
 import { allSkills, protectionOf } from '../library/skills.ts'
-import { syncLibrary } from '../library/sync.ts'
+import { rescanLibrary } from '../library/rescan.ts'
 import { readJournal } from '../operations/journal.ts'
 import { applyRowChange } from '../operations/row-changes.ts'
 import { rescore } from '../ranking/rescore.ts'
@@ -73,7 +73,7 @@ export async function catchUp(ctx: Context): Promise<void> {
   const known = new Set(managed().map(({ uid }) => uid))
   db.exec("UPDATE sm_skills SET entry_stamp = '', tree_stamp = ''")
   dropIrreversibleSteps(ctx)
-  await syncLibrary(ctx, 'deep')
+  await rescanLibrary(ctx, 'deep')
   await rescore(ctx)
 
   db.write(() => {

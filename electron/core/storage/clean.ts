@@ -10,7 +10,7 @@ import type { Context } from '../context.ts'
 import { entryAt } from '../disk/locate.ts'
 import { discard } from '../disk/move.ts'
 import { isRunning } from '../disk/process-folder.ts'
-import { syncLibrary } from '../library/sync.ts'
+import { rescanLibrary } from '../library/rescan.ts'
 import { Draft } from '../operations/draft.ts'
 import { beginOperation, finishOperation } from '../operations/journal.ts'
 import { cloneOf, openCloneLock } from '../sync/remote.ts'
@@ -140,7 +140,7 @@ export function cleanUp(ctx: Context, input: Input): Promise<Cleanup> {
   const { db } = ctx
   return ctx.lock.hold(ctx.job, async () => {
     // What is live, and which cards Review offers to bring back, must be known before anything counts as spare.
-    await syncLibrary(ctx, input.parts.includes('snapshots') ? 'deep' : 'quick')
+    await rescanLibrary(ctx, input.parts.includes('snapshots') ? 'deep' : 'quick')
     noticeLostCards(ctx)
     const { plan, blobs, trashed } = await planCleanUp(ctx, input)
     if (plan.parts.length === 0) return { ...plan, status: 'unchanged' }

@@ -1,7 +1,7 @@
 import { message } from '#shared/messages.ts'
 import type { OtherApp } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import { syncLibrary } from '../library/sync.ts'
+import { rescanLibrary } from '../library/rescan.ts'
 import { Draft } from '../operations/draft.ts'
 import type { Holdings } from './holdings.ts'
 import { Import } from './import.ts'
@@ -42,7 +42,7 @@ function planImport(draft: Draft, apps: Holdings[]): Import {
 export async function findOtherApps(ctx: Context): Promise<OtherApp[]> {
   const apps = readOtherApps(ctx)
   if (apps.length === 0) return []
-  await ctx.lock.hold(ctx.job, () => syncLibrary(ctx, 'quick'))
+  await ctx.lock.hold(ctx.job, () => rescanLibrary(ctx, 'quick'))
   return apps.map((app) => {
     const { draft, counts } = planImport(new Draft(ctx), [app])
     return { path: app.path, counts, pending: !draft.isEmpty }

@@ -12,7 +12,7 @@ import { changedEntries, diffOfEntries } from '../../history/diff.ts'
 import { loadManifest, storeManifest } from '../../history/iterations.ts'
 import { refreshSkill } from '../../library/reading.ts'
 import { assertPresent, requireSkill } from '../../library/skills.ts'
-import { syncLibrary } from '../../library/sync.ts'
+import { rescanLibrary } from '../../library/rescan.ts'
 import type { Draft } from '../../operations/draft.ts'
 import { risksInFile } from '../../risks/scan.ts'
 import { isScript } from '../../risks/scripts.ts'
@@ -154,7 +154,7 @@ export function planOnPrompt(draft: Draft, { id, allowed }: ParsedInput<'runnabl
 /** Looks at the folders for a skill that is not known to be runnable. Returns its id, or says why it cannot run. */
 export async function findRunnable(ctx: Context, id: string): Promise<string> {
   const skill = await ctx.lock.hold(ctx.job, async () => {
-    await syncLibrary(ctx, 'quick')
+    await rescanLibrary(ctx, 'quick')
     return refreshSkill(ctx, requireSkill(ctx, id))
   })
   requireManifest(skill.id, assertPresent(skill).path)

@@ -7,7 +7,7 @@ import { rescore } from '../ranking/rescore.ts'
 import { changedManifests } from '../runnable/manifest/keeping.ts'
 import type { SkillRecord } from '../storage/rows.ts'
 import { discoverSkills } from './discover.ts'
-import { syncFound } from './found.ts'
+import { rescanFound } from './found.ts'
 import { firstFree, nameKey } from './names.ts'
 import { looksChanged, rereadSkills, type Depth } from './reading.ts'
 import { managedPlaces, newRecord, skillByUid, type SkillPlace } from './skills.ts'
@@ -39,7 +39,7 @@ function newcomers(ctx: Context, managed: SkillPlace[], skipped: SyncReport['ski
 }
 
 /** Brings the database up to date with the folders. Call under the lock. It writes to no skill or tool folder. */
-export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
+export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
   recoverInterrupted(ctx)
   const managed = managedPlaces(ctx)
   const skipped: SyncReport['skipped'] = []
@@ -58,7 +58,7 @@ export async function syncLibrary(ctx: Context, depth: Depth): Promise<SyncRepor
     )),
   ]
 
-  const found = await syncFound(ctx, { current: readings.length === 0 ? managed : undefined })
+  const found = await rescanFound(ctx, { current: readings.length === 0 ? managed : undefined })
   const changedSkills = readings.length + found.changedSkills
   if (changedSkills > 0) await rescore(ctx)
   return {
