@@ -64,7 +64,7 @@ for (const [name, changes] of Object.entries(CHANGES)) {
 
 const { unlink } = fs.promises
 fs.promises.unlink = (path) => {
-  point(`before unlink ${path}`)
+  point(`before unlink ${String(path)}`)
   return unlink(path)
 }
 
