@@ -146,13 +146,16 @@ class ApproximateSearch extends Search {
 
   #candidates(row: number): Int32Array {
     const { sums } = this
-    const [touched, best, bestSums] = [this.#touched, this.#best, this.#bestSums.fill(0)]
+    const touched = this.#touched
+    const best = this.#best
+    const bestSums = this.#bestSums.fill(0)
     let kept = 0
+    let least = 0
     for (let at = this.#gather(row) - 1; at >= 0; at--) {
       const other = touched[at] ?? 0
       const sum = sums[other] ?? 0
       sums[other] = 0
-      if (sum <= (bestSums[CANDIDATES - 1] ?? 0) || other === row) continue
+      if (sum <= least || other === row) continue
       let place = Math.min(kept++, CANDIDATES - 1)
       for (; place > 0 && (bestSums[place - 1] ?? 0) < sum; place--) {
         best[place] = best[place - 1] ?? 0
@@ -160,6 +163,7 @@ class ApproximateSearch extends Search {
       }
       best[place] = other
       bestSums[place] = sum
+      least = bestSums[CANDIDATES - 1] ?? 0
     }
     return best.subarray(0, kept)
   }
