@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
+import { callHook, LAUNCHER } from '#support/hooks.ts'
 import { mcpClient } from '#support/mcp.ts'
 
 const CARD = {
@@ -81,6 +82,18 @@ test('notes to one server are one conversation, unless the client names it, and 
     request('tools/call', { name: 'add_note', arguments: note, _meta: { sessionId } })
   await inSession('second')
   expect((await inSession('third')).content[0].text).toContain('A principle now waits in Review')
+})
+
+test('a change made over MCP leaves a connected tool’s hooks and server working', async () => {
+  const { home, cli, tool } = await startServer()
+  home.mkdir('.claude')
+  cli.ok('connect', 'claude-code', '--yes')
+  const launcher = home.read(LAUNCHER)
+
+  await tool('add_note', { id: 'foo', text: 'The registry login expired' })
+  expect(home.read(LAUNCHER)).toBe(launcher)
+  expect(callHook(home, 'claude-code', { hook_event_name: 'SessionStart' }).reply).toBeDefined()
+  expect(cli.json('notes', 'list').notes).toHaveLength(1)
 })
 
 test('an agent cannot consent to an upload, and bad calls get their cause', async () => {

@@ -50,7 +50,7 @@ function report(error: unknown, flags: CommonFlags): number {
 
 async function main(): Promise<void> {
   const flags: CommonFlags = {}
-  const session = new Session(flags)
+  const session = new Session(flags, __dirname)
   const program = new Command('skills-manager')
     .description(`${manifest.description}. With no command, it opens the app.`)
     .version(manifest.version)

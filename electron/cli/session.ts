@@ -38,16 +38,19 @@ async function askResolutions(conflicts: Conflict[]): Promise<Record<string, Res
 
 /** One run of the command line. It opens the library on first use, so that help and wrong usage touch nothing. */
 export class Session {
+  /** The folder of the built programs. */
+  readonly programs: string
   readonly #flags: CommonFlags
   readonly #interrupt = new AbortController()
   #core: Core | undefined
 
-  constructor(flags: CommonFlags) {
+  constructor(flags: CommonFlags, programs: string) {
+    this.programs = programs
     this.#flags = flags
   }
 
   async call<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandResult<Name>> {
-    this.#core ??= openCore({ env: process.env, via: 'cli', programs: __dirname })
+    this.#core ??= openCore({ env: process.env, via: 'cli', programs: this.programs })
     // Interrupted, an operation is taken back at once rather than at the next start.
     const cancel = (): void => this.#interrupt.abort()
     // An agent under test is in a process group of its own, and would outlive us.

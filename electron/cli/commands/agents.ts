@@ -61,7 +61,7 @@ export function declareAgents({ program, session }: Cli): void {
       const core = openCore({
         env: process.env,
         via: 'mcp',
-        programs: __dirname,
+        programs: session.programs,
         author: `agent (${id ?? 'MCP'})`,
       })
       const { serveMcp } = await import('../../mcp/server.ts')
