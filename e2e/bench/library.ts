@@ -21,8 +21,6 @@ const RAW_UNLINK = `
   for (const folder of process.argv.slice(1))
     for (const name of fs.readdirSync(folder)) fs.unlinkSync(folder + '/' + name)`
 
-const PATIENCE_MS = 90_000
-
 type Rows = Record<'add' | 'list' | 'unlink', Row & { target: { faster: number } }>
 
 function timeOurs(count: number, { add, list, unlink }: Rows, listings: number) {
@@ -58,9 +56,7 @@ function timeTheirs(count: number, { add, list, unlink }: Rows) {
   const run = (row: Rows['add'], ...args: string[]) => {
     // It rewrites its lock file for every skill, so at the larger size it would run for many minutes.
     const limit =
-      count === SIZES[0] || row === list
-        ? undefined
-        : Math.min(PATIENCE_MS, Math.ceil(median(row.ours) * row.target.faster))
+      count === SIZES[0] || row === list ? undefined : Math.ceil(median(row.ours) * row.target.faster)
     const took = place.node([SKILLS_CLI, ...args], limit)
     row.theirs.push(took)
     row.stopped = took >= (limit ?? Infinity)

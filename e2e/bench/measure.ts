@@ -39,7 +39,7 @@ export function printRows(rows: Row[]) {
         ? [`${(1 / share).toFixed(1)}× faster`, `${target.faster}× faster`, 1 / share >= target.faster]
         : [`${share.toFixed(2)}×`, `at most ${target.atMost}×`, share <= target.atMost]
     console.log(
-      `| ${work} | ${spread(ours, unit)} | ${baseline}: ${more}${spread(theirs, unit)} | ${more}${ratio} | ${goal} | ${met ? 'met' : stopped ? 'not settled' : 'missed'} |`,
+      `| ${work} | ${spread(ours, unit)} | ${baseline}: ${more}${spread(theirs, unit)} | ${more}${ratio} | ${goal} | ${met ? 'met' : 'missed'} |`,
     )
   }
 }

@@ -18,6 +18,12 @@ function anchored(text: string) {
   return { bytes: Buffer.from(text), at, anchor: text.slice(at, at + MAX_ANCHOR_BYTES) }
 }
 
+/** A plain loop, because it runs millions of times and `every` on a buffer is not compiled inline. */
+function hasAt(block: Buffer, start: number, bytes: Buffer): boolean {
+  for (let index = 0; index < bytes.length; index++) if (block[start + index] !== bytes[index]) return false
+  return true
+}
+
 /**
  * Node finds a pattern of under eight bytes by `memchr` on its first byte. Looking for a short anchor that
  * starts with a rare byte, and then checking the rest, is several times faster than looking for the whole text.
@@ -40,10 +46,7 @@ class Search {
   /** A place inside the next needle, or `Infinity` if there is none. */
   find(block: Buffer, from: number): number {
     for (let hit = block.indexOf(this.#anchor, from); hit >= 0; hit = block.indexOf(this.#anchor, hit + 1)) {
-      const isHere = this.#needles.some(({ bytes, at }) =>
-        bytes.every((byte, index) => block[hit - at + index] === byte),
-      )
-      if (isHere) return hit
+      for (const { bytes, at } of this.#needles) if (hasAt(block, hit - at, bytes)) return hit
     }
     return Infinity
   }
