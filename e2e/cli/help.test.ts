@@ -1,6 +1,8 @@
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings'
 import { expect, test, vi } from 'vitest'
 import { commandsIn } from '#core/usage/shell/commands.ts'
+import { cliFor } from '#support/cli.ts'
+import { Home } from '#support/home.ts'
 
 /** The whole command tree, caught as the command line is about to parse `--help`. */
 async function declaredProgram() {
@@ -54,4 +56,10 @@ test("each command's --help has an example that parses, and that reaches that co
     expect.soft(parsed.printed, example).toBe('')
     expect.soft(withDescendants(command).includes(parsed.reached), `${path}: ${example}`).toBe(true)
   }
+})
+
+test('the main help sorts every command under a heading', () => {
+  const help = cliFor(new Home()).ok('--help')
+  expect(help).toMatch(/^Keep a library:\n {2}list [^]*^Run a skill as a program:\n {2}runnables /m)
+  expect(help).not.toContain('Commands:')
 })

@@ -31,40 +31,30 @@ import { declareTrial } from './commands/trial.ts'
 import { declareZones } from './commands/zones.ts'
 import type { Cli } from './define.ts'
 
-/** In the order of the help. */
-export function declareAll(cli: Cli): void {
-  const groups = [
-    declareLibrary,
-    declareSources,
-    declareDiscover,
-    declareMatch,
-    declarePresets,
-    declareTargets,
-    declareAgents,
-    declareZones,
-    declareReview,
-    declareCards,
-    declareLessons,
+/** The headings of the help, in its order. */
+const SECTIONS = {
+  'Keep a library:': [declareLibrary, declareSources, declareDiscover, declareTakeover, declareHistory],
+  'Choose what agents see:': [declarePresets, declareTargets, declareAgents, declareMatch, declareInsights],
+  'Edit and review:': [declareZones, declareReview, declareCards, declareLessons],
+  'Test and improve:': [
     declareLint,
     declareTest,
-    declareRun,
-    declareAsk,
-    declareTrial,
     declareOptimize,
-    declarePatrol,
-    declareReady,
-    declareTakeover,
-    declareHistory,
     declareReleases,
-    declareExport,
-    declareInsights,
-    declareHealth,
+    declareTrial,
+    declarePatrol,
     declareGraph,
-    declareTools,
-    declareSync,
-    declareSettings,
-    declareStorage,
-    declareCommandLine,
-  ]
-  for (const declare of groups) declare(cli)
+  ],
+  'Run a skill as a program:': [declareRun, declareAsk, declareHealth, declareReady],
+  'Share:': [declareSync, declareExport],
+  'Set up:': [declareTools, declareSettings, declareStorage, declareCommandLine],
+}
+
+export function declareAll(cli: Cli): void {
+  for (const [heading, groups] of Object.entries(SECTIONS)) {
+    cli.program.commandsGroup(heading)
+    for (const declare of groups) declare(cli)
+  }
+  // Or it would stand alone under the default heading.
+  cli.program.helpCommand(true)
 }

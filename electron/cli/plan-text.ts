@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { Change, FileDiff, Plan } from '#shared/model/plan.ts'
@@ -8,7 +9,16 @@ export function diffText({ path, status, before, after }: FileDiff): string {
   const unshown = (before === null && status !== 'added') || (after === null && status !== 'removed')
   const options = { headerOptions: FILE_HEADERS_ONLY, maxEditLength: 5000 }
   const patch =
-    !unshown && createTwoFilesPatch(`a/${path}`, `b/${path}`, before ?? '', after ?? '', '', '', options)
+    !unshown &&
+    createTwoFilesPatch(
+      posix.join('a', path),
+      posix.join('b', path),
+      before ?? '',
+      after ?? '',
+      '',
+      '',
+      options,
+    )
   return patch ? patch.trimEnd() : `${path}: ${status} (not shown: secret, large or not text)`
 }
 
