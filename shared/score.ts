@@ -51,7 +51,7 @@ export interface OutcomeCounts {
   inferredBad: number
 }
 
-/** Outcomes inferred from transcripts are capped, so that a few ratings or tests outweigh any amount of use. */
+/** Inferred outcomes are capped, so that a few ratings or tests outweigh any amount of use. */
 export function weighOutcomes(counts: OutcomeCounts): { good: number; total: number } {
   const inferred = counts.inferredGood + counts.inferredBad
   const weight = Math.min(INFERRED_OUTCOME_WEIGHT, INFERRED_OUTCOME_CAP / inferred)

@@ -38,7 +38,7 @@ function evidenceFor(name: SignalName, skill: SkillDetail): string {
     uniqueness: skill.closest
       ? `closest is ${skill.closest.id}, ${points(skill.closest.similarity)}% alike`
       : 'nothing like it',
-    success: `rated ${ratedGood} good, ${ratedBad} bad; behaviour cases ${testedGood} passed, ${testedBad} failed; inferred from transcripts ${inferredGood} good, ${inferredBad} bad`,
+    success: `rated ${ratedGood} good, ${ratedBad} bad; behaviour cases ${testedGood} passed, ${testedBad} failed; inferred from use ${inferredGood} good, ${inferredBad} bad`,
     recency: `last used ${Math.floor(raw)} days ago`,
   }[name]
 }

@@ -35,7 +35,7 @@ export async function walkMainFlow(app: App, { startPreset, chooseProject }: Way
     const why = app.panel.getByRole('region', { name: 'Why it ranks #1' })
     await expect(why).toContainText(`${CAPTURED_USES.beta} uses in 90 days`)
     await expect(why).toContainText('CommunityNot measured')
-    await expect(why).toContainText('Inferred from transcripts')
+    await expect(why).toContainText('Inferred from use')
     expect(home.isLink('.claude/skills/beta')).toBe(false)
     await app.press('Close', app.panel)
   })
