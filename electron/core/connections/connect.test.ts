@@ -184,6 +184,19 @@ test('after an upgrade moves the programs, only the launcher changes', async () 
   expect(home.tree()).toEqual({ ...before, 'version-2': 'folder' })
 })
 
+test('an MCP server left from before an upgrade does not take the launcher back', async () => {
+  const { home, act, addSkills } = startCore()
+  await addSkills('foo')
+  await act('connections.connect', { tool: 'codex' })
+  const launcher = home.read(LAUNCHER)
+
+  const server = startCore(home)
+  Object.assign(server.context, { via: 'mcp', programs: home.path('version-0') })
+  await server.act('notes.add', { id: 'foo', text: 'The login expired' })
+
+  expect(home.read(LAUNCHER)).toBe(launcher)
+})
+
 test('one step goes from everything linked to the Top N and the matcher, and one undo goes back', async () => {
   const { home, act, call, addSkills, link } = startCore()
   await addSkills('a', 'b', 'c', 'd')

@@ -72,7 +72,8 @@ exec "$node" "$hook" "$2"
 
 /** Points the launcher at the programs that are running now. */
 export function refreshLauncher(ctx: Context): void {
-  if (PASSING_PLACE.test(ctx.programs)) return
+  // An agent's server may outlive an upgrade, and would point it back at the programs that were replaced.
+  if (ctx.via === 'mcp' || PASSING_PLACE.test(ctx.programs)) return
   const file = launcherPath(ctx)
   const current = existsSync(file) ? readFileSync(file, 'utf8') : ''
   // Looking for a Node starts a process, so under Electron the last one found stays while it serves.
