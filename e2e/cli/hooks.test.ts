@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
+import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { cliFor } from '#support/cli.ts'
+import { BIN, cliEnvironment, cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { callHook, LAUNCHER } from '#support/hooks.ts'
+import { unpack } from '#support/packed-library.ts'
 import Sqlite from 'better-sqlite3'
 
 const INVOICES = 'Extracts totals and line items from scanned invoices.'
@@ -139,4 +141,22 @@ test('a read before a denied edit is no use', () => {
     tool_use_id: 'b',
   })
   expect(json('show', 'invoice-ocr').signals.usage.raw).toBe(0)
+})
+
+test('the guard holds when a hook is the first to run after an upgrade', async () => {
+  const home = new Home()
+  unpack('format-7', home)
+  const edit = {
+    hook_event_name: 'PreToolUse',
+    tool_name: 'Edit',
+    tool_input: { file_path: home.path('.skills-manager/skills/deploy/SKILL.md') },
+  }
+  const { stdout } = spawnSync(process.execPath, [join(BIN, '../../out/main/hook.cjs'), 'claude-code'], {
+    input: JSON.stringify({ cwd: home.root, ...edit }),
+    env: cliEnvironment(home),
+    encoding: 'utf8',
+  })
+  expect(JSON.parse(stdout).hookSpecificOutput.permissionDecision).toBe('deny')
+  // The scan that migrated it goes on, and ends by preparing for the next hook.
+  await vi.waitUntil(() => fs.existsSync(home.path(LAUNCHER)), 30_000)
 })

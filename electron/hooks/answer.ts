@@ -10,7 +10,8 @@ import type { Attempt } from '#core/agents/attempts.ts'
 import type { Paths } from '#core/paths.ts'
 import { hasRunnables } from '#core/runnable/manifest/stored.ts'
 import { isBusy } from '#core/storage/damage.ts'
-import { openExistingDatabase } from '#core/storage/database.ts'
+import { openExistingDatabase, schemaVersion } from '#core/storage/database.ts'
+import { migrations } from '#core/storage/migrations/index.ts'
 import { text, type Fields } from '#core/usage/clients/json.ts'
 import { mayHoldUse, recordHookUse } from '#core/usage/live.ts'
 import { contextReply, denialReply, folderOf, isFromCursor, MOMENTS } from './events.ts'
@@ -63,19 +64,29 @@ function ignoreBusy(error: unknown): undefined {
   if (!isBusy(error)) throw error
 }
 
+/** Nothing, unless the library is in this version's format. */
+async function openLibrary({ paths, programs }: HookCall): Promise<LightContext | undefined> {
+  const db = openExistingDatabase(paths)
+  if (!db) return undefined
+  const ctx = { env: process.env, paths, db, now: Date.now }
+  const found = schemaVersion(db)
+  if (found > 0 && found < migrations.length)
+    await (await import('./upgrade.ts')).awaitMigration(ctx, programs, found)
+  return schemaVersion(db) === migrations.length ? ctx : undefined
+}
+
 export async function answer(call: HookCall): Promise<void> {
   const { registeredFor, payload, paths } = call
-  const db = openExistingDatabase(paths)
-  if (!db) {
+  const ctx = await openLibrary(call)
+  if (!ctx) {
     // The library is being created or migrated, or soon will be.
     if (existsSync(paths.database) && !isFromCursor(payload))
       recordHookUse({ paths, now: Date.now }, registeredFor, payload)
     return
   }
-  const ctx = { env: process.env, paths, db, now: Date.now }
   // Cursor also runs Claude Code's hooks. If it has its own, they do the work.
   const tool = isFromCursor(payload) ? 'cursor' : registeredFor
-  if (tool !== registeredFor && db.get("SELECT 1 FROM sm_connections WHERE tool = 'cursor'")) return
+  if (tool !== registeredFor && ctx.db.get("SELECT 1 FROM sm_connections WHERE tool = 'cursor'")) return
 
   // The reply goes first, so that a database too busy to write to cannot cost the agent its answer.
   const reply = await replyTo(call, ctx, tool).catch(ignoreBusy)

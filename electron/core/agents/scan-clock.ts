@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LightContext } from '../context.ts'
@@ -10,13 +11,16 @@ const stampFile = ({ paths }: LightContext): string => join(paths.state, 'scanne
 
 export const markScanned = (ctx: LightContext): void => writeFileSync(stampFile(ctx), String(Date.now()))
 
-/** Starts a full scan that the agent does not wait for, unless there has been one lately. */
-export async function scanIfDue(ctx: LightContext, programs: string): Promise<void> {
-  if (Date.now() - (entryAt(stampFile(ctx))?.mtimeMs ?? 0) < SCAN_EVERY_MS) return
+/** Starts a full scan that the agent does not wait for. */
+export async function startScan(ctx: LightContext, programs: string): Promise<ChildProcess> {
   markScanned(ctx)
   const { spawn } = await import('node:child_process')
   const options = { detached: true, stdio: 'ignore', windowsHide: true, cwd: ctx.paths.root } as const
-  spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan', '--no-community'], options)
-    .on('error', () => {})
-    .unref()
+  const scan = spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan', '--no-community'], options)
+  scan.on('error', () => {}).unref()
+  return scan
+}
+
+export async function scanIfDue(ctx: LightContext, programs: string): Promise<void> {
+  if (Date.now() - (entryAt(stampFile(ctx))?.mtimeMs ?? 0) >= SCAN_EVERY_MS) await startScan(ctx, programs)
 }

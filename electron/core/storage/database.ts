@@ -2,7 +2,6 @@ import Sqlite from 'better-sqlite3'
 import { targetAt } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 import { corruption, isBusy, isCorruption, markForCheck } from './damage.ts'
-import { migrations } from './migrations/index.ts'
 
 type Parameter = string | number | bigint | Uint8Array | null | object
 const BUSY_TIMEOUT_MS = 30_000
@@ -160,8 +159,7 @@ export function schemaVersion(db: Database): number {
 export function openExistingDatabase(paths: Paths): Database | undefined {
   // Opening an empty file would delete its log.
   if (!targetAt(paths.database)?.size) return undefined
-  const db = new Database(paths.database, ['busy_timeout = 1000', 'synchronous = NORMAL'], () =>
+  return new Database(paths.database, ['busy_timeout = 1000', 'synchronous = NORMAL'], () =>
     markForCheck(paths),
   )
-  return schemaVersion(db) === migrations.length ? db : undefined
 }
