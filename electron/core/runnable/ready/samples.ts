@@ -1,15 +1,12 @@
-import { rmSync } from 'node:fs'
-import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { Readiness, ReadyFinding, SampleScore } from '#shared/model/ready.ts'
 import { assertPerson } from '../../agents/caller.ts'
 import type { Context } from '../../context.ts'
-import { realPath } from '../../disk/locate.ts'
-import { newProcessFolder } from '../../disk/process-folder.ts'
 import { abridge } from '../../disk/text.ts'
 import { manifestOf, treeHashOf, walkTree, type ManifestEntry } from '../../disk/tree.ts'
 import { manifestAt } from '../../history/iterations.ts'
 import { writeFolder } from '../../history/write-folder.ts'
+import { withScratch } from '../../regression/candidate.ts'
 import { listReleases } from '../../releases/release.ts'
 import type { SkillRow } from '../../storage/rows.ts'
 import { hashOf } from '../../storage/snapshots.ts'
@@ -87,16 +84,16 @@ async function runSamples(
 /** A release runs again only if its code is still trusted, and never if it writes. */
 async function runRelease(ctx: Context, skill: SkillRow, entries: ManifestEntry[], set: SampleSet) {
   if (entries.some((entry) => 'link' in entry || !entry.kept)) return null
-  const folder = realPath(newProcessFolder(join(ctx.paths.state, 'candidates')))
-  try {
-    writeFolder(ctx.snapshots, entries, folder)
-    const code = trustedCode(ctx, skill, folder)
-    if (!code || code.manifest.executor.writes) return null
-    return (await runSamples(ctx, skill, folder, code.hash, set)).hits
-  } finally {
-    ctx.db.run('DELETE FROM sm_code_hashes WHERE folder = ?', folder)
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 })
-  }
+  return withScratch(ctx, async (folder) => {
+    try {
+      writeFolder(ctx.snapshots, entries, folder)
+      const code = trustedCode(ctx, skill, folder)
+      if (!code || code.manifest.executor.writes) return null
+      return (await runSamples(ctx, skill, folder, code.hash, set)).hits
+    } finally {
+      ctx.db.run('DELETE FROM sm_code_hashes WHERE folder = ?', folder)
+    }
+  })
 }
 
 /** The last release that differs from this version, or else the last other version that was checked. */
