@@ -70,8 +70,9 @@ async function openLibrary({ paths, programs }: HookCall): Promise<LightContext 
   if (!db) return undefined
   const ctx = { env: process.env, paths, db, now: Date.now }
   const found = schemaVersion(db)
-  if (found > 0 && found < migrations.length)
-    await (await import('./upgrade.ts')).awaitMigration(ctx, programs, found)
+  if (found === migrations.length) return ctx
+  if (found === 0 || found > migrations.length) return undefined
+  await (await import('./upgrade.ts')).awaitMigration(ctx, programs, found)
   return schemaVersion(db) === migrations.length ? ctx : undefined
 }
 
