@@ -153,7 +153,9 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
 
   return {
     focus: (skillId) => {
-      if (focused !== (focused = skillId)) followLibrary()
+      if (focused === skillId) return
+      focused = skillId
+      followLibrary()
     },
     sweep: () => enqueue('sweep', () => core.call('app.scan', {})),
     stop: async () => {

@@ -83,6 +83,7 @@ export function refreshLauncher(ctx: Context): void {
   const node = fastestNode(ctx)
   if (current === launcherText(ctx, node)) return
   mkdirSync(dirname(file), { recursive: true })
+  // Not `replaceFile`, because several processes may do this at once, outside the lock.
   writeFileAtomic.sync(file, launcherText(ctx, node), { mode: 0o755 })
   writeMeta(ctx.db, CHOSEN_NODE, node)
 }
