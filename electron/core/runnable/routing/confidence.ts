@@ -10,6 +10,7 @@ import { phrasingOf, signsIn, type Phrasing, type Sign } from './phrasing.ts'
 const SEARCHED_CHARACTERS = 2000
 /** Chinese has no spaces, so `\S+` takes "web-1失败" for one word. */
 const RUN_ON = /^[!-~]+[\u3400-\u9fff]/
+const SEVERAL_SENTENCES = /\n|[.!?] +\S|[。！？]./
 /** It explains none of the words that it takes, so they must not count as matched. */
 const ANYTHING_AROUND = /^\^?\.\*\??|(?<!\\)\.\*\??\$?$/g
 
@@ -62,7 +63,12 @@ function mentionAround({ head, signs, isQuestion }: Request, start: number): Hit
 }
 
 /** The same when the pattern matches it all. A sign that the pattern spells out is none: it is what the skill answers. */
-function mentionWithin(request: Request, whole: RegExp, match: RegExpExecArray): Hit['mention'] {
+function mentionWithin(
+  request: Request,
+  whole: RegExp,
+  match: RegExpExecArray,
+  documentAt?: number,
+): Hit['mention'] {
   const form = match.input
   const spans = Object.values(match.indices?.groups ?? {}).filter(Boolean)
   const isSpelled = ({ start, end }: Sign): boolean =>
@@ -71,10 +77,22 @@ function mentionWithin(request: Request, whole: RegExp, match: RegExpExecArray):
   const isInArgument = ({ kind, start, end }: Sign): boolean =>
     spans.some(([from, to]) => from <= start && end <= to && from > 0) &&
     !(kind === 'question' && end === form.length && !form.includes('\n'))
-  const signs = signsIn(form.slice(0, SEARCHED_CHARACTERS)).filter((sign) => !isInArgument(sign))
+  const own = form.slice(0, Math.min(documentAt ?? Infinity, SEARCHED_CHARACTERS))
+  const signs = signsIn(own).filter((sign) => !isInArgument(sign))
   const stray = signs.find((sign) => !isSpelled(sign))
   const asksItself = signs.some(({ kind }) => kind === 'question' || kind === 'wondering')
-  return stray?.kind ?? (request.isQuestion && !asksItself ? 'question' : undefined)
+  return stray?.kind ?? (request.isQuestion && !asksItself && !documentAt ? 'question' : undefined)
+}
+
+/** Where the request's own words end, if a colon then hands over the rest as a document of several lines or sentences. */
+function documentIn(
+  { forms: [plain = ''] }: Request,
+  { input, indices }: RegExpExecArray,
+): number | undefined {
+  const [from] = Object.values(indices?.groups ?? {}).find((span) => span?.[1] === input.length) ?? []
+  const words = input.slice(0, from ?? 0).trimEnd()
+  const isDocument = /[:：]$/.test(words) && SEVERAL_SENTENCES.test(plain.slice(words.length))
+  return isDocument ? words.length : undefined
 }
 
 function patternHits(request: Request, pattern: string): Hit[] {
@@ -83,12 +101,15 @@ function patternHits(request: Request, pattern: string): Hit[] {
   const anyCase = flags.includes('i') ? flags : `${flags}i`
   // Unlike ^ and $, these mean the ends of the text under any flags.
   const whole = new RegExp(`(?<![\\s\\S])(?:${source})(?![\\s\\S])`, `${anyCase}d`)
-  const hits = request.forms.flatMap((form): Hit[] => {
-    const match = whole.exec(form)
+  const typed = whole.exec(request.body)
+  const documentAt = typed ? documentIn(request, typed) : undefined
+  // A document's last words and punctuation are its own.
+  const hits = (documentAt ? [request.body] : request.forms).flatMap((form): Hit[] => {
+    const match = form === request.body ? typed : whole.exec(form)
     if (!match) return []
     const { groups = {} } = match
     if (source.includes('\\S+') && Object.values(groups).some((text) => RUN_ON.test(text))) return []
-    const mention = mentionWithin(request, whole, match)
+    const mention = mentionWithin(request, whole, match, documentAt)
     return [{ confidence: 0.95, reason: message('route.wholePattern', { pattern }), groups, mention }]
   })
   const part = hits.length > 0 ? null : new RegExp(source, anyCase).exec(request.head)

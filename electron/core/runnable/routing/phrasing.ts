@@ -19,9 +19,18 @@ const EDGE = 60
 const withoutEnd = (text: string, end: RegExp): string =>
   (text.slice(0, -EDGE) + text.slice(-EDGE).replace(end, '')).trimEnd()
 
+/** Undoes what keyboards add: doubled spaces, curly apostrophes and full-width digits. */
+const asPatternsSpell = (text: string): string =>
+  text
+    .replaceAll(/ {2,}/g, ' ')
+    .replaceAll(/(?<=\w)’(?=\w)/g, "'")
+    .replaceAll(/[０-９]/g, (digit) => digit.normalize('NFKC'))
+
 export interface Phrasing {
   /** The request without its courtesies first, and then with more of what was typed. */
   forms: string[]
+  /** As typed, but for the courtesies that open it. */
+  body: string
   /** It ends in a question mark, and not as "could you…?" does. */
   isQuestion: boolean
 }
@@ -41,9 +50,10 @@ export function phrasingOf(typed: string): Phrasing {
         body,
         opening + closed,
         typed,
-        plain.replaceAll(/ {2,}/g, ' '),
+        asPatternsSpell(plain),
       ]),
     ],
+    body,
     isQuestion: !isPolite && /[?？]/.test(body.slice(closed.length)),
   }
 }

@@ -87,6 +87,38 @@ test('a low threshold lets a partial match run, but never a mention or a wrong a
     expect(await outcome(text), text).toBe('offer restart')
 })
 
+test('a document after a colon runs as typed, wherever it starts and however it ends', async () => {
+  const { route, outcome } = await startWith({
+    distil: {
+      inputs: [required('text')],
+      trigger: { patterns: ['(?:distil|提炼)[:：]\\s*(?<text>[\\s\\S]+)'] },
+    },
+  })
+  for (const [lead, text] of [
+    ['distil:\n', 'We agreed to ship.'],
+    ['Please distil:\r\n\r\n', 'We agreed.\r\nWho signs?'],
+    ['distil: ', 'We agreed to ship on 3 May. Who signs the contract?'],
+    ['提炼：', '我们决定发布。谁来签合同？'],
+  ])
+    expect(await route(lead + text), text).toMatchObject({
+      decision: 'run',
+      candidates: [{ input: { text } }],
+    })
+  for (const text of ['distil: what does it do?', 'it printed\ndistil:\nfailed', "don't distil:\nWe agreed."])
+    expect(await outcome(text), text).not.toBe('run distil')
+})
+
+test('a curly apostrophe and full-width digits match a pattern that spells the plain ones', async () => {
+  const { route } = await startWith({
+    order: {
+      inputs: [required('id', 'integer')],
+      trigger: { patterns: ["where's order (?<id>\\d+)", '查订单(?<id>\\d+)'] },
+    },
+  })
+  for (const text of ['Where’s order 42?', '查订单４２'])
+    expect(await route(text), text).toMatchObject({ decision: 'run', candidates: [{ input: { id: 42 } }] })
+})
+
 test('captures take the declared types', async () => {
   const types = ['integer', 'number', 'boolean', 'array', 'object', 'string']
   const { route } = await startWith({
