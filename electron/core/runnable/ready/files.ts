@@ -21,9 +21,13 @@ import { finding, languageOf, placeIn, sourceOf, type Source, type TextFile } fr
 const NOT_RUN =
   /(?:^|\/)(?:(?:tests?|__tests__|evals|samples|\.github)\/|test_[^/]*\.py$|samples\.yaml$|package(?:-lock)?\.json$)|[._](?:test|spec|d)\.\w+$/
 const SETTINGS = /\.(?:json|ya?ml|toml|ini|cfg|conf)$|^requirements\.txt$/i
-/** A quoted value with a letter and a digit, under a name that says what it is. */
-const ASSIGNED_SECRET =
-  /(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s*[=:]\s*["'](?![^"'\n]*(?:example|xxxx|your))(?=[^"'\n]*\d)(?=[^"'\n]*[a-z])[\w+=!@#%^*.-][\w+/=!@#%^*.-]{7,}["']/i
+const SECRET_NAME = String.raw`(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s*[=:]\s*`
+const SECRET_VALUE = String.raw`(?![^"'\s]*(?:example|xxxx|your))(?=[^"'\s]*\d)(?=[^"'\s]*[a-z])[\w+=!@#%^*.-][\w+/=!@#%^*.-]{7,}`
+/** A value with a letter and a digit, under a name that says what it is. */
+const QUOTED_SECRET = new RegExp(`${SECRET_NAME}["']${SECRET_VALUE}["']`, 'i')
+/** Settings and shell scripts need no quotes. In other code, such a word is a variable. */
+const BARE_SECRET = new RegExp(String.raw`${SECRET_NAME}${SECRET_VALUE}(?:\s|$)`, 'i')
+const NEEDS_NO_QUOTES = /\.(?:ya?ml|ini|cfg|conf|properties|env|sh)$/i
 const ALWAYS_GIVEN = [
   ...BARE_MINIMUM,
   ...'PATH TMPDIR TEMP TMP SKILL_DIR SKILL_DATA_DIR SKILL_REQUEST_ID'.split(' '),
@@ -55,10 +59,11 @@ function variablesIn(source: Source, declared: string[]): ReadyFinding[] {
 /** A finding never repeats the secret. */
 function secretsIn(ctx: Context, { path, text }: TextFile): ReadyFinding[] {
   const ownKeys = secretHider(ctx.env, ctx.keys)
+  const assigned = NEEDS_NO_QUOTES.test(path) ? [QUOTED_SECRET, BARE_SECRET] : [QUOTED_SECRET]
   return text
     .split('\n')
     .flatMap((line, index) =>
-      secretLineIn(line) || ASSIGNED_SECRET.test(line) || ownKeys(line) !== line
+      secretLineIn(line) || assigned.some((each) => each.test(line)) || ownKeys(line) !== line
         ? finding('error', { path, line: index + 1 }, 'ready.secret')
         : [],
     )

@@ -107,7 +107,13 @@ test('secrets, .env files and absolute paths are found, and what only looks like
       'password = "hunter2hunter2"',
       'token = "your-token-1"',
     ),
-    'settings.yaml': lines('url: https://example.com/home/x', 'out: /var/log/out'),
+    'settings.yaml': lines(
+      'url: https://example.com/home/x',
+      'out: /var/log/out',
+      'password: hunter2hunter2\r',
+      'token: ${TOKEN_1}',
+      'max_token: 12345678',
+    ),
     'a.py': lines(
       '#!/usr/bin/env python3',
       'open("/home/someone/data.csv")',
@@ -115,6 +121,7 @@ test('secrets, .env files and absolute paths are found, and what only looks like
       String.raw`re.match(r"/home/x", "https://example.com/usr/x"), r"/var/\d+", "/api/orders", "/dev/null"`,
       'BASE_URL + "/data/x", f"{root}/tmp/x", total /data/2',
       'open("/odd/place")',
+      'token = oauth2_token',
     ),
     'b.js': lines('#!/usr/bin/env node', "/home/.test(text); text.replace(/tmp/g, ''); new RegExp('/usr/x')"),
   }
@@ -125,6 +132,7 @@ test('secrets, .env files and absolute paths are found, and what only looks like
     'error .env.local:1 envFile',
     'error notes.md:2 secret',
     'error notes.md:3 secret',
+    'error settings.yaml:3 secret',
   ])
   expect(found(report, 'paths')).toEqual(
     ['a.py:2', 'a.py:3', 'a.py:6', 'settings.yaml:2'].map((place) => `error ${place} absolutePath`),
