@@ -11,6 +11,7 @@ import {
   type CanaryTrial,
 } from '../runnable/health/canary.ts'
 import type { TrialRow } from '../storage/rows.ts'
+import { plannedRows } from './planned.ts'
 
 /** Calls run the live folder again. If a handler wrote into a snapshot, the trash lists it. */
 export function stopServing(draft: Draft, canary: CanaryTrial): void {
@@ -40,5 +41,6 @@ export function endCanary(draft: Draft, trial: TrialRow, state: Exclude<TrialSta
 export function noticeUnserved(draft: Draft): void {
   if (draft.touched.size === 0 || draft.rows.some(({ table }) => table === 'sm_canaries')) return
   for (const canary of draft.ctx.db.all<CanaryTrial>(`${CANARIES} WHERE serves`))
-    if (draft.touched.has(canary.skill_uid)) draft.notice('canary.unserved', { skill: canary.name })
+    if (draft.touched.has(canary.skill_uid) && plannedRows(draft, 'sm_skills', { uid: canary.skill_uid })[0])
+      draft.notice('canary.unserved', { skill: canary.name })
 }

@@ -251,3 +251,12 @@ test('each version of a Python skill imports its own modules in a canary', async
   await startCanary(python('new'))
   for (let round = 0; round < 2; round++) expect((await answers(2)).sort()).toEqual(['new', 'old'])
 })
+
+test('a change is said not to reach the calls, but a removal does reach them', async () => {
+  const { startCanary, call } = await released()
+  await startCanary()
+  const rollback = await call('history.rollback', { id, iteration: 1, dryRun: true })
+  expect(codesOf(rollback.plan.notices)).toContain('canary.unserved')
+  const removal = await call('skills.remove', { ids: [id], dryRun: true })
+  expect(codesOf(removal.plan.notices)).not.toContain('canary.unserved')
+})
