@@ -37,6 +37,7 @@ test.each([
   }
   const cli = cliFor(home)
   expect(cli.ok('run', 'lookup')).toBe('1.0.0\n')
+  expect(cli.ok('runnables')).toContain('1.1.0 (serving 1.0.0)')
   cli.ok(command, 'lookup', '--yes')
   expect(await call('trials.list', { id: 'lookup' })).toMatchObject([{ state }])
   expect(cli.ok('run', 'lookup')).toBe(state === 'promoted' ? '1.1.0\n' : '1.0.0\n')

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
 import { expect, test, vi } from 'vitest'
 import { toolNameOf } from '#core/runnable/routing/offers.ts'
 import { cliFor } from '#support/cli.ts'
@@ -42,6 +43,19 @@ test('a write is trusted, waits, and runs once from two processes and after a cr
   expect(cli.run(...crashing).out).toContain('does not run twice')
   expect(cli.ok(...call('b'), '--confirm')).toBe('saved\n')
   expect(home.read('written')).toBe('acrashb')
+})
+
+test('run and ask say where a write left its files', () => {
+  const home = new Home()
+  const cli = cliFor(home)
+  const handler = "require('node:fs').writeFileSync('report.csv', 'rows'); return {}"
+  const skill = { manifest: { trigger: ['report'] }, executor: { writes: true }, handler }
+  cli.ok('add', writeRunnable(home, 'source/report', skill), '--yes')
+  cli.ok('trust', 'report', '--yes')
+  for (const command of ['run', 'ask']) {
+    const folder = /are in (.+)\.$/m.exec(cli.run(command, 'report', '--confirm').err)?.[1]
+    expect(readFileSync(`${folder}/report.csv`, 'utf8')).toBe('rows')
+  }
 })
 
 test.each(['SIGTERM', 'SIGKILL'] as const)(

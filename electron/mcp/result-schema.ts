@@ -9,6 +9,7 @@ export const resultSchema = z.object({
   requestId: z.string(),
   schema_version: z.number(),
   degraded: z.boolean().describe('A fallback answered instead of the handler'),
+  filesIn: z.string().optional().describe('Where the files are that it wrote to relative paths'),
 })
 
 /**

@@ -1,5 +1,6 @@
 import { Play } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
+import { message } from '#shared/messages.ts'
 import type { Manifest, RunResult, Values } from '#shared/model/runnable.ts'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
@@ -12,10 +13,10 @@ import { ValueList } from './ValueList.tsx'
 
 const TONES = { success: 'good', failed: 'danger', rejected: 'danger', pending: 'warning' } as const
 
-const wordsOf = ({ said, message }: RunResult): string => (said ? say(said) : message)
+const wordsOf = ({ said, message: text }: RunResult): string => (said ? say(said) : text)
 
 function Outcome({ id, input, result }: { id: string; input: Values; result: RunResult }) {
-  const { status, requestId, degraded, output } = result
+  const { status, requestId, degraded, output, filesIn } = result
   const ref = useRef<HTMLElement>(null)
   useEffect(() => {
     ref.current?.scrollIntoView({ block: 'nearest' })
@@ -31,6 +32,11 @@ function Outcome({ id, input, result }: { id: string; input: Values; result: Run
       <div className="run-values">
         <ValueList values={pending ? input : output} />
       </div>
+      {filesIn && (
+        <div className="row">
+          <p className="grow run-text">{say(message('run.filesIn', { path: filesIn }))}</p>
+        </div>
+      )}
       <div className="row">
         <span className="hint clip grow">{t('run.request', { requestId })}</span>
         {pending && (

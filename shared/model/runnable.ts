@@ -85,6 +85,8 @@ export interface RunResult {
   said: Message | null
   /** The fallback answered. */
   degraded: boolean
+  /** Where the files are that a write left in its working folder. */
+  filesIn?: string
 }
 
 export type Caller = 'app' | 'cli' | 'mcp' | 'hook'

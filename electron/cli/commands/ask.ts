@@ -1,10 +1,10 @@
 import { confirmingCommand } from '#core/runnable/routing/ask.ts'
 import { visibleJson } from '#core/runnable/routing/offers.ts'
-import { describe, describeForTerminal, message } from '#shared/messages.ts'
+import { describe, message } from '#shared/messages.ts'
 import type { Route, RunResult } from '#shared/model/runnable.ts'
 import { reading, type Cli } from '../define.ts'
 import { agrees, isInteractive, warn } from '../terminal.ts'
-import { resultText } from './run.ts'
+import { resultText, warnAbout } from './run.ts'
 
 function routingText({ decision, candidates }: Route): string {
   if (decision === 'none') return 'No runnable skill fits. To search all skills, use: skills-manager match'
@@ -52,7 +52,7 @@ export function declareAsk({ program, session }: Cli): void {
       }
       session.show(answer, answerText)
       if (answer.skipped) warn(describe(message('route.skipped', { skills: answer.skipped.join(', ') })))
-      if (answer.result?.degraded) warn(describeForTerminal(message('run.degraded')))
+      if (answer.result) warnAbout(answer.result)
       if (!dryRun && answer.result?.status !== 'success') process.exitCode = 1
     })
 }

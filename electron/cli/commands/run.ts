@@ -25,12 +25,20 @@ export function resultText({ status, message: text, said, requestId, output }: R
   return `${status}: ${describeForTerminal({ ...said, params: { ...said.params, requestId } })}`
 }
 
+export function warnAbout({ degraded, filesIn }: RunResult): void {
+  if (degraded) warn(describeForTerminal(message('run.degraded')))
+  if (filesIn) warn(describeForTerminal(message('run.filesIn', { path: filesIn })))
+}
+
 function runnablesText(runnables: Runnable[]): string {
   if (runnables.length === 0)
     return 'No runnable skills. Make one with: skills-manager new NAME --template distiller'
-  const rows = runnables.map(({ id, manifest, problems, trust, onPrompt }) => [
+  const rows = runnables.map(({ id, manifest, problems, trust, onPrompt, served }) => [
     id,
-    manifest?.version ?? '-',
+    (manifest?.version ?? '-') +
+      (served && served.manifest.version !== manifest?.version
+        ? ` (serving ${served.manifest.version})`
+        : ''),
     trust,
     manifest ? (manifest.executor.writes ? 'yes' : 'no') : '-',
     onPrompt ? 'on' : 'off',
@@ -87,7 +95,7 @@ export function declareRun({ program, session }: Cli): void {
           requestId: result.requestId,
         })
       session.show(result, resultText)
-      if (result.degraded) warn(describeForTerminal(message('run.degraded')))
+      warnAbout(result)
       if (result.status !== 'success') process.exitCode = 1
     })
 }

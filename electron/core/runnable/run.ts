@@ -1,9 +1,10 @@
 // Hooks load this, so it and all that it imports must stay light.
+import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { describe, message, type Message } from '#shared/messages.ts'
 import type { Caller, ErrorType, Manifest, RunResult, Values } from '#shared/model/runnable.ts'
 import { isAgentShell } from '../agents/caller.ts'
-import { errorCode } from '../disk/locate.ts'
+import { errorCode, isFolder } from '../disk/locate.ts'
 import { fillReply, withoutTrace, wordsIn } from './execution/answer.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
 import { afterCall, versionFor } from './health/canary.ts'
@@ -137,5 +138,7 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
   if (writes)
     log({ ...unstarted('pending', null, message('run.done')), detail: describe(message('run.begun')) })
   const data = dataFolderOf(ctx, runnable)
-  return finish(await execute(ctx, { folder, manifest, data, requestId }, input), input)
+  const keepIn = writes ? join(data, 'written', requestId) : undefined
+  const result = finish(await execute(ctx, { folder, manifest, data, requestId, keepIn }, input), input)
+  return keepIn && isFolder(keepIn) ? { ...result, filesIn: keepIn } : result
 }

@@ -7,14 +7,27 @@ import { isValues } from '../manifest/inputs.ts'
 
 const LONGEST_CAUSE = 300
 const SCHEMA_LIMIT_MS = 1000
-const TRACE = /^(?:\s+at |\s+File "|Traceback |Node\.js v|\s*$)/
+const TRACE = /^(?:\s+at |\s+File "|Traceback |Node\.js v|\(Use `|\P{L}*$)/u
+/** Python's last frame, or Node's pointer at the source line. What was thrown comes next. */
+const PLACE = /^(?:\s+File "|\s*\^+\s*$)/
 
-export function parsed(text: string): unknown {
+/** As a number, a long id would become its neighbour. */
+const keepingDigits = (_: string, value: unknown, { source = '' }: { source?: string } = {}): unknown =>
+  /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value
+
+function parsed(text: string): unknown {
   try {
-    return JSON.parse(text)
+    return JSON.parse(text, /\d{16}/.test(text) ? keepingDigits : undefined)
   } catch {
     return undefined
   }
+}
+
+/** Handlers and their libraries print logs first. Of several objects, none is taken: a log may be JSON too. */
+export function answerIn(stdout: string): unknown {
+  const start = stdout.search(/^\{/m)
+  const whole = parsed(stdout)
+  return whole === undefined && start > 0 ? parsed(stdout.slice(start)) : whole
 }
 
 /** `status` is the handler's verdict, unless the schema makes it data, as an order's status is. */
@@ -31,8 +44,14 @@ export function wordsIn(output: unknown): string | undefined {
 
 /** The one line of a stack trace that says what went wrong. */
 export function causeIn(text: string): string {
-  const lines = text.split(/\r?\n/).filter((line) => !TRACE.test(line))
-  const thrown = lines.findLast((line) => /^[\w.]{0,100}(?:Error|Exception)\b/.test(line))
+  // Python draws a bar beside a group of exceptions.
+  const all = text.split(/\r?\n/).map((line) => line.replace(/^ +\| /, ''))
+  const place = all.findLastIndex((line) => PLACE.test(line))
+  const lines = all.slice(place + 1).filter((line) => !TRACE.test(line))
+  // Source lines and an error's fields are indented.
+  const heads = lines.filter((line) => /^\S/.test(line))
+  const named = heads.findLast((line) => /^[\w.]{0,100}(?:Error|Exception)\b/.test(line))
+  const thrown = place >= 0 ? heads[0] : (named ?? heads.at(-1))
   return clip((thrown ?? lines.at(-1) ?? '').trim(), LONGEST_CAUSE)
 }
 

@@ -9,17 +9,25 @@ import type { Context, LightContext } from '../../context.ts'
 import { errorCode } from '../../disk/locate.ts'
 import { newProcessFolder } from '../../disk/process-folder.ts'
 import { runLimited, type LimitedResult } from '../../programs/limited.ts'
-import { causeIn, loadValidator, outputProblem, parsed, saysFailed, withoutTrace, wordsIn } from './answer.ts'
+import {
+  answerIn,
+  causeIn,
+  loadValidator,
+  outputProblem,
+  saysFailed,
+  withoutTrace,
+  wordsIn,
+} from './answer.ts'
 import { isValues } from '../manifest/inputs.ts'
-import { missingRequirements, pythonCommand } from './python.ts'
+import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
 import { withoutOwnSecrets, withoutValues } from './redact.ts'
-import { furnish, launchOf, pick, removeScratch } from './workplace.ts'
+import { furnish, keepWritten, launchOf, pick, removeScratch, stampsIn } from './workplace.ts'
 
 export const RETRY_WAITS_MS = [200, 800, 2400]
 /** `EX_TEMPFAIL` of sysexits.h. */
 const TRY_AGAIN = 75
 const NETWORK_TROUBLE =
-  /\b(?:ECONN(?:REFUSED|RESET)|ETIMEDOUT|EAI_AGAIN|fetch failed|URLError|(?:Connection(?:Refused|Reset|Aborted)?|Timeout)Error)\b/
+  /\b(?:ECONN(?:REFUSED|RESET)|ETIMEDOUT|EAI_AGAIN|fetch failed|URLError|(?:Connect(?:ion(?:Refused|Reset|Aborted)?)?|Timeout)Error|(?:Connect|Read)Timeout(?:Error)?)\b/
 
 export type RunContext = LightContext &
   Partial<Pick<Context, 'job' | 'keys' | 'via'>> & { wait?: (milliseconds: number) => Promise<void> }
@@ -30,6 +38,8 @@ interface Code {
   /** The lasting data folder. Without it, the handler gets an empty one that goes with the call. */
   data?: string
   requestId?: string
+  /** Where the files go that it writes in its working folder. Without it, they go with the call. */
+  keepIn?: string | undefined
 }
 
 interface Outcome {
@@ -61,8 +71,12 @@ const failure = (error: ErrorType, said: Message, transient = false): Outcome =>
 export async function setupProblem(ctx: RunContext, folder: string): Promise<Message | undefined> {
   try {
     const names = await missingRequirements(ctx, folder)
-    const file = join(folder, 'requirements.txt')
-    return names.length > 0 ? message('run.requirements', { names: names.join(', '), file }) : undefined
+    const params = {
+      names: names.join(', '),
+      python: interpreterOf(ctx),
+      file: join(folder, 'requirements.txt'),
+    }
+    return names.length > 0 ? message('run.requirements', params) : undefined
   } catch (error) {
     if (error instanceof Refusal) return error.said
     throw error
@@ -81,7 +95,7 @@ async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Limit
   if (ran.exceeded === 'memory') return failure('memory', message('run.memory', { limit: memory_mb }))
   if (ran.exceeded) return failure('output-size', message('run.outputSize', { limit: output_kb }))
 
-  const output = parsed(ran.stdout)
+  const output = answerIn(ran.stdout)
   if (ran.code === 0 && output === undefined) return failure('output', message('run.notJson'))
   if (ran.code === 0 && !saysFailed(manifest, output)) return checked(manifest, output)
   const transient = ran.code === TRY_AGAIN || (isValues(output) && output.transient === true)
@@ -99,7 +113,7 @@ async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Limit
 }
 
 async function start(ctx: RunContext, code: Code, words: string[], input: Values): Promise<LimitedResult> {
-  const { folder, manifest, requestId } = code
+  const { folder, manifest, requestId, keepIn } = code
   const { timeout_s, memory_mb, output_kb, env: declared } = manifest.executor
   const scratch = newProcessFolder(join(ctx.paths.state, 'calls'))
   try {
@@ -107,6 +121,7 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
     const data = code.data ?? join(scratch, 'data')
     furnish(cwd, folder)
     for (const each of [temporary, data]) mkdirSync(each, { recursive: true })
+    const furnished = new Map(keepIn ? stampsIn(cwd) : [])
     const { command, env } = launchOf(ctx.env, folder, words)
     const running = runLimited({
       command,
@@ -124,7 +139,9 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
       signal: ctx.job?.signal,
     })
     // Loading takes no time of its own while the handler starts.
-    return (await Promise.all([running, loadValidator()]))[0]
+    const [ran] = await Promise.all([running, loadValidator()])
+    if (keepIn) keepWritten(cwd, furnished, keepIn)
+    return ran
   } finally {
     removeScratch(scratch)
   }

@@ -38,7 +38,7 @@ for name in sys.argv[1:]:
             print(name)
 `
 
-const interpreterOf = ({ env }: Pick<LightContext, 'env'>): string =>
+export const interpreterOf = ({ env }: Pick<LightContext, 'env'>): string =>
   env.SKILLS_MANAGER_PYTHON || (process.platform === 'win32' ? 'python' : 'python3')
 
 /** No `__pycache__`, and UTF-8 whatever the locale. */

@@ -1,7 +1,7 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { chmodSync, copyFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
-import { delimiter, isAbsolute, join } from 'node:path'
-import { listFolder, targetAt } from '../../disk/locate.ts'
+import { chmodSync, copyFileSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
+import { delimiter, dirname, isAbsolute, join } from 'node:path'
+import { listFolder, stampOf, targetAt } from '../../disk/locate.ts'
 import type { Environment } from '../../paths.ts'
 import { isInstalled } from '../trust/code.ts'
 import { scriptNamed } from '../trust/check.ts'
@@ -33,6 +33,28 @@ export function furnish(work: string, folder: string, room = { ...MOST_COPIED })
 function unlock(folder: string): void {
   chmodSync(folder, 0o700)
   for (const child of listFolder(folder)) if (child.isDirectory()) unlock(join(folder, child.name))
+}
+
+/** Of all that lies in a folder, by path. No link is followed. */
+export const stampsIn = (folder: string): [path: string, stamp: string][] =>
+  listFolder(folder).flatMap((child) => {
+    const path = join(folder, child.name)
+    return child.isDirectory() ? stampsIn(path) : [[path, stampOf(lstatSync(path))]]
+  })
+
+/** Moves what is new or changed in the working folder to `to`. A relative path may have put a user's only copy there. */
+export function keepWritten(work: string, before: Map<string, string>, to: string): void {
+  try {
+    unlock(work)
+    for (const [path, stamp] of stampsIn(work)) {
+      if (before.get(path) === stamp) continue
+      const kept = to + path.slice(work.length)
+      mkdirSync(dirname(kept), { recursive: true })
+      renameSync(path, kept)
+    }
+  } catch {
+    // A write that has happened must not be reported as one that could not start.
+  }
 }
 
 /** A handler may leave read-only folders behind. */

@@ -19,9 +19,16 @@ const HAS_TYPE: Record<ManifestInput['type'], (value: unknown) => boolean> = {
 /** In characters, as JSON Schema counts them. */
 const lengthOfText = (text: string): number => text.replaceAll(/[\u{10000}-\u{10ffff}]/gu, '.').length
 
+/** JSON has rounded such a number already. From 1e21 up, it is written with an exponent, and is nobody's id. */
+const hasLostDigits = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null
+    ? Object.values(value).some(hasLostDigits)
+    : typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21
+
 /** What is wrong with a value. It never quotes the value, which may be a secret. */
 export function problemWith(input: ManifestInput, value: unknown): Message | undefined {
   const { name, type, min = -Infinity, max = Infinity, min_length = 0, max_length = Infinity } = input
+  if (type !== 'number' && type !== 'string' && hasLostDigits(value)) return message('input.digits', { name })
   if (!HAS_TYPE[type](value)) return message('input.type', { name, type: message(`input.type.${type}`) })
   if (input.required && typeof value === 'string' && !/[^\s\p{Cf}]/u.test(value))
     return message('input.blank', { name })
