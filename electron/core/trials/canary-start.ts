@@ -5,11 +5,12 @@ import { message, type Message } from '#shared/messages.ts'
 import type { Release } from '#shared/model/releases.ts'
 import { TRIAL_VERSIONS, type TrialVersion } from '#shared/model/trials.ts'
 import type { Context } from '../context.ts'
-import { isFolder, realPath } from '../disk/locate.ts'
-import { treeHashOf, type ManifestEntry } from '../disk/tree.ts'
+import { isFolder, peekFolder, realPath } from '../disk/locate.ts'
+import { keptBytes, treeHashOf, type ManifestEntry } from '../disk/tree.ts'
 import { manifestAt } from '../history/iterations.ts'
 import { writeFolder } from '../history/write-folder.ts'
 import type { Draft } from '../operations/draft.ts'
+import { isScript } from '../risks/scripts.ts'
 import { HOUR_MS, snapshotFolder, type CanaryRelease } from '../runnable/health/canary.ts'
 import { codeHashOf } from '../runnable/trust/code.ts'
 import { sameInterface } from '../runnable/manifest/interface.ts'
@@ -31,11 +32,23 @@ interface Side extends CanaryRelease {
 
 export type Sides = Record<TrialVersion, Side>
 
-/** The skills beside it that `../name` reaches. */
-const siblingsOf = (skill: SkillRow): { name: string; path: string }[] =>
-  parseList(skill.siblings)
-    .map((name) => ({ name, path: join(dirname(skill.path), name) }))
-    .filter(({ name, path }) => name !== skill.link_name && isFolder(path))
+const LOOKS_UP = /["'`]\.\.["'`/]|\bparents?\b|dirname\(/
+
+/** The folders beside it that a version may reach. Code builds a path from parts, so any of its words may name one. */
+function siblingsOf(
+  ctx: Context,
+  skill: SkillRow,
+  entries: ManifestEntry[],
+): { name: string; path: string }[] {
+  const words = entries
+    .filter((entry) => 'mode' in entry && isScript(entry.path, entry.mode))
+    .map((entry) => keptBytes(ctx.snapshots, entry)?.toString() ?? '')
+    .flatMap((text) => (LOOKS_UP.test(text) && text.match(/[\p{L}\p{N}_-]+/gu)) || [])
+  const named = new Set([...parseList(skill.siblings), ...words])
+  return peekFolder(dirname(skill.path))
+    .map(({ name }) => ({ name, path: join(dirname(skill.path), name) }))
+    .filter(({ name, path }) => named.has(name) && name !== skill.link_name && isFolder(path))
+}
 
 /** Rebuilds the version to ask whether that very code is trusted: with today's dependencies, or else with none. */
 function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged): Side | Message {
@@ -47,7 +60,8 @@ function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged):
     const trusted = inScratchFolder((around) => {
       const folder = join(around, skill.link_name)
       writeFolder(ctx.snapshots, entries, folder)
-      for (const { name, path } of siblingsOf(skill)) symlinkSync(path, join(around, name), 'junction')
+      for (const { name, path } of siblingsOf(ctx, skill, entries))
+        symlinkSync(path, join(around, name), 'junction')
       for (const path of unkept) {
         const [from, to] = [join(skill.path, path), join(folder, path)]
         mkdirSync(dirname(to), { recursive: true })
@@ -114,7 +128,8 @@ export function startCanary(draft: Draft, skill: SkillRow, sides: Sides): void {
         throw new Refusal('error.noCanary', { cause: message('canary.notCopied', { tag }) })
     }
     draft.place({ action: 'copy', path: folder, from: skill.path, skill: skill.id }, fill, treeHash)
-    for (const { name, path } of siblingsOf(skill)) draft.link(join(dirname(folder), name), path)
+    for (const { name, path } of siblingsOf(ctx, skill, entries))
+      draft.link(join(dirname(folder), name), path)
   }
 
   const stored = ({ tag, treeHash, manifest }: Side): string => JSON.stringify({ tag, treeHash, manifest })

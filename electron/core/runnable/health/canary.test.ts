@@ -260,3 +260,13 @@ test('a change is said not to reach the calls, but a removal does reach them', a
   const removal = await call('skills.remove', { ids: [id], dryRun: true })
   expect(codesOf(removal.plan.notices)).not.toContain('canary.unserved')
 })
+
+test('each version still reaches the skill beside it, however its code spells the path', async () => {
+  const handler = "return { msg: require(require('node:path').join(__dirname, '..', 'common', 'word.cjs')) }"
+  const { startCanary, answers, act, call, home } = await released({ handler })
+  const files = { 'word.cjs': "module.exports = 'shared'" }
+  await act('skills.add', { source: writeRunnable(home, 'source/common', { files }) })
+  await call('settings.update', { canaryPercent: 50 })
+  await startCanary()
+  expect(new Set(await answers(4))).toEqual(new Set(['shared', '1.1.0']))
+})
