@@ -52,11 +52,15 @@ export function checkPython(sources: Source[], files: TextFile[]): ReadyFinding[
   const required: string[] = []
   const unpinned = checkRequirements(files, REQUIREMENTS, required)
 
+  // Code that changes the search path may import from any of its folders.
+  const searched = sources.some(({ bare }) => /\bsys\.path\b/.test(bare))
+    ? [...new Set(sources.flatMap(({ path }) => [posix.dirname(path), posix.dirname(posix.dirname(path))]))]
+    : []
   const undeclared = sources.flatMap((source) => {
     const isOwn = (module: string): boolean =>
-      [module, posix.join(posix.dirname(source.path), module)].some((own) =>
-        sources.some(({ path }) => path === `${own}.py` || path.startsWith(`${own}/`)),
-      )
+      ['.', posix.dirname(source.path), ...searched]
+        .map((folder) => posix.join(folder, module))
+        .some((own) => sources.some(({ path }) => path === `${own}.py` || path.startsWith(`${own}/`)))
     const imports = [...matchesInCode(source, IMPORT), ...matchesInCode(source, IMPORT_CALL)]
     return imports.flatMap(({ 1: one, 2: several, index }) => {
       const place = placeIn(source, index)

@@ -97,6 +97,15 @@ test('Node imports are held against package.json and the built-ins', async () =>
   ])
 })
 
+test('a module in a subfolder is the skill’s own once the code changes sys.path', async () => {
+  const main = 'import util, shop, pandas'
+  const files = { 'lib/util.py': '', 'src/shop/orders.py': '', 'main.py': main }
+  const { check, home } = await start({ files })
+  expect(found(await check(), 'dependencies')).toHaveLength(3)
+  home.write(`${LIBRARY}/tool/main.py`, lines('import sys; sys.path += ["lib", "src"]', main))
+  expect(found(await check(), 'dependencies')).toEqual(['error main.py:2 undeclared pandas'])
+})
+
 test('secrets, .env files and absolute paths are found, and what only looks like them is not', async () => {
   const token = `ghp_${'a1B2'.repeat(9)}`
   const files = {
