@@ -9,7 +9,6 @@ import { keptEntry } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { oneLine, titleOf } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
-import { redraftOpenProposals } from './strikes.ts'
 
 function keepAsCard(draft: Draft, skill: SkillRow, principle: string): void {
   const before = withLineFeeds(decodeText(keptEntry(draft.ctx, skill.entry_hash) ?? new Uint8Array()))
@@ -45,7 +44,6 @@ export function onLessonApproved(
   const [demoted] = evidence.room?.action === 'demote' ? evidence.room.principles : []
   if (demoted && !principlesIn(approvedText).some(({ text }) => oneLine(text).includes(oneLine(demoted))))
     keepAsCard(draft, skill, demoted)
-  redraftOpenProposals(draft, skill, evidence.card.slug)
 
   const older = new Set(principlesIn(before).map(({ text }) => text))
   const [added, ...more] = principlesIn(approvedText).filter(({ text }) => !older.has(text))

@@ -1,5 +1,4 @@
 import { describe } from '#shared/messages.ts'
-import type { Evidence } from '#shared/model/app.ts'
 import {
   lessonReason,
   recorded,
@@ -20,6 +19,7 @@ import { ALIKE, likeness, termsIn } from './likeness.ts'
 import { oneLine, principleOf } from './prefill.ts'
 import { principlesIn, withPrinciple } from './principle-text.ts'
 import { goesAgainst, saysTheSame } from './stance.ts'
+import { lessonOf } from './standing.ts'
 import { countOccasions, notesOf, occasionsIn, toNote } from './stored.ts'
 
 /** SKILL.md as the operation so far leaves it. Empty if it is not text. */
@@ -28,25 +28,22 @@ export function entryText(draft: Draft, skill: SkillRow): string {
   return withoutDateComment(withLineFeeds((bytes && editableText(bytes)) ?? ''))
 }
 
-function proposalsFromCards(draft: Draft, skill: SkillRow): { row: ProposalRow; evidence: LessonEvidence }[] {
+function proposalsFrom(
+  draft: Draft,
+  skill: SkillRow,
+  card: Card,
+): { row: ProposalRow; evidence: LessonEvidence }[] {
   return draft.ctx.db
     .all<ProposalRow>('SELECT * FROM sm_proposals WHERE skill_uid = ? ORDER BY id', skill.uid)
     .flatMap((row) => {
-      const evidence = JSON.parse(row.evidence ?? 'null') as Evidence | null
-      return evidence?.kind === 'principle' || evidence?.kind === 'revision' ? [{ row, evidence }] : []
+      const evidence = lessonOf(row)
+      return evidence?.card.slug === card.slug ? [{ row, evidence }] : []
     })
 }
 
-/** Proposals from cards all add at the same place, so one change there would leave the rest stale. */
-export function redraftOpenProposals(draft: Draft, skill: SkillRow, exceptCard?: string): void {
-  const base = entryText(draft, skill)
-  for (const { row, evidence } of proposalsFromCards(draft, skill)) {
-    if (row.state !== 'open' || evidence.card.slug === exceptCard || !evidence.wording) continue
-    const edit = withPrinciple(base, evidence.wording, evidence.contradicts, evidence.advice)
-    if (!edit) continue
-    const redrafted = JSON.stringify({ ...evidence, room: edit.room })
-    draft.update('sm_proposals', row, { base, text: edit.text, evidence: redrafted })
-  }
+export function noticeCardLeaving(draft: Draft, skill: SkillRow, card: Card): void {
+  const open = proposalsFrom(draft, skill, card).find(({ row }) => row.state === 'open')
+  if (open) draft.notice('lessons.withdrawn', { proposal: open.row.id })
 }
 
 interface Weighing {
@@ -82,7 +79,7 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
   const rows = given.notes ?? notesOf(draft.ctx, skill, [card]).filter((note) => note.card !== null)
   const occurrences = rows.map((row) => toNote(skill, { ...row, card: card.slug }))
   const occasions = countOccasions(occurrences)
-  const earlier = proposalsFromCards(draft, skill).filter(({ evidence }) => evidence.card.slug === card.slug)
+  const earlier = proposalsFrom(draft, skill, card)
   const open = earlier.find(({ row }) => row.state === 'open')
   const latest = (open ?? earlier.at(-1))?.evidence
 
@@ -116,7 +113,17 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
     return draft.notice('lessons.withdrawn', { proposal: open.row.id })
   }
   const proposed = { base, text: edit.text, reason: describe(lessonReason(evidence)) }
-  if (open) return draft.update('sm_proposals', open.row, { ...proposed, evidence: JSON.stringify(evidence) })
+  if (open) {
+    // Its first base stays, because a person may be editing a copy that was made from that.
+    const asFirst = withPrinciple(open.row.base, wording, contradicts, advice)
+    const texts = asFirst && { base: open.row.base, text: asFirst.text }
+    const room = (asFirst ?? edit).room
+    return draft.update('sm_proposals', open.row, {
+      ...proposed,
+      ...texts,
+      evidence: JSON.stringify({ ...evidence, room }),
+    })
+  }
 
   const settles = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {
     if (given.marked && (old.contradicts !== contradicts || old.wording !== wording)) return false

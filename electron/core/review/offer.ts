@@ -3,18 +3,22 @@ import { countOverlaps } from '#shared/conflict-markers.ts'
 import { Refusal } from '#shared/errors.ts'
 import { hunksOf, withHunks } from '#shared/hunks.ts'
 import type { ProposalItem } from '#shared/model/app.ts'
+import { placedIn } from '../lessons/standing.ts'
 import { readFrontMatter } from '../skill-text/front-matter.ts'
 import type { ProposalRow, SkillRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { withoutDateComment } from '../zones/dating.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
-import { mergeOf } from '../zones/merge.ts'
+import { carries } from '../zones/merge.ts'
+import { carryOver } from './carry-over.ts'
 
 export type Choice = Pick<ParsedInput<'proposals.approve'>, 'hunks' | 'text' | 'base'>
 
 interface Offer extends Pick<ProposalItem, 'stale' | 'rebased' | 'hunks'> {
   before: string
   after: string
+  /** The proposal as it is offered. */
+  placed: ProposalRow
 }
 
 const KEY_LENGTH = 6
@@ -24,15 +28,16 @@ const plain = (text: string): string => withoutDateComment(withLineFeeds(text))
 
 /** The proposal carried over to SKILL.md as it is now, or as it was written if it is stale. */
 export function offerOf(row: ProposalRow, current: string): Offer {
-  const [base, now, text] = [plain(row.base), plain(current), plain(row.text)]
-  const { merged, clean } = mergeOf(base, now, text)
+  const placed = placedIn(current, row)
+  const [base, now, text] = [plain(placed.base), plain(current), plain(placed.text)]
+  const { merged, clean } = carryOver(base, now, text)
   const [before, after] = clean ? [now, merged] : [base, text]
   const shown = hashOf(`${before}\0${after}`)
   const hunks = hunksOf(before, after).map((hunk) => ({
     ...hunk,
     key: hashOf(`${shown} ${hunk.start}`).slice(0, KEY_LENGTH),
   }))
-  return { before, after, hunks, stale: !clean, rebased: clean && base !== now }
+  return { before, after, placed, hunks, stale: !clean, rebased: clean && base !== now }
 }
 
 export function assertKeepsFields(before: string, after: string): void {
@@ -45,7 +50,7 @@ export function assertKeepsFields(before: string, after: string): void {
 /** An edit is carried over what has changed since, as a proposal is, so that it takes nothing back unseen. */
 function editedText(skill: SkillRow, base: string, current: string, text: string): string {
   if (countOverlaps(text) > countOverlaps(current)) throw new Refusal('error.editHasMarkers')
-  const merge = mergeOf(plain(base), plain(current), plain(text))
+  const merge = carryOver(plain(base), plain(current), plain(text))
   if (!merge.clean) throw new Refusal('error.editOverlaps', { skill: skill.id }, merge)
   return merge.merged
 }
@@ -57,10 +62,14 @@ function chosenText(
   offer: Offer,
   choice: Choice,
 ): string {
-  const { hunks: keys, text, base = row.base } = choice
+  const { hunks: keys, text, base } = choice
   if (text !== undefined && keys) throw new Refusal('error.hunksOrEdit')
-  if (text !== undefined) return editedText(skill, base, current, text)
-  if (offer.stale) throw new Refusal('error.staleProposal', { skill: skill.id })
+  if (text !== undefined) {
+    // A copy that was printed after the latest change has that change in it.
+    const isRecent = carries(plain(row.base), plain(current), plain(text))
+    return editedText(skill, base ?? (isRecent ? current : row.base), current, text)
+  }
+  if (offer.stale) throw new Refusal('error.staleProposal', { skill: skill.id, proposal: row.id })
   if (!keys) return offer.after
   const unknown = keys.find((key) => !offer.hunks.some((hunk) => hunk.key === key))
   if (unknown) throw new Refusal('error.noSuchHunk', { hunk: unknown, proposal: row.id, skill: skill.id })

@@ -72,3 +72,10 @@ test('a bad or rejected proposal is refused by its cause, and two cannot add up 
   await act('proposals.reject', { proposal: 3 })
   await expect(propose('Intro.', 'No.')).rejects.toMatchObject(refusal('error.alreadyRejected'))
 })
+
+test('proposals for neighbouring principles can all be approved', async () => {
+  const { home, act, propose } = await start()
+  for (const rule of [3, 4]) await propose(`Rule ${rule}.`, `Better ${rule}.`)
+  for (const proposal of [1, 2]) await act('proposals.approve', { proposal })
+  expect(home.read(ENTRY)).toContain('Better 3. (revised 2026-12-31)\n- Better 4. (revised 2026-12-31)')
+})

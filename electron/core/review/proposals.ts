@@ -6,6 +6,7 @@ import { lessonReason } from '#shared/model/lessons.ts'
 import type { Context } from '../context.ts'
 import { editableText } from '../disk/text.ts'
 import { onLessonApproved } from '../lessons/approval.ts'
+import { lacksCard, placedIn } from '../lessons/standing.ts'
 import { entryPathOf, protectionOf, skillByUid } from '../library/skills.ts'
 import { noticeLintErrors } from '../lint/notices.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -25,8 +26,13 @@ import { putProposal } from './put.ts'
 const OPEN =
   "FROM sm_proposals WHERE state = 'open' AND skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)"
 
-export const countProposals = (ctx: Context): number =>
-  ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${OPEN}`)?.count ?? 0
+const waiting = (ctx: Context): { row: ProposalRow; skill: SkillRow }[] =>
+  ctx.db.all<ProposalRow>(`SELECT * ${OPEN} ORDER BY id`).flatMap((row) => {
+    const skill = skillByUid(ctx, row.skill_uid)
+    return skill && !lacksCard(row, skill) ? [{ row, skill }] : []
+  })
+
+export const countProposals = (ctx: Context): number => waiting(ctx).length
 
 const evidenceOf = (row: ProposalRow) => JSON.parse(row.evidence ?? 'null') as Evidence | null
 
@@ -36,10 +42,8 @@ function keptText(ctx: Context, skill: SkillRow): string {
 }
 
 export function listProposals(ctx: Context): ProposalItem[] {
-  return ctx.db.all<ProposalRow>(`SELECT * ${OPEN} ORDER BY id`).flatMap((row) => {
-    const skill = skillByUid(ctx, row.skill_uid)
-    if (!skill) return []
-    const { before, after, ...standing } = offerOf(row, keptText(ctx, skill))
+  return waiting(ctx).map(({ row, skill }) => {
+    const { before, after, placed, ...standing } = offerOf(row, keptText(ctx, skill))
     const { id: proposal, author, reason, at } = row
     return {
       kind: 'proposal',
@@ -49,7 +53,7 @@ export function listProposals(ctx: Context): ProposalItem[] {
       reason,
       at,
       ...standing,
-      evidence: evidenceOf(row),
+      evidence: evidenceOf(placed),
       diff: { path: skill.entry_file, status: 'changed', before, after },
     }
   })
@@ -116,7 +120,8 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
   const path = entryPathOf(skill)
   const before = withLineFeeds(readEntryText(draft, skill))
   const { text, how } = take(row, skill, before, input)
-  const evidence = evidenceOf(row)
+  const placed = placedIn(before, row)
+  const evidence = evidenceOf(placed)
   const why = evidence && evidence.kind !== 'candidate' && { why: lessonReason(evidence) }
   draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author, ...why })
   draft.defaultReason = row.reason
@@ -130,7 +135,12 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
     evidence && evidence.kind !== 'candidate'
       ? JSON.stringify(onLessonApproved(draft, skill, evidence, { before, after: text }))
       : row.evidence
-  draft.update('sm_proposals', row, { state: 'approved', evidence: approved })
+  draft.update('sm_proposals', row, {
+    state: 'approved',
+    base: placed.base,
+    text: placed.text,
+    evidence: approved,
+  })
 }
 
 export async function planRejectProposal(draft: Draft, input: { proposal: number }): Promise<void> {

@@ -4,7 +4,7 @@ import { message } from '#shared/messages.ts'
 import { CARD_FIELDS, type Card, type CardContent } from '#shared/model/skill.ts'
 import { clip, decodeText } from '../disk/text.ts'
 import { principleOf } from '../lessons/prefill.ts'
-import { weighCard } from '../lessons/strikes.ts'
+import { noticeCardLeaving, weighCard } from '../lessons/strikes.ts'
 import { firstFree } from '../library/names.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
@@ -66,7 +66,7 @@ export async function planAddCard(draft: Draft, input: ParsedInput<'cards.add'>)
   const skill = await openForChange(draft, input.id)
   const card = writeCard(draft, skill, input.card)
   draft.summary = message('op.addCard', { skill: skill.id, title: card.title })
-  weighCard(draft, skill, card)
+  weighCard(draft, skill, card, { reworded: true })
 }
 
 export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'>): Promise<void> {
@@ -106,7 +106,8 @@ export async function planRetireCard(draft: Draft, input: ParsedInput<'cards.ret
 
   const isTaken = (slug: string): boolean =>
     !draft.isVacant(mutablePath(skill, cardPath(slug, input.retired)))
-  const to = cardPath(firstFree(card.slug, isTaken), input.retired)
+  const slug = firstFree(card.slug, isTaken)
+  const to = cardPath(slug, input.retired)
   const from = mutablePath(skill, card.path)
   const text = decodeText(draft.read(from) ?? new Uint8Array())
   draft.move(from, mutablePath(skill, to), skill.id)
@@ -118,4 +119,6 @@ export async function planRetireCard(draft: Draft, input: ParsedInput<'cards.ret
       [to, text],
     ]),
   )
+  if (input.retired) noticeCardLeaving(draft, skill, card)
+  else weighCard(draft, skill, { ...card, slug, retired: false })
 }

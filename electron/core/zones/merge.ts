@@ -29,14 +29,17 @@ export function assertUnchanged(
   throw new Refusal('error.fileChanged', { path }, mergeOf(base, current, edited))
 }
 
+/** Whether `edited` has the change from `base` to `current` in it. */
+export function carries(base: string, current: string, edited: string): boolean {
+  if (mergeFavouring(base, edited, current) !== withLineFeeds(edited)) return false
+  if (mergeOf(base, current, edited).clean) return true
+  const lines = new Set(linesOf(edited))
+  const added = diffArrays(linesOf(base), linesOf(current)).flatMap((part) => (part.added ? part.value : []))
+  return added.length > 0 && added.every((line) => lines.has(line))
+}
+
 /** Refuses a save that would take back the change from `base` to `current`, and offers the merge instead. */
 export function assertCarries(path: string, base: string, current: string, edited: string): void {
-  const offer = mergeOf(base, current, edited)
-  const lines = new Set(linesOf(edited))
-  const changes = diffArrays(linesOf(base), linesOf(current))
-  const keepsAdded = changes.every(({ added, value }) => !added || value.every((line) => lines.has(line)))
-  const carries = offer.clean
-    ? offer.merged === withLineFeeds(edited)
-    : keepsAdded && changes.some(({ added }) => added)
-  if (!carries) throw new Refusal('error.wouldDropOutsideEdit', { path }, offer)
+  if (!carries(base, current, edited))
+    throw new Refusal('error.wouldDropOutsideEdit', { path }, mergeOf(base, current, edited))
 }

@@ -1,6 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import { redraftOpenProposals } from '../lessons/strikes.ts'
 import { protectionOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { updateCardIndex } from './card-index.ts'
@@ -26,7 +25,6 @@ export async function planAddPointer(draft: Draft, input: { id: string }): Promi
   updateCardIndex(draft, skill)
   if (skill.points_to_cards) return
   reviseEntry(draft, skill, withPointer(readEntryText(draft, skill)))
-  redraftOpenProposals(draft, skill)
 }
 
 export async function planDismissPointer(draft: Draft, input: { id: string }): Promise<void> {
