@@ -92,8 +92,8 @@ export interface OptimizeRun {
   /** The index of the best candidate, if any scored above the live text, or passed in answer to trigger misses. */
   best: number | null
   regression: Regression | null
-  /** What became of the best candidate. */
-  outcome: 'nothing-to-change' | 'not-offered' | 'in-review' | 'merged' | null
+  /** What became of the best candidate. One that has since left Review is `reviewed`. */
+  outcome: 'nothing-to-change' | 'not-offered' | 'in-review' | 'reviewed' | 'merged' | null
   proposal: number | null
   cost: Cost
   seconds: number

@@ -46,3 +46,14 @@ test('the gate is off by default, and never merges over an edit made meanwhile',
   expect(codesOf(run.regression?.notices ?? [])).toContain('optimize.changedMeanwhile')
   expect(home.read(ENTRY)).toBe(mine)
 })
+
+test("a run's outcome follows its proposal", async () => {
+  const { begin, act, call } = await setUp(GAIN, { cases: 6, gate: true })
+  const outcome = async () => (await call('optimize.list', {}))[0].outcome
+  await begin()
+  expect(await outcome()).toBe('merged')
+  await act('log.undo')
+  expect(await outcome()).toBe('in-review')
+  await act('proposals.reject', { proposal: 1 })
+  expect(await outcome()).toBe('reviewed')
+})

@@ -288,3 +288,16 @@ test("the report keeps a skill's and a model's words as text", async () => {
   expect(report).toContain('!\\[x\\](https://example.com/x.png) \\<b\\> \\# Heading \\| \uFFFD')
   expect(report.replace(/^`{5}diff\n[^]*?\n`{5}$/m, '')).not.toContain('<b>')
 })
+
+test('a run stops and says so if its skill is removed, and goes on once that is undone', async () => {
+  const { begin, resume, act, model, asked } = await setUp(GAIN, { cases: 1 })
+  model.answer = async (request) => {
+    if (isOptimiser(request)) await act('skills.remove', { ids: ['deploy'] })
+  }
+  expect(await begin()).toMatchObject({ ending: 'error', error: { code: 'optimize.skillGone' } })
+  expect(asked()).toBe('EO')
+
+  model.answer = () => undefined
+  await act('log.undo')
+  expect(await resume()).toMatchObject({ ending: 'success', outcome: 'in-review' })
+})

@@ -7,6 +7,7 @@ import { message, type Message } from '#shared/messages.ts'
 import { MAX_ROUNDS, STAGES, type OptimizeRun } from '#shared/model/optimize.ts'
 import type { Cost, TestPlan } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
+import { isFolder } from '../disk/locate.ts'
 import { readBytes } from '../disk/read.ts'
 import { assertPresent, entryPathOf, requireManaged, skillByUid } from '../library/skills.ts'
 import { addCosts, Budget, NO_COST } from '../models/budget.ts'
@@ -110,6 +111,10 @@ async function drive(setting: Setting, claimed: Work, lease: Lease): Promise<Opt
   }
   budget.onSpend = (cost) => save({ ...work, cost: addCosts(work.cost, cost) })
 
+  // Whatever fault a step then meets is only a sign of this one.
+  const ifGone = (): Message | undefined =>
+    isFolder(subject.path) ? undefined : message('optimize.skillGone', { skill: subject.label })
+
   try {
     // Loaded here, because most runs of the command line never need xstate.
     const { advance } = await import('./machine.ts')
@@ -117,12 +122,14 @@ async function drive(setting: Setting, claimed: Work, lease: Lease): Promise<Opt
       ctx.job.report('optimising', STAGES.indexOf(stageOf(work)), STAGES.length)
       ctx.job.throwIfCancelled()
       const found = await STEPS[work.step](setting, work)
+      const gone = ifGone()
+      if (gone) throw Refusal.of(gone)
       save(found.error ? { ...work, ...found } : advance({ ...work, ...found }))
     }
   } catch (error) {
     if (ctx.job.signal?.aborted) save(work, null)
     ctx.job.throwIfCancelled()
-    save({ ...work, error: toFailure(error).said })
+    save({ ...work, error: ifGone() ?? toFailure(error).said })
   }
 
   const file = join(newRunFolder(ctx, subject), 'optimize.md')

@@ -3,6 +3,7 @@ import type { OptimizeRun, Stage } from '#shared/model/optimize.ts'
 import type { Context } from '../context.ts'
 import { requireSkill } from '../library/skills.ts'
 import { isLeaseHeld, removeLease, type Lease } from '../storage/lease.ts'
+import type { ProposalRow } from '../storage/rows.ts'
 import type { Step, Work } from './work.ts'
 
 interface Row {
@@ -59,6 +60,18 @@ export function runOf(work: Work, skill: string, state: OptimizeRun['state']): O
   }
 }
 
+/** A person may since have answered the proposal or undone its merge. One that was undone leaves its number to the next. */
+function outcomeNow(ctx: Context, { outcome, proposal, skillUid }: Work): Work['outcome'] {
+  if (outcome !== 'in-review' && outcome !== 'merged') return outcome
+  const state = ctx.db.get<Pick<ProposalRow, 'state'>>(
+    "SELECT state FROM sm_proposals WHERE id = ? AND skill_uid = ? AND evidence ->> 'kind' = 'candidate'",
+    proposal,
+    skillUid,
+  )?.state
+  if (state === 'open') return 'in-review'
+  return state === 'approved' && outcome === 'merged' ? 'merged' : 'reviewed'
+}
+
 export function listRuns(ctx: Context, { id }: { id?: string }): OptimizeRun[] {
   const rows = id
     ? ctx.db.all<Row>(`${ROWS} WHERE uid = ? ORDER BY run.id DESC`, requireSkill(ctx, id).uid)
@@ -66,7 +79,7 @@ export function listRuns(ctx: Context, { id }: { id?: string }): OptimizeRun[] {
   return rows.map((row) => {
     const work = workIn(row)
     const state = work.file ? 'ended' : row.lease && isLeaseHeld(ctx, row.lease) ? 'running' : 'paused'
-    return runOf(work, row.skill, state)
+    return runOf({ ...work, outcome: outcomeNow(ctx, work) }, row.skill, state)
   })
 }
 

@@ -6,7 +6,6 @@ import { revealFolder } from '../../components/menu.ts'
 import { Notice } from '../../components/Notice.tsx'
 import { useToolName } from '../../data/library.ts'
 import { showScreen } from '../../data/navigation.ts'
-import { useQuery } from '../../data/query.ts'
 import { RegressionView } from '../../review/RegressionView.tsx'
 import { dotted, formatMoment, formatSeconds } from '../../text/format.ts'
 import { say, t } from '../../text/language.ts'
@@ -44,10 +43,7 @@ export function RunSummary({ run }: { run: OptimizeRun }) {
 }
 
 function Outcome({ run, busy }: { run: OptimizeRun; busy: boolean }) {
-  const { state, ending, error, outcome, proposal } = run
-  const waits = useQuery('review.list', {}).data?.some(
-    (item) => item.kind === 'proposal' && item.proposal === proposal,
-  )
+  const { state, ending, error, outcome } = run
   const resume = (
     <Button disabled={busy} onClick={() => askToResume(run)}>
       {t('improve.resume')}…
@@ -63,11 +59,11 @@ function Outcome({ run, busy }: { run: OptimizeRun; busy: boolean }) {
       </Notice>
     )
   }
-  const became = outcome === 'in-review' && waits === false ? 'reviewed' : outcome
+  const waits = outcome === 'in-review'
   return (
     <Notice action={waits && <Button onClick={() => showScreen('review')}>{t('review.open')}</Button>}>
       {ending !== 'success' && <p>{t(`improve.why.${ending}`)}</p>}
-      {became && <p>{t(`improve.outcome.${became}`)}</p>}
+      {outcome && <p>{t(`improve.outcome.${outcome}`)}</p>}
     </Notice>
   )
 }
