@@ -36,6 +36,8 @@ test('a proposal is approved by hunk or edited, released, traced and rolled back
   expect(ok('history', 'foo')).toMatch(
     /iteration-2 \[v1\.0\.0\][^]*2\. Cite.*\n +added .* proposed by .*: Made-up facts/,
   )
+  expect(ok('diff', 'foo', '1.0', '3')).toContain('-Intro.\n+Mine.')
+  expect(run('diff', 'foo', 'v9').code).toBe(1)
   ok('rollback', 'foo', 'v1.0.0', '--yes')
   expect(home.read(ENTRY)).toBe(released)
   expect(json('releases', 'foo')).toMatchObject([{ tag: 'v1.0.0', iteration: 2, notes: 'Cites' }])

@@ -1,10 +1,12 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings'
-import { isVersionTag } from '#core/releases/versions.ts'
+import { compareTags, isVersionTag } from '#core/releases/versions.ts'
+import { Refusal } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
 import type { LogEntry } from '#shared/model/plan.ts'
 import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
 import { iterationsText, principlesText } from '../history-text.ts'
 import { changeText, diffText } from '../plan-text.ts'
+import type { Session } from '../session.ts'
 import { localTime, table } from '../terminal.ts'
 
 function logRow({ id, at, author, via, summary, reason, state, undoes }: LogEntry): (string | number)[] {
@@ -16,6 +18,14 @@ function iterationOrTag(text: string): number | string {
   if (isVersionTag(text.trim())) return text
   if (/^(?:iteration-)?\d+$/.test(text.trim())) return iterationNumber(text)
   throw new InvalidArgumentError('Give a whole number from 1 up, or a tag such as v1.2.0.')
+}
+
+async function iterationOf(session: Session, id: string, given: number | string | undefined) {
+  if (typeof given !== 'string') return given
+  const releases = await session.look('releases.list', { id })
+  const release = releases.find(({ tag }) => compareTags(tag, given.trim()) === 0)
+  if (!release) throw new Refusal('error.noSuchRelease', { skill: id, tag: given })
+  return release.iteration
 }
 
 export function declareHistory({ program, session }: Cli): void {
@@ -45,14 +55,15 @@ export function declareHistory({ program, session }: Cli): void {
     'compare two iterations; by default the latest with the one before',
     'diff deploy 1 3',
   )
-    .argument('[from]', 'the earlier iteration', iterationNumber)
-    .argument('[to]', 'the later iteration', iterationNumber)
-    .action(async (id, from, to) =>
+    .argument('[from]', "the earlier iteration, or a release's tag", iterationOrTag)
+    .argument('[to]', 'the later one', iterationOrTag)
+    .action(async (id, earlier, later) => {
+      const [from, to] = [await iterationOf(session, id, earlier), await iterationOf(session, id, later)]
       session.show(
         await session.look('history.diff', { id, from, to }, { deep: true }),
         (diffs) => diffs.map(diffText).join('\n') || 'No difference.',
-      ),
-    )
+      )
+    })
 
   changing(program, 'rollback <id>', "make a skill's folder as it was", 'rollback deploy v1.2.0')
     .argument('<to>', "an iteration's number, or a release's tag", iterationOrTag)
