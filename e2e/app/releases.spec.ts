@@ -116,6 +116,8 @@ test('an edit of a proposal outlasts the window, a rejection and an overlapping 
   await expect(page.getByRole('article')).toContainText('no longer waits')
   await expect(page.locator('.cm-content')).toContainText('My own rule.')
   await app.press('Undo', app.toast)
+  // A change that came first would stand in the way of the undo.
+  await expect(page.getByRole('article')).toContainText('Effort')
 
   const text = home.read(METHOD).replace('Work well.', 'Work slowly.')
   await app.elsewhere((call) => call('zones.revise', { id: 'alpha', text, reason: 'Care', confirm: true }))
