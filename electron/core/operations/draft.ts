@@ -225,7 +225,9 @@ export class Draft {
   toPlan(): Plan {
     const summary = this.title
     const { changes, conflicts, diffs, effects, looks, failures, notices, consents, skills } = this
-    const digest = hashOf(JSON.stringify([summary, changes, conflicts, diffs, looks, consents, skills]))
+    // An overlap moves whenever any skill changes, and is no part of what a person agrees to.
+    const shown = looks.map(({ overlap: _, ...look }) => look)
+    const digest = hashOf(JSON.stringify([summary, changes, conflicts, diffs, shown, consents, skills]))
     return { summary, changes, conflicts, diffs, effects, looks, failures, notices, consents, skills, digest }
   }
 }

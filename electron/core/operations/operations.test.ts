@@ -18,6 +18,18 @@ test('the log says who, when and why, and undo walks back through it', async () 
   expect(home.tree()).toEqual(before)
   expect(await call('skills.list', {})).toEqual([])
   await expect(call('log.undo', {})).rejects.toMatchObject(refusal('error.nothingToUndo'))
+  await expect(call('log.undo', { operation: 3 })).rejects.toMatchObject(refusal('error.notInEffect'))
+  await expect(call('log.undo', { operation: 4 })).rejects.toMatchObject(refusal('error.undoOfUndo'))
+})
+
+test('a plan still stands after a change to some other skill has moved its overlap', async () => {
+  const { home, act, call, addSkills } = startCore()
+  await addSkills('foo')
+  const input = { source: home.skill('new/ship', 'Build the image and push it.') }
+  const { plan } = await call('skills.add', { ...input, dryRun: true })
+  await act('skills.add', { source: home.skill('new/deploy', 'Build the image, push it and watch.') })
+  const applied = await act('skills.add', { ...input, expectedPlan: plan.digest })
+  expect(applied.looks[0].overlap).not.toEqual(plan.looks[0].overlap)
 })
 
 test('an earlier operation can be undone only while nothing builds on it', async () => {

@@ -25,6 +25,7 @@ function undoableOperation(ctx: Context, id: number | undefined): OperationRow {
     throw id === undefined
       ? new Refusal('error.nothingToUndo')
       : new Refusal('error.noSuchOperation', { operation: id })
+  if (row.undoes !== null) throw new Refusal('error.undoOfUndo', { operation: row.id })
   if (!isInEffect(row)) throw new Refusal('error.notInEffect', { operation: row.id })
   if (!row.undoable) throw new Refusal('error.undoBeforeMove', { operation: row.id })
 
