@@ -131,11 +131,13 @@ export class App {
   }
 
   async open(id: string, tab = 'Overview') {
-    await this.row(id).locator('.cell-name').click()
-    await this.page
-      .getByRole('complementary', { name: id, exact: true })
-      .getByRole('tab', { name: tab })
-      .click()
+    const panel = this.page.getByRole('complementary', { name: id, exact: true })
+    // A new use can move the ranking under the pointer, and the click then opens a neighbour.
+    await expect(async () => {
+      await this.row(id).locator('.cell-name').click()
+      await expect(panel).toBeVisible({ timeout: 5000 })
+    }).toPass({ timeout: 20_000 })
+    await panel.getByRole('tab', { name: tab }).click()
   }
 
   async typeAtEnd(text: string) {
