@@ -226,7 +226,7 @@ export class Draft {
     const summary = this.title
     const { changes, conflicts, diffs, effects, looks, failures, notices, consents, skills } = this
     // An overlap moves whenever any skill changes, and is no part of what a person agrees to.
-    const shown = looks.map(({ overlap: _, ...look }) => look)
+    const shown = looks.map((look) => ({ ...look, overlap: null }))
     const digest = hashOf(JSON.stringify([summary, changes, conflicts, diffs, shown, consents, skills]))
     return { summary, changes, conflicts, diffs, effects, looks, failures, notices, consents, skills, digest }
   }
