@@ -22,7 +22,7 @@ export function secretLineIn(text: string): number | undefined {
 
 /** A value with a digit in it, and not a variable, a path or a placeholder that stands for one. */
 const VALUE = String.raw`(?![$<{[/~])(?=[\w+/=.!@#%^*~-]{0,200}\d)[\w+/=.!@#%^*~-]{5,}[\w=!@#%^*]`
-const NAMED = String.raw`(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[ _-]?key|密码|口令|密钥|令牌)`
+const NAMED = String.raw`(?:passw(?:or)?d|(?<![a-z])pwd|_pass|secret|token|(?:api|access|account|secret|private)[ _-]?key(?:_base)?|密码|口令|密钥|令牌)`
 
 /** Hiding a word costs less than holding back a file, so these go further than `secretLineIn`. */
 const TO_HIDE = [
@@ -31,8 +31,18 @@ const TO_HIDE = [
   /\bsk-(?=[\w-]{0,200}\d)[\w-]{20,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+/g,
   /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@$<{]{1,200}(?=@)/g,
   /(?<=hooks\.slack\.com\/services\/)[\w/]+/g,
-  new RegExp(String.raw`(?<=\bBearer |Authorization: Basic |--(?:password|token) )${VALUE}`, 'gi'),
-  new RegExp(String.raw`(?<=${NAMED}["']?(?: ?[=:：是为] ?| is | was )["'\x60]?)${VALUE}`, 'gi'),
+  new RegExp(String.raw`(?<=\bBearer |Authorization: (?:Basic|Token) |--(?:password|token) )${VALUE}`, 'gi'),
+  // Where programs take a password on their command line, and a variable such as OPENAI_KEY.
+  new RegExp(
+    String.raw`(?<=(?:\b(?:mysql\w{0,9} .{0,200}?(?<= )-p|sshpass -p ?|redis-cli .{0,200}?(?<= )-a |curl .{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,100}:)|[A-Z]_KEY=)["']?)${VALUE}`,
+    'g',
+  ),
+  /\b[sr]k_test_\w{20,}/g,
+  /(?<=(?:passw(?:or)?d|secret)=(["']))(?![$<{[/~])[^"'\n]{4,200}(?=\1)/gi,
+  new RegExp(
+    String.raw`(?<=${NAMED}["']?(?:[^\S\n]{0,9}[=:：是为][^\S\n]{0,9}| is | was )["'\x60]?)${VALUE}`,
+    'gi',
+  ),
   /(?<=(?:passw(?:or)?d|secret)=["']?)(?![$<{[/~])[^\s"'`&;,]{4,}/gi,
 ]
 
