@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
+import { createTwoFilesPatch, OMIT_HEADERS } from 'diff'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { Change, FileDiff, Plan } from '#shared/model/plan.ts'
 import type { Risk, SkillLook } from '#shared/model/sources.ts'
@@ -7,19 +7,11 @@ import { points } from '#shared/score.ts'
 
 export function diffText({ path, status, before, after }: FileDiff): string {
   const unshown = (before === null && status !== 'added') || (after === null && status !== 'removed')
-  const options = { headerOptions: FILE_HEADERS_ONLY, maxEditLength: 5000 }
-  const patch =
-    !unshown &&
-    createTwoFilesPatch(
-      posix.join('a', path),
-      posix.join('b', path),
-      before ?? '',
-      after ?? '',
-      '',
-      '',
-      options,
-    )
-  return patch ? patch.trimEnd() : `${path}: ${status} (not shown: secret, large or not text)`
+  // The library's own headers would spell a Chinese name in octal.
+  const options = { headerOptions: OMIT_HEADERS, maxEditLength: 5000 }
+  const hunks = unshown ? undefined : createTwoFilesPatch('', '', before ?? '', after ?? '', '', '', options)
+  if (hunks === undefined) return `${path}: ${status} (not shown: secret, large or not text)`
+  return `--- ${posix.join('a', path)}\n+++ ${posix.join('b', path)}\n${hunks}`.trimEnd()
 }
 
 export function changeText({ action, path, from }: Change): string {
