@@ -12,6 +12,7 @@ test('a write is trusted, waits, and runs once from two processes and after a cr
   const home = new Home()
   const cli = cliFor(home)
   const handler = `require('node:fs').appendFileSync(process.env.HOME + '/written', input.text)
+    if (input.text === 'crash') require('node:fs').writeFileSync('half.txt', 'so far')
     if (input.text === 'crash') process.kill(process.ppid, 'SIGKILL')
     return { msg: 'saved' }`
   cli.ok('add', writeRunnable(home, 'source/save', { executor: { writes: true }, handler }), '--yes')
@@ -43,6 +44,9 @@ test('a write is trusted, waits, and runs once from two processes and after a cr
   expect(cli.run(...crashing).out).toContain('does not run twice')
   expect(cli.ok(...call('b'), '--confirm')).toBe('saved\n')
   expect(home.read('written')).toBe('acrashb')
+  const kept = '.skills-manager/state/data/written'
+  expect(home.list(kept)).toEqual([crashing.at(-1)])
+  expect(home.read(`${kept}/${crashing.at(-1)}/half.txt`)).toBe('so far')
 })
 
 test('run and ask say where a write left its files', () => {

@@ -1,5 +1,4 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { describe, message, type Message } from '#shared/messages.ts'
 import type { Caller, ErrorType, Manifest, RunResult, Values } from '#shared/model/runnable.ts'
@@ -8,7 +7,7 @@ import { errorCode, isFolder } from '../disk/locate.ts'
 import { fillReply, withoutTrace, wordsIn } from './execution/answer.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
 import { afterCall, versionFor } from './health/canary.ts'
-import { dataFolderOf } from './execution/data.ts'
+import { dataFolderOf, writingFolderOf } from './execution/data.ts'
 import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
 import { checkInputs } from './manifest/inputs.ts'
 import { withoutOwnSecrets } from './execution/redact.ts'
@@ -138,7 +137,7 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
   if (writes)
     log({ ...unstarted('pending', null, message('run.done')), detail: describe(message('run.begun')) })
   const data = dataFolderOf(ctx, runnable)
-  const keepIn = writes ? join(data, 'written', requestId) : undefined
+  const keepIn = writes ? writingFolderOf(ctx, requestId) : undefined
   const result = finish(await execute(ctx, { folder, manifest, data, requestId, keepIn }, input), input)
   return keepIn && isFolder(keepIn) ? { ...result, filesIn: keepIn } : result
 }

@@ -39,6 +39,13 @@ test('lines of log may come before the answer, but two objects are no answer', a
     expect(await run({ text }), text).toMatchObject({ status: 'failed', said: { code: 'run.notJson' } })
 })
 
+test('a handler that says in any usual word that it failed is no success', async () => {
+  const { run } = await start({ handler: 'return { status: input.text }' })
+  for (const text of ['FAILED', 'fail', 'failure', 'Error', 'rejected'])
+    expect((await run({ text })).status, text).toBe('failed')
+  for (const text of ['ok', 'failover']) expect((await run({ text })).status, text).toBe('success')
+})
+
 test('a long id never changes its digits, on the way in or out', async () => {
   const inputs = [{ name: 'text' }, { name: 'id', type: 'integer' }, { name: 'ids', type: 'array' }]
   const { run } = await start({ manifest: { inputs }, handler: 'console.log(input.text)' })

@@ -7,6 +7,7 @@ import { isValues } from '../manifest/inputs.ts'
 
 const LONGEST_CAUSE = 300
 const SCHEMA_LIMIT_MS = 1000
+const FAILED = /^(?:fail(?:ed|ure)?|error|rejected)$/i
 const TRACE = /^(?:\s+at |\s+File "|Traceback |Node\.js v|\(Use `|\P{L}*$)/u
 /** Python's last frame, or Node's pointer at the source line. What was thrown comes next. */
 const PLACE = /^(?:\s+File "|\s*\^+\s*$)/
@@ -34,7 +35,7 @@ export function answerIn(stdout: string): unknown {
 export function saysFailed({ outputs }: Manifest, output: unknown): boolean {
   const declared = isValues(outputs.properties) ? outputs.properties.status : undefined
   const isData = isValues(declared) && Array.isArray(declared.enum) && !declared.enum.includes('success')
-  return !isData && isValues(output) && (output.status === 'failed' || output.status === 'error')
+  return !isData && isValues(output) && typeof output.status === 'string' && FAILED.test(output.status)
 }
 
 export function wordsIn(output: unknown): string | undefined {

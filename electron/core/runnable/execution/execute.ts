@@ -21,7 +21,7 @@ import {
 import { isValues } from '../manifest/inputs.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
 import { withoutOwnSecrets, withoutValues } from './redact.ts'
-import { furnish, keepWritten, launchOf, pick, removeScratch, stampsIn } from './workplace.ts'
+import { furnish, launchOf, pick, removeScratch, stampsIn, unfurnish } from './workplace.ts'
 
 export const RETRY_WAITS_MS = [200, 800, 2400]
 /** `EX_TEMPFAIL` of sysexits.h. */
@@ -38,7 +38,7 @@ interface Code {
   /** The lasting data folder. Without it, the handler gets an empty one that goes with the call. */
   data?: string
   requestId?: string
-  /** Where the files go that it writes in its working folder. Without it, they go with the call. */
+  /** A working folder in which what it writes stays. Without it, that goes with the call. */
   keepIn?: string | undefined
 }
 
@@ -116,12 +116,13 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
   const { folder, manifest, requestId, keepIn } = code
   const { timeout_s, memory_mb, output_kb, env: declared } = manifest.executor
   const scratch = newProcessFolder(join(ctx.paths.state, 'calls'))
+  let furnished = new Map<string, string>()
   try {
-    const [cwd, temporary] = [join(scratch, 'work'), join(scratch, 'tmp')]
+    const [cwd, temporary] = [keepIn ?? join(scratch, 'work'), join(scratch, 'tmp')]
     const data = code.data ?? join(scratch, 'data')
     furnish(cwd, folder)
     for (const each of [temporary, data]) mkdirSync(each, { recursive: true })
-    const furnished = new Map(keepIn ? stampsIn(cwd) : [])
+    if (keepIn) furnished = new Map(stampsIn(keepIn))
     const { command, env } = launchOf(ctx.env, folder, words)
     const running = runLimited({
       command,
@@ -139,10 +140,9 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
       signal: ctx.job?.signal,
     })
     // Loading takes no time of its own while the handler starts.
-    const [ran] = await Promise.all([running, loadValidator()])
-    if (keepIn) keepWritten(cwd, furnished, keepIn)
-    return ran
+    return (await Promise.all([running, loadValidator()]))[0]
   } finally {
+    if (keepIn) unfurnish(keepIn, furnished)
     removeScratch(scratch)
   }
 }

@@ -1,6 +1,15 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { chmodSync, copyFileSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
-import { delimiter, dirname, isAbsolute, join } from 'node:path'
+import {
+  chmodSync,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+} from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
 import { listFolder, stampOf, targetAt } from '../../disk/locate.ts'
 import type { Environment } from '../../paths.ts'
 import { isInstalled } from '../trust/code.ts'
@@ -12,7 +21,7 @@ const MOST_COPIED = { entries: 100, bytes: 5_000_000 }
 
 /** Gives a working folder copies of the skill's files, so that relative paths work. Bulk is linked instead. */
 export function furnish(work: string, folder: string, room = { ...MOST_COPIED }): void {
-  mkdirSync(work)
+  mkdirSync(work, { recursive: true })
   const folders: string[] = []
   for (const { name } of listFolder(folder)) {
     const stats = name === '.git' ? undefined : targetAt(join(folder, name))
@@ -42,18 +51,18 @@ export const stampsIn = (folder: string): [path: string, stamp: string][] =>
     return child.isDirectory() ? stampsIn(path) : [[path, stampOf(lstatSync(path))]]
   })
 
-/** Moves what is new or changed in the working folder to `to`. A relative path may have put a user's only copy there. */
-export function keepWritten(work: string, before: Map<string, string>, to: string): void {
+/** Takes the unchanged copies out of a working folder, and each folder that this empties. What is left is the handler's. */
+export function unfurnish(folder: string, furnished: Map<string, string>): void {
   try {
-    unlock(work)
-    for (const [path, stamp] of stampsIn(work)) {
-      if (before.get(path) === stamp) continue
-      const kept = to + path.slice(work.length)
-      mkdirSync(dirname(kept), { recursive: true })
-      renameSync(path, kept)
+    chmodSync(folder, 0o700)
+    for (const child of listFolder(folder)) {
+      const path = join(folder, child.name)
+      if (child.isDirectory()) unfurnish(path, furnished)
+      else if (furnished.get(path) === stampOf(lstatSync(path))) unlinkSync(path)
     }
+    rmdirSync(folder)
   } catch {
-    // A write that has happened must not be reported as one that could not start.
+    // It is not empty, or cannot be changed. Either way it stays.
   }
 }
 
