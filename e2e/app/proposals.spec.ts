@@ -56,3 +56,36 @@ test('a proposal that would pass the limit of principles is refused, and says wh
   await app.press('Open SKILL.md')
   await expect(app.panel).toContainText('15 of 15 principles')
 })
+
+test('a double click, or Enter held down, counts once', async ({ app, home }) => {
+  const page = await app.startWith({ alpha: '## Principles\n\n- Be brief.' })
+  const { mouse, keyboard } = page
+  const clickAgain = async () => {
+    await mouse.down({ clickCount: 2 })
+    await mouse.up({ clickCount: 2 })
+  }
+  await app.press('Which skill would handle this?')
+  await app.dialog.waitFor()
+  await clickAgain()
+  await expect(app.dialog).toBeVisible()
+  await mouse.click(5, 5)
+  await expect(app.dialog).toHaveCount(0)
+
+  await propose(app, 'Be brief.', 'Be short.', 'One')
+  await propose(app, 'Be brief.', 'Be terse.', 'Two')
+  await app.go('Review')
+  const proposals = page.getByRole('article')
+  await expect(proposals).toHaveCount(2)
+  await app.press('Reject', proposals.first())
+  await expect(proposals).toHaveCount(1)
+  await clickAgain()
+
+  await proposals.getByRole('button', { name: 'Approve…' }).focus()
+  await keyboard.down('Enter')
+  await expect(app.dialog.getByLabel('Reason')).toBeFocused()
+  await keyboard.down('Enter')
+  await keyboard.up('Enter')
+  await app.finish('Cancel')
+  expect(home.read(METHOD)).toContain('Be brief.')
+  expect(await app.elsewhere((call) => call('review.count', {}))).toBe(1)
+})

@@ -24,14 +24,24 @@ export function Modal({ className, label, labelledBy, onClose, children }: Modal
     return () => dialog?.close()
   }, [])
   return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- The backdrop is part of it.
     <dialog
       ref={ref}
       className={className}
       aria-label={label}
       aria-labelledby={labelledBy}
-      closedby={label ? 'any' : 'none'}
+      closedby={label ? 'closerequest' : 'none'}
       onCancel={onClose}
-      onKeyDown={(event) => event.key === 'Escape' && !event.nativeEvent.isComposing && onClose()}
+      // The platform would also close it on the second half of the double click that opened it.
+      onMouseDown={(event) => {
+        if (!label || event.target !== event.currentTarget) return
+        event.preventDefault()
+        if (event.detail === 1) onClose()
+      }}
+      // An input method, or an editor's search bar, may have taken the key for itself.
+      onKeyDown={({ key, defaultPrevented, nativeEvent }) => {
+        if (key === 'Escape' && !defaultPrevented && !nativeEvent.isComposing) onClose()
+      }}
     >
       {children}
     </dialog>
