@@ -50,6 +50,8 @@ test('an edited preset shows its targets as outdated, and the log undoes the cat
   await expect(latest).toContainText('~/.claude/skills/gamma')
   await app.press('Undo…', latest)
   await app.finish('Undo')
+  await expect(app.toast).toContainText('Undo: Bring Claude Code up to date')
+  await expect(app.toast.getByRole('button', { name: 'Undo' })).toHaveCount(0)
   expect(home.list('.claude/skills')).toEqual(['alpha', 'beta'])
 })
 

@@ -52,7 +52,8 @@ async function conclude(send: SendChange, first: ChangeResult, options: PlanOpti
       text: status === 'applied' ? say(plan.summary) : t('plan.unchanged'),
       details: settled ? plan.notices.map(say) : [],
       action:
-        operation === null
+        // An undo cannot itself be undone.
+        operation === null || plan.summary.code === 'op.undo'
           ? undefined
           : { label: t('common.undo'), run: () => runChange('log.undo', { operation }) },
     })
