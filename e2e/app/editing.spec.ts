@@ -50,7 +50,13 @@ test('overlapping edits must be settled before they are saved', async ({ app, ho
   home.write('source/alpha/references/notes.md', 'one\n')
   await app.startWith({ alpha: undefined })
   await app.open('alpha', 'Files')
-  await app.typeAtEnd('mine\n')
+  await app.typeAtEnd('mi')
+  home.write(
+    '.skills-manager/skills/alpha/ahead.md',
+    'A file that sorts first must not take over the editor.',
+  )
+  await expect(app.panel.getByRole('button', { name: 'ahead.md' })).toBeVisible()
+  await app.page.keyboard.insertText('ne\n')
   home.write(NOTES, 'one\ntheirs\n')
   await app.press('Save')
   await app.finish('Merge into my draft')
@@ -71,6 +77,10 @@ test('files are made and deleted, and cards retired and pointed to', async ({ ap
   await expect.poll(() => home.read(NOTES)).toBe('A note.')
   await app.press('Delete this file')
   await expect.poll(() => home.has(NOTES)).toBe(false)
+  await app.press('New file')
+  await app.dialog.getByRole('textbox').fill('SKILL.md')
+  await app.finish('Create')
+  await expect(app.panel).toContainText('Protected core')
 
   await app.open('alpha', 'Cards')
   await app.press('New card')

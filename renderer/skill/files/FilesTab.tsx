@@ -74,13 +74,16 @@ export function FilesTab({ skill }: { skill: SkillDetail }) {
   const paths = [...new Set([...onDisk, ...unsaved])].sort()
   const [wanted, setWanted] = useState(useNavigation.getState().place?.path ?? unsaved[0])
   const selected = wanted && paths.includes(wanted) ? wanted : paths.find((path) => path !== skill.entryFile)
+  // Or a file that an agent adds ahead of it would take its place, in the middle of a word.
+  if (selected && selected !== wanted) setWanted(selected)
   const View = selected && onDisk.includes(selected) ? FileOnDisk : FileEditor
 
+  const select = (path: string) => (path === skill.entryFile ? showSkillTab('method') : setWanted(path))
   const create = async (typed: string) => {
     const path = typed.replaceAll('\\', '/')
     const plan =
       paths.includes(path) || (await runChange('files.save', { id: skill.id, path, text: '', base: null }))
-    if (plan) setWanted(path)
+    if (plan) select(path)
     return plan
   }
   const askForFile = () =>
@@ -111,7 +114,7 @@ export function FilesTab({ skill }: { skill: SkillDetail }) {
             entryFile={skill.entryFile}
             selected={selected}
             unsaved={unsaved}
-            onSelect={(path) => (path === skill.entryFile ? showSkillTab('method') : setWanted(path))}
+            onSelect={select}
           />
         </nav>
         <div className="fill">
