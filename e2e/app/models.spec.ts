@@ -34,8 +34,13 @@ test('the models, the agent and the cap are saved', async ({ app }) => {
 
   await section.getByLabel('Cost cap').fill('0')
   await section.getByLabel('Cost cap').press('Enter')
-  await expect(app.toast).toBeVisible()
+  await expect(app.toast).toHaveText('“Cost cap” was not changed. Give a number above 0.')
   await expect(section.getByLabel('Cost cap')).toHaveValue('1.5')
+
+  await section.getByLabel('Cost cap').fill('2')
+  await page.keyboard.press('ControlOrMeta+1')
+  await app.go('Settings')
+  await expect(section.getByLabel('Cost cap')).toHaveValue('2')
 })
 
 test('with no real keychain, no key is taken', async ({ app }) => {

@@ -13,6 +13,7 @@ function NumberSetting({ field, max }: { field: Field; max: number }) {
     <TypedSetting
       title={t(`improve.${field}`)}
       hint={t(`improve.${field}Hint`)}
+      rule={t('settings.rule.whole', { max })}
       className="top-count"
       type="number"
       min={1}

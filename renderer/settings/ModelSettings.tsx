@@ -29,6 +29,7 @@ export function ModelSettings() {
             title={t(`models.${field}`)}
             hint={t(`models.${field}Hint`)}
             placeholder={t(`models.${field}None`)}
+            rule={t('settings.rule.model')}
             list="model-names"
             saved={settings[field] ?? ''}
             toChanges={(typed) => ({ [field]: typed || null })}
@@ -46,6 +47,7 @@ export function ModelSettings() {
         <TypedSetting
           title={t('models.cap')}
           hint={t('models.capHint')}
+          rule={t('settings.rule.positive')}
           type="number"
           min={0}
           step="any"

@@ -1,22 +1,31 @@
 import { useState, type ComponentProps } from 'react'
 import type { Settings } from '#shared/model/app.ts'
 import { Setting } from '../components/layout.tsx'
-import { attempt } from '../components/toasts.ts'
+import { attempt, showToast } from '../components/toasts.ts'
+import { CallError } from '../data/call.ts'
 import { updateSettings } from '../data/library.ts'
+import { t } from '../text/language.ts'
 
 interface TypedProps extends ComponentProps<'input'> {
   title: string
   hint: string
+  /** What it takes, said when a value is refused. */
+  rule: string
   saved: string
   toChanges: (typed: string) => Partial<Settings>
 }
 
 /** Saved on Enter, or on leaving the field. */
-export function TypedSetting({ title, hint, saved, toChanges, ...input }: TypedProps) {
+export function TypedSetting({ title, hint, rule, saved, toChanges, ...input }: TypedProps) {
   const [typed, setTyped] = useState<string>()
   const save = async () => {
     if (typed === undefined) return
-    await attempt(() => updateSettings(toChanges(typed.trim())))
+    await attempt(() =>
+      updateSettings(toChanges(typed.trim())).catch((error: unknown) => {
+        if (!(error instanceof CallError) || error.failure.said.code !== 'error.badInput') throw error
+        showToast({ failed: true, text: t('settings.refused', { title, rule }) })
+      }),
+    )
     setTyped((latest) => (latest === typed ? undefined : latest))
   }
   return (
@@ -27,7 +36,7 @@ export function TypedSetting({ title, hint, saved, toChanges, ...input }: TypedP
         spellCheck={false}
         value={typed ?? saved}
         onChange={(event) => setTyped(event.target.value)}
-        onKeyDown={(event) => event.key === 'Enter' && void save()}
+        onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && void save()}
         onBlur={() => void save()}
         {...input}
       />

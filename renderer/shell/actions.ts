@@ -26,7 +26,7 @@ import { useDialogs } from '../components/dialogs.ts'
 import { attempt, showToast } from '../components/toasts.ts'
 import { showConnections } from '../connections/Connections.tsx'
 import { listen } from '../data/bridge.ts'
-import { showScreen } from '../data/navigation.ts'
+import { showScreen, useNavigation } from '../data/navigation.ts'
 import { refreshCommunity, scan } from '../data/scan.ts'
 import { openExport } from '../export/ExportDialog.tsx'
 import { openJot } from '../lessons/Jot.tsx'
@@ -88,6 +88,10 @@ function start(action: AppAction): void {
 }
 
 export function listenForActions(): void {
+  // Some fields save when focus leaves them, which a shortcut to another screen would skip.
+  useNavigation.subscribe((now, before) => {
+    if (now.screen !== before.screen) document.querySelector<HTMLElement>('main :focus')?.blur()
+  })
   listen((event) => {
     if (event.kind === 'action') start(event.action)
   })
