@@ -1,4 +1,4 @@
-import { expect } from '@playwright/test'
+import { expect, type Locator } from '@playwright/test'
 import { test } from './support/app.ts'
 
 test('adds chosen skills from a folder, keeping both on a clash', async ({ app, home }) => {
@@ -120,4 +120,28 @@ test('a long library draws only the rows in view, and its first rows answer no s
   await expect(page.locator('.skill-list')).toHaveText('Loading…')
   await wholeList.evaluate((held) => held.resolve())
   await expect(app.names).toHaveText(['skill-399'])
+})
+
+test('long names fit the smallest window, and Esc closes the skill from a radio button', async ({ app }) => {
+  const [id, twin] = [
+    'a-skill-whose-name-has-all-sixty-four-characters-that-it-may-get',
+    'and-a-twin'.repeat(6),
+  ]
+  const page = await app.startWith({ [id]: undefined, [twin]: undefined })
+  const name = 'Front-end work for the storefront and the admin dashboard, second edition'
+  await app.elsewhere((call) => call('presets.create', { name, ids: [id] }))
+  await (await app.electron.browserWindow(page)).evaluate((window) => window.setSize(880, 580))
+  const expectToFit = (part: Locator) =>
+    expect.poll(() => part.evaluate((each) => each.scrollWidth - each.clientWidth)).toBe(0)
+
+  await expect.poll(() => page.evaluate('innerWidth')).toBeLessThanOrEqual(880)
+  await app.open(id)
+  await expect(app.panel.getByRole('button', { name: twin })).toBeVisible()
+  await expect(app.panel.getByRole('button', { name })).toBeVisible()
+  await expectToFit(app.panel.locator('.scroll'))
+  await app.open(id, 'History')
+  await app.panel.getByRole('radio', { name: 'Releases' }).press('Escape')
+  await expect(app.panel).toHaveCount(0)
+  await app.go('Presets')
+  await expectToFit(page.locator('.virtual-list'))
 })

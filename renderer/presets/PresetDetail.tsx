@@ -8,9 +8,10 @@ import { Badge, Loaded, Path, Section } from '../components/layout.tsx'
 import { MoreButton } from '../components/MoreButton.tsx'
 import { askForText } from '../components/PromptDialog.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
+import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { useSkills } from '../data/library.ts'
-import { showPreset, showSkill } from '../data/navigation.ts'
+import { showPreset } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { openExport } from '../export/ExportDialog.tsx'
 import { dotted, targetName } from '../text/format.ts'
@@ -31,9 +32,7 @@ function Members({ preset }: { preset: Preset }) {
         const skill = byId.get(id)
         return (
           <>
-            <Button look="link" className="plain" onClick={() => showSkill(id, 'overview')}>
-              {id}
-            </Button>
+            <SkillLink id={id} />
             <span className="muted clip grow">{skill?.description}</span>
             {why !== 'listed' && why !== 'top' && <Badge>{t(`why.${why}`)}</Badge>}
             {skill && <ScoreBar signals={skill.signals} />}

@@ -103,8 +103,10 @@ function close(): void {
   document.getElementById(TABLE_ID)?.focus()
 }
 
+const KEEPS_ESCAPE = 'dialog, input:not([type=checkbox], [type=radio]), textarea, select, .code-editor'
+
 function closeOnEscape({ key, target, defaultPrevented }: KeyboardEvent): void {
-  const busy = target instanceof Element && target.closest('dialog, input, textarea, select, .code-editor')
+  const busy = target instanceof Element && target.closest(KEEPS_ESCAPE)
   if (key === 'Escape' && !defaultPrevented && !busy) close()
 }
 

@@ -111,8 +111,8 @@ export function Organise({ skill }: Props) {
             <dt>{t('action.presets')}</dt>
             <dd className="row wrap">
               {skill.presets.map((name) => (
-                <Button key={name} onClick={() => showPreset(name)}>
-                  {name}
+                <Button key={name} className="shrinks" onClick={() => showPreset(name)}>
+                  <span className="clip">{name}</span>
                 </Button>
               ))}
               <Button look="quiet" icon={Plus} onClick={(event) => showMenu(event, presets)}>
