@@ -6,9 +6,9 @@ import type { MessageCode } from '#shared/messages.ts'
 import { entryAt, existingRealPath, isInside, isReadable, listFolder, realPath } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { isContent, isSecretFile, MAX_SKILL_FILES } from '../disk/tree.ts'
+import { secretLineInFile } from '../file-secrets.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { secretLineIn } from '../secrets.ts'
 
 /** A file or folder of an export. `path` begins with the skill's name and has forward slashes. */
 export type Item =
@@ -34,7 +34,7 @@ function reasonToLeave(root: string, real: string): MessageCode | undefined {
 export function reportSecrets(draft: Draft, items: Item[]): void {
   for (const item of items) {
     if (item.kind === 'folder' || item.size > MAX_TEXT_BYTES) continue
-    const line = secretLineIn(decodeText(readFileSync(item.from)))
+    const line = secretLineInFile(item.path, decodeText(readFileSync(item.from)))
     if (line) draft.notice('export.secretInside', { path: item.path, line })
   }
 }

@@ -36,6 +36,26 @@ test('nothing is pushed by a dry run or without consent, and widening asks again
   await expect(a.call('sync.run', {})).rejects.toMatchObject(refusal('error.syncNoRemote'))
 })
 
+test('a file of variables stays here if it sets a password, whatever it is called', async () => {
+  const team = startTeam()
+  const a = team.member('first')
+  await a.install('deploy')
+  a.write('deploy/prod.env', 'HOST=db\r\nDB_PASSWORD=swordfish\r\n')
+  a.write('deploy/.envrc', 'export STRIPE_KEY="swordfish"\n')
+  a.write('deploy/app/.env-local', 'api_token = swordfish\n')
+  a.write('deploy/limits.env', 'MAX_TOKENS=4096\nAPI_KEY=\nPASSWORD=${PASSWORD}\nSSH_KEY=~/.ssh/id\n')
+  a.write('deploy/sample.env', 'PASSWORD=secret\n')
+
+  const { notices } = (await a.sync()).plan
+
+  expect(notices).toContainEqual({ code: 'notice.syncSecret', params: { path: 'deploy/prod.env', line: 2 } })
+  expect(team.files().filter((path) => path.startsWith('skills/'))).toEqual([
+    'skills/deploy/SKILL.md',
+    'skills/deploy/limits.env',
+    'skills/deploy/sample.env',
+  ])
+})
+
 test('secrets, notes, local paths, unreviewed edits and unadopted skills stay here', async () => {
   const team = startTeam()
   const a = team.member('first')

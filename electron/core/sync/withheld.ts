@@ -3,8 +3,8 @@ import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
 import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
+import { secretLineInFile } from '../file-secrets.ts'
 import { escapePattern } from '../patterns.ts'
-import { secretLineIn } from '../secrets.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
 
 /** The first line that names this user's home folder. A line that others wrote, about /root say, tells nothing. */
@@ -54,7 +54,7 @@ export function reasonToWithhold(
   const path = `${skill}/${entry.path}`
   if (!canTravel(entry, tree)) return message('notice.syncLocalFile', { path })
   const text = 'hash' in entry ? decodeText(ctx.snapshots.get(entry.hash)) : ''
-  const line = secretLineIn(text)
+  const line = secretLineInFile(entry.path, text)
   if (line !== undefined) return message('notice.syncSecret', { path, line })
   const homeLine = homeLineIn(
     ctx,
