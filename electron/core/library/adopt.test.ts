@@ -135,6 +135,28 @@ test('what git tracks, lives elsewhere or needs its surroundings is registered i
   expect(plan.notices).toMatchObject([{ code: 'notice.stillSees', params: { skills: 'tracked' } }])
 })
 
+test.each([
+  ['.claude', '.cursor'],
+  ['.cursor', '.claude'],
+])('a copy of what git tracks in %s merges into it, now or later', async (tracked, loose) => {
+  const { home, act, list } = startCore()
+  for (const tool of [tracked, loose]) home.skill(`${tool}/skills/foo`)
+  home.git(tracked, 'init')
+  home.git(tracked, 'add', '.')
+  await list()
+  await act('skills.annotate', { ids: ['foo'], pinned: true })
+  const original = home.path(tracked, 'skills/foo')
+
+  await act('skills.adopt')
+  home.skill('.gemini/skills/foo')
+  await list()
+  await act('skills.adopt')
+
+  expect(await list()).toMatchObject([{ id: 'foo', kind: 'linked', path: original, pinned: true }])
+  for (const tool of [loose, '.gemini']) expect(fs.realpathSync(home.path(tool, 'skills/foo'))).toBe(original)
+  expect(home.git(tracked, 'diff', '--name-status')).toBe('')
+})
+
 test("a project's skill stays that project's until it is promoted", async () => {
   const { home, act, addSkills } = startCore()
   await addSkills('global')

@@ -133,6 +133,27 @@ function linkBack(
   else place(draft, skill, dir, name, 'link')
 }
 
+/** Of identical copies the first keeps the row, and the rest merge into it: one that cannot go, else the one listed. */
+function inOrderOfTaking(
+  sightings: SightingRow[],
+  layout: Layout,
+  adoption: Adoption,
+): [string, SightingRow[]][] {
+  const bySkill = Map.groupBy(sightings, (row) => row.skill_uid)
+  const rankOf = ({ skill_uid, real_path }: SightingRow): number => {
+    const hasCopy = bySkill.get(skill_uid)?.some((other) => other.real_path !== real_path)
+    if (hasCopy && adoption.isAnchored(real_path)) return 0
+    return layout.skills.get(skill_uid)?.path === real_path ? 1 : 2
+  }
+  const ranked = Map.groupBy(sightings, rankOf)
+  return [
+    ...Map.groupBy(
+      [0, 1, 2].flatMap((rank) => ranked.get(rank) ?? []),
+      (row) => row.real_path,
+    ),
+  ]
+}
+
 export async function planAdopt(draft: Draft, input: Input): Promise<void> {
   const { ctx } = draft
   const project = input.project === undefined ? null : resolveProject(ctx, input.project)
@@ -141,11 +162,7 @@ export async function planAdopt(draft: Draft, input: Input): Promise<void> {
   const layout = new Layout(ctx, newProjects)
   const sightings = chosenSightings(draft, layout, input, project)
   const adoption = new Adoption(draft, layout, new Set(sightings.map((row) => row.real_path)))
-  const ownPath = (row: SightingRow): string | undefined => layout.skills.get(row.skill_uid)?.path
-  // Where a found skill's row points goes first, so that it is the one to keep the row.
-  const places = [...Map.groupBy(sightings, (row) => row.real_path)].sort(
-    ([a, [rowA]], [b, [rowB]]) => Number(rowB && ownPath(rowB) === b) - Number(rowA && ownPath(rowA) === a),
-  )
+  const places = inOrderOfTaking(sightings, layout, adoption)
 
   const adopted = new Map<string, Set<string>>()
   const relinks: [SightingRow, SkillRecord][] = []
@@ -159,7 +176,7 @@ export async function planAdopt(draft: Draft, input: Input): Promise<void> {
       draft.notice('notice.notAdopted', { path: realPath, cause: causeOf(error) })
       continue
     }
-    const skill = adoption.take(realPath, basename(home.name), home.dir)
+    const skill = adoption.take(realPath, basename(home.name), home.dir, layout.skills.get(home.skill_uid))
     for (const row of rows) {
       relinks.push([row, skill])
       if (!row.name.includes('/'))

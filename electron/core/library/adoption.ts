@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path'
 import type { MessageCode } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
 import { trackedIn } from '../disk/git.ts'
 import { entryAt, existingRealPath, isWritable } from '../disk/locate.ts'
 import { hashFolder, installationsIn } from '../disk/tree.ts'
@@ -13,16 +14,28 @@ import { surroundingsOf } from './surroundings.ts'
 import { lockedOrigins } from '../sources/lock-files.ts'
 import { originColumns, type StoredOrigin } from '../sources/origin.ts'
 
+/** An id that a moved skill counts on its neighbour to get, and that no namesake may take first. */
+interface Reservation {
+  path: string
+  name: string
+  id: string
+}
+
 /** Takes folders that lie in or behind the tools' folders under management. It leaves linking to its caller. */
 export class Adoption {
   readonly #draft: Draft
   readonly #layout: Layout
   readonly #allocateId: (name: string) => string
+  readonly #reserved = new Set<Reservation>()
   readonly #byPath: Map<string, SkillRow>
   /** Skills that an identical copy can merge into, by name. */
   readonly #twins = new Map<string, { record: SkillRecord; liesAt: string; treeHash: () => string }[]>()
   readonly #locks = new Map<string | null, ReturnType<typeof lockedOrigins>>()
   readonly #taken = new Map<string, SkillRecord>()
+  /** Folders that a moved skill expects to find beside it in the library. */
+  readonly #leanedOn = new Set<string>()
+  /** The found skills whose row has gone to one of their copies. */
+  readonly #claimed = new Set<string>()
   readonly #tracked = new Map<string, (name: string) => boolean>()
 
   readonly #chosen: ReadonlySet<string>
@@ -35,7 +48,7 @@ export class Adoption {
     this.#layout = layout
     this.#allocateId = idAllocator(draft.ctx, skills)
     this.#byPath = new Map(skills.map((skill) => [skill.path, skill]))
-    for (const skill of skills.filter(({ kind, missing }) => kind === 'library' && !missing)) {
+    for (const skill of skills.filter(({ kind, missing }) => isManaged(kind) && !missing)) {
       this.#addTwin(skill, skill.path, () =>
         looksChanged(skill, 'deep') ? hashFolder(skill.path) : skill.tree_hash,
       )
@@ -47,6 +60,28 @@ export class Adoption {
       ...(this.#twins.get(record.link_name) ?? []),
       { record, liesAt, treeHash },
     ])
+  }
+
+  #reservationOf(path: string, name: string): Reservation | undefined {
+    return this.#reserved
+      .values()
+      .find(
+        (each) => each.name === name && (each.path === path || hashFolder(each.path) === hashFolder(path)),
+      )
+  }
+
+  /** The id that this folder, or whichever identical copy moves first, will have in the library. */
+  #reserveId(path: string, name: string): string {
+    const reservation = this.#reservationOf(path, name) ?? { path, name, id: this.#allocateId(name) }
+    this.#reserved.add(reservation)
+    return reservation.id
+  }
+
+  #takeId(path: string, name: string, moves: boolean): string {
+    const reservation = this.#reservationOf(path, name)
+    if (!reservation || (!moves && reservation.path !== path)) return this.#allocateId(name)
+    this.#reserved.delete(reservation)
+    return reservation.id
   }
 
   isRegistered(path: string): boolean {
@@ -67,16 +102,29 @@ export class Adoption {
     const taken = this.#taken.get(neighbour)
     if (taken) return taken.path === inLibrary
     if (!this.#chosen.has(neighbour) || !entryAt(neighbour)?.isDirectory()) return false
-    const nameIsItsOwn =
-      this.#draft.isVacant(inLibrary) || this.#twinOf(neighbour, basename(neighbour))?.path === inLibrary
-    return nameIsItsOwn && !this.#whyItStays(neighbour, entered)
+    if (this.#whyItStays(neighbour, entered)) return false
+    const name = basename(neighbour)
+    const twin = this.#twinOf(neighbour, name)
+    const comes = twin ? twin.path === inLibrary : this.#reserveId(neighbour, name) === name
+    if (comes) this.#leanedOn.add(neighbour)
+    return comes
   }
 
-  #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
+  #whyItsPlaceKeepsIt(path: string): MessageCode | undefined {
     const folder = this.#layout.folderAt(dirname(path))
     if (folder?.kind !== 'found' || folder.overlapsLibrary) return 'notice.staysElsewhere'
     if (entryAt(join(path, '.git')) || this.isTracked(path)) return 'notice.staysTracked'
-    if (!isWritable(path) || !isWritable(folder.dir)) return 'notice.staysReadOnly'
+    return isWritable(path) && isWritable(folder.dir) ? undefined : 'notice.staysReadOnly'
+  }
+
+  /** True if it stays where it is, whatever it holds. */
+  isAnchored(path: string): boolean {
+    return this.#whyItsPlaceKeepsIt(path) !== undefined
+  }
+
+  #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
+    const anchor = this.#whyItsPlaceKeepsIt(path)
+    if (anchor) return anchor
     const { linksOut, neighbours } = surroundingsOf(path)
     entered.push(path)
     return linksOut || !neighbours.every((each) => this.#comesAlong(each, entered))
@@ -88,14 +136,27 @@ export class Adoption {
     return !this.#whyItStays(path)
   }
 
-  /** The library skill with the same content, and with whatever is installed in this folder too. */
-  #twinOf(path: string, name: string): SkillRecord | undefined {
-    const twins = this.#twins.get(name)
-    if (!twins) return undefined
+  /** The managed skill with the same content, and with whatever is installed in this folder too. */
+  #twinOf(
+    path: string,
+    name: string,
+    suits = (twin: SkillRecord) => twin.kind === 'library',
+  ): SkillRecord | undefined {
+    const twins = this.#twins.get(name)?.filter(({ record }) => suits(record))
+    if (!twins?.length) return undefined
     const [treeHash, installed] = [hashFolder(path), installationsIn(path)]
     return twins.find(
       (twin) => twin.treeHash() === treeHash && installed.every((each) => entryAt(join(twin.liesAt, each))),
     )?.record
+  }
+
+  /** A skill that is registered in place has other neighbours than the library's, and may be another project's. */
+  #twinInPlaceOf(path: string, name: string, dir: string): SkillRecord | undefined {
+    const project = this.#layout.folderAt(dir)?.project ?? null
+    const twin = this.#twinOf(path, name, (each) => each.kind === 'linked' && each.project === project)
+    return twin && !this.#leanedOn.has(path) && surroundingsOf(path).neighbours.length === 0
+      ? twin
+      : undefined
   }
 
   #lockedOrigin(project: string | null, folderName: string, name = folderName): StoredOrigin | undefined {
@@ -105,10 +166,18 @@ export class Adoption {
   }
 
   /** A found skill keeps its uid, and with it its tags and ratings. */
-  #recordFor(path: string, name: string, dir: string, kind: 'library' | 'linked'): SkillRecord {
+  #recordFor(
+    path: string,
+    name: string,
+    dir: string,
+    kind: 'library' | 'linked',
+    listedAs?: SkillRow,
+  ): SkillRecord {
     const { ctx } = this.#draft
-    const found = this.#byPath.get(path)
-    const id = this.#allocateId(name)
+    const row = this.#byPath.get(path) ?? listedAs
+    const found = row?.kind === 'found' && !this.#claimed.has(row.uid) ? row : undefined
+    if (found) this.#claimed.add(found.uid)
+    const id = this.#takeId(path, name, kind === 'library')
     const project = this.#layout.folderAt(dir)?.project ?? null
     const origin = kind === 'library' ? this.#lockedOrigin(project, name, found?.name) : undefined
     const values = {
@@ -139,15 +208,16 @@ export class Adoption {
     return twin
   }
 
-  #takeOnce(path: string, name: string, dir: string): SkillRecord {
+  #takeOnce(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
     const stays = this.#whyItStays(path)
     if (stays) {
-      const record = this.#recordFor(path, name, dir, 'linked')
+      const record = this.#recordFor(path, name, dir, 'linked', listedAs)
+      this.#addTwin(record, path, () => hashFolder(path))
       this.#draft.changes.push({ action: 'register', path, skill: record.id })
       this.#draft.notice(stays, { path, skill: record.id })
       return record
     }
-    const twin = this.#twinOf(path, name)
+    const twin = this.#twinOf(path, name) ?? this.#twinInPlaceOf(path, name, dir)
     if (twin) return this.#merge(path, dir, twin)
 
     const record = this.#recordFor(path, name, dir, 'library')
@@ -159,12 +229,12 @@ export class Adoption {
 
   /**
    * Moves the real folder `path` into the library, merges it with an identical skill there, or registers it
-   * where it is. `dir` is the tool's folder where it was seen, under `name`.
+   * where it is. `dir` is the tool's folder where it was seen, under `name`; `listedAs` is the skill that it counts as.
    */
-  take(path: string, name: string, dir: string): SkillRecord {
+  take(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
     const known = this.#taken.get(path) ?? this.#byPath.get(path)
     if (known && known.kind !== 'found') return known
-    const record = this.#takeOnce(path, name, dir)
+    const record = this.#takeOnce(path, name, dir, listedAs)
     this.#taken.set(path, record)
     return record
   }

@@ -31,6 +31,37 @@ test("a skill stays in place when its sibling's name means another skill in the 
   ])
 })
 
+test.each([
+  ['.claude', '.cursor', 'mine', false],
+  ['.cursor', '.claude', 'mine', false],
+  ['.claude', '.cursor', 'mine', true],
+  ['.cursor', '.claude', 'mine', true],
+  ['.claude', '.cursor', 'other', true],
+  ['.cursor', '.claude', 'other', true],
+  ['.cursor', '.claude', 'other', false],
+])(
+  'a pack in %s reads its sibling though %s has one too (%s rules, tracked: %s)',
+  async (own, other, rules, tracked) => {
+    const { home, act } = startCore()
+    writePack(home, `${own}/skills`, 'mine')
+    home.skill(`${other}/skills/b`)
+    home.write(`${other}/skills/b/rules.md`, rules)
+    home.git(other, 'init')
+    if (tracked) home.git(other, 'add', '.')
+    await act('skills.adopt')
+    expect(rulesSeenFrom(home, `${own}/skills/a`)).toBe('mine')
+    expect(home.read(`${other}/skills/b/rules.md`)).toBe(rules)
+  },
+)
+
+test("a skill stays in place when a registered skill has its sibling's name", async () => {
+  const { home, act } = startCore()
+  await act('skills.add', { source: home.skill('work/b', 'Another b.'), link: true })
+  writePack(home, '.claude/skills', 'mine')
+  await act('skills.adopt')
+  expect(rulesSeenFrom(home, '.claude/skills/a')).toBe('mine')
+})
+
 test('of two packs with the same names, each skill reads its own sibling', async () => {
   const { home, act, call, link } = startCore()
   for (const pack of ['one', 'two']) {
