@@ -61,7 +61,10 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   if (start === 0 && !OUR_PROGRAM.test(program)) return []
   const [command = '', skill] = operandsOf(args.slice(start))
   const replaces = command === 'add' && args.some((arg) => /^(?:--on-clash=)?replace$/.test(arg))
-  const changesNothing = args.some((arg) => ['--dry-run', '--help', '-h'].includes(arg))
+  const changesNothing =
+    args.some((arg) => ['--dry-run', '--help', '-h'].includes(arg)) ||
+    (command === 'update' && args.includes('--check')) ||
+    (command === 'sync' && args.includes('--status'))
   const agrees =
     ['check', 'lint', 'optimize', 'patrol', 'test'].includes(command) &&
     args.slice(start).some((arg) => arg === '-y' || arg === '--yes')

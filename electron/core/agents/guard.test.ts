@@ -134,6 +134,8 @@ test.each([
   'skills-manager list --json && skills-manager card add foo --title x',
   'skills-manager propose foo --file x --reason y',
   'skills-manager revise foo --file x --dry-run',
+  'skills-manager update --check',
+  'skills-manager sync --status --json',
   'skills-manager revise draft --file x',
   'skills-manager run foo --input {}',
 ])('allowed: %j', (script) => expect(objection(attemptsInScript(script, place))).toBeUndefined())
