@@ -28,6 +28,32 @@ test.each([
   expect(home.list('.')).toEqual([])
 })
 
+test.each([
+  ['show --json', "missing required argument 'id'"],
+  ['list --nope --json', "unknown option '--nope'"],
+  ['export --json', 'name skills to export, or a --preset'],
+])('wrong usage still answers in JSON: %s', (line, cause) => {
+  const { code, out } = cliFor(new Home()).run(...line.split(' '))
+  expect([code, JSON.parse(out)]).toEqual([
+    2,
+    { error: { code: 'error.badInput', message: expect.stringContaining(cause) } },
+  ])
+})
+
+test('a mistyped folder that reads as owner/repo is named as a folder too', () => {
+  const { home, run } = startWithSkill()
+  expect(run('add', 'source/fooo').err).toContain(
+    `${home.path('source/fooo')} does not exist, so it was taken`,
+  )
+  expect(run('add', 'acme/skills').err).toMatch(/^error: https:\/\/github.com\/acme\/skills is not fetched/)
+})
+
+test('the way to draft cases names a folder that is not in the library by its path', () => {
+  const home = new Home()
+  const folder = home.skill('work/foo')
+  expect(cliFor(home).run('test', 'behavior', folder).err).toContain(`test gen "${folder}"`)
+})
+
 test('a refusal exits 1 and names the cause and the next step', () => {
   const { home, run, ok } = startWithSkill()
   expect(run('show', 'bar')).toEqual({

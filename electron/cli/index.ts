@@ -39,8 +39,15 @@ async function groupOf(command: string | undefined): Promise<(cli: Cli) => void>
   }
 }
 
+/** Commander has told a person already. It may have stopped before it read `--json`. */
+function reportUsage({ exitCode, code, message }: CommanderError, words: string[]): number {
+  if (exitCode === 0) return 0
+  const cause = code === 'commander.help' ? 'missing command' : message.replace(/^error: /, '')
+  if (words.includes('--json')) printJson({ error: { code: 'error.badInput', message: cause } })
+  return WRONG_USAGE
+}
+
 function report(error: unknown, flags: CommonFlags): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE
   const { said, details } = toFailure(error)
   const message = describeForTerminal(said)
   if (flags.json) printJson({ error: { code: said.code, message, details } })
@@ -68,7 +75,7 @@ async function main(): Promise<void> {
   try {
     await program.parseAsync(words, { from: 'user' })
   } catch (error) {
-    process.exitCode = report(error, flags)
+    process.exitCode = error instanceof CommanderError ? reportUsage(error, words) : report(error, flags)
   } finally {
     session.close()
   }

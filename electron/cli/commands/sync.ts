@@ -1,13 +1,14 @@
 import { Option } from '@commander-js/extra-typings'
 import type { SyncStatus } from '#shared/model/sources.ts'
 import { changing, type Cli } from '../define.ts'
+import { localTime } from '../terminal.ts'
 
 function statusText({ remote, share, lastSync, unpushed, waiting }: SyncStatus): string {
   if (!remote) return 'Not syncing. Start with: skills-manager sync --remote URL'
   return [
     `Remote: ${remote}`,
     `Shares: ${share ? ('all' in share ? 'the whole library' : share.presets.join(', ')) : 'nothing'}`,
-    `Last sync: ${lastSync ? new Date(lastSync).toISOString() : 'never'}`,
+    `Last sync: ${lastSync ? localTime(lastSync) : 'never'}`,
     `Not pushed yet: ${unpushed.join(', ') || '-'}`,
     `Waiting in Review: ${waiting}`,
   ].join('\n')

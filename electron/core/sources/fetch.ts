@@ -1,8 +1,9 @@
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import type { MessageCode } from '#shared/messages.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import { entryAt } from '../disk/locate.ts'
+import { entryAt, isFolder } from '../disk/locate.ts'
 import { expandPath } from '../paths.ts'
 import { addressOf, type Address } from './address.ts'
 import { looksLikeRemote } from './git.ts'
@@ -54,6 +55,8 @@ export interface SourceRequest {
 export const mayReuse = ({ dryRun, expectedPlan }: Pick<SourceRequest, 'dryRun' | 'expectedPlan'>): boolean =>
   dryRun === true || expectedPlan !== undefined
 
+const NOT_FETCHED = new Set<MessageCode>(['error.fetchFailed', 'error.offlineSource'])
+
 const isLocal = (url: string): boolean => url.startsWith('file:') || !looksLikeRemote(url)
 
 /** Call it outside the lock: it may take as long as the network does. Nothing in the source is run. */
@@ -62,9 +65,18 @@ export async function fetchSource(
   request: SourceRequest,
   reuse = mayReuse(request),
 ): Promise<Fetched> {
-  const isPath = entryAt(expandPath(ctx.paths.home, request.source)) !== undefined
+  const path = expandPath(ctx.paths.home, request.source)
+  const isPath = entryAt(path) !== undefined
   const { source, skills } = isPath ? { source: request.source } : readPasted(request.source)
-  const fetched = await fetchAddress(ctx, await addressOf(ctx, source, request.ref), reuse)
+  const fetched = await addressOf(ctx, source, request.ref)
+    .then((address) => fetchAddress(ctx, address, reuse))
+    .catch((error: unknown) => {
+      // `skills/delpoy`, typed beside a folder `skills`, also reads as `owner/repo`.
+      const mayBeMistyped = !isPath && !looksLikeRemote(source) && isFolder(dirname(path))
+      throw mayBeMistyped && error instanceof Refusal && NOT_FETCHED.has(error.said.code)
+        ? new Refusal('error.noSuchPathOrRepository', { path, cause: error.said })
+        : error
+    })
   if (!request.plugin) return { ...fetched, named: skills }
 
   const { repository, folders } = requirePlugin(fetched.root, request.plugin)

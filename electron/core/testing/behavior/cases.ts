@@ -113,7 +113,9 @@ export function selectCases(subject: Subject, { cases: ids, shard }: TestOptions
   const { cases, problems } = readBehaviorCases(subject)
   if (problems[0]) throw Refusal.of(problems[0])
   if (cases.length === 0)
-    throw Refusal.of(outlinesAdvice(subject) ?? message('behavior.noCases', { skill: subject.label }))
+    throw Refusal.of(
+      outlinesAdvice(subject) ?? message('behavior.noCases', { skill: subject.label, path: subject.path }),
+    )
   const known = cases.map(({ id }) => id)
   const unknown = ids?.find((id) => !known.includes(id))
   if (unknown !== undefined)
