@@ -83,6 +83,12 @@ test('a Top N preset goes to a custom tool as copies, and comes out again', asyn
   await app.press('More actions', target)
   await app.finish('Confirm')
   expect(home.list('.mine/skills')).toEqual([])
+
+  await app.press('Add a tool')
+  await app.dialog.getByLabel('Name', { exact: true }).fill('Relative')
+  await app.dialog.getByLabel('Global skills folder').fill('.other/skills')
+  await app.finish('Add')
+  await expect(page.getByRole('article', { name: 'Relative' })).toContainText('~/.other/skills')
 })
 
 test('one skill is switched on and off for a tool', async ({ app, home }) => {

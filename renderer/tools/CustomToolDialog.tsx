@@ -11,6 +11,9 @@ import { t } from '../text/language.ts'
 
 const idFor = (name: string) => (name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join('-').slice(0, 64)
 
+/** The core would start from the folder that the app was launched in, which a person cannot see. */
+const fromHome = (path: string) => (/^(?:$|[/\\~]|[a-z]:)/i.test(path) ? path : `~/${path}`)
+
 function CustomToolDialog({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState('')
   const [globalDir, setGlobalDir] = useState('')
@@ -25,7 +28,7 @@ function CustomToolDialog({ onClose }: { onClose: () => void }) {
       id,
       name,
       mode,
-      globalDir: globalDir.trim() || undefined,
+      globalDir: fromHome(globalDir.trim()) || undefined,
       projectDir: projectDir.trim() || undefined,
     })
 
