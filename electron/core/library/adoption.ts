@@ -154,9 +154,30 @@ export class Adoption {
   #twinInPlaceOf(path: string, name: string, dir: string): SkillRecord | undefined {
     const project = this.#layout.folderAt(dir)?.project ?? null
     const twin = this.#twinOf(path, name, (each) => each.kind === 'linked' && each.project === project)
-    return twin && !this.#leanedOn.has(path) && surroundingsOf(path).neighbours.length === 0
-      ? twin
-      : undefined
+    if (!twin || this.#leanedOn.has(path) || this.isAnchored(path)) return undefined
+    return this.#readsTheSame(path, twin.path) ? twin : undefined
+  }
+
+  /** True if whatever a skill needs from around `path` is an identical skill beside `other`, and so on. */
+  #readsTheSame(path: string, other: string, entered: string[] = []): boolean {
+    if (entered.includes(path)) return true
+    entered.push(path)
+    const { linksOut, neighbours } = surroundingsOf(path)
+    const isSkill = (folder: string): boolean => this.#chosen.has(folder) || this.#byPath.has(folder)
+    const matches = (neighbour: string): boolean => {
+      const [here, there] = [neighbour, join(dirname(other), basename(neighbour))].map((each) =>
+        existingRealPath(each),
+      )
+      if (!here || !there) return false
+      if (here === there) return true
+      return (
+        isSkill(here) &&
+        isSkill(there) &&
+        hashFolder(here) === hashFolder(there) &&
+        this.#readsTheSame(here, there, entered)
+      )
+    }
+    return !linksOut && neighbours.every(matches)
   }
 
   #lockedOrigin(project: string | null, folderName: string, name = folderName): StoredOrigin | undefined {
@@ -210,6 +231,8 @@ export class Adoption {
 
   #takeOnce(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
     const stays = this.#whyItStays(path)
+    const twin = (stays ? undefined : this.#twinOf(path, name)) ?? this.#twinInPlaceOf(path, name, dir)
+    if (twin) return this.#merge(path, dir, twin)
     if (stays) {
       const record = this.#recordFor(path, name, dir, 'linked', listedAs)
       this.#addTwin(record, path, () => hashFolder(path))
@@ -217,9 +240,6 @@ export class Adoption {
       this.#draft.notice(stays, { path, skill: record.id })
       return record
     }
-    const twin = this.#twinOf(path, name) ?? this.#twinInPlaceOf(path, name, dir)
-    if (twin) return this.#merge(path, dir, twin)
-
     const record = this.#recordFor(path, name, dir, 'library')
     this.#draft.move(path, record.path, record.id)
     if (record.id !== name) this.#draft.notice('notice.keptBoth', { name, skill: record.id })

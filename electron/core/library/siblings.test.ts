@@ -62,6 +62,23 @@ test("a skill stays in place when a registered skill has its sibling's name", as
   expect(rulesSeenFrom(home, '.claude/skills/a')).toBe('mine')
 })
 
+test.each([
+  ['the same', 'mine', ['a', 'b']],
+  ['other', 'other', ['a', 'a-2', 'b', 'b-2']],
+])('a pack that git tracks, and a copy with %s rules, each read their own', async (_, rules, ids) => {
+  const { home, act, list } = startCore()
+  for (const tool of ['.claude', '.cursor']) writePack(home, `${tool}/skills`, 'mine')
+  home.write('.claude/skills/b/rules.md', rules)
+  home.git('.cursor', 'init')
+  home.git('.cursor', 'add', '.')
+  await act('skills.adopt')
+  expect((await list()).map(({ id }) => id).sort()).toEqual(ids)
+  expect(['.claude', '.cursor'].map((tool) => rulesSeenFrom(home, `${tool}/skills/a`))).toEqual([
+    rules,
+    'mine',
+  ])
+})
+
 test('of two packs with the same names, each skill reads its own sibling', async () => {
   const { home, act, call, link } = startCore()
   for (const pack of ['one', 'two']) {
