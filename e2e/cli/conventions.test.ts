@@ -54,6 +54,22 @@ test('the way to draft cases names a folder that is not in the library by its pa
   expect(cliFor(home).run('test', 'behavior', folder).err).toContain(`test gen "${folder}"`)
 })
 
+test('a ~ that the shell left alone means the home folder', () => {
+  const { home, ok } = startWithSkill()
+  home.write('new.md', skillText('foo', 'Newer.'))
+  ok('revise', 'foo', '--file=~/new.md', '--reason', 'Clearer', '--yes')
+  ok('test', 'all', 'foo', '--junit=~/results.xml')
+  expect(home.read('.skills-manager/skills/foo/SKILL.md')).toContain('Newer.')
+  expect(home.read('results.xml')).toContain('<testsuites')
+})
+
+test('an empty value is refused in plain words', () => {
+  expect(cliFor(new Home()).run('new', '')).toMatchObject({
+    code: 2,
+    err: 'error: Invalid name: it cannot be empty.\n',
+  })
+})
+
 test('a refusal exits 1 and names the cause and the next step', () => {
   const { home, run, ok } = startWithSkill()
   expect(run('show', 'bar')).toEqual({

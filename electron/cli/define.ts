@@ -2,6 +2,7 @@ import { InvalidArgumentError, type Command } from '@commander-js/extra-typings'
 import { targetAt } from '#core/disk/locate.ts'
 import { readBytes, readStream } from '#core/disk/read.ts'
 import { editableText } from '#core/disk/text.ts'
+import { expandPath, homeOf } from '#core/paths.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Session } from './session.ts'
 
@@ -58,11 +59,15 @@ export function wholeNumber(text: string): number {
 /** `3`, or `iteration-3` as the history names it. */
 export const iterationNumber = (text: string): number => wholeNumber(text.replace(/^iteration-/, ''))
 
+/** A shell leaves the `~` in `--file=~/a` and in quotes. */
+export const typedPath = (path: string): string => expandPath(homeOf(process.env), path)
+
 /** The standard input, and what a shell makes of `<(command)`. */
 const HANDED_OVER = /^(?:-|\/dev\/stdin|\/(?:dev|proc\/self)\/fd\/(\d+))$/
 
 /** A text file that the user names, or with `-` the standard input. */
-export function readTextFile(path: string): string {
+export function readTextFile(typed: string): string {
+  const path = typed.startsWith('~') ? typedPath(typed) : typed
   if (path !== '-' && !targetAt(path)) throw new Refusal('error.noSuchPath', { path })
   const stream = HANDED_OVER.exec(path)
   const text = editableText(stream ? readStream(Number(stream[1] ?? 0), path) : readBytes(path))

@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os'
+import type { z } from 'zod'
 import { commands, type CommandInput, type CommandName, type CommandResult } from '#shared/commands/index.ts'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
@@ -39,10 +40,15 @@ export interface Core {
   close: () => void
 }
 
+const plainCause = (issue: z.core.$ZodRawIssue): string | undefined =>
+  issue.code === 'too_small' && issue.origin === 'string' && issue.minimum === 1
+    ? 'it cannot be empty'
+    : undefined
+
 function parseInput<Name extends CommandName>(name: Name, input: unknown): ParsedInput<Name> {
   if (!Object.hasOwn(commands, name))
     throw new Refusal('error.badInput', { field: name, cause: 'no such command' })
-  const parsed = commands[name].input.safeParse(input)
+  const parsed = commands[name].input.safeParse(input, { error: plainCause })
   if (parsed.success) return parsed.data as ParsedInput<Name>
   const [issue] = parsed.error.issues
   throw new Refusal('error.badInput', { field: issue?.path.join('.') || name, cause: issue?.message ?? '' })

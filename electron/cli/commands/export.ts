@@ -1,8 +1,7 @@
 import { extname, resolve } from 'node:path'
 import { Option } from '@commander-js/extra-typings'
-import { expandPath, homeOf } from '#core/paths.ts'
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/model/sources.ts'
-import { changing, type Cli } from '../define.ts'
+import { changing, typedPath, type Cli } from '../define.ts'
 
 const EXTENSIONS: Record<ExportFormat, string> = { skill: '.skill', zip: '.zip', folder: '' }
 
@@ -28,9 +27,7 @@ export function declareExport({ program, session }: Cli): void {
         command.error('error: name skills to export, or a --preset')
       const only = ids.length === 1 && preset === undefined ? ids[0] : undefined
       const format = asked ?? (to ? formatOfPath(to) : only ? 'skill' : 'zip')
-      const path = to
-        ? expandPath(homeOf(process.env), to)
-        : resolve(asFileName(only ?? preset ?? 'skills') + EXTENSIONS[format])
+      const path = to ? typedPath(to) : resolve(asFileName(only ?? preset ?? 'skills') + EXTENSIONS[format])
       // Skills that are only found in a tool's folder are known once it has been looked at.
       await session.call('app.scan', { quick: true })
       await session.change('skills.export', {

@@ -1,8 +1,7 @@
-import { resolve } from 'node:path'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Lessons } from '#shared/model/lessons.ts'
 import { costText } from '#shared/test-outcomes.ts'
-import { asDefaultOf, changing, group, reading, type Cli } from '../define.ts'
+import { asDefaultOf, changing, group, reading, typedPath, type Cli } from '../define.ts'
 import { maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
 import { localTime, table, warn } from '../terminal.ts'
 import { estimateText, testPlanText } from '../test-text.ts'
@@ -66,7 +65,7 @@ export function declareLessons({ program, session }: Cli): void {
         agent,
         noTerminal: !process.stdin.isTTY && !process.stderr.isTTY,
         conversation,
-        project: resolve(project),
+        project: typedPath(project),
       }),
     )
 

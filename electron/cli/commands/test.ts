@@ -6,7 +6,7 @@ import { causeOf, toFailure } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import { TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
-import { changing, iterationNumber, group, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, iterationNumber, group, reading, wholeNumber, typedPath, type Cli } from '../define.ts'
 import { junitXml } from '../junit.ts'
 import type { Session } from '../session.ts'
 import { amount, announce, judgeOption, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
@@ -113,7 +113,7 @@ function declareLayers(test: Command, session: Session): void {
       `test ${layer} ./skills/deploy ${example}`,
     )
       .option('--dry-run', 'only estimate the cost')
-      .option('--junit <file>', 'also write JUnit XML')
+      .option('--junit <file>', 'also write JUnit XML', typedPath)
     for (const option of [modelOption(), maxCostOption(), ...options]) command.addOption(option)
     command.action(async (target, flags: Flags) => {
       const { maxCost, runs, case: cases, junit, json: _json, yes, dryRun, ...rest } = flags
