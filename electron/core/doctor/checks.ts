@@ -53,11 +53,16 @@ function skills(layout: Layout): Problem[] {
   })
 }
 
+/** The folders of projects that are not there. Their disk may come back, with our links on it. */
+export const absentFolders = (layout: Layout): Set<string> =>
+  new Set(layout.targets.filter(({ project }) => project && !isFolder(project)).map(({ dir }) => dir))
+
 function placements(layout: Layout): Problem[] {
+  const absent = absentFolders(layout)
   return layout.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements').flatMap((placement) => {
     const skill = layout.skills.get(placement.skill_uid)
     const path = pathOfPlacement(placement)
-    if (isShut(placement.dir)) return []
+    if (absent.has(placement.dir) || isShut(placement.dir)) return []
     switch (stateOf(placement, skill)) {
       case 'broken':
         return [problem('error', 'doctor.brokenLink', { path }, true)]

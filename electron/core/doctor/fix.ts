@@ -10,7 +10,7 @@ import { stateOf } from '../targets/status.ts'
 import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
 import { overlapsLibrary } from '../tools/folders.ts'
 import { updateCardIndex } from '../zones/card-index.ts'
-import { hasStaleIndex } from './checks.ts'
+import { absentFolders, hasStaleIndex } from './checks.ts'
 import { connect } from '../connections/connect.ts'
 import { listConnections } from '../connections/state.ts'
 import { followTrials } from '../trials/follow.ts'
@@ -20,8 +20,9 @@ export async function planFix(draft: Draft): Promise<void> {
   const { ctx } = draft
   draft.summary = message('op.fix')
   const layout = new Layout(ctx)
+  const absent = absentFolders(layout)
   const mended = allPlacements(draft).filter((placement) => {
-    if (isShut(placement.dir) || placement.trial !== null) return false
+    if (absent.has(placement.dir) || isShut(placement.dir) || placement.trial !== null) return false
     const skill = layout.skills.get(placement.skill_uid)
     const state = stateOf(placement, skill)
     const hasSource = skill !== undefined && !skill.missing
