@@ -3,6 +3,7 @@ import type { z } from 'zod'
 import { commands, type CommandInput, type CommandName, type CommandResult } from '#shared/commands/index.ts'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
 import type { ChangeResult, FrontEnd } from '#shared/model/plan.ts'
 import type { Context } from './context.ts'
 import { handlers } from './handlers.ts'
@@ -40,18 +41,25 @@ export interface Core {
   close: () => void
 }
 
-const plainCause = (issue: z.core.$ZodRawIssue): string | undefined =>
-  issue.code === 'too_small' && issue.origin === 'string' && issue.minimum === 1
-    ? 'it cannot be empty'
-    : undefined
+/** The faults that a person can type are worded by us, in their language. */
+function plainCause(issue: z.core.$ZodIssue): Message | string {
+  if (issue.code === 'too_small' && issue.origin === 'string' && issue.minimum === 1)
+    return message('cause.empty')
+  if (issue.code === 'too_big' && issue.origin === 'string')
+    return message('cause.tooLong', { max: Number(issue.maximum) })
+  return issue.message
+}
 
 function parseInput<Name extends CommandName>(name: Name, input: unknown): ParsedInput<Name> {
   if (!Object.hasOwn(commands, name))
     throw new Refusal('error.badInput', { field: name, cause: 'no such command' })
-  const parsed = commands[name].input.safeParse(input, { error: plainCause })
+  const parsed = commands[name].input.safeParse(input)
   if (parsed.success) return parsed.data as ParsedInput<Name>
   const [issue] = parsed.error.issues
-  throw new Refusal('error.badInput', { field: issue?.path.join('.') || name, cause: issue?.message ?? '' })
+  throw new Refusal('error.badInput', {
+    field: issue?.path.join('.') || name,
+    cause: issue ? plainCause(issue) : '',
+  })
 }
 
 function accountName(env: Environment): string {

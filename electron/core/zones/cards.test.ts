@@ -36,6 +36,11 @@ test('cards are added, edited, retired and restored, and the index follows', asy
   await expect(call('cards.add', { id: 'foo', card: { ...CARD, solution: ' ' } })).rejects.toMatchObject(
     refusal('error.badInput', { field: 'card.solution' }),
   )
+  await expect(
+    call('cards.add', { id: 'foo', card: { ...CARD, title: 'x'.repeat(201) } }),
+  ).rejects.toMatchObject(
+    refusal('error.badInput', { cause: { code: 'cause.tooLong', params: { max: 200 } } }),
+  )
   await expect(call('cards.retire', { id: 'foo', slug: 'nope' })).rejects.toMatchObject(
     refusal('error.noSuchCard'),
   )
