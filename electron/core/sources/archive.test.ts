@@ -53,18 +53,6 @@ test('an archive of several skills lists them, and installing one links it nowhe
   expect(statSync(home.path(LIBRARY, 'b/run.sh')).mode & 0o100).toBeTruthy()
 })
 
-test.each([
-  ['Chinese Windows', 'd6dcb1a8', '周报'],
-  ['Western Windows', '63616682', 'café'],
-  ['macOS', '78e591a8', 'x周'],
-])('a name that %s wrote without saying how is read as it was meant', async (_, hex, name) => {
-  const { home, act } = startCore()
-  const packed = zip({ 'NAME/SKILL.md': skillText('foo'), 'NAME/NAME.md': 'x', 'b/SKILL.md': skillText('b') })
-  const raw = packed.toString('latin1').replaceAll('NAME', Buffer.from(hex, 'hex').toString('latin1'))
-  await act('skills.add', { source: home.write('a.zip', Buffer.from(raw, 'latin1')) })
-  expect(home.read(`${LIBRARY}/${name}/${name}.md`)).toBe('x')
-})
-
 test('a newer archive at the same path is an update', async () => {
   const { home, act } = startCore()
   await act('skills.add', { source: home.write('foo.zip', zip(FOO)) })

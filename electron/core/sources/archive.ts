@@ -10,31 +10,15 @@ import { entryAt } from '../disk/locate.ts'
 import { isInGitFolder, MAX_SOURCE_FILES, Unpacker, type PackedEntry } from './unpack.ts'
 
 const UTF8_NAME = 0x800
-const UNICODE_NAME_FIELD = 0x7075
 const LITTER = /(?:^|\/)(?:__MACOSX\/|\._|\.DS_Store$|Thumbs\.db$)/
 /** Text shrinks some ten times. Small archives are let through whatever they do. */
 const MAX_EXPANSION = 200
 const ALWAYS_ALLOWED_BYTES = 50_000_000
 
-/** ASCII and the common Chinese characters. In a zip's standard code page, these bytes mostly draw boxes. */
-const GB2312 = /^(?:[ -~]|[\xa1-\xf7][\xa1-\xfe])+$/
-
-/** macOS writes names in UTF-8, and Chinese Windows in its own code page, both without saying so. */
-function nameOf({ generalPurposeBitFlag, fileNameRaw, extraFields }: Entry): string {
-  const isChinese = !isUtf8(fileNameRaw) && GB2312.test(fileNameRaw.toString('latin1'))
-  const hasUnicodeName = extraFields.some(({ id }) => id === UNICODE_NAME_FIELD)
-  const bytes =
-    isChinese && !hasUnicodeName ? Buffer.from(new TextDecoder('gbk').decode(fileNameRaw)) : fileNameRaw
-  return getFileNameLowLevel(
-    generalPurposeBitFlag | (isUtf8(bytes) ? UTF8_NAME : 0),
-    bytes,
-    extraFields,
-    false,
-  )
-}
-
 function describe(entry: Entry): PackedEntry & { entry: Entry } {
-  const path = nameOf(entry)
+  // macOS writes UTF-8 names without saying so.
+  const flags = entry.generalPurposeBitFlag | (isUtf8(entry.fileNameRaw) ? UTF8_NAME : 0)
+  const path = getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false)
   const mode = entry.externalFileAttributes >>> 16
   const kind = (mode & 0o170000) === 0o120000 ? 'link' : mode & 0o100 ? 'executable' : 'file'
   return { entry, path, kind, size: entry.uncompressedSize }
