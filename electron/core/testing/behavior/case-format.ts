@@ -41,7 +41,11 @@ const checks = z.strictObject({
 })
 
 const statements = z
-  .array(z.union([words, z.object({ text: words }).transform(({ text }) => text)]))
+  .array(
+    z.union([words, z.object({ text: words }).transform(({ text }) => text)], {
+      error: 'must be text; in YAML, put it in quotes if it holds ": "',
+    }),
+  )
   .nullish()
 
 const misplaced = z.never({ error: 'belongs under "checks"' }).optional()

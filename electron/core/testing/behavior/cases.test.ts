@@ -36,11 +36,26 @@ test('both formats load, however they were saved', () => {
   ])
 })
 
+test('comments in a case stay comments', () => {
+  const text = 'prompt: "See #12" #why\nassertions:\n  - Is short # why\nchecks:\n  maxSeconds: 9 #why\n'
+  expect(read({ 'tests/behavior/a.yaml': text })).toMatchObject({
+    cases: [{ prompt: 'See #12', assertions: ['Is short'], checks: { maxSeconds: 9 } }],
+    problems: [],
+  })
+})
+
 test.each([
   ['prompt: [', 'line 1'],
   ['', 'expected object'],
   ['prompt: " "', 'prompt'],
   ['prompt: a\nchecks: { outputMatch: x }', 'outputMatch'],
+  ['prompt: Review PR #12', 'Line 1 of'],
+  ['prompt: Fix this: it hangs', 'Put the text in quotes'],
+  ['prompt: a\nexpected_output: Closes #12', 'Line 2 of'],
+  ['prompt: a\nassertions:\n  - Starts with ## Fixed', 'Line 3 of'],
+  ['prompt: a\nassertions:\n  - Ends with: Done', 'put it in quotes'],
+  ['prompt: a\nchecks:\n  outputMatches: closes #12', 'Line 3 of'],
+  ['prompt: a\nchecks:\n  files:\n    a.css: color #fff', 'Line 4 of'],
   ['prompt: a\nskillUsed: true', 'belongs under "checks"'],
   ['prompt: a\nchecks: { outputMatches: "(" }', 'checks.outputMatches: Invalid regular expression'],
   ['prompt: a\nchecks: { files: { a/../../b: x } }', 'stays inside'],

@@ -10,12 +10,16 @@ import { readText, textIfAny } from '../../disk/text.ts'
 import { isContent } from '../../disk/tree.ts'
 import { parseYamlFile } from '../../skill-text/yaml.ts'
 import { parseFields } from '../../usage/clients/json.ts'
+import { requireQuotes } from '../quotes.ts'
 import type { Subject } from '../subject.ts'
 import { caseFormat } from './case-format.ts'
 import { requireSeen } from './seen.ts'
 
 const EVALS = 'evals/evals.json'
 const YAML_FOLDER = 'tests/behavior'
+/** The fields that hold sentences or patterns, by their keys joined with dots. */
+const FREE_TEXT =
+  /^(?:prompt|expected_output|assertions|expectations|checks\.(?:outputMatches|files))(?:\.|$)/
 
 /** Says why a path is not a file or folder of the skill itself. */
 function faultOf(root: string, file: string): Message | undefined {
@@ -32,6 +36,7 @@ function entriesIn(root: string, source: string): [unknown, string][] {
   const text = readText(join(root, source), source === EVALS ? MAX_TEXT_BYTES : MAX_YAML_BYTES)
   if (source !== EVALS) {
     const document = parseYamlFile(text)
+    requireQuotes(source, text, document, (keys) => FREE_TEXT.test(keys.join('.')))
     if (document.errors[0]) throw document.errors[0]
     return [[document.toJS(), parsePath(source).name]]
   }

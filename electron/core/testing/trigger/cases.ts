@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { isScalar, visit } from 'yaml'
 import { z } from 'zod'
 import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES, MAX_YAML_BYTES } from '#shared/limits.ts'
@@ -9,6 +8,7 @@ import { listFolder, targetAt } from '../../disk/locate.ts'
 import { clip, readText, textIfAny } from '../../disk/text.ts'
 import { parseYamlFile } from '../../skill-text/yaml.ts'
 import { isOutline } from '../drafts/outline.ts'
+import { requireQuotes } from '../quotes.ts'
 import type { Subject } from '../subject.ts'
 
 const FOLDERS = ['evals', 'tests']
@@ -32,19 +32,8 @@ const caseList = z.union([
 /** Every value is text, so that a prompt such as 404 stays as it was typed. */
 function parseYaml(path: string, text: string): unknown {
   const document = parseYamlFile(text, { schema: 'failsafe' })
-  const [error] = document.errors
-  if (error?.code === 'BLOCK_AS_IMPLICIT_KEY' && error.message.startsWith('Nested'))
-    throw new Refusal('trigger.needsQuotes', { path, line: error.linePos?.[0].line ?? 1 })
-  if (error) throw error
-  visit(document, {
-    Pair(_, { key, value }) {
-      if (!isScalar(key) || !isScalar(value) || (key.value !== 'prompt' && key.value !== 'query')) return
-      // YAML would cut `fix bug #12` short. With a space after the sign, a comment is meant.
-      const end = value.range?.[1] ?? 0
-      if (value.type === 'PLAIN' && /^ #\S/.test(text.slice(end, end + 3)))
-        throw new Refusal('trigger.needsQuotes', { path, line: text.slice(0, end).split('\n').length })
-    },
-  })
+  requireQuotes(path, text, document, (keys) => keys.at(-1) === 'prompt' || keys.at(-1) === 'query')
+  if (document.errors[0]) throw document.errors[0]
   return document.toJS()
 }
 
