@@ -7,7 +7,7 @@ import { isFolder } from '../../disk/locate.ts'
 import { NO_COST, type Budget } from '../../models/budget.ts'
 import { chooseJudge, chooseModel } from '../../models/choose.ts'
 import type { Model } from '../../models/model.ts'
-import { AGENT_VENDORS, vendorOf } from '../../models/names.ts'
+import { AGENT_VENDORS, parseModelName, vendorOf } from '../../models/names.ts'
 import { expandPath } from '../../paths.ts'
 import { readSettings } from '../../settings.ts'
 import { launchAgent } from '../agents/launch.ts'
@@ -46,14 +46,17 @@ interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
 }
 
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
-  const { agent = readSettings(ctx).testAgent, model, maxTurns, maxSeconds } = options
+  const { agent = readSettings(ctx).testAgent, maxTurns, maxSeconds } = options
+  // An agent knows nothing of our `vendor:` prefix, and `claude` or `codex` alone means its own default.
+  const id = parseModelName(options.model ?? '').id || undefined
+  const model = id && options.model
   const attempt: Performer['attempt'] = (testCase, skill, saveAs, beside) => {
     budget.assertRoom()
     const inputs = inputsOf(subject, testCase)
     const prepare = (workFolder: string): void => placeInputs(subject, inputs, workFolder)
     const launch = {
       agent,
-      model,
+      model: id,
       prompt: promptOf(testCase),
       skill,
       beside,

@@ -47,6 +47,17 @@ test('later runs are held to the model of the first, and one on another is an er
   ])
 })
 
+test.each([
+  ['claude', undefined],
+  ['claude:haiku', 'haiku'],
+  ['anthropic:claude-one', 'claude-one'],
+  ['qwen3:8b', 'qwen3:8b'],
+])('for the model %s, the agent is told %s', async (model, told) => {
+  const { call, home } = await setUp('claude-one')
+  await call('tests.behavior', { target: 'greet', agent: 'claude-code', cases: ['a'], model })
+  expect(/--model=(\S+)/.exec(home.read('calls'))?.[1]).toBe(told)
+})
+
 test('a needless skill is flagged once there is evidence, until it changes', async () => {
   const { benchmark, home, call, link, list } = await setUp('claude-one')
   const retirable = async () => (await call('insights.get', {})).retirable
