@@ -62,7 +62,7 @@ function openAiReply(model: string, id: string, text: string, call) {
 
 /**
  * A stand-in on loopback for the Anthropic and OpenAI-compatible APIs, closed with the test. `answer` returns, or
- * promises, `{ text }`, `{ toolCall: { name, input } }`, `{ status }`, or any other value as a structured answer.
+ * promises, `{ text }`, `{ toolCall: { name, input } }`, `{ status, body? }`, or any other value as a structured answer.
  * It runs in this process, so start the command line without blocking it.
  */
 export async function startModel(
@@ -83,7 +83,13 @@ export async function startModel(
       if (!/^\/v1\/(?:messages|chat\/completions)$/.test(path)) return fail(404, `No ${path} here`)
       const request = readRequest(await json(incoming), path, incoming.headers)
       const id = `call_${requests.push(request)}`
-      const reply = (await answer(request)) as { status?: unknown; text?: string; toolCall?: unknown } | null
+      const reply = (await answer(request)) as {
+        status?: unknown
+        body?: unknown
+        text?: string
+        toolCall?: unknown
+      } | null
+      if (typeof reply?.status === 'number' && reply.body) return send(reply.status, reply.body)
       if (typeof reply?.status === 'number') return fail(reply.status, reply.text ?? 'The stand-in refuses')
       const text = Object.keys(reply ?? {}).join() === 'text' ? (reply?.text ?? '') : JSON.stringify(reply)
       const write = path.endsWith('/messages') ? anthropicReply : openAiReply

@@ -35,9 +35,13 @@ function providerOf({ vendor, baseURL, apiKey, authToken }: Endpoint, fetch: typ
 function faultOf(ctx: Context, model: string, thrown: unknown): Refusal {
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown
   if (error instanceof Refusal) return error
-  const status = APICallError.isInstance(error) ? error.statusCode : undefined
+  const call = APICallError.isInstance(error) ? error : undefined
+  const status = call?.statusCode
+  // The SDK reads only its vendor's form of error, and gives "Bad Request" or the like for any other.
+  const body = call?.data === undefined && call?.responseBody?.trim()
+  const cause = body ? `${causeOf(error)}: ${body}` : causeOf(error)
   // A server may quote the key that it turned down.
-  const said = secretHider(ctx.env, ctx.keys)(causeOf(error)).slice(0, 400)
+  const said = secretHider(ctx.env, ctx.keys)(cause).replaceAll(/\s+/g, ' ').slice(0, 400)
   return new Refusal('error.modelFailed', { model, cause: status ? `HTTP ${status}, ${said}` : said })
 }
 
@@ -95,5 +99,5 @@ export function apiModel(
   }
   const complete = async (system: string, prompt: string) =>
     (await act({ system, prompt, tools: {}, maxTurns: 1, maxSeconds: CALL_SECONDS })).text
-  return { act, ask: askWith(name, complete) }
+  return { act, ask: askWith(name, complete, secretHider(ctx.env, ctx.keys)) }
 }

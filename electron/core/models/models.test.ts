@@ -64,9 +64,36 @@ test.each([
   'Here:\n```json\n{"colour":"teal"}\n```\nNot {red}.',
   '<think>Perhaps {"colour":"red"}</think>{"colour":"teal"}',
   'I pick {"colour":"teal"}.',
+  'Perhaps {"colour":"red"}? No.\n</think>\n\n{"colour":"teal"}',
+  'The {name} in `if (a) {` is no matter:\n{"colour":"teal"}\nSee {above}.',
+  'It wrote:\n```json\n{"size":1}\n```\nSo:\n```json\n{"colour":"teal"}\n```',
+  'It wrote:\n```json\n{"size":1}\n```\nSo: {"colour":"teal"}',
+  'I would say {"colour": "teal"}. So:\n{"colour":"teal"}',
 ])('the answer is found in %j', async (text) => {
   const { model } = await start('qwen3', () => ({ text }))
   expect(await model.ask(QUESTION)).toEqual(TEAL)
+})
+
+test.each([
+  ['It wrote {"colour":"red"}, but I say {"colour":"teal"}', 'several different answers'],
+  ['{"unclosed": {"colour":"red"}', 'not JSON'],
+])('no answer is guessed from %j', async (text, cause) => {
+  const { model } = await start('qwen3', () => ({ text }))
+  await expect(model.ask(QUESTION)).rejects.toThrow(`could not be used: ${cause}`)
+})
+
+test("a model's refusal is quoted, without any key", async () => {
+  const { model } = await start('gpt-4.1', () => ({ text: `I cannot help with ${TEST_KEY}.` }))
+  await expect(model.ask(QUESTION)).rejects.toThrow('I cannot help with [hidden].')
+})
+
+test.each([
+  [400, { object: 'error', message: 'context length exceeded' }, 'context length exceeded'],
+  [401, { detail: `Bad key ${TEST_KEY}` }, 'Bad key [hidden]'],
+  [200, { error: { message: 'no credit left' } }, 'no credit left'],
+])("an error in a server's own form keeps its cause: %i %j", async (status, body, cause) => {
+  const { model } = await start('gpt-4.1', () => ({ status, body }))
+  await expect(model.ask(QUESTION)).rejects.toThrow(cause)
 })
 
 test('an unusable answer is asked for once more', async () => {
@@ -75,7 +102,7 @@ test('an unusable answer is asked for once more', async () => {
   expect(await model.ask(QUESTION)).toEqual(TEAL)
   expect(requests[1].system).toContain('colour: Invalid input')
   await expect(model.ask(QUESTION)).rejects.toMatchObject(
-    refusal('error.modelBadAnswer', { cause: 'not JSON' }),
+    refusal('error.modelBadAnswer', { cause: 'not JSON, in "Teal!"' }),
   )
   expect(requests).toHaveLength(4)
 })

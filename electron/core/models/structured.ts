@@ -1,22 +1,50 @@
+import { parseTree } from 'jsonc-parser'
 import { z } from 'zod'
 import { causeOfIssue, Refusal } from '#shared/errors.ts'
+import { abridge } from '../disk/text.ts'
 import type { Model } from './model.ts'
 
 export const CALL_SECONDS = 300
 
-/** The JSON in a reply, which may come after a model's thinking, in a code fence, or inside a sentence. */
-function jsonIn(reply: string): unknown {
-  const text = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, '')
-  const between = (open: string, close: string) => text.slice(text.indexOf(open), text.lastIndexOf(close) + 1)
-  const fenced = /```(?:json)?\s*\n([\s\S]*)\n\s*```/.exec(text)?.[1] ?? ''
-  for (const candidate of [text, fenced, between('{', '}'), between('[', ']')]) {
-    try {
-      return JSON.parse(candidate)
-    } catch {
-      // The next may be it.
-    }
+/** Some servers put the opening tag in the prompt, so that the reply has only the closing one. */
+const THINKING = /^\s*<think>[\s\S]*?<\/think>|^[\s\S]*?\n<\/think>/
+
+function jsonOf(text: string): unknown[] {
+  try {
+    return [JSON.parse(text)]
+  } catch {
+    return []
   }
-  return undefined
+}
+
+/** The outermost JSON objects among other words, each once. */
+function objectsIn(text: string): unknown[] {
+  const found = new Map<string, unknown>()
+  const opening = /\{\s*"/g
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    opening.lastIndex = match.index + (parseTree(text.slice(match.index))?.length ?? 1)
+    for (const value of jsonOf(text.slice(match.index, opening.lastIndex)))
+      found.set(JSON.stringify(value), value)
+  }
+  return [...found.values()]
+}
+
+/**
+ * The answer may come after a model's thinking, in a code fence, or among sentences that quote code. If several
+ * fit and no fence sets one apart, none is picked: it could be a quotation of the text under judgement.
+ */
+function answerIn<Answer>(reply: string, schema: z.ZodType<Answer>): { answer: Answer } | { cause: string } {
+  const text = reply.replace(THINKING, '')
+  const fenced = /```(?:json)?\s*\n([\s\S]*)\n\s*```/.exec(text)?.[1] ?? ''
+  let cause = 'not JSON'
+  for (const values of [jsonOf(text), jsonOf(fenced), objectsIn(text)]) {
+    const parsed = values.map((value) => schema.safeParse(value))
+    const [fit, second] = parsed.filter((each) => each.success)
+    if (fit) return second ? { cause: 'several different answers' } : { answer: fit.data }
+    const issue = parsed.at(-1)?.error?.issues[0]
+    if (issue) cause = causeOfIssue(issue)
+  }
+  return { cause }
 }
 
 /**
@@ -26,19 +54,21 @@ function jsonIn(reply: string): unknown {
 export function askWith(
   model: string,
   complete: (system: string, prompt: string) => Promise<string>,
+  hideSecrets = (text: string): string => text,
 ): Model['ask'] {
   return async ({ system, prompt, schema }) => {
     const { $schema: _dialect, ...shape } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' })
     const instructions = `${system}\n\nReply with JSON alone, valid against this JSON Schema:\n${JSON.stringify(shape)}`
-    let cause = ''
+    let [cause, reply] = ['', '']
     for (let tries = 0; tries < 2; tries++) {
       const correction = cause && `\n\nYour last reply could not be used (${cause}). Follow the schema.`
-      const json = jsonIn(await complete(instructions + correction, prompt))
-      const parsed = schema.safeParse(json)
-      if (json !== undefined && parsed.success) return parsed.data
-      const issue = json === undefined ? undefined : parsed.error?.issues[0]
-      cause = issue ? causeOfIssue(issue) : 'not JSON'
+      reply = await complete(instructions + correction, prompt)
+      const read = answerIn(reply, schema)
+      if ('answer' in read) return read.answer
+      cause = read.cause
     }
-    throw new Refusal('error.modelBadAnswer', { model, cause })
+    // A refusal says why in its own words.
+    const said = JSON.stringify(abridge(hideSecrets(reply.replace(THINKING, '')).trim(), 200))
+    throw new Refusal('error.modelBadAnswer', { model, cause: `${cause}, in ${said}` })
   }
 }
