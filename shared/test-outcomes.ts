@@ -116,7 +116,9 @@ export function runOutcomes(run: TestRun): LayerOutcomes {
   ]
   if (layer === 'behavior') return { layer, verdict, facts: closing, outcomes: run.results.map(caseOutcome) }
   if (layer === 'trigger') {
-    const rates = `Precision ${percent(run.precision)}, recall ${percent(run.recall)}, on ${run.results.length} prompts against ${run.competitors} other skills.`
+    const routed = run.results.filter(({ error }) => !error).length
+    const prompts = routed < run.results.length ? `${routed} of ${run.results.length}` : routed
+    const rates = `Precision ${percent(run.precision)}, recall ${percent(run.recall)}, on ${prompts} prompts against ${run.competitors} other skills.`
     const mistakes = `False positives: ${run.falsePositives}. False negatives: ${run.falseNegatives}.`
     return { layer, verdict, facts: [rates, mistakes, ...closing], outcomes: [triggerOutcome(run)] }
   }

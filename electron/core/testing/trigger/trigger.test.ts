@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { runOutcomes } from '#shared/test-outcomes.ts'
 import { codesOf, refusal, startCore } from '#support/core.ts'
 import { Home, skillText } from '#support/home.ts'
 import { startModel } from '#support/models.ts'
@@ -203,6 +204,7 @@ describe('with a model', () => {
     const run = await call('tests.trigger', { target, model: MODEL })
     expect(run).toMatchObject({ verdict: 'error', recall: 1, falseNegatives: 0, falsePositives: 0 })
     expect(run.results.map(({ verdict }) => verdict)).toEqual(['pass', 'error', 'error', 'error', 'error'])
+    expect(runOutcomes(run).facts[0]).toContain('on 1 of 5 prompts')
     expect([run.results[1].error?.code, run.results[4].error?.code]).toEqual([
       'trigger.unknownChoice',
       'trigger.notAsked',
