@@ -60,3 +60,8 @@ test('replacing or removing one principle keeps every other byte', () => {
   expect(replacePrinciple(text, first, 'merged')).toBe('## Principles\r\n1. merged\r\n2. two\r\n\r\nEnd')
   expect(replacePrinciple(text, second, null)).toBe('## Principles\r\n1. one\r\n   more\r\n\r\nEnd')
 })
+
+test.each(['\t', '\u00a0', '\u3000'])('a list spaced with %j has the same principles', (space) => {
+  const text = '## Principles\n1. one\n   1. detail\n2. two\n   - detail\n'
+  expect(textsOf(text.replaceAll(' ', space))).toEqual(['one', 'two'])
+})

@@ -13,7 +13,7 @@ export interface Principle {
 
 const PRINCIPLES_TITLE = /^(?:(?:[\p{L}']+[ -]){0,2}(?:meta)?principles|\p{sc=Han}{0,4}原[则則])$/u
 const LIST_MARKER =
-  /^( *)(?:(?:[-*+]|\d{1,3}[.)])[ \t\u00a0]+|\d{1,3}(?:[、．）]|\.(?=\p{sc=Han}))\s*)(?=\S)/u
+  /^( *)(?:(?:[-*+]|\d{1,3}[.)])[ \t\u00a0\u3000]+|\d{1,3}(?:[、．）]|\.(?=\p{sc=Han}))\s*)(?=\S)/u
 const THEMATIC_BREAK = /^ {0,3}([-*_])(?: *\1){2,}\s*$/
 
 export function isPrinciplesTitle(title: string): boolean {
@@ -55,7 +55,7 @@ export function findPrinciples(text: string): Principle[] {
         const continuesParagraph =
           principle.paragraphEnd === index - 1 &&
           !literal &&
-          !marker &&
+          !LIST_MARKER.test(line.trimStart()) &&
           !/^\s*(?:[>|]|[-*+] |<!--)/.test(line)
         if (continuesParagraph) {
           principle.text += ` ${line.trim()}`
