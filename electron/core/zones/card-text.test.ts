@@ -86,3 +86,27 @@ test('any text is a card that takes an edit, and stays as it is when nothing cha
     SEEDED,
   )
 })
+
+test.each([
+  ['a label of its own in a list', '# T\n\n- **Solution**: Old\n- **Owner**: Alice\n'],
+  ['a label of its own in a numbered list', '# T\n\n1. Solution: Old\n2. Owner: Alice\n'],
+  ['a label of its own on the next line', '# T\n\n**Solution**: Old\n**Owner**: Alice\n'],
+  ['a label without a colon', '# T\n\n**Solution**\n  Old\n'],
+  ['spaces after a label', '# T\n\n**Solution**  \n  Old\n'],
+  ['Chinese numbering', '# T\n\n## 四、方案\n\nOld\n'],
+  ['a subheading named like a section', '# T\n\n## Problem\n\n### Solution\n\nTried\n\n## Solution\n\nOld\n'],
+])('a card with %s reads right, and an edit changes only the field', (_, text) => {
+  expect(parseCard(text).solution).toBe('Old')
+  expect(editCard(text, { solution: 'New' }, false)).toBe(text.replace('Old', 'New'))
+})
+
+test('steps under a bare label are its value', () => {
+  const steps = '**Step 1**: Drain\n**Step 2**: Restart'
+  expect(parseCard(`# T\n\n**Solution**:\n${steps}\n`).solution).toBe(steps)
+})
+
+test('a heading below the labels is not the title of a card that has none', () => {
+  const text = '**Solution**: Drain\n\n## Notes\n\nMine\n'
+  expect(parseCard(text)).toMatchObject({ title: '', extra: '## Notes\n\nMine' })
+  expect(editCard(text, { title: 'T' }, false)).toBe(`# T\n\n${text}`)
+})

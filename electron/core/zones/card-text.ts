@@ -10,7 +10,8 @@ const LABELS: Record<CardField, { en: string; zh: string; others: string[] }> = 
   source: { en: 'Source', zh: '溯源', others: ['来源', 'Sources'] },
 }
 
-const lettersOf = (label: string): string => label.toLowerCase().replaceAll(/\P{L}/gu, '')
+const lettersOf = (label: string): string =>
+  label.toLowerCase().replaceAll(/^[一二三四五六七八九十]+、|\P{L}/gu, '')
 const FIELD_BY_LABEL = new Map(
   CARD_FIELDS.flatMap((field) => {
     const { en, zh, others } = LABELS[field]
@@ -20,7 +21,7 @@ const FIELD_BY_LABEL = new Map(
 
 /** `**Problem**: text`, `**问题：** text`, `- Problem: text` and the like. */
 const INLINE_LABEL =
-  /^(?:(?:[-*+]|\d[.)])[ \u00a0]+)?(?:(?:\*\*|__)([^*_\n]{1,30}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|$))|(\p{L}[^:：\n]{0,30})[:：])[ \t\u00a0\u3000]*/u
+  /^(?:(?:[-*+]|\d[.)])[ \u00a0]+)?(?:(?:\*\*|__)([^*_\n]{1,30}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|\s*$))|(\p{L}[^:：\n]{0,30})[:：])[ \t\u00a0\u3000]*/u
 
 /** Lines `start` up to `end` hold a section, its label included. */
 interface Section {
@@ -40,13 +41,20 @@ function inlineSectionAt(line: OutlineLine): { field: CardField; prefix: string 
   return match && field ? { field, prefix: hashes + match[0] } : undefined
 }
 
+/** The list mark and emphasis that a line opens with, whatever its number. */
+const marksOf = (text = ''): string => /^[-*+_\d.)\s]*/.exec(text)?.[0].replaceAll(/\d/g, '') ?? ''
+
 /** A label's value runs through its paragraph, and on through lists, code and indented text. What follows is extra. */
 function inlineEnd(lines: OutlineLine[], start: number, limit: number, hasValue: boolean): number {
+  const marks = marksOf(lines[start]?.text)
+  // `- **Owner**: …` is a label of the writer's own. Right under a bare `**Solution**:`, `**Step 1**:` is not.
+  const hasSiblings = marks !== '' && (hasValue || /\s/.test(marks))
   let end = start + 1
   for (let index = end; index < limit; index++) {
     const line = lines[index]
     if (!line || line.heading) break
     if (!line.text.trim()) continue
+    if (hasSiblings && !line.literal && marksOf(line.text) === marks && INLINE_LABEL.test(line.text)) break
     const belongs = index === end || line.literal || /^(?:\s|[-*+>] |\d+[.)] )/.test(line.text)
     if (!belongs && (hasValue || end > start + 1)) break
     end = index + 1
@@ -58,7 +66,11 @@ function findSections(lines: OutlineLine[]): Section[] {
   const starts: Omit<Section, 'end'>[] = []
   const isNew = (field: CardField): boolean => !starts.some((each) => each.field === field)
   const titleAt = titleLine(lines)
-  for (const [start, { heading }] of lines.entries()) {
+  // A subheading such as `### Source` must not take the place of the section of that name.
+  const byLevel = [...lines.entries()].sort(
+    ([, a], [, b]) => (a.heading?.level ?? 0) - (b.heading?.level ?? 0),
+  )
+  for (const [start, { heading }] of byLevel) {
     const field = heading && start !== titleAt ? FIELD_BY_LABEL.get(lettersOf(heading.title)) : undefined
     if (field && isNew(field)) starts.push({ field, start, prefix: undefined })
   }
@@ -90,6 +102,7 @@ function titleLine(lines: OutlineLine[]): number {
   const isLabel = first && FIELD_BY_LABEL.has(lettersOf(first.title.replace(/[:：].*/, '')))
   // No title is a bare label below the top level.
   if (first && first.level > 1 && FIELD_BY_LABEL.has(lettersOf(first.title))) return -1
+  if (first && first.level > 1 && lines.slice(0, index).some(inlineSectionAt)) return -1
   return isLabel && lines.some(({ heading }, at) => at > index && heading?.level === first.level) ? -1 : index
 }
 
@@ -150,10 +163,12 @@ export function parseCard(text: string): CardContent & { extra: string } {
 function linesFor(section: Section, label: string[], value: string): string[] {
   if (section.prefix === undefined) return [...label, '', escapeValue(value)]
   const prefix = /[\s：]$/.test(section.prefix) ? section.prefix : `${section.prefix} `
-  if (!value.includes('\n')) return [prefix + value]
+  // Without a colon, a label is one only while it has its line to itself.
+  const hasColon = /[:：]/.test(prefix)
+  if (hasColon && !value.includes('\n')) return [prefix + value]
   // Indented, the further paragraphs still belong to the label.
   return [
-    prefix.trimEnd(),
+    hasColon ? prefix.trimEnd() : section.prefix,
     ...escapeValue(value)
       .split('\n')
       .map((line) => line && `  ${line}`),
