@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Change } from '#shared/model/plan.ts'
 import { errorCode, listFolder } from '../disk/locate.ts'
+import { replaceFile } from '../disk/replace.ts'
 import { recordOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { OperationRow } from '../operations/journal.ts'
@@ -20,6 +21,8 @@ interface TrailEntry {
   /** As it left them, and with those that scans had found since the operation before. */
   skills: SkillRecord[]
   iterations: Values[]
+  /** Rows that changed outside any operation, between this one and the next. */
+  afterwards?: RowChange[]
 }
 
 const folderOf = (paths: Paths): string => join(paths.databaseBackups, 'operations')
@@ -66,6 +69,21 @@ export function keepTrail(draft: Draft, operation: number): void {
   }
 }
 
+const readEntry = (paths: Paths, id: number): TrailEntry =>
+  JSON.parse(readFileSync(fileOf(paths, id), 'utf8')) as TrailEntry
+
+/** Call under the lock, for rows that no operation changed and that the disk could not give back. */
+export function extendTrail(paths: Paths, rows: RowChange[]): void {
+  const id = listTrail(paths).at(-1) ?? 0
+  try {
+    const entry = readEntry(paths, id)
+    const afterwards = [...(entry.afterwards ?? []), ...rows]
+    replaceFile(fileOf(paths, id), JSON.stringify({ ...entry, afterwards }), 0o600)
+  } catch {
+    // As in `keepTrail`.
+  }
+}
+
 function upsert(db: Database, table: string, row: object): void {
   const columns = Object.keys(row)
   db.run(
@@ -75,14 +93,28 @@ function upsert(db: Database, table: string, row: object): void {
   )
 }
 
-function replay(db: Database, { operation, changes, rows, skills, iterations }: TrailEntry): void {
+function replay(
+  db: Database,
+  { operation, changes, rows, skills, iterations, afterwards = [] }: TrailEntry,
+): void {
   upsert(db, 'sm_operations', operation)
   const entry = JSON.stringify({ steps: [], changes, touched: [] })
   upsert(db, 'sm_journal', { operation: operation.id, entry })
   db.run("UPDATE sm_operations SET state = 'undone' WHERE id = ?", operation.undoes)
-  for (const row of rows) applyRowChange(db, row)
+  for (const row of [...rows, ...afterwards]) applyRowChange(db, row)
   for (const skill of skills) upsert(db, 'sm_skills', skill)
   for (const iteration of iterations) upsert(db, 'sm_iterations', iteration)
+}
+
+/** A backup may have been made between its last operation and what followed that. */
+function replayAfterwards(db: Database, paths: Paths, id: number): void {
+  try {
+    db.write(() => {
+      for (const row of readEntry(paths, id).afterwards ?? []) applyRowChange(db, row)
+    })
+  } catch {
+    // The backup has the operation itself, so its record may be gone or damaged.
+  }
 }
 
 /** Call inside a write transaction. It changes rows only: the disk already is as these operations left it. */
@@ -92,6 +124,7 @@ export function replayTrail(
   after: number,
   now: number,
 ): { replayed: number[]; lost: number } {
+  replayAfterwards(db, paths, after)
   const later = listTrail(paths).filter((id) => id > after)
   const replayed = later.filter((id) => {
     const text = readFileSync(fileOf(paths, id), 'utf8')

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Context } from '../context.ts'
-import { applyRowChange, keyOf } from '../operations/row-changes.ts'
+import { applyRowChange, keyOf, type RowChange } from '../operations/row-changes.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
+import { extendTrail } from '../storage/trail.ts'
 import type { Advance } from './round.ts'
 import { waitingOf } from './state.ts'
 
@@ -28,6 +29,7 @@ export function recordPush(ctx: Context, hasArrived: (commit: string) => boolean
   return ctx.lock.hold(ctx.job, async () => {
     const push = JSON.parse(readMeta(ctx.db, PENDING_PUSH) ?? 'null') as PendingPush | null
     if (!push || !hasArrived(push.commit)) return
+    const changes: RowChange[] = []
     ctx.db.write(() => {
       for (const { table, before, after } of push.advances) {
         const row = ctx.db.get(
@@ -39,14 +41,15 @@ export function recordPush(ctx: Context, hasArrived: (commit: string) => boolean
         if (!isDeepStrictEqual(row, before)) continue
         const key = keyOf(table, before)
         const isRemoved = 'base' in after && after.base === null
-        applyRowChange(
-          ctx.db,
+        changes.push(
           isRemoved
             ? { kind: 'delete', table, key }
             : { kind: 'put', table, key, values: agreedAt(after, push.commit) },
         )
       }
+      for (const change of changes) applyRowChange(ctx.db, change)
       writeMeta(ctx.db, PENDING_PUSH, 'null')
     })
+    extendTrail(ctx.paths, changes)
   })
 }
