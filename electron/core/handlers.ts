@@ -123,8 +123,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     return (ctx, { id }) => listIterations(ctx, requireSkill(ctx, id).uid)
   },
   'history.diff': async () => {
-    const { diffIterations } = await import('./history/iterations.ts')
-    return (ctx, { id, from, to }) => diffIterations(ctx, requireSkill(ctx, id), from, to)
+    const { diffAsAsked } = await import('./history/iterations.ts')
+    return (ctx, { id, from, to }) => diffAsAsked(ctx, requireSkill(ctx, id), from, to)
   },
   'history.rollback': async () => operation((await import('./history/rollback.ts')).planRollback),
   'history.principles': async () => {

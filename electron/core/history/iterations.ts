@@ -131,6 +131,12 @@ export function diffIterations(ctx: Context, skill: SkillRecord, from?: number, 
   return changedEntries(before, after).map((change) => diffOfEntries(ctx.snapshots, change))
 }
 
+/** As `diffIterations`, but an iteration that was asked for and is lost is refused, not taken for an empty folder. */
+export function diffAsAsked(ctx: Context, skill: SkillRecord, from?: number, to?: number): FileDiff[] {
+  for (const iteration of [from, to]) if (iteration) manifestAt(ctx, skill, iteration)
+  return diffIterations(ctx, skill, from, to)
+}
+
 /** The latest iteration that still had a SKILL.md. */
 export function lastWholeIteration(ctx: Context, skill: SkillRecord): number | null {
   for (let iteration = latestIteration(ctx, skill.uid)?.iteration ?? 0; iteration > 0; iteration--) {
