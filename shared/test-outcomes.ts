@@ -78,15 +78,16 @@ function benchmarkFacts({
   conclusion,
   analysis,
   file,
+  verdict,
 }: BenchmarkRun): string[] {
   const [first, second] = arms
-  const verdict = {
+  const finding = {
     better: 'is better than',
     worse: 'is worse than',
     'no-clear-difference': 'shows no clear difference from',
   }[conclusion]
   return [
-    `${first.name} ${verdict} ${second.name}. Means, with 95% intervals:`,
+    `${verdict === 'error' ? 'No conclusion: too many runs ended in an error, or did not start' : `${first.name} ${finding} ${second.name}`}. Means, with 95% intervals:`,
     ...arms.map(({ name, passRate, tokens, seconds, usd }) =>
       [
         `${name}: pass rate ${estimateText(passRate, percent)}`,

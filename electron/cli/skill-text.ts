@@ -39,7 +39,7 @@ function evidenceFor(name: SignalName, skill: SkillDetail): string {
       ? `closest is ${skill.closest.id}, ${points(skill.closest.similarity)}% alike`
       : 'nothing like it',
     success: `rated ${ratedGood} good, ${ratedBad} bad; behaviour cases ${testedGood} passed, ${testedBad} failed; inferred from use ${inferredGood} good, ${inferredBad} bad`,
-    recency: `last used ${Math.floor(raw)} days ago`,
+    recency: `last used ${new Intl.RelativeTimeFormat('en').format(-Math.floor(raw), 'day')}`,
   }[name]
 }
 

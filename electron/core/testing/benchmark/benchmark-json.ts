@@ -99,7 +99,7 @@ export function benchmarkJson(
       ...(first.name === 'with_skill'
         ? []
         : [`with_skill is ${first.name}, and without_skill is ${second.name}.`]),
-      `Conclusion: ${run.conclusion.replaceAll('-', ' ')}.`,
+      `Conclusion: ${run.verdict === 'error' ? 'none' : run.conclusion.replaceAll('-', ' ')}.`,
       ...[...run.analysis, ...run.notices].map((said) => describe(said)),
     ],
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { runOutcomes } from '#shared/test-outcomes.ts'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { startModel, type ModelRequest } from '#support/models.ts'
@@ -163,6 +164,9 @@ test('a side that only errs, a dead model and the cost cap are errors, and no fi
   fails = () => true
   const dead = await benchmark()
   expect(dead).toMatchObject(nothing)
+  expect(JSON.stringify(runOutcomes(dead)) + readFileSync(dead.file, 'utf8')).not.toContain(
+    'no clear difference',
+  )
   expect(dead.notices[0]).toMatchObject({ code: 'benchmark.stoppedOnErrors', params: { done: 6, total: 12 } })
   fails = () => false
   const capped = await benchmark({ maxCostUsd: 0.0005 })
