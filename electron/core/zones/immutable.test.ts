@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { CARD, codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
+import { hashOf } from '../storage/snapshots.ts'
 
 const ENTRY = `${LIBRARY}/foo/SKILL.md`
 const withPrinciples = (count: number) =>
@@ -9,7 +10,7 @@ const withPrinciples = (count: number) =>
     `Intro.\n\n## Steps\n\n${'- step\n'.repeat(20)}\n## Principles\n\n${Array.from({ length: count }, (_, n) => `- Rule ${n}`).join('\n')}`,
   )
 
-async function startWith(text: string) {
+async function startWith(text: string | Buffer) {
   const started = startCore()
   started.home.write('source/foo/SKILL.md', text)
   await started.act('skills.add', { source: started.home.path('source') })
@@ -184,4 +185,21 @@ test('rolling back to an outside edit over the cap brings it back flagged', asyn
   await act('zones.revert', { id: 'foo' })
   await act('history.rollback', { id: 'foo', iteration: 2 })
   expect(await list()).toMatchObject([{ protection: 'changed' }])
+})
+
+test('a SKILL.md that was saved again as UTF-8 can be revised, and keeps its dates', async () => {
+  const text = skillText('foo', 'Café.\n\n## Principles\n\n- One (revised 2020-01-01)\n- Two')
+  const { home, act } = await startWith(Buffer.from(text, 'latin1'))
+  home.write(ENTRY, text)
+  await act('zones.revise', { id: 'foo', text: `${text}\n## More\n`, reason: 'Clearer' })
+  expect(home.read(ENTRY)).toContain('Café.\n\n## Principles\n\n- One (revised 2020-01-01)\n- Two\n')
+})
+
+test('an outside edit to a text that is no longer kept must be reviewed before a revision', async () => {
+  const { home, call, context } = await startWith(withPrinciples(1))
+  context.snapshots.discard([hashOf(withPrinciples(1))])
+  home.write(ENTRY, withPrinciples(2))
+  await expect(call('zones.revise', { id: 'foo', text: withPrinciples(3) })).rejects.toMatchObject(
+    refusal('error.reviewFirst'),
+  )
 })

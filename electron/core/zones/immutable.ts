@@ -4,7 +4,7 @@ import { message } from '#shared/messages.ts'
 import { findPrinciples, MAX_PRINCIPLES } from '#shared/principles.ts'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
-import { editableText } from '../disk/text.ts'
+import { decodeText, editableText } from '../disk/text.ts'
 import { noticeImpact, noticeImpactOfFiles } from '../graph/impact.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import { OVERSIZED, refreshSkill } from '../library/reading.ts'
@@ -66,7 +66,7 @@ export function reviseEntry(draft: Draft, skill: SkillRow, text: string, manner?
   const flagged = protectionOf(skill) === 'changed'
   // Saving over an unreviewed edit accepts that too, so the diff starts from what was last accepted.
   const accepted = (flagged && keptEntry(draft.ctx, skill.approved_hash)) || current
-  const before = withLineFeeds((accepted && editableText(accepted)) ?? '')
+  const before = withLineFeeds(accepted ? decodeText(accepted) : '')
   const after = withLineFeeds(text)
   if (after.trim() === '') throw new Refusal('error.emptyEntry')
   assertWithinCap(before, after)
@@ -84,8 +84,9 @@ export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'
   if (input.base !== undefined) assertUnchanged(path, input.base, textOf(current, path), input.text)
   else if (protectionOf(skill) === 'changed') {
     // Nothing says that the person has seen the outside edit, unless their text carries it.
-    const accepted = textOf(keptEntry(draft.ctx, skill.approved_hash), path)
-    assertCarries(path, accepted, textOf(current, path), input.text)
+    const accepted = keptEntry(draft.ctx, skill.approved_hash)
+    if (!accepted) throw new Refusal('error.reviewFirst', { skill: skill.id })
+    assertCarries(path, decodeText(accepted), textOf(current, path), input.text)
   }
   draft.summary = message('op.revise', { skill: skill.id })
   draft.needsReason = !skill.mutable
