@@ -21,14 +21,12 @@ abstract class Search {
   protected readonly skills: Matrix
   protected readonly terms: Matrix
   protected readonly members: number
-  protected readonly sums: Float64Array
 
   constructor(vectors: readonly Uint8Array[], members: number) {
     this.nearest = vectors.map(() => ({ index: -1, similarity: 0 }))
     this.skills = tfIdf(vectors, members)
     this.terms = transpose(this.skills, members)
     this.members = members
-    this.sums = new Float64Array(members)
   }
 
   /** Call it for every row, in order. */
@@ -53,6 +51,7 @@ abstract class Search {
 class ExactSearch extends Search {
   /** For each term, the end of its entries for the members visited so far. */
   readonly #ends = this.terms.starts.slice()
+  readonly #sums = new Float64Array(this.members)
 
   /** Instead of visiting the members. */
   passMembers(): void {
@@ -60,7 +59,8 @@ class ExactSearch extends Search {
   }
 
   visit(row: number): void {
-    const { skills, sums } = this
+    const { skills } = this
+    const sums = this.#sums
     const { starts, columns, weights } = this.terms
     const ends = this.#ends
     for (let at = skills.starts[row] ?? 0, last = skills.starts[row + 1] ?? 0; at < last; at++) {
@@ -81,6 +81,8 @@ class ExactSearch extends Search {
 
 /** Finds candidates through a skill's rarest terms, at a fixed cost for each skill. */
 class ApproximateSearch extends Search {
+  /** They only choose candidates, so single precision will do, and takes half the processor's cache. */
+  readonly #sums = new Float32Array(this.members)
   readonly #touched = new Int32Array(this.members + 1)
   /** For each length, how many of a row's lists have it. */
   readonly #listsOfSize = new Int32Array(this.members + 1)
@@ -89,6 +91,8 @@ class ApproximateSearch extends Search {
   readonly #bestSums = new Float64Array(CANDIDATES)
   readonly #dense = new Float32Array(this.skills.columnCount)
   readonly #twins: number[]
+  /** Each visited row's candidates. Closeness is mostly mutual, and a pair needs comparing only once. */
+  readonly #compared: Int32Array[] = []
 
   constructor(vectors: readonly Uint8Array[], members: number) {
     super(vectors, members)
@@ -116,9 +120,10 @@ class ApproximateSearch extends Search {
     return members
   }
 
-  /** Adds up the row's rarest terms in `sums`. Returns how many skills it put in `#touched`. */
+  /** Adds up the row's rarest terms in `#sums`. Returns how many skills it put in `#touched`. */
   #gather(row: number): number {
-    const { skills, sums } = this
+    const { skills } = this
+    const sums = this.#sums
     const { starts, columns, weights } = this.terms
     const touched = this.#touched
     const longest = this.#affordableSize(row)
@@ -145,7 +150,7 @@ class ApproximateSearch extends Search {
   }
 
   #candidates(row: number): Int32Array {
-    const { sums } = this
+    const sums = this.#sums
     const touched = this.#touched
     const best = this.#best
     const bestSums = this.#bestSums.fill(0)
@@ -165,7 +170,7 @@ class ApproximateSearch extends Search {
       bestSums[place] = sum
       least = bestSums[CANDIDATES - 1] ?? 0
     }
-    return best.subarray(0, kept)
+    return best.slice(0, Math.min(kept, CANDIDATES))
   }
 
   visit(row: number): void {
@@ -174,7 +179,10 @@ class ApproximateSearch extends Search {
     const twin = this.#twins[row] ?? row
     const [start, end] = [starts[row] ?? 0, starts[row + 1] ?? 0]
     for (let at = start; at < end; at++) dense[columns[at] ?? 0] = weights[at] ?? 0
-    for (const other of twin === row ? this.#candidates(row) : [twin]) {
+    const candidates = twin === row ? this.#candidates(row) : Int32Array.of(twin)
+    this.#compared[row] = candidates
+    for (const other of candidates) {
+      if (this.#compared[other]?.includes(row)) continue
       let cosine = 0
       for (let at = starts[other] ?? 0, last = starts[other + 1] ?? 0; at < last; at++) {
         cosine += (weights[at] ?? 0) * (dense[columns[at] ?? 0] ?? 0)
