@@ -1,6 +1,5 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings'
-import { compareTags, isVersionTag } from '#core/releases/versions.ts'
-import { Refusal } from '#shared/errors.ts'
+import { isVersionTag, releaseTagged } from '#core/releases/versions.ts'
 import { describe } from '#shared/messages.ts'
 import type { LogEntry } from '#shared/model/plan.ts'
 import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
@@ -22,10 +21,7 @@ function iterationOrTag(text: string): number | string {
 
 async function iterationOf(session: Session, id: string, given: number | string | undefined) {
   if (typeof given !== 'string') return given
-  const releases = await session.look('releases.list', { id })
-  const release = releases.find(({ tag }) => compareTags(tag, given.trim()) === 0)
-  if (!release) throw new Refusal('error.noSuchRelease', { skill: id, tag: given })
-  return release.iteration
+  return releaseTagged(await session.look('releases.list', { id }), id, given.trim()).iteration
 }
 
 export function declareHistory({ program, session }: Cli): void {

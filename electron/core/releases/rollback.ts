@@ -1,5 +1,4 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
-import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { decodeText } from '../disk/text.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
@@ -16,7 +15,7 @@ import { endCanary, stopServing } from '../trials/canary-end.ts'
 import { updateCardIndex } from '../zones/card-index.ts'
 import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
 import { listReleases } from './release.ts'
-import { compareTags, isVersionTag } from './versions.ts'
+import { releaseTagged } from './versions.ts'
 
 /** A card is the same card whether it is retired or not. */
 const lessonKey = ({ path }: ManifestEntry): string | undefined =>
@@ -52,10 +51,7 @@ export async function planRollbackToRelease(
 ): Promise<void> {
   const { ctx } = draft
   const skill = await refreshSkill(ctx, requireManaged(ctx, input.id))
-  const release =
-    isVersionTag(input.tag) && listReleases(ctx, skill).find(({ tag }) => compareTags(tag, input.tag) === 0)
-  if (!release) throw new Refusal('error.noSuchRelease', { skill: skill.id, tag: input.tag })
-  const { tag, iteration } = release
+  const { tag, iteration } = releaseTagged(listReleases(ctx, skill), skill.id, input.tag)
   draft.summary = message('op.rollbackToRelease', { skill: skill.id, tag })
 
   const canary = servingCanary(ctx, skill)

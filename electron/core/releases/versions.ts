@@ -1,4 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
+import type { Release } from '#shared/model/releases.ts'
 
 /** A bare number would read as an iteration, so a tag has a `v` or a dot. */
 const TAG = /^(?:v|(?=\d+\.))(\d{1,9})(?:\.(\d{1,9}))?(?:\.(\d{1,9}))?(?:-([a-z\d]+(?:[.-][a-z\d]+)*))?$/i
@@ -18,4 +19,10 @@ export function compareTags(first: string, second: string): number {
   if (differs) return differs
   if (!a.preRelease || !b.preRelease) return Number(!a.preRelease) - Number(!b.preRelease)
   return a.preRelease.localeCompare(b.preRelease, 'en', { numeric: true, sensitivity: 'base' })
+}
+
+export function releaseTagged(releases: Release[], skill: string, tag: string): Release {
+  const release = isVersionTag(tag) && releases.find((each) => compareTags(each.tag, tag) === 0)
+  if (!release) throw new Refusal('error.noSuchRelease', { skill, tag })
+  return release
 }
