@@ -6,7 +6,7 @@ import type { MessageCode } from '#shared/messages.ts'
 import { entryAt, existingRealPath, isInside, isReadable, listFolder, realPath } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { isContent, isSecretFile, MAX_SKILL_FILES } from '../disk/tree.ts'
-import { secretLineInFile } from '../file-secrets.ts'
+import { secretLineInFile } from '../secrets/files.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
 

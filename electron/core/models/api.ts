@@ -4,7 +4,7 @@ import { APICallError, generateText, isStepCount, RetryError, tool, wrapLanguage
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { withFetch } from '../network/http.ts'
-import { secretHider } from '../programs/secrets.ts'
+import { secretHider } from '../secrets/held.ts'
 import { addCosts, NO_COST, type Budget } from './budget.ts'
 import type { Endpoint } from './endpoints.ts'
 import type { Model } from './model.ts'

@@ -6,7 +6,7 @@ import { errorCode } from '../disk/locate.ts'
 import type { Environment } from '../paths.ts'
 import { afterSeconds, GRACE_MS, startGroup } from './group.ts'
 import { signalGroup } from './process-tree.ts'
-import { secretHider } from './secrets.ts'
+import { secretHider } from '../secrets/held.ts'
 
 interface Program {
   command: string

@@ -3,7 +3,7 @@ import { clip } from '../disk/text.ts'
 import { listIterations } from '../history/iterations.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { inClone, type NewCommit, type Tip } from './remote.ts'
-import { secretLineIn } from '../secrets.ts'
+import { secretLineIn } from '../secrets/hide.ts'
 
 export interface Credit {
   author: string

@@ -3,7 +3,7 @@ import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import { decodeText } from '../disk/text.ts'
 import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
-import { secretLineInFile } from '../file-secrets.ts'
+import { secretLineInFile } from '../secrets/files.ts'
 import { escapePattern } from '../patterns.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
 

@@ -1,5 +1,5 @@
 import type { Draft } from '../operations/draft.ts'
-import { withoutSecrets } from '../secrets.ts'
+import { withoutSecrets } from '../secrets/hide.ts'
 
 /** Text as a card or a note may keep it. The plan says so if a secret was taken out. */
 export function fitToKeep(draft: Draft, text: string): string {

@@ -2,7 +2,7 @@
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '../../context.ts'
 import { clip } from '../../disk/text.ts'
-import { withoutSecrets } from '../../secrets.ts'
+import { withoutSecrets } from '../../secrets/hide.ts'
 
 const HIDDEN = '[hidden]'
 const LONGEST_DETAIL = 300

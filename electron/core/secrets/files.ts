@@ -1,4 +1,5 @@
-import { secretLineIn } from './secrets.ts'
+import { isSecretFile } from '../disk/tree.ts'
+import { secretLineIn } from './hide.ts'
 
 /** `prod.env`, `.env-local` and direnv's `.envrc`. Unlike `.env`, they are often harmless and meant to be shared. */
 const VARIABLES_FILE = /\.env(?:rc(?:\.\w+)?|[-_]\w+)?$/i
@@ -12,3 +13,6 @@ export function secretLineInFile(path: string, text: string): number | undefined
   const index = holdsVariables ? text.split('\n').findIndex((line) => SECRET_VARIABLE.test(line)) : -1
   return index < 0 ? secretLineIn(text) : index + 1
 }
+
+/** A file that is secret as a whole, such as `.env` or a key store. Nothing of it may be shown to a model. */
+export const isCredentialFile = (path: string): boolean => isSecretFile(path)

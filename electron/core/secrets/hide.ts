@@ -1,5 +1,5 @@
-import type { Context } from './context.ts'
-import { secretHider } from './programs/secrets.ts'
+import type { Context } from '../context.ts'
+import { secretHider } from './held.ts'
 
 const HIDDEN = '[hidden]'
 
@@ -25,7 +25,7 @@ const VALUE = String.raw`(?![$<{[/~])(?=[\w+/=.!@#%^*~-]{0,200}\d)[\w+/=.!@#%^*~
 const NAMED = String.raw`(?:passw(?:or)?d|(?<![a-z])pwd|_pass|secret|token|(?:api|access|account|secret|private)[ _-]?key(?:_base)?|密码|口令|密钥|令牌)`
 
 /** Hiding a word costs less than holding back a file, so these go further than `secretLineIn`. */
-const TO_HIDE = [
+export const TO_HIDE = [
   new RegExp(String.raw`${PRIVATE_KEY.source}(?:[^]*?-----END [A-Z ]+-----|(?:\s+[A-Za-z\d+/=]{16,})+)`, 'g'),
   ...TOKENS,
   /\bsk-(?=[\w-]{0,200}\d)[\w-]{20,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+/g,

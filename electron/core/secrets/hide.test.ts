@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { withoutSecrets } from './secrets.ts'
+import { withoutSecrets } from './hide.ts'
 
 const held = { env: { DEPLOY_TOKEN: 'plain-looking-words' }, keys: {} }
 const KEY = ['BEGIN', 'END'].map((edge) => `-----${edge} RSA PRIVATE KEY-----`).join('\nMIIEow\n')

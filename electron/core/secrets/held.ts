@@ -1,0 +1,25 @@
+import type { Environment } from '../paths.ts'
+
+const SECRET_NAME = /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)(?:_|$)/i
+/** A placeholder such as `ollama` is no secret, and is also an ordinary word. */
+const SHORTEST_SECRET = 12
+
+/** The keys and tokens in these variables, longest first. */
+export function heldSecrets(...sources: Environment[]): string[] {
+  return (
+    sources
+      .flatMap((source) => Object.entries(source))
+      .filter(([name]) => SECRET_NAME.test(name))
+      .map(([, value = '']) => value.trim())
+      .filter((value) => value.length >= SHORTEST_SECRET)
+      // Agents print JSON, in which a secret may be escaped.
+      .flatMap((value) => [JSON.stringify(value).slice(1, -1), value])
+      .sort((a, b) => b.length - a.length)
+  )
+}
+
+/** Returns a function that takes the values of these variables' keys and tokens out of a text. */
+export function secretHider(...sources: Environment[]): (text: string) => string {
+  const secrets = heldSecrets(...sources)
+  return (text) => secrets.reduce((hidden, secret) => hidden.replaceAll(secret, '[hidden]'), text)
+}
