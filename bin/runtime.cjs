@@ -2,6 +2,7 @@
 const { execFileSync, spawnSync } = require('node:child_process')
 const fs = require('node:fs')
 const path = require('node:path')
+const { remove } = require('./remove.cjs')
 
 const CONDA_RUNTIME = path.join(__dirname, '..', '.runtime', 'electron')
 // conda-forge has no current Electron package, but this one ships stock Electron 41.1.0 whole.
@@ -47,14 +48,14 @@ function unpackFromCondaForge() {
     if (!url) return
     execFileSync('micromamba', ['create', '-y', '-q', '-p', path.join(work, 'env'), url], { stdio: 'pipe' })
     const runtime = path.join(work, 'env', 'usr', 'pgadmin4', 'bin')
-    fs.rmSync(path.join(runtime, 'resources', 'app'), { recursive: true })
+    remove(path.join(runtime, 'resources', 'app'))
     for (const entry of fs.readdirSync(runtime, { withFileTypes: true })) {
       if (entry.isSymbolicLink()) fs.unlinkSync(path.join(runtime, entry.name))
     }
     fs.renameSync(path.join(runtime, 'pgadmin4'), path.join(runtime, 'electron'))
     if (!fs.existsSync(CONDA_RUNTIME)) fs.renameSync(runtime, CONDA_RUNTIME)
   } finally {
-    fs.rmSync(work, { recursive: true, force: true })
+    remove(work)
   }
 }
 

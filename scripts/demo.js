@@ -1,11 +1,12 @@
 // Opens the app on a throwaway home that holds sample skills and generated history.
 import { spawnSync } from 'node:child_process'
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { electronExecutable, sandboxArguments } from '../bin/runtime.cjs'
 import { cleanEnvironment } from './clean-environment.js'
+import { remove } from '../bin/remove.cjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const seed = fileURLToPath(new URL('./demo/seed.ts', import.meta.url))
@@ -28,6 +29,6 @@ const { status, error } =
       })
     : seeding
 
-rmSync(home, { recursive: true, force: true })
+remove(home)
 if (error) console.error(error.message)
 process.exit(status ?? 1)

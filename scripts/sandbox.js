@@ -2,11 +2,12 @@
 // screenshot can reach the real agent folders. `--display` starts Xvfb where there is no screen.
 // `--registry` lets npm reach the registry and cache that it is set up for, without any login.
 import { execFileSync, spawnSync } from 'node:child_process'
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { electronExecutable, nodeIsRecent } from '../bin/runtime.cjs'
 import { cleanEnvironment } from './clean-environment.js'
+import { remove } from '../bin/remove.cjs'
 
 function registrySettings() {
   const keys = ['registry', 'cache', 'cafile', 'https-proxy']
@@ -40,6 +41,6 @@ const { status, error } =
     ? spawnSync('xvfb-run', [...xvfb, node, ...script], { stdio: 'inherit', env })
     : spawnSync(node, script, { stdio: 'inherit', env })
 
-rmSync(home, { recursive: true, force: true })
+remove(home)
 if (error) console.error(`${error.message}. Without a display, install Xvfb: apt-get install xvfb xauth`)
 process.exit(status ?? 1)

@@ -7,6 +7,7 @@ import { Home } from '#support/home.ts'
 import { copyWritable, PUBLIC_SKILLS, writeCorpus } from './corpus.ts'
 import { SKILLS_CLI } from './library.ts'
 import { time, type Row } from './measure.ts'
+import { remove } from '#core/disk/remove.ts'
 
 const COUNT = 887
 
@@ -25,7 +26,7 @@ function install(folder: string) {
       : basename(skill)
     copyWritable(skill, join(folder, name))
     for (const inner of skills.filter((other) => other.startsWith(`${skill}/`)))
-      fs.rmSync(join(folder, name, inner.slice(skill.length)), { recursive: true, force: true })
+      remove(join(folder, name, inner.slice(skill.length)))
   }
 }
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import fs from 'node:fs'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { everydayPrompts, sample, type LabelledQuery, type Pool, type PoolSkill } from './matching-data.ts'
+import { remove } from '#core/disk/remove.ts'
 
 export interface Answer extends LabelledQuery {
   /** The first hundred, however weak. */
@@ -29,7 +29,7 @@ export function answersFrom(skills: PoolSkill[], queries: LabelledQuery[]): Answ
   const input = queries.map(({ query }) => `${JSON.stringify(query)}\n`).join('')
   const lines = run(['match', '--lines', '--limit', '100', '--min-confidence', '0'], input).trim().split('\n')
   assert.equal(lines.length, queries.length)
-  fs.rmSync(home.root, { recursive: true })
+  remove(home.root)
   return queries.map((query, index) => ({
     ...query,
     matches: JSON.parse(lines[index]).map(({ id, confidence }) => ({

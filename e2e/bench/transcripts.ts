@@ -8,6 +8,7 @@ import { jsonLines } from '#support/captures.ts'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { time, type Row } from './measure.ts'
+import { remove } from '#core/disk/remove.ts'
 
 const TOTAL_BYTES = 1e9
 const SKILLS = Array.from({ length: 50 }, (_, index) => `skill-${index}`)
@@ -230,7 +231,7 @@ export function benchTranscripts(runs: number): Row[] {
     later.push(timeScan({ transcriptsRead: 1, newUses: sessions.uses - before }))
     home.delete('.skills-manager')
   }
-  fs.rmSync(home.root, { recursive: true })
+  remove(home.root)
 
   const input = `${files.length} files, ${sessions.uses} uses; peak ${Math.round(Math.max(...peaks))} MB, target under 250`
   const baseline = '`JSON.parse` of every line'

@@ -5,6 +5,7 @@ import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { corpusOf } from './corpus.ts'
 import { time } from './measure.ts'
+import { remove } from '#core/disk/remove.ts'
 
 /** Both programs make one link a skill in each of these. For Cursor and Codex the baseline would make none. */
 const FOLDERS = { 'claude-code': '.claude', 'qwen-code': '.qwen', roo: '.roo' }
@@ -60,7 +61,7 @@ export class Workplace {
   }
 
   remove() {
-    fs.rmSync(this.home.root, { recursive: true })
+    remove(this.home.root)
   }
 }
 

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { appendFileSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { writeClaudeTurn } from '../support/captures.ts'
 import { cliFor } from '../support/cli.ts'
 import { LIBRARY, startCore } from '../support/core.ts'
 import { Home, skillText } from '../support/home.ts'
+import { remove } from '#core/disk/remove.ts'
 
 const MEMORY_CAP = 400_000_000
 /** A command that hangs, or that needs more memory than the cap, is ended and fails. */
@@ -29,7 +30,7 @@ const SPOILED: Record<string, { spoil: Spoil; said: RegExp }> = {
 
 function plant(home: Home, path: string, spoil: Spoil) {
   home.mkdir(`${path}/..`)
-  rmSync(home.path(path), { force: true, recursive: true })
+  remove(home.path(path))
   spoil(home.path(path))
 }
 
@@ -125,7 +126,7 @@ describe.runIf(process.platform === 'linux')('under a memory cap', () => {
     writeFileSync(path, `{"type":"user","text":"${'x'.repeat(100_000_000)}"}\n`)
     appendFileSync(path, turn)
     expect(cliFor(home, {}, CAPPED).json('scan')).toMatchObject({ newUses: 1, skipped: [] })
-    rmSync(path)
+    remove(path)
   })
 
   test('--file takes what a shell hands over, but not without end', () => {

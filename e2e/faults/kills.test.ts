@@ -8,6 +8,7 @@ import { BIN, cliEnvironment } from '#support/cli.ts'
 import { NOW } from '#support/core.ts'
 import { rehearse, SCENARIOS, type Scenario } from './support/scenarios.ts'
 import { Stage } from './support/stage.ts'
+import { remove } from '#core/disk/remove.ts'
 
 const KILLER = fileURLToPath(new URL('support/killer.cjs', import.meta.url))
 const OTHER_FILE_SYSTEM = '/dev/shm'
@@ -67,7 +68,7 @@ test.for(['adopt', 'apply as copies'])(
   (name, { skip, onTestFinished }: TestContext) => {
     skip(!fs.existsSync(OTHER_FILE_SYSTEM))
     const library = fs.mkdtempSync(`${OTHER_FILE_SYSTEM}/skills-manager-test-`)
-    onTestFinished(() => fs.rmSync(library, { recursive: true }))
+    onTestFinished(() => remove(library))
     const stage = new Stage(library)
     expect(fs.statSync(library).dev).not.toBe(fs.statSync(stage.home.root).dev)
     return killEverywhere(stage, SCENARIOS[name])

@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { cleanEnvironment } from '../../scripts/clean-environment.js'
+import { remove } from '#core/disk/remove.ts'
 
 export const skillText = (
   name: string,
@@ -55,7 +56,7 @@ export class Home {
   }
 
   delete(path: string) {
-    fs.rmSync(this.path(path), { recursive: true })
+    remove(this.path(path))
   }
 
   /** Writes a skill folder named after the path's last part. */

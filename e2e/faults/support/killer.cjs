@@ -31,7 +31,6 @@ const CHANGES = {
   openSync: (_, flags) => /[wa]/.test(flags),
   renameSync: () => true,
   rmdirSync: () => true,
-  rmSync: exists,
   symlinkSync: () => true,
   unlinkSync: () => true,
   writeFileSync: () => true,
@@ -53,8 +52,6 @@ for (const [name, changes] of Object.entries(CHANGES)) {
       point(`before ${what}`)
       if (HALFWAY[name]) point(`inside ${what}`, () => HALFWAY[name](...args))
       if (name === 'cpSync') args[2] = { ...args[2], filter: (path) => !point(`inside cpSync at ${path}`) }
-      const child = name === 'rmSync' && real.lstatSync(args[0]).isDirectory() && real.readdirSync(args[0])[0]
-      if (child) point(`inside ${what}`, () => real.rmSync(`${args[0]}/${child}`, { recursive: true }))
       return real[name](...args)
     } finally {
       isNested = false

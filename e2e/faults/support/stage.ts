@@ -8,6 +8,7 @@ import { openCore, type Core } from '#core/index.ts'
 import { hashOf } from '#core/storage/snapshots.ts'
 import { NOW } from '#support/core.ts'
 import { Home } from '#support/home.ts'
+import { remove } from '#core/disk/remove.ts'
 
 const PROGRAMS = fileURLToPath(new URL('../../../out/main', import.meta.url))
 const TABLES = ['sm_skills', 'sm_iterations', 'sm_presets', 'sm_targets', 'sm_placements', 'sm_sources']
@@ -19,7 +20,7 @@ export type State = Awaited<ReturnType<Stage['restart']>>
 /** Leaves a mount point in place. */
 function empty(folder: string) {
   for (const path of fs.readdirSync(folder).map((name) => join(folder, name))) {
-    if (fs.lstatSync(path).dev === fs.statSync(folder).dev) fs.rmSync(path, { recursive: true })
+    if (fs.lstatSync(path).dev === fs.statSync(folder).dev) remove(path)
     else empty(path)
   }
 }

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto'
-import { chmodSync, closeSync, cpSync, fsyncSync, openSync, renameSync, rmSync } from 'node:fs'
+import { closeSync, cpSync, fsyncSync, openSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { entryAt, errorCode, listFolder } from './locate.ts'
+import { remove } from './remove.ts'
 
 /** A hidden place next to `path`, which the same `purpose` finds again after a crash. */
 export const besides = (path: string, purpose: string, suffix: string): string =>
@@ -12,15 +13,6 @@ const stagesOf = (from: string, to: string): { original: string; copy: string } 
   original: besides(from, `${from}\0${to}`, 'old'),
   copy: besides(to, `${from}\0${to}`, 'new'),
 })
-
-/** Deletes for good, read-only folders included. Only for a spare copy of our own, or a clean-up. */
-export function discard(path: string): void {
-  if (entryAt(path)?.isDirectory()) {
-    chmodSync(path, 0o700)
-    for (const { name } of listFolder(path)) discard(join(path, name))
-  }
-  rmSync(path, { recursive: true, force: true })
-}
 
 /** Windows flushes only what is open for writing, which a folder or a read-only file cannot be. */
 function flush(path: string): void {
@@ -58,7 +50,7 @@ export function moveEntry(from: string, to: string): void {
     renameSync(from, original)
     renameSync(copy, to)
     flush(dirname(to))
-    discard(original)
+    remove(original)
   }
 }
 
@@ -70,7 +62,7 @@ function settleOneWay(from: string, to: string): void {
     if (entryAt(from)) renameSync(copy, to)
     else renameSync(original, from)
   }
-  for (const leftover of [copy, original]) if (entryAt(leftover)) discard(leftover)
+  for (const leftover of [copy, original]) if (entryAt(leftover)) remove(leftover)
 }
 
 /** After an interrupted `moveEntry` in either direction, leaves the entry whole at exactly one of the two places. */

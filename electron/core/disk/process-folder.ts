@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorCode, listFolder } from './locate.ts'
+import { remove } from './remove.ts'
 
 export function isRunning(pid: number): boolean {
   try {
@@ -15,7 +16,7 @@ export function newProcessFolder(root: string): string {
   mkdirSync(root, { recursive: true })
   for (const { name } of listFolder(root)) {
     const pid = Number.parseInt(name)
-    if (pid > 0 && !isRunning(pid)) rmSync(join(root, name), { recursive: true, force: true, maxRetries: 3 })
+    if (pid > 0 && !isRunning(pid)) remove(join(root, name))
   }
   return mkdtempSync(join(root, `${process.pid}-`))
 }

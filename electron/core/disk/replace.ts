@@ -1,12 +1,13 @@
-import { chmodSync, chownSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, chownSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { entryAt, errorCode } from './locate.ts'
 import { besides } from './move.ts'
+import { remove } from './remove.ts'
 
 const unfinished = (path: string): string => besides(path, path, 'new')
 
 /** Removes what an interrupted `replaceFile` left. */
 export const settleReplace = (path: string): void => {
-  if (entryAt(unfinished(path))) rmSync(unfinished(path))
+  if (entryAt(unfinished(path))) remove(unfinished(path))
 }
 
 function keepOwner(path: string, next: string): void {

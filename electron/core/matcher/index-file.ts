@@ -1,6 +1,7 @@
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import type { Paths } from '../paths.ts'
 import { Database } from '../storage/database.ts'
+import { remove } from '../disk/remove.ts'
 
 /** Raise it whenever the tables, the tokeniser or what is indexed changes. */
 export const INDEX_VERSION = 2
@@ -15,7 +16,7 @@ export const isDamage = (error: unknown): boolean =>
   /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test((error as { code?: string } | null)?.code ?? '')
 
 export function discardIndex(paths: IndexPaths): void {
-  for (const suffix of ['-wal', '-shm', '']) rmSync(indexFile(paths) + suffix, { force: true })
+  for (const suffix of ['-wal', '-shm', '']) remove(indexFile(paths) + suffix)
 }
 
 /** Reads one committed state of the index. `undefined` if there is none to read; a damaged one is discarded. */

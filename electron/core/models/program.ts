@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
@@ -10,6 +10,7 @@ import { addCosts, NO_COST, type Budget } from './budget.ts'
 import type { Model } from './model.ts'
 import { RECIPES } from './program-recipes.ts'
 import { askWith, CALL_SECONDS } from './structured.ts'
+import { remove } from '../disk/remove.ts'
 
 interface ProgramModel {
   name: string
@@ -49,7 +50,7 @@ export function programModel(
       const cause = error || ran.stderr.trim().slice(-400) || `exit code ${ran.code}`
       throw new Refusal('error.modelFailed', { model: name, cause })
     } finally {
-      rmSync(cwd, { recursive: true, force: true })
+      remove(cwd)
     }
   }
 

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import type { Change, FrontEnd } from '#shared/model/plan.ts'
@@ -10,6 +9,7 @@ import { hashOf } from '../storage/snapshots.ts'
 import { trashName, type Draft } from './draft.ts'
 import { applyRowChange, type RowChange } from './row-changes.ts'
 import { reverseSteps, type Step } from './steps.ts'
+import { remove } from '../disk/remove.ts'
 
 export interface OperationRow {
   id: number
@@ -101,8 +101,7 @@ export function reverseOperation(ctx: Context, operation: number, steps: Step[])
   })
 }
 
-export const clearStaging = (ctx: Context): void =>
-  rmSync(ctx.paths.staging, { recursive: true, force: true })
+export const clearStaging = (ctx: Context): void => remove(ctx.paths.staging)
 
 /**
  * A folder that was put in place before a crash may have been edited since, so it goes to the trash and not back to

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { CARD, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { runOperation } from './run.ts'
+import { remove } from '../disk/remove.ts'
 
 test('the log says who, when and why, and undo walks back through it', async () => {
   const { home, act, call, addSkills, link } = startCore(new Home(), { USER: 'sam' })
@@ -117,7 +118,7 @@ test.skipIf(!fs.existsSync(OTHER_FILE_SYSTEM))(
   'a library on another file system adopts and undoes whole',
   async () => {
     const library = fs.mkdtempSync(`${OTHER_FILE_SYSTEM}/skills-manager-test-`)
-    onTestFinished(() => fs.rmSync(library, { recursive: true }))
+    onTestFinished(() => remove(library))
     const { home, act } = startCore(new Home(), { SKILLS_MANAGER_HOME: library })
     home.skill('.claude/skills/foo')
     fs.chmodSync(home.write('.claude/skills/foo/run.sh', 'x'), 0o700)

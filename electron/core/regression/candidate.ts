@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
@@ -9,6 +9,7 @@ import { parseSkill } from '../skill-text/document.ts'
 import { copySkill } from '../testing/agents/skill-copy.ts'
 import type { Subject } from '../testing/subject.ts'
 import { inMannerOf, withLineFeeds } from '../zones/line-endings.ts'
+import { remove } from '../disk/remove.ts'
 
 export const entryBytesOf = ({ path, entryFile }: Subject): Buffer => readBytes(join(path, entryFile))
 
@@ -20,7 +21,7 @@ export async function withScratch<T>(ctx: Context, work: (folder: string) => Pro
   try {
     return await work(folder)
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 })
+    remove(folder)
   }
 }
 
@@ -44,7 +45,7 @@ export async function withCandidate<T>(
     const path = join(scratch, linkName)
     copySkill(subject.path, path)
     // It may be a link, or read-only.
-    rmSync(join(path, entryFile), { force: true })
+    remove(join(path, entryFile))
     writeFileSync(join(path, entryFile), bytes)
     return work({
       ...subject,

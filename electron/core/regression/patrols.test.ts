@@ -1,11 +1,12 @@
 import { once } from 'node:events'
-import { chmodSync, existsSync, rmSync } from 'node:fs'
+import { chmodSync, existsSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { DAY_MS } from '#shared/score.ts'
 import { cliFor } from '#support/cli.ts'
 import { codesOf, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
+import { remove } from '../disk/remove.ts'
 
 /** In place of Claude Code: it waits while there is a file `hold`, then says what is in `answer`, for 40 cents. */
 const AGENT = `#!/bin/sh
@@ -110,7 +111,7 @@ test('one whose process is killed is a finding, and is not paid for twice', asyn
   expect(await findings()).toEqual([])
   child.kill('SIGKILL')
   await once(child, 'exit')
-  rmSync(home.path('hold'))
+  remove(home.path('hold'))
   expect(await findings()).toMatchObject([
     { last: { verdict: 'error', said: { code: 'patrol.interrupted' } } },
   ])

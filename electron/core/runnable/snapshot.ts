@@ -1,5 +1,5 @@
 // Past versions of a runnable skill, as folders again.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Manifest } from '#shared/model/runnable.ts'
@@ -7,13 +7,14 @@ import { entryAt, peekFolder } from '../disk/locate.ts'
 import { isContent } from '../disk/tree.ts'
 import { readManifest } from './manifest/read.ts'
 import { MANIFEST_FILE } from './manifest/stored.ts'
+import { remove } from '../disk/remove.ts'
 
 export function inScratchFolder<Result>(work: (folder: string) => Result): Result {
   const folder = mkdtempSync(join(tmpdir(), 'skills-manager-version-'))
   try {
     return work(folder)
   } finally {
-    rmSync(folder, { recursive: true, force: true })
+    remove(folder)
   }
 }
 

@@ -1,9 +1,7 @@
-import { rmSync } from 'node:fs'
 import { newProcessFolder } from '../disk/process-folder.ts'
+import { remove } from '../disk/remove.ts'
 
 const KEPT_MS = 10 * 60_000
-
-const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 })
 
 /** What this process has fetched, kept for a few minutes so that confirming a plan installs what it showed. */
 export class Downloads {

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
@@ -6,6 +5,7 @@ import { hashOf } from '../storage/snapshots.ts'
 import { isCommitId } from './address.ts'
 import { extractCommit } from './git-tree.ts'
 import { runGit, withoutCredentials } from './git.ts'
+import { remove } from '../disk/remove.ts'
 
 const NEEDS_WHOLE_FETCH = /couldn't find remote ref|shallow|not our ref|unadvertised object|unable to find/i
 /** A server hands out a commit by its whole id only. */
@@ -90,7 +90,7 @@ export class Repository {
   async filesAt(ctx: Context, commit: string, within = ''): Promise<string> {
     const folder = join(this.#folder, `${commit}-${hashOf(within).slice(0, 8)}`)
     if (this.#extracted.has(folder)) return folder
-    rmSync(folder, { recursive: true, force: true })
+    remove(folder)
     await extractCommit(ctx, this.#gitDir, commit, folder, { source: this.url, within, onlySkills: true })
     this.#extracted.add(folder)
     return folder

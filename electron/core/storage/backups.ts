@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs'
+import { mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { DAY_MS } from '#shared/score.ts'
 import type { Context } from '../context.ts'
@@ -6,6 +6,7 @@ import { listFolder } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 import type { Database } from './database.ts'
 import { trailBefore } from './trail.ts'
+import { remove } from '../disk/remove.ts'
 
 const BACKUPS_KEPT = 3
 const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)Z-operation-(\d+)\.db$/
@@ -46,16 +47,16 @@ export const lastFinished = (db: Database): number =>
 export function backUp(db: Database, paths: Paths, now: number): void {
   const unfinished = join(paths.databaseBackups, UNFINISHED)
   const time = new Date(now).toISOString().slice(0, 19).replaceAll(':', '-')
-  rmSync(unfinished, { recursive: true, force: true })
+  remove(unfinished)
   mkdirSync(unfinished, { recursive: true })
   try {
     const name = `${time}Z-operation-${lastFinished(db)}.db`
     db.run('VACUUM INTO ?', join(unfinished, name))
     renameSync(join(unfinished, name), join(paths.databaseBackups, name))
   } finally {
-    rmSync(unfinished, { recursive: true, force: true })
+    remove(unfinished)
   }
-  for (const path of beyondNewest(paths, BACKUPS_KEPT)) rmSync(path, { force: true })
+  for (const path of beyondNewest(paths, BACKUPS_KEPT)) remove(path)
 }
 
 /** A full scan takes a while anyway. A change waits for a backup only where nothing has scanned for a week. */

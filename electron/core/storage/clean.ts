@@ -8,7 +8,6 @@ import { DAY_MS } from '#shared/score.ts'
 import { assertPerson } from '../agents/caller.ts'
 import type { Context } from '../context.ts'
 import { entryAt } from '../disk/locate.ts'
-import { discard } from '../disk/move.ts'
 import { isRunning } from '../disk/process-folder.ts'
 import { rescanLibrary } from '../library/rescan.ts'
 import { Draft } from '../operations/draft.ts'
@@ -20,6 +19,7 @@ import { snapshotsNamedIn, spareSnapshots } from './needed.ts'
 import type { TrashRow } from './rows.ts'
 import { hashOf } from './snapshots.ts'
 import { childrenOf, SCRATCH_FOLDERS, sizeOf } from './usage.ts'
+import { remove } from '../disk/remove.ts'
 
 type Input = ParsedInput<'storage.clean'>
 
@@ -128,11 +128,11 @@ async function planCleanUp(ctx: Context, input: Input) {
   return { plan: { parts, bytes, losses, endsUndo, digest }, blobs: [...blobs.keys()], trashed: [...trashed] }
 }
 
-async function remove(ctx: Context, path: string): Promise<void> {
-  if (path !== cloneOf(ctx)) return discard(path)
+async function removePart(ctx: Context, path: string): Promise<void> {
+  if (path !== cloneOf(ctx)) return remove(path)
   // A first sync uses the clone before it is on record.
   const lock = openCloneLock(ctx)
-  await lock.holdIfFree(async () => discard(path)).finally(() => lock.close())
+  await lock.holdIfFree(async () => remove(path)).finally(() => lock.close())
 }
 
 export function cleanUp(ctx: Context, input: Input): Promise<Cleanup> {
@@ -165,7 +165,7 @@ export function cleanUp(ctx: Context, input: Input): Promise<Cleanup> {
       )
     })
     // Files go first, because compacting the snapshots needs room.
-    for (const { path } of draft.changes) await remove(ctx, path)
+    for (const { path } of draft.changes) await removePart(ctx, path)
     if (blobs.length > 0) ctx.snapshots.discard(blobs)
     return { ...plan, status: 'applied' }
   })

@@ -1,8 +1,9 @@
 // Hooks load this, so it must stay light.
-import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorCode, isWritable } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
+import { remove } from '../disk/remove.ts'
 
 /** A database that is busy, read-only or on a full disk is not damaged. */
 export const isCorruption = (error: unknown): boolean =>
@@ -22,4 +23,4 @@ export function markForCheck(paths: Paths): void {
 
 export const isMarkedForCheck = (paths: Paths): boolean => existsSync(markFile(paths))
 
-export const clearMark = (paths: Paths): void => rmSync(markFile(paths), { force: true })
+export const clearMark = (paths: Paths): void => remove(markFile(paths))

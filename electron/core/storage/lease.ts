@@ -1,8 +1,9 @@
-import { mkdirSync, rmSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import type { Context } from '../context.ts'
 import { errorCode } from '../disk/locate.ts'
+import { remove } from '../disk/remove.ts'
 
 /**
  * A sign that a process is alive: a lock on an empty database of its own, which keeps nobody waiting. The system
@@ -15,8 +16,7 @@ export interface Lease {
 
 const folderOf = (ctx: Context): string => join(ctx.paths.state, 'leases')
 
-export const removeLease = (ctx: Context, name: string): void =>
-  rmSync(join(folderOf(ctx), name), { force: true })
+export const removeLease = (ctx: Context, name: string): void => remove(join(folderOf(ctx), name))
 
 export function takeLease(ctx: Context): Lease {
   const name = crypto.randomUUID()

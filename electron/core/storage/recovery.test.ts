@@ -5,6 +5,7 @@ import { DAY_MS } from '#shared/score.ts'
 import { CARD, codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { overwrite, ruinTable } from '#support/damage.ts'
 import { Home, skillText } from '#support/home.ts'
+import { remove } from '../disk/remove.ts'
 
 const DATABASE = '.skills-manager/skills-manager.db'
 const STATE = '.skills-manager/state'
@@ -218,7 +219,7 @@ test('a busy, read-only or newer database is not damage', async () => {
 
 test.each<[string, (file: string) => void, boolean]>([
   ['a garbage header', (file) => overwrite(file, 0, 100), false],
-  ['been deleted', (file) => fs.rmSync(file), false],
+  ['been deleted', (file) => remove(file), false],
   ['a bad index', (file) => ruinTable(file, 'sqlite_autoindex_blobs_1'), true],
   ['wrong bytes', (file) => overwrite(file, fs.readFileSync(file).indexOf('Better.'), 4), true],
 ])('the library works on with snapshots that have %s, and a ruined lock', async (_, damage, salvaged) => {

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { causeOf, Refusal, toFailure } from '#shared/errors.ts'
@@ -15,6 +15,7 @@ import { RECIPES } from './agents/launch.ts'
 import { readAgentOutput } from './agents/output.ts'
 import { jsonLines, SAMPLES } from './agents/samples.ts'
 import { hasClaudeSandbox } from './agents/sandbox.ts'
+import { remove } from '../disk/remove.ts'
 
 const START_SECONDS = 30
 
@@ -51,7 +52,7 @@ async function checkAgent(ctx: Context, agent: TestAgent): Promise<SelfCheck> {
     ctx.job.throwIfCancelled()
     return error instanceof Refusal ? { name, state: 'absent', said: error.said } : broken(causeOf(error))
   } finally {
-    rmSync(cwd, { recursive: true, force: true })
+    remove(cwd)
   }
 }
 

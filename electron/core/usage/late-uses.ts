@@ -1,12 +1,13 @@
 // A hook cannot wait for a database that is busy or due for migration, so it leaves its events in a file.
 // It loads this module, which must stay quick to load.
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '../context.ts'
 import { listFolder } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 import { parseFields } from './clients/json.ts'
 import { EventRecorder, type UsageEvent } from './events.ts'
+import { remove } from '../disk/remove.ts'
 
 export interface HookUse {
   tool: string
@@ -33,6 +34,6 @@ export function storeLateUses(ctx: Context): void {
     const file = join(folderOf(ctx.paths), name)
     const { tool, events } = parseFields(readFileSync(file, 'utf8')) as Partial<HookUse>
     if (tool && events) storeUse(ctx, { tool, events })
-    rmSync(file)
+    remove(file)
   }
 }

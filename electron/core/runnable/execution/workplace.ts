@@ -1,19 +1,11 @@
 // Hooks load this, so it and all that it imports must stay light.
-import {
-  chmodSync,
-  copyFileSync,
-  lstatSync,
-  mkdirSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-  unlinkSync,
-} from 'node:fs'
+import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import { listFolder, stampOf, targetAt } from '../../disk/locate.ts'
 import type { Environment } from '../../paths.ts'
 import { isInstalled } from '../trust/code.ts'
 import { scriptNamed } from '../trust/check.ts'
+import { remove } from '../../disk/remove.ts'
 
 /** What programs need to start at all. */
 export const BARE_MINIMUM = ['HOME', 'LANG', 'USERPROFILE', 'APPDATA', 'SystemRoot', 'PATHEXT']
@@ -39,11 +31,6 @@ export function furnish(work: string, folder: string, room = { ...MOST_COPIED })
   }
 }
 
-function unlock(folder: string): void {
-  chmodSync(folder, 0o700)
-  for (const child of listFolder(folder)) if (child.isDirectory()) unlock(join(folder, child.name))
-}
-
 /** Of all that lies in a folder, by path. No link is followed. */
 export const stampsIn = (folder: string): [path: string, stamp: string][] =>
   listFolder(folder).flatMap((child) => {
@@ -66,11 +53,9 @@ export function unfurnish(folder: string, furnished: Map<string, string>): void 
   }
 }
 
-/** A handler may leave read-only folders behind. */
 export function removeScratch(scratch: string): void {
   try {
-    unlock(scratch)
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })
+    remove(scratch)
   } catch {
     // The call's result matters more. A later process clears what is left.
   }

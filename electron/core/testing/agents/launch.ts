@@ -1,5 +1,4 @@
 import { mkdirSync, mkdtempSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
@@ -20,6 +19,7 @@ import { capped, failed, pricedCost, UNFINISHED } from './reading.ts'
 import type { Recipe, Start } from './recipe.ts'
 import { hasClaudeSandbox } from './sandbox.ts'
 import { copySkill, type GivenSkill } from './skill-copy.ts'
+import { remove } from '../../disk/remove.ts'
 
 export const RECIPES: Record<TestAgent, Recipe> = {
   'claude-code': claudeCodeRecipe,
@@ -147,8 +147,6 @@ export async function launchAgent<T>(
     )
   } finally {
     // An agent can leave a folder that cannot be removed, which is no reason to lose a result that is paid for.
-    await Promise.allSettled(
-      made.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 3 })),
-    )
+    await Promise.allSettled(made.map(async (folder) => remove(folder)))
   }
 }

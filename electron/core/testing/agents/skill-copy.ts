@@ -1,8 +1,9 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, relative, resolve } from 'node:path'
 import { planCopy, runCopy } from '../../disk/copy.ts'
 import { existingRealPath, realPath } from '../../disk/locate.ts'
 import { isSecretFile } from '../../disk/tree.ts'
+import { remove } from '../../disk/remove.ts'
 
 /** A skill that an agent is given, and the name that it sees it under. */
 export interface GivenSkill {
@@ -27,7 +28,7 @@ function withoutGrants(file: string): void {
     head.replaceAll(/\ballowed-tools(?=["']?\s*:)/g, 'ungranted-tools'),
   )
   if (after === before) return
-  rmSync(file)
+  remove(file)
   writeFileSync(file, after, 'latin1')
 }
 

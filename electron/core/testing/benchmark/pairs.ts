@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { TestOptions } from '#shared/commands/testing.ts'
@@ -10,6 +10,7 @@ import { openRunner, type Runner } from '../behavior/runner.ts'
 import { savedFileOf } from '../behavior/saved.ts'
 import type { Subject } from '../subject.ts'
 import { folderOf, type Side } from './sides.ts'
+import { remove } from '../../disk/remove.ts'
 
 /** So many errors in a row mean that the set-up is broken, and that going on would only cost. */
 const MAX_ERRORS_IN_A_ROW = 6
@@ -98,6 +99,6 @@ export async function runPairs(ctx: Context, budget: Budget, design: Design): Pr
     }
     return progress
   } finally {
-    rmSync(scratch, { recursive: true, force: true })
+    remove(scratch)
   }
 }

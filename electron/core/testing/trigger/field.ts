@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync } from 'node:fs'
 import { join } from 'node:path'
 import { DEFAULT_MIN_CONFIDENCE } from '#shared/model/agents.ts'
 import type { Context } from '../../context.ts'
@@ -13,6 +13,7 @@ import { Tokeniser } from '../../matcher/tokens.ts'
 import { Database } from '../../storage/database.ts'
 import type { Subject } from '../subject.ts'
 import { competitorsOf, type Listing } from './competitors.ts'
+import { remove } from '../../disk/remove.ts'
 
 /** A skill among its competitors. */
 export interface Field {
@@ -81,7 +82,7 @@ export async function withField<Result>(
     })
   } finally {
     index?.close()
-    rmSync(state, { recursive: true, force: true })
+    remove(state)
   }
 }
 
