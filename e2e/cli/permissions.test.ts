@@ -79,3 +79,21 @@ onLinux('read-only folders are adopted, across file systems too', () => {
     'a',
   ])
 })
+
+onLinux.each([
+  ['a folder that cannot be listed', 'references', 0],
+  ['a folder that cannot be entered', 'references', 0o444],
+  ['a file', 'references/guide.md', 0],
+])('history takes %s as unchanged, goes on with the rest, and doctor names it', (_, path, mode) => {
+  const { home, shut, ok, json } = startUnprivileged()
+  home.write('source/foo/references/guide.md', 'precious')
+  ok('add', home.skill('source/foo'))
+  shut(`${LIBRARY}/foo/${path}`, mode)
+  ok('scan')
+  expect(json('history', 'foo')).toHaveLength(1)
+
+  home.write(`${LIBRARY}/foo/notes.md`, 'new')
+  ok('scan')
+  expect(json('diff', 'foo').map((diff) => diff.path)).toEqual(['notes.md'])
+  expect(ok('doctor')).toContain(`The history of foo leaves out what cannot be read: ${path}`)
+})

@@ -82,7 +82,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
         .flatMap((path) => ctx.db.all<SkillRow>('SELECT * FROM sm_skills WHERE path = ?', path))
         .filter(({ kind }) => isManaged(kind))
       const before = ctx.db.version()
-      await refreshSkills(ctx, touched)
+      await refreshSkills(ctx, touched, 'rationed')
       if (ctx.db.version() !== before) await rescore(ctx)
     })
     onChange()

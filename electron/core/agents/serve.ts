@@ -3,7 +3,8 @@ import { Refusal } from '#shared/errors.ts'
 import type { LoadedSkill, Match } from '#shared/model/agents.ts'
 import type { Context } from '../context.ts'
 import { readText } from '../disk/text.ts'
-import { isContent, isSecretFile, walkTree } from '../disk/tree.ts'
+import { isContent, isSecretFile } from '../disk/tree.ts'
+import { surveyFolder } from '../history/survey.ts'
 import { requireSkill } from '../library/skills.ts'
 import { rescanLibrary } from '../library/rescan.ts'
 import { refreshMatchIndex } from '../matcher/refresh.ts'
@@ -61,8 +62,8 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
       path: served.path,
       text: served === skill ? textOf(ctx, skill, skill.entry_file) : readText(join(served.path, 'SKILL.md')),
       cards,
-      files: walkTree(skill.path)
-        .map(({ path }) => path)
+      files: surveyFolder(skill.path)
+        .entries.map(({ path }) => path)
         .filter((path) => path !== skill.entry_file && !isSecretFile(path) && !cardAt(path)),
     }
     recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill: served, cwd: input.cwd, meta: input.meta ?? {} })

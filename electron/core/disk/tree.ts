@@ -30,27 +30,33 @@ export interface TreeEntry {
   stats: Stats
 }
 
-/** One folder that we may not read must not cost the rest of a skill its history. */
-function listOrSkip(folder: string): Dirent[] {
+const NOT_ALLOWED = new Set(['EACCES', 'EPERM', 'EIO', 'EBUSY'])
+
+/** `undefined` for a folder that cannot be read, which is not the same as an empty one. */
+export function listIfAllowed(folder: string): Dirent[] | undefined {
   try {
-    return listFolder(folder)
+    // Through the dot, a folder that can be listed but not entered fails too.
+    return listFolder(`${folder}/.`)
   } catch (error) {
-    if (errorCode(error) === 'EACCES') return []
+    if (NOT_ALLOWED.has(errorCode(error) ?? '')) return undefined
     throw error
   }
 }
 
 /** The files and links that make up a skill, in a fixed order. Links are not followed. */
-export function walkTree(root: string): TreeEntry[] {
+export function walkTree(root: string, onUnreadable?: (folder: string) => void): TreeEntry[] {
   const entries: TreeEntry[] = []
   const visit = (prefix: string): void => {
-    const children = listOrSkip(`${root}/${prefix}`)
+    const children = listIfAllowed(`${root}/${prefix}`)
+    if (!children) return onUnreadable?.(prefix)
     // A Python environment may have any name.
     if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return
     for (const child of children) {
       if (!isContent(child.name)) continue
       const path = prefix + child.name
-      if (child.isDirectory()) visit(`${path}/`)
+      // A name that is not valid UTF-8 cannot be opened as a string.
+      if (child.name.includes('\uFFFD') && !entryAt(`${root}/${path}`)) onUnreadable?.(path)
+      else if (child.isDirectory()) visit(`${path}/`)
       else {
         const stats = entryAt(`${root}/${path}`)
         if (stats?.isFile() || stats?.isSymbolicLink()) entries.push({ path, stats })
@@ -75,6 +81,11 @@ export type ManifestEntry =
 export const keptBytes = (snapshots: Snapshots, entry: ManifestEntry | undefined): Buffer | null =>
   entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null
 
+const UNREADABLE = 'unreadable:'
+
+export const isUnreadable = (entry: ManifestEntry): boolean =>
+  'hash' in entry && entry.hash.startsWith(UNREADABLE)
+
 function hashLargeFile(file: string): string {
   const digest = createHash('sha256')
   const chunk = Buffer.allocUnsafe(1 << 20)
@@ -94,8 +105,9 @@ export function describeFile(path: string, file: string, stats: Stats, snapshots
     const bytes = readFileSync(file)
     return { path, hash: snapshots?.put(bytes) ?? hashOf(bytes), mode, kept: true }
   } catch (error) {
-    if (errorCode(error) !== 'EACCES') throw error
-    return { path, hash: `unreadable:${stampOf(stats)}`, mode, kept: false }
+    // A file that has gone since it was listed must not fail the others. The next reading misses it.
+    if (!NOT_ALLOWED.has(errorCode(error) ?? '') && errorCode(error) !== 'ENOENT') throw error
+    return { path, hash: UNREADABLE + stampOf(stats), mode, kept: false }
   }
 }
 
@@ -116,7 +128,13 @@ export const identityOf = (entry: ManifestEntry): string =>
 export const treeHashOf = (manifest: ManifestEntry[]): string =>
   hashOf(manifest.map((entry) => `${entry.path}\0${identityOf(entry)}`).join('\0'))
 
-export const hashFolder = (root: string): string => treeHashOf(manifestOf(root, walkTree(root)))
+/** With a part that cannot be read, a folder equals no other. */
+export function hashFolder(root: string): string {
+  let isWhole = true
+  const entries = walkTree(root, () => (isWhole = false))
+  const treeHash = treeHashOf(manifestOf(root, entries))
+  return isWhole ? treeHash : hashOf(root + treeHash)
+}
 
 /** The repositories and installed dependencies in a folder: not content, but not for us to lose either. */
 export function installationsIn(root: string, prefix = ''): string[] {

@@ -22,6 +22,7 @@ import { listConnections } from '../connections/state.ts'
 import { Draft } from '../operations/draft.ts'
 import { followTrials } from '../trials/follow.ts'
 import { candidateEntry, isAsStarted, runningTrials } from '../trials/running.ts'
+import { historyGaps } from './history.ts'
 
 type Problem = Omit<Check, 'check'>
 
@@ -160,7 +161,13 @@ function connections({ ctx }: Layout): Problem[] {
   )
 }
 
-const CHECKS = { database, skills, placements, folders, targets, cards, permission, connections }
+function history(layout: Layout): Problem[] {
+  return [...layout.skills.values()]
+    .flatMap((skill) => (isManaged(skill.kind) && !skill.missing ? historyGaps(layout.ctx, skill) : []))
+    .map(({ code, params }) => problem('warning', code, params))
+}
+
+const CHECKS = { database, skills, history, placements, folders, targets, cards, permission, connections }
 
 export function runChecks(ctx: Context): Check[] {
   const layout = new Layout(ctx)

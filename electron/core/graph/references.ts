@@ -5,7 +5,7 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { readBytes } from '../disk/read.ts'
 import { clip, decodeText } from '../disk/text.ts'
-import { walkTree } from '../disk/tree.ts'
+import { surveyFolder } from '../history/survey.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { findMentions, leadsIntoSkill, MENTIONS_VERSION, type Mention } from './mentions.ts'
 import { Names, namesOf, NODE_COLUMNS, type Node, type Reference } from './names.ts'
@@ -146,7 +146,7 @@ function pointerOf({ from, to }: Reference): Quote | undefined {
   // Only a managed skill's other files are read.
   if (!isManaged(from.kind)) return undefined
   const names = namesOf(to)
-  for (const { path, stats } of walkTree(from.path)) {
+  for (const { path, stats } of surveyFolder(from.path).entries) {
     if (!stats.isFile() || !/\.md$/i.test(path)) continue
     for (const [index, text] of decodeText(bytesOf(join(from.path, path)))
       .split('\n')

@@ -5,7 +5,8 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { listFolder, stampOf, targetAt } from '../disk/locate.ts'
 import { decodeText, textIfAny } from '../disk/text.ts'
-import { manifestOf, treeHashOf, treeStampOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
+import { treeHashOf, treeStampOf, type ManifestEntry } from '../disk/tree.ts'
+import { captureFolder, type Pace } from '../history/capture.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { termsOf } from '../ranking/terms.ts'
 import { manifestStampIn, type ManifestReading } from '../runnable/manifest/keeping.ts'
@@ -40,17 +41,17 @@ function siblingsInFiles(ctx: Context, manifest: ManifestEntry[]): string[] {
   })
 }
 
-function readTree(ctx: Context, skill: SkillRecord, reading: Reading): ManifestEntry[] {
-  const entries = walkTree(skill.path)
+function readTree(ctx: Context, skill: SkillRecord, reading: Reading, pace: Pace): ManifestEntry[] {
+  const { entries, manifest, debts, isBehind } = captureFolder(ctx, skill, pace)
   if (entries.length === 0) return []
-  const manifest = manifestOf(skill.path, entries, ctx.snapshots)
+  reading.debts = debts
   reading.tree = {
     hash: treeHashOf(manifest),
     manifest: storeManifest(ctx, manifest),
   }
   reading.facts.tree_hash = reading.tree.hash
-  reading.facts.tree_stamp = treeStampOf(entries)
-  reading.facts.card_count = entries.filter(({ path }) => isCardPath(path)).length
+  reading.facts.tree_stamp = isBehind ? '' : treeStampOf(entries)
+  reading.facts.card_count = manifest.filter(({ path }) => isCardPath(path)).length
   return manifest
 }
 
@@ -93,11 +94,11 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: 
 }
 
 /** Reads a skill's folder and, for a managed one, keeps its files. Save the snapshots before storing this. */
-export function readSkill(ctx: Context, skill: SkillRecord, parsed?: ParsedEntry): Reading {
+export function readSkill(ctx: Context, skill: SkillRecord, pace: Pace, parsed?: ParsedEntry): Reading {
   const reading: Reading = { uid: skill.uid, facts: {} }
   try {
     const siblings = readEntry(ctx, skill, reading, parsed)
-    if (isManaged(skill.kind)) siblings.push(...siblingsInFiles(ctx, readTree(ctx, skill, reading)))
+    if (isManaged(skill.kind)) siblings.push(...siblingsInFiles(ctx, readTree(ctx, skill, reading, pace)))
     const others = [...new Set(siblings)].filter((name) => name !== basename(skill.path))
     if (!reading.facts.missing) reading.facts.siblings = JSON.stringify(others)
   } catch (error) {

@@ -2,8 +2,11 @@ import { message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { listFolder, stampOf, targetAt } from '../disk/locate.ts'
-import { treeStampOf, walkTree } from '../disk/tree.ts'
+import { treeStampOf } from '../disk/tree.ts'
+import { storeDebts, type Debt } from '../history/allowance.ts'
+import type { Pace } from '../history/capture.ts'
 import { recordIteration, type Attribution } from '../history/iterations.ts'
+import { surveyFolder } from '../history/survey.ts'
 import { storeTerms } from '../ranking/terms.ts'
 import { keepManifest, type ManifestReading } from '../runnable/manifest/keeping.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
@@ -16,6 +19,7 @@ export interface Reading {
   facts: Partial<SkillFacts>
   terms?: Uint8Array
   tree?: { hash: string; manifest: string }
+  debts?: Debt[]
   /** `null` if it is not runnable. */
   runnable?: ManifestReading | null
   /** Why it could not be read in full. */
@@ -45,6 +49,7 @@ export function storeReading(ctx: Context, reading: Reading, by?: Attribution): 
   if (terms && facts.entry_hash !== before.entry_hash) storeTerms(ctx, uid, terms)
   if (runnable !== undefined) keepManifest(ctx, uid, runnable)
   if (tree) recordIteration(ctx, uid, tree, by ? () => by : fromOutside)
+  storeDebts(ctx, uid, reading.debts ?? [])
   rememberPath(ctx, before.path, uid)
 }
 
@@ -66,7 +71,11 @@ export function looksChanged(skill: SkillPlace, depth: Depth): boolean {
     if (skill.missing) return entryAmong(skill.path, listFolder(skill.path)) !== undefined
     const stats = targetAt(`${skill.path}/${skill.entry_file}`)
     if (!stats || stampOf(stats) !== skill.entry_stamp) return true
-    return depth === 'deep' && isManaged(skill.kind) && treeStampOf(walkTree(skill.path)) !== skill.tree_stamp
+    return (
+      depth === 'deep' &&
+      isManaged(skill.kind) &&
+      treeStampOf(surveyFolder(skill.path).entries) !== skill.tree_stamp
+    )
   } catch {
     // Reading it will say what is wrong.
     return true
@@ -80,13 +89,14 @@ export async function rereadSkills<Skill extends SkillRecord>(
   ctx: Context,
   skills: Skill[],
   prepare?: (skill: Skill) => void,
+  pace: Pace = 'rationed',
 ): Promise<Reading[]> {
   const readings: Reading[] = []
   for (let start = 0; start < skills.length; start += BATCH) {
     const { readSkill } = await import('./read-skill.ts')
     const batch: [Skill, Reading][] = []
     for (const skill of skills.slice(start, start + BATCH)) {
-      batch.push([skill, readSkill(ctx, skill)])
+      batch.push([skill, readSkill(ctx, skill, pace)])
       await ctx.job.step('skills', start + batch.length, skills.length)
     }
     ctx.snapshots.save()
@@ -102,10 +112,14 @@ export async function rereadSkills<Skill extends SkillRecord>(
 }
 
 /** Keeps any outside edit as an iteration of its own, so that the change about to be made cannot hide it. */
-export async function refreshSkills(ctx: Context, skills: SkillRow[]): Promise<SkillRow[]> {
+export async function refreshSkills(
+  ctx: Context,
+  skills: SkillRow[],
+  pace: Pace = 'exact',
+): Promise<SkillRow[]> {
   const changed = skills.filter((skill) => skill.missing || looksChanged(skill, 'deep'))
   if (changed.length === 0) return skills
-  await rereadSkills(ctx, changed)
+  await rereadSkills(ctx, changed, undefined, pace)
   return skills.map((skill) => skillByUid(ctx, skill.uid) ?? skill)
 }
 

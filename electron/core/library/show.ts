@@ -3,7 +3,7 @@ import type { SkillDetail, SkillFile } from '#shared/model/skill.ts'
 import { findPrinciples } from '#shared/principles.ts'
 import type { Context } from '../context.ts'
 import { targetAt } from '../disk/locate.ts'
-import { walkTree } from '../disk/tree.ts'
+import { surveyFolder } from '../history/survey.ts'
 import { Resolver } from '../presets/resolve.ts'
 import { allScorable, rankSkills } from '../ranking/standings.ts'
 import { estimateTokens, parseSkill, readEntryBytes } from '../skill-text/document.ts'
@@ -39,14 +39,8 @@ function presetsHolding(layout: Layout, { uid, project }: SkillRow): string[] {
     .map(({ name }) => name)
 }
 
-function filesOf(skill: SkillRow): SkillFile[] {
-  try {
-    return walkTree(skill.path).map(({ path, stats }) => ({ path, size: stats.size }))
-  } catch {
-    // Too many files, or unreadable ones: the scan reports that, and the rest of the skill still shows.
-    return []
-  }
-}
+const filesOf = (skill: SkillRow): SkillFile[] =>
+  surveyFolder(skill.path).entries.map(({ path, stats }) => ({ path, size: stats.size }))
 
 export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
   const skill = requireSkill(ctx, id)

@@ -2,8 +2,9 @@ import { dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { entryAt, isInside, selfAndParents } from '../disk/locate.ts'
-import { manifestOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
 import { noticeImpactOfFiles } from '../graph/impact.ts'
+import { captureFolder } from '../history/capture.ts'
 import { changedEntries, diffOfEntries, type EntryChange } from '../history/diff.ts'
 import { protectionOf } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -12,9 +13,13 @@ import type { SkillRow } from '../storage/rows.ts'
 
 const isKept = (entry: ManifestEntry | undefined): boolean => !entry || 'link' in entry || entry.kept
 
-/** The skill's files as they are on disk, with their bytes in the snapshots. */
-export const currentTree = (ctx: Context, skill: Pick<SkillRow, 'path'>): ManifestEntry[] =>
-  manifestOf(skill.path, walkTree(skill.path), ctx.snapshots)
+/** The skill's files as they are on disk, with their bytes in the snapshots. What cannot be read is not `kept`. */
+export function currentTree(ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>): ManifestEntry[] {
+  const { manifest, assumed } = captureFolder(ctx, skill, 'exact')
+  return manifest.map((entry) =>
+    assumed.has(entry.path) && 'hash' in entry ? { ...entry, kept: false } : entry,
+  )
+}
 
 /** The file that holds SKILL.md's text in a manifest: itself, or what it links to inside the skill. */
 export function entryFileIn(manifest: ManifestEntry[]): ManifestEntry | undefined {

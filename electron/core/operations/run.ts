@@ -35,7 +35,7 @@ async function readTouched(draft: Draft): Promise<Reading[]> {
     for (const change of changes.get(uid) ?? []) {
       record = change.kind === 'delete' ? undefined : ({ ...record, ...change.values } as SkillRecord)
     }
-    if (record?.path) readings.push(readSkill(ctx, record, draft.parsed.get(uid)))
+    if (record?.path) readings.push(readSkill(ctx, record, 'exact', draft.parsed.get(uid)))
     await ctx.job.step('skills', readings.length, draft.touched.size)
   }
   return readings

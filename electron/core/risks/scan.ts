@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { Risk } from '#shared/model/sources.ts'
 import { isReadable } from '../disk/locate.ts'
-import { keptBytes, walkTree, type ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
+import { surveyFolder } from '../history/survey.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 import { findRisks } from './find.ts'
 import { message } from '#shared/messages.ts'
@@ -34,8 +35,8 @@ export const risksIn = (snapshots: Snapshots, manifest: ManifestEntry[]): Risk[]
   })
 
 export function risksInFolder(folder: string): Risk[] {
-  return walkTree(folder)
-    .filter(({ path, stats }) => stats.isFile() && isReadable(join(folder, path)))
+  return surveyFolder(folder)
+    .entries.filter(({ path, stats }) => stats.isFile() && isReadable(join(folder, path)))
     .flatMap(({ path, stats }) =>
       risksInFile(path, Number(stats.size), () => readFileSync(join(folder, path))),
     )

@@ -101,18 +101,16 @@ async function planCleanUp(ctx: Context, input: Input) {
     (journal.match(/\b[\da-f]{16}(?=-)/g) ?? []).some((id) => trashIds.has(id))
   const undoable = ctx.db.all<Undoable>(UNDOABLE)
 
-  let blobs = new Map<string, number>()
+  let blobs = new Set<string>()
   if (input.parts.includes('snapshots')) {
     const trash = ctx.db.all<TrashRow>('SELECT * FROM sm_trash')
-    const { sizes, iterations } = await spareSnapshots(ctx, cutoff, [
+    const { keys, bytes, files, iterations } = await spareSnapshots(ctx, cutoff, [
       ...undoable.flatMap((each) => (each.at >= cutoff && !needsTrash(each) ? each.journal : [])),
       ...trash.flatMap(({ location, skill }) => (trashed.has(location) ? [] : (skill ?? []))),
     ])
-    blobs = sizes
-    if (sizes.size > 0) {
-      parts.push({ part: 'snapshots', paths: [], bytes: sizes.values().reduce((sum, size) => sum + size, 0) })
-      losses.push(message('cleanUp.loses.snapshots', { count: sizes.size }))
-    }
+    blobs = keys
+    if (keys.size > 0) parts.push({ part: 'snapshots', paths: [], bytes })
+    if (files > 0) losses.push(message('cleanUp.loses.snapshots', { count: files }))
     if (iterations > 0) losses.push(message('cleanUp.loses.rollback', { count: iterations }))
   }
 
@@ -125,7 +123,7 @@ async function planCleanUp(ctx: Context, input: Input) {
   const precious = parts.filter(({ part }) => PRECIOUS_PARTS.some((each) => each === part))
   const digest = hashOf(JSON.stringify([precious, losses, endsUndo]))
   const bytes = parts.reduce((sum, part) => sum + part.bytes, 0)
-  return { plan: { parts, bytes, losses, endsUndo, digest }, blobs: [...blobs.keys()], trashed: [...trashed] }
+  return { plan: { parts, bytes, losses, endsUndo, digest }, blobs: [...blobs], trashed: [...trashed] }
 }
 
 async function removePart(ctx: Context, path: string): Promise<void> {

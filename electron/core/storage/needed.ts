@@ -2,6 +2,7 @@ import type { Context } from '../context.ts'
 import { loadManifest } from '../history/iterations.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import { foreignTables } from './schema.ts'
+import type { Snapshots } from './snapshots.ts'
 
 /** Every other table of ours counts, so that whatever a new feature refers to is kept without being listed here. */
 const JUDGED_APART = ['sm_iterations', 'sm_journal', 'sm_trash']
@@ -58,7 +59,7 @@ export async function spareSnapshots(
   ctx: Context,
   cutoff: number,
   kept: string[],
-): Promise<{ sizes: Map<string, number>; iterations: number }> {
+): Promise<ReturnType<Snapshots['spare']> & { iterations: number }> {
   const { db } = ctx
   const skipped = new Set([...JUDGED_APART, ...IRRELEVANT, ...foreignTables(db)])
   const texts = db
@@ -66,9 +67,9 @@ export async function spareSnapshots(
     .flatMap(({ name }) => (skipped.has(name) ? [] : db.all(`SELECT * FROM ${name}`)))
     .map((row) => JSON.stringify(row))
     .concat(kept)
-  const sizes = ctx.snapshots.sizes()
+  const needed = new Set<string>()
   for (const [index, text] of texts.entries()) {
-    for (const key of snapshotsNamedIn(ctx, text)) sizes.delete(key)
+    for (const key of snapshotsNamedIn(ctx, text)) needed.add(key)
     await ctx.job.step('skills', index, texts.length)
   }
 
@@ -84,10 +85,11 @@ export async function spareSnapshots(
     const isWhole = (until ?? at) >= cutoff || (skills.has(uid) && essential)
     if (!isWhole) thinned.push(files.map(({ hash }) => hash))
     if (isWhole || skills.has(uid)) {
-      sizes.delete(manifest)
-      for (const { path, hash } of files) if (isWhole || isEntryName(path)) sizes.delete(hash)
+      needed.add(manifest)
+      for (const { path, hash } of files) if (isWhole || isEntryName(path)) needed.add(hash)
     }
     await ctx.job.step('skills', index, iterations.length)
   }
-  return { sizes, iterations: thinned.filter((keys) => keys.some((key) => sizes.has(key))).length }
+  const spare = ctx.snapshots.spare(needed)
+  return { ...spare, iterations: thinned.filter((keys) => keys.some((key) => spare.keys.has(key))).length }
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
@@ -215,6 +216,22 @@ test('a busy, read-only or newer database is not damage', async () => {
   close()
   expect(() => startCore(home)).toThrow(/newer Skills Manager/)
   expect(home.has(`${STATE}/damaged`)).toBe(false)
+})
+
+test('an old version of a large file is put together again from damaged snapshots', async () => {
+  const { home, close, act, list } = startCore()
+  const first = randomBytes(300_000)
+  home.write('source/foo/data.bin', first)
+  await act('skills.add', { source: home.skill('source/foo') })
+  home.write('.skills-manager/skills/foo/data.bin', 'replaced')
+  await list()
+  close()
+  ruinTable(home.path(STATE, 'snapshots.db'), 'sqlite_autoindex_blobs_1')
+
+  const again = startCore(home)
+  await again.call('history.diff', { id: 'foo' })
+  await again.act('history.rollback', { id: 'foo', iteration: 1 })
+  expect(fs.readFileSync(home.path('.skills-manager/skills/foo/data.bin')).equals(first)).toBe(true)
 })
 
 test.each<[string, (file: string) => void, boolean]>([

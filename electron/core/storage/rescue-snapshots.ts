@@ -11,8 +11,9 @@ import { hashOf } from './snapshots.ts'
 const MOST_UNREADABLE_IN_A_ROW = 20_000
 
 /** A blob is stored again under the hash of what was read, so wrong bytes can never pass for a version. */
-function salvage({ snapshots }: Context, damaged: Database): void {
-  const next = 'SELECT rowid, hash, bytes FROM blobs WHERE rowid > ? ORDER BY rowid LIMIT 1'
+function salvage({ snapshots }: Context, damaged: Database, table: 'blobs' | 'wholes'): void {
+  const column = table === 'blobs' ? 'bytes' : 'pieces'
+  const next = `SELECT rowid, hash, ${column} AS bytes FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT 1`
   for (let last = 0, unreadable = 0; unreadable < MOST_UNREADABLE_IN_A_ROW;) {
     let row
     try {
@@ -23,7 +24,8 @@ function salvage({ snapshots }: Context, damaged: Database): void {
       continue
     }
     if (!row) break
-    if (Buffer.isBuffer(row.bytes) && hashOf(row.bytes) === row.hash) snapshots.put(row.bytes)
+    const bytes = Buffer.isBuffer(row.bytes) && (table === 'blobs' ? row.bytes : snapshots.join(row.bytes))
+    if (bytes && hashOf(bytes) === row.hash) snapshots.put(bytes)
     last = Math.max(last + 1, row.rowid)
     unreadable = 0
   }
@@ -52,7 +54,10 @@ export function rescueSnapshots(ctx: Context): void {
   try {
     // With a writable schema, SQLite reads what is left of a file that was cut short.
     const source = (damaged = new Database(file, null))
-    source.editSchema(() => salvage(ctx, source))
+    source.editSchema(() => {
+      salvage(ctx, source, 'blobs')
+      salvage(ctx, source, 'wholes')
+    })
   } catch (error) {
     if (!isCorruption(error)) throw error
   } finally {

@@ -7,6 +7,7 @@ import { community } from './006-community.ts'
 import { tests } from './007-tests.ts'
 import { improvement } from './008-improvement.ts'
 import { runnable } from './009-runnable.ts'
+import { safety } from './010-safety.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
@@ -22,4 +23,5 @@ export const migrations: readonly string[] = [
   tests,
   improvement,
   runnable,
+  safety,
 ]
