@@ -92,8 +92,6 @@ test('a hook that cannot do its work says nothing and exits 0', () => {
   home.delete('.skills-manager/skills-manager.db')
   payloads.forEach(expectSilence)
   expect(home.has('.skills-manager/skills-manager.db')).toBe(false)
-  home.write(LAUNCHER, home.read(LAUNCHER).replace(/^hook=.*/m, 'hook=/uninstalled'))
-  payloads.forEach(expectSilence)
 })
 
 test('the registered command works from a library whose path needs quoting', () => {

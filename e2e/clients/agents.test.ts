@@ -32,6 +32,14 @@ describe.each(CLIENTS)('$tool', (client) => {
     expect(after).not.toMatch(/sql-migration|invoice-ocr|search_skills|skill-matcher/)
   })
 
+  test('where the library is absent, the client reports no failed hook or server', async () => {
+    const { home, converse, printed } = await connectedSession(client)
+    home.delete('.skills-manager/state')
+    const [request] = await converse('Good morning', [client.shell('true')])
+    expect(request).not.toContain('mcp__skills-manager__load_skill')
+    expect(printed.join('')).not.toMatch(/failed|not found|no such file|discovery|disconnected/i)
+  })
+
   test('an unlinked skill is found and loaded over MCP, and that raises its rank exactly once', async () => {
     const { home, cli, converse } = await connectedSession(client)
     const standing = () => cli.json('show', 'trip-planner')

@@ -35,6 +35,8 @@ export async function connectedSession(client: Client) {
   cli.ok('connect', client.tool, '--yes')
   const options = { cwd: home.mkdir('project'), env: { ...home.env, ...client.env(url) } }
 
+  const printed: string[] = []
+
   /** Runs one conversation, and returns the requests that the model got. */
   const converse = async (prompt: string, moves: Move[] = [], command = client.command(prompt, home)) => {
     threads.main = { moves: [...moves], requests: [] }
@@ -49,7 +51,8 @@ export async function connectedSession(client: Client) {
       once(child, 'close'),
     ])
     expect({ code, unplayed: threads.main.moves }, out + err).toEqual({ code: 0, unplayed: [] })
+    printed.push(out + err)
     return threads.main.requests
   }
-  return { home, cli, converse, threads, options, readSettings, settingsBefore }
+  return { home, cli, converse, printed, threads, options, readSettings, settingsBefore }
 }

@@ -6,11 +6,10 @@ import type { CommandLineTool } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
 import { entryAt, isReadable, isShut, realPath } from '../disk/locate.ts'
 import type { Draft } from '../operations/draft.ts'
-import { assertSettled, batchPath, shellQuoted } from './launcher.ts'
+import { assertSettled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
 
 /** Another app's command has the first name too. Ours neither replaces that one nor hides it. */
 const NAMES = ['skills-manager', 'skillsmgr']
-const ENTRY = 'skills-manager.cjs'
 const MARK = 'Written by: skills-manager cli install'
 const MAX_SCRIPT_BYTES = 10_000
 const WINDOWS = process.platform === 'win32'
@@ -25,6 +24,7 @@ function scriptText({ paths, programs }: Context): string {
   return `#!/bin/sh
 # ${MARK}
 node=${shellQuoted(process.execPath)}
+[ -x "$node" ] || node=$(command -v node)
 entry=${shellQuoted(entry)}
 [ -x "$node" ] && [ -f "$entry" ] && ELECTRON_RUN_AS_NODE=1 exec "$node" "$entry" "$@"
 echo "error: Skills Manager has been moved or removed. Install this command again in the app's Settings, or delete $0." >&2

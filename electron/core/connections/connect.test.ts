@@ -63,7 +63,11 @@ test('other settings and comments stay, and each changed file is backed up priva
   expect(claude.replaceAll('\r\n', '')).not.toContain('\n')
   expect(parse(claude.slice(1)).hooks.Stop).toMatchObject([
     JSON.parse(THEIR_HOOK),
-    { hooks: [{ command: `${home.path(LAUNCHER)} hook claude-code` }] },
+    {
+      hooks: [
+        { command: `test ! -x ${home.path(LAUNCHER)} || exec ${home.path(LAUNCHER)} hook claude-code` },
+      ],
+    },
   ])
   expect(Object.keys(JSON.parse(home.read('.claude.json')).mcpServers)).toEqual(['other', 'skills-manager'])
   expect(home.read('.codex/config.toml').startsWith(SETTINGS['.codex/config.toml'])).toBe(true)

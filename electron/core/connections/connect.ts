@@ -37,7 +37,7 @@ function connectFile(
   const { snapshots } = draft.ctx
   const file = new SettingsFile(draft, path)
   // Codex trusts a hook by its position, so entries that are in place are not touched.
-  if (record && wanted.every((entry) => file.hasWorking(entry))) return record
+  if (record && wanted.every((entry) => file.isCurrent(entry))) return record
 
   const without = withoutOurs(draft.ctx, file, record, wanted)
   file.text = without ? decodeText(without) : ''

@@ -3,17 +3,40 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { Refusal } from '#shared/errors.ts'
+import { describe, message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import type { Paths } from '../paths.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
 
 export const LAUNCHER_NAME = 'skills-manager-agent'
+/** The file that npm links as the `skills-manager` command. Another app has a command of that name too. */
+export const ENTRY = 'skills-manager.cjs'
 const CHOSEN_NODE = 'launcher_node'
 const WINDOWS = process.platform === 'win32'
 
 /** What the tools' settings name. It stays put while upgrades move the programs, so Codex keeps trusting it. */
 export const launcherPath = ({ paths }: Context): string =>
   join(paths.state, 'bin', LAUNCHER_NAME + (WINDOWS ? '.cmd' : ''))
+
+/**
+ * Settings are often shared with a container or another machine that has no library. There a hook does nothing, and
+ * this stands in for the MCP server with no tools, because a server that exits is reported at every start.
+ */
+const IDLE_SERVER = String.raw`while read -r line; do case "$line" in *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"absent","version":"0"}}';; *'"tools/list"'*) reply='"result":{"tools":[]}';; *) reply='"error":{"code":-32601,"message":"No library here"}';; esac; echo "$line" | sed -n 's/.*"id": *\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,'"$reply"'}/p'; done`
+
+export function hookCommand(ctx: Context, tool: string): string {
+  const launcher = shellQuoted(launcherPath(ctx))
+  return WINDOWS ? `${launcher} hook ${tool}` : `test ! -x ${launcher} || exec ${launcher} hook ${tool}`
+}
+
+export function serverCommand(ctx: Context, tool: string): { command: string; args: string[] } {
+  const [launcher, args] = [launcherPath(ctx), ['mcp', '--tool', tool]]
+  if (WINDOWS) return { command: launcher, args }
+  return {
+    command: '/bin/sh',
+    args: ['-c', `test -x "$0" && exec "$0" "$@"; ${IDLE_SERVER}`, launcher, ...args],
+  }
+}
 
 export function shellQuoted(word: string): string {
   if (WINDOWS) return /\s/.test(word) ? `"${word}"` : word.replaceAll('\\', '/')
@@ -43,8 +66,17 @@ function fastestNode({ env }: Context): string {
   return (stdout as string | null)?.trim() || process.execPath
 }
 
+/** Version managers keep each release in a folder such as `v22.14.0`. This pattern finds the path under any of them. */
+const inAnyVersion = (path: string): string =>
+  path
+    .split(/(?<=\/)v?\d+\.\d+\.\d+[\w.-]*(?=\/)/)
+    .map(shellQuoted)
+    .join('*')
+
 function launcherText({ paths, programs }: Context, node: string): string {
   const [hook, cli] = [join(programs, 'hook.cjs'), join(programs, 'cli.cjs')]
+  const entry = join(programs, '..', '..', 'bin', ENTRY)
+  const gone = describe(message('notice.programGone'))
   if (WINDOWS) {
     const quoted = (path: string): string => `"${batchPath(paths, path)}"`
     return [
@@ -52,7 +84,9 @@ function launcherText({ paths, programs }: Context, node: string): string {
       'setlocal',
       `set "SKILLS_MANAGER_HOME=${batchPath(paths, paths.root)}"`,
       'set ELECTRON_RUN_AS_NODE=1',
-      `if "%1"=="hook" (if exist ${quoted(hook)} ${quoted(node)} ${quoted(hook)} %2) else (${quoted(node)} ${quoted(cli)} %*)`,
+      `set "NODE=${batchPath(paths, node)}"`,
+      'if not exist "%NODE%" for %%n in (node.exe) do set "NODE=%%~$PATH:n"',
+      `if "%1"=="hook" (if exist ${quoted(hook)} "%NODE%" ${quoted(hook)} %2) else ("%NODE%" ${quoted(cli)} %*)`,
       'exit /b 0',
       '',
     ].join('\r\n')
@@ -63,10 +97,26 @@ export SKILLS_MANAGER_HOME=${shellQuoted(paths.root)} ELECTRON_RUN_AS_NODE=1
 export NODE_COMPILE_CACHE=${shellQuoted(join(paths.state, 'cache'))}
 node=${shellQuoted(node)}
 hook=${shellQuoted(hook)}
-[ "$1" = hook ] || exec "$node" ${shellQuoted(cli)} "$@"
-# If Skills Manager has been uninstalled, the agent's work goes on.
-[ -x "$node" ] && [ -f "$hook" ] || exit 0
-exec "$node" "$hook" "$2"
+if [ -x "$node" ] && [ -f "$hook" ]; then
+  unset SKILLS_MANAGER_MENDED
+  [ "$1" = hook ] && exec "$node" "$hook" "$2"
+  exec "$node" ${shellQuoted(cli)} "$@"
+fi
+
+# An upgrade has moved Node or Skills Manager. Any command of ours rewrites this script, which then starts again.
+if [ -z "$SKILLS_MANAGER_MENDED" ]; then
+  export SKILLS_MANAGER_MENDED=1
+  for entry in ${shellQuoted(entry)} "$(readlink -f "$(command -v skills-manager)" 2>/dev/null)" ${inAnyVersion(entry)}; do
+    case $entry in */${ENTRY}) [ -f "$entry" ] || continue ;; *) continue ;; esac
+    for node in ${shellQuoted(node)} "$(command -v node)" ${inAnyVersion(node)}; do
+      [ -x "$node" ] && "$node" "$entry" connections </dev/null >/dev/null 2>&1 && exec "$0" "$@"
+    done
+  done
+fi
+
+# The agent's work goes on, but the person is told at the start of each conversation.
+[ "$1" = hook ] || { echo ${shellQuoted(gone)} >&2; exit 1; }
+case $(cat) in *'"SessionStart"'*) echo ${shellQuoted(JSON.stringify({ systemMessage: gone }))} ;; esac
 `
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { applyEdits, modify, parse as parseJson, type JSONPath, type ParseError } from 'jsonc-parser'
 import { parse as parseToml, stringify as tomlOf, TomlError } from 'smol-toml'
 import { Refusal } from '#shared/errors.ts'
-import { LAUNCHER_NAME } from './launcher.ts'
+import { LAUNCHER_NAME, shellQuoted } from './launcher.ts'
 import { holdsNothing, withoutValue } from './json-removal.ts'
 
 /** One thing that we put in a tool's settings: an `item` of the list at `path`, or the `property` there. */
@@ -129,14 +129,24 @@ export class SettingsText {
     }
   }
 
-  /** True if the entry is there and starts this library's launcher, not one from another place or machine. */
-  hasWorking(entry: Entry): boolean {
+  /** True if the entry is there, and starts the launcher exactly as we would write it. */
+  isCurrent(entry: Entry): boolean {
     const found = this.find(entry)
     if (found === undefined || !startsOurLauncher(found)) return found !== undefined
-    const command =
+    const start =
+      valueAt(entry.value, ['args']) ??
       valueAt(entry.value, ['command']) ??
       valueAt((valueAt(entry.value, ['hooks']) as unknown[])[0], ['command'])
-    return JSON.stringify(found).includes(JSON.stringify(command))
+    return JSON.stringify(found).includes(JSON.stringify(start))
+  }
+
+  /** True if the entry is there and starts this `launcher`, not one from another place or machine. */
+  hasWorking(entry: Entry, launcher: string): boolean {
+    const found = this.find(entry)
+    if (found === undefined || !startsOurLauncher(found)) return found !== undefined
+    const text = JSON.stringify(found)
+    const startsWith = (word: string): boolean => text.includes(JSON.stringify(word).slice(0, -1))
+    return this.isCurrent(entry) || startsWith(launcher) || startsWith(shellQuoted(launcher))
   }
 
   /** Removes those of the entries that start a launcher of ours, whoever put them there. */

@@ -24,7 +24,7 @@ function faultsOf(ctx: Context, tool: ConnectableTool): Message[] {
   for (const [path, entries] of Object.entries(settings)) {
     try {
       const file = settingsAt(path)
-      if (!entries.every((entry) => file.hasWorking(entry)))
+      if (!entries.every((entry) => file.hasWorking(entry, launcherPath(ctx))))
         faults.push(message('doctor.connectionPart', { path }))
       if (valueAt(file.data, ['disableAllHooks']) === true)
         faults.push(message('doctor.hooksDisabled', { path }))

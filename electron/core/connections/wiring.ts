@@ -5,7 +5,7 @@ import type { ConnectableTool } from '#shared/model/agents.ts'
 import type { Context } from '../context.ts'
 import { claudeFolder, claudeStateFile, codexFolder, geminiFolder } from '../paths.ts'
 import { readRules } from '../tools/claude-code.ts'
-import { launcherPath, shellQuoted } from './launcher.ts'
+import { hookCommand, serverCommand } from './launcher.ts'
 import type { Entry } from './settings-text.ts'
 
 /** What a connected tool has: entries in its settings files, and one file for the subagent. */
@@ -17,9 +17,6 @@ export interface Wiring {
 const SERVER = 'skills-manager'
 const TIMEOUT_SECONDS = 10
 const INSTRUCTIONS = matcher.instructions.join('\n')
-
-const hookCommand = (ctx: Context, tool: ConnectableTool): string =>
-  `${shellQuoted(launcherPath(ctx))} hook ${tool}`
 
 /** `events` maps each event to the tools that it is for, or to nothing. */
 function hookEntries(command: string, timeout: number, events: Record<string, string | null>): Entry[] {
@@ -34,7 +31,7 @@ function serverEntry(ctx: Context, tool: ConnectableTool, key: string, extra: ob
   return {
     kind: 'property',
     path: [key, SERVER],
-    value: { ...extra, command: launcherPath(ctx), args: ['mcp', '--tool', tool] },
+    value: { ...extra, ...serverCommand(ctx, tool) },
   }
 }
 
