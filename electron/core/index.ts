@@ -8,11 +8,12 @@ import type { ChangeResult, FrontEnd } from '#shared/model/plan.ts'
 import type { Context } from './context.ts'
 import { handlers } from './handlers.ts'
 import { Job, type JobOptions } from './job.ts'
-import { followMoves } from './library/relocate.ts'
+import { followMoves, UNFOLLOWED_MOVES } from './library/relocate.ts'
 import { resolvePaths } from './library/location.ts'
 import type { Environment } from './paths.ts'
 import { keepAgentsCurrent } from './connections/upkeep.ts'
 import { backUpIfDue } from './storage/backups.ts'
+import { readMeta } from './storage/database.ts'
 import { Lock } from './storage/lock.ts'
 import { openDatabase } from './storage/open.ts'
 import { withRecovery } from './storage/recovery.ts'
@@ -112,6 +113,10 @@ export function openCore({
       const [ctx, parsed] = [{ ...context, job: new Job(options) }, parseInput(name, input)]
       const handle = await handlers[name]()
       return withRecovery(ctx, name, async () => {
+        if (readMeta(db, UNFOLLOWED_MOVES)) {
+          await (await import('./library/follow-home.ts')).followHome(context)
+          await keepAgentsCurrent(context)
+        }
         const result = await handle(ctx, parsed)
         const changed = (result as Partial<ChangeResult>).status === 'applied'
         if (name === 'runnables.run' || name === 'runnables.ask') await settleCanaries(context)

@@ -12,6 +12,7 @@ import { Resolver } from '../presets/resolve.ts'
 import { markForCheck } from '../storage/damage.ts'
 import type { PlacementRow, SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
+import { faultOfLink } from '../targets/link-or-copy.ts'
 import { pathOfPlacement, placementsIn } from '../targets/ownership.ts'
 import { isOutdated, stateOf } from '../targets/status.ts'
 import { CLAUDE_CODE, missingReadRules } from '../tools/claude-code.ts'
@@ -58,6 +59,22 @@ function skills(layout: Layout): Problem[] {
 export const absentFolders = (layout: Layout): Set<string> =>
   new Set(layout.targets.filter(({ project }) => project && !isFolder(project)).map(({ dir }) => dir))
 
+/** A link that works, or that the user made, is never just removed. It is only pointed at a library that has moved. */
+export function mayMendLink(placement: PlacementRow, skill: SkillRow | undefined): boolean {
+  const hasSource = skill !== undefined && !skill.missing
+  if (placement.adopted) return hasSource && skill.kind === 'library'
+  return hasSource || !isFolder(pathOfPlacement(placement))
+}
+
+/** The script that does not work through this link of ours, and would in a copy. */
+export function scriptBrokenBy(
+  { dir, name, adopted }: PlacementRow,
+  skill: SkillRow | undefined,
+): string | undefined {
+  const fault = skill && !adopted ? faultOfLink(skill, dir, name) : undefined
+  return fault?.copyWorks ? fault.file : undefined
+}
+
 function placements(layout: Layout): Problem[] {
   const absent = absentFolders(layout)
   return layout.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements').flatMap((placement) => {
@@ -66,7 +83,13 @@ function placements(layout: Layout): Problem[] {
     if (absent.has(placement.dir) || isShut(placement.dir)) return []
     switch (stateOf(placement, skill)) {
       case 'broken':
-        return [problem('error', 'doctor.brokenLink', { path }, true)]
+        if (mayMendLink(placement, skill)) return [problem('error', 'doctor.brokenLink', { path }, true)]
+        // A skill that is missing has a line of its own.
+        return skill?.missing ? [] : [problem('warning', 'doctor.ownLinkAstray', { path })]
+      case 'linked': {
+        const file = scriptBrokenBy(placement, skill)
+        return file ? [problem('error', 'doctor.needsCopy', { path, file }, true)] : []
+      }
       case 'absent':
         return [problem('warning', 'doctor.absent', { path }, true)]
       case 'stale':

@@ -10,6 +10,7 @@ import { findPreset } from '../presets/resolve.ts'
 import { aboutPreset, newPreset } from '../presets/rows.ts'
 import { parseList, type SightingRow, type SkillRecord } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
+import { faultOfLink } from '../targets/link-or-copy.ts'
 import { place } from '../targets/place.ts'
 import { saveTarget } from '../targets/reconcile.ts'
 import { reportEffects } from '../targets/sight.ts'
@@ -129,7 +130,11 @@ function linkBack(
   }
   if (linkText !== undefined) draft.unlink(path, skill.id, linkText)
   const ignoresLinks = layout.folderAt(dir)?.readers.some(({ defaultMode }) => defaultMode === 'copy')
-  if (ignoresLinks) place(draft, skill, dir, name, 'copy', real_path)
+  const fault = faultOfLink({ kind: skill.kind, path: real_path }, dir, name)
+  // A real folder that worked here has all that it needs around it.
+  const needsCopy = fault !== undefined && (fault.copyWorks || linkText === undefined)
+  if (needsCopy) draft.notice('notice.copiedForScript', { skill: skill.id, file: fault.file })
+  if (ignoresLinks || needsCopy) place(draft, skill, dir, name, 'copy', real_path)
   else place(draft, skill, dir, name, 'link')
 }
 

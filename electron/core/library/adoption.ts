@@ -40,7 +40,7 @@ export class Adoption {
 
   readonly #chosen: ReadonlySet<string>
 
-  /** `chosen` are the real folders that this plan will take, if there are several. */
+  /** `chosen` are the real folders that `adopt` takes. Any other is in a skill's way, and has to leave. */
   constructor(draft: Draft, layout: Layout, chosen: ReadonlySet<string> = new Set()) {
     this.#chosen = chosen
     const skills = [...layout.skills.values()]
@@ -125,15 +125,18 @@ export class Adoption {
   #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
     const anchor = this.#whyItsPlaceKeepsIt(path)
     if (anchor) return anchor
-    const { linksOut, neighbours } = surroundingsOf(path)
+    const { linksOut, neighbours, checksOwnPath, isLostAt } = surroundingsOf(path)
     entered.push(path)
-    return linksOut || !neighbours.every((each) => this.#comesAlong(each, entered))
-      ? 'notice.staysWithSurroundings'
-      : undefined
+    if (linksOut || isLostAt(join(this.#draft.ctx.paths.skills, basename(path))))
+      return 'notice.staysWithSurroundings'
+    if (!neighbours.every((each) => this.#comesAlong(each, entered))) return 'notice.staysWithSurroundings'
+    return checksOwnPath ? 'notice.staysOwnPath' : undefined
   }
 
+  /** True if it may leave its place for good, with no link left there. */
   canMove(path: string): boolean {
-    return !this.#whyItStays(path)
+    const stays = this.#whyItStays(path)
+    return !stays || stays === 'notice.staysOwnPath'
   }
 
   /** The managed skill with the same content, and with whatever is installed in this folder too. */
@@ -162,7 +165,7 @@ export class Adoption {
   #readsTheSame(path: string, other: string, entered: string[] = []): boolean {
     if (entered.includes(path)) return true
     entered.push(path)
-    const { linksOut, neighbours } = surroundingsOf(path)
+    const { linksOut, neighbours, isLostAt } = surroundingsOf(path)
     const isSkill = (folder: string): boolean => this.#chosen.has(folder) || this.#byPath.has(folder)
     const matches = (neighbour: string): boolean => {
       const [here, there] = [neighbour, join(dirname(other), basename(neighbour))].map((each) =>
@@ -177,7 +180,7 @@ export class Adoption {
         this.#readsTheSame(here, there, entered)
       )
     }
-    return !linksOut && neighbours.every(matches)
+    return !linksOut && !isLostAt(other) && neighbours.every(matches)
   }
 
   #lockedOrigin(project: string | null, folderName: string, name = folderName): StoredOrigin | undefined {
@@ -231,9 +234,11 @@ export class Adoption {
 
   #takeOnce(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
     const stays = this.#whyItStays(path)
-    const twin = (stays ? undefined : this.#twinOf(path, name)) ?? this.#twinInPlaceOf(path, name, dir)
+    // Such a skill only needs a real folder in the tool's, and a copy is one.
+    const canLeave = !stays || stays === 'notice.staysOwnPath'
+    const twin = (canLeave ? this.#twinOf(path, name) : undefined) ?? this.#twinInPlaceOf(path, name, dir)
     if (twin) return this.#merge(path, dir, twin)
-    if (stays) {
+    if (stays && (!canLeave || this.#chosen.has(path))) {
       const record = this.#recordFor(path, name, dir, 'linked', listedAs)
       this.#addTwin(record, path, () => hashFolder(path))
       this.#draft.changes.push({ action: 'register', path, skill: record.id })

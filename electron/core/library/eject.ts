@@ -1,8 +1,9 @@
 import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
-import { hashOfCopy, planCopy, runCopy } from '../disk/copy.ts'
+import { hashOfCopy, runCopy } from '../disk/copy.ts'
 import type { Draft } from '../operations/draft.ts'
 import { noticeKeptData } from '../runnable/execution/data.ts'
+import { excludeFromGit } from '../targets/git-exclude.ts'
 import { keyOfTarget, Layout } from '../targets/layout.ts'
 import { ownershipOf, pathOfPlacement } from '../targets/ownership.ts'
 import { unplace } from '../targets/place.ts'
@@ -10,6 +11,9 @@ import { isCurrent } from '../targets/reconcile.ts'
 import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
 import { isFolder, isInside } from '../disk/locate.ts'
 import type { PlacementRow, SightingRow, SkillRow } from '../storage/rows.ts'
+import { copyWithoutLibrary, ejectedFolder, handBack, hasInstallationsOf } from './hand-back.ts'
+import { listTrash } from './trash.ts'
+import { withdrawReading } from '../connections/allow-read.ts'
 import { surroundingsOf } from './surroundings.ts'
 import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
 import { disconnect } from '../connections/connect.ts'
@@ -18,9 +22,10 @@ import { aliasOf } from '../trials/running.ts'
 
 function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
   if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
-  if (skill.kind !== 'linked') return false
+  if (isInside(skill.path, draft.ctx.paths.skills)) return false
   // The link leads to the user's own folder, and a copy would be cut off from what lies around that.
-  const needsItsPlace = surroundingsOf(skill.path).neighbours.length > 0
+  const { neighbours, isLostAt } = surroundingsOf(skill.path)
+  const needsItsPlace = neighbours.length > 0 || isLostAt(pathOfPlacement(placement))
   if (needsItsPlace) draft.notice('notice.linkKept', { path: pathOfPlacement(placement), skill: skill.id })
   return needsItsPlace || placement.adopted === 1
 }
@@ -37,10 +42,28 @@ function reportOthersLinks(draft: Draft): void {
   }
 }
 
-/** Turns every link of ours into a real folder and lets go of every target. The library stays as it is. */
+/** Whatever only the library holds would go with it. */
+async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<string>): Promise<void> {
+  const inLibrary = [...layout.skills.values()].filter(
+    ({ path }) => isInside(path, draft.ctx.paths.skills) && isFolder(path),
+  )
+  const rest = inLibrary.filter(({ uid }) => !handedBack.has(uid))
+  for (const skill of rest) draft.about(skill)
+  const ids = new Map(inLibrary.map(({ path, id }) => [path, id]))
+  await handBack(
+    draft,
+    rest.map(({ path }) => path),
+    ids,
+  )
+  const count = listTrash(draft.ctx).filter(({ skill }) => skill !== null).length
+  if (count > 0) draft.notice('notice.trashStays', { count })
+}
+
+/** Leaves every skill as a real folder outside the library, and lets go of every tool. The library stays as it is. */
 export async function planEject(draft: Draft): Promise<void> {
   const layout = new Layout(draft.ctx)
   const placements = allPlacements(draft)
+  const handedBack = new Set<string>()
   for (const [index, placement] of placements.entries()) {
     await draft.ctx.job.step('skills', index, placements.length)
     const path = pathOfPlacement(placement)
@@ -57,9 +80,11 @@ export async function planEject(draft: Draft): Promise<void> {
         draft.unlink(path, skill.id, placement.written)
         draft.link(path, skill.path, skill.id)
       }
+      if (isOurs && hasFiles && hasInstallationsOf(skill.path, path)) handedBack.add(skill.uid)
       draft.delete('sm_placements', placement)
     } else if (hasFiles) {
-      const copy = planCopy(skill.path, null)
+      const copy = copyWithoutLibrary(draft.ctx.paths, skill.path)
+      handedBack.add(skill.uid)
       unplace(draft, placement, skill.id)
       draft.place(
         { action: 'copy', path, from: skill.path, skill: skill.id },
@@ -73,15 +98,19 @@ export async function planEject(draft: Draft): Promise<void> {
     } else draft.delete('sm_placements', placement)
   }
 
+  await handBackTheRest(draft, layout, handedBack)
   reportOthersLinks(draft)
   noticeKeptData(draft, layout.skills.values())
   updateExcludes(draft, layout, placements)
+  // A project that has moved keeps our lines, though no link there is on record.
+  for (const { dir, project } of layout.folders) if (project && isFolder(dir)) excludeFromGit(draft, dir)
   for (const target of layout.targets) {
     draft.subjects.add(`folder:${target.dir}`)
     draft.delete('sm_targets', keyOfTarget(target))
   }
   for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
   for (const tool of CONNECTABLE_TOOLS) disconnect(draft, tool)
+  withdrawReading(draft)
   draft.summary = message('op.eject')
-  draft.consent('consent.eject', { path: draft.ctx.paths.root })
+  draft.consent('consent.eject', { path: draft.ctx.paths.root, folder: ejectedFolder(draft.ctx.paths) })
 }

@@ -5,23 +5,37 @@ import { entryAt, isReadable } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { walkTree } from '../disk/tree.ts'
 import { siblingsNamedIn } from '../skill-text/siblings.ts'
+import { leadsElsewhere, relativePathsIn, scriptBoundTo, scriptsIn } from './scripts.ts'
 
 const MAX_SEARCHED_BYTES = 1_000_000
 
-/** What a skill needs from around its folder: whether a link leads out of it, and the neighbours that its text names. */
-export function surroundingsOf(path: string): { linksOut: boolean; neighbours: string[] } {
+interface Surroundings {
+  /** A link in it leads out of it. */
+  linksOut: boolean
+  /** What lies beside it and is named by its text or its scripts. */
+  neighbours: string[]
+  /** One of its scripts does nothing behind a link. */
+  checksOwnPath: boolean
+  /** True if, moved to `to`, it would miss packages or files from further out than its neighbours. */
+  isLostAt: (to: string) => boolean
+}
+
+/** What a skill needs from around its folder. */
+export function surroundingsOf(path: string): Surroundings {
   const entries = walkTree(path).map((entry) => ({ ...entry, file: join(path, entry.path) }))
-  const names = entries
+  const scripts = scriptsIn(path)
+  const documents = entries
     .filter(
       ({ stats, file }) =>
-        stats.isFile() &&
-        stats.size < MAX_SEARCHED_BYTES &&
-        /\.(md|sh|py|[cm]?[jt]s)$/i.test(file) &&
-        isReadable(file),
+        stats.isFile() && stats.size < MAX_SEARCHED_BYTES && /\.md$/i.test(file) && isReadable(file),
     )
-    .flatMap((entry) =>
-      siblingsNamedIn(decodeText(readFileSync(entry.file)), entry.path.split('/').length - 1),
-    )
+    .map((entry) => ({ file: entry.path, text: decodeText(readFileSync(entry.file)) }))
+    .filter(({ text }) => text.includes('../'))
+  const names = [
+    ...documents.flatMap(({ file, text }) => siblingsNamedIn(text, file.split('/').length - 1)),
+    ...scripts.flatMap(({ siblings }) => siblings),
+  ]
+  const named = documents.flatMap(({ file, text }) => relativePathsIn(file, text))
   return {
     linksOut: entries.some(({ stats, file }) => stats.isSymbolicLink() && !linkStaysInside(path, file)),
     neighbours: [...new Set(names)]
@@ -29,5 +43,9 @@ export function surroundingsOf(path: string): { linksOut: boolean; neighbours: s
       .filter((name) => !entryAt(join(path, name)))
       .map((name) => join(dirname(path), name))
       .filter((neighbour) => neighbour !== path && entryAt(neighbour)),
+    checksOwnPath: scripts.some(({ checksOwnPath }) => checksOwnPath),
+    isLostAt: (to) =>
+      scriptBoundTo(scripts, path, path, to) !== undefined ||
+      named.some((each) => leadsElsewhere(each, path, to)),
   }
 }

@@ -6,6 +6,7 @@ import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
 import { rescanFound } from '../library/found.ts'
 import { guardSharedLibrary, rememberUploadConsent } from '../library/guest.ts'
+import { guardOriginalHome } from '../library/original-home.ts'
 import { rememberPath, storeReading, type Reading } from '../library/reading.ts'
 import { skillByUid } from '../library/skills.ts'
 import { rescanLibrary } from '../library/rescan.ts'
@@ -142,6 +143,7 @@ export function runOperation(
     await planInto(draft)
     followTrials(draft)
     guardSharedLibrary(draft)
+    guardOriginalHome(draft)
 
     const plan = draft.toPlan()
     const status = statusBeforeApplying(draft, options)

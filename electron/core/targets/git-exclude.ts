@@ -1,6 +1,7 @@
 import { join, relative, sep } from 'node:path'
 import { excludeFileOf, repositoryAround } from '../disk/git.ts'
-import { realPath } from '../disk/locate.ts'
+import { isFolder, realPath } from '../disk/locate.ts'
+import { inOriginalHome } from '../library/original-home.ts'
 import type { Draft } from '../operations/draft.ts'
 import { placementsIn } from './ownership.ts'
 
@@ -22,28 +23,42 @@ const asPattern = (path: string): string =>
     .replaceAll(/[\\*?[\] ]/g, '\\$&')
     .replaceAll('\n', '?')}`
 
+const START = '# skills-manager: '
+/** A block without its closing line is not matched: a person removed that, and what follows may be theirs. */
+const BLOCK = /^# skills-manager: (.*)\r?\n(?:(?!# skills-manager: ).*\r?\n)*?# end skills-manager\r?\n/gm
+
+function excludeFileAround({ ctx }: Draft, dir: string): string | undefined {
+  const repository = repositoryAround(dir)
+  const file = repository && excludeFileOf(ctx.env, repository)
+  return file && realPath(file)
+}
+
 /** Keeps our links and copies in a project folder out of the user's commits, in a block of our own. */
 export function excludeFromGit(draft: Draft, dir: string, names = placedNames(draft, dir)): void {
-  const repository = repositoryAround(dir)
-  const located = repository && excludeFileOf(draft.ctx.env, repository)
-  if (!repository || !located) return
+  const [repository, file] = [repositoryAround(dir), excludeFileAround(draft, dir)]
+  if (!repository || !file) return
+  // A copied worktree still names the original's repository.
+  const isOriginals = inOriginalHome(draft.ctx)
+  if (isOriginals(file) && !isOriginals(dir)) return
 
-  const file = realPath(located)
-  // Worktrees share this file, so each folder has its own block.
-  const [start, end] = [`# skills-manager: ${dir}\n`, '# end skills-manager\n']
+  // Worktrees share this file, so each folder has its own block. Latin-1 keeps the user's bytes as they are.
   const patterns = names.map((name) => `${asPattern(relative(repository, join(dir, name)))}\n`)
-  const block = Buffer.from(patterns.length > 0 ? start + patterns.join('') + end : '')
+  const block = patterns.length > 0 ? `${START}${dir}\n${patterns.join('')}# end skills-manager\n` : ''
+  let unwritten = Buffer.from(block).toString('latin1')
+  const isFormerPlace = (other: string): boolean =>
+    other.endsWith(sep + relative(repository, dir)) &&
+    (!isFolder(other) || realPath(other) === dir || excludeFileAround(draft, other) !== file)
 
-  const before = Buffer.from(draft.read(file) ?? [])
-  const from = before.lastIndexOf(start)
-  const to = from < 0 ? -1 : before.indexOf(end, from)
-  // If a person removed the closing line, what follows may be theirs.
-  const whole = to >= 0 && before.subarray(from + 1, to).indexOf('# skills-manager: ') < 0
-  if (!whole && block.length === 0) return
-  const separator = Buffer.from(before.length > 0 && before.at(-1) !== 0x0a ? '\n' : '')
-  const parts = whole
-    ? [before.subarray(0, from), block, before.subarray(to + end.length)]
-    : [before, separator, block]
-  draft.write(file, Buffer.concat(parts))
+  const before = Buffer.from(draft.read(file) ?? []).toString('latin1')
+  let after = before.replaceAll(BLOCK, (found, header: string) => {
+    const other = Buffer.from(header, 'latin1').toString()
+    if (other !== dir && !isFormerPlace(other)) return found
+    const replacement = unwritten
+    unwritten = ''
+    return replacement
+  })
+  if (unwritten) after += (after === '' || after.endsWith('\n') ? '' : '\n') + unwritten
+  if (after === before && !block) return
+  draft.write(file, Buffer.from(after, 'latin1'))
   draft.subjects.add(`file:${file}`)
 }

@@ -14,6 +14,8 @@ export function trackedCopyOf(folder: string): { treeHash: string; fill: (to: st
   return { treeHash: hashOfCopy(copy), fill: (to) => runCopy(copy, to) }
 }
 
+export const linkTargetOf = ({ path }: Placeable): string => path
+
 /** A copy is made before the first step, so `readFrom` is where the skill lies until then. */
 export function place(
   draft: Draft,
@@ -24,8 +26,8 @@ export function place(
   readFrom = skill.path,
 ): void {
   const path = join(dir, name)
-  let written = skill.path
-  if (mode === 'link') draft.link(path, skill.path, skill.id)
+  let written = linkTargetOf(skill)
+  if (mode === 'link') draft.link(path, written, skill.id)
   else {
     const { treeHash, fill } = trackedCopyOf(readFrom)
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, fill, treeHash)

@@ -10,6 +10,7 @@ import { overlapsLibrary } from '../tools/folders.ts'
 import { Conflicts, type ConflictChoices } from './conflicts.ts'
 import { excludeFromGit } from './git-exclude.ts'
 import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
+import { faultOfLink } from './link-or-copy.ts'
 import { ownershipOf, placementsIn } from './ownership.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
 import { protectionOf } from '../library/skills.ts'
@@ -64,6 +65,18 @@ function missesItsSibling(skill: SkillRow, holders: Map<string, SkillRow>): bool
       return sibling !== undefined && sibling.path !== join(dirname(skill.path), name)
     })
   )
+}
+
+/** A link, unless a script would not work through one. A link that the user made stays as it is. */
+function modeForScripts({ draft, dir }: FolderPlan, skill: SkillRow, placement?: PlacementRow): LinkMode {
+  const name = placement?.name ?? skill.link_name
+  const fault = placement?.adopted ? undefined : faultOfLink(skill, dir, name)
+  if (!fault || (!placement && isAlreadyThere(skill, join(dir, name)))) return 'link'
+  const said = { skill: skill.id, file: fault.file, path: skill.path }
+  if (placement?.mode === 'copy') return 'copy'
+  if (fault.copyWorks) draft.notice('notice.copiedForScript', said)
+  else if (!placement) draft.notice('notice.scriptNeedsRealPath', said)
+  return fault.copyWorks ? 'copy' : 'link'
 }
 
 /** Returns false if the skill could not be placed. */
@@ -138,7 +151,8 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
       draft.notice('notice.copiedForSibling', { skill: skill.id })
     }
     for (const placement of bySkill.get(skill.uid) ?? [undefined]) {
-      if (!ensurePlaced(plan, skill, copied.has(skill.uid) ? 'copy' : 'link', placement)) left.add(skill.uid)
+      const mode = copied.has(skill.uid) ? 'copy' : modeForScripts(plan, skill, placement)
+      if (!ensurePlaced(plan, skill, mode, placement)) left.add(skill.uid)
     }
     await draft.ctx.job.step('skills', index, toPlace.length)
   }

@@ -5,6 +5,7 @@ import type { ProjectInfo } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
 import { isFolder, isInside, realPath, selfAndParents } from '../disk/locate.ts'
 import { repositoryAround } from '../disk/git.ts'
+import { inOriginalHome } from '../library/original-home.ts'
 import type { Draft } from '../operations/draft.ts'
 import { expandPath } from '../paths.ts'
 import { Layout } from '../targets/layout.ts'
@@ -22,6 +23,8 @@ const PROJECT_SKILL_DIRS = ['.claude/skills', '.agents/skills', '.codex/skills']
 /** Takes up the projects that have skills of their own and where agents have used skills. Returns how many. */
 export function noticeProjects(ctx: Context): number {
   const home = realPath(ctx.paths.home)
+  // A copied home's transcripts name the original's projects.
+  const isOriginals = inOriginalHome(ctx)
   const known = new Set(ctx.db.all<{ path: string }>('SELECT path FROM sm_projects').map(({ path }) => path))
   const noticed = projectsWithUse(ctx)
     .filter((cwd) => !known.has(cwd) && isFolder(cwd))
@@ -32,7 +35,7 @@ export function noticeProjects(ctx: Context): number {
         .filter((folder) => isInside(folder, top))
         .toArray()
     })
-    .filter((folder) => !isInside(home, folder) && !isInside(folder, ctx.paths.root))
+    .filter((folder) => !isOriginals(folder) && !isInside(home, folder) && !isInside(folder, ctx.paths.root))
     .filter((folder) => !known.has(folder) && PROJECT_SKILL_DIRS.some((dir) => isFolder(join(folder, dir))))
   for (const path of noticed)
     ctx.db.run('INSERT OR IGNORE INTO sm_projects (path, hidden) VALUES (?, 0)', path)

@@ -1,0 +1,72 @@
+import { isAbsolute } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { connect } from '../connections/connect.ts'
+import { listConnections } from '../connections/state.ts'
+import { WIRINGS } from '../connections/wiring.ts'
+import type { Context } from '../context.ts'
+import { existingRealPath, isFolder, isWritable, realPath } from '../disk/locate.ts'
+import type { Draft } from '../operations/draft.ts'
+import { runOperation } from '../operations/run.ts'
+import { readMeta, writeMeta } from '../storage/database.ts'
+import { Layout } from '../targets/layout.ts'
+import { isOurLink, pathOfPlacement } from '../targets/ownership.ts'
+import { linkTargetOf } from '../targets/place.ts'
+import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
+import { followTrials } from '../trials/follow.ts'
+import { inOriginalHome } from './original-home.ts'
+import { afterMoves, UNFOLLOWED_MOVES, type Move } from './relocate.ts'
+
+function repointLinks(draft: Draft, moves: Move[]): void {
+  const layout = new Layout(draft.ctx)
+  const isOriginals = inOriginalHome(draft.ctx)
+  const placements = allPlacements(draft).filter(({ dir }) => isWritable(dir) && !isOriginals(realPath(dir)))
+  for (const placement of placements.filter((each) => each.trial === null && isOurLink(each))) {
+    const path = pathOfPlacement(placement)
+    const skill = layout.skills.get(placement.skill_uid)
+    if (!skill || existingRealPath(path) === skill.path) continue
+    const moved = afterMoves(placement.written, moves)
+    const written = isAbsolute(moved) && existingRealPath(moved) === skill.path ? moved : linkTargetOf(skill)
+    if (!isFolder(written)) continue
+    draft.unlink(path, skill.id, placement.written)
+    draft.link(path, written, skill.id)
+    draft.update('sm_placements', placement, { written })
+  }
+  updateExcludes(draft, layout, placements)
+  followTrials(draft, { always: true })
+}
+
+function repointConnections(draft: Draft): void {
+  const isOriginals = inOriginalHome(draft.ctx)
+  for (const { tool, installed, notes } of listConnections(draft.ctx)) {
+    const { settings, subagent } = WIRINGS[tool](draft.ctx)
+    if (!installed || [...Object.keys(settings), subagent.file].some((file) => isOriginals(realPath(file))))
+      continue
+    const codes = notes.map(({ code }) => code)
+    if (codes.includes('doctor.connectionPart') && codes.every((code) => code.startsWith('doctor.')))
+      connect(draft, tool)
+  }
+}
+
+/**
+ * Makes the links and hooks of a moved or copied home lead to its own library. Until then, whatever is written
+ * through them lands in the old one, so this comes before any command and cannot be undone.
+ */
+export async function followHome(ctx: Context): Promise<void> {
+  const { db } = ctx
+  const moves = JSON.parse(readMeta(db, UNFOLLOWED_MOVES) || '[]') as Move[]
+  for (const repoint of [repointLinks, repointConnections]) {
+    try {
+      // The person agreed to each link and connection when it was made, whoever runs the first command here.
+      const { operation } = await runOperation({ ...ctx, via: 'cli' }, { confirm: true }, (draft) => {
+        draft.summary = message('op.followHome')
+        repoint(draft, moves)
+      })
+      db.run('UPDATE sm_operations SET undoable = 0 WHERE id = ?', operation)
+    } catch (error) {
+      // One file that cannot be mended must not stop every command. `doctor` names it.
+      if (!(error instanceof Refusal)) throw error
+    }
+  }
+  writeMeta(db, UNFOLLOWED_MOVES, '')
+}
