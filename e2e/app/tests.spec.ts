@@ -289,7 +289,7 @@ test('drafted cases are edited, and saved only through the plan', async ({ app, 
     shouldNotTrigger: ['sort this list'],
     behavior: [{ prompt: 'Greet Al', expectedOutput: 'A greeting', assertions: ['It says Ahoy'] }],
   }))
-  const page = await openTests(app, env)
+  let page = await openTests(app, env)
   await app.press('Draft cases…')
   await expect(app.dialog).toContainText(`SKILL.md is sent to ${MODEL}`)
   await app.press('Draft', app.dialog)
@@ -297,6 +297,8 @@ test('drafted cases are edited, and saved only through the plan', async ({ app, 
   await expectAccessible(page)
   await app.dialog.locator('.cm-content').fill(JSON.stringify(TRIGGERS))
   await app.finish('Cancel')
+  page = await app.restart()
+  await app.open('greet', 'Tests')
   await app.press('Review drafts')
   await app.press('Save…', app.dialog)
   await expect(page.locator('dialog')).toHaveCount(2)

@@ -10,6 +10,7 @@ import { rescore } from './ranking/rescore.ts'
 import { hasScanned } from './scan/scanned.ts'
 import { readSettings, writeSettings } from './settings.ts'
 import { dismissRecovery, readRecovery } from './storage/recovery-note.ts'
+import { keepSettings } from './storage/trail.ts'
 import { observedPeriods } from './usage/summary.ts'
 
 type Handler<Name extends CommandName> = (
@@ -39,6 +40,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'app.scan': async () => (await import('./scan/scan.ts')).scan,
   'settings.update': async () => async (ctx, changes) => {
     const settings = writeSettings(ctx, changes)
+    keepSettings(ctx.paths, settings)
     if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))
     return settings
   },

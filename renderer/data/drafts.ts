@@ -13,6 +13,7 @@ export type DraftKind =
   | 'release'
   | 'jot'
   | 'distilled'
+  | 'cases'
 
 /** Unsaved edits. The main process keeps a copy on disk, so they outlast the screen, the window and a crash. */
 export const useDrafts = create<Record<string, Draft>>(() => ({}))

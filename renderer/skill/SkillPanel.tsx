@@ -41,6 +41,7 @@ const DRAFTS: Partial<Record<SkillTab, DraftKind[]>> = {
   method: ['method'],
   cards: ['cards', 'jot', 'distilled'],
   files: ['files'],
+  tests: ['cases'],
 }
 
 function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {

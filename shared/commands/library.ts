@@ -45,6 +45,8 @@ export const libraryCommands = {
     addTags: z.array(label).optional(),
     removeTags: z.array(label).optional(),
     note: z.string().max(20_000).optional(),
+    /** The note when typing began. A change that came since is kept too. */
+    noteBase: z.string().optional(),
     /** `null` returns to the automatic category. */
     category: label.nullable().optional(),
     pinned: z.boolean().optional(),

@@ -1,3 +1,4 @@
+import { diff3Merge } from 'node-diff3'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
@@ -8,6 +9,13 @@ import { runningTrials } from '../trials/running.ts'
 
 export const summaryOf = (code: MessageCode, skills: { id: string }[]): Message =>
   message(code, { count: skills.length, skill: skills[0]?.id ?? '' })
+
+function withBothEdits(base: string, mine: string, theirs: string): string {
+  const linesOf = (text: string): string[] => (text ? text.split('\n') : [])
+  return diff3Merge(linesOf(mine), linesOf(base), linesOf(theirs))
+    .flatMap(({ ok, conflict }) => ok ?? [...(conflict?.a ?? []), ...(conflict?.b ?? [])])
+    .join('\n')
+}
 
 export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>): void {
   const skills = requireSkills(draft.ctx, input.ids)
@@ -20,7 +28,10 @@ export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>
     draft.about(skill)
     draft.update('sm_skills', skill, {
       tags: JSON.stringify(tagsOf(skill)),
-      note: input.note,
+      note:
+        input.note === undefined
+          ? undefined
+          : withBothEdits(input.noteBase ?? skill.note, input.note, skill.note),
       category_override: input.category,
       pinned: input.pinned === undefined ? undefined : flag(input.pinned),
     })

@@ -21,8 +21,9 @@ async function workedIn(home = new Home()) {
   const first = startCore(home)
   const { act, addSkills, link, call, clock } = first
   await addSkills('revised', 'tampered', 'removed')
-  await call('settings.update', { topCount: 7 })
+  await call('settings.update', { topCount: 5 })
   await call('app.scan', {})
+  await call('settings.update', { topCount: 7 })
   clock.now += 1000
   await addSkills('later')
   await link(['revised', 'later'], ['claude-code'])

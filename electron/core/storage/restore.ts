@@ -10,7 +10,7 @@ import { Database, schemaVersion } from './database.ts'
 import { noteRecovery } from './recovery-note.ts'
 import { assertKnownSchema, foreignTables, migrate } from './schema.ts'
 import { setAside } from './set-aside.ts'
-import { listTrail, replayTrail } from './trail.ts'
+import { listTrail, replayTrail, restoreSettings } from './trail.ts'
 
 const WAL_MAGIC = 0x377f0682
 const WAL_HEADER_BYTES = 32
@@ -83,6 +83,7 @@ function bringForward(db: Database, paths: Paths, now: number): ReturnType<typeo
   db.exec(`DELETE FROM sm_journal WHERE operation IN (SELECT id FROM sm_operations WHERE state = 'pending');
            DELETE FROM sm_operations WHERE state = 'pending'`)
   const outcome = replayTrail(db, paths, lastFinished(db), now)
+  restoreSettings(db, paths)
   db.exec('UPDATE sm_operations SET undoable = 0')
   return outcome
 }

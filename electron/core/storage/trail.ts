@@ -2,6 +2,7 @@
 // operation also leaves its outcome in a file, to be replayed on top of a backup.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Settings } from '#shared/model/app.ts'
 import type { Change } from '#shared/model/plan.ts'
 import { errorCode, listFolder } from '../disk/locate.ts'
 import { replaceFile } from '../disk/replace.ts'
@@ -10,7 +11,7 @@ import type { Draft } from '../operations/draft.ts'
 import type { OperationRow } from '../operations/journal.ts'
 import { applyRowChange, type RowChange, type Values } from '../operations/row-changes.ts'
 import type { Paths } from '../paths.ts'
-import type { Database } from './database.ts'
+import { writeMeta, type Database } from './database.ts'
 import type { SkillRecord, SkillRow } from './rows.ts'
 import { setAside } from './set-aside.ts'
 
@@ -81,6 +82,26 @@ export function extendTrail(paths: Paths, rows: RowChange[]): void {
     replaceFile(fileOf(paths, id), JSON.stringify({ ...entry, afterwards }), 0o600)
   } catch {
     // As in `keepTrail`.
+  }
+}
+
+const settingsFile = (paths: Paths): string => join(paths.databaseBackups, 'settings.json')
+
+/** No operation changes the settings, yet a restore must not bring back a model or a cost cap that was given up. */
+export function keepSettings(paths: Paths, settings: Settings): void {
+  try {
+    mkdirSync(paths.databaseBackups, { recursive: true })
+    replaceFile(settingsFile(paths), JSON.stringify(settings), 0o600)
+  } catch {
+    // As in `keepTrail`.
+  }
+}
+
+export function restoreSettings(db: Database, paths: Paths): void {
+  try {
+    writeMeta(db, 'settings', JSON.stringify(JSON.parse(readFileSync(settingsFile(paths), 'utf8'))))
+  } catch {
+    // They were never changed, or their copy is damaged too. Those of the backup stay.
   }
 }
 

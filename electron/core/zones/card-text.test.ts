@@ -110,3 +110,11 @@ test('a heading below the labels is not the title of a card that has none', () =
   expect(parseCard(text)).toMatchObject({ title: '', extra: '## Notes\n\nMine' })
   expect(editCard(text, { title: 'T' }, false)).toBe(`# T\n\n${text}`)
 })
+
+test('a footer below a rule is no part of the last field, and outlasts an edit of it', () => {
+  const text = '# Drain\n\n## Source\n\nAn outage\n\n---\n\nReviewed by the on-call team\n'
+  expect(parseCard(text)).toMatchObject({ source: 'An outage', extra: '---\n\nReviewed by the on-call team' })
+  expect(editCard(text, { source: 'Two outages' }, false)).toBe(text.replace('An outage', 'Two outages'))
+  const source = 'Above\n\n---\n\nBelow'
+  expect(parseCard(renderCard({ ...CARD, source }, false)).source).toBe(source)
+})

@@ -62,6 +62,8 @@ function inlineEnd(lines: OutlineLine[], start: number, limit: number, hasValue:
   return end
 }
 
+const isRule = ({ text, literal }: OutlineLine): boolean => !literal && /^ {0,3}-{3,}\s*$/.test(text)
+
 function findSections(lines: OutlineLine[]): Section[] {
   const starts: Omit<Section, 'end'>[] = []
   const isNew = (field: CardField): boolean => !starts.some((each) => each.field === field)
@@ -90,6 +92,10 @@ function findSections(lines: OutlineLine[]): Section[] {
       const level = lines[start]?.heading?.level ?? 0
       const next = lines.findIndex(({ heading }, at) => at > start && heading && heading.level <= level)
       let end = next < 0 ? limit : Math.min(next, limit)
+      const footer = lines.findIndex(
+        (line, at) => at > start + 1 && isRule(line) && !lines[at - 1]?.text.trim(),
+      )
+      if (index === starts.length - 1 && footer > 0) end = Math.min(end, footer)
       while (end > start + 1 && !lines[end - 1]?.text.trim()) end--
       return { ...section, end }
     })
@@ -117,7 +123,11 @@ function escapeValue(value: string): string {
         !/^ *#/.test(lines[index - 1]?.text ?? '')
       const opensComment = /^\s*<!--/.test(line.text) && !line.text.includes('-->')
       const isStructure =
-        (line.heading && /^ *#/.test(line.text)) || isUnderline || line.unclosedFence || opensComment
+        (line.heading && /^ *#/.test(line.text)) ||
+        isUnderline ||
+        isRule(line) ||
+        line.unclosedFence ||
+        opensComment
       return !line.literal && (isStructure || ESCAPED.test(line.text)) ? `\\${line.text}` : line.text
     })
     .join('\n')

@@ -52,3 +52,9 @@ test('a file with mixed line endings keeps each unchanged line as it was', () =>
   const original = Buffer.from('one\r\ntwo\nthree\r\nfour\r\n')
   expect(inMannerOf(original, 'one\ntwo\nnew\nfour\n').toString()).toBe('one\r\ntwo\nnew\r\nfour\r\n')
 })
+
+test('a principle that opens with a code fence is dated in the comment, so the fence still closes', () => {
+  const before = '## Principles\n\n1. Ask\n'
+  const after = `${before}2. \`\`\`sh\n   make check\n   \`\`\`\n`
+  expect(dateChange(before, after, '2027-01-02')).toBe(`${after}<!-- revised 2027-01-02 -->\n`)
+})

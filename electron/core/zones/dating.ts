@@ -71,12 +71,18 @@ export function dateChange(before: string, after: string, day: string): string {
   const chinese = isChinese(after)
   const unmatched = [...old.principles]
   const keptOrder: number[] = []
+  let hasUndated = false
 
   for (const principle of next.principles) {
     const same = unmatched.find(({ wording }) => wording === principle.wording)
     if (same) {
       unmatched.splice(unmatched.indexOf(same), 1)
       keptOrder.push(same.first)
+    }
+    // A date after a code fence would keep the fence from closing.
+    if (/^(?:```|~~~)/.test(principle.wording)) {
+      hasUndated ||= !same
+      continue
     }
     const stamp = same?.stamp ?? (chinese ? `（${day} 修订）` : ` (revised ${day})`)
     if (same && stamp === principle.stamp) continue
@@ -93,7 +99,8 @@ export function dateChange(before: string, after: string, day: string): string {
   const stamped = next.principles.length - keptOrder.length
   const reordered = keptOrder.some((line, index) => line < (keptOrder[index - 1] ?? 0))
   const onlyLayout = stamped === 0 && text.trimEnd() !== old.lines.join('\n').trimEnd()
-  const otherChange = old.rest !== next.rest || unmatched.length > stamped || reordered || onlyLayout
+  const otherChange =
+    old.rest !== next.rest || unmatched.length > stamped || reordered || onlyLayout || hasUndated
   if (!otherChange && stamped === 0) return before
 
   const comment = otherChange ? `<!-- ${chinese ? `${day} 修订` : `revised ${day}`} -->` : old.comment

@@ -64,7 +64,11 @@ function Note({ skill }: Props) {
   const draft = useDrafts((drafts) => drafts[key])
   const save = async () => {
     if (!draft) return
-    if (draft.text !== skill.note && !(await annotate(skill, { note: draft.text }))) return
+    if (
+      draft.text !== skill.note &&
+      !(await annotate(skill, { note: draft.text, noteBase: draft.base ?? '' }))
+    )
+      return
     if (useDrafts.getState()[key] === draft) keepDraft(key, null)
   }
   return (
@@ -72,7 +76,7 @@ function Note({ skill }: Props) {
       aria-label={t('skill.note')}
       placeholder={t('skill.noteHint')}
       value={draft?.text ?? skill.note}
-      onChange={(event) => keepDraft(key, { base: skill.note, text: event.target.value })}
+      onChange={(event) => keepDraft(key, { base: draft?.base ?? skill.note, text: event.target.value })}
       onBlur={() => void attempt(save)}
     />
   )

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import type { SkillDetail } from '#shared/model/skill.ts'
 import { previewChange } from '../../changes/change.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
@@ -8,35 +9,36 @@ import { Tabs } from '../../components/Tabs.tsx'
 import { explain } from '../../data/call.ts'
 import { useSteadyQuery } from '../../data/query.ts'
 import { t } from '../../text/language.ts'
-import { announce, isWatching, perform, setActivity, useActivity } from './activity.ts'
+import { announce, isWatching, perform } from './activity.ts'
+import { keepDrafted, useDrafted } from './drafted.ts'
 import { PlanView } from './PlanView.tsx'
 import { AS_IN_SETTINGS, SpendingFields, spendingOptions } from './Spending.tsx'
 import { costText } from './wording.ts'
 
 interface Props {
-  id: string
+  skill: SkillDetail
   onClose: () => void
 }
 
-/** Edits go to the skill's activity, so closing the dialog loses neither them nor what the draft cost. */
-function ReviewDialog({ id, onClose }: Props) {
-  const { drafted } = useActivity(id)
+function ReviewDialog({ skill, onClose }: Props) {
+  const drafted = useDrafted(skill)
   const [wanted, setWanted] = useState<string>()
   const file = drafted?.files.find(({ path }) => path === wanted) ?? drafted?.files[0]
   if (!drafted || !file) return null
   const { files, model, cost } = drafted
 
   const edit = (text: string) =>
-    setActivity(id, {
-      drafted: { ...drafted, files: files.map((other) => (other === file ? { ...file, text } : other)) },
+    keepDrafted(skill, {
+      ...drafted,
+      files: files.map((other) => (other === file ? { ...file, text } : other)),
     })
   const save = async () => {
     const plan = await previewChange(
       'tests.saveDrafts',
-      { target: id, files },
+      { target: skill.id, files },
       { submitLabel: t('common.save') },
     )
-    if (plan) setActivity(id, { drafted: undefined })
+    if (plan) keepDrafted(skill, undefined)
     return plan
   }
 
@@ -64,9 +66,11 @@ function ReviewDialog({ id, onClose }: Props) {
   )
 }
 
-export const reviewDrafts = (id: string) => openDialog((close) => <ReviewDialog id={id} onClose={close} />)
+export const reviewDrafts = (skill: SkillDetail) =>
+  openDialog((close) => <ReviewDialog skill={skill} onClose={close} />)
 
-function DraftDialog({ id, onClose }: Props) {
+function DraftDialog({ skill, onClose }: Props) {
+  const { id } = skill
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const options = spendingOptions(spending)
   const shown = useSteadyQuery('tests.plan', { target: id, ...options, layer: 'draft' })
@@ -75,8 +79,8 @@ function DraftDialog({ id, onClose }: Props) {
   const draft = async () => {
     const drafted = await perform(id, 'draft', 'tests.draft', { target: id, ...options })
     if (!drafted) return
-    setActivity(id, { drafted })
-    if (isWatching(id)) reviewDrafts(id)
+    keepDrafted(skill, drafted)
+    if (isWatching(id)) reviewDrafts(skill)
     else announce(id, t('tests.draftsWait'))
   }
 
@@ -99,4 +103,5 @@ function DraftDialog({ id, onClose }: Props) {
   )
 }
 
-export const askToDraft = (id: string) => openDialog((close) => <DraftDialog id={id} onClose={close} />)
+export const askToDraft = (skill: SkillDetail) =>
+  openDialog((close) => <DraftDialog skill={skill} onClose={close} />)

@@ -1,4 +1,5 @@
 import { X } from 'lucide-react'
+import type { SkillDetail } from '#shared/model/skill.ts'
 import type { TestReport } from '#shared/model/testing.ts'
 import { Button } from '../../components/Button.tsx'
 import { revealFolder } from '../../components/menu.ts'
@@ -7,6 +8,7 @@ import { say, t } from '../../text/language.ts'
 import { Failure, Working } from '../Working.tsx'
 import { setActivity, useActivity } from './activity.ts'
 import { reviewDrafts } from './DraftDialogs.tsx'
+import { keepDrafted, useDrafted } from './drafted.ts'
 import { VerdictBadge } from './parts.tsx'
 import { costText, totalCost } from './wording.ts'
 
@@ -42,8 +44,10 @@ function Report({ report, onDismiss }: { report: TestReport; onDismiss: () => vo
 }
 
 /** What is running, or what the last run left to be seen. */
-export function Status({ id }: { id: string }) {
-  const { running, error, report, drafted } = useActivity(id)
+export function Status({ skill }: { skill: SkillDetail }) {
+  const { id } = skill
+  const { running, error, report } = useActivity(id)
+  const drafted = useDrafted(skill)
   return (
     <div className="stack tight test-status" aria-live="polite">
       {running && <Working job={running.job} title={t(`tests.running.${running.work}`)} />}
@@ -52,8 +56,8 @@ export function Status({ id }: { id: string }) {
         <Notice
           action={
             <>
-              <Button onClick={() => setActivity(id, { drafted: undefined })}>{t('common.discard')}</Button>
-              <Button onClick={() => reviewDrafts(id)}>{t('tests.reviewDrafts')}</Button>
+              <Button onClick={() => keepDrafted(skill, undefined)}>{t('common.discard')}</Button>
+              <Button onClick={() => reviewDrafts(skill)}>{t('tests.reviewDrafts')}</Button>
             </>
           }
         >

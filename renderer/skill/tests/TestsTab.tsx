@@ -10,6 +10,7 @@ import { t } from '../../text/language.ts'
 import { isEditable } from '../ReadOnlyNotice.tsx'
 import { useActivity, type Layer } from './activity.ts'
 import { askToDraft } from './DraftDialogs.tsx'
+import { useDrafted } from './drafted.ts'
 import { LintSection } from './Lint.tsx'
 import { askToRun } from './RunDialog.tsx'
 import { PastRuns, RunView } from './RunView.tsx'
@@ -58,7 +59,8 @@ function LayerSection({ skill, layer, cases, runs }: LayerProps) {
 
 export function TestsTab({ skill }: { skill: SkillDetail }) {
   const { id } = skill
-  const { running, drafted } = useActivity(id)
+  const { running } = useActivity(id)
+  const drafted = useDrafted(skill)
   const found = useQuery('tests.cases', { target: id })
   const history = useQuery('tests.history', { target: id })
   return (
@@ -67,7 +69,11 @@ export function TestsTab({ skill }: { skill: SkillDetail }) {
         <div className="row">
           <p className="hint grow">{t('tests.intro')}</p>
           {isEditable(skill) && (
-            <Button icon={WandSparkles} disabled={Boolean(running ?? drafted)} onClick={() => askToDraft(id)}>
+            <Button
+              icon={WandSparkles}
+              disabled={Boolean(running ?? drafted)}
+              onClick={() => askToDraft(skill)}
+            >
               {t('tests.draft')}…
             </Button>
           )}
@@ -80,7 +86,7 @@ export function TestsTab({ skill }: { skill: SkillDetail }) {
             {t('tests.runAll')}…
           </Button>
         </div>
-        <Status id={id} />
+        <Status skill={skill} />
       </div>
       <div className="scroll padded stack loose tests">
         <LintSection skill={skill} />
