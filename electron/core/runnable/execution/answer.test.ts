@@ -39,11 +39,60 @@ test('lines of log may come before the answer, but two objects are no answer', a
     expect(await run({ text }), text).toMatchObject({ status: 'failed', said: { code: 'run.notJson' } })
 })
 
-test('a handler that says in any usual word that it failed is no success', async () => {
-  const { run } = await start({ handler: 'return { status: input.text }' })
-  for (const text of ['FAILED', 'fail', 'failure', 'Error', 'rejected'])
-    expect((await run({ text })).status, text).toBe('failed')
-  for (const text of ['ok', 'failover']) expect((await run({ text })).status, text).toBe('success')
+test('only a known word for success is a success', async () => {
+  const { run, call } = await start({ handler: 'return JSON.parse(input.text)' })
+  const statusOf = async (answer: object) => (await run({ text: JSON.stringify(answer) })).status
+  const words = [
+    'FAILED',
+    'Error',
+    'rejected',
+    'pending',
+    'denied',
+    'timeout',
+    'not ok',
+    'failover',
+    '',
+    '失败',
+  ]
+  const bad = [
+    ...[...words, 500, false, null].map((status) => ({ status })),
+    { Status: 'denied' },
+    { ok: false },
+    { success: 'false' },
+    { error: 'no such host' },
+    { status: 'success', error: { message: 'half done' } },
+    { errors: ['no access'] },
+  ]
+  const good = [
+    ...['success', ' OK', 'done', '成功', 200, true, { web: 'up' }].map((status) => ({ status })),
+    { ok: true, error: null, errors: [] },
+    { succeeded: 0, failed: 0, errors: 3, error: '' },
+    { order: { status: 'pending' } },
+  ]
+  for (const answer of bad) expect(await statusOf(answer), JSON.stringify(answer)).toBe('failed')
+  for (const answer of good) expect(await statusOf(answer), JSON.stringify(answer)).toBe('success')
+  expect(await call('health.list', { id: 'job' })).toMatchObject([
+    { failed: bad.length, succeeded: good.length },
+  ])
+  expect((await run({ text: '{"status":"pending","msg":"Restarted"}' })).message).toBe(
+    'The handler did not report success. It answered: status "pending", Restarted',
+  )
+})
+
+test.each([
+  [['pending', 'shipped', 'completed'], 'success'],
+  [['ok', 'pending'], 'failed'],
+  [['done', 'pending', 'failed'], 'failed'],
+])('with a status among %j, pending is %s', async (values, status) => {
+  const outputs = { type: 'object', properties: { status: { enum: values } } }
+  const { run } = await start({ manifest: { outputs }, handler: "return { status: 'pending' }" })
+  expect((await run()).status).toBe(status)
+})
+
+test('a fallback that reports no success is none', async () => {
+  const executor = { fallback: { output: { status: 'unavailable' } } }
+  const { run } = await start({ executor, handler: 'process.exit(75)' })
+  expect(await run()).toMatchObject({ status: 'failed', degraded: false })
 })
 
 test('a long id never changes its digits, on the way in or out', async () => {

@@ -7,7 +7,6 @@ import { isValues } from '../manifest/inputs.ts'
 
 const LONGEST_CAUSE = 300
 const SCHEMA_LIMIT_MS = 1000
-const FAILED = /^(?:fail(?:ed|ure)?|error|rejected)$/i
 const TRACE = /^(?:\s+at |\s+File "|Traceback |Node\.js v|\(Use `|\P{L}*$)/u
 /** Python's last frame, or Node's pointer at the source line. What was thrown comes next. */
 const PLACE = /^(?:\s+File "|\s*\^+\s*$)/
@@ -31,15 +30,10 @@ export function answerIn(stdout: string): unknown {
   return whole === undefined && start > 0 ? parsed(stdout.slice(start)) : whole
 }
 
-/** `status` is the handler's verdict, unless the schema makes it data, as an order's status is. */
-export function saysFailed({ outputs }: Manifest, output: unknown): boolean {
-  const declared = isValues(outputs.properties) ? outputs.properties.status : undefined
-  const isData = isValues(declared) && Array.isArray(declared.enum) && !declared.enum.includes('success')
-  return !isData && isValues(output) && typeof output.status === 'string' && FAILED.test(output.status)
-}
-
 export function wordsIn(output: unknown): string | undefined {
-  const given = isValues(output) ? [output.msg, output.message, output.error] : [output]
+  const given = isValues(output)
+    ? [output.msg, output.message, output.error, valueAt(output, 'error.message')]
+    : [output]
   return given.find((each): each is string => typeof each === 'string' && each.trim() !== '')
 }
 

@@ -8,24 +8,19 @@ import type { ErrorType, Manifest, Values } from '#shared/model/runnable.ts'
 import type { Context, LightContext } from '../../context.ts'
 import { errorCode } from '../../disk/locate.ts'
 import { newProcessFolder } from '../../disk/process-folder.ts'
+import { clip } from '../../disk/text.ts'
 import { runLimited, type LimitedResult } from '../../programs/limited.ts'
-import {
-  answerIn,
-  causeIn,
-  loadValidator,
-  outputProblem,
-  saysFailed,
-  withoutTrace,
-  wordsIn,
-} from './answer.ts'
+import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, wordsIn } from './answer.ts'
 import { isValues } from '../manifest/inputs.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
 import { withoutOwnSecrets, withoutValues } from './redact.ts'
+import { isPlainFailure, objectionIn } from './status.ts'
 import { furnish, launchOf, pick, removeScratch, stampsIn, unfurnish } from './workplace.ts'
 
 export const RETRY_WAITS_MS = [200, 800, 2400]
 /** `EX_TEMPFAIL` of sysexits.h. */
 const TRY_AGAIN = 75
+const LONGEST_OBJECTION = 300
 const NETWORK_TROUBLE =
   /\b(?:ECONN(?:REFUSED|RESET)|ETIMEDOUT|EAI_AGAIN|fetch failed|URLError|(?:Connect(?:ion(?:Refused|Reset|Aborted)?)?|Timeout)Error|(?:Connect|Read)Timeout(?:Error)?)\b/
 
@@ -83,6 +78,16 @@ export async function setupProblem(ctx: RunContext, folder: string): Promise<Mes
   }
 }
 
+/** `null` where the handler's own words say enough. */
+function whyFailed(ctx: RunContext, manifest: Manifest, output: unknown): Message | null {
+  const [words, objection] = [wordsIn(output), objectionIn(manifest, output)]
+  if (!objection || isPlainFailure(objection)) return words ? null : message('run.failed')
+  const answer = `status ${JSON.stringify(objection[1])}${words ? `, ${withoutTrace(words)}` : ''}`
+  return message('run.notSuccess', {
+    cause: clip(withoutOwnSecrets(ctx, manifest, answer), LONGEST_OBJECTION),
+  })
+}
+
 async function checked(manifest: Manifest, output: unknown): Promise<Outcome> {
   const cause = await outputProblem(manifest, output)
   return cause ? failure('output', message('run.badOutput', { cause })) : { output, error: null, said: null }
@@ -97,10 +102,11 @@ async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Limit
 
   const output = answerIn(ran.stdout)
   if (ran.code === 0 && output === undefined) return failure('output', message('run.notJson'))
-  if (ran.code === 0 && !saysFailed(manifest, output)) return checked(manifest, output)
+  const objection = objectionIn(manifest, output)
+  if (ran.code === 0 && !objection) return checked(manifest, output)
   const transient = ran.code === TRY_AGAIN || (isValues(output) && output.transient === true)
   if (output !== undefined)
-    return { output, error: 'handler', said: wordsIn(output) ? null : message('run.failed'), transient }
+    return { output, error: 'handler', said: whyFailed(ctx, manifest, output), transient }
 
   const cause = causeIn(withoutOwnSecrets(ctx, manifest, ran.stderr))
   const missing = cause.startsWith('ModuleNotFoundError') && (await setupProblem(ctx, folder))
@@ -184,7 +190,7 @@ export async function execute(ctx: RunContext, code: Code, input: Values): Promi
     fallback &&
     (await ('output' in fallback ? checked(manifest, fallback.output) : attempt(fallback.command)))
 
-  const degraded = Boolean(standIn && !standIn.error)
+  const degraded = Boolean(standIn && !standIn.error && !objectionIn(manifest, standIn.output))
   const { error, said } = outcome
   const cause = said ? said.params.cause : withoutTrace(wordsIn(outcome.output) ?? '')
   const forLog = typeof cause === 'string' && withoutValues(withoutOwnSecrets(ctx, manifest, cause), input)
