@@ -51,12 +51,17 @@ export function lintOutcomes(findings: LintFinding[]): LayerOutcomes {
   }
 }
 
+/** Its precision and recall are then only lower bounds. */
+export const hasUndecided = ({ results }: TriggerRun): boolean =>
+  results.some(({ verdict }) => verdict === 'inconclusive')
+
 /** The threshold decides, so a single miss is a detail and no failure of its own. */
 function triggerOutcome({ results, verdict, threshold, seconds }: TriggerRun): Outcome {
   const details = results
     .filter((result) => result.verdict !== 'pass')
-    .map(({ query, shouldTrigger, chosen, error }) => {
+    .map(({ query, shouldTrigger, chosen, error, verdict: own }) => {
       if (error) return `Error: ${query}: ${describe(error)}`
+      if (own === 'inconclusive') return `Not judged (should ${shouldTrigger ? '' : 'not '}trigger): ${query}`
       return shouldTrigger
         ? `Missed, ${chosen ? `taken by ${chosen}` : 'nothing chosen'}: ${query}`
         : `Wrongly triggered: ${query}`
@@ -119,13 +124,20 @@ export function runOutcomes(run: TestRun): LayerOutcomes {
   if (layer === 'trigger') {
     const routed = run.results.filter(({ error }) => !error).length
     const prompts = routed < run.results.length ? `${routed} of ${run.results.length}` : routed
-    const rates = `Precision ${percent(run.precision)}, recall ${percent(run.recall)}, on ${prompts} prompts against ${run.competitors} other skills.`
+    const rate = (share: number | null): string =>
+      `${share !== null && share < 1 && hasUndecided(run) ? 'at least ' : ''}${percent(share)}`
+    const rates = `Precision ${rate(run.precision)}, recall ${rate(run.recall)}, on ${prompts} prompts against ${run.competitors} other skills.`
     const mistakes = `False positives: ${run.falsePositives}. False negatives: ${run.falseNegatives}.`
     return { layer, verdict, facts: [rates, mistakes, ...closing], outcomes: [triggerOutcome(run)] }
   }
   const errors = new Set(
     run.arms.flatMap(({ results }) => results.flatMap(({ error }) => (error ? describe(error) : []))),
   )
-  const outcome = { name: `No worse than ${run.arms[1].name}`, verdict, details: [...errors], seconds }
+  const outcome = {
+    name: `Works, and is no worse than ${run.arms[1].name}`,
+    verdict,
+    details: [...errors],
+    seconds,
+  }
   return { layer, verdict, facts: [...benchmarkFacts(run), ...closing], outcomes: [outcome] }
 }

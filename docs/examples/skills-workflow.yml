@@ -22,8 +22,13 @@ jobs:
         with: { node-version: 24 }
       - run: npm install --global "$PACKAGE"
       - run: skills-manager lint ./skills
-      # The offline matcher only compares words, so it is held to less than a model is.
-      - run: for skill in ./skills/*/; do skills-manager test trigger "$skill" --offline --threshold 0.5; done
+      # The offline matcher fails only what words can prove. The rest is inconclusive, and exits 0.
+      - run: |
+          for skill in ./skills/*/; do
+            [ -f "$skill/SKILL.md" ] || continue
+            cases=$(skills-manager test cases "$skill" --json)
+            case "$cases" in *shouldTrigger*) skills-manager test trigger "$skill" --offline ;; esac
+          done
 
   nightly:
     if: github.event_name == 'schedule'

@@ -6,6 +6,7 @@ export interface PoolSkill {
   name: string
   description: string
   body: string
+  source?: string
 }
 
 export interface LabelledQuery {

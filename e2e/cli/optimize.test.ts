@@ -85,9 +85,9 @@ test('an error exits 1 with a report, as JSON too', async () => {
   const last = await start('optimize', 'resume', '1').done
   expect(last).toMatchObject({
     code: 0,
-    out: expect.stringMatching(/SUCCESS[^]*\+Check the result[^]*untested/),
+    out: expect.stringMatching(/run 1: UNTESTED[^]*\+Check the result[^]*untested/),
   })
-  expect(cli.ok('optimize', 'list')).toMatch(/deploy +success +60 +88 .* in review/)
+  expect(cli.ok('optimize', 'list')).toMatch(/deploy +untested +60 +88 .* in review/)
 })
 
 test('the pass scores and the gate are settings', () => {

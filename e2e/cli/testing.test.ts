@@ -50,11 +50,29 @@ test('test all stops at the first layer that fails, and spends nothing after it'
   home.write('skills/deploy/SKILL.md', `${SKILL}See [this](missing.md).\n`)
   expect(await all()).toEqual([1, 'fail', [], 3])
   home.write('skills/deploy/SKILL.md', SKILL)
-  home.write('skills/deploy/evals/triggers.json', queries('Translate this poem'))
+  home.write('skills/deploy/evals/triggers.json', '[{"query": "Deploy a release", "should_trigger": false}]')
   expect(await all()).toEqual([1, 'fail', ['trigger'], 2])
   home.write('skills/deploy/evals/triggers.json', '[{')
   expect(await all()).toEqual([1, 'error', [], 3])
   expect(requests).toEqual([])
+})
+
+test('what the offline matcher cannot judge exits 0, is skipped in JUnit, and stops no later layer', async () => {
+  const { home, run } = await start()
+  home.write('skills/deploy/evals/triggers.json', queries('Push version two live'))
+  const { code, out } = await run('test', 'trigger', './skills/deploy', '--offline', '--junit', 'out.xml')
+  expect([code, out]).toEqual([0, expect.stringMatching(/trigger: INCONCLUSIVE[^]*Not judged.*Push version/)])
+  expect(home.read('out.xml')).toMatch(/failures="0" errors="0" skipped="1">[^]*<skipped /)
+
+  const all = await run('test', 'all', './skills/deploy', '--offline', '--json', '--case', '1', ...SIMULATED)
+  expect(JSON.parse(all.out).runs.map(({ verdict }) => verdict)).toEqual(['inconclusive', 'pass', 'fail'])
+})
+
+test('test all does not pass a skill on lint alone', async () => {
+  const { home, run } = await start()
+  home.skill('skills/bare')
+  const { code, out } = await run('test', 'all', './skills/bare', '--json')
+  expect([code, JSON.parse(out).verdict]).toEqual([0, 'inconclusive'])
 })
 
 test("a run gives its estimate, cost, report and JUnit, in which a case's text stays text", async () => {

@@ -14,12 +14,14 @@ function element(name: string, attributes: Record<string, string | number>, cont
   return `<${name}${pairs.join('')}>${content}</${name}>`
 }
 
+const ELEMENTS = { fail: 'failure', error: 'error', inconclusive: 'skipped' }
+
 function testCase(classname: string, { name, verdict, details, seconds }: Outcome): string {
   const text = escaped(details.join('\n'))
   const content =
     verdict === 'pass'
       ? text && element('system-out', {}, text)
-      : element(verdict === 'fail' ? 'failure' : 'error', { message: details[0] ?? name }, text)
+      : element(ELEMENTS[verdict], { message: details[0] ?? name }, text)
   return element('testcase', { classname, name, time: seconds.toFixed(3) }, content)
 }
 
@@ -35,7 +37,13 @@ export function junitXml(skill: string, layers: LayerOutcomes[], skipped: Unrun[
     ]
     return element(
       'testsuite',
-      { name, tests: outcomes.length, failures: count('fail'), errors: count('error') },
+      {
+        name,
+        tests: outcomes.length,
+        failures: count('fail'),
+        errors: count('error'),
+        ...(count('inconclusive') > 0 && { skipped: count('inconclusive') }),
+      },
       `\n${content.join('\n')}\n`,
     )
   })

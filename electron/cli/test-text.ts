@@ -63,6 +63,7 @@ export const testPlanText = (plan: TestPlan): string =>
 
 function passRateOf(run: TestRun): number | undefined {
   if (run.layer === 'benchmark') return run.arms[0].passRate?.mean
+  if (run.verdict === 'inconclusive') return undefined
   const judged = run.results.map(({ verdict }) => verdict).filter((verdict) => verdict !== 'error')
   return judged.length > 0 ? judged.filter((verdict) => verdict === 'pass').length / judged.length : undefined
 }
@@ -78,7 +79,7 @@ export function historyText(runs: TestRun[]): string {
       rate === undefined ? '-' : `${'#'.repeat(Math.round(rate * BAR)).padEnd(BAR, '.')} ${points(rate)}%`
     const result =
       run.layer === 'benchmark' && run.verdict !== 'error'
-        ? `${run.conclusion}${run.retire ? ', could retire' : ''}`
+        ? `${run.verdict}: ${run.conclusion}${run.retire ? ', could retire' : ''}`
         : run.verdict
     return [localTime(run.at), run.layer, run.iteration ?? '-', run.model ?? '-', bar, result]
   })

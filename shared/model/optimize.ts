@@ -62,7 +62,7 @@ export interface Gain {
 export interface Regression {
   /** `untested`: lint passed, and there was no case to run. */
   verdict: Verdict | 'untested'
-  /** Errors that the current version does not have. */
+  /** Errors that the current version does not have, and any in the front matter. */
   lint: LintFinding[]
   /** The candidate is the skill's absence, which leaves nothing to lint. */
   removal?: true
@@ -101,6 +101,12 @@ export interface OptimizeRun {
   /** The Markdown report, once it has ended. */
   file: string | null
 }
+
+/** How a run's ending is worded. A score alone does not make a candidate a success. */
+export const shownEnding = ({ ending, regression }: Pick<OptimizeRun, 'ending' | 'regression'>) =>
+  ending === 'success' && (regression?.verdict === 'untested' || regression?.verdict === 'inconclusive')
+    ? regression.verdict
+    : (ending ?? 'error')
 
 export interface CandidateEvidence {
   kind: 'candidate'

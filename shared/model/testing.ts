@@ -76,8 +76,13 @@ export interface TestPlan {
   notices: Message[]
 }
 
-/** `error` is a fault of the model, the agent or the set-up, and says nothing about the skill. */
-export type Verdict = 'pass' | 'fail' | 'error'
+/**
+ * `error` is a fault of the model, the agent or the set-up, and says nothing about the skill. `inconclusive` is a
+ * test that ran well and could not tell: it stops nothing, and opens no gate.
+ */
+export type Verdict = 'pass' | 'fail' | 'error' | 'inconclusive'
+
+export const isBad = (verdict: Verdict): boolean => verdict === 'fail' || verdict === 'error'
 
 interface Run {
   skill: string
@@ -102,7 +107,7 @@ export interface TriggerRun extends Run {
   layer: 'trigger'
   results: TriggerResult[]
   competitors: number
-  /** `null` where nothing was there to divide by. */
+  /** `null` where nothing was there to divide by. An inconclusive prompt counts against them. */
   precision: number | null
   recall: number | null
   falsePositives: number
@@ -182,7 +187,7 @@ export interface BenchmarkRun extends Run {
 
 export type TestRun = TriggerRun | BehaviorRun | BenchmarkRun
 
-/** The layers in order, up to the first that did not pass. */
+/** The layers in order, up to the first that failed or could not run. */
 export interface TestReport {
   skill: string
   verdict: Verdict

@@ -1,5 +1,5 @@
 import { Option } from '@commander-js/extra-typings'
-import { conclusionOf, ENDING_WORDS, roundName, scoreRows, spendingText } from '#core/optimize/report.ts'
+import { conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/optimize/report.ts'
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { OptimizeRun } from '#shared/model/optimize.ts'
@@ -16,10 +16,10 @@ import { testPlanText } from '../test-text.ts'
 const POLL_MS = 500
 
 function runText(run: OptimizeRun): string {
-  const { id, skill, ending, rounds, best, regression, notices, file } = run
+  const { id, skill, rounds, best, regression, notices, file } = run
   const diff = best === null ? null : rounds[best]?.diff
   return [
-    `${skill}, run ${id}: ${ENDING_WORDS[ending ?? 'error'].toUpperCase()}`,
+    `${skill}, run ${id}: ${endingText(run).toUpperCase()}`,
     table(scoreRows(run)),
     ...rounds.flatMap(({ discarded }, index) =>
       discarded ? `Discarded ${roundName(index, best)}. ${describe(discarded)}` : [],
@@ -37,16 +37,19 @@ function runText(run: OptimizeRun): string {
 
 function listText(runs: OptimizeRun[]): string {
   if (runs.length === 0) return 'There are no runs.'
-  const rows = runs.map(({ id, at, skill, state, stage, ending, rounds, best, cost, outcome }) => [
-    id,
-    localTime(at),
-    skill,
-    ending ? ENDING_WORDS[ending] : `${state} at ${stage}`,
-    rounds[0]?.evaluation?.total ?? '-',
-    (best === null ? null : rounds[best]?.evaluation?.total) ?? '-',
-    cost.usd === null ? 'not known' : dollars(cost.usd),
-    outcome?.replaceAll('-', ' ') ?? '-',
-  ])
+  const rows = runs.map((run) => {
+    const { id, at, skill, state, stage, ending, rounds, best, cost, outcome } = run
+    return [
+      id,
+      localTime(at),
+      skill,
+      ending ? endingText(run) : `${state} at ${stage}`,
+      rounds[0]?.evaluation?.total ?? '-',
+      (best === null ? null : rounds[best]?.evaluation?.total) ?? '-',
+      cost.usd === null ? 'not known' : dollars(cost.usd),
+      outcome?.replaceAll('-', ' ') ?? '-',
+    ]
+  })
   return table([['RUN', 'WHEN', 'SKILL', 'STATE', 'LIVE', 'BEST', 'COST', 'OUTCOME'], ...rows])
 }
 

@@ -4,7 +4,7 @@ import { InvalidArgumentError, Option, type Command } from '@commander-js/extra-
 import type { CommandInput } from '#shared/commands/index.ts'
 import { causeOf, toFailure } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
-import { TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
+import { isBad, TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
 import { changing, iterationNumber, group, reading, wholeNumber, typedPath, type Cli } from '../define.ts'
 import { junitXml } from '../junit.ts'
@@ -80,7 +80,7 @@ function conclude(session: Session, result: TestRun | TestReport, junit: string 
     ].join('\n\n'),
   )
   if (junit) writeJunit(junit, junitXml(result.skill, layers, skipped))
-  if (result.verdict !== 'pass') process.exitCode = 1
+  if (isBad(result.verdict)) process.exitCode = 1
 }
 
 function declareLayers(test: Command, session: Session): void {

@@ -39,6 +39,20 @@ const LEVELS = {
 } as const
 export type Rule = keyof typeof LEVELS
 
+const ABOUT_OTHER_FILES = new Set<string>([
+  'missing-file',
+  'file-case',
+  'unreadable',
+  'manifest',
+] satisfies Rule[])
+
+/**
+ * Whether an error makes the front matter invalid, or keeps SKILL.md from loading. A byte order mark is left out:
+ * Windows editors write one, and only Codex minds it.
+ */
+export const isAboutLoading = ({ rule, said }: { rule: string; said: Message }): boolean =>
+  !ABOUT_OTHER_FILES.has(rule) && said.code !== 'finding.byteOrderMark'
+
 export function severityOf(rule: Rule, strict = false): 'error' | 'warning' {
   const level = LEVELS[rule]
   return level === 'error' || (strict && level === 'strict') ? 'error' : 'warning'

@@ -20,7 +20,7 @@ const EXCLUSION =
 const REFERRAL = /^\s*For\b.*\b(?:see|use) /
 
 /** "Not for spreadsheets" and "For slides, see deck-builder" name the very requests that must not match. */
-function withoutExclusions(description: string): string {
+export function withoutExclusions(description: string): string {
   const kept = description.split(SENTENCE_END).map((sentence, index) => {
     if (index > 0 && REFERRAL.test(sentence)) return ''
     const at = sentence.search(EXCLUSION)

@@ -1,9 +1,14 @@
 import { Refusal } from '#shared/errors.ts'
 import type { Risk } from '#shared/model/sources.ts'
+import type { LintFinding } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
+import { isAboutLoading } from '../lint/rules.ts'
+import { candidateBytes } from '../regression/candidate.ts'
+import { errorsOf } from '../regression/lint.ts'
 import { findRisks } from '../risks/find.ts'
 import { readFrontMatter } from '../skill-text/front-matter.ts'
 import type { ProposalRow, SkillRow } from '../storage/rows.ts'
+import type { Subject } from '../testing/subject.ts'
 import { withoutDateComment } from '../zones/dating.ts'
 import { assertWithinCap } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
@@ -38,6 +43,21 @@ export function sameProposals(ctx: Context, { skillUid, base }: Work, text: stri
     const [from, proposed] = [withoutDateComment(row.base), withoutDateComment(row.text)]
     return proposed === wanted || mergeOf(from, now, proposed).merged === wanted
   })
+}
+
+/** What makes this text's front matter invalid, or would keep a client from loading it. */
+export const loadErrorsOf = async (subject: Subject, text: string): Promise<LintFinding[]> =>
+  (await errorsOf(subject, subject, candidateBytes(subject, text))).filter(isAboutLoading)
+
+/** Of the front matter only the description may change, so any other fault in it would outlast every round. */
+export async function assertMendable(subject: Subject, base: string): Promise<void> {
+  const described = base.replace(/^description\s*[:：].*(?:\n[ \t].*)*/m, 'description: Sound.')
+  const errors = await loadErrorsOf(subject, described)
+  const lasting = errors.find(({ rule }) => rule !== 'description-missing')
+  if (!lasting) return
+  const { line, said } =
+    (await loadErrorsOf(subject, base)).find(({ rule }) => rule === lasting.rule) ?? lasting
+  throw new Refusal('optimize.mendFirst', { skill: subject.label, line, problem: said })
 }
 
 /** Other fields grant tools, run hooks or name the skill, and none of that is a matter of wording. */

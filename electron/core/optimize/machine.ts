@@ -1,14 +1,13 @@
 import { assign, setup, transition } from 'xstate'
 import { MAX_ROUNDS } from '#shared/model/optimize.ts'
-import { reached, totalOf, type Work } from './work.ts'
+import { hasMeasuredFault, reached, totalOf, type Work } from './work.ts'
 
 const machine = setup({
   types: { context: {} as Work, input: {} as Work, events: {} as { type: 'done' } },
   guards: {
-    // A description that misroutes prompts is a measured fault, whatever the evaluator thinks of the text.
     liveIsFine: ({ context }) =>
       context.rounds.length === 1 &&
-      context.triggerMisses.length === 0 &&
+      !hasMeasuredFault(context) &&
       (reached(context, 0) || context.rounds[0]?.evaluation?.feedback.length === 0),
     bestPasses: ({ context }) => reached(context, context.best),
     hasRoundsLeft: ({ context }) => context.rounds.length <= MAX_ROUNDS,
@@ -16,8 +15,10 @@ const machine = setup({
     hasCandidate: ({ context }) => !context.rounds.at(-1)?.discarded,
     failed: ({ context }) => context.regression?.verdict === 'fail',
     wantsReal: ({ context }) => context.agent !== null,
-    hasNoGain: ({ context: { rounds, best, regression } }) =>
-      totalOf(rounds[best ?? 0]) <= totalOf(rounds[0]) && (regression?.gain?.mean ?? 0) <= 0,
+    hasNoGain: ({ context: { rounds, best, regression, isLiveInvalid } }) =>
+      !isLiveInvalid &&
+      totalOf(rounds[best ?? 0]) <= totalOf(rounds[0]) &&
+      (regression?.gain?.mean ?? 0) <= 0,
   },
   actions: {
     conclude: assign((_, conclusion: Partial<Pick<Work, 'ending' | 'outcome'>>) => conclusion),

@@ -4,6 +4,7 @@ import { CARD, refusal } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import { USAGE } from '#support/models.ts'
 import { agent, BODY, ENTRY, GAIN, isCandidate, MODELS, setUp } from '#support/optimize-run.ts'
+import { endingText } from './report.ts'
 import { addedIn, evaluation, FEEDBACK, isEvaluator, isOptimiser } from '#support/optimizer.ts'
 import { splitCases } from '../regression/held-out.ts'
 
@@ -19,6 +20,50 @@ test('a live text that reaches the first pass score is left alone', async () => 
   expect(await call('optimize.list', { id: 'deploy' })).toEqual([run])
   await expect(call('optimize.resume', { run: 1 })).rejects.toMatchObject(refusal('optimize.ended'))
   await expect(call('optimize.resume', { run: 2 })).rejects.toMatchObject(refusal('optimize.noSuchRun'))
+})
+
+const INVALID = skillText('deploy', BODY, 'Deploys: builds and ships.')
+
+test.each([
+  ['invalid YAML', INVALID],
+  ['a description that is too long', skillText('deploy', BODY, 'Ship. '.repeat(200))],
+  ['no description', `---\nname: deploy\n---\n\n${BODY}\n`],
+])('with %s, neither a high score nor a candidate that keeps it is a success', async (_, text) => {
+  const { start, proposals } = await setUp({ totals: [95, 99, 99, 99] }, { text })
+  const run = await start()
+  expect(run).toMatchObject({ ending: 'iteration-limit', outcome: 'not-offered' })
+  expect(run.rounds.slice(1).map(({ discarded }) => discarded.code)).toEqual(
+    Array(3).fill('optimize.invalid'),
+  )
+  expect(await proposals()).toEqual([])
+})
+
+test('a candidate that mends the front matter is offered, though it scores no higher', async () => {
+  const replace = () => [{ from: 'Deploys: builds', to: 'Builds' }]
+  const { start, requests } = await setUp({ totals: [95], replace }, { text: INVALID })
+  const run = await start()
+  expect([run.outcome, endingText(run)]).toEqual(['in-review', 'untested'])
+  expect(JSON.parse(requests.find(isOptimiser).prompt).feedback[0].text).toContain('YAML')
+})
+
+test.each([
+  ['no front matter', BODY],
+  ['a bad name', skillText('Deploy_It', BODY)],
+  ['invalid YAML in another field', skillText('deploy', BODY, 'Ships.\nlicense: see: LICENSE')],
+])('a skill with %s is refused before anything is paid', async (_, text) => {
+  const { begin, requests, home } = await setUp({ totals: [95] })
+  home.write(ENTRY, text)
+  await expect(begin()).rejects.toMatchObject(refusal('optimize.mendFirst'))
+  expect(requests).toEqual([])
+})
+
+test.each([
+  ['fail on both versions', agent(() => false), 'regress.nothingPasses'],
+  ['pass without the skill being loaded', () => ({ text: 'shipped' }), 'regress.neverLoaded'],
+])('cases that %s do not make a candidate a success', async (_, otherwise, code) => {
+  const { start } = await setUp({ otherwise }, { cases: 2 })
+  const run = await start()
+  expect([endingText(run), run.regression.notices[0].code]).toEqual(['inconclusive', code])
 })
 
 test('both thresholds are settings, and a candidate must also beat the live text', async () => {
@@ -232,6 +277,8 @@ const CLAUDE = `#!/bin/sh
 cat > /dev/null
 answer=$(cat "$ANSWER") || exit 1
 echo '{"type":"system","subtype":"init","session_id":"s","tools":[],"claude_code_version":"2","model":"claude-one"}'
+echo '{"type":"assistant","message":{"id":"m","content":[{"type":"tool_use","id":"c","name":"Skill","input":{"skill":"deploy"}}]}}'
+echo '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"c"}]}}'
 echo '{"type":"result","subtype":"success","is_error":false,"result":"'$answer'","num_turns":1,"total_cost_usd":0.001,"usage":{"input_tokens":9,"output_tokens":1}}'
 `
 

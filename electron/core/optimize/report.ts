@@ -2,6 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
 import { describe, message, type Message } from '#shared/messages.ts'
 import {
   DIMENSIONS,
+  shownEnding,
   type Comparison,
   type OptimizeRun,
   type Regression,
@@ -11,15 +12,11 @@ import { comparisonTitle, gainSaid } from '#shared/regression-words.ts'
 import { costText } from '#shared/test-outcomes.ts'
 import { plain } from '../testing/report.ts'
 
-export const ENDING_WORDS = {
-  success: 'success',
-  'test-failed': 'test failed',
-  'iteration-limit': 'iteration limit',
-  error: 'error',
-}
+export const endingText = (run: OptimizeRun): string => shownEnding(run).replace('-', ' ')
 
 function offered({ regression, proposal }: OptimizeRun): Message {
   const params = { proposal: proposal ?? '' }
+  if (regression?.verdict === 'inconclusive') return message('optimize.offeredInconclusive', params)
   if (regression?.verdict !== 'pass') return message('optimize.offeredUntested', params)
   return message(regression.gain?.clear ? 'optimize.offeredBetter' : 'optimize.offeredNoWorse', params)
 }
@@ -104,9 +101,9 @@ const testSections = ({ verdict, lint, comparisons, gain, notices }: Regression)
 ]
 
 export function reportMarkdown(run: OptimizeRun): string {
-  const { id, skill, ending, model, evaluator, rounds, best, regression, notices } = run
+  const { id, skill, model, evaluator, rounds, best, regression, notices } = run
   const paragraphs = [
-    `# ${plain(skill)}, run ${id}: ${ENDING_WORDS[ending ?? 'error']}`,
+    `# ${plain(skill)}, run ${id}: ${endingText(run)}`,
     plain(describe(conclusionOf(run))),
     ...notes(notices),
     spendingText(run),

@@ -24,6 +24,7 @@ import { ANSWER_TOKENS } from '../testing/trigger/router.ts'
 import { textOf } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { takeLease, type Lease } from '../storage/lease.ts'
+import { assertMendable, loadErrorsOf } from './candidate.ts'
 import { reportMarkdown } from './report.ts'
 import { STEPS, type Bench } from './steps.ts'
 import { assertIdle, insertWork, requireWork, runOf, saveWork, stageOf } from './store.ts'
@@ -68,6 +69,7 @@ const noticesOn = ({ optimiser, evaluator }: Setting): Message[] =>
 
 async function planOf(setting: Setting, options: OptimizeOptions): Promise<TestPlan> {
   const { ctx, subject, base, budget, optimiser, evaluator } = setting
+  await assertMendable(subject, base)
   const tests = await planRegression(ctx, subject, {
     ...regressOptionsOf(setting, options),
     real: options.real,
@@ -161,6 +163,7 @@ export async function startOptimize(ctx: Context, options: OptimizeOptions): Pro
   if (unseen && unseen.digest !== options.seen) throw new Refusal('behavior.unseen', { skill: subject.label })
   const { passScore, firstPassScore } = readSettings(ctx)
   const regress = regressOptionsOf(setting, options)
+  const invalid = await loadErrorsOf(subject, base)
   const work: Omit<Work, 'id'> = {
     skillUid: subject.skill.uid,
     at: ctx.now(),
@@ -173,6 +176,7 @@ export async function startOptimize(ctx: Context, options: OptimizeOptions): Pro
     evaluator: evaluator.name,
     agent: (options.real && regress.agent) || null,
     triggerMisses: [],
+    isLiveInvalid: invalid.length > 0,
     rounds: [{ summary: null, diff: null, evaluation: null, threshold: firstPassScore }],
     best: null,
     simulated: null,
@@ -183,7 +187,10 @@ export async function startOptimize(ctx: Context, options: OptimizeOptions): Pro
     proposal: null,
     cost: NO_COST,
     seconds: 0,
-    notices: noticesOn(setting),
+    notices: [
+      ...noticesOn(setting),
+      ...invalid.map(({ said }) => message('optimize.liveInvalid', { problem: said })),
+    ],
     file: null,
   }
   return claimAndDrive(setting, (lease) => insertWork(ctx, work, lease))

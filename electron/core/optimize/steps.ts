@@ -1,5 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
-import { message } from '#shared/messages.ts'
+import { describe, message } from '#shared/messages.ts'
 import type { Regression, Round } from '#shared/model/optimize.ts'
 import type { Context } from '../context.ts'
 import type { Budget } from '../models/budget.ts'
@@ -8,10 +8,10 @@ import { visibleEvidence } from '../regression/held-out.ts'
 import { lintCandidate, regressCandidate, regressForReal } from '../regression/run.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import type { Subject } from '../testing/subject.ts'
-import { applyRevision, assertSound } from './candidate.ts'
+import { applyRevision, assertSound, loadErrorsOf } from './candidate.ts'
 import { offer, passGate } from './offer.ts'
 import { evaluate, revise } from './prompts.ts'
-import { textIn, totalOf, type Step, type Work } from './work.ts'
+import { hasMeasuredFault, textIn, totalOf, type Step, type Work } from './work.ts'
 
 /** What a run's steps work with in this process. */
 export interface Bench {
@@ -26,12 +26,14 @@ export interface Bench {
 type Perform = (bench: Bench, work: Work) => Promise<Partial<Work>>
 
 const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
-  const { rounds, best, passScore, triggerMisses } = work
+  const { rounds, best, passScore } = work
   const latest = rounds.length - 1
   const evaluation = await evaluate(ctx, evaluator, subject.skill, textIn(work, latest), passScore)
-  // An answer to trigger misses need not read better. The tests will have to show its gain.
-  const answersMisses = triggerMisses.length > 0 && evaluation.total >= passScore
-  const isBest = latest > 0 && (answersMisses || evaluation.total > totalOf(rounds[best ?? 0]))
+  // The optimiser is told what lint found, which the evaluator may have missed.
+  for (const { said } of latest === 0 ? await loadErrorsOf(subject, work.base) : [])
+    evaluation.feedback.push({ dimension: 'executability', text: describe(said) })
+  const mendsFault = hasMeasuredFault(work) && evaluation.total >= passScore
+  const isBest = latest > 0 && (mendsFault || evaluation.total > totalOf(rounds[best ?? 0]))
   return {
     rounds: rounds.map((round, index) => (index === latest ? { ...round, evaluation } : round)),
     best: isBest ? latest : best,
@@ -40,15 +42,17 @@ const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
 
 /** Each round starts from the best text so far, so a worse candidate is never built on. */
 const optimise: Perform = async ({ ctx, optimiser, subject }, work) => {
-  const { rounds, base, passScore, triggerMisses } = work
+  const { rounds, base, passScore } = work
   const parent = work.best ?? 0
   const revision = await revise(ctx, optimiser, subject.skill, work, parent)
-  const threshold = triggerMisses.length > 0 ? passScore : Math.max(passScore, totalOf(rounds[0]) + 1)
+  const threshold = hasMeasuredFault(work) ? passScore : Math.max(passScore, totalOf(rounds[0]) + 1)
   const round: Round = { summary: revision.summary, diff: null, evaluation: null, threshold, parent }
   try {
     const after = applyRevision(textIn(work, parent), revision)
     round.diff = { path: subject.entryFile, status: 'changed', before: base, after }
     assertSound(ctx, subject.skill, work, after)
+    const [invalid] = await loadErrorsOf(subject, after)
+    if (invalid) throw new Refusal('optimize.invalid', { problem: invalid.said })
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     round.discarded = error.said

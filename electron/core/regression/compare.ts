@@ -36,6 +36,9 @@ export type Compared = Pick<Comparison, 'verdict' | 'cases' | 'error'> & { notic
 const isGraded = ({ results: [first, second] }: Sample['pairs'][number]): boolean =>
   [first, second].every((result) => result && result.verdict !== 'error')
 
+const isUndecided = ({ results }: Sample['pairs'][number]): boolean =>
+  results.some((result) => result?.verdict === 'inconclusive')
+
 /** A run whose partner ended in an error is left out with it, so that both sides have the same runs. */
 function talliesOf(pairs: Sample['pairs'], id: string): [Tally, Tally] {
   const graded = pairs.filter((pair) => pair.id === id && isGraded(pair))
@@ -59,11 +62,14 @@ const differenceOf = ([candidate, current]: [Tally, Tally]): number =>
  * A case that dips runs again until it recovers, or until chance no longer explains it. Only the first runs count
  * towards the gain, since more chances for the dips alone would flatter the candidate.
  */
-export async function compareCases({ ids, canGain, sample }: Trial): Promise<Compared> {
-  const first = await sample(ids, 1)
-  const fault = faultIn(first, ids)
+export async function compareCases({ ids: all, canGain, sample }: Trial): Promise<Compared> {
+  const sampled = await sample(all, 1)
+  const fault = faultIn(sampled, all)
   if (fault) return { verdict: 'error', cases: [], error: fault, notices: [] }
 
+  const undecided = new Set(sampled.pairs.filter(isUndecided).map(({ id }) => id))
+  const ids = all.filter((id) => !undecided.has(id))
+  const first = { pairs: sampled.pairs.filter(({ id }) => !undecided.has(id)) }
   const pairs = [...first.pairs]
   const isLower = (id: string): boolean => differenceOf(talliesOf(pairs, id)) < 0
   const hasFallen = (id: string): boolean =>
@@ -102,5 +108,11 @@ export async function compareCases({ ids, canGain, sample }: Trial): Promise<Com
   if (lost > 0) notices.push(message('regress.runsLost', { lost, total: pairs.length }))
   if (slight.length > 0)
     notices.push(message('regress.slightlyLower', { cases: slight.map((each) => each.case).join(', ') }))
-  return { verdict: cases.some(({ worse }) => worse) ? 'fail' : 'pass', cases, error: null, notices }
+  if (undecided.size > 0)
+    notices.push(message('regress.undecided', { count: undecided.size, total: all.length }))
+  // Cases that fail on both versions cannot fall, whatever the candidate broke.
+  const nothingPasses = cases.length > 0 && cases.every(({ candidate }) => candidate === 0)
+  if (nothingPasses) notices.push(message('regress.nothingPasses'))
+  const unfailed = nothingPasses || undecided.size > 0 ? 'inconclusive' : 'pass'
+  return { verdict: cases.some(({ worse }) => worse) ? 'fail' : unfailed, cases, error: null, notices }
 }

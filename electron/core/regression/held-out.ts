@@ -45,7 +45,9 @@ export async function visibleEvidence(
   const cases = triggerCasesOf(subject).visible
   if (cases.length === 0 || subject.document.manualOnly) return { triggerMisses: [] }
   const model = chooseModel(ctx, budget, options.model)
-  const results = await withField(ctx, subject, (field) => routeAll(ctx, { cases, model }, field))
+  const results = await withField(ctx, subject, (field) =>
+    routeAll(ctx, { cases, model }, field, subject.document.body),
+  )
   const fault = results.find(({ error }) => error)?.error
   if (fault) throw Refusal.of(fault)
   return { triggerMisses: results.filter(({ verdict }) => verdict === 'fail') }

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path'
 import type { LintFinding } from '#shared/model/testing.ts'
 import { Folders } from '../lint/folders.ts'
+import { isAboutLoading } from '../lint/rules.ts'
 import { lintSkill } from '../lint/run.ts'
 import type { Subject } from '../testing/subject.ts'
 
@@ -18,6 +19,13 @@ export async function errorsOf(
 /** An old error stays the same one when its line moves, or a length in its message changes. */
 const keyOf = ({ path, rule, said }: LintFinding): string =>
   JSON.stringify([path, rule, said], (_, value: unknown) => (typeof value === 'number' ? 0 : value))
+
+/** An old error is let through, unless it makes the front matter invalid or keeps the skill from loading. */
+export const failingErrors = (before: LintFinding[], after: LintFinding[]): LintFinding[] =>
+  newErrors(
+    before.filter((error) => !isAboutLoading(error)),
+    after,
+  )
 
 export function newErrors(before: LintFinding[], after: LintFinding[]): LintFinding[] {
   const known = Map.groupBy(before, keyOf)

@@ -1,7 +1,7 @@
 import { toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Comparison, Regression } from '#shared/model/optimize.ts'
-import type { LintFinding } from '#shared/model/testing.ts'
+import { isBad, type LintFinding } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
 import { impactOf } from '../graph/impact.ts'
@@ -13,13 +13,15 @@ import { candidateBytes, entryBytesOf, entryTextOf, withCandidate } from './cand
 import type { Compared } from './compare.ts'
 import { gainOf } from './gate.ts'
 import { triggerCasesOf } from './held-out.ts'
-import { errorsOf, newErrors } from './lint.ts'
+import { errorsOf, failingErrors, newErrors } from './lint.ts'
 import { requireAllSeen, simulates, suitesOf, testOptionsFor, type RegressOptions } from './suites.ts'
 import { compareBehavior, compareTriggers, type Versions } from './versions.ts'
 
 const NOTHING: Regression = { verdict: 'untested', lint: [], comparisons: [], gain: null, notices: [] }
 
-const canGoOn = ({ verdict }: Regression): boolean => verdict === 'pass' || verdict === 'untested'
+const WORST_FIRST = ['fail', 'error', 'inconclusive'] as const
+
+const canGoOn = ({ verdict }: Regression): boolean => verdict === 'untested' || !isBad(verdict)
 const linted = (lint: LintFinding[]): Regression => ({
   ...NOTHING,
   lint,
@@ -58,7 +60,7 @@ async function adding(
     return { verdict: 'error', cases: [], error: toFailure(error).said, notices: [] }
   })
   const comparisons = [...soFar.comparisons, { ...about, ...compared }]
-  const verdict = soFar.verdict === 'fail' ? 'fail' : compared.verdict
+  const verdict = WORST_FIRST.find((each) => comparisons.some((one) => one.verdict === each)) ?? 'pass'
   return noting(
     { ...soFar, verdict, comparisons, gain: compared.error ? null : gainOf(comparisons) },
     ...notices,
@@ -146,7 +148,7 @@ const withVersions = (
 export const lintCandidate = (ctx: Context, subject: Subject, text: string): Promise<Regression> =>
   orError(ctx, NOTHING, async () =>
     linted(
-      newErrors(
+      failingErrors(
         await errorsOf(subject, subject),
         await errorsOf(subject, subject, candidateBytes(subject, text)),
       ),
@@ -200,7 +202,7 @@ const versionAt = (live: Subject, folder: string): Subject => ({
 
 async function lintVersions(ctx: Context, { live, current, candidate }: Versions): Promise<Regression> {
   if (!candidate) return NOTHING
-  const fresh = newErrors(await errorsOf(live, current), await errorsOf(live, candidate))
+  const fresh = failingErrors(await errorsOf(live, current), await errorsOf(live, candidate))
   if (fresh.length === 0 || candidate.path === live.path) return linted(fresh)
   // In a copy, links to siblings and cases lead nowhere. That is no fault of the candidate's.
   const asCopy = await withCandidate(ctx, live, entryTextOf(candidate), (copy) => errorsOf(live, copy))

@@ -1,13 +1,14 @@
 import { join } from 'node:path'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { message } from '#shared/messages.ts'
-import type { TriggerCase, TriggerResult } from '#shared/model/testing.ts'
+import type { CaseResult, TriggerCase, TriggerResult } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import type { Budget } from '../models/budget.ts'
 import type { Model } from '../models/model.ts'
 import { openRunner } from '../testing/behavior/runner.ts'
 import { runPairs } from '../testing/benchmark/pairs.ts'
 import type { Side } from '../testing/benchmark/sides.ts'
+import { wasNeverLoaded } from '../testing/benchmark/verdict.ts'
 import { newRunFolder } from '../testing/runs.ts'
 import type { Subject } from '../testing/subject.ts'
 import { withField, type Field } from '../testing/trigger/field.ts'
@@ -38,7 +39,7 @@ export function compareTriggers(
   model: Model | undefined,
 ): Promise<Compared> {
   const route = async ({ document }: Subject, field: Field, cases: TriggerCase[]): Promise<TriggerResult[]> =>
-    document.manualOnly ? cases.map(neverChosen) : routeAll(ctx, { cases, model }, field)
+    document.manualOnly ? cases.map(neverChosen) : routeAll(ctx, { cases, model }, field, document.body)
 
   const compare = (candidateField: Field, currentField: Field): Promise<Compared> =>
     compareCases({
@@ -82,6 +83,7 @@ export async function compareBehavior(
   const runner = openRunner(ctx, owner, options, budget)
   const saved = runner.mode === 'agent' ? newRunFolder(ctx, owner) : ''
 
+  const onCandidate: CaseResult[] = []
   const compared = await compareCases({
     ids: cases.map(({ id }) => id),
     // The optimiser reads the cards, so it has as good as seen a case that was made from one.
@@ -95,9 +97,16 @@ export async function compareBehavior(
         runner,
         folder: look === 1 ? saved : join(saved, `look-${look}`),
       })
+      onCandidate.push(...pairs.flatMap(({ results }) => results[0] ?? []))
       return { pairs: pairs.map(({ testCase, results }) => ({ id: testCase.id, results })), stopped }
     },
   })
   const closing = saved ? message('regress.savedIn', { path: saved }) : message('behavior.simulated')
+  if (isOwn && compared.verdict === 'pass' && wasNeverLoaded(onCandidate, cases))
+    return {
+      ...compared,
+      verdict: 'inconclusive',
+      notices: [...compared.notices, message('regress.neverLoaded'), closing],
+    }
   return { ...compared, notices: [...compared.notices, closing] }
 }

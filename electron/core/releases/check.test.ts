@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
-import { Home } from '#support/home.ts'
+import { Home, skillText } from '#support/home.ts'
 import { doneIfSkillSays, startModel, type ModelRequest } from '#support/models.ts'
 
 const CASES = JSON.stringify({ evals: [{ id: 'works', prompt: 'Do it', checks: { outputMatches: 'Done' } }] })
@@ -31,6 +31,28 @@ test("a removal is checked on the dependents' cases, and changes nothing", async
     comparisons: [{ layer: 'dependent', skill: 'report' }],
   })
   expect(home.tree(LIBRARY)).toEqual(before)
+})
+
+test('a text whose front matter is invalid fails, though the live one has the same fault', async () => {
+  const { home, act, check } = await start(doneIfSkillSays('fetch', 'Fetch well.'), 'fetch')
+  await act('zones.protect', { id: 'fetch', protect: false })
+  home.skill(`${LIBRARY}/fetch`, 'Fetch well.', 'Fetches: anything.')
+  const text = `${home.read(`${LIBRARY}/fetch/SKILL.md`)}\nThen stop.\n`
+  for (const before of [{ kind: 'revision', text }, { kind: 'release' }])
+    expect((await check(before)).regression).toMatchObject({ verdict: 'fail', lint: [{ rule: 'yaml' }] })
+})
+
+test('offline, a reworded description is inconclusive: no regression, and no gain', async () => {
+  const { home, act, call } = startCore()
+  home.skill('source/pdf', 'Steps.', 'Merge scanned files.')
+  home.write(
+    'source/pdf/evals/triggers.json',
+    '[{"query": "merge these two scanned files", "should_trigger": true}]',
+  )
+  await act('skills.add', { source: home.path('source') })
+  const text = skillText('pdf', 'Steps.', 'Combine documents into one.')
+  const { regression } = await call('checks.run', { id: 'pdf', before: { kind: 'revision', text } })
+  expect(regression).toMatchObject({ verdict: 'inconclusive', gain: null })
 })
 
 test('a proposal is checked as it would be approved', async () => {

@@ -4,7 +4,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
-import type { TestCases, TestPlan, TestReport, TestRun } from '#shared/model/testing.ts'
+import { isBad, type TestCases, type TestPlan, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import { lintTargets } from '../lint/run.ts'
 import type { Budget } from '../models/budget.ts'
@@ -78,7 +78,7 @@ export async function planTests(
   return combinePlans(plans, budgetFor(ctx, options.maxCostUsd).maxUsd, notices)
 }
 
-/** Stops at the first layer that does not pass. All of them share one cost cap. */
+/** Stops at the first layer that fails or cannot run. All of them share one cost cap. */
 export async function runAll(ctx: Context, options: TestOptions): Promise<TestReport> {
   const subject = await subjectOf(ctx, options.target)
   const budget = budgetFor(ctx, options.maxCostUsd)
@@ -87,8 +87,9 @@ export async function runAll(ctx: Context, options: TestOptions): Promise<TestRe
   const report: Omit<TestReport, 'file'> = { skill: subject.label, verdict, lint, runs: [], skipped: [] }
 
   for (const layer of ORDER) {
-    const said =
-      report.verdict === 'pass' ? reasonToSkip(subject, options, layer) : message('tests.skippedAfterFailure')
+    const said = isBad(report.verdict)
+      ? message('tests.skippedAfterFailure')
+      : reasonToSkip(subject, options, layer)
     if (said) {
       report.skipped.push({ layer, said })
       continue
@@ -96,13 +97,15 @@ export async function runAll(ctx: Context, options: TestOptions): Promise<TestRe
     try {
       const run = await RUNS[layer](ctx, subject, options, budget)
       report.runs.push(run)
-      report.verdict = run.verdict
+      if (run.verdict !== 'pass') report.verdict = run.verdict
     } catch (error) {
       ctx.job.throwIfCancelled()
       report.skipped.push({ layer, said: toFailure(error).said, isError: true })
       report.verdict = 'error'
     }
   }
+  // Lint alone does not show that a skill works.
+  if (report.verdict === 'pass' && report.runs.length === 0) report.verdict = 'inconclusive'
   const file = join(newRunFolder(ctx, subject), 'report.md')
   writeFileSync(file, reportMarkdown(report))
   return { ...report, file }

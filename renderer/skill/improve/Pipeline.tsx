@@ -1,4 +1,4 @@
-import type { OptimizeRun } from '#shared/model/optimize.ts'
+import { shownEnding, type OptimizeRun } from '#shared/model/optimize.ts'
 import { Notices } from '../../changes/PlanParts.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Badge, type Tone } from '../../components/layout.tsx'
@@ -14,8 +14,10 @@ import { askToResume } from './ResumeDialog.tsx'
 import { Rounds } from './Rounds.tsx'
 import { Stages } from './Stages.tsx'
 
-const TONES: Record<NonNullable<OptimizeRun['ending']>, Tone | undefined> = {
+const TONES: Record<ReturnType<typeof shownEnding>, Tone | undefined> = {
   success: 'good',
+  untested: undefined,
+  inconclusive: undefined,
   'test-failed': 'danger',
   'iteration-limit': undefined,
   error: 'warning',
@@ -23,12 +25,12 @@ const TONES: Record<NonNullable<OptimizeRun['ending']>, Tone | undefined> = {
 
 /** How it stands, when it ran, on what, and what it cost. */
 export function RunSummary({ run }: { run: OptimizeRun }) {
-  const { state, ending, id, at, model, agent, seconds, cost } = run
+  const { state, id, at, model, agent, seconds, cost } = run
   const toolName = useToolName()
   return (
     <>
       {state === 'ended' ? (
-        ending && <Badge tone={TONES[ending]}>{t(`improve.ending.${ending}`)}</Badge>
+        <Badge tone={TONES[shownEnding(run)]}>{t(`improve.ending.${shownEnding(run)}`)}</Badge>
       ) : (
         <Badge tone="accent">{t(`improve.state.${state}`)}</Badge>
       )}

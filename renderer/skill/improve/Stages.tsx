@@ -1,4 +1,4 @@
-import { Check, Circle, LoaderCircle, Minus, Pause, TriangleAlert, X } from 'lucide-react'
+import { Check, Circle, CircleHelp, LoaderCircle, Minus, Pause, TriangleAlert, X } from 'lucide-react'
 import { STAGES, type OptimizeRun } from '#shared/model/optimize.ts'
 import { t } from '../../text/language.ts'
 import { stageState } from './stage-state.ts'
@@ -10,6 +10,7 @@ const ICONS = {
   done: Check,
   failed: X,
   error: TriangleAlert,
+  inconclusive: CircleHelp,
   skipped: Minus,
 }
 

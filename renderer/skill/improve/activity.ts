@@ -1,4 +1,5 @@
 import type { CommandInput } from '#shared/commands/index.ts'
+import { shownEnding } from '#shared/model/optimize.ts'
 import { t } from '../../text/language.ts'
 import { activityIn } from '../activity.ts'
 
@@ -14,7 +15,7 @@ export async function optimize<Name extends 'optimize.start' | 'optimize.resume'
   if (!run?.ending) return
   announce(
     id,
-    t('improve.finished', { id, ending: t(`improve.ending.${run.ending}`) }),
+    t('improve.finished', { id, ending: t(`improve.ending.${shownEnding(run)}`) }),
     run.ending !== 'success',
   )
 }

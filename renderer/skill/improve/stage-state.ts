@@ -1,10 +1,11 @@
 import { STAGES, type Comparison, type OptimizeRun, type Stage } from '#shared/model/optimize.ts'
 
-type Result = 'done' | 'failed' | 'error'
+type Result = 'done' | 'failed' | 'error' | 'inconclusive'
 
 function worstOf(comparisons: Comparison[]): Result | null {
   if (comparisons.some(({ verdict }) => verdict === 'fail')) return 'failed'
   if (comparisons.some(({ verdict }) => verdict === 'error')) return 'error'
+  if (comparisons.some(({ verdict }) => verdict === 'inconclusive')) return 'inconclusive'
   return comparisons.length > 0 ? 'done' : null
 }
 

@@ -18,8 +18,16 @@ const MEASURES = [
   ['usd', formatDollars],
 ] as const
 
+const FLAGS = new Set<Message['code']>([
+  'benchmark.retire',
+  'benchmark.modelChanged',
+  'benchmark.neverLoaded',
+  'benchmark.mostlyFails',
+  'benchmark.lowerUnclear',
+])
+
 /** These stand beside the conclusion, not among the other remarks. */
-export const isFlag = ({ code }: Message) => code === 'benchmark.retire' || code === 'benchmark.modelChanged'
+export const isFlag = ({ code }: Message) => FLAGS.has(code)
 
 const signed = (fraction: number) => `${points(fraction) > 0 ? '+' : ''}${points(fraction)}`
 

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import type { TriggerResult, TriggerRun } from '#shared/model/testing.ts'
+import { hasUndecided } from '#shared/test-outcomes.ts'
 import { Button } from '../../components/Button.tsx'
 import { Paged } from '../../components/Paged.tsx'
 import { formatNumber, percent } from '../../text/format.ts'
@@ -8,6 +9,7 @@ import { VerdictBadge } from './parts.tsx'
 
 function outcome({ verdict, shouldTrigger, chosen, error }: TriggerResult): string {
   if (error) return say(error)
+  if (verdict === 'inconclusive') return t('tests.undecided')
   if (verdict === 'pass') return shouldTrigger ? t('tests.triggered') : t('tests.stayedOut')
   if (!shouldTrigger) return t('tests.falseAlarm')
   return chosen === null ? t('tests.missed') : t('tests.stolen', { skill: chosen })
@@ -17,9 +19,13 @@ export function TriggerResults({ run }: { run: TriggerRun }) {
   const [showPassed, setShowPassed] = useState(false)
   const wrong = run.results.filter(({ verdict }) => verdict !== 'pass')
   const passed = run.results.filter(({ verdict }) => verdict === 'pass')
+  const rate = (share: number | null) =>
+    share !== null && share < 1 && hasUndecided(run)
+      ? t('tests.atLeast', { share: percent(share) })
+      : percent(share)
   const figures = [
-    ['precision', percent(run.precision)],
-    ['recall', percent(run.recall)],
+    ['precision', rate(run.precision)],
+    ['recall', rate(run.recall)],
     ['misses', formatNumber(run.falseNegatives)],
     ['falseAlarms', formatNumber(run.falsePositives)],
   ] as const

@@ -1,4 +1,4 @@
-import { Check, TriangleAlert, X } from 'lucide-react'
+import { Check, CircleHelp, TriangleAlert, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Verdict } from '#shared/model/testing.ts'
 import { Button } from '../../components/Button.tsx'
@@ -11,6 +11,7 @@ const LOOKS = {
   pass: { tone: 'good', Icon: Check },
   fail: { tone: 'danger', Icon: X },
   error: { tone: 'warning', Icon: TriangleAlert },
+  inconclusive: { tone: undefined, Icon: CircleHelp },
 } as const
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }) {

@@ -5,13 +5,15 @@ import { cliFor } from '#support/cli.ts'
 import { codesOf, LIBRARY, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 
-/** In place of Claude Code: it always gives the right answer, and its third run is on `$THIRD`. */
+/** In place of Claude Code: it loads the skill and gives the right answer, and its third run is on `$THIRD`. */
 const AGENT = `#!/bin/sh
 cat > /dev/null
 echo "$*" >> "$CALLS"
 model=claude-one
 [ $(wc -l < "$CALLS") -eq 3 ] && model=$THIRD
 echo '{"type":"system","subtype":"init","session_id":"s","tools":[],"claude_code_version":"2","model":"'$model'"}'
+echo '{"type":"assistant","message":{"id":"m","content":[{"type":"tool_use","id":"c","name":"Skill","input":{"skill":"greet"}}]}}'
+echo '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"c"}]}}'
 echo '{"type":"result","subtype":"success","is_error":false,"result":"AHOY","num_turns":1,"total_cost_usd":0.001,"usage":{"input_tokens":9,"output_tokens":1}}'
 `
 

@@ -138,6 +138,26 @@ test('a judge that fails counts for neither side', async () => {
   expect(codesOf(run.notices)).toContain('benchmark.comparatorFailed')
 })
 
+test.each([
+  // Passes of 6 with the skill, passes without it, and whether the agent loads it.
+  [0, 0, false, 'fail', 'benchmark.neverLoaded'],
+  [6, 0, false, 'fail', 'benchmark.neverLoaded'],
+  [0, 0, true, 'fail', 'benchmark.mostlyFails'],
+  [2, 2, true, 'fail', 'benchmark.mostlyFails'],
+  [4, 6, true, 'inconclusive', 'benchmark.lowerUnclear'],
+  [6, 6, true, 'pass', 'benchmark.alwaysPasses'],
+])('%i passes against %i, loaded: %s, is %s', async (withSkill, without, loads, verdict, code) => {
+  const left = [without, withSkill]
+  const { benchmark } = await setUp((request) =>
+    loads && hasSkill(request) && request.messages.length === 1
+      ? obey(request)
+      : { text: left[Number(hasSkill(request))]-- > 0 ? 'AHOY' : 'no' },
+  )
+  const run = await benchmark()
+  expect(run.verdict).toBe(verdict)
+  expect(codesOf(run.analysis)).toContain(code)
+})
+
 test('errors are left out of the rates', async () => {
   let seen = 0
   const { benchmark } = await setUp((request) =>
@@ -145,13 +165,13 @@ test('errors are left out of the rates', async () => {
   )
   const run = await benchmark()
   expect(run).toMatchObject({
-    verdict: 'pass',
+    verdict: 'fail',
     conclusion: 'no-clear-difference',
     arms: [{ passRate: { mean: 1 } }, { passRate: { mean: 1 } }],
   })
   expect(run.notices).toContainEqual({ code: 'benchmark.errors', params: { count: 2, total: 12 } })
   expect(codesOf(run.analysis)).toEqual(
-    expect.arrayContaining(['benchmark.alwaysPasses', 'benchmark.notLoaded']),
+    expect.arrayContaining(['benchmark.alwaysPasses', 'benchmark.notLoaded', 'benchmark.neverLoaded']),
   )
   expect(JSON.parse(readFileSync(run.file, 'utf8')).runs).toHaveLength(10)
 })

@@ -22,6 +22,7 @@ import { comparePairs } from './comparator.ts'
 import { canConclude, conclude, RETIRE_MARGIN } from './conclusion.ts'
 import { runPairs } from './pairs.ts'
 import { sidesOf } from './sides.ts'
+import { verdictOf, wasNeverLoaded } from './verdict.ts'
 
 /** A guess at one call of the comparator, for the estimate. */
 const COMPARISON_TOKENS = { input: 2000, output: 200 }
@@ -106,7 +107,8 @@ export async function runBenchmark(
   budget: Budget,
 ): Promise<BenchmarkRun> {
   const sides = sidesOf(ctx, subject, options)
-  const { cases, notices } = fairCases(subject, options, chosenCases(ctx, subject, options))
+  const chosen = chosenCases(ctx, subject, options)
+  const { cases, notices } = fairCases(subject, options, chosen)
   const runner = openRunner(ctx, subject, options, budget)
   const [at, started, spent] = [ctx.now(), performance.now(), budget.meter()]
   const iteration = options.iteration ?? liveIteration(ctx, subject)
@@ -142,9 +144,12 @@ export async function runBenchmark(
   const errors = results.filter(({ verdict }) => verdict === 'error').length
   const isWhole =
     !stopped && errors <= MAX_ERROR_SHARE * results.length && tallies.flat().every(({ runs }) => runs > 0)
+  const neverLoaded = wasNeverLoaded(arms[0].results, chosen)
+  const { verdict, why } = verdictOf({ arms, conclusion, byComparator, isWhole, neverLoaded })
   // Advice about the skill as it is needs all its cases, and the agent that it is meant for.
   const canAdvise =
     isWhole &&
+    !neverLoaded &&
     hasEveryCase &&
     runner.mode === 'agent' &&
     sides[0].content === 'live' &&
@@ -154,6 +159,7 @@ export async function runBenchmark(
   const analysis = analyse(arms, ids)
   const margin = Math.round(RETIRE_MARGIN * 100)
   if (byComparator) analysis.unshift(message('benchmark.byComparator'))
+  if (why) analysis.push(why)
   if (canAdvise && asGood !== 'no')
     analysis.push(message(asGood === 'shown' ? 'benchmark.retire' : 'benchmark.retireUnproven', { margin }))
   if (stopped) notices.push(stopped)
@@ -172,7 +178,7 @@ export async function runBenchmark(
     skill: subject.label,
     at,
     iteration,
-    verdict: conclusion === 'worse' ? 'fail' : isWhole ? 'pass' : 'error',
+    verdict,
     agent: runner.agent,
     model,
     cost: spent(),

@@ -13,6 +13,7 @@ import type { Subject } from '../subject.ts'
 import { readTriggerCases } from './cases.ts'
 import type { Listing } from './competitors.ts'
 import { withField, type Field } from './field.ts'
+import { keepProvenFailures } from './offline.ts'
 import { ANSWER_TOKENS, inputTokensFor, lineUps, MAX_COMPETITORS, route } from './router.ts'
 
 const ENOUGH_OF_A_KIND = 5
@@ -65,6 +66,8 @@ export async function routeAll(
   ctx: Context,
   { cases, model }: Omit<Setup, 'notices'>,
   field: Field,
+  /** Of the version under test. Only the offline matcher's results need it. */
+  body: string,
 ): Promise<TriggerResult[]> {
   const lineUpFor = lineUps(field)
   const choose = async (query: string): Promise<Listing | undefined> =>
@@ -93,10 +96,13 @@ export async function routeAll(
       if (error.said.code !== 'error.costCap') faults++
     }
   }
-  return results
+  return model ? results : keepProvenFailures(results, field, body)
 }
 
-/** A case that ended in an error counts on neither side, and leaves the run without a pass or a fail. */
+/**
+ * A case that ended in an error counts on neither side, and leaves the run without a pass or a fail. A run passes or
+ * fails only if it would whichever way its inconclusive prompts went.
+ */
 function score(
   results: TriggerResult[],
   threshold: number,
@@ -108,10 +114,15 @@ function score(
     count(false, 'fail'),
     count(true, 'fail'),
   ]
-  const share = (misses: number): number | null => (hits + misses > 0 ? hits / (hits + misses) : null)
-  const [precision, recall] = [share(falsePositives), share(falseNegatives)]
-  const reached = [precision, recall].every((value) => value === null || value >= threshold)
-  const verdict = results.some(({ error }) => error) ? 'error' : reached ? 'pass' : 'fail'
+  const [mayHit, mayStayOut] = [count(true, 'inconclusive'), count(false, 'inconclusive')]
+  const share = (right: number, wrong: number): number | null =>
+    right + wrong > 0 ? right / (right + wrong) : null
+  const reaches = (...shares: (number | null)[]): boolean =>
+    shares.every((value) => value === null || value >= threshold)
+  const [precision, recall] = [share(hits, falsePositives + mayStayOut), share(hits, falseNegatives + mayHit)]
+  const couldPass = reaches(share(hits + mayHit, falsePositives), share(hits + mayHit, falseNegatives))
+  const judged = reaches(precision, recall) ? 'pass' : couldPass ? 'inconclusive' : 'fail'
+  const verdict = results.some(({ error }) => error) ? 'error' : judged
   return { verdict, precision, recall, falsePositives, falseNegatives }
 }
 
@@ -124,7 +135,8 @@ export async function runTrigger(
   const setup = setUp(ctx, subject, options, budget)
   const [at, started, spent] = [ctx.now(), performance.now(), budget.meter()]
   return withField(ctx, subject, async (field) => {
-    const results = await routeAll(ctx, setup, field)
+    const results = await routeAll(ctx, setup, field, subject.document.body)
+    const undecided = results.filter(({ verdict }) => verdict === 'inconclusive').length
     return keepRun<TriggerRun>(ctx, subject, {
       layer: 'trigger',
       skill: subject.label,
@@ -133,7 +145,11 @@ export async function runTrigger(
       model: setup.model?.name ?? null,
       cost: spent(),
       seconds: (performance.now() - started) / 1000,
-      notices: [...setup.notices, ...noticesOn(field)],
+      notices: [
+        ...setup.notices,
+        ...noticesOn(field),
+        ...(undecided > 0 ? [message('trigger.undecided', { count: undecided, total: results.length })] : []),
+      ],
       results,
       competitors: Math.min(field.competitors.length, setup.model ? MAX_COMPETITORS : Infinity),
       threshold: options.threshold,

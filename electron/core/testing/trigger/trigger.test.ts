@@ -111,6 +111,26 @@ describe('without a model', () => {
     expect((await call('tests.trigger', { target, threshold: 0.5 })).verdict).toBe('pass')
   })
 
+  test('a paraphrase and a near miss are inconclusive, and neither a pass nor a failure', async () => {
+    const { call, target } = repository(
+      ['merge these two PDF files', 'join my three scans into one document', '把这两份文件合在一起'],
+      ['fill in the passwords of PDF forms I forgot', 'what is the capital of Peru'],
+    )
+    const run = await call('tests.trigger', { target })
+    expect(run.results.map(({ verdict }) => verdict).join()).toBe(
+      'pass,inconclusive,inconclusive,inconclusive,pass',
+    )
+    expect(run).toMatchObject({ verdict: 'inconclusive', falseNegatives: 0, falsePositives: 0 })
+    expect(runOutcomes(run).facts[0]).toContain('recall at least 33%')
+  })
+
+  test('words that a description rules out, or that only a body in another script has, fail nothing', async () => {
+    const { call, home } = startCore()
+    const target = home.skill('repo/pdf', '合并文件', `${PDF} Do not use for scanned invoices.`)
+    home.write('repo/pdf/evals/triggers.json', casesJson(['合并文件'], ['merge scanned PDF invoices']))
+    expect((await call('tests.trigger', { target })).verdict).toBe('inconclusive')
+  })
+
   test('routes a library skill in Chinese', async () => {
     const { act, call, home } = startCore()
     home.skill('source/代码审查', '步骤。', '审查合并请求中的代码，指出缺陷和安全漏洞。')
