@@ -209,10 +209,11 @@ test('another library imports a zip unchanged', async () => {
   expect(teammate.home.tree(LIBRARY)).toEqual(home.tree(LIBRARY))
 })
 
-test('a file that looks like a secret is exported, and named with its line', async () => {
+test('a file that looks like a secret is left out, and named with its line', async () => {
   const { home, exportTo } = await startLibrary()
   home.write(`${LIBRARY}/common/id`, '\n-----BEGIN OPENSSH PRIVATE KEY-----\n')
   expect((await exportTo('common.skill', 'skill', { ids: ['common'] })).notices).toEqual([
-    { code: 'export.secretInside', params: { path: 'common/id', line: 2 } },
+    { code: 'export.secretInside', params: { path: 'common/id', line: 2, place: 'common/id:2' } },
   ])
+  expect(await namesIn(home.path('common.skill'))).toEqual(['common/SKILL.md'])
 })

@@ -19,6 +19,7 @@ import { declareReady } from './commands/ready.ts'
 import { declareReleases } from './commands/releases.ts'
 import { declareReview } from './commands/review.ts'
 import { declareRun } from './commands/run.ts'
+import { declareSecrets } from './commands/secrets.ts'
 import { declareSettings } from './commands/settings.ts'
 import { declareSources } from './commands/sources.ts'
 import { declareStorage } from './commands/storage.ts'
@@ -46,7 +47,7 @@ const SECTIONS = {
     declareGraph,
   ],
   'Run a skill as a program:': [declareRun, declareAsk, declareHealth, declareReady],
-  'Share:': [declareSync, declareExport],
+  'Share:': [declareSync, declareExport, declareSecrets],
   'Set up:': [declareTools, declareSettings, declareStorage, declareCommandLine],
 }
 

@@ -74,6 +74,11 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'trash.list': async () => (await import('./library/trash.ts')).listTrash,
   'trash.restore': async () => operation((await import('./library/trash.ts')).planRestore),
 
+  'secrets.find': async () => (await import('./secrets/alarms.ts')).findAlarms,
+  'secrets.allow': async () => operation((await import('./secrets/alarms.ts')).planAllow),
+  'secrets.allowed': async () => (await import('./secrets/false-alarms.ts')).listFalseAlarms,
+  'secrets.revoke': async () => operation((await import('./secrets/false-alarms.ts')).planRevoke),
+
   'discover.search': async () => (await import('./community/discover.ts')).discover,
   'community.refresh': async () => (await import('./community/refresh.ts')).refreshCommunity,
   'takeover.find': async () => (await import('./takeover/takeover.ts')).findOtherApps,

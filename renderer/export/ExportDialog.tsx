@@ -8,6 +8,7 @@ import { Choice } from '../components/fields.tsx'
 import { SkillPicker } from '../components/SkillPicker.tsx'
 import { request } from '../data/bridge.ts'
 import { useSkills } from '../data/library.ts'
+import { SecretsButton } from '../secrets/SecretsDialog.tsx'
 import { t } from '../text/language.ts'
 
 /** With neither, the dialog asks which skills. */
@@ -59,7 +60,10 @@ function ExportDialog({ ids, preset, onClose }: Subject & { onClose: () => void 
         }))}
         onChange={setWanted}
       />
-      <p className="muted">{t('export.hint')}</p>
+      <div className="row">
+        <p className="muted grow">{t('export.hint')}</p>
+        <SecretsButton ids={chosen.length > 0 ? chosen : undefined} />
+      </div>
     </Dialog>
   )
 }

@@ -8,6 +8,7 @@ import { revealFolder } from '../components/menu.ts'
 import { attempt } from '../components/toasts.ts'
 import { updateSettings, useNeedsReadPermission, useOverview } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
+import { SecretsButton } from '../secrets/SecretsDialog.tsx'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
 import { AllowReadButton } from '../tools/AllowReadButton.tsx'
@@ -71,6 +72,13 @@ export function SettingsScreen() {
         </Section>
         <ModelSettings />
         <ImproveSettings />
+        <Section title={t('secrets.title')}>
+          <div className="box divided">
+            <Setting title={t('secrets.heldBack')} hint={t('secrets.hint')}>
+              <SecretsButton />
+            </Setting>
+          </div>
+        </Section>
         <StorageSettings />
         <CommandLineSettings />
         <Section title={t('action.library')}>

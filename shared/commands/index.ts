@@ -15,6 +15,7 @@ import { releaseCommands } from './releases.ts'
 import { optimizeCommands } from './optimize.ts'
 import { trialCommands } from './trials.ts'
 import { readyCommands } from './ready.ts'
+import { secretCommands } from './secrets.ts'
 import { runnableCommands } from './runnable.ts'
 
 /** Every command, declared once. The core handles each once; front ends only forward. */
@@ -35,6 +36,7 @@ export const commands = {
   ...trialCommands,
   ...healthCommands,
   ...releaseCommands,
+  ...secretCommands,
 }
 
 type Commands = typeof commands

@@ -71,10 +71,20 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   const confirms = ['run', 'ask', 'ready'].includes(command) && args.includes('--confirm')
   const triesOut = command === 'trial' && (skill === 'start' || skill === 'promote')
   const cleansUp = command === 'storage' && (skill === 'clean' || skill === 'dismiss')
+  const clearsAlarm = command === 'secrets' && skill === 'allow'
   const addsStrike = command === 'notes' && skill === 'mark'
   if (
     changesNothing ||
-    !(APPROVING.has(command) || triesOut || cleansUp || addsStrike || replaces || agrees || confirms)
+    !(
+      APPROVING.has(command) ||
+      triesOut ||
+      cleansUp ||
+      clearsAlarm ||
+      addsStrike ||
+      replaces ||
+      agrees ||
+      confirms
+    )
   )
     return []
   return [

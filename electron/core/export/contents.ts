@@ -1,13 +1,11 @@
-import { readFileSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
-import { MAX_TEXT_BYTES } from '#shared/limits.ts'
-import type { MessageCode } from '#shared/messages.ts'
+import { message, type Message, type MessageCode } from '#shared/messages.ts'
+import { placeText } from '#shared/model/secrets.ts'
 import { entryAt, existingRealPath, isInside, isReadable, listFolder, realPath } from '../disk/locate.ts'
-import { decodeText } from '../disk/text.ts'
 import { isContent, isSecretFile, MAX_SKILL_FILES } from '../disk/tree.ts'
-import { secretLineInFile } from '../secrets/files.ts'
 import type { Draft } from '../operations/draft.ts'
+import { causeOfAlarm, type SkillSecrets } from '../secrets/skill.ts'
 import type { SkillRow } from '../storage/rows.ts'
 
 /** A file or folder of an export. `path` begins with the skill's name and has forward slashes. */
@@ -30,33 +28,52 @@ function reasonToLeave(root: string, real: string): MessageCode | undefined {
   return names.some(isSecretFile) ? 'export.secretLeftOut' : undefined
 }
 
-/** They are exported all the same: unlike a push, an export can be looked at before anyone gets it. */
-export function reportSecrets(draft: Draft, items: Item[]): void {
-  for (const item of items) {
-    if (item.kind === 'folder' || item.size > MAX_TEXT_BYTES) continue
-    const line = secretLineInFile(item.path, decodeText(readFileSync(item.from)))
-    if (line) draft.notice('export.secretInside', { path: item.path, line })
-  }
+/** Why the skill cannot be exported at all. Without its SKILL.md, the rest would be no skill. */
+export function reasonToKeepSkill(
+  secrets: SkillSecrets,
+  { id, entry_file: file }: SkillRow,
+): Message | undefined {
+  const [alarm] = secrets.alarmsInFile(file)
+  const cause = secrets.isIgnored(file) ? message('secrets.ignored') : alarm && causeOfAlarm(alarm)
+  return cause && message('export.entryStays', { skill: id, file, cause })
 }
 
 /**
  * Lists what travels, in a fixed order, and reports the rest. A link within the skill is replaced by what it leads
  * to, because many unzip programs would write it as a small text file.
  */
-export function contentsOf(draft: Draft, skill: SkillRow): Item[] {
+export function contentsOf(draft: Draft, skill: SkillRow, secrets: SkillSecrets): Item[] {
   const root = realPath(skill.path)
   const items: Item[] = []
 
-  const visitChild = (source: string, path: string, entered: string[]): MessageCode | undefined => {
+  const visitChild = (source: string, path: string, entered: string[]): Message | undefined => {
+    const said = (code: MessageCode): Message => message(code, { path })
     const real = existingRealPath(source)
-    if (!real || entered.includes(real)) return 'export.linkLeftOut'
+    if (!real || entered.includes(real)) return said('export.linkLeftOut')
     const reason = reasonToLeave(root, real) ?? (isSecretFile(source) ? 'export.secretLeftOut' : undefined)
-    if (reason) return reason
+    if (reason) return said(reason)
     const stats = entryAt(real)
-    if (stats?.isDirectory()) visitFolder(real, path, [...entered, real])
-    else if (stats?.isFile())
-      items.push({ kind: 'file', path, from: real, size: stats.size, mode: portableMode(stats.mode) })
-    else return 'export.unreadableLeftOut'
+    // A link is judged by its own name, and by the name of what it leads to.
+    const names = [...new Set([real, source])].map((each) => relative(root, each).replaceAll(sep, '/'))
+    if (names.some((name) => secrets.isIgnored(stats?.isDirectory() ? `${name}/` : name)))
+      return said('export.ignoredLeftOut')
+    if (stats?.isDirectory()) {
+      visitFolder(real, path, [...entered, real])
+      return undefined
+    }
+    if (!stats?.isFile()) return said('export.unreadableLeftOut')
+    for (const name of names) {
+      const [alarm] = secrets.alarmsInFile(name)
+      if (!alarm) continue
+      if (!alarm.at) return said('export.secretLeftOut')
+      const { line } = alarm.at
+      return message('export.secretInside', {
+        path,
+        line,
+        place: placeText({ skill: skill.id, path: name, line }),
+      })
+    }
+    items.push({ kind: 'file', path, from: real, size: stats.size, mode: portableMode(stats.mode) })
     return undefined
   }
 
@@ -66,8 +83,8 @@ export function contentsOf(draft: Draft, skill: SkillRow): Item[] {
       const inner = `${path}/${name}`
       const reason = isContent(name)
         ? visitChild(join(folder, name), inner, entered)
-        : 'export.notContentLeftOut'
-      if (reason) draft.notice(reason, { path: inner })
+        : message('export.notContentLeftOut', { path: inner })
+      if (reason) draft.notices.push(reason)
       if (items.length > MAX_SKILL_FILES)
         throw new Refusal('error.tooManyFiles', { path: skill.path, limit: MAX_SKILL_FILES })
     }

@@ -6,8 +6,10 @@ import { entryAt, isInside, realPath } from '../disk/locate.ts'
 import { isHeld } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import { expandPath } from '../paths.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { contentsOf, reportSecrets, type Item } from './contents.ts'
+import { canaryHold } from '../trials/canary-hold.ts'
+import { contentsOf, reasonToKeepSkill, type Item } from './contents.ts'
 import { assertDistinctNames, Selection } from './selection.ts'
 import { reportSkippedBySkillsCli } from './skills-cli.ts'
 import { assertFitsInZip, writeFolder, writeZip } from './write.ts'
@@ -41,19 +43,28 @@ function destinationOf({ paths }: Context, to: string, skills: SkillRow[]): stri
 }
 
 export async function planExport(draft: Draft, input: Input): Promise<void> {
-  const skills = skillsToExport(draft, input)
-  const path = destinationOf(draft.ctx, input.to, skills)
+  const { ctx } = draft
+  const chosen = skillsToExport(draft, input)
+  const path = destinationOf(ctx, input.to, chosen)
 
+  const skills: SkillRow[] = []
   const contents: Item[][] = []
-  for (const skill of skills) {
-    await draft.ctx.job.step('skills', contents.length, skills.length)
-    const own = contentsOf(draft, skill)
-    reportSecrets(draft, own)
-    contents.push(own)
+  for (const [done, skill] of chosen.entries()) {
+    await ctx.job.step('skills', done, chosen.length)
+    const secrets = new SkillSecrets(ctx, realPath(skill.path))
+    const reason = canaryHold(ctx, skill) ?? reasonToKeepSkill(secrets, skill)
+    if (reason) {
+      draft.failures.push(reason)
+      continue
+    }
+    skills.push(skill)
+    contents.push(contentsOf(draft, skill, secrets))
     // Not `about`: an export changes no skill, so it must not stand in the way of undoing what did.
     draft.skills.push(skill.id)
     if (isHeld(skill)) draft.notice('export.held', { skill: skill.id })
   }
+  const [failure] = draft.failures
+  if (failure && skills.length === 0) throw Refusal.of(failure)
   const items = contents.flat()
 
   if (input.format === 'folder') reportSkippedBySkillsCli(draft, skills)

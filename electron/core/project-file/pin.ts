@@ -2,28 +2,42 @@ import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message, type MessageCode } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
-import { diffOfBytes, isSameTree } from '../history/diff.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { changedEntries, diffOfBytes } from '../history/diff.ts'
 import { loadManifest, manifestAt } from '../history/iterations.ts'
 import { refreshSkills } from '../library/reading.ts'
+import { withoutCardList } from '../merge/card-list.ts'
 import { currentTree } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { Resolver } from '../presets/resolve.ts'
+import { isCredentialFile } from '../secrets/files.ts'
+import { ignoredIn } from '../secrets/ignored.ts'
+import { holdsSecret } from '../secrets/skill.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { AS_FIRST_INSTALLED, originOf } from '../sources/origin.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { isNetworkUrl, skillFolder } from '../sync/format.ts'
-import { hasLocalEdits } from '../sync/one-sided.ts'
-import { readConnection, syncedSkills, type SyncedSkill } from '../sync/state.ts'
+import { baseOf, readConnection, syncedSkills, type SyncedSkill } from '../sync/state.ts'
+import { canTravel } from '../sync/withheld.ts'
 import { Layout } from '../targets/layout.ts'
 import { resolveProject } from '../tools/catalogue.ts'
+import { canaryHold } from '../trials/canary-hold.ts'
 import { PROJECT_FILE, PROJECT_FORMAT, readProjectFile, type Pin, type ProjectFile } from './format.ts'
+
+/** Whether `tree` is `committed`, apart from added files that are meant to stay on this machine. */
+function isAsCommitted(skill: SkillRow, committed: ManifestEntry[], tree: ManifestEntry[]): boolean {
+  const isIgnored = ignoredIn(skill.path)
+  return changedEntries(committed, tree).every(
+    ({ path, before }) => !before && (isIgnored(path) || isCredentialFile(path)),
+  )
+}
 
 function pinToOrigin(ctx: Context, skill: SkillRow): Pin | undefined {
   const origin = originOf(skill)
   if (origin?.kind !== 'git' || !origin.revision || !origin.path || !origin.base) return undefined
   const installed =
     origin.base === AS_FIRST_INSTALLED ? manifestAt(ctx, skill, 1) : loadManifest(ctx, origin.base)
-  if (!isSameTree(installed, currentTree(ctx, skill))) return undefined
+  if (!isAsCommitted(skill, installed, currentTree(ctx, skill))) return undefined
   return {
     name: skill.link_name,
     url: withoutCredentials(origin.url),
@@ -38,8 +52,10 @@ function pinToRemote(
   url: string,
   row: SyncedSkill | undefined,
 ): Pin | undefined {
-  if (!row?.revision || row.waiting || row.declined !== '[]' || hasLocalEdits(ctx, row, skill))
-    return undefined
+  if (!row?.revision || row.waiting || row.declined !== '[]') return undefined
+  const tree = withoutCardList(ctx.snapshots, currentTree(ctx, skill))
+  const travelling = tree.filter((entry) => canTravel(entry, tree))
+  if (!isAsCommitted(skill, baseOf(ctx, row) ?? [], travelling)) return undefined
   return {
     name: skill.link_name,
     url: withoutCredentials(url),
@@ -70,19 +86,24 @@ function pinsOf(draft: Draft, skills: SkillRow[], earlier: Pin[]): Map<string, P
   const connection = readConnection(ctx)
   const rows = new Map(syncedSkills(ctx, connection?.remote ?? '').map((row) => [row.skill_uid, row]))
   const pins = new Map<string, Pin>()
+  const isFitToCommit = ({ name, url, path }: Pin): boolean => !holdsSecret(ctx, [name, url, path].join('\n'))
   for (const skill of skills) {
     const row = rows.get(skill.uid)
-    const exact = [
-      pinToOrigin(ctx, skill),
-      connection && pinToRemote(ctx, skill, connection.url, row),
-    ].filter((each) => each !== undefined)
+    const canary = canaryHold(ctx, skill)
+    const found = canary
+      ? []
+      : [pinToOrigin(ctx, skill), connection && pinToRemote(ctx, skill, connection.url, row)]
+    const commits = found.filter((each) => each !== undefined)
+    const exact = commits.filter(isFitToCommit)
     // A local path is of little use to a teammate, and would be committed.
     const pin =
       exact.find(({ url }) => isNetworkUrl(url)) ??
       exact[0] ??
-      earlier.find(({ name }) => name === skill.link_name)
-    if (exact.length === 0)
-      draft.failures.push(message(whyUnpinned(skill, row !== undefined), { skill: skill.id }))
+      earlier.find((each) => each.name === skill.link_name && isFitToCommit(each))
+    if (exact.length === 0) {
+      const code = commits.length > 0 ? 'error.pinSecret' : whyUnpinned(skill, row !== undefined)
+      draft.failures.push(canary ?? message(code, { skill: skill.id }))
+    }
     if (!pin) continue
     if (exact.length === 0) draft.notice('notice.pinKept', { skill: skill.id })
     if (pins.values().some(({ name }) => name === pin.name))
@@ -121,6 +142,7 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
     })),
     skills: [...pins.values()].sort((a, b) => (a.name < b.name ? -1 : 1)),
   }
+  if (file.presets.some(({ name }) => holdsSecret(ctx, name))) throw new Refusal('error.pinSecretName')
   for (const url of new Set(file.skills.map((pin) => pin.url)))
     if (!isNetworkUrl(url)) draft.notice('notice.pinLocal', { url })
 

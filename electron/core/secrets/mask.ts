@@ -1,6 +1,8 @@
 import type { Context } from '../context.ts'
-import { heldSecrets } from './held.ts'
-import { TO_HIDE } from './hide.ts'
+import { findSecrets, replaceSecrets } from './detect.ts'
+import { clearedIn } from './false-alarms.ts'
+import { heldSecrets, spellingsOf } from './held.ts'
+import { isDistinctive, isExample } from './placeholders.ts'
 
 export interface Mask {
   /** Puts a marker in place of each secret. `path` says what kind of file the text is from. */
@@ -9,25 +11,38 @@ export interface Mask {
   restore: (text: string) => string
 }
 
-const MARKER = /SECRET_\d+_HIDDEN/g
+export const MARKER = /SECRET_\d+_HIDDEN/g
 
 /** Keeps secrets from a model. Within one mask, a secret always has the same marker. */
 export function createMask(ctx: Context): Mask {
+  const isCleared = clearedIn(ctx)
   const markers = new Map<string, string>()
   const secrets = new Map<string, string>()
-  const markerOf = (secret: string): string => {
-    if (secret.search(MARKER) >= 0) return secret
-    const marker = markers.get(secret) ?? `SECRET_${markers.size + 1}_HIDDEN`
+  /** Once a secret has been seen beside its name, it is also hidden where it stands alone. */
+  const known = new Set(heldSecrets(ctx.env, ctx.keys))
+  /** Markers that a text came with. They are not ours to hand out. */
+  const taken = new Set<string>()
+  let count = 0
+
+  function markerOf(secret: string): string {
+    let marker = markers.get(secret)
+    while (!marker || (taken.has(marker) && !secrets.has(marker))) marker = `SECRET_${++count}_HIDDEN`
     markers.set(secret, marker)
-    secrets.set(marker, secret)
+    secrets.set(marker, restore(secret))
     return marker
   }
-  return {
-    hide: (text) =>
-      [...heldSecrets(ctx.env, ctx.keys), ...TO_HIDE].reduce<string>(
-        (left, secret) => left.replaceAll(secret, markerOf),
-        text,
-      ),
-    restore: (text) => text.replaceAll(MARKER, (marker) => secrets.get(marker) ?? marker),
+
+  const restore = (text: string): string => text.replaceAll(MARKER, (marker) => secrets.get(marker) ?? marker)
+
+  function hide(text: string, path?: string): string {
+    for (const marker of text.match(MARKER) ?? []) taken.add(marker)
+    const search = () => findSecrets(text, { path, known, isCleared })
+    const [first, knownBefore] = [search(), known.size]
+    for (const { value, sure } of first)
+      if (isDistinctive(value) || (sure && !isExample(value)))
+        for (const spelling of spellingsOf(value)) known.add(spelling)
+    return replaceSecrets(text, known.size > knownBefore ? search() : first, ({ value }) => markerOf(value))
   }
+
+  return { hide, restore }
 }

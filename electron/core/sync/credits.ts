@@ -1,9 +1,10 @@
 import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
 import { listIterations } from '../history/iterations.ts'
+import { skillByUid } from '../library/skills.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { inClone, type NewCommit, type Tip } from './remote.ts'
-import { secretLineIn } from '../secrets/hide.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 
 export interface Credit {
   author: string
@@ -83,6 +84,7 @@ export function describeEdits(
   fallback: string,
 ): Omit<NewCommit, 'files'> & { iteration: number } {
   const all = listIterations(ctx, uid)
+  const secrets = new SkillSecrets(ctx, skillByUid(ctx, uid)?.path ?? '')
   const edits = all
     .filter(({ iteration, summary }) => iteration > since && !RECEIVED.has(summary.code))
     .slice(-MOST_CREDITED)
@@ -91,7 +93,7 @@ export function describeEdits(
   const author = authors.some(isOwn) ? null : authors.join(', ') || null
   const reasons = distinct(
     edits
-      .filter(({ reason }) => secretLineIn(reason) === undefined)
+      .filter(({ reason }) => secrets.hide(reason) === reason)
       // Our own summaries may name a project's folder, which nobody chose to tell.
       .filter(({ reason, reasonGiven }) => reasonGiven || !ABSOLUTE_PATH.test(reason))
       .map((edit) => (author || isOwn(edit.author) ? edit.reason : `${edit.reason} (${edit.author})`))
@@ -106,5 +108,9 @@ export function describeEdits(
   ]
     .join('\n')
     .trim()
-  return { author, message, iteration: all.at(-1)?.iteration ?? 0 }
+  return {
+    author: secrets.hide(author),
+    message: secrets.hide(message),
+    iteration: all.at(-1)?.iteration ?? 0,
+  }
 }

@@ -23,7 +23,7 @@ import {
 import type { FileWrite } from './remote.ts'
 import type { Round } from './round.ts'
 import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
-import { reasonToWithhold } from './withheld.ts'
+import { reasonsToWithhold } from './withheld.ts'
 import { originOf } from '../sources/origin.ts'
 import { installedFiles } from '../sources/upstream.ts'
 
@@ -41,9 +41,10 @@ function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree)
   const origin = changes.length > 0 ? originOf(skill) : null
   const published =
     origin?.kind === 'git' && origin.base ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
+  const reasonToWithhold = reasonsToWithhold(ctx, skill, wanted, published)
   const reasonFor = ({ path, after }: EntryChange): Message | undefined => {
     if (after && after === unreviewed) return message('notice.syncUnreviewed', { skill: skill.id })
-    if (after) return reasonToWithhold(ctx, skill.id, after, wanted, published)
+    if (after) return reasonToWithhold(after)
     return lost.includes(path) ? message('notice.syncLostCard', { path: `${skill.id}/${path}` }) : undefined
   }
   for (const change of changes) {

@@ -1,11 +1,18 @@
 import { posix } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
-import { decodeText } from '../disk/text.ts'
+import { abridge, decodeText } from '../disk/text.ts'
 import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
-import { secretLineInFile } from '../secrets/files.ts'
+import { changedEntries } from '../history/diff.ts'
+import type { Draft } from '../operations/draft.ts'
 import { escapePattern } from '../patterns.ts'
+import { ignoredIn } from '../secrets/ignored.ts'
+import { causeOfAlarm, holdsSecret, SkillSecrets } from '../secrets/skill.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import { taking } from './exchange.ts'
+
+const LISTED_CHARACTERS = 300
 
 /** The first line that names this user's home folder. A line that others wrote, about /root say, tells nothing. */
 function homeLineIn(
@@ -43,23 +50,50 @@ export const canTravel = (entry: ManifestEntry, tree: ManifestEntry[]): boolean 
   !/[\\\p{Cc}]/u.test(entry.path) &&
   ('link' in entry ? staysInside(entry.path, entry.link, tree) : entry.kept)
 
-/** Why a file must not be pushed, if it must not. `published` are the files of the remote and of a git source. */
-export function reasonToWithhold(
+/** Returns why a file of `tree` must not be pushed, if it must not. `published` are the files of the remote and of a git source. */
+export function reasonsToWithhold(
   ctx: Context,
-  skill: string,
-  entry: ManifestEntry,
+  skill: SkillRow,
   tree: ManifestEntry[],
   published: ManifestEntry[],
-): Message | undefined {
-  const path = `${skill}/${entry.path}`
-  if (!canTravel(entry, tree)) return message('notice.syncLocalFile', { path })
-  const text = 'hash' in entry ? decodeText(ctx.snapshots.get(entry.hash)) : ''
-  const line = secretLineInFile(entry.path, text)
-  if (line !== undefined) return message('notice.syncSecret', { path, line })
-  const homeLine = homeLineIn(
-    ctx,
-    text,
-    published.filter((each) => each.path === entry.path),
+): (entry: ManifestEntry) => Message | undefined {
+  const secrets = new SkillSecrets(ctx, skill.path)
+  return (entry) => {
+    const path = `${skill.id}/${entry.path}`
+    if (!canTravel(entry, tree)) return message('notice.syncLocalFile', { path })
+    const bytes = 'hash' in entry ? ctx.snapshots.get(entry.hash) : Buffer.from(entry.link)
+    const [alarm] = secrets.alarmsIn(entry.path, bytes)
+    if (alarm?.at) return message('notice.syncSecret', { path, line: alarm.at.line })
+    if (alarm) return message('notice.syncWithheld', { path, cause: causeOfAlarm(alarm) })
+    const theirs = published.filter((each) => each.path === entry.path)
+    const line = homeLineIn(ctx, decodeText(bytes), theirs)
+    return line === undefined ? undefined : message('notice.syncHomeWithheld', { path, line })
+  }
+}
+
+/** `wanted`, with what the skill's `.gitignore` names left as the remote has it. */
+export function withoutIgnored(
+  draft: Draft,
+  skill: SkillRow,
+  theirs: ManifestEntry[],
+  wanted: ManifestEntry[],
+): ManifestEntry[] {
+  const isIgnored = ignoredIn(skill.path)
+  const changes = changedEntries(theirs, wanted)
+  const ignored = changes.filter(({ path, after }) => after && isIgnored(path))
+  // A cache or a log is ignored at every sync. That is news only beside a push, or if the team has the file.
+  const told = ignored.filter(
+    ({ path, before }) => before || path === skill.entry_file || ignored.length < changes.length,
   )
-  return homeLine === undefined ? undefined : message('notice.syncHomeWithheld', { path, line: homeLine })
+  const files = abridge(told.map(({ path }) => path).join(', '), LISTED_CHARACTERS)
+  if (files) draft.notice('notice.syncIgnored', { skill: skill.id, files })
+  const paths = new Set(ignored.map(({ path }) => path))
+  return taking(wanted, theirs, (path) => paths.has(path))
+}
+
+/** Those of a skill's tags, or its source, that may be pushed. */
+export function withoutSecretLabels<Label>(draft: Draft, skill: string, labels: Label[]): Label[] {
+  const fit = labels.filter((label) => !holdsSecret(draft.ctx, JSON.stringify(label)))
+  if (fit.length < labels.length) draft.notice('notice.syncSecretName', { skill })
+  return fit
 }

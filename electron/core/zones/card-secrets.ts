@@ -1,9 +1,10 @@
 import type { Draft } from '../operations/draft.ts'
+import { clearedIn } from '../secrets/false-alarms.ts'
 import { withoutSecrets } from '../secrets/hide.ts'
 
 /** Text as a card or a note may keep it. The plan says so if a secret was taken out. */
 export function fitToKeep(draft: Draft, text: string): string {
-  const kept = withoutSecrets(draft.ctx, text)
+  const kept = withoutSecrets(draft.ctx, text, { isCleared: clearedIn(draft.ctx) })
   if (kept !== text && !draft.notices.some(({ code }) => code === 'lessons.secretHidden'))
     draft.notice('lessons.secretHidden')
   return kept

@@ -2,9 +2,9 @@
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '../../context.ts'
 import { clip } from '../../disk/text.ts'
-import { withoutSecrets } from '../../secrets/hide.ts'
+import { spellingsOf } from '../../secrets/held.ts'
+import { HIDDEN, withoutSecrets } from '../../secrets/hide.ts'
 
-const HIDDEN = '[hidden]'
 const LONGEST_DETAIL = 300
 /** Anything shorter is found by chance inside other words. */
 const TELLING_LENGTH = 4
@@ -17,10 +17,7 @@ export function withoutOwnSecrets(
   text: string,
 ): string {
   const values = executor.env.map((name) => env[name] ?? '').filter(({ length }) => length >= TELLING_LENGTH)
-  return withoutSecrets(
-    { env, keys },
-    values.reduce((left, value) => left.replaceAll(value, HIDDEN), text),
-  )
+  return withoutSecrets({ env, keys }, text, { known: values.flatMap(spellingsOf) })
 }
 
 const leavesOf = (value: unknown): string[] =>

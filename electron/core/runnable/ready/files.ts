@@ -7,9 +7,8 @@ import type { Context } from '../../context.ts'
 import { isInside, isReadable, realPath } from '../../disk/locate.ts'
 import { decodeText } from '../../disk/text.ts'
 import { isSecretFile, walkTree } from '../../disk/tree.ts'
-import { secretHider } from '../../secrets/held.ts'
 import { isScript } from '../../risks/scripts.ts'
-import { secretLineIn } from '../../secrets/hide.ts'
+import { SkillSecrets } from '../../secrets/skill.ts'
 import { commandsOf } from '../trust/check.ts'
 import { BARE_MINIMUM } from '../execution/workplace.ts'
 import { checkNode } from './node.ts'
@@ -21,13 +20,6 @@ import { finding, languageOf, placeIn, sourceOf, type Source, type TextFile } fr
 const NOT_RUN =
   /(?:^|\/)(?:(?:tests?|__tests__|evals|samples|\.github)\/|test_[^/]*\.py$|samples\.yaml$|package(?:-lock)?\.json$)|[._](?:test|spec|d)\.\w+$/
 const SETTINGS = /\.(?:json|ya?ml|toml|ini|cfg|conf)$|^requirements\.txt$/i
-const SECRET_NAME = String.raw`(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s*[=:]\s*`
-const SECRET_VALUE = String.raw`(?![^"'\s]*(?:example|xxxx|your))(?=[^"'\s]*\d)(?=[^"'\s]*[a-z])[\w+=!@#%^*.-][\w+/=!@#%^*.-]{7,}`
-/** A value with a letter and a digit, under a name that says what it is. */
-const QUOTED_SECRET = new RegExp(`${SECRET_NAME}["']${SECRET_VALUE}["']`, 'i')
-/** Settings and shell scripts need no quotes. In other code, such a word is a variable. */
-const BARE_SECRET = new RegExp(String.raw`${SECRET_NAME}${SECRET_VALUE}(?:\s|$)`, 'i')
-const NEEDS_NO_QUOTES = /\.(?:ya?ml|ini|cfg|conf|properties|env|sh)$/i
 const ALWAYS_GIVEN = [
   ...BARE_MINIMUM,
   ...'PATH TMPDIR TEMP TMP SKILL_DIR SKILL_DATA_DIR SKILL_REQUEST_ID'.split(' '),
@@ -57,17 +49,10 @@ function variablesIn(source: Source, declared: string[]): ReadyFinding[] {
 }
 
 /** A finding never repeats the secret. */
-function secretsIn(ctx: Context, { path, text }: TextFile): ReadyFinding[] {
-  const ownKeys = secretHider(ctx.env, ctx.keys)
-  const assigned = NEEDS_NO_QUOTES.test(path) ? [QUOTED_SECRET, BARE_SECRET] : [QUOTED_SECRET]
-  return text
-    .split('\n')
-    .flatMap((line, index) =>
-      secretLineIn(line) || assigned.some((each) => each.test(line)) || ownKeys(line) !== line
-        ? finding('error', { path, line: index + 1 }, 'ready.secret')
-        : [],
-    )
-}
+const secretsIn = (secrets: SkillSecrets, path: string): ReadyFinding[] =>
+  [...new Set(secrets.alarmsInFile(path).map(({ at }) => at?.line))].map((line) =>
+    line ? finding('error', { path, line }, 'ready.secret') : finding('error', { path }, 'ready.envFile'),
+  )
 
 /** What can be told from a skill's files, without running any. */
 export async function checkFiles(ctx: Context, folder: string, manifest: Manifest, placeOf: PlaceOf) {
@@ -98,7 +83,8 @@ export async function checkFiles(ctx: Context, folder: string, manifest: Manifes
     .map(sourceOf)
   const written = (language: Source['language']) => sources.filter((source) => source.language === language)
 
-  found.secrets.push(...files.flatMap((file) => secretsIn(ctx, file)))
+  const secrets = new SkillSecrets(ctx, folder)
+  found.secrets.push(...files.flatMap(({ path }) => secretsIn(secrets, path)))
   found.paths.push(...sources.flatMap((source) => absolutePathsIn(source)))
   found.dependencies.push(
     ...checkPython(written('python'), files),

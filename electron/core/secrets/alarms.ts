@@ -1,0 +1,60 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { placeText, type SecretPlace } from '#shared/model/secrets.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '../context.ts'
+import { isSecretFile, walkTree } from '../disk/tree.ts'
+import { allSkills, assertPresent, requireSkill, requireSkills } from '../library/skills.ts'
+import type { Draft } from '../operations/draft.ts'
+import type { SkillRow } from '../storage/rows.ts'
+import { putFalseAlarm } from './false-alarms.ts'
+import { SkillSecrets, type Alarm } from './skill.ts'
+
+const placeOf = ({ id }: SkillRow, path: string, { at, hint }: Alarm): SecretPlace => ({
+  skill: id,
+  path,
+  line: at?.line ?? null,
+  column: at?.column ?? null,
+  hint,
+})
+
+/** A `.env` file and what `.gitignore` names stay here whatever they hold, so they raise no alarm. */
+function alarmsOf(ctx: Context, skill: SkillRow, only?: string): (SecretPlace & Pick<Alarm, 'hash'>)[] {
+  const secrets = new SkillSecrets(ctx, skill.path)
+  return walkTree(skill.path)
+    .filter(({ path }) => (only ?? path) === path && !isSecretFile(path) && !secrets.isIgnored(path))
+    .flatMap(({ path }) =>
+      secrets.alarmsInFile(path).map((alarm) => ({
+        ...placeOf(skill, path, alarm),
+        hash: alarm.hash,
+      })),
+    )
+}
+
+export async function findAlarms(ctx: Context, { ids }: ParsedInput<'secrets.find'>): Promise<SecretPlace[]> {
+  const skills = ids
+    ? requireSkills(ctx, ids).map(assertPresent)
+    : allSkills(ctx).filter(({ kind, missing }) => isManaged(kind) && !missing)
+  const places: SecretPlace[] = []
+  for (const [done, skill] of skills.entries()) {
+    await ctx.job.step('skills', done, skills.length)
+    // The hash of a weak password would give it away.
+    for (const { hash: _hash, ...place } of alarmsOf(ctx, skill)) places.push(place)
+  }
+  return places
+}
+
+export function planAllow(draft: Draft, { id, path, line, column }: ParsedInput<'secrets.allow'>): void {
+  const skill = assertPresent(requireSkill(draft.ctx, id))
+  const [alarm, ...others] = alarmsOf(draft.ctx, skill, path).filter(
+    (each) => (line ?? each.line) === each.line && (column ?? each.column) === each.column,
+  )
+  const asked = placeText({ skill: skill.id, path, line, column })
+  if (!alarm) throw new Refusal('secrets.noAlarm', { place: asked })
+  if (others.some(({ hash }) => hash !== alarm.hash))
+    throw new Refusal('secrets.severalAlarms', { place: asked, skill: skill.id })
+  const place = placeText({ ...alarm, column: null })
+  putFalseAlarm(draft, alarm.hash, place)
+  draft.summary = message('op.allowFalseAlarm', { place })
+}
