@@ -1,6 +1,9 @@
+import { HIDDEN } from '#core/secrets/hide.ts'
+import { MARKER } from '#core/secrets/mask.ts'
 import type { LoadedSkill, Match } from '#shared/model/agents.ts'
 import type { Card } from '#shared/model/skill.ts'
 
+const ABOUT_SECRETS = 'Secrets are hidden in this text. The file in the folder has the real values.'
 const MOST_FILES = 60
 /** Clients cut a long tool result, and the method matters more than its hundredth card. */
 const MOST_CARD_CHARACTERS = 30_000
@@ -44,6 +47,7 @@ export function loadedText({ path, text, cards, files }: LoadedSkill): string {
   return [
     `Folder of this skill: ${path}`,
     text.trimEnd(),
+    ...(text.includes(HIDDEN) || text.search(MARKER) >= 0 ? [ABOUT_SECRETS] : []),
     ...(cards.length > 0 ? ['## Experience cards', ...cardTexts] : []),
     ...(files.length > 0 ? [`Its other files, which load_skill also reads: ${listed.join(', ')}`] : []),
   ].join('\n\n')

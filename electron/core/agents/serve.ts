@@ -3,13 +3,17 @@ import { Refusal } from '#shared/errors.ts'
 import type { LoadedSkill, Match } from '#shared/model/agents.ts'
 import type { Context } from '../context.ts'
 import { readText } from '../disk/text.ts'
-import { isContent, isSecretFile } from '../disk/tree.ts'
+import { isContent } from '../disk/tree.ts'
 import { surveyFolder } from '../history/survey.ts'
 import { requireSkill } from '../library/skills.ts'
 import { rescanLibrary } from '../library/rescan.ts'
 import { refreshMatchIndex } from '../matcher/refresh.ts'
 import { searchSkills } from '../matcher/search.ts'
 import { rescore } from '../ranking/rescore.ts'
+import { isCredentialFile } from '../secrets/files.ts'
+import { withoutSecrets } from '../secrets/hide.ts'
+import { maskedEntry } from '../secrets/mask.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { recordMcpLoad, recordOutcome } from '../usage/reported.ts'
 import { readCards } from '../zones/card-index.ts'
@@ -29,9 +33,9 @@ export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.se
   await refreshMatchIndex(ctx)
   const audience = new Audience(ctx, input.tool, input.cwd)
   const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
-  return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept }).map(
-    (match) => audience.versionOf(match),
-  )
+  return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept })
+    .map((match) => audience.versionOf(match))
+    .map((match) => ({ ...match, description: withoutSecrets(ctx, match.description) }))
 }
 
 function textOf(ctx: Context, skill: SkillRow, path: string): string {
@@ -47,24 +51,28 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
     const audience = new Audience(ctx, input.tool, input.cwd)
     const objection = audience.objectionTo(skill)
     if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: skill.id })
+    const secrets = new SkillSecrets(ctx, skill.path)
     if (input.file !== undefined && join(input.file).toLowerCase() !== 'skill.md') {
       // Agents may read files here without their own client's permission check.
       const inside = relative(realPath(skill.path), pathInSkill(skill, input.file))
-      if (isSecretFile(inside) || !inside.split(sep).every(isContent))
+      if (isCredentialFile(inside) || isCredentialFile(input.file) || !inside.split(sep).every(isContent))
         throw new Refusal('error.secretFile', { path: input.file })
-      return { id: skill.id, path: skill.path, text: textOf(ctx, skill, input.file), cards: [], files: [] }
+      const text = secrets.hide(textOf(ctx, skill, input.file), inside)
+      return { id: skill.id, path: skill.path, text, cards: [], files: [] }
     }
 
-    const cards = readCards(skill).filter(({ retired }) => !retired)
+    const cards = secrets.hide(readCards(skill).filter(({ retired }) => !retired))
     const served = audience.versionOf(skill)
+    const text =
+      served === skill ? textOf(ctx, skill, skill.entry_file) : readText(join(served.path, 'SKILL.md'))
     const loaded = {
       id: skill.id,
       path: served.path,
-      text: served === skill ? textOf(ctx, skill, skill.entry_file) : readText(join(served.path, 'SKILL.md')),
+      text: maskedEntry(ctx, skill.path, text).text,
       cards,
       files: surveyFolder(skill.path)
         .entries.map(({ path }) => path)
-        .filter((path) => path !== skill.entry_file && !isSecretFile(path) && !cardAt(path)),
+        .filter((path) => path !== skill.entry_file && !isCredentialFile(path) && !cardAt(path)),
     }
     recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill: served, cwd: input.cwd, meta: input.meta ?? {} })
     await rescore(ctx)

@@ -16,6 +16,7 @@ import { priceOf, totalPrice } from '../models/prices.ts'
 import { triggerCasesOf } from '../regression/held-out.ts'
 import { planRegression } from '../regression/plan.ts'
 import type { RegressOptions } from '../regression/suites.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 import { readSettings } from '../settings.ts'
 import { estimateTokens } from '../skill-text/document.ts'
 import { newRunFolder } from '../testing/runs.ts'
@@ -135,9 +136,10 @@ async function drive(setting: Setting, claimed: Work, lease: Lease): Promise<Opt
   }
 
   const file = join(newRunFolder(ctx, subject), 'optimize.md')
-  writeFileSync(file, reportMarkdown(runOf(work, subject.label, 'ended')))
+  const secrets = new SkillSecrets(ctx, subject.path)
+  writeFileSync(file, reportMarkdown(runOf(work, subject.label, 'ended', secrets)))
   save({ ...work, file }, null)
-  return runOf(work, subject.label, 'ended')
+  return runOf(work, subject.label, 'ended', secrets)
 }
 
 /** Checking that the skill is idle and claiming the run are one transaction, so of two processes one is refused. */

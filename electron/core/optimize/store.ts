@@ -2,6 +2,7 @@ import { Refusal } from '#shared/errors.ts'
 import type { OptimizeRun, Stage } from '#shared/model/optimize.ts'
 import type { Context } from '../context.ts'
 import { requireSkill } from '../library/skills.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 import { isLeaseHeld, removeLease, type Lease } from '../storage/lease.ts'
 import type { ProposalRow } from '../storage/rows.ts'
 import type { Step, Work } from './work.ts'
@@ -9,13 +10,14 @@ import type { Step, Work } from './work.ts'
 interface Row {
   id: number
   skill: string
+  path: string
   /** Set while a process works on the run, and left behind if it dies. */
   lease: string | null
   work: string
 }
 
 const ROWS =
-  'SELECT run.id, skill.id AS skill, lease, work FROM sm_optimize_runs run JOIN sm_skills skill ON uid = skill_uid'
+  'SELECT run.id, skill.id AS skill, skill.path, lease, work FROM sm_optimize_runs run JOIN sm_skills skill ON uid = skill_uid'
 
 const STAGE_OF: Record<Step, Stage> = {
   gather: 'evaluate',
@@ -33,7 +35,13 @@ export const stageOf = ({ step }: Work): Stage => STAGE_OF[step]
 
 const workIn = ({ id, work }: Row): Work => ({ ...(JSON.parse(work) as Work), id })
 
-export function runOf(work: Work, skill: string, state: OptimizeRun['state']): OptimizeRun {
+/** The run as it is shown and reported. Only `work` keeps the secrets in its texts. */
+export function runOf(
+  work: Work,
+  skill: string,
+  state: OptimizeRun['state'],
+  secrets: SkillSecrets,
+): OptimizeRun {
   const { id, at, error, model, evaluator, agent, rounds, best, regression } = work
   const { outcome, proposal, cost, seconds, notices, file } = work
   const [stage, ending] = [stageOf(work), state === 'ended' ? (error ? 'error' : work.ending) : null] as const
@@ -44,18 +52,18 @@ export function runOf(work: Work, skill: string, state: OptimizeRun['state']): O
     state,
     stage,
     ending,
-    error,
+    error: secrets.hide(error),
     model,
     evaluator,
     agent,
-    rounds,
+    rounds: secrets.hide(rounds),
     best,
-    regression,
+    regression: secrets.hide(regression),
     outcome,
     proposal,
     cost,
     seconds,
-    notices,
+    notices: secrets.hide(notices),
     file,
   }
 }
@@ -76,10 +84,13 @@ export function listRuns(ctx: Context, { id }: { id?: string }): OptimizeRun[] {
   const rows = id
     ? ctx.db.all<Row>(`${ROWS} WHERE uid = ? ORDER BY run.id DESC`, requireSkill(ctx, id).uid)
     : ctx.db.all<Row>(`${ROWS} ORDER BY run.id DESC`)
+  const bySkill = new Map<string, SkillSecrets>()
   return rows.map((row) => {
+    const secrets = bySkill.get(row.path) ?? new SkillSecrets(ctx, row.path)
+    bySkill.set(row.path, secrets)
     const work = workIn(row)
     const state = work.file ? 'ended' : row.lease && isLeaseHeld(ctx, row.lease) ? 'running' : 'paused'
-    return runOf({ ...work, outcome: outcomeNow(ctx, work) }, row.skill, state)
+    return runOf({ ...work, outcome: outcomeNow(ctx, work) }, row.skill, state, secrets)
   })
 }
 

@@ -13,6 +13,7 @@ import { entryTextOf, withCandidate, withScratch } from '../regression/candidate
 import { planRegression } from '../regression/plan.ts'
 import { compareVersions } from '../regression/run.ts'
 import { proposedTextNow } from '../review/proposals.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { folderOf, iterationSide } from '../testing/benchmark/sides.ts'
 import { liveIteration } from '../testing/runs.ts'
@@ -122,5 +123,10 @@ export async function runCheck(ctx: Context, input: Input): Promise<CheckResult>
   const spent = budget.meter()
   const compared = await withFolders((folders) => compareVersions(ctx, subject, folders, input, budget))
   const regression = input.before.kind === 'release' ? heldToItsCases(compared, skill.id) : compared
-  return { compares, iteration, regression, cost: spent() }
+  return {
+    compares,
+    iteration,
+    regression: new SkillSecrets(ctx, subject.path).hide(regression),
+    cost: spent(),
+  }
 }

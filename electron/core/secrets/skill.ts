@@ -106,12 +106,12 @@ export class SkillSecrets {
     return Array.from(piecesOf(file, stats.size), (piece) => this.alarmsIn(path, piece)).flat()
   }
 
-  /** A copy of a text, or of a result with texts in it, that can be handed on. */
-  hide<Value>(value: Value): Value {
+  /** A copy of a text, or of a result with texts in it, that can be handed on. `path` is the file that a text is from. */
+  hide<Value>(value: Value, path?: string): Value {
     if (typeof value === 'string') {
       // A password that is a plain word must not spoil an id or a state that happens to be the same word.
       const known = /\s/.test(value) ? this.known : this.known.filter(isDistinctive)
-      return withoutSecrets(this.#ctx, value, { known, isCleared: this.#isCleared }) as Value
+      return withoutSecrets(this.#ctx, value, { path, known, isCleared: this.#isCleared }) as Value
     }
     if (Array.isArray(value)) return value.map((each: unknown) => this.hide(each)) as Value
     if (typeof value !== 'object' || value === null) return value

@@ -15,6 +15,7 @@ import { planBenchmark, runBenchmark } from './benchmark/run.ts'
 import { planDraft } from './drafts/draft.ts'
 import { OUTLINE_MARK } from './drafts/outline.ts'
 import { combinePlans } from './plans.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 import { reportMarkdown } from './report.ts'
 import { newRunFolder } from './runs.ts'
 import { subjectOf, type Subject } from './subject.ts'
@@ -107,6 +108,7 @@ export async function runAll(ctx: Context, options: TestOptions): Promise<TestRe
   // Lint alone does not show that a skill works.
   if (report.verdict === 'pass' && report.runs.length === 0) report.verdict = 'inconclusive'
   const file = join(newRunFolder(ctx, subject), 'report.md')
-  writeFileSync(file, reportMarkdown(report))
-  return { ...report, file }
+  const shown = new SkillSecrets(ctx, subject.path).hide(report)
+  writeFileSync(file, reportMarkdown(shown))
+  return { ...shown, file }
 }

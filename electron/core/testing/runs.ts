@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { TestRun } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import { listIterations } from '../history/iterations.ts'
+import { SkillSecrets } from '../secrets/skill.ts'
 import type { Subject } from './subject.ts'
 
 /** A library skill's runs follow it wherever it moves. */
@@ -11,7 +12,9 @@ const keyOf = ({ skill, path }: Pick<Subject, 'skill' | 'path'>): string => skil
 export const liveIteration = (ctx: Context, { skill }: Subject): number | null =>
   (skill && listIterations(ctx, skill.uid).at(-1)?.iteration) ?? null
 
-export function keepRun<Run extends TestRun>(ctx: Context, subject: Subject, run: Run): Run {
+/** Returns the run without secrets, since reports are made of it. */
+export function keepRun<Run extends TestRun>(ctx: Context, subject: Subject, done: Run): Run {
+  const run = new SkillSecrets(ctx, subject.path).hide(done)
   const values = [keyOf(subject), run.layer, subject.skill?.tree_hash ?? '', JSON.stringify(run)]
   ctx.db.write(() =>
     ctx.db.run('INSERT INTO sm_test_runs (subject, layer, tree_hash, run) VALUES (?, ?, ?, ?)', ...values),

@@ -194,6 +194,7 @@ export async function runBenchmark(
     previousModel,
     file: join(folder, 'benchmark.json'),
   }
-  writeFileSync(run.file, benchmarkJson(run, subject, ids, runner.judge?.name ?? null))
-  return keepRun(ctx, subject, run)
+  const kept = keepRun(ctx, subject, run)
+  writeFileSync(run.file, benchmarkJson(kept, subject, ids, runner.judge?.name ?? null))
+  return kept
 }
