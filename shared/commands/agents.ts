@@ -68,6 +68,8 @@ export const agentCommands = {
   'proposals.add': change({
     id: skillId,
     text: fileText.optional(),
+    /** The SKILL.md that `text` was edited from. Without it, the history is searched for that version. */
+    base: fileText.optional(),
     replace: z.object({ from: fileText.min(1), to: fileText }).optional(),
   }),
   /** Needs `confirm`. The proposal's own reason stands unless another is given. */

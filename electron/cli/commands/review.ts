@@ -120,7 +120,13 @@ export function declareReview(cli: Cli): void {
     'propose deploy --file draft.md --reason "Add the canary step"',
   )
     .requiredOption('--file <file>', 'the new text; - reads the standard input')
-    .action((id, { file }) => session.change('proposals.add', { id, text: readTextFile(file) }))
+    .option(
+      '--base <file>',
+      'the version that you edited; without it, the history is searched for that version',
+    )
+    .action((id, { file, base }) =>
+      session.change('proposals.add', { id, text: readTextFile(file), base: base && readTextFile(base) }),
+    )
 
   changing(
     program,

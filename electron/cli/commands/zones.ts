@@ -1,12 +1,12 @@
 import { Refusal } from '#shared/errors.ts'
 import { changing, group, reading, readTextFile, type Cli } from '../define.ts'
-import { table } from '../terminal.ts'
+import { table, warn } from '../terminal.ts'
 
 const BASE = [
   '--base <file>',
-  'the version that you edited; if the file has changed since, nothing is overwritten',
+  'the version that you edited; without it, the history is searched for that version',
 ] as const
-const MERGE = ['--merge', 'with --base: combine your edit with that change, if they do not overlap'] as const
+const MERGE = ['--merge', 'if the file has changed since that version, combine both changes'] as const
 
 /** Saves a file's text and, if asked, takes up a clean merge that the core offers. */
 async function saveMerging(
@@ -19,6 +19,7 @@ async function saveMerging(
     if (!flags.merge || !(error instanceof Refusal) || error.details?.kind !== 'merge') throw error
     if (!error.details.clean) throw new Refusal('error.mergeOverlaps', error.said.params)
     await save({ text: error.details.merged, base: error.details.current })
+    warn(`${flags.file} lacks the other change. Start your next edit from the skill's file.`)
   }
 }
 

@@ -20,6 +20,8 @@ import {
   reviseEntry,
 } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
+import { findOlderBase, hasSeen } from '../zones/older-base.ts'
+import { carryOver } from './carry-over.ts'
 import { assertKeepsFields, offerOf, take, type Choice } from './offer.ts'
 import { putProposal } from './put.ts'
 
@@ -59,8 +61,35 @@ export function listProposals(ctx: Context): ProposalItem[] {
   })
 }
 
-function proposedText(current: string, { text, replace }: ParsedInput<'proposals.add'>): string {
-  if (text !== undefined && !replace) return withLineFeeds(text)
+/** A whole text is carried over what has changed since the version that it was edited from. */
+function broughtUpToDate(
+  draft: Draft,
+  skill: SkillRow,
+  current: string,
+  text: string,
+  base: string | undefined,
+): string {
+  const path = entryPathOf(skill)
+  if (base !== undefined) {
+    const merge = carryOver(withLineFeeds(base), current, text)
+    if (!merge.clean) throw new Refusal('error.fileChanged', { path }, merge)
+    return merge.merged
+  }
+  const older = findOlderBase(draft.ctx, skill, skill.entry_file, current, text)
+  // A proposal that only takes a change back shows just that in Review.
+  if (!older || older.isPlainRevert) return text
+  if (!older.merge.clean) throw new Refusal('error.proposedFromOlder', { path, ...older.named })
+  draft.notice('notice.keptLaterChange', { path, ...older.named })
+  return older.merge.merged
+}
+
+function proposedText(
+  draft: Draft,
+  skill: SkillRow,
+  current: string,
+  { text, base, replace }: ParsedInput<'proposals.add'>,
+): string {
+  if (text !== undefined && !replace) return broughtUpToDate(draft, skill, current, withLineFeeds(text), base)
   if (text !== undefined || !replace) throw new Refusal('error.textOrReplacement')
   const parts = current.split(withLineFeeds(replace.from))
   if (parts.length !== 2) throw new Refusal('error.notFoundOnce', { count: parts.length - 1 })
@@ -71,7 +100,7 @@ export async function planPropose(draft: Draft, input: ParsedInput<'proposals.ad
   const { db, author } = draft.ctx
   const skill = await openForChange(draft, input.id)
   const base = withLineFeeds(readEntryText(draft, skill))
-  const text = proposedText(base, input)
+  const text = proposedText(draft, skill, base, input)
   assertKeepsFields(base, text)
   assertWithinCap(base, text)
   draft.summary = message('op.propose', { skill: skill.id })
@@ -106,6 +135,13 @@ export function proposedTextNow(
   return { skill, text: take(row, skill, keptText(ctx, skill), choice).text }
 }
 
+/** An edit is taken to start from the proposal. One with no trace of it may be from before the proposal's own base. */
+function assertNotOlder(ctx: Context, skill: SkillRow, row: ProposalRow, text: string): void {
+  if (hasSeen(text, { before: row.base, after: row.text, isOwn: true })) return
+  const older = findOlderBase(ctx, skill, skill.entry_file, row.base, text)
+  if (older) throw new Refusal('error.proposedFromOlder', { path: entryPathOf(skill), ...older.named })
+}
+
 const SUMMARIES = {
   whole: 'op.approveProposal',
   rebased: 'op.approveProposal',
@@ -119,6 +155,8 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
   const path = entryPathOf(skill)
   const before = withLineFeeds(readEntryText(draft, skill))
+  if (input.text !== undefined && input.base === undefined)
+    assertNotOlder(draft.ctx, skill, row, withLineFeeds(input.text))
   const { text, how } = take(row, skill, before, input)
   const placed = placedIn(before, row)
   const evidence = evidenceOf(placed)

@@ -16,6 +16,7 @@ import { fitToKeep } from './card-secrets.ts'
 import { openForChange, textOf } from './immutable.ts'
 import { inMannerOf, withLineFeeds } from './line-endings.ts'
 import { assertUnchanged } from './merge.ts'
+import { findOlderBase, guardLaterChanges } from './older-base.ts'
 import { mutablePath, pathInSkill } from './skill-paths.ts'
 
 export function readSkillFile(
@@ -37,6 +38,10 @@ export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'
   if (current && input.base === null) throw new Refusal('error.fileExists', { path })
   if (current && typeof input.base === 'string')
     assertUnchanged(path, input.base, textOf(current, path), input.text)
+  const live = input.base === undefined && current && editableText(current)
+  const older = live ? findOlderBase(draft.ctx, skill, input.path, live, input.text) : undefined
+  // These files are one's own to change freely.
+  if (!older?.isOwn) guardLaterChanges(draft, path, older)
 
   draft.summary = message('op.saveFile', { skill: skill.id, path: input.path })
   const text = cardAt(input.path) ? fitToKeep(draft, input.text) : input.text

@@ -16,6 +16,7 @@ import { hashOf } from '../storage/snapshots.ts'
 import { dateChange, dayOf } from './dating.ts'
 import { inMannerOf, withLineFeeds } from './line-endings.ts'
 import { assertCarries, assertUnchanged } from './merge.ts'
+import { findOlderBase, guardLaterChanges } from './older-base.ts'
 
 /** The skill as it is on disk now, with any outside edit kept in its history. */
 export async function openForChange(draft: Draft, id: string): Promise<SkillRow> {
@@ -92,6 +93,9 @@ export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'
   draft.needsReason = !skill.mutable
   if (protectionOf(skill) === 'changed') draft.notice('notice.includesOutsideEdit', { skill: skill.id })
   reviseEntry(draft, skill, input.text)
+  const live = input.base === undefined && current && editableText(current)
+  if (live)
+    guardLaterChanges(draft, path, findOlderBase(draft.ctx, skill, skill.entry_file, live, input.text))
   noticeLintErrors(draft, skill, path, readEntry(draft, skill))
 }
 

@@ -40,10 +40,10 @@ function MethodEditor({ skill, draft, takesFocus, onDone }: MethodEditorProps) {
       ? previewChange('zones.revise', input, { reason: 'required' })
       : saveChange('zones.revise', input)
   }
-  const propose = (text: string) =>
+  const propose = (text: string, base: string | null) =>
     previewChange(
       'proposals.add',
-      { id: skill.id, text },
+      { id: skill.id, text, base: base ?? undefined },
       { submitLabel: t('method.propose'), reason: 'required' },
     )
   const finish = async (write: typeof revise) => {
