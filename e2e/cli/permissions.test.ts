@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
+import { startTeam } from '#support/team.ts'
 
 const LIBRARY = '.skills-manager/skills'
 
@@ -97,3 +98,27 @@ onLinux.each([
   expect(json('diff', 'foo').map((diff) => diff.path)).toEqual(['notes.md'])
   expect(ok('doctor')).toContain(`The history of foo leaves out what cannot be read: ${path}`)
 })
+
+test.skipIf(process.platform !== 'linux').for(['foo', 'foo/references', 'foo/references/guide.md'])(
+  'sync leaves an unreadable %s alone on both sides, and catches up later',
+  { timeout: 120_000 },
+  (path) => {
+    const { home, shut, ok } = startUnprivileged()
+    const team = startTeam()
+    home.write('source/foo/references/guide.md', 'Precious.\n')
+    ok('add', home.skill('source/foo'))
+    ok('sync', '--remote', team.url, '--all', '--yes')
+    team.tamper(() => {
+      team.server.write('clone/skills/foo/references/guide.md', 'More precious.\n')
+      team.server.write('clone/skills/foo/references/new.md', 'New.\n')
+    })
+    const head = team.head()
+
+    shut(`${LIBRARY}/${path}`)
+    ok('scan')
+    expect(ok('sync', '--yes')).toContain('cannot be read here')
+    shut(`${LIBRARY}/${path}`, path.endsWith('.md') ? 0o644 : 0o755)
+    ok('sync')
+    expect([team.head(), home.read(`${LIBRARY}/foo/references/guide.md`)]).toEqual([head, 'More precious.\n'])
+  },
+)

@@ -22,11 +22,11 @@ test('sync asks before the first push, and exits 1 on a conflict', { timeout: 12
   a.ok('add', a.home.skill('deploy', PRINCIPLES))
   expect(a.run('sync')).toMatchObject({ code: 1, err: expect.stringContaining('sync --remote URL') })
   expect(a.run('sync', '--all', '--receive-only').code).toBe(2)
-  expect(a.run('sync', '--remote', team.url)).toMatchObject({
+  expect(a.run('sync', '--remote', team.url, '--all')).toMatchObject({
     code: 1,
     err: expect.stringContaining('the whole library'),
   })
-  for (const each of [a, b]) each.ok('sync', '--remote', team.url, '--yes')
+  for (const each of [a, b]) each.ok('sync', '--remote', team.url, '--all', '--yes')
   expect(b.ok('sync')).toContain('Nothing to change.')
 
   a.revise('Keep logs for a week.')
@@ -58,4 +58,23 @@ test('a teammate reproduces a project with one command', { timeout: 120_000 }, (
   expect(b.run('project', 'install', 'app').code).toBe(1)
   b.ok('project', 'install', 'app', '--yes')
   expect(b.home.read('app/.claude/skills/deploy/SKILL.md')).toBe(a.home.read(DEPLOY))
+})
+
+test('a joiner shares nothing, and a deleted preset waits for approval', { timeout: 120_000 }, () => {
+  const team = startTeam()
+  const [a, b] = [member(), member()]
+  a.ok('add', a.home.skill('deploy'))
+  a.ok('preset', 'create', 'team', 'deploy')
+  a.ok('sync', '--remote', team.url, '--preset', 'team', '--yes')
+  b.ok('add', b.home.skill('diary'))
+  expect(b.ok('sync', '--remote', team.url, '--yes')).toContain('--preset NAME')
+  expect(b.ok('sync', '--status')).toContain('Shares: nothing')
+
+  a.ok('preset', 'delete', 'team', '--yes')
+  for (const each of [a, b]) each.ok('sync', '--yes')
+  expect(team.git('log', '-p', 'main')).not.toContain('diary')
+  expect(b.ok('review')).toContain("team: the preset's deletion")
+  expect(b.run('approve', 'team').code).toBe(1)
+  b.ok('approve', 'team', '--yes')
+  expect(b.json('preset', 'list')).toEqual([])
 })

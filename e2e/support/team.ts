@@ -37,7 +37,11 @@ export function startTeam() {
       read,
       has: (path: string) => home.has(`${LIBRARY}/${path}`),
       write: (path: string, text: string) => home.write(`${LIBRARY}/${path}`, text),
-      sync: (input = {}) => call('sync.run', { remote: url, confirm: true, ...input }),
+      /** Shares the whole library from the first time on, unless `input` says otherwise. */
+      sync: async (input = {}) => {
+        const share = (await call('sync.status', {})).remote ? undefined : { all: true as const }
+        return call('sync.run', { remote: url, confirm: true, share, ...input })
+      },
       addCard: (title: string, fields = {}) =>
         act('cards.add', { id: 'deploy', card: { ...CARD, title, ...fields } }),
       install: async (id: string, body = PRINCIPLES) => {
@@ -71,4 +75,18 @@ export function startTeam() {
     files: () => git('ls-tree', '-r', '--name-only', 'main').trim().split('\n'),
     show: (path: string) => git('show', `main:${path}`),
   }
+}
+
+export type Member = ReturnType<ReturnType<typeof startTeam>['member']>
+
+export const TEAM = { share: { presets: ['team'] } }
+
+/** Two homes that share the preset `team`, which lists `deploy`. */
+export async function sharedPreset() {
+  const team = startTeam()
+  const [a, b] = [team.member('first'), team.member('second')]
+  await a.install('deploy')
+  await a.act('presets.create', { name: 'team', ids: ['deploy'] })
+  for (const each of [a, b]) await each.sync(TEAM)
+  return { team, a, b }
 }

@@ -13,13 +13,26 @@ function conflictText({ path, merged, removedBy }: FileConflict): string {
   return [`Conflict in ${path}:`, ...passages].join('\n')
 }
 
-function incomingText({ skill, via, from, author, reason, diffs, conflicts, risks }: Incoming): string {
+function incomingText({
+  skill,
+  via,
+  deletes,
+  from,
+  author,
+  reason,
+  diffs,
+  conflicts,
+  risks,
+}: Incoming): string {
+  const change = via === 'update' ? 'an update' : 'a change'
+  const removed = deletes ? [] : diffs.flatMap(({ path, status }) => (status === 'removed' ? path : []))
   const ways = conflicts.length > 0 ? ' with --mine, --theirs or --merged PATH=FILE' : ''
   return [
-    `${skill}: ${via === 'update' ? 'an update' : 'a change'} from ${author ?? from}${reason ? `: ${reason}` : ''}`,
+    `${skill}: ${deletes ? `the ${deletes}'s deletion` : change} from ${author ?? from}${reason ? `: ${reason}` : ''}`,
     ...diffs.map(diffText),
     ...conflicts.map(conflictText),
     ...risks.map(riskText),
+    ...(removed.length > 0 ? [`Approving moves these to the trash: ${removed.join(', ')}`] : []),
     `Next: approve ${skill}${ways}, or dismiss ${skill}`,
   ].join('\n')
 }

@@ -12,12 +12,16 @@ import { t } from '../text/language.ts'
 import { ReviewCard } from './ReviewCard.tsx'
 
 export function IncomingChange({ item }: { item: Incoming }) {
-  const { key, via, from, author, reason, diffs, conflicts, risks } = item
+  const { key, via, deletes, from, author, reason, diffs, conflicts, risks } = item
   const unsaved = useDraftKeys().some((each) => each.startsWith(draftKey(key, 'merge')))
   const conflicted = conflicts.length > 0
+  const removed = deletes ? [] : diffs.flatMap(({ path, status }) => (status === 'removed' ? path : []))
   return (
     <ReviewCard
       item={item}
+      title={deletes && t(`incoming.deletes.${deletes}`)}
+      hint={deletes || removed.length > 0 ? t('incoming.deletesHint') : undefined}
+      isPreset={deletes === 'preset'}
       decision={
         <>
           <Button onClick={() => runChange('incoming.reject', { key })}>{t('review.reject')}</Button>
@@ -40,8 +44,11 @@ export function IncomingChange({ item }: { item: Incoming }) {
           {t('incoming.conflicts', { files: formatList(conflicts.map(({ path }) => path)) })}
         </Notice>
       )}
+      {removed.length > 0 && (
+        <Notice tone="warning">{t('incoming.deletesFiles', { files: formatList(removed) })}</Notice>
+      )}
       <RiskList risks={risks} />
-      <Diffs diffs={diffs} />
+      {deletes !== 'preset' && <Diffs diffs={diffs} />}
     </ReviewCard>
   )
 }

@@ -9,13 +9,16 @@ interface Props {
   item: Pick<ReviewItem, 'kind' | 'skill'>
   /** If not the one of its kind. */
   title?: string
+  hint?: string
+  /** The name is a preset's, so it leads to no skill. */
+  isPreset?: boolean
   decision: ReactNode
   children: ReactNode
 }
 
-export function ReviewCard({ item: { kind, skill }, title, decision, children }: Props) {
+export function ReviewCard({ item: { kind, skill }, title, hint, isPreset, decision, children }: Props) {
   // A skill that arrives by sync is not in the library yet.
-  const isHere = useSkills().some(({ id }) => id === skill)
+  const isHere = useSkills().some(({ id }) => id === skill) && !isPreset
   return (
     <article className="box padded stack" aria-label={skill}>
       <div className="row top">
@@ -30,7 +33,7 @@ export function ReviewCard({ item: { kind, skill }, title, decision, children }:
             )}
             {title ?? t(`review.${kind}`)}
           </h2>
-          <p className="hint">{t(`reviewHint.${kind}`)}</p>
+          <p className="hint">{hint ?? t(`reviewHint.${kind}`)}</p>
         </div>
         {decision}
       </div>

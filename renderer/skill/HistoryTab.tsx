@@ -5,7 +5,7 @@ import { isManaged, type Iteration, type SkillDetail } from '#shared/model/skill
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
-import { Choice } from '../components/fields.tsx'
+import { Checkbox, Choice } from '../components/fields.tsx'
 import { Badge, Loaded } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { Scrollable } from '../components/Scrollable.tsx'
@@ -29,7 +29,17 @@ function IterationDiff({ id, iteration }: { id: string; iteration: number }) {
   )
 }
 
-function Entry({ id, entry, current }: { id: string; entry: Iteration; current: boolean }) {
+function Entry({
+  id,
+  entry,
+  current,
+  exact,
+}: {
+  id: string
+  entry: Iteration
+  current: boolean
+  exact: boolean
+}) {
   const { iteration, at, summary, reasonGiven } = entry
   const [open, setOpen] = useState(current && iteration > 1)
   const releases = useQuery('releases.list', { id }).data?.filter((each) => each.iteration === iteration)
@@ -52,7 +62,7 @@ function Entry({ id, entry, current }: { id: string; entry: Iteration; current: 
           <Button
             look="quiet"
             icon={RotateCcw}
-            onClick={() => previewChange('history.rollback', { id, iteration }, rollingBack())}
+            onClick={() => previewChange('history.rollback', { id, iteration, exact }, rollingBack())}
           >
             {t('history.rollback')}…
           </Button>
@@ -66,14 +76,20 @@ function Entry({ id, entry, current }: { id: string; entry: Iteration; current: 
   )
 }
 
-function Iterations({ skill: { id, missing } }: { skill: SkillDetail }) {
+function Iterations({ skill: { id, missing }, exact }: { skill: SkillDetail; exact: boolean }) {
   return (
     <Loaded answer={useQuery('history.list', { id })}>
       {(history) => (
         <ol className="scroll divided">
           <Paged items={history.toReversed()} size={50}>
             {(entry, index) => (
-              <Entry key={entry.iteration} id={id} entry={entry} current={index === 0 && !missing} />
+              <Entry
+                key={entry.iteration}
+                id={id}
+                entry={entry}
+                current={index === 0 && !missing}
+                exact={exact}
+              />
             )}
           </Paged>
         </ol>
@@ -85,8 +101,10 @@ function Iterations({ skill: { id, missing } }: { skill: SkillDetail }) {
 function ReleaseRow({
   id,
   release: { tag, iteration, notes, author, at },
+  exact,
 }: {
   id: string
+  exact: boolean
   release: Release
 }) {
   return (
@@ -99,7 +117,7 @@ function ReleaseRow({
       <Button
         look="quiet"
         icon={RotateCcw}
-        onClick={() => previewChange('releases.rollback', { id, tag }, rollingBack())}
+        onClick={() => previewChange('releases.rollback', { id, tag, exact }, rollingBack())}
       >
         {t('history.rollback')}…
       </Button>
@@ -107,7 +125,7 @@ function ReleaseRow({
   )
 }
 
-function Releases({ id }: { id: string }) {
+function Releases({ id, exact }: { id: string; exact: boolean }) {
   return (
     <Loaded answer={useQuery('releases.list', { id })}>
       {(releases) =>
@@ -116,7 +134,7 @@ function Releases({ id }: { id: string }) {
         ) : (
           <ol className="scroll divided">
             <Paged items={releases.toReversed()} size={50}>
-              {(release) => <ReleaseRow key={release.tag} id={id} release={release} />}
+              {(release) => <ReleaseRow key={release.tag} id={id} release={release} exact={exact} />}
             </Paged>
           </ol>
         )
@@ -171,6 +189,8 @@ function Principles({ id }: { id: string }) {
 
 export function HistoryTab({ skill }: { skill: SkillDetail }) {
   const [view, setView] = useState<(typeof HISTORY_VIEWS)[number]>('iterations')
+  const [exact, setExact] = useState(false)
+  const hasCards = Boolean(useQuery('cards.list', { id: skill.id }).data?.length)
   return (
     <>
       <div className="zone-bar row apart uncaptioned">
@@ -180,14 +200,17 @@ export function HistoryTab({ skill }: { skill: SkillDetail }) {
           options={HISTORY_VIEWS.map((value) => ({ value, label: t(`history.view.${value}`) }))}
           onChange={setView}
         />
+        {hasCards && view !== 'principles' && (
+          <Checkbox label={t('history.cardsToo')} checked={exact} onChange={setExact} />
+        )}
         {isManaged(skill.kind) && !skill.missing && (
           <Button icon={Tag} onClick={() => askToRelease(skill)}>
             {t('release.submit')}…
           </Button>
         )}
       </div>
-      {view === 'iterations' && <Iterations skill={skill} />}
-      {view === 'releases' && <Releases id={skill.id} />}
+      {view === 'iterations' && <Iterations skill={skill} exact={exact} />}
+      {view === 'releases' && <Releases id={skill.id} exact={exact} />}
       {view === 'principles' && <Principles id={skill.id} />}
     </>
   )

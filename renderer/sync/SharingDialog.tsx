@@ -13,7 +13,7 @@ const SCOPES = ['nothing', 'presets', 'all'] as const
 export const sharedPresets = ({ share }: SyncStatus) => (share && 'presets' in share ? share.presets : [])
 
 export function scopeOf(status: SyncStatus): (typeof SCOPES)[number] {
-  if (status.share && 'all' in status.share) return 'all'
+  if (status.share && 'all' in status.share && !status.unchosen) return 'all'
   return sharedPresets(status).length > 0 ? 'presets' : 'nothing'
 }
 
@@ -40,7 +40,11 @@ function SharingDialog({ status, onClose }: { status: SyncStatus; onClose: () =>
         hint={t('sync.remoteHint')}
         placeholder="git@example.com:team/skills.git"
         value={remote}
-        onChange={setRemote}
+        onChange={(typed) => {
+          // What was chosen for one repository is not chosen for another.
+          if (remote === status.remote) setScope('nothing')
+          setRemote(typed)
+        }}
       />
       <Choice
         label={t('sync.share')}

@@ -14,7 +14,7 @@ import { openSharing, runSync, scopeOf, sharedPresets } from './SharingDialog.ts
 
 function Status({ status, remote }: { status: SyncStatus; remote: string }) {
   const { lastSync, unpushed, waiting } = status
-  const scope = scopeOf(status)
+  const scope = status.unchosen ? 'pushed' : scopeOf(status)
   const stop = t('sync.stop')
   return (
     <div className="scroll page stack loose">
@@ -24,6 +24,14 @@ function Status({ status, remote }: { status: SyncStatus; remote: string }) {
           action={<Button onClick={() => showScreen('review')}>{t('review.open')}</Button>}
         >
           {t('sync.waiting', { count: waiting })}
+        </Notice>
+      )}
+      {status.unchosen && (
+        <Notice
+          tone="warning"
+          action={<Button onClick={() => openSharing(status)}>{t('sync.choose')}…</Button>}
+        >
+          {t('sync.chooseAgain')}
         </Notice>
       )}
       <div className="box divided">

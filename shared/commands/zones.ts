@@ -13,7 +13,7 @@ export const cardContent = z.strictObject({
   antiPattern: cardText,
   source: cardText,
 })
-/** The text as it was opened. If the file has changed since, the save is refused and a merge offered. */
+/** The text as it was opened. If the file has changed since, the save is refused and a merge offered. Without it, the history is searched for the version that was edited. */
 const base = fileText.optional()
 const filePath = z.string().min(1).max(1024)
 const slug = z.string().min(1)
@@ -50,5 +50,6 @@ export const zoneCommands = {
   'history.list': query<Iteration[]>()({ id: skillId }),
   /** `to` defaults to the latest iteration, and `from` to the one before `to`. */
   'history.diff': query<FileDiff[]>()({ id: skillId, from: iteration.optional(), to: iteration.optional() }),
-  'history.rollback': change({ id: skillId, iteration }),
+  /** Cards that were added or changed since stay, unless `exact`. */
+  'history.rollback': change({ id: skillId, iteration, exact: z.boolean().optional() }),
 }

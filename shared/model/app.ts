@@ -78,6 +78,8 @@ export interface Incoming {
   skill: string
   key: string
   via: 'update' | 'sync'
+  /** The remote has deleted the whole skill, or a preset, whose name is then in `skill`. */
+  deletes?: 'skill' | 'preset'
   /** The source or the remote. */
   from: string
   author: string | null

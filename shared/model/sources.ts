@@ -93,6 +93,8 @@ export interface SyncStatus {
   remote: string | null
   /** What this library pushes: everything, or these presets. `null` only receives. */
   share: { all: true } | { presets: string[] } | null
+  /** `all` is an earlier version's default. Until the user chooses, nothing new is pushed. */
+  unchosen?: true
   lastSync: number | null
   /** Shared skills that have changed here since. */
   unpushed: string[]

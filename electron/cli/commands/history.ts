@@ -63,10 +63,10 @@ export function declareHistory({ program, session }: Cli): void {
 
   changing(program, 'rollback <id>', "make a skill's folder as it was", 'rollback deploy v1.2.0')
     .argument('<to>', "an iteration's number, or a release's tag", iterationOrTag)
-    .option('--exact', 'with a tag: take the cards back too, as a number always does')
+    .option('--exact', 'also take back the cards that were added or changed since')
     .action((id, to, { exact }) =>
       typeof to === 'number'
-        ? session.change('history.rollback', { id, iteration: to })
+        ? session.change('history.rollback', { id, iteration: to, exact })
         : session.change('releases.rollback', { id, tag: to, exact }),
     )
 

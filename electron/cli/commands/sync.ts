@@ -3,11 +3,18 @@ import type { SyncStatus } from '#shared/model/sources.ts'
 import { changing, type Cli } from '../define.ts'
 import { localTime } from '../terminal.ts'
 
-function statusText({ remote, share, lastSync, unpushed, waiting }: SyncStatus): string {
+function sharedText({ share, unchosen }: SyncStatus): string {
+  if (unchosen) return 'only what the remote already has. Choose with --preset NAME, --all or --receive-only'
+  if (!share) return 'nothing'
+  return 'all' in share ? 'the whole library' : share.presets.join(', ')
+}
+
+function statusText(status: SyncStatus): string {
+  const { remote, lastSync, unpushed, waiting } = status
   if (!remote) return 'Not syncing. Start with: skills-manager sync --remote URL'
   return [
     `Remote: ${remote}`,
-    `Shares: ${share ? ('all' in share ? 'the whole library' : share.presets.join(', ')) : 'nothing'}`,
+    `Shares: ${sharedText(status)}`,
     `Last sync: ${lastSync ? localTime(lastSync) : 'never'}`,
     `Not pushed yet: ${unpushed.join(', ') || '-'}`,
     `Waiting in Review: ${waiting}`,
@@ -22,7 +29,7 @@ export function declareSync({ program, session }: Cli): void {
     'exchange skills, cards, presets and tags with a git repository',
     'sync --remote git@example.com:team/skills.git --preset team',
   )
-    .option('--remote <url>', 'the repository; needed the first time')
+    .option('--remote <url>', 'the repository; a new one only receives until you choose what to share')
     .addOption(
       new Option('--preset <names...>', 'share only these presets from now on').conflicts([
         'all',

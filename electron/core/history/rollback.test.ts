@@ -23,7 +23,7 @@ test('rollback restores bytes, modes and links exactly, never stamps, and is its
   expect(await call('history.rollback', { id: 'foo', iteration: 1 })).toMatchObject({
     status: 'needs-consent',
   })
-  await act('history.rollback', { id: 'foo', iteration: 1 })
+  await act('history.rollback', { id: 'foo', iteration: 1, exact: true })
   expect(home.tree(FOO)).toEqual(home.tree('source/foo'))
   expect(await call('skills.show', { id: 'foo' })).toMatchObject({ protection: 'approved' })
   expect((await call('history.list', { id: 'foo' })).map(({ reason }) => reason)).toEqual([

@@ -153,7 +153,7 @@ describe('three strikes', () => {
     const { drafts } = await call('lessons.distill', {})
     await act('lessons.save', { drafts })
     await expect(act('lessons.save', { drafts })).rejects.toMatchObject(refusal('lessons.notWaiting'))
-    await act('history.rollback', { id: 'deploy', iteration: 1 })
+    await act('history.rollback', { id: 'deploy', iteration: 1, exact: true })
     expect((await call('lessons.distill', {})).drafts).toEqual(drafts)
   })
 

@@ -87,7 +87,7 @@ test('it leaves Review while its card is retired, and returns if its evidence st
 })
 
 test.each([
-  ['history.rollback', { iteration: 1 }],
+  ['history.rollback', { iteration: 1, exact: true }],
   ['files.delete', { path: `references/lesson-${SLUG}.md` }],
 ])('it leaves Review when %s takes its card, and returns with an undo', async (command, input) => {
   const { act, proposals } = await start()

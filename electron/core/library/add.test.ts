@@ -61,7 +61,10 @@ test('a clash is replaced or skipped only when that is asked for, and the replac
   expect(await call('skills.add', { source, onClash: 'skip' })).toMatchObject({ status: 'unchanged' })
   expect(await call('skills.add', { source, onClash: 'replace' })).toMatchObject({ status: 'needs-consent' })
   await act('skills.add', { source, onClash: 'replace' })
-  expect(home.tree(`${LIBRARY}/foo`)).toEqual(home.tree('b/foo'))
+  const cards = Object.entries(before).flatMap(([path, content]) =>
+    path.startsWith('foo/references') ? [[path.slice(4), content]] : [],
+  )
+  expect(home.tree(`${LIBRARY}/foo`)).toEqual({ ...home.tree('b/foo'), ...Object.fromEntries(cards) })
   expect(await call('skills.show', { id: 'foo' })).toMatchObject({ protection: 'approved' })
 
   expect(await call('log.undo', {})).toMatchObject({ status: 'needs-consent' })

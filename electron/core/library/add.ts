@@ -5,11 +5,12 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
-import { hashOfCopy, manifestOfCopy, runCopy } from '../disk/copy.ts'
+import { manifestOfCopy, runCopy } from '../disk/copy.ts'
 import { entryAt, isInside } from '../disk/locate.ts'
 import { MAX_SKILL_FILES, walkTree } from '../disk/tree.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
+import { withCardsOf } from '../merge/carry-cards.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { seriousKeys } from '../risks/scan.ts'
@@ -41,7 +42,10 @@ import { lazyHash, Namesakes } from './namesakes.ts'
 import { refreshSkill } from './reading.ts'
 import { allSkills, entryPathOf, isHeld, newRecord } from './skills.ts'
 
-type Choices = Pick<ParsedInput<'skills.add'>, 'skills' | 'link' | 'onClash'>
+type Choices = Pick<ParsedInput<'skills.add'>, 'skills' | 'link' | 'onClash'> & {
+  /** By path in the source, the name that a skill is to have instead of its folder's. */
+  names?: Map<string, string>
+}
 
 export async function inspectSource(
   ctx: Context,
@@ -81,7 +85,7 @@ class Installation {
   }
 
   /** Plans the copy to `path`, and returns the columns that say where it came from and whether it is held. */
-  #copy(candidate: Candidate, id: string, path: string, replaces: boolean): Partial<SkillRecord> {
+  #copy(candidate: Candidate, id: string, path: string, replaces?: SkillRow): Partial<SkillRecord> {
     const [draft, source] = [this.#draft, this.#source]
     const copy = copyOf(candidate, source.listings)
     // Only this walk leaves dependencies out of the count, and it refuses an oversized skill.
@@ -89,7 +93,8 @@ class Installation {
     for (const skipped of copy.skipped)
       draft.notice('notice.linkSkipped', { path: shownPath(source, skipped) })
     const change = { action: 'add', path, from: shownPath(source, candidate.realPath), skill: id } as const
-    draft.place(change, (to) => runCopy(copy, to), replaces ? hashOfCopy(copy) : undefined)
+    const replacement = replaces && withCardsOf(draft, replaces, copy)
+    draft.place(change, replacement?.fill ?? ((to) => runCopy(copy, to)), replacement?.treeHash)
 
     const examined = examine(copy)
     const held = seriousKeys(examined.risks)
@@ -120,7 +125,7 @@ class Installation {
           ...identity,
           kind: 'library',
           path,
-          ...this.#copy(candidate, id, path, false),
+          ...this.#copy(candidate, id, path),
         })
     draft.put('sm_skills', record)
     draft.parsed.set(record.uid, candidate)
@@ -128,7 +133,7 @@ class Installation {
     this.added.set(candidate, record)
   }
 
-  /** The library's folder goes to the trash, and the skill keeps its id, history and links. */
+  /** The library's folder goes to the trash, and the skill keeps its id, cards, history and links. */
   async replace(candidate: Candidate, row: SkillRow): Promise<void> {
     const draft = this.#draft
     const skill = await refreshSkill(draft.ctx, row)
@@ -140,7 +145,7 @@ class Installation {
       )
     if (entryAt(skill.path)) draft.trash(skill.path, skill.id, { record: null })
     const columns = {
-      ...this.#copy(candidate, skill.id, skill.path, true),
+      ...this.#copy(candidate, skill.id, skill.path, skill),
       approved_hash: null,
       update_state: null,
     }
@@ -181,7 +186,7 @@ class Installation {
 export async function addFrom(
   draft: Draft,
   fetched: Fetched,
-  { skills = fetched.named, link = false, onClash }: Choices,
+  { skills = fetched.named, link = false, onClash, names }: Choices,
 ): Promise<SkillRecord[]> {
   const { ctx } = draft
   if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
@@ -198,6 +203,7 @@ export async function addFrom(
 
   for (const [index, candidate] of chosen.entries()) {
     await ctx.job.step('skills', index, chosen.length)
+    candidate.name = names?.get(candidate.path) ?? candidate.name
     const { name, realPath } = candidate
     const path = shownPath(source, realPath)
     if (isInside(ctx.paths.root, realPath)) throw new Refusal('error.sourceHoldsLibrary', { path })

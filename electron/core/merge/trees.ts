@@ -2,7 +2,8 @@ import { MARKER_LINE } from '#shared/conflict-markers.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import { editableText } from '../disk/text.ts'
-import { identityOf, isSecretFile, keptBytes, type ManifestEntry } from '../disk/tree.ts'
+import { identityOf, isSecretFile, keptBytes, treeHashOf, type ManifestEntry } from '../disk/tree.ts'
+import { inTreeOrder } from '../history/survey.ts'
 import { nameKey } from '../library/names.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
@@ -17,6 +18,10 @@ type Entry = ManifestEntry | undefined
 const MAX_MERGED_BYTES = 1_000_000
 
 export const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1)
+
+/** The tree hash that a folder with these files will have. */
+export const hashOnceWritten = (tree: ManifestEntry[]): string =>
+  treeHashOf(tree.toSorted((a, b) => inTreeOrder(a.path, b.path)))
 
 const isSame = (a: Entry, b: Entry): boolean => (a && identityOf(a)) === (b && identityOf(b))
 

@@ -93,9 +93,3 @@ export function acceptTree(
   }
   return changes
 }
-
-/** A link shows what was written at once, but a copy does not. */
-export function noticeCopies(draft: Draft, skill: SkillRow): void {
-  if (draft.ctx.db.get("SELECT 1 FROM sm_placements WHERE skill_uid = ? AND mode = 'copy'", skill.uid))
-    draft.notice('notice.copiesBehind', { skill: skill.id })
-}

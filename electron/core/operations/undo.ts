@@ -3,8 +3,10 @@ import type { Message } from '#shared/messages.ts'
 import { assertPerson } from '../agents/caller.ts'
 import type { Context } from '../context.ts'
 import { entryAt, existingRealPath, selfAndParents } from '../disk/locate.ts'
+import { clip } from '../disk/text.ts'
 import { hashFolder } from '../disk/tree.ts'
-import { diffOfBytes } from '../history/diff.ts'
+import { changedEntries, diffOfBytes } from '../history/diff.ts'
+import { latestIteration, listIterations, survivingAt } from '../history/iterations.ts'
 import { refreshSkills } from '../library/reading.ts'
 import { entryPathOf, recordOf, skillByUid } from '../library/skills.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
@@ -108,6 +110,18 @@ function askForProtected(draft: Draft, inverseRows: RowChange[]): void {
   }
 }
 
+/** An agent or an editor writes cards and files without an operation, so nothing else stands in the way of this undo. */
+function askForLaterWork(draft: Draft, skill: SkillRow): void {
+  const { ctx } = draft
+  const added = listIterations(ctx, skill.uid).findLast(({ author }) => author !== 'outside')
+  const [then, now] = [added, latestIteration(ctx, skill.uid)].map((each) =>
+    survivingAt(ctx, skill, each?.iteration ?? 0),
+  )
+  const files = changedEntries(then ?? [], now ?? []).flatMap(({ path, after }) => (after ? path : []))
+  if (files.length > 0)
+    draft.consent('consent.undoLaterWork', { skill: skill.id, files: clip(files.join(', '), 300) })
+}
+
 export async function planUndo(draft: Draft, input: { operation?: number | undefined }): Promise<void> {
   const { ctx } = draft
   const row = undoableOperation(ctx, input.operation)
@@ -124,6 +138,7 @@ export async function planUndo(draft: Draft, input: { operation?: number | undef
 
   const deleted = new Set(inverseRows.flatMap(({ kind, key }) => (kind === 'delete' ? [key.uid] : [])))
   const leaving = new Map(skills.filter(({ uid }) => deleted.has(uid)).map((skill) => [skill.path, skill]))
+  for (const skill of leaving.values()) if (skill.kind === 'library') askForLaterWork(draft, skill)
   for (const step of stillApplicable(steps.toReversed())) planInverse(draft, step, skills, leaving)
   for (const change of inverseRows) draft.rows.push(change)
   askForProtected(draft, inverseRows)

@@ -50,7 +50,10 @@ async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<Pin
       sources.push({
         source,
         wanted: new Map(
-          group.map(({ name, path }) => [name, pickCandidate(source, checkedFolder(path) || '.')]),
+          group.map(({ name, path }) => [
+            name,
+            { ...pickCandidate(source, checkedFolder(path) || '.'), name },
+          ]),
         ),
       })
     }
@@ -158,6 +161,7 @@ export async function installProject(
       await addFrom(draft, source, {
         skills: [...wanted.values()].map(({ path }) => path),
         onClash: 'keep-both',
+        names: new Map(wanted.values().map(({ path, name }) => [path, name])),
       })
   })
   if (added.status !== 'applied' && added.status !== 'unchanged') return added

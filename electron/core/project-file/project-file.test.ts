@@ -115,3 +115,18 @@ test('a deleted preset cannot come back beside the pinned one that has taken its
     refusal('error.undoLaterFirst'),
   )
 })
+
+test('a skill that was pushed as name-2 is linked under its pinned name', async () => {
+  const { team, a, b, pin, install } = await pinnedProject()
+  team.tamper(() => team.server.skill('clone/skills/review', 'Theirs.'))
+  await a.install('review', 'Mine.')
+  await a.sync()
+  await a.reject()
+  await a.sync()
+  await a.link(['review'], ['claude-code'], { project: a.home.path('app') })
+  await pin()
+  expect(JSON.parse(a.home.read(FILE)).skills).toMatchObject([{ name: 'review', path: 'skills/review-2' }])
+  await install()
+  expect(b.home.read('app/.claude/skills/review/SKILL.md')).toContain('Mine.')
+  expect((await install()).status).toBe('unchanged')
+})

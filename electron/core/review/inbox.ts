@@ -13,6 +13,7 @@ import { withPointer } from '../zones/pointer.ts'
 import { countProposals, listProposals } from './proposals.ts'
 import { countHeld, listHeld } from '../risks/hold.ts'
 import { countWaitingUpdates, listWaitingUpdates } from '../sources/waiting.ts'
+import { listDeletedPresets } from '../sync/deleted-presets.ts'
 import { countSynced, listSynced } from '../sync/incoming.ts'
 
 /** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
@@ -62,5 +63,7 @@ export function listReview(ctx: Context): ReviewItem[] {
     ...listProposals(ctx),
     ...listLostCards(ctx),
     ...skills.map((skill) => itemFor(ctx, skill)),
+    // Last, so that `approve NAME` takes a skill of that name first.
+    ...listDeletedPresets(ctx),
   ]
 }

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { CARD, codesOf, LIBRARY, startCore } from '../../../e2e/support/core.ts'
+import { CARD, LIBRARY, startCore } from '../../../e2e/support/core.ts'
 import { skillText } from '../../../e2e/support/home.ts'
 import { Upstream } from '../../../e2e/support/upstream.ts'
 
@@ -122,10 +122,11 @@ test('a renamed default branch is followed, and a skill on the old name is named
   expect(await state()).toBe('current')
 })
 
-test("an update says that a tool's copy is behind", async () => {
+test("an update reaches a tool's copy", async () => {
   const { home, act, link, upstream } = await start()
   home.mkdir('.claude')
   await link(['deploy'], ['claude-code'], { mode: 'copy' })
   upstream.commit({ [ENTRY]: text({ 4: 'New.' }) })
-  expect(codesOf((await act('updates.apply')).notices)).toContain('notice.copiesBehind')
+  await act('updates.apply')
+  expect(home.read('.claude/skills/deploy/SKILL.md')).toContain('New.')
 })

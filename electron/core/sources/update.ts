@@ -20,7 +20,8 @@ import {
 } from '../library/skills.ts'
 import { rescanLibrary } from '../library/rescan.ts'
 import { mergeTrees } from '../merge/trees.ts'
-import { acceptTree, changesEntry, currentTree, entryFileIn, noticeCopies } from '../merge/write-tree.ts'
+import { refreshCopies } from '../merge/copies.ts'
+import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { risksIn, seriousKeys } from '../risks/scan.ts'
@@ -115,7 +116,7 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): 
   acceptTree(draft, skill, current, merged)
   carryApproval(draft, update)
   carryHold(draft, update)
-  noticeCopies(draft, skill)
+  refreshCopies(draft, skill, merged)
 
   const files = filesAmong(
     snapshots,

@@ -264,7 +264,11 @@ export interface Tables {
   /** A remote's preset as it was last agreed. `members` are the skills' names there. */
   sm_synced_presets: {
     remote: string
+    /** Its id there, and its name if that is another. */
     name: string
+    label: string | null
+    /** Deleted there and waiting in Review, or rejected in Review; or deleted here and left on the remote. */
+    deletion: 'waits' | 'rejected' | 'only-here' | null
     preset_uid: string
     revision: string | null
     members: JsonList

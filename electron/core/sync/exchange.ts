@@ -1,6 +1,7 @@
-import { posix } from 'node:path'
+import { join, posix } from 'node:path'
 import type { FileConflict, Risk, Settlement } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
+import { isShut } from '../disk/locate.ts'
 import { identityOf, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries } from '../history/diff.ts'
 import { isCardFile, textOf, withoutCardList } from '../merge/card-list.ts'
@@ -11,6 +12,7 @@ import { isScript } from '../risks/scripts.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import { parseList, type JsonList, type SkillRow } from '../storage/rows.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
+import { cardAt } from '../zones/card-paths.ts'
 import { withoutDateComment } from '../zones/dating.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
 
@@ -20,8 +22,11 @@ type PathTest = (path: string) => boolean
 const entryIn = (tree: Tree, path: string): ManifestEntry | undefined =>
   tree.find((entry) => entry.path === path)
 
-const touches = (paths: string[], path: string): boolean =>
+export const touches = (paths: string[], path: string): boolean =>
   paths.some((each) => each === path || path.startsWith(`${each}/`) || each.startsWith(`${path}/`))
+
+export const unkeptIn = (tree: Tree): string[] =>
+  tree.flatMap((entry) => ('hash' in entry && !entry.kept ? entry.path : []))
 
 /** Also a file that is run under a link's name, or that only its first line shows to be a script. */
 function canRun(
@@ -36,6 +41,13 @@ function canRun(
   })
   if ([file.path, ...linkedAs].some((path) => isScript(path, file.mode))) return true
   return file.kept && snapshots.get(file.hash).toString('latin1', 0, 2) === '#!'
+}
+
+/** True if `to` is the file `from` in another place. A card stays the same card when it is retired and edited. */
+export function isMove(from: ManifestEntry, to: ManifestEntry): boolean {
+  const [was, is] = [cardAt(from.path), cardAt(to.path)]
+  if (!was !== !is) return false
+  return identityOf(from) === identityOf(to) || (was !== undefined && was.slug === is?.slug)
 }
 
 /** `tree`, with the paths that pass the test as `other` has them. */
@@ -56,6 +68,10 @@ export class Exchange {
   /** The paths with an incoming change or a conflict, and of those, the ones that a person has rejected. */
   readonly open: string[]
   readonly declined: string[]
+  /** Files that the remote has deleted, not moved. They stay until a person accepts that. */
+  readonly removals: string[]
+  /** Files that cannot be read or kept here. Nothing is known of them, so they cross in neither direction. */
+  readonly unknown: string[]
   readonly #guarded: string[]
   readonly #ctx: Context
 
@@ -85,8 +101,11 @@ export class Exchange {
       (path) => changedThere.has(path) && this.#differsInDateAlone(path, merged, this.theirs),
     )
 
-    const changed = changedEntries(this.mine, this.merged).map(({ path }) => path)
-    const incoming = [...new Set([...changed, ...conflicts.map(({ path }) => path)])]
+    const changes = changedEntries(this.mine, this.merged)
+    const differing = [...new Set([...changes, ...conflicts].map(({ path }) => path))]
+    const shut = differing.filter((path) => isShut(join(skill.path, path)))
+    this.unknown = [...new Set([...unkeptIn(this.mine), ...shut])]
+    const incoming = differing.filter((path) => !touches(this.unknown, path))
     const rejected = new Set(parseList(row.declined))
     this.declined = incoming.filter((path) => rejected.has(this.#stampOf(path)))
     this.open = incoming.filter((path) => !this.declined.includes(path))
@@ -100,6 +119,14 @@ export class Exchange {
     const known = new Set([...parseList(skill.dismissed_risks), ...risksOf(this.mine).map(({ key }) => key)])
     this.risks = risksOf(this.theirs).filter(({ key }) => !known.has(key))
     this.#guarded = this.open.filter((path) => this.#needsPerson(path))
+
+    const opened = changes.filter(({ path }) => this.open.includes(path))
+    const added = opened.flatMap(({ path, before, after }) =>
+      !before && after && !touches(this.#guarded, path) ? after : [],
+    )
+    this.removals = opened.flatMap(({ path, before, after }) =>
+      before && !after && !added.some((each) => isMove(before, each)) ? path : [],
+    )
   }
 
   #differsInDateAlone(path: string, a: Tree, b: Tree): boolean {
@@ -137,13 +164,14 @@ export class Exchange {
   }
 
   get waits(): boolean {
-    return this.#guarded.length > 0
+    return this.#guarded.length + this.removals.length > 0
   }
 
-  readonly isWanted: PathTest = (path) => !touches(this.declined, path)
+  readonly isWanted: PathTest = (path) => !touches(this.declined, path) && !touches(this.unknown, path)
 
-  /** While something waits only cards cross, since any other file may depend on it. */
+  /** While a change waits only cards cross, since any other file may depend on it. A removal holds up nothing else. */
   readonly crosses: PathTest = (path) =>
     this.isWanted(path) &&
-    (!this.waits || (this.base !== null && isCardFile(path) && !touches(this.#guarded, path)))
+    !touches(this.removals, path) &&
+    (this.#guarded.length === 0 || (this.base !== null && isCardFile(path) && !touches(this.#guarded, path)))
 }

@@ -38,6 +38,8 @@ const skillMeta = z.object({
     .catch(undefined),
 })
 const sharedPreset = z.object({
+  /** Stays the same when the preset is renamed. Without it, the name is the id. */
+  id: printable.optional().catch(undefined),
   name: printable,
   top: z.int().min(1).max(100_000).nullable(),
   skills: z.array(z.string()),
@@ -55,6 +57,7 @@ export interface RemoteLibrary {
   /** False until the first push, and again once the repository has been emptied. */
   marked: boolean
   skills: Map<string, RemoteSkill>
+  /** By id. */
   presets: Map<string, SharedPreset>
   /** Paths that make no sense. They are neither taken, nor overwritten, nor read as deletions. */
   unusable: Set<string>
@@ -138,10 +141,17 @@ export async function readRemote(ctx: Context, url: string, { commit }: Tip): Pr
     else library.unusable.add(skillFolder(name))
     await ctx.job.step('skills', index, names.length)
   }
-  for (const path of namesIn('presets').map((name) => `presets/${name}`)) {
+  const presets = namesIn('presets').flatMap((name) => {
+    const path = `presets/${name}`
     const preset = sharedPreset.safeParse(readJson(root, path)).data
-    if (preset && presetFile(preset.name) === path) library.presets.set(preset.name, preset)
-    else library.unusable.add(path)
+    if (preset && presetFile(preset.name) === path) return preset
+    library.unusable.add(path)
+    return []
+  })
+  // An earlier version, or a file copied by hand, can repeat an id. The renamed preset keeps it.
+  for (const preset of presets.toSorted((a, b) => Number(!a.id) - Number(!b.id))) {
+    const id = preset.id ?? preset.name
+    library.presets.set(library.presets.has(id) ? presetFile(preset.name) : id, preset)
   }
   return library
 }

@@ -12,13 +12,15 @@ import { refreshSkill } from '../library/reading.ts'
 import { allSkills, assertPresent, protectionOf, skillByUid } from '../library/skills.ts'
 import { planRemove } from '../library/trash.ts'
 import { textOf, withCardList } from '../merge/card-list.ts'
+import { refreshCopies } from '../merge/copies.ts'
 import { assertNoConflicts } from '../merge/trees.ts'
-import { acceptTree, changesEntry, currentTree, entryFileIn, noticeCopies } from '../merge/write-tree.ts'
+import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { risksIn } from '../risks/scan.ts'
 import { lookAtRisks, showArrivals } from '../sources/look.ts'
 import { parseList, type JsonList, type SkillRow } from '../storage/rows.ts'
 import { addArrival } from './arrival.ts'
+import { acceptPresetDeletion, deletedPresets, isPresetKey, rejectPresetDeletion } from './deleted-presets.ts'
 import { Exchange, taking } from './exchange.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
 import { neverSynced, readConnection, waitingOf, type SyncedSkill, type Waiting } from './state.ts'
@@ -43,7 +45,7 @@ const waitingRows = (ctx: Context): SyncedSkill[] =>
     readConnection(ctx)?.remote ?? '',
   )
 
-export const countSynced = (ctx: Context): number => waitingRows(ctx).length
+export const countSynced = (ctx: Context): number => waitingRows(ctx).length + deletedPresets(ctx).length
 
 function itemOf(ctx: Context, row: SyncedSkill): Item {
   const waiting = waitingOf(row)
@@ -89,6 +91,7 @@ export function listSynced(ctx: Context): Incoming[] {
     return {
       kind: 'incoming',
       via: 'sync',
+      ...(!item.theirs && { deletes: 'skill' }),
       key: KEY_PREFIX + row.name,
       skill: item.skill?.id ?? row.name,
       from: row.remote,
@@ -157,7 +160,9 @@ function acceptEdits(
   }
   if (acceptTree(draft, skill, current, wanted).length > 0) {
     draft.consent('consent.syncAccept', { skill: skill.id })
-    noticeCopies(draft, skill)
+    if (exchange.removals.length > 0)
+      draft.consent('consent.syncRemoveFiles', { skill: skill.id, files: exchange.removals.join(', ') })
+    refreshCopies(draft, skill, wanted)
   }
   if (waiting.credit) draft.credits.set(skill.uid, waiting.credit)
   if (risks.length > 0) {
@@ -175,6 +180,7 @@ export async function planAcceptSynced(
   draft: Draft,
   { key, settlements }: Pick<ParsedInput<'incoming.accept'>, 'key' | 'settlements'>,
 ): Promise<void> {
+  if (isPresetKey(key)) return acceptPresetDeletion(draft, key)
   const item = await requireItem(draft, key)
   const { row, skill, theirs } = item
   draft.summary = message('op.acceptSynced', { skill: skill?.id ?? row.name })
@@ -185,6 +191,7 @@ export async function planAcceptSynced(
 
 /** Changes nothing on either side: both keep what they have. */
 export async function planRejectSynced(draft: Draft, { key }: { key: string }): Promise<void> {
+  if (isPresetKey(key)) return rejectPresetDeletion(draft, key)
   const { row, skill, theirs } = await requireItem(draft, key)
   draft.summary = message('op.rejectSynced', { skill: skill?.id ?? row.name })
   const decline = (from: SyncedSkill, declined: JsonList): void =>

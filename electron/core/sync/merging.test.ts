@@ -266,12 +266,23 @@ test.each([1, 2, 3])('two homes converge and lose no edit (seed %i)', { timeout:
   for (const member of [a, b]) expect((await member.sync()).status).toBe('unchanged')
 })
 
-test('a tool that holds a copy is said to be behind what was received', async () => {
+test('a tool that holds a copy gets what was received, unless the copy was edited', async () => {
   const [a, b] = await startTeam().pair()
-  await b.link(['deploy'], ['claude-code'], { mode: 'copy' })
+  await b.link(['deploy'], ['claude-code', 'cursor'], { mode: 'copy' })
+  b.home.write('.cursor/skills/deploy/mine.md', 'Mine.')
+  const edited = b.home.tree('.cursor/skills')
   await a.addCard('Drain first')
   await a.revise('Keep logs.', 'Keep logs for a week.')
   await a.sync()
-  for (const { notices } of [(await b.sync()).plan, await b.accept()])
-    expect(codesOf(notices)).toContain('notice.copiesBehind')
+  await b.sync()
+  expect(b.home.tree('.claude/skills')).toEqual(b.home.tree('.skills-manager/skills'))
+  expect(codesOf((await b.accept()).notices)).toContain('notice.copiesBehind')
+  expect(b.home.read('.claude/skills/deploy/SKILL.md')).toContain('a week')
+  expect(b.home.tree('.cursor/skills')).toEqual(edited)
+
+  await b.act('log.undo')
+  expect(b.home.tree('.claude/skills')).toEqual(b.home.tree('.skills-manager/skills'))
+  await b.accept()
+  await b.act('skills.remove', { ids: ['deploy'] })
+  expect(b.home.has('.claude/skills/deploy')).toBe(false)
 })

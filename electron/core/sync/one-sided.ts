@@ -4,6 +4,7 @@ import { isSameTree } from '../history/diff.ts'
 import { withoutCardList } from '../merge/card-list.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { unkeptIn } from './exchange.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
 import { canTravel } from './withheld.ts'
 
@@ -16,11 +17,15 @@ export function arrivalStamp(files: ManifestEntry[]): string {
 /** A rejected deletion is asked about again once the skill has been edited here. */
 export const removalStamp = (skill: SkillRow): string => `removal:${skill.tree_hash}`
 
+/** Marks a skill that was removed while it was not shared, so that sharing more later does not remove it for everyone. */
+export const REMOVED_ONLY_HERE = 'removed-only-here'
+
 /** True if the folder differs from what was last agreed with the remote. */
 export function hasLocalEdits(ctx: Context, row: SyncedSkill, skill: SkillRow): boolean {
   const tree = withoutCardList(ctx.snapshots, currentTree(ctx, skill))
+  const unknown = new Set(unkeptIn(tree))
   return !isSameTree(
-    baseOf(ctx, row) ?? [],
+    (baseOf(ctx, row) ?? []).filter(({ path }) => !unknown.has(path)),
     tree.filter((entry) => canTravel(entry, tree)),
   )
 }

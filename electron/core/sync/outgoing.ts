@@ -1,16 +1,19 @@
+import { basename, join } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
+import { entryAt, isShut } from '../disk/locate.ts'
 import { clip } from '../disk/text.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { protectionOf } from '../library/skills.ts'
-import { withCardList, withoutCardList } from '../merge/card-list.ts'
+import { isCardFile, withCardList, withoutCardList } from '../merge/card-list.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { lostCardPaths } from '../takeover/lost-cards.ts'
+import { canaryHold, holdsCanary } from '../trials/canary-hold.ts'
 import { describeEdits } from './credits.ts'
-import { taking } from './exchange.ts'
+import { isMove, taking, touches } from './exchange.ts'
 import {
   isNetworkUrl,
   jsonFile,
@@ -31,6 +34,17 @@ type Tree = ManifestEntry[]
 
 const LISTED_CHARACTERS = 300
 
+/** A file can be missing from a tree and still be there: in a folder that is shut, or that no longer counts as content. */
+function isStillThere(skill: SkillRow, path: string, wanted: Tree): boolean {
+  const file = join(skill.path, path)
+  if (isShut(file)) return true
+  const replaced = touches(
+    wanted.map((entry) => entry.path.toLowerCase()),
+    path.toLowerCase(),
+  )
+  return !replaced && entryAt(file)?.isDirectory() === false
+}
+
 /** `wanted`, except that the files which must stay here are left as the remote has them. */
 function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree): Tree {
   const { ctx } = draft
@@ -45,6 +59,8 @@ function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree)
   const reasonFor = ({ path, after }: EntryChange): Message | undefined => {
     if (after && after === unreviewed) return message('notice.syncUnreviewed', { skill: skill.id })
     if (after) return reasonToWithhold(after)
+    if (isStillThere(skill, path, wanted))
+      return message('notice.syncUnreadable', { path: `${skill.id}/${path}` })
     return lost.includes(path) ? message('notice.syncLostCard', { path: `${skill.id}/${path}` }) : undefined
   }
   for (const change of changes) {
@@ -53,7 +69,35 @@ function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree)
     draft.notices.push(reason)
     withheld.add(change.path)
   }
+  // Pushing half of a move would be a deletion.
+  const heldBack = changes.flatMap(
+    ({ path, before, after }) => (!before && withheld.has(path) && after) || [],
+  )
+  for (const { path, before, after } of changes) {
+    if (after || !before || withheld.has(path)) continue
+    if (
+      !heldBack.some(
+        (each) =>
+          isMove(before, each) || basename(each.path) === basename(path) || touches([each.path], path),
+      )
+    )
+      continue
+    draft.notice('notice.syncMoveWaits', { path: `${skill.id}/${path}` })
+    withheld.add(path)
+  }
   return taking(wanted, theirs, (path) => withheld.has(path))
+}
+
+/** `wanted`, with only its cards while the rest is a canary that has not been promoted. */
+function withoutCanary({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree): Tree {
+  const { ctx } = draft
+  const cause = canaryHold(ctx, skill)
+  if (!cause) return wanted
+  const tree = taking(theirs, wanted, isCardFile)
+  if (!isSameTree(tree, wanted)) draft.notice('notice.syncCanary', { skill: skill.id, cause })
+  else if (cause.code === 'canary.holdWithdrawn' && holdsCanary(ctx, skill, theirs))
+    draft.notice('notice.syncCanaryShipped', cause.params)
+  return tree
 }
 
 function fileWrite({ draft }: Round, name: string, { path: file, after }: EntryChange): FileWrite {
@@ -74,6 +118,11 @@ function sourceOf(skill: SkillRow): SkillMeta['source'] {
 export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
   const { draft } = round
   const { ctx } = draft
+  const cause = canaryHold(ctx, skill)
+  if (cause) {
+    draft.notice('notice.syncCanaryNew', { skill: skill.id, cause })
+    return false
+  }
   const current = currentTree(ctx, skill)
   const tree = pushable(round, skill, [], withoutCardList(ctx.snapshots, current))
   const entry = entryFileIn(tree)
@@ -114,7 +163,7 @@ export function pushEdits(
   const { draft } = round
   const { ctx } = draft
   const before = withoutCardList(ctx.snapshots, theirs.files)
-  const tree = pushable(round, skill, before, wanted)
+  const tree = pushable(round, skill, before, withoutCanary(round, skill, before, wanted))
   const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
   if (isSameTree(before, tree) && !retagged) return
 

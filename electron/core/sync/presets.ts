@@ -3,20 +3,34 @@ import { allPresets } from '../presets/resolve.ts'
 import { aboutPreset, newPreset } from '../presets/rows.ts'
 import { parseList, type PresetRow } from '../storage/rows.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
+import type { FileWrite } from './remote.ts'
 import { stillHolds, type Round } from './round.ts'
-import { mergeSets, syncedPresets, type SyncedPreset } from './state.ts'
+import { agreedName, mergeSets, syncedPresets, type SyncedPreset } from './state.ts'
 
-/** Plans every preset's part in one round. */
+const labelOf = (id: string, name: string): string | null => (name === id ? null : name)
+
+/** Plans every preset's part in one round. A preset is known by its id on the remote, so its name can change. */
 export class PresetSync {
   readonly #round: Round
   readonly #names: Map<string, string>
   readonly #uids: Map<string, string>
+  readonly #named: Map<string, string>
+  /** By uid, the presets here as the round leaves them. */
+  readonly #own: Map<string, PresetRow>
+  /** The folded names that the remote's presets have as the round leaves them. */
+  readonly #takenThere: Set<string>
 
-  /** `names` has, by uid, the remote name of each skill that both sides have. No other member is touched or told. */
-  constructor(round: Round, names: Map<string, string>) {
+  /**
+   * `names` has, by uid, the remote name of each skill that both sides have. No other member is touched or told.
+   * `named` are the presets that the user has just asked to share.
+   */
+  constructor(round: Round, names: Map<string, string>, named: Map<string, string>) {
     this.#round = round
     this.#names = names
     this.#uids = new Map(names.entries().map(([uid, name]) => [name, uid]))
+    this.#named = named
+    this.#own = new Map(allPresets(round.draft.ctx).map((preset) => [preset.uid, preset]))
+    this.#takenThere = new Set(round.library.presets.values().map(({ name }) => fold(name)))
   }
 
   #namesIn(preset: PresetRow): string[] {
@@ -29,30 +43,74 @@ export class PresetSync {
     return [...new Set(names)].filter((name) => this.#uids.has(name)).sort()
   }
 
-  #blank(name: string, preset: PresetRow): SyncedPreset {
+  #ownCalled(name: string): PresetRow | undefined {
+    return this.#own.values().find((preset) => fold(preset.name) === fold(name))
+  }
+
+  #blank(id: string, preset: PresetRow): SyncedPreset {
     return {
       remote: this.#round.remote,
-      name,
+      name: id,
+      label: labelOf(id, preset.name),
       preset_uid: preset.uid,
       revision: null,
       members: '[]',
       top: null,
+      deletion: null,
     }
   }
 
-  #push(row: SyncedPreset, shared: SharedPreset): void {
+  #differs(row: SyncedPreset, { name, top, skills }: SharedPreset): boolean {
+    return (
+      name !== agreedName(row) ||
+      top !== row.top ||
+      this.#known(skills).join('/') !== this.#known(parseList(row.members)).join('/')
+    )
+  }
+
+  /** False, with a notice, if the remote cannot have a preset of this name besides its others. */
+  #canPushAs(name: string, formerName?: string): boolean {
+    const { draft, library } = this.#round
+    const isTaken = fold(name) !== fold(formerName ?? '') && this.#takenThere.has(fold(name))
+    if (isTaken) draft.notice('notice.syncPresetNameTaken', { name })
+    else if (!isSharablePresetName(name)) draft.notice('notice.syncBadName', { skill: name })
+    else return !library.unusable.has(presetFile(name))
+    return false
+  }
+
+  #push(row: SyncedPreset, shared: SharedPreset, formerName = shared.name): void {
     const { draft, commits, advances } = this.#round
-    const path = presetFile(row.name)
-    commits.push({ author: null, message: `Preset ${row.name}: Update`, files: [jsonFile(path, shared)] })
-    draft.notice('notice.syncPush', { name: row.name, files: path })
+    const { name, top, skills } = shared
+    const path = presetFile(name)
+    const isRenamed = formerName !== name
+    const files: FileWrite[] = [jsonFile(path, { ...shared, id: row.name === name ? undefined : row.name })]
+    if (isRenamed) files.push({ path: presetFile(formerName), bytes: null })
+    this.#takenThere.delete(fold(formerName))
+    this.#takenThere.add(fold(name))
+    const what = isRenamed ? `Rename from ${formerName}` : 'Update'
+    commits.push({ author: null, message: `Preset ${name}: ${what}`, files })
+    draft.notice('notice.syncPush', { name, files: path })
     advances.push({
       table: 'sm_synced_presets',
       before: row,
-      after: { ...row, members: JSON.stringify(this.#known(shared.skills)), top: shared.top },
+      after: { ...row, label: labelOf(row.name, name), members: JSON.stringify(this.#known(skills)), top },
     })
   }
 
-  #exchange(row: SyncedPreset, preset: PresetRow, theirs: SharedPreset, { isNew = false } = {}): void {
+  /** If both sides have renamed it, the name that reached the remote first wins. */
+  #nameHere(row: SyncedPreset, preset: PresetRow, { name }: SharedPreset): string {
+    const { draft } = this.#round
+    if (name === agreedName(row) || name === preset.name) return preset.name
+    const holder = this.#ownCalled(name)
+    if (holder && holder.uid !== preset.uid) {
+      draft.notice('notice.syncPresetNameTaken', { name })
+      return preset.name
+    }
+    draft.notice('notice.syncPresetRenamed', { preset: preset.name, name })
+    return name
+  }
+
+  #exchange(row: SyncedPreset, preset: PresetRow, theirs: SharedPreset): void {
     const { draft, revision, sharing } = this.#round
     const [mine, offered] = [this.#namesIn(preset), this.#known(theirs.skills)]
     const names = mergeSets(this.#known(parseList(row.members)), mine, offered)
@@ -65,75 +123,129 @@ export class PresetSync {
         theirs: theirs.top ?? '-',
       })
 
-    if (isNew || top !== preset.top || names.join('/') !== mine.join('/')) {
+    const name = this.#nameHere(row, preset, theirs)
+    let here = { ...preset, name }
+    if (!this.#own.has(preset.uid) || top !== preset.top || names.join('/') !== mine.join('/')) {
       const kept = parseList(preset.members).filter((uid) => !this.#names.has(uid))
-      const members = JSON.stringify([...kept, ...names.flatMap((name) => this.#uids.get(name) ?? [])])
-      draft.put('sm_presets', { ...preset, members, top, follow: top === null ? 0 : preset.follow })
-      aboutPreset(draft, preset)
-      draft.notice('notice.syncPreset', { preset: preset.name })
+      const members = JSON.stringify([...kept, ...names.flatMap((each) => this.#uids.get(each) ?? [])])
+      here = { ...here, members, top, follow: top === null ? 0 : preset.follow }
+      draft.notice('notice.syncPreset', { preset: name })
     }
+    const planned = draft.rows.length
+    draft.put('sm_presets', here)
+    if (draft.rows.length > planned) for (const each of [preset, here]) aboutPreset(draft, each)
+    this.#own.set(preset.uid, here)
+
     const members = JSON.stringify(offered)
+    // Their new name is not agreed on until it could be taken here.
+    const label = name === theirs.name ? labelOf(row.name, name) : row.label
+    const isUnmoved = members === row.members && theirs.top === row.top && label === row.label
     const agreed = {
       ...row,
+      label,
       members,
       top: disputed ? row.top : theirs.top,
-      revision: members === row.members && theirs.top === row.top ? (row.revision ?? revision) : revision,
+      revision: isUnmoved ? (row.revision ?? revision) : revision,
+      deletion: null,
     }
     draft.put('sm_synced_presets', agreed)
+    if (!sharing.coversPreset(preset.uid)) return
 
+    const isRenamed =
+      name !== theirs.name && theirs.name === agreedName(row) && this.#canPushAs(name, theirs.name)
     const isEdited = names.join('/') !== offered.join('/') || (!disputed && top !== theirs.top)
-    if (!isEdited || !sharing.presets.some(({ uid }) => uid === preset.uid)) return
-    const skills = [...names, ...theirs.skills.filter((name) => !this.#uids.has(name))].sort()
-    this.#push(agreed, { name: row.name, top: disputed ? theirs.top : top, skills })
+    if (!isRenamed && !isEdited) return
+    const skills = [...names, ...theirs.skills.filter((each) => !this.#uids.has(each))].sort()
+    const pushed = { name: isRenamed ? name : theirs.name, top: disputed ? theirs.top : top, skills }
+    this.#push(agreed, pushed, theirs.name)
   }
 
-  #isEdited(row: SyncedPreset, preset: PresetRow): boolean {
-    return (
-      preset.top !== row.top ||
-      this.#namesIn(preset).join('/') !== this.#known(parseList(row.members)).join('/')
-    )
+  #receive(id: string, theirs: SharedPreset, uid?: string): void {
+    const made = { ...newPreset(theirs.name), ...(uid && { uid }) }
+    this.#exchange(this.#blank(id, made), made, theirs)
   }
 
-  /** A preset that one side has deleted comes back to that side only if it is among `asked`, or is edited. */
-  plan(asked: string[]): void {
-    const isAsked = (name: string): boolean => asked.some((each) => fold(each) === fold(name))
-    const { draft, remote, library, sharing } = this.#round
-    const presets = allPresets(draft.ctx)
-    const rows = syncedPresets(draft.ctx, remote).filter(({ revision }) => stillHolds(this.#round, revision))
-    const seen = new Set<string>()
-    const paired = new Set<PresetRow>()
+  /** Returns true if the preset is to come back. */
+  #deletedHere(row: SyncedPreset, theirs: SharedPreset): boolean {
+    const { draft, sharing, isJoining, commits, advances } = this.#round
+    if (this.#named.has(row.preset_uid)) return true
+    // What was deleted while it was not shared was not meant for the team.
+    if (row.deletion === 'only-here' || isJoining || !sharing.coversPreset(row.preset_uid)) {
+      draft.put('sm_synced_presets', { ...row, deletion: 'only-here' })
+      return false
+    }
+    const { name } = theirs
+    if (this.#differs(row, theirs)) {
+      draft.notice('notice.syncPresetBack', { preset: name })
+      return true
+    }
+    const files = [{ path: presetFile(name), bytes: null }]
+    commits.push({ author: null, message: `Preset ${name}: Remove`, files })
+    advances.push({ table: 'sm_synced_presets', before: row, after: null })
+    this.#takenThere.delete(fold(name))
+    draft.notice('notice.syncPushPresetRemoval', { preset: name })
+    if (!sharing.isEverything) draft.notice('notice.syncPresetGone', { preset: name })
+    return false
+  }
 
-    for (const [name, theirs] of library.presets) {
-      if (seen.has(fold(name))) continue
-      seen.add(fold(name))
-      const row = rows.find((each) => each.name === name)
-      const preset =
-        presets.find(({ uid }) => uid === row?.preset_uid) ??
-        presets.find((each) => fold(each.name) === fold(name))
-      if (preset && !paired.has(preset)) {
-        paired.add(preset)
-        this.#exchange(row?.preset_uid === preset.uid ? row : this.#blank(name, preset), preset, theirs)
-      } else if (!preset && (!row || isAsked(name))) {
-        const made = newPreset(name)
-        this.#exchange(this.#blank(name, made), made, theirs, { isNew: true })
-      }
+  /** The remote lacks it: it is new, or someone has deleted it there. */
+  #onlyHere(preset: PresetRow, row: SyncedPreset | undefined, ids: Set<string>): void {
+    const { draft, library, sharing } = this.#round
+    const shared = { name: preset.name, top: preset.top, skills: this.#namesIn(preset) }
+    if (row && library.unusable.has(presetFile(agreedName(row)))) return
+    if (row && row.deletion !== 'rejected') {
+      draft.put('sm_synced_presets', { ...row, deletion: 'waits' })
+      return draft.notice('notice.syncPresetWaits', { preset: preset.name })
+    }
+    if (row && !this.#named.has(preset.uid) && !this.#differs(row, shared)) return
+    const isEmpty = shared.skills.length === 0 && shared.top === null
+    if (isEmpty || !sharing.coversPreset(preset.uid) || !this.#canPushAs(preset.name)) return
+    const blank = this.#blank(row?.name ?? (ids.has(preset.name) ? preset.uid : preset.name), preset)
+    ids.add(blank.name)
+    draft.put('sm_synced_presets', blank)
+    this.#push(blank, shared)
+  }
+
+  plan(): void {
+    const { draft, remote, library } = this.#round
+    const rows = new Map<string, SyncedPreset>()
+    for (const row of syncedPresets(draft.ctx, remote)) {
+      const isKnown = library.presets.has(row.name) || this.#own.has(row.preset_uid)
+      if (isKnown && stillHolds(this.#round, row.revision)) rows.set(row.name, row)
+      else draft.delete('sm_synced_presets', row)
+    }
+    const rowOf = ({ uid }: PresetRow) => rows.values().find((row) => row.preset_uid === uid)
+    const paired = new Set<string>()
+
+    // Presets that both sides know go first, since a rename frees a name for a new one.
+    const others = new Map(library.presets)
+    for (const [id, theirs] of library.presets) {
+      const row = rows.get(id)
+      const preset = row && this.#own.get(row.preset_uid)
+      if (!preset || paired.has(preset.uid)) continue
+      paired.add(preset.uid)
+      others.delete(id)
+      this.#exchange(row, preset, theirs)
     }
 
-    for (const preset of sharing.presets) {
-      const { name, top } = preset
-      const skills = this.#namesIn(preset)
-      const isTaken = paired.has(preset) || seen.has(fold(name)) || library.unusable.has(presetFile(name))
-      if (isTaken || (skills.length === 0 && top === null)) continue
-      const earlier = rows.find((each) => each.preset_uid === preset.uid)
-      if (earlier && !isAsked(name) && !this.#isEdited(earlier, preset))
-        draft.notice('notice.syncPresetRemoved', { preset: name })
-      else if (!isSharablePresetName(name)) draft.notice('notice.syncBadName', { skill: name })
+    for (const [id, theirs] of others) {
+      const [row, namesake] = [rows.get(id), this.#ownCalled(theirs.name)]
+      if (row && paired.has(row.preset_uid)) continue
+      if (namesake && !paired.has(namesake.uid)) {
+        const earlier = rowOf(namesake)
+        if (earlier) draft.delete('sm_synced_presets', earlier)
+        this.#exchange(this.#blank(id, namesake), namesake, theirs)
+      } else if (row && !this.#deletedHere(row, theirs)) continue
+      else if (namesake) draft.notice('notice.syncPresetNameTaken', { name: theirs.name })
       else {
-        if (earlier && earlier.name !== name) draft.delete('sm_synced_presets', earlier)
-        const row = this.#blank(name, preset)
-        draft.put('sm_synced_presets', row)
-        this.#push(row, { name, top, skills })
+        const [uid] = this.#named.entries().find(([, name]) => fold(name) === fold(theirs.name)) ?? []
+        this.#receive(id, theirs, row?.preset_uid ?? uid)
       }
+      paired.add(this.#ownCalled(theirs.name)?.uid ?? '')
     }
+
+    const ids = new Set([...library.presets.keys(), ...rows.keys()])
+    for (const preset of this.#own.values())
+      if (!paired.has(preset.uid)) this.#onlyHere(preset, rowOf(preset), ids)
   }
 }

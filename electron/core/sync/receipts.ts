@@ -19,7 +19,7 @@ export function expectPush(ctx: Context, push: PendingPush): void {
   writeMeta(ctx.db, PENDING_PUSH, JSON.stringify(push))
 }
 
-function agreedAt(row: Advance['after'], revision: string): Advance['after'] {
+function agreedAt(row: Advance['before'], revision: string): Advance['before'] {
   const waiting = 'waiting' in row && waitingOf(row)
   return { ...row, revision, ...(waiting && { waiting: JSON.stringify({ ...waiting, revision }) }) }
 }
@@ -40,7 +40,7 @@ export function recordPush(ctx: Context, hasArrived: (commit: string) => boolean
         // A row that was decided on or undone meanwhile keeps its older base, which is always safe to merge from.
         if (!isDeepStrictEqual(row, before)) continue
         const key = keyOf(table, before)
-        const isRemoved = 'base' in after && after.base === null
+        const isRemoved = after === null || ('base' in after && after.base === null)
         changes.push(
           isRemoved
             ? { kind: 'delete', table, key }

@@ -8,7 +8,7 @@ import type { SyncedPreset, SyncedSkill } from './state.ts'
 /** A row as the operation leaves it, and as it will be once the push has arrived. */
 export type Advance =
   | { table: 'sm_synced_skills'; before: SyncedSkill; after: SyncedSkill }
-  | { table: 'sm_synced_presets'; before: SyncedPreset; after: SyncedPreset }
+  | { table: 'sm_synced_presets'; before: SyncedPreset; after: SyncedPreset | null }
 
 /** One fetch being planned: what comes in goes into the draft, and what goes out is collected here. */
 export interface Round {

@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import { fold } from '#shared/fold.ts'
 import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
@@ -10,15 +9,16 @@ import { runOperation } from '../operations/run.ts'
 import { repositoryKey } from '../sources/address.ts'
 import { remoteUrlOf, withoutCredentials } from '../sources/git.ts'
 import { writeMeta } from '../storage/database.ts'
+import { chooseShare, isWider } from './choice.ts'
 import { RemoteHistory } from './credits.ts'
 import { markerFile, readRemote } from './format.ts'
 import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
 import { fetchTip, isGitFailure, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
 import type { Round } from './round.ts'
-import { sharedPreset, Sharing } from './sharing.ts'
+import { Sharing } from './sharing.ts'
 import { SkillSync } from './skills.ts'
-import { CONNECTION, readConnection, type Share } from './state.ts'
+import { CONNECTION, readConnection } from './state.ts'
 import { LAST_SYNC } from './status.ts'
 
 type Input = ParsedInput<'sync.run'> & {
@@ -27,16 +27,6 @@ type Input = ParsedInput<'sync.run'> & {
 }
 
 const MOST_ROUNDS = 5
-
-function isWider(share: Share, before: Share): boolean {
-  if (share === null || (before && 'all' in before)) return false
-  return 'all' in share || share.presets.some((name) => !before?.presets.includes(name))
-}
-
-function chosenShare(input: Input, before: Share | undefined): Share {
-  if (!input.share) return before === undefined ? { all: true } : before
-  return 'presets' in input.share && input.share.presets.length === 0 ? null : input.share
-}
 
 async function planRound(
   draft: Draft,
@@ -48,16 +38,7 @@ async function planRound(
   const remote = repositoryKey(url)
   const connection = readConnection(ctx)
   const before = connection?.remote === remote ? connection.share : null
-  const share = chosenShare(input, connection?.share)
-  const presets = share && 'presets' in share ? share.presets : []
-  const offered = new Set(fetched.library.presets.keys().map(fold))
-  for (const preset of presets) {
-    const own = sharedPreset(ctx, remote, preset)
-    if (!input.share) {
-      if (!own) draft.notice('notice.syncPresetGone', { preset })
-    } else if (!own && !offered.has(fold(preset))) throw new Refusal('error.noSuchPreset', { preset })
-    else if (own?.top) draft.notice('notice.syncTopStays', { preset })
-  }
+  const { share, named: presets } = chooseShare(draft, { ...fetched, remote }, input.share, before)
   draft.summary = message('op.sync', { url: withoutCredentials(url) })
   draft.subjects.add('sync')
   for (const path of fetched.library.unusable) draft.notice('notice.syncUnusable', { path })
@@ -75,9 +56,7 @@ async function planRound(
   const skills = new SkillSync(round)
   await skills.plan()
   const named = { url: withoutCredentials(url), skills: round.firstPushed.join(', ') }
-  // Joining needs a yes for what comes in, and that yes must not give a team the whole library unasked.
-  if (!input.share && round.isJoining && fetched.library.marked && round.firstPushed.length > 0)
-    throw new Refusal('error.syncChooseShare', named)
+  if (!input.share && round.isJoining) draft.notice('notice.syncReceivesOnly', { url: named.url })
   if (share && isWider(share, before)) {
     const ids = [
       ...new Set([...skills.names].filter(([uid]) => round.sharing.covers(uid)).map(([, name]) => name)),
@@ -85,12 +64,12 @@ async function planRound(
     const what =
       'all' in share
         ? message('sync.wholeLibrary')
-        : message('sync.presets', { presets: share.presets.join(', ') })
+        : message('sync.presets', { presets: [...presets.values()].join(', ') })
     draft.consent('consent.syncShare', { ...named, what, skills: ids.join(', ') || '-' })
   } else if (round.firstPushed.some((id) => !input.agreed?.includes(id)))
     draft.consent('consent.syncPush', named)
   await skills.planNewcomers(input.dryRun === true || input.confirm === true || draft.consents.length > 0)
-  new PresetSync(round, skills.names).plan(input.share ? presets : [])
+  new PresetSync(round, skills.names, presets).plan()
 
   // Counting pushes makes an operation, with a plan and a line in the log, of a sync that only sends.
   const pushes = (connection?.pushes ?? 0) + (round.commits.length > 0 ? 1 : 0)

@@ -1,38 +1,89 @@
 import { expect, test } from 'vitest'
-import { codesOf, LIBRARY, refusal } from '../../../e2e/support/core.ts'
-import { startTeam } from '../../../e2e/support/team.ts'
+import { codesOf, LIBRARY } from '../../../e2e/support/core.ts'
+import { sharedPreset, startTeam, TEAM, type Member } from '../../../e2e/support/team.ts'
 import { Upstream } from '../../../e2e/support/upstream.ts'
 import { skillText } from '../../../e2e/support/home.ts'
 
-const TEAM = { share: { presets: ['team'] } }
 const CARD_FILE = 'skills/deploy/references/lesson-drain-first.md'
 
-/** Two homes that share the preset `team`, which lists `deploy`. */
-async function sharedPreset() {
-  const team = startTeam()
-  const [a, b] = [team.member('first'), team.member('second')]
-  await a.install('deploy')
-  await a.act('presets.create', { name: 'team', ids: ['deploy'] })
-  for (const each of [a, b]) await each.sync(TEAM)
-  return { team, a, b }
-}
-
-type Member = ReturnType<ReturnType<typeof startTeam>['member']>
 const noticesOf = async (member: Member, input = {}) => codesOf((await member.sync(input)).plan.notices)
-const presetsOf = async (member: Member) => (await member.call('presets.list', {})).map(({ name }) => name)
 
-test('joining a library never shares everything unasked', async () => {
+test('joining only receives, on an empty remote too, until the user chooses', async () => {
   const { team } = await sharedPreset()
   const joiner = team.member('third')
   await joiner.install('diary')
-  await expect(joiner.sync()).rejects.toMatchObject(refusal('error.syncChooseShare'))
+  const empty = startTeam()
+  for (const { url } of [empty, team])
+    expect(await noticesOf(joiner, { remote: url, share: undefined })).toContain('notice.syncReceivesOnly')
+  await joiner.install('salaries')
+  await joiner.addCard('Drain first')
+  expect(await noticesOf(joiner)).toEqual(['notice.syncNotShared'])
+  expect(empty.git('for-each-ref')).toBe('')
+  expect(team.files()).not.toContain(CARD_FILE)
 
-  const backup = startTeam()
-  await joiner.sync({ remote: backup.url })
-  expect(backup.files()).toContain('skills/diary/SKILL.md')
-  await expect(joiner.sync()).rejects.toMatchObject(refusal('error.syncChooseShare'))
   await joiner.sync(TEAM)
-  expect([joiner.has('deploy'), team.git('log', '-p', 'main').includes('diary')]).toEqual([true, false])
+  expect(team.files()).toContain(CARD_FILE)
+  expect(team.git('log', '-p', 'main')).not.toMatch(/diary|salaries/)
+})
+
+test.each([{ all: true }, TEAM.share])('a choice does not follow to another remote: %j', async (share) => {
+  const { a } = await sharedPreset()
+  await a.sync({ share })
+  const other = startTeam()
+  for (let time = 0; time < 2; time++) await a.sync({ remote: other.url })
+  expect([other.git('for-each-ref'), (await a.call('sync.status', {})).share]).toEqual(['', null])
+})
+
+test("an earlier version's default pushes nothing new until the user chooses", async () => {
+  const { team, b } = await sharedPreset()
+  b.context.db.exec(`UPDATE sm_sync SET share = '{"all":true}'`)
+  await b.install('diary')
+  await b.act('presets.create', { name: 'therapy', ids: ['deploy', 'diary'] })
+  await b.addCard('Drain first')
+  expect(await noticesOf(b)).toContain('notice.syncChooseAgain')
+  expect(team.files()).toContain(CARD_FILE)
+  expect(team.git('log', '-p', 'main')).not.toMatch(/diary|therapy/)
+  expect(await b.call('sync.status', {})).toMatchObject({ unchosen: true, unpushed: [] })
+
+  expect((await b.sync({ share: { all: true }, confirm: false })).status).toBe('needs-consent')
+  await b.sync({ share: { all: true } })
+  expect(team.files()).toContain('skills/diary/SKILL.md')
+})
+
+test('presets that an earlier version stored by name stay shared', async () => {
+  const { team, a } = await sharedPreset()
+  a.context.db.exec(`UPDATE sm_sync SET share = '{"presets":["team"]}'`)
+  await a.act('presets.edit', { name: 'team', rename: 'core' })
+  await a.addCard('Drain first')
+  await a.sync({ confirm: false })
+  expect(team.files()).toEqual(expect.arrayContaining([CARD_FILE, 'presets/core.json']))
+})
+
+test('what was removed while only receiving is not removed for the team later', async () => {
+  const { team, b } = await sharedPreset()
+  await b.sync({ share: { presets: [] } })
+  await b.act('skills.remove', { ids: ['deploy'] })
+  await b.act('presets.delete', { name: 'team' })
+  await b.sync()
+  await b.sync({ share: { all: true } })
+  expect(team.files()).toEqual(expect.arrayContaining(['presets/team.json', 'skills/deploy/SKILL.md']))
+})
+
+test('a new skill is protected on both machines once it is shared, unless that is taken back', async () => {
+  const [a, b] = await startTeam().pair()
+  await a.act('skills.create', { name: 'extra', description: 'Extra' })
+  const protection = async (member: Member) =>
+    (await member.list()).find(({ id }) => id === 'extra')?.protection
+  expect(await protection(a)).toBe('mutable')
+  for (const each of [a, b]) await each.sync()
+  expect([await protection(a), await protection(b)]).toEqual(['approved', 'approved'])
+
+  // As an earlier version left it.
+  a.context.db.exec('UPDATE sm_skills SET mutable = 1')
+  expect(await noticesOf(a)).toContain('notice.syncProtected')
+  await a.act('zones.protect', { id: 'extra', protect: false })
+  await a.sync()
+  expect(await protection(a)).toBe('mutable')
 })
 
 test("a teammate's Top N shares none of my skills, and a disputed one stays on each side", async () => {
@@ -63,25 +114,6 @@ test('a renamed preset stays shared, and one that takes its name is not', async 
   await a.sync()
   expect(team.files()).toContain(CARD_FILE)
   expect(team.git('log', '-p', 'main')).not.toContain('diary')
-})
-
-test('a preset deleted here stays away until it is asked for', async () => {
-  const { b } = await sharedPreset()
-  await b.act('presets.delete', { name: 'team' })
-  expect([await noticesOf(b), await presetsOf(b)]).toEqual([['notice.syncPresetGone'], []])
-  await b.sync(TEAM)
-  expect(await b.call('presets.list', {})).toMatchObject([{ name: 'team', listed: ['deploy'] }])
-})
-
-test('a preset deleted on the remote is pushed again only when it is edited', async () => {
-  const { team, a } = await sharedPreset()
-  team.tamper(() => team.server.delete('clone/presets/team.json'))
-  expect([await noticesOf(a), await presetsOf(a)]).toEqual([['notice.syncPresetRemoved'], ['team']])
-  expect(team.files()).not.toContain('presets/team.json')
-  await a.install('lint')
-  await a.act('presets.edit', { name: 'team', add: ['lint'] })
-  await a.sync()
-  expect(JSON.parse(team.show('presets/team.json')).skills).toEqual(['deploy', 'lint'])
 })
 
 test("held skills and a project's own stay here, and the plan says so", async () => {

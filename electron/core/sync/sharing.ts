@@ -1,44 +1,51 @@
-import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { isHeld } from '../library/skills.ts'
-import { allPresets, findPreset, Resolver } from '../presets/resolve.ts'
+import { allPresets, Resolver } from '../presets/resolve.ts'
 import { parseList, type PresetRow, type SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
-import { syncedPresets, type Share } from './state.ts'
+import { syncedPresets, syncedSkills, type Share } from './state.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
-
-/** By its name on the remote first, so that renaming presets here never changes what is shared. */
-export function sharedPreset(ctx: Context, remote: string, name: string): PresetRow | undefined {
-  const row = syncedPresets(ctx, remote).find((each) => fold(each.name) === fold(name))
-  return allPresets(ctx).find(({ uid }) => uid === row?.preset_uid) ?? findPreset(ctx, name)
-}
 
 /** What the user's choice of what to share stands for right now. */
 export class Sharing {
   readonly presets: PresetRow[]
-  readonly #everything: boolean
+  /** The whole library was a default that nobody may have chosen, so only what the remote already has is shared. */
+  readonly isUnchosen: boolean
+  readonly isEverything: boolean
+  readonly #presetUids: Set<string>
   readonly #members: Set<string>
 
   constructor(ctx: Context, remote: string, share: Share) {
-    const names = share && 'presets' in share ? share.presets : []
-    this.#everything = share !== null && 'all' in share
-    this.presets = this.#everything
-      ? allPresets(ctx)
-      : names.flatMap((name) => sharedPreset(ctx, remote, name) ?? [])
-    const resolver = new Resolver(new Layout(ctx))
-    const chosen = this.#everything ? [] : this.presets
+    const all = share !== null && 'all' in share
+    this.isEverything = all && share.chosen === true
+    this.isUnchosen = all && !this.isEverything
+    const chosen = share && 'uids' in share ? share.uids : []
+    this.#presetUids = new Set(
+      this.isUnchosen ? syncedPresets(ctx, remote).map(({ preset_uid }) => preset_uid) : chosen,
+    )
+    this.presets = allPresets(ctx).filter(({ uid }) => this.coversPreset(uid))
+
     // A preset still lists a skill that has been removed, which is how its deletion comes to be shared.
     // Its Top N is no choice of the user's: usage decides it, and a teammate can raise it.
-    this.#members = new Set(resolver.withSiblings(chosen.flatMap(({ members }) => parseList(members))))
+    const listed = all ? [] : this.presets.flatMap(({ members }) => parseList(members))
+    this.#members = new Set(
+      this.isUnchosen
+        ? syncedSkills(ctx, remote).flatMap(({ base, skill_uid }) => (base && skill_uid) || [])
+        : new Resolver(new Layout(ctx)).withSiblings(listed),
+    )
+  }
+
+  coversPreset(uid: string): boolean {
+    return this.isEverything || this.#presetUids.has(uid)
   }
 
   covers(uid: string): boolean {
-    return this.#everything || this.#members.has(uid)
+    return this.isEverything || this.#members.has(uid)
   }
 
-  /** True if the skill is shared by a preset, rather than with everything else. */
+  /** True if the skill is shared by name, rather than with everything else. */
   lists(uid: string): boolean {
     return this.#members.has(uid)
   }

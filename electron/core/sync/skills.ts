@@ -1,4 +1,7 @@
+import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
+import { isShut } from '../disk/locate.ts'
+import { clip } from '../disk/text.ts'
 import { changedEntries, isSameTree } from '../history/diff.ts'
 import { loadManifest, storeManifest } from '../history/iterations.ts'
 import { firstFree, idAllocator, isFolderName } from '../library/names.ts'
@@ -6,7 +9,8 @@ import { refreshSkills } from '../library/reading.ts'
 import { allSkills, byUid, isHeld } from '../library/skills.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { withCardList, withoutCardList } from '../merge/card-list.ts'
-import { currentTree, noticeCopies, writeTree } from '../merge/write-tree.ts'
+import { refreshCopies } from '../merge/copies.ts'
+import { currentTree, writeTree } from '../merge/write-tree.ts'
 import { risksIn, seriousKeys } from '../risks/scan.ts'
 import { showArrivals, type Arrival } from '../sources/look.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
@@ -14,8 +18,9 @@ import { addArrival } from './arrival.ts'
 import type { Credit } from './credits.ts'
 import { Exchange, taking } from './exchange.ts'
 import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
-import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
+import { arrivalStamp, hasLocalEdits, removalStamp, REMOVED_ONLY_HERE } from './one-sided.ts'
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
+import { protectShared } from './protect.ts'
 import { stillHolds, type Round } from './round.ts'
 import { canSync } from './sharing.ts'
 import {
@@ -27,6 +32,9 @@ import {
   type SyncedSkill,
   type Waiting,
 } from './state.ts'
+import { canTravel } from './withheld.ts'
+
+const MOST_NAMED = 10
 
 /** Plans every skill's part in one round. */
 export class SkillSync {
@@ -74,16 +82,25 @@ export class SkillSync {
       draft.failures.push(
         message(exchange.base ? 'error.syncConflict' : 'error.syncNamesake', { skill: skill.id, files }),
       )
+    else if (exchange.removals.length > 0)
+      draft.notice('notice.syncRemovalWaits', { skill: skill.id, files: exchange.removals.join(', ') })
     else if (waiting) draft.notice('notice.syncWaits', { skill: skill.id })
     if (exchange.declined.length > 0)
       draft.notice('notice.syncDeclined', { skill: skill.id, files: exchange.declined.join(', ') })
     // Until a person says so, two skills that only share a name exchange nothing.
     if (waiting && !exchange.base) return draft.put('sm_synced_skills', { ...row, waiting })
+    protectShared(draft, skill)
+    for (const path of exchange.unknown.slice(0, MOST_NAMED)) {
+      const params = { path: `${skill.id}/${path}` }
+      if (isShut(join(skill.path, path))) draft.notice('notice.syncUnreadable', params)
+      else if (sharing.pushes(skill)) draft.notice('notice.syncLocalFile', params)
+    }
 
     const received = taking(mine, merged, crosses)
     if (!isSameTree(mine, received)) {
-      writeTree(draft, skill, current, withCardList(ctx.snapshots, received, current), `${skill.id}/`)
-      noticeCopies(draft, skill)
+      const wanted = withCardList(ctx.snapshots, received, current)
+      writeTree(draft, skill, current, wanted, `${skill.id}/`)
+      refreshCopies(draft, skill, wanted)
       const credit = this.#credit(row, exchange.open.filter(crosses))
       if (credit) draft.credits.set(skill.uid, credit)
     }
@@ -107,21 +124,11 @@ export class SkillSync {
     }
     draft.put('sm_synced_skills', agreed)
     this.names.set(skill.uid, row.name)
-    if (sharing.pushes(skill))
-      pushEdits(
-        this.#round,
-        skill,
-        agreed,
-        theirs,
-        taking(exchange.theirs, merged, crosses),
-        sharableTags(tags),
-      )
-    else if (sharing.presets.length > 0 || sharing.covers(skill.uid)) this.#explainUnpushed(row, skill)
-  }
-
-  #explainUnpushed(row: SyncedSkill, skill: SkillRow): void {
-    const { draft, sharing } = this.#round
-    if (row.base && hasLocalEdits(draft.ctx, row, skill))
+    const outgoing = taking(exchange.theirs, merged, crosses)
+    if (sharing.pushes(skill)) pushEdits(this.#round, skill, agreed, theirs, outgoing, sharableTags(tags))
+    else if (
+      changedEntries(exchange.theirs, outgoing).some(({ after }) => !after || canTravel(after, merged))
+    )
       draft.notice(sharing.covers(skill.uid) ? 'notice.syncHeld' : 'notice.syncNotShared', {
         skill: skill.id,
       })
@@ -147,10 +154,11 @@ export class SkillSync {
     const edited = changedEntries(base, withoutCardList(draft.ctx.snapshots, theirs.files)).map(
       ({ path }) => path,
     )
-    const isShared = sharing.covers(row.skill_uid)
+    const isShared = sharing.covers(row.skill_uid) && !parseList(row.declined).includes(REMOVED_ONLY_HERE)
     const kept = {
       ...row,
       waiting: isShared && edited.length > 0 ? this.#waiting(row, theirs, edited) : null,
+      declined: isShared ? row.declined : JSON.stringify([REMOVED_ONLY_HERE]),
     }
     draft.put('sm_synced_skills', kept)
     if (kept.waiting) draft.failures.push(message('error.syncRemovedHere', { skill: row.name }))
@@ -183,9 +191,8 @@ export class SkillSync {
     const { ctx } = draft
     const rows = this.#rows()
     const paired = new Set(rows.values().map(({ skill_uid }) => skill_uid))
-    const concerned = allSkills(ctx).filter(
-      ({ uid, id, kind }) => isManaged(kind) && (paired.has(uid) || rows.has(id) || sharing.covers(uid)),
-    )
+    const managed = allSkills(ctx).filter(({ kind }) => isManaged(kind))
+    const concerned = managed.filter(({ uid, id }) => paired.has(uid) || rows.has(id) || sharing.covers(uid))
     const skills = byUid(await refreshSkills(ctx, concerned))
     const unpaired = new Set(skills.values().filter((skill) => canSync(skill) && !paired.has(skill.uid)))
 
@@ -193,6 +200,10 @@ export class SkillSync {
       await ctx.job.step('skills', index, rows.size)
       const [skill, theirs] = [skills.get(row.skill_uid ?? ''), library.skills.get(row.name)]
       if (library.unusable.has(skillFolder(row.name)) || (skill && !canSync(skill))) continue
+      if (skill && isShut(skill.path)) {
+        draft.notice('notice.syncUnreadable', { path: skill.id })
+        continue
+      }
       const namesake = theirs && !skill && this.#namesake(row, theirs, unpaired)
       if (theirs && namesake) {
         unpaired.delete(namesake)
@@ -210,6 +221,12 @@ export class SkillSync {
     for (const { uid, id, project } of skills.values())
       if (project && sharing.lists(uid)) draft.notice('notice.syncProjectSkill', { skill: id })
 
+    const undecided = sharing.isUnchosen
+      ? managed.filter((each) => canSync(each) && !paired.has(each.uid))
+      : []
+    if (undecided.length > 0)
+      draft.notice('notice.syncChooseAgain', { skills: clip(undecided.map(({ id }) => id).join(', '), 300) })
+
     // A clone may be on a system that ignores letter case.
     const taken = new Set(
       [...rows.keys().map(skillFolder), ...library.unusable].map((path) => path.toLowerCase()),
@@ -222,6 +239,7 @@ export class SkillSync {
       else if (pushNew(this.#round, skill, name)) {
         taken.add(skillFolder(name).toLowerCase())
         this.names.set(skill.uid, name)
+        protectShared(draft, skill)
       }
     }
   }

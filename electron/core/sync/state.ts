@@ -1,13 +1,15 @@
-import type { SyncStatus } from '#shared/model/sources.ts'
+import { fold } from '#shared/fold.ts'
 import type { Context } from '../context.ts'
 import type { ManifestEntry } from '../disk/tree.ts'
 import { survivingManifest } from '../history/iterations.ts'
+import { findPreset } from '../presets/resolve.ts'
 import { repositoryKey } from '../sources/address.ts'
 import type { Tables } from '../storage/rows.ts'
 import type { Credit } from './credits.ts'
 import type { SkillMeta } from './format.ts'
 
-export type Share = SyncStatus['share']
+/** Everything, or the presets with these uids; `null` only receives. Earlier versions stored `all` without asking. */
+export type Share = { all: true; chosen?: true } | { uids: string[] } | null
 export type SyncedSkill = Tables['sm_synced_skills']
 export type SyncedPreset = Tables['sm_synced_presets']
 
@@ -20,6 +22,9 @@ export interface Waiting {
   credit: Credit | null
 }
 
+/** The summaries of the iterations that arrived by sync. */
+export const RECEIVED = new Set(['op.sync', 'op.acceptSynced'])
+
 export const CONNECTION = { id: 1 }
 
 export interface Connection {
@@ -30,16 +35,21 @@ export interface Connection {
   pushes: number
 }
 
+/** Earlier versions stored presets by their names on the remote. */
+function readShare(ctx: Context, remote: string, stored: string | null): Share {
+  const share = JSON.parse(stored ?? 'null') as Share | { presets: string[] }
+  if (!share || !('presets' in share)) return share
+  const rows = syncedPresets(ctx, remote)
+  const uidOf = (name: string) =>
+    rows.find((row) => fold(row.name) === fold(name))?.preset_uid ?? findPreset(ctx, name)?.uid
+  return { uids: share.presets.flatMap((name) => uidOf(name) ?? []) }
+}
+
 export function readConnection(ctx: Context): Connection | undefined {
   const row = ctx.db.get<Tables['sm_sync']>('SELECT * FROM sm_sync')
-  return (
-    row && {
-      url: row.url,
-      remote: repositoryKey(row.url),
-      share: JSON.parse(row.share ?? 'null') as Share,
-      pushes: row.pushes,
-    }
-  )
+  if (!row) return undefined
+  const remote = repositoryKey(row.url)
+  return { url: row.url, remote, share: readShare(ctx, remote, row.share), pushes: row.pushes }
 }
 
 export const syncedSkills = (ctx: Context, remote: string): SyncedSkill[] =>
@@ -47,6 +57,9 @@ export const syncedSkills = (ctx: Context, remote: string): SyncedSkill[] =>
 
 export const syncedPresets = (ctx: Context, remote: string): SyncedPreset[] =>
   ctx.db.all('SELECT * FROM sm_synced_presets WHERE remote = ? ORDER BY name', remote)
+
+/** The preset's name when both sides last agreed. */
+export const agreedName = ({ name, label }: SyncedPreset): string => label ?? name
 
 export const neverSynced = (remote: string, name: string): SyncedSkill => ({
   remote,

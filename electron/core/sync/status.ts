@@ -28,10 +28,12 @@ export function syncStatus(ctx: Context): SyncStatus {
         hasLocalEdits(ctx, row, skill))
     )
   })
+  const presets = sharing.presets.map(({ name }) => name)
   const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null
   return {
     remote: withoutCredentials(url),
-    share: share && 'presets' in share ? { presets: sharing.presets.map(({ name }) => name) } : share,
+    share: share && 'all' in share ? { all: true } : presets.length > 0 ? { presets } : null,
+    ...(sharing.isUnchosen && { unchosen: true }),
     lastSync,
     unpushed: unpushed.map(({ id }) => id),
     waiting: countSynced(ctx),

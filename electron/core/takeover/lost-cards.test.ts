@@ -55,7 +55,7 @@ test('a dismissal outlasts later updates, covers no other card, and can be undon
 test('cards that were retired, deleted or rolled back here are not offered', async () => {
   const { home, act, offers } = await withCards()
   await act('cards.add', { id: 'deploy', card: { ...CARD, title: 'Third' } })
-  await act('history.rollback', { id: 'deploy', iteration: 3 })
+  await act('history.rollback', { id: 'deploy', iteration: 3, exact: true })
   await act('cards.retire', { id: 'deploy', slug: 'drain-first' })
   await act('files.delete', { id: 'deploy', path: 'references/lesson-warm-up.md' })
   replaceAsTheirUpdate(home, 'deploy', 'New.')

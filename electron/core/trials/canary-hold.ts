@@ -1,5 +1,9 @@
 import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
+import { changedEntries } from '../history/diff.ts'
+import { survivingAt } from '../history/iterations.ts'
+import { isCardFile } from '../merge/card-list.ts'
 import { releaseOf, servingCanary } from '../runnable/health/canary.ts'
 import type { SkillRow } from '../storage/rows.ts'
 
@@ -13,5 +17,21 @@ export function canaryHold(ctx: Context, skill: Pick<SkillRow, 'uid' | 'id'>): M
       tag: releaseOf(canary, 'candidate').tag,
       old: releaseOf(canary, 'current').tag,
     })
+  )
+}
+
+/** True if `files` are the canary's release, apart from cards: it was synced before it was released. */
+export function holdsCanary(ctx: Context, skill: SkillRow, files: ManifestEntry[]): boolean {
+  const canary = servingCanary(ctx, skill)
+  const release =
+    canary &&
+    ctx.db.get<{ iteration: number }>(
+      'SELECT iteration FROM sm_releases WHERE skill_uid = ? AND tag = ?',
+      skill.uid,
+      releaseOf(canary, 'candidate').tag,
+    )
+  return (
+    release !== undefined &&
+    changedEntries(survivingAt(ctx, skill, release.iteration), files).every(({ path }) => isCardFile(path))
   )
 }
