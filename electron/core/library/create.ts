@@ -6,6 +6,8 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { walkTree } from '../disk/tree.ts'
+import { fieldFaults } from '../lint/fields.ts'
+import { severityOf } from '../lint/rules.ts'
 import type { Draft } from '../operations/draft.ts'
 import { shellWord } from '../runnable/manifest/entry.ts'
 import { MANIFEST_FILE } from '../runnable/manifest/stored.ts'
@@ -15,8 +17,17 @@ import { allSkills, newRecord } from './skills.ts'
 
 export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): void {
   const { ctx } = draft
-  const id = /\s/.test(input.name) ? input.name.toLowerCase().replaceAll(/\s+/g, '-') : input.name
-  if (!isFolderName(id)) throw new Refusal('error.badName', { name: input.name })
+  const id = (
+    input.name
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+  ).join('-')
+  if (!isFolderName(input.name) || !isFolderName(id)) throw new Refusal('error.badName', { name: input.name })
+  const invalid = fieldFaults(new Map([['name', id]]), [], id, false).find(
+    ({ rule }) => severityOf(rule) === 'error',
+  )
+  if (invalid) throw Refusal.of(invalid.said)
   if (idAllocator(ctx, allSkills(ctx))(id) !== id) throw new Refusal('error.skillExists', { skill: id })
 
   const language = input.language ?? (/\p{sc=Han}/u.test(`${id}${input.description ?? ''}`) ? 'zh-CN' : 'en')

@@ -101,6 +101,43 @@ test.for<[string, string | Uint8Array, string[]]>([
   expect(await start(text).lint()).toEqual(expected)
 })
 
+test('a mistyped script is an error, in the text and in a manifest', async () => {
+  const manifest = (script: string) => `executor:\n  command: [node, ${script}, out.js]\n`
+  const files = { 'scripts/deploy.js': '', 'scripts/step1.js': '' }
+  const text = entry('Run `scripts/depoly.js`.\nThen `scripts/step2.js`.')
+  expect(await start(text, { ...files, 'manifest.yaml': manifest('handlr.js') }).lint()).toEqual([
+    'error missing-file:7',
+    'warning missing-mention:8',
+    'error manifest:2',
+  ])
+  expect(await start(entry(), { ...files, 'manifest.yaml': manifest('scripts/deploy.js') }).lint()).toEqual(
+    [],
+  )
+})
+
+test('a card that is too large to read is not said to lack its sections', async () => {
+  const { lint } = start(entry(), { 'references/lesson-big.md': 'a'.repeat(6_000_000) })
+  expect(await lint()).toEqual(['warning length:1'])
+})
+
+test.each(['My_Skill', 'a--b', 'Release Notes (v2)', 'v1.2', '周报'])(
+  'a new skill called %s passes',
+  async (name) => {
+    const { act, call, list } = startCore()
+    await act('skills.create', { name })
+    const found = await call('lint.run', { targets: [(await list())[0].id] })
+    expect(found.filter(({ severity }) => severity === 'error')).toEqual([])
+  },
+)
+
+test.each([
+  [{ name: 'synced' }, 'lint.nameReserved'],
+  [{ name: 'a'.repeat(65) }, 'lint.tooLong'],
+  [{ name: '+++' }, 'error.badName'],
+])('a new skill that no client would load is refused: %#', async (input, code) => {
+  await expect(startCore().act('skills.create', input)).rejects.toMatchObject(refusal(code))
+})
+
 test('a name may be in any script, but not one that a client skips', async () => {
   expect(await start(withFields('name: 部署-ひ\ndescription: a'), {}, '部署-ひ').lint()).toEqual([])
   expect(await start(withFields('name: synced\ndescription: a'), {}, 'synced').lint()).toEqual([

@@ -1,5 +1,6 @@
-import { dirname, join } from 'node:path'
+import { dirname, extname, join, posix } from 'node:path'
 import type { OutlineLine } from '#shared/markdown.ts'
+import { isNear } from '../runnable/manifest/format.ts'
 import type { Folders } from './folders.ts'
 import { fault, type Fault } from './rules.ts'
 import { isInSample } from './samples.ts'
@@ -84,6 +85,21 @@ export function checkReferences(
       folders.spelling(dirname(root), `${word}/${path}`),
     )
 
+  /** The skill's file that is one slip of the hand from this path. Numbered files are no slips of one another. */
+  const meantBy = (path: string): string | undefined => {
+    const { dir, base } = posix.parse(path)
+    const unnumbered = (name: string): string => name.replaceAll(/\d/g, '')
+    const near = folders
+      .list(join(root, dir))
+      .find(
+        ({ name }) =>
+          extname(name) === extname(base) &&
+          unnumbered(name) !== unnumbered(base) &&
+          isNear(base, name.toLowerCase()),
+      )
+    return near && `${dir}/${near.name}`
+  }
+
   for (const [index, { text, literal }] of lines.entries()) {
     const line = index + 1
     let rest = text
@@ -110,7 +126,12 @@ export function checkReferences(
         : isOwnFolder || /^references|^scripts/.test(folder)
       if (!isMeant || isThere(path, line, start) || reported.has(path) || ILLUSTRATES.test(text)) continue
       if (isSiblings(path, `${lines[index - 1]?.text} ${text}`)) continue
-      result.faults.push(fault('missing-mention', line, 'lint.missingMention', { path }))
+      const actual = meantBy(path)
+      result.faults.push(
+        actual
+          ? fault('missing-file', line, 'lint.mistypedFile', { path, actual })
+          : fault('missing-mention', line, 'lint.missingMention', { path }),
+      )
       reported.add(path)
     }
   }

@@ -1,20 +1,40 @@
-import { join } from 'node:path'
+import { isAbsolute, join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
-import type { Message } from '#shared/messages.ts'
+import { message, type Message } from '#shared/messages.ts'
+import type { Manifest } from '#shared/model/runnable.ts'
 import type { LintFinding } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
-import { readManifest } from '../runnable/manifest/read.ts'
+import { targetAt } from '../disk/locate.ts'
+import { readManifest, textIn } from '../runnable/manifest/read.ts'
 import { MANIFEST_FILE } from '../runnable/manifest/stored.ts'
+import { commandsOf } from '../runnable/trust/check.ts'
 import { Folders } from './folders.ts'
 import { proseFaults } from './prose.ts'
 import { severityOf } from './rules.ts'
 import { readPages } from './skill.ts'
 import { subjectsAt, type LintSubject } from './targets.ts'
 
+const SCRIPT = /^[^\s-]\S*\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|ps1)$/i
+
+/** Only a command's first script is looked for: a later word may name a file that the script makes. */
+function missingScripts(folder: string, manifest: Manifest): { line: number; problem: Message }[] {
+  const lines = (textIn(folder, MANIFEST_FILE) ?? '').split('\n')
+  return commandsOf(manifest).flatMap(([program = '', ...args]) => {
+    // A bare program is looked for on the PATH.
+    const path = [...(/[/\\]/.test(program) ? [program] : []), ...args].find((word) => SCRIPT.test(word))
+    if (!path || isAbsolute(path) || targetAt(join(folder, path))) return []
+    const line = lines.findIndex((text) => text.includes(path)) + 1 || 1
+    return { line, problem: message('lint.missingScript', { path }) }
+  })
+}
+
 function withManifest(findings: LintFinding[], { path }: LintSubject, folders: Folders): LintFinding[] {
   const read = folders.list(path).some(({ name }) => name === MANIFEST_FILE) && readManifest(path)
   if (!read) return findings
-  const mistakes = read.problems.map(({ params }): LintFinding => ({
+  const problems = read.manifest
+    ? missingScripts(path, read.manifest)
+    : read.problems.map(({ params }) => params)
+  const mistakes = problems.map((params): LintFinding => ({
     path: join(path, MANIFEST_FILE),
     rule: 'manifest',
     severity: severityOf('manifest'),

@@ -64,6 +64,7 @@ export function checkPage(
     page.faults.unshift(
       ...entryFaults({ bytes, text, entryFile, linkName, isHiddenFromCodex: () => isHiddenFromCodex(root) }),
     )
+  else if (!bytes) page.faults.push(fault('length', 1, 'lint.tooLargeToRead'))
   else if (isCardPath(inSkill(root, path))) page.faults.push(...cardFaults(text))
   return page
 }
