@@ -36,7 +36,8 @@ export type Decider = (typeof DECIDERS)[number]
 export interface TrialComparison extends Record<TrialVersion, TrialSide> {
   /** The candidate's rate less the current version's. */
   difference: Estimate | null
-  conclusion: 'better' | 'worse' | 'unclear' | 'too-few'
+  /** `unrated`: the version that seems better was never rated, and leads only because the other was. */
+  conclusion: 'better' | 'worse' | 'unclear' | 'too-few' | 'unrated'
 }
 
 /** A tool that may still load the current version in a project of the trial. */

@@ -3,7 +3,13 @@ import type { ReviewItem } from '#shared/model/app.ts'
 import type { Canary, Trial } from '#shared/model/trials.ts'
 import type { Context } from '../context.ts'
 import { skillByUid } from '../library/skills.ts'
-import { CANARIES, outcomesOfCalls, releaseOf, type CanaryTrial } from '../runnable/health/canary.ts'
+import {
+  CANARIES,
+  outcomesOfCalls,
+  releaseOf,
+  slowdownOf,
+  type CanaryTrial,
+} from '../runnable/health/canary.ts'
 import { compare } from './compare.ts'
 
 export function describeCanary(ctx: Context, id: number): (Trial & { canary: Canary }) | undefined {
@@ -16,6 +22,8 @@ export function describeCanary(ctx: Context, id: number): (Trial & { canary: Can
 
   const said: Message[] = []
   if (verdict) said.push(message(`canary.verdict.${verdict}`, names))
+  const slowdown = slowdownOf(ctx, row)
+  if (slowdown) said.push(message('canary.slower', { ...names, ...slowdown }))
   if (state === 'running')
     said.push(message(verdict ? 'canary.waits' : 'canary.takes', { ...names, percent }))
   else if (row.serves) said.push(message('canary.heldBack', names))

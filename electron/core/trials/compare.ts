@@ -23,6 +23,8 @@ function sideOf(outcomes: Outcome[], version: TrialVersion): TrialSide {
   return { uses, good, rate: estimateRate([{ passed: good, runs: uses }]), decidedBy }
 }
 
+const isJudged = ({ decidedBy }: Outcome): boolean => decidedBy === 'rating' || decidedBy === 'agent'
+
 export function compare(outcomes: Outcome[]): TrialComparison {
   const sides = { candidate: sideOf(outcomes, 'candidate'), current: sideOf(outcomes, 'current') }
   const { candidate, current } = sides
@@ -30,5 +32,13 @@ export function compare(outcomes: Outcome[]): TrialComparison {
   if (!difference || Math.min(candidate.uses, current.uses) < FEWEST_TRIAL_USES)
     return { ...sides, difference, conclusion: 'too-few' }
   const conclusion = difference.low > 0 ? 'better' : difference.high < 0 ? 'worse' : 'unclear'
+  if (conclusion === 'unclear') return { ...sides, difference, conclusion }
+  // A use that nobody judged is only presumed good, so it cannot beat one that somebody called bad.
+  const judged = outcomes.filter(isJudged)
+  const winner = conclusion === 'better' ? 'candidate' : 'current'
+  if (judged.length > 0 && !judged.some(({ version }) => version === winner)) {
+    const unjudged = compare(outcomes.filter((each) => !isJudged(each)))
+    if (unjudged.conclusion !== conclusion) return { ...sides, difference, conclusion: 'unrated' }
+  }
   return { ...sides, difference, conclusion }
 }

@@ -83,6 +83,24 @@ test('a sound canary is offered for promotion, on the terms of the settings', as
   expect(await answers(1)).toEqual(['1.0.0'])
 })
 
+test.each([
+  [400, 'passed'],
+  [3000, 'worse'],
+])('a canary whose calls take %i ms instead of 100 ends as %s', async (time, verdict) => {
+  const { startCanary, answers, clock, call, trial, context } = await released()
+  await call('settings.update', { canaryPercent: 50 })
+  await startCanary()
+  await answers(22)
+  context.db.run("UPDATE sm_calls SET milliseconds = iif(side = 'candidate', ?, 100)", time)
+  clock.now += 24 * HOUR_MS
+  await call('app.scan', {})
+  const { canary } = await trial()
+  expect([canary.verdict, codesOf(canary.said).includes('canary.slower')]).toEqual([
+    verdict,
+    verdict === 'worse',
+  ])
+})
+
 test('a clearly worse canary is withdrawn early, and the folder stays as written', async () => {
   const { startCanary, edit, answers, call, act, trial, home } = await released()
   await call('settings.update', { canaryPercent: 25 })

@@ -23,6 +23,7 @@ export const HOUR_MS = 3_600_000
 /** It is looked at after each of its calls, so it takes far more than the usual 5% to stop it early. */
 const EARLY_CHANCE = 0.001
 const EARLY_ERRORS = 3
+const NOTICEABLE_MS = 500
 /** Judging reads all of a canary's calls. After these, one more of the old version's changes too little to pay for it. */
 const FIRST_CALLS = 100
 /** Its multiples spread evenly and never repeat, so the share is close at once and falls on no rhythm in the calls. */
@@ -74,6 +75,33 @@ export function outcomesOfCalls({ db }: LightContext, canary: CanaryTrial): Outc
     }))
 }
 
+/**
+ * Each version's median time, if the candidate is plainly slower: three quarters of its calls took twice as long as
+ * three quarters of the old version's, and half a second more.
+ */
+export function slowdownOf(
+  { db }: LightContext,
+  canary: CanaryTrial,
+): Record<TrialVersion, number> | undefined {
+  const timesOf = (side: TrialVersion): number[] =>
+    db
+      .all<{ milliseconds: number }>(
+        `SELECT milliseconds FROM sm_calls WHERE trial = ? AND side = ? AND at < ? AND ${RAN} ORDER BY 1`,
+        canary.id,
+        side,
+        canary.ends_at,
+      )
+      .map(({ milliseconds }) => milliseconds)
+  const at = (times: number[], share: number): number =>
+    Math.round(times[Math.floor(times.length * share)] ?? 0)
+  const [candidate, current] = [timesOf('candidate'), timesOf('current')]
+  if (Math.min(candidate.length, current.length) < FEWEST_TRIAL_USES) return undefined
+  const usual = at(current, 0.75)
+  return at(candidate, 0.25) > Math.max(2 * usual, usual + NOTICEABLE_MS)
+    ? { candidate: at(candidate, 0.5), current: at(current, 0.5) }
+    : undefined
+}
+
 function verdictNow(ctx: LightContext, canary: CanaryTrial): CanaryVerdict | null {
   const comparison = compare(outcomesOfCalls(ctx, canary))
   const countOf = (side: TrialVersion): Count => {
@@ -85,7 +113,9 @@ function verdictNow(ctx: LightContext, canary: CanaryTrial): CanaryVerdict | nul
   if (mayStop && chanceOfErrors(candidate, current) < EARLY_CHANCE) return 'worse'
   if (ctx.now() < canary.ends_at) return null
   const { conclusion } = comparison
-  return conclusion === 'worse' || conclusion === 'too-few' ? conclusion : 'passed'
+  if (conclusion === 'worse' || conclusion === 'too-few') return conclusion
+  // A version that fails less may be slower because it now does the work.
+  return conclusion !== 'better' && slowdownOf(ctx, canary) ? 'worse' : 'passed'
 }
 
 /** Stores the verdict once there is one. From then on the candidate gets no share. */
