@@ -26,7 +26,8 @@ const INFERRED_OUTCOME_CAP = 2
 
 /** What is known about one skill. */
 export interface Evidence {
-  uses: number
+  /** `null` if only tools whose use cannot be read see the skill. */
+  uses: number | null
   community: number | null
   uniqueness: number | null
   /** Weighted outcomes, from `weighOutcomes`. */
@@ -85,7 +86,7 @@ function median(values: number[]): number | undefined {
 export function populationOf(library: readonly Pick<Evidence, 'uses' | 'community'>[]): Population {
   const known = library.flatMap(({ community }) => (community === null ? [] : [communityNorm(community)]))
   return {
-    highestUses: library.reduce((highest, { uses }) => Math.max(highest, uses), 0),
+    highestUses: library.reduce((highest, { uses }) => Math.max(highest, uses ?? 0), 0),
     typicalCommunity: median(known) ?? 0.5,
   }
 }
@@ -102,7 +103,7 @@ export function signalsOf(
   return {
     usage: {
       raw: uses,
-      norm: population.highestUses && Math.min(1, Math.log1p(uses) / Math.log1p(population.highestUses)),
+      norm: population.highestUses && Math.min(1, Math.log1p(uses ?? 0) / Math.log1p(population.highestUses)),
       weight: weights.usage,
     },
     community: {

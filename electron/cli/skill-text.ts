@@ -19,7 +19,7 @@ export function skillTable(skills: SkillSummary[]): string {
     ...skills.map((skill, index) => [
       index + 1,
       skill.id,
-      skill.signals.usage.raw ?? '-',
+      skill.signals.usage.raw ?? 'not measured',
       skill.lastUsed === null ? '-' : localTime(skill.lastUsed).slice(0, 10),
       points(skill.score),
       stateOf(skill),
@@ -31,7 +31,8 @@ export function skillTable(skills: SkillSummary[]): string {
 function evidenceFor(name: SignalName, skill: SkillDetail): string {
   const { raw } = skill.signals[name]
   const { ratedGood, ratedBad, testedGood, testedBad, inferredGood, inferredBad } = skill.usage.outcomes
-  if (raw === null) return name === 'recency' ? 'no use seen' : 'not measured'
+  if (raw === null)
+    return name === 'recency' && skill.signals.usage.raw !== null ? 'no use seen' : 'not measured'
   return {
     usage: `${raw} in the last ${USAGE_WINDOW_DAYS} days`,
     community: `${raw} installs or stars`,

@@ -61,7 +61,8 @@ export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsav
   useLanguage()
   const { observed } = useOverview()
   const uses = skill.signals.usage.raw ?? 0
-  const measured = skill.lastUsed !== null || observed.length > 0
+  const unseen = skill.signals.usage.raw === null
+  const measured = !unseen && (skill.lastUsed !== null || observed.length > 0)
   const tools = skill.tools.map(toolName)
   return (
     <>
@@ -91,7 +92,11 @@ export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsav
         className={uses > 0 ? 'cell-uses' : 'cell-uses muted'}
         title={measured ? undefined : t('why.notMeasured')}
       >
-        <span>{measured ? formatNumber(uses) : '–'}</span>
+        {unseen ? (
+          <span className="clip">{t('why.notMeasured')}</span>
+        ) : (
+          <span>{measured ? formatNumber(uses) : '–'}</span>
+        )}
         {uses > 0 && <Sparkline values={skill.weeklyUses} />}
       </td>
       <td className="cell-lastUsed muted">{skill.lastUsed === null ? '–' : formatAgo(skill.lastUsed)}</td>

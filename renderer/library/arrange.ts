@@ -26,7 +26,7 @@ function statesOf(skill: SkillSummary): string[] {
   if (skill.pinned) states.push('pinned')
   if (skill.project) states.push('project')
   if (skill.findingCount > 0) states.push('findings')
-  if (skill.lastUsed === null) states.push('unused')
+  if (skill.lastUsed === null && skill.signals.usage.raw !== null) states.push('unused')
   return states
 }
 

@@ -1,12 +1,17 @@
 import type { Overlap } from '#shared/model/insights.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { toolsBySkill } from '../library/browse.ts'
 import { isInPopulation, rankSkills } from '../ranking/standings.ts'
 import type { Layout } from '../targets/layout.ts'
+import { contentsOf } from '../targets/sight.ts'
+import { measuredTools, usesIfMeasured } from '../usage/observed.ts'
 
 const MIN_SIMILARITY = 0.7
 
 /** Each skill with its closest neighbour, most alike first. */
-export function overlappingPairs({ ctx, skills }: Layout): Overlap[] {
+export function overlappingPairs(layout: Layout): Overlap[] {
+  const { ctx, skills } = layout
+  const [tools, measured] = [toolsBySkill(layout, contentsOf(layout)), measuredTools(ctx)]
   const ranks = new Map(rankSkills(ctx, [...skills.values()]).map(({ row }, rank) => [row, rank]))
   const pairs = new Map<string, Overlap>()
   for (const [skill, rank] of ranks) {
@@ -16,6 +21,8 @@ export function overlappingPairs({ ctx, skills }: Layout): Overlap[] {
     const [keep, drop] = rank < (ranks.get(other) ?? 0) ? [skill, other] : [other, skill]
     // One project's skill cannot take the place of a skill that is used elsewhere.
     if (drop.pinned || (keep.project !== null && keep.project !== drop.project)) continue
+    // It may rank lower only because its use cannot be seen.
+    if (usesIfMeasured(drop.usage_freq, tools.get(drop.uid), measured) === null) continue
     const overlap = { keep: keep.id, drop: drop.id, similarity, removable: isManaged(drop.kind) }
     pairs.set(`${keep.uid} ${drop.uid}`, overlap)
   }

@@ -2,7 +2,7 @@ import type { UnusedGroup } from '#shared/model/insights.ts'
 import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
 import { Resolver } from '../presets/resolve.ts'
 import type { Layout, Target } from '../targets/layout.ts'
-import { unbrokenPeriods } from '../usage/observed.ts'
+import { measuredTools, unbrokenPeriods } from '../usage/observed.ts'
 import { rememberedUses } from '../usage/summary.ts'
 import type { Use } from '../usage/uses.ts'
 import { linkedSince, type Link, type Links } from './links.ts'
@@ -15,13 +15,15 @@ const FAIR_CHANCE_MS = 7 * DAY_MS
 export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedGroup[] {
   const { ctx } = layout
   const periods = unbrokenPeriods(ctx)
+  const measured = measuredTools(ctx)
   const resolver = new Resolver(layout)
   const windowStart = ctx.now() - USAGE_WINDOW_DAYS * DAY_MS
   const recent = [...uses, ...rememberedUses(ctx)].filter(({ at }) => at >= windowStart)
 
   function groupOf(target: Target, held: Link[]): UnusedGroup[] {
     const { tool, project, dir } = target
-    const readers = (layout.folderAt(dir)?.readers ?? []).map(({ id }) => id)
+    const programs = layout.folderAt(dir)?.readers ?? []
+    const readers = programs.map(({ id }) => id)
     // A shared folder such as `.agents/skills` is no program, and is judged by one that reads it.
     const observer = (tool.folderOnly ? readers : [tool.id]).find((id) => periods.has(id))
     const period = periods.get(observer ?? '')
@@ -40,6 +42,7 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
     const needed = new Set(resolver.withSiblings([...used, ...spared]))
     const unused = held.map(({ skill }) => skill).filter(({ uid }) => !needed.has(uid))
     if (unused.length === 0) return []
+    const unmeasured = programs.filter(({ id }) => !measured.has(id)).map(({ name }) => name)
     return [
       {
         tool: tool.id,
@@ -48,6 +51,7 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
         observedDays: Math.floor((period.to - period.from) / DAY_MS),
         skills: unused.map(({ id }) => id).sort(),
         tokens: costOf(observer, unused).tokens,
+        ...(unmeasured.length > 0 && { unmeasured }),
       },
     ]
   }

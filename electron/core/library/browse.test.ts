@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { summariesOf } from '#shared/model/listing.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { writeClaudeTurn } from '#support/captures.ts'
+import { cliFor } from '#support/cli.ts'
 import { NOW, startCore } from '#support/core.ts'
 
 test("the window's listing unpacks to the ranked list, and a limit gives its true top", async () => {
@@ -24,4 +25,26 @@ test("the window's listing unpacks to the ranked list, and a limit gives its tru
 
   clock.now -= 1000
   expect(await call('skills.listing', {})).toEqual(listing)
+})
+
+test('a skill that only an unmeasured tool sees has no count of uses, and is not advised away', async () => {
+  const { home, call, act, link, list } = startCore()
+  const prose = 'Rotate the signing keys, then restart every gateway and confirm the certificates.'
+  for (const name of ['busy', 'hidden']) home.skill(`source/${name}`, prose)
+  for (const name of ['both', 'unlinked']) home.skill(`source/${name}`, name)
+  await act('skills.add', { source: home.path('source') })
+  await link(['busy', 'both'], ['claude-code'])
+  await link(['hidden', 'both'], ['windsurf'])
+  writeClaudeTurn(home, NOW - DAY_MS, [{ tool: 'Skill', input: { skill: 'busy' } }])
+
+  const usesIn = (skills) => Object.fromEntries(skills.map(({ id, signals }) => [id, signals.usage.raw]))
+  const expected = { busy: 1, hidden: null, both: 0, unlinked: 0 }
+  expect(usesIn(await list())).toEqual(expected)
+  expect(usesIn(summariesOf(await call('skills.listing', {})))).toEqual(expected)
+  expect(cliFor(home).ok('list')).toMatch(/hidden +not measured/)
+  expect(cliFor(home).ok('show', 'hidden')).toMatch(/usage .* not measured/)
+  expect((await call('insights.get', {})).overlapping).toEqual([])
+
+  await link(['hidden'], ['claude-code'])
+  expect((await call('insights.get', {})).overlapping).toMatchObject([{ drop: 'hidden' }])
 })

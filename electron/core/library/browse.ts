@@ -5,6 +5,7 @@ import { allScorable, evidenceOf, rankSkills, yardstickOf } from '../ranking/sta
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
 import { contentsOf, type Contents } from '../targets/sight.ts'
+import { measuredTools, usesIfMeasured } from '../usage/observed.ts'
 import { byUid, isHeld, protectionOf, skillByUid } from './skills.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import { originOf } from '../sources/origin.ts'
@@ -63,16 +64,19 @@ export function summarise(
   row: SkillRow,
   { score, signals }: Pick<SkillSummary, 'score' | 'signals'>,
   tools: Set<string> | undefined,
+  measured: Set<string>,
 ): SkillSummary {
+  signals.usage.raw = usesIfMeasured(row.usage_freq, tools, measured)
   return { ...outline(row, tools), score, signals }
 }
 
 export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | undefined }): SkillSummary[] {
   const layout = new Layout(ctx)
   const tools = toolsBySkill(layout, contentsOf(layout))
+  const measured = measuredTools(ctx)
   return rankSkills(ctx, [...layout.skills.values()])
     .filter(({ row }) => builtins || row.kind !== 'builtin')
-    .map((ranked) => summarise(ranked.row, ranked, tools.get(ranked.row.uid)))
+    .map((ranked) => summarise(ranked.row, ranked, tools.get(ranked.row.uid), measured))
 }
 
 const MINUTE_MS = 60_000
@@ -86,10 +90,13 @@ export function listForWindow(ctx: Context, { limit }: { limit?: number | undefi
   const ranking = rankSkills({ ...ctx, now: () => rankedAt }, rows).filter(
     ({ row }) => row.kind !== 'builtin',
   )
+  const measured = measuredTools(ctx)
   const skills = ranking.slice(0, limit).flatMap(({ row: { uid } }) => {
     // One at a time, so that 10,000 whole rows are never held together. Another process may have just removed it.
     const row = skillByUid(ctx, uid)
-    return row ? [listed(Object.assign(outline(row, tools.get(uid)), evidenceOf(row)))] : []
+    if (!row) return []
+    const uses = usesIfMeasured(row.usage_freq, tools.get(uid), measured)
+    return [listed(Object.assign(outline(row, tools.get(uid)), evidenceOf(row), { uses }))]
   })
   return { skills, count: limit ? ranking.length : skills.length, rankedAt, ...yardstickOf(ctx, rows) }
 }

@@ -11,6 +11,7 @@ import { parseList, type SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
 import { placementsIn } from '../targets/ownership.ts'
 import { contentsOf, type Contents } from '../targets/sight.ts'
+import { measuredTools } from '../usage/observed.ts'
 import { usageOf } from '../usage/summary.ts'
 import { isCardPath } from '../zones/card-paths.ts'
 import { summarise, toolsBySkill } from './browse.ts'
@@ -62,7 +63,7 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
   const files = filesOf(skill)
   const closest = rows.get(skill.closest_uid ?? '')
   return {
-    ...summarise(skill, ranked, toolsBySkill(layout, contents).get(skill.uid)),
+    ...summarise(skill, ranked, toolsBySkill(layout, contents).get(skill.uid), measuredTools(ctx)),
     rank: rank + 1,
     version: document?.version ?? null,
     note: skill.note,

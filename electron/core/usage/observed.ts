@@ -20,6 +20,23 @@ export function periodRecorder(ctx: Context): (client: Client, since: number, un
   }
 }
 
+/** Cursor does not always write transcripts, so it is measured only once one has been read. */
+const ALWAYS_MEASURED = ['claude-code', 'codex', 'gemini-cli']
+
+/** The tools in which no recorded use means no use. */
+export const measuredTools = (ctx: Context): Set<string> =>
+  new Set([
+    ...ALWAYS_MEASURED,
+    ...ctx.db.all<{ tool: string }>('SELECT tool FROM sm_observed').map(({ tool }) => tool),
+  ])
+
+/** A skill's count of uses, or `null` for a zero that only says that no measured tool sees the skill. */
+export const usesIfMeasured = (
+  uses: number,
+  seenBy: Set<string> | undefined,
+  measured: Set<string>,
+): number | null => (uses === 0 && seenBy?.size && seenBy.isDisjointFrom(measured) ? null : uses)
+
 interface Period {
   from: number
   /** The tool's latest record. A tool that lies idle says nothing about its skills. */

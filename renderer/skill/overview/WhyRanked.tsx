@@ -31,7 +31,8 @@ function useEvidence(skill: SkillDetail): Record<SignalName, Evidence> {
   const { observed } = useOverview()
   const toolName = useToolName()
   const { signals, closest, lastUsed, usage } = skill
-  const measured = observed.length > 0 || lastUsed !== null
+  const isUnreadable = signals.usage.raw === null
+  const measured = !isUnreadable && (observed.length > 0 || lastUsed !== null)
   const watched = observed.map(({ tool, since }) =>
     t('why.since', { tool: toolName(tool), date: formatDate(since) }),
   )
@@ -41,7 +42,9 @@ function useEvidence(skill: SkillDetail): Record<SignalName, Evidence> {
   return {
     usage: {
       fact: measured ? t('why.uses', { count: signals.usage.raw ?? 0, days: USAGE_WINDOW_DAYS }) : undefined,
-      detail: byTool || unseen,
+      detail: isUnreadable
+        ? t('why.unmeasuredTools', { tools: formatList(skill.tools.map(toolName)) })
+        : byTool || unseen,
     },
     community:
       signals.community.raw === null
