@@ -68,3 +68,56 @@ test('a project’s skills are pinned, and installed again from that file', asyn
   await app.finish('Install')
   expect(home.read('shop/.claude/skills/deploy/SKILL.md')).toContain('Steps for deploy.')
 })
+
+test('deletions wait in Review, and a rollback keeps cards unless told otherwise', async ({ app, home }) => {
+  const page = await app.startWith({ shared: 'Wait a minute.' })
+  const remote = emptyRemote(home)
+  const teammate = new App(new Home())
+  const card = '.skills-manager/skills/shared/references/lesson-drain-first.md'
+  const sync = (each: App) =>
+    each.elsewhere((call) => call('sync.run', { remote, share: { all: true }, confirm: true }))
+  await app.elsewhere(async (call) => {
+    await call('presets.create', { name: 'Team', ids: ['shared'] })
+    await call('files.save', {
+      id: 'shared',
+      path: 'references/lesson-drain-first.md',
+      text: '# Drain first\n',
+    })
+  })
+  for (const each of [app, teammate]) await sync(each)
+  await teammate.elsewhere(async (call) => {
+    await call('presets.delete', { name: 'Team', confirm: true })
+    await call('files.delete', { id: 'shared', path: 'references/lesson-drain-first.md' })
+  })
+  for (const each of [teammate, app]) await sync(each)
+
+  await app.go('Review')
+  const deletion = page.getByRole('article').filter({ hasText: 'lesson-drain-first.md to the trash' })
+  await expect(deletion).toBeVisible()
+  await app.press('Reject', deletion)
+  const preset = page.getByRole('article', { name: 'Team' })
+  await expect(preset).toContainText('The preset was deleted')
+  await expect(deletion).toBeHidden()
+  await app.press('Accept…', preset)
+  await app.finish('Accept')
+  await expect(preset).toBeHidden()
+
+  await revise(app, 'shared', 'a minute', 'an hour')
+  await app.go('Library')
+  await app.open('shared', 'History')
+  const rollBack = async () => {
+    await app.press('Roll back…', app.panel.getByRole('listitem', { name: 'iteration-1' }))
+    await app.finish('Roll back')
+  }
+  await rollBack()
+  expect([libraryText(home, 'shared').includes('a minute'), home.has(card)]).toEqual([true, true])
+  await app.panel.getByRole('checkbox', { name: 'Roll cards back too' }).check()
+  await rollBack()
+  expect(home.has(card)).toBe(false)
+
+  await app.go('Sync')
+  await app.press('Edit…')
+  await expect(app.dialog.getByRole('radio', { name: 'Whole library' })).toBeChecked()
+  await app.dialog.getByLabel('Git repository').fill(`${remote}-other`)
+  await expect(app.dialog.getByRole('radio', { name: 'Nothing' })).toBeChecked()
+})
