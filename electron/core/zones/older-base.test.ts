@@ -145,3 +145,24 @@ test("an older copy of another file does not erase a teammate's line either", as
   })
   expect((await save('Written afresh.\n')).status).toBe('applied')
 })
+
+test('a heading and a fence that both sides added are no sign of having seen the change', async () => {
+  const block = (command: string) => `\n## Example\n\n\`\`\`sh\n${command}\n\`\`\`\n`
+  const { old, revise } = await afterArrival(['## Steps\n', `## Steps\n${block('drain')}`], {
+    datedToday: true,
+  })
+  await expect(revise(old + block('restart'))).rejects.toMatchObject(STALE)
+})
+
+test('an outside edit that was approved can be replaced from a copy of the live text', async () => {
+  const a = startTeam().member('first')
+  await a.install(id)
+  a.write(ENTRY, `${a.read(ENTRY)}From outside.\n`)
+  await a.act('zones.approve', { id, reason: 'Fine' })
+  await a.act('zones.revise', {
+    id,
+    text: withMine(a.read(ENTRY).replace('From outside.\n', '')),
+    reason: 'No',
+  })
+  expect(a.read(ENTRY)).not.toContain('From outside')
+})

@@ -33,6 +33,8 @@ export interface OlderBase {
 
 const MOST_ITERATIONS = 200
 const SHOWN_CHARACTERS = 120
+/** A heading, a fence or a rule, which two people can well add apart from each other. */
+const SCAFFOLDING = /^(?:#|```|~~~|[^\p{L}\p{N}]+$)/u
 const SAVES = new Set(['op.revise', 'op.saveFile'])
 
 /** Without the dates, which are ours and no part of anyone's edit. */
@@ -67,7 +69,14 @@ function changeIn({
 export function hasSeen(text: string, step: Omit<Step, 'author'>): boolean {
   const lines = linesOf(text)
   const { added, removed } = changeIn(step)
-  if (added.size === 0 ? lines.isDisjointFrom(removed) : !lines.isDisjointFrom(added)) return true
+  if (added.size === 0 ? lines.isDisjointFrom(removed) : added.isSubsetOf(lines)) return true
+  if (
+    added
+      .intersection(lines)
+      .values()
+      .some((line) => !SCAFFOLDING.test(line))
+  )
+    return true
 
   const [old, made, own] = [step.before, step.after, text].map(dateCommentOf)
   const oldStamps = stampsOf(step.before)
@@ -76,7 +85,9 @@ export function hasSeen(text: string, step: Omit<Step, 'author'>): boolean {
   // A copy of the result would have its dates. Only one's own draft, which never got them, can lack them.
   if (!step.isOwn && (made !== old || newStamps.length > 0)) return false
 
-  const brought = wordsOf(added).difference(wordsOf(removed))
+  const brought = wordsOf(added.values().filter((line) => !SCAFFOLDING.test(line))).difference(
+    wordsOf(removed),
+  )
   const written = wordsOf(lines.difference(linesOf(step.before)))
   return brought.intersection(written).size * 2 > brought.size
 }
@@ -109,7 +120,11 @@ function missedSteps(steps: Iterable<Step>, current: string, text: string): (Ste
   let isDraft = false
   for (const step of steps) {
     const { added, removed } = changeIn(step)
-    if (added.size + removed.size === 0) continue
+    if (added.size + removed.size === 0) {
+      // Approving an outside edit only dates it.
+      if (hasDatesOf(text, step.after) && !hasDatesOf(text, step.before)) break
+      continue
+    }
     if (hasSeen(text, step)) {
       if (hasDatesOf(text, step.after)) break
       // A draft that is saved again and again has its own changes, and may still lack those that came between.
