@@ -11,6 +11,7 @@ import { MAX_SKILL_FILES, walkTree } from '../disk/tree.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { withCardsOf } from '../merge/carry-cards.ts'
+import { currentTree } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { seriousKeys } from '../risks/scan.ts'
@@ -34,10 +35,14 @@ import { seenAmong } from '../sources/locate.ts'
 import { examine, showArrivals, type Arrival } from '../sources/look.ts'
 import { pluginsIn } from '../sources/marketplace.ts'
 import { AS_FIRST_INSTALLED, originColumns } from '../sources/origin.ts'
+import { aboutFiles, standIns, unfetchedIn, withStandIns } from '../sources/unfetched.ts'
 import { sourceRowOf } from '../sources/upstream.ts'
 import type { SkillRecord, SkillRow } from '../storage/rows.ts'
+import { replaceCopies } from '../targets/follow-copies.ts'
 import { withdrawSkills } from '../targets/withdraw.ts'
+import { givenPathOf } from './given-path.ts'
 import { idAllocator } from './names.ts'
+import { scriptsIn } from './scripts.ts'
 import { lazyHash, Namesakes } from './namesakes.ts'
 import { refreshSkill } from './reading.ts'
 import { allSkills, entryPathOf, isHeld, newRecord } from './skills.ts'
@@ -93,16 +98,32 @@ class Installation {
     for (const skipped of copy.skipped)
       draft.notice('notice.linkSkipped', { path: shownPath(source, skipped) })
     const change = { action: 'add', path, from: shownPath(source, candidate.realPath), skill: id } as const
-    const replacement = replaces && withCardsOf(draft, replaces, copy)
-    draft.place(change, replacement?.fill ?? ((to) => runCopy(copy, to)), replacement?.treeHash)
-
     const examined = examine(copy)
     const held = seriousKeys(examined.risks)
+    const unfetched = unfetchedIn(copy, candidate.realPath, source.kind, examined.files)
+    const current = replaces && unfetched.size > 0 ? currentTree(draft.ctx, replaces) : []
+    const { files, outdated } = standIns(unfetched, path, current)
+    const whole = files.size > 0 ? withStandIns(copy, path, files) : copy
+    const lacking = [...unfetched.keys()].filter(
+      (place) =>
+        !files.has(place) &&
+        !outdated.includes(place) &&
+        copy.items.some((item) => item.path === `/${place}`),
+    )
+    draft.notices.push(
+      ...aboutFiles('notice.realFilesKept', id, outdated),
+      ...aboutFiles('notice.notFetched', id, lacking),
+    )
+
+    const replacement = replaces && withCardsOf(draft, replaces, whole)
+    draft.place(change, replacement?.fill ?? ((to) => runCopy(copy, to)), replacement?.treeHash)
+    if (replacement && held.length === 0)
+      replaceCopies(draft, replaces, { ...replacement, scripts: scriptsIn(candidate.realPath) })
     this.arrivals.push({ id, document: candidate.document, ...examined })
     if (held.length > 0) draft.notice('notice.held', { skill: id })
     const { kind, url, ref, revision } = source
     const base = replaces
-      ? storeManifest(draft.ctx, manifestOfCopy(copy, draft.ctx.snapshots))
+      ? storeManifest(draft.ctx, manifestOfCopy(whole, draft.ctx.snapshots))
       : AS_FIRST_INSTALLED
     const seen = seenAmong(this.#byName.get(candidate.document.name) ?? [], candidate)
     return {
@@ -120,7 +141,14 @@ class Installation {
       draft.changes.push({ action: 'register', path, skill: id })
     }
     const record = inPlace
-      ? newRecord(draft.ctx, { ...identity, kind: 'linked', path, source_url: this.#source.url, mutable: 1 })
+      ? newRecord(draft.ctx, {
+          ...identity,
+          kind: 'linked',
+          path,
+          given_path: givenPathOf(draft.ctx, shownPath(this.#source, path), path),
+          source_url: this.#source.url,
+          mutable: 1,
+        })
       : newRecord(draft.ctx, {
           ...identity,
           kind: 'library',

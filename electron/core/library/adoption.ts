@@ -7,6 +7,7 @@ import { hashFolder, installationsIn } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { flag, type SkillRecord, type SkillRow } from '../storage/rows.ts'
 import type { Layout } from '../targets/layout.ts'
+import { givenPathOf } from './given-path.ts'
 import { idAllocator } from './names.ts'
 import { looksChanged } from './reading.ts'
 import { newRecord, recordOf } from './skills.ts'
@@ -189,6 +190,12 @@ export class Adoption {
     return origins.get(folderName) ?? origins.get(name)
   }
 
+  /** The tool's folder may itself be a link, as to a Nix profile. */
+  #givenPathOf(path: string, name: string, dir: string): string | null {
+    const spelled = this.#layout.folderAt(dir)?.aliases.at(-1) ?? dir
+    return givenPathOf(this.#draft.ctx, join(spelled, name), path, this.#layout.folders)
+  }
+
   /** A found skill keeps its uid, and with it its tags and ratings. */
   #recordFor(
     path: string,
@@ -210,6 +217,7 @@ export class Adoption {
       link_name: name,
       project,
       path: kind === 'library' ? join(ctx.paths.skills, id) : path,
+      given_path: kind === 'linked' ? this.#givenPathOf(path, name, dir) : null,
       mutable: flag(kind === 'linked'),
       approved_hash: null,
       ...(origin && originColumns(origin)),

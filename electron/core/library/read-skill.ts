@@ -14,11 +14,13 @@ import { readManifest } from '../runnable/manifest/read.ts'
 import { MANIFEST_FILE } from '../runnable/manifest/stored.ts'
 import { categorise } from '../skill-text/category.ts'
 import { estimateTokens, parseSkill, readEntryBytes, type ParsedEntry } from '../skill-text/document.ts'
+import { mayBeScript } from '../skill-text/script-needs.ts'
 import { siblingsNamedIn } from '../skill-text/siblings.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
 import { flag, type SkillFacts, type SkillRecord } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
 import { CARD_INDEX_NAME, isCardPath } from '../zones/card-paths.ts'
+import { scriptOf } from './scripts.ts'
 import { OVERSIZED, type Reading } from './reading.ts'
 
 const CODEX_POLICY_FILE = 'agents/openai.yaml'
@@ -32,8 +34,10 @@ function manifestReading(folder: string): ManifestReading | null {
 
 function siblingsInFiles(ctx: Context, manifest: ManifestEntry[]): string[] {
   return manifest.flatMap((entry) => {
-    if (!('hash' in entry) || !entry.kept || !entry.path.includes('/') || !entry.path.endsWith('.md'))
-      return []
+    if (!('hash' in entry) || !entry.kept) return []
+    if (mayBeScript(entry.path))
+      return scriptOf(entry.path, decodeText(ctx.snapshots.get(entry.hash)))?.siblings ?? []
+    if (!entry.path.includes('/') || !entry.path.endsWith('.md')) return []
     const bytes = ctx.snapshots.get(entry.hash)
     return bytes.includes('../../')
       ? siblingsNamedIn(decodeText(bytes), entry.path.split('/').length - 1)

@@ -16,7 +16,7 @@ export const UNFOLLOWED_MOVES = 'unfollowed_moves'
 const LEFT_TO_ORIGINAL = 'left_to_original'
 
 const PATH_COLUMNS = {
-  sm_skills: ['path', 'project', 'source_url'],
+  sm_skills: ['path', 'given_path', 'project', 'source_url'],
   sm_trash: ['original_path'],
   sm_placements: ['dir'],
   sm_targets: ['project'],

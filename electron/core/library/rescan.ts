@@ -8,6 +8,7 @@ import { changedManifests } from '../runnable/manifest/keeping.ts'
 import type { SkillRecord } from '../storage/rows.ts'
 import { discoverSkills } from './discover.ts'
 import { rescanFound } from './found.ts'
+import { followGivenPaths, givenPathOf } from './given-path.ts'
 import { firstFree, nameKey } from './names.ts'
 import { looksChanged, rereadSkills, type Depth } from './reading.ts'
 import { managedPlaces, newRecord, skillByUid, type SkillPlace } from './skills.ts'
@@ -34,13 +35,15 @@ function newcomers(ctx: Context, managed: SkillPlace[], skipped: SyncReport['ski
       const id = firstFree(basename(name), (candidate) => taken.has(nameKey(candidate)))
       taken.add(nameKey(id))
       const kind = realPath === join(ctx.paths.skills, name) ? 'library' : 'linked'
-      return newRecord(ctx, { id, kind, path: realPath, link_name: basename(name) })
+      const given_path = givenPathOf(ctx, join(ctx.paths.skills, name), realPath)
+      return newRecord(ctx, { id, kind, path: realPath, given_path, link_name: basename(name) })
     })
 }
 
 /** Brings the database up to date with the folders. Call under the lock. It writes to no skill or tool folder. */
 export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
   recoverInterrupted(ctx)
+  followGivenPaths(ctx)
   const managed = managedPlaces(ctx)
   const skipped: SyncReport['skipped'] = []
 

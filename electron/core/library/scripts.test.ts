@@ -127,3 +127,19 @@ test('doctor finds a link behind which a script has stopped working', async () =
   await act('doctor.fix')
   expect(run(home, '.claude/skills/foo/scripts/a.mjs')).toBe('ran')
 })
+
+test('a preset brings the sibling that a script builds the way to', async () => {
+  const { home, act, link } = startCore()
+  const read = "console.log(fs.readFileSync(path.join(__dirname, '..', '..', 'bar', 'note'), 'utf8'))"
+  withScript(
+    home,
+    'source/foo',
+    'a.cjs',
+    `const fs = require('fs'), path = require('path')\nif (process.argv[1] === __filename) ${read}`,
+  )
+  home.skill('source/bar')
+  home.write('source/bar/note', 'found')
+  await act('skills.add', { source: home.path('source') })
+  await link(['foo'], ['claude-code'])
+  expect(run(home, '.claude/skills/foo/scripts/a.cjs')).toBe('found')
+})

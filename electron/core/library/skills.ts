@@ -87,6 +87,7 @@ const BLANK_RECORD: SkillRecord = {
   id: '',
   kind: 'library',
   path: '',
+  given_path: null,
   link_name: '',
   project: null,
   source_url: null,

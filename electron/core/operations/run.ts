@@ -141,6 +141,7 @@ export function runOperation(
     await rescanLibrary(ctx, 'quick')
     const draft = new Draft(ctx)
     await planInto(draft)
+    if (draft.touched.size > 0) (await import('../targets/follow-copies.ts')).followCopies(draft)
     followTrials(draft)
     guardSharedLibrary(draft)
     guardOriginalHome(draft)

@@ -68,10 +68,13 @@ function climbsIn(text: string, depth: number): ScriptNeeds['climbs'] {
   for (const statement of statements.filter(({ length }) => length < LONGEST_STATEMENT)) {
     const [left = '', variable] = ASSIGNMENT.exec(statement) ?? []
     const value = statement.slice(left.length)
-    const start = [...value.matchAll(WORD)].find(([word]) => heights.has(word.replace('{', '')))
+    const heightOf = ([word]: RegExpExecArray): number => heights.get(word.replace('{', '')) ?? -Infinity
+    const [start] = [...value.matchAll(WORD)]
+      .filter((word) => heightOf(word) > -Infinity)
+      .sort((a, b) => heightOf(b) - heightOf(a))
     if (!start) continue
     const steps = [...value.matchAll(STEP_UP)]
-    let height = heights.get(start[0].replace('{', '')) ?? 0
+    let height = heightOf(start)
     for (const [step, index] of steps) height += step === '.parents' ? ANY_HEIGHT : Number(index ?? 0) + 1
     // A URL is resolved against the folder of the file that it is based on.
     if (/new URL\(\s*['"`]/.test(value) && start[0] === 'import.meta.url') height++

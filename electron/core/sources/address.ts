@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url'
 import { Refusal } from '#shared/errors.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import { entryAt, existingRealPath, isFolder } from '../disk/locate.ts'
+import { entryAt, isFolder, targetAt } from '../disk/locate.ts'
 import { expandPath } from '../paths.ts'
 import { MANIFEST_FILE } from '../runnable/manifest/stored.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
@@ -53,10 +53,11 @@ async function splitRefAndPath(
 
 function localAddress(path: string): Address {
   const standsForFolder = isEntryName(basename(path)) || basename(path) === MANIFEST_FILE
-  const url = existingRealPath(standsForFolder && !isFolder(path) ? dirname(path) : path)
-  if (!url) throw new Refusal('error.noSuchPath', { path })
+  // Kept as it was given: a stable link, such as a package manager's, outlives the folder that it leads to today.
+  const url = standsForFolder && !isFolder(path) ? dirname(path) : path
+  if (!targetAt(url)) throw new Refusal('error.noSuchPath', { path })
   if (isFolder(url)) return { kind: 'folder', url, ref: null, within: '' }
-  if (!/\.(?:zip|skill)$/i.test(path) || !entryAt(url)?.isFile())
+  if (!/\.(?:zip|skill)$/i.test(path) || !targetAt(url)?.isFile())
     throw new Refusal('error.notASource', { path })
   return { kind: 'archive', url, ref: null, within: '' }
 }

@@ -62,7 +62,10 @@ function candidateAt(
   const isUnpacked = folder === root && kind !== 'folder'
   const folderName = isUnpacked ? basename(url).replace(/\.(?:git|zip|skill)$/i, '') : basename(folder)
   // A clone is named after its repository, which says little about the skill.
-  const isClone = isUnpacked || (folder === root && children.some(({ name }) => name === '.git'))
+  // So is the folder behind a link, such as `tool/1.0`.
+  const isClone =
+    isUnpacked ||
+    (folder === root && (basename(url) !== folderName || children.some(({ name }) => name === '.git')))
   const isDownload = kind === 'archive' && dirname(folder) === root && REF_SUFFIX.test(folderName)
   const bytes = entryFile
     ? readEntryBytes(join(folder, entryFile))

@@ -3,7 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import type { MessageCode } from '#shared/messages.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import { entryAt, isFolder } from '../disk/locate.ts'
+import { entryAt, isFolder, realPath } from '../disk/locate.ts'
 import { expandPath } from '../paths.ts'
 import { addressOf, type Address } from './address.ts'
 import { looksLikeRemote } from './git.ts'
@@ -27,7 +27,7 @@ export async function fetchAddress(
   reuse: boolean,
 ): Promise<Fetched> {
   const found = { kind, url, ref, revision: null, root: url, within: [within] }
-  if (kind === 'folder') return found
+  if (kind === 'folder') return { ...found, root: realPath(url) }
   if (kind === 'archive') {
     const { extractArchive } = await import('./archive.ts')
     const unpack = async (folder: string): Promise<string> => {

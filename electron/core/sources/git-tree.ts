@@ -11,10 +11,7 @@ const KINDS: Record<string, PackedEntry['kind']> = { '100755': 'executable', '12
 
 type Blob = PackedEntry & { id: string }
 
-async function blobsOf(ctx: Context, gitDir: string, commit: string): Promise<Blob[]> {
-  const listing = String(
-    await runGit(ctx, ['--git-dir', gitDir, 'ls-tree', '-r', '-l', '-z', '--full-tree', commit]),
-  )
+function blobsIn(listing: string): Blob[] {
   return [...listing.matchAll(/(\d+) blob (\w+) +(\d+)\t([^\0]+)\0/g)]
     .map(([, mode = '', id = '', size, path = '']) => ({
       id,
@@ -24,6 +21,12 @@ async function blobsOf(ctx: Context, gitDir: string, commit: string): Promise<Bl
     }))
     .filter(({ path }) => !isInGitFolder(path))
 }
+
+/** As in a checkout, each becomes an empty folder. */
+const submodulesIn = (listing: string): PackedEntry[] =>
+  [...listing.matchAll(/(?<=^|\0)160000 commit [^\t]+\t([^\0]+)/g)]
+    .map(([, path = '']): PackedEntry => ({ path, size: 0, kind: 'folder' }))
+    .filter(({ path }) => !isInGitFolder(path))
 
 function isBelow(path: string, folders: Set<string>): boolean {
   const folder = posix.dirname(path)
@@ -61,10 +64,15 @@ export async function extractCommit(
   to: string,
   { source = commit, within = '', onlySkills = false } = {},
 ): Promise<void> {
-  const listed = await blobsOf(ctx, gitDir, commit)
+  const listing = String(
+    await runGit(ctx, ['--git-dir', gitDir, 'ls-tree', '-r', '-l', '-z', '--full-tree', commit]),
+  )
+  const listed = blobsIn(listing)
   const all = onlySkills ? aroundSkills(listed, within) : listed
   const blobs = within && !isWithinLimits(all) ? all.filter(({ path }) => path.startsWith(`${within}/`)) : all
-  const unpacker = new Unpacker(to, source, blobs)
+  const submodules = onlySkills ? submodulesIn(listing) : []
+  const unpacker = new Unpacker(to, source, [...blobs, ...submodules])
+  for (const submodule of submodules) unpacker.write(submodule, Buffer.alloc(0))
 
   for (let start = 0, end = 0; start < blobs.length; start = end) {
     for (let bytes = 0; end < blobs.length && bytes < BATCH_BYTES; end++) bytes += blobs[end]?.size ?? 0

@@ -10,7 +10,7 @@ const MAX_SOURCE_BYTES = 1_000_000_000
 export interface PackedEntry {
   path: string
   size: number
-  kind: 'file' | 'executable' | 'link'
+  kind: 'file' | 'executable' | 'link' | 'folder'
 }
 
 export const isWithinLimits = (entries: PackedEntry[]): boolean =>
@@ -53,6 +53,7 @@ export class Unpacker {
     this.#create(path, (file) => {
       mkdirSync(dirname(file), { recursive: true })
       if (kind === 'link') this.#links.push({ path, target: String(bytes) })
+      else if (kind === 'folder') mkdirSync(file)
       else writeFileSync(file, bytes, { flag: 'wx', mode: kind === 'executable' ? 0o755 : 0o644 })
     })
   }

@@ -20,7 +20,6 @@ import {
 } from '../library/skills.ts'
 import { rescanLibrary } from '../library/rescan.ts'
 import { mergeTrees } from '../merge/trees.ts'
-import { refreshCopies } from '../merge/copies.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
@@ -116,7 +115,6 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): 
   acceptTree(draft, skill, current, merged)
   carryApproval(draft, update)
   carryHold(draft, update)
-  refreshCopies(draft, skill, merged)
 
   const files = filesAmong(
     snapshots,
@@ -159,7 +157,7 @@ export async function checkUpdates(
       return {
         uid: skill.uid,
         id: skill.id,
-        said: null,
+        said: upstream.said[0] ?? null,
         state: conflicts.length > 0 ? 'conflict' : changes.length > 0 ? 'available' : 'current',
       }
     },
@@ -189,6 +187,7 @@ export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.app
         said.add(JSON.stringify(upstream.said))
         continue
       }
+      draft.notices.push(...upstream.said)
       const update = mergeUpdate(ctx, await refreshSkill(ctx, row), upstream.base, upstream.theirs)
       const { skill, conflicts, changes, risks } = update
       if (conflicts.length > 0 || seriousKeys(risks).length > 0) {

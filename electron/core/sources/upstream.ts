@@ -6,6 +6,7 @@ import type { Context } from '../context.ts'
 import { manifestOfCopy } from '../disk/copy.ts'
 import { isFolder } from '../disk/locate.ts'
 import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
+import { changedEntries } from '../history/diff.ts'
 import { listIterations, storeManifest, survivingAt, survivingManifest } from '../history/iterations.ts'
 import { currentTree } from '../merge/write-tree.ts'
 import { parseList, type SkillRow, type Tables } from '../storage/rows.ts'
@@ -16,11 +17,13 @@ import { remoteUrlOf } from './git.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
 import { AS_FIRST_INSTALLED, originOf, type StoredOrigin } from './origin.ts'
 import { fetchRepository, type Repository } from './repository.ts'
+import { aboutFiles, standIns, unfetchedIn, withoutUnfetched } from './unfetched.ts'
 
 const PARALLEL_FETCHES = 4
 
 type Upstream =
-  | { state: 'found'; base: ManifestEntry[]; theirs: ManifestEntry[]; origin: StoredOrigin }
+  /** `said` tells of content that the source names but does not hold. */
+  | { state: 'found'; base: ManifestEntry[]; theirs: ManifestEntry[]; origin: StoredOrigin; said: Message[] }
   | { state: 'gone' | 'failed'; said: Message }
 
 export interface Survey {
@@ -77,6 +80,32 @@ async function inferBase(
 export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): ManifestEntry[] =>
   base && base !== AS_FIRST_INSTALLED ? survivingManifest(ctx, base) : survivingAt(ctx, skill, 1)
 
+function offeredFiles(
+  ctx: Context,
+  skill: SkillRow,
+  found: Candidate,
+  { kind }: Fetched,
+  base: ManifestEntry[],
+): { theirs: ManifestEntry[]; said: Message[] } {
+  const copy = copyOf(found)
+  const theirs = manifestOfCopy(copy, ctx.snapshots)
+  const unfetched = unfetchedIn(copy, found.realPath, kind)
+  if (unfetched.size === 0) return { theirs, said: [] }
+  const { files, outdated } = standIns(unfetched, skill.path, currentTree(ctx, skill))
+  const arriving = changedEntries(base, theirs).filter(({ path }) => unfetched.get(path) && !files.has(path))
+  return {
+    theirs: withoutUnfetched(unfetched, files, base, theirs),
+    said: [
+      ...aboutFiles('notice.realFilesKept', skill.id, outdated),
+      ...aboutFiles(
+        'notice.notFetched',
+        skill.id,
+        arriving.map(({ path }) => path),
+      ),
+    ],
+  }
+}
+
 async function surveyRef(
   ctx: Context,
   survey: Survey,
@@ -106,10 +135,11 @@ async function surveyRef(
       continue
     }
     claimed.add(found)
-    const theirs = manifestOfCopy(copyOf(found), ctx.snapshots)
     const base = origin.base ? files : await inferBase(ctx, skill, repository, fetched.revision, found.path)
+    const { theirs, said } = offeredFiles(ctx, skill, found, fetched, base)
     survey.upstreams.set(skill.uid, {
       state: 'found',
+      said,
       base,
       theirs,
       origin: {

@@ -18,6 +18,8 @@ export type SkillRecord = {
   id: string
   kind: SkillKind
   path: string
+  /** Of a skill in place: the path that it was given as, if that leads to `path` through a link. */
+  given_path: string | null
   /** The name it arrived with, and is linked under. */
   link_name: string
   project: string | null

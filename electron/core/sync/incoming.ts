@@ -12,7 +12,6 @@ import { refreshSkill } from '../library/reading.ts'
 import { allSkills, assertPresent, protectionOf, skillByUid } from '../library/skills.ts'
 import { planRemove } from '../library/trash.ts'
 import { textOf, withCardList } from '../merge/card-list.ts'
-import { refreshCopies } from '../merge/copies.ts'
 import { assertNoConflicts } from '../merge/trees.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -162,7 +161,6 @@ function acceptEdits(
     draft.consent('consent.syncAccept', { skill: skill.id })
     if (exchange.removals.length > 0)
       draft.consent('consent.syncRemoveFiles', { skill: skill.id, files: exchange.removals.join(', ') })
-    refreshCopies(draft, skill, wanted)
   }
   if (waiting.credit) draft.credits.set(skill.uid, waiting.credit)
   if (risks.length > 0) {

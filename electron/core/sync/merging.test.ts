@@ -276,7 +276,7 @@ test('a tool that holds a copy gets what was received, unless the copy was edite
   await a.sync()
   await b.sync()
   expect(b.home.tree('.claude/skills')).toEqual(b.home.tree('.skills-manager/skills'))
-  expect(codesOf((await b.accept()).notices)).toContain('notice.copiesBehind')
+  expect(codesOf((await b.accept()).notices)).toContain('notice.editedCopyBehind')
   expect(b.home.read('.claude/skills/deploy/SKILL.md')).toContain('a week')
   expect(b.home.tree('.cursor/skills')).toEqual(edited)
 

@@ -9,7 +9,6 @@ import { refreshSkills } from '../library/reading.ts'
 import { allSkills, byUid, isHeld } from '../library/skills.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { withCardList, withoutCardList } from '../merge/card-list.ts'
-import { refreshCopies } from '../merge/copies.ts'
 import { currentTree, writeTree } from '../merge/write-tree.ts'
 import { risksIn, seriousKeys } from '../risks/scan.ts'
 import { showArrivals, type Arrival } from '../sources/look.ts'
@@ -100,7 +99,6 @@ export class SkillSync {
     if (!isSameTree(mine, received)) {
       const wanted = withCardList(ctx.snapshots, received, current)
       writeTree(draft, skill, current, wanted, `${skill.id}/`)
-      refreshCopies(draft, skill, wanted)
       const credit = this.#credit(row, exchange.open.filter(crosses))
       if (credit) draft.credits.set(skill.uid, credit)
     }

@@ -1,4 +1,4 @@
-import { isAbsolute } from 'node:path'
+import { isAbsolute, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { isFolder, overlaps, realPath } from '../disk/locate.ts'
@@ -33,8 +33,8 @@ export function originFrom({ paths }: Context, source: TheirSource): StoredOrigi
   if (source.type === 'git' || source.type === 'skillssh') return gitOrigin(source)
   // An `import` came from a tool's folder, which has since become a link to the library, or a copy of it.
   if (source.type !== 'local' || !isAbsolute(source.location)) return undefined
-  const url = realPath(source.location)
-  if (overlaps(url, paths.skills)) return undefined
+  const url = resolve(source.location)
+  if (overlaps(realPath(url), paths.skills)) return undefined
   const kind = /\.(?:zip|skill)$/i.test(url) && !isFolder(url) ? 'archive' : 'folder'
   return { kind, url, ref: null, path: null, revision: null, base: null }
 }

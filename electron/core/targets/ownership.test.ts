@@ -190,6 +190,8 @@ test('a copy is refreshed, its edits are never overwritten, and the mode is per 
   expect(await stateInCursor()).toBe('copied')
 
   await act('cards.add', { id: 'foo', card: CARD })
+  expect(await stateInCursor()).toBe('copied')
+  home.write(`${LIBRARY}/foo/notes.md`, 'Written in an editor.')
   expect(await stateInCursor()).toBe('stale')
   await act('targets.apply', both)
   expect([home.isLink('.cursor/skills/foo'), home.isLink(FOO)]).toEqual([false, true])

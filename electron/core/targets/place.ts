@@ -1,20 +1,23 @@
 import { join } from 'node:path'
 import type { LinkMode } from '#shared/model/targets.ts'
-import { hashOfCopy, planCopy, runCopy } from '../disk/copy.ts'
+import { hashOfCopy, planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
+import { linkTargetOf } from '../library/given-path.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { PlacementRow, SkillRecord } from '../storage/rows.ts'
 import { ownershipOf, pathOfPlacement } from './ownership.ts'
 
-type Placeable = Pick<SkillRecord, 'uid' | 'id' | 'path'>
+type Placeable = Pick<SkillRecord, 'uid' | 'id' | 'path' | 'given_path'>
 
 /** Everything but `.git`, which would make the copy a repository of its own inside a project. */
-export function trackedCopyOf(folder: string): { treeHash: string; fill: (to: string) => void } {
+export function planTrackedCopy(folder: string): CopyPlan {
   const { items, skipped } = planCopy(folder, null)
-  const copy = { items: items.filter(({ path }) => !path.split('/').includes('.git')), skipped }
-  return { treeHash: hashOfCopy(copy), fill: (to) => runCopy(copy, to) }
+  return { items: items.filter(({ path }) => !path.split('/').includes('.git')), skipped }
 }
 
-export const linkTargetOf = ({ path }: Placeable): string => path
+export function trackedCopyOf(folder: string): { treeHash: string; fill: (to: string) => void } {
+  const copy = planTrackedCopy(folder)
+  return { treeHash: hashOfCopy(copy), fill: (to) => runCopy(copy, to) }
+}
 
 /** A copy is made before the first step, so `readFrom` is where the skill lies until then. */
 export function place(

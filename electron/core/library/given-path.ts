@@ -1,0 +1,68 @@
+// A skill that is used in place is known by its real folder, and also by the path that it was given as, such as
+// `opt/tool`. When an upgrade points that path at another folder, the skill goes with it.
+import { dirname, join, relative, resolve } from 'node:path'
+import type { Context } from '../context.ts'
+import { existingRealPath, isInside, linkTextAt, peekFolder, realPath } from '../disk/locate.ts'
+import { entryAmong } from '../skill-text/entry-file.ts'
+import type { PlacementRow, SkillRecord } from '../storage/rows.ts'
+import { pathOfPlacement } from '../targets/ownership.ts'
+import { toolFolders, type ToolFolder } from '../tools/folders.ts'
+import { inOriginalHome } from './original-home.ts'
+
+/**
+ * What to keep of `path`, which leads to the skill in `real`: `null` if it is the real path anyway. Links in the
+ * library and the tools' folders come and go, so the path that counts is the one behind them.
+ */
+export function givenPathOf(ctx: Context, path: string, real: string, folders?: ToolFolder[]): string | null {
+  if (path === real || existingRealPath(path) !== real) return null
+  const [dir, text] = [realPath(dirname(path)), linkTextAt(path)]
+  const known = folders ?? toolFolders(ctx)
+  if (text !== undefined && (isInside(dir, ctx.paths.skills) || known.some((folder) => folder.dir === dir)))
+    return givenPathOf(ctx, resolve(dir, text), real, known)
+  const { home } = ctx.paths
+  const given = isInside(path, home) ? join(realPath(home), relative(home, path)) : path
+  return given === real ? null : given
+}
+
+/** What our links name, so that they too outlast an upgrade. */
+export const linkTargetOf = ({ path, given_path }: Pick<SkillRecord, 'path' | 'given_path'>): string =>
+  given_path && existingRealPath(given_path) === path ? given_path : path
+
+const isSkill = (folder: string): boolean => entryAmong(folder, peekFolder(folder)) !== undefined
+
+type InPlace = Pick<SkillRecord, 'uid' | 'path' | 'given_path'>
+
+/** The user's own link still leads to the skill after an upgrade, even if it was made anew, as Nix does. */
+function ownLinkOf(ctx: Context, { uid }: InPlace): PlacementRow | undefined {
+  return ctx.db
+    .all<PlacementRow>('SELECT * FROM sm_placements WHERE skill_uid = ? AND adopted AND trial IS NULL', uid)
+    .find((each) => linkTextAt(pathOfPlacement(each)) !== undefined && isSkill(pathOfPlacement(each)))
+}
+
+/** Call under the lock. */
+export function followGivenPaths(ctx: Context): void {
+  const { db, paths } = ctx
+  for (const skill of db.all<InPlace>("SELECT uid, path, given_path FROM sm_skills WHERE kind = 'linked'")) {
+    const given = skill.given_path && isSkill(skill.given_path) ? skill.given_path : undefined
+    const own = given || isSkill(skill.path) ? undefined : ownLinkOf(ctx, skill)
+    const through = given ?? (own && pathOfPlacement(own))
+    const path = through && existingRealPath(through)
+    if (!path || path === skill.path || isInside(path, paths.root) || inOriginalHome(ctx)(path)) continue
+    if (db.get("SELECT 1 FROM sm_skills WHERE path = ? AND kind = 'linked'", path)) continue
+    db.write(() => {
+      db.run(
+        "UPDATE sm_skills SET path = ?, given_path = ?, entry_stamp = '' WHERE uid = ?",
+        path,
+        given ?? givenPathOf(ctx, through, path),
+        skill.uid,
+      )
+      if (own)
+        db.run(
+          'UPDATE sm_placements SET written = ? WHERE dir = ? AND name = ?',
+          linkTextAt(through) ?? own.written,
+          own.dir,
+          own.name,
+        )
+    })
+  }
+}
