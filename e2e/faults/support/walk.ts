@@ -119,7 +119,7 @@ export class Walk {
   }
 
   #expectNothingLost({ home, marks, context: { snapshots } }) {
-    const history = [...snapshots.sizes().keys()].map((hash) => snapshots.get(hash))
+    const history = [...snapshots.spare(new Set()).keys].map((hash) => snapshots.get(hash))
     const folders = ['.', ...ASIDE].filter((folder) => home.has(folder))
     const kept = [...folders.map((folder) => textOf(home.tree(folder))), ...history].join()
     const lost = marks.filter((mark) => !kept.includes(mark))

@@ -260,7 +260,7 @@ test.each<[string, (file: string) => void, boolean]>([
   if (salvaged) expect(await diff).toMatchObject([{ status: 'changed' }])
   else await expect(diff).rejects.toMatchObject(refusal('error.snapshotMissing'))
   await act('cards.add', { id: 'revised', card: CARD })
-  await act('history.rollback', { id: 'revised', iteration: 2 })
+  await act('history.rollback', { id: 'revised', iteration: 2, exact: true })
   await act('zones.approve', { id: 'tampered', reason: 'Mine' })
 })
 

@@ -147,3 +147,44 @@ test('a file that cannot be read is no deletion', async () => {
   team.tamper(() => team.server.write('clone/presets/team.json', '{'))
   await expectSettled(a)
 })
+
+test.each([1, 2, 3])(
+  'renames, edits and deletions at random converge (seed %i)',
+  { timeout: 120_000 },
+  async (seed) => {
+    let state = seed * 7919
+    const pick = <Item>(items: readonly Item[]) =>
+      items[(state = (state * 48_271) % 2_147_483_647) % items.length]
+    const { team, a, b } = await sharedPreset()
+    await a.install('lint')
+    for (const each of [a, b]) await each.sync({ share: { all: true } })
+    const settle = async (member: Member) => {
+      await member.sync()
+      while ((await member.waiting()).length > 0) await member.accept()
+    }
+
+    for (let step = 0; step < 25; step++) {
+      const member = pick([a, b])
+      const name = pick(Object.keys(await presetsOf(member)))
+      const create = () => member.act('presets.create', { name: `new${step}`, ids: ['deploy'] })
+      const moves = [
+        create,
+        () => rename(member, name, `renamed${step}`),
+        () => member.call('presets.edit', { name, add: ['lint'] }),
+        () => member.act('presets.delete', { name }),
+        () => settle(member),
+        () => member.sync(),
+      ]
+      await (name ? pick(moves) : create)()
+    }
+    for (const each of [a, b, a, b]) await settle(each)
+
+    expect(await presetsOf(a)).toEqual(await presetsOf(b))
+    expect(presetFiles(team)).toEqual(
+      Object.keys(await presetsOf(a))
+        .map((name) => `presets/${name}.json`)
+        .sort(),
+    )
+    await expectSettled(a, b)
+  },
+)
