@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { launchAgent } from '#core/testing/agents/launch.ts'
@@ -141,6 +141,12 @@ describe.each(HEADLESS_AGENTS)('%s', (agent) => {
     expect(sent()).toContain('METHOD-OF-NOTES')
   })
 
+  test('an answer that was cut is an error', async () => {
+    const { threads, launch } = await setUp(agent)
+    threads.main.moves.push({ say: 'The first half', cut: true }, { say: 'and the second.' })
+    expect(await launch()).toMatchObject({ ended: 'error' })
+  })
+
   test('an API error is an error', async () => {
     const { launch } = await setUp(agent, () => ({ status: 400 }))
     const { ended, error } = await launch()
@@ -166,4 +172,22 @@ test('Codex with its login in the keychain keeps its folder, and still sees only
   expect(await launch()).toMatchObject({ ended: 'done', skillsUsed: ['notes'] })
   expect(sent().match(/private-(?:skill|setting)/)).toBeNull()
   expect(home.has('.codex/sessions')).toBe(false)
+})
+
+test("Codex logs in with its provider's key, which its commands do not see, nor any other secret", async () => {
+  const env = { MOCK_KEY: 'my-login', GH_TOKEN: 'private-token', EDITOR: 'my-editor' }
+  const { client, threads, logins, launch, sent } = await setUp('codex', undefined, env)
+  threads.main.moves.push(client.shell('env'))
+  expect(await launch()).toMatchObject({ ended: 'done' })
+  expect(new Set(logins)).toEqual(new Set(['Bearer my-login']))
+  expect([...new Set(sent().match(/my-login|private-token|my-editor/g))]).toEqual(['my-editor'])
+})
+
+test.skipIf(process.platform !== 'linux')('Codex is blocked if its sandbox cannot start', async () => {
+  const { home, client, threads, launch } = await setUp('codex')
+  const script =
+    '[ "$1" = --help ] && exec echo --argv0 --perms --as-pid-1 --ro-bind-fd\necho "bwrap: No permissions" >&2; exit 1'
+  chmodSync(home.write('bin/bwrap', `#!/bin/sh\n${script}\n`), 0o755)
+  threads.main.moves.push(client.shell('echo hello'))
+  expect(await launch()).toMatchObject({ blocked: 'sandbox' })
 })

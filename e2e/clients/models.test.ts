@@ -91,6 +91,12 @@ describe.each([
     expect(home.has('made.txt')).toBe(false)
   })
 
+  test('an answer that was cut is an error, even if the program goes on with it', async () => {
+    const { moves, model } = await start()
+    moves.push({ say: 'I would not say', cut: true }, { say: '{"colour":"teal"}' })
+    await expect(model.ask(QUESTION)).rejects.toThrow(/cut short|max_output_tokens/)
+  })
+
   test('an API error is a refusal', async () => {
     const { model } = await start(program, '/v1/nowhere#')
     await expect(model.ask(QUESTION)).rejects.toMatchObject(refusal('error.modelFailed', { model: program }))

@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
 
-/** What the scripted model does next: call a tool, or end its turn. */
-export type Move = { tool: string; input: unknown; namespace?: string } | { say: string }
+/** What the scripted model does next: call a tool, or end its turn. `cut` is at its output limit. */
+export type Move = { tool: string; input: unknown; namespace?: string } | { say: string; cut?: true }
 
 let serial = 0
 const nextId = (prefix: string) => `${prefix}_${process.pid}${++serial}`
@@ -32,13 +32,18 @@ function anthropicStream(move: Move, model: string) {
     { type: 'content_block_start', index: 0, content_block: block },
     { type: 'content_block_delta', index: 0, delta },
     { type: 'content_block_stop', index: 0 },
-    { type: 'message_delta', delta: { stop_reason: 'say' in move ? 'end_turn' : 'tool_use' }, usage },
+    {
+      type: 'message_delta',
+      delta: { stop_reason: 'say' in move ? (move.cut ? 'max_tokens' : 'end_turn') : 'tool_use' },
+      usage,
+    },
     { type: 'message_stop' },
   ])
 }
 
 function responsesStream(move: Move) {
   const id = nextId('resp')
+  const isCut = 'say' in move && move.cut
   const call = 'tool' in move && { call_id: nextId('call'), name: move.tool, namespace: move.namespace }
   const item =
     'say' in move
@@ -50,8 +55,12 @@ function responsesStream(move: Move) {
     { type: 'response.created', response: { id } },
     { type: 'response.output_item.done', item },
     {
-      type: 'response.completed',
-      response: { id, usage: { input_tokens: 10, output_tokens: 1, total_tokens: 11 } },
+      type: isCut ? 'response.incomplete' : 'response.completed',
+      response: {
+        id,
+        ...(isCut && { incomplete_details: { reason: 'max_output_tokens' } }),
+        usage: { input_tokens: 10, output_tokens: 1, total_tokens: 11 },
+      },
     },
   ])
 }

@@ -60,8 +60,28 @@ function openAiReply(model: string, id: string, text: string, call) {
   }
 }
 
+function ollamaReply(model: string, _id: string, text: string, call) {
+  const said = call
+    ? { tool_calls: [{ function: { name: call.name, arguments: call.input } }] }
+    : { content: text }
+  const counts = { prompt_eval_count: USAGE.input, eval_count: USAGE.output }
+  return {
+    model,
+    message: { role: 'assistant', content: '', ...said },
+    done: true,
+    done_reason: 'stop',
+    ...counts,
+  }
+}
+
+const WRITERS = new Map<string, (model: string, id: string, text: string, call) => object>([
+  ['/v1/messages', anthropicReply],
+  ['/v1/chat/completions', openAiReply],
+  ['/api/chat', ollamaReply],
+])
+
 /**
- * A stand-in on loopback for the Anthropic and OpenAI-compatible APIs, closed with the test. `answer` returns, or
+ * A stand-in on loopback for the Anthropic, OpenAI-compatible and Ollama APIs, closed with the test. `answer` returns, or
  * promises, `{ text }`, `{ toolCall: { name, input } }`, `{ status, body? }`, or any other value as a structured answer.
  * It runs in this process, so start the command line without blocking it.
  */
@@ -70,6 +90,8 @@ export async function startModel(
   onFinished: (close: () => void) => void = onTestFinished,
 ) {
   const requests: ModelRequest[] = []
+  /** The models that Ollama has in memory. */
+  const loaded: { name: string; context_length: number }[] = []
   const server = createServer((incoming, response) => {
     // A retry waits as long as this header says.
     const send = (status: number, body: unknown) =>
@@ -77,10 +99,17 @@ export async function startModel(
         .writeHead(status, { 'content-type': 'application/json', 'retry-after-ms': '1' })
         .end(JSON.stringify(body))
     const fail = (status: number, message: string) =>
-      send(status, { type: 'error', error: { type: 'api_error', message } })
+      send(
+        status,
+        incoming.url === '/api/chat'
+          ? { error: message }
+          : { type: 'error', error: { type: 'api_error', message } },
+      )
     const serve = async () => {
       const path = incoming.url ?? ''
-      if (!/^\/v1\/(?:messages|chat\/completions)$/.test(path)) return fail(404, `No ${path} here`)
+      if (path === '/api/ps') return send(200, { models: loaded })
+      const write = WRITERS.get(path)
+      if (!write) return fail(404, `No ${path} here`)
       const request = readRequest(await json(incoming), path, incoming.headers)
       const id = `call_${requests.push(request)}`
       const reply = (await answer(request)) as {
@@ -92,7 +121,6 @@ export async function startModel(
       if (typeof reply?.status === 'number' && reply.body) return send(reply.status, reply.body)
       if (typeof reply?.status === 'number') return fail(reply.status, reply.text ?? 'The stand-in refuses')
       const text = Object.keys(reply ?? {}).join() === 'text' ? (reply?.text ?? '') : JSON.stringify(reply)
-      const write = path.endsWith('/messages') ? anthropicReply : openAiReply
       return send(200, write(request.model, id, text, reply?.toolCall))
     }
     serve().catch((error) => fail(400, `The script failed: ${error}`))
@@ -108,7 +136,7 @@ export async function startModel(
     DEEPSEEK_BASE_URL: `${url}/v1`,
     OLLAMA_HOST: url,
   }
-  return { env, requests }
+  return { env, requests, loaded }
 }
 
 /** A simulated agent that loads a skill, and answers `Done` only if it finds these words there. */

@@ -21,7 +21,7 @@ export async function announce(plan: TestPlan, yes: boolean | undefined): Promis
   if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
   // Of the notices, these are worth a Ctrl+C before anything is spent.
   for (const said of plan.notices)
-    if (['selftest.noSandbox', 'behavior.overCap', 'regress.moreRuns'].includes(said.code))
+    if (['selftest.noSandbox', 'behavior.overCap', 'behavior.risky', 'regress.moreRuns'].includes(said.code))
       warn(describeForTerminal(said))
   if (!plan.unseen) return undefined
   warn(unseenText(plan.unseen.cases))

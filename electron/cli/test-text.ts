@@ -18,17 +18,18 @@ export function estimateText({
   model,
   judge,
   agent,
+  agentModel,
   modelCalls,
   agentRuns,
   estimatedUsd,
   maxCostUsd,
 }: TestPlan): string {
   if (modelCalls + agentRuns === 0) return 'No model or agent is called, so this costs nothing.'
-  const who = [agent && `agent ${agent}`, model && `model ${model}`, judge && `judge ${judge}`]
-    .filter(Boolean)
-    .join(', ')
+  const runs = agent ? ` (agent ${agent}, ${agentModel ? `model ${agentModel}` : 'with its own model'})` : ''
+  const called = [model && `model ${model}`, judge && `judge ${judge}`].filter(Boolean).join(', ')
+  const calls = modelCalls > 0 ? ` (${called})` : ''
   const cost = estimatedUsd === null ? 'The price is not known' : `About ${dollars(estimatedUsd)}`
-  return `Agent runs: ${agentRuns}. Model calls: ${modelCalls} (${who}). ${cost}; the cap is ${dollars(maxCostUsd)}.`
+  return `Agent runs: ${agentRuns}${runs}. Model calls: ${modelCalls}${calls}. ${cost}; the cap is ${dollars(maxCostUsd)}.`
 }
 
 const caseText = ({ id, source, prompt, files }: BehaviorCase): string =>

@@ -67,6 +67,8 @@ export interface TestPlan {
   model: string | null
   judge: string | null
   agent: TestAgent | null
+  /** What the agent is told to run on. `null` if it uses its own model, which `model` never names. */
+  agentModel: string | null
   modelCalls: number
   agentRuns: number
   estimatedUsd: number | null

@@ -9,6 +9,7 @@ import type { Context } from '../context.ts'
 import { clip, decodeText } from '../disk/text.ts'
 import { budgetFor, chooseModel } from '../models/choose.ts'
 import type { Model } from '../models/model.ts'
+import { maskOf } from '../models/masked.ts'
 import { withoutSecrets } from '../secrets/hide.ts'
 import { estimateTokens } from '../skill-text/document.ts'
 import type { NoteRow, SkillRow } from '../storage/rows.ts'
@@ -93,19 +94,21 @@ function answerSchema(notes: number, principles: number, slugs: string[]) {
 const inUse = (cards: Card[]): Card[] => cards.filter(({ retired }) => !retired)
 
 function promptFor(ctx: Context, { skill, principles, cards, waiting }: Material): string {
-  // Cards and SKILL.md may have been written by hand, secrets and all.
-  const safe = (text: string): string => withoutSecrets(ctx, text)
+  // The model layer masks secrets and restores them. A text that is cut is masked first, since half a key looks like none.
+  const { hide, learn } = maskOf(ctx)
+  learn(skill.path)
   return JSON.stringify({
-    skill: { name: skill.name, description: safe(skill.description) },
-    principles: principles.map((text, index) => ({ number: index + 1, text: safe(text) })),
+    skill: { name: skill.name, description: skill.description },
+    principles: principles.map((text, index) => ({ number: index + 1, text })),
     cards: inUse(cards).map(({ slug, title, problem }) => ({
       slug,
-      title: safe(title),
-      problem: clip(safe(recorded(problem)), CARD_CHARACTERS),
+      title,
+      problem: clip(hide(recorded(problem)), CARD_CHARACTERS),
     })),
     notes: waiting.slice(0, NOTES_PER_CALL).map(({ text, not_card }, index) => ({
       number: index + 1,
-      text: safe(text),
+      // A note becomes a card, which is shared, so a secret in it is not brought back.
+      text: withoutSecrets(ctx, text),
       ...(not_card && { notOfCard: not_card }),
     })),
   })

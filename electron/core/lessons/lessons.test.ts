@@ -271,7 +271,7 @@ describe('with a model', () => {
     expect(await call('lessons.plan', { model })).toMatchObject({ modelCalls: 1 })
     await distill({ model })
 
-    expect(requests.map(({ prompt }) => prompt.includes('Squash with [hidden]'))).toEqual([true])
+    expect(requests.map(({ prompt }) => prompt.includes('Squash with SECRET_1_HIDDEN'))).toEqual([true])
     expect(await cards()).toMatchObject([{ title: card.title, rootCause: '(not recorded)' }])
     expect(await proposals()).toMatchObject([
       { evidence: { kind: 'revision', wording: 'Squash only fixups' } },

@@ -6,10 +6,14 @@ import type { Context } from '../context.ts'
 import { withFetch } from '../network/http.ts'
 import { secretHider } from '../secrets/held.ts'
 import { addCosts, NO_COST, type Budget } from './budget.ts'
+import type { ChatModel, Generate } from './chat-model.ts'
+import { refusingCuts } from './cuts.ts'
 import type { Endpoint } from './endpoints.ts'
-import type { Model } from './model.ts'
+import type { Calls } from './model.ts'
+import { ollamaModel } from './ollama.ts'
 import { priceOf } from './prices.ts'
-import { askWith, CALL_SECONDS } from './structured.ts'
+import { schemaHolder } from './schema-holder.ts'
+import { askWith, CALL_SECONDS, type JsonSchema } from './structured.ts'
 
 const MAX_OUTPUT_TOKENS = 8192
 /** OpenAI's reasoning models refuse a temperature, and `max_tokens`. */
@@ -26,10 +30,15 @@ interface ApiModel {
   endpoint: Endpoint
 }
 
-function providerOf({ vendor, baseURL, apiKey, authToken }: Endpoint, fetch: typeof globalThis.fetch) {
-  if (vendor !== 'anthropic') return createOpenAICompatible({ name: vendor, baseURL, apiKey, fetch })
+function chatModelOf({ name, id, endpoint }: ApiModel, fetch: typeof globalThis.fetch): ChatModel {
+  const { vendor, baseURL, apiKey, authToken } = endpoint
+  if (vendor === 'ollama') return ollamaModel({ name, id, baseURL, fetch })
   // Given no key, the SDK would read this process's own variable.
-  return createAnthropic({ baseURL, fetch, ...(authToken ? { authToken } : { apiKey: apiKey ?? '' }) })
+  if (vendor === 'anthropic')
+    return createAnthropic({ baseURL, fetch, ...(authToken ? { authToken } : { apiKey: apiKey ?? '' }) })(id)
+  // DeepSeek can be held to JSON, but not to a schema.
+  const supportsStructuredOutputs = vendor !== 'deepseek'
+  return createOpenAICompatible({ name: vendor, baseURL, apiKey, fetch, supportsStructuredOutputs })(id)
 }
 
 function faultOf(ctx: Context, model: string, thrown: unknown): Refusal {
@@ -45,41 +54,42 @@ function faultOf(ctx: Context, model: string, thrown: unknown): Refusal {
   return new Refusal('error.modelFailed', { model, cause: status ? `HTTP ${status}, ${said}` : said })
 }
 
-export function apiModel(
-  ctx: Context,
-  budget: Budget,
-  { name, id, endpoint }: ApiModel,
-): Pick<Model, 'ask' | 'act'> {
-  const act: Model['act'] = async ({ system, prompt, tools, maxTurns, maxSeconds }) => {
+export function apiModel(ctx: Context, budget: Budget, { name, id, endpoint }: ApiModel): Calls {
+  const holdTo = schemaHolder(endpoint.vendor)
+
+  const act = async (
+    { system, prompt, tools, maxTurns, maxSeconds }: Parameters<Calls['act']>[0],
+    schema?: JsonSchema,
+  ) => {
     ctx.job.throwIfCancelled()
     const timeout = AbortSignal.timeout(Math.ceil(maxSeconds * 1000))
     const abortSignal = ctx.job.signal ? AbortSignal.any([ctx.job.signal, timeout]) : timeout
     let cost = NO_COST
-    const metered = (fetch: typeof globalThis.fetch) =>
-      wrapLanguageModel({
-        model: providerOf(endpoint, fetch).languageModel(id),
-        middleware: {
-          wrapGenerate: async ({ doGenerate, params }) => {
-            budget.assertRoom()
-            const result = await doGenerate()
-            // A server that reports no usage must not get past the cap.
-            const inputTokens = result.usage.inputTokens.total ?? roughTokens(params.prompt)
-            const outputTokens = result.usage.outputTokens.total ?? roughTokens(result.content)
-            const spent = { inputTokens, outputTokens, usd: priceOf(name, inputTokens, outputTokens) }
-            budget.spend(spent)
-            cost = addCosts(cost, spent)
-            return result
-          },
-        },
-      })
+    const metered =
+      (model: ChatModel): Generate =>
+      async (params) => {
+        budget.assertRoom()
+        const result = await model.doGenerate(params)
+        // A server that reports no usage must not get past the cap.
+        const inputTokens = result.usage.inputTokens.total || roughTokens(params.prompt)
+        const outputTokens = result.usage.outputTokens.total || roughTokens(result.content)
+        const spent = { inputTokens, outputTokens, usd: priceOf(name, inputTokens, outputTokens) }
+        budget.spend(spent)
+        cost = addCosts(cost, spent)
+        return result
+      }
+    const guarded = (model: ChatModel) => {
+      const generate = refusingCuts(name, schema ? holdTo(schema, metered(model)) : metered(model))
+      return wrapLanguageModel({ model, middleware: { wrapGenerate: ({ params }) => generate(params) } })
+    }
     const mocks = Object.entries(tools).map(
       ([key, { description, input, run }]) =>
         [key, tool({ description, inputSchema: input, execute: (given) => run(given) })] as const,
     )
     try {
-      const { text, finalStep } = await withFetch(ctx, abortSignal, (fetch) =>
+      const { text, finalStep } = await withFetch(ctx, endpoint.baseURL, abortSignal, (fetch) =>
         generateText({
-          model: metered(fetch),
+          model: guarded(chatModelOf({ name, id, endpoint }, fetch)),
           instructions: system,
           prompt,
           tools: Object.fromEntries(mocks),
@@ -88,8 +98,6 @@ export function apiModel(
           ...(!OPENAI_REASONING.test(id) && { temperature: 0, maxOutputTokens: MAX_OUTPUT_TOKENS }),
         }),
       )
-      if (finalStep.finishReason === 'length' || finalStep.finishReason === 'content-filter')
-        throw new Refusal('error.modelCutShort', { model: name, cause: finalStep.finishReason })
       return { text, finished: finalStep.toolCalls.length === 0, cost }
     } catch (error) {
       ctx.job.throwIfCancelled()
@@ -97,7 +105,7 @@ export function apiModel(
       throw faultOf(ctx, name, error)
     }
   }
-  const complete = async (system: string, prompt: string) =>
-    (await act({ system, prompt, tools: {}, maxTurns: 1, maxSeconds: CALL_SECONDS })).text
+  const complete = async (system: string, prompt: string, schema: JsonSchema) =>
+    (await act({ system, prompt, tools: {}, maxTurns: 1, maxSeconds: CALL_SECONDS }, schema)).text
   return { act, ask: askWith(name, complete, secretHider(ctx.env, ctx.keys)) }
 }

@@ -11,11 +11,14 @@ export const addCosts = (a: Cost, b: Cost): Cost => ({
 
 /** Tokens with no known price count against the cap as a dear model's would. */
 const UNPRICED_USD = { input: 5e-6, output: 25e-6 }
+/** An agent sends its own long instructions on every turn. */
+const UNCOUNTED_TURN_USD = 15_000 * UNPRICED_USD.input + 500 * UNPRICED_USD.output
 
 /** What one command may spend on models and agents. */
 export class Budget {
   readonly maxUsd: number
   readonly #spends: Cost[] = []
+  #uncountedTurns = 0
 
   constructor(maxUsd: number) {
     this.maxUsd = maxUsd
@@ -24,7 +27,10 @@ export class Budget {
   get remainingUsd(): number {
     const counted = ({ usd, inputTokens, outputTokens }: Cost): number =>
       usd ?? inputTokens * UNPRICED_USD.input + outputTokens * UNPRICED_USD.output
-    return this.#spends.reduce((left, cost) => left - counted(cost), this.maxUsd)
+    return this.#spends.reduce(
+      (left, cost) => left - counted(cost),
+      this.maxUsd - this.#uncountedTurns * UNCOUNTED_TURN_USD,
+    )
   }
 
   /** Call it before anything that costs. */
@@ -34,6 +40,12 @@ export class Budget {
 
   spend(cost: Cost): void {
     this.#spends.push(cost)
+  }
+
+  /** For a program's run. If it told of neither tokens nor a price, its turns count against the cap at a guess. */
+  spendOnTurns(cost: Cost, turns: number): void {
+    if (!cost.usd && cost.inputTokens + cost.outputTokens === 0) this.#uncountedTurns += turns
+    this.spend(cost)
   }
 
   /** Returns a function that tells what has been spent since. */

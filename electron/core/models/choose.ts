@@ -1,57 +1,45 @@
 import { Refusal } from '#shared/errors.ts'
-import { KEY_VENDORS, type KeyVendor } from '#shared/model/vendors.ts'
 import type { Context } from '../context.ts'
 import { readSettings } from '../settings.ts'
 import { Budget } from './budget.ts'
-import { endpointOf, keyOf } from './endpoints.ts'
-import type { Model } from './model.ts'
-import { parseModelName, vendorOf } from './names.ts'
+import { endpointOf } from './endpoints.ts'
+import { masked, maskOf } from './masked.ts'
+import type { Calls, Model } from './model.ts'
+import { parseModelName, routeOf } from './names.ts'
 import { programModel } from './program.ts'
-
-const USUAL_JUDGES: Record<KeyVendor, string> = {
-  anthropic: 'claude-sonnet-5-5',
-  openai: 'gpt-5.4',
-  deepseek: 'deepseek-flash',
-}
 
 export const budgetFor = (ctx: Context, maxCostUsd?: number): Budget =>
   new Budget(maxCostUsd ?? readSettings(ctx).maxCostUsd)
 
 /** Refuses at once what no call could get past, such as a missing key. */
-function openModel(ctx: Context, budget: Budget, name: string): Model {
-  const { route = ctx.env.OPENAI_BASE_URL ? 'openai' : undefined, id } = parseModelName(name)
-  const vendor = vendorOf(name)
-  if (route === 'claude' || route === 'codex')
-    return { name, vendor, ...programModel(ctx, budget, { name, program: route, id }) }
+function callsOf(ctx: Context, budget: Budget, name: string): Calls {
+  const [route, { id }] = [routeOf(ctx.env, name), parseModelName(name)]
+  if (route === 'claude' || route === 'codex') return programModel(ctx, budget, { name, program: route, id })
   if (!route || !id) throw new Refusal('error.modelUnknown', { model: name })
   const endpoint = endpointOf(ctx, route, name)
+  let loading: Promise<Calls> | undefined
   // Loaded on the first call, because most runs of the command line never need the SDK.
-  const load = async () => (await import('./api.ts')).apiModel(ctx, budget, { name, id, endpoint })
+  const load = () =>
+    (loading ??= import('./api.ts').then(({ apiModel }) => apiModel(ctx, budget, { name, id, endpoint })))
   return {
-    name,
-    vendor,
     ask: async (request) => (await load()).ask(request),
     act: async (request) => (await load()).act(request),
   }
 }
 
-/** The model that was named, else the one in the settings. A key alone chooses none. */
-export function chooseModel(ctx: Context, budget: Budget, name?: string): Model | undefined {
-  const chosen = name?.trim() || readSettings(ctx).testModel
-  return chosen ? openModel(ctx, budget, chosen) : undefined
+/** The model that was named, else the one in the settings. This is the only way to a model, and it masks secrets. */
+export function chooseModel(ctx: Context, budget: Budget, named?: string): Model | undefined {
+  const name = named?.trim() || readSettings(ctx).testModel
+  if (!name) return undefined
+  const hide: Model['hide'] = (text, path) => maskOf(ctx).hide(text, path)
+  return { name, hide, ...masked(ctx, callsOf(ctx, budget, name)) }
 }
 
-/** Models favour their own vendor's answers, so unless a judge was named, it is not from the vendor `judged`. */
-export function chooseJudge(
+/** The judge that the user chose, else the command's own model. A key alone never brings in another vendor. */
+export function judgeName(
   ctx: Context,
-  budget: Budget,
-  name: string | undefined,
-  judged: string | undefined,
-): Model | undefined {
-  const other = KEY_VENDORS.find((vendor) => judged && vendor !== judged && keyOf(ctx, vendor))
-  return chooseModel(
-    ctx,
-    budget,
-    name?.trim() || readSettings(ctx).judgeModel || (other && USUAL_JUDGES[other]),
-  )
+  { judge, model }: { judge?: string; model?: string },
+): string | undefined {
+  const { judgeModel, testModel } = readSettings(ctx)
+  return judge?.trim() || judgeModel || model?.trim() || testModel || undefined
 }

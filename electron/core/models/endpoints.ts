@@ -13,6 +13,10 @@ export interface Endpoint {
 }
 
 const OLLAMA_PORT = '11434'
+const LOOPBACK_OF = new Map([
+  ['0.0.0.0', '127.0.0.1'],
+  ['[::]', '[::1]'],
+])
 const BASES: Record<ApiVendor, { variable: string; usual: string }> = {
   anthropic: { variable: 'ANTHROPIC_BASE_URL', usual: 'https://api.anthropic.com' },
   openai: { variable: 'OPENAI_BASE_URL', usual: 'https://api.openai.com/v1' },
@@ -20,20 +24,23 @@ const BASES: Record<ApiVendor, { variable: string; usual: string }> = {
   ollama: { variable: 'OLLAMA_HOST', usual: `http://127.0.0.1:${OLLAMA_PORT}` },
 }
 
-export const keyOf = ({ env, keys }: Context, vendor: KeyVendor): string | undefined =>
+const keyOf = ({ env, keys }: Context, vendor: KeyVendor): string | undefined =>
   env[KEY_VARIABLES[vendor]]?.trim() || keys[KEY_VARIABLES[vendor]]
 
 function baseOf({ env }: Context, vendor: ApiVendor): string {
   const { variable, usual } = BASES[vendor]
   const given = env[variable]?.trim() || usual
   const isBareHost = vendor === 'ollama' && !given.includes('://')
-  const url = URL.parse(isBareHost ? `http://${given}` : given)
+  const url = URL.parse(isBareHost ? `http://${given.replace(/^:/, '127.0.0.1:')}` : given)
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
     throw new Refusal('error.modelBadUrl', { variable })
   if (isBareHost && !/:\d+\/?$/.test(given)) url.port = OLLAMA_PORT
+  // OLLAMA_HOST also tells the server where to listen, so it often names every address of this machine.
+  url.hostname = LOOPBACK_OF.get(url.hostname) ?? url.hostname
   const base = url.href.replace(/\/+$/, '')
   // These two variables usually name the server alone, as Claude Code and Ollama read them.
-  return vendor === 'anthropic' || vendor === 'ollama' ? `${base.replace(/\/v1$/, '')}/v1` : base
+  const server = base.replace(/\/v1$/, '')
+  return vendor === 'anthropic' ? `${server}/v1` : vendor === 'ollama' ? `${server}/api` : base
 }
 
 /** A server of the user's own may need no key, so only a vendor's own is refused without one. */

@@ -13,7 +13,8 @@ export interface MockTool {
  */
 export interface Model {
   name: string
-  vendor: string
+  /** Every request is masked anyway. Call this first on a text that is a file's, or that you are going to cut. */
+  hide: (text: string, path?: string) => string
   ask: <Answer>(request: { system: string; prompt: string; schema: z.ZodType<Answer> }) => Promise<Answer>
   /** Lets the model call tools until it answers. `finished` is false if it ran out of turns. */
   act: (request: {
@@ -24,3 +25,6 @@ export interface Model {
     maxSeconds: number
   }) => Promise<{ text: string; finished: boolean; cost: Cost }>
 }
+
+/** What a vendor's API or a program does for a `Model`, which masks all that goes through. */
+export type Calls = Pick<Model, 'ask' | 'act'>

@@ -5,7 +5,7 @@ import { refusal, startCore } from '#support/core.ts'
 import { startModel, TEST_KEY, USAGE, type ModelRequest } from '#support/models.ts'
 import { startProxy } from '#support/web.ts'
 import { Job } from '../job.ts'
-import { budgetFor, chooseJudge, chooseModel } from './choose.ts'
+import { budgetFor, chooseModel, judgeName } from './choose.ts'
 import { vendorOf } from './names.ts'
 import { priceOf } from './prices.ts'
 
@@ -31,14 +31,25 @@ async function start(name: string, answer: (request: ModelRequest) => unknown, m
 }
 
 describe.each(['claude-haiku-4-5', 'gpt-4.1', 'deepseek-flash', 'qwen3:8b'])('%s', (name) => {
-  test('answers to a schema that the endpoint need not support, and is paid for', async () => {
+  test('answers to a schema, and is paid for', async () => {
     const { model, requests, spent } = await start(name, () => TEAL)
     expect(await model.ask(QUESTION)).toEqual(TEAL)
-    expect(requests).toMatchObject([{ model: name, prompt: 'Which?', tools: [], body: { temperature: 0 } }])
+    expect(requests).toMatchObject([{ model: name, prompt: 'Which?', tools: [] }])
+    expect(requests[0].body.options ?? requests[0].body).toMatchObject({ temperature: 0 })
     expect(requests[0].system).toContain('"colour"')
-    expect(requests[0].body).not.toHaveProperty('response_format')
     const usd = priceOf(name, USAGE.input, USAGE.output)
     expect(spent()).toEqual({ inputTokens: USAGE.input, outputTokens: USAGE.output, usd })
+  })
+
+  test('the server is asked to hold the answer to the schema, until it turns out not to know how', async () => {
+    const held = ({ body }: ModelRequest) => body.format ?? body.response_format ?? body.output_config
+    const { model, requests } = await start(name, (request) => (held(request) ? { status: 400 } : TEAL))
+    expect([await model.ask(QUESTION), await model.ask(QUESTION)]).toEqual([TEAL, TEAL])
+    expect(requests.map((request) => JSON.stringify(held(request)))).toEqual([
+      expect.stringContaining(name === 'deepseek-flash' ? 'json_object' : '"required":["colour"]'),
+      undefined,
+      undefined,
+    ])
   })
 
   test('calls mocked tools until it answers, or runs out of turns', async () => {
@@ -110,7 +121,7 @@ test('an unusable answer is asked for once more', async () => {
 test("OpenAI's reasoning models are sent nothing that they refuse", async () => {
   const { model, requests } = await start('gpt-5.4', () => TEAL)
   await model.ask(QUESTION)
-  expect(Object.keys(requests[0].body).sort()).toEqual(['messages', 'model'])
+  expect(Object.keys(requests[0].body).sort()).toEqual(['messages', 'model', 'response_format'])
 })
 
 test.each(['claude-haiku-4-5', 'openai:unpriced'])('the cap stops %s between turns', async (name) => {
@@ -141,6 +152,18 @@ test('the proxy is used, and offline only loopback is reached', async () => {
   expect(proxy.hosts).toEqual([new URL(far.OPENAI_BASE_URL).host])
 })
 
+test.each([
+  ['qwen3', (url: string) => ({ OLLAMA_HOST: url })],
+  ['qwen3', (url: string) => ({ OLLAMA_HOST: `0.0.0.0:${new URL(url).port}` })],
+  ['mine', (url: string) => ({ OPENAI_BASE_URL: `${url}/v1` })],
+])('what is meant for %s on this machine never goes through a proxy: %#', async (name, address) => {
+  const proxy = await startProxy()
+  onTestFinished(proxy.close)
+  const { withEnv, env } = await start(name, () => TEAL)
+  expect(await withEnv({ ALL_PROXY: proxy.url, ...address(env.OLLAMA_HOST) }).ask(QUESTION)).toEqual(TEAL)
+  expect(proxy.hosts).toEqual([])
+})
+
 test("a variable wins over the keychain, and no vendor gets another's key", async () => {
   const { withEnv, env, requests } = await start('claude-haiku-4-5', () => TEAL)
   const kept = { ANTHROPIC_API_KEY: 'kept' }
@@ -159,6 +182,7 @@ test("a variable wins over the keychain, and no vendor gets another's key", asyn
 test.each([
   ['gpt-5.4', {}, 'error.modelNoKey'],
   ['mystery', {}, 'error.modelUnknown'],
+  ['mystery', { OPENAI_BASE_URL: 'https://gateway.invalid/v1' }, 'error.modelUnknown'],
   ['ollama:', {}, 'error.modelUnknown'],
   ['gpt-5.4', { OPENAI_BASE_URL: 'localhost:8000' }, 'error.modelBadUrl'],
 ])('%s with %j is refused before any call', (name, env, code) => {
@@ -168,15 +192,16 @@ test.each([
   )
 })
 
-test('a key alone chooses no test model, and the judge is from another vendor where it can be', async () => {
+test('a key alone chooses neither a model nor a judge', async () => {
   const { context, call } = startCore(undefined, { ANTHROPIC_API_KEY: TEST_KEY })
-  const budget = budgetFor(context)
-  const judge = (judged: string, name?: string) => chooseJudge(context, budget, name, judged)?.name
-  expect([chooseModel(context, budget), judge('anthropic')]).toEqual([undefined, undefined])
+  const judges = () =>
+    [{}, { model: 'qwen3' }, { model: 'qwen3', judge: 'o3' }].map((named) => judgeName(context, named))
+  expect(chooseModel(context, budgetFor(context))).toBeUndefined()
+  expect(judges()).toEqual([undefined, 'qwen3', 'o3'])
   await call('settings.update', { testModel: 'claude', maxCostUsd: 2 })
-  expect([judge('anthropic'), judge('openai')]).toEqual(['claude', 'claude-sonnet-5-5'])
+  expect(judges()).toEqual(['claude', 'qwen3', 'o3'])
   await call('settings.update', { judgeModel: 'codex' })
-  expect([judge('openai'), judge('openai', 'qwen3')]).toEqual(['codex', 'qwen3'])
+  expect(judges()).toEqual(['codex', 'codex', 'o3'])
   expect(budgetFor(context).maxUsd).toBe(2)
 })
 
@@ -187,6 +212,7 @@ test.each([
   ['codex', 'openai', null],
   ['gpt-5.4-mini', 'openai', 5.25],
   ['deepseek-r1:8b', 'ollama', 0],
+  ['deepseek-r1', 'ollama', 0],
   ['gpt-oss:120b-cloud', 'ollama', null],
   ['openai:qwen3:8b', 'openai', null],
   ['constructor', 'unknown', null],

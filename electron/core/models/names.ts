@@ -1,4 +1,5 @@
-import type { TestAgent } from '#shared/model/testing.ts'
+import { isOnThisMachine } from '../network/http.ts'
+import type { Environment } from '../paths.ts'
 
 const ROUTES = ['anthropic', 'openai', 'deepseek', 'ollama', 'claude', 'codex'] as const
 /** A vendor's API, or a logged-in program. */
@@ -8,6 +9,8 @@ const BY_NAME: [RegExp, Route][] = [
   [/^ft:/, 'openai'],
   // A tag, as in `deepseek-r1:8b`, is how Ollama names a size.
   [/^[^/]+:|^(?:llama|qwen|gemma|mistral|phi\d|gpt-oss)/i, 'ollama'],
+  // DeepSeek's open weights, which its API does not serve under these names.
+  [/^deepseek-(?:r1|coder|llm|ocr|v[23])/i, 'ollama'],
   [/^(?:claude-|(?:haiku|sonnet|opus)$)/i, 'anthropic'],
   [/^(?:gpt-|chatgpt-|codex-|o\d)/i, 'openai'],
   [/^deepseek-/i, 'deepseek'],
@@ -27,9 +30,6 @@ export function vendorOf(model: string): string {
   return route === 'claude' ? 'anthropic' : route === 'codex' ? 'openai' : route
 }
 
-/** Whose models an agent runs, unless it is told another. */
-export const AGENT_VENDORS: Record<TestAgent, string | undefined> = {
-  'claude-code': 'anthropic',
-  codex: 'openai',
-  cursor: undefined,
-}
+/** A name of no known vendor goes to an OpenAI-compatible server only if that is on this machine. */
+export const routeOf = (env: Environment, name: string): Route | undefined =>
+  parseModelName(name).route ?? (isOnThisMachine(env.OPENAI_BASE_URL?.trim() ?? '') ? 'openai' : undefined)

@@ -4,8 +4,10 @@ import { z } from 'zod'
 import type { Cost } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import type { Environment } from '../paths.ts'
+import { isAnswerCut } from '../testing/agents/claude-code-output.ts'
 import { codexRecipe } from '../testing/agents/codex-recipe.ts'
 import { modelOption } from '../testing/agents/recipe.ts'
+import { parseFields } from '../usage/clients/json.ts'
 import { NO_COST } from './budget.ts'
 import { priceOf } from './prices.ts'
 
@@ -15,8 +17,8 @@ interface Recipe {
     ctx: Context,
     call: { cwd: string; system: string; id: string; maxUsd: number },
   ) => { args: string[]; env: Environment }
-  /** No `text` means that the call failed. */
-  read: (stdout: string, id: string) => { text?: string; error?: string; cost: Cost }
+  /** No `text` means that the call failed, or that its answer was `cut`. */
+  read: (stdout: string, id: string) => { text?: string; error?: string; cut?: string; cost: Cost }
 }
 
 function lastEvent<Event>(stdout: string, schema: z.ZodType<Event>): Event | undefined {
@@ -55,8 +57,14 @@ const claudeResult = z.object({
 
 const claude: Recipe = {
   start: (_, { cwd, system, id, maxUsd }) => ({
-    // Without the second, `@path` in a stranger's text would attach that file.
-    env: { CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1', CLAUDE_CODE_DISABLE_ATTACHMENTS: '1', CLAUDECODE: undefined },
+    env: {
+      CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
+      // Otherwise `@path` in a stranger's text would attach that file.
+      CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+      // Otherwise a request that is too long would be summarised, and not refused.
+      DISABLE_COMPACT: '1',
+      CLAUDECODE: undefined,
+    },
     args: [
       '-p',
       '--output-format=stream-json',
@@ -77,6 +85,7 @@ const claude: Recipe = {
     const { usage, result } = event
     const inputTokens = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
     const cost = { inputTokens, outputTokens: usage.output_tokens, usd: event.total_cost_usd }
+    if (isAnswerCut(stdout.split('\n').map((line) => parseFields(line)))) return { cut: 'length', cost }
     return event.is_error ? { error: result ?? event.subtype, cost } : { text: result, cost }
   },
 }

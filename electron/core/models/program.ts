@@ -7,7 +7,7 @@ import type { Cost } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import { runProgram } from '../programs/run.ts'
 import { addCosts, NO_COST, type Budget } from './budget.ts'
-import type { Model } from './model.ts'
+import type { Calls, Model } from './model.ts'
 import { RECIPES } from './program-recipes.ts'
 import { askWith, CALL_SECONDS } from './structured.ts'
 import { remove } from '../disk/remove.ts'
@@ -24,11 +24,7 @@ const move = z.union([
 ])
 
 /** The user's logged-in agent as a plain model. It gets no real tools, so mocked ones are played out in JSON. */
-export function programModel(
-  ctx: Context,
-  budget: Budget,
-  { name, program, id }: ProgramModel,
-): Pick<Model, 'ask' | 'act'> {
+export function programModel(ctx: Context, budget: Budget, { name, program, id }: ProgramModel): Calls {
   const recipe = RECIPES[program]
 
   async function complete(system: string, prompt: string, maxSeconds: number, onCost?: (cost: Cost) => void) {
@@ -40,11 +36,12 @@ export function programModel(
       // An agent takes a first character such as `/` for a command.
       const input = `Message:\n${prompt}`
       const ran = await runProgram(ctx, { command: program, args, cwd, env, input, maxSeconds })
+      const { text, error, cost, cut } = recipe.read(ran.stdout, id)
+      budget.spendOnTurns(cost, text !== undefined || ran.timedOut ? 1 : 0)
+      onCost?.(cost)
       if (ran.timedOut)
         throw new Refusal('error.modelTimeout', { model: name, seconds: Math.ceil(maxSeconds) })
-      const { text, error, cost } = recipe.read(ran.stdout, id)
-      budget.spend(cost)
-      onCost?.(cost)
+      if (cut) throw new Refusal('error.modelCutShort', { model: name, cause: cut })
       if (text !== undefined) return text
       budget.assertRoom()
       const cause = error || ran.stderr.trim().slice(-400) || `exit code ${ran.code}`

@@ -47,22 +47,41 @@ function answerIn<Answer>(reply: string, schema: z.ZodType<Answer>): { answer: A
   return { cause }
 }
 
+export type JsonSchema = z.core.JSONSchema.BaseSchema
+
+/** The part of a schema that servers can enforce. The rest is checked when the answer is read. */
+const enforceable = (schema: z.ZodType): JsonSchema =>
+  jsonSchemaOf(schema, ({ jsonSchema: node }) => {
+    if (node.properties) node.additionalProperties ??= false
+    // Ollama spells a limit out as a grammar. A long one, or one that nothing can meet, crashes its runner.
+    delete node.maxLength
+    if (Number(node.minimum) > Number(node.maximum)) delete node.maximum
+  })
+
+function jsonSchemaOf(schema: z.ZodType, override?: (node: { jsonSchema: JsonSchema }) => void): JsonSchema {
+  const { $schema: _dialect, ...shape } = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    override,
+  })
+  return shape
+}
+
 /**
- * Structured answers from anything that completes text. The schema goes in the instructions, because many
+ * Structured answers from anything that completes text. The schema goes in the instructions too, because many
  * endpoints refuse or ignore one in the request. An answer that does not fit is asked for once more.
  */
 export function askWith(
   model: string,
-  complete: (system: string, prompt: string) => Promise<string>,
+  complete: (system: string, prompt: string, schema: JsonSchema) => Promise<string>,
   hideSecrets = (text: string): string => text,
 ): Model['ask'] {
   return async ({ system, prompt, schema }) => {
-    const { $schema: _dialect, ...shape } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' })
-    const instructions = `${system}\n\nReply with JSON alone, valid against this JSON Schema:\n${JSON.stringify(shape)}`
+    const instructions = `${system}\n\nReply with JSON alone, valid against this JSON Schema:\n${JSON.stringify(jsonSchemaOf(schema))}`
     let [cause, reply] = ['', '']
     for (let tries = 0; tries < 2; tries++) {
       const correction = cause && `\n\nYour last reply could not be used (${cause}). Follow the schema.`
-      reply = await complete(instructions + correction, prompt)
+      reply = await complete(instructions + correction, prompt, enforceable(schema))
       const read = answerIn(reply, schema)
       if ('answer' in read) return read.answer
       cause = read.cause

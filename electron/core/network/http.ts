@@ -18,8 +18,10 @@ export interface Reply {
 
 export const isLoopback = (host: string): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(host)
 
+export const isOnThisMachine = (url: string): boolean => isLoopback(URL.parse(url)?.hostname ?? '')
+
 export const mayReach = (env: Environment, url: string): boolean =>
-  env.SKILLS_MANAGER_OFFLINE !== '1' || isLoopback(URL.parse(url)?.hostname ?? '')
+  env.SKILLS_MANAGER_OFFLINE !== '1' || isOnThisMachine(url)
 
 const variable = (env: Environment, name: string): string => env[name.toLowerCase()] || env[name] || ''
 
@@ -41,20 +43,26 @@ async function openDispatcher(env: Environment, signal: AbortSignal): Promise<Di
     httpProxy: proxyFor(env, 'HTTP_PROXY'),
     httpsProxy: proxyFor(env, 'HTTPS_PROXY'),
     noProxy: variable(env, 'NO_PROXY'),
+    // The signal sets the time limit. A local model can take longer than undici's own five minutes.
+    headersTimeout: 0,
   })
   // A request that still waits for its proxy does not notice the signal.
   signal.addEventListener('abort', () => void dispatcher.destroy(), { once: true })
   return dispatcher
 }
 
-/** The door for a library that makes its own requests. They may carry a key, so no redirect is followed. */
+/**
+ * Lends a `fetch` for requests to the server at `address`. They may carry a key, so no redirect is followed. What is
+ * meant for this machine never goes through a proxy, which could read it.
+ */
 export async function withFetch<Result>(
   { env }: Context,
+  address: string,
   signal: AbortSignal,
   work: (fetch: typeof globalThis.fetch) => Promise<Result>,
 ): Promise<Result> {
   const { fetch } = await import('undici')
-  const dispatcher = await openDispatcher(env, signal)
+  const dispatcher = await openDispatcher(isOnThisMachine(address) ? {} : env, signal)
   const guarded = async (url: string, init?: RequestInit) => {
     if (!mayReach(env, url)) throw new Refusal('error.webOffline', { host: hostOf(url) })
     return fetch(url, { ...init, dispatcher, redirect: 'manual' })

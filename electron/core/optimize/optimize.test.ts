@@ -124,7 +124,7 @@ test('a secret in a hand-written card reaches neither model', async () => {
   home.write(ENTRY.replace('SKILL.md', 'references/lesson-own.md'), `# Rotate ghp_${'a1B2'.repeat(9)}\n`)
   await start()
   expect(requests.map(({ prompt }) => JSON.parse(prompt).cards[0].title)).toEqual(
-    Array(3).fill('Rotate [hidden]'),
+    Array(3).fill('Rotate SECRET_1_HIDDEN'),
   )
 })
 

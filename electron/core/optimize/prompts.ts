@@ -5,8 +5,8 @@ import { MAX_PRINCIPLES } from '#shared/principles.ts'
 import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
 import { walkTree } from '../disk/tree.ts'
+import { maskOf } from '../models/masked.ts'
 import type { Model } from '../models/model.ts'
-import { withoutSecrets } from '../secrets/hide.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { isKeptFromModels } from '../testing/agents/skill-copy.ts'
 import { readCards } from '../zones/card-index.ts'
@@ -47,7 +47,7 @@ export type Revision = z.output<typeof revision>
 
 const sum = (scores: Evaluation['scores']): number => Object.values(scores).reduce((a, b) => a + b)
 
-/** A card may have been written by hand, secrets and all. */
+/** Masked before they are cut, since half a key looks like none. */
 const cardsOf = (ctx: Context, skill: SkillRow) =>
   readCards(skill)
     .filter(({ retired }) => !retired)
@@ -55,7 +55,7 @@ const cardsOf = (ctx: Context, skill: SkillRow) =>
     .map(({ title, scenario, problem, rootCause, solution, antiPattern }) =>
       Object.fromEntries(
         Object.entries({ title, scenario, problem, rootCause, solution, antiPattern }).map(
-          ([field, text]) => [field, clip(withoutSecrets(ctx, text), MOST.cardCharacters)],
+          ([field, text]) => [field, clip(maskOf(ctx).hide(text), MOST.cardCharacters)],
         ),
       ),
     )

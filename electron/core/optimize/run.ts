@@ -11,7 +11,7 @@ import { isFolder } from '../disk/locate.ts'
 import { readBytes } from '../disk/read.ts'
 import { assertPresent, entryPathOf, requireManaged, skillByUid } from '../library/skills.ts'
 import { addCosts, Budget, NO_COST } from '../models/budget.ts'
-import { budgetFor, chooseJudge, chooseModel } from '../models/choose.ts'
+import { budgetFor, chooseModel, judgeName } from '../models/choose.ts'
 import { priceOf, totalPrice } from '../models/prices.ts'
 import { triggerCasesOf } from '../regression/held-out.ts'
 import { planRegression } from '../regression/plan.ts'
@@ -54,13 +54,16 @@ async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setting> {
   const budget = new WatchedBudget(budgetFor(ctx, options.maxCostUsd).maxUsd)
   const optimiser = chooseModel(ctx, budget, options.model)
   if (!optimiser) throw new Refusal('optimize.noModel')
-  const evaluator = chooseJudge(ctx, budget, options.judge, optimiser.vendor) ?? optimiser
+  const evaluator = chooseModel(ctx, budget, judgeName(ctx, options)) ?? optimiser
   return { ctx, subject: { ...subject, skill }, base, budget, optimiser, evaluator }
 }
 
-const regressOptionsOf = ({ ctx, optimiser }: Setting, options: OptimizeOptions): RegressOptions => ({
+const regressOptionsOf = (
+  { ctx, optimiser, evaluator }: Setting,
+  options: OptimizeOptions,
+): RegressOptions => ({
   model: optimiser.name,
-  judge: options.judge,
+  judge: evaluator.name,
   agent: options.agent ?? readSettings(ctx).testAgent,
   seen: options.seen,
 })

@@ -8,6 +8,7 @@ import { DAY_MS } from '#shared/score.ts'
 import type { Context } from '../context.ts'
 import { assertPresent, isHeld, requireSkill } from '../library/skills.ts'
 import { Budget } from '../models/budget.ts'
+import { judgeName } from '../models/choose.ts'
 import type { Draft } from '../operations/draft.ts'
 import { readSettings } from '../settings.ts'
 import { isLeaseHeld, removeLease, takeLease, type Lease } from '../storage/lease.ts'
@@ -89,6 +90,8 @@ export function planSetPatrol(draft: Draft, input: ParsedInput<'patrols.set'>): 
   draft.put('sm_patrols', { skill_uid: skill.uid, every_days: input.everyDays, agent, max_cost_usd: usd })
   if (draft.isEmpty) return
   draft.consent('consent.patrol', { count: input.everyDays, agent, skill: skill.id, usd })
+  const judge = judgeName(ctx, {})
+  if (judge) draft.notice('behavior.judgedBy', { model: judge })
   draft.notice('patrol.whenItRuns')
 }
 

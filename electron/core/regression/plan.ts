@@ -1,7 +1,7 @@
 import { message } from '#shared/messages.ts'
 import type { TestPlan } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
-import { budgetFor } from '../models/choose.ts'
+import { budgetFor, judgeName } from '../models/choose.ts'
 import { planBehavior } from '../testing/behavior/run.ts'
 import { combinePlans } from '../testing/plans.ts'
 import type { Subject } from '../testing/subject.ts'
@@ -37,7 +37,11 @@ export async function planRegression(
   const modes = [...(simulates(ctx, budget, options) ? [false] : []), ...(options.real ? [true] : [])]
   for (const real of modes) {
     for (const { owner } of toRun) {
-      const once = await planBehavior(ctx, owner, testOptionsFor(owner, options, real))
+      const once = await planBehavior(
+        ctx,
+        owner,
+        testOptionsFor(owner, { ...options, judge: judgeName(ctx, options) }, real),
+      )
       plans.push(times(once, 2 * REPEATS))
     }
   }

@@ -6,7 +6,7 @@ import type { Context } from '../context.ts'
 import { realPath } from '../disk/locate.ts'
 import { impactOf } from '../graph/impact.ts'
 import type { Budget } from '../models/budget.ts'
-import { chooseModel } from '../models/choose.ts'
+import { chooseModel, judgeName } from '../models/choose.ts'
 import { distinct } from '../testing/plans.ts'
 import { subjectAt, type Subject } from '../testing/subject.ts'
 import { candidateBytes, entryBytesOf, entryTextOf, withCandidate } from './candidate.ts'
@@ -127,7 +127,13 @@ async function addBehavior(
     const { owner } = suite
     const layer = real ? 'real' : owner === live ? 'simulated' : 'dependent'
     regression = await adding(ctx, regression, { layer, skill: owner.label }, () =>
-      compareBehavior(ctx, versions, suite, testOptionsFor(owner, options, real), budget),
+      compareBehavior(
+        ctx,
+        versions,
+        suite,
+        testOptionsFor(owner, { ...options, judge: judgeName(ctx, options) }, real),
+        budget,
+      ),
     )
   }
   return regression

@@ -6,11 +6,9 @@ import { message, type MessageCode } from '#shared/messages.ts'
 import { TEST_AGENTS, type SelfCheck, type TestAgent } from '#shared/model/testing.ts'
 import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
-import { budgetFor, chooseJudge, chooseModel } from '../models/choose.ts'
+import { budgetFor, chooseModel, judgeName } from '../models/choose.ts'
 import type { Model } from '../models/model.ts'
-import { AGENT_VENDORS } from '../models/names.ts'
 import { runProgram } from '../programs/run.ts'
-import { readSettings } from '../settings.ts'
 import { RECIPES } from './agents/launch.ts'
 import { readAgentOutput } from './agents/output.ts'
 import { jsonLines, SAMPLES } from './agents/samples.ts'
@@ -75,12 +73,11 @@ function checkModel(name: string, none: MessageCode, choose: () => Model | undef
 /** Calls no model. */
 export async function selfTest(ctx: Context): Promise<SelfCheck[]> {
   const budget = budgetFor(ctx)
-  const judged = AGENT_VENDORS[readSettings(ctx).testAgent]
   return [
     ...Object.entries(SAMPLES).map(checkParser),
     ...(await Promise.all(TEST_AGENTS.map((agent) => checkAgent(ctx, agent)))),
     checkSandbox(ctx),
     checkModel('model', 'selftest.noModel', () => chooseModel(ctx, budget)),
-    checkModel('judge', 'selftest.noJudge', () => chooseJudge(ctx, budget, undefined, judged)),
+    checkModel('judge', 'selftest.noJudge', () => chooseModel(ctx, budget, judgeName(ctx, {}))),
   ]
 }

@@ -4,6 +4,7 @@ import type { Context } from '../context.ts'
 import { existingRealPath, isFolder, listFolder } from '../disk/locate.ts'
 import { refreshSkill } from '../library/reading.ts'
 import { allSkills, assertPresent, requireSkill } from '../library/skills.ts'
+import { maskOf } from '../models/masked.ts'
 import { expandPath } from '../paths.ts'
 import { parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
 import { entryAmong, isEntryName } from '../skill-text/entry-file.ts'
@@ -49,5 +50,7 @@ export function subjectAt(path: string, skill?: SkillRow): Subject {
 
 export async function subjectOf(ctx: Context, target: string): Promise<Subject> {
   const { path, skill } = locateTarget(ctx, target)
+  // A password in its `.env` is then also kept from a model where its prose names it.
+  maskOf(ctx).learn(path)
   return subjectAt(path, skill && (await ctx.lock.hold(ctx.job, () => refreshSkill(ctx, skill))))
 }

@@ -71,7 +71,7 @@ export function UnseenCases({ skill, cases }: { skill: SkillDetail; cases: Behav
 }
 
 export function PlanView({ plan }: { plan: TestPlan }) {
-  const { model, judge, agent, modelCalls, agentRuns, estimatedUsd, maxCostUsd, notices } = plan
+  const { model, judge, agent, agentModel, modelCalls, agentRuns, estimatedUsd, maxCostUsd, notices } = plan
   const toolName = useToolName()
   const free = modelCalls + agentRuns === 0
   const estimate =
@@ -81,9 +81,9 @@ export function PlanView({ plan }: { plan: TestPlan }) {
       <section className="box padded" aria-label={t('tests.plan')}>
         <Facts
           rows={[
-            [t('tests.model'), model ?? (agentRuns > 0 ? t('tests.agentsOwn') : t('tests.noModel'))],
+            [t('tests.model'), model ?? (!agent && t('tests.noModel'))],
             [t('tests.judge'), judge],
-            [t('tests.agent'), agent && toolName(agent)],
+            [t('tests.agent'), agent && dotted(toolName(agent), agentModel ?? t('tests.agentsOwn'))],
             [
               t('tests.work'),
               dotted(

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process'
 import { chmodSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { cliFor } from '#support/cli.ts'
 import { LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { Job } from '../../job.ts'
@@ -185,4 +186,47 @@ test('a key that the agent prints or writes down is in no result and no saved fi
   const { path } = run.notices.find(({ code }) => code === 'behavior.savedIn').params
   expect(readFileSync(join(path, 'a.files/out.txt'), 'utf8')).toBe('密钥 [hidden]\n')
   expect(JSON.stringify(run) + readFileSync(join(path, 'a.jsonl'), 'utf8')).not.toContain('sk-made-up')
+})
+
+const NO_SANDBOX = 'bwrap: No permissions to create a new namespace'
+const codexRan = (exit_code: number, aggregated_output: string) => ({
+  type: 'item.completed',
+  item: { id: 'x', type: 'command_execution', exit_code, aggregated_output },
+})
+const cursorRan = (result: object) => ({
+  ...SAMPLES.cursor[1],
+  call_id: 'x',
+  tool_call: { shellToolCall: { result } },
+})
+
+test.each([
+  ['codex', codexRan(1, NO_SANDBOX), 'sandbox'],
+  ['codex', codexRan(71, 'sandbox-exec: sandbox_apply: Operation not permitted'), 'sandbox'],
+  ['codex', codexRan(1, "touch: cannot touch '/etc/x': Read-only file system"), undefined],
+  ['codex', codexRan(0, NO_SANDBOX), undefined],
+  ['cursor', cursorRan({ failure: { stderr: NO_SANDBOX } }), 'sandbox'],
+  ['cursor', cursorRan({ failure: { stderr: 'make: no rule' } }), undefined],
+] as const)("%s's sandbox failing to start is told from a command failing: %#", (agent, record, blocked) => {
+  expect(parseAgentOutput(jsonLines(SAMPLES[agent].toSpliced(1, 0, record))).blocked).toBe(blocked)
+})
+
+test('runs that report no tokens still reach the cost cap', async () => {
+  const records = SAMPLES.cursor.map((record) => ({ ...record, usage: undefined }))
+  const { home, call } = withPrograms({ 'cursor-agent': `echo '${jsonLines(records)}'` })
+  const target = home.skill('sample')
+  for (const id of ['a', 'b'])
+    home.write(`sample/tests/behavior/${id}.yaml`, 'prompt: Go\nchecks: { outputMatches: done }')
+  const { results } = await call('tests.behavior', { target, agent: 'cursor', maxCostUsd: 0.05 })
+  expect(results.map(({ verdict, error }) => error?.code ?? verdict)).toEqual(['pass', 'error.costCap'])
+})
+
+test('an agent does not outlive a command that is killed', async () => {
+  const { home } = withPrograms({ claude: 'trap "" TERM; echo $$ > "$HOME/pid"; exec sleep 600' })
+  const target = home.skill('sample')
+  home.write('sample/tests/behavior/a.yaml', 'prompt: Go\nchecks: { outputMatches: done }')
+  const command = cliFor(home, { PATH: home.path('bin') }).start('test', 'behavior', target)
+  const pid = await vi.waitUntil(() => home.has('pid') && home.read('pid').trim(), { timeout: 60_000 })
+  command.kill('SIGKILL')
+  const state = () => spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout
+  await vi.waitFor(() => expect(state()).not.toMatch(/^[^Z]/), { timeout: 60_000 })
 })

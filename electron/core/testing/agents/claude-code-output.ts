@@ -2,8 +2,10 @@ import type { Cost } from '#shared/model/testing.ts'
 import { fields, list, text, textsOf, type Fields } from '../../usage/clients/json.ts'
 import {
   capped,
+  CUT_SHORT,
   DONE,
   failed,
+  isSandboxFailure,
   pricedCost,
   secondsOf,
   skillsReadAt,
@@ -39,8 +41,7 @@ function blockedIn(records: Fields[], result: Fields | undefined): AgentOutput['
   const failures = records
     .flatMap((record) => blocksOf(record, 'tool_result'))
     .filter((block) => block.is_error === true)
-  if (failures.some(({ content }) => /^(?:Exit code \d+\s+)?bwrap: /.test(text(content) ?? '')))
-    return 'sandbox'
+  if (failures.some(({ content }) => isSandboxFailure(text(content)))) return 'sandbox'
   // A run that is cut short has no result to list them in.
   const denials = [
     ...list(result?.permission_denials).map(fields),
@@ -66,12 +67,25 @@ function costOf(result: Fields | undefined, replies: Fields[], model: string | n
   return typeof result?.total_cost_usd === 'number' ? { ...cost, usd: result.total_cost_usd } : cost
 }
 
-function endingOf(result: Fields | undefined) {
+/** At its output limit Claude Code asks the model to go on, and then reports only the last piece as the answer. */
+export function isAnswerCut(records: Fields[]): boolean {
+  const own = records.filter((record) => !record.parent_tool_use_id)
+  return own
+    .slice(own.findLastIndex((record) => blocksOf(record, 'tool_use').length > 0) + 1)
+    .some(
+      (record) =>
+        ['max_tokens', 'model_context_window_exceeded'].includes(String(record.stop_reason)) ||
+        (record.type === 'user' &&
+          textsOf(fields(record.message).content).join('').startsWith('Output token limit hit')),
+    )
+}
+
+function endingOf(records: Fields[], result: Fields | undefined) {
   if (!result) return UNFINISHED
   if (result.subtype === 'error_max_turns') return capped('turn-cap')
   if (result.subtype === 'error_max_budget_usd') return capped('cost-cap')
   // An API error has the subtype `success` too.
-  if (result.subtype === 'success' && result.is_error !== true) return DONE
+  if (result.subtype === 'success' && result.is_error !== true) return isAnswerCut(records) ? CUT_SHORT : DONE
   if (text(result.terminal_reason)?.startsWith('aborted')) return UNFINISHED
   return failed(text(result.result) ?? text(list(result.errors).join('; ')) ?? String(result.subtype))
 }
@@ -95,7 +109,7 @@ export const claudeCodeOutput: OutputFormat = {
       text(records.find(({ subtype }) => subtype === 'init')?.model) ??
       Object.keys(fields(result?.modelUsage))[0] ??
       null
-    const ending = endingOf(result)
+    const ending = endingOf(records, result)
     const answer = ending.ended === 'done' ? text(result?.result) : undefined
     return {
       agent: 'claude-code',

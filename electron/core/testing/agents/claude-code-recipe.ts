@@ -2,9 +2,10 @@ import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { selfAndParents } from '../../disk/locate.ts'
-import { claudeFolder } from '../../paths.ts'
-import { fields } from '../../usage/clients/json.ts'
-import { modelOption, settingsAt, slashCommand, type Recipe } from './recipe.ts'
+import { claudeFolder, type Environment } from '../../paths.ts'
+import { fields, type Fields } from '../../usage/clients/json.ts'
+import { agentEnvironment } from './environment.ts'
+import { modelOption, settingsAt, slashCommand, type Recipe, type Start } from './recipe.ts'
 
 const LOGIN_SETTINGS = [
   'apiKeyHelper',
@@ -17,6 +18,23 @@ const LOGIN_SETTINGS = [
 const LOGIN_STATE = ['oauthAccount', 'primaryApiKey', 'customApiKeyResponses']
 const LOGIN_VARIABLE =
   /^(?:ANTHROPIC_|AWS_|GOOGLE_|CLOUD_ML_|VERTEX_|CLAUDE_CODE_(?:USE_|SKIP_\w+_AUTH|OAUTH_|CLIENT_|DISABLE_NONESSENTIAL)|DISABLE_(?:TELEMETRY|ERROR_REPORTING)$|(?:HTTPS?|NO)_PROXY$|NODE_EXTRA_CA_CERTS$)/i
+
+const CLOUDS = [
+  {
+    switches: ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_MANTLE', 'CLAUDE_CODE_USE_ANTHROPIC_AWS'],
+    own: /^AWS_/,
+  },
+  { switches: ['CLAUDE_CODE_USE_VERTEX'], own: /^GOOGLE_/ },
+  { switches: ['CLAUDE_CODE_USE_FOUNDRY'], own: /^AZURE_/ },
+]
+
+/** Its own variables, those of a cloud that it is told to use, and those that its login commands name. */
+function loginOf(env: Environment, { env: _variables, ...commands }: Fields): Start['isLogin'] {
+  const clouds = CLOUDS.filter(({ switches }) => switches.some((name) => env[name]))
+  const named = new Set(JSON.stringify(commands).match(/\w+/g))
+  return (name) =>
+    /^(?:ANTHROPIC|CLAUDE_CODE)_/.test(name) || named.has(name) || clouds.some(({ own }) => own.test(name))
+}
 
 const ISOLATION = {
   disableBundledSkills: true,
@@ -47,10 +65,11 @@ export const claudeCodeRecipe: Recipe = {
       parse,
       LOGIN_STATE,
     )
-    const variables = Object.fromEntries(
-      Object.entries(fields(login.env))
-        .filter(([name]) => LOGIN_VARIABLE.test(name))
-        .map(([name, value]) => [name, String(value)]),
+    const given = Object.entries(fields(login.env)).map(([name, value]) => [name, String(value)] as const)
+    const isLogin = loginOf({ ...ctx.env, ...Object.fromEntries(given) }, login)
+    const variables = agentEnvironment(
+      Object.fromEntries(given.filter(([name]) => LOGIN_VARIABLE.test(name))),
+      isLogin,
     )
     const settings = {
       ...login,
@@ -65,6 +84,7 @@ export const claudeCodeRecipe: Recipe = {
     writeFileSync(settingsFile, JSON.stringify(settings))
     writeFileSync(join(config, '.claude.json'), JSON.stringify(state))
     return {
+      isLogin,
       args: [
         '--print',
         '--output-format=stream-json',

@@ -2,6 +2,7 @@ import { fields, list, parseFields, text, type Fields } from '../../usage/client
 import {
   DONE,
   failed,
+  isSandboxFailure,
   pricedCost,
   skillsReadBy,
   sum,
@@ -51,6 +52,9 @@ export const codexOutput: OutputFormat = {
       cost: pricedCost(null, sum([usage.input_tokens]), sum([usage.output_tokens])),
       seconds: null,
       turns: calls.length + (answer ? 1 : 0),
+      blocked: calls.some((call) => call.exit_code !== 0 && isSandboxFailure(text(call.aggregated_output)))
+        ? 'sandbox'
+        : undefined,
       ...endingOf(records),
     }
   },

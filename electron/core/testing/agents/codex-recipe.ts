@@ -4,7 +4,7 @@ import { parse, stringify } from 'smol-toml'
 import { existingRealPath, isFolder, peekFolder } from '../../disk/locate.ts'
 import { isContent } from '../../disk/tree.ts'
 import { codexFolder } from '../../paths.ts'
-import { fields, parseFields, text } from '../../usage/clients/json.ts'
+import { fields, parseFields, text, type Fields } from '../../usage/clients/json.ts'
 import { codexCallId } from './codex-output.ts'
 import { pricedCost, skillsReadAt, sum } from './reading.ts'
 import { modelOption, settingsAt, type Recipe, type Start } from './recipe.ts'
@@ -19,6 +19,12 @@ const LOGIN_SETTINGS = [
   'forced_login_method',
   'forced_chatgpt_workspace_id',
   'analytics',
+]
+const AWS_LOGIN = [
+  'AWS_ACCESS_KEY_ID',
+  'AWS_SECRET_ACCESS_KEY',
+  'AWS_SESSION_TOKEN',
+  'AWS_BEARER_TOKEN_BEDROCK',
 ]
 const MAX_SKILL_DEPTH = 6
 const TYPED_SKILL = /"text":"<skill>\\n<name>[^<]*<\/name>\\n<path>([^<]*)/
@@ -40,6 +46,20 @@ function skillFilesIn(folder: string, seen = new Set<string>(), depth = 0): stri
     if (name === 'SKILL.md') return [join(real, name)]
     return isContent(name) ? skillFilesIn(join(real, name), seen, depth + 1) : []
   })
+}
+
+/** Its own keys, and those that the chosen provider's settings name. */
+function loginVariables({ model_provider: chosen, model_providers: providers }: Fields): string[] {
+  const provider = fields(fields(providers)[text(chosen) ?? ''])
+  const named = [provider.env_key, ...Object.values(fields(provider.env_http_headers))]
+  const aws = text(chosen)?.includes('bedrock') ? AWS_LOGIN : []
+  return [
+    'OPENAI_API_KEY',
+    'CODEX_API_KEY',
+    'CODEX_ACCESS_TOKEN',
+    ...aws,
+    ...named.flatMap((name) => text(name) ?? []),
+  ]
 }
 
 function inlineToml(value: unknown): string {
@@ -78,10 +98,13 @@ export const codexRecipe: Recipe = {
     const login = settingsAt(join(own, 'config.toml'), parse, LOGIN_SETTINGS)
     const auth = existingRealPath(join(own, 'auth.json'))
     const theirSkills = [join(ctx.paths.home, '.agents', 'skills'), join(own, 'skills')]
+    const keys = loginVariables(login)
+    const isLogin = (name: string): boolean => keys.includes(name)
     const settings = {
       ...login,
       approval_policy: 'never',
       web_search: 'disabled',
+      shell_environment_policy: { exclude: keys },
       sandbox_workspace_write: { exclude_slash_tmp: true },
       skills: {
         bundled: { enabled: false },
@@ -95,7 +118,7 @@ export const codexRecipe: Recipe = {
     // A login in the keychain is filed under the folder's path, so there the folder must stay.
     if (!auth && existsSync(own) && ['keyring', 'auto'].includes(String(login.cli_auth_credentials_store))) {
       const overrides = Object.entries(settings).map(([key, value]) => `--config=${key}=${inlineToml(value)}`)
-      return { args: [...args, '--ephemeral', '--ignore-user-config', ...overrides, '-'], env: {} }
+      return { args: [...args, '--ephemeral', '--ignore-user-config', ...overrides, '-'], env: {}, isLogin }
     }
 
     writeFileSync(join(config, 'config.toml'), stringify(settings))
@@ -104,6 +127,7 @@ export const codexRecipe: Recipe = {
     return {
       args: [...args, '-'],
       env: { CODEX_HOME: config, CODEX_SQLITE_HOME: undefined },
+      isLogin,
       usage: () => usageIn(join(config, 'sessions')),
     }
   },

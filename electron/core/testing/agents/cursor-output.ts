@@ -2,6 +2,7 @@ import { fields, text, textsOf, type Fields } from '../../usage/clients/json.ts'
 import {
   DONE,
   failed,
+  isSandboxFailure,
   pricedCost,
   secondsOf,
   skillsReadAt,
@@ -25,6 +26,10 @@ function callOf(record: Fields) {
     tool: toolName(text(name) ?? key.replace(/ToolCall$/, '')),
     args: fields(args),
     succeeded: 'success' in fields(result),
+    /** What it was told of a call that went wrong. */
+    complaints: Object.entries(fields(result))
+      .flatMap(([outcome, details]) => (outcome === 'success' ? [] : Object.entries(fields(details))))
+      .flatMap(([field, said]) => (field === 'command' ? [] : (text(said) ?? []))),
   }
 }
 
@@ -61,6 +66,11 @@ export const cursorOutput: OutputFormat = {
       cost: pricedCost(model, inputTokens, sum([usage.outputTokens])),
       seconds: secondsOf(result?.duration_ms),
       turns: calls.length + (result ? 1 : 0),
+      blocked: calls.some(
+        ({ tool, complaints }) => tool === 'Bash' && complaints.some((said) => isSandboxFailure(said)),
+      )
+        ? 'sandbox'
+        : undefined,
       ...endingOf(result),
     }
   },

@@ -21,6 +21,7 @@ export const cursorRecipe: Recipe = {
     }
     return {
       args: ['--print', '--output-format=stream-json', '--trust', '--sandbox=enabled', ...modelOption(model)],
+      isLogin: (name) => name.startsWith('CURSOR_'),
       env: {
         HOME: config,
         USERPROFILE: config,

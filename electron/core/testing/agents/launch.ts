@@ -8,17 +8,19 @@ import type { Context } from '../../context.ts'
 import { entryAt, realPath } from '../../disk/locate.ts'
 import { newProcessFolder } from '../../disk/process-folder.ts'
 import { Budget } from '../../models/budget.ts'
+import { maskOf } from '../../models/masked.ts'
 import { runProgram } from '../../programs/run.ts'
 import { secretHider } from '../../secrets/held.ts'
 import { parseFields } from '../../usage/clients/json.ts'
 import { claudeCodeRecipe } from './claude-code-recipe.ts'
 import { codexRecipe } from './codex-recipe.ts'
 import { cursorRecipe } from './cursor-recipe.ts'
+import { agentEnvironment } from './environment.ts'
 import { readAgentOutput, type AgentOutput } from './output.ts'
 import { capped, failed, pricedCost, UNFINISHED } from './reading.ts'
 import type { Recipe, Start } from './recipe.ts'
 import { hasClaudeSandbox } from './sandbox.ts'
-import { copySkill, type GivenSkill } from './skill-copy.ts'
+import { copyMasked, type GivenSkill } from './skill-copy.ts'
 import { remove } from '../../disk/remove.ts'
 
 export const RECIPES: Record<TestAgent, Recipe> = {
@@ -53,8 +55,7 @@ function watchCaps({ agent, maxTurns, maxCostUsd }: Launch, { usage }: Start) {
       const call = RECIPES[agent].callId?.(parseFields(line))
       if (call === undefined) return undefined
       const budget = new Budget(maxCostUsd)
-      const spent = usage?.()
-      if (spent) budget.spend(spent.cost)
+      budget.spendOnTurns(usage?.()?.cost ?? pricedCost(null, 0, 0), calls.size)
       if (calls.add(call).size > maxTurns) watch.reached ??= 'turn-cap'
       if (budget.remainingUsd <= 0) watch.reached ??= 'cost-cap'
       return watch.reached && 'stop'
@@ -79,8 +80,8 @@ async function run(
     command: recipe.command,
     args: start.args,
     cwd: work,
-    env: { ...ctx.env, ...own, ...start.env },
-    input: prompt,
+    env: { ...agentEnvironment(ctx.env, start.isLogin), ...own, ...start.env },
+    input: maskOf(ctx).hide(prompt),
     maxSeconds,
     onLine: (line) => watch.onLine(line),
   })
@@ -138,7 +139,8 @@ export async function launchAgent<T>(
     const settings = projectFolders.find((name) => entryAt(join(work, name)))
     if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
     for (const skill of [launch.skill, launch.beside])
-      if (skill) copySkill(skill.folder, join(work, projectFolders[0], 'skills', skill.name))
+      if (skill)
+        copyMasked(skill.folder, join(work, projectFolders[0], 'skills', skill.name), maskOf(ctx).hide)
     const start = RECIPES[launch.agent].start(ctx, { ...launch, ...folders })
     return await inspect(
       await run(ctx, launch, start, folders),

@@ -37,6 +37,14 @@ type Ending = Pick<AgentOutput, 'ended' | 'error'>
 
 export const DONE: Ending = { ended: 'done', error: null }
 export const UNFINISHED: Ending = { ended: 'error', error: message('headless.unfinished') }
+export const CUT_SHORT: Ending = { ended: 'error', error: message('headless.cutShort') }
+
+/** What a sandbox prints, in place of a command's output, when it cannot start. A command that it denies has run. */
+const SANDBOX_FAILURE =
+  /^(?:Exit code \d+\s+)?(?:bwrap: |sandbox-exec: |windows sandbox|thread '.*' .*panicked at \S*sandbox|.*sandbox\b.*(?:is unavailable|not (?:available|supported)|failed to (?:start|init)))/i
+
+export const isSandboxFailure = (output = ''): boolean =>
+  SANDBOX_FAILURE.test(output.trimStart().slice(0, 500))
 
 export const failed = (cause: string): Ending => ({
   ended: 'error',

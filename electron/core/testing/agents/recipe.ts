@@ -18,6 +18,8 @@ interface Setup {
 export interface Start {
   args: string[]
   env: Record<string, string | undefined>
+  /** Whether the agent needs this variable of the user's to reach its model. It gets no other secret one. */
+  isLogin: (name: string) => boolean
   /** What the agent has used so far, where its output does not say. */
   usage?: () => Pick<AgentOutput, 'model' | 'cost' | 'skillsUsed'> | undefined
 }

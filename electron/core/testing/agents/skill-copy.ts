@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, relative, resolve } from 'node:path'
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join, relative, resolve } from 'node:path'
 import { planCopy, runCopy } from '../../disk/copy.ts'
 import { existingRealPath, realPath } from '../../disk/locate.ts'
-import { isSecretFile } from '../../disk/tree.ts'
-import { remove } from '../../disk/remove.ts'
+import { isCredentialFile } from '../../secrets/files.ts'
+import type { Mask } from '../../secrets/mask.ts'
+import { shownBytes } from './shown-files.ts'
 
 /** A skill that an agent is given, and the name that it sees it under. */
 export interface GivenSkill {
@@ -11,28 +12,36 @@ export interface GivenSkill {
   name: string
 }
 
-/** By its path in the skill. The cases hold the answers, and whatever a model sees goes to its vendor. */
-export const isKeptFromModels = (path: string): boolean =>
-  /^(?:evals|tests)\//i.test(path) || isSecretFile(path)
-
 /** The cases hold the answers, and so does their history. */
-const isHidden = (path: string): boolean =>
-  /^\/(?:evals|tests)(?:\/|$)|\/\.git(?:\/|$)/i.test(path) ||
-  path.split('/').some((name) => isSecretFile(name))
+const isLeftOut = (path: string): boolean =>
+  /^(?:evals|tests)(?:\/|$)|(?:^|\/)(?:\.git(?:\/|$)|\.env\/)/i.test(path)
+
+/** By a file's path in the skill. Whatever a model sees goes to its vendor. */
+export const isKeptFromModels = (path: string): boolean => isLeftOut(path) || isCredentialFile(path)
+
+/** Other people's published code, and too much of it to search before every run. */
+const INSTALLED = /(?:^|[/\\])(?:node_modules|site-packages)[/\\]/
 
 /** Claude Code grants whatever this key lists, inside the working folder or not. */
-function withoutGrants(file: string): void {
+function withoutGrants(bytes: Buffer): Buffer {
   // As Latin-1, every other byte stays as it is.
-  const before = readFileSync(file, 'latin1')
-  const after = before.replace(/^[^]*?---[^]*?\n---/, (head) =>
-    head.replaceAll(/\ballowed-tools(?=["']?\s*:)/g, 'ungranted-tools'),
-  )
-  if (after === before) return
-  remove(file)
-  writeFileSync(file, after, 'latin1')
+  const text = bytes
+    .toString('latin1')
+    .replace(/^[^]*?---[^]*?\n---/, (head) =>
+      head.replaceAll(/\ballowed-tools(?=["']?\s*:)/g, 'ungranted-tools'),
+    )
+  return Buffer.from(text, 'latin1')
 }
 
-/** The skill as the agent may see it. No link in it leads back to the user's files. */
+function rewrite(file: string, change: (bytes: Buffer) => Buffer): void {
+  const before = readFileSync(file)
+  const after = change(before)
+  if (after.equals(before)) return
+  chmodSync(file, statSync(file).mode | 0o200)
+  writeFileSync(file, after)
+}
+
+/** A skill without its cases, credentials and grants. No link in it leads back to the user's files. */
 export function copySkill(folder: string, to: string): void {
   const from = realPath(folder)
   const plan = planCopy(from, from)
@@ -40,9 +49,21 @@ export function copySkill(folder: string, to: string): void {
     if (item.kind === 'added') return true
     const source = item.kind === 'link' ? resolve(dirname(from + item.path), item.target) : item.from
     const real = relative(from, existingRealPath(source) ?? source).replaceAll('\\', '/')
-    return !isHidden(item.path) && !isHidden(`/${real}`)
+    // A folder may be named like a file of credentials, such as `cookies`.
+    const paths = [item.path.slice(1), real]
+    return !paths.some((path) => (item.kind === 'folder' ? isLeftOut(`${path}/`) : isKeptFromModels(path)))
   })
   mkdirSync(dirname(to), { recursive: true })
   runCopy({ ...plan, items }, to)
-  for (const { path } of items) if (/^\/skill\.md$/i.test(path)) withoutGrants(to + path)
+  for (const { path } of items) if (/^\/skill\.md$/i.test(path)) rewrite(to + path, withoutGrants)
+}
+
+/** The copy that an agent is given. */
+export function copyMasked(folder: string, to: string, hide: Mask['hide']): void {
+  copySkill(folder, to)
+  const files = readdirSync(to, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => relative(to, join(parentPath, name)))
+    .filter((path) => !INSTALLED.test(path))
+  for (const path of files) rewrite(join(to, path), (bytes) => shownBytes(hide, path, bytes))
 }

@@ -4,6 +4,8 @@ import { Refusal } from '#shared/errors.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
 import { existingRealPath, isFolder, isInside, realPath } from '../../disk/locate.ts'
 import { walkTree } from '../../disk/tree.ts'
+import type { Mask } from '../../secrets/mask.ts'
+import { changeText, shownBytes } from '../agents/shown-files.ts'
 import type { Subject } from '../subject.ts'
 import { isAgentSetUp, plainPath } from './case-format.ts'
 
@@ -71,6 +73,9 @@ export function gatherFiles(folder: string, { checks }: BehaviorCase, inputs: Fi
   ])
 }
 
-/** These files are kept, quoted in reports and sent to a judge. As Latin-1, every other byte stays as it is. */
-export const maskFiles = (files: Files, hide: (text: string) => string): Files =>
-  new Map([...files].map(([path, bytes]) => [path, Buffer.from(hide(bytes.toString('latin1')), 'latin1')]))
+/** The case's files as a model or an agent may see them. */
+export const shownFiles = (files: Files, hide: Mask['hide']): Files =>
+  new Map([...files].map(([path, bytes]) => [path, shownBytes(hide, path, bytes)]))
+
+export const changeFiles = (files: Files, change: (text: string) => string): Files =>
+  new Map([...files].map(([path, bytes]) => [path, changeText(bytes, change)]))

@@ -35,14 +35,16 @@ export async function judgeAttempt(
 ): Promise<Grade[]> {
   const statements = statementsOf(testCase)
   const share = Math.floor(MAX_CHARACTERS.files / (files?.size || 1))
+  // First the files, which show best what is a secret. All is masked before it is cut, since half a key looks like none.
+  const shown = [...(files ?? [])].map(([path, bytes]) => ({
+    path,
+    text: shorten(judge.hide(editableText(bytes) ?? `[${bytes.length} bytes, not text]`, path), share),
+  }))
   const work = {
     task: testCase.prompt,
-    answer: shorten(output, MAX_CHARACTERS.answer),
+    answer: shorten(judge.hide(output), MAX_CHARACTERS.answer),
     tools: [...new Set(tools)].filter((tool) => tool !== 'Skill'),
-    files: [...(files ?? [])].map(([path, bytes]) => ({
-      path,
-      text: shorten(editableText(bytes) ?? `[${bytes.length} bytes, not text]`, share),
-    })),
+    files: shown,
     assertions: statements.map((text, index) => ({ number: index + 1, text })),
   }
   const { grades } = await judge.ask({

@@ -183,7 +183,7 @@ test('a plan calls nothing, and prices the agent and the judge', async () => {
     notices: expect.arrayContaining([expect.objectContaining({ code: 'behavior.overCap' })]),
   })
   expect((await plan({ cases: ['2'] })).estimatedUsd).toBeLessThan((both.estimatedUsd ?? 0) / 2)
-  expect((await plan({ model: 'openai:unheard-of' })).estimatedUsd).toBeNull()
+  expect((await plan({ model: 'claude:unheard-of' })).estimatedUsd).toBeNull()
   expect(requests).toEqual([])
 })
 

@@ -22,7 +22,7 @@ import { statementsOf } from './judge.ts'
 import { recordOutcomes } from './outcomes.ts'
 import { openRunner, type Runner } from './runner.ts'
 import { savedFileOf } from './saved.ts'
-import { unseenCases } from './seen.ts'
+import { unreadRisks, unseenCases } from './seen.ts'
 import { estimateTokens } from '../../skill-text/document.ts'
 
 /** Guesses at one case, for when it has never run. An agent sends its own long prompt on every turn. */
@@ -85,7 +85,10 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
   const judged = runnable.filter(needsJudge).length
   const estimatedUsd = estimateUsd(ctx, subject, runner, runnable)
 
-  const notices: Message[] = []
+  const unseen = unseenCases(ctx, subject, options, cases)
+  const notices = (unseen ? unreadRisks(subject) : []).map(({ path, line, said }) =>
+    message('behavior.risky', { path, line, risk: said }),
+  )
   if (runnable.length < cases.length) notices.push(message('behavior.noJudge'))
   if (agent === 'claude-code' && !hasClaudeSandbox(ctx.env)) notices.push(message('selftest.noSandbox'))
   if ((estimatedUsd ?? 0) > budget.maxUsd) notices.push(message('behavior.overCap', { usd: budget.maxUsd }))
@@ -93,11 +96,12 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
     model,
     judge: judge && judged > 0 ? judge.name : null,
     agent,
+    agentModel: agent && model,
     modelCalls: judged + (mode === 'simulated' ? runnable.length * GUESS.turns : 0),
     agentRuns: mode === 'agent' ? runnable.length : 0,
     estimatedUsd,
     maxCostUsd: budget.maxUsd,
-    unseen: unseenCases(ctx, subject, options, cases),
+    unseen,
     notices,
   })
 }

@@ -5,17 +5,20 @@ import type { BehaviorCase, BehaviorRun, CaseResult, Grade, TestAgent } from '#s
 import type { Context } from '../../context.ts'
 import { isFolder } from '../../disk/locate.ts'
 import { NO_COST, type Budget } from '../../models/budget.ts'
-import { chooseJudge, chooseModel } from '../../models/choose.ts'
+import { chooseModel, judgeName } from '../../models/choose.ts'
+import { maskOf } from '../../models/masked.ts'
 import type { Model } from '../../models/model.ts'
-import { AGENT_VENDORS, parseModelName, vendorOf } from '../../models/names.ts'
+import { vendorOf } from '../../models/names.ts'
 import { expandPath } from '../../paths.ts'
 import { readSettings } from '../../settings.ts'
+import { chooseAgent } from '../agents/agent-model.ts'
 import { launchAgent } from '../agents/launch.ts'
 import type { GivenSkill } from '../agents/skill-copy.ts'
 import type { Subject } from '../subject.ts'
 import { promptOf, type Attempt } from './attempt.ts'
+import { readBehaviorCases } from './cases.ts'
 import { compileChecks } from './checks.ts'
-import { gatherFiles, inputsOf, placeInputs, maskFiles } from './files.ts'
+import { changeFiles, gatherFiles, inputsOf, placeInputs, shownFiles } from './files.ts'
 import { judgeAttempt, statementsOf } from './judge.ts'
 import { loadAttempt, saveAttempt } from './saved.ts'
 import { simulate } from './simulate.ts'
@@ -36,7 +39,6 @@ export interface Runner {
 
 /** Whoever does the task. */
 interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
-  vendor: string | undefined
   attempt: (
     testCase: BehaviorCase,
     skill: GivenSkill | null,
@@ -46,13 +48,12 @@ interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
 }
 
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
-  const { agent = readSettings(ctx).testAgent, maxTurns, maxSeconds } = options
-  // An agent knows nothing of our `vendor:` prefix, and `claude` or `codex` alone means its own default.
-  const id = parseModelName(options.model ?? '').id || undefined
-  const model = id && options.model
+  const { maxTurns, maxSeconds } = options
+  const { agent, id } = chooseAgent(ctx, options)
   const attempt: Performer['attempt'] = (testCase, skill, saveAs, beside) => {
     budget.assertRoom()
-    const inputs = inputsOf(subject, testCase)
+    const { hide, restore } = maskOf(ctx)
+    const inputs = shownFiles(inputsOf(subject, testCase), hide)
     const prepare = (workFolder: string): void => placeInputs(subject, inputs, workFolder)
     const launch = {
       agent,
@@ -65,20 +66,18 @@ function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget:
       maxSeconds,
       maxCostUsd: budget.remainingUsd,
     }
-    return launchAgent(ctx, launch, ({ raw, ...result }, workFolder, hide) => {
-      budget.spend(result.cost)
-      const done = { ...result, files: maskFiles(gatherFiles(workFolder, testCase, inputs), hide) }
-      if (saveAs) saveAttempt(saveAs, raw, done)
-      return Promise.resolve(done)
+    return launchAgent(ctx, launch, ({ raw, ...result }, workFolder, hideKeys) => {
+      budget.spendOnTurns(result.cost, result.turns)
+      const files = changeFiles(gatherFiles(workFolder, testCase, inputs), hideKeys)
+      if (saveAs) saveAttempt(saveAs, raw, { ...result, files })
+      return Promise.resolve({
+        ...result,
+        output: restore(result.output),
+        files: changeFiles(files, restore),
+      })
     })
   }
-  return {
-    mode: 'agent',
-    agent,
-    model: model ?? null,
-    vendor: model ? vendorOf(model) : AGENT_VENDORS[agent],
-    attempt,
-  }
+  return { mode: 'agent', agent, model: (id && options.model) ?? null, attempt }
 }
 
 function performerFor(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
@@ -86,12 +85,10 @@ function performerFor(ctx: Context, subject: Subject, options: TestOptions, budg
     if (options.simulated) throw new Refusal('behavior.savedAndSimulated')
     const folder = expandPath(ctx.paths.home, options.savedRuns)
     if (!isFolder(folder)) throw new Refusal('error.notAFolder', { path: folder })
-    const vendor = options.agent && AGENT_VENDORS[options.agent]
     return {
       mode: 'saved',
       agent: null,
       model: null,
-      vendor,
       attempt: (testCase) => Promise.resolve(loadAttempt(folder, testCase)),
     }
   }
@@ -99,9 +96,13 @@ function performerFor(ctx: Context, subject: Subject, options: TestOptions, budg
 
   const model = chooseModel(ctx, budget, options.model)
   if (!model) throw new Refusal('behavior.noModel')
-  const attempt: Performer['attempt'] = (testCase, skill, _saveAs, beside) =>
-    simulate(model, testCase, inputsOf(subject, testCase), [skill ?? [], beside ?? []].flat(), options)
-  return { mode: 'simulated', agent: null, model: model.name, vendor: model.vendor, attempt }
+  const attempt: Performer['attempt'] = (testCase, skill, _saveAs, beside) => {
+    // The markers are undone, because checks need the real values. What is left out of a file of credentials stays out.
+    const { hide, restore } = maskOf(ctx)
+    const inputs = changeFiles(shownFiles(inputsOf(subject, testCase), hide), restore)
+    return simulate(model, testCase, inputs, [skill ?? [], beside ?? []].flat(), options)
+  }
+  return { mode: 'simulated', agent: null, model: model.name, attempt }
 }
 
 const UNFINISHED: Grade = {
@@ -122,20 +123,44 @@ function faultOf({ ended, error, seconds, blocked }: Attempt, { checks }: Behavi
   return ended === 'error' ? (error ?? message('behavior.agentFailed')) : message(`headless.${ended}`)
 }
 
-export function openRunner(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Runner {
-  const { mode, agent, model, vendor, attempt } = performerFor(ctx, subject, options, budget)
+/** Whether the command has a judge although the user chose none. `judgeName` says which. */
+function hasDefaultJudge(
+  ctx: Context,
+  subject: Subject,
+  mode: Runner['mode'],
+  model: string | undefined,
+): boolean {
+  const { testModel } = readSettings(ctx)
+  if (!model) return true
+  // A simulated run's model judges itself only if something must.
+  if (mode === 'simulated')
+    return !!testModel || readBehaviorCases(subject).cases.some((each) => statementsOf(each).length > 0)
+  // `--model` has overruled the settings' model, so that one judges only if it is local or of the same vendor.
+  return !!testModel && ['ollama', vendorOf(model)].includes(vendorOf(testModel))
+}
+
+function judgeFor(
+  ctx: Context,
+  subject: Subject,
+  mode: Runner['mode'],
+  { judge, model }: TestOptions,
+): string | undefined {
   // With saved output, the only thing that a named model can be meant for is judging.
-  const judge = chooseJudge(
-    ctx,
-    budget,
-    options.judge ?? (mode === 'saved' ? options.model : undefined),
-    vendor,
-  )
+  if (mode === 'saved') return judgeName(ctx, { judge: judge ?? model })
+  if (!judge && !readSettings(ctx).judgeModel && !hasDefaultJudge(ctx, subject, mode, model)) return undefined
+  // A real agent's model does not judge, because there may be a login for it but no key.
+  return judgeName(ctx, { judge, model: mode === 'simulated' ? model : undefined })
+}
+
+export function openRunner(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Runner {
+  const { mode, agent, model, attempt } = performerFor(ctx, subject, options, budget)
+  const named = judgeFor(ctx, subject, mode, options)
+  const judge = named ? chooseModel(ctx, budget, named) : undefined
   // A plugin's skill is reported as `plugin:name`.
   const isOurs = (used: string): boolean =>
     [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
 
-  const run: Runner['run'] = async (testCase, skillFolder, saveAs, beside) => {
+  const grade: Runner['run'] = async (testCase, skillFolder, saveAs, beside) => {
     const { id, prompt } = testCase
     const result: CaseResult = {
       case: id,
@@ -188,6 +213,13 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
       ctx.job.throwIfCancelled()
       return { ...result, error: toFailure(error).said }
     }
+  }
+  // Checks need the real values. A result is printed, kept and put in reports, so it holds none.
+  const run: Runner['run'] = async (...given) => {
+    const result = await grade(...given)
+    const { hide } = maskOf(ctx)
+    const grades = result.grades.map((each) => ({ ...each, evidence: hide(each.evidence) }))
+    return { ...result, output: hide(result.output), grades }
   }
   return { mode, agent, model, judge, run }
 }

@@ -1,8 +1,12 @@
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { Refusal } from '#shared/errors.ts'
+import type { Risk } from '#shared/model/sources.ts'
 import type { BehaviorCase, TestPlan } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
+import { isHeld } from '../../library/skills.ts'
+import { risksInFolder } from '../../risks/scan.ts'
 import { originOf } from '../../sources/origin.ts'
+import { parseList } from '../../storage/rows.ts'
 import { hashOf } from '../../storage/snapshots.ts'
 import type { Subject } from '../subject.ts'
 import { inputsOf } from './files.ts'
@@ -15,16 +19,25 @@ function isThirdParty(ctx: Context, { skill }: Subject): boolean {
   return ctx.db.get('SELECT 1 FROM sm_synced_skills WHERE skill_uid = ?', skill.uid) !== undefined
 }
 
+/** Nothing says who wrote a plain folder. It counts as a stranger's if it would be held on its way into the library. */
+export function unreadRisks({ skill, path }: Subject): Risk[] {
+  if (skill && skill.kind !== 'found' && !isHeld(skill)) return []
+  const dismissed = skill ? parseList(skill.dismissed_risks) : []
+  return risksInFolder(path).filter(({ severity, key }) => severity === 'serious' && !dismissed.includes(key))
+}
+
 /** An input file can instruct an agent as well as a prompt can, so its bytes are part of the case. */
-function digestOf(subject: Subject, testCase: BehaviorCase): string {
+function digestOf(subject: Subject, testCase: BehaviorCase, risks: Risk[]): string {
   const inputs = [...inputsOf(subject, testCase)].map(([path, bytes]) => [path, hashOf(bytes)])
-  return hashOf(JSON.stringify([subject.skill?.uid, testCase, inputs]))
+  return hashOf(JSON.stringify([subject.skill?.uid, testCase, inputs, ...risks.map(({ key }) => key)]))
 }
 
 function findUnseen(ctx: Context, subject: Subject, options: TestOptions, cases: BehaviorCase[]) {
   // Grading saved output runs no case.
-  const unseen = (options.savedRuns || !isThirdParty(ctx, subject) ? [] : cases)
-    .map((testCase) => ({ testCase, digest: digestOf(subject, testCase) }))
+  const risks = options.savedRuns ? [] : unreadRisks(subject)
+  const isGated = risks.length > 0 || (!options.savedRuns && isThirdParty(ctx, subject))
+  const unseen = (isGated ? cases : [])
+    .map((testCase) => ({ testCase, digest: digestOf(subject, testCase, risks) }))
     .filter(({ digest }) => !ctx.db.get('SELECT 1 FROM sm_seen_cases WHERE digest = ?', digest))
   const digests = unseen.map(({ digest }) => digest)
   return { cases: unseen.map(({ testCase }) => testCase), digests, digest: hashOf(digests.join()) }

@@ -53,7 +53,12 @@ function tool<Key extends string>(
 const keyOf = (path: string): string => plainPath(path).replace(/^\/work\//, '')
 
 /** Claude Code's tools, over files that exist only in `files`. */
-function mockTools(files: Files, skills: MockSkill[], loaded: Set<string>): Record<string, MockTool> {
+function mockTools(
+  files: Files,
+  skills: MockSkill[],
+  loaded: Set<string>,
+  hide: Model['hide'],
+): Record<string, MockTool> {
   const read = (path: string): string | undefined => {
     const key = keyOf(path)
     const pathIn = ({ paths, name }: MockSkill): string | undefined =>
@@ -70,7 +75,7 @@ function mockTools(files: Files, skills: MockSkill[], loaded: Set<string>): Reco
   }
   return {
     Read: tool('Reads a file.', ['file_path'], ({ file_path }) =>
-      clip(read(file_path) ?? 'Error: no such file.', MAX_READ_CHARACTERS),
+      clip(hide(read(file_path) ?? 'Error: no such file.', file_path), MAX_READ_CHARACTERS),
     ),
     Write: tool('Writes a file.', ['file_path', 'content'], ({ file_path, content }) =>
       write(file_path, content),
@@ -115,7 +120,7 @@ export async function simulate(
   const files = new Map(inputs)
   const called: string[] = []
   const skillsUsed = new Set<string>()
-  const builtIn = mockTools(files, skills, skillsUsed)
+  const builtIn = mockTools(files, skills, skillsUsed, model.hide)
   // A tool that the case expects, such as an MCP server's, has to exist for the model to call it.
   const taken = new Set(['skill', ...Object.keys(builtIn).map((name) => name.toLowerCase())])
   const expected = (testCase.checks.tools ?? []).filter(

@@ -53,7 +53,7 @@ test.each([
   ['claude', undefined],
   ['claude:haiku', 'haiku'],
   ['anthropic:claude-one', 'claude-one'],
-  ['qwen3:8b', 'qwen3:8b'],
+  ['claude:qwen3:8b', 'qwen3:8b'],
 ])('for the model %s, the agent is told %s', async (model, told) => {
   const { call, home } = await setUp('claude-one')
   await call('tests.behavior', { target: 'greet', agent: 'claude-code', cases: ['a'], model })

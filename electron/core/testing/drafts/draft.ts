@@ -5,6 +5,7 @@ import type { Context } from '../../context.ts'
 import { entryAt } from '../../disk/locate.ts'
 import { readBytes } from '../../disk/read.ts'
 import { budgetFor, chooseModel } from '../../models/choose.ts'
+import { maskOf } from '../../models/masked.ts'
 import { readBehaviorCases } from '../behavior/cases.ts'
 import { planOfCalls } from '../plans.ts'
 import { subjectOf, type Subject } from '../subject.ts'
@@ -64,7 +65,7 @@ async function prepare(ctx: Context, subject: Subject, input: Options) {
   const model = chooseModel(ctx, budget, input.model)
   const competitors = await withField(ctx, subject, (field) => nearestToOwn(field).slice(0, MAX_COMPETITORS))
   const known = [...new Set([...queries, ...tasks])].filter((prompt) => !isOutline(prompt))
-  const prompt = draftPrompt(subject, competitors, known)
+  const prompt = draftPrompt(subject, competitors, known, maskOf(ctx).hide)
   return { triggerFile, behaviorFile, behaviorCases, queries, tasks, budget, model, competitors, prompt }
 }
 

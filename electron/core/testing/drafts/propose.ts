@@ -43,11 +43,13 @@ export function draftPrompt(
   { document: { name, description, body } }: Subject,
   competitors: Listing[],
   known: string[],
+  hide: (text: string) => string,
 ): string {
+  // Masked before they are cut, since half a key looks like none.
   return JSON.stringify({
-    skill: { name, description, instructions: clip(body, MAX_BODY_CHARACTERS) },
+    skill: { name, description, instructions: clip(hide(body), MAX_BODY_CHARACTERS) },
     competitors,
-    existingPrompts: known.slice(-MAX_KNOWN_PROMPTS).map((each) => clip(each, 300)),
+    existingPrompts: known.slice(-MAX_KNOWN_PROMPTS).map((each) => clip(hide(each), 300)),
   })
 }
 
