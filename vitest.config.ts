@@ -15,6 +15,7 @@ export default defineConfig({
         },
       },
       { test: { ...common, name: 'clients', include: ['e2e/clients/*.test.ts'] } },
+      { test: { ...common, name: 'ollama', testTimeout: 600_000, include: ['e2e/ollama/*.test.ts'] } },
       { test: { ...common, name: 'data', include: ['e2e/data/**/*.test.ts'] } },
     ],
   },

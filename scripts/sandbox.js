@@ -29,6 +29,7 @@ const env = {
   NO_COLOR: process.stdout.isTTY ? undefined : '1',
   SKILLS_MANAGER_SANDBOX: home,
   SKILLS_MANAGER_TEST_ELECTRON: electron,
+  SKILLS_MANAGER_TEST_OLLAMA: process.env.SKILLS_MANAGER_TEST_OLLAMA,
   ELECTRON_OVERRIDE_DIST_PATH: process.env.ELECTRON_OVERRIDE_DIST_PATH,
   ELECTRON_RUN_AS_NODE: nodeIsRecent() ? undefined : '1',
 }
