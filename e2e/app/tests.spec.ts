@@ -132,6 +132,17 @@ test('a trigger run shows its plan first, then who stole each miss', async ({ ap
   expect(requests).toHaveLength(3)
 })
 
+test('offline, a paraphrase is inconclusive and no miss', async ({ app }) => {
+  writeCases(app, [], [...TRIGGERS.slice(0, 1), { query: 'welcome the guests', should_trigger: true }])
+  const page = await openTests(app)
+  const trigger = section(page, 'Trigger')
+  await app.press('Run…', trigger)
+  await app.finish('Run')
+  await expect(trigger.locator('.badge').first()).toHaveText('Inconclusive')
+  await expect(trigger.getByRole('listitem').filter({ hasText: 'welcome' })).toContainText('cannot settle')
+  await expect(trigger).toContainText('Recallat least')
+})
+
 test('behaviour tells a pass, a fail and an error apart, with evidence', async ({ app, model }) => {
   const { env } = await model((request) =>
     request.prompt.includes('Cy') ? { status: 400 } : sailor(request),

@@ -114,7 +114,7 @@ test('a hook tells namesakes apart by the folder that the client loads from', as
   const uses = Object.fromEntries(
     (await call('skills.list', {})).map(({ path, signals }) => [path, signals.usage.raw]),
   )
-  expect(uses).toMatchObject({ [other]: 0, [home.path('.claude/skills/alpha')]: 1 })
+  expect(uses).toMatchObject({ [other]: null, [home.path('.claude/skills/alpha')]: 1 })
 })
 
 test('most payloads need no database, and odd ones store nothing', async () => {

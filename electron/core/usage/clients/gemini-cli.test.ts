@@ -78,3 +78,28 @@ test.each([
   home.write('.gemini/tmp/project/chats/session.jsonl', jsonLines(lines))
   expect(await uses()).toMatchObject(expected)
 })
+
+test("a subagent's load belongs to the turn of its parent", async () => {
+  const { home, uses } = withAlpha()
+  const write = (name: string, records: [number, object][]) =>
+    home.write(
+      `.gemini/tmp/project/chats/${name}.jsonl`,
+      jsonLines(records.map(([at, record]) => ({ id: `r${at}`, timestamp: new Date(NOW + at), ...record }))),
+    )
+  write('session-2026-01-01T00-00-abcd1234', [
+    [1, PROMPT],
+    [2, READ],
+    [5, RESULT],
+    [6, PROMPT],
+  ])
+  write('abcd1234-5678/first', [
+    [3, PROMPT],
+    [4, READ],
+  ])
+  expect(await uses()).toHaveLength(1)
+  write('abcd1234-5678/second', [
+    [7, PROMPT],
+    [8, READ],
+  ])
+  expect(await uses()).toHaveLength(2)
+})

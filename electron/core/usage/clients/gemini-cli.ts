@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { isReadable, selfAndParents } from '../../disk/locate.ts'
+import { basename, dirname, join } from 'node:path'
+import { isReadable, peekFolder, selfAndParents } from '../../disk/locate.ts'
 import { geminiFolder } from '../../paths.ts'
 import type { Moment, UsageEvent } from '../events.ts'
+import { LineFilter } from '../lines.ts'
 import { shellAccess } from '../shell/access.ts'
 import { absolutePath, accessEvents, complainsAbout, fileAccess } from '../skill-files.ts'
-import { fileAt } from '../transcript-files.ts'
+import { CHUNK_BYTES, fileAt, OpenTranscript } from '../transcript-files.ts'
 import { skillName } from './claude-calls.ts'
 import {
   noteRecord,
@@ -21,8 +22,12 @@ import { LOAD_TOOL, mcpLoadEvents } from './mcp-load.ts'
 
 interface GeminiSession extends Session {
   turn?: string
+  /** In a subagent's transcript, once it has been looked up. */
+  parentTurn?: string
 }
 
+const SUBFOLDER = 'chats'
+const USER_RECORD = '"type":"user"'
 const SHELL_TOOL = 'run_shell_command'
 const FILE_TOOLS = new Map<string, 'read' | 'edit'>([
   ['read_file', 'read'],
@@ -46,6 +51,38 @@ function projectOf(transcript: string): string | undefined {
   return marker && text(readFileSync(marker, 'utf8').trim())
 }
 
+const isToolResult = (line: Buffer): boolean => line.subarray(0, HEAD_BYTES).includes(TOOL_RESULT)
+
+const isPrompt = (record: Fields): boolean =>
+  record.type === 'user' && !list(record.content).some((part) => 'functionResponse' in fields(part))
+
+/**
+ * The prompt that a subagent worked on: its parent's last one before `at`. Its transcript is in a folder named after
+ * the parent's session, and the name of the parent's ends with the start of that id.
+ */
+function parentTurnOf(transcript: string, at: number): string | undefined {
+  const [session, chats] = [basename(dirname(transcript)), dirname(dirname(transcript))]
+  let latest: { id: string | undefined; at: number } | undefined
+  const notePrompt = (line: Buffer): void => {
+    const record = isToolResult(line) ? {} : parseFields(line)
+    const sent = time(record.timestamp) ?? Infinity
+    if (isPrompt(record) && sent <= at && sent >= (latest?.at ?? 0))
+      latest = { id: text(record.id), at: sent }
+  }
+  for (const { name } of peekFolder(chats)) {
+    const path = join(chats, name)
+    const file = name.endsWith(`-${session.slice(0, 8)}.jsonl`) && isReadable(path) && fileAt(path)
+    if (!file) continue
+    const [open, lines] = [new OpenTranscript(file), new LineFilter([USER_RECORD], notePrompt)]
+    try {
+      for (const chunk of open.chunks(0, Buffer.allocUnsafe(CHUNK_BYTES))) lines.push(chunk)
+    } finally {
+      open.close()
+    }
+  }
+  return latest?.id
+}
+
 class GeminiReader implements Reader {
   readonly session: GeminiSession
   readonly #options: ReaderOptions
@@ -57,7 +94,7 @@ class GeminiReader implements Reader {
   }
 
   read(line: Buffer): void {
-    if (line.subarray(0, HEAD_BYTES).includes(TOOL_RESULT)) return
+    if (isToolResult(line)) return
     const record = parseFields(line)
     const { session } = this
     const [id, at] = [text(record.id), time(record.timestamp)]
@@ -65,13 +102,22 @@ class GeminiReader implements Reader {
     noteRecord(session, at)
     const moment = { turn: session.turn ?? this.#options.transcript, cwd: session.cwd, at }
 
-    if (record.type === 'user') {
-      if (!list(record.content).some((part) => 'functionResponse' in fields(part))) session.turn = id
+    if (isPrompt(record)) {
+      session.turn = id
     } else if (record.type === 'info' && textsOf(record.content)[0] === 'Request cancelled.') {
-      this.#options.emit({ ...moment, id, kind: 'interrupt', status: 'ok' })
+      this.#emit({ ...moment, id, kind: 'interrupt', status: 'ok' })
     } else if (record.type === 'gemini') {
       for (const call of list(record.toolCalls).map(fields)) this.#readCall(id, call, moment)
     }
+  }
+
+  /** A subagent works within its parent's turn. */
+  #emit(event: UsageEvent): void {
+    const { session } = this
+    const { file, emit } = this.#options
+    if (basename(dirname(file.path)) !== SUBFOLDER)
+      session.parentTurn ??= parentTurnOf(file.path, session.since ?? event.at) ?? event.turn
+    emit({ ...event, turn: session.parentTurn ?? event.turn })
   }
 
   #eventsOf(call: Call, shown: string, moment: Moment): UsageEvent[] {
@@ -100,8 +146,8 @@ class GeminiReader implements Reader {
     const at = time(record.timestamp) ?? moment.at
     for (const event of this.#eventsOf(call, shown, { ...moment, at })) {
       const failed = record.status === 'error' || (tool === SHELL_TOOL && complainsAbout(event, shown))
-      if (event.kind === 'edit' || (record.status === 'success' && !failed)) this.#options.emit(event)
-      else if (failed && event.kind !== 'mcp') this.#options.emit({ ...event, status: 'failed' })
+      if (event.kind === 'edit' || (record.status === 'success' && !failed)) this.#emit(event)
+      else if (failed && event.kind !== 'mcp') this.#emit({ ...event, status: 'failed' })
     }
   }
 }
@@ -109,8 +155,8 @@ class GeminiReader implements Reader {
 export const geminiCli: Client = {
   tool: 'gemini-cli',
   folders: (ctx) => [join(geminiFolder(ctx), 'tmp')],
-  subfolder: 'chats',
+  subfolder: SUBFOLDER,
   keepsDays: 30,
-  needles: ['"type":"user"', '"type":"info"', '"activate_skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  needles: [USER_RECORD, '"type":"info"', '"activate_skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new GeminiReader(options, saved),
 }
