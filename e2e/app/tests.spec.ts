@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, type Page } from '@playwright/test'
+import { jsonLines, SAMPLES } from '#core/testing/agents/samples.ts'
 import type { ModelRequest } from '#support/models.ts'
 import { expectAccessible } from './support/accessibility.ts'
 import type { App } from './support/app.ts'
@@ -140,7 +141,7 @@ test('offline, a paraphrase is inconclusive and no miss', async ({ app }) => {
   await app.finish('Run')
   await expect(trigger.locator('.badge').first()).toHaveText('Inconclusive')
   await expect(trigger.getByRole('listitem').filter({ hasText: 'welcome' })).toContainText('cannot settle')
-  await expect(trigger).toContainText('Recallat least')
+  await expect(trigger).toContainText('Recall≥ 50%')
 })
 
 test('behaviour tells a pass, a fail and an error apart, with evidence', async ({ app, model }) => {
@@ -260,7 +261,11 @@ test('benchmarks give a conclusion, notice a new model and draw a trend', async 
 })
 
 test('a skill that the agent does as well without is flagged for retirement', async ({ app, home }) => {
-  chmodSync(home.write('bin/claude', `#!/bin/sh\ncat > /dev/null\necho '${AGENT_OUTPUT}'\n`), 0o755)
+  const output = jsonLines(SAMPLES['claude-code'].slice(0, -1)).replace('sample', 'greet')
+  chmodSync(
+    home.write('bin/claude', `#!/bin/sh\ncat > /dev/null\necho '${output}\n${AGENT_OUTPUT}'\n`),
+    0o755,
+  )
   writeCases(app, ['Al', 'Bo', 'Cy', 'Di', 'Ed', 'Flo'].map(greeting))
   const page = await app.startWith(
     { greet: undefined },

@@ -93,7 +93,7 @@ export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsav
         title={measured ? undefined : t('why.notMeasured')}
       >
         {unseen ? (
-          <span className="clip">{t('why.notMeasured')}</span>
+          <span className="clip unmeasured">{t('why.notMeasured')}</span>
         ) : (
           <span>{measured ? formatNumber(uses) : '–'}</span>
         )}

@@ -20,9 +20,7 @@ export function TriggerResults({ run }: { run: TriggerRun }) {
   const wrong = run.results.filter(({ verdict }) => verdict !== 'pass')
   const passed = run.results.filter(({ verdict }) => verdict === 'pass')
   const rate = (share: number | null) =>
-    share !== null && share < 1 && hasUndecided(run)
-      ? t('tests.atLeast', { share: percent(share) })
-      : percent(share)
+    `${share !== null && share < 1 && hasUndecided(run) ? '≥ ' : ''}${percent(share)}`
   const figures = [
     ['precision', rate(run.precision)],
     ['recall', rate(run.recall)],
