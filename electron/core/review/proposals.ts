@@ -10,6 +10,7 @@ import { lacksCard, placedIn } from '../lessons/standing.ts'
 import { entryPathOf, protectionOf, skillByUid } from '../library/skills.ts'
 import { noticeLintErrors } from '../lint/notices.ts'
 import type { Draft } from '../operations/draft.ts'
+import { maskedEntry } from '../secrets/mask.ts'
 import type { ProposalRow, SkillRow } from '../storage/rows.ts'
 import {
   assertWithinCap,
@@ -89,11 +90,14 @@ function proposedText(
   current: string,
   { text, base, replace }: ParsedInput<'proposals.add'>,
 ): string {
-  if (text !== undefined && !replace) return broughtUpToDate(draft, skill, current, withLineFeeds(text), base)
+  // An agent that loaded the skill over MCP has markers in place of its secrets.
+  const { restore } = maskedEntry(draft.ctx, skill.path, current)
+  const asMeant = (given: string): string => withLineFeeds(restore(given))
+  if (text !== undefined && !replace) return broughtUpToDate(draft, skill, current, asMeant(text), base)
   if (text !== undefined || !replace) throw new Refusal('error.textOrReplacement')
-  const parts = current.split(withLineFeeds(replace.from))
+  const parts = current.split(asMeant(replace.from))
   if (parts.length !== 2) throw new Refusal('error.notFoundOnce', { count: parts.length - 1 })
-  return parts.join(withLineFeeds(replace.to))
+  return parts.join(asMeant(replace.to))
 }
 
 export async function planPropose(draft: Draft, input: ParsedInput<'proposals.add'>): Promise<void> {

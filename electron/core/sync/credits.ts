@@ -4,6 +4,7 @@ import { listIterations } from '../history/iterations.ts'
 import { skillByUid } from '../library/skills.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { inClone, type NewCommit, type Tip } from './remote.ts'
+import { RECEIVED } from './state.ts'
 import { SkillSecrets } from '../secrets/skill.ts'
 
 export interface Credit {
@@ -12,7 +13,6 @@ export interface Credit {
 }
 
 const MOST_CREDITED = 20
-const RECEIVED = new Set(['op.sync', 'op.acceptSynced'])
 
 const ABSOLUTE_PATH = /(?:^|\s)(?:~?\/|file:|[a-z]:[/\\]|\\\\)/i
 

@@ -1,8 +1,9 @@
 import type { Context } from '../context.ts'
 import { identityOf, type ManifestEntry } from '../disk/tree.ts'
-import { isSameTree } from '../history/diff.ts'
+import { changedEntries } from '../history/diff.ts'
 import { withoutCardList } from '../merge/card-list.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
+import { ignoredIn } from '../secrets/ignored.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { unkeptIn } from './exchange.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
@@ -20,12 +21,13 @@ export const removalStamp = (skill: SkillRow): string => `removal:${skill.tree_h
 /** Marks a skill that was removed while it was not shared, so that sharing more later does not remove it for everyone. */
 export const REMOVED_ONLY_HERE = 'removed-only-here'
 
-/** True if the folder differs from what was last agreed with the remote. */
+/** True if the folder differs from what was last agreed with the remote, by more than new ignored files. */
 export function hasLocalEdits(ctx: Context, row: SyncedSkill, skill: SkillRow): boolean {
   const tree = withoutCardList(ctx.snapshots, currentTree(ctx, skill))
   const unknown = new Set(unkeptIn(tree))
-  return !isSameTree(
+  const isIgnored = ignoredIn(skill.path)
+  return changedEntries(
     (baseOf(ctx, row) ?? []).filter(({ path }) => !unknown.has(path)),
     tree.filter((entry) => canTravel(entry, tree)),
-  )
+  ).some(({ path, before }) => before || !isIgnored(path))
 }

@@ -26,7 +26,7 @@ import {
 import type { FileWrite } from './remote.ts'
 import type { Round } from './round.ts'
 import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
-import { reasonsToWithhold } from './withheld.ts'
+import { reasonsToWithhold, withoutIgnored, withoutSecretLabels } from './withheld.ts'
 import { originOf } from '../sources/origin.ts'
 import { installedFiles } from '../sources/upstream.ts'
 
@@ -124,15 +124,17 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
     return false
   }
   const current = currentTree(ctx, skill)
-  const tree = pushable(round, skill, [], withoutCardList(ctx.snapshots, current))
+  const wanted = withoutIgnored(draft, skill, [], withoutCardList(ctx.snapshots, current))
+  const tree = pushable(round, skill, [], wanted)
   const entry = entryFileIn(tree)
   if (!entry || 'link' in entry) return false
 
   const files = changedEntries([], withCardList(ctx.snapshots, tree, current)).map((change) =>
     fileWrite(round, name, change),
   )
-  const tags = sharableTags(parseList(skill.tags))
-  const meta: SkillMeta = { name: skill.link_name, tags, source: sourceOf(skill) }
+  const tags = withoutSecretLabels(draft, skill.id, sharableTags(parseList(skill.tags)))
+  const [source] = withoutSecretLabels(draft, skill.id, [sourceOf(skill) ?? []].flat())
+  const meta: SkillMeta = { name: skill.link_name, tags, source }
   const { iteration, ...commit } = describeEdits(ctx, name, skill.uid, 0, 'Add')
   round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
   round.firstPushed.push(skill.id)
@@ -151,18 +153,20 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
   return true
 }
 
-/** Pushes what `wanted` and `tags` add to the remote's skill. `row` is as the operation leaves it. */
+/** Pushes what `merged` and `mergedTags` add to the remote's skill. `row` is as the operation leaves it. */
 export function pushEdits(
   round: Round,
   skill: SkillRow,
   row: SyncedSkill,
   theirs: RemoteSkill,
-  wanted: Tree,
-  tags: string[],
+  merged: Tree,
+  mergedTags: string[],
 ): void {
   const { draft } = round
   const { ctx } = draft
   const before = withoutCardList(ctx.snapshots, theirs.files)
+  const wanted = withoutIgnored(draft, skill, before, merged)
+  const tags = withoutSecretLabels(draft, skill.id, mergedTags, theirs.meta.tags)
   const tree = pushable(round, skill, before, withoutCanary(round, skill, before, wanted))
   const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
   if (isSameTree(before, tree) && !retagged) return

@@ -1,6 +1,7 @@
 import { fold } from '#shared/fold.ts'
 import { allPresets } from '../presets/resolve.ts'
 import { aboutPreset, newPreset } from '../presets/rows.ts'
+import { holdsSecret } from '../secrets/skill.ts'
 import { parseList, type PresetRow } from '../storage/rows.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
 import type { FileWrite } from './remote.ts'
@@ -73,6 +74,7 @@ export class PresetSync {
     const { draft, library } = this.#round
     const isTaken = fold(name) !== fold(formerName ?? '') && this.#takenThere.has(fold(name))
     if (isTaken) draft.notice('notice.syncPresetNameTaken', { name })
+    else if (holdsSecret(draft.ctx, name)) draft.notice('notice.syncSecretPreset')
     else if (!isSharablePresetName(name)) draft.notice('notice.syncBadName', { skill: name })
     else return !library.unusable.has(presetFile(name))
     return false

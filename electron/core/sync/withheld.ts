@@ -91,9 +91,16 @@ export function withoutIgnored(
   return taking(wanted, theirs, (path) => paths.has(path))
 }
 
-/** Those of a skill's tags, or its source, that may be pushed. */
-export function withoutSecretLabels<Label>(draft: Draft, skill: string, labels: Label[]): Label[] {
-  const fit = labels.filter((label) => !holdsSecret(draft.ctx, JSON.stringify(label)))
+/** Those of a skill's tags, or its source, that may be pushed. What the remote has is left there. */
+export function withoutSecretLabels<Label>(
+  draft: Draft,
+  skill: string,
+  labels: Label[],
+  theirs: Label[] = [],
+): Label[] {
+  const fit = labels.filter(
+    (label) => theirs.includes(label) || !holdsSecret(draft.ctx, JSON.stringify(label)),
+  )
   if (fit.length < labels.length) draft.notice('notice.syncSecretName', { skill })
   return fit
 }
