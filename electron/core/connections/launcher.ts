@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
-import { dirname, join, sep } from 'node:path'
+import { dirname, join, relative, sep } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { Refusal } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
+import { isInside, realPath } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
 
@@ -73,6 +74,18 @@ const inAnyVersion = (path: string): string =>
     .map(shellQuoted)
     .join('*')
 
+/** A copied home's settings still name the original's launcher. Any command in the copy repoints them, and its links. */
+function handOverToCopy({ home, root }: Paths, cli: string): string {
+  if (!isInside(root, realPath(home))) return ''
+  return `own="$HOME"/${shellQuoted(relative(realPath(home), root))}
+if [ -x "$own/state/bin/${LAUNCHER_NAME}" ] && ! [ "$own" -ef "$SKILLS_MANAGER_HOME" ]; then
+  SKILLS_MANAGER_HOME=$own
+  grep -qF ${shellQuoted(`export SKILLS_MANAGER_HOME=${shellQuoted(root)} `)} "$own/state/bin/${LAUNCHER_NAME}" &&
+    "$node" ${shellQuoted(cli)} preset list </dev/null >/dev/null 2>&1
+fi
+`
+}
+
 function launcherText({ paths, programs }: Context, node: string): string {
   const [hook, cli] = [join(programs, 'hook.cjs'), join(programs, 'cli.cjs')]
   const entry = join(programs, '..', '..', 'bin', ENTRY)
@@ -94,9 +107,9 @@ function launcherText({ paths, programs }: Context, node: string): string {
   return `#!/bin/sh
 # Connected tools start Skills Manager through this. It is rewritten whenever Skills Manager moves.
 export SKILLS_MANAGER_HOME=${shellQuoted(paths.root)} ELECTRON_RUN_AS_NODE=1
-export NODE_COMPILE_CACHE=${shellQuoted(join(paths.state, 'cache'))}
 node=${shellQuoted(node)}
 hook=${shellQuoted(hook)}
+${handOverToCopy(paths, cli)}export NODE_COMPILE_CACHE="$SKILLS_MANAGER_HOME/state/cache"
 if [ -x "$node" ] && [ -f "$hook" ]; then
   unset SKILLS_MANAGER_MENDED
   [ "$1" = hook ] && exec "$node" "$hook" "$2"

@@ -30,6 +30,7 @@ import {
   type Candidate,
   type Source,
 } from '../sources/candidates.ts'
+import { packagesHashOf } from '../sources/bulk.ts'
 import { fetchSource, type Fetched } from '../sources/fetch.ts'
 import { seenAmong } from '../sources/locate.ts'
 import { examine, showArrivals, type Arrival } from '../sources/look.ts'
@@ -115,10 +116,15 @@ class Installation {
       ...aboutFiles('notice.notFetched', id, lacking),
     )
 
+    const packages = packagesHashOf(copy)
     const replacement = replaces && withCardsOf(draft, replaces, whole)
     draft.place(change, replacement?.fill ?? ((to) => runCopy(copy, to)), replacement?.treeHash)
     if (replacement && held.length === 0)
-      replaceCopies(draft, replaces, { ...replacement, scripts: scriptsIn(candidate.realPath) })
+      replaceCopies(draft, replaces, {
+        ...replacement,
+        scripts: scriptsIn(candidate.realPath),
+        hasNewPackages: packages !== undefined,
+      })
     this.arrivals.push({ id, document: candidate.document, ...examined })
     if (held.length > 0) draft.notice('notice.held', { skill: id })
     const { kind, url, ref, revision } = source
@@ -127,7 +133,7 @@ class Installation {
       : AS_FIRST_INSTALLED
     const seen = seenAmong(this.#byName.get(candidate.document.name) ?? [], candidate)
     return {
-      ...originColumns({ kind, url, ref, revision, path: candidate.path, base, seen }),
+      ...originColumns({ kind, url, ref, revision, path: candidate.path, base, seen, packages }),
       held_for: JSON.stringify(held),
     }
   }

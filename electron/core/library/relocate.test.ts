@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process'
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { CARD, LIBRARY, refusal, startCore } from '#support/core.ts'
@@ -85,6 +86,14 @@ test('a copied home leads nowhere into the old one after any command, and never 
   await act('skills.remove', { ids: ['foo'] })
   await act('skills.eject')
   expect([old.tree(), outside.tree()]).toEqual(before)
+})
+
+test("an agent's first hook in a copied home hands it over to its own library", async () => {
+  const { old } = await livedIn()
+  const home = copyOf(old)
+  const { command } = JSON.parse(home.read('.claude/settings.json')).hooks.PreToolUse[0].hooks[0]
+  execSync(command, { env: home.env, input: '{ "hook_event_name": "PreToolUse" }' })
+  expect(JSON.stringify(home.tree())).not.toContain(old.root)
 })
 
 test('once the old home is deleted, the copy mends the links in projects outside it', async () => {

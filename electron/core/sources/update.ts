@@ -5,6 +5,7 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { FileConflict, Risk, Settlement, UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
+import { planCopy, type CopyPlan } from '../disk/copy.ts'
 import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries, isSameTree, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
@@ -28,9 +29,12 @@ import { isScript } from '../risks/scripts.ts'
 import { parseSkill } from '../skill-text/document.ts'
 import { ENTRY_FILE, isEntryName } from '../skill-text/entry-file.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
+import { withdrawSkills } from '../targets/withdraw.ts'
+import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages, withPathsOf } from './bulk.ts'
 import { mergeWithCards } from './card-merge.ts'
 import { filesAmong, lookOf } from './look.ts'
 import { originColumns, originOf, type StoredOrigin } from './origin.ts'
+import { aboutFiles } from './unfetched.ts'
 import { surveyUpstreams, type Survey } from './upstream.ts'
 
 export interface Update {
@@ -104,15 +108,31 @@ function carryHold(draft: Draft, { skill, current, merged, risks }: Update): voi
   draft.update('sm_skills', skill, { held_for: JSON.stringify([...untouched, ...left]) })
 }
 
-/** Writes an update that has no open conflict. Seeing its diff and agreeing is the confirmation for SKILL.md. */
-export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): void {
+/**
+ * Writes an update that has no open conflict. Seeing its diff and agreeing is the confirmation for SKILL.md.
+ * `copy` are the source's files, which an update that has waited no longer has.
+ */
+export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, copy?: CopyPlan): void {
   const { snapshots } = draft.ctx
   const { skill, current, merged, changes, risks } = update
-  draft.update('sm_skills', skill, { ...originColumns(origin), update_state: 'current' })
+  const large = largeAmong(skill, changes)
+  const owed = copy ? [] : large
+  const base =
+    owed.length > 0 ? storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, owed)) : origin.base
+  const state = owed.length > 0 ? 'available' : 'current'
+  draft.update('sm_skills', skill, { ...originColumns({ ...origin, base }), update_state: state })
+  draft.notices.push(
+    ...aboutFiles(
+      'notice.largeFilesLater',
+      skill.id,
+      owed.map(({ path }) => path),
+    ),
+  )
   draft.delete('sm_updates', { skill_uid: skill.uid })
   if (changes.length === 0) return
 
-  acceptTree(draft, skill, current, merged)
+  acceptTree(draft, skill, current, withPathsOf(merged, current, large))
+  if (copy) replaceLargeFiles(draft, skill, large, copy)
   carryApproval(draft, update)
   carryHold(draft, update)
 
@@ -126,6 +146,15 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin): 
   draft.looks.push({ ...lookOf(skill.id, document, files, risks), overlap })
   if (changesEntry(changes, merged) || changesConduct(update) || risks.length > 0)
     draft.consent('consent.update', { skill: skill.id })
+}
+
+/** The hash of the source's bundled packages, if they are not those that the skill last got from it. */
+function newPackages({ skill }: Update, copy: CopyPlan): string | undefined {
+  const offered = packagesHashOf(copy)
+  if (!offered) return undefined
+  return offered === (originOf(skill)?.packages ?? packagesHashOf(planCopy(skill.path, null)))
+    ? undefined
+    : offered
 }
 
 async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Survey> {
@@ -153,12 +182,14 @@ export async function checkUpdates(
   const skills = surveyed(ctx, survey).map(
     ({ skill, upstream }): UpdateReport['skills'][number] & { uid: string } => {
       if (upstream.state !== 'found') return { uid: skill.uid, id: skill.id, ...upstream }
-      const { changes, conflicts } = mergeUpdate(ctx, skill, upstream.base, upstream.theirs)
+      const update = mergeUpdate(ctx, skill, upstream.base, upstream.theirs)
+      const { changes, conflicts } = update
+      const isNewer = changes.length > 0 || newPackages(update, upstream.copy) !== undefined
       return {
         uid: skill.uid,
         id: skill.id,
         said: upstream.said[0] ?? null,
-        state: conflicts.length > 0 ? 'conflict' : changes.length > 0 ? 'available' : 'current',
+        state: conflicts.length > 0 ? 'conflict' : isNewer ? 'available' : 'current',
       }
     },
   )
@@ -176,6 +207,7 @@ export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.app
   const survey = await surveyChosen(ctx, input.ids, input.expectedPlan !== undefined)
   return runOperation(ctx, input, async (draft) => {
     const updated: SkillRow[] = []
+    const held: SkillRow[] = []
     const said = new Set<string>()
     for (const { skill: row, upstream } of surveyed(ctx, survey)) {
       if (upstream.state !== 'found') {
@@ -202,12 +234,22 @@ export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.app
         draft.failures.push(
           message(files ? 'error.updateConflict' : 'error.updateRisky', { skill: skill.id, files }),
         )
-      } else if (changes.length > 0 || !isRecorded(ctx, skill, update, upstream.origin)) {
-        takeUpdate(draft, update, upstream.origin)
-        draft.about(skill)
-        if (changes.length > 0) updated.push(skill)
+        continue
       }
+      const packages = newPackages(update, upstream.copy)
+      if (changes.length === 0 && !packages && isRecorded(ctx, skill, update, upstream.origin)) continue
+      takeUpdate(draft, update, { ...upstream.origin, ...(packages && { packages }) }, upstream.copy)
+      draft.about(skill)
+      if (changes.length > 0 || packages) updated.push(skill)
+      const serious = packages ? replacePackages(draft, skill, upstream.copy) : []
+      if (serious.length === 0) continue
+      draft.update('sm_skills', skill, {
+        held_for: JSON.stringify([...parseList(skill.held_for), ...serious]),
+      })
+      draft.notice('notice.held', { skill: skill.id })
+      held.push(skill)
     }
+    if (held.length > 0) withdrawSkills(draft, held)
     for (const { source, path, name } of survey.newSiblings)
       draft.notice('notice.newSibling', { source, path, name })
     // Left out of an update that changes nothing else, so that it is not an operation of its own.

@@ -3,7 +3,7 @@ import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import { manifestOfCopy } from '../disk/copy.ts'
+import { manifestOfCopy, type CopyPlan } from '../disk/copy.ts'
 import { isFolder } from '../disk/locate.ts'
 import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries } from '../history/diff.ts'
@@ -23,7 +23,14 @@ const PARALLEL_FETCHES = 4
 
 type Upstream =
   /** `said` tells of content that the source names but does not hold. */
-  | { state: 'found'; base: ManifestEntry[]; theirs: ManifestEntry[]; origin: StoredOrigin; said: Message[] }
+  | {
+      state: 'found'
+      base: ManifestEntry[]
+      theirs: ManifestEntry[]
+      origin: StoredOrigin
+      said: Message[]
+      copy: CopyPlan
+    }
   | { state: 'gone' | 'failed'; said: Message }
 
 export interface Survey {
@@ -86,14 +93,15 @@ function offeredFiles(
   found: Candidate,
   { kind }: Fetched,
   base: ManifestEntry[],
-): { theirs: ManifestEntry[]; said: Message[] } {
+): { theirs: ManifestEntry[]; said: Message[]; copy: CopyPlan } {
   const copy = copyOf(found)
   const theirs = manifestOfCopy(copy, ctx.snapshots)
   const unfetched = unfetchedIn(copy, found.realPath, kind)
-  if (unfetched.size === 0) return { theirs, said: [] }
+  if (unfetched.size === 0) return { theirs, said: [], copy }
   const { files, outdated } = standIns(unfetched, skill.path, currentTree(ctx, skill))
   const arriving = changedEntries(base, theirs).filter(({ path }) => unfetched.get(path) && !files.has(path))
   return {
+    copy,
     theirs: withoutUnfetched(unfetched, files, base, theirs),
     said: [
       ...aboutFiles('notice.realFilesKept', skill.id, outdated),
@@ -136,10 +144,11 @@ async function surveyRef(
     }
     claimed.add(found)
     const base = origin.base ? files : await inferBase(ctx, skill, repository, fetched.revision, found.path)
-    const { theirs, said } = offeredFiles(ctx, skill, found, fetched, base)
+    const { theirs, said, copy } = offeredFiles(ctx, skill, found, fetched, base)
     survey.upstreams.set(skill.uid, {
       state: 'found',
       said,
+      copy,
       base,
       theirs,
       origin: {

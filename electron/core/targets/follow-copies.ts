@@ -1,5 +1,6 @@
 // A link shows a change to a skill at once. This gives it to the tools that hold a copy, in the same operation.
-import { join, relative, sep } from 'node:path'
+import { mkdirSync } from 'node:fs'
+import { dirname, join, relative, sep } from 'node:path'
 import { manifestOfCopy, runCopy } from '../disk/copy.ts'
 import { entryAt, isInside, isWritable } from '../disk/locate.ts'
 import { remove } from '../disk/remove.ts'
@@ -25,6 +26,8 @@ interface Planned {
   scripts: Script[]
   /** If they are known, a copy gets only those that differ, and keeps what is installed in it. */
   files?: ManifestEntry[]
+  /** Its `node_modules` are new, which no hash shows. */
+  hasNewPackages?: boolean
 }
 
 const isPlainFile = (entry: ManifestEntry | undefined): boolean => !entry || ('hash' in entry && entry.kept)
@@ -51,13 +54,14 @@ function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, p
   const { dir, name, mode, adopted, written } = placement
   const path = pathOfPlacement(placement)
   const fault = mode === 'link' && !adopted && faultOfLink(skill, dir, name, planned.scripts)
-  if (mode === 'link' ? !fault || !fault.copyWorks : written === planned.treeHash) return
+  if (mode === 'link' ? !fault || !fault.copyWorks : written === planned.treeHash && !planned.hasNewPackages)
+    return
   const ownership = ownershipOf(path, placement)
   if (ownership === 'edited') draft.notice('notice.editedCopyBehind', { path })
   if (ownership !== 'ours' || !isWritable(dir)) return
 
   if (fault) draft.notice('notice.copiedForScript', { skill: skill.id, file: fault.file })
-  if (fault || !planned.files || !writeInto(draft, skill, path, planned.files)) {
+  if (fault || planned.hasNewPackages || !planned.files || !writeInto(draft, skill, path, planned.files)) {
     unplace(draft, placement, skill.id)
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, planned.fill, planned.treeHash)
   }
@@ -101,6 +105,10 @@ function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefined {
     const bytes = mayBeScript(path) && keptBytes(snapshots, after)
     return (bytes && scriptOf(path, decodeText(bytes))) || []
   })
+  const packages = draft.stagings.flatMap(({ path: staged, fill }) => {
+    const step = draft.steps.find((each) => each.kind === 'move' && each.from === staged)
+    return step && isInside(step.path, skill.path) ? { path: relative(skill.path, step.path), fill } : []
+  })
   const fill = (to: string): void => {
     runCopy(copy, to)
     for (const { path } of changes) remove(join(to, path))
@@ -109,8 +117,15 @@ function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefined {
       changes.flatMap(({ after }) => after ?? []),
       to,
     )
+    for (const folder of packages) {
+      remove(join(to, folder.path))
+      mkdirSync(dirname(join(to, folder.path)), { recursive: true })
+      folder.fill(join(to, folder.path))
+    }
   }
-  return files && { fill, treeHash: hashOnceWritten(files), scripts, files }
+  return (
+    files && { fill, treeHash: hashOnceWritten(files), scripts, files, hasNewPackages: packages.length > 0 }
+  )
 }
 
 /** True if SKILL.md will still have an outside edit that nobody has reviewed. That must not reach a copy this way. */
