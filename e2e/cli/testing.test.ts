@@ -66,6 +66,7 @@ test('what the offline matcher cannot judge exits 0, is skipped in JUnit, and st
 
   const all = await run('test', 'all', './skills/deploy', '--offline', '--json', '--case', '1', ...SIMULATED)
   expect(JSON.parse(all.out).runs.map(({ verdict }) => verdict)).toEqual(['inconclusive', 'pass', 'fail'])
+  expect(JSON.parse(all.out).runs[1].notices.map(({ code }) => code)).toContain('benchmark.neverLoaded')
 })
 
 test('test all does not pass a skill on lint alone', async () => {

@@ -15,6 +15,7 @@ import type { Budget } from '../../models/budget.ts'
 import { budgetFor } from '../../models/choose.ts'
 import { priceOf, totalPrice } from '../../models/prices.ts'
 import { hasClaudeSandbox } from '../agents/sandbox.ts'
+import { wasNeverLoaded } from '../benchmark/verdict.ts'
 import { keepRun, liveIteration, newRunFolder, runsOf } from '../runs.ts'
 import type { Subject } from '../subject.ts'
 import { chosenCases, selectCases } from './cases.ts'
@@ -135,6 +136,8 @@ export async function runBehavior(
 
   const notices: Message[] = []
   if (mode === 'simulated') notices.push(message('behavior.simulated'))
+  // Saved output may be a summary, which does not say what was loaded.
+  if (mode !== 'saved' && wasNeverLoaded(results, cases)) notices.push(message('benchmark.neverLoaded'))
   if (judge && cases.some(needsJudge)) notices.push(message('behavior.judgedBy', { model: judge.name }))
   if (folder && listFolder(folder).length > 0) notices.push(message('behavior.savedIn', { path: folder }))
   else if (folder) rmdirSync(folder)
