@@ -44,7 +44,7 @@ export class Budget {
 
   /** For a program's run. If it told of neither tokens nor a price, its turns count against the cap at a guess. */
   spendOnTurns(cost: Cost, turns: number): void {
-    if (!cost.usd && cost.inputTokens + cost.outputTokens === 0) this.#uncountedTurns += turns
+    if (cost.usd === null && cost.inputTokens + cost.outputTokens === 0) this.#uncountedTurns += turns
     this.spend(cost)
   }
 

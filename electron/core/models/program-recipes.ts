@@ -6,10 +6,10 @@ import type { Context } from '../context.ts'
 import type { Environment } from '../paths.ts'
 import { isAnswerCut } from '../testing/agents/claude-code-output.ts'
 import { codexRecipe } from '../testing/agents/codex-recipe.ts'
+import { pricedCost } from '../testing/agents/reading.ts'
 import { modelOption } from '../testing/agents/recipe.ts'
 import { parseFields } from '../usage/clients/json.ts'
 import { NO_COST } from './budget.ts'
-import { priceOf } from './prices.ts'
 
 /** How to get one completion out of an agent: no tools, skills, hooks or transcript. The prompt goes to stdin. */
 interface Recipe {
@@ -143,8 +143,7 @@ const codex: Recipe = {
   read: (stdout, id) => {
     const usage = lastEvent(stdout, codexUsage)?.usage
     if (!usage) return { error: lastEvent(stdout, codexFailure)?.error.message, cost: NO_COST }
-    const { input_tokens: inputTokens, output_tokens: outputTokens } = usage
-    const cost = { inputTokens, outputTokens, usd: priceOf(id, inputTokens, outputTokens) }
+    const cost = pricedCost(id, usage.input_tokens, usage.output_tokens)
     return { text: lastEvent(stdout, codexMessage)?.item.text ?? '', cost }
   },
 }

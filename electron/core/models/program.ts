@@ -37,7 +37,8 @@ export function programModel(ctx: Context, budget: Budget, { name, program, id }
       const input = `Message:\n${prompt}`
       const ran = await runProgram(ctx, { command: program, args, cwd, env, input, maxSeconds })
       const { text, error, cost, cut } = recipe.read(ran.stdout, id)
-      budget.spendOnTurns(cost, text !== undefined || ran.timedOut ? 1 : 0)
+      // A call that ran out of time was paid for, though it never said how much.
+      budget.spendOnTurns(ran.timedOut ? { ...cost, usd: null } : cost, 1)
       onCost?.(cost)
       if (ran.timedOut)
         throw new Refusal('error.modelTimeout', { model: name, seconds: Math.ceil(maxSeconds) })
