@@ -1,3 +1,4 @@
+import type { MouseEvent } from 'react'
 import { placeText, type FalseAlarm, type SecretPlace } from '#shared/model/secrets.ts'
 import { runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
@@ -13,7 +14,9 @@ const PAGE = 20
 function HeldBack({ found }: { found: SecretPlace }) {
   const { skill: id, path, line, column, hint } = found
   const place = placeText(found)
-  const allow = () =>
+  // The second half of a double click would land on the row that has moved up.
+  const allow = ({ detail }: MouseEvent) =>
+    detail <= 1 &&
     runChange('secrets.allow', { id, path, line: line ?? undefined, column: column ?? undefined })
   return (
     <div className="row setting">

@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts'
 import type { Job } from '../job.ts'
+import { mapStrings } from '../secrets/map-strings.ts'
 import { createMask, MARKER, type Mask } from '../secrets/mask.ts'
 import type { Calls, MockTool } from './model.ts'
 
@@ -13,16 +14,6 @@ export function maskOf(ctx: Context): Mask {
   const mask = masks.get(ctx.job) ?? createMask(ctx)
   masks.set(ctx.job, mask)
   return mask
-}
-
-/** A copy of plain data, with every string in it changed. */
-function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
-  if (typeof value === 'string') return change(value) as Value
-  if (Array.isArray(value)) return value.map((each: unknown) => mapStrings(each, change)) as Value
-  if (typeof value !== 'object' || value === null) return value
-  return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [key, mapStrings(each, change)]),
-  ) as Value
 }
 
 /** Most prompts are JSON. Its strings are masked one by one, so that a secret is found and restored unescaped. */

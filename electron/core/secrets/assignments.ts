@@ -1,19 +1,8 @@
-import { isSample, syntaxNamed, syntaxOf, type Syntax } from './files.ts'
+import { isSample, syntaxOf, syntaxReader, type Syntax } from './files.ts'
+import { isStrong, judge, looksRandom, type Written } from './judge.ts'
 import type { Match } from './match.ts'
-import { isDistinctive, isExample, isPlaceholder } from './placeholders.ts'
-
-/** The last word of a secret's name. `token_url` and `password_file` name something else. */
-const NAME_END =
-  /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|key(?:[_-](?:base|data))?|auth|credentials?|cookie|密码|口令|密钥|令牌)(?:_?\d{1,2}|[_-](?:prod|dev|live))?(?![A-Za-z\d_-])/gi
-const NAME_START = /(?:[\w.-]{0,60}|(?:api|access|secret|private) )$/i
-const PASSWORD = /(?:passw(?:or)?d|passphrase|passcode|(?:^|_|require|store|key|db|ssh)pass|(?:^|_)pwd|_pw)$/
-const KEY =
-  /(?:secret|token|(?:api|access|account|secret|private|client|app|auth|master|license|signing|encryption|subscription|service|role|admin)_?key(?:_base|_data)?|密码|口令|密钥|令牌)$/
-/** Often a secret, but as often the name of one. Only a random value counts. */
-const MAYBE_KEY = /(?:_key|(?:^|_)(?:auth|credentials?|cookie))$/
-/** Tokens of a parser or a page, keys that are public or only identify, and the names of secrets kept elsewhere. */
-const NO_SECRET =
-  /(?:^|_)(?:(?:page|next|continuation|cancellation|sync|max|min|[be]os|pad|unk|sep|cls|mask|stop|start|end|design|color|doc|file|folder|node|obj|wiki|sheet|spreadsheet|base|image|parent|minute|whiteboard)_token|(?:public|publishable|site|cache|primary|foreign|sort|partition|idempotency|object|image|file|s3|row|routing|storage|project|ssh)_key|(?:existing|pull|tls)_secret|(?:first|second|last|render|multi|single|one|two)_pass)$/
+import { NAME_END, NAME_START, roleOf } from './names.ts'
+import { isExample, isPlaceholder } from './placeholders.ts'
 
 const QUOTE = String.raw`(?:\\?["'\x60])`
 const SPACE = String.raw`[^\S\n]{0,40}`
@@ -49,9 +38,15 @@ const SIGNS: { sign: RegExp; takesBare?: Syntax }[] = [
     ),
     takesBare: 'settings',
   },
-  { sign: sticky(String.raw`: [|>][-+]?\r?\n +`), takesBare: 'settings' },
+  // YAML's blocks, anchors and tags, and a value on the next line.
+  { sign: sticky(String.raw`: (?:[|>][-+]?\r?\n +|&[\w-]{1,40} |!!str )`), takesBare: 'settings' },
+  { sign: sticky(String.raw`"? ?:\r?\n +(?=[^\s:]{4,200}\s{0,9}(?:[}\n]|$))`), takesBare: 'prose' },
   // With a type, as in `password: str = "…"`.
-  { sign: sticky(String.raw`:? ?[\w&[\]]{3,20} = (?=["'])`) },
+  {
+    sign: sticky(
+      String.raw`(?::? ?[\w&[\]]{2,20}(?: \| \w{1,9})?)? = (?:\(\s{0,40}|String::from\()?(?=["'])`,
+    ),
+  },
   {
     sign: sticky(
       String.raw`${QUOTE}?\]?(?:\*\*)?${SPACE}(?::=|=>|<-|\?=|=(?!=)|:(?!:)|[：是为])(?:\*\* )?${SPACE}(?:\r?\n\s{1,40}(?=["'][^"'\n]*["'][,;]?\r?\n))?`,
@@ -59,7 +54,7 @@ const SIGNS: { sign: RegExp; takesBare?: Syntax }[] = [
   },
   {
     sign: sticky(
-      String.raw`(?<=\b(?:ENV|setx?|set -g?x|setenv) \w{1,80}|(?:^|\n)requirepass|login \S{1,80}\s{1,9}password) +`,
+      String.raw`(?<=\b(?:ENV|setx?|set -g?x|setenv) \w{1,80}|(?:^|\n) {0,9}(?:requirepass|auth_pass|\w[\w.]{0,60}\.password|(?:store|key)Password)|#define \w{1,80}|login \S{1,80}\s{1,9}password) +`,
     ),
     takesBare: 'settings',
   },
@@ -72,44 +67,9 @@ const SIGNS: { sign: RegExp; takesBare?: Syntax }[] = [
   },
 ]
 const QUOTED =
-  /(?:[rbu@]|)(?:\\"((?:(?!\\").){1,4000})\\"|"{3}(.{1,4000}?)"{3}|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\n]|''){1,4000})'|`([^`\n]{1,4000})`)/dy
+  /[rbuf@$]?(?:'{3}(.{1,4000}?)'{3}|\\"((?:(?!\\").){1,4000})\\"|"{3}(.{1,4000}?)"{3}|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\n]|''){1,4000})'|`([^`\n]{1,4000})`)/dy
 const BARE = /(?:(?!\\[nr"]|<\/|\]\]>)[^\s"'`\u3000-\u9fff\uff00-\uffef]){1,1000}/y
 const REST_OF_LINE = /[^\n\r"'`#;<]{1,200}(?=\r?\n|$| #)/y
-
-type Role = 'password' | 'key' | 'maybe'
-
-function roleOf(name: string, isVariable: boolean): Role | undefined {
-  const words = name
-    .replaceAll(/([a-z\d])([A-Z])/g, '$1_$2')
-    .toLowerCase()
-    .replaceAll(/[ .-]/g, '_')
-    .replace(/(?:_?\d+|_(?:prod|dev|live))$/, '')
-  if (NO_SECRET.test(words)) return undefined
-  // In capitals and by itself, it is more often a verdict or a shell's folder.
-  if (name === 'PASS' || name === 'PWD') return 'key'
-  if (PASSWORD.test(words)) return 'password'
-  if (KEY.test(words) || (isVariable && words.endsWith('_key'))) return 'key'
-  return MAYBE_KEY.test(words) ? 'maybe' : undefined
-}
-
-/** The syntax at each place of a text, asked for in order. A fenced block has its own. */
-function syntaxReader(text: string, path: string): (at: number) => Syntax {
-  const own = syntaxOf(path)
-  if (own !== 'prose') return () => own
-  const fences = text.matchAll(/^[ \t>]{0,12}(?:```|~~~)[`~]{0,9} ?(\w*)/gm)
-  let [next, open] = [fences.next().value, undefined as string | undefined]
-  return (at) => {
-    for (; next && next.index < at; next = fences.next().value)
-      open = next[1] || (open === undefined ? '' : undefined)
-    return syntaxNamed(open?.toLowerCase() ?? '')
-  }
-}
-
-interface Written {
-  start: number
-  value: string
-  isQuoted: boolean
-}
 
 function valueAt(text: string, at: number, { inUrl = false, toLineEnd = false }): Written | undefined {
   const quoted = matchAt(QUOTED, text, at)?.indices?.slice(1).find(Boolean)
@@ -118,51 +78,6 @@ function valueAt(text: string, at: number, { inUrl = false, toLineEnd = false })
   const word = line && /^[a-z]+(?: [a-z]+)+$/.test(line) ? line : matchAt(BARE, text, at)?.[0]
   const value = word?.replace(inUrl ? /[&;].*/ : /;\w+=.*/, '').replace(/[.,;:)\]}|\\]{1,9}$/, '')
   return value ? { start: at, value: word?.includes('..') ? word : value, isQuoted: false } : undefined
-}
-
-const looksRandom = (value: string): boolean =>
-  value.length >= 8 && isDistinctive(value) && /\d[A-Za-z]|[A-Za-z]\d\d|[A-Z].*\d|\d.*[A-Z]/.test(value)
-const isLongAndRandom = (value: string): boolean =>
-  /^[!-~]{20,}$/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) > value.length / 6
-const isExpression = (value: string): boolean =>
-  /^[\w.$]+(?:[([<]|\?\.)|^[[{(|>&*]|^[a-z_]+\.[a-z_.]+$/i.test(value)
-const SENTENCE_WORD = /pass|secret|token|key|\b(?:the|a|of|is|to|for|from|in|or)\b/i
-/** A label or a message, as in a file of translations. */
-const isSentence = (value: string): boolean =>
-  /^\P{ASCII}+$|\p{Script=Han}/u.test(value) ||
-  value.split(' ').length > 7 ||
-  (/^\D* \D*$/.test(value) && (/^[A-Z][a-z]* |^ |[.:?! ]$/.test(value) || SENTENCE_WORD.test(value)))
-
-/** A value, and all that tells whether it is a secret. */
-interface Assignment extends Written {
-  role: Role
-  /** It stands where nothing but a value can, so even a plain word is one. */
-  isLiteral: boolean
-  /** It is in a file of settings or code that is in use, not in a sample, a test or a page about one. */
-  isReal: boolean
-  /** The text just before the name, and what stands between the name and the value. */
-  before: string
-  sign: string
-}
-
-/** True for a secret, false for what may be one, and `undefined` for what is not. */
-function judge({ value, role, isQuoted, isLiteral, isReal, before, sign }: Assignment): boolean | undefined {
-  if (value.length < 4 || isPlaceholder(value) || isSentence(value)) return undefined
-  const isRandom = looksRandom(value) || isLongAndRandom(value)
-  const isInUse = isReal && isLiteral
-  if (!isQuoted && isExpression(value) && !(isInUse && isRandom)) return undefined
-  if (role === 'maybe') return isRandom && /[A-Za-z\d+/]{16}/.test(value) ? !isExample(value) : undefined
-  if (role === 'password') {
-    if (isInUse) return true
-    if (isDistinctive(value)) return !isExample(value)
-    // A tutorial uses one word for the service, the user and the password.
-    if (isLiteral) return !isExample(value) && !before.includes(value)
-    return sign === '=' ? false : undefined
-  }
-  if (isRandom) return !isExample(value)
-  if (/^[\d.]{1,15}$|\s/.test(value)) return undefined
-  if (isInUse && value.length >= 8) return !isExample(value)
-  return isDistinctive(value) ? false : undefined
 }
 
 const LINE_END = /["'`]?[^\S\n]{0,9}(?:\n|$)/y
@@ -185,7 +100,8 @@ function assignmentAt(text: string, index: number, ending: string, syntax: Synta
   const startsLine = /(?:^|\n)[ \t*-]*["']?$/.test(lead)
   const toLineEnd = syntax === 'settings' && startsLine && role === 'password' && sign !== '='
   const written = valueAt(text, end + sign.length, { inUrl, toLineEnd })
-  if (!written) return undefined
+  // `pass` is also a verdict, and then has a message.
+  if (!written || (start + ending === 'pass' && written.value.includes(' '))) return undefined
   const found = { ...written, role, before, sign }
   const isAloneOnLine = startsLine && !!matchAt(LINE_END, text, written.start + written.value.length)
 
@@ -199,9 +115,11 @@ function assignmentAt(text: string, index: number, ending: string, syntax: Synta
   if (syntax === 'settings')
     return { ...found, isLiteral: startsLine || sign === '=' || /(?:\{ ?|\w: \S+, )$/.test(lead) }
   // In code, a word without quotes is a variable, unless it is inside a string or a comment.
+  const isInDsn = sign === '=' && /\w=[\w.-]+ $/.test(lead)
   const startsString = /["']$/.test(lead) && !/^["']/.test(sign)
   const isText =
     inUrl ||
+    isInDsn ||
     startsString ||
     /(?:^|\s)(?:#|\/\/)[^\n]*$/.test(lead) ||
     (isVariable && looksRandom(written.value))
@@ -224,4 +142,19 @@ export function assignedIn(text: string, path: string): Match[] {
     if (sure !== undefined || value.length > 100) done = start + value.length
   }
   return found
+}
+
+const SOON_AFTER_PASSWORD =
+  /(?<![A-Za-z])(?:passwords?|passphrase|pwd)(?![A-Za-z\d_])(?=((?:[^\n]{0,40})[^\s]{0,100}))/dgi
+const WORD = /(?<![^\s"'`*|=([])[\w!@#$%^&+-][\w!@#$%^&*+-]{6,98}[\w!@#$%^&+-](?=[.,;]?(?:[\s"'`*|)\]]|$))/g
+
+/** A strong password a few words after the word itself, as in a sentence, a table or a list of arguments. */
+export function mentionedIn(text: string, path: string): Match[] {
+  const syntaxAt = syntaxReader(text, path)
+  return [...text.matchAll(SOON_AFTER_PASSWORD)].flatMap(({ 1: after = '', indices }) => {
+    const from = indices?.[1]?.[0] ?? 0
+    const word = after.matchAll(WORD).find(([value]) => isStrong(value) && !isPlaceholder(value))
+    if (!word || (syntaxAt(from) === 'code' && !/["']/.test(after[word.index - 1] ?? ''))) return []
+    return { start: from + word.index, value: word[0], sure: !isExample(word[0]) }
+  })
 }

@@ -1,5 +1,5 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { assignedIn } from './assignments.ts'
+import { assignedIn, mentionedIn } from './assignments.ts'
 import type { Match } from './match.ts'
 import { columnsIn, passedIn } from './passed.ts'
 import { isDistinctive, isPlaceholder } from './placeholders.ts'
@@ -28,6 +28,7 @@ export function findSecrets(text: string, { path = '', known = [], isCleared }: 
     ...privateKeysIn(text),
     ...tokensIn(text),
     ...assignedIn(text, path),
+    ...mentionedIn(text, path),
     ...passedIn(text),
     ...columnsIn(text, path),
     ...[...known].flatMap((value) => knownIn(text, value)),

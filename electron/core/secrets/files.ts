@@ -13,7 +13,7 @@ const BACKUP = /(?:\.(?:bak|old|orig|backup|local)|~)$/
 const nameOf = (path: string): string => path.toLowerCase().split(/[/\\]/).at(-1) ?? ''
 
 /** By a file's extension, or the language of a fenced block. */
-export const syntaxNamed = (name: string): Syntax =>
+const syntaxNamed = (name: string): Syntax =>
   SETTINGS.test(name) ? 'settings' : CODE.test(name) ? 'code' : 'prose'
 
 export function syntaxOf(path: string): Syntax {
@@ -25,6 +25,19 @@ export function syntaxOf(path: string): Syntax {
   return VARIABLES.test(name) || /^(?:credentials|secrets?|settings)(?:\.txt)?$/.test(name)
     ? 'settings'
     : 'prose'
+}
+
+/** The syntax at each place of a text, asked for in order. A fenced block has its own. */
+export function syntaxReader(text: string, path: string): (at: number) => Syntax {
+  const own = syntaxOf(path)
+  if (own !== 'prose') return () => own
+  const fences = text.matchAll(/^[ \t>]{0,12}(?:```|~~~)[`~]{0,9} ?(\w*)/gm)
+  let [next, open] = [fences.next().value, undefined as string | undefined]
+  return (at) => {
+    for (; next && next.index < at; next = fences.next().value)
+      open = next[1] || (open === undefined ? '' : undefined)
+    return syntaxNamed(open?.toLowerCase() ?? '')
+  }
 }
 
 /** Such as `.env.example` or a test, where a password like `secret123` is made up. */

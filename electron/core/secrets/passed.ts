@@ -7,7 +7,8 @@ const WORD = String.raw`["']?([^\s"'\x60\\]{3,2000})`
 const PLACES: { pattern: RegExp; anyWord?: boolean }[] = [
   { pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/"'`]{1,200})@(?=[\w[${<])/dg, anyWord: true },
   {
-    pattern: /\b(?:Bearer|Authorization["']?: ["']?(?:Basic|Token)) ([\w+/=.~-]{5,4000}(?:[\w=]|\.\.\.))/dgi,
+    pattern:
+      /\b(?:Bearer|Authorization["']?: ["']?(?:Basic|Token|ApiKey|Bot)) ([\w+/=.~-]{5,4000}(?:[\w=]|\.\.\.))/dgi,
   },
   {
     pattern: new RegExp(String.raw`\b(?:mysql\w{0,9} .{0,200}?(?<= )-p|sshpass -p ?)${WORD}`, 'dg'),

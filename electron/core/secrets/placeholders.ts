@@ -3,7 +3,7 @@ const words = (list: string): Set<string> => new Set(list.split(/\s+/))
 /** A variable, a template, a call, a path or an address: the secret is somewhere else. */
 const REFERENCE = [
   /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|(?:[A-Z][a-z]+)+|\d)(?![A-Za-z\d_!@#$%^*])/,
-  /\$[{(]|\$env:|\{\{|#\{|<%|%\(\w+\)s|^%\w+%|^%[sdv]$|\{[\w.[\]'"]*\}|^<|^\[.*\]$|^\(.*\)$|^@\w+@$|^__\w+__$/,
+  /\$[{(]|\$env:|\{\{|#\{|<%|%\(\w+\)s|^%\w+%$|^%[sdv]$|\{[\w.[\]'"]*\}|^<|^\[.*\]$|^\(.*\)$|^@\w+@$|^__\w+__$/,
   /^(?:process\.env|os\.(?:environ|getenv)|import\.meta|env|secrets|vars?|config|settings|self|this|data|local)[.:[(]\D/,
   /^(?:[~.]{0,2}\/(?:[a-z_.-][\w.-]*\/|[a-z_.-]+$)|[A-Za-z]:\\|[a-z][a-z\d+]*:\/\/|arn:|vault:|ENC[[(]|![A-Za-z]+(?: |$))/,
   /^[\w./-]+\.(?:json|ya?ml|txt|pem|key|env|md|p8|p12|py|[jt]s)$/,
@@ -11,7 +11,7 @@ const REFERENCE = [
   /^[A-Z]+\d{0,2}(?:_[A-Z]+\d{0,2})+$/,
 ]
 const TO_FILL_IN =
-  /your|example|placeholder|change[-_ ]?(?:me|this|it|in)|replace|redacted|\d_HIDDEN|x{3}|\*{3}|\.{3}|…|•|(?:^|[-_ ])(?:here|todo|insert|enter)(?:$|[-_ ])|你的|您的|请/i
+  /your(?!self)|example|placeholder|change[-_ ]?(?:me|this|it|in)|replace|redacted|\d_HIDDEN|x{3}|\*{3}|\.{3}|…|•|[-_ ]here$|^(?:todo|insert|enter)(?:$|[-_ :])|你的|您的|请/i
 const RANDOM_RUN = /(?=[A-Za-z]{0,15}\d)[A-Za-z\d]{16}/
 const NO_VALUE =
   words(`true false yes no on off none null nil undefined empty required optional string str text

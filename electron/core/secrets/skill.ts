@@ -13,6 +13,7 @@ import { isCredentialFile, syntaxOf } from './files.ts'
 import { heldSecrets, spellingsOf } from './held.ts'
 import { withoutSecrets } from './hide.ts'
 import { ignoredIn } from './ignored.ts'
+import { mapStrings } from './map-strings.ts'
 import { isDistinctive, isExample } from './placeholders.ts'
 
 /** Why a file stays here. */
@@ -108,14 +109,11 @@ export class SkillSecrets {
 
   /** A copy of a text, or of a result with texts in it, that can be handed on. `path` is the file that a text is from. */
   hide<Value>(value: Value, path?: string): Value {
-    if (typeof value === 'string') {
+    return mapStrings(value, (text) => {
       // A password that is a plain word must not spoil an id or a state that happens to be the same word.
-      const known = /\s/.test(value) ? this.known : this.known.filter(isDistinctive)
-      return withoutSecrets(this.#ctx, value, { path, known, isCleared: this.#isCleared }) as Value
-    }
-    if (Array.isArray(value)) return value.map((each: unknown) => this.hide(each)) as Value
-    if (typeof value !== 'object' || value === null) return value
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, this.hide(each)])) as Value
+      const known = /\s/.test(text) ? this.known : this.known.filter(isDistinctive)
+      return withoutSecrets(this.#ctx, text, { path, known, isCleared: this.#isCleared })
+    })
   }
 }
 

@@ -1,0 +1,28 @@
+/** The last word of a secret's name. `token_url` and `password_file` name something else. */
+export const NAME_END =
+  /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|key(?:[_-](?:base|data))?|auth|credentials?|cookie|密码|口令|密钥|令牌)(?:_?\d{1,2}|[_-](?:prod(?:uction)?|staging|dev|live))?(?![A-Za-z\d_-])/gi
+export const NAME_START = /(?:[\w.-]{0,60}|(?:api|access|secret|private) )$/i
+const PASSWORD = /(?:passw(?:or)?d|passphrase|passcode|(?:^|_|require|store|key|db|ssh)pass|(?:^|_)pwd?)$/
+const KEY =
+  /(?:secret|token|(?:api|access|account|secret|private|client|app|auth|master|license|signing|encryption|subscription|service|role|admin)_?key(?:_base|_data)?|密码|口令|密钥|令牌)$/
+/** Often a secret, but as often the name of one. Only a random value counts. */
+const MAYBE_KEY = /(?:_key|(?:^|_)(?:auth|credentials?|cookie))$/
+/** Tokens of a parser or a page, keys that are public or only identify, and the names of secrets kept elsewhere. */
+const NO_SECRET =
+  /(?:^|_)(?:(?:page|next|continuation|cancellation|sync|max|min|[be]os|pad|unk|sep|cls|mask|stop|start|end|design|color|doc|file|folder|node|obj|wiki|sheet|spreadsheet|base|image|parent|minute|whiteboard)_token|(?:public|publishable|site|cache|primary|foreign|sort|partition|idempotency|object|image|file|s3|row|routing|storage|project|ssh)_key|(?:existing|pull|tls)_secret|(?:first|second|last|render|multi|single|one|two)_pass)$/
+
+export type Role = 'password' | 'key' | 'maybe'
+
+export function roleOf(name: string, isVariable: boolean): Role | undefined {
+  const words = name
+    .replaceAll(/([a-z\d])([A-Z])/g, '$1_$2')
+    .toLowerCase()
+    .replaceAll(/[ .-]/g, '_')
+    .replace(/(?:_?\d+|_(?:prod(?:uction)?|staging|dev|live))$/, '')
+  if (NO_SECRET.test(words)) return undefined
+  // In capitals and by itself, it is more often a verdict or a shell's folder.
+  if (['PASS', 'PWD'].includes(name)) return 'key'
+  if (PASSWORD.test(words)) return 'password'
+  if (KEY.test(words) || (isVariable && words.endsWith('_key'))) return 'key'
+  return MAYBE_KEY.test(words) ? 'maybe' : undefined
+}
