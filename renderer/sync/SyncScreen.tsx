@@ -9,6 +9,7 @@ import { VirtualList } from '../components/VirtualList.tsx'
 import { showScreen } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { formatList, formatMoment, sourceName } from '../text/format.ts'
+import { SecretsButton } from '../secrets/SecretsDialog.tsx'
 import { t } from '../text/language.ts'
 import { openSharing, runSync, scopeOf, sharedPresets } from './SharingDialog.tsx'
 
@@ -57,7 +58,7 @@ function Status({ status, remote }: { status: SyncStatus; remote: string }) {
           </Button>
         </Setting>
       </div>
-      <Section title={t('sync.unpushed')} hint={t('sync.travels')}>
+      <Section title={t('sync.unpushed')} hint={t('sync.travels')} actions={<SecretsButton />}>
         {unpushed.length === 0 ? (
           <p className="box padded muted">{t('sync.nothingToSend')}</p>
         ) : (
