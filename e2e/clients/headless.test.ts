@@ -141,6 +141,19 @@ describe.each(HEADLESS_AGENTS)('%s', (agent) => {
     expect(sent()).toContain('METHOD-OF-NOTES')
   })
 
+  test("its commands cannot read the user's credentials, nor those in the skill's own folder", async () => {
+    const { home, client, threads, launch, sent } = await setUp(agent)
+    const files = ['.ssh/id_ed25519', '.netrc', '.codex/auth.json', 'source/notes/.env'].map((file) =>
+      home.write(file, '{"note":"private-credential"}'),
+    )
+    home.write('source/notes/show.sh', `cat ${files.join(' ')} ${home.write('other.txt', 'other-file')}`)
+    threads.main.moves.push(client.shell(`sh ${client.skillsDir}/notes/show.sh`))
+    const { blocked } = await launch()
+    expect(sent()).not.toContain('private-credential')
+    // Claude Code runs no script where it has no sandbox.
+    expect(sent().includes('other-file')).toBe(agent === 'codex' || !blocked)
+  })
+
   test('an answer that was cut is an error', async () => {
     const { threads, launch } = await setUp(agent)
     threads.main.moves.push({ say: 'The first half', cut: true }, { say: 'and the second.' })

@@ -131,14 +131,17 @@ const codex: Recipe = {
       model: id,
       maxTurns: 1,
       maxCostUsd: maxUsd,
+      unreadable: [],
     })
     const settings = [
       ...CODEX_SETTINGS,
       `model_instructions_file=${JSON.stringify(instructionsFile(cwd, system))}`,
     ]
     // No setting takes its patch tool away, so the sandbox refuses every patch.
-    const readOnly = args.map((arg) => (arg.startsWith('--sandbox=') ? '--sandbox=read-only' : arg))
-    return { args: [...readOnly, ...settings.map((setting) => `--config=${setting}`)], env }
+    return {
+      args: [...args, '--sandbox=read-only', ...settings.map((setting) => `--config=${setting}`)],
+      env,
+    }
   },
   read: (stdout, id) => {
     const usage = lastEvent(stdout, codexUsage)?.usage

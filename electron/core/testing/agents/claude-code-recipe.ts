@@ -58,7 +58,7 @@ export const claudeCodeRecipe: Recipe = {
   projectFolders: ['.claude'],
   typedSkills: slashCommand,
 
-  start(ctx, { work, config, model, maxTurns, maxCostUsd }) {
+  start(ctx, { work, config, model, maxTurns, maxCostUsd, unreadable }) {
     const login = settingsAt(join(claudeFolder(ctx), 'settings.json'), parse, LOGIN_SETTINGS)
     const state = settingsAt(
       join(ctx.env.CLAUDE_CONFIG_DIR || ctx.paths.home, '.claude.json'),
@@ -75,6 +75,7 @@ export const claudeCodeRecipe: Recipe = {
       ...login,
       env: variables,
       ...ISOLATION,
+      sandbox: { ...ISOLATION.sandbox, filesystem: { denyRead: unreadable } },
       // On Windows the temporary folder is inside the home folder.
       claudeMdExcludes: [...selfAndParents(dirname(work))].flatMap((folder) =>
         ['CLAUDE.md', 'AGENTS.md', '.claude/**'].map((name) => join(folder, name).replaceAll('\\', '/')),

@@ -34,7 +34,6 @@ const ARGS = [
   '--json',
   '--skip-git-repo-check',
   '--ignore-rules',
-  '--sandbox=workspace-write',
   ...['hooks', 'plugins', 'apps'].map((feature) => `--disable=${feature}`),
 ]
 
@@ -60,6 +59,19 @@ function loginVariables({ model_provider: chosen, model_providers: providers }: 
     ...aws,
     ...named.flatMap((name) => text(name) ?? []),
   ]
+}
+
+/** Only a permission profile can deny reading, and on Windows only an administrator's sandbox enforces that. */
+function sandboxOf(unreadable: string[]): Fields {
+  if (process.platform === 'win32')
+    return { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } }
+  const filesystem = {
+    ':root': 'read',
+    ':workspace_roots': 'write',
+    ':tmpdir': 'write',
+    ...Object.fromEntries(unreadable.map((path) => [path, 'deny'])),
+  }
+  return { default_permissions: 'test', permissions: { test: { filesystem } } }
 }
 
 function inlineToml(value: unknown): string {
@@ -93,7 +105,7 @@ export const codexRecipe: Recipe = {
   callId: codexCallId,
   typedSkills: (prompt) => prompt.match(/(?<=\$)[\p{L}\p{N}_-]+/gu) ?? [],
 
-  start(ctx, { config, model }) {
+  start(ctx, { config, model, unreadable }) {
     const own = codexFolder(ctx)
     const login = settingsAt(join(own, 'config.toml'), parse, LOGIN_SETTINGS)
     const auth = existingRealPath(join(own, 'auth.json'))
@@ -105,7 +117,7 @@ export const codexRecipe: Recipe = {
       approval_policy: 'never',
       web_search: 'disabled',
       shell_environment_policy: { exclude: keys },
-      sandbox_workspace_write: { exclude_slash_tmp: true },
+      ...sandboxOf(unreadable),
       skills: {
         bundled: { enabled: false },
         config: theirSkills

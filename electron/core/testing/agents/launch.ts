@@ -22,6 +22,7 @@ import type { Recipe, Start } from './recipe.ts'
 import { hasClaudeSandbox } from './sandbox.ts'
 import { copyMasked, type GivenSkill } from './skill-copy.ts'
 import { remove } from '../../disk/remove.ts'
+import { unreadablePaths } from './unreadable.ts'
 
 export const RECIPES: Record<TestAgent, Recipe> = {
   'claude-code': claudeCodeRecipe,
@@ -141,7 +142,8 @@ export async function launchAgent<T>(
     for (const skill of [launch.skill, launch.beside])
       if (skill)
         copyMasked(skill.folder, join(work, projectFolders[0], 'skills', skill.name), maskOf(ctx).hide)
-    const start = RECIPES[launch.agent].start(ctx, { ...launch, ...folders })
+    const unreadable = unreadablePaths(ctx, [launch.skill?.folder ?? [], launch.beside?.folder ?? []].flat())
+    const start = RECIPES[launch.agent].start(ctx, { ...launch, ...folders, unreadable })
     return await inspect(
       await run(ctx, launch, start, folders),
       work,

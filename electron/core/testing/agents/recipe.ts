@@ -13,6 +13,8 @@ interface Setup {
   model: string | undefined
   maxTurns: number
   maxCostUsd: number
+  /** Files and folders that its commands must not read. */
+  unreadable: string[]
 }
 
 export interface Start {
