@@ -2,10 +2,12 @@ import { isAbsolute } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { connect } from '../connections/connect.ts'
+import { LAUNCHER_NAME } from '../connections/launcher.ts'
 import { listConnections } from '../connections/state.ts'
 import { WIRINGS } from '../connections/wiring.ts'
 import type { Context } from '../context.ts'
 import { existingRealPath, isFolder, isWritable, realPath } from '../disk/locate.ts'
+import { textIfAny } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
@@ -38,10 +40,11 @@ function repointLinks(draft: Draft, moves: Move[]): void {
 
 function repointConnections(draft: Draft): void {
   const isOriginals = inOriginalHome(draft.ctx)
-  for (const { tool, installed, notes } of listConnections(draft.ctx)) {
+  for (const { tool, notes } of listConnections(draft.ctx)) {
     const { settings, subagent } = WIRINGS[tool](draft.ctx)
-    if (!installed || [...Object.keys(settings), subagent.file].some((file) => isOriginals(realPath(file))))
-      continue
+    if ([...Object.keys(settings), subagent.file].some((file) => isOriginals(realPath(file)))) continue
+    // A library can also arrive alone, in a home where the tool was never connected.
+    if (!Object.keys(settings).some((file) => textIfAny(file)?.includes(LAUNCHER_NAME))) continue
     const codes = notes.map(({ code }) => code)
     if (codes.includes('doctor.connectionPart') && codes.every((code) => code.startsWith('doctor.')))
       connect(draft, tool)

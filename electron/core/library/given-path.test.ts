@@ -38,6 +38,16 @@ test.each([
   },
 )
 
+test('a skill that was adopted before given paths were kept follows its link too', async () => {
+  const { home, act, call, context } = startCore()
+  home.link('.claude/skills/tool', install(home, '1'))
+  await act('skills.adopt')
+  context.db.run('UPDATE sm_skills SET given_path = NULL')
+  install(home, '2')
+  expect(await call('targets.apply', { tools: ['claude-code'] })).toMatchObject({ status: 'unchanged' })
+  expect(home.read('.claude/skills/tool/SKILL.md')).toContain('Version 2.')
+})
+
 test('a link that its owner makes anew at each upgrade takes the skill along', async () => {
   const { home, act, list } = startCore()
   home.link('.claude/skills/tool', home.skill('store/aaa/tool', 'Version 1.'))

@@ -5,7 +5,7 @@ import type { Context } from '../context.ts'
 import { existingRealPath, isInside, linkTextAt, peekFolder, realPath } from '../disk/locate.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
 import type { PlacementRow, SkillRecord } from '../storage/rows.ts'
-import { pathOfPlacement } from '../targets/ownership.ts'
+import { isOurLink, pathOfPlacement } from '../targets/ownership.ts'
 import { toolFolders, type ToolFolder } from '../tools/folders.ts'
 import { inOriginalHome } from './original-home.ts'
 
@@ -32,19 +32,27 @@ const isSkill = (folder: string): boolean => entryAmong(folder, peekFolder(folde
 
 type InPlace = Pick<SkillRecord, 'uid' | 'path' | 'given_path'>
 
-/** The user's own link still leads to the skill after an upgrade, even if it was made anew, as Nix does. */
-function ownLinkOf(ctx: Context, { uid }: InPlace): PlacementRow | undefined {
-  return ctx.db
-    .all<PlacementRow>('SELECT * FROM sm_placements WHERE skill_uid = ? AND adopted AND trial IS NULL', uid)
-    .find((each) => linkTextAt(pathOfPlacement(each)) !== undefined && isSkill(pathOfPlacement(each)))
+/** The user's own link still leads to the skill after an upgrade. One made anew, as by Nix, counts once the old folder is gone. */
+function ownLinkOf(skill: InPlace, adopted: PlacementRow[] = []): PlacementRow | undefined {
+  return adopted.find((each) => {
+    const path = pathOfPlacement(each)
+    return (isOurLink(each) || (linkTextAt(path) !== undefined && !isSkill(skill.path))) && isSkill(path)
+  })
 }
 
 /** Call under the lock. */
 export function followGivenPaths(ctx: Context): void {
   const { db, paths } = ctx
-  for (const skill of db.all<InPlace>("SELECT uid, path, given_path FROM sm_skills WHERE kind = 'linked'")) {
+  const skills = db.all<InPlace>("SELECT uid, path, given_path FROM sm_skills WHERE kind = 'linked'")
+  if (skills.length === 0) return
+  const adopted = Map.groupBy(
+    db.all<PlacementRow>('SELECT * FROM sm_placements WHERE adopted AND trial IS NULL'),
+    ({ skill_uid }) => skill_uid,
+  )
+  for (const skill of skills) {
+    if (skill.given_path && existingRealPath(skill.given_path) === skill.path) continue
     const given = skill.given_path && isSkill(skill.given_path) ? skill.given_path : undefined
-    const own = given || isSkill(skill.path) ? undefined : ownLinkOf(ctx, skill)
+    const own = given ? undefined : ownLinkOf(skill, adopted.get(skill.uid))
     const through = given ?? (own && pathOfPlacement(own))
     const path = through && existingRealPath(through)
     if (!path || path === skill.path || isInside(path, paths.root) || inOriginalHome(ctx)(path)) continue

@@ -143,3 +143,21 @@ test('a preset brings the sibling that a script builds the way to', async () => 
   await link(['foo'], ['claude-code'])
   expect(run(home, '.claude/skills/foo/scripts/a.cjs')).toBe('found')
 })
+
+test('an adopted script that checks its path and reads a sibling runs in another tool', async () => {
+  const { home, act } = startCore()
+  withScript(
+    home,
+    '.claude/skills/foo',
+    'a.cjs',
+    "if (process.argv[1] === __filename) require('../../bar/say.cjs')",
+  )
+  home.skill('.claude/skills/bar')
+  home.write('.claude/skills/bar/say.cjs', "console.log('ran')")
+  await act('skills.adopt')
+  await act('targets.switch', { ids: ['foo'], tools: ['agents'], to: 'on' })
+  expect(['.claude', '.agents'].map((tool) => run(home, `${tool}/skills/foo/scripts/a.cjs`))).toEqual([
+    'ran',
+    'ran',
+  ])
+})

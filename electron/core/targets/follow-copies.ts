@@ -53,7 +53,7 @@ function writeInto(draft: Draft, skill: SkillRow, folder: string, files: Manifes
 function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, planned: Planned): void {
   const { dir, name, mode, adopted, written } = placement
   const path = pathOfPlacement(placement)
-  const fault = mode === 'link' && !adopted && faultOfLink(skill, dir, name, planned.scripts)
+  const fault = mode === 'link' && !adopted && faultOfLink(skill, dir, name, planned)
   if (mode === 'link' ? !fault || !fault.copyWorks : written === planned.treeHash && !planned.hasNewPackages)
     return
   const ownership = ownershipOf(path, placement)

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { nameKey } from '../library/names.ts'
 import { scriptBoundTo, scriptsIn, type Script } from '../library/scripts.ts'
 import { surroundingsOf } from '../library/surroundings.ts'
 import type { SkillRecord } from '../storage/rows.ts'
@@ -11,6 +12,13 @@ export interface LinkFault {
   copyWorks: boolean
 }
 
+interface Planned {
+  /** Its scripts, if they are not yet those on the disk. */
+  scripts?: Script[]
+  /** By name, the skills that the folder is about to hold. */
+  arriving?: ReadonlyMap<string, unknown>
+}
+
 /**
  * Why a link at `dir/name` would break the skill, if it would. Node and Python follow a link before they look
  * around, so a script finds itself in the library and not in the tool's folder, where its author expected it.
@@ -19,7 +27,7 @@ export function faultOfLink(
   skill: Pick<SkillRecord, 'kind' | 'path'>,
   dir: string,
   name: string,
-  scripts: Script[] = scriptsIn(skill.path),
+  { scripts = scriptsIn(skill.path), arriving }: Planned = {},
 ): LinkFault | undefined {
   if (scripts.length === 0) return undefined
   const path = join(dir, name)
@@ -30,6 +38,10 @@ export function faultOfLink(
   }
   if (!guarded) return undefined
   const { neighbours, isLostAt } = surroundingsOf(skill.path)
-  const copyWorks = !isLostAt(path) && neighbours.every((each) => existsSync(join(dir, basename(each))))
+  const copyWorks =
+    !isLostAt(path) &&
+    neighbours.every(
+      (each) => arriving?.has(nameKey(basename(each))) || existsSync(join(dir, basename(each))),
+    )
   return { file: guarded.file, copyWorks }
 }

@@ -68,9 +68,14 @@ function missesItsSibling(skill: SkillRow, holders: Map<string, SkillRow>): bool
 }
 
 /** A link, unless a script would not work through one. A link that the user made stays as it is. */
-function modeForScripts({ draft, dir }: FolderPlan, skill: SkillRow, placement?: PlacementRow): LinkMode {
+function modeForScripts(
+  { draft, dir }: FolderPlan,
+  skill: SkillRow,
+  holders: Map<string, SkillRow>,
+  placement?: PlacementRow,
+): LinkMode {
   const name = placement?.name ?? skill.link_name
-  const fault = placement?.adopted ? undefined : faultOfLink(skill, dir, name)
+  const fault = placement?.adopted ? undefined : faultOfLink(skill, dir, name, { arriving: holders })
   if (!fault || (!placement && isAlreadyThere(skill, join(dir, name)))) return 'link'
   const said = { skill: skill.id, file: fault.file, path: skill.path }
   if (placement?.mode === 'copy') return 'copy'
@@ -96,7 +101,8 @@ function ensurePlaced(
     return true
   }
   if (ownership === 'ours' && placement) {
-    if (placement.mode === mode && isCurrent(placement, skill)) return true
+    const isUsersOwn = placement.adopted === 1 && skill.kind === 'linked'
+    if (placement.mode === mode && (isUsersOwn || isCurrent(placement, skill))) return true
     unplace(draft, placement, skill.id)
   } else if (ownership !== 'vacant') {
     if (isAlreadyThere(skill, path)) return true
@@ -151,7 +157,7 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
       draft.notice('notice.copiedForSibling', { skill: skill.id })
     }
     for (const placement of bySkill.get(skill.uid) ?? [undefined]) {
-      const mode = copied.has(skill.uid) ? 'copy' : modeForScripts(plan, skill, placement)
+      const mode = copied.has(skill.uid) ? 'copy' : modeForScripts(plan, skill, byName, placement)
       if (!ensurePlaced(plan, skill, mode, placement)) left.add(skill.uid)
     }
     await draft.ctx.job.step('skills', index, toPlace.length)
