@@ -24,7 +24,7 @@ test('rank, adopt, apply, add a card, revise, roll back, undo and eject', () => 
   const ranked = json('list')
   expect(Object.fromEntries(ranked.map(({ id, signals }) => [id, signals.usage.raw]))).toEqual({
     ...CAPTURED_USES,
-    idle: 0,
+    idle: null,
   })
   expect([ranked[0].id, ranked.at(-1).id]).toEqual(['beta', 'idle'])
   expect(ranked[0]).toMatchObject({
