@@ -1,4 +1,4 @@
-import { isAbsolute } from 'node:path'
+import { basename, dirname, isAbsolute } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { connect } from '../connections/connect.ts'
@@ -11,9 +11,12 @@ import { textIfAny } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import { runOperation } from '../operations/run.ts'
 import { readMeta, writeMeta } from '../storage/database.ts'
+import type { TrialProjectRow } from '../storage/rows.ts'
+import { excludeFromGit } from '../targets/git-exclude.ts'
 import { Layout } from '../targets/layout.ts'
 import { isOurLink, pathOfPlacement } from '../targets/ownership.ts'
 import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
+import { localSettingsOf } from '../trials/claude-settings.ts'
 import { followTrials } from '../trials/follow.ts'
 import { linkTargetOf } from './given-path.ts'
 import { inOriginalHome } from './original-home.ts'
@@ -35,6 +38,10 @@ function repointLinks(draft: Draft, moves: Move[]): void {
     draft.update('sm_placements', placement, { written })
   }
   updateExcludes(draft, layout, placements)
+  for (const { project, settings } of draft.ctx.db.all<TrialProjectRow>('SELECT * FROM sm_trial_projects')) {
+    const file = localSettingsOf(project)
+    if (settings && isFolder(project)) excludeFromGit(draft, dirname(file), [basename(file)])
+  }
   followTrials(draft, { always: true })
 }
 

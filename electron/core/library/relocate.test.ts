@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process'
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { CARD, LIBRARY, refusal, startCore } from '#support/core.ts'
-import { Home } from '#support/home.ts'
+import { Home, skillText } from '#support/home.ts'
 
 test('after the home folder is renamed, the first command repoints the links', async () => {
   const first = startCore()
@@ -94,6 +94,27 @@ test("an agent's first hook in a copied home hands it over to its own library", 
   const { command } = JSON.parse(home.read('.claude/settings.json')).hooks.PreToolUse[0].hooks[0]
   execSync(command, { env: home.env, input: '{ "hook_event_name": "PreToolUse" }' })
   expect(JSON.stringify(home.tree())).not.toContain(old.root)
+})
+
+test('a running trial goes on in a copied home, with its own candidate', async () => {
+  const first = startCore()
+  first.home.git('shop', 'init')
+  await first.addSkills('foo')
+  await first.link(['foo'], ['claude-code'])
+  await first.act('proposals.add', { id: 'foo', text: skillText('foo', 'Drain first.'), reason: 'Safer' })
+  await first.act('trials.start', { proposal: 1, projects: [first.home.path('shop')] })
+  first.close()
+  const before = first.home.tree()
+  const home = copyOf(first.home)
+  const { act, list } = startCore(home)
+
+  await list()
+  expect(JSON.stringify(home.tree())).not.toContain(first.home.root)
+  expect(home.read('shop/.claude/skills/foo-trial/SKILL.md')).toContain('Drain first.')
+  await act('skills.eject')
+  expect(home.list('shop')).toEqual(['.git'])
+  expect(home.read('shop/.git/info/exclude')).not.toContain('skills-manager')
+  expect(first.home.tree()).toEqual(before)
 })
 
 test('once the old home is deleted, the copy mends the links in projects outside it', async () => {
