@@ -34,18 +34,6 @@ test.each([
   expect(home.tree(LIBRARY)).toEqual({ foo: 'folder', 'foo/SKILL.md': `100644 ${skillText('foo')}` })
 })
 
-test.each([
-  ['GBK', '\xcb\xb5\xc3\xf7', '说明'],
-  ['code page 437', 'r\x82el', 'réel'],
-])('a name in %s is read as it was meant', async (_, bytes, name) => {
-  const { home, act } = startCore()
-  const archive = zip({ ...FOO, 'foo/NAME.md': 'x' })
-    .toString('latin1')
-    .replaceAll('NAME.md', `${bytes}.md`)
-  await act('skills.add', { source: home.write('foo.zip', Buffer.from(archive, 'latin1')) })
-  expect(home.list(`${LIBRARY}/foo`)).toEqual(['SKILL.md', `${name}.md`])
-})
-
 test('an archive of several skills lists them, and installing one links it nowhere', async () => {
   const { home, act, call } = startCore()
   home.mkdir('.claude')

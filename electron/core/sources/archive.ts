@@ -10,33 +10,15 @@ import { entryAt } from '../disk/locate.ts'
 import { isInGitFolder, MAX_SOURCE_FILES, Unpacker, type PackedEntry } from './unpack.ts'
 
 const UTF8_NAME = 0x800
-const UNICODE_PATH_FIELD = 0x7075
 const LITTER = /(?:^|\/)(?:__MACOSX\/|\._|\.DS_Store$|Thumbs\.db$)/
 /** Text shrinks some ten times. Small archives are let through whatever they do. */
 const MAX_EXPANSION = 200
 const ALWAYS_ALLOWED_BYTES = 50_000_000
 
-/** Common Chinese characters in GBK. In code page 437, the format's default, these bytes are mostly box drawing. */
-const CHINESE_NAME =
-  /^[ -~]*(?:[\xa1-\xa9][\xa1-\xfe][ -~]*)*[\xb0-\xf7][\xa1-\xfe](?:[ -~]|[\xa1-\xf7][\xa1-\xfe])*$/
-
-const isUnmarked = (entry: Entry): boolean =>
-  !(entry.generalPurposeBitFlag & UTF8_NAME) && !entry.extraFields.some(({ id }) => id === UNICODE_PATH_FIELD)
-
-/** Chinese Windows writes names in GBK without saying so. */
-const hasGbkName = (entry: Entry): boolean =>
-  isUnmarked(entry) && !isUtf8(entry.fileNameRaw) && CHINESE_NAME.test(entry.fileNameRaw.toString('latin1'))
-
-function nameOf(entry: Entry, isGbk: boolean): string {
-  if (isGbk && isUnmarked(entry))
-    return new TextDecoder('gbk').decode(entry.fileNameRaw).replaceAll('\\', '/')
+function describe(entry: Entry): PackedEntry & { entry: Entry } {
   // macOS writes UTF-8 names without saying so.
   const flags = entry.generalPurposeBitFlag | (isUtf8(entry.fileNameRaw) ? UTF8_NAME : 0)
-  return getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false)
-}
-
-function describe(entry: Entry, isGbk: boolean): PackedEntry & { entry: Entry } {
-  const path = nameOf(entry, isGbk)
+  const path = getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false)
   const mode = entry.externalFileAttributes >>> 16
   const kind = (mode & 0o170000) === 0o120000 ? 'link' : mode & 0o100 ? 'executable' : 'file'
   return { entry, path, kind, size: entry.uncompressedSize }
@@ -45,16 +27,13 @@ function describe(entry: Entry, isGbk: boolean): PackedEntry & { entry: Entry } 
 async function unzip(ctx: Context, file: string, to: string): Promise<string[]> {
   const zip = await openPromise(file, { decodeStrings: false, autoClose: false })
   try {
-    const files: Entry[] = []
+    const entries: ReturnType<typeof describe>[] = []
     for await (const entry of zip.eachEntry()) {
-      const path = nameOf(entry, hasGbkName(entry))
-      if (!path.endsWith('/') && !LITTER.test(path) && !isInGitFolder(path)) files.push(entry)
-      if (files.length > MAX_SOURCE_FILES) break
+      const packed = describe(entry)
+      if (!packed.path.endsWith('/') && !LITTER.test(packed.path) && !isInGitFolder(packed.path))
+        entries.push(packed)
+      if (entries.length > MAX_SOURCE_FILES) break
     }
-    const isGbk = files.some(hasGbkName)
-    const entries = files
-      .map((entry) => describe(entry, isGbk))
-      .filter(({ path }) => !path.endsWith('/') && !isInGitFolder(path))
     const bytes = entries.reduce((sum, { size }) => sum + size, 0)
     if (bytes > Math.max(ALWAYS_ALLOWED_BYTES, zip.fileSize * MAX_EXPANSION)) {
       throw new Refusal('error.absurdExpansion', {
