@@ -18,10 +18,12 @@ const base = fileText.optional()
 const filePath = z.string().min(1).max(1024)
 const slug = z.string().min(1)
 const iteration = z.int().min(1)
+/** The text is a merge that the core offered, so the person's own draft still lacks the other change. */
+const merged = z.boolean().optional()
 
 export const zoneCommands = {
   /** The guarded, dated change to SKILL.md. A protected skill needs `confirm` and `reason`. */
-  'zones.revise': change({ id: skillId, text: fileText, base }),
+  'zones.revise': change({ id: skillId, text: fileText, base, merged }),
   /** Accepts and dates an edit made outside. Needs `confirm` and `reason`. */
   'zones.approve': change({ id: skillId }),
   'zones.revert': change({ id: skillId }),
@@ -32,7 +34,7 @@ export const zoneCommands = {
   /** `text` is `null` for a file that is not text or is too large to edit. Reads SKILL.md too. */
   'files.read': query<{ text: string | null; size: number }>()({ id: skillId, path: filePath }),
   /** Any file but SKILL.md. A `base` of `null` means that the file must not exist yet. */
-  'files.save': change({ id: skillId, path: filePath, text: fileText, base: base.nullable() }),
+  'files.save': change({ id: skillId, path: filePath, text: fileText, base: base.nullable(), merged }),
   'files.delete': change({ id: skillId, path: filePath }),
 
   'cards.list': query<Card[]>()({ id: skillId }),

@@ -11,14 +11,14 @@ const MERGE = ['--merge', 'if the file has changed since that version, combine b
 /** Saves a file's text and, if asked, takes up a clean merge that the core offers. */
 async function saveMerging(
   flags: { file: string; base?: string; merge?: true },
-  save: (edit: { text: string; base: string | undefined }) => Promise<void>,
+  save: (edit: { text: string; base: string | undefined; merged?: true }) => Promise<void>,
 ): Promise<void> {
   try {
     await save({ text: readTextFile(flags.file), base: flags.base && readTextFile(flags.base) })
   } catch (error) {
     if (!flags.merge || !(error instanceof Refusal) || error.details?.kind !== 'merge') throw error
     if (!error.details.clean) throw new Refusal('error.mergeOverlaps', error.said.params)
-    await save({ text: error.details.merged, base: error.details.current })
+    await save({ text: error.details.merged, base: error.details.current, merged: true })
     warn(`${flags.file} lacks the other change. Start your next edit from the skill's file.`)
   }
 }

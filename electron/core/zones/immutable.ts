@@ -89,7 +89,7 @@ export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'
     if (!accepted) throw new Refusal('error.reviewFirst', { skill: skill.id })
     assertCarries(path, decodeText(accepted), textOf(current, path), input.text)
   }
-  draft.summary = message('op.revise', { skill: skill.id })
+  draft.summary = message(input.merged ? 'op.reviseMerged' : 'op.revise', { skill: skill.id })
   draft.needsReason = !skill.mutable
   if (protectionOf(skill) === 'changed') draft.notice('notice.includesOutsideEdit', { skill: skill.id })
   reviseEntry(draft, skill, input.text)

@@ -61,6 +61,19 @@ test('a draft that was merged once still lacks what arrived, until its base says
   expect(a.read(ENTRY)).not.toContain('Never drop')
 })
 
+test.for([false, true])(
+  'a draft can be merged again and again, and never drops what arrived (dated today: %s)',
+  async (datedToday) => {
+    const { a, old, revise } = await afterArrival(ARRIVALS['a line'], { datedToday })
+    for (const end of ['Mine.\n', 'Mine.\nMore.\n', 'Mine.\nMore.\nLast.\n']) {
+      const { text, base } = await mergeOffered(revise(old + end))
+      await revise(text, { base, merged: true })
+      expect(a.read(ENTRY)).toContain('Never drop')
+      expect(a.read(ENTRY).match(/^(?:Mine|More|Last|<<<<).*\n/gm)?.join('')).toBe(end)
+    }
+  },
+)
+
 test('an older copy does not bring back a line that was removed, or overwrite a rewording', async () => {
   const removal = await afterArrival(['- Tell the team.\n', ''])
   await expect(removal.revise(withMine(removal.old))).rejects.toMatchObject(STALE)
@@ -106,6 +119,7 @@ test("one's own draft can be saved again and again without a question", async ()
     'Wait a minute.',
     'Wait a minute or two.',
     'Wait one minute or two.',
+    'Ask before going on.',
     '',
   ])
     expect((await a.call('zones.revise', { id, text: `${start}${end}\n` })).status, end).toBe('applied')
@@ -142,6 +156,12 @@ test("an older copy of another file does not erase a teammate's line either", as
   await expect(save('# Ports\n\n80\n\n8080\n9000\n')).rejects.toMatchObject({
     ...STALE,
     details: { merged: '# Ports\n\n22\n80\n\n8080\n9000\n' },
+  })
+  const merge = await mergeOffered(save('# Ports\n\n80\n\n8080\n9000\n'))
+  await a.call('files.save', { id, path: 'ports.md', ...merge, merged: true })
+  await expect(save('# Ports\n\n80\n\n8080\n9000\n9001\n')).rejects.toMatchObject({
+    ...STALE,
+    details: { merged: '# Ports\n\n22\n80\n\n8080\n9000\n9001\n' },
   })
   expect((await save('Written afresh.\n')).status).toBe('applied')
 })

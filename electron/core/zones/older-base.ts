@@ -19,6 +19,8 @@ interface Step {
   author: string
   /** The user saved this text here, so they know of it. */
   isOwn: boolean
+  /** It was merged with another change, which the user's draft never got. */
+  isMerged?: boolean
 }
 
 export interface OlderBase {
@@ -35,7 +37,8 @@ const MOST_ITERATIONS = 200
 const SHOWN_CHARACTERS = 120
 /** A heading, a fence or a rule, which two people can well add apart from each other. */
 const SCAFFOLDING = /^(?:#|```|~~~|[^\p{L}\p{N}]+$)/u
-const SAVES = new Set(['op.revise', 'op.saveFile'])
+const MERGES = new Set(['op.reviseMerged', 'op.saveFileMerged'])
+const SAVES = new Set(['op.revise', 'op.saveFile', ...MERGES])
 
 /** Without the dates, which are ours and no part of anyone's edit. */
 const undated = (text: string): string =>
@@ -70,6 +73,8 @@ export function hasSeen(text: string, step: Omit<Step, 'author'>): boolean {
   const lines = linesOf(text)
   const { added, removed } = changeIn(step)
   if (added.size === 0 ? lines.isDisjointFrom(removed) : added.isSubsetOf(lines)) return true
+  // One's own rewording is being reworded again.
+  if (step.isOwn && added.size <= removed.size && lines.isDisjointFrom(removed)) return true
   if (
     added
       .intersection(lines)
@@ -108,7 +113,7 @@ function* stepsOf(ctx: Context, skill: SkillRow, path: string): Generator<Step> 
   for (const [index, { author, summary }] of iterations.entries()) {
     const before = textAt(iterations[index + 1]?.iteration ?? 0)
     if (before !== null && after !== null && before !== after)
-      yield { before, after, author, isOwn: author === ctx.author && SAVES.has(summary.code) }
+      yield { before, after, author, isOwn: author === ctx.author && SAVES.has(summary.code), isMerged: MERGES.has(summary.code) }
     after = before
   }
 }
@@ -126,7 +131,7 @@ function missedSteps(steps: Iterable<Step>, current: string, text: string): (Ste
       continue
     }
     if (hasSeen(text, step)) {
-      if (hasDatesOf(text, step.after)) break
+      if (!step.isMerged && hasDatesOf(text, step.after)) break
       // A draft that is saved again and again has its own changes, and may still lack those that came between.
       isDraft = true
       continue
@@ -135,6 +140,17 @@ function missedSteps(steps: Iterable<Step>, current: string, text: string): (Ste
     if (lost.length > 0 && !(isDraft && step.isOwn)) missed.push({ ...step, lost })
   }
   return missed
+}
+
+/** The live text without these changes, newest first. `undefined` if later changes build on them. */
+function withoutSteps(current: string, steps: Step[]): string | undefined {
+  let text = undated(current)
+  for (const { before, after } of steps) {
+    const { merged, clean } = carryOver(undated(after), text, undated(before))
+    if (!clean) return undefined
+    text = merged
+  }
+  return text
 }
 
 /** Gives the lines that the live text has too their dates back. */
@@ -159,7 +175,9 @@ export function findOlderBase(
   // A text that has little in common with that version was written afresh.
   if (!base || linesOf(base).intersection(linesOf(text)).size * 2 < linesOf(base).size) return undefined
 
-  const { merged, clean } = carryOver(undated(base), undated(current), undated(text))
+  // A draft has its own earlier edits, which must not clash with themselves.
+  const known = withoutSteps(current, missed) ?? undated(base)
+  const { merged, clean } = carryOver(known, undated(current), undated(text))
   if (clean && merged === undated(text)) return undefined
   const touched = new Set(missed.map(changeIn).flatMap(({ added, removed }) => [...added, ...removed]))
   return {
