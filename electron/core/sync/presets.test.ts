@@ -64,6 +64,25 @@ test('a new preset under the old name is another preset', async () => {
   await expectSettled(a, b)
 })
 
+test('two presets can swap names, and each keeps its skills and targets', async () => {
+  const { team, a, b } = await sharedPreset()
+  await b.act('targets.apply', { presets: ['team'], tools: ['claude-code'] })
+  await a.install('lint')
+  await a.act('presets.create', { name: 'next', ids: ['lint'] })
+  await a.sync({ share: { presets: ['next', 'team'] } })
+  await b.sync()
+  await rename(a, 'team', 'spare')
+  await rename(a, 'next', 'team')
+  await rename(a, 'spare', 'next')
+  for (const each of [a, b]) await each.sync()
+  expect(presetFiles(team)).toEqual(['presets/next.json', 'presets/team.json'])
+  expect(await b.call('presets.list', {})).toMatchObject([
+    { name: 'next', listed: ['deploy'], appliedTo: [{ tool: 'claude-code' }] },
+    { name: 'team', listed: ['lint'], appliedTo: [] },
+  ])
+  await expectSettled(a, b)
+})
+
 test('a rename to the name of a private preset neither merges nor shares it', async () => {
   const { team, a, b } = await sharedPreset()
   await b.install('diary')

@@ -10,6 +10,19 @@ import { agreedName, mergeSets, syncedPresets, type SyncedPreset } from './state
 
 const labelOf = (id: string, name: string): string | null => (name === id ? null : name)
 
+interface Pair {
+  row: SyncedPreset
+  preset: PresetRow
+  theirs: SharedPreset
+}
+
+/** The folded names that these renames give up. One that leads to a name which stays taken gives up nothing. */
+function namesFreedBy(renames: { from: string; to: string }[], taken: Set<string>): Set<string> {
+  const freed = new Set(renames.map(({ from }) => fold(from)))
+  const possible = renames.filter(({ to }) => !taken.has(fold(to)) || freed.has(fold(to)))
+  return possible.length === renames.length ? freed : namesFreedBy(possible, taken)
+}
+
 /** Plans every preset's part in one round. A preset is known by its id on the remote, so its name can change. */
 export class PresetSync {
   readonly #round: Round
@@ -20,6 +33,9 @@ export class PresetSync {
   readonly #own: Map<string, PresetRow>
   /** The folded names that the remote's presets have as the round leaves them. */
   readonly #takenThere: Set<string>
+  /** The folded names that presets here give up in this round, so that two can swap names. */
+  #freedHere = new Set<string>()
+  readonly #pushedNames = new Set<string>()
 
   /**
    * `names` has, by uid, the remote name of each skill that both sides have. No other member is touched or told.
@@ -86,8 +102,9 @@ export class PresetSync {
     const path = presetFile(name)
     const isRenamed = formerName !== name
     const files: FileWrite[] = [jsonFile(path, { ...shared, id: row.name === name ? undefined : row.name })]
-    if (isRenamed) files.push({ path: presetFile(formerName), bytes: null })
-    this.#takenThere.delete(fold(formerName))
+    // In a swap, the other preset has just taken that file.
+    if (isRenamed && !this.#pushedNames.has(formerName)) files.push({ path: presetFile(formerName), bytes: null })
+    this.#pushedNames.add(name)
     this.#takenThere.add(fold(name))
     const what = isRenamed ? `Rename from ${formerName}` : 'Update'
     commits.push({ author: null, message: `Preset ${name}: ${what}`, files })
@@ -104,7 +121,7 @@ export class PresetSync {
     const { draft } = this.#round
     if (name === agreedName(row) || name === preset.name) return preset.name
     const holder = this.#ownCalled(name)
-    if (holder && holder.uid !== preset.uid) {
+    if (holder && holder.uid !== preset.uid && !this.#freedHere.has(fold(name))) {
       draft.notice('notice.syncPresetNameTaken', { name })
       return preset.name
     }
@@ -208,6 +225,21 @@ export class PresetSync {
     this.#push(blank, shared)
   }
 
+  /** Frees the names that this round's renames give up, on both sides, before any is taken again. */
+  #freeNames(pairs: Pair[]): void {
+    const { draft, library, sharing } = this.#round
+    const renamed = pairs.filter(({ preset, theirs }) => preset.name !== theirs.name)
+    const incoming = renamed
+      .filter(({ row, theirs }) => theirs.name !== agreedName(row))
+      .map(({ preset, theirs }) => ({ from: preset.name, to: theirs.name }))
+    this.#freedHere = namesFreedBy(incoming, new Set(this.#own.values().map(({ name }) => fold(name))))
+    const outgoing = renamed
+      .filter(({ row, preset, theirs }) => theirs.name === agreedName(row) && sharing.coversPreset(preset.uid))
+      .map(({ preset, theirs }) => ({ from: theirs.name, to: preset.name }))
+      .filter(({ to }) => isSharablePresetName(to) && !library.unusable.has(presetFile(to)) && !holdsSecret(draft.ctx, to))
+    for (const name of namesFreedBy(outgoing, this.#takenThere)) this.#takenThere.delete(name)
+  }
+
   plan(): void {
     const { draft, remote, library } = this.#round
     const rows = new Map<string, SyncedPreset>()
@@ -221,14 +253,17 @@ export class PresetSync {
 
     // Presets that both sides know go first, since a rename frees a name for a new one.
     const others = new Map(library.presets)
+    const pairs: Pair[] = []
     for (const [id, theirs] of library.presets) {
       const row = rows.get(id)
       const preset = row && this.#own.get(row.preset_uid)
       if (!preset || paired.has(preset.uid)) continue
       paired.add(preset.uid)
       others.delete(id)
-      this.#exchange(row, preset, theirs)
+      pairs.push({ row, preset, theirs })
     }
+    this.#freeNames(pairs)
+    for (const { row, preset, theirs } of pairs) this.#exchange(row, preset, theirs)
 
     for (const [id, theirs] of others) {
       const [row, namesake] = [rows.get(id), this.#ownCalled(theirs.name)]
