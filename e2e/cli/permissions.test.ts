@@ -122,3 +122,19 @@ test.skipIf(process.platform !== 'linux').for(['foo', 'foo/references', 'foo/ref
     expect([team.head(), home.read(`${LIBRARY}/foo/references/guide.md`)]).toEqual([head, 'More precious.\n'])
   },
 )
+
+onLinux('eject refuses to hand back a skill without the part that it cannot read', () => {
+  const { home, shut, run, ok } = startUnprivileged()
+  home.skill('.claude/skills/foo')
+  home.write('.claude/skills/foo/references/guide.md', 'Precious.')
+  ok('adopt', '--yes')
+  shut(`${LIBRARY}/foo/references`)
+  expect(run('eject', '--yes')).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('references cannot be read'),
+  })
+  shut(`${LIBRARY}/foo/references`, 0o755)
+  ok('eject', '--yes')
+  home.delete('.skills-manager')
+  expect(home.read('.claude/skills/foo/references/guide.md')).toBe('Precious.')
+})

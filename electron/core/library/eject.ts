@@ -1,6 +1,7 @@
 import { join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import { hashOfCopy, runCopy } from '../disk/copy.ts'
+import { hashOfCopy, planCopy, runCopy } from '../disk/copy.ts'
 import type { Draft } from '../operations/draft.ts'
 import { noticeKeptData } from '../runnable/execution/data.ts'
 import { excludeFromGit } from '../targets/git-exclude.ts'
@@ -9,7 +10,7 @@ import { ownershipOf, pathOfPlacement } from '../targets/ownership.ts'
 import { unplace } from '../targets/place.ts'
 import { isCurrent } from '../targets/reconcile.ts'
 import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
-import { isFolder, isInside } from '../disk/locate.ts'
+import { isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
 import type { PlacementRow, SightingRow, SkillRow } from '../storage/rows.ts'
 import { copyWithoutLibrary, ejectedFolder, handBack, hasInstallationsOf } from './hand-back.ts'
 import { listTrash } from './trash.ts'
@@ -47,14 +48,19 @@ async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<str
   const inLibrary = [...layout.skills.values()].filter(
     ({ path }) => isInside(path, draft.ctx.paths.skills) && isFolder(path),
   )
+  const unreadable = inLibrary
+    .flatMap(({ path }) => planCopy(path, null).skipped)
+    .find((path) => !isReadable(path))
+  if (unreadable) throw new Refusal('error.ejectUnreadable', { path: unreadable })
   const rest = inLibrary.filter(({ uid }) => !handedBack.has(uid))
   for (const skill of rest) draft.about(skill)
   const ids = new Map(inLibrary.map(({ path, id }) => [path, id]))
-  await handBack(
-    draft,
-    rest.map(({ path }) => path),
-    ids,
-  )
+  // Folders that the user has put among the skills, such as drafts.
+  const others = listFolder(draft.ctx.paths.skills)
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .map(({ name }) => join(draft.ctx.paths.skills, name))
+    .filter((path) => !inLibrary.some((skill) => isInside(skill.path, path)))
+  await handBack(draft, [...rest.map(({ path }) => path), ...others], ids)
   const count = listTrash(draft.ctx).filter(({ skill }) => skill !== null).length
   if (count > 0) draft.notice('notice.trashStays', { count })
 }
