@@ -8,6 +8,7 @@ import { noticeRemoval } from '../graph/impact.ts'
 import type { Draft } from '../operations/draft.ts'
 import { noticeKeptData } from '../runnable/execution/data.ts'
 import type { SkillRecord, TrashRow } from '../storage/rows.ts'
+import { noticeSharedRemoval } from '../sync/sharing.ts'
 import { withdrawSkills } from '../targets/withdraw.ts'
 import { summaryOf } from './annotate.ts'
 import { idAllocator } from './names.ts'
@@ -22,6 +23,7 @@ export async function planRemove(draft: Draft, input: { ids: string[] }): Promis
   draft.consents.push(summaryOf('consent.remove', skills))
   noticeRemoval(draft, skills)
   noticeKeptData(draft, skills)
+  noticeSharedRemoval(draft, skills)
   // Links go first: a junction must never outlive the folder that it leads to.
   withdrawSkills(draft, skills)
 

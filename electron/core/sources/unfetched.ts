@@ -7,8 +7,9 @@ import type { CopyPlan } from '../disk/copy.ts'
 import { isInside, selfAndParents } from '../disk/locate.ts'
 import { bytesIfAny } from '../disk/read.ts'
 import { textIfAny } from '../disk/text.ts'
-import { isContent, type ManifestEntry } from '../disk/tree.ts'
+import { isContent, keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { inTreeOrder } from '../history/survey.ts'
+import type { Snapshots } from '../storage/snapshots.ts'
 
 /** The format's own limit, and the length of the shortest pointer. */
 const [MIN_POINTER_BYTES, MAX_POINTER_BYTES] = [120, 1024]
@@ -17,6 +18,10 @@ const POINTER =
 
 const oidIn = (bytes: Buffer | undefined): string | undefined =>
   POINTER.exec(bytes?.toString('latin1') ?? '')?.[1]
+
+export function isPointer(snapshots: Snapshots, entry: ManifestEntry | undefined): boolean {
+  return oidIn(keptBytes(snapshots, entry)?.subarray(0, MAX_POINTER_BYTES)) !== undefined
+}
 
 /** By path in the skill: a pointer's SHA-256 of its real content, or `null` for a folder or link with nothing in it. */
 export type Unfetched = Map<string, string | null>

@@ -21,7 +21,7 @@ test.each([CARD, GUIDE])('the deletion of %s waits in Review, and holds up nothi
   const { team, a, b } = await withFiles()
   await a.act('files.delete', { id: 'deploy', path: path.replace('deploy/', '') })
   a.write('deploy/ports.md', '80\n')
-  await a.sync()
+  expect(codesOf((await a.sync()).plan.notices)).toContain('notice.syncPushDeletion')
   await b.revise('Keep logs.', 'Keep logs for a week.')
   for (let time = 0; time < 2; time++)
     expect(codesOf((await b.sync()).plan.notices)).toContain('notice.syncRemovalWaits')
@@ -35,6 +35,24 @@ test.each([CARD, GUIDE])('the deletion of %s waits in Review, and holds up nothi
   await b.act('log.undo')
   expect(codesOf((await b.accept()).consents)).toContain('consent.syncRemoveFiles')
   expect([b.has(path), (await b.sync()).status]).toEqual([false, 'unchanged'])
+})
+
+test('removing a skill says so if the removal will reach the team', async () => {
+  const { a, b } = await withFiles()
+  await a.install('diary')
+  await b.sync({ share: { presets: [] } })
+  const noticesOf = async (member: Member, id: string) =>
+    codesOf((await member.call('skills.remove', { ids: [id] })).plan.notices)
+  expect(await noticesOf(a, 'deploy')).toEqual(['notice.removesShared'])
+  expect([await noticesOf(a, 'diary'), await noticesOf(b, 'deploy')]).toEqual([[], []])
+})
+
+test('a Git LFS pointer in place of a real file waits in Review', async () => {
+  const { team, a } = await withFiles()
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'7'.repeat(64)}\nsize 10\n`
+  team.tamper(() => team.server.write(`clone/skills/${GUIDE}`, pointer))
+  await a.sync()
+  expect([a.read(GUIDE), (await a.waiting()).length]).toEqual(['Precious.\n', 1])
 })
 
 test('retiring a card and moving a file ask nothing', async () => {

@@ -10,6 +10,7 @@ import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import { risksIn } from '../risks/scan.ts'
 import { isScript } from '../risks/scripts.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
+import { isPointer } from '../sources/unfetched.ts'
 import { parseList, type JsonList, type SkillRow } from '../storage/rows.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 import { cardAt } from '../zones/card-paths.ts'
@@ -138,6 +139,9 @@ export class Exchange {
   #needsPerson(path: string): boolean {
     if (this.conflicts.some((conflict) => conflict.path === path)) return true
     if (this.risks.some((risk) => risk.path === path && risk.severity === 'serious')) return true
+    const [own, next] = [this.mine, this.merged].map((tree) => entryIn(tree, path))
+    // Git LFS files are not fetched, so this would swap the content for a note of where it is.
+    if (own && isPointer(this.#ctx.snapshots, next) && !isPointer(this.#ctx.snapshots, own)) return true
     // Where letter case is ignored, such a file would be written through the link.
     if (this.mine.some((entry) => 'link' in entry && touches([entry.path.toLowerCase()], path.toLowerCase())))
       return true

@@ -187,6 +187,12 @@ export function pushEdits(
     name: skill.id,
     files: [...changes.map(({ path }) => path), ...(retagged ? [metaFile(row.name)] : [])].join(', '),
   })
+  const added = changes.flatMap(({ before: was, after: is }) => (!was && is) || [])
+  const deleted = changes.flatMap(({ path, before: was, after: is }) =>
+    was && !is && !added.some((each) => isMove(was, each)) ? path : [],
+  )
+  if (deleted.length > 0)
+    draft.notice('notice.syncPushDeletion', { skill: skill.id, files: deleted.join(', ') })
   for (const change of changes)
     draft.diffs.push({ ...diffOfEntries(ctx.snapshots, change), path: `remote/${row.name}/${change.path}` })
 

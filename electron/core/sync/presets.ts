@@ -103,7 +103,8 @@ export class PresetSync {
     const isRenamed = formerName !== name
     const files: FileWrite[] = [jsonFile(path, { ...shared, id: row.name === name ? undefined : row.name })]
     // In a swap, the other preset has just taken that file.
-    if (isRenamed && !this.#pushedNames.has(formerName)) files.push({ path: presetFile(formerName), bytes: null })
+    if (isRenamed && !this.#pushedNames.has(formerName))
+      files.push({ path: presetFile(formerName), bytes: null })
     this.#pushedNames.add(name)
     this.#takenThere.add(fold(name))
     const what = isRenamed ? `Rename from ${formerName}` : 'Update'
@@ -234,9 +235,14 @@ export class PresetSync {
       .map(({ preset, theirs }) => ({ from: preset.name, to: theirs.name }))
     this.#freedHere = namesFreedBy(incoming, new Set(this.#own.values().map(({ name }) => fold(name))))
     const outgoing = renamed
-      .filter(({ row, preset, theirs }) => theirs.name === agreedName(row) && sharing.coversPreset(preset.uid))
+      .filter(
+        ({ row, preset, theirs }) => theirs.name === agreedName(row) && sharing.coversPreset(preset.uid),
+      )
       .map(({ preset, theirs }) => ({ from: theirs.name, to: preset.name }))
-      .filter(({ to }) => isSharablePresetName(to) && !library.unusable.has(presetFile(to)) && !holdsSecret(draft.ctx, to))
+      .filter(
+        ({ to }) =>
+          isSharablePresetName(to) && !library.unusable.has(presetFile(to)) && !holdsSecret(draft.ctx, to),
+      )
     for (const name of namesFreedBy(outgoing, this.#takenThere)) this.#takenThere.delete(name)
   }
 

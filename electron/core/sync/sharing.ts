@@ -1,10 +1,12 @@
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
 import { isHeld } from '../library/skills.ts'
+import type { Draft } from '../operations/draft.ts'
 import { allPresets, Resolver } from '../presets/resolve.ts'
+import { withoutCredentials } from '../sources/git.ts'
 import { parseList, type PresetRow, type SkillRow } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
-import { syncedPresets, syncedSkills, type Share } from './state.ts'
+import { readConnection, syncedPresets, syncedSkills, type Share } from './state.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 
@@ -53,4 +55,18 @@ export class Sharing {
   pushes(skill: SkillRow): boolean {
     return this.covers(skill.uid) && canSync(skill) && !isHeld(skill)
   }
+}
+
+/** Removing a shared skill looks like tidying one's own library, so the plan says that it reaches the others. */
+export function noticeSharedRemoval(draft: Draft, skills: SkillRow[]): void {
+  const connection = readConnection(draft.ctx)
+  if (!connection) return
+  const { url, remote, share } = connection
+  const sharing = new Sharing(draft.ctx, remote, share)
+  const pushed = new Set(
+    syncedSkills(draft.ctx, remote).flatMap(({ base, skill_uid }) => (base && skill_uid) || []),
+  )
+  for (const { uid, id } of skills)
+    if (pushed.has(uid) && sharing.covers(uid))
+      draft.notice('notice.removesShared', { skill: id, remote: withoutCredentials(url) })
 }

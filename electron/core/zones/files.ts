@@ -43,7 +43,10 @@ export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'
   // These files are one's own to change freely.
   if (!older?.isOwn) guardLaterChanges(draft, path, older)
 
-  draft.summary = message(input.merged ? 'op.saveFileMerged' : 'op.saveFile', { skill: skill.id, path: input.path })
+  draft.summary = message(input.merged ? 'op.saveFileMerged' : 'op.saveFile', {
+    skill: skill.id,
+    path: input.path,
+  })
   const text = cardAt(input.path) ? fitToKeep(draft, input.text) : input.text
   const bytes = current ? inMannerOf(current, withLineFeeds(text)) : Buffer.from(text)
   draft.write(path, bytes, skill.id)

@@ -69,7 +69,12 @@ test.for([false, true])(
       const { text, base } = await mergeOffered(revise(old + end))
       await revise(text, { base, merged: true })
       expect(a.read(ENTRY)).toContain('Never drop')
-      expect(a.read(ENTRY).match(/^(?:Mine|More|Last|<<<<).*\n/gm)?.join('')).toBe(end)
+      expect(
+        a
+          .read(ENTRY)
+          .match(/^(?:Mine|More|Last|<<<<).*\n/gm)
+          ?.join(''),
+      ).toBe(end)
     }
   },
 )

@@ -113,7 +113,13 @@ function* stepsOf(ctx: Context, skill: SkillRow, path: string): Generator<Step> 
   for (const [index, { author, summary }] of iterations.entries()) {
     const before = textAt(iterations[index + 1]?.iteration ?? 0)
     if (before !== null && after !== null && before !== after)
-      yield { before, after, author, isOwn: author === ctx.author && SAVES.has(summary.code), isMerged: MERGES.has(summary.code) }
+      yield {
+        before,
+        after,
+        author,
+        isOwn: author === ctx.author && SAVES.has(summary.code),
+        isMerged: MERGES.has(summary.code),
+      }
     after = before
   }
 }
