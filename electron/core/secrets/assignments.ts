@@ -38,6 +38,8 @@ const SIGNS: { sign: RegExp; takesBare?: Syntax }[] = [
     ),
     takesBare: 'settings',
   },
+  // A variable of Terraform.
+  { sign: sticky(String.raw`(?<=variable "[\w-]{1,80})" \{[^{}]{0,400}?\bdefault${SPACE}= (?=")`) },
   // YAML's blocks, anchors and tags, and a value on the next line.
   { sign: sticky(String.raw`: (?:[|>][-+]?\r?\n +|&[\w-]{1,40} |!!str )`), takesBare: 'settings' },
   { sign: sticky(String.raw`"? ?:\r?\n +(?=[^\s:]{4,200}\s{0,9}(?:[}\n]|$))`), takesBare: 'prose' },

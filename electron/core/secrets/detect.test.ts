@@ -157,3 +157,33 @@ test.each(['password=', 'key: "', 'a', 'sk-', 'eyJ-', '://a:', '-----BEGIN PRIVA
     expect(sureIn('a.yaml', text)).toContain('Winter2031')
   },
 )
+
+test.each([
+  ['a.yaml', 'secrets:\n  db: %\n  other: x\n'],
+  ['a.yaml', 'app:\r\n  tokens:\r\n  - % # ours\r\n'],
+  ['a.toml', '[secrets]\nmailer = "%"\n'],
+  ['a.json', '{"credentials":{"prod":"%","user":"me"}}'],
+  ['a.json', '{\n  "apiKeys": [\n    "%"\n  ]\n}'],
+  ['a.json', '{"service":"maps","key":"%"}'],
+  ['a.py', 'KEY = "%"'],
+  ['a.ini', 'sk = %'],
+  ['a.sh', 'curl "https://maps.test/geo?key=%&a=1"'],
+  ['a.sh', 'echo "%" | docker login -u me --password-stdin'],
+  ['a.go', 'dsn := "app:%@tcp(db:3306)/x"'],
+  ['a.tf', 'variable "db_password" {\n  type    = string\n  default = "%"\n}'],
+  ['a.yaml', 'kind: ConfigMap\ndata:\n  mode: fast\n---\ndata:\n  db: %\nkind: Secret\n'],
+  ['a.md', '| Host | 密码 |\n| --- | --- |\n| db | `%` |\n'],
+])('a secret is known by what is around it in %s: %j', (path, text) => {
+  const value = 'q7Zr2LmX9vB4tKw8Hn3Ys6Dc'
+  expect(sureIn(path, text.replace('%', value))).toEqual([value])
+})
+
+test.each([
+  'secrets:\n  - db_password\n  - tls-cert-2024\n',
+  'secrets:\n  db:\n    file: ./db.txt\nbuild: q7Zr2LmX9vB4tKw8Hn3Ys6Dc\n',
+  'credentials:\n  client_id: q7Zr2LmX9vB4tKw8Hn3Ys6Dc\n',
+  'key: v2-dependencies-node18-linux\n',
+  'key: Item12Header\n',
+])('names and ids near secrets are none: %j', (text) => {
+  expect(sureIn('a.yaml', text)).toEqual([])
+})

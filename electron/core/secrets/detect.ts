@@ -1,5 +1,6 @@
 // Hooks load this, so it and all that it imports must stay light.
 import { assignedIn, mentionedIn } from './assignments.ts'
+import { groupedIn, tabledIn } from './groups.ts'
 import type { Match } from './match.ts'
 import { columnsIn, passedIn } from './passed.ts'
 import { isDistinctive, isPlaceholder } from './placeholders.ts'
@@ -29,6 +30,8 @@ export function findSecrets(text: string, { path = '', known = [], isCleared }: 
     ...tokensIn(text),
     ...assignedIn(text, path),
     ...mentionedIn(text, path),
+    ...groupedIn(text, path),
+    ...tabledIn(text),
     ...passedIn(text),
     ...columnsIn(text, path),
     ...[...known].flatMap((value) => knownIn(text, value)),

@@ -15,6 +15,7 @@ export const isStrong = (value: string): boolean =>
   !/(?:sha|aes|rsa|base|hs|rs|utf|int|uint|pkcs|iso)-?\d\d/i.test(value)
 const isLongAndRandom = (value: string): boolean =>
   /^[!-~]{20,}$/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) > value.length / 6
+const GENERATED_KEY = /^(?:[\w+/-]{0,40}[_+/-])?(?=(?:[A-Za-z]*\d){2})[A-Za-z\d]{20}[\w+/=-]*$/
 const isExpression = (value: string): boolean =>
   /^[\w.$]+(?:[([<]|\?\.)|^[[{(|>&*]|^[a-z_]+\.[a-z_.]+$/i.test(value)
 /** In `"password=" + given + "&"`, the quotes around `+ given +` are those of other strings. */
@@ -53,6 +54,7 @@ export function judge({
   const isRandom = looksRandom(value) || isLongAndRandom(value)
   const isInUse = isReal && isLiteral
   if (!isQuoted && isExpression(value) && !(isInUse && isRandom)) return undefined
+  if (role === 'bare') return isRandom && GENERATED_KEY.test(value) ? !isExample(value) : undefined
   if (role === 'maybe')
     return isRandom && ((isInUse && isStrong(value)) || /[A-Za-z\d+/]{16}/.test(value))
       ? !isExample(value)

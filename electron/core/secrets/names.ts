@@ -1,6 +1,6 @@
 /** The last word of a secret's name. `token_url` and `password_file` name something else. */
 export const NAME_END =
-  /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|key(?:[_-](?:base|data))?|auth|credentials?|cookie|密码|口令|密钥|令牌)(?:_?\d{1,2}|[_-](?:prod(?:uction)?|staging|dev|live))?(?![A-Za-z\d_-])/gi
+  /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|key(?:[_-](?:base|data))?|(?<![a-z])sk|auth|credentials?|cookie|密码|口令|密钥|令牌)(?:_?\d{1,2}|[_-](?:prod(?:uction)?|staging|dev|live))?(?![A-Za-z\d_-])/gi
 export const NAME_START = /(?:[\w.-]{0,60}|(?:api|access|secret|private) )$/i
 const PASSWORD = /(?:passw(?:or)?d|passphrase|passcode|(?:^|_|require|store|key|db|ssh)pass|(?:^|_)pwd?)$/
 const KEY =
@@ -11,7 +11,8 @@ const MAYBE_KEY = /(?:_key|(?:^|_)(?:auth|credentials?|cookie))$/
 const NO_SECRET =
   /(?:^|_)(?:(?:page|next|continuation|cancellation|sync|max|min|[be]os|pad|unk|sep|cls|mask|stop|start|end|design|color|doc|file|folder|node|obj|wiki|sheet|spreadsheet|base|image|parent|minute|whiteboard)_token|(?:public|publishable|site|cache|primary|foreign|sort|partition|idempotency|object|image|file|s3|row|routing|storage|project|ssh)_key|(?:existing|pull|tls)_secret|(?:first|second|last|render|multi|single|one|two)_pass)$/
 
-export type Role = 'password' | 'key' | 'maybe'
+/** `bare` is `key` by itself, which mostly names an entry of a map. */
+export type Role = 'password' | 'key' | 'maybe' | 'bare'
 
 export function roleOf(name: string, isVariable: boolean): Role | undefined {
   const words = name
@@ -24,5 +25,6 @@ export function roleOf(name: string, isVariable: boolean): Role | undefined {
   if (['PASS', 'PWD'].includes(name)) return 'key'
   if (PASSWORD.test(words)) return 'password'
   if (KEY.test(words) || (isVariable && words.endsWith('_key'))) return 'key'
+  if (/^(?:key|(?:\w+_)?sk)$/.test(words)) return 'bare'
   return MAYBE_KEY.test(words) ? 'maybe' : undefined
 }

@@ -28,6 +28,15 @@ const PLACES: { pattern: RegExp; anyWord?: boolean }[] = [
     pattern: /(?:auth=|BasicAuth|\.login)\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{3,200})["']\)/dg,
     anyWord: true,
   },
+  // An address of Go's MySQL driver.
+  { pattern: /\w:([^\s:"'`]{3,200})@(?:tcp|unix)\(/dg, anyWord: true },
+  {
+    pattern: new RegExp(
+      String.raw`\becho (?:-n )?${WORD}["']? ?\| ?(?:sudo -S|.{0,200}?--password-stdin)`,
+      'dg',
+    ),
+    anyWord: true,
+  },
   // A cookie as a browser saves it.
   { pattern: /"value": ?"([^"\n]{8,4000})",\s{0,40}"domain":/dg },
 ]
