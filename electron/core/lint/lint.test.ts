@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
+import { Home } from '#support/home.ts'
 
 const entry = (body = 'Steps.', fields = 'name: demo\ndescription: Use for demos.') =>
   `---\n${fields}\nmetadata:\n  version: "1.0"\n---\n${body}\n`
@@ -184,6 +185,9 @@ test('a folder stands for its skills, and a file for the skill around it', async
     'repo/deep/er/b/SKILL.md',
   ])
   expect(await lint('suite')).toContain('suite/outer/inner/SKILL.md')
+  await expect(lint('repo/README.md')).rejects.toMatchObject(refusal('error.lintOutsideSkill'))
+  const targets = [home.path('repo/README.md')]
+  expect(await startCore(new Home(), { PRE_COMMIT: '1' }).call('lint.run', { targets })).toEqual([])
   home.mkdir('empty')
   await expect(lint('empty')).rejects.toMatchObject(refusal('error.lintNoSkills'))
   await expect(lint('absent')).rejects.toMatchObject(refusal('error.noSuchPath'))

@@ -41,7 +41,6 @@ function foldersAt(path: string, folders: Folders): string[] {
     return below.flatMap((found) => [found.realPath, ...folders.skillsBelow(found.realPath)])
   const around = skillAround(folder)
   if (around) return [around]
-  // pre-commit passes every file that changed, and most are no part of a skill.
   if (isFile) return []
   throw new Refusal('error.lintNoSkills', { path })
 }
@@ -56,6 +55,9 @@ export function subjectsAt(ctx: Context, targets: string[], folders: Folders): L
     const isPath = !ids.has(target) && existingRealPath(typed)
     return isPath ? foldersAt(typed, folders) : [locateTarget(ctx, target).path]
   })
+  // The pre-commit framework passes every file that changed, and most commits touch no skill.
+  if (paths.length === 0 && targets[0] && !ctx.env.PRE_COMMIT)
+    throw new Refusal('error.lintOutsideSkill', { path: targets[0] })
   return [...new Set(paths)].map((path) => {
     const entryFile = entryAmong(path, folders.list(path))
     if (!entryFile) throw new Refusal('error.notASkillFolder', { path })
