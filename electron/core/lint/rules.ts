@@ -46,12 +46,8 @@ const ABOUT_OTHER_FILES = new Set<string>([
   'manifest',
 ] satisfies Rule[])
 
-/**
- * Whether an error makes the front matter invalid, or keeps SKILL.md from loading. A byte order mark is left out:
- * Windows editors write one, and only Codex minds it.
- */
-export const isAboutLoading = ({ rule, said }: { rule: string; said: Message }): boolean =>
-  !ABOUT_OTHER_FILES.has(rule) && said.code !== 'finding.byteOrderMark'
+/** Whether an error makes the front matter invalid, or keeps some client from loading SKILL.md. */
+export const isAboutLoading = ({ rule }: { rule: string }): boolean => !ABOUT_OTHER_FILES.has(rule)
 
 export function severityOf(rule: Rule, strict = false): 'error' | 'warning' {
   const level = LEVELS[rule]

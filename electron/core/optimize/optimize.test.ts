@@ -76,7 +76,7 @@ test('both thresholds are settings, and a candidate must also beat the live text
 })
 
 test('a tested candidate waits in Review with its evidence, and approval keeps the line endings', async () => {
-  const text = `\uFEFF${skillText('deploy', BODY).replaceAll('\n', '\r\n')}`
+  const text = skillText('deploy', BODY).replaceAll('\n', '\r\n')
   const { start, proposals, act, requests, home, call } = await setUp(GAIN, { cases: 6, text })
   const plan = await call('optimize.plan', { id: 'deploy', ...MODELS })
   expect([plan.judge, requests.length]).toEqual([MODELS.judge, 0])
@@ -347,4 +347,10 @@ test('a run stops and says so if its skill is removed, and goes on once that is 
   model.answer = () => undefined
   await act('log.undo')
   expect(await resume()).toMatchObject({ ending: 'success', outcome: 'in-review' })
+})
+
+test('a byte order mark, for which Codex drops the skill, must be mended before anything is spent', async () => {
+  const { start, requests } = await setUp(GAIN, { cases: 6, text: `\uFEFF${skillText('deploy', BODY)}` })
+  await expect(start()).rejects.toMatchObject(refusal('optimize.mendFirst'))
+  expect(requests).toEqual([])
 })
