@@ -11,7 +11,7 @@ import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { showSkill } from '../data/navigation.ts'
 import { removeSkills } from '../library/skill-actions.ts'
-import { folderName, formatAgo, formatList, targetName } from '../text/format.ts'
+import { folderName, formatAgo, targetName } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 import { targetKey } from '../tools/target.ts'
 import { showRunPart } from '../runnable/view.ts'
@@ -21,7 +21,7 @@ const switchOff = (ids: string[], tools: string[], project: string | null) =>
   ({ ids, tools, project: project ?? undefined, to: 'off' }) as const
 
 function UnusedRow({ group }: { group: UnusedGroup }) {
-  const { tool, toolName, project, skills, tokens, observedDays, unmeasured } = group
+  const { tool, toolName, project, skills, tokens, observedDays } = group
   const [open, setOpen] = useState(false)
   const name = targetName(toolName, project)
   const submitLabel = t('unused.unlink')
@@ -31,9 +31,6 @@ function UnusedRow({ group }: { group: UnusedGroup }) {
         <div className="grow">
           <b>{name}</b>
           <p className="muted">{t('unused.ask', { count: skills.length, days: observedDays, tokens })}</p>
-          {unmeasured && (
-            <p className="hint">{t('insights.unmeasured', { tools: formatList(unmeasured) })}</p>
-          )}
         </div>
         <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
           {t('common.skills', { count: skills.length })}

@@ -25,8 +25,6 @@ export interface UnusedGroup extends LinkedIn {
   skills: string[]
   /** What listing them costs in every conversation. */
   tokens: number
-  /** The names of the tools that read the same folder, and whose use cannot be read. */
-  unmeasured?: string[]
 }
 
 export interface Overlap {

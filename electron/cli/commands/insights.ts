@@ -105,7 +105,7 @@ function reportText({
       'Unused',
       unused,
       (group) =>
-        `${placeOf(group)}: ${group.skills.length} unused in the ${group.observedDays} days observed, at about ${group.tokens} tokens a conversation${group.unmeasured ? `; use in ${group.unmeasured.join(', ')} is not measured` : ''}`,
+        `${placeOf(group)}: ${group.skills.length} unused in the ${group.observedDays} days observed, at about ${group.tokens} tokens a conversation`,
     ),
     ...section(
       'Overlapping',

@@ -111,6 +111,16 @@ describe('unused skills', () => {
     expect((await insights()).unused).toMatchObject([{ observedDays: 30 }])
   })
 
+  test('are not advised away from a folder that an unmeasured tool reads too', async () => {
+    const { home, work, addSkills, link, insights } = start()
+    await addSkills('idle')
+    await link(['idle'], ['claude-code'])
+    work(10, 0)
+    expect((await insights()).unused).toHaveLength(1)
+    home.mkdir('.cursor')
+    expect((await insights()).unused).toEqual([])
+  })
+
   test("are judged by each folder's readers, at the cost of that tool's list", async () => {
     const { home, ago, work, addSkills, link, call, insights } = start()
     home.mkdir('.codex')

@@ -22,8 +22,9 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
 
   function groupOf(target: Target, held: Link[]): UnusedGroup[] {
     const { tool, project, dir } = target
-    const programs = layout.folderAt(dir)?.readers ?? []
-    const readers = programs.map(({ id }) => id)
+    const readers = (layout.folderAt(dir)?.readers ?? []).map(({ id }) => id)
+    // Unlinking takes a skill from every reader, and one whose use cannot be read may need it every day.
+    if (readers.some((id) => !measured.has(id))) return []
     // A shared folder such as `.agents/skills` is no program, and is judged by one that reads it.
     const observer = (tool.folderOnly ? readers : [tool.id]).find((id) => periods.has(id))
     const period = periods.get(observer ?? '')
@@ -42,7 +43,6 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
     const needed = new Set(resolver.withSiblings([...used, ...spared]))
     const unused = held.map(({ skill }) => skill).filter(({ uid }) => !needed.has(uid))
     if (unused.length === 0) return []
-    const unmeasured = programs.filter(({ id }) => !measured.has(id)).map(({ name }) => name)
     return [
       {
         tool: tool.id,
@@ -51,7 +51,6 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
         observedDays: Math.floor((period.to - period.from) / DAY_MS),
         skills: unused.map(({ id }) => id).sort(),
         tokens: costOf(observer, unused).tokens,
-        ...(unmeasured.length > 0 && { unmeasured }),
       },
     ]
   }
