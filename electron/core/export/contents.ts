@@ -3,15 +3,19 @@ import { Refusal } from '#shared/errors.ts'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import { placeText } from '#shared/model/secrets.ts'
 import { entryAt, existingRealPath, isInside, isReadable, listFolder, realPath } from '../disk/locate.ts'
+import { textIfAny } from '../disk/text.ts'
 import { isContent, isSecretFile, MAX_SKILL_FILES } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { causeOfAlarm, type SkillSecrets } from '../secrets/skill.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { indexText, readCards } from '../zones/card-index.ts'
+import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
+import { withLineFeeds } from '../zones/line-endings.ts'
 
-/** A file or folder of an export. `path` begins with the skill's name and has forward slashes. */
+/** A file or folder of an export. `path` begins with the skill's name and has forward slashes. `text` replaces what is at `from`. */
 export type Item =
   | { kind: 'folder'; path: string }
-  | { kind: 'file'; path: string; from: string; size: number; mode: number }
+  | { kind: 'file'; path: string; from: string; size: number; mode: number; text?: string }
 
 /** As in git, only the executable bit is content. The rest would tell one machine's export from another's. */
 const portableMode = (mode: number): number => (mode & 0o100 ? 0o755 : 0o644)
@@ -36,6 +40,21 @@ export function reasonToKeepSkill(
   const [alarm] = secrets.alarmsInFile(file)
   const cause = secrets.isIgnored(file) ? message('secrets.ignored') : alarm && causeOfAlarm(alarm)
   return cause && message('export.entryStays', { skill: id, file, cause })
+}
+
+/** The list of cards quotes each one, so it must not name a card that stays here. */
+function withOwnCardsListed(skill: SkillRow, items: Item[]): Item[] {
+  const itemAt = (path: string) => items.find((item) => item.path === `${skill.link_name}/${path}`)
+  const index = itemAt(CARD_INDEX_PATH)
+  if (index?.kind !== 'file') return items
+  const written = withLineFeeds(textIfAny(index.from) ?? '')
+  if (indexText(written, []) === written) return items
+  const text =
+    indexText(
+      written,
+      readCards(skill).filter(({ path }) => itemAt(path)),
+    ) ?? written
+  return text === written ? items : items.with(items.indexOf(index), { ...index, text })
 }
 
 /**
@@ -93,5 +112,5 @@ export function contentsOf(draft: Draft, skill: SkillRow, secrets: SkillSecrets)
   visitFolder(root, skill.link_name, [root])
   if (!items.some(({ path }) => path === `${skill.link_name}/${skill.entry_file}`))
     throw new Refusal('export.noEntry', { skill: skill.id, file: skill.entry_file })
-  return items
+  return withOwnCardsListed(skill, items)
 }

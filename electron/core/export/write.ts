@@ -19,7 +19,13 @@ export function assertFitsInZip(items: Item[]): void {
 
 function zipEntryOf(item: Item): [string, Zippable[string]] {
   return item.kind === 'file'
-    ? [item.path, [readFileSync(item.from), { attrs: (FILE_TYPE | item.mode) << 16 }]]
+    ? [
+        item.path,
+        [
+          item.text ? Buffer.from(item.text) : readFileSync(item.from),
+          { attrs: (FILE_TYPE | item.mode) << 16 },
+        ],
+      ]
     : [`${item.path}/`, [new Uint8Array(), { attrs: ((FOLDER_TYPE | 0o755) << 16) | DOS_FOLDER, level: 0 }]]
 }
 
@@ -35,7 +41,8 @@ export function writeFolder(items: Item[], to: string): void {
     const path = join(to, 'skills', item.path)
     if (item.kind === 'folder') mkdirSync(path, { recursive: true })
     else {
-      copyFileSync(item.from, path)
+      if (item.text) writeFileSync(path, item.text)
+      else copyFileSync(item.from, path)
       chmodSync(path, item.mode)
     }
   }
