@@ -65,7 +65,11 @@ test('what the offline matcher cannot judge exits 0, is skipped in JUnit, and st
   expect(home.read('out.xml')).toMatch(/failures="0" errors="0" skipped="1">[^]*<skipped /)
 
   const all = await run('test', 'all', './skills/deploy', '--offline', '--json', '--case', '1', ...SIMULATED)
-  expect(JSON.parse(all.out).runs.map(({ verdict }) => verdict)).toEqual(['inconclusive', 'pass', 'fail'])
+  expect(JSON.parse(all.out).runs.map(({ verdict }) => verdict)).toEqual([
+    'inconclusive',
+    'inconclusive',
+    'fail',
+  ])
   expect(JSON.parse(all.out).runs[1].notices.map(({ code }) => code)).toContain('benchmark.neverLoaded')
 })
 
@@ -148,7 +152,11 @@ test('a cost shows without a model name, and a JUnit file that cannot be written
   const { ok } = cliFor(home, { PATH: `${home.path('bin')}:${home.env.PATH}` })
   expect(ok(...args)).toContain('Cost: $0.50')
   const { code, out, err } = await run(...args, ...SIMULATED, '--json', '--junit', 'bin/claude/results.xml')
-  expect([code, JSON.parse(out).verdict, err]).toEqual([1, 'pass', expect.stringContaining('results.xml')])
+  expect([code, JSON.parse(out).verdict, err]).toEqual([
+    1,
+    'inconclusive',
+    expect.stringContaining('results.xml'),
+  ])
 })
 
 test('Ctrl+C, even twice, leaves no agent running', async () => {

@@ -48,7 +48,7 @@ test.each([null, CLOUD])(
       judge: LOCAL,
       agent: null,
     })
-    expect(await call('tests.behavior', options)).toMatchObject({ verdict: 'pass' })
+    expect(await call('tests.behavior', options)).toMatchObject({ results: [{ verdict: 'pass' }] })
     expect(asked()).toEqual(['mine'])
   },
 )

@@ -14,6 +14,10 @@ cat > /dev/null
 echo run >> "$DESK/calls"
 while [ -e "$DESK/hold" ]; do sleep 0.05; done
 echo '{"type":"system","subtype":"init","session_id":"s","tools":[],"claude_code_version":"2","model":"claude-one"}'
+if [ ! -e "$DESK/unloaded" ]; then
+echo '{"type":"assistant","message":{"id":"m","content":[{"type":"tool_use","id":"c","name":"Skill","input":{"skill":"greet"}}]}}'
+echo '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"c"}]}}'
+fi
 echo '{"type":"result","subtype":"success","is_error":false,"result":"'$(cat "$DESK/answer")'","num_turns":1,"total_cost_usd":0.4,"usage":{"input_tokens":9,"output_tokens":1}}'
 `
 
@@ -116,4 +120,19 @@ test('one whose process is killed is a finding, and is not paid for twice', asyn
     { last: { verdict: 'error', said: { code: 'patrol.interrupted' } } },
   ])
   expect(cli.json('patrol', 'run')).toEqual([])
+})
+
+test('cases that pass without the skill are inconclusive, and do not count in its score', async () => {
+  const { act, call, run, home, findings, list } = await setUp()
+  const success = async () => (await list())[0].signals.success.raw
+  home.write('unloaded', '')
+  await act('patrols.set', { id: 'greet', everyDays: 1 })
+  expect(await run()).toMatchObject([
+    { last: { verdict: 'inconclusive', said: { code: 'benchmark.neverLoaded' } } },
+  ])
+  expect([await success(), (await findings()).length]).toEqual([null, 1])
+
+  home.delete('unloaded')
+  expect((await call('tests.behavior', { target: 'greet' })).verdict).toBe('pass')
+  expect(await success()).toBeGreaterThan(0.5)
 })

@@ -119,6 +119,7 @@ async function outcomeOf(ctx: Context, { id, agent, max_cost_usd }: Stored): Pro
     optionsFor(ctx, subject, agent),
     new Budget(max_cost_usd),
   )
+  if (verdict === 'inconclusive') return { verdict, said: message('benchmark.neverLoaded') }
   const failed = results.filter((result) => result.verdict === 'fail').map((result) => result.case)
   const said =
     failed.length > 0

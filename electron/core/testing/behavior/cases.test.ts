@@ -96,7 +96,10 @@ test("a third party's cases are shown before they run, and again when they or th
   expect(requests).toEqual([])
   const first = await unseen()
   expect(first?.cases.map(({ id }) => id)).toEqual(['a', 'b'])
-  expect((await call('tests.behavior', { ...options, seen: first?.digest })).verdict).toBe('pass')
+  expect((await call('tests.behavior', { ...options, seen: first?.digest })).results).toMatchObject([
+    { verdict: 'pass' },
+    { verdict: 'pass' },
+  ])
   expect(await unseen()).toBeNull()
 
   home.write(`${LIBRARY}/notes/in.txt`, 'two')

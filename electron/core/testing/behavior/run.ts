@@ -108,8 +108,9 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
 }
 
 /** A case that failed did so whatever became of the others. */
-const verdictOf = (results: CaseResult[]): Verdict =>
-  (['fail', 'error'] as const).find((worst) => results.some(({ verdict }) => verdict === worst)) ?? 'pass'
+const verdictOf = (results: CaseResult[], neverLoaded: boolean): Verdict =>
+  (['fail', 'error'] as const).find((worst) => results.some(({ verdict }) => verdict === worst)) ??
+  (neverLoaded ? 'inconclusive' : 'pass')
 
 export async function runBehavior(
   ctx: Context,
@@ -137,7 +138,8 @@ export async function runBehavior(
   const notices: Message[] = []
   if (mode === 'simulated') notices.push(message('behavior.simulated'))
   // Saved output may be a summary, which does not say what was loaded.
-  if (mode !== 'saved' && wasNeverLoaded(results, cases)) notices.push(message('benchmark.neverLoaded'))
+  const neverLoaded = mode !== 'saved' && wasNeverLoaded(results, cases)
+  if (neverLoaded) notices.push(message('benchmark.neverLoaded'))
   if (judge && cases.some(needsJudge)) notices.push(message('behavior.judgedBy', { model: judge.name }))
   if (folder && listFolder(folder).length > 0) notices.push(message('behavior.savedIn', { path: folder }))
   else if (folder) rmdirSync(folder)
@@ -147,7 +149,7 @@ export async function runBehavior(
     at,
     // Saved output may be of any version.
     iteration: mode === 'saved' ? null : iteration,
-    verdict: verdictOf(results),
+    verdict: verdictOf(results, neverLoaded),
     mode,
     agent,
     model: results.find((result) => result.model)?.model ?? model,
@@ -156,6 +158,8 @@ export async function runBehavior(
     notices,
     results,
   })
-  if (mode === 'agent') await recordOutcomes(ctx, subject, results)
+  // A case that passed without the skill is no credit to it.
+  const earned = results.filter((result) => result.verdict !== 'pass' || !wasNeverLoaded([result], cases))
+  if (mode === 'agent') await recordOutcomes(ctx, subject, earned)
   return kept
 }
