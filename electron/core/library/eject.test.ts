@@ -65,11 +65,13 @@ test('eject takes our exclude lines out of a project that has moved', async () =
   expect(home.read('two/.git/info/exclude')).toBe(exclude)
 })
 
-test('a folder in the library that is no skill is handed back too', async () => {
+test('a folder or file in the library that is no skill is handed back too', async () => {
   const { home, act, addSkills } = startCore()
   await addSkills('foo')
   home.write(`${LIBRARY}/drafts/idea.md`, 'An idea.')
+  home.write(`${LIBRARY}/todo.txt`, 'A task.')
   await act('skills.eject')
   home.delete('.skills-manager')
   expect(home.read('ejected-skills/drafts/idea.md')).toBe('An idea.')
+  expect(home.read('ejected-skills/todo.txt')).toBe('A task.')
 })

@@ -12,7 +12,7 @@ import { isCurrent } from '../targets/reconcile.ts'
 import { allPlacements, updateExcludes } from '../targets/withdraw.ts'
 import { isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
 import type { PlacementRow, SightingRow, SkillRow } from '../storage/rows.ts'
-import { copyWithoutLibrary, ejectedFolder, handBack, hasInstallationsOf } from './hand-back.ts'
+import { copyWithoutLibrary, ejectedFolder, handBack, handBackFile, hasInstallationsOf } from './hand-back.ts'
 import { listTrash } from './trash.ts'
 import { withdrawReading } from '../connections/allow-read.ts'
 import { surroundingsOf } from './surroundings.ts'
@@ -55,12 +55,13 @@ async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<str
   const rest = inLibrary.filter(({ uid }) => !handedBack.has(uid))
   for (const skill of rest) draft.about(skill)
   const ids = new Map(inLibrary.map(({ path, id }) => [path, id]))
-  // Folders that the user has put among the skills, such as drafts.
+  // What the user has put among the skills, such as drafts.
   const others = listFolder(draft.ctx.paths.skills)
-    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .filter((entry) => (entry.isDirectory() || entry.isFile()) && !entry.name.startsWith('.'))
     .map(({ name }) => join(draft.ctx.paths.skills, name))
     .filter((path) => !inLibrary.some((skill) => isInside(skill.path, path)))
-  await handBack(draft, [...rest.map(({ path }) => path), ...others], ids)
+  for (const file of others.filter((path) => !isFolder(path))) handBackFile(draft, file)
+  await handBack(draft, [...rest.map(({ path }) => path), ...others.filter(isFolder)], ids)
   const count = listTrash(draft.ctx).filter(({ skill }) => skill !== null).length
   if (count > 0) draft.notice('notice.trashStays', { count })
 }

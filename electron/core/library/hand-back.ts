@@ -1,3 +1,4 @@
+import { copyFileSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { hashOfCopy, planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
 import { entryAt, isFolder, isInside, realPath } from '../disk/locate.ts'
@@ -53,4 +54,15 @@ export async function handBack(draft: Draft, folders: string[], ids: Map<string,
     draft.place({ action: 'copy', path, from: folder, skill }, (to) => runCopy(copy, to), treeHash)
     for (const left of copy.skipped) draft.notice('notice.linkSkipped', { path: left })
   }
+}
+
+export function handBackFile(draft: Draft, file: string): void {
+  const isSame = (path: string): boolean =>
+    !!entryAt(path)?.isFile() && readFileSync(path).equals(readFileSync(file))
+  const path = firstFree(
+    join(ejectedFolder(draft.ctx.paths), basename(file)),
+    (each) => !draft.isVacant(each) && !isSame(each),
+  )
+  draft.notice('notice.handedBack', { skill: basename(file), path })
+  if (draft.isVacant(path)) draft.place({ action: 'copy', path, from: file }, (to) => copyFileSync(file, to))
 }
