@@ -26,6 +26,13 @@ for (const folder of [project, otherProject, join(home, '.claude'), join(home, '
   mkdirSync(folder, { recursive: true })
 cpSync(join(samples, NOT_ADOPTED), join(home, '.cursor', 'skills', NOT_ADOPTED), { recursive: true })
 writeTranscripts(home, project, otherProject)
+// Cursor reads Claude Code's folder too, and its use is measured only once it has a transcript.
+const cursorChat = join(home, '.cursor', 'projects', 'storefront', 'agent-transcripts', 'chat')
+mkdirSync(cursorChat, { recursive: true })
+appendFileSync(
+  join(cursorChat, 'chat.jsonl'),
+  `${JSON.stringify({ role: 'user', message: { content: [{ type: 'text', text: 'Hello' }] } })}\n`,
+)
 
 let daysAgo = 30
 const openAs = (via: FrontEnd, author: string) =>
