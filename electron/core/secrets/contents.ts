@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { closeSync, openSync, readSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import { unzipSync } from 'fflate'
@@ -8,8 +9,15 @@ const PIECE_BYTES = MAX_SNAPSHOT_FILE_BYTES
 /** Longer than any secret, so that each lies whole in one piece. */
 const OVERLAP_BYTES = 50_000
 
+/** Chinese Windows saves text in GBK. Other bytes can be read as GBK too, so a secret's label has to show that it is. */
+function labelledGbkIn(bytes: Uint8Array): string | undefined {
+  const text = isUtf8(bytes) ? '' : new TextDecoder('gbk').decode(bytes)
+  return /密码|口令|密钥|令牌/.test(text) ? text : undefined
+}
+
 /** Without its zero bytes, UTF-16 that has no byte order mark reads as text, and so do the strings in a binary file. */
-export const searchableText = (bytes: Uint8Array): string => decodeText(bytes).replaceAll('\0', '')
+export const searchableText = (bytes: Uint8Array): string =>
+  (labelledGbkIn(bytes) ?? decodeText(bytes)).replaceAll('\0', '')
 
 /** A file in pieces that fit in memory. Nearly every file is one piece. */
 export function* piecesOf(file: string, size: number): Generator<Uint8Array> {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { searchableText } from './contents.ts'
 import { findSecrets } from './detect.ts'
 import { isCredentialFile } from './files.ts'
 
@@ -186,4 +187,9 @@ test.each([
   'key: Item12Header\n',
 ])('names and ids near secrets are none: %j', (text) => {
   expect(sureIn('a.yaml', text)).toEqual([])
+})
+
+test('a Chinese label is read in GBK', () => {
+  const bytes = Buffer.concat([Buffer.from('c3dcc2eba3ba', 'hex'), Buffer.from('Orbit-77xQzk')])
+  expect(sureIn('notes.txt', searchableText(bytes))).toEqual(['Orbit-77xQzk'])
 })
