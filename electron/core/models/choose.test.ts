@@ -87,14 +87,14 @@ test("a key gives a real agent no judge, nor does a test model of another vendor
   const errorOf = async (model?: string) =>
     (await call('tests.behavior', { target: 'deploy', model })).results[0].error?.code
   expect(await errorOf()).toBe('behavior.noJudge')
-  await call('settings.update', { testModel: 'gpt-5.4' })
+  await call('settings.update', { testModel: 'gpt-5.4', testAgent: 'claude-code' })
   expect([await errorOf(CLOUD), asked()]).toEqual(['behavior.noJudge', []])
   expect([await errorOf(), asked()]).toEqual([undefined, ['gpt-5.4']])
 })
 
 test('the plan of all layers tells the model that is called from the one that the agent runs', async () => {
   const { call, home, env } = await start()
-  await call('settings.update', { testModel: LOCAL })
+  await call('settings.update', { testModel: LOCAL, testAgent: 'claude-code' })
   const plan = (...options: string[]) =>
     cliFor(home, env).ok('test', 'all', 'deploy', '--dry-run', ...options)
   expect(plan()).toMatch(
@@ -102,3 +102,24 @@ test('the plan of all layers tells the model that is called from the one that th
   )
   expect(plan('--model', CLOUD)).toContain(`(agent claude-code, model ${CLOUD})`)
 })
+
+test.each([LOCAL, 'deepseek-flash'])(
+  'with only %s in the settings, no agent starts until one is chosen',
+  async (testModel) => {
+    const { call, act, home } = await start()
+    await call('settings.update', { testModel })
+    const refused = refusal('behavior.agentNotChosen')
+    await expect(call('tests.behavior', { target: 'deploy' })).rejects.toMatchObject(refused)
+    await expect(call('tests.benchmark', { target: 'deploy' })).rejects.toMatchObject(refused)
+    await expect(act('patrols.set', { id: 'deploy', everyDays: 1 })).rejects.toMatchObject(refused)
+    await expect(call('optimize.plan', { id: 'deploy', real: true })).rejects.toMatchObject(refused)
+    expect((await call('tests.all', { target: 'deploy' })).skipped[0]).toMatchObject({
+      said: { code: 'behavior.agentNotChosen' },
+    })
+    expect(home.has('started')).toBe(false)
+
+    await call('settings.update', { testAgent: 'claude-code' })
+    await call('tests.behavior', { target: 'deploy' })
+    expect(home.has('started')).toBe(true)
+  },
+)

@@ -18,6 +18,7 @@ import { planRegression } from '../regression/plan.ts'
 import type { RegressOptions } from '../regression/suites.ts'
 import { SkillSecrets } from '../secrets/skill.ts'
 import { readSettings } from '../settings.ts'
+import { chooseAgent } from '../testing/agents/agent-model.ts'
 import { estimateTokens } from '../skill-text/document.ts'
 import { newRunFolder } from '../testing/runs.ts'
 import { subjectOf } from '../testing/subject.ts'
@@ -64,7 +65,7 @@ const regressOptionsOf = (
 ): RegressOptions => ({
   model: optimiser.name,
   judge: evaluator.name,
-  agent: options.agent ?? readSettings(ctx).testAgent,
+  agent: options.real ? chooseAgent(ctx, { agent: options.agent }).agent : undefined,
   seen: options.seen,
 })
 

@@ -13,6 +13,7 @@ import type { Draft } from '../operations/draft.ts'
 import { readSettings } from '../settings.ts'
 import { isLeaseHeld, removeLease, takeLease, type Lease } from '../storage/lease.ts'
 import type { PatrolRow } from '../storage/rows.ts'
+import { chooseAgent } from '../testing/agents/agent-model.ts'
 import { readBehaviorCases, selectCases } from '../testing/behavior/cases.ts'
 import { runBehavior } from '../testing/behavior/run.ts'
 import { unseenCases } from '../testing/behavior/seen.ts'
@@ -82,7 +83,7 @@ export function planSetPatrol(draft: Draft, input: ParsedInput<'patrols.set'>): 
   }
   const before = storedPatrols(ctx).find(({ skill_uid }) => skill_uid === skill.uid)
   const settings = readSettings(ctx)
-  const agent = input.agent ?? before?.agent ?? settings.testAgent
+  const { agent } = chooseAgent(ctx, { agent: input.agent ?? before?.agent })
   const usd = input.maxCostUsd ?? before?.max_cost_usd ?? settings.maxCostUsd
   optionsFor(ctx, subjectAt(assertPresent(skill).path, skill), agent)
 

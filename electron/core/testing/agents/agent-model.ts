@@ -1,9 +1,8 @@
 import { Refusal } from '#shared/errors.ts'
-import { DEFAULT_SETTINGS } from '#shared/model/app.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
 import type { Context } from '../../context.ts'
 import { parseModelName, routeOf, type Route } from '../../models/names.ts'
-import { readSettings } from '../../settings.ts'
+import { hasChosenAgent, readSettings } from '../../settings.ts'
 
 /** Whose models each agent runs. The first is the prefix that passes it any name. Cursor resells several vendors'. */
 const SERVED: Record<TestAgent, [Route, ...Route[]]> = {
@@ -14,15 +13,19 @@ const SERVED: Record<TestAgent, [Route, ...Route[]]> = {
 
 /**
  * The agent to start, and the name of the model to give it, if any. An agent sends everything to its own vendor
- * whatever model it is told to use, so another vendor's model is refused before the agent starts.
+ * whatever model it is told to use, so another vendor's model is refused before the agent starts. So is the default
+ * agent, if the user has chosen only another vendor's model.
  */
 export function chooseAgent(
   ctx: Context,
   { agent: named, model = '' }: { agent?: TestAgent; model?: string },
 ): { agent: TestAgent; id: string | undefined } {
-  const agent = named ?? readSettings(ctx).testAgent
+  const { testAgent, testModel } = readSettings(ctx)
+  const agent = named ?? testAgent
   const [route, { id }] = [routeOf(ctx.env, model), parseModelName(model)]
-  const wasChosen = named !== undefined || agent !== DEFAULT_SETTINGS.testAgent
+  const wasChosen = named !== undefined || hasChosenAgent(ctx)
+  if (!wasChosen && !model && testModel && !SERVED[agent].some((own) => own === routeOf(ctx.env, testModel)))
+    throw new Refusal('behavior.agentNotChosen', { agent, model: testModel })
   // `claude` or `codex` alone names no model, and leaves a chosen agent its own.
   const isFine = !model || !route || SERVED[agent].includes(route) || (!id && wasChosen)
   if (isFine) return { agent, id: id || undefined }
