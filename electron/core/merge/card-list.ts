@@ -46,7 +46,17 @@ export function withCardList(
   const before = withoutCardList(snapshots, previous)
   if (!changedEntries(before, tree).some(({ path }) => isCardFile(path)))
     return withIndex(tree, indexIn(previous))
-  const index = indexIn(tree) ?? (indexIn(before) ? undefined : indexIn(previous))
+  return withFreshCardList(snapshots, tree, previous)
+}
+
+/** The same, but the list is always made from the cards of `tree`. */
+export function withFreshCardList(
+  snapshots: Snapshots,
+  tree: ManifestEntry[],
+  previous: ManifestEntry[],
+): ManifestEntry[] {
+  const wasWritten = indexIn(withoutCardList(snapshots, previous))
+  const index = indexIn(tree) ?? (wasWritten ? undefined : indexIn(previous))
   const existing = textOf(snapshots, index)
   if (index && existing === null) return tree
   const cards = tree.toSorted(byPath).flatMap((entry) => {

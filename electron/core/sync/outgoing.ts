@@ -6,7 +6,7 @@ import type { ManifestEntry } from '../disk/tree.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
 import { protectionOf } from '../library/skills.ts'
-import { isCardFile, withCardList, withoutCardList } from '../merge/card-list.ts'
+import { isCardFile, withCardList, withFreshCardList, withoutCardList } from '../merge/card-list.ts'
 import { currentTree, entryFileIn } from '../merge/write-tree.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
@@ -26,7 +26,7 @@ import {
 import type { FileWrite } from './remote.ts'
 import type { Round } from './round.ts'
 import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
-import { reasonsToWithhold, withoutIgnored, withoutSecretLabels } from './withheld.ts'
+import { reasonsToWithhold, withoutIgnored, withoutIgnoredList, withoutSecretLabels } from './withheld.ts'
 import { originOf } from '../sources/origin.ts'
 import { installedFiles } from '../sources/upstream.ts'
 
@@ -129,9 +129,8 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
   const entry = entryFileIn(tree)
   if (!entry || 'link' in entry) return false
 
-  const files = changedEntries([], withCardList(ctx.snapshots, tree, current)).map((change) =>
-    fileWrite(round, name, change),
-  )
+  const listed = withoutIgnoredList(skill, withFreshCardList(ctx.snapshots, tree, current), [])
+  const files = changedEntries([], listed).map((change) => fileWrite(round, name, change))
   const tags = withoutSecretLabels(draft, skill.id, sharableTags(parseList(skill.tags)))
   const [source] = withoutSecretLabels(draft, skill.id, [sourceOf(skill) ?? []].flat())
   const meta: SkillMeta = { name: skill.link_name, tags, source }
@@ -171,7 +170,7 @@ export function pushEdits(
   const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
   if (isSameTree(before, tree) && !retagged) return
 
-  const pushed = withCardList(ctx.snapshots, tree, theirs.files)
+  const pushed = withoutIgnoredList(skill, withCardList(ctx.snapshots, tree, theirs.files), theirs.files)
   const changes = changedEntries(theirs.files, pushed)
   const files = changes.map((change) => fileWrite(round, row.name, change))
   if (retagged) files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags }))

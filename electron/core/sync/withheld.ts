@@ -10,6 +10,7 @@ import { ignoredIn } from '../secrets/ignored.ts'
 import { causeOfAlarm, holdsSecret, SkillSecrets } from '../secrets/skill.ts'
 import { isInGitFolder } from '../sources/unpack.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
 import { taking } from './exchange.ts'
 
 const LISTED_CHARACTERS = 300
@@ -104,3 +105,11 @@ export function withoutSecretLabels<Label>(
   if (fit.length < labels.length) draft.notice('notice.syncSecretName', { skill })
   return fit
 }
+
+/** The list of cards is made after the other files were sifted, so `.gitignore` is asked about it here. */
+export const withoutIgnoredList = (
+  skill: SkillRow,
+  listed: ManifestEntry[],
+  theirs: ManifestEntry[],
+): ManifestEntry[] =>
+  ignoredIn(skill.path)(CARD_INDEX_PATH) ? taking(listed, theirs, (path) => path === CARD_INDEX_PATH) : listed
