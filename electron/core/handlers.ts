@@ -76,8 +76,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
 
   'secrets.find': async () => (await import('./secrets/alarms.ts')).findAlarms,
   'secrets.allow': async () => operation((await import('./secrets/alarms.ts')).planAllow),
-  'secrets.allowed': async () => (await import('./secrets/false-alarms.ts')).listFalseAlarms,
-  'secrets.revoke': async () => operation((await import('./secrets/false-alarms.ts')).planRevoke),
+  'secrets.allowed': async () => (await import('./secrets/alarms.ts')).listFalseAlarms,
+  'secrets.revoke': async () => operation((await import('./secrets/alarms.ts')).planRevoke),
 
   'discover.search': async () => (await import('./community/discover.ts')).discover,
   'community.refresh': async () => (await import('./community/refresh.ts')).refreshCommunity,
@@ -122,9 +122,9 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     const { readCards } = await import('./zones/card-index.ts')
     return (ctx, { id }) => readCards(requireSkill(ctx, id))
   },
-  'cards.add': async () => operation((await import('./zones/cards.ts')).planAddCard),
-  'cards.edit': async () => operation((await import('./zones/cards.ts')).planEditCard),
-  'cards.retire': async () => operation((await import('./zones/cards.ts')).planRetireCard),
+  'cards.add': async () => operation((await import('./lessons/card-commands.ts')).planAddCard),
+  'cards.edit': async () => operation((await import('./lessons/card-commands.ts')).planEditCard),
+  'cards.retire': async () => operation((await import('./lessons/card-commands.ts')).planRetireCard),
   'history.list': async () => {
     const { listIterations } = await import('./history/iterations.ts')
     return (ctx, { id }) => listIterations(ctx, requireSkill(ctx, id).uid)

@@ -4,16 +4,16 @@ import { followCommunity } from './community/follow.ts'
 import type { Context } from './context.ts'
 import { isFolder, peekFolder, selfAndParents } from './disk/locate.ts'
 import { watchEntries, watchTrees } from './disk/watch-sets.ts'
-import type { Core } from './index.ts'
+import type { Core } from './core.ts'
 import { rescanFound } from './library/found.ts'
 import { refreshSkills } from './library/reading.ts'
 import { rescore } from './ranking/rescore.ts'
 import type { SkillRow } from './storage/rows.ts'
 import { toolFolders } from './tools/folders.ts'
-import { noticeProjects } from './tools/projects.ts'
 import { readGrowth } from './usage/ingest.ts'
 import { TranscriptWatch } from './usage/transcript-watch.ts'
 import { lastSerial } from './usage/uses.ts'
+import { noticeProjects } from './usage/notice-projects.ts'
 
 const DATABASE_POLL_MS = 200
 const SETTLE_MS = 150

@@ -26,6 +26,7 @@ export async function readNewUses(light: LightContext, programs: string): Promis
     snapshots: new Snapshots(paths.snapshots),
     author: 'hook',
     via: 'cli',
+    loadLifecycle: () => Promise.reject(new Error('A hook runs no operation')),
   }
   // Whoever holds the lock is at work on the library, and the next turn will read this one too.
   await ctx.lock.holdIfFree(async () => {

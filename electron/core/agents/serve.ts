@@ -3,10 +3,8 @@ import { Refusal } from '#shared/errors.ts'
 import type { LoadedSkill, Match } from '#shared/model/agents.ts'
 import type { Context } from '../context.ts'
 import { readText } from '../disk/text.ts'
-import { isContent } from '../disk/tree.ts'
 import { surveyFolder } from '../history/survey.ts'
 import { requireSkill } from '../library/skills.ts'
-import { rescanLibrary } from '../library/rescan.ts'
 import { refreshMatchIndex } from '../matcher/refresh.ts'
 import { searchSkills } from '../matcher/search.ts'
 import { rescore } from '../ranking/rescore.ts'
@@ -19,17 +17,18 @@ import { recordMcpLoad, recordOutcome } from '../usage/reported.ts'
 import { readCards } from '../zones/card-index.ts'
 import { readSkillFile } from '../zones/files.ts'
 import { Audience } from './audience.ts'
-import { refreshUsage } from '../scan/usage.ts'
+import { refreshUsage, refreshLibrary } from '../scan/usage.ts'
 import { cardAt } from '../zones/card-paths.ts'
 import { pathInSkill } from '../zones/skill-paths.ts'
 import { join, relative, sep } from 'node:path'
 import { realPath } from '../disk/locate.ts'
+import { isContent } from '../disk/content.ts'
 
 /** An agent that asks can judge weak candidates for itself, unlike one that is told unasked. */
 const WORTH_A_LOOK = 0.05
 
 export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
-  await ctx.lock.hold(ctx.job, () => rescanLibrary(ctx, 'quick'))
+  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
   await refreshMatchIndex(ctx)
   const audience = new Audience(ctx, input.tool, input.cwd)
   const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
@@ -46,7 +45,7 @@ function textOf(ctx: Context, skill: SkillRow, path: string): string {
 
 export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
   return ctx.lock.hold(ctx.job, async () => {
-    await rescanLibrary(ctx, 'quick')
+    await refreshLibrary(ctx, 'quick')
     const skill = requireSkill(ctx, input.id)
     const audience = new Audience(ctx, input.tool, input.cwd)
     const objection = audience.objectionTo(skill)

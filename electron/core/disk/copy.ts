@@ -12,8 +12,9 @@ import {
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { existingRealPath, isInside, isReadable, listFolder } from './locate.ts'
-import { describeFile, isContent, treeHashOf, type ManifestEntry } from './tree.ts'
+import { describeFile, treeHashOf, type ManifestEntry } from './tree.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
+import { isContent } from './content.ts'
 
 const MAX_COPIED_ENTRIES = 200_000
 const ADDED_MODE = 0o644

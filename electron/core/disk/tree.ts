@@ -3,26 +3,10 @@ import { closeSync, openSync, readFileSync, readlinkSync, readSync, type Dirent,
 import { Refusal } from '#shared/errors.ts'
 import { hashOf, type Snapshots } from '../storage/snapshots.ts'
 import { entryAt, errorCode, listFolder, peekFolder, stampOf } from './locate.ts'
+import { INSTALLATIONS, isContent } from './content.ts'
 
 export const MAX_SKILL_FILES = 20_000
 export const MAX_SNAPSHOT_FILE_BYTES = 50_000_000
-
-const INSTALLATIONS = ['.git', 'node_modules', '.venv']
-const NOT_CONTENT = new Set([
-  ...INSTALLATIONS,
-  '__pycache__',
-  '.cache',
-  '.mypy_cache',
-  '.pytest_cache',
-  '.ruff_cache',
-  '.DS_Store',
-  '__MACOSX',
-  'Thumbs.db',
-  'desktop.ini',
-])
-
-/** False for version control, installed dependencies, caches and what file managers leave behind. */
-export const isContent = (name: string): boolean => !NOT_CONTENT.has(name) && !name.startsWith('._')
 
 export interface TreeEntry {
   /** Relative, with forward slashes. */
@@ -147,6 +131,3 @@ export function installationsIn(root: string, prefix = ''): string[] {
       : []
   })
 }
-
-export const isSecretFile = (path: string): boolean =>
-  /(?:^|[/\\])\.env(?:\.(?!example$)[^/\\]*)?$/i.test(path)

@@ -2,7 +2,7 @@
 import { watch as watchFolder, type FSWatcher } from 'node:fs'
 import { basename, join } from 'node:path'
 import { watch } from 'chokidar'
-import { isContent } from './tree.ts'
+import { isContent } from './content.ts'
 
 const TREE_DEPTH = 4
 

@@ -4,13 +4,14 @@ import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import { placeText } from '#shared/model/secrets.ts'
 import { entryAt, existingRealPath, isInside, isReadable, listFolder, realPath } from '../disk/locate.ts'
 import { textIfAny } from '../disk/text.ts'
-import { isContent, isSecretFile, MAX_SKILL_FILES } from '../disk/tree.ts'
+import { MAX_SKILL_FILES } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { causeOfAlarm, type SkillSecrets } from '../secrets/skill.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { indexText, readCards } from '../zones/card-index.ts'
 import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
+import { isContent, isSecretFile } from '../disk/content.ts'
 
 /** A file or folder of an export. `path` begins with the skill's name and has forward slashes. `text` replaces what is at `from`. */
 export type Item =

@@ -1,7 +1,8 @@
 import type { FileDiff } from '#shared/model/plan.ts'
 import { editableText } from '../disk/text.ts'
-import { identityOf, isSecretFile, type ManifestEntry } from '../disk/tree.ts'
+import { identityOf, type ManifestEntry } from '../disk/tree.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
+import { isSecretFile } from '../disk/content.ts'
 
 const MAX_SHOWN_BYTES = 1_000_000
 

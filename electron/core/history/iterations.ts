@@ -144,3 +144,6 @@ export function lastWholeIteration(ctx: Context, skill: SkillRecord): number | n
   }
   return null
 }
+
+/** The summaries of the iterations that arrived by sync. */
+export const RECEIVED = new Set(['op.sync', 'op.acceptSynced'])

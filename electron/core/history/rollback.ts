@@ -11,11 +11,10 @@ import { changesEntry, currentTree, entryFileIn, writeTree } from '../merge/writ
 import type { Draft } from '../operations/draft.ts'
 import { askAboutRisks } from '../risks/hold.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { RECEIVED } from '../sync/state.ts'
 import { updateCardIndex } from '../zones/card-index.ts'
 import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
 import { changedEntries, type EntryChange } from './diff.ts'
-import { listIterations, manifestAt, survivingAt } from './iterations.ts'
+import { listIterations, manifestAt, survivingAt, RECEIVED } from './iterations.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
   const bytes = keptBytes(ctx.snapshots, entry)

@@ -1,9 +1,10 @@
 import type { Dirent } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import { entryAt } from '../disk/locate.ts'
-import { isContent, listIfAllowed, MAX_SKILL_FILES, walkTree, type TreeEntry } from '../disk/tree.ts'
+import { listIfAllowed, MAX_SKILL_FILES, walkTree, type TreeEntry } from '../disk/tree.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import { CARD_INDEX_PATH, cardAt } from '../zones/card-paths.ts'
+import { isContent } from '../disk/content.ts'
 
 /** In a skill with too many files, a folder that holds more than this is left out. */
 const BULK_FILES = 1000

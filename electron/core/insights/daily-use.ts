@@ -5,19 +5,9 @@ import { realPath, selfAndParents } from '../disk/locate.ts'
 import type { Layout } from '../targets/layout.ts'
 import { knownProjects } from '../tools/catalogue.ts'
 import type { Use } from '../usage/uses.ts'
-import { dayOf } from '../zones/dating.ts'
+import { lastDays, dayOf } from '../days.ts'
 
 const MAX_SERIES = 8
-
-/** By the calendar, because a day is not always 24 hours. */
-export function lastDays(now: number, count: number): string[] {
-  const today = new Date(now)
-  return Array.from({ length: count }, (_, index) =>
-    dayOf(
-      new Date(today.getFullYear(), today.getMonth(), today.getDate() - (count - 1 - index), 12).getTime(),
-    ),
-  )
-}
 
 /** A working folder belongs to the nearest known project, or else to its repository. */
 function projectFinder(ctx: Context): (cwd: string) => string {

@@ -4,11 +4,12 @@ import { decodeText } from '../disk/text.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { writeCard } from '../zones/cards.ts'
-import { dayOf, isChinese } from '../zones/dating.ts'
+import { isChinese } from '../zones/dating.ts'
 import { keptEntry } from '../zones/immutable.ts'
 import { withLineFeeds } from '../zones/line-endings.ts'
 import { oneLine, titleOf } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
+import { dayOf } from '../days.ts'
 
 function keepAsCard(draft: Draft, skill: SkillRow, principle: string): void {
   const before = withLineFeeds(decodeText(keptEntry(draft.ctx, skill.entry_hash) ?? new Uint8Array()))

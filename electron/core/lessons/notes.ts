@@ -7,7 +7,7 @@ import type { Context } from '../context.ts'
 import { repositoryAround } from '../disk/git.ts'
 import { isFolder, realPath } from '../disk/locate.ts'
 import { assertPresent, requireManaged } from '../library/skills.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { expandPath } from '../paths.ts'
 import { flag, type NoteRow, type SkillRow } from '../storage/rows.ts'
 import { readCards } from '../zones/card-index.ts'
@@ -19,6 +19,7 @@ import { oneLine } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
 import { countOccasions, notesOf, requireNote, toNote } from './stored.ts'
 import { entryText, weighCard } from './strikes.ts'
+import { newUid } from '../storage/uid.ts'
 
 const NOTE_ID_LENGTH = 10
 

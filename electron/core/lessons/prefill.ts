@@ -3,8 +3,9 @@ import { NOT_RECORDED, recorded } from '#shared/model/lessons.ts'
 import type { CardContent } from '#shared/model/skill.ts'
 import { abridge, clip } from '../disk/text.ts'
 import type { NoteRow } from '../storage/rows.ts'
-import { dayOf, isChinese } from '../zones/dating.ts'
+import { isChinese } from '../zones/dating.ts'
 import { clausesOf, demands, forbids } from './stance.ts'
+import { dayOf } from '../days.ts'
 
 const TITLE_CHARACTERS = 120
 const PRINCIPLE_CHARACTERS = 300

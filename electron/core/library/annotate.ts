@@ -1,14 +1,11 @@
 import { diff3Merge } from 'node-diff3'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import { message, type Message, type MessageCode } from '#shared/messages.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { flag, parseList, type SkillRow } from '../storage/rows.ts'
-import { assertManaged, requireSkill, requireSkills } from './skills.ts'
+import { assertManaged, requireSkill, requireSkills, summaryOf } from './skills.ts'
 import { runningTrials } from '../trials/running.ts'
-
-export const summaryOf = (code: MessageCode, skills: { id: string }[]): Message =>
-  message(code, { count: skills.length, skill: skills[0]?.id ?? '' })
+import { newUid } from '../storage/uid.ts'
 
 function withBothEdits(base: string, mine: string, theirs: string): string {
   const linesOf = (text: string): string[] => (text ? text.split('\n') : [])

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { causeOf } from '#shared/errors.ts'
 import { existingRealPath, listFolder } from '../disk/locate.ts'
-import { isContent } from '../disk/tree.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
+import { isContent } from '../disk/content.ts'
 
 export interface Discovered {
   /** Relative to the folder searched, with forward slashes. */

@@ -3,7 +3,6 @@ import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
 import { recoverInterrupted } from '../operations/journal.ts'
 import { applyRowChange } from '../operations/row-changes.ts'
-import { rescore } from '../ranking/rescore.ts'
 import { changedManifests } from '../runnable/manifest/keeping.ts'
 import type { SkillRecord } from '../storage/rows.ts'
 import { discoverSkills } from './discover.ts'
@@ -63,7 +62,6 @@ export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncRep
 
   const found = await rescanFound(ctx, { current: readings.length === 0 ? managed : undefined })
   const changedSkills = readings.length + found.changedSkills
-  if (changedSkills > 0) await rescore(ctx)
   return {
     changedSkills,
     skipped: [...skipped, ...readings.flatMap(({ trouble }) => trouble ?? []), ...found.skipped],

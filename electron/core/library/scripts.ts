@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { existingRealPath, isInside, isReadable, peekFolder, selfAndParents } from '../disk/locate.ts'
 import { textIfAny } from '../disk/text.ts'
-import { isContent } from '../disk/tree.ts'
 import { mayBeScript, needsOfScript, type ScriptNeeds } from '../skill-text/script-needs.ts'
 import { siblingsNamedIn } from '../skill-text/siblings.ts'
+import { isContent } from '../disk/content.ts'
 
 const MAX_SCRIPT_BYTES = 5_000_000
 

@@ -3,8 +3,9 @@ import { Refusal } from '#shared/errors.ts'
 import { fold } from '#shared/fold.ts'
 import { isManaged, type Protection } from '#shared/model/skill.ts'
 import type { Context } from '../context.ts'
-import { newUid } from '../operations/draft.ts'
 import type { SkillRecord, SkillRow } from '../storage/rows.ts'
+import { newUid } from '../storage/uid.ts'
+import { message, type Message, type MessageCode } from '#shared/messages.ts'
 
 export const allSkills = (ctx: Context): SkillRow[] => ctx.db.all('SELECT * FROM sm_skills ORDER BY id')
 
@@ -116,3 +117,6 @@ const RECORD_COLUMNS = Object.keys(BLANK_RECORD) as (keyof SkillRecord)[]
 /** A row without what was derived from its folder and its use. */
 export const recordOf = (row: SkillRow): SkillRecord =>
   Object.fromEntries(RECORD_COLUMNS.map((column) => [column, row[column]])) as SkillRecord
+
+export const summaryOf = (code: MessageCode, skills: { id: string }[]): Message =>
+  message(code, { count: skills.length, skill: skills[0]?.id ?? '' })

@@ -10,10 +10,9 @@ import { noticeKeptData } from '../runnable/execution/data.ts'
 import type { SkillRecord, TrashRow } from '../storage/rows.ts'
 import { noticeSharedRemoval } from '../sync/sharing.ts'
 import { withdrawSkills } from '../targets/withdraw.ts'
-import { summaryOf } from './annotate.ts'
 import { idAllocator } from './names.ts'
 import { refreshSkills } from './reading.ts'
-import { allSkills, assertManaged, recordOf, requireSkills } from './skills.ts'
+import { allSkills, assertManaged, recordOf, requireSkills, summaryOf } from './skills.ts'
 
 export async function planRemove(draft: Draft, input: { ids: string[] }): Promise<void> {
   const { ctx } = draft

@@ -6,7 +6,7 @@ import { isInside, realPath } from '../disk/locate.ts'
 import { decodeText } from '../disk/text.ts'
 import { diffOfBytes } from '../history/diff.ts'
 import { protectionOf } from '../library/skills.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { ENTRY_FILE } from '../skill-text/entry-file.ts'
 import { openForChange, reviseEntry, textOf } from '../zones/immutable.ts'
 import { inMannerOf, withLineFeeds } from '../zones/line-endings.ts'
@@ -15,6 +15,7 @@ import { mendFrontMatter } from './mend.ts'
 import { applyEdits } from './references.ts'
 import { checkPage, readPages } from './skill.ts'
 import { entryOf, subjectsAt, type LintSubject } from './targets.ts'
+import { newUid } from '../storage/uid.ts'
 
 /** By way of another name, because to some file systems both spellings are one file. */
 function renameEntry(draft: Draft, subject: LintSubject): void {

@@ -2,8 +2,8 @@ import type { Dirent } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { peekFolder, targetAt } from '../disk/locate.ts'
-import { isContent } from '../disk/tree.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
+import { isContent } from '../disk/content.ts'
 
 /** Looks paths up in folder listings, so that letter case counts on every file system. */
 export class Folders {

@@ -7,8 +7,8 @@ import { allSkills } from '../library/skills.ts'
 import { expandPath } from '../paths.ts'
 import { entryAmong } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { locateTarget } from '../testing/subject.ts'
 import type { Folders } from './folders.ts'
+import { locateTarget } from '../library/target.ts'
 
 export interface LintSubject {
   /** A real path. */

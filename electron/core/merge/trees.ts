@@ -2,7 +2,7 @@ import { MARKER_LINE } from '#shared/conflict-markers.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import { editableText } from '../disk/text.ts'
-import { identityOf, isSecretFile, keptBytes, treeHashOf, type ManifestEntry } from '../disk/tree.ts'
+import { identityOf, keptBytes, treeHashOf, type ManifestEntry } from '../disk/tree.ts'
 import { inTreeOrder } from '../history/survey.ts'
 import { nameKey } from '../library/names.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
@@ -11,6 +11,7 @@ import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
 import { dateCommentOf, withDateComment, withoutDateComment } from '../zones/dating.ts'
 import { inMannerOf, withLineFeeds } from '../zones/line-endings.ts'
 import { mergeFavouring, mergeOf } from '../zones/merge.ts'
+import { isSecretFile } from '../disk/content.ts'
 
 export type Sides<Side> = Record<'base' | 'mine' | 'theirs', Side>
 type Entry = ManifestEntry | undefined

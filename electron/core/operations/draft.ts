@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto'
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message, type Message, type MessageCode, type MessageParams } from '#shared/messages.ts'
@@ -15,8 +14,7 @@ import { changesNothing, keyOf, type KeyOf, type RowChange, type Values } from '
 import type { FileState, Step } from './steps.ts'
 import { installationsIn } from '../disk/tree.ts'
 import type { SkillLook } from '#shared/model/sources.ts'
-
-export const newUid = (): string => randomBytes(8).toString('hex')
+import { newUid } from '../storage/uid.ts'
 
 export const trashName = (id: string, path: string): string => `${id}-${clip(basename(path), 50)}`
 

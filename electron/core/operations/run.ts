@@ -1,25 +1,16 @@
 import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '../context.ts'
-import { rescanFound } from '../library/found.ts'
-import { guardSharedLibrary, rememberUploadConsent } from '../library/guest.ts'
-import { guardOriginalHome } from '../library/original-home.ts'
-import { rememberPath, storeReading, type Reading } from '../library/reading.ts'
+import { storeReading, type Reading } from '../library/reading.ts'
 import { skillByUid } from '../library/skills.ts'
-import { rescanLibrary } from '../library/rescan.ts'
-import { rescore } from '../ranking/rescore.ts'
-import { Job } from '../job.ts'
-import type { SkillRecord, TrialRow } from '../storage/rows.ts'
+import type { SkillRecord } from '../storage/rows.ts'
 import { keepTrail } from '../storage/trail.ts'
 import { Draft } from './draft.ts'
 import { beginOperation, clearStaging, finishOperation, reverseOperation } from './journal.ts'
 import { applyBatch, inBatches } from './steps.ts'
-import { followTrials } from '../trials/follow.ts'
-import { candidateFolder } from '../trials/running.ts'
-import { readTranscripts } from '../usage/ingest.ts'
+import type { Lifecycle } from './lifecycle.ts'
 
 /** Reads the touched skills where the row changes will leave them. */
 async function readTouched(draft: Draft): Promise<Reading[]> {
@@ -42,20 +33,7 @@ async function readTouched(draft: Draft): Promise<Reading[]> {
   return readings
 }
 
-/** Agents name a skill by the path of our link, so uses must be traced from there. */
-function rememberPlacedPaths(draft: Draft): void {
-  for (const change of draft.rows) {
-    if (change.table === 'sm_trials' && change.kind === 'put') {
-      const trial = change.values as TrialRow
-      rememberPath(draft.ctx, candidateFolder(draft.ctx.paths, trial), trial.skill_uid)
-    }
-    if (change.table !== 'sm_placements' || change.kind !== 'put') continue
-    const { dir, name, skill_uid } = change.values
-    rememberPath(draft.ctx, join(String(dir), String(name)), String(skill_uid))
-  }
-}
-
-async function apply(draft: Draft, reason: string | null): Promise<number> {
+async function apply(draft: Draft, lifecycle: Lifecycle, reason: string | null): Promise<number> {
   const { ctx } = draft
   if (draft.steps.length > 0)
     for (const folder of [ctx.paths.staging, ctx.paths.trash]) mkdirSync(folder, { recursive: true })
@@ -83,8 +61,7 @@ async function apply(draft: Draft, reason: string | null): Promise<number> {
     ctx.snapshots.save()
     ctx.db.write(() => {
       finishOperation(draft, operation)
-      rememberUploadConsent(draft)
-      rememberPlacedPaths(draft)
+      lifecycle.atCommit(draft)
       for (const reading of readings)
         storeReading(ctx, reading, {
           author: ctx.author,
@@ -104,24 +81,6 @@ async function apply(draft: Draft, reason: string | null): Promise<number> {
   return operation
 }
 
-/** Making and removing our own links, which is most of the work there is, uncovers no skill and hides none. */
-function changesWhatIsFound({ steps, rows, touched }: Draft, tables: Set<string>): boolean {
-  if (touched.size > 0 || ['sm_skills', 'sm_tools', 'sm_projects'].some((table) => tables.has(table)))
-    return true
-  const placements = rows.filter(({ table }) => table === 'sm_placements').length
-  const ownLinks = steps.filter(({ kind }) => kind === 'link' || kind === 'unlink').length
-  return ownLinks !== placements || steps.some(({ kind }) => kind === 'move')
-}
-
-async function settle(draft: Draft, newUses: number): Promise<void> {
-  // The operation has happened, so it is too late to cancel.
-  const settling = { ...draft.ctx, job: new Job() }
-  const tables = new Set(draft.rows.map(({ table }) => table))
-  const found = changesWhatIsFound(draft, tables) ? (await rescanFound(settling)).changedSkills : 0
-  if (found + newUses > 0 || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
-    await rescore(settling)
-}
-
 function statusBeforeApplying(draft: Draft, options: ChangeOptions): ChangeResult['status'] | undefined {
   if (draft.conflicts.length > 0) return 'blocked'
   if (draft.isEmpty) return 'unchanged'
@@ -138,13 +97,11 @@ export function runOperation(
   planInto: (draft: Draft) => void | Promise<void>,
 ): Promise<ChangeResult> {
   return ctx.lock.hold(ctx.job, async () => {
-    await rescanLibrary(ctx, 'quick')
+    const lifecycle = await ctx.loadLifecycle()
+    await lifecycle.beforePlan(ctx)
     const draft = new Draft(ctx)
     await planInto(draft)
-    if (draft.touched.size > 0) (await import('../targets/follow-copies.ts')).followCopies(draft)
-    followTrials(draft)
-    guardSharedLibrary(draft)
-    guardOriginalHome(draft)
+    await lifecycle.afterPlan(draft)
 
     const plan = draft.toPlan()
     const status = statusBeforeApplying(draft, options)
@@ -152,12 +109,10 @@ export function runOperation(
     if (options.expectedPlan && options.expectedPlan !== plan.digest) throw new Refusal('error.planChanged')
     if (draft.needsReason && !options.reason) throw new Refusal('error.reasonNeeded')
 
-    // A use is traced through a link when it is read, so it must be read before a trial turns that link.
-    const turnsTrial = draft.rows.some(({ table }) => table === 'sm_trials' || table === 'sm_trial_projects')
-    const newUses = turnsTrial ? (await readTranscripts(ctx)).newUses : 0
-    const operation = await apply(draft, options.reason || draft.defaultReason)
+    const storedBefore = await lifecycle.beforeApply(draft)
+    const operation = await apply(draft, lifecycle, options.reason || draft.defaultReason)
     keepTrail(draft, operation)
-    await settle(draft, newUses).catch(ignoreFullDisk)
+    await lifecycle.afterCommit(draft, storedBefore).catch(ignoreFullDisk)
     return { status: 'applied', plan, operation }
   })
 }

@@ -5,13 +5,14 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Preset } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
 import { allSkills, assertManaged, requireSkills } from '../library/skills.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { flag, parseList } from '../storage/rows.ts'
 import { Layout } from '../targets/layout.ts'
 import { reconcile } from '../targets/reconcile.ts'
 import { reportEffects } from '../targets/sight.ts'
 import { findPreset, requirePreset, Resolver } from './resolve.ts'
 import { aboutPreset } from './rows.ts'
+import { newUid } from '../storage/uid.ts'
 
 export function listPresets(ctx: Context): Preset[] {
   const layout = new Layout(ctx)

@@ -1,5 +1,6 @@
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import type { PresetRow } from '../storage/rows.ts'
+import { newUid } from '../storage/uid.ts'
 
 export const newPreset = (name: string): PresetRow => ({
   uid: newUid(),

@@ -8,13 +8,13 @@ import type { Model } from '../models/model.ts'
 import { openRunner } from '../testing/behavior/runner.ts'
 import { runPairs } from '../testing/benchmark/pairs.ts'
 import type { Side } from '../testing/benchmark/sides.ts'
-import { wasNeverLoaded } from '../testing/benchmark/verdict.ts'
 import { newRunFolder } from '../testing/runs.ts'
 import type { Subject } from '../testing/subject.ts'
 import { withField, type Field } from '../testing/trigger/field.ts'
 import { routeAll } from '../testing/trigger/run.ts'
 import { compareCases, REPEATS, type Compared, type Sample } from './compare.ts'
 import type { Suite } from './suites.ts'
+import { wasNeverLoaded } from '../testing/never-loaded.ts'
 
 /** The live skill, which has the cases, and two versions of it. No `candidate` stands for its removal. */
 export interface Versions {

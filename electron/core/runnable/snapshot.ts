@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Manifest } from '#shared/model/runnable.ts'
 import { entryAt, peekFolder } from '../disk/locate.ts'
-import { isContent } from '../disk/tree.ts'
 import { readManifest } from './manifest/read.ts'
 import { MANIFEST_FILE } from './manifest/stored.ts'
 import { remove } from '../disk/remove.ts'
+import { isContent } from '../disk/content.ts'
 
 export function inScratchFolder<Result>(work: (folder: string) => Result): Result {
   const folder = mkdtempSync(join(tmpdir(), 'skills-manager-version-'))

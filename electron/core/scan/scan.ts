@@ -1,15 +1,14 @@
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '../context.ts'
-import { rescanLibrary } from '../library/rescan.ts'
 import { noticeLeftoverCards } from '../takeover/card-losses.ts'
 import { settleCanaries } from '../trials/canary-settle.ts'
 import { causeOf } from '#shared/errors.ts'
 import { noteFirstScan } from './scanned.ts'
-import { refreshUsage } from './usage.ts'
+import { refreshUsage, refreshLibrary } from './usage.ts'
 
 export async function scan(ctx: Context, { quick }: { quick?: boolean | undefined }): Promise<ScanReport> {
   const report = await ctx.lock.hold(ctx.job, async () => {
-    const library = await rescanLibrary(ctx, quick ? 'quick' : 'deep')
+    const library = await refreshLibrary(ctx, quick ? 'quick' : 'deep')
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
     const usage = await refreshUsage(ctx)
     noteFirstScan(ctx)

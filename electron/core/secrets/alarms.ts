@@ -1,15 +1,16 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import { placeText, type SecretPlace } from '#shared/model/secrets.ts'
+import { placeText, type SecretPlace, type FalseAlarm } from '#shared/model/secrets.ts'
 import { isManaged } from '#shared/model/skill.ts'
-import type { Context } from '../context.ts'
-import { isSecretFile, walkTree } from '../disk/tree.ts'
+import type { Context, LightContext } from '../context.ts'
+import { walkTree } from '../disk/tree.ts'
 import { allSkills, assertPresent, requireSkill, requireSkills } from '../library/skills.ts'
 import type { Draft } from '../operations/draft.ts'
 import type { SkillRow } from '../storage/rows.ts'
-import { putFalseAlarm } from './false-alarms.ts'
 import { SkillSecrets, type Alarm } from './skill.ts'
+import { isSecretFile } from '../disk/content.ts'
+import { PREFIX, stored } from './false-alarms.ts'
 
 const placeOf = ({ id }: SkillRow, path: string, { at, hint }: Alarm): SecretPlace => ({
   skill: id,
@@ -58,3 +59,23 @@ export function planAllow(draft: Draft, { id, path, line, column }: ParsedInput<
   putFalseAlarm(draft, alarm.hash, place)
   draft.summary = message('op.allowFalseAlarm', { place })
 }
+
+function putFalseAlarm(draft: Draft, hash: string, place: string): void {
+  draft.put('sm_settled', { key: `${PREFIX}${hash} ${place}` })
+  draft.subjects.add(PREFIX + hash)
+}
+
+export function planRevoke(draft: Draft, { id }: { id: string }): void {
+  const alarm = stored(draft.ctx).find(({ hash }) => hash.slice(0, ID_LENGTH) === id)
+  if (!alarm) throw new Refusal('secrets.noSuchAlarm', { id })
+  draft.delete('sm_settled', alarm)
+  draft.subjects.add(PREFIX + alarm.hash)
+  draft.summary = message('op.revokeFalseAlarm', { place: alarm.place })
+}
+
+export const listFalseAlarms = (ctx: LightContext): FalseAlarm[] =>
+  stored(ctx)
+    .map(({ hash, place }) => ({ id: hash.slice(0, ID_LENGTH), place }))
+    .sort((a, b) => a.place.localeCompare(b.place))
+
+const ID_LENGTH = 8

@@ -3,12 +3,13 @@ import { constants, copyFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { planCopy, runCopy, type CopyPlan } from '../disk/copy.ts'
 import { entryAt, isReadable } from '../disk/locate.ts'
-import { describeFile, isContent, treeHashOf, type ManifestEntry } from '../disk/tree.ts'
+import { describeFile, treeHashOf, type ManifestEntry } from '../disk/tree.ts'
 import type { EntryChange } from '../history/diff.ts'
 import type { Draft } from '../operations/draft.ts'
 import { seriousKeys } from '../risks/scan.ts'
 import { parseList, type SkillRow } from '../storage/rows.ts'
 import { examine, lookAtRisks } from './look.ts'
+import { isContent } from '../disk/content.ts'
 
 const PACKAGES = /^.*?\/node_modules(?=\/|$)/
 

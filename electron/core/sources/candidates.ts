@@ -4,7 +4,6 @@ import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
 import { hashOfCopy, planCopy, withFile, type CopyPlan } from '../disk/copy.ts'
 import { existingRealPath, isFolder, isInside, isReadable, listFolder } from '../disk/locate.ts'
-import { isContent } from '../disk/tree.ts'
 import { generatedEntry } from '../runnable/manifest/entry.ts'
 import { MANIFEST_FILE } from '../runnable/manifest/stored.ts'
 import { parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
@@ -12,6 +11,7 @@ import { ENTRY_FILE, entryAmong, isEntryName } from '../skill-text/entry-file.ts
 import { isFolderName } from '../library/names.ts'
 import type { Fetched } from './fetch.ts'
 import { pluginsIn } from './marketplace.ts'
+import { isContent } from '../disk/content.ts'
 
 export interface Candidate {
   /** The name it arrives with. */

@@ -7,9 +7,10 @@ import type { CopyPlan } from '../disk/copy.ts'
 import { isInside, selfAndParents } from '../disk/locate.ts'
 import { bytesIfAny } from '../disk/read.ts'
 import { textIfAny } from '../disk/text.ts'
-import { isContent, keptBytes, type ManifestEntry } from '../disk/tree.ts'
+import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { inTreeOrder } from '../history/survey.ts'
 import type { Snapshots } from '../storage/snapshots.ts'
+import { isContent } from '../disk/content.ts'
 
 /** The format's own limit, and the length of the shortest pointer. */
 const [MIN_POINTER_BYTES, MAX_POINTER_BYTES] = [120, 1024]

@@ -9,7 +9,6 @@ import { planCopy, type CopyPlan } from '../disk/copy.ts'
 import { keptBytes, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries, isSameTree, type EntryChange } from '../history/diff.ts'
 import { storeManifest } from '../history/iterations.ts'
-import { summaryOf } from '../library/annotate.ts'
 import { refreshSkill } from '../library/reading.ts'
 import {
   allSkills,
@@ -18,8 +17,8 @@ import {
   protectionOf,
   requireSkills,
   skillByUid,
+  summaryOf,
 } from '../library/skills.ts'
-import { rescanLibrary } from '../library/rescan.ts'
 import { mergeTrees } from '../merge/trees.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '../merge/write-tree.ts'
 import type { Draft } from '../operations/draft.ts'
@@ -36,6 +35,7 @@ import { filesAmong, lookOf } from './look.ts'
 import { originColumns, originOf, type StoredOrigin } from './origin.ts'
 import { aboutFiles } from './unfetched.ts'
 import { surveyUpstreams, type Survey } from './upstream.ts'
+import { refreshLibrary } from '../scan/usage.ts'
 
 export interface Update {
   skill: SkillRow
@@ -158,7 +158,7 @@ function newPackages({ skill }: Update, copy: CopyPlan): string | undefined {
 }
 
 async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Survey> {
-  await ctx.lock.hold(ctx.job, () => rescanLibrary(ctx, 'quick'))
+  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
   const skills = ids
     ? requireSkills(ctx, ids).map(assertPresent)
     : allSkills(ctx).filter(({ missing }) => !missing)

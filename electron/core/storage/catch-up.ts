@@ -5,12 +5,12 @@ import type { Context } from '../context.ts'
 import { entryAt, listFolder } from '../disk/locate.ts'
 import { isKeptWhole } from '../history/iterations.ts'
 import { allSkills, protectionOf } from '../library/skills.ts'
-import { rescanLibrary } from '../library/rescan.ts'
 import { readJournal } from '../operations/journal.ts'
 import { applyRowChange } from '../operations/row-changes.ts'
 import { rescore } from '../ranking/rescore.ts'
 import { noteRecovery } from './recovery-note.ts'
 import type { SkillRow } from './rows.ts'
+import { refreshLibrary } from '../scan/usage.ts'
 
 const MOST_NAMED = 10
 
@@ -73,7 +73,7 @@ export async function catchUp(ctx: Context): Promise<void> {
   const known = new Set(managed().map(({ uid }) => uid))
   db.exec("UPDATE sm_skills SET entry_stamp = '', tree_stamp = ''")
   dropIrreversibleSteps(ctx)
-  await rescanLibrary(ctx, 'deep')
+  await refreshLibrary(ctx, 'deep')
   await rescore(ctx)
 
   db.write(() => {

@@ -9,7 +9,6 @@ import { assertPerson } from '../agents/caller.ts'
 import type { Context } from '../context.ts'
 import { entryAt } from '../disk/locate.ts'
 import { isRunning } from '../disk/process-folder.ts'
-import { rescanLibrary } from '../library/rescan.ts'
 import { Draft } from '../operations/draft.ts'
 import { beginOperation, finishOperation } from '../operations/journal.ts'
 import { cloneOf, openCloneLock } from '../sync/remote.ts'
@@ -20,6 +19,7 @@ import type { TrashRow } from './rows.ts'
 import { hashOf } from './snapshots.ts'
 import { childrenOf, SCRATCH_FOLDERS, sizeOf } from './usage.ts'
 import { remove } from '../disk/remove.ts'
+import { refreshLibrary } from '../scan/usage.ts'
 
 type Input = ParsedInput<'storage.clean'>
 
@@ -138,7 +138,7 @@ export function cleanUp(ctx: Context, input: Input): Promise<Cleanup> {
   const { db } = ctx
   return ctx.lock.hold(ctx.job, async () => {
     // What is live, and which cards Review offers to bring back, must be known before anything counts as spare.
-    await rescanLibrary(ctx, input.parts.includes('snapshots') ? 'deep' : 'quick')
+    await refreshLibrary(ctx, input.parts.includes('snapshots') ? 'deep' : 'quick')
     noticeLostCards(ctx)
     const { plan, blobs, trashed } = await planCleanUp(ctx, input)
     if (plan.parts.length === 0) return { ...plan, status: 'unchanged' }

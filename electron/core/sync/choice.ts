@@ -1,10 +1,11 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { fold } from '#shared/fold.ts'
-import { newUid, type Draft } from '../operations/draft.ts'
+import type { Draft } from '../operations/draft.ts'
 import { findPreset } from '../presets/resolve.ts'
 import type { RemoteLibrary } from './format.ts'
 import { syncedPresets, type Share } from './state.ts'
+import { newUid } from '../storage/uid.ts'
 
 export interface Choice {
   share: Share

@@ -1,10 +1,9 @@
 import type { Context } from '../context.ts'
 import { clip } from '../disk/text.ts'
-import { listIterations } from '../history/iterations.ts'
+import { listIterations, RECEIVED } from '../history/iterations.ts'
 import { skillByUid } from '../library/skills.ts'
 import { withoutCredentials } from '../sources/git.ts'
 import { inClone, type NewCommit, type Tip } from './remote.ts'
-import { RECEIVED } from './state.ts'
 import { SkillSecrets } from '../secrets/skill.ts'
 
 export interface Credit {

@@ -22,9 +22,6 @@ export interface Waiting {
   credit: Credit | null
 }
 
-/** The summaries of the iterations that arrived by sync. */
-export const RECEIVED = new Set(['op.sync', 'op.acceptSynced'])
-
 export const CONNECTION = { id: 1 }
 
 export interface Connection {

@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '../context.ts'
 import { abridge, decodeText } from '../disk/text.ts'
-import { isSecretFile, type ManifestEntry } from '../disk/tree.ts'
+import type { ManifestEntry } from '../disk/tree.ts'
 import { changedEntries } from '../history/diff.ts'
 import type { Draft } from '../operations/draft.ts'
 import { escapePattern } from '../patterns.ts'
@@ -12,6 +12,7 @@ import { isInGitFolder } from '../sources/unpack.ts'
 import type { SkillRow } from '../storage/rows.ts'
 import { CARD_INDEX_PATH } from '../zones/card-paths.ts'
 import { taking } from './exchange.ts'
+import { isSecretFile } from '../disk/content.ts'
 
 const LISTED_CHARACTERS = 300
 

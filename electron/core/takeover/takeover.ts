@@ -1,7 +1,6 @@
 import { message } from '#shared/messages.ts'
 import type { OtherApp } from '#shared/model/sources.ts'
 import type { Context } from '../context.ts'
-import { rescanLibrary } from '../library/rescan.ts'
 import { Draft } from '../operations/draft.ts'
 import type { Holdings } from './holdings.ts'
 import { Import } from './import.ts'
@@ -11,6 +10,7 @@ import { takeSkills } from './skills.ts'
 import { readTheirConfig } from './their-config.ts'
 import { readTheirDatabase } from './their-database.ts'
 import { withTheirMetadata } from './their-metadata.ts'
+import { refreshLibrary } from '../scan/usage.ts'
 
 const readOtherApps = (ctx: Context): Holdings[] =>
   [withTheirMetadata(ctx, readTheirDatabase(ctx)), readTheirConfig(ctx)].filter((app) => app !== undefined)
@@ -42,7 +42,7 @@ function planImport(draft: Draft, apps: Holdings[]): Import {
 export async function findOtherApps(ctx: Context): Promise<OtherApp[]> {
   const apps = readOtherApps(ctx)
   if (apps.length === 0) return []
-  await ctx.lock.hold(ctx.job, () => rescanLibrary(ctx, 'quick'))
+  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
   return apps.map((app) => {
     const { draft, counts } = planImport(new Draft(ctx), [app])
     return { path: app.path, counts, pending: !draft.isEmpty }

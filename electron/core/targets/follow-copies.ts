@@ -5,7 +5,7 @@ import { manifestOfCopy, runCopy } from '../disk/copy.ts'
 import { entryAt, isInside, isWritable } from '../disk/locate.ts'
 import { remove } from '../disk/remove.ts'
 import { decodeText } from '../disk/text.ts'
-import { describeFile, isContent, keptBytes, manifestOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
+import { describeFile, keptBytes, manifestOf, walkTree, type ManifestEntry } from '../disk/tree.ts'
 import { changedEntries } from '../history/diff.ts'
 import { writeFolder } from '../history/write-folder.ts'
 import { scriptOf, type Script } from '../library/scripts.ts'
@@ -18,6 +18,7 @@ import type { PlacementRow, SkillRow } from '../storage/rows.ts'
 import { faultOfLink } from './link-or-copy.ts'
 import { ownershipOf, pathOfPlacement } from './ownership.ts'
 import { planTrackedCopy, unplace } from './place.ts'
+import { isContent } from '../disk/content.ts'
 
 /** A skill's folder as the draft will leave it. */
 interface Planned {

@@ -14,7 +14,6 @@ import { faultOfLink } from './link-or-copy.ts'
 import { ownershipOf, placementsIn } from './ownership.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
 import { protectionOf } from '../library/skills.ts'
-import { followTrials } from '../trials/follow.ts'
 import { aliasOf } from '../trials/running.ts'
 
 /** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
@@ -206,5 +205,4 @@ export async function reconcile(
     }
     if (sharing.some(({ project }) => project !== null)) excludeFromGit(draft, dir)
   }
-  followTrials(draft)
 }

@@ -2,7 +2,6 @@ import { join } from 'node:path'
 import type { TargetEntry, TargetStatus } from '#shared/model/targets.ts'
 import type { Context } from '../context.ts'
 import { isFolder, isShut, peekFolder } from '../disk/locate.ts'
-import { isContent } from '../disk/tree.ts'
 import { sightingsIn } from '../library/sightings.ts'
 import { Resolver } from '../presets/resolve.ts'
 import type { PlacementRow, SkillRow } from '../storage/rows.ts'
@@ -13,6 +12,7 @@ import { ownershipOf, pathOfPlacement, placementsIn } from './ownership.ts'
 import { isCurrent } from './reconcile.ts'
 import { contentsOf, foldersReadBy, seenIn } from './sight.ts'
 import { nameKey } from '../library/names.ts'
+import { isContent } from '../disk/content.ts'
 
 /** How many characters a tool spends on listing one skill, and how many it has for all of them. */
 const LISTINGS: Record<string, { budget: number; characters: (skill: SkillRow) => number }> = {

@@ -1,14 +1,13 @@
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '../context.ts'
-import { existingRealPath, isFolder, listFolder } from '../disk/locate.ts'
+import { listFolder } from '../disk/locate.ts'
 import { refreshSkill } from '../library/reading.ts'
-import { allSkills, assertPresent, requireSkill } from '../library/skills.ts'
 import { maskOf } from '../models/masked.ts'
-import { expandPath } from '../paths.ts'
 import { parseSkill, readEntryBytes, type SkillDocument } from '../skill-text/document.ts'
-import { entryAmong, isEntryName } from '../skill-text/entry-file.ts'
+import { entryAmong } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { locateTarget } from '../library/target.ts'
 
 /** A skill under test: one that the library lists, or any folder. */
 export interface Subject {
@@ -21,22 +20,6 @@ export interface Subject {
   entryFile: string
   document: SkillDocument
   skill: SkillRow | undefined
-}
-
-/** As in a shell, a bare word is an id if there is such a skill. `./name` always means the folder. */
-export function locateTarget(ctx: Context, target: string): { path: string; skill: SkillRow | undefined } {
-  const skills = allSkills(ctx)
-  const typed = skills.some(({ id }) => id === target)
-    ? undefined
-    : existingRealPath(expandPath(ctx.paths.home, target))
-  if (!typed) {
-    if (/^[.~]|[/\\]./.test(target)) throw new Refusal('error.noSuchPath', { path: target })
-    const skill = assertPresent(requireSkill(ctx, target))
-    return { path: skill.path, skill }
-  }
-  const path = isEntryName(basename(typed)) && !isFolder(typed) ? dirname(typed) : typed
-  if (!isFolder(path)) throw new Refusal('error.notAFolder', { path })
-  return { path, skill: skills.find((skill) => skill.path === path) }
 }
 
 /** Takes no lock, and so takes `skill` as it is. */

@@ -3,12 +3,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { entryAt, isFolder, linkTextAt, listFolder, targetAt } from '../disk/locate.ts'
-import { isContent } from '../disk/tree.ts'
 import type { Draft } from '../operations/draft.ts'
 import { ENTRY_FILE, isEntryName } from '../skill-text/entry-file.ts'
 import { parseList, type SkillRow, type TrialRow } from '../storage/rows.ts'
 import { isPlannedLink } from './planned.ts'
 import { candidateEntry, candidateFolder, isAsStarted } from './running.ts'
+import { isContent } from '../disk/content.ts'
 
 const CARD_FOLDER = 'references'
 

@@ -6,8 +6,9 @@ import type { Context } from '../context.ts'
 import { listFolder } from '../disk/locate.ts'
 import type { Paths } from '../paths.ts'
 import { parseFields } from './clients/json.ts'
-import { EventRecorder, type UsageEvent } from './events.ts'
+import { EventRecorder } from './events.ts'
 import { remove } from '../disk/remove.ts'
+import type { UsageEvent } from './clients/event.ts'
 
 export interface HookUse {
   tool: string

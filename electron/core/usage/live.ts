@@ -7,9 +7,9 @@ import { isBusy } from '../storage/damage.ts'
 import { callEvents, isShell, resultEvents, skillName } from './clients/claude-calls.ts'
 import type { Call } from './clients/client.ts'
 import { fields, text, type Fields } from './clients/json.ts'
-import type { Moment, UsageEvent } from './events.ts'
 import { leaveForLater, storeUse } from './late-uses.ts'
 import { accessEvents, patchAccess } from './skill-files.ts'
+import type { Moment, UsageEvent } from './clients/event.ts'
 
 /** The clients whose hooks name the turn. Codex's hooks use Claude Code's names for tools and events. */
 const TURN_FIELDS = new Map([

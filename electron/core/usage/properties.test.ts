@@ -9,8 +9,8 @@ import type { Client } from './clients/client.ts'
 import { codex } from './clients/codex.ts'
 import { cursor } from './clients/cursor.ts'
 import { geminiCli } from './clients/gemini-cli.ts'
-import type { UsageEvent } from './events.ts'
 import { LineFilter } from './lines.ts'
+import type { UsageEvent } from './clients/event.ts'
 
 const CAPTURES = fileURLToPath(new URL('../../../e2e/fixtures/captures', import.meta.url))
 

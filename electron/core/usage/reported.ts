@@ -4,10 +4,11 @@ import { DAY_MS } from '#shared/score.ts'
 import type { Context } from '../context.ts'
 import { flag, type SkillRow } from '../storage/rows.ts'
 import { fields, parseFields, text } from './clients/json.ts'
-import { EventRecorder, type UsageEvent } from './events.ts'
+import { EventRecorder } from './events.ts'
 import { mayBeSameTool, servedId } from './reconcile.ts'
 import { allUses } from './uses.ts'
 import { isInside, realPath } from '../disk/locate.ts'
+import type { UsageEvent } from './clients/event.ts'
 
 /** An agent cannot be speaking of a use that is older than this. */
 const RECENT_MS = DAY_MS

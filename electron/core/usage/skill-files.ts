@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
-import type { Moment, UsageEvent } from './events.ts'
+import type { Moment, UsageEvent } from './clients/event.ts'
 
 /** What a relative path, or one starting at `~`, is relative to. */
 export interface Place {

@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import type { Context } from '../context.ts'
 import { readBytes } from '../disk/read.ts'
 import type { Client, Session } from './clients/client.ts'
-import { EventRecorder, type UsageEvent } from './events.ts'
+import { EventRecorder } from './events.ts'
 import { LineFilter } from './lines.ts'
 import { periodRecorder } from './observed.ts'
 import {
@@ -12,6 +12,7 @@ import {
   OpenTranscript,
   type TranscriptFile,
 } from './transcript-files.ts'
+import type { UsageEvent } from './clients/event.ts'
 
 /** The most rows that one transaction writes. */
 const BATCH_ROWS = 5000

@@ -10,14 +10,6 @@ export function isChinese(text: string): boolean {
   return (prose.match(/\p{sc=Han}/gu)?.length ?? 0) * 3 > (prose.match(/[a-z]/gi)?.length ?? 0)
 }
 
-/** The date where the user is. */
-export function dayOf(time: number): string {
-  const date = new Date(time)
-  return [date.getFullYear(), date.getMonth() + 1, date.getDate()]
-    .map((part) => String(part).padStart(2, '0'))
-    .join('-')
-}
-
 interface Parsed {
   lines: string[]
   comment: string | undefined

@@ -13,10 +13,11 @@ import { noticeLintErrors } from '../lint/notices.ts'
 import type { Draft } from '../operations/draft.ts'
 import { flag, type SkillRow } from '../storage/rows.ts'
 import { hashOf } from '../storage/snapshots.ts'
-import { dateChange, dayOf } from './dating.ts'
+import { dateChange } from './dating.ts'
 import { inMannerOf, withLineFeeds } from './line-endings.ts'
 import { assertCarries, assertUnchanged } from './merge.ts'
 import { findOlderBase, guardLaterChanges } from './older-base.ts'
+import { dayOf } from '../days.ts'
 
 /** The skill as it is on disk now, with any outside edit kept in its history. */
 export async function openForChange(draft: Draft, id: string): Promise<SkillRow> {

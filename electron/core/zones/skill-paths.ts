@@ -1,10 +1,10 @@
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { isInside, realPath } from '../disk/locate.ts'
-import { isContent } from '../disk/tree.ts'
 import { entryPathOf } from '../library/skills.ts'
 import { isEntryName } from '../skill-text/entry-file.ts'
 import type { SkillRow } from '../storage/rows.ts'
+import { isContent } from '../disk/content.ts'
 
 /** The real path of a file in a skill. Neither `..` nor a link may lead out of it. */
 export function pathInSkill(skill: SkillRow, path: string, { followLink = true } = {}): string {

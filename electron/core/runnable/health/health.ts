@@ -2,10 +2,9 @@ import { Refusal } from '#shared/errors.ts'
 import type { Figures, FiguresOverTime, SkillHealth } from '#shared/model/health.ts'
 import type { Call } from '#shared/model/runnable.ts'
 import type { Context } from '../../context.ts'
-import { lastDays } from '../../insights/daily-use.ts'
 import { requireSkill } from '../../library/skills.ts'
-import { dayOf } from '../../zones/dating.ts'
 import { healthAlerts } from './alerts.ts'
+import { lastDays, dayOf } from '../../days.ts'
 
 const LATEST_SHOWN = 10
 

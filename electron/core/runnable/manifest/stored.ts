@@ -41,3 +41,8 @@ export function storedRunnables({ db }: Pick<LightContext, 'db'>): StoredRunnabl
 }
 
 export const hasRunnables = ({ db }: Pick<LightContext, 'db'>): boolean => db.get(IN_SERVICE) !== undefined
+
+export const commandsOf = ({ executor: { command, fallback } }: Manifest): string[][] => [
+  ...(command ? [command] : []),
+  ...(fallback && 'command' in fallback ? [fallback.command] : []),
+]

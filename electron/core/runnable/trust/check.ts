@@ -6,11 +6,7 @@ import { isInside, stampOf, targetAt } from '../../disk/locate.ts'
 import { isScript } from '../../risks/scripts.ts'
 import type { TrustRow } from '../../storage/rows.ts'
 import { codeHashOf } from './code.ts'
-
-export const commandsOf = ({ executor: { command, fallback } }: Manifest): string[][] => [
-  ...(command ? [command] : []),
-  ...(fallback && 'command' in fallback ? [fallback.command] : []),
-]
+import { commandsOf } from '../manifest/stored.ts'
 
 /** The file that a word of a command names, if it is one that can run. */
 export function scriptNamed(folder: string, word: string): string | undefined {

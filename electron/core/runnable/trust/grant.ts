@@ -7,12 +7,10 @@ import { message } from '#shared/messages.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
 import { assertPerson } from '../../agents/caller.ts'
 import type { Context } from '../../context.ts'
-import { isSecretFile } from '../../disk/tree.ts'
 import { changedEntries, diffOfEntries } from '../../history/diff.ts'
 import { loadManifest, storeManifest } from '../../history/iterations.ts'
 import { refreshSkill } from '../../library/reading.ts'
 import { assertPresent, requireSkill } from '../../library/skills.ts'
-import { rescanLibrary } from '../../library/rescan.ts'
 import type { Draft } from '../../operations/draft.ts'
 import { risksInFile } from '../../risks/scan.ts'
 import { isScript } from '../../risks/scripts.ts'
@@ -23,7 +21,10 @@ import { foldersInService, servingCanary } from '../health/canary.ts'
 import { codeFiles, hashOfCode, hashOfFile, isInstalled } from './code.ts'
 import { dataFolderOf } from '../execution/data.ts'
 import { readManifest } from '../manifest/read.ts'
-import { commandsOf, outsideScripts } from './check.ts'
+import { outsideScripts } from './check.ts'
+import { isSecretFile } from '../../disk/content.ts'
+import { commandsOf } from '../manifest/stored.ts'
+import { refreshLibrary } from '../../scan/usage.ts'
 
 const MOST_DIFFS = 50
 
@@ -154,7 +155,7 @@ export function planOnPrompt(draft: Draft, { id, allowed }: ParsedInput<'runnabl
 /** Looks at the folders for a skill that is not known to be runnable. Returns its id, or says why it cannot run. */
 export async function findRunnable(ctx: Context, id: string): Promise<string> {
   const skill = await ctx.lock.hold(ctx.job, async () => {
-    await rescanLibrary(ctx, 'quick')
+    await refreshLibrary(ctx, 'quick')
     return refreshSkill(ctx, requireSkill(ctx, id))
   })
   requireManifest(skill.id, assertPresent(skill).path)

@@ -2,12 +2,12 @@ import { existsSync, linkSync, readdirSync, readFileSync, symlinkSync, writeFile
 import { join } from 'node:path'
 import { parse, stringify } from 'smol-toml'
 import { existingRealPath, isFolder, peekFolder } from '../../disk/locate.ts'
-import { isContent } from '../../disk/tree.ts'
 import { codexFolder } from '../../paths.ts'
 import { fields, parseFields, text, type Fields } from '../../usage/clients/json.ts'
 import { codexCallId } from './codex-output.ts'
 import { pricedCost, skillsReadAt, sum } from './reading.ts'
 import { modelOption, settingsAt, type Recipe, type Start } from './recipe.ts'
+import { isContent } from '../../disk/content.ts'
 
 const LOGIN_SETTINGS = [
   'model',

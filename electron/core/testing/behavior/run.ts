@@ -15,7 +15,6 @@ import type { Budget } from '../../models/budget.ts'
 import { budgetFor } from '../../models/choose.ts'
 import { priceOf, totalPrice } from '../../models/prices.ts'
 import { hasClaudeSandbox } from '../agents/sandbox.ts'
-import { wasNeverLoaded } from '../benchmark/verdict.ts'
 import { keepRun, liveIteration, newRunFolder, runsOf } from '../runs.ts'
 import type { Subject } from '../subject.ts'
 import { chosenCases, selectCases } from './cases.ts'
@@ -25,6 +24,7 @@ import { openRunner, type Runner } from './runner.ts'
 import { savedFileOf } from './saved.ts'
 import { unreadRisks, unseenCases } from './seen.ts'
 import { estimateTokens } from '../../skill-text/document.ts'
+import { wasNeverLoaded } from '../never-loaded.ts'
 
 /** Guesses at one case, for when it has never run. An agent sends its own long prompt on every turn. */
 const GUESS = {

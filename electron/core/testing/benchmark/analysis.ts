@@ -2,9 +2,7 @@ import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import type { Arm, CaseResult } from '#shared/model/testing.ts'
 import { estimateAmount, estimateRate, type Tally } from '../../statistics.ts'
 import { leaningOf } from './conclusion.ts'
-
-export const gradedOf = (results: CaseResult[]): CaseResult[] =>
-  results.filter(({ verdict }) => verdict !== 'error')
+import { gradedOf } from '../never-loaded.ts'
 
 export const tokensOf = ({ cost }: CaseResult): number => cost.inputTokens + cost.outputTokens
 

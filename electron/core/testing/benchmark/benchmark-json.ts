@@ -2,7 +2,8 @@ import { describe } from '#shared/messages.ts'
 import type { Arm, BenchmarkRun, CaseResult } from '#shared/model/testing.ts'
 import { deviationOf, meanOf } from '../../statistics.ts'
 import type { Subject } from '../subject.ts'
-import { gradedOf, tokensOf } from './analysis.ts'
+import { tokensOf } from './analysis.ts'
+import { gradedOf } from '../never-loaded.ts'
 
 const rounded = (value: number): number => Number(value.toFixed(4))
 

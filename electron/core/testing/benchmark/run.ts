@@ -22,7 +22,8 @@ import { comparePairs } from './comparator.ts'
 import { canConclude, conclude, RETIRE_MARGIN } from './conclusion.ts'
 import { runPairs } from './pairs.ts'
 import { sidesOf } from './sides.ts'
-import { verdictOf, wasNeverLoaded } from './verdict.ts'
+import { verdictOf } from './verdict.ts'
+import { wasNeverLoaded } from '../never-loaded.ts'
 
 /** A guess at one call of the comparator, for the estimate. */
 const COMPARISON_TOKENS = { input: 2000, output: 200 }

@@ -1,14 +1,6 @@
 import { message, type Message } from '#shared/messages.ts'
-import type { Arm, BehaviorCase, BenchmarkRun, CaseResult, Verdict } from '#shared/model/testing.ts'
+import type { Arm, BenchmarkRun, Verdict } from '#shared/model/testing.ts'
 import { points } from '#shared/score.ts'
-import { gradedOf } from './analysis.ts'
-
-/** Cases that ask for the skill to stay out are left aside. */
-export function wasNeverLoaded(results: CaseResult[], cases: BehaviorCase[]): boolean {
-  const wanting = new Set(cases.flatMap(({ id, checks }) => (checks.skillUsed === false ? [] : id)))
-  const runs = gradedOf(results).filter((result) => wanting.has(result.case))
-  return runs.length > 0 && !runs.some(({ skillUsed }) => skillUsed)
-}
 
 interface Findings {
   arms: [Arm, Arm]

@@ -9,9 +9,9 @@ import type { Draft } from '../../operations/draft.ts'
 import { entryAmong } from '../../skill-text/entry-file.ts'
 import { openForChange } from '../../zones/immutable.ts'
 import { inMannerOf, withLineFeeds } from '../../zones/line-endings.ts'
-import { locateTarget } from '../subject.ts'
 import { triggerCasesIn } from '../trigger/cases.ts'
 import { casePath, parseCaseFile, textIn, TRIGGER_FILE } from './case-file.ts'
+import { locateTarget } from '../../library/target.ts'
 
 /** Whether `after` has every field and list item of `before`. A case counts only if it is exactly as it was. */
 function keeps(after: unknown, before: unknown): boolean {

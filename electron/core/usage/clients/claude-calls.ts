@@ -1,10 +1,10 @@
 // What Claude Code's tool calls mean. Its transcripts and its hooks report the same calls.
-import type { Moment, UsageEvent } from '../events.ts'
 import { shellAccess } from '../shell/access.ts'
 import { accessEvents, complainsAbout, fileAccess } from '../skill-files.ts'
 import type { Call } from './client.ts'
 import { text } from './json.ts'
 import { mcpLoadEvents } from './mcp-load.ts'
+import type { Moment, UsageEvent } from './event.ts'
 
 const SKILL_NAME = /^\/?([^\r\n]{1,128})$/
 const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write'])

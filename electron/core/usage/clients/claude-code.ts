@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path'
 import { claudeFolder, claudeStateFile } from '../../paths.ts'
-import type { Moment, UsageEvent } from '../events.ts'
 import { absolutePath } from '../skill-files.ts'
 import { callEvents, isShell, resultEvents } from './claude-calls.ts'
 import {
@@ -13,6 +12,7 @@ import {
 } from './client.ts'
 import { fields, list, parseFields, text, textsOf, time, type Fields } from './json.ts'
 import { LOAD_TOOL } from './mcp-load.ts'
+import type { Moment, UsageEvent } from './event.ts'
 
 interface ClaudeSession extends Session {
   turn?: string

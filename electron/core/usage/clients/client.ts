@@ -1,7 +1,7 @@
 import type { Context } from '../../context.ts'
-import type { UsageEvent } from '../events.ts'
 import type { TranscriptFile } from '../transcript-files.ts'
 import type { Fields } from './json.ts'
+import type { UsageEvent } from './event.ts'
 
 /** What a reader carries from line to line. It is saved as JSON between scans, so it holds no prompt text. */
 export interface Session {

@@ -1,7 +1,6 @@
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { codexFolder } from '../../paths.ts'
-import type { Moment, UsageEvent } from '../events.ts'
 import { argvAccess, shellAccess } from '../shell/access.ts'
 import { MAX_SCRIPT_LENGTH } from '../shell/commands.ts'
 import {
@@ -23,6 +22,7 @@ import {
 } from './client.ts'
 import { fields, list, parseFields, text, textsOf, time, type Fields } from './json.ts'
 import { LOAD_TOOL, mcpLoadEvents } from './mcp-load.ts'
+import type { Moment, UsageEvent } from './event.ts'
 
 interface CodexSession extends Session {
   turn?: string

@@ -1,7 +1,6 @@
 // Cursor documents no format. Its records have no ids, times or tool results.
 import { basename, dirname, join, parse } from 'node:path'
 import { isFolder, peekFolder, selfAndParents } from '../../disk/locate.ts'
-import type { Moment, UsageEvent } from '../events.ts'
 import { shellAccess } from '../shell/access.ts'
 import { absolutePath, accessEvents, fileAccess, patchAccess, type Access } from '../skill-files.ts'
 import {
@@ -14,6 +13,7 @@ import {
 } from './client.ts'
 import { fields, list, parseFields, text, textsOf, type Fields } from './json.ts'
 import { LOAD_TOOL, mcpLoadEvents } from './mcp-load.ts'
+import type { Moment, UsageEvent } from './event.ts'
 
 interface CursorSession extends Session {
   /** An event's id is its turn's number and what it did, so reading a file again gives the same ids. */

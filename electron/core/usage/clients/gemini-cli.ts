@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { isReadable, peekFolder, selfAndParents } from '../../disk/locate.ts'
 import { geminiFolder } from '../../paths.ts'
-import type { Moment, UsageEvent } from '../events.ts'
 import { LineFilter } from '../lines.ts'
 import { shellAccess } from '../shell/access.ts'
 import { absolutePath, accessEvents, complainsAbout, fileAccess } from '../skill-files.ts'
@@ -19,6 +18,7 @@ import {
 } from './client.ts'
 import { fields, list, parseFields, text, textsOf, time, type Fields } from './json.ts'
 import { LOAD_TOOL, mcpLoadEvents } from './mcp-load.ts'
+import type { Moment, UsageEvent } from './event.ts'
 
 interface GeminiSession extends Session {
   turn?: string

@@ -1,6 +1,6 @@
-import type { Moment, UsageEvent } from '../events.ts'
 import type { Call } from './client.ts'
 import { text } from './json.ts'
+import type { Moment, UsageEvent } from './event.ts'
 
 export const LOAD_TOOL = 'load_skill'
 
