@@ -2,12 +2,12 @@ import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { copyWritable, PUBLIC_SKILLS, writeCorpus } from './corpus.ts'
 import { SKILLS_CLI } from './library.ts'
 import { time, type Row } from './measure.ts'
-import { remove } from '#core/disk/remove.ts'
 
 const COUNT = 887
 

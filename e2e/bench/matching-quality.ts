@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { everydayPrompts, sample, type LabelledQuery, type Pool, type PoolSkill } from './matching-data.ts'
-import { remove } from '#core/disk/remove.ts'
 
 export interface Answer extends LabelledQuery {
   /** The first hundred, however weak. */

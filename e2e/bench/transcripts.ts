@@ -4,11 +4,11 @@ import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { jsonLines } from '#support/captures.ts'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { time, type Row } from './measure.ts'
-import { remove } from '#core/disk/remove.ts'
 
 const TOTAL_BYTES = 1e9
 const SKILLS = Array.from({ length: 50 }, (_, index) => `skill-${index}`)

@@ -1,11 +1,11 @@
-import { execFileSync, spawnSync } from 'node:child_process'
 import assert from 'node:assert/strict'
+import { execFileSync, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { corpusOf } from './corpus.ts'
 import { time } from './measure.ts'
-import { remove } from '#core/disk/remove.ts'
 
 /** Both programs make one link a skill in each of these. For Cursor and Codex the baseline would make none. */
 const FOLDERS = { 'claude-code': '.claude', 'qwen-code': '.qwen', roo: '.roo' }

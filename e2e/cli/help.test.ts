@@ -1,6 +1,6 @@
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings'
 import { expect, test, vi } from 'vitest'
-import { commandsIn } from '#core/usage/shell/commands.ts'
+import { commandsIn } from '#core/foundation/shell/commands.ts'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
-import { toolNameOf } from '#core/runnable/routing/offers.ts'
+import { toolNameOf } from '#core/features/runnable/routing/offers.ts'
 import { cliFor } from '#support/cli.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { callHook } from '#support/hooks.ts'

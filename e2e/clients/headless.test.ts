@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { launchAgent } from '#core/testing/agents/launch.ts'
+import { launchAgent } from '#core/features/testing/agents/launch.ts'
 import { startCore } from '#support/core.ts'
 import { HEADLESS_AGENTS, headlessAgent } from './headless.ts'
 import type { Script } from './stand-in.ts'

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { Budget } from '#core/models/budget.ts'
-import { lintCandidate, regressForReal } from '#core/regression/run.ts'
-import { subjectOf } from '#core/testing/subject.ts'
+import { Budget } from '#core/services/models/budget.ts'
+import { lintCandidate, regressForReal } from '#core/features/regression/run.ts'
+import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { headlessAgent } from './headless.ts'
 

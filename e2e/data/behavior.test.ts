@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { readBehaviorCases } from '#core/testing/behavior/cases.ts'
+import { readBehaviorCases } from '#core/features/testing/behavior/cases.ts'
 import { referencePath } from '#support/reference.ts'
 
 test('every public evals.json loads, with all of its cases and assertions', () => {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
-import { recordHookUse } from '#core/usage/live.ts'
+import { recordHookUse } from '#core/services/usage/live.ts'
 import {
   CAPTURED_USES,
   capturedRecords,

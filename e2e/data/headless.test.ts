@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
-import { parseAgentOutput } from '#core/testing/agents/output.ts'
+import { parseAgentOutput } from '#core/features/testing/agents/output.ts'
 
 const CAPTURES = fileURLToPath(new URL('../../../shared/data/captures/headless', import.meta.url))
 

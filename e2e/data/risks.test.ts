@@ -1,8 +1,8 @@
 import fs from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import { expect, test } from 'vitest'
-import { walkTree } from '#core/disk/tree.ts'
-import { findRisks } from '#core/risks/find.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
+import { findRisks } from '#core/services/risks/find.ts'
 import { referencePath } from '#support/reference.ts'
 
 test('under 1% of the public skills have a serious finding', () => {

@@ -1,8 +1,8 @@
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { walkTree } from '#core/disk/tree.ts'
-import { SkillSecrets } from '#core/secrets/skill.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
 import { startCore } from '#support/core.ts'
 import { referencePath } from '#support/reference.ts'
 

@@ -1,8 +1,8 @@
 // The figures in docs/trigger-tests.md, with floors a little under them.
 import { expect, test } from 'vitest'
-import { subjectOf } from '#core/testing/subject.ts'
-import { withField } from '#core/testing/trigger/field.ts'
-import { lineUps } from '#core/testing/trigger/router.ts'
+import { subjectOf } from '#core/features/testing/common/subject.ts'
+import { withField } from '#core/features/testing/trigger/field.ts'
+import { lineUps } from '#core/features/testing/trigger/router.ts'
 import { startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import {

@@ -4,11 +4,11 @@ import fs from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { afterAll, expect, test, type TestContext } from 'vitest'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { NOW } from '#support/core.ts'
 import { rehearse, SCENARIOS, type Scenario } from './support/scenarios.ts'
 import { Stage } from './support/stage.ts'
-import { remove } from '#core/disk/remove.ts'
 
 const KILLER = fileURLToPath(new URL('support/killer.cjs', import.meta.url))
 const OTHER_FILE_SYSTEM = '/dev/shm'

@@ -1,7 +1,7 @@
 import assert from 'node:assert'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
-import { budgetFor, chooseModel } from '#core/models/choose.ts'
+import { budgetFor, chooseModel } from '#core/services/models/choose.ts'
 import { refusal, startCore } from '#support/core.ts'
 
 const HOST = process.env.SKILLS_MANAGER_TEST_OLLAMA ?? assert.fail('Start this with `npm run test:ollama`.')

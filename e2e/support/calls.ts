@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import type { Context } from '#core/context.ts'
 import type { Call } from '#shared/model/runnable.ts'
+import type { Context } from '#core/foundation/context/context.ts'
 
 /** Fills the call log with a past that would take too long to run. */
 export function logCalls({ db, now }: Context, id: string, count: number, call: Partial<Call> = {}): void {

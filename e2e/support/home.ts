@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { cleanEnvironment } from '../../scripts/clean-environment.js'
-import { remove } from '#core/disk/remove.ts'
 
 export const skillText = (
   name: string,

@@ -1,10 +1,10 @@
-import { openCore, type Core } from '#core/index.ts'
-import { readRecovery } from '#core/storage/recovery-note.ts'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import type { ChangeName, CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
+import { readRecovery } from '#core/app/storage/recovery-note.ts'
+import { openCore, type Core } from '#core/index.ts'
 import { planText } from './plan-text.ts'
 import { agrees, ask, isInteractive, print, printJson, warn } from './terminal.ts'
 

@@ -1,1 +1,1 @@
-export { openCore, type Core } from './core.ts'
+export { openCore, type Core } from './app/core.ts'

@@ -1,19 +1,19 @@
 import { existsSync, writeSync } from 'node:fs'
-import type { LightContext } from '#core/context.ts'
-import { Audience } from '#core/agents/audience.ts'
-import { rememberContextWindow } from '#core/agents/client-settings.ts'
-import { objectionAmong } from '#core/agents/guard.ts'
-import { scanIfDue } from '#core/agents/scan-clock.ts'
-import { suggestionsFor } from '#core/agents/suggest.ts'
-import { topList } from '#core/agents/top.ts'
-import type { Attempt } from '#core/agents/attempts.ts'
-import type { Paths } from '#core/paths.ts'
-import { hasRunnables } from '#core/runnable/manifest/stored.ts'
-import { isBusy } from '#core/storage/damage.ts'
-import { openExistingDatabase, schemaVersion } from '#core/storage/database.ts'
-import { migrations } from '#core/storage/migrations/index.ts'
-import { text, type Fields } from '#core/usage/clients/json.ts'
-import { mayHoldUse, recordHookUse } from '#core/usage/live.ts'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import { isBusy } from '#core/foundation/db/damage.ts'
+import { openExistingDatabase, schemaVersion } from '#core/foundation/db/database.ts'
+import { migrations } from '#core/foundation/db/migrations/index.ts'
+import type { Paths } from '#core/foundation/disk/paths.ts'
+import { text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { hasRunnables } from '#core/kernel/manifests/stored.ts'
+import { mayHoldUse, recordHookUse } from '#core/services/usage/live.ts'
+import type { Attempt } from '#core/features/agents/attempts.ts'
+import { Audience } from '#core/features/agents/audience.ts'
+import { rememberContextWindow } from '#core/features/agents/client-settings.ts'
+import { objectionAmong } from '#core/features/agents/guard.ts'
+import { suggestionsFor } from '#core/features/agents/suggest.ts'
+import { topList } from '#core/features/agents/top.ts'
+import { scanIfDue } from '#core/features/connections/scan-clock.ts'
 import { contextReply, denialReply, folderOf, isFromCursor, MOMENTS } from './events.ts'
 
 export interface HookCall {
@@ -41,7 +41,7 @@ async function replyTo(
       const [audience, prompt] = [new Audience(ctx, tool, folderOf(payload)), text(payload.prompt) ?? '']
       const suggestions = suggestionsFor(audience, prompt)
       if (!hasRunnables(ctx)) return telling(suggestions)
-      const { answerPrompt } = await import('#core/runnable/routing/prompt.ts')
+      const { answerPrompt } = await import('#core/features/runnable/routing/prompt.ts')
       return telling(await answerPrompt(audience, prompt, suggestions))
     }
     case 'beforeTool': {
@@ -49,7 +49,7 @@ async function replyTo(
       return objection === undefined ? undefined : denialReply(tool, objection)
     }
     case 'stop': {
-      const { readNewUses } = await import('#core/agents/catch-up.ts')
+      const { readNewUses } = await import('#core/features/agents/catch-up.ts')
       rememberContextWindow(ctx, payload)
       await readNewUses(ctx, programs).finally(() => scanIfDue(ctx, programs))
       return undefined

@@ -1,6 +1,6 @@
-import { attemptsInPatch, attemptsInScript, writesOf, type Attempt } from '#core/agents/attempts.ts'
-import { fields, list, text, type Fields } from '#core/usage/clients/json.ts'
-import { absolutePath } from '#core/usage/skill-files.ts'
+import { fields, list, text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { absolutePath } from '#core/foundation/transcripts/skill-files.ts'
+import { attemptsInPatch, attemptsInScript, writesOf, type Attempt } from '#core/features/agents/attempts.ts'
 
 /** The moments that we act on, by each client's names for them. */
 export const MOMENTS: Record<string, 'start' | 'prompt' | 'beforeTool' | 'use' | 'stop' | undefined> = {

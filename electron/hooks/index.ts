@@ -1,10 +1,10 @@
 // Runs before and after most of an agent's tool calls, so it loads only what this one call needs.
 // Whatever goes wrong, it prints nothing and exits 0: the agent's work goes on.
 import { readFileSync, writeSync } from 'node:fs'
-import { mayConcernSkill } from '#core/agents/guard.ts'
-import { homeOf, pathsAt } from '#core/paths.ts'
-import { parseFields, text } from '#core/usage/clients/json.ts'
-import { mayHoldUse } from '#core/usage/live.ts'
+import { homeOf, pathsAt } from '#core/foundation/disk/paths.ts'
+import { parseFields, text } from '#core/foundation/transcripts/json.ts'
+import { mayHoldUse } from '#core/services/usage/live.ts'
+import { mayConcernSkill } from '#core/features/agents/guard.ts'
 import { attemptsOf, MOMENTS } from './events.ts'
 
 async function main(): Promise<void> {

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
-import { startScan } from '#core/agents/scan-clock.ts'
-import type { LightContext } from '#core/context.ts'
-import { schemaVersion } from '#core/storage/database.ts'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import { schemaVersion } from '#core/foundation/db/database.ts'
+import { startScan } from '#core/features/connections/scan-clock.ts'
 
 /** Well within the 10 seconds that the tools give a hook. */
 const PATIENCE_MS = 5000

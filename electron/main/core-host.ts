@@ -1,10 +1,10 @@
 // The utility process: it holds the core, so that no database or disk work runs on a thread that draws.
 import { hash } from 'node:crypto'
-import { openCore, type Core } from '#core/index.ts'
-import type { LibraryWatch } from '#core/watch.ts'
 import type { CommandInput, CommandName } from '#shared/commands/index.ts'
 import { toFailure } from '#shared/errors.ts'
 import type { Reply, Requests } from '#shared/ipc.ts'
+import type { LibraryWatch } from '#core/app/watch.ts'
+import { openCore, type Core } from '#core/index.ts'
 import type { FromCore, ToCore } from './core-protocol.ts'
 import { releaseMemoryWhen } from './idle-memory.ts'
 
@@ -23,7 +23,7 @@ let watcherStart: NodeJS.Timeout | undefined
 let focusedSkill: string | null = null
 
 async function watch(opened: Core): Promise<void> {
-  const { watchLibrary } = await import('#core/watch.ts')
+  const { watchLibrary } = await import('#core/app/watch.ts')
   const announce = () => send({ kind: 'changed' })
   try {
     watcher = watchLibrary(opened, announce)

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { app } from 'electron'
-import { replaceFile } from '#core/disk/replace.ts'
 import { causeOf } from '#shared/errors.ts'
+import { replaceFile } from '#core/foundation/disk/replace.ts'
 
 const WRITE_DELAY_MS = 300
 

@@ -10,12 +10,12 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server'
 import { z } from 'zod'
-import type { Context } from '#core/context.ts'
-import { Job } from '#core/job.ts'
-import { confirmingCommand } from '#core/runnable/routing/ask.ts'
-import { visibleJson } from '#core/runnable/routing/offers.ts'
-import { runSkill } from '#core/runnable/run.ts'
 import type { RunResult, Values } from '#shared/model/runnable.ts'
+import { Job } from '#core/foundation/base/job.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { confirmingCommand } from '#core/features/runnable/routing/ask.ts'
+import { visibleJson } from '#core/features/runnable/routing/offers.ts'
+import { runSkill } from '#core/features/runnable/run.ts'
 import { resultSchema } from './result-schema.ts'
 
 /** A client that answers empty forms by itself cannot tick a box that is required and has no default. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { isValues } from '#core/runnable/manifest/inputs.ts'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
+import { isValues } from '#core/kernel/manifests/inputs.ts'
 
 export const resultSchema = z.object({
   status: z.enum(['success', 'failed', 'rejected', 'pending']),

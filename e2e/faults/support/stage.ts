@@ -3,12 +3,12 @@ import { homedir } from 'node:os'
 import { join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect } from 'vitest'
-import type { Context } from '#core/context.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { openCore, type Core } from '#core/index.ts'
-import { hashOf } from '#core/storage/snapshots.ts'
 import { NOW } from '#support/core.ts'
 import { Home } from '#support/home.ts'
-import { remove } from '#core/disk/remove.ts'
 
 const PROGRAMS = fileURLToPath(new URL('../../../out/main', import.meta.url))
 const TABLES = ['sm_skills', 'sm_iterations', 'sm_presets', 'sm_targets', 'sm_placements', 'sm_sources']

@@ -1,7 +1,7 @@
-import { openCore } from '#core/index.ts'
-import { runningTool } from '#core/tools/catalogue.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import { CONNECTABLE_TOOLS, type Connection } from '#shared/model/agents.ts'
+import { runningTool } from '#core/kernel/tools/catalogue.ts'
+import { openCore } from '#core/index.ts'
 import { changing, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 

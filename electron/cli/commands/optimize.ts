@@ -1,10 +1,16 @@
 import { Option } from '@commander-js/extra-typings'
-import { conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/optimize/report.ts'
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { OptimizeRun } from '#shared/model/optimize.ts'
 import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { dollars } from '#shared/test-outcomes.ts'
+import {
+  conclusionOf,
+  endingText,
+  roundName,
+  scoreRows,
+  spendingText,
+} from '#core/features/optimize/report.ts'
 import { asDefaultOf, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { diffText } from '../plan-text.ts'
 import { regressionText } from '../regression-text.ts'

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
-import { isValues } from '#core/runnable/manifest/inputs.ts'
 import { causeOf } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import type { Runnable, RunResult, Values } from '#shared/model/runnable.ts'
+import { isValues } from '#core/kernel/manifests/inputs.ts'
 import { changing, reading, readTextFile, type Cli } from '../define.ts'
 import { agrees, isInteractive, table, warn } from '../terminal.ts'
 

@@ -1,0 +1,209 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { causeOf } from '#shared/errors.ts'
+import { message, type MessageCode, type MessageParams } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Check } from '#shared/model/targets.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { markForCheck } from '#core/foundation/db/damage.ts'
+import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
+import { isFolder, isShut, peekFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import { textIfAny } from '#core/foundation/disk/text.ts'
+import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
+import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { Draft } from '#core/kernel/journal/draft.ts'
+import { pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { protectionOf } from '#core/kernel/skills/skills.ts'
+import { CLAUDE_CODE, missingReadRules } from '#core/kernel/tools/claude-code.ts'
+import { candidateEntry, isAsStarted, runningTrials } from '#core/services/candidates/running.ts'
+import { indexText, readCards } from '#core/services/cards/card-index.ts'
+import { listConnections } from '#core/features/connections/state.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
+import { Resolver } from '#core/features/targets/resolve-presets.ts'
+import { isOutdated, stateOf } from '#core/features/targets/status.ts'
+import { followTrials } from '#core/features/trials/follow.ts'
+import { historyGaps } from './history.ts'
+
+type Problem = Omit<Check, 'check'>
+
+const problem = (
+  severity: Check['severity'],
+  code: MessageCode,
+  params: MessageParams,
+  fixable = false,
+): Problem => ({
+  severity,
+  said: message(code, params),
+  fixable,
+})
+
+function database({ ctx }: Layout): Problem[] {
+  const verdict = ctx.db.get<{ integrity_check: string }>('PRAGMA integrity_check(1)')?.integrity_check ?? ''
+  if (verdict === 'ok') return []
+  markForCheck(ctx.paths)
+  return [problem('error', 'doctor.databaseDamaged', { path: ctx.paths.database, cause: verdict })]
+}
+
+function skills(layout: Layout): Problem[] {
+  return [...layout.skills.values()].flatMap((skill) => {
+    if (!isManaged(skill.kind)) return []
+    if (skill.missing) return [problem('error', 'error.skillMissing', { skill: skill.id, path: skill.path })]
+    return protectionOf(skill) === 'changed'
+      ? [problem('warning', 'error.reviewFirst', { skill: skill.id })]
+      : []
+  })
+}
+
+/** The folders of projects that are not there. Their disk may come back, with our links on it. */
+export const absentFolders = (layout: Layout): Set<string> =>
+  new Set(layout.targets.filter(({ project }) => project && !isFolder(project)).map(({ dir }) => dir))
+
+/** A link that works, or that the user made, is never just removed. It is only pointed at a library that has moved. */
+export function mayMendLink(placement: PlacementRow, skill: SkillRow | undefined): boolean {
+  const hasSource = skill !== undefined && !skill.missing
+  if (placement.adopted) return hasSource && skill.kind === 'library'
+  return hasSource || !isFolder(pathOfPlacement(placement))
+}
+
+/** The script that does not work through this link of ours, and would in a copy. */
+export function scriptBrokenBy(
+  { dir, name, adopted }: PlacementRow,
+  skill: SkillRow | undefined,
+): string | undefined {
+  const fault = skill && !adopted ? faultOfLink(skill, dir, name) : undefined
+  return fault?.copyWorks ? fault.file : undefined
+}
+
+function placements(layout: Layout): Problem[] {
+  const absent = absentFolders(layout)
+  return layout.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements').flatMap((placement) => {
+    const skill = layout.skills.get(placement.skill_uid)
+    const path = pathOfPlacement(placement)
+    if (absent.has(placement.dir) || isShut(placement.dir)) return []
+    switch (stateOf(placement, skill)) {
+      case 'broken':
+        if (mayMendLink(placement, skill)) return [problem('error', 'doctor.brokenLink', { path }, true)]
+        // A skill that is missing has a line of its own.
+        return skill?.missing ? [] : [problem('warning', 'doctor.ownLinkAstray', { path })]
+      case 'linked': {
+        const file = scriptBrokenBy(placement, skill)
+        return file ? [problem('error', 'doctor.needsCopy', { path, file }, true)] : []
+      }
+      case 'absent':
+        return [problem('warning', 'doctor.absent', { path }, true)]
+      case 'stale':
+        return skill?.missing ? [] : [problem('warning', 'doctor.staleCopy', { path }, true)]
+      case 'edited':
+        return [problem('warning', 'doctor.editedCopy', { path })]
+      case 'unmanaged':
+        return [problem('warning', 'doctor.replaced', { path }, true)]
+      default:
+        return []
+    }
+  })
+}
+
+function folders(layout: Layout): Problem[] {
+  return layout.folders
+    .filter(({ kind }) => kind === 'found')
+    .flatMap(({ dir, aliases, overlapsLibrary }) => {
+      if (overlapsLibrary)
+        return [
+          problem('warning', 'error.targetOverlapsLibrary', {
+            path: aliases.at(-1) ?? dir,
+            library: layout.ctx.paths.root,
+          }),
+        ]
+      if (isShut(dir)) return [problem('unknown', 'error.notAllowed', { path: dir })]
+      const ours = placementsIn(layout.ctx, dir)
+      return peekFolder(dir)
+        .filter(
+          (entry) => entry.isSymbolicLink() && !ours.has(entry.name) && !targetAt(join(dir, entry.name)),
+        )
+        .map(({ name }) => problem('warning', 'doctor.foreignDangling', { path: join(dir, name) }))
+    })
+}
+
+function trials({ ctx }: Layout): Problem[] {
+  const mending = new Draft(ctx)
+  followTrials(mending, { always: true })
+  const edited = runningTrials(ctx)
+    .filter((trial) => !isAsStarted(ctx.paths, trial))
+    .map((trial) => problem('warning', 'doctor.trialEdited', { path: candidateEntry(ctx.paths, trial) }))
+  return mending.isEmpty ? edited : [problem('warning', 'doctor.trialBehind', {}, true), ...edited]
+}
+
+function targets(layout: Layout): Problem[] {
+  const resolver = new Resolver(layout)
+  const outdated = layout.targets.flatMap((target) => {
+    if (target.project && !isFolder(target.project))
+      return [problem('warning', 'doctor.projectGone', { path: target.project })]
+    return isOutdated(layout, resolver, target)
+      ? [problem('warning', 'doctor.outdated', { tool: target.tool.name, path: target.dir })]
+      : []
+  })
+  return [...outdated, ...trials(layout)]
+}
+
+export function hasStaleIndex(skill: SkillRow): boolean {
+  if (!isManaged(skill.kind) || skill.missing || skill.card_count === 0) return false
+  const file = join(skill.path, CARD_INDEX_PATH)
+  const text = textIfAny(file)
+  // What cannot be read cannot be brought up to date either.
+  if (text === undefined && existsSync(file)) return false
+  const existing = text === undefined ? null : withLineFeeds(text)
+  return indexText(existing, readCards(skill)) !== existing
+}
+
+function cards(layout: Layout): Problem[] {
+  return [...layout.skills.values()]
+    .filter(hasStaleIndex)
+    .map(({ id }) => problem('warning', 'doctor.staleIndex', { skill: id }, true))
+}
+
+function permission({ ctx, targets }: Layout): Problem[] {
+  const hasLinks = targets.some(
+    ({ tool, mode, applied }) => tool.id === CLAUDE_CODE && mode === 'link' && applied.length > 0,
+  )
+  return hasLinks && missingReadRules(ctx).length > 0 ? [problem('warning', 'notice.offerRead', {})] : []
+}
+
+function connections({ ctx }: Layout): Problem[] {
+  return listConnections(ctx).flatMap(({ state, notes, toolName, tool }) =>
+    notes.map((note) =>
+      state === 'broken'
+        ? problem(
+            'error',
+            'doctor.connectionBroken',
+            { tool: toolName, id: tool, fault: note },
+            note.code === 'doctor.connectionPart',
+          )
+        : problem('warning', note.code, note.params),
+    ),
+  )
+}
+
+function history(layout: Layout): Problem[] {
+  return [...layout.skills.values()]
+    .flatMap((skill) => (isManaged(skill.kind) && !skill.missing ? historyGaps(layout.ctx, skill) : []))
+    .map(({ code, params }) => problem('warning', code, params))
+}
+
+const CHECKS = { database, skills, history, placements, folders, targets, cards, permission, connections }
+
+export function runChecks(ctx: Context): Check[] {
+  const layout = new Layout(ctx)
+  return (Object.keys(CHECKS) as (keyof typeof CHECKS)[]).flatMap((check) => {
+    let problems: Problem[]
+    try {
+      problems = CHECKS[check](layout)
+    } catch (error) {
+      problems = [problem('unknown', 'doctor.couldNotCheck', { check, cause: causeOf(error) })]
+    }
+    return (problems.length > 0 ? problems : [problem('ok', `doctor.ok.${check}`, {})]).map((each) => ({
+      check,
+      ...each,
+    }))
+  })
+}

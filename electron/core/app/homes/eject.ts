@@ -1,0 +1,123 @@
+import { join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
+import type { PlacementRow, SightingRow, SkillRow } from '#core/foundation/db/rows.ts'
+import { isFolder, isInside, isReadable, listFolder } from '#core/foundation/disk/locate.ts'
+import { hashOfCopy, planCopy, runCopy } from '#core/foundation/trees/copy.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
+import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { aliasOf } from '#core/services/candidates/running.ts'
+import { withdrawReading } from '#core/features/connections/allow-read.ts'
+import { disconnect } from '#core/features/connections/connect.ts'
+import { listTrash } from '#core/features/library/trash.ts'
+import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
+import { keyOfTarget, Layout } from '#core/features/targets/layout.ts'
+import { unplace } from '#core/features/targets/place.ts'
+import { isCurrent } from '#core/features/targets/reconcile.ts'
+import { surroundingsOf } from '#core/features/targets/surroundings.ts'
+import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
+import { endTrial, plannedTrials } from '#core/features/trials/follow.ts'
+import { copyWithoutLibrary, ejectedFolder, handBack, handBackFile, hasInstallationsOf } from './hand-back.ts'
+
+function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
+  if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
+  if (isInside(skill.path, draft.ctx.paths.skills)) return false
+  // The link leads to the user's own folder, and a copy would be cut off from what lies around that.
+  const { neighbours, isLostAt } = surroundingsOf(skill.path)
+  const needsItsPlace = neighbours.length > 0 || isLostAt(pathOfPlacement(placement))
+  if (needsItsPlace) draft.notice('notice.linkKept', { path: pathOfPlacement(placement), skill: skill.id })
+  return needsItsPlace || placement.adopted === 1
+}
+
+/** True for a trial's link that stands where the live skill would otherwise be. */
+const standsIn = (layout: Layout, { dir, name }: PlacementRow, skill: SkillRow): boolean =>
+  name !== aliasOf({ name: skill.link_name }) &&
+  layout.targets.some((target) => target.dir === dir && target.applied.includes(skill.uid))
+
+function reportOthersLinks(draft: Draft): void {
+  for (const { dir, name, real_path } of draft.ctx.db.all<SightingRow>('SELECT * FROM sm_sightings')) {
+    if (isInside(real_path, draft.ctx.paths.skills))
+      draft.notice('notice.foreignLinkIntoLibrary', { path: join(dir, name) })
+  }
+}
+
+/** Whatever only the library holds would go with it. */
+async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<string>): Promise<void> {
+  const inLibrary = [...layout.skills.values()].filter(
+    ({ path }) => isInside(path, draft.ctx.paths.skills) && isFolder(path),
+  )
+  const unreadable = inLibrary
+    .flatMap(({ path }) => planCopy(path, null).skipped)
+    .find((path) => !isReadable(path))
+  if (unreadable) throw new Refusal('error.ejectUnreadable', { path: unreadable })
+  const rest = inLibrary.filter(({ uid }) => !handedBack.has(uid))
+  for (const skill of rest) draft.about(skill)
+  const ids = new Map(inLibrary.map(({ path, id }) => [path, id]))
+  // What the user has put among the skills, such as drafts.
+  const others = listFolder(draft.ctx.paths.skills)
+    .filter((entry) => (entry.isDirectory() || entry.isFile()) && !entry.name.startsWith('.'))
+    .map(({ name }) => join(draft.ctx.paths.skills, name))
+    .filter((path) => !inLibrary.some((skill) => isInside(skill.path, path)))
+  for (const file of others.filter((path) => !isFolder(path))) handBackFile(draft, file)
+  await handBack(draft, [...rest.map(({ path }) => path), ...others.filter(isFolder)], ids)
+  const count = listTrash(draft.ctx).filter(({ skill }) => skill !== null).length
+  if (count > 0) draft.notice('notice.trashStays', { count })
+}
+
+/** Leaves every skill as a real folder outside the library, and lets go of every tool. The library stays as it is. */
+export async function planEject(draft: Draft): Promise<void> {
+  const layout = new Layout(draft.ctx)
+  const placements = allPlacements(draft)
+  const handedBack = new Set<string>()
+  for (const [index, placement] of placements.entries()) {
+    await draft.ctx.job.step('skills', index, placements.length)
+    const path = pathOfPlacement(placement)
+    const skill = layout.skills.get(placement.skill_uid)
+    if (skill) draft.about(skill)
+
+    const onTrial = placement.trial !== null
+    if (onTrial && !(skill && standsIn(layout, placement, skill))) continue
+
+    const hasFiles = skill !== undefined && isFolder(skill.path)
+    const isOurs = ownershipOf(path, placement) === 'ours'
+    if (!isOurs || (hasFiles && staysAsItIs(draft, placement, skill))) {
+      if (isOurs && onTrial && skill) {
+        draft.unlink(path, skill.id, placement.written)
+        draft.link(path, skill.path, skill.id)
+      }
+      if (isOurs && hasFiles && hasInstallationsOf(skill.path, path)) handedBack.add(skill.uid)
+      draft.delete('sm_placements', placement)
+    } else if (hasFiles) {
+      const copy = copyWithoutLibrary(draft.ctx.paths, skill.path)
+      handedBack.add(skill.uid)
+      unplace(draft, placement, skill.id)
+      draft.place(
+        { action: 'copy', path, from: skill.path, skill: skill.id },
+        (to) => runCopy(copy, to),
+        hashOfCopy(copy),
+      )
+      for (const left of copy.skipped) draft.notice('notice.linkSkipped', { path: left })
+    } else if (placement.mode === 'link') {
+      unplace(draft, placement, skill?.id)
+      draft.notice('notice.missingSkipped', { skill: skill?.id ?? placement.name })
+    } else draft.delete('sm_placements', placement)
+  }
+
+  await handBackTheRest(draft, layout, handedBack)
+  reportOthersLinks(draft)
+  noticeKeptData(draft, layout.skills.values())
+  updateExcludes(draft, layout, placements)
+  // A project that has moved keeps our lines, though no link there is on record.
+  for (const { dir, project } of layout.folders) if (project && isFolder(dir)) excludeFromGit(draft, dir)
+  for (const target of layout.targets) {
+    draft.subjects.add(`folder:${target.dir}`)
+    draft.delete('sm_targets', keyOfTarget(target))
+  }
+  for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
+  for (const tool of CONNECTABLE_TOOLS) disconnect(draft, tool)
+  withdrawReading(draft)
+  draft.summary = message('op.eject')
+  draft.consent('consent.eject', { path: draft.ctx.paths.root, folder: ejectedFolder(draft.ctx.paths) })
+}

@@ -1,0 +1,69 @@
+import type { ReviewItem } from '#shared/model/app.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { editableText } from '#core/foundation/disk/text.ts'
+import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { diffOfBytes } from '#core/foundation/trees/diff.ts'
+import { lastWholeIteration } from '#core/kernel/history/iterations.ts'
+import { protectionOf } from '#core/kernel/skills/skills.ts'
+import { countHeld, listHeld } from '#core/services/risks/hold.ts'
+import { keptEntry } from '#core/features/editing/immutable.ts'
+import { countLostCards, listLostCards } from '#core/features/editing/lost-cards.ts'
+import { withPointer } from '#core/features/editing/pointer.ts'
+import { countProposals, listProposals } from '#core/features/review/proposals.ts'
+import { countWaitingUpdates, listWaitingUpdates } from '#core/features/sources/waiting.ts'
+import { listDeletedPresets } from '#core/features/sync/deleted-presets.ts'
+import { countSynced, listSynced } from '#core/features/sync/incoming.ts'
+import { judgedCanaries, listJudgedCanaries } from '#core/features/trials/canary-report.ts'
+
+/** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
+const WAITING = `FROM sm_skills WHERE kind IN ('library', 'linked') AND (
+  missing OR (NOT mutable AND entry_hash != approved_hash) OR (card_count > 0 AND NOT points_to_cards AND NOT pointer_dismissed))`
+
+export function countReview(ctx: Context): number {
+  const skills = ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0
+  return (
+    skills +
+    countProposals(ctx) +
+    countLostCards(ctx) +
+    countHeld(ctx) +
+    countWaitingUpdates(ctx) +
+    countSynced(ctx) +
+    judgedCanaries(ctx).length
+  )
+}
+
+function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
+  if (skill.missing)
+    return { kind: 'missing', skill: skill.id, path: skill.path, iteration: lastWholeIteration(ctx, skill) }
+  const current = keptEntry(ctx, skill.entry_hash)
+  if (protectionOf(skill) === 'changed') {
+    return {
+      kind: 'changed',
+      skill: skill.id,
+      diff: diffOfBytes(skill.entry_file, keptEntry(ctx, skill.approved_hash), current),
+    }
+  }
+  const text = current && editableText(current)
+  const before = text && withLineFeeds(text)
+  return {
+    kind: 'pointer',
+    skill: skill.id,
+    diff: { path: skill.entry_file, status: 'changed', before, after: before && withPointer(before) },
+  }
+}
+
+export function listReview(ctx: Context): ReviewItem[] {
+  const skills = ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`)
+  return [
+    ...listHeld(ctx),
+    ...listWaitingUpdates(ctx),
+    ...listSynced(ctx),
+    ...listJudgedCanaries(ctx),
+    ...listProposals(ctx),
+    ...listLostCards(ctx),
+    ...skills.map((skill) => itemFor(ctx, skill)),
+    // Last, so that `approve NAME` takes a skill of that name first.
+    ...listDeletedPresets(ctx),
+  ]
+}

@@ -1,0 +1,29 @@
+import type { Insights } from '#shared/model/insights.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { withRuns } from '#core/services/usage/runs.ts'
+import { allUses } from '#core/services/usage/uses.ts'
+import { failedPatrols } from '#core/features/regression/patrols.ts'
+import { healthAlerts } from '#core/features/runnable/health/alerts.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { dailyUse } from './daily-use.ts'
+import { failingSkills } from './failing.ts'
+import { ourLinks } from './links.ts'
+import { overlappingPairs } from './overlapping.ts'
+import { retirableSkills } from './retirable.ts'
+import { unusedSkills } from './unused.ts'
+
+/** `days` is the span of the chart alone. The advice rests on all the evidence there is. */
+export function getInsights(ctx: Context, { days }: { days: number }): Insights {
+  const layout = new Layout(ctx)
+  const uses = withRuns(ctx, allUses(ctx))
+  const links = ourLinks(layout)
+  return {
+    ...dailyUse(layout, uses, days),
+    unused: unusedSkills(layout, links, uses),
+    overlapping: overlappingPairs(layout),
+    failing: failingSkills(layout, links),
+    retirable: retirableSkills(layout, links),
+    failedPatrols: failedPatrols(ctx),
+    healthAlerts: healthAlerts(ctx),
+  }
+}

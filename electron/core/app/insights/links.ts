@@ -1,0 +1,42 @@
+import type { LinkedIn } from '#shared/model/insights.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isShut } from '#core/foundation/disk/locate.ts'
+import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
+import type { Layout, Target } from '#core/features/targets/layout.ts'
+
+export interface Link {
+  skill: SkillRow
+  path: string
+}
+
+/** By target, our links and copies that are there on its account, and so can be switched off in it. */
+export type Links = Map<Target, Link[]>
+
+export function ourLinks(layout: Layout): Links {
+  const linksOf = (target: Target): Link[] => {
+    const applied = new Set(target.applied)
+    return [...placementsIn(layout.ctx, target.dir).values()].flatMap((placement) => {
+      const skill = layout.skills.get(placement.skill_uid)
+      const path = pathOfPlacement(placement)
+      const wanted = skill && !skill.missing && applied.has(skill.uid)
+      return wanted && ownershipOf(path, placement) === 'ours' ? [{ skill, path }] : []
+    })
+  }
+  return new Map(layout.targets.filter(({ dir }) => !isShut(dir)).map((target) => [target, linksOf(target)]))
+}
+
+// A link is new if the way to undo its operation is to delete its row.
+const LINKED_SINCE = `
+  SELECT change.value ->> '$.key.dir' AS dir, change.value ->> '$.key.name' AS name
+  FROM sm_operations JOIN sm_journal ON operation = sm_operations.id, json_each(inverse_rows) AS change
+  WHERE at > ? AND change.value ->> '$.table' = 'sm_placements' AND change.value ->> '$.kind' = 'delete'`
+
+/** The paths of the links and copies that were first made after a time. */
+export const linkedSince = (ctx: Context, time: number): Set<string> =>
+  new Set(ctx.db.all<{ dir: string; name: string }>(LINKED_SINCE, time).map(pathOfPlacement))
+
+export const placesOf = (links: Links, skill: SkillRow): LinkedIn[] =>
+  [...links]
+    .filter(([, held]) => held.some((link) => link.skill === skill))
+    .map(([{ tool, project }]) => ({ tool: tool.id, project }))

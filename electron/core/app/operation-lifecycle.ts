@@ -1,0 +1,71 @@
+import { join } from 'node:path'
+import { Job } from '#core/foundation/base/job.ts'
+import type { TrialRow } from '#core/foundation/db/rows.ts'
+import { Draft } from '#core/kernel/journal/draft.ts'
+import type { Lifecycle } from '#core/kernel/operations/lifecycle.ts'
+import { rescanFound } from '#core/kernel/reading/found.ts'
+import { rememberPath } from '#core/kernel/reading/reading.ts'
+import { candidateFolder } from '#core/services/candidates/running.ts'
+import { refreshLibrary } from '#core/services/ranking/refresh.ts'
+import { rescore } from '#core/services/ranking/rescore.ts'
+import { readTranscripts } from '#core/services/usage/ingest.ts'
+import { followTrials } from '#core/features/trials/follow.ts'
+import { guardOriginalHome } from './guard-original-home.ts'
+import { guardSharedLibrary, rememberUploadConsent } from './guest.ts'
+
+/** Agents name a skill by the path of our link, so uses must be traced from there. */
+function rememberPlacedPaths(draft: Draft): void {
+  for (const change of draft.rows) {
+    if (change.table === 'sm_trials' && change.kind === 'put') {
+      const trial = change.values as TrialRow
+      rememberPath(draft.ctx, candidateFolder(draft.ctx.paths, trial), trial.skill_uid)
+    }
+    if (change.table !== 'sm_placements' || change.kind !== 'put') continue
+    const { dir, name, skill_uid } = change.values
+    rememberPath(draft.ctx, join(String(dir), String(name)), String(skill_uid))
+  }
+}
+
+/** Making and removing our own links, which is most of the work there is, uncovers no skill and hides none. */
+function changesWhatIsFound({ steps, rows, touched }: Draft, tables: Set<string>): boolean {
+  if (touched.size > 0 || ['sm_skills', 'sm_tools', 'sm_projects'].some((table) => tables.has(table)))
+    return true
+  const placements = rows.filter(({ table }) => table === 'sm_placements').length
+  const ownLinks = steps.filter(({ kind }) => kind === 'link' || kind === 'unlink').length
+  return ownLinks !== placements || steps.some(({ kind }) => kind === 'move')
+}
+
+async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void> {
+  // The operation has happened, so it is too late to cancel.
+  const settling = { ...draft.ctx, job: new Job() }
+  const tables = new Set(draft.rows.map(({ table }) => table))
+  const found = changesWhatIsFound(draft, tables) ? (await rescanFound(settling)).changedSkills : 0
+  if (
+    found > 0 ||
+    readNewUses ||
+    draft.touched.size > 0 ||
+    tables.has('sm_skills') ||
+    tables.has('sm_ratings')
+  )
+    await rescore(settling)
+}
+
+export const lifecycle: Lifecycle = {
+  beforePlan: (ctx) => refreshLibrary(ctx, 'quick'),
+  afterPlan: async (draft) => {
+    if (draft.touched.size > 0) (await import('#core/features/targets/follow-copies.ts')).followCopies(draft)
+    followTrials(draft)
+    guardSharedLibrary(draft)
+    guardOriginalHome(draft)
+  },
+  beforeApply: async ({ ctx, rows }) => {
+    // A use is traced through a link when it is read, so it must be read before a trial repoints that link.
+    const changesTrial = rows.some(({ table }) => table === 'sm_trials' || table === 'sm_trial_projects')
+    return changesTrial && (await readTranscripts(ctx)).newUses > 0
+  },
+  atCommit: (draft) => {
+    rememberUploadConsent(draft)
+    rememberPlacedPaths(draft)
+  },
+  afterCommit: refreshDerived,
+}

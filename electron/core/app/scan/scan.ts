@@ -1,0 +1,29 @@
+import { causeOf } from '#shared/errors.ts'
+import type { ScanReport } from '#shared/model/app.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
+import { noticeLeftoverCards } from '#core/features/editing/card-losses.ts'
+import { settleCanaries } from '#core/features/trials/canary-settle.ts'
+import { noteFirstScan } from './scanned.ts'
+
+export async function scan(ctx: Context, { quick }: { quick?: boolean | undefined }): Promise<ScanReport> {
+  const report = await ctx.lock.hold(ctx.job, async () => {
+    const library = await refreshLibrary(ctx, quick ? 'quick' : 'deep')
+    if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
+    const usage = await refreshUsage(ctx)
+    noteFirstScan(ctx)
+    return { ...library, ...usage, skipped: [...library.skipped, ...usage.skipped] }
+  })
+  await settleCanaries(ctx, { judging: true })
+  if (ctx.db.get('SELECT 1 FROM sm_presets WHERE follow')) {
+    const { followRanking } = await import('./follow-ranking.ts')
+    // A target that cannot be updated must not stop the list from showing.
+    await followRanking(ctx).catch((error: unknown) =>
+      report.skipped.push({ path: ctx.paths.root, cause: causeOf(error) }),
+    )
+  }
+  const counted = ctx.db.get<{ skills: number }>(
+    "SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'",
+  )
+  return { skills: counted?.skills ?? 0, ...report }
+}

@@ -1,0 +1,73 @@
+import type { CommandName } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { isMarkedForCheck, markForCheck } from '#core/foundation/db/damage.ts'
+import { followMoves } from '#core/app/homes/relocate.ts'
+import { backUp } from './backups.ts'
+import { readRecovery } from './recovery-note.ts'
+import { areSnapshotsGone, rescueSnapshots } from './rescue-snapshots.ts'
+import { isEmptyFile, restoreIfDamaged } from './restore.ts'
+
+/** Any other command may have changed something or spent money before it met the damage. */
+const SAFE_TO_REPEAT =
+  /^(?:app|doctor\.check|storage\.usage)|\.(?:list|listing|count|show|get|status|diff|principles|read|match|top)$/
+
+const isDatabaseInDoubt = ({ db, paths }: Context): boolean =>
+  db.isInDoubt || isMarkedForCheck(paths) || isEmptyFile(paths.database)
+
+function needsMending(ctx: Context): boolean {
+  try {
+    if (isDatabaseInDoubt(ctx) || ctx.snapshots.isInDoubt) return true
+    return areSnapshotsGone(ctx) || readRecovery(ctx.db)?.caughtUp === false
+  } catch (error) {
+    if (ctx.db.isInDoubt) return true
+    throw error
+  }
+}
+
+function mend(ctx: Context): Promise<void> {
+  const { db, paths, snapshots, now } = ctx
+  return ctx.lock.hold(ctx.job, async () => {
+    if (isDatabaseInDoubt(ctx)) {
+      db.reopen(() => restoreIfDamaged(paths, now()))
+      followMoves(ctx)
+    }
+    if (snapshots.isInDoubt || areSnapshotsGone(ctx)) rescueSnapshots(ctx)
+    if (readRecovery(db)?.caughtUp !== false) return
+    const { catchUp } = await import('./catch-up.ts')
+    try {
+      await catchUp(ctx)
+    } catch (error) {
+      // Whatever harmed the database may have harmed the snapshots too.
+      if (!snapshots.isInDoubt) throw error
+      rescueSnapshots(ctx)
+      await catchUp(ctx)
+    }
+    backUp(db, paths, now())
+  })
+}
+
+/** Runs a command on sound databases, mending whatever damage is known before it or is met by it. */
+export async function withRecovery<Result>(
+  ctx: Context,
+  name: CommandName,
+  run: () => Promise<Result>,
+): Promise<Result> {
+  const startedAt = ctx.now()
+  if (needsMending(ctx)) await mend(ctx)
+  const [outcome] = await Promise.allSettled([run()])
+  // A bad page may also read as rows of nonsense, which SQLite does not notice.
+  if (
+    outcome.status === 'rejected' &&
+    [TypeError, SyntaxError].some((kind) => outcome.reason instanceof kind)
+  )
+    markForCheck(ctx.paths)
+  if (isDatabaseInDoubt(ctx) || ctx.snapshots.isInDoubt) {
+    await mend(ctx)
+    const wasDamaged = (readRecovery(ctx.db)?.at ?? -1) >= startedAt
+    if (wasDamaged && SAFE_TO_REPEAT.test(name)) return run()
+    if (wasDamaged && outcome.status === 'rejected') throw new Refusal('error.recoveredMidway')
+  }
+  if (outcome.status === 'rejected') throw outcome.reason
+  return outcome.value
+}

@@ -1,0 +1,169 @@
+import { join } from 'node:path'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isFolder, peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { watchEntries, watchTrees } from '#core/foundation/disk/watch-sets.ts'
+import { rescanFound } from '#core/kernel/reading/found.ts'
+import { refreshSkills } from '#core/kernel/reading/reading.ts'
+import { toolFolders } from '#core/kernel/tools/folders.ts'
+import { followCommunity } from '#core/services/community/follow.ts'
+import { rescore } from '#core/services/ranking/rescore.ts'
+import { readGrowth } from '#core/services/usage/ingest.ts'
+import { noticeProjects } from '#core/services/usage/notice-projects.ts'
+import { TranscriptWatch } from '#core/services/usage/transcript-watch.ts'
+import { lastSerial } from '#core/services/usage/uses.ts'
+import type { Core } from './core.ts'
+
+const DATABASE_POLL_MS = 200
+const SETTLE_MS = 150
+const GROWTH_POLL_MS = 300
+/** For whatever no watch has reported. */
+const SCAN_POLL_MS = 15_000
+/** Watching every skill costs too much memory and too many handles; a sweep finds the rest. */
+const MAX_WATCHED_SKILLS = 300
+const MAX_UNFINISHED = 20
+
+export interface LibraryWatch {
+  /** The skill that the user has open. */
+  focus: (skillId: string | null) => void
+  /** Looks at every file, as when the window comes to the front. */
+  sweep: () => void
+  stop: () => Promise<void>
+}
+
+const MOST_WATCHED = `
+  SELECT path FROM sm_skills WHERE NOT missing AND (kind IN ('library', 'linked') OR id IS @focused)
+  ORDER BY id IS @focused DESC, uid IN (SELECT skill_uid FROM sm_placements) DESC, score DESC, id LIMIT @limit`
+
+function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; skills: string[] } {
+  const paths = ctx.db
+    .all<{ path: string }>(MOST_WATCHED, { focused, limit: MAX_WATCHED_SKILLS })
+    .map(({ path }) => path)
+  const roots = [ctx.paths.skills, ...toolFolders(ctx).map(({ dir }) => dir)].filter(isFolder)
+  // A folder that is being filled is not a skill until its SKILL.md arrives.
+  const known = new Set(
+    ctx.db.all<{ path: string }>('SELECT path FROM sm_skills WHERE NOT missing').map(({ path }) => path),
+  )
+  const unfinished = roots
+    .flatMap((root) =>
+      peekFolder(root).flatMap((entry) => (entry.isDirectory() ? join(root, entry.name) : [])),
+    )
+    .filter((path) => !known.has(path))
+  return { roots, skills: [...paths, ...unfinished.slice(0, MAX_UNFINISHED)] }
+}
+
+/** Keeps the database in step with the disk while the app is open, and calls `onChange` after any write to it. */
+export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
+  const ctx = core.context
+  const hinted = new Set<string>()
+  let focused: string | null = null
+  let version = ctx.db.version()
+  let settling: NodeJS.Timeout | undefined
+  let stopped = false
+  let queue: Promise<unknown> = Promise.resolve()
+  const queued = new Set<string>()
+
+  /** Background work runs one piece at a time, and never waits twice. What fails now is tried again later. */
+  const enqueue = (name: string, work: () => Promise<unknown>): void => {
+    if (queued.has(name)) return
+    queued.add(name)
+    queue = queue
+      .then(() => queued.delete(name) && !stopped && work())
+      .catch((error: unknown) => console.error(`Background ${name} failed:`, error))
+  }
+
+  const readHinted = async (): Promise<void> => {
+    const folders = new Set([...hinted].flatMap((path) => [...selfAndParents(path)]))
+    hinted.clear()
+    await core.call('app.scan', { quick: true })
+    await ctx.lock.hold(ctx.job, async () => {
+      const touched = [...folders]
+        .flatMap((path) => ctx.db.all<SkillRow>('SELECT * FROM sm_skills WHERE path = ?', path))
+        .filter(({ kind }) => isManaged(kind))
+      const before = ctx.db.version()
+      await refreshSkills(ctx, touched, 'rationed')
+      if (ctx.db.version() !== before) await rescore(ctx)
+    })
+    onChange()
+    followLibrary()
+  }
+  const hint = (path: string): void => {
+    hinted.add(path)
+    settling ??= setTimeout(() => {
+      settling = undefined
+      enqueue('read', readHinted)
+    }, SETTLE_MS)
+  }
+
+  const roots = watchEntries(hint)
+  const skills = watchTrees(hint)
+  const followLibrary = (): void =>
+    enqueue('watch', async () => {
+      const wanted = wantedPaths(ctx, focused)
+      roots.follow(wanted.roots)
+      skills.follow(wanted.skills)
+    })
+  followLibrary()
+
+  // A hook only stores its event, and leaves the ranking to whoever looks next.
+  let rankedSerial = lastSerial(ctx)
+  const rankUses = async (): Promise<void> => {
+    rankedSerial = lastSerial(ctx)
+    if (noticeProjects(ctx) > 0) await rescanFound(ctx)
+    await rescore(ctx)
+  }
+  const transcripts = new TranscriptWatch(ctx)
+  const readUses = (): Promise<void> =>
+    ctx.lock.hold(ctx.job, async () => {
+      const found = await readGrowth(ctx, transcripts.takeGrown())
+      if (found || lastSerial(ctx) !== rankedSerial) await rankUses()
+    })
+
+  const community = followCommunity(ctx)
+
+  const noticeWrites = (): void => {
+    if (version === (version = ctx.db.version())) return
+    if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
+    community.noticeChange()
+    onChange()
+    followLibrary()
+  }
+
+  const timers = [
+    setInterval(() => {
+      try {
+        if (!ctx.db.isInDoubt) return noticeWrites()
+      } catch (error) {
+        if (!ctx.db.isInDoubt) throw error
+      }
+      // The window asks again, and its first command mends the database.
+      if (version !== (version = 'in doubt')) onChange()
+    }, DATABASE_POLL_MS),
+    setInterval(() => {
+      if (transcripts.poll()) enqueue('uses', readUses)
+    }, GROWTH_POLL_MS),
+    setInterval(() => {
+      enqueue('scan', async () => {
+        await core.call('app.scan', { quick: true })
+        transcripts.followLatest()
+      })
+    }, SCAN_POLL_MS),
+  ]
+
+  return {
+    focus: (skillId) => {
+      if (focused === skillId) return
+      focused = skillId
+      followLibrary()
+    },
+    sweep: () => enqueue('sweep', () => core.call('app.scan', {})),
+    stop: async () => {
+      stopped = true
+      for (const timer of [...timers, settling]) clearTimeout(timer)
+      await Promise.all([queue, community.stop()])
+      transcripts.close()
+      await Promise.all([roots.close(), skills.close()])
+    },
+  }
+}

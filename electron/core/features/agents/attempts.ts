@@ -1,0 +1,163 @@
+import { existsSync } from 'node:fs'
+import { basename, dirname, join, matchesGlob, sep } from 'node:path'
+import { peekFolder } from '#core/foundation/disk/locate.ts'
+import { commandsIn, isResolved, type ShellCommand } from '#core/foundation/shell/commands.ts'
+import { editsItsOperands, filesWrittenBy, operandsOf } from '#core/foundation/shell/writes.ts'
+import { absolutePath, type Place } from '#core/foundation/transcripts/skill-files.ts'
+
+/** Something that an agent is about to do, and that may go round the rule on SKILL.md. */
+export type Attempt =
+  /** `remove` takes the path away, with all that is below it. */
+  | { kind: 'write' | 'remove'; path: string }
+  /** One of our own commands that speaks for a person. `skill` is set for `revise`. */
+  | { kind: 'approve'; command: string; skill?: string }
+
+const APPROVING = new Set(
+  'revise approve dismiss update sync revert rollback release undo unprotect remove eject disconnect trust'.split(
+    ' ',
+  ),
+)
+const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
+const OUR_PROGRAM = /^(?:skills-manager(?:\.cjs|@.*)?|skillsmgr)$/
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
+const MAX_GLOB_DEPTH = 3
+const MAX_GLOB_MATCHES = 500
+
+export const writesOf = (files: string[], place: Place): Attempt[] =>
+  files.flatMap((file) => absolutePath(file.trim(), place) ?? []).map((path) => ({ kind: 'write', path }))
+
+export const attemptsInPatch = (patch: string, place: Place): Attempt[] =>
+  writesOf(
+    [...patch.matchAll(PATCHED_FILE)].map(([, file = '']) => file),
+    place,
+  )
+
+/** Node's own glob does not enter links, and our skills are links. */
+function expand(pattern: string): string[] {
+  if (isResolved(pattern) || existsSync(pattern)) return [pattern]
+  const name = basename(pattern)
+  return expand(dirname(pattern)).flatMap((folder) => {
+    if (isResolved(name)) return [join(folder, name)]
+    const children = peekFolder(folder).filter((child) => matchesGlob(child.name, name))
+    return children.slice(0, MAX_GLOB_MATCHES).map((child) => join(folder, child.name))
+  })
+}
+
+/** The paths that a word stands for. An unknown variable could be any name. */
+function pathsOf(word: string, place: Place): string[] {
+  const typed = isResolved(word) ? word : word.replaceAll(/\$\([^()]*\)|\$\{?\w*\}?|\*\*/g, '*')
+  const pattern = absolutePath(typed, place)
+  // A path that starts with an unknown variable could be anywhere, and is not taken to be here.
+  if (pattern === undefined || word.startsWith('$')) return []
+  if (isResolved(word)) return [pattern]
+  const depth = pattern.split(sep).filter((part) => !isResolved(part)).length
+  // Expanding takes time, so it goes deep only where skills may be.
+  return depth <= (/skills/i.test(pattern) ? MAX_GLOB_DEPTH : 1) ? expand(pattern) : []
+}
+
+function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
+  const run = args.findIndex((arg) => !/^(?:-y|--yes|--|exec|dlx)$/.test(arg))
+  const start = RUNNERS.has(program) && OUR_PROGRAM.test(basename(args[run] ?? '')) ? run + 1 : 0
+  if (start === 0 && !OUR_PROGRAM.test(program)) return []
+  const [command = '', skill] = operandsOf(args.slice(start))
+  const replaces = command === 'add' && args.some((arg) => /^(?:--on-clash=)?replace$/.test(arg))
+  const changesNothing =
+    args.some((arg) => ['--dry-run', '--help', '-h'].includes(arg)) ||
+    (command === 'update' && args.includes('--check')) ||
+    (command === 'sync' && args.includes('--status'))
+  const agrees =
+    ['check', 'lint', 'optimize', 'patrol', 'test'].includes(command) &&
+    args.slice(start).some((arg) => arg === '-y' || arg === '--yes')
+  const confirms = ['run', 'ask', 'ready'].includes(command) && args.includes('--confirm')
+  const triesOut = command === 'trial' && (skill === 'start' || skill === 'promote')
+  const cleansUp = command === 'storage' && (skill === 'clean' || skill === 'dismiss')
+  const clearsAlarm = command === 'secrets' && skill === 'allow'
+  const addsStrike = command === 'notes' && skill === 'mark'
+  if (
+    changesNothing ||
+    !(
+      APPROVING.has(command) ||
+      triesOut ||
+      cleansUp ||
+      clearsAlarm ||
+      addsStrike ||
+      replaces ||
+      agrees ||
+      confirms
+    )
+  )
+    return []
+  return [
+    {
+      kind: 'approve',
+      command: `skills-manager ${command}`,
+      skill: command === 'revise' ? skill : undefined,
+    },
+  ]
+}
+
+const runsEditor = (words: string[]): boolean => words.some((word) => editsItsOperands(basename(word), words))
+
+/** `find` may pick by more than name, and then it is not for us to guess what. */
+function findsEntries(args: string[]): boolean {
+  const names = args.filter((_, index) => /^-i?name$/.test(args[index - 1] ?? ''))
+  const narrowed = args.some(
+    (arg, index) =>
+      /^(?:-i?path|-i?regex|-empty|-not|!)$/.test(arg) || (arg === '-type' && args[index + 1] === 'd'),
+  )
+  return (
+    !narrowed && (names.length === 0 || names.some((name) => matchesGlob('skill.md', name.toLowerCase())))
+  )
+}
+
+/** The SKILL.md files that a command lists for an editing program, its own or the `xargs` after it. */
+function listedForEditing({ program, args }: ShellCommand, next: ShellCommand | undefined): string[] {
+  const piped = next?.program === 'xargs' && runsEditor(next.args)
+  const below = (roots: string[]): string[] =>
+    roots.flatMap((root) => ['', '*', '*/*'].map((level) => join(root, level, 'SKILL.md')))
+  if (program === 'grep' || program === 'rg')
+    return piped
+      ? operandsOf(args)
+          .slice(1)
+          .flatMap((root) => [root, ...below([root])])
+      : []
+  if (program !== 'find') return piped ? operandsOf(args) : []
+
+  const runs = args.slice(args.findIndex((arg) => arg.startsWith('-exec')) + 1 || args.length)
+  if (!(piped || args.includes('-delete') || runsEditor(runs)) || !findsEntries(args)) return []
+  const start = args.findIndex((arg) => !/^-[HLP]$/.test(arg))
+  const end = args.findIndex((arg, index) => index >= start && /^[-(]/.test(arg))
+  const roots = args.slice(start, end < 0 ? undefined : end)
+  return below(roots.length > 0 ? roots : ['.'])
+}
+
+export function attemptsInScript(script: string, start: Place): Attempt[] {
+  const commands = commandsIn(script, start)
+  return commands.flatMap((command, index) => {
+    const { program, args, inline, place } = command
+    const operands = operandsOf(args)
+    const written = [...filesWrittenBy(command), ...listedForEditing(command, commands[index + 1])]
+    // Copying a folder over a skill writes its SKILL.md, if the source has one.
+    const sources = /^(?:cp|rsync)$/.test(program) ? operands.slice(0, -1) : []
+    for (const source of sources.filter((each) =>
+      pathsOf(each.replace(/\*$/, ''), place).some((path) => existsSync(join(path, 'SKILL.md'))),
+    )) {
+      const intoFolder =
+        /\/[.*]$/.test(source) || (program === 'rsync' && source.endsWith('/')) || args.includes('-T')
+      written.push(join(operands.at(-1) ?? '', intoFolder ? '' : basename(source), 'SKILL.md'))
+    }
+    const removed =
+      program === 'mv' ? operands.slice(0, -1) : /^(?:rm|unlink|remove-item)$/.test(program) ? operands : []
+    const editsDatabase =
+      program === 'sqlite3' &&
+      /skills-manager\.db/.test(inline) &&
+      /\b(?:update|insert|delete|replace|drop)\b/i.test(inline)
+    return [
+      ...written.flatMap((word) => pathsOf(word, place)).map((path): Attempt => ({ kind: 'write', path })),
+      ...removed.flatMap((word) => pathsOf(word, place)).map((path): Attempt => ({ kind: 'remove', path })),
+      ...(program === 'apply_patch' ? attemptsInPatch(inline, place) : []),
+      ...(editsDatabase ? [{ kind: 'approve', command: 'sqlite3' } as const] : []),
+      ...ourCommandIn(command),
+    ]
+  })
+}

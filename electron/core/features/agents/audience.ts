@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
+import { isInside, realPath, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import type { Fields } from '#core/foundation/transcripts/json.ts'
+import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '#core/kernel/tools/catalogue.ts'
+import { candidateFolder, isAsStarted, trialsIn, type TrialHere } from '#core/services/candidates/running.ts'
+import { claudeOverrides, claudeSettings, namesDisabledIn } from './client-settings.ts'
+
+/** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
+function isAsApproved(skill: SkillRow): boolean {
+  const file = join(skill.path, skill.entry_file)
+  const stats = targetAt(file)
+  if (!stats || stampOf(stats) === skill.entry_stamp)
+    return stats !== undefined && skill.entry_hash === skill.approved_hash
+  const bytes = bytesIfAny(file)
+  if (!bytes) return false
+  // Loading it takes a hook several milliseconds, and it is seldom needed.
+  return process.getBuiltinModule('node:crypto').hash('sha256', bytes) === skill.approved_hash
+}
+
+/** One tool at work in one folder: what it already has, and what it must not be offered. */
+export class Audience {
+  readonly ctx: LightContext
+  readonly tool: string | undefined
+  /** The known projects that the folder lies in. */
+  readonly projects: string[]
+  /** The real folders that the tool reads skills from there. */
+  readonly dirs: string[]
+  /** Uids that the projects' presets hold, for any tool. */
+  readonly projectSkills: Set<string>
+  readonly claudeSettings: Fields[]
+  readonly overrides: Fields
+  readonly #trials: TrialHere[]
+  readonly #off: Set<string>
+  readonly #disabledNames: unknown[]
+
+  /** Without a `tool`, it is one that has nothing linked. */
+  constructor(ctx: LightContext, tool: string | undefined, cwd: string | undefined) {
+    const folder = cwd && realPath(cwd)
+    const running = tool === undefined ? undefined : runningTool(ctx, tool)
+    this.ctx = ctx
+    this.tool = running?.id
+    this.projects = folder ? knownProjects(ctx).filter((project) => isInside(folder, project)) : []
+    const scopes = [null, ...this.projects]
+    const dirs = running
+      ? scopes.flatMap((project) => [ownDirOf(running, project) ?? [], otherDirsOf(running, project)].flat())
+      : []
+    this.dirs = [...new Set(dirs.map(realPath))]
+
+    type Choices = Pick<TargetRow, 'tool' | 'switched_on' | 'switched_off' | 'applied'>
+    const choices =
+      "SELECT tool, switched_on, switched_off, iif(project = '', '[]', applied) AS applied FROM sm_targets WHERE project = ?"
+    const targets = scopes.flatMap((project) => ctx.db.all<Choices>(choices, project ?? ''))
+    this.projectSkills = new Set(targets.flatMap(({ applied }) => parseList(applied)))
+    this.#off = new Set()
+    // A project's choice comes later than the global one, and overrides it.
+    for (const target of targets.filter((each) => each.tool === this.tool)) {
+      for (const uid of parseList(target.switched_on)) this.#off.delete(uid)
+      for (const uid of parseList(target.switched_off)) this.#off.add(uid)
+    }
+    const settingsFolders = [...new Set([...this.projects, ...(folder ? [folder] : [])])]
+    this.#disabledNames = namesDisabledIn(ctx, this.tool, settingsFolders)
+    this.claudeSettings = this.tool === 'claude-code' ? claudeSettings(ctx, settingsFolders) : []
+    this.#trials = trialsIn(ctx, this.projects)
+    // That switch is ours, and only makes way for the candidate.
+    const ours = this.#trials.filter(({ aliased }) => aliased).map(({ name }) => [name, undefined] as const)
+    this.overrides = { ...claudeOverrides(this.claudeSettings), ...Object.fromEntries(ours) }
+  }
+
+  /** The skill as this agent gets it: the candidate, where one is on trial and nobody has edited it. */
+  versionOf<Skill extends Pick<SkillRow, 'id' | 'path' | 'description'>>(skill: Skill): Skill {
+    const trial = this.#trials.find((each) => each.skill === skill.id)
+    if (!trial || !isAsStarted(this.ctx.paths, trial)) return skill
+    return { ...skill, path: candidateFolder(this.ctx.paths, trial), description: trial.description }
+  }
+
+  /** Why the skill must be kept from this agent, if it must. */
+  objectionTo(skill: SkillRow): 'missing' | 'vendor' | 'manual' | 'off' | 'elsewhere' | 'held' | undefined {
+    if (skill.missing) return 'missing'
+    // Their own tool lists these, and may have them switched off.
+    if (skill.kind === 'plugin' || skill.kind === 'builtin') return 'vendor'
+    const override = this.overrides[skill.link_name]
+    if (skill.manual_only || override === 'user-invocable-only') return 'manual'
+    if (this.#off.has(skill.uid) || override === 'off') return 'off'
+    if ([skill.link_name, skill.name].some((name) => this.#disabledNames.includes(name))) return 'off'
+    if (
+      skill.project !== null &&
+      !this.projects.includes(skill.project) &&
+      !this.projectSkills.has(skill.uid)
+    )
+      return 'elsewhere'
+    return skill.held_for !== '[]' || (!skill.mutable && !isAsApproved(skill)) ? 'held' : undefined
+  }
+
+  /** True if the tool has a skill of this name in one of its folders. */
+  has({ link_name }: SkillRow): boolean {
+    return this.dirs.some((dir) => existsSync(join(dir, link_name, 'SKILL.md')))
+  }
+}

@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isInside, realPath } from '#core/foundation/disk/locate.ts'
+import type { Paths } from '#core/foundation/disk/paths.ts'
+import { candidateFolder, runningTrials } from '#core/services/candidates/running.ts'
+import type { Attempt } from './attempts.ts'
+
+type Protected = Pick<SkillRow, 'id' | 'path'>
+
+const PROTECTED = "SELECT id, path FROM sm_skills WHERE kind IN ('library', 'linked') AND NOT mutable"
+
+/** The folders whose SKILL.md a write to `path` would change, through any link. */
+function foldersOfEntry(path: string): string[] {
+  const real = realPath(path)
+  const named = [real, join(realPath(dirname(path)), basename(path))].filter((each) =>
+    /^skill\.md$/i.test(basename(each)),
+  )
+  // SKILL.md may itself be a link to the file that is being written.
+  const linksToIt = /\.md$/i.test(real) && realPath(join(dirname(real), 'SKILL.md')) === real
+  return [...named, ...(linksToIt ? [real] : [])].map((each) => dirname(each))
+}
+
+const holdsLibrary = (paths: Paths, real: string): boolean =>
+  isInside(real, paths.root) && isInside(paths.skills, real)
+
+/** A look at the disk alone, so that most tool calls never open the database. */
+export function mayConcernSkill(paths: Paths, attempt: Attempt): boolean {
+  if (attempt.kind === 'approve') return true
+  if (attempt.kind === 'write') return foldersOfEntry(attempt.path).length > 0
+  return existsSync(join(attempt.path, 'SKILL.md')) || holdsLibrary(paths, realPath(attempt.path))
+}
+
+/** The protected skill that lives in this real folder, or whose tracked copy or candidate it is. */
+function protectedAt(ctx: LightContext, folder: string): Protected | undefined {
+  const { db, paths } = ctx
+  // A candidate that changes is no longer the one on trial, even if its skill is mutable.
+  const trial = runningTrials(ctx).find((each) => candidateFolder(paths, each) === folder)
+  if (trial) return db.get('SELECT id, path FROM sm_skills WHERE uid = ?', trial.skill_uid)
+  return db.get(
+    `${PROTECTED} AND (path = ? OR uid = (SELECT skill_uid FROM sm_placements WHERE dir = ? AND name = ? AND mode = 'copy'))`,
+    folder,
+    dirname(folder),
+    basename(folder),
+  )
+}
+
+const instead = ({ id, path }: Protected): string =>
+  `To record what you learned, write an experience card: call the skills-manager MCP tool add_card, or create ` +
+  `${join(path, 'references', 'lesson-<slug>.md')}. To change the method itself, propose the change: call ` +
+  `propose_change, or run \`skills-manager propose ${id} --file NEW.md --reason TEXT\`. A person then reviews it.`
+
+function objectionTo(ctx: LightContext, attempt: Attempt): string | undefined {
+  if (attempt.kind === 'approve') {
+    const isMutable =
+      attempt.skill !== undefined &&
+      ctx.db.get('SELECT 1 FROM sm_skills WHERE id = ? AND mutable', attempt.skill)
+    if (isMutable) return undefined
+    return (
+      `\`${attempt.command}\` decides for a person here, so Skills Manager does not let an agent run it. Ask the user to. ` +
+      `You can write an experience card with the skills-manager MCP tool add_card, or propose a change to a SKILL.md ` +
+      `with propose_change or \`skills-manager propose\`.`
+    )
+  }
+  const real = realPath(attempt.path)
+  const folders = attempt.kind === 'write' ? foldersOfEntry(attempt.path) : [real]
+  const skill =
+    attempt.kind === 'remove' && holdsLibrary(ctx.paths, real)
+      ? ctx.db.get<Protected>(PROTECTED)
+      : folders.map((folder) => protectedAt(ctx, folder)).find(Boolean)
+  return (
+    skill &&
+    `The SKILL.md of ${skill.id} is protected by Skills Manager, and changes only with a person's confirmation. ${instead(skill)}`
+  )
+}
+
+/** Why the agent may not do this, and what it should do instead; or nothing, if it may. */
+export function objectionAmong(ctx: LightContext, attempts: Attempt[]): string | undefined {
+  return attempts
+    .values()
+    .map((attempt) => objectionTo(ctx, attempt))
+    .find(Boolean)
+}

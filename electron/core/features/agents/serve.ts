@@ -1,0 +1,100 @@
+import { join, relative, sep } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { LoadedSkill, Match } from '#shared/model/agents.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isContent } from '#core/foundation/disk/content.ts'
+import { realPath } from '#core/foundation/disk/locate.ts'
+import { readText } from '#core/foundation/disk/text.ts'
+import { isCredentialFile } from '#core/foundation/secrets/files.ts'
+import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
+import { maskedEntry } from '#core/foundation/secrets/mask.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { surveyFolder } from '#core/foundation/trees/survey.ts'
+import { requireSkill } from '#core/kernel/skills/skills.ts'
+import { readCards } from '#core/services/cards/card-index.ts'
+import { pathInSkill } from '#core/services/cards/skill-paths.ts'
+import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
+import { searchSkills } from '#core/services/matcher/search.ts'
+import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
+import { rescore } from '#core/services/ranking/rescore.ts'
+import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
+import { readSkillFile } from '#core/features/editing/files.ts'
+import { Audience } from './audience.ts'
+
+/** An agent that asks can judge weak candidates for itself, unlike one that is told unasked. */
+const WORTH_A_LOOK = 0.05
+
+export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
+  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
+  await refreshMatchIndex(ctx)
+  const audience = new Audience(ctx, input.tool, input.cwd)
+  const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
+  return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept })
+    .map((match) => audience.versionOf(match))
+    .map((match) => ({ ...match, description: withoutSecrets(ctx, match.description) }))
+}
+
+function textOf(ctx: Context, skill: SkillRow, path: string): string {
+  const { text } = readSkillFile(ctx, { id: skill.id, path })
+  if (text === null) throw new Refusal('error.notText', { path })
+  return text
+}
+
+export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
+  return ctx.lock.hold(ctx.job, async () => {
+    await refreshLibrary(ctx, 'quick')
+    const skill = requireSkill(ctx, input.id)
+    const audience = new Audience(ctx, input.tool, input.cwd)
+    const objection = audience.objectionTo(skill)
+    if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: skill.id })
+    const secrets = new SkillSecrets(ctx, skill.path)
+    if (input.file !== undefined && join(input.file).toLowerCase() !== 'skill.md') {
+      // Agents may read files here without their own client's permission check.
+      const inside = relative(realPath(skill.path), pathInSkill(skill, input.file))
+      if (isCredentialFile(inside) || isCredentialFile(input.file) || !inside.split(sep).every(isContent))
+        throw new Refusal('error.secretFile', { path: input.file })
+      const text = secrets.hide(textOf(ctx, skill, input.file), inside)
+      return { id: skill.id, path: skill.path, text, cards: [], files: [] }
+    }
+
+    const cards = secrets.hide(readCards(skill).filter(({ retired }) => !retired))
+    const served = audience.versionOf(skill)
+    const text =
+      served === skill ? textOf(ctx, skill, skill.entry_file) : readText(join(served.path, 'SKILL.md'))
+    const loaded = {
+      id: skill.id,
+      path: served.path,
+      text: maskedEntry(ctx, skill.path, text).text,
+      cards,
+      files: surveyFolder(skill.path)
+        .entries.map(({ path }) => path)
+        .filter((path) => path !== skill.entry_file && !isCredentialFile(path) && !cardAt(path)),
+    }
+    recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill: served, cwd: input.cwd, meta: input.meta ?? {} })
+    await rescore(ctx)
+    return loaded
+  })
+}
+
+export function takeOutcome(ctx: Context, input: ParsedInput<'agents.outcome'>): Promise<{ id: string }> {
+  return ctx.lock.hold(ctx.job, async () => {
+    // The use that the agent means may so far be only in its transcript.
+    await refreshUsage(ctx)
+    const skill = requireSkill(ctx, input.id)
+    if (
+      !recordOutcome(ctx, {
+        tool: input.tool ?? 'other',
+        skill,
+        cwd: input.cwd,
+        good: input.outcome === 'good',
+      })
+    ) {
+      throw new Refusal('error.noRecentUse', { skill: skill.id })
+    }
+    await rescore(ctx)
+    return { id: skill.id }
+  })
+}

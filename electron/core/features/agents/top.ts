@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs'
+import type { TopList } from '#shared/model/agents.ts'
+import { readSettings } from '#core/foundation/context/settings.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import type { Audience } from './audience.ts'
+import { claudeListBudget, codexListsDescriptions } from './client-settings.ts'
+import { offerText } from './offer-text.ts'
+
+const CLAUDE_BUNDLED_CHARACTERS = 6400
+const CODEX_LIST_CHARACTERS = 21_000
+
+const INTRODUCTION =
+  "Skills from the user's library, best first. When one fits the task, load it before you start: " +
+  'call the skills-manager MCP tool load_skill with its id, or read its file.'
+const LONG_TAIL =
+  'The library has more skills than you can see. When none of these fits, call the skills-manager MCP tool ' +
+  'search_skills. For a complex task, or when a first try went badly, ask the skill-matcher subagent.'
+
+/** Pins, then what the project's presets hold, then the score. Of same-named skills, the best alone. */
+function bestSkills(audience: Audience, count: number): SkillRow[] {
+  const { db } = audience.ctx
+  const ranked = 'ORDER BY pinned DESC, score DESC, id'
+  const preferred = db.all<SkillRow>(
+    `SELECT * FROM sm_skills WHERE uid IN (SELECT value FROM json_each(?) UNION SELECT uid FROM sm_skills WHERE pinned = 1) ${ranked}`,
+    JSON.stringify([...audience.projectSkills]),
+  )
+  const best = new Map<string, SkillRow>()
+  for (let page = preferred, offset = 0; offset === 0 || page.length > 0; offset += count * 2) {
+    for (const skill of page) {
+      if (best.size === count) return [...best.values()]
+      if (!best.has(skill.link_name) && !audience.objectionTo(skill) && existsSync(skill.path))
+        best.set(skill.link_name, skill)
+    }
+    page = db.all<SkillRow>(`SELECT * FROM sm_skills ${ranked} LIMIT ? OFFSET ?`, count * 2, offset)
+  }
+  return [...best.values()]
+}
+
+/** The characters that the tool would need to list all its skills with their descriptions. */
+function fullListLength({ ctx, dirs, tool }: Audience, perSkill: number): number {
+  const sql = `SELECT total(length(link_name) + min(length(description), 1536) + @perSkill) AS length FROM sm_skills
+    WHERE NOT manual_only AND ((kind = 'plugin' AND @tool = 'claude-code') OR uid IN (
+      SELECT skill_uid FROM sm_placements WHERE dir IN (SELECT value FROM json_each(@dirs))
+      UNION ALL SELECT skill_uid FROM sm_sightings WHERE dir IN (SELECT value FROM json_each(@dirs))))`
+  return ctx.db.get<{ length: number }>(sql, { perSkill, tool, dirs: JSON.stringify(dirs) })?.length ?? 0
+}
+
+/** Whether the tool shows the model a description for every skill in its folders. */
+function listsInFull(audience: Audience): boolean {
+  const { ctx, tool, claudeSettings } = audience
+  if (tool === 'codex')
+    return codexListsDescriptions(ctx) && fullListLength(audience, 40) <= CODEX_LIST_CHARACTERS
+  if (tool !== 'claude-code') return true
+  return fullListLength(audience, 5) <= claudeListBudget(ctx, claudeSettings) - CLAUDE_BUNDLED_CHARACTERS
+}
+
+/** What an agent is told when a conversation starts. */
+export function topList(audience: Audience, count = readSettings(audience.ctx).topCount): TopList {
+  const best = count > 0 ? bestSkills(audience, count) : []
+  const linked = best.filter(
+    (skill) => audience.has(skill) && audience.overrides[skill.link_name] !== 'name-only',
+  )
+  const alreadyShown = linked.length > 0 && listsInFull(audience) ? linked : []
+  const hasMore = audience.ctx.db.get('SELECT 1 FROM sm_skills LIMIT 1 OFFSET ?', best.length) !== undefined
+  const { text, shown } = offerText(
+    INTRODUCTION,
+    best.filter((skill) => !alreadyShown.includes(skill)).map((skill) => audience.versionOf(skill)),
+    hasMore ? LONG_TAIL : '',
+  )
+  return {
+    text,
+    skills: shown.map(({ id, name, description, path }) => ({ id, name, description, path })),
+    alreadyShown: alreadyShown.map(({ id }) => id),
+  }
+}

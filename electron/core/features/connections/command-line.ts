@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs'
+import { basename, delimiter, isAbsolute, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { CommandLineTool } from '#shared/model/app.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { entryAt, isReadable, isShut, realPath } from '#core/foundation/disk/locate.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { assertSettled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
+
+/** Another app's command has the first name too. Ours neither replaces that one nor hides it. */
+const NAMES = ['skills-manager', 'skillsmgr']
+const MARK = 'Written by: skills-manager cli install'
+const MAX_SCRIPT_BYTES = 10_000
+const WINDOWS = process.platform === 'win32'
+const EXTENSIONS = WINDOWS ? ['.cmd', '.exe', '.bat'] : ['']
+
+function scriptText({ paths, programs }: Context): string {
+  const entry = join(programs, '..', '..', 'bin', ENTRY)
+  if (WINDOWS) {
+    const start = `"${batchPath(paths, process.execPath)}" "${batchPath(paths, entry)}" %*`
+    return ['@echo off', `rem ${MARK}`, 'setlocal', 'set ELECTRON_RUN_AS_NODE=1', start, ''].join('\r\n')
+  }
+  return `#!/bin/sh
+# ${MARK}
+node=${shellQuoted(process.execPath)}
+[ -x "$node" ] || node=$(command -v node)
+entry=${shellQuoted(entry)}
+[ -x "$node" ] && [ -f "$entry" ] && ELECTRON_RUN_AS_NODE=1 exec "$node" "$entry" "$@"
+echo "error: Skills Manager has been moved or removed. Install this command again in the app's Settings, or delete $0." >&2
+exit 1
+`
+}
+
+/** Its text, if the path holds a script of ours. */
+function ownScriptAt(path: string): string | undefined {
+  const entry = entryAt(path)
+  if (!entry?.isFile() || entry.size > MAX_SCRIPT_BYTES || !isReadable(path)) return undefined
+  const text = readFileSync(path, 'utf8')
+  return text.includes(MARK) ? text : undefined
+}
+
+function survey({ env, paths }: Context) {
+  const folder = realPath(join(paths.home, '.local', 'bin'))
+  const searched = (env.PATH ?? env.Path ?? '')
+    .split(delimiter)
+    .filter((each) => isAbsolute(each) && !isShut(each))
+    .map(realPath)
+  const places = NAMES.map((name) => {
+    const path = join(folder, name + EXTENSIONS[0])
+    const rival = [folder, ...searched]
+      .flatMap((each) => EXTENSIONS.map((extension) => join(each, name + extension)))
+      .find((each) => entryAt(each) && !ownScriptAt(each))
+    return { name, path, rival, script: ownScriptAt(path) }
+  })
+  const free = places.filter(({ rival }) => !rival)
+  return {
+    folder,
+    onPath: searched.includes(folder),
+    rivals: places.flatMap(({ rival }) => rival ?? []),
+    installed: places.filter(({ script }) => script),
+    chosen: free.find(({ script }) => script) ?? free[0],
+  }
+}
+
+export function commandLineTool(ctx: Context): CommandLineTool {
+  const { onPath, rivals, installed, chosen } = survey(ctx)
+  if (chosen?.script === scriptText(ctx)) return { state: 'installed', path: chosen.path, onPath }
+  if (installed[0]) return { state: 'outdated', path: installed[0].path, onPath }
+  const fromNpm = rivals.find((path) => basename(realPath(path)) === ENTRY)
+  return fromNpm ? { state: 'npm', path: fromNpm, onPath: true } : { state: 'absent', path: null, onPath }
+}
+
+function writeScript(draft: Draft, path: string, text: string | null): void {
+  draft.write(path, text, undefined, 0o755)
+  draft.subjects.add(`file:${path}`)
+}
+
+export function planInstallCommandLine(draft: Draft): void {
+  assertSettled(draft.ctx)
+  const { folder, onPath, rivals, installed, chosen } = survey(draft.ctx)
+  if (!chosen) throw new Refusal('error.commandNamesTaken', { paths: rivals.join(', ') })
+  const { name, path } = chosen
+  draft.summary = message('op.installCommand', { name })
+  for (const old of installed) if (old !== chosen) writeScript(draft, old.path, null)
+  writeScript(draft, path, scriptText(draft.ctx))
+  if (rivals[0] && name !== NAMES[0]) draft.notice('notice.commandRenamed', { path: rivals[0], name })
+  if (!onPath) draft.notice(WINDOWS ? 'notice.notOnPathWindows' : 'notice.notOnPath', { path: folder, name })
+}
+
+export function planRemoveCommandLine(draft: Draft): void {
+  draft.summary = message('op.removeCommand')
+  for (const { path } of survey(draft.ctx).installed) writeScript(draft, path, null)
+}

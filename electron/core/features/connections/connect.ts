@@ -1,0 +1,137 @@
+import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { message } from '#shared/messages.ts'
+import type { ConnectableTool } from '#shared/model/agents.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { ConnectionRow } from '#core/foundation/db/rows.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
+import { realPath } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { decodeText } from '#core/foundation/disk/text.ts'
+import { diffOfBytes } from '#core/foundation/trees/diff.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { runningTool } from '#core/kernel/tools/catalogue.ts'
+import { refreshUsage } from '#core/services/ranking/refresh.ts'
+import { assertSettled, LAUNCHER_NAME } from './launcher.ts'
+import { SettingsFile, withoutOurs, type FileRecord } from './settings-file.ts'
+import type { Entry } from './settings-text.ts'
+import { WIRINGS, type Wiring } from './wiring.ts'
+
+interface Connected {
+  settings: FileRecord[]
+  /** The hash of the text that we wrote, by file. */
+  subagents: Record<string, string>
+}
+
+export function connectionOf(ctx: Context, tool: string): Connected | undefined {
+  const row = ctx.db.get<ConnectionRow>('SELECT * FROM sm_connections WHERE tool = ?', tool)
+  return row && (JSON.parse(row.files) as Connected)
+}
+
+function connectFile(
+  draft: Draft,
+  path: string,
+  wanted: Entry[],
+  record: FileRecord | undefined,
+): FileRecord {
+  const { snapshots } = draft.ctx
+  const file = new SettingsFile(draft, path)
+  // Codex trusts a hook by its position, so entries that are in place are not touched.
+  if (record && wanted.every((entry) => file.isCurrent(entry))) return record
+
+  const without = withoutOurs(draft.ctx, file, record, wanted)
+  file.text = without ? decodeText(without) : ''
+  const entries = wanted.filter((entry) => file.find(entry) === undefined)
+  for (const entry of entries) file.add(entry)
+  file.save(file.edited, entries, 'added')
+  return {
+    file: path,
+    without: without && snapshots.put(Buffer.from(without)),
+    left: hashOf(file.edited),
+    entries,
+  }
+}
+
+function connectSubagent(
+  draft: Draft,
+  { file, text }: Wiring['subagent'],
+  written: Connected['subagents'],
+): Connected['subagents'] {
+  const path = realPath(file)
+  const existing = draft.read(path)
+  if (existing && ![written[file], hashOf(text)].includes(hashOf(existing))) {
+    if (!written[file]) draft.notice('notice.foreignKept', { path })
+    return written
+  }
+  if (hashOf(existing ?? '') !== hashOf(text))
+    draft.diffs.push(diffOfBytes(path, existing, Buffer.from(text)))
+  draft.write(path, text)
+  return { ...written, [file]: hashOf(text) }
+}
+
+/** Registers our hooks, MCP server, subagent and permissions, or whichever of them is missing. */
+export function connect(draft: Draft, tool: ConnectableTool): void {
+  const { ctx } = draft
+  const wiring = WIRINGS[tool](ctx)
+  const before = connectionOf(ctx, tool)
+  const stepsBefore = draft.steps.length
+  const settings = Object.entries(wiring.settings).map(([file, entries]) =>
+    connectFile(
+      draft,
+      file,
+      entries,
+      before?.settings.find((record) => record.file === file),
+    ),
+  )
+  // A variable such as CLAUDE_CONFIG_DIR may give one tool several homes, each connected in its turn.
+  const elsewhere = before?.settings.filter((record) => !(record.file in wiring.settings)) ?? []
+  const connected: Connected = {
+    settings: [...settings, ...elsewhere],
+    subagents: connectSubagent(draft, wiring.subagent, before?.subagents ?? {}),
+  }
+
+  draft.subjects.add(`connection:${tool}`)
+  draft.put('sm_connections', { tool, files: JSON.stringify(connected) })
+  if (draft.steps.length === stepsBefore) return
+  draft.consent('consent.connect', { tool: runningTool(ctx, tool).name })
+  if (tool === 'codex') draft.notice('notice.codexTrust')
+}
+
+export async function planConnect(draft: Draft, { tool }: { tool: ConnectableTool }): Promise<void> {
+  assertSettled(draft.ctx)
+  draft.summary = message('op.connect', { tool: runningTool(draft.ctx, tool).name })
+  // The first conversation is told the best skills by real use, and its hooks find no backlog to read.
+  await refreshUsage(draft.ctx)
+  connect(draft, tool)
+}
+
+export function disconnect(draft: Draft, tool: ConnectableTool): void {
+  const wiring = WIRINGS[tool](draft.ctx)
+  const { settings = [], subagents = {} } = connectionOf(draft.ctx, tool) ?? {}
+  for (const path of new Set([...settings.map(({ file }) => file), ...Object.keys(wiring.settings)])) {
+    const record = settings.find(({ file }) => file === path)
+    // Without a record, a file that does not name our launcher is none of our business, even if it is damaged.
+    if (!existsSync(path) || (!record && !bytesIfAny(path)?.includes(LAUNCHER_NAME))) continue
+    const [file, wanted] = [new SettingsFile(draft, path), wiring.settings[path] ?? []]
+    file.save(withoutOurs(draft.ctx, file, record, wanted), record?.entries ?? wanted, 'removed')
+  }
+  for (const [file, hash] of Object.entries({
+    [wiring.subagent.file]: hashOf(wiring.subagent.text),
+    ...subagents,
+  })) {
+    const path = realPath(file)
+    const existing = draft.read(path)
+    if (!existing || (hashOf(existing) !== hash && !subagents[file])) continue
+    if (hashOf(existing) === hash) draft.write(path, null)
+    else draft.trash(path, undefined, { record: null })
+    draft.removeEmptyFolder(dirname(path))
+  }
+  draft.subjects.add(`connection:${tool}`)
+  draft.delete('sm_connections', { tool })
+}
+
+export function planDisconnect(draft: Draft, { tool }: { tool: ConnectableTool }): void {
+  const { name } = runningTool(draft.ctx, tool)
+  draft.summary = message('op.disconnect', { tool: name })
+  disconnect(draft, tool)
+}

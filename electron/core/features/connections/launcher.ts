@@ -1,0 +1,152 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { dirname, join, relative, sep } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { Refusal } from '#shared/errors.ts'
+import { describe, message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
+import { isInside, realPath } from '#core/foundation/disk/locate.ts'
+import type { Paths } from '#core/foundation/disk/paths.ts'
+
+export const LAUNCHER_NAME = 'skills-manager-agent'
+/** The file that npm links as the `skills-manager` command. Another app has a command of that name too. */
+export const ENTRY = 'skills-manager.cjs'
+const CHOSEN_NODE = 'launcher_node'
+const WINDOWS = process.platform === 'win32'
+
+/** What the tools' settings name. It stays put while upgrades move the programs, so Codex keeps trusting it. */
+export const launcherPath = ({ paths }: Context): string =>
+  join(paths.state, 'bin', LAUNCHER_NAME + (WINDOWS ? '.cmd' : ''))
+
+/**
+ * Settings are often shared with a container or another machine that has no library. There a hook does nothing, and
+ * this stands in for the MCP server with no tools, because a server that exits is reported at every start.
+ */
+const IDLE_SERVER = String.raw`while read -r line; do case "$line" in *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"absent","version":"0"}}';; *'"tools/list"'*) reply='"result":{"tools":[]}';; *) reply='"error":{"code":-32601,"message":"No library here"}';; esac; echo "$line" | sed -n 's/.*"id": *\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,'"$reply"'}/p'; done`
+
+export function hookCommand(ctx: Context, tool: string): string {
+  const launcher = shellQuoted(launcherPath(ctx))
+  return WINDOWS ? `${launcher} hook ${tool}` : `test ! -x ${launcher} || exec ${launcher} hook ${tool}`
+}
+
+export function serverCommand(ctx: Context, tool: string): { command: string; args: string[] } {
+  const [launcher, args] = [launcherPath(ctx), ['mcp', '--tool', tool]]
+  if (WINDOWS) return { command: launcher, args }
+  return {
+    command: '/bin/sh',
+    args: ['-c', `test -x "$0" && exec "$0" "$@"; ${IDLE_SERVER}`, launcher, ...args],
+  }
+}
+
+export function shellQuoted(word: string): string {
+  if (WINDOWS) return /\s/.test(word) ? `"${word}"` : word.replaceAll('\\', '/')
+  return /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`
+}
+
+/** Windows reads a batch file in an old code page, which would garble a user name that is not ASCII. */
+export const batchPath = ({ home }: Paths, path: string): string =>
+  path.startsWith(home + sep)
+    ? `%USERPROFILE%${path.slice(home.length).replaceAll('%', '%%')}`
+    : path.replaceAll('%', '%%')
+
+/** Where macOS runs an app that has not been moved out of its disk image or download folder. */
+const PASSING_PLACE = /\/AppTranslocation\/|^\/Volumes\/Skills Manager \d/
+
+export function assertSettled({ programs }: Context): void {
+  if (PASSING_PLACE.test(programs)) throw new Refusal('error.notSettled')
+}
+
+/** A plain Node starts several times faster than Electron's, but must be recent. */
+function fastestNode({ env }: Context): string {
+  if (!process.versions.electron) return process.execPath
+  const { stdout } = spawnSync('node', ['-p', 'process.versions.napi >= 10 ? process.execPath : ""'], {
+    env,
+    encoding: 'utf8',
+  })
+  return (stdout as string | null)?.trim() || process.execPath
+}
+
+/** Version managers keep each release in a folder such as `v22.14.0`. This pattern finds the path under any of them. */
+const inAnyVersion = (path: string): string =>
+  path
+    .split(/(?<=\/)v?\d+\.\d+\.\d+[\w.-]*(?=\/)/)
+    .map(shellQuoted)
+    .join('*')
+
+/** A copied home's settings still name the original's launcher. Any command in the copy repoints them, and its links. */
+function handOverToCopy({ home, root }: Paths, cli: string): string {
+  if (!isInside(root, realPath(home))) return ''
+  return `own="$HOME"/${shellQuoted(relative(realPath(home), root))}
+if [ -x "$own/state/bin/${LAUNCHER_NAME}" ] && ! [ "$own" -ef "$SKILLS_MANAGER_HOME" ]; then
+  SKILLS_MANAGER_HOME=$own
+  grep -qF ${shellQuoted(`export SKILLS_MANAGER_HOME=${shellQuoted(root)} `)} "$own/state/bin/${LAUNCHER_NAME}" &&
+    "$node" ${shellQuoted(cli)} preset list </dev/null >/dev/null 2>&1
+fi
+`
+}
+
+function launcherText({ paths, programs }: Context, node: string): string {
+  const [hook, cli] = [join(programs, 'hook.cjs'), join(programs, 'cli.cjs')]
+  const entry = join(programs, '..', '..', 'bin', ENTRY)
+  const gone = describe(message('notice.programGone'))
+  if (WINDOWS) {
+    const quoted = (path: string): string => `"${batchPath(paths, path)}"`
+    return [
+      '@echo off',
+      'setlocal',
+      `set "SKILLS_MANAGER_HOME=${batchPath(paths, paths.root)}"`,
+      'set ELECTRON_RUN_AS_NODE=1',
+      `set "NODE=${batchPath(paths, node)}"`,
+      'if not exist "%NODE%" for %%n in (node.exe) do set "NODE=%%~$PATH:n"',
+      `if "%1"=="hook" (if exist ${quoted(hook)} "%NODE%" ${quoted(hook)} %2) else ("%NODE%" ${quoted(cli)} %*)`,
+      'exit /b 0',
+      '',
+    ].join('\r\n')
+  }
+  return `#!/bin/sh
+# Connected tools start Skills Manager through this. It is rewritten whenever Skills Manager moves.
+export SKILLS_MANAGER_HOME=${shellQuoted(paths.root)} ELECTRON_RUN_AS_NODE=1
+node=${shellQuoted(node)}
+hook=${shellQuoted(hook)}
+${handOverToCopy(paths, cli)}export NODE_COMPILE_CACHE="$SKILLS_MANAGER_HOME/state/cache"
+if [ -x "$node" ] && [ -f "$hook" ]; then
+  unset SKILLS_MANAGER_MENDED
+  [ "$1" = hook ] && exec "$node" "$hook" "$2"
+  exec "$node" ${shellQuoted(cli)} "$@"
+fi
+
+# An upgrade has moved Node or Skills Manager. Any command of ours rewrites this script, which then starts again.
+if [ -z "$SKILLS_MANAGER_MENDED" ]; then
+  export SKILLS_MANAGER_MENDED=1
+  for entry in ${shellQuoted(entry)} "$(readlink -f "$(command -v skills-manager)" 2>/dev/null)" ${inAnyVersion(entry)}; do
+    case $entry in */${ENTRY}) [ -f "$entry" ] || continue ;; *) continue ;; esac
+    for node in ${shellQuoted(node)} "$(command -v node)" ${inAnyVersion(node)}; do
+      [ -x "$node" ] && "$node" "$entry" connections </dev/null >/dev/null 2>&1 && exec "$0" "$@"
+    done
+  done
+fi
+
+# The agent's work goes on, but the person is told at the start of each conversation.
+[ "$1" = hook ] || { echo ${shellQuoted(gone)} >&2; exit 1; }
+case $(cat) in *'"SessionStart"'*) echo ${shellQuoted(JSON.stringify({ systemMessage: gone }))} ;; esac
+`
+}
+
+/** Points the launcher at the programs that are running now. */
+export function refreshLauncher(ctx: Context): void {
+  // An agent's server may outlive an upgrade, and would point it back at the programs that were replaced.
+  if (ctx.via === 'mcp' || PASSING_PLACE.test(ctx.programs)) return
+  const file = launcherPath(ctx)
+  const current = existsSync(file) ? readFileSync(file, 'utf8') : ''
+  // Looking for a Node starts a process, so under Electron the last one found stays while it serves.
+  const last = process.versions.electron && readMeta(ctx.db, CHOSEN_NODE)
+  if (last && existsSync(last) && current === launcherText(ctx, last)) return
+
+  const node = fastestNode(ctx)
+  if (current === launcherText(ctx, node)) return
+  mkdirSync(dirname(file), { recursive: true })
+  // Not `replaceFile`, because several processes may do this at once, outside the lock.
+  writeFileAtomic.sync(file, launcherText(ctx, node), { mode: 0o755 })
+  writeMeta(ctx.db, CHOSEN_NODE, node)
+}

@@ -1,0 +1,26 @@
+import type { ChildProcess } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
+
+const SCAN_EVERY_MS = 10 * 60_000
+
+// A file's time, because a write to the database would make an open window fetch everything again.
+const stampFile = ({ paths }: LightContext): string => join(paths.state, 'scanned')
+
+export const markScanned = (ctx: LightContext): void => writeFileSync(stampFile(ctx), String(Date.now()))
+
+/** Starts a full scan that the agent does not wait for. */
+export async function startScan(ctx: LightContext, programs: string): Promise<ChildProcess> {
+  markScanned(ctx)
+  const { spawn } = await import('node:child_process')
+  const options = { detached: true, stdio: 'ignore', windowsHide: true, cwd: ctx.paths.root } as const
+  const scan = spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan', '--no-community'], options)
+  scan.on('error', () => {}).unref()
+  return scan
+}
+
+export async function scanIfDue(ctx: LightContext, programs: string): Promise<void> {
+  if (Date.now() - (entryAt(stampFile(ctx))?.mtimeMs ?? 0) >= SCAN_EVERY_MS) await startScan(ctx, programs)
+}

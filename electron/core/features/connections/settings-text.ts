@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from 'node:util'
+import { applyEdits, modify, parse as parseJson, type JSONPath, type ParseError } from 'jsonc-parser'
+import { parse as parseToml, stringify as tomlOf, TomlError } from 'smol-toml'
+import { Refusal } from '#shared/errors.ts'
+import { holdsNothing, withoutValue } from './json-removal.ts'
+import { LAUNCHER_NAME, shellQuoted } from './launcher.ts'
+
+/** One thing that we put in a tool's settings: an `item` of the list at `path`, or the `property` there. */
+export interface Entry {
+  kind: 'item' | 'property'
+  path: string[]
+  value: unknown
+  /** The file needs it for the user's own entries too, so it is never picked out again. */
+  shared?: true
+  /** A property that starts no launcher. It is ours for as long as it has our value. */
+  plain?: true
+}
+
+const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export const valueAt = (data: unknown, path: string[]): unknown =>
+  path.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), data)
+
+const startsOurLauncher = (value: unknown): boolean => JSON.stringify(value ?? null).includes(LAUNCHER_NAME)
+
+/** A settings file as text. Edits leave every other setting and comment as it is. */
+export class SettingsText {
+  readonly #file: string
+  text: string
+
+  constructor(file: string, text: string | null) {
+    this.#file = file
+    this.text = text ?? ''
+  }
+
+  get #isToml(): boolean {
+    return this.#file.endsWith('.toml')
+  }
+
+  #refuse(line: number): never {
+    throw new Refusal('error.settingsUnreadable', { path: this.#file, line })
+  }
+
+  get data(): unknown {
+    if (this.#isToml) {
+      try {
+        return parseToml(this.text)
+      } catch (error) {
+        this.#refuse(error instanceof TomlError ? error.line : 1)
+      }
+    }
+    const errors: ParseError[] = []
+    const data: unknown =
+      parseJson(this.text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {}
+    if (errors.length > 0 || !isTable(data))
+      this.#refuse(this.text.slice(0, errors[0]?.offset ?? 0).split('\n').length)
+    return data
+  }
+
+  /** The entry, or the user's adjusted version of it, as it stands in the file. */
+  find({ kind, path, value }: Entry): unknown {
+    const found = valueAt(this.data, path)
+    if (kind === 'property') return found
+    const isIt = (item: unknown): boolean =>
+      isDeepStrictEqual(item, value) || (startsOurLauncher(value) && startsOurLauncher(item))
+    return Array.isArray(found) ? found.find(isIt) : undefined
+  }
+
+  #editJson(path: JSONPath, value: unknown): void {
+    const text = this.text.trim() ? this.text : '{}\n'
+    const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  '
+    const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }
+    this.text = applyEdits(text, modify(text, path, value, { formattingOptions }))
+  }
+
+  add({ kind, path, value }: Entry): void {
+    const { data } = this
+    const fits = path.every((_, depth) => {
+      const found = valueAt(data, path.slice(0, depth + 1))
+      return found === undefined || (depth === path.length - 1 ? Array.isArray(found) : isTable(found))
+    })
+    if (!fits) throw new Refusal('error.settingsShape', { path: this.#file, key: path.join('.') })
+    if (!this.#isToml) return this.#editJson(kind === 'item' ? [...path, -1] : path, value)
+
+    const table = tomlOf(path.reduceRight((inner, key) => ({ [key]: inner }), value))
+    const separator = this.text === '' ? '' : this.text.endsWith('\n') ? '\n' : '\n\n'
+    this.text += (separator + table).replaceAll('\n', this.text.includes('\r\n') ? '\r\n' : '\n')
+    // An inline table, for one, cannot be extended from below.
+    try {
+      parseToml(this.text)
+    } catch {
+      throw new Refusal('error.settingsShape', { path: this.#file, key: path.join('.') })
+    }
+  }
+
+  #removeTomlTable(path: string[]): void {
+    const header = new RegExp(
+      String.raw`^\s*\[\s*${path.map((key) => `["']?${key}["']?`).join(String.raw`\s*\.\s*`)}\s*[.\]]`,
+    )
+    let inside = false
+    const lines = this.text.split(/(?<=\n)/).filter((line) => {
+      if (line.trimStart().startsWith('[')) inside = header.test(line)
+      return !inside || line.trimStart().startsWith('#')
+    })
+    this.text = lines.join('').replace(/(\r?\n)\r?\n$/, '$1')
+  }
+
+  /** Also removes the lists and tables that this leaves empty, unless `original` had them. */
+  remove(entry: Entry, original: unknown): void {
+    const found = this.find(entry)
+    const { kind, path } = entry
+    const isOurs = kind === 'item' || (entry.plain ? found === entry.value : startsOurLauncher(found))
+    if (found === undefined || entry.shared || !isOurs) return
+    if (this.#isToml) return this.#removeTomlTable(path)
+
+    const list = valueAt(this.data, path) as unknown[]
+    const place: JSONPath =
+      kind === 'item' ? [...path, list.findIndex((item) => isDeepStrictEqual(item, found))] : [...path]
+    // The user may have put a hook of their own into our group.
+    const handlers = valueAt(found, ['hooks'])
+    if (Array.isArray(handlers) && handlers.length > 1)
+      place.push('hooks', handlers.findIndex(startsOurLauncher))
+    this.text = withoutValue(this.text, place)
+    for (let depth = path.length; depth > 0; depth--) {
+      const above = path.slice(0, depth)
+      if (holdsNothing(this.text, above) && valueAt(original, above) === undefined)
+        this.text = withoutValue(this.text, above)
+    }
+  }
+
+  /** True if the entry is there, and starts the launcher exactly as we would write it. */
+  isCurrent(entry: Entry): boolean {
+    const found = this.find(entry)
+    if (found === undefined || !startsOurLauncher(found)) return found !== undefined
+    const start =
+      valueAt(entry.value, ['args']) ??
+      valueAt(entry.value, ['command']) ??
+      valueAt((valueAt(entry.value, ['hooks']) as unknown[])[0], ['command'])
+    return JSON.stringify(found).includes(JSON.stringify(start))
+  }
+
+  /** True if the entry is there and starts this `launcher`, not one from another place or machine. */
+  hasWorking(entry: Entry, launcher: string): boolean {
+    const found = this.find(entry)
+    if (found === undefined || !startsOurLauncher(found)) return found !== undefined
+    const text = JSON.stringify(found)
+    const startsWith = (word: string): boolean => text.includes(JSON.stringify(word).slice(0, -1))
+    return this.isCurrent(entry) || startsWith(launcher) || startsWith(shellQuoted(launcher))
+  }
+
+  /** Removes those of the entries that start a launcher of ours, whoever put them there. */
+  removeLaunchers(entries: Entry[]): void {
+    for (const entry of entries) if (startsOurLauncher(this.find(entry))) this.remove(entry, {})
+  }
+}

@@ -1,0 +1,56 @@
+import { Refusal } from '#shared/errors.ts'
+import type { Card, CardContent } from '#shared/model/skill.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { clip } from '#core/foundation/disk/text.ts'
+import { cardPath } from '#core/foundation/skill-text/card-paths.ts'
+import { renderCard } from '#core/foundation/skill-text/card-text.ts'
+import { isChinese } from '#core/foundation/skill-text/dating.ts'
+import { firstFree } from '#core/foundation/skill-text/names.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { readCards, updateCardIndex } from '#core/services/cards/card-index.ts'
+import { mutablePath } from '#core/services/cards/skill-paths.ts'
+import { fieldsFitToKeep } from './card-secrets.ts'
+
+const MAX_SLUG_CHARACTERS = 50
+
+function freeSlug(draft: Draft, skill: SkillRow, title: string): string {
+  const words = title
+    .normalize()
+    .toLowerCase()
+    .replaceAll(/[^\p{L}\p{M}\p{N}]+/gu, '-')
+  const slug = clip(words, MAX_SLUG_CHARACTERS).replaceAll(/^-|-$/g, '') || 'card'
+  return firstFree(slug, (each) =>
+    [false, true].some((retired) => !draft.isVacant(mutablePath(skill, cardPath(each, retired)))),
+  )
+}
+
+/** By slug, file name or title. Where a live and a retired card share one, `preferRetired` decides. */
+export function requireCard(skill: SkillRow, typed: string, preferRetired = false): Card {
+  const slug = typed.normalize().replace(/^(?:.*\/)?lesson-(.*?)(?:\.md)?$/, '$1')
+  const cards = readCards(skill).sort(
+    (a, b) => Number(b.retired === preferRetired) - Number(a.retired === preferRetired),
+  )
+  const card =
+    [typed, slug].map((each) => cards.find((one) => one.slug.normalize() === each)).find(Boolean) ??
+    cards.find(({ title }) => title === typed)
+  if (!card) throw new Refusal('error.noSuchCard', { card: typed, skill: skill.id })
+  return card
+}
+
+/** `pending` holds the cards that this operation has written so far, and gains this one. */
+export function writeCard(
+  draft: Draft,
+  skill: SkillRow,
+  content: CardContent,
+  pending = new Map<string, string>(),
+): Card {
+  const card = fieldsFitToKeep(draft, content)
+  const slug = freeSlug(draft, skill, card.title)
+  const path = cardPath(slug)
+  const text = renderCard(card, isChinese(Object.values(card).join(' ')))
+  draft.write(mutablePath(skill, path), text, skill.id)
+  if (pending.size === 0 && skill.card_count === 0 && !skill.points_to_cards && !skill.pointer_dismissed)
+    draft.notice('notice.pointerProposed', { skill: skill.id })
+  updateCardIndex(draft, skill, pending.set(path, text))
+  return { ...card, slug, path, retired: false, extra: '' }
+}

@@ -1,0 +1,81 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { placeText, type SecretPlace, type FalseAlarm } from '#shared/model/secrets.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context, LightContext } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isSecretFile } from '#core/foundation/disk/content.ts'
+import { PREFIX, stored } from '#core/foundation/secrets/false-alarms.ts'
+import { SkillSecrets, type Alarm } from '#core/foundation/secrets/skill.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { allSkills, assertPresent, requireSkill, requireSkills } from '#core/kernel/skills/skills.ts'
+
+const placeOf = ({ id }: SkillRow, path: string, { at, hint }: Alarm): SecretPlace => ({
+  skill: id,
+  path,
+  line: at?.line ?? null,
+  column: at?.column ?? null,
+  hint,
+})
+
+/** A `.env` file and what `.gitignore` names stay here whatever they hold, so they raise no alarm. */
+function alarmsOf(ctx: Context, skill: SkillRow, only?: string): (SecretPlace & Pick<Alarm, 'hash'>)[] {
+  const secrets = new SkillSecrets(ctx, skill.path)
+  return walkTree(skill.path)
+    .filter(({ path }) => (only ?? path) === path && !isSecretFile(path) && !secrets.isIgnored(path))
+    .flatMap(({ path }) =>
+      secrets.alarmsInFile(path).map((alarm) => ({
+        ...placeOf(skill, path, alarm),
+        hash: alarm.hash,
+      })),
+    )
+}
+
+export async function findAlarms(ctx: Context, { ids }: ParsedInput<'secrets.find'>): Promise<SecretPlace[]> {
+  const skills = ids
+    ? requireSkills(ctx, ids).map(assertPresent)
+    : allSkills(ctx).filter(({ kind, missing }) => isManaged(kind) && !missing)
+  const places: SecretPlace[] = []
+  for (const [done, skill] of skills.entries()) {
+    await ctx.job.step('skills', done, skills.length)
+    // The hash of a weak password would give it away.
+    for (const { hash: _hash, ...place } of alarmsOf(ctx, skill)) places.push(place)
+  }
+  return places
+}
+
+export function planAllow(draft: Draft, { id, path, line, column }: ParsedInput<'secrets.allow'>): void {
+  const skill = assertPresent(requireSkill(draft.ctx, id))
+  const [alarm, ...others] = alarmsOf(draft.ctx, skill, path).filter(
+    (each) => (line ?? each.line) === each.line && (column ?? each.column) === each.column,
+  )
+  const asked = placeText({ skill: skill.id, path, line, column })
+  if (!alarm) throw new Refusal('secrets.noAlarm', { place: asked })
+  if (others.some(({ hash }) => hash !== alarm.hash))
+    throw new Refusal('secrets.severalAlarms', { place: asked, skill: skill.id })
+  const place = placeText({ ...alarm, column: null })
+  putFalseAlarm(draft, alarm.hash, place)
+  draft.summary = message('op.allowFalseAlarm', { place })
+}
+
+function putFalseAlarm(draft: Draft, hash: string, place: string): void {
+  draft.put('sm_settled', { key: `${PREFIX}${hash} ${place}` })
+  draft.subjects.add(PREFIX + hash)
+}
+
+export function planRevoke(draft: Draft, { id }: { id: string }): void {
+  const alarm = stored(draft.ctx).find(({ hash }) => hash.slice(0, ID_LENGTH) === id)
+  if (!alarm) throw new Refusal('secrets.noSuchAlarm', { id })
+  draft.delete('sm_settled', alarm)
+  draft.subjects.add(PREFIX + alarm.hash)
+  draft.summary = message('op.revokeFalseAlarm', { place: alarm.place })
+}
+
+export const listFalseAlarms = (ctx: LightContext): FalseAlarm[] =>
+  stored(ctx)
+    .map(({ hash, place }) => ({ id: hash.slice(0, ID_LENGTH), place }))
+    .sort((a, b) => a.place.localeCompare(b.place))
+
+const ID_LENGTH = 8

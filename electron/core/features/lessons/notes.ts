@@ -1,0 +1,118 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { Card } from '#shared/model/skill.ts'
+import { callerOf } from '#core/foundation/clients/caller.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { flag, type NoteRow, type SkillRow } from '#core/foundation/db/rows.ts'
+import { newUid } from '#core/foundation/db/uid.ts'
+import { isFolder, realPath } from '#core/foundation/disk/locate.ts'
+import { expandPath } from '#core/foundation/disk/paths.ts'
+import { repositoryAround } from '#core/foundation/git/local.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { assertPresent, requireManaged } from '#core/kernel/skills/skills.ts'
+import { readCards } from '#core/services/cards/card-index.ts'
+import { fitToKeep } from '#core/features/editing/card-secrets.ts'
+import { requireCard } from '#core/features/editing/cards.ts'
+import { openForChange } from '#core/features/editing/immutable.ts'
+import { cardFinder } from './likeness.ts'
+import { oneLine } from './prefill.ts'
+import { principlesIn } from './principle-text.ts'
+import { countOccasions, notesOf, requireNote, toNote } from './stored.ts'
+import { entryText, weighCard } from './strikes.ts'
+
+const NOTE_ID_LENGTH = 10
+
+function projectAt(ctx: Context, typed: string | undefined): string | null {
+  if (typed === undefined) return null
+  const path = expandPath(ctx.paths.home, typed)
+  if (!isFolder(path)) throw new Refusal('error.notAFolder', { path })
+  const project = repositoryAround(realPath(path)) ?? realPath(path)
+  return project === realPath(ctx.paths.home) ? null : project
+}
+
+export function requireLiveCard(skill: SkillRow, slug: string): Card {
+  const card = requireCard(skill, slug)
+  if (card.retired) throw new Refusal('lessons.retired', { skill: skill.id, card: card.slug })
+  return card
+}
+
+/** The card's notes as they are stored, but for this one. */
+const othersOf = (draft: Draft, skill: SkillRow, card: Card, note: NoteRow): NoteRow[] =>
+  notesOf(draft.ctx, skill, [card]).filter((each) => each.card !== null && each.id !== note.id)
+
+function attach(draft: Draft, skill: SkillRow, card: Card, note: NoteRow): void {
+  const notes = [...othersOf(draft, skill, card, note), note]
+  const count = countOccasions(notes.map((row) => toNote(skill, row)))
+  draft.about(skill)
+  draft.notice('lessons.attached', { title: card.title, count, note: note.id })
+  weighCard(draft, skill, card, { notes })
+}
+
+function detach(draft: Draft, skill: SkillRow, note: NoteRow): void {
+  const card = readCards(skill).find(({ slug }) => slug === note.card)
+  if (!card) return
+  draft.about(skill)
+  weighCard(draft, skill, card, { notes: othersOf(draft, skill, card, note) })
+}
+
+export function planAddNote(draft: Draft, input: ParsedInput<'notes.add'>): void {
+  const { ctx } = draft
+  const skill = assertPresent(requireManaged(ctx, input.id))
+  const { typed, conversation, author } = callerOf(ctx, input)
+  const note: NoteRow = {
+    id: newUid().slice(0, NOTE_ID_LENGTH),
+    skill_uid: skill.uid,
+    text: oneLine(fitToKeep(draft, input.text)),
+    at: ctx.now(),
+    author,
+    typed: flag(typed),
+    conversation,
+    project: projectAt(ctx, input.project),
+    card: null,
+    not_card: null,
+  }
+  if (!note.text) throw new Refusal('error.badInput', { field: 'text', cause: 'it is blank' })
+  const cards = readCards(skill)
+  const card = cardFinder(cards, notesOf(ctx, skill, cards))(note)
+  draft.summary = message('op.addNote', { skill: skill.id })
+  draft.subjects.add(`note:${note.id}`)
+  draft.put('sm_notes', { ...note, card: card?.slug ?? null })
+  if (card) attach(draft, skill, card, note)
+  else draft.notice('lessons.waiting', { skill: skill.id })
+  if (!typed && conversation === null) draft.notice('lessons.noConversation')
+}
+
+export function planRemoveNote(draft: Draft, input: ParsedInput<'notes.remove'>): void {
+  const { note, skill } = requireNote(draft, input.note)
+  draft.summary = message('op.removeNote', { skill: skill.id })
+  draft.delete('sm_notes', note)
+  detach(draft, skill, note)
+}
+
+export function planMarkNote(draft: Draft, input: ParsedInput<'notes.mark'>): void {
+  const { note, skill } = requireNote(draft, input.note)
+  const card = input.slug === null ? undefined : requireLiveCard(skill, input.slug)
+  draft.summary = card
+    ? message('op.markNote', { skill: skill.id, title: card.title })
+    : message('op.unmarkNote', { skill: skill.id })
+  if (note.card === (card?.slug ?? null)) return
+  draft.update('sm_notes', note, { card: card?.slug ?? null, not_card: note.card })
+  detach(draft, skill, note)
+  if (card) attach(draft, skill, card, note)
+}
+
+export async function planContradict(draft: Draft, input: ParsedInput<'cards.contradict'>): Promise<void> {
+  const skill = await openForChange(draft, input.id)
+  const card = requireLiveCard(skill, input.slug)
+  const principles = principlesIn(entryText(draft, skill))
+  const principle = principles[input.principle - 1]
+  if (!principle)
+    throw new Refusal('lessons.noSuchPrinciple', {
+      skill: skill.id,
+      principle: input.principle,
+      total: principles.length,
+    })
+  draft.summary = message('op.contradict', { skill: skill.id, title: card.title, principle: input.principle })
+  weighCard(draft, skill, card, { contradicts: principle.text, marked: true })
+}

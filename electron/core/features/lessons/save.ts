@@ -1,0 +1,52 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { recorded, type CardDraft } from '#shared/model/lessons.ts'
+import { CARD_FIELDS, type Card } from '#shared/model/skill.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { requireSkill } from '#core/kernel/skills/skills.ts'
+import { readCards } from '#core/services/cards/card-index.ts'
+import { writeCard } from '#core/features/editing/cards.ts'
+import { openForChange } from '#core/features/editing/immutable.ts'
+import { requireLiveCard } from './notes.ts'
+import { notesOf, requireNote } from './stored.ts'
+import { weighCard } from './strikes.ts'
+
+function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
+  const notes = notesOf(draft.ctx, skill, readCards(skill))
+  const written = new Map<string, string>()
+  const weighed = new Map<string, CardDraft & { card: Card }>()
+
+  for (const each of drafts) {
+    const { into } = each
+    const card =
+      typeof into === 'string' ? requireLiveCard(skill, into) : writeCard(draft, skill, into, written)
+    for (const id of each.notes) {
+      const { note: stored } = requireNote(draft, id)
+      const note = notes.find((one) => one.id === id && one.card === null)
+      if (!note) throw new Refusal('lessons.notWaiting', { note: id, skill: skill.id })
+      note.card = card.slug
+      draft.update('sm_notes', stored, { card: card.slug })
+    }
+    weighed.set(card.slug, { ...each, card })
+    const text = written.get(card.path)
+    if (typeof into === 'string' || text === undefined) {
+      draft.notice('lessons.joined', { title: card.title, count: each.notes.length })
+      continue
+    }
+    draft.diffs.push({ path: `${skill.id}/${card.path}`, status: 'added', before: null, after: text })
+    if (CARD_FIELDS.some((field) => !recorded(card[field])))
+      draft.notice('lessons.incomplete', { skill: skill.id, card: card.slug })
+  }
+  for (const { card, principle, contradicts, room } of weighed.values()) {
+    const own = notes.filter((note) => note.card === card.slug)
+    weighCard(draft, skill, card, { notes: own, wording: principle, contradicts, advice: room })
+  }
+}
+
+export async function planSaveLessons(draft: Draft, { drafts }: ParsedInput<'lessons.save'>): Promise<void> {
+  draft.summary = message('op.distill', { count: drafts.flatMap(({ notes }) => notes).length })
+  for (const [id, own] of Map.groupBy(drafts, ({ skill }) => requireSkill(draft.ctx, skill).id))
+    saveInto(draft, await openForChange(draft, id), own)
+}

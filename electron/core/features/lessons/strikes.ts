@@ -1,0 +1,143 @@
+import { describe } from '#shared/messages.ts'
+import {
+  lessonReason,
+  recorded,
+  STRIKES,
+  type LessonEvidence,
+  type RoomAdvice,
+} from '#shared/model/lessons.ts'
+import type { Card } from '#shared/model/skill.ts'
+import type { NoteRow, ProposalRow, SkillRow } from '#core/foundation/db/rows.ts'
+import { editableText } from '#core/foundation/disk/text.ts'
+import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
+import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { fitToKeep } from '#core/features/editing/card-secrets.ts'
+import { readEntry } from '#core/features/editing/immutable.ts'
+import { putProposal } from '#core/features/editing/put-proposal.ts'
+import { ALIKE, likeness, termsIn } from './likeness.ts'
+import { oneLine, principleOf } from './prefill.ts'
+import { principlesIn, withPrinciple } from './principle-text.ts'
+import { goesAgainst, saysTheSame } from './stance.ts'
+import { lessonOf } from './standing.ts'
+import { countOccasions, notesOf, occasionsIn, toNote } from './stored.ts'
+
+/** SKILL.md as the operation so far leaves it. Empty if it is not text. */
+export function entryText(draft: Draft, skill: SkillRow): string {
+  const bytes = readEntry(draft, skill)
+  return withoutDateComment(withLineFeeds((bytes && editableText(bytes)) ?? ''))
+}
+
+function proposalsFrom(
+  draft: Draft,
+  skill: SkillRow,
+  card: Card,
+): { row: ProposalRow; evidence: LessonEvidence }[] {
+  return draft.ctx.db
+    .all<ProposalRow>('SELECT * FROM sm_proposals WHERE skill_uid = ? ORDER BY id', skill.uid)
+    .flatMap((row) => {
+      const evidence = lessonOf(row)
+      return evidence?.card.slug === card.slug ? [{ row, evidence }] : []
+    })
+}
+
+export function noticeCardLeaving(draft: Draft, skill: SkillRow, card: Card): void {
+  const open = proposalsFrom(draft, skill, card).find(({ row }) => row.state === 'open')
+  if (open) draft.notice('lessons.withdrawn', { proposal: open.row.id })
+}
+
+interface Weighing {
+  /** The card's notes, if this operation changes them. */
+  notes?: NoteRow[]
+  /** What a model made of the card. */
+  wording?: string | null
+  contradicts?: string | null
+  advice?: RoomAdvice | undefined
+  /** A person has said what it contradicts. */
+  marked?: boolean
+  /** The card's lesson has just been edited. */
+  reworded?: boolean
+}
+
+/** A comment would hide the rest of SKILL.md from whoever reads it rendered. */
+const asPrinciple = (draft: Draft, text: string): string =>
+  oneLine(fitToKeep(draft, text)).replaceAll('<!--', '&lt;!--')
+
+/** Whether an approved principle is still there, if reworded or merged. After a rollback it is not. */
+function stands({ base }: ProposalRow, wording: string, principles: string[]): boolean {
+  const older = new Set(principlesIn(base).map(({ text }) => text))
+  return principles.some(
+    (each) =>
+      !older.has(each) && (each.includes(wording) || likeness(termsIn(each), termsIn(wording)) >= ALIKE),
+  )
+}
+
+/** Keeps Review in step with a card: proposes what its evidence now calls for, once. */
+export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weighing = {}): void {
+  const base = entryText(draft, skill)
+  if (card.retired || !base) return
+  const rows = given.notes ?? notesOf(draft.ctx, skill, [card]).filter((note) => note.card !== null)
+  const occurrences = rows.map((row) => toNote(skill, { ...row, card: card.slug }))
+  const occasions = countOccasions(occurrences)
+  const earlier = proposalsFrom(draft, skill, card)
+  const open = earlier.find(({ row }) => row.state === 'open')
+  const latest = (open ?? earlier.at(-1))?.evidence
+
+  const principles = principlesIn(base).map(({ text }) => text)
+  const lesson = `${card.title}\n${recorded(card.solution)}`
+  const contradicts =
+    [given.contradicts, latest?.contradicts].find((text) => text && principles.includes(text)) ??
+    principles.find((principle) => goesAgainst(lesson, principle)) ??
+    null
+  const worded =
+    given.wording ?? (open && !given.reworded ? open.evidence.wording : null) ?? principleOf(card)
+  const wording = asPrinciple(draft, worded)
+  const advice = given.advice
+    ? { ...given.advice, merged: given.advice.merged && asPrinciple(draft, given.advice.merged) }
+    : open?.evidence.advice
+  const edit = withPrinciple(base, wording, contradicts, advice)
+  const evidence: LessonEvidence = {
+    kind: contradicts === null ? 'principle' : 'revision',
+    card: { slug: card.slug, title: card.title },
+    occurrences,
+    occasions,
+    contradicts,
+    wording,
+    room: edit?.room ?? null,
+    advice,
+  }
+
+  if (!edit || (contradicts === null && occasions < STRIKES)) {
+    if (!open) return
+    draft.update('sm_proposals', open.row, { state: 'rejected', evidence: JSON.stringify(evidence) })
+    return draft.notice('lessons.withdrawn', { proposal: open.row.id })
+  }
+  const proposed = { base, text: edit.text, reason: describe(lessonReason(evidence)) }
+  if (open) {
+    // Its first base stays, because a person may be editing a copy that was made from that.
+    const asFirst = withPrinciple(open.row.base, wording, contradicts, advice)
+    const texts = asFirst && { base: open.row.base, text: asFirst.text }
+    const room = (asFirst ?? edit).room
+    return draft.update('sm_proposals', open.row, {
+      ...proposed,
+      ...texts,
+      evidence: JSON.stringify({ ...evidence, room }),
+    })
+  }
+
+  const settles = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {
+    if (given.marked && (old.contradicts !== contradicts || old.wording !== wording)) return false
+    if (row.state === 'approved' && stands(row, old.wording ?? wording, principles)) return true
+    return occasionsIn(occurrences).isSubsetOf(occasionsIn(old.occurrences))
+  }
+  if (earlier.some(settles)) return given.marked ? draft.notice('lessons.answered') : undefined
+  if (
+    contradicts === null &&
+    principles.some((each) => saysTheSame(wording, each) || saysTheSame(card.title, each))
+  )
+    return draft.notice('lessons.alreadyPrinciple', { title: card.title })
+  // Whoever happened to add the last note, or to distil, did not write this.
+  const author = given.marked ? draft.ctx.author : 'distill'
+  const proposal = putProposal(draft, skill, { ...proposed, author, evidence })
+  draft.notice(`lessons.proposed.${evidence.kind}`, { skill: skill.id, proposal, wording })
+}

@@ -1,0 +1,203 @@
+import { basename, join } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import { parseList, type SightingRow, type SkillRecord } from '#core/foundation/db/rows.ts'
+import { linkTextAt } from '#core/foundation/disk/locate.ts'
+import { firstFree } from '#core/foundation/skill-text/names.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { rescanFound } from '#core/kernel/reading/found.ts'
+import { sightingsIn } from '#core/kernel/reading/sightings.ts'
+import { requireSkills } from '#core/kernel/skills/skills.ts'
+import { knownProjects, ownDirOf, resolveProject, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { CLAUDE_CODE, missingReadRules } from '#core/kernel/tools/claude-code.ts'
+import type { ToolFolder } from '#core/kernel/tools/folders.ts'
+import { allowReading } from '#core/features/connections/allow-read.ts'
+import { Adoption } from '#core/features/targets/adoption.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
+import { place } from '#core/features/targets/place.ts'
+import { aboutPreset, newPreset } from '#core/features/targets/preset-rows.ts'
+import { saveTarget } from '#core/features/targets/reconcile.ts'
+import { findPreset } from '#core/features/targets/resolve-presets.ts'
+import { reportEffects } from '#core/features/targets/sight.ts'
+import { updateExcludes } from '#core/features/targets/withdraw.ts'
+
+type Input = ParsedInput<'skills.adopt'>
+
+function chosenSightings(draft: Draft, layout: Layout, input: Input, project: string | null): SightingRow[] {
+  const named = input.ids && requireSkills(draft.ctx, input.ids)
+  const readOnly = named?.find(({ kind }) => kind === 'plugin' || kind === 'builtin')
+  if (readOnly) throw new Refusal('error.readOnly', { skill: readOnly.id })
+  const uids = named && new Set(named.map(({ uid }) => uid))
+
+  const all = layout.folders
+    .filter(({ kind }) => kind === 'found')
+    .flatMap(({ dir }) => [...sightingsIn(draft.ctx, dir).values()])
+  const wanted = all.filter((row) =>
+    uids ? uids.has(row.skill_uid) : layout.folderAt(row.dir)?.project === project,
+  )
+  // A skill brings the siblings that it refers to, and the loop goes on to theirs.
+  for (const { skill_uid, dir } of uids ? wanted : []) {
+    const names = parseList(layout.skills.get(skill_uid)?.siblings ?? '[]')
+    wanted.push(...all.filter((row) => row.dir === dir && names.includes(row.name) && !wanted.includes(row)))
+  }
+  // Moving a folder would break the links to it from elsewhere, so those come along.
+  const realPaths = new Set(
+    wanted
+      .filter((row) => !isManaged(layout.skills.get(row.skill_uid)?.kind ?? 'found'))
+      .map((row) => row.real_path),
+  )
+  const chosen = new Set([...wanted, ...all.filter((row) => realPaths.has(row.real_path))])
+  return [...chosen].filter((row) =>
+    ['found', 'library', 'linked'].includes(layout.skills.get(row.skill_uid)?.kind ?? ''),
+  )
+}
+
+/** The tools that "had" a folder: the installed ones whose own it is, else the folder as a target of its own. */
+function holdersOf(layout: Layout, { owners, aliases, project }: ToolFolder): Tool[] {
+  const installed = owners.filter((tool) => tool.installed && !tool.folderOnly)
+  if (installed.length > 0) return installed
+  const folderOnly = layout.tools.find(
+    (tool) => tool.folderOnly && aliases.includes(ownDirOf(tool, project) ?? ''),
+  )
+  return folderOnly ? [folderOnly] : owners.slice(0, 1)
+}
+
+/** Makes a preset of what each target had, so that applying it again changes nothing. */
+function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<string>>): void {
+  const named = new Set<string>()
+  for (const [dir, uids] of adopted) {
+    const folder = layout.folderAt(dir)
+    for (const tool of folder ? holdersOf(layout, folder) : []) {
+      const target = layout.target(tool, folder?.project ?? null)
+      const fresh = uids.difference(new Set(target.applied))
+      if (fresh.size === 0) continue
+      const isOthers = (name: string): boolean => {
+        const preset = findPreset(draft.ctx, name)
+        return named.has(name) || (preset !== undefined && !target.presets.includes(preset.uid))
+      }
+      const name = firstFree(
+        `${target.project ? `${basename(target.project)}-` : ''}${tool.id}-adopted`,
+        isOthers,
+      )
+      const preset = findPreset(draft.ctx, name) ?? newPreset(name)
+      named.add(name)
+      draft.put('sm_presets', {
+        ...preset,
+        members: JSON.stringify([...new Set(parseList(preset.members)).union(fresh)]),
+      })
+      aboutPreset(draft, preset)
+      draft.notice('notice.presetMade', { preset: name, tool: tool.name, count: fresh.size })
+      target.presets = [...new Set([...target.presets, preset.uid])]
+      target.applied = [...target.applied, ...fresh].sort()
+      target.off = target.off.filter((uid) => !fresh.has(uid))
+      saveTarget(draft, target)
+    }
+  }
+}
+
+/** Puts a link of ours where the skill was seen, unless it lives there or git tracks that entry. */
+function linkBack(
+  draft: Draft,
+  layout: Layout,
+  adoption: Adoption,
+  sighting: SightingRow,
+  skill: SkillRecord,
+): void {
+  const { dir, name, real_path } = sighting
+  const path = join(dir, name)
+  const linkText = linkTextAt(path)
+  if (name.includes('/') || path === skill.path) return
+  // A tracked link to a folder that moved still works, through the link left in that folder's place.
+  if (linkText !== undefined && adoption.isTracked(path)) return
+
+  if (linkText !== undefined && real_path === skill.path) {
+    draft.put('sm_placements', {
+      dir,
+      name,
+      skill_uid: skill.uid,
+      mode: 'link',
+      written: linkText,
+      adopted: 1,
+      trial: null,
+    })
+    draft.changes.push({ action: 'register', path, from: skill.path, skill: skill.id })
+    draft.about(skill)
+    return
+  }
+  if (linkText !== undefined) draft.unlink(path, skill.id, linkText)
+  const ignoresLinks = layout.folderAt(dir)?.readers.some(({ defaultMode }) => defaultMode === 'copy')
+  const fault = faultOfLink({ kind: skill.kind, path: real_path }, dir, name)
+  // A real folder that worked here has all that it needs around it.
+  const needsCopy = fault !== undefined && (fault.copyWorks || linkText === undefined)
+  if (needsCopy) draft.notice('notice.copiedForScript', { skill: skill.id, file: fault.file })
+  if (ignoresLinks || needsCopy) place(draft, skill, dir, name, 'copy', real_path)
+  else place(draft, skill, dir, name, 'link')
+}
+
+/** Of identical copies the first keeps the row, and the rest merge into it: one that cannot go, else the one listed. */
+function inOrderOfTaking(
+  sightings: SightingRow[],
+  layout: Layout,
+  adoption: Adoption,
+): [string, SightingRow[]][] {
+  const bySkill = Map.groupBy(sightings, (row) => row.skill_uid)
+  const rankOf = ({ skill_uid, real_path }: SightingRow): number => {
+    const hasCopy = bySkill.get(skill_uid)?.some((other) => other.real_path !== real_path)
+    if (hasCopy && adoption.isAnchored(real_path)) return 0
+    return layout.skills.get(skill_uid)?.path === real_path ? 1 : 2
+  }
+  const ranked = Map.groupBy(sightings, rankOf)
+  return [
+    ...Map.groupBy(
+      [0, 1, 2].flatMap((rank) => ranked.get(rank) ?? []),
+      (row) => row.real_path,
+    ),
+  ]
+}
+
+export async function planAdopt(draft: Draft, input: Input): Promise<void> {
+  const { ctx } = draft
+  const project = input.project === undefined ? null : resolveProject(ctx, input.project)
+  const newProjects = project && !knownProjects(ctx).includes(project) ? [project] : []
+  if (newProjects.length > 0) await rescanFound(ctx, { alsoProjects: newProjects })
+  const layout = new Layout(ctx, newProjects)
+  const sightings = chosenSightings(draft, layout, input, project)
+  const adoption = new Adoption(draft, layout, new Set(sightings.map((row) => row.real_path)))
+  const places = inOrderOfTaking(sightings, layout, adoption)
+
+  const adopted = new Map<string, Set<string>>()
+  const relinks: [SightingRow, SkillRecord][] = []
+  for (const [index, [realPath, rows]] of places.entries()) {
+    await ctx.job.step('skills', index, places.length)
+    const home = rows.find((row) => join(row.dir, row.name) === realPath) ?? rows[0]
+    if (!home) continue
+    try {
+      walkTree(realPath)
+    } catch (error) {
+      draft.notice('notice.notAdopted', { path: realPath, cause: causeOf(error) })
+      continue
+    }
+    const skill = adoption.take(realPath, basename(home.name), home.dir, layout.skills.get(home.skill_uid))
+    for (const row of rows) {
+      relinks.push([row, skill])
+      if (!row.name.includes('/'))
+        adopted.set(row.dir, (adopted.get(row.dir) ?? new Set<string>()).add(skill.uid))
+    }
+  }
+  for (const [row, skill] of relinks) linkBack(draft, layout, adoption, row, skill)
+  keepAsPresets(draft, layout, adopted)
+  updateExcludes(draft, layout, sightings)
+  reportEffects(draft, layout)
+
+  draft.summary = message('op.adopt', { count: draft.skills.length, skill: draft.skills[0] ?? '' })
+  if (!draft.isEmpty) draft.consent('consent.adopt')
+  const reachesClaude = sightings.some(({ dir }) =>
+    layout.folderAt(dir)?.readers.some(({ id }) => id === CLAUDE_CODE),
+  )
+  if (input.allowRead) allowReading(draft)
+  else if (reachesClaude && missingReadRules(ctx).length > 0) draft.notice('notice.offerRead')
+}

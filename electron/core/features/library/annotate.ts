@@ -1,0 +1,62 @@
+import { diff3Merge } from 'node-diff3'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { flag, parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { newUid } from '#core/foundation/db/uid.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { assertManaged, requireSkill, requireSkills, summaryOf } from '#core/kernel/skills/skills.ts'
+import { runningTrials } from '#core/services/candidates/running.ts'
+
+function withBothEdits(base: string, mine: string, theirs: string): string {
+  const linesOf = (text: string): string[] => (text ? text.split('\n') : [])
+  return diff3Merge(linesOf(mine), linesOf(base), linesOf(theirs))
+    .flatMap(({ ok, conflict }) => ok ?? [...(conflict?.a ?? []), ...(conflict?.b ?? [])])
+    .join('\n')
+}
+
+export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>): void {
+  const skills = requireSkills(draft.ctx, input.ids)
+  const tagsOf = (skill: SkillRow): string[] =>
+    [
+      ...new Set([...parseList(skill.tags), ...(input.addTags ?? [])]).difference(new Set(input.removeTags)),
+    ].sort()
+  draft.summary = summaryOf('op.annotate', skills)
+  for (const skill of skills) {
+    draft.about(skill)
+    draft.update('sm_skills', skill, {
+      tags: JSON.stringify(tagsOf(skill)),
+      note:
+        input.note === undefined
+          ? undefined
+          : withBothEdits(input.noteBase ?? skill.note, input.note, skill.note),
+      category_override: input.category,
+      pinned: input.pinned === undefined ? undefined : flag(input.pinned),
+    })
+  }
+}
+
+export function planPromote(draft: Draft, input: ParsedInput<'skills.promote'>): void {
+  const skills = requireSkills(draft.ctx, input.ids).map(assertManaged)
+  draft.summary = summaryOf('op.promote', skills)
+  for (const skill of skills) {
+    draft.about(skill)
+    draft.update('sm_skills', skill, { project: null })
+  }
+}
+
+export function planRate(draft: Draft, input: ParsedInput<'skills.rate'>): void {
+  const skill = requireSkill(draft.ctx, input.id)
+  const good = input.rating === 'good'
+  const version = input.version ?? null
+  if (version && !runningTrials(draft.ctx).some(({ skill_uid }) => skill_uid === skill.uid))
+    throw new Refusal('error.noTrial', { skill: skill.id })
+  draft.summary = summaryOf(good ? 'op.rateGood' : 'op.rateBad', [skill])
+  draft.about(skill)
+  draft.put('sm_ratings', {
+    id: newUid(),
+    skill_uid: skill.uid,
+    good: flag(good),
+    at: draft.ctx.now(),
+    version,
+  })
+}

@@ -1,0 +1,61 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { stringify } from 'yaml'
+import templates from '#resources/templates.json' with { type: 'json' }
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
+import { idAllocator, isFolderName } from '#core/foundation/skill-text/names.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { shellWord } from '#core/kernel/manifests/entry.ts'
+import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { allSkills, newRecord } from '#core/kernel/skills/skills.ts'
+import { fieldFaults } from '#core/features/lint/fields.ts'
+import { severityOf } from '#core/features/lint/rules.ts'
+
+export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): void {
+  const { ctx } = draft
+  const id = (
+    input.name
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+  ).join('-')
+  if (!isFolderName(input.name) || !isFolderName(id)) throw new Refusal('error.badName', { name: input.name })
+  const invalid = fieldFaults(new Map([['name', id]]), [], id, false).find(
+    ({ rule }) => severityOf(rule) === 'error',
+  )
+  if (invalid) throw Refusal.of(invalid.said)
+  if (idAllocator(ctx, allSkills(ctx))(id) !== id) throw new Refusal('error.skillExists', { skill: id })
+
+  const language = input.language ?? (/\p{sc=Han}/u.test(`${id}${input.description ?? ''}`) ? 'zh-CN' : 'en')
+  const template = templates[language][input.template]
+  const yaml = (value: object): string => stringify(value, { lineWidth: 0 })
+  const identity = yaml({ name: id, description: input.description || template.description })
+  const body = template.body.join('\n').replaceAll('{{id}}', () => shellWord(id))
+  const files = new Map([[ENTRY_FILE, `---\n${identity}---\n\n# ${input.name}\n\n${body}\n`]])
+  if ('replies' in template) {
+    const from = join(ctx.programs, '../../resources/templates', input.template)
+    for (const { path } of walkTree(from)) files.set(path, readFileSync(join(from, path), 'utf8'))
+    files.set(MANIFEST_FILE, `${identity}${files.get(MANIFEST_FILE)}${yaml({ replies: template.replies })}`)
+  }
+
+  const record = newRecord(ctx, {
+    id,
+    kind: 'library',
+    path: join(ctx.paths.skills, id),
+    link_name: id,
+    mutable: 1,
+  })
+  draft.summary = message('op.create', { skill: id })
+  draft.about(record, { reread: true })
+  draft.put('sm_skills', record)
+  draft.place({ action: 'add', path: record.path, skill: id }, (folder) => {
+    for (const [path, text] of files) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true })
+      writeFileSync(join(folder, path), text)
+    }
+  })
+}

@@ -1,0 +1,64 @@
+import { isAbsolute, join, normalize } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ToolInfo } from '#shared/model/targets.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { realPath } from '#core/foundation/disk/locate.ts'
+import { expandPath } from '#core/foundation/disk/paths.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { allTools, requireTool } from '#core/kernel/tools/catalogue.ts'
+import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { clearTargets } from '#core/features/targets/withdraw.ts'
+
+export function listTools(ctx: Context): ToolInfo[] {
+  return allTools(ctx).map(({ id, name, installed, custom, globalDir, projectDir, defaultMode }) => ({
+    id,
+    name,
+    installed,
+    custom,
+    globalDir,
+    projectDir,
+    defaultMode,
+  }))
+}
+
+export function planAddTool(draft: Draft, input: ParsedInput<'tools.add'>): void {
+  const { ctx } = draft
+  if (allTools(ctx).some(({ id }) => id.toLowerCase() === input.id.toLowerCase()))
+    throw new Refusal('error.toolExists', { tool: input.id })
+  if (!input.globalDir && !input.projectDir) throw new Refusal('error.toolNeedsFolder')
+  const globalDir = input.globalDir ? expandPath(ctx.paths.home, input.globalDir) : null
+  if (globalDir && overlapsLibrary(ctx, realPath(globalDir))) {
+    throw new Refusal('error.targetOverlapsLibrary', { path: globalDir, library: ctx.paths.root })
+  }
+  const projectDir = input.projectDir ? normalize(join(input.projectDir, '.')) : null
+  if (projectDir && (isAbsolute(projectDir) || /^(?:~|\.\.?(?:$|[/\\]))/.test(projectDir))) {
+    throw new Refusal('error.projectDirNotRelative', { path: input.projectDir ?? '' })
+  }
+  draft.summary = message('op.addTool', { tool: input.id })
+  draft.subjects.add(`tool:${input.id}`)
+  draft.put('sm_tools', {
+    id: input.id,
+    name: input.name ?? input.id,
+    global_dir: globalDir,
+    project_dir: projectDir,
+    mode: input.mode,
+  })
+}
+
+export async function planRemoveTool(draft: Draft, input: { id: string }): Promise<void> {
+  const layout = new Layout(draft.ctx)
+  const tool = requireTool(layout.tools, input.id)
+  if (!tool.custom) throw new Refusal('error.toolBuiltIn', { tool: tool.id })
+  draft.summary = message('op.removeTool', { tool: tool.id })
+  draft.subjects.add(`tool:${tool.id}`)
+  await clearTargets(
+    draft,
+    layout,
+    layout.targets.filter((target) => target.tool === tool),
+  )
+  if (draft.steps.length > 0) draft.consent('consent.unlink')
+  draft.delete('sm_tools', tool)
+}

@@ -1,0 +1,55 @@
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { hashOfCopy } from '#core/foundation/trees/copy.ts'
+import { everHadContent } from '#core/kernel/history/iterations.ts'
+import { originOf } from '#core/kernel/skills/origin.ts'
+import { repositoryKey } from '#core/features/sources/address.ts'
+import { copyOf, type Candidate, type Source } from '#core/features/sources/candidates.ts'
+
+interface Namesake {
+  id: string
+  row?: SkillRow
+  holds: (candidate: Candidate, treeHash: () => string) => boolean
+}
+
+export function lazyHash(candidate: Candidate): () => string {
+  let hash: string | undefined
+  return () => (hash ??= hashOfCopy(copyOf(candidate)))
+}
+
+/** The library's skills by name, and those that a plan has added so far. */
+export class Namesakes {
+  readonly #byName = new Map<string, Namesake[]>()
+
+  constructor(ctx: Context, skills: SkillRow[], source: Source) {
+    for (const row of skills.filter(({ kind }) => isManaged(kind))) {
+      const cameFromHere = (path: string): boolean => {
+        const origin = source.kind === 'git' && originOf(row)
+        return (
+          !!origin &&
+          origin.path === path &&
+          origin.ref === source.ref &&
+          repositoryKey(origin.url) === repositoryKey(source.url)
+        )
+      }
+      // Adding a source again brings nothing new, even if either side has changed since: that is for an update.
+      const holds: Namesake['holds'] = ({ realPath, path }, treeHash) =>
+        !row.missing &&
+        (row.path === realPath || cameFromHere(path) || everHadContent(ctx, row.uid, treeHash()))
+      this.add(row.link_name, { id: row.id, row, holds })
+    }
+  }
+
+  add(name: string, namesake: Namesake): void {
+    this.#byName.set(nameKey(name), [...(this.#byName.get(nameKey(name)) ?? []), namesake])
+  }
+
+  /** `twin` is the candidate itself, already there. Hashing happens only when names meet. */
+  of(candidate: Candidate): { twin: Namesake | undefined; rivals: Namesake[] } {
+    const rivals = this.#byName.get(nameKey(candidate.name)) ?? []
+    const treeHash = lazyHash(candidate)
+    return { twin: rivals.find(({ holds }) => holds(candidate, treeHash)), rivals }
+  }
+}

@@ -1,0 +1,39 @@
+import { basename } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ProjectInfo } from '#shared/model/targets.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { isFolder, realPath } from '#core/foundation/disk/locate.ts'
+import { expandPath } from '#core/foundation/disk/paths.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { knownProjects, resolveProject } from '#core/kernel/tools/catalogue.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { clearTargets } from '#core/features/targets/withdraw.ts'
+
+export function listProjects(ctx: Context): ProjectInfo[] {
+  return knownProjects(ctx).map((path) => ({ path, name: basename(path), missing: !isFolder(path) }))
+}
+
+export function planAddProject(draft: Draft, input: { path: string }): void {
+  const path = resolveProject(draft.ctx, input.path)
+  draft.summary = message('op.addProject', { path })
+  draft.subjects.add(`project:${path}`)
+  draft.put('sm_projects', { path, hidden: 0 })
+}
+
+export async function planRemoveProject(draft: Draft, input: { path: string }): Promise<void> {
+  const { ctx } = draft
+  const path = realPath(expandPath(ctx.paths.home, input.path))
+  if (!knownProjects(ctx).includes(path)) throw new Refusal('error.noSuchProject', { path })
+  const layout = new Layout(ctx)
+  draft.summary = message('op.removeProject', { path })
+  draft.subjects.add(`project:${path}`)
+  await clearTargets(
+    draft,
+    layout,
+    layout.targets.filter(({ project }) => project === path),
+  )
+  if (draft.steps.length > 0) draft.consent('consent.unlink')
+  // Hidden, not deleted, or the next scan would take it up again.
+  draft.put('sm_projects', { path, hidden: 1 })
+}

@@ -1,0 +1,88 @@
+import { join } from 'node:path'
+import type { SkillDetail, SkillFile } from '#shared/model/skill.ts'
+import { findPrinciples } from '#shared/principles.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { targetAt } from '#core/foundation/disk/locate.ts'
+import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
+import { estimateTokens, parseSkill, readEntryBytes } from '#core/foundation/skill-text/document.ts'
+import { surveyFolder } from '#core/foundation/trees/survey.ts'
+import { placementsIn } from '#core/kernel/reading/ownership.ts'
+import { sightingsIn } from '#core/kernel/reading/sightings.ts'
+import { byUid, entryPathOf, requireSkill } from '#core/kernel/skills/skills.ts'
+import { allScorable, rankSkills } from '#core/services/ranking/standings.ts'
+import { risksInFolder } from '#core/services/risks/scan.ts'
+import { measuredTools } from '#core/services/usage/observed.ts'
+import { usageOf } from '#core/services/usage/summary.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { Resolver } from '#core/features/targets/resolve-presets.ts'
+import { contentsOf, type Contents } from '#core/features/targets/sight.ts'
+import { summarise, toolsBySkill } from './browse.ts'
+
+function placesOf(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {
+  return layout.folders.flatMap(({ dir, readers }) =>
+    [...(contents.get(dir) ?? [])]
+      .filter(([, each]) => each === uid)
+      .map(([name]) => ({
+        path: join(dir, name),
+        tools: readers.map(({ id }) => id),
+        how:
+          (!sightingsIn(layout.ctx, dir).has(name) && placementsIn(layout.ctx, dir).get(name)?.mode) ||
+          ('unmanaged' as const),
+      })),
+  )
+}
+
+function presetsHolding(layout: Layout, { uid, project }: SkillRow): string[] {
+  const resolver = new Resolver(layout)
+  return [...resolver.presets.values()]
+    .filter((preset) => resolver.forPreset(preset, project).has(uid))
+    .map(({ name }) => name)
+}
+
+const filesOf = (skill: SkillRow): SkillFile[] =>
+  surveyFolder(skill.path).entries.map(({ path, stats }) => ({ path, size: stats.size }))
+
+export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
+  const skill = requireSkill(ctx, id)
+  const layout = new Layout(ctx)
+  const rows = byUid(allScorable(ctx)).set(skill.uid, skill)
+  const contents = contentsOf(layout, rows)
+  const ranking = rankSkills(ctx, [...rows.values()]).filter(
+    ({ row }) => row.kind !== 'builtin' || row === skill,
+  )
+  const rank = ranking.findIndex(({ row }) => row === skill)
+  const ranked = ranking[rank]
+  if (!ranked) throw new Error(`${skill.id} has no rank`)
+
+  const entry = entryPathOf(skill)
+  const document = targetAt(entry)?.isFile()
+    ? parseSkill(readEntryBytes(entry), skill.link_name, skill.entry_file)
+    : undefined
+  const body = document?.body ?? ''
+  const files = filesOf(skill)
+  const closest = rows.get(skill.closest_uid ?? '')
+  return {
+    ...summarise(skill, ranked, toolsBySkill(layout, contents).get(skill.uid), measuredTools(ctx)),
+    rank: rank + 1,
+    version: document?.version ?? null,
+    note: skill.note,
+    categoryOverridden: skill.category_override !== null,
+    entryFile: skill.entry_file,
+    body,
+    bodyTokens: estimateTokens(body),
+    manualOnly: skill.manual_only === 1,
+    principles: findPrinciples(`\n${body}`).map(({ text }) => text),
+    findings: document?.findings ?? [],
+    risks: (files.length > 0 ? risksInFolder(skill.path) : []).map((risk) => ({
+      ...risk,
+      dismissed: parseList(skill.dismissed_risks).includes(risk.key),
+    })),
+    closest: closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null,
+    usage: usageOf(ctx, skill.uid),
+    files,
+    cardCount: files.filter(({ path }) => isCardPath(path)).length,
+    presets: presetsHolding(layout, skill),
+    places: placesOf(layout, contents, skill.uid),
+  }
+}

@@ -1,0 +1,70 @@
+import type { Snapshots } from '#core/foundation/db/snapshots.ts'
+import { editableText } from '#core/foundation/disk/text.ts'
+import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { parseCard } from '#core/foundation/skill-text/card-text.ts'
+import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { indexText } from '#core/services/cards/card-index.ts'
+import { byPath } from './trees.ts'
+
+const ONLY_GENERATED = /^# (?:Lessons|经验卡片)\n\n<!--[^\n]*-->\n<!--[^\n]*-->\n$/
+
+export const isCardFile = (path: string): boolean => path === CARD_INDEX_PATH || cardAt(path) !== undefined
+
+export function textOf(snapshots: Snapshots, entry: ManifestEntry | undefined): string | null {
+  const bytes = keptBytes(snapshots, entry)
+  const text = bytes && editableText(bytes)
+  return text && withLineFeeds(text)
+}
+
+const indexIn = (tree: ManifestEntry[]): ManifestEntry | undefined =>
+  tree.find(({ path }) => path === CARD_INDEX_PATH)
+
+const indexOf = (snapshots: Snapshots, text: string | null): ManifestEntry | undefined =>
+  text === null
+    ? undefined
+    : { path: CARD_INDEX_PATH, hash: snapshots.put(Buffer.from(text)), mode: 0o644, kept: true }
+
+const withIndex = (tree: ManifestEntry[], index: ManifestEntry | undefined): ManifestEntry[] =>
+  [...tree.filter(({ path }) => path !== CARD_INDEX_PATH), ...(index ? [index] : [])].sort(byPath)
+
+/** The tree as it is compared and merged: of the card index, only what a person wrote. */
+export function withoutCardList(snapshots: Snapshots, tree: ManifestEntry[]): ManifestEntry[] {
+  const text = textOf(snapshots, indexIn(tree))
+  if (text === null) return tree.toSorted(byPath)
+  const written = indexText(text, []) ?? ''
+  return withIndex(tree, indexOf(snapshots, ONLY_GENERATED.test(written) ? null : written))
+}
+
+/** Puts the list back into a merged tree that replaces `previous`. It is made afresh only if the cards differ. */
+export function withCardList(
+  snapshots: Snapshots,
+  tree: ManifestEntry[],
+  previous: ManifestEntry[],
+): ManifestEntry[] {
+  const before = withoutCardList(snapshots, previous)
+  if (!changedEntries(before, tree).some(({ path }) => isCardFile(path)))
+    return withIndex(tree, indexIn(previous))
+  return withFreshCardList(snapshots, tree, previous)
+}
+
+/** The same, but the list is always made from the cards of `tree`. */
+export function withFreshCardList(
+  snapshots: Snapshots,
+  tree: ManifestEntry[],
+  previous: ManifestEntry[],
+): ManifestEntry[] {
+  const wasWritten = indexIn(withoutCardList(snapshots, previous))
+  const index = indexIn(tree) ?? (wasWritten ? undefined : indexIn(previous))
+  const existing = textOf(snapshots, index)
+  if (index && existing === null) return tree
+  const cards = tree.toSorted(byPath).flatMap((entry) => {
+    const card = cardAt(entry.path)
+    const text = card ? textOf(snapshots, entry) : null
+    if (!card || text === null) return []
+    const content = parseCard(text)
+    return [{ ...content, ...card, path: entry.path, title: content.title || card.slug }]
+  })
+  return withIndex(tree, indexOf(snapshots, indexText(existing, cards)))
+}

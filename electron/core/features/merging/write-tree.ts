@@ -1,0 +1,95 @@
+import { dirname, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt, isInside, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { changedEntries, diffOfEntries, type EntryChange } from '#core/foundation/trees/diff.ts'
+import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { captureFolder } from '#core/kernel/history/capture.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { protectionOf } from '#core/kernel/skills/skills.ts'
+import { noticeImpactOfFiles } from '#core/services/graph/impact.ts'
+
+const isKept = (entry: ManifestEntry | undefined): boolean => !entry || 'link' in entry || entry.kept
+
+/** The skill's files as they are on disk, with their bytes in the snapshots. What cannot be read is not `kept`. */
+export function currentTree(ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>): ManifestEntry[] {
+  const { manifest, assumed } = captureFolder(ctx, skill, 'exact')
+  return manifest.map((entry) =>
+    assumed.has(entry.path) && 'hash' in entry ? { ...entry, kept: false } : entry,
+  )
+}
+
+/** The file that holds SKILL.md's text in a manifest: itself, or what it links to inside the skill. */
+export function entryFileIn(manifest: ManifestEntry[]): ManifestEntry | undefined {
+  const entry = manifest.find(({ path }) => isEntryName(path))
+  return entry && 'link' in entry
+    ? (manifest.find(({ path }) => join(path) === join(entry.link)) ?? entry)
+    : entry
+}
+
+/** Plans the steps from `current` to `wanted`, with their diffs. Files that go are put in the trash. */
+export function writeTree(
+  draft: Draft,
+  skill: SkillRow,
+  current: ManifestEntry[],
+  wanted: ManifestEntry[],
+  diffPrefix = '',
+): EntryChange[] {
+  const { snapshots } = draft.ctx
+  const changes = changedEntries(current, wanted).filter(({ path, before, after }) => {
+    if (isKept(before) && isKept(after)) return true
+    draft.notice('notice.tooLargeToKeep', { path: join(skill.path, path) })
+    return false
+  })
+
+  for (const { path, before, after } of changes) {
+    if (before && 'link' in before) draft.unlink(join(skill.path, path), skill.id)
+    else if (before && (!after || 'link' in after))
+      draft.trash(join(skill.path, path), skill.id, { record: null })
+  }
+  // A folder that gives way to a file may still hold caches or dependencies, which no manifest lists.
+  for (const { path, after } of changes) {
+    const place = join(skill.path, path)
+    if (after && !draft.isVacant(place) && entryAt(place)?.isDirectory())
+      draft.trash(place, skill.id, { record: null })
+  }
+  const foldersOf = (paths: { path: string }[]): Set<string> =>
+    new Set(paths.flatMap(({ path }) => [...selfAndParents(dirname(join(skill.path, path)))]))
+  for (const folder of [...foldersOf(changes).difference(foldersOf(wanted))].sort().reverse()) {
+    if (isInside(folder, skill.path) && !draft.isVacant(folder)) draft.removeEmptyFolder(folder)
+  }
+  for (const { path, after } of changes) {
+    if (after && 'link' in after) draft.link(join(skill.path, path), after.link)
+    else if (after) draft.write(join(skill.path, path), snapshots.get(after.hash), skill.id, after.mode)
+  }
+
+  const diffs = changes.map((change) => diffOfEntries(snapshots, change))
+  for (const diff of diffs) draft.diffs.push({ ...diff, path: diffPrefix + diff.path })
+  noticeImpactOfFiles(draft, skill, diffs)
+  draft.about(skill, { reread: true })
+  return changes
+}
+
+export const changesEntry = (changes: EntryChange[], wanted: ManifestEntry[]): boolean =>
+  changes.some(({ path }) => isEntryName(path) || path === entryFileIn(wanted)?.path)
+
+/**
+ * Writes a merge whose diff the caller has a person confirm. That approves the new SKILL.md, undated, unless it
+ * carries an outside edit that is still to be reviewed.
+ */
+export function acceptTree(
+  draft: Draft,
+  skill: SkillRow,
+  current: ManifestEntry[],
+  merged: ManifestEntry[],
+): EntryChange[] {
+  const entry = entryFileIn(merged)
+  if (!entry) throw new Refusal('error.wouldLoseEntry', { skill: skill.id })
+  const changes = writeTree(draft, skill, current, merged, `${skill.id}/`)
+  if (changesEntry(changes, merged) && protectionOf(skill) !== 'changed') {
+    draft.update('sm_skills', skill, { approved_hash: 'hash' in entry ? entry.hash : null })
+  }
+  return changes
+}

@@ -1,0 +1,229 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import type { OptimizeOptions } from '#shared/commands/optimize.ts'
+import { Refusal, toFailure } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
+import { MAX_ROUNDS, STAGES, type OptimizeRun } from '#shared/model/optimize.ts'
+import type { Cost, TestPlan } from '#shared/model/testing.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { takeLease, type Lease } from '#core/foundation/context/lease.ts'
+import { readSettings } from '#core/foundation/context/settings.ts'
+import { isFolder } from '#core/foundation/disk/locate.ts'
+import { readBytes } from '#core/foundation/disk/read.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { estimateTokens } from '#core/foundation/skill-text/document.ts'
+import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { priceOf, totalPrice } from '#core/foundation/vendors/prices.ts'
+import { assertPresent, entryPathOf, requireManaged, skillByUid } from '#core/kernel/skills/skills.ts'
+import { addCosts, Budget, NO_COST } from '#core/services/models/budget.ts'
+import { budgetFor, chooseModel, judgeName } from '#core/services/models/choose.ts'
+import { textOf } from '#core/features/editing/immutable.ts'
+import { triggerCasesOf } from '#core/features/regression/held-out.ts'
+import { planRegression } from '#core/features/regression/plan.ts'
+import type { RegressOptions } from '#core/features/regression/suites.ts'
+import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
+import { newRunFolder } from '#core/features/testing/common/runs.ts'
+import { subjectOf } from '#core/features/testing/common/subject.ts'
+import { ANSWER_TOKENS } from '#core/features/testing/trigger/router.ts'
+import { assertMendable, loadErrorsOf } from './candidate.ts'
+import { reportMarkdown } from './report.ts'
+import { STEPS, type Bench } from './steps.ts'
+import { assertIdle, insertWork, requireWork, runOf, saveWork, stageOf } from './store.ts'
+import type { Work } from './work.ts'
+
+/** Guesses at one call: the instructions and cards that go with the text, and the answer. */
+const GUESS = { extraTokens: 1500, answerTokens: 800 }
+
+/** Tells of every spend at once, so that what a killed step cost is still on record. */
+class WatchedBudget extends Budget {
+  onSpend: ((cost: Cost) => void) | undefined
+
+  override spend(cost: Cost): void {
+    super.spend(cost)
+    this.onSpend?.(cost)
+  }
+}
+
+type Setting = Bench & { budget: WatchedBudget; base: string }
+
+async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setting> {
+  const row = assertPresent(requireManaged(ctx, options.id))
+  const subject = await subjectOf(ctx, row.id)
+  const skill = subject.skill ?? row
+  const base = withLineFeeds(textOf(readBytes(entryPathOf(skill)), entryPathOf(skill)))
+  const budget = new WatchedBudget(budgetFor(ctx, options.maxCostUsd).maxUsd)
+  const optimiser = chooseModel(ctx, budget, options.model)
+  if (!optimiser) throw new Refusal('optimize.noModel')
+  const evaluator = chooseModel(ctx, budget, judgeName(ctx, options)) ?? optimiser
+  return { ctx, subject: { ...subject, skill }, base, budget, optimiser, evaluator }
+}
+
+const regressOptionsOf = (
+  { ctx, optimiser, evaluator }: Setting,
+  options: OptimizeOptions,
+): RegressOptions => ({
+  model: optimiser.name,
+  judge: evaluator.name,
+  agent: options.real ? chooseAgent(ctx, { agent: options.agent }).agent : undefined,
+  seen: options.seen,
+})
+
+const noticesOn = ({ optimiser, evaluator }: Setting): Message[] =>
+  evaluator.name === optimiser.name ? [message('optimize.ownEvaluator', { model: optimiser.name })] : []
+
+async function planOf(setting: Setting, options: OptimizeOptions): Promise<TestPlan> {
+  const { ctx, subject, base, budget, optimiser, evaluator } = setting
+  await assertMendable(subject, base)
+  const tests = await planRegression(ctx, subject, {
+    ...regressOptionsOf(setting, options),
+    real: options.real,
+  })
+  const priceFor = (model: string, calls: number): number | null =>
+    priceOf(model, calls * (estimateTokens(base) + GUESS.extraTokens), calls * GUESS.answerTokens)
+  const routed = triggerCasesOf(subject).visible.length
+  const routing = priceOf(optimiser.name, routed * GUESS.extraTokens, routed * ANSWER_TOKENS)
+  const parts = [
+    routing,
+    priceFor(optimiser.name, MAX_ROUNDS),
+    priceFor(evaluator.name, MAX_ROUNDS + 1),
+    tests.estimatedUsd,
+  ]
+  const estimatedUsd = totalPrice(parts)
+  return {
+    ...tests,
+    model: optimiser.name,
+    judge: evaluator.name,
+    modelCalls: tests.modelCalls + routed + 2 * MAX_ROUNDS + 1,
+    estimatedUsd,
+    maxCostUsd: budget.maxUsd,
+    notices: [
+      ...noticesOn(setting),
+      ...tests.notices,
+      ...((estimatedUsd ?? 0) > budget.maxUsd ? [message('optimize.overCap', { usd: budget.maxUsd })] : []),
+    ],
+  }
+}
+
+export const planOptimize = async (ctx: Context, options: OptimizeOptions): Promise<TestPlan> =>
+  planOf(await setUp(ctx, options), options)
+
+async function drive(setting: Setting, claimed: Work, lease: Lease): Promise<OptimizeRun> {
+  const { ctx, subject, budget } = setting
+  const started = performance.now()
+  const seconds = (): number => claimed.seconds + (performance.now() - started) / 1000
+  let work = claimed
+  const save = (changed: Work, holder: Lease | null = lease): void => {
+    work = saveWork(ctx, { ...changed, seconds: seconds() }, holder)
+  }
+  budget.onSpend = (cost) => save({ ...work, cost: addCosts(work.cost, cost) })
+
+  // Whatever fault a step then meets is only a sign of this one.
+  const ifGone = (): Message | undefined =>
+    isFolder(subject.path) ? undefined : message('optimize.skillGone', { skill: subject.label })
+
+  try {
+    // Loaded here, because most runs of the command line never need xstate.
+    const { advance } = await import('./machine.ts')
+    while (work.step !== 'report' && !work.error) {
+      ctx.job.report('optimising', STAGES.indexOf(stageOf(work)), STAGES.length)
+      ctx.job.throwIfCancelled()
+      const found = await STEPS[work.step](setting, work)
+      const gone = ifGone()
+      if (gone) throw Refusal.of(gone)
+      save(found.error ? { ...work, ...found } : advance({ ...work, ...found }))
+    }
+  } catch (error) {
+    if (ctx.job.signal?.aborted) save(work, null)
+    ctx.job.throwIfCancelled()
+    save({ ...work, error: ifGone() ?? toFailure(error).said })
+  }
+
+  const file = join(newRunFolder(ctx, subject), 'optimize.md')
+  const secrets = new SkillSecrets(ctx, subject.path)
+  writeFileSync(file, reportMarkdown(runOf(work, subject.label, 'ended', secrets)))
+  save({ ...work, file }, null)
+  return runOf(work, subject.label, 'ended', secrets)
+}
+
+/** Checking that the skill is idle and claiming the run are one transaction, so of two processes one is refused. */
+async function claimAndDrive(setting: Setting, claim: (lease: Lease) => Work): Promise<OptimizeRun> {
+  const { ctx, subject } = setting
+  const lease = takeLease(ctx)
+  try {
+    const work = ctx.db.write(() => {
+      assertIdle(ctx, subject.skill.uid)
+      return claim(lease)
+    })
+    return await drive(setting, work, lease)
+  } finally {
+    lease.release()
+  }
+}
+
+export async function startOptimize(ctx: Context, options: OptimizeOptions): Promise<OptimizeRun> {
+  const setting = await setUp(ctx, options)
+  const { subject, base, budget, optimiser, evaluator } = setting
+  // What would stop the tests is refused before anything is paid.
+  const { unseen } = await planOf(setting, options)
+  if (unseen && unseen.digest !== options.seen) throw new Refusal('behavior.unseen', { skill: subject.label })
+  const { passScore, firstPassScore } = readSettings(ctx)
+  const regress = regressOptionsOf(setting, options)
+  const invalid = await loadErrorsOf(subject, base)
+  const work: Omit<Work, 'id'> = {
+    skillUid: subject.skill.uid,
+    at: ctx.now(),
+    step: 'gather',
+    base,
+    passScore,
+    maxCostUsd: budget.maxUsd,
+    regress,
+    model: optimiser.name,
+    evaluator: evaluator.name,
+    agent: (options.real && regress.agent) || null,
+    triggerMisses: [],
+    isLiveInvalid: invalid.length > 0,
+    rounds: [{ summary: null, diff: null, evaluation: null, threshold: firstPassScore }],
+    best: null,
+    simulated: null,
+    regression: null,
+    ending: null,
+    error: null,
+    outcome: null,
+    proposal: null,
+    cost: NO_COST,
+    seconds: 0,
+    notices: [
+      ...noticesOn(setting),
+      ...invalid.map(({ said }) => message('optimize.liveInvalid', { problem: said })),
+    ],
+    file: null,
+  }
+  return claimAndDrive(setting, (lease) => insertWork(ctx, work, lease))
+}
+
+export async function resumeOptimize(
+  ctx: Context,
+  { run, maxCostUsd }: ParsedInput<'optimize.resume'>,
+): Promise<OptimizeRun> {
+  const resumable = (): Work => {
+    const work = requireWork(ctx, run)
+    if (work.file && !work.error) throw new Refusal('optimize.ended', { run })
+    return work
+  }
+  const saved = resumable()
+  const id = skillByUid(ctx, saved.skillUid)?.id ?? ''
+  const cap = maxCostUsd ?? saved.maxCostUsd
+  const setting = await setUp(ctx, { id, model: saved.model, judge: saved.evaluator, maxCostUsd: cap })
+
+  return claimAndDrive(setting, (lease) => {
+    // Read again: another process may have taken it further meanwhile.
+    const work = resumable()
+    // Its scores are of a text that is gone, and its tests would compare the candidate with another.
+    if (work.base !== setting.base && stageOf(work) !== 'report')
+      throw new Refusal('optimize.stale', { run, skill: id })
+    const regression =
+      work.regression?.verdict === 'error' ? (work.step === 'real' ? work.simulated : null) : work.regression
+    return saveWork(ctx, { ...work, regression, maxCostUsd: cap, error: null, file: null }, lease)
+  })
+}

@@ -1,0 +1,89 @@
+import { Refusal } from '#shared/errors.ts'
+import { describe, message } from '#shared/messages.ts'
+import type { Regression, Round } from '#shared/model/optimize.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import type { Budget } from '#core/services/models/budget.ts'
+import type { Model } from '#core/services/models/model.ts'
+import { visibleEvidence } from '#core/features/regression/held-out.ts'
+import { lintCandidate, regressCandidate, regressForReal } from '#core/features/regression/run.ts'
+import type { Subject } from '#core/features/testing/common/subject.ts'
+import { applyRevision, assertSound, loadErrorsOf } from './candidate.ts'
+import { offer, passGate } from './offer.ts'
+import { evaluate, revise } from './prompts.ts'
+import { hasMeasuredFault, textIn, totalOf, type Step, type Work } from './work.ts'
+
+/** What a run's steps work with in this process. */
+export interface Bench {
+  ctx: Context
+  subject: Subject & { skill: SkillRow }
+  budget: Budget
+  optimiser: Model
+  evaluator: Model
+}
+
+/** A step returns what it found. With an `error` among that, it has not finished. */
+type Perform = (bench: Bench, work: Work) => Promise<Partial<Work>>
+
+const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
+  const { rounds, best, passScore } = work
+  const latest = rounds.length - 1
+  const evaluation = await evaluate(ctx, evaluator, subject.skill, textIn(work, latest), passScore)
+  // The optimiser is told what lint found, which the evaluator may have missed.
+  for (const { said } of latest === 0 ? await loadErrorsOf(subject, work.base) : [])
+    evaluation.feedback.push({ dimension: 'executability', text: describe(said) })
+  const mendsFault = hasMeasuredFault(work) && evaluation.total >= passScore
+  const isBest = latest > 0 && (mendsFault || evaluation.total > totalOf(rounds[best ?? 0]))
+  return {
+    rounds: rounds.map((round, index) => (index === latest ? { ...round, evaluation } : round)),
+    best: isBest ? latest : best,
+  }
+}
+
+/** Each round starts from the best text so far, so a worse candidate is never built on. */
+const optimise: Perform = async ({ ctx, optimiser, subject }, work) => {
+  const { rounds, base, passScore } = work
+  const parent = work.best ?? 0
+  const revision = await revise(ctx, optimiser, subject.skill, work, parent)
+  const threshold = hasMeasuredFault(work) ? passScore : Math.max(passScore, totalOf(rounds[0]) + 1)
+  const round: Round = { summary: revision.summary, diff: null, evaluation: null, threshold, parent }
+  try {
+    const after = applyRevision(textIn(work, parent), revision)
+    round.diff = { path: subject.entryFile, status: 'changed', before: base, after }
+    assertSound(ctx, subject.skill, work, after)
+    const [invalid] = await loadErrorsOf(subject, after)
+    if (invalid) throw new Refusal('optimize.invalid', { problem: invalid.said })
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    round.discarded = error.said
+  }
+  return { rounds: [...rounds, round] }
+}
+
+function tested(regression: Regression): Partial<Work> {
+  if (regression.verdict !== 'error') return { regression }
+  const cause = regression.comparisons.find(({ error }) => error)?.error ?? regression.notices[0]
+  return { regression, error: cause ?? message('optimize.noVerdict') }
+}
+
+export const STEPS: Record<Exclude<Step, 'report'>, Perform> = {
+  gather: ({ ctx, subject, budget }, { model }) => visibleEvidence(ctx, subject, { model }, budget),
+  evaluate: evaluateLatest,
+  optimise,
+  lint: async ({ ctx, subject }, work) => {
+    const linted = await lintCandidate(ctx, subject, textIn(work, work.best))
+    // Passing lint is no result of the tests that are still to come.
+    return linted.verdict === 'fail' || linted.verdict === 'error' ? tested(linted) : {}
+  },
+  regress: async ({ ctx, subject, budget }, work) => {
+    const simulated = await regressCandidate(ctx, subject, textIn(work, work.best), work.regress, budget)
+    return { ...tested(simulated), simulated }
+  },
+  real: async ({ ctx, subject, budget }, work) => {
+    const { best, regress, simulated } = work
+    if (!simulated) throw new Error('L3 runs only after L2')
+    return tested(await regressForReal(ctx, subject, textIn(work, best), regress, budget, simulated))
+  },
+  offer: ({ ctx, subject }, work) => offer(ctx, subject.skill, work),
+  gate: ({ ctx, subject }, work) => passGate(ctx, subject.skill, work),
+}

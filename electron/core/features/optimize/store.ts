@@ -1,0 +1,129 @@
+import { Refusal } from '#shared/errors.ts'
+import type { OptimizeRun, Stage } from '#shared/model/optimize.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { isLeaseHeld, removeLease, type Lease } from '#core/foundation/context/lease.ts'
+import type { ProposalRow } from '#core/foundation/db/rows.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { requireSkill } from '#core/kernel/skills/skills.ts'
+import type { Step, Work } from './work.ts'
+
+interface Row {
+  id: number
+  skill: string
+  path: string
+  /** Set while a process works on the run, and left behind if it dies. */
+  lease: string | null
+  work: string
+}
+
+const ROWS =
+  'SELECT run.id, skill.id AS skill, skill.path, lease, work FROM sm_optimize_runs run JOIN sm_skills skill ON uid = skill_uid'
+
+const STAGE_OF: Record<Step, Stage> = {
+  gather: 'evaluate',
+  evaluate: 'evaluate',
+  optimise: 'optimise',
+  lint: 'lint',
+  regress: 'regress',
+  real: 'real',
+  offer: 'report',
+  gate: 'report',
+  report: 'report',
+}
+
+export const stageOf = ({ step }: Work): Stage => STAGE_OF[step]
+
+const workIn = ({ id, work }: Row): Work => ({ ...(JSON.parse(work) as Work), id })
+
+/** The run as it is shown and reported. Only `work` keeps the secrets in its texts. */
+export function runOf(
+  work: Work,
+  skill: string,
+  state: OptimizeRun['state'],
+  secrets: SkillSecrets,
+): OptimizeRun {
+  const { id, at, error, model, evaluator, agent, rounds, best, regression } = work
+  const { outcome, proposal, cost, seconds, notices, file } = work
+  const [stage, ending] = [stageOf(work), state === 'ended' ? (error ? 'error' : work.ending) : null] as const
+  return {
+    id,
+    skill,
+    at,
+    state,
+    stage,
+    ending,
+    error: secrets.hide(error),
+    model,
+    evaluator,
+    agent,
+    rounds: secrets.hide(rounds),
+    best,
+    regression: secrets.hide(regression),
+    outcome,
+    proposal,
+    cost,
+    seconds,
+    notices: secrets.hide(notices),
+    file,
+  }
+}
+
+/** A person may since have answered the proposal or undone its merge. One that was undone leaves its number to the next. */
+function outcomeNow(ctx: Context, { outcome, proposal, skillUid }: Work): Work['outcome'] {
+  if (outcome !== 'in-review' && outcome !== 'merged') return outcome
+  const state = ctx.db.get<Pick<ProposalRow, 'state'>>(
+    "SELECT state FROM sm_proposals WHERE id = ? AND skill_uid = ? AND evidence ->> 'kind' = 'candidate'",
+    proposal,
+    skillUid,
+  )?.state
+  if (state === 'open') return 'in-review'
+  return state === 'approved' && outcome === 'merged' ? 'merged' : 'reviewed'
+}
+
+export function listRuns(ctx: Context, { id }: { id?: string }): OptimizeRun[] {
+  const rows = id
+    ? ctx.db.all<Row>(`${ROWS} WHERE uid = ? ORDER BY run.id DESC`, requireSkill(ctx, id).uid)
+    : ctx.db.all<Row>(`${ROWS} ORDER BY run.id DESC`)
+  const bySkill = new Map<string, SkillSecrets>()
+  return rows.map((row) => {
+    const secrets = bySkill.get(row.path) ?? new SkillSecrets(ctx, row.path)
+    bySkill.set(row.path, secrets)
+    const work = workIn(row)
+    const state = work.file ? 'ended' : row.lease && isLeaseHeld(ctx, row.lease) ? 'running' : 'paused'
+    return runOf({ ...work, outcome: outcomeNow(ctx, work) }, row.skill, state, secrets)
+  })
+}
+
+export const workOn = (ctx: Context, skillUid: string): Work[] =>
+  ctx.db.all<Row>(`${ROWS} WHERE uid = ?`, skillUid).map(workIn)
+
+export function requireWork(ctx: Context, id: number): Work {
+  const row = ctx.db.get<Row>(`${ROWS} WHERE run.id = ?`, id)
+  if (!row) throw new Refusal('optimize.noSuchRun', { run: id })
+  return workIn(row)
+}
+
+/** Call it in the transaction that claims a run. */
+export function assertIdle(ctx: Context, skillUid: string): void {
+  const claimed = ctx.db.all<Row & { lease: string }>(`${ROWS} WHERE uid = ? AND lease NOT NULL`, skillUid)
+  for (const { id, skill, lease } of claimed) {
+    if (isLeaseHeld(ctx, lease)) throw new Refusal('optimize.running', { run: id, skill })
+    removeLease(ctx, lease)
+  }
+}
+
+export function insertWork(ctx: Context, work: Omit<Work, 'id'>, lease: Lease): Work {
+  const { lastInsertRowid } = ctx.db.run(
+    'INSERT INTO sm_optimize_runs (skill_uid, lease, work) VALUES (?, ?, ?)',
+    work.skillUid,
+    lease.name,
+    JSON.stringify(work),
+  )
+  return { ...work, id: Number(lastInsertRowid) }
+}
+
+export function saveWork(ctx: Context, work: Work, lease: Lease | null): Work {
+  const values = [lease?.name ?? null, JSON.stringify(work), work.id]
+  ctx.db.run('UPDATE sm_optimize_runs SET lease = ?, work = ? WHERE id = ?', ...values)
+  return work
+}

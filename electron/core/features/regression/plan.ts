@@ -1,0 +1,52 @@
+import { message } from '#shared/messages.ts'
+import type { TestPlan } from '#shared/model/testing.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { budgetFor, judgeName } from '#core/services/models/choose.ts'
+import { planBehavior } from '#core/features/testing/behavior/run.ts'
+import { combinePlans } from '#core/features/testing/common/plans.ts'
+import type { Subject } from '#core/features/testing/common/subject.ts'
+import { planTrigger } from '#core/features/testing/trigger/run.ts'
+import { MAX_LOOKS, REPEATS } from './compare.ts'
+import { triggerCasesOf } from './held-out.ts'
+import { simulates, suitesOf, testOptionsFor, unseenIn, type RegressOptions } from './suites.ts'
+
+const times = (plan: TestPlan, factor: number): TestPlan => ({
+  ...plan,
+  modelCalls: Math.round(plan.modelCalls * factor),
+  agentRuns: plan.agentRuns * factor,
+  estimatedUsd: plan.estimatedUsd === null ? null : plan.estimatedUsd * factor,
+  // Each was about one pass, and the default cap.
+  notices: plan.notices.filter(({ code }) => code !== 'behavior.overCap'),
+})
+
+/** What comparing two versions takes if no case dips, with a notice of the most if all do. Calls no model. */
+export async function planRegression(
+  ctx: Context,
+  subject: Subject,
+  options: RegressOptions & { real?: boolean; removal?: boolean },
+): Promise<TestPlan> {
+  const budget = budgetFor(ctx)
+  const plans: TestPlan[] = []
+  const { visible, heldOut } = triggerCasesOf(subject)
+  if (heldOut.length > 0 && !options.removal) {
+    const once = await planTrigger(ctx, subject, testOptionsFor(subject, options, false))
+    plans.push(times(once, (2 * REPEATS * heldOut.length) / (heldOut.length + visible.length)))
+  }
+  const suites = (await suitesOf(ctx, subject)).filter(({ cases }) => cases.length > 0)
+  const toRun = suites.filter(({ owner }) => !options.removal || owner !== subject)
+  const modes = [...(simulates(ctx, budget, options) ? [false] : []), ...(options.real ? [true] : [])]
+  for (const real of modes) {
+    for (const { owner } of toRun) {
+      const once = await planBehavior(
+        ctx,
+        owner,
+        testOptionsFor(owner, { ...options, judge: judgeName(ctx, options) }, real),
+      )
+      plans.push(times(once, 2 * REPEATS))
+    }
+  }
+  const plan = combinePlans(plans, budget.maxUsd)
+  if (plan.modelCalls + plan.agentRuns > 0)
+    plan.notices.push(message('regress.moreRuns', { times: MAX_LOOKS }))
+  return { ...plan, unseen: unseenIn(ctx, suites) }
+}

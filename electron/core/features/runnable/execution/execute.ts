@@ -1,0 +1,208 @@
+// Hooks load this, so it and all that it imports must stay light.
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import { describe, message, type Message } from '#shared/messages.ts'
+import type { ErrorType, Manifest, Values } from '#shared/model/runnable.ts'
+import type { Context, LightContext } from '#core/foundation/context/context.ts'
+import { errorCode } from '#core/foundation/disk/locate.ts'
+import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
+import { clip } from '#core/foundation/disk/text.ts'
+import { runLimited, type LimitedResult } from '#core/foundation/processes/limited.ts'
+import { isValues } from '#core/kernel/manifests/inputs.ts'
+import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, wordsIn } from './answer.ts'
+import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
+import { withoutOwnSecrets, withoutValues } from './redact.ts'
+import { isPlainFailure, objectionIn } from './status.ts'
+import { furnish, launchOf, pick, removeScratch, stampsIn, unfurnish } from './workplace.ts'
+
+export const RETRY_WAITS_MS = [200, 800, 2400]
+/** `EX_TEMPFAIL` of sysexits.h. */
+const TRY_AGAIN = 75
+const LONGEST_OBJECTION = 300
+const NETWORK_TROUBLE =
+  /\b(?:ECONN(?:REFUSED|RESET)|ETIMEDOUT|EAI_AGAIN|fetch failed|URLError|(?:Connect(?:ion(?:Refused|Reset|Aborted)?)?|Timeout)Error|(?:Connect|Read)Timeout(?:Error)?)\b/
+
+export type RunContext = LightContext &
+  Partial<Pick<Context, 'job' | 'keys' | 'via'>> & { wait?: (milliseconds: number) => Promise<void> }
+
+interface Code {
+  folder: string
+  manifest: Manifest
+  /** The lasting data folder. Without it, the handler gets an empty one that goes with the call. */
+  data?: string
+  requestId?: string
+  /** A working folder in which what it writes stays. Without it, that goes with the call. */
+  keepIn?: string | undefined
+}
+
+interface Outcome {
+  output: unknown
+  error: ErrorType | null
+  /** Our own words, unless the handler gave its own. */
+  said: Message | null
+  transient?: boolean
+}
+
+export interface Execution extends Omit<Outcome, 'transient'> {
+  status: 'success' | 'failed'
+  /** Fit for the log. */
+  detail: string | null
+  /** The fallback answered, and `error` says why it had to. */
+  degraded: boolean
+  attempts: number
+  milliseconds: number
+  peakMemoryMb: number | null
+}
+
+const failure = (error: ErrorType, said: Message, transient = false): Outcome => ({
+  output: null,
+  error,
+  said,
+  transient,
+})
+
+export async function setupProblem(ctx: RunContext, folder: string): Promise<Message | undefined> {
+  try {
+    const names = await missingRequirements(ctx, folder)
+    const params = {
+      names: names.join(', '),
+      python: interpreterOf(ctx),
+      file: join(folder, 'requirements.txt'),
+    }
+    return names.length > 0 ? message('run.requirements', params) : undefined
+  } catch (error) {
+    if (error instanceof Refusal) return error.said
+    throw error
+  }
+}
+
+/** `null` where the handler's own words say enough. */
+function whyFailed(ctx: RunContext, manifest: Manifest, output: unknown): Message | null {
+  const [words, objection] = [wordsIn(output), objectionIn(manifest, output)]
+  if (!objection || isPlainFailure(objection)) return words ? null : message('run.failed')
+  const answer = `status ${JSON.stringify(objection[1])}${words ? `, ${withoutTrace(words)}` : ''}`
+  return message('run.notSuccess', {
+    cause: clip(withoutOwnSecrets(ctx, manifest, answer), LONGEST_OBJECTION),
+  })
+}
+
+async function checked(manifest: Manifest, output: unknown): Promise<Outcome> {
+  const cause = await outputProblem(manifest, output)
+  return cause ? failure('output', message('run.badOutput', { cause })) : { output, error: null, said: null }
+}
+
+async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: LimitedResult): Promise<Outcome> {
+  const { timeout_s, memory_mb, output_kb } = manifest.executor
+  if (ran.exceeded === 'timeout')
+    return failure('timeout', message('run.timeout', { limit: timeout_s }), true)
+  if (ran.exceeded === 'memory') return failure('memory', message('run.memory', { limit: memory_mb }))
+  if (ran.exceeded) return failure('output-size', message('run.outputSize', { limit: output_kb }))
+
+  const output = answerIn(ran.stdout)
+  if (ran.code === 0 && output === undefined) return failure('output', message('run.notJson'))
+  const objection = objectionIn(manifest, output)
+  if (ran.code === 0 && !objection) return checked(manifest, output)
+  const transient = ran.code === TRY_AGAIN || (isValues(output) && output.transient === true)
+  if (output !== undefined)
+    return { output, error: 'handler', said: whyFailed(ctx, manifest, output), transient }
+
+  const cause = causeIn(withoutOwnSecrets(ctx, manifest, ran.stderr))
+  const missing = cause.startsWith('ModuleNotFoundError') && (await setupProblem(ctx, folder))
+  if (missing) return failure('setup', missing)
+  const said =
+    ran.code === null
+      ? message('run.killed')
+      : message(cause ? 'run.threw' : 'run.exited', { cause, code: ran.code })
+  return failure('crash', said, transient || ran.code === null || NETWORK_TROUBLE.test(cause))
+}
+
+async function start(ctx: RunContext, code: Code, words: string[], input: Values): Promise<LimitedResult> {
+  const { folder, manifest, requestId, keepIn } = code
+  const { timeout_s, memory_mb, output_kb, env: declared } = manifest.executor
+  const scratch = newProcessFolder(join(ctx.paths.state, 'calls'))
+  let furnished = new Map<string, string>()
+  try {
+    const [cwd, temporary] = [keepIn ?? join(scratch, 'work'), join(scratch, 'tmp')]
+    const data = code.data ?? join(scratch, 'data')
+    furnish(cwd, folder)
+    for (const each of [temporary, data]) mkdirSync(each, { recursive: true })
+    if (keepIn) furnished = new Map(stampsIn(keepIn))
+    const { command, env } = launchOf(ctx.env, folder, words)
+    const running = runLimited({
+      command,
+      cwd,
+      env: {
+        ...pick(ctx.env, declared),
+        ...env,
+        ...Object.fromEntries(['TMPDIR', 'TEMP', 'TMP'].map((name) => [name, temporary])),
+        SKILL_DIR: folder,
+        SKILL_DATA_DIR: data,
+        SKILL_REQUEST_ID: requestId,
+      },
+      input: JSON.stringify(input),
+      limits: { seconds: timeout_s, memoryMb: memory_mb, outputBytes: output_kb * 1024 },
+      signal: ctx.job?.signal,
+    })
+    // Loading takes no time of its own while the handler starts.
+    return (await Promise.all([running, loadValidator()]))[0]
+  } finally {
+    if (keepIn) unfurnish(keepIn, furnished)
+    removeScratch(scratch)
+  }
+}
+
+/** Runs the handler within its limits, with its retries and fallback. It neither checks trust nor logs. */
+export async function execute(ctx: RunContext, code: Code, input: Values): Promise<Execution> {
+  const { folder, manifest } = code
+  const { writes, fallback } = manifest.executor
+  const started = performance.now()
+  let peakMemoryMb: number | null = null
+  const attempt = async (command: string[]): Promise<Outcome> => {
+    ctx.job?.throwIfCancelled()
+    let ran
+    try {
+      ran = await start(ctx, code, command, input)
+    } catch (error) {
+      const isAbsent = errorCode(error) === 'ENOENT' && causeOf(error).startsWith('spawn')
+      const params = { command: command[0] ?? '', cause: causeOf(error) }
+      return failure('setup', message(isAbsent ? 'error.noProgram' : 'run.notStarted', params))
+    }
+    if (ran.code !== 0) ctx.job?.throwIfCancelled()
+    if (ran.peakMemoryMb) peakMemoryMb = Math.max(peakMemoryMb ?? 0, ran.peakMemoryMb)
+    return outcomeOf(ctx, code, ran)
+  }
+  const wait = ctx.wait ?? ((time) => sleep(time, undefined, { signal: ctx.job?.signal }).catch(() => {}))
+
+  const command = manifest.executor.command ?? pythonCommand(ctx, folder)
+  let outcome = await attempt(command)
+  let attempts = 1
+  for (const time of writes ? [] : RETRY_WAITS_MS) {
+    if (!outcome.transient) break
+    await wait(time)
+    outcome = await attempt(command)
+    attempts++
+  }
+  const standIn =
+    outcome.transient &&
+    !writes &&
+    fallback &&
+    (await ('output' in fallback ? checked(manifest, fallback.output) : attempt(fallback.command)))
+
+  const degraded = Boolean(standIn && !standIn.error && !objectionIn(manifest, standIn.output))
+  const { error, said } = outcome
+  const cause = said ? said.params.cause : withoutTrace(wordsIn(outcome.output) ?? '')
+  const forLog = typeof cause === 'string' && withoutValues(withoutOwnSecrets(ctx, manifest, cause), input)
+  return {
+    status: error && !degraded ? 'failed' : 'success',
+    output: standIn && degraded ? standIn.output : outcome.output,
+    error,
+    said: degraded ? null : said,
+    detail: error && (forLog || (said && describe(said))),
+    degraded,
+    attempts,
+    milliseconds: performance.now() - started,
+    peakMemoryMb,
+  }
+}

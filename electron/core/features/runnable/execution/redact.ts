@@ -1,0 +1,36 @@
+// Hooks load this, so it and all that it imports must stay light.
+import type { Manifest } from '#shared/model/runnable.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { clip } from '#core/foundation/disk/text.ts'
+import { spellingsOf } from '#core/foundation/secrets/held.ts'
+import { HIDDEN, withoutSecrets } from '#core/foundation/secrets/hide.ts'
+
+const LONGEST_DETAIL = 300
+/** Anything shorter is found by chance inside other words. */
+const TELLING_LENGTH = 4
+const WORD = /[\p{L}\p{N}]+/gu
+
+/** Any declared variable may be a secret, whatever its name. */
+export function withoutOwnSecrets(
+  { env, keys = {} }: Pick<Context, 'env'> & Partial<Pick<Context, 'keys'>>,
+  { executor }: Manifest,
+  text: string,
+): string {
+  const values = executor.env.map((name) => env[name] ?? '').filter(({ length }) => length >= TELLING_LENGTH)
+  return withoutSecrets({ env, keys }, text, { known: values.flatMap(spellingsOf) })
+}
+
+const leavesOf = (value: unknown): string[] =>
+  typeof value === 'object' && value ? Object.values(value).flatMap(leavesOf) : [String(value)]
+
+/** An error may quote its input cut short, escaped or in another case, so every word of the input goes. */
+export function withoutValues(text: string, input: unknown): string {
+  const given = leavesOf(input).join('\n').toLowerCase()
+  const words = [...new Set(given.match(WORD))]
+  const isGiven = (word: string): boolean =>
+    (word.length >= TELLING_LENGTH && given.includes(word)) ||
+    words.some((each) => word === each || (word.includes(each) && /.{4}|\P{ASCII}|\d\d/u.test(each)))
+  return clip(text, LONGEST_DETAIL).replaceAll(WORD, (word) =>
+    word !== 'hidden' && isGiven(word.toLowerCase()) ? HIDDEN : word,
+  )
+}

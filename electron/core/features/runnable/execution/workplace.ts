@@ -1,0 +1,92 @@
+// Hooks load this, so it and all that it imports must stay light.
+import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import { listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import type { Environment } from '#core/foundation/disk/paths.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import { scriptNamed } from '../trust/check.ts'
+import { isInstalled } from '../trust/code.ts'
+
+/** What programs need to start at all. */
+export const BARE_MINIMUM = ['HOME', 'LANG', 'USERPROFILE', 'APPDATA', 'SystemRoot', 'PATHEXT']
+const MOST_COPIED = { entries: 100, bytes: 5_000_000 }
+
+/** Gives a working folder copies of the skill's files, so that relative paths work. Bulk is linked instead. */
+export function furnish(work: string, folder: string, room = { ...MOST_COPIED }): void {
+  mkdirSync(work, { recursive: true })
+  const folders: string[] = []
+  for (const { name } of listFolder(folder)) {
+    const stats = name === '.git' ? undefined : targetAt(join(folder, name))
+    if (stats?.isDirectory()) folders.push(name)
+    if (!stats?.isFile()) continue
+    const fits = room.entries-- > 0 && stats.size <= room.bytes
+    if (fits) room.bytes -= stats.size
+    // Windows lets few users link to a file.
+    const place = fits || process.platform === 'win32' ? copyFileSync : symlinkSync
+    place(join(folder, name), join(work, name))
+  }
+  for (const name of folders) {
+    if (room.entries-- > 0 && !isInstalled(name)) furnish(join(work, name), join(folder, name), room)
+    else symlinkSync(join(folder, name), join(work, name), 'junction')
+  }
+}
+
+/** Of all that lies in a folder, by path. No link is followed. */
+export const stampsIn = (folder: string): [path: string, stamp: string][] =>
+  listFolder(folder).flatMap((child) => {
+    const path = join(folder, child.name)
+    return child.isDirectory() ? stampsIn(path) : [[path, stampOf(lstatSync(path))]]
+  })
+
+/** Takes the unchanged copies out of a working folder, and each folder that this empties. What is left is the handler's. */
+export function unfurnish(folder: string, furnished: Map<string, string>): void {
+  try {
+    chmodSync(folder, 0o700)
+    for (const child of listFolder(folder)) {
+      const path = join(folder, child.name)
+      if (child.isDirectory()) unfurnish(path, furnished)
+      else if (furnished.get(path) === stampOf(lstatSync(path))) unlinkSync(path)
+    }
+    rmdirSync(folder)
+  } catch {
+    // It is not empty, or cannot be changed. Either way it stays.
+  }
+}
+
+export function removeScratch(scratch: string): void {
+  try {
+    remove(scratch)
+  } catch {
+    // The call's result matters more. A later process clears what is left.
+  }
+}
+
+export const pick = (env: Environment, names: string[]): Environment =>
+  Object.fromEntries(names.map((name) => [name, env[name]]))
+
+/** The command and the variables that it needs. Scripts run where they were trusted, not from the working folder. */
+export function launchOf(
+  env: Environment,
+  folder: string,
+  [program = '', ...args]: string[],
+): { command: string[]; env: Environment } {
+  const searched = (env.PATH ?? env.Path ?? '').split(delimiter).filter((each) => isAbsolute(each))
+  const node = process.platform === 'win32' ? 'node.exe' : 'node'
+  // The user's own Node comes first, since their installed dependencies were built for it.
+  const ownNode = program === 'node' && !searched.some((each) => targetAt(join(each, node)))
+  const inPlace = (word: string): string => scriptNamed(folder, word) ?? word
+  return {
+    command: [
+      ownNode ? process.execPath : /[/\\]/.test(program) ? inPlace(program) : program,
+      ...args.map(inPlace),
+    ],
+    env: {
+      ...pick(env, BARE_MINIMUM),
+      PATH: searched.join(delimiter),
+      // Python would write its cache into the trusted code, and on Windows would not read UTF-8.
+      PYTHONDONTWRITEBYTECODE: '1',
+      PYTHONUTF8: '1',
+      ...((ownNode || program === process.execPath) && { ELECTRON_RUN_AS_NODE: '1' }),
+    },
+  }
+}

@@ -1,0 +1,35 @@
+import type { CommandResult, ParsedInput } from '#shared/commands/index.ts'
+import type { Route, Values } from '#shared/model/runnable.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { isInside, realPath } from '#core/foundation/disk/locate.ts'
+import { expandPath } from '#core/foundation/disk/paths.ts'
+import { storedRunnables } from '#core/kernel/manifests/stored.ts'
+import { shellQuoted } from '#core/features/connections/launcher.ts'
+import { runSkill } from '../run.ts'
+import { escapedInJson, visibleJson } from './offers.ts'
+import { routeText } from './route.ts'
+
+/** For a person. With `cwd`, a project's skill counts only inside that project. */
+export function routeRequest(ctx: Context, { text, cwd }: ParsedInput<'runnables.route'>): Route {
+  const folder = cwd && realPath(expandPath(ctx.paths.home, cwd))
+  const here = storedRunnables(ctx).filter(({ project }) => !folder || !project || isInside(folder, project))
+  return routeText(ctx, text, here)
+}
+
+/** What a person types to confirm exactly this pending request. */
+export function confirmingCommand(id: string, input: Values, requestId: string): string {
+  // With no quote left inside, single quotes mean the same to every shell.
+  const json = visibleJson(input).replaceAll(/['‘’‚‛]/g, escapedInJson)
+  return `skills-manager run ${shellQuoted(id)} --input '${json}' --confirm --request ${requestId}`
+}
+
+export async function ask(
+  ctx: Context,
+  { confirm, ...request }: ParsedInput<'runnables.ask'>,
+): Promise<CommandResult<'runnables.ask'>> {
+  const route = routeRequest(ctx, request)
+  const [first] = route.candidates
+  if (route.decision !== 'run' || !first) return { ...route, result: null }
+  const call = { id: first.id, input: first.input, confirm: confirm && ctx.via !== 'mcp' }
+  return { ...route, result: await runSkill(ctx, call, ctx.via) }
+}

@@ -1,0 +1,198 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { codesOf, startCore } from '#support/core.ts'
+import { RESTART, writeRunnable } from '#support/runnable.ts'
+import { toolNameOf } from './offers.ts'
+
+async function startWith(manifests: Record<string, Record<string, unknown>>) {
+  const started = startCore()
+  for (const [id, manifest] of Object.entries(manifests))
+    writeRunnable(started.home, `source/${id}`, { manifest })
+  await started.act('skills.add', { source: started.home.path('source'), skills: Object.keys(manifests) })
+  const route = (text: string) => started.call('runnables.route', { text })
+  const outcome = async (text: string) => {
+    const { decision, candidates } = await route(text)
+    return [decision, ...candidates.map(({ id }) => id)].join(' ')
+  }
+  return { ...started, route, outcome }
+}
+
+const required = (name: string, type = 'string') => ({ name, type, required: true })
+
+test('requests run, and mentions do not', async () => {
+  const patterns = [...RESTART.trigger.patterns, '重启(?:一下)?\\s*(?<host>\\S+)']
+  const { route } = await startWith({
+    'restart-service': { ...RESTART, trigger: { ...RESTART.trigger, patterns } },
+    order: {
+      inputs: [required('id', 'integer')],
+      trigger: {
+        patterns: [
+          "where(?: is|'s) order (?<id>\\S+)",
+          'has order (?<id>\\d+) shipped\\?',
+          '订单(?<id>[\\d０-９]+)(?:到哪了|发货了吗)',
+        ],
+      },
+    },
+    note: { inputs: [required('text')], trigger: { patterns: ['(?:note|记一下)[:：]\\s*(?<text>.+)'] } },
+    // Loose patterns, and no enum to fall back on.
+    flush: {
+      inputs: [required('cache')],
+      trigger: { patterns: ['.*flush (?<cache>\\S+)', '清空(?<cache>\\S+)', '把?(?<cache>.+)清空'] },
+    },
+    disk: { trigger: { keywords: ['disk usage', '磁盘用量'] } },
+  })
+  const misrouted = async (file: string) => {
+    const lines = readFileSync(
+      new URL(`../../../../../e2e/fixtures/routing/${file}`, import.meta.url),
+      'utf8',
+    ).split('\n')
+    const wrong: { prompt: string; got: string }[] = []
+    for (const [label, prompt] of lines.slice(1, -1).map((line) => line.split('\t'))) {
+      const { decision, candidates } = await route(prompt.replaceAll('\\n', '\n'))
+      const got =
+        decision === 'run' ? `run ${candidates[0].id} ${JSON.stringify(candidates[0].input)}` : 'stay'
+      if (got !== label) wrong.push({ prompt, got })
+    }
+    return wrong
+  }
+  expect(await misrouted('fitting.tsv')).toEqual([])
+  // Some of these requests are missed, which is safe. Nothing may run wrongly.
+  const later = await misrouted('later.tsv')
+  expect(later.filter(({ got }) => got !== 'stay')).toEqual([])
+  expect(later).toHaveLength(9)
+})
+
+test('a missing or wrong argument is offered, and a passing mention is not', async () => {
+  const { route, outcome } = await startWith({ restart: RESTART })
+  expect(await outcome('Please reboot web-1.')).toBe('run restart')
+  for (const text of [
+    'reboot',
+    '重启 web-1',
+    'reboot web-9',
+    'should I reboot web-1?',
+    'it is not up, reboot web-1',
+  ])
+    expect(await outcome(text), text).toBe('offer restart')
+  for (const text of ['should I reboot my laptop?', "don't reboot web-1", 'rebooted', 'good morning', ''])
+    expect(await outcome(text), text).toBe('none')
+  expect(codesOf((await route('reboot web-9')).candidates[0].reasons)).toContain('input.enum')
+})
+
+test('a low threshold lets a partial match run, but never a mention or a wrong argument', async () => {
+  const { outcome } = await startWith({
+    restart: { ...RESTART, trigger: { ...RESTART.trigger, threshold: 0.4 } },
+  })
+  expect(await outcome('time to reboot web-1 again')).toBe('run restart')
+  for (const text of ['should I reboot web-1?', 'reboot web-9', 'I had to reboot web-1 yesterday'])
+    expect(await outcome(text), text).toBe('offer restart')
+})
+
+test('a document after a colon runs as typed, wherever it starts and however it ends', async () => {
+  const { route, outcome } = await startWith({
+    distil: {
+      inputs: [required('text')],
+      trigger: { patterns: ['(?:distil|提炼)[:：]\\s*(?<text>[\\s\\S]+)'] },
+    },
+  })
+  for (const [lead, text] of [
+    ['distil:\n', 'We agreed to ship.'],
+    ['Please distil:\r\n\r\n', 'We agreed.\r\nWho signs?'],
+    ['distil: ', 'We agreed to ship on 3 May. Who signs the contract?'],
+    ['提炼：', '我们决定发布。谁来签合同？'],
+  ])
+    expect(await route(lead + text), text).toMatchObject({
+      decision: 'run',
+      candidates: [{ input: { text } }],
+    })
+  for (const text of ['distil: what does it do?', 'it printed\ndistil:\nfailed', "don't distil:\nWe agreed."])
+    expect(await outcome(text), text).not.toBe('run distil')
+})
+
+test('a curly apostrophe and full-width digits match a pattern that spells the plain ones', async () => {
+  const { route } = await startWith({
+    order: {
+      inputs: [required('id', 'integer')],
+      trigger: { patterns: ["where's order (?<id>\\d+)", '查订单(?<id>\\d+)'] },
+    },
+  })
+  for (const text of ['Where’s order 42?', '查订单４２'])
+    expect(await route(text), text).toMatchObject({ decision: 'run', candidates: [{ input: { id: 42 } }] })
+})
+
+test('captures take the declared types', async () => {
+  const types = ['integer', 'number', 'boolean', 'array', 'object', 'string']
+  const { route } = await startWith({
+    typed: {
+      inputs: types.map((type) => required(type, type)),
+      trigger: { patterns: [`set ${types.map((type) => `(?<${type}>\\S+)`).join(' ')}`] },
+    },
+  })
+  expect(await route('set -3 0.5 off a,b {"k":1} 007')).toMatchObject({
+    decision: 'run',
+    candidates: [
+      {
+        input: {
+          integer: -3,
+          number: 0.5,
+          boolean: false,
+          array: ['a', 'b'],
+          object: { k: 1 },
+          string: '007',
+        },
+      },
+    ],
+  })
+  for (const text of ['set 1.5 1 on a {} s', 'set 1 0x10 on a {} s', 'set 1 1 perhaps a {} s'])
+    expect((await route(text)).decision, text).toBe('offer')
+})
+
+test('the domain is picked first, then the priority, and a tie runs nothing', async () => {
+  const skill = (domain: string, priority: number, patterns: string[], keywords: string[] = []) => ({
+    trigger: { domain, priority, patterns, keywords },
+  })
+  const { outcome } = await startWith({
+    low: skill('ops', 1, ['deploy', 'ship', 'stop'], ['deploy']),
+    high: skill('ops', 2, ['deploy', 'stop']),
+    twin: skill('ops', 2, ['stop']),
+    docs: skill('docs', 9, ['deploy', 'ship']),
+  })
+  expect(await outcome('deploy')).toBe('run high docs')
+  expect(await outcome('ship')).toBe('offer docs low')
+  expect(await outcome('stop')).toBe('offer high twin')
+})
+
+test('pathological patterns and huge texts come to an end, and the other skills still work', async () => {
+  const slow = { trigger: { patterns: ['(.+)+!x'] } }
+  const few = await startWith({ a: slow, restart: RESTART })
+  const text = 'I need you to go ahead and please reboot web-1'
+  expect(await few.route(text)).toMatchObject({ decision: 'run', skipped: ['a'] })
+  for (const filler of ['.', ' ', '?', 'please ', 'reboot web-1\n', ' now'])
+    expect((await few.route(`${filler.repeat(1e6).slice(0, 999_999)}x`)).decision).not.toBe('run')
+
+  const many = await startWith({
+    ...Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`a${index}`, slow])),
+    restart: RESTART,
+  })
+  const route = await many.route(text)
+  expect(route).toMatchObject({ decision: 'offer', candidates: [{ id: 'restart' }] })
+  expect(codesOf(route.candidates[0].reasons)).toContain('route.outOfTime')
+})
+
+test('any id gets a valid tool name of its own', () => {
+  const ids = [
+    'a-b',
+    'a_b',
+    'A-b',
+    'a.b',
+    'a--b',
+    '重启',
+    '查询',
+    'x'.repeat(38),
+    'x'.repeat(39),
+    'x'.repeat(200),
+  ]
+  const names = ids.map(toolNameOf)
+  expect(new Set(names).size).toBe(ids.length)
+  for (const name of names) expect(`mcp__skills-manager__${name}`).toMatch(/^[\w-]{1,64}$/)
+  expect(names[0]).toBe('run_a_b')
+})

@@ -1,0 +1,143 @@
+// Hooks load this, so it and all that it imports must stay light.
+import { Refusal } from '#shared/errors.ts'
+import { describe, message, type Message } from '#shared/messages.ts'
+import type { Caller, ErrorType, Manifest, RunResult, Values } from '#shared/model/runnable.ts'
+import { isAgentShell } from '#core/foundation/clients/caller.ts'
+import { errorCode, isFolder } from '#core/foundation/disk/locate.ts'
+import { dataFolderOf, writingFolderOf } from '#core/kernel/manifests/data-folder.ts'
+import { checkInputs } from '#core/kernel/manifests/inputs.ts'
+import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
+import { afterCall, versionFor } from '#core/services/candidates/canary.ts'
+import { fillReply, withoutTrace, wordsIn } from './execution/answer.ts'
+import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
+import { withoutOwnSecrets } from './execution/redact.ts'
+import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
+import { trustedCode, trustOf } from './trust/check.ts'
+
+interface Request {
+  id: string
+  input: Values
+  /** A person has agreed to the write. */
+  confirm?: boolean | undefined
+  /** The pending request that they agreed to. */
+  requestId?: string | undefined
+}
+
+type Ending = Omit<Execution, 'status' | 'peakMemoryMb'> & Pick<RunResult, 'status'>
+
+const unstarted = (status: RunResult['status'], error: ErrorType | null, said: Message): Ending => ({
+  status,
+  output: null,
+  error,
+  said,
+  // A wrong input's name is the caller's text too.
+  detail:
+    error === null || said.code === 'input.unknown' || said.code === 'input.noneTaken'
+      ? null
+      : describe(said),
+  degraded: false,
+  attempts: 0,
+  milliseconds: 0,
+})
+
+function replyOf(
+  ctx: RunContext,
+  manifest: Manifest,
+  { status, output, said }: Ending,
+  input: Values,
+): Pick<RunResult, 'message' | 'said'> {
+  const { success, failed } = manifest.replies
+  const own = wordsIn(output)
+  if (status === 'success') {
+    const text = success ? fillReply(success, [output, input], '') : own
+    return text
+      ? { message: text, said: null }
+      : { message: describe(message('run.done')), said: message('run.done') }
+  }
+  const cause = said ? describe(said) : (own ?? '')
+  if (status !== 'failed') return { message: cause, said }
+  const fitToShow = (text: string): string => withoutTrace(withoutOwnSecrets(ctx, manifest, text))
+  return { message: fillReply(failed ?? '{msg}', [{ msg: cause }, output, input], cause, fitToShow), said }
+}
+
+/** Asking Python costs as much as a call, so it is asked only until this trust has led to a success. */
+const hasWorked = ({ db }: RunContext, { uid }: StoredRunnable, since: number): boolean =>
+  db.get("SELECT 1 FROM sm_calls WHERE skill_uid = ? AND at >= ? AND status = 'success'", uid, since) !==
+  undefined
+
+/** One call, from the trust check to the log. It throws only for an unknown skill, and when cancelled. */
+export async function runSkill(ctx: RunContext, request: Request, caller: Caller): Promise<RunResult> {
+  const runnable = storedRunnables(ctx).find(({ id }) => id === request.id)
+  if (!runnable) throw new Refusal('run.notRunnable', { skill: request.id })
+  const { uid, id: skill } = runnable
+  const version = versionFor(ctx, runnable, request)
+  const { folder } = version
+  const trusted = trustedCode(ctx, runnable, folder)
+  const manifest = trusted?.manifest ?? version.manifest
+  const { writes } = manifest.executor
+  let requestId = newRequestId()
+
+  const log = (ending: Ending): void => {
+    const { status, error, detail, degraded, attempts, milliseconds } = ending
+    const call = { requestId, version: manifest.version, caller, status, error, detail }
+    try {
+      logCall(ctx, uid, version, { ...call, degraded, attempts, milliseconds })
+      afterCall(ctx, runnable, version)
+    } catch (trouble) {
+      // A write that has happened must not be reported as an error, and be asked for again.
+      if (!errorCode(trouble)?.startsWith('SQLITE_')) throw trouble
+    }
+  }
+  const finish = (ending: Ending, input: Values = {}): RunResult => {
+    log(ending)
+    const { status, output, error, degraded } = ending
+    const { message: text, said } = replyOf(ctx, manifest, ending, input)
+    return {
+      status,
+      output,
+      message: text,
+      requestId,
+      schema_version: manifest.schema_version,
+      error,
+      said,
+      degraded,
+    }
+  }
+
+  if (!trusted) {
+    const code = trustOf(ctx, runnable, folder) === 'changed' ? 'run.changed' : 'run.untrusted'
+    return finish(unstarted('rejected', 'untrusted', message(code, { skill })))
+  }
+  if (caller === 'hook' && (writes || !runnable.onPrompt))
+    return finish(unstarted('rejected', 'untrusted', message('run.notOnPrompt', { skill })))
+  const checked = checkInputs(manifest, request.input)
+  if ('problem' in checked) return finish(unstarted('rejected', 'input', checked.problem))
+  const { input } = checked
+  const needsCheck = manifest.executor.command === null && !hasWorked(ctx, runnable, trusted.at)
+  const missing = needsCheck && (await setupProblem(ctx, folder))
+  if (missing) return finish(unstarted('failed', 'setup', missing), input)
+
+  const write = { uid, codeHash: trusted.hash, input }
+  const byAgent = (ctx.via ?? caller) === 'cli' && isAgentShell(ctx.env)
+  if (writes && (!request.confirm || byAgent)) {
+    awaitConfirmation(ctx, { ...write, requestId })
+    return finish(
+      unstarted('pending', null, message(byAgent ? 'run.pendingForPerson' : 'run.pending', { skill })),
+    )
+  }
+  if (request.confirm && request.requestId !== undefined) {
+    const refused = claim(ctx, { ...write, requestId: request.requestId })
+    if (refused) {
+      const error = refused === 'run.alreadyConfirmed' ? 'busy' : 'input'
+      return finish(unstarted('rejected', error, message(refused)))
+    }
+    requestId = request.requestId
+  }
+  // If this process is cancelled or killed, the log still shows that the write may have happened.
+  if (writes)
+    log({ ...unstarted('pending', null, message('run.done')), detail: describe(message('run.begun')) })
+  const data = dataFolderOf(ctx, runnable)
+  const keepIn = writes ? writingFolderOf(ctx, requestId) : undefined
+  const result = finish(await execute(ctx, { folder, manifest, data, requestId, keepIn }, input), input)
+  return keepIn && isFolder(keepIn) ? { ...result, filesIn: keepIn } : result
+}

@@ -1,0 +1,125 @@
+// Hooks load this, so it and all that it imports must stay light.
+import { closeSync, openSync, readSync, realpathSync, type Stats } from 'node:fs'
+import { Refusal } from '#shared/errors.ts'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import { isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { textIfAny } from '#core/foundation/disk/text.ts'
+import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { isScript } from '#core/services/risks/scripts.ts'
+
+const MOST_FILES = 200_000
+/** A file can change again within one tick of a coarse file system's clock, and keep its stamp. */
+const SETTLED_MS = 2000
+const NEVER_RUN = /^(?:\.git|\.DS_Store|Thumbs\.db|desktop\.ini|\.(?:mypy|pytest|ruff)_cache)$/
+
+export const isInstalled = (path: string): boolean =>
+  /(?:^|\/)(?:node_modules|\.?venv|site-packages|__pycache__)(?:\/|$)/.test(path)
+
+/** What changes freely beside the code, and the words by which code would name it. */
+const BESIDE_CODE = [
+  { holds: (path: string) => path.startsWith('evals/'), named: /\bevals\b/ },
+  { holds: (path: string) => path === 'samples.yaml' || path.startsWith('samples/'), named: /\bsamples\b/ },
+  { holds: (path: string) => path === CARD_INDEX_PATH || cardAt(path), named: /lesson-|LESSONS\.md/ },
+]
+
+export const isBesideCode = (path: string): boolean => BESIDE_CODE.some(({ holds }) => holds(path))
+
+export interface CodeFile {
+  /** Relative, with forward slashes. */
+  path: string
+  /** Of what a link leads to. */
+  stats: Stats
+  /** Set for a link to a folder that is listed under this other path. */
+  sameAs?: string
+}
+
+/** Unlike a snapshot, this follows links and enters installed dependencies. */
+function filesIn(root: string): CodeFile[] {
+  const files: CodeFile[] = []
+  const visited = new Map<string, string>()
+  const visit = (prefix: string, folder: Stats): void => {
+    const real = realpathSync.native(`${root}/${prefix}`)
+    // What lies beside the code must still count where the code reaches it by another path.
+    const key = `${BESIDE_CODE.findIndex(({ holds }) => holds(prefix))}:${real}`
+    const sameAs = visited.get(key)
+    if (sameAs !== undefined) return void files.push({ path: prefix, stats: folder, sameAs })
+    visited.set(key, prefix)
+    for (const { name } of listFolder(real)) {
+      const stats = NEVER_RUN.test(name) ? undefined : targetAt(`${real}/${name}`)
+      if (stats?.isDirectory()) visit(`${prefix}${name}/`, stats)
+      else if (stats?.isFile()) files.push({ path: prefix + name, stats })
+    }
+    if (files.length > MOST_FILES) throw new Refusal('error.tooManyFiles', { path: root, limit: MOST_FILES })
+  }
+  const top = targetAt(root)
+  if (top) visit('', top)
+  return files
+}
+
+const MAX_SEARCHED_BYTES = 50_000_000
+
+/** Leaves out cards, evals and samples, unless the manifest or one of the skill's own scripts names them. */
+export function codeFiles(folder: string, files = filesIn(folder), free = BESIDE_CODE): CodeFile[] {
+  const beside = free.filter(({ holds }) => files.some(({ path }) => holds(path)))
+  if (beside.length === 0) return files
+  const without = (kinds: typeof beside): CodeFile[] =>
+    files.filter(({ path }) => !kinds.some(({ holds }) => holds(path)))
+  const texts = without(beside)
+    .filter(
+      ({ path, stats }) => /^(?:manifest\.ya?ml|package\.json)$/i.test(path) || isScript(path, stats.mode),
+    )
+    .filter(({ path, stats }) => stats.isFile() && !isInstalled(path) && isReadable(`${folder}/${path}`))
+    .map(({ path }) =>
+      textIfAny(`${folder}/${path}`, MAX_SEARCHED_BYTES)?.replaceAll(/^[ \t]*(?:#|\/\/) .*/gm, ''),
+    )
+  // A script that is too large to search may name anything.
+  const unnamed = beside.filter(({ named }) => !texts.some((text) => text === undefined || named.test(text)))
+  // What was named is code too, and may name the rest.
+  return unnamed.length < beside.length ? codeFiles(folder, files, unnamed) : without(unnamed)
+}
+
+/** Loaded only here: most calls find their code unchanged, and need no hash. */
+export const sha256 = () => process.getBuiltinModule('node:crypto').createHash('sha256')
+
+const chunk = Buffer.allocUnsafeSlow(1 << 16)
+
+export function hashOfFile(folder: string, { path, stats, sameAs }: CodeFile): string {
+  if (sameAs !== undefined) return `same:${sameAs}`
+  if (!isReadable(`${folder}/${path}`)) return `unreadable:${stampOf(stats)}`
+  const digest = sha256()
+  const descriptor = openSync(`${folder}/${path}`, 'r')
+  try {
+    for (let size; (size = readSync(descriptor, chunk)) > 0;) digest.update(chunk.subarray(0, size))
+  } finally {
+    closeSync(descriptor)
+  }
+  return digest.digest('hex')
+}
+
+export const hashOfCode = (entries: { path: string; hash: string; mode: number }[]): string =>
+  sha256()
+    .update(entries.map(({ path, hash, mode }) => `${path}\0${hash}:${mode & 0o100}`).join('\0'))
+    .digest('hex')
+
+/** The hash of the code as it is on disk. Every file is looked at, but read only if any file's stamp has changed. */
+export function codeHashOf({ db }: LightContext, folder: string): string {
+  const settledBefore = Date.now() - SETTLED_MS
+  const files = filesIn(folder)
+  const stamps = files.map(({ path, stats, sameAs }) => `${path}\n${sameAs ?? stampOf(stats)}`).join('\n')
+  const known = db.get<{ hash: string }>(
+    'SELECT hash FROM sm_code_hashes WHERE folder = ? AND stamps = ?',
+    folder,
+    stamps,
+  )
+  if (known) return known.hash
+  const hash = hashOfCode(
+    codeFiles(folder, files).map((file) => ({
+      path: file.path,
+      hash: hashOfFile(folder, file),
+      mode: file.stats.mode,
+    })),
+  )
+  if (files.every(({ stats }) => stats.ctimeMs < settledBefore))
+    db.run('INSERT OR REPLACE INTO sm_code_hashes VALUES (?, ?, ?)', folder, stamps, hash)
+  return hash
+}

@@ -1,0 +1,122 @@
+import { basename, dirname, join, posix } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { Refusal } from '#shared/errors.ts'
+import type { Origin } from '#shared/model/sources.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { entryAt, isFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import { expandPath } from '#core/foundation/disk/paths.ts'
+import { looksLikeRemote, remoteUrlOf, runGit, withoutCredentials } from '#core/foundation/git/remote.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+
+/** A source as a person named it, taken apart. */
+export interface Address extends Pick<Origin, 'kind' | 'url' | 'ref'> {
+  /** The folder to look in, or an empty one for the whole source. */
+  within: string
+}
+
+const SHORTHAND =
+  /^(?:github:|(?:www\.)?github\.com\/)?([a-z\d][a-z\d-]*\/(?!\.\.?(?:\/|$))[\w.-]+?)(?:\.git)?(\/.*)?$/i
+/** A page of a repository on GitHub, GitLab, Gitea or Bitbucket. What follows is a ref, then a path. */
+const TREE_PAGE =
+  /^(\w+:\/\/[^/]*\/[^/]+\/.+?)\/(?:-\/)?(?:tree|blob|src\/(?:branch|tag|commit)|(?<=bitbucket\.org\/.*)src)\/(.+)$/
+
+export const isCommitId = (ref: string): boolean => /^[\da-f]{7,64}$/i.test(ref)
+
+export function checkedRef(ref: string | null | undefined): string | null {
+  if (!ref) return null
+  if (ref.startsWith('-')) throw new Refusal('error.looksLikeOption', { text: ref })
+  if (/[\p{Cc}\s~^:?*[\\]|\.\.|@\{|^[+/]|\/$/u.test(ref)) throw new Refusal('error.badRef', { ref })
+  return ref
+}
+
+export function checkedFolder(path: string): string {
+  const folder = posix.normalize(`./${path.replaceAll('\\', '/')}`).replace(/(?:^|\/)skill\.md$|\/$/i, '')
+  if (/^\.\.(?:\/|$)/.test(folder)) throw new Refusal('error.folderOutsideSource', { path })
+  return folder === '.' ? '' : folder
+}
+
+/** A branch's name may have slashes, so only the remote can say where it ends and the path begins. */
+async function splitRefAndPath(
+  ctx: Context,
+  url: string,
+  rest: string,
+): Promise<{ ref: string; within: string }> {
+  const parts = rest.split('/').filter(Boolean)
+  checkedRef(parts[0])
+  const listing =
+    parts.length > 1 ? String(await runGit(ctx, ['ls-remote', '--heads', '--tags', '--', url])) : ''
+  const refs = new Set(listing.match(/(?<=\trefs\/(?:heads|tags)\/).+/g))
+  const length = parts.findLastIndex((_, index) => refs.has(parts.slice(0, index + 1).join('/'))) + 1 || 1
+  return { ref: parts.slice(0, length).join('/'), within: parts.slice(length).join('/') }
+}
+
+function localAddress(path: string): Address {
+  const standsForFolder = isEntryName(basename(path)) || basename(path) === MANIFEST_FILE
+  // Kept as it was given: a stable link, such as a package manager's, outlives the folder that it leads to today.
+  const url = standsForFolder && !isFolder(path) ? dirname(path) : path
+  if (!targetAt(url)) throw new Refusal('error.noSuchPath', { path })
+  if (isFolder(url)) return { kind: 'folder', url, ref: null, within: '' }
+  if (!/\.(?:zip|skill)$/i.test(path) || !targetAt(url)?.isFile())
+    throw new Refusal('error.notASource', { path })
+  return { kind: 'archive', url, ref: null, within: '' }
+}
+
+function pathOfFileUrl(url: string): string {
+  try {
+    return fileURLToPath(url)
+  } catch {
+    throw new Refusal('error.noSuchPath', { path: withoutCredentials(url) })
+  }
+}
+
+const isBareRepository = (path: string): boolean =>
+  isFolder(join(path, 'objects')) && entryAt(join(path, 'HEAD')) !== undefined
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
+}
+
+/** A path that exists comes first. Otherwise it is `owner/repo[/path]` or a URL, and may end in `#ref[:path]`. */
+export async function addressOf(ctx: Context, source: string, pinned?: string | null): Promise<Address> {
+  if (/\0|%00/.test(source)) throw new Refusal('error.notASource', { path: withoutCredentials(source) })
+  const local = expandPath(ctx.paths.home, source)
+  if (entryAt(local) && !pinned && !isBareRepository(local)) return localAddress(local)
+
+  const [, location = source, fragment = ''] = entryAt(local) ? [] : (/^([^#]*)#(.*)$/s.exec(source) ?? [])
+  const [fragmentRef, fragmentPath = ''] = fragment.split(/:(.*)/s)
+  // On the page of a folder or a file, `#` is a place on that page.
+  const ref = checkedRef(
+    pinned || (/^https?:/.test(location) && TREE_PAGE.test(location) ? null : fragmentRef),
+  )
+  const exists = entryAt(expandPath(ctx.paths.home, location)) !== undefined
+  const shorthand = exists ? null : SHORTHAND.exec(location)
+  if (!exists && !shorthand && !looksLikeRemote(location) && !location.startsWith('-'))
+    return localAddress(local)
+  if (location.startsWith('file://') && /\.(?:zip|skill)$/i.test(location))
+    return localAddress(pathOfFileUrl(location))
+  if (/^https?:.*\.(?:zip|tgz|tar\.gz)$|^https?:.*\/(?:download|blob|raw)\/.*\.skill$/i.test(location))
+    throw new Refusal('error.remoteArchive', { url: withoutCredentials(location) })
+
+  const full = shorthand ? `https://github.com/${shorthand[1]}${shorthand[2] ?? ''}` : location
+  const plain = /^(?:https?|file):/i.test(full) ? full.replace(/\?.*$/, '') : full
+  const isOnDisk = plain.startsWith('file://') && isFolder(decoded(plain.slice('file://'.length)))
+  const page = isOnDisk ? null : TREE_PAGE.exec(plain)
+  const url = await remoteUrlOf(
+    ctx,
+    (page?.[1] ?? (shorthand ? `https://github.com/${shorthand[1]}` : plain)).replace(/\/$/, ''),
+  )
+  if (!page?.[2])
+    return { kind: 'git', url, ref, within: checkedFolder(fragmentPath || (shorthand?.[2] ?? '')) }
+
+  ctx.job.report('fetching', 0, 1)
+  const split = await splitRefAndPath(ctx, url, decoded(page[2]))
+  return { kind: 'git', url, ref: pinned ? ref : checkedRef(split.ref), within: checkedFolder(split.within) }
+}
+
+/** The same for every spelling of one repository. */
+export const repositoryKey = (url: string): string => withoutCredentials(url).replace(/(?:\.git)?\/?$/, '')

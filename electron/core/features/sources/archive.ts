@@ -1,0 +1,68 @@
+import { isUtf8 } from 'node:buffer'
+import { join } from 'node:path'
+import { buffer } from 'node:stream/consumers'
+import { crc32 } from 'node:zlib'
+import { getFileNameLowLevel, openPromise, type Entry } from 'yauzl'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
+import { linkStaysInside } from '#core/foundation/trees/copy.ts'
+import { isInGitFolder, MAX_SOURCE_FILES, Unpacker, type PackedEntry } from './unpack.ts'
+
+const UTF8_NAME = 0x800
+const LITTER = /(?:^|\/)(?:__MACOSX\/|\._|\.DS_Store$|Thumbs\.db$)/
+/** Text shrinks some ten times. Small archives are let through whatever they do. */
+const MAX_EXPANSION = 200
+const ALWAYS_ALLOWED_BYTES = 50_000_000
+
+function describe(entry: Entry): PackedEntry & { entry: Entry } {
+  // macOS writes UTF-8 names without saying so.
+  const flags = entry.generalPurposeBitFlag | (isUtf8(entry.fileNameRaw) ? UTF8_NAME : 0)
+  const path = getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false)
+  const mode = entry.externalFileAttributes >>> 16
+  const kind = (mode & 0o170000) === 0o120000 ? 'link' : mode & 0o100 ? 'executable' : 'file'
+  return { entry, path, kind, size: entry.uncompressedSize }
+}
+
+async function unzip(ctx: Context, file: string, to: string): Promise<string[]> {
+  const zip = await openPromise(file, { decodeStrings: false, autoClose: false })
+  try {
+    const entries: ReturnType<typeof describe>[] = []
+    for await (const entry of zip.eachEntry()) {
+      const packed = describe(entry)
+      if (!packed.path.endsWith('/') && !LITTER.test(packed.path) && !isInGitFolder(packed.path))
+        entries.push(packed)
+      if (entries.length > MAX_SOURCE_FILES) break
+    }
+    const bytes = entries.reduce((sum, { size }) => sum + size, 0)
+    if (bytes > Math.max(ALWAYS_ALLOWED_BYTES, zip.fileSize * MAX_EXPANSION)) {
+      throw new Refusal('error.absurdExpansion', {
+        source: file,
+        megabytes: Math.round(bytes / 1e6),
+        limit: MAX_EXPANSION,
+      })
+    }
+    const unpacker = new Unpacker(to, file, entries)
+    for (const [index, packed] of entries.entries()) {
+      const content = await buffer(await zip.openReadStreamPromise(packed.entry))
+      if (crc32(content) !== packed.entry.crc32) throw new Error(`${packed.path} is damaged`)
+      unpacker.write(packed, content)
+      await ctx.job.step('copying', index, entries.length)
+    }
+    return unpacker.finish()
+  } finally {
+    zip.close()
+  }
+}
+
+/** Unpacks a `.zip` or `.skill` file into the empty, real folder `to`. */
+export async function extractArchive(ctx: Context, file: string, to: string): Promise<void> {
+  const links = await unzip(ctx, file, to).catch((error: unknown) => {
+    const isOurs = error instanceof Refusal || (error instanceof Error && 'syscall' in error)
+    throw isOurs ? error : new Refusal('error.badArchive', { path: file, cause: causeOf(error) })
+  })
+  const escaping = links.find(
+    (path) => entryAt(join(to, path))?.isSymbolicLink() && !linkStaysInside(to, join(to, path)),
+  )
+  if (escaping) throw new Refusal('error.escapingLink', { source: file, path: escaping })
+}

@@ -1,0 +1,88 @@
+// What the snapshots do not keep cannot be merged: bundled packages and very large files. An update swaps them whole.
+import { constants, copyFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { isContent } from '#core/foundation/disk/content.ts'
+import { entryAt, isReadable } from '#core/foundation/disk/locate.ts'
+import { planCopy, runCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
+import type { EntryChange } from '#core/foundation/trees/diff.ts'
+import { describeFile, treeHashOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { examine, lookAtRisks } from '#core/services/risks/look.ts'
+import { seriousKeys } from '#core/services/risks/scan.ts'
+
+const PACKAGES = /^.*?\/node_modules(?=\/|$)/
+
+const packagesIn = ({ items }: CopyPlan): CopyPlan['items'] => items.filter(({ path }) => PACKAGES.test(path))
+
+/** Of every `node_modules` in the copy, or `undefined` if it has none. */
+export function packagesHashOf(copy: CopyPlan): string | undefined {
+  const files = packagesIn(copy).flatMap((item) =>
+    item.kind === 'file' && item.path.split('/').every((name) => name === 'node_modules' || isContent(name))
+      ? describeFile(item.path, item.from, statSync(item.from))
+      : [],
+  )
+  return files.length > 0 ? treeHashOf(files) : undefined
+}
+
+/** Plans the swap, and returns the keys of the serious risks that it brings. */
+export function replacePackages(draft: Draft, skill: SkillRow, copy: CopyPlan): string[] {
+  const items = packagesIn(copy)
+  const folders = Map.groupBy(items, ({ path }) => PACKAGES.exec(path)?.[0] ?? '')
+  for (const [folder, own] of folders) {
+    const path = join(skill.path, folder)
+    const inside = own.map((item) => ({ ...item, path: item.path.slice(folder.length) }))
+    if (entryAt(path) && !draft.isVacant(path)) draft.trash(path, skill.id, { record: null })
+    draft.place({ action: 'add', path, skill: skill.id }, (to) => runCopy({ items: inside, skipped: [] }, to))
+  }
+  draft.about(skill, { reread: true })
+  const files = [...folders.keys()].map((folder) => folder.slice(1)).join(', ')
+  draft.consent('consent.replacePackages', { skill: skill.id, files })
+
+  const present = packagesIn(planCopy(skill.path, null))
+  const known = new Set([
+    ...parseList(skill.dismissed_risks),
+    ...examine({ items: present, skipped: [] }).risks.map(({ key }) => key),
+  ])
+  const risks = examine({ items, skipped: [] }).risks.filter(({ key }) => !known.has(key))
+  if (risks.length > 0) draft.looks.push(lookAtRisks(skill, risks))
+  return seriousKeys(risks)
+}
+
+const isLarge = (entry: ManifestEntry | undefined): boolean => !!entry && 'hash' in entry && !entry.kept
+
+/** The changes to files that are too large for the snapshots. */
+export const largeAmong = (skill: SkillRow, changes: EntryChange[]): EntryChange[] =>
+  changes.filter(
+    ({ path, before, after }) =>
+      [before, after].some(isLarge) &&
+      !(after && 'link' in after) &&
+      (before ? isReadable(join(skill.path, path)) : !entryAt(join(skill.path, path))),
+  )
+
+/** `tree`, with these paths as they are in `other`. */
+export function withPathsOf(
+  tree: ManifestEntry[],
+  other: ManifestEntry[],
+  changes: EntryChange[],
+): ManifestEntry[] {
+  const paths = new Set(changes.map(({ path }) => path))
+  return [...tree.filter(({ path }) => !paths.has(path)), ...other.filter(({ path }) => paths.has(path))]
+}
+
+export function replaceLargeFiles(
+  draft: Draft,
+  skill: SkillRow,
+  changes: EntryChange[],
+  copy: CopyPlan,
+): void {
+  for (const { path: name, before, after } of changes) {
+    const path = join(skill.path, name)
+    const item = copy.items.find((each) => each.path === `/${name}`)
+    if (before) draft.trash(path, skill.id, { record: null })
+    if (after && item?.kind === 'file')
+      draft.place({ action: 'add', path, skill: skill.id }, (to) =>
+        copyFileSync(item.from, to, constants.COPYFILE_EXCL),
+      )
+  }
+}

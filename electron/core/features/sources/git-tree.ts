@@ -1,0 +1,92 @@
+import { posix } from 'node:path'
+import type { Context } from '#core/foundation/context/context.ts'
+import { runGit } from '#core/foundation/git/remote.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { MARKETPLACE_FILE } from './marketplace.ts'
+import { isInGitFolder, isWithinLimits, Unpacker, type PackedEntry } from './unpack.ts'
+
+const BATCH_BYTES = 32_000_000
+const KINDS: Record<string, PackedEntry['kind']> = { '100755': 'executable', '120000': 'link' }
+
+type Blob = PackedEntry & { id: string }
+
+function blobsIn(listing: string): Blob[] {
+  return [...listing.matchAll(/(\d+) blob (\w+) +(\d+)\t([^\0]+)\0/g)]
+    .map(([, mode = '', id = '', size, path = '']) => ({
+      id,
+      path,
+      size: Number(size),
+      kind: KINDS[mode] ?? 'file',
+    }))
+    .filter(({ path }) => !isInGitFolder(path))
+}
+
+/** As in a checkout, each becomes an empty folder. */
+const submodulesIn = (listing: string): PackedEntry[] =>
+  [...listing.matchAll(/(?<=^|\0)160000 commit [^\t]+\t([^\0]+)/g)]
+    .map(([, path = '']): PackedEntry => ({ path, size: 0, kind: 'folder' }))
+    .filter(({ path }) => !isInGitFolder(path))
+
+function isBelow(path: string, folders: Set<string>): boolean {
+  const folder = posix.dirname(path)
+  return folders.has(folder) || (folder !== posix.dirname(folder) && isBelow(folder, folders))
+}
+
+/** A product's repository is mostly code that no skill needs: only the skills and what lies beside them is kept. */
+function aroundSkills(blobs: Blob[], within: string): Blob[] {
+  const isMarketplace = blobs.some(({ path }) => path === MARKETPLACE_FILE)
+  const foldersWith = (isWanted: (name: string) => boolean): Set<string> =>
+    new Set(blobs.filter(({ path }) => isWanted(posix.basename(path))).map(({ path }) => posix.dirname(path)))
+  const manifests = foldersWith((name) => name === MANIFEST_FILE)
+  // Many a repository has some other program's manifest, so elsewhere that alone is no sign of a skill.
+  const runnable = isMarketplace
+    ? manifests
+    : manifests.intersection(foldersWith((name) => name === 'prompt.md' || name.startsWith('handler.')))
+  const skills = foldersWith(isEntryName).union(runnable)
+  // A skill's link may lead anywhere.
+  if (blobs.some(({ kind, path }) => kind === 'link' && isBelow(path, skills))) return blobs
+  const folders = new Set([within, ...[...skills].map((folder) => posix.dirname(folder))])
+  // A plugin may name any folder, and one file is enough to make a folder exist.
+  const oneOfEach = new Map(isMarketplace ? blobs.map(({ path }) => [posix.dirname(path), path]) : [])
+  const wanted = new Set([MARKETPLACE_FILE, ...oneOfEach.values()])
+  return blobs.filter(({ kind, path }) => kind === 'link' || wanted.has(path) || isBelow(path, folders))
+}
+
+/**
+ * Writes a commit's files exactly as they are stored. A checkout would convert line endings and run the
+ * user's filters on a stranger's files. Of a repository over the limits, only the folder `within` is taken.
+ */
+export async function extractCommit(
+  ctx: Context,
+  gitDir: string,
+  commit: string,
+  to: string,
+  { source = commit, within = '', onlySkills = false } = {},
+): Promise<void> {
+  const listing = String(
+    await runGit(ctx, ['--git-dir', gitDir, 'ls-tree', '-r', '-l', '-z', '--full-tree', commit]),
+  )
+  const listed = blobsIn(listing)
+  const all = onlySkills ? aroundSkills(listed, within) : listed
+  const blobs = within && !isWithinLimits(all) ? all.filter(({ path }) => path.startsWith(`${within}/`)) : all
+  const submodules = onlySkills ? submodulesIn(listing) : []
+  const unpacker = new Unpacker(to, source, [...blobs, ...submodules])
+  for (const submodule of submodules) unpacker.write(submodule, Buffer.alloc(0))
+
+  for (let start = 0, end = 0; start < blobs.length; start = end) {
+    for (let bytes = 0; end < blobs.length && bytes < BATCH_BYTES; end++) bytes += blobs[end]?.size ?? 0
+    const batch = blobs.slice(start, end)
+    const output = await runGit(ctx, ['--git-dir', gitDir, 'cat-file', '--batch'], {
+      input: batch.map(({ id }) => `${id}\n`).join(''),
+    })
+    let offset = 0
+    for (const [index, blob] of batch.entries()) {
+      offset = output.indexOf('\n', offset) + 1
+      unpacker.write(blob, output.subarray(offset, offset + blob.size))
+      offset += blob.size + 1
+      await ctx.job.step('copying', start + index, blobs.length)
+    }
+  }
+  unpacker.finish()
+}

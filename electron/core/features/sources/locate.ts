@@ -1,0 +1,67 @@
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import type { Snapshots } from '#core/foundation/db/snapshots.ts'
+import { decodeText } from '#core/foundation/disk/text.ts'
+import { parseSkill } from '#core/foundation/skill-text/document.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
+import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { Seen } from '#core/kernel/skills/origin.ts'
+import { entryFileIn } from '#core/features/merging/write-tree.ts'
+import type { Candidate } from './candidates.ts'
+
+/** The share of their lines that two texts must have in common, to be one skill despite a new name or place. */
+const SAME_SKILL = 0.3
+
+const linesOf = (text: string): Set<string> =>
+  new Set(
+    text
+      .split('\n')
+      .map((line) => line.trim())
+      .filter((line) => /[\p{L}\p{N}]/u.test(line)),
+  )
+
+function likeness(a: string, b: string): number {
+  const [one, other] = [linesOf(a), linesOf(b)]
+  return one.intersection(other).size / Math.max(1, Math.min(one.size, other.size))
+}
+
+export const seenAmong = (candidates: Candidate[], { path, document: { name } }: Candidate): Seen => ({
+  name,
+  namesakes: candidates
+    .filter((each) => each.document.name === name && each.path !== path)
+    .map((each) => each.path),
+})
+
+/**
+ * Finds an installed skill in its source as that is now. It may have moved or been renamed, and something else may
+ * be in its place. If there is any doubt, nothing is found, and the installed skill stays as it is.
+ */
+export function locateUpstream(
+  snapshots: Snapshots,
+  skill: SkillRow,
+  known: { path: string | null; files: ManifestEntry[]; seen?: Seen | undefined },
+  candidates: Candidate[],
+): Candidate | undefined {
+  const bytes = keptBytes(snapshots, entryFileIn(known.files))
+  const was = parseSkill(bytes, skill.link_name, ENTRY_FILE)
+  const resembles = ({ document }: Candidate): boolean =>
+    likeness(`${was.description}\n${was.body}`, `${document.description}\n${document.body}`) >= SAME_SKILL
+  const only = (found: Candidate[]): Candidate | undefined => (found.length === 1 ? found[0] : undefined)
+
+  const inPlace = candidates.find(({ path }) => path === known.path)
+  const wanted = known.seen?.name ?? was.name
+  const free = candidates.filter(({ path }) => !known.seen?.namesakes.includes(path))
+  const namesakes = free.filter(
+    ({ name, document }) => document.name === wanted || (known.path === null && name === skill.link_name),
+  )
+  // It may have been rewritten, or have moved and left an index or a signpost under its name.
+  if (inPlace?.document.name === wanted)
+    return (known.seen && !resembles(inPlace) && only(namesakes.filter(resembles))) || inPlace
+  const unchanged = free.filter((each) => bytes && each.bytes && decodeText(each.bytes) === decodeText(bytes))
+  return (
+    only(namesakes.filter(resembles)) ??
+    // A source that the user has just named for it needs no further proof.
+    (known.path === null ? only(namesakes) : undefined) ??
+    unchanged[0] ??
+    (inPlace && namesakes.length === 0 && resembles(inPlace) ? inPlace : undefined)
+  )
+}

@@ -1,0 +1,73 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { errorCode } from '#core/foundation/disk/locate.ts'
+
+/** The largest of 2,727 public skills has 1,104 files and 15 MB. */
+export const MAX_SOURCE_FILES = 200_000
+const MAX_SOURCE_BYTES = 1_000_000_000
+
+export interface PackedEntry {
+  path: string
+  size: number
+  kind: 'file' | 'executable' | 'link' | 'folder'
+}
+
+export const isWithinLimits = (entries: PackedEntry[]): boolean =>
+  entries.length <= MAX_SOURCE_FILES && entries.reduce((sum, { size }) => sum + size, 0) <= MAX_SOURCE_BYTES
+
+/** A `.git` folder from a stranger could make the next git command there run a program. */
+export const isInGitFolder = (path: string): boolean => /(?:^|\/)(?:\.git[. ]*|git~1)(?:\/|$)/i.test(path)
+
+/** Writes the entries of an archive or a commit into an empty folder, and nowhere else. */
+export class Unpacker {
+  readonly #root: string
+  readonly #source: string
+  readonly #links: { path: string; target: string }[] = []
+
+  /** Refuses before it writes a byte. */
+  constructor(root: string, source: string, entries: PackedEntry[]) {
+    this.#root = root
+    this.#source = source
+    if (!isWithinLimits(entries))
+      throw new Refusal('error.sourceOverLimit', {
+        source,
+        files: MAX_SOURCE_FILES,
+        megabytes: MAX_SOURCE_BYTES / 1e6,
+      })
+    const escaping = entries.find(({ path }) => /^(?:[/\\]|[a-z]:)|(?:^|[/\\])\.\.(?:[/\\]|$)|\0/i.test(path))
+    if (escaping) throw new Refusal('error.escapingPath', { source, path: escaping.path })
+    mkdirSync(root, { recursive: true })
+  }
+
+  #create(path: string, make: (file: string) => void): void {
+    try {
+      make(join(this.#root, path))
+    } catch (error) {
+      if (!['EEXIST', 'ENOTDIR', 'EISDIR'].includes(errorCode(error) ?? '')) throw error
+      throw new Refusal('error.duplicateEntry', { source: this.#source, path })
+    }
+  }
+
+  write({ path, kind }: PackedEntry, bytes: Buffer): void {
+    this.#create(path, (file) => {
+      mkdirSync(dirname(file), { recursive: true })
+      if (kind === 'link') this.#links.push({ path, target: String(bytes) })
+      else if (kind === 'folder') mkdirSync(file)
+      else writeFileSync(file, bytes, { flag: 'wx', mode: kind === 'executable' ? 0o755 : 0o644 })
+    })
+  }
+
+  /** Links are made last, so that nothing is ever written through one. Returns their paths. */
+  finish(): string[] {
+    for (const { path, target } of this.#links) {
+      // As git does, Windows gets a plain file where a link needs special rights.
+      this.#create(path, (file) =>
+        process.platform === 'win32'
+          ? writeFileSync(file, target, { flag: 'wx' })
+          : symlinkSync(target, file),
+      )
+    }
+    return this.#links.map(({ path }) => path)
+  }
+}

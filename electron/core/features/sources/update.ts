@@ -1,0 +1,274 @@
+import { posix } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import type { FileConflict, Risk, Settlement, UpdateReport } from '#shared/model/sources.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { parseSkill } from '#core/foundation/skill-text/document.ts'
+import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
+import { changedEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
+import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { storeManifest } from '#core/kernel/history/iterations.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { runOperation } from '#core/kernel/operations/run.ts'
+import { refreshSkill } from '#core/kernel/reading/reading.ts'
+import { originColumns, originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+import {
+  allSkills,
+  assertPresent,
+  isHeld,
+  protectionOf,
+  requireSkills,
+  skillByUid,
+  summaryOf,
+} from '#core/kernel/skills/skills.ts'
+import { refreshLibrary } from '#core/services/ranking/refresh.ts'
+import { filesAmong, lookOf } from '#core/services/risks/look.ts'
+import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
+import { isScript } from '#core/services/risks/scripts.ts'
+import { mergeWithCards } from '#core/features/merging/card-merge.ts'
+import { mergeTrees } from '#core/features/merging/trees.ts'
+import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { withdrawSkills } from '#core/features/targets/withdraw.ts'
+import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages, withPathsOf } from './bulk.ts'
+import { aboutFiles } from './unfetched.ts'
+import { surveyUpstreams, type Survey } from './upstream.ts'
+
+export interface Update {
+  skill: SkillRow
+  base: ManifestEntry[]
+  theirs: ManifestEntry[]
+  current: ManifestEntry[]
+  merged: ManifestEntry[]
+  changes: EntryChange[]
+  conflicts: FileConflict[]
+  /** Those that the skill does not have now, and that nobody has dismissed. */
+  risks: Risk[]
+}
+
+export function mergeUpdate(
+  ctx: Context,
+  skill: SkillRow,
+  base: ManifestEntry[],
+  theirs: ManifestEntry[],
+  settlements?: Record<string, Settlement>,
+): Update {
+  const current = currentTree(ctx, skill)
+  const { merged, conflicts } = mergeWithCards(ctx.snapshots, { base, mine: current, theirs }, settlements)
+  const changes = changedEntries(current, merged)
+  const arriving = [
+    ...changes.flatMap(({ after }) => after ?? []),
+    ...theirs.filter(({ path }) => conflicts.some((each) => each.path === path)),
+  ]
+  const replaced = current.filter(({ path }) => arriving.some((each) => each.path === path))
+  const known = new Set([
+    ...parseList(skill.dismissed_risks),
+    ...risksIn(ctx.snapshots, replaced).map(({ key }) => key),
+  ])
+  const risks = risksIn(ctx.snapshots, arriving).filter(({ key }) => !known.has(key))
+  return { skill, base, theirs, current, merged, changes, conflicts, risks }
+}
+
+/** An outside edit stays flagged through an update, as the one thing that differs from the accepted text. */
+function carryApproval(draft: Draft, { skill, base, theirs, current }: Update): void {
+  const entry = entryFileIn(current)
+  if (protectionOf(skill) !== 'changed' || !entry || !('hash' in entry) || !skill.approved_hash) return
+  const mine = current.map((each) => (each === entry ? { ...entry, hash: skill.approved_hash ?? '' } : each))
+  const { merged, conflicts } = mergeTrees(draft.ctx.snapshots, { base, mine, theirs })
+  const accepted = entryFileIn(merged)
+  if (accepted && 'hash' in accepted && !conflicts.some(({ path }) => path === entry.path)) {
+    draft.update('sm_skills', skill, { approved_hash: accepted.hash })
+  }
+}
+
+/** True if a script or any SKILL.md arrives, changes or goes, be it a file or a link to one. */
+function changesConduct({ changes, merged }: Update): boolean {
+  const matters = (entry: ManifestEntry | undefined): boolean =>
+    !!entry &&
+    (isEntryName(posix.basename(entry.path)) || isScript(entry.path, 'mode' in entry ? entry.mode : 0))
+  const linkedTo = merged.flatMap((entry) =>
+    'link' in entry && matters(entry) ? posix.join(posix.dirname(entry.path), entry.link) : [],
+  )
+  return changes.some(
+    ({ path, before, after }) => matters(before) || matters(after) || linkedTo.includes(path),
+  )
+}
+
+/** A held skill stays held for the findings that the update leaves in it, and is released if there are none. */
+function carryHold(draft: Draft, { skill, current, merged, risks }: Update): void {
+  if (!isHeld(skill)) return
+  const seen = new Set([...parseList(skill.dismissed_risks), ...risks.map(({ key }) => key)])
+  // An update does not reach bundled dependencies or a file too large to keep, so it cannot clear them.
+  const before = new Set(seriousKeys(risksIn(draft.ctx.snapshots, current)))
+  const untouched = parseList(skill.held_for).filter((key) => !before.has(key))
+  const left = seriousKeys(risksIn(draft.ctx.snapshots, merged)).filter((key) => !seen.has(key))
+  draft.update('sm_skills', skill, { held_for: JSON.stringify([...untouched, ...left]) })
+}
+
+/**
+ * Writes an update that has no open conflict. Seeing its diff and agreeing is the confirmation for SKILL.md.
+ * `copy` are the source's files, which an update that has waited no longer has.
+ */
+export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, copy?: CopyPlan): void {
+  const { snapshots } = draft.ctx
+  const { skill, current, merged, changes, risks } = update
+  const large = largeAmong(skill, changes)
+  const owed = copy ? [] : large
+  const base =
+    owed.length > 0 ? storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, owed)) : origin.base
+  const state = owed.length > 0 ? 'available' : 'current'
+  draft.update('sm_skills', skill, { ...originColumns({ ...origin, base }), update_state: state })
+  draft.notices.push(
+    ...aboutFiles(
+      'notice.largeFilesLater',
+      skill.id,
+      owed.map(({ path }) => path),
+    ),
+  )
+  draft.delete('sm_updates', { skill_uid: skill.uid })
+  if (changes.length === 0) return
+
+  acceptTree(draft, skill, current, withPathsOf(merged, current, large))
+  if (copy) replaceLargeFiles(draft, skill, large, copy)
+  carryApproval(draft, update)
+  carryHold(draft, update)
+
+  const files = filesAmong(
+    snapshots,
+    changes.flatMap(({ after }) => after ?? []),
+  )
+  const document = parseSkill(keptBytes(snapshots, entryFileIn(merged)), skill.link_name, ENTRY_FILE)
+  const closest = skillByUid(draft.ctx, skill.closest_uid ?? '')
+  const overlap = closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null
+  draft.looks.push({ ...lookOf(skill.id, document, files, risks), overlap })
+  if (changesEntry(changes, merged) || changesConduct(update) || risks.length > 0)
+    draft.consent('consent.update', { skill: skill.id })
+}
+
+/** The hash of the source's bundled packages, if they are not those that the skill last got from it. */
+function newPackages({ skill }: Update, copy: CopyPlan): string | undefined {
+  const offered = packagesHashOf(copy)
+  if (!offered) return undefined
+  return offered === (originOf(skill)?.packages ?? packagesHashOf(planCopy(skill.path, null)))
+    ? undefined
+    : offered
+}
+
+async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Survey> {
+  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
+  const skills = ids
+    ? requireSkills(ctx, ids).map(assertPresent)
+    : allSkills(ctx).filter(({ missing }) => !missing)
+  const orphan = ids && skills.find(({ origin }) => origin === null)
+  if (orphan) throw new Refusal('error.noOrigin', { skill: orphan.id })
+  return surveyUpstreams(ctx, skills, reuse)
+}
+
+/** In id order, so that the plan is the same however the fetches were timed. */
+const surveyed = (ctx: Context, { upstreams }: Survey) =>
+  allSkills(ctx).flatMap((skill) => {
+    const upstream = upstreams.get(skill.uid)
+    return upstream && !skill.missing ? [{ skill, upstream }] : []
+  })
+
+export async function checkUpdates(
+  ctx: Context,
+  { ids }: ParsedInput<'updates.check'>,
+): Promise<UpdateReport> {
+  const survey = await surveyChosen(ctx, ids, false)
+  const skills = surveyed(ctx, survey).map(
+    ({ skill, upstream }): UpdateReport['skills'][number] & { uid: string } => {
+      if (upstream.state !== 'found') return { uid: skill.uid, id: skill.id, ...upstream }
+      const update = mergeUpdate(ctx, skill, upstream.base, upstream.theirs)
+      const { changes, conflicts } = update
+      const isNewer = changes.length > 0 || newPackages(update, upstream.copy) !== undefined
+      return {
+        uid: skill.uid,
+        id: skill.id,
+        said: upstream.said[0] ?? null,
+        state: conflicts.length > 0 ? 'conflict' : isNewer ? 'available' : 'current',
+      }
+    },
+  )
+  ctx.db.write(() => {
+    for (const { uid, state } of skills)
+      ctx.db.run('UPDATE sm_skills SET update_state = ? WHERE uid = ?', state, uid)
+  })
+  return {
+    skills: skills.map(({ id, state, said }) => ({ id, state, said })),
+    newSiblings: survey.newSiblings,
+  }
+}
+
+export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.apply'>): Promise<ChangeResult> {
+  const survey = await surveyChosen(ctx, input.ids, input.expectedPlan !== undefined)
+  return runOperation(ctx, input, async (draft) => {
+    const updated: SkillRow[] = []
+    const held: SkillRow[] = []
+    const said = new Set<string>()
+    for (const { skill: row, upstream } of surveyed(ctx, survey)) {
+      if (upstream.state !== 'found') {
+        // A local source that is gone, or a skill that its source dropped, is no failure of updating everything.
+        const matters =
+          input.ids !== undefined || (upstream.state === 'failed' && originOf(row)?.kind === 'git')
+        if (!said.has(JSON.stringify(upstream.said)))
+          (matters ? draft.failures : draft.notices).push(upstream.said)
+        said.add(JSON.stringify(upstream.said))
+        continue
+      }
+      draft.notices.push(...upstream.said)
+      const update = mergeUpdate(ctx, await refreshSkill(ctx, row), upstream.base, upstream.theirs)
+      const { skill, conflicts, changes, risks } = update
+      if (conflicts.length > 0 || seriousKeys(risks).length > 0) {
+        draft.about(skill)
+        draft.put('sm_updates', {
+          skill_uid: skill.uid,
+          base: storeManifest(ctx, upstream.base),
+          origin: JSON.stringify(upstream.origin),
+        })
+        draft.update('sm_skills', skill, { update_state: conflicts.length > 0 ? 'conflict' : 'available' })
+        const files = conflicts.map(({ path }) => path).join(', ')
+        draft.failures.push(
+          message(files ? 'error.updateConflict' : 'error.updateRisky', { skill: skill.id, files }),
+        )
+        continue
+      }
+      const packages = newPackages(update, upstream.copy)
+      if (changes.length === 0 && !packages && isRecorded(ctx, skill, update, upstream.origin)) continue
+      takeUpdate(draft, update, { ...upstream.origin, ...(packages && { packages }) }, upstream.copy)
+      draft.about(skill)
+      if (changes.length > 0 || packages) updated.push(skill)
+      const serious = packages ? replacePackages(draft, skill, upstream.copy) : []
+      if (serious.length === 0) continue
+      draft.update('sm_skills', skill, {
+        held_for: JSON.stringify([...parseList(skill.held_for), ...serious]),
+      })
+      draft.notice('notice.held', { skill: skill.id })
+      held.push(skill)
+    }
+    if (held.length > 0) withdrawSkills(draft, held)
+    for (const { source, path, name } of survey.newSiblings)
+      draft.notice('notice.newSibling', { source, path, name })
+    // Left out of an update that changes nothing else, so that it is not an operation of its own.
+    if (!draft.isEmpty) for (const row of survey.sources) draft.put('sm_sources', row)
+    draft.summary = updated.length > 0 ? summaryOf('op.update', updated) : message('op.checkSources')
+  })
+}
+
+/** True if what we know of the source still holds, so that there is nothing to write down. */
+function isRecorded(ctx: Context, skill: SkillRow, { base, theirs }: Update, now: StoredOrigin): boolean {
+  const was = originOf(skill)
+  const waits = ctx.db.get('SELECT 1 FROM sm_updates WHERE skill_uid = ?', skill.uid) !== undefined
+  const isFlagged = skill.update_state !== null && skill.update_state !== 'current'
+  return (
+    !waits &&
+    !isFlagged &&
+    was?.base !== null &&
+    was?.path === now.path &&
+    JSON.stringify(was.seen) === JSON.stringify(now.seen) &&
+    isSameTree(base, theirs)
+  )
+}

@@ -1,0 +1,60 @@
+import { join } from 'node:path'
+import type { Risk } from '#shared/model/sources.ts'
+import { parseSkill } from '#core/foundation/skill-text/document.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
+import { keptBytes } from '#core/foundation/trees/tree.ts'
+import { writeFolder } from '#core/foundation/trees/write-folder.ts'
+import { storeManifest } from '#core/kernel/history/iterations.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { originColumns } from '#core/kernel/skills/origin.ts'
+import { newRecord } from '#core/kernel/skills/skills.ts'
+import { filesAmong, type Arrival } from '#core/services/risks/look.ts'
+import { withoutCardList } from '#core/features/merging/card-list.ts'
+import { entryFileIn } from '#core/features/merging/write-tree.ts'
+import type { Credit } from './credits.ts'
+import type { RemoteSkill } from './format.ts'
+import { neverSynced, type SyncedSkill } from './state.ts'
+
+export interface NewSkill extends RemoteSkill {
+  id: string
+  revision: string | null
+  credit: Credit | null
+  /** Those that the person is shown. Accepting the skill dismisses them. */
+  risks: Risk[]
+}
+
+/** Plans adding a skill that only the remote has. The caller asks for the consent. */
+export function addArrival(
+  draft: Draft,
+  { remote, name }: SyncedSkill,
+  { id, files, meta, revision, credit, risks }: NewSkill,
+): { row: SyncedSkill; look: Arrival } {
+  const { ctx } = draft
+  const path = join(ctx.paths.skills, id)
+  const tags = JSON.stringify([...new Set(meta.tags)].sort())
+  const origin = originColumns(
+    meta.source ? { kind: 'git', ...meta.source, revision: null, base: null } : null,
+  )
+  const dismissed_risks = JSON.stringify(risks.map(({ key }) => key))
+  const record = newRecord(ctx, {
+    id,
+    kind: 'library',
+    path,
+    link_name: meta.name,
+    tags,
+    dismissed_risks,
+    ...origin,
+  })
+  draft.place({ action: 'add', path, from: remote, skill: id }, (to) => writeFolder(ctx.snapshots, files, to))
+  draft.put('sm_skills', record)
+  draft.about(record, { reread: true })
+  if (credit) draft.credits.set(record.uid, credit)
+  if (id !== name) draft.notice('notice.keptBoth', { name, skill: id })
+
+  const document = parseSkill(keptBytes(ctx.snapshots, entryFileIn(files)), meta.name, ENTRY_FILE)
+  const base = storeManifest(ctx, withoutCardList(ctx.snapshots, files))
+  return {
+    row: { ...neverSynced(remote, name), skill_uid: record.uid, base, revision, tags },
+    look: { id, document, files: filesAmong(ctx.snapshots, files), risks },
+  }
+}

@@ -1,0 +1,181 @@
+import { join, posix } from 'node:path'
+import type { FileConflict, Risk, Settlement } from '#shared/model/sources.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { parseList, type JsonList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
+import { isShut } from '#core/foundation/disk/locate.ts'
+import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { identityOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { risksIn } from '#core/services/risks/scan.ts'
+import { isScript } from '#core/services/risks/scripts.ts'
+import { isCardFile, textOf, withoutCardList } from '#core/features/merging/card-list.ts'
+import { byPath, mergeTrees } from '#core/features/merging/trees.ts'
+import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { isPointer } from '#core/features/sources/unfetched.ts'
+import { baseOf, type SyncedSkill } from './state.ts'
+
+type Tree = ManifestEntry[]
+type PathTest = (path: string) => boolean
+
+const entryIn = (tree: Tree, path: string): ManifestEntry | undefined =>
+  tree.find((entry) => entry.path === path)
+
+export const touches = (paths: string[], path: string): boolean =>
+  paths.some((each) => each === path || path.startsWith(`${each}/`) || each.startsWith(`${path}/`))
+
+export const unkeptIn = (tree: Tree): string[] =>
+  tree.flatMap((entry) => ('hash' in entry && !entry.kept ? entry.path : []))
+
+/** Also a file that is run under a link's name, or that only its first line shows to be a script. */
+function canRun(
+  snapshots: Snapshots,
+  file: { path: string; mode: number; hash: string; kept: boolean },
+  tree: Tree,
+): boolean {
+  const linkedAs = tree.flatMap((entry) => {
+    if (!('link' in entry)) return []
+    const rest = posix.relative(posix.join('/', posix.dirname(entry.path), entry.link), `/${file.path}`)
+    return rest.startsWith('..') ? [] : posix.join(entry.path, rest)
+  })
+  if ([file.path, ...linkedAs].some((path) => isScript(path, file.mode))) return true
+  return file.kept && snapshots.get(file.hash).toString('latin1', 0, 2) === '#!'
+}
+
+/** True if `to` is the file `from` in another place. A card stays the same card when it is retired and edited. */
+export function isMove(from: ManifestEntry, to: ManifestEntry): boolean {
+  const [was, is] = [cardAt(from.path), cardAt(to.path)]
+  if (!was !== !is) return false
+  return identityOf(from) === identityOf(to) || (was !== undefined && was.slug === is?.slug)
+}
+
+/** `tree`, with the paths that pass the test as `other` has them. */
+export const taking = (tree: Tree, other: Tree, test: PathTest): Tree =>
+  [...tree.filter(({ path }) => !test(path)), ...other.filter(({ path }) => test(path))].sort(byPath)
+
+/** One skill that both sides have: how it merges, and which of its files may cross without a person. */
+export class Exchange {
+  /** The folder as it is. The other trees are without the generated list of cards. */
+  readonly current: Tree
+  readonly base: Tree | null
+  readonly mine: Tree
+  readonly theirs: Tree
+  readonly merged: Tree
+  readonly conflicts: FileConflict[]
+  /** Those that the incoming files bring, and nobody has dismissed. */
+  readonly risks: Risk[]
+  /** The paths with an incoming change or a conflict, and of those, the ones that a person has rejected. */
+  readonly open: string[]
+  readonly declined: string[]
+  /** Files that the remote has deleted, not moved. They stay until a person accepts that. */
+  readonly removals: string[]
+  /** Files that cannot be read or kept here. Nothing is known of them, so they cross in neither direction. */
+  readonly unknown: string[]
+  readonly #guarded: string[]
+  readonly #ctx: Context
+
+  constructor(
+    ctx: Context,
+    skill: SkillRow,
+    row: SyncedSkill,
+    theirs: Tree,
+    settlements?: Record<string, Settlement>,
+  ) {
+    const { snapshots } = ctx
+    this.#ctx = ctx
+    this.current = currentTree(ctx, skill)
+    this.base = baseOf(ctx, row)
+    this.mine = withoutCardList(snapshots, this.current)
+    this.theirs = withoutCardList(snapshots, theirs)
+    const { merged, conflicts } = mergeTrees(
+      snapshots,
+      { base: this.base ?? [], mine: this.mine, theirs: this.theirs },
+      settlements,
+    )
+    const changedThere = new Set(changedEntries(this.base ?? [], this.theirs).map(({ path }) => path))
+    // Both sides settle on the remote's date comment, or each would keep sending the other its own.
+    this.merged = taking(
+      merged,
+      this.theirs,
+      (path) => changedThere.has(path) && this.#differsInDateAlone(path, merged, this.theirs),
+    )
+
+    const changes = changedEntries(this.mine, this.merged)
+    const differing = [...new Set([...changes, ...conflicts].map(({ path }) => path))]
+    const shut = differing.filter((path) => isShut(join(skill.path, path)))
+    this.unknown = [...new Set([...unkeptIn(this.mine), ...shut])]
+    const incoming = differing.filter((path) => !touches(this.unknown, path))
+    const rejected = new Set(parseList(row.declined))
+    this.declined = incoming.filter((path) => rejected.has(this.#stampOf(path)))
+    this.open = incoming.filter((path) => !this.declined.includes(path))
+    this.conflicts = conflicts.filter(({ path }) => this.open.includes(path))
+
+    const risksOf = (tree: Tree): Risk[] =>
+      risksIn(
+        snapshots,
+        tree.filter(({ path }) => this.open.includes(path)),
+      )
+    const known = new Set([...parseList(skill.dismissed_risks), ...risksOf(this.mine).map(({ key }) => key)])
+    this.risks = risksOf(this.theirs).filter(({ key }) => !known.has(key))
+    this.#guarded = this.open.filter((path) => this.#needsPerson(path))
+
+    const opened = changes.filter(({ path }) => this.open.includes(path))
+    const added = opened.flatMap(({ path, before, after }) =>
+      !before && after && !touches(this.#guarded, path) ? after : [],
+    )
+    this.removals = opened.flatMap(({ path, before, after }) =>
+      before && !after && !added.some((each) => isMove(before, each)) ? path : [],
+    )
+  }
+
+  #differsInDateAlone(path: string, a: Tree, b: Tree): boolean {
+    if (!isEntryName(path)) return false
+    const [one, other] = [a, b].map((tree) => textOf(this.#ctx.snapshots, entryIn(tree, path)))
+    return !!one && !!other && one !== other && withoutDateComment(one) === withoutDateComment(other)
+  }
+
+  #needsPerson(path: string): boolean {
+    if (this.conflicts.some((conflict) => conflict.path === path)) return true
+    if (this.risks.some((risk) => risk.path === path && risk.severity === 'serious')) return true
+    const [own, next] = [this.mine, this.merged].map((tree) => entryIn(tree, path))
+    // Git LFS files are not fetched, so this would swap the content for a note of where it is.
+    if (own && isPointer(this.#ctx.snapshots, next) && !isPointer(this.#ctx.snapshots, own)) return true
+    // Where letter case is ignored, such a file would be written through the link.
+    if (this.mine.some((entry) => 'link' in entry && touches([entry.path.toLowerCase()], path.toLowerCase())))
+      return true
+    return [this.mine, this.merged].some((tree) => {
+      const entry = entryIn(tree, path)
+      return (
+        entry &&
+        ('link' in entry ||
+          canRun(this.#ctx.snapshots, entry, tree) ||
+          isEntryName(posix.basename(path)) ||
+          entry === entryFileIn(tree))
+      )
+    })
+  }
+
+  /** A rejection lasts until either side changes the file again. */
+  #stampOf(path: string): string {
+    const sides = [this.mine, this.theirs].map((tree) => entryIn(tree, path))
+    return hashOf([path, ...sides.map((entry) => entry && identityOf(entry))].join('\0'))
+  }
+
+  stampsOf(paths: string[]): JsonList {
+    return JSON.stringify(paths.map((path) => this.#stampOf(path)).sort())
+  }
+
+  get waits(): boolean {
+    return this.#guarded.length + this.removals.length > 0
+  }
+
+  readonly isWanted: PathTest = (path) => !touches(this.declined, path) && !touches(this.unknown, path)
+
+  /** While a change waits only cards cross, since any other file may depend on it. A removal holds up nothing else. */
+  readonly crosses: PathTest = (path) =>
+    this.isWanted(path) &&
+    !touches(this.removals, path) &&
+    (this.#guarded.length === 0 || (this.base !== null && isCardFile(path) && !touches(this.#guarded, path)))
+}

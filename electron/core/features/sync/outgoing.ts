@@ -1,0 +1,224 @@
+import { basename, join } from 'node:path'
+import { message, type Message } from '#shared/messages.ts'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt, isShut } from '#core/foundation/disk/locate.ts'
+import { clip } from '#core/foundation/disk/text.ts'
+import { withoutCredentials } from '#core/foundation/git/remote.ts'
+import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
+import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { storeManifest } from '#core/kernel/history/iterations.ts'
+import { originOf } from '#core/kernel/skills/origin.ts'
+import { protectionOf } from '#core/kernel/skills/skills.ts'
+import { lostCardPaths } from '#core/features/editing/lost-cards.ts'
+import {
+  isCardFile,
+  withCardList,
+  withFreshCardList,
+  withoutCardList,
+} from '#core/features/merging/card-list.ts'
+import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { installedFiles } from '#core/features/sources/upstream.ts'
+import { canaryHold, holdsCanary } from '#core/features/trials/canary-hold.ts'
+import { describeEdits } from './credits.ts'
+import { isMove, taking, touches } from './exchange.ts'
+import {
+  isNetworkUrl,
+  jsonFile,
+  metaFile,
+  sharableTags,
+  skillFolder,
+  type RemoteSkill,
+  type SkillMeta,
+} from './format.ts'
+import type { FileWrite } from './remote.ts'
+import type { Round } from './round.ts'
+import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
+import { reasonsToWithhold, withoutIgnored, withoutIgnoredList, withoutSecretLabels } from './withheld.ts'
+
+type Tree = ManifestEntry[]
+
+const LISTED_CHARACTERS = 300
+
+/** A file can be missing from a tree and still be there: in a folder that is shut, or that no longer counts as content. */
+function isStillThere(skill: SkillRow, path: string, wanted: Tree): boolean {
+  const file = join(skill.path, path)
+  if (isShut(file)) return true
+  const replaced = touches(
+    wanted.map((entry) => entry.path.toLowerCase()),
+    path.toLowerCase(),
+  )
+  return !replaced && entryAt(file)?.isDirectory() === false
+}
+
+/** `wanted`, except that the files which must stay here are left as the remote has them. */
+function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree): Tree {
+  const { ctx } = draft
+  const withheld = new Set<string>()
+  const unreviewed = protectionOf(skill) === 'changed' && entryFileIn(wanted)
+  const changes = changedEntries(theirs, wanted)
+  const lost = changes.some(({ after }) => !after) ? lostCardPaths(ctx, skill.uid) : []
+  const origin = changes.length > 0 ? originOf(skill) : null
+  const published =
+    origin?.kind === 'git' && origin.base ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
+  const reasonToWithhold = reasonsToWithhold(ctx, skill, wanted, published)
+  const reasonFor = ({ path, after }: EntryChange): Message | undefined => {
+    if (after && after === unreviewed) return message('notice.syncUnreviewed', { skill: skill.id })
+    if (after) return reasonToWithhold(after)
+    if (isStillThere(skill, path, wanted))
+      return message('notice.syncUnreadable', { path: `${skill.id}/${path}` })
+    return lost.includes(path) ? message('notice.syncLostCard', { path: `${skill.id}/${path}` }) : undefined
+  }
+  for (const change of changes) {
+    const reason = reasonFor(change)
+    if (!reason) continue
+    draft.notices.push(reason)
+    withheld.add(change.path)
+  }
+  // Pushing half of a move would be a deletion.
+  const heldBack = changes.flatMap(
+    ({ path, before, after }) => (!before && withheld.has(path) && after) || [],
+  )
+  for (const { path, before, after } of changes) {
+    if (after || !before || withheld.has(path)) continue
+    if (
+      !heldBack.some(
+        (each) =>
+          isMove(before, each) || basename(each.path) === basename(path) || touches([each.path], path),
+      )
+    )
+      continue
+    draft.notice('notice.syncMoveWaits', { path: `${skill.id}/${path}` })
+    withheld.add(path)
+  }
+  return taking(wanted, theirs, (path) => withheld.has(path))
+}
+
+/** `wanted`, with only its cards while the rest is a canary that has not been promoted. */
+function withoutCanary({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree): Tree {
+  const { ctx } = draft
+  const cause = canaryHold(ctx, skill)
+  if (!cause) return wanted
+  const tree = taking(theirs, wanted, isCardFile)
+  if (!isSameTree(tree, wanted)) draft.notice('notice.syncCanary', { skill: skill.id, cause })
+  else if (cause.code === 'canary.holdWithdrawn' && holdsCanary(ctx, skill, theirs))
+    draft.notice('notice.syncCanaryShipped', cause.params)
+  return tree
+}
+
+function fileWrite({ draft }: Round, name: string, { path: file, after }: EntryChange): FileWrite {
+  const path = `${skillFolder(name)}/${file}`
+  if (!after) return { path, bytes: null }
+  if ('link' in after) return { path, bytes: Buffer.from(after.link), mode: '120000' }
+  return { path, bytes: draft.ctx.snapshots.get(after.hash), mode: after.mode & 0o100 ? '100755' : '100644' }
+}
+
+function sourceOf(skill: SkillRow): SkillMeta['source'] {
+  const origin = originOf(skill)
+  return origin?.kind === 'git' && isNetworkUrl(origin.url)
+    ? { url: withoutCredentials(origin.url), ref: origin.ref, path: origin.path }
+    : undefined
+}
+
+/** Offers the remote a skill that it does not have. Returns false if the skill has to stay here. */
+export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
+  const { draft } = round
+  const { ctx } = draft
+  const cause = canaryHold(ctx, skill)
+  if (cause) {
+    draft.notice('notice.syncCanaryNew', { skill: skill.id, cause })
+    return false
+  }
+  const current = currentTree(ctx, skill)
+  const wanted = withoutIgnored(draft, skill, [], withoutCardList(ctx.snapshots, current))
+  const tree = pushable(round, skill, [], wanted)
+  const entry = entryFileIn(tree)
+  if (!entry || 'link' in entry) return false
+
+  const listed = withoutIgnoredList(skill, withFreshCardList(ctx.snapshots, tree, current), [])
+  const files = changedEntries([], listed).map((change) => fileWrite(round, name, change))
+  const tags = withoutSecretLabels(draft, skill.id, sharableTags(parseList(skill.tags)))
+  const [source] = withoutSecretLabels(draft, skill.id, [sourceOf(skill) ?? []].flat())
+  const meta: SkillMeta = { name: skill.link_name, tags, source }
+  const { iteration, ...commit } = describeEdits(ctx, name, skill.uid, 0, 'Add')
+  round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
+  round.firstPushed.push(skill.id)
+  draft.notice('notice.syncPush', {
+    name: skill.id,
+    files: clip(tree.map(({ path }) => path).join(', '), LISTED_CHARACTERS),
+  })
+
+  const before = { ...neverSynced(round.remote, name), skill_uid: skill.uid }
+  draft.put('sm_synced_skills', before)
+  round.advances.push({
+    table: 'sm_synced_skills',
+    before,
+    after: { ...before, base: storeManifest(ctx, tree), tags: JSON.stringify(tags), iteration },
+  })
+  return true
+}
+
+/** Pushes what `merged` and `mergedTags` add to the remote's skill. `row` is as the operation leaves it. */
+export function pushEdits(
+  round: Round,
+  skill: SkillRow,
+  row: SyncedSkill,
+  theirs: RemoteSkill,
+  merged: Tree,
+  mergedTags: string[],
+): void {
+  const { draft } = round
+  const { ctx } = draft
+  const before = withoutCardList(ctx.snapshots, theirs.files)
+  const wanted = withoutIgnored(draft, skill, before, merged)
+  const tags = withoutSecretLabels(draft, skill.id, mergedTags, theirs.meta.tags)
+  const tree = pushable(round, skill, before, withoutCanary(round, skill, before, wanted))
+  const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
+  if (isSameTree(before, tree) && !retagged) return
+
+  const pushed = withoutIgnoredList(skill, withCardList(ctx.snapshots, tree, theirs.files), theirs.files)
+  const changes = changedEntries(theirs.files, pushed)
+  const files = changes.map((change) => fileWrite(round, row.name, change))
+  if (retagged) files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags }))
+  const { iteration, ...commit } = describeEdits(
+    ctx,
+    row.name,
+    skill.uid,
+    row.iteration,
+    retagged ? 'Change tags' : 'Update',
+  )
+  round.commits.push({ ...commit, files })
+  draft.notice('notice.syncPush', {
+    name: skill.id,
+    files: [...changes.map(({ path }) => path), ...(retagged ? [metaFile(row.name)] : [])].join(', '),
+  })
+  const added = changes.flatMap(({ before: was, after: is }) => (!was && is) || [])
+  const deleted = changes.flatMap(({ path, before: was, after: is }) =>
+    was && !is && !added.some((each) => isMove(was, each)) ? path : [],
+  )
+  if (deleted.length > 0)
+    draft.notice('notice.syncPushDeletion', { skill: skill.id, files: deleted.join(', ') })
+  for (const change of changes)
+    draft.diffs.push({ ...diffOfEntries(ctx.snapshots, change), path: `remote/${row.name}/${change.path}` })
+
+  const sent = new Set(changedEntries(before, tree).map(({ path }) => path))
+  const waiting = waitingOf(row)
+  const after = {
+    ...row,
+    base: storeManifest(
+      ctx,
+      taking(baseOf(ctx, row) ?? [], tree, (path) => sent.has(path)),
+    ),
+    tags: JSON.stringify(tags),
+    // An edit that is still kept back must bring its reason when it goes.
+    iteration: waiting || !isSameTree(tree, wanted) ? row.iteration : iteration,
+    waiting: waiting && JSON.stringify({ ...waiting, theirs: storeManifest(ctx, pushed) }),
+  }
+  round.advances.push({ table: 'sm_synced_skills', before: row, after })
+}
+
+export function pushRemoval(round: Round, row: SyncedSkill): void {
+  const files = [skillFolder(row.name), metaFile(row.name)].map((path) => ({ path, bytes: null }))
+  round.commits.push({ author: null, message: `${row.name}: Remove`, files })
+  round.draft.notice('notice.syncPushRemoval', { skill: row.name })
+  round.advances.push({ table: 'sm_synced_skills', before: row, after: neverSynced(row.remote, row.name) })
+}

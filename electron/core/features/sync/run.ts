@@ -1,0 +1,168 @@
+import { mkdirSync } from 'node:fs'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { writeMeta } from '#core/foundation/db/database.ts'
+import { remoteUrlOf, withoutCredentials } from '#core/foundation/git/remote.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { runOperation } from '#core/kernel/operations/run.ts'
+import { repositoryKey } from '#core/features/sources/address.ts'
+import { chooseShare, isWider } from './choice.ts'
+import { RemoteHistory } from './credits.ts'
+import { markerFile, readRemote } from './format.ts'
+import { PresetSync } from './presets.ts'
+import { expectPush, recordPush } from './receipts.ts'
+import { fetchTip, isGitFailure, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
+import type { Round } from './round.ts'
+import { Sharing } from './sharing.ts'
+import { SkillSync } from './skills.ts'
+import { CONNECTION, readConnection } from './state.ts'
+import { LAST_SYNC } from './status.ts'
+
+type Input = ParsedInput<'sync.run'> & {
+  /** Ids of the skills whose first push a person agreed to in an earlier round. */
+  agreed?: string[]
+}
+
+const MOST_ROUNDS = 5
+
+async function planRound(
+  draft: Draft,
+  url: string,
+  input: Input,
+  fetched: Pick<Round, 'revision' | 'library' | 'history'>,
+): Promise<Round> {
+  const { ctx } = draft
+  const remote = repositoryKey(url)
+  const connection = readConnection(ctx)
+  const before = connection?.remote === remote ? connection.share : null
+  const { share, named: presets } = chooseShare(draft, { ...fetched, remote }, input.share, before)
+  draft.summary = message('op.sync', { url: withoutCredentials(url) })
+  draft.subjects.add('sync')
+  for (const path of fetched.library.unusable) draft.notice('notice.syncUnusable', { path })
+
+  const round: Round = {
+    ...fetched,
+    draft,
+    remote,
+    isJoining: connection?.remote !== remote,
+    sharing: new Sharing(ctx, remote, share),
+    commits: [],
+    advances: [],
+    firstPushed: [],
+  }
+  const skills = new SkillSync(round)
+  await skills.plan()
+  const named = { url: withoutCredentials(url), skills: round.firstPushed.join(', ') }
+  if (!input.share && round.isJoining) draft.notice('notice.syncReceivesOnly', { url: named.url })
+  if (share && isWider(share, before)) {
+    const ids = [
+      ...new Set([...skills.names].filter(([uid]) => round.sharing.covers(uid)).map(([, name]) => name)),
+    ]
+    const what =
+      'all' in share
+        ? message('sync.wholeLibrary')
+        : message('sync.presets', { presets: [...presets.values()].join(', ') })
+    draft.consent('consent.syncShare', { ...named, what, skills: ids.join(', ') || '-' })
+  } else if (round.firstPushed.some((id) => !input.agreed?.includes(id)))
+    draft.consent('consent.syncPush', named)
+  await skills.planNewcomers(input.dryRun === true || input.confirm === true || draft.consents.length > 0)
+  new PresetSync(round, skills.names, presets).plan()
+
+  // Counting pushes makes an operation, with a plan and a line in the log, of a sync that only sends.
+  const pushes = (connection?.pushes ?? 0) + (round.commits.length > 0 ? 1 : 0)
+  draft.put('sm_sync', { ...CONNECTION, url, share: share && JSON.stringify(share), pushes })
+  return round
+}
+
+/** Fetches, merges under the lock, then pushes. `refused` is git's reason if the push did not arrive. */
+async function runRound(
+  ctx: Context,
+  url: string,
+  tip: Tip,
+  input: Input,
+): Promise<{ result: ChangeResult; refused?: Refusal; agreed?: string[] }> {
+  const [library, history] = [await readRemote(ctx, url, tip), await RemoteHistory.read(ctx, tip)]
+  await recordPush(ctx, (commit) => history.has(commit))
+  let round: Round | undefined
+  const result = await runOperation(ctx, input, async (draft) => {
+    round = await planRound(draft, url, input, { revision: tip.commit, library, history })
+  })
+  if (result.status !== 'applied' || !round?.commits.length) return { result }
+
+  const opening = library.marked
+    ? []
+    : [{ author: null, message: 'Start a Skills Manager library', files: [markerFile()] }]
+  const commit = await writeCommits(ctx, tip, [...opening, ...round.commits])
+  expectPush(ctx, { commit, advances: round.advances })
+  try {
+    await pushCommit(ctx, url, tip, commit)
+  } catch (error) {
+    if (!isGitFailure(error)) throw error
+    return { result, refused: error, agreed: round.firstPushed }
+  }
+  await recordPush(ctx, (each) => each === commit)
+  return { result }
+}
+
+/** One result for the rounds that a lost race makes of a sync. What still fails is what the last one says. */
+function joined(first: ChangeResult, next: ChangeResult): ChangeResult {
+  const both = <Item>(a: Item[], b: Item[]): Item[] => [
+    ...new Map([...a, ...b].map((item) => [JSON.stringify(item), item])).values(),
+  ]
+  const [a, b] = [first.plan, next.plan]
+  const plan = {
+    ...a,
+    failures: b.failures,
+    changes: both(a.changes, b.changes),
+    diffs: both(a.diffs, b.diffs),
+    notices: both(a.notices, b.notices),
+    skills: both(a.skills, b.skills),
+  }
+  return { status: 'applied', plan, operation: next.operation ?? first.operation }
+}
+
+async function syncWith(ctx: Context, url: string, input: Input): Promise<ChangeResult> {
+  let tip = await fetchTip(ctx, url)
+  let { result, refused, agreed } = await runRound(ctx, url, tip, input)
+  for (let round = 1; refused && round < MOST_ROUNDS; round++) {
+    const tried = tip
+    tip = await fetchTip(ctx, url).catch(() => tried)
+    if (tip.commit === tried.commit) break
+    // Nobody has seen what the winner of the race brought, so the consent given does not cover it.
+    const next = await runRound(ctx, url, tip, { reason: input.reason, agreed })
+    if (next.result.status === 'needs-consent') break
+    result = joined(result, next.result)
+    refused = next.refused
+  }
+  if (refused)
+    result.plan.failures.push(
+      message('error.syncPushFailed', {
+        url: withoutCredentials(url),
+        cause: refused.said.params.cause ?? '',
+      }),
+    )
+  else if (!input.dryRun && result.status !== 'needs-consent') writeMeta(ctx.db, LAST_SYNC, String(ctx.now()))
+  return result
+}
+
+export async function runSync(ctx: Context, input: Input): Promise<ChangeResult> {
+  const typed = input.remote ?? readConnection(ctx)?.url
+  if (!typed) throw new Refusal('error.syncNoRemote')
+  const url = await remoteUrlOf(ctx, typed)
+  mkdirSync(ctx.paths.sync, { recursive: true })
+  const lock = openCloneLock(ctx)
+  try {
+    return await lock.hold(ctx.job, () => syncWith(ctx, url, input))
+  } finally {
+    lock.close()
+  }
+}
+
+export function planStopSync(draft: Draft): void {
+  draft.summary = message('op.stopSync')
+  draft.subjects.add('sync')
+  draft.delete('sm_sync', CONNECTION)
+}

@@ -1,0 +1,276 @@
+import { join } from 'node:path'
+import { message } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { isShut } from '#core/foundation/disk/locate.ts'
+import { clip } from '#core/foundation/disk/text.ts'
+import { firstFree, idAllocator, isFolderName } from '#core/foundation/skill-text/names.ts'
+import { changedEntries, isSameTree } from '#core/foundation/trees/diff.ts'
+import { loadManifest, storeManifest } from '#core/kernel/history/iterations.ts'
+import { refreshSkills } from '#core/kernel/reading/reading.ts'
+import { allSkills, byUid, isHeld } from '#core/kernel/skills/skills.ts'
+import { showArrivals, type Arrival } from '#core/services/risks/look.ts'
+import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
+import { withCardList, withoutCardList } from '#core/features/merging/card-list.ts'
+import { currentTree, writeTree } from '#core/features/merging/write-tree.ts'
+import { addArrival } from './arrival.ts'
+import type { Credit } from './credits.ts'
+import { Exchange, taking } from './exchange.ts'
+import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
+import { arrivalStamp, hasLocalEdits, removalStamp, REMOVED_ONLY_HERE } from './one-sided.ts'
+import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
+import { protectShared } from './protect.ts'
+import { stillHolds, type Round } from './round.ts'
+import { canSync } from './sharing.ts'
+import {
+  baseOf,
+  mergeSets,
+  neverSynced,
+  syncedSkills,
+  waitingOf,
+  type SyncedSkill,
+  type Waiting,
+} from './state.ts'
+import { canTravel } from './withheld.ts'
+
+const MOST_NAMED = 10
+
+/** Plans every skill's part in one round. */
+export class SkillSync {
+  /** By uid, the remote name of each skill that both sides have once the round is over. */
+  readonly names = new Map<string, string>()
+  readonly #round: Round
+  readonly #newcomers: { row: SyncedSkill; theirs: RemoteSkill }[] = []
+
+  constructor(round: Round) {
+    this.#round = round
+  }
+
+  #credit(row: SyncedSkill, paths: string[]): Credit | null {
+    return this.#round.history.creditFor(
+      paths.map((path) => `${skillFolder(row.name)}/${path}`),
+      row.revision,
+    )
+  }
+
+  /** Kept as it is while the remote's files are, so that another skill's commit changes nothing here. */
+  #waiting(row: SyncedSkill, theirs: RemoteSkill | undefined, paths: string[]): string | null {
+    const { draft, revision } = this.#round
+    const was = waitingOf(row)
+    const isKnown =
+      was && isSameTree(was.theirs ? loadManifest(draft.ctx, was.theirs) : [], theirs?.files ?? [])
+    if (isKnown && stillHolds(this.#round, was.revision)) return row.waiting
+    const key = theirs ? storeManifest(draft.ctx, theirs.files) : null
+    return JSON.stringify({
+      theirs: key,
+      revision,
+      meta: theirs?.meta ?? null,
+      credit: this.#credit(row, paths),
+    } satisfies Waiting)
+  }
+
+  #exchange(row: SyncedSkill, skill: SkillRow, theirs: RemoteSkill): void {
+    const { draft, revision, sharing } = this.#round
+    const { ctx } = draft
+    const exchange = new Exchange(ctx, skill, row, theirs.files)
+    const { current, mine, merged, conflicts, crosses } = exchange
+    const waitingPaths = exchange.open.filter((path) => !crosses(path))
+    const waiting = exchange.waits ? this.#waiting(row, theirs, waitingPaths) : null
+    const files = conflicts.map(({ path }) => path).join(', ')
+    if (files)
+      draft.failures.push(
+        message(exchange.base ? 'error.syncConflict' : 'error.syncNamesake', { skill: skill.id, files }),
+      )
+    else if (exchange.removals.length > 0)
+      draft.notice('notice.syncRemovalWaits', { skill: skill.id, files: exchange.removals.join(', ') })
+    else if (waiting) draft.notice('notice.syncWaits', { skill: skill.id })
+    if (exchange.declined.length > 0)
+      draft.notice('notice.syncDeclined', { skill: skill.id, files: exchange.declined.join(', ') })
+    // Until a person says so, two skills that only share a name exchange nothing.
+    if (waiting && !exchange.base) return draft.put('sm_synced_skills', { ...row, waiting })
+    protectShared(draft, skill)
+    for (const path of exchange.unknown.slice(0, MOST_NAMED)) {
+      const params = { path: `${skill.id}/${path}` }
+      if (isShut(join(skill.path, path))) draft.notice('notice.syncUnreadable', params)
+      else if (sharing.pushes(skill)) draft.notice('notice.syncLocalFile', params)
+    }
+
+    const received = taking(mine, merged, crosses)
+    if (!isSameTree(mine, received)) {
+      const wanted = withCardList(ctx.snapshots, received, current)
+      writeTree(draft, skill, current, wanted, `${skill.id}/`)
+      const credit = this.#credit(row, exchange.open.filter(crosses))
+      if (credit) draft.credits.set(skill.uid, credit)
+    }
+    const tags = mergeSets(parseList(row.tags), parseList(skill.tags), theirs.meta.tags)
+    if (JSON.stringify(tags) !== skill.tags) draft.about(skill)
+    draft.update('sm_skills', skill, { tags: JSON.stringify(tags) })
+
+    const base = taking(exchange.base ?? [], exchange.theirs, crosses)
+    const declined = exchange.stampsOf(exchange.declined)
+    const moved =
+      !exchange.base ||
+      !isSameTree(exchange.base, base) ||
+      waiting !== row.waiting ||
+      declined !== row.declined
+    const agreed = {
+      ...row,
+      ...(moved && { base: storeManifest(ctx, base), revision }),
+      tags: JSON.stringify(theirs.meta.tags),
+      waiting,
+      declined,
+    }
+    draft.put('sm_synced_skills', agreed)
+    this.names.set(skill.uid, row.name)
+    const outgoing = taking(exchange.theirs, merged, crosses)
+    if (sharing.pushes(skill)) pushEdits(this.#round, skill, agreed, theirs, outgoing, sharableTags(tags))
+    else if (
+      changedEntries(exchange.theirs, outgoing).some(({ after }) => !after || canTravel(after, merged))
+    )
+      draft.notice(sharing.covers(skill.uid) ? 'notice.syncHeld' : 'notice.syncNotShared', {
+        skill: skill.id,
+      })
+  }
+
+  #removedThere(row: SyncedSkill, skill: SkillRow): void {
+    const { draft } = this.#round
+    if (parseList(row.declined).includes(removalStamp(skill))) return
+    draft.put('sm_synced_skills', { ...row, waiting: this.#waiting(row, undefined, [skill.entry_file]) })
+    if (hasLocalEdits(draft.ctx, row, skill))
+      draft.failures.push(message('error.syncRemovedThere', { skill: skill.id }))
+    else draft.notice('notice.syncWaits', { skill: skill.id })
+  }
+
+  #onlyThere(row: SyncedSkill, theirs: RemoteSkill): void {
+    const { draft, sharing, isJoining } = this.#round
+    const base = baseOf(draft.ctx, row)
+    if (parseList(row.declined).includes(arrivalStamp(theirs.files)))
+      return draft.put('sm_synced_skills', { ...row, waiting: null })
+    // What was removed while not syncing was not meant for the team.
+    if (!base || !row.skill_uid || isJoining) return void this.#newcomers.push({ row, theirs })
+
+    const edited = changedEntries(base, withoutCardList(draft.ctx.snapshots, theirs.files)).map(
+      ({ path }) => path,
+    )
+    const isShared = sharing.covers(row.skill_uid) && !parseList(row.declined).includes(REMOVED_ONLY_HERE)
+    const kept = {
+      ...row,
+      waiting: isShared && edited.length > 0 ? this.#waiting(row, theirs, edited) : null,
+      declined: isShared ? row.declined : JSON.stringify([REMOVED_ONLY_HERE]),
+    }
+    draft.put('sm_synced_skills', kept)
+    if (kept.waiting) draft.failures.push(message('error.syncRemovedHere', { skill: row.name }))
+    else if (isShared) pushRemoval(this.#round, kept)
+  }
+
+  /** A skill here that the remote's skill of this name is taken to be: a shared one, or the very same. */
+  #namesake(row: SyncedSkill, theirs: RemoteSkill, unpaired: Set<SkillRow>): SkillRow | undefined {
+    const { draft, sharing } = this.#round
+    const skill = row.declined === '[]' ? unpaired.values().find(({ id }) => id === row.name) : undefined
+    return skill && (sharing.pushes(skill) || isSameTree(currentTree(draft.ctx, skill), theirs.files))
+      ? skill
+      : undefined
+  }
+
+  /** Rows without what a rewritten remote no longer bears out. With no base, a merge deletes nothing. */
+  #rows(): Map<string, SyncedSkill> {
+    const { draft, remote, library } = this.#round
+    const stored = syncedSkills(draft.ctx, remote)
+    const isStale = (row: SyncedSkill): boolean => row.base !== null && !stillHolds(this.#round, row.revision)
+    if (stored.some(isStale)) draft.notice('notice.syncRewritten', { url: remote })
+    const rows = new Map(library.skills.keys().map((name) => [name, neverSynced(remote, name)]))
+    for (const row of stored)
+      rows.set(row.name, isStale(row) ? { ...neverSynced(remote, row.name), skill_uid: row.skill_uid } : row)
+    return rows
+  }
+
+  async plan(): Promise<void> {
+    const { draft, library, sharing } = this.#round
+    const { ctx } = draft
+    const rows = this.#rows()
+    const paired = new Set(rows.values().map(({ skill_uid }) => skill_uid))
+    const managed = allSkills(ctx).filter(({ kind }) => isManaged(kind))
+    const concerned = managed.filter(({ uid, id }) => paired.has(uid) || rows.has(id) || sharing.covers(uid))
+    const skills = byUid(await refreshSkills(ctx, concerned))
+    const unpaired = new Set(skills.values().filter((skill) => canSync(skill) && !paired.has(skill.uid)))
+
+    for (const [index, row] of [...rows.values()].entries()) {
+      await ctx.job.step('skills', index, rows.size)
+      const [skill, theirs] = [skills.get(row.skill_uid ?? ''), library.skills.get(row.name)]
+      if (library.unusable.has(skillFolder(row.name)) || (skill && !canSync(skill))) continue
+      if (skill && isShut(skill.path)) {
+        draft.notice('notice.syncUnreadable', { path: skill.id })
+        continue
+      }
+      const namesake = theirs && !skill && this.#namesake(row, theirs, unpaired)
+      if (theirs && namesake) {
+        unpaired.delete(namesake)
+        this.#exchange({ ...neverSynced(row.remote, row.name), skill_uid: namesake.uid }, namesake, theirs)
+      } else if (theirs && skill) this.#exchange(row, skill, theirs)
+      else if (theirs) this.#onlyThere(row, theirs)
+      else if (skill && row.base) this.#removedThere(row, skill)
+      else {
+        draft.delete('sm_synced_skills', row)
+        rows.delete(row.name)
+        if (skill) unpaired.add(skill)
+      }
+    }
+
+    for (const { uid, id, project } of skills.values())
+      if (project && sharing.lists(uid)) draft.notice('notice.syncProjectSkill', { skill: id })
+
+    const undecided = sharing.isUnchosen
+      ? managed.filter((each) => canSync(each) && !paired.has(each.uid))
+      : []
+    if (undecided.length > 0)
+      draft.notice('notice.syncChooseAgain', { skills: clip(undecided.map(({ id }) => id).join(', '), 300) })
+
+    // A clone may be on a system that ignores letter case.
+    const taken = new Set(
+      [...rows.keys().map(skillFolder), ...library.unusable].map((path) => path.toLowerCase()),
+    )
+    for (const skill of unpaired.values().filter(({ uid }) => sharing.covers(uid))) {
+      const name = firstFree(skill.id, (each) => taken.has(skillFolder(each).toLowerCase()))
+      if (!isFolderName(name) || !isFolderName(skill.link_name))
+        draft.notice('notice.syncBadName', { skill: skill.id })
+      else if (isHeld(skill)) draft.notice('notice.syncHeld', { skill: skill.id })
+      else if (pushNew(this.#round, skill, name)) {
+        taken.add(skillFolder(name).toLowerCase())
+        this.names.set(skill.uid, name)
+        protectShared(draft, skill)
+      }
+    }
+  }
+
+  /** Skills that are new here join the plan if a person will agree to it. Otherwise they wait in Review. */
+  async planNewcomers(personAgrees: boolean): Promise<void> {
+    const { draft, revision } = this.#round
+    const allocateId = idAllocator(draft.ctx, allSkills(draft.ctx))
+    const looks: Arrival[] = []
+    for (const { row, theirs } of this.#newcomers) {
+      const paths = theirs.files.map(({ path }) => path)
+      const risks = personAgrees ? risksIn(draft.ctx.snapshots, theirs.files) : []
+      if (!personAgrees || seriousKeys(risks).length > 0) {
+        draft.put('sm_synced_skills', { ...row, skill_uid: null, waiting: this.#waiting(row, theirs, paths) })
+        draft.notice('notice.syncNewWaits', { skill: row.name })
+        continue
+      }
+      const added = addArrival(draft, row, {
+        ...theirs,
+        id: allocateId(row.name),
+        revision,
+        credit: this.#credit(row, paths),
+        risks,
+      })
+      draft.put('sm_synced_skills', added.row)
+      this.names.set(added.row.skill_uid ?? '', row.name)
+      looks.push(added.look)
+    }
+    if (looks.length === 0) return
+    await showArrivals(draft, looks)
+    draft.consent('consent.syncReceive', {
+      url: this.#round.remote,
+      skills: looks.map(({ id }) => id).join(', '),
+    })
+  }
+}

@@ -1,0 +1,83 @@
+import { fold } from '#shared/fold.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { Tables } from '#core/foundation/db/rows.ts'
+import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { survivingManifest } from '#core/kernel/history/iterations.ts'
+import { repositoryKey } from '#core/features/sources/address.ts'
+import { findPreset } from '#core/features/targets/resolve-presets.ts'
+import type { Credit } from './credits.ts'
+import type { SkillMeta } from './format.ts'
+
+/** Everything, or the presets with these uids; `null` only receives. Earlier versions stored `all` without asking. */
+export type Share = { all: true; chosen?: true } | { uids: string[] } | null
+export type SyncedSkill = Tables['sm_synced_skills']
+export type SyncedPreset = Tables['sm_synced_presets']
+
+/** The remote's side of a change that waits in Review. */
+export interface Waiting {
+  /** A manifest's key, or `null` if the remote has deleted the skill. */
+  theirs: string | null
+  revision: string | null
+  meta: SkillMeta | null
+  credit: Credit | null
+}
+
+export const CONNECTION = { id: 1 }
+
+export interface Connection {
+  url: string
+  /** What rows are filed under: the same for every spelling of the URL. */
+  remote: string
+  share: Share
+  pushes: number
+}
+
+/** Earlier versions stored presets by their names on the remote. */
+function readShare(ctx: Context, remote: string, stored: string | null): Share {
+  const share = JSON.parse(stored ?? 'null') as Share | { presets: string[] }
+  if (!share || !('presets' in share)) return share
+  const rows = syncedPresets(ctx, remote)
+  const uidOf = (name: string) =>
+    rows.find((row) => fold(row.name) === fold(name))?.preset_uid ?? findPreset(ctx, name)?.uid
+  return { uids: share.presets.flatMap((name) => uidOf(name) ?? []) }
+}
+
+export function readConnection(ctx: Context): Connection | undefined {
+  const row = ctx.db.get<Tables['sm_sync']>('SELECT * FROM sm_sync')
+  if (!row) return undefined
+  const remote = repositoryKey(row.url)
+  return { url: row.url, remote, share: readShare(ctx, remote, row.share), pushes: row.pushes }
+}
+
+export const syncedSkills = (ctx: Context, remote: string): SyncedSkill[] =>
+  ctx.db.all('SELECT * FROM sm_synced_skills WHERE remote = ? ORDER BY name', remote)
+
+export const syncedPresets = (ctx: Context, remote: string): SyncedPreset[] =>
+  ctx.db.all('SELECT * FROM sm_synced_presets WHERE remote = ? ORDER BY name', remote)
+
+/** The preset's name when both sides last agreed. */
+export const agreedName = ({ name, label }: SyncedPreset): string => label ?? name
+
+export const neverSynced = (remote: string, name: string): SyncedSkill => ({
+  remote,
+  name,
+  skill_uid: null,
+  base: null,
+  revision: null,
+  tags: '[]',
+  iteration: 0,
+  waiting: null,
+  declined: '[]',
+})
+
+export const baseOf = (ctx: Context, { base }: SyncedSkill): ManifestEntry[] | null =>
+  base === null ? null : survivingManifest(ctx, base)
+
+export const waitingOf = ({ waiting }: SyncedSkill): Waiting | null =>
+  JSON.parse(waiting ?? 'null') as Waiting | null
+
+/** What either side added is in, and what either side removed is out. */
+export function mergeSets(base: string[], mine: string[], theirs: string[]): string[] {
+  const kept = new Set(mine).intersection(new Set(theirs))
+  return [...new Set([...mine, ...theirs]).difference(new Set(base)).union(kept)].sort()
+}

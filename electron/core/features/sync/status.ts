@@ -1,0 +1,41 @@
+import type { SyncStatus } from '#shared/model/sources.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { readMeta } from '#core/foundation/db/database.ts'
+import { parseList } from '#core/foundation/db/rows.ts'
+import { withoutCredentials } from '#core/foundation/git/remote.ts'
+import { allSkills } from '#core/kernel/skills/skills.ts'
+import { sharableTags } from './format.ts'
+import { countSynced } from './incoming.ts'
+import { hasLocalEdits } from './one-sided.ts'
+import { Sharing } from './sharing.ts'
+import { readConnection, syncedSkills } from './state.ts'
+
+export const LAST_SYNC = 'sync_last'
+
+/** Makes no network call. */
+export function syncStatus(ctx: Context): SyncStatus {
+  const connection = readConnection(ctx)
+  if (!connection) return { remote: null, share: null, lastSync: null, unpushed: [], waiting: 0 }
+  const { url, remote, share } = connection
+  const sharing = new Sharing(ctx, remote, share)
+  const rows = new Map(syncedSkills(ctx, remote).map((row) => [row.skill_uid, row]))
+  const unpushed = allSkills(ctx).filter((skill) => {
+    const row = rows.get(skill.uid)
+    return (
+      sharing.pushes(skill) &&
+      (!row ||
+        row.tags !== JSON.stringify(sharableTags(parseList(skill.tags))) ||
+        hasLocalEdits(ctx, row, skill))
+    )
+  })
+  const presets = sharing.presets.map(({ name }) => name)
+  const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null
+  return {
+    remote: withoutCredentials(url),
+    share: share && 'all' in share ? { all: true } : presets.length > 0 ? { presets } : null,
+    ...(sharing.isUnchosen && { unchosen: true }),
+    lastSync,
+    unpushed: unpushed.map(({ id }) => id),
+    waiting: countSynced(ctx),
+  }
+}

@@ -1,0 +1,116 @@
+import { posix } from 'node:path'
+import { message, type Message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isSecretFile } from '#core/foundation/disk/content.ts'
+import { escapePattern } from '#core/foundation/disk/patterns.ts'
+import { abridge, decodeText } from '#core/foundation/disk/text.ts'
+import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
+import { causeOfAlarm, holdsSecret, SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
+import { changedEntries } from '#core/foundation/trees/diff.ts'
+import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { isInGitFolder } from '#core/features/sources/unpack.ts'
+import { taking } from './exchange.ts'
+
+const LISTED_CHARACTERS = 300
+
+/** The first line that names this user's home folder. A line that others wrote, about /root say, tells nothing. */
+function homeLineIn(
+  { paths, snapshots }: Context,
+  text: string,
+  theirs: ManifestEntry[],
+): number | undefined {
+  const home = escapePattern(paths.home)
+  const namesHome = new RegExp(`(?<![\\w.-])${home}(?![\\w-])`)
+  if (!namesHome.test(text)) return undefined
+  const known = theirs.flatMap((each) =>
+    'hash' in each && each.kept ? decodeText(snapshots.get(each.hash)) : [],
+  )
+  const index = text
+    .split('\n')
+    .findIndex((line) => namesHome.test(line) && !known.some((other) => other.includes(line.trim())))
+  return index < 0 ? undefined : index + 1
+}
+
+/** A step through another link could lead anywhere, so only the last step may be one. */
+function staysInside(path: string, target: string, tree: ManifestEntry[]): boolean {
+  if (/^\/|[\\:]/.test(target)) return false
+  let at = posix.dirname(path)
+  return target.split('/').every((step) => {
+    if (tree.some((entry) => entry.path === at && 'link' in entry)) return false
+    at = posix.join(at, step)
+    return at !== '..'
+  })
+}
+
+/** False for what crosses in neither direction. */
+export const canTravel = (entry: ManifestEntry, tree: ManifestEntry[]): boolean =>
+  !isSecretFile(entry.path) &&
+  !isInGitFolder(entry.path) &&
+  !/[\\\p{Cc}]/u.test(entry.path) &&
+  ('link' in entry ? staysInside(entry.path, entry.link, tree) : entry.kept)
+
+/** Returns why a file of `tree` must not be pushed, if it must not. `published` are the files of the remote and of a git source. */
+export function reasonsToWithhold(
+  ctx: Context,
+  skill: SkillRow,
+  tree: ManifestEntry[],
+  published: ManifestEntry[],
+): (entry: ManifestEntry) => Message | undefined {
+  const secrets = new SkillSecrets(ctx, skill.path)
+  return (entry) => {
+    const path = `${skill.id}/${entry.path}`
+    if (!canTravel(entry, tree)) return message('notice.syncLocalFile', { path })
+    const bytes = 'hash' in entry ? ctx.snapshots.get(entry.hash) : Buffer.from(entry.link)
+    const [alarm] = secrets.alarmsIn(entry.path, bytes)
+    if (alarm?.at) return message('notice.syncSecret', { path, line: alarm.at.line })
+    if (alarm) return message('notice.syncWithheld', { path, cause: causeOfAlarm(alarm) })
+    const theirs = published.filter((each) => each.path === entry.path)
+    const line = homeLineIn(ctx, decodeText(bytes), theirs)
+    return line === undefined ? undefined : message('notice.syncHomeWithheld', { path, line })
+  }
+}
+
+/** `wanted`, with what the skill's `.gitignore` names left as the remote has it. */
+export function withoutIgnored(
+  draft: Draft,
+  skill: SkillRow,
+  theirs: ManifestEntry[],
+  wanted: ManifestEntry[],
+): ManifestEntry[] {
+  const isIgnored = ignoredIn(skill.path)
+  const changes = changedEntries(theirs, wanted)
+  const ignored = changes.filter(({ path, after }) => after && isIgnored(path))
+  // A cache or a log is ignored at every sync. That is news only beside a push, or if the team has the file.
+  const told = ignored.filter(
+    ({ path, before }) => before || path === skill.entry_file || ignored.length < changes.length,
+  )
+  const files = abridge(told.map(({ path }) => path).join(', '), LISTED_CHARACTERS)
+  if (files) draft.notice('notice.syncIgnored', { skill: skill.id, files })
+  const paths = new Set(ignored.map(({ path }) => path))
+  return taking(wanted, theirs, (path) => paths.has(path))
+}
+
+/** Those of a skill's tags, or its source, that may be pushed. What the remote has is left there. */
+export function withoutSecretLabels<Label>(
+  draft: Draft,
+  skill: string,
+  labels: Label[],
+  theirs: Label[] = [],
+): Label[] {
+  const fit = labels.filter(
+    (label) => theirs.includes(label) || !holdsSecret(draft.ctx, JSON.stringify(label)),
+  )
+  if (fit.length < labels.length) draft.notice('notice.syncSecretName', { skill })
+  return fit
+}
+
+/** The list of cards is made after the other files were sifted, so `.gitignore` is asked about it here. */
+export const withoutIgnoredList = (
+  skill: SkillRow,
+  listed: ManifestEntry[],
+  theirs: ManifestEntry[],
+): ManifestEntry[] =>
+  ignoredIn(skill.path)(CARD_INDEX_PATH) ? taking(listed, theirs, (path) => path === CARD_INDEX_PATH) : listed

@@ -1,0 +1,274 @@
+import { basename, dirname, join } from 'node:path'
+import type { MessageCode } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import { flag, type SkillRecord, type SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt, existingRealPath, isWritable } from '#core/foundation/disk/locate.ts'
+import { trackedIn } from '#core/foundation/git/local.ts'
+import { idAllocator } from '#core/foundation/skill-text/names.ts'
+import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { givenPathOf } from '#core/kernel/reading/given-path.ts'
+import { looksChanged } from '#core/kernel/reading/reading.ts'
+import { lockedOrigins } from '#core/kernel/skills/lock-files.ts'
+import { originColumns, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
+import type { Layout } from './layout.ts'
+import { surroundingsOf } from './surroundings.ts'
+
+/** An id that a moved skill counts on its neighbour to get, and that no namesake may take first. */
+interface Reservation {
+  path: string
+  name: string
+  id: string
+}
+
+/** Takes folders that lie in or behind the tools' folders under management. It leaves linking to its caller. */
+export class Adoption {
+  readonly #draft: Draft
+  readonly #layout: Layout
+  readonly #allocateId: (name: string) => string
+  readonly #reserved = new Set<Reservation>()
+  readonly #byPath: Map<string, SkillRow>
+  /** Skills that an identical copy can merge into, by name. */
+  readonly #twins = new Map<string, { record: SkillRecord; liesAt: string; treeHash: () => string }[]>()
+  readonly #locks = new Map<string | null, ReturnType<typeof lockedOrigins>>()
+  readonly #taken = new Map<string, SkillRecord>()
+  /** Folders that a moved skill expects to find beside it in the library. */
+  readonly #leanedOn = new Set<string>()
+  /** The found skills whose row has gone to one of their copies. */
+  readonly #claimed = new Set<string>()
+  readonly #tracked = new Map<string, (name: string) => boolean>()
+
+  readonly #chosen: ReadonlySet<string>
+
+  /** `chosen` are the real folders that `adopt` takes. Any other is in a skill's way, and has to leave. */
+  constructor(draft: Draft, layout: Layout, chosen: ReadonlySet<string> = new Set()) {
+    this.#chosen = chosen
+    const skills = [...layout.skills.values()]
+    this.#draft = draft
+    this.#layout = layout
+    this.#allocateId = idAllocator(draft.ctx, skills)
+    this.#byPath = new Map(skills.map((skill) => [skill.path, skill]))
+    for (const skill of skills.filter(({ kind, missing }) => isManaged(kind) && !missing)) {
+      this.#addTwin(skill, skill.path, () =>
+        looksChanged(skill, 'deep') ? hashFolder(skill.path) : skill.tree_hash,
+      )
+    }
+  }
+
+  #addTwin(record: SkillRecord, liesAt: string, treeHash: () => string): void {
+    this.#twins.set(record.link_name, [
+      ...(this.#twins.get(record.link_name) ?? []),
+      { record, liesAt, treeHash },
+    ])
+  }
+
+  #reservationOf(path: string, name: string): Reservation | undefined {
+    return this.#reserved
+      .values()
+      .find(
+        (each) => each.name === name && (each.path === path || hashFolder(each.path) === hashFolder(path)),
+      )
+  }
+
+  /** The id that this folder, or whichever identical copy moves first, will have in the library. */
+  #reserveId(path: string, name: string): string {
+    const reservation = this.#reservationOf(path, name) ?? { path, name, id: this.#allocateId(name) }
+    this.#reserved.add(reservation)
+    return reservation.id
+  }
+
+  #takeId(path: string, name: string, moves: boolean): string {
+    const reservation = this.#reservationOf(path, name)
+    if (!reservation || (!moves && reservation.path !== path)) return this.#allocateId(name)
+    this.#reserved.delete(reservation)
+    return reservation.id
+  }
+
+  isRegistered(path: string): boolean {
+    return this.#byPath.get(path)?.kind === 'linked'
+  }
+
+  isTracked(path: string): boolean {
+    const dir = dirname(path)
+    const isTracked = this.#tracked.get(dir) ?? trackedIn(this.#draft.ctx.env, dir)
+    this.#tracked.set(dir, isTracked)
+    return isTracked(basename(path))
+  }
+
+  /** True if `../name` will mean the same from the library as it does beside `neighbour`. */
+  #comesAlong(neighbour: string, entered: string[]): boolean {
+    const inLibrary = join(this.#draft.ctx.paths.skills, basename(neighbour))
+    if (existingRealPath(neighbour) === inLibrary || entered.includes(neighbour)) return true
+    const taken = this.#taken.get(neighbour)
+    if (taken) return taken.path === inLibrary
+    if (!this.#chosen.has(neighbour) || !entryAt(neighbour)?.isDirectory()) return false
+    if (this.#whyItStays(neighbour, entered)) return false
+    const name = basename(neighbour)
+    const twin = this.#twinOf(neighbour, name)
+    const comes = twin ? twin.path === inLibrary : this.#reserveId(neighbour, name) === name
+    if (comes) this.#leanedOn.add(neighbour)
+    return comes
+  }
+
+  #whyItsPlaceKeepsIt(path: string): MessageCode | undefined {
+    const folder = this.#layout.folderAt(dirname(path))
+    if (folder?.kind !== 'found' || folder.overlapsLibrary) return 'notice.staysElsewhere'
+    if (entryAt(join(path, '.git')) || this.isTracked(path)) return 'notice.staysTracked'
+    return isWritable(path) && isWritable(folder.dir) ? undefined : 'notice.staysReadOnly'
+  }
+
+  /** True if it stays where it is, whatever it holds. */
+  isAnchored(path: string): boolean {
+    return this.#whyItsPlaceKeepsIt(path) !== undefined
+  }
+
+  #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
+    const anchor = this.#whyItsPlaceKeepsIt(path)
+    if (anchor) return anchor
+    const { linksOut, neighbours, checksOwnPath, isLostAt } = surroundingsOf(path)
+    entered.push(path)
+    if (linksOut || isLostAt(join(this.#draft.ctx.paths.skills, basename(path))))
+      return 'notice.staysWithSurroundings'
+    if (!neighbours.every((each) => this.#comesAlong(each, entered))) return 'notice.staysWithSurroundings'
+    return checksOwnPath ? 'notice.staysOwnPath' : undefined
+  }
+
+  /** True if it may leave its place for good, with no link left there. */
+  canMove(path: string): boolean {
+    const stays = this.#whyItStays(path)
+    return !stays || stays === 'notice.staysOwnPath'
+  }
+
+  /** The managed skill with the same content, and with whatever is installed in this folder too. */
+  #twinOf(
+    path: string,
+    name: string,
+    suits = (twin: SkillRecord) => twin.kind === 'library',
+  ): SkillRecord | undefined {
+    const twins = this.#twins.get(name)?.filter(({ record }) => suits(record))
+    if (!twins?.length) return undefined
+    const [treeHash, installed] = [hashFolder(path), installationsIn(path)]
+    return twins.find(
+      (twin) => twin.treeHash() === treeHash && installed.every((each) => entryAt(join(twin.liesAt, each))),
+    )?.record
+  }
+
+  /** A skill that is registered in place has other neighbours than the library's, and may be another project's. */
+  #twinInPlaceOf(path: string, name: string, dir: string): SkillRecord | undefined {
+    const project = this.#layout.folderAt(dir)?.project ?? null
+    const twin = this.#twinOf(path, name, (each) => each.kind === 'linked' && each.project === project)
+    if (!twin || this.#leanedOn.has(path) || this.isAnchored(path)) return undefined
+    return this.#readsTheSame(path, twin.path) ? twin : undefined
+  }
+
+  /** True if whatever a skill needs from around `path` is an identical skill beside `other`, and so on. */
+  #readsTheSame(path: string, other: string, entered: string[] = []): boolean {
+    if (entered.includes(path)) return true
+    entered.push(path)
+    const { linksOut, neighbours, isLostAt } = surroundingsOf(path)
+    const isSkill = (folder: string): boolean => this.#chosen.has(folder) || this.#byPath.has(folder)
+    const matches = (neighbour: string): boolean => {
+      const [here, there] = [neighbour, join(dirname(other), basename(neighbour))].map((each) =>
+        existingRealPath(each),
+      )
+      if (!here || !there) return false
+      if (here === there) return true
+      return (
+        isSkill(here) &&
+        isSkill(there) &&
+        hashFolder(here) === hashFolder(there) &&
+        this.#readsTheSame(here, there, entered)
+      )
+    }
+    return !linksOut && !isLostAt(other) && neighbours.every(matches)
+  }
+
+  #lockedOrigin(project: string | null, folderName: string, name = folderName): StoredOrigin | undefined {
+    const origins = this.#locks.get(project) ?? lockedOrigins(this.#draft.ctx, project)
+    this.#locks.set(project, origins)
+    return origins.get(folderName) ?? origins.get(name)
+  }
+
+  /** The tool's folder may itself be a link, as to a Nix profile. */
+  #givenPathOf(path: string, name: string, dir: string): string | null {
+    const spelled = this.#layout.folderAt(dir)?.aliases.at(-1) ?? dir
+    return givenPathOf(this.#draft.ctx, join(spelled, name), path, this.#layout.folders)
+  }
+
+  /** A found skill keeps its uid, and with it its tags and ratings. */
+  #recordFor(
+    path: string,
+    name: string,
+    dir: string,
+    kind: 'library' | 'linked',
+    listedAs?: SkillRow,
+  ): SkillRecord {
+    const { ctx } = this.#draft
+    const row = this.#byPath.get(path) ?? listedAs
+    const found = row?.kind === 'found' && !this.#claimed.has(row.uid) ? row : undefined
+    if (found) this.#claimed.add(found.uid)
+    const id = this.#takeId(path, name, kind === 'library')
+    const project = this.#layout.folderAt(dir)?.project ?? null
+    const origin = kind === 'library' ? this.#lockedOrigin(project, name, found?.name) : undefined
+    const values = {
+      id,
+      kind,
+      link_name: name,
+      project,
+      path: kind === 'library' ? join(ctx.paths.skills, id) : path,
+      given_path: kind === 'linked' ? this.#givenPathOf(path, name, dir) : null,
+      mutable: flag(kind === 'linked'),
+      approved_hash: null,
+      ...(origin && originColumns(origin)),
+    }
+    const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { source_url: dir, ...values })
+    if (found) this.#draft.update('sm_skills', record, values)
+    else this.#draft.put('sm_skills', record)
+    this.#draft.about(record, { reread: true })
+    return record
+  }
+
+  #merge(path: string, dir: string, twin: SkillRecord): SkillRecord {
+    this.#draft.trash(path, twin.id, { record: null })
+    this.#draft.notice('notice.merged', { path, skill: twin.id })
+    this.#draft.about(twin)
+    // Wanted in two projects, or in a project and globally, it belongs to neither.
+    if (twin.project !== null && twin.project !== this.#layout.folderAt(dir)?.project) {
+      this.#draft.update('sm_skills', twin, { project: null })
+    }
+    return twin
+  }
+
+  #takeOnce(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
+    const stays = this.#whyItStays(path)
+    // Such a skill only needs a real folder in the tool's, and a copy is one.
+    const canLeave = !stays || stays === 'notice.staysOwnPath'
+    const twin = (canLeave ? this.#twinOf(path, name) : undefined) ?? this.#twinInPlaceOf(path, name, dir)
+    if (twin) return this.#merge(path, dir, twin)
+    if (stays && (!canLeave || this.#chosen.has(path))) {
+      const record = this.#recordFor(path, name, dir, 'linked', listedAs)
+      this.#addTwin(record, path, () => hashFolder(path))
+      this.#draft.changes.push({ action: 'register', path, skill: record.id })
+      this.#draft.notice(stays, { path, skill: record.id })
+      return record
+    }
+    const record = this.#recordFor(path, name, dir, 'library')
+    this.#draft.move(path, record.path, record.id)
+    if (record.id !== name) this.#draft.notice('notice.keptBoth', { name, skill: record.id })
+    this.#addTwin(record, path, () => hashFolder(path))
+    return record
+  }
+
+  /**
+   * Moves the real folder `path` into the library, merges it with an identical skill there, or registers it
+   * where it is. `dir` is the tool's folder where it was seen, under `name`; `listedAs` is the skill that it counts as.
+   */
+  take(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
+    const known = this.#taken.get(path) ?? this.#byPath.get(path)
+    if (known && known.kind !== 'found') return known
+    const record = this.#takeOnce(path, name, dir, listedAs)
+    this.#taken.set(path, record)
+    return record
+  }
+}

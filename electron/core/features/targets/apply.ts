@@ -1,0 +1,159 @@
+import { basename } from 'node:path'
+import type { ChangeOptions } from '#shared/commands/declare.ts'
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { realPath } from '#core/foundation/disk/locate.ts'
+import { expandPath } from '#core/foundation/disk/paths.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { LinksUnsupported } from '#core/kernel/journal/steps.ts'
+import { runOperation } from '#core/kernel/operations/run.ts'
+import { assertManaged, isHeld, requireSkills } from '#core/kernel/skills/skills.ts'
+import { knownProjects, requireTool, resolveProject } from '#core/kernel/tools/catalogue.ts'
+import { refreshUsage } from '#core/services/ranking/refresh.ts'
+import type { ConflictChoices } from './conflicts.ts'
+import { Layout, type Target } from './layout.ts'
+import { reconcile } from './reconcile.ts'
+import { requirePreset, Resolver } from './resolve-presets.ts'
+import { reportEffects } from './sight.ts'
+import { clearTargets } from './withdraw.ts'
+
+interface Where {
+  tools: string[]
+  project?: string | undefined
+}
+
+function targetsAt(layout: Layout, { tools, project }: Where): Target[] {
+  const path = project === undefined ? null : resolveProject(layout.ctx, project)
+  return [...new Set(tools.map((id) => layout.target(requireTool(layout.tools, id), path)))]
+}
+
+const namesOf = (targets: Target[]): string =>
+  targets.map(({ tool, project }) => (project ? `${tool.name} (${basename(project)})` : tool.name)).join(', ')
+
+/** Folders where making a link has failed. Their targets get copies instead. */
+type Linkless = ReadonlySet<string>
+
+function fallBackToCopies(draft: Draft, targets: Target[], linkless: Linkless): void {
+  for (const target of targets.filter(({ dir }) => linkless.has(dir))) target.mode = 'copy'
+  for (const path of linkless) draft.notice('notice.copiedInstead', { path })
+}
+
+async function withCopyFallback(
+  ctx: Context,
+  options: ChangeOptions,
+  plan: (draft: Draft, linkless: Linkless) => Promise<void>,
+  linkless: Linkless = new Set(),
+): Promise<ChangeResult> {
+  try {
+    return await runOperation(ctx, options, (draft) => plan(draft, linkless))
+  } catch (error) {
+    if (!(error instanceof LinksUnsupported) || linkless.has(error.dir)) throw error
+    return withCopyFallback(
+      ctx,
+      { ...options, expectedPlan: undefined },
+      plan,
+      new Set([...linkless, error.dir]),
+    )
+  }
+}
+
+/** Resolves the targets' presets afresh, and makes the folders match. */
+export async function reapply(
+  draft: Draft,
+  layout: Layout,
+  targets: Target[],
+  choices: ConflictChoices,
+  resolver = new Resolver(layout),
+): Promise<void> {
+  const withdrawals = targets.map((target) => {
+    const before = new Set(target.applied)
+    target.applied = resolver.forTarget(target)
+    return { ...target, uids: [...before.difference(new Set(target.applied))] }
+  })
+  for (const { id } of resolver.held) draft.notice('notice.held', { skill: id })
+  await reconcile(draft, layout, targets, ({ applied }) => applied, choices)
+  reportEffects(draft, layout, withdrawals)
+}
+
+export function applyPresets(ctx: Context, input: ParsedInput<'targets.apply'>): Promise<ChangeResult> {
+  return withCopyFallback(ctx, input, async (draft, linkless) => {
+    const presets = input.presets?.map((name) => requirePreset(ctx, name))
+    // A Top N follows the ranking as it is now.
+    if (presets?.some(({ top }) => top !== null) ?? true) await refreshUsage(ctx)
+    const layout = new Layout(ctx)
+    const targets = targetsAt(layout, input)
+    for (const target of targets) {
+      if (presets) target.presets = [...new Set(presets.map(({ uid }) => uid))]
+      else if (target.presets.length + target.on.length + target.applied.length === 0) {
+        throw new Refusal('error.nothingApplied', { tool: target.tool.name })
+      }
+      target.mode = input.mode ?? target.mode
+      if (target.mode === 'link' && target.tool.doubtfulLinks)
+        draft.notice('notice.doubtfulLinks', { tool: target.tool.name })
+    }
+    fallBackToCopies(draft, targets, linkless)
+    const tools = namesOf(targets)
+    draft.summary = presets?.length
+      ? message('op.apply', { presets: presets.map(({ name }) => name).join(', '), tools })
+      : message('op.reapply', { tools })
+    await reapply(draft, layout, targets, input)
+  })
+}
+
+export async function planUnapply(draft: Draft, input: Where): Promise<void> {
+  const { ctx } = draft
+  const layout = new Layout(ctx)
+  // A project that has been deleted can still be let go of.
+  const gone = knownProjects(ctx).find(
+    (path) => path === realPath(expandPath(ctx.paths.home, input.project ?? '~')),
+  )
+  const targets = gone
+    ? input.tools.map((id) => layout.target(requireTool(layout.tools, id), gone))
+    : targetsAt(layout, input)
+  draft.summary = message('op.unapply', { tools: namesOf(targets) })
+  await clearTargets(draft, layout, [...new Set(targets)])
+}
+
+/** Changes these skills alone: the rest of the target stays as it was applied. */
+export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>): Promise<ChangeResult> {
+  const code = ({ on: 'op.switchOn', off: 'op.switchOff', reset: 'op.switchReset' } as const)[input.to]
+  return withCopyFallback(ctx, input, async (draft, linkless) => {
+    const skills = requireSkills(ctx, input.ids).map(assertManaged)
+    const held = input.to === 'on' && skills.find(isHeld)
+    if (held) throw new Refusal('notice.held', { skill: held.id })
+    const chosen = new Set(skills.map(({ uid }) => uid))
+    const layout = new Layout(ctx)
+    const resolver = new Resolver(layout)
+    const targets = targetsAt(layout, input)
+    const concerned = new Set(resolver.withSiblings([...chosen]))
+    for (const skill of skills) draft.about(skill)
+    fallBackToCopies(draft, targets, linkless)
+
+    for (const target of targets) {
+      const edit = (list: string[], add: boolean): string[] => [
+        ...(add ? new Set(list).union(chosen) : new Set(list).difference(chosen)),
+      ]
+      target.on = edit(target.on, input.to === 'on')
+      target.off = edit(target.off, input.to === 'off')
+      const resolved = new Set(resolver.forTarget(target))
+      const others = new Set(target.applied).difference(concerned.difference(resolved))
+      target.applied = [
+        ...others.union(input.to === 'off' ? new Set<string>() : concerned.intersection(resolved)),
+      ].sort()
+    }
+    draft.summary = message(code, {
+      count: skills.length,
+      skill: skills[0]?.id ?? '',
+      tools: namesOf(targets),
+    })
+    await reconcile(draft, layout, targets, () => (input.to === 'off' ? [] : [...concerned]), input)
+    reportEffects(
+      draft,
+      layout,
+      input.to === 'off' ? targets.map((target) => ({ ...target, uids: [...chosen] })) : [],
+    )
+  })
+}

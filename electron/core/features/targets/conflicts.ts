@@ -1,0 +1,93 @@
+import { dirname, join } from 'node:path'
+import { message, type MessageCode } from '#shared/messages.ts'
+import type { Resolution } from '#shared/model/plan.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt, existingRealPath, linkTextAt, listFolder } from '#core/foundation/disk/locate.ts'
+import { trackedIn } from '#core/foundation/git/local.ts'
+import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { Adoption } from './adoption.ts'
+import type { Layout } from './layout.ts'
+
+export interface ConflictChoices {
+  resolutions?: Record<string, Resolution> | undefined
+  onConflict?: Resolution | undefined
+}
+
+/** Deals with what stands in a skill's way, as the user chose, or else records the conflict. */
+export class Conflicts {
+  readonly #draft: Draft
+  readonly #layout: Layout
+  readonly #choices: ConflictChoices
+  readonly #adoption: Adoption
+
+  constructor(draft: Draft, layout: Layout, choices: ConflictChoices) {
+    this.#draft = draft
+    this.#layout = layout
+    this.#choices = choices
+    this.#adoption = new Adoption(draft, layout)
+  }
+
+  #choose(
+    path: string,
+    skill: SkillRow,
+    code: MessageCode,
+    resolutions: Resolution[],
+    other = '',
+  ): Resolution | undefined {
+    const said = message(code, { path, skill: skill.id, other })
+    const choice = this.#choices.resolutions?.[path] ?? this.#choices.onConflict
+    if (!choice || !resolutions.includes(choice)) {
+      this.#draft.conflicts.push({ path, skill: skill.id, said, resolutions })
+      return undefined
+    }
+    if (choice === 'skip') this.#draft.notice('notice.conflictSkipped', { skill: skill.id, path })
+    return choice
+  }
+
+  /** For a conflict that nothing on disk can solve. */
+  skipOnly(path: string, skill: SkillRow, code: MessageCode, other?: string): void {
+    this.#choose(path, skill, code, ['skip'], other)
+  }
+
+  /** True if the way is now clear. */
+  clear(dir: string, name: string, skill: SkillRow, isEditedCopy: boolean): boolean {
+    const draft = this.#draft
+    const path = join(dir, name)
+    const linkText = linkTextAt(path)
+    const real = existingRealPath(path)
+    const isSkill = real !== undefined && entryAmong(real, listFolder(real)) !== undefined
+    const isFolder = entryAt(path)?.isDirectory()
+
+    if (trackedIn(draft.ctx.env, dir)(name) || (isFolder && this.#adoption.isRegistered(path))) {
+      this.skipOnly(path, skill, 'conflict.tracked')
+      return false
+    }
+    const adoptable = isSkill && (linkText !== undefined || this.#adoption.canMove(path))
+    const code = isEditedCopy
+      ? 'conflict.editedCopy'
+      : linkText
+        ? 'conflict.link'
+        : isFolder
+          ? 'conflict.folder'
+          : 'conflict.file'
+    const choice = this.#choose(
+      path,
+      skill,
+      code,
+      adoptable ? ['adopt', 'set-aside', 'skip'] : ['set-aside', 'skip'],
+      linkText,
+    )
+    if (!choice || choice === 'skip') return false
+
+    draft.consent(choice === 'adopt' ? 'consent.adoptConflict' : 'consent.setAside', { path })
+    if (choice === 'set-aside') draft.trash(path, undefined, { record: null })
+    else if (linkText === undefined) this.#adoption.take(path, name, dir)
+    else {
+      // A skill in another tool's folder stays known as that tool's, so only the link has to go.
+      if (real && !this.#layout.folderAt(dirname(real))) this.#adoption.take(real, name, dir)
+      draft.unlink(path, undefined, linkText)
+    }
+    return true
+  }
+}

@@ -1,0 +1,114 @@
+import { Refusal } from '#shared/errors.ts'
+import type { LinkMode } from '#shared/model/targets.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
+import { realPath } from '#core/foundation/disk/locate.ts'
+import { allSkills, byUid } from '#core/kernel/skills/skills.ts'
+import { allTools, knownProjects, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { toolFolders, type ToolFolder } from '#core/kernel/tools/folders.ts'
+
+/** What one tool should hold, globally or in one project. Lists are of uids. */
+export interface Target {
+  tool: Tool
+  project: string | null
+  /** The real folder, which other targets may share. */
+  dir: string
+  mode: LinkMode
+  presets: string[]
+  on: string[]
+  off: string[]
+  applied: string[]
+}
+
+export const keyOfTarget = ({ tool, project }: Target): Pick<TargetRow, 'tool' | 'project'> => ({
+  tool: tool.id,
+  project: project ?? '',
+})
+
+export const rowOfTarget = (target: Target): TargetRow => ({
+  ...keyOfTarget(target),
+  mode: target.mode,
+  presets: JSON.stringify(target.presets),
+  switched_on: JSON.stringify(target.on),
+  switched_off: JSON.stringify(target.off),
+  applied: JSON.stringify(target.applied),
+})
+
+/** The tools, their targets and the skills, read once. Planning edits the targets in here as it goes. */
+export class Layout {
+  readonly ctx: Context
+  readonly tools: Tool[]
+  readonly targets: Target[]
+  #skills: Map<string, SkillRow> | undefined
+  #folders: ToolFolder[] | undefined
+
+  readonly #newProjects: string[]
+
+  constructor(ctx: Context, newProjects: string[] = []) {
+    this.#newProjects = newProjects
+    this.ctx = ctx
+    this.tools = allTools(ctx)
+    this.targets = ctx.db.all<TargetRow>('SELECT * FROM sm_targets ORDER BY project, tool').flatMap((row) => {
+      const tool = this.tools.find(({ id }) => id === row.tool)
+      const project = row.project || null
+      const dir = tool && ownDirOf(tool, project)
+      if (!tool || !dir) return []
+      return {
+        tool,
+        project,
+        dir: realPath(dir),
+        mode: row.mode,
+        presets: parseList(row.presets),
+        on: parseList(row.switched_on),
+        off: parseList(row.switched_off),
+        applied: parseList(row.applied),
+      }
+    })
+  }
+
+  /** Read on first use, because it is most of the cost of a layout. */
+  get skills(): Map<string, SkillRow> {
+    return (this.#skills ??= byUid(allSkills(this.ctx)))
+  }
+
+  /** The existing target, or an empty one that is now part of the layout. */
+  target(tool: Tool, project: string | null): Target {
+    const existing = this.targets.find((target) => target.tool === tool && target.project === project)
+    if (existing) return existing
+    const dir = ownDirOf(tool, project)
+    if (!dir)
+      throw new Refusal(project === null ? 'error.noGlobalDir' : 'error.noProjectDir', { tool: tool.name })
+    const target = {
+      tool,
+      project,
+      dir: realPath(dir),
+      mode: tool.defaultMode,
+      presets: [],
+      on: [],
+      off: [],
+      applied: [],
+    }
+    this.targets.push(target)
+    tool.installed = true
+    this.#folders = undefined
+    return target
+  }
+
+  get folders(): ToolFolder[] {
+    if (this.#folders) return this.#folders
+    const projects = new Set([
+      ...knownProjects(this.ctx),
+      ...this.#newProjects,
+      ...this.targets.flatMap(({ project }) => project ?? []),
+    ])
+    return (this.#folders = toolFolders(this.ctx, this.tools, [...projects]))
+  }
+
+  folderAt(dir: string): ToolFolder | undefined {
+    return this.folders.find((folder) => folder.dir === dir)
+  }
+
+  skillsOf(uids: Iterable<string>): SkillRow[] {
+    return [...uids].flatMap((uid) => this.skills.get(uid) ?? [])
+  }
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { SkillRecord } from '#core/foundation/db/rows.ts'
+import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { scriptBoundTo, scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
+import { surroundingsOf } from './surroundings.ts'
+
+export interface LinkFault {
+  /** The script that would not work through a link. */
+  file: string
+  /** False for a skill that is used in place and needs what lies around its folder. */
+  copyWorks: boolean
+}
+
+interface Planned {
+  /** Its scripts, if they are not yet those on the disk. */
+  scripts?: Script[]
+  /** By name, the skills that the folder is about to hold. */
+  arriving?: ReadonlyMap<string, unknown>
+}
+
+/**
+ * Why a link at `dir/name` would break the skill, if it would. Node and Python follow a link before they look
+ * around, so a script finds itself in the library and not in the tool's folder, where its author expected it.
+ */
+export function faultOfLink(
+  skill: Pick<SkillRecord, 'kind' | 'path'>,
+  dir: string,
+  name: string,
+  { scripts = scriptsIn(skill.path), arriving }: Planned = {},
+): LinkFault | undefined {
+  if (scripts.length === 0) return undefined
+  const path = join(dir, name)
+  const guarded = scripts.find(({ checksOwnPath }) => checksOwnPath)
+  if (skill.kind === 'library') {
+    const script = guarded ?? scriptBoundTo(scripts, skill.path, path, skill.path)
+    return script && { file: script.file, copyWorks: true }
+  }
+  if (!guarded) return undefined
+  const { neighbours, isLostAt } = surroundingsOf(skill.path)
+  const copyWorks =
+    !isLostAt(path) &&
+    neighbours.every(
+      (each) => arriving?.has(nameKey(basename(each))) || existsSync(join(dir, basename(each))),
+    )
+  return { file: guarded.file, copyWorks }
+}

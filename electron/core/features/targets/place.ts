@@ -1,0 +1,51 @@
+import { join } from 'node:path'
+import type { LinkMode } from '#shared/model/targets.ts'
+import type { PlacementRow, SkillRecord } from '#core/foundation/db/rows.ts'
+import { hashOfCopy, planCopy, runCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { linkTargetOf } from '#core/kernel/reading/given-path.ts'
+import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+
+type Placeable = Pick<SkillRecord, 'uid' | 'id' | 'path' | 'given_path'>
+
+/** Everything but `.git`, which would make the copy a repository of its own inside a project. */
+export function planTrackedCopy(folder: string): CopyPlan {
+  const { items, skipped } = planCopy(folder, null)
+  return { items: items.filter(({ path }) => !path.split('/').includes('.git')), skipped }
+}
+
+export function trackedCopyOf(folder: string): { treeHash: string; fill: (to: string) => void } {
+  const copy = planTrackedCopy(folder)
+  return { treeHash: hashOfCopy(copy), fill: (to) => runCopy(copy, to) }
+}
+
+/** A copy is made before the first step, so `readFrom` is where the skill lies until then. */
+export function place(
+  draft: Draft,
+  skill: Placeable,
+  dir: string,
+  name: string,
+  mode: LinkMode,
+  readFrom = skill.path,
+): void {
+  const path = join(dir, name)
+  let written = linkTargetOf(skill)
+  if (mode === 'link') draft.link(path, written, skill.id)
+  else {
+    const { treeHash, fill } = trackedCopyOf(readFrom)
+    draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, fill, treeHash)
+    written = treeHash
+  }
+  draft.put('sm_placements', { dir, name, skill_uid: skill.uid, mode, written, adopted: 0, trial: null })
+}
+
+/** Takes away our link or copy. Whatever else is there by now stays, and is no longer counted as ours. */
+export function unplace(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
+  const path = pathOfPlacement(placement)
+  const ownership = ownershipOf(path, placement)
+  if (ownership === 'ours' && placement.mode === 'link') draft.unlink(path, skill, placement.written)
+  else if (ownership === 'ours') draft.trashCopy(path, skill)
+  else if (ownership !== 'vacant')
+    draft.notice(ownership === 'edited' ? 'notice.editedCopyKept' : 'notice.foreignKept', { path })
+  draft.delete('sm_placements', placement)
+}

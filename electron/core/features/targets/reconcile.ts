@@ -1,0 +1,208 @@
+import { dirname, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import type { LinkMode } from '#shared/model/targets.ts'
+import { parseList, type PlacementRow, type SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt, existingRealPath, isFolder, isInside } from '#core/foundation/disk/locate.ts'
+import { nameKey } from '#core/foundation/skill-text/names.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { ownershipOf, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { protectionOf } from '#core/kernel/skills/skills.ts'
+import { CLAUDE_CODE, CLAUDE_RESERVED_NAMES } from '#core/kernel/tools/claude-code.ts'
+import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
+import { aliasOf } from '#core/services/candidates/running.ts'
+import { Conflicts, type ConflictChoices } from './conflicts.ts'
+import { excludeFromGit } from './git-exclude.ts'
+import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
+import { faultOfLink } from './link-or-copy.ts'
+import { place, trackedCopyOf, unplace } from './place.ts'
+
+/** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
+const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
+  skill.kind === 'linked' && existingRealPath(path) === skill.path
+
+export function isCurrent(placement: PlacementRow, skill: SkillRow): boolean {
+  if (placement.mode === 'copy') return placement.written === trackedCopyOf(skill.path).treeHash
+  return (
+    placement.written === skill.path || existingRealPath(join(placement.dir, placement.name)) === skill.path
+  )
+}
+
+interface FolderPlan {
+  draft: Draft
+  layout: Layout
+  dir: string
+  conflicts: Conflicts
+  /** The skills that may be placed or refreshed. Others that are wanted are only left alone. */
+  placeable: Set<string>
+}
+
+/** One skill for each name. The one already in place keeps the name; the rest are conflicts. */
+function settleNames(
+  plan: FolderPlan,
+  wanted: SkillRow[],
+  placements: PlacementRow[],
+): Map<string, SkillRow> {
+  const placed = new Set(placements.map((placement) => placement.skill_uid))
+  const seniority = ({ uid }: SkillRow): number => Number(placed.has(uid)) + Number(!plan.placeable.has(uid))
+  const byName = new Map<string, SkillRow>()
+  for (const skill of wanted.toSorted((a, b) => seniority(b) - seniority(a))) {
+    const holder = byName.get(nameKey(skill.link_name))
+    if (!holder) byName.set(nameKey(skill.link_name), skill)
+    else if (plan.placeable.has(skill.uid)) {
+      plan.conflicts.skipOnly(join(plan.dir, skill.link_name), skill, 'conflict.sameName', holder.id)
+    }
+  }
+  return byName
+}
+
+/** Through a link, `../name` leads into the library. If another skill has that name there, only a copy reads right. */
+function missesItsSibling(skill: SkillRow, holders: Map<string, SkillRow>): boolean {
+  return (
+    skill.kind === 'library' &&
+    parseList(skill.siblings).some((name) => {
+      const sibling = holders.get(nameKey(name))
+      return sibling !== undefined && sibling.path !== join(dirname(skill.path), name)
+    })
+  )
+}
+
+/** A link, unless a script would not work through one. A link that the user made stays as it is. */
+function modeForScripts(
+  { draft, dir }: FolderPlan,
+  skill: SkillRow,
+  holders: Map<string, SkillRow>,
+  placement?: PlacementRow,
+): LinkMode {
+  const name = placement?.name ?? skill.link_name
+  const fault = placement?.adopted ? undefined : faultOfLink(skill, dir, name, { arriving: holders })
+  if (!fault || (!placement && isAlreadyThere(skill, join(dir, name)))) return 'link'
+  const said = { skill: skill.id, file: fault.file, path: skill.path }
+  if (placement?.mode === 'copy') return 'copy'
+  if (fault.copyWorks) draft.notice('notice.copiedForScript', said)
+  else if (!placement) draft.notice('notice.scriptNeedsRealPath', said)
+  return fault.copyWorks ? 'copy' : 'link'
+}
+
+/** Returns false if the skill could not be placed. */
+function ensurePlaced(
+  plan: FolderPlan,
+  skill: SkillRow,
+  mode: LinkMode,
+  placement: PlacementRow | undefined,
+): boolean {
+  const { draft, dir, conflicts } = plan
+  const name = placement?.name ?? skill.link_name
+  const path = join(dir, name)
+  const ownership = !placement && draft.isVacant(path) ? 'vacant' : ownershipOf(path, placement)
+
+  if (skill.missing) {
+    draft.notice('notice.missingSkipped', { skill: skill.id })
+    return true
+  }
+  if (ownership === 'ours' && placement) {
+    const isUsersOwn = placement.adopted === 1 && skill.kind === 'linked'
+    if (placement.mode === mode && (isUsersOwn || isCurrent(placement, skill))) return true
+    unplace(draft, placement, skill.id)
+  } else if (ownership !== 'vacant') {
+    if (isAlreadyThere(skill, path)) return true
+    if (!conflicts.clear(dir, name, skill, ownership === 'edited')) return ownership === 'edited'
+  }
+  if (mode === 'copy' && isInside(dir, skill.path))
+    throw new Refusal('error.targetInsideSkill', { path: dir, skill: skill.id })
+  draft.about(skill)
+  if (protectionOf(skill) === 'changed') draft.notice('error.reviewFirst', { skill: skill.id })
+  place(draft, skill, dir, name, mode)
+  return true
+}
+
+/** Makes one real folder hold the union of its targets' skills. Returns those that it cannot hold. */
+async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
+  const { draft, layout, dir, placeable } = plan
+  const targets = layout.targets.filter((target) => target.dir === dir)
+  const wanted = layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))
+  const copied = new Set(targets.flatMap(({ mode, applied }) => (mode === 'copy' ? applied : [])))
+  const present = [...placementsIn(draft.ctx, dir).values()]
+  // A trial looks after its own links, and after the places that they stand in.
+  const placements = present.filter(({ trial }) => trial === null)
+  const trialLinks = present.filter(({ trial }) => trial !== null)
+  const onTrial = ({ uid, link_name }: SkillRow): boolean =>
+    trialLinks.some(({ skill_uid, name }) => skill_uid === uid && name !== aliasOf({ name: link_name }))
+  const byName = settleNames(plan, wanted, present)
+  const holders = new Set(byName.values())
+  const left = new Set(
+    wanted.filter((skill) => !holders.has(skill) && placeable.has(skill.uid)).map(({ uid }) => uid),
+  )
+
+  const wantedUids = new Set(wanted.map(({ uid }) => uid))
+  for (const placement of placements.filter(({ skill_uid }) => !wantedUids.has(skill_uid))) {
+    const skill = layout.skills.get(placement.skill_uid)
+    if (skill) draft.about(skill)
+    unplace(draft, placement, skill?.id)
+  }
+
+  const bySkill = Map.groupBy(placements, (placement) => placement.skill_uid)
+  const reserved = layout.folderAt(dir)?.readers.some(({ id }) => id === CLAUDE_CODE)
+    ? CLAUDE_RESERVED_NAMES
+    : []
+  const toPlace = [...holders].filter((skill) => placeable.has(skill.uid) && !onTrial(skill))
+  for (const [index, skill] of toPlace.entries()) {
+    if (reserved.includes(skill.link_name)) {
+      plan.conflicts.skipOnly(join(dir, skill.link_name), skill, 'conflict.reserved')
+      left.add(skill.uid)
+      continue
+    }
+    if (!copied.has(skill.uid) && missesItsSibling(skill, byName)) {
+      copied.add(skill.uid)
+      draft.notice('notice.copiedForSibling', { skill: skill.id })
+    }
+    for (const placement of bySkill.get(skill.uid) ?? [undefined]) {
+      const mode = copied.has(skill.uid) ? 'copy' : modeForScripts(plan, skill, byName, placement)
+      if (!ensurePlaced(plan, skill, mode, placement)) left.add(skill.uid)
+    }
+    await draft.ctx.job.step('skills', index, toPlace.length)
+  }
+  return left
+}
+
+function assertUsable({ ctx }: Draft, { dir }: Target): void {
+  if (overlapsLibrary(ctx, dir))
+    throw new Refusal('error.targetOverlapsLibrary', { path: dir, library: ctx.paths.root })
+  if (entryAt(dir) && !isFolder(dir)) throw new Refusal('error.notAFolder', { path: dir })
+}
+
+export function saveTarget(draft: Draft, target: Target): void {
+  const { tool, project, dir, presets, on, off, applied } = target
+  draft.subjects.add(`folder:${dir}`)
+  if (tool.custom) draft.subjects.add(`tool:${tool.id}`)
+  for (const uid of presets) draft.subjects.add(`preset:${uid}`)
+  const holdsNothing = [presets, on, off, applied].every((list) => list.length === 0)
+  if (holdsNothing && target.mode === tool.defaultMode) return draft.delete('sm_targets', keyOfTarget(target))
+  draft.put('sm_targets', rowOfTarget(target))
+  if (project === null) return
+  draft.subjects.add(`project:${project}`)
+  draft.put('sm_projects', { path: project, hidden: 0 })
+}
+
+/**
+ * Plans the disk changes that make the folders of `targets` match the layout, and saves those targets.
+ * `placeable` gives the skills that may be placed or refreshed for a target: none, to only take away.
+ */
+export async function reconcile(
+  draft: Draft,
+  layout: Layout,
+  targets: Target[],
+  placeable: (target: Target) => string[],
+  choices: ConflictChoices = {},
+): Promise<void> {
+  const conflicts = new Conflicts(draft, layout, choices)
+  for (const [dir, sharing] of Map.groupBy(targets, (target) => target.dir)) {
+    const uids = new Set(sharing.flatMap(placeable))
+    if (uids.size > 0) for (const target of sharing) assertUsable(draft, target)
+    const left = await reconcileFolder({ draft, layout, dir, conflicts, placeable: uids })
+    for (const target of sharing) {
+      target.applied = target.applied.filter((uid) => !left.has(uid))
+      saveTarget(draft, target)
+    }
+    if (sharing.some(({ project }) => project !== null)) excludeFromGit(draft, dir)
+  }
+}

@@ -1,0 +1,126 @@
+import { Refusal } from '#shared/errors.ts'
+import { fold } from '#shared/fold.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Preset } from '#shared/model/targets.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
+import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { byUid, isHeld } from '#core/kernel/skills/skills.ts'
+import { rankSkills } from '#core/services/ranking/standings.ts'
+import type { Layout, Target } from './layout.ts'
+
+type Why = Preset['members'][number]['why']
+
+export const allPresets = (ctx: Context): PresetRow[] => ctx.db.all('SELECT * FROM sm_presets ORDER BY name')
+
+export function findPreset(ctx: Context, name: string): PresetRow | undefined {
+  return allPresets(ctx).find((preset) => fold(preset.name) === fold(name))
+}
+
+export function requirePreset(ctx: Context, name: string): PresetRow {
+  const preset = findPreset(ctx, name)
+  if (!preset) throw new Refusal('error.noSuchPreset', { preset: name })
+  return preset
+}
+
+/** Works out which skills a preset or a target stands for right now. */
+export class Resolver {
+  readonly presets: Map<string, PresetRow>
+  /** The skills that a target wanted and could not have, because they are held for review. */
+  readonly held = new Set<SkillRow>()
+  readonly #layout: Layout
+  #byName: Map<string, SkillRow[]> | undefined
+  #ranked: SkillRow[] | undefined
+
+  constructor(layout: Layout) {
+    this.#layout = layout
+    this.presets = byUid(allPresets(layout.ctx))
+  }
+
+  #linkableAs(name: string): SkillRow[] {
+    this.#byName ??= Map.groupBy(
+      this.#layout.skills
+        .values()
+        .filter((skill) => isManaged(skill.kind) && !skill.missing && !isHeld(skill)),
+      (skill) => skill.link_name,
+    )
+    return this.#byName.get(name) ?? []
+  }
+
+  #addTop(members: Map<string, Why>, count: number, project: string | null, off: string[]): void {
+    this.#ranked ??= rankSkills(this.#layout.ctx, [...this.#layout.skills.values()]).map(({ row }) => row)
+    const eligible = this.#ranked.filter(
+      (skill) =>
+        isManaged(skill.kind) &&
+        !skill.missing &&
+        !isHeld(skill) &&
+        (skill.project ?? project) === project &&
+        !off.includes(skill.uid),
+    )
+    // One folder holds one skill of a name, so a pin, and then the better skill, takes it.
+    const holders = new Map(
+      this.#layout.skillsOf(members.keys()).map((skill) => [nameKey(skill.link_name), skill]),
+    )
+    for (const skill of [...eligible.filter(({ pinned }) => pinned), ...eligible]) {
+      if (!holders.has(nameKey(skill.link_name))) holders.set(nameKey(skill.link_name), skill)
+    }
+    for (const [rank, skill] of eligible
+      .filter((each) => holders.get(nameKey(each.link_name)) === each)
+      .entries()) {
+      // No matcher can bring in a skill that a person starts by name, so those stay.
+      const why =
+        rank < count
+          ? 'top'
+          : skill.pinned
+            ? 'pinned'
+            : skill.manual_only
+              ? 'manual'
+              : skill.typed
+                ? 'typed'
+                : undefined
+      if (why && !members.has(skill.uid)) members.set(skill.uid, why)
+    }
+  }
+
+  /** The skills, followed by the siblings that they refer to, and theirs. */
+  withSiblings(uids: string[], off: string[] = []): string[] {
+    const all = new Set(uids)
+    const names = new Set(this.#layout.skillsOf(all).map((skill) => skill.link_name))
+    for (const uid of all) {
+      const skill = this.#layout.skills.get(uid)
+      for (const name of parseList(skill?.siblings ?? '[]')) {
+        const candidates = names.has(name) ? [] : this.#linkableAs(name)
+        const sibling = candidates.find((each) => each.source_url === skill?.source_url) ?? candidates[0]
+        if (!sibling || off.includes(sibling.uid)) continue
+        all.add(sibling.uid)
+        names.add(name)
+      }
+    }
+    return [...all]
+  }
+
+  forPreset(preset: PresetRow, project: string | null, off: string[] = []): Map<string, Why> {
+    const listed = this.#layout
+      .skillsOf(parseList(preset.members))
+      .filter(({ uid, kind }) => isManaged(kind) && !off.includes(uid))
+    const members = new Map<string, Why>(listed.map(({ uid }) => [uid, 'listed']))
+    if (preset.top !== null) this.#addTop(members, preset.top, project, off)
+    for (const uid of this.withSiblings([...members.keys()], off))
+      if (!members.has(uid)) members.set(uid, 'sibling')
+    return members
+  }
+
+  forTarget({ presets, project, on, off }: Target): string[] {
+    const fromPresets = presets.flatMap((uid) => {
+      const preset = this.presets.get(uid)
+      return preset ? [...this.forPreset(preset, project, off).keys()] : []
+    })
+    const switchedOn = this.#layout.skillsOf(on).map(({ uid }) => uid)
+    const wanted = this.#layout.skillsOf([...fromPresets, ...switchedOn])
+    for (const skill of wanted.filter(isHeld)) this.held.add(skill)
+    return this.withSiblings(
+      wanted.filter((skill) => !isHeld(skill)).map(({ uid }) => uid),
+      off,
+    ).sort()
+  }
+}

@@ -1,0 +1,137 @@
+import { join } from 'node:path'
+import type { TargetEntry, TargetStatus } from '#shared/model/targets.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
+import { isContent } from '#core/foundation/disk/content.ts'
+import { isFolder, isShut, peekFolder } from '#core/foundation/disk/locate.ts'
+import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { sightingsIn } from '#core/kernel/reading/sightings.ts'
+import { knownProjects, ownDirOf } from '#core/kernel/tools/catalogue.ts'
+import { CLAUDE_CODE } from '#core/kernel/tools/claude-code.ts'
+import { Layout, type Target } from './layout.ts'
+import { isCurrent } from './reconcile.ts'
+import { Resolver } from './resolve-presets.ts'
+import { contentsOf, foldersReadBy, seenIn } from './sight.ts'
+
+/** How many characters a tool spends on listing one skill, and how many it has for all of them. */
+const LISTINGS: Record<string, { budget: number; characters: (skill: SkillRow) => number }> = {
+  // About 8,000 on a 200K model, of which its bundled skills take 6,400.
+  [CLAUDE_CODE]: {
+    budget: 1600,
+    characters: (skill) =>
+      skill.manual_only ? 0 : skill.link_name.length + Math.min(skill.description.length, 1536) + 5,
+  },
+  // By default Codex lists a name and a path, and no description.
+  codex: { budget: 21_000, characters: (skill) => skill.name.length + skill.link_name.length + 25 },
+}
+
+export function costOf(toolId: string, skills: SkillRow[]): TargetStatus['cost'] {
+  const listing = LISTINGS[toolId]
+  let [characters, tokens] = [0, 0]
+  for (const skill of skills) {
+    const full = skill.link_name.length + skill.description.length + 5
+    const listed = listing?.characters(skill) ?? full
+    characters += listed
+    tokens += (skill.listing_tokens * listed) / full
+  }
+  return {
+    skills: skills.length,
+    tokens: Math.round(tokens),
+    characters,
+    budgetCharacters: listing?.budget ?? null,
+  }
+}
+
+export function stateOf(placement: PlacementRow, skill: SkillRow | undefined): TargetEntry['state'] {
+  const path = pathOfPlacement(placement)
+  const ownership = ownershipOf(path, placement)
+  if (ownership !== 'ours')
+    return ({ vacant: 'absent', edited: 'edited', foreign: 'unmanaged' } as const)[ownership]
+  if (placement.trial !== null) return isFolder(path) ? 'trial' : 'broken'
+  const current = skill !== undefined && !skill.missing && isCurrent(placement, skill)
+  if (placement.mode === 'copy') return current ? 'copied' : 'stale'
+  return current && isFolder(path) ? 'linked' : 'broken'
+}
+
+function entriesOf(layout: Layout, dir: string): TargetEntry[] {
+  if (isShut(dir)) return []
+  const placements = placementsIn(layout.ctx, dir)
+  const sightings = sightingsIn(layout.ctx, dir)
+  const vendorNames = layout.folderAt(dir)?.vendorNames ?? []
+  const onDisk = peekFolder(dir)
+    .filter(
+      (entry) =>
+        !entry.isFile() &&
+        isContent(entry.name) &&
+        !entry.name.startsWith('.') &&
+        !vendorNames.includes(entry.name),
+    )
+    .map(({ name }) => name)
+  return [...new Set([...placements.keys(), ...sightings.keys(), ...onDisk])].sort().map((name) => {
+    const placement = sightings.has(name) ? undefined : placements.get(name)
+    const skill = layout.skills.get((placement ?? sightings.get(name))?.skill_uid ?? '')
+    const inPlace = skill?.kind === 'linked' && skill.path === sightings.get(name)?.real_path
+    const state = placement ? stateOf(placement, skill) : inPlace ? 'in-place' : 'unmanaged'
+    return {
+      name,
+      path: join(dir, name),
+      skill: placement && state === 'unmanaged' ? null : (skill?.id ?? null),
+      state,
+    }
+  })
+}
+
+/** True if applying again would add or remove something. A skill whose name is taken there would only be skipped. */
+export function isOutdated(layout: Layout, resolver: Resolver, target: Target): boolean {
+  const resolved = new Set(resolver.forTarget(target))
+  const applied = new Set(layout.skillsOf(target.applied).map(({ uid }) => uid))
+  const present = new Set(peekFolder(target.dir).map(({ name }) => nameKey(name)))
+  const hasRoom = ({ link_name, missing }: SkillRow): boolean => !missing && !present.has(nameKey(link_name))
+  return !applied.isSubsetOf(resolved) || layout.skillsOf(resolved).some(hasRoom)
+}
+
+export function listTargets(ctx: Context): TargetStatus[] {
+  const layout = new Layout(ctx)
+  const projects = knownProjects(ctx)
+  for (const tool of layout.tools.filter(({ installed, folderOnly }) => installed && !folderOnly)) {
+    if (tool.globalDir) layout.target(tool, null)
+    for (const project of projects) if (isFolder(ownDirOf(tool, project) ?? '')) layout.target(tool, project)
+  }
+  const resolver = new Resolver(layout)
+  const contents = contentsOf(layout)
+  const idsOf = (uids: Iterable<string>): string[] => layout.skillsOf(uids).map(({ id }) => id)
+  const entries = new Map(
+    [...new Set(layout.targets.map(({ dir }) => dir))].map((dir) => [dir, entriesOf(layout, dir)]),
+  )
+
+  return layout.targets
+    .toSorted(
+      (a, b) => (a.project ?? '').localeCompare(b.project ?? '') || a.tool.name.localeCompare(b.tool.name),
+    )
+    .map((target) => {
+      const { tool, project, dir, mode } = target
+      const others = foldersReadBy(layout, tool, project).filter(
+        (folder) => folder.dir !== dir && folder.kind !== 'builtin',
+      )
+      return {
+        tool: tool.id,
+        toolName: tool.name,
+        project,
+        dir,
+        mode,
+        presets: target.presets.flatMap((uid) => resolver.presets.get(uid)?.name ?? []),
+        on: idsOf(target.on),
+        off: idsOf(target.off),
+        outdated: isOutdated(layout, resolver, target),
+        entries: entries.get(dir) ?? [],
+        alsoReadBy: (layout.folderAt(dir)?.readers ?? [])
+          .filter((reader) => reader !== tool)
+          .map(({ name }) => name),
+        alsoSees: others
+          .map((folder) => ({ dir: folder.dir, skills: idsOf(seenIn(contents, [folder])) }))
+          .filter(({ skills }) => skills.length > 0),
+        cost: costOf(tool.id, layout.skillsOf(seenIn(contents, [target, ...others]))),
+      }
+    })
+}

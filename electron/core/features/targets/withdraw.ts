@@ -1,0 +1,48 @@
+import { join } from 'node:path'
+import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { sightingsIn } from '#core/kernel/reading/sightings.ts'
+import { excludeFromGit } from './git-exclude.ts'
+import { Layout, type Target } from './layout.ts'
+import { unplace } from './place.ts'
+import { reconcile, saveTarget } from './reconcile.ts'
+import { reportEffects } from './sight.ts'
+
+export const allPlacements = (draft: Draft): PlacementRow[] => draft.ctx.db.all('SELECT * FROM sm_placements')
+
+export function updateExcludes(draft: Draft, layout: Layout, placements: { dir: string }[]): void {
+  for (const dir of new Set(placements.map((placement) => placement.dir))) {
+    draft.subjects.add(`folder:${dir}`)
+    if (layout.folderAt(dir)?.project) excludeFromGit(draft, dir)
+  }
+}
+
+/** Empties the targets. Skills that another tool wants in a shared folder stay. */
+export async function clearTargets(draft: Draft, layout: Layout, targets: Target[]): Promise<void> {
+  const withdrawals = targets.map(({ tool, project, applied }) => ({ tool, project, uids: applied }))
+  for (const target of targets) {
+    for (const uid of target.presets) draft.subjects.add(`preset:${uid}`)
+    Object.assign(target, { presets: [], on: [], off: [], applied: [], mode: target.tool.defaultMode })
+  }
+  await reconcile(draft, layout, targets, () => [])
+  reportEffects(draft, layout, withdrawals)
+}
+
+/** Takes skills out of every tool's folder, before they leave the library. */
+export function withdrawSkills(draft: Draft, skills: SkillRow[]): void {
+  const layout = new Layout(draft.ctx)
+  const leaving = new Map(skills.map((skill) => [skill.uid, skill]))
+  const placements = allPlacements(draft).filter(({ skill_uid }) => leaving.has(skill_uid))
+  for (const placement of placements) unplace(draft, placement, leaving.get(placement.skill_uid)?.id)
+  updateExcludes(draft, layout, placements)
+
+  for (const target of layout.targets.filter(({ applied }) => applied.some((uid) => leaving.has(uid)))) {
+    saveTarget(draft, { ...target, applied: target.applied.filter((uid) => !leaving.has(uid)) })
+  }
+  for (const { dir } of layout.folders) {
+    for (const { name, skill_uid } of sightingsIn(draft.ctx, dir).values()) {
+      if (leaving.has(skill_uid)) draft.notice('notice.foreignKept', { path: join(dir, name) })
+    }
+  }
+  reportEffects(draft, layout)
+}

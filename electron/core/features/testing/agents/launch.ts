@@ -1,0 +1,156 @@
+import { mkdirSync, mkdtempSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { message } from '#shared/messages.ts'
+import type { TestAgent } from '#shared/model/testing.ts'
+import { claudeCodeRecipe } from '#core/foundation/clients/claude-code/recipe.ts'
+import { codexRecipe } from '#core/foundation/clients/codex/recipe.ts'
+import { agentEnvironment } from '#core/foundation/clients/common/environment.ts'
+import { capped, failed, pricedCost, UNFINISHED } from '#core/foundation/clients/common/headless-reading.ts'
+import type { Recipe, Start } from '#core/foundation/clients/common/recipe.ts'
+import { cursorRecipe } from '#core/foundation/clients/cursor/recipe.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { entryAt, realPath } from '#core/foundation/disk/locate.ts'
+import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import { runProgram } from '#core/foundation/processes/run.ts'
+import { secretHider } from '#core/foundation/secrets/held.ts'
+import { parseFields } from '#core/foundation/transcripts/json.ts'
+import { Budget } from '#core/services/models/budget.ts'
+import { maskOf } from '#core/services/models/masked.ts'
+import { readAgentOutput, type AgentOutput } from './output.ts'
+import { hasClaudeSandbox } from './sandbox.ts'
+import { copyMasked, type GivenSkill } from './skill-copy.ts'
+import { unreadablePaths } from './unreadable.ts'
+
+export const RECIPES: Record<TestAgent, Recipe> = {
+  'claude-code': claudeCodeRecipe,
+  codex: codexRecipe,
+  cursor: cursorRecipe,
+}
+
+interface Launch {
+  agent: TestAgent
+  model: string | undefined
+  prompt: string
+  skill: GivenSkill | null
+  /** Another skill, which that one may call on. */
+  beside?: GivenSkill
+  /** Puts the case's files in the working folder. */
+  prepare: (workFolder: string) => void
+  maxTurns: number
+  maxSeconds: number
+  maxCostUsd: number
+}
+
+type Result = AgentOutput & { raw: string }
+
+/** Holds an agent to the caps that it has no option for. */
+function watchCaps({ agent, maxTurns, maxCostUsd }: Launch, { usage }: Start) {
+  const calls = new Set<string>()
+  const watch = {
+    reached: undefined as 'turn-cap' | 'cost-cap' | undefined,
+    onLine(line: string): 'stop' | undefined {
+      // Only a tool call leads to another turn, so an answer that is paid for is never thrown away.
+      const call = RECIPES[agent].callId?.(parseFields(line))
+      if (call === undefined) return undefined
+      const budget = new Budget(maxCostUsd)
+      budget.spendOnTurns(usage?.()?.cost ?? pricedCost(null, 0, 0), calls.size)
+      if (calls.add(call).size > maxTurns) watch.reached ??= 'turn-cap'
+      if (budget.remainingUsd <= 0) watch.reached ??= 'cost-cap'
+      return watch.reached && 'stop'
+    },
+  }
+  return watch
+}
+
+async function run(
+  ctx: Context,
+  launch: Launch,
+  start: Start,
+  { work, temp }: Record<'work' | 'temp', string>,
+) {
+  const { agent, prompt, skill, maxSeconds } = launch
+  const recipe = RECIPES[agent]
+  const watch = watchCaps(launch, start)
+  // A skill that runs this program must not reach the user's library.
+  const own = { PWD: work, TMPDIR: temp, TEMP: temp, TMP: temp, SKILLS_MANAGER_HOME: join(temp, 'library') }
+  const began = performance.now()
+  const { stdout, stderr, code, timedOut } = await runProgram(ctx, {
+    command: recipe.command,
+    args: start.args,
+    cwd: work,
+    env: { ...agentEnvironment(ctx.env, start.isLogin), ...own, ...start.env },
+    input: maskOf(ctx).hide(prompt),
+    maxSeconds,
+    onLine: (line) => watch.onLine(line),
+  })
+  const seconds = (performance.now() - began) / 1000
+  const nothing = { output: '', tools: [], skillsUsed: [], model: null, turns: 0, ...UNFINISHED }
+  const read = readAgentOutput(stdout) ?? { ...nothing, cost: pricedCost(null, 0, 0) }
+  const used = start.usage?.()
+  const model = read.model ?? used?.model ?? launch.model ?? null
+  const { cost } = used?.cost.inputTokens ? used : read
+  const typed = used?.skillsUsed ?? recipe.typedSkills(prompt).filter((name) => name === skill?.name)
+  const result: Result = {
+    ...read,
+    agent,
+    model,
+    cost: cost.usd === null ? pricedCost(model, cost.inputTokens, cost.outputTokens) : cost,
+    skillsUsed: [...new Set([...typed, ...read.skillsUsed])],
+    seconds,
+    // With a sandbox, what is refused is a command that reaches outside it, which is the skill's own doing.
+    blocked:
+      'blocked' in read && !(read.blocked === 'refused' && hasClaudeSandbox(ctx.env))
+        ? read.blocked
+        : undefined,
+    raw: stdout,
+  }
+  if (watch.reached) return { ...result, ...capped(watch.reached) }
+  if (read.error !== UNFINISHED.error) return result
+  // An agent that never heard from its model has shown nothing about the skill.
+  if (timedOut && read.turns > 0) return { ...result, ...capped('time-cap') }
+  if (timedOut) return { ...result, error: message('headless.silent', { seconds: maxSeconds }) }
+  return { ...result, ...failed(stderr.trim().slice(-1000) || `${recipe.command}: exit ${code}`) }
+}
+
+/** Runs the agent once in a throwaway folder, which lasts until `inspect` is done with it. */
+export async function launchAgent<T>(
+  ctx: Context,
+  launch: Launch,
+  inspect: (result: Result, workFolder: string, hideSecrets: (text: string) => string) => Promise<T>,
+): Promise<T> {
+  const { projectFolders } = RECIPES[launch.agent]
+  // Agents read instructions from the folders above, so the work is not done in the library. Codex refuses to
+  // keep its helper programs in a temporary folder, so the settings are.
+  const root = realPath(mkdtempSync(join(ctx.env.TMPDIR || tmpdir(), 'run-')))
+  const made = [root]
+  try {
+    const folders = {
+      work: join(root, 'work'),
+      temp: join(root, 'tmp'),
+      config: newProcessFolder(join(ctx.paths.state, 'agent-settings')),
+    }
+    const { work } = folders
+    made.push(folders.config)
+    mkdirSync(work)
+    mkdirSync(folders.temp)
+    launch.prepare(work)
+    const settings = projectFolders.find((name) => entryAt(join(work, name)))
+    if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
+    for (const skill of [launch.skill, launch.beside])
+      if (skill)
+        copyMasked(skill.folder, join(work, projectFolders[0], 'skills', skill.name), maskOf(ctx).hide)
+    const unreadable = unreadablePaths(ctx, [launch.skill?.folder ?? [], launch.beside?.folder ?? []].flat())
+    const start = RECIPES[launch.agent].start(ctx, { ...launch, ...folders, unreadable })
+    return await inspect(
+      await run(ctx, launch, start, folders),
+      work,
+      secretHider(ctx.env, start.env, ctx.keys),
+    )
+  } finally {
+    // An agent can leave a folder that cannot be removed, which is no reason to lose a result that is paid for.
+    await Promise.allSettled(made.map(async (folder) => remove(folder)))
+  }
+}

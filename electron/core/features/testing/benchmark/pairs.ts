@@ -1,0 +1,104 @@
+import { mkdirSync, mkdtempSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { TestOptions } from '#shared/commands/testing.ts'
+import { message, type Message } from '#shared/messages.ts'
+import type { BehaviorCase, CaseResult } from '#shared/model/testing.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import type { Budget } from '#core/services/models/budget.ts'
+import { openRunner, type Runner } from '../behavior/runner.ts'
+import { savedFileOf } from '../behavior/saved.ts'
+import type { Subject } from '../common/subject.ts'
+import { folderOf, type Side } from './sides.ts'
+
+/** So many errors in a row mean that the set-up is broken, and that going on would only cost. */
+const MAX_ERRORS_IN_A_ROW = 6
+
+/** One run of a case on each side. A benchmark that stopped early may have only one of them. */
+export interface Pair {
+  testCase: BehaviorCase
+  results: [CaseResult?, CaseResult?]
+}
+
+interface Progress {
+  pairs: Pair[]
+  model: string | null
+  /** Why not everything ran. */
+  stopped: Message | null
+}
+
+interface Design {
+  subject: Subject
+  options: TestOptions
+  sides: [Side, Side]
+  cases: BehaviorCase[]
+  runner: Runner
+  /** Where a real agent's output is kept. */
+  folder: string
+}
+
+/** The sides take turns, and take turns to go first, so that drift and a warm cache favour neither. */
+export async function runPairs(ctx: Context, budget: Budget, design: Design): Promise<Progress> {
+  const { subject, options, sides, cases } = design
+  let { runner } = design
+  const progress: Progress = { pairs: [], model: null, stopped: null }
+
+  const pinned = (result: CaseResult): CaseResult => {
+    if (result.verdict === 'error' || result.model === null) return result
+    // Of the agents, only Claude Code reports a name that it also takes.
+    if (progress.model === null && runner.agent === 'claude-code' && runner.model === null)
+      runner = openRunner(ctx, subject, { ...options, agent: runner.agent, model: result.model }, budget)
+    progress.model ??= result.model
+    if (result.model === progress.model) return result
+    const error = message('benchmark.otherModel', { model: result.model, pinned: progress.model })
+    return { ...result, verdict: 'error', grades: [], error }
+  }
+
+  const savedAs = (index: number, repeat: number, testCase: BehaviorCase): string | undefined => {
+    if (runner.mode !== 'agent') return undefined
+    const parent = join(design.folder, index === 0 ? 'tested' : 'baseline', `run-${repeat + 1}`)
+    mkdirSync(parent, { recursive: true })
+    return savedFileOf(parent, testCase)
+  }
+
+  const scratch = mkdtempSync(join(tmpdir(), 'skill-benchmark-'))
+  try {
+    const folders = sides.map((side, index) => folderOf(ctx, subject, side, join(scratch, String(index))))
+    const total = 2 * cases.length * options.repeats
+    let [done, errorsInARow] = [0, 0]
+    for (let repeat = 0; repeat < options.repeats; repeat++) {
+      for (const [at, testCase] of cases.entries()) {
+        const pair: Pair = { testCase, results: [] }
+        progress.pairs.push(pair)
+        for (const index of (repeat + at) % 2 === 0 ? [0, 1] : [1, 0]) {
+          if (budget.remainingUsd <= 0)
+            return {
+              ...progress,
+              stopped: message('benchmark.stoppedAtCap', { done, total, usd: budget.maxUsd }),
+            }
+          if (errorsInARow === MAX_ERRORS_IN_A_ROW)
+            return {
+              ...progress,
+              stopped: message('benchmark.stoppedOnErrors', { done, total, count: errorsInARow }),
+            }
+          ctx.job.report('testing', done, total)
+          await ctx.job.step('testing', done++, total)
+          const result = pinned(
+            await runner.run(
+              testCase,
+              folders[index] ?? null,
+              savedAs(index, repeat, testCase),
+              sides[index]?.beside,
+            ),
+          )
+          pair.results[index] = result
+          errorsInARow = result.verdict === 'error' ? errorsInARow + 1 : 0
+        }
+      }
+    }
+    return progress
+  } finally {
+    remove(scratch)
+  }
+}

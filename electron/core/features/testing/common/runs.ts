@@ -1,0 +1,36 @@
+import { mkdirSync, mkdtempSync } from 'node:fs'
+import { join } from 'node:path'
+import type { TestRun } from '#shared/model/testing.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { listIterations } from '#core/kernel/history/iterations.ts'
+import type { Subject } from './subject.ts'
+
+/** A library skill's runs follow it wherever it moves. */
+const keyOf = ({ skill, path }: Pick<Subject, 'skill' | 'path'>): string => skill?.uid ?? path
+
+export const liveIteration = (ctx: Context, { skill }: Subject): number | null =>
+  (skill && listIterations(ctx, skill.uid).at(-1)?.iteration) ?? null
+
+/** Returns the run without secrets, since reports are made of it. */
+export function keepRun<Run extends TestRun>(ctx: Context, subject: Subject, done: Run): Run {
+  const run = new SkillSecrets(ctx, subject.path).hide(done)
+  const values = [keyOf(subject), run.layer, subject.skill?.tree_hash ?? '', JSON.stringify(run)]
+  ctx.db.write(() =>
+    ctx.db.run('INSERT INTO sm_test_runs (subject, layer, tree_hash, run) VALUES (?, ?, ?, ?)', ...values),
+  )
+  return run
+}
+
+/** Newest first. */
+export const runsOf = (ctx: Context, subject: Pick<Subject, 'skill' | 'path'>): TestRun[] =>
+  ctx.db
+    .all<{ run: string }>('SELECT run FROM sm_test_runs WHERE subject = ? ORDER BY id DESC', keyOf(subject))
+    .map(({ run }) => JSON.parse(run) as TestRun)
+
+/** A new folder, kept, for one run's reports and saved output. */
+export function newRunFolder(ctx: Context, { linkName }: Subject): string {
+  const parent = join(ctx.paths.state, 'tests', linkName)
+  mkdirSync(parent, { recursive: true })
+  return mkdtempSync(join(parent, `${new Date(ctx.now()).toISOString().slice(0, 19).replaceAll(':', '-')}-`))
+}

@@ -1,0 +1,89 @@
+import { mkdtempSync } from 'node:fs'
+import { join } from 'node:path'
+import { DEFAULT_MIN_CONFIDENCE } from '#shared/model/agents.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { Database } from '#core/foundation/db/database.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import { indexText } from '#core/services/matcher/document.ts'
+import { indexFile } from '#core/services/matcher/index-file.ts'
+import { IndexWriter } from '#core/services/matcher/index-writer.ts'
+import { VOCABULARY_SLOT } from '#core/services/matcher/postings.ts'
+import { readQuery } from '#core/services/matcher/query.ts'
+import { Relevance } from '#core/services/matcher/relevance.ts'
+import { candidates } from '#core/services/matcher/search.ts'
+import { Tokeniser } from '#core/services/matcher/tokens.ts'
+import type { Subject } from '../common/subject.ts'
+import { competitorsOf, type Listing } from './competitors.ts'
+
+/** A skill among its competitors. */
+export interface Field {
+  own: Listing
+  competitors: Listing[]
+  /** The competitors that share words with the text, best first. */
+  nearest: (text: string) => Listing[]
+  /** What the offline matcher would answer. */
+  match: (text: string) => Listing | undefined
+}
+
+const FIRST_SLOT = VOCABULARY_SLOT + 1
+
+async function writeIndex(ctx: Context, state: string, listings: Listing[]): Promise<void> {
+  const writer = new IndexWriter({ state })
+  try {
+    writer.begin()
+    const tokeniser = new Tokeniser()
+    for (const [at, listing] of listings.entries()) {
+      await ctx.job.step('indexing', at, listings.length)
+      const slot = FIRST_SLOT + at
+      writer.add(
+        { slot, uid: String(slot), fingerprint: '' },
+        indexText(tokeniser, slot, { ...listing, body: '' }),
+      )
+    }
+    await writer.commit(ctx.job)
+  } finally {
+    writer.close()
+  }
+}
+
+/**
+ * The library's index will not do: it lacks a plain folder and its siblings, and it holds bodies, which would
+ * hide a poor description. So this builds one that lasts as long as `use` does.
+ */
+export async function withField<Result>(
+  ctx: Context,
+  subject: Subject,
+  use: (field: Field) => Result | Promise<Result>,
+  /** Another version's listing, to put in the skill's place. */
+  { name, description }: Listing = subject.document,
+): Promise<Result> {
+  const own = { name, description }
+  const competitors = await competitorsOf(ctx, subject)
+  const listings = [own, ...competitors]
+  const state = mkdtempSync(join(ctx.paths.state, 'trigger-'))
+  let index: Database | undefined
+  try {
+    await writeIndex(ctx, state, listings)
+    const opened = (index = new Database(indexFile({ state }), []))
+    const relevance = (text: string): Relevance => new Relevance(opened, readQuery(text))
+    return await use({
+      own,
+      competitors,
+      nearest: (text) =>
+        relevance(text)
+          .ranking()
+          .flatMap((slot) => competitors[slot - FIRST_SLOT - 1] ?? []),
+      match: (text) => {
+        const [best] = candidates(relevance(text))
+        return best && best.confidence >= DEFAULT_MIN_CONFIDENCE
+          ? listings[best.slot - FIRST_SLOT]
+          : undefined
+      },
+    })
+  } finally {
+    index?.close()
+    remove(state)
+  }
+}
+
+export const nearestToOwn = ({ own, nearest }: Field): Listing[] => nearest(`${own.name}\n${own.description}`)

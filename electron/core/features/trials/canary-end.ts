@@ -1,0 +1,46 @@
+import { dirname } from 'node:path'
+import { TRIAL_VERSIONS, type TrialState } from '#shared/model/trials.ts'
+import type { TrialRow } from '#core/foundation/db/rows.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
+import { hashFolder } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import {
+  CANARIES,
+  releaseOf,
+  servingCanary,
+  snapshotFolder,
+  type CanaryTrial,
+} from '#core/services/candidates/canary.ts'
+import { plannedRows } from './planned.ts'
+
+/** Calls run the live folder again. If a handler wrote into a snapshot, the trash lists it. */
+export function stopServing(draft: Draft, canary: CanaryTrial): void {
+  draft.subjects.add(`skill:${canary.skill_uid}`)
+  draft.update('sm_canaries', canary, { serves: 0 })
+  const folders = TRIAL_VERSIONS.map((side) => ({
+    side,
+    path: snapshotFolder(draft.ctx.paths, canary, side),
+  }))
+  const around = dirname(dirname(snapshotFolder(draft.ctx.paths, canary, 'current')))
+  const isWritten = folders.some(
+    ({ side, path }) => entryAt(path) && hashFolder(path) !== releaseOf(canary, side).treeHash,
+  )
+  if (isWritten) draft.notice('canary.filesInTrash')
+  if (entryAt(around)) draft.trash(around, undefined, isWritten ? { record: null } : undefined)
+}
+
+/** Withdrawing leaves the skill's folder alone, and keeps calls on the previous release. */
+export function endCanary(draft: Draft, trial: TrialRow, state: Exclude<TrialState, 'running'>): void {
+  draft.subjects.add(`skill:${trial.skill_uid}`)
+  draft.update('sm_trials', trial, { state, ended_at: draft.ctx.now() })
+  const canary = servingCanary(draft.ctx, { uid: trial.skill_uid })
+  if (canary && state === 'promoted') stopServing(draft, canary)
+}
+
+/** Whoever changes a skill expects its calls to change, so the plan says when they will not. */
+export function noticeUnserved(draft: Draft): void {
+  if (draft.touched.size === 0 || draft.rows.some(({ table }) => table === 'sm_canaries')) return
+  for (const canary of draft.ctx.db.all<CanaryTrial>(`${CANARIES} WHERE serves`))
+    if (draft.touched.has(canary.skill_uid) && plannedRows(draft, 'sm_skills', { uid: canary.skill_uid })[0])
+      draft.notice('canary.unserved', { skill: canary.name })
+}

@@ -1,0 +1,29 @@
+import { message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import {
+  CANARIES,
+  judge,
+  releaseOf,
+  servingCanary,
+  type CanaryTrial,
+} from '#core/services/candidates/canary.ts'
+import { endCanary } from './canary-end.ts'
+
+/** Nothing runs in the background, so scans and calls come here. Calls leave a worse version at its verdict already. */
+export async function settleCanaries(ctx: Context, { judging = false } = {}): Promise<void> {
+  for (const canary of ctx.db.all<CanaryTrial>(`${CANARIES} WHERE state = 'running' AND NOT acted`)) {
+    if ((judging ? judge(ctx, canary) : canary.verdict) !== 'worse') continue
+    const { runOperation } = await import('#core/kernel/operations/run.ts')
+    await runOperation({ ...ctx, author: 'canary' }, {}, (draft) => {
+      // Another process may have come first.
+      const now = servingCanary(ctx, { uid: canary.skill_uid })
+      if (now?.id !== canary.id || now.state !== 'running') return
+      draft.summary = message('op.canaryWorse', {
+        skill: canary.name,
+        tag: releaseOf(canary, 'candidate').tag,
+      })
+      endCanary(draft, canary, 'withdrawn')
+    })
+    ctx.db.run('UPDATE sm_canaries SET acted = 1 WHERE trial = ?', canary.id)
+  }
+}

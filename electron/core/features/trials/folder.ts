@@ -1,0 +1,106 @@
+// The candidate's folder has a SKILL.md of its own, and links to everything else in the live skill. So a card is one
+// file for both versions, whichever of them it is written through.
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join, relative, sep } from 'node:path'
+import { parseList, type SkillRow, type TrialRow } from '#core/foundation/db/rows.ts'
+import { isContent } from '#core/foundation/disk/content.ts'
+import { entryAt, isFolder, linkTextAt, listFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { candidateEntry, candidateFolder, isAsStarted } from '#core/services/candidates/running.ts'
+import { isPlannedLink } from './planned.ts'
+
+const CARD_FOLDER = 'references'
+
+const namesIn = (folder: string): string[] => listFolder(folder).map(({ name }) => name)
+
+/** One of our links into the live skill, or to where it was before it moved. */
+function isMirror(path: string, liveFolder: string): boolean {
+  const text = linkTextAt(path)
+  if (text === undefined || basename(text) !== basename(path)) return false
+  return dirname(text) === liveFolder || !targetAt(path)
+}
+
+/** Makes `folder` link to exactly these entries of `liveFolder`. What someone else put there stays. */
+function mirror(draft: Draft, folder: string, liveFolder: string, names: string[]): void {
+  for (const name of namesIn(folder)) {
+    const path = join(folder, name)
+    if (draft.isVacant(path) || isPlannedLink(draft, path) || !isMirror(path, liveFolder)) continue
+    if (!names.includes(name) || dirname(linkTextAt(path) ?? '') !== liveFolder) draft.unlink(path)
+  }
+  for (const name of names)
+    if (draft.isVacant(join(folder, name))) draft.link(join(folder, name), join(liveFolder, name))
+}
+
+/** Makes the folder if it is not there, and brings its links up to date. */
+export function keepFolder(draft: Draft, trial: TrialRow, skill: SkillRow): void {
+  const { paths } = draft.ctx
+  const folder = candidateFolder(paths, trial)
+  // The plan shows the candidate as one thing, without our plumbing inside it.
+  const shown = draft.changes.length + Number(draft.isVacant(folder))
+  if (draft.isVacant(folder)) {
+    draft.place({ action: 'copy', path: folder, from: skill.path, skill: skill.id }, (to) => {
+      mkdirSync(to)
+      writeFileSync(join(to, ENTRY_FILE), trial.text)
+    })
+  } else if (entryAt(folder) && draft.isVacant(candidateEntry(paths, trial))) {
+    if (!draft.steps.some(({ path }) => path === folder))
+      draft.write(candidateEntry(paths, trial), trial.text)
+  }
+  // Without it, the first card would be written beside one version alone.
+  if (draft.isVacant(join(skill.path, CARD_FOLDER))) draft.ensureFolder(join(skill.path, CARD_FOLDER))
+
+  const arriving = draft.steps
+    .filter(({ path }) => dirname(path) === skill.path)
+    .map(({ path }) => basename(path))
+  const names = [...new Set([...namesIn(skill.path), ...arriving])].filter(
+    (name) => !isEntryName(name) && name !== '.git' && !draft.isVacant(join(skill.path, name)),
+  )
+  mirror(draft, folder, skill.path, names)
+  const siblings = parseList(skill.siblings).filter(
+    (name) => name !== trial.name && isFolder(join(dirname(skill.path), name)),
+  )
+  mirror(draft, dirname(folder), dirname(skill.path), siblings)
+  draft.changes.length = shown
+}
+
+/** Moves into the live skill what it has room for. Returns whether that was everything. */
+function carryOver(draft: Draft, from: string, to: string, skill: SkillRow): boolean {
+  if (draft.isVacant(to)) {
+    draft.move(from, to, skill.id)
+    draft.about(skill, { reread: true })
+    draft.notice('trial.fileCarried', {
+      skill: skill.id,
+      file: relative(skill.path, to).replaceAll(sep, '/'),
+    })
+    return true
+  }
+  if (!entryAt(from)?.isDirectory() || !entryAt(to)?.isDirectory()) return false
+  return namesIn(from)
+    .map((name) => carryOver(draft, join(from, name), join(to, name), skill))
+    .every(Boolean)
+}
+
+/** New files go to the live skill. If anything else was written here, the trash lists the folder. */
+export function retireFolder(draft: Draft, trial: TrialRow, skill: SkillRow | undefined): void {
+  const { paths } = draft.ctx
+  const folder = candidateFolder(paths, trial)
+  const around = dirname(folder)
+  if (!entryAt(around)) return
+  const isLink = (path: string): boolean => linkTextAt(path) !== undefined
+  const written = namesIn(folder).filter(
+    (name) => name !== ENTRY_FILE && !isMirror(join(folder, name), skill?.path ?? ''),
+  )
+  const left = written.filter((name) => {
+    const [from, to] = [join(folder, name), join(skill?.path ?? '', name)]
+    // Without the skill, a link to where it was holds nothing.
+    if (!skill) return !isLink(from)
+    const mayCarry = isContent(name) && !isEntryName(name) && !isLink(from)
+    return !(mayCarry && carryOver(draft, from, to, skill))
+  })
+  const isEdited = entryAt(candidateEntry(paths, trial)) !== undefined && !isAsStarted(paths, trial)
+  const beside = namesIn(around).filter((name) => name !== trial.name && !isLink(join(around, name)))
+  const kept = [...(isEdited ? [ENTRY_FILE] : []), ...left, ...beside]
+  if (kept.length > 0) draft.notice('trial.filesInTrash', { files: kept.join(', ') })
+  draft.trash(around, skill?.id, kept.length > 0 ? { record: null } : undefined)
+}

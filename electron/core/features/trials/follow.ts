@@ -1,0 +1,197 @@
+// Keeps each running trial in step with whatever an operation does, so that no other command has to know of trials.
+import { basename, dirname } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import type { LeftOut, TrialState } from '#shared/model/trials.ts'
+import {
+  flag,
+  parseList,
+  type PlacementRow,
+  type SkillRow,
+  type TrialProjectRow,
+  type TrialRow,
+} from '#core/foundation/db/rows.ts'
+import { isFolder, isInside, listFolder } from '#core/foundation/disk/locate.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { aliasOf, candidateFolder, trialOf } from '#core/services/candidates/running.ts'
+import type { FileRecord } from '#core/features/connections/settings-file.ts'
+import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
+import type { Layout } from '#core/features/targets/layout.ts'
+import { place, unplace } from '#core/features/targets/place.ts'
+import { endCanary, noticeUnserved } from './canary-end.ts'
+import { entriesFor, localSettingsOf, setEntries } from './claude-settings.ts'
+import { keepFolder, retireFolder } from './folder.ts'
+import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
+import { routesIn, type Routes } from './routes.ts'
+
+const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], claude: undefined }
+
+/** The tables that decide who gets a candidate, and whether its trial goes on. */
+const FOLLOWED = new Set(['sm_targets', 'sm_placements', 'sm_projects', 'sm_connections', 'sm_proposals'])
+
+function plannedSkill(draft: Draft, trial: TrialRow): SkillRow | undefined {
+  const [skill] = plannedRows(draft, 'sm_skills', { uid: trial.skill_uid }) as SkillRow[]
+  return skill
+}
+
+function takeAway(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
+  const path = pathOfPlacement(placement)
+  if (!isPlannedLink(draft, path)) return unplace(draft, placement, skill)
+  draft.unlink(path, skill, placement.written)
+  draft.delete('sm_placements', placement)
+}
+
+/** Makes these links, and no others, lead to the candidate. Where one goes, the live skill returns if it is wanted. */
+function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<string>): void {
+  const skill = plannedSkill(draft, trial)
+  const written = candidateFolder(draft.ctx.paths, trial)
+  const placements = plannedRows(draft, 'sm_placements', { skill_uid: trial.skill_uid })
+  const changed = new Set<string>()
+
+  for (const path of links) {
+    const before = placements.find((each) => pathOfPlacement(each) === path)
+    if (before?.written === written && willBeOurLink(draft, before)) continue
+    if (before) takeAway(draft, before, skill?.id)
+    draft.link(path, written, skill?.id)
+    const at = { dir: dirname(path), name: basename(path), adopted: before?.adopted ?? 0 }
+    draft.put('sm_placements', { ...at, skill_uid: trial.skill_uid, mode: 'link', written, trial: trial.id })
+    changed.add(at.dir)
+  }
+  for (const placement of placements.filter((each) => each.trial === trial.id)) {
+    const { dir, name, adopted } = placement
+    if (links.has(pathOfPlacement(placement))) continue
+    takeAway(draft, placement, skill?.id)
+    changed.add(dir)
+    const wanting = layout.targets.filter(
+      (each) => each.dir === dir && each.applied.includes(trial.skill_uid),
+    )
+    const hasRoom = isFolder(dir) && draft.isVacant(pathOfPlacement(placement))
+    if (!skill || skill.missing || wanting.length === 0 || name === aliasOf(trial) || !hasRoom) continue
+    place(draft, skill, dir, name, wanting.some(({ mode }) => mode === 'copy') ? 'copy' : 'link')
+    draft.update('sm_placements', placement, { adopted })
+  }
+  for (const dir of changed) {
+    draft.subjects.add(`folder:${dir}`)
+    excludeFromGit(draft, dir)
+  }
+}
+
+function setSettings(draft: Draft, trial: TrialRow, row: TrialProjectRow, { claude }: Routes): void {
+  const entries = claude ? entriesFor(draft, trial, row.project, claude) : []
+  const record = setEntries(
+    draft,
+    row.project,
+    entries,
+    JSON.parse(row.settings ?? 'null') as FileRecord | null,
+  )
+  const settings = record && JSON.stringify(record)
+  if (settings === row.settings) return
+  draft.update('sm_trial_projects', row, { settings })
+  const file = localSettingsOf(row.project)
+  const isOurs = plannedRows(draft, 'sm_trial_projects', { project: row.project }).some(
+    (each) => each.settings,
+  )
+  excludeFromGit(draft, dirname(file), isOurs ? [basename(file)] : [])
+}
+
+/** Remembers who gets the candidate in a project, and tells of what is new. */
+function report(draft: Draft, trial: TrialRow, row: TrialProjectRow, routes: Routes): void {
+  const { project } = row
+  const known = (JSON.parse(row.left_out) as LeftOut[]).map(({ tool }) => tool)
+  for (const { toolName: tool, why, path } of routes.leftOut.filter((each) => !known.includes(each.tool)))
+    draft.notice(`trial.leftOut.${why}`, { tool, project, path })
+  const aliased = flag(routes.claude === 'alias')
+  if (aliased && !row.aliased)
+    draft.notice('trial.aliased', { project, name: trial.name, alias: aliasOf(trial) })
+  const now = { tools: JSON.stringify(routes.tools), left_out: JSON.stringify(routes.leftOut), aliased }
+  if (now.tools !== row.tools || now.left_out !== row.left_out || aliased !== row.aliased)
+    draft.update('sm_trial_projects', row, now)
+}
+
+const projectsOf = (draft: Draft, trial: TrialRow): TrialProjectRow[] =>
+  plannedRows(draft, 'sm_trial_projects', { trial: trial.id })
+
+const isListed = (draft: Draft, { project }: TrialProjectRow): boolean =>
+  plannedRows(draft, 'sm_projects', { path: project }).some(({ hidden }) => !hidden)
+
+/** Gives the candidate to every tool that can be made to load it, in each project of the trial. */
+export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
+  const [steps, rows] = [draft.steps.length, draft.rows.length]
+  const projects = projectsOf(draft, trial)
+  const layout = plannedLayout(
+    draft,
+    projects.map(({ project }) => project),
+  )
+  keepFolder(draft, trial, skill)
+  const links = new Set<string>()
+  for (const row of projects) {
+    const { project } = row
+    const isActive = isFolder(project) && isListed(draft, row)
+    const routes = isActive
+      ? routesIn({ draft, layout, trial, skill, project }, row.aliased === 1)
+      : NO_ROUTES
+    for (const link of routes.links) links.add(link)
+    try {
+      setSettings(draft, trial, row, routes)
+    } catch (error) {
+      // Once a trial runs, damaged settings in its project must not hold up operations about something else.
+      if (!(error instanceof Refusal) || !trialOf(draft.ctx, skill)) throw error
+      draft.notice('trial.settingsKept', { skill: skill.id, fault: error.said })
+    }
+    report(draft, trial, row, routes)
+  }
+  setLinks(draft, layout, trial, links)
+
+  const made = draft.steps
+    .slice(steps)
+    .filter(({ kind, path }) => kind === 'mkdir' && !isInside(path, draft.ctx.paths.state))
+    .map(({ path }) => path)
+  if (made.length > 0)
+    draft.update('sm_trials', trial, { made: JSON.stringify([...parseList(trial.made), ...made]) })
+  if (draft.steps.length > steps || draft.rows.length > rows) draft.about(skill)
+}
+
+/** Puts the projects back, and keeps whatever was written in the candidate's folder. */
+export function endTrial(draft: Draft, trial: TrialRow, state: Exclude<TrialState, 'running'>): void {
+  if (trial.mode === 'canary') return endCanary(draft, trial, state)
+  const skill = plannedSkill(draft, trial)
+  for (const row of projectsOf(draft, trial)) setSettings(draft, trial, row, NO_ROUTES)
+  setLinks(draft, plannedLayout(draft, []), trial, new Set())
+  retireFolder(draft, trial, skill?.missing ? undefined : skill)
+  for (const folder of parseList(trial.made).sort().reverse()) {
+    const gains = draft.steps.some(({ path }) => dirname(path) === folder && !draft.isVacant(path))
+    const keeps = listFolder(folder).some(({ name }) => !draft.isVacant(`${folder}/${name}`))
+    if (!draft.isVacant(folder) && !gains && !keeps) draft.removeEmptyFolder(folder)
+  }
+  if (skill) draft.about(skill)
+  draft.update('sm_trials', trial, { state, ended_at: draft.ctx.now() })
+}
+
+export const plannedTrials = (draft: Draft): TrialRow[] =>
+  plannedRows(draft, 'sm_trials', { state: 'running' })
+
+/** Ends the trials that the draft decides or leaves without ground, and brings the others up to date. */
+export function followTrials(draft: Draft, { always = false } = {}): void {
+  // An undo restores the trial's links and rows along with the rest.
+  if (draft.undoes !== null) return
+  noticeUnserved(draft)
+  for (const trial of plannedTrials(draft)) {
+    const concerned =
+      draft.subjects.has(`skill:${trial.skill_uid}`) || draft.rows.some(({ table }) => FOLLOWED.has(table))
+    if (!always && (!concerned || draft.isEmpty)) continue
+    const skill = plannedSkill(draft, trial)
+    if (trial.mode === 'canary') {
+      if (!skill) endCanary(draft, trial, 'withdrawn')
+      continue
+    }
+    const [proposal] =
+      trial.proposal === null ? [] : plannedRows(draft, 'sm_proposals', { id: trial.proposal })
+    const isOpen = trial.proposal === null || proposal?.state === 'open'
+    if (skill && isOpen && projectsOf(draft, trial).some((row) => isListed(draft, row))) {
+      if (!skill.missing) arrange(draft, trial, skill)
+    } else {
+      endTrial(draft, trial, proposal?.state === 'approved' ? 'promoted' : 'withdrawn')
+      draft.notice('trial.ends', { skill: skill?.id ?? trial.name })
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// A trial follows whatever else an operation does, so it looks at things as the draft will leave them.
+import { parseList, type PlacementRow, type Tables } from '#core/foundation/db/rows.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { keyOf, type Values } from '#core/kernel/journal/row-changes.ts'
+import { isOurLink, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+
+/** The rows that will have these values. */
+export function plannedRows<Table extends keyof Tables>(
+  draft: Draft,
+  table: Table,
+  where: Partial<Tables[Table]> = {},
+): Tables[Table][] {
+  const wanted = Object.entries(where as Values)
+  const identity = (row: Values): string => JSON.stringify(keyOf(table, row))
+  const stored = draft.ctx.db.all<Values>(
+    `SELECT * FROM ${table} WHERE ${['1', ...wanted.map(([column]) => `${column} = ?`)].join(' AND ')}`,
+    ...wanted.map(([, value]) => value),
+  )
+  const rows = new Map(stored.map((row) => [identity(row), row]))
+  for (const change of draft.rows.filter((each) => each.table === table)) {
+    const key = identity(change.key)
+    if (change.kind === 'delete') rows.delete(key)
+    else if (change.kind === 'put' || rows.has(key)) rows.set(key, { ...rows.get(key), ...change.values })
+  }
+  return [...rows.values()].filter((row) =>
+    wanted.every(([column, value]) => row[column] === value),
+  ) as Tables[Table][]
+}
+
+export function plannedLayout(draft: Draft, projects: string[]): Layout {
+  const layout = new Layout(draft.ctx, projects)
+  for (const target of layout.targets) target.applied = []
+  for (const { tool: id, project, mode, applied } of plannedRows(draft, 'sm_targets')) {
+    const tool = layout.tools.find((each) => each.id === id)
+    if (tool) Object.assign(layout.target(tool, project || null), { mode, applied: parseList(applied) })
+  }
+  return layout
+}
+
+export const isPlannedLink = (draft: Draft, path: string): boolean =>
+  draft.steps.findLast((step) => step.path === path)?.kind === 'link'
+
+export function willBeOurLink(draft: Draft, placement: PlacementRow): boolean {
+  const path = pathOfPlacement(placement)
+  return isPlannedLink(draft, path) || (!draft.isVacant(path) && isOurLink(placement))
+}

@@ -1,0 +1,52 @@
+import type { LeftOut, Trial } from '#shared/model/trials.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { parseList, type TrialProjectRow, type TrialRow } from '#core/foundation/db/rows.ts'
+import { requireSkill, skillByUid } from '#core/kernel/skills/skills.ts'
+import { compare } from '#core/services/candidates/compare.ts'
+import { aliasOf, isAsStarted } from '#core/services/candidates/running.ts'
+import { allUses } from '#core/services/usage/uses.ts'
+import { describeCanary } from './canary-report.ts'
+import { outcomesInProjects } from './outcomes.ts'
+
+export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
+  const uses = trials.some(({ mode }) => mode === 'projects') ? allUses(ctx) : []
+  return trials.flatMap((trial): Trial | Trial[] => {
+    if (trial.mode === 'canary') return describeCanary(ctx, trial.id) ?? []
+    const skill = skillByUid(ctx, trial.skill_uid)
+    if (!skill) return []
+    const { id, mode, proposal, state, started_at: startedAt, ended_at: endedAt } = trial
+    const projects = ctx.db.all<TrialProjectRow>('SELECT * FROM sm_trial_projects WHERE trial = ?', id)
+    const own = uses.filter(({ uid }) => uid === skill.uid).sort((a, b) => a.at - b.at)
+    const { outcomes, uncounted } = outcomesInProjects(ctx, trial, projects, own)
+    const changed: Trial['changed'] = []
+    if (state === 'running' && !isAsStarted(ctx.paths, trial)) changed.push('candidate')
+    if (state === 'running' && skill.entry_hash !== trial.current_hash) changed.push('current')
+    return {
+      id,
+      skill: skill.id,
+      mode,
+      proposal,
+      state,
+      startedAt,
+      endedAt,
+      projects: projects.map((row) => ({
+        path: row.project,
+        tools: parseList(row.tools),
+        leftOut: JSON.parse(row.left_out) as LeftOut[],
+        alias: row.aliased ? aliasOf(trial) : null,
+      })),
+      canary: null,
+      comparison: compare(outcomes),
+      uncounted,
+      changed,
+    }
+  })
+}
+
+export function listTrials(ctx: Context, { id }: { id?: string | undefined }): Trial[] {
+  const uid = id === undefined ? null : requireSkill(ctx, id).uid
+  return describeTrials(
+    ctx,
+    ctx.db.all('SELECT * FROM sm_trials WHERE @uid IS NULL OR skill_uid = @uid ORDER BY id DESC', { uid }),
+  )
+}

@@ -1,0 +1,110 @@
+// Tools differ in which of two same-named skills they load, so each needs its own way to the candidate.
+import { dirname, join } from 'node:path'
+import type { LeftOut } from '#shared/model/trials.ts'
+import type { SkillRow, TrialRow } from '#core/foundation/db/rows.ts'
+import { isInside } from '#core/foundation/disk/locate.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { CLAUDE_CODE } from '#core/kernel/tools/claude-code.ts'
+import type { ToolFolder } from '#core/kernel/tools/folders.ts'
+import { aliasOf } from '#core/services/candidates/running.ts'
+import type { Layout } from '#core/features/targets/layout.ts'
+import { localSettingsOf, mayHideCurrent } from './claude-settings.ts'
+import { plannedRows, willBeOurLink } from './planned.ts'
+
+/** The one tool that is known to prefer a project's skill to a global one. */
+const PREFERS_PROJECT = 'gemini-cli'
+
+/** The links that give a tool the candidate. With none, it gets it from our hooks and MCP server. */
+type Route = { links: string[]; aliased?: true } | Pick<LeftOut, 'why' | 'path'>
+
+export interface Routes {
+  links: Set<string>
+  tools: string[]
+  leftOut: LeftOut[]
+  /** What Claude Code knows the candidate by, if it gets it. */
+  claude: 'name' | 'alias' | undefined
+}
+
+export interface Site {
+  draft: Draft
+  layout: Layout
+  trial: TrialRow
+  skill: SkillRow
+  project: string
+}
+
+/** `aliased` says that the skill's name is already switched off there by us. */
+export function routesIn(site: Site, aliased: boolean): Routes {
+  const { draft, layout, trial, skill, project } = site
+  const placements = plannedRows(draft, 'sm_placements', { skill_uid: skill.uid })
+  const connected = new Set(plannedRows(draft, 'sm_connections').map(({ tool }) => tool))
+  const sighted = draft.ctx.db
+    .all<{ dir: string; name: string }>('SELECT dir, name FROM sm_sightings WHERE skill_uid = ?', skill.uid)
+    .map(pathOfPlacement)
+  const ourLinks = placements.filter((each) => each.mode === 'link' && willBeOurLink(draft, each))
+  const trialLinks = ourLinks.filter((each) => each.trial !== null).map(pathOfPlacement)
+
+  const pathIn = ({ dir }: ToolFolder): string =>
+    join(dir, placements.find((each) => each.dir === dir && each.name !== aliasOf(trial))?.name ?? trial.name)
+  /** Where the folder has this skill or a namesake, the candidate apart. */
+  const currentIn = (folder: ToolFolder): string | undefined =>
+    [pathIn(folder), ...sighted.filter((path) => dirname(path) === folder.dir)].find(
+      (path) => !draft.isVacant(path) && !trialLinks.includes(path),
+    )
+  const isFree = (path: string): boolean =>
+    isInside(path, project) && (draft.isVacant(path) || trialLinks.includes(path))
+  const isSwappable = (folder: ToolFolder): boolean => {
+    const wanting = layout.targets.filter(
+      ({ dir, applied }) => dir === folder.dir && applied.includes(skill.uid),
+    )
+    const path = pathIn(folder)
+    return (
+      wanting.length > 0 &&
+      wanting.every((target) => target.mode === 'link' && target.project === project) &&
+      (isFree(path) || (isInside(path, project) && ourLinks.some((each) => pathOfPlacement(each) === path)))
+    )
+  }
+
+  function routeOf(tool: Tool): Route | undefined {
+    const read = layout.folders.filter(({ kind, readers }) => kind === 'found' && readers.includes(tool))
+    const inner = read.filter((folder) => folder.project === project)
+    const [swapped, [fixed]] = [
+      inner.filter(isSwappable).map(pathIn),
+      inner.filter((folder) => !isSwappable(folder)).flatMap((folder) => currentIn(folder) ?? []),
+    ]
+    const [outside] = read
+      .filter((folder) => folder.project !== project && isInside(project, folder.project ?? project))
+      .flatMap((folder) => currentIn(folder) ?? [])
+    const own = inner.find(({ owners }) => owners.includes(tool))
+
+    if (fixed) return { why: 'occupied', path: fixed }
+    if (!outside) return swapped.length > 0 || connected.has(tool.id) ? { links: swapped } : undefined
+    if (!own || (tool.id !== CLAUDE_CODE && tool.id !== PREFERS_PROJECT))
+      return { why: 'outside', path: outside }
+    if (tool.id === PREFERS_PROJECT && swapped.length > 0) return { links: swapped }
+    const path = join(own.dir, tool.id === CLAUDE_CODE ? aliasOf(trial) : trial.name)
+    if (!isFree(path)) return { why: 'occupied', path }
+    if (tool.id === PREFERS_PROJECT) return { links: [path] }
+    const namesake = join(dirname(outside), aliasOf(trial))
+    if (!draft.isVacant(namesake)) return { why: 'outside', path: namesake }
+    return aliased || mayHideCurrent(draft, trial, project)
+      ? { links: [path], aliased: true }
+      : { why: 'settings', path: localSettingsOf(project) }
+  }
+
+  const routes: Routes = { links: new Set(), tools: [], leftOut: [], claude: undefined }
+  for (const tool of layout.tools.filter(({ installed, folderOnly }) => installed && !folderOnly)) {
+    const route = routeOf(tool)
+    if (!route) continue
+    if ('why' in route) {
+      routes.leftOut.push({ tool: tool.id, toolName: tool.name, ...route })
+      continue
+    }
+    routes.tools.push(tool.name)
+    for (const link of route.links) routes.links.add(link)
+    if (tool.id === CLAUDE_CODE) routes.claude = route.aliased ? 'alias' : 'name'
+  }
+  return routes
+}

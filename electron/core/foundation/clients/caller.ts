@@ -1,0 +1,60 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { Environment } from '#core/foundation/disk/paths.ts'
+import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
+
+/** Codex gives a subagent a thread of its own, within the same session. */
+const CONVERSATION_VARIABLES = [
+  'CLAUDE_CODE_SESSION_ID',
+  'CODEX_SESSION_ID',
+  'CODEX_THREAD_ID',
+  'CURSOR_CONVERSATION_ID',
+]
+/** What agents set in their shells without saying which conversation it is. */
+const AGENT_VARIABLES = [
+  'AI_AGENT',
+  'AGENT',
+  'CLAUDECODE',
+  'CLINE_ACTIVE',
+  'CODEX_CI',
+  'CODEX_SANDBOX',
+  'CURSOR_AGENT',
+  'GEMINI_CLI',
+  'OPENCODE',
+]
+
+const conversationIn = (env: Environment): string | undefined =>
+  CONVERSATION_VARIABLES.map((name) => env[name]).find(Boolean)
+
+export const isAgentShell = (env: Environment): boolean =>
+  [...CONVERSATION_VARIABLES, ...AGENT_VARIABLES].some((name) => env[name])
+
+/** For what only a person may grant. */
+export function assertPerson({ env, via }: Context): void {
+  if (via === 'mcp' || (via === 'cli' && isAgentShell(env))) throw new Refusal('error.personOnly')
+}
+
+/** The conversation of an MCP call, by the same id as in that agent's shell, if the client gives it. */
+export function conversationOfCall(env: Environment, meta: unknown): string | undefined {
+  const given = fields(meta)
+  const codex = given['x-codex-turn-metadata']
+  const turn = typeof codex === 'string' ? parseFields(codex) : fields(codex)
+  return text(given.sessionId) ?? text(turn.session_id) ?? text(given.threadId) ?? conversationIn(env)
+}
+
+/** Who is noting. The app's environment says only what started the app, not who types in it. */
+export function callerOf(
+  { env, via, author }: Context,
+  said: Pick<ParsedInput<'notes.add'>, 'conversation' | 'agent' | 'noTerminal'>,
+): { typed: boolean; conversation: string | null; author: string } {
+  const inShell = via === 'cli'
+  const inherited = inShell ? conversationIn(env) : undefined
+  const isKnownAgent = inShell && isAgentShell(env)
+  // An agent cannot make one conversation into several by naming them.
+  const conversation = (isKnownAgent ? inherited : said.conversation) ?? null
+  if (isKnownAgent || (inShell && said.agent)) return { typed: false, conversation, author: 'agent (shell)' }
+  // A person's launcher or `ssh` has no terminal either, so the note counts, and Review shows how it came.
+  const typed = via !== 'mcp' && conversation === null
+  return { typed, conversation, author: said.noTerminal ? `${author} (no terminal)` : author }
+}

@@ -1,0 +1,120 @@
+import { writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { parse } from 'jsonc-parser'
+import { selfAndParents } from '#core/foundation/disk/locate.ts'
+import { claudeFolder, type Environment } from '#core/foundation/disk/paths.ts'
+import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
+import { agentEnvironment } from '../common/environment.ts'
+import { modelOption, settingsAt, slashCommand, type Recipe, type Start } from '../common/recipe.ts'
+
+const LOGIN_SETTINGS = [
+  'apiKeyHelper',
+  'awsAuthRefresh',
+  'awsCredentialExport',
+  'gcpAuthRefresh',
+  'model',
+  'env',
+]
+const LOGIN_STATE = ['oauthAccount', 'primaryApiKey', 'customApiKeyResponses']
+const LOGIN_VARIABLE =
+  /^(?:ANTHROPIC_|AWS_|GOOGLE_|CLOUD_ML_|VERTEX_|CLAUDE_CODE_(?:USE_|SKIP_\w+_AUTH|OAUTH_|CLIENT_|DISABLE_NONESSENTIAL)|DISABLE_(?:TELEMETRY|ERROR_REPORTING)$|(?:HTTPS?|NO)_PROXY$|NODE_EXTRA_CA_CERTS$)/i
+
+const CLOUDS = [
+  {
+    switches: ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_MANTLE', 'CLAUDE_CODE_USE_ANTHROPIC_AWS'],
+    own: /^AWS_/,
+  },
+  { switches: ['CLAUDE_CODE_USE_VERTEX'], own: /^GOOGLE_/ },
+  { switches: ['CLAUDE_CODE_USE_FOUNDRY'], own: /^AZURE_/ },
+]
+
+/** Its own variables, those of a cloud that it is told to use, and those that its login commands name. */
+function loginOf(env: Environment, { env: _variables, ...commands }: Fields): Start['isLogin'] {
+  const clouds = CLOUDS.filter(({ switches }) => switches.some((name) => env[name]))
+  const named = new Set(JSON.stringify(commands).match(/\w+/g))
+  return (name) =>
+    /^(?:ANTHROPIC|CLAUDE_CODE)_/.test(name) || named.has(name) || clouds.some(({ own }) => own.test(name))
+}
+
+const ISOLATION = {
+  disableBundledSkills: true,
+  skillOverrides: { doctor: 'off', 'plugin-authoring': 'off' },
+  disableAllHooks: true,
+  autoMemoryEnabled: false,
+  // Where there is no sandbox, a command that would need a person's consent is refused.
+  sandbox: {
+    enabled: true,
+    autoAllowBashIfSandboxed: true,
+    allowUnsandboxedCommands: false,
+    failIfUnavailable: false,
+  },
+}
+
+/** Those that reach outside the run, such as scheduling and messages to other sessions, are left out. */
+const TOOLS = 'Skill,Read,Write,Edit,NotebookEdit,Glob,Grep,Bash,Task'
+
+export const claudeCodeRecipe: Recipe = {
+  command: 'claude',
+  projectFolders: ['.claude'],
+  typedSkills: slashCommand,
+
+  start(ctx, { work, config, model, maxTurns, maxCostUsd, unreadable }) {
+    const login = settingsAt(join(claudeFolder(ctx), 'settings.json'), parse, LOGIN_SETTINGS)
+    const state = settingsAt(
+      join(ctx.env.CLAUDE_CONFIG_DIR || ctx.paths.home, '.claude.json'),
+      parse,
+      LOGIN_STATE,
+    )
+    const given = Object.entries(fields(login.env)).map(([name, value]) => [name, String(value)] as const)
+    const isLogin = loginOf({ ...ctx.env, ...Object.fromEntries(given) }, login)
+    const variables = agentEnvironment(
+      Object.fromEntries(given.filter(([name]) => LOGIN_VARIABLE.test(name))),
+      isLogin,
+    )
+    const settings = {
+      ...login,
+      env: variables,
+      ...ISOLATION,
+      sandbox: { ...ISOLATION.sandbox, filesystem: { denyRead: unreadable } },
+      // On Windows the temporary folder is inside the home folder.
+      claudeMdExcludes: [...selfAndParents(dirname(work))].flatMap((folder) =>
+        ['CLAUDE.md', 'AGENTS.md', '.claude/**'].map((name) => join(folder, name).replaceAll('\\', '/')),
+      ),
+    }
+    const settingsFile = join(config, 'run-settings.json')
+    writeFileSync(settingsFile, JSON.stringify(settings))
+    writeFileSync(join(config, '.claude.json'), JSON.stringify(state))
+    return {
+      isLogin,
+      args: [
+        '--print',
+        '--output-format=stream-json',
+        '--verbose',
+        '--setting-sources=project',
+        '--strict-mcp-config',
+        '--no-session-persistence',
+        '--permission-mode=acceptEdits',
+        '--allowedTools=Skill',
+        `--tools=${TOOLS}`,
+        `--max-turns=${maxTurns}`,
+        `--max-budget-usd=${maxCostUsd}`,
+        `--settings=${settingsFile}`,
+        ...modelOption(model),
+      ],
+      env: {
+        // Named here too, so that their keys are hidden in what the agent prints.
+        ...variables,
+        // In its own folder it would count each test as a use of the skill.
+        CLAUDE_CONFIG_DIR: config,
+        // The login stays where it is. Empty means the default place.
+        CLAUDE_SECURESTORAGE_CONFIG_DIR:
+          ctx.env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? ctx.env.CLAUDE_CONFIG_DIR ?? '',
+        DISABLE_AUTOUPDATER: '1',
+        // These are set when Claude Code itself runs the tests.
+        CLAUDECODE: undefined,
+        CLAUDE_CODE_SIMPLE: undefined,
+        CLAUDE_CODE_SSE_PORT: undefined,
+      },
+    }
+  },
+}

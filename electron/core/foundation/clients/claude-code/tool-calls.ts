@@ -1,0 +1,42 @@
+// What Claude Code's tool calls mean. Its transcripts and its hooks report the same calls.
+import { shellAccess } from '#core/foundation/shell/access.ts'
+import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
+import { text } from '#core/foundation/transcripts/json.ts'
+import { accessEvents, complainsAbout, fileAccess } from '#core/foundation/transcripts/skill-files.ts'
+import type { Call } from '../common/client.ts'
+import { mcpLoadEvents } from '../common/mcp-load.ts'
+
+const SKILL_NAME = /^\/?([^\r\n]{1,128})$/
+const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write'])
+
+export const isShell = (tool: string): boolean => tool === 'Bash' || tool === 'PowerShell'
+
+export const skillName = (given: unknown): string | undefined =>
+  SKILL_NAME.exec(text(given)?.trim() ?? '')?.[1]
+
+export function callEvents(call: Call, moment: Moment, home: string): UsageEvent[] {
+  const { id, tool, input } = call
+  const place = { home, cwd: moment.cwd }
+  if (tool === 'Skill') {
+    const name = skillName(input.skill)
+    return name ? [{ ...moment, id, kind: 'model', status: 'ok', name }] : []
+  }
+  if (isShell(tool)) return accessEvents(id, shellAccess(text(input.command) ?? '', place), moment)
+  if (tool !== 'Read' && !EDIT_TOOLS.has(tool)) return mcpLoadEvents(call, moment)
+  const kind = tool === 'Read' ? 'read' : 'edit'
+  return accessEvents(id, fileAccess(kind, text(input.file_path) ?? '', place), moment)
+}
+
+/** A call's events, once its result is known. */
+export function resultEvents(
+  events: UsageEvent[],
+  { shell, failed, output }: { shell: boolean; failed: boolean; output: string },
+): UsageEvent[] {
+  // A shell's exit code may come from any part of the command, so the output decides.
+  const refused = failed && !(shell && output.startsWith('Exit code'))
+  return events.flatMap((event): UsageEvent[] => {
+    if (event.kind === 'mcp') return refused ? [] : [event]
+    const missed = event.kind !== 'edit' && (refused || (shell && complainsAbout(event, output)))
+    return [missed ? { ...event, status: 'failed' } : event]
+  })
+}

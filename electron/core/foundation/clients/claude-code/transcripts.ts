@@ -1,0 +1,195 @@
+import { basename, join } from 'node:path'
+import { claudeFolder, claudeStateFile } from '#core/foundation/disk/paths.ts'
+import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
+import {
+  fields,
+  list,
+  parseFields,
+  text,
+  textsOf,
+  time,
+  type Fields,
+} from '#core/foundation/transcripts/json.ts'
+import { absolutePath } from '#core/foundation/transcripts/skill-files.ts'
+import {
+  noteRecord,
+  SKILL_FILE_NEEDLES,
+  type Client,
+  type Reader,
+  type ReaderOptions,
+  type Session,
+} from '../common/client.ts'
+import { LOAD_TOOL } from '../common/mcp-load.ts'
+import { callEvents, isShell, resultEvents } from './tool-calls.ts'
+
+interface ClaudeSession extends Session {
+  turn?: string
+  /** The `promptId` of the last prompt. */
+  prompt?: string
+  /** The command that opened this turn, until a skill's text shows that it was a skill. */
+  command?: string
+  /** The next prompt is a command that the client ran by itself. */
+  localCommand?: boolean
+  /** This turn's loads and reads that may yet fail or get a path. */
+  calls: { id: string; shell: boolean; events: UsageEvent[] }[]
+  /** The skills loaded so far, as name and folder. A repeated load does not give the folder again. */
+  loaded: [string, string][]
+}
+
+const BASE_DIRECTORY = /^Base directory for this skill: ([^\r\n]+)/
+const ALREADY_LOADED = /^Skill \S+ is already loaded/
+const COMMAND =
+  /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>\/?([^<\s]+)<\/command-name>/
+const BARE_COMMAND = /^\/([^\s/]{1,128})(?:\s|$)/
+
+// Quotes inside JSON strings are escaped, so these match a record's structure and never its text.
+const TOOL_RESULT = Buffer.from('"tool_use_id":"')
+const USER_RECORD = Buffer.from('"type":"user"')
+const TOOL_CALL = Buffer.from('"type":"tool_use"')
+
+class ClaudeReader implements Reader {
+  readonly session: ClaudeSession
+  readonly #options: ReaderOptions
+
+  constructor(options: ReaderOptions, saved: string) {
+    this.#options = options
+    this.session = saved ? (JSON.parse(saved) as ClaudeSession) : { calls: [], loaded: [] }
+  }
+
+  /** Tool results are most of a transcript's bytes, and only the awaited ones are worth parsing. */
+  #matters(line: Buffer): boolean {
+    if (!line.includes(USER_RECORD)) return line.includes(TOOL_CALL)
+    return !line.includes(TOOL_RESULT) || this.session.calls.some(({ id }) => line.includes(id))
+  }
+
+  read(line: Buffer): void {
+    if (!this.#matters(line)) return
+    const record = parseFields(line)
+    const at = time(record.timestamp)
+    if (at === undefined || (record.type !== 'user' && record.type !== 'assistant')) return
+    const { session } = this
+    noteRecord(session, at)
+    session.cwd = text(record.cwd) ?? session.cwd
+    const { content } = fields(record.message)
+    const blocks = list(content).map(fields)
+    const results = blocks.filter(({ type }) => type === 'tool_result')
+
+    if (record.type === 'assistant') {
+      for (const block of blocks)
+        if (block.type === 'tool_use') this.#readCall(block, this.#moment(record, at))
+    } else if (results.length > 0) {
+      for (const result of results) this.#readResult(result, record, at)
+    } else if (record.isMeta === true) {
+      this.#readInjected(textsOf(content), record, this.#moment(record, at))
+    } else if (record.isCompactSummary !== true) {
+      this.#readPrompt(textsOf(content)[0] ?? '', record, at)
+    }
+  }
+
+  #moment(record: Fields, at: number): Moment {
+    // A subagent's file may open without a prompt. Its records carry the id of the parent's.
+    this.session.turn ??= text(record.promptId)
+    return { turn: this.session.turn ?? this.#options.transcript, cwd: this.session.cwd, at }
+  }
+
+  #readPrompt(said: string, record: Fields, at: number): void {
+    const { session } = this
+    const id = text(record.uuid)
+    if (id === undefined) return
+    if (said.startsWith('[Request interrupted by user')) {
+      this.#options.emit({ ...this.#moment(record, at), id, kind: 'interrupt', status: 'ok' })
+      return
+    }
+    // A fork gives all the history it copies one new `promptId`, and leaves `turnPromptId` and `uuid` alone.
+    const prompt = text(record.promptId)
+    const repeated = prompt === session.prompt && record.isSidechain !== true
+    session.turn = text(record.turnPromptId) ?? (repeated ? id : (prompt ?? id))
+    session.prompt = prompt
+    session.calls = []
+    session.command = COMMAND.exec(said)?.[1]
+    const name = session.localCommand ? BARE_COMMAND.exec(said)?.[1] : undefined
+    session.localCommand = undefined
+    if (name)
+      this.#options.emit({ ...this.#moment(record, at), id, kind: 'user', status: 'unconfirmed', name })
+  }
+
+  #readCall(block: Fields, moment: Moment): void {
+    const id = text(block.id)
+    const tool = text(block.name)
+    if (id === undefined || tool === undefined) return
+    const events = callEvents({ id, tool, input: fields(block.input) }, moment, this.#options.home)
+    // A load from our server waits for its result, since a refused one is no event at all.
+    for (const event of events) if (event.kind !== 'mcp') this.#options.emit(event)
+    const loads = events.filter(({ kind }) => kind !== 'edit')
+    if (loads.length > 0) this.session.calls.push({ id, shell: isShell(tool), events: loads })
+  }
+
+  #readResult(result: Fields, record: Fields, at: number): void {
+    const call = this.session.calls.find(({ id }) => id === result.tool_use_id)
+    if (!call) return
+    const failed = result.is_error === true
+    const events = resultEvents(call.events, {
+      shell: call.shell && record.toolDenialKind === undefined,
+      failed,
+      output: textsOf(result.content).join('\n'),
+    })
+    // This dates a load from our server as the server does, however long its approval took.
+    for (const event of events) this.#options.emit({ ...event, at })
+    // The path of a loaded skill follows in a record of its own.
+    if (failed || call.events[0]?.kind !== 'model') this.#settle(call.id)
+  }
+
+  #settle(id: string): void {
+    this.session.calls = this.session.calls.filter((call) => call.id !== id)
+  }
+
+  #folderOf(name: string, given: string | undefined): string | undefined {
+    const loaded = new Map(this.session.loaded)
+    if (given === undefined) return loaded.get(name)
+    this.session.loaded = [...loaded.set(name, given).set(basename(given), given)]
+    return given
+  }
+
+  #readInjected(texts: string[], record: Fields, moment: Moment): void {
+    const { session } = this
+    const { emit, home } = this.#options
+    const [first = ''] = texts
+    if (first.startsWith('<local-command-caveat>')) session.localCommand = true
+    const base = texts.map((part) => BASE_DIRECTORY.exec(part)?.[1]).find(Boolean)
+    const path = base === undefined ? undefined : absolutePath(base.trim(), { home, cwd: moment.cwd })
+    const id = text(record.uuid)
+    const source = text(record.sourceToolUseID)
+    const preloaded = first.includes('<skill-format>true') ? COMMAND.exec(first)?.[1] : undefined
+    if (id === undefined || !(path || preloaded || ALREADY_LOADED.test(first))) return
+
+    if (source !== undefined) {
+      const [load] = session.calls.find((call) => call.id === source)?.events ?? []
+      if (load?.name) emit({ ...load, path: this.#folderOf(load.name, path) })
+      this.#settle(source)
+    } else if (preloaded) {
+      emit({ ...moment, id, kind: 'preload', status: 'ok', name: preloaded, path })
+    } else if (session.command) {
+      const name = session.command
+      emit({ ...moment, id, kind: 'user', status: 'ok', name, path: this.#folderOf(name, path) })
+      session.command = undefined
+    } else if (record.isSidechain === true && path) {
+      emit({ ...moment, id, kind: 'forked', status: 'ok', path })
+    }
+  }
+}
+
+export const claudeCode: Client = {
+  tool: 'claude-code',
+  folders: (ctx) => [join(claudeFolder(ctx), 'projects')],
+  keepsDays: 30,
+  needles: ['"type":"user"', '"name":"Skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  reader: (options, saved) => new ClaudeReader(options, saved),
+  lastUses: {
+    path: claudeStateFile,
+    parse: (bytes) =>
+      Object.entries(fields(parseFields(bytes).skillUsage)).flatMap(([name, usage]) => {
+        const at = fields(usage).lastUsedAt
+        return typeof at === 'number' && Number.isSafeInteger(at) && at > 0 ? [{ name, at }] : []
+      }),
+  },
+}

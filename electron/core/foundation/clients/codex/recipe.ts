@@ -1,0 +1,146 @@
+import { existsSync, linkSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { parse, stringify } from 'smol-toml'
+import { isContent } from '#core/foundation/disk/content.ts'
+import { existingRealPath, isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
+import { codexFolder } from '#core/foundation/disk/paths.ts'
+import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { pricedCost, skillsReadAt, sum } from '../common/headless-reading.ts'
+import { modelOption, settingsAt, type Recipe, type Start } from '../common/recipe.ts'
+import { codexCallId } from './headless-output.ts'
+
+const LOGIN_SETTINGS = [
+  'model',
+  'model_provider',
+  'model_providers',
+  'openai_base_url',
+  'chatgpt_base_url',
+  'cli_auth_credentials_store',
+  'forced_login_method',
+  'forced_chatgpt_workspace_id',
+  'analytics',
+]
+const AWS_LOGIN = [
+  'AWS_ACCESS_KEY_ID',
+  'AWS_SECRET_ACCESS_KEY',
+  'AWS_SESSION_TOKEN',
+  'AWS_BEARER_TOKEN_BEDROCK',
+]
+const MAX_SKILL_DEPTH = 6
+const TYPED_SKILL = /"text":"<skill>\\n<name>[^<]*<\/name>\\n<path>([^<]*)/
+
+const ARGS = [
+  'exec',
+  '--json',
+  '--skip-git-repo-check',
+  '--ignore-rules',
+  ...['hooks', 'plugins', 'apps'].map((feature) => `--disable=${feature}`),
+]
+
+function skillFilesIn(folder: string, seen = new Set<string>(), depth = 0): string[] {
+  const real = existingRealPath(folder)
+  if (!real || seen.has(real) || depth > MAX_SKILL_DEPTH || !isFolder(real)) return []
+  seen.add(real)
+  return peekFolder(real).flatMap(({ name }) => {
+    if (name === 'SKILL.md') return [join(real, name)]
+    return isContent(name) ? skillFilesIn(join(real, name), seen, depth + 1) : []
+  })
+}
+
+/** Its own keys, and those that the chosen provider's settings name. */
+function loginVariables({ model_provider: chosen, model_providers: providers }: Fields): string[] {
+  const provider = fields(fields(providers)[text(chosen) ?? ''])
+  const named = [provider.env_key, ...Object.values(fields(provider.env_http_headers))]
+  const aws = text(chosen)?.includes('bedrock') ? AWS_LOGIN : []
+  return [
+    'OPENAI_API_KEY',
+    'CODEX_API_KEY',
+    'CODEX_ACCESS_TOKEN',
+    ...aws,
+    ...named.flatMap((name) => text(name) ?? []),
+  ]
+}
+
+/** Only a permission profile can deny reading, and on Windows only an administrator's sandbox enforces that. */
+function sandboxOf(unreadable: string[]): Fields {
+  if (process.platform === 'win32')
+    return { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } }
+  const filesystem = {
+    ':root': 'read',
+    ':workspace_roots': 'write',
+    ':tmpdir': 'write',
+    ...Object.fromEntries(unreadable.map((path) => [path, 'deny'])),
+  }
+  return { default_permissions: 'test', permissions: { test: { filesystem } } }
+}
+
+function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`
+  if (typeof value !== 'object') return JSON.stringify(value)
+  const entries = Object.entries(fields(value))
+  return `{${entries.map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`).join(',')}}`
+}
+
+/** Its output names no model, and counts tokens only at the end. Its transcripts do both as it goes. */
+function usageIn(sessions: string): ReturnType<NonNullable<Start['usage']>> {
+  if (!isFolder(sessions)) return undefined
+  const threads = readdirSync(sessions, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.jsonl'))
+    .sort()
+    .map((name) => readFileSync(join(sessions, name), 'utf8').split('\n'))
+  const last = (lines: string[], needle: string) =>
+    fields(parseFields(lines.findLast((line) => line.includes(needle) && line.endsWith('}')) ?? '').payload)
+  const model = text(last(threads[0] ?? [], '"type":"turn_context"').model) ?? null
+  const totals = threads.map((lines) =>
+    fields(fields(last(lines, '"total_token_usage":').info).total_token_usage),
+  )
+  const total = (name: string) => sum(totals.map((usage) => usage[name]))
+  const skillsUsed = threads.flat().flatMap((line) => skillsReadAt(TYPED_SKILL.exec(line)?.[1]))
+  return { model, skillsUsed, cost: pricedCost(model, total('input_tokens'), total('output_tokens')) }
+}
+
+export const codexRecipe: Recipe = {
+  command: 'codex',
+  projectFolders: ['.agents', '.codex'],
+  callId: codexCallId,
+  typedSkills: (prompt) => prompt.match(/(?<=\$)[\p{L}\p{N}_-]+/gu) ?? [],
+
+  start(ctx, { config, model, unreadable }) {
+    const own = codexFolder(ctx)
+    const login = settingsAt(join(own, 'config.toml'), parse, LOGIN_SETTINGS)
+    const auth = existingRealPath(join(own, 'auth.json'))
+    const theirSkills = [join(ctx.paths.home, '.agents', 'skills'), join(own, 'skills')]
+    const keys = loginVariables(login)
+    const isLogin = (name: string): boolean => keys.includes(name)
+    const settings = {
+      ...login,
+      approval_policy: 'never',
+      web_search: 'disabled',
+      shell_environment_policy: { exclude: keys },
+      ...sandboxOf(unreadable),
+      skills: {
+        bundled: { enabled: false },
+        config: theirSkills
+          .flatMap((folder) => skillFilesIn(folder))
+          .map((path) => ({ path, enabled: false })),
+      },
+    }
+    const args = [...ARGS, ...modelOption(model)]
+
+    // A login in the keychain is filed under the folder's path, so there the folder must stay.
+    if (!auth && existsSync(own) && ['keyring', 'auto'].includes(String(login.cli_auth_credentials_store))) {
+      const overrides = Object.entries(settings).map(([key, value]) => `--config=${key}=${inlineToml(value)}`)
+      return { args: [...args, '--ephemeral', '--ignore-user-config', ...overrides, '-'], env: {}, isLogin }
+    }
+
+    writeFileSync(join(config, 'config.toml'), stringify(settings))
+    // Not a copy: a token that it renews must reach the user's file, as the old one stops working.
+    if (auth) (process.platform === 'win32' ? linkSync : symlinkSync)(auth, join(config, 'auth.json'))
+    return {
+      args: [...args, '-'],
+      env: { CODEX_HOME: config, CODEX_SQLITE_HOME: undefined },
+      isLogin,
+      usage: () => usageIn(join(config, 'sessions')),
+    }
+  },
+}

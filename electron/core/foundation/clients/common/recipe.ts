@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { readText } from '#core/foundation/disk/text.ts'
+import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
+import type { AgentOutput } from './headless-reading.ts'
+
+interface Setup {
+  /** Where the agent works. */
+  work: string
+  /** An empty folder that stands in for the agent's own, and is removed with the run. */
+  config: string
+  model: string | undefined
+  maxTurns: number
+  maxCostUsd: number
+  /** Files and folders that its commands must not read. */
+  unreadable: string[]
+}
+
+export interface Start {
+  args: string[]
+  env: Record<string, string | undefined>
+  /** Whether the agent needs this variable of the user's to reach its model. It gets no other secret one. */
+  isLogin: (name: string) => boolean
+  /** What the agent has used so far, where its output does not say. */
+  usage?: () => Pick<AgentOutput, 'model' | 'cost' | 'skillsUsed'> | undefined
+}
+
+/** How one agent is started on its own. The prompt goes to standard input, so it is never read as an option. */
+export interface Recipe {
+  command: string
+  /** The folders of a project that the agent takes settings from. The skill goes below the first. */
+  projectFolders: [string, ...string[]]
+  start: (ctx: Context, setup: Setup) => Start
+  /** Given for an agent with no turn cap of its own: we count its tool calls. */
+  callId?: (record: Fields) => string | undefined
+  /** Calling a skill by name leaves no trace in the output, so without `usage` the prompt must tell. */
+  typedSkills: (prompt: string) => string[]
+}
+
+/** Only these keys of one of the user's settings files. */
+export function settingsAt(path: string, parse: (text: string) => unknown, keys: string[]): Fields {
+  if (!existsSync(path)) return {}
+  try {
+    const settings = Object.entries(fields(parse(readText(path))))
+    return Object.fromEntries(settings.filter(([key]) => keys.includes(key)))
+  } catch (error) {
+    // A parser's further lines quote the file, which may hold a key.
+    throw new Refusal('headless.badSettings', { path, cause: causeOf(error).split('\n', 1).join('') })
+  }
+}
+
+export const modelOption = (model: string | undefined): string[] => (model ? [`--model=${model}`] : [])
+
+export const slashCommand = (prompt: string): string[] => /^\s*\/(\S+)/.exec(prompt)?.slice(1) ?? []

@@ -1,0 +1,81 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { DAY_MS } from '#shared/score.ts'
+import { requireSkill } from '#core/kernel/skills/skills.ts'
+import { recordMcpLoad } from '#core/services/usage/reported.ts'
+import { allUses } from '#core/services/usage/uses.ts'
+import { jsonLines } from '#support/captures.ts'
+import { NOW, startCore } from '#support/core.ts'
+
+const FILE = '~/.cursor/skills/alpha/SKILL.md'
+
+const said = (text: string) => ({ role: 'user', message: { content: [{ type: 'text', text }] } })
+const called = (name: string, input: unknown) => ({
+  role: 'assistant',
+  message: { content: [{ type: 'tool_use', name, input }] },
+})
+const PROMPT = said('<user_query>\nA task\n</user_query>')
+const READ = called('Read', { path: FILE })
+const MCP = called('CallMcpTool', {
+  server: 'user-skills-manager',
+  toolName: 'load_skill',
+  arguments: { id: 'alpha' },
+})
+
+function withAlpha() {
+  const { home, call, context } = startCore()
+  home.skill('.cursor/skills/alpha')
+  home.mkdir('code/my')
+  const project = home.mkdir('code/my-app.v2')
+  const slug = project.replaceAll(/[^a-z0-9]+/gi, '-').replace(/^-/, '')
+  const write = async (records: object[], at = NOW) => {
+    const path = home.write(`.cursor/projects/${slug}/agent-transcripts/id/id.jsonl`, jsonLines(records))
+    fs.utimesSync(path, new Date(at), new Date(at))
+    await call('app.scan', {})
+    return allUses(context)
+  }
+  return { context, project, write }
+}
+
+test('a use keeps the file time at which it was first seen, through growth and rewriting', async () => {
+  const { project, write } = withAlpha()
+  const first = { tool: 'cursor', cwd: project, at: NOW - 3 * DAY_MS }
+  const second = { ...first, at: NOW - DAY_MS }
+  expect(await write([PROMPT, READ], first.at)).toMatchObject([first])
+  expect(await write([PROMPT, READ, READ, PROMPT, READ], second.at)).toMatchObject([first, second])
+  expect(await write([said('Reworded'), READ, PROMPT, READ])).toMatchObject([first, second])
+})
+
+const ATTACHED = `<manually_attached_skills>\nSkill Name: alpha\nPath: ${FILE}\nBody\n</manually_attached_skills>`
+
+test.each([
+  ['an attached skill', [said(ATTACHED), READ], [{ typed: true }]],
+  [
+    'a skill that is only named',
+    [said(`Skill Name: alpha\nPath: ${FILE}`), called('Grep', { path: FILE })],
+    [],
+  ],
+  [
+    'a shell read',
+    [called('Shell', { command: 'cat alpha/SKILL.md', working_directory: '~/.cursor/skills' })],
+    [{ good: true }],
+  ],
+  ['a read, then an edit', [READ, called('StrReplace', { path: FILE })], []],
+  ['a read, then a patch', [READ, called('ApplyPatch', `*** Update File: ${FILE}\n@@`)], []],
+  [
+    'an interrupt',
+    [READ, { type: 'turn_ended', status: 'error', error: 'User aborted request' }],
+    [{ good: false }],
+  ],
+  ['another error', [READ, { type: 'turn_ended', status: 'error', error: 'Overloaded' }], [{ good: true }]],
+  ['a load that our server never granted', [MCP], []],
+])('%s', async (_, records, expected) => {
+  expect(await withAlpha().write([PROMPT, ...records])).toMatchObject(expected)
+})
+
+test('a load that our server granted joins its turn, however much later the file is dated', async () => {
+  const { context, write } = withAlpha()
+  await write([])
+  recordMcpLoad(context, { tool: 'cursor', skill: requireSkill(context, 'alpha'), meta: {} })
+  expect(await write([PROMPT, MCP, READ], NOW + DAY_MS / 4)).toMatchObject([{ at: NOW, loaded: true }])
+})

@@ -1,0 +1,175 @@
+import { readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { isReadable, peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { geminiFolder } from '#core/foundation/disk/paths.ts'
+import { shellAccess } from '#core/foundation/shell/access.ts'
+import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
+import {
+  fields,
+  list,
+  parseFields,
+  text,
+  textsOf,
+  time,
+  type Fields,
+} from '#core/foundation/transcripts/json.ts'
+import { LineFilter } from '#core/foundation/transcripts/lines.ts'
+import {
+  absolutePath,
+  accessEvents,
+  complainsAbout,
+  fileAccess,
+} from '#core/foundation/transcripts/skill-files.ts'
+import { CHUNK_BYTES, fileAt, OpenTranscript } from '#core/foundation/transcripts/transcript-files.ts'
+import { skillName } from '../claude-code/tool-calls.ts'
+import {
+  noteRecord,
+  SKILL_FILE_NEEDLES,
+  type Call,
+  type Client,
+  type Reader,
+  type ReaderOptions,
+  type Session,
+} from '../common/client.ts'
+import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
+
+interface GeminiSession extends Session {
+  turn?: string
+  /** In a subagent's transcript, once it has been looked up. */
+  parentTurn?: string
+}
+
+const SUBFOLDER = 'chats'
+const USER_RECORD = '"type":"user"'
+const SHELL_TOOL = 'run_shell_command'
+const FILE_TOOLS = new Map<string, 'read' | 'edit'>([
+  ['read_file', 'read'],
+  ['write_file', 'edit'],
+  ['replace', 'edit'],
+])
+const LOADED_FROM = /Resources loaded from `([^`\n]+)`/
+
+// Tool results come back as user records, and are most of a transcript's bytes.
+const TOOL_RESULT = Buffer.from('"type":"user","content":[{"functionResponse"')
+const HEAD_BYTES = 200
+const MAX_MARKER_BYTES = 4096
+
+/** Records name no working folder. A file beside `chats/` does, and a subagent's transcript lies one level down. */
+function projectOf(transcript: string): string | undefined {
+  const marker = selfAndParents(transcript)
+    .drop(2)
+    .take(2)
+    .map((folder) => join(folder, '.project_root'))
+    .find((path) => isReadable(path) && (fileAt(path)?.size ?? Infinity) <= MAX_MARKER_BYTES)
+  return marker && text(readFileSync(marker, 'utf8').trim())
+}
+
+const isToolResult = (line: Buffer): boolean => line.subarray(0, HEAD_BYTES).includes(TOOL_RESULT)
+
+const isPrompt = (record: Fields): boolean =>
+  record.type === 'user' && !list(record.content).some((part) => 'functionResponse' in fields(part))
+
+/**
+ * The prompt that a subagent worked on: its parent's last one before `at`. Its transcript is in a folder named after
+ * the parent's session, and the name of the parent's ends with the start of that id.
+ */
+function parentTurnOf(transcript: string, at: number): string | undefined {
+  const [session, chats] = [basename(dirname(transcript)), dirname(dirname(transcript))]
+  let latest: { id: string | undefined; at: number } | undefined
+  const notePrompt = (line: Buffer): void => {
+    const record = isToolResult(line) ? {} : parseFields(line)
+    const sent = time(record.timestamp) ?? Infinity
+    if (isPrompt(record) && sent <= at && sent >= (latest?.at ?? 0))
+      latest = { id: text(record.id), at: sent }
+  }
+  for (const { name } of peekFolder(chats)) {
+    const path = join(chats, name)
+    const file = name.endsWith(`-${session.slice(0, 8)}.jsonl`) && isReadable(path) && fileAt(path)
+    if (!file) continue
+    const [open, lines] = [new OpenTranscript(file), new LineFilter([USER_RECORD], notePrompt)]
+    try {
+      for (const chunk of open.chunks(0, Buffer.allocUnsafe(CHUNK_BYTES))) lines.push(chunk)
+    } finally {
+      open.close()
+    }
+  }
+  return latest?.id
+}
+
+class GeminiReader implements Reader {
+  readonly session: GeminiSession
+  readonly #options: ReaderOptions
+
+  constructor(options: ReaderOptions, saved: string) {
+    this.#options = options
+    this.session = saved ? (JSON.parse(saved) as GeminiSession) : {}
+    this.session.cwd ??= projectOf(options.file.path)
+  }
+
+  read(line: Buffer): void {
+    if (isToolResult(line)) return
+    const record = parseFields(line)
+    const { session } = this
+    const [id, at] = [text(record.id), time(record.timestamp)]
+    if (id === undefined || at === undefined) return
+    noteRecord(session, at)
+    const moment = { turn: session.turn ?? this.#options.transcript, cwd: session.cwd, at }
+
+    if (isPrompt(record)) {
+      session.turn = id
+    } else if (record.type === 'info' && textsOf(record.content)[0] === 'Request cancelled.') {
+      this.#emit({ ...moment, id, kind: 'interrupt', status: 'ok' })
+    } else if (record.type === 'gemini') {
+      for (const call of list(record.toolCalls).map(fields)) this.#readCall(id, call, moment)
+    }
+  }
+
+  /** A subagent works within its parent's turn. */
+  #emit(event: UsageEvent): void {
+    const { session } = this
+    const { file, emit } = this.#options
+    if (basename(dirname(file.path)) !== SUBFOLDER)
+      session.parentTurn ??= parentTurnOf(file.path, session.since ?? event.at) ?? event.turn
+    emit({ ...event, turn: session.parentTurn ?? event.turn })
+  }
+
+  #eventsOf(call: Call, shown: string, moment: Moment): UsageEvent[] {
+    const { id, tool, input } = call
+    const place = { home: this.#options.home, cwd: moment.cwd }
+    const kind = FILE_TOOLS.get(tool)
+    if (kind) return accessEvents(id, fileAccess(kind, text(input.file_path) ?? '', place), moment)
+    if (tool === SHELL_TOOL) {
+      const cwd = absolutePath(text(input.dir_path) ?? '.', place)
+      return accessEvents(id, shellAccess(text(input.command) ?? '', { ...place, cwd }), moment)
+    }
+    if (tool !== 'activate_skill') return mcpLoadEvents(call, moment)
+    const name = skillName(input.name)
+    const folder = LOADED_FROM.exec(shown)?.[1]
+    return name
+      ? [{ ...moment, id, kind: 'model', status: 'ok', name, path: folder && absolutePath(folder, place) }]
+      : []
+  }
+
+  /** A call is written again at each change of status, so only its last record says whether it loaded. */
+  #readCall(recordId: string, record: Fields, moment: Moment): void {
+    const [id, tool] = [text(record.id), text(record.name)]
+    if (id === undefined || tool === undefined) return
+    const call = { id: `${recordId}:${id}`, tool, input: fields(record.args) }
+    const shown = text(record.resultDisplay) ?? ''
+    const at = time(record.timestamp) ?? moment.at
+    for (const event of this.#eventsOf(call, shown, { ...moment, at })) {
+      const failed = record.status === 'error' || (tool === SHELL_TOOL && complainsAbout(event, shown))
+      if (event.kind === 'edit' || (record.status === 'success' && !failed)) this.#emit(event)
+      else if (failed && event.kind !== 'mcp') this.#emit({ ...event, status: 'failed' })
+    }
+  }
+}
+
+export const geminiCli: Client = {
+  tool: 'gemini-cli',
+  folders: (ctx) => [join(geminiFolder(ctx), 'tmp')],
+  subfolder: SUBFOLDER,
+  keepsDays: 30,
+  needles: [USER_RECORD, '"type":"info"', '"activate_skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  reader: (options, saved) => new GeminiReader(options, saved),
+}

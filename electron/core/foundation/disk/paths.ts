@@ -1,0 +1,71 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { realPath } from './locate.ts'
+
+export type Environment = Readonly<Record<string, string | undefined>>
+
+export interface Paths {
+  home: string
+  /** A real path, as is everything below it. */
+  root: string
+  database: string
+  skills: string
+  state: string
+  snapshots: string
+  lock: string
+  trash: string
+  staging: string
+  /** Of tools' settings files. */
+  backups: string
+  databaseBackups: string
+  damaged: string
+  downloads: string
+  sync: string
+}
+
+/** A path as a person types it. */
+export function expandPath(home: string, path: string): string {
+  return resolve(/^~(?:$|[/\\])/.test(path) ? join(home, path.slice(1)) : path)
+}
+
+export const homeOf = (env: Environment): string =>
+  resolve((process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir())
+
+export function pathsAt(home: string, library = '~/.skills-manager'): Paths {
+  const root = realPath(expandPath(home, library))
+  const state = join(root, 'state')
+  return {
+    home,
+    root,
+    database: join(root, 'skills-manager.db'),
+    skills: realPath(join(root, 'skills')),
+    state,
+    snapshots: join(state, 'snapshots.db'),
+    lock: join(state, 'lock.db'),
+    trash: join(state, 'trash'),
+    staging: join(state, 'staging'),
+    backups: join(state, 'backups'),
+    databaseBackups: join(state, 'database-backups'),
+    damaged: join(state, 'damaged'),
+    downloads: join(state, 'downloads'),
+    sync: join(state, 'sync'),
+  }
+}
+
+interface PathContext {
+  env: Environment
+  paths: Paths
+}
+
+export const claudeFolder = ({ env, paths }: PathContext): string =>
+  expandPath(paths.home, env.CLAUDE_CONFIG_DIR || '~/.claude')
+
+/** It lies beside Claude Code's folder, but inside one that has been moved. */
+export const claudeStateFile = (ctx: PathContext): string =>
+  join(ctx.env.CLAUDE_CONFIG_DIR ? claudeFolder(ctx) : ctx.paths.home, '.claude.json')
+
+export const codexFolder = ({ env, paths }: PathContext): string =>
+  expandPath(paths.home, env.CODEX_HOME || '~/.codex')
+
+export const geminiFolder = ({ env, paths }: PathContext): string =>
+  join(expandPath(paths.home, env.GEMINI_CLI_HOME || '~'), '.gemini')

@@ -1,0 +1,118 @@
+import type { Dispatcher, RequestInit } from 'undici'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { Environment } from '#core/foundation/disk/paths.ts'
+
+const TIMEOUT_MS = 10_000
+const MAX_REPLY_BYTES = 2_000_000
+const MAX_REDIRECTS = 5
+const REDIRECTS = new Set([301, 302, 303, 307, 308])
+const HEADERS = { accept: 'application/json', 'user-agent': 'skills-manager' }
+
+export interface Reply {
+  status: number
+  header: (name: string) => string | undefined
+  /** `undefined` if the reply is not JSON. */
+  body: unknown
+}
+
+export const isLoopback = (host: string): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(host)
+
+export const isOnThisMachine = (url: string): boolean => isLoopback(URL.parse(url)?.hostname ?? '')
+
+export const mayReach = (env: Environment, url: string): boolean =>
+  env.SKILLS_MANAGER_OFFLINE !== '1' || isOnThisMachine(url)
+
+const variable = (env: Environment, name: string): string => env[name.toLowerCase()] || env[name] || ''
+
+/** Never `undefined`, which would make undici read this process's own variables. */
+function proxyFor(env: Environment, name: string): string {
+  const given = variable(env, name) || variable(env, 'ALL_PROXY')
+  if (!given) return ''
+  // curl and git take a bare `host:port`, and `socks5h`, which is how undici treats `socks5`.
+  const url = given.includes('://') ? given.replace(/^socks5h:/i, 'socks5:') : `http://${given}`
+  return mayReach(env, url) ? url : ''
+}
+
+const hostOf = (url: string): string => URL.parse(url)?.host ?? url
+
+async function openDispatcher(env: Environment, signal: AbortSignal): Promise<Dispatcher> {
+  // Loaded here, because most runs of the command line never need it.
+  const { EnvHttpProxyAgent } = await import('undici')
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: proxyFor(env, 'HTTP_PROXY'),
+    httpsProxy: proxyFor(env, 'HTTPS_PROXY'),
+    noProxy: variable(env, 'NO_PROXY'),
+    // The signal sets the time limit. A local model can take longer than undici's own five minutes.
+    headersTimeout: 0,
+  })
+  // A request that still waits for its proxy does not notice the signal.
+  signal.addEventListener('abort', () => void dispatcher.destroy(), { once: true })
+  return dispatcher
+}
+
+/**
+ * Lends a `fetch` for requests to the server at `address`. They may carry a key, so no redirect is followed. What is
+ * meant for this machine never goes through a proxy, which could read it.
+ */
+export async function withFetch<Result>(
+  { env }: Context,
+  address: string,
+  signal: AbortSignal,
+  work: (fetch: typeof globalThis.fetch) => Promise<Result>,
+): Promise<Result> {
+  const { fetch } = await import('undici')
+  const dispatcher = await openDispatcher(isOnThisMachine(address) ? {} : env, signal)
+  const guarded = async (url: string, init?: RequestInit) => {
+    if (!mayReach(env, url)) throw new Refusal('error.webOffline', { host: hostOf(url) })
+    return fetch(url, { ...init, dispatcher, redirect: 'manual' })
+  }
+  try {
+    return await work(guarded as unknown as typeof globalThis.fetch)
+  } finally {
+    await dispatcher.destroy()
+  }
+}
+
+async function readJson(body: AsyncIterable<Buffer>): Promise<unknown> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of body) {
+    size += chunk.length
+    if (size > MAX_REPLY_BYTES) return undefined
+    chunks.push(chunk)
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString())
+  } catch {
+    return undefined
+  }
+}
+
+/** The door to the web. It sends no credentials. Never call it while holding the lock. */
+export async function getJson(ctx: Context, address: string, timeoutMs = TIMEOUT_MS): Promise<Reply> {
+  const { env, job } = ctx
+  const timeout = AbortSignal.timeout(timeoutMs)
+  const signal = job.signal ? AbortSignal.any([job.signal, timeout]) : timeout
+  let dispatcher: Dispatcher | undefined
+  try {
+    for (let url = address, redirects = 0; ; redirects++) {
+      if (!mayReach(env, url)) throw new Refusal('error.webOffline', { host: hostOf(url) })
+      const { request } = await import('undici')
+      dispatcher ??= await openDispatcher(env, signal)
+      const { statusCode, headers, body } = await request(url, { dispatcher, signal, headers: HEADERS })
+      const header = (name: string): string | undefined => [headers[name]].flat()[0]
+      const reply = { status: statusCode, header, body: await readJson(body) }
+      const location = header('location')
+      if (!location || !REDIRECTS.has(statusCode) || redirects === MAX_REDIRECTS) return reply
+      url = new URL(location, url).href
+    }
+  } catch (error) {
+    job.throwIfCancelled()
+    if (error instanceof Refusal) throw error
+    const cause = causeOf(timeout.aborted ? timeout.reason : error)
+    throw new Refusal('error.webUnreachable', { host: hostOf(address), cause })
+  } finally {
+    await dispatcher?.destroy()
+  }
+}

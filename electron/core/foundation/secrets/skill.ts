@@ -1,0 +1,124 @@
+import { join } from 'node:path'
+import { message, type Message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
+import { isFolder, isReadable, targetAt } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { clip } from '#core/foundation/disk/text.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
+import { packedIn, piecesOf, searchableText } from './contents.ts'
+import { findSecrets } from './detect.ts'
+import { clearedHashes, clearedIn } from './false-alarms.ts'
+import { isCredentialFile, syntaxOf } from './files.ts'
+import { heldSecrets, spellingsOf } from './held.ts'
+import { withoutSecrets } from './hide.ts'
+import { ignoredIn } from './ignored.ts'
+import { mapStrings } from './map-strings.ts'
+import { isDistinctive, isExample } from './placeholders.ts'
+
+/** Why a file stays here. */
+export interface Alarm {
+  /** `null` if it is the file as a whole: a key store, say, or an archive with a secret in it. */
+  at: { line: number; column: number } | null
+  /** Of the value, or else of the file. */
+  hash: string
+  /** Enough for a person to recognise the value, and too little to use it. */
+  hint: string
+}
+
+const LARGEST_SETTINGS_BYTES = 500_000
+const SHORTEST_KNOWN = 8
+/** A search for each of more values than this would be slow, and their own files are held back anyway. */
+const MOST_KNOWN = 500
+
+const hintOf = (value: string): string =>
+  `${clip(value, Math.min(6, Math.floor(value.length / 4))).replaceAll(/\p{C}/gu, ' ')}…`
+
+export const causeOfAlarm = ({ at }: Alarm): Message =>
+  at ? message('secrets.atLine', { line: at.line }) : message('secrets.wholeFile')
+
+/** What must not leave one skill's folder. */
+export class SkillSecrets {
+  readonly isIgnored: (path: string) => boolean
+  readonly #ctx: Context
+  readonly #folder: string
+  readonly #clearedFiles: Set<string>
+  readonly #isCleared: (value: string) => boolean
+  #known: string[] | undefined
+
+  constructor(ctx: Context, folder: string) {
+    this.#ctx = ctx
+    this.#folder = folder
+    this.#clearedFiles = clearedHashes(ctx)
+    this.#isCleared = clearedIn(ctx)
+    this.isIgnored = ignoredIn(folder)
+  }
+
+  #valuesIn(path: string): string[] {
+    const isWorthReading = syntaxOf(path) !== 'prose' || isCredentialFile(path) || /\.md$/i.test(path)
+    const file = join(this.#folder, path)
+    const bytes = isWorthReading && isReadable(file) && bytesIfAny(file, LARGEST_SETTINGS_BYTES)
+    return findSecrets(bytes ? searchableText(bytes) : '', { path, isCleared: this.#isCleared })
+      .filter(({ value, sure }) => sure && value.length >= SHORTEST_KNOWN && !isExample(value))
+      .flatMap(({ value }) => spellingsOf(value))
+  }
+
+  /** The secrets that some file of the skill has beside a name. Elsewhere they may stand alone. */
+  get known(): string[] {
+    if (this.#known) return this.#known
+    const files = isFolder(this.#folder) ? walkTree(this.#folder) : []
+    this.#known = [...new Set(files.flatMap(({ path }) => this.#valuesIn(path)))].slice(0, MOST_KNOWN)
+    return this.#known
+  }
+
+  #alarmsInText(path: string, text: string): Alarm[] {
+    const { env, keys } = this.#ctx
+    const known = [...heldSecrets(env, keys), ...this.known.filter(isDistinctive)]
+    let [line, lineStart, lineEnd] = [1, 0, text.indexOf('\n')]
+    return findSecrets(text, { path, known, isCleared: this.#isCleared })
+      .filter(({ sure }) => sure)
+      .map(({ start, value }) => {
+        for (; lineEnd >= 0 && lineEnd < start; lineEnd = text.indexOf('\n', lineStart))
+          [line, lineStart] = [line + 1, lineEnd + 1]
+        return { at: { line, column: start - lineStart + 1 }, hash: hashOf(value), hint: hintOf(value) }
+      })
+  }
+
+  /** Every reason why this file must stay here. `path` is within the skill. */
+  alarmsIn(path: string, bytes: Uint8Array): Alarm[] {
+    const packed = packedIn(path, bytes)
+    const isWhole =
+      (isCredentialFile(path) && bytes.length > 0) ||
+      this.#alarmsInText('', path).length > 0 ||
+      packed.some(
+        ([name, inner]) =>
+          isCredentialFile(name) || this.#alarmsInText(name, searchableText(inner)).length > 0,
+      )
+    if (!isWhole) return packed.length > 0 ? [] : this.#alarmsInText(path, searchableText(bytes))
+    const hash = hashOf(bytes)
+    return this.#clearedFiles.has(hash) ? [] : [{ at: null, hash, hint: '' }]
+  }
+
+  /** The same for a file as it is on disk, whatever its size. */
+  alarmsInFile(path: string): Alarm[] {
+    const file = join(this.#folder, path)
+    const stats = targetAt(file)
+    if (!stats?.isFile() || !isReadable(file)) return []
+    return Array.from(piecesOf(file, stats.size), (piece) => this.alarmsIn(path, piece)).flat()
+  }
+
+  /** A copy of a text, or of a result with texts in it, that can be handed on. `path` is the file that a text is from. */
+  hide<Value>(value: Value, path?: string): Value {
+    return mapStrings(value, (text) => {
+      // A password that is a plain word must not spoil an id or a state that happens to be the same word.
+      const known = /\s/.test(text) ? this.known : this.known.filter(isDistinctive)
+      return withoutSecrets(this.#ctx, text, { path, known, isCleared: this.#isCleared })
+    })
+  }
+}
+
+/** For a short text that is about to leave this machine, such as a tag, a URL or a query. */
+export const holdsSecret = (ctx: Context, text: string): boolean =>
+  findSecrets(text, { known: heldSecrets(ctx.env, ctx.keys), isCleared: clearedIn(ctx) }).some(
+    ({ sure }) => sure,
+  )

@@ -1,0 +1,35 @@
+import { join } from 'node:path'
+import { fold } from '#shared/fold.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
+
+/** Names that are one folder on this system: macOS and Windows ignore letter case. */
+export const nameKey = (name: string): string =>
+  process.platform === 'linux' ? name.normalize() : fold(name)
+
+/** True if the name, in any script, can be a visible folder on every system. */
+export const isFolderName = (name: string): boolean =>
+  /^[^.\s]/.test(name) && !/[\p{Cc}/\\:*?"<>|]|[. ]$/u.test(name) && Buffer.byteLength(name) <= 240
+
+export function firstFree(name: string, isTaken: (candidate: string) => boolean): string {
+  let candidate = name
+  for (let suffix = 2; isTaken(candidate); suffix++) candidate = `${name}-${suffix}`
+  return candidate
+}
+
+/** Hands out library ids: the name itself, with a suffix only on a real clash. Found skills give way. */
+export function idAllocator(ctx: Context, skills: SkillRow[]): (name: string) => string {
+  const taken = new Set(skills.filter(({ kind }) => isManaged(kind)).map(({ id }) => nameKey(id)))
+  return (name) => {
+    // A dot folder in the library is not a skill.
+    const visible = name.replace(/^\.+/, '') || 'skill'
+    const id = firstFree(
+      visible,
+      (each) => taken.has(nameKey(each)) || !!entryAt(join(ctx.paths.skills, each)),
+    )
+    taken.add(nameKey(id))
+    return id
+  }
+}

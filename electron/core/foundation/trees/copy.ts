@@ -1,0 +1,128 @@
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+  type Dirent,
+} from 'node:fs'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
+import { isContent } from '#core/foundation/disk/content.ts'
+import { existingRealPath, isInside, isReadable, listFolder } from '#core/foundation/disk/locate.ts'
+import { describeFile, treeHashOf, type ManifestEntry } from './tree.ts'
+
+const MAX_COPIED_ENTRIES = 200_000
+const ADDED_MODE = 0o644
+
+type CopyItem =
+  | { kind: 'folder' | 'file'; path: string; from: string }
+  | { kind: 'link'; path: string; target: string }
+  /** A file that the copy has and the original lacks. */
+  | { kind: 'added'; path: string; bytes: Buffer }
+
+export interface CopyPlan {
+  items: CopyItem[]
+  /** Links that lead nowhere or out of bounds, and things that are not readable files. */
+  skipped: string[]
+}
+
+/** True if the link keeps its meaning when `folder` is somewhere else. */
+export function linkStaysInside(folder: string, link: string): boolean {
+  const target = readlinkSync(link)
+  if (isAbsolute(target)) return false
+  // Every step counts: `../foo/x` ends inside `foo`, but only while the folder has that name.
+  let at = dirname(link)
+  return (
+    target.split(/[/\\]/).every((step) => isInside((at = resolve(at, step)), folder)) &&
+    isInside(existingRealPath(link) ?? folder, folder)
+  )
+}
+
+/**
+ * Lists what a copy of the real folder `from` holds. A link that stays inside it remains a link. One that leads
+ * elsewhere within `bounds` is replaced by what it leads to, and the rest are skipped. With `bounds` of `null`
+ * the folder is the user's own, and its links are all kept: they only become absolute.
+ */
+export function planCopy(from: string, bounds: string | null, listings?: Map<string, Dirent[]>): CopyPlan {
+  const plan: CopyPlan = { items: [], skipped: [] }
+
+  const visitLink = (link: string, path: string, entered: string[]): void => {
+    if (entered.length === 1 && linkStaysInside(from, link)) {
+      plan.items.push({ kind: 'link', path, target: readlinkSync(link) })
+    } else if (bounds === null) {
+      plan.items.push({ kind: 'link', path, target: resolve(dirname(link), readlinkSync(link)) })
+    } else {
+      const real = existingRealPath(link)
+      const loops = real && [...entered, link].some((place) => isInside(place, real))
+      const stats = real && !loops && isInside(real, bounds) ? statSync(real) : undefined
+      if (real && stats?.isDirectory()) visitFolder(real, path, [...entered, real])
+      else if (real && stats?.isFile()) plan.items.push({ kind: 'file', path, from: real })
+      else plan.skipped.push(link)
+    }
+  }
+
+  const visitFolder = (folder: string, path: string, entered: string[]): void => {
+    plan.items.push({ kind: 'folder', path, from: folder })
+    for (const child of listings?.get(folder) ?? listFolder(folder)) {
+      const source = `${folder}/${child.name}`
+      if (!child.isSymbolicLink() && !isReadable(source)) plan.skipped.push(source)
+      else if (child.isDirectory()) visitFolder(source, `${path}/${child.name}`, entered)
+      else if (child.isFile()) plan.items.push({ kind: 'file', path: `${path}/${child.name}`, from: source })
+      else if (child.isSymbolicLink()) visitLink(join(source), `${path}/${child.name}`, entered)
+      else plan.skipped.push(source)
+      if (plan.items.length > MAX_COPIED_ENTRIES) {
+        throw new Refusal('error.tooManyFiles', { path: from, limit: MAX_COPIED_ENTRIES })
+      }
+    }
+  }
+
+  visitFolder(from, '', [from])
+  return plan
+}
+
+/** Adds a file at the top of the copy, in the order that a walk will find it in. */
+export function withFile({ items, skipped }: CopyPlan, name: string, bytes: Buffer): CopyPlan {
+  const next = items.findIndex(({ path }) => (path.split('/')[1] ?? '') > name)
+  return {
+    items: items.toSpliced(next < 0 ? items.length : next, 0, { kind: 'added', path: `/${name}`, bytes }),
+    skipped,
+  }
+}
+
+export function runCopy({ items }: CopyPlan, to: string): void {
+  for (const item of items) {
+    const path = to + item.path
+    if (item.kind === 'link') symlinkSync(item.target, path)
+    else if (item.kind === 'added') writeFileSync(path, item.bytes, { flag: 'wx', mode: ADDED_MODE })
+    else if (item.kind === 'file') copyFileSync(item.from, path, constants.COPYFILE_EXCL)
+    else {
+      mkdirSync(path)
+      // A folder that its owner cannot write could take no card, and could not even be moved.
+      chmodSync(path, (statSync(item.from).mode & 0o777) | 0o700)
+    }
+  }
+}
+
+/** The files that the copy will have. Given `snapshots`, their bytes are kept there. */
+export function manifestOfCopy({ items }: CopyPlan, snapshots?: Snapshots): ManifestEntry[] {
+  const environments = items
+    .filter(({ path }) => /.\/pyvenv\.cfg$/.test(path))
+    .map(({ path }) => path.replace(/[^/]*$/, ''))
+  const content = items.filter(
+    ({ path }) => path.split('/').every(isContent) && !environments.some((folder) => path.startsWith(folder)),
+  )
+  return content.flatMap((item): ManifestEntry[] => {
+    const path = item.path.slice(1)
+    if (item.kind === 'link') return [{ path, link: item.target }]
+    if (item.kind === 'added')
+      return [{ path, hash: snapshots?.put(item.bytes) ?? hashOf(item.bytes), mode: ADDED_MODE, kept: true }]
+    return item.kind === 'file' ? [describeFile(path, item.from, statSync(item.from), snapshots)] : []
+  })
+}
+
+export const hashOfCopy = (copy: CopyPlan): string => treeHashOf(manifestOfCopy(copy))

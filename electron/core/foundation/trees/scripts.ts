@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { isContent } from '#core/foundation/disk/content.ts'
+import {
+  existingRealPath,
+  isInside,
+  isReadable,
+  peekFolder,
+  selfAndParents,
+} from '#core/foundation/disk/locate.ts'
+import { textIfAny } from '#core/foundation/disk/text.ts'
+import { mayBeScript, needsOfScript, type ScriptNeeds } from '#core/foundation/skill-text/script-needs.ts'
+import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
+
+const MAX_SCRIPT_BYTES = 5_000_000
+
+export interface Script extends ScriptNeeds {
+  /** Relative to the skill. */
+  file: string
+  /** The names beside the skill that it refers to. */
+  siblings: string[]
+  /** The paths that it spells out from `../`, relative to the skill. */
+  relativePaths: string[]
+}
+
+export const relativePathsIn = (file: string, text: string): string[] =>
+  (text.match(/(?<![\w./])(?:\.\.\/){1,64}\.?[\p{L}\p{N}_][\p{L}\p{N}_-]*(?:\.\w+)*/gu) ?? []).map((path) =>
+    join(dirname(file), path),
+  )
+
+export function scriptOf(file: string, text: string): Script | undefined {
+  const needs = needsOfScript(file, text)
+  if (!needs) return undefined
+  const climbedTo = needs.climbs.flatMap(({ level, name }) => (level === 1 && name) || [])
+  const siblings = [...siblingsNamedIn(text, file.split('/').length - 1), ...climbedTo]
+  return { ...needs, file, siblings, relativePaths: relativePathsIn(file, text) }
+}
+
+/** Lists folders and opens scripts, and nothing else: this runs for every skill that is linked. */
+export function scriptsIn(folder: string, prefix = ''): Script[] {
+  const children = peekFolder(`${folder}/${prefix}`)
+  if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return []
+  return children.flatMap((child) => {
+    const file = prefix + child.name
+    if (!isContent(child.name)) return []
+    if (child.isDirectory()) return scriptsIn(folder, `${file}/`)
+    const path = `${folder}/${file}`
+    const text = mayBeScript(file) && isReadable(path) && textIfAny(path, MAX_SCRIPT_BYTES)
+    return (text && scriptOf(file, text)) || []
+  })
+}
+
+/** Where Node finds a package for a file in `folder`. */
+const packageFrom = (folder: string, name: string): string | undefined =>
+  selfAndParents(folder)
+    .map((each) => existingRealPath(join(each, 'node_modules', name)))
+    .find((path) => path !== undefined)
+
+/** True if it builds a path out of its skill that is more than the way to a sibling. */
+function leansOnItsPlace({ climbs }: Script, folder: string): boolean {
+  const isSibling = (name: string): boolean => existsSync(join(dirname(folder), name))
+  const names = climbs.flatMap(({ name }) => name ?? [])
+  return (
+    climbs.some(({ level }) => level > 1) ||
+    (climbs.length > 0 && (names.length === 0 || !names.every(isSibling)))
+  )
+}
+
+/** True if something further out than the skill's siblings is there from `from`, and another thing or none from `to`. */
+export function leadsElsewhere(path: string, from: string, to: string): boolean {
+  if (!/^\.\.[/\\](?:\.\.[/\\]|\.\w)/.test(path)) return false
+  const found = existingRealPath(resolve(from, path))
+  return found !== undefined && !isInside(from, found) && found !== existingRealPath(resolve(to, path))
+}
+
+/**
+ * The first script that would reach other files with its skill at `to` than at `from`. The skill's files are in
+ * `folder`, which is one of the two. Its siblings are not counted.
+ */
+export function scriptBoundTo(
+  scripts: Script[],
+  folder: string,
+  from: string,
+  to: string,
+): Script | undefined {
+  if (dirname(from) === dirname(to)) return undefined
+  const losesPackage = ({ file }: Script, name: string): boolean => {
+    const own = packageFrom(join(folder, dirname(file)), name)
+    if (own && isInside(own, folder)) return false
+    const found = packageFrom(dirname(from), name)
+    return found !== undefined && found !== packageFrom(dirname(to), name)
+  }
+  return scripts.find(
+    (script) =>
+      leansOnItsPlace(script, folder) ||
+      script.packages.some((name) => losesPackage(script, name)) ||
+      script.relativePaths.some((path) => leadsElsewhere(path, from, to)),
+  )
+}

@@ -1,0 +1,133 @@
+import { createHash } from 'node:crypto'
+import { closeSync, openSync, readFileSync, readlinkSync, readSync, type Dirent, type Stats } from 'node:fs'
+import { Refusal } from '#shared/errors.ts'
+import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
+import { INSTALLATIONS, isContent } from '#core/foundation/disk/content.ts'
+import { entryAt, errorCode, listFolder, peekFolder, stampOf } from '#core/foundation/disk/locate.ts'
+
+export const MAX_SKILL_FILES = 20_000
+export const MAX_SNAPSHOT_FILE_BYTES = 50_000_000
+
+export interface TreeEntry {
+  /** Relative, with forward slashes. */
+  path: string
+  stats: Stats
+}
+
+const NOT_ALLOWED = new Set(['EACCES', 'EPERM', 'EIO', 'EBUSY'])
+
+/** `undefined` for a folder that cannot be read, which is not the same as an empty one. */
+export function listIfAllowed(folder: string): Dirent[] | undefined {
+  try {
+    // Through the dot, a folder that can be listed but not entered fails too.
+    return listFolder(`${folder}/.`)
+  } catch (error) {
+    if (NOT_ALLOWED.has(errorCode(error) ?? '')) return undefined
+    throw error
+  }
+}
+
+/** The files and links that make up a skill, in a fixed order. Links are not followed. */
+export function walkTree(root: string, onUnreadable?: (folder: string) => void): TreeEntry[] {
+  const entries: TreeEntry[] = []
+  const visit = (prefix: string): void => {
+    const children = listIfAllowed(`${root}/${prefix}`)
+    if (!children) return onUnreadable?.(prefix)
+    // A Python environment may have any name.
+    if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return
+    for (const child of children) {
+      if (!isContent(child.name)) continue
+      const path = prefix + child.name
+      // A name that is not valid UTF-8 cannot be opened as a string.
+      if (child.name.includes('\uFFFD') && !entryAt(`${root}/${path}`)) onUnreadable?.(path)
+      else if (child.isDirectory()) visit(`${path}/`)
+      else {
+        const stats = entryAt(`${root}/${path}`)
+        if (stats?.isFile() || stats?.isSymbolicLink()) entries.push({ path, stats })
+      }
+      if (entries.length > MAX_SKILL_FILES) {
+        throw new Refusal('error.tooManyFiles', { path: root, limit: MAX_SKILL_FILES })
+      }
+    }
+  }
+  visit('')
+  return entries
+}
+
+export const treeStampOf = (entries: TreeEntry[]): string =>
+  hashOf(entries.map(({ path, stats }) => `${path}\0${stampOf(stats)}`).join('\0'))
+
+export type ManifestEntry =
+  /** The bytes of a file that is too large, or that we may not read, are not `kept`. */
+  { path: string; hash: string; mode: number; kept: boolean } | { path: string; link: string }
+
+/** `null` for a link, and for a file that is absent or not kept. */
+export const keptBytes = (snapshots: Snapshots, entry: ManifestEntry | undefined): Buffer | null =>
+  entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null
+
+const UNREADABLE = 'unreadable:'
+
+export const isUnreadable = (entry: ManifestEntry): boolean =>
+  'hash' in entry && entry.hash.startsWith(UNREADABLE)
+
+function hashLargeFile(file: string): string {
+  const digest = createHash('sha256')
+  const chunk = Buffer.allocUnsafe(1 << 20)
+  const descriptor = openSync(file, 'r')
+  try {
+    for (let size; (size = readSync(descriptor, chunk)) > 0;) digest.update(chunk.subarray(0, size))
+  } finally {
+    closeSync(descriptor)
+  }
+  return digest.digest('hex')
+}
+
+export function describeFile(path: string, file: string, stats: Stats, snapshots?: Snapshots): ManifestEntry {
+  const mode = stats.mode & 0o777
+  try {
+    if (stats.size > MAX_SNAPSHOT_FILE_BYTES) return { path, hash: hashLargeFile(file), mode, kept: false }
+    const bytes = readFileSync(file)
+    return { path, hash: snapshots?.put(bytes) ?? hashOf(bytes), mode, kept: true }
+  } catch (error) {
+    // A file that has gone since it was listed must not fail the others. The next reading misses it.
+    if (!NOT_ALLOWED.has(errorCode(error) ?? '') && errorCode(error) !== 'ENOENT') throw error
+    return { path, hash: UNREADABLE + stampOf(stats), mode, kept: false }
+  }
+}
+
+/** Hashes every entry and, given `snapshots`, keeps its bytes there. */
+export function manifestOf(root: string, entries: TreeEntry[], snapshots?: Snapshots): ManifestEntry[] {
+  return entries.map(({ path, stats }) => {
+    const file = `${root}/${path}`
+    return stats.isSymbolicLink()
+      ? { path, link: readlinkSync(file) }
+      : describeFile(path, file, stats, snapshots)
+  })
+}
+
+/** As in git, the executable bit is content and the other mode bits are not. */
+export const identityOf = (entry: ManifestEntry): string =>
+  'link' in entry ? `link:${entry.link}` : `${entry.hash}:${entry.mode & 0o100}`
+
+export const treeHashOf = (manifest: ManifestEntry[]): string =>
+  hashOf(manifest.map((entry) => `${entry.path}\0${identityOf(entry)}`).join('\0'))
+
+/** With a part that cannot be read, a folder equals no other. */
+export function hashFolder(root: string): string {
+  let isWhole = true
+  const entries = walkTree(root, () => (isWhole = false))
+  const treeHash = treeHashOf(manifestOf(root, entries))
+  return isWhole ? treeHash : hashOf(root + treeHash)
+}
+
+/** The repositories and installed dependencies in a folder: not content, but not for us to lose either. */
+export function installationsIn(root: string, prefix = ''): string[] {
+  const children = peekFolder(`${root}/${prefix}`)
+  if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return [prefix]
+  return children.flatMap((child) => {
+    if (INSTALLATIONS.includes(child.name)) return [prefix + child.name]
+    return child.isDirectory() && isContent(child.name)
+      ? installationsIn(root, `${prefix}${child.name}/`)
+      : []
+  })
+}

@@ -1,0 +1,14 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { Snapshots } from '#core/foundation/db/snapshots.ts'
+import type { ManifestEntry } from './tree.ts'
+
+/** Writes a stored version out as new files. Every file among `entries` must be `kept`. */
+export function writeFolder(snapshots: Snapshots, entries: ManifestEntry[], folder: string): void {
+  for (const entry of entries) {
+    const path = join(folder, entry.path)
+    mkdirSync(dirname(path), { recursive: true })
+    if ('link' in entry) symlinkSync(entry.link, path)
+    else writeFileSync(path, snapshots.get(entry.hash), { flag: 'wx', mode: entry.mode })
+  }
+}

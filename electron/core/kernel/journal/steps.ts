@@ -1,0 +1,183 @@
+import { mkdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
+import { unlink } from 'node:fs/promises'
+import { dirname, resolve } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
+import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
+import {
+  entryAt,
+  errorCode,
+  isFolder,
+  isWritable,
+  linkTextAt,
+  listFolder,
+  targetAt,
+} from '#core/foundation/disk/locate.ts'
+import { moveEntry, settleMove } from '#core/foundation/disk/move.ts'
+import { replaceFile, settleReplace } from '#core/foundation/disk/replace.ts'
+
+/** A file's bytes in the snapshots, or `null` for no file. */
+export type FileState = { hash: string; mode: number } | null
+
+/** The only ways in which the core changes a user's disk. Each can be taken back by looking at the disk alone. */
+export type Step =
+  | { kind: 'mkdir' | 'rmdir'; path: string }
+  /** `sure`: the link must lead somewhere once it is made. */
+  | { kind: 'link' | 'unlink'; path: string; target: string; sure?: true }
+  /** `staged`: `from` is a copy of our own. `treeHash` is set for a tracked copy, which undo must not lose edits to. */
+  | { kind: 'move'; from: string; path: string; staged?: true; treeHash?: string }
+  | { kind: 'write'; path: string; before: FileState; after: FileState }
+
+/** The file system, or the user's rights on it, allows no link here. */
+export class LinksUnsupported extends Error {
+  readonly dir: string
+
+  constructor(dir: string, cause: unknown) {
+    super(`links cannot be made in ${dir}`, { cause })
+    this.dir = dir
+  }
+}
+
+export function inverseOf(step: Step): Step {
+  switch (step.kind) {
+    case 'mkdir':
+    case 'rmdir':
+      return { kind: step.kind === 'mkdir' ? 'rmdir' : 'mkdir', path: step.path }
+    case 'link':
+    case 'unlink':
+      return { kind: step.kind === 'link' ? 'unlink' : 'link', path: step.path, target: step.target }
+    case 'move':
+      return { kind: 'move', from: step.path, path: step.from }
+    case 'write':
+      return { ...step, before: step.after, after: step.before }
+  }
+}
+
+export function isLinkTo(path: string, target: string): boolean {
+  const text = linkTextAt(path)
+  // A junction reads back with a trailing separator.
+  return (
+    text === target ||
+    (process.platform === 'win32' && text !== undefined && resolve(text) === resolve(target))
+  )
+}
+
+function holds(path: string, state: FileState): boolean {
+  const entry = entryAt(path)
+  if (!entry || !state) return !entry && !state
+  return entry.isFile() && hashOf(readFileSync(path)) === state.hash
+}
+
+/** The path that is not as the step expects, if any. */
+export function obstacleTo(step: Step): string | undefined {
+  switch (step.kind) {
+    case 'mkdir':
+    case 'rmdir':
+      return undefined
+    case 'link':
+      return entryAt(step.path) && step.path
+    case 'unlink':
+      return isLinkTo(step.path, step.target) ? undefined : step.path
+    case 'move':
+      return entryAt(step.from) ? entryAt(step.path) && step.path : step.from
+    case 'write':
+      return holds(step.path, step.before) ? undefined : step.path
+  }
+}
+
+function makeLink({ path, target, sure }: Step & { kind: 'link' | 'unlink' }): void {
+  try {
+    // The type matters on Windows only, where a junction needs no special rights.
+    const junction = process.platform === 'win32' && isFolder(resolve(dirname(path), target))
+    symlinkSync(target, path, junction ? 'junction' : null)
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') throw new Refusal('error.changedMeanwhile', { path })
+    const unsupported = ['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'].includes(errorCode(error) ?? '')
+    throw unsupported ? new LinksUnsupported(dirname(path), error) : error
+  }
+  if (sure && !targetAt(path)?.isDirectory())
+    throw new LinksUnsupported(dirname(path), 'the link leads nowhere')
+}
+
+/** Node names a link's target or a hidden copy of ours, which is not where a person should look. */
+function withPlace(error: unknown, step: Step): unknown {
+  const folder = dirname(step.path)
+  if (errorCode(error) === 'ENOENT' && !isFolder(folder))
+    return new Refusal('error.vanished', { path: folder })
+  const ends = step.kind === 'move' ? [dirname(step.from), folder] : [folder]
+  const path = ends.find((end) => !isWritable(end))
+  return path && errorCode(error) ? Object.assign(error as Error, { path }) : error
+}
+
+function assertClear(step: Step): void {
+  // Making a link never overwrites, so it needs no look first.
+  const obstacle = step.kind === 'link' ? undefined : obstacleTo(step)
+  if (obstacle) throw new Refusal('error.changedMeanwhile', { path: obstacle })
+}
+
+function applyStep(step: Step, snapshots: Snapshots): void {
+  assertClear(step)
+  try {
+    changeDisk(step, snapshots)
+  } catch (error) {
+    throw withPlace(error, step)
+  }
+}
+
+/** Few, so that each link goes soon after it was seen to be ours. */
+const UNLINKS_AT_ONCE = 16
+
+/** Each step alone, but neighbouring unlinks together: they spend their time waiting for the disk. */
+export function inBatches(steps: Step[]): Step[][] {
+  const batches: Step[][] = []
+  for (const step of steps) {
+    const last = batches.at(-1)
+    if (step.kind === 'unlink' && last?.[0]?.kind === 'unlink' && last.length < UNLINKS_AT_ONCE)
+      last.push(step)
+    else batches.push([step])
+  }
+  return batches
+}
+
+/** If it meets an obstacle, none of the batch has happened. However it ends, nothing is still under way. */
+export async function applyBatch(batch: Step[], snapshots: Snapshots): Promise<void> {
+  if (batch.length === 1) return batch.forEach((step) => applyStep(step, snapshots))
+  batch.forEach(assertClear)
+  const removals = batch.map((step) =>
+    unlink(step.path).catch((error: unknown) => Promise.reject(withPlace(error, step))),
+  )
+  await Promise.allSettled(removals)
+  await Promise.all(removals)
+}
+
+function changeDisk(step: Step, snapshots: Snapshots): void {
+  switch (step.kind) {
+    case 'mkdir':
+      if (!isFolder(step.path)) mkdirSync(step.path)
+      return
+    case 'rmdir':
+      if (entryAt(step.path)?.isDirectory() && listFolder(step.path).length === 0) rmdirSync(step.path)
+      return
+    case 'link':
+      return makeLink(step)
+    case 'unlink':
+      return unlinkSync(step.path)
+    case 'move':
+      return moveEntry(step.from, step.path)
+    case 'write':
+      if (!step.after) return unlinkSync(step.path)
+      return replaceFile(step.path, snapshots.get(step.after.hash), step.after.mode)
+  }
+}
+
+/** Takes back whichever of `steps` happened. Anything that someone has changed since is left alone. */
+export function reverseSteps(steps: Step[], snapshots: Snapshots): void {
+  for (const step of steps.toReversed()) {
+    if (step.kind === 'move') settleMove(step.from, step.path)
+    if (step.kind === 'write') settleReplace(step.path)
+    const inverse = inverseOf(step)
+    if (obstacleTo(inverse)) continue
+    if (inverse.kind !== 'rmdir' && inverse.kind !== 'unlink')
+      mkdirSync(dirname(inverse.path), { recursive: true })
+    applyStep(inverse, snapshots)
+  }
+}

@@ -1,0 +1,23 @@
+// Hooks load this, so it and all that it imports must stay light.
+import { join } from 'node:path'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import { peekFolder } from '#core/foundation/disk/locate.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+
+const rootOf = ({ paths }: LightContext): string => join(paths.state, 'data')
+
+/** Outside the skill's folder, so that what a handler keeps does not void its trust. */
+export const dataFolderOf = (ctx: LightContext, { uid }: { uid: string }): string => join(rootOf(ctx), uid)
+
+/** A writing call works here, not in a scratch folder: a relative path may put a user's only copy in it, and we may be killed. */
+export const writingFolderOf = (ctx: LightContext, requestId: string): string =>
+  join(rootOf(ctx), 'written', requestId)
+
+/** Nothing deletes or copies a data folder, and its name does not say whose it is. So a plan that parts with it does. */
+export function noticeKeptData(draft: Draft, skills: Iterable<{ uid: string; id: string }>): void {
+  const uids = new Set(peekFolder(rootOf(draft.ctx)).map(({ name }) => name))
+  for (const skill of skills) {
+    const path = uids.has(skill.uid) && dataFolderOf(draft.ctx, skill)
+    if (path && peekFolder(path).length > 0) draft.notice('run.dataKept', { skill: skill.id, path })
+  }
+}

@@ -1,0 +1,23 @@
+import type { Context } from '#core/foundation/context/context.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+
+/** What the layers above add to every operation. The kernel calls these in order, and knows nothing of what they do. */
+export interface Lifecycle {
+  /** Catches up with changes made outside. */
+  beforePlan: (ctx: Context) => Promise<unknown>
+  /** May add steps and rows that follow from the plan, or refuse it. */
+  afterPlan: (draft: Draft) => Promise<void>
+  /** Returns whether it stored anything that `afterCommit` must take into account. */
+  beforeApply: (draft: Draft) => Promise<boolean>
+  /** Runs inside the transaction that makes the operation count. */
+  atCommit: (draft: Draft) => void
+  /** Brings derived data up to date. The operation has happened, and cannot be cancelled. */
+  afterCommit: (draft: Draft, storedBefore: boolean) => Promise<void>
+}
+
+declare module '#core/foundation/context/context.ts' {
+  interface Context {
+    /** Loaded on demand, because a command that only reads needs none of it. */
+    loadLifecycle: () => Promise<Lifecycle>
+  }
+}

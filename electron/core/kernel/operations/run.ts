@@ -1,0 +1,123 @@
+import { mkdirSync } from 'node:fs'
+import type { ChangeOptions } from '#shared/commands/declare.ts'
+import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRecord } from '#core/foundation/db/rows.ts'
+import { Draft } from '#core/kernel/journal/draft.ts'
+import {
+  beginOperation,
+  clearStaging,
+  finishOperation,
+  reverseOperation,
+} from '#core/kernel/journal/journal.ts'
+import { applyBatch, inBatches } from '#core/kernel/journal/steps.ts'
+import { keepTrail } from '#core/kernel/journal/trail.ts'
+import { storeReading, type Reading } from '#core/kernel/reading/reading.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
+import type { Lifecycle } from './lifecycle.ts'
+
+/** Reads the touched skills where the row changes will leave them. */
+async function readTouched(draft: Draft): Promise<Reading[]> {
+  if (draft.touched.size === 0) return []
+  const { readSkill } = await import('#core/kernel/reading/read-skill.ts')
+  const { ctx } = draft
+  const changes = Map.groupBy(
+    draft.rows.filter(({ table }) => table === 'sm_skills'),
+    ({ key }) => key.uid,
+  )
+  const readings: Reading[] = []
+  for (const uid of draft.touched) {
+    let record: SkillRecord | undefined = skillByUid(ctx, uid)
+    for (const change of changes.get(uid) ?? []) {
+      record = change.kind === 'delete' ? undefined : ({ ...record, ...change.values } as SkillRecord)
+    }
+    if (record?.path) readings.push(readSkill(ctx, record, 'exact', draft.parsed.get(uid)))
+    await ctx.job.step('skills', readings.length, draft.touched.size)
+  }
+  return readings
+}
+
+async function apply(draft: Draft, lifecycle: Lifecycle, reason: string | null): Promise<number> {
+  const { ctx } = draft
+  if (draft.steps.length > 0)
+    for (const folder of [ctx.paths.staging, ctx.paths.trash]) mkdirSync(folder, { recursive: true })
+  try {
+    for (const [index, { path, fill }] of draft.stagings.entries()) {
+      fill(path)
+      await ctx.job.step('copying', index, draft.stagings.length)
+    }
+    ctx.snapshots.save()
+  } catch (error) {
+    clearStaging(ctx)
+    throw error
+  }
+
+  const operation = beginOperation(draft, reason)
+  let [finished, started] = [0, 0]
+  try {
+    for (const batch of inBatches(draft.steps)) {
+      started += batch.length
+      await applyBatch(batch, ctx.snapshots)
+      finished = started
+      await ctx.job.step('applying', started, draft.steps.length)
+    }
+    const readings = await readTouched(draft)
+    ctx.snapshots.save()
+    ctx.db.write(() => {
+      finishOperation(draft, operation)
+      lifecycle.atCommit(draft)
+      for (const reading of readings)
+        storeReading(ctx, reading, {
+          author: ctx.author,
+          summary: draft.title,
+          reason,
+          ...draft.credits.get(reading.uid),
+        })
+    })
+  } catch (error) {
+    // A step that met an obstacle did nothing, and what it met is not ours to take back.
+    const untouched = error instanceof Refusal && error.said.code === 'error.changedMeanwhile'
+    reverseOperation(ctx, operation, draft.steps.slice(0, untouched ? finished : started))
+    clearStaging(ctx)
+    throw error
+  }
+  clearStaging(ctx)
+  return operation
+}
+
+function statusBeforeApplying(draft: Draft, options: ChangeOptions): ChangeResult['status'] | undefined {
+  if (draft.conflicts.length > 0) return 'blocked'
+  if (draft.isEmpty) return 'unchanged'
+  if (options.dryRun) return 'preview'
+  // An agent cannot consent for a person.
+  if (draft.consents.length > 0 && (!options.confirm || draft.ctx.via === 'mcp')) return 'needs-consent'
+  return undefined
+}
+
+/** Every change goes through here: planned, checked, journalled, applied and logged, under one lock. */
+export function runOperation(
+  ctx: Context,
+  options: ChangeOptions,
+  planInto: (draft: Draft) => void | Promise<void>,
+): Promise<ChangeResult> {
+  return ctx.lock.hold(ctx.job, async () => {
+    const lifecycle = await ctx.loadLifecycle()
+    await lifecycle.beforePlan(ctx)
+    const draft = new Draft(ctx)
+    await planInto(draft)
+    await lifecycle.afterPlan(draft)
+
+    const plan = draft.toPlan()
+    const status = statusBeforeApplying(draft, options)
+    if (status) return { status, plan, operation: null }
+    if (options.expectedPlan && options.expectedPlan !== plan.digest) throw new Refusal('error.planChanged')
+    if (draft.needsReason && !options.reason) throw new Refusal('error.reasonNeeded')
+
+    const storedBefore = await lifecycle.beforeApply(draft)
+    const operation = await apply(draft, lifecycle, options.reason || draft.defaultReason)
+    keepTrail(draft, operation)
+    await lifecycle.afterCommit(draft, storedBefore).catch(ignoreFullDisk)
+    return { status: 'applied', plan, operation }
+  })
+}

@@ -1,0 +1,69 @@
+import { basename, join, sep } from 'node:path'
+import type { ScanReport } from '#shared/model/app.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRecord } from '#core/foundation/db/rows.ts'
+import { firstFree, nameKey } from '#core/foundation/skill-text/names.ts'
+import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
+import { applyRowChange } from '#core/kernel/journal/row-changes.ts'
+import { changedManifests } from '#core/kernel/manifests/keeping.ts'
+import { discoverSkills } from '#core/kernel/skills/discover.ts'
+import { managedPlaces, newRecord, skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
+import { rescanFound } from './found.ts'
+import { followGivenPaths, givenPathOf } from './given-path.ts'
+import { looksChanged, rereadSkills, type Depth } from './reading.ts'
+
+export type SyncReport = Pick<ScanReport, 'changedSkills' | 'skipped'>
+
+/** As deep as the other app that shares the library nests its skills. */
+const LIBRARY_NESTING = 5
+
+/** Folders that someone else put in the library. They stay where they are, under the name they have. */
+function newcomers(ctx: Context, managed: SkillPlace[], skipped: SyncReport['skipped']): SkillRecord[] {
+  const known = new Set(managed.map(({ path }) => path))
+  const found = discoverSkills(ctx.paths.skills, {
+    nesting: LIBRARY_NESTING,
+    dotFolders: false,
+    skip: (name) => known.has(ctx.paths.skills + sep + name.replaceAll('/', sep)),
+    onTrouble: (trouble) => skipped.push(trouble),
+  })
+  const taken = new Set(managed.map(({ id }) => nameKey(id)))
+  return found
+    .sort((a, b) => a.name.split('/').length - b.name.split('/').length)
+    .filter(({ realPath }) => !known.has(realPath) && known.add(realPath))
+    .map(({ name, realPath }) => {
+      const id = firstFree(basename(name), (candidate) => taken.has(nameKey(candidate)))
+      taken.add(nameKey(id))
+      const kind = realPath === join(ctx.paths.skills, name) ? 'library' : 'linked'
+      const given_path = givenPathOf(ctx, join(ctx.paths.skills, name), realPath)
+      return newRecord(ctx, { id, kind, path: realPath, given_path, link_name: basename(name) })
+    })
+}
+
+/** Brings the database up to date with the folders. Call under the lock. It writes to no skill or tool folder. */
+export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
+  recoverInterrupted(ctx)
+  followGivenPaths(ctx)
+  const managed = managedPlaces(ctx)
+  const skipped: SyncReport['skipped'] = []
+
+  const outdated: string[] = []
+  const manifests = changedManifests(ctx)
+  for (const [index, skill] of managed.entries()) {
+    if (manifests.has(skill.uid) || looksChanged(skill, depth)) outdated.push(skill.uid)
+    if (index % 100 === 0) await ctx.job.step('skills', index, managed.length)
+  }
+  const changed = outdated.flatMap((uid) => skillByUid(ctx, uid) ?? [])
+  const readings = [
+    ...(await rereadSkills(ctx, changed)),
+    ...(await rereadSkills(ctx, newcomers(ctx, managed, skipped), (values) =>
+      applyRowChange(ctx.db, { kind: 'put', table: 'sm_skills', key: { uid: values.uid }, values }),
+    )),
+  ]
+
+  const found = await rescanFound(ctx, { current: readings.length === 0 ? managed : undefined })
+  const changedSkills = readings.length + found.changedSkills
+  return {
+    changedSkills,
+    skipped: [...skipped, ...readings.flatMap(({ trouble }) => trouble ?? []), ...found.skipped],
+  }
+}

@@ -1,0 +1,174 @@
+import { join } from 'node:path'
+import { fold } from '#shared/fold.ts'
+import type { Quote } from '#shared/model/graph.ts'
+import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
+import { readBytes } from '#core/foundation/disk/read.ts'
+import { clip, decodeText } from '#core/foundation/disk/text.ts'
+import { surveyFolder } from '#core/foundation/trees/survey.ts'
+import { findMentions, leadsIntoSkill, MENTIONS_VERSION, type Mention } from './mentions.ts'
+import { Names, namesOf, NODE_COLUMNS, type Node, type Reference } from './names.ts'
+
+/** How many unread skills one look-up reads in full. It only searches the rest for the name. */
+const READ_AT_ONCE = 300
+const STORED_AT_ONCE = 2000
+/** After this many look-ups, resolving the whole library once is cheaper. */
+const MAX_LOOK_UPS = 5
+const QUOTE_LENGTH = 200
+
+const STORED = `sm_mentions WHERE version = ${MENTIONS_VERSION}`
+
+/** A skill that cannot be read refers to nothing. The scan reports it. */
+function bytesOf(path: string): Buffer {
+  try {
+    return readBytes(path)
+  } catch {
+    return Buffer.alloc(0)
+  }
+}
+
+const entryOf = (skill: Node): Buffer => bytesOf(join(skill.path, skill.entry_file))
+export const entryTextOf = (skill: Node): string => decodeText(entryOf(skill))
+
+/** Who refers to whom, as the library stands when this is made. What each SKILL.md mentions is stored by its hash. */
+export class References {
+  readonly skills: Node[]
+  readonly #ctx: Context
+  readonly #sources: Node[]
+  readonly #names: Names
+  /** By `entry_hash`, what this has read itself. */
+  readonly #read = new Map<string, Mention[]>()
+  readonly #unsaved = new Map<string, Mention[]>()
+  #byTarget: Map<string, Reference[]> | undefined
+  #lookUps = 0
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx
+    this.skills = ctx.db.all<Node>(`SELECT ${NODE_COLUMNS.join()} FROM sm_skills ORDER BY id`)
+    this.#sources = this.skills.filter(({ missing, kind }) => !missing && kind !== 'builtin')
+    this.#names = new Names(this.skills)
+  }
+
+  #unread(): Node[] {
+    const stored = this.#ctx.db.all<{ hash: string }>(`SELECT hash FROM ${STORED}`)
+    const hashes = new Set(stored.map(({ hash }) => hash))
+    return this.#sources.filter(({ entry_hash }) => !hashes.has(entry_hash))
+  }
+
+  #mentionsOf(skill: Node): Mention[] {
+    const read = this.#read.get(skill.entry_hash)
+    if (read) return read
+    const stored = this.#ctx.db.get<{ mentions: string }>(
+      `SELECT mentions FROM ${STORED} AND hash = ?`,
+      skill.entry_hash,
+    )
+    if (stored) return JSON.parse(stored.mentions) as Mention[]
+    const bytes = entryOf(skill)
+    const mentions = findMentions(decodeText(bytes))
+    this.#read.set(skill.entry_hash, mentions)
+    // The file may have changed since it was scanned.
+    if (hashOf(bytes) === skill.entry_hash) this.#unsaved.set(skill.entry_hash, mentions)
+    return mentions
+  }
+
+  #save(): void {
+    if (this.#unsaved.size === 0) return
+    const { db } = this.#ctx
+    db.write(() => {
+      db.run('DELETE FROM sm_mentions WHERE hash NOT IN (SELECT entry_hash FROM sm_skills)')
+      for (const [hash, mentions] of this.#unsaved)
+        db.run(
+          'INSERT OR REPLACE INTO sm_mentions VALUES (?, ?, ?)',
+          hash,
+          MENTIONS_VERSION,
+          JSON.stringify(mentions),
+        )
+    })
+    this.#unsaved.clear()
+  }
+
+  /** Reads every new text without holding up other commands. The other methods work without it, but block. */
+  async catchUp(): Promise<this> {
+    const unread = this.#unread()
+    for (const [index, skill] of unread.entries()) {
+      this.#mentionsOf(skill)
+      if (this.#unsaved.size >= STORED_AT_ONCE) this.#save()
+      await this.#ctx.job.step('skills', index, unread.length)
+    }
+    this.#save()
+    return this
+  }
+
+  from(skill: Node): Reference[] {
+    return this.#names
+      .resolve(skill, this.#mentionsOf(skill))
+      .filter((reference) => reference.line !== null || pointerOf(reference))
+  }
+
+  all(): Reference[] {
+    const references = this.#sources.flatMap((skill) => this.from(skill))
+    this.#save()
+    return references
+  }
+
+  to(skill: Node): Reference[] {
+    if (++this.#lookUps > MAX_LOOK_UPS) {
+      this.#byTarget ??= Map.groupBy(this.all(), ({ to }) => to.uid)
+      return this.#byTarget.get(skill.uid) ?? []
+    }
+    const names = namesOf(skill)
+    const hasName = (text: string): boolean => names.some((name) => text.includes(name))
+    const stored = names.flatMap((name) =>
+      this.#ctx.db.all<{ hash: string }>(`SELECT hash FROM ${STORED} AND instr(mentions, ?)`, name),
+    )
+    const unread = this.#unread().filter(
+      (other, index) => index < READ_AT_ONCE || hasName(fold(entryTextOf(other))),
+    )
+    const likely = new Set([...stored.map(({ hash }) => hash), ...unread.map(({ entry_hash }) => entry_hash)])
+    const references = this.#sources
+      .filter(({ entry_hash, siblings }) => likely.has(entry_hash) || hasName(siblings.toLowerCase()))
+      .flatMap((other) => this.from(other))
+    this.#save()
+    return references.filter(({ to }) => to.uid === skill.uid)
+  }
+}
+
+function around(line: string, column: number): string {
+  const text = line.trimEnd()
+  const start = text.length > QUOTE_LENGTH ? Math.max(0, column - QUOTE_LENGTH / 2) : 0
+  const part = clip(text.slice(start), QUOTE_LENGTH).replace(/^\p{Cs}/u, '')
+  return `${start > 0 ? '…' : ''}${part.trim()}${start + QUOTE_LENGTH < text.length ? '…' : ''}`
+}
+
+/** The line of another of the skill's files that points into `to`. */
+function pointerOf({ from, to }: Reference): Quote | undefined {
+  // Only a managed skill's other files are read.
+  if (!isManaged(from.kind)) return undefined
+  const names = namesOf(to)
+  for (const { path, stats } of surveyFolder(from.path).entries) {
+    if (!stats.isFile() || !/\.md$/i.test(path)) continue
+    for (const [index, text] of decodeText(bytesOf(join(from.path, path)))
+      .split('\n')
+      .entries()) {
+      const found = text
+        .matchAll(/\.\.\/([\p{L}\p{N}_][^/\s]*)(?=(\/\S*))/gu)
+        .find(([, name = '', rest = '']) => names.includes(fold(name)) && leadsIntoSkill(name, rest))
+      if (found) return { path, line: index + 1, text: around(text, found.index) }
+    }
+  }
+  return undefined
+}
+
+export function quoteOf(reference: Reference): Quote {
+  const { from, column } = reference
+  const pointer = reference.line === null && pointerOf(reference)
+  const line = reference.line ?? 1
+  return (
+    pointer || {
+      path: from.entry_file,
+      line,
+      text: around(entryTextOf(from).split('\n')[line - 1] ?? '', column),
+    }
+  )
+}

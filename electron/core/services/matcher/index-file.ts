@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs'
+import { Database } from '#core/foundation/db/database.ts'
+import type { Paths } from '#core/foundation/disk/paths.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+
+/** Raise it whenever the tables, the tokeniser or what is indexed changes. */
+export const INDEX_VERSION = 2
+
+export type IndexPaths = Pick<Paths, 'state'>
+export const indexFile = ({ state }: IndexPaths): string => `${state}/match-index.db`
+
+export const isCurrent = (index: Database): boolean =>
+  index.get<{ user_version: number }>('PRAGMA user_version')?.user_version === INDEX_VERSION
+
+export const isDamage = (error: unknown): boolean =>
+  /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test((error as { code?: string } | null)?.code ?? '')
+
+export function discardIndex(paths: IndexPaths): void {
+  for (const suffix of ['-wal', '-shm', '']) remove(indexFile(paths) + suffix)
+}
+
+/** Reads one committed state of the index. `undefined` if there is none to read; a damaged one is discarded. */
+export function readIndex<Result>(paths: IndexPaths, read: (index: Database) => Result): Result | undefined {
+  if (!existsSync(indexFile(paths))) return undefined
+  try {
+    const index = new Database(indexFile(paths), [])
+    try {
+      index.exec('BEGIN')
+      return isCurrent(index) ? read(index) : undefined
+    } finally {
+      index.close()
+    }
+  } catch (error) {
+    if (!isDamage(error)) throw error
+    discardIndex(paths)
+    return undefined
+  }
+}
+
+const damaged = (): Error =>
+  Object.assign(new Error('The match index is damaged'), { code: 'SQLITE_CORRUPT' })
+
+export function numbersIn(blob: Uint8Array | undefined): Int32Array {
+  if (!blob) return new Int32Array()
+  if (blob.length % 4 !== 0) throw damaged()
+  const aligned = blob.byteOffset % 4 === 0 ? blob : new Uint8Array(blob)
+  return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length / 4)
+}
+
+export const readBucket = (index: Database, bucket: number): Int32Array =>
+  numbersIn(
+    index.get<{ postings: Uint8Array }>('SELECT postings FROM buckets WHERE bucket = ?', bucket)?.postings,
+  )
+
+export const blobOf = (numbers: Int32Array): Uint8Array =>
+  new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength)
+
+export interface Entry {
+  slot: number
+  uid: string
+  fingerprint: string
+}
+
+export const entriesIn = (index: Database): Entry[] => index.all('SELECT slot, uid, fingerprint FROM skills')

@@ -1,0 +1,149 @@
+import type { Job } from '#core/foundation/base/job.ts'
+import { Database } from '#core/foundation/db/database.ts'
+import type { IndexedText } from './document.ts'
+import {
+  blobOf,
+  entriesIn,
+  type Entry,
+  INDEX_VERSION,
+  indexFile,
+  isCurrent,
+  numbersIn,
+  readBucket,
+  type IndexPaths,
+} from './index-file.ts'
+import { bucketOf, BUCKETS, PROFILE, SLOT_SHIFT } from './postings.ts'
+import { vocabularyPostings } from './vocabulary.ts'
+
+const SCHEMA = `
+  CREATE TABLE skills (slot INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL);
+  CREATE TABLE buckets (bucket INTEGER PRIMARY KEY, postings BLOB NOT NULL);
+  CREATE TABLE buckets_used (slot INTEGER PRIMARY KEY, bits BLOB NOT NULL);
+  CREATE TABLE totals (skills INTEGER NOT NULL, profiles BLOB NOT NULL);
+  INSERT INTO totals VALUES (0, x'');
+  PRAGMA user_version = ${INDEX_VERSION};
+`
+
+/** All the postings in order of bucket, and where each bucket's begin. */
+function sortByBucket(lists: Int32Array[]): { sorted: Int32Array; starts: Int32Array } {
+  const ends = new Int32Array(BUCKETS + 1)
+  for (const postings of lists) {
+    for (let at = 0; at < postings.length; at += 2) {
+      const bucket = bucketOf(postings[at] ?? 0)
+      ends[bucket] = (ends[bucket] ?? 0) + 2
+    }
+  }
+  for (let bucket = 1; bucket <= BUCKETS; bucket++)
+    ends[bucket] = (ends[bucket] ?? 0) + (ends[bucket - 1] ?? 0)
+  const sorted = new Int32Array(ends[BUCKETS] ?? 0)
+  // Each bucket fills from its end, which leaves its start behind.
+  for (const postings of lists) {
+    for (let at = 0; at < postings.length; at += 2) {
+      const term = postings[at] ?? 0
+      const to = (ends[bucketOf(term)] = (ends[bucketOf(term)] ?? 0) - 2)
+      sorted[to] = term
+      sorted[to + 1] = postings[at + 1] ?? 0
+    }
+  }
+  return { sorted, starts: ends }
+}
+
+function bucketBits({ postings }: IndexedText): Uint8Array {
+  const bits = new Uint8Array(BUCKETS / 8)
+  for (let at = 0; at < postings.length; at += 2) {
+    const bucket = bucketOf(postings[at] ?? 0)
+    bits[bucket >> 3] = (bits[bucket >> 3] ?? 0) | (1 << (bucket & 7))
+  }
+  return bits
+}
+
+/** One transaction on the index: readers see none of it until `commit`, and closing without it changes nothing. */
+export class IndexWriter {
+  readonly #index: Database
+  readonly #added: Int32Array[] = []
+  readonly #profiles = new Map<number, Int32Array>()
+  readonly #removed = new Set<number>()
+  /** A bit for each bucket that holds postings of a removed skill. */
+  readonly #stale = new Uint8Array(BUCKETS / 8)
+
+  constructor(paths: IndexPaths) {
+    this.#index = new Database(indexFile(paths))
+  }
+
+  /** Returns what is indexed so far. An index of another version is emptied. */
+  begin(): Entry[] {
+    this.#index.exec('BEGIN IMMEDIATE')
+    if (!isCurrent(this.#index)) {
+      const tables = this.#index.all<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'")
+      for (const { name } of tables) this.#index.exec(`DROP TABLE "${name}"`)
+      this.#index.exec(SCHEMA)
+      this.#added.push(vocabularyPostings())
+    }
+    return entriesIn(this.#index)
+  }
+
+  remove(slot: number): void {
+    this.#index.run('DELETE FROM skills WHERE slot = ?', slot)
+    const used = this.#index.get<{ bits: Uint8Array }>(
+      'DELETE FROM buckets_used WHERE slot = ? RETURNING bits',
+      slot,
+    )
+    used?.bits.forEach((bits, at) => (this.#stale[at] = (this.#stale[at] ?? 0) | bits))
+    this.#removed.add(slot)
+  }
+
+  add(entry: Entry, text: IndexedText): void {
+    this.#index.run('INSERT INTO skills VALUES (@slot, @uid, @fingerprint)', entry)
+    this.#index.run('INSERT INTO buckets_used VALUES (?, ?)', entry.slot, bucketBits(text))
+    this.#added.push(text.postings)
+    this.#profiles.set(entry.slot, text.profile)
+  }
+
+  #writeBucket(bucket: number, added: Int32Array): void {
+    const before = readBucket(this.#index, bucket)
+    const after = new Int32Array(before.length + added.length)
+    let length = 0
+    for (let at = 0; at < before.length; at += 2) {
+      const posting = before[at + 1] ?? 0
+      if (this.#removed.has(posting >>> SLOT_SHIFT)) continue
+      after[length++] = before[at] ?? 0
+      after[length++] = posting
+    }
+    after.set(added, length)
+    this.#index.run(
+      'INSERT OR REPLACE INTO buckets VALUES (?, ?)',
+      bucket,
+      blobOf(after.subarray(0, length + added.length)),
+    )
+  }
+
+  #writeTotals(): void {
+    const totals = this.#index.get<{ profiles: Uint8Array; slots: number }>(
+      'SELECT profiles, (SELECT coalesce(max(slot) + 1, 0) FROM skills) AS slots FROM totals',
+    )
+    const profiles = new Int32Array(PROFILE.size * (totals?.slots ?? 0))
+    profiles.set(numbersIn(totals?.profiles).subarray(0, profiles.length))
+    for (const [slot, profile] of this.#profiles) profiles.set(profile, PROFILE.size * slot)
+    this.#index.run(
+      'UPDATE totals SET skills = (SELECT count(*) FROM skills), profiles = ?',
+      blobOf(profiles),
+    )
+  }
+
+  async commit(job: Job): Promise<void> {
+    const { sorted, starts } = sortByBucket(this.#added)
+    for (let bucket = 0; bucket < BUCKETS; bucket++) {
+      const added = sorted.subarray(starts[bucket], starts[bucket + 1])
+      const isStale = (this.#stale[bucket >> 3] ?? 0) & (1 << (bucket & 7))
+      if (added.length === 0 && !isStale) continue
+      this.#writeBucket(bucket, added)
+      await job.step('indexing', bucket, BUCKETS)
+    }
+    this.#writeTotals()
+    this.#index.exec('COMMIT')
+  }
+
+  close(): void {
+    this.#index.close()
+  }
+}

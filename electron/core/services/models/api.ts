@@ -1,0 +1,111 @@
+import { createAnthropic } from '@ai-sdk/anthropic'
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible'
+import { APICallError, generateText, isStepCount, RetryError, tool, wrapLanguageModel } from 'ai'
+import { causeOf, Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { withFetch } from '#core/foundation/network/http.ts'
+import { secretHider } from '#core/foundation/secrets/held.ts'
+import { priceOf } from '#core/foundation/vendors/prices.ts'
+import { addCosts, NO_COST, type Budget } from './budget.ts'
+import type { ChatModel, Generate } from './chat-model.ts'
+import { refusingCuts } from './cuts.ts'
+import type { Endpoint } from './endpoints.ts'
+import type { Calls } from './model.ts'
+import { ollamaModel } from './ollama.ts'
+import { schemaHolder } from './schema-holder.ts'
+import { askWith, CALL_SECONDS, type JsonSchema } from './structured.ts'
+
+const MAX_OUTPUT_TOKENS = 8192
+/** OpenAI's reasoning models refuse a temperature, and `max_tokens`. */
+const OPENAI_REASONING = /^(?:o\d|gpt-(?:[5-9]|\d\d))/
+
+// The SDK would print its warnings into the command line's output.
+globalThis.AI_SDK_LOG_WARNINGS = false
+
+const roughTokens = (content: unknown): number => Math.ceil(JSON.stringify(content).length / 4)
+
+interface ApiModel {
+  name: string
+  id: string
+  endpoint: Endpoint
+}
+
+function chatModelOf({ name, id, endpoint }: ApiModel, fetch: typeof globalThis.fetch): ChatModel {
+  const { vendor, baseURL, apiKey, authToken } = endpoint
+  if (vendor === 'ollama') return ollamaModel({ name, id, baseURL, fetch })
+  // Given no key, the SDK would read this process's own variable.
+  if (vendor === 'anthropic')
+    return createAnthropic({ baseURL, fetch, ...(authToken ? { authToken } : { apiKey: apiKey ?? '' }) })(id)
+  // DeepSeek can be held to JSON, but not to a schema.
+  const supportsStructuredOutputs = vendor !== 'deepseek'
+  return createOpenAICompatible({ name: vendor, baseURL, apiKey, fetch, supportsStructuredOutputs })(id)
+}
+
+function faultOf(ctx: Context, model: string, thrown: unknown): Refusal {
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown
+  if (error instanceof Refusal) return error
+  const call = APICallError.isInstance(error) ? error : undefined
+  const status = call?.statusCode
+  // The SDK reads only its vendor's form of error, and gives "Bad Request" or the like for any other.
+  const body = call?.data === undefined && call?.responseBody?.trim()
+  const cause = body ? `${causeOf(error)}: ${body}` : causeOf(error)
+  // A server may quote the key that it turned down.
+  const said = secretHider(ctx.env, ctx.keys)(cause).replaceAll(/\s+/g, ' ').slice(0, 400)
+  return new Refusal('error.modelFailed', { model, cause: status ? `HTTP ${status}, ${said}` : said })
+}
+
+export function apiModel(ctx: Context, budget: Budget, { name, id, endpoint }: ApiModel): Calls {
+  const holdTo = schemaHolder(endpoint.vendor)
+
+  const act = async (
+    { system, prompt, tools, maxTurns, maxSeconds }: Parameters<Calls['act']>[0],
+    schema?: JsonSchema,
+  ) => {
+    ctx.job.throwIfCancelled()
+    const timeout = AbortSignal.timeout(Math.ceil(maxSeconds * 1000))
+    const abortSignal = ctx.job.signal ? AbortSignal.any([ctx.job.signal, timeout]) : timeout
+    let cost = NO_COST
+    const metered =
+      (model: ChatModel): Generate =>
+      async (params) => {
+        budget.assertRoom()
+        const result = await model.doGenerate(params)
+        // A server that reports no usage must not get past the cap.
+        const inputTokens = result.usage.inputTokens.total || roughTokens(params.prompt)
+        const outputTokens = result.usage.outputTokens.total || roughTokens(result.content)
+        const spent = { inputTokens, outputTokens, usd: priceOf(name, inputTokens, outputTokens) }
+        budget.spend(spent)
+        cost = addCosts(cost, spent)
+        return result
+      }
+    const guarded = (model: ChatModel) => {
+      const generate = refusingCuts(name, schema ? holdTo(schema, metered(model)) : metered(model))
+      return wrapLanguageModel({ model, middleware: { wrapGenerate: ({ params }) => generate(params) } })
+    }
+    const mocks = Object.entries(tools).map(
+      ([key, { description, input, run }]) =>
+        [key, tool({ description, inputSchema: input, execute: (given) => run(given) })] as const,
+    )
+    try {
+      const { text, finalStep } = await withFetch(ctx, endpoint.baseURL, abortSignal, (fetch) =>
+        generateText({
+          model: guarded(chatModelOf({ name, id, endpoint }, fetch)),
+          instructions: system,
+          prompt,
+          tools: Object.fromEntries(mocks),
+          stopWhen: isStepCount(maxTurns),
+          abortSignal,
+          ...(!OPENAI_REASONING.test(id) && { temperature: 0, maxOutputTokens: MAX_OUTPUT_TOKENS }),
+        }),
+      )
+      return { text, finished: finalStep.toolCalls.length === 0, cost }
+    } catch (error) {
+      ctx.job.throwIfCancelled()
+      if (timeout.aborted) throw new Refusal('error.modelTimeout', { model: name, seconds: maxSeconds })
+      throw faultOf(ctx, name, error)
+    }
+  }
+  const complete = async (system: string, prompt: string, schema: JsonSchema) =>
+    (await act({ system, prompt, tools: {}, maxTurns: 1, maxSeconds: CALL_SECONDS }, schema)).text
+  return { act, ask: askWith(name, complete, secretHider(ctx.env, ctx.keys)) }
+}

@@ -1,0 +1,81 @@
+import { mkdtempSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { Refusal } from '#shared/errors.ts'
+import type { Cost } from '#shared/model/testing.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import { runProgram } from '#core/foundation/processes/run.ts'
+import { addCosts, NO_COST, type Budget } from './budget.ts'
+import type { Calls, Model } from './model.ts'
+import { RECIPES } from './program-recipes.ts'
+import { askWith, CALL_SECONDS } from './structured.ts'
+
+interface ProgramModel {
+  name: string
+  program: keyof typeof RECIPES
+  id: string
+}
+
+const move = z.union([
+  z.object({ tool: z.string(), input: z.record(z.string(), z.unknown()) }),
+  z.object({ answer: z.string() }),
+])
+
+/** The user's logged-in agent as a plain model. It gets no real tools, so mocked ones are played out in JSON. */
+export function programModel(ctx: Context, budget: Budget, { name, program, id }: ProgramModel): Calls {
+  const recipe = RECIPES[program]
+
+  async function complete(system: string, prompt: string, maxSeconds: number, onCost?: (cost: Cost) => void) {
+    budget.assertRoom()
+    const cwd = mkdtempSync(join(tmpdir(), 'skills-manager-model-'))
+    try {
+      const { args, env: own } = recipe.start(ctx, { cwd, system, id, maxUsd: budget.remainingUsd })
+      const env = { ...ctx.env, ...own }
+      // An agent takes a first character such as `/` for a command.
+      const input = `Message:\n${prompt}`
+      const ran = await runProgram(ctx, { command: program, args, cwd, env, input, maxSeconds })
+      const { text, error, cost, cut } = recipe.read(ran.stdout, id)
+      // A call that ran out of time was paid for, though it never said how much.
+      budget.spendOnTurns(ran.timedOut ? { ...cost, usd: null } : cost, 1)
+      onCost?.(cost)
+      if (ran.timedOut)
+        throw new Refusal('error.modelTimeout', { model: name, seconds: Math.ceil(maxSeconds) })
+      if (cut) throw new Refusal('error.modelCutShort', { model: name, cause: cut })
+      if (text !== undefined) return text
+      budget.assertRoom()
+      const cause = error || ran.stderr.trim().slice(-400) || `exit code ${ran.code}`
+      throw new Refusal('error.modelFailed', { model: name, cause })
+    } finally {
+      remove(cwd)
+    }
+  }
+
+  const act: Model['act'] = async ({ system, prompt, tools, maxTurns, maxSeconds }) => {
+    const deadline = performance.now() + maxSeconds * 1000
+    let cost = NO_COST
+    const ask = askWith(name, (instructions, input) =>
+      complete(instructions, input, Math.max(0.001, (deadline - performance.now()) / 1000), (spent) => {
+        cost = addCosts(cost, spent)
+      }),
+    )
+    const offered = Object.entries(tools).map(
+      ([key, { description, input }]) =>
+        `- ${key}: ${description} Input: ${JSON.stringify(z.toJSONSchema(input, { io: 'input' }))}`,
+    )
+    const rules = `${system}\n\nEach reply either calls one of these tools, or gives your final answer.\n${offered.join('\n')}`
+    let story = prompt
+    for (let turn = 0; turn < maxTurns; turn++) {
+      const next = await ask({ system: rules, prompt: story, schema: move })
+      if ('answer' in next) return { text: next.answer, finished: true, cost }
+      const called = Object.hasOwn(tools, next.tool) ? tools[next.tool] : undefined
+      const input = called?.input.safeParse(next.input)
+      const result = input?.success ? called?.run(input.data) : (input?.error.message ?? 'No such tool.')
+      story += `\n\nYou called ${JSON.stringify(next)}\nIt returned ${JSON.stringify(result)}`
+    }
+    return { text: '', finished: false, cost }
+  }
+
+  return { act, ask: askWith(name, (system, prompt) => complete(system, prompt, CALL_SECONDS)) }
+}

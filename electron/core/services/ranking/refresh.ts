@@ -1,0 +1,25 @@
+import type { ScanReport } from '#shared/model/app.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { rescanFound } from '#core/kernel/reading/found.ts'
+import type { Depth } from '#core/kernel/reading/reading.ts'
+import { rescanLibrary, type SyncReport } from '#core/kernel/reading/rescan.ts'
+import { readTranscripts } from '#core/services/usage/ingest.ts'
+import { noticeProjects } from '#core/services/usage/notice-projects.ts'
+import { rescore } from './rescore.ts'
+
+/** Reads what is new in the agents' transcripts, and rescores. Call under the lock. */
+export async function refreshUsage(
+  ctx: Context,
+): Promise<Pick<ScanReport, 'transcriptsRead' | 'newUses' | 'skipped'>> {
+  const report = await readTranscripts(ctx)
+  if (report.transcriptsRead > 0 && noticeProjects(ctx) > 0) await rescanFound(ctx)
+  await rescore(ctx)
+  return report
+}
+
+/** Brings the database up to date with the folders, and rescores if a skill changed. Call under the lock. */
+export async function refreshLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
+  const report = await rescanLibrary(ctx, depth)
+  if (report.changedSkills > 0) await rescore(ctx)
+  return report
+}

@@ -1,0 +1,96 @@
+import { weighOutcomes } from '#shared/score.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
+import { flag, type SkillRow, type SkillStanding } from '#core/foundation/db/rows.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
+import { emptyTally, tallyUsage, type Tally } from '#core/services/usage/summary.ts'
+import { nearestNeighbours } from './neighbours.ts'
+import { isInPopulation, rankSkills } from './standings.ts'
+
+/** `checksum` is that of the skill's terms, if it has any. */
+type Row = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'> & SkillStanding & { checksum: number | null }
+type Uniqueness = Pick<SkillStanding, 'uniqueness' | 'closest_uid'>
+
+const MEASURES = [
+  'usage_freq',
+  'weekly_uses',
+  'typed',
+  'uniqueness',
+  'closest_uid',
+  'success_rate',
+  'outcome_good',
+  'outcome_total',
+  'last_used',
+] as const satisfies (keyof SkillStanding)[]
+
+const SELECT = `
+  SELECT uid, id, kind, missing, score, community_score, ${MEASURES.join(', ')}, checksum
+  FROM sm_skills LEFT JOIN sm_terms ON skill_uid = uid ORDER BY id, uid`
+const UPDATE = `UPDATE sm_skills SET score = ?, ${MEASURES.map((name) => `${name} = ?`).join(', ')} WHERE uid = ?`
+
+/** Recency decays all the time, and every write makes an open window fetch again. */
+const SCORE_DRIFT = 1e-4
+
+/** A hash of everything that the stored uniqueness was computed from. */
+const BASIS_KEY = 'uniqueness_basis'
+
+async function measureUniqueness(ctx: Context, rows: Row[]): Promise<Map<string, Uniqueness>> {
+  const members = rows.filter(isInPopulation)
+  const ordered = [...members, ...rows.filter((row) => !isInPopulation(row))]
+  const vectors = ordered.map(
+    ({ uid }) =>
+      ctx.db.get<{ terms: Uint8Array }>('SELECT terms FROM sm_terms WHERE skill_uid = ?', uid)?.terms ??
+      new Uint8Array(),
+  )
+  const nearest = await nearestNeighbours(vectors, members.length, ctx.job)
+  return new Map(
+    ordered.map(({ uid }, row) => {
+      const { index = -1, similarity = 0 } = nearest[row] ?? {}
+      return [uid, { uniqueness: 1 - similarity, closest_uid: members[index]?.uid ?? null }]
+    }),
+  )
+}
+
+function usageColumns(tally: Tally) {
+  const { good, total } = weighOutcomes(tally.outcomes)
+  return {
+    usage_freq: tally.uses,
+    weekly_uses: JSON.stringify(tally.weekly),
+    typed: flag(tally.typed),
+    success_rate: total > 0 ? good / total : null,
+    outcome_good: good,
+    outcome_total: total,
+    last_used: tally.lastUsed,
+  }
+}
+
+/** Brings every skill's standing up to date, and writes only what differs. Hold the lock. */
+export async function rescore(ctx: Context): Promise<void> {
+  const stored = ctx.db.all<Row>(SELECT)
+  if (stored.length === 0) return
+
+  const comparable = stored.filter(({ checksum }) => checksum !== null)
+  const basis = hashOf(comparable.map((row) => `${row.uid} ${row.checksum} ${isInPopulation(row)}`).join())
+  const basisChanged = basis !== readMeta(ctx.db, BASIS_KEY)
+  // A row that was deleted and put back has lost its columns, though the basis is the same.
+  const stale = basisChanged || comparable.some(({ uniqueness }) => uniqueness === null)
+  const measured = stale ? await measureUniqueness(ctx, comparable) : undefined
+
+  const tallies = tallyUsage(ctx)
+  const unused = usageColumns(emptyTally())
+  const current = stored.map((before) => {
+    const tally = tallies.get(before.uid)
+    return Object.assign({ before }, before, tally ? usageColumns(tally) : unused, measured?.get(before.uid))
+  })
+  const changed = rankSkills(ctx, current).filter(
+    ({ row, score }) =>
+      Math.abs(score - row.score) >= SCORE_DRIFT || MEASURES.some((name) => row[name] !== row.before[name]),
+  )
+  if (changed.length === 0 && !basisChanged) return
+
+  ctx.db.write(() => {
+    for (const { row, score } of changed)
+      ctx.db.run(UPDATE, score, ...MEASURES.map((name) => row[name]), row.uid)
+    if (basisChanged) writeMeta(ctx.db, BASIS_KEY, basis)
+  })
+}

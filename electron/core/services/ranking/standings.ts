@@ -1,0 +1,61 @@
+import {
+  bestFirst,
+  populationOf,
+  rescaleWeights,
+  scoreOf,
+  signalsOf,
+  type Evidence,
+  type Signals,
+} from '#shared/score.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { readSettings } from '#core/foundation/context/settings.ts'
+import type { SkillRow, SkillStanding } from '#core/foundation/db/rows.ts'
+
+const EVIDENCE = [
+  'usage_freq',
+  'community_score',
+  'uniqueness',
+  'outcome_good',
+  'outcome_total',
+  'last_used',
+] as const satisfies (keyof SkillStanding)[]
+
+type Scorable = Pick<SkillRow, 'id' | 'kind' | 'missing' | (typeof EVIDENCE)[number]>
+
+/** Every skill with only what ranking reads, which takes a quarter of the time of whole rows. */
+export const allScorable = (ctx: Context): (Scorable & Pick<SkillRow, 'uid'>)[] =>
+  ctx.db.all(`SELECT uid, id, kind, missing, ${EVIDENCE.join(', ')} FROM sm_skills`)
+
+/** Missing skills and a vendor's built-in ones get a score, but have no effect on any other skill's. */
+export const isInPopulation = (row: Pick<SkillRow, 'kind' | 'missing'>): boolean =>
+  !row.missing && row.kind !== 'builtin'
+
+export const evidenceOf = (row: Scorable): Evidence => ({
+  uses: row.usage_freq,
+  community: row.community_score,
+  uniqueness: row.uniqueness,
+  good: row.outcome_good,
+  total: row.outcome_total,
+  lastUsed: row.last_used,
+})
+
+/** What every skill's signals are measured against. */
+export const yardstickOf = (ctx: Context, rows: readonly Scorable[]) => ({
+  weights: rescaleWeights(readSettings(ctx).weights),
+  population: populationOf(rows.filter(isInPopulation).map(evidenceOf)),
+})
+
+/** Best first, by the clock and the weights of this moment. Pass every skill: each is measured against the rest. */
+export function rankSkills<Row extends Scorable>(
+  ctx: Context,
+  rows: readonly Row[],
+): { row: Row; id: string; score: number; signals: Signals }[] {
+  const { weights, population } = yardstickOf(ctx, rows)
+  const now = ctx.now()
+  return rows
+    .map((row) => {
+      const signals = signalsOf(evidenceOf(row), population, weights, now)
+      return { row, id: row.id, score: scoreOf(signals), signals }
+    })
+    .sort(bestFirst)
+}

@@ -1,0 +1,64 @@
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow, TrialRow } from '#core/foundation/db/rows.ts'
+import { aliasOf } from '#core/services/candidates/running.ts'
+import type { EventRow } from './events.ts'
+
+/** The skill that is, or last was, at a folder. It may have been removed since. */
+export const knownOwner = (ctx: Pick<Context, 'db'>, path: string): string | undefined =>
+  ctx.db.get<{ skill_uid: string }>('SELECT skill_uid FROM sm_known_paths WHERE path = ?', path)?.skill_uid
+
+type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
+
+/** Says which of today's skills a path or a name means. */
+export class Attribution {
+  readonly #ctx: Context
+  readonly #live = new Set<string>()
+  readonly #byId = new Map<string, string>()
+  /** `undefined` for a name that several skills answer to. */
+  readonly #byName = new Map<string, string | undefined>()
+  readonly #byPath = new Map<string, string | undefined>()
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx
+    for (const skill of ctx.db.all<Identity>('SELECT uid, id, kind, link_name, name FROM sm_skills')) {
+      this.#live.add(skill.uid)
+      this.#byId.set(skill.id, skill.uid)
+      const names = skill.kind === 'plugin' ? [skill.id] : new Set([skill.link_name, skill.name])
+      for (const name of names) this.#byName.set(name, this.#byName.has(name) ? undefined : skill.uid)
+    }
+    // A load that failed has a name alone, which may be a candidate's.
+    for (const trial of ctx.db.all<Pick<TrialRow, 'name' | 'skill_uid'>>(
+      'SELECT name, skill_uid FROM sm_trials',
+    ))
+      if (!this.#byName.has(aliasOf(trial))) this.#byName.set(aliasOf(trial), this.#ifLive(trial.skill_uid))
+  }
+
+  #ifLive(uid: string | null | undefined): string | undefined {
+    return uid && this.#live.has(uid) ? uid : undefined
+  }
+
+  #ownerNow(path: string | null): string | undefined {
+    if (path === null) return undefined
+    if (!this.#byPath.has(path)) this.#byPath.set(path, this.#ifLive(knownOwner(this.#ctx, path)))
+    return this.#byPath.get(path)
+  }
+
+  byPlace(event: {
+    skill_uid: string | null
+    path: string | null
+    real_path: string | null
+  }): string | undefined {
+    return this.#ifLive(event.skill_uid) ?? this.#ownerNow(event.path) ?? this.#ownerNow(event.real_path)
+  }
+
+  byName(name: string | null): string | undefined {
+    return name ? this.#byName.get(name) : undefined
+  }
+
+  skillOf(event: EventRow): string | undefined {
+    // A guess at a wrong path says nothing about a skill of that name elsewhere.
+    if (event.status === 'failed' && event.path !== null) return this.byPlace(event)
+    const byId = event.kind === 'mcp' ? this.#byId.get(event.name ?? '') : undefined
+    return this.byPlace(event) ?? byId ?? this.byName(event.name)
+  }
+}

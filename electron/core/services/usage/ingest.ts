@@ -1,0 +1,102 @@
+import { causeOf, Refusal } from '#shared/errors.ts'
+import type { ScanReport } from '#shared/model/app.ts'
+import { claudeCode } from '#core/foundation/clients/claude-code/transcripts.ts'
+import { codex } from '#core/foundation/clients/codex/transcripts.ts'
+import type { Client } from '#core/foundation/clients/common/client.ts'
+import { cursor } from '#core/foundation/clients/cursor/transcripts.ts'
+import { geminiCli } from '#core/foundation/clients/gemini-cli/transcripts.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { errorCode, isInside } from '#core/foundation/disk/locate.ts'
+import {
+  fileAt,
+  findTranscripts,
+  type TranscriptFile,
+  type TranscriptRoot,
+} from '#core/foundation/transcripts/transcript-files.ts'
+import { storeLateUses } from './late-uses.ts'
+import { TranscriptScan } from './transcript-scan.ts'
+import { countUsesAfter, lastSerial } from './uses.ts'
+
+const CLIENTS: readonly Client[] = [claudeCode, codex, geminiCli, cursor]
+
+const STAMPS = 'SELECT path, size, changed_at AS changedAt FROM sm_transcripts'
+type Stamp = Pick<TranscriptFile, 'path' | 'size' | 'changedAt'>
+type Report = Pick<ScanReport, 'transcriptsRead' | 'newUses' | 'skipped'>
+
+export const transcriptRoots = (ctx: Context): (TranscriptRoot & { client: Client })[] =>
+  CLIENTS.flatMap((client) =>
+    client.folders(ctx).map((folder) => ({ client, folder, subfolder: client.subfolder })),
+  )
+
+const differs = (file: TranscriptFile, before: Stamp | undefined): boolean =>
+  before?.size !== file.size || before.changedAt !== file.changedAt
+
+async function orSkip(path: string, skipped: Report['skipped'], read: () => unknown): Promise<void> {
+  try {
+    await read()
+  } catch (error) {
+    // A cancelled job or a failing database is not the file's fault.
+    if (error instanceof Refusal || errorCode(error)?.startsWith('SQLITE')) throw error
+    if (errorCode(error) !== 'ENOENT') skipped.push({ path, cause: causeOf(error) })
+  }
+}
+
+/** Stores the events in whatever the clients have written since the last call. Hold the lock. */
+export async function readTranscripts(ctx: Context): Promise<Report> {
+  const report: Report = { transcriptsRead: 0, newUses: 0, skipped: [] }
+  const unseen = new Map(ctx.db.all<Stamp>(STAMPS).map((row) => [row.path, row]))
+
+  function hasChanged(file: TranscriptFile): boolean {
+    const before = unseen.get(file.path)
+    unseen.delete(file.path)
+    return differs(file, before)
+  }
+
+  const changed = transcriptRoots(ctx).flatMap((root) => {
+    const { files, skipped } = findTranscripts(root)
+    report.skipped.push(...skipped)
+    return files.filter(hasChanged).map((file) => ({ client: root.client, file }))
+  })
+  const serial = lastSerial(ctx)
+  storeLateUses(ctx)
+  const scan = new TranscriptScan(
+    ctx,
+    changed.reduce((bytes, { file }) => bytes + file.size, 0),
+  )
+
+  for (const { client, file } of changed) {
+    await orSkip(file.path, report.skipped, async () => {
+      await scan.readTranscript(client, file)
+      report.transcriptsRead++
+    })
+  }
+  for (const client of CLIENTS) {
+    const path = client.lastUses?.path(ctx)
+    if (path === undefined) continue
+    await orSkip(path, report.skipped, () => {
+      const file = fileAt(path)
+      if (file && hasChanged(file)) scan.readLastUses(client, file)
+    })
+  }
+  for (const path of unseen.keys()) scan.forget(path)
+  scan.flush()
+  return { ...report, newUses: countUsesAfter(ctx, serial) }
+}
+
+/** Reads what was added to these transcripts alone, and says whether it held any event. Hold the lock. */
+export async function readGrowth(ctx: Context, paths: string[]): Promise<boolean> {
+  const roots = transcriptRoots(ctx)
+  const scan = new TranscriptScan(ctx, 0)
+  for (const path of paths) {
+    // The next full scan reports a file that cannot be read.
+    await orSkip(path, [], async () => {
+      const file = fileAt(path)
+      const client = roots.find(({ folder }) => isInside(path, folder))?.client
+      if (file && client && differs(file, ctx.db.get(`${STAMPS} WHERE path = ?`, path)))
+        await scan.readTranscript(client, file)
+    })
+  }
+  // Every write makes an open window fetch again, so mere bookmarks wait for the next full scan.
+  if (scan.foundEvents) scan.flush()
+  return scan.foundEvents
+}

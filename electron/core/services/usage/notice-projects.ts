@@ -1,0 +1,31 @@
+import { join } from 'node:path'
+import type { Context } from '#core/foundation/context/context.ts'
+import { isFolder, isInside, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { repositoryAround } from '#core/foundation/git/local.ts'
+import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
+import { projectsWithUse } from './summary.ts'
+
+/** Only the projects' own folders: a transcript shows a use by Claude Code or Codex. */
+const PROJECT_SKILL_DIRS = ['.claude/skills', '.agents/skills', '.codex/skills']
+
+/** Takes up the projects that have skills of their own and where agents have used skills. Returns how many. */
+export function noticeProjects(ctx: Context): number {
+  const home = realPath(ctx.paths.home)
+  // A copied home's transcripts name the original's projects.
+  const isOriginals = inOriginalHome(ctx)
+  const known = new Set(ctx.db.all<{ path: string }>('SELECT path FROM sm_projects').map(({ path }) => path))
+  const noticed = projectsWithUse(ctx)
+    .filter((cwd) => !known.has(cwd) && isFolder(cwd))
+    .flatMap((cwd) => {
+      // Agents look for skills from the working folder up to the root of its repository.
+      const top = repositoryAround(realPath(cwd)) ?? realPath(cwd)
+      return selfAndParents(realPath(cwd))
+        .filter((folder) => isInside(folder, top))
+        .toArray()
+    })
+    .filter((folder) => !isOriginals(folder) && !isInside(home, folder) && !isInside(folder, ctx.paths.root))
+    .filter((folder) => !known.has(folder) && PROJECT_SKILL_DIRS.some((dir) => isFolder(join(folder, dir))))
+  for (const path of noticed)
+    ctx.db.run('INSERT OR IGNORE INTO sm_projects (path, hidden) VALUES (?, 0)', path)
+  return noticed.length
+}

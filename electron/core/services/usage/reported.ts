@@ -1,0 +1,61 @@
+// What agents tell our MCP server.
+import { randomUUID } from 'node:crypto'
+import { DAY_MS } from '#shared/score.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { flag, type SkillRow } from '#core/foundation/db/rows.ts'
+import { isInside, realPath } from '#core/foundation/disk/locate.ts'
+import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
+import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
+import { EventRecorder } from './events.ts'
+import { mayBeSameTool, servedId } from './reconcile.ts'
+import { allUses } from './uses.ts'
+
+/** An agent cannot be speaking of a use that is older than this. */
+const RECENT_MS = DAY_MS
+
+interface Load {
+  tool: string
+  skill: SkillRow
+  cwd?: string | undefined
+  /** The request's `_meta`. */
+  meta?: unknown
+}
+
+/** Call it only for a load that succeeded, and not for a skill's other files. */
+export function recordMcpLoad(ctx: Context, { tool, skill, cwd, meta }: Load): void {
+  const given = fields(meta)
+  const codex = given['x-codex-turn-metadata']
+  const { turn_id: turn } = typeof codex === 'string' ? parseFields(codex) : fields(codex)
+  const event: UsageEvent = {
+    id: servedId(text(given['claudecode/toolUseId']) ?? text(given.callId) ?? randomUUID()),
+    turn: text(turn) ?? '',
+    kind: 'served',
+    status: 'ok',
+    name: skill.link_name,
+    path: skill.path,
+    cwd,
+    at: ctx.now(),
+  }
+  ctx.db.write(() => new EventRecorder(ctx).record(tool, event, null))
+}
+
+/** Decides the outcome of the skill's latest use in that tool, in the agent's own folder if there is one. False if there is no recent one. */
+export function recordOutcome(
+  ctx: Context,
+  { tool, skill, good, cwd }: Omit<Load, 'meta'> & { good: boolean },
+): boolean {
+  const recent = allUses(ctx)
+    .filter((use) => use.uid === skill.uid && use.loaded && mayBeSameTool(use.tool, tool))
+    .filter(({ at }) => ctx.now() - at <= RECENT_MS)
+    .sort((a, b) => a.at - b.at)
+  // Another conversation may have used the skill since, and during a trial another version of it.
+  const latest =
+    recent.findLast((use) => cwd && use.cwd && isInside(realPath(use.cwd), realPath(cwd))) ?? recent.at(-1)
+  if (!latest) return false
+  // On each of its events, so that the verdict stays whichever of them a later report moves or cancels.
+  ctx.db.write(() => {
+    for (const serial of latest.serials)
+      ctx.db.run('INSERT OR REPLACE INTO sm_verdicts VALUES (?, ?)', serial, flag(good))
+  })
+  return true
+}

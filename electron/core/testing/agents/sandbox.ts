@@ -1,9 +1,0 @@
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
-import type { Environment } from '../../paths.ts'
-
-/** Without its sandbox, Claude Code may run no script of a skill. macOS has one built in. */
-export function hasClaudeSandbox(env: Environment): boolean {
-  const onPath = (program: string) => env.PATH?.split(delimiter).some((dir) => existsSync(join(dir, program)))
-  return process.platform === 'darwin' || ['bwrap', 'socat'].every(onPath)
-}

@@ -1,0 +1,4 @@
+// The project's own lint rules. docs/architecture.md says what each is for.
+import { layerOrder } from './layer-order.js'
+
+export default { meta: { name: 'architecture' }, rules: { 'layer-order': layerOrder } }
