@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config'
 
-const common = { setupFiles: ['e2e/support/require-sandbox.ts'], testTimeout: 120_000, hookTimeout: 300_000 }
+const common = { setupFiles: ['test-support/require-sandbox.ts'], testTimeout: 120_000, hookTimeout: 300_000 }
 
 export default defineConfig({
   test: {

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test'
-import { doneIfSkillSays, startModel } from '../support/models.ts'
+import { doneIfSkillSays, startModel } from '../../test-support/models.ts'
 import { expectAccessible } from './support/accessibility.ts'
 import { test, type App } from './support/app.ts'
 

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process'
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { remove } from '#core/foundation/disk/remove.ts'
-import { writeClaudeTurn } from '../support/captures.ts'
-import { cliFor } from '../support/cli.ts'
-import { LIBRARY, startCore } from '../support/core.ts'
-import { Home, skillText } from '../support/home.ts'
+import { writeClaudeTurn } from '../../test-support/captures.ts'
+import { cliFor } from '../../test-support/cli.ts'
+import { LIBRARY, startCore } from '../../test-support/core.ts'
+import { Home, skillText } from '../../test-support/home.ts'
 
 const MEMORY_CAP = 400_000_000
 /** A command that hangs, or that needs more memory than the cap, is ended and fails. */

@@ -5,8 +5,8 @@ import { expect, test } from 'vitest'
 import { CONFIDENT, DEFAULT_MIN_CONFIDENCE } from '#shared/model/agents.ts'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
-import { everydayPrompts, smallPool } from '../bench/matching-data.ts'
-import { answersFrom, hitAt1, reaching, shareRightAt } from '../bench/matching-quality.ts'
+import { everydayPrompts, smallPool } from '../../benchmarks/matching-data.ts'
+import { answersFrom, hitAt1, reaching, shareRightAt } from '../../benchmarks/matching-quality.ts'
 
 function startWithSkills() {
   const home = new Home()

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { cliFor } from '../support/cli.ts'
-import { LIBRARY } from '../support/core.ts'
-import { Home, skillText } from '../support/home.ts'
-import { Upstream } from '../support/upstream.ts'
+import { cliFor } from '../../test-support/cli.ts'
+import { LIBRARY } from '../../test-support/core.ts'
+import { Home, skillText } from '../../test-support/home.ts'
+import { Upstream } from '../../test-support/upstream.ts'
 
 test('install from git, update into a conflict that exits 1, and settle it', () => {
   const home = new Home()

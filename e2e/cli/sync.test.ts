@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { cliFor } from '../support/cli.ts'
-import { LIBRARY } from '../support/core.ts'
-import { Home } from '../support/home.ts'
-import { PRINCIPLES, startTeam } from '../support/team.ts'
+import { cliFor } from '../../test-support/cli.ts'
+import { LIBRARY } from '../../test-support/core.ts'
+import { Home } from '../../test-support/home.ts'
+import { PRINCIPLES, startTeam } from '../../test-support/team.ts'
 
 const DEPLOY = `${LIBRARY}/deploy/SKILL.md`
 

@@ -2,10 +2,10 @@ import { once } from 'node:events'
 import { chmodSync, readFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
-import { cliFor } from '../support/cli.ts'
-import { Home, skillText } from '../support/home.ts'
-import { startModel } from '../support/models.ts'
-import { Upstream } from '../support/upstream.ts'
+import { cliFor } from '../../test-support/cli.ts'
+import { Home, skillText } from '../../test-support/home.ts'
+import { startModel } from '../../test-support/models.ts'
+import { Upstream } from '../../test-support/upstream.ts'
 
 const SKILL = skillText('deploy', 'Say SHIPPED.', 'Deploy a release to the production cluster.')
 const queries = (should: string) =>

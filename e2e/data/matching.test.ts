@@ -1,7 +1,7 @@
 // Floors a little under what the matcher reaches. `npm run bench` sets the figures against the targets.
 import { beforeAll, expect, test } from 'vitest'
 import { CONFIDENT, DEFAULT_MIN_CONFIDENCE as LISTED } from '#shared/model/agents.ts'
-import { everydayPrompts, publicPool } from '../bench/matching-data.ts'
+import { everydayPrompts, publicPool } from '../../benchmarks/matching-data.ts'
 import {
   answersFrom,
   answersFromSubLibraries,
@@ -13,7 +13,7 @@ import {
   shareReaching,
   shareRightAt,
   type Answer,
-} from '../bench/matching-quality.ts'
+} from '../../benchmarks/matching-quality.ts'
 
 const pool = publicPool()
 let answers: Answer[]

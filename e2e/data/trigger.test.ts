@@ -11,7 +11,7 @@ import {
   type LabelledQuery,
   type Pool,
   type PoolSkill,
-} from '../bench/matching-data.ts'
+} from '../../benchmarks/matching-data.ts'
 
 const { skills, queries } = publicPool()
 const prompts = queries.filter(({ set }) => set === 'prompt')

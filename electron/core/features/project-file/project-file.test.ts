@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { codesOf, refusal } from '../../../../e2e/support/core.ts'
-import { startTeam } from '../../../../e2e/support/team.ts'
+import { codesOf, refusal } from '../../../../test-support/core.ts'
+import { startTeam } from '../../../../test-support/team.ts'
 
 const FILE = 'app/skills-manager.lock.json'
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { LIBRARY, startCore } from '../../../../e2e/support/core.ts'
+import { LIBRARY, startCore } from '../../../../test-support/core.ts'
 
 async function start(template, language = 'en') {
   const started = startCore()

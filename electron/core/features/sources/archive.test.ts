@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs'
 import { zipSync } from 'fflate'
 import { expect, test } from 'vitest'
-import { LIBRARY, refusal, startCore } from '../../../../e2e/support/core.ts'
-import { skillText } from '../../../../e2e/support/home.ts'
+import { LIBRARY, refusal, startCore } from '../../../../test-support/core.ts'
+import { skillText } from '../../../../test-support/home.ts'
 
 const withMode = (text: string, mode: number) => [Buffer.from(text), { os: 3, attrs: mode * 0x10000 }]
 const linkTo = (target: string) => withMode(target, 0o120777)

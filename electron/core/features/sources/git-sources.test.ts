@@ -1,9 +1,9 @@
 import { chmodSync, createReadStream, statSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test } from 'vitest'
-import { codesOf, LIBRARY, refusal, startCore } from '../../../../e2e/support/core.ts'
-import { Home, skillText } from '../../../../e2e/support/home.ts'
-import { Upstream } from '../../../../e2e/support/upstream.ts'
+import { codesOf, LIBRARY, refusal, startCore } from '../../../../test-support/core.ts'
+import { Home, skillText } from '../../../../test-support/home.ts'
+import { Upstream } from '../../../../test-support/upstream.ts'
 
 const TWO = { 'skills/deploy/SKILL.md': skillText('deploy'), 'skills/review/SKILL.md': skillText('review') }
 

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { CARD, LIBRARY, startCore } from '../../../../e2e/support/core.ts'
-import { skillText } from '../../../../e2e/support/home.ts'
-import { Upstream } from '../../../../e2e/support/upstream.ts'
+import { CARD, LIBRARY, startCore } from '../../../../test-support/core.ts'
+import { skillText } from '../../../../test-support/home.ts'
+import { Upstream } from '../../../../test-support/upstream.ts'
 
 const STEPS = ['Build the image.', 'Run the tests.', 'Push it.', 'Watch the graphs.', 'Announce it.']
 const text = (edits = {}) => skillText('deploy', Object.assign([...STEPS], edits).join('\n\n'))

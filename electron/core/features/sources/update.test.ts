@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { CARD, codesOf, LIBRARY, refusal, startCore } from '../../../../e2e/support/core.ts'
-import { Home, skillText } from '../../../../e2e/support/home.ts'
-import { Upstream } from '../../../../e2e/support/upstream.ts'
+import { CARD, codesOf, LIBRARY, refusal, startCore } from '../../../../test-support/core.ts'
+import { Home, skillText } from '../../../../test-support/home.ts'
+import { Upstream } from '../../../../test-support/upstream.ts'
 
 const STEPS = ['Build the image.', 'Run the tests.', 'Push it.', 'Watch the graphs.', 'Announce it.']
 const text = (edits = {}, name = 'deploy') =>

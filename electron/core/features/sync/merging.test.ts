@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { codesOf, refusal } from '../../../../e2e/support/core.ts'
-import { startTeam } from '../../../../e2e/support/team.ts'
+import { codesOf, refusal } from '../../../../test-support/core.ts'
+import { startTeam } from '../../../../test-support/team.ts'
 
 test('different cards on one skill merge, with their index, authors and reasons', async () => {
   const team = startTeam()

@@ -3,9 +3,9 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { buffer } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
-import { refusal } from '../../../../e2e/support/core.ts'
-import type { Home } from '../../../../e2e/support/home.ts'
-import { startTeam } from '../../../../e2e/support/team.ts'
+import { refusal } from '../../../../test-support/core.ts'
+import type { Home } from '../../../../test-support/home.ts'
+import { startTeam } from '../../../../test-support/team.ts'
 
 const LOGIN = 'me:hunter2'
 

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { codesOf, LIBRARY, refusal } from '../../../../e2e/support/core.ts'
-import { startTeam } from '../../../../e2e/support/team.ts'
+import { codesOf, LIBRARY, refusal } from '../../../../test-support/core.ts'
+import { startTeam } from '../../../../test-support/team.ts'
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { codesOf, LIBRARY } from '../../../../e2e/support/core.ts'
-import { skillText } from '../../../../e2e/support/home.ts'
-import { sharedPreset, startTeam, TEAM, type Member } from '../../../../e2e/support/team.ts'
-import { Upstream } from '../../../../e2e/support/upstream.ts'
+import { codesOf, LIBRARY } from '../../../../test-support/core.ts'
+import { skillText } from '../../../../test-support/home.ts'
+import { sharedPreset, startTeam, TEAM, type Member } from '../../../../test-support/team.ts'
+import { Upstream } from '../../../../test-support/upstream.ts'
 
 const CARD_FILE = 'skills/deploy/references/lesson-drain-first.md'
 

@@ -12,7 +12,7 @@ import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { LineFilter } from '#core/foundation/transcripts/lines.ts'
 import { SEEDED } from '#support/arbitraries.ts'
 
-const CAPTURES = fileURLToPath(new URL('../../../../e2e/fixtures/captures', import.meta.url))
+const CAPTURES = fileURLToPath(new URL('../../../../test-support/fixtures/captures', import.meta.url))
 
 const capturesIn = (folder: string) =>
   readdirSync(join(CAPTURES, folder), { recursive: true, encoding: 'utf8' })

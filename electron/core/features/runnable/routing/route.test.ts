@@ -43,7 +43,7 @@ test('requests run, and mentions do not', async () => {
   })
   const misrouted = async (file: string) => {
     const lines = readFileSync(
-      new URL(`../../../../../e2e/fixtures/routing/${file}`, import.meta.url),
+      new URL(`../../../../../test-support/fixtures/routing/${file}`, import.meta.url),
       'utf8',
     ).split('\n')
     const wrong: { prompt: string; got: string }[] = []

@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import type { Home } from '#support/home.ts'
-import { sandboxArguments } from '../../../bin/runtime.cjs'
+import { sandboxArguments } from '../../bin/runtime.cjs'
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
 export const APP = here('../../..')

@@ -6,7 +6,7 @@ import { Home } from './home.ts'
 /** Noon on the day of the transcript fixtures. */
 export const NOW = Date.parse('2026-12-31T12:00:00Z')
 
-const PROGRAMS = fileURLToPath(new URL('../../out/main', import.meta.url))
+const PROGRAMS = fileURLToPath(new URL('../out/main', import.meta.url))
 
 export const LIBRARY = '.skills-manager/skills'
 

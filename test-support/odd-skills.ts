@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { expect } from 'vitest'
 import { LIBRARY, startCore } from './core.ts'
 
-export const ODD_SKILLS = fileURLToPath(new URL('../fixtures/odd-skills', import.meta.url))
+export const ODD_SKILLS = fileURLToPath(new URL('./fixtures/odd-skills', import.meta.url))
 
 /** The words of expected.tsv, and the finding that each stands for. */
 const FINDINGS = {

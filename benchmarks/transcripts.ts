@@ -13,7 +13,7 @@ import { time, type Row } from './measure.ts'
 const TOTAL_BYTES = 1e9
 const SKILLS = Array.from({ length: 50 }, (_, index) => `skill-${index}`)
 const SOURCE_TEXT = ['@types/node', 'zod/src', 'react-dom/cjs'].map((folder) =>
-  fileURLToPath(new URL(`../../node_modules/${folder}`, import.meta.url)),
+  fileURLToPath(new URL(`../node_modules/${folder}`, import.meta.url)),
 )
 
 // Decoding line by line is faster than splitting the whole text, so it is the harder baseline.

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
 import type { Home } from './home.ts'
 
-export const BIN = fileURLToPath(new URL('../../bin/skills-manager.cjs', import.meta.url))
+export const BIN = fileURLToPath(new URL('../bin/skills-manager.cjs', import.meta.url))
 
 /** The tests may themselves be running on Electron's Node. */
 export const cliEnvironment = (home: Home, env = {}) => ({ ...home.env, ELECTRON_RUN_AS_NODE: '1', ...env })

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url'
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
 import { skillText, type Home } from './home.ts'
 
-const EXCERPTS = fileURLToPath(new URL('../fixtures/captures', import.meta.url))
+const EXCERPTS = fileURLToPath(new URL('./fixtures/captures', import.meta.url))
 
 /** Just after the last record in the captures. */
 const CAPTURED_AT = Date.parse('2026-12-31T05:20:00Z')

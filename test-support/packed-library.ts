@@ -7,7 +7,7 @@ import Sqlite from 'better-sqlite3'
 import type { Core } from '#core/index.ts'
 import type { Home } from './home.ts'
 
-export const LIBRARY_FIXTURES = fileURLToPath(new URL('../fixtures/libraries', import.meta.url))
+export const LIBRARY_FIXTURES = fileURLToPath(new URL('./fixtures/libraries', import.meta.url))
 
 const HOME = '{{home}}'
 const DATABASE = '.skills-manager/skills-manager.db'

@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { remove } from '#core/foundation/disk/remove.ts'
-import { cleanEnvironment } from '../../scripts/clean-environment.js'
+import { cleanEnvironment } from '../scripts/clean-environment.js'
 
 export const skillText = (
   name: string,

@@ -23,7 +23,7 @@ export interface Pool {
 }
 
 const linesOf = (file: string | URL) => fs.readFileSync(file, 'utf8').trim().split(/\r?\n/)
-const fixture = (path: string) => linesOf(new URL(`../fixtures/${path}`, import.meta.url))
+const fixture = (path: string) => linesOf(new URL(`../test-support/fixtures/${path}`, import.meta.url))
 
 export const hasPublicPools = fs.existsSync(referencePath('data/matching'))
 

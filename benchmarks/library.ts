@@ -6,7 +6,7 @@ import { corpusOf, counted, roundsAt, SIZES } from './corpus.ts'
 import { median, type Row } from './measure.ts'
 import { settleDisk, TOOLS, Workplace } from './workplace.ts'
 
-export const SKILLS_CLI = fileURLToPath(new URL('../../node_modules/skills/bin/cli.mjs', import.meta.url))
+export const SKILLS_CLI = fileURLToPath(new URL('../node_modules/skills/bin/cli.mjs', import.meta.url))
 
 // The least that any program must do, with no reading, checking or recording.
 const RAW_ADD = `
