@@ -11,9 +11,10 @@ export default defineConfig({
         test: {
           ...common,
           name: 'core',
-          include: ['{shared,electron,renderer,e2e/cli,e2e/faults}/**/*.test.ts'],
+          include: ['{shared,electron,renderer,e2e/cli}/**/*.test.ts'],
         },
       },
+      { test: { ...common, name: 'faults', include: ['e2e/faults/*.test.ts'] } },
       { test: { ...common, name: 'clients', include: ['e2e/clients/*.test.ts'] } },
       { test: { ...common, name: 'ollama', testTimeout: 600_000, include: ['e2e/ollama/*.test.ts'] } },
       { test: { ...common, name: 'data', include: ['e2e/data/**/*.test.ts'] } },

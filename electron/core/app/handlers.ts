@@ -64,7 +64,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'skills.inspectSource': async () => (await import('#core/features/library/add.ts')).inspectSource,
   'skills.add': async () => (await import('#core/features/library/add.ts')).addSkills,
   'skills.create': async () => operation((await import('#core/features/library/create.ts')).planCreate),
-  'skills.remove': async () => operation((await import('#core/features/library/trash.ts')).planRemove),
+  'skills.remove': async () => operation((await import('./remove-skills.ts')).planRemoveSkills),
   'skills.annotate': async () => operation((await import('#core/features/library/annotate.ts')).planAnnotate),
   'skills.promote': async () => operation((await import('#core/features/library/annotate.ts')).planPromote),
   'skills.rate': async () => operation((await import('#core/features/library/annotate.ts')).planRate),

@@ -52,6 +52,7 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
 
 export const lifecycle: Lifecycle = {
   beforePlan: (ctx) => refreshLibrary(ctx, 'quick'),
+  afterRelink: (draft) => followTrials(draft),
   afterPlan: async (draft) => {
     if (draft.touched.size > 0) (await import('#core/features/targets/follow-copies.ts')).followCopies(draft)
     followTrials(draft)

@@ -4,7 +4,10 @@ import { ALIKE, groupAlike, likeness, termsIn } from './likeness.ts'
 import { goesAgainst } from './stance.ts'
 
 function measure(file: string, chinese: boolean) {
-  const notes = readFileSync(new URL(`../../../../test-support/fixtures/pitfalls/${file}`, import.meta.url), 'utf8')
+  const notes = readFileSync(
+    new URL(`../../../../test-support/fixtures/pitfalls/${file}`, import.meta.url),
+    'utf8',
+  )
     .trim()
     .split('\n')
     .filter((line) => /\p{sc=Han}/u.test(line) === chinese)

@@ -11,7 +11,6 @@ import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { allSkills, assertManaged, recordOf, requireSkills, summaryOf } from '#core/kernel/skills/skills.ts'
 import { noticeRemoval } from '#core/services/graph/impact.ts'
-import { noticeSharedRemoval } from '#core/features/sync/sharing.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 
 export async function planRemove(draft: Draft, input: { ids: string[] }): Promise<void> {
@@ -22,7 +21,6 @@ export async function planRemove(draft: Draft, input: { ids: string[] }): Promis
   draft.consents.push(summaryOf('consent.remove', skills))
   noticeRemoval(draft, skills)
   noticeKeptData(draft, skills)
-  noticeSharedRemoval(draft, skills)
   // Links go first: a junction must never outlive the folder that it leads to.
   withdrawSkills(draft, skills)
 

@@ -205,4 +205,6 @@ export async function reconcile(
     }
     if (sharing.some(({ project }) => project !== null)) excludeFromGit(draft, dir)
   }
+  const lifecycle = await draft.ctx.loadLifecycle()
+  lifecycle.afterRelink(draft)
 }
