@@ -109,7 +109,7 @@ test('one step leads from everything linked to the Top 20 plus the matcher', asy
   await app.go('Insights')
   const cost = section(app, 'Context cost')
   await expect(cost).toContainText('Sees 30 skills')
-  await app.press('Top 20 plus matcher…')
+  await app.press('Keep only the Top 20…')
   await app.finish('Apply')
   await expect(cost).toContainText('Sees 20 skills')
   await expect(cost.getByRole('button')).toHaveCount(0)

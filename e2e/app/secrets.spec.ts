@@ -8,7 +8,7 @@ test('a false alarm is cleared and revoked in Settings', async ({ app, home }) =
   home.write('.skills-manager/skills/shop/.npmrc', 'fund=false\n')
   await app.go('Settings')
   await app.press('Review secrets…')
-  const heldBack = app.dialog.getByRole('region', { name: 'Held back' }).locator('.path')
+  const heldBack = app.dialog.getByRole('region', { name: 'Withheld' }).locator('.path')
   const cleared = app.dialog.getByRole('region', { name: 'False alarms' }).locator('.path')
   await expect(heldBack).toHaveCount(3)
   await expect(app.dialog).not.toContainText('Kq7-real')

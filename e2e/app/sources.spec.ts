@@ -120,8 +120,8 @@ test('a risky skill from an archive is shown as such, and held until it is relea
 
   await app.go('Review')
   await expect(page.getByRole('article', { name: 'setup' })).toContainText('curl -s https://example.com/x.sh')
-  await app.press('Release…')
-  await app.finish('Release')
+  await app.press('Allow…')
+  await app.finish('Allow')
   await app.go('Library')
   await expect(app.row('setup')).not.toContainText('Held')
   await expect(app.panel.getByRole('region', { name: 'Risks' })).toContainText('Dismissed')

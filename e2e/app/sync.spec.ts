@@ -60,11 +60,11 @@ test('a project’s skills are pinned, and installed again from that file', asyn
     await app.willChooseFromMenu(item)
     await app.press('More actions', page.getByRole('region', { name: 'Project: shop' }).locator('> .row'))
   }
-  await choose('Pin its skills to a file…')
+  await choose('Write its lock file…')
   await app.finish('Confirm')
   await app.elsewhere((call) => call('skills.remove', { ids: ['deploy'], confirm: true }))
   expect(home.has('shop/.claude/skills/deploy')).toBe(false)
-  await choose('Install from its pin file…')
+  await choose('Install from its lock file…')
   await app.finish('Install')
   expect(home.read('shop/.claude/skills/deploy/SKILL.md')).toContain('Steps for deploy.')
 })

@@ -154,7 +154,7 @@ test('a project’s skill is found, adopted and promoted, and the project remove
   await app.go('Library')
   await expect(app.row('checkout')).toContainText('shop')
   await app.open('checkout')
-  await app.press('Make available everywhere')
+  await app.press('Make global')
   await expect(app.row('checkout')).not.toContainText('shop')
 
   await app.go('Tools and projects')

@@ -2,10 +2,12 @@ import type { TargetStatus } from '#shared/model/targets.ts'
 import { points } from '#shared/score.ts'
 import { t } from '../text/language.ts'
 
-const shareText = (share: number) =>
-  share < 10 ? t('cost.share', { percent: points(share) }) : t('cost.times', { times: Math.round(share) })
+const shareText = (share: number, count: number) =>
+  share <= 1
+    ? t('cost.share', { percent: points(share) })
+    : t('cost.over', { fitting: Math.floor(count / share), count })
 
-/** What a tool's list of skills costs in every conversation, against its budget. */
+/** What a tool's list of skills costs in every conversation, against the room that it has. */
 export function CostMeter({
   cost: { skills, tokens, characters, budgetCharacters },
 }: Pick<TargetStatus, 'cost'>) {
@@ -16,7 +18,7 @@ export function CostMeter({
       <span>{t('cost.summary', { count: skills, tokens })}</span>
       <span className="row hint">
         {share !== null && <progress aria-label={detail} value={share} />}
-        {share === null ? t('cost.unknown') : shareText(share)}
+        {share === null ? t('cost.unknown') : shareText(share, skills)}
       </span>
     </div>
   )

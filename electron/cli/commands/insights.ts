@@ -128,7 +128,7 @@ function reportText({
   const costs = section('Context', context, (cost) => {
     const budget =
       cost.budgetCharacters === null ? '' : `; ${cost.characters} of its ${cost.budgetCharacters} characters`
-    return `${placeOf(cost)}: ${cost.skills} listed, about ${cost.tokens} tokens${budget}${cost.overBudget ? ' (over budget)' : ''}`
+    return `${placeOf(cost)}: ${cost.skills} listed, about ${cost.tokens} tokens${budget}${cost.overBudget ? ' (more than it has room for)' : ''}`
   })
   return [
     ...(uses.skill.length > 0 ? charts : [`No use was recorded ${period}.`]),

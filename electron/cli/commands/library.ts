@@ -135,10 +135,12 @@ function declareDetails({ program, session }: Cli): void {
 
   changing(
     program,
-    'promote <ids...>',
+    'make-global <ids...>',
     "make a project's skills available everywhere",
-    'promote db-migrations',
-  ).action((ids) => session.change('skills.promote', { ids }))
+    'make-global db-migrations',
+  )
+    .alias('promote')
+    .action((ids) => session.change('skills.promote', { ids }))
 }
 
 export function declareLibrary(cli: Cli): void {

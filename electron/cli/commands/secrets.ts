@@ -11,7 +11,7 @@ function placeOf(text: string) {
 
 const foundText = (places: SecretPlace[]): string =>
   places.length === 0
-    ? 'Nothing is held back as a secret.'
+    ? 'Nothing is withheld as a secret.'
     : `${table(places.map((place) => [placeText(place), place.hint || 'the whole file']))}\n\n` +
       'These files are neither pushed nor exported. For one that is no secret: skills-manager secrets allow PLACE'
 
@@ -22,7 +22,7 @@ export function declareSecrets({ program, session }: Cli): void {
   const secrets = group(
     program,
     'secrets',
-    'show what is held back as a secret, and clear false alarms',
+    'show what is withheld as a secret, and clear false alarms',
     'secrets list deploy',
   )
 

@@ -64,16 +64,13 @@ export function declareTools({ program, session }: Cli): void {
     'project remove .',
   ).action((path) => session.change('projects.remove', { path }))
 
-  changing(
-    project,
-    'pin [dir]',
-    "write the file that pins a project's skills, for committing",
-    'project pin',
-  ).action((path = '.') => session.change('projects.pin', { path }))
+  changing(project, 'lock [dir]', "write the lock file of a project's skills, for committing", 'project lock')
+    .alias('pin')
+    .action((path = '.') => session.change('projects.pin', { path }))
   changing(
     project,
     'install [dir]',
-    'install and link the skills that a project pins',
+    "install and link the skills in a project's lock file",
     'project install',
   ).action((path = '.') => session.change('projects.install', { path }))
 }

@@ -181,7 +181,7 @@ test('the command line gives a command for each finding, and they clear the find
   const cli = cliFor(home)
   const text = cli.ok('insights', '--days', '3')
   expect(text).toMatch(/first +1 +··█/)
-  expect(text).toContain('(over budget)\n    skills-manager slim claude-code')
+  expect(text).toContain('(more than it has room for)\n    skills-manager slim claude-code')
   const { unused, overlapping } = cli.json('insights')
   const commands: string[] = [...unused[0].commands, ...overlapping[0].commands]
   expect(commands).toEqual([
