@@ -112,7 +112,6 @@ export async function planEject(draft: Draft): Promise<void> {
   // A project that has moved keeps our lines, though no link there is on record.
   for (const { dir, project } of layout.folders) if (project && isFolder(dir)) excludeFromGit(draft, dir)
   for (const target of layout.targets) {
-    draft.subjects.add(`folder:${target.dir}`)
     draft.delete('sm_targets', keyOfTarget(target))
   }
   for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')

@@ -29,7 +29,6 @@ export function takeProjects(run: Import, theirs: string[]): void {
       const path = resolveProject(draft.ctx, located(draft.ctx, recorded))
       if (known.has(path)) return false
       known.add(path)
-      draft.subjects.add(`project:${path}`)
       draft.put('sm_projects', { path, hidden: 0 })
       return true
     })

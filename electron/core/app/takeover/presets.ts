@@ -4,7 +4,6 @@ import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { byUid } from '#core/kernel/skills/skills.ts'
-import { aboutPreset } from '#core/features/targets/preset-rows.ts'
 import { allPresets } from '#core/features/targets/resolve-presets.ts'
 import type { TheirPreset } from './holdings.ts'
 import type { Import } from './import.ts'
@@ -54,7 +53,6 @@ export function takePresets(run: Import, theirs: TheirPreset[], uids: Map<string
     const name = existing?.name ?? firstFree(wanted, (each) => names.has(fold(each)))
     names.add(fold(name))
     run.counts.presets++
-    aboutPreset(draft, { uid, name })
     const members = JSON.stringify([...before, ...added])
     draft.put('sm_presets', { uid, top: null, follow: 0, ...existing, name, members })
     if (!existing && name !== wanted) draft.notice('notice.takeoverRenamed', { theirs: wanted, name })

@@ -57,7 +57,6 @@ export function planTakeover(draft: Draft): void {
   if (apps.length === 0) draft.notice('notice.takeoverNothing', { path: draft.ctx.paths.root })
   if (draft.isEmpty) return
   run.remember()
-  draft.subjects.add('takeover')
   draft.notices.unshift(message('notice.takeoverCounts', run.counts))
   draft.notice('notice.takeoverLinks')
 }

@@ -73,7 +73,6 @@ export function commandLineTool(ctx: Context): CommandLineTool {
 
 function writeScript(draft: Draft, path: string, text: string | null): void {
   draft.write(path, text, undefined, 0o755)
-  draft.subjects.add(`file:${path}`)
 }
 
 export function planInstallCommandLine(draft: Draft): void {

@@ -90,7 +90,6 @@ export function connect(draft: Draft, tool: ConnectableTool): void {
     subagents: connectSubagent(draft, wiring.subagent, before?.subagents ?? {}),
   }
 
-  draft.subjects.add(`connection:${tool}`)
   draft.put('sm_connections', { tool, files: JSON.stringify(connected) })
   if (draft.steps.length === stepsBefore) return
   draft.consent('consent.connect', { tool: runningTool(ctx, tool).name })
@@ -126,7 +125,6 @@ export function disconnect(draft: Draft, tool: ConnectableTool): void {
     else draft.trash(path, undefined, { record: null })
     draft.removeEmptyFolder(dirname(path))
   }
-  draft.subjects.add(`connection:${tool}`)
   draft.delete('sm_connections', { tool })
 }
 

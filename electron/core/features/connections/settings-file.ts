@@ -56,7 +56,6 @@ export class SettingsFile extends SettingsText {
       draft.write(backup, this.bytes, undefined, PRIVATE)
     }
     draft.write(this.path, content, undefined, this.bytes ? undefined : PRIVATE)
-    draft.subjects.add(`file:${this.path}`)
     const shown = entries
       .map(
         ({ kind, path, value }) =>

@@ -10,7 +10,7 @@ import { requireTool } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import { reapply } from '#core/features/targets/apply.ts'
 import { Layout } from '#core/features/targets/layout.ts'
-import { aboutPreset, newPreset } from '#core/features/targets/preset-rows.ts'
+import { newPreset } from '#core/features/targets/preset-rows.ts'
 import { allPresets, findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { connect } from './connect.ts'
 
@@ -24,7 +24,6 @@ export async function planSlim(draft: Draft, input: ParsedInput<'connections.sli
     top,
   }
   draft.put('sm_presets', preset)
-  aboutPreset(draft, preset)
 
   const layout = new Layout(ctx)
   const resolver = new Resolver(layout)

@@ -63,7 +63,6 @@ async function fixSkill(draft: Draft, subject: LintSubject, folders: Folders): P
       if (!before || !after.equals(before))
         draft.diffs.push(diffOfBytes(relative(dirname(subject.path), path), before, after))
     }
-    draft.subjects.add(`file:${real}`)
     // Undo checks a file's content under one name, so a rename waits until the text needs no more mending.
     if (isEntry && subject.entryFile !== ENTRY_FILE && draft.steps.length === stepsBefore) {
       renameEntry(draft, subject)

@@ -71,6 +71,5 @@ export async function planExport(draft: Draft, input: Input): Promise<void> {
   else assertFitsInZip(items)
   const write = input.format === 'folder' ? writeFolder : writeZip
   draft.place({ action: 'write', path }, (staged) => write(items, staged))
-  draft.subjects.add(`export:${path}`)
   draft.summary = message('op.export', { count: skills.length, skill: skills[0]?.id ?? '' })
 }

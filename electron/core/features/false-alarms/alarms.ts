@@ -62,14 +62,12 @@ export function planAllow(draft: Draft, { id, path, line, column }: ParsedInput<
 
 function putFalseAlarm(draft: Draft, hash: string, place: string): void {
   draft.put('sm_settled', { key: `${PREFIX}${hash} ${place}` })
-  draft.subjects.add(PREFIX + hash)
 }
 
 export function planRevoke(draft: Draft, { id }: { id: string }): void {
   const alarm = stored(draft.ctx).find(({ hash }) => hash.slice(0, ID_LENGTH) === id)
   if (!alarm) throw new Refusal('secrets.noSuchAlarm', { id })
   draft.delete('sm_settled', alarm)
-  draft.subjects.add(PREFIX + alarm.hash)
   draft.summary = message('op.revokeFalseAlarm', { place: alarm.place })
 }
 

@@ -76,7 +76,6 @@ export function planAddNote(draft: Draft, input: ParsedInput<'notes.add'>): void
   const cards = readCards(skill)
   const card = cardFinder(cards, notesOf(ctx, skill, cards))(note)
   draft.summary = message('op.addNote', { skill: skill.id })
-  draft.subjects.add(`note:${note.id}`)
   draft.put('sm_notes', { ...note, card: card?.slug ?? null })
   if (card) attach(draft, skill, card, note)
   else draft.notice('lessons.waiting', { skill: skill.id })

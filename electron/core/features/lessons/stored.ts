@@ -24,7 +24,6 @@ export function requireNote(draft: Draft, id: string): { note: NoteRow; skill: S
   const note = draft.ctx.db.get<NoteRow>('SELECT * FROM sm_notes WHERE id = ?', id)
   const skill = note && skillByUid(draft.ctx, note.skill_uid)
   if (!note || !skill) throw new Refusal('lessons.noSuchNote', { note: id })
-  draft.subjects.add(`note:${id}`)
   return { note, skill }
 }
 

@@ -19,7 +19,7 @@ import { Adoption } from '#core/features/targets/adoption.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import { place } from '#core/features/targets/place.ts'
-import { aboutPreset, newPreset } from '#core/features/targets/preset-rows.ts'
+import { newPreset } from '#core/features/targets/preset-rows.ts'
 import { saveTarget } from '#core/features/targets/reconcile.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import { reportEffects } from '#core/features/targets/sight.ts'
@@ -89,7 +89,6 @@ function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<st
         ...preset,
         members: JSON.stringify([...new Set(parseList(preset.members)).union(fresh)]),
       })
-      aboutPreset(draft, preset)
       draft.notice('notice.presetMade', { preset: name, tool: tool.name, count: fresh.size })
       target.presets = [...new Set([...target.presets, preset.uid])]
       target.applied = [...target.applied, ...fresh].sort()

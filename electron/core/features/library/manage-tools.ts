@@ -38,7 +38,6 @@ export function planAddTool(draft: Draft, input: ParsedInput<'tools.add'>): void
     throw new Refusal('error.projectDirNotRelative', { path: input.projectDir ?? '' })
   }
   draft.summary = message('op.addTool', { tool: input.id })
-  draft.subjects.add(`tool:${input.id}`)
   draft.put('sm_tools', {
     id: input.id,
     name: input.name ?? input.id,
@@ -53,7 +52,6 @@ export async function planRemoveTool(draft: Draft, input: { id: string }): Promi
   const tool = requireTool(layout.tools, input.id)
   if (!tool.custom) throw new Refusal('error.toolBuiltIn', { tool: tool.id })
   draft.summary = message('op.removeTool', { tool: tool.id })
-  draft.subjects.add(`tool:${tool.id}`)
   await clearTargets(
     draft,
     layout,

@@ -17,7 +17,6 @@ export function listProjects(ctx: Context): ProjectInfo[] {
 export function planAddProject(draft: Draft, input: { path: string }): void {
   const path = resolveProject(draft.ctx, input.path)
   draft.summary = message('op.addProject', { path })
-  draft.subjects.add(`project:${path}`)
   draft.put('sm_projects', { path, hidden: 0 })
 }
 
@@ -27,7 +26,6 @@ export async function planRemoveProject(draft: Draft, input: { path: string }): 
   if (!knownProjects(ctx).includes(path)) throw new Refusal('error.noSuchProject', { path })
   const layout = new Layout(ctx)
   draft.summary = message('op.removeProject', { path })
-  draft.subjects.add(`project:${path}`)
   await clearTargets(
     draft,
     layout,

@@ -62,7 +62,6 @@ export function planRestore(draft: Draft, input: { id: string }): void {
   const from = row && join(ctx.paths.trash, row.location)
   if (!row || !from || !entryAt(from)) throw new Refusal('error.notInTrash', { id: input.id })
   draft.delete('sm_trash', row)
-  draft.subjects.add(`trash:${row.id}`)
 
   const removed = skillIn(row)
   if (!removed) {

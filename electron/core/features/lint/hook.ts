@@ -76,7 +76,6 @@ export function planInstallHook(draft: Draft, input: ParsedInput<'lint.installHo
   if (entry && !(current && isOurs(decodeText(current)))) throw new Refusal('error.lintHookExists', { path })
   draft.summary = message('op.lintHook', { path: repository })
   draft.write(path, ownText(ctx, input.strict), undefined, 0o755)
-  draft.subjects.add(`file:${path}`)
   if (!draft.isEmpty && ![repository, realPath(hooks.gitFolder)].some((own) => isInside(path, own)))
     draft.consent('consent.sharedHooks', { path })
 }

@@ -148,7 +148,6 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
 
   const path = join(project, PROJECT_FILE)
   draft.summary = message('op.pinProject', { path: project })
-  draft.subjects.add(`project:${project}`)
   if (pins.size === 0) return
   const [before, after] = [draft.read(path), Buffer.from(`${JSON.stringify(file, null, 2)}\n`)]
   if (!before || !after.equals(before)) draft.diffs.push(diffOfBytes(PROJECT_FILE, before, after))

@@ -4,7 +4,6 @@ import { message } from '#shared/messages.ts'
 import type { Incoming } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { aboutPreset } from '#core/features/targets/preset-rows.ts'
 import { planDeletePreset } from '#core/features/targets/presets.ts'
 import { readConnection, type SyncedPreset } from './state.ts'
 
@@ -38,8 +37,6 @@ export const listDeletedPresets = (ctx: Context): Incoming[] =>
 function requireWaiting(draft: Draft, key: string): SyncedPreset & { preset: string } {
   const row = deletedPresets(draft.ctx).find(({ name }) => KEY_PREFIX + name === key)
   if (!row) throw new Refusal('error.noLongerWaits')
-  draft.subjects.add('sync')
-  aboutPreset(draft, { uid: row.preset_uid, name: row.preset })
   return row
 }
 

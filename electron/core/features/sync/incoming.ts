@@ -105,7 +105,6 @@ async function requireItem(draft: Draft, key: string): Promise<Item> {
   const row = waitingRows(draft.ctx).find(({ name }) => KEY_PREFIX + name === key)
   if (!row) throw new Refusal('error.noLongerWaits')
   const item = itemOf(draft.ctx, row)
-  draft.subjects.add('sync')
   if (item.skill) draft.about(item.skill)
   return { ...item, skill: item.skill && assertPresent(await refreshSkill(draft.ctx, item.skill)) }
 }

@@ -40,7 +40,6 @@ async function planRound(
   const before = connection?.remote === remote ? connection.share : null
   const { share, named: presets } = chooseShare(draft, { ...fetched, remote }, input.share, before)
   draft.summary = message('op.sync', { url: withoutCredentials(url) })
-  draft.subjects.add('sync')
   for (const path of fetched.library.unusable) draft.notice('notice.syncUnusable', { path })
 
   const round: Round = {
@@ -163,6 +162,5 @@ export async function runSync(ctx: Context, input: Input): Promise<ChangeResult>
 
 export function planStopSync(draft: Draft): void {
   draft.summary = message('op.stopSync')
-  draft.subjects.add('sync')
   draft.delete('sm_sync', CONNECTION)
 }

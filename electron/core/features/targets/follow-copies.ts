@@ -72,7 +72,6 @@ function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, p
     unplace(draft, placement, skill.id)
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, planned.fill, planned.treeHash)
   }
-  draft.subjects.add(`folder:${dir}`)
   draft.put('sm_placements', { ...placement, mode: 'copy', written: planned.treeHash })
 }
 

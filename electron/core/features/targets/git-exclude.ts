@@ -60,5 +60,4 @@ export function excludeFromGit(draft: Draft, dir: string, names = placedNames(dr
   if (unwritten) after += (after === '' || after.endsWith('\n') ? '' : '\n') + unwritten
   if (after === before && !block) return
   draft.write(file, Buffer.from(after, 'latin1'))
-  draft.subjects.add(`file:${file}`)
 }

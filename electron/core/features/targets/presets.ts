@@ -9,7 +9,6 @@ import { newUid } from '#core/foundation/db/uid.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allSkills, assertManaged, requireSkills } from '#core/kernel/skills/skills.ts'
 import { Layout } from './layout.ts'
-import { aboutPreset } from './preset-rows.ts'
 import { reconcile } from './reconcile.ts'
 import { findPreset, requirePreset, Resolver } from './resolve-presets.ts'
 import { reportEffects } from './sight.ts'
@@ -37,7 +36,6 @@ export function listPresets(ctx: Context): Preset[] {
 function claimName(draft: Draft, name: string, uid: string): void {
   const holder = findPreset(draft.ctx, name)
   if (holder && holder.uid !== uid) throw new Refusal('error.presetExists', { preset: holder.name })
-  aboutPreset(draft, { uid, name })
 }
 
 function uidsToAdd(draft: Draft, ids: string[] = []): string[] {

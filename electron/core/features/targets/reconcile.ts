@@ -171,16 +171,11 @@ function assertUsable({ ctx }: Draft, { dir }: Target): void {
 }
 
 export function saveTarget(draft: Draft, target: Target): void {
-  const { tool, project, dir, presets, on, off, applied } = target
-  draft.subjects.add(`folder:${dir}`)
-  if (tool.custom) draft.subjects.add(`tool:${tool.id}`)
-  for (const uid of presets) draft.subjects.add(`preset:${uid}`)
+  const { tool, project, presets, on, off, applied } = target
   const holdsNothing = [presets, on, off, applied].every((list) => list.length === 0)
   if (holdsNothing && target.mode === tool.defaultMode) return draft.delete('sm_targets', keyOfTarget(target))
   draft.put('sm_targets', rowOfTarget(target))
-  if (project === null) return
-  draft.subjects.add(`project:${project}`)
-  draft.put('sm_projects', { path: project, hidden: 0 })
+  if (project !== null) draft.put('sm_projects', { path: project, hidden: 0 })
 }
 
 /**

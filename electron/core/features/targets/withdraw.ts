@@ -12,7 +12,6 @@ export const allPlacements = (draft: Draft): PlacementRow[] => draft.ctx.db.all(
 
 export function updateExcludes(draft: Draft, layout: Layout, placements: { dir: string }[]): void {
   for (const dir of new Set(placements.map((placement) => placement.dir))) {
-    draft.subjects.add(`folder:${dir}`)
     if (layout.folderAt(dir)?.project) excludeFromGit(draft, dir)
   }
 }
@@ -21,7 +20,6 @@ export function updateExcludes(draft: Draft, layout: Layout, placements: { dir: 
 export async function clearTargets(draft: Draft, layout: Layout, targets: Target[]): Promise<void> {
   const withdrawals = targets.map(({ tool, project, applied }) => ({ tool, project, uids: applied }))
   for (const target of targets) {
-    for (const uid of target.presets) draft.subjects.add(`preset:${uid}`)
     Object.assign(target, { presets: [], on: [], off: [], applied: [], mode: target.tool.defaultMode })
   }
   await reconcile(draft, layout, targets, () => [])

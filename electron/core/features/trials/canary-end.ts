@@ -15,7 +15,7 @@ import { plannedRows } from './planned.ts'
 
 /** Calls run the live folder again. If a handler wrote into a snapshot, the trash lists it. */
 export function stopServing(draft: Draft, canary: CanaryTrial): void {
-  draft.subjects.add(`skill:${canary.skill_uid}`)
+  draft.concerned.add(canary.skill_uid)
   draft.update('sm_canaries', canary, { serves: 0 })
   const folders = TRIAL_VERSIONS.map((side) => ({
     side,
@@ -31,7 +31,7 @@ export function stopServing(draft: Draft, canary: CanaryTrial): void {
 
 /** Withdrawing leaves the skill's folder alone, and keeps calls on the previous release. */
 export function endCanary(draft: Draft, trial: TrialRow, state: Exclude<TrialState, 'running'>): void {
-  draft.subjects.add(`skill:${trial.skill_uid}`)
+  draft.concerned.add(trial.skill_uid)
   draft.update('sm_trials', trial, { state, ended_at: draft.ctx.now() })
   const canary = servingCanary(draft.ctx, { uid: trial.skill_uid })
   if (canary && state === 'promoted') stopServing(draft, canary)

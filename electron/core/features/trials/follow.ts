@@ -70,10 +70,7 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
     place(draft, skill, dir, name, wanting.some(({ mode }) => mode === 'copy') ? 'copy' : 'link')
     draft.update('sm_placements', placement, { adopted })
   }
-  for (const dir of changed) {
-    draft.subjects.add(`folder:${dir}`)
-    excludeFromGit(draft, dir)
-  }
+  for (const dir of changed) excludeFromGit(draft, dir)
 }
 
 function setSettings(draft: Draft, trial: TrialRow, row: TrialProjectRow, { claude }: Routes): void {
@@ -177,7 +174,7 @@ export function followTrials(draft: Draft, { always = false } = {}): void {
   noticeUnserved(draft)
   for (const trial of plannedTrials(draft)) {
     const concerned =
-      draft.subjects.has(`skill:${trial.skill_uid}`) || draft.rows.some(({ table }) => FOLLOWED.has(table))
+      draft.concerned.has(trial.skill_uid) || draft.rows.some(({ table }) => FOLLOWED.has(table))
     if (!always && (!concerned || draft.isEmpty)) continue
     const skill = plannedSkill(draft, trial)
     if (trial.mode === 'canary') {

@@ -80,7 +80,6 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
   draft.diffs.push(diffOfBytes(skill.entry_file, live, inMannerOf(live, text)))
   draft.put('sm_trials', trial)
   for (const project of projects) {
-    draft.subjects.add(`project:${project}`)
     draft.put('sm_projects', { path: project, hidden: 0 })
     const nothingYet = { tools: '[]', left_out: '[]', aliased: 0, settings: null } as const
     draft.put('sm_trial_projects', { trial: trial.id, project, ...nothingYet })

@@ -51,13 +51,14 @@ export class Draft {
   readonly credits = new Map<string, { author: string; reason: string | null }>()
   /** By uid, what planning has already parsed. It saves parsing again if the bytes turn out the same. */
   readonly parsed = new Map<string, ParsedEntry>()
-  /** What the operation concerns. A later operation on any of these must be undone before this one. */
-  readonly subjects = new Set<string>()
+  /** Uids of the skills that the operation is about. */
+  readonly concerned = new Set<string>()
 
   /** The disk as it will be after the steps so far. */
   readonly #pending = new Map<string, 'gone' | 'present'>()
   readonly #pendingFiles = new Map<string, FileState>()
   readonly #knownFolders = new Set<string>()
+  readonly #named = new Set<string>()
   readonly #changedRows = new Set<string>()
 
   constructor(ctx: Context) {
@@ -74,8 +75,9 @@ export class Draft {
 
   /** Names a skill that the operation is about. `reread` it if its folder changes. */
   about(skill: Pick<SkillRecord, 'uid' | 'id'>, { reread = false } = {}): void {
-    if (!this.subjects.has(`name:${skill.id}`)) this.skills.push(skill.id)
-    this.subjects.add(`skill:${skill.uid}`).add(`name:${skill.id}`)
+    if (!this.#named.has(skill.id)) this.skills.push(skill.id)
+    this.#named.add(skill.id)
+    this.concerned.add(skill.uid)
     if (reread) this.touched.add(skill.uid)
   }
 
@@ -131,7 +133,6 @@ export class Draft {
     this.changes.push({ action: 'trash', path, skill })
     if (!listing) return
     const record = listing.record && JSON.stringify(listing.record)
-    this.subjects.add(`trash:${id}`)
     this.put('sm_trash', { id, at: this.ctx.now(), original_path: path, location, skill: record })
   }
 

@@ -34,6 +34,16 @@ export interface JournalEntry {
   inverseRows: RowChange[]
 }
 
+const subjectsOf = ({ ctx, concerned, rows }: Draft): string[] => [
+  ...[...concerned].map((uid) => `skill:${uid}`),
+  ...rows.map(({ table, key }) => `${table}:${Object.values(key).join()}`),
+  ...rows.flatMap((row) => {
+    if (row.table !== 'sm_presets') return []
+    const stored = ctx.db.get<{ name: string }>('SELECT name FROM sm_presets WHERE uid = ?', row.key.uid)
+    return `preset-name:${(row.kind === 'delete' ? undefined : row.values.name) ?? stored?.name}`
+  }),
+]
+
 /** Written before the first step, so that a crash at any point can be taken back. */
 export function beginOperation(draft: Draft, reason: string | null): number {
   const { db, now, author, via } = draft.ctx
@@ -49,7 +59,7 @@ export function beginOperation(draft: Draft, reason: string | null): number {
       draft.undoes,
       draft.undoes === null ? 1 : 0,
       draft.changes.length,
-      JSON.stringify([...draft.subjects]),
+      JSON.stringify(subjectsOf(draft)),
     )
     const entry = { steps: draft.steps, changes: draft.changes, touched: [...draft.touched] }
     db.run('INSERT INTO sm_journal (operation, entry) VALUES (?, ?)', lastInsertRowid, JSON.stringify(entry))

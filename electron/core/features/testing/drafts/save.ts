@@ -44,7 +44,6 @@ export async function planSaveDrafts(draft: Draft, input: ParsedInput<'tests.sav
     if (before !== null && !keeps(root, parseCaseFile(path, before).root))
       throw new Refusal('drafts.stale', { path })
     const bytes = inMannerOf(current, text)
-    draft.subjects.add(`file:${path}`)
     draft.diffs.push(diffOfBytes(file.path, current, bytes))
     draft.write(path, bytes, skill?.id)
   }
