@@ -3,6 +3,7 @@ import { basename, delimiter, isAbsolute, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { CommandLineTool } from '#shared/model/app.ts'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, isReadable, isShut, realPath } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -12,7 +13,6 @@ import { assertSettled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
 const NAMES = ['skills-manager', 'skillsmgr']
 const MARK = 'Written by: skills-manager cli install'
 const MAX_SCRIPT_BYTES = 10_000
-const WINDOWS = process.platform === 'win32'
 const EXTENSIONS = WINDOWS ? ['.cmd', '.exe', '.bat'] : ['']
 
 function scriptText({ paths, programs }: Context): string {

@@ -1,19 +1,19 @@
-import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { Refusal } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
+import { outputOf } from '#core/foundation/processes/start.ts'
 
 export const LAUNCHER_NAME = 'skills-manager-agent'
 /** The file that npm links as the `skills-manager` command. Another app has a command of that name too. */
 export const ENTRY = 'skills-manager.cjs'
 const CHOSEN_NODE = 'launcher_node'
-const WINDOWS = process.platform === 'win32'
 
 /** What the tools' settings name. It stays put while upgrades move the programs, so Codex keeps trusting it. */
 export const launcherPath = ({ paths }: Context): string =>
@@ -60,11 +60,8 @@ export function assertSettled({ programs }: Context): void {
 /** A plain Node starts several times faster than Electron's, but must be recent. */
 function fastestNode({ env }: Context): string {
   if (!process.versions.electron) return process.execPath
-  const { stdout } = spawnSync('node', ['-p', 'process.versions.napi >= 10 ? process.execPath : ""'], {
-    env,
-    encoding: 'utf8',
-  })
-  return (stdout as string | null)?.trim() || process.execPath
+  const found = outputOf('node', ['-p', 'process.versions.napi >= 10 ? process.execPath : ""'], { env })
+  return found?.trim() || process.execPath
 }
 
 /** Version managers keep each release in a folder such as `v22.14.0`. This pattern finds the path under any of them. */

@@ -1,4 +1,3 @@
-import type { ChildProcess } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LightContext } from '#core/foundation/context/context.ts'
@@ -12,13 +11,14 @@ const stampFile = ({ paths }: LightContext): string => join(paths.state, 'scanne
 export const markScanned = (ctx: LightContext): void => writeFileSync(stampFile(ctx), String(Date.now()))
 
 /** Starts a full scan that the agent does not wait for. */
-export async function startScan(ctx: LightContext, programs: string): Promise<ChildProcess> {
+export async function startScan(ctx: LightContext, programs: string): Promise<{ exitCode: number | null }> {
   markScanned(ctx)
-  const { spawn } = await import('node:child_process')
-  const options = { detached: true, stdio: 'ignore', windowsHide: true, cwd: ctx.paths.root } as const
-  const scan = spawn(process.execPath, [join(programs, 'cli.cjs'), 'scan', '--no-community'], options)
-  scan.on('error', () => {}).unref()
-  return scan
+  const { startInBackground } = await import('#core/foundation/processes/start.ts')
+  return startInBackground(
+    process.execPath,
+    [join(programs, 'cli.cjs'), 'scan', '--no-community'],
+    ctx.paths.root,
+  )
 }
 
 export async function scanIfDue(ctx: LightContext, programs: string): Promise<void> {

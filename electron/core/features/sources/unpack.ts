@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 
 /** The largest of 2,727 public skills has 1,104 files and 15 MB. */
@@ -63,9 +64,7 @@ export class Unpacker {
     for (const { path, target } of this.#links) {
       // As git does, Windows gets a plain file where a link needs special rights.
       this.#create(path, (file) =>
-        process.platform === 'win32'
-          ? writeFileSync(file, target, { flag: 'wx' })
-          : symlinkSync(target, file),
+        WINDOWS ? writeFileSync(file, target, { flag: 'wx' }) : symlinkSync(target, file),
       )
     }
     return this.#links.map(({ path }) => path)

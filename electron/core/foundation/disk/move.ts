@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import { closeSync, cpSync, fsyncSync, openSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { entryAt, errorCode, listFolder } from './locate.ts'
 import { remove } from './remove.ts'
 
@@ -16,7 +17,7 @@ const stagesOf = (from: string, to: string): { original: string; copy: string } 
 
 /** Windows flushes only what is open for writing, which a folder or a read-only file cannot be. */
 function flush(path: string): void {
-  if (process.platform === 'win32') return
+  if (WINDOWS) return
   const descriptor = openSync(path, 'r')
   try {
     fsyncSync(descriptor)

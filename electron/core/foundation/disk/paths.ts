@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { realPath } from './locate.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
@@ -29,7 +30,7 @@ export function expandPath(home: string, path: string): string {
 }
 
 export const homeOf = (env: Environment): string =>
-  resolve((process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir())
+  resolve((WINDOWS ? env.USERPROFILE : env.HOME) || homedir())
 
 export function pathsAt(home: string, library = '~/.skills-manager'): Paths {
   const root = realPath(expandPath(home, library))

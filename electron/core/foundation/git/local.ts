@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { isFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
+import { outputOf } from '#core/foundation/processes/start.ts'
 
 export function repositoryAround(path: string): string | undefined {
   return selfAndParents(path).find((folder) => existsSync(join(folder, '.git')))
@@ -12,18 +12,8 @@ export function repositoryAround(path: string): string | undefined {
 function git(env: Environment, cwd: string, args: string[]): string | undefined {
   // Inside a git hook these variables would point git at another repository.
   const { GIT_DIR: _dir, GIT_INDEX_FILE: _index, GIT_WORK_TREE: _tree, ...rest } = env
-  try {
-    // A repository's own config could name a program as its file monitor.
-    return execFileSync('git', ['-c', 'core.fsmonitor=false', '--literal-pathspecs', ...args], {
-      cwd,
-      env: rest,
-      encoding: 'utf8',
-      stdio: ['ignore', 'pipe', 'ignore'],
-      maxBuffer: 256_000_000,
-    })
-  } catch {
-    return undefined
-  }
+  // A repository's own config could name a program as its file monitor.
+  return outputOf('git', ['-c', 'core.fsmonitor=false', '--literal-pathspecs', ...args], { cwd, env: rest })
 }
 
 /** Tells whether git tracks a child of `folder`. Where git cannot say, everything counts as tracked. */

@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process'
-import { buffer, text } from 'node:stream/consumers'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { errorCode, isNearlyFull } from '#core/foundation/disk/locate.ts'
 import { expandPath, type Environment } from '#core/foundation/disk/paths.ts'
 import { isLoopback } from '#core/foundation/network/http.ts'
+import { runTool } from '#core/foundation/processes/start.ts'
 
 const PROTOCOLS = ['https', 'http', 'ssh', 'git', 'file']
 const SCP_LIKE = /^(?:[^@/\s]+@)?([^:/\s]{2,}):(?!\/\/|:)/
@@ -45,39 +44,35 @@ export async function runGit(
     'http.lowSpeedLimit=1',
     'http.lowSpeedTime=60',
   ]
-  const child = spawn('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
-    cwd,
-    signal: ctx.job.signal,
-    env: {
-      ...inherited,
-      LC_ALL: 'C',
-      GIT_ALLOW_PROTOCOL: PROTOCOLS.join(':'),
-      GIT_CEILING_DIRECTORIES: ctx.paths.root,
-      // Only the command line can have a terminal on which git may ask for a password.
-      ...(ctx.via !== 'cli' && { GIT_TERMINAL_PROMPT: '0' }),
-      ...env,
+  const { stdout, stderr, code } = await runTool(
+    'git',
+    [...settings.flatMap((setting) => ['-c', setting]), ...args],
+    {
+      cwd,
+      input,
+      signal: ctx.job.signal,
+      env: {
+        ...inherited,
+        LC_ALL: 'C',
+        GIT_ALLOW_PROTOCOL: PROTOCOLS.join(':'),
+        GIT_CEILING_DIRECTORIES: ctx.paths.root,
+        // Only the command line can have a terminal on which git may ask for a password.
+        ...(ctx.via !== 'cli' && { GIT_TERMINAL_PROMPT: '0' }),
+        ...env,
+      },
     },
-  })
-  child.stdin.on('error', () => {}).end(input)
-  const ended = new Promise<number | null>((resolve, reject) =>
-    child.on('close', resolve).on('error', reject),
-  )
-  try {
-    const [output, complaint, code] = await Promise.all([buffer(child.stdout), text(child.stderr), ended])
-    if (code === 0) return output
-    // Git often says only that it could not write.
-    if (isNearlyFull(ctx.paths.state)) throw new Refusal('error.diskFull')
-    const lines = complaint.split('\n').filter((line) => /^(?:fatal|error|remote|ssh)\b|^ ! /.test(line))
-    throw new Refusal('error.git', {
-      cause: withoutCredentials(lines.join(' ') || complaint.trim()).slice(0, 600),
-    })
-  } catch (error) {
-    // A helper that git started may still hold the pipes open.
-    child.stdout.destroy()
-    child.stderr.destroy()
+  ).catch((error: unknown) => {
     ctx.job.throwIfCancelled()
     throw errorCode(error) === 'ENOENT' ? new Refusal('error.noGit') : error
-  }
+  })
+  if (code === 0) return stdout
+  ctx.job.throwIfCancelled()
+  // Git often says only that it could not write.
+  if (isNearlyFull(ctx.paths.state)) throw new Refusal('error.diskFull')
+  const lines = stderr.split('\n').filter((line) => /^(?:fatal|error|remote|ssh)\b|^ ! /.test(line))
+  throw new Refusal('error.git', {
+    cause: withoutCredentials(lines.join(' ') || stderr.trim()).slice(0, 600),
+  })
 }
 
 function hostOf(url: string): string {

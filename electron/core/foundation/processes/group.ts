@@ -1,5 +1,6 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 
 /** Time for an agent to end the commands that it started in process groups of their own. */
@@ -26,7 +27,7 @@ export async function startGroup(
   [program = '', ...args]: string[],
   { input, ...place }: { cwd: string; env: Environment; input: string | undefined },
 ): Promise<{ child: ChildProcessWithoutNullStreams; pid: number }> {
-  const detached = process.platform !== 'win32'
+  const detached = !WINDOWS
   const child = spawn(program, args, { ...place, detached, windowsHide: true })
   const { pid } = child
   if (pid === undefined) throw (await once(child, 'error'))[0]

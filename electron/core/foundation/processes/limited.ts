@@ -1,10 +1,11 @@
 import { once, type EventEmitter } from 'node:events'
+import { LINUX } from '#core/foundation/base/platform.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { afterSeconds, startGroup } from './group.ts'
 import { ProcessTree } from './process-tree.ts'
 
 /** On macOS, each look starts `ps`. */
-const MEMORY_LOOK_MS = process.platform === 'linux' ? 25 : 250
+const MEMORY_LOOK_MS = LINUX ? 25 : 250
 /** Time to read what is left in pipes that a process we cannot find still holds open. */
 const DRAIN_MS = 1000
 

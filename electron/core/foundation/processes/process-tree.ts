@@ -1,5 +1,6 @@
-import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
+import { LINUX, WINDOWS } from '#core/foundation/base/platform.ts'
+import { outputOf } from './start.ts'
 
 interface Listed {
   pid: number
@@ -43,10 +44,7 @@ function listFromProc(mark: string, earlier: Set<string>): Listed[] {
 
 function listFromPs(mark: string): Listed[] {
   const args = ['-xwwE', '-o', 'pid=,ppid=,pgid=,rss=,stat=,lstart=,command=']
-  const listing = spawnSync('/bin/ps', args, { encoding: 'utf8', maxBuffer: Infinity }).stdout as
-    | string
-    | null
-  return (listing ?? '').split('\n').flatMap((line) => {
+  return (outputOf('/bin/ps', args) ?? '').split('\n').flatMap((line) => {
     const [pid, parent, group, rss, state = 'Z', ...rest] = line.trim().split(/\s+/, 10)
     if (state.startsWith('Z')) return []
     return {
@@ -69,7 +67,7 @@ function signal(pid: number, name: NodeJS.Signals): void {
 }
 
 export function signalGroup(pid: number, name: NodeJS.Signals): void {
-  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'])
+  if (WINDOWS) outputOf('taskkill', ['/pid', String(pid), '/t', '/f'])
   else signal(-pid, name)
 }
 
@@ -79,15 +77,15 @@ export function signalGroup(pid: number, name: NodeJS.Signals): void {
  */
 export class ProcessTree {
   readonly #mark = `${process.pid}-${Math.random().toString(36).slice(2)}.`
-  readonly #earlier = new Set(process.platform === 'linux' ? readdirSync('/proc') : [])
+  readonly #earlier = new Set(LINUX ? readdirSync('/proc') : [])
   readonly #known = new Map<number, string>()
   /** To be added to the program's environment. */
   readonly env = { [MARK]: this.#mark }
 
   #members(root: number): Listed[] {
-    if (process.platform === 'win32') return []
+    if (WINDOWS) return []
     const mark = `${MARK}=${this.#mark}`
-    const listed = process.platform === 'linux' ? listFromProc(mark, this.#earlier) : listFromPs(mark)
+    const listed = LINUX ? listFromProc(mark, this.#earlier) : listFromPs(mark)
     const members = new Set(
       listed.filter(
         (each) => each.group === root || this.#known.get(each.pid) === each.started || each.marked(),

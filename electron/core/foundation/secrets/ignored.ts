@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
+import { LINUX } from '#core/foundation/base/platform.ts'
 import { isReadable, targetAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 
@@ -7,7 +8,7 @@ function rulesIn(folder: string): Ignore | undefined {
   const file = join(folder, '.gitignore')
   if (!targetAt(file)?.isFile()) return undefined
   // Rules that cannot be read may name anything.
-  return ignore({ ignoreCase: process.platform !== 'linux', allowRelativePaths: true }).add(
+  return ignore({ ignoreCase: !LINUX, allowRelativePaths: true }).add(
     (isReadable(file) ? textIfAny(file) : undefined) ?? '*',
   )
 }

@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { LINUX } from '#core/foundation/base/platform.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 
 /** Names that are one folder on this system: macOS and Windows ignore letter case. */
-export const nameKey = (name: string): string =>
-  process.platform === 'linux' ? name.normalize() : fold(name)
+export const nameKey = (name: string): string => (LINUX ? name.normalize() : fold(name))
 
 /** True if the name, in any script, can be a visible folder on every system. */
 export const isFolderName = (name: string): boolean =>

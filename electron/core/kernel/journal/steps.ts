@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync } from 'nod
 import { unlink } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
 import {
   entryAt,
@@ -55,10 +56,7 @@ export function inverseOf(step: Step): Step {
 export function isLinkTo(path: string, target: string): boolean {
   const text = linkTextAt(path)
   // A junction reads back with a trailing separator.
-  return (
-    text === target ||
-    (process.platform === 'win32' && text !== undefined && resolve(text) === resolve(target))
-  )
+  return text === target || (WINDOWS && text !== undefined && resolve(text) === resolve(target))
 }
 
 function holds(path: string, state: FileState): boolean {
@@ -87,7 +85,7 @@ export function obstacleTo(step: Step): string | undefined {
 function makeLink({ path, target, sure }: Step & { kind: 'link' | 'unlink' }): void {
   try {
     // The type matters on Windows only, where a junction needs no special rights.
-    const junction = process.platform === 'win32' && isFolder(resolve(dirname(path), target))
+    const junction = WINDOWS && isFolder(resolve(dirname(path), target))
     symlinkSync(target, path, junction ? 'junction' : null)
   } catch (error) {
     if (errorCode(error) === 'EEXIST') throw new Refusal('error.changedMeanwhile', { path })

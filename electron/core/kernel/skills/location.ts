@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { causeOf, Refusal } from '#shared/errors.ts'
+import { MAC, WINDOWS } from '#core/foundation/base/platform.ts'
 import { expandPath, homeOf, pathsAt, type Environment, type Paths } from '#core/foundation/disk/paths.ts'
 import { readText } from '#core/foundation/disk/text.ts'
 
 function configFolder(env: Environment, home: string): string {
-  if (process.platform === 'darwin') return join(home, 'Library', 'Application Support')
-  if (process.platform === 'win32') return env.APPDATA || join(home, 'AppData', 'Roaming')
+  if (MAC) return join(home, 'Library', 'Application Support')
+  if (WINDOWS) return env.APPDATA || join(home, 'AppData', 'Roaming')
   return env.XDG_CONFIG_HOME || join(home, '.config')
 }
 

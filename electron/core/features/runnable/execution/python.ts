@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process'
 import { join } from 'node:path'
-import { promisify } from 'node:util'
 import { Refusal } from '#shared/errors.ts'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Context, LightContext } from '#core/foundation/context/context.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
+import { runTool } from '#core/foundation/processes/start.ts'
 
 const CHECK_LIMIT_MS = 20_000
 
@@ -39,7 +39,7 @@ for name in sys.argv[1:]:
 `
 
 export const interpreterOf = ({ env }: Pick<LightContext, 'env'>): string =>
-  env.SKILLS_MANAGER_PYTHON || (process.platform === 'win32' ? 'python' : 'python3')
+  env.SKILLS_MANAGER_PYTHON || (WINDOWS ? 'python' : 'python3')
 
 /** No `__pycache__`, and UTF-8 whatever the locale. */
 const FLAGS = ['-B', '-X', 'utf8', '-c']
@@ -74,14 +74,14 @@ export async function missingRequirements(
   const command = interpreterOf(ctx)
   // A handler sees no PYTHONPATH either.
   const env = Object.fromEntries(Object.entries(ctx.env).filter(([name]) => !name.startsWith('PYTHON')))
-  try {
-    const options = { env, timeout: CHECK_LIMIT_MS, signal: ctx.job?.signal, windowsHide: true }
-    const { stdout } = await promisify(execFile)(command, [...FLAGS, LIST_MISSING, ...names], options)
-    return stdout.split(/\s+/).filter(Boolean)
-  } catch (error) {
-    ctx.job?.throwIfCancelled()
-    if (errorCode(error) === 'ENOENT') throw new Refusal('error.noProgram', { command })
-    const cause = (error as { stderr?: string }).stderr?.trim().split('\n').at(-1) ?? ''
-    throw new Refusal('error.pythonCheck', { command, cause })
-  }
+  const options = { env, timeout: CHECK_LIMIT_MS, signal: ctx.job?.signal }
+  const { stdout, stderr, code } = await runTool(command, [...FLAGS, LIST_MISSING, ...names], options).catch(
+    (error: unknown) => {
+      ctx.job?.throwIfCancelled()
+      if (errorCode(error) === 'ENOENT') throw new Refusal('error.noProgram', { command })
+      throw new Refusal('error.pythonCheck', { command, cause: errorCode(error) ?? '' })
+    },
+  )
+  if (code === 0) return String(stdout).split(/\s+/).filter(Boolean)
+  throw new Refusal('error.pythonCheck', { command, cause: stderr.trim().split('\n').at(-1) ?? '' })
 }

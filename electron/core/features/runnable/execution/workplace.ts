@@ -1,6 +1,7 @@
 // Hooks load this, so it and all that it imports must stay light.
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
@@ -22,7 +23,7 @@ export function furnish(work: string, folder: string, room = { ...MOST_COPIED })
     const fits = room.entries-- > 0 && stats.size <= room.bytes
     if (fits) room.bytes -= stats.size
     // Windows lets few users link to a file.
-    const place = fits || process.platform === 'win32' ? copyFileSync : symlinkSync
+    const place = fits || WINDOWS ? copyFileSync : symlinkSync
     place(join(folder, name), join(work, name))
   }
   for (const name of folders) {
@@ -71,7 +72,7 @@ export function launchOf(
   [program = '', ...args]: string[],
 ): { command: string[]; env: Environment } {
   const searched = (env.PATH ?? env.Path ?? '').split(delimiter).filter((each) => isAbsolute(each))
-  const node = process.platform === 'win32' ? 'node.exe' : 'node'
+  const node = WINDOWS ? 'node.exe' : 'node'
   // The user's own Node comes first, since their installed dependencies were built for it.
   const ownNode = program === 'node' && !searched.some((each) => targetAt(join(each, node)))
   const inPlace = (word: string): string => scriptNamed(folder, word) ?? word

@@ -5,6 +5,7 @@ import { Refusal } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { message } from '#shared/messages.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { assertPerson } from '#core/foundation/clients/caller.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow, TrustRow } from '#core/foundation/db/rows.ts'
@@ -63,7 +64,7 @@ function describeRun(draft: Draft, skill: SkillRow, folder: string, manifest: Ma
   draft.notice(writes ? 'trust.writes' : 'trust.reads')
   draft.notice(env.length > 0 ? 'trust.env' : 'trust.noEnv', { names: env.join(', ') })
   draft.notice('trust.limits', { seconds: timeout_s, megabytes: memory_mb, kilobytes: output_kb })
-  if (process.platform === 'win32') draft.notice('trust.noMemoryLimit')
+  if (WINDOWS) draft.notice('trust.noMemoryLimit')
   draft.notice('trust.data', { path: dataFolderOf(draft.ctx, skill) })
   for (const [path] of outsideScripts(folder, manifest)) draft.notice('trust.outside', { path })
 }

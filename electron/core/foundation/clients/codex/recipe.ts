@@ -1,6 +1,7 @@
 import { existsSync, linkSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse, stringify } from 'smol-toml'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { existingRealPath, isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
 import { codexFolder } from '#core/foundation/disk/paths.ts'
@@ -63,7 +64,7 @@ function loginVariables({ model_provider: chosen, model_providers: providers }: 
 
 /** Only a permission profile can deny reading, and on Windows only an administrator's sandbox enforces that. */
 function sandboxOf(unreadable: string[]): Fields {
-  if (process.platform === 'win32')
+  if (WINDOWS)
     return { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } }
   const filesystem = {
     ':root': 'read',
@@ -135,7 +136,7 @@ export const codexRecipe: Recipe = {
 
     writeFileSync(join(config, 'config.toml'), stringify(settings))
     // Not a copy: a token that it renews must reach the user's file, as the old one stops working.
-    if (auth) (process.platform === 'win32' ? linkSync : symlinkSync)(auth, join(config, 'auth.json'))
+    if (auth) (WINDOWS ? linkSync : symlinkSync)(auth, join(config, 'auth.json'))
     return {
       args: [...args, '-'],
       env: { CODEX_HOME: config, CODEX_SQLITE_HOME: undefined },

@@ -1,5 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { MAC } from '#core/foundation/base/platform.ts'
 import { modelOption, slashCommand, type Recipe } from '../common/recipe.ts'
 import { cursorCallId } from './headless-output.ts'
 
@@ -15,7 +16,7 @@ export const cursorRecipe: Recipe = {
     const permissions = { allow: [`Read(${work}/**)`, `Write(${work}/**)`], deny: [] }
     mkdirSync(join(work, '.cursor'), { recursive: true })
     writeFileSync(join(work, '.cursor', 'cli.json'), JSON.stringify({ permissions }))
-    if (process.platform === 'darwin') {
+    if (MAC) {
       mkdirSync(join(config, 'Library'))
       symlinkSync(join(paths.home, 'Library', 'Keychains'), join(config, 'Library', 'Keychains'))
     }
