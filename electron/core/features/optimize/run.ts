@@ -26,6 +26,7 @@ import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
 import { newRunFolder } from '#core/features/testing/common/runs.ts'
 import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { ANSWER_TOKENS } from '#core/features/testing/trigger/router.ts'
+import { advance } from './advance.ts'
 import { assertMendable, loadErrorsOf } from './candidate.ts'
 import { reportMarkdown } from './report.ts'
 import { STEPS, type Bench } from './steps.ts'
@@ -123,8 +124,6 @@ async function drive(setting: Setting, claimed: Work, lease: Lease): Promise<Opt
     isFolder(subject.path) ? undefined : message('optimize.skillGone', { skill: subject.label })
 
   try {
-    // Loaded here, because most runs of the command line never need xstate.
-    const { advance } = await import('./machine.ts')
     while (work.step !== 'report' && !work.error) {
       ctx.job.report('optimising', STAGES.indexOf(stageOf(work)), STAGES.length)
       ctx.job.throwIfCancelled()
