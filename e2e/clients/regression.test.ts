@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { Budget } from '#core/services/models/budget.ts'
-import { lintCandidate, regressForReal } from '#core/features/regression/run.ts'
+import { lintCandidate, regressForReal } from '#core/features/regression/regress.ts'
 import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { headlessAgent } from './headless.ts'

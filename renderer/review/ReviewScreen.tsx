@@ -93,7 +93,7 @@ function Evidence({ item }: { item: PlainItem }) {
   }
 }
 
-function keyOf(item: ReviewItem): string | number {
+function reviewItemKey(item: ReviewItem): string | number {
   if (item.kind === 'proposal') return item.proposal
   return item.kind === 'incoming' ? item.key : `${item.kind} ${item.skill}`
 }
@@ -118,7 +118,7 @@ function Inbox({ items }: { items: ReviewItem[] }) {
         <StrandedEdit key={edit.draftKey} {...edit} />
       ))}
       <Paged items={items} size={20}>
-        {(item) => <Item key={keyOf(item)} item={item} />}
+        {(item) => <Item key={reviewItemKey(item)} item={item} />}
       </Paged>
     </div>
   )

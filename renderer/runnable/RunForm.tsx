@@ -13,7 +13,7 @@ import { ValueList } from './ValueList.tsx'
 
 const TONES = { success: 'good', failed: 'danger', rejected: 'danger', pending: 'warning' } as const
 
-const wordsOf = ({ said, message: text }: RunResult): string => (said ? say(said) : text)
+const resultMessage = ({ said, message: text }: RunResult): string => (said ? say(said) : text)
 
 function Outcome({ id, input, result }: { id: string; input: Values; result: RunResult }) {
   const { status, requestId, degraded, output, filesIn } = result
@@ -27,7 +27,7 @@ function Outcome({ id, input, result }: { id: string; input: Values; result: Run
       <div className="row top">
         <Badge tone={TONES[status]}>{t(`run.status.${status}`)}</Badge>
         {degraded && <Badge tone="warning">{t('run.degraded')}</Badge>}
-        <p className="grow run-text">{pending ? t('run.pendingHint') : wordsOf(result)}</p>
+        <p className="grow run-text">{pending ? t('run.pendingHint') : resultMessage(result)}</p>
       </div>
       <div className="run-values">
         <ValueList values={pending ? input : output} />

@@ -8,7 +8,7 @@ interface Searchable {
 const fold = (text: string) => text.normalize('NFKC').toLowerCase()
 const folded = new WeakMap<Searchable, { title: string; all: string }>()
 
-function textOf(skill: Searchable) {
+function searchableText(skill: Searchable) {
   let text = folded.get(skill)
   if (!text) {
     const title = fold(`${skill.id} ${skill.name}`)
@@ -25,7 +25,7 @@ export function searchSkills<Skill extends Searchable>(skills: Skill[], search: 
   const byName: Skill[] = []
   const byText: Skill[] = []
   for (const skill of skills) {
-    const { title, all } = textOf(skill)
+    const { title, all } = searchableText(skill)
     if (words.every((word) => title.includes(word))) byName.push(skill)
     else if (words.every((word) => all.includes(word))) byText.push(skill)
   }

@@ -25,7 +25,7 @@ export async function sizeOf(ctx: Context, paths: string[]): Promise<number> {
   return bytes
 }
 
-function placesOf(paths: Paths): Record<CleanablePart, string[]> {
+function foldersByPart(paths: Paths): Record<CleanablePart, string[]> {
   const inState = (...names: string[]): string[] => names.map((name) => join(paths.state, name))
   return {
     caches: inState('cache', ...withLogs('match-index.db'), ...SCRATCH_FOLDERS),
@@ -40,7 +40,7 @@ function placesOf(paths: Paths): Record<CleanablePart, string[]> {
 
 export async function measureStorage(ctx: Context): Promise<StorageUsage> {
   const { paths } = ctx
-  const places = placesOf(paths)
+  const places = foldersByPart(paths)
   const counted = new Set(Object.values(places).flat())
   const parts: StorageUsage['parts'] = [
     { part: 'database', bytes: await sizeOf(ctx, withLogs(paths.database)) },

@@ -11,7 +11,7 @@ import type { Import } from './import.ts'
 import { originFrom } from './their-source.ts'
 
 /** Where a recorded path may be now: the library may have moved, or come from another system. */
-function placesOf(library: string, path: string): string[] {
+function candidatePaths(library: string, path: string): string[] {
   const parts = path.split(/[/\\]/)
   const tails = parts.flatMap((part, index) =>
     part === 'skills' ? join(library, ...parts.slice(index + 1)) : [],
@@ -50,7 +50,7 @@ export function takeSkills(run: Import, theirs: TheirSkill[]): Map<string, strin
   const managed = allSkills(ctx).filter(({ kind }) => isManaged(kind))
   const byPath = new Map(managed.map((skill) => [skill.path.normalize(), skill]))
   const ours = Map.groupBy(theirs, ({ path }) =>
-    placesOf(ctx.paths.skills, path)
+    candidatePaths(ctx.paths.skills, path)
       .values()
       .map((place) => byPath.get(realPath(place).normalize()))
       .find(Boolean),

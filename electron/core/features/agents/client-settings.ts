@@ -10,9 +10,9 @@ import { fields, list, text, type Fields } from '#core/foundation/transcripts/js
 const CONTEXT_WINDOW = 'claude_context_window'
 const SMALLEST_WINDOW = 200_000
 
-const textOf = (file: string): string => new TextDecoder().decode(bytesIfAny(file))
+const settingsText = (file: string): string => new TextDecoder().decode(bytesIfAny(file))
 
-const settingsAt = (file: string): Fields => fields(parseJson(textOf(file)))
+const settingsAt = (file: string): Fields => fields(parseJson(settingsText(file)))
 
 /** The user's settings, then those of each folder in `projects`, which override them. */
 export function claudeSettings(ctx: LightContext, projects: string[]): Fields[] {
@@ -30,7 +30,7 @@ export function namesDisabledIn(ctx: LightContext, tool: string | undefined, pro
       list(fields(settingsAt(join(folder, 'settings.json')).skills).disabled),
     )
   }
-  const config = tool === 'codex' ? textOf(join(codexFolder(ctx), 'config.toml')) : ''
+  const config = tool === 'codex' ? settingsText(join(codexFolder(ctx), 'config.toml')) : ''
   if (!/enabled\s*=\s*false/.test(config)) return []
   return list(fields(parseToml(config).skills).config)
     .map(fields)
@@ -62,5 +62,5 @@ export function claudeListBudget(ctx: LightContext, settings: Fields[]): number 
 
 export const codexListsDescriptions = (ctx: LightContext): boolean =>
   /^[ \t]*(?:features\.)?omit_skill_descriptions\s*=\s*false\b/m.test(
-    textOf(join(codexFolder(ctx), 'config.toml')),
+    settingsText(join(codexFolder(ctx), 'config.toml')),
   )

@@ -37,7 +37,7 @@ export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.se
     .map((match) => ({ ...match, description: withoutSecrets(ctx, match.description) }))
 }
 
-function textOf(ctx: Context, skill: SkillRow, path: string): string {
+function requireFileText(ctx: Context, skill: SkillRow, path: string): string {
   const { text } = readSkillFile(ctx, { id: skill.id, path })
   if (text === null) throw new Refusal('error.notText', { path })
   return text
@@ -56,14 +56,16 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
       const inside = relative(realPath(skill.path), pathInSkill(skill, input.file))
       if (isCredentialFile(inside) || isCredentialFile(input.file) || !inside.split(sep).every(isContent))
         throw new Refusal('error.secretFile', { path: input.file })
-      const text = secrets.hide(textOf(ctx, skill, input.file), inside)
+      const text = secrets.hide(requireFileText(ctx, skill, input.file), inside)
       return { id: skill.id, path: skill.path, text, cards: [], files: [] }
     }
 
     const cards = secrets.hide(readCards(skill).filter(({ retired }) => !retired))
     const served = audience.versionOf(skill)
     const text =
-      served === skill ? textOf(ctx, skill, skill.entry_file) : readText(join(served.path, 'SKILL.md'))
+      served === skill
+        ? requireFileText(ctx, skill, skill.entry_file)
+        : readText(join(served.path, 'SKILL.md'))
     const loaded = {
       id: skill.id,
       path: served.path,

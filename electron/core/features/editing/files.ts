@@ -16,7 +16,7 @@ import { mutablePath, pathInSkill } from '#core/services/cards/skill-paths.ts'
 import { filesOf, noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
 import { fitToKeep } from './card-secrets.ts'
-import { openForChange, textOf } from './immutable.ts'
+import { openForChange, requireText } from './immutable.ts'
 import { findOlderBase, guardLaterChanges } from './older-base.ts'
 
 export function readSkillFile(
@@ -37,7 +37,7 @@ export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'
   const current = draft.read(path)
   if (current && input.base === null) throw new Refusal('error.fileExists', { path })
   if (current && typeof input.base === 'string')
-    assertUnchanged(path, input.base, textOf(current, path), input.text)
+    assertUnchanged(path, input.base, requireText(current, path), input.text)
   const live = input.base === undefined && current && editableText(current)
   const older = live ? findOlderBase(draft.ctx, skill, input.path, live, input.text) : undefined
   // These files are one's own to change freely.

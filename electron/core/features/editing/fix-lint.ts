@@ -15,7 +15,7 @@ import { mendFrontMatter } from '#core/features/lint/mend.ts'
 import { applyEdits } from '#core/features/lint/references.ts'
 import { checkPage, readPages } from '#core/features/lint/skill.ts'
 import { entryOf, subjectsAt, type LintSubject } from '#core/features/lint/targets.ts'
-import { openForChange, reviseEntry, textOf } from './immutable.ts'
+import { openForChange, reviseEntry, requireText } from './immutable.ts'
 
 /** By way of another name, because to some file systems both spellings are one file. */
 function renameEntry(draft: Draft, subject: LintSubject): void {
@@ -48,7 +48,7 @@ async function fixSkill(draft: Draft, subject: LintSubject, folders: Folders): P
     const before = draft.read(real)
     const stepsBefore = draft.steps.length
     const edited = applyEdits(
-      withLineFeeds(textOf(before, path)),
+      withLineFeeds(requireText(before, path)),
       checkPage(subject, path, before, folders).edits,
     )
     const text = isEntry ? mendFrontMatter(edited, subject.linkName) : edited

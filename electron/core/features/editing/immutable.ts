@@ -26,7 +26,7 @@ export async function openForChange(draft: Draft, id: string): Promise<SkillRow>
   return skill
 }
 
-export function textOf(bytes: Uint8Array | null, path: string): string {
+export function requireText(bytes: Uint8Array | null, path: string): string {
   const text = bytes && editableText(bytes)
   if (text === null) throw new Refusal('error.notText', { path })
   return text
@@ -42,7 +42,7 @@ export const readEntry = (draft: Draft, skill: SkillRow): Uint8Array | null =>
 
 /** With the line endings that it has. Refuses one that is not text. */
 export const readEntryText = (draft: Draft, skill: SkillRow): string =>
-  textOf(readEntry(draft, skill), entryPathOf(skill))
+  requireText(readEntry(draft, skill), entryPathOf(skill))
 
 /** A skill that arrived with more than the cap can still be edited, but cannot gain another. */
 export function assertWithinCap(before: string, after: string): void {
@@ -83,12 +83,12 @@ export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'
   const skill = await openForChange(draft, input.id)
   const path = entryPathOf(skill)
   const current = readEntry(draft, skill)
-  if (input.base !== undefined) assertUnchanged(path, input.base, textOf(current, path), input.text)
+  if (input.base !== undefined) assertUnchanged(path, input.base, requireText(current, path), input.text)
   else if (protectionOf(skill) === 'changed') {
     // Nothing says that the person has seen the outside edit, unless their text carries it.
     const accepted = keptEntry(draft.ctx, skill.approved_hash)
     if (!accepted) throw new Refusal('error.reviewFirst', { skill: skill.id })
-    assertCarries(path, decodeText(accepted), textOf(current, path), input.text)
+    assertCarries(path, decodeText(accepted), requireText(current, path), input.text)
   }
   draft.summary = message(input.merged ? 'op.reviseMerged' : 'op.revise', { skill: skill.id })
   draft.needsReason = !skill.mutable

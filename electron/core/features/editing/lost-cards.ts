@@ -27,7 +27,7 @@ function offers(ctx: Context): Offer[] {
     ORDER BY id, lost.path`)
 }
 
-const textOf = (ctx: Context, { hash }: CardFile): string => decodeText(ctx.snapshots.get(hash))
+const requireText = (ctx: Context, { hash }: CardFile): string => decodeText(ctx.snapshots.get(hash))
 
 export const countLostCards = (ctx: Context): number => new Set(offers(ctx).map(({ uid }) => uid)).size
 
@@ -39,7 +39,7 @@ export function listLostCards(ctx: Context): ReviewItem[] {
   return [...Map.groupBy(offers(ctx), ({ id }) => id)].map(([skill, cards]) => ({
     kind: 'lost-cards',
     skill,
-    titles: cards.map((card) => parseCard(withLineFeeds(textOf(ctx, card))).title || card.path),
+    titles: cards.map((card) => parseCard(withLineFeeds(requireText(ctx, card))).title || card.path),
   }))
 }
 
@@ -53,5 +53,5 @@ export async function planRecoverCards(draft: Draft, input: ParsedInput<'cards.r
   if (!input.restore || cards.length === 0) return
 
   for (const { path, hash } of cards) draft.write(mutablePath(skill, path), ctx.snapshots.get(hash), skill.id)
-  updateCardIndex(draft, skill, new Map(cards.map((card) => [card.path, textOf(ctx, card)])))
+  updateCardIndex(draft, skill, new Map(cards.map((card) => [card.path, requireText(ctx, card)])))
 }

@@ -13,15 +13,15 @@ import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { mutablePath } from '#core/services/cards/skill-paths.ts'
 import { fieldsFitToKeep } from '#core/features/editing/card-secrets.ts'
 import { requireCard, writeCard } from '#core/features/editing/cards.ts'
-import { openForChange, textOf } from '#core/features/editing/immutable.ts'
+import { openForChange, requireText } from '#core/features/editing/immutable.ts'
 import { principleOf } from './prefill.ts'
-import { noticeCardLeaving, weighCard } from './strikes.ts'
+import { noticeCardLeaving, updatePrincipleProposal } from './strikes.ts'
 
 export async function planAddCard(draft: Draft, input: ParsedInput<'cards.add'>): Promise<void> {
   const skill = await openForChange(draft, input.id)
   const card = writeCard(draft, skill, input.card)
   draft.summary = message('op.addCard', { skill: skill.id, title: card.title })
-  weighCard(draft, skill, card, { reworded: true })
+  updatePrincipleProposal(draft, skill, card, { reworded: true })
 }
 
 export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'>): Promise<void> {
@@ -38,7 +38,7 @@ export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'
   }
 
   const bytes = draft.read(path)
-  const before = withLineFeeds(textOf(bytes, path))
+  const before = withLineFeeds(requireText(bytes, path))
   const kept = fieldsFitToKeep(draft, changes)
   const text = editCard(before, kept, isChinese(before))
   draft.summary = message('op.editCard', { skill: skill.id, title: kept.title ?? card.title })
@@ -46,7 +46,7 @@ export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'
   draft.write(path, inMannerOf(bytes, text), skill.id)
   updateCardIndex(draft, skill, new Map([[card.path, text]]))
   const edited = { ...card, ...parseCard(text), title: kept.title ?? card.title }
-  weighCard(draft, skill, edited, { reworded: principleOf(edited) !== principleOf(card) })
+  updatePrincipleProposal(draft, skill, edited, { reworded: principleOf(edited) !== principleOf(card) })
 }
 
 /** A retired card leaves the index and moves to `references/retired/`, from where it can come back. */
@@ -75,5 +75,5 @@ export async function planRetireCard(draft: Draft, input: ParsedInput<'cards.ret
     ]),
   )
   if (input.retired) noticeCardLeaving(draft, skill, card)
-  else weighCard(draft, skill, { ...card, slug, retired: false })
+  else updatePrincipleProposal(draft, skill, { ...card, slug, retired: false })
 }

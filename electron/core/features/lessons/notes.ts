@@ -19,7 +19,7 @@ import { cardFinder } from './likeness.ts'
 import { oneLine } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
 import { countOccasions, notesOf, requireNote, toNote } from './stored.ts'
-import { entryText, weighCard } from './strikes.ts'
+import { entryText, updatePrincipleProposal } from './strikes.ts'
 
 const NOTE_ID_LENGTH = 10
 
@@ -46,14 +46,14 @@ function attach(draft: Draft, skill: SkillRow, card: Card, note: NoteRow): void 
   const count = countOccasions(notes.map((row) => toNote(skill, row)))
   draft.about(skill)
   draft.notice('lessons.attached', { title: card.title, count, note: note.id })
-  weighCard(draft, skill, card, { notes })
+  updatePrincipleProposal(draft, skill, card, { notes })
 }
 
 function detach(draft: Draft, skill: SkillRow, note: NoteRow): void {
   const card = readCards(skill).find(({ slug }) => slug === note.card)
   if (!card) return
   draft.about(skill)
-  weighCard(draft, skill, card, { notes: othersOf(draft, skill, card, note) })
+  updatePrincipleProposal(draft, skill, card, { notes: othersOf(draft, skill, card, note) })
 }
 
 export function planAddNote(draft: Draft, input: ParsedInput<'notes.add'>): void {
@@ -113,5 +113,5 @@ export async function planContradict(draft: Draft, input: ParsedInput<'cards.con
       total: principles.length,
     })
   draft.summary = message('op.contradict', { skill: skill.id, title: card.title, principle: input.principle })
-  weighCard(draft, skill, card, { contradicts: principle.text, marked: true })
+  updatePrincipleProposal(draft, skill, card, { contradicts: principle.text, marked: true })
 }

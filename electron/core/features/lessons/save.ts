@@ -11,7 +11,7 @@ import { writeCard } from '#core/features/editing/cards.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
 import { requireLiveCard } from './notes.ts'
 import { notesOf, requireNote } from './stored.ts'
-import { weighCard } from './strikes.ts'
+import { updatePrincipleProposal } from './strikes.ts'
 
 function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
   const notes = notesOf(draft.ctx, skill, readCards(skill))
@@ -41,7 +41,7 @@ function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
   }
   for (const { card, principle, contradicts, room } of weighed.values()) {
     const own = notes.filter((note) => note.card === card.slug)
-    weighCard(draft, skill, card, { notes: own, wording: principle, contradicts, advice: room })
+    updatePrincipleProposal(draft, skill, card, { notes: own, wording: principle, contradicts, advice: room })
   }
 }
 

@@ -64,7 +64,7 @@ const asPrinciple = (draft: Draft, text: string): string =>
   oneLine(fitToKeep(draft, text)).replaceAll('<!--', '&lt;!--')
 
 /** Whether an approved principle is still there, if reworded or merged. After a rollback it is not. */
-function stands({ base }: ProposalRow, wording: string, principles: string[]): boolean {
+function isStillInSkill({ base }: ProposalRow, wording: string, principles: string[]): boolean {
   const older = new Set(principlesIn(base).map(({ text }) => text))
   return principles.some(
     (each) =>
@@ -72,8 +72,13 @@ function stands({ base }: ProposalRow, wording: string, principles: string[]): b
   )
 }
 
-/** Keeps Review in step with a card: proposes what its evidence now calls for, once. */
-export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weighing = {}): void {
+/** Opens, changes or withdraws the principle that a card proposes, according to its notes. */
+export function updatePrincipleProposal(
+  draft: Draft,
+  skill: SkillRow,
+  card: Card,
+  given: Weighing = {},
+): void {
   const base = entryText(draft, skill)
   if (card.retired || !base) return
   const rows = given.notes ?? notesOf(draft.ctx, skill, [card]).filter((note) => note.card !== null)
@@ -125,12 +130,12 @@ export function weighCard(draft: Draft, skill: SkillRow, card: Card, given: Weig
     })
   }
 
-  const settles = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {
+  const isAlreadyDecided = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {
     if (given.marked && (old.contradicts !== contradicts || old.wording !== wording)) return false
-    if (row.state === 'approved' && stands(row, old.wording ?? wording, principles)) return true
+    if (row.state === 'approved' && isStillInSkill(row, old.wording ?? wording, principles)) return true
     return occasionsIn(occurrences).isSubsetOf(occasionsIn(old.occurrences))
   }
-  if (earlier.some(settles)) return given.marked ? draft.notice('lessons.answered') : undefined
+  if (earlier.some(isAlreadyDecided)) return given.marked ? draft.notice('lessons.answered') : undefined
   if (
     contradicts === null &&
     principles.some((each) => saysTheSame(wording, each) || saysTheSame(card.title, each))

@@ -15,7 +15,7 @@ import {
   BEHAVIOR_FILE,
   casePath,
   parseCaseFile,
-  textIn,
+  caseFileText,
   withTasks,
 } from '#core/features/testing/drafts/case-file.ts'
 import { requireLiveCard } from './notes.ts'
@@ -58,7 +58,7 @@ export async function planCardToCase(draft: Draft, input: ParsedInput<'cards.toC
   const path = casePath(realPath(skill.path), BEHAVIOR_FILE)
   const current = draft.read(path)
   const empty = `${JSON.stringify({ skill_name: skill.name, evals: [] }, null, 2)}\n`
-  const file = parseCaseFile(path, textIn(current, path) ?? empty)
+  const file = parseCaseFile(path, caseFileText(current, path) ?? empty)
   if (file.entries.some((entry) => entry.card === card.slug)) return draft.notice('lessons.hasCase', { path })
 
   const ids = readBehaviorCases(skill).cases.map(({ id }) => id)

@@ -19,7 +19,7 @@ import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { contentsOf, type Contents } from '#core/features/targets/sight.ts'
 import { summarise, toolsBySkill } from './browse.ts'
 
-function placesOf(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {
+function linkedPlaces(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {
   return layout.folders.flatMap(({ dir, readers }) =>
     [...(contents.get(dir) ?? [])]
       .filter(([, each]) => each === uid)
@@ -83,6 +83,6 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
     files,
     cardCount: files.filter(({ path }) => isCardPath(path)).length,
     presets: presetsHolding(layout, skill),
-    places: placesOf(layout, contents, skill.uid),
+    places: linkedPlaces(layout, contents, skill.uid),
   }
 }

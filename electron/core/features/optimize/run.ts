@@ -18,7 +18,7 @@ import { priceOf, totalPrice } from '#core/foundation/vendors/prices.ts'
 import { assertPresent, entryPathOf, requireManaged, skillByUid } from '#core/kernel/skills/skills.ts'
 import { addCosts, Budget, NO_COST } from '#core/services/models/budget.ts'
 import { budgetFor, chooseModel, judgeName } from '#core/services/models/choose.ts'
-import { textOf } from '#core/features/editing/immutable.ts'
+import { requireText } from '#core/features/editing/immutable.ts'
 import { triggerCasesOf } from '#core/features/regression/held-out.ts'
 import { planRegression } from '#core/features/regression/plan.ts'
 import type { RegressOptions } from '#core/features/regression/suites.ts'
@@ -52,7 +52,7 @@ async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setting> {
   const row = assertPresent(requireManaged(ctx, options.id))
   const subject = await subjectOf(ctx, row.id)
   const skill = subject.skill ?? row
-  const base = withLineFeeds(textOf(readBytes(entryPathOf(skill)), entryPathOf(skill)))
+  const base = withLineFeeds(requireText(readBytes(entryPathOf(skill)), entryPathOf(skill)))
   const budget = new WatchedBudget(budgetFor(ctx, options.maxCostUsd).maxUsd)
   const optimiser = chooseModel(ctx, budget, options.model)
   if (!optimiser) throw new Refusal('optimize.noModel')

@@ -45,7 +45,7 @@ export interface SampleSet {
   samples: Sample[]
 }
 
-function textIn(folder: string, file: string, limit?: number): string | undefined {
+function textInsideSkill(folder: string, file: string, limit?: number): string | undefined {
   const real = existingRealPath(join(folder, file))
   return real && isInside(real, folder) && isReadable(real) ? textIfAny(real, limit) : undefined
 }
@@ -54,7 +54,7 @@ export type PlaceOf = (...keys: PropertyKey[]) => { path: string; line: number }
 
 /** A YAML file of the skill, with the line of each of its values, or of the nearest one above. */
 export function readYaml(folder: string, path: string) {
-  const text = textIn(folder, path, MAX_YAML_BYTES)
+  const text = textInsideSkill(folder, path, MAX_YAML_BYTES)
   const lineCounter = new LineCounter()
   const document = parseYamlFile(text ?? '', { lineCounter })
   const placeOf: PlaceOf = (...keys) => {
@@ -88,7 +88,7 @@ export function readSampleSet(folder: string): SampleSet | ReadyFinding[] {
   const problems: ReadyFinding[] = []
   const samples = parsed.data.samples.map(({ name, input, files, points }, index) => {
     for (const [field, file] of Object.entries(files)) {
-      input[field] = textIn(folder, file)
+      input[field] = textInsideSkill(folder, file)
       if (input[field] === undefined)
         problems.push(
           finding('error', placeOf('samples', index, 'files', field), 'ready.noSampleFile', { file }),

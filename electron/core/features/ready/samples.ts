@@ -18,7 +18,7 @@ import { isBesideCode } from '#core/features/runnable/trust/code.ts'
 import { isHit, readSampleSet, SAMPLES, type Point, type Sample, type SampleSet } from './sample-set.ts'
 import { finding } from './source.ts'
 
-/** Whether each point was hit, by `keyOf`. */
+/** Whether each point was hit, by `pointKey`. */
 type Hits = Record<string, boolean>
 
 interface Baseline {
@@ -33,7 +33,7 @@ const MOST_SHOWN = 2000
 const versionOf = (entries: ManifestEntry[]): string =>
   treeHashOf(entries.filter(({ path }) => !isBesideCode(path)))
 
-const keyOf = ({ input }: Sample, point: Point): string =>
+const pointKey = ({ input }: Sample, point: Point): string =>
   hashOf(JSON.stringify([input, point.in, point.text])).slice(0, 16)
 
 const at = ({ line }: { line: number }) => ({ path: SAMPLES, line })
@@ -71,7 +71,7 @@ async function runSamples(
       findings.push(finding('error', at(sample), 'ready.sampleFailed', { name: sample.name, cause }))
     for (const point of sample.points) {
       const hit = answered && isHit(run.output, point)
-      hits[keyOf(sample, point)] = hit
+      hits[pointKey(sample, point)] = hit
       if (answered && !hit)
         findings.push(
           finding('warning', at(point), 'ready.missed', { name: sample.name, point: point.text.join(' / ') }),
@@ -125,7 +125,7 @@ async function baselineFor(ctx: Context, skill: SkillRow, current: string, set: 
 
 function compare({ version, released, hits }: Baseline, now: Hits, { samples }: SampleSet) {
   const shared = samples
-    .flatMap((sample) => sample.points.map((point) => ({ sample, point, key: keyOf(sample, point) })))
+    .flatMap((sample) => sample.points.map((point) => ({ sample, point, key: pointKey(sample, point) })))
     .filter(({ key }) => key in hits)
   const count = (of: Hits): number => shared.filter(({ key }) => of[key]).length
   const score = { version, points: shared.length, before: count(hits), now: count(now) }

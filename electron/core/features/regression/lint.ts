@@ -17,7 +17,7 @@ export async function errorsOf(
 }
 
 /** An old error stays the same one when its line moves, or a length in its message changes. */
-const keyOf = ({ path, rule, said }: LintFinding): string =>
+const findingKey = ({ path, rule, said }: LintFinding): string =>
   JSON.stringify([path, rule, said], (_, value: unknown) => (typeof value === 'number' ? 0 : value))
 
 /** An old error is let through, unless it makes the front matter invalid or keeps the skill from loading. */
@@ -28,6 +28,6 @@ export const failingErrors = (before: LintFinding[], after: LintFinding[]): Lint
   )
 
 export function newErrors(before: LintFinding[], after: LintFinding[]): LintFinding[] {
-  const known = Map.groupBy(before, keyOf)
-  return after.filter((finding) => !known.get(keyOf(finding))?.pop())
+  const known = Map.groupBy(before, findingKey)
+  return after.filter((finding) => !known.get(findingKey(finding))?.pop())
 }

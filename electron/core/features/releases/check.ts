@@ -14,9 +14,9 @@ import { noticeImpact, noticeImpactOfFiles } from '#core/services/graph/impact.t
 import { budgetFor } from '#core/services/models/choose.ts'
 import { entryTextOf, withCandidate, withScratch } from '#core/features/regression/candidate.ts'
 import { planRegression } from '#core/features/regression/plan.ts'
-import { compareVersions } from '#core/features/regression/run.ts'
+import { compareVersions } from '#core/features/regression/regress.ts'
 import { proposedTextNow } from '#core/features/review/proposals.ts'
-import { folderOf, iterationSide } from '#core/features/testing/benchmark/sides.ts'
+import { sideFolder, iterationSide } from '#core/features/testing/benchmark/sides.ts'
 import { liveIteration } from '#core/features/testing/common/runs.ts'
 import { subjectOf, type Subject } from '#core/features/testing/common/subject.ts'
 import { listReleases, releasableIteration } from './release.ts'
@@ -57,7 +57,7 @@ function releasePair(ctx: Context, subject: Subject, skill: SkillRow): Pair {
     touches: (draft) => noticeImpactOfFiles(draft, skill, diffIterations(ctx, skill, iteration, live)),
     withFolders: (work) =>
       withScratch(ctx, (scratch) =>
-        work({ current: folderOf(ctx, subject, side, scratch) ?? subject.path, candidate: subject.path }),
+        work({ current: sideFolder(ctx, subject, side, scratch) ?? subject.path, candidate: subject.path }),
       ),
   }
 }

@@ -4,7 +4,7 @@ import { groupedIn, tabledIn } from './groups.ts'
 import type { Match } from './match.ts'
 import { columnsIn, passedIn } from './passed.ts'
 import { isDistinctive, isPlaceholder } from './placeholders.ts'
-import { placesOf, privateKeysIn, tokensIn } from './tokens.ts'
+import { offsetsOf, privateKeysIn, tokensIn } from './tokens.ts'
 
 export interface Search {
   /** The file that the text is from. Without it the text is read as prose. */
@@ -19,7 +19,7 @@ const isLetter = (character = ''): boolean => /[A-Za-z\d]/.test(character)
 
 /** A password that is a plain word counts only as a whole word. */
 const knownIn = (text: string, value: string): Match[] =>
-  placesOf(value, text)
+  offsetsOf(value, text)
     .filter((at) => isDistinctive(value) || !(isLetter(text[at - 1]) || isLetter(text[at + value.length])))
     .map((start) => ({ start, value, sure: !isPlaceholder(value) }))
 

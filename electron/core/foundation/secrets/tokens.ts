@@ -52,10 +52,10 @@ export function tokensIn(text: string): Match[] {
   const tokens = new Set([...reportedBySecretlint(content), ...(content.match(MORE_TOKENS) ?? [])])
   return [...tokens]
     .filter((token) => isRandom(token) && !isPlaceholderToken(token))
-    .flatMap((value) => placesOf(value, text).map((start) => ({ start, value, sure: true })))
+    .flatMap((value) => offsetsOf(value, text).map((start) => ({ start, value, sure: true })))
 }
 
-export function placesOf(value: string, text: string): number[] {
+export function offsetsOf(value: string, text: string): number[] {
   const places: number[] = []
   for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) places.push(at)
   return places

@@ -29,7 +29,7 @@ export interface Capture {
   isBehind: boolean
 }
 
-const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1) || './'
+const parentFolder = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1) || './'
 
 const hides = ({ folder, cause }: Gap, path: string): boolean =>
   path.startsWith(folder) && !(cause === 'bulk' && isAlwaysKept(path))
@@ -58,7 +58,7 @@ export function captureFolder(ctx: Context, skill: Skill, pace: Pace): Capture {
 
   for (const entry of entries) {
     const { path, stats } = entry
-    const payer = isRationed && !isAlwaysKept(path) && (before().has(path) ? path : folderOf(path))
+    const payer = isRationed && !isAlwaysKept(path) && (before().has(path) ? path : parentFolder(path))
     if (payer && mustWait(ctx, debts.get(payer))) {
       const last = before().get(path)
       if (last) assume(last)

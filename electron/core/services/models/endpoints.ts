@@ -24,7 +24,7 @@ const BASES: Record<ApiVendor, { variable: string; usual: string }> = {
   ollama: { variable: 'OLLAMA_HOST', usual: `http://127.0.0.1:${OLLAMA_PORT}` },
 }
 
-const keyOf = ({ env, keys }: Context, vendor: KeyVendor): string | undefined =>
+const apiKeyOf = ({ env, keys }: Context, vendor: KeyVendor): string | undefined =>
   env[KEY_VARIABLES[vendor]]?.trim() || keys[KEY_VARIABLES[vendor]]
 
 function baseOf({ env }: Context, vendor: ApiVendor): string {
@@ -48,7 +48,7 @@ export function endpointOf(ctx: Context, vendor: ApiVendor, model: string): Endp
   const baseURL = baseOf(ctx, vendor)
   if (vendor === 'ollama') return { vendor, baseURL, apiKey: undefined, authToken: undefined }
   const authToken = (vendor === 'anthropic' && ctx.env.ANTHROPIC_AUTH_TOKEN?.trim()) || undefined
-  const apiKey = authToken ? undefined : keyOf(ctx, vendor)
+  const apiKey = authToken ? undefined : apiKeyOf(ctx, vendor)
   if (!apiKey && !authToken && !ctx.env[BASES[vendor].variable])
     throw new Refusal('error.modelNoKey', { model, variable: KEY_VARIABLES[vendor] })
   return { vendor, baseURL, apiKey, authToken }

@@ -15,7 +15,7 @@ export interface HookUse {
   events: UsageEvent[]
 }
 
-const folderOf = ({ state }: Paths): string => join(state, 'late-uses')
+const lateUsesFolder = ({ state }: Paths): string => join(state, 'late-uses')
 
 export function storeUse(ctx: Pick<Context, 'db' | 'paths' | 'now'>, { tool, events }: HookUse): void {
   const recorder = new EventRecorder(ctx)
@@ -23,16 +23,18 @@ export function storeUse(ctx: Pick<Context, 'db' | 'paths' | 'now'>, { tool, eve
 }
 
 export function leaveForLater(paths: Paths, use: HookUse): void {
-  const file = join(folderOf(paths), `${Date.now()}-${process.pid}`)
-  mkdirSync(folderOf(paths), { recursive: true })
+  const file = join(lateUsesFolder(paths), `${Date.now()}-${process.pid}`)
+  mkdirSync(lateUsesFolder(paths), { recursive: true })
   writeFileSync(file, JSON.stringify(use))
   renameSync(file, `${file}.json`)
 }
 
 /** Call under the lock. Events have ids, so one that a crash makes us store twice counts once. */
 export function storeLateUses(ctx: Context): void {
-  for (const { name } of listFolder(folderOf(ctx.paths)).filter((each) => each.name.endsWith('.json'))) {
-    const file = join(folderOf(ctx.paths), name)
+  for (const { name } of listFolder(lateUsesFolder(ctx.paths)).filter((each) =>
+    each.name.endsWith('.json'),
+  )) {
+    const file = join(lateUsesFolder(ctx.paths), name)
     const { tool, events } = parseFields(readFileSync(file, 'utf8')) as Partial<HookUse>
     if (tool && events) storeUse(ctx, { tool, events })
     remove(file)

@@ -68,8 +68,8 @@ export async function outputProblem({ outputs }: Manifest, output: unknown): Pro
   }
 }
 
-const textOf = (value: unknown): string => {
-  if (Array.isArray(value)) return value.map(textOf).join('; ')
+const valueAsText = (value: unknown): string => {
+  if (Array.isArray(value)) return value.map(valueAsText).join('; ')
   return typeof value === 'string' ? value : JSON.stringify(value ?? null)
 }
 
@@ -91,7 +91,7 @@ export const fillReply = (
 ): string =>
   template.replaceAll(/\{([\p{L}\p{N}_.-]+)\}/gu, (_, path: string) =>
     fit(
-      textOf(
+      valueAsText(
         sources.map((source) => valueAt(source, path)).find((value) => value !== undefined) ?? otherwise,
       ),
     ),

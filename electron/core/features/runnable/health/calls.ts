@@ -58,7 +58,7 @@ export interface Write {
 const inKeyOrder = (_: string, value: unknown): unknown =>
   isValues(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value
 
-const digestOf = ({ requestId, uid, codeHash, input }: Write): string =>
+const writeDigest = ({ requestId, uid, codeHash, input }: Write): string =>
   sha256()
     .update(JSON.stringify([requestId, uid, codeHash, input], inKeyOrder))
     .digest('hex')
@@ -66,7 +66,7 @@ const digestOf = ({ requestId, uid, codeHash, input }: Write): string =>
 export function awaitConfirmation({ db, now }: LightContext, write: Write): void {
   db.write(() => {
     db.run('DELETE FROM sm_requests WHERE at < ?', now() - DAY_MS)
-    db.run('INSERT INTO sm_requests VALUES (?, ?, ?)', write.requestId, digestOf(write), now())
+    db.run('INSERT INTO sm_requests VALUES (?, ?, ?)', write.requestId, writeDigest(write), now())
   })
 }
 
@@ -80,7 +80,7 @@ export function claim({ db, now }: LightContext, write: Write): MessageCode | un
     )
     if (!request) return 'run.noSuchRequest'
     if (request.digest === null) return 'run.alreadyConfirmed'
-    if (request.digest !== digestOf(write)) return 'run.requestDiffers'
+    if (request.digest !== writeDigest(write)) return 'run.requestDiffers'
     db.run('UPDATE sm_requests SET digest = NULL WHERE request_id = ?', write.requestId)
     return undefined
   })

@@ -7,7 +7,7 @@ import type { Audience } from '#core/features/agents/audience.ts'
 /** Clients allow 64 characters, with `mcp__skills-manager__` in front. */
 const PLAIN_ID = /^(?=.{1,38}$)[a-z0-9]+(?:-[a-z0-9]+)*$/
 
-const digestOf = (name: string): string =>
+const nameDigest = (name: string): string =>
   process.getBuiltinModule('node:crypto').hash('sha256', name).slice(0, 12)
 
 /** The MCP tool of a skill. It depends on that id alone, so that a permission rule never passes to another skill. */
@@ -15,12 +15,12 @@ export function toolNameOf(id: string): string {
   // Codex reads a hyphen as an underscore, so no two names may differ only in that.
   if (PLAIN_ID.test(id)) return `run_${id.replaceAll('-', '_')}`
   const words = id.toLowerCase().match(/[a-z0-9]+/g) ?? ['skill']
-  return `run_${words.join('_').slice(0, 24).replace(/_$/, '')}_X${digestOf(id)}`
+  return `run_${words.join('_').slice(0, 24).replace(/_$/, '')}_X${nameDigest(id)}`
 }
 
 /** Models' APIs refuse a whole conversation over one argument that is not named in ASCII. */
 export const argumentNameOf = (name: string): string =>
-  /^[\w-]+$/.test(name) ? name : `arg_${digestOf(name)}`
+  /^[\w-]+$/.test(name) ? name : `arg_${nameDigest(name)}`
 
 export const escapedInJson = (text: string): string =>
   text.replaceAll(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)

@@ -27,7 +27,7 @@ export function unreadRisks({ skill, path }: Subject): Risk[] {
 }
 
 /** An input file can instruct an agent as well as a prompt can, so its bytes are part of the case. */
-function digestOf(subject: Subject, testCase: BehaviorCase, risks: Risk[]): string {
+function caseDigest(subject: Subject, testCase: BehaviorCase, risks: Risk[]): string {
   const inputs = [...inputsOf(subject, testCase)].map(([path, bytes]) => [path, hashOf(bytes)])
   return hashOf(JSON.stringify([subject.skill?.uid, testCase, inputs, ...risks.map(({ key }) => key)]))
 }
@@ -37,7 +37,7 @@ function findUnseen(ctx: Context, subject: Subject, options: TestOptions, cases:
   const risks = options.savedRuns ? [] : unreadRisks(subject)
   const isGated = risks.length > 0 || (!options.savedRuns && isThirdParty(ctx, subject))
   const unseen = (isGated ? cases : [])
-    .map((testCase) => ({ testCase, digest: digestOf(subject, testCase, risks) }))
+    .map((testCase) => ({ testCase, digest: caseDigest(subject, testCase, risks) }))
     .filter(({ digest }) => !ctx.db.get('SELECT 1 FROM sm_seen_cases WHERE digest = ?', digest))
   const digests = unseen.map(({ digest }) => digest)
   return { cases: unseen.map(({ testCase }) => testCase), digests, digest: hashOf(digests.join()) }

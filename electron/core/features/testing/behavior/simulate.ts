@@ -50,7 +50,7 @@ function tool<Key extends string>(
   return { description, input, run: (given) => run(input.parse(given) as Record<Key, string>) }
 }
 
-const keyOf = (path: string): string => plainPath(path).replace(/^\/work\//, '')
+const simulatedPath = (path: string): string => plainPath(path).replace(/^\/work\//, '')
 
 /** Claude Code's tools, over files that exist only in `files`. */
 function mockTools(
@@ -60,7 +60,7 @@ function mockTools(
   hide: Model['hide'],
 ): Record<string, MockTool> {
   const read = (path: string): string | undefined => {
-    const key = keyOf(path)
+    const key = simulatedPath(path)
     const pathIn = ({ paths, name }: MockSkill): string | undefined =>
       paths.get(key) ?? paths.get(plainPath(`/skills/${name}/${key}`))
     const skill = skills.find(pathIn)
@@ -70,7 +70,7 @@ function mockTools(
     return bytes && (editableText(bytes) ?? '[not text]')
   }
   const write = (path: string, text: string): string => {
-    files.set(keyOf(path), Buffer.from(text))
+    files.set(simulatedPath(path), Buffer.from(text))
     return `Wrote ${path}.`
   }
   return {

@@ -10,7 +10,7 @@ import type { Budget } from '#core/services/models/budget.ts'
 import { openRunner, type Runner } from '../behavior/runner.ts'
 import { savedFileOf } from '../behavior/saved.ts'
 import type { Subject } from '../common/subject.ts'
-import { folderOf, type Side } from './sides.ts'
+import { sideFolder, type Side } from './sides.ts'
 
 /** So many errors in a row mean that the set-up is broken, and that going on would only cost. */
 const MAX_ERRORS_IN_A_ROW = 6
@@ -64,7 +64,7 @@ export async function runPairs(ctx: Context, budget: Budget, design: Design): Pr
 
   const scratch = mkdtempSync(join(tmpdir(), 'skill-benchmark-'))
   try {
-    const folders = sides.map((side, index) => folderOf(ctx, subject, side, join(scratch, String(index))))
+    const folders = sides.map((side, index) => sideFolder(ctx, subject, side, join(scratch, String(index))))
     const total = 2 * cases.length * options.repeats
     let [done, errorsInARow] = [0, 0]
     for (let repeat = 0; repeat < options.repeats; repeat++) {

@@ -51,7 +51,12 @@ export function sidesOf(ctx: Context, subject: Subject, { iteration, against }: 
 }
 
 /** The skill's folder for a side. An earlier iteration is written under `scratch`, and the live one is left alone. */
-export function folderOf(ctx: Context, subject: Subject, { content }: Side, scratch: string): string | null {
+export function sideFolder(
+  ctx: Context,
+  subject: Subject,
+  { content }: Side,
+  scratch: string,
+): string | null {
   if (content === null) return null
   if (content === 'live') return subject.path
   if ('folder' in content) return content.folder

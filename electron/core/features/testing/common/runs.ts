@@ -7,7 +7,7 @@ import { listIterations } from '#core/kernel/history/iterations.ts'
 import type { Subject } from './subject.ts'
 
 /** A library skill's runs follow it wherever it moves. */
-const keyOf = ({ skill, path }: Pick<Subject, 'skill' | 'path'>): string => skill?.uid ?? path
+const subjectKey = ({ skill, path }: Pick<Subject, 'skill' | 'path'>): string => skill?.uid ?? path
 
 export const liveIteration = (ctx: Context, { skill }: Subject): number | null =>
   (skill && listIterations(ctx, skill.uid).at(-1)?.iteration) ?? null
@@ -15,7 +15,7 @@ export const liveIteration = (ctx: Context, { skill }: Subject): number | null =
 /** Returns the run without secrets, since reports are made of it. */
 export function keepRun<Run extends TestRun>(ctx: Context, subject: Subject, done: Run): Run {
   const run = new SkillSecrets(ctx, subject.path).hide(done)
-  const values = [keyOf(subject), run.layer, subject.skill?.tree_hash ?? '', JSON.stringify(run)]
+  const values = [subjectKey(subject), run.layer, subject.skill?.tree_hash ?? '', JSON.stringify(run)]
   ctx.db.write(() =>
     ctx.db.run('INSERT INTO sm_test_runs (subject, layer, tree_hash, run) VALUES (?, ?, ?, ?)', ...values),
   )
@@ -25,7 +25,10 @@ export function keepRun<Run extends TestRun>(ctx: Context, subject: Subject, don
 /** Newest first. */
 export const runsOf = (ctx: Context, subject: Pick<Subject, 'skill' | 'path'>): TestRun[] =>
   ctx.db
-    .all<{ run: string }>('SELECT run FROM sm_test_runs WHERE subject = ? ORDER BY id DESC', keyOf(subject))
+    .all<{ run: string }>(
+      'SELECT run FROM sm_test_runs WHERE subject = ? ORDER BY id DESC',
+      subjectKey(subject),
+    )
     .map(({ run }) => JSON.parse(run) as TestRun)
 
 /** A new folder, kept, for one run's reports and saved output. */

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
-import { textOf } from '#core/features/editing/immutable.ts'
+import { requireText } from '#core/features/editing/immutable.ts'
 
 export const TRIGGER_FILE = 'evals/trigger_cases.json'
 export const BEHAVIOR_FILE = 'evals/evals.json'
@@ -32,8 +32,8 @@ export function casePath(folder: string, file: string): string {
 }
 
 /** `null` for a file that is absent or blank, and so holds nothing to keep. */
-export function textIn(bytes: Uint8Array | null, path: string): string | null {
-  const text = bytes && withLineFeeds(textOf(bytes, path))
+export function caseFileText(bytes: Uint8Array | null, path: string): string | null {
+  const text = bytes && withLineFeeds(requireText(bytes, path))
   return text?.trim() ? text : null
 }
 

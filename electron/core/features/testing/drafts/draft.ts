@@ -16,7 +16,7 @@ import {
   BEHAVIOR_FILE,
   casePath,
   parseCaseFile,
-  textIn,
+  caseFileText,
   TRIGGER_FILE,
   withEntries,
   withOutlines,
@@ -31,7 +31,7 @@ function openCaseFile(subject: Subject, file: string, empty: object): CaseFile {
   const path = casePath(subject.path, file)
   const entry = entryAt(path)
   if (entry && !entry.isFile()) throw new Refusal('error.notAFile', { path })
-  const text = textIn(entry ? readBytes(path) : null, path)
+  const text = caseFileText(entry ? readBytes(path) : null, path)
   return parseCaseFile(path, text ?? `${JSON.stringify(empty, null, 2)}\n`)
 }
 

@@ -11,7 +11,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { locateTarget } from '#core/kernel/skills/target.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
 import { triggerCasesIn } from '../trigger/cases.ts'
-import { casePath, parseCaseFile, textIn, TRIGGER_FILE } from './case-file.ts'
+import { casePath, parseCaseFile, caseFileText, TRIGGER_FILE } from './case-file.ts'
 
 /** Whether `after` has every field and list item of `before`. A case counts only if it is exactly as it was. */
 function keeps(after: unknown, before: unknown): boolean {
@@ -39,7 +39,7 @@ export async function planSaveDrafts(draft: Draft, input: ParsedInput<'tests.sav
     if (file.path === TRIGGER_FILE) triggerCasesIn(path, text)
 
     const current = draft.read(path)
-    const before = textIn(current, path)
+    const before = caseFileText(current, path)
     if (before === text) continue
     if (before !== null && !keeps(root, parseCaseFile(path, before).root))
       throw new Refusal('drafts.stale', { path })

@@ -21,12 +21,12 @@ function shareIn(text: string, prompt: string): number {
   return asked.filter((word) => known.has(word)).length / Math.max(asked.length, 2)
 }
 
-const textOf = ({ name, description }: Listing): string => `${name}\n${withoutExclusions(description)}`
+const listingText = ({ name, description }: Listing): string => `${name}\n${withoutExclusions(description)}`
 
 /** The prompt is about what the body does, and the description, in the same script, says none of it. */
 const isUndescribed = (own: Listing, body: string, { query }: TriggerResult): boolean =>
   hasUnspaced(query) === hasUnspaced(own.description) &&
-  shareIn(textOf(own), query) === 0 &&
+  shareIn(listingText(own), query) === 0 &&
   shareIn(body, query) > HAS_MOST
 
 /** Turns each failure that comparing words cannot prove into `inconclusive`. `body` is that of the skill under test. */
@@ -43,11 +43,11 @@ export function keepProvenFailures(
 
   function isProven(result: TriggerResult): boolean {
     const { query, shouldTrigger, chosen } = result
-    const share = shareIn(textOf(own), query)
+    const share = shareIn(listingText(own), query)
     if (!shouldTrigger) return share >= CLAIMS
     if (own.description.trim() === '' || (isVague && isUndescribed(own, body, result))) return true
     const rival = competitors.find(({ name }) => name === chosen)
-    return rival !== undefined && share === 0 && shareIn(textOf(rival), query) > HAS_MOST
+    return rival !== undefined && share === 0 && shareIn(listingText(rival), query) > HAS_MOST
   }
   return results.map((result) =>
     result.verdict === 'fail' && !isProven(result) ? { ...result, verdict: 'inconclusive' } : result,

@@ -10,7 +10,7 @@ import { withCandidate } from './candidate.ts'
 import { opensGate } from './gate.ts'
 import { splitCases, visibleEvidence } from './held-out.ts'
 import { planRegression } from './plan.ts'
-import { compareVersions, lintCandidate, regressCandidate } from './run.ts'
+import { compareVersions, lintCandidate, regressCandidate } from './regress.ts'
 
 const OPTIONS = { model: 'claude-haiku-4-5' }
 const DESCRIPTION = 'Fetches prices. Use when asked for prices.'
