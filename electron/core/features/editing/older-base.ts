@@ -4,7 +4,7 @@ import { Refusal, type RefusalDetails } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { abridge } from '#core/foundation/disk/text.ts'
-import { carryOver } from '#core/foundation/skill-text/carry-over.ts'
+import { carryOver } from '#core/foundation/skill-text/merge.ts'
 import {
   dateCommentOf,
   withDateComment,

@@ -1,18 +1,11 @@
-import { diff3Merge } from 'node-diff3'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { flag, parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { newUid } from '#core/foundation/db/uid.ts'
+import { mergeText } from '#core/foundation/skill-text/merge.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertManaged, requireSkill, requireSkills, summaryOf } from '#core/kernel/skills/skills.ts'
 import { runningTrials } from '#core/services/candidates/running.ts'
-
-function withBothEdits(base: string, mine: string, theirs: string): string {
-  const linesOf = (text: string): string[] => (text ? text.split('\n') : [])
-  return diff3Merge(linesOf(mine), linesOf(base), linesOf(theirs))
-    .flatMap(({ ok, conflict }) => ok ?? [...(conflict?.a ?? []), ...(conflict?.b ?? [])])
-    .join('\n')
-}
 
 export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>): void {
   const skills = requireSkills(draft.ctx, input.ids)
@@ -28,7 +21,8 @@ export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>
       note:
         input.note === undefined
           ? undefined
-          : withBothEdits(input.noteBase ?? skill.note, input.note, skill.note),
+          : mergeText({ base: input.noteBase ?? skill.note, mine: input.note, theirs: skill.note }, 'both')
+              .merged,
       category_override: input.category,
       pinned: input.pinned === undefined ? undefined : flag(input.pinned),
     })

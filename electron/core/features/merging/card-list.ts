@@ -6,7 +6,7 @@ import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { indexText } from '#core/services/cards/card-index.ts'
-import { byPath } from './trees.ts'
+import { byPath } from '#core/foundation/trees/merge.ts'
 
 const ONLY_GENERATED = /^# (?:Lessons|经验卡片)\n\n<!--[^\n]*-->\n<!--[^\n]*-->\n$/
 

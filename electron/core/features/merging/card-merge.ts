@@ -2,7 +2,8 @@ import { cardAt, cardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { identityOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { withCardList, withoutCardList } from './card-list.ts'
-import { mergeTrees, type Sides } from './trees.ts'
+import type { Sides } from '#core/foundation/skill-text/merge.ts'
+import { mergeTrees } from '#core/foundation/trees/merge.ts'
 
 /** Two cards that were written apart and share a name are two lessons, so ours makes room under another. */
 function makingRoom({ base, mine, theirs }: Sides<ManifestEntry[]>): ManifestEntry[] {

@@ -9,7 +9,7 @@ import { survivingAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isCardFile } from './card-list.ts'
 import { mergeWithCards } from './card-merge.ts'
-import { hashOnceWritten } from './trees.ts'
+import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { currentTree } from './write-tree.ts'
 
 /** The folder that replaces a skill: `copy`, with the cards that the skill has gathered. */

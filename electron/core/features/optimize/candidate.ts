@@ -6,7 +6,7 @@ import type { ProposalRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
-import { mergeOf } from '#core/foundation/skill-text/merge.ts'
+import { carryOver } from '#core/foundation/skill-text/merge.ts'
 import { findRisks } from '#core/services/risks/find.ts'
 import { assertWithinCap } from '#core/features/editing/immutable.ts'
 import { isAboutLoading } from '#core/features/lint/rules.ts'
@@ -41,7 +41,7 @@ export function sameProposals(ctx: Context, { skillUid, base }: Work, text: stri
   const [now, wanted] = [withoutDateComment(base), withoutDateComment(text)]
   return ctx.db.all<ProposalRow>('SELECT * FROM sm_proposals WHERE skill_uid = ?', skillUid).filter((row) => {
     const [from, proposed] = [withoutDateComment(row.base), withoutDateComment(row.text)]
-    return proposed === wanted || mergeOf(from, now, proposed).merged === wanted
+    return proposed === wanted || carryOver(from, now, proposed).merged === wanted
   })
 }
 

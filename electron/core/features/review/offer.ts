@@ -5,11 +5,10 @@ import { hunksOf, withHunks } from '#shared/hunks.ts'
 import type { ProposalItem } from '#shared/model/app.ts'
 import type { ProposalRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { carryOver } from '#core/foundation/skill-text/carry-over.ts'
 import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
-import { carries } from '#core/foundation/skill-text/merge.ts'
+import { carries, carryOver } from '#core/foundation/skill-text/merge.ts'
 import { placedIn } from '#core/features/lessons/standing.ts'
 
 export type Choice = Pick<ParsedInput<'proposals.approve'>, 'hunks' | 'text' | 'base'>

@@ -10,7 +10,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
-import { assertNoConflicts } from '#core/features/merging/trees.ts'
+import { assertNoConflicts } from '#core/foundation/trees/merge.ts'
 import { mergeUpdate, takeUpdate } from './update.ts'
 
 const WAITING = 'FROM sm_updates WHERE skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)'

@@ -1,22 +1,106 @@
 import { diffArrays } from 'diff'
-import { diff3Merge, merge } from 'node-diff3'
+import { diff3Merge } from 'node-diff3'
 import { Refusal, type RefusalDetails } from '#shared/errors.ts'
+import { hunksOf, withHunks, type Hunk } from '#shared/hunks.ts'
+import { CARD_INDEX_PATH } from './card-paths.ts'
 import { withLineFeeds } from './line-endings.ts'
 
-const linesOf = (text: string): string[] => withLineFeeds(text).split('\n')
+export type Sides<Side> = Record<'base' | 'mine' | 'theirs', Side>
 
-/** Both sides' changes, and where they overlap, the winner's. */
-export const mergeFavouring = (base: string, winner: string, loser: string): string =>
-  diff3Merge(linesOf(winner), linesOf(base), linesOf(loser))
-    .flatMap(({ ok, conflict }) => ok ?? conflict?.a ?? [])
-    .join('\n')
+/** What to keep where both sides changed the same lines. */
+const OVERLAPS = {
+  markers: (mine, theirs) => ['<<<<<<< mine', ...mine, '=======', ...theirs, '>>>>>>> theirs'],
+  mine: (mine) => mine,
+  theirs: (_, theirs) => theirs,
+  both: (mine, theirs) => [...mine, ...theirs],
+} satisfies Record<string, (mine: string[], theirs: string[]) => string[]>
+type Overlap = keyof typeof OVERLAPS
 
-export function mergeOf(base: string, current: string, edited: string): RefusalDetails & { kind: 'merge' } {
-  const { conflict, result } = merge(linesOf(edited), linesOf(base), linesOf(current), {
-    label: { a: 'mine', b: 'theirs' },
-  })
-  return { kind: 'merge', current, merged: result.join('\n'), clean: !conflict }
+interface Merge {
+  merged: string
+  /** False if both sides changed the same lines. */
+  clean: boolean
 }
+
+const mapSides = <From, To>({ base, mine, theirs }: Sides<From>, map: (side: From) => To): Sides<To> => ({
+  base: map(base),
+  mine: map(mine),
+  theirs: map(theirs),
+})
+
+const linesOf = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : [])
+const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join('')
+
+const endOf = ({ start, removed }: Hunk): number => start + removed.length
+const isLineForLine = ({ removed, added }: Hunk): boolean => removed.length === added.length
+
+/** Changes that touch conflict if both add or drop lines, since their order is unknown, or if a line would come twice. */
+function conflicts(first: Hunk, next: Hunk): boolean {
+  if (endOf(first) !== next.start) return endOf(first) > next.start
+  const repeats = first.added.some((line) => line.trim() && next.added.includes(line))
+  return repeats || ![first, next].some(isLineForLine)
+}
+
+/** diff3 takes changes to neighbouring lines for a conflict, but the items of a list are neighbouring lines. */
+function mergeNeighbours(passage: Sides<string[]>): string[] | undefined {
+  const { base, mine, theirs } = mapSides(passage, textOf)
+  const both = [...hunksOf(base, mine), ...hunksOf(base, theirs)]
+  const hunks = [
+    ...new Map(both.map((hunk) => [JSON.stringify([hunk.start, hunk.removed, hunk.added]), hunk])).values(),
+  ].sort((a, b) => a.start - b.start || endOf(a) - endOf(b))
+  const overlaps = hunks.some((hunk, at) => hunks.slice(at + 1, at + 2).some((next) => conflicts(hunk, next)))
+  return overlaps ? undefined : linesOf(withHunks(base, hunks))
+}
+
+function mergeLines(texts: Sides<string>, overlap: Overlap): Merge {
+  const { base, mine, theirs } = mapSides(texts, linesOf)
+  let clean = true
+  const lines = diff3Merge(mine, base, theirs).flatMap(({ ok = [], conflict }) => {
+    if (!conflict) return ok
+    const joined = mergeNeighbours({ base: conflict.o, mine: conflict.a, theirs: conflict.b })
+    if (!joined) clean = false
+    return joined ?? OVERLAPS[overlap](conflict.a, conflict.b)
+  })
+  const ends = mapSides(texts, (text) => text.endsWith('\n'))
+  const hasFinalLineFeed = ends.mine === ends.base ? ends.theirs : ends.mine
+  return { merged: hasFinalLineFeed ? textOf(lines) : lines.join('\n'), clean }
+}
+
+/** The last paragraph of `text`, if it is a line that points to the cards and `base` lacks it. */
+function addedPointer(base: string, text: string): string | undefined {
+  const line = linesOf(text).at(-1) ?? ''
+  const isAdded = line.includes(CARD_INDEX_PATH) && text.endsWith(`\n\n${line}\n`) && !base.includes(line)
+  return isAdded ? `\n${line}\n` : undefined
+}
+
+/**
+ * The three-way merge of every text. The result has line feeds. These are not conflicts: line endings, the final line
+ * feed, changes to neighbouring lines, and text added where the other side added the pointer to the cards.
+ */
+export function mergeText(sides: Sides<string>, overlap: Overlap = 'markers'): Merge {
+  const texts = mapSides(sides, withLineFeeds)
+  const { base, mine, theirs } = texts
+  if (theirs === base || theirs === mine) return { merged: mine, clean: true }
+  if (mine === base) return { merged: theirs, clean: true }
+
+  const pointer = addedPointer(base, mine) ?? addedPointer(base, theirs)
+  if (!pointer) return mergeLines(texts, overlap)
+  const bodyOf = (text: string): string =>
+    text.endsWith(`\n${pointer}`) ? text.slice(0, -pointer.length) : `${text.trimEnd()}\n`
+  const { merged, clean } = mergeLines(mapSides(texts, bodyOf), overlap)
+  return { merged: merged.includes(pointer.trimStart()) ? merged : merged + pointer, clean }
+}
+
+/** The edit from `base` to `edited`, merged into `current`, in the form in which a refusal offers it. */
+export const carryOver = (
+  base: string,
+  current: string,
+  edited: string,
+): RefusalDetails & { kind: 'merge' } => ({
+  kind: 'merge',
+  current,
+  ...mergeText({ base, mine: edited, theirs: current }),
+})
 
 /** Refuses a save over a file that has changed since it was opened, and offers the merge instead. */
 export function assertUnchanged(
@@ -26,20 +110,22 @@ export function assertUnchanged(
   edited: string,
 ): void {
   if (base === undefined || [base, edited].map(withLineFeeds).includes(withLineFeeds(current))) return
-  throw new Refusal('error.fileChanged', { path }, mergeOf(base, current, edited))
+  throw new Refusal('error.fileChanged', { path }, carryOver(base, current, edited))
 }
 
 /** Whether `edited` has the change from `base` to `current` in it. */
 export function carries(base: string, current: string, edited: string): boolean {
-  if (mergeFavouring(base, edited, current) !== withLineFeeds(edited)) return false
-  if (mergeOf(base, current, edited).clean) return true
-  const lines = new Set(linesOf(edited))
-  const added = diffArrays(linesOf(base), linesOf(current)).flatMap((part) => (part.added ? part.value : []))
-  return added.length > 0 && added.every((line) => lines.has(line))
+  const sides = mapSides({ base, mine: edited, theirs: current }, withLineFeeds)
+  const { merged, clean } = mergeText(sides, 'mine')
+  if (merged.trimEnd() !== sides.mine.trimEnd()) return false
+  if (clean) return true
+  const lines = mapSides(sides, linesOf)
+  const added = diffArrays(lines.base, lines.theirs).flatMap((part) => (part.added ? part.value : []))
+  return added.length > 0 && new Set(added).isSubsetOf(new Set(lines.mine))
 }
 
 /** Refuses a save that would take back the change from `base` to `current`, and offers the merge instead. */
 export function assertCarries(path: string, base: string, current: string, edited: string): void {
   if (!carries(base, current, edited))
-    throw new Refusal('error.wouldDropOutsideEdit', { path }, mergeOf(base, current, edited))
+    throw new Refusal('error.wouldDropOutsideEdit', { path }, carryOver(base, current, edited))
 }

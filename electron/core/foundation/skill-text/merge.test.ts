@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { carryOver } from './carry-over.ts'
+import { CARD_INDEX_PATH } from './card-paths.ts'
+import { carryOver, mergeText } from './merge.ts'
 
 const text = (lines: string): string => lines.replaceAll(' ', '\n')
 
@@ -21,7 +22,26 @@ test.each([
   ['one line', 'a b ', 'a B ', 'a x '],
   ['lines added in one place', 'a b ', 'a b x ', 'a b y '],
   ['a line added under one that was dropped', 'a b c ', 'a c ', 'a b x c '],
+  ['a line that both added, beside one that was dropped', 'a b ', 'x a b ', 'x b '],
   ['a line added inside a rewritten passage', 'a b c d ', 'a B C d ', 'a b x c d '],
 ])('two changes to %s conflict', (_, base, current, edited) => {
   expect(carryOver(text(base), text(current), text(edited)).clean).toBe(false)
+})
+
+test.each([
+  ['markers', ['<<<<<<< mine', 'x', '=======', 'y', '>>>>>>> theirs']],
+  ['mine', ['x']],
+  ['theirs', ['y']],
+  ['both', ['x', 'y']],
+] as const)('keeping %s settles the overlap alone, and neighbouring changes still merge', (overlap, kept) => {
+  const sides = { base: text('a b - c '), mine: text('A b - x '), theirs: text('a B - y ') }
+  expect(mergeText(sides, overlap)).toEqual({ clean: false, merged: ['A', 'B', '-', ...kept, ''].join('\n') })
+})
+
+test('the pointer to the cards stays last, whichever side added it', () => {
+  const pointer = `\nSee ${CARD_INDEX_PATH} first.\n`
+  const [base, pointing, longer] = ['a\n', `a\n${pointer}`, 'a\nb\n']
+  const expected = { clean: true, merged: longer + pointer }
+  expect(mergeText({ base, mine: pointing, theirs: longer })).toEqual(expected)
+  expect(mergeText({ base, mine: longer, theirs: pointing })).toEqual(expected)
 })

@@ -4,16 +4,14 @@ import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { isSecretFile } from '#core/foundation/disk/content.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
-import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { dateCommentOf, withDateComment, withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
-import { mergeFavouring, mergeOf } from '#core/foundation/skill-text/merge.ts'
+import { mergeText, type Sides } from '#core/foundation/skill-text/merge.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
-import { inTreeOrder } from '#core/foundation/trees/survey.ts'
-import { identityOf, keptBytes, treeHashOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { inTreeOrder } from './survey.ts'
+import { identityOf, keptBytes, treeHashOf, type ManifestEntry } from './tree.ts'
 
-export type Sides<Side> = Record<'base' | 'mine' | 'theirs', Side>
 type Entry = ManifestEntry | undefined
 
 const MAX_MERGED_BYTES = 1_000_000
@@ -25,14 +23,6 @@ export const hashOnceWritten = (tree: ManifestEntry[]): string =>
   treeHashOf(tree.toSorted((a, b) => inTreeOrder(a.path, b.path)))
 
 const isSame = (a: Entry, b: Entry): boolean => (a && identityOf(a)) === (b && identityOf(b))
-
-/** Our line that points to the cards ends SKILL.md, and must not be in the way of what they change there. */
-function aroundPointer(base: string, mine: string, theirs: string): string | false {
-  const [, body, line = ''] = /^([^]*\n)\n(.+\n)$/.exec(mine) ?? []
-  if (!body || !line.includes(CARD_INDEX_PATH) || base.includes(line.trim())) return false
-  const { merged, clean } = mergeOf(`${base.trimEnd()}\n`, `${theirs.trimEnd()}\n`, body)
-  return clean && (merged.includes(line) ? merged : `${merged}\n${line}`)
-}
 
 /** One file's three versions. Line endings and our date comment are not differences. */
 class FileMerge {
@@ -83,9 +73,8 @@ class FileMerge {
   get outcome(): Entry | 'conflict' {
     const { base, mine, theirs } = this.#texts
     if (mine !== null && theirs !== null && (base !== null || mine === theirs)) {
-      const { merged, clean } = mergeOf(base ?? mine, theirs, mine)
-      const text = clean ? merged : isEntryName(this.path) && aroundPointer(base ?? mine, mine, theirs)
-      return text === false ? 'conflict' : this.#withText(text)
+      const { merged, clean } = mergeText({ base: base ?? mine, mine, theirs })
+      return clean ? this.#withText(merged) : 'conflict'
     }
     const removedUntouched =
       base !== null && ((!this.#entries.mine && theirs === base) || (!this.#entries.theirs && mine === base))
@@ -96,7 +85,8 @@ class FileMerge {
     const { base, mine, theirs } = isSecretFile(this.path)
       ? { base: null, mine: null, theirs: null }
       : this.#texts
-    const merged = mine === null || theirs === null ? null : mergeOf(base ?? '', theirs, mine).merged
+    const merged =
+      mine === null || theirs === null ? null : mergeText({ base: base ?? '', mine, theirs }).merged
     const removedBy = this.#entries.mine ? (this.#entries.theirs ? null : 'theirs') : 'mine'
     return { path: this.path, mine, theirs, merged, removedBy }
   }
@@ -105,9 +95,7 @@ class FileMerge {
     if ('take' in settlement) {
       const { base, mine, theirs } = this.#texts
       if (base === null || mine === null || theirs === null) return this.#entries[settlement.take]
-      return this.#withText(
-        settlement.take === 'mine' ? mergeFavouring(base, mine, theirs) : mergeFavouring(base, theirs, mine),
-      )
+      return this.#withText(mergeText({ base, mine, theirs }, settlement.take).merged)
     }
     const text = withLineFeeds(settlement.text)
     const markersIn = (each: string | null): number => each?.match(MARKER_LINE)?.length ?? 0
@@ -129,12 +117,12 @@ function fileAgainstFolder(merged: Map<string, ManifestEntry>): Set<string> {
 
 /** Names that are one file here, as every spelling of SKILL.md is, take the spelling that `mine` has. */
 function spelledAs(mine: ManifestEntry[], tree: ManifestEntry[]): ManifestEntry[] {
-  const keyOf = (path: string): string => (isEntryName(path) ? path.toLowerCase() : nameKey(path))
-  const spellings = new Map(mine.map(({ path }) => [keyOf(path), path]))
+  const spellingKey = (path: string): string => (isEntryName(path) ? path.toLowerCase() : nameKey(path))
+  const spellings = new Map(mine.map(({ path }) => [spellingKey(path), path]))
   const own = new Set(tree.map(({ path }) => path))
   const exact = new Set(mine.map(({ path }) => path))
   return tree.map((entry) => {
-    const path = spellings.get(keyOf(entry.path))
+    const path = spellings.get(spellingKey(entry.path))
     return path && !own.has(path) && !exact.has(entry.path) ? { ...entry, path } : entry
   })
 }
