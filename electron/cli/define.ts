@@ -1,9 +1,6 @@
 import { InvalidArgumentError, type Command } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
-import { targetAt } from '#core/foundation/disk/locate.ts'
-import { expandPath, homeOf } from '#core/foundation/disk/paths.ts'
-import { readBytes, readStream } from '#core/foundation/disk/read.ts'
-import { editableText } from '#core/foundation/disk/text.ts'
+import { editableText, expandPath, homeOf, readBytes, readStream, targetAt } from '#core/index.ts'
 import type { Session } from './session.ts'
 
 /** Where a group of commands is declared, and the session that their actions run in. */

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from '@commander-js/extra-typings'
 import { toFailure } from '#shared/errors.ts'
 import { describeForTerminal } from '#shared/messages.ts'
-import { errorCode } from '#core/foundation/disk/locate.ts'
+import { errorCode } from '#core/index.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { exampleText, type Cli } from './define.ts'
 import { Session, type CommonFlags } from './session.ts'

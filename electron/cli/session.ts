@@ -3,7 +3,6 @@ import type { ChangeName, CommandInput, CommandName, CommandResult } from '#shar
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
-import { readRecovery } from '#core/app/storage/recovery-note.ts'
 import { openCore, type Core } from '#core/index.ts'
 import { planText } from './plan-text.ts'
 import { agrees, ask, isInteractive, print, printJson, warn } from './terminal.ts'
@@ -147,11 +146,10 @@ export class Session {
   }
 
   close(): void {
-    const db = this.#core?.context.db
     // Until a person dismisses it, because the command that restored may have been a script's or an agent's.
-    const recovery = db && !db.isInDoubt && readRecovery(db)
-    for (const said of recovery ? recovery.said : []) warn(`warning: ${describe(said)}`)
-    if (recovery) warn('To stop showing this: skills-manager storage dismiss')
+    const notes = this.#core?.recoveryNotes() ?? []
+    for (const said of notes) warn(`warning: ${describe(said)}`)
+    if (notes.length > 0) warn('To stop showing this: skills-manager storage dismiss')
     this.#core?.close()
   }
 }

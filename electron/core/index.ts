@@ -1,1 +1,15 @@
 export { openCore, type Core } from './app/core.ts'
+
+// For reading arguments and wording answers. None of these touches the library.
+export { conclusionOf, endingText, roundName, scoreRows, spendingText } from './features/optimize/report.ts'
+export { isVersionTag, releaseTagged } from './features/releases/versions.ts'
+export { confirmingCommand } from './features/runnable/routing/ask.ts'
+export { argumentNameOf, offerOf, toolNameOf, visibleJson } from './features/runnable/routing/offers.ts'
+export { conversationOfCall } from './foundation/clients/caller.ts'
+export { errorCode, targetAt } from './foundation/disk/locate.ts'
+export { expandPath, homeOf } from './foundation/disk/paths.ts'
+export { readBytes, readStream } from './foundation/disk/read.ts'
+export { editableText } from './foundation/disk/text.ts'
+export { HIDDEN } from './foundation/secrets/hide.ts'
+export { MARKER } from './foundation/secrets/mask.ts'
+export { inputSchemaOf, isValues } from './kernel/manifests/inputs.ts'

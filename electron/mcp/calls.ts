@@ -10,12 +10,9 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server'
 import { z } from 'zod'
+import type { CommandInput } from '#shared/commands/index.ts'
 import type { RunResult, Values } from '#shared/model/runnable.ts'
-import { Job } from '#core/foundation/base/job.ts'
-import type { Context } from '#core/foundation/context/context.ts'
-import { confirmingCommand } from '#core/features/runnable/routing/ask.ts'
-import { visibleJson } from '#core/features/runnable/routing/offers.ts'
-import { runSkill } from '#core/features/runnable/run.ts'
+import { confirmingCommand, visibleJson, type Core } from '#core/index.ts'
 import { resultSchema } from './result-schema.ts'
 
 /** A client that answers empty forms by itself cannot tick a box that is required and has no default. */
@@ -42,13 +39,13 @@ function stillPending({ id, input }: Request, result: RunResult, cause: string):
 /** Runs skills for one client. Only that client's answer to our own question confirms a write. */
 export class Calls {
   readonly #server: McpServer
-  readonly #context: Context
+  readonly #core: Core
   /** By a token that goes to the client, and never to its model. */
   readonly #asked = new Map<string, Request & { result: RunResult }>()
 
-  constructor(server: McpServer, context: Context) {
+  constructor(server: McpServer, core: Core) {
     this.#server = server
-    this.#context = context
+    this.#core = core
   }
 
   #canAsk({ mcpReq }: ServerContext): boolean {
@@ -61,7 +58,8 @@ export class Calls {
 
   async run(request: Request, call: ServerContext): Promise<CallToolResult | InputRequiredResult> {
     const { mcpReq } = call
-    const ctx = { ...this.#context, job: new Job({ signal: mcpReq.signal }) }
+    const run = (input: CommandInput<'agents.run'>) =>
+      this.#core.call('agents.run', input, { signal: mcpReq.signal })
     const token = mcpReq.requestState<string>()
     const asked = token === undefined ? undefined : this.#asked.get(token)
     if (token !== undefined && asked?.id === request.id) {
@@ -69,11 +67,11 @@ export class Calls {
       if (acceptedContent(mcpReq.inputResponses, 'consent', consent)?.confirm !== true)
         return stillPending(asked, asked.result, 'the user did not confirm it')
       const { id, input, result } = asked
-      return replyOf(await runSkill(ctx, { id, input, confirm: true, requestId: result.requestId }, 'mcp'))
+      return replyOf(await run({ id, input, confirmed: result.requestId }))
     }
 
     const { id, input } = request
-    const result = await runSkill(ctx, { id, input }, 'mcp')
+    const result = await run({ id, input })
     if (result.status !== 'pending') return replyOf(result)
     if (!this.#canAsk(call)) return stillPending(request, result, 'this client cannot ask the user')
     const requestState = randomUUID()

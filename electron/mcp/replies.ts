@@ -1,7 +1,6 @@
 import type { LoadedSkill, Match } from '#shared/model/agents.ts'
 import type { Card } from '#shared/model/skill.ts'
-import { HIDDEN } from '#core/foundation/secrets/hide.ts'
-import { MARKER } from '#core/foundation/secrets/mask.ts'
+import { HIDDEN, MARKER } from '#core/index.ts'
 
 const ABOUT_SECRETS = 'Secrets are hidden in this text. The file in the folder has the real values.'
 const MOST_FILES = 60

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
-import { isValues } from '#core/kernel/manifests/inputs.ts'
+import { isValues } from '#core/index.ts'
 
 export const resultSchema = z.object({
   status: z.enum(['success', 'failed', 'rejected', 'pending']),

@@ -6,16 +6,14 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server'
 import { z } from 'zod'
+import type { CommandResult } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Values } from '#shared/model/runnable.ts'
-import type { Context } from '#core/foundation/context/context.ts'
-import { inputSchemaOf } from '#core/kernel/manifests/inputs.ts'
-import { hasRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
-import { Audience } from '#core/features/agents/audience.ts'
-import { argumentNameOf, offerOf, runnablesFor, toolNameOf } from '#core/features/runnable/routing/offers.ts'
-import { routeText } from '#core/features/runnable/routing/route.ts'
+import { argumentNameOf, inputSchemaOf, offerOf, toolNameOf, type Core } from '#core/index.ts'
 import { Calls, structured } from './calls.ts'
 import { resultSchemaOf } from './result-schema.ts'
+
+type Offered = CommandResult<'agents.runnables'>['runnables'][number]
 
 export interface Asker {
   tool: string | undefined
@@ -32,7 +30,7 @@ const unchecked: jsonSchemaValidator = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 }
 
-function definitionOf({ id, manifest }: StoredRunnable) {
+function definitionOf({ id, manifest }: Offered) {
   const { writes } = manifest.executor
   const inputs = manifest.inputs.map((input) => {
     const name = argumentNameOf(input.name)
@@ -50,7 +48,7 @@ function definitionOf({ id, manifest }: StoredRunnable) {
   }
 }
 
-function inputOf({ manifest }: StoredRunnable, given: Values): Values {
+function inputOf({ manifest }: Offered, given: Values): Values {
   const names = new Map(manifest.inputs.map(({ name }) => [argumentNameOf(name), name]))
   return Object.fromEntries(Object.entries(given).map(([name, value]) => [names.get(name) ?? name, value]))
 }
@@ -61,10 +59,9 @@ function enable(tool: RegisteredTool, enabled: boolean): void {
 }
 
 /** Keeps typed tools for the best runnable skills that this agent may have, and one that routes a text among them. */
-export function serveRunnables(server: McpServer, context: Context, { tool, cwd }: Asker): void {
-  const calls = new Calls(server, context)
-  const available = (): StoredRunnable[] =>
-    hasRunnables(context) ? runnablesFor(new Audience(context, tool, cwd)) : []
+export async function serveRunnables(server: McpServer, core: Core, asker: Asker): Promise<void> {
+  const calls = new Calls(server, core)
+  const available = async () => (await core.call('agents.runnables', asker)).runnables
 
   const router = server.registerTool(
     'route_request',
@@ -73,17 +70,17 @@ export function serveRunnables(server: McpServer, context: Context, { tool, cwd 
         "Give it the user's request in their own words. If that plainly asks for one of their runnable skills, it runs. Otherwise you get the tools that may fit.",
       inputSchema: z.object({ text: z.string().max(1_000_000) }),
     },
-    ({ text }, call) => {
-      const { decision, candidates } = routeText(context, text, available())
+    async ({ text }, call) => {
+      const { decision, candidates } = await core.call('agents.route', { ...asker, text })
       const [first] = candidates
       if (decision === 'run' && first) return calls.run(first, call)
       return structured({ decision, candidates: candidates.map(offerOf) })
     },
   )
 
-  const runTool = (name: string, given: Values, call: ServerContext) => {
+  const runTool = async (name: string, given: Values, call: ServerContext) => {
     // The list may be a second old, and knows nothing of the tool's own settings changing.
-    const runnable = available().find(({ id }) => toolNameOf(id) === name)
+    const runnable = (await available()).find(({ id }) => toolNameOf(id) === name)
     if (!runnable) throw new Refusal('route.notOffered', { tool: name })
     return calls.run({ id: runnable.id, input: inputOf(runnable, given) }, call)
   }
@@ -111,10 +108,10 @@ export function serveRunnables(server: McpServer, context: Context, { tool, cwd 
 
   const listed = new Map<string, { text: string; tool: RegisteredTool }>()
   let seen: string | undefined
-  const refresh = (): void => {
-    const version = context.db.version()
+  const refresh = async (): Promise<void> => {
+    const version = core.version()
     if (version === seen) return
-    const all = available()
+    const all = await available()
     const wanted = new Map(all.slice(0, MOST_TOOLS).map((runnable) => [runnable.id, definitionOf(runnable)]))
     for (const [id, entry] of listed) {
       if (JSON.stringify(wanted.get(id)) === entry.text) continue
@@ -128,12 +125,10 @@ export function serveRunnables(server: McpServer, context: Context, { tool, cwd 
     enable(unlisted, all.length > MOST_TOOLS)
     seen = version
   }
-  refresh()
+  await refresh()
   setInterval(() => {
-    try {
-      refresh()
-    } catch (error) {
-      process.stderr.write(`The runnable skills could not be read again: ${String(error)}\n`)
-    }
+    refresh().catch((error: unknown) =>
+      process.stderr.write(`The runnable skills could not be read again: ${String(error)}\n`),
+    )
   }, POLL_MS).unref()
 }

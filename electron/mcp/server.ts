@@ -6,8 +6,7 @@ import { cardContent } from '#shared/commands/zones.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
-import { conversationOfCall } from '#core/foundation/clients/caller.ts'
-import type { Core } from '#core/index.ts'
+import { conversationOfCall, type Core } from '#core/index.ts'
 import { version } from '../../package.json' with { type: 'json' }
 import { loadedText, matchesText } from './replies.ts'
 import { serveRunnables, type Asker } from './runnables.ts'
@@ -28,8 +27,8 @@ function assertDone({ status, plan }: ChangeResult): void {
 }
 
 /** Six tools and the runnable skills. None of them approves anything. */
-function createServer(core: Core, asker: Asker): McpServer {
-  const { call, context } = core
+async function createServer(core: Core, asker: Asker): Promise<McpServer> {
+  const { call } = core
   const server = new McpServer(
     { name: 'skills-manager', version },
     { debouncedNotificationMethods: ['notifications/tools/list_changed'] },
@@ -93,7 +92,7 @@ function createServer(core: Core, asker: Asker): McpServer {
     },
     (input, { mcpReq }) =>
       reply(async () => {
-        const conversation = conversationOfCall(context.env, mcpReq._meta) ?? served
+        const conversation = conversationOfCall(process.env, mcpReq._meta) ?? served
         const result = await call('notes.add', { ...input, conversation, project: asker.cwd })
         assertDone(result)
         return ['Noted.', ...result.plan.notices.map((notice) => describe(notice))].join(' ')
@@ -149,11 +148,14 @@ function createServer(core: Core, asker: Asker): McpServer {
           : 'Nothing new: SKILL.md already says this, or the same proposal already waits in Review.'
       }),
   )
-  serveRunnables(server, context, asker)
+  await serveRunnables(server, core, asker)
   return server
 }
 
 /** Serves until the client closes its end. */
-export function serveMcp(core: Core, tool: string | undefined): void {
-  serveStdio(() => createServer(core, { tool, cwd: process.cwd() }))
+export async function serveMcp(core: Core, named: string | undefined): Promise<void> {
+  const cwd = process.cwd()
+  // This refuses an unknown tool before any client connects.
+  const { tool } = await core.call('agents.runnables', { tool: named, cwd })
+  serveStdio(() => createServer(core, { tool, cwd }))
 }

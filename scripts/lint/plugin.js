@@ -1,8 +1,9 @@
 // The project's own lint rules. docs/architecture.md says what each is for.
+import { coreIndex } from './core-index.js'
 import { layerOrder } from './layer-order.js'
 import { systemAccess } from './system-access.js'
 
 export default {
   meta: { name: 'architecture' },
-  rules: { 'layer-order': layerOrder, 'system-access': systemAccess },
+  rules: { 'core-index': coreIndex, 'layer-order': layerOrder, 'system-access': systemAccess },
 }

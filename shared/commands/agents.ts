@@ -8,8 +8,9 @@ import {
   type TopList,
 } from '../model/agents.ts'
 import type { Insights } from '../model/insights.ts'
+import type { Manifest, Route, RunResult } from '../model/runnable.ts'
 import { USAGE_WINDOW_DAYS } from '../score.ts'
-import { change, diskPath, fileText, query, skillId } from './declare.ts'
+import { change, diskPath, fileText, finalChange, job, query, skillId } from './declare.ts'
 
 const tool = z.enum(CONNECTABLE_TOOLS)
 /** The folder that the agent or the person works in. It decides which project's skills count. */
@@ -45,23 +46,33 @@ export const agentCommands = {
     cwd,
   }),
 
-  /** The next three serve an agent, so they hold back what that tool must not be offered. */
+  /** The next six serve an agent, so they hold back what that tool must not be offered. */
   'agents.search': query<Match[]>()({
     ...asker,
     text: z.string().max(1_000_000),
     limit: z.int().min(1).max(20),
   }),
   /** Counts as a use, unless it asks for one `file`. `meta` is what the client says about the call. */
-  'agents.load': query<LoadedSkill>()({
+  'agents.load': finalChange<LoadedSkill>()({
     ...asker,
     id: skillId,
     file: diskPath.optional(),
     meta: z.record(z.string(), z.unknown()).optional(),
   }),
-  'agents.outcome': query<{ id: string }>()({
+  'agents.outcome': finalChange<{ id: string }>()({
     ...asker,
     id: skillId,
     outcome: z.enum(['good', 'bad']),
+  }),
+  /** The runnable skills that this agent may have, best first, and the id of the tool that was named. */
+  'agents.runnables': query<{ tool?: string; runnables: { id: string; manifest: Manifest }[] }>()(asker),
+  /** Chooses among those. Runs nothing. */
+  'agents.route': query<Route>()({ ...asker, text: z.string().max(1_000_000) }),
+  /** `confirmed` is the id of a pending request that the user agreed to in the client's own dialog. */
+  'agents.run': job<RunResult>()({
+    id: skillId,
+    input: z.record(z.string(), z.unknown()),
+    confirmed: z.string().optional(),
   }),
 
   /** Puts a change to SKILL.md in Review, as the whole `text` or one passage to `replace`. Needs `reason`. */

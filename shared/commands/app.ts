@@ -10,7 +10,7 @@ import {
 } from '../model/app.ts'
 import type { Change, LogEntry } from '../model/plan.ts'
 import { TEST_AGENTS } from '../model/testing.ts'
-import { change, query } from './declare.ts'
+import { change, finalChange, job, query } from './declare.ts'
 
 const weight = z.number().min(0).max(1000)
 const modelName = z
@@ -42,8 +42,8 @@ export const settingsSchema = z.object({
 export const appCommands = {
   'app.overview': query<Overview>()({}),
   /** Re-reads the folders and new transcripts, and rescores. `quick` looks at SKILL.md files only. */
-  'app.scan': query<ScanReport>()({ quick: z.boolean().optional() }),
-  'settings.update': query<Settings>()(settingsSchema.partial().shape),
+  'app.scan': job<ScanReport>({ repeatable: true })({ quick: z.boolean().optional() }),
+  'settings.update': finalChange<Settings>()(settingsSchema.partial().shape),
   'commandLine.status': query<CommandLineTool>()({}),
   'commandLine.install': change({}),
   'commandLine.remove': change({}),

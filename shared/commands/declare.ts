@@ -2,27 +2,39 @@ import { z } from 'zod'
 import { MAX_TEXT_BYTES } from '../limits.ts'
 import type { ChangeResult } from '../model/plan.ts'
 
-export interface Command<Input extends z.ZodType, Result> {
+interface Traits {
+  effect: 'read' | 'change' | 'job'
+  /** Running it twice does no harm, so it is run again if it met a damaged database. */
+  repeatable: boolean
+}
+
+export interface Command<Input extends z.ZodType, Result> extends Traits {
   input: Input
   /** Never set: it only carries the result type. */
   result?: Result
 }
 
-/** A process uses few of the commands, so a schema is put together only when it is asked for. */
-function declared<Shape extends z.ZodRawShape>(shape: Shape) {
-  let schema: z.ZodObject<Shape, z.core.$strict> | undefined
-  return {
-    get input() {
-      return (schema ??= z.strictObject(shape))
-    },
+function declared<Result>(traits: Traits) {
+  return <Shape extends z.ZodRawShape>(shape: Shape): Command<z.ZodObject<Shape, z.core.$strict>, Result> => {
+    let schema: z.ZodObject<Shape, z.core.$strict> | undefined
+    return {
+      ...traits,
+      // A process uses few of the commands, so a schema is put together only when it is asked for.
+      get input() {
+        return (schema ??= z.strictObject(shape))
+      },
+    }
   }
 }
 
-/** A command that is not an operation: it reads, or it updates settings and derived data. */
-export const query =
-  <Result>() =>
-  <Shape extends z.ZodRawShape>(shape: Shape): Command<z.ZodObject<Shape, z.core.$strict>, Result> =>
-    declared(shape)
+/** Reads this machine. It spends nothing, and writes nothing but caches. */
+export const query = <Result>() => declared<Result>({ effect: 'read', repeatable: true })
+
+/** Work that may take long: it scans, uses the network, runs a program or calls a model. */
+export const job = <Result>({ repeatable = false } = {}) => declared<Result>({ effect: 'job', repeatable })
+
+/** A change that is not an operation, and so cannot be undone. */
+export const finalChange = <Result>() => declared<Result>({ effect: 'change', repeatable: false })
 
 const changeOptions = {
   dryRun: z.boolean().optional(),
@@ -35,10 +47,8 @@ const changeOptions = {
 export type ChangeOptions = z.infer<z.ZodObject<typeof changeOptions>>
 
 /** A command that runs as an operation: planned, journalled, logged and undoable. */
-export function change<Shape extends z.ZodRawShape>(shape: Shape) {
-  const command = declared({ ...changeOptions, ...shape })
-  return command as Command<typeof command.input, ChangeResult>
-}
+export const change = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  finalChange<ChangeResult>()({ ...changeOptions, ...shape })
 
 export const label = z.string().trim().min(1).max(100)
 export const skillId = z.string().min(1)

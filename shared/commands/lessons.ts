@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Distilled, Lessons } from '../model/lessons.ts'
 import type { TestPlan } from '../model/testing.ts'
-import { change, diskPath, query, skillId } from './declare.ts'
+import { change, diskPath, job, query, skillId } from './declare.ts'
 import { spending } from './testing.ts'
 import { cardContent } from './zones.ts'
 
@@ -29,7 +29,7 @@ export const lessonCommands = {
   /** What `lessons.distill` would spend. Calls no model. */
   'lessons.plan': query<TestPlan>()({ id: skillId.optional(), offline: z.boolean().optional(), ...spending }),
   /** Writes nothing. */
-  'lessons.distill': query<Distilled>()({
+  'lessons.distill': job<Distilled>()({
     id: skillId.optional(),
     offline: z.boolean().optional(),
     ...spending,

@@ -7,7 +7,7 @@ import {
   type SourceSkill,
   type TrashItem,
 } from '../model/skill.ts'
-import { change, diskPath, label, query, skillId, skillIds, sourceText } from './declare.ts'
+import { change, diskPath, job, label, query, skillId, skillIds, sourceText } from './declare.ts'
 import { CLASH_CHOICES, type MarketplacePlugin } from '../model/sources.ts'
 import { TRIAL_VERSIONS } from '../model/trials.ts'
 
@@ -25,7 +25,7 @@ export const libraryCommands = {
   /** The same list as the window takes it. With `limit`, only the best. */
   'skills.listing': query<Listing>()({ limit: z.int().positive().optional() }),
   'skills.show': query<SkillDetail>()({ id: skillId }),
-  'skills.inspectSource': query<{ skills: SourceSkill[]; plugins: MarketplacePlugin[] }>()(from),
+  'skills.inspectSource': job<{ skills: SourceSkill[]; plugins: MarketplacePlugin[] }>()(from),
   /** Without `skills`, every skill in the source. */
   'skills.add': change({
     ...from,

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { OptimizeRun, Patrol } from '../model/optimize.ts'
 import { TEST_AGENTS, type TestPlan } from '../model/testing.ts'
-import { change, query, skillId } from './declare.ts'
+import { change, job, query, skillId } from './declare.ts'
 import { modelName, spending } from './testing.ts'
 
 const agent = z.enum(TEST_AGENTS)
@@ -23,8 +23,8 @@ export const optimizeCommands = {
   /** The most that a run would do. Calls no model. */
   'optimize.plan': query<TestPlan>()(optimizeOptions.shape),
   /** Resolves with the run however it ended. Cancelling pauses it, and rejects. */
-  'optimize.start': query<OptimizeRun>()(optimizeOptions.shape),
-  'optimize.resume': query<OptimizeRun>()({ run: z.int().min(1), maxCostUsd: spending.maxCostUsd }),
+  'optimize.start': job<OptimizeRun>()(optimizeOptions.shape),
+  'optimize.resume': job<OptimizeRun>()({ run: z.int().min(1), maxCostUsd: spending.maxCostUsd }),
   /** Newest first, as of each one's last step. */
   'optimize.list': query<OptimizeRun[]>()({ id: skillId.optional() }),
 
@@ -37,5 +37,5 @@ export const optimizeCommands = {
     maxCostUsd: spending.maxCostUsd,
   }),
   /** Runs those that are due, and returns them. */
-  'patrols.run': query<Patrol[]>()({}),
+  'patrols.run': job<Patrol[]>()({}),
 }

@@ -3,7 +3,14 @@ import { sourceIn } from '#support/source-text.ts'
 import { commands } from './index.ts'
 
 /** Only an agent calls these, through `skills-manager mcp`. */
-const FOR_AGENTS = ['agents.search', 'agents.load', 'agents.outcome']
+const FOR_AGENTS = [
+  'agents.search',
+  'agents.load',
+  'agents.outcome',
+  'agents.runnables',
+  'agents.route',
+  'agents.run',
+]
 
 function missingFrom(folder: string): string[] {
   const code = sourceIn(folder).replace(

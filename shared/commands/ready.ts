@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import type { Readiness } from '../model/ready.ts'
-import { query, skillId } from './declare.ts'
+import { job, skillId } from './declare.ts'
 
 export const readyCommands = {
   /** Runs the samples of trusted code. `confirm` is the digest of the pending writes that a person agreed to. */
-  'ready.check': query<Readiness>()({
+  'ready.check': job<Readiness>()({
     id: skillId,
     maxSeconds: z.number().positive().optional(),
     maxMemoryMb: z.number().positive().optional(),

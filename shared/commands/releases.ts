@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { CheckPlan, CheckResult, PrincipleHistory, Release, ReleaseOffer } from '../model/releases.ts'
 import { TEST_AGENTS } from '../model/testing.ts'
 import { approval } from './agents.ts'
-import { change, fileText, label, query, skillId } from './declare.ts'
+import { change, fileText, job, label, query, skillId } from './declare.ts'
 import { modelName, spending } from './testing.ts'
 
 const checkOptions = {
@@ -44,5 +44,5 @@ export const releaseCommands = {
   /** Calls no model and starts no agent. */
   'checks.plan': query<CheckPlan>()(checkOptions),
   /** Runs the skill's and its dependents' tests, with and without a change that has not been made. */
-  'checks.run': query<CheckResult>()(checkOptions),
+  'checks.run': job<CheckResult>()(checkOptions),
 }

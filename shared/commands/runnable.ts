@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Route, Runnable, RunResult } from '../model/runnable.ts'
-import { change, diskPath, query, skillId } from './declare.ts'
+import { change, diskPath, job, query, skillId } from './declare.ts'
 
 const text = z.string().max(1_000_000)
 /** Where the person works. It decides which project's skills count. */
@@ -14,7 +14,7 @@ export const runnableCommands = {
   /** Lets the prompt hook run a skill that does not write. */
   'runnables.onPrompt': change({ id: skillId, allowed: z.boolean() }),
   /** With `confirm`, a person agrees to a write. A `requestId` confirms that pending request, and only once. */
-  'runnables.run': query<RunResult>()({
+  'runnables.run': job<RunResult>()({
     id: skillId,
     input: z.record(z.string(), z.unknown()).default({}),
     confirm: z.boolean().optional(),
@@ -23,7 +23,7 @@ export const runnableCommands = {
   /** Runs nothing. */
   'runnables.route': query<Route>()({ text, cwd }),
   /** Routes, and runs if the decision is `run`. */
-  'runnables.ask': query<Route & { result: RunResult | null }>()({
+  'runnables.ask': job<Route & { result: RunResult | null }>()({
     text,
     cwd,
     confirm: z.boolean().optional(),

@@ -6,7 +6,7 @@ import {
   type SyncStatus,
   type UpdateReport,
 } from '../model/sources.ts'
-import { change, diskPath, fileText, label, query, skillId, skillIds, sourceText } from './declare.ts'
+import { change, diskPath, fileText, job, label, query, skillId, skillIds, sourceText } from './declare.ts'
 
 const settlement = z.union([
   z.strictObject({ take: z.enum(['mine', 'theirs']) }),
@@ -19,7 +19,7 @@ export const sourceCommands = {
   'sources.attach': change({ id: skillId, source: sourceText }),
   'sources.detach': change({ id: skillId }),
   /** Fetches each source once. Without `ids`, for every skill that has one. Changes no skill. */
-  'updates.check': query<UpdateReport>()({ ids: skillIds.optional() }),
+  'updates.check': job<UpdateReport>()({ ids: skillIds.optional() }),
   /** Merges three ways. A conflict, or a new serious risk, leaves that skill untouched and waits in Review. */
   'updates.apply': change({ ids: skillIds.optional() }),
   /** Every conflict needs a settlement, by its path. */
@@ -28,11 +28,11 @@ export const sourceCommands = {
   /** Without `keys`, all of the skill's risks. Dismissing its last serious one releases a held skill. */
   'risks.dismiss': change({ id: skillId, keys: z.array(key).min(1).optional() }),
 
-  'discover.search': query<Discovery[]>()({
+  'discover.search': job<Discovery[]>()({
     query: z.string().trim().min(2, 'give at least two characters').max(200),
   }),
   /** Fetches the installs and stars that are more than a day old. Never fails: what cannot be had is unknown. */
-  'community.refresh': query<{ known: number; unknown: number }>()({}),
+  'community.refresh': job<{ known: number; unknown: number }>()({}),
 
   'takeover.find': query<OtherApp[]>()({}),
   'takeover.apply': change({}),

@@ -7,12 +7,12 @@ import {
   type Cleanup,
   type StorageUsage,
 } from '../model/storage.ts'
-import { change, query } from './declare.ts'
+import { change, finalChange, job, query } from './declare.ts'
 
 export const storageCommands = {
   'storage.usage': query<StorageUsage>()({}),
   /** Deletes for good, so it is logged but cannot be undone. Only a person may run it. */
-  'storage.clean': query<Cleanup>()({
+  'storage.clean': finalChange<Cleanup>()({
     ...change({}).input.shape,
     parts: z.array(z.enum(CLEANABLE_PARTS)).default([...SPARE_PARTS]),
     /** Of what may be an only copy, anything newer than this stays. */
@@ -20,6 +20,6 @@ export const storageCommands = {
     /** A person agrees to the `losses`. */
     forGood: z.boolean().optional(),
   }),
-  'storage.backUp': query<StorageUsage>()({}),
-  'storage.dismissRecovery': query<{ dismissed: boolean }>()({}),
+  'storage.backUp': job<StorageUsage>()({}),
+  'storage.dismissRecovery': finalChange<{ dismissed: boolean }>()({}),
 }

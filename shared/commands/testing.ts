@@ -12,7 +12,7 @@ import {
   type TestRun,
   type TriggerRun,
 } from '../model/testing.ts'
-import { change, diskPath, fileText, query } from './declare.ts'
+import { change, diskPath, fileText, job, query } from './declare.ts'
 
 /** A skill's id, or the path of any skill's folder. */
 const target = diskPath
@@ -74,19 +74,19 @@ export const testingCommands = {
     ...testOptions.shape,
     layer: z.enum(['trigger', 'behavior', 'benchmark', 'all', 'draft']),
   }),
-  'tests.trigger': query<TriggerRun>()(testOptions.shape),
-  'tests.behavior': query<BehaviorRun>()(testOptions.shape),
-  'tests.benchmark': query<BenchmarkRun>()(testOptions.shape),
-  'tests.all': query<TestReport>()(testOptions.shape),
+  'tests.trigger': job<TriggerRun>()(testOptions.shape),
+  'tests.behavior': job<BehaviorRun>()(testOptions.shape),
+  'tests.benchmark': job<BenchmarkRun>()(testOptions.shape),
+  'tests.all': job<TestReport>()(testOptions.shape),
   /** Newest first. */
   'tests.history': query<TestRun[]>()({ target }),
   /** Writes nothing. */
-  'tests.draft': query<DraftedCases>()({ target, ...spending }),
+  'tests.draft': job<DraftedCases>()({ target, ...spending }),
   'tests.saveDrafts': change({
     target,
     files: z.array(z.strictObject({ path: diskPath, text: fileText })).min(1),
   }),
-  'tests.selftest': query<SelfCheck[]>()({}),
+  'tests.selftest': job<SelfCheck[]>()({}),
   /** Adds the bundled `skill-tester` skill to the library. */
   'tests.addTester': change({}),
 }

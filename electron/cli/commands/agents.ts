@@ -1,6 +1,5 @@
 import { describeForTerminal } from '#shared/messages.ts'
 import { CONNECTABLE_TOOLS, type Connection } from '#shared/model/agents.ts'
-import { runningTool } from '#core/kernel/tools/catalogue.ts'
 import { openCore } from '#core/index.ts'
 import { changing, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
@@ -65,6 +64,6 @@ export function declareAgents({ program, session }: Cli): void {
         author: `agent (${id ?? 'MCP'})`,
       })
       const { serveMcp } = await import('../../mcp/server.ts')
-      serveMcp(core, id && runningTool(core.context, id).id)
+      await serveMcp(core, id)
     })
 }

@@ -1,7 +1,6 @@
 import { describe, message } from '#shared/messages.ts'
 import type { Route, RunResult } from '#shared/model/runnable.ts'
-import { confirmingCommand } from '#core/features/runnable/routing/ask.ts'
-import { visibleJson } from '#core/features/runnable/routing/offers.ts'
+import { confirmingCommand, visibleJson } from '#core/index.ts'
 import { reading, type Cli } from '../define.ts'
 import { agrees, isInteractive, warn } from '../terminal.ts'
 import { resultText, warnAbout } from './run.ts'

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings'
 import { describe } from '#shared/messages.ts'
 import type { LogEntry } from '#shared/model/plan.ts'
-import { isVersionTag, releaseTagged } from '#core/features/releases/versions.ts'
+import { isVersionTag, releaseTagged } from '#core/index.ts'
 import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../define.ts'
 import { iterationsText, principlesText } from '../history-text.ts'
 import { changeText, diffText } from '../plan-text.ts'

@@ -4,13 +4,7 @@ import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { OptimizeRun } from '#shared/model/optimize.ts'
 import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { dollars } from '#shared/test-outcomes.ts'
-import {
-  conclusionOf,
-  endingText,
-  roundName,
-  scoreRows,
-  spendingText,
-} from '#core/features/optimize/report.ts'
+import { conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/index.ts'
 import { asDefaultOf, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { diffText } from '../plan-text.ts'
 import { regressionText } from '../regression-text.ts'

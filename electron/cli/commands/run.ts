@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { causeOf } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import type { Runnable, RunResult, Values } from '#shared/model/runnable.ts'
-import { isValues } from '#core/kernel/manifests/inputs.ts'
+import { isValues } from '#core/index.ts'
 import { changing, reading, readTextFile, type Cli } from '../define.ts'
 import { agrees, isInteractive, table, warn } from '../terminal.ts'
 

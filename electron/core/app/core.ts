@@ -14,11 +14,11 @@ import { Downloads } from '#core/foundation/disk/downloads.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { resolvePaths } from '#core/kernel/skills/location.ts'
 import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
-import { settleCanaries } from '#core/features/trials/canary-settle.ts'
 import { handlers } from './handlers.ts'
 import { followMoves, UNFOLLOWED_MOVES } from './homes/relocate.ts'
 import { backUpIfDue } from './storage/backups.ts'
 import { openDatabase } from './storage/open.ts'
+import { readRecovery } from './storage/recovery-note.ts'
 import { withRecovery } from './storage/recovery.ts'
 
 interface CoreOptions {
@@ -39,6 +39,10 @@ export interface Core {
     input: CommandInput<Name>,
     options?: JobOptions,
   ) => Promise<CommandResult<Name>>
+  /** Changes whenever any process writes to the database. */
+  version: () => string
+  /** What the last restore of the database has to tell, until a person dismisses it. */
+  recoveryNotes: () => Message[]
   close: () => void
 }
 
@@ -113,21 +117,22 @@ export function openCore({
     call: async (name, input, options) => {
       const [ctx, parsed] = [{ ...context, job: new Job(options) }, parseInput(name, input)]
       const handle = await handlers[name]()
-      return withRecovery(ctx, name, async () => {
+      const command = commands[name]
+      return withRecovery(ctx, command, async () => {
         if (readMeta(db, UNFOLLOWED_MOVES)) {
           await (await import('./homes/follow-home.ts')).followHome(context)
           await keepAgentsCurrent(context)
         }
         const result = await handle(ctx, parsed)
-        const changed = (result as Partial<ChangeResult>).status === 'applied'
-        if (name === 'runnables.run' || name === 'runnables.ask') await settleCanaries(context)
-        if (name === 'app.scan' || changed) await keepAgentsCurrent(context).catch(ignoreFullDisk)
-        if (name === 'app.scan' && !(parsed as ParsedInput<'app.scan'>).quick)
-          await backUpIfDue(context, 'scan')
-        else if (changed) await backUpIfDue(context, 'change')
+        if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {
+          await keepAgentsCurrent(context).catch(ignoreFullDisk)
+          await backUpIfDue(context, 'change')
+        }
         return result
       })
     },
+    version: () => db.version(),
+    recoveryNotes: () => (db.isInDoubt ? [] : (readRecovery(db)?.said ?? [])),
     close: () => {
       for (const store of [downloads, lock, snapshots, db]) store.close()
     },

@@ -1,6 +1,8 @@
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import type { CommandName, CommandResult, ParsedInput } from '#shared/commands/index.ts'
+import { ignoreFullDisk } from '#shared/errors.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
+import { Job } from '#core/foundation/base/job.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings, writeSettings } from '#core/foundation/context/settings.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
@@ -10,7 +12,10 @@ import { keepSettings } from '#core/kernel/journal/trail.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { observedPeriods } from '#core/services/usage/summary.ts'
+import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
+import { settleCanaries } from '#core/features/trials/canary-settle.ts'
 import { hasScanned } from './scan/scanned.ts'
+import { backUpIfDue } from './storage/backups.ts'
 import { dismissRecovery, readRecovery } from './storage/recovery-note.ts'
 
 type Handler<Name extends CommandName> = (
@@ -26,6 +31,15 @@ const operation =
     return runOperation(ctx, input, (draft) => plan(draft, input))
   }
 
+/** A run may show that a canary is worse. It is then withdrawn, even if the run was cancelled. */
+const withCanaries =
+  <Input, Result>(run: (ctx: Context, input: Input) => Promise<Result>) =>
+  async (ctx: Context, input: Input): Promise<Result> => {
+    const result = await run(ctx, input)
+    await settleCanaries({ ...ctx, job: new Job() })
+    return result
+  }
+
 /** Each entry loads its handler, so that a short-lived process pays only for the command that it runs. */
 export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } = {
   'app.overview': async () => (ctx) => ({
@@ -37,7 +51,16 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     observed: observedPeriods(ctx),
     recovery: readRecovery(ctx.db),
   }),
-  'app.scan': async () => (await import('./scan/scan.ts')).scan,
+  'app.scan': async () => {
+    const { scan } = await import('./scan/scan.ts')
+    return async (ctx, input) => {
+      const report = await scan(ctx, input)
+      const uncancelled = { ...ctx, job: new Job() }
+      await keepAgentsCurrent(uncancelled).catch(ignoreFullDisk)
+      if (!input.quick) await backUpIfDue(uncancelled, 'scan')
+      return report
+    }
+  },
   'settings.update': async () => async (ctx, changes) => {
     const settings = writeSettings(ctx, changes)
     keepSettings(ctx.paths, settings)
@@ -194,6 +217,11 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'agents.search': async () => (await import('#core/features/agents/serve.ts')).searchForAgent,
   'agents.load': async () => (await import('#core/features/agents/serve.ts')).loadForAgent,
   'agents.outcome': async () => (await import('#core/features/agents/serve.ts')).takeOutcome,
+  'agents.runnables': async () =>
+    (await import('#core/features/runnable/routing/for-agents.ts')).listForAgent,
+  'agents.route': async () => (await import('#core/features/runnable/routing/for-agents.ts')).routeForAgent,
+  'agents.run': async () =>
+    withCanaries((await import('#core/features/runnable/run-command.ts')).runForAgent),
   'proposals.add': async () => operation((await import('#core/features/review/proposals.ts')).planPropose),
   'proposals.approve': async () =>
     operation((await import('#core/features/review/proposals.ts')).planApproveProposal),
@@ -277,9 +305,10 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     operation((await import('#core/features/runnable/trust/grant.ts')).planTrust),
   'runnables.onPrompt': async () =>
     operation((await import('#core/features/runnable/trust/grant.ts')).planOnPrompt),
-  'runnables.run': async () => (await import('#core/features/runnable/run-command.ts')).runCommand,
+  'runnables.run': async () =>
+    withCanaries((await import('#core/features/runnable/run-command.ts')).runCommand),
   'runnables.route': async () => (await import('#core/features/runnable/routing/ask.ts')).routeRequest,
-  'runnables.ask': async () => (await import('#core/features/runnable/routing/ask.ts')).ask,
+  'runnables.ask': async () => withCanaries((await import('#core/features/runnable/routing/ask.ts')).ask),
 
   'ready.check': async () => (await import('#core/features/ready/check.ts')).checkReady,
 

@@ -1,4 +1,3 @@
-import type { CommandName } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isMarkedForCheck, markForCheck } from '#core/foundation/db/damage.ts'
@@ -7,10 +6,6 @@ import { backUp } from './backups.ts'
 import { readRecovery } from './recovery-note.ts'
 import { areSnapshotsGone, rescueSnapshots } from './rescue-snapshots.ts'
 import { isEmptyFile, restoreIfDamaged } from './restore.ts'
-
-/** Any other command may have changed something or spent money before it met the damage. */
-const SAFE_TO_REPEAT =
-  /^(?:app|doctor\.check|storage\.usage)|\.(?:list|listing|count|show|get|status|diff|principles|read|match|top)$/
 
 const isDatabaseInDoubt = ({ db, paths }: Context): boolean =>
   db.isInDoubt || isMarkedForCheck(paths) || isEmptyFile(paths.database)
@@ -50,7 +45,7 @@ function mend(ctx: Context): Promise<void> {
 /** Runs a command on sound databases, mending whatever damage is known before it or is met by it. */
 export async function withRecovery<Result>(
   ctx: Context,
-  name: CommandName,
+  { repeatable }: { repeatable: boolean },
   run: () => Promise<Result>,
 ): Promise<Result> {
   const startedAt = ctx.now()
@@ -65,7 +60,7 @@ export async function withRecovery<Result>(
   if (isDatabaseInDoubt(ctx) || ctx.snapshots.isInDoubt) {
     await mend(ctx)
     const wasDamaged = (readRecovery(ctx.db)?.at ?? -1) >= startedAt
-    if (wasDamaged && SAFE_TO_REPEAT.test(name)) return run()
+    if (wasDamaged && repeatable) return run()
     if (wasDamaged && outcome.status === 'rejected') throw new Refusal('error.recoveredMidway')
   }
   if (outcome.status === 'rejected') throw outcome.reason

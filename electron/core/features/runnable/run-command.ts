@@ -10,3 +10,9 @@ export async function runCommand(ctx: Context, request: ParsedInput<'runnables.r
   const id = isKnown ? request.id : await (await import('./trust/grant.ts')).findRunnable(ctx, request.id)
   return runSkill(ctx, { ...request, id, confirm: ctx.via !== 'mcp' && request.confirm }, ctx.via)
 }
+
+export const runForAgent = (
+  ctx: Context,
+  { confirmed, ...request }: ParsedInput<'agents.run'>,
+): Promise<RunResult> =>
+  runSkill(ctx, confirmed ? { ...request, confirm: true, requestId: confirmed } : request, ctx.via)
