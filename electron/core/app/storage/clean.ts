@@ -10,7 +10,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { TrashRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
-import { isRunning } from '#core/foundation/disk/process-folder.ts'
+import { leftByDeadProcesses } from '#core/foundation/disk/process-folder.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
 import { beginOperation, finishOperation } from '#core/kernel/journal/journal.ts'
@@ -33,9 +33,6 @@ interface Undoable {
 const UNDOABLE = `
   SELECT id AS operation, at, summary, entry || inverse_rows AS journal FROM sm_operations JOIN sm_journal ON operation = id
   WHERE state = 'done' AND undoes IS NULL AND undoable ORDER BY id`
-
-const leftByDeadProcesses = (folder: string): string[] =>
-  childrenOf(folder).filter((path) => !isRunning(Number.parseInt(basename(path)) || process.pid))
 
 /** Moving a file sets its `ctime`, so for the trash this is when it arrived. */
 const changedAt = (path: string): number => entryAt(path)?.ctimeMs ?? Infinity

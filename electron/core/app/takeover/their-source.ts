@@ -2,10 +2,10 @@ import { isAbsolute, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, overlaps, realPath } from '#core/foundation/disk/locate.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { checkedFolder, checkedRef, isCommitId } from '#core/features/sources/address.ts'
 import type { TheirSource } from './holdings.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** `owner/repo`, which for skills.sh is followed by the skill's id. */
 const SHORTHAND = /^([a-z\d][a-z\d-]*\/[\w.-]+)(?:[/@].*)?$/i

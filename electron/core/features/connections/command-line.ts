@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs'
-import { basename, delimiter, isAbsolute, join } from 'node:path'
+import { basename, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { CommandLineTool } from '#shared/model/app.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, isReadable, isShut, realPath } from '#core/foundation/disk/locate.ts'
+import { searchPath } from '#core/foundation/processes/find-program.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertSettled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
 
@@ -42,9 +43,8 @@ function ownScriptAt(path: string): string | undefined {
 
 function survey({ env, paths }: Context) {
   const folder = realPath(join(paths.home, '.local', 'bin'))
-  const searched = (env.PATH ?? env.Path ?? '')
-    .split(delimiter)
-    .filter((each) => isAbsolute(each) && !isShut(each))
+  const searched = searchPath(env)
+    .filter((each) => !isShut(each))
     .map(realPath)
   const places = NAMES.map((name) => {
     const path = join(folder, name + EXTENSIONS[0])

@@ -60,7 +60,7 @@ export function assertSettled({ programs }: Context): void {
 /** A plain Node starts several times faster than Electron's, but must be recent. */
 function fastestNode({ env }: Context): string {
   if (!process.versions.electron) return process.execPath
-  const found = outputOf('node', ['-p', 'process.versions.napi >= 10 ? process.execPath : ""'], { env })
+  const found = outputOf(['node', '-p', 'process.versions.napi >= 10 ? process.execPath : ""'], { env })
   return found?.trim() || process.execPath
 }
 

@@ -14,11 +14,8 @@ export const markScanned = (ctx: LightContext): void => writeFileSync(stampFile(
 export async function startScan(ctx: LightContext, programs: string): Promise<{ exitCode: number | null }> {
   markScanned(ctx)
   const { startInBackground } = await import('#core/foundation/processes/start.ts')
-  return startInBackground(
-    process.execPath,
-    [join(programs, 'cli.cjs'), 'scan', '--no-community'],
-    ctx.paths.root,
-  )
+  const scan = [process.execPath, join(programs, 'cli.cjs'), 'scan', '--no-community']
+  return startInBackground(scan, { cwd: ctx.paths.root })
 }
 
 export async function scanIfDue(ctx: LightContext, programs: string): Promise<void> {

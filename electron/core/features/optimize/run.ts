@@ -7,7 +7,7 @@ import { message, type Message } from '#shared/messages.ts'
 import { MAX_ROUNDS, STAGES, type OptimizeRun } from '#shared/model/optimize.ts'
 import type { Cost, TestPlan } from '#shared/model/testing.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { takeLease, type Lease } from '#core/foundation/context/lease.ts'
+import { withLease } from '#core/foundation/context/lease.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
 import { readBytes } from '#core/foundation/disk/read.ts'
@@ -109,12 +109,12 @@ async function planOf(setting: Setting, options: OptimizeOptions): Promise<TestP
 export const planOptimize = async (ctx: Context, options: OptimizeOptions): Promise<TestPlan> =>
   planOf(await setUp(ctx, options), options)
 
-async function drive(setting: Setting, claimed: Work, lease: Lease): Promise<OptimizeRun> {
+async function drive(setting: Setting, claimed: Work, lease: string): Promise<OptimizeRun> {
   const { ctx, subject, budget } = setting
   const started = performance.now()
   const seconds = (): number => claimed.seconds + (performance.now() - started) / 1000
   let work = claimed
-  const save = (changed: Work, holder: Lease | null = lease): void => {
+  const save = (changed: Work, holder: string | null = lease): void => {
     work = saveWork(ctx, { ...changed, seconds: seconds() }, holder)
   }
   budget.onSpend = (cost) => save({ ...work, cost: addCosts(work.cost, cost) })
@@ -146,18 +146,15 @@ async function drive(setting: Setting, claimed: Work, lease: Lease): Promise<Opt
 }
 
 /** Checking that the skill is idle and claiming the run are one transaction, so of two processes one is refused. */
-async function claimAndDrive(setting: Setting, claim: (lease: Lease) => Work): Promise<OptimizeRun> {
+function claimAndDrive(setting: Setting, claim: (lease: string) => Work): Promise<OptimizeRun> {
   const { ctx, subject } = setting
-  const lease = takeLease(ctx)
-  try {
+  return withLease(ctx, (lease) => {
     const work = ctx.db.write(() => {
       assertIdle(ctx, subject.skill.uid)
       return claim(lease)
     })
-    return await drive(setting, work, lease)
-  } finally {
-    lease.release()
-  }
+    return drive(setting, work, lease)
+  })
 }
 
 export async function startOptimize(ctx: Context, options: OptimizeOptions): Promise<OptimizeRun> {

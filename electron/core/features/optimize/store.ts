@@ -1,7 +1,7 @@
 import { Refusal } from '#shared/errors.ts'
 import type { OptimizeRun, Stage } from '#shared/model/optimize.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { isLeaseHeld, removeLease, type Lease } from '#core/foundation/context/lease.ts'
+import { isLeaseHeld } from '#core/foundation/context/lease.ts'
 import type { ProposalRow } from '#core/foundation/db/rows.ts'
 import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
@@ -89,7 +89,7 @@ export function listRuns(ctx: Context, { id }: { id?: string }): OptimizeRun[] {
     const secrets = bySkill.get(row.path) ?? new SkillSecrets(ctx, row.path)
     bySkill.set(row.path, secrets)
     const work = workIn(row)
-    const state = work.file ? 'ended' : row.lease && isLeaseHeld(ctx, row.lease) ? 'running' : 'paused'
+    const state = work.file ? 'ended' : isLeaseHeld(ctx, row.lease) ? 'running' : 'paused'
     return runOf({ ...work, outcome: outcomeNow(ctx, work) }, row.skill, state, secrets)
   })
 }
@@ -105,25 +105,24 @@ export function requireWork(ctx: Context, id: number): Work {
 
 /** Call it in the transaction that claims a run. */
 export function assertIdle(ctx: Context, skillUid: string): void {
-  const claimed = ctx.db.all<Row & { lease: string }>(`${ROWS} WHERE uid = ? AND lease NOT NULL`, skillUid)
-  for (const { id, skill, lease } of claimed) {
-    if (isLeaseHeld(ctx, lease)) throw new Refusal('optimize.running', { run: id, skill })
-    removeLease(ctx, lease)
-  }
+  const running = ctx.db
+    .all<Row>(`${ROWS} WHERE uid = ?`, skillUid)
+    .find(({ lease }) => isLeaseHeld(ctx, lease))
+  if (running) throw new Refusal('optimize.running', { run: running.id, skill: running.skill })
 }
 
-export function insertWork(ctx: Context, work: Omit<Work, 'id'>, lease: Lease): Work {
+export function insertWork(ctx: Context, work: Omit<Work, 'id'>, lease: string): Work {
   const { lastInsertRowid } = ctx.db.run(
     'INSERT INTO sm_optimize_runs (skill_uid, lease, work) VALUES (?, ?, ?)',
     work.skillUid,
-    lease.name,
+    lease,
     JSON.stringify(work),
   )
   return { ...work, id: Number(lastInsertRowid) }
 }
 
-export function saveWork(ctx: Context, work: Work, lease: Lease | null): Work {
-  const values = [lease?.name ?? null, JSON.stringify(work), work.id]
+export function saveWork(ctx: Context, work: Work, lease: string | null): Work {
+  const values = [lease, JSON.stringify(work), work.id]
   ctx.db.run('UPDATE sm_optimize_runs SET lease = ?, work = ? WHERE id = ?', ...values)
   return work
 }

@@ -5,7 +5,7 @@ import { message, type Message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
-import { remoteUrlOf, withoutCredentials } from '#core/foundation/git/remote.ts'
+import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
@@ -22,6 +22,7 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { newPreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { readProjectFile, type Pin, type ProjectFile } from './format.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** One commit of one repository, and by pinned name the skills wanted from it. */
 interface PinnedSource {

@@ -3,7 +3,6 @@ import { Refusal } from '#shared/errors.ts'
 import { message, type MessageCode } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
 import { holdsSecret } from '#core/foundation/secrets/skill.ts'
@@ -23,6 +22,7 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { canaryHold } from '#core/features/trials/canary-hold.ts'
 import { PROJECT_FILE, PROJECT_FORMAT, readProjectFile, type Pin, type ProjectFile } from './format.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** Whether `tree` is `committed`, apart from added files that are meant to stay on this machine. */
 function isAsCommitted(skill: SkillRow, committed: ManifestEntry[], tree: ManifestEntry[]): boolean {

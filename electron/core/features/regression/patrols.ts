@@ -6,7 +6,7 @@ import type { Patrol } from '#shared/model/optimize.ts'
 import type { BehaviorRun } from '#shared/model/testing.ts'
 import { DAY_MS } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { isLeaseHeld, removeLease, takeLease, type Lease } from '#core/foundation/context/lease.ts'
+import { isLeaseHeld, withLease } from '#core/foundation/context/lease.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { PatrolRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -97,16 +97,15 @@ export function planSetPatrol(draft: Draft, input: ParsedInput<'patrols.set'>): 
 }
 
 /** Takes the next patrol that is due. One transaction decides, so of two processes only one gets it. */
-const claimNext = (ctx: Context, began: number, lease: Lease): Stored | undefined =>
+const claimNext = (ctx: Context, began: number, lease: string): Stored | undefined =>
   ctx.db.write(() => {
     const due = storedPatrols(ctx).find((row) => row.started_at === null || toPatrol(ctx, row).dueAt <= began)
-    if (due?.lease && !isLeaseHeld(ctx, due.lease)) removeLease(ctx, due.lease)
     if (due)
       ctx.db.run(
         'INSERT OR REPLACE INTO sm_patrol_runs (skill_uid, started_at, lease, last) VALUES (?, ?, ?, ?)',
         due.skill_uid,
         began,
-        lease.name,
+        lease,
         due.last,
       )
     return due
@@ -130,7 +129,7 @@ async function outcomeOf(ctx: Context, { id, agent, max_cost_usd }: Stored): Pro
 }
 
 /** One that is stopped midway is not run again before its next turn, since it may have spent its cap. */
-async function runDue(ctx: Context, lease: Lease): Promise<Patrol[]> {
+async function runDue(ctx: Context, lease: string): Promise<Patrol[]> {
   const began = ctx.now()
   const ran: Patrol[] = []
   for (let row = claimNext(ctx, began, lease); row; row = claimNext(ctx, began, lease)) {
@@ -149,11 +148,5 @@ async function runDue(ctx: Context, lease: Lease): Promise<Patrol[]> {
 }
 
 export async function runPatrols(ctx: Context): Promise<Patrol[]> {
-  if (storedPatrols(ctx).length === 0) return []
-  const lease = takeLease(ctx)
-  try {
-    return await runDue(ctx, lease)
-  } finally {
-    lease.release()
-  }
+  return storedPatrols(ctx).length === 0 ? [] : withLease(ctx, (lease) => runDue(ctx, lease))
 }

@@ -10,9 +10,9 @@ import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/sto
 import { afterCall, versionFor } from '#core/services/candidates/canary.ts'
 import { fillReply, withoutTrace, wordsIn } from './execution/answer.ts'
 import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
-import { withoutOwnSecrets } from './execution/redact.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
 import { trustedCode, trustOf } from './trust/check.ts'
+import { withoutOwnSecrets } from '#core/foundation/secrets/call-log.ts'
 
 interface Request {
   id: string

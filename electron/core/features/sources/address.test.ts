@@ -1,11 +1,11 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Refusal } from '#shared/errors.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import { SEEDED, soupOf } from '#support/arbitraries.ts'
 import { startCore } from '#support/core.ts'
 import { addressOf, checkedFolder, repositoryKey } from './address.ts'
 import { readPasted } from './pasted.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** With no git to run, reading an address can reach nothing. */
 function reader() {

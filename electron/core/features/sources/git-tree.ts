@@ -1,10 +1,10 @@
 import { posix } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
-import { runGit } from '#core/foundation/git/remote.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { MARKETPLACE_FILE } from './marketplace.ts'
 import { isInGitFolder, isWithinLimits, Unpacker, type PackedEntry } from './unpack.ts'
+import { runGit } from '#core/foundation/git/run-git.ts'
 
 const BATCH_BYTES = 32_000_000
 const KINDS: Record<string, PackedEntry['kind']> = { '100755': 'executable', '120000': 'link' }

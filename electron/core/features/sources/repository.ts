@@ -3,9 +3,10 @@ import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
-import { runGit, withoutCredentials } from '#core/foundation/git/remote.ts'
 import { isCommitId } from './address.ts'
 import { extractCommit } from './git-tree.ts'
+import { runGit } from '#core/foundation/git/run-git.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 const NEEDS_WHOLE_FETCH = /couldn't find remote ref|shallow|not our ref|unadvertised object|unable to find/i
 /** A server hands out a commit by its whole id only. */

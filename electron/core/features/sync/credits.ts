@@ -1,10 +1,10 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { listIterations, RECEIVED } from '#core/kernel/history/iterations.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { inClone, type NewCommit, type Tip } from './remote.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 export interface Credit {
   author: string

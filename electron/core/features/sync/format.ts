@@ -6,13 +6,13 @@ import { Refusal } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, existingRealPath, listFolder } from '#core/foundation/disk/locate.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import { isFolderName } from '#core/foundation/skill-text/names.ts'
 import { manifestOf, walkTree, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import { extractCommit } from '#core/features/sources/git-tree.ts'
 import { cloneOf, type FileWrite, type Tip } from './remote.ts'
 import { canTravel } from './withheld.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 const FORMAT = 1
 const MAX_NAME_BYTES = 255

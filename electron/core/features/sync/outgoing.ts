@@ -3,7 +3,6 @@ import { message, type Message } from '#shared/messages.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isShut } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
 import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
@@ -34,6 +33,7 @@ import type { FileWrite } from './remote.ts'
 import type { Round } from './round.ts'
 import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
 import { reasonsToWithhold, withoutIgnored, withoutIgnoredList, withoutSecretLabels } from './withheld.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 type Tree = ManifestEntry[]
 

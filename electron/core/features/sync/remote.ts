@@ -2,7 +2,8 @@ import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
-import { runGit, withoutCredentials } from '#core/foundation/git/remote.ts'
+import { runGit } from '#core/foundation/git/run-git.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** A file to commit, or with `null` to remove. */
 export type FileWrite = { path: string } & (

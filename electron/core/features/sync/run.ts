@@ -5,7 +5,7 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { writeMeta } from '#core/foundation/db/database.ts'
-import { remoteUrlOf, withoutCredentials } from '#core/foundation/git/remote.ts'
+import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
@@ -20,6 +20,7 @@ import { Sharing } from './sharing.ts'
 import { SkillSync } from './skills.ts'
 import { CONNECTION, readConnection } from './state.ts'
 import { LAST_SYNC } from './status.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 type Input = ParsedInput<'sync.run'> & {
   /** Ids of the skills whose first push a person agreed to in an earlier round. */

@@ -1,12 +1,12 @@
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isHeld } from '#core/kernel/skills/skills.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPresets, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { readConnection, syncedPresets, syncedSkills, type Share } from './state.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 

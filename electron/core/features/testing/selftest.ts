@@ -7,7 +7,7 @@ import { TEST_AGENTS, type SelfCheck, type TestAgent } from '#shared/model/testi
 import type { Context } from '#core/foundation/context/context.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { runProgram } from '#core/foundation/processes/run.ts'
+import { runProgram } from '#core/foundation/processes/run-program.ts'
 import { budgetFor, chooseModel, judgeName } from '#core/services/models/choose.ts'
 import type { Model } from '#core/services/models/model.ts'
 import { RECIPES } from './agents/launch.ts'

@@ -47,6 +47,7 @@ function isAllowed(path: string, mode: number): boolean {
 /** False too for a name that is not valid UTF-8, since such a file cannot be opened by name here. */
 export const isReadable = (path: string): boolean => isAllowed(path, constants.R_OK)
 export const isWritable = (path: string): boolean => isAllowed(path, constants.W_OK)
+export const isExecutable = (path: string): boolean => isAllowed(path, constants.X_OK)
 
 /** Less than a megabyte is left. Some network drives report no size at all. */
 export function isNearlyFull(folder: string): boolean {

@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync } from 'node:fs'
 import { join } from 'node:path'
-import { errorCode, listFolder } from './locate.ts'
+import { errorCode, peekFolder } from './locate.ts'
 import { remove } from './remove.ts'
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0)
   } catch (error) {
@@ -11,12 +11,15 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** Makes a folder for this process in `root`, and removes those that dead processes left there. */
+/** The scratch folders in `root` whose processes have ended. */
+export const leftByDeadProcesses = (root: string): string[] =>
+  peekFolder(root)
+    .filter(({ name }) => Number.parseInt(name) > 0 && !isRunning(Number.parseInt(name)))
+    .map(({ name }) => join(root, name))
+
+/** Makes a scratch folder for this process in `root`, and removes those that dead processes left there. */
 export function newProcessFolder(root: string): string {
   mkdirSync(root, { recursive: true })
-  for (const { name } of listFolder(root)) {
-    const pid = Number.parseInt(name)
-    if (pid > 0 && !isRunning(pid)) remove(join(root, name))
-  }
+  for (const path of leftByDeadProcesses(root)) remove(path)
   return mkdtempSync(join(root, `${process.pid}-`))
 }

@@ -44,7 +44,7 @@ function listFromProc(mark: string, earlier: Set<string>): Listed[] {
 
 function listFromPs(mark: string): Listed[] {
   const args = ['-xwwE', '-o', 'pid=,ppid=,pgid=,rss=,stat=,lstart=,command=']
-  return (outputOf('/bin/ps', args) ?? '').split('\n').flatMap((line) => {
+  return (outputOf(['/bin/ps', ...args]) ?? '').split('\n').flatMap((line) => {
     const [pid, parent, group, rss, state = 'Z', ...rest] = line.trim().split(/\s+/, 10)
     if (state.startsWith('Z')) return []
     return {
@@ -67,7 +67,7 @@ function signal(pid: number, name: NodeJS.Signals): void {
 }
 
 export function signalGroup(pid: number, name: NodeJS.Signals): void {
-  if (WINDOWS) outputOf('taskkill', ['/pid', String(pid), '/t', '/f'])
+  if (WINDOWS) outputOf(['taskkill', '/pid', String(pid), '/t', '/f'])
   else signal(-pid, name)
 }
 

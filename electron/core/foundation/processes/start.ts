@@ -1,13 +1,65 @@
-// Every program that the core starts is started here, with no shell.
-import { spawn, spawnSync, type ChildProcess, type SpawnOptionsWithoutStdio } from 'node:child_process'
+// Every program that the core starts is started here.
+import { spawn, spawnSync, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
-import { buffer, text } from 'node:stream/consumers'
+import type { Environment } from '#core/foundation/disk/paths.ts'
+import { findProgram } from './find-program.ts'
 
-type Options = Pick<SpawnOptionsWithoutStdio, 'cwd' | 'env' | 'signal' | 'timeout'>
+export interface Launch {
+  cwd?: string
+  env: Environment
+  input?: string | Uint8Array | undefined
+}
+
+type Options = Launch & { detached?: boolean; signal?: AbortSignal | undefined; timeout?: number }
+
+const fileOf = (command: string, env: Environment): string | undefined =>
+  /[/\\]/.test(command) ? command : findProgram(command, env)
+
+/** Starts a program and gives it its input. No shell interprets the arguments. Rejects if it cannot start. */
+export async function startProgram(
+  [command = '', ...args]: string[],
+  { input, ...options }: Options,
+): Promise<{ child: ChildProcessWithoutNullStreams; pid: number }> {
+  const file = fileOf(command, options.env)
+  if (!file) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' })
+  // Node refuses a batch file. cross-spawn starts one with its arguments escaped, and nothing else pays for loading it.
+  const start = /\.(?:cmd|bat)$/i.test(file) ? ((await import('cross-spawn')).default as typeof spawn) : spawn
+  const child = start(file, args, { ...options, windowsHide: true })
+  const { pid } = child
+  if (pid === undefined) throw (await once(child, 'error'))[0]
+  child.stdin.on('error', () => {}).end(input)
+  return { child, pid }
+}
+
+/** Runs git or the like to its end. It stays in our process group, where it can ask for a password. */
+export async function runTool(
+  command: string[],
+  options: Options,
+): Promise<{ stdout: Buffer; stderr: string; code: number | null }> {
+  options.signal?.throwIfAborted()
+  const { child } = await startProgram(command, options)
+  try {
+    const [stdout, stderr, [code]] = await Promise.all([
+      child.stdout.toArray(),
+      child.stderr.toArray(),
+      once(child, 'close') as Promise<[number | null]>,
+    ])
+    return { stdout: Buffer.concat(stdout), stderr: String(Buffer.concat(stderr)), code }
+  } finally {
+    // After a cancel, a helper that it started may still hold the pipes open.
+    child.stdout.destroy()
+    child.stderr.destroy()
+  }
+}
 
 /** What a quick program prints, or `undefined` if it is absent or fails. Blocks until it ends. */
-export function outputOf(command: string, args: string[], options: Options = {}): string | undefined {
-  const { status, stdout } = spawnSync(command, args, {
+export function outputOf(
+  [command = '', ...args]: string[],
+  options: Omit<Launch, 'input'> = { env: process.env },
+): string | undefined {
+  const file = fileOf(command, options.env)
+  if (!file) return undefined
+  const { status, stdout } = spawnSync(file, args, {
     ...options,
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -17,28 +69,17 @@ export function outputOf(command: string, args: string[], options: Options = {})
   return status === 0 ? stdout : undefined
 }
 
-/** Runs a trusted tool in our own process group, where it can ask for a password. Rejects if it cannot start. */
-export async function runTool(
-  command: string,
-  args: string[],
-  { input, ...options }: Options & { input?: string | Uint8Array | undefined },
-): Promise<{ stdout: Buffer; stderr: string; code: number | null }> {
-  const child = spawn(command, args, { ...options, windowsHide: true })
-  child.stdin.on('error', () => {}).end(input)
-  const closed = once(child, 'close') as Promise<[number | null]>
-  try {
-    const [stdout, stderr, [code]] = await Promise.all([buffer(child.stdout), text(child.stderr), closed])
-    return { stdout, stderr, code }
-  } finally {
-    // After a cancel, a helper that it started may still hold the pipes open.
-    child.stdout.destroy()
-    child.stderr.destroy()
-  }
-}
-
-/** Starts a program that may outlive us. */
-export function startInBackground(command: string, args: string[], cwd: string): ChildProcess {
-  const child = spawn(command, args, { cwd, detached: true, stdio: 'ignore', windowsHide: true })
+/** Starts a program that may outlive us. With `'pipe'`, its input closes when we end. */
+export function startInBackground(
+  [file = '', ...args]: string[],
+  { stdin = 'ignore', ...place }: { cwd: string; env?: Environment; stdin?: 'pipe' | 'ignore' },
+): ChildProcess {
+  const child = spawn(file, args, {
+    ...place,
+    detached: true,
+    stdio: [stdin, 'ignore', 'ignore'],
+    windowsHide: true,
+  })
   child.on('error', () => {}).unref()
   return child
 }

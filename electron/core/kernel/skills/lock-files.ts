@@ -3,8 +3,8 @@ import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Context } from '#core/foundation/context/context.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
-import { withoutCredentials } from '#core/foundation/git/remote.ts'
 import type { StoredOrigin } from './origin.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 const entrySchema = z.object({
   source: z.string(),

@@ -9,13 +9,13 @@ import type { Context, LightContext } from '#core/foundation/context/context.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { runLimited, type LimitedResult } from '#core/foundation/processes/limited.ts'
+import { supervise, type ProcessResult } from '#core/foundation/processes/supervise.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
 import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, wordsIn } from './answer.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
-import { withoutOwnSecrets, withoutValues } from './redact.ts'
 import { isPlainFailure, objectionIn } from './status.ts'
 import { furnish, launchOf, pick, removeScratch, stampsIn, unfurnish } from './workplace.ts'
+import { withoutOwnSecrets, withoutValues } from '#core/foundation/secrets/call-log.ts'
 
 export const RETRY_WAITS_MS = [200, 800, 2400]
 /** `EX_TEMPFAIL` of sysexits.h. */
@@ -93,7 +93,7 @@ async function checked(manifest: Manifest, output: unknown): Promise<Outcome> {
   return cause ? failure('output', message('run.badOutput', { cause })) : { output, error: null, said: null }
 }
 
-async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: LimitedResult): Promise<Outcome> {
+async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: ProcessResult): Promise<Outcome> {
   const { timeout_s, memory_mb, output_kb } = manifest.executor
   if (ran.exceeded === 'timeout')
     return failure('timeout', message('run.timeout', { limit: timeout_s }), true)
@@ -118,7 +118,7 @@ async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Limit
   return failure('crash', said, transient || ran.code === null || NETWORK_TROUBLE.test(cause))
 }
 
-async function start(ctx: RunContext, code: Code, words: string[], input: Values): Promise<LimitedResult> {
+async function start(ctx: RunContext, code: Code, words: string[], input: Values): Promise<ProcessResult> {
   const { folder, manifest, requestId, keepIn } = code
   const { timeout_s, memory_mb, output_kb, env: declared } = manifest.executor
   const scratch = newProcessFolder(join(ctx.paths.state, 'calls'))
@@ -130,8 +130,7 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
     for (const each of [temporary, data]) mkdirSync(each, { recursive: true })
     if (keepIn) furnished = new Map(stampsIn(keepIn))
     const { command, env } = launchOf(ctx.env, folder, words)
-    const running = runLimited({
-      command,
+    const running = supervise(command, {
       cwd,
       env: {
         ...pick(ctx.env, declared),
@@ -142,7 +141,8 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
         SKILL_REQUEST_ID: requestId,
       },
       input: JSON.stringify(input),
-      limits: { seconds: timeout_s, memoryMb: memory_mb, outputBytes: output_kb * 1024 },
+      maxSeconds: timeout_s,
+      limits: { memoryMb: memory_mb, outputBytes: output_kb * 1024 },
       signal: ctx.job?.signal,
     })
     // Loading takes no time of its own while the handler starts.

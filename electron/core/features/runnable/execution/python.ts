@@ -75,7 +75,7 @@ export async function missingRequirements(
   // A handler sees no PYTHONPATH either.
   const env = Object.fromEntries(Object.entries(ctx.env).filter(([name]) => !name.startsWith('PYTHON')))
   const options = { env, timeout: CHECK_LIMIT_MS, signal: ctx.job?.signal }
-  const { stdout, stderr, code } = await runTool(command, [...FLAGS, LIST_MISSING, ...names], options).catch(
+  const { stdout, stderr, code } = await runTool([command, ...FLAGS, LIST_MISSING, ...names], options).catch(
     (error: unknown) => {
       ctx.job?.throwIfCancelled()
       if (errorCode(error) === 'ENOENT') throw new Refusal('error.noProgram', { command })

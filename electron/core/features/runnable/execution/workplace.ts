@@ -1,10 +1,11 @@
 // Hooks load this, so it and all that it imports must stay light.
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
+import { findProgram, searchPath } from '#core/foundation/processes/find-program.ts'
 import { scriptNamed } from '../trust/check.ts'
 import { isInstalled } from '../trust/code.ts'
 
@@ -71,10 +72,8 @@ export function launchOf(
   folder: string,
   [program = '', ...args]: string[],
 ): { command: string[]; env: Environment } {
-  const searched = (env.PATH ?? env.Path ?? '').split(delimiter).filter((each) => isAbsolute(each))
-  const node = WINDOWS ? 'node.exe' : 'node'
   // The user's own Node comes first, since their installed dependencies were built for it.
-  const ownNode = program === 'node' && !searched.some((each) => targetAt(join(each, node)))
+  const ownNode = program === 'node' && !findProgram('node', env)
   const inPlace = (word: string): string => scriptNamed(folder, word) ?? word
   return {
     command: [
@@ -83,7 +82,7 @@ export function launchOf(
     ],
     env: {
       ...pick(env, BARE_MINIMUM),
-      PATH: searched.join(delimiter),
+      PATH: searchPath(env).join(delimiter),
       // Python would write its cache into the trusted code, and on Windows would not read UTF-8.
       PYTHONDONTWRITEBYTECODE: '1',
       PYTHONUTF8: '1',

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
 import { expect, test, vi } from 'vitest'
 import { Job } from '#core/foundation/base/job.ts'
 import { refusal, startCore } from '#support/core.ts'
-import { runProgram } from './run.ts'
+import { runProgram } from './run-program.ts'
 
 function start(env = {}) {
   const { home, context } = startCore()
@@ -68,4 +69,17 @@ test('a key that the program prints is hidden, and a placeholder is not', async 
   const ran = await run('echo $ANTHROPIC_API_KEY $OPENAI_API_KEY; echo $ANTHROPIC_API_KEY >&2', { onLine })
   expect(ran).toMatchObject({ stdout: '[hidden] ollama\n', stderr: '[hidden]\n' })
   expect(lines).toEqual(['[hidden] ollama'])
+})
+
+test('a program is never taken from the working folder', async () => {
+  const { home, run } = start({ PATH: `.::${process.env.PATH}` })
+  writeFileSync(home.path('sh'), '#!/bin/sh\necho planted', { mode: 0o755 })
+  expect((await run('echo real')).stdout).toBe('real\n')
+})
+
+test('a .cmd shim on the PATH gets its arguments as text', async () => {
+  const { home, run } = start()
+  writeFileSync(home.path('agent.cmd'), '#!/bin/sh\necho "$4"', { mode: 0o755 })
+  const ran = await run('', { command: 'agent.cmd', env: { PATH: home.root } })
+  expect(ran.stdout).toBe('$(echo no); "x"\n')
 })

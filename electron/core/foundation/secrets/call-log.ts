@@ -2,12 +2,14 @@
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { spellingsOf } from '#core/foundation/secrets/held.ts'
-import { HIDDEN, withoutSecrets } from '#core/foundation/secrets/hide.ts'
+import { spellingsOf } from './held.ts'
+import { HIDDEN, withoutSecrets } from './hide.ts'
 
 const LONGEST_DETAIL = 300
+
 /** Anything shorter is found by chance inside other words. */
 const TELLING_LENGTH = 4
+
 const WORD = /[\p{L}\p{N}]+/gu
 
 /** Any declared variable may be a secret, whatever its name. */

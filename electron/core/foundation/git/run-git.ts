@@ -1,0 +1,63 @@
+// The only place that starts git.
+import { Refusal } from '#shared/errors.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { errorCode, isNearlyFull } from '#core/foundation/disk/locate.ts'
+import type { Environment } from '#core/foundation/disk/paths.ts'
+import { outputOf, runTool } from '#core/foundation/processes/start.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
+
+export const PROTOCOLS = ['https', 'http', 'ssh', 'git', 'file']
+
+/** A repository's own config could name a program as its file monitor. */
+const GIT = ['git', '-c', 'core.fsmonitor=false']
+const FOR_OUR_CLONES = [
+  'core.hooksPath=/dev/null',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'http.lowSpeedLimit=1',
+  'http.lowSpeedTime=60',
+].flatMap((setting) => ['-c', setting])
+
+/** Inside a git hook, the first three would point git at another repository. */
+const inheritedFrom = ({
+  GIT_DIR: _dir,
+  GIT_INDEX_FILE: _index,
+  GIT_WORK_TREE: _tree,
+  ELECTRON_RUN_AS_NODE: _node,
+  ...rest
+}: Environment): Environment => rest
+
+/** Asks a quick question about the user's repository. `undefined` if git is absent or refuses. */
+export const askGit = (env: Environment, cwd: string, args: string[]): string | undefined =>
+  outputOf([...GIT, '--literal-pathspecs', ...args], { cwd, env: inheritedFrom(env) })
+
+/** For anything that may be slow or remote. It uses the user's own settings and credentials. */
+export async function runGit(
+  ctx: Context,
+  args: string[],
+  { input }: { input?: string | Uint8Array | undefined } = {},
+): Promise<Buffer> {
+  const env = {
+    ...inheritedFrom(ctx.env),
+    LC_ALL: 'C',
+    GIT_ALLOW_PROTOCOL: PROTOCOLS.join(':'),
+    GIT_CEILING_DIRECTORIES: ctx.paths.root,
+    // Only the command line can have a terminal on which git may ask for a password.
+    ...(ctx.via !== 'cli' && { GIT_TERMINAL_PROMPT: '0' }),
+  }
+  const options = { cwd: ctx.paths.state, env, input, signal: ctx.job.signal }
+  const { stdout, stderr, code } = await runTool([...GIT, ...FOR_OUR_CLONES, ...args], options).catch(
+    (error: unknown) => {
+      ctx.job.throwIfCancelled()
+      throw errorCode(error) === 'ENOENT' ? new Refusal('error.noGit') : error
+    },
+  )
+  if (code === 0) return stdout
+  ctx.job.throwIfCancelled()
+  // Git often says only that it could not write.
+  if (isNearlyFull(ctx.paths.state)) throw new Refusal('error.diskFull')
+  const lines = stderr.split('\n').filter((line) => /^(?:fatal|error|remote|ssh)\b|^ ! /.test(line))
+  throw new Refusal('error.git', {
+    cause: withoutCredentials(lines.join(' ') || stderr.trim()).slice(0, 600),
+  })
+}
