@@ -11,8 +11,6 @@ const commonJs = (entries: Record<string, string>) => ({
     externalizeDeps: false,
     rolldownOptions: {
       input: entries,
-      // gray-matter holds an `eval` for JavaScript front matter, which the core never lets it reach.
-      checks: { eval: false },
       // So that importing one name from the core's index does not load everything else that it exports.
       treeshake: { moduleSideEffects: [{ test: /core[/\\]index\.ts$/, sideEffects: false }] },
       external: ['electron', 'better-sqlite3'],

@@ -1,4 +1,3 @@
-import matter from 'gray-matter'
 import { parseDocument } from 'yaml'
 import { message, type MessageCode } from '#shared/messages.ts'
 import type { Finding } from '#shared/model/skill.ts'
@@ -10,7 +9,7 @@ export interface FrontMatter {
   findings: Finding[]
 }
 
-/** Both gray-matter and the YAML parser take time with the square of what they are given. */
+/** The YAML parser takes time with the square of what it is given. */
 const MAX_CHARACTERS = 20_000
 const FIELD = /^([\w-]+)[ \t]*([:：])([ \t\u3000]*)(.*)$/
 
@@ -89,20 +88,13 @@ function readFields(lines: string[], firstLine: number): Pick<FrontMatter, 'fiel
   }
 }
 
-const neverParse = (): object => ({})
-
-/**
- * gray-matter only splits the text. Left to itself it would run `---js` front matter, cache failures and
- * turn versions into numbers, so it gets no working engine, and only a block that opens as YAML.
- */
+/** The block starts with the opening line's line feed. Without a closing line, it runs as far as we look. */
 function split(text: string): { block: string; body: string } {
-  // It copies all that it is given, so it gets no more than the closing line.
   const closing = text.slice(0, MAX_CHARACTERS).indexOf('\n---')
-  const end = closing < 0 ? MAX_CHARACTERS : closing + '\n---\r\n'.length
-  const parts = matter(text.slice(0, end), {
-    engines: { yaml: neverParse, js: neverParse, javascript: neverParse },
-  })
-  return { block: parts.matter, body: parts.content + text.slice(end) }
+  if (closing < 0)
+    return { block: text.slice('---'.length, MAX_CHARACTERS), body: text.slice(MAX_CHARACTERS) }
+  const body = text.slice(closing + '\n---'.length).replace(/^\r?\n?/, '')
+  return { block: text.slice('---'.length, closing), body }
 }
 
 export function readFrontMatter(text: string): FrontMatter {
