@@ -1,3 +1,4 @@
+import { parseJson } from '#shared/json.ts'
 import type { ManifestInput } from '#shared/model/runnable.ts'
 
 /** What a field's text stands for. With neither, the input is left out. */
@@ -33,9 +34,6 @@ export function readField(input: ManifestInput, typed: string): Reading {
       input.type === 'number' ? Number.isFinite(value) : Math.abs(value) <= Number.MAX_SAFE_INTEGER
     return DECIMAL.test(text) && exact ? { value } : { fault: 'number' }
   }
-  try {
-    return { value: JSON.parse(text) }
-  } catch {
-    return { fault: 'json' }
-  }
+  const value = parseJson(text)
+  return value === undefined ? { fault: 'json' } : { value }
 }

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline'
 import { InvalidArgumentError } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
+import { parseJson } from '#shared/json.ts'
 import { DEFAULT_MIN_CONFIDENCE, type Match } from '#shared/model/agents.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
 import { printJson, table } from '../terminal.ts'
@@ -12,12 +13,8 @@ function fraction(text: string): number {
 }
 
 function parseLine(line: string, number: number): string {
-  try {
-    const value: unknown = JSON.parse(line)
-    if (typeof value === 'string') return value
-  } catch {
-    // Refused below, like any other line that is not a string.
-  }
+  const value = parseJson(line)
+  if (typeof value === 'string') return value
   throw new Refusal('error.badInput', {
     field: `line ${number}`,
     cause: 'expected one JSON string, such as "review my pull request"',

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { parseJson } from '#shared/json.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { LinkMode } from '#shared/model/targets.ts'
 import { isReadable } from '#core/foundation/disk/locate.ts'
@@ -71,15 +72,6 @@ export function checked<Value>(
   if (result.success) return [result.data]
   skipped.push(message('notice.takeoverUnreadable', { what }))
   return []
-}
-
-/** A parser's complaint is dropped, because it quotes the text, which may hold a secret. */
-export function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json)
-  } catch {
-    return undefined
-  }
 }
 
 export function readJson(file: string): unknown {

@@ -1,7 +1,8 @@
 import { z } from 'zod'
+import { parseJson } from '#shared/json.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
-import { checked, inOrder, noHoldings, optionalText, parseJson, position, text } from './holdings.ts'
+import { checked, inOrder, noHoldings, optionalText, position, text } from './holdings.ts'
 import type { Holdings, TheirPreset, TheirSkill, TheirTool } from './holdings.ts'
 
 /** Forks reuse version numbers, so only the columns say what a table is. */

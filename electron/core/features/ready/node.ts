@@ -1,4 +1,5 @@
 import { isBuiltin } from 'node:module'
+import { parseJson } from '#shared/json.ts'
 import type { ReadyFinding } from '#shared/model/ready.ts'
 import { finding, matchesInCode, placeIn, type Source, type TextFile } from './source.ts'
 
@@ -16,13 +17,7 @@ interface PackageFile {
   packages?: Record<string, unknown>
 }
 
-function parsed(file: TextFile | undefined): PackageFile | null {
-  try {
-    return JSON.parse(file?.text ?? '{}') as PackageFile | null
-  } catch {
-    return null
-  }
-}
+const parsed = (file: TextFile | undefined) => parseJson(file?.text ?? '{}') as PackageFile | null | undefined
 
 /** Imports against package.json and Node's own modules. A range counts as pinned if package-lock.json settles it. */
 export function checkNode(sources: Source[], files: TextFile[]): ReadyFinding[] {

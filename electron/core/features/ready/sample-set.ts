@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { isNode, LineCounter } from 'yaml'
 import { z } from 'zod'
 import { causeOf, causeOfIssue } from '#shared/errors.ts'
+import { leavesOf } from '#shared/json.ts'
 import { MAX_YAML_BYTES } from '#shared/limits.ts'
 import type { ReadyFinding } from '#shared/model/ready.ts'
 import type { Values } from '#shared/model/runnable.ts'
@@ -106,12 +107,10 @@ export function readSampleSet(folder: string): SampleSet | ReadyFinding[] {
 
 const plain = (text: string): string => text.normalize('NFKC').toLowerCase().replaceAll(/\s+/g, ' ')
 
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(textsIn)
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean'
-    ? [plain(String(value))]
-    : []
-}
+const textsIn = (value: unknown): string[] =>
+  leavesOf(value)
+    .filter((leaf) => leaf !== null && leaf !== undefined)
+    .map((leaf) => plain(String(leaf)))
 
 export function isHit(output: unknown, { in: field, text: choices }: Point): boolean {
   const texts = textsIn(field === undefined ? output : (output as Values | null)?.[field])

@@ -1,5 +1,6 @@
 import type { Dispatcher, RequestInit } from 'undici'
 import { causeOf, Refusal } from '#shared/errors.ts'
+import { parseJson } from '#shared/json.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 
@@ -82,14 +83,10 @@ async function readJson(body: AsyncIterable<Buffer>): Promise<unknown> {
     if (size > MAX_REPLY_BYTES) return undefined
     chunks.push(chunk)
   }
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString())
-  } catch {
-    return undefined
-  }
+  return parseJson(Buffer.concat(chunks).toString())
 }
 
-/** The door to the web. It sends no credentials. Never call it while holding the lock. */
+/** Fetches JSON from the web. It sends no credentials. Never call it while holding the lock. */
 export async function getJson(ctx: Context, address: string, timeoutMs = TIMEOUT_MS): Promise<Reply> {
   const { env, job } = ctx
   const timeout = AbortSignal.timeout(timeoutMs)

@@ -1,4 +1,5 @@
 // Hooks load this, so it and all that it imports must stay light.
+import { leavesOf } from '#shared/json.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { clip } from '#core/foundation/disk/text.ts'
@@ -22,12 +23,9 @@ export function withoutOwnSecrets(
   return withoutSecrets({ env, keys }, text, { known: values.flatMap(spellingsOf) })
 }
 
-const leavesOf = (value: unknown): string[] =>
-  typeof value === 'object' && value ? Object.values(value).flatMap(leavesOf) : [String(value)]
-
 /** An error may quote its input cut short, escaped or in another case, so every word of the input goes. */
 export function withoutValues(text: string, input: unknown): string {
-  const given = leavesOf(input).join('\n').toLowerCase()
+  const given = leavesOf(input).map(String).join('\n').toLowerCase()
   const words = [...new Set(given.match(WORD))]
   const isGiven = (word: string): boolean =>
     (word.length >= TELLING_LENGTH && given.includes(word)) ||

@@ -1,3 +1,5 @@
+import { parseJson } from '#shared/json.ts'
+
 // Transcript formats are undocumented and change, so a field of the wrong type reads as absent.
 export type Fields = Readonly<Record<string, unknown>>
 
@@ -14,13 +16,7 @@ export function time(value: unknown): number | undefined {
   return Number.isNaN(at) ? undefined : at
 }
 
-export function parseFields(json: Buffer | string): Fields {
-  try {
-    return fields(JSON.parse(json.toString()))
-  } catch {
-    return {}
-  }
-}
+export const parseFields = (json: Buffer | string): Fields => fields(parseJson(json.toString()))
 
 /** Message content is either a string or a list of blocks. */
 export const textsOf = (content: unknown): string[] =>

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { leavesOf } from '#shared/json.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Manifest, ManifestInput, Values } from '#shared/model/runnable.ts'
 import { clip } from '#core/foundation/disk/text.ts'
@@ -21,9 +22,9 @@ const lengthOfText = (text: string): number => text.replaceAll(/[\u{10000}-\u{10
 
 /** JSON has rounded such a number already. From 1e21 up, it is written with an exponent, and is nobody's id. */
 const hasLostDigits = (value: unknown): boolean =>
-  typeof value === 'object' && value !== null
-    ? Object.values(value).some(hasLostDigits)
-    : typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21
+  leavesOf(value).some(
+    (leaf) => typeof leaf === 'number' && Math.abs(leaf) > Number.MAX_SAFE_INTEGER && Math.abs(leaf) < 1e21,
+  )
 
 /** What is wrong with a value. It never quotes the value, which may be a secret. */
 export function problemWith(input: ManifestInput, value: unknown): Message | undefined {

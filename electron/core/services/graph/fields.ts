@@ -1,3 +1,5 @@
+import { parseJson } from '#shared/json.ts'
+
 /** An output's fields by name, each with its type, or '' if that is not said. */
 export type Fields = Map<string, string>
 
@@ -76,13 +78,8 @@ export function propertiesOf(schema: unknown): [string, string][] {
 
 /** A JSON Schema's properties; of any other file, what its text shows. */
 export function fieldsOfFile(path: string, text: string): Fields {
-  if (path.endsWith('.json') && text.includes('"properties"')) {
-    try {
-      return new Map(propertiesOf(JSON.parse(text)))
-    } catch {
-      // Not strict JSON: read below, as text.
-    }
-  }
+  const schema = path.endsWith('.json') && text.includes('"properties"') && parseJson(text)
+  if (schema) return new Map(propertiesOf(schema))
   const lines = text.split(/\r?\n/)
   if (/\.(?:csv|tsv|ya?ml)$/.test(path)) return fieldsIn([`\`\`\`${path.split('.').at(-1)}`, ...lines])
   // The prose of a template or a guide is no list of fields.

@@ -1,3 +1,4 @@
+import { parseJson } from '#shared/json.ts'
 import type { Job } from '#core/foundation/base/job.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { mapStrings } from '#core/foundation/secrets/map-strings.ts'
@@ -18,12 +19,8 @@ export function maskOf(ctx: Context): Mask {
 
 /** Most prompts are JSON. Its strings are masked one by one, so that a secret is found and restored unescaped. */
 function hidePrompt(prompt: string, hide: (text: string) => string): string {
-  let data: unknown
-  try {
-    data = JSON.parse(prompt)
-  } catch {
-    return hide(prompt)
-  }
+  const data = parseJson(prompt)
+  if (data === undefined) return hide(prompt)
   // A secret that is recognised late in the text may also stand earlier in it.
   const hidden = mapStrings(mapStrings(data, hide), hide)
   const isSame = JSON.stringify(hidden) === JSON.stringify(data)

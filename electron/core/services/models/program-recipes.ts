@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { parseJson } from '#shared/json.ts'
 import type { Cost } from '#shared/model/testing.ts'
 import { isAnswerCut } from '#core/foundation/clients/claude-code/headless-output.ts'
 import { codexRecipe } from '#core/foundation/clients/codex/recipe.ts'
@@ -23,11 +24,8 @@ interface Recipe {
 
 function lastEvent<Event>(stdout: string, schema: z.ZodType<Event>): Event | undefined {
   for (const line of stdout.split('\n').reverse()) {
-    try {
-      return schema.parse(JSON.parse(line))
-    } catch {
-      // Another kind of event, or a line of plain text.
-    }
+    const event = schema.safeParse(parseJson(line))
+    if (event.success) return event.data
   }
   return undefined
 }

@@ -1,6 +1,7 @@
 import { parseTree } from 'jsonc-parser'
 import { z } from 'zod'
 import { causeOfIssue, Refusal } from '#shared/errors.ts'
+import { parseJson } from '#shared/json.ts'
 import { abridge } from '#core/foundation/disk/text.ts'
 import type { Model } from './model.ts'
 
@@ -9,13 +10,7 @@ export const CALL_SECONDS = 300
 /** Some servers put the opening tag in the prompt, so that the reply has only the closing one. */
 const THINKING = /^\s*<think>[\s\S]*?<\/think>|^[\s\S]*?\n<\/think>/
 
-function jsonOf(text: string): unknown[] {
-  try {
-    return [JSON.parse(text)]
-  } catch {
-    return []
-  }
-}
+const jsonOf = (text: string): unknown[] => [parseJson(text)].filter((value) => value !== undefined)
 
 /** The outermost JSON objects among other words, each once. */
 function objectsIn(text: string): unknown[] {

@@ -1,5 +1,6 @@
 // What a handler printed, as a result and as words. Hooks load this, so it must stay light.
 import { causeOf } from '#shared/errors.ts'
+import { parseJson } from '#shared/json.ts'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
 import { bounded } from '#core/foundation/disk/patterns.ts'
 import { clip } from '#core/foundation/disk/text.ts'
@@ -15,13 +16,7 @@ const PLACE = /^(?:\s+File "|\s*\^+\s*$)/
 const keepingDigits = (_: string, value: unknown, { source = '' }: { source?: string } = {}): unknown =>
   /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text, /\d{16}/.test(text) ? keepingDigits : undefined)
-  } catch {
-    return undefined
-  }
-}
+const parsed = (text: string): unknown => parseJson(text, /\d{16}/.test(text) ? keepingDigits : undefined)
 
 /** Handlers and their libraries print logs first. Of several objects, none is taken: a log may be JSON too. */
 export function answerIn(stdout: string): unknown {

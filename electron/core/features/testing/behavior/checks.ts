@@ -1,4 +1,5 @@
 import { causeOf, Refusal } from '#shared/errors.ts'
+import { parseJson } from '#shared/json.ts'
 import type { Checks, Grade } from '#shared/model/testing.ts'
 import { bounded, compilePattern } from '#core/foundation/disk/patterns.ts'
 import { abridge, clip, decodeText } from '#core/foundation/disk/text.ts'
@@ -21,14 +22,9 @@ function search(pattern: string, text: string): Finding {
 /** The whole answer, or else its last fenced block that is JSON, since models like to wrap it. */
 function jsonIn(output: string): { value: unknown } | undefined {
   const blocks = output.split(/^[ \t]*```.*$/m).filter((_, index) => index % 2 === 1)
-  for (const text of [output, ...blocks.toReversed()]) {
-    try {
-      return { value: JSON.parse(text) }
-    } catch {
-      // The next one may be.
-    }
-  }
-  return undefined
+  return [output, ...blocks.toReversed()]
+    .map((text) => ({ value: parseJson(text) }))
+    .find(({ value }) => value !== undefined)
 }
 
 async function schemaCheck({ $schema, ...schema }: Record<string, unknown>): Promise<Check> {
