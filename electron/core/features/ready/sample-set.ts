@@ -109,7 +109,7 @@ const plain = (text: string): string => text.normalize('NFKC').toLowerCase().rep
 
 const textsIn = (value: unknown): string[] =>
   leavesOf(value)
-    .filter((leaf) => leaf !== null && leaf !== undefined)
+    .filter((leaf) => typeof leaf === 'string' || typeof leaf === 'number' || typeof leaf === 'boolean')
     .map((leaf) => plain(String(leaf)))
 
 export function isHit(output: unknown, { in: field, text: choices }: Point): boolean {
