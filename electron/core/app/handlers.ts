@@ -233,20 +233,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     operation((await import('#core/features/sources/attach.ts')).planDetachSource),
   'updates.check': async () => (await import('#core/features/sources/update.ts')).checkUpdates,
   'updates.apply': async () => (await import('#core/features/sources/update.ts')).applyUpdates,
-  'incoming.accept': async () => {
-    const { planAcceptSynced } = await import('#core/features/sync/incoming.ts')
-    const { planAcceptUpdate } = await import('#core/features/sources/waiting.ts')
-    return operation((draft, input: ParsedInput<'incoming.accept'>) =>
-      input.key.startsWith('sync:') ? planAcceptSynced(draft, input) : planAcceptUpdate(draft, input),
-    )
-  },
-  'incoming.reject': async () => {
-    const { planRejectSynced } = await import('#core/features/sync/incoming.ts')
-    const { planRejectUpdate } = await import('#core/features/sources/waiting.ts')
-    return operation((draft, input: ParsedInput<'incoming.reject'>) =>
-      input.key.startsWith('sync:') ? planRejectSynced(draft, input) : planRejectUpdate(draft, input),
-    )
-  },
+  'incoming.accept': async () => operation((await import('./incoming.ts')).planAcceptIncoming),
+  'incoming.reject': async () => operation((await import('./incoming.ts')).planRejectIncoming),
   'risks.dismiss': async () => operation((await import('#core/services/risks/hold.ts')).planDismissRisks),
 
   'tests.cases': async () => (await import('#core/features/testing/layers.ts')).listCases,

@@ -10,28 +10,16 @@ import { countHeld, listHeld } from '#core/services/risks/hold.ts'
 import { keptEntry } from '#core/features/editing/immutable.ts'
 import { countLostCards, listLostCards } from '#core/features/editing/lost-cards.ts'
 import { withPointer } from '#core/features/editing/pointer.ts'
-import { countProposals, listProposals } from '#core/features/review/proposals.ts'
-import { countWaitingUpdates, listWaitingUpdates } from '#core/features/sources/waiting.ts'
-import { listDeletedPresets } from '#core/features/sync/deleted-presets.ts'
-import { countSynced, listSynced } from '#core/features/sync/incoming.ts'
+import type { PendingChange } from '#core/features/pending/pending-change.ts'
+import { openProposals } from '#core/features/review/proposals.ts'
+import { waitingUpdates } from '#core/features/sources/waiting.ts'
+import { deletedPresets } from '#core/features/sync/deleted-presets.ts'
+import { syncedChanges } from '#core/features/sync/incoming.ts'
 import { judgedCanaries, listJudgedCanaries } from '#core/features/trials/canary-report.ts'
 
 /** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
 const WAITING = `FROM sm_skills WHERE kind IN ('library', 'linked') AND (
   missing OR (NOT mutable AND entry_hash != approved_hash) OR (card_count > 0 AND NOT points_to_cards AND NOT pointer_dismissed))`
-
-export function countReview(ctx: Context): number {
-  const skills = ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0
-  return (
-    skills +
-    countProposals(ctx) +
-    countLostCards(ctx) +
-    countHeld(ctx) +
-    countWaitingUpdates(ctx) +
-    countSynced(ctx) +
-    judgedCanaries(ctx).length
-  )
-}
 
 function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
   if (skill.missing)
@@ -53,17 +41,31 @@ function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
   }
 }
 
-export function listReview(ctx: Context): ReviewItem[] {
-  const skills = ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`)
-  return [
-    ...listHeld(ctx),
-    ...listWaitingUpdates(ctx),
-    ...listSynced(ctx),
-    ...listJudgedCanaries(ctx),
-    ...listProposals(ctx),
-    ...listLostCards(ctx),
-    ...skills.map((skill) => itemFor(ctx, skill)),
-    // Last, so that `approve NAME` takes a skill of that name first.
-    ...listDeletedPresets(ctx),
-  ]
+interface Section {
+  count: (ctx: Context) => number
+  list: (ctx: Context) => ReviewItem[]
 }
+
+const pending = (changes: (ctx: Context) => PendingChange[]): Section => ({
+  count: (ctx) => changes(ctx).length,
+  list: (ctx) => changes(ctx).map(({ show }) => show()),
+})
+
+const SECTIONS: Section[] = [
+  { count: countHeld, list: listHeld },
+  pending(waitingUpdates),
+  pending(syncedChanges),
+  { count: (ctx) => judgedCanaries(ctx).length, list: listJudgedCanaries },
+  pending(openProposals),
+  { count: countLostCards, list: listLostCards },
+  {
+    count: (ctx) => ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0,
+    list: (ctx) => ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`).map((skill) => itemFor(ctx, skill)),
+  },
+  // Last, so that `approve NAME` takes a skill of that name first.
+  pending(deletedPresets),
+]
+
+export const countReview = (ctx: Context): number => SECTIONS.reduce((sum, { count }) => sum + count(ctx), 0)
+
+export const listReview = (ctx: Context): ReviewItem[] => SECTIONS.flatMap(({ list }) => list(ctx))

@@ -1,4 +1,3 @@
-import type { ParsedInput } from '#shared/commands/index.ts'
 import { countOverlaps } from '#shared/conflict-markers.ts'
 import { Refusal } from '#shared/errors.ts'
 import { hunksOf, withHunks } from '#shared/hunks.ts'
@@ -10,8 +9,7 @@ import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { carries, carryOver } from '#core/foundation/skill-text/merge.ts'
 import { placedIn } from '#core/features/lessons/standing.ts'
-
-export type Choice = Pick<ParsedInput<'proposals.approve'>, 'hunks' | 'text' | 'base'>
+import type { Choice } from '#core/features/pending/pending-change.ts'
 
 interface Offer extends Pick<ProposalItem, 'stale' | 'rebased' | 'hunks'> {
   before: string

@@ -24,18 +24,11 @@ import { putProposal } from '#core/features/editing/put-proposal.ts'
 import { onLessonApproved } from '#core/features/lessons/approval.ts'
 import { lacksCard, placedIn } from '#core/features/lessons/standing.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
-import { assertKeepsFields, offerOf, take, type Choice } from './offer.ts'
+import { planAccept, planReject, type Choice, type PendingChange } from '#core/features/pending/pending-change.ts'
+import { assertKeepsFields, offerOf, take } from './offer.ts'
 
 const OPEN =
   "FROM sm_proposals WHERE state = 'open' AND skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)"
-
-const waiting = (ctx: Context): { row: ProposalRow; skill: SkillRow }[] =>
-  ctx.db.all<ProposalRow>(`SELECT * ${OPEN} ORDER BY id`).flatMap((row) => {
-    const skill = skillByUid(ctx, row.skill_uid)
-    return skill && !lacksCard(row, skill) ? [{ row, skill }] : []
-  })
-
-export const countProposals = (ctx: Context): number => waiting(ctx).length
 
 const evidenceOf = (row: ProposalRow) => JSON.parse(row.evidence ?? 'null') as Evidence | null
 
@@ -44,22 +37,11 @@ function keptText(ctx: Context, skill: SkillRow): string {
   return (bytes && editableText(bytes)) ?? ''
 }
 
-export function listProposals(ctx: Context): ProposalItem[] {
-  return waiting(ctx).map(({ row, skill }) => {
-    const { before, after, placed, ...standing } = offerOf(row, keptText(ctx, skill))
-    const { id: proposal, author, reason, at } = row
-    return {
-      kind: 'proposal',
-      skill: skill.id,
-      proposal,
-      author,
-      reason,
-      at,
-      ...standing,
-      evidence: evidenceOf(placed),
-      diff: { path: skill.entry_file, status: 'changed', before, after },
-    }
-  })
+function showProposal(ctx: Context, row: ProposalRow, skill: SkillRow): ProposalItem {
+  const { before, after, placed, ...offer } = offerOf(row, keptText(ctx, skill))
+  const { id: proposal, author, reason, at } = row
+  const diff = { path: skill.entry_file, status: 'changed', before, after } as const
+  return { kind: 'proposal', skill: skill.id, proposal, author, reason, at, ...offer, evidence: evidenceOf(placed), diff }
 }
 
 /** A whole text is carried over what has changed since the version that it was edited from. */
@@ -122,11 +104,11 @@ export async function planPropose(draft: Draft, input: ParsedInput<'proposals.ad
   putProposal(draft, skill, { base, text, author, reason: input.reason ?? '', evidence: null })
 }
 
-function requireProposal(ctx: Context, id: number): { row: ProposalRow; owner: SkillRow } {
+function requireProposal(ctx: Context, id: number): [ProposalRow, SkillRow] {
   const row = ctx.db.get<ProposalRow>(`SELECT * ${OPEN} AND id = ?`, id)
   const owner = row && skillByUid(ctx, row.skill_uid)
   if (!row || !owner) throw new Refusal('error.noSuchProposal', { proposal: id })
-  return { row, owner }
+  return [row, owner]
 }
 
 /** The SKILL.md that approving would leave, undated. */
@@ -135,7 +117,7 @@ export function proposedTextNow(
   proposal: number,
   choice: Choice = {},
 ): { skill: SkillRow; text: string } {
-  const { row, owner: skill } = requireProposal(ctx, proposal)
+  const [row, skill] = requireProposal(ctx, proposal)
   return { skill, text: take(row, skill, keptText(ctx, skill), choice).text }
 }
 
@@ -153,9 +135,8 @@ const SUMMARIES = {
   edited: 'op.approveProposalEdited',
 } as const
 
-export async function planApproveProposal(draft: Draft, input: Choice & { proposal: number }): Promise<void> {
-  const { row, owner } = requireProposal(draft.ctx, input.proposal)
-  const skill = await openForChange(draft, owner.id)
+function approve(draft: Draft, row: ProposalRow, skill: SkillRow, input: Choice): void {
+  draft.about(skill, { reread: true })
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
   const path = entryPathOf(skill)
   const before = withLineFeeds(readEntryText(draft, skill))
@@ -185,9 +166,27 @@ export async function planApproveProposal(draft: Draft, input: Choice & { propos
   })
 }
 
-export async function planRejectProposal(draft: Draft, input: { proposal: number }): Promise<void> {
-  const { row, owner } = requireProposal(draft.ctx, input.proposal)
-  const skill = await openForChange(draft, owner.id)
-  draft.summary = message('op.rejectProposal', { skill: skill.id, author: row.author })
-  draft.update('sm_proposals', row, { state: 'rejected' })
-}
+const proposalChange = (ctx: Context, row: ProposalRow, skill: SkillRow): PendingChange => ({
+  key: `proposal:${row.id}`,
+  skill,
+  show: () => showProposal(ctx, row, skill),
+  accept: (draft, choice) => approve(draft, row, skill, choice),
+  reject(draft) {
+    draft.summary = message('op.rejectProposal', { skill: skill.id, author: row.author })
+    draft.update('sm_proposals', row, { state: 'rejected' })
+  },
+})
+
+export const openProposals = (ctx: Context): PendingChange[] =>
+  ctx.db.all<ProposalRow>(`SELECT * ${OPEN} ORDER BY id`).flatMap((row) => {
+    const skill = skillByUid(ctx, row.skill_uid)
+    return skill && !lacksCard(row, skill) ? proposalChange(ctx, row, skill) : []
+  })
+
+const byNumber = ({ ctx }: Draft, id: number) => () => proposalChange(ctx, ...requireProposal(ctx, id))
+
+export const planApproveProposal = (draft: Draft, input: Choice & { proposal: number }): Promise<void> =>
+  planAccept(draft, byNumber(draft, input.proposal), input)
+
+export const planRejectProposal = (draft: Draft, input: { proposal: number }): Promise<void> =>
+  planReject(draft, byNumber(draft, input.proposal))

@@ -1,54 +1,30 @@
-// Presets that the remote has deleted, as they wait in Review.
-import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { Incoming } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { Draft } from '#core/kernel/journal/draft.ts'
+import { incomingChange, NO_FILES, type PendingChange } from '#core/features/pending/pending-change.ts'
 import { planDeletePreset } from '#core/features/targets/presets.ts'
 import { readConnection, type SyncedPreset } from './state.ts'
 
-/** No skill's name has a slash. */
-const KEY_PREFIX = 'sync:presets/'
+const WAITING = `SELECT synced.*, own.name AS preset
+  FROM sm_synced_presets AS synced JOIN sm_presets AS own ON uid = preset_uid
+  WHERE remote = ? AND deletion = 'waits' ORDER BY preset`
 
-export const isPresetKey = (key: string): boolean => key.startsWith(KEY_PREFIX)
-
-export const deletedPresets = (ctx: Context): (SyncedPreset & { preset: string })[] =>
-  ctx.db.all(
-    `SELECT synced.*, own.name AS preset FROM sm_synced_presets AS synced JOIN sm_presets AS own ON uid = preset_uid
-     WHERE remote = ? AND deletion = 'waits' ORDER BY preset`,
-    readConnection(ctx)?.remote ?? '',
+/** Presets that the remote has deleted. Their keys cannot be a skill's, since no skill's name has a slash. */
+export const deletedPresets = (ctx: Context): PendingChange[] =>
+  ctx.db.all<SyncedPreset & { preset: string }>(WAITING, readConnection(ctx)?.remote ?? '').map(({ preset, ...row }) =>
+    incomingChange(ctx, {
+      skill: undefined,
+      item: { key: `sync:presets/${row.name}`, skill: preset, via: 'sync', from: row.remote, deletes: 'preset' },
+      merge: () => ({
+        ...NO_FILES,
+        async write(draft) {
+          draft.consent('consent.syncRemovePreset', { preset })
+          await planDeletePreset(draft, { name: preset })
+          draft.delete('sm_synced_presets', row)
+        },
+      }),
+      reject(draft) {
+        draft.summary = message('op.rejectSynced', { skill: preset })
+        draft.update('sm_synced_presets', row, { deletion: 'rejected' })
+      },
+    }),
   )
-
-export const listDeletedPresets = (ctx: Context): Incoming[] =>
-  deletedPresets(ctx).map(({ name, preset, remote }) => ({
-    kind: 'incoming',
-    via: 'sync',
-    deletes: 'preset',
-    key: KEY_PREFIX + name,
-    skill: preset,
-    from: remote,
-    author: null,
-    reason: null,
-    diffs: [],
-    conflicts: [],
-    risks: [],
-  }))
-
-function requireWaiting(draft: Draft, key: string): SyncedPreset & { preset: string } {
-  const row = deletedPresets(draft.ctx).find(({ name }) => KEY_PREFIX + name === key)
-  if (!row) throw new Refusal('error.noLongerWaits')
-  return row
-}
-
-export async function acceptPresetDeletion(draft: Draft, key: string): Promise<void> {
-  const row = requireWaiting(draft, key)
-  draft.consent('consent.syncRemovePreset', { preset: row.preset })
-  await planDeletePreset(draft, { name: row.preset })
-  draft.delete('sm_synced_presets', row)
-}
-
-export function rejectPresetDeletion(draft: Draft, key: string): void {
-  const row = requireWaiting(draft, key)
-  draft.summary = message('op.rejectSynced', { skill: row.preset })
-  draft.update('sm_synced_presets', row, { deletion: 'rejected' })
-}

@@ -3,8 +3,9 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta } from '#core/foundation/db/database.ts'
 import { parseList } from '#core/foundation/db/rows.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
+import { deletedPresets } from './deleted-presets.ts'
 import { sharableTags } from './format.ts'
-import { countSynced } from './incoming.ts'
+import { syncedChanges } from './incoming.ts'
 import { hasLocalEdits } from './one-sided.ts'
 import { Sharing } from './sharing.ts'
 import { readConnection, syncedSkills } from './state.ts'
@@ -36,6 +37,6 @@ export function syncStatus(ctx: Context): SyncStatus {
     ...(sharing.isUnchosen && { unchosen: true }),
     lastSync,
     unpushed: unpushed.map(({ id }) => id),
-    waiting: countSynced(ctx),
+    waiting: syncedChanges(ctx).length + deletedPresets(ctx).length,
   }
 }

@@ -174,8 +174,3 @@ export function mergeTrees(
   }
   return { merged: [...merged.values()].sort(byPath), conflicts }
 }
-
-export function assertNoConflicts(skill: { id: string }, conflicts: FileConflict[]): void {
-  const files = conflicts.map(({ path }) => path).join(', ')
-  if (conflicts.length > 0) throw new Refusal('error.unsettled', { skill: skill.id, files })
-}
