@@ -60,7 +60,8 @@ const SECTIONS: Section[] = [
   { count: countLostCards, list: listLostCards },
   {
     count: (ctx) => ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0,
-    list: (ctx) => ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`).map((skill) => itemFor(ctx, skill)),
+    list: (ctx) =>
+      ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`).map((skill) => itemFor(ctx, skill)),
   },
   // Last, so that `approve NAME` takes a skill of that name first.
   pending(deletedPresets),

@@ -7,8 +7,10 @@ import { syncedChanges } from '#core/features/sync/incoming.ts'
 
 const ORIGINS = [waitingUpdates, syncedChanges, deletedPresets]
 
-const byKey = ({ ctx }: Draft, key: string) => () =>
-  ORIGINS.flatMap((list) => list(ctx)).find((change) => change.key === key)
+const byKey =
+  ({ ctx }: Draft, key: string) =>
+  () =>
+    ORIGINS.flatMap((list) => list(ctx)).find((change) => change.key === key)
 
 export const planAcceptIncoming = (draft: Draft, input: ParsedInput<'incoming.accept'>): Promise<void> =>
   planAccept(draft, byKey(draft, input.key), input)

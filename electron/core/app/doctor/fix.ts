@@ -15,6 +15,7 @@ import { stateOf } from '#core/features/targets/status.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { absentFolders, hasStaleIndex, mayMendLink, scriptBrokenBy } from './checks.ts'
+import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
 
 /** Returns false if there is nothing that we may do. */
 function mend(draft: Draft, layout: Layout, placement: PlacementRow): boolean {
@@ -39,7 +40,7 @@ function mend(draft: Draft, layout: Layout, placement: PlacementRow): boolean {
   unplace(draft, placement, skill?.id)
   if (!returns) return true
   place(draft, skill, dir, name, scriptBrokenBy(placement, skill) ? 'copy' : mode)
-  if (adopted) draft.update('sm_placements', placement, { adopted })
+  if (adopted) updatePlacement(draft, placement, { adopted })
   return true
 }
 

@@ -13,13 +13,14 @@ import { withdrawReading } from '#core/features/connections/allow-read.ts'
 import { disconnect } from '#core/features/connections/connect.ts'
 import { listTrash } from '#core/features/library/trash.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
-import { keyOfTarget, Layout } from '#core/features/targets/layout.ts'
+import { Layout } from '#core/features/targets/layout.ts'
 import { unplace } from '#core/features/targets/place.ts'
-import { isCurrent } from '#core/features/targets/reconcile.ts'
+import { forgetTarget, isCurrent } from '#core/features/targets/reconcile.ts'
 import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { endTrial, plannedTrials } from '#core/features/trials/follow.ts'
 import { copyWithoutLibrary, ejectedFolder, handBack, handBackFile, hasInstallationsOf } from './hand-back.ts'
+import { forgetPlacement } from '#core/kernel/records/placement-rows.ts'
 
 function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
   if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
@@ -88,7 +89,7 @@ export async function planEject(draft: Draft): Promise<void> {
         draft.link(path, skill.path, skill.id)
       }
       if (isOurs && hasFiles && hasInstallationsOf(skill.path, path)) handedBack.add(skill.uid)
-      draft.delete('sm_placements', placement)
+      forgetPlacement(draft, placement)
     } else if (hasFiles) {
       const copy = copyWithoutLibrary(draft.ctx.paths, skill.path)
       handedBack.add(skill.uid)
@@ -102,7 +103,7 @@ export async function planEject(draft: Draft): Promise<void> {
     } else if (placement.mode === 'link') {
       unplace(draft, placement, skill?.id)
       draft.notice('notice.missingSkipped', { skill: skill?.id ?? placement.name })
-    } else draft.delete('sm_placements', placement)
+    } else forgetPlacement(draft, placement)
   }
 
   await handBackTheRest(draft, layout, handedBack)
@@ -112,7 +113,7 @@ export async function planEject(draft: Draft): Promise<void> {
   // A project that has moved keeps our lines, though no link there is on record.
   for (const { dir, project } of layout.folders) if (project && isFolder(dir)) excludeFromGit(draft, dir)
   for (const target of layout.targets) {
-    draft.delete('sm_targets', keyOfTarget(target))
+    forgetTarget(draft, target)
   }
   for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
   for (const tool of CONNECTABLE_TOOLS) disconnect(draft, tool)

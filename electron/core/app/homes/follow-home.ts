@@ -21,6 +21,8 @@ import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.t
 import { localSettingsOf } from '#core/features/trials/claude-settings.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { afterMoves, UNFOLLOWED_MOVES, type Move } from './relocate.ts'
+import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
+import { endUndo } from '#core/kernel/journal/discard.ts'
 
 function repointLinks(draft: Draft, moves: Move[]): void {
   const layout = new Layout(draft.ctx)
@@ -35,7 +37,7 @@ function repointLinks(draft: Draft, moves: Move[]): void {
     if (!isFolder(written)) continue
     draft.unlink(path, skill.id, placement.written)
     draft.link(path, written, skill.id)
-    draft.update('sm_placements', placement, { written })
+    updatePlacement(draft, placement, { written })
   }
   updateExcludes(draft, layout, placements)
   for (const { project, settings } of draft.ctx.db.all<TrialProjectRow>('SELECT * FROM sm_trial_projects')) {
@@ -72,7 +74,7 @@ export async function followHome(ctx: Context): Promise<void> {
         draft.summary = message('op.followHome')
         repoint(draft, moves)
       })
-      db.run('UPDATE sm_operations SET undoable = 0 WHERE id = ?', operation)
+      endUndo(db, [operation])
     } catch (error) {
       // One file that cannot be mended must not stop every command. `doctor` names it.
       if (!(error instanceof Refusal)) throw error

@@ -20,6 +20,7 @@ import { cloneOf, openCloneLock } from '#core/features/sync/remote.ts'
 import { beyondNewest } from './backups.ts'
 import { snapshotsNamedIn, spareSnapshots } from './needed.ts'
 import { childrenOf, SCRATCH_FOLDERS, sizeOf } from './usage.ts'
+import { endUndo, forgetTrash } from '#core/kernel/journal/discard.ts'
 
 type Input = ParsedInput<'storage.clean'>
 
@@ -152,12 +153,8 @@ export function cleanUp(ctx: Context, input: Input): Promise<Cleanup> {
     db.write(() => {
       const logged = beginOperation(draft, input.reason || null)
       finishOperation(draft, logged)
-      const ended = JSON.stringify([logged, ...plan.endsUndo.map(({ operation }) => operation)])
-      db.run('UPDATE sm_operations SET undoable = 0 WHERE id IN (SELECT value FROM json_each(?))', ended)
-      db.run(
-        'DELETE FROM sm_trash WHERE location IN (SELECT value FROM json_each(?))',
-        JSON.stringify(trashed),
-      )
+      endUndo(db, [logged, ...plan.endsUndo.map(({ operation }) => operation)])
+      forgetTrash(db, trashed)
     })
     // Files go first, because compacting the snapshots needs room.
     for (const { path } of draft.changes) await removePart(ctx, path)

@@ -1,6 +1,7 @@
 import { Refusal } from '#shared/errors.ts'
 import type { OtherApp } from '#shared/model/sources.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { markSettled } from '#core/kernel/records/settled-rows.ts'
 
 type Kind = keyof OtherApp['counts']
 
@@ -40,6 +41,6 @@ export class Import {
   }
 
   remember(): void {
-    for (const key of this.#added) this.draft.put('sm_settled', { key })
+    for (const key of this.#added) markSettled(this.draft, key)
   }
 }

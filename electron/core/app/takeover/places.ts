@@ -9,6 +9,7 @@ import { allTools, resolveProject } from '#core/kernel/tools/catalogue.ts'
 import { planAddTool } from '#core/features/library/manage-tools.ts'
 import type { TheirTool } from './holdings.ts'
 import type { Import } from './import.ts'
+import { showProject } from '#core/kernel/records/project-rows.ts'
 
 const NAME_CHARACTERS = 60
 
@@ -29,7 +30,7 @@ export function takeProjects(run: Import, theirs: string[]): void {
       const path = resolveProject(draft.ctx, located(draft.ctx, recorded))
       if (known.has(path)) return false
       known.add(path)
-      draft.put('sm_projects', { path, hidden: 0 })
+      showProject(draft, path)
       return true
     })
   }

@@ -7,6 +7,7 @@ import { byUid } from '#core/kernel/skills/skills.ts'
 import { allPresets } from '#core/features/targets/resolve-presets.ts'
 import type { TheirPreset } from './holdings.ts'
 import type { Import } from './import.ts'
+import { savePreset } from '#core/features/targets/preset-rows.ts'
 
 /** Short enough to leave room for a tool's name and a suffix. */
 const NAME_CHARACTERS = 60
@@ -54,7 +55,7 @@ export function takePresets(run: Import, theirs: TheirPreset[], uids: Map<string
     names.add(fold(name))
     run.counts.presets++
     const members = JSON.stringify([...before, ...added])
-    draft.put('sm_presets', { uid, top: null, follow: 0, ...existing, name, members })
+    savePreset(draft, { uid, top: null, follow: 0, ...existing, name, members })
     if (!existing && name !== wanted) draft.notice('notice.takeoverRenamed', { theirs: wanted, name })
     if (!existing && tool) draft.notice('notice.takeoverSwitches', { preset: name, tool })
   }

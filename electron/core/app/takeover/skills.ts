@@ -4,11 +4,11 @@ import { Refusal } from '#shared/errors.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
-import { originColumns } from '#core/kernel/skills/origin.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
 import type { TheirSkill } from './holdings.ts'
 import type { Import } from './import.ts'
 import { originFrom } from './their-source.ts'
+import { annotateSkill, setOrigin } from '#core/kernel/records/skill-rows.ts'
 
 /** Where a recorded path may be now: the library may have moved, or come from another system. */
 function candidatePaths(library: string, path: string): string[] {
@@ -28,7 +28,7 @@ function takeDetails(run: Import, skill: SkillRow, records: TheirSkill[]): void 
     if (source && skill.kind === 'library') {
       run.once('sources', skill.uid, skill.id, () => {
         const origin = skill.origin === null ? originFrom(draft.ctx, source) : undefined
-        if (origin) draft.update('sm_skills', skill, originColumns(origin))
+        if (origin) setOrigin(draft, skill, origin)
         return origin !== undefined
       })
     }
@@ -38,9 +38,9 @@ function takeDetails(run: Import, skill: SkillRow, records: TheirSkill[]): void 
         return tags.size < tags.add(tag).size
       })
     }
-    if (note && run.isNew(`note:${skill.uid}`) && !skill.note) draft.update('sm_skills', skill, { note })
+    if (note && run.isNew(`note:${skill.uid}`) && !skill.note) annotateSkill(draft, skill, { note })
   }
-  if (tags.size > tagsBefore) draft.update('sm_skills', skill, { tags: JSON.stringify([...tags].sort()) })
+  if (tags.size > tagsBefore) annotateSkill(draft, skill, { tags: JSON.stringify([...tags].sort()) })
   if (draft.rows.length > rowsBefore) draft.about(skill)
 }
 

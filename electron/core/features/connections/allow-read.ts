@@ -7,6 +7,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { readRuleFor, readRules } from '#core/kernel/tools/claude-code.ts'
 import { SettingsFile } from './settings-file.ts'
 import { permissionEntries } from './wiring.ts'
+import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
 
 /** Starts the key that records one rule as ours. */
 const ADDED = 'read-rule:'
@@ -20,7 +21,7 @@ export function allowReading(draft: Draft): void {
   if (missing.length === 0) return
   for (const entry of missing) {
     file.add(entry)
-    draft.put('sm_settled', { key: ADDED + String(entry.value) })
+    markSettled(draft, ADDED + String(entry.value))
   }
   file.save(file.edited, missing, 'added')
   draft.consent('consent.allowRead', { path: file.path })
@@ -30,7 +31,7 @@ export function allowReading(draft: Draft): void {
 export function withdrawReading(draft: Draft): void {
   const { ctx } = draft
   const keys = ctx.db.all<{ key: string }>('SELECT key FROM sm_settled WHERE key GLOB ?', `${ADDED}*`)
-  for (const key of keys) draft.delete('sm_settled', key)
+  for (const key of keys) forgetSettled(draft, key)
   const text = textIfAny(settingsFile(ctx)) ?? ''
   // Rules from another machine have no record here, but only we name the library.
   const unrecorded = text.includes(readRuleFor(ctx, ctx.paths.skills)) ? readRules(ctx) : []

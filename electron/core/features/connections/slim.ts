@@ -10,7 +10,7 @@ import { requireTool } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import { reapply } from '#core/features/targets/apply.ts'
 import { Layout } from '#core/features/targets/layout.ts'
-import { newPreset } from '#core/features/targets/preset-rows.ts'
+import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { allPresets, findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { connect } from './connect.ts'
 
@@ -23,7 +23,7 @@ export async function planSlim(draft: Draft, input: ParsedInput<'connections.sli
     ...newPreset(firstFree(`top-${top}`, (name) => findPreset(ctx, name) !== undefined)),
     top,
   }
-  draft.put('sm_presets', preset)
+  savePreset(draft, preset)
 
   const layout = new Layout(ctx)
   const resolver = new Resolver(layout)

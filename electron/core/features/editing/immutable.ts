@@ -18,6 +18,7 @@ import { assertPresent, entryPathOf, protectionOf, requireManaged } from '#core/
 import { noticeImpact, noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
 import { findOlderBase, guardLaterChanges } from './older-base.ts'
+import { approveEntry, setProtected } from '#core/kernel/records/skill-rows.ts'
 
 /** The skill as it is on disk now, with any outside edit kept in its history. */
 export async function openForChange(draft: Draft, id: string): Promise<SkillRow> {
@@ -57,7 +58,7 @@ export function assertWithinCap(before: string, after: string): void {
 
 function writeEntry(draft: Draft, skill: SkillRow, shownAgainst: Uint8Array | null, bytes: Uint8Array): void {
   draft.write(realPath(entryPathOf(skill)), bytes, skill.id)
-  draft.update('sm_skills', skill, { approved_hash: hashOf(bytes) })
+  approveEntry(draft, skill, hashOf(bytes))
   draft.diffs.push(diffOfBytes(skill.entry_file, shownAgainst, bytes))
   if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
 }
@@ -129,10 +130,6 @@ export async function planProtect(draft: Draft, input: ParsedInput<'zones.protec
   const skill = await openForChange(draft, input.id)
   draft.summary = message(input.protect ? 'op.protect' : 'op.unprotect', { skill: skill.id })
   if (skill.mutable === flag(!input.protect)) return
-  draft.update(
-    'sm_skills',
-    skill,
-    input.protect ? { mutable: 0, approved_hash: skill.entry_hash } : { mutable: 1 },
-  )
+  setProtected(draft, skill, input.protect)
   if (!input.protect) draft.consent('consent.unprotect', { skill: skill.id })
 }

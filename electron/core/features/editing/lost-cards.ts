@@ -10,6 +10,7 @@ import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { mutablePath } from '#core/services/cards/skill-paths.ts'
 import { noticeLeftoverCards, noticeLostCards, type CardFile } from './card-losses.ts'
 import { openForChange } from './immutable.ts'
+import { markSettled } from '#core/kernel/records/settled-rows.ts'
 
 interface Offer extends CardFile {
   uid: string
@@ -49,7 +50,7 @@ export async function planRecoverCards(draft: Draft, input: ParsedInput<'cards.r
   noticeLeftoverCards(ctx)
   const cards = offers(ctx).filter(({ uid }) => uid === skill.uid)
   draft.summary = message(input.restore ? 'op.recoverCards' : 'op.dismissLostCards', { skill: skill.id })
-  if (!input.restore) for (const { dismissal } of cards) draft.put('sm_settled', { key: dismissal })
+  if (!input.restore) for (const { dismissal } of cards) markSettled(draft, dismissal)
   if (!input.restore || cards.length === 0) return
 
   for (const { path, hash } of cards) draft.write(mutablePath(skill, path), ctx.snapshots.get(hash), skill.id)

@@ -7,6 +7,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { openForChange, readEntryText, reviseEntry } from './immutable.ts'
+import { dismissPointer } from '#core/kernel/records/skill-rows.ts'
 
 /** SKILL.md with the one line that lets an agent find the cards. */
 export function withPointer(text: string): string {
@@ -30,5 +31,5 @@ export async function planAddPointer(draft: Draft, input: { id: string }): Promi
 export async function planDismissPointer(draft: Draft, input: { id: string }): Promise<void> {
   const skill = await openForChange(draft, input.id)
   draft.summary = message('op.dismissPointer', { skill: skill.id })
-  draft.update('sm_skills', skill, { pointer_dismissed: 1 })
+  dismissPointer(draft, skill)
 }

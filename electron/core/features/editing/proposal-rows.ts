@@ -14,3 +14,9 @@ export function putProposal(draft: Draft, skill: Pick<SkillRecord, 'uid'>, propo
   draft.put('sm_proposals', { ...proposed, id, skill_uid: skill.uid, at: now(), state: 'open', evidence })
   return id
 }
+
+export const updateProposal = (
+  draft: Draft,
+  proposal: ProposalRow,
+  values: Partial<Pick<ProposalRow, 'state' | 'base' | 'text' | 'reason' | 'evidence'>>,
+): void => draft.update('sm_proposals', proposal, values)

@@ -15,6 +15,7 @@ import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { askAboutRisks } from '#core/services/risks/hold.ts'
 import { changesEntry, currentTree, entryFileIn, writeTree } from '#core/features/merging/write-tree.ts'
+import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
   const bytes = keptBytes(ctx.snapshots, entry)
@@ -43,7 +44,7 @@ function restoreFolder(
   // An outside edit that was refused for its principles comes back flagged, as it was.
   const allowed = Math.max(MAX_PRINCIPLES, principlesIn(ctx, entryFileIn(survivingAt(ctx, skill, 1))))
   if (principlesIn(ctx, entry) > allowed) draft.notice('error.reviewFirst', { skill: skill.id })
-  else draft.update('sm_skills', skill, { approved_hash: entry && 'hash' in entry ? entry.hash : null })
+  else approveEntry(draft, skill, entry && 'hash' in entry ? entry.hash : null)
   return changes
 }
 

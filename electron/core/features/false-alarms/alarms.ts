@@ -11,6 +11,7 @@ import { SkillSecrets, type Alarm } from '#core/foundation/secrets/skill.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allSkills, assertPresent, requireSkill, requireSkills } from '#core/kernel/skills/skills.ts'
+import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
 
 const placeOf = ({ id }: SkillRow, path: string, { at, hint }: Alarm): SecretPlace => ({
   skill: id,
@@ -61,13 +62,13 @@ export function planAllow(draft: Draft, { id, path, line, column }: ParsedInput<
 }
 
 function putFalseAlarm(draft: Draft, hash: string, place: string): void {
-  draft.put('sm_settled', { key: `${PREFIX}${hash} ${place}` })
+  markSettled(draft, `${PREFIX}${hash} ${place}`)
 }
 
 export function planRevoke(draft: Draft, { id }: { id: string }): void {
   const alarm = stored(draft.ctx).find(({ hash }) => hash.slice(0, ID_LENGTH) === id)
   if (!alarm) throw new Refusal('secrets.noSuchAlarm', { id })
-  draft.delete('sm_settled', alarm)
+  forgetSettled(draft, alarm)
   draft.summary = message('op.revokeFalseAlarm', { place: alarm.place })
 }
 

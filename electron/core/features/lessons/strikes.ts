@@ -14,7 +14,7 @@ import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { fitToKeep } from '#core/features/editing/card-secrets.ts'
 import { readEntry } from '#core/features/editing/immutable.ts'
-import { putProposal } from '#core/features/editing/put-proposal.ts'
+import { putProposal, updateProposal } from '#core/features/editing/proposal-rows.ts'
 import { ALIKE, likeness, termsIn } from './likeness.ts'
 import { oneLine, principleOf } from './prefill.ts'
 import { principlesIn, withPrinciple } from './principle-text.ts'
@@ -114,7 +114,7 @@ export function updatePrincipleProposal(
 
   if (!edit || (contradicts === null && occasions < STRIKES)) {
     if (!open) return
-    draft.update('sm_proposals', open.row, { state: 'rejected', evidence: JSON.stringify(evidence) })
+    updateProposal(draft, open.row, { state: 'rejected', evidence: JSON.stringify(evidence) })
     return draft.notice('lessons.withdrawn', { proposal: open.row.id })
   }
   const proposed = { base, text: edit.text, reason: describe(lessonReason(evidence)) }
@@ -123,7 +123,7 @@ export function updatePrincipleProposal(
     const asFirst = withPrinciple(open.row.base, wording, contradicts, advice)
     const texts = asFirst && { base: open.row.base, text: asFirst.text }
     const room = (asFirst ?? edit).room
-    return draft.update('sm_proposals', open.row, {
+    return updateProposal(draft, open.row, {
       ...proposed,
       ...texts,
       evidence: JSON.stringify({ ...evidence, room }),

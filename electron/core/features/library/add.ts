@@ -43,10 +43,11 @@ import { fetchSource, type Fetched } from '#core/features/sources/fetch.ts'
 import { seenAmong } from '#core/features/sources/locate.ts'
 import { pluginsIn } from '#core/features/sources/marketplace.ts'
 import { aboutFiles, standIns, unfetchedIn, withStandIns } from '#core/features/sources/unfetched.ts'
-import { sourceRowOf } from '#core/features/sources/upstream.ts'
+import { dropWaitingUpdate, rememberSource } from '#core/features/sources/upstream.ts'
 import { replaceCopies } from '#core/features/targets/follow-copies.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { lazyHash, Namesakes } from './namesakes.ts'
+import { addSkill, reinstallSkill } from '#core/kernel/records/skill-rows.ts'
 
 type Choices = Pick<ParsedInput<'skills.add'>, 'skills' | 'link' | 'onClash'> & {
   /** By path in the source, the name that a skill is to have instead of its folder's. */
@@ -161,7 +162,7 @@ class Installation {
           path,
           ...this.#copy(candidate, id, path),
         })
-    draft.put('sm_skills', record)
+    addSkill(draft, record)
     draft.parsed.set(record.uid, candidate)
     draft.about(record, { reread: true })
     this.added.set(candidate, record)
@@ -180,12 +181,11 @@ class Installation {
     if (entryAt(skill.path)) draft.trash(skill.path, skill.id, { record: null })
     const columns = {
       ...this.#copy(candidate, skill.id, skill.path, skill),
-      approved_hash: null,
       update_state: null,
     }
-    draft.update('sm_skills', skill, columns)
-    draft.delete('sm_updates', { skill_uid: skill.uid })
-    this.added.set(candidate, { ...skill, ...columns })
+    reinstallSkill(draft, skill, columns)
+    dropWaitingUpdate(draft, skill)
+    this.added.set(candidate, { ...skill, ...columns, approved_hash: null })
   }
 
   reportImperfections(library: SkillRow[]): void {
@@ -276,7 +276,7 @@ export async function addFrom(
   if (heldInUse.length > 0) withdrawSkills(draft, heldInUse)
   installation.reportImperfections(library)
   await showArrivals(draft, installation.arrivals)
-  if (added.length > 0 && !link) draft.put('sm_sources', sourceRowOf(source, whole.candidates))
+  if (added.length > 0 && !link) rememberSource(draft, source, whole.candidates)
   return added
 }
 

@@ -19,11 +19,12 @@ import { Adoption } from '#core/features/targets/adoption.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import { place } from '#core/features/targets/place.ts'
-import { newPreset } from '#core/features/targets/preset-rows.ts'
+import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { saveTarget } from '#core/features/targets/reconcile.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import { reportEffects } from '#core/features/targets/sight.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
+import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 
 type Input = ParsedInput<'skills.adopt'>
 
@@ -85,7 +86,7 @@ function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<st
       )
       const preset = findPreset(draft.ctx, name) ?? newPreset(name)
       named.add(name)
-      draft.put('sm_presets', {
+      savePreset(draft, {
         ...preset,
         members: JSON.stringify([...new Set(parseList(preset.members)).union(fresh)]),
       })
@@ -114,14 +115,13 @@ function linkBack(
   if (linkText !== undefined && adoption.isTracked(path)) return
 
   if (linkText !== undefined && real_path === skill.path) {
-    draft.put('sm_placements', {
+    recordPlacement(draft, {
       dir,
       name,
       skill_uid: skill.uid,
       mode: 'link',
       written: linkText,
       adopted: 1,
-      trial: null,
     })
     draft.changes.push({ action: 'register', path, from: skill.path, skill: skill.id })
     draft.about(skill)

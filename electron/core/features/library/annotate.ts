@@ -6,6 +6,7 @@ import { mergeText } from '#core/foundation/skill-text/merge.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertManaged, requireSkill, requireSkills, summaryOf } from '#core/kernel/skills/skills.ts'
 import { runningTrials } from '#core/services/candidates/running.ts'
+import { annotateSkill, clearProject } from '#core/kernel/records/skill-rows.ts'
 
 export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>): void {
   const skills = requireSkills(draft.ctx, input.ids)
@@ -16,7 +17,7 @@ export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>
   draft.summary = summaryOf('op.annotate', skills)
   for (const skill of skills) {
     draft.about(skill)
-    draft.update('sm_skills', skill, {
+    annotateSkill(draft, skill, {
       tags: JSON.stringify(tagsOf(skill)),
       note:
         input.note === undefined
@@ -34,7 +35,7 @@ export function planPromote(draft: Draft, input: ParsedInput<'skills.promote'>):
   draft.summary = summaryOf('op.promote', skills)
   for (const skill of skills) {
     draft.about(skill)
-    draft.update('sm_skills', skill, { project: null })
+    clearProject(draft, skill)
   }
 }
 

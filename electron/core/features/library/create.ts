@@ -14,6 +14,7 @@ import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { allSkills, newRecord } from '#core/kernel/skills/skills.ts'
 import { fieldFaults } from '#core/features/lint/fields.ts'
 import { severityOf } from '#core/features/lint/rules.ts'
+import { addSkill } from '#core/kernel/records/skill-rows.ts'
 
 export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): void {
   const { ctx } = draft
@@ -51,7 +52,7 @@ export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): v
   })
   draft.summary = message('op.create', { skill: id })
   draft.about(record, { reread: true })
-  draft.put('sm_skills', record)
+  addSkill(draft, record)
   draft.place({ action: 'add', path: record.path, skill: id }, (folder) => {
     for (const [path, text] of files) {
       mkdirSync(dirname(join(folder, path)), { recursive: true })

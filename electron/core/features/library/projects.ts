@@ -9,6 +9,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { knownProjects, resolveProject } from '#core/kernel/tools/catalogue.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { clearTargets } from '#core/features/targets/withdraw.ts'
+import { hideProject, showProject } from '#core/kernel/records/project-rows.ts'
 
 export function listProjects(ctx: Context): ProjectInfo[] {
   return knownProjects(ctx).map((path) => ({ path, name: basename(path), missing: !isFolder(path) }))
@@ -17,7 +18,7 @@ export function listProjects(ctx: Context): ProjectInfo[] {
 export function planAddProject(draft: Draft, input: { path: string }): void {
   const path = resolveProject(draft.ctx, input.path)
   draft.summary = message('op.addProject', { path })
-  draft.put('sm_projects', { path, hidden: 0 })
+  showProject(draft, path)
 }
 
 export async function planRemoveProject(draft: Draft, input: { path: string }): Promise<void> {
@@ -33,5 +34,5 @@ export async function planRemoveProject(draft: Draft, input: { path: string }): 
   )
   if (draft.steps.length > 0) draft.consent('consent.unlink')
   // Hidden, not deleted, or the next scan would take it up again.
-  draft.put('sm_projects', { path, hidden: 1 })
+  hideProject(draft, path)
 }

@@ -12,6 +12,8 @@ import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { allSkills, assertManaged, recordOf, requireSkills, summaryOf } from '#core/kernel/skills/skills.ts'
 import { noticeRemoval } from '#core/services/graph/impact.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
+import { addSkill, removeSkill } from '#core/kernel/records/skill-rows.ts'
+import { unlistFromTrash } from '#core/kernel/journal/discard.ts'
 
 export async function planRemove(draft: Draft, input: { ids: string[] }): Promise<void> {
   const { ctx } = draft
@@ -35,7 +37,7 @@ export async function planRemove(draft: Draft, input: { ids: string[] }): Promis
     if (skill.kind === 'library' && entryAt(skill.path))
       draft.trash(skill.path, skill.id, { record: recordOf(skill) })
     else draft.changes.push({ action: 'unregister', path: skill.path, skill: skill.id })
-    draft.delete('sm_skills', skill)
+    removeSkill(draft, skill)
   }
 }
 
@@ -61,7 +63,7 @@ export function planRestore(draft: Draft, input: { id: string }): void {
   const row = trashRows(ctx).find((each) => each.id === input.id || skillIn(each)?.id === input.id)
   const from = row && join(ctx.paths.trash, row.location)
   if (!row || !from || !entryAt(from)) throw new Refusal('error.notInTrash', { id: input.id })
-  draft.delete('sm_trash', row)
+  unlistFromTrash(draft, row)
 
   const removed = skillIn(row)
   if (!removed) {
@@ -76,6 +78,6 @@ export function planRestore(draft: Draft, input: { id: string }): void {
   draft.summary = message('op.restore', { name: id })
   draft.about(record, { reread: true })
   draft.move(from, record.path, id)
-  draft.put('sm_skills', record)
+  addSkill(draft, record)
   draft.notice('notice.notRelinked', { skill: id })
 }

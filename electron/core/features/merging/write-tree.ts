@@ -10,6 +10,7 @@ import { captureFolder } from '#core/kernel/history/capture.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { noticeImpactOfFiles } from '#core/services/graph/impact.ts'
+import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 
 const isKept = (entry: ManifestEntry | undefined): boolean => !entry || 'link' in entry || entry.kept
 
@@ -89,7 +90,7 @@ export function acceptTree(
   if (!entry) throw new Refusal('error.wouldLoseEntry', { skill: skill.id })
   const changes = writeTree(draft, skill, current, merged, `${skill.id}/`)
   if (changesEntry(changes, merged) && protectionOf(skill) !== 'changed') {
-    draft.update('sm_skills', skill, { approved_hash: 'hash' in entry ? entry.hash : null })
+    approveEntry(draft, skill, 'hash' in entry ? entry.hash : null)
   }
   return changes
 }

@@ -9,7 +9,7 @@ import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run.ts'
 import { openForChange, readEntryText } from '#core/features/editing/immutable.ts'
-import { putProposal } from '#core/features/editing/put-proposal.ts'
+import { putProposal, updateProposal } from '#core/features/editing/proposal-rows.ts'
 import { hasLowerCase, opensGate } from '#core/features/regression/gate.ts'
 import { planApproveProposal } from '#core/features/review/proposals.ts'
 import { newRisks, sameProposals } from './candidate.ts'
@@ -58,7 +58,7 @@ export async function offer(ctx: Context, { id }: SkillRow, work: Work): Promise
     const waiting = same.find(({ state }) => state === 'open')
     draft.summary = message('op.propose', { skill: skill.id })
     draft.defaultReason = reason
-    if (waiting) draft.update('sm_proposals', waiting, { evidence: JSON.stringify(evidence) })
+    if (waiting) updateProposal(draft, waiting, { evidence: JSON.stringify(evidence) })
     const author = `optimize (${work.model})`
     const proposal = waiting?.id ?? putProposal(draft, skill, { base, text, author, reason, evidence })
     result = { outcome: 'in-review', proposal, regression: evidence.regression }

@@ -4,12 +4,13 @@ import type { Message } from '#shared/messages.ts'
 import type { Incoming, ReviewItem } from '#shared/model/app.ts'
 import type { Settlement } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { type SkillRow } from '#core/foundation/db/rows.ts'
 import { changedEntries, diffOfEntries } from '#core/foundation/trees/diff.ts'
 import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { assertManaged, assertPresent } from '#core/kernel/skills/skills.ts'
+import { dismissRisks } from '#core/kernel/records/skill-rows.ts'
 
 export type Settlements = Record<string, Settlement>
 
@@ -56,7 +57,8 @@ export const NO_FILES = { current: [], merged: [], conflicts: [], risks: [] }
 
 /** What a source or a remote supplies for a change of whole files. */
 interface Origin extends Pick<PendingChange, 'skill' | 'reject'> {
-  item: Pick<Incoming, 'key' | 'skill' | 'via' | 'from'> & Partial<Pick<Incoming, 'deletes' | 'author' | 'reason'>>
+  item: Pick<Incoming, 'key' | 'skill' | 'via' | 'from'> &
+    Partial<Pick<Incoming, 'deletes' | 'author' | 'reason'>>
   summary?: Message
   merge: (settlements: Settlements) => TreeMerge
 }
@@ -77,9 +79,7 @@ export function incomingChange(ctx: Context, { skill, item, summary, merge, reje
       if (files) throw new Refusal('error.unsettled', { skill: item.skill, files })
       if (summary) draft.summary = summary
       await write(draft)
-      if (!skill || risks.length === 0) return
-      const dismissed = [...parseList(skill.dismissed_risks), ...risks.map(({ key }) => key)]
-      draft.update('sm_skills', skill, { dismissed_risks: JSON.stringify(dismissed) })
+      if (skill) dismissRisks(draft, skill, risks)
     },
   }
 }

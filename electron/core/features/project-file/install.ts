@@ -19,7 +19,7 @@ import { mayReuse } from '#core/features/sources/fetch.ts'
 import { fetchRepository } from '#core/features/sources/repository.ts'
 import { reapply } from '#core/features/targets/apply.ts'
 import { Layout } from '#core/features/targets/layout.ts'
-import { newPreset } from '#core/features/targets/preset-rows.ts'
+import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { readProjectFile, type Pin, type ProjectFile } from './format.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
@@ -90,7 +90,7 @@ function usablePresets(draft: Draft, file: ProjectFile, uidsOf: (names: string[]
         ? [own]
         : []
     const preset = { ...newPreset(name), members: JSON.stringify(members) }
-    draft.put('sm_presets', preset)
+    savePreset(draft, preset)
     return [preset]
   })
 }

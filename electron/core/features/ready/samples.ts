@@ -14,7 +14,7 @@ import { withScratch } from '#core/features/regression/candidate.ts'
 import { listReleases } from '#core/features/releases/release.ts'
 import { execute } from '#core/features/runnable/execution/execute.ts'
 import { trustedCode } from '#core/features/runnable/trust/check.ts'
-import { isBesideCode } from '#core/features/runnable/trust/code.ts'
+import { forgetCodeHash, isBesideCode } from '#core/features/runnable/trust/code.ts'
 import { isHit, readSampleSet, SAMPLES, type Point, type Sample, type SampleSet } from './sample-set.ts'
 import { finding } from './source.ts'
 
@@ -91,7 +91,7 @@ async function runRelease(ctx: Context, skill: SkillRow, entries: ManifestEntry[
       if (!code || code.manifest.executor.writes) return null
       return (await runSamples(ctx, skill, folder, code.hash, set)).hits
     } finally {
-      ctx.db.run('DELETE FROM sm_code_hashes WHERE folder = ?', folder)
+      forgetCodeHash(ctx.db, folder)
     }
   })
 }

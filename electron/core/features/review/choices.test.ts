@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { runOperation } from '#core/kernel/operations/run.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
-import { putProposal } from '#core/features/editing/put-proposal.ts'
+import { putProposal } from '#core/features/editing/proposal-rows.ts'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 

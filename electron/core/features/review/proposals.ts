@@ -20,11 +20,16 @@ import {
   reviseEntry,
 } from '#core/features/editing/immutable.ts'
 import { findOlderBase, hasSeen } from '#core/features/editing/older-base.ts'
-import { putProposal } from '#core/features/editing/put-proposal.ts'
+import { putProposal, updateProposal } from '#core/features/editing/proposal-rows.ts'
 import { onLessonApproved } from '#core/features/lessons/approval.ts'
 import { lacksCard, placedIn } from '#core/features/lessons/standing.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
-import { planAccept, planReject, type Choice, type PendingChange } from '#core/features/pending/pending-change.ts'
+import {
+  planAccept,
+  planReject,
+  type Choice,
+  type PendingChange,
+} from '#core/features/pending/pending-change.ts'
 import { assertKeepsFields, offerOf, take } from './offer.ts'
 
 const OPEN =
@@ -41,7 +46,17 @@ function showProposal(ctx: Context, row: ProposalRow, skill: SkillRow): Proposal
   const { before, after, placed, ...offer } = offerOf(row, keptText(ctx, skill))
   const { id: proposal, author, reason, at } = row
   const diff = { path: skill.entry_file, status: 'changed', before, after } as const
-  return { kind: 'proposal', skill: skill.id, proposal, author, reason, at, ...offer, evidence: evidenceOf(placed), diff }
+  return {
+    kind: 'proposal',
+    skill: skill.id,
+    proposal,
+    author,
+    reason,
+    at,
+    ...offer,
+    evidence: evidenceOf(placed),
+    diff,
+  }
 }
 
 /** A whole text is carried over what has changed since the version that it was edited from. */
@@ -158,7 +173,7 @@ function approve(draft: Draft, row: ProposalRow, skill: SkillRow, input: Choice)
     evidence && evidence.kind !== 'candidate'
       ? JSON.stringify(onLessonApproved(draft, skill, evidence, { before, after: text }))
       : row.evidence
-  draft.update('sm_proposals', row, {
+  updateProposal(draft, row, {
     state: 'approved',
     base: placed.base,
     text: placed.text,
@@ -173,7 +188,7 @@ const proposalChange = (ctx: Context, row: ProposalRow, skill: SkillRow): Pendin
   accept: (draft, choice) => approve(draft, row, skill, choice),
   reject(draft) {
     draft.summary = message('op.rejectProposal', { skill: skill.id, author: row.author })
-    draft.update('sm_proposals', row, { state: 'rejected' })
+    updateProposal(draft, row, { state: 'rejected' })
   },
 })
 
@@ -183,7 +198,10 @@ export const openProposals = (ctx: Context): PendingChange[] =>
     return skill && !lacksCard(row, skill) ? proposalChange(ctx, row, skill) : []
   })
 
-const byNumber = ({ ctx }: Draft, id: number) => () => proposalChange(ctx, ...requireProposal(ctx, id))
+const byNumber =
+  ({ ctx }: Draft, id: number) =>
+  () =>
+    proposalChange(ctx, ...requireProposal(ctx, id))
 
 export const planApproveProposal = (draft: Draft, input: Choice & { proposal: number }): Promise<void> =>
   planAccept(draft, byNumber(draft, input.proposal), input)

@@ -5,13 +5,15 @@ import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run.ts'
-import { originColumns, originOf } from '#core/kernel/skills/origin.ts'
+import { originOf } from '#core/kernel/skills/origin.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { repositoryKey } from './address.ts'
 import { pickCandidate, readSource } from './candidates.ts'
 import { fetchSource } from './fetch.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
+import { setOrigin } from '#core/kernel/records/skill-rows.ts'
+import { dropWaitingUpdate } from './upstream.ts'
 
 /** Only records the source. The next update merges it in. */
 export async function attachSource(
@@ -49,8 +51,8 @@ export async function attachSource(
       base: same?.base ?? null,
       seen: seenAmong(whole.candidates, found),
     }
-    draft.update('sm_skills', skill, { ...originColumns(origin), update_state: null })
-    draft.delete('sm_updates', { skill_uid: skill.uid })
+    setOrigin(draft, skill, origin, null)
+    dropWaitingUpdate(draft, skill)
   })
 }
 
@@ -58,6 +60,6 @@ export function planDetachSource(draft: Draft, input: { id: string }): void {
   const skill = requireManaged(draft.ctx, input.id)
   draft.summary = message('op.detach', { skill: skill.id })
   draft.about(skill)
-  if (skill.origin) draft.update('sm_skills', skill, { ...originColumns(null), update_state: null })
-  draft.delete('sm_updates', { skill_uid: skill.uid })
+  if (skill.origin) setOrigin(draft, skill, null, null)
+  dropWaitingUpdate(draft, skill)
 }

@@ -15,7 +15,7 @@ import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
-import { originColumns, originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+import { originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import {
   allSkills,
   assertPresent,
@@ -35,7 +35,14 @@ import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/featur
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages, withPathsOf } from './bulk.ts'
 import { aboutFiles } from './unfetched.ts'
-import { surveyUpstreams, type Survey } from './upstream.ts'
+import { dropWaitingUpdate, surveyUpstreams, type Survey } from './upstream.ts'
+import {
+  approveEntry,
+  holdFor,
+  setOrigin,
+  setUpdateState,
+  storeUpdateState,
+} from '#core/kernel/records/skill-rows.ts'
 
 export interface Update {
   skill: SkillRow
@@ -80,7 +87,7 @@ function carryApproval(draft: Draft, { skill, base, theirs, current }: Update): 
   const { merged, conflicts } = mergeTrees(draft.ctx.snapshots, { base, mine, theirs })
   const accepted = entryFileIn(merged)
   if (accepted && 'hash' in accepted && !conflicts.some(({ path }) => path === entry.path)) {
-    draft.update('sm_skills', skill, { approved_hash: accepted.hash })
+    approveEntry(draft, skill, accepted.hash)
   }
 }
 
@@ -105,7 +112,7 @@ function carryHold(draft: Draft, { skill, current, merged, risks }: Update): voi
   const before = new Set(seriousKeys(risksIn(draft.ctx.snapshots, current)))
   const untouched = parseList(skill.held_for).filter((key) => !before.has(key))
   const left = seriousKeys(risksIn(draft.ctx.snapshots, merged)).filter((key) => !seen.has(key))
-  draft.update('sm_skills', skill, { held_for: JSON.stringify([...untouched, ...left]) })
+  holdFor(draft, skill, [...untouched, ...left])
 }
 
 /**
@@ -120,7 +127,7 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, c
   const base =
     owed.length > 0 ? storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, owed)) : origin.base
   const state = owed.length > 0 ? 'available' : 'current'
-  draft.update('sm_skills', skill, { ...originColumns({ ...origin, base }), update_state: state })
+  setOrigin(draft, skill, { ...origin, base }, state)
   draft.notices.push(
     ...aboutFiles(
       'notice.largeFilesLater',
@@ -128,7 +135,7 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, c
       owed.map(({ path }) => path),
     ),
   )
-  draft.delete('sm_updates', { skill_uid: skill.uid })
+  dropWaitingUpdate(draft, skill)
   if (changes.length === 0) return
 
   acceptTree(draft, skill, current, withPathsOf(merged, current, large))
@@ -194,8 +201,7 @@ export async function checkUpdates(
     },
   )
   ctx.db.write(() => {
-    for (const { uid, state } of skills)
-      ctx.db.run('UPDATE sm_skills SET update_state = ? WHERE uid = ?', state, uid)
+    for (const { uid, state } of skills) storeUpdateState(ctx.db, uid, state)
   })
   return {
     skills: skills.map(({ id, state, said }) => ({ id, state, said })),
@@ -229,7 +235,7 @@ export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.app
           base: storeManifest(ctx, upstream.base),
           origin: JSON.stringify(upstream.origin),
         })
-        draft.update('sm_skills', skill, { update_state: conflicts.length > 0 ? 'conflict' : 'available' })
+        setUpdateState(draft, skill, conflicts.length > 0 ? 'conflict' : 'available')
         const files = conflicts.map(({ path }) => path).join(', ')
         draft.failures.push(
           message(files ? 'error.updateConflict' : 'error.updateRisky', { skill: skill.id, files }),
@@ -243,9 +249,7 @@ export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.app
       if (changes.length > 0 || packages) updated.push(skill)
       const serious = packages ? replacePackages(draft, skill, upstream.copy) : []
       if (serious.length === 0) continue
-      draft.update('sm_skills', skill, {
-        held_for: JSON.stringify([...parseList(skill.held_for), ...serious]),
-      })
+      holdFor(draft, skill, [...parseList(skill.held_for), ...serious])
       draft.notice('notice.held', { skill: skill.id })
       held.push(skill)
     }

@@ -23,6 +23,7 @@ import { fetchAddress, type Fetched } from './fetch.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
 import { fetchRepository, type Repository } from './repository.ts'
 import { aboutFiles, standIns, unfetchedIn, withoutUnfetched } from './unfetched.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
 
 const PARALLEL_FETCHES = 4
 
@@ -47,7 +48,7 @@ export interface Survey {
 
 type Tracked = { skill: SkillRow; origin: StoredOrigin }
 
-export const sourceRowOf = (
+const sourceRowOf = (
   { url, ref }: Pick<Fetched, 'url' | 'ref'>,
   candidates: Candidate[],
 ): Tables['sm_sources'] => ({
@@ -55,6 +56,13 @@ export const sourceRowOf = (
   ref: ref ?? '',
   paths: JSON.stringify(candidates.filter(isListed).map(({ path }) => path)),
 })
+
+/** Notes which skills the source has now, so that an update can tell which are new. */
+export const rememberSource = (draft: Draft, ...source: Parameters<typeof sourceRowOf>): void =>
+  draft.put('sm_sources', sourceRowOf(...source))
+
+export const dropWaitingUpdate = (draft: Draft, skill: { uid: string }): void =>
+  draft.delete('sm_updates', { skill_uid: skill.uid })
 
 /**
  * For a skill that we did not install from this source, the base is worked out file by file: it is our latest version

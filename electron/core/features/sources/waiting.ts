@@ -6,6 +6,7 @@ import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { incomingChange, type PendingChange } from '#core/features/pending/pending-change.ts'
 import { mergeUpdate, takeUpdate } from './update.ts'
+import { dropWaitingUpdate } from './upstream.ts'
 
 export const waitingUpdates = (ctx: Context): PendingChange[] =>
   ctx.db.all<Tables['sm_updates']>('SELECT * FROM sm_updates').flatMap((row) => {
@@ -23,7 +24,7 @@ export const waitingUpdates = (ctx: Context): PendingChange[] =>
       },
       reject(draft) {
         draft.summary = message('op.rejectUpdate', { skill: skill.id })
-        draft.delete('sm_updates', row)
+        dropWaitingUpdate(draft, skill)
       },
     })
   })

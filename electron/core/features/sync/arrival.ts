@@ -14,6 +14,7 @@ import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { Credit } from './credits.ts'
 import type { RemoteSkill } from './format.ts'
 import { neverSynced, type SyncedSkill } from './state.ts'
+import { addSkill } from '#core/kernel/records/skill-rows.ts'
 
 export interface NewSkill extends RemoteSkill {
   id: string
@@ -46,7 +47,7 @@ export function addArrival(
     ...origin,
   })
   draft.place({ action: 'add', path, from: remote, skill: id }, (to) => writeFolder(ctx.snapshots, files, to))
-  draft.put('sm_skills', record)
+  addSkill(draft, record)
   draft.about(record, { reread: true })
   if (credit) draft.credits.set(record.uid, credit)
   if (id !== name) draft.notice('notice.keptBoth', { name, skill: id })

@@ -10,21 +10,29 @@ const WAITING = `SELECT synced.*, own.name AS preset
 
 /** Presets that the remote has deleted. Their keys cannot be a skill's, since no skill's name has a slash. */
 export const deletedPresets = (ctx: Context): PendingChange[] =>
-  ctx.db.all<SyncedPreset & { preset: string }>(WAITING, readConnection(ctx)?.remote ?? '').map(({ preset, ...row }) =>
-    incomingChange(ctx, {
-      skill: undefined,
-      item: { key: `sync:presets/${row.name}`, skill: preset, via: 'sync', from: row.remote, deletes: 'preset' },
-      merge: () => ({
-        ...NO_FILES,
-        async write(draft) {
-          draft.consent('consent.syncRemovePreset', { preset })
-          await planDeletePreset(draft, { name: preset })
-          draft.delete('sm_synced_presets', row)
+  ctx.db
+    .all<SyncedPreset & { preset: string }>(WAITING, readConnection(ctx)?.remote ?? '')
+    .map(({ preset, ...row }) =>
+      incomingChange(ctx, {
+        skill: undefined,
+        item: {
+          key: `sync:presets/${row.name}`,
+          skill: preset,
+          via: 'sync',
+          from: row.remote,
+          deletes: 'preset',
+        },
+        merge: () => ({
+          ...NO_FILES,
+          async write(draft) {
+            draft.consent('consent.syncRemovePreset', { preset })
+            await planDeletePreset(draft, { name: preset })
+            draft.delete('sm_synced_presets', row)
+          },
+        }),
+        reject(draft) {
+          draft.summary = message('op.rejectSynced', { skill: preset })
+          draft.update('sm_synced_presets', row, { deletion: 'rejected' })
         },
       }),
-      reject(draft) {
-        draft.summary = message('op.rejectSynced', { skill: preset })
-        draft.update('sm_synced_presets', row, { deletion: 'rejected' })
-      },
-    }),
-  )
+    )

@@ -13,7 +13,13 @@ import { risksIn } from '#core/services/risks/scan.ts'
 import { planRemove } from '#core/features/library/trash.ts'
 import { textOf, withCardList } from '#core/features/merging/card-list.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
-import { incomingChange, NO_FILES, type PendingChange, type Settlements, type TreeMerge } from '#core/features/pending/pending-change.ts'
+import {
+  incomingChange,
+  NO_FILES,
+  type PendingChange,
+  type Settlements,
+  type TreeMerge,
+} from '#core/features/pending/pending-change.ts'
 import { addArrival } from './arrival.ts'
 import { Exchange, taking } from './exchange.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
@@ -46,7 +52,10 @@ function removal(ctx: Context, row: SyncedSkill, skill: SkillRow, settlements: S
   const merge = { ...NO_FILES, current, write }
   if (settlement || !hasLocalEdits(ctx, row, skill)) return merge
   const mine = textOf(ctx.snapshots, entryFileIn(current))
-  return { ...merge, conflicts: [{ path: skill.entry_file, mine, theirs: null, merged: null, removedBy: 'theirs' }] }
+  return {
+    ...merge,
+    conflicts: [{ path: skill.entry_file, mine, theirs: null, merged: null, removedBy: 'theirs' }],
+  }
 }
 
 /** A skill that both sides have. */
@@ -83,7 +92,15 @@ function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): Pending
   const deletion = !waiting.theirs && ({ deletes: 'skill' } as const)
   return incomingChange(ctx, {
     skill,
-    item: { key: `sync:${row.name}`, skill: name, via: 'sync', from: row.remote, author, reason, ...deletion },
+    item: {
+      key: `sync:${row.name}`,
+      skill: name,
+      via: 'sync',
+      from: row.remote,
+      author,
+      reason,
+      ...deletion,
+    },
     summary: message('op.acceptSynced', { skill: name }),
     merge(settlements) {
       if (!skill) return arrival(ctx, row, waiting, proposed())

@@ -1,7 +1,7 @@
 import { fold } from '#shared/fold.ts'
 import { parseList, type PresetRow } from '#core/foundation/db/rows.ts'
 import { holdsSecret } from '#core/foundation/secrets/skill.ts'
-import { newPreset } from '#core/features/targets/preset-rows.ts'
+import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { allPresets } from '#core/features/targets/resolve-presets.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
 import type { FileWrite } from './remote.ts'
@@ -151,7 +151,7 @@ export class PresetSync {
       here = { ...here, members, top, follow: top === null ? 0 : preset.follow }
       draft.notice('notice.syncPreset', { preset: name })
     }
-    draft.put('sm_presets', here)
+    savePreset(draft, here)
     this.#own.set(preset.uid, here)
 
     const members = JSON.stringify(offered)

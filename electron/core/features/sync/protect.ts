@@ -1,5 +1,6 @@
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { setProtected } from '#core/kernel/records/skill-rows.ts'
 
 const UNPROTECTED_BY_CHOICE = `SELECT 1 FROM sm_operations
   WHERE state = 'done' AND undoes IS NULL AND summary ->> 'code' = 'op.unprotect' AND instr(subjects, ?)`
@@ -8,6 +9,6 @@ const UNPROTECTED_BY_CHOICE = `SELECT 1 FROM sm_operations
 export function protectShared(draft: Draft, skill: SkillRow): void {
   if (!skill.mutable || skill.kind !== 'library' || draft.ctx.db.get(UNPROTECTED_BY_CHOICE, skill.uid)) return
   draft.about(skill)
-  draft.update('sm_skills', skill, { mutable: 0, approved_hash: skill.entry_hash })
+  setProtected(draft, skill, true)
   draft.notice('notice.syncProtected', { skill: skill.id })
 }

@@ -32,6 +32,7 @@ import {
   type Waiting,
 } from './state.ts'
 import { canTravel } from './withheld.ts'
+import { annotateSkill } from '#core/kernel/records/skill-rows.ts'
 
 const MOST_NAMED = 10
 
@@ -104,7 +105,7 @@ export class SkillSync {
     }
     const tags = mergeSets(parseList(row.tags), parseList(skill.tags), theirs.meta.tags)
     if (JSON.stringify(tags) !== skill.tags) draft.about(skill)
-    draft.update('sm_skills', skill, { tags: JSON.stringify(tags) })
+    annotateSkill(draft, skill, { tags: JSON.stringify(tags) })
 
     const base = taking(exchange.base ?? [], exchange.theirs, crosses)
     const declined = exchange.stampsOf(exchange.declined)

@@ -14,6 +14,7 @@ import { originColumns, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
 import type { Layout } from './layout.ts'
 import { surroundingsOf } from './surroundings.ts'
+import { addSkill, clearProject, reinstallSkill } from '#core/kernel/records/skill-rows.ts'
 
 /** An id that a moved skill counts on its neighbour to get, and that no namesake may take first. */
 interface Reservation {
@@ -223,8 +224,8 @@ export class Adoption {
       ...(origin && originColumns(origin)),
     }
     const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { source_url: dir, ...values })
-    if (found) this.#draft.update('sm_skills', record, values)
-    else this.#draft.put('sm_skills', record)
+    if (found) reinstallSkill(this.#draft, record, values)
+    else addSkill(this.#draft, record)
     this.#draft.about(record, { reread: true })
     return record
   }
@@ -235,7 +236,7 @@ export class Adoption {
     this.#draft.about(twin)
     // Wanted in two projects, or in a project and globally, it belongs to neither.
     if (twin.project !== null && twin.project !== this.#layout.folderAt(dir)?.project) {
-      this.#draft.update('sm_skills', twin, { project: null })
+      clearProject(this.#draft, twin)
     }
     return twin
   }

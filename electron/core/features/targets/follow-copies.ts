@@ -25,6 +25,7 @@ import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import { faultOfLink } from './link-or-copy.ts'
 import { planTrackedCopy, unplace } from './place.ts'
+import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 
 /** A skill's folder as the draft will leave it. */
 interface Planned {
@@ -72,7 +73,7 @@ function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, p
     unplace(draft, placement, skill.id)
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, planned.fill, planned.treeHash)
   }
-  draft.put('sm_placements', { ...placement, mode: 'copy', written: planned.treeHash })
+  recordPlacement(draft, { ...placement, mode: 'copy', written: planned.treeHash })
 }
 
 /** `undefined` if a folder arrives, whose files the steps do not tell. */

@@ -5,6 +5,7 @@ import { hashOfCopy, planCopy, runCopy, type CopyPlan } from '#core/foundation/t
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { linkTargetOf } from '#core/kernel/reading/given-path.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { forgetPlacement, recordPlacement } from '#core/kernel/records/placement-rows.ts'
 
 type Placeable = Pick<SkillRecord, 'uid' | 'id' | 'path' | 'given_path'>
 
@@ -36,7 +37,7 @@ export function place(
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, fill, treeHash)
     written = treeHash
   }
-  draft.put('sm_placements', { dir, name, skill_uid: skill.uid, mode, written, adopted: 0, trial: null })
+  recordPlacement(draft, { dir, name, skill_uid: skill.uid, mode, written })
 }
 
 /** Takes away our link or copy. Whatever else is there by now stays, and is no longer counted as ours. */
@@ -47,5 +48,5 @@ export function unplace(draft: Draft, placement: PlacementRow, skill: string | u
   else if (ownership === 'ours') draft.trashCopy(path, skill)
   else if (ownership !== 'vacant')
     draft.notice(ownership === 'edited' ? 'notice.editedCopyKept' : 'notice.foreignKept', { path })
-  draft.delete('sm_placements', placement)
+  forgetPlacement(draft, placement)
 }

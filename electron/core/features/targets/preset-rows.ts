@@ -1,5 +1,6 @@
 import type { PresetRow } from '#core/foundation/db/rows.ts'
 import { newUid } from '#core/foundation/db/uid.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
 
 export const newPreset = (name: string): PresetRow => ({
   uid: newUid(),
@@ -8,3 +9,5 @@ export const newPreset = (name: string): PresetRow => ({
   follow: 0,
   members: '[]',
 })
+
+export const savePreset = (draft: Draft, preset: PresetRow): void => draft.put('sm_presets', preset)

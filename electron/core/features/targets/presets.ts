@@ -12,6 +12,7 @@ import { Layout } from './layout.ts'
 import { reconcile } from './reconcile.ts'
 import { findPreset, requirePreset, Resolver } from './resolve-presets.ts'
 import { reportEffects } from './sight.ts'
+import { savePreset } from './preset-rows.ts'
 
 export function listPresets(ctx: Context): Preset[] {
   const layout = new Layout(ctx)
@@ -58,7 +59,7 @@ export function planCreatePreset(draft: Draft, input: ParsedInput<'presets.creat
   if (unadopted > 0) draft.notice('notice.foundLeftOut', { count: unadopted })
 
   draft.summary = message('op.createPreset', { preset: input.name })
-  draft.put('sm_presets', {
+  savePreset(draft, {
     uid,
     name: input.name,
     top: input.top ?? null,

@@ -15,6 +15,7 @@ import { excludeFromGit } from './git-exclude.ts'
 import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
 import { faultOfLink } from './link-or-copy.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
+import { showProject } from '#core/kernel/records/project-rows.ts'
 
 /** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
 const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
@@ -173,9 +174,9 @@ function assertUsable({ ctx }: Draft, { dir }: Target): void {
 export function saveTarget(draft: Draft, target: Target): void {
   const { tool, project, presets, on, off, applied } = target
   const holdsNothing = [presets, on, off, applied].every((list) => list.length === 0)
-  if (holdsNothing && target.mode === tool.defaultMode) return draft.delete('sm_targets', keyOfTarget(target))
+  if (holdsNothing && target.mode === tool.defaultMode) return forgetTarget(draft, target)
   draft.put('sm_targets', rowOfTarget(target))
-  if (project !== null) draft.put('sm_projects', { path: project, hidden: 0 })
+  if (project !== null) showProject(draft, project)
 }
 
 /**
@@ -203,3 +204,6 @@ export async function reconcile(
   const lifecycle = await draft.ctx.loadLifecycle()
   lifecycle.afterRelink(draft)
 }
+
+export const forgetTarget = (draft: Draft, target: Parameters<typeof keyOfTarget>[0]): void =>
+  draft.delete('sm_targets', keyOfTarget(target))

@@ -9,6 +9,7 @@ import {
   releaseOf,
   servingCanary,
   snapshotFolder,
+  markNotServing,
   type CanaryTrial,
 } from '#core/services/candidates/canary.ts'
 import { plannedRows } from './planned.ts'
@@ -16,7 +17,7 @@ import { plannedRows } from './planned.ts'
 /** Calls run the live folder again. If a handler wrote into a snapshot, the trash lists it. */
 export function stopServing(draft: Draft, canary: CanaryTrial): void {
   draft.concerned.add(canary.skill_uid)
-  draft.update('sm_canaries', canary, { serves: 0 })
+  markNotServing(draft, canary)
   const folders = TRIAL_VERSIONS.map((side) => ({
     side,
     path: snapshotFolder(draft.ctx.paths, canary, side),

@@ -3,6 +3,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import {
   CANARIES,
   judge,
+  markActedOn,
   releaseOf,
   servingCanary,
   type CanaryTrial,
@@ -24,6 +25,6 @@ export async function settleCanaries(ctx: Context, { judging = false } = {}): Pr
       })
       endCanary(draft, canary, 'withdrawn')
     })
-    ctx.db.run('UPDATE sm_canaries SET acted = 1 WHERE trial = ?', canary.id)
+    markActedOn(ctx, canary)
   }
 }

@@ -14,7 +14,7 @@ import { manifestAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { sameInterface } from '#core/kernel/manifests/interface.ts'
 import { inScratchFolder, unkeptIn } from '#core/kernel/manifests/past-versions.ts'
-import { HOUR_MS, snapshotFolder, type CanaryRelease } from '#core/services/candidates/canary.ts'
+import { addCanary, HOUR_MS, snapshotFolder, type CanaryRelease } from '#core/services/candidates/canary.ts'
 import { trialOf } from '#core/services/candidates/running.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 import { trustedCode } from '#core/features/runnable/trust/check.ts'
@@ -134,16 +134,12 @@ export function startCanary(draft: Draft, skill: SkillRow, sides: Sides): void {
 
   const stored = ({ tag, treeHash, manifest }: Side): string => JSON.stringify({ tag, treeHash, manifest })
   draft.put('sm_trials', trial)
-  draft.put('sm_canaries', {
+  addCanary(draft, {
     trial: trial.id,
     candidate: stored(sides.candidate),
     current: stored(sides.current),
     percent: canaryPercent,
     ends_at: trial.started_at + canaryHours * HOUR_MS,
-    serves: 1,
-    dealt: 0,
-    verdict: null,
-    acted: 0,
   })
   draft.notices.push(canaryTerms(ctx, sides))
   if (!sameInterface(sides.candidate.manifest, sides.current.manifest)) draft.notice('canary.byFit')

@@ -23,6 +23,7 @@ import { entriesFor, localSettingsOf, setEntries } from './claude-settings.ts'
 import { keepFolder, retireFolder } from './folder.ts'
 import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
 import { routesIn, type Routes } from './routes.ts'
+import { forgetPlacement, recordPlacement, updatePlacement } from '#core/kernel/records/placement-rows.ts'
 
 const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], claude: undefined }
 
@@ -38,7 +39,7 @@ function takeAway(draft: Draft, placement: PlacementRow, skill: string | undefin
   const path = pathOfPlacement(placement)
   if (!isPlannedLink(draft, path)) return unplace(draft, placement, skill)
   draft.unlink(path, skill, placement.written)
-  draft.delete('sm_placements', placement)
+  forgetPlacement(draft, placement)
 }
 
 /** Makes these links, and no others, lead to the candidate. Where one goes, the live skill returns if it is wanted. */
@@ -54,7 +55,7 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
     if (before) takeAway(draft, before, skill?.id)
     draft.link(path, written, skill?.id)
     const at = { dir: dirname(path), name: basename(path), adopted: before?.adopted ?? 0 }
-    draft.put('sm_placements', { ...at, skill_uid: trial.skill_uid, mode: 'link', written, trial: trial.id })
+    recordPlacement(draft, { ...at, skill_uid: trial.skill_uid, mode: 'link', written, trial: trial.id })
     changed.add(at.dir)
   }
   for (const placement of placements.filter((each) => each.trial === trial.id)) {
@@ -68,7 +69,7 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
     const hasRoom = isFolder(dir) && draft.isVacant(pathOfPlacement(placement))
     if (!skill || skill.missing || wanting.length === 0 || name === aliasOf(trial) || !hasRoom) continue
     place(draft, skill, dir, name, wanting.some(({ mode }) => mode === 'copy') ? 'copy' : 'link')
-    draft.update('sm_placements', placement, { adopted })
+    updatePlacement(draft, placement, { adopted })
   }
   for (const dir of changed) excludeFromGit(draft, dir)
 }

@@ -20,6 +20,7 @@ import { describeCanary } from './canary-report.ts'
 import { arrange, endTrial } from './follow.ts'
 import { plannedRows } from './planned.ts'
 import { describeTrials } from './report.ts'
+import { showProject } from '#core/kernel/records/project-rows.ts'
 
 function requireTrial(ctx: Context, id: string): { skill: SkillRow; trial: TrialRow } {
   const skill = requireSkill(ctx, id)
@@ -80,7 +81,7 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
   draft.diffs.push(diffOfBytes(skill.entry_file, live, inMannerOf(live, text)))
   draft.put('sm_trials', trial)
   for (const project of projects) {
-    draft.put('sm_projects', { path: project, hidden: 0 })
+    showProject(draft, project)
     const nothingYet = { tools: '[]', left_out: '[]', aliased: 0, settings: null } as const
     draft.put('sm_trial_projects', { trial: trial.id, project, ...nothingYet })
   }

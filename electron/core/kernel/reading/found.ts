@@ -4,7 +4,6 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { flag, type SightingRow, type SkillRecord, type SkillRow } from '#core/foundation/db/rows.ts'
 import { firstFree, nameKey } from '#core/foundation/skill-text/names.ts'
-import { applyRowChange, changesNothing, type RowChange } from '#core/kernel/journal/row-changes.ts'
 import {
   managedPlaces,
   newRecord,
@@ -16,6 +15,7 @@ import { allTools, knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { looksChanged, rememberPath, rereadSkills } from './reading.ts'
 import { contentOf, lookInto, pathOf, type Seen } from './sightings.ts'
+import { storeDiscovered, storeScanned } from '#core/kernel/records/skill-rows.ts'
 
 /** Places that hold one and the same skill. The first is where it really lives, if any of them is. */
 type Group = [Seen, ...Seen[]]
@@ -167,35 +167,25 @@ export async function rescanFound(
   const idsBefore = new Map([...managed, ...unmanaged].map(({ uid, id }) => [uid, id]))
   assignIds(records, [...managed, ...remembered])
 
-  const change = (uid: string, values: Partial<SkillRow>): RowChange => ({
-    kind: 'update',
-    table: 'sm_skills',
-    key: { uid },
-    values,
-  })
   const unread: SkillRecord[] = []
-  const changes = [
-    ...managed.filter(({ uid, id }) => id !== idsBefore.get(uid)).map(({ uid, id }) => change(uid, { id })),
-    ...remembered.map(({ uid, id }) => change(uid, { id, missing: 1 })),
-    ...vanished
-      .filter((row) => !remembered.includes(row))
-      .map(({ uid }): RowChange => ({ kind: 'delete', table: 'sm_skills', key: { uid } })),
-  ].filter((each) => !changesNothing(ctx.db, each))
+  const changes: Parameters<typeof storeScanned>[1] = []
+  for (const { uid, id } of managed) if (id !== idsBefore.get(uid)) changes.push([uid, { id }])
+  for (const row of vanished)
+    changes.push([row.uid, remembered.includes(row) ? { id: row.id, missing: 1 } : null])
   for (const [group, record] of records) {
     const row = claimed.get(group)
     if (!row || row.path !== record.path || looksChanged(row, 'quick')) unread.push(record)
-    if (row && JSON.stringify(recordOf(row)) !== JSON.stringify(record)) changes.push(change(row.uid, record))
+    if (row && JSON.stringify(recordOf(row)) !== JSON.stringify(record)) changes.push([row.uid, record])
     for (const each of group) owners.set(each, record.uid)
   }
 
-  if (changes.length > 0) ctx.db.write(() => changes.forEach((each) => applyRowChange(ctx.db, each)))
+  const changed = storeScanned(ctx.db, changes)
   const readings = await rereadSkills(ctx, unread, (values) => {
-    const key = { uid: values.uid }
-    if (!idsBefore.has(values.uid)) applyRowChange(ctx.db, { kind: 'put', table: 'sm_skills', key, values })
+    if (!idsBefore.has(values.uid)) storeDiscovered(ctx.db, values)
   })
   storeSightings(ctx, owners)
   return {
-    changedSkills: unread.length + changes.length,
+    changedSkills: unread.length + changed,
     skipped: [...skipped, ...readings.flatMap(({ trouble }) => trouble ?? [])],
   }
 }

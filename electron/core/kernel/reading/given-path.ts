@@ -8,6 +8,8 @@ import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { toolFolders, type ToolFolder } from '#core/kernel/tools/folders.ts'
 import { isOurLink, pathOfPlacement } from './ownership.ts'
+import { storeNewPath } from '#core/kernel/records/skill-rows.ts'
+import { storeLinkTarget } from '#core/kernel/records/placement-rows.ts'
 
 /**
  * What to keep of `path`, which leads to the skill in `real`: `null` if it is the real path anyway. Links in the
@@ -58,19 +60,8 @@ export function followGivenPaths(ctx: Context): void {
     if (!path || path === skill.path || isInside(path, paths.root) || inOriginalHome(ctx)(path)) continue
     if (db.get("SELECT 1 FROM sm_skills WHERE path = ? AND kind = 'linked'", path)) continue
     db.write(() => {
-      db.run(
-        "UPDATE sm_skills SET path = ?, given_path = ?, entry_stamp = '' WHERE uid = ?",
-        path,
-        given ?? givenPathOf(ctx, through, path),
-        skill.uid,
-      )
-      if (own)
-        db.run(
-          'UPDATE sm_placements SET written = ? WHERE dir = ? AND name = ?',
-          linkTextAt(through) ?? own.written,
-          own.dir,
-          own.name,
-        )
+      storeNewPath(db, skill.uid, { path, given_path: given ?? givenPathOf(ctx, through, path) })
+      if (own) storeLinkTarget(db, own, linkTextAt(through) ?? own.written)
     })
   }
 }

@@ -12,6 +12,7 @@ import { recordIteration, type Attribution } from '#core/kernel/history/iteratio
 import { keepManifest, type ManifestReading } from '#core/kernel/manifests/keeping.ts'
 import { skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
 import { storeTerms } from './terms.ts'
+import { storeFacts } from '#core/kernel/records/skill-rows.ts'
 
 /** What a skill's folder holds right now, ready to be stored. */
 export interface Reading {
@@ -43,9 +44,7 @@ export function storeReading(ctx: Context, reading: Reading, by?: Attribution): 
     uid,
   )
   if (!before) return
-  const values = { ...facts, approved_hash: before.approved_hash ?? facts.entry_hash ?? null }
-  const columns = Object.keys(values).map((column) => `${column} = @${column}`)
-  ctx.db.run(`UPDATE sm_skills SET ${columns.join()} WHERE uid = @uid`, { ...values, uid })
+  storeFacts(ctx.db, uid, { ...facts, approved_hash: before.approved_hash ?? facts.entry_hash ?? null })
   if (terms && facts.entry_hash !== before.entry_hash) storeTerms(ctx, uid, terms)
   if (runnable !== undefined) keepManifest(ctx, uid, runnable)
   if (tree) recordIteration(ctx, uid, tree, by ? () => by : fromOutside)

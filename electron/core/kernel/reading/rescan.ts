@@ -4,13 +4,13 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { firstFree, nameKey } from '#core/foundation/skill-text/names.ts'
 import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
-import { applyRowChange } from '#core/kernel/journal/row-changes.ts'
 import { changedManifests } from '#core/kernel/manifests/keeping.ts'
 import { discoverSkills } from '#core/kernel/skills/discover.ts'
 import { managedPlaces, newRecord, skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
 import { rescanFound } from './found.ts'
 import { followGivenPaths, givenPathOf } from './given-path.ts'
 import { looksChanged, rereadSkills, type Depth } from './reading.ts'
+import { storeDiscovered } from '#core/kernel/records/skill-rows.ts'
 
 export type SyncReport = Pick<ScanReport, 'changedSkills' | 'skipped'>
 
@@ -56,7 +56,7 @@ export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncRep
   const readings = [
     ...(await rereadSkills(ctx, changed)),
     ...(await rereadSkills(ctx, newcomers(ctx, managed, skipped), (values) =>
-      applyRowChange(ctx.db, { kind: 'put', table: 'sm_skills', key: { uid: values.uid }, values }),
+      storeDiscovered(ctx.db, values),
     )),
   ]
 

@@ -14,6 +14,7 @@ import type { Paths } from '#core/foundation/disk/paths.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import type { StoredRunnable } from '#core/kernel/manifests/stored.ts'
 import { compare, type Outcome } from './compare.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
 
 /** The calls that say something about the code, as SQL. */
 export const RAN = "status IN ('success', 'failed')"
@@ -177,4 +178,18 @@ export function versionFor(ctx: LightContext, runnable: StoredRunnable, request:
 export function afterCall(ctx: LightContext, runnable: StoredRunnable, version: Version): void {
   const canary = version.trial !== null && servingCanary(ctx, runnable)
   if (canary && (version.side === 'candidate' || canary.dealt <= FIRST_CALLS)) judge(ctx, canary)
+}
+
+export const addCanary = (
+  draft: Draft,
+  canary: Omit<CanaryRow, 'serves' | 'dealt' | 'verdict' | 'acted'>,
+): void => draft.put('sm_canaries', { ...canary, serves: 1, dealt: 0, verdict: null, acted: 0 })
+
+/** From now on, calls run the skill's live folder. */
+export const markNotServing = (draft: Draft, canary: Pick<CanaryRow, 'trial'>): void =>
+  draft.update('sm_canaries', canary, { serves: 0 })
+
+/** It has been withdrawn for its verdict. If a person undoes that, it is not withdrawn again. */
+export function markActedOn({ db }: LightContext, canary: Pick<CanaryRow, 'trial'>): void {
+  db.run('UPDATE sm_canaries SET acted = 1 WHERE trial = ?', canary.trial)
 }

@@ -4,6 +4,7 @@ import { isAvailable, type Service } from '#core/foundation/network/services.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { publicStars, skillsFromGitHub, type GitHubSkill } from './github.ts'
 import { fetchInstalls, installsOf, type Installs } from './installs.ts'
+import { storeCommunityScore } from '#core/kernel/records/skill-rows.ts'
 
 export const RETRY_MS = 60 * 60_000
 const FRESH_MS = 24 * RETRY_MS
@@ -103,8 +104,7 @@ export async function refreshCommunity(ctx: Context): Promise<{ known: number; u
     await ctx.lock.hold(ctx.job, async () => {
       // Read again: an origin may have changed while this waited.
       ctx.db.write(() => {
-        for (const { uid, score } of outdatedScores(ctx))
-          ctx.db.run('UPDATE sm_skills SET community_score = ? WHERE uid = ?', score, uid)
+        for (const { uid, score } of outdatedScores(ctx)) storeCommunityScore(ctx.db, uid, score)
       })
       await rescore(ctx)
     })

@@ -6,27 +6,15 @@ import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { emptyTally, tallyUsage, type Tally } from '#core/services/usage/summary.ts'
 import { nearestNeighbours } from './neighbours.ts'
 import { isInPopulation, rankSkills } from './standings.ts'
+import { MEASURES, storeScore } from '#core/kernel/records/skill-rows.ts'
 
 /** `checksum` is that of the skill's terms, if it has any. */
 type Row = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'> & SkillStanding & { checksum: number | null }
 type Uniqueness = Pick<SkillStanding, 'uniqueness' | 'closest_uid'>
 
-const MEASURES = [
-  'usage_freq',
-  'weekly_uses',
-  'typed',
-  'uniqueness',
-  'closest_uid',
-  'success_rate',
-  'outcome_good',
-  'outcome_total',
-  'last_used',
-] as const satisfies (keyof SkillStanding)[]
-
 const SELECT = `
   SELECT uid, id, kind, missing, score, community_score, ${MEASURES.join(', ')}, checksum
   FROM sm_skills LEFT JOIN sm_terms ON skill_uid = uid ORDER BY id, uid`
-const UPDATE = `UPDATE sm_skills SET score = ?, ${MEASURES.map((name) => `${name} = ?`).join(', ')} WHERE uid = ?`
 
 /** Recency decays all the time, and every write makes an open window fetch again. */
 const SCORE_DRIFT = 1e-4
@@ -89,8 +77,7 @@ export async function rescore(ctx: Context): Promise<void> {
   if (changed.length === 0 && !basisChanged) return
 
   ctx.db.write(() => {
-    for (const { row, score } of changed)
-      ctx.db.run(UPDATE, score, ...MEASURES.map((name) => row[name]), row.uid)
+    for (const { row, score } of changed) storeScore(ctx.db, row, score)
     if (basisChanged) writeMeta(ctx.db, BASIS_KEY, basis)
   })
 }

@@ -9,6 +9,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isHeld, requireSkill } from '#core/kernel/skills/skills.ts'
 import { lookAtRisks } from './look.ts'
 import { risksIn, risksInFolder, seriousKeys } from './scan.ts'
+import { dismissRisks, holdFor } from '#core/kernel/records/skill-rows.ts'
 
 const HELD = "FROM sm_skills WHERE held_for != '[]' AND NOT missing"
 
@@ -49,10 +50,8 @@ export function planDismissRisks(draft: Draft, input: ParsedInput<'risks.dismiss
 
   draft.summary = message('op.dismissRisks', { skill: skill.id })
   draft.about(skill)
-  draft.update('sm_skills', skill, {
-    dismissed_risks: JSON.stringify([...dismissed]),
-    held_for: JSON.stringify(held),
-  })
+  dismissRisks(draft, skill, chosen)
+  holdFor(draft, skill, held)
   if (!isHeld(skill)) return
   draft.looks.push(lookAtRisks(skill, chosen))
   draft.consent(held.length === 0 ? 'consent.release' : 'consent.dismissRisks', { skill: skill.id })

@@ -4,6 +4,7 @@ import { isFolder, isInside, realPath, selfAndParents } from '#core/foundation/d
 import { repositoryAround } from '#core/foundation/git/local.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { projectsWithUse } from './summary.ts'
+import { storeNoticedProject } from '#core/kernel/records/project-rows.ts'
 
 /** Only the projects' own folders: a transcript shows a use by Claude Code or Codex. */
 const PROJECT_SKILL_DIRS = ['.claude/skills', '.agents/skills', '.codex/skills']
@@ -25,7 +26,6 @@ export function noticeProjects(ctx: Context): number {
     })
     .filter((folder) => !isOriginals(folder) && !isInside(home, folder) && !isInside(folder, ctx.paths.root))
     .filter((folder) => !known.has(folder) && PROJECT_SKILL_DIRS.some((dir) => isFolder(join(folder, dir))))
-  for (const path of noticed)
-    ctx.db.run('INSERT OR IGNORE INTO sm_projects (path, hidden) VALUES (?, 0)', path)
+  for (const path of noticed) storeNoticedProject(ctx.db, path)
   return noticed.length
 }

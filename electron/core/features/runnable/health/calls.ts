@@ -3,10 +3,9 @@ import type { MessageCode } from '#shared/messages.ts'
 import type { Call, Values } from '#shared/model/runnable.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { flag } from '#core/foundation/db/rows.ts'
-import { isFolder } from '#core/foundation/disk/locate.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
 import type { Version } from '#core/services/candidates/canary.ts'
-import { sha256 } from '../trust/code.ts'
+import { forgetVanishedCode, sha256 } from '../trust/code.ts'
 
 const DAY_MS = 86_400_000
 /** As long as uses count towards the score. */
@@ -27,8 +26,7 @@ function prune({ db, now }: LightContext): void {
      ) WHERE place > @kept)`,
     { kept: KEPT_PER_SKILL },
   )
-  for (const { folder } of db.all<{ folder: string }>('SELECT folder FROM sm_code_hashes'))
-    if (!isFolder(folder)) db.run('DELETE FROM sm_code_hashes WHERE folder = ?', folder)
+  forgetVanishedCode(db)
 }
 
 /** A confirmed write takes the place of its `pending` line. */

@@ -6,6 +6,8 @@ import { isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
+import type { Database } from '#core/foundation/db/database.ts'
+import { isFolder } from '#core/foundation/disk/locate.ts'
 
 const MOST_FILES = 200_000
 /** A file can change again within one tick of a coarse file system's clock, and keep its stamp. */
@@ -122,4 +124,13 @@ export function codeHashOf({ db }: LightContext, folder: string): string {
   if (files.every(({ stats }) => stats.ctimeMs < settledBefore))
     db.run('INSERT OR REPLACE INTO sm_code_hashes VALUES (?, ?, ?)', folder, stamps, hash)
   return hash
+}
+
+export function forgetCodeHash(db: Database, folder: string): void {
+  db.run('DELETE FROM sm_code_hashes WHERE folder = ?', folder)
+}
+
+export function forgetVanishedCode(db: Database): void {
+  for (const { folder } of db.all<{ folder: string }>('SELECT folder FROM sm_code_hashes'))
+    if (!isFolder(folder)) forgetCodeHash(db, folder)
 }

@@ -1,0 +1,25 @@
+import type { Database } from '#core/foundation/db/database.ts'
+import type { PlacementRow } from '#core/foundation/db/rows.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+
+type Place = Pick<PlacementRow, 'dir' | 'name'>
+
+/** Counts a link or copy as ours. */
+export const recordPlacement = (
+  draft: Draft,
+  placement: Omit<PlacementRow, 'adopted' | 'trial'> & Partial<PlacementRow>,
+): void => draft.put('sm_placements', { adopted: 0, trial: null, ...placement })
+
+export const updatePlacement = (
+  draft: Draft,
+  place: Place,
+  values: Partial<Pick<PlacementRow, 'written' | 'adopted'>>,
+): void => draft.update('sm_placements', place, values)
+
+/** Whatever is at the place stays, and no longer counts as ours. */
+export const forgetPlacement = (draft: Draft, place: Place): void => draft.delete('sm_placements', place)
+
+/** A person has pointed their own link elsewhere. */
+export function storeLinkTarget(db: Database, { dir, name }: Place, target: string): void {
+  db.run('UPDATE sm_placements SET written = ? WHERE dir = ? AND name = ?', target, dir, name)
+}
