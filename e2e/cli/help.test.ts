@@ -63,3 +63,13 @@ test('the main help sorts every command under a heading', () => {
   expect(help).toMatch(/^Keep a library:\n {2}list [^]*^Run a skill as a program:\n {2}runnables /m)
   expect(help).not.toContain('Commands:')
 })
+
+test('the main help leads with a dozen commands and names the rest, which --help-all describes', () => {
+  const cli = cliFor(new Home())
+  const [help, all] = [cli.ok('--help'), cli.ok('--help-all')]
+  const [, everyday, rest] = /^Everyday commands:\n([^]+?)\n\n([^]+)/m.exec(help)
+  expect(everyday.match(/^ {2}\S+ +\S/gm)).toHaveLength(12)
+  const described = all.match(/(?<=^ {2})[a-z][\w-]+/gm).filter((name) => name !== 'help')
+  expect(rest.split(/\s+/)).toEqual(expect.arrayContaining(described))
+  expect(all).toMatch(/^ {2}patrol +run a skill's cases/m)
+})

@@ -1,3 +1,4 @@
+import type { Command, Help } from '@commander-js/extra-typings'
 import { declareAgents } from './commands/agents.ts'
 import { declareAsk } from './commands/ask.ts'
 import { declareCards } from './commands/cards.ts'
@@ -51,11 +52,51 @@ const SECTIONS = {
   'Set up:': [declareTools, declareSettings, declareStorage, declareCommandLine],
 }
 
+/** What most people need, in the order in which they meet it. */
+const EVERYDAY = 'list show adopt add update preset apply connect note card review undo'.split(' ')
+
+/** The commands under each heading of the help. */
+export const sectionsOf = (program: Command) =>
+  Object.keys(SECTIONS).map((heading) => ({
+    heading,
+    commands: program.commands.filter((command) => command.helpGroup() === heading),
+  }))
+
+/** Describes the everyday commands and only names the rest, so that the help fits on a screen. */
+function shortHelp(program: Command, helper: Help): string {
+  const wrap = (text: string, indent = '') =>
+    helper.boxWrap(text, (helper.helpWidth ?? 80) - indent.length).replaceAll(/^/gm, indent)
+  const width = Math.max(...EVERYDAY.map((name) => name.length))
+  const everyday = EVERYDAY.flatMap((name) => program.commands.filter((command) => command.name() === name))
+  return [
+    `Usage: ${helper.commandUsage(program)}\n`,
+    `${wrap(program.description())}\n`,
+    'Everyday commands:',
+    ...everyday.map((command) => helper.formatItem(command.name(), width, command.description(), helper)),
+    '',
+    ...sectionsOf(program).flatMap(({ heading, commands }) => [
+      heading,
+      wrap(commands.map((command) => command.name()).join('  '), '  '),
+    ]),
+    '',
+    wrap(
+      'COMMAND --help gives its options. --help-all describes every command, and --version prints the version.',
+    ),
+    '',
+  ].join('\n')
+}
+
 export function declareAll(cli: Cli): void {
+  const { program } = cli
   for (const [heading, groups] of Object.entries(SECTIONS)) {
-    cli.program.commandsGroup(heading)
+    program.commandsGroup(heading)
     for (const declare of groups) declare(cli)
   }
   // Or it would stand alone under the default heading.
-  cli.program.helpCommand(true)
+  program.helpCommand(true)
+  // Set last, because a command inherits the help settings that its parent has when it is declared.
+  program
+    .configureHelp({ formatHelp: (_, helper) => shortHelp(program, helper) })
+    .option('--help-all', 'describe every command')
+    .on('option:help-all', () => program.configureHelp({}).help())
 }
