@@ -19,13 +19,17 @@ publish: null
 
 electronFuses:
   # The command line, hooks, the MCP server and runnable handlers run on the app's own Node.
+  # So another program of the user's can run its own code as this app.
   runAsNode: true
   # The app has no cookies, and this would ask for the keychain at every start.
   enableCookieEncryption: false
+  # This also makes the app ignore NODE_EXTRA_CA_CERTS.
   enableNodeOptionsEnvironmentVariable: false
   enableNodeCliInspectArguments: false
+  # Checked on macOS and Windows only, and never for the files in app.asar.unpacked.
   enableEmbeddedAsarIntegrityValidation: true
   onlyLoadAppFromAsar: true
+  # The window loads from a scheme of its own.
   grantFileProtocolExtraPrivileges: false
   # Apple silicon runs no program whose signature the fuses have broken.
   resetAdHocDarwinSignature: true

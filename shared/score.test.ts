@@ -11,7 +11,7 @@ import {
   type Evidence,
 } from './score.ts'
 
-// Expected values were worked out by hand or in Python, from the formula in docs/ranking.md.
+// Expected values were worked out by hand or in Python, from the formula in docs/reference/methods.md.
 
 const NOW = Date.parse('2026-12-31T12:00:00Z')
 const NOTHING: Evidence = { uses: 0, community: null, uniqueness: null, good: 0, total: 0, lastUsed: null }

@@ -1,4 +1,4 @@
-// The figures in docs/trigger-tests.md, with floors a little under them.
+// The figures in docs/developers/measurements.md, with floors a little under them.
 import { expect, test } from 'vitest'
 import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { withField } from '#core/features/testing/trigger/field.ts'

@@ -13,12 +13,12 @@ export const SYSTEM_PATH = (process.env.PATH ?? '')
   .filter((folder) => !folder.includes('node_modules'))
   .join(':')
 
-/** The commands that docs/install.md gives under a heading, a block each. */
+/** The commands that docs/guide/start.md gives under a heading, a block each. */
 export function documented(heading: string) {
-  const sections = readFileSync(join(ROOT, 'docs/install.md'), 'utf8').split(/^#{2,} /m)
+  const sections = readFileSync(join(ROOT, 'docs/guide/start.md'), 'utf8').split(/^#{2,} /m)
   const section = sections.find((text) => text.startsWith(`${heading}\n`)) ?? ''
   const blocks = [...section.matchAll(/^```sh\n(.*?)\n```$/gms)].map(([, block]) => block)
-  if (blocks.length === 0) throw new Error(`docs/install.md has no commands under “${heading}”.`)
+  if (blocks.length === 0) throw new Error(`docs/guide/start.md has no commands under “${heading}”.`)
   return blocks
 }
 

@@ -26,7 +26,7 @@ function measure(file: string, chinese: boolean) {
   return { found: count(true), lumped: count(false) }
 }
 
-// docs/lessons.md gives these figures.
+// docs/developers/measurements.md gives these figures.
 test.each([
   ['fitting.txt', false, { found: '30/36', lumped: '0/594' }],
   ['fitting.txt', true, { found: '20/24', lumped: '0/252' }],

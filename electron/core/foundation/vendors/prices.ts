@@ -1,6 +1,10 @@
 import { parseModelName } from './model-names.ts'
 
-/** List prices in US dollars for a million tokens in and out. docs/models.md names the sources. */
+/**
+ * List prices in US dollars for a million tokens in and out, without cache discounts. Claude's are from
+ * platform.claude.com. The rest are second-hand: OpenAI's from the `adk-model` crate (March 2026), and DeepSeek's
+ * from docs.sim.ai/models/deepseek.
+ */
 const PRICES = new Map<string, [input: number, output: number]>([
   ['claude-fable-5-1', [10, 50]],
   ['claude-opus-5-5', [4, 20]],

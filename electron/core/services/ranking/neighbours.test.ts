@@ -13,7 +13,7 @@ const ENGLISH = [
   'Deploy the docs',
 ]
 
-// The similarities come from a plain Python TF-IDF over strings, written from docs/ranking.md.
+// The similarities come from a plain Python TF-IDF over strings, written from docs/reference/methods.md.
 describe.each([
   ['exact', true],
   ['approximate', false],
