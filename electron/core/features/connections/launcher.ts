@@ -51,10 +51,10 @@ export const batchPath = ({ home }: Paths, path: string): string =>
     : path.replaceAll('%', '%%')
 
 /** Where macOS runs an app that has not been moved out of its disk image or download folder. */
-const PASSING_PLACE = /\/AppTranslocation\/|^\/Volumes\/Skills Manager \d/
+const TEMPORARY_LOCATION = /\/AppTranslocation\/|^\/Volumes\/Skills Manager \d/
 
 export function assertSettled({ programs }: Context): void {
-  if (PASSING_PLACE.test(programs)) throw new Refusal('error.notSettled')
+  if (TEMPORARY_LOCATION.test(programs)) throw new Refusal('error.notSettled')
 }
 
 /** A plain Node starts several times faster than Electron's, but must be recent. */
@@ -133,7 +133,7 @@ case $(cat) in *'"SessionStart"'*) echo ${shellQuoted(JSON.stringify({ systemMes
 /** Points the launcher at the programs that are running now. */
 export function refreshLauncher(ctx: Context): void {
   // An agent's server may outlive an upgrade, and would point it back at the programs that were replaced.
-  if (ctx.via === 'mcp' || PASSING_PLACE.test(ctx.programs)) return
+  if (ctx.via === 'mcp' || TEMPORARY_LOCATION.test(ctx.programs)) return
   const file = launcherPath(ctx)
   const current = existsSync(file) ? readFileSync(file, 'utf8') : ''
   // Looking for a Node starts a process, so under Electron the last one found stays while it serves.

@@ -14,7 +14,7 @@ import { candidateBytes } from '#core/features/regression/candidate.ts'
 import { errorsOf } from '#core/features/regression/lint.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 import type { Revision } from './prompts.ts'
-import { textIn, type Work } from './work.ts'
+import { textOfRound, type Work } from './work.ts'
 
 /** A round may take out or put in half the text's length, or this many characters in a short skill. */
 const SMALL = { from: 600, to: 3000 }
@@ -75,7 +75,7 @@ function assertKeepsFrontMatter(base: string, text: string): void {
 /** Refuses a candidate that is not worth paying to evaluate, or not safe to give to an agent. */
 export function assertSound(ctx: Context, skill: SkillRow, work: Work, text: string): void {
   const { base, rounds } = work
-  if (rounds.some((round, index) => !round.discarded && textIn(work, index).trim() === text.trim()))
+  if (rounds.some((round, index) => !round.discarded && textOfRound(work, index).trim() === text.trim()))
     throw new Refusal('optimize.nothingNew')
   if (text.trim() === '') throw new Refusal('error.emptyEntry')
   assertKeepsFrontMatter(base, text)

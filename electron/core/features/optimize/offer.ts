@@ -14,7 +14,7 @@ import { hasLowerCase, opensGate } from '#core/features/regression/gate.ts'
 import { planApproveProposal } from '#core/features/review/proposals.ts'
 import { newRisks, sameProposals } from './candidate.ts'
 import { workOn } from './store.ts'
-import { textIn, totalOf, type Work } from './work.ts'
+import { textOfRound, totalOf, type Work } from './work.ts'
 
 const REASON_CHARACTERS = 1000
 
@@ -31,7 +31,7 @@ function summariesOf(work: Work, index: number | null): string[] {
 export async function offer(ctx: Context, { id }: SkillRow, work: Work): Promise<Partial<Work>> {
   const { base, best, rounds, ending, regression } = work
   if (!ending || !regression) throw new Error('A candidate is offered only after its tests')
-  const text = textIn(work, best)
+  const text = textOfRound(work, best)
   let result: Partial<Work> = {}
 
   await runOperation(ctx, {}, async (draft) => {
@@ -67,7 +67,7 @@ export async function offer(ctx: Context, { id }: SkillRow, work: Work): Promise
 }
 
 function whyShut(draft: Draft, skill: SkillRow, work: Work): Message | undefined {
-  const text = textIn(work, work.best)
+  const text = textOfRound(work, work.best)
   if (!skill.mutable) return message('optimize.gateProtected')
   if (work.ending !== 'success') return message('optimize.gateScore')
   if (work.regression && hasLowerCase(work.regression)) return message('optimize.gateLower')
@@ -76,7 +76,7 @@ function whyShut(draft: Draft, skill: SkillRow, work: Work): Message | undefined
   if (!isUnchanged(draft, skill, work)) return message('optimize.gateChanged')
   // It waits for a person already, or a person took it back. Trying until the gate opens would also beat its odds.
   const offeredBefore = workOn(draft.ctx, skill.uid).some(
-    (other) => other.id !== work.id && other.proposal !== null && textIn(other, other.best) === text,
+    (other) => other.id !== work.id && other.proposal !== null && textOfRound(other, other.best) === text,
   )
   return offeredBefore ? message('optimize.gateOfferedBefore') : undefined
 }
@@ -86,7 +86,7 @@ export async function passGate(ctx: Context, { id }: SkillRow, work: Work): Prom
   const { proposal } = work
   if (proposal === null || !readSettings(ctx).confidenceGate) return {}
   const shut = (why: Message) => ({ notices: [...work.notices, message('optimize.gateShut', { why })] })
-  const stored = sameProposals(ctx, work, textIn(work, work.best)).find((row) => row.id === proposal)
+  const stored = sameProposals(ctx, work, textOfRound(work, work.best)).find((row) => row.id === proposal)
   if (stored?.state === 'approved') return { outcome: 'merged' }
   if (stored?.state !== 'open') return { outcome: 'not-offered' }
   try {

@@ -10,7 +10,7 @@ import { readCards } from '#core/services/cards/card-index.ts'
 import { maskOf } from '#core/services/models/masked.ts'
 import type { Model } from '#core/services/models/model.ts'
 import { isKeptFromModels } from '#core/features/testing/agents/skill-copy.ts'
-import { textIn, type Work } from './work.ts'
+import { textOfRound, type Work } from './work.ts'
 
 const EVALUATOR = `You evaluate an agent skill: a SKILL.md that an AI agent loads and follows.
 You get JSON: its text, the names of its other files, and its cards, which are lessons from real use.
@@ -91,7 +91,7 @@ export function revise(
   from: number,
 ): Promise<Revision> {
   const given = {
-    text: textIn(work, from),
+    text: textOfRound(work, from),
     feedback: work.rounds[from]?.evaluation?.feedback,
     cards: cardsOf(ctx, skill),
     triggerMisses: work.triggerMisses.map(({ query, shouldTrigger, chosen }) => ({

@@ -11,7 +11,7 @@ import type { Subject } from '#core/features/testing/common/subject.ts'
 import { applyRevision, assertSound, loadErrorsOf } from './candidate.ts'
 import { offer, passGate } from './offer.ts'
 import { evaluate, revise } from './prompts.ts'
-import { hasMeasuredFault, textIn, totalOf, type Step, type Work } from './work.ts'
+import { hasMeasuredFault, textOfRound, totalOf, type Step, type Work } from './work.ts'
 
 /** What a run's steps work with in this process. */
 export interface Bench {
@@ -28,7 +28,7 @@ type Perform = (bench: Bench, work: Work) => Promise<Partial<Work>>
 const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
   const { rounds, best, passScore } = work
   const latest = rounds.length - 1
-  const evaluation = await evaluate(ctx, evaluator, subject.skill, textIn(work, latest), passScore)
+  const evaluation = await evaluate(ctx, evaluator, subject.skill, textOfRound(work, latest), passScore)
   // The optimiser is told what lint found, which the evaluator may have missed.
   for (const { said } of latest === 0 ? await loadErrorsOf(subject, work.base) : [])
     evaluation.feedback.push({ dimension: 'executability', text: describe(said) })
@@ -48,7 +48,7 @@ const optimise: Perform = async ({ ctx, optimiser, subject }, work) => {
   const threshold = hasMeasuredFault(work) ? passScore : Math.max(passScore, totalOf(rounds[0]) + 1)
   const round: Round = { summary: revision.summary, diff: null, evaluation: null, threshold, parent }
   try {
-    const after = applyRevision(textIn(work, parent), revision)
+    const after = applyRevision(textOfRound(work, parent), revision)
     round.diff = { path: subject.entryFile, status: 'changed', before: base, after }
     assertSound(ctx, subject.skill, work, after)
     const [invalid] = await loadErrorsOf(subject, after)
@@ -71,18 +71,18 @@ export const STEPS: Record<Exclude<Step, 'report'>, Perform> = {
   evaluate: evaluateLatest,
   optimise,
   lint: async ({ ctx, subject }, work) => {
-    const linted = await lintCandidate(ctx, subject, textIn(work, work.best))
+    const linted = await lintCandidate(ctx, subject, textOfRound(work, work.best))
     // Passing lint is no result of the tests that are still to come.
     return linted.verdict === 'fail' || linted.verdict === 'error' ? tested(linted) : {}
   },
   regress: async ({ ctx, subject, budget }, work) => {
-    const simulated = await regressCandidate(ctx, subject, textIn(work, work.best), work.regress, budget)
+    const simulated = await regressCandidate(ctx, subject, textOfRound(work, work.best), work.regress, budget)
     return { ...tested(simulated), simulated }
   },
   real: async ({ ctx, subject, budget }, work) => {
     const { best, regress, simulated } = work
     if (!simulated) throw new Error('L3 runs only after L2')
-    return tested(await regressForReal(ctx, subject, textIn(work, best), regress, budget, simulated))
+    return tested(await regressForReal(ctx, subject, textOfRound(work, best), regress, budget, simulated))
   },
   offer: ({ ctx, subject }, work) => offer(ctx, subject.skill, work),
   gate: ({ ctx, subject }, work) => passGate(ctx, subject.skill, work),

@@ -37,7 +37,7 @@ export const hasMeasuredFault = ({ triggerMisses, isLiveInvalid = false }: Work)
 
 export const totalOf = (round: Round | undefined): number => round?.evaluation?.total ?? 0
 
-export const textIn = ({ rounds, base }: Work, index: number | null): string =>
+export const textOfRound = ({ rounds, base }: Work, index: number | null): string =>
   rounds[index ?? 0]?.diff?.after ?? base
 
 export function reached({ rounds }: Work, index: number | null): boolean {

@@ -9,7 +9,7 @@ import { promptKey, readTriggerCases } from '#core/features/testing/trigger/case
 import { withField } from '#core/features/testing/trigger/field.ts'
 import { routeAll } from '#core/features/testing/trigger/run.ts'
 
-const lotOf = ({ query }: TriggerCase): string => hashOf(promptKey(query))
+const promptHash = ({ query }: TriggerCase): string => hashOf(promptKey(query))
 /** Half of all hashes sort before this. */
 const HALF = '8'
 
@@ -22,10 +22,11 @@ export function splitCases(cases: TriggerCase[]): Record<'visible' | 'heldOut', 
     (kind) =>
       cases
         .filter(({ shouldTrigger }) => shouldTrigger === kind)
-        .map(lotOf)
+        .map(promptHash)
         .sort()[0],
   )
-  const isHeldOut = (each: TriggerCase): boolean => lotOf(each) < HALF || lowest.includes(lotOf(each))
+  const isHeldOut = (each: TriggerCase): boolean =>
+    promptHash(each) < HALF || lowest.includes(promptHash(each))
   return { visible: cases.filter((each) => !isHeldOut(each)), heldOut: cases.filter(isHeldOut) }
 }
 

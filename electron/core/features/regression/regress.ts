@@ -34,7 +34,7 @@ const noting = (soFar: Regression, ...notices: Message[]): Regression => ({
 })
 
 /** Only cancelling rejects. A fault that is no one comparison's becomes the first notice. */
-async function orError(
+async function faultAsVerdict(
   ctx: Context,
   soFar: Regression,
   work: () => Promise<Regression>,
@@ -152,7 +152,7 @@ const withVersions = (
 
 /** L1. The text is linted in the live skill's place, where its links lead somewhere. */
 export const lintCandidate = (ctx: Context, subject: Subject, text: string): Promise<Regression> =>
-  orError(ctx, NOTHING, async () =>
+  faultAsVerdict(ctx, NOTHING, async () =>
     linted(
       failingErrors(
         await errorsOf(subject, subject),
@@ -171,7 +171,7 @@ export async function regressCandidate(
 ): Promise<Regression> {
   const lint = await lintCandidate(ctx, subject, text)
   if (!canGoOn(lint)) return lint
-  return orError(ctx, NOTHING, () =>
+  return faultAsVerdict(ctx, NOTHING, () =>
     withVersions(ctx, subject, text, async (versions) =>
       addBehavior(
         ctx,
@@ -194,7 +194,7 @@ export async function regressForReal(
   soFar: Regression,
 ): Promise<Regression> {
   if (!canGoOn(soFar)) return soFar
-  return orError(ctx, soFar, () =>
+  return faultAsVerdict(ctx, soFar, () =>
     withVersions(ctx, subject, text, (versions) =>
       addBehavior(ctx, versions, { ...options, real: true }, budget, soFar),
     ),
@@ -224,7 +224,7 @@ export const compareVersions = (
   options: RegressOptions & { real?: boolean },
   budget: Budget,
 ): Promise<Regression> =>
-  orError(ctx, NOTHING, async () => {
+  faultAsVerdict(ctx, NOTHING, async () => {
     const candidate = folders.candidate === null ? null : versionAt(subject, folders.candidate)
     const versions = { live: subject, current: versionAt(subject, folders.current), candidate }
     const lint = await lintVersions(ctx, versions)

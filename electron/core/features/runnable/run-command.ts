@@ -2,7 +2,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import type { RunResult } from '#shared/model/runnable.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { storedRunnables } from '#core/kernel/manifests/stored.ts'
-import { runSkill } from './run.ts'
+import { runSkill } from './run-skill.ts'
 
 /** The library is read again only for a skill that is not known as runnable: trust is checked on disk anyway. */
 export async function runCommand(ctx: Context, request: ParsedInput<'runnables.run'>): Promise<RunResult> {

@@ -2,7 +2,7 @@ import { relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { startCore } from '#support/core.ts'
 import { writeRunnable, type RunnableSkill } from '#support/runnable.ts'
-import { runSkill } from '../run.ts'
+import { runSkill } from '../run-skill.ts'
 
 async function start(skill: RunnableSkill) {
   const started = startCore()

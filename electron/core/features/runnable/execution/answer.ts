@@ -25,7 +25,7 @@ export function answerIn(stdout: string): unknown {
   return whole === undefined && start > 0 ? parsed(stdout.slice(start)) : whole
 }
 
-export function wordsIn(output: unknown): string | undefined {
+export function handlerMessageIn(output: unknown): string | undefined {
   const given = isValues(output)
     ? [output.msg, output.message, output.error, valueAt(output, 'error.message')]
     : [output]

@@ -11,10 +11,10 @@ import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { supervise, type ProcessResult } from '#core/foundation/processes/supervise.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
-import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, wordsIn } from './answer.ts'
+import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, handlerMessageIn } from './answer.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
 import { isPlainFailure, objectionIn } from './status.ts'
-import { furnish, launchOf, pick, removeScratch, stampsIn, unfurnish } from './workplace.ts'
+import { copySkillInto, launchOf, pick, removeScratch, stampsIn, removeUnchangedCopies } from './workplace.ts'
 import { withoutOwnSecrets, withoutValues } from '#core/foundation/secrets/call-log.ts'
 
 export const RETRY_WAITS_MS = [200, 800, 2400]
@@ -80,7 +80,7 @@ export async function setupProblem(ctx: RunContext, folder: string): Promise<Mes
 
 /** `null` where the handler's own words say enough. */
 function whyFailed(ctx: RunContext, manifest: Manifest, output: unknown): Message | null {
-  const [words, objection] = [wordsIn(output), objectionIn(manifest, output)]
+  const [words, objection] = [handlerMessageIn(output), objectionIn(manifest, output)]
   if (!objection || isPlainFailure(objection)) return words ? null : message('run.failed')
   const answer = `status ${JSON.stringify(objection[1])}${words ? `, ${withoutTrace(words)}` : ''}`
   return message('run.notSuccess', {
@@ -126,7 +126,7 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
   try {
     const [cwd, temporary] = [keepIn ?? join(scratch, 'work'), join(scratch, 'tmp')]
     const data = code.data ?? join(scratch, 'data')
-    furnish(cwd, folder)
+    copySkillInto(cwd, folder)
     for (const each of [temporary, data]) mkdirSync(each, { recursive: true })
     if (keepIn) furnished = new Map(stampsIn(keepIn))
     const { command, env } = launchOf(ctx.env, folder, words)
@@ -148,7 +148,7 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
     // Loading takes no time of its own while the handler starts.
     return (await Promise.all([running, loadValidator()]))[0]
   } finally {
-    if (keepIn) unfurnish(keepIn, furnished)
+    if (keepIn) removeUnchangedCopies(keepIn, furnished)
     removeScratch(scratch)
   }
 }
@@ -192,7 +192,7 @@ export async function execute(ctx: RunContext, code: Code, input: Values): Promi
 
   const degraded = Boolean(standIn && !standIn.error && !objectionIn(manifest, standIn.output))
   const { error, said } = outcome
-  const cause = said ? said.params.cause : withoutTrace(wordsIn(outcome.output) ?? '')
+  const cause = said ? said.params.cause : withoutTrace(handlerMessageIn(outcome.output) ?? '')
   const forLog = typeof cause === 'string' && withoutValues(withoutOwnSecrets(ctx, manifest, cause), input)
   return {
     status: error && !degraded ? 'failed' : 'success',

@@ -14,7 +14,7 @@ export const BARE_MINIMUM = ['HOME', 'LANG', 'USERPROFILE', 'APPDATA', 'SystemRo
 const MOST_COPIED = { entries: 100, bytes: 5_000_000 }
 
 /** Gives a working folder copies of the skill's files, so that relative paths work. Bulk is linked instead. */
-export function furnish(work: string, folder: string, room = { ...MOST_COPIED }): void {
+export function copySkillInto(work: string, folder: string, room = { ...MOST_COPIED }): void {
   mkdirSync(work, { recursive: true })
   const folders: string[] = []
   for (const { name } of listFolder(folder)) {
@@ -28,7 +28,7 @@ export function furnish(work: string, folder: string, room = { ...MOST_COPIED })
     place(join(folder, name), join(work, name))
   }
   for (const name of folders) {
-    if (room.entries-- > 0 && !isInstalled(name)) furnish(join(work, name), join(folder, name), room)
+    if (room.entries-- > 0 && !isInstalled(name)) copySkillInto(join(work, name), join(folder, name), room)
     else symlinkSync(join(folder, name), join(work, name), 'junction')
   }
 }
@@ -41,12 +41,12 @@ export const stampsIn = (folder: string): [path: string, stamp: string][] =>
   })
 
 /** Takes the unchanged copies out of a working folder, and each folder that this empties. What is left is the handler's. */
-export function unfurnish(folder: string, furnished: Map<string, string>): void {
+export function removeUnchangedCopies(folder: string, furnished: Map<string, string>): void {
   try {
     chmodSync(folder, 0o700)
     for (const child of listFolder(folder)) {
       const path = join(folder, child.name)
-      if (child.isDirectory()) unfurnish(path, furnished)
+      if (child.isDirectory()) removeUnchangedCopies(path, furnished)
       else if (furnished.get(path) === stampOf(lstatSync(path))) unlinkSync(path)
     }
     rmdirSync(folder)

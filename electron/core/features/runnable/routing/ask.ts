@@ -5,7 +5,7 @@ import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { storedRunnables } from '#core/kernel/manifests/stored.ts'
 import { shellQuoted } from '#core/features/connections/launcher.ts'
-import { runSkill } from '../run.ts'
+import { runSkill } from '../run-skill.ts'
 import { escapedInJson, visibleJson } from './offers.ts'
 import { routeText } from './route.ts'
 

@@ -70,7 +70,7 @@ export async function answerPrompt(audience: Audience, prompt: string, suggestio
   if (decision !== 'run' || !chosen?.onPrompt || chosen.manifest.executor.writes)
     return `${offersText(candidates)}\n${suggestions}`.trimEnd()
 
-  const { runSkill } = await import('../run.ts')
+  const { runSkill } = await import('../run-skill.ts')
   const began = performance.now()
   const job = new Job({ signal: AbortSignal.timeout(Math.max(0, Math.round(DEADLINE_MS - began))) })
   try {

@@ -8,7 +8,7 @@ import { dataFolderOf, writingFolderOf } from '#core/kernel/manifests/data-folde
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
 import { afterCall, versionFor } from '#core/services/candidates/canary.ts'
-import { fillReply, withoutTrace, wordsIn } from './execution/answer.ts'
+import { fillReply, withoutTrace, handlerMessageIn } from './execution/answer.ts'
 import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
 import { trustedCode, trustOf } from './trust/check.ts'
@@ -47,7 +47,7 @@ function replyOf(
   input: Values,
 ): Pick<RunResult, 'message' | 'said'> {
   const { success, failed } = manifest.replies
-  const own = wordsIn(output)
+  const own = handlerMessageIn(output)
   if (status === 'success') {
     const text = success ? fillReply(success, [output, input], '') : own
     return text

@@ -6,7 +6,7 @@ import { handlers } from '#core/app/handlers.ts'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { writeRunnable, type RunnableSkill } from '#support/runnable.ts'
 import { startTeam } from '#support/team.ts'
-import { runSkill } from './run.ts'
+import { runSkill } from './run-skill.ts'
 
 const FOLDER = `${LIBRARY}/job`
 /** Leaves a mark for each start of the handler, and gives `starts`. */
