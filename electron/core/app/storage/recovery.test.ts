@@ -7,6 +7,7 @@ import { remove } from '#core/foundation/disk/remove.ts'
 import { CARD, codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { overwrite, ruinTable } from '#support/damage.ts'
 import { Home, skillText } from '#support/home.ts'
+import { rescueSnapshots } from './rescue-snapshots.ts'
 
 const DATABASE = '.skills-manager/skills-manager.db'
 const STATE = '.skills-manager/state'
@@ -233,6 +234,22 @@ test('an old version of a large file is put together again from damaged snapshot
   await again.call('history.diff', { id: 'foo' })
   await again.act('history.rollback', { id: 'foo', iteration: 1 })
   expect(fs.readFileSync(home.path('.skills-manager/skills/foo/data.bin')).equals(first)).toBe(true)
+})
+
+test('a ruined page of the snapshots loses none of the versions stored after it', async () => {
+  const { home, close, context } = startCore()
+  const keys = Array.from({ length: 200 }, () => context.snapshots.put(randomBytes(2000)))
+  context.snapshots.save()
+  const early = context.snapshots.get(keys[20])
+  close()
+  const file = home.path(STATE, 'snapshots.db')
+  const at = fs.readFileSync(file).indexOf(early)
+  overwrite(file, at - (at % 16_384), 16_384)
+
+  const again = startCore(home).context
+  rescueSnapshots(again)
+  expect(again.snapshots.has(keys[20])).toBe(false)
+  expect(keys.slice(40).filter((key) => !again.snapshots.has(key))).toEqual([])
 })
 
 test.each<[string, (file: string) => void, boolean]>([

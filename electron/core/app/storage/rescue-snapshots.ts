@@ -10,7 +10,10 @@ import { isEmptyFile, isSound } from './restore.ts'
 
 const MOST_UNREADABLE_IN_A_ROW = 20_000
 
-/** A blob is stored again under the hash of what was read, so wrong bytes can never pass for a version. */
+/**
+ * Reads row by row, because one query would stop at the first damaged page and lose every later version. A blob is kept
+ * only if it matches its hash.
+ */
 function salvage({ snapshots }: Context, damaged: Database, table: 'blobs' | 'wholes'): void {
   const column = table === 'blobs' ? 'bytes' : 'pieces'
   const next = `SELECT rowid, hash, ${column} AS bytes FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT 1`

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto'
-import { closeSync, openSync, readFileSync, readlinkSync, readSync, type Dirent, type Stats } from 'node:fs'
+import { readFileSync, readlinkSync, type Dirent, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
 import { INSTALLATIONS, isContent } from '#core/foundation/disk/content.ts'
+import { hashFile } from '#core/foundation/disk/hash-file.ts'
 import { entryAt, errorCode, listFolder, peekFolder, stampOf } from '#core/foundation/disk/locate.ts'
 
 export const MAX_SKILL_FILES = 20_000
@@ -70,22 +70,10 @@ const UNREADABLE = 'unreadable:'
 export const isUnreadable = (entry: ManifestEntry): boolean =>
   'hash' in entry && entry.hash.startsWith(UNREADABLE)
 
-function hashLargeFile(file: string): string {
-  const digest = createHash('sha256')
-  const chunk = Buffer.allocUnsafe(1 << 20)
-  const descriptor = openSync(file, 'r')
-  try {
-    for (let size; (size = readSync(descriptor, chunk)) > 0;) digest.update(chunk.subarray(0, size))
-  } finally {
-    closeSync(descriptor)
-  }
-  return digest.digest('hex')
-}
-
 export function describeFile(path: string, file: string, stats: Stats, snapshots?: Snapshots): ManifestEntry {
   const mode = stats.mode & 0o777
   try {
-    if (stats.size > MAX_SNAPSHOT_FILE_BYTES) return { path, hash: hashLargeFile(file), mode, kept: false }
+    if (stats.size > MAX_SNAPSHOT_FILE_BYTES) return { path, hash: hashFile(file), mode, kept: false }
     const bytes = readFileSync(file)
     return { path, hash: snapshots?.put(bytes) ?? hashOf(bytes), mode, kept: true }
   } catch (error) {

@@ -3,9 +3,10 @@ import type { MessageCode } from '#shared/messages.ts'
 import type { Call, Values } from '#shared/model/runnable.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { flag } from '#core/foundation/db/rows.ts'
+import { sha256 } from '#core/foundation/disk/hash-file.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
 import type { Version } from '#core/services/candidates/canary.ts'
-import { forgetVanishedCode, sha256 } from '../trust/code.ts'
+import { forgetVanishedCode } from '../trust/code.ts'
 
 const DAY_MS = 86_400_000
 /** As long as uses count towards the score. */

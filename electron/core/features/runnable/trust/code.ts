@@ -1,7 +1,8 @@
 // Hooks load this, so it and all that it imports must stay light.
-import { closeSync, openSync, readSync, realpathSync, type Stats } from 'node:fs'
+import { realpathSync, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
+import { hashFile, sha256 } from '#core/foundation/disk/hash-file.ts'
 import { isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
@@ -80,22 +81,10 @@ export function codeFiles(folder: string, files = filesIn(folder), free = BESIDE
   return unnamed.length < beside.length ? codeFiles(folder, files, unnamed) : without(unnamed)
 }
 
-/** Loaded only here: most calls find their code unchanged, and need no hash. */
-export const sha256 = () => process.getBuiltinModule('node:crypto').createHash('sha256')
-
-const chunk = Buffer.allocUnsafeSlow(1 << 16)
-
 export function hashOfFile(folder: string, { path, stats, sameAs }: CodeFile): string {
   if (sameAs !== undefined) return `same:${sameAs}`
   if (!isReadable(`${folder}/${path}`)) return `unreadable:${stampOf(stats)}`
-  const digest = sha256()
-  const descriptor = openSync(`${folder}/${path}`, 'r')
-  try {
-    for (let size; (size = readSync(descriptor, chunk)) > 0;) digest.update(chunk.subarray(0, size))
-  } finally {
-    closeSync(descriptor)
-  }
-  return digest.digest('hex')
+  return hashFile(`${folder}/${path}`)
 }
 
 export const hashOfCode = (entries: { path: string; hash: string; mode: number }[]): string =>
