@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import type { BehaviorRun } from '#shared/model/testing.ts'
-import { hasClaudeSandbox } from '#core/features/testing/agents/sandbox.ts'
+import { hasClaudeSandbox } from '#core/foundation/clients/claude-code/sandbox.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import { startModel } from '#support/models.ts'

@@ -35,8 +35,8 @@ test('every capture has an expected outcome', () => {
   expect(files.sort()).toEqual(Object.keys(EXPECTED))
 })
 
-test.each(Object.entries(EXPECTED))('%s', (file, [outcome, skillsUsed, tools, inputTokens]) => {
-  const result = parseAgentOutput(readFileSync(`${CAPTURES}/${file}`, 'utf8'))
+test.each(Object.entries(EXPECTED))('%s', async (file, [outcome, skillsUsed, tools, inputTokens]) => {
+  const result = await parseAgentOutput(readFileSync(`${CAPTURES}/${file}`, 'utf8'))
   const ended = typeof outcome === 'string' ? outcome : 'error'
   const output = ended === 'done' ? 'done' : ''
   expect(result).toMatchObject({

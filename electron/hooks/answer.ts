@@ -1,4 +1,6 @@
 import { existsSync, writeSync } from 'node:fs'
+import { USUAL_HOOKS, type HookMoment } from '#core/foundation/clients/common/hooks.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { isBusy } from '#core/foundation/db/damage.ts'
 import { openExistingDatabase, schemaVersion } from '#core/foundation/db/database.ts'
@@ -6,7 +8,7 @@ import { migrations } from '#core/foundation/db/migrations/index.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { hasRunnables } from '#core/kernel/manifests/stored.ts'
-import { mayHoldUse, recordHookUse } from '#core/services/usage/live.ts'
+import { recordHookUse } from '#core/services/usage/live.ts'
 import type { Attempt } from '#core/features/agents/attempts.ts'
 import { Audience } from '#core/features/agents/audience.ts'
 import { rememberContextWindow } from '#core/features/agents/client-settings.ts'
@@ -14,12 +16,13 @@ import { objectionAmong } from '#core/features/agents/guard.ts'
 import { suggestionsFor } from '#core/features/agents/suggest.ts'
 import { topList } from '#core/features/agents/top.ts'
 import { scanIfDue } from '#core/features/connections/scan-clock.ts'
-import { contextReply, denialReply, folderOf, isFromCursor, MOMENTS } from './events.ts'
+import { folderOf, senderOf } from './events.ts'
 
 export interface HookCall {
   /** The tool whose settings the hook is in. */
   registeredFor: string
   event: string
+  moment: HookMoment
   payload: Fields
   attempts: Attempt[]
   paths: Paths
@@ -27,13 +30,14 @@ export interface HookCall {
 }
 
 async function replyTo(
-  { event, payload, attempts, programs }: HookCall,
+  { event, moment, payload, attempts, programs }: HookCall,
   ctx: LightContext,
   tool: string,
 ): Promise<object | undefined> {
+  const { tell, deny } = findClient(tool)?.hooks ?? USUAL_HOOKS
   const telling = (context: string): object | undefined =>
-    context ? contextReply(tool, event, context) : undefined
-  switch (MOMENTS[event]) {
+    context ? tell(context, event, moment) : undefined
+  switch (moment) {
     case 'start':
       await scanIfDue(ctx, programs)
       return telling(topList(new Audience(ctx, tool, folderOf(payload))).text)
@@ -46,11 +50,11 @@ async function replyTo(
     }
     case 'beforeTool': {
       const objection = objectionAmong(ctx, attempts)
-      return objection === undefined ? undefined : denialReply(tool, objection)
+      return objection === undefined ? undefined : deny(objection)
     }
     case 'stop': {
       const { readNewUses } = await import('#core/features/agents/catch-up.ts')
-      rememberContextWindow(ctx, payload)
+      rememberContextWindow(ctx, tool, payload)
       await readNewUses(ctx, programs).finally(() => scanIfDue(ctx, programs))
       return undefined
     }
@@ -78,19 +82,18 @@ async function openLibrary({ paths, programs }: HookCall): Promise<LightContext 
 
 export async function answer(call: HookCall): Promise<void> {
   const { registeredFor, payload, paths } = call
+  const tool = senderOf(payload, registeredFor)
   const ctx = await openLibrary(call)
   if (!ctx) {
     // The library is being created or migrated, or soon will be.
-    if (existsSync(paths.database) && !isFromCursor(payload))
-      recordHookUse({ paths, now: Date.now }, registeredFor, payload)
+    if (existsSync(paths.database)) recordHookUse({ paths, now: Date.now }, tool, payload)
     return
   }
-  // Cursor also runs Claude Code's hooks. If it has its own, they do the work.
-  const tool = isFromCursor(payload) ? 'cursor' : registeredFor
-  if (tool !== registeredFor && ctx.db.get("SELECT 1 FROM sm_connections WHERE tool = 'cursor'")) return
+  // A client that runs another's hooks may have its own as well, which then do the work.
+  if (tool !== registeredFor && ctx.db.get('SELECT 1 FROM sm_connections WHERE tool = ?', tool)) return
 
   // The reply goes first, so that a database too busy to write to cannot cost the agent its answer.
   const reply = await replyTo(call, ctx, tool).catch(ignoreBusy)
   if (reply) writeSync(1, JSON.stringify(reply))
-  if (mayHoldUse(tool, payload)) recordHookUse(ctx, tool, payload)
+  recordHookUse(ctx, tool, payload)
 }

@@ -1,33 +1,24 @@
-import { fields, list, text, type Fields } from '#core/foundation/transcripts/json.ts'
+import type { HookMoment, Hooks } from '#core/foundation/clients/common/hooks.ts'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
+import { fields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { absolutePath } from '#core/foundation/transcripts/skill-files.ts'
 import { attemptsInPatch, attemptsInScript, writesOf, type Attempt } from '#core/features/agents/attempts.ts'
 
-/** The moments that we act on, by each client's names for them. */
-export const MOMENTS: Record<string, 'start' | 'prompt' | 'beforeTool' | 'use' | 'stop' | undefined> = {
-  SessionStart: 'start',
-  sessionStart: 'start',
-  UserPromptSubmit: 'prompt',
-  BeforeAgent: 'prompt',
-  beforeSubmitPrompt: 'prompt',
-  PreToolUse: 'beforeTool',
-  BeforeTool: 'beforeTool',
-  preToolUse: 'beforeTool',
-  PostToolUse: 'use',
-  PostToolUseFailure: 'use',
-  UserPromptExpansion: 'use',
-  Stop: 'stop',
-  AfterAgent: 'stop',
-  stop: 'stop',
-}
+const ALL_HOOKS = clientsWith('hooks').map(({ hooks }) => hooks)
 
-export const isFromCursor = (payload: Fields): boolean =>
-  'cursor_version' in payload || 'workspace_roots' in payload
+// A client may run another's hooks under either's names, so every client's names count.
+export const momentOf = (event: string): HookMoment | undefined =>
+  ALL_HOOKS.find(({ moments }) => Object.hasOwn(moments, event))?.moments[event]
+
+const isToolFor = (kind: keyof Hooks['tools'], name: string): boolean =>
+  ALL_HOOKS.some(({ tools }) => tools[kind]?.includes(name))
+
+/** The client that sent the payload, which need not be the one whose settings the hook is in. */
+export const senderOf = (payload: Fields, registeredFor: string): string =>
+  clientsWith('hooks').find(({ hooks }) => hooks.isSender?.(payload))?.id ?? registeredFor
 
 export const folderOf = (payload: Fields): string | undefined =>
-  text(payload.cwd) || text(list(payload.workspace_roots)[0])
-
-const EDITING_TOOL = /^(?:Edit|MultiEdit|Write|StrReplace|Delete|write_file|replace)$/
-const SHELL_TOOL = /^(?:Bash|PowerShell|Shell|run_shell_command)$/
+  text(payload.cwd) ?? ALL_HOOKS.map(({ workingFolder }) => workingFolder?.(payload)).find(Boolean)
 
 /** What a tool call is about to write, remove or approve. */
 export function attemptsOf(payload: Fields, home: string): Attempt[] {
@@ -36,26 +27,8 @@ export function attemptsOf(payload: Fields, home: string): Attempt[] {
   const workingFolder =
     text(input.workdir) || text(input.working_directory) || text(input.dir_path) || text(input.cwd) || '.'
   const place = { home, cwd: absolutePath(workingFolder, { home, cwd: folderOf(payload) }) }
-  if (EDITING_TOOL.test(tool))
+  if (isToolFor('edit', tool))
     return writesOf([text(input.file_path) ?? text(input.path) ?? []].flat(), place)
-  if (tool === 'apply_patch') return attemptsInPatch(text(input.command) ?? '', place)
-  return SHELL_TOOL.test(tool) ? attemptsInScript(text(input.command) ?? '', place) : []
-}
-
-export function contextReply(tool: string, event: string, context: string): object {
-  if (tool === 'cursor')
-    return { ...(MOMENTS[event] === 'prompt' && { continue: true }), additional_context: context }
-  return { hookSpecificOutput: { hookEventName: event, additionalContext: context } }
-}
-
-export function denialReply(tool: string, reason: string): object {
-  if (tool === 'cursor') return { permission: 'deny', user_message: reason, agent_message: reason }
-  if (tool === 'gemini-cli') return { decision: 'deny', reason }
-  return {
-    hookSpecificOutput: {
-      hookEventName: 'PreToolUse',
-      permissionDecision: 'deny',
-      permissionDecisionReason: reason,
-    },
-  }
+  if (isToolFor('patch', tool)) return attemptsInPatch(text(input.command) ?? '', place)
+  return isToolFor('shell', tool) ? attemptsInScript(text(input.command) ?? '', place) : []
 }

@@ -3,16 +3,16 @@
 import { readFileSync, writeSync } from 'node:fs'
 import { homeOf, pathsAt } from '#core/foundation/disk/paths.ts'
 import { parseFields, text } from '#core/foundation/transcripts/json.ts'
-import { mayHoldUse } from '#core/services/usage/live.ts'
+import { mayHoldUse } from '#core/services/usage/hook-events.ts'
 import { mayConcernSkill } from '#core/features/agents/guard.ts'
-import { attemptsOf, MOMENTS } from './events.ts'
+import { attemptsOf, momentOf } from './events.ts'
 
 async function main(): Promise<void> {
   const registeredFor = process.argv[2] ?? ''
   // PowerShell puts a byte order mark in front, which the decoder drops.
   const payload = parseFields(new TextDecoder().decode(readFileSync(0)))
   const event = text(payload.hook_event_name) ?? ''
-  const moment = MOMENTS[event]
+  const moment = momentOf(event)
   const paths = pathsAt(homeOf(process.env), process.env.SKILLS_MANAGER_HOME || undefined)
   const attempts =
     moment === 'beforeTool'
@@ -22,7 +22,7 @@ async function main(): Promise<void> {
   if (!moment || (isAboutTool && attempts.length === 0 && !mayHoldUse(registeredFor, payload))) return
 
   const { answer } = await import('./answer.ts')
-  await answer({ registeredFor, event, payload, attempts, paths, programs: __dirname })
+  await answer({ registeredFor, event, moment, payload, attempts, paths, programs: __dirname })
 }
 
 // Electron would take a skill's `.asar` file for a folder.

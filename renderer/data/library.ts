@@ -67,9 +67,14 @@ export function useToolName(): (id: string) => string {
   }, [tools])
 }
 
-/** Only Claude Code asks for permission before it reads a linked skill's files. */
 export const useNeedsReadPermission = () =>
-  useTools().some(({ id, installed }) => id === 'claude-code' && installed)
+  useTools().some((tool) => tool.needsReadPermission && tool.installed)
+
+/** The agents that tests can run, as options to choose from. */
+export const useTestAgents = () =>
+  useTools()
+    .filter(({ runsTests }) => runsTests)
+    .map(({ id, name }) => ({ value: id, label: name }))
 
 export async function updateSettings(changes: Partial<Settings>): Promise<void> {
   await call('settings.update', changes)

@@ -1,11 +1,10 @@
-import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
 import { DEFAULT_SETTINGS } from '#shared/model/app.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { CostMeter } from '../components/CostMeter.tsx'
 import { Loaded } from '../components/layout.tsx'
-import { useOverview, usePresets } from '../data/library.ts'
+import { useOverview, usePresets, useTools } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
 import { targetName } from '../text/format.ts'
 import { t } from '../text/language.ts'
@@ -16,7 +15,7 @@ import { RowSection } from './RowSection.tsx'
 function useSlimOffer({ tool: id, project, entries, presets, on }: TargetStatus) {
   const top = useOverview().settings.topCount || DEFAULT_SETTINGS.topCount
   const slimPresets = usePresets().filter((preset) => preset.top !== null && preset.top <= top)
-  const tool = CONNECTABLE_TOOLS.find((connectable) => connectable === id)
+  const tool = useTools().find((each) => each.id === id && each.connectable)?.id
   const count = entries.filter(({ state }) => ['linked', 'copied', 'stale'].includes(state)).length
   // A Top N also holds pins and the like, so the count alone cannot tell that the step was taken.
   const taken =

@@ -195,6 +195,7 @@ export function SkillTable({
               <tr
                 key={index}
                 {...place}
+                // oxlint-disable-next-line architecture/client-ids -- The keyboard's cursor.
                 className={index === cursor ? 'cursor' : undefined}
                 aria-selected={checked.has(skill.id)}
                 aria-current={skill.id === openSkill}

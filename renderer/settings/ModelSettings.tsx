@@ -1,27 +1,20 @@
-import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { Select, Suggestions } from '../components/fields.tsx'
 import { Section, Setting } from '../components/layout.tsx'
 import { attempt } from '../components/toasts.ts'
-import { updateSettings, useOverview, useToolName } from '../data/library.ts'
+import { updateSettings, useOverview, useTestAgents, useTools } from '../data/library.ts'
 import { t } from '../text/language.ts'
 import { ModelKeys } from './ModelKeys.tsx'
 import { TypedSetting } from './TypedSetting.tsx'
 
-const SUGGESTED = [
-  'claude',
-  'codex',
-  'claude-haiku-4-5',
-  'claude-sonnet-5-5',
-  'gpt-5.4-mini',
-  'deepseek-flash',
-]
+const SUGGESTED = ['claude-haiku-4-5', 'claude-sonnet-5-5', 'gpt-5.4-mini', 'deepseek-flash']
 
 export function ModelSettings() {
   const { settings } = useOverview()
-  const toolName = useToolName()
+  const agents = useTestAgents()
+  const programs = useTools().flatMap(({ modelName }) => modelName ?? [])
   return (
     <Section title={t('models.title')} hint={t('models.hint')}>
-      <Suggestions id="model-names" values={SUGGESTED} />
+      <Suggestions id="model-names" values={[...programs, ...SUGGESTED]} />
       <div className="box divided">
         {(['testModel', 'judgeModel'] as const).map((field) => (
           <TypedSetting
@@ -40,7 +33,7 @@ export function ModelSettings() {
             className="model-input"
             label={t('models.agent')}
             value={settings.testAgent}
-            options={TEST_AGENTS.map((value) => ({ value, label: toolName(value) }))}
+            options={agents}
             onChange={(testAgent) => void attempt(() => updateSettings({ testAgent }))}
           />
         </Setting>

@@ -10,13 +10,19 @@ const ORDER = [
   '.',
 ]
 
+/**
+ * `clients/*` in the list stands for every folder there that it does not name.
+ * @param {string} folder
+ */
+const placeOf = (folder) => ORDER.indexOf(ORDER.includes(folder) ? folder : `${posix.dirname(folder)}/*`)
+
 /** @type {import('./rule.js').Rule} */
 export const layerOrder = {
   create(context) {
     const file = pathOf(context)
     if (!file.startsWith(CORE) || file.endsWith('.test.ts')) return {}
     const own = posix.dirname(file.slice(CORE.length))
-    if (!ORDER.includes(own))
+    if (placeOf(own) < 0)
       return {
         Program: (node) => context.report({ node, message: `Give ${own} its place in ${CORE}layers.json.` }),
       }
@@ -26,7 +32,7 @@ export const layerOrder = {
         ? posix.join(own, specifier)
         : /^#core\/(.+)/.exec(specifier)?.[1]
       const folder = posix.dirname(target ?? '..')
-      if (target && ORDER.indexOf(folder) > ORDER.indexOf(own))
+      if (target && placeOf(folder) > placeOf(own))
         context.report({
           node,
           message: `${own} may not import ${folder}, which comes after it in ${CORE}layers.json.`,

@@ -1,4 +1,5 @@
-// The project's own lint rules. docs/architecture.md says what each is for.
+// The project's own lint rules. docs/developers/architecture.md says what each is for.
+import { clientIds } from './client-ids.js'
 import { coreIndex } from './core-index.js'
 import { layerOrder } from './layer-order.js'
 import { systemAccess } from './system-access.js'
@@ -7,6 +8,7 @@ import { tableWriter } from './table-writer.js'
 export default {
   meta: { name: 'architecture' },
   rules: {
+    'client-ids': clientIds,
     'core-index': coreIndex,
     'layer-order': layerOrder,
     'system-access': systemAccess,

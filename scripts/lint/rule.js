@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url'
 
 /**
  * The little of the linter's interface that the rules use.
- * @typedef {{ type: string, value?: unknown, name?: string, source?: Node | null, object?: Node, property?: Node, callee?: Node, arguments?: Node[], key?: Node }} Node
+ * @typedef {{ type: string, value?: unknown, name?: string, source?: Node | null, object?: Node, property?: Node, callee?: Node, arguments?: Node[], key?: Node, shorthand?: boolean }} Node
  * @typedef {{ filename: string, report: (problem: { node: Node, message: string }) => void }} RuleContext
  * @typedef {{ create: (context: RuleContext) => Partial<Record<string, (node: Node) => void>> }} Rule
  */

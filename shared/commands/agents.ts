@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import {
-  CONNECTABLE_TOOLS,
   DEFAULT_MIN_CONFIDENCE,
   type Connection,
   type LoadedSkill,
@@ -12,7 +11,7 @@ import type { Manifest, Route, RunResult } from '../model/runnable.ts'
 import { USAGE_WINDOW_DAYS } from '../score.ts'
 import { change, diskPath, fileText, finalChange, job, query, skillId } from './declare.ts'
 
-const tool = z.enum(CONNECTABLE_TOOLS)
+const tool = z.string()
 /** The folder that the agent or the person works in. It decides which project's skills count. */
 const cwd = diskPath.optional()
 const asker = { tool: z.string().optional(), cwd }

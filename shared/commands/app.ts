@@ -9,7 +9,6 @@ import {
   type Settings,
 } from '../model/app.ts'
 import type { Change, LogEntry } from '../model/plan.ts'
-import { TEST_AGENTS } from '../model/testing.ts'
 import { change, finalChange, job, query } from './declare.ts'
 
 const weight = z.number().min(0).max(1000)
@@ -30,7 +29,7 @@ export const settingsSchema = z.object({
   onboarded: z.boolean(),
   testModel: modelName,
   judgeModel: modelName,
-  testAgent: z.enum(TEST_AGENTS),
+  testAgent: z.string(),
   maxCostUsd: z.number().positive(),
   passScore: z.int().min(1).max(100),
   firstPassScore: z.int().min(1).max(100),

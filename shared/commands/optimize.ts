@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import type { OptimizeRun, Patrol } from '../model/optimize.ts'
-import { TEST_AGENTS, type TestPlan } from '../model/testing.ts'
+import type { TestPlan } from '../model/testing.ts'
 import { change, job, query, skillId } from './declare.ts'
 import { modelName, spending } from './testing.ts'
 
-const agent = z.enum(TEST_AGENTS)
+const agent = z.string()
 
 const optimizeOptions = z.object({
   id: skillId,

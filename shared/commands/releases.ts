@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import type { CheckPlan, CheckResult, PrincipleHistory, Release, ReleaseOffer } from '../model/releases.ts'
-import { TEST_AGENTS } from '../model/testing.ts'
 import { approval } from './agents.ts'
 import { change, fileText, job, label, query, skillId } from './declare.ts'
 import { modelName, spending } from './testing.ts'
@@ -17,7 +16,7 @@ const checkOptions = {
   judge: modelName.optional(),
   /** Also run L3, on the real agent. */
   real: z.boolean().optional(),
-  agent: z.enum(TEST_AGENTS).optional(),
+  agent: z.string().optional(),
   /** The digest of the third party's cases that a person has seen. */
   seen: z.string().optional(),
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { RESOLUTIONS } from '../model/plan.ts'
 import { LINK_MODES, type Check, type Preset, type ProjectInfo } from '../model/targets.ts'
-import type { TargetStatus, ToolInfo } from '../model/targets.ts'
+import type { TargetStatus, ListedTool } from '../model/targets.ts'
 import { change, diskPath, label, query, skillId, skillIds } from './declare.ts'
 
 const top = z.int().min(1).max(100_000)
@@ -51,7 +51,7 @@ export const targetCommands = {
   /** The global folder of each installed tool, and every other folder in use. */
   'targets.status': query<TargetStatus[]>()({}),
 
-  'tools.list': query<ToolInfo[]>()({}),
+  'tools.list': query<ListedTool[]>()({}),
   'tools.add': change({
     id: z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u, 'use letters, digits, dots and hyphens'),
     name: label.optional(),

@@ -1,16 +1,15 @@
 import { z } from 'zod'
-import {
-  TEST_AGENTS,
-  type BehaviorRun,
-  type BenchmarkRun,
-  type DraftedCases,
-  type LintFinding,
-  type SelfCheck,
-  type TestCases,
-  type TestPlan,
-  type TestReport,
-  type TestRun,
-  type TriggerRun,
+import type {
+  BehaviorRun,
+  BenchmarkRun,
+  DraftedCases,
+  LintFinding,
+  SelfCheck,
+  TestCases,
+  TestPlan,
+  TestReport,
+  TestRun,
+  TriggerRun,
 } from '../model/testing.ts'
 import { change, diskPath, fileText, job, query } from './declare.ts'
 
@@ -32,7 +31,7 @@ const testOptions = z.object({
   /** Route with the offline matcher, even if a model is set. */
   offline: z.boolean().optional(),
 
-  agent: z.enum(TEST_AGENTS).optional(),
+  agent: z.string().optional(),
   /** A model with mocked tools stands in for the agent. */
   simulated: z.boolean().optional(),
   /** Grade the agent output that is saved in this folder, and start no agent. */

@@ -1,15 +1,11 @@
 import type { Message } from '../messages.ts'
 import type { Card } from './skill.ts'
 
-/** The tools whose hooks, MCP servers and subagents we know how to register. */
-export const CONNECTABLE_TOOLS = ['claude-code', 'codex', 'cursor', 'gemini-cli'] as const
-export type ConnectableTool = (typeof CONNECTABLE_TOOLS)[number]
-
 export interface Connection {
-  tool: ConnectableTool
+  tool: string
   toolName: string
   installed: boolean
-  /** `broken`: connected once, but a part is missing. `untrusted`: Codex has yet to be told to trust the hooks. */
+  /** `broken`: connected once, but a part is missing. `untrusted`: the tool has yet to be told to trust the hooks. */
   state: 'off' | 'connected' | 'broken' | 'untrusted'
   /** What is wrong, or left for the user to do. */
   notes: Message[]

@@ -42,6 +42,7 @@ export const DEFAULT_SETTINGS: Settings = {
   onboarded: false,
   testModel: null,
   judgeModel: null,
+  // oxlint-disable-next-line architecture/client-ids -- A choice of ours, not a fact about the client.
   testAgent: 'claude-code',
   maxCostUsd: 5,
   passScore: 80,

@@ -26,6 +26,16 @@ export interface ToolInfo {
   defaultMode: LinkMode
 }
 
+/** With what we can do for a tool besides linking skills into it. */
+export interface ListedTool extends ToolInfo {
+  connectable: boolean
+  runsTests: boolean
+  /** It asks before it reads the files of a linked skill. */
+  needsReadPermission: boolean
+  /** The model name under which it serves as a plain model. */
+  modelName: string | null
+}
+
 export interface ProjectInfo {
   path: string
   name: string

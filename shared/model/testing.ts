@@ -1,7 +1,7 @@
 import type { Message } from '../messages.ts'
 
-export const TEST_AGENTS = ['claude-code', 'codex', 'cursor'] as const
-export type TestAgent = (typeof TEST_AGENTS)[number]
+/** The id of a client that tests can run. The core knows which those are. */
+export type TestAgent = string
 
 export interface LintFinding {
   /** The file, as an absolute path. */

@@ -1,6 +1,6 @@
 import { describeForTerminal } from '#shared/messages.ts'
-import { CONNECTABLE_TOOLS, type Connection } from '#shared/model/agents.ts'
-import { openCore } from '#core/index.ts'
+import type { Connection } from '#shared/model/agents.ts'
+import { clientIds, openCore } from '#core/index.ts'
 import { changing, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
@@ -11,7 +11,7 @@ const connectionRow = ({ tool, state, installed, notes }: Connection): string[] 
 ]
 
 export function declareAgents({ program, session }: Cli): void {
-  const tool = () => program.createArgument('<tool>').choices(CONNECTABLE_TOOLS)
+  const tool = () => program.createArgument('<tool>').choices(clientIds('connection'))
 
   changing(
     program,

@@ -1,8 +1,8 @@
 import { describe as describeMessage } from '#shared/messages.ts'
-import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
 import { INSIGHT_DIMENSIONS, type Insights, type LinkedIn, type UseSeries } from '#shared/model/insights.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
 import { points } from '#shared/score.ts'
+import { clientIds } from '#core/index.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
@@ -24,7 +24,7 @@ const switchOff = (ids: string[], { tool, project }: LinkedIn): string =>
 
 function contextOf({ tool, toolName, project, cost }: TargetStatus) {
   const overBudget = cost.budgetCharacters !== null && cost.characters > cost.budgetCharacters
-  const canSlim = overBudget && project === null && CONNECTABLE_TOOLS.some((each) => each === tool)
+  const canSlim = overBudget && project === null && clientIds('connection').includes(tool)
   return { tool, toolName, project, ...cost, overBudget, commands: canSlim ? [commandOf('slim', tool)] : [] }
 }
 

@@ -2,9 +2,8 @@ import { Option } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { OptimizeRun } from '#shared/model/optimize.ts'
-import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { dollars } from '#shared/test-outcomes.ts'
-import { conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/index.ts'
+import { clientIds, conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/index.ts'
 import { asDefaultOf, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { diffText } from '../plan-text.ts'
 import { regressionText } from '../regression-text.ts'
@@ -99,7 +98,7 @@ export function declareOptimize({ program, session }: Cli): void {
     .addOption(maxCostOption())
     .option('--judge <name>', 'the model that evaluates, and grades assertions')
     .option('--real', 'also test the best candidate on the real agent')
-    .addOption(new Option('--agent <tool>', 'that agent').choices(TEST_AGENTS).implies({ real: true }))
+    .addOption(new Option('--agent <tool>', 'that agent').choices(clientIds('tests')).implies({ real: true }))
     .option('--dry-run', 'only estimate the cost')
     .option('-y, --yes', "run a third party's cases, after printing them")
     .action(async (id, { model, maxCost, judge, real, agent, dryRun, yes }) => {

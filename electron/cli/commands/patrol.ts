@@ -1,8 +1,8 @@
 import { Option } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Patrol } from '#shared/model/optimize.ts'
-import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { dollars } from '#shared/test-outcomes.ts'
+import { clientIds } from '#core/index.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { amount, outlastingAgents } from '../spending.ts'
 import { table } from '../terminal.ts'
@@ -32,7 +32,7 @@ export function declarePatrol({ program, session }: Cli): void {
 
   changing(patrol, 'set <id>', 'start a patrol, or change it', 'patrol set deploy --every 7 --max-cost 1')
     .requiredOption('--every <days>', 'the days between runs, at most 365', wholeNumber)
-    .addOption(new Option('--agent <tool>', 'the agent to run').choices(TEST_AGENTS))
+    .addOption(new Option('--agent <tool>', 'the agent to run').choices(clientIds('tests')))
     .option('--max-cost <usd>', 'the cap on each run', amount)
     .action((id, { every, agent, maxCost }) =>
       session.change('patrols.set', { id, everyDays: every, agent, maxCostUsd: maxCost }),

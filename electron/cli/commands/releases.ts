@@ -3,8 +3,9 @@ import type { CommandInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { CheckPlan, CheckResult } from '#shared/model/releases.ts'
-import { TEST_AGENTS, type TestAgent } from '#shared/model/testing.ts'
+import type { TestAgent } from '#shared/model/testing.ts'
 import { costText } from '#shared/test-outcomes.ts'
+import { clientIds } from '#core/index.ts'
 import { changing, reading, readTextFile, wholeNumber, type Cli } from '../define.ts'
 import { regressionText } from '../regression-text.ts'
 import type { Session } from '../session.ts'
@@ -25,7 +26,7 @@ interface TestFlags {
 
 const realOption = () => new Option('--real', 'also run the cases on the real agent (L3)')
 const agentOption = () =>
-  new Option('--agent <tool>', 'the real agent').choices(TEST_AGENTS).implies({ real: true })
+  new Option('--agent <tool>', 'the real agent').choices(clientIds('tests')).implies({ real: true })
 
 const checkOf = (
   id: string,

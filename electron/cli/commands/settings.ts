@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { settingsSchema } from '#shared/commands/app.ts'
 import { MAX_CANARY, type Settings } from '#shared/model/app.ts'
-import { TEST_AGENTS } from '#shared/model/testing.ts'
 import { DEFAULT_WEIGHTS, points, rescaleWeights, SIGNALS, type Weights } from '#shared/score.ts'
+import { clientIds } from '#core/index.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
@@ -62,7 +62,7 @@ export function declareSettings({ program, session }: Cli): void {
     .addOption(new Option('--theme <name>', "the app's theme").choices(settingsSchema.shape.theme.options))
     .option('--model <name>', 'the model that tests use, or none')
     .option('--judge <name>', 'the model that grades, or none')
-    .addOption(new Option('--agent <tool>', 'the agent that tests run').choices(TEST_AGENTS))
+    .addOption(new Option('--agent <tool>', 'the agent that tests run').choices(clientIds('tests')))
     .option('--max-cost <usd>', 'what one command may spend on models and agents', parseCap)
     .option('--pass-score <n>', "the evaluator's total that a candidate must reach", parseScore)
     .option('--first-pass-score <n>', 'the total at which optimize leaves a skill as it is', parseScore)

@@ -4,8 +4,9 @@ import { InvalidArgumentError, Option, type Command } from '@commander-js/extra-
 import type { CommandInput } from '#shared/commands/index.ts'
 import { causeOf, toFailure } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
-import { isBad, TEST_AGENTS, type TestReport, type TestRun } from '#shared/model/testing.ts'
+import { isBad, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
+import { clientIds } from '#core/index.ts'
 import { changing, iterationNumber, group, reading, wholeNumber, typedPath, type Cli } from '../define.ts'
 import { junitXml } from '../junit.ts'
 import type { Session } from '../session.ts'
@@ -28,7 +29,7 @@ const triggerOptions = () => [
   new Option('--offline', 'route with the offline matcher, even if a model is set'),
 ]
 const agentOptions = () => [
-  new Option('--agent <tool>', 'the agent to run').choices(TEST_AGENTS),
+  new Option('--agent <tool>', 'the agent to run').choices(clientIds('tests')),
   judgeOption(),
   new Option('--simulated', 'give a model mocked tools, instead of running an agent'),
   new Option('--case <ids...>', 'only these cases'),

@@ -62,6 +62,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     }
   },
   'settings.update': async () => async (ctx, changes) => {
+    if (changes.testAgent !== undefined)
+      (await import('#core/foundation/clients/require-client.ts')).requireClient('tests', changes.testAgent)
     const settings = writeSettings(ctx, changes)
     keepSettings(ctx.paths, settings)
     if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))

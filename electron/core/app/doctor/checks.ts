@@ -14,7 +14,7 @@ import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
-import { CLAUDE_CODE, missingReadRules } from '#core/kernel/tools/claude-code.ts'
+import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { candidateEntry, isAsStarted, runningTrials } from '#core/services/candidates/running.ts'
 import { indexText, readCards } from '#core/services/cards/card-index.ts'
 import { listConnections } from '#core/features/connections/state.ts'
@@ -163,14 +163,15 @@ function cards(layout: Layout): Problem[] {
 }
 
 function permission({ ctx, targets }: Layout): Problem[] {
-  const hasLinks = targets.some(
-    ({ tool, mode, applied }) => tool.id === CLAUDE_CODE && mode === 'link' && applied.length > 0,
+  const isLacking = targets.some(
+    ({ tool, mode, applied }) =>
+      mode === 'link' && applied.length > 0 && missingReadRules(ctx, tool.id).length > 0,
   )
-  return hasLinks && missingReadRules(ctx).length > 0 ? [problem('warning', 'notice.offerRead', {})] : []
+  return isLacking ? [problem('warning', 'notice.offerRead', {})] : []
 }
 
-function connections({ ctx }: Layout): Problem[] {
-  return listConnections(ctx).flatMap(({ state, notes, toolName, tool }) =>
+async function connections({ ctx }: Layout): Promise<Problem[]> {
+  return (await listConnections(ctx)).flatMap(({ state, notes, toolName, tool }) =>
     notes.map((note) =>
       state === 'broken'
         ? problem(
@@ -192,18 +193,18 @@ function history(layout: Layout): Problem[] {
 
 const CHECKS = { database, skills, history, placements, folders, targets, cards, permission, connections }
 
-export function runChecks(ctx: Context): Check[] {
+export async function runChecks(ctx: Context): Promise<Check[]> {
   const layout = new Layout(ctx)
-  return (Object.keys(CHECKS) as (keyof typeof CHECKS)[]).flatMap((check) => {
+  const checks: Check[] = []
+  for (const check of Object.keys(CHECKS) as (keyof typeof CHECKS)[]) {
     let problems: Problem[]
     try {
-      problems = CHECKS[check](layout)
+      problems = await CHECKS[check](layout)
     } catch (error) {
       problems = [problem('unknown', 'doctor.couldNotCheck', { check, cause: causeOf(error) })]
     }
-    return (problems.length > 0 ? problems : [problem('ok', `doctor.ok.${check}`, {})]).map((each) => ({
-      check,
-      ...each,
-    }))
-  })
+    if (problems.length === 0) problems = [problem('ok', `doctor.ok.${check}`, {})]
+    for (const each of problems) checks.push({ check, ...each })
+  }
+  return checks
 }

@@ -4,6 +4,7 @@ import type { PlacementRow } from '#core/foundation/db/rows.ts'
 import { isFolder, isShut } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
+import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
 import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { connect } from '#core/features/connections/connect.ts'
@@ -15,7 +16,6 @@ import { stateOf } from '#core/features/targets/status.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { absentFolders, hasStaleIndex, mayMendLink, scriptBrokenBy } from './checks.ts'
-import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
 
 /** Returns false if there is nothing that we may do. */
 function mend(draft: Draft, layout: Layout, placement: PlacementRow): boolean {
@@ -60,8 +60,9 @@ export async function planFix(draft: Draft): Promise<void> {
   updateExcludes(draft, layout, mended)
   followTrials(draft, { always: true })
   reportEffects(draft, layout)
-  for (const { tool, notes } of listConnections(ctx)) {
-    if (notes.length > 0 && notes.every(({ code }) => code === 'doctor.connectionPart')) connect(draft, tool)
+  for (const { tool, notes } of await listConnections(ctx)) {
+    if (notes.length > 0 && notes.every(({ code }) => code === 'doctor.connectionPart'))
+      await connect(draft, tool)
   }
 
   for (const skill of await refreshSkills(ctx, [...layout.skills.values()].filter(hasStaleIndex))) {

@@ -1,13 +1,14 @@
 import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
+import { clientIds } from '#core/foundation/clients/registry.ts'
 import type { PlacementRow, SightingRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder, isInside, isReadable, listFolder } from '#core/foundation/disk/locate.ts'
 import { hashOfCopy, planCopy, runCopy } from '#core/foundation/trees/copy.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { forgetPlacement } from '#core/kernel/records/placement-rows.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import { withdrawReading } from '#core/features/connections/allow-read.ts'
 import { disconnect } from '#core/features/connections/connect.ts'
@@ -20,7 +21,6 @@ import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { endTrial, plannedTrials } from '#core/features/trials/follow.ts'
 import { copyWithoutLibrary, ejectedFolder, handBack, handBackFile, hasInstallationsOf } from './hand-back.ts'
-import { forgetPlacement } from '#core/kernel/records/placement-rows.ts'
 
 function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
   if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
@@ -116,7 +116,7 @@ export async function planEject(draft: Draft): Promise<void> {
     forgetTarget(draft, target)
   }
   for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
-  for (const tool of CONNECTABLE_TOOLS) disconnect(draft, tool)
+  for (const tool of clientIds('connection')) await disconnect(draft, tool)
   withdrawReading(draft)
   draft.summary = message('op.eject')
   draft.consent('consent.eject', { path: draft.ctx.paths.root, folder: ejectedFolder(draft.ctx.paths) })

@@ -6,23 +6,23 @@ import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import type { TrialProjectRow } from '#core/foundation/db/rows.ts'
 import { existingRealPath, isFolder, isWritable, realPath } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
+import { endUndo } from '#core/kernel/journal/discard.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run.ts'
 import { linkTargetOf } from '#core/kernel/reading/given-path.ts'
 import { isOurLink, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { connect } from '#core/features/connections/connect.ts'
 import { LAUNCHER_NAME } from '#core/features/connections/launcher.ts'
 import { listConnections } from '#core/features/connections/state.ts'
-import { WIRINGS } from '#core/features/connections/wiring.ts'
+import { wiringOf } from '#core/features/connections/wiring.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
-import { localSettingsOf } from '#core/features/trials/claude-settings.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
+import { localSettingsOf } from '#core/features/trials/local-settings.ts'
 import { afterMoves, UNFOLLOWED_MOVES, type Move } from './relocate.ts'
-import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
-import { endUndo } from '#core/kernel/journal/discard.ts'
 
 function repointLinks(draft: Draft, moves: Move[]): void {
   const layout = new Layout(draft.ctx)
@@ -42,21 +42,21 @@ function repointLinks(draft: Draft, moves: Move[]): void {
   updateExcludes(draft, layout, placements)
   for (const { project, settings } of draft.ctx.db.all<TrialProjectRow>('SELECT * FROM sm_trial_projects')) {
     const file = localSettingsOf(project)
-    if (settings && isFolder(project)) excludeFromGit(draft, dirname(file), [basename(file)])
+    if (file && settings && isFolder(project)) excludeFromGit(draft, dirname(file), [basename(file)])
   }
   followTrials(draft, { always: true })
 }
 
-function repointConnections(draft: Draft): void {
+async function repointConnections(draft: Draft): Promise<void> {
   const isOriginals = inOriginalHome(draft.ctx)
-  for (const { tool, notes } of listConnections(draft.ctx)) {
-    const { settings, subagent } = WIRINGS[tool](draft.ctx)
+  for (const { tool, notes } of await listConnections(draft.ctx)) {
+    const { settings, subagent } = await wiringOf(draft.ctx, tool)
     if ([...Object.keys(settings), subagent.file].some((file) => isOriginals(realPath(file)))) continue
     // A library can also arrive alone, in a home where the tool was never connected.
     if (!Object.keys(settings).some((file) => textIfAny(file)?.includes(LAUNCHER_NAME))) continue
     const codes = notes.map(({ code }) => code)
     if (codes.includes('doctor.connectionPart') && codes.every((code) => code.startsWith('doctor.')))
-      connect(draft, tool)
+      await connect(draft, tool)
   }
 }
 
@@ -72,7 +72,7 @@ export async function followHome(ctx: Context): Promise<void> {
       // The person agreed to each link and connection when it was made, whoever runs the first command here.
       const { operation } = await runOperation({ ...ctx, via: 'cli' }, { confirm: true }, (draft) => {
         draft.summary = message('op.followHome')
-        repoint(draft, moves)
+        return repoint(draft, moves)
       })
       endUndo(db, [operation])
     } catch (error) {

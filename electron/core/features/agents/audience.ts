@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Switches } from '#core/foundation/clients/common/client.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
 import { isInside, realPath, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
-import type { Fields } from '#core/foundation/transcripts/json.ts'
 import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '#core/kernel/tools/catalogue.ts'
 import { candidateFolder, isAsStarted, trialsIn, type TrialHere } from '#core/services/candidates/running.ts'
-import { claudeOverrides, claudeSettings, namesDisabledIn } from './client-settings.ts'
+import { switchesOf } from './client-settings.ts'
 
 /** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
 function isAsApproved(skill: SkillRow): boolean {
@@ -31,11 +32,11 @@ export class Audience {
   readonly dirs: string[]
   /** Uids that the projects' presets hold, for any tool. */
   readonly projectSkills: Set<string>
-  readonly claudeSettings: Fields[]
-  readonly overrides: Fields
+  /** The folders whose settings the tool applies there. */
+  readonly settingsFolders: string[]
   readonly #trials: TrialHere[]
   readonly #off: Set<string>
-  readonly #disabledNames: unknown[]
+  readonly #switches: Switches
 
   /** Without a `tool`, it is one that has nothing linked. */
   constructor(ctx: LightContext, tool: string | undefined, cwd: string | undefined) {
@@ -61,13 +62,18 @@ export class Audience {
       for (const uid of parseList(target.switched_on)) this.#off.delete(uid)
       for (const uid of parseList(target.switched_off)) this.#off.add(uid)
     }
-    const settingsFolders = [...new Set([...this.projects, ...(folder ? [folder] : [])])]
-    this.#disabledNames = namesDisabledIn(ctx, this.tool, settingsFolders)
-    this.claudeSettings = this.tool === 'claude-code' ? claudeSettings(ctx, settingsFolders) : []
+    this.settingsFolders = [...new Set([...this.projects, ...(folder ? [folder] : [])])]
+    this.#switches = switchesOf(ctx, this.tool, this.settingsFolders)
     this.#trials = trialsIn(ctx, this.projects)
-    // That switch is ours, and only makes way for the candidate.
-    const ours = this.#trials.filter(({ aliased }) => aliased).map(({ name }) => [name, undefined] as const)
-    this.overrides = { ...claudeOverrides(this.claudeSettings), ...Object.fromEntries(ours) }
+  }
+
+  /** What the user has chosen for the skill in the tool's own settings. */
+  ownSwitch(skill: SkillRow): ReturnType<Switches> {
+    // A trial switches the skill off there only to make way for the candidate.
+    const isOurs =
+      this.#trials.some(({ aliased, name }) => aliased && name === skill.link_name) &&
+      findClient(this.tool)?.trial?.by === 'alias'
+    return isOurs ? undefined : this.#switches(skill)
   }
 
   /** The skill as this agent gets it: the candidate, where one is on trial and nobody has edited it. */
@@ -82,10 +88,9 @@ export class Audience {
     if (skill.missing) return 'missing'
     // Their own tool lists these, and may have them switched off.
     if (skill.kind === 'plugin' || skill.kind === 'builtin') return 'vendor'
-    const override = this.overrides[skill.link_name]
-    if (skill.manual_only || override === 'user-invocable-only') return 'manual'
-    if (this.#off.has(skill.uid) || override === 'off') return 'off'
-    if ([skill.link_name, skill.name].some((name) => this.#disabledNames.includes(name))) return 'off'
+    const own = this.ownSwitch(skill)
+    if (skill.manual_only || own === 'manual') return 'manual'
+    if (this.#off.has(skill.uid) || own === 'off') return 'off'
     if (
       skill.project !== null &&
       !this.projects.includes(skill.project) &&

@@ -80,7 +80,7 @@ test('a linked skill is repeated only where the tool does not show it in full', 
   // Thirty are too many for a 200K model's list, but not for a 1M one's.
   await link(ids, ['claude-code'])
   expect(await shownIn('claude-code')).toBe(0)
-  rememberContextWindow(context, { context_window: { context_window_size: 1_000_000 } })
+  rememberContextWindow(context, 'claude-code', { context_window: { context_window_size: 1_000_000 } })
   expect(await shownIn('claude-code')).toBe(30)
 })
 

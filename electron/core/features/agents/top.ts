@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs'
 import type { TopList } from '#shared/model/agents.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Audience } from './audience.ts'
-import { claudeListBudget, codexListsDescriptions } from './client-settings.ts'
+import { listingRoom } from './client-settings.ts'
 import { offerText } from './offer-text.ts'
-
-const CLAUDE_BUNDLED_CHARACTERS = 6400
-const CODEX_LIST_CHARACTERS = 21_000
 
 const INTRODUCTION =
   "Skills from the user's library, best first. When one fits the task, load it before you start: " +
@@ -36,30 +34,29 @@ function bestSkills(audience: Audience, count: number): SkillRow[] {
   return [...best.values()]
 }
 
-/** The characters that the tool would need to list all its skills with their descriptions. */
-function fullListLength({ ctx, dirs, tool }: Audience, perSkill: number): number {
-  const sql = `SELECT total(length(link_name) + min(length(description), 1536) + @perSkill) AS length FROM sm_skills
-    WHERE NOT manual_only AND ((kind = 'plugin' AND @tool = 'claude-code') OR uid IN (
+/** Whether the tool shows the model a description for every skill in its folders. */
+function listsInFull({ ctx, tool, dirs, settingsFolders }: Audience): boolean {
+  const { listing, plugins, skillRules } = findClient(tool) ?? {}
+  if (!listing) return true
+  const room = listingRoom(ctx, listing, settingsFolders)
+  if (room < 0) return false
+  const sql = `SELECT total(length(link_name) + min(length(description), @limit) + @overhead) AS length FROM sm_skills
+    WHERE NOT manual_only AND ((kind = 'plugin' AND @hasPlugins) OR uid IN (
       SELECT skill_uid FROM sm_placements WHERE dir IN (SELECT value FROM json_each(@dirs))
       UNION ALL SELECT skill_uid FROM sm_sightings WHERE dir IN (SELECT value FROM json_each(@dirs))))`
-  return ctx.db.get<{ length: number }>(sql, { perSkill, tool, dirs: JSON.stringify(dirs) })?.length ?? 0
-}
-
-/** Whether the tool shows the model a description for every skill in its folders. */
-function listsInFull(audience: Audience): boolean {
-  const { ctx, tool, claudeSettings } = audience
-  if (tool === 'codex')
-    return codexListsDescriptions(ctx) && fullListLength(audience, 40) <= CODEX_LIST_CHARACTERS
-  if (tool !== 'claude-code') return true
-  return fullListLength(audience, 5) <= claudeListBudget(ctx, claudeSettings) - CLAUDE_BUNDLED_CHARACTERS
+  const needed = ctx.db.get<{ length: number }>(sql, {
+    limit: skillRules?.descriptionLimit ?? room,
+    overhead: listing.overhead,
+    hasPlugins: plugins ? 1 : 0,
+    dirs: JSON.stringify(dirs),
+  })
+  return (needed?.length ?? 0) <= room
 }
 
 /** What an agent is told when a conversation starts. */
 export function topList(audience: Audience, count = readSettings(audience.ctx).topCount): TopList {
   const best = count > 0 ? bestSkills(audience, count) : []
-  const linked = best.filter(
-    (skill) => audience.has(skill) && audience.overrides[skill.link_name] !== 'name-only',
-  )
+  const linked = best.filter((skill) => audience.has(skill) && audience.ownSwitch(skill) !== 'name-only')
   const alreadyShown = linked.length > 0 && listsInFull(audience) ? linked : []
   const hasMore = audience.ctx.db.get('SELECT 1 FROM sm_skills LIMIT 1 OFFSET ?', best.length) !== undefined
   const { text, shown } = offerText(

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { parse } from 'jsonc-parser'
 import { parse as parseToml } from 'smol-toml'
 import { expect, test } from 'vitest'
-import { CONNECTABLE_TOOLS } from '#shared/model/agents.ts'
+import { clientIds } from '#core/foundation/clients/registry.ts'
 import { codesOf, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { LAUNCHER } from '#support/hooks.ts'
@@ -28,7 +28,7 @@ const filesOf = (home: Home) => Object.entries(home.tree()).filter(([, content])
 const stateOf = async (call, tool) =>
   (await call('connections.list', {})).find((each) => each.tool === tool).state
 
-test.each(CONNECTABLE_TOOLS)(
+test.each(clientIds('connection'))(
   '%s: connecting asks, is idempotent, and disconnect or undo restores every byte',
   async (tool) => {
     for (const home of [new Home(), homeWithSettings()]) {
@@ -56,7 +56,7 @@ test.each(CONNECTABLE_TOOLS)(
 
 test('other settings and comments stay, and each changed file is backed up privately', async () => {
   const { home, act } = startCore(homeWithSettings())
-  for (const tool of CONNECTABLE_TOOLS) await act('connections.connect', { tool })
+  for (const tool of clientIds('connection')) await act('connections.connect', { tool })
 
   const claude = home.read('.claude/settings.json')
   expect(claude).toMatch(/^\uFEFF\{\r\n\t\/\/ mine\r\n\t"env": \{ "KEY": "secret-1" \},\r\n/)

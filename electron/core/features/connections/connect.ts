@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { message } from '#shared/messages.ts'
-import type { ConnectableTool } from '#shared/model/agents.ts'
+import type { Entry, Wiring } from '#core/foundation/clients/common/wiring.ts'
+import { requireClient } from '#core/foundation/clients/require-client.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { ConnectionRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
@@ -14,8 +15,7 @@ import { runningTool } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import { assertSettled, LAUNCHER_NAME } from './launcher.ts'
 import { SettingsFile, withoutOurs, type FileRecord } from './settings-file.ts'
-import type { Entry } from './settings-text.ts'
-import { WIRINGS, type Wiring } from './wiring.ts'
+import { wiringOf } from './wiring.ts'
 
 interface Connected {
   settings: FileRecord[]
@@ -36,7 +36,7 @@ function connectFile(
 ): FileRecord {
   const { snapshots } = draft.ctx
   const file = new SettingsFile(draft, path)
-  // Codex trusts a hook by its position, so entries that are in place are not touched.
+  // A client may trust a hook by its position, so entries that are in place are not touched.
   if (record && wanted.every((entry) => file.isCurrent(entry))) return record
 
   const without = withoutOurs(draft.ctx, file, record, wanted)
@@ -70,9 +70,9 @@ function connectSubagent(
 }
 
 /** Registers our hooks, MCP server, subagent and permissions, or whichever of them is missing. */
-export function connect(draft: Draft, tool: ConnectableTool): void {
+export async function connect(draft: Draft, tool: string): Promise<void> {
   const { ctx } = draft
-  const wiring = WIRINGS[tool](ctx)
+  const wiring = await wiringOf(ctx, tool)
   const before = connectionOf(ctx, tool)
   const stepsBefore = draft.steps.length
   const settings = Object.entries(wiring.settings).map(([file, entries]) =>
@@ -93,19 +93,20 @@ export function connect(draft: Draft, tool: ConnectableTool): void {
   draft.put('sm_connections', { tool, files: JSON.stringify(connected) })
   if (draft.steps.length === stepsBefore) return
   draft.consent('consent.connect', { tool: runningTool(ctx, tool).name })
-  if (tool === 'codex') draft.notice('notice.codexTrust')
+  if (wiring.trust) draft.notice(wiring.trust.howTo)
 }
 
-export async function planConnect(draft: Draft, { tool }: { tool: ConnectableTool }): Promise<void> {
+export async function planConnect(draft: Draft, { tool }: { tool: string }): Promise<void> {
+  requireClient('connection', tool)
   assertSettled(draft.ctx)
   draft.summary = message('op.connect', { tool: runningTool(draft.ctx, tool).name })
   // The first conversation is told the best skills by real use, and its hooks find no backlog to read.
   await refreshUsage(draft.ctx)
-  connect(draft, tool)
+  await connect(draft, tool)
 }
 
-export function disconnect(draft: Draft, tool: ConnectableTool): void {
-  const wiring = WIRINGS[tool](draft.ctx)
+export async function disconnect(draft: Draft, tool: string): Promise<void> {
+  const wiring = await wiringOf(draft.ctx, tool)
   const { settings = [], subagents = {} } = connectionOf(draft.ctx, tool) ?? {}
   for (const path of new Set([...settings.map(({ file }) => file), ...Object.keys(wiring.settings)])) {
     const record = settings.find(({ file }) => file === path)
@@ -128,8 +129,9 @@ export function disconnect(draft: Draft, tool: ConnectableTool): void {
   draft.delete('sm_connections', { tool })
 }
 
-export function planDisconnect(draft: Draft, { tool }: { tool: ConnectableTool }): void {
+export async function planDisconnect(draft: Draft, { tool }: { tool: string }): Promise<void> {
+  requireClient('connection', tool)
   const { name } = runningTool(draft.ctx, tool)
   draft.summary = message('op.disconnect', { tool: name })
-  disconnect(draft, tool)
+  await disconnect(draft, tool)
 }

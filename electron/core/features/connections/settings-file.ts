@@ -1,11 +1,12 @@
 import { basename, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import type { Entry } from '#core/foundation/clients/common/wiring.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText, hasUtf8Mark } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { SettingsText, type Entry } from './settings-text.ts'
+import { SettingsText } from './settings-text.ts'
 
 const PRIVATE = 0o600
 

@@ -2,19 +2,9 @@ import { isDeepStrictEqual } from 'node:util'
 import { applyEdits, modify, parse as parseJson, type JSONPath, type ParseError } from 'jsonc-parser'
 import { parse as parseToml, stringify as tomlOf, TomlError } from 'smol-toml'
 import { Refusal } from '#shared/errors.ts'
+import type { Entry } from '#core/foundation/clients/common/wiring.ts'
 import { holdsNothing, withoutValue } from './json-removal.ts'
 import { LAUNCHER_NAME, shellQuoted } from './launcher.ts'
-
-/** One thing that we put in a tool's settings: an `item` of the list at `path`, or the `property` there. */
-export interface Entry {
-  kind: 'item' | 'property'
-  path: string[]
-  value: unknown
-  /** The file needs it for the user's own entries too, so it is never picked out again. */
-  shared?: true
-  /** A property that starts no launcher. It is ours for as long as it has our value. */
-  plain?: true
-}
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)

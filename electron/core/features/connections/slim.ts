@@ -1,6 +1,7 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { message } from '#shared/messages.ts'
 import { DEFAULT_SETTINGS } from '#shared/model/app.ts'
+import { requireClient } from '#core/foundation/clients/require-client.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { PresetRow } from '#core/foundation/db/rows.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
@@ -17,6 +18,7 @@ import { connect } from './connect.ts'
 /** From "everything linked" to the Top N plus the matcher, as one operation and so one undo. */
 export async function planSlim(draft: Draft, input: ParsedInput<'connections.slim'>): Promise<void> {
   const { ctx } = draft
+  requireClient('connection', input.tool)
   await refreshUsage(ctx)
   const top = input.top ?? (readSettings(ctx).topCount || DEFAULT_SETTINGS.topCount)
   const preset: PresetRow = allPresets(ctx).find((each) => each.top === top && each.members === '[]') ?? {
@@ -42,5 +44,5 @@ export async function planSlim(draft: Draft, input: ParsedInput<'connections.sli
     .filter(({ kind }) => kind === 'found')
   if (unadopted.length > 0)
     draft.notice('notice.foundStay', { count: unadopted.length, tool: target.tool.name })
-  connect(draft, input.tool)
+  await connect(draft, input.tool)
 }

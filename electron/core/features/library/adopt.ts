@@ -10,10 +10,11 @@ import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { rescanFound } from '#core/kernel/reading/found.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
+import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 import { requireSkills } from '#core/kernel/skills/skills.ts'
 import { knownProjects, ownDirOf, resolveProject, type Tool } from '#core/kernel/tools/catalogue.ts'
-import { CLAUDE_CODE, missingReadRules } from '#core/kernel/tools/claude-code.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
+import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { allowReading } from '#core/features/connections/allow-read.ts'
 import { Adoption } from '#core/features/targets/adoption.ts'
 import { Layout } from '#core/features/targets/layout.ts'
@@ -24,7 +25,6 @@ import { saveTarget } from '#core/features/targets/reconcile.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import { reportEffects } from '#core/features/targets/sight.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
-import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 
 type Input = ParsedInput<'skills.adopt'>
 
@@ -194,9 +194,8 @@ export async function planAdopt(draft: Draft, input: Input): Promise<void> {
 
   draft.summary = message('op.adopt', { count: draft.skills.length, skill: draft.skills[0] ?? '' })
   if (!draft.isEmpty) draft.consent('consent.adopt')
-  const reachesClaude = sightings.some(({ dir }) =>
-    layout.folderAt(dir)?.readers.some(({ id }) => id === CLAUDE_CODE),
-  )
+  const readers = new Set(sightings.flatMap(({ dir }) => layout.folderAt(dir)?.readers ?? []))
   if (input.allowRead) allowReading(draft)
-  else if (reachesClaude && missingReadRules(ctx).length > 0) draft.notice('notice.offerRead')
+  else if ([...readers].some(({ id }) => missingReadRules(ctx, id).length > 0))
+    draft.notice('notice.offerRead')
 }

@@ -2,7 +2,8 @@ import { isAbsolute, join, normalize } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { ToolInfo } from '#shared/model/targets.ts'
+import type { ListedTool } from '#shared/model/targets.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
@@ -12,16 +13,23 @@ import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { clearTargets } from '#core/features/targets/withdraw.ts'
 
-export function listTools(ctx: Context): ToolInfo[] {
-  return allTools(ctx).map(({ id, name, installed, custom, globalDir, projectDir, defaultMode }) => ({
-    id,
-    name,
-    installed,
-    custom,
-    globalDir,
-    projectDir,
-    defaultMode,
-  }))
+export function listTools(ctx: Context): ListedTool[] {
+  return allTools(ctx).map(({ id, name, installed, custom, globalDir, projectDir, defaultMode }) => {
+    const { connection, tests, readPermission, model } = findClient(id) ?? {}
+    return {
+      id,
+      name,
+      installed,
+      custom,
+      globalDir,
+      projectDir,
+      defaultMode,
+      connectable: connection !== undefined,
+      runsTests: tests !== undefined,
+      needsReadPermission: readPermission !== undefined,
+      modelName: model?.prefix ?? null,
+    }
+  })
 }
 
 export function planAddTool(draft: Draft, input: ParsedInput<'tools.add'>): void {

@@ -60,8 +60,8 @@ interface Entry {
   text: string
   entryFile: string
   linkName: string
-  /** Asked only of a skill that Claude Code hides from the model. */
-  isHiddenFromCodex: () => boolean
+  /** Asked only of a skill whose front matter hides it from the model, which not every client heeds. */
+  hasManualOnlyFile: () => boolean
 }
 
 function readingFaults({ bytes, text, linkName }: Entry, document: SkillDocument, head: string[]): Fault[] {
@@ -92,7 +92,7 @@ export function entryFaults(entry: Entry): Fault[] {
     ...fieldFaults(fields, head, linkName, findings.length === 0),
     ...sizeFaults(text, body),
   ]
-  if (document.manualOnly && !entry.isHiddenFromCodex())
+  if (document.manualOnly && !entry.hasManualOnlyFile())
     faults.push(fault('manual-only', lineOf(head, 'disable-model-invocation'), 'lint.manualOnly'))
   if (fields.size > 0 && !document.version) faults.push(fault('version-missing', 1, 'lint.versionMissing'))
   return faults

@@ -1,4 +1,5 @@
 import { isMap, isScalar, parseDocument } from 'yaml'
+import { SKILL_RULES } from '#core/foundation/clients/skill-rules.ts'
 import { fault, type Fault, type Rule } from './rules.ts'
 
 const SPECIFIED = new Set(['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools'])
@@ -7,8 +8,7 @@ const LIMITS = [
   ['description', 1024, 'description-length'],
   ['compatibility', 500, 'compatibility-length'],
 ] as const satisfies [string, number, Rule][]
-const CLAUDE_CODE_DESCRIPTION = 1536
-const SKIPPED_BY_CLAUDE_CODE = new Set(['synced', 'anthropic-skills'])
+const SHOWN_DESCRIPTION = Math.min(...SKILL_RULES.flatMap(({ descriptionLimit }) => descriptionLimit ?? []))
 
 export const isValidName = (name: string): boolean =>
   /^[\p{L}\p{M}\p{N}]+(?:-[\p{L}\p{M}\p{N}]+)*$/u.test(name) && name === name.toLowerCase()
@@ -25,9 +25,9 @@ function nameFaults(typed: string, line: number, folderName: string): Fault[] {
   if (!isValidName(name)) faults.push(fault('name-format', line, 'lint.nameFormat', { name }))
   if (name !== folderName.normalize('NFKC'))
     faults.push(fault('name-folder', line, 'lint.nameFolder', { name, folder: folderName }))
-  if (SKIPPED_BY_CLAUDE_CODE.has(folderName))
+  if (SKILL_RULES.some(({ reservedNames }) => reservedNames?.includes(folderName)))
     faults.push(fault('name-reserved', line, 'lint.nameReserved', { name: folderName }))
-  if (folderName === 'code-review')
+  if (SKILL_RULES.some(({ bundledNames }) => bundledNames?.includes(folderName)))
     faults.push(fault('name-shadows', line, 'lint.nameShadows', { name: folderName }))
   return faults
 }
@@ -74,8 +74,8 @@ export function fieldFaults(
     faults.push(fault('compatibility-length', lineOf(head, 'compatibility'), 'lint.emptyCompatibility'))
 
   const line = lineOf(head, 'description')
-  if ((fields.get('description')?.length ?? 0) > CLAUDE_CODE_DESCRIPTION)
-    faults.push(fault('description-cut', line, 'lint.descriptionCut', { limit: CLAUDE_CODE_DESCRIPTION }))
+  if ((fields.get('description')?.length ?? 0) > SHOWN_DESCRIPTION)
+    faults.push(fault('description-cut', line, 'lint.descriptionCut', { limit: SHOWN_DESCRIPTION }))
   if (/^description: +[^\s"'>|].*\s#/.test(head[line - 1] ?? ''))
     faults.push(fault('description-cut', line, 'lint.descriptionComment'))
 

@@ -2,6 +2,7 @@ import { basename, join, relative, sep } from 'node:path'
 import { outline, type OutlineLine } from '#shared/markdown.ts'
 import { message } from '#shared/messages.ts'
 import { CARD_FIELDS } from '#shared/model/skill.ts'
+import { hasManualOnlyFile } from '#core/foundation/clients/skill-rules.ts'
 import { isInside, isReadable, targetAt } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText } from '#core/foundation/disk/text.ts'
 import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
@@ -41,10 +42,9 @@ function cardFaults(text: string): Fault[] {
     )
 }
 
-function isHiddenFromCodex(root: string): boolean {
-  const file = join(root, 'agents', 'openai.yaml')
+function textIfReadable(file: string): string | undefined {
   const bytes = isReadable(file) && targetAt(file)?.isFile() && readEntryBytes(file)
-  return !!bytes && /^[^#\n]*allow_implicit_invocation:\s*false\b/m.test(decodeText(bytes))
+  return bytes ? decodeText(bytes) : undefined
 }
 
 /** `bytes` need not be on the disk yet. `null` stands for an oversized file. */
@@ -62,7 +62,13 @@ export function checkPage(
     for (const each of page.faults) each.fixable = false
   if (path === entryOf(subject))
     page.faults.unshift(
-      ...entryFaults({ bytes, text, entryFile, linkName, isHiddenFromCodex: () => isHiddenFromCodex(root) }),
+      ...entryFaults({
+        bytes,
+        text,
+        entryFile,
+        linkName,
+        hasManualOnlyFile: () => hasManualOnlyFile((file) => textIfReadable(join(root, file))),
+      }),
     )
   else if (!bytes) page.faults.push(fault('length', 1, 'lint.tooLargeToRead'))
   else if (isCardPath(inSkill(root, path))) page.faults.push(...cardFaults(text))

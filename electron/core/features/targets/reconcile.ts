@@ -1,13 +1,14 @@
 import { dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { LinkMode } from '#shared/model/targets.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import { parseList, type PlacementRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, existingRealPath, isFolder, isInside } from '#core/foundation/disk/locate.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { showProject } from '#core/kernel/records/project-rows.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
-import { CLAUDE_CODE, CLAUDE_RESERVED_NAMES } from '#core/kernel/tools/claude-code.ts'
 import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import { Conflicts, type ConflictChoices } from './conflicts.ts'
@@ -15,7 +16,6 @@ import { excludeFromGit } from './git-exclude.ts'
 import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
 import { faultOfLink } from './link-or-copy.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
-import { showProject } from '#core/kernel/records/project-rows.ts'
 
 /** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
 const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
@@ -142,9 +142,9 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   }
 
   const bySkill = Map.groupBy(placements, (placement) => placement.skill_uid)
-  const reserved = layout.folderAt(dir)?.readers.some(({ id }) => id === CLAUDE_CODE)
-    ? CLAUDE_RESERVED_NAMES
-    : []
+  const reserved = (layout.folderAt(dir)?.readers ?? []).flatMap(
+    ({ id }) => findClient(id)?.skillRules?.reservedNames ?? [],
+  )
   const toPlace = [...holders].filter((skill) => placeable.has(skill.uid) && !onTrial(skill))
   for (const [index, skill] of toPlace.entries()) {
     if (reserved.includes(skill.link_name)) {

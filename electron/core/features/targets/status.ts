@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { TargetEntry, TargetStatus } from '#shared/model/targets.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
@@ -8,26 +9,13 @@ import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { knownProjects, ownDirOf } from '#core/kernel/tools/catalogue.ts'
-import { CLAUDE_CODE } from '#core/kernel/tools/claude-code.ts'
 import { Layout, type Target } from './layout.ts'
 import { isCurrent } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
 import { contentsOf, foldersReadBy, seenIn } from './sight.ts'
 
-/** How many characters a tool spends on listing one skill, and how many it has for all of them. */
-const LISTINGS: Record<string, { budget: number; characters: (skill: SkillRow) => number }> = {
-  // About 8,000 on a 200K model, of which its bundled skills take 6,400.
-  [CLAUDE_CODE]: {
-    budget: 1600,
-    characters: (skill) =>
-      skill.manual_only ? 0 : skill.link_name.length + Math.min(skill.description.length, 1536) + 5,
-  },
-  // By default Codex lists a name and a path, and no description.
-  codex: { budget: 21_000, characters: (skill) => skill.name.length + skill.link_name.length + 25 },
-}
-
 export function costOf(toolId: string, skills: SkillRow[]): TargetStatus['cost'] {
-  const listing = LISTINGS[toolId]
+  const listing = findClient(toolId)?.listing
   let [characters, tokens] = [0, 0]
   for (const skill of skills) {
     const full = skill.link_name.length + skill.description.length + 5

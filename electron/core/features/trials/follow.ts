@@ -13,19 +13,19 @@ import {
 import { isFolder, isInside, listFolder } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { forgetPlacement, recordPlacement, updatePlacement } from '#core/kernel/records/placement-rows.ts'
 import { aliasOf, candidateFolder, trialOf } from '#core/services/candidates/running.ts'
 import type { FileRecord } from '#core/features/connections/settings-file.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { place, unplace } from '#core/features/targets/place.ts'
 import { endCanary, noticeUnserved } from './canary-end.ts'
-import { entriesFor, localSettingsOf, setEntries } from './claude-settings.ts'
 import { keepFolder, retireFolder } from './folder.ts'
+import { entriesFor, localSettingsOf, setEntries } from './local-settings.ts'
 import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
 import { routesIn, type Routes } from './routes.ts'
-import { forgetPlacement, recordPlacement, updatePlacement } from '#core/kernel/records/placement-rows.ts'
 
-const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], claude: undefined }
+const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], aliased: false }
 
 /** The tables that decide who gets a candidate, and whether its trial goes on. */
 const FOLLOWED = new Set(['sm_targets', 'sm_placements', 'sm_projects', 'sm_connections', 'sm_proposals'])
@@ -74,18 +74,14 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
   for (const dir of changed) excludeFromGit(draft, dir)
 }
 
-function setSettings(draft: Draft, trial: TrialRow, row: TrialProjectRow, { claude }: Routes): void {
-  const entries = claude ? entriesFor(draft, trial, row.project, claude) : []
-  const record = setEntries(
-    draft,
-    row.project,
-    entries,
-    JSON.parse(row.settings ?? 'null') as FileRecord | null,
-  )
+function setSettings(draft: Draft, trial: TrialRow, row: TrialProjectRow, { tools, aliased }: Routes): void {
+  const file = localSettingsOf(row.project)
+  if (!file) return
+  const entries = tools.flatMap((tool) => entriesFor(draft, trial, row.project, tool, aliased))
+  const record = setEntries(draft, file, entries, JSON.parse(row.settings ?? 'null') as FileRecord | null)
   const settings = record && JSON.stringify(record)
   if (settings === row.settings) return
   draft.update('sm_trial_projects', row, { settings })
-  const file = localSettingsOf(row.project)
   const isOurs = plannedRows(draft, 'sm_trial_projects', { project: row.project }).some(
     (each) => each.settings,
   )
@@ -98,10 +94,14 @@ function report(draft: Draft, trial: TrialRow, row: TrialProjectRow, routes: Rou
   const known = (JSON.parse(row.left_out) as LeftOut[]).map(({ tool }) => tool)
   for (const { toolName: tool, why, path } of routes.leftOut.filter((each) => !known.includes(each.tool)))
     draft.notice(`trial.leftOut.${why}`, { tool, project, path })
-  const aliased = flag(routes.claude === 'alias')
+  const aliased = flag(routes.aliased)
   if (aliased && !row.aliased)
     draft.notice('trial.aliased', { project, name: trial.name, alias: aliasOf(trial) })
-  const now = { tools: JSON.stringify(routes.tools), left_out: JSON.stringify(routes.leftOut), aliased }
+  const now = {
+    tools: JSON.stringify(routes.tools.map(({ name }) => name)),
+    left_out: JSON.stringify(routes.leftOut),
+    aliased,
+  }
   if (now.tools !== row.tools || now.left_out !== row.left_out || aliased !== row.aliased)
     draft.update('sm_trial_projects', row, now)
 }

@@ -1,30 +1,27 @@
 // Tools differ in which of two same-named skills they load, so each needs its own way to the candidate.
 import { dirname, join } from 'node:path'
 import type { LeftOut } from '#shared/model/trials.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { SkillRow, TrialRow } from '#core/foundation/db/rows.ts'
 import { isInside } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
-import { CLAUDE_CODE } from '#core/kernel/tools/claude-code.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
-import { localSettingsOf, mayHideCurrent } from './claude-settings.ts'
+import { mayHideCurrent } from './local-settings.ts'
 import { plannedRows, willBeOurLink } from './planned.ts'
-
-/** The one tool that is known to prefer a project's skill to a global one. */
-const PREFERS_PROJECT = 'gemini-cli'
 
 /** The links that give a tool the candidate. With none, it gets it from our hooks and MCP server. */
 type Route = { links: string[]; aliased?: true } | Pick<LeftOut, 'why' | 'path'>
 
 export interface Routes {
   links: Set<string>
-  tools: string[]
+  tools: Tool[]
   leftOut: LeftOut[]
-  /** What Claude Code knows the candidate by, if it gets it. */
-  claude: 'name' | 'alias' | undefined
+  /** A tool knows the candidate by another name than the skill's. */
+  aliased: boolean
 }
 
 export interface Site {
@@ -81,20 +78,20 @@ export function routesIn(site: Site, aliased: boolean): Routes {
 
     if (fixed) return { why: 'occupied', path: fixed }
     if (!outside) return swapped.length > 0 || connected.has(tool.id) ? { links: swapped } : undefined
-    if (!own || (tool.id !== CLAUDE_CODE && tool.id !== PREFERS_PROJECT))
-      return { why: 'outside', path: outside }
-    if (tool.id === PREFERS_PROJECT && swapped.length > 0) return { links: swapped }
-    const path = join(own.dir, tool.id === CLAUDE_CODE ? aliasOf(trial) : trial.name)
+    const how = findClient(tool.id)?.trial
+    if (!own || !how) return { why: 'outside', path: outside }
+    if (how.by === 'name' && swapped.length > 0) return { links: swapped }
+    const path = join(own.dir, how.by === 'alias' ? aliasOf(trial) : trial.name)
     if (!isFree(path)) return { why: 'occupied', path }
-    if (tool.id === PREFERS_PROJECT) return { links: [path] }
+    if (how.by === 'name') return { links: [path] }
     const namesake = join(dirname(outside), aliasOf(trial))
     if (!draft.isVacant(namesake)) return { why: 'outside', path: namesake }
-    return aliased || mayHideCurrent(draft, trial, project)
+    return aliased || mayHideCurrent(draft, trial, project, tool, how)
       ? { links: [path], aliased: true }
-      : { why: 'settings', path: localSettingsOf(project) }
+      : { why: 'settings', path: how.settingsFile(project) }
   }
 
-  const routes: Routes = { links: new Set(), tools: [], leftOut: [], claude: undefined }
+  const routes: Routes = { links: new Set(), tools: [], leftOut: [], aliased: false }
   for (const tool of layout.tools.filter(({ installed, folderOnly }) => installed && !folderOnly)) {
     const route = routeOf(tool)
     if (!route) continue
@@ -102,9 +99,9 @@ export function routesIn(site: Site, aliased: boolean): Routes {
       routes.leftOut.push({ tool: tool.id, toolName: tool.name, ...route })
       continue
     }
-    routes.tools.push(tool.name)
+    routes.tools.push(tool)
     for (const link of route.links) routes.links.add(link)
-    if (tool.id === CLAUDE_CODE) routes.claude = route.aliased ? 'alias' : 'name'
+    if (route.aliased) routes.aliased = true
   }
   return routes
 }

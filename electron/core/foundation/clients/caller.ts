@@ -2,26 +2,16 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
-import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
+import { fields } from '#core/foundation/transcripts/json.ts'
+import { CLIENTS } from './registry.ts'
 
-/** Codex gives a subagent a thread of its own, within the same session. */
-const CONVERSATION_VARIABLES = [
-  'CLAUDE_CODE_SESSION_ID',
-  'CODEX_SESSION_ID',
-  'CODEX_THREAD_ID',
-  'CURSOR_CONVERSATION_ID',
-]
-/** What agents set in their shells without saying which conversation it is. */
+const CONVERSATION_VARIABLES = CLIENTS.flatMap(({ shellVariables }) => shellVariables?.conversation ?? [])
+/** What agents set in their shells without saying which conversation it is. The first three are not our clients'. */
 const AGENT_VARIABLES = [
   'AI_AGENT',
   'AGENT',
-  'CLAUDECODE',
   'CLINE_ACTIVE',
-  'CODEX_CI',
-  'CODEX_SANDBOX',
-  'CURSOR_AGENT',
-  'GEMINI_CLI',
-  'OPENCODE',
+  ...CLIENTS.flatMap(({ shellVariables }) => shellVariables?.other ?? []),
 ]
 
 const conversationIn = (env: Environment): string | undefined =>
@@ -35,13 +25,16 @@ export function assertPerson({ env, via }: Context): void {
   if (via === 'mcp' || (via === 'cli' && isAgentShell(env))) throw new Refusal('error.personOnly')
 }
 
-/** The conversation of an MCP call, by the same id as in that agent's shell, if the client gives it. */
-export function conversationOfCall(env: Environment, meta: unknown): string | undefined {
-  const given = fields(meta)
-  const codex = given['x-codex-turn-metadata']
-  const turn = typeof codex === 'string' ? parseFields(codex) : fields(codex)
-  return text(given.sessionId) ?? text(turn.session_id) ?? text(given.threadId) ?? conversationIn(env)
+/** What the calling client says of an MCP call. Its key names tell which client it is. */
+export function describeMcpCall(meta: unknown) {
+  const said = CLIENTS.map(({ mcpCall }) => mcpCall?.(fields(meta)))
+  const first = (key: 'conversation' | 'turn' | 'id') => said.find((each) => each?.[key])?.[key]
+  return { conversation: first('conversation'), turn: first('turn'), id: first('id') }
 }
+
+/** The conversation of an MCP call, by the same id as in that agent's shell, if the client gives it. */
+export const conversationOfCall = (env: Environment, meta: unknown): string | undefined =>
+  describeMcpCall(meta).conversation ?? conversationIn(env)
 
 /** Who is noting. The app's environment says only what started the app, not who types in it. */
 export function callerOf(

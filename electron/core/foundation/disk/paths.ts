@@ -52,21 +52,3 @@ export function pathsAt(home: string, library = '~/.skills-manager'): Paths {
     sync: join(state, 'sync'),
   }
 }
-
-interface PathContext {
-  env: Environment
-  paths: Paths
-}
-
-export const claudeFolder = ({ env, paths }: PathContext): string =>
-  expandPath(paths.home, env.CLAUDE_CONFIG_DIR || '~/.claude')
-
-/** It lies beside Claude Code's folder, but inside one that has been moved. */
-export const claudeStateFile = (ctx: PathContext): string =>
-  join(ctx.env.CLAUDE_CONFIG_DIR ? claudeFolder(ctx) : ctx.paths.home, '.claude.json')
-
-export const codexFolder = ({ env, paths }: PathContext): string =>
-  expandPath(paths.home, env.CODEX_HOME || '~/.codex')
-
-export const geminiFolder = ({ env, paths }: PathContext): string =>
-  join(expandPath(paths.home, env.GEMINI_CLI_HOME || '~'), '.gemini')

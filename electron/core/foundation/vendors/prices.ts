@@ -1,4 +1,4 @@
-import { parseModelName } from './model-names.ts'
+import type { VendorModel } from './vendor-names.ts'
 
 /**
  * List prices in US dollars for a million tokens in and out, without cache discounts. Claude's are from
@@ -19,10 +19,12 @@ const PRICES = new Map<string, [input: number, output: number]>([
 ])
 
 /** `null` if the price is unknown. A dated snapshot costs what its model does. */
-export function priceOf(model: string | null, inputTokens: number, outputTokens: number): number | null {
-  if (model === null) return null
-  const { route, id } = parseModelName(model)
-  if (route === 'ollama') return /[:-]cloud$/.test(id) ? null : 0
+export function listPrice(
+  { vendor, id }: VendorModel,
+  inputTokens: number,
+  outputTokens: number,
+): number | null {
+  if (vendor === 'ollama') return /[:-]cloud$/.test(id) ? null : 0
   const price = PRICES.get(id.replace(/-\d{4}-?\d\d-?\d\d$/, ''))
   return price ? (inputTokens * price[0] + outputTokens * price[1]) / 1e6 : null
 }

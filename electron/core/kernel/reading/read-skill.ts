@@ -2,6 +2,7 @@
 import { basename, join } from 'node:path'
 import { causeOf } from '#shared/errors.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { hasManualOnlyFile } from '#core/foundation/clients/skill-rules.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { flag, type SkillFacts, type SkillRecord } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
@@ -27,8 +28,6 @@ import { readManifest } from '#core/kernel/manifests/read.ts'
 import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { OVERSIZED, type Reading } from './reading.ts'
 import { termsOf } from './terms.ts'
-
-const CODEX_POLICY_FILE = 'agents/openai.yaml'
 
 /** `null` if the folder has no manifest of ours. */
 function manifestReading(folder: string): ManifestReading | null {
@@ -80,9 +79,9 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: 
   const bytes = readEntryBytes(join(skill.path, entryFile), stats.size)
   const document =
     bytes && parsed?.bytes?.equals(bytes) ? parsed.document : parseSkill(bytes, skill.link_name, entryFile)
-  const policy = children.some(({ name }) => name === 'agents') && join(skill.path, CODEX_POLICY_FILE)
-  const hiddenFromCodex =
-    policy && /^[ \t]+allow_implicit_invocation: *false\b/m.test(textIfAny(policy) ?? '')
+  const isHiddenByFile = hasManualOnlyFile((file) =>
+    children.some(({ name }) => name === file.split('/')[0]) ? textIfAny(join(skill.path, file)) : undefined,
+  )
   const entryHash = bytes && (isManaged(skill.kind) ? ctx.snapshots.put(bytes) : hashOf(bytes))
 
   reading.terms = termsOf(document)
@@ -91,7 +90,7 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: 
     name: document.name,
     description: document.description,
     auto_category: categorise(document.name, document.description),
-    manual_only: flag(document.manualOnly || Boolean(hiddenFromCodex)),
+    manual_only: flag(document.manualOnly || isHiddenByFile),
     finding_count: document.findings.length,
     listing_tokens: estimateTokens(`- ${skill.link_name}: ${document.description}\n`),
     points_to_cards: flag(document.body.includes(CARD_INDEX_NAME)),

@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, overlaps, realPath } from '#core/foundation/disk/locate.ts'
-import { claudeFolder } from '#core/foundation/disk/paths.ts'
 import { allTools, knownProjects, mayHaveFolder, otherDirsOf, ownDirOf, type Tool } from './catalogue.ts'
-import { CLAUDE_CODE, installedPlugins } from './claude-code.ts'
+import { readJson } from './read-json.ts'
 
 /** One real folder of skills, however many tools and paths lead to it. */
 export interface ToolFolder {
@@ -31,32 +31,19 @@ export const overlapsLibrary = ({ paths }: Context, dir: string): boolean =>
   overlaps(dir, paths.root) || overlaps(dir, paths.skills)
 
 /** Skills that come with a tool or its plugins. They are shown, and never touched. */
-function vendorFolders(
-  ctx: Context,
-  tools: Tool[],
-): (Pick<ToolFolder, 'dir' | 'kind' | 'plugin' | 'project'> & { tool: string; read: boolean })[] {
-  const builtIn = (tool: string, dir: string) => ({
-    tool,
-    dir,
+function vendorFolders(ctx: Context) {
+  const builtIn = clientsWith('builtInSkills').map(({ id, builtInSkills }) => ({
+    tool: id,
     kind: 'builtin' as const,
-    plugin: null,
+    name: null,
+    dir: builtInSkills(ctx),
     project: null,
-    read: true,
-  })
-  const codexSkills = tools.find(({ id }) => id === 'codex-home')?.globalDir ?? ''
-  return [
-    builtIn('codex', join(codexSkills, '.system')),
-    builtIn('cursor', join(ctx.paths.home, '.cursor', 'skills-cursor')),
-    builtIn(CLAUDE_CODE, join(claudeFolder(ctx), 'skills', 'synced')),
-    ...installedPlugins(ctx).map(({ name, dir, project, enabled }) => ({
-      tool: CLAUDE_CODE,
-      dir,
-      kind: 'plugin' as const,
-      plugin: name,
-      project,
-      read: enabled,
-    })),
-  ].filter(({ dir }) => isFolder(dir))
+    enabled: true,
+  }))
+  const ofPlugins = clientsWith('plugins').flatMap(({ id, plugins }) =>
+    plugins(ctx, { json: readJson }).map((plugin) => ({ tool: id, kind: 'plugin' as const, ...plugin })),
+  )
+  return [...builtIn, ...ofPlugins].filter(({ dir }) => isFolder(dir))
 }
 
 /** Every folder that a tool reads skills from, globally and in the known projects. */
@@ -109,9 +96,9 @@ export function toolFolders(
     }
   }
 
-  for (const { tool: id, dir, kind, plugin, project, read } of vendorFolders(ctx, tools)) {
+  for (const { tool: id, dir, kind, name: plugin, project, enabled } of vendorFolders(ctx)) {
     const folder = Object.assign(folderAt(dir, project, id), { kind, plugin, nested: kind === 'builtin' })
-    if (read) folder.readers.push(...tools.filter((tool) => tool.id === id))
+    if (enabled) folder.readers.push(...tools.filter((tool) => tool.id === id))
     folders.get(realPath(join(dir, '..')))?.vendorNames.push(basename(dir))
   }
   return [...folders.values()]

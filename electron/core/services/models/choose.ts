@@ -1,7 +1,7 @@
 import { Refusal } from '#shared/errors.ts'
+import { resolveModel } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
-import { parseModelName, routeOf } from '#core/foundation/vendors/model-names.ts'
 import { Budget } from './budget.ts'
 import { endpointOf } from './endpoints.ts'
 import { masked, maskOf } from './masked.ts'
@@ -13,10 +13,10 @@ export const budgetFor = (ctx: Context, maxCostUsd?: number): Budget =>
 
 /** Refuses at once what no call could get past, such as a missing key. */
 function callsOf(ctx: Context, budget: Budget, name: string): Calls {
-  const [route, { id }] = [routeOf(ctx.env, name), parseModelName(name)]
-  if (route === 'claude' || route === 'codex') return programModel(ctx, budget, { name, program: route, id })
-  if (!route || !id) throw new Refusal('error.modelUnknown', { model: name })
-  const endpoint = endpointOf(ctx, route, name)
+  const { client, vendor, id } = resolveModel(ctx.env, name)
+  if (client) return programModel(ctx, budget, { name, client, id })
+  if (!vendor || !id) throw new Refusal('error.modelUnknown', { model: name })
+  const endpoint = endpointOf(ctx, vendor, name)
   let loading: Promise<Calls> | undefined
   // Loaded on the first call, because most runs of the command line never need the SDK.
   const load = () =>

@@ -1,20 +1,22 @@
-import { mkdtempSync } from 'node:fs'
+import { mkdtempSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { Refusal } from '#shared/errors.ts'
 import type { Cost } from '#shared/model/testing.ts'
+import { pricedCost } from '#core/foundation/clients/common/headless-reading.ts'
+import type { ClientWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { runProgram } from '#core/foundation/processes/run-program.ts'
+import { parseFields } from '#core/foundation/transcripts/json.ts'
 import { addCosts, NO_COST, type Budget } from './budget.ts'
 import type { Calls, Model } from './model.ts'
-import { RECIPES } from './program-recipes.ts'
 import { askWith, CALL_SECONDS } from './structured.ts'
 
 interface ProgramModel {
   name: string
-  program: keyof typeof RECIPES
+  client: ClientWith<'model'>
   id: string
 }
 
@@ -23,29 +25,41 @@ const move = z.union([
   z.object({ answer: z.string() }),
 ])
 
-/** The user's logged-in agent as a plain model. It gets no real tools, so mocked ones are played out in JSON. */
-export function programModel(ctx: Context, budget: Budget, { name, program, id }: ProgramModel): Calls {
-  const recipe = RECIPES[program]
+/** An agent that names no price is priced by its tokens. A call that failed before it used any cost nothing. */
+function costOf(told: Cost = NO_COST, id: string): Cost {
+  if (told.usd !== null) return told
+  return told.inputTokens + told.outputTokens > 0
+    ? pricedCost(id, told.inputTokens, told.outputTokens)
+    : NO_COST
+}
 
+/** The user's logged-in agent as a plain model. It gets no real tools, so mocked ones are played out in JSON. */
+export function programModel(ctx: Context, budget: Budget, { name, client, id }: ProgramModel): Calls {
   async function complete(system: string, prompt: string, maxSeconds: number, onCost?: (cost: Cost) => void) {
+    const program = await client.model.load()
     budget.assertRoom()
     const cwd = mkdtempSync(join(tmpdir(), 'skills-manager-model-'))
     try {
-      const { args, env: own } = recipe.start(ctx, { cwd, system, id, maxUsd: budget.remainingUsd })
+      const instructions = join(cwd, 'instructions.txt')
+      writeFileSync(instructions, system)
+      const { args, env: own } = program.start(ctx, { cwd, instructions, id, maxUsd: budget.remainingUsd })
       const env = { ...ctx.env, ...own }
       // An agent takes a first character such as `/` for a command.
       const input = `Message:\n${prompt}`
-      const ran = await runProgram(ctx, { command: program, args, cwd, env, input, maxSeconds })
-      const { text, error, cost, cut } = recipe.read(ran.stdout, id)
+      const ran = await runProgram(ctx, { command: program.command, args, cwd, env, input, maxSeconds })
+      const records = ran.stdout.split('\n').map((line) => parseFields(line))
+      const read = (await client.output?.())?.read(records)
+      const cost = costOf(read?.cost, id)
       // A call that ran out of time was paid for, though it never said how much.
       budget.spendOnTurns(ran.timedOut ? { ...cost, usd: null } : cost, 1)
       onCost?.(cost)
       if (ran.timedOut)
         throw new Refusal('error.modelTimeout', { model: name, seconds: Math.ceil(maxSeconds) })
-      if (cut) throw new Refusal('error.modelCutShort', { model: name, cause: cut })
-      if (text !== undefined) return text
+      if (program.isAnswerCut?.(records))
+        throw new Refusal('error.modelCutShort', { model: name, cause: 'length' })
+      if (read?.ended === 'done') return read.output
       budget.assertRoom()
-      const cause = error || ran.stderr.trim().slice(-400) || `exit code ${ran.code}`
+      const cause = read?.error?.params.cause || ran.stderr.trim().slice(-400) || `exit code ${ran.code}`
       throw new Refusal('error.modelFailed', { model: name, cause })
     } finally {
       remove(cwd)

@@ -1,10 +1,6 @@
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
-import { claudeCode } from '#core/foundation/clients/claude-code/transcripts.ts'
-import { codex } from '#core/foundation/clients/codex/transcripts.ts'
-import type { Client } from '#core/foundation/clients/common/client.ts'
-import { cursor } from '#core/foundation/clients/cursor/transcripts.ts'
-import { geminiCli } from '#core/foundation/clients/gemini-cli/transcripts.ts'
+import { clientsWith, type ClientWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { errorCode, isInside } from '#core/foundation/disk/locate.ts'
 import {
@@ -17,15 +13,15 @@ import { storeLateUses } from './late-uses.ts'
 import { TranscriptScan } from './transcript-scan.ts'
 import { countUsesAfter, lastSerial } from './uses.ts'
 
-const CLIENTS: readonly Client[] = [claudeCode, codex, geminiCli, cursor]
-
 const STAMPS = 'SELECT path, size, changed_at AS changedAt FROM sm_transcripts'
 type Stamp = Pick<TranscriptFile, 'path' | 'size' | 'changedAt'>
 type Report = Pick<ScanReport, 'transcriptsRead' | 'newUses' | 'skipped'>
 
-export const transcriptRoots = (ctx: Context): (TranscriptRoot & { client: Client })[] =>
-  CLIENTS.flatMap((client) =>
-    client.folders(ctx).map((folder) => ({ client, folder, subfolder: client.subfolder })),
+export const transcriptRoots = (ctx: Context): (TranscriptRoot & { client: ClientWith<'transcripts'> })[] =>
+  clientsWith('transcripts').flatMap((client) =>
+    client.transcripts
+      .folders(ctx)
+      .map((folder) => ({ client, folder, subfolder: client.transcripts.subfolder })),
   )
 
 const differs = (file: TranscriptFile, before: Stamp | undefined): boolean =>
@@ -70,12 +66,12 @@ export async function readTranscripts(ctx: Context): Promise<Report> {
       report.transcriptsRead++
     })
   }
-  for (const client of CLIENTS) {
-    const path = client.lastUses?.path(ctx)
+  for (const client of clientsWith('transcripts')) {
+    const path = client.transcripts.lastUsesFile?.(ctx)
     if (path === undefined) continue
-    await orSkip(path, report.skipped, () => {
+    await orSkip(path, report.skipped, async () => {
       const file = fileAt(path)
-      if (file && hasChanged(file)) scan.readLastUses(client, file)
+      if (file && hasChanged(file)) await scan.readLastUses(client, file)
     })
   }
   for (const path of unseen.keys()) scan.forget(path)

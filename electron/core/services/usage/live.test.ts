@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest'
 import { capturedRecords, captureFiles, installCapturedSkills, writeCapture } from '#support/captures.ts'
 import { NOW, startCore } from '#support/core.ts'
-import { mayHoldUse, recordHookUse } from './live.ts'
+import { mayHoldUse } from './hook-events.ts'
+import { recordHookUse } from './live.ts'
 import { allUses } from './uses.ts'
 
 async function withSkills() {

@@ -1,13 +1,14 @@
 import { join } from 'node:path'
+import { CLIENTS } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, isInside, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
 import { repositoryAround } from '#core/foundation/git/local.ts'
+import { storeNoticedProject } from '#core/kernel/records/project-rows.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { projectsWithUse } from './summary.ts'
-import { storeNoticedProject } from '#core/kernel/records/project-rows.ts'
 
-/** Only the projects' own folders: a transcript shows a use by Claude Code or Codex. */
-const PROJECT_SKILL_DIRS = ['.claude/skills', '.agents/skills', '.codex/skills']
+/** Only the folders of the clients that tell us of each use. */
+const PROJECT_FOLDERS = CLIENTS.flatMap(({ hooks }) => hooks?.uses?.folders ?? [])
 
 /** Takes up the projects that have skills of their own and where agents have used skills. Returns how many. */
 export function noticeProjects(ctx: Context): number {
@@ -25,7 +26,9 @@ export function noticeProjects(ctx: Context): number {
         .toArray()
     })
     .filter((folder) => !isOriginals(folder) && !isInside(home, folder) && !isInside(folder, ctx.paths.root))
-    .filter((folder) => !known.has(folder) && PROJECT_SKILL_DIRS.some((dir) => isFolder(join(folder, dir))))
+    .filter(
+      (folder) => !known.has(folder) && PROJECT_FOLDERS.some((dir) => isFolder(join(folder, dir, 'skills'))),
+    )
   for (const path of noticed) storeNoticedProject(ctx.db, path)
   return noticed.length
 }

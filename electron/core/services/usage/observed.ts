@@ -1,5 +1,5 @@
 import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
-import type { Client } from '#core/foundation/clients/common/client.ts'
+import { clientsWith, type ClientWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 
 const NOTE_PERIOD = `
@@ -9,10 +9,12 @@ const NOTE_PERIOD = `
   WHERE @since < since OR @until > until`
 
 /** Notes the times between which a client's records were read. Make one at the start of a scan. */
-export function periodRecorder(ctx: Context): (client: Client, since: number, until: number) => void {
+export function periodRecorder(
+  ctx: Context,
+): (client: ClientWith<'transcripts'>, since: number, until: number) => void {
   const rows = ctx.db.all<{ tool: string; until: number }>('SELECT tool, until FROM sm_observed')
   const lastRead = new Map(rows.map(({ tool, until }) => [tool, until]))
-  return ({ tool, keepsDays = Infinity }, since, until) => {
+  return ({ id: tool, transcripts: { keepsDays = Infinity } }, since, until) => {
     // If the last record read is older than any that the client keeps, some may have been deleted unread.
     const keptSince = ctx.now() - keepsDays * DAY_MS
     const gapUntil = (lastRead.get(tool) ?? Infinity) < keptSince ? keptSince : 0
@@ -20,13 +22,10 @@ export function periodRecorder(ctx: Context): (client: Client, since: number, un
   }
 }
 
-/** Cursor does not always write transcripts, so it is measured only once one has been read. */
-const ALWAYS_MEASURED = ['claude-code', 'codex', 'gemini-cli']
-
 /** The tools in which no recorded use means no use. */
 export const measuredTools = (ctx: Context): Set<string> =>
   new Set([
-    ...ALWAYS_MEASURED,
+    ...clientsWith('transcripts').flatMap(({ id, transcripts }) => (transcripts.areOptional ? [] : id)),
     ...ctx.db.all<{ tool: string }>('SELECT tool FROM sm_observed').map(({ tool }) => tool),
   ])
 

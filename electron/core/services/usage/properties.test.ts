@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { claudeCode } from '#core/foundation/clients/claude-code/transcripts.ts'
-import { codex } from '#core/foundation/clients/codex/transcripts.ts'
-import type { Client } from '#core/foundation/clients/common/client.ts'
-import { cursor } from '#core/foundation/clients/cursor/transcripts.ts'
-import { geminiCli } from '#core/foundation/clients/gemini-cli/transcripts.ts'
+import { format as claudeCode } from '#core/foundation/clients/claude-code/transcripts.ts'
+import { format as codex } from '#core/foundation/clients/codex/transcripts.ts'
+import type { TranscriptFormat } from '#core/foundation/clients/common/transcripts.ts'
+import { format as cursor } from '#core/foundation/clients/cursor/transcripts.ts'
+import { format as geminiCli } from '#core/foundation/clients/gemini-cli/transcripts.ts'
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { LineFilter } from '#core/foundation/transcripts/lines.ts'
 import { SEEDED } from '#support/arbitraries.ts'
@@ -25,7 +25,7 @@ const capturesIn = (folder: string) =>
     )
 
 /** Reads each part as a scan of its own does, from the session that the one before saved. */
-function eventsIn(client: Client, ...parts: string[]) {
+function eventsIn(client: TranscriptFormat, ...parts: string[]) {
   const events: UsageEvent[] = []
   const file = { path: '/home/user/project/chats/one.jsonl', size: 0, changedAt: 0, writtenAt: 0 }
   const emit = (event: UsageEvent) => void events.push(structuredClone(event))
@@ -52,12 +52,12 @@ const CURSOR = ['Read', 'Shell'].map((name) => {
 
 const CLIENTS = (
   [
-    [claudeCode, capturesIn('claude-code')],
-    [codex, capturesIn('codex')],
-    [geminiCli, capturesIn('gemini-cli')],
-    [cursor, [CURSOR]],
+    ['claude-code', claudeCode, capturesIn('claude-code')],
+    ['codex', codex, capturesIn('codex')],
+    ['gemini-cli', geminiCli, capturesIn('gemini-cli')],
+    ['cursor', cursor, [CURSOR]],
   ] as const
-).map(([client, transcripts]) => ({ tool: client.tool, client, transcripts }))
+).map(([tool, client, transcripts]) => ({ tool, client, transcripts }))
 
 test.each(CLIENTS)(
   '$tool: line ends, torn lines and a pause between scans change no event',

@@ -1,11 +1,11 @@
 // What agents tell our MCP server.
 import { randomUUID } from 'node:crypto'
 import { DAY_MS } from '#shared/score.ts'
+import { describeMcpCall } from '#core/foundation/clients/caller.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { flag, type SkillRow } from '#core/foundation/db/rows.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
-import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
 import { EventRecorder } from './events.ts'
 import { mayBeSameTool, servedId } from './reconcile.ts'
 import { allUses } from './uses.ts'
@@ -23,12 +23,10 @@ interface Load {
 
 /** Call it only for a load that succeeded, and not for a skill's other files. */
 export function recordMcpLoad(ctx: Context, { tool, skill, cwd, meta }: Load): void {
-  const given = fields(meta)
-  const codex = given['x-codex-turn-metadata']
-  const { turn_id: turn } = typeof codex === 'string' ? parseFields(codex) : fields(codex)
+  const { id = randomUUID(), turn = '' } = describeMcpCall(meta)
   const event: UsageEvent = {
-    id: servedId(text(given['claudecode/toolUseId']) ?? text(given.callId) ?? randomUUID()),
-    turn: text(turn) ?? '',
+    id: servedId(id),
+    turn,
     kind: 'served',
     status: 'ok',
     name: skill.link_name,

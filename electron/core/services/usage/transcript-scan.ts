@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
-import type { Client, Session } from '#core/foundation/clients/common/client.ts'
+import type { Session } from '#core/foundation/clients/common/transcripts.ts'
+import type { ClientWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readBytes } from '#core/foundation/disk/read.ts'
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
@@ -70,23 +71,24 @@ export class TranscriptScan {
     await this.#ctx.job.step('transcripts', this.#doneBytes + bytesIntoFile, this.#totalBytes)
   }
 
-  #startReading(client: Client, file: TranscriptFile, saved: string) {
+  async #startReading(client: ClientWith<'transcripts'>, file: TranscriptFile, saved: string) {
     const transcript = basename(file.path)
     const emit = (event: UsageEvent) => {
       this.foundEvents = true
-      this.#writes.push(() => this.#recorder.record(client.tool, event, transcript))
+      this.#writes.push(() => this.#recorder.record(client.id, event, transcript))
     }
-    const reader = client.reader({ home: this.#ctx.paths.home, file, transcript, emit }, saved)
-    return { session: reader.session, lines: new LineFilter(client.needles, (line) => reader.read(line)) }
+    const format = await client.transcripts.load()
+    const reader = format.reader({ home: this.#ctx.paths.home, file, transcript, emit }, saved)
+    return { session: reader.session, lines: new LineFilter(format.needles, (line) => reader.read(line)) }
   }
 
-  #observe(client: Client, { since, until, cwd }: Session): void {
+  #observe(client: ClientWith<'transcripts'>, { since, until, cwd }: Session): void {
     if (since === undefined || until === undefined || this.#recorder.isOwnRun(cwd)) return
     this.#writes.push(() => this.#notePeriod(client, since, until))
   }
 
-  async #readCompressed(client: Client, file: TranscriptFile): Promise<void> {
-    const { session, lines } = this.#startReading(client, file, '')
+  async #readCompressed(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
+    const { session, lines } = await this.#startReading(client, file, '')
     for await (const chunk of decompressedChunks(file)) {
       lines.push(chunk)
       await this.#pause(0)
@@ -97,13 +99,13 @@ export class TranscriptScan {
     this.#mark(file, NO_BOOKMARK)
   }
 
-  async #readPlain(client: Client, file: TranscriptFile): Promise<void> {
+  async #readPlain(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
     const sql = 'SELECT read_to, seal, session FROM sm_transcripts WHERE path = ? AND size < ?'
     const saved = this.#ctx.db.get<Bookmark>(sql, file.path, file.size)
     const open = new OpenTranscript(file)
     try {
       const start = saved && open.seal(saved.read_to) === saved.seal ? saved : NO_BOOKMARK
-      const { session, lines } = this.#startReading(client, file, start.session)
+      const { session, lines } = await this.#startReading(client, file, start.session)
       for (const chunk of open.chunks(start.read_to, this.#buffer)) {
         lines.push(chunk)
         await this.#pause(start.read_to + lines.consumed)
@@ -116,16 +118,17 @@ export class TranscriptScan {
     }
   }
 
-  async readTranscript(client: Client, file: TranscriptFile): Promise<void> {
+  async readTranscript(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
     await (isCompressed(file.path) ? this.#readCompressed(client, file) : this.#readPlain(client, file))
     this.#doneBytes += file.size
   }
 
-  readLastUses(client: Client, file: TranscriptFile): void {
+  async readLastUses(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
+    const { lastUses } = await client.transcripts.load()
     const sql = `INSERT INTO sm_last_uses VALUES (?, ?, ?)
       ON CONFLICT (tool, name) DO UPDATE SET at = excluded.at WHERE excluded.at > at`
-    for (const { name, at } of client.lastUses?.parse(readBytes(file.path, MAX_LAST_USES_BYTES)) ?? []) {
-      this.#queue(sql, client.tool, name, at)
+    for (const { name, at } of lastUses?.(readBytes(file.path, MAX_LAST_USES_BYTES)) ?? []) {
+      this.#queue(sql, client.id, name, at)
     }
     this.#mark(file, NO_BOOKMARK)
   }

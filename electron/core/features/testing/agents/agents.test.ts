@@ -3,12 +3,12 @@ import { chmodSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { Job } from '#core/foundation/base/job.ts'
+import { jsonLines, SAMPLES } from '#support/agent-samples.ts'
 import { cliFor } from '#support/cli.ts'
 import { LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { launchAgent } from './launch.ts'
 import { parseAgentOutput } from './output.ts'
-import { jsonLines, SAMPLES } from './samples.ts'
 import { copySkill } from './skill-copy.ts'
 
 const DEFAULTS = {
@@ -34,9 +34,9 @@ function withPrograms(scripts: Record<string, string>) {
 
 test.each(Object.entries(SAMPLES))(
   '%s output reads the same with a BOM, CRLF and stray lines',
-  (agent, records) => {
+  async (agent, records) => {
     const text = `\uFEFF${jsonLines(records)}\nwarning: old version\nnull\n{"type":`.replaceAll('\n', '\r\n')
-    expect(parseAgentOutput(text)).toMatchObject({
+    expect(await parseAgentOutput(text)).toMatchObject({
       agent,
       ended: 'done',
       output: 'done',
@@ -45,9 +45,12 @@ test.each(Object.entries(SAMPLES))(
   },
 )
 
-test.each(['', 'All done.', '[]', '{"result":"done"}', '{"type":"result"}'])('%j is refused', (text) => {
-  expect(() => parseAgentOutput(text)).toThrow('not the JSON output')
-})
+test.each(['', 'All done.', '[]', '{"result":"done"}', '{"type":"result"}'])(
+  '%j is refused',
+  async (text) => {
+    await expect(parseAgentOutput(text)).rejects.toThrow('not the JSON output')
+  },
+)
 
 test('the copy has no answers, secrets or grants, and no link leads to them or outside', () => {
   const home = new Home()
@@ -206,9 +209,12 @@ test.each([
   ['codex', codexRan(0, NO_SANDBOX), undefined],
   ['cursor', cursorRan({ failure: { stderr: NO_SANDBOX } }), 'sandbox'],
   ['cursor', cursorRan({ failure: { stderr: 'make: no rule' } }), undefined],
-] as const)("%s's sandbox failing to start is told from a command failing: %#", (agent, record, blocked) => {
-  expect(parseAgentOutput(jsonLines(SAMPLES[agent].toSpliced(1, 0, record))).blocked).toBe(blocked)
-})
+] as const)(
+  "%s's sandbox failing to start is told from a command failing: %#",
+  async (agent, record, blocked) => {
+    expect((await parseAgentOutput(jsonLines(SAMPLES[agent].toSpliced(1, 0, record)))).blocked).toBe(blocked)
+  },
+)
 
 test('runs that report no tokens still reach the cost cap', async () => {
   const records = SAMPLES.cursor.map((record) => ({ ...record, usage: undefined }))

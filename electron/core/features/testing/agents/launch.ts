@@ -4,12 +4,10 @@ import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
-import { claudeCodeRecipe } from '#core/foundation/clients/claude-code/recipe.ts'
-import { codexRecipe } from '#core/foundation/clients/codex/recipe.ts'
 import { agentEnvironment } from '#core/foundation/clients/common/environment.ts'
 import { capped, failed, pricedCost, UNFINISHED } from '#core/foundation/clients/common/headless-reading.ts'
 import type { Recipe, Start } from '#core/foundation/clients/common/recipe.ts'
-import { cursorRecipe } from '#core/foundation/clients/cursor/recipe.ts'
+import { requireClient } from '#core/foundation/clients/require-client.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, realPath } from '#core/foundation/disk/locate.ts'
 import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
@@ -20,15 +18,8 @@ import { parseFields } from '#core/foundation/transcripts/json.ts'
 import { Budget } from '#core/services/models/budget.ts'
 import { maskOf } from '#core/services/models/masked.ts'
 import { readAgentOutput, type AgentOutput } from './output.ts'
-import { hasClaudeSandbox } from './sandbox.ts'
 import { copyMasked, type GivenSkill } from './skill-copy.ts'
 import { unreadablePaths } from './unreadable.ts'
-
-export const RECIPES: Record<TestAgent, Recipe> = {
-  'claude-code': claudeCodeRecipe,
-  codex: codexRecipe,
-  cursor: cursorRecipe,
-}
 
 interface Launch {
   agent: TestAgent
@@ -47,13 +38,13 @@ interface Launch {
 type Result = AgentOutput & { raw: string }
 
 /** Holds an agent to the caps that it has no option for. */
-function watchCaps({ agent, maxTurns, maxCostUsd }: Launch, { usage }: Start) {
+function watchCaps({ maxTurns, maxCostUsd }: Launch, { callId }: Recipe, { usage }: Start) {
   const calls = new Set<string>()
   const watch = {
     reached: undefined as 'turn-cap' | 'cost-cap' | undefined,
     onLine(line: string): 'stop' | undefined {
       // Only a tool call leads to another turn, so an answer that is paid for is never thrown away.
-      const call = RECIPES[agent].callId?.(parseFields(line))
+      const call = callId?.(parseFields(line))
       if (call === undefined) return undefined
       const budget = new Budget(maxCostUsd)
       budget.spendOnTurns(usage?.()?.cost ?? pricedCost(null, 0, 0), calls.size)
@@ -68,12 +59,12 @@ function watchCaps({ agent, maxTurns, maxCostUsd }: Launch, { usage }: Start) {
 async function run(
   ctx: Context,
   launch: Launch,
+  recipe: Recipe,
   start: Start,
   { work, temp }: Record<'work' | 'temp', string>,
 ) {
   const { agent, prompt, skill, maxSeconds } = launch
-  const recipe = RECIPES[agent]
-  const watch = watchCaps(launch, start)
+  const watch = watchCaps(launch, recipe, start)
   // A skill that runs this program must not reach the user's library.
   const own = { PWD: work, TMPDIR: temp, TEMP: temp, TMP: temp, SKILLS_MANAGER_HOME: join(temp, 'library') }
   const began = performance.now()
@@ -88,7 +79,7 @@ async function run(
   })
   const seconds = (performance.now() - began) / 1000
   const nothing = { output: '', tools: [], skillsUsed: [], model: null, turns: 0, ...UNFINISHED }
-  const read = readAgentOutput(stdout) ?? { ...nothing, cost: pricedCost(null, 0, 0) }
+  const read = (await readAgentOutput(stdout)) ?? { ...nothing, cost: pricedCost(null, 0, 0) }
   const used = start.usage?.()
   const model = read.model ?? used?.model ?? launch.model ?? null
   const { cost } = used?.cost.inputTokens ? used : read
@@ -102,7 +93,7 @@ async function run(
     seconds,
     // With a sandbox, what is refused is a command that reaches outside it, which is the skill's own doing.
     blocked:
-      'blocked' in read && !(read.blocked === 'refused' && hasClaudeSandbox(ctx.env))
+      'blocked' in read && !(read.blocked === 'refused' && recipe.sandbox?.isAvailable(ctx.env))
         ? read.blocked
         : undefined,
     raw: stdout,
@@ -121,7 +112,8 @@ export async function launchAgent<T>(
   launch: Launch,
   inspect: (result: Result, workFolder: string, hideSecrets: (text: string) => string) => Promise<T>,
 ): Promise<T> {
-  const { projectFolders } = RECIPES[launch.agent]
+  const { projectFolders, load } = requireClient('tests', launch.agent).tests
+  const recipe = await load()
   // Agents read instructions from the folders above, so the work is not done in the library. Codex refuses to
   // keep its helper programs in a temporary folder, so the settings are.
   const root = realPath(mkdtempSync(join(ctx.env.TMPDIR || tmpdir(), 'run-')))
@@ -143,9 +135,9 @@ export async function launchAgent<T>(
       if (skill)
         copyMasked(skill.folder, join(work, projectFolders[0], 'skills', skill.name), maskOf(ctx).hide)
     const unreadable = unreadablePaths(ctx, [launch.skill?.folder ?? [], launch.beside?.folder ?? []].flat())
-    const start = RECIPES[launch.agent].start(ctx, { ...launch, ...folders, unreadable })
+    const start = recipe.start(ctx, { ...launch, ...folders, unreadable })
     return await inspect(
-      await run(ctx, launch, start, folders),
+      await run(ctx, launch, recipe, start, folders),
       work,
       secretHider(ctx.env, start.env, ctx.keys),
     )

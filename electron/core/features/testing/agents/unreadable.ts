@@ -1,7 +1,7 @@
 import { join } from 'node:path'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { existingRealPath } from '#core/foundation/disk/locate.ts'
-import { claudeFolder, codexFolder } from '#core/foundation/disk/paths.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 
@@ -22,7 +22,6 @@ const IN_HOME = [
   '.pgpass',
   '.git-credentials',
   '.vault-token',
-  '.claude.json',
 ]
 
 /**
@@ -33,7 +32,7 @@ export function unreadablePaths(ctx: Context, skillFolders: string[]): string[] 
   const inSkills = skillFolders.flatMap((folder) =>
     walkTree(folder).flatMap(({ path }) => (isCredentialFile(path) ? join(folder, path) : [])),
   )
-  const logins = [join(claudeFolder(ctx), '.credentials.json'), join(codexFolder(ctx), 'auth.json')]
+  const logins = clientsWith('loginFiles').flatMap(({ loginFiles }) => loginFiles(ctx))
   return [...IN_HOME.map((path) => join(ctx.paths.home, path)), ...logins, ...inSkills].flatMap(
     (path) => existingRealPath(path) ?? [],
   )

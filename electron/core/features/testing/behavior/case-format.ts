@@ -1,11 +1,17 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
 import { causeOf } from '#shared/errors.ts'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
 import { compilePattern } from '#core/foundation/disk/patterns.ts'
 
+const SET_UP = new Set([
+  '.git',
+  '.mcp.json',
+  ...clientsWith('tests').flatMap(({ tests }) => tests.projectFolders),
+])
+
 /** What agents read their settings, hooks and skills from. A case may not plant these. */
-export const isAgentSetUp = (path: string): boolean =>
-  /^\.(?:claude|codex|agents|cursor|git|mcp\.json)(?:\/|$)/i.test(path)
+export const isAgentSetUp = (path: string): boolean => SET_UP.has(path.replace(/\/[^]*/, '').toLowerCase())
 
 export const plainPath = (path: string): string =>
   posix.normalize(path.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '')

@@ -1,21 +1,15 @@
 import { rmdirSync } from 'node:fs'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { message, type Message } from '#shared/messages.ts'
-import type {
-  BehaviorCase,
-  BehaviorRun,
-  CaseResult,
-  TestAgent,
-  TestPlan,
-  Verdict,
-} from '#shared/model/testing.ts'
+import type { BehaviorCase, BehaviorRun, CaseResult, TestPlan, Verdict } from '#shared/model/testing.ts'
+import { priceOf } from '#core/foundation/clients/model-names.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { listFolder } from '#core/foundation/disk/locate.ts'
 import { estimateTokens } from '#core/foundation/skill-text/document.ts'
-import { priceOf, totalPrice } from '#core/foundation/vendors/prices.ts'
+import { totalPrice } from '#core/foundation/vendors/prices.ts'
 import type { Budget } from '#core/services/models/budget.ts'
 import { budgetFor } from '#core/services/models/choose.ts'
-import { hasClaudeSandbox } from '../agents/sandbox.ts'
 import { wasNeverLoaded } from '../common/graded-runs.ts'
 import { keepRun, liveIteration, newRunFolder, runsOf } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
@@ -32,12 +26,6 @@ const GUESS = {
   promptTokens: { agent: 15_000, simulated: 600 },
   answerTokens: 1500,
   tokensPerGrade: 80,
-}
-/** Stand-ins for the price of an agent's default model, which is not known until it runs. */
-const TYPICAL_MODELS: Record<TestAgent, string | null> = {
-  'claude-code': 'claude-sonnet-4-5',
-  codex: null,
-  cursor: null,
 }
 
 const tokensIn = (...texts: string[]): number => estimateTokens(texts.join(''))
@@ -59,7 +47,7 @@ function estimateUsd(
     const input = GUESS.turns * (GUESS.promptTokens[mode] + tokensIn(prompt, subject.document.body))
     return (
       earlier.find((result) => result.case === id)?.cost.usd ??
-      priceOf(model ?? (agent && TYPICAL_MODELS[agent]), input, GUESS.answerTokens)
+      priceOf(model ?? findClient(agent)?.tests?.typicalModel ?? null, input, GUESS.answerTokens)
     )
   }
   const judging = (testCase: BehaviorCase): number | null => {
@@ -91,7 +79,8 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
     message('behavior.risky', { path, line, risk: said }),
   )
   if (runnable.length < cases.length) notices.push(message('behavior.noJudge'))
-  if (agent === 'claude-code' && !hasClaudeSandbox(ctx.env)) notices.push(message('selftest.noSandbox'))
+  const sandbox = (await findClient(agent)?.tests?.load())?.sandbox
+  if (sandbox && !sandbox.isAvailable(ctx.env)) notices.push(message(sandbox.missing))
   if ((estimatedUsd ?? 0) > budget.maxUsd) notices.push(message('behavior.overCap', { usd: budget.maxUsd }))
   return Promise.resolve({
     model,

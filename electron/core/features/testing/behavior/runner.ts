@@ -2,11 +2,11 @@ import type { TestOptions } from '#shared/commands/testing.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { BehaviorCase, BehaviorRun, CaseResult, Grade, TestAgent } from '#shared/model/testing.ts'
+import { vendorOf } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
-import { vendorOf } from '#core/foundation/vendors/model-names.ts'
 import { NO_COST, type Budget } from '#core/services/models/budget.ts'
 import { chooseModel, judgeName } from '#core/services/models/choose.ts'
 import { maskOf } from '#core/services/models/masked.ts'
@@ -89,7 +89,7 @@ function performerFor(ctx: Context, subject: Subject, options: TestOptions, budg
       mode: 'saved',
       agent: null,
       model: null,
-      attempt: (testCase) => Promise.resolve(loadAttempt(folder, testCase)),
+      attempt: (testCase) => loadAttempt(folder, testCase),
     }
   }
   if (!options.simulated) return realAgent(ctx, subject, options, budget)

@@ -37,16 +37,19 @@ export function saveAttempt(file: string, raw: string, attempt: Attempt): void {
   if (attempt.files) writeFiles(beside(file, '.files'), attempt.files)
 }
 
-export function loadAttempt(folder: string, testCase: BehaviorCase): Attempt {
+export async function loadAttempt(folder: string, testCase: BehaviorCase): Promise<Attempt> {
   const expected = savedFileOf(folder, testCase)
   // An id such as `v1.2` is also found as people would type it.
   const names = /[/\\\0]/.test(testCase.id) ? [expected] : [expected, join(folder, `${testCase.id}.jsonl`)]
   const path = names.flatMap((name) => [name, beside(name, '.json')]).find((each) => targetAt(each)?.isFile())
   if (!path) throw new Refusal('behavior.notSaved', { path: expected })
 
-  const read = <Value>(file: string, parse: (text: string) => Value): Value => {
+  const read = async <Value>(
+    file: string,
+    parse: (text: string) => Value | Promise<Value>,
+  ): Promise<Value> => {
     try {
-      return parse(readText(file, MAX_SAVED_BYTES))
+      return await parse(readText(file, MAX_SAVED_BYTES))
     } catch (error) {
       throw new Refusal('behavior.badFile', {
         path: file,
@@ -56,10 +59,10 @@ export function loadAttempt(folder: string, testCase: BehaviorCase): Attempt {
   }
   const [facts, files] = [beside(path, '.measured.json'), beside(path, '.files')]
   return {
-    ...read(path, parseAgentOutput),
+    ...(await read(path, parseAgentOutput)),
     // Only a run of ours can tell whether the set-up was at fault.
     blocked: undefined,
-    ...(targetAt(facts) && read(facts, (text) => measured.parse(JSON.parse(text)))),
+    ...(targetAt(facts) && (await read(facts, (text) => measured.parse(JSON.parse(text))))),
     files: isFolder(files) ? gatherFiles(files, testCase, new Map()) : null,
   }
 }

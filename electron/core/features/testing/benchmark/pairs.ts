@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { BehaviorCase, CaseResult } from '#shared/model/testing.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import type { Budget } from '#core/services/models/budget.ts'
@@ -46,9 +47,14 @@ export async function runPairs(ctx: Context, budget: Budget, design: Design): Pr
 
   const pinned = (result: CaseResult): CaseResult => {
     if (result.verdict === 'error' || result.model === null) return result
-    // Of the agents, only Claude Code reports a name that it also takes.
-    if (progress.model === null && runner.agent === 'claude-code' && runner.model === null)
-      runner = openRunner(ctx, subject, { ...options, agent: runner.agent, model: result.model }, budget)
+    const { agent } = runner
+    if (
+      progress.model === null &&
+      runner.model === null &&
+      agent &&
+      findClient(agent)?.tests?.takesReportedModel
+    )
+      runner = openRunner(ctx, subject, { ...options, agent, model: result.model }, budget)
     progress.model ??= result.model
     if (result.model === progress.model) return result
     const error = message('benchmark.otherModel', { model: result.model, pinned: progress.model })

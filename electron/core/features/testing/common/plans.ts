@@ -1,6 +1,7 @@
 import type { Message } from '#shared/messages.ts'
 import type { TestPlan } from '#shared/model/testing.ts'
-import { priceOf, totalPrice } from '#core/foundation/vendors/prices.ts'
+import { priceOf } from '#core/foundation/clients/model-names.ts'
+import { totalPrice } from '#core/foundation/vendors/prices.ts'
 import type { Budget } from '#core/services/models/budget.ts'
 import type { Model } from '#core/services/models/model.ts'
 

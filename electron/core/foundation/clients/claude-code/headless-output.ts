@@ -90,7 +90,7 @@ function endingOf(records: Fields[], result: Fields | undefined) {
   return failed(text(result.result) ?? text(list(result.errors).join('; ')) ?? String(result.subtype))
 }
 
-export const claudeCodeOutput: OutputFormat = {
+export const output: OutputFormat = {
   recognises: (record) =>
     (record.type === 'result' && 'num_turns' in record) ||
     (record.type === 'system' && ('claude_code_version' in record || 'mcp_servers' in record)) ||
@@ -128,4 +128,16 @@ export const claudeCodeOutput: OutputFormat = {
       ...ending,
     }
   },
+
+  sample: [
+    {
+      type: 'assistant',
+      message: {
+        id: 'm',
+        content: [{ type: 'tool_use', id: 'c', name: 'Skill', input: { skill: 'sample' } }],
+      },
+    },
+    { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 'c' }] } },
+    { type: 'result', subtype: 'success', is_error: false, num_turns: 2, result: 'done', session_id: 's' },
+  ],
 }

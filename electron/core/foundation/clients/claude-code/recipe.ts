@@ -2,10 +2,12 @@ import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { selfAndParents } from '#core/foundation/disk/locate.ts'
-import { claudeFolder, type Environment } from '#core/foundation/disk/paths.ts'
+import type { Environment } from '#core/foundation/disk/paths.ts'
 import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
 import { agentEnvironment } from '../common/environment.ts'
 import { modelOption, settingsAt, slashCommand, type Recipe, type Start } from '../common/recipe.ts'
+import { settingsFile, stateFile } from './folders.ts'
+import { hasClaudeSandbox } from './sandbox.ts'
 
 const LOGIN_SETTINGS = [
   'apiKeyHelper',
@@ -53,18 +55,15 @@ const ISOLATION = {
 /** Those that reach outside the run, such as scheduling and messages to other sessions, are left out. */
 const TOOLS = 'Skill,Read,Write,Edit,NotebookEdit,Glob,Grep,Bash,Task'
 
-export const claudeCodeRecipe: Recipe = {
+export const recipe: Recipe = {
   command: 'claude',
-  projectFolders: ['.claude'],
+  folderVariable: 'CLAUDE_CONFIG_DIR',
+  sandbox: { isAvailable: hasClaudeSandbox, ready: 'selftest.sandboxOk', missing: 'selftest.noSandbox' },
   typedSkills: slashCommand,
 
   start(ctx, { work, config, model, maxTurns, maxCostUsd, unreadable }) {
-    const login = settingsAt(join(claudeFolder(ctx), 'settings.json'), parse, LOGIN_SETTINGS)
-    const state = settingsAt(
-      join(ctx.env.CLAUDE_CONFIG_DIR || ctx.paths.home, '.claude.json'),
-      parse,
-      LOGIN_STATE,
-    )
+    const login = settingsAt(settingsFile(ctx), parse, LOGIN_SETTINGS)
+    const state = settingsAt(stateFile(ctx), parse, LOGIN_STATE)
     const given = Object.entries(fields(login.env)).map(([name, value]) => [name, String(value)] as const)
     const isLogin = loginOf({ ...ctx.env, ...Object.fromEntries(given) }, login)
     const variables = agentEnvironment(
@@ -81,8 +80,8 @@ export const claudeCodeRecipe: Recipe = {
         ['CLAUDE.md', 'AGENTS.md', '.claude/**'].map((name) => join(folder, name).replaceAll('\\', '/')),
       ),
     }
-    const settingsFile = join(config, 'run-settings.json')
-    writeFileSync(settingsFile, JSON.stringify(settings))
+    const runSettings = join(config, 'run-settings.json')
+    writeFileSync(runSettings, JSON.stringify(settings))
     writeFileSync(join(config, '.claude.json'), JSON.stringify(state))
     return {
       isLogin,
@@ -98,7 +97,7 @@ export const claudeCodeRecipe: Recipe = {
         `--tools=${TOOLS}`,
         `--max-turns=${maxTurns}`,
         `--max-budget-usd=${maxCostUsd}`,
-        `--settings=${settingsFile}`,
+        `--settings=${runSettings}`,
         ...modelOption(model),
       ],
       env: {

@@ -1,5 +1,4 @@
-import { basename, join } from 'node:path'
-import { claudeFolder, claudeStateFile } from '#core/foundation/disk/paths.ts'
+import { basename } from 'node:path'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import {
   fields,
@@ -11,16 +10,16 @@ import {
   type Fields,
 } from '#core/foundation/transcripts/json.ts'
 import { absolutePath } from '#core/foundation/transcripts/skill-files.ts'
+import { LOAD_TOOL } from '../common/mcp-load.ts'
+import { callEvents, isShell, resultEvents } from '../common/tool-calls.ts'
 import {
   noteRecord,
   SKILL_FILE_NEEDLES,
-  type Client,
+  type TranscriptFormat,
   type Reader,
   type ReaderOptions,
   type Session,
-} from '../common/client.ts'
-import { LOAD_TOOL } from '../common/mcp-load.ts'
-import { callEvents, isShell, resultEvents } from './tool-calls.ts'
+} from '../common/transcripts.ts'
 
 interface ClaudeSession extends Session {
   turn?: string
@@ -178,18 +177,12 @@ class ClaudeReader implements Reader {
   }
 }
 
-export const claudeCode: Client = {
-  tool: 'claude-code',
-  folders: (ctx) => [join(claudeFolder(ctx), 'projects')],
-  keepsDays: 30,
+export const format: TranscriptFormat = {
   needles: ['"type":"user"', '"name":"Skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new ClaudeReader(options, saved),
-  lastUses: {
-    path: claudeStateFile,
-    parse: (bytes) =>
-      Object.entries(fields(parseFields(bytes).skillUsage)).flatMap(([name, usage]) => {
-        const at = fields(usage).lastUsedAt
-        return typeof at === 'number' && Number.isSafeInteger(at) && at > 0 ? [{ name, at }] : []
-      }),
-  },
+  lastUses: (bytes) =>
+    Object.entries(fields(parseFields(bytes).skillUsage)).flatMap(([name, usage]) => {
+      const at = fields(usage).lastUsedAt
+      return typeof at === 'number' && Number.isSafeInteger(at) && at > 0 ? [{ name, at }] : []
+    }),
 }

@@ -9,6 +9,7 @@ import {
   toolName,
   UNFINISHED,
   type OutputFormat,
+  SAMPLE_SKILL_FILE,
 } from '../common/headless-reading.ts'
 
 /** An `error` item is only a warning. */
@@ -35,7 +36,7 @@ function endingOf(records: Fields[]) {
   return cause ? failed(text(fields(parseFields(cause).error).message) ?? cause) : UNFINISHED
 }
 
-export const codexOutput: OutputFormat = {
+export const output: OutputFormat = {
   recognises: ({ type }) => /^(?:thread|turn|item)\.(?:started|completed|failed)$/.test(String(type)),
 
   read(records) {
@@ -58,4 +59,18 @@ export const codexOutput: OutputFormat = {
       ...endingOf(records),
     }
   },
+
+  sample: [
+    {
+      type: 'item.completed',
+      item: {
+        id: 'c',
+        type: 'command_execution',
+        command: `bash -lc 'cat ${SAMPLE_SKILL_FILE}'`,
+        exit_code: 0,
+      },
+    },
+    { type: 'item.completed', item: { id: 'm', type: 'agent_message', text: 'done' } },
+    { type: 'turn.completed', usage: { input_tokens: 10, output_tokens: 1 } },
+  ],
 }

@@ -4,10 +4,10 @@ import { parse, stringify } from 'smol-toml'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { existingRealPath, isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
-import { codexFolder } from '#core/foundation/disk/paths.ts'
 import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { pricedCost, skillsReadAt, sum } from '../common/headless-reading.ts'
 import { modelOption, settingsAt, type Recipe, type Start } from '../common/recipe.ts'
+import { codexFolder } from './folders.ts'
 import { codexCallId } from './headless-output.ts'
 
 const LOGIN_SETTINGS = [
@@ -100,9 +100,9 @@ function usageIn(sessions: string): ReturnType<NonNullable<Start['usage']>> {
   return { model, skillsUsed, cost: pricedCost(model, total('input_tokens'), total('output_tokens')) }
 }
 
-export const codexRecipe: Recipe = {
+export const recipe: Recipe = {
   command: 'codex',
-  projectFolders: ['.agents', '.codex'],
+  folderVariable: 'CODEX_HOME',
   callId: codexCallId,
   typedSkills: (prompt) => prompt.match(/(?<=\$)[\p{L}\p{N}_-]+/gu) ?? [],
 

@@ -1,6 +1,4 @@
-import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { codexFolder } from '#core/foundation/disk/paths.ts'
 import { argvAccess, shellAccess } from '#core/foundation/shell/access.ts'
 import { MAX_SCRIPT_LENGTH } from '#core/foundation/shell/commands.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
@@ -22,15 +20,15 @@ import {
   type Access,
   type Place,
 } from '#core/foundation/transcripts/skill-files.ts'
+import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
 import {
   noteRecord,
   SKILL_FILE_NEEDLES,
-  type Client,
+  type TranscriptFormat,
   type Reader,
   type ReaderOptions,
   type Session,
-} from '../common/client.ts'
-import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
+} from '../common/transcripts.ts'
 
 interface CodexSession extends Session {
   turn?: string
@@ -204,9 +202,7 @@ class CodexReader implements Reader {
   }
 }
 
-export const codex: Client = {
-  tool: 'codex',
-  folders: (ctx) => ['sessions', 'archived_sessions'].map((name) => join(codexFolder(ctx), name)),
+export const format: TranscriptFormat = {
   needles: ['"type":"turn_', '"type":"session_meta"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new CodexReader(options, saved),
 }

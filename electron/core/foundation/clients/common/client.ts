@@ -1,60 +1,142 @@
-import type { Context } from '#core/foundation/context/context.ts'
-import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
-import type { TranscriptFile } from '#core/foundation/transcripts/transcript-files.ts'
+import type { Vendor } from '#core/foundation/vendors/vendor-names.ts'
+import type { OutputFormat } from './headless-reading.ts'
+import type { Hooks } from './hooks.ts'
+import type { ModelProgram } from './model-program.ts'
+import type { Recipe } from './recipe.ts'
+import type { TranscriptFormat } from './transcripts.ts'
+import type { Connector, Entry } from './wiring.ts'
 
-/** What a reader carries from line to line. It is saved as JSON between scans, so it holds no prompt text. */
-export interface Session {
-  /** The times of the earliest and the latest record. */
-  since?: number
-  until?: number
-  cwd?: string
-}
+/** Enough to find a client's folders. */
+export type Place = Pick<LightContext, 'env' | 'paths'>
 
-export function noteRecord(session: Session, at: number): void {
-  session.since = Math.min(session.since ?? at, at)
-  session.until = Math.max(session.until ?? at, at)
-}
+type Lazy<Part> = () => Promise<Part>
 
-export interface ReaderOptions {
-  home: string
-  file: TranscriptFile
-  /** The file's name. */
-  transcript: string
-  /** Emit an event again to add its path or its failure. */
-  emit: (event: UsageEvent) => void
-}
-
-/** One call of a tool by the model. */
-export interface Call {
-  id: string
-  tool: string
-  input: Fields
-}
-
-export interface Reader {
-  readonly session: Session
-  /** Never throws, whatever the line holds. */
-  read: (line: Buffer) => void
-}
-
-/** An agent program that writes transcripts as JSON lines. */
+/**
+ * Everything that we know of one agent program, beyond the skill folders in its row of `resources/tools.json`. Every
+ * capability is optional. Each hook call loads every description, so it imports no library: large parts are `Lazy`,
+ * and parsers are passed in.
+ */
 export interface Client {
-  tool: string
-  folders: (ctx: Context) => string[]
+  /** As in `resources/tools.json`. Libraries store it, so it never changes. */
+  id: string
+  /** Variables that it sets in the shells that it starts. The first `conversation` that is set names the conversation. */
+  shellVariables?: { conversation?: string[]; other?: string[] }
+  /** What it says of an MCP call in the request's `_meta`. */
+  mcpCall?: (meta: Fields) => { conversation?: string; turn?: string; id?: string }
+  /** Files that hold its login, which no command in a test may read. */
+  loginFiles?: (place: Place) => string[]
+
+  /** The folder of the skills that come with it. They are shown, and never touched. */
+  builtInSkills?: (place: Place) => string
+  plugins?: (place: Place, read: Pick<SettingsReader, 'json'>) => Plugin[]
+  skillRules?: SkillRules
+  /** What its own settings say of each skill. Later `projects` override earlier ones. */
+  switches?: (place: Place, projects: string[], read: SettingsReader) => Switches
+  listing?: Listing
+  readPermission?: ReadPermission
+  /** How a candidate in a project can stand in for a global skill. Without this, a trial leaves the client out there. */
+  trial?: { by: 'name' } | AliasTrial
+
+  hooks?: Hooks
+  connection?: Lazy<Connector>
+  transcripts?: Transcripts
+  /** How to read what it prints when it runs without a terminal. */
+  output?: Lazy<OutputFormat>
+  /** How tests run it. Needs `output`. */
+  tests?: Tests
+  /** How it serves as a plain model, named `prefix` or `prefix:MODEL`. Needs `output`. */
+  model?: { prefix: string; vendor: Vendor; load: Lazy<ModelProgram> }
+}
+
+/** Reads a client's own files. One that is absent reads as empty. */
+export interface SettingsReader {
+  text: (file: string) => string
+  json: (file: string) => Fields
+  parseToml: (text: string) => Fields
+}
+
+interface Plugin {
+  name: string
+  /** The folder of its skills. */
+  dir: string
+  project: string | null
+  enabled: boolean
+}
+
+/** What it asks of a skill beyond the specification. */
+interface SkillRules {
+  /** It silently skips a skill in a folder of this name. */
+  reservedNames?: string[]
+  /** A skill of this name replaces one of its own. */
+  bundledNames?: string[]
+  /** It cuts a description after this many characters. */
+  descriptionLimit?: number
+  /** A file in the skill's folder that keeps the skill from the model, where front matter does not. */
+  manualOnly?: { file: string; pattern: RegExp }
+}
+
+/** `manual`: only a person may call the skill. `undefined`: the settings do not mention it. */
+export type Switches = (
+  skill: Pick<SkillRow, 'link_name' | 'name'>,
+) => 'on' | 'off' | 'manual' | 'name-only' | undefined
+
+/** The list of skills that it shows the model. Sizes are in characters. */
+export interface Listing {
+  /** The room for the user's skills, and what one takes, under its default settings. */
+  budget: number
+  characters: (skill: SkillRow) => number
+  /** What an entry with a description takes, besides the name and the description. */
+  overhead: number
+  /** The room for entries with descriptions under the user's settings. Negative if it lists no descriptions. */
+  room: (place: Place, projects: string[], read: SettingsReader, contextWindow: number | undefined) => number
+  /** Where the room depends on the model: its context window as a hook is told it, and the key that we keep it under. */
+  contextWindow?: { key: string; in: (payload: Fields) => unknown }
+}
+
+/** For a client that asks before it reads the files of a linked skill. */
+export interface ReadPermission {
+  file: (place: Place) => string
+  /** Where that JSON file lists what is allowed. */
+  list: string[]
+  ruleFor: (place: Place, folder: string) => string
+  /** The rules that cover the library and every link to it. */
+  rules: (place: Place) => string[]
+}
+
+/**
+ * A global skill wins over a project's, so the candidate gets another name and the project's private settings switch the
+ * skill off. A trial records one such file for each project, so only one client can be of this kind.
+ */
+export interface AliasTrial {
+  by: 'alias'
+  settingsFile: (project: string) => string
+  switchOff: (name: string) => Entry
+}
+
+export interface Transcripts {
+  folders: (place: Place) => string[]
   /** Set if transcripts lie only in `<folder>/<project>/<subfolder>`, beside other things. */
   subfolder?: string
   /** After how many days it deletes a transcript, if it does. */
   keepsDays?: number
-  /** Only lines that hold one of these reach the reader. */
-  needles: readonly string[]
-  /** `saved` is the session as JSON, or empty at the start of a file. */
-  reader: (options: ReaderOptions, saved: string) => Reader
-  /** A file in which the client remembers when each skill was last used. */
-  lastUses?: {
-    path: (ctx: Context) => string
-    parse: (bytes: Buffer) => { name: string; at: number }[]
-  }
+  /** It does not always write them, so no recorded use proves nothing until one has been read. */
+  areOptional?: true
+  /** A file in which it remembers when each skill was last used. */
+  lastUsesFile?: (place: Place) => string
+  load: Lazy<TranscriptFormat>
 }
 
-export const SKILL_FILE_NEEDLES = ['SKILL.md', 'skill.md', 'Skill.md']
+interface Tests {
+  /** Whose models it runs. */
+  vendors: [Vendor, ...Vendor[]]
+  /** The folders of a project that it takes settings from. The skill goes below the first. */
+  projectFolders: [string, ...string[]]
+  /** Prices an estimate, because its default model is not known until it runs. */
+  typicalModel?: string
+  /** It can be told to use a model by the name that its output gives. */
+  takesReportedModel?: true
+  load: Lazy<Recipe>
+}

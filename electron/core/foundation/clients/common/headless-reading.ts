@@ -1,15 +1,17 @@
 // What the readers of each agent's output have in common.
 import { basename } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
-import type { Cost, TestAgent } from '#shared/model/testing.ts'
+import type { Cost } from '#shared/model/testing.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { shellAccess } from '#core/foundation/shell/access.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
 import { fileAccess, type Access } from '#core/foundation/transcripts/skill-files.ts'
-import { priceOf } from '#core/foundation/vendors/prices.ts'
+import { listPrice } from '#core/foundation/vendors/prices.ts'
+import { parseVendorModel } from '#core/foundation/vendors/vendor-names.ts'
 
 export interface AgentOutput {
-  agent: TestAgent | 'gemini-cli' | 'opencode'
+  /** The client's id. */
+  agent: string
   /** The last thing that it said. */
   output: string
   /** Every call in order, refused ones too. The common tools go by Claude Code's names. */
@@ -30,8 +32,14 @@ export interface AgentOutput {
 
 export interface OutputFormat {
   recognises: (record: Fields) => boolean
+  /** Other clients' records pass for its own too, so it is asked last. */
+  isLoose?: true
   read: (records: Fields[]) => AgentOutput
+  /** For the self-test: a run that loads the skill `sample` and says "done". The last record ends it. */
+  sample: object[]
 }
+
+export const SAMPLE_SKILL_FILE = '/work/skills/sample/SKILL.md'
 
 type Ending = Pick<AgentOutput, 'ended' | 'error'>
 
@@ -65,7 +73,10 @@ export const secondsOf = (ms: unknown): number | null => (typeof ms === 'number'
 export const pricedCost = (model: string | null, inputTokens: number, outputTokens: number): Cost => ({
   inputTokens,
   outputTokens,
-  usd: inputTokens + outputTokens > 0 ? priceOf(model, inputTokens, outputTokens) : null,
+  usd:
+    model && inputTokens + outputTokens > 0
+      ? listPrice(parseVendorModel(model), inputTokens, outputTokens)
+      : null,
 })
 
 const COMMON_TOOLS: Record<string, string[]> = {

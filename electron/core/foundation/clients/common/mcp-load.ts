@@ -1,6 +1,6 @@
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { text } from '#core/foundation/transcripts/json.ts'
-import type { Call } from './client.ts'
+import type { Call } from './transcripts.ts'
 
 export const LOAD_TOOL = 'load_skill'
 

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs'
 import { causeOf, Refusal } from '#shared/errors.ts'
+import type { MessageCode } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { Environment } from '#core/foundation/disk/paths.ts'
 import { readText } from '#core/foundation/disk/text.ts'
 import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
 import type { AgentOutput } from './headless-reading.ts'
@@ -29,8 +31,10 @@ export interface Start {
 /** How one agent is started on its own. The prompt goes to standard input, so it is never read as an option. */
 export interface Recipe {
   command: string
-  /** The folders of a project that the agent takes settings from. The skill goes below the first. */
-  projectFolders: [string, ...string[]]
+  /** The variable that moves its own folder. */
+  folderVariable: string
+  /** For an agent that may run no script of a skill without a sandbox, which a machine may lack. */
+  sandbox?: { isAvailable: (env: Environment) => boolean; ready: MessageCode; missing: MessageCode }
   start: (ctx: Context, setup: Setup) => Start
   /** Given for an agent with no turn cap of its own: we count its tool calls. */
   callId?: (record: Fields) => string | undefined

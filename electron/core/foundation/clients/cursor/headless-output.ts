@@ -11,6 +11,7 @@ import {
   toolName,
   UNFINISHED,
   type OutputFormat,
+  SAMPLE_SKILL_FILE,
 } from '../common/headless-reading.ts'
 
 /** The id of the tool call that a record starts or ends. */
@@ -39,9 +40,11 @@ function endingOf(result: Fields | undefined) {
   return failed(text(result.result) ?? String(result.subtype))
 }
 
-export const cursorOutput: OutputFormat = {
+export const output: OutputFormat = {
   recognises: (record) =>
     'session_id' in record && ['system', 'tool_call', 'result'].includes(String(record.type)),
+  // Its records are Claude Code's with fields left out.
+  isLoose: true,
 
   read(records) {
     const result = records.findLast(({ type }) => type === 'result')
@@ -74,4 +77,17 @@ export const cursorOutput: OutputFormat = {
       ...endingOf(result),
     }
   },
+
+  sample: [
+    { type: 'assistant', message: { content: [{ type: 'text', text: 'Reading. ' }] }, session_id: 's' },
+    {
+      type: 'tool_call',
+      subtype: 'completed',
+      call_id: 'c',
+      tool_call: { readToolCall: { args: { path: SAMPLE_SKILL_FILE }, result: { success: {} } } },
+      session_id: 's',
+    },
+    { type: 'assistant', message: { content: [{ type: 'text', text: 'done' }] }, session_id: 's' },
+    { type: 'result', subtype: 'success', is_error: false, result: 'Reading. done', session_id: 's' },
+  ],
 }

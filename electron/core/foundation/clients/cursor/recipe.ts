@@ -5,9 +5,9 @@ import { modelOption, slashCommand, type Recipe } from '../common/recipe.ts'
 import { cursorCallId } from './headless-output.ts'
 
 /** It has no option that hides the user's skills, hooks or servers, so it gets an empty home. */
-export const cursorRecipe: Recipe = {
+export const recipe: Recipe = {
   command: 'cursor-agent',
-  projectFolders: ['.cursor', '.claude', '.agents', '.codex'],
+  folderVariable: 'CURSOR_CONFIG_DIR',
   callId: cursorCallId,
   typedSkills: slashCommand,
 

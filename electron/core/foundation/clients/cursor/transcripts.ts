@@ -11,22 +11,22 @@ import {
   patchAccess,
   type Access,
 } from '#core/foundation/transcripts/skill-files.ts'
+import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
 import {
   noteRecord,
   SKILL_FILE_NEEDLES,
-  type Client,
+  type TranscriptFormat,
   type Reader,
   type ReaderOptions,
   type Session,
-} from '../common/client.ts'
-import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
+} from '../common/transcripts.ts'
+import { TRANSCRIPT_SUBFOLDER } from './folders.ts'
 
 interface CursorSession extends Session {
   /** An event's id is its turn's number and what it did, so reading a file again gives the same ids. */
   turns: number
 }
 
-const SUBFOLDER = 'agent-transcripts'
 const READ_TOOLS = new Set(['Read', 'ReadFile'])
 const EDIT_TOOLS = new Set(['Write', 'StrReplace', 'Edit', 'MultiEdit', 'Delete'])
 const ATTACHED_SKILL = /^Skill Name: ([^\r\n]{1,128})\r?\nPath: ([^\r\n]+)/gm
@@ -46,7 +46,8 @@ function findBySlug(folder: string, slug: string): string | undefined {
 }
 
 function projectOf(transcript: string, home: string): string | undefined {
-  const folder = selfAndParents(transcript).find((path) => basename(path) === SUBFOLDER) ?? transcript
+  const folder =
+    selfAndParents(transcript).find((path) => basename(path) === TRANSCRIPT_SUBFOLDER) ?? transcript
   const slug = slugOf(basename(dirname(folder)))
   // Windows may write the drive letter in either case.
   const start = [home, parse(home).root].find(
@@ -130,10 +131,7 @@ class CursorReader implements Reader {
   }
 }
 
-export const cursor: Client = {
-  tool: 'cursor',
-  folders: ({ paths }) => [join(paths.home, '.cursor', 'projects')],
-  subfolder: SUBFOLDER,
+export const format: TranscriptFormat = {
   needles: ['"role":"user"', '"turn_ended"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new CursorReader(options, saved),
 }

@@ -18,7 +18,7 @@ function endingOf(result: Fields | undefined) {
     : failed(text(fields(result.error).message) ?? String(result.status))
 }
 
-export const geminiOutput: OutputFormat = {
+export const output: OutputFormat = {
   recognises: (record) =>
     (record.type === 'init' && 'session_id' in record) || (record.type === 'result' && 'stats' in record),
 
@@ -49,4 +49,11 @@ export const geminiOutput: OutputFormat = {
       ...endingOf(result),
     }
   },
+
+  sample: [
+    { type: 'tool_use', tool_name: 'activate_skill', tool_id: 'c', parameters: { name: 'sample' } },
+    { type: 'tool_result', tool_id: 'c', status: 'success' },
+    { type: 'message', role: 'assistant', content: 'done' },
+    { type: 'result', status: 'success', stats: {} },
+  ],
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { isReadable, peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
-import { geminiFolder } from '#core/foundation/disk/paths.ts'
 import { shellAccess } from '#core/foundation/shell/access.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import {
@@ -21,17 +20,18 @@ import {
   fileAccess,
 } from '#core/foundation/transcripts/skill-files.ts'
 import { CHUNK_BYTES, fileAt, OpenTranscript } from '#core/foundation/transcripts/transcript-files.ts'
-import { skillName } from '../claude-code/tool-calls.ts'
+import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
+import { skillName } from '../common/tool-calls.ts'
 import {
   noteRecord,
   SKILL_FILE_NEEDLES,
   type Call,
-  type Client,
+  type TranscriptFormat,
   type Reader,
   type ReaderOptions,
   type Session,
-} from '../common/client.ts'
-import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
+} from '../common/transcripts.ts'
+import { TRANSCRIPT_SUBFOLDER } from './folders.ts'
 
 interface GeminiSession extends Session {
   turn?: string
@@ -39,7 +39,6 @@ interface GeminiSession extends Session {
   parentTurn?: string
 }
 
-const SUBFOLDER = 'chats'
 const USER_RECORD = '"type":"user"'
 const SHELL_TOOL = 'run_shell_command'
 const FILE_TOOLS = new Map<string, 'read' | 'edit'>([
@@ -128,7 +127,7 @@ class GeminiReader implements Reader {
   #emit(event: UsageEvent): void {
     const { session } = this
     const { file, emit } = this.#options
-    if (basename(dirname(file.path)) !== SUBFOLDER)
+    if (basename(dirname(file.path)) !== TRANSCRIPT_SUBFOLDER)
       session.parentTurn ??= parentTurnOf(file.path, session.since ?? event.at) ?? event.turn
     emit({ ...event, turn: session.parentTurn ?? event.turn })
   }
@@ -165,11 +164,7 @@ class GeminiReader implements Reader {
   }
 }
 
-export const geminiCli: Client = {
-  tool: 'gemini-cli',
-  folders: (ctx) => [join(geminiFolder(ctx), 'tmp')],
-  subfolder: SUBFOLDER,
-  keepsDays: 30,
+export const format: TranscriptFormat = {
   needles: [USER_RECORD, '"type":"info"', '"activate_skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new GeminiReader(options, saved),
 }

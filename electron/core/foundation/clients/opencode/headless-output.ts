@@ -16,7 +16,7 @@ function endingOf(records: Fields[]) {
   return fields(last?.part).reason === 'stop' ? DONE : UNFINISHED
 }
 
-export const openCodeOutput: OutputFormat = {
+export const output: OutputFormat = {
   recognises: (record) => 'sessionID' in record && ('part' in record || record.type === 'error'),
 
   read(records) {
@@ -48,4 +48,14 @@ export const openCodeOutput: OutputFormat = {
       ...endingOf(records),
     }
   },
+
+  sample: [
+    {
+      type: 'tool_use',
+      sessionID: 's',
+      part: { tool: 'skill', state: { status: 'completed', input: { name: 'sample' } } },
+    },
+    { type: 'text', sessionID: 's', part: { text: 'done' } },
+    { type: 'step_finish', sessionID: 's', part: { reason: 'stop' } },
+  ],
 }

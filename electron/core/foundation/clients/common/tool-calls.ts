@@ -1,10 +1,10 @@
-// What Claude Code's tool calls mean. Its transcripts and its hooks report the same calls.
+// What Claude Code's tool calls mean. Its transcripts report them, and so do its hooks and those of clients that copy them.
 import { shellAccess } from '#core/foundation/shell/access.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { text } from '#core/foundation/transcripts/json.ts'
 import { accessEvents, complainsAbout, fileAccess } from '#core/foundation/transcripts/skill-files.ts'
-import type { Call } from '../common/client.ts'
-import { mcpLoadEvents } from '../common/mcp-load.ts'
+import { mcpLoadEvents } from './mcp-load.ts'
+import type { Call } from './transcripts.ts'
 
 const SKILL_NAME = /^\/?([^\r\n]{1,128})$/
 const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write'])

@@ -1,0 +1,14 @@
+import { USUAL_HOOKS, type Hooks } from '../common/hooks.ts'
+import { skillName } from '../common/tool-calls.ts'
+
+export const hooks: Hooks = {
+  ...USUAL_HOOKS,
+  moments: { ...USUAL_HOOKS.moments, PostToolUseFailure: 'use', UserPromptExpansion: 'use' },
+  tools: { edit: ['Edit', 'MultiEdit', 'Write'], shell: ['Bash', 'PowerShell'] },
+  uses: {
+    turnField: 'prompt_id',
+    typedNames: (payload) =>
+      payload.hook_event_name === 'UserPromptExpansion' ? [skillName(payload.command_name) ?? []].flat() : [],
+    folders: ['.claude'],
+  },
+}

@@ -1,0 +1,35 @@
+import {
+  hookEntries,
+  listEntries,
+  markdownSubagent,
+  SERVER,
+  serverEntry,
+  TIMEOUT_SECONDS,
+  type Connector,
+} from '../common/wiring.ts'
+import { claudeFolder, settingsFile, stateFile } from './folders.ts'
+import { readPermission } from './settings.ts'
+
+const USES = `Skill|Read|Bash|mcp__${SERVER}__load_skill`
+const EVENTS = {
+  SessionStart: null,
+  UserPromptSubmit: null,
+  UserPromptExpansion: null,
+  PreToolUse: 'Edit|MultiEdit|Write|Bash|PowerShell',
+  PostToolUse: USES,
+  PostToolUseFailure: USES,
+  Stop: null,
+}
+
+export const connector: Connector = {
+  wiring: (place, { hook, server }) => ({
+    settings: {
+      [settingsFile(place)]: [
+        ...hookEntries(hook, TIMEOUT_SECONDS, EVENTS),
+        ...listEntries(readPermission.list, [...readPermission.rules(place), `mcp__${SERVER}`]),
+      ],
+      [stateFile(place)]: [serverEntry('mcpServers', { type: 'stdio', ...server })],
+    },
+    subagent: markdownSubagent(claudeFolder(place), `tools: mcp__${SERVER}__search_skills, Read`),
+  }),
+}

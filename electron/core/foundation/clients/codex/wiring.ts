@@ -1,0 +1,50 @@
+import { join } from 'node:path'
+import { stringify } from 'smol-toml'
+import { realPath } from '#core/foundation/disk/locate.ts'
+import { fields, list } from '#core/foundation/transcripts/json.ts'
+import type { Place } from '../common/client.ts'
+import { hookEntries, serverEntry, SUBAGENT, TIMEOUT_SECONDS, type Connector } from '../common/wiring.ts'
+import { codexFolder, configFile } from './folders.ts'
+
+const EVENTS = { SessionStart: null, UserPromptSubmit: null, PreToolUse: null, PostToolUse: null, Stop: null }
+
+const hooksFile = (place: Place): string => join(codexFolder(place), 'hooks.json')
+
+export const connector: Connector = {
+  wiring(place, { hook, server }) {
+    const { name, description, instructions } = SUBAGENT
+    return {
+      settings: {
+        [hooksFile(place)]: hookEntries(hook, TIMEOUT_SECONDS, EVENTS),
+        [configFile(place)]: [
+          serverEntry('mcp_servers', { default_tools_approval_mode: 'approve', ...server }),
+        ],
+      },
+      subagent: {
+        file: join(codexFolder(place), 'agents', `${name}.toml`),
+        text: stringify({ name, description, developer_instructions: instructions }),
+      },
+    }
+  },
+
+  trust: {
+    howTo: 'notice.codexTrust',
+    // It notes its trust in `config.toml`, by the hook's file, event and position.
+    isGiven(place, { settings }, open) {
+      const file = hooksFile(place)
+      const registered = open(file)
+      const state = fields(fields(fields(open(configFile(place)).data).hooks).state)
+      return (settings[file] ?? []).every((entry) => {
+        const [ours, event = ''] = [JSON.stringify(registered.find(entry)), entry.path[1]]
+        const position = list(fields(fields(registered.data).hooks)[event]).findIndex(
+          (item) => JSON.stringify(item) === ours,
+        )
+        const eventKey = event.replaceAll(/\B[A-Z]/g, '_$&').toLowerCase()
+        return [file, realPath(file)].some((path) => {
+          const noted = fields(state[`${path}:${eventKey}:${position}:0`])
+          return noted.trusted_hash !== undefined && noted.enabled !== false
+        })
+      })
+    },
+  },
+}

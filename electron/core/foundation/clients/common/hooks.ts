@@ -1,0 +1,43 @@
+import type { Fields } from '#core/foundation/transcripts/json.ts'
+
+/** The moments of a conversation that we act on. */
+export type HookMoment = 'start' | 'prompt' | 'beforeTool' | 'use' | 'stop'
+
+/** What a client tells its hooks, and how they answer. */
+export interface Hooks {
+  /** By its own names for the events. */
+  moments: Record<string, HookMoment | undefined>
+  /** Its names for the tools that write a file, run a script and apply a patch. */
+  tools: Partial<Record<'edit' | 'shell' | 'patch', string[]>>
+  /** For a client that also runs other clients' hooks: whether it sent this payload. */
+  isSender?: (payload: Fields) => boolean
+  /** The folder that it works in, where the payload has no `cwd`. */
+  workingFolder?: (payload: Fields) => string | undefined
+  /** The reply that adds text to the model's context. */
+  tell: (context: string, event: string, moment: HookMoment) => object
+  /** The reply that stops a tool call. */
+  deny: (reason: string) => object
+  /** For a client whose payloads name the turn, and report tool calls as `tool-calls.ts` reads them. */
+  uses?: {
+    turnField: string
+    /** The names that a person typed, which may be skills. */
+    typedNames: (payload: Fields) => string[]
+    /** Where it finds a skill by name: in `skills` below these folders of the home or a project. */
+    folders: string[]
+  }
+}
+
+/** Most clients have copied these names and replies from Claude Code. */
+export const USUAL_HOOKS = {
+  moments: {
+    SessionStart: 'start',
+    UserPromptSubmit: 'prompt',
+    PreToolUse: 'beforeTool',
+    PostToolUse: 'use',
+    Stop: 'stop',
+  },
+  tell: (additionalContext, hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext } }),
+  deny: (permissionDecisionReason) => ({
+    hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason },
+  }),
+} satisfies Partial<Hooks>

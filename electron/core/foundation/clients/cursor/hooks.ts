@@ -1,0 +1,15 @@
+import { list, text } from '#core/foundation/transcripts/json.ts'
+import type { Hooks } from '../common/hooks.ts'
+
+export const hooks: Hooks = {
+  moments: { sessionStart: 'start', beforeSubmitPrompt: 'prompt', preToolUse: 'beforeTool', stop: 'stop' },
+  tools: { edit: ['Write', 'StrReplace', 'Delete'], shell: ['Shell'] },
+  // It also runs Claude Code's hooks.
+  isSender: (payload) => 'cursor_version' in payload || 'workspace_roots' in payload,
+  workingFolder: (payload) => text(list(payload.workspace_roots)[0]),
+  tell: (context, _event, moment) => ({
+    ...(moment === 'prompt' && { continue: true }),
+    additional_context: context,
+  }),
+  deny: (reason) => ({ permission: 'deny', user_message: reason, agent_message: reason }),
+}

@@ -1,0 +1,29 @@
+import { join } from 'node:path'
+import {
+  hookEntries,
+  markdownSubagent,
+  SERVER,
+  serverEntry,
+  TIMEOUT_SECONDS,
+  type Connector,
+} from '../common/wiring.ts'
+import { geminiFolder } from './folders.ts'
+
+const EVENTS = {
+  SessionStart: null,
+  BeforeAgent: null,
+  BeforeTool: 'write_file|replace|run_shell_command',
+  AfterAgent: null,
+}
+
+export const connector: Connector = {
+  wiring: (place, { hook, server }) => ({
+    settings: {
+      [join(geminiFolder(place), 'settings.json')]: [
+        ...hookEntries(hook, TIMEOUT_SECONDS * 1000, EVENTS),
+        serverEntry('mcpServers', { trust: true, ...server }),
+      ],
+    },
+    subagent: markdownSubagent(geminiFolder(place), `tools:\n  - mcp_${SERVER}_search_skills\n  - read_file`),
+  }),
+}

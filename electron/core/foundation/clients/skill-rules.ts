@@ -1,0 +1,8 @@
+import { clientsWith } from './registry.ts'
+
+/** What the clients ask of a skill beyond the specification. */
+export const SKILL_RULES = clientsWith('skillRules').map(({ skillRules }) => skillRules)
+
+/** Whether a file beside SKILL.md keeps the skill from a client's model. `read` takes a path within the skill. */
+export const hasManualOnlyFile = (read: (file: string) => string | undefined): boolean =>
+  SKILL_RULES.some(({ manualOnly }) => manualOnly?.pattern.test(read(manualOnly.file) ?? ''))
