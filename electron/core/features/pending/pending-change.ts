@@ -56,14 +56,17 @@ export interface TreeMerge extends Pick<Incoming, 'conflicts' | 'risks'> {
 export const NO_FILES = { current: [], merged: [], conflicts: [], risks: [] }
 
 /** What a source or a remote supplies for a change of whole files. */
-interface Origin extends Pick<PendingChange, 'skill' | 'reject'> {
+interface IncomingParts extends Pick<PendingChange, 'skill' | 'reject'> {
   item: Pick<Incoming, 'key' | 'skill' | 'via' | 'from'> &
     Partial<Pick<Incoming, 'deletes' | 'author' | 'reason'>>
   summary?: Message
   merge: (settlements: Settlements) => TreeMerge
 }
 
-export function incomingChange(ctx: Context, { skill, item, summary, merge, reject }: Origin): PendingChange {
+export function incomingChange(
+  ctx: Context,
+  { skill, item, summary, merge, reject }: IncomingParts,
+): PendingChange {
   return {
     key: item.key,
     skill,

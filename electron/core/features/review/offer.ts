@@ -44,7 +44,7 @@ export function assertKeepsFields(before: string, after: string): void {
   if (after.trim() === '') throw new Refusal('error.emptyEntry')
 }
 
-/** An edit is carried over what has changed since, as a proposal is, so that it takes nothing back unseen. */
+/** An edit is merged with later changes, as a proposal is, so that it does not silently revert them. */
 function editedText(skill: SkillRow, base: string, current: string, text: string): string {
   if (countOverlaps(text) > countOverlaps(current)) throw new Refusal('error.editHasMarkers')
   const merge = carryOver(plain(base), plain(current), plain(text))
@@ -76,8 +76,8 @@ function chosenText(
   )
 }
 
-/** The text that a person's choice comes to. Only `whole` is the very text that was proposed. */
-export function take(
+/** The SKILL.md that results from a person's choice. Only `whole` is exactly the text that was proposed. */
+export function resolveChoice(
   row: ProposalRow,
   skill: SkillRow,
   current: string,

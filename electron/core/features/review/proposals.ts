@@ -30,7 +30,7 @@ import {
   type Choice,
   type PendingChange,
 } from '#core/features/pending/pending-change.ts'
-import { assertKeepsFields, offerOf, take } from './offer.ts'
+import { assertKeepsFields, offerOf, resolveChoice } from './offer.ts'
 
 const OPEN =
   "FROM sm_proposals WHERE state = 'open' AND skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)"
@@ -133,10 +133,10 @@ export function proposedTextNow(
   choice: Choice = {},
 ): { skill: SkillRow; text: string } {
   const [row, skill] = requireProposal(ctx, proposal)
-  return { skill, text: take(row, skill, keptText(ctx, skill), choice).text }
+  return { skill, text: resolveChoice(row, skill, keptText(ctx, skill), choice).text }
 }
 
-/** An edit is taken to start from the proposal. One with no trace of it may be from before the proposal's own base. */
+/** An edit should start from the proposal. One that has none of it may come from a version older than the proposal. */
 function assertNotOlder(ctx: Context, skill: SkillRow, row: ProposalRow, text: string): void {
   if (hasSeen(text, { before: row.base, after: row.text, isOwn: true })) return
   const older = findOlderBase(ctx, skill, skill.entry_file, row.base, text)
@@ -157,7 +157,7 @@ function approve(draft: Draft, row: ProposalRow, skill: SkillRow, input: Choice)
   const before = withLineFeeds(readEntryText(draft, skill))
   if (input.text !== undefined && input.base === undefined)
     assertNotOlder(draft.ctx, skill, row, withLineFeeds(input.text))
-  const { text, how } = take(row, skill, before, input)
+  const { text, how } = resolveChoice(row, skill, before, input)
   const placed = placedIn(before, row)
   const evidence = evidenceOf(placed)
   const why = evidence && evidence.kind !== 'candidate' && { why: lessonReason(evidence) }

@@ -60,16 +60,6 @@ export const largeAmong = (skill: SkillRow, changes: EntryChange[]): EntryChange
       (before ? isReadable(join(skill.path, path)) : !entryAt(join(skill.path, path))),
   )
 
-/** `tree`, with these paths as they are in `other`. */
-export function withPathsOf(
-  tree: ManifestEntry[],
-  other: ManifestEntry[],
-  changes: EntryChange[],
-): ManifestEntry[] {
-  const paths = new Set(changes.map(({ path }) => path))
-  return [...tree.filter(({ path }) => !paths.has(path)), ...other.filter(({ path }) => paths.has(path))]
-}
-
 export function replaceLargeFiles(
   draft: Draft,
   skill: SkillRow,

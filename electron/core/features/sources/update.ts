@@ -30,10 +30,10 @@ import { filesAmong, lookOf } from '#core/services/risks/look.ts'
 import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 import { mergeWithCards } from '#core/features/merging/card-merge.ts'
-import { mergeTrees } from '#core/foundation/trees/merge.ts'
+import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
-import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages, withPathsOf } from './bulk.ts'
+import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages } from './bulk.ts'
 import { aboutFiles } from './unfetched.ts'
 import { dropWaitingUpdate, surveyUpstreams, type Survey } from './upstream.ts'
 import {
@@ -123,9 +123,10 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, c
   const { snapshots } = draft.ctx
   const { skill, current, merged, changes, risks } = update
   const large = largeAmong(skill, changes)
+  const isLarge = (path: string): boolean => large.some((change) => change.path === path)
   const owed = copy ? [] : large
   const base =
-    owed.length > 0 ? storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, owed)) : origin.base
+    owed.length > 0 ? storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, isLarge)) : origin.base
   const state = owed.length > 0 ? 'available' : 'current'
   setOrigin(draft, skill, { ...origin, base }, state)
   draft.notices.push(
@@ -138,7 +139,7 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, c
   dropWaitingUpdate(draft, skill)
   if (changes.length === 0) return
 
-  acceptTree(draft, skill, current, withPathsOf(merged, current, large))
+  acceptTree(draft, skill, current, withPathsOf(merged, current, isLarge))
   if (copy) replaceLargeFiles(draft, skill, large, copy)
   carryApproval(draft, update)
   carryHold(draft, update)

@@ -12,7 +12,7 @@ import { identityOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { risksIn } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 import { isCardFile, textOf, withoutCardList } from '#core/features/merging/card-list.ts'
-import { byPath, mergeTrees } from '#core/foundation/trees/merge.ts'
+import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import { isPointer } from '#core/features/sources/unfetched.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
@@ -50,10 +50,6 @@ export function isMove(from: ManifestEntry, to: ManifestEntry): boolean {
   if (!was !== !is) return false
   return identityOf(from) === identityOf(to) || (was !== undefined && was.slug === is?.slug)
 }
-
-/** `tree`, with the paths that pass the test as `other` has them. */
-export const taking = (tree: Tree, other: Tree, test: PathTest): Tree =>
-  [...tree.filter(({ path }) => !test(path)), ...other.filter(({ path }) => test(path))].sort(byPath)
 
 /** One skill that both sides have: how it merges, and which of its files may cross without a person. */
 export class Exchange {
@@ -96,7 +92,7 @@ export class Exchange {
     )
     const changedThere = new Set(changedEntries(this.base ?? [], this.theirs).map(({ path }) => path))
     // Both sides settle on the remote's date comment, or each would keep sending the other its own.
-    this.merged = taking(
+    this.merged = withPathsOf(
       merged,
       this.theirs,
       (path) => changedThere.has(path) && this.#differsInDateAlone(path, merged, this.theirs),

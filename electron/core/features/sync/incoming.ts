@@ -4,6 +4,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { JsonList, SkillRow } from '#core/foundation/db/rows.ts'
 import { idAllocator } from '#core/foundation/skill-text/names.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { withPathsOf } from '#core/foundation/trees/merge.ts'
 import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { loadManifest, storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -21,7 +22,7 @@ import {
   type TreeMerge,
 } from '#core/features/pending/pending-change.ts'
 import { addArrival } from './arrival.ts'
-import { Exchange, taking } from './exchange.ts'
+import { Exchange } from './exchange.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
 import { neverSynced, readConnection, waitingOf, type SyncedSkill, type Waiting } from './state.ts'
 
@@ -61,7 +62,7 @@ function removal(ctx: Context, row: SyncedSkill, skill: SkillRow, settlements: S
 /** A skill that both sides have. */
 function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Exchange): TreeMerge {
   const { current, mine, theirs, isWanted, conflicts, risks, removals } = exchange
-  const [base, merged] = [exchange.base ?? [], taking(mine, exchange.merged, isWanted)]
+  const [base, merged] = [exchange.base ?? [], withPathsOf(mine, exchange.merged, isWanted)]
   const write = (draft: Draft): void => {
     // Reverting an outside edit afterwards would take the accepted change with it, and push the loss.
     if (protectionOf(skill) === 'changed' && changesEntry(changedEntries(base, theirs), theirs))
@@ -75,7 +76,7 @@ function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Ex
     if (risks.length > 0) draft.looks.push(lookAtRisks(skill, risks))
     draft.put('sm_synced_skills', {
       ...row,
-      base: storeManifest(draft.ctx, taking(base, theirs, isWanted)),
+      base: storeManifest(draft.ctx, withPathsOf(base, theirs, isWanted)),
       revision: waiting.revision,
       waiting: null,
       declined: exchange.stampsOf(exchange.declined),

@@ -4,6 +4,7 @@ import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isShut } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
+import { withPathsOf } from '#core/foundation/trees/merge.ts'
 import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
@@ -19,7 +20,7 @@ import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
 import { canaryHold, holdsCanary } from '#core/features/trials/canary-hold.ts'
 import { describeEdits } from './credits.ts'
-import { isMove, taking, touches } from './exchange.ts'
+import { isMove, touches } from './exchange.ts'
 import {
   isNetworkUrl,
   jsonFile,
@@ -90,7 +91,7 @@ function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree)
     draft.notice('notice.syncMoveWaits', { path: `${skill.id}/${path}` })
     withheld.add(path)
   }
-  return taking(wanted, theirs, (path) => withheld.has(path))
+  return withPathsOf(wanted, theirs, (path) => withheld.has(path))
 }
 
 /** `wanted`, with only its cards while the rest is a canary that has not been promoted. */
@@ -98,7 +99,7 @@ function withoutCanary({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: 
   const { ctx } = draft
   const cause = canaryHold(ctx, skill)
   if (!cause) return wanted
-  const tree = taking(theirs, wanted, isCardFile)
+  const tree = withPathsOf(theirs, wanted, isCardFile)
   if (!isSameTree(tree, wanted)) draft.notice('notice.syncCanary', { skill: skill.id, cause })
   else if (cause.code === 'canary.holdWithdrawn' && holdsCanary(ctx, skill, theirs))
     draft.notice('notice.syncCanaryShipped', cause.params)
@@ -206,7 +207,7 @@ export function pushEdits(
     ...row,
     base: storeManifest(
       ctx,
-      taking(baseOf(ctx, row) ?? [], tree, (path) => sent.has(path)),
+      withPathsOf(baseOf(ctx, row) ?? [], tree, (path) => sent.has(path)),
     ),
     tags: JSON.stringify(tags),
     // An edit that is still kept back must bring its reason when it goes.

@@ -6,6 +6,7 @@ import { isShut } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { firstFree, idAllocator, isFolderName } from '#core/foundation/skill-text/names.ts'
 import { changedEntries, isSameTree } from '#core/foundation/trees/diff.ts'
+import { withPathsOf } from '#core/foundation/trees/merge.ts'
 import { loadManifest, storeManifest } from '#core/kernel/history/iterations.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { allSkills, byUid, isHeld } from '#core/kernel/skills/skills.ts'
@@ -15,7 +16,7 @@ import { withCardList, withoutCardList } from '#core/features/merging/card-list.
 import { currentTree, writeTree } from '#core/features/merging/write-tree.ts'
 import { addArrival } from './arrival.ts'
 import type { Credit } from './credits.ts'
-import { Exchange, taking } from './exchange.ts'
+import { Exchange } from './exchange.ts'
 import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp, REMOVED_ONLY_HERE } from './one-sided.ts'
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
@@ -96,7 +97,7 @@ export class SkillSync {
       else if (sharing.pushes(skill)) draft.notice('notice.syncLocalFile', params)
     }
 
-    const received = taking(mine, merged, crosses)
+    const received = withPathsOf(mine, merged, crosses)
     if (!isSameTree(mine, received)) {
       const wanted = withCardList(ctx.snapshots, received, current)
       writeTree(draft, skill, current, wanted, `${skill.id}/`)
@@ -107,7 +108,7 @@ export class SkillSync {
     if (JSON.stringify(tags) !== skill.tags) draft.about(skill)
     annotateSkill(draft, skill, { tags: JSON.stringify(tags) })
 
-    const base = taking(exchange.base ?? [], exchange.theirs, crosses)
+    const base = withPathsOf(exchange.base ?? [], exchange.theirs, crosses)
     const declined = exchange.stampsOf(exchange.declined)
     const moved =
       !exchange.base ||
@@ -123,7 +124,7 @@ export class SkillSync {
     }
     draft.put('sm_synced_skills', agreed)
     this.names.set(skill.uid, row.name)
-    const outgoing = taking(exchange.theirs, merged, crosses)
+    const outgoing = withPathsOf(exchange.theirs, merged, crosses)
     if (sharing.pushes(skill)) pushEdits(this.#round, skill, agreed, theirs, outgoing, sharableTags(tags))
     else if (
       changedEntries(exchange.theirs, outgoing).some(({ after }) => !after || canTravel(after, merged))

@@ -9,10 +9,10 @@ import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
 import { causeOfAlarm, holdsSecret, SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { withPathsOf } from '#core/foundation/trees/merge.ts'
 import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isInGitFolder } from '#core/features/sources/unpack.ts'
-import { taking } from './exchange.ts'
 
 const LISTED_CHARACTERS = 300
 
@@ -90,7 +90,7 @@ export function withoutIgnored(
   const files = abridge(told.map(({ path }) => path).join(', '), LISTED_CHARACTERS)
   if (files) draft.notice('notice.syncIgnored', { skill: skill.id, files })
   const paths = new Set(ignored.map(({ path }) => path))
-  return taking(wanted, theirs, (path) => paths.has(path))
+  return withPathsOf(wanted, theirs, (path) => paths.has(path))
 }
 
 /** Those of a skill's tags, or its source, that may be pushed. What the remote has is left there. */
@@ -113,4 +113,6 @@ export const withoutIgnoredList = (
   listed: ManifestEntry[],
   theirs: ManifestEntry[],
 ): ManifestEntry[] =>
-  ignoredIn(skill.path)(CARD_INDEX_PATH) ? taking(listed, theirs, (path) => path === CARD_INDEX_PATH) : listed
+  ignoredIn(skill.path)(CARD_INDEX_PATH)
+    ? withPathsOf(listed, theirs, (path) => path === CARD_INDEX_PATH)
+    : listed

@@ -29,7 +29,7 @@ const mapSides = <From, To>({ base, mine, theirs }: Sides<From>, map: (side: Fro
 })
 
 const linesOf = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : [])
-const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join('')
+const joinLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('')
 
 const endOf = ({ start, removed }: Hunk): number => start + removed.length
 const isLineForLine = ({ removed, added }: Hunk): boolean => removed.length === added.length
@@ -43,7 +43,7 @@ function conflicts(first: Hunk, next: Hunk): boolean {
 
 /** diff3 takes changes to neighbouring lines for a conflict, but the items of a list are neighbouring lines. */
 function mergeNeighbours(passage: Sides<string[]>): string[] | undefined {
-  const { base, mine, theirs } = mapSides(passage, textOf)
+  const { base, mine, theirs } = mapSides(passage, joinLines)
   const both = [...hunksOf(base, mine), ...hunksOf(base, theirs)]
   const hunks = [
     ...new Map(both.map((hunk) => [JSON.stringify([hunk.start, hunk.removed, hunk.added]), hunk])).values(),
@@ -63,7 +63,7 @@ function mergeLines(texts: Sides<string>, overlap: Overlap): Merge {
   })
   const ends = mapSides(texts, (text) => text.endsWith('\n'))
   const hasFinalLineFeed = ends.mine === ends.base ? ends.theirs : ends.mine
-  return { merged: hasFinalLineFeed ? textOf(lines) : lines.join('\n'), clean }
+  return { merged: hasFinalLineFeed ? joinLines(lines) : lines.join('\n'), clean }
 }
 
 /** The last paragraph of `text`, if it is a line that points to the cards and `base` lacks it. */

@@ -18,6 +18,14 @@ const MAX_MERGED_BYTES = 1_000_000
 
 export const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1)
 
+/** `tree`, with the paths that pass the test as `other` has them. */
+export const withPathsOf = (
+  tree: ManifestEntry[],
+  other: ManifestEntry[],
+  test: (path: string) => boolean,
+): ManifestEntry[] =>
+  [...tree.filter(({ path }) => !test(path)), ...other.filter(({ path }) => test(path))].sort(byPath)
+
 /** The tree hash that a folder with these files will have. */
 export const hashOnceWritten = (tree: ManifestEntry[]): string =>
   treeHashOf(tree.toSorted((a, b) => inTreeOrder(a.path, b.path)))
