@@ -5,6 +5,8 @@ export type RefusalDetails =
   /** `merged` holds conflict markers unless it is `clean`. Save it again with `current` as the base. */
   | { kind: 'merge'; current: string; merged: string; clean: boolean }
   | { kind: 'principle-cap'; principles: string[] }
+  /** The later operations that would have to be undone too, newest first. */
+  | { kind: 'dependents'; operations: number[] }
 
 /** An expected "no": its message names the cause, and nothing was changed. */
 export class Refusal extends Error {

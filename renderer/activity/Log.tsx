@@ -12,6 +12,10 @@ import { say, sayReason, t } from '../text/language.ts'
 
 const ENTRIES_READ = 2000
 
+/** The plan names every later operation that goes with it, and needs consent for those. */
+const previewUndo = (operation: number) =>
+  previewChange('log.undo', { operation, withLater: true }, { submitLabel: t('common.undo') })
+
 function Changes({ operation }: { operation: number }) {
   return (
     <Loaded answer={useQuery('log.changes', { operation })}>
@@ -21,7 +25,7 @@ function Changes({ operation }: { operation: number }) {
 }
 
 function Entry({
-  entry: { id, at, author, via, summary, reason, state, undoes, canUndo, changeCount },
+  entry: { id, at, author, via, summary, reason, state, undoes, canUndo, whyNot, blockedBy, changeCount },
 }: {
   entry: LogEntry
 }) {
@@ -35,8 +39,9 @@ function Entry({
           </span>
           {reason && <q className="reason">{sayReason(reason, summary)}</q>}
           <span className="hint">
-            {formatMoment(at)} · {author} · {t(`via.${via}`)}
+            {t('log.number', { id })} · {formatMoment(at)} · {author} · {t(`via.${via}`)}
           </span>
+          {whyNot && <span className="hint">{say(whyNot)}</span>}
         </div>
         {changeCount > 0 && (
           <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -46,12 +51,9 @@ function Entry({
         {state !== 'done' && (
           <Badge tone={state === 'reversed' ? 'warning' : undefined}>{t(`log.${state}`)}</Badge>
         )}
-        {canUndo && (
-          <Button
-            icon={Undo2}
-            onClick={() => previewChange('log.undo', { operation: id }, { submitLabel: t('common.undo') })}
-          >
-            {t('common.undo')}…
+        {(canUndo || blockedBy !== null) && (
+          <Button icon={Undo2} look={canUndo ? undefined : 'quiet'} onClick={() => previewUndo(id)}>
+            {t(canUndo ? 'common.undo' : 'log.undoWithLater')}…
           </Button>
         )}
       </div>

@@ -52,5 +52,6 @@ export const appCommands = {
   'log.list': query<LogEntry[]>()({ limit: z.int().min(1).max(10_000).default(100) }),
   'log.changes': query<Change[]>()({ operation: z.int() }),
   /** Without `operation`, the latest one that is still in effect. */
-  'log.undo': change({ operation: z.int().optional() }),
+  /** `withLater` also undoes the later operations that depend on it. */
+  'log.undo': change({ operation: z.int().optional(), withLater: z.boolean().optional() }),
 }

@@ -89,5 +89,9 @@ export interface LogEntry {
   /** Set when this entry is itself the undoing of another; `summary` is then that one's. */
   undoes: number | null
   canUndo: boolean
+  /** Why an operation that is in effect cannot be undone alone. */
+  whyNot: Message | null
+  /** The newest operation that depends on it. They can be undone together. */
+  blockedBy: number | null
   changeCount: number
 }

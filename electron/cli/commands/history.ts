@@ -1,4 +1,6 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings'
+import type { CommandInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
 import type { LogEntry } from '#shared/model/plan.ts'
 import { isVersionTag, releaseTagged } from '#core/index.ts'
@@ -6,11 +8,26 @@ import { changing, iterationNumber, reading, wholeNumber, type Cli } from '../de
 import { iterationsText, principlesText } from '../history-text.ts'
 import { changeText, diffText } from '../plan-text.ts'
 import type { Session } from '../session.ts'
-import { localTime, table } from '../terminal.ts'
+import { agrees, isInteractive, localTime, table, warn } from '../terminal.ts'
 
-function logRow({ id, at, author, via, summary, reason, state, undoes }: LogEntry): (string | number)[] {
+function logRows(entry: LogEntry): (string | number)[][] {
+  const { id, at, author, via, summary, reason, state, undoes, whyNot } = entry
   const what = `${undoes === null ? '' : `Undo ${undoes}: `}${describe(summary)}${reason ? ` (${reason})` : ''}`
-  return [id, localTime(at), `${author} (${via})`, state, what]
+  const row = [id, localTime(at), `${author} (${via})`, state, what]
+  return whyNot ? [row, ['', '', '', '', `  ${describe(whyNot)}`]] : [row]
+}
+
+/** On a terminal, offers to undo the operations that depend on this one too. */
+async function undo(session: Session, input: CommandInput<'log.undo'>): Promise<void> {
+  try {
+    await session.change('log.undo', input)
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.details?.kind !== 'dependents' || !isInteractive()) throw error
+    warn(describe(error.said))
+    const numbers = error.details.operations.toReversed().join(', ')
+    if (!(await agrees(`Undo it together with ${numbers}?`))) throw new Refusal('error.cancelled')
+    await session.change('log.undo', { ...input, withLater: true })
+  }
 }
 
 function iterationOrTag(text: string): number | string {
@@ -82,16 +99,17 @@ export function declareHistory({ program, session }: Cli): void {
       }
       session.show(
         await session.look('log.list', { limit }),
-        (entries) => table(entries.map(logRow)) || 'Nothing has been done yet.',
+        (entries) => table(entries.flatMap(logRows)) || 'Nothing has been done yet.',
       )
     })
 
   changing(
     program,
     'undo',
-    'take back the latest operation, or an earlier one that nothing builds on',
+    'take back the latest operation, or any earlier one, and keep what came after',
     'undo',
   )
     .argument('[operation]', 'its number in the log', wholeNumber)
-    .action((operation) => session.change('log.undo', { operation }))
+    .option('--with-later', 'also undo the later operations that depend on it')
+    .action((operation, { withLater }) => undo(session, { operation, withLater }))
 }

@@ -74,7 +74,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'review.list': async () => (await import('./inbox.ts')).listReview,
   'log.list': async () => {
     const { listLog } = await import('#core/kernel/journal/log.ts')
-    return (ctx, { limit }) => listLog(ctx, limit)
+    const { dependencyRules } = await import('./undo/rules.ts')
+    return (ctx, { limit }) => listLog(ctx, limit, dependencyRules(ctx))
   },
   'log.changes': async () => (ctx, input) => readJournal(ctx, input.operation).changes,
   'storage.usage': async () => (await import('./storage/usage.ts')).measureStorage,

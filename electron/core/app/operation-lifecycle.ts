@@ -69,4 +69,5 @@ export const lifecycle: Lifecycle = {
     rememberPlacedPaths(draft)
   },
   afterCommit: refreshDerived,
+  loadUndoRules: async (ctx) => (await import('./undo/rebuild.ts')).undoRules(ctx),
 }

@@ -1,14 +1,11 @@
 import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
-import { parseCard } from '#core/foundation/skill-text/card-text.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
-import { indexText } from '#core/services/cards/card-index.ts'
+import { cardFrom, indexText, ownTextOfIndex } from '#core/services/cards/card-index.ts'
 import { byPath } from '#core/foundation/trees/merge.ts'
-
-const ONLY_GENERATED = /^# (?:Lessons|经验卡片)\n\n<!--[^\n]*-->\n<!--[^\n]*-->\n$/
 
 export const isCardFile = (path: string): boolean => path === CARD_INDEX_PATH || cardAt(path) !== undefined
 
@@ -33,8 +30,7 @@ const withIndex = (tree: ManifestEntry[], index: ManifestEntry | undefined): Man
 export function withoutCardList(snapshots: Snapshots, tree: ManifestEntry[]): ManifestEntry[] {
   const text = textOf(snapshots, indexIn(tree))
   if (text === null) return tree.toSorted(byPath)
-  const written = indexText(text, []) ?? ''
-  return withIndex(tree, indexOf(snapshots, ONLY_GENERATED.test(written) ? null : written))
+  return withIndex(tree, indexOf(snapshots, ownTextOfIndex(text)))
 }
 
 /** Puts the list back into a merged tree that replaces `previous`. It is made afresh only if the cards differ. */
@@ -62,9 +58,7 @@ export function withFreshCardList(
   const cards = tree.toSorted(byPath).flatMap((entry) => {
     const card = cardAt(entry.path)
     const text = card ? textOf(snapshots, entry) : null
-    if (!card || text === null) return []
-    const content = parseCard(text)
-    return [{ ...content, ...card, path: entry.path, title: content.title || card.slug }]
+    return (text !== null && cardFrom(entry.path, text)) || []
   })
   return withIndex(tree, indexOf(snapshots, indexText(existing, cards)))
 }

@@ -171,8 +171,8 @@ export function replaceCopies(draft: Draft, skill: SkillRow, { fill, ...planned 
 }
 
 export function followCopies(draft: Draft): void {
-  // An undo takes the copies back with the rest.
-  if (draft.undoes !== null) return
+  // Such an undo takes the copies back with the rest.
+  if (draft.restoresExactly) return
   const placements = placementsOf(draft, [...draft.touched])
   for (const [uid, own] of Map.groupBy(placements, ({ skill_uid }) => skill_uid)) {
     const skill = skillByUid(draft.ctx, uid)

@@ -82,9 +82,14 @@ function setSettings(draft: Draft, trial: TrialRow, row: TrialProjectRow, { tool
   const settings = record && JSON.stringify(record)
   if (settings === row.settings) return
   draft.update('sm_trial_projects', row, { settings })
-  const isOurs = plannedRows(draft, 'sm_trial_projects', { project: row.project }).some(
-    (each) => each.settings,
-  )
+  excludeSettings(draft, row.project)
+}
+
+/** Keeps the project's local settings out of git while a trial has entries in them. */
+export function excludeSettings(draft: Draft, project: string): void {
+  const file = localSettingsOf(project)
+  if (!file) return
+  const isOurs = plannedRows(draft, 'sm_trial_projects', { project }).some((each) => each.settings)
   excludeFromGit(draft, dirname(file), isOurs ? [basename(file)] : [])
 }
 
@@ -170,8 +175,8 @@ export const plannedTrials = (draft: Draft): TrialRow[] =>
 
 /** Ends the trials that the draft decides or leaves without ground, and brings the others up to date. */
 export function followTrials(draft: Draft, { always = false } = {}): void {
-  // An undo restores the trial's links and rows along with the rest.
-  if (draft.undoes !== null) return
+  // Such an undo restores the trial's links and rows along with the rest.
+  if (draft.restoresExactly) return
   noticeUnserved(draft)
   for (const trial of plannedTrials(draft)) {
     const concerned =

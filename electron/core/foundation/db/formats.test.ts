@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { CLEANABLE_PARTS } from '#shared/model/storage.ts'
-import { LIBRARY, startCore } from '#support/core.ts'
+import { LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { LIBRARY_FIXTURES, lookAt, unpack } from '#support/packed-library.ts'
 
@@ -16,7 +16,9 @@ function open(format: string) {
 test.each(FORMATS)('a library of %s opens whole, and all of it can be worked on', async (format) => {
   const { home, call, act, seen } = open(format)
   const files = home.tree()
-  expect(await lookAt(call)).toEqual(seen)
+  // Whatever its own version could undo still can be, and more besides.
+  const log = (seen.log as unknown[][]).map(([id, state, could]) => [id, state, could || expect.any(Boolean)])
+  expect(await lookAt(call)).toEqual({ ...seen, log })
   expect(home.tree()).toEqual(files)
   expect(await call('app.overview', {})).toMatchObject({ recovery: null, settings: { topCount: 5 } })
   expect(await call('tests.history', { target: 'deploy' })).not.toEqual([])
@@ -33,6 +35,29 @@ test.each(FORMATS)('a library of %s opens whole, and all of it can be worked on'
   expect(home.read(`${LIBRARY}/review/SKILL.md`)).toBe(home.read('source/review/SKILL.md'))
   await act('targets.apply', { presets: ['Shop'], tools: ['claude-code'] })
   expect(home.list('.claude/skills')).toEqual(['中文润色'])
+})
+
+test.each(FORMATS)('the operations of %s undo out of order, and then all of them', async (format) => {
+  const { home, call, act } = open(format)
+  const inEffect = async () =>
+    (await call('log.list', {})).filter(({ state, undoes }) => state === 'done' && undoes === null)
+  const firstCard = (await inEffect()).find(
+    ({ summary }) => summary.code === 'op.addCard' && summary.params.skill === 'review',
+  )
+  const revised = home.read(`${LIBRARY}/review/SKILL.md`)
+  await act('log.undo', { operation: firstCard?.id })
+  expect(await call('cards.list', { id: 'review' })).toEqual([])
+  expect(home.read(`${LIBRARY}/review/SKILL.md`)).toBe(revised)
+
+  for (const { id, summary } of (await inEffect()).toReversed()) {
+    if (!(await inEffect()).some((entry) => entry.id === id)) continue
+    const undoing = act('log.undo', { operation: id, withLater: true })
+    // The tool has since rewritten the settings file that connecting made.
+    if (summary.code === 'op.connect')
+      await expect(undoing).rejects.toMatchObject(refusal('error.undoBlocked'))
+    else await undoing
+  }
+  expect(home.list(LIBRARY)).toEqual([])
 })
 
 test('the newest one keeps its notes, releases, trials, runs and trust through damage and a full clean-up', async () => {

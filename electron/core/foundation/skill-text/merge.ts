@@ -16,6 +16,11 @@ const OVERLAPS = {
 } satisfies Record<string, (mine: string[], theirs: string[]) => string[]>
 type Overlap = keyof typeof OVERLAPS
 
+interface Leniency {
+  /** Lines may be added or dropped next to lines that the other side only dropped. */
+  besideRemovals?: boolean
+}
+
 interface Merge {
   merged: string
   /** False if both sides changed the same lines. */
@@ -35,29 +40,34 @@ const endOf = ({ start, removed }: Hunk): number => start + removed.length
 const isLineForLine = ({ removed, added }: Hunk): boolean => removed.length === added.length
 
 /** Changes that touch conflict if both add or drop lines, since their order is unknown, or if a line would come twice. */
-function conflicts(first: Hunk, next: Hunk): boolean {
+function conflicts(first: Hunk, next: Hunk, { besideRemovals }: Leniency): boolean {
   if (endOf(first) !== next.start) return endOf(first) > next.start
   const repeats = first.added.some((line) => line.trim() && next.added.includes(line))
-  return repeats || ![first, next].some(isLineForLine)
+  return (
+    repeats ||
+    ![first, next].some((hunk) => isLineForLine(hunk) || (besideRemovals && hunk.added.length === 0))
+  )
 }
 
 /** diff3 takes changes to neighbouring lines for a conflict, but the items of a list are neighbouring lines. */
-function mergeNeighbours(passage: Sides<string[]>): string[] | undefined {
+function mergeNeighbours(passage: Sides<string[]>, leniency: Leniency): string[] | undefined {
   const { base, mine, theirs } = mapSides(passage, joinLines)
   const both = [...hunksOf(base, mine), ...hunksOf(base, theirs)]
   const hunks = [
     ...new Map(both.map((hunk) => [JSON.stringify([hunk.start, hunk.removed, hunk.added]), hunk])).values(),
   ].sort((a, b) => a.start - b.start || endOf(a) - endOf(b))
-  const overlaps = hunks.some((hunk, at) => hunks.slice(at + 1, at + 2).some((next) => conflicts(hunk, next)))
+  const overlaps = hunks.some((hunk, at) =>
+    hunks.slice(at + 1, at + 2).some((next) => conflicts(hunk, next, leniency)),
+  )
   return overlaps ? undefined : linesOf(withHunks(base, hunks))
 }
 
-function mergeLines(texts: Sides<string>, overlap: Overlap): Merge {
+function mergeLines(texts: Sides<string>, overlap: Overlap, leniency: Leniency): Merge {
   const { base, mine, theirs } = mapSides(texts, linesOf)
   let clean = true
   const lines = diff3Merge(mine, base, theirs).flatMap(({ ok = [], conflict }) => {
     if (!conflict) return ok
-    const joined = mergeNeighbours({ base: conflict.o, mine: conflict.a, theirs: conflict.b })
+    const joined = mergeNeighbours({ base: conflict.o, mine: conflict.a, theirs: conflict.b }, leniency)
     if (!joined) clean = false
     return joined ?? OVERLAPS[overlap](conflict.a, conflict.b)
   })
@@ -77,17 +87,21 @@ function addedPointer(base: string, text: string): string | undefined {
  * The three-way merge of every text. The result has line feeds. These are not conflicts: line endings, the final line
  * feed, changes to neighbouring lines, and text added where the other side added the pointer to the cards.
  */
-export function mergeText(sides: Sides<string>, overlap: Overlap = 'markers'): Merge {
+export function mergeText(
+  sides: Sides<string>,
+  overlap: Overlap = 'markers',
+  leniency: Leniency = {},
+): Merge {
   const texts = mapSides(sides, withLineFeeds)
   const { base, mine, theirs } = texts
   if (theirs === base || theirs === mine) return { merged: mine, clean: true }
   if (mine === base) return { merged: theirs, clean: true }
 
   const pointer = addedPointer(base, mine) ?? addedPointer(base, theirs)
-  if (!pointer) return mergeLines(texts, overlap)
+  if (!pointer) return mergeLines(texts, overlap, leniency)
   const bodyOf = (text: string): string =>
     text.endsWith(`\n${pointer}`) ? text.slice(0, -pointer.length) : `${text.trimEnd()}\n`
-  const { merged, clean } = mergeLines(mapSides(texts, bodyOf), overlap)
+  const { merged, clean } = mergeLines(mapSides(texts, bodyOf), overlap, leniency)
   return { merged: merged.includes(pointer.trimStart()) ? merged : merged + pointer, clean }
 }
 

@@ -13,7 +13,7 @@ import { clip } from '#core/foundation/disk/text.ts'
 import type { ParsedEntry } from '#core/foundation/skill-text/document.ts'
 import { MAX_SNAPSHOT_FILE_BYTES } from '#core/foundation/trees/tree.ts'
 import { installationsIn } from '#core/foundation/trees/tree.ts'
-import { changesNothing, keyOf, type KeyOf, type RowChange, type Values } from './row-changes.ts'
+import { changesNothing, identityOf, keyOf, type KeyOf, type RowChange, type Values } from './row-changes.ts'
 import type { FileState, Step } from './steps.ts'
 
 export const trashName = (id: string, path: string): string => `${id}-${clip(basename(path), 50)}`
@@ -27,6 +27,10 @@ export class Draft {
   summary = message('op.change')
   /** Set when this operation is the undoing of another. */
   undoes: number | null = null
+  /** The later operations that this undo takes back too, because they depend on that one. */
+  readonly alsoUndoes: number[] = []
+  /** Set for an undo that returns to an earlier state as a whole, so that nothing derived needs to follow. */
+  restoresExactly = false
   needsReason = false
   /** Stands in the log and the history if the person gives no reason of their own. */
   defaultReason: string | null = null
@@ -171,6 +175,11 @@ export class Draft {
     return state && this.ctx.snapshots.get(state.hash)
   }
 
+  /** Says what the steps so far leave at `path`, where they have moved a file there. */
+  expect(path: string, state: FileState): void {
+    this.#pendingFiles.set(path, state)
+  }
+
   /** `path` must be real. `null` deletes the file; its bytes stay in the snapshots. */
   write(path: string, content: Uint8Array | string | null, skill?: string, mode?: number): void {
     const before = this.#stateOf(path)
@@ -186,21 +195,21 @@ export class Draft {
     this.changes.push({ action: after ? 'write' : 'trash', path, skill })
   }
 
-  #changeRow(change: RowChange): void {
-    const identity = `${change.table}\0${Object.values(change.key).join('\0')}`
+  changeRow(change: RowChange): void {
+    const identity = identityOf(change)
     if (!this.#changedRows.has(identity) && changesNothing(this.ctx.db, change)) return
     this.#changedRows.add(identity)
     this.rows.push(change)
   }
 
   put<Table extends keyof Tables>(table: Table, row: Tables[Table]): void {
-    this.#changeRow({ kind: 'put', table, key: keyOf(table, row), values: row })
+    this.changeRow({ kind: 'put', table, key: keyOf(table, row), values: row })
   }
 
   update<Table extends keyof Tables>(table: Table, key: KeyOf<Table>, values: Partial<Tables[Table]>): void {
     const given = Object.entries(values).filter(([, value]) => value !== undefined)
     if (given.length === 0) return
-    this.#changeRow({
+    this.changeRow({
       kind: 'update',
       table,
       key: keyOf(table, key as Values),
@@ -209,7 +218,7 @@ export class Draft {
   }
 
   delete<Table extends keyof Tables>(table: Table, key: KeyOf<Table>): void {
-    this.#changeRow({ kind: 'delete', table, key: keyOf(table, key as Values) })
+    this.changeRow({ kind: 'delete', table, key: keyOf(table, key as Values) })
   }
 
   /** An undo keeps the summary of what it takes back, which alone would say the opposite of what happens. */

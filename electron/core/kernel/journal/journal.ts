@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import type { Change, FrontEnd } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { Database } from '#core/foundation/db/database.ts'
 import type { Flag, JsonList } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
@@ -23,6 +24,7 @@ export interface OperationRow {
   undoes: number | null
   undoable: Flag
   change_count: number
+  /** Uids of the skills that it is about. Libraries before format 10 prefix them, and list other things too. */
   subjects: JsonList
 }
 
@@ -33,16 +35,6 @@ export interface JournalEntry {
   /** In the order that undo applies them. */
   inverseRows: RowChange[]
 }
-
-const subjectsOf = ({ ctx, concerned, rows }: Draft): string[] => [
-  ...[...concerned].map((uid) => `skill:${uid}`),
-  ...rows.map(({ table, key }) => `${table}:${Object.values(key).join()}`),
-  ...rows.flatMap((row) => {
-    if (row.table !== 'sm_presets') return []
-    const stored = ctx.db.get<{ name: string }>('SELECT name FROM sm_presets WHERE uid = ?', row.key.uid)
-    return `preset-name:${(row.kind === 'delete' ? undefined : row.values.name) ?? stored?.name}`
-  }),
-]
 
 /** Written before the first step, so that a crash at any point can be taken back. */
 export function beginOperation(draft: Draft, reason: string | null): number {
@@ -59,7 +51,7 @@ export function beginOperation(draft: Draft, reason: string | null): number {
       draft.undoes,
       draft.undoes === null ? 1 : 0,
       draft.changes.length,
-      JSON.stringify(subjectsOf(draft)),
+      JSON.stringify([...draft.concerned]),
     )
     const entry = { steps: draft.steps, changes: draft.changes, touched: [...draft.touched] }
     db.run('INSERT INTO sm_journal (operation, entry) VALUES (?, ?)', lastInsertRowid, JSON.stringify(entry))
@@ -73,7 +65,12 @@ export function finishOperation(draft: Draft, operation: number): void {
   const inverseRows = draft.rows.map((change) => applyRowChange(db, change)).reverse()
   db.run('UPDATE sm_journal SET inverse_rows = ? WHERE operation = ?', JSON.stringify(inverseRows), operation)
   db.run("UPDATE sm_operations SET state = 'done' WHERE id = ?", operation)
-  if (draft.undoes !== null) db.run("UPDATE sm_operations SET state = 'undone' WHERE id = ?", draft.undoes)
+  markUndone(db, [draft.undoes, ...draft.alsoUndoes])
+}
+
+export function markUndone(db: Database, operations: (number | null)[]): void {
+  for (const id of operations)
+    if (id !== null) db.run("UPDATE sm_operations SET state = 'undone' WHERE id = ?", id)
 }
 
 export function readJournal(ctx: Context, operation: number): JournalEntry {

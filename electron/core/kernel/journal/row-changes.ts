@@ -3,6 +3,11 @@ import type { Tables } from '#core/foundation/db/rows.ts'
 
 export type Values = Record<string, string | number | null>
 
+export interface RowAddress {
+  table: keyof Tables
+  key: Values
+}
+
 export type RowChange =
   | { kind: 'put' | 'update'; table: keyof Tables; key: Values; values: Values }
   | { kind: 'delete'; table: keyof Tables; key: Values }
@@ -44,13 +49,24 @@ const pick = (row: Values, columns: readonly string[]): Values =>
 
 export const keyOf = (table: keyof Tables, row: Values): Values => pick(row, KEY_COLUMNS[table])
 
+export const rowAt = <Table extends keyof Tables>(
+  table: Table,
+  key: Values,
+): RowAddress & { table: Table } => ({ table, key })
+
+export const identityOf = ({ table, key }: RowAddress): string => `${table}\0${Object.values(key).join('\0')}`
+
 // Table and column names come from this code, never from a user.
 const assignments = (values: Values, separator: string): string =>
   Object.keys(values)
     .map((column) => `${column} = ?`)
     .join(separator)
 
-function currentRow(db: Database, { table, key }: RowChange, { remove = false } = {}): Values | undefined {
+export function currentRow(
+  db: Database,
+  { table, key }: RowAddress,
+  { remove = false } = {},
+): Values | undefined {
   const from = `FROM ${table} WHERE ${assignments(key, ' AND ')}`
   const row = db.get<Values>(
     remove ? `DELETE ${from} RETURNING *` : `SELECT * ${from}`,

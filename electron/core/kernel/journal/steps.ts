@@ -38,7 +38,7 @@ export class LinksUnsupported extends Error {
   }
 }
 
-export function inverseOf(step: Step): Step {
+function inverseOf(step: Step): Step {
   switch (step.kind) {
     case 'mkdir':
     case 'rmdir':
@@ -66,7 +66,7 @@ function holds(path: string, state: FileState): boolean {
 }
 
 /** The path that is not as the step expects, if any. */
-export function obstacleTo(step: Step): string | undefined {
+function obstacleTo(step: Step): string | undefined {
   switch (step.kind) {
     case 'mkdir':
     case 'rmdir':

@@ -12,11 +12,12 @@ import type { Paths } from '#core/foundation/disk/paths.ts'
 import { replaceFile } from '#core/foundation/disk/replace.ts'
 import { recordOf } from '#core/kernel/skills/skills.ts'
 import type { Draft } from './draft.ts'
-import type { OperationRow } from './journal.ts'
+import { markUndone, type OperationRow } from './journal.ts'
 import { applyRowChange, type RowChange, type Values } from './row-changes.ts'
 
 interface TrailEntry {
   operation: OperationRow
+  alsoUndoes?: number[]
   changes: Change[]
   rows: RowChange[]
   /** As it left them, and with those that scans had found since the operation before. */
@@ -38,7 +39,10 @@ export const listTrail = (paths: Paths): number[] =>
 export const trailBefore = (paths: Paths, operation: number): string[] =>
   listTrail(paths).flatMap((id) => (id < operation ? fileOf(paths, id) : []))
 
-function entryFor({ ctx: { db, paths }, changes, rows, touched }: Draft, id: number): TrailEntry | undefined {
+function entryFor(
+  { ctx: { db, paths }, alsoUndoes, changes, rows, touched }: Draft,
+  id: number,
+): TrailEntry | undefined {
   const operation = db.get<OperationRow>('SELECT * FROM sm_operations WHERE id = ?', id)
   const previous = listTrail(paths).at(-1) ?? 0
   const since = db.get<{ at: number }>('SELECT at FROM sm_operations WHERE id = ?', previous)
@@ -56,7 +60,9 @@ function entryFor({ ctx: { db, paths }, changes, rows, touched }: Draft, id: num
     uids,
   )
   const others = rows.filter((row) => !setsSkill(row))
-  return operation && { operation, changes, rows: others, skills: skills.map(recordOf), iterations }
+  return (
+    operation && { operation, alsoUndoes, changes, rows: others, skills: skills.map(recordOf), iterations }
+  )
 }
 
 /** Call under the lock, once the operation counts. */
@@ -116,12 +122,12 @@ function upsert(db: Database, table: string, row: object): void {
 
 function replay(
   db: Database,
-  { operation, changes, rows, skills, iterations, afterwards = [] }: TrailEntry,
+  { operation, alsoUndoes = [], changes, rows, skills, iterations, afterwards = [] }: TrailEntry,
 ): void {
   upsert(db, 'sm_operations', operation)
   const entry = JSON.stringify({ steps: [], changes, touched: [] })
   upsert(db, 'sm_journal', { operation: operation.id, entry })
-  db.run("UPDATE sm_operations SET state = 'undone' WHERE id = ?", operation.undoes)
+  markUndone(db, [operation.undoes, ...alsoUndoes])
   for (const row of [...rows, ...afterwards]) applyRowChange(db, row)
   for (const skill of skills) upsert(db, 'sm_skills', skill)
   for (const iteration of iterations) upsert(db, 'sm_iterations', iteration)

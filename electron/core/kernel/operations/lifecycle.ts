@@ -1,5 +1,6 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import type { UndoRules } from './reversal.ts'
 
 /** What the layers above add to every operation. The kernel calls these in order, and knows nothing of what they do. */
 export interface Lifecycle {
@@ -15,6 +16,7 @@ export interface Lifecycle {
   atCommit: (draft: Draft) => void
   /** Brings derived data up to date. The operation has happened, and cannot be cancelled. */
   afterCommit: (draft: Draft, storedBefore: boolean) => Promise<void>
+  loadUndoRules: (ctx: Context) => Promise<UndoRules>
 }
 
 declare module '#core/foundation/context/context.ts' {

@@ -14,16 +14,20 @@ import { mutablePath } from './skill-paths.ts'
 /** Card files that an operation is about to write, or with `null` to take away, by relative path. */
 type PendingCards = Map<string, string | null>
 
+export function cardFrom(path: string, text: string): Card | undefined {
+  const card = cardAt(path)
+  if (!card) return undefined
+  const content = parseCard(withLineFeeds(text))
+  return { ...content, ...card, path, title: content.title || card.slug }
+}
+
 export function readCards(skill: SkillRow, pending: PendingCards = new Map()): Card[] {
   const onDisk = ['references', 'references/retired'].flatMap((folder) =>
     listFolder(join(skill.path, folder)).map(({ name }) => `${folder}/${name}`),
   )
   return [...new Set([...onDisk, ...pending.keys()])].sort().flatMap((path) => {
-    const card = cardAt(path)
-    const text = pending.has(path) ? pending.get(path) : card && textIfAny(join(skill.path, path))
-    if (!card || typeof text !== 'string') return []
-    const content = parseCard(withLineFeeds(text))
-    return [{ ...content, ...card, path, title: content.title || card.slug }]
+    const text = pending.has(path) ? pending.get(path) : cardAt(path) && textIfAny(join(skill.path, path))
+    return (typeof text === 'string' && cardFrom(path, text)) || []
   })
 }
 
@@ -54,6 +58,14 @@ export function indexText(existing: string | null, cards: Card[]): string | null
   const unlisted = live.filter(({ path }) => !(before + after).includes(basename(path)))
   if (start < 0 && unlisted.length === 0) return text
   return `${before}${START}\n${unlisted.map(indexLine).join('')}${END}${after}`
+}
+
+const ONLY_GENERATED = /^# (?:Lessons|经验卡片)\n\n<!--[^\n]*-->\n<!--[^\n]*-->\n$/
+
+/** The index with an empty list, or `null` if a person has written nothing in it. */
+export function ownTextOfIndex(text: string): string | null {
+  const written = indexText(text, []) ?? ''
+  return ONLY_GENERATED.test(written) ? null : written
 }
 
 export function updateCardIndex(draft: Draft, skill: SkillRow, pending?: PendingCards): void {
