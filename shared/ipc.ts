@@ -46,6 +46,8 @@ export type AppAction = keyof typeof SHORTCUTS
 export interface Requests {
   /** `known` is the digest of an answer that the window has, and need not be sent again. */
   call: { input: { id: string; name: string; input: unknown; known?: string | undefined }; result: Reply }
+  /** After a change: which of these calls, by id, might now get another answer. */
+  outdated: { input: string[]; result: string[] }
   cancel: { input: string; result: void }
   watchSkill: { input: string | null; result: void }
   setAppearance: { input: Appearance; result: void }

@@ -3,6 +3,7 @@ import { hash } from 'node:crypto'
 import type { CommandInput, CommandName } from '#shared/commands/index.ts'
 import { toFailure } from '#shared/errors.ts'
 import type { Reply, Requests } from '#shared/ipc.ts'
+import { Answers } from '#core/app/answers.ts'
 import type { LibraryWatch } from '#core/app/watch.ts'
 import { openCore, type Core } from '#core/index.ts'
 import type { FromCore, ToCore } from './core-protocol.ts'
@@ -13,18 +14,20 @@ process.noAsar = true
 
 /** The window's first list goes first. The window then scans, so a sweep before this would add nothing. */
 const WATCH_DELAY_MS = 700
+const FILE_POLL_MS = 5000
 
 const send = (message: FromCore) => process.parentPort.postMessage(message)
+const announce = () => send({ kind: 'changed' })
 const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
 const keys: Record<string, string | undefined> = {}
 let core: Core | undefined
+let answers: Answers | undefined
 let watcher: LibraryWatch | undefined
 let watcherStart: NodeJS.Timeout | undefined
 let focusedSkill: string | null = null
 
 async function watch(opened: Core): Promise<void> {
   const { watchLibrary } = await import('#core/app/watch.ts')
-  const announce = () => send({ kind: 'changed' })
   try {
     watcher = watchLibrary(opened, announce)
     watcher.focus(focusedSkill)
@@ -38,10 +41,10 @@ async function watch(opened: Core): Promise<void> {
 }
 
 /** Every call tries again until the library opens, which is all that Retry needs. */
-function openOnce(): Core {
+function openOnce(): Answers {
   core ??= openCore({ env: process.env, keys, via: 'app', programs: __dirname })
   watcherStart ??= setTimeout((opened) => void watch(opened), WATCH_DELAY_MS, core)
-  return core
+  return (answers ??= new Answers(core))
 }
 
 async function answer(
@@ -50,11 +53,10 @@ async function answer(
 ): Promise<Reply> {
   try {
     // The core validates both the name and the input.
-    const result = await openOnce().call(name as CommandName, input as CommandInput<CommandName>, {
+    const json = await openOnce().ask(id, name as CommandName, input as CommandInput<CommandName>, {
       signal,
       onProgress: (progress) => send({ kind: 'progress', id, progress }),
     })
-    const json = JSON.stringify(result)
     const digest = hash('sha256', json)
     return digest === known ? { unchanged: true } : { json, digest }
   } catch (error) {
@@ -83,6 +85,8 @@ async function stop(): Promise<void> {
 // This opens the library while the window is still loading.
 start({ id: 'warm-up', name: 'app.overview', input: {} })
 
+setInterval(() => answers?.haveFilesChanged() && announce(), FILE_POLL_MS).unref()
+
 releaseMemoryWhen(
   () => running.size === 0,
   () => core?.context.db.releaseMemory(),
@@ -92,14 +96,21 @@ process.parentPort.on('message', ({ data: message }: { data: ToCore }) => {
   switch (message.kind) {
     case 'call':
       return start(message)
+    case 'outdated': {
+      const json = JSON.stringify(answers?.outdated(message.calls) ?? message.calls)
+      return send({ kind: 'reply', id: message.id, reply: { json, digest: '' } })
+    }
     case 'cancel':
       return running.get(message.id)?.controller.abort()
     case 'focus':
       focusedSkill = message.skill
       return watcher?.focus(focusedSkill)
     case 'keys':
-      return void Object.assign(keys, message.keys)
+      Object.assign(keys, message.keys)
+      // Any answer may depend on which keys there are.
+      return answers?.forget()
     case 'sweep':
+      announce()
       return watcher?.sweep()
     case 'stop':
       return void stop()

@@ -26,10 +26,19 @@ export class CoreProcess {
   }
 
   call(call: Requests['call']['input']): Promise<Reply> {
+    return this.#ask({ kind: 'call', ...call })
+  }
+
+  async outdated(calls: string[]): Promise<string[]> {
+    const reply = await this.#ask({ kind: 'outdated', id: crypto.randomUUID(), calls })
+    return 'json' in reply ? (JSON.parse(reply.json) as string[]) : calls
+  }
+
+  #ask(question: ToCore & { id: string }): Promise<Reply> {
     if (!this.#child && !this.#stopping) this.#start()
     return new Promise((resolve) => {
-      this.#pending.set(call.id, resolve)
-      this.send({ kind: 'call', ...call })
+      this.#pending.set(question.id, resolve)
+      this.send(question)
     })
   }
 

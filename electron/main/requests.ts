@@ -16,6 +16,7 @@ const schemas: { [Name in RequestName]: z.ZodType<Requests[Name]['input']> } = {
     input: z.unknown(),
     known: z.string().optional(),
   }),
+  outdated: z.array(z.string()),
   cancel: z.string(),
   watchSkill: z.string().nullable(),
   setAppearance: z.strictObject({
@@ -68,6 +69,7 @@ export function answerRequests(
   shareKeys()
   const handlers: Handlers = {
     call: (call) => core.call(call),
+    outdated: (calls) => core.outdated(calls),
     cancel: (id) => core.send({ kind: 'cancel', id }),
     watchSkill: (skill) => core.send({ kind: 'focus', skill }),
     setAppearance,

@@ -1,6 +1,7 @@
 import { useState, useSyncExternalStore } from 'react'
 import type { CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
-import { listen } from './bridge.ts'
+import { withChanges, type Listing } from '#shared/model/listing.ts'
+import { listen, request } from './bridge.ts'
 import { callForJson } from './call.ts'
 
 export interface Answer<Data> {
@@ -18,6 +19,8 @@ class Query {
   #answer: Answer<unknown> = {}
   #digest: string | undefined
   #stale = true
+  /** The id of the latest call, by which the core knows what the answer was made from. */
+  callId = ''
   #loading: Promise<void> | undefined
 
   constructor(name: CommandName, input: unknown) {
@@ -33,17 +36,17 @@ class Query {
 
   subscribe = (listener: () => void) => {
     this.#listeners.add(listener)
-    void this.#catchUp()
+    void this.catchUp()
     return () => void this.#listeners.delete(listener)
   }
 
   /** The old answer stays on screen until the new one arrives. */
   refresh(): Promise<void> | undefined {
     this.#stale = true
-    return this.#catchUp()
+    return this.catchUp()
   }
 
-  #catchUp(): Promise<void> | undefined {
+  catchUp(): Promise<void> | undefined {
     if (this.#stale && !this.idle) this.#loading ??= this.#loadWhileStale()
     return this.#loading
   }
@@ -52,9 +55,14 @@ class Query {
     while (this.#stale && !this.idle) {
       this.#stale = false
       try {
-        const reply = await callForJson(this.#name, this.#input, { known: this.#digest })
+        // The list of skills is long, so only its changed rows are fetched again.
+        const last = this.#name === 'skills.listing' ? (this.#answer.data as Listing | undefined) : undefined
+        const input = last?.version ? { since: last.version } : this.#input
+        this.callId = crypto.randomUUID()
+        const reply = await callForJson(this.#name, input, { id: this.callId, known: this.#digest })
         if (!reply) continue
-        this.#answer = { data: JSON.parse(reply.json) }
+        const data: unknown = JSON.parse(reply.json)
+        this.#answer = { data: last ? withChanges(last, data as Listing) : data }
         this.#digest = reply.digest
       } catch (error) {
         this.#answer = { data: this.#answer.data, error }
@@ -80,8 +88,24 @@ function queryFor(name: CommandName, input: unknown): Query {
   return query
 }
 
+/** Resolves once every answer on screen is current. Only those that the core calls out of date are fetched. */
 export async function refreshAll(): Promise<void> {
-  await Promise.all([...queries.values()].map(async (query) => query.refresh()))
+  const asked = [...queries.values()].map((query) => ({ query, id: query.callId }))
+  const shown = asked.filter(({ query }) => !query.idle)
+  // These are fetched if they are shown again.
+  for (const { query } of asked) if (query.idle) void query.refresh()
+  const outdated = new Set(
+    await request(
+      'outdated',
+      shown.map(({ id }) => id),
+    ),
+  )
+  await Promise.all(
+    // A call made since then already has the change.
+    shown.map(async ({ query, id }) =>
+      outdated.has(id) && query.callId === id ? query.refresh() : query.catchUp(),
+    ),
+  )
 }
 
 /** For an answer that can change while the library does not. */

@@ -27,7 +27,7 @@ function declared<Result>(traits: Traits) {
   }
 }
 
-/** Reads this machine. It spends nothing, and writes nothing but caches. */
+/** Reads this machine. It spends nothing, and writes only caches and what it finds on disk. */
 export const query = <Result>() => declared<Result>({ effect: 'read', repeatable: true })
 
 /** Work that may take long: it scans, uses the network, runs a program or calls a model. */

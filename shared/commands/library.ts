@@ -22,8 +22,8 @@ const from = {
 export const libraryCommands = {
   /** Best first. */
   'skills.list': query<SkillSummary[]>()({ builtins: z.boolean().optional() }),
-  /** The same list as the window takes it. With `limit`, only the best. */
-  'skills.listing': query<Listing>()({ limit: z.int().positive().optional() }),
+  /** The same list as the window takes it. With `limit`, only the best. With `since`, a listing's `version`, only what has changed if that is known. */
+  'skills.listing': query<Listing>()({ limit: z.int().positive().optional(), since: z.string().optional() }),
   'skills.show': query<SkillDetail>()({ id: skillId }),
   'skills.inspectSource': job<{ skills: SourceSkill[]; plugins: MarketplacePlugin[] }>()(from),
   /** Without `skills`, every skill in the source. */

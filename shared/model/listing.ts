@@ -1,4 +1,4 @@
-import { scoreOf, signalsOf, type Evidence, type Population, type Weights } from '../score.ts'
+import { bestFirst, scoreOf, signalsOf, type Evidence, type Population, type Weights } from '../score.ts'
 import type { SkillSummary } from './skill.ts'
 
 /** What a summary says besides the score. */
@@ -31,8 +31,11 @@ type Listed = Omit<Full, keyof typeof USUAL> & Partial<Full>
 
 /** The ranked list at half the size of its summaries, for the trip to the window. */
 export interface Listing {
-  /** Best first. */
   skills: Listed[]
+  /** Names this state of the rows, for asking later what has changed. */
+  version?: string
+  /** If this is set, `skills` holds only the rows that have changed, and these ids have gone. */
+  removed?: string[]
   /** How many there are in all, which is more than `skills` holds if a limit was given. */
   count: number
   weights: Weights
@@ -51,10 +54,20 @@ export function listed(skill: Full): Listed {
   return unusual as Listed
 }
 
+/** The whole list, from the last whole one and the answer to what has changed since. */
+export function withChanges(last: Listing, { removed, ...next }: Listing): Listing {
+  if (!removed) return next
+  const replaced = new Set([...removed, ...next.skills.map(({ id }) => id)])
+  return { ...next, skills: [...last.skills.filter(({ id }) => !replaced.has(id)), ...next.skills] }
+}
+
+/** Best first. */
 export function summariesOf({ skills, population, weights, rankedAt }: Listing): SkillSummary[] {
-  return skills.map((given) => {
-    const skill = { ...USUAL, ...given }
-    const signals = signalsOf(skill, population, weights, rankedAt)
-    return Object.assign(skill, { signals, score: scoreOf(signals) })
-  })
+  return skills
+    .map((given) => {
+      const skill = { ...USUAL, ...given }
+      const signals = signalsOf(skill, population, weights, rankedAt)
+      return Object.assign(skill, { signals, score: scoreOf(signals) })
+    })
+    .sort(bestFirst)
 }

@@ -6,6 +6,7 @@ import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { ChangeResult, FrontEnd } from '#shared/model/plan.ts'
 import { Job, type JobOptions } from '#core/foundation/base/job.ts'
+import { observers, type ReadObserver } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta } from '#core/foundation/db/database.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
@@ -37,7 +38,7 @@ export interface Core {
   call: <Name extends CommandName>(
     name: Name,
     input: CommandInput<Name>,
-    options?: JobOptions,
+    options?: JobOptions & { observer?: ReadObserver },
   ) => Promise<CommandResult<Name>>
   /** Changes whenever any process writes to the database. */
   version: () => string
@@ -98,7 +99,10 @@ export function openCore({
     snapshots,
     lock,
     downloads,
-    now,
+    now: () => {
+      observers.getStore()?.clock()
+      return now()
+    },
     via,
     author,
     programs,
@@ -123,7 +127,7 @@ export function openCore({
           await (await import('./homes/follow-home.ts')).followHome(context)
           await keepAgentsCurrent(context)
         }
-        const result = await handle(ctx, parsed)
+        const result = await observers.run(options?.observer, () => handle(ctx, parsed))
         if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {
           await keepAgentsCurrent(context).catch(ignoreFullDisk)
           await backUpIfDue(context, 'change')

@@ -14,6 +14,7 @@ const IRRELEVANT = [
   'sm_mentions',
   'sm_sightings',
   'sm_known_paths',
+  'sm_stamps',
 ]
 
 const HASH = /\b[\da-f]{64}\b/g

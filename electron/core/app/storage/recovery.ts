@@ -10,7 +10,7 @@ import { isEmptyFile, restoreIfDamaged } from './restore.ts'
 const isDatabaseInDoubt = ({ db, paths }: Context): boolean =>
   db.isInDoubt || isMarkedForCheck(paths) || isEmptyFile(paths.database)
 
-function needsMending(ctx: Context): boolean {
+export function needsMending(ctx: Context): boolean {
   try {
     if (isDatabaseInDoubt(ctx) || ctx.snapshots.isInDoubt) return true
     return areSnapshotsGone(ctx) || readRecovery(ctx.db)?.caughtUp === false

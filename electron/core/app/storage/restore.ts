@@ -65,8 +65,10 @@ const ownTables = (db: Database, schema = 'main'): string[] =>
     .map(({ name }) => name)
 
 function copyOwnTables(db: Database): void {
+  // The change feed's triggers would fire during the copy. The app installs them again.
   const definitions = db.all<{ sql: string }>(
-    "SELECT sql FROM backup.sqlite_master WHERE tbl_name GLOB 'sm_*' AND sql IS NOT NULL ORDER BY type != 'table'",
+    `SELECT sql FROM backup.sqlite_master
+     WHERE tbl_name GLOB 'sm_*' AND name NOT GLOB 'sm_stamps_*' AND sql IS NOT NULL ORDER BY type != 'table'`,
   )
   for (const { sql } of definitions) db.exec(sql)
   for (const table of ownTables(db, 'backup')) {

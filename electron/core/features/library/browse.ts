@@ -1,8 +1,11 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
 import { listed, type Listing, type SkillOutline } from '#shared/model/listing.ts'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
+import { skillStamps } from '#core/foundation/db/stamps.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { byUid, isHeld, protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
 import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
@@ -81,22 +84,53 @@ export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | un
 
 const MINUTE_MS = 60_000
 
-export function listForWindow(ctx: Context, { limit }: { limit?: number | undefined }): Listing {
+/** By id, a text that changes whenever the skill's row in the window's list may have. */
+type Marks = Map<string, string>
+
+const lastListed = new WeakMap<Context['db'], { version: string; marks: Marks }>()
+
+function readListing(ctx: Context, { limit, since }: ParsedInput<'skills.listing'>): Listing {
   // Recency decays all the time. By the minute, a library that has not changed gives the same answer twice.
   const rankedAt = Math.ceil(ctx.now() / MINUTE_MS) * MINUTE_MS
   const layout = new Layout(ctx)
   const rows = allScorable(ctx)
   const tools = toolsBySkill(layout, contentsOf(layout, byUid(rows)))
-  const ranking = rankSkills({ ...ctx, now: () => rankedAt }, rows).filter(
-    ({ row }) => row.kind !== 'builtin',
-  )
   const measured = measuredTools(ctx)
-  const skills = ranking.slice(0, limit).flatMap(({ row: { uid } }) => {
-    // One at a time, so that 10,000 whole rows are never held together. Another process may have just removed it.
-    const row = skillByUid(ctx, uid)
-    if (!row) return []
-    const uses = usesIfMeasured(row.usage_freq, tools.get(uid), measured)
-    return [listed(Object.assign(outline(row, tools.get(uid)), evidenceOf(row), { uses }))]
-  })
-  return { skills, count: limit ? ranking.length : skills.length, rankedAt, ...yardstickOf(ctx, rows) }
+  const shown = rows.filter(({ kind }) => kind !== 'builtin')
+  const common = { count: shown.length, rankedAt, ...yardstickOf(ctx, rows) }
+
+  const usesOf = (row: (typeof rows)[number]) => usesIfMeasured(row.usage_freq, tools.get(row.uid), measured)
+  // One at a time, so that 10,000 whole rows are never held together.
+  const inFull = (wanted: typeof rows) =>
+    wanted.flatMap(({ uid }) => {
+      const row = skillByUid(ctx, uid)
+      return row
+        ? [listed(Object.assign(outline(row, tools.get(uid)), evidenceOf(row), { uses: usesOf(row) }))]
+        : []
+    })
+
+  if (limit) {
+    const ranking = rankSkills({ ...ctx, now: () => rankedAt }, rows).map(({ row }) => row)
+    return { ...common, skills: inFull(ranking.filter(({ kind }) => kind !== 'builtin').slice(0, limit)) }
+  }
+  const stamps = skillStamps(ctx.db)
+  if (!stamps) return { ...common, skills: inFull(shown) }
+
+  const marks: Marks = new Map(
+    shown.map((row) => [row.id, [stamps.get(row.uid), usesOf(row), ...(tools.get(row.uid) ?? [])].join()]),
+  )
+  const version = hashOf([...marks.values()].join(' '))
+  const last = lastListed.get(ctx.db)
+  lastListed.set(ctx.db, { version, marks })
+  const before = since === version ? marks : since === last?.version && last?.marks
+  if (!before) return { ...common, version, skills: inFull(shown) }
+  return {
+    ...common,
+    version,
+    skills: inFull(shown.filter(({ id }) => marks.get(id) !== before.get(id))),
+    removed: [...before.keys()].filter((id) => !marks.has(id)),
+  }
 }
+
+export const listForWindow = (ctx: Context, input: ParsedInput<'skills.listing'>): Listing =>
+  ctx.db.read(() => readListing(ctx, input))

@@ -2,6 +2,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
+import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
 import { errorCode, listFolder } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import type { Context } from './context.ts'
@@ -11,6 +12,7 @@ const leasesFolder = (ctx: Context): string => join(ctx.paths.state, 'leases')
 /** Whether the job that stored this name is still running, in any process. */
 export function isLeaseHeld(ctx: Context, lease: string | null): boolean {
   if (lease === null) return false
+  noteUncheckableRead()
   let connection: Sqlite.Database | undefined
   try {
     connection = new Sqlite(join(leasesFolder(ctx), lease), { readonly: true, timeout: 0 })

@@ -1,4 +1,5 @@
 import Sqlite from 'better-sqlite3'
+import { observers } from '#core/foundation/base/reads.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { corruption, isBusy, isCorruption, markForCheck } from './damage.ts'
@@ -101,12 +102,20 @@ export class Database {
     return statement
   }
 
+  #observed(sql: string, parameters: Parameter[], single: boolean, rows: unknown[]): unknown[] {
+    const observer = observers.getStore()
+    if (!observer || !this.#prepare(sql).readonly) return rows
+    return observer.rows({ file: this.#file, sql, parameters, single }, rows as object[])
+  }
+
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
-    return this.#watching(() => this.#prepare(sql).all(...parameters)) as Row[]
+    const rows = this.#watching(() => this.#prepare(sql).all(...parameters))
+    return this.#observed(sql, parameters, false, rows) as Row[]
   }
 
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
-    return this.#watching(() => this.#prepare(sql).get(...parameters)) as Row | undefined
+    const row = this.#watching(() => this.#prepare(sql).get(...parameters))
+    return this.#observed(sql, parameters, true, row ? [row] : [])[0] as Row | undefined
   }
 
   run(sql: string, ...parameters: Parameter[]): Sqlite.RunResult {
@@ -122,6 +131,11 @@ export class Database {
     // SQLite would go on writing to a file that has been set aside.
     if (this.#isReplaced) throw corruption(`${this.#file} was replaced`)
     return this.#watching(() => this.#connection.transaction(work).immediate())
+  }
+
+  /** Everything that `work` reads is as of one moment. It keeps no writer waiting. */
+  read<Result>(work: () => Result): Result {
+    return this.#watching(() => this.#connection.transaction(work).deferred())
   }
 
   /** Changes whenever this or any other connection writes. */

@@ -1,6 +1,7 @@
 // Every program that the core starts is started here.
 import { spawn, spawnSync, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
+import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { findProgram } from './find-program.ts'
 
@@ -24,6 +25,7 @@ export async function startProgram(
   if (!file) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' })
   // Node refuses a batch file. cross-spawn starts one with its arguments escaped, and nothing else pays for loading it.
   const start = /\.(?:cmd|bat)$/i.test(file) ? ((await import('cross-spawn')).default as typeof spawn) : spawn
+  noteUncheckableRead()
   const child = start(file, args, { ...options, windowsHide: true })
   const { pid } = child
   if (pid === undefined) throw (await once(child, 'error'))[0]
@@ -59,6 +61,7 @@ export function outputOf(
 ): string | undefined {
   const file = fileOf(command, options.env)
   if (!file) return undefined
+  noteUncheckableRead()
   const { status, stdout } = spawnSync(file, args, {
     ...options,
     encoding: 'utf8',
