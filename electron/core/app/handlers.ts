@@ -27,7 +27,7 @@ type Handler<Name extends CommandName> = (
 const operation =
   <Input>(plan: (draft: Draft, input: Input) => void | Promise<void>) =>
   async (ctx: Context, input: NoInfer<Input> & ChangeOptions): Promise<ChangeResult> => {
-    const { runOperation } = await import('#core/kernel/operations/run.ts')
+    const { runOperation } = await import('#core/kernel/operations/run-operation.ts')
     return runOperation(ctx, input, (draft) => plan(draft, input))
   }
 
@@ -244,17 +244,17 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'tests.plan': async () => (await import('#core/features/testing/layers.ts')).planTests,
   'tests.trigger': async () => {
     const { oneLayer } = await import('#core/features/testing/layers.ts')
-    const { runTrigger } = await import('#core/features/testing/trigger/run.ts')
+    const { runTrigger } = await import('#core/features/testing/trigger/run-trigger.ts')
     return oneLayer(runTrigger)
   },
   'tests.behavior': async () => {
     const { oneLayer } = await import('#core/features/testing/layers.ts')
-    const { runBehavior } = await import('#core/features/testing/behavior/run.ts')
+    const { runBehavior } = await import('#core/features/testing/behavior/run-behavior.ts')
     return oneLayer(runBehavior)
   },
   'tests.benchmark': async () => {
     const { oneLayer } = await import('#core/features/testing/layers.ts')
-    const { runBenchmark } = await import('#core/features/testing/benchmark/run.ts')
+    const { runBenchmark } = await import('#core/features/testing/benchmark/run-benchmark.ts')
     return oneLayer(runBenchmark)
   },
   'tests.all': async () => (await import('#core/features/testing/layers.ts')).runAll,
@@ -272,9 +272,9 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'tests.saveDrafts': async () =>
     operation((await import('#core/features/testing/drafts/save.ts')).planSaveDrafts),
 
-  'optimize.plan': async () => (await import('#core/features/optimize/run.ts')).planOptimize,
-  'optimize.start': async () => (await import('#core/features/optimize/run.ts')).startOptimize,
-  'optimize.resume': async () => (await import('#core/features/optimize/run.ts')).resumeOptimize,
+  'optimize.plan': async () => (await import('#core/features/optimize/optimize.ts')).planOptimize,
+  'optimize.start': async () => (await import('#core/features/optimize/optimize.ts')).startOptimize,
+  'optimize.resume': async () => (await import('#core/features/optimize/optimize.ts')).resumeOptimize,
   'optimize.list': async () => (await import('#core/features/optimize/store.ts')).listRuns,
 
   'patrols.list': async () => (await import('#core/features/regression/patrols.ts')).listPatrols,
@@ -303,12 +303,12 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
 
   'ready.check': async () => (await import('#core/features/ready/check.ts')).checkReady,
 
-  'lint.run': async () => (await import('#core/features/lint/run.ts')).lintTargets,
+  'lint.run': async () => (await import('#core/features/lint/lint-skills.ts')).lintTargets,
   'lint.fix': async () => operation((await import('#core/features/editing/fix-lint.ts')).planLintFix),
   'lint.installHook': async () => operation((await import('#core/features/lint/hook.ts')).planInstallHook),
   'sync.status': async () => (await import('#core/features/sync/status.ts')).syncStatus,
-  'sync.run': async () => (await import('#core/features/sync/run.ts')).runSync,
-  'sync.stop': async () => operation((await import('#core/features/sync/run.ts')).planStopSync),
+  'sync.run': async () => (await import('#core/features/sync/sync.ts')).runSync,
+  'sync.stop': async () => operation((await import('#core/features/sync/sync.ts')).planStopSync),
   'projects.pin': async () => operation((await import('#core/features/project-file/pin.ts')).planPin),
   'projects.install': async () => (await import('#core/features/project-file/install.ts')).installProject,
 }

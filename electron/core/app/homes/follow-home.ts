@@ -8,7 +8,7 @@ import { existingRealPath, isFolder, isWritable, realPath } from '#core/foundati
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { endUndo } from '#core/kernel/journal/discard.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { runOperation } from '#core/kernel/operations/run.ts'
+import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { linkTargetOf } from '#core/kernel/reading/given-path.ts'
 import { isOurLink, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { updatePlacement } from '#core/kernel/records/placement-rows.ts'

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta, type Database } from '#core/foundation/db/database.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
-import { applyRowChange, keyOf, type Values } from '#core/kernel/journal/row-changes.ts'
+import { applyRowChange, primaryKeyOf, type Values } from '#core/kernel/journal/row-changes.ts'
 import {
   inOriginalHome,
   ORIGINAL_HOME,
@@ -102,7 +102,7 @@ function leaveToOriginal(db: Database, home: string, original: OriginalHome): vo
     for (const row of db.all<Values>(`SELECT * FROM ${table} WHERE ${column} != ''`)) {
       if (isInside(String(row[column]), home)) continue
       left.push([table, row])
-      applyRowChange(db, { kind: 'delete', table, key: keyOf(table, row) })
+      applyRowChange(db, { kind: 'delete', table, key: primaryKeyOf(table, row) })
     }
   }
   writeMeta(db, LEFT_TO_ORIGINAL, JSON.stringify(left))
@@ -112,7 +112,7 @@ function leaveToOriginal(db: Database, home: string, original: OriginalHome): vo
 /** Once the original is deleted, the links that it had outside its home are this one's to mend. */
 function inheritFromOriginal({ db }: Context): void {
   for (const [table, values] of leftRows(db)) {
-    const key = keyOf(table, values)
+    const key = primaryKeyOf(table, values)
     const inverse = applyRowChange(db, { kind: 'put', table, key, values })
     // What has been set up there since is newer.
     if (inverse.kind === 'put') applyRowChange(db, inverse)

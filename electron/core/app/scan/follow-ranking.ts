@@ -1,7 +1,7 @@
 import { message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
-import { runOperation } from '#core/kernel/operations/run.ts'
+import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { reapply } from '#core/features/targets/apply.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPresets, Resolver } from '#core/features/targets/resolve-presets.ts'

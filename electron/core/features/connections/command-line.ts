@@ -8,7 +8,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, isReadable, isShut, realPath } from '#core/foundation/disk/locate.ts'
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { assertSettled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
+import { assertInstalled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
 
 /** Another app's command has the first name too. Ours neither replaces that one nor hides it. */
 const NAMES = ['skills-manager', 'skillsmgr']
@@ -76,7 +76,7 @@ function writeScript(draft: Draft, path: string, text: string | null): void {
 }
 
 export function planInstallCommandLine(draft: Draft): void {
-  assertSettled(draft.ctx)
+  assertInstalled(draft.ctx)
   const { folder, onPath, rivals, installed, chosen } = survey(draft.ctx)
   if (!chosen) throw new Refusal('error.commandNamesTaken', { paths: rivals.join(', ') })
   const { name, path } = chosen

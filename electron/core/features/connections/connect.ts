@@ -13,7 +13,7 @@ import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runningTool } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
-import { assertSettled, LAUNCHER_NAME } from './launcher.ts'
+import { assertInstalled, LAUNCHER_NAME } from './launcher.ts'
 import { SettingsFile, withoutOurs, type FileRecord } from './settings-file.ts'
 import { wiringOf } from './wiring.ts'
 
@@ -98,7 +98,7 @@ export async function connect(draft: Draft, tool: string): Promise<void> {
 
 export async function planConnect(draft: Draft, { tool }: { tool: string }): Promise<void> {
   requireClient('connection', tool)
-  assertSettled(draft.ctx)
+  assertInstalled(draft.ctx)
   draft.summary = message('op.connect', { tool: runningTool(draft.ctx, tool).name })
   // The first conversation is told the best skills by real use, and its hooks find no backlog to read.
   await refreshUsage(draft.ctx)

@@ -53,7 +53,7 @@ export const batchPath = ({ home }: Paths, path: string): string =>
 /** Where macOS runs an app that has not been moved out of its disk image or download folder. */
 const TEMPORARY_LOCATION = /\/AppTranslocation\/|^\/Volumes\/Skills Manager \d/
 
-export function assertSettled({ programs }: Context): void {
+export function assertInstalled({ programs }: Context): void {
   if (TEMPORARY_LOCATION.test(programs)) throw new Refusal('error.notSettled')
 }
 

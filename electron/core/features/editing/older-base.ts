@@ -14,7 +14,7 @@ import {
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { textOf } from '#core/features/merging/card-list.ts'
+import { snapshotText } from '#core/features/merging/card-list.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
 
 /** One change to the file in its history. */
@@ -111,7 +111,7 @@ function* stepsOf(ctx: Context, skill: SkillRow, path: string): Generator<Step> 
   const textAt = (iteration: number): string | null => {
     const tree = survivingAt(ctx, skill, iteration)
     const entry = path === skill.entry_file ? entryFileIn(tree) : tree.find((each) => each.path === path)
-    return textOf(ctx.snapshots, entry)
+    return snapshotText(ctx.snapshots, entry)
   }
   const iterations = listIterations(ctx, skill.uid).slice(-MOST_ITERATIONS).reverse()
   let after = textAt(iterations[0]?.iteration ?? 0)

@@ -9,7 +9,7 @@ import { byPath } from '#core/foundation/trees/merge.ts'
 
 export const isCardFile = (path: string): boolean => path === CARD_INDEX_PATH || cardAt(path) !== undefined
 
-export function textOf(snapshots: Snapshots, entry: ManifestEntry | undefined): string | null {
+export function snapshotText(snapshots: Snapshots, entry: ManifestEntry | undefined): string | null {
   const bytes = keptBytes(snapshots, entry)
   const text = bytes && editableText(bytes)
   return text && withLineFeeds(text)
@@ -28,7 +28,7 @@ const withIndex = (tree: ManifestEntry[], index: ManifestEntry | undefined): Man
 
 /** The tree as it is compared and merged: of the card index, only what a person wrote. */
 export function withoutCardList(snapshots: Snapshots, tree: ManifestEntry[]): ManifestEntry[] {
-  const text = textOf(snapshots, indexIn(tree))
+  const text = snapshotText(snapshots, indexIn(tree))
   if (text === null) return tree.toSorted(byPath)
   return withIndex(tree, indexOf(snapshots, ownTextOfIndex(text)))
 }
@@ -53,11 +53,11 @@ export function withFreshCardList(
 ): ManifestEntry[] {
   const wasWritten = indexIn(withoutCardList(snapshots, previous))
   const index = indexIn(tree) ?? (wasWritten ? undefined : indexIn(previous))
-  const existing = textOf(snapshots, index)
+  const existing = snapshotText(snapshots, index)
   if (index && existing === null) return tree
   const cards = tree.toSorted(byPath).flatMap((entry) => {
     const card = cardAt(entry.path)
-    const text = card ? textOf(snapshots, entry) : null
+    const text = card ? snapshotText(snapshots, entry) : null
     return (text !== null && cardFrom(entry.path, text)) || []
   })
   return withIndex(tree, indexOf(snapshots, indexText(existing, cards)))

@@ -14,7 +14,7 @@ import { evaluate, revise } from './prompts.ts'
 import { hasMeasuredFault, textOfRound, totalOf, type Step, type Work } from './work.ts'
 
 /** What a run's steps work with in this process. */
-export interface Bench {
+export interface StepContext {
   ctx: Context
   subject: Subject & { skill: SkillRow }
   budget: Budget
@@ -23,7 +23,7 @@ export interface Bench {
 }
 
 /** A step returns what it found. With an `error` among that, it has not finished. */
-type Perform = (bench: Bench, work: Work) => Promise<Partial<Work>>
+type Perform = (bench: StepContext, work: Work) => Promise<Partial<Work>>
 
 const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
   const { rounds, best, passScore } = work

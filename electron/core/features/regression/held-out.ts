@@ -7,7 +7,7 @@ import { chooseModel } from '#core/services/models/choose.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 import { promptKey, readTriggerCases } from '#core/features/testing/trigger/cases.ts'
 import { withField } from '#core/features/testing/trigger/field.ts'
-import { routeAll } from '#core/features/testing/trigger/run.ts'
+import { routeAll } from '#core/features/testing/trigger/run-trigger.ts'
 
 const promptHash = ({ query }: TriggerCase): string => hashOf(promptKey(query))
 /** Half of all hashes sort before this. */

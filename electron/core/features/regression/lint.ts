@@ -2,7 +2,7 @@ import { join, relative } from 'node:path'
 import type { LintFinding } from '#shared/model/testing.ts'
 import { Folders } from '#core/features/lint/folders.ts'
 import { isAboutLoading } from '#core/features/lint/rules.ts'
-import { lintSkill } from '#core/features/lint/run.ts'
+import { lintSkill } from '#core/features/lint/lint-skills.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 
 /** A version's lint errors, at the paths that they would have in the live skill. */

@@ -12,7 +12,7 @@ import { wasNeverLoaded } from '#core/features/testing/common/graded-runs.ts'
 import { newRunFolder } from '#core/features/testing/common/runs.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 import { withField, type Field } from '#core/features/testing/trigger/field.ts'
-import { routeAll } from '#core/features/testing/trigger/run.ts'
+import { routeAll } from '#core/features/testing/trigger/run-trigger.ts'
 import { compareCases, REPEATS, type Compared, type Sample } from './compare.ts'
 import type { Suite } from './suites.ts'
 

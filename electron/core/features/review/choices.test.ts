@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { runOperation } from '#core/kernel/operations/run.ts'
+import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { putProposal } from '#core/features/editing/proposal-rows.ts'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'

@@ -13,7 +13,7 @@ import { changedEntries, isSameTree, type EntryChange } from '#core/foundation/t
 import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { runOperation } from '#core/kernel/operations/run.ts'
+import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import {

@@ -11,7 +11,7 @@ import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { identityOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { risksIn } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
-import { isCardFile, textOf, withoutCardList } from '#core/features/merging/card-list.ts'
+import { isCardFile, snapshotText, withoutCardList } from '#core/features/merging/card-list.ts'
 import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import { isPointer } from '#core/features/sources/unfetched.ts'
@@ -128,7 +128,7 @@ export class Exchange {
 
   #differsInDateAlone(path: string, a: Tree, b: Tree): boolean {
     if (!isEntryName(path)) return false
-    const [one, other] = [a, b].map((tree) => textOf(this.#ctx.snapshots, entryIn(tree, path)))
+    const [one, other] = [a, b].map((tree) => snapshotText(this.#ctx.snapshots, entryIn(tree, path)))
     return !!one && !!other && one !== other && withoutDateComment(one) === withoutDateComment(other)
   }
 

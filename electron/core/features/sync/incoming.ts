@@ -12,7 +12,7 @@ import { allSkills, protectionOf, skillByUid } from '#core/kernel/skills/skills.
 import { lookAtRisks, showArrivals } from '#core/services/risks/look.ts'
 import { risksIn } from '#core/services/risks/scan.ts'
 import { planRemove } from '#core/features/library/trash.ts'
-import { textOf, withCardList } from '#core/features/merging/card-list.ts'
+import { snapshotText, withCardList } from '#core/features/merging/card-list.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import {
   incomingChange,
@@ -52,7 +52,7 @@ function removal(ctx: Context, row: SyncedSkill, skill: SkillRow, settlements: S
   }
   const merge = { ...NO_FILES, current, write }
   if (settlement || !hasLocalEdits(ctx, row, skill)) return merge
-  const mine = textOf(ctx.snapshots, entryFileIn(current))
+  const mine = snapshotText(ctx.snapshots, entryFileIn(current))
   return {
     ...merge,
     conflicts: [{ path: skill.entry_file, mine, theirs: null, merged: null, removedBy: 'theirs' }],

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
-import { applyRowChange, keyOf, type RowChange } from '#core/kernel/journal/row-changes.ts'
+import { applyRowChange, primaryKeyOf, type RowChange } from '#core/kernel/journal/row-changes.ts'
 import { extendTrail } from '#core/kernel/journal/trail.ts'
 import type { Advance } from './round.ts'
 import { waitingOf } from './state.ts'
@@ -39,7 +39,7 @@ export function recordPush(ctx: Context, hasArrived: (commit: string) => boolean
         )
         // A row that was decided on or undone meanwhile keeps its older base, which is always safe to merge from.
         if (!isDeepStrictEqual(row, before)) continue
-        const key = keyOf(table, before)
+        const key = primaryKeyOf(table, before)
         const isRemoved = after === null || ('base' in after && after.base === null)
         changes.push(
           isRemoved

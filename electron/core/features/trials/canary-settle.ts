@@ -14,7 +14,7 @@ import { endCanary } from './canary-end.ts'
 export async function settleCanaries(ctx: Context, { judging = false } = {}): Promise<void> {
   for (const canary of ctx.db.all<CanaryTrial>(`${CANARIES} WHERE state = 'running' AND NOT acted`)) {
     if ((judging ? judge(ctx, canary) : canary.verdict) !== 'worse') continue
-    const { runOperation } = await import('#core/kernel/operations/run.ts')
+    const { runOperation } = await import('#core/kernel/operations/run-operation.ts')
     await runOperation({ ...ctx, author: 'canary' }, {}, (draft) => {
       // Another process may have come first.
       const now = servingCanary(ctx, { uid: canary.skill_uid })

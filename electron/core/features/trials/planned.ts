@@ -1,7 +1,7 @@
 // A trial follows whatever else an operation does, so it looks at things as the draft will leave them.
 import { parseList, type PlacementRow, type Tables } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { keyOf, type Values } from '#core/kernel/journal/row-changes.ts'
+import { primaryKeyOf, type Values } from '#core/kernel/journal/row-changes.ts'
 import { isOurLink, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 
@@ -12,7 +12,7 @@ export function plannedRows<Table extends keyof Tables>(
   where: Partial<Tables[Table]> = {},
 ): Tables[Table][] {
   const wanted = Object.entries(where as Values)
-  const identity = (row: Values): string => JSON.stringify(keyOf(table, row))
+  const identity = (row: Values): string => JSON.stringify(primaryKeyOf(table, row))
   const stored = draft.ctx.db.all<Values>(
     `SELECT * FROM ${table} WHERE ${['1', ...wanted.map(([column]) => `${column} = ?`)].join(' AND ')}`,
     ...wanted.map(([, value]) => value),

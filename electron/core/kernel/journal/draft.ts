@@ -13,7 +13,14 @@ import { clip } from '#core/foundation/disk/text.ts'
 import type { ParsedEntry } from '#core/foundation/skill-text/document.ts'
 import { MAX_SNAPSHOT_FILE_BYTES } from '#core/foundation/trees/tree.ts'
 import { installationsIn } from '#core/foundation/trees/tree.ts'
-import { changesNothing, identityOf, keyOf, type KeyOf, type RowChange, type Values } from './row-changes.ts'
+import {
+  changesNothing,
+  identityOf,
+  primaryKeyOf,
+  type KeyOf,
+  type RowChange,
+  type Values,
+} from './row-changes.ts'
 import type { FileState, Step } from './steps.ts'
 
 export const trashName = (id: string, path: string): string => `${id}-${clip(basename(path), 50)}`
@@ -203,7 +210,7 @@ export class Draft {
   }
 
   put<Table extends keyof Tables>(table: Table, row: Tables[Table]): void {
-    this.changeRow({ kind: 'put', table, key: keyOf(table, row), values: row })
+    this.changeRow({ kind: 'put', table, key: primaryKeyOf(table, row), values: row })
   }
 
   update<Table extends keyof Tables>(table: Table, key: KeyOf<Table>, values: Partial<Tables[Table]>): void {
@@ -212,13 +219,13 @@ export class Draft {
     this.changeRow({
       kind: 'update',
       table,
-      key: keyOf(table, key as Values),
+      key: primaryKeyOf(table, key as Values),
       values: Object.fromEntries(given) as Values,
     })
   }
 
   delete<Table extends keyof Tables>(table: Table, key: KeyOf<Table>): void {
-    this.changeRow({ kind: 'delete', table, key: keyOf(table, key as Values) })
+    this.changeRow({ kind: 'delete', table, key: primaryKeyOf(table, key as Values) })
   }
 
   /** An undo keeps the summary of what it takes back, which alone would say the opposite of what happens. */

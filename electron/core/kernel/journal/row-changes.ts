@@ -47,7 +47,7 @@ export type KeyOf<Table extends keyof Tables> = Pick<
 const pick = (row: Values, columns: readonly string[]): Values =>
   Object.fromEntries(columns.map((column) => [column, row[column] ?? null]))
 
-export const keyOf = (table: keyof Tables, row: Values): Values => pick(row, KEY_COLUMNS[table])
+export const primaryKeyOf = (table: keyof Tables, row: Values): Values => pick(row, KEY_COLUMNS[table])
 
 export const rowAt = <Table extends keyof Tables>(
   table: Table,

@@ -27,12 +27,12 @@ interface TrailEntry {
   afterwards?: RowChange[]
 }
 
-const folderOf = (paths: Paths): string => join(paths.databaseBackups, 'operations')
-const fileOf = (paths: Paths, operation: number): string => join(folderOf(paths), `${operation}.json`)
+const trailFolder = (paths: Paths): string => join(paths.databaseBackups, 'operations')
+const fileOf = (paths: Paths, operation: number): string => join(trailFolder(paths), `${operation}.json`)
 
 /** The numbers of the operations on record, in order. */
 export const listTrail = (paths: Paths): number[] =>
-  listFolder(folderOf(paths))
+  listFolder(trailFolder(paths))
     .flatMap(({ name }) => (/^\d+\.json$/.test(name) ? Number.parseInt(name) : []))
     .sort((a, b) => a - b)
 
@@ -69,7 +69,7 @@ function entryFor(
 export function keepTrail(draft: Draft, operation: number): void {
   const { paths } = draft.ctx
   try {
-    mkdirSync(folderOf(paths), { recursive: true })
+    mkdirSync(trailFolder(paths), { recursive: true })
     writeFileSync(fileOf(paths, operation), JSON.stringify(entryFor(draft, operation)))
   } catch {
     // The operation has happened, and must not be reported as failed for want of a spare record.

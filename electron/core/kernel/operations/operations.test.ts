@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { CARD, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
-import { runOperation } from './run.ts'
+import { runOperation } from './run-operation.ts'
 
 test('the log says who, when and why, and undo walks back through it', async () => {
   const { home, act, call, addSkills, link } = startCore(new Home(), { USER: 'sam' })

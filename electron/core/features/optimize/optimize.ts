@@ -30,7 +30,7 @@ import { ANSWER_TOKENS } from '#core/features/testing/trigger/router.ts'
 import { advance } from './advance.ts'
 import { assertMendable, loadErrorsOf } from './candidate.ts'
 import { reportMarkdown } from './report.ts'
-import { STEPS, type Bench } from './steps.ts'
+import { STEPS, type StepContext } from './steps.ts'
 import { assertIdle, insertWork, requireWork, runOf, saveWork, stageOf } from './store.ts'
 import type { Work } from './work.ts'
 
@@ -47,7 +47,7 @@ class WatchedBudget extends Budget {
   }
 }
 
-type Setting = Bench & { budget: WatchedBudget; base: string }
+type Setting = StepContext & { budget: WatchedBudget; base: string }
 
 async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setting> {
   const row = assertPresent(requireManaged(ctx, options.id))
