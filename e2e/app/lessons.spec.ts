@@ -138,7 +138,7 @@ test('a model drafts only after its cost is shown, and an edited draft outlasts 
   model,
 }) => {
   const drafted = { title: 'Pin the base image', problem: 'The image changed overnight.' }
-  const answers = [{ status: 400, text: 'No such model' }, { groups: [{ notes: [1], card: drafted }] }]
+  const answers = [{ status: 404, text: 'No such model' }, { groups: [{ notes: [1], card: drafted }] }]
   const { env, requests } = await model(() => answers.shift())
   await app.elsewhere((call) => call('settings.update', { testModel: 'claude-haiku-4-5' }))
   await app.startWith({ deploy: METHOD }, env)
