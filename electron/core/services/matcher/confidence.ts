@@ -8,8 +8,8 @@ export interface Evidence {
   queryWeight: number
 }
 
-// Fitted by logistic regression, with LEAD held fixed. docs/developers/measurements.md names the data. A change to the scores
-// needs a new fit; the benchmark's reliability table shows when.
+// Fitted by logistic regression, with LEAD held fixed. docs/developers/measurements.md names the data.
+// A change to the scores needs a new fit; the benchmark's reliability table shows when.
 const FIT = { base: -2.42, score: 4.65, summaryScore: 1.39, queryWeight: -2.83 }
 
 /** Skills that tie share about 0.55: enough to be listed, and too little to be suggested unasked. */
