@@ -8,7 +8,7 @@ import type { Home } from '#support/home.ts'
 import { sandboxArguments } from '../../bin/runtime.cjs'
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
-export const APP = here('../../..')
+export const APP = here('../..')
 export const EMPTY_WINDOW = here('empty-window.cjs')
 
 const PAINT_WAIT_MS = 60_000
