@@ -6,7 +6,10 @@ const WORTH_COLLECTING_BYTES = 4e6
 
 const heapSize = (): number => getHeapStatistics().total_physical_size
 
-/** A pass over 10,000 skills leaves 100 MB or more of garbage, which V8 would keep for as long as the app is open. */
+/**
+ * V8 keeps the garbage of a pass over the library for as long as the app is open. In the benchmark with 10,000
+ * skills, collecting it takes the app from 872 MB to 736 MB.
+ */
 export function releaseMemoryWhen(isIdle: () => boolean, alsoRelease?: () => void): void {
   let settled = heapSize()
   setInterval(() => {
