@@ -8,13 +8,9 @@ import { migrations } from '#core/foundation/db/migrations/index.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { hasRunnables } from '#core/kernel/manifests/stored.ts'
-import { recordHookUse } from '#core/services/usage/live.ts'
+import { mayHoldUse } from '#core/services/usage/hook-events.ts'
+import type { UseStore } from '#core/services/usage/live.ts'
 import type { Attempt } from '#core/features/agents/attempts.ts'
-import { Audience } from '#core/features/agents/audience.ts'
-import { rememberContextWindow } from '#core/features/agents/client-settings.ts'
-import { objectionAmong } from '#core/features/agents/guard.ts'
-import { suggestionsFor } from '#core/features/agents/suggest.ts'
-import { topList } from '#core/features/agents/top.ts'
 import { scanIfDue } from '#core/features/connections/scan-clock.ts'
 import { folderOf, senderOf } from './events.ts'
 
@@ -29,6 +25,7 @@ export interface HookCall {
   programs: string
 }
 
+/** Each moment loads only its own code. */
 async function replyTo(
   { event, moment, payload, attempts, programs }: HookCall,
   ctx: LightContext,
@@ -37,23 +34,30 @@ async function replyTo(
   const { tell, deny } = findClient(tool)?.hooks ?? USUAL_HOOKS
   const telling = (context: string): object | undefined =>
     context ? tell(context, event, moment) : undefined
+  const audienceOf = async () =>
+    new (await import('#core/features/agents/audience.ts')).Audience(ctx, tool, folderOf(payload))
   switch (moment) {
-    case 'start':
+    case 'start': {
+      const { topList } = await import('#core/features/agents/top.ts')
       await scanIfDue(ctx, programs)
-      return telling(topList(new Audience(ctx, tool, folderOf(payload))).text)
+      return telling(topList(await audienceOf()).text)
+    }
     case 'prompt': {
-      const [audience, prompt] = [new Audience(ctx, tool, folderOf(payload)), text(payload.prompt) ?? '']
+      const { suggestionsFor } = await import('#core/features/agents/suggest.ts')
+      const [audience, prompt] = [await audienceOf(), text(payload.prompt) ?? '']
       const suggestions = suggestionsFor(audience, prompt)
       if (!hasRunnables(ctx)) return telling(suggestions)
       const { answerPrompt } = await import('#core/features/runnable/routing/prompt.ts')
       return telling(await answerPrompt(audience, prompt, suggestions))
     }
     case 'beforeTool': {
+      const { objectionAmong } = await import('#core/features/agents/guard.ts')
       const objection = objectionAmong(ctx, attempts)
       return objection === undefined ? undefined : deny(objection)
     }
     case 'stop': {
       const { readNewUses } = await import('#core/features/agents/catch-up.ts')
+      const { rememberContextWindow } = await import('#core/features/agents/context-window.ts')
       rememberContextWindow(ctx, tool, payload)
       await readNewUses(ctx, programs).finally(() => scanIfDue(ctx, programs))
       return undefined
@@ -80,13 +84,18 @@ async function openLibrary({ paths, programs }: HookCall): Promise<LightContext 
   return schemaVersion(db) === migrations.length ? ctx : undefined
 }
 
+async function recordUse(ctx: UseStore, tool: string, payload: Fields): Promise<void> {
+  if (mayHoldUse(tool, payload))
+    (await import('#core/services/usage/live.ts')).recordHookUse(ctx, tool, payload)
+}
+
 export async function answer(call: HookCall): Promise<void> {
   const { registeredFor, payload, paths } = call
   const tool = senderOf(payload, registeredFor)
   const ctx = await openLibrary(call)
   if (!ctx) {
     // The library is being created or migrated, or soon will be.
-    if (existsSync(paths.database)) recordHookUse({ paths, now: Date.now }, tool, payload)
+    if (existsSync(paths.database)) await recordUse({ paths, now: Date.now }, tool, payload)
     return
   }
   // A client that runs another's hooks may have its own as well, which then do the work.
@@ -95,5 +104,5 @@ export async function answer(call: HookCall): Promise<void> {
   // The reply goes first, so that a database too busy to write to cannot cost the agent its answer.
   const reply = await replyTo(call, ctx, tool).catch(ignoreBusy)
   if (reply) writeSync(1, JSON.stringify(reply))
-  recordHookUse(ctx, tool, payload)
+  await recordUse(ctx, tool, payload)
 }

@@ -4,7 +4,7 @@ import { readFileSync, writeSync } from 'node:fs'
 import { homeOf, pathsAt } from '#core/foundation/disk/paths.ts'
 import { parseFields, text } from '#core/foundation/transcripts/json.ts'
 import { mayHoldUse } from '#core/services/usage/hook-events.ts'
-import { mayConcernSkill } from '#core/features/agents/guard.ts'
+import { mayConcernSkill } from '#core/features/agents/concerns-skill.ts'
 import { attemptsOf, momentOf } from './events.ts'
 
 async function main(): Promise<void> {

@@ -3,9 +3,9 @@ import { parse as parseToml } from 'smol-toml'
 import type { Listing, SettingsReader, Switches } from '#core/foundation/clients/common/client.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
-import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
+import { readMeta } from '#core/foundation/db/database.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
-import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
+import { fields } from '#core/foundation/transcripts/json.ts'
 
 const fileText = (file: string): string => new TextDecoder().decode(bytesIfAny(file))
 
@@ -18,14 +18,6 @@ const READER: SettingsReader = {
 /** What the tool's own settings say of each skill, in these folders. */
 export const switchesOf = (ctx: LightContext, tool: string | undefined, folders: string[]): Switches =>
   findClient(tool)?.switches?.(ctx, folders, READER) ?? (() => undefined)
-
-/** Only later hooks are told the context window, so the last one seen stands for the next conversation. */
-export function rememberContextWindow({ db }: LightContext, tool: string, payload: Fields): void {
-  const window = findClient(tool)?.listing?.contextWindow
-  const size = window?.in(payload)
-  if (window && typeof size === 'number' && readMeta(db, window.key) !== String(size))
-    writeMeta(db, window.key, String(size))
-}
 
 /** The characters that the client has for listing skills with their descriptions. */
 export function listingRoom(ctx: LightContext, listing: Listing, folders: string[]): number {

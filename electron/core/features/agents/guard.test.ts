@@ -2,7 +2,8 @@ import { beforeAll, expect, test } from 'vitest'
 import { openCore } from '#core/index.ts'
 import { Home } from '#support/home.ts'
 import { attemptsInPatch, attemptsInScript, writesOf } from './attempts.ts'
-import { mayConcernSkill, objectionAmong } from './guard.ts'
+import { mayConcernSkill } from './concerns-skill.ts'
+import { objectionAmong } from './guard.ts'
 
 const home = new Home()
 const { call, context, close } = openCore({ env: home.env, via: 'cli', programs: '' })

@@ -1,36 +1,14 @@
-import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { isInside, realPath } from '#core/foundation/disk/locate.ts'
-import type { Paths } from '#core/foundation/disk/paths.ts'
+import { realPath } from '#core/foundation/disk/locate.ts'
 import { candidateFolder, runningTrials } from '#core/services/candidates/running.ts'
 import type { Attempt } from './attempts.ts'
+import { foldersOfEntry, holdsLibrary } from './concerns-skill.ts'
 
 type Protected = Pick<SkillRow, 'id' | 'path'>
 
 const PROTECTED = "SELECT id, path FROM sm_skills WHERE kind IN ('library', 'linked') AND NOT mutable"
-
-/** The folders whose SKILL.md a write to `path` would change, through any link. */
-function foldersOfEntry(path: string): string[] {
-  const real = realPath(path)
-  const named = [real, join(realPath(dirname(path)), basename(path))].filter((each) =>
-    /^skill\.md$/i.test(basename(each)),
-  )
-  // SKILL.md may itself be a link to the file that is being written.
-  const linksToIt = /\.md$/i.test(real) && realPath(join(dirname(real), 'SKILL.md')) === real
-  return [...named, ...(linksToIt ? [real] : [])].map((each) => dirname(each))
-}
-
-const holdsLibrary = (paths: Paths, real: string): boolean =>
-  isInside(real, paths.root) && isInside(paths.skills, real)
-
-/** A look at the disk alone, so that most tool calls never open the database. */
-export function mayConcernSkill(paths: Paths, attempt: Attempt): boolean {
-  if (attempt.kind === 'approve') return true
-  if (attempt.kind === 'write') return foldersOfEntry(attempt.path).length > 0
-  return existsSync(join(attempt.path, 'SKILL.md')) || holdsLibrary(paths, realPath(attempt.path))
-}
 
 /** The protected skill that lives in this real folder, or whose tracked copy or candidate it is. */
 function protectedAt(ctx: LightContext, folder: string): Protected | undefined {

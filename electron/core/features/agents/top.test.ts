@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { LIBRARY, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
-import { rememberContextWindow } from './client-settings.ts'
+import { rememberContextWindow } from './context-window.ts'
 
 const idsOf = ({ skills }) => skills.map(({ id }) => id)
 

@@ -1,9 +1,9 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { Refusal } from '#shared/errors.ts'
 import { describe, message, type Message } from '#shared/messages.ts'
 import type { Caller, ErrorType, Manifest, RunResult, Values } from '#shared/model/runnable.ts'
 import { isAgentShell } from '#core/foundation/clients/caller.ts'
 import { errorCode, isFolder } from '#core/foundation/disk/locate.ts'
+import { withoutOwnSecrets } from '#core/foundation/secrets/call-log.ts'
 import { dataFolderOf, writingFolderOf } from '#core/kernel/manifests/data-folder.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
@@ -12,7 +12,6 @@ import { fillReply, withoutTrace, handlerMessageIn } from './execution/answer.ts
 import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
 import { trustedCode, trustOf } from './trust/check.ts'
-import { withoutOwnSecrets } from '#core/foundation/secrets/call-log.ts'
 
 interface Request {
   id: string

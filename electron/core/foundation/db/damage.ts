@@ -1,4 +1,3 @@
-// Hooks load this, so it must stay light.
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorCode, isWritable } from '#core/foundation/disk/locate.ts'

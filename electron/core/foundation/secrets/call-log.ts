@@ -1,4 +1,3 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { leavesOf } from '#shared/json.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '#core/foundation/context/context.ts'

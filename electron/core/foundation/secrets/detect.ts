@@ -1,4 +1,3 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { assignedIn, mentionedIn } from './assignments.ts'
 import { groupedIn, tabledIn } from './groups.ts'
 import type { Match } from './match.ts'

@@ -1,4 +1,3 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { join } from 'node:path'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { peekFolder } from '#core/foundation/disk/locate.ts'

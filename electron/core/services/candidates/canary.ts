@@ -1,4 +1,4 @@
-// Which version answers a call. Hooks load this, so it and all that it imports must stay light.
+// Which version answers a call.
 import { join } from 'node:path'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
 import {
@@ -11,10 +11,10 @@ import { chanceOfErrors, type Count } from '#core/foundation/base/statistics.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import type { CanaryRow, Flag, TrialRow } from '#core/foundation/db/rows.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import type { StoredRunnable } from '#core/kernel/manifests/stored.ts'
 import { compare, type Outcome } from './compare.ts'
-import type { Draft } from '#core/kernel/journal/draft.ts'
 
 /** The calls that say something about the code, as SQL. */
 export const RAN = "status IN ('success', 'failed')"

@@ -1,5 +1,6 @@
 import { sep } from 'node:path'
-import { callEvents, isShell, resultEvents, skillName } from '#core/foundation/clients/common/tool-calls.ts'
+import { skillName } from '#core/foundation/clients/common/hooks.ts'
+import { callEvents, isShell, resultEvents } from '#core/foundation/clients/common/tool-calls.ts'
 import type { Call } from '#core/foundation/clients/common/transcripts.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'

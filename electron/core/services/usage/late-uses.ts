@@ -1,5 +1,4 @@
 // A hook cannot wait for a database that is busy or due for migration, so it leaves its events in a file.
-// It loads this module, which must stay quick to load.
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'

@@ -21,12 +21,11 @@ function folderOf(tool: string, payload: Fields, home: string, name: string): st
     .find((folder) => existsSync(join(folder, 'SKILL.md')))
 }
 
+/** Without a database, uses are left in a file for the next scan. */
+export type UseStore = Pick<Context, 'paths' | 'now'> & { db?: Context['db'] }
+
 /** Stores what a hook's input says about skills, under the ids and turns that the transcript will give. */
-export function recordHookUse(
-  { db, ...ctx }: Pick<Context, 'paths' | 'now'> & { db?: Context['db'] },
-  tool: string,
-  payload: Fields,
-): void {
+export function recordHookUse({ db, ...ctx }: UseStore, tool: string, payload: Fields): void {
   const { home } = ctx.paths
   const events = hookEvents(tool, payload, home, ctx.now()).flatMap((event): UsageEvent[] => {
     const { kind, name, status } = event

@@ -1,4 +1,4 @@
-// What a handler printed, as a result and as words. Hooks load this, so it must stay light.
+// What a handler printed, as a result and as words.
 import { causeOf } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import type { Manifest, Values } from '#shared/model/runnable.ts'

@@ -1,4 +1,3 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -10,12 +9,12 @@ import { errorCode } from '#core/foundation/disk/locate.ts'
 import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { supervise, type ProcessResult } from '#core/foundation/processes/supervise.ts'
+import { withoutOwnSecrets, withoutValues } from '#core/foundation/secrets/call-log.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
 import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, handlerMessageIn } from './answer.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
 import { isPlainFailure, objectionIn } from './status.ts'
 import { copySkillInto, launchOf, pick, removeScratch, stampsIn, removeUnchangedCopies } from './workplace.ts'
-import { withoutOwnSecrets, withoutValues } from '#core/foundation/secrets/call-log.ts'
 
 export const RETRY_WAITS_MS = [200, 800, 2400]
 /** `EX_TEMPFAIL` of sysexits.h. */

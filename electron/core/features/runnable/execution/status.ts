@@ -1,4 +1,4 @@
-// Whether a handler's answer is a success. Hooks load this, so it must stay light.
+// Whether a handler's answer is a success.
 import type { Manifest, Values } from '#shared/model/runnable.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
 

@@ -1,4 +1,3 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { WINDOWS } from '#core/foundation/base/platform.ts'

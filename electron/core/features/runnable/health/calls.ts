@@ -1,4 +1,4 @@
-// The call log, and the writes that wait for a person. Hooks load this, so it must stay light.
+// The call log, and the writes that wait for a person.
 import type { MessageCode } from '#shared/messages.ts'
 import type { Call, Values } from '#shared/model/runnable.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'

@@ -1,4 +1,3 @@
-// The prompt hook loads this, so it and all that it imports must stay light.
 import { Refusal } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
 import type { RouteCandidate, RunResult } from '#shared/model/runnable.ts'

@@ -1,4 +1,3 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { resolve } from 'node:path'
 import type { Manifest, Runnable } from '#shared/model/runnable.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'

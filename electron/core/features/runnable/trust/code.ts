@@ -1,14 +1,13 @@
-// Hooks load this, so it and all that it imports must stay light.
 import { realpathSync, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
+import type { Database } from '#core/foundation/db/database.ts'
 import { hashFile, sha256 } from '#core/foundation/disk/hash-file.ts'
 import { isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { isFolder } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
-import type { Database } from '#core/foundation/db/database.ts'
-import { isFolder } from '#core/foundation/disk/locate.ts'
 
 const MOST_FILES = 200_000
 /** A file can change again within one tick of a coarse file system's clock, and keep its stamp. */

@@ -1,5 +1,4 @@
-import { USUAL_HOOKS, type Hooks } from '../common/hooks.ts'
-import { skillName } from '../common/tool-calls.ts'
+import { USUAL_HOOKS, type Hooks, skillName } from '../common/hooks.ts'
 
 export const hooks: Hooks = {
   ...USUAL_HOOKS,

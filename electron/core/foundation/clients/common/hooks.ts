@@ -1,4 +1,4 @@
-import type { Fields } from '#core/foundation/transcripts/json.ts'
+import { type Fields, text } from '#core/foundation/transcripts/json.ts'
 
 /** The moments of a conversation that we act on. */
 export type HookMoment = 'start' | 'prompt' | 'beforeTool' | 'use' | 'stop'
@@ -41,3 +41,8 @@ export const USUAL_HOOKS = {
     hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason },
   }),
 } satisfies Partial<Hooks>
+
+const SKILL_NAME = /^\/?([^\r\n]{1,128})$/
+
+export const skillName = (given: unknown): string | undefined =>
+  SKILL_NAME.exec(text(given)?.trim() ?? '')?.[1]

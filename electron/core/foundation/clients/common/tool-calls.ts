@@ -3,16 +3,13 @@ import { shellAccess } from '#core/foundation/shell/access.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { text } from '#core/foundation/transcripts/json.ts'
 import { accessEvents, complainsAbout, fileAccess } from '#core/foundation/transcripts/skill-files.ts'
+import { skillName } from './hooks.ts'
 import { mcpLoadEvents } from './mcp-load.ts'
 import type { Call } from './transcripts.ts'
 
-const SKILL_NAME = /^\/?([^\r\n]{1,128})$/
 const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write'])
 
 export const isShell = (tool: string): boolean => tool === 'Bash' || tool === 'PowerShell'
-
-export const skillName = (given: unknown): string | undefined =>
-  SKILL_NAME.exec(text(given)?.trim() ?? '')?.[1]
 
 export function callEvents(call: Call, moment: Moment, home: string): UsageEvent[] {
   const { id, tool, input } = call

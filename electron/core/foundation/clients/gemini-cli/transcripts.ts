@@ -20,8 +20,8 @@ import {
   fileAccess,
 } from '#core/foundation/transcripts/skill-files.ts'
 import { CHUNK_BYTES, fileAt, OpenTranscript } from '#core/foundation/transcripts/transcript-files.ts'
+import { skillName } from '../common/hooks.ts'
 import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
-import { skillName } from '../common/tool-calls.ts'
 import {
   noteRecord,
   SKILL_FILE_NEEDLES,
