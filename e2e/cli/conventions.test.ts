@@ -141,28 +141,30 @@ test('a revision saved by Notepad or PowerShell reads like a clean one', () => {
   }
 })
 
+async function onTerminal(home: Home, command: string, answers: Record<string, string>) {
+  // util-linux's `script` gives the command a terminal.
+  const env = cliEnvironment(home, { NODE: process.execPath, BIN })
+  const child = spawn('script', ['-qec', `"$NODE" "$BIN" ${command}`, '/dev/null'], {
+    cwd: home.root,
+    env,
+  })
+  let screen = ''
+  child.stdout.on('data', (chunk) => {
+    screen += chunk
+    for (const [question, answer] of Object.entries(answers)) {
+      if (screen.includes(question) && delete answers[question]) child.stdin.write(`${answer}\n`)
+    }
+  })
+  const [code] = await once(child, 'close')
+  return { code, screen }
+}
+
 test.skipIf(process.platform !== 'linux')(
   'on a terminal it shows the diff, asks, and takes the reason',
   async () => {
     const { home, json } = startWithSkill()
     home.write('draft.md', skillText('foo', 'Better steps.'))
-    const converse = async (answers: Record<string, string>) => {
-      // util-linux's `script` gives the command a terminal.
-      const env = cliEnvironment(home, { NODE: process.execPath, BIN })
-      const child = spawn('script', ['-qec', '"$NODE" "$BIN" revise foo --file draft.md', '/dev/null'], {
-        cwd: home.root,
-        env,
-      })
-      let screen = ''
-      child.stdout.on('data', (chunk) => {
-        screen += chunk
-        for (const [question, answer] of Object.entries(answers)) {
-          if (screen.includes(question) && delete answers[question]) child.stdin.write(`${answer}\n`)
-        }
-      })
-      const [code] = await once(child, 'close')
-      return { code, screen }
-    }
+    const converse = (answers) => onTerminal(home, 'revise foo --file draft.md', answers)
 
     expect(await converse({ '[y/N]': 'n' })).toMatchObject({
       code: 1,
@@ -171,5 +173,24 @@ test.skipIf(process.platform !== 'linux')(
     expect(json('history', 'foo')).toHaveLength(1)
     expect(await converse({ '[y/N]': 'y', 'Reason:': 'Clearer' })).toMatchObject({ code: 0 })
     expect(json('history', 'foo').at(-1).reason).toBe('Clearer')
+  },
+)
+
+test.skipIf(process.platform !== 'linux')(
+  'undo names the step that depends on it, and offers to undo both',
+  async () => {
+    const { home, ok, run, json } = startWithSkill()
+    ok('rate', 'foo', 'good')
+    expect(ok('log')).toContain('Operation 2 depends on it: Rate foo good')
+    expect(run('undo', '1', '--yes')).toMatchObject({
+      code: 1,
+      err: expect.stringContaining('undo 1 --with-later'),
+    })
+    expect(await onTerminal(home, 'undo 1', { 'together with 2?': 'n' })).toMatchObject({ code: 1 })
+    expect(json('list')).toHaveLength(1)
+    expect(await onTerminal(home, 'undo 1', { 'together with 2?': 'y', 'Go ahead?': 'y' })).toMatchObject({
+      code: 0,
+    })
+    expect(json('list')).toEqual([])
   },
 )

@@ -55,7 +55,7 @@ async function conclude(send: SendChange, first: ChangeResult, options: PlanOpti
         // An undo cannot itself be undone.
         operation === null || plan.summary.code === 'op.undo'
           ? undefined
-          : { label: t('common.undo'), run: () => runChange('log.undo', { operation }) },
+          : { label: t('common.undo'), run: () => runChange('log.undo', { operation, withLater: true }) },
     })
   await reportFailures(plan.failures)
   return plan

@@ -91,7 +91,7 @@ export interface LogEntry {
   canUndo: boolean
   /** Why an operation that is in effect cannot be undone alone. */
   whyNot: Message | null
-  /** The newest operation that depends on it. They can be undone together. */
+  /** An operation that depends on it. They can be undone together. */
   blockedBy: number | null
   changeCount: number
 }

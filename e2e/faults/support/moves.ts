@@ -79,7 +79,10 @@ export async function commandsFor({ home, call, waiting }, pick, mark: string, u
     'trials.start': { proposal, projects: [project] },
     ...(onTrial && { 'trials.promote': { id: onTrial }, 'trials.withdraw': { id: onTrial } }),
     'sync.run': { remote: urls.team, share: { all: true } },
-    'log.undo': { operation: pick([undefined, pick(await call('log.list', { limit: 6 }))?.id]) },
+    'log.undo': {
+      operation: pick(await call('log.list', { limit: pick([1, 6, 30]) }))?.id,
+      withLater: pick([true, true, false]),
+    },
   }
   const rarely = {
     'skills.remove': { ids: [id] },

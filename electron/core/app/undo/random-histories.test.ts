@@ -119,36 +119,51 @@ async function play(steps: Step[]) {
   return { core, done, state }
 }
 
-test.each(Array.from({ length: 30 }, (_, seed) => seed + 1))(
+type Played = Awaited<ReturnType<typeof play>>
+
+/** Undoes one step, with those that depend on it, and checks the result. Returns the steps that are left. */
+async function undoAndCheck({ core, done }: Played, history: Step[], step: Step, current: Played['done']) {
+  const numberOf = (each: Step): number => done.get(each).operation
+  const operation = numberOf(step)
+  const story = history
+    .map((each) => `${each === step ? '>' : ' '} ${numberOf(each)} ${each.label}`)
+    .join('\n')
+  let left = history.filter((each) => each !== step)
+  let expected = await play(left)
+  const entry = (await core.call('log.list', {})).find(({ id }) => id === operation)
+  const failure = await core.act('log.undo', { operation }).then(() => undefined, toFailure)
+  expect(entry?.blockedBy, story).toBe(failure?.said.params.later ?? null)
+
+  if (failure) {
+    // The named step overwrote something, or does something else when the step has not happened.
+    const later = history.find((each) => numberOf(each) === entry?.blockedBy)
+    const changes = current.get(later).changes
+    const overwrote = changes.some((fact) => current.get(step).changes.includes(fact))
+    const differs = String(expected.done.get(later)?.changes) !== String(changes)
+    expect(overwrote || differs, `${numberOf(later)}\n${story}`).toBe(true)
+
+    await core.act('log.undo', { operation, withLater: true })
+    const dependents = failure.details?.kind === 'dependents' ? failure.details.operations : []
+    left = left.filter((each) => !dependents.includes(numberOf(each)))
+    expected = await play(left)
+  }
+  expect(await stateOf(core), story).toEqual(expected.state)
+  return { left, current: expected.done }
+}
+
+/** The last three each found a fault in a longer run. */
+const SEEDS = [...Array.from({ length: 20 }, (_, index) => index + 1), 37, 72, 305]
+
+test.each(SEEDS)(
   'undoing a random step gives the history without it, or names a step that depends on it: seed %i',
   async (seed) => {
     const random = seeded(seed * 7919)
     const pick = (items) => items[Math.floor(random() * items.length)]
-    const { core, done } = await play(Array.from({ length: 20 }, (_, serial) => randomStep(pick, serial)))
-    const history = [...done.keys()]
-    const step: Step = pick(history.slice(0, -1))
-    const { operation, changes } = done.get(step)
-    const story = history
-      .map((each) => `${each === step ? '>' : ' '} ${done.get(each).operation} ${each.label}`)
-      .join('\n')
-    const without = await play(history.filter((each) => each !== step))
-    const entry = (await core.call('log.list', {})).find(({ id }) => id === operation)
-
-    const failure = await core.act('log.undo', { operation }).then(() => undefined, toFailure)
-    expect(entry?.blockedBy, story).toBe(failure?.said.params.later ?? null)
-    if (!failure) return expect(await stateOf(core), story).toEqual(without.state)
-
-    // The named step overwrote something, or does something else when the step has not happened.
-    expect(failure.said.code, story).toBe('error.undoLaterFirst')
-    const later = history.find((each) => done.get(each).operation === failure.said.params.later)
-    const laterChanges = done.get(later).changes
-    const overwrote = laterChanges.some((fact) => changes.includes(fact))
-    const differs = String(without.done.get(later)?.changes) !== String(laterChanges)
-    expect(overwrote || differs, `${later.label}\n${story}`).toBe(true)
-
-    const undone = [operation, ...(failure.details?.kind === 'dependents' ? failure.details.operations : [])]
-    await core.act('log.undo', { operation, withLater: true })
-    const rest = await play(history.filter((each) => !undone.includes(done.get(each).operation)))
-    expect(await stateOf(core), `${undone.join()}\n${story}`).toEqual(rest.state)
+    const played = await play(Array.from({ length: 20 }, (_, serial) => randomStep(pick, serial)))
+    const history = [...played.done.keys()]
+    const { left, current } = await undoAndCheck(played, history, pick(history.slice(0, -1)), played.done)
+    // A second undo starts from files and rows that the first one merged.
+    const second = pick(left.filter((each) => current.has(each)))
+    if (second) await undoAndCheck(played, left, second, current)
   },
 )

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText } from '#core/foundation/disk/text.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
@@ -64,12 +65,18 @@ function rebuildExclude(reversal: Reversal, step: Write, undone: Effects[]): voi
 }
 
 /** A merged SKILL.md is new text. It counts as approved only if the text that it was merged into did. */
-function approveMerged({ draft, disk, merged }: Reversal): void {
+function approveMerged({ draft, disk, rows, merged }: Reversal, undone: Effects[]): void {
+  const skillChanges = undone.flatMap((effects) => effectsOn(effects, 'sm_skills'))
   for (const uid of merged.size > 0 ? draft.touched : []) {
-    const skill = skillByUid(draft.ctx, uid)
+    // A skill that this undo brings back from the trash has no row yet.
+    const removal = skillChanges.find(({ key, after }) => key.uid === uid && !after)
+    const skill = skillByUid(draft.ctx, uid) ?? (removal?.before as SkillRow | undefined)
     const path = skill && realPath(entryPathOf(skill))
-    if (!path || !merged.has(path)) continue
-    if (protectionOf(skill) === 'changed') throw changedSince(path)
+    if (!path || !merged.has(path) || !rows.get(rowAt('sm_skills', { uid }))) continue
+    const wasApproved = draft.steps.some(
+      (step) => step.kind === 'write' && step.path === path && step.before?.hash === skill.approved_hash,
+    )
+    if (!skill.mutable && !wasApproved) throw changedSince(path)
     const hash = disk.fileAt(path)?.hash
     if (hash) approveEntry(draft, skill, hash)
   }
@@ -126,7 +133,7 @@ export const undoRules = (ctx: Context): UndoRules => ({
       if (isCardIndex(step.path)) rebuildCardIndex(reversal, step)
       else rebuildExclude(reversal, step, undone)
     }
-    approveMerged(reversal)
+    approveMerged(reversal, undone)
     if (!reversal.draft.restoresExactly) {
       assertNoLinkIsStranded(reversal)
       refreshRestoredCopies(reversal)

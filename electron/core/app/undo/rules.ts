@@ -52,13 +52,14 @@ function addSkills(footprint: Footprint, effects: Effects): void {
   const skills = effectsOn(effects, 'sm_skills')
   claim(footprint, skills, ({ id }) => `skill id ${nameKey(id)}`)
   claim(footprint, skills, ({ path }) => `skill folder ${path}`)
-  for (const uid of effects.touched) {
+  const touched = new Set(effects.touched)
+  for (const uid of touched) {
     needManaged(needs, uid)
     footprint.undoNeeds.add(rowFact(skillAt(uid)))
   }
   // A revision builds on the text that was approved before it.
   for (const row of skills)
-    if (effects.touched.includes(String(row.key.uid))) footprint.keeps(rowFact(row, 'approved_hash'))
+    if (touched.has(String(row.key.uid))) footprint.keeps(rowFact(row, 'approved_hash'))
 
   for (const { table, after } of effects.rows) {
     if (after?.skill_uid) needs.add(rowFact(skillAt(String(after.skill_uid))))
@@ -167,6 +168,13 @@ class Targets {
       const linked = (uid: string): string => `skill ${uid} in ${this.#dirOf(target)}`
       for (const uid of switched.union(changedItems(before.applied, after.applied))) writes.add(linked(uid))
       for (const uid of switched) needManaged(needs, uid)
+      // Undoing this would link a skill again on a preset's account, which a later apply may have ended.
+      const unlinkedMember = `preset member unlinked from ${rowFact(target)}`
+      const fromPresets = new Set(parseList(before.applied)).difference(
+        new Set(parseList(before.switched_on)),
+      )
+      if (switched.size > 0 && !fromPresets.isSubsetOf(new Set(parseList(after.applied))))
+        footprint.writesPartOf.add(unlinkedMember)
 
       footprint.keeps(rowFact(rowAt('sm_tools', { id: after.tool })))
       footprint.keeps(rowFact(target, 'mode'))
@@ -179,10 +187,10 @@ class Targets {
       for (const uid of parseList(after.presets))
         for (const column of [[], ['members'], ['top']] as const) needs.add(rowFact(presetAt(uid), ...column))
       if (code === 'op.switchReset') continue
-      needs.add(rowFact(target, 'switched_off'))
+      needs.add(unlinkedMember)
       const presets = parseList(after.presets).flatMap((uid) => rowsBefore.get(presetAt(uid)) ?? [])
       if (!target.after || presets.some(({ top }) => top !== null))
-        needs.add(rowFact(target, 'applied')).add(rowFact(target, 'switched_on'))
+        for (const column of ['applied', 'switched_on', 'switched_off']) needs.add(rowFact(target, column))
       for (const uid of presets.flatMap(({ members }) => parseList(members)))
         needs.add(linked(uid)).add(rowFact(skillAt(uid)))
     }

@@ -26,19 +26,20 @@ export class Dependencies {
     for (const edit of edits) append(this.#edits, edit.path, { operation, edit })
   }
 
-  /** The operations after `id` that depend on it directly, newest first. */
+  /** The operations after `id` that depend on it directly: those that overwrote it, then those that used it. */
   dependentsOf(id: number, { writes, writesPartOf, undoNeeds, edits }: Footprint): OperationRow[] {
-    const dependents = new Set(edits.flatMap((edit) => this.#overwritersOf(id, edit)))
+    const writers = new Set(edits.flatMap((edit) => this.#overwritersOf(id, edit)))
+    const readers = new Set<OperationRow>()
     for (const facts of [writes, writesPartOf, undoNeeds]) {
       for (const fact of facts) {
         // Whatever comes after the next write depends on that write instead.
         const writer = this.#writers.get(fact)?.findLast((each) => each.id > id)
-        if (writer) dependents.add(writer)
+        if (writer) writers.add(writer)
         for (const reader of (facts !== undoNeeds && this.#readers.get(fact)) || [])
-          if (reader.id > id && reader.id <= (writer?.id ?? Infinity)) dependents.add(reader)
+          if (reader.id > id && reader.id <= (writer?.id ?? Infinity)) readers.add(reader)
       }
     }
-    return [...dependents].sort((a, b) => b.id - a.id)
+    return [writers, readers].flatMap((operations) => [...operations].sort((a, b) => b.id - a.id))
   }
 
   /** The later edits before which `edit` could be taken out of the file, and after which it cannot. */

@@ -13,7 +13,7 @@ export const isInEffect = (row: OperationRow): boolean => row.state === 'done' &
 
 export const summaryOf = (row: OperationRow): Message => JSON.parse(row.summary) as Message
 
-/** For each operation from `oldest` on, the newest one that depends on it. */
+/** For each operation from `oldest` on, one that depends on it. */
 function findBlockers(ctx: Context, oldest: number, rules: DependencyRules): Map<number, OperationRow> {
   const dependencies = new Dependencies(ctx, rules, MAX_MERGES)
   const blockers = new Map<number, OperationRow>()

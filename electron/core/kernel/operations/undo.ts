@@ -10,6 +10,8 @@ import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { Reversal } from './reversal.ts'
 
+const NAMED_IN_PLAN = 20
+
 const IN_EFFECT = "SELECT * FROM sm_operations WHERE state = 'done' AND undoes IS NULL"
 
 function undoableOperation(ctx: Context, id: number | undefined): OperationRow {
@@ -85,10 +87,11 @@ export async function planUndo(
   draft.summary = summaryOf(row)
   draft.undoes = row.id
   draft.restoresExactly = restoresExactly(ctx, row.id, undone.length)
-  for (const operation of later) {
-    draft.alsoUndoes.push(operation.id)
+  for (const { id } of later) draft.alsoUndoes.push(id)
+  for (const operation of later.slice(0, NAMED_IN_PLAN))
     draft.consent('consent.undoLater', { operation: operation.id, what: summaryOf(operation) })
-  }
+  if (later.length > NAMED_IN_PLAN)
+    draft.consent('consent.undoMoreLater', { count: later.length - NAMED_IN_PLAN })
   for (const { touched } of undone) for (const uid of touched) draft.touched.add(uid)
   const known = [...draft.touched].flatMap((uid) => skillByUid(ctx, uid) ?? [])
   for (const skill of await refreshSkills(ctx, known)) draft.about(skill)
