@@ -3,7 +3,8 @@ import { hash } from 'node:crypto'
 import type { CommandInput, CommandName } from '#shared/commands/index.ts'
 import { toFailure } from '#shared/errors.ts'
 import type { Reply, Requests } from '#shared/ipc.ts'
-import { Answers } from '#core/app/answers.ts'
+import type { Progress } from '#shared/model/app.ts'
+import type { Answers } from '#core/app/answers.ts'
 import type { LibraryWatch } from '#core/app/watch.ts'
 import { openCore, type Core } from '#core/index.ts'
 import type { FromCore, ToCore } from './core-protocol.ts'
@@ -28,6 +29,8 @@ let focusedSkill: string | null = null
 
 async function watch(opened: Core): Promise<void> {
   const { watchLibrary } = await import('#core/app/watch.ts')
+  // Not before, because recording what a query reads would delay the first list.
+  answers ??= new (await import('#core/app/answers.ts')).Answers(opened)
   try {
     watcher = watchLibrary(opened, announce)
     watcher.focus(focusedSkill)
@@ -41,10 +44,10 @@ async function watch(opened: Core): Promise<void> {
 }
 
 /** Every call tries again until the library opens, which is all that Retry needs. */
-function openOnce(): Answers {
+function openOnce(): Core {
   core ??= openCore({ env: process.env, keys, via: 'app', programs: __dirname })
   watcherStart ??= setTimeout((opened) => void watch(opened), WATCH_DELAY_MS, core)
-  return (answers ??= new Answers(core))
+  return core
 }
 
 async function answer(
@@ -52,11 +55,14 @@ async function answer(
   signal: AbortSignal,
 ): Promise<Reply> {
   try {
+    const opened = openOnce()
     // The core validates both the name and the input.
-    const json = await openOnce().ask(id, name as CommandName, input as CommandInput<CommandName>, {
-      signal,
-      onProgress: (progress) => send({ kind: 'progress', id, progress }),
-    })
+    const call = [
+      name as CommandName,
+      input as CommandInput<CommandName>,
+      { signal, onProgress: (progress: Progress) => send({ kind: 'progress', id, progress }) },
+    ] as const
+    const json = answers ? await answers.ask(id, ...call) : JSON.stringify(await opened.call(...call))
     const digest = hash('sha256', json)
     return digest === known ? { unchanged: true } : { json, digest }
   } catch (error) {

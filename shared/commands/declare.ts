@@ -8,7 +8,7 @@ interface Traits {
   repeatable: boolean
 }
 
-export interface Command<Input extends z.ZodType, Result> extends Traits {
+interface Command<Input extends z.ZodType, Result> extends Traits {
   input: Input
   /** Never set: it only carries the result type. */
   result?: Result
