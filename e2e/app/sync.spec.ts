@@ -111,6 +111,8 @@ test('deletions wait in Review, and a rollback keeps cards unless told otherwise
   }
   await rollBack()
   expect([libraryText(home, 'shared').includes('a minute'), home.has(card)]).toEqual([true, true])
+  // The new iteration's changes push the button down when they load.
+  await expect(app.panel.getByRole('listitem', { name: 'iteration-4' }).getByRole('figure')).toBeVisible()
   await app.panel.getByRole('checkbox', { name: 'Roll cards back too' }).check()
   await rollBack()
   expect(home.has(card)).toBe(false)
