@@ -116,7 +116,7 @@ export interface AliasTrial {
   switchOff: (name: string) => Entry
 }
 
-export interface Transcripts {
+interface Transcripts {
   folders: (place: Place) => string[]
   /** Set if transcripts lie only in `<folder>/<project>/<subfolder>`, beside other things. */
   subfolder?: string
