@@ -11,7 +11,9 @@ export default defineConfig({
         test: {
           ...common,
           name: 'core',
-          include: ['{shared,electron,renderer,e2e/cli}/**/*.test.ts'],
+          include: ['{shared,electron,renderer,scripts,e2e/cli}/**/*.test.ts'],
+          // The core has no globals, so test files can share what a worker has loaded.
+          isolate: false,
         },
       },
       { test: { ...common, name: 'faults', include: ['e2e/faults/*.test.ts'] } },
