@@ -162,3 +162,13 @@ test('a project’s skill is found, adopted and promoted, and the project remove
   await app.finish('Confirm')
   await expect(project).toHaveCount(0)
 })
+
+test('a tool that is out of room says so within its meter', async ({ app, home }) => {
+  for (let index = 0; index < 120; index++)
+    home.skill(`.claude/skills/skill-${index}`, undefined, 'Use it for long chores. '.repeat(5))
+  const page = await app.startWith({ alpha: undefined })
+  await app.go('Tools')
+  const meter = page.locator('.cost.over').first()
+  await expect(meter).toContainText(/Room for about \d+ of 120 descriptions/)
+  expect(await meter.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0)
+})

@@ -17,7 +17,7 @@ export function CostMeter({
     <div className={share !== null && share > 1 ? 'cost over' : 'cost'} title={detail}>
       <span>{t('cost.summary', { count: skills, tokens })}</span>
       <span className="row hint">
-        {share !== null && <progress aria-label={detail} value={share} />}
+        {share !== null && share <= 1 && <progress aria-label={detail} value={share} />}
         {share === null ? t('cost.unknown') : shareText(share, skills)}
       </span>
     </div>
