@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path'
+import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
@@ -19,7 +20,7 @@ import { place, trackedCopyOf } from '#core/features/targets/place.ts'
 import { excludeSettings } from '#core/features/trials/follow.ts'
 import { plannedRows } from '#core/features/trials/planned.ts'
 import { askForConsent } from './consent.ts'
-import { isCardIndex, isGitExclude, refreshedCopies, withoutCopies } from './derived.ts'
+import { isCardIndex, isGitExclude, refreshedCopies, withoutCopies, withoutDerived } from './derived.ts'
 import { revertLines } from './revert-text.ts'
 import { dependencyRules } from './rules.ts'
 
@@ -64,6 +65,12 @@ function rebuildExclude(reversal: Reversal, step: Write, undone: Effects[]): voi
     excludeSettings(reversal.draft, String(key.project))
 }
 
+/** Whether one of the operations approved an edit that was made outside. */
+const approvesOutsideEdit = (undone: Effects[], uid: string): boolean =>
+  undone
+    .flatMap((effects) => effectsOn(withoutDerived(effects), 'sm_skills'))
+    .some(({ before, after }) => before?.uid === uid && after && before.approved_hash !== after.approved_hash)
+
 /** A merged SKILL.md is new text. It counts as approved only if the text that it was merged into did. */
 function approveMerged({ draft, disk, rows, merged }: Reversal, undone: Effects[]): void {
   const skillChanges = undone.flatMap((effects) => effectsOn(effects, 'sm_skills'))
@@ -76,7 +83,9 @@ function approveMerged({ draft, disk, rows, merged }: Reversal, undone: Effects[
     const wasApproved = draft.steps.some(
       (step) => step.kind === 'write' && step.path === path && step.before?.hash === skill.approved_hash,
     )
-    if (!skill.mutable && !wasApproved) throw changedSince(path)
+    if (!skill.mutable && !wasApproved) throw new Refusal('error.reviewFirst', { skill: skill.id })
+    // The edit stays in the file, and without its approval it waits in Review again.
+    if (approvesOutsideEdit(undone, uid)) continue
     const hash = disk.fileAt(path)?.hash
     if (hash) approveEntry(draft, skill, hash)
   }

@@ -1,5 +1,6 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
 import { flag, parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { newUid } from '#core/foundation/db/uid.ts'
 import { mergeText } from '#core/foundation/skill-text/merge.ts'
@@ -8,13 +9,27 @@ import { assertManaged, requireSkill, requireSkills, summaryOf } from '#core/ker
 import { runningTrials } from '#core/services/candidates/running.ts'
 import { annotateSkill, clearProject } from '#core/kernel/records/skill-rows.ts'
 
+/** Says what changed, so that a person can tell one such operation from another in the log. */
+function annotationSummary(input: ParsedInput<'skills.annotate'>, skills: SkillRow[]): Message {
+  const { addTags = [], removeTags = [], note, category, pinned } = input
+  const about = { count: skills.length, skill: skills[0]?.id ?? '' }
+  const [only, another] = [
+    addTags.length > 0 && message('op.tag', { ...about, tags: addTags.join(', ') }),
+    removeTags.length > 0 && message('op.untag', { ...about, tags: removeTags.join(', ') }),
+    note !== undefined && message('op.setNote', about),
+    category !== undefined && message('op.setCategory', about),
+    pinned !== undefined && message(pinned ? 'op.pinSkill' : 'op.unpinSkill', about),
+  ].filter((each) => each !== false)
+  return only && !another ? only : message('op.annotate', about)
+}
+
 export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>): void {
   const skills = requireSkills(draft.ctx, input.ids)
   const tagsOf = (skill: SkillRow): string[] =>
     [
       ...new Set([...parseList(skill.tags), ...(input.addTags ?? [])]).difference(new Set(input.removeTags)),
     ].sort()
-  draft.summary = summaryOf('op.annotate', skills)
+  draft.summary = annotationSummary(input, skills)
   for (const skill of skills) {
     draft.about(skill)
     annotateSkill(draft, skill, {

@@ -1,6 +1,6 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import { message } from '#shared/messages.ts'
+import { message, type Message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Preset } from '#shared/model/targets.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -68,6 +68,20 @@ export function planCreatePreset(draft: Draft, input: ParsedInput<'presets.creat
   })
 }
 
+/** Says what changed, so that a person can tell one edit from another in the log. */
+function editSummary(preset: string, input: ParsedInput<'presets.edit'>): Message {
+  const { add = [], remove = [], rename, top, follow } = input
+  const about = (ids: string[]) => ({ preset, count: ids.length, skill: ids[0] ?? '' })
+  const general = message('op.editPreset', { preset })
+  const [only, another] = [
+    add.length > 0 && message('op.addToPreset', about(add)),
+    remove.length > 0 && message('op.removeFromPreset', about(remove)),
+    rename !== undefined && message('op.renamePreset', { preset, name: rename }),
+    (top !== undefined || follow !== undefined) && general,
+  ].filter((each) => each !== false)
+  return only && !another ? only : general
+}
+
 export function planEditPreset(draft: Draft, input: ParsedInput<'presets.edit'>): void {
   const { ctx } = draft
   const preset = requirePreset(ctx, input.name)
@@ -79,7 +93,7 @@ export function planEditPreset(draft: Draft, input: ParsedInput<'presets.edit'>)
     if (!members.delete(skill.uid))
       throw new Refusal('error.notInPreset', { skill: skill.id, preset: preset.name })
   }
-  draft.summary = message('op.editPreset', { preset: preset.name })
+  draft.summary = editSummary(preset.name, input)
   draft.update('sm_presets', preset, {
     name: input.rename,
     top: input.top,

@@ -15,6 +15,7 @@ export class PlannedDisk {
   readonly #positions = new Map<string, number[]>()
   /** By folder, the names in it that steps concern. */
   readonly #names = new Map<string, Set<string>>()
+  readonly #written = new Set<string>()
   #indexed = 0
 
   constructor(draft: Draft) {
@@ -94,8 +95,14 @@ export class PlannedDisk {
   }
 
   write(path: string, content: Uint8Array | null, mode?: number): void {
+    const { changes } = this.#draft
+    const listed = changes.length
     this.#draft.expect(path, this.fileAt(path) ?? null)
     this.#draft.write(path, content, undefined, mode)
+    if (changes[listed]?.action !== 'write') return
+    // Several operations may have written the file. The plan lists it once.
+    if (this.#written.has(path)) changes.pop()
+    this.#written.add(path)
   }
 
   removeIfEmpty(folder: string): void {
