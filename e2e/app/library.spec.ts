@@ -21,9 +21,15 @@ test('a dropped folder can be linked where it lies', async ({ app, home }) => {
   const page = await app.startWith({ alpha: undefined })
   const data = { items: [], files: [home.skill('work/dropped')], dragOperationsMask: 1 }
   const devtools = await page.context().newCDPSession(page)
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    await devtools.send('Input.dispatchDragEvent', { type, x: 500, y: 400, data })
-  }
+  const drag = (type: 'dragEnter' | 'dragOver' | 'drop') =>
+    devtools.send('Input.dispatchDragEvent', { type, x: 500, y: 400, data })
+  // Like a person, let go only once the window offers to take the folder.
+  await expect(async () => {
+    await drag('dragEnter')
+    await drag('dragOver')
+    await expect(page.locator('.drop-zone')).toBeVisible({ timeout: 1000 })
+  }).toPass({ timeout: 15_000 })
+  await drag('drop')
   await app.dialog.getByRole('checkbox', { name: /Link instead/ }).check()
   await app.press('Preview', app.dialog)
   await app.finish('Add')
