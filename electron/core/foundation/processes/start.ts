@@ -11,7 +11,13 @@ export interface Launch {
   input?: string | Uint8Array | undefined
 }
 
-type Options = Launch & { detached?: boolean; signal?: AbortSignal | undefined; timeout?: number }
+interface Options extends Launch {
+  detached?: boolean
+  signal?: AbortSignal | undefined
+  timeout?: number
+  /** Called before the program is given its input. */
+  onStart?: (pid: number) => unknown
+}
 
 const fileOf = (command: string, env: Environment): string | undefined =>
   /[/\\]/.test(command) ? command : findProgram(command, env)
@@ -19,7 +25,7 @@ const fileOf = (command: string, env: Environment): string | undefined =>
 /** Starts a program and gives it its input. No shell interprets the arguments. Rejects if it cannot start. */
 export async function startProgram(
   [command = '', ...args]: string[],
-  { input, ...options }: Options,
+  { input, onStart, ...options }: Options,
 ): Promise<{ child: ChildProcessWithoutNullStreams; pid: number }> {
   const file = fileOf(command, options.env)
   if (!file) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' })
@@ -29,6 +35,7 @@ export async function startProgram(
   const child = start(file, args, { ...options, windowsHide: true })
   const { pid } = child
   if (pid === undefined) throw (await once(child, 'error'))[0]
+  onStart?.(pid)
   child.stdin.on('error', () => {}).end(input)
   return { child, pid }
 }

@@ -11,8 +11,8 @@ const DRAIN_MS = 1000
 /** On macOS, each look starts `ps`. */
 const MEMORY_LOOK_MS = LINUX ? 25 : 250
 const LONGEST_TIMER_MS = 2 ** 31 - 1
-/** Its input never gets a line, and closes when we end, however that happens. */
-const WATCHER = `read -r _; kill -s TERM -- "-$1" && sleep ${GRACE_MS / 1000} && kill -s KILL -- "-$1"`
+/** Its input gets the group's id and nothing more, and closes when we end, however that happens. */
+const WATCHER = `read -r group || exit; read -r _; kill -s TERM -- "-$group" && sleep ${GRACE_MS / 1000} && kill -s KILL -- "-$group"`
 
 interface Supervision extends Launch {
   maxSeconds: number
@@ -45,8 +45,8 @@ function stopAll(ending: number | NodeJS.Signals): void {
 }
 
 /** We keep the program's limits, so it must not outlive us. On Windows, Node's job object sees to that. */
-const watchGroup = (pid: number) =>
-  startInBackground(['/bin/sh', '-c', WATCHER, 'sh', String(pid)], {
+const startWatcher = () =>
+  startInBackground(['/bin/sh', '-c', WATCHER], {
     cwd: '/',
     env: { PATH: '/usr/bin:/bin' },
     stdin: 'pipe',
@@ -62,8 +62,13 @@ export async function supervise(
 ): Promise<ProcessResult> {
   const tree = limits && new ProcessTree()
   const options = { ...launch, env: { ...env, ...tree?.env }, detached: !WINDOWS }
-  const { child, pid } = await startProgram(command, options)
-  const watcher = WINDOWS ? undefined : watchGroup(pid)
+  // The watcher comes first, so that the program never has its input while nothing watches it.
+  const watcher = WINDOWS ? undefined : startWatcher()
+  const onStart = (group: number): unknown => watcher?.stdin?.on('error', () => {}).write(`${group}\n`)
+  const { child, pid } = await startProgram(command, { ...options, onStart }).catch((error: unknown) => {
+    watcher?.kill('SIGKILL')
+    throw error
+  })
 
   let exceeded: ProcessResult['exceeded'] = null
   let peak = 0

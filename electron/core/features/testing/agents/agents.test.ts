@@ -227,7 +227,9 @@ test('runs that report no tokens still reach the cost cap', async () => {
 })
 
 test('an agent does not outlive a command that is killed', async () => {
-  const { home } = withPrograms({ claude: 'trap "" TERM; echo $$ > "$HOME/pid"; exec sleep 600' })
+  const { home } = withPrograms({
+    claude: 'trap "" TERM; read -r prompt; echo $$ > "$HOME/pid"; exec sleep 600',
+  })
   const target = home.skill('sample')
   home.write('sample/tests/behavior/a.yaml', 'prompt: Go\nchecks: { outputMatches: done }')
   const command = cliFor(home, { PATH: home.path('bin') }).start('test', 'behavior', target)
