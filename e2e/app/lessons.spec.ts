@@ -60,7 +60,7 @@ test('notes from three conversations become a card, then a dated principle that 
   expect(home.read(THROUGH_LINK)).toBe(before)
 
   const speak = (language: 'en' | 'zh-CN') => app.elsewhere((call) => call('settings.update', { language }))
-  const reason = `卡片“${TITLE}”的问题已在 3 个不同场合出现`
+  const reason = `卡片“${TITLE}”的问题已出现 3 次`
   await speak('zh-CN')
   await expect(proposal.locator('.reason')).toHaveText(reason)
   await speak('en')

@@ -172,12 +172,13 @@ test('after the app has moved, its next start mends the hooks, and offers to men
   await app.quit()
   renameSync(downloads.path("user's apps"), downloads.path('moved'))
   const greeting = () => callHook(home, 'claude-code', { hook_event_name: 'SessionStart' })
-  expect(greeting()).toEqual({ code: 0, reply: undefined, err: '' })
+  const warning = { systemMessage: expect.stringContaining('neither guarded nor suggested') }
+  expect(greeting()).toEqual({ code: 0, reply: warning, err: '' })
   expect(() => shell(home, '~/.local/bin/skills-manager list')).toThrow('has been moved or removed')
 
   app.command[0] = executable.replace("user's apps", 'moved')
   await app.start()
-  await expect.poll(() => greeting().reply).toBeDefined()
+  await expect.poll(() => greeting().reply?.hookSpecificOutput).toBeDefined()
   await app.go('Settings')
   await app.press('Repair…')
   await app.finish('Install')
