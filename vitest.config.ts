@@ -1,6 +1,9 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 const common = { setupFiles: ['test-support/require-sandbox.ts'], testTimeout: 120_000, hookTimeout: 300_000 }
+
+const RANDOM_WALKS = 'electron/**/random-*.test.ts'
 
 export default defineConfig({
   test: {
@@ -12,11 +15,14 @@ export default defineConfig({
           ...common,
           name: 'core',
           include: ['{shared,electron,renderer,scripts,e2e/cli}/**/*.test.ts'],
+          exclude: [RANDOM_WALKS],
+          // These tests often wait for the disk or a child process, so one more worker keeps the cores busy.
+          maxWorkers: availableParallelism() + 1,
           // The core has no globals, so test files can share what a worker has loaded.
           isolate: false,
         },
       },
-      { test: { ...common, name: 'faults', include: ['e2e/faults/*.test.ts'] } },
+      { test: { ...common, name: 'faults', include: ['e2e/faults/*.test.ts', RANDOM_WALKS] } },
       { test: { ...common, name: 'clients', include: ['e2e/clients/*.test.ts'] } },
       { test: { ...common, name: 'ollama', testTimeout: 600_000, include: ['e2e/ollama/*.test.ts'] } },
       { test: { ...common, name: 'data', include: ['e2e/data/**/*.test.ts'] } },
