@@ -1,7 +1,7 @@
 import en from '#resources/locales/en/core.json' with { type: 'json' }
 
 export type Language = 'en' | 'zh-CN'
-export type MessageCode = Exclude<keyof typeof en, `${string}_one` | `${string}_cli`>
+export type MessageCode = Exclude<keyof typeof en, `${string}_${'named' | 'one' | 'cli'}`>
 export type MessageParams = Record<string, string | number | Message>
 
 /** What the core says, kept as data so that each front end can word it in its own language. */
@@ -23,8 +23,9 @@ function fill(template: string, params: MessageParams, catalogue: Catalogue): st
   })
 }
 
+/** With a count of 1, `_named` names the skill, in every language. `_one` is only the English singular. */
 export function describe({ code, params }: Message, catalogue = english): string {
-  const singular = params.count === 1 ? catalogue[`${code}_one`] : undefined
+  const singular = params.count === 1 ? (catalogue[`${code}_named`] ?? catalogue[`${code}_one`]) : undefined
   return fill(singular ?? catalogue[code] ?? code, params, catalogue)
 }
 

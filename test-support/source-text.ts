@@ -25,5 +25,5 @@ export function unusedKeys(catalogue: object, ...folders: string[]): string[] {
         ?.slice(1)
         .every((part) => values.has(part)),
     )
-  return Object.keys(catalogue).filter((key) => !isUsed(key.replace(/_(?:one|cli)$/, '')))
+  return Object.keys(catalogue).filter((key) => !isUsed(key.replace(/_(?:named|one|cli)$/, '')))
 }
