@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
@@ -5,7 +6,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
-import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { holdsSecret, SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isHeld } from '#core/kernel/skills/skills.ts'
 import { canaryHold } from '#core/features/trials/canary-hold.ts'
@@ -46,6 +47,8 @@ export async function planExport(draft: Draft, input: Input): Promise<void> {
   const { ctx } = draft
   const chosen = skillsToExport(draft, input)
   const path = destinationOf(ctx, input.to, chosen)
+  // An export is named after its preset by default.
+  if (input.preset && holdsSecret(ctx, basename(path), chosen)) throw new Refusal('export.secretName')
 
   const skills: SkillRow[] = []
   const contents: Item[][] = []

@@ -86,20 +86,20 @@ function pinsOf(draft: Draft, skills: SkillRow[], earlier: Pin[]): Map<string, P
   const connection = readConnection(ctx)
   const rows = new Map(syncedSkills(ctx, connection?.remote ?? '').map((row) => [row.skill_uid, row]))
   const pins = new Map<string, Pin>()
-  const isFitToCommit = ({ name, url, path }: Pin): boolean => !holdsSecret(ctx, [name, url, path].join('\n'))
   for (const skill of skills) {
+    const hasNoSecret = ({ name, url, path }: Pin) => !holdsSecret(ctx, [name, url, path].join('\n'), [skill])
     const row = rows.get(skill.uid)
     const canary = canaryHold(ctx, skill)
     const found = canary
       ? []
       : [pinToOrigin(ctx, skill), connection && pinToRemote(ctx, skill, connection.url, row)]
     const commits = found.filter((each) => each !== undefined)
-    const exact = commits.filter(isFitToCommit)
+    const exact = commits.filter(hasNoSecret)
     // A local path is of little use to a teammate, and would be committed.
     const pin =
       exact.find(({ url }) => isNetworkUrl(url)) ??
       exact[0] ??
-      earlier.find((each) => each.name === skill.link_name && isFitToCommit(each))
+      earlier.find((each) => each.name === skill.link_name && hasNoSecret(each))
     if (exact.length === 0) {
       const code = commits.length > 0 ? 'error.pinSecret' : whyUnpinned(skill, row !== undefined)
       draft.failures.push(canary ?? message(code, { skill: skill.id }))
@@ -121,11 +121,8 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
   const targets = layout.targets.filter((target) => target.project === project && target.applied.length > 0)
   if (targets.length === 0) throw new Refusal('error.nothingToPin', { path: project })
 
-  const pins = pinsOf(
-    draft,
-    await refreshSkills(ctx, layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))),
-    earlierPins(project),
-  )
+  const skills = await refreshSkills(ctx, layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied))))
+  const pins = pinsOf(draft, skills, earlierPins(project))
   const namesOf = (uids: Iterable<string>): string[] =>
     [...uids].flatMap((uid) => pins.get(uid)?.name ?? []).sort()
   const presetsOf = (uids: Iterable<string>) => [...uids].flatMap((uid) => resolver.presets.get(uid) ?? [])
@@ -142,7 +139,8 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
     })),
     skills: [...pins.values()].sort((a, b) => (a.name < b.name ? -1 : 1)),
   }
-  if (file.presets.some(({ name }) => holdsSecret(ctx, name))) throw new Refusal('error.pinSecretName')
+  if (file.presets.some(({ name }) => holdsSecret(ctx, name, skills)))
+    throw new Refusal('error.pinSecretName')
   for (const url of new Set(file.skills.map((pin) => pin.url)))
     if (!isNetworkUrl(url)) draft.notice('notice.pinLocal', { url })
 

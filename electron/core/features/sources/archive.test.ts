@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs'
+import { crc32 } from 'node:zlib'
 import { zipSync } from 'fflate'
 import { expect, test } from 'vitest'
 import { LIBRARY, refusal, startCore } from '../../../../test-support/core.ts'
@@ -115,4 +116,38 @@ test.each([
   close()
   expect(home.tree()).toEqual(before)
   expect(home.list('.skills-manager/state/downloads')).toEqual([])
+})
+
+const [WINDOWS, UNIX] = [0, 3]
+const GBK = { '说明.md': 'cbb5c3f72e6d64', '目录.md': 'c4bfc2bc2e6d64', 誠: 'd55c' }
+
+/** A zip with one file whose name is these bytes, with no flag that says how they are encoded. */
+function withRawName(bytes: Buffer, os: number, unicodePath?: string) {
+  const [standIn, raw] = [`foo/${'#'.repeat(bytes.length)}`, Buffer.concat([Buffer.from('foo/'), bytes])]
+  const field = Buffer.concat([Buffer.from([1, 0, 0, 0, 0]), Buffer.from(`foo/${unicodePath}`)])
+  field.writeUInt32LE(crc32(raw), 1)
+  const extra = unicodePath ? { 0x7075: field } : {}
+  const archive = zip({ ...FOO, [standIn]: [Buffer.from('Read me'), { os, extra }] })
+  return Buffer.from(archive.toString('latin1').replaceAll(standIn, raw.toString('latin1')), 'latin1')
+}
+
+test.each([
+  ['in a Unicode path field', withRawName(Buffer.from(GBK['说明.md'], 'hex'), WINDOWS, '说明.md')],
+  ['in UTF-8 without the flag, as macOS writes it', withRawName(Buffer.from('说明.md'), UNIX)],
+])('a name %s is read', async (_, archive) => {
+  const { home, act } = startCore()
+  await act('skills.add', { source: home.write('foo.zip', archive) })
+  expect(home.read(`${LIBRARY}/foo/说明.md`)).toBe('Read me')
+})
+
+test.each([
+  ['from Windows', GBK['说明.md'], WINDOWS],
+  ['from Unix', GBK['说明.md'], UNIX],
+  ['that happens to be valid UTF-8', GBK['目录.md'], WINDOWS],
+  ['whose last byte is a backslash', GBK.誠, WINDOWS],
+])('a GBK name %s is refused, not garbled', async (_, hex, os) => {
+  const { home, act, list } = startCore()
+  const source = home.write('foo.zip', withRawName(Buffer.from(hex, 'hex'), os))
+  await expect(act('skills.add', { source })).rejects.toMatchObject(refusal('error.archiveNames'))
+  expect(await list()).toEqual([])
 })

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer'
 import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { crc32 } from 'node:zlib'
@@ -10,15 +9,25 @@ import { linkStaysInside } from '#core/foundation/trees/copy.ts'
 import { isInGitFolder, MAX_SOURCE_FILES, Unpacker, type PackedEntry } from './unpack.ts'
 
 const UTF8_NAME = 0x800
+/** Unix and macOS, as a zip records the system that made it. They write UTF-8 names without setting the flag. */
+const UTF8_SYSTEMS = [3, 19]
 const LITTER = /(?:^|\/)(?:__MACOSX\/|\._|\.DS_Store$|Thumbs\.db$)/
 /** Text shrinks some ten times. Small archives are let through whatever they do. */
 const MAX_EXPANSION = 200
 const ALWAYS_ALLOWED_BYTES = 50_000_000
 
+const nameOf = (entry: Entry, flags: number): string =>
+  getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false)
+
+/** Windows writes names in the local code page, such as GBK, and the zip does not record which one. */
+function hasReadableName({ entry, path }: ReturnType<typeof describe>): boolean {
+  // The flag makes no difference to a name that is ASCII, or is also given in a Unicode path field.
+  const isDeclared = nameOf(entry, entry.generalPurposeBitFlag) === path
+  return (isDeclared || UTF8_SYSTEMS.includes(entry.versionMadeBy >> 8)) && !path.includes('\uFFFD')
+}
+
 function describe(entry: Entry): PackedEntry & { entry: Entry } {
-  // macOS writes UTF-8 names without saying so.
-  const flags = entry.generalPurposeBitFlag | (isUtf8(entry.fileNameRaw) ? UTF8_NAME : 0)
-  const path = getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false)
+  const path = nameOf(entry, UTF8_NAME)
   const mode = entry.externalFileAttributes >>> 16
   const kind = (mode & 0o170000) === 0o120000 ? 'link' : mode & 0o100 ? 'executable' : 'file'
   return { entry, path, kind, size: entry.uncompressedSize }
@@ -30,8 +39,9 @@ async function unzip(ctx: Context, file: string, to: string): Promise<string[]> 
     const entries: ReturnType<typeof describe>[] = []
     for await (const entry of zip.eachEntry()) {
       const packed = describe(entry)
-      if (!packed.path.endsWith('/') && !LITTER.test(packed.path) && !isInGitFolder(packed.path))
-        entries.push(packed)
+      if (LITTER.test(packed.path) || isInGitFolder(packed.path)) continue
+      if (!hasReadableName(packed)) throw new Refusal('error.archiveNames', { path: file })
+      if (!packed.path.endsWith('/')) entries.push(packed)
       if (entries.length > MAX_SOURCE_FILES) break
     }
     const bytes = entries.reduce((sum, { size }) => sum + size, 0)

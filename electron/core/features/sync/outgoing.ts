@@ -137,8 +137,8 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
 
   const listed = withoutIgnoredList(skill, withFreshCardList(ctx.snapshots, tree, current), [])
   const files = changedEntries([], listed).map((change) => fileWrite(round, name, change))
-  const tags = withoutSecretLabels(draft, skill.id, sharableTags(parseList(skill.tags)))
-  const [source] = withoutSecretLabels(draft, skill.id, [sourceOf(skill) ?? []].flat())
+  const tags = withoutSecretLabels(draft, skill, sharableTags(parseList(skill.tags)))
+  const [source] = withoutSecretLabels(draft, skill, [sourceOf(skill) ?? []].flat())
   const meta: SkillMeta = { name: skill.link_name, tags, source }
   const { iteration, ...commit } = describeEdits(ctx, name, skill.uid, 0, 'Add')
   round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
@@ -171,7 +171,7 @@ export function pushEdits(
   const { ctx } = draft
   const before = withoutCardList(ctx.snapshots, theirs.files)
   const wanted = withoutIgnored(draft, skill, before, merged)
-  const tags = withoutSecretLabels(draft, skill.id, mergedTags, theirs.meta.tags)
+  const tags = withoutSecretLabels(draft, skill, mergedTags, theirs.meta.tags)
   const tree = pushable(round, skill, before, withoutCanary(round, skill, before, wanted))
   const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
   if (isSameTree(before, tree) && !retagged) return

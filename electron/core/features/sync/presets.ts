@@ -1,6 +1,7 @@
 import { fold } from '#shared/fold.ts'
 import { parseList, type PresetRow } from '#core/foundation/db/rows.ts'
 import { holdsSecret } from '#core/foundation/secrets/skill.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { allPresets } from '#core/features/targets/resolve-presets.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
@@ -85,12 +86,19 @@ export class PresetSync {
     )
   }
 
-  /** False, with a notice, if the remote cannot have a preset of this name besides its others. */
-  #canPushAs(name: string, formerName?: string): boolean {
+  #hasSecretName({ name, members }: PresetRow): boolean {
+    const { ctx } = this.#round.draft
+    const skills = parseList(members).flatMap((uid) => skillByUid(ctx, uid) ?? [])
+    return holdsSecret(ctx, name, skills)
+  }
+
+  /** False, with a notice, if the preset's name cannot be used on the remote. */
+  #canPush(preset: PresetRow, formerName?: string): boolean {
     const { draft, library } = this.#round
+    const { name } = preset
     const isTaken = fold(name) !== fold(formerName ?? '') && this.#takenThere.has(fold(name))
     if (isTaken) draft.notice('notice.syncPresetNameTaken', { name })
-    else if (holdsSecret(draft.ctx, name)) draft.notice('notice.syncSecretPreset')
+    else if (this.#hasSecretName(preset)) draft.notice('notice.syncSecretPreset')
     else if (!isSharablePresetName(name)) draft.notice('notice.syncBadName', { skill: name })
     else return !library.unusable.has(presetFile(name))
     return false
@@ -170,7 +178,7 @@ export class PresetSync {
     if (!sharing.coversPreset(preset.uid)) return
 
     const isRenamed =
-      name !== theirs.name && theirs.name === agreedName(row) && this.#canPushAs(name, theirs.name)
+      name !== theirs.name && theirs.name === agreedName(row) && this.#canPush(here, theirs.name)
     const isEdited = names.join('/') !== offered.join('/') || (!disputed && top !== theirs.top)
     if (!isRenamed && !isEdited) return
     const skills = [...names, ...theirs.skills.filter((each) => !this.#uids.has(each))].sort()
@@ -217,7 +225,7 @@ export class PresetSync {
     }
     if (row && !this.#named.has(preset.uid) && !this.#differs(row, shared)) return
     const isEmpty = shared.skills.length === 0 && shared.top === null
-    if (isEmpty || !sharing.coversPreset(preset.uid) || !this.#canPushAs(preset.name)) return
+    if (isEmpty || !sharing.coversPreset(preset.uid) || !this.#canPush(preset)) return
     const blank = this.#blank(row?.name ?? (ids.has(preset.name) ? preset.uid : preset.name), preset)
     ids.add(blank.name)
     draft.put('sm_synced_presets', blank)
@@ -226,7 +234,7 @@ export class PresetSync {
 
   /** Frees the names that this round's renames give up, on both sides, before any is taken again. */
   #freeNames(pairs: Pair[]): void {
-    const { draft, library, sharing } = this.#round
+    const { library, sharing } = this.#round
     const renamed = pairs.filter(({ preset, theirs }) => preset.name !== theirs.name)
     const incoming = renamed
       .filter(({ row, theirs }) => theirs.name !== agreedName(row))
@@ -236,11 +244,9 @@ export class PresetSync {
       .filter(
         ({ row, preset, theirs }) => theirs.name === agreedName(row) && sharing.coversPreset(preset.uid),
       )
+      .filter(({ preset }) => isSharablePresetName(preset.name) && !this.#hasSecretName(preset))
+      .filter(({ preset }) => !library.unusable.has(presetFile(preset.name)))
       .map(({ preset, theirs }) => ({ from: theirs.name, to: preset.name }))
-      .filter(
-        ({ to }) =>
-          isSharablePresetName(to) && !library.unusable.has(presetFile(to)) && !holdsSecret(draft.ctx, to),
-      )
     for (const name of namesFreedBy(outgoing, this.#takenThere)) this.#takenThere.delete(name)
   }
 

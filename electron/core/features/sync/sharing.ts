@@ -10,12 +10,18 @@ import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 
-/** What the user's choice of what to share stands for right now. */
+/** The uids of the skills that both this library and the remote have. */
+const uidsOnRemote = (ctx: Context, remote: string): string[] =>
+  syncedSkills(ctx, remote).flatMap(({ base, skill_uid }) => (base && skill_uid) || [])
+
+/** The skills and presets that the user has chosen to share. */
 export class Sharing {
   readonly presets: PresetRow[]
-  /** The whole library was a default that nobody may have chosen, so only what the remote already has is shared. */
+  /** Earlier versions shared everything by default. Until the user chooses, only what the remote already has is shared. */
   readonly isUnchosen: boolean
   readonly isEverything: boolean
+  /** Private skills that a skill on the remote refers to. A teammate can write such a reference, so it shares nothing. */
+  readonly privateSiblings: Set<string>
   readonly #presetUids: Set<string>
   readonly #members: Set<string>
 
@@ -29,14 +35,17 @@ export class Sharing {
     )
     this.presets = allPresets(ctx).filter(({ uid }) => this.coversPreset(uid))
 
-    // A preset still lists a skill that has been removed, which is how its deletion comes to be shared.
-    // Its Top N is no choice of the user's: usage decides it, and a teammate can raise it.
+    // A removed skill stays listed in its presets, so its removal is shared too.
+    // A Top N shares nothing, because usage decides it and a teammate can raise it.
     const listed = all ? [] : this.presets.flatMap(({ members }) => parseList(members))
-    this.#members = new Set(
-      this.isUnchosen
-        ? syncedSkills(ctx, remote).flatMap(({ base, skill_uid }) => (base && skill_uid) || [])
-        : new Resolver(new Layout(ctx)).withSiblings(listed),
+    const onRemote = uidsOnRemote(ctx, remote)
+    const resolver = new Resolver(new Layout(ctx))
+    const reached = new Set(resolver.withSiblings(listed))
+    const unpushed = [...new Set(listed).difference(new Set(onRemote))]
+    this.privateSiblings = reached.difference(
+      new Set([...onRemote, ...resolver.withSiblings(unpushed, onRemote)]),
     )
+    this.#members = this.isUnchosen ? new Set(onRemote) : reached.difference(this.privateSiblings)
   }
 
   coversPreset(uid: string): boolean {
@@ -63,9 +72,7 @@ export function noticeSharedRemoval(draft: Draft, skills: SkillRow[]): void {
   if (!connection) return
   const { url, remote, share } = connection
   const sharing = new Sharing(draft.ctx, remote, share)
-  const pushed = new Set(
-    syncedSkills(draft.ctx, remote).flatMap(({ base, skill_uid }) => (base && skill_uid) || []),
-  )
+  const pushed = new Set(uidsOnRemote(draft.ctx, remote))
   for (const { uid, id } of skills)
     if (pushed.has(uid) && sharing.covers(uid))
       draft.notice('notice.removesShared', { skill: id, remote: withoutCredentials(url) })

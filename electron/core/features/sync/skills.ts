@@ -221,6 +221,9 @@ export class SkillSync {
     for (const { uid, id, project } of skills.values())
       if (project && sharing.lists(uid)) draft.notice('notice.syncProjectSkill', { skill: id })
 
+    for (const { uid, id } of managed)
+      if (sharing.privateSiblings.has(uid)) draft.notice('notice.syncSiblingStays', { skill: id })
+
     const undecided = sharing.isUnchosen
       ? managed.filter((each) => canSync(each) && !paired.has(each.uid))
       : []

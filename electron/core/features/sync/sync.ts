@@ -29,6 +29,17 @@ type Input = ParsedInput<'sync.run'> & {
 
 const MOST_ROUNDS = 5
 
+/** A connected agent can find any skill in the library, and a Top N that follows the ranking links skills by itself. */
+const AGENTS_GET_NEW_SKILLS = 'SELECT 1 FROM sm_connections UNION ALL SELECT 1 FROM sm_presets WHERE follow'
+
+/** Whether the remote's new skills are part of this plan. Otherwise they wait in Review. */
+function mayAddNewSkills({ draft, isJoining }: Round, { dryRun, confirm, expectedPlan }: Input): boolean {
+  if (dryRun) return true
+  if (!confirm) return draft.consents.length > 0
+  // `--yes` agrees to a plan that nobody has seen. That must not hand a teammate's later skills to an agent.
+  return expectedPlan !== undefined || isJoining || !draft.ctx.db.get(AGENTS_GET_NEW_SKILLS)
+}
+
 async function planRound(
   draft: Draft,
   url: string,
@@ -68,7 +79,7 @@ async function planRound(
     draft.consent('consent.syncShare', { ...named, what, skills: ids.join(', ') || '-' })
   } else if (round.firstPushed.some((id) => !input.agreed?.includes(id)))
     draft.consent('consent.syncPush', named)
-  await skills.planNewcomers(input.dryRun === true || input.confirm === true || draft.consents.length > 0)
+  await skills.planNewcomers(mayAddNewSkills(round, input))
   new PresetSync(round, skills.names, presets).plan()
 
   // Counting pushes makes an operation, with a plan and a line in the log, of a sync that only sends.

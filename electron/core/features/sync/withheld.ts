@@ -93,18 +93,18 @@ export function withoutIgnored(
   return withPathsOf(wanted, theirs, (path) => paths.has(path))
 }
 
-/** Those of a skill's tags, or its source, that may be pushed. What the remote has is left there. */
+/** The tags or the source of a skill, without any that holds a secret. Those that the remote already has are kept. */
 export function withoutSecretLabels<Label>(
   draft: Draft,
-  skill: string,
+  skill: SkillRow,
   labels: Label[],
   theirs: Label[] = [],
 ): Label[] {
-  const fit = labels.filter(
-    (label) => theirs.includes(label) || !holdsSecret(draft.ctx, JSON.stringify(label)),
+  const safe = labels.filter(
+    (label) => theirs.includes(label) || !holdsSecret(draft.ctx, JSON.stringify(label), [skill]),
   )
-  if (fit.length < labels.length) draft.notice('notice.syncSecretName', { skill })
-  return fit
+  if (safe.length < labels.length) draft.notice('notice.syncSecretName', { skill: skill.id })
+  return safe
 }
 
 /** The list of cards is made after the other files were sifted, so `.gitignore` is asked about it here. */

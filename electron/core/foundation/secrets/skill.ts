@@ -117,8 +117,9 @@ export class SkillSecrets {
   }
 }
 
-/** For a short text that is about to leave this machine, such as a tag, a URL or a query. */
-export const holdsSecret = (ctx: Context, text: string): boolean =>
-  findSecrets(text, { known: heldSecrets(ctx.env, ctx.keys), isCleared: clearedIn(ctx) }).some(
-    ({ sure }) => sure,
-  )
+/** For a short text that is about to leave this machine, such as a tag. It may repeat a secret from the `skills` that it describes. */
+export function holdsSecret(ctx: Context, text: string, skills: { path: string }[] = []): boolean {
+  const inFiles = skills.flatMap(({ path }) => new SkillSecrets(ctx, path).known.filter(isDistinctive))
+  const known = [...heldSecrets(ctx.env, ctx.keys), ...inFiles]
+  return findSecrets(text, { known, isCleared: clearedIn(ctx) }).some(({ sure }) => sure)
+}
