@@ -20,7 +20,7 @@ test('every message is used', () => {
 test('messages nest, count and keep a user’s text as text', () => {
   const inner = message('op.add', { count: 1, skill: '$& {{count}}' })
   expect(describe(message('op.undo', { what: inner }))).toBe('Undo: Add $& {{count}}')
-  expect(describe(message('op.undo', { what: inner }), zh)).toBe('撤销：添加 1 个技能')
+  expect(describe(message('op.undo', { what: inner }), zh)).toBe('撤销：添加 $& {{count}}')
   expect(describeForTerminal(message('error.noSuchSkill', { skill: 'x' }))).toMatch(
     /See: skills-manager list$/,
   )

@@ -194,3 +194,11 @@ test.skipIf(process.platform !== 'linux')(
     expect(json('list')).toEqual([])
   },
 )
+
+test('undo --with-later --yes names the later steps that it took back', () => {
+  const { ok } = startWithSkill()
+  ok('rate', 'foo', 'good')
+  expect(ok('undo', '1', '--with-later', '--yes')).toContain(
+    'This also undoes operation 2, which depends on it: Rate foo good',
+  )
+})

@@ -122,7 +122,12 @@ export class Session {
         blocked: '',
       }[status]
       if (planWasShown) return closing
-      return `${planText(plan, status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity)}\n${closing}`.trimEnd()
+      if (status !== 'applied') return `${planText(plan)}\n${closing}`.trimEnd()
+      // With --yes nobody was asked, and only the consents say what else an undo took back.
+      const alsoUndone = plan.consents.filter(({ code }) => code.startsWith('consent.undo'))
+      return [planText(plan, CHANGES_SHOWN_AFTERWARDS), ...alsoUndone.map(describeForTerminal), closing].join(
+        '\n',
+      )
     }
     if (aside) warn(asText())
     else this.show(result, asText)

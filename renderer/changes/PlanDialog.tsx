@@ -114,9 +114,9 @@ export function PlanDialog({
       )}
       <Looks looks={plan.looks} />
       <Effects effects={plan.effects} />
+      <Notices notices={plan.notices.filter((notice) => !warnsOfImpact(notice))} />
       <Diffs diffs={plan.diffs} />
       {plan.changes.length > plan.diffs.length && <ChangeList changes={plan.changes} />}
-      <Notices notices={plan.notices.filter((notice) => !warnsOfImpact(notice))} />
       <div className="plan-choices stack">
         {offerRead && (
           <Checkbox

@@ -1,4 +1,5 @@
 import { ArrowLeft, ArrowRight } from 'lucide-react'
+import type { ReactNode } from 'react'
 import type { Message } from '#shared/messages.ts'
 import type { Change, ToolEffect } from '#shared/model/plan.ts'
 import { Badge, Path, Section } from '../components/layout.tsx'
@@ -54,13 +55,22 @@ export function Effects({ effects }: { effects: ToolEffect[] }) {
   )
 }
 
-export function Notices({ notices, tone }: { notices: Message[]; tone?: 'warning' | 'danger' }) {
+interface NoticesProps {
+  notices: Message[]
+  tone?: 'warning' | 'danger'
+  action?: ReactNode
+}
+
+/** Each kind of message is paged apart, so that hundreds of one kind cannot hide another. */
+export function Notices({ notices, tone, action }: NoticesProps) {
   if (notices.length === 0) return null
   return (
-    <Notice tone={tone}>
-      <Paged items={notices} size={8}>
-        {(notice, index) => <p key={index}>{say(notice)}</p>}
-      </Paged>
+    <Notice tone={tone} action={action}>
+      {[...Map.groupBy(notices, ({ code }) => code)].map(([code, alike]) => (
+        <Paged key={code} items={alike} size={tone ? 8 : 4}>
+          {(notice, index) => <p key={index}>{say(notice)}</p>}
+        </Paged>
+      ))}
     </Notice>
   )
 }

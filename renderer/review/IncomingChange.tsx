@@ -48,7 +48,15 @@ export function IncomingChange({ item }: { item: Incoming }) {
         <Notice tone="warning">{t('incoming.deletesFiles', { files: formatList(removed) })}</Notice>
       )}
       <RiskList risks={risks} />
-      {deletes !== 'preset' && <Diffs diffs={diffs} />}
+      {!deletes && <Diffs diffs={diffs} />}
+      {deletes === 'skill' && (
+        <details>
+          <summary>{t('zone.files', { count: diffs.length })}</summary>
+          <div className="stack">
+            <Diffs diffs={diffs} />
+          </div>
+        </details>
+      )}
     </ReviewCard>
   )
 }

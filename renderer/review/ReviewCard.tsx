@@ -29,7 +29,7 @@ export function ReviewCard({ item: { kind, skill }, title, hint, isPreset, decis
                 {skill}
               </Button>
             ) : (
-              <span>{skill}</span>
+              <span className="muted">{skill}</span>
             )}
             {title ?? t(`review.${kind}`)}
           </h2>

@@ -21,7 +21,7 @@ function HeldBack({ found }: { found: SecretPlace }) {
   return (
     <div className="row setting">
       <Path path={place} />
-      <span className="hint grow">{hint || t('secrets.wholeFile')}</span>
+      <span className="hint grow">{hint ? t('secrets.starts', { hint }) : t('secrets.wholeFile')}</span>
       <Button aria-label={t('secrets.allowAt', { place })} onClick={allow}>
         {t('secrets.allow')}
       </Button>

@@ -11,6 +11,8 @@ export interface Change {
     | 'unlink'
     | 'copy'
     | 'write'
+    // A file whose bytes stay in the snapshots, and not in the trash.
+    | 'remove'
     | 'trash'
     | 'delete'
   path: string

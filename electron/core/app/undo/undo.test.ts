@@ -61,6 +61,14 @@ test('a plan that undoes two revisions lists the file once', async () => {
   expect(plan.changes.map(({ action }) => action)).toEqual(['write'])
 })
 
+test('the plan for undoing a card does not promise the trash', async () => {
+  const { call, act } = await withSkill()
+  await act('cards.add', { id: 'foo', card: CARD })
+  const { changes } = await act('log.undo')
+  expect(changes.map(({ action }) => action)).toEqual(['remove', 'remove'])
+  expect(await call('trash.list', {})).toEqual([])
+})
+
 test('the log says what each edit of details or of a preset changed', async () => {
   const { call, step } = await withSkill()
   const edits = [{ addTags: ['x'] }, { removeTags: ['x'] }, { pinned: true }, { note: 'Mine' }]

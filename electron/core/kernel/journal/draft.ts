@@ -199,7 +199,7 @@ export class Draft {
     this.#arrive({ kind: 'write', path, before, after })
     this.#pendingFiles.set(path, after)
     if (!after) this.#pending.set(path, 'gone')
-    this.changes.push({ action: after ? 'write' : 'trash', path, skill })
+    this.changes.push({ action: after ? 'write' : 'remove', path, skill })
   }
 
   changeRow(change: RowChange): void {
