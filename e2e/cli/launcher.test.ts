@@ -21,7 +21,7 @@ function connectedUnderVersionManager() {
   const node = `#!/bin/sh\n[ "$1" = -p ] && exec echo "$0"\nELECTRON_RUN_AS_NODE=1 exec '${process.execPath}' "$@"\n`
   fs.chmodSync(home.write(`${OLD}/bin/node`, node), 0o755)
   home.link(`${OLD}/bin/skills-manager`, '../lib/skills-manager/bin/skills-manager.cjs')
-  for (const tool of ['cat', 'readlink', 'sed', 'sh'])
+  for (const tool of ['cat', 'grep', 'readlink', 'sed', 'sh'])
     home.link(`system/${tool}`, spawnSync('which', [tool], { encoding: 'utf8' }).stdout.trim())
   const pathWith = (...folders: string[]) => [...folders, 'system'].map((each) => home.path(each)).join(':')
 
@@ -51,7 +51,7 @@ function connectedUnderVersionManager() {
     tool_input: { file_path: home.path('.skills-manager/skills/foo/SKILL.md') },
   }
   const move = (to: string) => fs.renameSync(home.path(OLD), home.path(to))
-  return { home, hook, toolNames, edit, move }
+  return { home, hook, toolNames, edit, move, command, server }
 }
 
 const SILENT = { code: 0, out: '', err: '' }
@@ -96,4 +96,28 @@ test('where the library is absent, hooks say nothing, the server has no tools, a
   for (const payload of [edit, { hook_event_name: 'SessionStart' }]) expect(hook(payload)).toEqual(SILENT)
   expect(await toolNames()).toEqual([])
   expect(home.has('.skills-manager')).toBe(false)
+})
+
+/** The whole home, with Node and the package in it, under another name. */
+function movedHome(old: Home) {
+  const home = new Home()
+  for (const name of fs.readdirSync(old.root)) fs.renameSync(old.path(name), home.path(name))
+  return { home, env: { ...home.env, PATH: home.path('system') } }
+}
+
+test('in a moved home, the guard works before any command has been run', () => {
+  const { home: old, command, edit } = connectedUnderVersionManager()
+  const { home, env } = movedHome(old)
+  const input = JSON.stringify(edit).replaceAll(old.root, home.root)
+  expect(spawnSync('sh', ['-c', command], { env, input, encoding: 'utf8' }).stdout).toContain('"deny"')
+  expect(home.read('.claude/settings.json')).not.toContain(old.root)
+})
+
+test('in a moved home, the MCP server has its tools before any command has been run', async () => {
+  const { home: old, server } = connectedUnderVersionManager()
+  const child = spawn(server.command, server.args, { env: movedHome(old).env })
+  onTestFinished(() => void child.kill())
+  const client = mcpClient(child)
+  await client.initialize()
+  expect((await client.request('tools/list')).tools.map(({ name }) => name)).toContain('search_skills')
 })

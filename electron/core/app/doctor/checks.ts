@@ -87,8 +87,12 @@ function placements(layout: Layout): Problem[] {
         // A skill that is missing has a line of its own.
         return skill?.missing ? [] : [problem('warning', 'doctor.ownLinkAstray', { path })]
       case 'linked': {
-        const file = scriptBrokenBy(placement, skill)
-        return file ? [problem('error', 'doctor.needsCopy', { path, file }, true)] : []
+        const fault = skill && !placement.adopted && faultOfLink(skill, placement.dir, placement.name)
+        if (!fault) return []
+        const { file, copyWorks } = fault
+        return copyWorks
+          ? [problem('error', 'doctor.needsCopy', { path, file }, true)]
+          : [problem('warning', 'notice.scriptNeedsRealPath', { skill: skill.id, file, path: skill.path })]
       }
       case 'absent':
         return [problem('warning', 'doctor.absent', { path }, true)]

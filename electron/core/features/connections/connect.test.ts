@@ -65,7 +65,9 @@ test('other settings and comments stay, and each changed file is backed up priva
     JSON.parse(THEIR_HOOK),
     {
       hooks: [
-        { command: `test ! -x ${home.path(LAUNCHER)} || exec ${home.path(LAUNCHER)} hook claude-code` },
+        {
+          command: `test ! -x ${home.path(LAUNCHER)} || exec ${home.path(LAUNCHER)} hook claude-code; test ! -x ~/${LAUNCHER} || exec ~/${LAUNCHER} hook claude-code`,
+        },
       ],
     },
   ])

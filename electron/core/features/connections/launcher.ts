@@ -25,18 +25,27 @@ export const launcherPath = ({ paths }: Context): string =>
  */
 const IDLE_SERVER = String.raw`while read -r line; do case "$line" in *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"absent","version":"0"}}';; *'"tools/list"'*) reply='"result":{"tools":[]}';; *) reply='"error":{"code":-32601,"message":"No library here"}';; esac; echo "$line" | sed -n 's/.*"id": *\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,'"$reply"'}/p'; done`
 
+/** A path inside the home, as a shell word that still finds it after the home has moved. */
+function inAnyHome({ home }: Paths, path: string): string[] {
+  const real = realPath(home)
+  return isInside(path, real) ? [`~/${shellQuoted(relative(real, path))}`] : []
+}
+
 export function hookCommand(ctx: Context, tool: string): string {
-  const launcher = shellQuoted(launcherPath(ctx))
-  return WINDOWS ? `${launcher} hook ${tool}` : `test ! -x ${launcher} || exec ${launcher} hook ${tool}`
+  const launcher = launcherPath(ctx)
+  if (WINDOWS) return `${shellQuoted(launcher)} hook ${tool}`
+  return [shellQuoted(launcher), ...inAnyHome(ctx.paths, launcher)]
+    .map((word) => `test ! -x ${word} || exec ${word} hook ${tool}`)
+    .join('; ')
 }
 
 export function serverCommand(ctx: Context, tool: string): { command: string; args: string[] } {
   const [launcher, args] = [launcherPath(ctx), ['mcp', '--tool', tool]]
   if (WINDOWS) return { command: launcher, args }
-  return {
-    command: '/bin/sh',
-    args: ['-c', `test -x "$0" && exec "$0" "$@"; ${IDLE_SERVER}`, launcher, ...args],
-  }
+  const attempts = ['"$0"', ...inAnyHome(ctx.paths, launcher)].map(
+    (word) => `test -x ${word} && exec ${word} "$@"`,
+  )
+  return { command: '/bin/sh', args: ['-c', [...attempts, IDLE_SERVER].join('; '), launcher, ...args] }
 }
 
 export function shellQuoted(word: string): string {
@@ -71,10 +80,12 @@ const inAnyVersion = (path: string): string =>
     .map(shellQuoted)
     .join('*')
 
-/** A copied home's settings still name the original's launcher. Any command in the copy repoints them, and its links. */
-function handOverToCopy({ home, root }: Paths, cli: string): string {
-  if (!isInside(root, realPath(home))) return ''
-  return `own="$HOME"/${shellQuoted(relative(realPath(home), root))}
+/** In a moved or copied home, this script still names the old library. Any command there repoints it, and the links. */
+function handOverToOwnLibrary(paths: Paths, cli: string): string {
+  const { root } = paths
+  const [own] = inAnyHome(paths, root)
+  if (!own) return ''
+  return `own=${own}
 if [ -x "$own/state/bin/${LAUNCHER_NAME}" ] && ! [ "$own" -ef "$SKILLS_MANAGER_HOME" ]; then
   SKILLS_MANAGER_HOME=$own
   grep -qF ${shellQuoted(`export SKILLS_MANAGER_HOME=${shellQuoted(root)} `)} "$own/state/bin/${LAUNCHER_NAME}" &&
@@ -101,24 +112,25 @@ function launcherText({ paths, programs }: Context, node: string): string {
       '',
     ].join('\r\n')
   }
+  const elsewhere = (path: string): string => [inAnyVersion(path), ...inAnyHome(paths, path)].join(' ')
   return `#!/bin/sh
 # Connected tools start Skills Manager through this. It is rewritten whenever Skills Manager moves.
 export SKILLS_MANAGER_HOME=${shellQuoted(paths.root)} ELECTRON_RUN_AS_NODE=1
 node=${shellQuoted(node)}
 hook=${shellQuoted(hook)}
-${handOverToCopy(paths, cli)}export NODE_COMPILE_CACHE="$SKILLS_MANAGER_HOME/state/cache"
+${handOverToOwnLibrary(paths, cli)}export NODE_COMPILE_CACHE="$SKILLS_MANAGER_HOME/state/cache"
 if [ -x "$node" ] && [ -f "$hook" ]; then
   unset SKILLS_MANAGER_MENDED
   [ "$1" = hook ] && exec "$node" "$hook" "$2"
   exec "$node" ${shellQuoted(cli)} "$@"
 fi
 
-# An upgrade has moved Node or Skills Manager. Any command of ours rewrites this script, which then starts again.
+# Node or Skills Manager has moved, in an upgrade or with the home. Any command of ours rewrites this script, which then starts again.
 if [ -z "$SKILLS_MANAGER_MENDED" ]; then
   export SKILLS_MANAGER_MENDED=1
-  for entry in ${shellQuoted(entry)} "$(readlink -f "$(command -v skills-manager)" 2>/dev/null)" ${inAnyVersion(entry)}; do
+  for entry in ${shellQuoted(entry)} "$(readlink -f "$(command -v skills-manager)" 2>/dev/null)" ${elsewhere(entry)}; do
     case $entry in */${ENTRY}) [ -f "$entry" ] || continue ;; *) continue ;; esac
-    for node in ${shellQuoted(node)} "$(command -v node)" ${inAnyVersion(node)}; do
+    for node in ${shellQuoted(node)} "$(command -v node)" ${elsewhere(node)}; do
       [ -x "$node" ] && "$node" "$entry" connections </dev/null >/dev/null 2>&1 && exec "$0" "$@"
     done
   done

@@ -19,7 +19,7 @@ import { allowReading } from '#core/features/connections/allow-read.ts'
 import { Adoption } from '#core/features/targets/adoption.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
-import { place } from '#core/features/targets/place.ts'
+import { place, trackedCopyOf } from '#core/features/targets/place.ts'
 import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { saveTarget } from '#core/features/targets/reconcile.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
@@ -133,7 +133,7 @@ function linkBack(
   // A real folder that worked here has all that it needs around it.
   const needsCopy = fault !== undefined && (fault.copyWorks || linkText === undefined)
   if (needsCopy) draft.notice('notice.copiedForScript', { skill: skill.id, file: fault.file })
-  if (ignoresLinks || needsCopy) place(draft, skill, dir, name, 'copy', real_path)
+  if (ignoresLinks || needsCopy) place(draft, skill, dir, name, 'copy', trackedCopyOf(real_path))
   else place(draft, skill, dir, name, 'link')
 }
 

@@ -5,7 +5,6 @@ import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { entryAt, isInside, isWritable } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
-import { decodeText } from '#core/foundation/disk/text.ts'
 import { mayBeScript } from '#core/foundation/skill-text/script-needs.ts'
 import { manifestOfCopy, runCopy } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
@@ -24,13 +23,11 @@ import { protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
 import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import { faultOfLink } from './link-or-copy.ts'
-import { planTrackedCopy, unplace } from './place.ts'
+import { planTrackedCopy, unplace, type Copy } from './place.ts'
 import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 
 /** A skill's folder as the draft will leave it. */
-interface Planned {
-  fill: (to: string) => void
-  treeHash: string
+interface Planned extends Copy {
   scripts: Script[]
   /** If they are known, a copy gets only those that differ, and keeps what is installed in it. */
   files?: ManifestEntry[]
@@ -62,6 +59,8 @@ function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, p
   const { dir, name, mode, adopted, written } = placement
   const path = pathOfPlacement(placement)
   const fault = mode === 'link' && !adopted && faultOfLink(skill, dir, name, planned)
+  if (fault && !fault.copyWorks)
+    draft.notice('notice.scriptNeedsRealPath', { skill: skill.id, file: fault.file, path: skill.path })
   if (mode === 'link' ? !fault || !fault.copyWorks : written === planned.treeHash && !planned.hasNewPackages)
     return
   const ownership = ownershipOf(path, placement)
@@ -99,7 +98,17 @@ function filesAfterSteps(
   return [...files.values()]
 }
 
-function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefined {
+/** The scripts that the draft writes into the skill. */
+export function scriptsWrittenBy({ ctx, steps }: Draft, skill: SkillRow): Script[] {
+  return steps.flatMap((step) => {
+    if (step.kind !== 'write' || !step.after || !isInside(step.path, skill.path)) return []
+    const file = relative(skill.path, step.path).replaceAll(sep, '/')
+    const isScript = mayBeScript(file) && file.split('/').every(isContent)
+    return (isScript && scriptOf(file, ctx.snapshots.get(step.after.hash))) || []
+  })
+}
+
+export function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefined {
   const { snapshots } = draft.ctx
   const copy = planTrackedCopy(skill.path)
   // What cannot be read must not be taken for deleted.
@@ -110,7 +119,7 @@ function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefined {
   if (!changes?.every(({ after }) => isPlainFile(after) || (after && 'link' in after))) return undefined
   const scripts = changes.flatMap(({ path, after }) => {
     const bytes = mayBeScript(path) && keptBytes(snapshots, after)
-    return (bytes && scriptOf(path, decodeText(bytes))) || []
+    return (bytes && scriptOf(path, bytes)) || []
   })
   const packages = draft.stagings.flatMap(({ path: staged, fill }) => {
     const step = draft.steps.find((each) => each.kind === 'move' && each.from === staged)
@@ -178,11 +187,7 @@ export function followCopies(draft: Draft): void {
     const skill = skillByUid(draft.ctx, uid)
     if (!skill || skill.missing) continue
     const hasCopy = own.some(({ mode }) => mode === 'copy')
-    const writesScript = draft.steps.some(
-      ({ kind, path }) =>
-        kind === 'write' && isInside(path, skill.path) && mayBeScript(path.replaceAll(sep, '/')),
-    )
-    if (!hasCopy && !writesScript) continue
+    if (!hasCopy && scriptsWrittenBy(draft, skill).length === 0) continue
     const planned = plannedFolder(draft, skill)
     if (planned && !staysUnreviewed(draft, skill, planned.files))
       for (const placement of own) bringUpToDate(draft, skill, placement, planned)

@@ -45,3 +45,13 @@ export function faultOfLink(
     )
   return { file: guarded.file, copyWorks }
 }
+
+/** The script that would work at `dir` neither through a link nor in a copy. */
+export function scriptNeedingOwnFolder(
+  skill: SkillRecord,
+  dir: string,
+  planned?: Planned,
+): string | undefined {
+  const fault = skill.kind === 'linked' && faultOfLink(skill, dir, skill.link_name, planned)
+  return fault && !fault.copyWorks ? fault.file : undefined
+}

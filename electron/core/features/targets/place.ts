@@ -15,25 +15,30 @@ export function planTrackedCopy(folder: string): CopyPlan {
   return { items: items.filter(({ path }) => !path.split('/').includes('.git')), skipped }
 }
 
-export function trackedCopyOf(folder: string): { treeHash: string; fill: (to: string) => void } {
+export interface Copy {
+  treeHash: string
+  fill: (to: string) => void
+}
+
+export function trackedCopyOf(folder: string): Copy {
   const copy = planTrackedCopy(folder)
   return { treeHash: hashOfCopy(copy), fill: (to) => runCopy(copy, to) }
 }
 
-/** A copy is made before the first step, so `readFrom` is where the skill lies until then. */
+/** A copy is made before the first step. Pass `copy` if the draft moves or changes the skill. */
 export function place(
   draft: Draft,
   skill: Placeable,
   dir: string,
   name: string,
   mode: LinkMode,
-  readFrom = skill.path,
+  copy?: Copy,
 ): void {
   const path = join(dir, name)
   let written = linkTargetOf(skill)
   if (mode === 'link') draft.link(path, written, skill.id)
   else {
-    const { treeHash, fill } = trackedCopyOf(readFrom)
+    const { treeHash, fill } = copy ?? trackedCopyOf(skill.path)
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, fill, treeHash)
     written = treeHash
   }

@@ -14,7 +14,7 @@ import { aliasOf } from '#core/services/candidates/running.ts'
 import { Conflicts, type ConflictChoices } from './conflicts.ts'
 import { excludeFromGit } from './git-exclude.ts'
 import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
-import { faultOfLink } from './link-or-copy.ts'
+import { faultOfLink, scriptNeedingOwnFolder } from './link-or-copy.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
 
 /** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
@@ -79,8 +79,7 @@ function modeForScripts(
   if (!fault || (!placement && isAlreadyThere(skill, join(dir, name)))) return 'link'
   const said = { skill: skill.id, file: fault.file, path: skill.path }
   if (placement?.mode === 'copy') return 'copy'
-  if (fault.copyWorks) draft.notice('notice.copiedForScript', said)
-  else if (!placement) draft.notice('notice.scriptNeedsRealPath', said)
+  draft.notice(fault.copyWorks ? 'notice.copiedForScript' : 'notice.scriptNeedsRealPath', said)
   return fault.copyWorks ? 'copy' : 'link'
 }
 
@@ -147,8 +146,11 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   )
   const toPlace = [...holders].filter((skill) => placeable.has(skill.uid) && !onTrial(skill))
   for (const [index, skill] of toPlace.entries()) {
-    if (reserved.includes(skill.link_name)) {
-      plan.conflicts.skipOnly(join(dir, skill.link_name), skill, 'conflict.reserved')
+    const path = join(dir, skill.link_name)
+    const isNew = !bySkill.has(skill.uid) && !skill.missing && !isAlreadyThere(skill, path)
+    const script = isNew ? scriptNeedingOwnFolder(skill, dir, { arriving: byName }) : undefined
+    if (script || reserved.includes(skill.link_name)) {
+      plan.conflicts.skipOnly(path, skill, script ? 'conflict.needsOwnFolder' : 'conflict.reserved', script)
       left.add(skill.uid)
       continue
     }

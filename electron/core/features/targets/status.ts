@@ -10,6 +10,7 @@ import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { knownProjects, ownDirOf } from '#core/kernel/tools/catalogue.ts'
 import { Layout, type Target } from './layout.ts'
+import { scriptNeedingOwnFolder } from './link-or-copy.ts'
 import { isCurrent } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
 import { contentsOf, foldersReadBy, seenIn } from './sight.ts'
@@ -70,12 +71,13 @@ function entriesOf(layout: Layout, dir: string): TargetEntry[] {
   })
 }
 
-/** True if applying again would add or remove something. A skill whose name is taken there would only be skipped. */
+/** True if applying again would add or remove something. Skills that would only be skipped do not count. */
 export function isOutdated(layout: Layout, resolver: Resolver, target: Target): boolean {
   const resolved = new Set(resolver.forTarget(target))
   const applied = new Set(layout.skillsOf(target.applied).map(({ uid }) => uid))
   const present = new Set(peekFolder(target.dir).map(({ name }) => nameKey(name)))
-  const hasRoom = ({ link_name, missing }: SkillRow): boolean => !missing && !present.has(nameKey(link_name))
+  const hasRoom = (skill: SkillRow): boolean =>
+    !skill.missing && !present.has(nameKey(skill.link_name)) && !scriptNeedingOwnFolder(skill, target.dir)
   return !applied.isSubsetOf(resolved) || layout.skillsOf(resolved).some(hasRoom)
 }
 

@@ -8,6 +8,8 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import { parseList, type SkillRow, type TrialRow } from '#core/foundation/db/rows.ts'
 import { isFolder, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
+import { mayBeScript } from '#core/foundation/skill-text/script-needs.ts'
+import { scriptBoundTo, scriptOf, scriptsIn } from '#core/foundation/trees/scripts.ts'
 import { keptBytes, treeHashOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { manifestAt } from '#core/kernel/history/iterations.ts'
@@ -50,11 +52,26 @@ function siblingsOf(
     .filter(({ name, path }) => named.has(name) && name !== skill.link_name && isFolder(path))
 }
 
+/** A script that would not work in a canary, which runs from a copy that has links to its siblings beside it. */
+function scriptBrokenByCanary(ctx: Context, skill: SkillRow, entries: ManifestEntry[]): string | undefined {
+  const scripts = entries.flatMap((entry) => {
+    const bytes = mayBeScript(entry.path) && keptBytes(ctx.snapshots, entry)
+    return (bytes && scriptOf(entry.path, bytes)) || []
+  })
+  const copy = snapshotFolder(ctx.paths, { id: nextTrialId(ctx), name: skill.link_name }, 'candidate')
+  const inSiblings = siblingsOf(ctx, skill, entries).flatMap(({ name, path }) =>
+    scriptsIn(path).flatMap(({ file, checksOwnPath }) => (checksOwnPath ? `../${name}/${file}` : [])),
+  )
+  return scriptBoundTo(scripts, skill.path, skill.path, copy)?.file ?? inSiblings[0]
+}
+
 /** Rebuilds the version to ask whether that very code is trusted: with today's dependencies, or else with none. */
 function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged): Side | Message {
   const entries = manifestAt(ctx, skill, iteration)
   const lost = entries.find((entry) => 'hash' in entry && !entry.kept)
   if (lost) return message('canary.notWhole', { path: lost.path, old: tag })
+  const file = scriptBrokenByCanary(ctx, skill, entries)
+  if (file) return message('canary.needsOwnFolder', { file })
   const installed = unkeptIn(skill.path)
   for (const unkept of installed.length > 0 ? [installed, []] : [[]]) {
     const trusted = inScratchFolder((around) => {

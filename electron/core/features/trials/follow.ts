@@ -11,12 +11,15 @@ import {
   type TrialRow,
 } from '#core/foundation/db/rows.ts'
 import { isFolder, isInside, listFolder } from '#core/foundation/disk/locate.ts'
+import { scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { forgetPlacement, recordPlacement, updatePlacement } from '#core/kernel/records/placement-rows.ts'
 import { aliasOf, candidateFolder, trialOf } from '#core/services/candidates/running.ts'
 import type { FileRecord } from '#core/features/connections/settings-file.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
+import { plannedFolder, scriptsWrittenBy } from '#core/features/targets/follow-copies.ts'
+import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { place, unplace } from '#core/features/targets/place.ts'
 import { endCanary, noticeUnserved } from './canary-end.ts'
@@ -33,6 +36,20 @@ const FOLLOWED = new Set(['sm_targets', 'sm_placements', 'sm_projects', 'sm_conn
 function plannedSkill(draft: Draft, trial: TrialRow): SkillRow | undefined {
   const [skill] = plannedRows(draft, 'sm_skills', { uid: trial.skill_uid }) as SkillRow[]
   return skill
+}
+
+function plannedScripts(draft: Draft, skill: SkillRow): Script[] {
+  const scripts = [...scriptsIn(skill.path), ...scriptsWrittenBy(draft, skill)]
+  return [...new Map(scripts.map((script) => [script.file, script])).values()]
+}
+
+/** A script that would not work through the candidate's links, so that the trial would compare a broken skill. */
+export function scriptBrokenByTrial(draft: Draft, trial: TrialRow, skill: SkillRow): string | undefined {
+  const scripts = plannedScripts(draft, skill)
+  const dirs = plannedRows(draft, 'sm_placements', { skill_uid: skill.uid }).map(({ dir }) => dir)
+  return [dirname(candidateFolder(draft.ctx.paths, trial)), ...dirs]
+    .map((dir) => faultOfLink(skill, dir, trial.name, { scripts })?.file)
+    .find(Boolean)
 }
 
 function takeAway(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
@@ -68,7 +85,17 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
     )
     const hasRoom = isFolder(dir) && draft.isVacant(pathOfPlacement(placement))
     if (!skill || skill.missing || wanting.length === 0 || name === aliasOf(trial) || !hasRoom) continue
-    place(draft, skill, dir, name, wanting.some(({ mode }) => mode === 'copy') ? 'copy' : 'link')
+    const needsCopy =
+      wanting.some(({ mode }) => mode === 'copy') ||
+      faultOfLink(skill, dir, name, { scripts: plannedScripts(draft, skill) })?.copyWorks
+    place(
+      draft,
+      skill,
+      dir,
+      name,
+      needsCopy ? 'copy' : 'link',
+      needsCopy ? plannedFolder(draft, skill) : undefined,
+    )
     updatePlacement(draft, placement, { adopted })
   }
   for (const dir of changed) excludeFromGit(draft, dir)
@@ -190,7 +217,9 @@ export function followTrials(draft: Draft, { always = false } = {}): void {
     const [proposal] =
       trial.proposal === null ? [] : plannedRows(draft, 'sm_proposals', { id: trial.proposal })
     const isOpen = trial.proposal === null || proposal?.state === 'open'
-    if (skill && isOpen && projectsOf(draft, trial).some((row) => isListed(draft, row))) {
+    const file = skill && isOpen && scriptBrokenByTrial(draft, trial, skill)
+    if (file) draft.notice('trial.needsRealFolder', { skill: skill.id, file })
+    if (skill && isOpen && !file && projectsOf(draft, trial).some((row) => isListed(draft, row))) {
       if (!skill.missing) arrange(draft, trial, skill)
     } else {
       endTrial(draft, trial, proposal?.state === 'approved' ? 'promoted' : 'withdrawn')

@@ -17,7 +17,7 @@ import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import { openForChange, readEntry } from '#core/features/editing/immutable.ts'
 import { planApproveProposal, proposedTextNow } from '#core/features/review/proposals.ts'
 import { describeCanary } from './canary-report.ts'
-import { arrange, endTrial } from './follow.ts'
+import { arrange, endTrial, scriptBrokenByTrial } from './follow.ts'
 import { plannedRows } from './planned.ts'
 import { describeTrials } from './report.ts'
 import { showProject } from '#core/kernel/records/project-rows.ts'
@@ -75,6 +75,8 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
     started_at: ctx.now(),
     ended_at: null,
   }
+  const file = scriptBrokenByTrial(draft, trial, skill)
+  if (file) throw new Refusal('trial.needsRealFolder', { skill: skill.id, file })
   draft.summary = message('op.startTrial', { skill: skill.id, count: projects.length })
   draft.consent('consent.startTrial', { skill: skill.id, projects: projects.join(', ') })
   const live = readEntry(draft, skill)

@@ -13,10 +13,20 @@ export interface ScriptNeeds {
 const NODE_NAME = /\.[cm]?[jt]sx?$/i
 const OTHER_NAME = /\.(?:py|sh|bash|zsh|rb|pl|php|ps1)$/i
 
-/** A file with no extension is a script if it starts with `#!`. */
-export const mayBeScript = (path: string): boolean =>
-  NODE_NAME.test(path) || OTHER_NAME.test(path) || /(?:^|\/)[^./]+$/.test(path)
+const DOCUMENT_OR_MEDIA_NAME =
+  /\.(?:mdx?|rst|txt|json[cl]?|ya?ml|toml|lock|xml|xsd|html?|css|[ct]sv|map|svg|png|jpe?g|gif|webp|ico|pdf|[ot]tf|woff2?|mp[34]|wav|zip|gz|(?:doc|xls|ppt)x)$/i
 
+/** A script can have any name, so only the usual documents and media are left unopened. */
+export const mayBeScript = (path: string): boolean => !DOCUMENT_OR_MEDIA_NAME.test(path)
+
+/** Node also runs a file that has neither a known extension nor a `#!` line. */
+export const isScriptFile = (path: string, bytes: Buffer): boolean =>
+  NODE_NAME.test(path) ||
+  OTHER_NAME.test(path) ||
+  bytes.toString('latin1', 0, 2) === '#!' ||
+  bytes.includes('process.argv')
+
+const LOOKS_LIKE_NODE = /^#!.*\b(?:node(?:js)?|bun|tsx|deno|zx)\b|\bprocess\.argv\b/
 const OWN_PATH = /import\.meta\b(?!\.main)|__filename|module\.filename|require\.main\??\.filename/
 const STARTED_AS = new RegExp(
   [
@@ -88,10 +98,9 @@ function climbsIn(text: string, depth: number): ScriptNeeds['climbs'] {
   return climbs
 }
 
-/** `path` is relative to the skill. `undefined` for a file that is no script. */
-export function needsOfScript(path: string, text: string): ScriptNeeds | undefined {
-  const isNode = NODE_NAME.test(path) || /^#!.*\b(?:node|bun|tsx|deno)\b/.test(text)
-  if (!isNode && !OTHER_NAME.test(path) && !text.startsWith('#!')) return undefined
+/** `path` is relative to the skill. */
+export function needsOfScript(path: string, text: string): ScriptNeeds {
+  const isNode = NODE_NAME.test(path) || (!OTHER_NAME.test(path) && LOOKS_LIKE_NODE.test(text))
   const imported = isNode ? [...text.matchAll(IMPORT)].flatMap(([, name]) => name ?? []) : []
   return {
     checksOwnPath: isNode && STARTED_AS.test(text) && OWN_PATH.test(text) && !RESOLVES_LINKS.test(text),

@@ -27,6 +27,9 @@ test.each([
   ['a.mjs', "const [, entry] = process.argv\nif (entry === import.meta.filename) console.log('ran')"],
   ['a.cjs', "if (require('path').resolve(process.argv[1]) === __filename) console.log('ran')"],
   ['tool', "#!/usr/bin/env node\nif (process.argv[1] === __filename) console.log('ran')"],
+  ['tool.v2', "#!/usr/bin/env node\nif (process.argv[1] === __filename) console.log('ran')"],
+  ['.tool', "#!/usr/bin/nodejs\nif (process.argv[1] === __filename) console.log('ran')"],
+  ['tool', "if (process.argv[1] === __filename) console.log('ran')"],
 ])('a script that checks its own path runs in every tool: %s %s', async (file, text) => {
   const { home, act, list } = startCore()
   for (const tool of ['.claude', '.cursor']) withScript(home, `${tool}/skills/foo`, file, text)
@@ -160,4 +163,31 @@ test('an adopted script that checks its path and reads a sibling runs in another
     'ran',
     'ran',
   ])
+})
+
+const NEEDS_BOTH = "if (process.argv[1] === __filename) console.log(require('dep'))"
+
+test.each(['link', 'copy'])('a skill that works only in its own folder is refused a %s', async (mode) => {
+  const { home, act, call } = startCore()
+  home.write('work/node_modules/dep/index.js', "module.exports = 'found'")
+  withScript(home, 'work/foo', 'a.cjs', NEEDS_BOTH)
+  await act('skills.add', { source: home.path('work/foo'), link: true })
+  await act('presets.create', { name: 'mine', ids: ['foo'] })
+  const input = { presets: ['mine'], tools: ['claude-code'], mode }
+
+  expect((await call('targets.apply', input)).plan.conflicts).toMatchObject([
+    { resolutions: ['skip'], said: { code: 'conflict.needsOwnFolder', params: { other: 'scripts/a.cjs' } } },
+  ])
+  await act('targets.apply', { ...input, onConflict: 'skip' })
+  expect(home.has('.claude/skills/foo')).toBe(false)
+  expect(JSON.stringify(await call('doctor.check', {}))).not.toContain('doctor.outdated')
+})
+
+test('doctor names a linked skill that has come to work only in its own folder', async () => {
+  const { home, act, call, link } = startCore()
+  home.write('work/node_modules/dep/index.js', '')
+  await act('skills.add', { source: home.skill('work/foo'), link: true })
+  await link(['foo'], ['claude-code'])
+  home.write('work/foo/scripts/a.cjs', NEEDS_BOTH)
+  expect(JSON.stringify(await call('doctor.check', {}))).toContain('notice.scriptNeedsRealPath')
 })

@@ -8,8 +8,14 @@ import {
   peekFolder,
   selfAndParents,
 } from '#core/foundation/disk/locate.ts'
-import { textIfAny } from '#core/foundation/disk/text.ts'
-import { mayBeScript, needsOfScript, type ScriptNeeds } from '#core/foundation/skill-text/script-needs.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { decodeText } from '#core/foundation/disk/text.ts'
+import {
+  isScriptFile,
+  mayBeScript,
+  needsOfScript,
+  type ScriptNeeds,
+} from '#core/foundation/skill-text/script-needs.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
 
 const MAX_SCRIPT_BYTES = 5_000_000
@@ -28,9 +34,10 @@ export const relativePathsIn = (file: string, text: string): string[] =>
     join(dirname(file), path),
   )
 
-export function scriptOf(file: string, text: string): Script | undefined {
+export function scriptOf(file: string, bytes: Buffer): Script | undefined {
+  if (!isScriptFile(file, bytes)) return undefined
+  const text = decodeText(bytes)
   const needs = needsOfScript(file, text)
-  if (!needs) return undefined
   const climbedTo = needs.climbs.flatMap(({ level, name }) => (level === 1 && name) || [])
   const siblings = [...siblingsNamedIn(text, file.split('/').length - 1), ...climbedTo]
   return { ...needs, file, siblings, relativePaths: relativePathsIn(file, text) }
@@ -45,8 +52,8 @@ export function scriptsIn(folder: string, prefix = ''): Script[] {
     if (!isContent(child.name)) return []
     if (child.isDirectory()) return scriptsIn(folder, `${file}/`)
     const path = `${folder}/${file}`
-    const text = mayBeScript(file) && isReadable(path) && textIfAny(path, MAX_SCRIPT_BYTES)
-    return (text && scriptOf(file, text)) || []
+    const bytes = mayBeScript(file) && isReadable(path) && bytesIfAny(path, MAX_SCRIPT_BYTES)
+    return (bytes && scriptOf(file, bytes)) || []
   })
 }
 

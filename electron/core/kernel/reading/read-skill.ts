@@ -39,8 +39,7 @@ function manifestReading(folder: string): ManifestReading | null {
 function siblingsInFiles(ctx: Context, manifest: ManifestEntry[]): string[] {
   return manifest.flatMap((entry) => {
     if (!('hash' in entry) || !entry.kept) return []
-    if (mayBeScript(entry.path))
-      return scriptOf(entry.path, decodeText(ctx.snapshots.get(entry.hash)))?.siblings ?? []
+    if (mayBeScript(entry.path)) return scriptOf(entry.path, ctx.snapshots.get(entry.hash))?.siblings ?? []
     if (!entry.path.includes('/') || !entry.path.endsWith('.md')) return []
     const bytes = ctx.snapshots.get(entry.hash)
     return bytes.includes('../../')

@@ -288,3 +288,18 @@ test('each version still reaches the skill beside it, however its code spells th
   await startCanary()
   expect(new Set(await answers(4))).toEqual(new Set(['shared', '1.1.0']))
 })
+
+test.each([
+  ['far.cjs', "require('path').join(__dirname, '..', '..', 'note')"],
+  [
+    '../helper/run.cjs',
+    "spawn(process.execPath, [require('path').join(__dirname, '..', 'helper', 'run.cjs')])",
+  ],
+])('no canary starts from a copy in which %s would not work', async (file, text) => {
+  const { home, addSkills, startCanary } = await released()
+  await addSkills('helper')
+  home.write(`${LIBRARY}/helper/run.cjs`, "if (process.argv[1] === __filename) console.log('ran')")
+  await expect(startCanary({ files: { 'far.cjs': text } })).rejects.toMatchObject(
+    refusal('error.noCanary', { cause: { code: 'canary.needsOwnFolder', params: { file } } }),
+  )
+})

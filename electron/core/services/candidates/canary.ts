@@ -53,8 +53,11 @@ export const servingCanary = ({ db }: LightContext, { uid }: { uid: string }): C
 export const releaseOf = (canary: CanaryRow, side: TrialVersion): CanaryRelease =>
   JSON.parse(canary[side]) as CanaryRelease
 
-export const snapshotFolder = (paths: Paths, { id, name }: TrialRow, side: TrialVersion): string =>
-  join(paths.state, 'trials', String(id), side, name)
+export const snapshotFolder = (
+  paths: Paths,
+  { id, name }: Pick<TrialRow, 'id' | 'name'>,
+  side: TrialVersion,
+): string => join(paths.state, 'trials', String(id), side, name)
 
 /** The snapshots that may still get a call. */
 export const foldersInService = (paths: Paths, canary: CanaryTrial): string[] =>
