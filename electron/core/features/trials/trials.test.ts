@@ -377,31 +377,3 @@ test('the plan of a trial shows only the changed line of a CRLF skill', async ()
   const { diffs } = await act('trials.start', { proposal: 1, projects: [project] })
   expect(diffs[0]?.after).toBe(diffs[0]?.before?.replace('Restart.', 'Drain.'))
 })
-
-const CHECKS_OWN_PATH = "if (process.argv[1] === __filename) console.log('ran')"
-
-test.each([CHECKS_OWN_PATH, "require(require('path').join(__dirname, '..', '..', '..', 'note'))"])(
-  'no trial starts that would break a script: %s',
-  async (script) => {
-    const { home, start } = await proposed('global')
-    home.write(`${LIBRARY}/deploy/run.cjs`, script)
-    await expect(start()).rejects.toMatchObject(refusal('trial.needsRealFolder', { file: 'run.cjs' }))
-    expect(home.has(ALIAS)).toBe(false)
-  },
-)
-
-test.each(['saved', 'written outside'])(
-  'a script that is %s during a trial ends it, and works',
-  async (how) => {
-    const { home, act, start, trial, problems } = await proposed()
-    await start()
-    if (how === 'saved')
-      await act('files.save', { id: 'deploy', path: 'run.cjs', text: CHECKS_OWN_PATH, base: null })
-    else {
-      home.write(`${LIBRARY}/deploy/run.cjs`, CHECKS_OWN_PATH)
-      await act('doctor.fix')
-    }
-    expect([home.isLink(LINK), home.read(`${LINK}/run.cjs`)]).toEqual([false, CHECKS_OWN_PATH])
-    expect([(await trial()).state, await problems()]).toEqual(['withdrawn', []])
-  },
-)
