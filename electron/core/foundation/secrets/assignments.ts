@@ -160,3 +160,15 @@ export function mentionedIn(text: string, path: string): Match[] {
     return { start: from + word.index, value: word[0], sure: !isExample(word[0]) }
   })
 }
+
+const UNREADABLE_LABEL = /\uFFFD{2}\P{ASCII}*(?:["'*]{0,2} ?[:=]\s{0,40}| {0,9})/gu
+
+/** A label in another encoding, such as 密码 in GBK, is lost when read as UTF-8. Any such label may be a password's. */
+export function afterUnreadableLabels(text: string): Match[] {
+  return [...text.matchAll(UNREADABLE_LABEL)].flatMap(({ 0: label, index }) => {
+    const written = valueAt(text, index + label.length, {})
+    const asPassword = { role: 'password', isLiteral: true, isReal: true, before: '', sign: '=' } as const
+    if (!written || !judge({ ...written, ...asPassword })) return []
+    return { start: written.start, value: written.value, sure: false, isGuess: true }
+  })
+}

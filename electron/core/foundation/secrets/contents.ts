@@ -15,9 +15,12 @@ function labelledGbkIn(bytes: Uint8Array): string | undefined {
   return /密码|口令|密钥|令牌/.test(text) ? text : undefined
 }
 
-/** Without its zero bytes, UTF-16 that has no byte order mark reads as text, and so do the strings in a binary file. */
+/**
+ * Without its zero bytes, UTF-16 that has no byte order mark reads as text, and so do the strings in a binary file. A
+ * run of unreadable bytes becomes one character, so that a binary file does not seem full of unreadable labels.
+ */
 export const searchableText = (bytes: Uint8Array): string =>
-  (labelledGbkIn(bytes) ?? decodeText(bytes)).replaceAll('\0', '')
+  (labelledGbkIn(bytes) ?? decodeText(bytes)).replaceAll('\0', '').replaceAll(/\uFFFD{2,}/g, '\uFFFD')
 
 /** A file in pieces that fit in memory. Nearly every file is one piece. */
 export function* piecesOf(file: string, size: number): Generator<Uint8Array> {

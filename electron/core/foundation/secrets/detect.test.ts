@@ -193,3 +193,10 @@ test('a Chinese label is read in GBK', () => {
   const bytes = Buffer.concat([Buffer.from('c3dcc2eba3ba', 'hex'), Buffer.from('Orbit-77xQzk')])
   expect(sureIn('notes.txt', searchableText(bytes))).toEqual(['Orbit-77xQzk'])
 })
+
+test.each(['密码=Ab12cd', '数据库口令 = "Ab12cd"'])(
+  'a short password counts under a Chinese label too: %j',
+  (text) => {
+    expect(sureIn('notes.txt', text)).toEqual(['Ab12cd'])
+  },
+)

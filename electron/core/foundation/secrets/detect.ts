@@ -1,4 +1,4 @@
-import { assignedIn, mentionedIn } from './assignments.ts'
+import { afterUnreadableLabels, assignedIn, mentionedIn } from './assignments.ts'
 import { groupedIn, tabledIn } from './groups.ts'
 import type { Match } from './match.ts'
 import { columnsIn, passedIn } from './passed.ts'
@@ -34,6 +34,7 @@ export function findSecrets(text: string, { path = '', known = [], isCleared }: 
     ...passedIn(text),
     ...columnsIn(text, path),
     ...[...known].flatMap((value) => knownIn(text, value)),
+    ...afterUnreadableLabels(text),
   ].sort((a, b) => a.start - b.start)
 
   const merged: Match[] = []
@@ -42,6 +43,7 @@ export function findSecrets(text: string, { path = '', known = [], isCleared }: 
     if (last && match.start < last.start + last.value.length) {
       const end = Math.max(last.start + last.value.length, match.start + match.value.length)
       Object.assign(last, { value: text.slice(last.start, end), sure: last.sure || match.sure })
+      if (!match.isGuess) delete last.isGuess
     } else merged.push(match)
   }
   return isCleared ? merged.filter(({ value }) => !isCleared(value)) : merged

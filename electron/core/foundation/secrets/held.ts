@@ -1,7 +1,10 @@
 import type { Environment } from '#core/foundation/disk/paths.ts'
 
-const SECRET_NAME = /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)(?:_|$)/i
-const NAMES_A_PLACE = /_(?:FILE|PATH|DIR|NAME)$/i
+export const SECRET_VARIABLE =
+  /(?:KEY|TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|COOKIE)S?(?:_|$)|_(?:PASS|PWD|PAT|DSN|AUTH)(?:_|$)/i
+/** Such a variable says where a secret is kept or how it is used, so its value may stand in any text. */
+const ABOUT_A_SECRET =
+  /_(?:FILE|PATH|DIR|NAME|SOCK|HOST|DOMAIN|METHOD|MODE|TYPE|AUTH_(?:URL|USER(?:NAME)?)|APPLICATION_CREDENTIALS)$/i
 /** A placeholder such as `ollama` is no secret, and is also an ordinary word. */
 const SHORTEST_SECRET = 12
 
@@ -14,7 +17,7 @@ export const spellingsOf = (value: string): string[] => [
 export function heldSecrets(...sources: Environment[]): string[] {
   return sources
     .flatMap((source) => Object.entries(source))
-    .filter(([name]) => SECRET_NAME.test(name) && !NAMES_A_PLACE.test(name))
+    .filter(([name]) => SECRET_VARIABLE.test(name) && !ABOUT_A_SECRET.test(name))
     .map(([, value = '']) => value.trim())
     .filter((value) => value.length >= SHORTEST_SECRET)
     .flatMap(spellingsOf)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { withoutSecrets } from './hide.ts'
+import { isSecretVariable, withoutSecrets } from './hide.ts'
 
 const held = { env: { DEPLOY_TOKEN: 'plain-looking-words' }, keys: {} }
 const KEY = ['BEGIN', 'END'].map((edge) => `-----${edge} RSA PRIVATE KEY-----`).join('\nMIIEow\n')
@@ -36,3 +36,20 @@ test.each([
 ])('leaves %j alone', (text) => {
   expect(withoutSecrets(held, text)).toBe(text)
 })
+
+test.each(['PGPASSWORD', 'DB_PASS', 'GITHUB_PAT', 'APIKEY', 'SIGNING_PASSPHRASE'])(
+  'the variable %s, which no agent is given, is also hidden in a text',
+  (name) => {
+    const env = { [name]: 'plain-looking-words' }
+    expect(isSecretVariable(name, env[name])).toBe(true)
+    expect(withoutSecrets({ env, keys: {} }, 'It took plain-looking-words')).toBe('It took [hidden]')
+  },
+)
+
+test.each(['SSH_AUTH_SOCK', 'GOOGLE_APPLICATION_CREDENTIALS', 'TOKEN_FILE'])(
+  'the variable %s only says where a secret is',
+  (name) => {
+    const text = 'Look in /run/user/somewhere'
+    expect(withoutSecrets({ env: { [name]: '/run/user/somewhere' }, keys: {} }, text)).toBe(text)
+  },
+)

@@ -1,6 +1,6 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import { findSecrets, replaceSecrets, type Search } from './detect.ts'
-import { heldSecrets } from './held.ts'
+import { heldSecrets, SECRET_VARIABLE } from './held.ts'
 
 export const HIDDEN = '[hidden]'
 
@@ -13,3 +13,7 @@ export function withoutSecrets(
   const matches = findSecrets(text, { ...search, known: [...heldSecrets(env, keys), ...known] })
   return replaceSecrets(text, matches, () => HIDDEN)
 }
+
+/** By its name, or by its value, such as a database address with a password in it. */
+export const isSecretVariable = (name: string, value = ''): boolean =>
+  SECRET_VARIABLE.test(name) || findSecrets(value).length > 0

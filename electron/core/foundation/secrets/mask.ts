@@ -44,8 +44,8 @@ export function createMask(ctx: Context): Mask {
     for (const marker of text.match(MARKER) ?? []) taken.add(marker)
     const search = () => findSecrets(text, { path, known, isCleared })
     const [first, knownBefore] = [search(), known.size]
-    for (const { value, sure } of first)
-      if (isDistinctive(value) || (sure && !isExample(value)))
+    for (const { value, sure, isGuess } of first)
+      if (!isGuess && (isDistinctive(value) || (sure && !isExample(value))))
         for (const spelling of spellingsOf(value)) known.add(spelling)
     return replaceSecrets(text, known.size > knownBefore ? search() : first, ({ value }) => markerOf(value))
   }

@@ -4,4 +4,6 @@ export interface Match {
   value: string
   /** False for what is probably an example. Hiding a word costs little, so it is hidden, but it holds back no file. */
   sure: boolean
+  /** Its label could not be read, so it may be any word. It is hidden only where it stands. */
+  isGuess?: true
 }

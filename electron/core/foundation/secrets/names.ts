@@ -2,9 +2,10 @@
 export const NAME_END =
   /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|key(?:[_-](?:base|data))?|(?<![a-z])sk|auth|credentials?|cookie|密码|口令|密钥|令牌)(?:_?\d{1,2}|[_-](?:prod(?:uction)?|staging|dev|live))?(?![A-Za-z\d_-])/gi
 export const NAME_START = /(?:[\w.-]{0,60}|(?:api|access|secret|private) )$/i
-const PASSWORD = /(?:passw(?:or)?d|passphrase|passcode|(?:^|_|require|store|key|db|ssh)pass|(?:^|_)pwd?)$/
+const PASSWORD =
+  /(?:passw(?:or)?d|passphrase|passcode|(?:^|_|require|store|key|db|ssh)pass|(?:^|_)pwd?|密码|口令)$/
 const KEY =
-  /(?:secret|token|(?:api|access|account|secret|private|client|app|auth|master|license|signing|encryption|subscription|service|role|admin)_?key(?:_base|_data)?|密码|口令|密钥|令牌)$/
+  /(?:secret|token|(?:api|access|account|secret|private|client|app|auth|master|license|signing|encryption|subscription|service|role|admin)_?key(?:_base|_data)?|密钥|令牌)$/
 /** Often a secret, but as often the name of one. Only a random value counts. */
 const MAYBE_KEY = /(?:_key|(?:^|_)(?:auth|credentials?|cookie))$/
 /** Tokens of a parser or a page, keys that are public or only identify, and the names of secrets kept elsewhere. */

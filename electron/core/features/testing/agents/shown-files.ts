@@ -27,13 +27,18 @@ export function shownBytes(hide: Mask['hide'], path: string, bytes: Buffer): Buf
     const names = decodeText(bytes).match(VARIABLE) ?? ['']
     return Buffer.from(names.map((name) => `${name}${HIDDEN}\n`).join(''))
   }
-  if (isUtf16(bytes) || !bytes.includes(0)) return changeText(bytes, (text) => hide(text, path))
+  const masked = (): Buffer => changeText(bytes, (text) => hide(text, path))
+  if (isUtf16(bytes) || (isUtf8(bytes) && !bytes.includes(0))) return masked()
   const holdsSecret = ([name, inner]: [string, Uint8Array]): boolean => {
     const text = searchableText(inner)
     return isCredentialFile(name) || hide(text, name) !== text
   }
+  const nothing = Buffer.from(`${HIDDEN}\n`)
   const packed = packedIn(path, bytes)
-  return (packed.length > 0 ? packed.some(holdsSecret) : holdsSecret([path, bytes]))
-    ? Buffer.from(`${HIDDEN}\n`)
-    : bytes
+  if (packed.length > 0) return packed.some(holdsSecret) ? nothing : bytes
+  if (bytes.includes(0)) return holdsSecret([path, bytes]) ? nothing : bytes
+  // Read as Latin-1, a Chinese label is lost. The first search teaches the mask its value, and the second makes sure.
+  hide(searchableText(bytes), path)
+  const shown = masked()
+  return holdsSecret([path, shown]) ? nothing : shown
 }
