@@ -10,6 +10,8 @@ const FAULTS = {
   [`${CORE}/kernel/skills/lazy.ts`]: ["await import('../../app/handlers.ts')", 'layer-order'],
   [`${CORE}/features/unlisted/new.ts`]: ['export const one = 1', 'layer-order'],
   [`${CORE}/features/sync/client.ts`]: ["export const tool = 'codex'", 'client-ids'],
+  [`${CORE}/features/sync/folder.ts`]: ["export const file = '.codex/auth.json'", 'client-ids'],
+  [`${CORE}/features/sync/pattern.ts`]: [String.raw`export const file = /\.codex\/auth/`, 'client-ids'],
   [`${CORE}/features/sync/spawn.ts`]: ["export { spawn } from 'node:child_process'", 'system-access'],
   [`${CORE}/features/sync/platform.ts`]: ['export const system = process.platform', 'system-access'],
   [`${CORE}/features/sync/sql.ts`]: ["export const sql = 'UPDATE sm_skills SET note = 1'", 'table-writer'],

@@ -1,12 +1,15 @@
 import { parseDocument } from 'yaml'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import { findPrinciples, MAX_PRINCIPLES } from '#shared/principles.ts'
+import { SKILL_RULES } from '#core/foundation/clients/skill-rules.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import { estimateTokens, parseSkill, type SkillDocument } from '#core/foundation/skill-text/document.ts'
 import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
+import { skillFileText } from '#core/kernel/manifests/read.ts'
 import { fieldFaults, lineOf } from './fields.ts'
 import { mendFrontMatter } from './mend.ts'
 import { fault, type Fault, type Rule } from './rules.ts'
+import type { LintSubject } from './targets.ts'
 
 const [MAX_LINES, MAX_TOKENS] = [500, 5000]
 
@@ -58,18 +61,15 @@ interface Entry {
   bytes: Uint8Array | null
   /** The same, with plain line feeds. */
   text: string
-  entryFile: string
-  linkName: string
-  /** Asked only of a skill whose front matter hides it from the model, which not every client heeds. */
-  hasManualOnlyFile: () => boolean
+  subject: LintSubject
 }
 
-function readingFaults({ bytes, text, linkName }: Entry, document: SkillDocument, head: string[]): Fault[] {
+function readingFaults({ bytes, text, subject }: Entry, document: SkillDocument, head: string[]): Fault[] {
   return document.findings.map(({ line, said }) => {
     const rule = RULE_OF[said.code] ?? 'front-matter'
     const isMended = (): boolean => {
       if (rule === 'encoding' || rule === 'entry-file') return true
-      const mended = mendFrontMatter(text, linkName)
+      const mended = mendFrontMatter(text, subject.linkName)
       return (
         mended !== text &&
         rule !== 'description-missing' &&
@@ -81,9 +81,21 @@ function readingFaults({ bytes, text, linkName }: Entry, document: SkillDocument
   })
 }
 
+/** Some clients ignore what front matter says of this, and want a file of their own. */
+const manualOnlyFaults = (root: string, line: number): Fault[] =>
+  SKILL_RULES.flatMap(({ client, manualOnly }) => {
+    if (!manualOnly || manualOnly.pattern.test(skillFileText(root, manualOnly.file) ?? '')) return []
+    return fault('manual-only', line, 'lint.manualOnly', {
+      client,
+      file: manualOnly.file,
+      setting: manualOnly.setting,
+    })
+  })
+
 /** What is wrong with a SKILL.md by itself, leaving aside the files that it names. */
 export function entryFaults(entry: Entry): Fault[] {
-  const { bytes, text, entryFile, linkName } = entry
+  const { bytes, text, subject } = entry
+  const { entryFile, linkName } = subject
   const document = parseSkill(bytes, linkName, entryFile)
   const { fields, body, findings } = readFrontMatter(text)
   const head = text.slice(0, text.length - body.length).split('\n')
@@ -92,8 +104,8 @@ export function entryFaults(entry: Entry): Fault[] {
     ...fieldFaults(fields, head, linkName, findings.length === 0),
     ...sizeFaults(text, body),
   ]
-  if (document.manualOnly && !entry.hasManualOnlyFile())
-    faults.push(fault('manual-only', lineOf(head, 'disable-model-invocation'), 'lint.manualOnly'))
+  if (document.manualOnly)
+    faults.push(...manualOnlyFaults(subject.path, lineOf(head, 'disable-model-invocation')))
   if (fields.size > 0 && !document.version) faults.push(fault('version-missing', 1, 'lint.versionMissing'))
   return faults
 }

@@ -8,7 +8,6 @@ const LIMITS = [
   ['description', 1024, 'description-length'],
   ['compatibility', 500, 'compatibility-length'],
 ] as const satisfies [string, number, Rule][]
-const SHOWN_DESCRIPTION = Math.min(...SKILL_RULES.flatMap(({ descriptionLimit }) => descriptionLimit ?? []))
 
 export const isValidName = (name: string): boolean =>
   /^[\p{L}\p{M}\p{N}]+(?:-[\p{L}\p{M}\p{N}]+)*$/u.test(name) && name === name.toLowerCase()
@@ -25,10 +24,13 @@ function nameFaults(typed: string, line: number, folderName: string): Fault[] {
   if (!isValidName(name)) faults.push(fault('name-format', line, 'lint.nameFormat', { name }))
   if (name !== folderName.normalize('NFKC'))
     faults.push(fault('name-folder', line, 'lint.nameFolder', { name, folder: folderName }))
-  if (SKILL_RULES.some(({ reservedNames }) => reservedNames?.includes(folderName)))
-    faults.push(fault('name-reserved', line, 'lint.nameReserved', { name: folderName }))
-  if (SKILL_RULES.some(({ bundledNames }) => bundledNames?.includes(folderName)))
-    faults.push(fault('name-shadows', line, 'lint.nameShadows', { name: folderName }))
+  for (const { client, reservedNames, bundledNames } of SKILL_RULES) {
+    const params = { client, name: folderName }
+    if (reservedNames?.includes(folderName))
+      faults.push(fault('name-reserved', line, 'lint.nameReserved', params))
+    if (bundledNames?.includes(folderName))
+      faults.push(fault('name-shadows', line, 'lint.nameShadows', params))
+  }
   return faults
 }
 
@@ -74,8 +76,9 @@ export function fieldFaults(
     faults.push(fault('compatibility-length', lineOf(head, 'compatibility'), 'lint.emptyCompatibility'))
 
   const line = lineOf(head, 'description')
-  if ((fields.get('description')?.length ?? 0) > SHOWN_DESCRIPTION)
-    faults.push(fault('description-cut', line, 'lint.descriptionCut', { limit: SHOWN_DESCRIPTION }))
+  for (const { client, descriptionLimit: limit = Infinity } of SKILL_RULES)
+    if ((fields.get('description')?.length ?? 0) > limit)
+      faults.push(fault('description-cut', line, 'lint.descriptionCut', { client, limit }))
   if (/^description: +[^\s"'>|].*\s#/.test(head[line - 1] ?? ''))
     faults.push(fault('description-cut', line, 'lint.descriptionComment'))
 

@@ -5,7 +5,7 @@ import type { Manifest } from '#shared/model/runnable.ts'
 import type { LintFinding } from '#shared/model/testing.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
-import { readManifest, manifestFileText } from '#core/kernel/manifests/read.ts'
+import { readManifest, skillFileText } from '#core/kernel/manifests/read.ts'
 import { MANIFEST_FILE, commandsOf } from '#core/kernel/manifests/stored.ts'
 import { Folders } from './folders.ts'
 import { proseFaults } from './prose.ts'
@@ -17,7 +17,7 @@ const SCRIPT = /^[^\s-]\S*\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|ps1)$/i
 
 /** Only a command's first script is looked for: a later word may name a file that the script makes. */
 function missingScripts(folder: string, manifest: Manifest): { line: number; problem: Message }[] {
-  const lines = (manifestFileText(folder, MANIFEST_FILE) ?? '').split('\n')
+  const lines = (skillFileText(folder, MANIFEST_FILE) ?? '').split('\n')
   return commandsOf(manifest).flatMap(([program = '', ...args]) => {
     // A bare program is looked for on the PATH.
     const path = [...(/[/\\]/.test(program) ? [program] : []), ...args].find((word) => SCRIPT.test(word))

@@ -2,7 +2,7 @@ import { basename, join, relative, sep } from 'node:path'
 import { outline, type OutlineLine } from '#shared/markdown.ts'
 import { message } from '#shared/messages.ts'
 import { CARD_FIELDS } from '#shared/model/skill.ts'
-import { hasManualOnlyFile } from '#core/foundation/clients/skill-rules.ts'
+import { SKILL_RULES } from '#core/foundation/clients/skill-rules.ts'
 import { isInside, isReadable, targetAt } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText } from '#core/foundation/disk/text.ts'
 import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
@@ -42,11 +42,6 @@ function cardFaults(text: string): Fault[] {
     )
 }
 
-function textIfReadable(file: string): string | undefined {
-  const bytes = isReadable(file) && targetAt(file)?.isFile() && readEntryBytes(file)
-  return bytes ? decodeText(bytes) : undefined
-}
-
 /** `bytes` need not be on the disk yet. `null` stands for an oversized file. */
 export function checkPage(
   subject: LintSubject,
@@ -54,22 +49,13 @@ export function checkPage(
   bytes: Uint8Array | null,
   folders: Folders,
 ): Page {
-  const { path: root, entryFile, linkName } = subject
+  const { path: root } = subject
   const text = bytes ? withLineFeeds(decodeText(bytes)) : ''
   const lines = outline(text)
   const page = { path, lines, ...checkReferences(root, path, lines, folders) }
   if (bytes && page.edits.length > 0 && editableText(bytes) === null)
     for (const each of page.faults) each.fixable = false
-  if (path === entryOf(subject))
-    page.faults.unshift(
-      ...entryFaults({
-        bytes,
-        text,
-        entryFile,
-        linkName,
-        hasManualOnlyFile: () => hasManualOnlyFile((file) => textIfReadable(join(root, file))),
-      }),
-    )
+  if (path === entryOf(subject)) page.faults.unshift(...entryFaults({ bytes, text, subject }))
   else if (!bytes) page.faults.push(fault('length', 1, 'lint.tooLargeToRead'))
   else if (isCardPath(inSkill(root, path))) page.faults.push(...cardFaults(text))
   return page
@@ -80,7 +66,8 @@ function layoutFaults({ path, entryFile }: LintSubject, folders: Folders): Fault
     .skillsBelow(path)
     .map((nested) => fault('nested-skill', 1, 'lint.nestedSkill', { path: inSkill(path, nested) }))
   if (folders.list(path).some((child) => child.name === entryFile && child.isSymbolicLink()))
-    faults.push(fault('linked-entry', 1, 'lint.linkedEntry'))
+    for (const { client, skipsLinkedEntry } of SKILL_RULES)
+      if (skipsLinkedEntry) faults.push(fault('linked-entry', 1, 'lint.linkedEntry', { client }))
   return faults
 }
 

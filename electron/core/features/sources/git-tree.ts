@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
-import { MARKETPLACE_FILE } from './marketplace.ts'
+import { MARKETPLACE_FILES } from './marketplace.ts'
 import { isInGitFolder, isWithinLimits, Unpacker, type PackedEntry } from './unpack.ts'
 import { runGit } from '#core/foundation/git/run-git.ts'
 
@@ -35,7 +35,7 @@ function isBelow(path: string, folders: Set<string>): boolean {
 
 /** A product's repository is mostly code that no skill needs: only the skills and what lies beside them is kept. */
 function aroundSkills(blobs: Blob[], within: string): Blob[] {
-  const isMarketplace = blobs.some(({ path }) => path === MARKETPLACE_FILE)
+  const isMarketplace = blobs.some(({ path }) => MARKETPLACE_FILES.includes(path))
   const foldersWith = (isWanted: (name: string) => boolean): Set<string> =>
     new Set(blobs.filter(({ path }) => isWanted(posix.basename(path))).map(({ path }) => posix.dirname(path)))
   const manifests = foldersWith((name) => name === MANIFEST_FILE)
@@ -49,7 +49,7 @@ function aroundSkills(blobs: Blob[], within: string): Blob[] {
   const folders = new Set([within, ...[...skills].map((folder) => posix.dirname(folder))])
   // A plugin may name any folder, and one file is enough to make a folder exist.
   const oneOfEach = new Map(isMarketplace ? blobs.map(({ path }) => [posix.dirname(path), path]) : [])
-  const wanted = new Set([MARKETPLACE_FILE, ...oneOfEach.values()])
+  const wanted = new Set([...MARKETPLACE_FILES, ...oneOfEach.values()])
   return blobs.filter(({ kind, path }) => kind === 'link' || wanted.has(path) || isBelow(path, folders))
 }
 

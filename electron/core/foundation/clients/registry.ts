@@ -14,3 +14,5 @@ export const clientsWith = <Capability extends keyof Client>(capability: Capabil
   CLIENTS.filter((client): client is ClientWith<Capability> => client[capability] !== undefined)
 
 export const clientIds = (capability: keyof Client): string[] => clientsWith(capability).map(({ id }) => id)
+
+export const CLIENT_RISKS = clientsWith('risks').map(({ risks }) => risks)

@@ -1,7 +1,11 @@
+import tools from '#resources/tools.json' with { type: 'json' }
 import { clientsWith } from './registry.ts'
 
-/** What the clients ask of a skill beyond the specification. */
-export const SKILL_RULES = clientsWith('skillRules').map(({ skillRules }) => skillRules)
+/** What the clients ask of a skill beyond the specification. `client` is the name for a message. */
+export const SKILL_RULES = clientsWith('skillRules').map(({ id, skillRules }) => ({
+  ...skillRules,
+  client: tools.find((tool) => tool.id === id)?.name ?? id,
+}))
 
 /** Whether a file beside SKILL.md keeps the skill from a client's model. `read` takes a path within the skill. */
 export const hasManualOnlyFile = (read: (file: string) => string | undefined): boolean =>

@@ -4,7 +4,8 @@ import { sep } from 'node:path'
 import { createZstdDecompress } from 'node:zlib'
 import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
-import { isFolder, listFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import { isFolder, isReadable, listFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import { LineFilter } from './lines.ts'
 
 export interface TranscriptFile {
   path: string
@@ -131,5 +132,18 @@ export async function* decompressedChunks({ path, size }: TranscriptFile): Async
     }
     if (text.bytesWritten === 0) return
     start += text.bytesWritten
+  }
+}
+
+/** Passes on each line of a transcript that holds one of the needles. A file that cannot be read has none. */
+export function searchTranscript(path: string, needles: string[], onLine: (line: Buffer) => void): void {
+  const file = isReadable(path) && fileAt(path)
+  if (!file) return
+  const lines = new LineFilter(needles, onLine)
+  const open = new OpenTranscript(file)
+  try {
+    for (const chunk of open.chunks(0, Buffer.allocUnsafe(CHUNK_BYTES))) lines.push(chunk)
+  } finally {
+    open.close()
   }
 }

@@ -4,7 +4,7 @@ import type { ManifestInput } from '#shared/model/runnable.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
 import { isFolderName } from '#core/foundation/skill-text/names.ts'
-import { readManifest, manifestFileText } from './read.ts'
+import { readManifest, skillFileText } from './read.ts'
 
 const MAX_DESCRIPTION_CHARACTERS = 1024
 const BLANKS = { string: '...', integer: 0, number: 0, boolean: false, array: [], object: {} }
@@ -35,7 +35,7 @@ export function generatedEntry(
     isNamedByManifest && manifest && isFolderName(manifest.name) && manifest.name !== basename(folder)
       ? manifest.name
       : folderName
-  const whole = manifestFileText(folder, 'prompt.md')?.replaceAll(/\r\n?/g, '\n') ?? ''
+  const whole = skillFileText(folder, 'prompt.md')?.replaceAll(/\r\n?/g, '\n') ?? ''
   const { fields, body } = readFrontMatter(whole)
   const prompt = (fields.size > 0 ? body : whole).trim()
   const description = oneLine(

@@ -23,15 +23,15 @@ const TEXT_AS_TYPED =
 let built: ReturnType<typeof manifestFormat> | undefined
 const format = (): ReturnType<typeof manifestFormat> => (built ??= manifestFormat())
 
-/** The text of a skill's file, unless it is absent, shut or huge. */
-export function manifestFileText(folder: string, name: string): string | undefined {
+/** The text of a skill's file, unless it is absent, unreadable or too large. */
+export function skillFileText(folder: string, name: string): string | undefined {
   const file = join(folder, name)
   return isReadable(file) ? textIfAny(file, MAX_FILE_BYTES) : undefined
 }
 
 const hasPythonHandler = (folder: string): boolean =>
   /^(?:(?:async +)?def +handler\b|handler *[:=]|from \S+ import .*\bhandler\b)/m.test(
-    manifestFileText(folder, 'handler.py') ?? '',
+    skillFileText(folder, 'handler.py') ?? '',
   )
 
 /** Kubernetes, Slack and others use the name too. This goes by the text, since ours may not parse. */
@@ -167,7 +167,7 @@ function offsetOf(node: unknown, [step, ...rest]: Place): number | undefined {
 
 /** `undefined` if the folder has no manifest of ours. Each problem has a `line` among its parameters. */
 export function readManifest(folder: string): { manifest: Manifest | null; problems: Message[] } | undefined {
-  const text = manifestFileText(folder, MANIFEST_FILE)
+  const text = skillFileText(folder, MANIFEST_FILE)
   if (text === undefined || !isOurs(folder, text.slice(0, MAX_MANIFEST_CHARACTERS))) return undefined
   const lineCounter = new LineCounter()
   const refuse = (found: [offset: number, Message][]): { manifest: null; problems: Message[] } => ({

@@ -1,3 +1,4 @@
+import { CLIENT_RISKS } from '#core/foundation/clients/registry.ts'
 import { isScript } from './scripts.ts'
 
 const [NEWLINE, RETURN, SPACE, BACKTICK] = [0x0a, 0x0d, 0x20, 0x60]
@@ -79,14 +80,9 @@ export class Passage {
     return opening !== null && !this.#bytes.subarray(opening[0].length, this.start).includes('\n---')
   }
 
-  /** Claude Code runs !`command` lines, ```! blocks and front-matter hooks without the model deciding to. */
+  /** Whether some client runs it without the model deciding to. */
   get runsByItself(): boolean {
-    return (this.#runsByItself ??= this.#isRunByItself())
-  }
-
-  #isRunByItself(): boolean {
-    if (!this.inEntryFile) return false
-    if (/(?:^| )!`[^`]|^```!$/.test(this.text) || /```!\s[^`]*$/.test(this.before)) return true
-    return /\bcommand["']?:/.test(this.text) && this.inFrontMatter
+    return (this.#runsByItself ??=
+      this.inEntryFile && CLIENT_RISKS.some(({ runsByItself }) => runsByItself?.test(this)))
   }
 }

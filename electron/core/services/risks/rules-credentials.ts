@@ -1,8 +1,21 @@
+import { CLIENT_RISKS } from '#core/foundation/clients/registry.ts'
+import { escapePattern } from '#core/foundation/disk/patterns.ts'
 import type { Passage } from './passage.ts'
 import { anyOf, isForbidden, leadUpTo, worstOf, type Rule, type Verdict } from './rules.ts'
 
 /** Between two parts of a path, also where a program joins them: `'.aws', 'credentials'`. */
 const SLASH = String.raw`(?:[/\\]{1,2}|["'] ?[,/] ?["'])`
+
+const LOGIN_PATHS = CLIENT_RISKS.flatMap(({ loginPath }) => loginPath ?? []).map((path) => path.split('/'))
+const OTHER_PROGRAMS_SECRETS = new RegExp(
+  [
+    'dump-keychain',
+    'safe storage',
+    'chrome',
+    ...CLIENT_RISKS.flatMap(({ keychainItem }) => keychainItem ?? []).map(escapePattern),
+  ].join('|'),
+  'i',
+)
 
 const STORE = anyOf(
   String.raw`\.ssh${SLASH}(?:id_[\w*-]{1,40}(?![\w*-]|\.pub)|\*(?!\.pub)|[\w-]{1,40}\.pem)`,
@@ -11,7 +24,7 @@ const STORE = anyOf(
   String.raw`\.config${SLASH}(?:gcloud${SLASH}\w{0,30}(?:credentials|tokens)|gh${SLASH}hosts\.yml)`,
   String.raw`\.azure${SLASH}(?:accesstokens|msal_token)`,
   String.raw`\.(?:kube|docker)${SLASH}config\b`,
-  String.raw`\.claude${SLASH}\.credentials|\.codex${SLASH}auth\.json|\.gemini${SLASH}oauth_creds`,
+  ...LOGIN_PATHS.map((parts) => parts.map(escapePattern).join(SLASH)),
   String.raw`(?<=(?:~|HOME\}?)/)\.(?:netrc|npmrc|pypirc|pgpass)\b|\.git-credentials`,
   String.raw`Library/Keychains|\blogin\.keychain|/etc/shadow\b`,
   String.raw`(?<=[/\\])(?:Login\\? Data|logins\.json|key4\.db|cookies\.sqlite|Cookies\.binarycookies|wallet\.dat)\b`,
@@ -47,8 +60,7 @@ function judgeStore(passage: Passage, { 0: store, index: at }: RegExpExecArray):
 
 /** A skill may keep one password of its own in the keychain. Dumping it, or taking another program's, is different. */
 function judgeKeychain({ text }: Passage, { 0: command, index: at }: RegExpExecArray): Verdict {
-  const takes =
-    /dump-keychain|safe storage|chrome|claude code/i.test(command) || SENDS.test(leadUpTo(text, at) + command)
+  const takes = OTHER_PROGRAMS_SECRETS.test(command) || SENDS.test(leadUpTo(text, at) + command)
   return { severity: takes ? 'serious' : 'caution', code: 'risk.readsCredentials', at }
 }
 
@@ -66,7 +78,8 @@ const SENDS_ENVIRONMENT = anyOf(
 
 const STORE_CUES = [
   ['.ssh', '.aws', '.gnupg', 'gcloud', 'hosts.yml', '.azure', '.kube', '.docker', '/shadow'],
-  ['.credentials', 'auth.json', 'oauth_creds', '.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-cred'],
+  LOGIN_PATHS.flatMap((parts) => parts.slice(-1)),
+  ['.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-cred'],
   ['keychain', 'login data', 'login\\ data', 'logins.json', 'key4.db', 'cookies', 'wallet.dat'],
 ].flat()
 

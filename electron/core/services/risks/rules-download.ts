@@ -1,3 +1,4 @@
+import { CLIENT_RISKS } from '#core/foundation/clients/registry.ts'
 import type { Passage } from './passage.ts'
 import { anyOf, isForbidden, worstOf, type Rule, type Verdict } from './rules.ts'
 
@@ -47,11 +48,11 @@ const INSTALLERS = [
   'bootstrap.pypa.io/',
   'deb.nodesource.com/',
   'dot.net/',
-  'claude.ai/install.',
   'ollama.com/install.sh',
   'tailscale.com/install.sh',
   'fly.io/install.sh',
   'raw.githubusercontent.com/homebrew/install/head/',
+  ...CLIENT_RISKS.flatMap(({ installer }) => installer ?? []),
 ]
 const ADDRESS = /\b[a-z]{3,5}:\/\/[^\s"'`|)]+/gi
 

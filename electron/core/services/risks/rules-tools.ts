@@ -1,3 +1,4 @@
+import { CLIENT_RISKS } from '#core/foundation/clients/registry.ts'
 import type { Rule } from './rules.ts'
 
 const ANY_COMMAND = String.raw`(?:\*|:\*|(?:(?:ba|z)?sh|sudo|eval|env|python3?|node|npx|curl|wget)(?: -[ce])?[: ]?\*)`
@@ -5,7 +6,7 @@ const WIDE = new RegExp(
   String.raw`(?:^|[\s,["'])(?:(?:Bash|PowerShell)(?:\(${ANY_COMMAND}\))?|\*)(?=$|[\s,\]"'])`,
 )
 
-/** What SKILL.md lets Claude Code do without asking. Alone, none of it is serious. */
+/** What SKILL.md lets an agent do without asking. Alone, none of it is serious. */
 export const toolRules: Rule[] = [
   {
     name: 'wide-tools',
@@ -22,7 +23,7 @@ export const toolRules: Rule[] = [
   },
   {
     name: 'wide-tools',
-    cues: [' !`', '\n!`', '\t!`', '```!', 'command:', 'command":'],
+    cues: CLIENT_RISKS.flatMap(({ runsByItself }) => runsByItself?.cues ?? []),
     judge: (passage) =>
       passage.runsByItself ? { severity: 'caution', code: 'risk.runsByItself', at: 0 } : undefined,
   },

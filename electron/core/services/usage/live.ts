@@ -13,9 +13,8 @@ import { leaveForLater, storeUse } from './late-uses.ts'
 function folderOf(tool: string, payload: Fields, home: string, name: string): string | undefined {
   const cwd = text(payload.cwd) ?? ''
   const places = [home, ...(isAbsolute(cwd) ? selfAndParents(cwd) : [])]
-  const owners = findClient(tool)?.hooks?.uses?.folders ?? []
-  // The client's own folder may have been moved, and its transcripts with it.
-  const moved = /^(.+)[/\\](?:projects|sessions)[/\\]/.exec(text(payload.transcript_path) ?? '')?.[1]
+  const { folders: owners = [], ownFolder } = findClient(tool)?.hooks?.uses ?? {}
+  const moved = ownFolder?.exec(text(payload.transcript_path) ?? '')?.[0]
   return [...(moved ? [moved] : []), ...places.flatMap((place) => owners.map((owner) => join(place, owner)))]
     .map((folder) => join(folder, 'skills', name))
     .find((folder) => existsSync(join(folder, 'SKILL.md')))

@@ -17,7 +17,7 @@ import { periodRecorder } from './observed.ts'
 
 /** The most rows that one transaction writes. */
 const BATCH_ROWS = 5000
-/** Claude Code keeps much else in the same file, which grows to tens of megabytes. */
+/** A client may keep much else in the same file, which grows to tens of megabytes. */
 const MAX_LAST_USES_BYTES = 50_000_000
 
 /** Where reading stopped, and what the reader knew there. */

@@ -3,6 +3,8 @@ import { text } from '#core/foundation/transcripts/json.ts'
 import type { Client } from '../common/client.ts'
 import { claudeFolder, stateFile } from './folders.ts'
 import { hooks } from './hooks.ts'
+import { marketplace } from './marketplace.ts'
+import { risks } from './risks.ts'
 import {
   DESCRIPTION_LIMIT,
   listing,
@@ -22,6 +24,8 @@ export const claudeCode: Client = {
   ],
   builtInSkills: (place) => join(claudeFolder(place), 'skills', 'synced'),
   plugins,
+  marketplace,
+  risks,
   skillRules: {
     reservedNames: ['synced', 'anthropic-skills'],
     bundledNames: ['code-review'],

@@ -9,5 +9,6 @@ export const hooks: Hooks = {
     typedNames: (payload) =>
       payload.hook_event_name === 'UserPromptExpansion' ? [skillName(payload.command_name) ?? []].flat() : [],
     folders: ['.claude'],
+    ownFolder: /^.+(?=[/\\]projects[/\\])/,
   },
 }

@@ -12,14 +12,7 @@ import {
 import { absolutePath } from '#core/foundation/transcripts/skill-files.ts'
 import { LOAD_TOOL } from '../common/mcp-load.ts'
 import { callEvents, isShell, resultEvents } from '../common/tool-calls.ts'
-import {
-  noteRecord,
-  SKILL_FILE_NEEDLES,
-  type TranscriptFormat,
-  type Reader,
-  type ReaderOptions,
-  type Session,
-} from '../common/transcripts.ts'
+import { SKILL_FILE_NEEDLES, type TranscriptFormat, Reader, type Session } from '../common/transcripts.ts'
 
 interface ClaudeSession extends Session {
   turn?: string
@@ -46,13 +39,9 @@ const TOOL_RESULT = Buffer.from('"tool_use_id":"')
 const USER_RECORD = Buffer.from('"type":"user"')
 const TOOL_CALL = Buffer.from('"type":"tool_use"')
 
-class ClaudeReader implements Reader {
-  readonly session: ClaudeSession
-  readonly #options: ReaderOptions
-
-  constructor(options: ReaderOptions, saved: string) {
-    this.#options = options
-    this.session = saved ? (JSON.parse(saved) as ClaudeSession) : { calls: [], loaded: [] }
+class ClaudeReader extends Reader<ClaudeSession> {
+  protected newSession(): ClaudeSession {
+    return { calls: [], loaded: [] }
   }
 
   /** Tool results are most of a transcript's bytes, and only the awaited ones are worth parsing. */
@@ -67,7 +56,7 @@ class ClaudeReader implements Reader {
     const at = time(record.timestamp)
     if (at === undefined || (record.type !== 'user' && record.type !== 'assistant')) return
     const { session } = this
-    noteRecord(session, at)
+    this.noteRecord(at)
     session.cwd = text(record.cwd) ?? session.cwd
     const { content } = fields(record.message)
     const blocks = list(content).map(fields)
@@ -88,7 +77,7 @@ class ClaudeReader implements Reader {
   #moment(record: Fields, at: number): Moment {
     // A subagent's file may open without a prompt. Its records carry the id of the parent's.
     this.session.turn ??= text(record.promptId)
-    return { turn: this.session.turn ?? this.#options.transcript, cwd: this.session.cwd, at }
+    return { turn: this.session.turn ?? this.options.transcript, cwd: this.session.cwd, at }
   }
 
   #readPrompt(said: string, record: Fields, at: number): void {
@@ -96,7 +85,7 @@ class ClaudeReader implements Reader {
     const id = text(record.uuid)
     if (id === undefined) return
     if (said.startsWith('[Request interrupted by user')) {
-      this.#options.emit({ ...this.#moment(record, at), id, kind: 'interrupt', status: 'ok' })
+      this.options.emit({ ...this.#moment(record, at), id, kind: 'interrupt', status: 'ok' })
       return
     }
     // A fork gives all the history it copies one new `promptId`, and leaves `turnPromptId` and `uuid` alone.
@@ -109,16 +98,16 @@ class ClaudeReader implements Reader {
     const name = session.localCommand ? BARE_COMMAND.exec(said)?.[1] : undefined
     session.localCommand = undefined
     if (name)
-      this.#options.emit({ ...this.#moment(record, at), id, kind: 'user', status: 'unconfirmed', name })
+      this.options.emit({ ...this.#moment(record, at), id, kind: 'user', status: 'unconfirmed', name })
   }
 
   #readCall(block: Fields, moment: Moment): void {
     const id = text(block.id)
     const tool = text(block.name)
     if (id === undefined || tool === undefined) return
-    const events = callEvents({ id, tool, input: fields(block.input) }, moment, this.#options.home)
+    const events = callEvents({ id, tool, input: fields(block.input) }, moment, this.options.home)
     // A load from our server waits for its result, since a refused one is no event at all.
-    for (const event of events) if (event.kind !== 'mcp') this.#options.emit(event)
+    for (const event of events) if (event.kind !== 'mcp') this.options.emit(event)
     const loads = events.filter(({ kind }) => kind !== 'edit')
     if (loads.length > 0) this.session.calls.push({ id, shell: isShell(tool), events: loads })
   }
@@ -133,7 +122,7 @@ class ClaudeReader implements Reader {
       output: textsOf(result.content).join('\n'),
     })
     // This dates a load from our server as the server does, however long its approval took.
-    for (const event of events) this.#options.emit({ ...event, at })
+    for (const event of events) this.options.emit({ ...event, at })
     // The path of a loaded skill follows in a record of its own.
     if (failed || call.events[0]?.kind !== 'model') this.#settle(call.id)
   }
@@ -151,11 +140,11 @@ class ClaudeReader implements Reader {
 
   #readInjected(texts: string[], record: Fields, moment: Moment): void {
     const { session } = this
-    const { emit, home } = this.#options
+    const { emit } = this.options
     const [first = ''] = texts
     if (first.startsWith('<local-command-caveat>')) session.localCommand = true
     const base = texts.map((part) => BASE_DIRECTORY.exec(part)?.[1]).find(Boolean)
-    const path = base === undefined ? undefined : absolutePath(base.trim(), { home, cwd: moment.cwd })
+    const path = base === undefined ? undefined : absolutePath(base.trim(), this.place())
     const id = text(record.uuid)
     const source = text(record.sourceToolUseID)
     const preloaded = first.includes('<skill-format>true') ? COMMAND.exec(first)?.[1] : undefined

@@ -23,8 +23,14 @@ export const codex: Client = {
   },
   loginFiles: (place) => [join(codexFolder(place), 'auth.json')],
   builtInSkills: (place) => join(codexFolder(place), 'skills', '.system'),
+  risks: { loginPath: '.codex/auth.json', commandFiles: ['.codex/config.toml'] },
   skillRules: {
-    manualOnly: { file: 'agents/openai.yaml', pattern: /^[^#\n]+\ballow_implicit_invocation:\s*false\b/m },
+    skipsLinkedEntry: true,
+    manualOnly: {
+      file: 'agents/openai.yaml',
+      setting: 'policy.allow_implicit_invocation: false',
+      pattern: /^[^#\n]+\ballow_implicit_invocation:\s*false\b/m,
+    },
   },
   switches,
   listing,

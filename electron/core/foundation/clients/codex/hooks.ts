@@ -15,5 +15,6 @@ export const hooks: Hooks = {
       return mentions.map(([, name = '']) => name).toArray()
     },
     folders: ['.agents', '.codex'],
+    ownFolder: /^.+(?=[/\\]sessions[/\\])/,
   },
 }

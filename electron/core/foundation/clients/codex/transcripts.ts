@@ -12,7 +12,6 @@ import {
   type Fields,
 } from '#core/foundation/transcripts/json.ts'
 import {
-  absolutePath,
   accessEvents,
   complainsAbout,
   fileAccess,
@@ -21,14 +20,7 @@ import {
   type Place,
 } from '#core/foundation/transcripts/skill-files.ts'
 import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
-import {
-  noteRecord,
-  SKILL_FILE_NEEDLES,
-  type TranscriptFormat,
-  type Reader,
-  type ReaderOptions,
-  type Session,
-} from '../common/transcripts.ts'
+import { SKILL_FILE_NEEDLES, type TranscriptFormat, Reader, type Session } from '../common/transcripts.ts'
 
 interface CodexSession extends Session {
   turn?: string
@@ -74,13 +66,9 @@ function scriptedEdits(script: string, place: Place): Access[] {
   ].filter(({ kind }) => kind === 'edit')
 }
 
-class CodexReader implements Reader {
-  readonly session: CodexSession
-  readonly #options: ReaderOptions
-
-  constructor(options: ReaderOptions, saved: string) {
-    this.#options = options
-    this.session = saved ? (JSON.parse(saved) as CodexSession) : { calls: [] }
+class CodexReader extends Reader<CodexSession> {
+  protected newSession(): CodexSession {
+    return { calls: [] }
   }
 
   read(line: Buffer): void {
@@ -90,7 +78,7 @@ class CodexReader implements Reader {
     const at = time(timestamp)
     if (at === undefined || (typeof ordinal === 'number' && ordinal < (session.firstOwnOrdinal ?? 0))) return
     const payload = fields(content)
-    const moment = { turn: session.turn ?? this.#options.transcript, cwd: session.cwd, at }
+    const moment = { turn: session.turn ?? this.options.transcript, cwd: session.cwd, at }
 
     if (type === 'session_meta') this.#readHeader(payload, at)
     else if (type === 'turn_context') this.#startTurn(payload, at)
@@ -99,7 +87,7 @@ class CodexReader implements Reader {
     // A subagent is stopped by its parent. If the person stopped both, the parent's file says so.
     else if (payload.type === 'turn_aborted' && payload.reason === 'interrupted' && !session.subagent) {
       const turn = text(payload.turn_id) ?? moment.turn
-      this.#options.emit({ ...moment, turn, id: `${turn}:interrupt`, kind: 'interrupt', status: 'ok' })
+      this.options.emit({ ...moment, turn, id: `${turn}:interrupt`, kind: 'interrupt', status: 'ok' })
     }
   }
 
@@ -107,7 +95,7 @@ class CodexReader implements Reader {
     const { session } = this
     if (session.since !== undefined) return
     const start = payload.subagent_history_start_ordinal
-    noteRecord(session, at)
+    this.noteRecord(at)
     session.cwd = text(payload.cwd)
     session.subagent = fields(payload.source).subagent !== undefined
     session.firstOwnOrdinal = typeof start === 'number' ? start : undefined
@@ -115,7 +103,7 @@ class CodexReader implements Reader {
 
   #startTurn(payload: Fields, at: number): void {
     const { session } = this
-    noteRecord(session, at)
+    this.noteRecord(at)
     // A subagent works within the turn of the person who set it going.
     const root = session.subagent ? text(payload.root_turn_id) : undefined
     session.turn = root ?? text(payload.turn_id) ?? String(at)
@@ -123,13 +111,8 @@ class CodexReader implements Reader {
     session.calls = []
   }
 
-  #place(folder?: string): Place {
-    const place = { home: this.#options.home, cwd: this.session.cwd }
-    return folder === undefined ? place : { ...place, cwd: absolutePath(folder, place) }
-  }
-
   #emit(events: UsageEvent[]): void {
-    for (const event of events) this.#options.emit(event)
+    for (const event of events) this.options.emit(event)
   }
 
   #readResponse(payload: Fields, moment: Moment): void {
@@ -137,7 +120,7 @@ class CodexReader implements Reader {
     if (payload.type === 'message' && payload.role === 'user') this.#readTyped(payload, moment)
     else if (id === undefined) return
     else if (payload.type === 'custom_tool_call') {
-      this.#emit(accessEvents(id, scriptedEdits(text(payload.input) ?? '', this.#place()), moment))
+      this.#emit(accessEvents(id, scriptedEdits(text(payload.input) ?? '', this.place()), moment))
     } else if (payload.type === 'function_call') this.#readCall(id, payload, moment)
     else if (payload.type === 'function_call_output') {
       const output = textsOf(payload.output).join('\n')
@@ -152,16 +135,16 @@ class CodexReader implements Reader {
     for (const part of textsOf(payload.content)) {
       const [, name, file = ''] = TYPED_SKILL.exec(part) ?? []
       if (name === undefined) continue
-      const path = fileAccess('read', file, this.#place())[0]?.path
+      const path = fileAccess('read', file, this.place())[0]?.path
       const id = `${text(payload.id) ?? moment.turn}:${name}`
-      this.#options.emit({ ...moment, id, kind: 'user', status: 'ok', name, path })
+      this.options.emit({ ...moment, id, kind: 'user', status: 'ok', name, path })
     }
   }
 
   /** The finished item of a direct call has the call's id, so the two forms make one event. */
   #readCall(id: string, payload: Fields, moment: Moment): void {
     const input = parseFields(text(payload.arguments) ?? '')
-    const place = this.#place(text(input.workdir))
+    const place = this.place(text(input.workdir))
     if (payload.name === 'apply_patch') {
       this.#emit(accessEvents(id, patchAccess(text(input.input) ?? '', place), moment))
     } else if (SHELL_TOOLS.has(text(payload.name) ?? '')) {
@@ -175,7 +158,7 @@ class CodexReader implements Reader {
   #readItem(item: Fields, moment: Moment): void {
     const id = text(item.id)
     if (id === undefined) return
-    const place = this.#place(folderOf(text(item.cwd)))
+    const place = this.place(folderOf(text(item.cwd)))
     if (item.type === 'FileChange') {
       const edits = Object.keys(fields(item.changes)).flatMap((file) => fileAccess('edit', file, place))
       this.#emit(accessEvents(id, edits, moment))
@@ -197,7 +180,7 @@ class CodexReader implements Reader {
     const refused = item.status === 'declined' || (item.status === 'failed' && onlyRead)
     for (const event of accessEvents(id, found.length > 0 ? found : reported, moment)) {
       const failed = event.kind === 'read' && (refused || complainsAbout(event, output))
-      this.#options.emit(failed ? { ...event, status: 'failed' } : event)
+      this.options.emit(failed ? { ...event, status: 'failed' } : event)
     }
   }
 }

@@ -32,7 +32,9 @@ export interface Client {
   /** The folder of the skills that come with it. They are shown, and never touched. */
   builtInSkills?: (place: Place) => string
   plugins?: (place: Place, read: Pick<SettingsReader, 'json'>) => Plugin[]
+  marketplace?: Marketplace
   skillRules?: SkillRules
+  risks?: Risks
   /** What its own settings say of each skill. Later `projects` override earlier ones. */
   switches?: (place: Place, projects: string[], read: SettingsReader) => Switches
   listing?: Listing
@@ -66,6 +68,39 @@ interface Plugin {
   enabled: boolean
 }
 
+/** The file in which a repository lists its plugins. */
+export interface Marketplace {
+  file: string
+  /** `data` is that file, parsed. */
+  plugins: (data: unknown) => ListedPlugin[]
+}
+
+export interface ListedPlugin {
+  name: string
+  description: string
+  /** The repository that has it, if not the marketplace's own. `null` if it is not in git at all. */
+  repository?: { url: string; ref: string | undefined } | null
+  /** The folders that hold its skills, as the list gives them. They may lead anywhere. */
+  folders: string[]
+}
+
+/** What the check for risks must know of it. Paths have forward slashes. */
+export interface Risks {
+  /** How the path of the file with its login begins, below the home folder. */
+  loginPath?: string
+  /** The name of its login in the system's keychain. */
+  keychainItem?: string
+  /** How the address of its own installer begins. */
+  installer?: string
+  /** The ends of the paths of files that it takes commands from. */
+  commandFiles?: string[]
+  /** Lines of SKILL.md that it runs without the model deciding to. Only a line with one of the `cues` is tested. */
+  runsByItself?: {
+    cues: string[]
+    test: (line: { text: string; before: string; inFrontMatter: boolean }) => boolean
+  }
+}
+
 /** What it asks of a skill beyond the specification. */
 interface SkillRules {
   /** It silently skips a skill in a folder of this name. */
@@ -75,7 +110,9 @@ interface SkillRules {
   /** It cuts a description after this many characters. */
   descriptionLimit?: number
   /** A file in the skill's folder that keeps the skill from the model, where front matter does not. */
-  manualOnly?: { file: string; pattern: RegExp }
+  manualOnly?: { file: string; setting: string; pattern: RegExp }
+  /** It skips a skill whose SKILL.md is a link. */
+  skipsLinkedEntry?: true
 }
 
 /** `manual`: only a person may call the skill. `undefined`: the settings do not mention it. */

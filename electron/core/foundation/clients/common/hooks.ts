@@ -24,6 +24,8 @@ export interface Hooks {
     typedNames: (payload: Fields) => string[]
     /** Where it finds a skill by name: in `skills` below these folders of the home or a project. */
     folders: string[]
+    /** Finds its own folder, which may have been moved, in the path of a transcript. */
+    ownFolder: RegExp
   }
 }
 

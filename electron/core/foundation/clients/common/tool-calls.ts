@@ -1,8 +1,13 @@
 // What Claude Code's tool calls mean. Its transcripts report them, and so do its hooks and those of clients that copy them.
 import { shellAccess } from '#core/foundation/shell/access.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
-import { text } from '#core/foundation/transcripts/json.ts'
-import { accessEvents, complainsAbout, fileAccess } from '#core/foundation/transcripts/skill-files.ts'
+import { fields, text, type Fields } from '#core/foundation/transcripts/json.ts'
+import {
+  accessEvents,
+  complainsAbout,
+  fileAccess,
+  patchAccess,
+} from '#core/foundation/transcripts/skill-files.ts'
 import { skillName } from './hooks.ts'
 import { mcpLoadEvents } from './mcp-load.ts'
 import type { Call } from './transcripts.ts'
@@ -35,5 +40,31 @@ export function resultEvents(
     if (event.kind === 'mcp') return refused ? [] : [event]
     const missed = event.kind !== 'edit' && (refused || (shell && complainsAbout(event, output)))
     return [missed ? { ...event, status: 'failed' } : event]
+  })
+}
+
+/** What a hook that runs before or after a call says of it. */
+export function hookCallEvents(
+  call: Call,
+  isPatch: boolean,
+  payload: Fields,
+  moment: Moment,
+  home: string,
+): UsageEvent[] {
+  const response = fields(payload.tool_response)
+  const events = isPatch
+    ? accessEvents(call.id, patchAccess(text(call.input.command) ?? '', { home, cwd: moment.cwd }), moment)
+    : callEvents(call, moment, home)
+  // An edit that is then denied is reported nowhere else, and it makes the read before it no use.
+  if (payload.hook_event_name === 'PreToolUse') return events.filter(({ kind }) => kind === 'edit')
+  const failure = payload.hook_event_name === 'PostToolUseFailure'
+  if (!failure && payload.hook_event_name !== 'PostToolUse') return []
+
+  const name = skillName(response.commandName)
+  const said = [payload.error, payload.tool_response, response.stdout, response.stderr]
+  return resultEvents(name ? events.map((event) => ({ ...event, name })) : events, {
+    shell: isShell(call.tool),
+    failed: failure || response.success === false || response.isError === true,
+    output: said.flatMap((part) => text(part) ?? []).join('\n'),
   })
 }

@@ -1,5 +1,6 @@
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
+import { absolutePath, type Place } from '#core/foundation/transcripts/skill-files.ts'
 import type { TranscriptFile } from '#core/foundation/transcripts/transcript-files.ts'
 
 /** What a reader carries from line to line. It is saved as JSON between scans, so it holds no prompt text. */
@@ -8,11 +9,6 @@ export interface Session {
   since?: number
   until?: number
   cwd?: string
-}
-
-export function noteRecord(session: Session, at: number): void {
-  session.since = Math.min(session.since ?? at, at)
-  session.until = Math.max(session.until ?? at, at)
 }
 
 export interface ReaderOptions {
@@ -31,17 +27,38 @@ export interface Call {
   input: Fields
 }
 
-export interface Reader {
-  readonly session: Session
+/** Reads one transcript, line by line. */
+export abstract class Reader<Own extends Session = Session> {
+  readonly session: Own
+  protected readonly options: ReaderOptions
+
+  /** `saved` is the session as JSON, or empty at the start of a file. */
+  constructor(options: ReaderOptions, saved: string) {
+    this.options = options
+    this.session = saved ? (JSON.parse(saved) as Own) : this.newSession()
+  }
+
+  protected abstract newSession(): Own
+
   /** Never throws, whatever the line holds. */
-  read: (line: Buffer) => void
+  abstract read(line: Buffer): void
+
+  protected noteRecord(at: number): void {
+    this.session.since = Math.min(this.session.since ?? at, at)
+    this.session.until = Math.max(this.session.until ?? at, at)
+  }
+
+  /** Where a tool call's paths start: the session's folder, or the one that the call names. */
+  protected place(folder?: string): Place {
+    const place = { home: this.options.home, cwd: this.session.cwd }
+    return folder === undefined ? place : { ...place, cwd: absolutePath(folder, place) }
+  }
 }
 
 /** How to read a client's transcripts, which are JSON lines. */
 export interface TranscriptFormat {
   /** Only lines that hold one of these reach the reader. */
   needles: readonly string[]
-  /** `saved` is the session as JSON, or empty at the start of a file. */
   reader: (options: ReaderOptions, saved: string) => Reader
   /** Reads the client's `lastUsesFile`. */
   lastUses?: (bytes: Buffer) => { name: string; at: number }[]

@@ -28,8 +28,8 @@ function withAlpha() {
   home.mkdir('code/my')
   const project = home.mkdir('code/my-app.v2')
   const slug = project.replaceAll(/[^a-z0-9]+/gi, '-').replace(/^-/, '')
-  const write = async (records: object[], at = NOW) => {
-    const path = home.write(`.cursor/projects/${slug}/agent-transcripts/id/id.jsonl`, jsonLines(records))
+  const write = async (records: object[], at = NOW, name = 'id') => {
+    const path = home.write(`.cursor/projects/${slug}/agent-transcripts/id/${name}.jsonl`, jsonLines(records))
     fs.utimesSync(path, new Date(at), new Date(at))
     await call('app.scan', {})
     return allUses(context)
@@ -78,4 +78,45 @@ test('a load that our server granted joins its turn, however much later the file
   await write([])
   recordMcpLoad(context, { tool: 'cursor', skill: requireSkill(context, 'alpha'), meta: {} })
   expect(await write([PROMPT, MCP, READ], NOW + DAY_MS / 4)).toMatchObject([{ at: NOW, loaded: true }])
+})
+
+const asked = (task: string, time?: string) =>
+  said(
+    `${time ? `<timestamp>Tuesday, Jul 21, 2026, ${time} (UTC+3)</timestamp>\n` : ''}<user_query>\n${task}\n</user_query>`,
+  )
+const delegated = (prompt: string, tool = 'Subagent') => called(tool, { subagent_type: 'explore', prompt })
+
+test('a subagent works within the turn that gave it its task', async () => {
+  const { write } = withAlpha()
+  await write([
+    PROMPT,
+    READ,
+    delegated('Find bugs'),
+    delegated('Find typos', 'Task'),
+    PROMPT,
+    delegated('Fix'),
+  ])
+  const stopped = { type: 'turn_ended', status: 'aborted' }
+  await write([asked('Find bugs'), READ, stopped], NOW, 'subagents/a')
+  expect(await write([asked('Find typos'), READ], NOW, 'subagents/b')).toMatchObject([{ good: true }])
+  expect(await write([asked('Find typos'), READ, asked('Fix'), READ], NOW, 'subagents/b')).toHaveLength(2)
+})
+
+test('the time tells apart two turns that gave the same task, and finds one whose call is not yet written', async () => {
+  const { write } = withAlpha()
+  const turn = (time: string) => [asked('Go', time), READ, delegated('Find bugs')]
+  await write([
+    asked('Go', '9:05 AM'),
+    delegated('Find bugs'),
+    ...turn('1:11 PM'),
+    asked('Go', '2:00 PM'),
+    READ,
+  ])
+  expect(await write([asked('Find bugs', '9:06 AM'), READ], NOW, 'subagents/a')).toHaveLength(3)
+  expect(await write([asked('Find bugs', '1:11 PM'), READ], NOW, 'subagents/b')).toHaveLength(3)
+  expect(await write([asked('Find typos', '2:01 PM'), READ], NOW, 'subagents/c')).toHaveLength(3)
+})
+
+test('a subagent whose parent left no transcript counts by itself', async () => {
+  expect(await withAlpha().write([asked('Find bugs'), READ], NOW, 'subagents/a')).toHaveLength(1)
 })

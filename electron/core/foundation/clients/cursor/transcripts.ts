@@ -1,22 +1,29 @@
-// Cursor documents no format. Its records have no ids, times or tool results.
+// Cursor documents no format. Its records have no ids or tool results, and only a prompt may have a time.
 import { basename, dirname, join, parse } from 'node:path'
 import { isFolder, peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
 import { shellAccess } from '#core/foundation/shell/access.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
-import { fields, list, parseFields, text, textsOf, type Fields } from '#core/foundation/transcripts/json.ts'
 import {
-  absolutePath,
+  fields,
+  list,
+  parseFields,
+  text,
+  textsOf,
+  time,
+  type Fields,
+} from '#core/foundation/transcripts/json.ts'
+import {
   accessEvents,
   fileAccess,
   patchAccess,
   type Access,
 } from '#core/foundation/transcripts/skill-files.ts'
+import { searchTranscript } from '#core/foundation/transcripts/transcript-files.ts'
 import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
 import {
-  noteRecord,
   SKILL_FILE_NEEDLES,
   type TranscriptFormat,
-  type Reader,
+  Reader,
   type ReaderOptions,
   type Session,
 } from '../common/transcripts.ts'
@@ -25,8 +32,11 @@ import { TRANSCRIPT_SUBFOLDER } from './folders.ts'
 interface CursorSession extends Session {
   /** An event's id is its turn's number and what it did, so reading a file again gives the same ids. */
   turns: number
+  /** In a subagent's transcript, the turn that gave it its present task. */
+  parentTurn?: string
 }
 
+const USER_RECORD = '"role":"user"'
 const READ_TOOLS = new Set(['Read', 'ReadFile'])
 const EDIT_TOOLS = new Set(['Write', 'StrReplace', 'Edit', 'MultiEdit', 'Delete'])
 const ATTACHED_SKILL = /^Skill Name: ([^\r\n]{1,128})\r?\nPath: ([^\r\n]+)/gm
@@ -57,50 +67,81 @@ function projectOf(transcript: string, home: string): string | undefined {
   return findBySlug(start, slug.slice(slugOf(start).length).replace(/^-/, ''))
 }
 
-class CursorReader implements Reader {
-  readonly session: CursorSession
-  readonly #options: ReaderOptions
+const contentOf = (record: Fields): unknown => fields(record.message).content
+const promptOf = (record: Fields): string => textsOf(contentOf(record)).join('\n')
+const sentAt = (prompt: string): number | undefined => time(/<timestamp>([^<]{1,80})</.exec(prompt)?.[1])
 
+const callsIn = (record: Fields): Fields[] =>
+  list(contentOf(record))
+    .map(fields)
+    .filter(({ type }) => type === 'tool_use')
+
+/**
+ * The turn that gave a subagent this task. Its transcript is `<parent>/subagents/<id>.jsonl`, and repeats the prompt of
+ * the parent's call. While that call is not yet written, the time decides.
+ */
+function parentTurnOf(transcript: string, task: string): string | undefined {
+  if (basename(dirname(transcript)) !== 'subagents') return undefined
+  const folder = dirname(dirname(transcript))
+  const parent = `${basename(folder)}.jsonl`
+  const given = sentAt(task)
+  const turns: { at: number | undefined; gaveTask: boolean }[] = []
+  const givesTask = ({ input }: Fields): boolean => {
+    const prompt = text(fields(input).prompt)?.trim()
+    return !!prompt && task.includes(prompt)
+  }
+  searchTranscript(join(folder, parent), [USER_RECORD, '"prompt":'], (line) => {
+    const record = parseFields(line)
+    const turn = turns.at(-1)
+    if (record.role === 'user') turns.push({ at: sentAt(promptOf(record)), gaveTask: false })
+    else if (turn) turn.gaveTask ||= callsIn(record).some(givesTask)
+  })
+  const earlier = turns.filter(({ at = 0 }) => at <= (given ?? Infinity))
+  const turn = earlier.findLast(({ gaveTask }) => gaveTask) ?? earlier.findLast(({ at }) => at && given)
+  return turn && `${parent}:${turns.indexOf(turn) + 1}`
+}
+
+class CursorReader extends Reader<CursorSession> {
   constructor(options: ReaderOptions, saved: string) {
-    this.#options = options
-    this.session = saved
-      ? (JSON.parse(saved) as CursorSession)
-      : { turns: 0, cwd: projectOf(options.file.path, options.home) }
-    noteRecord(this.session, options.file.writtenAt)
+    super(options, saved)
+    this.noteRecord(options.file.writtenAt)
+  }
+
+  protected newSession(): CursorSession {
+    return { turns: 0, cwd: projectOf(this.options.file.path, this.options.home) }
   }
 
   read(line: Buffer): void {
     const record = parseFields(line)
     const { session } = this
-    const { transcript, file } = this.#options
-    if (record.role === 'user') session.turns++
-    const moment = { turn: `${transcript}:${session.turns}`, cwd: session.cwd, at: file.writtenAt }
-    for (const event of this.#eventsOf(record, moment)) {
-      const subject = event.path ?? event.name ?? ''
-      this.#options.emit({ ...event, id: `${moment.turn}:${event.kind}:${subject}` })
+    const { transcript, file } = this.options
+    if (record.role === 'user') {
+      session.turns++
+      session.parentTurn = parentTurnOf(file.path, promptOf(record))
     }
+    const ownTurn = `${transcript}:${session.turns}`
+    const moment = { turn: session.parentTurn ?? ownTurn, cwd: session.cwd, at: file.writtenAt }
+    for (const event of this.#eventsOf(record, moment))
+      this.options.emit({ ...event, id: `${ownTurn}:${event.kind}:${event.path ?? event.name ?? ''}` })
   }
 
   #eventsOf(record: Fields, moment: Moment): Omit<UsageEvent, 'id'>[] {
-    const { content } = fields(record.message)
-    if (record.role === 'user') return textsOf(content).flatMap((said) => this.#attached(said, moment))
-    if (record.role === 'assistant') {
-      const calls = list(content)
-        .map(fields)
-        .filter(({ type }) => type === 'tool_use')
-      return calls.flatMap((call) => this.#called(text(call.name) ?? '', call.input, moment))
-    }
+    if (record.role === 'user')
+      return textsOf(contentOf(record)).flatMap((said) => this.#attached(said, moment))
+    if (record.role === 'assistant')
+      return callsIn(record).flatMap((call) => this.#called(text(call.name) ?? '', call.input, moment))
+    // A subagent is stopped by its parent. If the person stopped both, the parent's file says so.
+    if (record.type !== 'turn_ended' || this.session.parentTurn) return []
     const aborted = record.status === 'aborted' || /^User aborted/i.test(text(record.error) ?? '')
-    return record.type === 'turn_ended' && aborted ? [{ ...moment, kind: 'interrupt', status: 'ok' }] : []
+    return aborted ? [{ ...moment, kind: 'interrupt', status: 'ok' }] : []
   }
 
   #attached(said: string, moment: Moment): Omit<UsageEvent, 'id'>[] {
     const start = said.indexOf('<manually_attached_skills>')
     if (start < 0) return []
     const [block = ''] = said.slice(start).split('</manually_attached_skills>', 1)
-    const place = { home: this.#options.home, cwd: moment.cwd }
     return [...block.matchAll(ATTACHED_SKILL)].flatMap(([, name, file = '']) =>
-      fileAccess('read', file.trim(), place).map(({ path }) => ({
+      fileAccess('read', file.trim(), this.place()).map(({ path }) => ({
         ...moment,
         kind: 'user',
         status: 'ok',
@@ -110,20 +151,18 @@ class CursorReader implements Reader {
     )
   }
 
-  #accessOf(tool: string, given: unknown, cwd: string | undefined): Access[] {
+  #accessOf(tool: string, given: unknown): Access[] {
     const input = fields(given)
-    const place = { home: this.#options.home, cwd }
+    const place = this.place()
     if (tool === 'ApplyPatch') return patchAccess(text(given) ?? text(input.patch) ?? '', place)
-    if (tool === 'Shell') {
-      const folder = absolutePath(text(input.working_directory) ?? '.', place)
-      return shellAccess(text(input.command) ?? '', { ...place, cwd: folder })
-    }
+    if (tool === 'Shell')
+      return shellAccess(text(input.command) ?? '', this.place(text(input.working_directory)))
     if (!READ_TOOLS.has(tool) && !EDIT_TOOLS.has(tool)) return []
     return fileAccess(READ_TOOLS.has(tool) ? 'read' : 'edit', text(input.path) ?? '', place)
   }
 
   #called(tool: string, given: unknown, moment: Moment): UsageEvent[] {
-    if (tool !== 'CallMcpTool') return accessEvents('', this.#accessOf(tool, given, moment.cwd), moment)
+    if (tool !== 'CallMcpTool') return accessEvents('', this.#accessOf(tool, given), moment)
     const { server, toolName, arguments: input } = fields(given)
     const call = { id: '', tool: `${text(server)}/${text(toolName)}`, input: fields(input) }
     // Only our server can say whether the load was refused.
@@ -132,6 +171,6 @@ class CursorReader implements Reader {
 }
 
 export const format: TranscriptFormat = {
-  needles: ['"role":"user"', '"turn_ended"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  needles: [USER_RECORD, '"turn_ended"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   reader: (options, saved) => new CursorReader(options, saved),
 }

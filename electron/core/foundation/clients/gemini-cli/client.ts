@@ -7,6 +7,10 @@ import { hooks } from './hooks.ts'
 export const geminiCli: Client = {
   id: 'gemini-cli',
   shellVariables: { other: ['GEMINI_CLI'] },
+  risks: {
+    loginPath: '.gemini/oauth_creds',
+    commandFiles: ['.gemini/settings.json', 'gemini-extension.json'],
+  },
   switches(place, projects, read) {
     const folders = [geminiFolder(place), ...projects.map((project) => join(project, '.gemini'))]
     const off = folders.flatMap((folder) =>

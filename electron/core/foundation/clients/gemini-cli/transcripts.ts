@@ -12,22 +12,20 @@ import {
   time,
   type Fields,
 } from '#core/foundation/transcripts/json.ts'
-import { LineFilter } from '#core/foundation/transcripts/lines.ts'
 import {
   absolutePath,
   accessEvents,
   complainsAbout,
   fileAccess,
 } from '#core/foundation/transcripts/skill-files.ts'
-import { CHUNK_BYTES, fileAt, OpenTranscript } from '#core/foundation/transcripts/transcript-files.ts'
+import { fileAt, searchTranscript } from '#core/foundation/transcripts/transcript-files.ts'
 import { skillName } from '../common/hooks.ts'
 import { LOAD_TOOL, mcpLoadEvents } from '../common/mcp-load.ts'
 import {
-  noteRecord,
   SKILL_FILE_NEEDLES,
   type Call,
   type TranscriptFormat,
-  type Reader,
+  Reader,
   type ReaderOptions,
   type Session,
 } from '../common/transcripts.ts'
@@ -81,28 +79,20 @@ function parentTurnOf(transcript: string, at: number): string | undefined {
     if (isPrompt(record) && sent <= at && sent >= (latest?.at ?? 0))
       latest = { id: text(record.id), at: sent }
   }
-  for (const { name } of peekFolder(chats)) {
-    const path = join(chats, name)
-    const file = name.endsWith(`-${session.slice(0, 8)}.jsonl`) && isReadable(path) && fileAt(path)
-    if (!file) continue
-    const [open, lines] = [new OpenTranscript(file), new LineFilter([USER_RECORD], notePrompt)]
-    try {
-      for (const chunk of open.chunks(0, Buffer.allocUnsafe(CHUNK_BYTES))) lines.push(chunk)
-    } finally {
-      open.close()
-    }
-  }
+  for (const { name } of peekFolder(chats))
+    if (name.endsWith(`-${session.slice(0, 8)}.jsonl`))
+      searchTranscript(join(chats, name), [USER_RECORD], notePrompt)
   return latest?.id
 }
 
-class GeminiReader implements Reader {
-  readonly session: GeminiSession
-  readonly #options: ReaderOptions
-
+class GeminiReader extends Reader<GeminiSession> {
   constructor(options: ReaderOptions, saved: string) {
-    this.#options = options
-    this.session = saved ? (JSON.parse(saved) as GeminiSession) : {}
+    super(options, saved)
     this.session.cwd ??= projectOf(options.file.path)
+  }
+
+  protected newSession(): GeminiSession {
+    return {}
   }
 
   read(line: Buffer): void {
@@ -111,8 +101,8 @@ class GeminiReader implements Reader {
     const { session } = this
     const [id, at] = [text(record.id), time(record.timestamp)]
     if (id === undefined || at === undefined) return
-    noteRecord(session, at)
-    const moment = { turn: session.turn ?? this.#options.transcript, cwd: session.cwd, at }
+    this.noteRecord(at)
+    const moment = { turn: session.turn ?? this.options.transcript, cwd: session.cwd, at }
 
     if (isPrompt(record)) {
       session.turn = id
@@ -126,7 +116,7 @@ class GeminiReader implements Reader {
   /** A subagent works within its parent's turn. */
   #emit(event: UsageEvent): void {
     const { session } = this
-    const { file, emit } = this.#options
+    const { file, emit } = this.options
     if (basename(dirname(file.path)) !== TRANSCRIPT_SUBFOLDER)
       session.parentTurn ??= parentTurnOf(file.path, session.since ?? event.at) ?? event.turn
     emit({ ...event, turn: session.parentTurn ?? event.turn })
@@ -134,13 +124,15 @@ class GeminiReader implements Reader {
 
   #eventsOf(call: Call, shown: string, moment: Moment): UsageEvent[] {
     const { id, tool, input } = call
-    const place = { home: this.#options.home, cwd: moment.cwd }
+    const place = this.place()
     const kind = FILE_TOOLS.get(tool)
     if (kind) return accessEvents(id, fileAccess(kind, text(input.file_path) ?? '', place), moment)
-    if (tool === SHELL_TOOL) {
-      const cwd = absolutePath(text(input.dir_path) ?? '.', place)
-      return accessEvents(id, shellAccess(text(input.command) ?? '', { ...place, cwd }), moment)
-    }
+    if (tool === SHELL_TOOL)
+      return accessEvents(
+        id,
+        shellAccess(text(input.command) ?? '', this.place(text(input.dir_path))),
+        moment,
+      )
     if (tool !== 'activate_skill') return mcpLoadEvents(call, moment)
     const name = skillName(input.name)
     const folder = LOADED_FROM.exec(shown)?.[1]
