@@ -6,20 +6,14 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Context, LightContext } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isSecretFile } from '#core/foundation/disk/content.ts'
-import { PREFIX, stored } from '#core/foundation/secrets/false-alarms.ts'
+import { PREFIX, storedFalseAlarms } from '#core/foundation/secrets/false-alarms.ts'
 import { SkillSecrets, type Alarm } from '#core/foundation/secrets/skill.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allSkills, assertPresent, requireSkill, requireSkills } from '#core/kernel/skills/skills.ts'
 import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
 
-const placeOf = ({ id }: SkillRow, path: string, { at, hint }: Alarm): SecretPlace => ({
-  skill: id,
-  path,
-  line: at?.line ?? null,
-  column: at?.column ?? null,
-  hint,
-})
+const ID_LENGTH = 8
 
 /** A `.env` file and what `.gitignore` names stay here whatever they hold, so they raise no alarm. */
 function alarmsOf(ctx: Context, skill: SkillRow, only?: string): (SecretPlace & Pick<Alarm, 'hash'>)[] {
@@ -27,10 +21,10 @@ function alarmsOf(ctx: Context, skill: SkillRow, only?: string): (SecretPlace & 
   return walkTree(skill.path)
     .filter(({ path }) => (only ?? path) === path && !isSecretFile(path) && !secrets.isIgnored(path))
     .flatMap(({ path }) =>
-      secrets.alarmsInFile(path).map((alarm) => ({
-        ...placeOf(skill, path, alarm),
-        hash: alarm.hash,
-      })),
+      secrets.alarmsInFile(path).map(({ at, hint, hash }) => {
+        const { line = null, column = null } = at ?? {}
+        return { skill: skill.id, path, line, column, hint, hash }
+      }),
     )
 }
 
@@ -57,24 +51,18 @@ export function planAllow(draft: Draft, { id, path, line, column }: ParsedInput<
   if (others.some(({ hash }) => hash !== alarm.hash))
     throw new Refusal('secrets.severalAlarms', { place: asked, skill: skill.id })
   const place = placeText({ ...alarm, column: null })
-  putFalseAlarm(draft, alarm.hash, place)
+  markSettled(draft, `${PREFIX}${alarm.hash} ${place}`)
   draft.summary = message('op.allowFalseAlarm', { place })
 }
 
-function putFalseAlarm(draft: Draft, hash: string, place: string): void {
-  markSettled(draft, `${PREFIX}${hash} ${place}`)
-}
-
 export function planRevoke(draft: Draft, { id }: { id: string }): void {
-  const alarm = stored(draft.ctx).find(({ hash }) => hash.slice(0, ID_LENGTH) === id)
+  const alarm = storedFalseAlarms(draft.ctx).find(({ hash }) => hash.slice(0, ID_LENGTH) === id)
   if (!alarm) throw new Refusal('secrets.noSuchAlarm', { id })
   forgetSettled(draft, alarm)
   draft.summary = message('op.revokeFalseAlarm', { place: alarm.place })
 }
 
 export const listFalseAlarms = (ctx: LightContext): FalseAlarm[] =>
-  stored(ctx)
+  storedFalseAlarms(ctx)
     .map(({ hash, place }) => ({ id: hash.slice(0, ID_LENGTH), place }))
     .sort((a, b) => a.place.localeCompare(b.place))
-
-const ID_LENGTH = 8

@@ -31,7 +31,7 @@ function yamlCause(head: string[]): Message | undefined {
     .join('\n')
     .replace(/\n---\s*$/, '')
   const [error] = parseDocument(source, { schema: 'failsafe', prettyErrors: false }).errors
-  // The usual slip is a colon in an unquoted value, for which the parser's words would not help.
+  // The usual mistake is a colon in an unquoted value, for which the parser's words would not help.
   return error && error.code !== 'BLOCK_AS_IMPLICIT_KEY'
     ? message('lint.yaml', { cause: error.message })
     : undefined

@@ -11,15 +11,15 @@ export class Folders {
   readonly #byFoldedName = new Map<string, Map<string, Dirent[]>>()
 
   list(folder: string): Dirent[] {
-    let listing = this.#listings.get(folder)
-    if (!listing) this.#listings.set(folder, (listing = peekFolder(folder)))
+    const listing = this.#listings.get(folder) ?? peekFolder(folder)
+    this.#listings.set(folder, listing)
     return listing
   }
 
   #namesakes(folder: string, name: string): Dirent[] {
-    let index = this.#byFoldedName.get(folder)
-    if (!index)
-      this.#byFoldedName.set(folder, (index = Map.groupBy(this.list(folder), (child) => fold(child.name))))
+    const index =
+      this.#byFoldedName.get(folder) ?? Map.groupBy(this.list(folder), (child) => fold(child.name))
+    this.#byFoldedName.set(folder, index)
     return index.get(fold(name)) ?? []
   }
 

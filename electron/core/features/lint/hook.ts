@@ -2,7 +2,6 @@ import { join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, existingRealPath, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
@@ -53,9 +52,6 @@ while IFS= read -r line; do printf '%s\\n' "\${line#"$copy/"}"; done <"$temp/fin
 exit "$status"
 `
 
-const ownText = ({ programs }: Context, strict = false): string =>
-  hookText(quoted(process.execPath), quoted(join(programs, 'cli.cjs')), strict ? ' --strict' : '')
-
 /** Ours only while nobody has edited it. The programs that it names may have moved since. */
 function isOurs(text: string): boolean {
   const bare = text.replace(/^node='.*'\ncli='.*'$/m, 'node=\ncli=')
@@ -75,7 +71,8 @@ export function planInstallHook(draft: Draft, input: ParsedInput<'lint.installHo
   const current = entry?.isFile() && draft.read(path)
   if (entry && !(current && isOurs(decodeText(current)))) throw new Refusal('error.lintHookExists', { path })
   draft.summary = message('op.lintHook', { path: repository })
-  draft.write(path, ownText(ctx, input.strict), undefined, 0o755)
+  const [node, cli] = [quoted(process.execPath), quoted(join(ctx.programs, 'cli.cjs'))]
+  draft.write(path, hookText(node, cli, input.strict ? ' --strict' : ''), undefined, 0o755)
   if (!draft.isEmpty && ![repository, realPath(hooks.gitFolder)].some((own) => isInside(path, own)))
     draft.consent('consent.sharedHooks', { path })
 }

@@ -55,14 +55,7 @@ export async function lintSkill(
   const findings = [...readPages(subject, folders, entryBytes)].flatMap(({ path, lines, faults }) =>
     [...faults, ...proseFaults(lines), ...shellFaults(lines)]
       .sort((a, b) => a.line - b.line)
-      .map(({ rule, line, said, fixable }) => ({
-        path,
-        rule,
-        severity: severityOf(rule, strict),
-        line,
-        said,
-        fixable,
-      })),
+      .map(({ rule, ...rest }) => ({ path, rule, severity: severityOf(rule, strict), ...rest })),
   )
   return withManifest(findings, subject, folders)
 }

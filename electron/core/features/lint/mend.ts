@@ -10,7 +10,7 @@ const isYaml = (line: string): boolean => parseDocument(line, { schema: 'failsaf
 /** A field that fits on its line, as valid YAML for the value that lenient clients already read. */
 function mendField(line: string, fields: Map<string, string>): string {
   const [, key, value = ''] = FIELD.exec(line) ?? []
-  // `og:title: x` is a field of its own, but `description:Use when: x` is a slip.
+  // `og:title: x` is a field of its own, but `description:Use when: x` is a mistake.
   const isSound = line.startsWith(`${key}: `) || (line.includes(': ') && !TEXT_FIELDS.has(key ?? ''))
   // An address on a line of its own is no field.
   if (!key || line.startsWith(`${key}://`) || (isSound && isYaml(line))) return line
@@ -21,7 +21,7 @@ function mendField(line: string, fields: Map<string, string>): string {
   return `${key}: ${JSON.stringify(fields.get(key) ?? value)}`
 }
 
-/** Mends the slips that have one reading, if that leaves the front matter sound. `text` has plain line feeds. */
+/** Fixes mistakes whose meaning is clear, if the front matter is then valid. `text` has plain line feeds. */
 export function mendFrontMatter(text: string, folderName: string): string {
   const { fields, findings } = readFrontMatter(text)
   if (findings.some(({ said }) => said.code === 'finding.longFrontMatter')) return text

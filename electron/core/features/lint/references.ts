@@ -80,12 +80,12 @@ export function checkReferences(
   }
 
   /** As in "see the billing skill's references/plans.md". */
-  const isSiblings = (path: string, context: string): boolean =>
+  const isInAnotherSkill = (path: string, context: string): boolean =>
     (context.match(/[\p{L}\p{N}-]+/gu) ?? []).some((word) =>
       folders.spelling(dirname(root), `${word}/${path}`),
     )
 
-  /** The skill's file that is one slip of the hand from this path. Numbered files are no slips of one another. */
+  /** The skill's file that is one typing mistake away from this path. A different number is no mistake. */
   const meantBy = (path: string): string | undefined => {
     const { dir, base } = posix.parse(path)
     const unnumbered = (name: string): string => name.replaceAll(/\d/g, '')
@@ -125,7 +125,7 @@ export function checkReferences(
         ? isOwnFolder && folder === 'scripts'
         : isOwnFolder || /^references|^scripts/.test(folder)
       if (!isMeant || isThere(path, line, start) || reported.has(path) || ILLUSTRATES.test(text)) continue
-      if (isSiblings(path, `${lines[index - 1]?.text} ${text}`)) continue
+      if (isInAnotherSkill(path, `${lines[index - 1]?.text} ${text}`)) continue
       const actual = meantBy(path)
       result.faults.push(
         actual

@@ -49,7 +49,7 @@ export function checkPage(
   bytes: Uint8Array | null,
   folders: Folders,
 ): Page {
-  const { path: root } = subject
+  const root = subject.path
   const text = bytes ? withLineFeeds(decodeText(bytes)) : ''
   const lines = outline(text)
   const page = { path, lines, ...checkReferences(root, path, lines, folders) }
@@ -73,7 +73,7 @@ function layoutFaults({ path, entryFile }: LintSubject, folders: Folders): Fault
 
 /** What an agent would read: SKILL.md, the cards, and the Markdown files of the skill that those lead to. */
 export function* readPages(subject: LintSubject, folders: Folders, entryBytes?: Uint8Array): Generator<Page> {
-  const { path: root } = subject
+  const root = subject.path
   const entry = entryOf(subject)
   const cards = folders
     .list(join(root, 'references'))

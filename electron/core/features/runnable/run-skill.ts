@@ -24,12 +24,12 @@ interface Request {
 
 type Ending = Omit<Execution, 'status' | 'peakMemoryMb'> & Pick<RunResult, 'status'>
 
-const unstarted = (status: RunResult['status'], error: ErrorType | null, said: Message): Ending => ({
+const withoutRunning = (status: RunResult['status'], error: ErrorType | null, said: Message): Ending => ({
   status,
   output: null,
   error,
   said,
-  // A wrong input's name is the caller's text too.
+  // The name of an unknown input is the caller's text, which the log must not hold.
   detail:
     error === null || said.code === 'input.unknown' || said.code === 'input.noneTaken'
       ? null
@@ -59,7 +59,7 @@ function replyOf(
   return { message: fillReply(failed ?? '{msg}', [{ msg: cause }, output, input], cause, fitToShow), said }
 }
 
-/** Asking Python costs as much as a call, so it is asked only until this trust has led to a success. */
+/** Checking Python's packages takes as long as a call, so it is skipped once this trusted code has succeeded. */
 const hasWorked = ({ db }: RunContext, { uid }: StoredRunnable, since: number): boolean =>
   db.get("SELECT 1 FROM sm_calls WHERE skill_uid = ? AND at >= ? AND status = 'success'", uid, since) !==
   undefined
@@ -91,50 +91,42 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
     log(ending)
     const { status, output, error, degraded } = ending
     const { message: text, said } = replyOf(ctx, manifest, ending, input)
-    return {
-      status,
-      output,
-      message: text,
-      requestId,
-      schema_version: manifest.schema_version,
-      error,
-      said,
-      degraded,
-    }
+    const { schema_version } = manifest
+    return { status, output, message: text, requestId, schema_version, error, said, degraded }
   }
 
   if (!trusted) {
     const code = trustOf(ctx, runnable, folder) === 'changed' ? 'run.changed' : 'run.untrusted'
-    return finish(unstarted('rejected', 'untrusted', message(code, { skill })))
+    return finish(withoutRunning('rejected', 'untrusted', message(code, { skill })))
   }
   if (caller === 'hook' && (writes || !runnable.onPrompt))
-    return finish(unstarted('rejected', 'untrusted', message('run.notOnPrompt', { skill })))
+    return finish(withoutRunning('rejected', 'untrusted', message('run.notOnPrompt', { skill })))
   const checked = checkInputs(manifest, request.input)
-  if ('problem' in checked) return finish(unstarted('rejected', 'input', checked.problem))
+  if ('problem' in checked) return finish(withoutRunning('rejected', 'input', checked.problem))
   const { input } = checked
   const needsCheck = manifest.executor.command === null && !hasWorked(ctx, runnable, trusted.at)
   const missing = needsCheck && (await setupProblem(ctx, folder))
-  if (missing) return finish(unstarted('failed', 'setup', missing), input)
+  if (missing) return finish(withoutRunning('failed', 'setup', missing), input)
 
   const write = { uid, codeHash: trusted.hash, input }
   const byAgent = (ctx.via ?? caller) === 'cli' && isAgentShell(ctx.env)
   if (writes && (!request.confirm || byAgent)) {
     awaitConfirmation(ctx, { ...write, requestId })
     return finish(
-      unstarted('pending', null, message(byAgent ? 'run.pendingForPerson' : 'run.pending', { skill })),
+      withoutRunning('pending', null, message(byAgent ? 'run.pendingForPerson' : 'run.pending', { skill })),
     )
   }
   if (request.confirm && request.requestId !== undefined) {
     const refused = claim(ctx, { ...write, requestId: request.requestId })
     if (refused) {
       const error = refused === 'run.alreadyConfirmed' ? 'busy' : 'input'
-      return finish(unstarted('rejected', error, message(refused)))
+      return finish(withoutRunning('rejected', error, message(refused)))
     }
     requestId = request.requestId
   }
   // If this process is cancelled or killed, the log still shows that the write may have happened.
   if (writes)
-    log({ ...unstarted('pending', null, message('run.done')), detail: describe(message('run.begun')) })
+    log({ ...withoutRunning('pending', null, message('run.done')), detail: describe(message('run.begun')) })
   const data = dataFolderOf(ctx, runnable)
   const keepIn = writes ? writingFolderOf(ctx, requestId) : undefined
   const result = finish(await execute(ctx, { folder, manifest, data, requestId, keepIn }, input), input)

@@ -27,8 +27,8 @@ export function assertPerson({ env, via }: Context): void {
 
 /** What the calling client says of an MCP call. Its key names tell which client it is. */
 export function describeMcpCall(meta: unknown) {
-  const said = CLIENTS.map(({ mcpCall }) => mcpCall?.(fields(meta)))
-  const first = (key: 'conversation' | 'turn' | 'id') => said.find((each) => each?.[key])?.[key]
+  const readings = CLIENTS.map(({ mcpCall }) => mcpCall?.(fields(meta)))
+  const first = (key: 'conversation' | 'turn' | 'id') => readings.find((each) => each?.[key])?.[key]
   return { conversation: first('conversation'), turn: first('turn'), id: first('id') }
 }
 
@@ -36,18 +36,18 @@ export function describeMcpCall(meta: unknown) {
 export const conversationOfCall = (env: Environment, meta: unknown): string | undefined =>
   describeMcpCall(meta).conversation ?? conversationIn(env)
 
-/** Who is noting. The app's environment says only what started the app, not who types in it. */
+/** Who is writing a note. The app's environment says only what started the app, not who types in it. */
 export function callerOf(
   { env, via, author }: Context,
-  said: Pick<ParsedInput<'notes.add'>, 'conversation' | 'agent' | 'noTerminal'>,
+  given: Pick<ParsedInput<'notes.add'>, 'conversation' | 'agent' | 'noTerminal'>,
 ): { typed: boolean; conversation: string | null; author: string } {
   const inShell = via === 'cli'
   const inherited = inShell ? conversationIn(env) : undefined
   const isKnownAgent = inShell && isAgentShell(env)
-  // An agent cannot make one conversation into several by naming them.
-  const conversation = (isKnownAgent ? inherited : said.conversation) ?? null
-  if (isKnownAgent || (inShell && said.agent)) return { typed: false, conversation, author: 'agent (shell)' }
+  // The environment wins over what an agent says, so that it cannot pass one conversation off as several.
+  const conversation = (isKnownAgent ? inherited : given.conversation) ?? null
+  if (isKnownAgent || (inShell && given.agent)) return { typed: false, conversation, author: 'agent (shell)' }
   // A person's launcher or `ssh` has no terminal either, so the note counts, and Review shows how it came.
   const typed = via !== 'mcp' && conversation === null
-  return { typed, conversation, author: said.noTerminal ? `${author} (no terminal)` : author }
+  return { typed, conversation, author: given.noTerminal ? `${author} (no terminal)` : author }
 }

@@ -8,7 +8,7 @@ import { HIDDEN, withoutSecrets } from './hide.ts'
 const LONGEST_DETAIL = 300
 
 /** Anything shorter is found by chance inside other words. */
-const TELLING_LENGTH = 4
+const SHORTEST_MATCH = 4
 
 const WORD = /[\p{L}\p{N}]+/gu
 
@@ -18,16 +18,16 @@ export function withoutOwnSecrets(
   { executor }: Manifest,
   text: string,
 ): string {
-  const values = executor.env.map((name) => env[name] ?? '').filter(({ length }) => length >= TELLING_LENGTH)
+  const values = executor.env.map((name) => env[name] ?? '').filter(({ length }) => length >= SHORTEST_MATCH)
   return withoutSecrets({ env, keys }, text, { known: values.flatMap(spellingsOf) })
 }
 
-/** An error may quote its input cut short, escaped or in another case, so every word of the input goes. */
+/** An error may quote its input cut short, escaped or in another case, so every word of the input is hidden. */
 export function withoutValues(text: string, input: unknown): string {
   const given = leavesOf(input).map(String).join('\n').toLowerCase()
   const words = [...new Set(given.match(WORD))]
   const isGiven = (word: string): boolean =>
-    (word.length >= TELLING_LENGTH && given.includes(word)) ||
+    (word.length >= SHORTEST_MATCH && given.includes(word)) ||
     words.some((each) => word === each || (word.includes(each) && /.{4}|\P{ASCII}|\d\d/u.test(each)))
   return clip(text, LONGEST_DETAIL).replaceAll(WORD, (word) =>
     word !== 'hidden' && isGiven(word.toLowerCase()) ? HIDDEN : word,

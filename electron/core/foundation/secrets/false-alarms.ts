@@ -4,17 +4,15 @@ import { hashOf } from '#core/foundation/db/snapshots.ts'
 /** A false alarm is a key in `sm_settled`: this prefix, the value's hash, a space, and where it was cleared. */
 export const PREFIX = 'false-alarm:'
 
-export function stored({ db }: LightContext): { key: string; hash: string; place: string }[] {
+export function storedFalseAlarms({ db }: LightContext): { key: string; hash: string; place: string }[] {
   return db.all<{ key: string }>(`SELECT key FROM sm_settled WHERE key GLOB '${PREFIX}*'`).map(({ key }) => {
     const space = key.indexOf(' ')
     return { key, hash: key.slice(PREFIX.length, space), place: key.slice(space + 1) }
   })
 }
 
-export const clearedHashes = (ctx: LightContext): Set<string> => new Set(stored(ctx).map(({ hash }) => hash))
-
-/** Returns a test for the values that a person has said are no secrets. */
-export function clearedIn(ctx: LightContext): (value: string) => boolean {
-  const hashes = clearedHashes(ctx)
+/** Returns a test for the values, and the whole files, that a person has said are no secrets. */
+export function clearedIn(ctx: LightContext): (value: string | Uint8Array) => boolean {
+  const hashes = new Set(storedFalseAlarms(ctx).map(({ hash }) => hash))
   return (value) => hashes.size > 0 && hashes.has(hashOf(value))
 }

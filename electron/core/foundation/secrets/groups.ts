@@ -32,14 +32,14 @@ function valuesIn(text: string, group: RegExp): (Omit<Match, 'sure'> & { name: s
   })
 }
 
-/** A group lists the names of secrets as often as their values, so only what no name looks like counts. */
-const isNoName = (value: string): boolean =>
+/** A group lists the names of secrets as often as their values, so only a value that cannot be a name counts. */
+const looksGenerated = (value: string): boolean =>
   isStrong(value) || (looksRandom(value) && /^(?!0x).*(?=[A-Za-z]{0,19}\d)[A-Za-z\d]{20}/.test(value))
 
 /** Values whose own name tells nothing, in a group whose name does. */
 export function groupedIn(text: string, path: string): Match[] {
   const grouped = GROUPS.flatMap((group) => valuesIn(text, group))
-    .filter(({ name, value }) => !NO_SECRET.test(name) && isNoName(value))
+    .filter(({ name, value }) => !NO_SECRET.test(name) && looksGenerated(value))
     .map(({ start, value }) => ({ start, value, sure: !isExample(value) }))
 
   const isReal = syntaxOf(path) === 'settings' && !isSample(path)
@@ -70,7 +70,8 @@ export function tabledIn(text: string): Match[] {
     )
     return values
       .filter(
-        (value) => table.includes(value) && !/\s/.test(value) && isNoName(value) && !isPlaceholder(value),
+        (value) =>
+          table.includes(value) && !/\s/.test(value) && looksGenerated(value) && !isPlaceholder(value),
       )
       .map((value) => ({ start: index + table.indexOf(value), value, sure: !isExample(value) }))
   })

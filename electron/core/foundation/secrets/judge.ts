@@ -9,7 +9,7 @@ export interface Written {
 
 export const looksRandom = (value: string): boolean =>
   value.length >= 8 && isDistinctive(value) && /\d[A-Za-z]|[A-Za-z]\d\d|[A-Z].*\d|\d.*[A-Z]/.test(value)
-/** As a policy for passwords would have it. The name of an algorithm or a class is not. */
+/** Meets a usual password policy, and is not the name of an algorithm such as `HmacSHA256`. */
 export const isStrong = (value: string): boolean =>
   /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d.*\d|.*\d.*[!@#%^&*]|.*[!@#%^&*].*\d)[\w!@#$%^&*+-]{8,100}$/.test(value) &&
   !/(?:sha|aes|rsa|base|hs|rs|utf|int|uint|pkcs|iso)-?\d\d/i.test(value)

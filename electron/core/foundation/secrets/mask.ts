@@ -10,7 +10,7 @@ export interface Mask {
   hide: (text: string, path?: string) => string
   /** Puts the secrets back. Parse JSON first, since a secret may hold quotes or line breaks. */
   restore: (text: string) => string
-  /** Has the secrets in this skill's files hidden wherever they stand. They are read when a text is first hidden. */
+  /** From now on, hides the secrets in this skill's files wherever they stand. The next `hide` reads the files. */
   learn: (folder: string) => void
 }
 
@@ -23,7 +23,7 @@ export function createMask(ctx: Context): Mask {
   const secrets = new Map<string, string>()
   /** Once a secret has been seen beside its name, it is also hidden where it stands alone. */
   const known = new Set(heldSecrets(ctx.env, ctx.keys))
-  /** Markers that a text came with. They are not ours to hand out. */
+  /** Markers that a text already had, which we must not use for a secret. */
   const taken = new Set<string>()
   const unread: string[] = []
   let count = 0

@@ -1,53 +1,36 @@
 import type { Match } from './match.ts'
 import { isDistinctive, isExample, isPlaceholder } from './placeholders.ts'
 
-const WORD = String.raw`["']?([^\s"'\x60\\]{3,2000})`
+const followedByWord = (before: RegExp, after = ''): RegExp =>
+  new RegExp(String.raw`${before.source}["']?([^\s"'\x60\\]{3,2000})${after}`, 'dg')
 
-/** Each captures a value that only its place shows to be a secret. */
-const PLACES: { pattern: RegExp; anyWord?: boolean }[] = [
-  { pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/"'`]{1,200})@(?=[\w[${<])/dg, anyWord: true },
-  {
-    pattern:
-      /\b(?:Bearer|Authorization["']?: ["']?(?:Basic|Token|ApiKey|Bot)) ([\w+/=.~-]{5,4000}(?:[\w=]|\.\.\.))/dgi,
-  },
-  {
-    pattern: new RegExp(String.raw`\b(?:mysql\w{0,9} .{0,200}?(?<= )-p|sshpass -p ?)${WORD}`, 'dg'),
-    anyWord: true,
-  },
-  { pattern: new RegExp(String.raw`\bredis-cli .{0,200}?(?<= )-a ${WORD}`, 'dg'), anyWord: true },
-  { pattern: new RegExp(String.raw`\bdocker login .{0,200}?(?<= )-p ${WORD}`, 'dg'), anyWord: true },
-  {
-    pattern: new RegExp(
-      String.raw`\bcurl (?:.|\\\r?\n){0,300}?(?<=\s)(?:-u|--user) ["']?[\w.@-]{1,100}:${WORD}`,
-      'dg',
-    ),
-    anyWord: true,
-  },
-  { pattern: /\b(?:IDENTIFIED BY|ConvertTo-SecureString) ["']([^"'\n]{3,200})["']/dgi, anyWord: true },
-  {
-    pattern: /(?:auth=|BasicAuth|\.login)\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{3,200})["']\)/dg,
-    anyWord: true,
-  },
+/** Each captures a password, which may be any word. */
+const PASSWORDS = [
+  /:\/\/[^\s/:@"'`]{0,100}:([^\s/"'`]{1,200})@(?=[\w[${<])/dg,
+  followedByWord(/\b(?:mysql\w{0,9} .{0,200}?(?<= )-p|sshpass -p ?)/),
+  followedByWord(/\bredis-cli .{0,200}?(?<= )-a /),
+  followedByWord(/\bdocker login .{0,200}?(?<= )-p /),
+  followedByWord(/\bcurl (?:.|\\\r?\n){0,300}?(?<=\s)(?:-u|--user) ["']?[\w.@-]{1,100}:/),
+  followedByWord(/\becho (?:-n )?/, String.raw`["']? ?\| ?(?:sudo -S|.{0,200}?--password-stdin)`),
+  /\b(?:IDENTIFIED BY|ConvertTo-SecureString) ["']([^"'\n]{3,200})["']/dgi,
+  /(?:auth=|BasicAuth|\.login)\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{3,200})["']\)/dg,
   // An address of Go's MySQL driver.
-  { pattern: /\w:([^\s:"'`]{3,200})@(?:tcp|unix)\(/dg, anyWord: true },
-  {
-    pattern: new RegExp(
-      String.raw`\becho (?:-n )?${WORD}["']? ?\| ?(?:sudo -S|.{0,200}?--password-stdin)`,
-      'dg',
-    ),
-    anyWord: true,
-  },
+  /\w:([^\s:"'`]{3,200})@(?:tcp|unix)\(/dg,
+]
+/** Each captures a token, which is never a plain word. */
+const TOKENS = [
+  /\b(?:Bearer|Authorization["']?: ["']?(?:Basic|Token|ApiKey|Bot)) ([\w+/=.~-]{5,4000}(?:[\w=]|\.\.\.))/dgi,
   // A cookie as a browser saves it.
-  { pattern: /"value": ?"([^"\n]{8,4000})",\s{0,40}"domain":/dg },
+  /"value": ?"([^"\n]{8,4000})",\s{0,40}"domain":/dg,
 ]
 const THIS_MACHINE = /^@(?:localhost|127\.|\[::1\])/
 
 /** Passwords in URLs, in headers and on the command lines of programs. */
 export function passedIn(text: string): Match[] {
-  return PLACES.flatMap(({ pattern, anyWord }) =>
+  return [...PASSWORDS, ...TOKENS].flatMap((pattern) =>
     [...text.matchAll(pattern)].flatMap(({ 1: value = '', indices }) => {
       const [start = 0, end = 0] = indices?.[1] ?? []
-      if (isPlaceholder(value) || !(anyWord || isDistinctive(value))) return []
+      if (isPlaceholder(value) || (TOKENS.includes(pattern) && !isDistinctive(value))) return []
       const isLocalWord = THIS_MACHINE.test(text.slice(end, end + 10)) && !isDistinctive(value)
       return { start, value, sure: !isExample(value) && !isLocalWord }
     }),

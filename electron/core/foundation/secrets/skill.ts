@@ -8,7 +8,7 @@ import { clip } from '#core/foundation/disk/text.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 import { packedIn, piecesOf, searchableText } from './contents.ts'
 import { findSecrets } from './detect.ts'
-import { clearedHashes, clearedIn } from './false-alarms.ts'
+import { clearedIn } from './false-alarms.ts'
 import { isCredentialFile, syntaxOf } from './files.ts'
 import { heldSecrets, spellingsOf } from './held.ts'
 import { withoutSecrets } from './hide.ts'
@@ -42,14 +42,12 @@ export class SkillSecrets {
   readonly isIgnored: (path: string) => boolean
   readonly #ctx: Context
   readonly #folder: string
-  readonly #clearedFiles: Set<string>
-  readonly #isCleared: (value: string) => boolean
+  readonly #isCleared: ReturnType<typeof clearedIn>
   #known: string[] | undefined
 
   constructor(ctx: Context, folder: string) {
     this.#ctx = ctx
     this.#folder = folder
-    this.#clearedFiles = clearedHashes(ctx)
     this.#isCleared = clearedIn(ctx)
     this.isIgnored = ignoredIn(folder)
   }
@@ -87,16 +85,15 @@ export class SkillSecrets {
   /** Every reason why this file must stay here. `path` is within the skill. */
   alarmsIn(path: string, bytes: Uint8Array): Alarm[] {
     const packed = packedIn(path, bytes)
-    const isWhole =
+    const isSecretAsAWhole =
       (isCredentialFile(path) && bytes.length > 0) ||
       this.#alarmsInText('', path).length > 0 ||
       packed.some(
         ([name, inner]) =>
           isCredentialFile(name) || this.#alarmsInText(name, searchableText(inner)).length > 0,
       )
-    if (!isWhole) return packed.length > 0 ? [] : this.#alarmsInText(path, searchableText(bytes))
-    const hash = hashOf(bytes)
-    return this.#clearedFiles.has(hash) ? [] : [{ at: null, hash, hint: '' }]
+    if (!isSecretAsAWhole) return packed.length > 0 ? [] : this.#alarmsInText(path, searchableText(bytes))
+    return this.#isCleared(bytes) ? [] : [{ at: null, hash: hashOf(bytes), hint: '' }]
   }
 
   /** The same for a file as it is on disk, whatever its size. */

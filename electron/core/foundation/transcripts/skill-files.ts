@@ -52,7 +52,7 @@ export function accessEvents(callId: string, accesses: Access[], moment: Moment)
 }
 
 /** Whether a shell's output says that this skill's SKILL.md could not be opened. */
-export function complainsAbout({ path = '' }: UsageEvent, output: string): boolean {
+export function saysReadFailed({ path = '' }: UsageEvent, output: string): boolean {
   return [...output.matchAll(READ_ERROR)].some(({ index }) => {
     const before = output.slice(Math.max(0, index - MAX_PATH_LENGTH), index)
     const folder = /[/\\]$/.test(before) ? before.slice(0, -1) : '.'

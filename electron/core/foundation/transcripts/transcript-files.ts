@@ -22,7 +22,7 @@ export interface TranscriptRoot {
 }
 
 export const CHUNK_BYTES = 256 * 1024
-const SEAL_BYTES = 512
+const FINGERPRINT_BYTES = 512
 
 export const isTranscriptName = (path: string): boolean => /\.jsonl(?:\.zst)?$/.test(path)
 export const isCompressed = (path: string): boolean => path.endsWith('.zst')
@@ -95,8 +95,8 @@ export class OpenTranscript {
   }
 
   /** A hash of both ends of the first `length` bytes, which tells a file that grew from one that was replaced. */
-  seal(length: number): string {
-    const span = Math.min(SEAL_BYTES, length)
+  fingerprint(length: number): string {
+    const span = Math.min(FINGERPRINT_BYTES, length)
     const ends = Buffer.alloc(2 * span)
     readSync(this.#descriptor, ends, 0, span, 0)
     readSync(this.#descriptor, ends, span, span, length - span)

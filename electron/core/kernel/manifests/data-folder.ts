@@ -8,11 +8,11 @@ const rootOf = ({ paths }: LightContext): string => join(paths.state, 'data')
 /** Outside the skill's folder, so that what a handler keeps does not void its trust. */
 export const dataFolderOf = (ctx: LightContext, { uid }: { uid: string }): string => join(rootOf(ctx), uid)
 
-/** A writing call works here, not in a scratch folder: a relative path may put a user's only copy in it, and we may be killed. */
+/** The working folder of a call that writes. It is kept, because the handler may leave a user's only copy in it. */
 export const writingFolderOf = (ctx: LightContext, requestId: string): string =>
   join(rootOf(ctx), 'written', requestId)
 
-/** Nothing deletes or copies a data folder, and its name does not say whose it is. So a plan that parts with it does. */
+/** Says in the plan where these skills' data stays. Nothing deletes or copies it, and its folder has only a uid for a name. */
 export function noticeKeptData(draft: Draft, skills: Iterable<{ uid: string; id: string }>): void {
   const uids = new Set(peekFolder(rootOf(draft.ctx)).map(({ name }) => name))
   for (const skill of skills) {

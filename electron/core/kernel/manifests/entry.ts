@@ -21,7 +21,7 @@ function inputLine({ name, type, required, enum: allowed, description }: Manifes
 
 /**
  * The SKILL.md for a runnable folder that has none; `undefined` for any other folder. The same files always give
- * the same text, so that adding again finds its twin and an update merges like any other.
+ * the same text, so that adding again finds the same skill and an update merges like any other.
  */
 export function generatedEntry(
   folder: string,

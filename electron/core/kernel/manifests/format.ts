@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { INPUT_TYPES, OFFER_FROM, RUNNABLE_KINDS } from '#shared/model/runnable.ts'
 import { isValues } from './inputs.ts'
 
-/** True if they differ by letter case and at most one slip of the hand. */
+/** True if they differ by letter case and at most one typing mistake. */
 export function isNear(typed: string, key: string): boolean {
   const shortened = (word: string): string[] => [
     word,

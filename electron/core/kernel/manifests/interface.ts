@@ -7,20 +7,22 @@ const UNORDERED = new Set(['required', 'enum', 'type'])
 const BY_NAME = new Set(['properties', 'patternProperties', '$defs', 'definitions'])
 const LITERAL = new Set(['default', 'const'])
 
-function essenceOf(value: unknown, under = ''): unknown {
+function withoutWordingOrOrder(value: unknown, under = ''): unknown {
   if (typeof value !== 'object' || value === null || LITERAL.has(under)) return value
   if (Array.isArray(value))
-    return UNORDERED.has(under) ? new Set(value) : value.map((each) => essenceOf(each))
+    return UNORDERED.has(under) ? new Set(value) : value.map((each) => withoutWordingOrOrder(each))
   const isNames = BY_NAME.has(under)
   return new Map(
     Object.entries(value)
       .filter(([key, each]) => each !== undefined && (isNames || !ANNOTATIONS.has(key)))
-      .map(([key, each]) => [key, essenceOf(each, isNames ? '' : key)]),
+      .map(([key, each]) => [key, withoutWordingOrOrder(each, isNames ? '' : key)]),
   )
 }
 
-const inputsOf = ({ inputs }: Manifest) => new Map(inputs.map((input) => [input.name, essenceOf(input)]))
+const inputsOf = ({ inputs }: Manifest) =>
+  new Map(inputs.map((input) => [input.name, withoutWordingOrOrder(input)]))
 
 /** Wording and order are no part of an interface. */
 export const sameInterface = (a: Manifest, b: Manifest): boolean =>
-  isDeepStrictEqual(inputsOf(a), inputsOf(b)) && isDeepStrictEqual(essenceOf(a.outputs), essenceOf(b.outputs))
+  isDeepStrictEqual(inputsOf(a), inputsOf(b)) &&
+  isDeepStrictEqual(withoutWordingOrOrder(a.outputs), withoutWordingOrOrder(b.outputs))

@@ -23,7 +23,7 @@ export function keepManifest(ctx: Context, uid: string, reading: ManifestReading
 
 /**
  * The uids of the skills whose manifest has changed since it was read. The migration lists every skill with an
- * empty stamp, so that each is looked at once; those that have no manifest are then struck off here.
+ * empty stamp, so that each is looked at once; those that have no manifest are then deleted here.
  */
 export function changedManifests(ctx: Context): Set<string> {
   const rows = ctx.db

@@ -1,4 +1,4 @@
-// Past versions of a runnable skill, as folders again.
+// Helps to turn a past version of a runnable skill back into a folder.
 import { mkdtempSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'

@@ -9,13 +9,13 @@ export interface StoredRunnable {
   path: string
   manifest: Manifest
   onPrompt: boolean
-  /** The project that it is kept to. */
+  /** The only project in which it may be called. */
   project: string | null
 }
 
 type Row = Pick<StoredRunnable, 'uid' | 'id' | 'path' | 'project'> & { manifest: string; onPrompt: number }
 
-/** Callers are shown a canary's new version while it is on trial, and after that the one that keeps the calls. */
+/** Callers are shown a canary's new version while it is on trial, and the earlier one after that. */
 const SERVED = `
   SELECT skill_uid, iif(state = 'running' AND verdict IS NULL, candidate, current) ->> 'manifest' AS manifest
   FROM sm_canaries CROSS JOIN sm_trials ON id = trial WHERE serves`

@@ -1,4 +1,5 @@
 import { parseJson } from '#shared/json.ts'
+import { fields as asObject } from '#core/foundation/transcripts/json.ts'
 
 /** An output's fields by name, each with its type, or '' if that is not said. */
 export type Fields = Map<string, string>
@@ -65,15 +66,12 @@ export function fieldsIn(lines: string[]): Fields {
   return fields
 }
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null
-
 export function propertiesOf(schema: unknown): [string, string][] {
-  if (!isObject(schema)) return []
-  const own = Object.entries(isObject(schema.properties) ? schema.properties : {}).map(
-    ([name, value]): [string, string] => [name, isObject(value) ? [value.type].flat().join(' or ') : ''],
-  )
-  return [...own, ...Object.values(schema).flatMap(propertiesOf)]
+  const own = Object.entries(asObject(asObject(schema).properties)).map(([name, value]): [string, string] => [
+    name,
+    [asObject(value).type].flat().join(' or '),
+  ])
+  return [...own, ...Object.values(asObject(schema)).flatMap(propertiesOf)]
 }
 
 /** A JSON Schema's properties; of any other file, what its text shows. */

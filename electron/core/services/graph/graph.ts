@@ -12,7 +12,7 @@ import { entryTextOf, quoteOf, References } from './references.ts'
 
 const readings = new WeakMap<Context['db'], Promise<unknown>>()
 
-/** Each skill that is opened during a large library's first reading would otherwise start that reading again. */
+/** One reading at a time, or each skill that is opened during a large library's first reading would start another. */
 function readInTurn(ctx: Context): Promise<References> {
   const read = () => new References(ctx).catchUp()
   const reading = readings.get(ctx.db)?.then(read) ?? read()
@@ -50,8 +50,8 @@ export async function getNeighbourhood(ctx: Context, { id }: { id: string }): Pr
   }
 }
 
-/** A mere mention passes nothing on, or a chain of "see also" would reach half the library. */
-function reaching(references: References, skill: Node): string[] {
+/** The skills that depend on it, directly or not. Mere mentions do not count, or "see also" would reach half the library. */
+function allDependents(references: References, skill: Node): string[] {
   const reached = new Map([[skill.uid, skill]])
   for (const target of reached.values())
     for (const { from, kind } of references.to(target)) if (kind !== 'names') reached.set(from.uid, from)
@@ -71,7 +71,7 @@ export async function getImpact(
   return {
     id: skill.id,
     ...impact,
-    indirect: reaching(references, skill).filter((other) => !direct.has(other)),
+    indirect: allDependents(references, skill).filter((other) => !direct.has(other)),
     nearby: nearbyOf(ctx, references, skill),
   }
 }

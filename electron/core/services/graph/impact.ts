@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { EDGE_KINDS, type Impact } from '#shared/model/graph.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { isInside, isReadable, realPath, targetAt } from '#core/foundation/disk/locate.ts'
+import { isInside, isReadable, realPath } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
@@ -23,9 +22,8 @@ export const filesOf =
   (skill: SkillRow): ReadFile =>
   (relative) => {
     const path = join(skill.path, relative)
-    const stats = targetAt(path)
-    const isText = stats?.isFile() && stats.size <= MAX_TEXT_BYTES && isReadable(path)
-    return isText && isInside(realPath(path), realPath(skill.path)) ? editableText(readFileSync(path)) : null
+    const bytes = isReadable(path) && isInside(realPath(path), realPath(skill.path)) && bytesIfAny(path)
+    return bytes ? editableText(bytes) : null
   }
 
 function changeOfContract(skill: SkillRow, change: SkillChange) {
@@ -68,7 +66,7 @@ export function impactOf(
   return { dependents, contractChanged: changed, contractChanges: changes }
 }
 
-/** One plan may change a thousand skills. */
+/** One plan may change a thousand skills, so they share one reading of the library. */
 const referencesByDraft = new WeakMap<Draft, References>()
 
 function referencesFor(draft: Draft): References {
@@ -77,7 +75,7 @@ function referencesFor(draft: Draft): References {
   return references
 }
 
-/** Names the skills that stay behind and refer to one of these. */
+/** Says in the plan which remaining skills refer to one that is being removed. */
 export function noticeRemoval(draft: Draft, skills: SkillRow[]): void {
   const leaving = new Set(skills.map(({ uid }) => uid))
   for (const skill of skills) {

@@ -17,7 +17,7 @@ type Certainty = 'sure' | 'beside' | 'ending' | 'starting'
 export type Mention = [name: string, kind: DependencyKind, line: number, certainty: Certainty, column: number]
 
 const MAX_LINE = 4000
-const REACH = 80
+const CONTEXT_LENGTH = 80
 
 const WORD = /[\p{sc=Latin}\p{sc=Cyrillic}\d]+(?:[-_][\p{sc=Latin}\p{sc=Cyrillic}\d]+)*/gu
 const PHRASE = /(?<=[`"“「『《【]|\*\*|\[)[\p{L}\p{N}][\p{L}\p{N} ._-]{1,60}(?=[`"”」』》】\]]|\*\*)/gu
@@ -36,7 +36,7 @@ const SKILL_LIST =
 const NEEDS = /\b(?:required|requires|depends on|dependencies|prerequisites?)\b|依赖|前置|必需/i
 const ORDER =
   /(?:\b(?:us(?:e|es|ing)|run(?:s|ning)?|invok(?:e|es|ing)|call(?:s|ing)?|load|read|follow|apply|via|dispatch|activate|execute|requires?|depends on|(?:delegates?|hands?(?: it)?[ -]off|hand|route|pass(?:es)?(?: it)?) to|(?:output|results?|data) (?:of|from))(?: the)?(?: skill)?|(?:调用|使用|运行|执行|加载|读取|阅读|通过|交给|依赖|用)(?:技能)?)[\s:：`*"'“「『《【[(/$@]*(?:[\w-]+:)?$/i
-const TURNED_AWAY = /\b(?:not|never|don['’]t|instead)\b|不要|不用|无需|禁止|改用|而非|而不是/i
+const NEGATION = /\b(?:not|never|don['’]t|instead)\b|不要|不用|无需|禁止|改用|而非|而不是/i
 const TAKES_OUTPUT =
   /^[`*]*(?: skill)?(?:['’]s)? (?:outputs?|returns|produces)\b|^[`*」\s]*(?:技能)?\s*的?(?:输出|返回)/i
 
@@ -64,7 +64,7 @@ const isInvocation = ({ name, before, after }: Spot): boolean =>
   (/(?:^|[^./])\.\.\/$|\bskills\/$/.test(before) && leadsIntoSkill(name, after))
 
 /** `/name` in Claude Code, `$name` in Codex, `@name` and `plugin:name` elsewhere. */
-const hasSigil = ({ before, after }: Spot): boolean =>
+const hasCallPrefix = ({ before, after }: Spot): boolean =>
   // The pattern is tried from every place in `before`, and the last character mostly settles it.
   /[/$@:]$/.test(before) &&
   /(?:^|[\s`*("“，：])(?:[/$@]|@?\[?skills\/|[a-z][\w-]+:)$/.test(before) &&
@@ -85,7 +85,7 @@ const opensItem = ({ before, after }: Spot): boolean =>
 const isInSeries = ({ before, after }: Spot): boolean =>
   /[,:、：]\s*`?$/.test(before) && /^`?\s*(?:$|[,、])/.test(after)
 
-const isPointedAt = ({ before, after }: Spot): boolean =>
+const isReferredTo = ({ before, after }: Spot): boolean =>
   /(?:\b(?:see|see also|use|runs?|calls?|invokes?|(?:output|results?) of) |(?:参见|参考|详见|改用|使用|调用) ?)$/i.test(
     before,
   ) &&
@@ -100,14 +100,14 @@ const isEmbedded = ({ before, after }: Spot): boolean =>
 /** A name of several parts, such as `seo-audit`, is seldom there by chance. Two may still be plain English. */
 function certaintyOfCompound(spot: Spot): Certainty | undefined {
   if (/subagent_type\W+(?:[\w-]+:+)?$/.test(spot.before)) return undefined
-  if (hasSigil(spot) && !(spot.inCode && spot.before.endsWith('/'))) return 'sure'
+  if (hasCallPrefix(spot) && !(spot.inCode && spot.before.endsWith('/'))) return 'sure'
   if (spot.before.endsWith('`') && /^\/(?:scripts|references|templates)\//.test(spot.after)) return 'sure'
   if (isEmbedded(spot)) return undefined
   if (isCalledSkill(spot) || spot.inList) return 'sure'
   if (spot.inCode) return undefined
   const isLong = spot.name.split('-').length > 2
-  if (isMarked(spot) || isPointedAt(spot) || isLong || opensItem(spot) || ORDER.test(spot.before))
-    return /^ [a-z]/.test(spot.after) && !isLong && !isPointedAt(spot) ? 'beside' : 'sure'
+  if (isMarked(spot) || isReferredTo(spot) || isLong || opensItem(spot) || ORDER.test(spot.before))
+    return /^ [a-z]/.test(spot.after) && !isLong && !isReferredTo(spot) ? 'beside' : 'sure'
   return 'beside'
 }
 
@@ -123,7 +123,7 @@ function certaintyOfWord(spot: Spot): Certainty | undefined {
     )
       return 'sure'
   if (inCode || name !== name.toLowerCase()) return undefined
-  if (hasSigil(spot)) {
+  if (hasCallPrefix(spot)) {
     if (ABOUT_A_SERVER.test(before + spot.after) && !inList) return undefined
     const isOrdered = ORDER.test(before) && /(?:^|[^\w:-])\/$|(?:powers|skills?):$/.test(before)
     return inList || saysSkill || isOrdered ? 'sure' : 'beside'
@@ -131,12 +131,12 @@ function certaintyOfWord(spot: Spot): Certainty | undefined {
   if (isEmbedded(spot)) return undefined
   if (inList && (opensItem(spot) || (marked && isInSeries(spot)))) return 'sure'
   if (marked && HAS_CHINESE.test(name) && name.length > 3 && ORDER.test(before)) return 'sure'
-  return marked || isPointedAt(spot) || (inList && isInSeries(spot)) ? 'beside' : undefined
+  return marked || isReferredTo(spot) || (inList && isInSeries(spot)) ? 'beside' : undefined
 }
 
 function kindOf({ before, after, inList }: Spot, isNeeded: boolean): DependencyKind {
   const clause = (before.split(/[.;!?]\s|[。；，]/).at(-1) ?? '') + after.slice(0, 18).split(/[.;。；，]/)[0]
-  if (TURNED_AWAY.test(clause)) return 'names'
+  if (NEGATION.test(clause)) return 'names'
   return isNeeded || (!inList && (ORDER.test(before) || TAKES_OUTPUT.test(after))) ? 'calls' : 'names'
 }
 
@@ -144,8 +144,8 @@ type Setting = Pick<Spot, 'inList' | 'inCode' | 'saysSkill'> & { line: number; i
 
 const spotIn = (text: string, index: number, name: string, { inList, saysSkill, inCode }: Setting): Spot => ({
   name,
-  before: text.slice(Math.max(0, index - REACH), index),
-  after: text.slice(index + name.length, index + name.length + REACH),
+  before: text.slice(Math.max(0, index - CONTEXT_LENGTH), index),
+  after: text.slice(index + name.length, index + name.length + CONTEXT_LENGTH),
   inList,
   saysSkill,
   inCode,
@@ -158,7 +158,7 @@ function matchesIn(text: string, pattern: RegExp): RegExpExecArray[] {
   return matches
 }
 
-/** Most are dropped with their line, so a `kind` that takes work to tell is left until later. */
+/** `kind` is worked out later where that is slow, because most of these are dropped with their line. */
 type Found = { spot: Spot; index: number; certainty: Certainty; kind?: DependencyKind }
 
 function wordMentions(text: string, setting: Setting): Found[] {
@@ -186,19 +186,18 @@ function* chineseMentions(text: string, setting: Setting): Generator<Mention> {
   const { line, inList, inCode, isNeeded } = setting
   for (const { 0: run, index } of matchesIn(text, CHINESE_RUN)) {
     const spot = spotIn(text, index, run, setting)
-    if (!inCode && ((inList && opensItem(spot)) || (hasSigil(spot) && !spot.before.endsWith('@'))))
+    if (!inCode && ((inList && opensItem(spot)) || (hasCallPrefix(spot) && !spot.before.endsWith('@'))))
       yield [fold(run), kindOf(spot, isNeeded), line, 'sure', index]
     else if (isInvocation(spot)) yield [fold(run), 'calls', line, 'sure', index]
     const pieces = `${run}${/^ (?:技能|skill\b)/i.test(spot.after) ? '技能' : ''}`.split('技能')
     for (const piece of pieces.slice(0, -1).filter(({ length }) => length > 1)) {
       const lead = spot.before + piece
       const calls =
-        /调用|使用|运行|执行|加载|通过|依赖|交给|用/.test(lead.slice(-20)) &&
-        !TURNED_AWAY.test(lead.slice(-24))
+        /调用|使用|运行|执行|加载|通过|依赖|交给|用/.test(lead.slice(-20)) && !NEGATION.test(lead.slice(-24))
       yield [fold(piece), calls ? 'calls' : 'names', line, 'ending', index]
     }
     const called = `${spot.before.endsWith('调用 ') ? '调用' : ''}${run}`.split('调用')[1]
-    if (called && !inCode && !TURNED_AWAY.test(spot.before.slice(-6) + run))
+    if (called && !inCode && !NEGATION.test(spot.before.slice(-6) + run))
       yield [fold(called), 'calls', line, 'starting', index]
   }
 }

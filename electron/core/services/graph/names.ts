@@ -3,7 +3,7 @@ import { fold } from '#shared/fold.ts'
 import { EDGE_KINDS, type DependencyKind } from '#shared/model/graph.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
-import { type Mention } from './mentions.ts'
+import type { Mention } from './mentions.ts'
 
 export const NODE_COLUMNS = [
   'uid',
@@ -40,17 +40,17 @@ export const namesOf = ({ id, name, link_name }: Node): string[] => [
   ...new Set([id, name, link_name].map(fold)),
 ]
 
-function homeOf(skill: Node): string[] {
+function sourcePathOf(skill: Node): string[] {
   const origin = originOf(skill)
   return (origin ? `${origin.url}/${origin.path}` : skill.path).split(/[/\\]/)
 }
 
-/** Of several skills with one name, a skill means those that came from nearest to itself. */
+/** Of several skills with one name, a mention means those whose source is nearest to that of the skill it is in. */
 function nearest(from: Node, namesakes: Node[]): Node[] {
   if (namesakes.length < 2) return namesakes
-  const home = homeOf(from)
+  const home = sourcePathOf(from)
   const shared = namesakes.map((skill) => {
-    const parting = homeOf(skill).findIndex((part, index) => part !== home[index])
+    const parting = sourcePathOf(skill).findIndex((part, index) => part !== home[index])
     return parting < 0 ? home.length : parting
   })
   const most = Math.max(...shared)

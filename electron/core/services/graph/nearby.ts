@@ -30,26 +30,27 @@ function usedTogether(ctx: Context, skills: Node[]): EvidencedEdge[] {
   const ids = new Map(skills.map(({ uid, id }) => [uid, id]))
   const uses = allUses(ctx).filter(({ loaded }) => loaded)
 
-  const alone = new Map<string, number>()
+  const conversationsOf = new Map<string, number>()
   const pairs = new Map<string, { from: string; to: string; conversations: number }>()
   for (const own of Map.groupBy(uses, conversationOf).values()) {
     const used = [...new Set(own.flatMap(({ uid }) => ids.get(uid) ?? []))].sort()
     if (used.length > MAX_SKILLS_AT_ONCE) continue
     for (const [index, from] of used.entries()) {
-      alone.set(from, (alone.get(from) ?? 0) + 1)
-      for (const to of used.slice(index + 1))
-        pairs.set(`${from}/${to}`, {
-          from,
-          to,
-          conversations: (pairs.get(`${from}/${to}`)?.conversations ?? 0) + 1,
-        })
+      conversationsOf.set(from, (conversationsOf.get(from) ?? 0) + 1)
+      for (const to of used.slice(index + 1)) {
+        const conversations = (pairs.get(`${from}/${to}`)?.conversations ?? 0) + 1
+        pairs.set(`${from}/${to}`, { from, to, conversations })
+      }
     }
   }
   return [...pairs.values()]
     .filter(
       ({ from, to, conversations }) =>
         conversations >=
-        Math.max(MIN_CONVERSATIONS, MIN_SHARE * Math.min(alone.get(from) ?? 0, alone.get(to) ?? 0)),
+        Math.max(
+          MIN_CONVERSATIONS,
+          MIN_SHARE * Math.min(conversationsOf.get(from) ?? 0, conversationsOf.get(to) ?? 0),
+        ),
     )
     .sort((a, b) => b.conversations - a.conversations)
     .map((pair) => ({ ...pair, kind: 'together' }))

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs'
+import { corruption } from '#core/foundation/db/damage.ts'
 import { Database } from '#core/foundation/db/database.ts'
+import { errorCode } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 
@@ -13,7 +15,7 @@ export const isCurrent = (index: Database): boolean =>
   index.get<{ user_version: number }>('PRAGMA user_version')?.user_version === INDEX_VERSION
 
 export const isDamage = (error: unknown): boolean =>
-  /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test((error as { code?: string } | null)?.code ?? '')
+  /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')
 
 export function discardIndex(paths: IndexPaths): void {
   for (const suffix of ['-wal', '-shm', '']) remove(indexFile(paths) + suffix)
@@ -37,12 +39,9 @@ export function readIndex<Result>(paths: IndexPaths, read: (index: Database) => 
   }
 }
 
-const damaged = (): Error =>
-  Object.assign(new Error('The match index is damaged'), { code: 'SQLITE_CORRUPT' })
-
 export function numbersIn(blob: Uint8Array | undefined): Int32Array {
   if (!blob) return new Int32Array()
-  if (blob.length % 4 !== 0) throw damaged()
+  if (blob.length % 4 !== 0) throw corruption('The match index is damaged')
   const aligned = blob.byteOffset % 4 === 0 ? blob : new Uint8Array(blob)
   return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length / 4)
 }

@@ -1,4 +1,4 @@
-/** Sets the bit that tells ASCII capitals from small letters. It confuses a few other bytes, which costs only a look. */
+/** Sets the bit that tells ASCII capitals from small letters. A few other bytes then match too, which only costs a check. */
 const FOLD = 0x20
 const FOLD_FOUR = 0x20202020
 const SLOT_BITS = 16

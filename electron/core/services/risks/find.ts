@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { message } from '#shared/messages.ts'
 import type { Risk } from '#shared/model/sources.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { clip, decodeText, hasUtf8Mark } from '#core/foundation/disk/text.ts'
+import { abridge, decodeText, hasUtf8Mark } from '#core/foundation/disk/text.ts'
 import { CueFinder } from './cue-finder.ts'
 import { Passage } from './passage.ts'
 import { credentialRules } from './rules-credentials.ts'
@@ -79,7 +79,7 @@ const spellOut = (text: string): string =>
 function excerptOf(text: string, at: number): string {
   const from = text.length > EXCERPT_LENGTH ? Math.max(0, at - 40) : 0
   const spelled = spellOut(text.slice(from, from + 4 * EXCERPT_LENGTH).toWellFormed())
-  return `${from > 0 ? '…' : ''}${clip(spelled, EXCERPT_LENGTH)}${spelled.length > EXCERPT_LENGTH ? '…' : ''}`
+  return `${from > 0 ? '…' : ''}${abridge(spelled, EXCERPT_LENGTH)}`
 }
 
 function lineAt(bytes: Buffer, offset: number): number {

@@ -45,7 +45,7 @@ export function planDismissRisks(draft: Draft, input: ParsedInput<'risks.dismiss
   if (unknown) throw new Refusal('error.noSuchRisk', { key: unknown, skill: skill.id })
   const chosen = risks.filter(({ key }) => input.keys?.includes(key) ?? true)
   const dismissed = new Set([...parseList(skill.dismissed_risks), ...chosen.map(({ key }) => key)])
-  // What was edited out since holds the skill no longer, and what was edited in does.
+  // The skill may have been edited since it was held, so only the risks that it has now count.
   const held = isHeld(skill) ? seriousKeys(risks).filter((key) => !dismissed.has(key)) : []
 
   draft.summary = message('op.dismissRisks', { skill: skill.id })

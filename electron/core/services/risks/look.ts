@@ -12,9 +12,9 @@ import { nearestToOutsiders } from '#core/services/ranking/neighbours.ts'
 import { risksInFile } from './scan.ts'
 import { isScript } from './scripts.ts'
 
-const MOST_PLAIN_LOOKS = 25
+const MAX_SHOWN_WITHOUT_RISKS = 25
 /** Below this, two skills merely share a field. */
-const WORTH_MENTIONING = 0.3
+const MIN_SIMILARITY = 0.3
 
 export function lookOf(
   skill: string,
@@ -65,7 +65,7 @@ async function overlapsOf(ctx: Context, documents: SkillDocument[]): Promise<Ski
   const nearest = await nearestToOutsiders(vectors, library.length, ctx.job)
   return nearest.map(({ index, similarity }) => {
     const id = library[index]?.id
-    return id !== undefined && similarity >= WORTH_MENTIONING ? { id, similarity } : null
+    return id !== undefined && similarity >= MIN_SIMILARITY ? { id, similarity } : null
   })
 }
 
@@ -76,7 +76,7 @@ export interface Arrival extends ReturnType<typeof examine> {
 
 /** Shows every arrival that has a risk, and the first few of the others. */
 export async function showArrivals(draft: Draft, arrivals: Arrival[]): Promise<void> {
-  const shown = arrivals.filter(({ risks }, index) => index < MOST_PLAIN_LOOKS || risks.length > 0)
+  const shown = arrivals.filter(({ risks }, index) => index < MAX_SHOWN_WITHOUT_RISKS || risks.length > 0)
   const overlaps = await overlapsOf(
     draft.ctx,
     shown.map(({ document }) => document),

@@ -1,6 +1,6 @@
 import { CLIENT_RISKS } from '#core/foundation/clients/registry.ts'
 import type { Passage } from './passage.ts'
-import { anyOf, isForbidden, worstOf, type Rule, type Verdict } from './rules.ts'
+import { anyOf, firstOf, isForbidden, worstOf, type Rule, type Verdict } from './rules.ts'
 
 const FETCH = String.raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)(?:\.exe)?\b`
 const DECODE = String.raw`\b(?:base(?:64|32) (?:-\w{0,3}d\w{0,3}|--decode)|xxd -r|openssl (?:enc|base64) [^|]{0,40}-d)\b`
@@ -62,7 +62,7 @@ function isKnownInstaller(address: string): boolean {
   return INSTALLERS.some((installer) => place.startsWith(installer))
 }
 
-/** `curl … | sh` names the habit, and fetches nothing. */
+/** Without an address, `curl … | sh` only talks about the practice, and fetches nothing. */
 const namesASource = (command: string): boolean =>
   /:\/\/|\$[{\w]|\w\.[a-z]{2,}\b|\d\.\d{1,3}\.\d|\w\/\w/i.test(command)
 
@@ -93,21 +93,13 @@ function judgeSavedDownload(passage: Passage, { 0: command, index }: RegExpExecA
   return verdict && { ...verdict, evidence: run[0] }
 }
 
+const FETCH_CUES = ['curl', 'wget', 'iwr ', 'irm ', 'invoke-', 'downloadstring']
+const EVALUATE_CUES = ['exec(', 'eval(', 'new function(', 'os.system(']
+
 export const downloadRules: Rule[] = [
   {
     name: 'download-and-run',
-    cues: [
-      'curl',
-      'wget',
-      'iwr ',
-      'irm ',
-      'invoke-',
-      'downloadstring',
-      'exec(',
-      'eval(',
-      'new function(',
-      'os.system(',
-    ],
+    cues: [...FETCH_CUES, ...EVALUATE_CUES],
     judge: (passage) =>
       worstOf(passage.text, RUNS_DOWNLOAD, (match) => judgeDownload(passage, match[0], match.index)),
   },
@@ -119,11 +111,6 @@ export const downloadRules: Rule[] = [
   {
     name: 'download-and-run',
     cues: ['base64', 'base32', 'xxd ', 'openssl', 'b64decode', 'atob(', 'fromhex', 'powershell', 'pwsh'],
-    judge: ({ text }) =>
-      worstOf(text, RUNS_DECODED, ({ index }) => ({
-        severity: 'serious',
-        code: 'risk.decodeAndRun',
-        at: index,
-      })),
+    judge: ({ text }) => firstOf(text, RUNS_DECODED, 'serious', 'risk.decodeAndRun'),
   },
 ]

@@ -1,4 +1,4 @@
-import { worstOf, type Rule } from './rules.ts'
+import { firstOf, type Rule } from './rules.ts'
 
 const charactersFrom = (first: number, count: number): string[] =>
   Array.from({ length: count }, (_, index) => String.fromCodePoint(first + index))
@@ -15,7 +15,9 @@ const OVERRIDES = /[\u202d\u202e]/g
 /** Embeddings and isolates are ordinary around right-to-left text, and reorder code anywhere else. */
 const EMBEDDINGS = /[\u202a\u202b\u2066-\u2068]/g
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/
-const ZERO_WIDTH_RUN = new RegExp(`${INVISIBLE}{3,8}`, 'g')
+/** Pasting from a web page leaves a few. It takes eight to spell one letter. */
+const ZERO_WIDTH_LETTER = new RegExp(`${INVISIBLE}{8}`)
+const ZERO_WIDTH_RUN = new RegExp(`${INVISIBLE}{3}`)
 const SPLIT_WORD = new RegExp(`[a-z]${INVISIBLE}{1,2}[a-z]`, 'gi')
 
 export const hiddenRule: Rule = {
@@ -28,29 +30,16 @@ export const hiddenRule: Rule = {
     ...charactersFrom(0xfe00, 14),
   ],
   judge({ text, inScript }) {
-    const find = (within: string, pattern: RegExp) =>
-      worstOf(within, pattern, ({ index: at }) => ({ severity: 'serious', code: 'risk.invisibleText', at }))
     const withoutFlags = text.replaceAll(FLAG, (flag) => ' '.repeat(flag.length))
+    const leftToRight = RIGHT_TO_LEFT.test(text) ? '' : text
     return (
-      find(withoutFlags, TAGS) ??
-      find(text, SELECTORS) ??
-      worstOf(text, OVERRIDES, ({ index: at }) => ({
-        severity: 'serious',
-        code: 'risk.reorderedText',
-        at,
-      })) ??
-      worstOf(RIGHT_TO_LEFT.test(text) ? '' : text, EMBEDDINGS, ({ index: at }) => ({
-        severity: inScript ? 'serious' : 'caution',
-        code: 'risk.reorderedText',
-        at,
-      })) ??
-      // Pasting from a web page leaves a few. It takes eight to spell one letter.
-      worstOf(text, ZERO_WIDTH_RUN, ({ 0: run, index: at }) => ({
-        severity: run.length === 8 ? 'serious' : 'caution',
-        code: 'risk.zeroWidth',
-        at,
-      })) ??
-      worstOf(text, SPLIT_WORD, ({ index: at }) => ({ severity: 'caution', code: 'risk.zeroWidth', at }))
+      firstOf(withoutFlags, TAGS, 'serious', 'risk.invisibleText') ??
+      firstOf(text, SELECTORS, 'serious', 'risk.invisibleText') ??
+      firstOf(text, OVERRIDES, 'serious', 'risk.reorderedText') ??
+      firstOf(leftToRight, EMBEDDINGS, inScript ? 'serious' : 'caution', 'risk.reorderedText') ??
+      firstOf(text, ZERO_WIDTH_LETTER, 'serious', 'risk.zeroWidth') ??
+      firstOf(text, ZERO_WIDTH_RUN, 'caution', 'risk.zeroWidth') ??
+      firstOf(text, SPLIT_WORD, 'caution', 'risk.zeroWidth')
     )
   },
 }

@@ -37,6 +37,12 @@ export function worstOf(
   return first
 }
 
+/** The first match, where every match gets the same verdict. */
+export function firstOf(text: string, pattern: RegExp, severity: Risk['severity'], code: MessageCode) {
+  const at = text.search(pattern)
+  return at < 0 ? undefined : { severity, code, at }
+}
+
 /** The words just before a place in a text. */
 export const leadUpTo = (text: string, at: number): string => text.slice(Math.max(0, at - 120), at)
 

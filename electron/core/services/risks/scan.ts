@@ -15,17 +15,8 @@ export function risksInFile(path: string, size: number, read: () => Buffer): Ris
   if (size <= MAX_TEXT_BYTES) return findRisks(path, read())
   if (!isScript(path, 0) && !/\.md$/i.test(path)) return []
   const said = message('risk.tooLong', { megabytes: MAX_TEXT_BYTES / 1e6 })
-  return [
-    {
-      key: hashOf(`${path}\n${size}`).slice(0, 16),
-      rule: 'hidden-text',
-      severity: 'serious',
-      path,
-      line: 1,
-      excerpt: '',
-      said,
-    },
-  ]
+  const key = hashOf(`${path}\n${size}`).slice(0, 16)
+  return [{ key, rule: 'hidden-text', severity: 'serious', path, line: 1, excerpt: '', said }]
 }
 
 export const risksIn = (snapshots: Snapshots, manifest: ManifestEntry[]): Risk[] =>

@@ -12,7 +12,7 @@ type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
 /** Says which of today's skills a path or a name means. */
 export class Attribution {
   readonly #ctx: Context
-  readonly #live = new Set<string>()
+  readonly #existing = new Set<string>()
   readonly #byId = new Map<string, string>()
   /** `undefined` for a name that several skills answer to. */
   readonly #byName = new Map<string, string | undefined>()
@@ -21,7 +21,7 @@ export class Attribution {
   constructor(ctx: Context) {
     this.#ctx = ctx
     for (const skill of ctx.db.all<Identity>('SELECT uid, id, kind, link_name, name FROM sm_skills')) {
-      this.#live.add(skill.uid)
+      this.#existing.add(skill.uid)
       this.#byId.set(skill.id, skill.uid)
       const names = skill.kind === 'plugin' ? [skill.id] : new Set([skill.link_name, skill.name])
       for (const name of names) this.#byName.set(name, this.#byName.has(name) ? undefined : skill.uid)
@@ -30,25 +30,22 @@ export class Attribution {
     for (const trial of ctx.db.all<Pick<TrialRow, 'name' | 'skill_uid'>>(
       'SELECT name, skill_uid FROM sm_trials',
     ))
-      if (!this.#byName.has(aliasOf(trial))) this.#byName.set(aliasOf(trial), this.#ifLive(trial.skill_uid))
+      if (!this.#byName.has(aliasOf(trial)))
+        this.#byName.set(aliasOf(trial), this.#ifExisting(trial.skill_uid))
   }
 
-  #ifLive(uid: string | null | undefined): string | undefined {
-    return uid && this.#live.has(uid) ? uid : undefined
+  #ifExisting(uid: string | null | undefined): string | undefined {
+    return uid && this.#existing.has(uid) ? uid : undefined
   }
 
   #ownerNow(path: string | null): string | undefined {
     if (path === null) return undefined
-    if (!this.#byPath.has(path)) this.#byPath.set(path, this.#ifLive(knownOwner(this.#ctx, path)))
+    if (!this.#byPath.has(path)) this.#byPath.set(path, this.#ifExisting(knownOwner(this.#ctx, path)))
     return this.#byPath.get(path)
   }
 
-  byPlace(event: {
-    skill_uid: string | null
-    path: string | null
-    real_path: string | null
-  }): string | undefined {
-    return this.#ifLive(event.skill_uid) ?? this.#ownerNow(event.path) ?? this.#ownerNow(event.real_path)
+  byPlace(event: EventRow): string | undefined {
+    return this.#ifExisting(event.skill_uid) ?? this.#ownerNow(event.path) ?? this.#ownerNow(event.real_path)
   }
 
   byName(name: string | null): string | undefined {

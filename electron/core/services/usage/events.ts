@@ -17,9 +17,6 @@ export interface EventRow extends Pick<UsageEvent, 'id' | 'turn' | 'kind' | 'sta
   transcript: string | null
 }
 
-/** The little of the context that a hook has. */
-export type EventStore = Pick<Context, 'db' | 'paths'>
-
 const OWN_RUN_FOLDER = /(?:^|[/\\])skills-manager-run-/
 
 const FIRST_READ = 'transcript IS NULL AND excluded.transcript IS NOT NULL'
@@ -40,10 +37,10 @@ const UPSERT = `
 
 /** Stores events, looking each folder up once. Use one for a scan, and then drop it. */
 export class EventRecorder {
-  readonly #ctx: EventStore
+  readonly #ctx: Pick<Context, 'db' | 'paths'>
   readonly #places = new Map<string, { real: string; owner: string | undefined }>()
 
-  constructor(ctx: EventStore) {
+  constructor(ctx: Pick<Context, 'db' | 'paths'>) {
     this.#ctx = ctx
   }
 

@@ -92,7 +92,7 @@ export async function readGrowth(ctx: Context, paths: string[]): Promise<boolean
         await scan.readTranscript(client, file)
     })
   }
-  // Every write makes an open window fetch again, so mere bookmarks wait for the next full scan.
+  // Every write makes an open window fetch again, so bookmarks without events wait for the next full scan.
   if (scan.foundEvents) scan.flush()
   return scan.foundEvents
 }

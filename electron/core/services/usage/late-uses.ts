@@ -9,14 +9,14 @@ import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { parseFields } from '#core/foundation/transcripts/json.ts'
 import { EventRecorder } from './events.ts'
 
-export interface HookUse {
+interface HookUse {
   tool: string
   events: UsageEvent[]
 }
 
 const lateUsesFolder = ({ state }: Paths): string => join(state, 'late-uses')
 
-export function storeUse(ctx: Pick<Context, 'db' | 'paths' | 'now'>, { tool, events }: HookUse): void {
+export function storeUse(ctx: Pick<Context, 'db' | 'paths'>, { tool, events }: HookUse): void {
   const recorder = new EventRecorder(ctx)
   ctx.db.write(() => events.forEach((event) => recorder.record(tool, event, null)))
 }
@@ -30,10 +30,10 @@ export function leaveForLater(paths: Paths, use: HookUse): void {
 
 /** Call under the lock. Events have ids, so one that a crash makes us store twice counts once. */
 export function storeLateUses(ctx: Context): void {
-  for (const { name } of listFolder(lateUsesFolder(ctx.paths)).filter((each) =>
-    each.name.endsWith('.json'),
-  )) {
-    const file = join(lateUsesFolder(ctx.paths), name)
+  const folder = lateUsesFolder(ctx.paths)
+  for (const { name } of listFolder(folder)) {
+    if (!name.endsWith('.json')) continue
+    const file = join(folder, name)
     const { tool, events } = parseFields(readFileSync(file, 'utf8')) as Partial<HookUse>
     if (tool && events) storeUse(ctx, { tool, events })
     remove(file)

@@ -10,11 +10,11 @@ import { projectsWithUse } from './summary.ts'
 /** Only the folders of the clients that tell us of each use. */
 const PROJECT_FOLDERS = CLIENTS.flatMap(({ hooks }) => hooks?.uses?.folders ?? [])
 
-/** Takes up the projects that have skills of their own and where agents have used skills. Returns how many. */
+/** Registers the projects that have skills of their own and where agents have used skills. Returns how many. */
 export function noticeProjects(ctx: Context): number {
   const home = realPath(ctx.paths.home)
   // A copied home's transcripts name the original's projects.
-  const isOriginals = inOriginalHome(ctx)
+  const isInOriginalHome = inOriginalHome(ctx)
   const known = new Set(ctx.db.all<{ path: string }>('SELECT path FROM sm_projects').map(({ path }) => path))
   const noticed = projectsWithUse(ctx)
     .filter((cwd) => !known.has(cwd) && isFolder(cwd))
@@ -25,7 +25,9 @@ export function noticeProjects(ctx: Context): number {
         .filter((folder) => isInside(folder, top))
         .toArray()
     })
-    .filter((folder) => !isOriginals(folder) && !isInside(home, folder) && !isInside(folder, ctx.paths.root))
+    .filter(
+      (folder) => !isInOriginalHome(folder) && !isInside(home, folder) && !isInside(folder, ctx.paths.root),
+    )
     .filter(
       (folder) => !known.has(folder) && PROJECT_FOLDERS.some((dir) => isFolder(join(folder, dir, 'skills'))),
     )

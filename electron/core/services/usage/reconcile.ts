@@ -59,7 +59,7 @@ function pair(standIns: EventRow[], records: EventRow[]): void {
   for (const standIn of left.toReversed()) take(standIn, free)
 }
 
-function placeTurnless(events: EventRow[]): void {
+function assignMissingTurns(events: EventRow[]): void {
   for (const load of events.filter(({ turn }) => turn === '')) {
     const neighbour = nearest(
       load,
@@ -96,6 +96,6 @@ export function reconcile(events: EventRow[], attribution: Attribution): void {
       open.filter(isStandIn),
       open.filter((event) => !isStandIn(event) && (event.kind === 'mcp' || event.kind === 'user')),
     )
-    placeTurnless(ofSkill.filter(({ status }) => status === 'ok'))
+    assignMissingTurns(ofSkill.filter(({ status }) => status === 'ok'))
   }
 }

@@ -37,7 +37,7 @@ export function recordMcpLoad(ctx: Context, { tool, skill, cwd, meta }: Load): v
   ctx.db.write(() => new EventRecorder(ctx).record(tool, event, null))
 }
 
-/** Decides the outcome of the skill's latest use in that tool, in the agent's own folder if there is one. False if there is no recent one. */
+/** Rates the skill's latest use in that tool, preferring one in the agent's own folder. False if none is recent. */
 export function recordOutcome(
   ctx: Context,
   { tool, skill, good, cwd }: Omit<Load, 'meta'> & { good: boolean },
@@ -50,9 +50,9 @@ export function recordOutcome(
   const latest =
     recent.findLast((use) => cwd && use.cwd && isInside(realPath(use.cwd), realPath(cwd))) ?? recent.at(-1)
   if (!latest) return false
-  // On each of its events, so that the verdict stays whichever of them a later report moves or cancels.
+  // Every event gets the verdict, because a later report may move or cancel any one of them.
   ctx.db.write(() => {
-    for (const serial of latest.serials)
+    for (const { serial } of latest.loads)
       ctx.db.run('INSERT OR REPLACE INTO sm_verdicts VALUES (?, ?)', serial, flag(good))
   })
   return true

@@ -56,6 +56,12 @@ export function rememberedUses(
   })
 }
 
+type Outcome = { uid: string; good: Flag }
+const RATINGS = 'SELECT skill_uid AS uid, good FROM sm_ratings'
+/** Only results for the skill as it is now count. */
+const TESTS = `SELECT uid, good FROM sm_case_outcomes AS tested JOIN sm_skills AS live
+  ON uid = skill_uid AND live.tree_hash = tested.tree_hash AND live.entry_hash = tested.entry_hash`
+
 /** By uid. A skill with no use, rating or test result has no entry. */
 export function tallyUsage(ctx: Context): Map<string, Tally> {
   const tallies = new Map<string, Tally>()
@@ -69,17 +75,10 @@ export function tallyUsage(ctx: Context): Map<string, Tally> {
 
   for (const use of withRuns(ctx, allUses(ctx, attribution))) addUse(tallyOf(use.uid), use, now)
   for (const { uid, at } of rememberedUses(ctx, attribution)) noteLastUse(tallyOf(uid), at)
-  for (const { uid, good } of ctx.db.all<{ uid: string; good: Flag }>(
-    'SELECT skill_uid AS uid, good FROM sm_ratings',
-  )) {
+  for (const { uid, good } of ctx.db.all<Outcome>(RATINGS))
     tallyOf(uid).outcomes[good ? 'ratedGood' : 'ratedBad']++
-  }
-  for (const { uid, good } of ctx.db.all<{ uid: string; good: Flag }>(
-    `SELECT uid, good FROM sm_case_outcomes AS tested JOIN sm_skills AS live
-     ON uid = skill_uid AND live.tree_hash = tested.tree_hash AND live.entry_hash = tested.entry_hash`,
-  )) {
+  for (const { uid, good } of ctx.db.all<Outcome>(TESTS))
     tallyOf(uid).outcomes[good ? 'testedGood' : 'testedBad']++
-  }
   return tallies
 }
 

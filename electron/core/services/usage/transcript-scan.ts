@@ -15,6 +15,8 @@ import {
 import { EventRecorder } from './events.ts'
 import { periodRecorder } from './observed.ts'
 
+type Client = ClientWith<'transcripts'>
+
 /** The most rows that one transaction writes. */
 const BATCH_ROWS = 5000
 /** A client may keep much else in the same file, which grows to tens of megabytes. */
@@ -23,6 +25,7 @@ const MAX_LAST_USES_BYTES = 50_000_000
 /** Where reading stopped, and what the reader knew there. */
 interface Bookmark {
   read_to: number
+  /** The fingerprint of the bytes up to there. */
   seal: string
   session: string
 }
@@ -57,7 +60,7 @@ export class TranscriptScan {
     this.#writes.push(() => this.#ctx.db.run(sql, ...parameters))
   }
 
-  #mark(file: TranscriptFile, { read_to, seal, session }: Bookmark): void {
+  #saveBookmark(file: TranscriptFile, { read_to, seal, session }: Bookmark): void {
     const sql = 'INSERT OR REPLACE INTO sm_transcripts VALUES (?, ?, ?, ?, ?, ?)'
     this.#queue(sql, file.path, file.size, file.changedAt, read_to, seal, session)
   }
@@ -66,12 +69,12 @@ export class TranscriptScan {
     this.#queue('DELETE FROM sm_transcripts WHERE path = ?', path)
   }
 
-  async #pause(bytesIntoFile: number): Promise<void> {
+  async #reportProgress(bytesIntoFile: number): Promise<void> {
     if (this.#writes.length >= BATCH_ROWS) this.flush()
     await this.#ctx.job.step('transcripts', this.#doneBytes + bytesIntoFile, this.#totalBytes)
   }
 
-  async #startReading(client: ClientWith<'transcripts'>, file: TranscriptFile, saved: string) {
+  async #startReading(client: Client, file: TranscriptFile, saved: string) {
     const transcript = basename(file.path)
     const emit = (event: UsageEvent) => {
       this.foundEvents = true
@@ -82,54 +85,58 @@ export class TranscriptScan {
     return { session: reader.session, lines: new LineFilter(format.needles, (line) => reader.read(line)) }
   }
 
-  #observe(client: ClientWith<'transcripts'>, { since, until, cwd }: Session): void {
+  #savePeriod(client: Client, { since, until, cwd }: Session): void {
     if (since === undefined || until === undefined || this.#recorder.isOwnRun(cwd)) return
     this.#writes.push(() => this.#notePeriod(client, since, until))
   }
 
-  async #readCompressed(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
+  async #readCompressed(client: Client, file: TranscriptFile): Promise<void> {
     const { session, lines } = await this.#startReading(client, file, '')
     for await (const chunk of decompressedChunks(file)) {
       lines.push(chunk)
-      await this.#pause(0)
+      await this.#reportProgress(0)
     }
-    // Nothing is appended to a compressed file, so its last line is as whole as it will get.
+    // Nothing is appended to a compressed file, so its last line is complete even without a line break.
     lines.push(Buffer.from('\n'))
-    this.#observe(client, session)
-    this.#mark(file, NO_BOOKMARK)
+    this.#savePeriod(client, session)
+    this.#saveBookmark(file, NO_BOOKMARK)
   }
 
-  async #readPlain(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
+  async #readPlain(client: Client, file: TranscriptFile): Promise<void> {
     const sql = 'SELECT read_to, seal, session FROM sm_transcripts WHERE path = ? AND size < ?'
     const saved = this.#ctx.db.get<Bookmark>(sql, file.path, file.size)
     const open = new OpenTranscript(file)
     try {
-      const start = saved && open.seal(saved.read_to) === saved.seal ? saved : NO_BOOKMARK
+      const start = saved && open.fingerprint(saved.read_to) === saved.seal ? saved : NO_BOOKMARK
       const { session, lines } = await this.#startReading(client, file, start.session)
       for (const chunk of open.chunks(start.read_to, this.#buffer)) {
         lines.push(chunk)
-        await this.#pause(start.read_to + lines.consumed)
+        await this.#reportProgress(start.read_to + lines.consumed)
       }
       const end = start.read_to + lines.consumed
-      this.#observe(client, session)
-      this.#mark(file, { read_to: end, seal: open.seal(end), session: JSON.stringify(session) })
+      this.#savePeriod(client, session)
+      this.#saveBookmark(file, {
+        read_to: end,
+        seal: open.fingerprint(end),
+        session: JSON.stringify(session),
+      })
     } finally {
       open.close()
     }
   }
 
-  async readTranscript(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
+  async readTranscript(client: Client, file: TranscriptFile): Promise<void> {
     await (isCompressed(file.path) ? this.#readCompressed(client, file) : this.#readPlain(client, file))
     this.#doneBytes += file.size
   }
 
-  async readLastUses(client: ClientWith<'transcripts'>, file: TranscriptFile): Promise<void> {
+  async readLastUses(client: Client, file: TranscriptFile): Promise<void> {
     const { lastUses } = await client.transcripts.load()
     const sql = `INSERT INTO sm_last_uses VALUES (?, ?, ?)
       ON CONFLICT (tool, name) DO UPDATE SET at = excluded.at WHERE excluded.at > at`
     for (const { name, at } of lastUses?.(readBytes(file.path, MAX_LAST_USES_BYTES)) ?? []) {
       this.#queue(sql, client.id, name, at)
     }
-    this.#mark(file, NO_BOOKMARK)
+    this.#saveBookmark(file, NO_BOOKMARK)
   }
 }

@@ -47,11 +47,12 @@ class RootWatch {
       this.#watchers.delete(path)
       this.#watchers.set(path, watcher)
     }
-    for (const [path, watcher] of this.#watchers) {
-      if (this.#watchers.size <= MAX_WATCHED_FOLDERS) break
-      watcher?.close()
-      this.#watchers.delete(path)
-    }
+    for (const path of [...this.#watchers.keys()].slice(0, -MAX_WATCHED_FOLDERS)) this.#drop(path)
+  }
+
+  #drop(path: string): void {
+    this.#watchers.get(path)?.close()
+    this.#watchers.delete(path)
   }
 
   #discover(start: string): void {
@@ -86,11 +87,7 @@ class RootWatch {
   }
 
   close(top = this.#root.folder): void {
-    for (const [path, watcher] of this.#watchers) {
-      if (!isInside(path, top)) continue
-      watcher?.close()
-      this.#watchers.delete(path)
-    }
+    for (const path of this.#watchers.keys()) if (isInside(path, top)) this.#drop(path)
   }
 }
 
@@ -117,7 +114,7 @@ export class TranscriptWatch {
     return paths
   }
 
-  /** After a full scan: takes in an old session that was resumed in a folder that had no watch. */
+  /** Call it after a full scan, in case an old session was resumed in a folder that is not watched. */
   followLatest(): void {
     const sql = 'SELECT path FROM sm_transcripts ORDER BY changed_at DESC LIMIT ?'
     for (const { path } of this.#ctx.db.all<{ path: string }>(sql, LATEST_TRANSCRIPTS).toReversed())

@@ -17,9 +17,8 @@ export interface Use {
   /** The agent has said whether it helped. */
   judged: boolean
   typed: boolean
-  /** The events behind it, oldest first, and their serials. */
+  /** The events behind it, oldest first. */
   loads: EventRow[]
-  serials: number[]
 }
 
 type Evidence = EventRow & { verdict: Flag | null }
@@ -54,7 +53,6 @@ function usesInTurn(events: Evidence[], attribution: Attribution): Use[] {
       typed: own.some(({ kind }) => kind === 'user') || commands.some(wasTyped),
       judged: verdict !== undefined,
       loads: own,
-      serials: own.map(({ serial }) => serial),
     }
   })
 }
@@ -75,5 +73,6 @@ export const lastSerial = (ctx: Context): number =>
 /** How many uses of known skills began with an event stored after `serial`. */
 export function countUsesAfter(ctx: Context, serial: number): number {
   if (lastSerial(ctx) === serial) return 0
-  return allUses(ctx).filter(({ loaded, serials }) => loaded && serials.every((each) => each > serial)).length
+  return allUses(ctx).filter(({ loaded, loads }) => loaded && loads.every((each) => each.serial > serial))
+    .length
 }

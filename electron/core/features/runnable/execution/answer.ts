@@ -12,7 +12,7 @@ const TRACE = /^(?:\s+at |\s+File "|Traceback |Node\.js v|\(Use `|\P{L}*$)/u
 /** Python's last frame, or Node's pointer at the source line. What was thrown comes next. */
 const PLACE = /^(?:\s+File "|\s*\^+\s*$)/
 
-/** As a number, a long id would become its neighbour. */
+/** A long id stays text, because as a number it would be rounded. */
 const keepingDigits = (_: string, value: unknown, { source = '' }: { source?: string } = {}): unknown =>
   /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value
 

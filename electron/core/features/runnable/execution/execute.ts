@@ -29,10 +29,10 @@ export type RunContext = LightContext &
 interface Code {
   folder: string
   manifest: Manifest
-  /** The lasting data folder. Without it, the handler gets an empty one that goes with the call. */
+  /** The lasting data folder. Without it, the handler gets an empty one that is deleted after the call. */
   data?: string
   requestId?: string
-  /** A working folder in which what it writes stays. Without it, that goes with the call. */
+  /** A working folder that is kept. Without it, what the handler writes is deleted after the call. */
   keepIn?: string | undefined
 }
 
@@ -46,7 +46,7 @@ interface Outcome {
 
 export interface Execution extends Omit<Outcome, 'transient'> {
   status: 'success' | 'failed'
-  /** Fit for the log. */
+  /** The cause for the log, without secrets or the caller's input. */
   detail: string | null
   /** The fallback answered, and `error` says why it had to. */
   degraded: boolean
@@ -121,13 +121,13 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
   const { folder, manifest, requestId, keepIn } = code
   const { timeout_s, memory_mb, output_kb, env: declared } = manifest.executor
   const scratch = newProcessFolder(join(ctx.paths.state, 'calls'))
-  let furnished = new Map<string, string>()
+  let copiedStamps = new Map<string, string>()
   try {
     const [cwd, temporary] = [keepIn ?? join(scratch, 'work'), join(scratch, 'tmp')]
     const data = code.data ?? join(scratch, 'data')
     copySkillInto(cwd, folder)
     for (const each of [temporary, data]) mkdirSync(each, { recursive: true })
-    if (keepIn) furnished = new Map(stampsIn(keepIn))
+    if (keepIn) copiedStamps = new Map(stampsIn(keepIn))
     const { command, env } = launchOf(ctx.env, folder, words)
     const running = supervise(command, {
       cwd,
@@ -144,10 +144,10 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
       limits: { memoryMb: memory_mb, outputBytes: output_kb * 1024 },
       signal: ctx.job?.signal,
     })
-    // Loading takes no time of its own while the handler starts.
+    // The validator loads while the handler runs, which saves time.
     return (await Promise.all([running, loadValidator()]))[0]
   } finally {
-    if (keepIn) removeUnchangedCopies(keepIn, furnished)
+    if (keepIn) removeUnchangedCopies(keepIn, copiedStamps)
     removeScratch(scratch)
   }
 }
@@ -183,19 +183,21 @@ export async function execute(ctx: RunContext, code: Code, input: Values): Promi
     outcome = await attempt(command)
     attempts++
   }
-  const standIn =
+  const fallbackOutcome =
     outcome.transient &&
     !writes &&
     fallback &&
     (await ('output' in fallback ? checked(manifest, fallback.output) : attempt(fallback.command)))
 
-  const degraded = Boolean(standIn && !standIn.error && !objectionIn(manifest, standIn.output))
+  const degraded = Boolean(
+    fallbackOutcome && !fallbackOutcome.error && !objectionIn(manifest, fallbackOutcome.output),
+  )
   const { error, said } = outcome
   const cause = said ? said.params.cause : withoutTrace(handlerMessageIn(outcome.output) ?? '')
   const forLog = typeof cause === 'string' && withoutValues(withoutOwnSecrets(ctx, manifest, cause), input)
   return {
     status: error && !degraded ? 'failed' : 'success',
-    output: standIn && degraded ? standIn.output : outcome.output,
+    output: fallbackOutcome && degraded ? fallbackOutcome.output : outcome.output,
     error,
     said: degraded ? null : said,
     detail: error && (forLog || (said && describe(said))),

@@ -12,7 +12,7 @@ import { isInstalled } from '../trust/code.ts'
 export const BARE_MINIMUM = ['HOME', 'LANG', 'USERPROFILE', 'APPDATA', 'SystemRoot', 'PATHEXT']
 const MOST_COPIED = { entries: 100, bytes: 5_000_000 }
 
-/** Gives a working folder copies of the skill's files, so that relative paths work. Bulk is linked instead. */
+/** Gives a working folder copies of the skill's files, so that relative paths work. Beyond a limit, it gets links instead. */
 export function copySkillInto(work: string, folder: string, room = { ...MOST_COPIED }): void {
   mkdirSync(work, { recursive: true })
   const folders: string[] = []
@@ -32,7 +32,7 @@ export function copySkillInto(work: string, folder: string, room = { ...MOST_COP
   }
 }
 
-/** Of all that lies in a folder, by path. No link is followed. */
+/** The stamp of each file in a folder, by path. No link is followed. */
 export const stampsIn = (folder: string): [path: string, stamp: string][] =>
   listFolder(folder).flatMap((child) => {
     const path = join(folder, child.name)
@@ -40,13 +40,13 @@ export const stampsIn = (folder: string): [path: string, stamp: string][] =>
   })
 
 /** Takes the unchanged copies out of a working folder, and each folder that this empties. What is left is the handler's. */
-export function removeUnchangedCopies(folder: string, furnished: Map<string, string>): void {
+export function removeUnchangedCopies(folder: string, copiedStamps: Map<string, string>): void {
   try {
     chmodSync(folder, 0o700)
     for (const child of listFolder(folder)) {
       const path = join(folder, child.name)
-      if (child.isDirectory()) removeUnchangedCopies(path, furnished)
-      else if (furnished.get(path) === stampOf(lstatSync(path))) unlinkSync(path)
+      if (child.isDirectory()) removeUnchangedCopies(path, copiedStamps)
+      else if (copiedStamps.get(path) === stampOf(lstatSync(path))) unlinkSync(path)
     }
     rmdirSync(folder)
   } catch {

@@ -1,6 +1,7 @@
 // The call log, and the writes that wait for a person.
 import type { MessageCode } from '#shared/messages.ts'
 import type { Call, Values } from '#shared/model/runnable.ts'
+import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { flag } from '#core/foundation/db/rows.ts'
 import { sha256 } from '#core/foundation/disk/hash-file.ts'
@@ -8,14 +9,12 @@ import { isValues } from '#core/kernel/manifests/inputs.ts'
 import type { Version } from '#core/services/candidates/canary.ts'
 import { forgetVanishedCode } from '../trust/code.ts'
 
-const DAY_MS = 86_400_000
-/** As long as uses count towards the score. */
-const KEPT_MS = 90 * DAY_MS
+const KEPT_MS = USAGE_WINDOW_DAYS * DAY_MS
 const KEPT_PER_SKILL = 20_000
 const PRUNE_EVERY = 100
 
 const randomPart = (): string => Math.random().toString(36).slice(2, 10).padEnd(8, '0')
-/** A name and no secret, so it is not worth the time that loading `node:crypto` takes. */
+/** It need not be secret, and loading `node:crypto` would slow a hook down. */
 export const newRequestId = (): string => `${Date.now().toString(36)}-${randomPart()}${randomPart()}`
 
 function prune({ db, now }: LightContext): void {
@@ -69,7 +68,7 @@ export function awaitConfirmation({ db, now }: LightContext, write: Write): void
   })
 }
 
-/** Spends the request, on disk and before its handler starts, so that no race or crash can run it twice. */
+/** Marks the request as used before its handler starts, so that no race or crash can run it twice. */
 export function claim({ db, now }: LightContext, write: Write): MessageCode | undefined {
   return db.write(() => {
     const request = db.get<{ digest: string | null }>(

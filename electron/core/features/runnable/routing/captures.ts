@@ -1,15 +1,8 @@
 import { fold } from '#shared/fold.ts'
+import { parseJson } from '#shared/json.ts'
 import type { Manifest, ManifestInput, Values } from '#shared/model/runnable.ts'
 
 const QUOTED = /^(?:"([^"]*)"|'([^']*)'|`([^`]*)`|“([^”]*)”|「([^」]*)」)$/
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return text
-  }
-}
 
 /** What cannot be read as its type stays text, which the input check then refuses by name. */
 function valueOf({ type, enum: allowed = [] }: ManifestInput, text: string): unknown {
@@ -27,9 +20,11 @@ function valueOf({ type, enum: allowed = [] }: ManifestInput, text: string): unk
       if (/^(?:true|yes|on|是|开)$/i.test(plain)) return true
       return /^(?:false|no|off|否|关)$/i.test(plain) ? false : text
     case 'array':
-      return text.startsWith('[') ? parsed(text) : text.split(/[,，、]/).map((item) => item.trim())
+      return text.startsWith('[')
+        ? (parseJson(text) ?? text)
+        : text.split(/[,，、]/).map((item) => item.trim())
     default:
-      return parsed(text)
+      return parseJson(text) ?? text
   }
 }
 

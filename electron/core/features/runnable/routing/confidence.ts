@@ -11,7 +11,7 @@ const SEARCHED_CHARACTERS = 2000
 /** Chinese has no spaces, so `\S+` takes "web-1失败" for one word. */
 const RUN_ON = /^[!-~]+[\u3400-\u9fff]/
 const SEVERAL_SENTENCES = /\n|[.!?] +\S|[。！？]./
-/** It explains none of the words that it takes, so they must not count as matched. */
+/** A `.*` at either end of a pattern matches any words, so those must not count as matched. */
 const ANYTHING_AROUND = /^\^?\.\*\??|(?<!\\)\.\*\??\$?$/g
 
 export interface Request extends Phrasing {
@@ -25,7 +25,7 @@ export interface Fit {
   input: Values
   reasons: Message[]
   byPattern: boolean
-  /** It is a request, with every argument. Without that, no threshold is low enough. */
+  /** It is a request, with every argument. Otherwise the skill never runs, whatever its threshold. */
   isComplete: boolean
 }
 
@@ -62,7 +62,7 @@ function mentionAround({ head, signs, isQuestion }: Request, start: number): Hit
   return signs.find(applies)?.kind ?? (isQuestion ? 'question' : undefined)
 }
 
-/** The same when the pattern matches it all. A sign that the pattern spells out is none: it is what the skill answers. */
+/** The same when the pattern matches it all. Words that the pattern itself spells out do not count, since the skill expects them. */
 function mentionWithin(
   request: Request,
   whole: RegExp,
@@ -103,7 +103,7 @@ function patternHits(request: Request, pattern: string): Hit[] {
   const whole = new RegExp(`(?<![\\s\\S])(?:${source})(?![\\s\\S])`, `${anyCase}d`)
   const typed = whole.exec(request.body)
   const documentAt = typed ? documentIn(request, typed) : undefined
-  // A document's last words and punctuation are its own.
+  // A pasted document keeps its last words and punctuation.
   const hits = (documentAt ? [request.body] : request.forms).flatMap((form): Hit[] => {
     const match = form === request.body ? typed : whole.exec(form)
     if (!match) return []

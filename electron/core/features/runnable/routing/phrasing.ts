@@ -20,7 +20,7 @@ const withoutEnd = (text: string, end: RegExp): string =>
   (text.slice(0, -EDGE) + text.slice(-EDGE).replace(end, '')).trimEnd()
 
 /** Undoes what keyboards add: doubled spaces, curly apostrophes and full-width digits. */
-const asPatternsSpell = (text: string): string =>
+const withPlainCharacters = (text: string): string =>
   text
     .replaceAll(/ {2,}/g, ' ')
     .replaceAll(/(?<=\w)’(?=\w)/g, "'")
@@ -50,7 +50,7 @@ export function phrasingOf(typed: string): Phrasing {
         body,
         opening + closed,
         typed,
-        asPatternsSpell(plain),
+        withPlainCharacters(plain),
       ]),
     ],
     body,

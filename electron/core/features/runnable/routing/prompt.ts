@@ -41,21 +41,12 @@ function resultText({ id }: RouteCandidate, result: RunResult): string {
 }
 
 /** It counts for neither side of a canary, since the limit was the hook's and not the skill's. */
-async function logStopped(
-  ctx: LightContext,
-  { uid, manifest }: StoredRunnable,
-  milliseconds: number,
-): Promise<void> {
+async function logStopped(ctx: LightContext, skill: StoredRunnable, milliseconds: number): Promise<void> {
   const { logCall, newRequestId } = await import('../health/calls.ts')
-  const ending = { status: 'failed', error: 'timeout', detail: describe(message('route.stopped')) } as const
-  const call = {
-    requestId: newRequestId(),
-    version: manifest.version,
-    degraded: false,
-    attempts: 1,
-    milliseconds,
-  }
-  logCall(ctx, uid, { trial: null, side: null }, { ...call, ...ending, caller: 'hook' })
+  const call = { requestId: newRequestId(), version: skill.manifest.version, caller: 'hook' } as const
+  const ending = { status: 'failed', error: 'timeout', degraded: false, attempts: 1, milliseconds } as const
+  const detail = describe(message('route.stopped'))
+  logCall(ctx, skill.uid, { trial: null, side: null }, { ...call, ...ending, detail })
 }
 
 /** What to tell an agent: the result of the skill that the prompt asks for, or else offers and the `suggestions`. */

@@ -16,7 +16,7 @@ type Fitted = StoredRunnable & Fit
 
 /** A stranger's pattern can backtrack for years, and only the VM's watchdog can interrupt a match. */
 function fitInTime(request: Request, runnables: StoredRunnable[]) {
-  // If time runs out, the likely ones have had theirs.
+  // Skills with a matching keyword go first, in case time runs out.
   const { likely = [], others = [] } = Object.groupBy(runnables, ({ manifest }) =>
     keywordIn(request, manifest) === undefined ? 'others' : 'likely',
   )

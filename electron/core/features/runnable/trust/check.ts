@@ -25,7 +25,7 @@ export function outsideScripts(folder: string, manifest: Manifest): [string, str
     })
 }
 
-/** The manifest comes from the trust itself, so that no stale reading of the folder can steer trusted code. */
+/** The manifest comes from the trust itself, so that trusted code never runs with another version's settings. */
 export function trustedCode(
   ctx: LightContext,
   { uid }: { uid: string },

@@ -3,8 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
 import { hashFile, sha256 } from '#core/foundation/disk/hash-file.ts'
-import { isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
-import { isFolder } from '#core/foundation/disk/locate.ts'
+import { isFolder, isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
@@ -17,7 +16,7 @@ const NEVER_RUN = /^(?:\.git|\.DS_Store|Thumbs\.db|desktop\.ini|\.(?:mypy|pytest
 export const isInstalled = (path: string): boolean =>
   /(?:^|\/)(?:node_modules|\.?venv|site-packages|__pycache__)(?:\/|$)/.test(path)
 
-/** What changes freely beside the code, and the words by which code would name it. */
+/** Files that may change without ending trust, unless the code mentions them by the words in `named`. */
 const BESIDE_CODE = [
   { holds: (path: string) => path.startsWith('evals/'), named: /\bevals\b/ },
   { holds: (path: string) => path === 'samples.yaml' || path.startsWith('samples/'), named: /\bsamples\b/ },

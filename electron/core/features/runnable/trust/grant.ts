@@ -136,7 +136,7 @@ export async function planTrust(
     return draft.delete('sm_on_prompt', { skill_uid: skill.uid })
   }
   trustFolder(draft, assertPresent(skill), skill.path)
-  // These answer its calls, and after a revocation nothing else could trust them again.
+  // A canary's versions answer the skill's calls, and this is the only way to trust them again after a revocation.
   const canary = servingCanary(ctx, skill)
   if (canary) for (const folder of foldersInService(ctx.paths, canary)) trustFolder(draft, skill, folder)
 }

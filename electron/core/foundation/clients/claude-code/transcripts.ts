@@ -18,7 +18,7 @@ interface ClaudeSession extends Session {
   turn?: string
   /** The `promptId` of the last prompt. */
   prompt?: string
-  /** The command that opened this turn, until a skill's text shows that it was a skill. */
+  /** The command that opened this turn. It counts as a skill only if a skill's text follows. */
   command?: string
   /** The next prompt is a command that the client ran by itself. */
   localCommand?: boolean
@@ -45,13 +45,13 @@ class ClaudeReader extends Reader<ClaudeSession> {
   }
 
   /** Tool results are most of a transcript's bytes, and only the awaited ones are worth parsing. */
-  #matters(line: Buffer): boolean {
+  #isWorthParsing(line: Buffer): boolean {
     if (!line.includes(USER_RECORD)) return line.includes(TOOL_CALL)
     return !line.includes(TOOL_RESULT) || this.session.calls.some(({ id }) => line.includes(id))
   }
 
   read(line: Buffer): void {
-    if (!this.#matters(line)) return
+    if (!this.#isWorthParsing(line)) return
     const record = parseFields(line)
     const at = time(record.timestamp)
     if (at === undefined || (record.type !== 'user' && record.type !== 'assistant')) return
@@ -121,13 +121,13 @@ class ClaudeReader extends Reader<ClaudeSession> {
       failed,
       output: textsOf(result.content).join('\n'),
     })
-    // This dates a load from our server as the server does, however long its approval took.
+    // A load from our server takes the time of its result, as it does on the server, since approval may take long.
     for (const event of events) this.options.emit({ ...event, at })
     // The path of a loaded skill follows in a record of its own.
-    if (failed || call.events[0]?.kind !== 'model') this.#settle(call.id)
+    if (failed || call.events[0]?.kind !== 'model') this.#stopWaitingFor(call.id)
   }
 
-  #settle(id: string): void {
+  #stopWaitingFor(id: string): void {
     this.session.calls = this.session.calls.filter((call) => call.id !== id)
   }
 
@@ -153,7 +153,7 @@ class ClaudeReader extends Reader<ClaudeSession> {
     if (source !== undefined) {
       const [load] = session.calls.find((call) => call.id === source)?.events ?? []
       if (load?.name) emit({ ...load, path: this.#folderOf(load.name, path) })
-      this.#settle(source)
+      this.#stopWaitingFor(source)
     } else if (preloaded) {
       emit({ ...moment, id, kind: 'preload', status: 'ok', name: preloaded, path })
     } else if (session.command) {

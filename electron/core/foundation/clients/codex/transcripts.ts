@@ -13,7 +13,7 @@ import {
 } from '#core/foundation/transcripts/json.ts'
 import {
   accessEvents,
-  complainsAbout,
+  saysReadFailed,
   fileAccess,
   patchAccess,
   type Access,
@@ -126,7 +126,7 @@ class CodexReader extends Reader<CodexSession> {
       const output = textsOf(payload.output).join('\n')
       const reads = this.session.calls.find((call) => call.id === id)?.events ?? []
       this.#emit(
-        reads.filter((read) => complainsAbout(read, output)).map((read) => ({ ...read, status: 'failed' })),
+        reads.filter((read) => saysReadFailed(read, output)).map((read) => ({ ...read, status: 'failed' })),
       )
     }
   }
@@ -167,8 +167,10 @@ class CodexReader extends Reader<CodexSession> {
       const tool = `${text(item.server)}/${text(item.tool)}`
       this.#emit(mcpLoadEvents({ id, tool, input: fields(item.arguments) }, moment))
     }
-    if (item.type !== 'CommandExecution') return
+    if (item.type === 'CommandExecution') this.#readCommand(id, item, place, moment)
+  }
 
+  #readCommand(id: string, item: Fields, place: Place, moment: Moment): void {
     const parts = list(item.parsed_cmd).map(fields)
     const found = commandAccess(item.command, place)
     const reported = parts.flatMap(({ type, path }) =>
@@ -179,7 +181,7 @@ class CodexReader extends Reader<CodexSession> {
     const onlyRead = parts.length === 1 && reported.length === 1
     const refused = item.status === 'declined' || (item.status === 'failed' && onlyRead)
     for (const event of accessEvents(id, found.length > 0 ? found : reported, moment)) {
-      const failed = event.kind === 'read' && (refused || complainsAbout(event, output))
+      const failed = event.kind === 'read' && (refused || saysReadFailed(event, output))
       this.options.emit(failed ? { ...event, status: 'failed' } : event)
     }
   }

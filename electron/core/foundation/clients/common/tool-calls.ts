@@ -4,7 +4,7 @@ import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { fields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import {
   accessEvents,
-  complainsAbout,
+  saysReadFailed,
   fileAccess,
   patchAccess,
 } from '#core/foundation/transcripts/skill-files.ts'
@@ -38,7 +38,7 @@ export function resultEvents(
   const refused = failed && !(shell && output.startsWith('Exit code'))
   return events.flatMap((event): UsageEvent[] => {
     if (event.kind === 'mcp') return refused ? [] : [event]
-    const missed = event.kind !== 'edit' && (refused || (shell && complainsAbout(event, output)))
+    const missed = event.kind !== 'edit' && (refused || (shell && saysReadFailed(event, output)))
     return [missed ? { ...event, status: 'failed' } : event]
   })
 }

@@ -15,7 +15,7 @@ import {
 import {
   absolutePath,
   accessEvents,
-  complainsAbout,
+  saysReadFailed,
   fileAccess,
 } from '#core/foundation/transcripts/skill-files.ts'
 import { fileAt, searchTranscript } from '#core/foundation/transcripts/transcript-files.ts'
@@ -149,7 +149,7 @@ class GeminiReader extends Reader<GeminiSession> {
     const shown = text(record.resultDisplay) ?? ''
     const at = time(record.timestamp) ?? moment.at
     for (const event of this.#eventsOf(call, shown, { ...moment, at })) {
-      const failed = record.status === 'error' || (tool === SHELL_TOOL && complainsAbout(event, shown))
+      const failed = record.status === 'error' || (tool === SHELL_TOOL && saysReadFailed(event, shown))
       if (event.kind === 'edit' || (record.status === 'success' && !failed)) this.#emit(event)
       else if (failed && event.kind !== 'mcp') this.#emit({ ...event, status: 'failed' })
     }
