@@ -225,7 +225,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'agents.route': async () => (await import('#core/features/runnable/routing/for-agents.ts')).routeForAgent,
   'agents.run': async () =>
     withCanaries((await import('#core/features/runnable/run-command.ts')).runForAgent),
-  'proposals.add': async () => operation((await import('#core/features/review/proposals.ts')).planPropose),
+  'proposals.add': async () => operation((await import('#core/features/review/propose.ts')).planPropose),
   'proposals.approve': async () =>
     operation((await import('#core/features/review/proposals.ts')).planApproveProposal),
   'proposals.reject': async () =>
@@ -236,8 +236,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     operation((await import('#core/features/sources/attach.ts')).planDetachSource),
   'updates.check': async () => (await import('#core/features/sources/update.ts')).checkUpdates,
   'updates.apply': async () => (await import('#core/features/sources/update.ts')).applyUpdates,
-  'incoming.accept': async () => operation((await import('./incoming.ts')).planAcceptIncoming),
-  'incoming.reject': async () => operation((await import('./incoming.ts')).planRejectIncoming),
+  'incoming.accept': async () => operation((await import('./inbox.ts')).planAcceptIncoming),
+  'incoming.reject': async () => operation((await import('./inbox.ts')).planRejectIncoming),
   'risks.dismiss': async () => operation((await import('#core/services/risks/hold.ts')).planDismissRisks),
 
   'tests.cases': async () => (await import('#core/features/testing/layers.ts')).listCases,

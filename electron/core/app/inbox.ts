@@ -1,20 +1,24 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
 import type { ReviewItem } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { editableText } from '#core/foundation/disk/text.ts'
-import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import { lastWholeIteration } from '#core/kernel/history/iterations.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { countHeld, listHeld } from '#core/services/risks/hold.ts'
-import { keptEntry } from '#core/features/editing/immutable.ts'
+import { keptEntry, keptEntryText } from '#core/features/editing/immutable.ts'
 import { countLostCards, listLostCards } from '#core/features/editing/lost-cards.ts'
 import { withPointer } from '#core/features/editing/pointer.ts'
-import type { PendingChange } from '#core/features/pending/pending-change.ts'
+import {
+  planAccept,
+  planReject,
+  showChange,
+  type PendingChange,
+} from '#core/features/pending/pending-change.ts'
 import { openProposals } from '#core/features/review/proposals.ts'
 import { waitingUpdates } from '#core/features/sources/waiting.ts'
-import { deletedPresets } from '#core/features/sync/deleted-presets.ts'
-import { syncedChanges } from '#core/features/sync/incoming.ts'
+import { deletedPresets, syncedChanges } from '#core/features/sync/incoming.ts'
 import { judgedCanaries, listJudgedCanaries } from '#core/features/trials/canary-report.ts'
 
 /** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
@@ -24,20 +28,16 @@ const WAITING = `FROM sm_skills WHERE kind IN ('library', 'linked') AND (
 function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
   if (skill.missing)
     return { kind: 'missing', skill: skill.id, path: skill.path, iteration: lastWholeIteration(ctx, skill) }
-  const current = keptEntry(ctx, skill.entry_hash)
   if (protectionOf(skill) === 'changed') {
-    return {
-      kind: 'changed',
-      skill: skill.id,
-      diff: diffOfBytes(skill.entry_file, keptEntry(ctx, skill.approved_hash), current),
-    }
+    const [approved, current] = [keptEntry(ctx, skill.approved_hash), keptEntry(ctx, skill.entry_hash)]
+    return { kind: 'changed', skill: skill.id, diff: diffOfBytes(skill.entry_file, approved, current) }
   }
-  const text = current && editableText(current)
-  const before = text && withLineFeeds(text)
+  const before = keptEntryText(ctx, skill) || null
+  const after = before && withPointer(before)
   return {
     kind: 'pointer',
     skill: skill.id,
-    diff: { path: skill.entry_file, status: 'changed', before, after: before && withPointer(before) },
+    diff: { path: skill.entry_file, status: 'changed', before, after },
   }
 }
 
@@ -48,7 +48,7 @@ interface Section {
 
 const pending = (changes: (ctx: Context) => PendingChange[]): Section => ({
   count: (ctx) => changes(ctx).length,
-  list: (ctx) => changes(ctx).map(({ show }) => show()),
+  list: (ctx) => changes(ctx).map((change) => showChange(ctx, change)),
 })
 
 const SECTIONS: Section[] = [
@@ -70,3 +70,14 @@ const SECTIONS: Section[] = [
 export const countReview = (ctx: Context): number => SECTIONS.reduce((sum, { count }) => sum + count(ctx), 0)
 
 export const listReview = (ctx: Context): ReviewItem[] => SECTIONS.flatMap(({ list }) => list(ctx))
+
+const findIncoming = (ctx: Context, key: string): PendingChange | undefined =>
+  [waitingUpdates, syncedChanges, deletedPresets]
+    .flatMap((list) => list(ctx))
+    .find((each) => each.key === key)
+
+export const planAcceptIncoming = (draft: Draft, input: ParsedInput<'incoming.accept'>): Promise<void> =>
+  planAccept(draft, () => findIncoming(draft.ctx, input.key), input)
+
+export const planRejectIncoming = (draft: Draft, input: ParsedInput<'incoming.reject'>): Promise<void> =>
+  planReject(draft, () => findIncoming(draft.ctx, input.key))

@@ -8,7 +8,7 @@ import { flag, type SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText } from '#core/foundation/disk/text.ts'
-import { dateChange } from '#core/foundation/skill-text/dating.ts'
+import { dateChange, withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { assertCarries, assertUnchanged } from '#core/foundation/skill-text/merge.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
@@ -36,6 +36,15 @@ export function requireText(bytes: Uint8Array | null, path: string): string {
 /** A version of SKILL.md by its hash, or `null` if it was too large to keep or has been lost. */
 export function keptEntry(ctx: Context, hash: string | null): Uint8Array | null {
   return hash && ctx.snapshots.has(hash) ? ctx.snapshots.get(hash) : null
+}
+
+/** SKILL.md without what must not count as a difference: its line endings and our date comment. */
+export const comparable = (text: string): string => withoutDateComment(withLineFeeds(text))
+
+/** SKILL.md as it was last read, with line feeds. Empty if it is not text. */
+export function keptEntryText(ctx: Context, skill: SkillRow): string {
+  const bytes = keptEntry(ctx, skill.entry_hash)
+  return withLineFeeds((bytes && editableText(bytes)) ?? '')
 }
 
 export const readEntry = (draft: Draft, skill: SkillRow): Uint8Array | null =>

@@ -1,12 +1,11 @@
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
-import { isChinese, withoutDateComment } from '#core/foundation/skill-text/dating.ts'
-import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
-import { openForChange, readEntryText, reviseEntry } from './immutable.ts'
+import { comparable, openForChange, readEntryText, reviseEntry } from './immutable.ts'
 import { dismissPointer } from '#core/kernel/records/skill-rows.ts'
 
 /** SKILL.md with the one line that lets an agent find the cards. */
@@ -14,7 +13,7 @@ export function withPointer(text: string): string {
   const line = isChinese(text)
     ? `开始之前，先查看 [${CARD_INDEX_PATH}](${CARD_INDEX_PATH})，并阅读与当前任务相符的经验卡片。`
     : `Before you start, check [${CARD_INDEX_PATH}](${CARD_INDEX_PATH}) and read any lesson that fits the task.`
-  const body = withoutDateComment(withLineFeeds(text))
+  const body = comparable(text)
   return `${body}${body.endsWith('\n\n') ? '' : body.endsWith('\n') ? '\n' : '\n\n'}${line}\n`
 }
 

@@ -4,6 +4,8 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 
 type Proposed = Pick<ProposalRow, 'base' | 'text' | 'author' | 'reason'> & { evidence: Evidence | null }
 
+export const evidenceOf = (row: ProposalRow) => JSON.parse(row.evidence ?? 'null') as Evidence | null
+
 /** Puts a change to SKILL.md in Review, and returns its number. Both texts have line feeds only. */
 export function putProposal(draft: Draft, skill: Pick<SkillRecord, 'uid'>, proposed: Proposed): number {
   const { db, now } = draft.ctx

@@ -7,15 +7,14 @@ import type { TestPlan } from '#shared/model/testing.ts'
 import { MAX_PRINCIPLES } from '#shared/principles.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { NoteRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { clip, decodeText } from '#core/foundation/disk/text.ts'
+import { clip } from '#core/foundation/disk/text.ts'
 import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
 import { estimateTokens } from '#core/foundation/skill-text/document.ts'
-import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { budgetFor, chooseModel } from '#core/services/models/choose.ts'
 import { maskOf } from '#core/services/models/masked.ts'
 import type { Model } from '#core/services/models/model.ts'
-import { keptEntry } from '#core/features/editing/immutable.ts'
+import { keptEntryText } from '#core/features/editing/immutable.ts'
 import { planOfCalls } from '#core/features/testing/common/plans.ts'
 import { cardFinder, groupAlike } from './likeness.ts'
 import { cardFrom, prefilled } from './prefill.ts'
@@ -154,8 +153,8 @@ function prepare(ctx: Context, input: Options) {
     const notes = notesOf(ctx, skill, cards)
     const waiting = notes.filter(({ card }) => card === null)
     if (waiting.length === 0 || skill.missing || !isManaged(skill.kind)) return []
-    const entry = withLineFeeds(decodeText(keptEntry(ctx, skill.entry_hash) ?? new Uint8Array()))
-    return [{ skill, cards, notes, waiting, principles: principlesIn(entry).map(({ text }) => text) }]
+    const principles = principlesIn(keptEntryText(ctx, skill)).map(({ text }) => text)
+    return [{ skill, cards, notes, waiting, principles }]
   })
   const model = input.offline ? undefined : chooseModel(ctx, budget, input.model)
   const notices = materials

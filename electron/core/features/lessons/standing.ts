@@ -1,15 +1,14 @@
 // A lesson's proposal is a principle and its card, not a patch. It is worked out when it is read, so that it follows
 // every kind of change: an outside edit, an update, a sync, a rollback or an undo.
-import type { Evidence } from '#shared/model/app.ts'
 import type { LessonEvidence } from '#shared/model/lessons.ts'
 import type { ProposalRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
-import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
+import { comparable } from '#core/features/editing/immutable.ts'
+import { evidenceOf } from '#core/features/editing/proposal-rows.ts'
 import { principlesIn, withPrinciple } from './principle-text.ts'
 
 export function lessonOf(row: ProposalRow): LessonEvidence | undefined {
-  const evidence = JSON.parse(row.evidence ?? 'null') as Evidence | null
+  const evidence = evidenceOf(row)
   return evidence && evidence.kind !== 'candidate' ? evidence : undefined
 }
 
@@ -22,7 +21,7 @@ export function lacksCard(row: ProposalRow, skill: SkillRow): boolean {
 /** A lesson's proposal with its principle placed in SKILL.md as that is now. Any other is returned as it is. */
 export function placedIn(current: string, row: ProposalRow): ProposalRow {
   const lesson = lessonOf(row)
-  const base = withoutDateComment(withLineFeeds(current))
+  const base = comparable(current)
   if (!lesson?.wording || !base || base === row.base) return row
   const withRoom = (room: LessonEvidence['room']): string => JSON.stringify({ ...lesson, room })
   if (principlesIn(base).some(({ text }) => text === lesson.wording))

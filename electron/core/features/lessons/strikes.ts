@@ -9,11 +9,9 @@ import {
 import type { Card } from '#shared/model/skill.ts'
 import type { NoteRow, ProposalRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
-import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
-import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { fitToKeep } from '#core/features/editing/card-secrets.ts'
-import { readEntry } from '#core/features/editing/immutable.ts'
+import { comparable, readEntry } from '#core/features/editing/immutable.ts'
 import { putProposal, updateProposal } from '#core/features/editing/proposal-rows.ts'
 import { ALIKE, likeness, termsIn } from './likeness.ts'
 import { oneLine, principleOf } from './prefill.ts'
@@ -25,7 +23,7 @@ import { countOccasions, notesOf, occasionsIn, toNote } from './stored.ts'
 /** SKILL.md as the operation so far leaves it. Empty if it is not text. */
 export function entryText(draft: Draft, skill: SkillRow): string {
   const bytes = readEntry(draft, skill)
-  return withoutDateComment(withLineFeeds((bytes && editableText(bytes)) ?? ''))
+  return comparable((bytes && editableText(bytes)) ?? '')
 }
 
 function proposalsFrom(

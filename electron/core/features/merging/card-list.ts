@@ -1,11 +1,13 @@
 import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
-import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { CARD_INDEX_PATH, cardAt, cardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import type { Sides } from '#core/foundation/skill-text/merge.ts'
+import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
-import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { byPath, mergeTrees } from '#core/foundation/trees/merge.ts'
+import { identityOf, keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { cardFrom, indexText, ownTextOfIndex } from '#core/services/cards/card-index.ts'
-import { byPath } from '#core/foundation/trees/merge.ts'
 
 export const isCardFile = (path: string): boolean => path === CARD_INDEX_PATH || cardAt(path) !== undefined
 
@@ -18,10 +20,12 @@ export function snapshotText(snapshots: Snapshots, entry: ManifestEntry | undefi
 const indexIn = (tree: ManifestEntry[]): ManifestEntry | undefined =>
   tree.find(({ path }) => path === CARD_INDEX_PATH)
 
+export function textEntry(snapshots: Snapshots, path: string, text: string): ManifestEntry {
+  return { path, hash: snapshots.put(Buffer.from(text)), mode: 0o644, kept: true }
+}
+
 const indexOf = (snapshots: Snapshots, text: string | null): ManifestEntry | undefined =>
-  text === null
-    ? undefined
-    : { path: CARD_INDEX_PATH, hash: snapshots.put(Buffer.from(text)), mode: 0o644, kept: true }
+  text === null ? undefined : textEntry(snapshots, CARD_INDEX_PATH, text)
 
 const withIndex = (tree: ManifestEntry[], index: ManifestEntry | undefined): ManifestEntry[] =>
   [...tree.filter(({ path }) => path !== CARD_INDEX_PATH), ...(index ? [index] : [])].sort(byPath)
@@ -61,4 +65,35 @@ export function withFreshCardList(
     return (text !== null && cardFrom(entry.path, text)) || []
   })
   return withIndex(tree, indexOf(snapshots, indexText(existing, cards)))
+}
+
+/** Two cards that were written apart and share a name are two lessons, so ours makes room under another. */
+function withClashingCardsRenamed({ base, mine, theirs }: Sides<ManifestEntry[]>): ManifestEntry[] {
+  const known = new Set(base.map(({ path }) => path))
+  const arriving = new Map(theirs.filter(({ path }) => !known.has(path)).map((each) => [each.path, each]))
+  const taken = new Set([...base, ...mine, ...theirs].map(({ path }) => path))
+  return mine.map((entry) => {
+    const [card, rival] = [cardAt(entry.path), arriving.get(entry.path)]
+    if (!card || !rival || identityOf(rival) === identityOf(entry)) return entry
+    const path = cardPath(
+      firstFree(card.slug, (slug) => taken.has(cardPath(slug, card.retired))),
+      card.retired,
+    )
+    taken.add(path)
+    return { ...entry, path }
+  })
+}
+
+/** `mergeTrees` for a source that may have cards of its own. Their list is made afresh, so it cannot conflict. */
+export const mergeWithCards: typeof mergeTrees = (snapshots, trees, settlements) => {
+  const { merged, conflicts } = mergeTrees(
+    snapshots,
+    {
+      base: withoutCardList(snapshots, trees.base),
+      mine: withoutCardList(snapshots, withClashingCardsRenamed(trees)),
+      theirs: withoutCardList(snapshots, trees.theirs),
+    },
+    settlements,
+  )
+  return { merged: withCardList(snapshots, merged, trees.mine), conflicts }
 }

@@ -1,148 +1,44 @@
-import type { ParsedInput } from '#shared/commands/index.ts'
+import { countOverlaps } from '#shared/conflict-markers.ts'
 import { Refusal } from '#shared/errors.ts'
+import { withHunks } from '#shared/hunks.ts'
 import { message } from '#shared/messages.ts'
-import type { Evidence, ProposalItem } from '#shared/model/app.ts'
 import { lessonReason } from '#shared/model/lessons.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { ProposalRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { editableText } from '#core/foundation/disk/text.ts'
-import { maskedEntry } from '#core/foundation/secrets/mask.ts'
-import { carryOver } from '#core/foundation/skill-text/merge.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { carries, carryOver } from '#core/foundation/skill-text/merge.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { entryPathOf, protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
 import {
-  assertWithinCap,
-  keptEntry,
-  openForChange,
+  comparable,
+  keptEntryText,
   readEntry,
   readEntryText,
   reviseEntry,
 } from '#core/features/editing/immutable.ts'
 import { findOlderBase, hasSeen } from '#core/features/editing/older-base.ts'
-import { putProposal, updateProposal } from '#core/features/editing/proposal-rows.ts'
+import { evidenceOf, updateProposal } from '#core/features/editing/proposal-rows.ts'
 import { onLessonApproved } from '#core/features/lessons/approval.ts'
-import { lacksCard, placedIn } from '#core/features/lessons/standing.ts'
+import { lacksCard, lessonOf, placedIn } from '#core/features/lessons/standing.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
+import { textEntry } from '#core/features/merging/card-list.ts'
 import {
+  asHunks,
+  assertSettled,
+  carryOnto,
   planAccept,
   planReject,
   type Choice,
   type PendingChange,
+  type Trees,
 } from '#core/features/pending/pending-change.ts'
-import { assertKeepsFields, offerOf, resolveChoice } from './offer.ts'
+import { assertKeepsFields } from './propose.ts'
 
 const OPEN =
   "FROM sm_proposals WHERE state = 'open' AND skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)"
 
-const evidenceOf = (row: ProposalRow) => JSON.parse(row.evidence ?? 'null') as Evidence | null
-
-function keptText(ctx: Context, skill: SkillRow): string {
-  const bytes = keptEntry(ctx, skill.entry_hash)
-  return (bytes && editableText(bytes)) ?? ''
-}
-
-function showProposal(ctx: Context, row: ProposalRow, skill: SkillRow): ProposalItem {
-  const { before, after, placed, ...offer } = offerOf(row, keptText(ctx, skill))
-  const { id: proposal, author, reason, at } = row
-  const diff = { path: skill.entry_file, status: 'changed', before, after } as const
-  return {
-    kind: 'proposal',
-    skill: skill.id,
-    proposal,
-    author,
-    reason,
-    at,
-    ...offer,
-    evidence: evidenceOf(placed),
-    diff,
-  }
-}
-
-/** A whole text is carried over what has changed since the version that it was edited from. */
-function broughtUpToDate(
-  draft: Draft,
-  skill: SkillRow,
-  current: string,
-  text: string,
-  base: string | undefined,
-): string {
-  const path = entryPathOf(skill)
-  if (base !== undefined) {
-    const merge = carryOver(withLineFeeds(base), current, text)
-    if (!merge.clean) throw new Refusal('error.fileChanged', { path }, merge)
-    return merge.merged
-  }
-  const older = findOlderBase(draft.ctx, skill, skill.entry_file, current, text)
-  // A proposal that only takes a change back shows just that in Review.
-  if (!older || older.isPlainRevert) return text
-  if (!older.merge.clean) throw new Refusal('error.proposedFromOlder', { path, ...older.named })
-  draft.notice('notice.keptLaterChange', { path, ...older.named })
-  return older.merge.merged
-}
-
-function proposedText(
-  draft: Draft,
-  skill: SkillRow,
-  current: string,
-  { text, base, replace }: ParsedInput<'proposals.add'>,
-): string {
-  // An agent that loaded the skill over MCP has markers in place of its secrets.
-  const { restore } = maskedEntry(draft.ctx, skill.path, current)
-  const asMeant = (given: string): string => withLineFeeds(restore(given))
-  if (text !== undefined && !replace) return broughtUpToDate(draft, skill, current, asMeant(text), base)
-  if (text !== undefined || !replace) throw new Refusal('error.textOrReplacement')
-  const parts = current.split(asMeant(replace.from))
-  if (parts.length !== 2) throw new Refusal('error.notFoundOnce', { count: parts.length - 1 })
-  return parts.join(asMeant(replace.to))
-}
-
-export async function planPropose(draft: Draft, input: ParsedInput<'proposals.add'>): Promise<void> {
-  const { db, author } = draft.ctx
-  const skill = await openForChange(draft, input.id)
-  const base = withLineFeeds(readEntryText(draft, skill))
-  const text = proposedText(draft, skill, base, input)
-  assertKeepsFields(base, text)
-  assertWithinCap(base, text)
-  draft.summary = message('op.propose', { skill: skill.id })
-  draft.needsReason = true
-
-  const earlier = db.get<ProposalRow>(
-    "SELECT * FROM sm_proposals WHERE skill_uid = ? AND base = ? AND text = ? AND state != 'approved'",
-    skill.uid,
-    base,
-    text,
-  )
-  if (earlier?.state === 'rejected') throw new Refusal('error.alreadyRejected', { skill: skill.id })
-  if (earlier || text === base) return
-  draft.diffs.push({ path: skill.entry_file, status: 'changed', before: base, after: text })
-  putProposal(draft, skill, { base, text, author, reason: input.reason ?? '', evidence: null })
-}
-
-function requireProposal(ctx: Context, id: number): [ProposalRow, SkillRow] {
-  const row = ctx.db.get<ProposalRow>(`SELECT * ${OPEN} AND id = ?`, id)
-  const owner = row && skillByUid(ctx, row.skill_uid)
-  if (!row || !owner) throw new Refusal('error.noSuchProposal', { proposal: id })
-  return [row, owner]
-}
-
-/** The SKILL.md that approving would leave, undated. */
-export function proposedTextNow(
-  ctx: Context,
-  proposal: number,
-  choice: Choice = {},
-): { skill: SkillRow; text: string } {
-  const [row, skill] = requireProposal(ctx, proposal)
-  return { skill, text: resolveChoice(row, skill, keptText(ctx, skill), choice).text }
-}
-
-/** An edit should start from the proposal. One that has none of it may come from a version older than the proposal. */
-function assertNotOlder(ctx: Context, skill: SkillRow, row: ProposalRow, text: string): void {
-  if (hasSeen(text, { before: row.base, after: row.text, isOwn: true })) return
-  const older = findOlderBase(ctx, skill, skill.entry_file, row.base, text)
-  if (older) throw new Refusal('error.proposedFromOlder', { path: entryPathOf(skill), ...older.named })
-}
-
+/** By how the approved text relates to the proposal. Only `whole` is exactly the text that was proposed. */
 const SUMMARIES = {
   whole: 'op.approveProposal',
   rebased: 'op.approveProposal',
@@ -150,61 +46,142 @@ const SUMMARIES = {
   edited: 'op.approveProposalEdited',
 } as const
 
-function approve(draft: Draft, row: ProposalRow, skill: SkillRow, input: Choice): void {
-  draft.about(skill, { reread: true })
-  if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
-  const path = entryPathOf(skill)
-  const before = withLineFeeds(readEntryText(draft, skill))
-  if (input.text !== undefined && input.base === undefined)
-    assertNotOlder(draft.ctx, skill, row, withLineFeeds(input.text))
-  const { text, how } = resolveChoice(row, skill, before, input)
-  const placed = placedIn(before, row)
-  const evidence = evidenceOf(placed)
-  const why = evidence && evidence.kind !== 'candidate' && { why: lessonReason(evidence) }
-  draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author, ...why })
-  draft.defaultReason = row.reason
-  if (how === 'part') draft.notice('proposal.restDropped')
+type Chosen = { text: string; how: keyof typeof SUMMARIES }
+type Offer = ReturnType<typeof asHunks>
 
-  if (evidence?.kind === 'candidate' && how !== 'whole')
-    draft.notice(`proposal.untested.${how}`, { skill: skill.id, proposal: row.id })
-  reviseEntry(draft, skill, text)
-  noticeLintErrors(draft, skill, path, readEntry(draft, skill))
-  const approved =
-    evidence && evidence.kind !== 'candidate'
-      ? JSON.stringify(onLessonApproved(draft, skill, evidence, { before, after: text }))
+/** A stored proposal as a pending change. Its trees hold one file, SKILL.md. */
+class Proposal implements PendingChange {
+  readonly key: string
+  readonly skill: SkillRow
+  readonly #ctx: Context
+  readonly #row: ProposalRow
+  readonly #readCurrent: () => string
+
+  constructor(
+    ctx: Context,
+    row: ProposalRow,
+    skill: SkillRow,
+    readCurrent = () => keptEntryText(ctx, skill),
+  ) {
+    this.key = `proposal:${row.id}`
+    this.skill = skill
+    this.#ctx = ctx
+    this.#row = row
+    this.#readCurrent = readCurrent
+  }
+
+  #treeOf = (text: string) => [textEntry(this.#ctx.snapshots, ENTRY_FILE, comparable(text))]
+  #placed = (): ProposalRow => placedIn(this.#readCurrent(), this.#row)
+
+  trees(): Trees {
+    const { base, text } = this.#placed()
+    return { base: this.#treeOf(base), proposed: this.#treeOf(text) }
+  }
+
+  origin() {
+    const { id: proposal, author, reason, at } = this.#row
+    const evidence = evidenceOf(this.#placed())
+    return { kind: 'proposal', skill: this.skill.id, proposal, author, reason, at, evidence } as const
+  }
+
+  /** A person's own edit of the proposal is merged with later changes too, so that it does not revert them. */
+  #editedText(current: string, text: string, base: string | undefined): string {
+    const [row, skill] = [this.#row, this.skill]
+    // An edit that contains none of the proposal may have been made from an even older version.
+    const older =
+      base === undefined &&
+      !hasSeen(withLineFeeds(text), { before: row.base, after: row.text, isOwn: true }) &&
+      findOlderBase(this.#ctx, skill, skill.entry_file, row.base, text)
+    if (older) throw new Refusal('error.proposedFromOlder', { path: entryPathOf(skill), ...older.named })
+    if (countOverlaps(text) > countOverlaps(current)) throw new Refusal('error.editHasMarkers')
+    const [first, now, edited] = [comparable(row.base), comparable(current), comparable(text)]
+    // A copy that was printed after the latest change already contains it.
+    const merge = carryOver(comparable(base ?? (carries(first, now, edited) ? now : first)), now, edited)
+    if (!merge.clean) throw new Refusal('error.editOverlaps', { skill: skill.id }, merge)
+    return merge.merged
+  }
+
+  #chosenText(current: string, { before, after, hunks }: Offer, { hunks: keys, text, base }: Choice): string {
+    if (text !== undefined && keys) throw new Refusal('error.hunksOrEdit')
+    if (text !== undefined) return this.#editedText(current, text, base)
+    if (!keys) return after
+    const hunk = keys.find((key) => !hunks.some((each) => each.key === key))
+    if (hunk) throw new Refusal('error.noSuchHunk', { hunk, proposal: this.#row.id, skill: this.skill.id })
+    const chosen = hunks.filter(({ key }) => keys.includes(key))
+    return withHunks(before, chosen)
+  }
+
+  resolve(trees: Trees, choice: Choice) {
+    const current = this.#readCurrent()
+    const merge = carryOnto(this.#ctx, this.#treeOf(current), trees)
+    const chosen = (): Chosen => {
+      const offer = asHunks(this.#ctx, trees, merge)
+      const text = this.#chosenText(current, offer, choice)
+      assertKeepsFields(comparable(current), text)
+      if (text === offer.after) return { text, how: offer.rebased ? 'rebased' : 'whole' }
+      return { text, how: choice.hunks ? 'part' : 'edited' }
+    }
+    return {
+      ...merge,
+      // An edited text is the person's way to settle a conflict.
+      conflicts: choice.text === undefined ? merge.conflicts : [],
+      chosen,
+      write: (draft: Draft) => this.#write(draft, current, chosen()),
+    }
+  }
+
+  #write(draft: Draft, before: string, { text, how }: Chosen): void {
+    const [row, skill, placed] = [this.#row, this.skill, this.#placed()]
+    const lesson = lessonOf(placed)
+    const why = lesson && { why: lessonReason(lesson) }
+    draft.about(skill, { reread: true })
+    draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author, ...why })
+    draft.defaultReason = row.reason
+    if (how === 'part') draft.notice('proposal.restDropped')
+    if (evidenceOf(row)?.kind === 'candidate' && how !== 'whole')
+      draft.notice(`proposal.untested.${how}`, { skill: skill.id, proposal: row.id })
+    reviseEntry(draft, skill, text)
+    noticeLintErrors(draft, skill, entryPathOf(skill), readEntry(draft, skill))
+    const evidence = lesson
+      ? JSON.stringify(onLessonApproved(draft, skill, lesson, before, text))
       : row.evidence
-  updateProposal(draft, row, {
-    state: 'approved',
-    base: placed.base,
-    text: placed.text,
-    evidence: approved,
-  })
-}
+    updateProposal(draft, row, { state: 'approved', base: placed.base, text: placed.text, evidence })
+  }
 
-const proposalChange = (ctx: Context, row: ProposalRow, skill: SkillRow): PendingChange => ({
-  key: `proposal:${row.id}`,
-  skill,
-  show: () => showProposal(ctx, row, skill),
-  accept: (draft, choice) => approve(draft, row, skill, choice),
-  reject(draft) {
-    draft.summary = message('op.rejectProposal', { skill: skill.id, author: row.author })
-    updateProposal(draft, row, { state: 'rejected' })
-  },
-})
+  reject(draft: Draft): void {
+    draft.summary = message('op.rejectProposal', { skill: this.skill.id, author: this.#row.author })
+    updateProposal(draft, this.#row, { state: 'rejected' })
+  }
+}
 
 export const openProposals = (ctx: Context): PendingChange[] =>
   ctx.db.all<ProposalRow>(`SELECT * ${OPEN} ORDER BY id`).flatMap((row) => {
     const skill = skillByUid(ctx, row.skill_uid)
-    return skill && !lacksCard(row, skill) ? proposalChange(ctx, row, skill) : []
+    return skill && !lacksCard(row, skill) ? new Proposal(ctx, row, skill) : []
   })
 
-const byNumber =
-  ({ ctx }: Draft, id: number) =>
-  () =>
-    proposalChange(ctx, ...requireProposal(ctx, id))
+/** With a `draft`, SKILL.md is read from the disk, and an outside edit to it must have been reviewed. */
+function requireProposal(ctx: Context, id: number, draft?: Draft): Proposal {
+  const row = ctx.db.get<ProposalRow>(`SELECT * ${OPEN} AND id = ?`, id)
+  const skill = row && skillByUid(ctx, row.skill_uid)
+  if (!row || !skill) throw new Refusal('error.noSuchProposal', { proposal: id })
+  if (!draft) return new Proposal(ctx, row, skill)
+  return new Proposal(ctx, row, skill, () => {
+    if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })
+    return withLineFeeds(readEntryText(draft, skill))
+  })
+}
+
+/** The SKILL.md that approving would leave, undated. */
+export function proposedTextNow(ctx: Context, id: number, choice: Choice = {}) {
+  const proposal = requireProposal(ctx, id)
+  const resolution = proposal.resolve(proposal.trees(), choice)
+  assertSettled(proposal, resolution)
+  return { skill: proposal.skill, text: resolution.chosen().text }
+}
 
 export const planApproveProposal = (draft: Draft, input: Choice & { proposal: number }): Promise<void> =>
-  planAccept(draft, byNumber(draft, input.proposal), input)
+  planAccept(draft, () => requireProposal(draft.ctx, input.proposal, draft), input)
 
 export const planRejectProposal = (draft: Draft, input: { proposal: number }): Promise<void> =>
-  planReject(draft, byNumber(draft, input.proposal))
+  planReject(draft, () => requireProposal(draft.ctx, input.proposal))

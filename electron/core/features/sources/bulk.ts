@@ -1,7 +1,7 @@
 // What the snapshots do not keep cannot be merged: bundled packages and very large files. An update swaps them whole.
 import { constants, copyFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { entryAt, isReadable } from '#core/foundation/disk/locate.ts'
 import { planCopy, runCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
@@ -10,6 +10,7 @@ import { describeFile, treeHashOf, type ManifestEntry } from '#core/foundation/t
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { examine, lookAtRisks } from '#core/services/risks/look.ts'
 import { seriousKeys } from '#core/services/risks/scan.ts'
+import { newRisks } from '#core/features/pending/pending-change.ts'
 
 const PACKAGES = /^.*?\/node_modules(?=\/|$)/
 
@@ -27,8 +28,7 @@ export function packagesHashOf(copy: CopyPlan): string | undefined {
 
 /** Plans the swap, and returns the keys of the serious risks that it brings. */
 export function replacePackages(draft: Draft, skill: SkillRow, copy: CopyPlan): string[] {
-  const items = packagesIn(copy)
-  const folders = Map.groupBy(items, ({ path }) => PACKAGES.exec(path)?.[0] ?? '')
+  const folders = Map.groupBy(packagesIn(copy), ({ path }) => PACKAGES.exec(path)?.[0] ?? '')
   for (const [folder, own] of folders) {
     const path = join(skill.path, folder)
     const inside = own.map((item) => ({ ...item, path: item.path.slice(folder.length) }))
@@ -39,12 +39,8 @@ export function replacePackages(draft: Draft, skill: SkillRow, copy: CopyPlan): 
   const files = [...folders.keys()].map((folder) => folder.slice(1)).join(', ')
   draft.consent('consent.replacePackages', { skill: skill.id, files })
 
-  const present = packagesIn(planCopy(skill.path, null))
-  const known = new Set([
-    ...parseList(skill.dismissed_risks),
-    ...examine({ items: present, skipped: [] }).risks.map(({ key }) => key),
-  ])
-  const risks = examine({ items, skipped: [] }).risks.filter(({ key }) => !known.has(key))
+  const risksOf = (plan: CopyPlan) => examine({ items: packagesIn(plan), skipped: [] }).risks
+  const risks = newRisks(skill, risksOf(planCopy(skill.path, null)), risksOf(copy))
   if (risks.length > 0) draft.looks.push(lookAtRisks(skill, risks))
   return seriousKeys(risks)
 }

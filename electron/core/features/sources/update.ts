@@ -3,7 +3,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
-import type { FileConflict, Risk, Settlement, UpdateReport } from '#shared/model/sources.ts'
+import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
@@ -29,9 +29,9 @@ import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { filesAmong, lookOf } from '#core/services/risks/look.ts'
 import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
-import { mergeWithCards } from '#core/features/merging/card-merge.ts'
 import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { carryOnto, newRisks, type Merge, type Settlements } from '#core/features/pending/pending-change.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages } from './bulk.ts'
 import { aboutFiles } from './unfetched.ts'
@@ -44,16 +44,11 @@ import {
   storeUpdateState,
 } from '#core/kernel/records/skill-rows.ts'
 
-export interface Update {
+interface Update extends Merge {
   skill: SkillRow
   base: ManifestEntry[]
   theirs: ManifestEntry[]
-  current: ManifestEntry[]
-  merged: ManifestEntry[]
   changes: EntryChange[]
-  conflicts: FileConflict[]
-  /** Those that the skill does not have now, and that nobody has dismissed. */
-  risks: Risk[]
 }
 
 export function mergeUpdate(
@@ -61,22 +56,17 @@ export function mergeUpdate(
   skill: SkillRow,
   base: ManifestEntry[],
   theirs: ManifestEntry[],
-  settlements?: Record<string, Settlement>,
+  settlements?: Settlements,
 ): Update {
-  const current = currentTree(ctx, skill)
-  const { merged, conflicts } = mergeWithCards(ctx.snapshots, { base, mine: current, theirs }, settlements)
-  const changes = changedEntries(current, merged)
+  const merge = carryOnto(ctx, currentTree(ctx, skill), { base, proposed: theirs }, settlements)
+  const changes = changedEntries(merge.current, merge.merged)
   const arriving = [
     ...changes.flatMap(({ after }) => after ?? []),
-    ...theirs.filter(({ path }) => conflicts.some((each) => each.path === path)),
+    ...theirs.filter(({ path }) => merge.conflicts.some((each) => each.path === path)),
   ]
-  const replaced = current.filter(({ path }) => arriving.some((each) => each.path === path))
-  const known = new Set([
-    ...parseList(skill.dismissed_risks),
-    ...risksIn(ctx.snapshots, replaced).map(({ key }) => key),
-  ])
-  const risks = risksIn(ctx.snapshots, arriving).filter(({ key }) => !known.has(key))
-  return { skill, base, theirs, current, merged, changes, conflicts, risks }
+  const replaced = merge.current.filter(({ path }) => arriving.some((each) => each.path === path))
+  const risks = newRisks(skill, risksIn(ctx.snapshots, replaced), risksIn(ctx.snapshots, arriving))
+  return { ...merge, skill, base, theirs, changes, risks }
 }
 
 /** An outside edit stays flagged through an update, as the one thing that differs from the accepted text. */

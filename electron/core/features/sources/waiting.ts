@@ -4,27 +4,30 @@ import type { Tables } from '#core/foundation/db/rows.ts'
 import { loadManifest } from '#core/kernel/history/iterations.ts'
 import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
-import { incomingChange, type PendingChange } from '#core/features/pending/pending-change.ts'
+import type { PendingChange } from '#core/features/pending/pending-change.ts'
 import { mergeUpdate, takeUpdate } from './update.ts'
 import { dropWaitingUpdate } from './upstream.ts'
 
 export const waitingUpdates = (ctx: Context): PendingChange[] =>
-  ctx.db.all<Tables['sm_updates']>('SELECT * FROM sm_updates').flatMap((row) => {
+  ctx.db.all<Tables['sm_updates']>('SELECT * FROM sm_updates').flatMap((row): PendingChange | [] => {
     const skill = skillByUid(ctx, row.skill_uid)
     if (!skill || skill.missing) return []
     const origin = JSON.parse(row.origin) as StoredOrigin
-    return incomingChange(ctx, {
+    const key = `update:${skill.uid}`
+    const named = { key, skill: skill.id, via: 'update', from: origin.url } as const
+    return {
+      key,
       skill,
-      item: { key: `update:${skill.uid}`, skill: skill.id, via: 'update', from: origin.url },
+      trees: () => ({ base: loadManifest(ctx, row.base), proposed: loadManifest(ctx, origin.base ?? '') }),
+      origin: () => ({ kind: 'incoming', ...named, author: null, reason: null }),
       summary: message('op.update', { count: 1, skill: skill.id }),
-      merge(settlements) {
-        const [base, proposed] = [loadManifest(ctx, row.base), loadManifest(ctx, origin.base ?? '')]
-        const update = mergeUpdate(ctx, skill, base, proposed, settlements)
+      resolve({ base, proposed }, { settlements }) {
+        const update = mergeUpdate(ctx, skill, base ?? [], proposed, settlements)
         return { ...update, write: (draft) => takeUpdate(draft, update, origin) }
       },
       reject(draft) {
         draft.summary = message('op.rejectUpdate', { skill: skill.id })
         dropWaitingUpdate(draft, skill)
       },
-    })
+    }
   })

@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path'
-import type { FileConflict, Risk, Settlement } from '#shared/model/sources.ts'
+import type { FileConflict, Risk } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type JsonList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
@@ -14,8 +14,8 @@ import { isScript } from '#core/services/risks/scripts.ts'
 import { isCardFile, snapshotText, withoutCardList } from '#core/features/merging/card-list.ts'
 import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { newRisks, type Settlements, type Trees } from '#core/features/pending/pending-change.ts'
 import { isPointer } from '#core/features/sources/unfetched.ts'
-import { baseOf, type SyncedSkill } from './state.ts'
 
 type Tree = ManifestEntry[]
 type PathTest = (path: string) => boolean
@@ -72,19 +72,14 @@ export class Exchange {
   readonly #guarded: string[]
   readonly #ctx: Context
 
-  constructor(
-    ctx: Context,
-    skill: SkillRow,
-    row: SyncedSkill,
-    theirs: Tree,
-    settlements?: Record<string, Settlement>,
-  ) {
+  /** `rejected` lists the fingerprints of the changes that a person has rejected. */
+  constructor(ctx: Context, skill: SkillRow, trees: Trees, rejected: JsonList, settlements?: Settlements) {
     const { snapshots } = ctx
     this.#ctx = ctx
     this.current = currentTree(ctx, skill)
-    this.base = baseOf(ctx, row)
+    this.base = trees.base
     this.mine = withoutCardList(snapshots, this.current)
-    this.theirs = withoutCardList(snapshots, theirs)
+    this.theirs = withoutCardList(snapshots, trees.proposed)
     const { merged, conflicts } = mergeTrees(
       snapshots,
       { base: this.base ?? [], mine: this.mine, theirs: this.theirs },
@@ -103,21 +98,17 @@ export class Exchange {
     const shut = differing.filter((path) => isShut(join(skill.path, path)))
     this.unknown = [...new Set([...unkeptIn(this.mine), ...shut])]
     const incoming = differing.filter((path) => !touches(this.unknown, path))
-    const rejected = new Set(parseList(row.declined))
-    this.declined = incoming.filter((path) => rejected.has(this.#stampOf(path)))
+    const fingerprints = new Set(parseList(rejected))
+    this.declined = incoming.filter((path) => fingerprints.has(this.#stampOf(path)))
     this.open = incoming.filter((path) => !this.declined.includes(path))
     this.conflicts = conflicts.filter(({ path }) => this.open.includes(path))
 
-    const risksOf = (tree: Tree): Risk[] =>
-      risksIn(
-        snapshots,
-        tree.filter(({ path }) => this.open.includes(path)),
-      )
-    const known = new Set([...parseList(skill.dismissed_risks), ...risksOf(this.mine).map(({ key }) => key)])
-    this.risks = risksOf(this.theirs).filter(({ key }) => !known.has(key))
+    const isOpen = ({ path }: { path: string }): boolean => this.open.includes(path)
+    const risksOf = (tree: Tree): Risk[] => risksIn(snapshots, tree.filter(isOpen))
+    this.risks = newRisks(skill, risksOf(this.mine), risksOf(this.theirs))
     this.#guarded = this.open.filter((path) => this.#needsPerson(path))
 
-    const opened = changes.filter(({ path }) => this.open.includes(path))
+    const opened = changes.filter(isOpen)
     const added = opened.flatMap(({ path, before, after }) =>
       !before && after && !touches(this.#guarded, path) ? after : [],
     )

@@ -15,19 +15,30 @@ import { planRemove } from '#core/features/library/trash.ts'
 import { snapshotText, withCardList } from '#core/features/merging/card-list.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import {
-  incomingChange,
   NO_FILES,
   type PendingChange,
+  type Resolution,
   type Settlements,
-  type TreeMerge,
+  type Trees,
 } from '#core/features/pending/pending-change.ts'
+import { planDeletePreset } from '#core/features/targets/presets.ts'
 import { addArrival } from './arrival.ts'
 import { Exchange } from './exchange.ts'
 import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
-import { neverSynced, readConnection, waitingOf, type SyncedSkill, type Waiting } from './state.ts'
+import {
+  baseOf,
+  neverSynced,
+  readConnection,
+  waitingOf,
+  type SyncedPreset,
+  type SyncedSkill,
+  type Waiting,
+} from './state.ts'
+
+const NO_CREDIT = { author: null, reason: null }
 
 /** A skill that is new here. */
-function arrival(ctx: Context, row: SyncedSkill, waiting: Waiting, files: ManifestEntry[]): TreeMerge {
+function arrival(ctx: Context, row: SyncedSkill, waiting: Waiting, files: ManifestEntry[]): Resolution {
   const risks = risksIn(ctx.snapshots, files)
   const write = async (draft: Draft): Promise<void> => {
     const id = idAllocator(ctx, allSkills(ctx))(row.name)
@@ -41,7 +52,7 @@ function arrival(ctx: Context, row: SyncedSkill, waiting: Waiting, files: Manife
 }
 
 /** A skill that the remote has deleted. If it was edited here, that is one conflict, filed under SKILL.md. */
-function removal(ctx: Context, row: SyncedSkill, skill: SkillRow, settlements: Settlements): TreeMerge {
+function removal(ctx: Context, row: SyncedSkill, skill: SkillRow, settlements: Settlements): Resolution {
   const current = currentTree(ctx, skill)
   const settlement = settlements[skill.entry_file]
   const write = async (draft: Draft): Promise<void> => {
@@ -60,7 +71,7 @@ function removal(ctx: Context, row: SyncedSkill, skill: SkillRow, settlements: S
 }
 
 /** A skill that both sides have. */
-function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Exchange): TreeMerge {
+function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Exchange): Resolution {
   const { current, mine, theirs, isWanted, conflicts, risks, removals } = exchange
   const [base, merged] = [exchange.base ?? [], withPathsOf(mine, exchange.merged, isWanted)]
   const write = (draft: Draft): void => {
@@ -87,26 +98,29 @@ function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Ex
 
 function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): PendingChange {
   const skill = skillByUid(ctx, row.skill_uid ?? '')
-  const name = skill?.id ?? row.name
-  const proposed = (): ManifestEntry[] => (waiting.theirs ? loadManifest(ctx, waiting.theirs) : [])
-  const { author = null, reason = null } = waiting.credit ?? {}
+  const [key, name] = [`sync:${row.name}`, skill?.id ?? row.name]
+  const credit = waiting.credit ?? NO_CREDIT
   const deletion = !waiting.theirs && ({ deletes: 'skill' } as const)
-  return incomingChange(ctx, {
+  const proposed = (): ManifestEntry[] => (waiting.theirs ? loadManifest(ctx, waiting.theirs) : [])
+  const trees = (): Trees => ({ base: baseOf(ctx, row), proposed: proposed() })
+  return {
+    key,
     skill,
-    item: {
-      key: `sync:${row.name}`,
+    trees,
+    origin: () => ({
+      kind: 'incoming',
+      key,
       skill: name,
       via: 'sync',
       from: row.remote,
-      author,
-      reason,
+      ...credit,
       ...deletion,
-    },
+    }),
     summary: message('op.acceptSynced', { skill: name }),
-    merge(settlements) {
-      if (!skill) return arrival(ctx, row, waiting, proposed())
+    resolve(given, { settlements = {} }) {
+      if (!skill) return arrival(ctx, row, waiting, given.proposed)
       if (deletion) return removal(ctx, row, skill, settlements)
-      return edits(row, waiting, skill, new Exchange(ctx, skill, row, proposed(), settlements))
+      return edits(row, waiting, skill, new Exchange(ctx, skill, given, row.declined, settlements))
     },
     // Both sides keep what they have.
     reject(draft) {
@@ -115,11 +129,11 @@ function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): Pending
         draft.put('sm_synced_skills', { ...from, waiting: null, declined })
       if (skill && deletion) decline(row, JSON.stringify([removalStamp(skill)]))
       else if (skill && row.base) {
-        const exchange = new Exchange(ctx, skill, row, proposed())
+        const exchange = new Exchange(ctx, skill, trees(), row.declined)
         decline(row, exchange.stampsOf([...exchange.declined, ...exchange.open]))
       } else decline(neverSynced(row.remote, row.name), JSON.stringify([arrivalStamp(proposed())]))
     },
-  })
+  }
 }
 
 const WAITING = `SELECT sm_synced_skills.* FROM sm_synced_skills LEFT JOIN sm_skills ON uid = skill_uid
@@ -131,3 +145,34 @@ export const syncedChanges = (ctx: Context): PendingChange[] =>
     const waiting = waitingOf(row)
     return waiting ? syncedChange(ctx, row, waiting) : []
   })
+
+const DELETED_PRESETS = `SELECT synced.*, own.name AS preset
+  FROM sm_synced_presets AS synced JOIN sm_presets AS own ON uid = preset_uid
+  WHERE remote = ? AND deletion = 'waits' ORDER BY preset`
+
+function deletedPreset({ preset, ...row }: SyncedPreset & { preset: string }): PendingChange {
+  // No skill's name has a slash, so this cannot be a skill's key.
+  const key = `sync:presets/${row.name}`
+  const write = async (draft: Draft): Promise<void> => {
+    draft.consent('consent.syncRemovePreset', { preset })
+    await planDeletePreset(draft, { name: preset })
+    draft.delete('sm_synced_presets', row)
+  }
+  const origin = { key, skill: preset, via: 'sync', from: row.remote, deletes: 'preset' } as const
+  return {
+    key,
+    skill: undefined,
+    trees: () => ({ base: [], proposed: [] }),
+    origin: () => ({ kind: 'incoming', ...origin, ...NO_CREDIT }),
+    resolve: () => ({ ...NO_FILES, write }),
+    reject(draft) {
+      draft.summary = message('op.rejectSynced', { skill: preset })
+      draft.update('sm_synced_presets', row, { deletion: 'rejected' })
+    },
+  }
+}
+
+export const deletedPresets = (ctx: Context): PendingChange[] =>
+  ctx.db
+    .all<SyncedPreset & { preset: string }>(DELETED_PRESETS, readConnection(ctx)?.remote ?? '')
+    .map(deletedPreset)

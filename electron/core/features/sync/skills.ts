@@ -74,7 +74,12 @@ export class SkillSync {
   #exchange(row: SyncedSkill, skill: SkillRow, theirs: RemoteSkill): void {
     const { draft, revision, sharing } = this.#round
     const { ctx } = draft
-    const exchange = new Exchange(ctx, skill, row, theirs.files)
+    const exchange = new Exchange(
+      ctx,
+      skill,
+      { base: baseOf(ctx, row), proposed: theirs.files },
+      row.declined,
+    )
     const { current, mine, merged, conflicts, crosses } = exchange
     const waitingPaths = exchange.open.filter((path) => !crosses(path))
     const waiting = exchange.waits ? this.#waiting(row, theirs, waitingPaths) : null

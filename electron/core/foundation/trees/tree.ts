@@ -61,6 +61,9 @@ export type ManifestEntry =
   /** The bytes of a file that is too large, or that we may not read, are not `kept`. */
   { path: string; hash: string; mode: number; kept: boolean } | { path: string; link: string }
 
+/** A skill's files at one moment. */
+export type Tree = ManifestEntry[]
+
 /** `null` for a link, and for a file that is absent or not kept. */
 export const keptBytes = (snapshots: Snapshots, entry: ManifestEntry | undefined): Buffer | null =>
   entry && 'hash' in entry && entry.kept ? snapshots.get(entry.hash) : null
