@@ -4,6 +4,7 @@ import { causeOf } from '#shared/errors.ts'
 import { message, type MessageCode, type MessageParams } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Check } from '#shared/model/targets.ts'
+import { clientsThatAskToRead } from '#core/foundation/clients/names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { markForCheck } from '#core/foundation/db/damage.ts'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
@@ -171,7 +172,7 @@ function permission({ ctx, targets }: Layout): Problem[] {
     ({ tool, mode, applied }) =>
       mode === 'link' && applied.length > 0 && missingReadRules(ctx, tool.id).length > 0,
   )
-  return isLacking ? [problem('warning', 'notice.offerRead', {})] : []
+  return isLacking ? [problem('warning', 'notice.offerRead', { client: clientsThatAskToRead() })] : []
 }
 
 async function connections({ ctx }: Layout): Promise<Problem[]> {

@@ -1,4 +1,5 @@
 import { message } from '#shared/messages.ts'
+import { clientsThatAskToRead } from '#core/foundation/clients/names.ts'
 import type { ReadPermission } from '#core/foundation/clients/common/client.ts'
 import { listEntries } from '#core/foundation/clients/common/wiring.ts'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
@@ -23,7 +24,7 @@ export function allowReading(draft: Draft): void {
       markSettled(draft, ADDED + String(entry.value))
     }
     file.save(file.edited, missing, 'added')
-    draft.consent('consent.allowRead', { path: file.path })
+    draft.consent('consent.allowRead', { client: clientsThatAskToRead(), path: file.path })
   }
 }
 

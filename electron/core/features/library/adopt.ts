@@ -3,6 +3,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { clientsThatAskToRead } from '#core/foundation/clients/names.ts'
 import { parseList, type SightingRow, type SkillRecord } from '#core/foundation/db/rows.ts'
 import { linkTextAt } from '#core/foundation/disk/locate.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
@@ -197,5 +198,5 @@ export async function planAdopt(draft: Draft, input: Input): Promise<void> {
   const readers = new Set(sightings.flatMap(({ dir }) => layout.folderAt(dir)?.readers ?? []))
   if (input.allowRead) allowReading(draft)
   else if ([...readers].some(({ id }) => missingReadRules(ctx, id).length > 0))
-    draft.notice('notice.offerRead')
+    draft.notice('notice.offerRead', { client: clientsThatAskToRead() })
 }

@@ -10,6 +10,7 @@ import {
   type TrialProjectRow,
   type TrialRow,
 } from '#core/foundation/db/rows.ts'
+import { clientWithAliasTrial } from '#core/foundation/clients/names.ts'
 import { isFolder, isInside, listFolder } from '#core/foundation/disk/locate.ts'
 import { scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -128,7 +129,12 @@ function report(draft: Draft, trial: TrialRow, row: TrialProjectRow, routes: Rou
     draft.notice(`trial.leftOut.${why}`, { tool, project, path })
   const aliased = flag(routes.aliased)
   if (aliased && !row.aliased)
-    draft.notice('trial.aliased', { project, name: trial.name, alias: aliasOf(trial) })
+    draft.notice('trial.aliased', {
+      client: clientWithAliasTrial(),
+      project,
+      name: trial.name,
+      alias: aliasOf(trial),
+    })
   const now = {
     tools: JSON.stringify(routes.tools.map(({ name }) => name)),
     left_out: JSON.stringify(routes.leftOut),
@@ -166,7 +172,11 @@ export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
     } catch (error) {
       // Once a trial runs, damaged settings in its project must not hold up operations about something else.
       if (!(error instanceof Refusal) || !trialOf(draft.ctx, skill)) throw error
-      draft.notice('trial.settingsKept', { skill: skill.id, fault: error.said })
+      draft.notice('trial.settingsKept', {
+        client: clientWithAliasTrial(),
+        skill: skill.id,
+        fault: error.said,
+      })
     }
     report(draft, trial, row, routes)
   }

@@ -1,10 +1,10 @@
-import tools from '#resources/tools.json' with { type: 'json' }
+import { clientName } from './names.ts'
 import { clientsWith } from './registry.ts'
 
 /** What the clients ask of a skill beyond the specification. `client` is the name for a message. */
-export const SKILL_RULES = clientsWith('skillRules').map(({ id, skillRules }) => ({
-  ...skillRules,
-  client: tools.find((tool) => tool.id === id)?.name ?? id,
+export const SKILL_RULES = clientsWith('skillRules').map((client) => ({
+  ...client.skillRules,
+  client: clientName(client),
 }))
 
 /** Whether a file beside SKILL.md keeps the skill from a client's model. `read` takes a path within the skill. */

@@ -200,3 +200,7 @@ test.each(['密码=Ab12cd', '数据库口令 = "Ab12cd"'])(
     expect(sureIn('notes.txt', text)).toEqual(['Ab12cd'])
   },
 )
+
+test('a setting such as `no_access` is no password', () => {
+  expect(sureIn('roles.json', '{"密码": "no_access"}')).toEqual([])
+})

@@ -35,7 +35,7 @@ const LONGEST_EXAMPLE = 48
 /** Stands for a secret, wherever it is written. */
 export const isPlaceholder = (value: string): boolean =>
   NO_VALUE.has(value.toLowerCase()) ||
-  /^(.)\1*$|^[^\p{L}\p{N}]*$/u.test(value) ||
+  /^(.)\1*$|^no[-_][a-z]+$|^[^\p{L}\p{N}]*$/u.test(value) ||
   (RANDOM_RUN.test(value) ? isPlaceholderToken(value) || value.includes('...') : TO_FILL_IN.test(value)) ||
   REFERENCE.some((pattern) => pattern.test(value))
 

@@ -1,4 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
+import { loginModelPrefixes } from '#core/foundation/clients/names.ts'
 import { resolveModel } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
@@ -15,7 +16,7 @@ export const budgetFor = (ctx: Context, maxCostUsd?: number): Budget =>
 function callsOf(ctx: Context, budget: Budget, name: string): Calls {
   const { client, vendor, id } = resolveModel(ctx.env, name)
   if (client) return programModel(ctx, budget, { name, client, id })
-  if (!vendor || !id) throw new Refusal('error.modelUnknown', { model: name })
+  if (!vendor || !id) throw new Refusal('error.modelUnknown', { model: name, clients: loginModelPrefixes() })
   const endpoint = endpointOf(ctx, vendor, name)
   let loading: Promise<Calls> | undefined
   // Loaded on the first call, because most runs of the command line never need the SDK.

@@ -1,5 +1,6 @@
 import { Refusal } from '#shared/errors.ts'
 import { KEY_VARIABLES, type KeyVendor } from '#shared/model/vendors.ts'
+import { loginModelPrefixes } from '#core/foundation/clients/names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 
 export type ApiVendor = KeyVendor | 'ollama'
@@ -50,6 +51,10 @@ export function endpointOf(ctx: Context, vendor: ApiVendor, model: string): Endp
   const authToken = (vendor === 'anthropic' && ctx.env.ANTHROPIC_AUTH_TOKEN?.trim()) || undefined
   const apiKey = authToken ? undefined : apiKeyOf(ctx, vendor)
   if (!apiKey && !authToken && !ctx.env[BASES[vendor].variable])
-    throw new Refusal('error.modelNoKey', { model, variable: KEY_VARIABLES[vendor] })
+    throw new Refusal('error.modelNoKey', {
+      model,
+      variable: KEY_VARIABLES[vendor],
+      clients: loginModelPrefixes(),
+    })
   return { vendor, baseURL, apiKey, authToken }
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
+import { clientNames } from '#core/foundation/clients/names.ts'
 import type { AgentOutput } from '#core/foundation/clients/common/headless-reading.ts'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
 import { fields, list, parseFields, type Fields } from '#core/foundation/transcripts/json.ts'
@@ -24,6 +25,6 @@ export async function readAgentOutput(text: string): Promise<AgentOutput | undef
 
 export async function parseAgentOutput(text: string): Promise<AgentOutput> {
   const result = await readAgentOutput(text)
-  if (!result) throw new Refusal('headless.unknownOutput')
+  if (!result) throw new Refusal('headless.unknownOutput', { clients: clientNames(({ output }) => output) })
   return result
 }
