@@ -92,7 +92,7 @@ export function declareAll(cli: Cli): void {
     program.commandsGroup(heading)
     for (const declare of groups) declare(cli)
   }
-  // Or it would stand alone under the default heading.
+  // Declared here, so that `help` goes under the last heading and not under one of its own.
   program.helpCommand(true)
   // Set last, because a command inherits the help settings that its parent has when it is declared.
   program

@@ -17,7 +17,7 @@ export const exampleText = (example: string): string => `\nExample:\n  skills-ma
 export const group = (parent: Parent, name: string, description: string, example: string) =>
   parent.command(name).description(description).addHelpText('after', exampleText(example))
 
-/** What is declared on this runs when the group is named without a command. */
+/** A command declared on the result is the one that runs when only the group is named. */
 export const asDefaultOf = (parent: Parent): Parent =>
   ({ command: (usage: string) => parent.command(usage, { isDefault: true }) }) as Parent
 
@@ -48,25 +48,40 @@ export function changing<Usage extends string>(
     .option('--reason <text>', 'why, for the log and the history')
 }
 
-export function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number from 1 up.')
-  return Number(text)
-}
+/** A parser for a number that is written as `pattern` and passes `isAllowed`. Anything else is answered with `advice`. */
+export const numberParser =
+  (pattern: RegExp, advice: string, isAllowed: (value: number) => boolean = () => true) =>
+  (text: string): number => {
+    if (!pattern.test(text.trim()) || !isAllowed(Number(text))) throw new InvalidArgumentError(advice)
+    return Number(text)
+  }
+
+export const DECIMAL = /^\d*\.?\d+$/
+export const wholeNumber = numberParser(/^[1-9]\d{0,8}$/, 'Give a whole number from 1 up.')
+
+/** Commander gives an empty list where the core expects no list. */
+export const ifAny = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined)
+
+export const FILE_OPTION = ['--file <file>', 'the new text; - reads the standard input'] as const
+export const BASE_OPTION = [
+  '--base <file>',
+  'the version that you edited; without it, the history is searched for that version',
+] as const
 
 /** `3`, or `iteration-3` as the history names it. */
 export const iterationNumber = (text: string): number => wholeNumber(text.replace(/^iteration-/, ''))
 
-/** A shell leaves the `~` in `--file=~/a` and in quotes. */
+/** Expands `~`, which a shell does not do in `--file=~/a` or in quotes. */
 export const typedPath = (path: string): string => expandPath(homeOf(process.env), path)
 
-/** The standard input, and what a shell makes of `<(command)`. */
-const HANDED_OVER = /^(?:-|\/dev\/stdin|\/(?:dev|proc\/self)\/fd\/(\d+))$/
+/** Paths that stand for an open stream: the standard input, or a shell's `<(command)`. */
+const STREAM_PATH = /^(?:-|\/dev\/stdin|\/(?:dev|proc\/self)\/fd\/(\d+))$/
 
 /** A text file that the user names, or with `-` the standard input. */
 export function readTextFile(typed: string): string {
   const path = typed.startsWith('~') ? typedPath(typed) : typed
   if (path !== '-' && !targetAt(path)) throw new Refusal('error.noSuchPath', { path })
-  const stream = HANDED_OVER.exec(path)
+  const stream = STREAM_PATH.exec(path)
   const text = editableText(stream ? readStream(Number(stream[1] ?? 0), path) : readBytes(path))
   if (text === null) throw new Refusal('error.notText', { path })
   return text

@@ -39,7 +39,7 @@ async function groupOf(command: string | undefined): Promise<(cli: Cli) => void>
   }
 }
 
-/** Commander has told a person already. It may have stopped before it read `--json`. */
+/** Commander has already printed the error. It may not have parsed `--json` yet, so the raw words are searched. */
 function reportUsage({ exitCode, code, message }: CommanderError, words: string[]): number {
   if (exitCode === 0) return 0
   const cause = code === 'commander.help' ? 'missing command' : message.replace(/^error: /, '')

@@ -3,7 +3,22 @@ import { createTwoFilesPatch, OMIT_HEADERS } from 'diff'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { Change, FileDiff, Plan } from '#shared/model/plan.ts'
 import type { Risk, SkillLook } from '#shared/model/sources.ts'
+import type { TargetStatus } from '#shared/model/targets.ts'
 import { points } from '#shared/score.ts'
+import { lines } from './terminal.ts'
+
+export const targetName = (tool: string, project: string | null): string =>
+  project ? `${tool} in ${project}` : tool
+
+export function listingCostText({
+  skills,
+  tokens,
+  characters,
+  budgetCharacters,
+}: TargetStatus['cost']): string {
+  const budget = budgetCharacters ? `; ${characters} of its ${budgetCharacters} characters` : ''
+  return `${skills} listed, about ${tokens} tokens${budget}`
+}
 
 export function diffText({ path, status, before, after }: FileDiff): string {
   const unshown = (before === null && status !== 'added') || (after === null && status !== 'removed')
@@ -15,12 +30,8 @@ export function diffText({ path, status, before, after }: FileDiff): string {
 }
 
 export function changeText({ action, path, from }: Change): string {
-  const detail =
-    !from || action === 'unlink'
-      ? ''
-      : action === 'link' || action === 'register'
-        ? ` -> ${from}`
-        : ` (from ${from})`
+  const origin = action === 'link' || action === 'register' ? ` -> ${from}` : ` (from ${from})`
+  const detail = from && action !== 'unlink' ? origin : ''
   return `  ${action.padEnd(10)} ${path}${detail}`
 }
 
@@ -37,29 +48,29 @@ function namesOf(files: SkillLook['files']): string {
 
 function lookText({ skill, files, listingTokens, bodyTokens, overlap, risks }: SkillLook): string {
   const [scripts, others] = [files.filter(({ script }) => script), files.filter(({ script }) => !script)]
-  return [
+  return lines(
     `${skill}:`,
-    ...(files.length > 0 ? [`  Tokens: about ${listingTokens} listed, ${bodyTokens} loaded`] : []),
-    ...(others.length > 0 ? [`  Files: ${namesOf(others)}`] : []),
-    ...(scripts.length > 0 ? [`  Scripts: ${namesOf(scripts)}`] : []),
-    ...(overlap ? [`  Overlap: ${points(overlap.similarity)}% like ${overlap.id}`] : []),
+    files.length > 0 && `  Tokens: about ${listingTokens} listed, ${bodyTokens} loaded`,
+    others.length > 0 && `  Files: ${namesOf(others)}`,
+    scripts.length > 0 && `  Scripts: ${namesOf(scripts)}`,
+    overlap && `  Overlap: ${points(overlap.similarity)}% like ${overlap.id}`,
     ...risks.map(riskText),
-  ].join('\n')
+  )
 }
 
 /** A plan that has been applied lists only its first changes: `log` has them all. */
 export function planText(plan: Plan, mostChanges = Infinity): string {
   const hidden = plan.changes.length - mostChanges
-  return [
+  return lines(
     describe(plan.summary),
     ...plan.changes.slice(0, mostChanges).map(changeText),
-    ...(hidden > 0 ? [`  and ${hidden} more`] : []),
+    hidden > 0 && `  and ${hidden} more`,
     ...plan.looks.filter(({ risks }) => hidden <= 0 || risks.length > 0).map(lookText),
     ...plan.diffs.map(diffText),
     ...plan.effects.map(
       ({ toolName, project, before, after }) =>
-        `${toolName}${project ? ` in ${project}` : ''} sees ${after} ${after === 1 ? 'skill' : 'skills'} (before: ${before}).`,
+        `${targetName(toolName, project)} sees ${after} ${after === 1 ? 'skill' : 'skills'} (before: ${before}).`,
     ),
     ...plan.notices.map((notice) => `Note: ${describeForTerminal(notice)}`),
-  ].join('\n')
+  )
 }

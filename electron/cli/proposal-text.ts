@@ -2,7 +2,6 @@ import { signedLines } from '#shared/hunks.ts'
 import { describe, message } from '#shared/messages.ts'
 import type { ProposalItem } from '#shared/model/app.ts'
 import type { LessonEvidence } from '#shared/model/lessons.ts'
-import type { CandidateEvidence } from '#shared/model/optimize.ts'
 import { regressionText } from './regression-text.ts'
 import { localTime } from './terminal.ts'
 
@@ -18,11 +17,13 @@ const lessonLines = ({ card, occasions, occurrences, contradicts, room }: Lesson
     : []),
 ]
 
-const candidateLines = ({ run, scores, regression }: CandidateEvidence, changed: boolean): string[] => [
-  describe(message('proposal.scores', { run, ...scores })),
-  regressionText(regression),
-  ...(changed ? [describe(message('proposal.untested.rebased'))] : []),
-]
+function evidenceLines({ evidence, rebased }: ProposalItem): string[] {
+  if (!evidence) return []
+  if (evidence.kind !== 'candidate') return lessonLines(evidence)
+  const { run, scores, regression } = evidence
+  const untested = rebased ? [describe(message('proposal.untested.rebased'))] : []
+  return [describe(message('proposal.scores', { run, ...scores })), regressionText(regression), ...untested]
+}
 
 function hunkText(hunk: ProposalItem['hunks'][number]): string {
   const lines = signedLines(hunk).map(({ sign, text }) => sign + text)
@@ -30,7 +31,7 @@ function hunkText(hunk: ProposalItem['hunks'][number]): string {
 }
 
 export function proposalText(item: ProposalItem): string {
-  const { skill, proposal, author, reason, stale, rebased, evidence, diff, hunks } = item
+  const { skill, proposal, author, reason, stale, rebased, diff, hunks } = item
   const which = `${skill} --proposal ${proposal}`
   const ways = hunks.length > 1 ? '[--hunk KEY... | --file EDITED]' : '[--file EDITED]'
   return [
@@ -38,11 +39,7 @@ export function proposalText(item: ProposalItem): string {
     `--- a/${diff.path}\n+++ b/${diff.path}`,
     ...hunks.map(hunkText),
     ...(rebased ? [describe(message(hunks.length > 0 ? 'proposal.rebased' : 'proposal.alreadyIn'))] : []),
-    ...(evidence?.kind === 'candidate'
-      ? candidateLines(evidence, rebased)
-      : evidence
-        ? lessonLines(evidence)
-        : []),
+    ...evidenceLines(item),
     stale
       ? `It no longer applies. Next: dismiss ${which}`
       : `Next: approve ${which} ${ways}, check ${which}, or dismiss ${which}`,

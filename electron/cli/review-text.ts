@@ -1,9 +1,10 @@
 import { overlapsIn } from '#shared/conflict-markers.ts'
-import type { Incoming, ReviewItem } from '#shared/model/app.ts'
+import { type Incoming, type ReviewItem, filesRemovedBy } from '#shared/model/app.ts'
 import type { FileConflict } from '#shared/model/sources.ts'
 import { trialText } from './commands/trial.ts'
 import { diffText, riskText } from './plan-text.ts'
 import { proposalText } from './proposal-text.ts'
+import { lines } from './terminal.ts'
 
 /** Only the marked passages: `review ID --merged PATH` prints the whole file. */
 function conflictText({ path, merged, removedBy }: FileConflict): string {
@@ -13,28 +14,19 @@ function conflictText({ path, merged, removedBy }: FileConflict): string {
   return [`Conflict in ${path}:`, ...passages].join('\n')
 }
 
-function incomingText({
-  skill,
-  via,
-  deletes,
-  from,
-  author,
-  reason,
-  diffs,
-  conflicts,
-  risks,
-}: Incoming): string {
+function incomingText(item: Incoming): string {
+  const { skill, via, deletes, from, author, reason, diffs, conflicts, risks } = item
   const change = via === 'update' ? 'an update' : 'a change'
-  const removed = deletes ? [] : diffs.flatMap(({ path, status }) => (status === 'removed' ? path : []))
+  const removed = filesRemovedBy(item)
   const ways = conflicts.length > 0 ? ' with --mine, --theirs or --merged PATH=FILE' : ''
-  return [
+  return lines(
     `${skill}: ${deletes ? `the ${deletes}'s deletion` : change} from ${author ?? from}${reason ? `: ${reason}` : ''}`,
     ...diffs.map(diffText),
     ...conflicts.map(conflictText),
     ...risks.map(riskText),
-    ...(removed.length > 0 ? [`Approving moves these to the trash: ${removed.join(', ')}`] : []),
+    removed.length > 0 && `Approving moves these to the trash: ${removed.join(', ')}`,
     `Next: approve ${skill}${ways}, or dismiss ${skill}`,
-  ].join('\n')
+  )
 }
 
 export function reviewText(item: ReviewItem): string {

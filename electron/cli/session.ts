@@ -50,9 +50,9 @@ export class Session {
 
   async call<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandResult<Name>> {
     this.#core ??= openCore({ env: process.env, via: 'cli', programs: this.programs })
-    // Interrupted, an operation is taken back at once rather than at the next start.
+    // An interrupted operation is then reversed at once, and not at the next start.
     const cancel = (): void => this.#interrupt.abort()
-    // An agent under test is in a process group of its own, and would outlive us.
+    // An agent under test has its own process group, so it would keep running if a signal simply ended us.
     for (const signal of ENDING_SIGNALS) process.once(signal, cancel)
     try {
       return await this.#core.call(name, input, { signal: this.#interrupt.signal })
@@ -61,7 +61,7 @@ export class Session {
     }
   }
 
-  /** No process watches the folders for the command line, so it looks at them before it answers. */
+  /** Scans the folders first, because nothing watches them for the command line. */
   async look<Name extends CommandName>(
     name: Name,
     input: CommandInput<Name>,
@@ -134,12 +134,8 @@ export class Session {
 
     for (const failure of plan.failures) warn(`error: ${describeForTerminal(failure)}`)
     if (status === 'needs-consent') {
-      warn(
-        [
-          ...plan.consents.map(describeForTerminal),
-          'error: Nothing was changed. To confirm, run it again with --yes.',
-        ].join('\n'),
-      )
+      for (const consent of plan.consents) warn(describeForTerminal(consent))
+      warn('error: Nothing was changed. To confirm, run it again with --yes.')
     } else if (status === 'blocked') {
       for (const { said } of plan.conflicts) warn(`Conflict: ${describe(said)}`)
       const ways = [...new Set(plan.conflicts.flatMap((conflict) => conflict.resolutions))].map(
@@ -151,7 +147,7 @@ export class Session {
   }
 
   close(): void {
-    // Until a person dismisses it, because the command that restored may have been a script's or an agent's.
+    // Every command repeats this, because a script or an agent may have been the first to see it.
     const notes = this.#core?.recoveryNotes() ?? []
     for (const said of notes) warn(`warning: ${describe(said)}`)
     if (notes.length > 0) warn('To stop showing this: skills-manager storage dismiss')

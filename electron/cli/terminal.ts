@@ -16,13 +16,13 @@ export const isInteractive = (): boolean => process.stdin.isTTY && process.stder
 /** The answer, or an empty one if the person ends the input. */
 export async function ask(question: string): Promise<string> {
   const { createInterface } = await import('node:readline/promises')
-  const lines = createInterface({ input: process.stdin, output: process.stderr })
+  const input = createInterface({ input: process.stdin, output: process.stderr })
   try {
-    return (await lines.question(question)).trim()
+    return (await input.question(question)).trim()
   } catch {
     return ''
   } finally {
-    lines.close()
+    input.close()
   }
 }
 
@@ -51,6 +51,16 @@ export function table(rows: (string | number)[][]): string {
   }
   return cells.map((row) => row.map(format).join('  ').trimEnd()).join('\n')
 }
+
+/** A table under its headings, or `ifEmpty` if it has no rows. */
+export const listing = (headings: string[], rows: (string | number)[][], ifEmpty = ''): string =>
+  rows.length === 0 ? ifEmpty : table([headings, ...rows])
+
+type Part = string | false | null | undefined
+
+/** These join the parts that are there, and leave out the empty ones. */
+export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\n')
+export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join('\n\n')
 
 export function localTime(time: number | string): string {
   const date = new Date(time)

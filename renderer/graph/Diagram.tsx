@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type KeyboardEvent } from 'react'
-import { isDependency, otherEnd, type EvidencedEdge } from '#shared/model/graph.ts'
+import { otherEnd, type EvidencedEdge, edgesAround } from '#shared/model/graph.ts'
 import { Button } from '../components/Button.tsx'
 import { t } from '../text/language.ts'
 import { focusOn } from './view.ts'
@@ -73,9 +73,7 @@ export function Diagram({ id, edges, onOpen }: { id: string; edges: EvidencedEdg
   // The button that led here is gone.
   useEffect(() => centre.current?.focus({ preventScroll: true }), [])
 
-  const incoming = edges.filter(({ kind, to }) => isDependency(kind) && to === id)
-  const outgoing = edges.filter(({ kind, from }) => isDependency(kind) && from === id)
-  const nearby = edges.filter(({ kind }) => !isDependency(kind))
+  const { incoming, outgoing, nearby } = edgesAround(id, edges)
   const [left, right, below] = [incoming.slice(0, limit), outgoing.slice(0, limit), nearby.slice(0, limit)]
   const rows = Math.max(1, left.length, right.length)
   const hidden = edges.length - left.length - right.length - below.length

@@ -1,4 +1,4 @@
-import type { Incoming } from '#shared/model/app.ts'
+import { type Incoming, filesRemovedBy } from '#shared/model/app.ts'
 import { runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
@@ -15,7 +15,7 @@ export function IncomingChange({ item }: { item: Incoming }) {
   const { key, via, deletes, from, author, reason, diffs, conflicts, risks } = item
   const unsaved = useDraftKeys().some((each) => each.startsWith(draftKey(key, 'merge')))
   const conflicted = conflicts.length > 0
-  const removed = deletes ? [] : diffs.flatMap(({ path, status }) => (status === 'removed' ? path : []))
+  const removed = filesRemovedBy(item)
   return (
     <ReviewCard
       item={item}

@@ -1,7 +1,7 @@
 import '../insights/chart.css'
 import './health.css'
 import { useState } from 'react'
-import type { Figures, FiguresOverTime, SkillHealth } from '#shared/model/health.ts'
+import { type Figures, type FiguresOverTime, type SkillHealth, successPercent } from '#shared/model/health.ts'
 import { ERROR_TYPES } from '#shared/model/runnable.ts'
 import { USAGE_WINDOW_DAYS } from '#shared/score.ts'
 import { Button } from '../components/Button.tsx'
@@ -25,9 +25,6 @@ const OUTCOME_COLOURS = [
 ] as const
 const ERROR_COLOURS = [3, 1, 0, 4, 5, 7, 6, 2]
 
-/** Rounded down, so that only a clean record reads 100. */
-const ratePercent = ({ calls, succeeded }: Figures) =>
-  calls === 0 ? null : Math.floor((succeeded * 1000) / calls) / 10
 const latency = ({ p95Milliseconds }: Figures) =>
   p95Milliseconds === null ? null : Math.round(p95Milliseconds)
 const errorTypesOf = ({ errors }: Figures) => ERROR_TYPES.filter((type) => errors[type])
@@ -41,7 +38,7 @@ function measuresOf(plot: Plot, all: Figures): { name: string; colour: number; o
         of: (day) => day[key],
       }))
     case 'rate':
-      return [{ name: t('health.ratePercent'), colour: 2, of: ratePercent }]
+      return [{ name: t('health.ratePercent'), colour: 2, of: successPercent }]
     case 'latency':
       return [{ name: t('health.p95'), colour: 0, of: latency }]
     case 'errors':
@@ -81,7 +78,7 @@ function Plots({ health }: { health: SkillHealth }) {
         </Button>
       </th>
       <td>{formatNumber(figures.calls)}</td>
-      <td>{formatNumber(ratePercent(figures) ?? 0)}%</td>
+      <td>{formatNumber(successPercent(figures) ?? 0)}%</td>
       <td>{formatNumber(figures.degraded)}</td>
       <td>{formatNumber(latency(figures) ?? 0)}</td>
       <td>

@@ -1,7 +1,7 @@
 import { ThumbsDown, ThumbsUp } from 'lucide-react'
 import { message } from '#shared/messages.ts'
-import { DECIDERS, TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
-import { points } from '#shared/score.ts'
+import { TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
+import { conclusionOf, decidersOf, differenceOf, leftOutOf } from '#shared/trial-words.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge, Loaded, Path, Section } from '../components/layout.tsx'
@@ -27,8 +27,8 @@ function Rate({ side: { good, uses, rate } }: { side: TrialSide }) {
   )
 }
 
-export function Outcomes({ trial: { skill, state, comparison, canary } }: { trial: Trial }) {
-  const deciders = DECIDERS.filter((by) => TRIAL_VERSIONS.some((each) => comparison[each].decidedBy[by]))
+export function Outcomes({ trial }: { trial: Trial }) {
+  const { skill, state, comparison, canary } = trial
   return (
     <table className="arms">
       <thead>
@@ -50,7 +50,7 @@ export function Outcomes({ trial: { skill, state, comparison, canary } }: { tria
             </td>
           ))}
         </tr>
-        {deciders.map((by) => (
+        {decidersOf(trial).map((by) => (
           <tr key={by}>
             <th scope="row">{say(message(`trial.decidedBy.${by}`))}</th>
             {TRIAL_VERSIONS.map((version) => (
@@ -101,18 +101,14 @@ export function TrialButtons({ trial: { skill: id, comparison, canary } }: { tri
 
 function TrialCard({ trial }: { trial: Trial }) {
   const { state, proposal, projects, canary, uncounted, changed } = trial
-  const { conclusion, difference } = trial.comparison
+  const difference = differenceOf(trial).map(say).join(' ')
   const date = formatDate(trial.startedAt)
   const title = canary
     ? t('canary.title', { tag: canary.tags.candidate, date })
     : t('trial.title', { proposal: proposal ?? '', date })
-  const [standing, ...more] = (canary?.said ?? [message(`trial.conclusion.${conclusion}`)]).map(say)
+  const [conclusion, ...more] = conclusionOf(trial).map(say)
   const warnings = [
-    ...projects.flatMap(({ path: project, leftOut }) =>
-      leftOut.map(({ toolName: tool, why, path }) =>
-        message(`trial.leftOut.${why}`, { tool, project, path }),
-      ),
-    ),
+    ...projects.flatMap(leftOutOf),
     ...changed.map((version) => message(`trial.changed.${version}`)),
   ].map(say)
   return (
@@ -137,22 +133,11 @@ function TrialCard({ trial }: { trial: Trial }) {
           </Notice>
         ))}
       <div>
-        <b>{standing}</b> {more.join(' ')}
+        <b>{conclusion}</b> {more.join(' ')}
         {state === 'running' && canary?.verdict === null && (
           <p className="hint">{t('canary.until', { time: formatMoment(canary.endsAt) })}</p>
         )}
-        {difference && (
-          <p className="hint">
-            {say(
-              message('trial.difference', {
-                mean: points(difference.mean),
-                low: points(difference.low),
-                high: points(difference.high),
-              }),
-            )}{' '}
-            {!canary && say(message('trial.caution'))}
-          </p>
-        )}
+        {difference && <p className="hint">{difference}</p>}
       </div>
       <Outcomes trial={trial} />
       {uncounted.uses + uncounted.ratings > 0 && (

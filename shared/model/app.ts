@@ -149,3 +149,7 @@ export interface CommandLineTool {
   path: string | null
   onPath: boolean
 }
+
+/** The files that accepting would remove from a skill that stays. */
+export const filesRemovedBy = ({ deletes, diffs }: Incoming): string[] =>
+  deletes ? [] : diffs.flatMap(({ path, status }) => (status === 'removed' ? path : []))

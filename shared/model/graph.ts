@@ -78,3 +78,10 @@ export interface ImpactReport extends Impact {
 export const warnsOfImpact = ({ code }: Message): boolean => /^(?:impact|contract)\./.test(code)
 
 export const otherEnd = ({ from, to }: Edge, id: string): string => (from === id ? to : from)
+
+/** A skill's edges: from the skills that depend on it, to those that it depends on, and those with no direction. */
+export const edgesAround = (id: string, edges: EvidencedEdge[]) => ({
+  incoming: edges.filter(({ kind, to }) => isDependency(kind) && to === id),
+  outgoing: edges.filter(({ kind, from }) => isDependency(kind) && from === id),
+  nearby: edges.filter(({ kind }) => !isDependency(kind)),
+})

@@ -38,3 +38,7 @@ export interface SkillHealth extends FiguresOverTime {
   latest: Call[]
   alerts: HealthAlert[]
 }
+
+/** Rounded down to a tenth, so that it reads 100 only if every call succeeded. */
+export const successPercent = ({ calls, succeeded }: Figures): number | null =>
+  calls === 0 ? null : Math.floor((succeeded * 1000) / calls) / 10

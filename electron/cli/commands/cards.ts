@@ -1,6 +1,6 @@
-import type { Card } from '#shared/model/skill.ts'
+import type { Card, CardContent } from '#shared/model/skill.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
-import { table } from '../terminal.ts'
+import { listing } from '../terminal.ts'
 
 const FIELDS = {
   title: ['--title <text>', 'the lesson in one line'],
@@ -12,13 +12,18 @@ const FIELDS = {
   source: ['--source <text>', 'where and when this was learned'],
 } as const
 
-function cardTable(cards: Card[]): string {
-  if (cards.length === 0) return 'No cards. Add one with: skills-manager card add'
-  return table([
+const cardOf = <Flags extends Partial<CardContent>>(flags: Flags) =>
+  Object.fromEntries(Object.entries(flags).filter(([name]) => name in FIELDS)) as Pick<
+    Flags,
+    keyof CardContent
+  >
+
+const cardTable = (cards: Card[]): string =>
+  listing(
     ['CARD', 'TITLE', 'SCENARIO'],
-    ...cards.map((card) => [card.slug + (card.retired ? ' (retired)' : ''), card.title, card.scenario]),
-  ])
-}
+    cards.map((card) => [card.slug + (card.retired ? ' (retired)' : ''), card.title, card.scenario]),
+    'No cards. Add one with: skills-manager card add',
+  )
 
 export function declareCards({ program, session }: Cli): void {
   const card = group(program, 'card', "add, edit and retire a skill's experience cards", 'card list pdf')
@@ -37,12 +42,7 @@ export function declareCards({ program, session }: Cli): void {
     .requiredOption(...FIELDS.solution)
     .requiredOption(...FIELDS.antiPattern)
     .requiredOption(...FIELDS.source)
-    .action((id, { title, scenario, problem, rootCause, solution, antiPattern, source }) =>
-      session.change('cards.add', {
-        id,
-        card: { title, scenario, problem, rootCause, solution, antiPattern, source },
-      }),
-    )
+    .action((id, flags) => session.change('cards.add', { id, card: cardOf(flags) }))
 
   reading(card, 'list <id>', "list a skill's cards", 'card list deploy')
     .option('--retired', 'include retired cards')
@@ -66,13 +66,7 @@ export function declareCards({ program, session }: Cli): void {
     .option(...FIELDS.solution)
     .option(...FIELDS.antiPattern)
     .option(...FIELDS.source)
-    .action((id, slug, { title, scenario, problem, rootCause, solution, antiPattern, source }) =>
-      session.change('cards.edit', {
-        id,
-        slug,
-        card: { title, scenario, problem, rootCause, solution, antiPattern, source },
-      }),
-    )
+    .action((id, slug, flags) => session.change('cards.edit', { id, slug, card: cardOf(flags) }))
 
   changing(
     card,

@@ -1,7 +1,7 @@
 import { extname, resolve } from 'node:path'
 import { Option } from '@commander-js/extra-typings'
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/model/sources.ts'
-import { changing, typedPath, type Cli } from '../define.ts'
+import { changing, typedPath, type Cli, ifAny } from '../define.ts'
 
 const EXTENSIONS: Record<ExportFormat, string> = { skill: '.skill', zip: '.zip', folder: '' }
 
@@ -30,11 +30,6 @@ export function declareExport({ program, session }: Cli): void {
       const path = to ? typedPath(to) : resolve(asFileName(only ?? preset ?? 'skills') + EXTENSIONS[format])
       // Skills that are only found in a tool's folder are known once it has been looked at.
       await session.call('app.scan', { quick: true })
-      await session.change('skills.export', {
-        ids: ids.length > 0 ? ids : undefined,
-        preset,
-        to: path,
-        format,
-      })
+      await session.change('skills.export', { ids: ifAny(ids), preset, to: path, format })
     })
 }

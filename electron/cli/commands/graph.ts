@@ -1,17 +1,17 @@
 import { describe } from '#shared/messages.ts'
 import {
   EDGE_KINDS,
-  isDependency,
   otherEnd,
   type EvidencedEdge,
   type Graph,
   type ImpactReport,
   type Neighbourhood,
   type Quote,
+  edgesAround,
 } from '#shared/model/graph.ts'
 import { points } from '#shared/score.ts'
 import { reading, readTextFile, type Cli } from '../define.ts'
-import { table } from '../terminal.ts'
+import { table, paragraphs } from '../terminal.ts'
 
 const quoteText = ({ path, line, text }: Quote): string => `${path}:${line}  ${text}`
 
@@ -20,8 +20,8 @@ function evidenceText(edge: EvidencedEdge): string {
   return edge.kind === 'together' ? `in ${edge.conversations} conversations` : quoteText(edge.quote)
 }
 
-const part = (title: string, rows: string[][]): string[] =>
-  rows.length === 0 ? [] : [`${title}\n${table(rows.map((row) => ['', ...row]))}`]
+const part = (title: string, rows: string[][]) =>
+  rows.length > 0 && `${title}\n${table(rows.map((row) => ['', ...row]))}`
 
 const edgeRows = (edges: EvidencedEdge[], id: string): string[][] =>
   edges.map((edge) => [otherEnd(edge, id), edge.kind, evidenceText(edge)])
@@ -36,63 +36,34 @@ function graphText({ edges }: Graph): string {
 }
 
 function neighbourhoodText({ id, edges, contract }: Neighbourhood): string {
-  const directed = edges.filter(({ kind }) => isDependency(kind))
-  const output = Object.entries({ ...contract }).filter(([, items]) => items.length > 0)
-  return [
-    ...(edges.length === 0 ? [`${id} has no link to another skill.`] : []),
-    ...part(
-      `Depend on ${id}:`,
-      edgeRows(
-        directed.filter(({ to }) => to === id),
-        id,
-      ),
-    ),
-    ...part(
-      `${id} depends on:`,
-      edgeRows(
-        directed.filter(({ from }) => from === id),
-        id,
-      ),
-    ),
-    ...part(
-      'Alike, or used with it:',
-      edgeRows(
-        edges.filter(({ kind }) => !isDependency(kind)),
-        id,
-      ),
-    ),
-    ...part(
-      'Its output:',
-      output.map(([name, items]) => [name, items.join(', ')]),
-    ),
-  ].join('\n\n')
+  const { incoming, outgoing, nearby } = edgesAround(id, edges)
+  const output = Object.entries({ ...contract }).flatMap(([name, items]) =>
+    items.length > 0 ? [[name, items.join(', ')]] : [],
+  )
+  return paragraphs(
+    edges.length === 0 && `${id} has no link to another skill.`,
+    part(`Depend on ${id}:`, edgeRows(incoming, id)),
+    part(`${id} depends on:`, edgeRows(outgoing, id)),
+    part('Alike, or used with it:', edgeRows(nearby, id)),
+    part('Its output:', output),
+  )
 }
 
-function impactText(
-  { id, dependents, contractChanges, indirect, nearby }: ImpactReport,
-  compared: boolean,
-): string {
-  return [
-    ...part(
-      `The output of ${id} changes:`,
-      contractChanges.map((change) => [describe(change)]),
-    ),
-    ...(compared && contractChanges.length === 0 ? [`What ${id} says of its output stays the same.`] : []),
-    ...(dependents.length === 0 ? [`No skill depends on ${id}.`] : []),
-    ...part(
-      `Depend on ${id}:`,
-      dependents.map((each) => [each.id, each.kind, quoteText(each.quote)]),
-    ),
-    ...part(
-      'Mention a field that goes or changes:',
-      dependents.filter(({ fields }) => fields.length > 0).map((each) => [each.id, each.fields.join(', ')]),
-    ),
-    ...part(
-      'Depend on it through others:',
-      indirect.map((other) => [other]),
-    ),
-    ...part('Alike, or used with it:', edgeRows(nearby, id)),
-  ].join('\n\n')
+function impactText(report: ImpactReport, compared: boolean): string {
+  const { id, dependents, nearby } = report
+  const changes = report.contractChanges.map((change) => [describe(change)])
+  const direct = dependents.map((each) => [each.id, each.kind, quoteText(each.quote)])
+  const indirect = report.indirect.map((other) => [other])
+  const mentions = dependents
+    .filter(({ fields }) => fields.length > 0)
+    .map((each) => [each.id, each.fields.join(', ')])
+  return paragraphs(
+    part(`The output of ${id} changes:`, changes) || (compared && `The output format of ${id} is unchanged.`),
+    part(`Depend on ${id}:`, direct) || `No skill depends on ${id}.`,
+    part('Mention a field that goes or changes:', mentions),
+    part('Depend on it through others:', indirect),
+    part('Alike, or used with it:', edgeRows(nearby, id)),
+  )
 }
 
 export function declareGraph({ program, session }: Cli): void {

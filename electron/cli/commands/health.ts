@@ -1,14 +1,14 @@
 import { Option } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
-import type { Figures, SkillHealth } from '#shared/model/health.ts'
+import { type Figures, type SkillHealth, successPercent } from '#shared/model/health.ts'
 import type { Call } from '#shared/model/runnable.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
-import { localTime, table } from '../terminal.ts'
+import { localTime, table, lines, listing } from '../terminal.ts'
 
 const rowOf = (name: string, figures: Figures): (string | number)[] => [
   `  ${name}`,
   figures.calls,
-  figures.successRate === null ? '-' : `${Math.floor((figures.succeeded * 1000) / figures.calls) / 10}%`,
+  figures.successRate === null ? '-' : `${successPercent(figures)}%`,
   figures.degraded,
   figures.failed,
   figures.p95Milliseconds === null ? '-' : `${Math.round(figures.p95Milliseconds)} ms`,
@@ -26,19 +26,19 @@ function healthText(health: SkillHealth, inDetail: boolean): string {
     rowOf(own.version, own),
     ...own.daily.flatMap((day, index) => (inDetail && day.calls > 0 ? [rowOf(`  ${days[index]}`, day)] : [])),
   ])
-  return [
+  return lines(
     `${skill}, since ${days[0]}`,
     ...alerts.map(({ said }) => `  ${describeForTerminal(said)}`),
-    rows.length === 0
-      ? '  No call has reached its code.'
-      : table([['  Version', 'Calls', 'Success', 'Degraded', 'Failed', 'P95', 'Errors'], ...rows]),
+    listing(
+      ['  Version', 'Calls', 'Success', 'Degraded', 'Failed', 'P95', 'Errors'],
+      rows,
+      '  No call has reached its code.',
+    ),
     rejected + pending > 0 && `  Not counted: ${rejected} rejected, ${pending} pending.`,
     inDetail &&
       latest.length > 0 &&
       `\nLatest calls\n${table(latest.map((call) => [`  ${call.requestId}`, localTime(call.at), call.version, outcomeOf(call)]))}`,
-  ]
-    .filter(Boolean)
-    .join('\n')
+  )
 }
 
 const callText = (call: Call): string =>

@@ -1,9 +1,10 @@
-import { describe as describeMessage } from '#shared/messages.ts'
+import { describe } from '#shared/messages.ts'
 import { INSIGHT_DIMENSIONS, type Insights, type LinkedIn, type UseSeries } from '#shared/model/insights.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
 import { points } from '#shared/score.ts'
 import { clientIds } from '#core/index.ts'
 import { reading, wholeNumber, type Cli } from '../define.ts'
+import { listingCostText, targetName } from '../plan-text.ts'
 import { table } from '../terminal.ts'
 
 const BARS = '▁▂▃▄▅▆▇█'
@@ -69,43 +70,31 @@ function seriesText(series: UseSeries[]): string {
 function section<Finding extends { commands: string[] }>(
   title: string,
   findings: Finding[],
-  describe: (finding: Finding) => string,
+  asText: (finding: Finding) => string,
 ): string[] {
   const lines = findings.flatMap((finding) => [
-    `  ${describe(finding)}`,
+    `  ${asText(finding)}`,
     ...finding.commands.map((command) => `    ${command}`),
   ])
   return lines.length > 0 ? [[title, ...lines].join('\n')] : []
 }
 
-const placeOf = ({ toolName, project }: { toolName: string; project: string | null }): string =>
-  project === null ? toolName : `${toolName} in ${project}`
-
-function reportText({
-  days,
-  uses,
-  context,
-  unused,
-  overlapping,
-  failing,
-  retirable,
-  failedPatrols,
-  healthAlerts,
-}: ReturnType<typeof reportOf>): string {
+function reportText(report: ReturnType<typeof reportOf>): string {
+  const { days, uses, context, unused, overlapping, failing, retirable, failedPatrols, healthAlerts } = report
   const period = days.length === 1 ? 'today' : `in the last ${days.length} days`
   const charts = INSIGHT_DIMENSIONS.map((by) => `Uses ${period}, by ${by}\n${seriesText(uses[by])}`)
   const advice = [
-    ...section('Calls going wrong', healthAlerts, ({ skill, said }) => `${skill}: ${describeMessage(said)}`),
+    ...section('Calls going wrong', healthAlerts, ({ skill, said }) => `${skill}: ${describe(said)}`),
     ...section(
       'Patrols that did not pass',
       failedPatrols,
-      ({ skill, last }) => `${skill}: ${last && describeMessage(last.said)}`,
+      ({ skill, last }) => `${skill}: ${last && describe(last.said)}`,
     ),
     ...section(
       'Unused',
       unused,
       (group) =>
-        `${placeOf(group)}: ${group.skills.length} unused in the ${group.observedDays} days observed, at about ${group.tokens} tokens a conversation`,
+        `${targetName(group.toolName, group.project)}: ${group.skills.length} unused in the ${group.observedDays} days observed, at about ${group.tokens} tokens a conversation`,
     ),
     ...section(
       'Overlapping',
@@ -125,11 +114,12 @@ function reportText({
         `${id}: ${model ?? 'the agent'} passed ${points(without)}% of runs without it, and ${points(withSkill)}% with it`,
     ),
   ]
-  const costs = section('Context', context, (cost) => {
-    const budget =
-      cost.budgetCharacters === null ? '' : `; ${cost.characters} of its ${cost.budgetCharacters} characters`
-    return `${placeOf(cost)}: ${cost.skills} listed, about ${cost.tokens} tokens${budget}${cost.overBudget ? ' (more than it has room for)' : ''}`
-  })
+  const costs = section(
+    'Context',
+    context,
+    (cost) =>
+      `${targetName(cost.toolName, cost.project)}: ${listingCostText(cost)}${cost.overBudget ? ' (more than it has room for)' : ''}`,
+  )
   return [
     ...(uses.skill.length > 0 ? charts : [`No use was recorded ${period}.`]),
     ...costs,

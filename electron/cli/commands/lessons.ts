@@ -1,27 +1,48 @@
 import { describeForTerminal } from '#shared/messages.ts'
-import type { Lessons } from '#shared/model/lessons.ts'
+import type { Lessons, Note } from '#shared/model/lessons.ts'
 import { costText } from '#shared/test-outcomes.ts'
 import { asDefaultOf, changing, group, reading, typedPath, type Cli } from '../define.ts'
 import { maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
-import { localTime, table, warn } from '../terminal.ts'
+import { localTime, warn, listing } from '../terminal.ts'
 import { estimateText, testPlanText } from '../test-text.ts'
 
-function notesTable({ notes }: Lessons): string {
-  if (notes.length === 0) return 'No notes. Add one with: skills-manager note ID TEXT'
-  return table([
-    ['NOTE', 'SKILL', 'WHEN', 'BY', 'CARD', 'TEXT'],
-    ...notes.map(({ id, skill, at, author, card, text }) => [
-      id,
-      skill,
-      localTime(at),
-      author,
-      card ?? '-',
-      text,
-    ]),
-  ])
-}
+const noteRow = ({ id, skill, at, author, card, text }: Note) => [
+  id,
+  skill,
+  localTime(at),
+  author,
+  card ?? '-',
+  text,
+]
 
-function declareNotes({ program, session }: Cli): void {
+const notesTable = ({ notes }: Lessons): string =>
+  listing(
+    ['NOTE', 'SKILL', 'WHEN', 'BY', 'CARD', 'TEXT'],
+    notes.map(noteRow),
+    'No notes. Add one with: skills-manager note ID TEXT',
+  )
+
+export function declareLessons({ program, session }: Cli): void {
+  changing(
+    program,
+    'note <id> <text...>',
+    'note a pitfall of a skill in one line',
+    'note deploy "Requests were dropped because nothing drained the node"',
+  )
+    .option('--agent', 'the note is from an agent, not typed by a person')
+    .option('--conversation <id>', "a script's conversation or run; its notes then count once")
+    .option('--project <dir>', 'where it happened, if not here')
+    .action((id, words, { agent, conversation, project = '.' }) =>
+      session.change('notes.add', {
+        id,
+        text: words.join(' '),
+        agent,
+        noTerminal: !process.stdin.isTTY && !process.stderr.isTTY,
+        conversation,
+        project: typedPath(project),
+      }),
+    )
+
   const notes = group(program, 'notes', 'list, mark and remove notes', 'notes list pdf')
 
   reading(asDefaultOf(notes), 'list [id]', "list every note, or one skill's", 'notes list deploy').action(
@@ -46,30 +67,6 @@ function declareNotes({ program, session }: Cli): void {
     'add the dev-lessons skill, which teaches an agent to note pitfalls',
     'notes add-skill',
   ).action(() => session.change('lessons.addSkill', {}))
-}
-
-export function declareLessons({ program, session }: Cli): void {
-  changing(
-    program,
-    'note <id> <text...>',
-    'note a pitfall of a skill in one line',
-    'note deploy "Requests were dropped because nothing drained the node"',
-  )
-    .option('--agent', 'the note is from an agent, not typed by a person')
-    .option('--conversation <id>', "a script's conversation or run; its notes then count once")
-    .option('--project <dir>', 'where it happened, if not here')
-    .action((id, words, { agent, conversation, project = '.' }) =>
-      session.change('notes.add', {
-        id,
-        text: words.join(' '),
-        agent,
-        noTerminal: !process.stdin.isTTY && !process.stderr.isTTY,
-        conversation,
-        project: typedPath(project),
-      }),
-    )
-
-  declareNotes({ program, session })
 
   changing(program, 'distill [id]', 'turn waiting notes into cards', 'distill deploy')
     .addOption(modelOption())

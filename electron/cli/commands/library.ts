@@ -1,27 +1,25 @@
 import { Option } from '@commander-js/extra-typings'
-import { TEMPLATES } from '#shared/model/skill.ts'
-import { changing, group, reading, type Cli } from '../define.ts'
+import { TEMPLATES, type SkillSummary } from '#shared/model/skill.ts'
+import { changing, group, reading, type Cli, ifAny } from '../define.ts'
 import { skillDetail, skillTable } from '../skill-text.ts'
-import { localTime, table } from '../terminal.ts'
+import { localTime, listing } from '../terminal.ts'
 import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
 
-function declareBrowsing({ program, session }: Cli): void {
+export function declareLibrary({ program, session }: Cli): void {
   reading(program, 'list', 'list the skills, best first', 'list --search deploy')
     .option('--search <text>', 'only skills with this in their id, description or tags')
     .option('--tag <tag>', 'only skills with this tag')
     .option('--category <category>', 'only skills in this category')
     .option('--builtins', "include the tools' built-in skills")
     .action(async ({ builtins, search, tag, category }) => {
-      const skills = (await session.look('skills.list', { builtins })).filter(
-        (skill) =>
-          (!tag || skill.tags.includes(tag)) &&
-          (!category || skill.category === category) &&
-          (!search ||
-            [skill.id, skill.description, ...skill.tags]
-              .join('\n')
-              .toLowerCase()
-              .includes(search.toLowerCase())),
-      )
+      const mentions = ({ id, description, tags }: SkillSummary) =>
+        [id, description, ...tags]
+          .join('\n')
+          .toLowerCase()
+          .includes(search?.toLowerCase() ?? '')
+      const skills = (await session.look('skills.list', { builtins }))
+        .filter((skill) => (!tag || skill.tags.includes(tag)) && (!category || skill.category === category))
+        .filter((skill) => !search || mentions(skill))
       session.show(skills, (shown) =>
         shown.length === 0 && (search ?? tag ?? category) ? 'No skill matches.' : skillTable(shown),
       )
@@ -43,9 +41,7 @@ function declareBrowsing({ program, session }: Cli): void {
         ].join('\n'),
       )
     })
-}
 
-function declareArrivals({ program, session }: Cli): void {
   changing(program, 'new <name>', 'create a skill from a template', 'new release-notes --template workflow')
     .option('--description <text>', 'what it does and when to use it')
     .addOption(new Option('--template <name>', 'the outline to start from').choices(TEMPLATES))
@@ -63,50 +59,13 @@ function declareArrivals({ program, session }: Cli): void {
     .option('--project <dir>', "that project's skills, instead of the global ones")
     .option('--allow-read', 'also let Claude Code read the files of linked skills')
     .action((ids, { project, allowRead }) =>
-      session.change('skills.adopt', { ids: ids.length > 0 ? ids : undefined, project, allowRead }),
+      session.change('skills.adopt', { ids: ifAny(ids), project, allowRead }),
     )
-}
 
-function declareDepartures({ program, session }: Cli): void {
-  changing(
-    program,
-    'eject',
-    'turn every link back into a real folder, and stop managing the tools',
-    'eject --dry-run',
-  ).action(() => session.change('skills.eject', {}))
-  changing(
-    program,
-    'remove <ids...>',
-    'unlink skills everywhere and move them to the trash',
-    'remove old-deploy',
-  ).action((ids) => session.change('skills.remove', { ids }))
-
-  const trash = group(program, 'trash', 'list and restore what was removed or set aside', 'trash list')
-  reading(trash, 'list', 'list the trash', 'trash list').action(async () =>
-    session.show(await session.call('trash.list', {}), (items) =>
-      items.length === 0
-        ? 'The trash is empty.'
-        : table([
-            ['ITEM', 'WHEN', 'SKILL', 'WAS AT'],
-            ...items.map((item) => [item.id, localTime(item.at), item.skill ?? '-', item.originalPath]),
-          ]),
-    ),
-  )
-  changing(
-    trash,
-    'restore <item>',
-    'bring back an item, or a removed skill by its id',
-    'trash restore old-deploy',
-  ).action((id) => session.change('trash.restore', { id }))
-}
-
-function declareDetails({ program, session }: Cli): void {
   changing(program, 'rate <id>', 'say whether a skill helped', 'rate code-review good')
     .addArgument(program.createArgument('<rating>').choices(['good', 'bad'] as const))
     .addOption(
-      program
-        .createOption('--of <version>', 'during a trial, the version that you mean')
-        .choices(TRIAL_VERSIONS),
+      new Option('--of <version>', 'during a trial, the version that you mean').choices(TRIAL_VERSIONS),
     )
     .action((id, rating, { of: version }) => session.change('skills.rate', { id, rating, version }))
 
@@ -141,8 +100,34 @@ function declareDetails({ program, session }: Cli): void {
   )
     .alias('promote')
     .action((ids) => session.change('skills.promote', { ids }))
-}
 
-export function declareLibrary(cli: Cli): void {
-  for (const declare of [declareBrowsing, declareArrivals, declareDetails, declareDepartures]) declare(cli)
+  changing(
+    program,
+    'eject',
+    'turn every link back into a real folder, and stop managing the tools',
+    'eject --dry-run',
+  ).action(() => session.change('skills.eject', {}))
+  changing(
+    program,
+    'remove <ids...>',
+    'unlink skills everywhere and move them to the trash',
+    'remove old-deploy',
+  ).action((ids) => session.change('skills.remove', { ids }))
+
+  const trash = group(program, 'trash', 'list and restore what was removed or set aside', 'trash list')
+  reading(trash, 'list', 'list the trash', 'trash list').action(async () =>
+    session.show(await session.call('trash.list', {}), (items) =>
+      listing(
+        ['ITEM', 'WHEN', 'SKILL', 'WAS AT'],
+        items.map((item) => [item.id, localTime(item.at), item.skill ?? '-', item.originalPath]),
+        'The trash is empty.',
+      ),
+    ),
+  )
+  changing(
+    trash,
+    'restore <item>',
+    'bring back an item, or a removed skill by its id',
+    'trash restore old-deploy',
+  ).action((id) => session.change('trash.restore', { id }))
 }

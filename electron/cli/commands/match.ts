@@ -1,16 +1,11 @@
 import { createInterface } from 'node:readline'
-import { InvalidArgumentError } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import { DEFAULT_MIN_CONFIDENCE, type Match } from '#shared/model/agents.ts'
-import { reading, wholeNumber, type Cli } from '../define.ts'
+import { reading, wholeNumber, type Cli, DECIMAL, numberParser } from '../define.ts'
 import { printJson, table } from '../terminal.ts'
 
-function fraction(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text.trim()) || Number(text) > 1)
-    throw new InvalidArgumentError('Give a number from 0 to 1.')
-  return Number(text)
-}
+const fraction = numberParser(DECIMAL, 'Give a number from 0 to 1.', (value) => value <= 1)
 
 function parseLine(line: string, number: number): string {
   const value = parseJson(line)

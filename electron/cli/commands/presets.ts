@@ -1,5 +1,6 @@
 import type { Preset } from '#shared/model/targets.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
+import { targetName } from '../plan-text.ts'
 import { table } from '../terminal.ts'
 
 const kindOf = ({ top, follow }: Preset): string =>
@@ -13,8 +14,7 @@ function presetTable(presets: Preset[]): string {
       preset.name,
       kindOf(preset),
       preset.listingTokens,
-      preset.appliedTo.map(({ tool, project }) => (project ? `${tool} in ${project}` : tool)).join(', ') ||
-        '-',
+      preset.appliedTo.map(({ tool, project }) => targetName(tool, project)).join(', ') || '-',
       `${preset.members.length}: ${preset.members.map(({ id }) => id).join(', ')}`,
     ]),
   ])

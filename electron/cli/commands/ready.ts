@@ -1,7 +1,6 @@
-import { InvalidArgumentError } from '@commander-js/extra-typings'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { Readiness } from '#shared/model/ready.ts'
-import { reading, type Cli } from '../define.ts'
+import { reading, type Cli, DECIMAL, numberParser } from '../define.ts'
 import { agrees, isInteractive, warn } from '../terminal.ts'
 
 const LABELS = {
@@ -13,11 +12,7 @@ const LABELS = {
 }
 const VERDICTS = { ready: 'is ready', 'not-ready': 'is not ready', incomplete: 'could not be fully checked' }
 
-function quota(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text) || Number(text) === 0)
-    throw new InvalidArgumentError('Give a number above 0.')
-  return Number(text)
-}
+const quota = numberParser(DECIMAL, 'Give a number above 0.', (value) => value > 0)
 
 function readinessText({ skill, version, verdict, checks }: Readiness): string {
   const skipped = checks.filter(({ findings }) =>

@@ -2,7 +2,15 @@ import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import type { Incoming, ReviewItem } from '#shared/model/app.ts'
 import type { Settlement } from '#shared/model/sources.ts'
-import { changing, reading, readTextFile, wholeNumber, type Cli } from '../define.ts'
+import {
+  changing,
+  reading,
+  readTextFile,
+  wholeNumber,
+  type Cli,
+  BASE_OPTION,
+  FILE_OPTION,
+} from '../define.ts'
 import { reviewText } from '../review-text.ts'
 import type { Session } from '../session.ts'
 
@@ -93,7 +101,7 @@ function mergedText(items: ReviewItem[], id: string | undefined, path: string): 
   return text
 }
 
-function declareListing({ program, session }: Cli): void {
+export function declareReview({ program, session }: Cli): void {
   reading(program, 'review [id]', 'list what waits on you', 'review deploy --merged SKILL.md > merged.md')
     .option('--merged <path>', "print the skill's conflicting file with both sides marked, for editing")
     .option('--proposed <n>', "print a proposal's whole SKILL.md, for editing", wholeNumber)
@@ -107,11 +115,6 @@ function declareListing({ program, session }: Cli): void {
       if (process.stdout.isTTY || json) session.show(text, String)
       else process.stdout.write(text)
     })
-}
-
-export function declareReview(cli: Cli): void {
-  const { program, session } = cli
-  declareListing(cli)
 
   changing(
     program,
@@ -119,11 +122,8 @@ export function declareReview(cli: Cli): void {
     'put a change to SKILL.md in Review, for a person to approve',
     'propose deploy --file draft.md --reason "Add the canary step"',
   )
-    .requiredOption('--file <file>', 'the new text; - reads the standard input')
-    .option(
-      '--base <file>',
-      'the version that you edited; without it, the history is searched for that version',
-    )
+    .requiredOption(...FILE_OPTION)
+    .option(...BASE_OPTION)
     .action((id, { file, base }) =>
       session.change('proposals.add', { id, text: readTextFile(file), base: base && readTextFile(base) }),
     )

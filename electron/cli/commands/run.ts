@@ -86,14 +86,10 @@ export function declareRun({ program, session }: Cli): void {
     .option('--request <id>', 'with --confirm, run that pending request, and at most once')
     .action(async (id, { input = {}, confirm, request, json }) => {
       let result = await session.call('runnables.run', { id, input, confirm, requestId: request })
-      const asks = result.said?.code === 'run.pending' && isInteractive() && !json
+      const { requestId, said } = result
+      const asks = said?.code === 'run.pending' && isInteractive() && !json
       if (asks && (await agrees(`${id} writes. Run it with this input?`)))
-        result = await session.call('runnables.run', {
-          id,
-          input,
-          confirm: true,
-          requestId: result.requestId,
-        })
+        result = await session.call('runnables.run', { id, input, confirm: true, requestId })
       session.show(result, resultText)
       warnAbout(result)
       if (result.status !== 'success') process.exitCode = 1

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings'
 import { placeText, type FalseAlarm, type SecretPlace } from '#shared/model/secrets.ts'
-import { asDefaultOf, changing, group, reading, type Cli } from '../define.ts'
+import { asDefaultOf, changing, group, reading, type Cli, ifAny } from '../define.ts'
 import { table } from '../terminal.ts'
 
 function placeOf(text: string) {
@@ -31,9 +31,7 @@ export function declareSecrets({ program, session }: Cli): void {
     'list [ids...]',
     'show what looks like a secret, in these skills or the whole library',
     'secrets list deploy',
-  ).action(async (ids) =>
-    session.show(await session.look('secrets.find', { ids: ids.length > 0 ? ids : undefined }), foundText),
-  )
+  ).action(async (ids) => session.show(await session.look('secrets.find', { ids: ifAny(ids) }), foundText))
 
   changing(secrets, 'allow', 'say that one value is no secret', 'secrets allow deploy/config/db.json:3')
     .argument('<place>', 'SKILL/FILE:LINE, as `secrets list` shows it', placeOf)

@@ -2,28 +2,28 @@ import { Option } from '@commander-js/extra-typings'
 import type { CommandResult } from '#shared/commands/index.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import { CLASH_CHOICES, type UpdateReport } from '#shared/model/sources.ts'
-import { changing, group, type Cli } from '../define.ts'
-import { table } from '../terminal.ts'
+import { changing, group, type Cli, ifAny } from '../define.ts'
+import { lines, listing, paragraphs } from '../terminal.ts'
 
 function sourceText({ skills, plugins }: CommandResult<'skills.inspectSource'>): string {
   const skillRows = skills.map((each) => [each.name, each.path, each.state, each.description])
   const pluginRows = plugins.map((each) => [each.name, each.description])
-  return [
-    ...(skills.length > 0 ? [table([['SKILL', 'PATH', 'STATE', 'DESCRIPTION'], ...skillRows])] : []),
-    ...(plugins.length > 0 ? [table([['PLUGIN', 'DESCRIPTION'], ...pluginRows])] : []),
-  ].join('\n\n')
+  return paragraphs(
+    listing(['SKILL', 'PATH', 'STATE', 'DESCRIPTION'], skillRows),
+    listing(['PLUGIN', 'DESCRIPTION'], pluginRows),
+  )
 }
 
 function reportText({ skills, newSiblings }: UpdateReport): string {
   if (skills.length === 0) return 'No skill has a source.'
   const rows = skills.filter(({ state }) => state !== 'current').map(({ id, state }) => [id, state])
   const causes = new Set(skills.flatMap(({ said }) => (said ? describeForTerminal(said) : [])))
-  return [
-    ...(rows.length > 0 ? [table([['SKILL', 'UPDATE'], ...rows])] : []),
+  return lines(
+    listing(['SKILL', 'UPDATE'], rows),
     `${skills.length - rows.length} of ${skills.length} up to date.`,
     ...causes,
     ...newSiblings.map(({ source, path, name }) => `New in ${source}: ${name}, at ${path}`),
-  ].join('\n')
+  )
 }
 
 export function declareSources({ program, session }: Cli): void {
@@ -51,7 +51,7 @@ export function declareSources({ program, session }: Cli): void {
   changing(program, 'update [ids...]', "merge in the sources' changes, keeping yours", 'update --check')
     .option('--check', 'only say which skills have an update')
     .action(async (typed, { check }) => {
-      const ids = typed.length > 0 ? typed : undefined
+      const ids = ifAny(typed)
       if (!check) return session.change('updates.apply', { ids })
       const report = await session.call('updates.check', { ids })
       session.show(report, reportText)

@@ -1,16 +1,12 @@
-import { Argument, InvalidArgumentError } from '@commander-js/extra-typings'
+import { Argument } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
 import { CLEANABLE_PARTS, DEFAULT_DAYS_KEPT, formatBytes, SPARE_PARTS } from '#shared/model/storage.ts'
 import type { Cleanup, StorageUsage } from '#shared/model/storage.ts'
-import { asDefaultOf, changing, group, reading, type Cli } from '../define.ts'
+import { asDefaultOf, changing, group, reading, type Cli, numberParser, ifAny } from '../define.ts'
 import { agrees, isInteractive, localTime, table, warn } from '../terminal.ts'
 
-function days(text: string): number {
-  if (!/^\d{1,5}$/.test(text.trim()))
-    throw new InvalidArgumentError('Give a number of days, or 0 for any age.')
-  return Number(text)
-}
+const days = numberParser(/^\d{1,5}$/, 'Give a number of days, or 0 for any age.')
 
 const usageText = ({ parts, bytes, lastBackup }: StorageUsage): string =>
   `${table([
@@ -64,7 +60,7 @@ export function declareStorage({ program, session }: Cli): void {
     )
     .option('--for-good', 'with --yes: agree to losing the only copy of what the plan lists')
     .action(async (parts, { olderThan, dryRun, yes, forGood, reason }) => {
-      const input = { parts: parts.length > 0 ? parts : undefined, olderThanDays: olderThan, dryRun, reason }
+      const input = { parts: ifAny(parts), olderThanDays: olderThan, dryRun, reason }
       const result = await session.call('storage.clean', { ...input, confirm: yes, forGood })
       if (result.status === 'needs-consent' && isInteractive()) {
         warn(planText(result))

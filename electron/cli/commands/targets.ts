@@ -2,8 +2,9 @@ import { Option } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Resolution } from '#shared/model/plan.ts'
 import type { Check, TargetStatus } from '#shared/model/targets.ts'
-import { changing, reading, type Cli } from '../define.ts'
-import { table } from '../terminal.ts'
+import { changing, reading, type Cli, ifAny } from '../define.ts'
+import { listingCostText, targetName } from '../plan-text.ts'
+import { table, lines } from '../terminal.ts'
 
 const TOOL_OPTION = [
   '--tool <ids...>',
@@ -14,10 +15,21 @@ const TOOL_OPTION = [
   ],
 ] as const
 
-function placing<Usage extends string>({ program }: Cli, usage: Usage, description: string, example: string) {
+const PROJECT_OPTION = [
+  '--project <dir>',
+  "the tools' folders in this project, instead of the global ones",
+] as const
+
+/** A command that puts skills into tools' folders, where something may be in the way. */
+function placing<Usage extends string>(
+  program: Cli['program'],
+  usage: Usage,
+  description: string,
+  example: string,
+) {
   return changing(program, usage, description, example)
     .requiredOption(...TOOL_OPTION)
-    .option('--project <dir>', "the tools' folders in this project, instead of the global ones")
+    .option(...PROJECT_OPTION)
     .option('--skip-conflicts', 'leave what is in the way, and skip those skills')
     .addOption(
       new Option('--adopt-conflicts', 'take what is in the way into the library').conflicts('skipConflicts'),
@@ -41,9 +53,6 @@ function resolutionOf(flags: {
 
 function targetText(target: TargetStatus): string {
   const { toolName, project, dir, cost } = target
-  const budget = cost.budgetCharacters
-    ? `; ${cost.characters} of its ${cost.budgetCharacters} characters`
-    : ''
   const states = [...Map.groupBy(target.entries, ({ state }) => state)].map(([state, entries]) => [
     `  ${state} (${entries.length})`,
     entries.map(({ name }) => name).join(', '),
@@ -61,24 +70,22 @@ function targetText(target: TargetStatus): string {
       '  also sees',
       `${other.skills.length} through ${other.dir}: ${other.skills.join(', ')}`,
     ]),
-    ['  context', `${cost.skills} listed, about ${cost.tokens} tokens${budget}`],
+    ['  context', listingCostText(cost)],
   ]
-  return `${toolName}${project ? ` in ${project}` : ''}: ${dir} (${target.mode})\n${table(facts.filter(([, value]) => value))}`
+  return `${targetName(toolName, project)}: ${dir} (${target.mode})\n${table(facts.filter(([, value]) => value))}`
 }
 
 function checksText(checks: Check[]): string {
-  const lines = checks.map(({ severity, said }) => `${severity.padEnd(8)} ${describeForTerminal(said)}`)
   const fixable = checks.filter((check) => check.fixable).length
-  return [
-    ...lines,
-    ...(fixable > 0 ? [`To repair ${fixable} of these: skills-manager doctor --fix`] : []),
-  ].join('\n')
+  return lines(
+    ...checks.map(({ severity, said }) => `${severity.padEnd(8)} ${describeForTerminal(said)}`),
+    fixable > 0 && `To repair ${fixable} of these: skills-manager doctor --fix`,
+  )
 }
 
-export function declareTargets(cli: Cli): void {
-  const { program, session } = cli
+export function declareTargets({ program, session }: Cli): void {
   placing(
-    cli,
+    program,
     'apply [presets...]',
     'make tools hold exactly these presets; with none, their own again',
     'apply daily --tool claude-code cursor',
@@ -87,7 +94,7 @@ export function declareTargets(cli: Cli): void {
     .addOption(new Option('--link', 'use links again').conflicts('copy'))
     .action((presets, flags) =>
       session.change('targets.apply', {
-        presets: presets.length > 0 ? presets : undefined,
+        presets: ifAny(presets),
         tools: flags.tool,
         project: flags.project,
         mode: flags.copy ? 'copy' : flags.link && 'link',
@@ -97,11 +104,11 @@ export function declareTargets(cli: Cli): void {
 
   changing(program, 'unapply', 'take our links and copies out of tools', 'unapply --tool cursor')
     .requiredOption(...TOOL_OPTION)
-    .option('--project <dir>', "the tools' folders in this project, instead of the global ones")
+    .option(...PROJECT_OPTION)
     .action(({ tool, project }) => session.change('targets.unapply', { tools: tool, project }))
 
   placing(
-    cli,
+    program,
     'switch',
     'switch single skills on or off in tools, whatever their presets say',
     'switch off deploy --tool cursor',

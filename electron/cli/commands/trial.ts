@@ -1,10 +1,11 @@
-import { describeForTerminal, message, type MessageCode, type MessageParams } from '#shared/messages.ts'
-import { DECIDERS, TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
+import { describeForTerminal, message, type Message } from '#shared/messages.ts'
+import { TRIAL_VERSIONS, type Trial, type TrialSide } from '#shared/model/trials.ts'
 import { points } from '#shared/score.ts'
+import { conclusionOf, decidersOf, differenceOf, leftOutOf } from '#shared/trial-words.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
-import { localTime, table } from '../terminal.ts'
+import { localTime, table, lines } from '../terminal.ts'
 
-const say = (code: MessageCode, params?: MessageParams): string => describeForTerminal(message(code, params))
+const indented = (said: Message): string => `  ${describeForTerminal(said)}`
 
 const rateText = ({ rate }: TrialSide): string =>
   rate ? `${points(rate.mean)}% (${points(rate.low)} to ${points(rate.high)})` : '-'
@@ -12,21 +13,18 @@ const rateText = ({ rate }: TrialSide): string =>
 export function trialText(trial: Trial): string {
   const { comparison, uncounted, projects, canary } = trial
   const sides = TRIAL_VERSIONS.map((version) => comparison[version])
-  const { difference, conclusion } = comparison
-  const decided = DECIDERS.filter((by) => sides.some(({ decidedBy }) => decidedBy[by])).map((by) => [
-    `  ${say(`trial.decidedBy.${by}`)}`,
+  const decided = decidersOf(trial).map((by) => [
+    indented(message(`trial.decidedBy.${by}`)),
     ...sides.map(({ decidedBy }) => `${decidedBy[by]?.good ?? 0} good, ${decidedBy[by]?.bad ?? 0} bad`),
   ])
   const what = canary ? `canary of ${canary.tags.candidate}` : `proposal ${trial.proposal}`
   const end = trial.endedAt ?? canary?.endsAt
-  return [
+  return lines(
     `${trial.skill}: ${trial.state}, ${what}, from ${localTime(trial.startedAt)}` +
       (end === undefined ? '' : ` to ${localTime(end)}`),
-    ...projects.flatMap(({ path: project, tools, leftOut, alias }) => [
-      `  ${project}: ${tools.join(', ') || 'no tool'}${alias ? ` (/${alias} in Claude Code)` : ''}`,
-      ...leftOut.map(
-        ({ toolName: tool, why, path }) => `  ${say(`trial.leftOut.${why}`, { tool, project, path })}`,
-      ),
+    ...projects.flatMap((project) => [
+      `  ${project.path}: ${project.tools.join(', ') || 'no tool'}${project.alias ? ` (/${project.alias} in Claude Code)` : ''}`,
+      ...leftOutOf(project).map(indented),
     ]),
     table([
       ['', ...TRIAL_VERSIONS.map((version) => canary?.tags[version] ?? version)],
@@ -34,17 +32,10 @@ export function trialText(trial: Trial): string {
       ['  Rate (95% interval)', ...sides.map(rateText)],
       ...decided,
     ]),
-    ...(canary?.said ?? [message(`trial.conclusion.${conclusion}`)]).map(
-      (said) => `  ${describeForTerminal(said)}`,
-    ),
-    difference &&
-      `  ${say('trial.difference', { mean: points(difference.mean), low: points(difference.low), high: points(difference.high) })}`,
-    difference && !canary && `  ${say('trial.caution')}`,
-    uncounted.uses + uncounted.ratings > 0 && `  ${say('trial.uncounted', uncounted)}`,
-    ...trial.changed.map((version) => `  ${say(`trial.changed.${version}`)}`),
-  ]
-    .filter(Boolean)
-    .join('\n')
+    ...[...conclusionOf(trial), ...differenceOf(trial)].map(indented),
+    uncounted.uses + uncounted.ratings > 0 && indented(message('trial.uncounted', uncounted)),
+    ...trial.changed.map((version) => indented(message(`trial.changed.${version}`))),
+  )
 }
 
 export function declareTrial({ program, session }: Cli): void {

@@ -1,11 +1,7 @@
 import { Refusal } from '#shared/errors.ts'
-import { changing, group, reading, readTextFile, type Cli } from '../define.ts'
+import { changing, group, reading, readTextFile, type Cli, BASE_OPTION, FILE_OPTION } from '../define.ts'
 import { table, warn } from '../terminal.ts'
 
-const BASE = [
-  '--base <file>',
-  'the version that you edited; without it, the history is searched for that version',
-] as const
 const MERGE = ['--merge', 'if the file has changed since that version, combine both changes'] as const
 
 /** Saves a file's text and, if asked, takes up a clean merge that the core offers. */
@@ -23,15 +19,15 @@ async function saveMerging(
   }
 }
 
-function declareImmutableZone({ program, session }: Cli): void {
+export function declareZones({ program, session }: Cli): void {
   changing(
     program,
     'revise <id>',
     'change SKILL.md: shown as a diff, confirmed and dated',
     'revise deploy --file draft.md --reason "Add the canary step"',
   )
-    .requiredOption('--file <file>', 'the new text; - reads the standard input')
-    .option(...BASE)
+    .requiredOption(...FILE_OPTION)
+    .option(...BASE_OPTION)
     .option(...MERGE)
     .action((id, flags) => saveMerging(flags, (edit) => session.change('zones.revise', { id, ...edit })))
 
@@ -41,9 +37,7 @@ function declareImmutableZone({ program, session }: Cli): void {
   changing(program, 'unprotect <id>', 'mark a skill mutable', 'unprotect deploy').action((id) =>
     session.change('zones.protect', { id, protect: false }),
   )
-}
 
-function declareFiles({ program, session }: Cli): void {
   const file = group(program, 'file', "read and change a skill's other files", 'file list pdf')
   reading(file, 'list <id>', "list a skill's files", 'file list deploy').action(async (id) =>
     session.show((await session.look('skills.show', { id })).files, (files) =>
@@ -56,8 +50,8 @@ function declareFiles({ program, session }: Cli): void {
     session.show(read, ({ text }) => text?.replace(/\r?\n$/, '') ?? '')
   })
   changing(file, 'save <id> <path>', 'write a file', 'file save deploy templates/note.md --file note.md')
-    .requiredOption('--file <file>', 'the new text; - reads the standard input')
-    .option(...BASE)
+    .requiredOption(...FILE_OPTION)
+    .option(...BASE_OPTION)
     .option(...MERGE)
     .action((id, path, flags) =>
       saveMerging(flags, (edit) => session.change('files.save', { id, path, ...edit })),
@@ -68,9 +62,4 @@ function declareFiles({ program, session }: Cli): void {
     'move a file to the trash',
     'file delete deploy templates/note.md',
   ).action((id, path) => session.change('files.delete', { id, path }))
-}
-
-export function declareZones(cli: Cli): void {
-  declareImmutableZone(cli)
-  declareFiles(cli)
 }
