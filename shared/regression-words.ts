@@ -4,7 +4,7 @@ import type { CaseComparison, Comparison, Gain, Regression } from './model/optim
 export const comparisonTitle = ({ layer, skill, cases }: Comparison): Message =>
   message(`check.layer.${layer}`, { skill, count: cases.length })
 
-/** A fault before any comparison may have come before lint, too. */
+/** A run that failed before its first comparison may not have reached lint. */
 export const wasLinted = ({ verdict, comparisons, removal }: Regression): boolean =>
   !removal && (verdict !== 'error' || comparisons.length > 0)
 

@@ -24,6 +24,6 @@ export function translate(language: Language, key: UiKey, params: UiParams = {})
   )
 }
 
-/** Here, so that the command line and the hooks do not load the Chinese messages. */
+/** Kept out of messages.ts, so that the command line and the hooks do not load the Chinese messages. */
 export const describeIn = (language: Language, said: Message): string =>
   language === 'en' ? describe(said) : describe(said, zhCore)

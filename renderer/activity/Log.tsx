@@ -24,11 +24,9 @@ function Changes({ operation }: { operation: number }) {
   )
 }
 
-function Entry({
-  entry: { id, at, author, via, summary, reason, state, undoes, canUndo, whyNot, blockedBy, changeCount },
-}: {
-  entry: LogEntry
-}) {
+function Entry({ entry }: { entry: LogEntry }) {
+  const { id, at, author, via, summary, reason, state, undoes, canUndo, whyNot, blockedBy, changeCount } =
+    entry
   const [open, setOpen] = useState(false)
   return (
     <li className="stack tight">

@@ -1,6 +1,6 @@
 import { FolderOpen, Trash2 } from 'lucide-react'
 import type { TrashItem } from '#shared/model/skill.ts'
-import { previewChange } from '../changes/change.tsx'
+import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Button } from '../components/Button.tsx'
 import { EmptyState, Loaded, Path } from '../components/layout.tsx'
 import { revealFolder } from '../components/menu.ts'
@@ -18,9 +18,7 @@ function Item({ item: { id, at, skill, originalPath, path } }: { item: TrashItem
       </div>
       <span className="hint">{formatMoment(at)}</span>
       <Button look="quiet" icon={FolderOpen} label={t('common.reveal')} onClick={() => revealFolder(path)} />
-      <Button onClick={() => previewChange('trash.restore', { id }, { submitLabel: t('common.restore') })}>
-        {t('common.restore')}…
-      </Button>
+      <PreviewButton label={t('common.restore')} command="trash.restore" input={{ id }} />
     </li>
   )
 }

@@ -2,7 +2,7 @@ import { RESOLUTIONS, type Conflict, type Resolution } from '#shared/model/plan.
 import { Button } from '../components/Button.tsx'
 import { Select } from '../components/fields.tsx'
 import { Section } from '../components/layout.tsx'
-import { Paged } from '../components/Paged.tsx'
+import { PagedBox } from '../components/Paged.tsx'
 import { showMenu } from '../components/menu.ts'
 import { say, t } from '../text/language.ts'
 
@@ -35,27 +35,25 @@ export function Conflicts({
         )
       }
     >
-      <div className="box divided">
-        <Paged items={conflicts} size={50}>
-          {({ path, skill, said, resolutions }) => {
-            const { [path]: current, ...others } = chosen
-            return (
-              <div key={path} className="row">
-                <span className="grow">{say(said)}</span>
-                <Select<Resolution | ''>
-                  label={t('conflict.choice', { skill })}
-                  value={current ?? ''}
-                  options={[
-                    { value: '', label: t('conflict.choose') },
-                    ...resolutions.map((value) => ({ value, label: t(`resolution.${value}`) })),
-                  ]}
-                  onChange={(value) => onChoose(value ? { ...others, [path]: value } : others)}
-                />
-              </div>
-            )
-          }}
-        </Paged>
-      </div>
+      <PagedBox items={conflicts} size={50}>
+        {({ path, skill, said, resolutions }) => {
+          const { [path]: current, ...others } = chosen
+          return (
+            <div key={path} className="row">
+              <span className="grow">{say(said)}</span>
+              <Select<Resolution | ''>
+                label={t('conflict.choice', { skill })}
+                value={current ?? ''}
+                options={[
+                  { value: '', label: t('conflict.choose') },
+                  ...resolutions.map((value) => ({ value, label: t(`resolution.${value}`) })),
+                ]}
+                onChange={(value) => onChoose(value ? { ...others, [path]: value } : others)}
+              />
+            </div>
+          )
+        }}
+      </PagedBox>
     </Section>
   )
 }

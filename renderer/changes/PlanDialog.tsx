@@ -32,7 +32,7 @@ interface Props extends PlanOptions {
   send: SendChange
   first: ChangeResult
   onDone: (result: ChangeResult | null) => void
-  /** For a refusal that the screen behind can offer a way out of. */
+  /** Passes on a refusal that the screen behind can resolve, as with a merge. */
   onRefused: (error: unknown) => void
 }
 

@@ -9,10 +9,10 @@ import { say, t } from '../text/language.ts'
 import { reportFailures } from './failures.ts'
 import { PlanDialog, type PlanOptions, type SendChange } from './PlanDialog.tsx'
 
-/** The plan that now holds, or `null` if the person backed out. A refusal is thrown. */
+/** The plan that was applied, or `null` if the person backed out. A refusal is thrown. */
 type Outcome = Promise<Plan | null>
 
-interface PreviewOptions extends PlanOptions {
+export interface PreviewOptions extends PlanOptions {
   /** A plan that changes no file, and needs no consent, is applied without asking. */
   onlyIfFilesChange?: boolean
 }

@@ -3,6 +3,7 @@ import { useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { explain } from '../data/call.ts'
 import { t } from '../text/language.ts'
 import { Button } from './Button.tsx'
+import { useCloseDialog } from './dialogs.ts'
 import { JobProgress } from './JobProgress.tsx'
 import { Notice } from './Notice.tsx'
 
@@ -59,24 +60,17 @@ interface Props {
   full?: boolean
   /** Shows the progress of work that submitting did not start. */
   working?: boolean
-  /** The dialog closes unless this yields `null` (the person backed out) or throws (it shows why). */
-  onSubmit: () => unknown
-  onClose: () => void
+  /** The dialog closes unless this returns `null` (the person backed out) or throws (it shows why). */
+  onSubmit?: () => unknown
+  /** Replaces simply closing. */
+  onClose?: () => void
   children: ReactNode
 }
 
-export function Dialog({
-  title,
-  submitLabel,
-  canSubmit = true,
-  danger,
-  wide,
-  full,
-  working,
-  onSubmit,
-  onClose,
-  children,
-}: Props) {
+export function Dialog(props: Props) {
+  const close = useCloseDialog()
+  const { title, submitLabel, canSubmit = true, danger, wide, full, working, children } = props
+  const { onSubmit, onClose = close } = props
   const titleId = useId()
   const [busy, setBusy] = useState(false)
   const [error, setError] = useState<unknown>()
@@ -86,7 +80,7 @@ export function Dialog({
     setBusy(true)
     setError(undefined)
     try {
-      if ((await onSubmit()) !== null) onClose()
+      if ((await onSubmit?.()) !== null) onClose()
     } catch (thrown) {
       setError(thrown)
     }

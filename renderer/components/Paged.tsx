@@ -22,3 +22,13 @@ export function Paged<Item>({ items, size, children }: Props<Item>) {
     </>
   )
 }
+
+/** Paged rows in a box. Without rows, it says `empty` or shows nothing. */
+export function PagedBox<Item>({ empty, ...rows }: Props<Item> & { empty?: string }) {
+  return (
+    <div className="box divided">
+      {empty && rows.items.length === 0 && <p className="padded muted">{empty}</p>}
+      <Paged {...rows} />
+    </div>
+  )
+}

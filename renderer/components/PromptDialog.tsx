@@ -13,14 +13,7 @@ interface Question {
   onSubmit: (text: string) => unknown
 }
 
-function PromptDialog({
-  label,
-  initial = '',
-  hint,
-  suggestions,
-  onSubmit,
-  ...dialog
-}: Question & { onClose: () => void }) {
+function PromptDialog({ label, initial = '', hint, suggestions, onSubmit, ...dialog }: Question) {
   const [text, setText] = useState(initial)
   return (
     <Dialog {...dialog} canSubmit={text.trim() !== ''} onSubmit={() => onSubmit(text.trim())}>
@@ -29,5 +22,4 @@ function PromptDialog({
   )
 }
 
-export const askForText = (question: Question) =>
-  openDialog((close) => <PromptDialog {...question} onClose={close} />)
+export const askForText = (question: Question) => openDialog(() => <PromptDialog {...question} />)

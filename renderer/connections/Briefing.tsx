@@ -3,7 +3,7 @@ import { Loaded } from '../components/layout.tsx'
 import { useQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
 
-/** The very text that a tool's agent gets when a conversation starts. */
+/** The exact text that a tool's agent gets when a conversation starts. */
 export function Briefing({ connection: { tool, toolName, state } }: { connection: Connection }) {
   return (
     <Loaded answer={useQuery('agents.top', { tool })}>

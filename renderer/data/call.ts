@@ -5,7 +5,7 @@ import type { Progress } from '#shared/model/app.ts'
 import { say, t } from '../text/language.ts'
 import { listen, request } from './bridge.ts'
 
-/** The core's "no", with the facts that let a screen offer a way forward. */
+/** A refusal from the core. Its details let a screen offer a next step, such as a merge. */
 export class CallError extends Error {
   readonly failure: Failure
 

@@ -35,6 +35,12 @@ export function keepDraft(key: string, draft: Draft | null): void {
   void request('keepDraft', { key, draft })
 }
 
+/** The unsaved text of a plain field, and its setter. */
+export function useDraftText(key: string) {
+  const text = useDrafts((drafts) => drafts[key]?.text ?? '')
+  return [text, (typed: string) => keepDraft(key, typed ? { base: null, text: typed } : null)] as const
+}
+
 export const useDraftKeys = () => useDrafts(useShallow((drafts) => Object.keys(drafts)))
 
 export async function loadDrafts(): Promise<void> {

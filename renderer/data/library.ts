@@ -15,7 +15,7 @@ export function useOverview(): Overview {
   return overview
 }
 
-/** More rows than a window shows. They come first, because 10,000 take several times as long. */
+/** Enough rows to fill the window. They are fetched first, because a list of 10,000 takes several times as long. */
 const FIRST_ROWS = { limit: 100 }
 
 export function preloadLibrary(): void {
@@ -24,7 +24,7 @@ export function preloadLibrary(): void {
   preload('skills.listing', {})
 }
 
-/** For a moment after the launch, `skills` may hold only the best of the `count`. */
+/** For a moment after the launch, `skills` may hold only the first rows, while `count` is the total. */
 export interface Ranked {
   skills: SkillSummary[]
   count: number

@@ -22,7 +22,7 @@ export async function scan(): Promise<ScanReport | null> {
   }
 }
 
-/** Brings installs and stars up to date. It waits for the end of the first launch, which sends nothing. */
+/** Brings installs and stars up to date. Nothing is sent until the welcome steps are done. */
 export async function refreshCommunity(): Promise<void> {
   if (!(await call('app.overview', {})).settings.onboarded) return
   const { known } = await call('community.refresh', {})

@@ -35,19 +35,15 @@ function Result({ found: { name, source, skillId, installs, installedAs } }: { f
   )
 }
 
-function Results({
-  search: { idle, searching, data, error, retry },
-}: {
-  search: ReturnType<typeof useSearch>
-}) {
-  const addByAddress = <Button onClick={chooseSource}>{t('discover.byAddress')}</Button>
+function Results({ idle, searching, data, error, retry }: ReturnType<typeof useSearch>) {
+  const actions = <Button onClick={chooseSource}>{t('discover.byAddress')}</Button>
   if (idle)
     return (
       <EmptyState
         icon={Compass}
         title={t('discover.start')}
         hint={t('discover.startHint')}
-        actions={addByAddress}
+        actions={actions}
       />
     )
   if (searching && !data?.length) return null
@@ -61,7 +57,7 @@ function Results({
         icon={Search}
         title={t('library.noMatch')}
         hint={t('discover.noMatchHint')}
-        actions={addByAddress}
+        actions={actions}
       />
     )
   return (
@@ -97,7 +93,7 @@ export function DiscoverScreen() {
           <Button look="quiet" icon={X} label={t('common.stop')} onClick={() => setWords('')} />
         )}
       </div>
-      <Results search={search} />
+      <Results {...search} />
     </>
   )
 }

@@ -11,13 +11,13 @@ import { useSkills } from '../data/library.ts'
 import { SecretsButton } from '../secrets/SecretsDialog.tsx'
 import { t } from '../text/language.ts'
 
-/** With neither, the dialog asks which skills. */
+/** If neither is given, the dialog asks which skills to export. */
 interface Subject {
   ids?: string[]
   preset?: string
 }
 
-function ExportDialog({ ids, preset, onClose }: Subject & { onClose: () => void }) {
+function ExportDialog({ ids, preset }: Subject) {
   const skills = useSkills().filter(({ kind }) => isManaged(kind))
   const [chosen, setChosen] = useState(ids ?? [])
   const [wanted, setWanted] = useState<ExportFormat>('skill')
@@ -47,7 +47,6 @@ function ExportDialog({ ids, preset, onClose }: Subject & { onClose: () => void 
       submitLabel={`${t('export.submit')}…`}
       canSubmit={preset !== undefined || chosen.length > 0}
       onSubmit={save}
-      onClose={onClose}
     >
       {picks && <SkillPicker skills={skills} chosen={chosen} onChange={setChosen} />}
       <Choice
@@ -68,5 +67,4 @@ function ExportDialog({ ids, preset, onClose }: Subject & { onClose: () => void 
   )
 }
 
-export const openExport = (subject: Subject = {}) =>
-  openDialog((close) => <ExportDialog {...subject} onClose={close} />)
+export const openExport = (subject: Subject = {}) => openDialog(() => <ExportDialog {...subject} />)

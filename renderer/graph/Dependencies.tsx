@@ -1,12 +1,11 @@
 import { Button } from '../components/Button.tsx'
 import { Loaded, Section } from '../components/layout.tsx'
-import { SkillLink } from '../components/SkillLink.tsx'
 import { useQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
 import { Evidence } from './Evidence.tsx'
 import { showInGraph } from './view.ts'
 
-/** The part of a skill's overview. A skill without an edge has none. */
+/** The section of a skill's overview that lists related skills, if there are any. */
 export function Dependencies({ id }: { id: string }) {
   return (
     <Loaded answer={useQuery('graph.skill', { id })}>
@@ -16,7 +15,7 @@ export function Dependencies({ id }: { id: string }) {
             title={t('action.graph')}
             actions={<Button onClick={() => showInGraph(id)}>{t('graph.show')}</Button>}
           >
-            <Evidence key={id} id={id} edges={edges} size={5} link={(other) => <SkillLink id={other} />} />
+            <Evidence key={id} id={id} edges={edges} size={5} />
           </Section>
         )
       }

@@ -70,7 +70,7 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 export function Diagram({ id, edges, onOpen }: { id: string; edges: EvidencedEdge[]; onOpen: () => void }) {
   const [limit, setLimit] = useState(PAGE)
   const centre = useRef<HTMLButtonElement>(null)
-  // The button that led here is gone.
+  // The button that was pressed to get here no longer exists, so focus moves to the centre.
   useEffect(() => centre.current?.focus({ preventScroll: true }), [])
 
   const { incoming, outgoing, nearby } = edgesAround(id, edges)

@@ -1,9 +1,9 @@
 import './graph.css'
-import type { ReactNode } from 'react'
 import { isDependency, otherEnd, type EvidencedEdge } from '#shared/model/graph.ts'
 import { points } from '#shared/score.ts'
 import { Badge } from '../components/layout.tsx'
-import { Paged } from '../components/Paged.tsx'
+import { PagedBox } from '../components/Paged.tsx'
+import { SkillLink } from '../components/SkillLink.tsx'
 import { t } from '../text/language.ts'
 
 const roleOf = ({ kind, from }: EvidencedEdge, id: string): string =>
@@ -23,28 +23,26 @@ interface Props {
   id: string
   edges: EvidencedEdge[]
   size: number
-  link: (other: string) => ReactNode
+  onOpen?: (other: string) => void
 }
 
 /** Each of a skill's edges, with the line or the count behind it. */
-export function Evidence({ id, edges, size, link }: Props) {
+export function Evidence({ id, edges, size, onOpen }: Props) {
   return (
-    <div className="box divided">
-      <Paged items={edges} size={size}>
-        {(edge, index) => (
-          <div key={index} className="graph-evidence">
-            <div className="row">
-              <Badge tone={edge.kind === 'calls' || edge.kind === 'declared' ? 'accent' : undefined}>
-                {roleOf(edge, id)}
-              </Badge>
-              {link(otherEnd(edge, id))}
-            </div>
-            <p className="hint">
-              <Grounds edge={edge} />
-            </p>
+    <PagedBox items={edges} size={size}>
+      {(edge, index) => (
+        <div key={index} className="graph-evidence">
+          <div className="row">
+            <Badge tone={edge.kind === 'calls' || edge.kind === 'declared' ? 'accent' : undefined}>
+              {roleOf(edge, id)}
+            </Badge>
+            <SkillLink id={otherEnd(edge, id)} onOpen={onOpen} />
           </div>
-        )}
-      </Paged>
-    </div>
+          <p className="hint">
+            <Grounds edge={edge} />
+          </p>
+        </div>
+      )}
+    </PagedBox>
   )
 }

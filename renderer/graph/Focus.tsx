@@ -27,12 +27,6 @@ function Output({ contract: { formats, files, fields } }: { contract: Contract }
   )
 }
 
-const focusLink = (id: string) => (
-  <Button look="link" className="plain shrinks" onClick={() => focusOn(id)}>
-    <span className="clip">{id}</span>
-  </Button>
-)
-
 function Indirect({ id }: { id: string }) {
   return (
     <Loaded answer={useQuery('graph.impact', { id })}>
@@ -75,7 +69,7 @@ export function Focus({ id }: { id: string }) {
               {contract && <Output contract={contract} />}
               {edges.length > 0 && (
                 <Section title={t('graph.evidence')}>
-                  <Evidence id={id} edges={edges} size={20} link={focusLink} />
+                  <Evidence id={id} edges={edges} size={20} onOpen={focusOn} />
                 </Section>
               )}
             </>

@@ -28,7 +28,7 @@ export function arrange(edges: Edge[]): { skills: Linked[]; groups: Group[] } {
 
   const hubs = new Map<string, string>()
   for (const { id } of skills) {
-    // Those ahead of it have their hub already, and the first of them hands it on.
+    // Better linked skills come first, so each skill gets the hub of its best linked neighbour.
     for (const other of [id, ...(neighbours.get(id) ?? [])])
       if (!hubs.has(other)) hubs.set(other, hubs.get(id) ?? id)
   }

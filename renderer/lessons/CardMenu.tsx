@@ -11,7 +11,7 @@ interface Props {
   card: Card
 }
 
-function ContradictDialog({ skill, card, onClose }: Props & { onClose: () => void }) {
+function ContradictDialog({ skill, card }: Props) {
   const [principle, setPrinciple] = useState(0)
   return (
     <Dialog
@@ -19,7 +19,6 @@ function ContradictDialog({ skill, card, onClose }: Props & { onClose: () => voi
       submitLabel={t('notes.proposeRevision')}
       canSubmit={principle > 0}
       onSubmit={() => runChange('cards.contradict', { id: skill.id, slug: card.slug, principle })}
-      onClose={onClose}
     >
       <p>{t('notes.contradictHint', { title: card.title })}</p>
       <div className="box choices" role="radiogroup" aria-label={t('notes.contradict')}>
@@ -42,8 +41,7 @@ function ContradictDialog({ skill, card, onClose }: Props & { onClose: () => voi
 export function CardMenu({ skill, card }: Props) {
   const toCase = () =>
     previewChange('cards.toCase', { id: skill.id, slug: card.slug }, { submitLabel: t('common.add') })
-  const contradict = () =>
-    openDialog((close) => <ContradictDialog skill={skill} card={card} onClose={close} />)
+  const contradict = () => openDialog(() => <ContradictDialog skill={skill} card={card} />)
   return (
     <MoreButton
       groups={[

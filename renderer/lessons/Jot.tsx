@@ -5,7 +5,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { TextField } from '../components/fields.tsx'
 import { attempt } from '../components/toasts.ts'
-import { draftKey, keepDraft, useDrafts } from '../data/drafts.ts'
+import { draftKey, useDrafts, useDraftText } from '../data/drafts.ts'
 import { useSkills } from '../data/library.ts'
 import { useNavigation } from '../data/navigation.ts'
 import { t } from '../text/language.ts'
@@ -15,8 +15,7 @@ const SKILLS_SUGGESTED = 12
 
 export function Jot({ skill: { id, path } }: { skill: SkillDetail }) {
   const key = draftKey(path, 'jot')
-  const text = useDrafts((drafts) => drafts[key]?.text ?? '')
-  const setText = (typed: string) => keepDraft(key, typed === '' ? null : { base: null, text: typed })
+  const [text, setText] = useDraftText(key)
 
   // Emptied first: a note sent twice would count as two occasions.
   const jot = async () => {
@@ -48,7 +47,7 @@ export function Jot({ skill: { id, path } }: { skill: SkillDetail }) {
   )
 }
 
-function JotDialog({ onClose }: { onClose: () => void }) {
+function JotDialog() {
   const skills = useSkills().filter(({ kind, missing }) => isManaged(kind) && !missing)
   const open = useNavigation(({ skill }) => skills.find(({ id }) => id === skill)?.id)
   const [text, setText] = useState('')
@@ -59,7 +58,6 @@ function JotDialog({ onClose }: { onClose: () => void }) {
       submitLabel={t('common.add')}
       canSubmit={text.trim() !== '' && id.trim() !== ''}
       onSubmit={() => runChange('notes.add', { id: id.trim(), text })}
-      onClose={onClose}
     >
       <TextField label={t('notes.text')} value={text} onChange={setText} />
       <TextField
@@ -74,4 +72,4 @@ function JotDialog({ onClose }: { onClose: () => void }) {
   )
 }
 
-export const openJot = () => openDialog((close) => <JotDialog onClose={close} />)
+export const openJot = () => openDialog(() => <JotDialog />)

@@ -20,7 +20,7 @@ export const acceptIncoming = (key: string, settlements?: Record<string, Settlem
     { submitLabel: t('incoming.accept'), reason: 'optional' },
   )
 
-function MergeDialog({ item: { key, skill, conflicts }, onClose }: { item: Incoming; onClose: () => void }) {
+function MergeDialog({ item: { key, skill, conflicts } }: { item: Incoming }) {
   const drafts = useDrafts()
   const [taken, setTaken] = useState<ReadonlyMap<string, Side | undefined>>(new Map())
   const [openPath, setOpenPath] = useState(conflicts[0]?.path ?? '')
@@ -28,7 +28,7 @@ function MergeDialog({ item: { key, skill, conflicts }, onClose }: { item: Incom
 
   const settlementOf = ({ path, merged, ...sides }: FileConflict): Settlement | undefined => {
     const take = taken.get(path)
-    // For a text, `take` would settle only the overlaps.
+    // For a text file, `take` decides only the overlapping lines. Sending that side's text takes all of it.
     if (take) return merged === null ? { take } : { text: sides[take] ?? '' }
     const text = merged === null ? undefined : drafts[keyOf(path)]?.text
     return text !== undefined && countOverlaps(text) === 0 ? { text } : undefined
@@ -65,7 +65,6 @@ function MergeDialog({ item: { key, skill, conflicts }, onClose }: { item: Incom
       submitLabel={`${t('incoming.accept')}…`}
       canSubmit={settlements.size === conflicts.length}
       onSubmit={accept}
-      onClose={onClose}
     >
       <p className="muted merge-hint">{t('merge.hint')}</p>
       <Tabs tabs={tabs} value={openPath} onChange={setOpenPath}>
@@ -88,5 +87,4 @@ function MergeDialog({ item: { key, skill, conflicts }, onClose }: { item: Incom
   )
 }
 
-export const openMerge = (item: Incoming) =>
-  openDialog((close) => <MergeDialog item={item} onClose={close} />)
+export const openMerge = (item: Incoming) => openDialog(() => <MergeDialog item={item} />)

@@ -6,7 +6,7 @@ import { t } from '../text/language.ts'
 
 interface Props {
   hunks: ProposalItem['hunks']
-  /** Keys. */
+  /** The keys of the ticked hunks. */
   ticked: string[]
   onChange: (ticked: string[]) => void
 }

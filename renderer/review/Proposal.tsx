@@ -30,7 +30,7 @@ function useChoice({ skill, proposal, stale, diff, hunks }: ProposalItem) {
   const draft = useFileDraft(key, diff.path, before)
   const base = useDrafts((drafts) => drafts[key]?.base) ?? before
   const [opened, setOpened] = useState(false)
-  // Keys change with SKILL.md. Nothing is ticked then, so what was left out cannot slip back in.
+  // When SKILL.md changes, the hunks get new keys and none is ticked. So an unticked hunk is never approved by accident.
   const [ticked, setTicked] = useState<string[]>()
 
   const taken = hunks.filter((hunk) => ticked?.includes(hunk.key) ?? true)
@@ -137,7 +137,7 @@ export function Proposal({ item }: { item: ProposalItem }) {
           >
             {t('check.submit')}…
           </Button>
-          {/* A trial gives out the proposal as it was made. */}
+          {/* A trial uses the whole, unedited proposal. */}
           {!stale && !differs && <StartTrialButton skill={skill} proposal={proposal} />}
         </div>
       )}

@@ -7,11 +7,7 @@ import { dotted, formatMoment } from '../text/format.ts'
 import { say, shortenPath, t } from '../text/language.ts'
 import { RegressionView } from './RegressionView.tsx'
 
-function Lesson({
-  evidence: { card, occasions, occurrences, contradicts, room },
-}: {
-  evidence: LessonEvidence
-}) {
+function Lesson({ card, occasions, occurrences, contradicts, room }: LessonEvidence) {
   return (
     <ul className="box divided" aria-label={t('proposal.evidence')}>
       <li>
@@ -54,7 +50,7 @@ interface Props {
 }
 
 export function ProposalEvidence({ evidence, differs }: Props) {
-  if (evidence.kind !== 'candidate') return <Lesson evidence={evidence} />
+  if (evidence.kind !== 'candidate') return <Lesson {...evidence} />
   const { run, scores, regression } = evidence
   return (
     <>

@@ -7,15 +7,14 @@ import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Checkbox, TextField } from '../components/fields.tsx'
 import { Notice } from '../components/Notice.tsx'
-import { draftKey, keepDraft, useDrafts } from '../data/drafts.ts'
+import { draftKey, useDraftText } from '../data/drafts.ts'
 import { useQuery } from '../data/query.ts'
 import { say, t } from '../text/language.ts'
 import { askToCheck, CheckOutcome } from './CheckDialog.tsx'
 
-function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; onClose: () => void }) {
+function ReleaseDialog({ skill: { id, path } }: { skill: SkillDetail }) {
   const last = useQuery('releases.list', { id }).data?.at(-1)
-  const key = draftKey(path, 'release')
-  const notes = useDrafts((drafts) => drafts[key]?.text ?? '')
+  const [notes, setNotes] = useDraftText(draftKey(path, 'release'))
   const offer = useQuery('releases.offer', { id }).data
   const [typedTag, setTag] = useState<string>()
   const tag = typedTag ?? (offer?.version ? `v${offer.version.replace(/^v/i, '')}` : '')
@@ -28,7 +27,7 @@ function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; o
   const release = async () => {
     const input = { id, tag, notes, canary, checked: check?.iteration }
     const plan = await previewChange('releases.create', input, { submitLabel: t('release.submit') })
-    if (plan) keepDraft(key, null)
+    if (plan) setNotes('')
     return plan
   }
 
@@ -39,7 +38,6 @@ function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; o
       submitLabel={t('common.continue')}
       canSubmit={tag.trim() !== '' && !refused}
       onSubmit={release}
-      onClose={onClose}
     >
       <TextField
         label={t('release.tag')}
@@ -47,12 +45,7 @@ function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; o
         value={tag}
         onChange={setTag}
       />
-      <TextField
-        multiline
-        label={t('release.notes')}
-        value={notes}
-        onChange={(text) => keepDraft(key, text ? { base: null, text } : null)}
-      />
+      <TextField multiline label={t('release.notes')} value={notes} onChange={setNotes} />
       {offer?.canary && (
         <Checkbox
           label={t('canary.offer')}
@@ -75,5 +68,4 @@ function ReleaseDialog({ skill: { id, path }, onClose }: { skill: SkillDetail; o
   )
 }
 
-export const askToRelease = (skill: SkillDetail) =>
-  openDialog((close) => <ReleaseDialog skill={skill} onClose={close} />)
+export const askToRelease = (skill: SkillDetail) => openDialog(() => <ReleaseDialog skill={skill} />)

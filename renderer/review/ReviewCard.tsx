@@ -7,7 +7,7 @@ import { t } from '../text/language.ts'
 
 interface Props {
   item: Pick<ReviewItem, 'kind' | 'skill'>
-  /** If not the one of its kind. */
+  /** Replaces the usual title for this kind of item. */
   title?: string
   hint?: string
   /** The name is a preset's, so it leads to no skill. */

@@ -1,6 +1,7 @@
 import { CheckCheck } from 'lucide-react'
 import type { ReviewItem } from '#shared/model/app.ts'
-import { previewChange, runChange } from '../changes/change.tsx'
+import { runChange } from '../changes/change.tsx'
+import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
 import { EmptyState, Loaded, Path, ScreenHeader } from '../components/layout.tsx'
@@ -8,13 +9,11 @@ import { Paged } from '../components/Paged.tsx'
 import { useQuery } from '../data/query.ts'
 import { removeSkills } from '../library/skill-actions.ts'
 import { NotesToDistil } from '../lessons/NotesToDistil.tsx'
-import { HeldButtons } from '../risks/HeldButtons.tsx'
 import { RiskList } from '../risks/RiskList.tsx'
 import { say, t } from '../text/language.ts'
 import { Outcomes, TrialButtons } from '../trials/Trials.tsx'
+import { OutsideEditButtons, PointerButtons } from './decisions.tsx'
 import { IncomingChange } from './IncomingChange.tsx'
-import { OutsideEditButtons } from './OutsideEditButtons.tsx'
-import { PointerButtons } from './PointerButtons.tsx'
 import { Proposal } from './Proposal.tsx'
 import { ReviewCard } from './ReviewCard.tsx'
 import { StrandedEdit, useStrandedEdits } from './StrandedEdit.tsx'
@@ -23,6 +22,8 @@ type PlainItem = Exclude<ReviewItem, { kind: 'proposal' | 'incoming' }>
 
 function Decision({ item }: { item: PlainItem }) {
   const id = item.skill
+  const remove = <Button onClick={() => removeSkills([{ id }])}>{t('common.remove')}</Button>
+  const restore = { look: 'primary', label: t('common.restore') } as const
   switch (item.kind) {
     case 'changed':
       return <OutsideEditButtons id={id} />
@@ -31,38 +32,34 @@ function Decision({ item }: { item: PlainItem }) {
     case 'canary':
       return <TrialButtons trial={item.trial} />
     case 'held':
-      return <HeldButtons id={id} />
+      return (
+        <>
+          {remove}
+          <PreviewButton label={t('risk.release')} command="risks.dismiss" input={{ id }} reason="optional" />
+        </>
+      )
     case 'lost-cards':
       return (
         <>
           <Button onClick={() => runChange('cards.recover', { id, restore: false })}>
             {t('common.dismiss')}
           </Button>
-          <Button
-            look="primary"
-            onClick={() => previewChange('cards.recover', { id }, { submitLabel: t('common.restore') })}
-          >
-            {t('common.restore')}…
-          </Button>
+          <PreviewButton {...restore} command="cards.recover" input={{ id }} />
         </>
       )
-    case 'missing': {
-      const { iteration } = item
-      const restore = t('common.restore')
+    case 'missing':
       return (
         <>
-          <Button onClick={() => removeSkills([{ id }])}>{t('common.remove')}</Button>
-          {iteration !== null && (
-            <Button
-              look="primary"
-              onClick={() => previewChange('history.rollback', { id, iteration }, { submitLabel: restore })}
-            >
-              {restore}…
-            </Button>
+          {remove}
+          {item.iteration !== null && (
+            <PreviewButton
+              {...restore}
+              command="history.rollback"
+              input={{ id, iteration: item.iteration }}
+            />
           )}
         </>
       )
-    }
   }
 }
 

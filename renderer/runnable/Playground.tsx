@@ -51,7 +51,7 @@ function Candidate({ candidate }: { candidate: RouteCandidate }) {
   )
 }
 
-/** The form shows how it went, and asks before a write. */
+/** Switches to the form, which shows the result and asks before a write. */
 function runRouted({ id, input }: RouteCandidate): void {
   showRunPart(id, 'form')
   void run(id, input)

@@ -1,7 +1,9 @@
 import './runnable.css'
 import type { Manifest, Runnable } from '#shared/model/runnable.ts'
 import type { SkillDetail } from '#shared/model/skill.ts'
-import { previewChange, runChange } from '../changes/change.tsx'
+import { runChange } from '../changes/change.tsx'
+import { Notices } from '../changes/PlanParts.tsx'
+import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Button } from '../components/Button.tsx'
 import { Choice } from '../components/fields.tsx'
 import { Loaded, Setting } from '../components/layout.tsx'
@@ -9,7 +11,7 @@ import { Notice } from '../components/Notice.tsx'
 import { Switch } from '../components/Switch.tsx'
 import { showSkillTab } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
-import { say, t } from '../text/language.ts'
+import { t } from '../text/language.ts'
 import { CanaryNotice } from '../trials/Trials.tsx'
 import { Health } from './Health.tsx'
 import { Playground } from './Playground.tsx'
@@ -21,9 +23,9 @@ const MANIFEST = 'manifest.yaml'
 
 function Trust({ runnable: { id, trust } }: { runnable: Runnable }) {
   if (trust === 'trusted') return null
-  const ask = () => previewChange('runnables.trust', { id }, { submitLabel: t('run.trust') })
+  const ask = <PreviewButton label={t('run.trust')} command="runnables.trust" input={{ id }} />
   return (
-    <Notice tone="warning" action={<Button onClick={ask}>{t('run.trust')}…</Button>}>
+    <Notice tone="warning" action={ask}>
       {t(`run.${trust}`)}
     </Notice>
   )
@@ -54,14 +56,13 @@ function Permissions({ runnable, manifest }: { runnable: Runnable; manifest: Man
 }
 
 function Problems({ runnable: { problems } }: { runnable: Runnable }) {
-  if (problems.length === 0) return null
   const open = () => showSkillTab('files', { path: MANIFEST, line: 1 })
   return (
-    <Notice tone="danger" action={<Button onClick={open}>{t('run.openManifest')}</Button>}>
-      {problems.map((problem, index) => (
-        <p key={index}>{say(problem)}</p>
-      ))}
-    </Notice>
+    <Notices
+      tone="danger"
+      notices={problems}
+      action={<Button onClick={open}>{t('run.openManifest')}</Button>}
+    />
   )
 }
 

@@ -1,7 +1,7 @@
 import { parseJson } from '#shared/json.ts'
 import type { ManifestInput } from '#shared/model/runnable.ts'
 
-/** What a field's text stands for. With neither, the input is left out. */
+/** The value that a field's text stands for, or why it has none. An empty field has neither. */
 export interface Reading {
   value?: unknown
   fault?: 'number' | 'json'

@@ -5,7 +5,7 @@ import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Loaded, Path, Section } from '../components/layout.tsx'
-import { Paged } from '../components/Paged.tsx'
+import { PagedBox } from '../components/Paged.tsx'
 import { useQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
 
@@ -44,31 +44,25 @@ function Allowed({ id, place }: FalseAlarm) {
   )
 }
 
-/** With no `ids`, it covers the whole library. */
-function SecretsDialog({ ids, onClose }: { ids?: string[]; onClose: () => void }) {
+/** Without `ids`, it covers the whole library. */
+function SecretsDialog({ ids }: { ids?: string[] }) {
   return (
-    <Dialog wide title={t('secrets.title')} onSubmit={onClose} onClose={onClose}>
+    <Dialog wide title={t('secrets.title')}>
       <Section title={t('secrets.heldBack')} hint={t('secrets.hint')}>
         <Loaded answer={useQuery('secrets.find', { ids })}>
           {(places) => (
-            <div className="box divided">
-              {places.length === 0 && <p className="padded muted">{t('secrets.noneFound')}</p>}
-              <Paged items={places} size={PAGE}>
-                {(found) => <HeldBack key={placeText(found)} found={found} />}
-              </Paged>
-            </div>
+            <PagedBox empty={t('secrets.noneFound')} items={places} size={PAGE}>
+              {(found) => <HeldBack key={placeText(found)} found={found} />}
+            </PagedBox>
           )}
         </Loaded>
       </Section>
       <Section title={t('secrets.allowed')} hint={t('secrets.allowedHint')}>
         <Loaded answer={useQuery('secrets.allowed', {})}>
           {(alarms) => (
-            <div className="box divided">
-              {alarms.length === 0 && <p className="padded muted">{t('secrets.noneAllowed')}</p>}
-              <Paged items={alarms} size={PAGE}>
-                {(alarm) => <Allowed key={alarm.id} {...alarm} />}
-              </Paged>
-            </div>
+            <PagedBox empty={t('secrets.noneAllowed')} items={alarms} size={PAGE}>
+              {(alarm) => <Allowed key={alarm.id} {...alarm} />}
+            </PagedBox>
           )}
         </Loaded>
       </Section>
@@ -77,9 +71,5 @@ function SecretsDialog({ ids, onClose }: { ids?: string[]; onClose: () => void }
 }
 
 export function SecretsButton({ ids }: { ids?: string[] }) {
-  return (
-    <Button onClick={() => openDialog((close) => <SecretsDialog ids={ids} onClose={close} />)}>
-      {t('secrets.review')}…
-    </Button>
-  )
+  return <Button onClick={() => openDialog(() => <SecretsDialog ids={ids} />)}>{t('secrets.review')}…</Button>
 }

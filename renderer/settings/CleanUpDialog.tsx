@@ -1,10 +1,10 @@
-import { useState } from 'react'
+import { useState, type ReactNode } from 'react'
 import { CLEANABLE_PARTS, DEFAULT_DAYS_KEPT, SPARE_PARTS } from '#shared/model/storage.ts'
 import type { CleanablePart, Cleanup } from '#shared/model/storage.ts'
+import { Notices } from '../changes/PlanParts.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Checkbox, Choice, toggled } from '../components/fields.tsx'
 import { Loaded, Path } from '../components/layout.tsx'
-import { Notice } from '../components/Notice.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { showToast } from '../components/toasts.ts'
 import { call } from '../data/call.ts'
@@ -14,48 +14,42 @@ import { say, t } from '../text/language.ts'
 
 const AGES = [90, DEFAULT_DAYS_KEPT, 7, 0]
 
+function Folded({ title, rows }: { title: string; rows: ReactNode[] }) {
+  if (rows.length === 0) return null
+  return (
+    <details>
+      <summary>{title}</summary>
+      <ul>
+        <Paged items={rows} size={50}>
+          {(row, index) => <li key={index}>{row}</li>}
+        </Paged>
+      </ul>
+    </details>
+  )
+}
+
 function Plan({ plan: { parts, bytes, losses, endsUndo } }: { plan: Cleanup }) {
   if (parts.length === 0) return <p>{t('storage.nothing')}</p>
   const paths = parts.flatMap((part) => part.paths)
   return (
     <>
       <p>{t('storage.frees', { size: formatSize(bytes) })}</p>
-      {paths.length > 0 && (
-        <details>
-          <summary>{t('storage.paths', { count: paths.length })}</summary>
-          <ul>
-            <Paged items={paths} size={50}>
-              {(path) => (
-                <li key={path}>
-                  <Path path={path} />
-                </li>
-              )}
-            </Paged>
-          </ul>
-        </details>
-      )}
-      {endsUndo.length > 0 && (
-        <details>
-          <summary>{t('storage.endsUndo', { count: endsUndo.length })}</summary>
-          <ul>
-            <Paged items={endsUndo} size={50}>
-              {({ operation, summary }) => <li key={operation}>{say(summary)}</li>}
-            </Paged>
-          </ul>
-        </details>
-      )}
-      {losses.length > 0 && (
-        <Notice tone="warning">
-          {losses.map((loss) => (
-            <p key={loss.code}>{say(loss)}</p>
-          ))}
-        </Notice>
-      )}
+      <Folded
+        title={t('storage.paths', { count: paths.length })}
+        rows={paths.map((path) => (
+          <Path key={path} path={path} />
+        ))}
+      />
+      <Folded
+        title={t('storage.endsUndo', { count: endsUndo.length })}
+        rows={endsUndo.map(({ summary }) => say(summary))}
+      />
+      <Notices tone="warning" notices={losses} />
     </>
   )
 }
 
-export function CleanUpDialog({ onClose }: { onClose: () => void }) {
+export function CleanUpDialog() {
   const [parts, setParts] = useState<CleanablePart[]>([...SPARE_PARTS])
   const [olderThanDays, setDays] = useState(DEFAULT_DAYS_KEPT)
   // Agreement is to one plan, so choosing more asks again.
@@ -79,7 +73,6 @@ export function CleanUpDialog({ onClose }: { onClose: () => void }) {
       danger={loses}
       canSubmit={plan?.status === 'preview' && (!loses || forGood)}
       onSubmit={clean}
-      onClose={onClose}
     >
       <div className="storage-choices">
         {CLEANABLE_PARTS.map((part) => (

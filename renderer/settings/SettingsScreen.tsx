@@ -1,6 +1,6 @@
 import './settings.css'
-import type { Settings } from '#shared/model/app.ts'
-import { previewChange } from '../changes/change.tsx'
+import { type Settings, MAX_TOP_COUNT } from '#shared/model/app.ts'
+import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Button } from '../components/Button.tsx'
 import { Choice } from '../components/fields.tsx'
 import { Badge, Path, ScreenHeader, Section, Setting } from '../components/layout.tsx'
@@ -16,13 +16,16 @@ import { CommandLineSettings } from './CommandLineSettings.tsx'
 import { ImproveSettings } from './ImproveSettings.tsx'
 import { ModelSettings } from './ModelSettings.tsx'
 import { StorageSettings } from './StorageSettings.tsx'
-import { TopCount } from './TopCount.tsx'
+import { TypedSetting } from './TypedSetting.tsx'
 import { WeightSettings } from './WeightSettings.tsx'
-import { MAX_TOP_COUNT } from '#shared/model/app.ts'
 
 const THEMES: Settings['theme'][] = ['system', 'light', 'dark']
 
 const update = (changes: Partial<Settings>) => void attempt(() => updateSettings(changes))
+
+/** The nearest number that is allowed. An emptied field changes nothing. */
+const topCountOf = (typed: string): Partial<Settings> =>
+  typed ? { topCount: Math.min(Math.max(Math.round(Number(typed)), 0), MAX_TOP_COUNT) } : {}
 
 function ReadPermission() {
   const granted = useQuery('tools.allowRead', { dryRun: true }).data?.status === 'unchanged'
@@ -36,7 +39,6 @@ function ReadPermission() {
 export function SettingsScreen() {
   const { settings, libraryRoot } = useOverview()
   const needsRead = useNeedsReadPermission()
-  const eject = t('settings.eject')
   return (
     <>
       <ScreenHeader title={t('action.settings')} />
@@ -65,9 +67,16 @@ export function SettingsScreen() {
         <WeightSettings />
         <Section title={t('settings.agents')}>
           <div className="box divided">
-            <Setting title={t('settings.topCount')} hint={t('settings.topCountHint', { max: MAX_TOP_COUNT })}>
-              <TopCount />
-            </Setting>
+            <TypedSetting
+              title={t('settings.topCount')}
+              hint={t('settings.topCountHint', { max: MAX_TOP_COUNT })}
+              className="top-count"
+              type="number"
+              min={0}
+              max={MAX_TOP_COUNT}
+              saved={String(settings.topCount)}
+              toChanges={topCountOf}
+            />
           </div>
         </Section>
         <ModelSettings />
@@ -89,9 +98,7 @@ export function SettingsScreen() {
             </Setting>
             {needsRead && <ReadPermission />}
             <Setting title={t('settings.leave')} hint={t('settings.ejectHint')}>
-              <Button onClick={() => previewChange('skills.eject', {}, { submitLabel: eject, danger: true })}>
-                {eject}…
-              </Button>
+              <PreviewButton danger label={t('settings.eject')} command="skills.eject" input={{}} />
             </Setting>
           </div>
         </Section>

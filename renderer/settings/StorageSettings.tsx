@@ -2,25 +2,20 @@ import { message } from '#shared/messages.ts'
 import { Button } from '../components/Button.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Loaded, Section, Setting } from '../components/layout.tsx'
-import { attempt } from '../components/toasts.ts'
 import { call } from '../data/call.ts'
 import { refresh, useQuery } from '../data/query.ts'
 import { formatMoment, formatSize } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 import { CleanUpDialog } from './CleanUpDialog.tsx'
 
-const backUp = () => attempt(() => call('storage.backUp', {}).then(() => refresh('storage.usage', {})))
+const backUp = () => call('storage.backUp', {}).then(() => refresh('storage.usage', {}))
 
 export function StorageSettings() {
   return (
     <Section
       title={t('storage.title')}
       hint={t('storage.hint')}
-      actions={
-        <Button onClick={() => openDialog((close) => <CleanUpDialog onClose={close} />)}>
-          {t('storage.cleanUp')}…
-        </Button>
-      }
+      actions={<Button onClick={() => openDialog(() => <CleanUpDialog />)}>{t('storage.cleanUp')}…</Button>}
     >
       <Loaded answer={useQuery('storage.usage', {})}>
         {({ parts, bytes: total, lastBackup }) => (

@@ -9,14 +9,14 @@ import { t } from '../text/language.ts'
 interface TypedProps extends ComponentProps<'input'> {
   title: string
   hint: string
-  /** What it takes, said when a value is refused. */
-  rule: string
+  /** Says which values are allowed, when one is refused. */
+  rule?: string
   saved: string
   toChanges: (typed: string) => Partial<Settings>
 }
 
-/** Saved on Enter, or on leaving the field. */
-export function TypedSetting({ title, hint, rule, saved, toChanges, ...input }: TypedProps) {
+/** Saved on Enter, on leaving the field, and after a click on a number's arrows. */
+export function TypedSetting({ title, hint, rule = hint, saved, toChanges, ...input }: TypedProps) {
   const [typed, setTyped] = useState<string>()
   const save = async () => {
     if (typed === undefined) return
@@ -37,6 +37,7 @@ export function TypedSetting({ title, hint, rule, saved, toChanges, ...input }: 
         value={typed ?? saved}
         onChange={(event) => setTyped(event.target.value)}
         onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && void save()}
+        onPointerUp={() => input.type === 'number' && void save()}
         onBlur={() => void save()}
         {...input}
       />

@@ -1,6 +1,6 @@
 import './shell.css'
 import { CircleAlert } from 'lucide-react'
-import { Fragment, useEffect, useLayoutEffect, type ComponentType } from 'react'
+import { useEffect, useLayoutEffect, type ComponentType } from 'react'
 import type { Overview, Settings } from '#shared/model/app.ts'
 import { ActivityScreen } from '../activity/ActivityScreen.tsx'
 import { Button } from '../components/Button.tsx'
@@ -78,9 +78,7 @@ function Workspace({ overview }: { overview: Overview }) {
           </ErrorBoundary>
         </main>
       </div>
-      {dialogs.map(({ id, content }) => (
-        <Fragment key={id}>{content}</Fragment>
-      ))}
+      {dialogs.map(({ content }) => content)}
       <Toasts />
       <DropZone />
     </OverviewContext>

@@ -19,7 +19,25 @@ const why = ({ reasonGiven, reason, summary }: Iteration) =>
   reasonGiven ? sayReason(reason, summary) : say(summary)
 const credit = ({ author, proposedBy }: Iteration) =>
   proposedBy === null ? author : t('history.credit', { author, proposedBy })
-const rollingBack = () => ({ submitLabel: t('history.rollback'), reason: 'optional' as const })
+
+interface Subject {
+  id: string
+  /** A rollback takes back the cards too. */
+  exact: boolean
+}
+
+function RollBack({ id, exact, to }: Subject & { to: number | string }) {
+  const options = { submitLabel: t('history.rollback'), reason: 'optional' } as const
+  const preview = () =>
+    typeof to === 'number'
+      ? previewChange('history.rollback', { id, exact, iteration: to }, options)
+      : previewChange('releases.rollback', { id, exact, tag: to }, options)
+  return (
+    <Button look="quiet" icon={RotateCcw} onClick={preview}>
+      {t('history.rollback')}…
+    </Button>
+  )
+}
 
 function IterationDiff({ id, iteration }: { id: string; iteration: number }) {
   return (
@@ -29,17 +47,7 @@ function IterationDiff({ id, iteration }: { id: string; iteration: number }) {
   )
 }
 
-function Entry({
-  id,
-  entry,
-  current,
-  exact,
-}: {
-  id: string
-  entry: Iteration
-  current: boolean
-  exact: boolean
-}) {
+function Entry({ id, exact, entry, current }: Subject & { entry: Iteration; current: boolean }) {
   const { iteration, at, summary, reasonGiven } = entry
   const [open, setOpen] = useState(current && iteration > 1)
   const releases = useQuery('releases.list', { id }).data?.filter((each) => each.iteration === iteration)
@@ -59,13 +67,7 @@ function Entry({
         {current ? (
           <Badge tone="accent">{t('history.current')}</Badge>
         ) : (
-          <Button
-            look="quiet"
-            icon={RotateCcw}
-            onClick={() => previewChange('history.rollback', { id, iteration, exact }, rollingBack())}
-          >
-            {t('history.rollback')}…
-          </Button>
+          <RollBack id={id} exact={exact} to={iteration} />
         )}
         <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
           {t('history.changes')}
@@ -76,20 +78,14 @@ function Entry({
   )
 }
 
-function Iterations({ skill: { id, missing }, exact }: { skill: SkillDetail; exact: boolean }) {
+function Iterations({ missing, ...subject }: Subject & { missing: boolean }) {
   return (
-    <Loaded answer={useQuery('history.list', { id })}>
+    <Loaded answer={useQuery('history.list', { id: subject.id })}>
       {(history) => (
         <ol className="scroll divided">
           <Paged items={history.toReversed()} size={50}>
             {(entry, index) => (
-              <Entry
-                key={entry.iteration}
-                id={id}
-                entry={entry}
-                current={index === 0 && !missing}
-                exact={exact}
-              />
+              <Entry key={entry.iteration} {...subject} entry={entry} current={index === 0 && !missing} />
             )}
           </Paged>
         </ol>
@@ -98,15 +94,8 @@ function Iterations({ skill: { id, missing }, exact }: { skill: SkillDetail; exa
   )
 }
 
-function ReleaseRow({
-  id,
-  release: { tag, iteration, notes, author, at },
-  exact,
-}: {
-  id: string
-  exact: boolean
-  release: Release
-}) {
+function ReleaseRow({ release, ...subject }: Subject & { release: Release }) {
+  const { tag, iteration, notes, author, at } = release
   return (
     <li className="iteration row top" aria-label={tag}>
       <div className="grow">
@@ -114,18 +103,12 @@ function ReleaseRow({
         <span className="hint">{dotted(t('tests.iteration', { iteration }), author, formatMoment(at))}</span>
         {notes && <p className="release-notes">{notes}</p>}
       </div>
-      <Button
-        look="quiet"
-        icon={RotateCcw}
-        onClick={() => previewChange('releases.rollback', { id, tag, exact }, rollingBack())}
-      >
-        {t('history.rollback')}…
-      </Button>
+      <RollBack {...subject} to={tag} />
     </li>
   )
 }
 
-function Releases({ id, exact }: { id: string; exact: boolean }) {
+function Releases({ id, exact }: Subject) {
   return (
     <Loaded answer={useQuery('releases.list', { id })}>
       {(releases) =>
@@ -209,7 +192,7 @@ export function HistoryTab({ skill }: { skill: SkillDetail }) {
           </Button>
         )}
       </div>
-      {view === 'iterations' && <Iterations skill={skill} exact={exact} />}
+      {view === 'iterations' && <Iterations id={skill.id} exact={exact} missing={skill.missing} />}
       {view === 'releases' && <Releases id={skill.id} exact={exact} />}
       {view === 'principles' && <Principles id={skill.id} />}
     </>

@@ -59,7 +59,7 @@ function TabLabel({ skill, tab }: { skill: SkillDetail; tab: SkillTab }) {
 
 function SkillTabs({ skill }: { skill: SkillDetail }) {
   const wanted = useNavigation(({ skillTab }) => skillTab)
-  // Other programs have files of this name too, so the core has the last word.
+  // A manifest.yaml may belong to another program, so the file is only a guess until the core answers.
   const runnables = useQuery('runnables.list', { id: skill.id }).data
   const isRunnable = runnables
     ? runnables.length > 0

@@ -24,7 +24,7 @@ export function Working({ job, title }: { job: string; title: string }) {
   )
 }
 
-/** Why work gave no result, if it gave none. */
+/** Says that a job failed or was stopped. */
 export function Failure({ error, onDismiss }: { error: unknown; onDismiss: () => void }) {
   if (error === undefined) return null
   return (

@@ -27,7 +27,7 @@ export function activityIn<Work extends string, Results extends object = object>
     return screen === 'library' && skill === id && skillTab === tab
   }
 
-  /** For a person who has gone elsewhere meanwhile. */
+  /** Shows a toast, unless the person is looking at this tab. */
   const announce = (id: string, text: string, failed = false): void => {
     if (isWatching(id)) return
     showToast({ text, failed, action: { label: t('tests.show'), run: () => showSkill(id, tab) } })

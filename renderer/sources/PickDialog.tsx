@@ -38,7 +38,7 @@ const isFolder = ({ source, ref }: From) =>
 const notYetHere = (skills: SourceSkill[]) =>
   skills.filter(({ state }) => state !== 'present').map(({ path }) => path)
 
-function PickDialog({ from, found, onClose }: { from: From; found: Found; onClose: () => void }) {
+function PickDialog({ from, found }: { from: From; found: Found }) {
   const [shown, setShown] = useState({ plugin: '', skills: found.skills })
   const [fetching, setFetching] = useState(false)
   const [error, setError] = useState<unknown>()
@@ -85,7 +85,6 @@ function PickDialog({ from, found, onClose }: { from: From; found: Found; onClos
       canSubmit={chosen.length > 0 && !fetching}
       working={fetching}
       onSubmit={add}
-      onClose={onClose}
     >
       <div className="row">
         <SourceName url={from.source} />
@@ -135,7 +134,7 @@ function PickDialog({ from, found, onClose }: { from: From; found: Found; onClos
 
 export async function addFromSource(from: From): Promise<void> {
   const found = await call('skills.inspectSource', from)
-  openDialog((close) => <PickDialog from={from} found={found} onClose={close} />)
+  openDialog(() => <PickDialog from={from} found={found} />)
 }
 
 export const chooseSource = () =>

@@ -3,7 +3,7 @@ import { useEffect, useState, type MouseEvent } from 'react'
 import { flushSync } from 'react-dom'
 import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { openDialog } from '../components/dialogs.ts'
+import { openDialog, useCloseDialog } from '../components/dialogs.ts'
 import { TextField } from '../components/fields.tsx'
 import { request } from '../data/bridge.ts'
 import { t } from '../text/language.ts'
@@ -15,20 +15,20 @@ interface Question {
   onSubmit: (from: { source: string; ref?: string }) => unknown
 }
 
-function SourceDialog({ initial, onSubmit, ...dialog }: Question & { onClose: () => void }) {
-  const { title, onClose } = dialog
+function SourceDialog({ initial, onSubmit, ...dialog }: Question) {
+  const onClose = useCloseDialog()
   const [source, setSource] = useState(initial?.source ?? '')
   const [ref, setRef] = useState(initial?.ref ?? '')
 
-  // The window takes what is dropped, and opens a picker of its own.
+  // A dropped file opens a dialog of its own, so this one closes.
   useEffect(() => {
-    const giveWay = ({ dataTransfer }: DragEvent) => dataTransfer?.types.includes('Files') && onClose()
-    window.addEventListener('drop', giveWay, true)
-    return () => window.removeEventListener('drop', giveWay, true)
+    const closeOnDrop = ({ dataTransfer }: DragEvent) => dataTransfer?.types.includes('Files') && onClose()
+    window.addEventListener('drop', closeOnDrop, true)
+    return () => window.removeEventListener('drop', closeOnDrop, true)
   }, [onClose])
 
   const browse = async ({ currentTarget }: MouseEvent, chooser: 'chooseFolder' | 'chooseArchive') => {
-    const path = await request(chooser, { title })
+    const path = await request(chooser, { title: dialog.title })
     if (!path) return
     flushSync(() => {
       setSource(path)
@@ -71,5 +71,4 @@ function SourceDialog({ initial, onSubmit, ...dialog }: Question & { onClose: ()
   )
 }
 
-export const askForSource = (question: Question) =>
-  openDialog((close) => <SourceDialog {...question} onClose={close} />)
+export const askForSource = (question: Question) => openDialog(() => <SourceDialog {...question} />)

@@ -5,7 +5,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Badge, Section, SourceName } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
-import { Paged } from '../components/Paged.tsx'
+import { PagedBox } from '../components/Paged.tsx'
 import { showToast } from '../components/toasts.ts'
 import { call, explain } from '../data/call.ts'
 import { refreshAll } from '../data/query.ts'
@@ -15,11 +15,7 @@ import { hasUpdate, UPDATE_TONES, updateSkills } from './update.ts'
 
 const ROWS_PER_PAGE = 50
 
-function Sibling({
-  sibling: { source, path, name, description },
-}: {
-  sibling: UpdateReport['newSiblings'][number]
-}) {
+function Sibling({ source, path, name, description }: UpdateReport['newSiblings'][number]) {
   const [added, setAdded] = useState(false)
   const [error, setError] = useState<unknown>()
   const add = () => {
@@ -46,13 +42,7 @@ function Sibling({
   )
 }
 
-function UpdatesDialog({
-  report: { skills, newSiblings },
-  onClose,
-}: {
-  report: UpdateReport
-  onClose: () => void
-}) {
+function UpdatesDialog({ report: { skills, newSiblings } }: { report: UpdateReport }) {
   const notable = skills.filter(({ state }) => state !== 'current')
   const ids = notable.filter(({ state }) => hasUpdate(state)).map(({ id }) => id)
   const current = skills.length - notable.length
@@ -62,30 +52,25 @@ function UpdatesDialog({
       title={ids.length > 0 ? t('update.found', { count: ids.length }) : t('update.none')}
       submitLabel={ids.length > 0 ? `${t('update.all')}…` : undefined}
       onSubmit={() => updateSkills(ids)}
-      onClose={onClose}
     >
-      <div className="box divided">
-        <Paged items={notable} size={ROWS_PER_PAGE}>
-          {({ id, state, said }) => (
-            <div key={id} className="row">
-              <div className="grow">
-                <b>{id}</b>
-                {said && <p className="hint">{say(said)}</p>}
-                {!said && state === 'conflict' && <p className="hint">{t('update.conflictHint')}</p>}
-              </div>
-              <Badge tone={UPDATE_TONES[state]}>{t(`updateState.${state}`)}</Badge>
+      <PagedBox items={notable} size={ROWS_PER_PAGE}>
+        {({ id, state, said }) => (
+          <div key={id} className="row">
+            <div className="grow">
+              <b>{id}</b>
+              {said && <p className="hint">{say(said)}</p>}
+              {!said && state === 'conflict' && <p className="hint">{t('update.conflictHint')}</p>}
             </div>
-          )}
-        </Paged>
-      </div>
+            <Badge tone={UPDATE_TONES[state]}>{t(`updateState.${state}`)}</Badge>
+          </div>
+        )}
+      </PagedBox>
       {current > 0 && <p className="muted">{t('update.current', { count: current })}</p>}
       {newSiblings.length > 0 && (
         <Section title={t('update.siblings')}>
-          <div className="box divided">
-            <Paged items={newSiblings} size={ROWS_PER_PAGE}>
-              {(sibling) => <Sibling key={`${sibling.source} ${sibling.path}`} sibling={sibling} />}
-            </Paged>
-          </div>
+          <PagedBox items={newSiblings} size={ROWS_PER_PAGE}>
+            {(sibling) => <Sibling key={`${sibling.source} ${sibling.path}`} {...sibling} />}
+          </PagedBox>
         </Section>
       )}
     </Dialog>
@@ -98,7 +83,7 @@ export async function checkForUpdates(ids?: string[]): Promise<void> {
   await refreshAll()
   const { skills, newSiblings } = report
   if (newSiblings.length > 0 || skills.some(({ state }) => state !== 'current'))
-    openDialog((close) => <UpdatesDialog report={report} onClose={close} />)
+    openDialog(() => <UpdatesDialog report={report} />)
   else
     showToast({
       text: skills.length > 0 ? t('update.current', { count: skills.length }) : t('update.noSources'),

@@ -5,7 +5,7 @@ import { attempt } from '../components/toasts.ts'
 import { refreshCommunity } from '../data/scan.ts'
 import { t } from '../text/language.ts'
 
-/** Shows the look and the plan, and installs what a person then agrees to. */
+/** Shows the skills' files and risks with the plan, and installs what a person then agrees to. */
 export async function install(input: CommandInput<'skills.add'>): Promise<Plan | null> {
   const plan = await previewChange('skills.add', input, { submitLabel: t('common.add') })
   if (plan) void attempt(refreshCommunity)

@@ -20,7 +20,7 @@ export function scopeOf(status: SyncStatus): (typeof SCOPES)[number] {
 export const runSync = (input: CommandInput<'sync.run'> = {}) =>
   previewChange('sync.run', input, { submitLabel: t('action.sync') })
 
-function SharingDialog({ status, onClose }: { status: SyncStatus; onClose: () => void }) {
+function SharingDialog({ status }: { status: SyncStatus }) {
   const presets = usePresets()
   const [remote, setRemote] = useState(status.remote ?? '')
   const [scope, setScope] = useState(scopeOf(status))
@@ -33,7 +33,6 @@ function SharingDialog({ status, onClose }: { status: SyncStatus; onClose: () =>
       submitLabel={t('common.preview')}
       canSubmit={remote.trim() !== '' && (scope !== 'presets' || chosen.length > 0)}
       onSubmit={() => runSync({ remote: remote === status.remote ? undefined : remote, share })}
-      onClose={onClose}
     >
       <TextField
         label={t('sync.remote')}
@@ -73,5 +72,4 @@ function SharingDialog({ status, onClose }: { status: SyncStatus; onClose: () =>
   )
 }
 
-export const openSharing = (status: SyncStatus) =>
-  openDialog((close) => <SharingDialog status={status} onClose={close} />)
+export const openSharing = (status: SyncStatus) => openDialog(() => <SharingDialog status={status} />)

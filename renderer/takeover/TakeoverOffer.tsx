@@ -1,6 +1,5 @@
 import './takeover.css'
-import { previewChange } from '../changes/change.tsx'
-import { Button } from '../components/Button.tsx'
+import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Badge, Path, Section } from '../components/layout.tsx'
 import { useQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
@@ -11,7 +10,6 @@ const KINDS = ['sources', 'tags', 'presets', 'projects', 'tools'] as const
 export function TakeoverOffer() {
   const apps = useQuery('takeover.find', {}).data?.filter(({ pending }) => pending) ?? []
   if (apps.length === 0) return null
-  const submitLabel = t('takeover.submit')
   return (
     <Section title={t('takeover.title')} hint={t('takeover.hint')}>
       <div className="box padded row wrap takeover">
@@ -27,7 +25,7 @@ export function TakeoverOffer() {
             </div>
           ))}
         </div>
-        <Button onClick={() => previewChange('takeover.apply', {}, { submitLabel })}>{submitLabel}…</Button>
+        <PreviewButton label={t('takeover.submit')} command="takeover.apply" input={{}} />
       </div>
     </Section>
   )

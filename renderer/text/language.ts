@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import { describe, type Language, type Message } from '#shared/messages.ts'
+import { describe, type Language, type Message, type MessageParams } from '#shared/messages.ts'
 import { describeIn, languageOf, translate, type UiKey, type UiParams } from '#shared/ui-strings.ts'
 
 export const systemLanguage = languageOf(navigator.language)
@@ -21,13 +21,9 @@ export function shortenPath(path: string): string {
 
 /** Words what the core said, with its paths shortened. */
 export function say({ code, params }: Message): string {
-  const worded = Object.entries(params).map(
-    ([name, value]) =>
-      [
-        name,
-        typeof value === 'number' ? value : typeof value === 'string' ? shortenPath(value) : say(value),
-      ] as const,
-  )
+  const word = (value: MessageParams[string]) =>
+    typeof value === 'number' ? value : typeof value === 'string' ? shortenPath(value) : say(value)
+  const worded = Object.entries(params).map(([name, value]) => [name, word(value)] as const)
   const language = useLanguage.getState()
   // Other numbers are lines, years and the like, which take no separator.
   const { count } = params
@@ -35,6 +31,6 @@ export function say({ code, params }: Message): string {
   return describeIn(language, { code, params: { ...Object.fromEntries(worded), ...grouped } })
 }
 
-/** A person's reason stays as typed. One of our own is stored in English, and is also the `why` of its summary. */
+/** A person's reason stays as typed. A reason that we wrote is stored in English, so it is translated from the summary's `why`. */
 export const sayReason = (reason: string, { params: { why } }: Message): string =>
   typeof why === 'object' && describe(why) === reason ? say(why) : reason

@@ -17,7 +17,7 @@ interface Props {
   proposal: number
 }
 
-function StartDialog({ skill, proposal, onClose }: Props & { onClose: () => void }) {
+function StartDialog({ skill, proposal }: Props) {
   const [projects, setProjects] = useState<string[]>([])
   const known = useProjects().flatMap(({ path, missing }) => (missing ? [] : path))
   const paths = [...new Set([...known, ...projects])]
@@ -33,7 +33,6 @@ function StartDialog({ skill, proposal, onClose }: Props & { onClose: () => void
       onSubmit={() =>
         previewChange('trials.start', { proposal, projects }, { submitLabel: t('trial.submit') })
       }
-      onClose={onClose}
     >
       <p className="hint">{t('trial.startHint')}</p>
       <fieldset className="field">
@@ -67,7 +66,7 @@ export function StartTrialButton({ skill, proposal }: Props) {
     <Button
       disabled={running !== undefined}
       title={running && t('trial.oneAtATime')}
-      onClick={() => openDialog((close) => <StartDialog skill={skill} proposal={proposal} onClose={close} />)}
+      onClick={() => openDialog(() => <StartDialog skill={skill} proposal={proposal} />)}
     >
       {t('trial.start')}
     </Button>

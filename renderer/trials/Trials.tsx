@@ -147,7 +147,7 @@ function TrialCard({ trial }: { trial: Trial }) {
   )
 }
 
-/** Says so when calls do not run the skill's folder. */
+/** Shown while calls run a canary's releases instead of the files in the skill's folder. */
 export function CanaryNotice({ skill }: { skill: string }) {
   const canary = useQuery('trials.list', { id: skill }).data?.find((trial) => trial.canary?.serves)?.canary
   return canary && <Notice tone="info">{canary.said.map(say).join(' ')}</Notice>

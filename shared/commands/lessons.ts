@@ -22,7 +22,7 @@ export const lessonCommands = {
     noTerminal: z.boolean().optional(),
   }),
   'notes.remove': change({ note: noteId }),
-  /** The person's own word that a note is an occurrence of this card, or with `null` of none. */
+  /** Counts a note towards this card, or with `null` towards none. */
   'notes.mark': change({ note: noteId, slug: slug.nullable() }),
   /** Without `id`, every skill's notes. */
   'lessons.list': query<Lessons>()({ id: skillId.optional() }),
@@ -46,7 +46,7 @@ export const lessonCommands = {
       }),
     ),
   }),
-  /** The person's own word that a card goes against the skill's `principle`th principle. */
+  /** Records that a card contradicts the principle with this number. */
   'cards.contradict': change({ id: skillId, slug, principle: z.int().min(1) }),
   /** `prompt` is the task to set, instead of one made from the card's scenario. */
   'cards.toCase': change({ id: skillId, slug, prompt: line.optional() }),

@@ -15,7 +15,7 @@ export const storageCommands = {
   'storage.clean': finalChange<Cleanup>()({
     ...change({}).input.shape,
     parts: z.array(z.enum(CLEANABLE_PARTS)).default([...SPARE_PARTS]),
-    /** Of what may be an only copy, anything newer than this stays. */
+    /** Snapshots, trash, test runs and damaged files that are newer than this stay. */
     olderThanDays: z.int().min(0).max(MAX_DAYS_KEPT).default(DEFAULT_DAYS_KEPT),
     /** A person agrees to the `losses`. */
     forGood: z.boolean().optional(),

@@ -118,7 +118,7 @@ export type ReviewItem =
       rebased: boolean
       evidence: Evidence | null
       diff: FileDiff
-      /** Those of `diff`. A key holds only while `diff` stays as it is. */
+      /** The hunks of `diff`. Their keys change whenever `diff` does. */
       hunks: (Hunk & { key: string })[]
     }
   /** A canary that has its verdict: `trials.promote` or `trials.withdraw`. */

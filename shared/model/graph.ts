@@ -1,6 +1,6 @@
 import type { Message } from '../messages.ts'
 
-/** The firmest first. The first three point from a skill to one that it depends on; the rest have no direction. */
+/** The strongest evidence first. The first three point from a skill to one that it depends on; the rest have no direction. */
 export const EDGE_KINDS = ['declared', 'calls', 'names', 'competes', 'together'] as const
 export type EdgeKind = (typeof EDGE_KINDS)[number]
 export type DependencyKind = Exclude<EdgeKind, 'competes' | 'together'>
@@ -74,7 +74,7 @@ export interface ImpactReport extends Impact {
   nearby: EvidencedEdge[]
 }
 
-/** True of a plan's notices that a dependent may break. */
+/** Whether a notice warns that a dependent skill may break. */
 export const warnsOfImpact = ({ code }: Message): boolean => /^(?:impact|contract)\./.test(code)
 
 export const otherEnd = ({ from, to }: Edge, id: string): string => (from === id ? to : from)

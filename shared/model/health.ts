@@ -1,7 +1,7 @@
 import type { Message } from '../messages.ts'
 import type { Call, ErrorType } from './runnable.ts'
 
-/** Of the calls that reached the code. Each of them `succeeded`, was `degraded` or `failed`. */
+/** Figures for the calls that reached the code. Each of them `succeeded`, was `degraded` or `failed`. */
 export interface Figures {
   calls: number
   succeeded: number
@@ -10,7 +10,7 @@ export interface Figures {
   /** `null` without calls. */
   successRate: number | null
   p95Milliseconds: number | null
-  /** Of the failed and the degraded. */
+  /** The failed and degraded calls, counted by type of error. */
   errors: Partial<Record<ErrorType, number>>
 }
 
@@ -31,7 +31,7 @@ export interface SkillHealth extends FiguresOverTime {
   days: string[]
   /** The one that appeared last comes first. */
   versions: (FiguresOverTime & { version: string })[]
-  /** These count in no figure. */
+  /** These calls never reached the code, so the figures leave them out. */
   rejected: number
   pending: number
   /** Newest first. */

@@ -4,7 +4,7 @@ import type { SkillSummary } from './skill.ts'
 /** What a summary says besides the score. */
 export type SkillOutline = Omit<SkillSummary, 'score' | 'signals'>
 
-/** What most skills have, and a listing therefore leaves out. */
+/** The usual values, which a listing leaves out to stay small. */
 const USUAL = {
   protection: 'approved',
   kind: 'library',

@@ -88,7 +88,7 @@ export interface LogEntry {
   reason: string | null
   /** `reversed`: it failed or was interrupted, and was taken back. */
   state: 'done' | 'undone' | 'reversed'
-  /** Set when this entry is itself the undoing of another; `summary` is then that one's. */
+  /** Set when this entry is itself the undoing of another; `summary` then describes the operation that was undone. */
   undoes: number | null
   canUndo: boolean
   /** Why an operation that is in effect cannot be undone alone. */

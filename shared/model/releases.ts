@@ -13,9 +13,9 @@ export interface Release {
   at: string
 }
 
-/** What a release of a runnable skill has to be, and can be. */
+/** The version that a runnable skill's release must have, and whether it can be a canary. */
 export interface ReleaseOffer {
-  /** The manifest's, which the tag must agree with. `null` for a skill that is not runnable. */
+  /** The manifest's version, which the tag must match. `null` for a skill that is not runnable. */
   version: string | null
   /** What a canary would do, or why there can be none. `null` if there is no release to set it against. */
   canary: { possible: boolean; said: Message } | null

@@ -12,7 +12,7 @@ export interface ManifestInput {
   required: boolean
   default?: unknown
   enum?: unknown[]
-  /** Of text or an array. */
+  /** Limits on the length of a text or an array. */
   min_length?: number
   max_length?: number
   min?: number
@@ -55,7 +55,7 @@ export interface Runnable {
   trust: 'trusted' | 'changed' | 'untrusted'
   /** The prompt hook may run it. */
   onPrompt: boolean
-  /** Set while a canary's snapshots answer its calls, and not the folder that the rest describes. */
+  /** Set while calls run a canary's release. The other fields describe the skill's folder. */
   served: { manifest: Manifest; trusted: boolean } | null
 }
 
@@ -81,7 +81,7 @@ export interface RunResult {
   requestId: string
   schema_version: number
   error: ErrorType | null
-  /** Our own words, where the message is not the skill's. */
+  /** Set if the message comes from Skills Manager and not from the skill. */
   said: Message | null
   /** The fallback answered. */
   degraded: boolean

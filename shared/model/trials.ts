@@ -4,7 +4,7 @@ import type { Estimate } from './testing.ts'
 export const TRIAL_VERSIONS = ['candidate', 'current'] as const
 export type TrialVersion = (typeof TRIAL_VERSIONS)[number]
 
-/** How uses are dealt to the versions. `projects`: by where the agent works. `canary`: a share of the calls. */
+/** How uses are divided between the versions. `projects`: by where the agent works. `canary`: a share of the calls. */
 export type TrialMode = 'projects' | 'canary'
 export type TrialState = 'running' | 'promoted' | 'withdrawn'
 
@@ -17,11 +17,11 @@ export interface TrialSide {
   good: number
   /** The share of good uses, with its 95% interval. */
   rate: Estimate | null
-  /** By what decided the outcome, the good and the bad. */
+  /** Good and bad uses, counted by the evidence that decided them. */
   decidedBy: Partial<Record<Decider, { good: number; bad: number }>>
 }
 
-/** Strongest first. `finished` is the absence of those before it, and is taken as good. The last two are a canary's. */
+/** Strongest first. `finished` means that none before it applied, and counts as good. The last two are for canaries. */
 export const DECIDERS = [
   'rating',
   'agent',
@@ -69,9 +69,9 @@ export interface Canary {
   tags: Record<TrialVersion, string>
   percent: number
   endsAt: number
-  /** `null` while it takes its share. */
+  /** `null` while the canary is still running. */
   verdict: CanaryVerdict | null
-  /** Calls run its snapshots, and not the skill's folder. */
+  /** True while calls run its two releases instead of the files in the skill's folder. */
   serves: boolean
   /** Where it stands, and which version gets the calls now. */
   said: Message[]

@@ -35,7 +35,7 @@ export function CardEditor({ skill, draftKey, draft, saved }: Props) {
   const card = parse(draft.text)
   const base = parse(draft.base)
   const edited = CARD_PARTS.filter((part) => card[part] !== base[part])
-  const overtaken = saved ? edited.filter((part) => saved[part] !== base[part]) : []
+  const changedElsewhere = saved ? edited.filter((part) => saved[part] !== base[part]) : []
   // A card written by hand may lack sections, and editing it does not ask for them.
   const ready = saved
     ? edited.length > 0 && edited.every((part) => card[part].trim() !== '')
@@ -61,7 +61,10 @@ export function CardEditor({ skill, draftKey, draft, saved }: Props) {
 
   const merge = (current: Card) => {
     const both = Object.fromEntries(
-      overtaken.map((part) => [part, `${current[part]}${part === 'title' ? ' / ' : '\n\n'}${card[part]}`]),
+      changedElsewhere.map((part) => [
+        part,
+        `${current[part]}${part === 'title' ? ' / ' : '\n\n'}${card[part]}`,
+      ]),
     )
     const onDisk = pick(current, CARD_PARTS)
     keepDraft(draftKey, {
@@ -76,7 +79,7 @@ export function CardEditor({ skill, draftKey, draft, saved }: Props) {
         card={card}
         onChange={(changed) => keepDraft(draftKey, { ...draft, text: JSON.stringify(changed) })}
       />
-      {saved && overtaken.length > 0 && (
+      {saved && changedElsewhere.length > 0 && (
         <Notice tone="warning" action={<Button onClick={() => merge(saved)}>{t('merge.submit')}</Button>}>
           {t('card.overtaken')}
         </Notice>
@@ -88,7 +91,7 @@ export function CardEditor({ skill, draftKey, draft, saved }: Props) {
         ) : (
           <Button onClick={() => keepDraft(draftKey, null)}>{t('common.cancel')}</Button>
         )}
-        <Button look="primary" disabled={!ready || overtaken.length > 0} onClick={save}>
+        <Button look="primary" disabled={!ready || changedElsewhere.length > 0} onClick={save}>
           {t('common.save')}
         </Button>
       </div>

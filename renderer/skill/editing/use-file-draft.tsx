@@ -21,13 +21,12 @@ function offerMerge(
   base: string | null,
   offer: { current: string; merged: string; clean: boolean },
 ) {
-  openDialog((close) => (
+  openDialog(() => (
     <Dialog
       wide
       title={t('merge.title', { path })}
       submitLabel={t('merge.submit')}
       onSubmit={() => keepDraft(key, { base: offer.current, text: forEditor(offer.merged) })}
-      onClose={close}
     >
       <Notice tone={offer.clean ? 'info' : 'warning'}>
         {offer.clean ? t('merge.clean') : t('merge.overlap')}

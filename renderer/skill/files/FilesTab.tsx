@@ -74,7 +74,7 @@ export function FilesTab({ skill }: { skill: SkillDetail }) {
   const paths = [...new Set([...onDisk, ...unsaved])].sort()
   const [wanted, setWanted] = useState(useNavigation.getState().place?.path ?? unsaved[0])
   const selected = wanted && paths.includes(wanted) ? wanted : paths.find((path) => path !== skill.entryFile)
-  // Or a file that an agent adds ahead of it would take its place, in the middle of a word.
+  // Remember the default choice. Otherwise a new file that sorts first would replace it while the person types.
   if (selected && selected !== wanted) setWanted(selected)
   const View = selected && onDisk.includes(selected) ? FileOnDisk : FileEditor
 

@@ -18,7 +18,7 @@ interface Props {
 }
 
 /** The two ways back under the limit. Both edit the draft, which is then reviewed like any other change. */
-function CapDialog({ skill, refusal, text, onEdit, onClose }: Props & { onClose: () => void }) {
+function CapDialog({ skill, refusal, text, onEdit }: Props) {
   const principles = findPrinciples(text)
   const [way, setWay] = useState<'merge' | 'demote'>('merge')
   const [picked, setPicked] = useState<number[]>([])
@@ -39,15 +39,11 @@ function CapDialog({ skill, refusal, text, onEdit, onClose }: Props & { onClose:
 
   const submit = async () => {
     if (!first) return null
-    // The later one goes first, so that the earlier one's line numbers still hold.
-    if (second)
-      return onEdit(
-        replacePrinciple(
-          replacePrinciple(text, second, null),
-          first,
-          merged.trim().replaceAll(/\s*\n\s*/g, ' '),
-        ),
-      )
+    if (second) {
+      // The later principle is removed first, so that the earlier one's line numbers still hold.
+      const withoutSecond = replacePrinciple(text, second, null)
+      return onEdit(replacePrinciple(withoutSecond, first, merged.trim().replaceAll(/\s*\n\s*/g, ' ')))
+    }
     return (await runChange('cards.add', { id: skill, card })) && onEdit(replacePrinciple(text, first, null))
   }
 
@@ -58,7 +54,6 @@ function CapDialog({ skill, refusal, text, onEdit, onClose }: Props & { onClose:
       submitLabel={way === 'merge' ? t('cap.merge') : t('cap.demote')}
       canSubmit={picked.length === needed && (way === 'merge' ? merged.trim() !== '' : isComplete(card))}
       onSubmit={submit}
-      onClose={onClose}
     >
       <Notice tone="warning">{refusal}</Notice>
       <Choice
@@ -93,5 +88,4 @@ function CapDialog({ skill, refusal, text, onEdit, onClose }: Props & { onClose:
   )
 }
 
-export const offerToShorten = (props: Props) =>
-  openDialog((close) => <CapDialog {...props} onClose={close} />)
+export const offerToShorten = (props: Props) => openDialog(() => <CapDialog {...props} />)

@@ -64,12 +64,9 @@ function Note({ skill }: Props) {
   const draft = useDrafts((drafts) => drafts[key])
   const save = async () => {
     if (!draft) return
-    if (
-      draft.text !== skill.note &&
-      !(await annotate(skill, { note: draft.text, noteBase: draft.base ?? '' }))
-    )
-      return
-    if (useDrafts.getState()[key] === draft) keepDraft(key, null)
+    const saved =
+      draft.text === skill.note || (await annotate(skill, { note: draft.text, noteBase: draft.base ?? '' }))
+    if (saved && useDrafts.getState()[key] === draft) keepDraft(key, null)
   }
   return (
     <textarea
