@@ -188,7 +188,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'notes.add': async () => operation((await import('#core/features/lessons/notes.ts')).planAddNote),
   'notes.remove': async () => operation((await import('#core/features/lessons/notes.ts')).planRemoveNote),
   'notes.mark': async () => operation((await import('#core/features/lessons/notes.ts')).planMarkNote),
-  'lessons.list': async () => (await import('#core/features/lessons/stored.ts')).listLessons,
+  'lessons.list': async () => (await import('#core/features/lessons/note-rows.ts')).listLessons,
   'lessons.plan': async () => (await import('#core/features/lessons/distill.ts')).planDistill,
   'lessons.distill': async () => (await import('#core/features/lessons/distill.ts')).distill,
   'lessons.save': async () => operation((await import('#core/features/lessons/save.ts')).planSaveLessons),

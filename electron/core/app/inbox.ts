@@ -21,7 +21,7 @@ import { waitingUpdates } from '#core/features/sources/waiting.ts'
 import { deletedPresets, syncedChanges } from '#core/features/sync/incoming.ts'
 import { judgedCanaries, listJudgedCanaries } from '#core/features/trials/canary-report.ts'
 
-/** One item a skill at most: a missing folder comes before an outside edit, and that before a pointer. */
+/** At most one item for each skill: a missing folder first, then an outside edit, then the line that points to its cards. */
 const WAITING = `FROM sm_skills WHERE kind IN ('library', 'linked') AND (
   missing OR (NOT mutable AND entry_hash != approved_hash) OR (card_count > 0 AND NOT points_to_cards AND NOT pointer_dismissed))`
 

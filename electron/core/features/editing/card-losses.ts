@@ -26,7 +26,7 @@ const stepsFrom = (ctx: Context, uid: string, iteration: number): Step[] =>
     iteration,
   )
 
-/** Retired ones too. */
+/** The cards of one iteration, including retired ones. */
 function cardsAt(ctx: Context, { manifest }: Step): CardFile[] {
   try {
     return loadManifest(ctx, manifest).flatMap((entry) =>
@@ -43,6 +43,9 @@ function cardsAt(ctx: Context, { manifest }: Step): CardFile[] {
 const isAmong = (card: CardFile, cards: CardFile[]): boolean =>
   cards.some(({ path, hash }) => hash === card.hash || cardAt(path)?.slug === cardAt(card.path)?.slug)
 
+const lossesOf = (ctx: Context, uid: string): CardFile[] =>
+  ctx.db.all('SELECT path, hash FROM sm_lost_cards WHERE skill_uid = ?', uid)
+
 const recordLoss = (ctx: Context, uid: string, { path, hash }: CardFile): unknown =>
   ctx.db.run('INSERT OR IGNORE INTO sm_lost_cards (skill_uid, path, hash) VALUES (?, ?, ?)', uid, path, hash)
 
@@ -57,7 +60,7 @@ export const UNCHECKED = `
 
 function checkSkill(ctx: Context, uid: string, checked: number): void {
   const steps = stepsFrom(ctx, uid, checked)
-  let lost = ctx.db.all<CardFile>('SELECT path, hash FROM sm_lost_cards WHERE skill_uid = ?', uid)
+  let lost = lossesOf(ctx, uid)
   let before: CardFile[] = []
   for (const step of steps) {
     const cards = cardsAt(ctx, step)
@@ -85,11 +88,8 @@ function rescueFrom(ctx: Context, uid: string, leftover: string): void {
     .map(({ name }) => `references/${name}`)
     .filter(isCardPath)
   if (paths.length === 0) return
-  // Whatever became of a card that the history knows, the history decides.
-  const known = [
-    ...stepsFrom(ctx, uid, 1).flatMap((step) => cardsAt(ctx, step)),
-    ...ctx.db.all<CardFile>('SELECT path, hash FROM sm_lost_cards WHERE skill_uid = ?', uid),
-  ]
+  // A card that the history knows is not rescued again from here.
+  const known = [...stepsFrom(ctx, uid, 1).flatMap((step) => cardsAt(ctx, step)), ...lossesOf(ctx, uid)]
   for (const path of paths) {
     const file = join(leftover, path)
     const stats = isReadable(file) ? entryAt(file) : undefined

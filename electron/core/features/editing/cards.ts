@@ -9,7 +9,7 @@ import { firstFree } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { readCards, updateCardIndex } from '#core/services/cards/card-index.ts'
 import { mutablePath } from '#core/services/cards/skill-paths.ts'
-import { fieldsFitToKeep } from './card-secrets.ts'
+import { hideSecretsInFields } from './card-secrets.ts'
 
 const MAX_SLUG_CHARACTERS = 50
 
@@ -44,7 +44,7 @@ export function writeCard(
   content: CardContent,
   pending = new Map<string, string>(),
 ): Card {
-  const card = fieldsFitToKeep(draft, content)
+  const card = hideSecretsInFields(draft, content)
   const slug = freeSlug(draft, skill, card.title)
   const path = cardPath(slug)
   const text = renderCard(card, isChinese(Object.values(card).join(' ')))

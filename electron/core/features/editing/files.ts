@@ -15,7 +15,7 @@ import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { mutablePath, pathInSkill } from '#core/services/cards/skill-paths.ts'
 import { filesOf, noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
-import { fitToKeep } from './card-secrets.ts'
+import { hideSecrets } from './card-secrets.ts'
 import { openForChange, requireText } from './immutable.ts'
 import { findOlderBase, guardLaterChanges } from './older-base.ts'
 
@@ -24,7 +24,7 @@ export function readSkillFile(
   input: ParsedInput<'files.read'>,
 ): { text: string | null; size: number } {
   const skill = requireSkill(ctx, input.id)
-  // SKILL.md is the skill, wherever a link puts it.
+  // SKILL.md can be read even if it is a link to a file outside the skill.
   const path = input.path === skill.entry_file ? entryPathOf(skill) : pathInSkill(skill, input.path)
   const stats = targetAt(path)
   if (!stats?.isFile()) throw new Refusal(stats ? 'error.notAFile' : 'error.noSuchPath', { path })
@@ -40,14 +40,14 @@ export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'
     assertUnchanged(path, input.base, requireText(current, path), input.text)
   const live = input.base === undefined && current && editableText(current)
   const older = live ? findOlderBase(draft.ctx, skill, input.path, live, input.text) : undefined
-  // These files are one's own to change freely.
+  // A user may freely overwrite their own earlier edits to these files.
   if (!older?.isOwn) guardLaterChanges(draft, path, older)
 
   draft.summary = message(input.merged ? 'op.saveFileMerged' : 'op.saveFile', {
     skill: skill.id,
     path: input.path,
   })
-  const text = cardAt(input.path) ? fitToKeep(draft, input.text) : input.text
+  const text = cardAt(input.path) ? hideSecrets(draft, input.text) : input.text
   const bytes = current ? inMannerOf(current, withLineFeeds(text)) : Buffer.from(text)
   draft.write(path, bytes, skill.id)
   noticeLintErrors(draft, skill, path, bytes)

@@ -17,7 +17,7 @@ import { checkPage, readPages } from '#core/features/lint/skill.ts'
 import { entryOf, subjectsAt, type LintSubject } from '#core/features/lint/targets.ts'
 import { openForChange, reviseEntry, requireText } from './immutable.ts'
 
-/** By way of another name, because to some file systems both spellings are one file. */
+/** Renames through a temporary name, because some file systems ignore letter case. */
 function renameEntry(draft: Draft, subject: LintSubject): void {
   const between = join(subject.path, `${ENTRY_FILE}.${newUid()}`)
   const [from, path] = [entryOf(subject), join(subject.path, ENTRY_FILE)]

@@ -14,11 +14,11 @@ import { assertCarries, assertUnchanged } from '#core/foundation/skill-text/merg
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { OVERSIZED, refreshSkill } from '#core/kernel/reading/reading.ts'
+import { approveEntry, setProtected } from '#core/kernel/records/skill-rows.ts'
 import { assertPresent, entryPathOf, protectionOf, requireManaged } from '#core/kernel/skills/skills.ts'
 import { noticeImpact, noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
 import { findOlderBase, guardLaterChanges } from './older-base.ts'
-import { approveEntry, setProtected } from '#core/kernel/records/skill-rows.ts'
 
 /** The skill as it is on disk now, with any outside edit kept in its history. */
 export async function openForChange(draft: Draft, id: string): Promise<SkillRow> {
@@ -72,7 +72,7 @@ function writeEntry(draft: Draft, skill: SkillRow, shownAgainst: Uint8Array | nu
   if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
 }
 
-/** The one way to a new SKILL.md: capped, dated, shown as a diff and confirmed. It is encoded like `manner`, or as it was. */
+/** Every new SKILL.md goes through this: the limit on principles, dating, the diff and the consent. It is encoded like `manner`, or as before. */
 export function reviseEntry(draft: Draft, skill: SkillRow, text: string, manner?: Uint8Array | null): void {
   const current = readEntry(draft, skill)
   const flagged = protectionOf(skill) === 'changed'
@@ -95,7 +95,7 @@ export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'
   const current = readEntry(draft, skill)
   if (input.base !== undefined) assertUnchanged(path, input.base, requireText(current, path), input.text)
   else if (protectionOf(skill) === 'changed') {
-    // Nothing says that the person has seen the outside edit, unless their text carries it.
+    // The person may not have seen the outside edit, unless their text contains it.
     const accepted = keptEntry(draft.ctx, skill.approved_hash)
     if (!accepted) throw new Refusal('error.reviewFirst', { skill: skill.id })
     assertCarries(path, decodeText(accepted), requireText(current, path), input.text)

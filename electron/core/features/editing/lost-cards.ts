@@ -6,11 +6,11 @@ import { decodeText } from '#core/foundation/disk/text.ts'
 import { parseCard } from '#core/foundation/skill-text/card-text.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { markSettled } from '#core/kernel/records/settled-rows.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { mutablePath } from '#core/services/cards/skill-paths.ts'
 import { noticeLeftoverCards, noticeLostCards, type CardFile } from './card-losses.ts'
 import { openForChange } from './immutable.ts'
-import { markSettled } from '#core/kernel/records/settled-rows.ts'
 
 interface Offer extends CardFile {
   uid: string

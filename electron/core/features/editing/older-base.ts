@@ -4,7 +4,6 @@ import { Refusal, type RefusalDetails } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { abridge } from '#core/foundation/disk/text.ts'
-import { carryOver } from '#core/foundation/skill-text/merge.ts'
 import {
   dateCommentOf,
   withDateComment,
@@ -12,6 +11,7 @@ import {
   withoutStamp,
 } from '#core/foundation/skill-text/dating.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { carryOver } from '#core/foundation/skill-text/merge.ts'
 import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { snapshotText } from '#core/features/merging/card-list.ts'
@@ -38,14 +38,14 @@ export interface OlderBase {
   named: { authors: string; lines: string }
 }
 
-const MOST_ITERATIONS = 200
+const MAX_ITERATIONS = 200
 const SHOWN_CHARACTERS = 120
-/** A heading, a fence or a rule, which two people can well add apart from each other. */
+/** Headings, code fences and rules, which two people may well add independently. */
 const SCAFFOLDING = /^(?:#|```|~~~|[^\p{L}\p{N}]+$)/u
 const MERGES = new Set(['op.reviseMerged', 'op.saveFileMerged'])
 const SAVES = new Set(['op.revise', 'op.saveFile', ...MERGES])
 
-/** Without the dates, which are ours and no part of anyone's edit. */
+/** The text without the dates that we add, which are not part of anyone's edit. */
 const undated = (text: string): string =>
   `${withoutDateComment(text).split('\n').map(withoutStamp).join('\n').trimEnd()}\n`
 
@@ -65,34 +65,25 @@ const stampsOf = (text: string): string[] =>
     .split('\n')
     .flatMap((line) => (line === withoutStamp(line) ? [] : (/\d{4}-\d\d-\d\d(?=\D*$)/.exec(line)?.[0] ?? [])))
 
-function changeIn({
-  before,
-  after,
-}: Pick<Step, 'before' | 'after'>): Record<'added' | 'removed', Set<string>> {
+function changeIn({ before, after }: Pick<Step, 'before' | 'after'>) {
   const [was, is] = [linesOf(before), linesOf(after)]
   return { added: is.difference(was), removed: was.difference(is) }
 }
 
-/** True if `text` bears a trace of the step, so that whoever wrote it had the step's result before them. */
+/** True if `text` contains part of the step, which shows that its author had seen the step. */
 export function hasSeen(text: string, step: Omit<Step, 'author'>): boolean {
   const lines = linesOf(text)
   const { added, removed } = changeIn(step)
   if (added.size === 0 ? lines.isDisjointFrom(removed) : added.isSubsetOf(lines)) return true
-  // One's own rewording is being reworded again.
+  // The user is rewording their own earlier rewording.
   if (step.isOwn && added.size <= removed.size && lines.isDisjointFrom(removed)) return true
-  if (
-    added
-      .intersection(lines)
-      .values()
-      .some((line) => !SCAFFOLDING.test(line))
-  )
-    return true
+  if ([...added.intersection(lines)].some((line) => !SCAFFOLDING.test(line))) return true
 
   const [old, made, own] = [step.before, step.after, text].map(dateCommentOf)
   const oldStamps = stampsOf(step.before)
   const newStamps = stampsOf(step.after).filter((day) => !oldStamps.includes(day))
   if ((made !== old && own === made) || stampsOf(text).some((day) => newStamps.includes(day))) return true
-  // A copy of the result would have its dates. Only one's own draft, which never got them, can lack them.
+  // A copy of the result would have its dates. Only the user's own draft can lack them.
   if (!step.isOwn && (made !== old || newStamps.length > 0)) return false
 
   const brought = wordsOf(added.values().filter((line) => !SCAFFOLDING.test(line))).difference(
@@ -113,7 +104,7 @@ function* stepsOf(ctx: Context, skill: SkillRow, path: string): Generator<Step> 
     const entry = path === skill.entry_file ? entryFileIn(tree) : tree.find((each) => each.path === path)
     return snapshotText(ctx.snapshots, entry)
   }
-  const iterations = listIterations(ctx, skill.uid).slice(-MOST_ITERATIONS).reverse()
+  const iterations = listIterations(ctx, skill.uid).slice(-MAX_ITERATIONS).reverse()
   let after = textAt(iterations[0]?.iteration ?? 0)
   for (const [index, { author, summary }] of iterations.entries()) {
     const before = textAt(iterations[index + 1]?.iteration ?? 0)
@@ -129,7 +120,7 @@ function* stepsOf(ctx: Context, skill: SkillRow, path: string): Generator<Step> 
   }
 }
 
-/** The changes that the live file has and `text` bears no trace of, newest first, each with the lines that it would lose. */
+/** The changes that the live file has and `text` lacks, newest first, each with the lines that would be lost. */
 function missedSteps(steps: Iterable<Step>, current: string, text: string): (Step & { lost: string[] })[] {
   const [live, lines] = [linesOf(current), linesOf(text)]
   const missed = []
@@ -164,7 +155,7 @@ function withoutSteps(current: string, steps: Step[]): string | undefined {
   return text
 }
 
-/** Gives the lines that the live text has too their dates back. */
+/** Puts the dates back on the lines that the live text also has. */
 function datedLike(current: string, text: string): string {
   const dated = new Map(current.split('\n').map((line) => [withoutStamp(line), line]))
   const lines = text.split('\n').map((line) => dated.get(line) ?? line)

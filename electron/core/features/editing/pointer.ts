@@ -3,10 +3,10 @@ import { message } from '#shared/messages.ts'
 import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { dismissPointer } from '#core/kernel/records/skill-rows.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { comparable, openForChange, readEntryText, reviseEntry } from './immutable.ts'
-import { dismissPointer } from '#core/kernel/records/skill-rows.ts'
 
 /** SKILL.md with the one line that lets an agent find the cards. */
 export function withPointer(text: string): string {

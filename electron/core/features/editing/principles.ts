@@ -19,7 +19,7 @@ interface Thread extends PrincipleHistory, Worded {
   wordings: Set<string>
 }
 
-/** Above this share of words in common, a principle that comes as another goes is that one, reworded. */
+/** A new principle that shares more than this part of its words with a removed one counts as its rewording. */
 const REWORDED = 0.5
 
 const wordsOf = (text: string): Set<string> =>
@@ -71,14 +71,10 @@ function advance(threads: Thread[], principles: Worded[], by: Iteration): Thread
   const present = principles.map((principle): Thread => {
     const { text, wording } = principle
     const thread = pairs.get(principle)
-    if (!thread)
-      return {
-        text,
-        wording,
-        current: true,
-        wordings: new Set([wording]),
-        events: [{ ...by, kind: 'added', text }],
-      }
+    if (!thread) {
+      const events: Thread['events'] = [{ ...by, kind: 'added', text }]
+      return { text, wording, current: true, wordings: new Set([wording]), events }
+    }
     const kind = changeTo(thread, principle)
     if (kind) thread.events.push({ ...by, kind, text })
     return { ...thread, text, wording, current: true, wordings: thread.wordings.add(wording) }

@@ -7,38 +7,30 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { changedEntries, type EntryChange } from '#core/foundation/trees/diff.ts'
-import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { listIterations, manifestAt, survivingAt, RECEIVED } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
+import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { askAboutRisks } from '#core/services/risks/hold.ts'
 import { changesEntry, currentTree, entryFileIn, writeTree } from '#core/features/merging/write-tree.ts'
-import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
   const bytes = keptBytes(ctx.snapshots, entry)
   return bytes ? findPrinciples(decodeText(bytes)).length : 0
 }
 
-/** Makes the folder as it was. What snapshots skip is left alone, and the state it leaves is an iteration too. */
-function restoreFolder(
-  draft: Draft,
-  skill: SkillRow,
-  current: ManifestEntry[],
-  wanted: ManifestEntry[],
-): EntryChange[] {
+/** Restores the folder. Files that snapshots skip are left alone, and the result is a new iteration. */
+function restoreFolder(draft: Draft, skill: SkillRow, current: Tree, wanted: Tree): EntryChange[] {
   const { ctx } = draft
   const entry = entryFileIn(wanted)
   const changes = writeTree(draft, skill, current, wanted)
   if (skill.kind === 'linked' && changes.length > 0)
     draft.consent('consent.rollbackInPlace', { path: skill.path })
-  askAboutRisks(
-    draft,
-    skill,
-    changes.flatMap(({ after }) => after ?? []),
-  )
+  const restored = changes.flatMap(({ after }) => after ?? [])
+  askAboutRisks(draft, skill, restored)
   if (!changesEntry(changes, wanted)) return changes
   if (!skill.mutable) draft.consent('consent.revise', { skill: skill.id })
   // An outside edit that was refused for its principles comes back flagged, as it was.
@@ -53,15 +45,10 @@ const lessonKey = ({ path }: ManifestEntry): string | undefined =>
   path === CARD_INDEX_PATH ? path : cardAt(path)?.slug
 
 /** The cards that have been added, edited or retired since. */
-const learnedSince = (earlier: ManifestEntry[], current: ManifestEntry[]): string[] =>
+const learnedSince = (earlier: Tree, current: Tree): string[] =>
   changedEntries(earlier, current).flatMap(({ after }) => (after && cardAt(after.path)?.slug) ?? [])
 
-function restoreAroundCards(
-  draft: Draft,
-  skill: SkillRow,
-  earlier: ManifestEntry[],
-  now: ManifestEntry[],
-): EntryChange[] {
+function restoreAroundCards(draft: Draft, skill: SkillRow, earlier: Tree, now: Tree): EntryChange[] {
   const kept = now.filter(lessonKey)
   const keys = new Set(kept.map(lessonKey))
   const restored = earlier.filter((entry) => !keys.has(lessonKey(entry)))
@@ -76,7 +63,7 @@ function restoreAroundCards(
   return changes
 }
 
-/** A rollback of files that arrived by sync would reach their authors at the next sync, so it is asked for by name. */
+/** Asks before undoing a teammate's changes, because the next sync would undo them for everyone. */
 function askAboutOthersWork(draft: Draft, skill: SkillRow, since: number, changes: EntryChange[]): void {
   const { ctx } = draft
   const undone = new Set(
@@ -95,16 +82,11 @@ function askAboutOthersWork(draft: Draft, skill: SkillRow, since: number, change
     draft.consent('rollback.othersWork', { authors: listed('author'), files: listed('path') })
 }
 
-/** What went wrong is usually the method. What was learned meanwhile still holds, so cards stay unless `exact`. */
-export function rollBack(
-  draft: Draft,
-  skill: SkillRow,
-  {
-    iteration,
-    tag = `iteration-${iteration}`,
-    exact,
-  }: { iteration: number; tag?: string; exact?: boolean | undefined },
-): void {
+type RollbackTarget = { iteration: number; tag?: string; exact?: boolean | undefined }
+
+/** Cards stay unless `exact` is set, because the lessons are still true after a rollback. */
+export function rollBack(draft: Draft, skill: SkillRow, target: RollbackTarget): void {
+  const { iteration, tag = `iteration-${iteration}`, exact } = target
   const { ctx } = draft
   const [earlier, current] = [manifestAt(ctx, skill, iteration), currentTree(ctx, skill)]
   if (!entryFileIn(earlier)) throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration })

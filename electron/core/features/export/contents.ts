@@ -25,10 +25,10 @@ export type Item =
   | { kind: 'folder'; path: string }
   | { kind: 'file'; path: string; from: string; size: number; mode: number; text?: string }
 
-/** As in git, only the executable bit is content. The rest would tell one machine's export from another's. */
+/** As in git, only the executable bit is kept, so that every machine makes the same export. */
 const portableMode = (mode: number): number => (mode & 0o100 ? 0o755 : 0o644)
 
-/** Why something in the skill's folder, by its real path, must not travel. */
+/** Why a file or folder of the skill, given by its real path, must be left out. */
 function reasonToLeave(root: string, real: string): MessageCode | undefined {
   if (!isInside(real, root)) return 'export.linkLeftOut'
   if (!isReadable(real)) return 'export.unreadableLeftOut'
@@ -57,11 +57,8 @@ function withOwnCardsListed(skill: SkillRow, items: Item[]): Item[] {
   if (index?.kind !== 'file') return items
   const written = withLineFeeds(textIfAny(index.from) ?? '')
   if (indexText(written, []) === written) return items
-  const text =
-    indexText(
-      written,
-      readCards(skill).filter(({ path }) => itemAt(path)),
-    ) ?? written
+  const exported = readCards(skill).filter(({ path }) => itemAt(path))
+  const text = indexText(written, exported) ?? written
   return text === written ? items : items.with(items.indexOf(index), { ...index, text })
 }
 
@@ -94,11 +91,8 @@ export function contentsOf(draft: Draft, skill: SkillRow, secrets: SkillSecrets)
       if (!alarm) continue
       if (!alarm.at) return said('export.secretLeftOut')
       const { line } = alarm.at
-      return message('export.secretInside', {
-        path,
-        line,
-        place: placeText({ skill: skill.id, path: name, line }),
-      })
+      const place = placeText({ skill: skill.id, path: name, line })
+      return message('export.secretInside', { path, line, place })
     }
     items.push({ kind: 'file', path, from: real, size: stats.size, mode: portableMode(stats.mode) })
     return undefined

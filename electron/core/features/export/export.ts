@@ -9,22 +9,23 @@ import { expandPath } from '#core/foundation/disk/paths.ts'
 import { holdsSecret, SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isHeld } from '#core/kernel/skills/skills.ts'
+import { Layout } from '#core/features/targets/layout.ts'
 import { canaryHold } from '#core/features/trials/canary-hold.ts'
 import { contentsOf, reasonToKeepSkill, type Item } from './contents.ts'
-import { assertDistinctNames, Selection } from './selection.ts'
+import { assertDistinctNames, chosenSkills, siblingsOf } from './selection.ts'
 import { reportSkippedBySkillsCli } from './skills-cli.ts'
 import { assertFitsInZip, writeFolder, writeZip } from './write.ts'
 
 type Input = ParsedInput<'skills.export'>
 
 function skillsToExport(draft: Draft, { ids, preset, format }: Input): SkillRow[] {
-  const selection = new Selection(draft)
-  const chosen = selection.chosen(ids, preset)
+  const layout = new Layout(draft.ctx)
+  const chosen = chosenSkills(draft, layout, ids, preset)
   if (chosen.length === 0) throw new Refusal('export.nothing')
   if (format === 'skill' && chosen.length > 1)
     throw new Refusal('export.oneSkillOnly', { count: chosen.length })
 
-  const siblings = selection.siblingsOf(chosen)
+  const siblings = siblingsOf(draft, layout, chosen)
   for (const { id } of siblings)
     draft.notice(format === 'skill' ? 'export.siblingLeftOut' : 'export.siblingAdded', { skill: id })
   const skills = format === 'skill' ? chosen : [...chosen, ...siblings]

@@ -6,53 +6,36 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertPresent, requireSkills } from '#core/kernel/skills/skills.ts'
-import { Layout } from '#core/features/targets/layout.ts'
+import type { Layout } from '#core/features/targets/layout.ts'
 import { requirePreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 
-/** Works out which skills an export holds. */
-export class Selection {
-  readonly #draft: Draft
-  readonly #layout: Layout
-  readonly #resolver: Resolver
+/** The skills that were asked for, by id or as a preset's own members. */
+export function chosenSkills(draft: Draft, layout: Layout, ids: string[] = [], preset?: string): SkillRow[] {
+  const { ctx } = draft
+  const uids = new Set(requireSkills(ctx, ids).map((skill) => assertPresent(skill).uid))
+  const members = preset === undefined ? [] : new Resolver(layout).forPreset(requirePreset(ctx, preset), null)
+  for (const [uid, why] of members) if (why !== 'sibling') uids.add(uid)
+  const skills = layout.skillsOf(uids)
+  for (const { id, missing } of skills) if (missing) draft.notice('notice.missingSkipped', { skill: id })
+  return skills.filter(({ missing }) => !missing)
+}
 
-  constructor(draft: Draft) {
-    this.#draft = draft
-    this.#layout = new Layout(draft.ctx)
-    this.#resolver = new Resolver(this.#layout)
-  }
-
-  /** The skills that were asked for, by id or as a preset's own members. */
-  chosen(ids: string[] = [], preset?: string): SkillRow[] {
-    const { ctx } = this.#draft
-    const uids = new Set(requireSkills(ctx, ids).map((skill) => assertPresent(skill).uid))
-    const members = preset === undefined ? [] : this.#resolver.forPreset(requirePreset(ctx, preset), null)
-    for (const [uid, why] of members) if (why !== 'sibling') uids.add(uid)
-    const skills = this.#layout.skillsOf(uids)
-    for (const { id, missing } of skills)
-      if (missing) this.#draft.notice('notice.missingSkipped', { skill: id })
-    return skills.filter(({ missing }) => !missing)
-  }
-
-  /** The further skills that these refer to, and theirs. A neighbour that is no skill is only reported. */
-  siblingsOf(chosen: SkillRow[]): SkillRow[] {
-    const byPath = new Map(this.#layout.skills.values().map((skill) => [skill.path, skill]))
-    const managed = chosen.filter(({ kind }) => isManaged(kind))
-    const all = new Set([
-      ...this.#layout.skillsOf(chosen.map(({ uid }) => uid)),
-      ...this.#layout.skillsOf(this.#resolver.withSiblings(managed.map(({ uid }) => uid))),
-    ])
-    for (const skill of all) {
-      if (skill.kind === 'library') continue
-      for (const path of surroundingsOf(skill.path).neighbours) {
-        if (all.values().some(({ link_name }) => link_name === basename(path))) continue
-        const sibling = byPath.get(realPath(path))
-        if (sibling && !sibling.missing) all.add(sibling)
-        else this.#draft.notice('export.neighbourLeftOut', { skill: skill.id, path })
-      }
+/** The other skills that these refer to, directly or not. A neighbouring folder that is not a skill is only reported. */
+export function siblingsOf(draft: Draft, layout: Layout, chosen: SkillRow[]): SkillRow[] {
+  const byPath = new Map(layout.skills.values().map((skill) => [skill.path, skill]))
+  const managed = chosen.filter(({ kind }) => isManaged(kind)).map(({ uid }) => uid)
+  const all = new Set([...chosen, ...layout.skillsOf(new Resolver(layout).withSiblings(managed))])
+  for (const skill of all) {
+    if (skill.kind === 'library') continue
+    for (const path of surroundingsOf(skill.path).neighbours) {
+      if (all.values().some(({ link_name }) => link_name === basename(path))) continue
+      const sibling = byPath.get(realPath(path))
+      if (sibling && !sibling.missing) all.add(sibling)
+      else draft.notice('export.neighbourLeftOut', { skill: skill.id, path })
     }
-    return [...all].slice(chosen.length)
   }
+  return [...all].slice(chosen.length)
 }
 
 export function assertDistinctNames(skills: SkillRow[]): void {

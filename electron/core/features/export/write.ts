@@ -18,15 +18,13 @@ export function assertFitsInZip(items: Item[]): void {
 }
 
 function zipEntryOf(item: Item): [string, Zippable[string]] {
-  return item.kind === 'file'
-    ? [
-        item.path,
-        [
-          item.text ? Buffer.from(item.text) : readFileSync(item.from),
-          { attrs: (FILE_TYPE | item.mode) << 16 },
-        ],
-      ]
-    : [`${item.path}/`, [new Uint8Array(), { attrs: ((FOLDER_TYPE | 0o755) << 16) | DOS_FOLDER, level: 0 }]]
+  if (item.kind === 'folder')
+    return [
+      `${item.path}/`,
+      [new Uint8Array(), { attrs: ((FOLDER_TYPE | 0o755) << 16) | DOS_FOLDER, level: 0 }],
+    ]
+  const bytes = item.text ? Buffer.from(item.text) : readFileSync(item.from)
+  return [item.path, [bytes, { attrs: (FILE_TYPE | item.mode) << 16 }]]
 }
 
 export function writeZip(items: Item[], to: string): void {

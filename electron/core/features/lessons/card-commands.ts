@@ -11,11 +11,11 @@ import { firstFree } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { mutablePath } from '#core/services/cards/skill-paths.ts'
-import { fieldsFitToKeep } from '#core/features/editing/card-secrets.ts'
+import { hideSecretsInFields } from '#core/features/editing/card-secrets.ts'
 import { requireCard, writeCard } from '#core/features/editing/cards.ts'
 import { openForChange, requireText } from '#core/features/editing/immutable.ts'
 import { principleOf } from './prefill.ts'
-import { noticeCardLeaving, updatePrincipleProposal } from './strikes.ts'
+import { noticeProposalWithdrawn, updatePrincipleProposal } from './propose-principle.ts'
 
 export async function planAddCard(draft: Draft, input: ParsedInput<'cards.add'>): Promise<void> {
   const skill = await openForChange(draft, input.id)
@@ -39,7 +39,7 @@ export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'
 
   const bytes = draft.read(path)
   const before = withLineFeeds(requireText(bytes, path))
-  const kept = fieldsFitToKeep(draft, changes)
+  const kept = hideSecretsInFields(draft, changes)
   const text = editCard(before, kept, isChinese(before))
   draft.summary = message('op.editCard', { skill: skill.id, title: kept.title ?? card.title })
   if (text === before) return
@@ -66,14 +66,7 @@ export async function planRetireCard(draft: Draft, input: ParsedInput<'cards.ret
   const from = mutablePath(skill, card.path)
   const text = decodeText(draft.read(from) ?? new Uint8Array())
   draft.move(from, mutablePath(skill, to), skill.id)
-  updateCardIndex(
-    draft,
-    skill,
-    new Map([
-      [card.path, null],
-      [to, text],
-    ]),
-  )
-  if (input.retired) noticeCardLeaving(draft, skill, card)
+  updateCardIndex(draft, skill, new Map<string, string | null>().set(card.path, null).set(to, text))
+  if (input.retired) noticeProposalWithdrawn(draft, skill, card)
   else updatePrincipleProposal(draft, skill, { ...card, slug, retired: false })
 }

@@ -17,12 +17,12 @@ import type { Model } from '#core/services/models/model.ts'
 import { keptEntryText } from '#core/features/editing/immutable.ts'
 import { planOfCalls } from '#core/features/testing/common/plans.ts'
 import { cardFinder, groupAlike } from './likeness.ts'
+import { notedSkills, notesOf } from './note-rows.ts'
 import { cardFrom, prefilled } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
 import { goesAgainst } from './stance.ts'
-import { notedSkills, notesOf } from './stored.ts'
 
-/** So that the cards for all of them fit in one answer. */
+/** Few enough for all their cards to fit in one answer. */
 const NOTES_PER_CALL = 30
 const CARD_CHARACTERS = 400
 const SCHEMA_TOKENS = 400
@@ -128,7 +128,7 @@ async function draftWithModel(ctx: Context, model: Model, material: Material): P
     const alike = waiting.filter((_, index) => numbers.includes(index + 1))
     const fields = { scenario: null, rootCause: null, solution: null, antiPattern: null }
     const into = existingCard || (card ? cardFrom(alike, { ...fields, ...card }) : prefilled(alike))
-    // A person's word that a note is not of a card stands against the model's.
+    // If a person has said that a note does not belong to a card, the model cannot overrule that.
     const notes = alike.filter(({ not_card }) => not_card !== into)
     const refused = draftOffline({ ...material, waiting: alike.filter(({ not_card }) => not_card === into) })
     const drafted = {
@@ -145,7 +145,7 @@ async function draftWithModel(ctx: Context, model: Model, material: Material): P
 
 type Options = ParsedInput<'lessons.distill'>
 
-/** All that comes before the model is called. */
+/** Collects the notes and chooses the model, without calling it. */
 function prepare(ctx: Context, input: Options) {
   const budget = budgetFor(ctx, input.maxCostUsd)
   const materials = notedSkills(ctx, input.id).flatMap((skill): Material[] => {

@@ -3,12 +3,12 @@ import type { Card } from '#shared/model/skill.ts'
 import type { NoteRow } from '#core/foundation/db/rows.ts'
 import { hasUnspaced, normalise, Tokeniser } from '#core/services/matcher/tokens.ts'
 
-/** From here up, two texts are taken to tell of the same problem. */
+/** Two texts with at least this likeness describe the same problem. */
 export const ALIKE = 0.5
 /** Keeps a chain of pairs from joining notes that have little to do with each other. */
 const ALIKE_ON_AVERAGE = 0.35
 
-/** Ways to say the same thing about a fault. The first stands for the rest. */
+/** Synonyms in descriptions of faults. The pattern's matches are replaced by the word. */
 const SYNONYMS = [
   ['timeout', /\btim(?:e|es|ed|ing)[ -]?outs?\b|\bh[au]ng(?:s|ing)?\b|\bstall(?:s|ed)?\b/gi],
   ['missing', /\bnot (?:set|found|installed|defined)\b|\b(?:unset|absent|undefined|lacks?)\b/gi],
@@ -29,7 +29,7 @@ const SYNONYMS = [
   ['目录', /文件夹/g],
 ] as const
 
-/** Words that any pitfall may have, and so say nothing about which it is. */
+/** Words that are common to all problems, and so do not tell them apart. */
 const FILLER =
   /\b(?:fail(?:s|ed|ing|ures?)?|errors?|br(?:eaks?|oken?)|crash(?:es|ed)?|problems?|issues?|wrong|always|never|forg[eo]t|remember|avoid|still|first|unless|instead|otherwise|g[eo]ts?|ma[kd]es?|caus(?:e|es|ed)|us(?:e|es|ed|ing)|needs?|r[ua]n(?:s|ning)?|c[ao]mes?|keeps?|every|today|since|got|ha[sd])\b|失败|报错|出错|错误|问题|导致|因为|所以|否则|不然|忘记|忘了|记得|必须|一定|需要|不要|应该|总是|出现|结果|时候|之前|之后|没有|直接|使用|[又会要再先时后前没]/gi
 
@@ -69,7 +69,7 @@ export function likeness(a: Terms, b: Terms): number {
 
 /** Makes a function that finds the card in use that a note is another occurrence of. */
 export function cardFinder(cards: Card[], notes: NoteRow[]): (note: NoteRow) => Card | undefined {
-  const tellings = cards
+  const descriptions = cards
     .filter(({ retired }) => !retired)
     .flatMap((card) => {
       const [problem, cause] = [recorded(card.problem), recorded(card.rootCause)]
@@ -79,7 +79,7 @@ export function cardFinder(cards: Card[], notes: NoteRow[]): (note: NoteRow) => 
     })
   return (note) => {
     const terms = termsIn(note.text)
-    return tellings
+    return descriptions
       .map(({ card, terms: told }) => ({ card, score: likeness(terms, told) }))
       .filter(({ card, score }) => score >= ALIKE && card.slug !== note.not_card)
       .sort((a, b) => b.score - a.score)[0]?.card

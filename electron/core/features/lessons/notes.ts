@@ -12,14 +12,14 @@ import { repositoryAround } from '#core/foundation/git/local.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertPresent, requireManaged } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
-import { fitToKeep } from '#core/features/editing/card-secrets.ts'
+import { hideSecrets } from '#core/features/editing/card-secrets.ts'
 import { requireCard } from '#core/features/editing/cards.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
 import { cardFinder } from './likeness.ts'
+import { countOccasions, notesOf, requireNote, toNote } from './note-rows.ts'
 import { oneLine } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
-import { countOccasions, notesOf, requireNote, toNote } from './stored.ts'
-import { entryText, updatePrincipleProposal } from './strikes.ts'
+import { entryText, updatePrincipleProposal } from './propose-principle.ts'
 
 const NOTE_ID_LENGTH = 10
 
@@ -37,7 +37,7 @@ export function requireLiveCard(skill: SkillRow, slug: string): Card {
   return card
 }
 
-/** The card's notes as they are stored, but for this one. */
+/** The card's stored notes, except this one. */
 const othersOf = (draft: Draft, skill: SkillRow, card: Card, note: NoteRow): NoteRow[] =>
   notesOf(draft.ctx, skill, [card]).filter((each) => each.card !== null && each.id !== note.id)
 
@@ -63,7 +63,7 @@ export function planAddNote(draft: Draft, input: ParsedInput<'notes.add'>): void
   const note: NoteRow = {
     id: newUid().slice(0, NOTE_ID_LENGTH),
     skill_uid: skill.uid,
-    text: oneLine(fitToKeep(draft, input.text)),
+    text: oneLine(hideSecrets(draft, input.text)),
     at: ctx.now(),
     author,
     typed: flag(typed),

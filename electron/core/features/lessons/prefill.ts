@@ -25,7 +25,7 @@ function sourceOf(notes: NoteRow[], chinese: boolean): string {
     : `Noted on ${days}${projects && `, in ${projects}`}`
 }
 
-/** A card of what is `known`. Whatever is not says so, and is never guessed. */
+/** Builds a card from what is `known`. Other fields say "not recorded", and are never guessed. */
 export function cardFrom(
   notes: NoteRow[],
   known: Record<Exclude<keyof CardContent, 'source'>, string | null | undefined>,

@@ -12,7 +12,7 @@ import { isChinese, withoutStamp } from '#core/foundation/skill-text/dating.ts'
 import { alikePairs, termsIn } from './likeness.ts'
 import { clausesOf, forbids } from './stance.ts'
 
-/** Each with its text undated, so that it is known again after a later revision dates it. */
+/** The principles without their dates, so that each is recognised after a later revision dates it. */
 export const principlesIn = (text: string): Principle[] =>
   findPrinciples(text).map((principle) => ({ ...principle, text: withoutStamp(principle.text) }))
 
@@ -71,7 +71,7 @@ function inFullList(
       room: { action: 'merge', principles: [kept.text, absorbed.text] },
     }
   }
-  // Authors put what matters most first. A red line stays, and so does what has been revised.
+  // Authors put what matters most first, so the last one goes. Prohibitions and revised principles stay.
   const dated = new Set(
     findPrinciples(text).flatMap((each) => (withoutStamp(each.text) === each.text ? [] : each.first)),
   )

@@ -9,14 +9,14 @@ import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { writeCard } from '#core/features/editing/cards.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
+import { notesOf, requireNote } from './note-rows.ts'
 import { requireLiveCard } from './notes.ts'
-import { notesOf, requireNote } from './stored.ts'
-import { updatePrincipleProposal } from './strikes.ts'
+import { updatePrincipleProposal } from './propose-principle.ts'
 
 function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
   const notes = notesOf(draft.ctx, skill, readCards(skill))
   const written = new Map<string, string>()
-  const weighed = new Map<string, CardDraft & { card: Card }>()
+  const touchedCards = new Map<string, CardDraft & { card: Card }>()
 
   for (const each of drafts) {
     const { into } = each
@@ -29,7 +29,7 @@ function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
       note.card = card.slug
       draft.update('sm_notes', stored, { card: card.slug })
     }
-    weighed.set(card.slug, { ...each, card })
+    touchedCards.set(card.slug, { ...each, card })
     const text = written.get(card.path)
     if (typeof into === 'string' || text === undefined) {
       draft.notice('lessons.joined', { title: card.title, count: each.notes.length })
@@ -39,7 +39,7 @@ function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
     if (CARD_FIELDS.some((field) => !recorded(card[field])))
       draft.notice('lessons.incomplete', { skill: skill.id, card: card.slug })
   }
-  for (const { card, principle, contradicts, room } of weighed.values()) {
+  for (const { card, principle, contradicts, room } of touchedCards.values()) {
     const own = notes.filter((note) => note.card === card.slug)
     updatePrincipleProposal(draft, skill, card, { notes: own, wording: principle, contradicts, advice: room })
   }

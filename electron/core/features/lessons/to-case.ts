@@ -8,7 +8,7 @@ import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import { inMannerOf } from '#core/foundation/skill-text/line-endings.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { fieldsFitToKeep } from '#core/features/editing/card-secrets.ts'
+import { hideSecretsInFields } from '#core/features/editing/card-secrets.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
 import { readBehaviorCases } from '#core/features/testing/behavior/cases.ts'
 import {
@@ -39,7 +39,7 @@ const WORDING = {
 /** The prompt gives only the situation, so that the lesson has to come from the skill. */
 function taskOf(draft: Draft, skill: string, card: Card, given: string | undefined) {
   const { title, scenario, problem, solution, antiPattern } = card
-  const said = fieldsFitToKeep(draft, { title, scenario, problem, solution, antiPattern, given })
+  const said = hideSecretsInFields(draft, { title, scenario, problem, solution, antiPattern, given })
   const wording = WORDING[isChinese(`${title} ${problem}`) ? 'zh' : 'en']
   const prompt = said.given ?? (recorded(said.scenario) && wording.task(said.scenario))
   if (!prompt) throw new Refusal('lessons.noScenario', { skill, card: card.slug })

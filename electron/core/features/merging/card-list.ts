@@ -6,7 +6,7 @@ import type { Sides } from '#core/foundation/skill-text/merge.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { byPath, mergeTrees } from '#core/foundation/trees/merge.ts'
-import { identityOf, keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { identityOf, keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { cardFrom, indexText, ownTextOfIndex } from '#core/services/cards/card-index.ts'
 
 export const isCardFile = (path: string): boolean => path === CARD_INDEX_PATH || cardAt(path) !== undefined
@@ -17,8 +17,7 @@ export function snapshotText(snapshots: Snapshots, entry: ManifestEntry | undefi
   return text && withLineFeeds(text)
 }
 
-const indexIn = (tree: ManifestEntry[]): ManifestEntry | undefined =>
-  tree.find(({ path }) => path === CARD_INDEX_PATH)
+const indexIn = (tree: Tree): ManifestEntry | undefined => tree.find(({ path }) => path === CARD_INDEX_PATH)
 
 export function textEntry(snapshots: Snapshots, path: string, text: string): ManifestEntry {
   return { path, hash: snapshots.put(Buffer.from(text)), mode: 0o644, kept: true }
@@ -27,22 +26,18 @@ export function textEntry(snapshots: Snapshots, path: string, text: string): Man
 const indexOf = (snapshots: Snapshots, text: string | null): ManifestEntry | undefined =>
   text === null ? undefined : textEntry(snapshots, CARD_INDEX_PATH, text)
 
-const withIndex = (tree: ManifestEntry[], index: ManifestEntry | undefined): ManifestEntry[] =>
+const withIndex = (tree: Tree, index: ManifestEntry | undefined): Tree =>
   [...tree.filter(({ path }) => path !== CARD_INDEX_PATH), ...(index ? [index] : [])].sort(byPath)
 
 /** The tree as it is compared and merged: of the card index, only what a person wrote. */
-export function withoutCardList(snapshots: Snapshots, tree: ManifestEntry[]): ManifestEntry[] {
+export function withoutCardList(snapshots: Snapshots, tree: Tree): Tree {
   const text = snapshotText(snapshots, indexIn(tree))
   if (text === null) return tree.toSorted(byPath)
   return withIndex(tree, indexOf(snapshots, ownTextOfIndex(text)))
 }
 
 /** Puts the list back into a merged tree that replaces `previous`. It is made afresh only if the cards differ. */
-export function withCardList(
-  snapshots: Snapshots,
-  tree: ManifestEntry[],
-  previous: ManifestEntry[],
-): ManifestEntry[] {
+export function withCardList(snapshots: Snapshots, tree: Tree, previous: Tree): Tree {
   const before = withoutCardList(snapshots, previous)
   if (!changedEntries(before, tree).some(({ path }) => isCardFile(path)))
     return withIndex(tree, indexIn(previous))
@@ -50,11 +45,7 @@ export function withCardList(
 }
 
 /** The same, but the list is always made from the cards of `tree`. */
-export function withFreshCardList(
-  snapshots: Snapshots,
-  tree: ManifestEntry[],
-  previous: ManifestEntry[],
-): ManifestEntry[] {
+export function withFreshCardList(snapshots: Snapshots, tree: Tree, previous: Tree): Tree {
   const wasWritten = indexIn(withoutCardList(snapshots, previous))
   const index = indexIn(tree) ?? (wasWritten ? undefined : indexIn(previous))
   const existing = snapshotText(snapshots, index)
@@ -67,8 +58,8 @@ export function withFreshCardList(
   return withIndex(tree, indexOf(snapshots, indexText(existing, cards)))
 }
 
-/** Two cards that were written apart and share a name are two lessons, so ours makes room under another. */
-function withClashingCardsRenamed({ base, mine, theirs }: Sides<ManifestEntry[]>): ManifestEntry[] {
+/** If both sides added different cards under one name, ours is renamed so that both are kept. */
+function withClashingCardsRenamed({ base, mine, theirs }: Sides<Tree>): Tree {
   const known = new Set(base.map(({ path }) => path))
   const arriving = new Map(theirs.filter(({ path }) => !known.has(path)).map((each) => [each.path, each]))
   const taken = new Set([...base, ...mine, ...theirs].map(({ path }) => path))

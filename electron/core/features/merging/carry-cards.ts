@@ -4,11 +4,11 @@ import { remove } from '#core/foundation/disk/remove.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { manifestOfCopy, runCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { survivingAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isCardFile, mergeWithCards } from './card-list.ts'
-import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { currentTree } from './write-tree.ts'
 
 /** The folder that replaces a skill: `copy`, with the cards that the skill has gathered. */

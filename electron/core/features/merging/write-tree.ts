@@ -5,17 +5,17 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside, selfAndParents } from '#core/foundation/disk/locate.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { changedEntries, diffOfEntries, type EntryChange } from '#core/foundation/trees/diff.ts'
-import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { ManifestEntry, Tree } from '#core/foundation/trees/tree.ts'
 import { captureFolder } from '#core/kernel/history/capture.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { noticeImpactOfFiles } from '#core/services/graph/impact.ts'
-import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 
 const isKept = (entry: ManifestEntry | undefined): boolean => !entry || 'link' in entry || entry.kept
 
 /** The skill's files as they are on disk, with their bytes in the snapshots. What cannot be read is not `kept`. */
-export function currentTree(ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>): ManifestEntry[] {
+export function currentTree(ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>): Tree {
   const { manifest, assumed } = captureFolder(ctx, skill, 'exact')
   return manifest.map((entry) =>
     assumed.has(entry.path) && 'hash' in entry ? { ...entry, kept: false } : entry,
@@ -23,7 +23,7 @@ export function currentTree(ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>)
 }
 
 /** The file that holds SKILL.md's text in a manifest: itself, or what it links to inside the skill. */
-export function entryFileIn(manifest: ManifestEntry[]): ManifestEntry | undefined {
+export function entryFileIn(manifest: Tree): ManifestEntry | undefined {
   const entry = manifest.find(({ path }) => isEntryName(path))
   return entry && 'link' in entry
     ? (manifest.find(({ path }) => join(path) === join(entry.link)) ?? entry)
@@ -34,8 +34,8 @@ export function entryFileIn(manifest: ManifestEntry[]): ManifestEntry | undefine
 export function writeTree(
   draft: Draft,
   skill: SkillRow,
-  current: ManifestEntry[],
-  wanted: ManifestEntry[],
+  current: Tree,
+  wanted: Tree,
   diffPrefix = '',
 ): EntryChange[] {
   const { snapshots } = draft.ctx
@@ -50,7 +50,7 @@ export function writeTree(
     else if (before && (!after || 'link' in after))
       draft.trash(join(skill.path, path), skill.id, { record: null })
   }
-  // A folder that gives way to a file may still hold caches or dependencies, which no manifest lists.
+  // A folder that a file replaces may still hold caches or dependencies, which no manifest lists.
   for (const { path, after } of changes) {
     const place = join(skill.path, path)
     if (after && !draft.isVacant(place) && entryAt(place)?.isDirectory())
@@ -73,19 +73,14 @@ export function writeTree(
   return changes
 }
 
-export const changesEntry = (changes: EntryChange[], wanted: ManifestEntry[]): boolean =>
+export const changesEntry = (changes: EntryChange[], wanted: Tree): boolean =>
   changes.some(({ path }) => isEntryName(path) || path === entryFileIn(wanted)?.path)
 
 /**
  * Writes a merge whose diff the caller has a person confirm. That approves the new SKILL.md, undated, unless it
  * carries an outside edit that is still to be reviewed.
  */
-export function acceptTree(
-  draft: Draft,
-  skill: SkillRow,
-  current: ManifestEntry[],
-  merged: ManifestEntry[],
-): EntryChange[] {
+export function acceptTree(draft: Draft, skill: SkillRow, current: Tree, merged: Tree): EntryChange[] {
   const entry = entryFileIn(merged)
   if (!entry) throw new Refusal('error.wouldLoseEntry', { skill: skill.id })
   const changes = writeTree(draft, skill, current, merged, `${skill.id}/`)

@@ -1,11 +1,12 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { fold } from '#shared/fold.ts'
-import { message, type Message } from '#shared/messages.ts'
+import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
@@ -22,7 +23,6 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { readProjectFile, type Pin, type ProjectFile } from './format.ts'
-import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** One commit of one repository, and by pinned name the skills wanted from it. */
 interface PinnedSource {
@@ -34,29 +34,15 @@ async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<Pin
   const sources: PinnedSource[] = []
   for (const [typed, ofRepository] of Map.groupBy(pins, ({ url }) => url)) {
     const byCommit = Map.groupBy(ofRepository, ({ commit }) => commit)
-    const repository = await fetchRepository(ctx, await remoteUrlOf(ctx, typed), [...byCommit.keys()], {
-      reuse,
-    })
-    for (const [ref, group] of byCommit) {
+    const url = await remoteUrlOf(ctx, typed)
+    const repository = await fetchRepository(ctx, url, [...byCommit.keys()], { reuse })
+    for (const [commit, group] of byCommit) {
       const within = group.map(({ path }) => checkedFolder(path))
-      const revision = await repository.commitOf(ctx, ref)
-      const source = await readSource(ctx, {
-        kind: 'git',
-        url: repository.url,
-        ref,
-        revision,
-        root: await repository.filesAt(ctx, revision),
-        within,
-      })
-      sources.push({
-        source,
-        wanted: new Map(
-          group.map(({ name, path }) => [
-            name,
-            { ...pickCandidate(source, checkedFolder(path) || '.'), name },
-          ]),
-        ),
-      })
+      const source = await readSource(ctx, { ...(await repository.filesAt(ctx, commit)), within })
+      const wanted = new Map<string, Candidate>()
+      for (const { name, path } of group)
+        wanted.set(name, { ...pickCandidate(source, checkedFolder(path) || '.'), name })
+      sources.push({ source, wanted })
     }
   }
   return sources
@@ -84,11 +70,10 @@ function usablePresets(draft: Draft, file: ProjectFile, uidsOf: (names: string[]
   return [...distinct.values()].flatMap(({ name, skills }) => {
     const members = uidsOf(skills)
     const own = findPreset(draft.ctx, name)
-    if (own)
-      return own.top === null &&
-        new Set(parseList(own.members)).symmetricDifference(new Set(members)).size === 0
-        ? [own]
-        : []
+    if (own) {
+      const differences = new Set(parseList(own.members)).symmetricDifference(new Set(members))
+      return own.top === null && differences.size === 0 ? [own] : []
+    }
     const preset = { ...newPreset(name), members: JSON.stringify(members) }
     savePreset(draft, preset)
     return [preset]
@@ -147,7 +132,7 @@ export async function installProject(
   const arriving = sources.flatMap(({ wanted }) => [...wanted.values()].map(({ name }) => name))
   const repeated = arriving.find((name, index) => arriving.indexOf(name) !== index)
   if (repeated) throw new Refusal('error.pinSameName', { skill: repeated })
-  const consent: Message = message('consent.installProject', {
+  const consent = message('consent.installProject', {
     path: project,
     skills: arriving.join(', '),
     tools: file.tools.map(({ tool }) => tool).join(', '),
@@ -166,15 +151,12 @@ export async function installProject(
   })
   if (added.status !== 'applied' && added.status !== 'unchanged') return added
 
-  const linked = await runOperation(
-    ctx,
-    added.status === 'applied' ? { confirm: true, reason: input.reason } : input,
-    async (draft) => {
-      draft.summary = message('op.linkProject', { path: project })
-      await planLinks(draft, project, file, sources)
-      if (!draft.isEmpty) draft.consents.push(consent)
-    },
-  )
+  const options = added.status === 'applied' ? { confirm: true, reason: input.reason } : input
+  const linked = await runOperation(ctx, options, async (draft) => {
+    draft.summary = message('op.linkProject', { path: project })
+    await planLinks(draft, project, file, sources)
+    if (!draft.isEmpty) draft.consents.push(consent)
+  })
   if (added.status === 'unchanged') return linked
   const [first, second] = [added.plan, linked.plan]
   const plan = {
@@ -185,9 +167,6 @@ export async function installProject(
     conflicts: second.conflicts,
     failures: second.failures,
   }
-  return {
-    status: linked.status === 'blocked' ? 'blocked' : 'applied',
-    plan,
-    operation: linked.operation ?? added.operation,
-  }
+  const status = linked.status === 'blocked' ? 'blocked' : 'applied'
+  return { status, plan, operation: linked.operation ?? added.operation }
 }

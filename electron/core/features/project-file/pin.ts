@@ -6,62 +6,49 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
 import { holdsSecret } from '#core/foundation/secrets/skill.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfBytes } from '#core/foundation/trees/diff.ts'
-import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
-import { loadManifest, manifestAt } from '#core/kernel/history/iterations.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
-import { AS_FIRST_INSTALLED, originOf } from '#core/kernel/skills/origin.ts'
+import { originOf } from '#core/kernel/skills/origin.ts'
 import { resolveProject } from '#core/kernel/tools/catalogue.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
+import { installedFiles } from '#core/features/sources/upstream.ts'
 import { isNetworkUrl, skillFolder } from '#core/features/sync/format.ts'
 import { baseOf, readConnection, syncedSkills, type SyncedSkill } from '#core/features/sync/state.ts'
-import { canTravel } from '#core/features/sync/withheld.ts'
+import { isSyncable } from '#core/features/sync/withheld.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { canaryHold } from '#core/features/trials/canary-hold.ts'
 import { PROJECT_FILE, PROJECT_FORMAT, readProjectFile, type Pin, type ProjectFile } from './format.ts'
-import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** Whether `tree` is `committed`, apart from added files that are meant to stay on this machine. */
-function isAsCommitted(skill: SkillRow, committed: ManifestEntry[], tree: ManifestEntry[]): boolean {
+function isAsCommitted(skill: SkillRow, committed: Tree, tree: Tree): boolean {
   const isIgnored = ignoredIn(skill.path)
   return changedEntries(committed, tree).every(
     ({ path, before }) => !before && (isIgnored(path) || isCredentialFile(path)),
   )
 }
 
+function pinOf(skill: SkillRow, url: string, path: string, commit: string): Pin {
+  return { name: skill.link_name, url: withoutCredentials(url), path, commit }
+}
+
 function pinToOrigin(ctx: Context, skill: SkillRow): Pin | undefined {
   const origin = originOf(skill)
   if (origin?.kind !== 'git' || !origin.revision || !origin.path || !origin.base) return undefined
-  const installed =
-    origin.base === AS_FIRST_INSTALLED ? manifestAt(ctx, skill, 1) : loadManifest(ctx, origin.base)
-  if (!isAsCommitted(skill, installed, currentTree(ctx, skill))) return undefined
-  return {
-    name: skill.link_name,
-    url: withoutCredentials(origin.url),
-    path: origin.path,
-    commit: origin.revision,
-  }
+  if (!isAsCommitted(skill, installedFiles(ctx, skill, origin), currentTree(ctx, skill))) return undefined
+  return pinOf(skill, origin.url, origin.path, origin.revision)
 }
 
-function pinToRemote(
-  ctx: Context,
-  skill: SkillRow,
-  url: string,
-  row: SyncedSkill | undefined,
-): Pin | undefined {
+function pinToRemote(ctx: Context, skill: SkillRow, url: string, row?: SyncedSkill): Pin | undefined {
   if (!row?.revision || row.waiting || row.declined !== '[]') return undefined
   const tree = withoutCardList(ctx.snapshots, currentTree(ctx, skill))
-  const travelling = tree.filter((entry) => canTravel(entry, tree))
-  if (!isAsCommitted(skill, baseOf(ctx, row) ?? [], travelling)) return undefined
-  return {
-    name: skill.link_name,
-    url: withoutCredentials(url),
-    path: skillFolder(row.name),
-    commit: row.revision,
-  }
+  const synced = tree.filter((entry) => isSyncable(entry, tree))
+  if (!isAsCommitted(skill, baseOf(ctx, row) ?? [], synced)) return undefined
+  return pinOf(skill, url, skillFolder(row.name), row.revision)
 }
 
 function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {
@@ -70,7 +57,7 @@ function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {
   return originOf(skill)?.kind === 'git' ? 'error.pinEdited' : 'error.pinNoSource'
 }
 
-/** A file that a merge has broken is written afresh, but one in a newer format is not ours to replace. */
+/** A lock file that a merge has broken is written again, but one in a newer format is not replaced. */
 function earlierPins(project: string): Pin[] {
   try {
     return readProjectFile(project).skills

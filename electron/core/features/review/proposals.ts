@@ -20,7 +20,7 @@ import {
 import { findOlderBase, hasSeen } from '#core/features/editing/older-base.ts'
 import { evidenceOf, updateProposal } from '#core/features/editing/proposal-rows.ts'
 import { onLessonApproved } from '#core/features/lessons/approval.ts'
-import { lacksCard, lessonOf, placedIn } from '#core/features/lessons/standing.ts'
+import { lacksCard, lessonOf, placedIn } from '#core/features/lessons/lesson-proposal.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
 import { textEntry } from '#core/features/merging/card-list.ts'
 import {

@@ -34,7 +34,7 @@ function broughtUpToDate(
     return merge.merged
   }
   const older = findOlderBase(draft.ctx, skill, skill.entry_file, current, text)
-  // A proposal that only takes a change back shows just that in Review.
+  // A plain revert is left as it is, because Review shows it as one.
   if (!older || older.isPlainRevert) return text
   if (!older.merge.clean) throw new Refusal('error.proposedFromOlder', { path, ...older.named })
   draft.notice('notice.keptLaterChange', { path, ...older.named })

@@ -6,10 +6,10 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, isFolder, targetAt } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { looksLikeRemote, remoteUrlOf } from '#core/foundation/git/remote.ts'
-import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { runGit } from '#core/foundation/git/run-git.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 
 /** A source as a person named it, taken apart. */
 export interface Address extends Pick<Origin, 'kind' | 'url' | 'ref'> {

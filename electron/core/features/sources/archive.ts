@@ -11,8 +11,8 @@ import { isInGitFolder, MAX_SOURCE_FILES, Unpacker, type PackedEntry } from './u
 const UTF8_NAME = 0x800
 /** Unix and macOS, as a zip records the system that made it. They write UTF-8 names without setting the flag. */
 const UTF8_SYSTEMS = [3, 19]
-const LITTER = /(?:^|\/)(?:__MACOSX\/|\._|\.DS_Store$|Thumbs\.db$)/
-/** Text shrinks some ten times. Small archives are let through whatever they do. */
+const SYSTEM_FILES = /(?:^|\/)(?:__MACOSX\/|\._|\.DS_Store$|Thumbs\.db$)/
+/** Text compresses about ten times. Small archives are allowed at any ratio. */
 const MAX_EXPANSION = 200
 const ALWAYS_ALLOWED_BYTES = 50_000_000
 
@@ -39,7 +39,7 @@ async function unzip(ctx: Context, file: string, to: string): Promise<string[]> 
     const entries: ReturnType<typeof describe>[] = []
     for await (const entry of zip.eachEntry()) {
       const packed = describe(entry)
-      if (LITTER.test(packed.path) || isInGitFolder(packed.path)) continue
+      if (SYSTEM_FILES.test(packed.path) || isInGitFolder(packed.path)) continue
       if (!hasReadableName(packed)) throw new Refusal('error.archiveNames', { path: file })
       if (!packed.path.endsWith('/')) entries.push(packed)
       if (entries.length > MAX_SOURCE_FILES) break

@@ -5,6 +5,7 @@ import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
+import { setOrigin } from '#core/kernel/records/skill-rows.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
@@ -12,7 +13,6 @@ import { repositoryKey } from './address.ts'
 import { pickCandidate, readSource } from './candidates.ts'
 import { fetchSource } from './fetch.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
-import { setOrigin } from '#core/kernel/records/skill-rows.ts'
 import { dropWaitingUpdate } from './upstream.ts'
 
 /** Only records the source. The next update merges it in. */
@@ -42,16 +42,9 @@ export async function attachSource(
 
     draft.summary = message('op.attach', { skill: skill.id, source: url })
     draft.about(skill)
-    const origin = {
-      kind,
-      url,
-      ref,
-      path: found.path,
-      revision: same?.revision ?? null,
-      base: same?.base ?? null,
-      seen: seenAmong(whole.candidates, found),
-    }
-    setOrigin(draft, skill, origin, null)
+    const { revision = null, base = null } = same ?? {}
+    const seen = seenAmong(whole.candidates, found)
+    setOrigin(draft, skill, { kind, url, ref, path: found.path, revision, base, seen }, null)
     dropWaitingUpdate(draft, skill)
   })
 }

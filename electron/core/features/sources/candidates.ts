@@ -41,7 +41,7 @@ const MAX_SOURCE_FOLDERS = 200_000
 /** A hosting service wraps a repository's zip in a folder such as `pdf-main`. */
 const REF_SUFFIX = /-(?:main|master|v?\d+\.[\w.]+)$/
 
-/** A file of the source as a person knows it, not by the passing folder that it was unpacked in. */
+/** A file's path under the source's address, instead of the temporary folder that it was unpacked in. */
 export const shownPath = ({ root, url }: Fetched, path: string): string => url + path.slice(root.length)
 
 /** What installing it copies. */
@@ -87,6 +87,9 @@ export async function readSource(
   const candidates: Candidate[] = []
   const skipped: string[] = []
   const listings = new Map<string, Dirent[]>()
+  // A link that stays inside the source needs no visit, because the walk reaches the real folder anyway.
+  const leadsOut = (child: Dirent, path: string): boolean =>
+    child.isSymbolicLink() && !isInside(existingRealPath(path) ?? '', root)
 
   const visit = async (folder: string, parent: Candidate | undefined): Promise<void> => {
     if (listings.size > MAX_SOURCE_FOLDERS)
@@ -102,13 +105,12 @@ export async function readSource(
       !children.some(({ name }) => isEntryName(name))
     if (entryFile || mayBeRunnable) {
       const read = entryFile ? [entryFile] : [MANIFEST_FILE, 'prompt.md']
-      const barred = children.find((child) => {
-        if (!read.includes(child.name)) return false
+      const unusable = children.find((child) => {
         const file = join(folder, child.name)
-        return !isReadable(file) || (child.isSymbolicLink() && !isInside(existingRealPath(file) ?? '', root))
+        return read.includes(child.name) && (!isReadable(file) || leadsOut(child, file))
       })
-      const candidate = !barred && candidateAt(fetched, folder, children, entryFile)
-      if (barred) skipped.push(join(folder, barred.name))
+      const candidate = !unusable && candidateAt(fetched, folder, children, entryFile)
+      if (unusable) skipped.push(join(folder, unusable.name))
       if (candidate) {
         candidates.push((owner = { ...candidate, parent }))
         await ctx.job.step('skills', candidates.length, 0)
@@ -117,15 +119,9 @@ export async function readSource(
     for (const child of children) {
       if (child.isFile() || !isContent(child.name)) continue
       const path = join(folder, child.name)
-      if (child.isDirectory() && !isReadable(path)) skipped.push(...(owner ? [] : [path]))
-      else if (child.isDirectory() && path !== ctx.paths.state) await visit(path, owner)
-      // A link to somewhere inside the source needs no visit: the walk reaches the real folder anyway.
-      else if (
-        !owner &&
-        child.isSymbolicLink() &&
-        isFolder(path) &&
-        !isInside(existingRealPath(path) ?? '', root)
-      )
+      if (child.isDirectory() && isReadable(path)) {
+        if (path !== ctx.paths.state) await visit(path, owner)
+      } else if (!owner && (child.isDirectory() || (leadsOut(child, path) && isFolder(path))))
         skipped.push(path)
     }
   }
@@ -154,7 +150,7 @@ export const isListed = ({ parent }: Candidate): boolean => !parent || parent.pa
 
 const isHidden = ({ path }: Candidate): boolean => /(?:^|\/)\.[^/]/.test(path)
 
-/** Repositories mirror a skill into each tool's folder. Of identical copies, the plainest stands for all. */
+/** Repositories copy a skill into each tool's folder. Of identical copies, prefers one that is not hidden, then the shortest path. */
 function plainestCopy(copies: Candidate[]): Candidate | undefined {
   const hashes = new Set(copies.map((each) => hashOfCopy(copyOf(each))))
   const plainest = copies.toSorted(
@@ -166,22 +162,20 @@ function plainestCopy(copies: Candidate[]): Candidate | undefined {
 /** By path, then folder name, then a front-matter name that only one has. */
 export function pickCandidate({ url, candidates }: Source, wanted: string): Candidate {
   const typed = wanted.normalize().replace(/^\.\/(?=.)|\/$/g, '')
-  const keys: ((each: Candidate) => string)[] = [
+  const names: ((each: Candidate) => string)[] = [
     (each) => each.path,
     (each) => each.name,
     (each) => each.document.name,
   ]
-  for (const keyOf of keys) {
-    const [only, ...others] = candidates.filter((each) => keyOf(each).normalize() === typed)
-    if (only && others.length === 0) return only
-    if (only) {
-      const copy = plainestCopy([only, ...others])
-      if (copy) return copy
-      throw new Refusal('error.ambiguousSkill', {
-        skill: wanted,
-        ids: [only, ...others].map(({ path }) => path).join(', '),
-      })
-    }
+  for (const nameOf of names) {
+    const matches = candidates.filter((each) => nameOf(each).normalize() === typed)
+    if (matches.length === 0) continue
+    const found = matches.length === 1 ? matches[0] : plainestCopy(matches)
+    if (found) return found
+    throw new Refusal('error.ambiguousSkill', {
+      skill: wanted,
+      ids: matches.map(({ path }) => path).join(', '),
+    })
   }
   throw new Refusal('error.notInSource', { skill: wanted, path: url })
 }

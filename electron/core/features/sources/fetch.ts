@@ -39,8 +39,7 @@ export async function fetchAddress(
   }
   ctx.job.report('fetching', 0, 1)
   const repository = await fetchRepository(ctx, url, [ref], { reuse })
-  const revision = await repository.commitOf(ctx, ref)
-  return { ...found, url: repository.url, revision, root: await repository.filesAt(ctx, revision, within) }
+  return { ...found, ...(await repository.filesAt(ctx, ref, within)) }
 }
 
 export interface SourceRequest {
@@ -82,7 +81,7 @@ export async function fetchSource(
   const { repository, folders } = requirePlugin(fetched.root, request.plugin)
   if (!repository) return { ...fetched, within: folders() }
   const address = await addressOf(ctx, repository.url, repository.ref)
-  // A stranger's list must not make us read the user's own disk.
+  // A remote marketplace must not make us read the user's own disk.
   if (isLocal(address.url) && !isLocal(fetched.url))
     throw new Refusal('error.pluginNotInGit', { plugin: request.plugin })
   return { ...(await fetchAddress(ctx, address, reuse)), within: folders() }

@@ -1,31 +1,25 @@
 import { posix } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
+import { gitIn, runGit } from '#core/foundation/git/run-git.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { MARKETPLACE_FILES } from './marketplace.ts'
 import { isInGitFolder, isWithinLimits, Unpacker, type PackedEntry } from './unpack.ts'
-import { runGit } from '#core/foundation/git/run-git.ts'
 
 const BATCH_BYTES = 32_000_000
-const KINDS: Record<string, PackedEntry['kind']> = { '100755': 'executable', '120000': 'link' }
+const KINDS: Record<string, PackedEntry['kind']> = { 100755: 'executable', 120000: 'link', 160000: 'folder' }
 
-type Blob = PackedEntry & { id: string }
+type GitEntry = PackedEntry & { id: string }
 
-function blobsIn(listing: string): Blob[] {
-  return [...listing.matchAll(/(\d+) blob (\w+) +(\d+)\t([^\0]+)\0/g)]
+/** Parses `git ls-tree -l -z`. As in a checkout, a submodule becomes an empty folder. */
+const entriesIn = (listing: string): GitEntry[] =>
+  [...listing.matchAll(/(\d+) (?:blob|commit) (\w+) +(\d+|-)\t([^\0]+)\0/g)]
     .map(([, mode = '', id = '', size, path = '']) => ({
       id,
       path,
-      size: Number(size),
+      size: Number(size) || 0,
       kind: KINDS[mode] ?? 'file',
     }))
-    .filter(({ path }) => !isInGitFolder(path))
-}
-
-/** As in a checkout, each becomes an empty folder. */
-const submodulesIn = (listing: string): PackedEntry[] =>
-  [...listing.matchAll(/(?<=^|\0)160000 commit [^\t]+\t([^\0]+)/g)]
-    .map(([, path = '']): PackedEntry => ({ path, size: 0, kind: 'folder' }))
     .filter(({ path }) => !isInGitFolder(path))
 
 function isBelow(path: string, folders: Set<string>): boolean {
@@ -34,12 +28,12 @@ function isBelow(path: string, folders: Set<string>): boolean {
 }
 
 /** A product's repository is mostly code that no skill needs: only the skills and what lies beside them is kept. */
-function aroundSkills(blobs: Blob[], within: string): Blob[] {
+function aroundSkills(blobs: GitEntry[], within: string): GitEntry[] {
   const isMarketplace = blobs.some(({ path }) => MARKETPLACE_FILES.includes(path))
   const foldersWith = (isWanted: (name: string) => boolean): Set<string> =>
     new Set(blobs.filter(({ path }) => isWanted(posix.basename(path))).map(({ path }) => posix.dirname(path)))
   const manifests = foldersWith((name) => name === MANIFEST_FILE)
-  // Many a repository has some other program's manifest, so elsewhere that alone is no sign of a skill.
+  // Other programs use this file name too, so outside a marketplace it does not prove a skill.
   const runnable = isMarketplace
     ? manifests
     : manifests.intersection(foldersWith((name) => name === 'prompt.md' || name.startsWith('handler.')))
@@ -64,22 +58,20 @@ export async function extractCommit(
   to: string,
   { source = commit, within = '', onlySkills = false } = {},
 ): Promise<void> {
-  const listing = String(
-    await runGit(ctx, ['--git-dir', gitDir, 'ls-tree', '-r', '-l', '-z', '--full-tree', commit]),
-  )
-  const listed = blobsIn(listing)
+  const listing = await gitIn(ctx, gitDir, ['ls-tree', '-r', '-l', '-z', '--full-tree', commit])
+  const entries = entriesIn(listing)
+  const listed = entries.filter(({ kind }) => kind !== 'folder')
   const all = onlySkills ? aroundSkills(listed, within) : listed
   const blobs = within && !isWithinLimits(all) ? all.filter(({ path }) => path.startsWith(`${within}/`)) : all
-  const submodules = onlySkills ? submodulesIn(listing) : []
+  const submodules = onlySkills ? entries.filter(({ kind }) => kind === 'folder') : []
   const unpacker = new Unpacker(to, source, [...blobs, ...submodules])
   for (const submodule of submodules) unpacker.write(submodule, Buffer.alloc(0))
 
   for (let start = 0, end = 0; start < blobs.length; start = end) {
     for (let bytes = 0; end < blobs.length && bytes < BATCH_BYTES; end++) bytes += blobs[end]?.size ?? 0
     const batch = blobs.slice(start, end)
-    const output = await runGit(ctx, ['--git-dir', gitDir, 'cat-file', '--batch'], {
-      input: batch.map(({ id }) => `${id}\n`).join(''),
-    })
+    const ids = batch.map(({ id }) => `${id}\n`).join('')
+    const output = await runGit(ctx, ['--git-dir', gitDir, 'cat-file', '--batch'], ids)
     let offset = 0
     for (const [index, blob] of batch.entries()) {
       offset = output.indexOf('\n', offset) + 1

@@ -3,7 +3,7 @@ import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
-import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
 import type { Seen } from '#core/kernel/skills/origin.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { Candidate } from './candidates.ts'
@@ -38,7 +38,7 @@ export const seenAmong = (candidates: Candidate[], { path, document: { name } }:
 export function locateUpstream(
   snapshots: Snapshots,
   skill: SkillRow,
-  known: { path: string | null; files: ManifestEntry[]; seen?: Seen | undefined },
+  known: { path: string | null; files: Tree; seen?: Seen | undefined },
   candidates: Candidate[],
 ): Candidate | undefined {
   const bytes = keptBytes(snapshots, entryFileIn(known.files))
@@ -53,7 +53,7 @@ export function locateUpstream(
   const namesakes = free.filter(
     ({ name, document }) => document.name === wanted || (known.path === null && name === skill.link_name),
   )
-  // It may have been rewritten, or have moved and left an index or a signpost under its name.
+  // The skill may have been rewritten, or have moved and left a placeholder under its name.
   if (inPlace?.document.name === wanted)
     return (known.seen && !resembles(inPlace) && only(namesakes.filter(resembles))) || inPlace
   const unchanged = free.filter((each) => bytes && each.bytes && decodeText(each.bytes) === decodeText(bytes))

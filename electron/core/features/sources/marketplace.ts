@@ -32,11 +32,8 @@ export function pluginsIn(root: string): Plugin[] {
 export function requirePlugin(root: string, name: string): Plugin {
   const plugins = pluginsIn(root)
   const plugin = plugins.find((each) => each.name === name)
-  if (!plugin)
-    throw new Refusal('error.noSuchPlugin', {
-      plugin: name,
-      plugins: plugins.map((each) => each.name).join(', ') || '-',
-    })
+  const listed = plugins.map((each) => each.name).join(', ') || '-'
+  if (!plugin) throw new Refusal('error.noSuchPlugin', { plugin: name, plugins: listed })
   if (plugin.repository === null) throw new Refusal('error.pluginNotInGit', { plugin: name })
   return plugin
 }

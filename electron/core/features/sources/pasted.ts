@@ -14,7 +14,7 @@ const GITHUB = String.raw`^https://github\.com/([^/]+/[^/]+)`
 const SPELLINGS: [RegExp, string][] = [
   [/^(?:https?:\/\/)?(?:www\.)?github\.com\//i, 'https://github.com/'],
   [/^(?:gitlab\.com|bitbucket\.org|codeberg\.org|gitee\.com|raw\.githubusercontent\.com)\//i, 'https://$&'],
-  // After these, `#` is a place on the page and no ref.
+  // Here `#` names a place on the page, not a ref.
   [/^(https?:[^?#]+)(?:\?.*|#readme)$/, '$1'],
   [
     /^https:\/\/raw\.githubusercontent\.com\/([^/]+\/[^/]+)\/(?:refs\/(?:heads|tags)\/)?(.+)$/,
@@ -25,7 +25,7 @@ const SPELLINGS: [RegExp, string][] = [
     new RegExp(String.raw`${GITHUB}/archive/(?:refs/(?:heads|tags)/)?(.+)\.(?:zip|tar\.gz)$`),
     'https://github.com/$1/tree/$2',
   ],
-  // A folder straight after the repository, which is no page of GitHub's.
+  // A folder right after the repository's name, which is not a real GitHub page.
   [new RegExp(`${GITHUB}/(?!(?:-/)?(?:tree|blob)/)([^#].*)$`), 'github:$1/$2'],
 ]
 

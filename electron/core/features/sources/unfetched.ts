@@ -10,7 +10,7 @@ import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import type { CopyPlan } from '#core/foundation/trees/copy.ts'
 import { inTreeOrder } from '#core/foundation/trees/survey.ts'
-import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 
 /** The format's own limit, and the length of the shortest pointer. */
 const [MIN_POINTER_BYTES, MAX_POINTER_BYTES] = [120, 1024]
@@ -71,7 +71,7 @@ const isAt = (path: string, place: string): boolean => `${path}/`.startsWith(`${
 export function standIns(
   unfetched: Unfetched,
   folder: string,
-  current: ManifestEntry[],
+  current: Tree,
 ): { files: Map<string, ManifestEntry>; outdated: string[] } {
   const files = new Map<string, ManifestEntry>()
   const outdated: string[] = []
@@ -96,9 +96,9 @@ export function standIns(
 export function withoutUnfetched(
   unfetched: Unfetched,
   files: Map<string, ManifestEntry>,
-  base: ManifestEntry[],
-  theirs: ManifestEntry[],
-): ManifestEntry[] {
+  base: Tree,
+  theirs: Tree,
+): Tree {
   const merged = new Map(theirs.map((entry) => [entry.path, entry]))
   const installed = new Map(base.map((entry) => [entry.path, entry]))
   for (const [path, mine] of files) {

@@ -10,11 +10,19 @@ import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { changedEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
-import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
+import { keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
+import {
+  approveEntry,
+  holdFor,
+  setOrigin,
+  setUpdateState,
+  storeUpdateState,
+} from '#core/kernel/records/skill-rows.ts'
 import { originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import {
   allSkills,
@@ -29,39 +37,32 @@ import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { filesAmong, lookOf } from '#core/services/risks/look.ts'
 import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
-import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import { carryOnto, newRisks, type Merge, type Settlements } from '#core/features/pending/pending-change.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages } from './bulk.ts'
-import { aboutFiles } from './unfetched.ts'
-import { dropWaitingUpdate, surveyUpstreams, type Survey } from './upstream.ts'
-import {
-  approveEntry,
-  holdFor,
-  setOrigin,
-  setUpdateState,
-  storeUpdateState,
-} from '#core/kernel/records/skill-rows.ts'
+import { dropWaitingUpdate, surveyUpstreams, type Survey, type Upstream } from './upstream.ts'
+
+const arrivingIn = (changes: EntryChange[]): Tree => changes.flatMap(({ after }) => after ?? [])
 
 interface Update extends Merge {
   skill: SkillRow
-  base: ManifestEntry[]
-  theirs: ManifestEntry[]
+  base: Tree
+  theirs: Tree
   changes: EntryChange[]
 }
 
 export function mergeUpdate(
   ctx: Context,
   skill: SkillRow,
-  base: ManifestEntry[],
-  theirs: ManifestEntry[],
+  base: Tree,
+  theirs: Tree,
   settlements?: Settlements,
 ): Update {
   const merge = carryOnto(ctx, currentTree(ctx, skill), { base, proposed: theirs }, settlements)
   const changes = changedEntries(merge.current, merge.merged)
   const arriving = [
-    ...changes.flatMap(({ after }) => after ?? []),
+    ...arrivingIn(changes),
     ...theirs.filter(({ path }) => merge.conflicts.some((each) => each.path === path)),
   ]
   const replaced = merge.current.filter(({ path }) => arriving.some((each) => each.path === path))
@@ -69,7 +70,7 @@ export function mergeUpdate(
   return { ...merge, skill, base, theirs, changes, risks }
 }
 
-/** An outside edit stays flagged through an update, as the one thing that differs from the accepted text. */
+/** Applies the update to the approved text too, so that only the outside edit remains to be reviewed. */
 function carryApproval(draft: Draft, { skill, base, theirs, current }: Update): void {
   const entry = entryFileIn(current)
   if (protectionOf(skill) !== 'changed' || !entry || !('hash' in entry) || !skill.approved_hash) return
@@ -82,7 +83,7 @@ function carryApproval(draft: Draft, { skill, base, theirs, current }: Update): 
 }
 
 /** True if a script or any SKILL.md arrives, changes or goes, be it a file or a link to one. */
-function changesConduct({ changes, merged }: Update): boolean {
+function changesBehaviour({ changes, merged }: Update): boolean {
   const matters = (entry: ManifestEntry | undefined): boolean =>
     !!entry &&
     (isEntryName(posix.basename(entry.path)) || isScript(entry.path, 'mode' in entry ? entry.mode : 0))
@@ -114,18 +115,12 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, c
   const { skill, current, merged, changes, risks } = update
   const large = largeAmong(skill, changes)
   const isLarge = (path: string): boolean => large.some((change) => change.path === path)
-  const owed = copy ? [] : large
-  const base =
-    owed.length > 0 ? storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, isLarge)) : origin.base
-  const state = owed.length > 0 ? 'available' : 'current'
-  setOrigin(draft, skill, { ...origin, base }, state)
-  draft.notices.push(
-    ...aboutFiles(
-      'notice.largeFilesLater',
-      skill.id,
-      owed.map(({ path }) => path),
-    ),
-  )
+  const postponed = copy ? [] : large.map(({ path }) => path)
+  if (postponed.length > 0) {
+    const base = storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, isLarge))
+    setOrigin(draft, skill, { ...origin, base }, 'available')
+    draft.notice('notice.largeFilesLater', { skill: skill.id, files: postponed.join(', ') })
+  } else setOrigin(draft, skill, origin, 'current')
   dropWaitingUpdate(draft, skill)
   if (changes.length === 0) return
 
@@ -134,25 +129,21 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, c
   carryApproval(draft, update)
   carryHold(draft, update)
 
-  const files = filesAmong(
-    snapshots,
-    changes.flatMap(({ after }) => after ?? []),
-  )
+  const files = filesAmong(snapshots, arrivingIn(changes))
   const document = parseSkill(keptBytes(snapshots, entryFileIn(merged)), skill.link_name, ENTRY_FILE)
   const closest = skillByUid(draft.ctx, skill.closest_uid ?? '')
   const overlap = closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null
   draft.looks.push({ ...lookOf(skill.id, document, files, risks), overlap })
-  if (changesEntry(changes, merged) || changesConduct(update) || risks.length > 0)
+  if (changesEntry(changes, merged) || changesBehaviour(update) || risks.length > 0)
     draft.consent('consent.update', { skill: skill.id })
 }
 
 /** The hash of the source's bundled packages, if they are not those that the skill last got from it. */
-function newPackages({ skill }: Update, copy: CopyPlan): string | undefined {
+function newPackages(skill: SkillRow, copy: CopyPlan): string | undefined {
   const offered = packagesHashOf(copy)
   if (!offered) return undefined
-  return offered === (originOf(skill)?.packages ?? packagesHashOf(planCopy(skill.path, null)))
-    ? undefined
-    : offered
+  const installed = originOf(skill)?.packages ?? packagesHashOf(planCopy(skill.path, null))
+  return offered === installed ? undefined : offered
 }
 
 async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Survey> {
@@ -172,32 +163,32 @@ const surveyed = (ctx: Context, { upstreams }: Survey) =>
     return upstream && !skill.missing ? [{ skill, upstream }] : []
   })
 
+function checkOne(
+  ctx: Context,
+  skill: SkillRow,
+  upstream: Upstream,
+): Omit<UpdateReport['skills'][number], 'id'> {
+  if (upstream.state !== 'found') return upstream
+  const { changes, conflicts } = mergeUpdate(ctx, skill, upstream.base, upstream.theirs)
+  const isNewer = changes.length > 0 || newPackages(skill, upstream.copy) !== undefined
+  const state = conflicts.length > 0 ? 'conflict' : isNewer ? 'available' : 'current'
+  return { state, said: upstream.said[0] ?? null }
+}
+
 export async function checkUpdates(
   ctx: Context,
   { ids }: ParsedInput<'updates.check'>,
 ): Promise<UpdateReport> {
   const survey = await surveyChosen(ctx, ids, false)
-  const skills = surveyed(ctx, survey).map(
-    ({ skill, upstream }): UpdateReport['skills'][number] & { uid: string } => {
-      if (upstream.state !== 'found') return { uid: skill.uid, id: skill.id, ...upstream }
-      const update = mergeUpdate(ctx, skill, upstream.base, upstream.theirs)
-      const { changes, conflicts } = update
-      const isNewer = changes.length > 0 || newPackages(update, upstream.copy) !== undefined
-      return {
-        uid: skill.uid,
-        id: skill.id,
-        said: upstream.said[0] ?? null,
-        state: conflicts.length > 0 ? 'conflict' : isNewer ? 'available' : 'current',
-      }
-    },
-  )
+  const checked = surveyed(ctx, survey).map(({ skill, upstream }) => ({
+    skill,
+    ...checkOne(ctx, skill, upstream),
+  }))
   ctx.db.write(() => {
-    for (const { uid, state } of skills) storeUpdateState(ctx.db, uid, state)
+    for (const { skill, state } of checked) storeUpdateState(ctx.db, skill.uid, state)
   })
-  return {
-    skills: skills.map(({ id, state, said }) => ({ id, state, said })),
-    newSiblings: survey.newSiblings,
-  }
+  const skills = checked.map(({ skill, state, said }) => ({ id: skill.id, state, said }))
+  return { skills, newSiblings: survey.newSiblings }
 }
 
 export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.apply'>): Promise<ChangeResult> {
@@ -233,7 +224,7 @@ export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.app
         )
         continue
       }
-      const packages = newPackages(update, upstream.copy)
+      const packages = newPackages(skill, upstream.copy)
       if (changes.length === 0 && !packages && isRecorded(ctx, skill, update, upstream.origin)) continue
       takeUpdate(draft, update, { ...upstream.origin, ...(packages && { packages }) }, upstream.copy)
       draft.about(skill)
@@ -253,7 +244,7 @@ export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.app
   })
 }
 
-/** True if what we know of the source still holds, so that there is nothing to write down. */
+/** True if the stored facts about the source are still right, so that nothing needs to be written. */
 function isRecorded(ctx: Context, skill: SkillRow, { base, theirs }: Update, now: StoredOrigin): boolean {
   const was = originOf(skill)
   const waits = ctx.db.get('SELECT 1 FROM sm_updates WHERE skill_uid = ?', skill.uid) !== undefined

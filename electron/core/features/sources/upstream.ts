@@ -8,13 +8,14 @@ import { isFolder } from '#core/foundation/disk/locate.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { manifestOfCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
-import { keptBytes, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import {
   listIterations,
   storeManifest,
   survivingAt,
   survivingManifest,
 } from '#core/kernel/history/iterations.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
 import { AS_FIRST_INSTALLED, originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { checkedRef, repositoryKey } from './address.ts'
@@ -23,20 +24,18 @@ import { fetchAddress, type Fetched } from './fetch.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
 import { fetchRepository, type Repository } from './repository.ts'
 import { aboutFiles, standIns, unfetchedIn, withoutUnfetched } from './unfetched.ts'
-import type { Draft } from '#core/kernel/journal/draft.ts'
 
 const PARALLEL_FETCHES = 4
 
-type Upstream =
-  /** `said` tells of content that the source names but does not hold. */
-  | {
-      state: 'found'
-      base: ManifestEntry[]
-      theirs: ManifestEntry[]
-      origin: StoredOrigin
-      said: Message[]
-      copy: CopyPlan
-    }
+interface Offered {
+  theirs: Tree
+  copy: CopyPlan
+  /** Notices about content that the source names but does not hold. */
+  said: Message[]
+}
+
+export type Upstream =
+  | (Offered & { state: 'found'; base: Tree; origin: StoredOrigin })
   | { state: 'gone' | 'failed'; said: Message }
 
 export interface Survey {
@@ -48,14 +47,10 @@ export interface Survey {
 
 type Tracked = { skill: SkillRow; origin: StoredOrigin }
 
-const sourceRowOf = (
-  { url, ref }: Pick<Fetched, 'url' | 'ref'>,
-  candidates: Candidate[],
-): Tables['sm_sources'] => ({
-  url: repositoryKey(url),
-  ref: ref ?? '',
-  paths: JSON.stringify(candidates.filter(isListed).map(({ path }) => path)),
-})
+function sourceRowOf({ url, ref }: Pick<Fetched, 'url' | 'ref'>, candidates: Candidate[]) {
+  const paths = JSON.stringify(candidates.filter(isListed).map(({ path }) => path))
+  return { url: repositoryKey(url), ref: ref ?? '', paths }
+}
 
 /** Notes which skills the source has now, so that an update can tell which are new. */
 export const rememberSource = (draft: Draft, ...source: Parameters<typeof sourceRowOf>): void =>
@@ -68,15 +63,7 @@ export const dropWaitingUpdate = (draft: Draft, skill: { uid: string }): void =>
  * For a skill that we did not install from this source, the base is worked out file by file: it is our latest version
  * that the source has once had, byte for byte. A file with no such version is kept, or becomes a conflict.
  */
-async function inferBase(
-  ctx: Context,
-  skill: SkillRow,
-  repository: Repository | undefined,
-  commit: string | null,
-  path: string,
-): Promise<ManifestEntry[]> {
-  if (!repository || !commit) return []
-  const past = await repository.pastFiles(ctx, commit, path)
+function inferBase(ctx: Context, skill: SkillRow, past: Set<string>): Tree {
   const versions = [
     ...listIterations(ctx, skill.uid).flatMap(({ iteration }) => survivingAt(ctx, skill, iteration)),
     ...currentTree(ctx, skill),
@@ -97,7 +84,7 @@ async function inferBase(
 }
 
 /** The source's files when last installed, or if that is not known, the first that the skill had here. */
-export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): ManifestEntry[] =>
+export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): Tree =>
   base && base !== AS_FIRST_INSTALLED ? survivingManifest(ctx, base) : survivingAt(ctx, skill, 1)
 
 function offeredFiles(
@@ -105,26 +92,21 @@ function offeredFiles(
   skill: SkillRow,
   found: Candidate,
   { kind }: Fetched,
-  base: ManifestEntry[],
-): { theirs: ManifestEntry[]; said: Message[]; copy: CopyPlan } {
+  base: Tree,
+): Offered {
   const copy = copyOf(found)
   const theirs = manifestOfCopy(copy, ctx.snapshots)
   const unfetched = unfetchedIn(copy, found.realPath, kind)
   if (unfetched.size === 0) return { theirs, said: [], copy }
   const { files, outdated } = standIns(unfetched, skill.path, currentTree(ctx, skill))
-  const arriving = changedEntries(base, theirs).filter(({ path }) => unfetched.get(path) && !files.has(path))
-  return {
-    copy,
-    theirs: withoutUnfetched(unfetched, files, base, theirs),
-    said: [
-      ...aboutFiles('notice.realFilesKept', skill.id, outdated),
-      ...aboutFiles(
-        'notice.notFetched',
-        skill.id,
-        arriving.map(({ path }) => path),
-      ),
-    ],
-  }
+  const lacking = changedEntries(base, theirs)
+    .map(({ path }) => path)
+    .filter((path) => unfetched.get(path) && !files.has(path))
+  const said = [
+    ...aboutFiles('notice.realFilesKept', skill.id, outdated),
+    ...aboutFiles('notice.notFetched', skill.id, lacking),
+  ]
+  return { copy, theirs: withoutUnfetched(unfetched, files, base, theirs), said }
 }
 
 async function surveyRef(
@@ -136,11 +118,7 @@ async function surveyRef(
 ): Promise<void> {
   const { candidates } = await readSource(ctx, fetched, { mayBeEmpty: true })
   const row = sourceRowOf(fetched, candidates)
-  const before = ctx.db.get<typeof row>(
-    'SELECT * FROM sm_sources WHERE url = ? AND ref = ?',
-    row.url,
-    row.ref,
-  )
+  const before = ctx.db.get<typeof row>('SELECT * FROM sm_sources WHERE url = @url AND ref = @ref', row)
   const knownPaths = new Set(parseList(before?.paths ?? '[]'))
   const claimed = new Set<Candidate>()
 
@@ -149,29 +127,18 @@ async function surveyRef(
     const files = installedFiles(ctx, skill, origin)
     const found = locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates)
     if (!found) {
-      survey.upstreams.set(skill.uid, {
-        state: 'gone',
-        said: message('notice.goneUpstream', { skill: skill.id, source: origin.url }),
-      })
+      const said = message('notice.goneUpstream', { skill: skill.id, source: origin.url })
+      survey.upstreams.set(skill.uid, { state: 'gone', said })
       continue
     }
     claimed.add(found)
-    const base = origin.base ? files : await inferBase(ctx, skill, repository, fetched.revision, found.path)
-    const { theirs, said, copy } = offeredFiles(ctx, skill, found, fetched, base)
-    survey.upstreams.set(skill.uid, {
-      state: 'found',
-      said,
-      copy,
-      base,
-      theirs,
-      origin: {
-        ...origin,
-        path: found.path,
-        revision: fetched.revision,
-        base: storeManifest(ctx, theirs),
-        seen: seenAmong(candidates, found),
-      },
-    })
+    const past =
+      !origin.base && fetched.revision && (await repository?.pastFiles(ctx, fetched.revision, found.path))
+    const base = origin.base ? files : past ? inferBase(ctx, skill, past) : []
+    const offered = offeredFiles(ctx, skill, found, fetched, base)
+    const [revision, seen] = [fetched.revision, seenAmong(candidates, found)]
+    const next = { ...origin, path: found.path, revision, base: storeManifest(ctx, offered.theirs), seen }
+    survey.upstreams.set(skill.uid, { state: 'found', ...offered, base, origin: next })
   }
 
   survey.sources.push(row)
@@ -189,42 +156,29 @@ async function surveySource(ctx: Context, survey: Survey, group: Tracked[], reus
       await work()
     } catch (error) {
       ctx.job.throwIfCancelled()
-      const { said } = toFailure(error)
+      const failure = toFailure(error).said
       for (const { skill } of affected) {
-        const isRefGone = said.code === 'error.noSuchRef'
-        survey.upstreams.set(skill.uid, {
-          state: 'failed',
-          said: isRefGone ? message('error.refGone', { ...said.params, skill: skill.id }) : said,
-        })
+        const isRefGone = failure.code === 'error.noSuchRef'
+        const said = isRefGone ? message('error.refGone', { ...failure.params, skill: skill.id }) : failure
+        survey.upstreams.set(skill.uid, { state: 'failed', said })
       }
     }
   }
-  const [
-    {
-      origin: { kind, url },
-    },
-  ] = group as [Tracked]
+  const { kind, url } = (group[0] as Tracked).origin
   await orFail(group, async () => {
     if (kind !== 'git') {
       if (kind === 'folder' && !isFolder(url)) throw new Refusal('error.noSuchPath', { path: url })
-      return surveyRef(
-        ctx,
-        survey,
-        group,
-        await fetchAddress(ctx, { kind, url, ref: null, within: '' }, reuse),
-      )
+      const fetched = await fetchAddress(ctx, { kind, url, ref: null, within: '' }, reuse)
+      return surveyRef(ctx, survey, group, fetched)
     }
     const byRef = Map.groupBy(group, ({ origin }) => checkedRef(origin.ref))
     const history = group.some(({ origin }) => origin.base === null)
-    const repository = await fetchRepository(ctx, await remoteUrlOf(ctx, url), [...byRef.keys()], {
-      history,
-      reuse,
-    })
+    const remote = await remoteUrlOf(ctx, url)
+    const repository = await fetchRepository(ctx, remote, [...byRef.keys()], { history, reuse })
     for (const [ref, skills] of byRef) {
       await orFail(skills, async () => {
-        const revision = await repository.commitOf(ctx, ref)
-        const root = await repository.filesAt(ctx, revision, commonFolder(skills))
-        await surveyRef(ctx, survey, skills, { kind, url, ref, revision, root, within: [''] }, repository)
+        const files = await repository.filesAt(ctx, ref, commonFolder(skills))
+        await surveyRef(ctx, survey, skills, { ...files, url, within: [''] }, repository)
       })
     }
   })

@@ -6,46 +6,38 @@ import { keptBytes } from '#core/foundation/trees/tree.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { addSkill } from '#core/kernel/records/skill-rows.ts'
 import { originColumns } from '#core/kernel/skills/origin.ts'
 import { newRecord } from '#core/kernel/skills/skills.ts'
-import { filesAmong, type Arrival } from '#core/services/risks/look.ts'
+import { filesAmong, showArrivals, type Arrival } from '#core/services/risks/look.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { Credit } from './credits.ts'
 import type { RemoteSkill } from './format.ts'
 import { neverSynced, type SyncedSkill } from './state.ts'
-import { addSkill } from '#core/kernel/records/skill-rows.ts'
 
-export interface NewSkill extends RemoteSkill {
+interface NewSkill extends RemoteSkill {
   id: string
   revision: string | null
   credit: Credit | null
-  /** Those that the person is shown. Accepting the skill dismisses them. */
+  /** The risks that the person is shown. Accepting the skill dismisses them. */
   risks: Risk[]
 }
 
-/** Plans adding a skill that only the remote has. The caller asks for the consent. */
+/** Plans adding a skill that only the remote has. Follow it with `askAboutArrivals`. */
 export function addArrival(
   draft: Draft,
   { remote, name }: SyncedSkill,
   { id, files, meta, revision, credit, risks }: NewSkill,
-): { row: SyncedSkill; look: Arrival } {
+): { uid: string; look: Arrival } {
   const { ctx } = draft
   const path = join(ctx.paths.skills, id)
   const tags = JSON.stringify([...new Set(meta.tags)].sort())
   const origin = originColumns(
     meta.source ? { kind: 'git', ...meta.source, revision: null, base: null } : null,
   )
-  const dismissed_risks = JSON.stringify(risks.map(({ key }) => key))
-  const record = newRecord(ctx, {
-    id,
-    kind: 'library',
-    path,
-    link_name: meta.name,
-    tags,
-    dismissed_risks,
-    ...origin,
-  })
+  const columns = { ...origin, tags, dismissed_risks: JSON.stringify(risks.map(({ key }) => key)) }
+  const record = newRecord(ctx, { id, kind: 'library', path, link_name: meta.name, ...columns })
   draft.place({ action: 'add', path, from: remote, skill: id }, (to) => writeFolder(ctx.snapshots, files, to))
   addSkill(draft, record)
   draft.about(record, { reread: true })
@@ -54,8 +46,11 @@ export function addArrival(
 
   const document = parseSkill(keptBytes(ctx.snapshots, entryFileIn(files)), meta.name, ENTRY_FILE)
   const base = storeManifest(ctx, withoutCardList(ctx.snapshots, files))
-  return {
-    row: { ...neverSynced(remote, name), skill_uid: record.uid, base, revision, tags },
-    look: { id, document, files: filesAmong(ctx.snapshots, files), risks },
-  }
+  draft.put('sm_synced_skills', { ...neverSynced(remote, name), skill_uid: record.uid, base, revision, tags })
+  return { uid: record.uid, look: { id, document, files: filesAmong(ctx.snapshots, files), risks } }
+}
+
+export async function askAboutArrivals(draft: Draft, url: string, looks: Arrival[]): Promise<void> {
+  await showArrivals(draft, looks)
+  draft.consent('consent.syncReceive', { url, skills: looks.map(({ id }) => id).join(', ') })
 }

@@ -1,17 +1,17 @@
 import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
-import { listIterations, RECEIVED } from '#core/kernel/history/iterations.ts'
-import { skillByUid } from '#core/kernel/skills/skills.ts'
-import { inClone, type NewCommit, type Tip } from './remote.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
+import { listIterations, RECEIVED } from '#core/kernel/history/iterations.ts'
+import { inClone, type NewCommit, type Tip } from './remote.ts'
 
 export interface Credit {
   author: string
   reason: string
 }
 
-const MOST_CREDITED = 20
+const MAX_CREDITS = 20
 
 const ABSOLUTE_PATH = /(?:^|\s)(?:~?\/|file:|[a-z]:[/\\]|\\\\)/i
 
@@ -26,14 +26,8 @@ export class RemoteHistory {
 
   static async read(ctx: Context, { commit }: Tip): Promise<RemoteHistory> {
     const history = new RemoteHistory()
-    const options = [
-      '--topo-order',
-      '--name-only',
-      '--no-renames',
-      '--no-show-signature',
-      '-z',
-      '--format=%x00%x00%x00%H%x00%an %x00%B ',
-    ]
+    const format = '--format=%x00%x00%x00%H%x00%an %x00%B '
+    const options = ['--topo-order', '--name-only', '--no-renames', '--no-show-signature', '-z', format]
     const log = commit ? await inClone(ctx, ['-c', 'log.showRoot=true', 'log', ...options, commit, '--']) : ''
     for (const record of log.split(/\0{3,}/).slice(1)) history.#add(record.split('\0'))
     return history
@@ -62,54 +56,39 @@ export class RemoteHistory {
     )
     if (changes.length === 0) return null
     changes.sort((a, b) => b.age - a.age)
-    return {
-      author: clip(distinct(changes.map(({ author }) => author)).join(', '), 200),
-      reason: clip(
-        distinct(changes.map(({ reason }) => reason))
-          .slice(-MOST_CREDITED)
-          .join('; '),
-        2000,
-      ),
-    }
+    const authors = distinct(changes.map(({ author }) => author))
+    const reasons = distinct(changes.map(({ reason }) => reason)).slice(-MAX_CREDITS)
+    return { author: clip(authors.join(', '), 200), reason: clip(reasons.join('; '), 2000) }
   }
 }
 
-/** Words a commit from the iterations made here after `since`, and says which was the last. */
+/** Writes a commit message from the local iterations after `since`, and returns the number of the last one. */
 export function describeEdits(
   ctx: Context,
   name: string,
-  uid: string,
+  { uid, path }: SkillRow,
   since: number,
   fallback: string,
 ): Omit<NewCommit, 'files'> & { iteration: number } {
   const all = listIterations(ctx, uid)
-  const secrets = new SkillSecrets(ctx, skillByUid(ctx, uid)?.path ?? '')
+  const secrets = new SkillSecrets(ctx, path)
   const edits = all
     .filter(({ iteration, summary }) => iteration > since && !RECEIVED.has(summary.code))
-    .slice(-MOST_CREDITED)
+    .slice(-MAX_CREDITS)
   const isOwn = (author: string): boolean => author === ctx.author || author === 'outside'
   const authors = distinct(edits.map(({ author }) => author))
   const author = authors.some(isOwn) ? null : authors.join(', ') || null
   const reasons = distinct(
     edits
       .filter(({ reason }) => secrets.hide(reason) === reason)
-      // Our own summaries may name a project's folder, which nobody chose to tell.
+      // An automatic summary may name a project's folder, which the user did not choose to share.
       .filter(({ reason, reasonGiven }) => reasonGiven || !ABSOLUTE_PATH.test(reason))
       .map((edit) => (author || isOwn(edit.author) ? edit.reason : `${edit.reason} (${edit.author})`))
       .map((reason) =>
         oneLine(withoutCredentials(reason).replaceAll(ctx.paths.root, '…').replaceAll(ctx.paths.home, '~')),
       ),
   )
-  const message = [
-    `${name}: ${clip(reasons.at(-1) ?? fallback, 60)}`,
-    '',
-    ...reasons.map((reason) => `Reason: ${reason}`),
-  ]
-    .join('\n')
-    .trim()
-  return {
-    author: secrets.hide(author),
-    message: secrets.hide(message),
-    iteration: all.at(-1)?.iteration ?? 0,
-  }
+  const subject = `${name}: ${clip(reasons.at(-1) ?? fallback, 60)}`
+  const message = `${subject}\n\n${reasons.map((reason) => `Reason: ${reason}`).join('\n')}`.trim()
+  return { ...secrets.hide({ author, message }), iteration: all.at(-1)?.iteration ?? 0 }
 }

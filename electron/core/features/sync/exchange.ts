@@ -7,17 +7,16 @@ import { isShut } from '#core/foundation/disk/locate.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { changedEntries } from '#core/foundation/trees/diff.ts'
-import { identityOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { changedEntries, type EntryChange } from '#core/foundation/trees/diff.ts'
+import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
+import { identityOf, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { risksIn } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 import { isCardFile, snapshotText, withoutCardList } from '#core/features/merging/card-list.ts'
-import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import { newRisks, type Settlements, type Trees } from '#core/features/pending/pending-change.ts'
 import { isPointer } from '#core/features/sources/unfetched.ts'
 
-type Tree = ManifestEntry[]
 type PathTest = (path: string) => boolean
 
 const entryIn = (tree: Tree, path: string): ManifestEntry | undefined =>
@@ -29,12 +28,8 @@ export const touches = (paths: string[], path: string): boolean =>
 export const unkeptIn = (tree: Tree): string[] =>
   tree.flatMap((entry) => ('hash' in entry && !entry.kept ? entry.path : []))
 
-/** Also a file that is run under a link's name, or that only its first line shows to be a script. */
-function canRun(
-  snapshots: Snapshots,
-  file: { path: string; mode: number; hash: string; kept: boolean },
-  tree: Tree,
-): boolean {
+/** True for a script, including one that only a link's name or its first line shows to be a script. */
+function canRun(snapshots: Snapshots, file: Extract<ManifestEntry, { hash: string }>, tree: Tree): boolean {
   const linkedAs = tree.flatMap((entry) => {
     if (!('link' in entry)) return []
     const rest = posix.relative(posix.join('/', posix.dirname(entry.path), entry.link), `/${file.path}`)
@@ -51,7 +46,16 @@ export function isMove(from: ManifestEntry, to: ManifestEntry): boolean {
   return identityOf(from) === identityOf(to) || (was !== undefined && was.slug === is?.slug)
 }
 
-/** One skill that both sides have: how it merges, and which of its files may cross without a person. */
+export const addedIn = (changes: EntryChange[]): Tree =>
+  changes.flatMap(({ before, after }) => (!before && after) || [])
+
+/** The paths that are removed, and were not just moved to one of `added`. */
+export const deletedIn = (changes: EntryChange[], added: Tree): string[] =>
+  changes.flatMap(({ path, before, after }) =>
+    before && !after && !added.some((each) => isMove(before, each)) ? path : [],
+  )
+
+/** One skill that both sides have: how it merges, and which of its files can sync without review. */
 export class Exchange {
   /** The folder as it is. The other trees are without the generated list of cards. */
   readonly current: Tree
@@ -60,14 +64,14 @@ export class Exchange {
   readonly theirs: Tree
   readonly merged: Tree
   readonly conflicts: FileConflict[]
-  /** Those that the incoming files bring, and nobody has dismissed. */
+  /** The risks that the incoming files bring, and nobody has dismissed. */
   readonly risks: Risk[]
   /** The paths with an incoming change or a conflict, and of those, the ones that a person has rejected. */
   readonly open: string[]
   readonly declined: string[]
   /** Files that the remote has deleted, not moved. They stay until a person accepts that. */
   readonly removals: string[]
-  /** Files that cannot be read or kept here. Nothing is known of them, so they cross in neither direction. */
+  /** Files that cannot be read or kept here. They are neither pushed nor received. */
   readonly unknown: string[]
   readonly #guarded: string[]
   readonly #ctx: Context
@@ -80,18 +84,12 @@ export class Exchange {
     this.base = trees.base
     this.mine = withoutCardList(snapshots, this.current)
     this.theirs = withoutCardList(snapshots, trees.proposed)
-    const { merged, conflicts } = mergeTrees(
-      snapshots,
-      { base: this.base ?? [], mine: this.mine, theirs: this.theirs },
-      settlements,
-    )
+    const sides = { base: this.base ?? [], mine: this.mine, theirs: this.theirs }
+    const { merged, conflicts } = mergeTrees(snapshots, sides, settlements)
     const changedThere = new Set(changedEntries(this.base ?? [], this.theirs).map(({ path }) => path))
     // Both sides settle on the remote's date comment, or each would keep sending the other its own.
-    this.merged = withPathsOf(
-      merged,
-      this.theirs,
-      (path) => changedThere.has(path) && this.#differsInDateAlone(path, merged, this.theirs),
-    )
+    const isDateAlone: PathTest = (path) => changedThere.has(path) && this.#differsInDateAlone(path, merged)
+    this.merged = withPathsOf(merged, this.theirs, isDateAlone)
 
     const changes = changedEntries(this.mine, this.merged)
     const differing = [...new Set([...changes, ...conflicts].map(({ path }) => path))]
@@ -99,7 +97,7 @@ export class Exchange {
     this.unknown = [...new Set([...unkeptIn(this.mine), ...shut])]
     const incoming = differing.filter((path) => !touches(this.unknown, path))
     const fingerprints = new Set(parseList(rejected))
-    this.declined = incoming.filter((path) => fingerprints.has(this.#stampOf(path)))
+    this.declined = incoming.filter((path) => fingerprints.has(this.#fingerprintOf(path)))
     this.open = incoming.filter((path) => !this.declined.includes(path))
     this.conflicts = conflicts.filter(({ path }) => this.open.includes(path))
 
@@ -109,17 +107,15 @@ export class Exchange {
     this.#guarded = this.open.filter((path) => this.#needsPerson(path))
 
     const opened = changes.filter(isOpen)
-    const added = opened.flatMap(({ path, before, after }) =>
-      !before && after && !touches(this.#guarded, path) ? after : [],
-    )
-    this.removals = opened.flatMap(({ path, before, after }) =>
-      before && !after && !added.some((each) => isMove(before, each)) ? path : [],
-    )
+    const added = addedIn(opened).filter(({ path }) => !touches(this.#guarded, path))
+    this.removals = deletedIn(opened, added)
   }
 
-  #differsInDateAlone(path: string, a: Tree, b: Tree): boolean {
+  #differsInDateAlone(path: string, merged: Tree): boolean {
     if (!isEntryName(path)) return false
-    const [one, other] = [a, b].map((tree) => snapshotText(this.#ctx.snapshots, entryIn(tree, path)))
+    const [one, other] = [merged, this.theirs].map((tree) =>
+      snapshotText(this.#ctx.snapshots, entryIn(tree, path)),
+    )
     return !!one && !!other && one !== other && withoutDateComment(one) === withoutDateComment(other)
   }
 
@@ -127,31 +123,27 @@ export class Exchange {
     if (this.conflicts.some((conflict) => conflict.path === path)) return true
     if (this.risks.some((risk) => risk.path === path && risk.severity === 'serious')) return true
     const [own, next] = [this.mine, this.merged].map((tree) => entryIn(tree, path))
-    // Git LFS files are not fetched, so this would swap the content for a note of where it is.
+    // Git LFS files are not fetched, so this would replace the real file with a pointer.
     if (own && isPointer(this.#ctx.snapshots, next) && !isPointer(this.#ctx.snapshots, own)) return true
     // Where letter case is ignored, such a file would be written through the link.
     if (this.mine.some((entry) => 'link' in entry && touches([entry.path.toLowerCase()], path.toLowerCase())))
       return true
     return [this.mine, this.merged].some((tree) => {
       const entry = entryIn(tree, path)
-      return (
-        entry &&
-        ('link' in entry ||
-          canRun(this.#ctx.snapshots, entry, tree) ||
-          isEntryName(posix.basename(path)) ||
-          entry === entryFileIn(tree))
-      )
+      if (!entry) return false
+      const isEntry = isEntryName(posix.basename(path)) || entry === entryFileIn(tree)
+      return 'link' in entry || isEntry || canRun(this.#ctx.snapshots, entry, tree)
     })
   }
 
   /** A rejection lasts until either side changes the file again. */
-  #stampOf(path: string): string {
+  #fingerprintOf(path: string): string {
     const sides = [this.mine, this.theirs].map((tree) => entryIn(tree, path))
     return hashOf([path, ...sides.map((entry) => entry && identityOf(entry))].join('\0'))
   }
 
-  stampsOf(paths: string[]): JsonList {
-    return JSON.stringify(paths.map((path) => this.#stampOf(path)).sort())
+  fingerprintsOf(paths: string[]): JsonList {
+    return JSON.stringify(paths.map((path) => this.#fingerprintOf(path)).sort())
   }
 
   get waits(): boolean {
@@ -160,8 +152,8 @@ export class Exchange {
 
   readonly isWanted: PathTest = (path) => !touches(this.declined, path) && !touches(this.unknown, path)
 
-  /** While a change waits only cards cross, since any other file may depend on it. A removal holds up nothing else. */
-  readonly crosses: PathTest = (path) =>
+  /** While a change waits, only cards sync, because other files may depend on it. A waiting removal blocks nothing else. */
+  readonly syncsNow: PathTest = (path) =>
     this.isWanted(path) &&
     !touches(this.removals, path) &&
     (this.#guarded.length === 0 || (this.base !== null && isCardFile(path) && !touches(this.#guarded, path)))

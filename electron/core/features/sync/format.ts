@@ -6,13 +6,13 @@ import { Refusal } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, existingRealPath, listFolder } from '#core/foundation/disk/locate.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { isFolderName } from '#core/foundation/skill-text/names.ts'
-import { manifestOf, walkTree, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { manifestOf, walkTree, type Tree } from '#core/foundation/trees/tree.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import { extractCommit } from '#core/features/sources/git-tree.ts'
 import { cloneOf, type FileWrite, type Tip } from './remote.ts'
-import { canTravel } from './withheld.ts'
-import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
+import { isSyncable } from './withheld.ts'
 
 const FORMAT = 1
 const MAX_NAME_BYTES = 255
@@ -49,7 +49,7 @@ export type SkillMeta = z.infer<typeof skillMeta>
 export type SharedPreset = z.infer<typeof sharedPreset>
 
 export interface RemoteSkill {
-  files: ManifestEntry[]
+  files: Tree
   meta: SkillMeta
 }
 
@@ -59,7 +59,7 @@ export interface RemoteLibrary {
   skills: Map<string, RemoteSkill>
   /** By id. */
   presets: Map<string, SharedPreset>
-  /** Paths that make no sense. They are neither taken, nor overwritten, nor read as deletions. */
+  /** Invalid paths. They are not received, overwritten or taken for deletions. */
   unusable: Set<string>
 }
 
@@ -68,7 +68,7 @@ export const metaFile = (name: string): string => `meta/${name}.json`
 export const presetFile = (name: string): string =>
   `presets/${name.replaceAll(/^\.|[%/\\:*?"<>|]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}.json`
 
-// What a reader would refuse is never written: it would make a skill, or the repository, unusable for everyone.
+// Never push what a reader would refuse, because it would make the skill or the repository unusable for everyone.
 export const sharableTags = (tags: string[]): string[] =>
   tags.filter((tag) => printable.safeParse(tag).success)
 export const isSharablePresetName = (name: string): boolean =>
@@ -86,10 +86,9 @@ export const markerFile = (): FileWrite => jsonFile(MARKER, { format: FORMAT })
 export function readJson(root: string, path: string): unknown {
   const file = join(root, path)
   const stats = existingRealPath(file) === file ? entryAt(file) : undefined
+  if (!stats?.isFile() || stats.size > MAX_TEXT_BYTES) return undefined
   try {
-    return stats?.isFile() && stats.size <= MAX_TEXT_BYTES
-      ? JSON.parse(readFileSync(file, 'utf8'))
-      : undefined
+    return JSON.parse(readFileSync(file, 'utf8'))
   } catch {
     return undefined
   }
@@ -108,7 +107,7 @@ function readRemoteSkill(ctx: Context, root: string, name: string): RemoteSkill 
   const folder = join(root, skillFolder(name))
   if (!isFolderName(name) || !entryAt(folder)?.isDirectory()) return undefined
   const all = manifestOf(folder, walkTree(folder), ctx.snapshots)
-  const files = all.filter((entry) => canTravel(entry, all))
+  const files = all.filter((entry) => isSyncable(entry, all))
   const entry = entryFileIn(files)
   const meta = entryAt(join(root, metaFile(name)))
     ? skillMeta.safeParse(readJson(root, metaFile(name))).data

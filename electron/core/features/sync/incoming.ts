@@ -5,11 +5,11 @@ import type { JsonList, SkillRow } from '#core/foundation/db/rows.ts'
 import { idAllocator } from '#core/foundation/skill-text/names.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
-import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
 import { loadManifest, storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allSkills, protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
-import { lookAtRisks, showArrivals } from '#core/services/risks/look.ts'
+import { lookAtRisks } from '#core/services/risks/look.ts'
 import { risksIn } from '#core/services/risks/scan.ts'
 import { planRemove } from '#core/features/library/trash.ts'
 import { snapshotText, withCardList } from '#core/features/merging/card-list.ts'
@@ -22,9 +22,9 @@ import {
   type Trees,
 } from '#core/features/pending/pending-change.ts'
 import { planDeletePreset } from '#core/features/targets/presets.ts'
-import { addArrival } from './arrival.ts'
+import { addArrival, askAboutArrivals } from './arrival.ts'
 import { Exchange } from './exchange.ts'
-import { arrivalStamp, hasLocalEdits, removalStamp } from './one-sided.ts'
+import { arrivalFingerprint, hasLocalEdits, removalFingerprint } from './one-sided.ts'
 import {
   baseOf,
   neverSynced,
@@ -38,15 +38,13 @@ import {
 const NO_CREDIT = { author: null, reason: null }
 
 /** A skill that is new here. */
-function arrival(ctx: Context, row: SyncedSkill, waiting: Waiting, files: ManifestEntry[]): Resolution {
+function arrival(ctx: Context, row: SyncedSkill, waiting: Waiting, files: Tree): Resolution {
   const risks = risksIn(ctx.snapshots, files)
   const write = async (draft: Draft): Promise<void> => {
     const id = idAllocator(ctx, allSkills(ctx))(row.name)
     const meta = waiting.meta ?? { name: row.name, tags: [] }
-    const added = addArrival(draft, row, { ...waiting, id, files, meta, risks })
-    draft.put('sm_synced_skills', added.row)
-    await showArrivals(draft, [added.look])
-    draft.consent('consent.syncReceive', { url: row.remote, skills: id })
+    const { look } = addArrival(draft, row, { ...waiting, id, files, meta, risks })
+    await askAboutArrivals(draft, row.remote, [look])
   }
   return { ...NO_FILES, merged: files, risks, write }
 }
@@ -90,7 +88,7 @@ function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Ex
       base: storeManifest(draft.ctx, withPathsOf(base, theirs, isWanted)),
       revision: waiting.revision,
       waiting: null,
-      declined: exchange.stampsOf(exchange.declined),
+      declined: exchange.fingerprintsOf(exchange.declined),
     })
   }
   return { current: mine, merged, conflicts, risks, write }
@@ -101,7 +99,7 @@ function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): Pending
   const [key, name] = [`sync:${row.name}`, skill?.id ?? row.name]
   const credit = waiting.credit ?? NO_CREDIT
   const deletion = !waiting.theirs && ({ deletes: 'skill' } as const)
-  const proposed = (): ManifestEntry[] => (waiting.theirs ? loadManifest(ctx, waiting.theirs) : [])
+  const proposed = (): Tree => (waiting.theirs ? loadManifest(ctx, waiting.theirs) : [])
   const trees = (): Trees => ({ base: baseOf(ctx, row), proposed: proposed() })
   return {
     key,
@@ -127,11 +125,11 @@ function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): Pending
       draft.summary = message('op.rejectSynced', { skill: name })
       const decline = (from: SyncedSkill, declined: JsonList): void =>
         draft.put('sm_synced_skills', { ...from, waiting: null, declined })
-      if (skill && deletion) decline(row, JSON.stringify([removalStamp(skill)]))
+      if (skill && deletion) decline(row, JSON.stringify([removalFingerprint(skill)]))
       else if (skill && row.base) {
         const exchange = new Exchange(ctx, skill, trees(), row.declined)
-        decline(row, exchange.stampsOf([...exchange.declined, ...exchange.open]))
-      } else decline(neverSynced(row.remote, row.name), JSON.stringify([arrivalStamp(proposed())]))
+        decline(row, exchange.fingerprintsOf([...exchange.declined, ...exchange.open]))
+      } else decline(neverSynced(row.remote, row.name), JSON.stringify([arrivalFingerprint(proposed())]))
     },
   }
 }

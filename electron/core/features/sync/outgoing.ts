@@ -3,9 +3,10 @@ import { message, type Message } from '#shared/messages.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isShut } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
-import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { ManifestEntry, Tree } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
@@ -20,7 +21,7 @@ import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
 import { canaryHold, holdsCanary } from '#core/features/trials/canary-hold.ts'
 import { describeEdits } from './credits.ts'
-import { isMove, touches } from './exchange.ts'
+import { addedIn, deletedIn, isMove, touches } from './exchange.ts'
 import {
   isNetworkUrl,
   jsonFile,
@@ -33,22 +34,20 @@ import {
 import type { FileWrite } from './remote.ts'
 import type { Round } from './round.ts'
 import { baseOf, neverSynced, waitingOf, type SyncedSkill } from './state.ts'
-import { reasonsToWithhold, withoutIgnored, withoutIgnoredList, withoutSecretLabels } from './withheld.ts'
-import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
+import {
+  LISTED_CHARACTERS,
+  reasonsToWithhold,
+  withoutIgnored,
+  withoutIgnoredList,
+  withoutSecretLabels,
+} from './withheld.ts'
 
-type Tree = ManifestEntry[]
-
-const LISTED_CHARACTERS = 300
-
-/** A file can be missing from a tree and still be there: in a folder that is shut, or that no longer counts as content. */
+/** True if a file is missing from the tree only because its folder is unreadable or no longer counts as content. */
 function isStillThere(skill: SkillRow, path: string, wanted: Tree): boolean {
   const file = join(skill.path, path)
   if (isShut(file)) return true
-  const replaced = touches(
-    wanted.map((entry) => entry.path.toLowerCase()),
-    path.toLowerCase(),
-  )
-  return !replaced && entryAt(file)?.isDirectory() === false
+  const paths = wanted.map((entry) => entry.path.toLowerCase())
+  return !touches(paths, path.toLowerCase()) && entryAt(file)?.isDirectory() === false
 }
 
 /** `wanted`, except that the files which must stay here are left as the remote has them. */
@@ -76,18 +75,12 @@ function pushable({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: Tree)
     withheld.add(change.path)
   }
   // Pushing half of a move would be a deletion.
-  const heldBack = changes.flatMap(
-    ({ path, before, after }) => (!before && withheld.has(path) && after) || [],
-  )
+  const heldBack = addedIn(changes).filter(({ path }) => withheld.has(path))
   for (const { path, before, after } of changes) {
     if (after || !before || withheld.has(path)) continue
-    if (
-      !heldBack.some(
-        (each) =>
-          isMove(before, each) || basename(each.path) === basename(path) || touches([each.path], path),
-      )
-    )
-      continue
+    const replacesIt = (each: ManifestEntry): boolean =>
+      isMove(before, each) || basename(each.path) === basename(path) || touches([each.path], path)
+    if (!heldBack.some(replacesIt)) continue
     draft.notice('notice.syncMoveWaits', { path: `${skill.id}/${path}` })
     withheld.add(path)
   }
@@ -140,21 +133,16 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
   const tags = withoutSecretLabels(draft, skill, sharableTags(parseList(skill.tags)))
   const [source] = withoutSecretLabels(draft, skill, [sourceOf(skill) ?? []].flat())
   const meta: SkillMeta = { name: skill.link_name, tags, source }
-  const { iteration, ...commit } = describeEdits(ctx, name, skill.uid, 0, 'Add')
+  const { iteration, ...commit } = describeEdits(ctx, name, skill, 0, 'Add')
   round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
   round.firstPushed.push(skill.id)
-  draft.notice('notice.syncPush', {
-    name: skill.id,
-    files: clip(tree.map(({ path }) => path).join(', '), LISTED_CHARACTERS),
-  })
+  const paths = tree.map(({ path }) => path).join(', ')
+  draft.notice('notice.syncPush', { name: skill.id, files: clip(paths, LISTED_CHARACTERS) })
 
   const before = { ...neverSynced(round.remote, name), skill_uid: skill.uid }
   draft.put('sm_synced_skills', before)
-  round.advances.push({
-    table: 'sm_synced_skills',
-    before,
-    after: { ...before, base: storeManifest(ctx, tree), tags: JSON.stringify(tags), iteration },
-  })
+  const after = { ...before, base: storeManifest(ctx, tree), tags: JSON.stringify(tags), iteration }
+  round.advances.push({ table: 'sm_synced_skills', before, after })
   return true
 }
 
@@ -180,22 +168,14 @@ export function pushEdits(
   const changes = changedEntries(theirs.files, pushed)
   const files = changes.map((change) => fileWrite(round, row.name, change))
   if (retagged) files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags }))
-  const { iteration, ...commit } = describeEdits(
-    ctx,
-    row.name,
-    skill.uid,
-    row.iteration,
-    retagged ? 'Change tags' : 'Update',
-  )
+  const subject = retagged ? 'Change tags' : 'Update'
+  const { iteration, ...commit } = describeEdits(ctx, row.name, skill, row.iteration, subject)
   round.commits.push({ ...commit, files })
   draft.notice('notice.syncPush', {
     name: skill.id,
     files: [...changes.map(({ path }) => path), ...(retagged ? [metaFile(row.name)] : [])].join(', '),
   })
-  const added = changes.flatMap(({ before: was, after: is }) => (!was && is) || [])
-  const deleted = changes.flatMap(({ path, before: was, after: is }) =>
-    was && !is && !added.some((each) => isMove(was, each)) ? path : [],
-  )
+  const deleted = deletedIn(changes, addedIn(changes))
   if (deleted.length > 0)
     draft.notice('notice.syncPushDeletion', { skill: skill.id, files: deleted.join(', ') })
   for (const change of changes)
@@ -203,14 +183,12 @@ export function pushEdits(
 
   const sent = new Set(changedEntries(before, tree).map(({ path }) => path))
   const waiting = waitingOf(row)
+  const base = withPathsOf(baseOf(ctx, row) ?? [], tree, (path) => sent.has(path))
   const after = {
     ...row,
-    base: storeManifest(
-      ctx,
-      withPathsOf(baseOf(ctx, row) ?? [], tree, (path) => sent.has(path)),
-    ),
+    base: storeManifest(ctx, base),
     tags: JSON.stringify(tags),
-    // An edit that is still kept back must bring its reason when it goes.
+    // An edit that is not pushed yet must keep its reason for the later push.
     iteration: waiting || !isSameTree(tree, wanted) ? row.iteration : iteration,
     waiting: waiting && JSON.stringify({ ...waiting, theirs: storeManifest(ctx, pushed) }),
   }

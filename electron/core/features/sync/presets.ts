@@ -6,10 +6,12 @@ import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { allPresets } from '#core/features/targets/resolve-presets.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
 import type { FileWrite } from './remote.ts'
-import { stillHolds, type Round } from './round.ts'
+import { remoteHasCommit, type Round } from './round.ts'
 import { agreedName, mergeSets, syncedPresets, type SyncedPreset } from './state.ts'
 
 const labelOf = (id: string, name: string): string | null => (name === id ? null : name)
+
+type Rename = Record<'from' | 'to', string>
 
 interface Pair {
   row: SyncedPreset
@@ -17,8 +19,8 @@ interface Pair {
   theirs: SharedPreset
 }
 
-/** The folded names that these renames give up. One that leads to a name which stays taken gives up nothing. */
-function namesFreedBy(renames: { from: string; to: string }[], taken: Set<string>): Set<string> {
+/** The case-folded names that these renames free. A rename to a name that stays taken frees nothing. */
+function namesFreedBy(renames: Rename[], taken: Set<string>): Set<string> {
   const freed = new Set(renames.map(({ from }) => fold(from)))
   const possible = renames.filter(({ to }) => !taken.has(fold(to)) || freed.has(fold(to)))
   return possible.length === renames.length ? freed : namesFreedBy(possible, taken)
@@ -118,11 +120,13 @@ export class PresetSync {
     const what = isRenamed ? `Rename from ${formerName}` : 'Update'
     commits.push({ author: null, message: `Preset ${name}: ${what}`, files })
     draft.notice('notice.syncPush', { name, files: path })
-    advances.push({
-      table: 'sm_synced_presets',
-      before: row,
-      after: { ...row, label: labelOf(row.name, name), members: JSON.stringify(this.#known(skills)), top },
-    })
+    const after = {
+      ...row,
+      label: labelOf(row.name, name),
+      members: JSON.stringify(this.#known(skills)),
+      top,
+    }
+    advances.push({ table: 'sm_synced_presets', before: row, after })
   }
 
   /** If both sides have renamed it, the name that reached the remote first wins. */
@@ -163,7 +167,7 @@ export class PresetSync {
     this.#own.set(preset.uid, here)
 
     const members = JSON.stringify(offered)
-    // Their new name is not agreed on until it could be taken here.
+    // The remote's new name is recorded only once it could be used here.
     const label = name === theirs.name ? labelOf(row.name, name) : row.label
     const isUnmoved = members === row.members && theirs.top === row.top && label === row.label
     const agreed = {
@@ -235,18 +239,17 @@ export class PresetSync {
   /** Frees the names that this round's renames give up, on both sides, before any is taken again. */
   #freeNames(pairs: Pair[]): void {
     const { library, sharing } = this.#round
-    const renamed = pairs.filter(({ preset, theirs }) => preset.name !== theirs.name)
-    const incoming = renamed
-      .filter(({ row, theirs }) => theirs.name !== agreedName(row))
-      .map(({ preset, theirs }) => ({ from: preset.name, to: theirs.name }))
+    const incoming: Rename[] = []
+    const outgoing: Rename[] = []
+    for (const { row, preset, theirs } of pairs) {
+      const { uid, name } = preset
+      if (name === theirs.name) continue
+      if (theirs.name !== agreedName(row)) incoming.push({ from: name, to: theirs.name })
+      else if (!isSharablePresetName(name) || library.unusable.has(presetFile(name))) continue
+      else if (sharing.coversPreset(uid) && !this.#hasSecretName(preset))
+        outgoing.push({ from: theirs.name, to: name })
+    }
     this.#freedHere = namesFreedBy(incoming, new Set(this.#own.values().map(({ name }) => fold(name))))
-    const outgoing = renamed
-      .filter(
-        ({ row, preset, theirs }) => theirs.name === agreedName(row) && sharing.coversPreset(preset.uid),
-      )
-      .filter(({ preset }) => isSharablePresetName(preset.name) && !this.#hasSecretName(preset))
-      .filter(({ preset }) => !library.unusable.has(presetFile(preset.name)))
-      .map(({ preset, theirs }) => ({ from: theirs.name, to: preset.name }))
     for (const name of namesFreedBy(outgoing, this.#takenThere)) this.#takenThere.delete(name)
   }
 
@@ -255,7 +258,7 @@ export class PresetSync {
     const rows = new Map<string, SyncedPreset>()
     for (const row of syncedPresets(draft.ctx, remote)) {
       const isKnown = library.presets.has(row.name) || this.#own.has(row.preset_uid)
-      if (isKnown && stillHolds(this.#round, row.revision)) rows.set(row.name, row)
+      if (isKnown && remoteHasCommit(this.#round, row.revision)) rows.set(row.name, row)
       else draft.delete('sm_synced_presets', row)
     }
     const rowOf = ({ uid }: PresetRow) => rows.values().find((row) => row.preset_uid === uid)

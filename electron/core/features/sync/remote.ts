@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
-import { runGit } from '#core/foundation/git/run-git.ts'
+import { BARE, FETCH, gitCauseOf, gitIn, runGit } from '#core/foundation/git/run-git.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** A file to commit, or with `null` to remove. */
@@ -32,33 +32,20 @@ export const cloneOf = (ctx: Context): string => join(ctx.paths.sync, 'git')
 /** The clone has a lock of its own, so that a slow network keeps nothing else waiting. */
 export const openCloneLock = (ctx: Context): Lock => new Lock(join(ctx.paths.sync, 'lock.db'))
 
-export const inClone = async (ctx: Context, args: string[], input?: Uint8Array): Promise<string> =>
-  String(await runGit(ctx, ['--git-dir', cloneOf(ctx), ...args], { input }))
+export const inClone = (ctx: Context, args: string[], input?: Uint8Array): Promise<string> =>
+  gitIn(ctx, cloneOf(ctx), args, input)
 
-export const isGitFailure = (error: unknown): error is Refusal =>
-  error instanceof Refusal && error.said.code === 'error.git'
-
-/** Only a clone is told which branch an empty repository expects. */
+/** The default branch of an empty repository, which git learns only by cloning it. */
 function expectedBranch(ctx: Context, url: string): Promise<string> {
   return ctx.downloads.get(`branch:${url}`, true, async (folder) => {
-    await runGit(ctx, [
-      '-c',
-      'init.defaultBranch=main',
-      'clone',
-      '--quiet',
-      '--bare',
-      '--template=',
-      '--',
-      url,
-      folder,
-    ])
-    return String(await runGit(ctx, ['--git-dir', folder, 'symbolic-ref', 'HEAD'])).trim()
+    await runGit(ctx, ['-c', 'init.defaultBranch=main', 'clone', ...BARE, '--', url, folder])
+    return (await gitIn(ctx, folder, ['symbolic-ref', 'HEAD'])).trim()
   })
 }
 
 export async function fetchTip(ctx: Context, url: string): Promise<Tip> {
   ctx.job.report('fetching', 0, 1)
-  await runGit(ctx, ['init', '--quiet', '--bare', '--template=', cloneOf(ctx)])
+  await runGit(ctx, ['init', ...BARE, cloneOf(ctx)])
   try {
     const listing = await inClone(ctx, ['ls-remote', '--symref', '--', url, 'HEAD', 'refs/heads/*'])
     const branches: string[] = listing.match(/(?<=\t)refs\/heads\/\S+/g) ?? []
@@ -66,22 +53,12 @@ export async function fetchTip(ctx: Context, url: string): Promise<Tip> {
     const branch =
       [head, 'refs/heads/main', 'refs/heads/master'].find((each) => branches.includes(each)) ?? branches[0]
     if (!branch) return { branch: await expectedBranch(ctx, url), commit: null }
-    await inClone(ctx, [
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--no-recurse-submodules',
-      '--',
-      url,
-      `+${branch}:${FETCHED}`,
-    ])
+    await inClone(ctx, [...FETCH, '--', url, `+${branch}:${FETCHED}`])
     return { branch, commit: (await inClone(ctx, ['rev-parse', FETCHED])).trim() }
   } catch (error) {
-    if (!isGitFailure(error)) throw error
-    throw new Refusal('error.syncUnreachable', {
-      url: withoutCredentials(url),
-      cause: error.said.params.cause ?? '',
-    })
+    const cause = gitCauseOf(error)
+    if (cause === undefined) throw error
+    throw new Refusal('error.syncUnreachable', { url: withoutCredentials(url), cause })
   }
 }
 
@@ -112,11 +89,8 @@ export async function writeCommits(ctx: Context, tip: Tip, commits: NewCommit[])
       ),
     ]),
   ]
-  await inClone(
-    ctx,
-    ['fast-import', '--quiet', '--force'],
-    Buffer.concat(stream.map((part) => Buffer.from(part))),
-  )
+  const input = Buffer.concat(stream.map((part) => Buffer.from(part)))
+  await inClone(ctx, ['fast-import', '--quiet', '--force'], input)
   return (await inClone(ctx, ['rev-parse', OUTGOING])).trim()
 }
 

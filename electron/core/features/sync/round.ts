@@ -5,8 +5,8 @@ import type { NewCommit } from './remote.ts'
 import type { Sharing } from './sharing.ts'
 import type { SyncedPreset, SyncedSkill } from './state.ts'
 
-/** A row as the operation leaves it, and as it will be once the push has arrived. */
-export type Advance =
+/** A row before the push, and as it will be once the push has arrived. */
+export type RowUpdate =
   | { table: 'sm_synced_skills'; before: SyncedSkill; after: SyncedSkill }
   | { table: 'sm_synced_presets'; before: SyncedPreset; after: SyncedPreset | null }
 
@@ -21,11 +21,11 @@ export interface Round {
   history: RemoteHistory
   sharing: Sharing
   commits: NewCommit[]
-  advances: Advance[]
+  advances: RowUpdate[]
   /** Ids of the skills that the remote is about to see for the first time. */
   firstPushed: string[]
 }
 
-/** False once the remote has been emptied, or rewritten past the commit that a row was agreed at. */
-export const stillHolds = ({ library, history }: Round, revision: string | null): boolean =>
+/** False if the remote was emptied, or its history was rewritten without this commit. */
+export const remoteHasCommit = ({ library, history }: Round, revision: string | null): boolean =>
   library.marked && history.has(revision)

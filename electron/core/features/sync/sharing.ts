@@ -1,12 +1,18 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
+import { newUid } from '#core/foundation/db/uid.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { setProtected } from '#core/kernel/records/skill-rows.ts'
 import { isHeld } from '#core/kernel/skills/skills.ts'
 import { Layout } from '#core/features/targets/layout.ts'
-import { allPresets, Resolver } from '#core/features/targets/resolve-presets.ts'
+import { allPresets, findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
+import type { RemoteLibrary } from './format.ts'
 import { readConnection, syncedPresets, syncedSkills, type Share } from './state.ts'
-import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 
@@ -66,7 +72,7 @@ export class Sharing {
   }
 }
 
-/** Removing a shared skill looks like tidying one's own library, so the plan says that it reaches the others. */
+/** Warns that removing a shared skill also removes it from the remote. */
 export function noticeSharedRemoval(draft: Draft, skills: SkillRow[]): void {
   const connection = readConnection(draft.ctx)
   if (!connection) return
@@ -76,4 +82,47 @@ export function noticeSharedRemoval(draft: Draft, skills: SkillRow[]): void {
   for (const { uid, id } of skills)
     if (pushed.has(uid) && sharing.covers(uid))
       draft.notice('notice.removesShared', { skill: id, remote: withoutCredentials(url) })
+}
+
+const UNPROTECTED_BY_CHOICE = `SELECT 1 FROM sm_operations
+  WHERE state = 'done' AND undoes IS NULL AND summary ->> 'code' = 'op.unprotect' AND instr(subjects, ?)`
+
+/** A new skill is unprotected while it is a private draft. Sharing it protects its SKILL.md, as it is for teammates. */
+export function protectShared(draft: Draft, skill: SkillRow): void {
+  if (!skill.mutable || skill.kind !== 'library' || draft.ctx.db.get(UNPROTECTED_BY_CHOICE, skill.uid)) return
+  draft.about(skill)
+  setProtected(draft, skill, true)
+  draft.notice('notice.syncProtected', { skill: skill.id })
+}
+
+function uidOfPreset(draft: Draft, remote: string, library: RemoteLibrary, name: string): string {
+  const own = findPreset(draft.ctx, name)
+  if (own?.top) draft.notice('notice.syncTopStays', { preset: name })
+  if (own) return own.uid
+  const [id] = library.presets.entries().find(([, theirs]) => fold(theirs.name) === fold(name)) ?? []
+  const row = syncedPresets(draft.ctx, remote).find((each) => fold(each.name) === fold(id ?? name))
+  if (!row && !id) throw new Refusal('error.noSuchPreset', { preset: name })
+  return row?.preset_uid ?? newUid()
+}
+
+/**
+ * What to share from now on. `before` is the earlier choice for the same remote. `named` has the presets that were
+ * just named, by uid. One that has not arrived yet will get that uid.
+ */
+export function chooseShare(
+  draft: Draft,
+  { remote, library }: { remote: string; library: RemoteLibrary },
+  given: ParsedInput<'sync.run'>['share'],
+  before: Share,
+): { share: Share; named: Map<string, string> } {
+  if (!given) return { share: before, named: new Map() }
+  if ('all' in given) return { share: { all: true, chosen: true }, named: new Map() }
+  const named = new Map(given.presets.map((name) => [uidOfPreset(draft, remote, library, name), name]))
+  return { share: named.size > 0 ? { uids: [...named.keys()] } : null, named }
+}
+
+export function isWider(share: Share, before: Share): boolean {
+  if (share === null || share === before || (before && 'all' in before && before.chosen)) return false
+  const shared = before && 'uids' in before ? before.uids : []
+  return 'all' in share || share.uids.some((uid) => !shared.includes(uid))
 }

@@ -9,20 +9,20 @@ import { changedEntries, isSameTree } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
 import { loadManifest, storeManifest } from '#core/kernel/history/iterations.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
+import { annotateSkill } from '#core/kernel/records/skill-rows.ts'
 import { allSkills, byUid, isHeld } from '#core/kernel/skills/skills.ts'
-import { showArrivals, type Arrival } from '#core/services/risks/look.ts'
+import type { Arrival } from '#core/services/risks/look.ts'
 import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
 import { withCardList, withoutCardList } from '#core/features/merging/card-list.ts'
 import { currentTree, writeTree } from '#core/features/merging/write-tree.ts'
-import { addArrival } from './arrival.ts'
+import { addArrival, askAboutArrivals } from './arrival.ts'
 import type { Credit } from './credits.ts'
 import { Exchange } from './exchange.ts'
 import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
-import { arrivalStamp, hasLocalEdits, removalStamp, REMOVED_ONLY_HERE } from './one-sided.ts'
+import { arrivalFingerprint, hasLocalEdits, removalFingerprint, REMOVED_ONLY_HERE } from './one-sided.ts'
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
-import { protectShared } from './protect.ts'
-import { stillHolds, type Round } from './round.ts'
-import { canSync } from './sharing.ts'
+import { remoteHasCommit, type Round } from './round.ts'
+import { canSync, protectShared } from './sharing.ts'
 import {
   baseOf,
   mergeSets,
@@ -32,10 +32,9 @@ import {
   type SyncedSkill,
   type Waiting,
 } from './state.ts'
-import { canTravel } from './withheld.ts'
-import { annotateSkill } from '#core/kernel/records/skill-rows.ts'
+import { isSyncable } from './withheld.ts'
 
-const MOST_NAMED = 10
+const MAX_NAMED_FILES = 10
 
 /** Plans every skill's part in one round. */
 export class SkillSync {
@@ -49,26 +48,20 @@ export class SkillSync {
   }
 
   #credit(row: SyncedSkill, paths: string[]): Credit | null {
-    return this.#round.history.creditFor(
-      paths.map((path) => `${skillFolder(row.name)}/${path}`),
-      row.revision,
-    )
+    const onRemote = paths.map((path) => `${skillFolder(row.name)}/${path}`)
+    return this.#round.history.creditFor(onRemote, row.revision)
   }
 
-  /** Kept as it is while the remote's files are, so that another skill's commit changes nothing here. */
+  /** The stored value is kept while the remote's files are unchanged, so that commits to other skills do not alter it. */
   #waiting(row: SyncedSkill, theirs: RemoteSkill | undefined, paths: string[]): string | null {
     const { draft, revision } = this.#round
     const was = waitingOf(row)
     const isKnown =
       was && isSameTree(was.theirs ? loadManifest(draft.ctx, was.theirs) : [], theirs?.files ?? [])
-    if (isKnown && stillHolds(this.#round, was.revision)) return row.waiting
+    if (isKnown && remoteHasCommit(this.#round, was.revision)) return row.waiting
     const key = theirs ? storeManifest(draft.ctx, theirs.files) : null
-    return JSON.stringify({
-      theirs: key,
-      revision,
-      meta: theirs?.meta ?? null,
-      credit: this.#credit(row, paths),
-    } satisfies Waiting)
+    const credit = this.#credit(row, paths)
+    return JSON.stringify({ theirs: key, revision, meta: theirs?.meta ?? null, credit } satisfies Waiting)
   }
 
   #exchange(row: SyncedSkill, skill: SkillRow, theirs: RemoteSkill): void {
@@ -80,8 +73,8 @@ export class SkillSync {
       { base: baseOf(ctx, row), proposed: theirs.files },
       row.declined,
     )
-    const { current, mine, merged, conflicts, crosses } = exchange
-    const waitingPaths = exchange.open.filter((path) => !crosses(path))
+    const { current, mine, merged, conflicts, syncsNow } = exchange
+    const waitingPaths = exchange.open.filter((path) => !syncsNow(path))
     const waiting = exchange.waits ? this.#waiting(row, theirs, waitingPaths) : null
     const files = conflicts.map(({ path }) => path).join(', ')
     if (files)
@@ -93,28 +86,28 @@ export class SkillSync {
     else if (waiting) draft.notice('notice.syncWaits', { skill: skill.id })
     if (exchange.declined.length > 0)
       draft.notice('notice.syncDeclined', { skill: skill.id, files: exchange.declined.join(', ') })
-    // Until a person says so, two skills that only share a name exchange nothing.
+    // Two skills that only share a name are not merged until a person accepts that.
     if (waiting && !exchange.base) return draft.put('sm_synced_skills', { ...row, waiting })
     protectShared(draft, skill)
-    for (const path of exchange.unknown.slice(0, MOST_NAMED)) {
+    for (const path of exchange.unknown.slice(0, MAX_NAMED_FILES)) {
       const params = { path: `${skill.id}/${path}` }
       if (isShut(join(skill.path, path))) draft.notice('notice.syncUnreadable', params)
       else if (sharing.pushes(skill)) draft.notice('notice.syncLocalFile', params)
     }
 
-    const received = withPathsOf(mine, merged, crosses)
+    const received = withPathsOf(mine, merged, syncsNow)
     if (!isSameTree(mine, received)) {
       const wanted = withCardList(ctx.snapshots, received, current)
       writeTree(draft, skill, current, wanted, `${skill.id}/`)
-      const credit = this.#credit(row, exchange.open.filter(crosses))
+      const credit = this.#credit(row, exchange.open.filter(syncsNow))
       if (credit) draft.credits.set(skill.uid, credit)
     }
     const tags = mergeSets(parseList(row.tags), parseList(skill.tags), theirs.meta.tags)
     if (JSON.stringify(tags) !== skill.tags) draft.about(skill)
     annotateSkill(draft, skill, { tags: JSON.stringify(tags) })
 
-    const base = withPathsOf(exchange.base ?? [], exchange.theirs, crosses)
-    const declined = exchange.stampsOf(exchange.declined)
+    const base = withPathsOf(exchange.base ?? [], exchange.theirs, syncsNow)
+    const declined = exchange.fingerprintsOf(exchange.declined)
     const moved =
       !exchange.base ||
       !isSameTree(exchange.base, base) ||
@@ -129,10 +122,10 @@ export class SkillSync {
     }
     draft.put('sm_synced_skills', agreed)
     this.names.set(skill.uid, row.name)
-    const outgoing = withPathsOf(exchange.theirs, merged, crosses)
+    const outgoing = withPathsOf(exchange.theirs, merged, syncsNow)
     if (sharing.pushes(skill)) pushEdits(this.#round, skill, agreed, theirs, outgoing, sharableTags(tags))
     else if (
-      changedEntries(exchange.theirs, outgoing).some(({ after }) => !after || canTravel(after, merged))
+      changedEntries(exchange.theirs, outgoing).some(({ after }) => !after || isSyncable(after, merged))
     )
       draft.notice(sharing.covers(skill.uid) ? 'notice.syncHeld' : 'notice.syncNotShared', {
         skill: skill.id,
@@ -141,7 +134,7 @@ export class SkillSync {
 
   #removedThere(row: SyncedSkill, skill: SkillRow): void {
     const { draft } = this.#round
-    if (parseList(row.declined).includes(removalStamp(skill))) return
+    if (parseList(row.declined).includes(removalFingerprint(skill))) return
     draft.put('sm_synced_skills', { ...row, waiting: this.#waiting(row, undefined, [skill.entry_file]) })
     if (hasLocalEdits(draft.ctx, row, skill))
       draft.failures.push(message('error.syncRemovedThere', { skill: skill.id }))
@@ -151,14 +144,13 @@ export class SkillSync {
   #onlyThere(row: SyncedSkill, theirs: RemoteSkill): void {
     const { draft, sharing, isJoining } = this.#round
     const base = baseOf(draft.ctx, row)
-    if (parseList(row.declined).includes(arrivalStamp(theirs.files)))
+    if (parseList(row.declined).includes(arrivalFingerprint(theirs.files)))
       return draft.put('sm_synced_skills', { ...row, waiting: null })
     // What was removed while not syncing was not meant for the team.
     if (!base || !row.skill_uid || isJoining) return void this.#newcomers.push({ row, theirs })
 
-    const edited = changedEntries(base, withoutCardList(draft.ctx.snapshots, theirs.files)).map(
-      ({ path }) => path,
-    )
+    const files = withoutCardList(draft.ctx.snapshots, theirs.files)
+    const edited = changedEntries(base, files).map(({ path }) => path)
     const isShared = sharing.covers(row.skill_uid) && !parseList(row.declined).includes(REMOVED_ONLY_HERE)
     const kept = {
       ...row,
@@ -170,7 +162,7 @@ export class SkillSync {
     else if (isShared) pushRemoval(this.#round, kept)
   }
 
-  /** A skill here that the remote's skill of this name is taken to be: a shared one, or the very same. */
+  /** The local skill to pair with the remote's skill of the same name: one that is shared, or is identical. */
   #namesake(row: SyncedSkill, theirs: RemoteSkill, unpaired: Set<SkillRow>): SkillRow | undefined {
     const { draft, sharing } = this.#round
     const skill = row.declined === '[]' ? unpaired.values().find(({ id }) => id === row.name) : undefined
@@ -179,11 +171,12 @@ export class SkillSync {
       : undefined
   }
 
-  /** Rows without what a rewritten remote no longer bears out. With no base, a merge deletes nothing. */
+  /** The stored rows. One whose commit the remote has lost gets no base, so that the merge deletes nothing. */
   #rows(): Map<string, SyncedSkill> {
     const { draft, remote, library } = this.#round
     const stored = syncedSkills(draft.ctx, remote)
-    const isStale = (row: SyncedSkill): boolean => row.base !== null && !stillHolds(this.#round, row.revision)
+    const isStale = (row: SyncedSkill): boolean =>
+      row.base !== null && !remoteHasCommit(this.#round, row.revision)
     if (stored.some(isStale)) draft.notice('notice.syncRewritten', { url: remote })
     const rows = new Map(library.skills.keys().map((name) => [name, neverSynced(remote, name)]))
     for (const row of stored)
@@ -223,11 +216,10 @@ export class SkillSync {
       }
     }
 
-    for (const { uid, id, project } of skills.values())
+    for (const { uid, id, project } of managed) {
       if (project && sharing.lists(uid)) draft.notice('notice.syncProjectSkill', { skill: id })
-
-    for (const { uid, id } of managed)
       if (sharing.privateSiblings.has(uid)) draft.notice('notice.syncSiblingStays', { skill: id })
+    }
 
     const undecided = sharing.isUnchosen
       ? managed.filter((each) => canSync(each) && !paired.has(each.uid))
@@ -252,35 +244,30 @@ export class SkillSync {
     }
   }
 
-  /** Skills that are new here join the plan if a person will agree to it. Otherwise they wait in Review. */
-  async planNewcomers(personAgrees: boolean): Promise<void> {
-    const { draft, revision } = this.#round
+  /** Adds the remote's new skills to the plan if `mayAdd` is set. Otherwise they wait in Review. */
+  async planNewcomers(mayAdd: boolean): Promise<void> {
+    const { draft, remote, revision } = this.#round
     const allocateId = idAllocator(draft.ctx, allSkills(draft.ctx))
     const looks: Arrival[] = []
     for (const { row, theirs } of this.#newcomers) {
       const paths = theirs.files.map(({ path }) => path)
-      const risks = personAgrees ? risksIn(draft.ctx.snapshots, theirs.files) : []
-      if (!personAgrees || seriousKeys(risks).length > 0) {
+      const risks = mayAdd ? risksIn(draft.ctx.snapshots, theirs.files) : []
+      if (!mayAdd || seriousKeys(risks).length > 0) {
         draft.put('sm_synced_skills', { ...row, skill_uid: null, waiting: this.#waiting(row, theirs, paths) })
         draft.notice('notice.syncNewWaits', { skill: row.name })
         continue
       }
-      const added = addArrival(draft, row, {
+      const credit = this.#credit(row, paths)
+      const { uid, look } = addArrival(draft, row, {
         ...theirs,
         id: allocateId(row.name),
         revision,
-        credit: this.#credit(row, paths),
+        credit,
         risks,
       })
-      draft.put('sm_synced_skills', added.row)
-      this.names.set(added.row.skill_uid ?? '', row.name)
-      looks.push(added.look)
+      this.names.set(uid, row.name)
+      looks.push(look)
     }
-    if (looks.length === 0) return
-    await showArrivals(draft, looks)
-    draft.consent('consent.syncReceive', {
-      url: this.#round.remote,
-      skills: looks.map(({ id }) => id).join(', '),
-    })
+    if (looks.length > 0) await askAboutArrivals(draft, remote, looks)
   }
 }

@@ -1,7 +1,7 @@
 import { fold } from '#shared/fold.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Tables } from '#core/foundation/db/rows.ts'
-import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
 import { survivingManifest } from '#core/kernel/history/iterations.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
@@ -70,13 +70,13 @@ export const neverSynced = (remote: string, name: string): SyncedSkill => ({
   declined: '[]',
 })
 
-export const baseOf = (ctx: Context, { base }: SyncedSkill): ManifestEntry[] | null =>
+export const baseOf = (ctx: Context, { base }: SyncedSkill): Tree | null =>
   base === null ? null : survivingManifest(ctx, base)
 
 export const waitingOf = ({ waiting }: SyncedSkill): Waiting | null =>
   JSON.parse(waiting ?? 'null') as Waiting | null
 
-/** What either side added is in, and what either side removed is out. */
+/** Keeps what either side added, and drops what either side removed. */
 export function mergeSets(base: string[], mine: string[], theirs: string[]): string[] {
   const kept = new Set(mine).intersection(new Set(theirs))
   return [...new Set([...mine, ...theirs]).difference(new Set(base)).union(kept)].sort()

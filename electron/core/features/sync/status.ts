@@ -2,13 +2,13 @@ import type { SyncStatus } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta } from '#core/foundation/db/database.ts'
 import { parseList } from '#core/foundation/db/rows.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
 import { sharableTags } from './format.ts'
 import { deletedPresets, syncedChanges } from './incoming.ts'
 import { hasLocalEdits } from './one-sided.ts'
 import { Sharing } from './sharing.ts'
 import { readConnection, syncedSkills } from './state.ts'
-import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 export const LAST_SYNC = 'sync_last'
 
@@ -21,12 +21,9 @@ export function syncStatus(ctx: Context): SyncStatus {
   const rows = new Map(syncedSkills(ctx, remote).map((row) => [row.skill_uid, row]))
   const unpushed = allSkills(ctx).filter((skill) => {
     const row = rows.get(skill.uid)
-    return (
-      sharing.pushes(skill) &&
-      (!row ||
-        row.tags !== JSON.stringify(sharableTags(parseList(skill.tags))) ||
-        hasLocalEdits(ctx, row, skill))
-    )
+    if (!sharing.pushes(skill)) return false
+    const tags = JSON.stringify(sharableTags(parseList(skill.tags)))
+    return !row || row.tags !== tags || hasLocalEdits(ctx, row, skill)
   })
   const presets = sharing.presets.map(({ name }) => name)
   const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null

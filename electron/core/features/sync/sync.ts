@@ -1,33 +1,33 @@
 import { mkdirSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import { message } from '#shared/messages.ts'
+import { message, type MessageParams } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { writeMeta } from '#core/foundation/db/database.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
+import { gitCauseOf } from '#core/foundation/git/run-git.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
-import { chooseShare, isWider } from './choice.ts'
 import { RemoteHistory } from './credits.ts'
 import { markerFile, readRemote } from './format.ts'
 import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
-import { fetchTip, isGitFailure, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
+import { fetchTip, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
 import type { Round } from './round.ts'
-import { Sharing } from './sharing.ts'
+import { chooseShare, isWider, Sharing } from './sharing.ts'
 import { SkillSync } from './skills.ts'
 import { CONNECTION, readConnection } from './state.ts'
 import { LAST_SYNC } from './status.ts'
-import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 type Input = ParsedInput<'sync.run'> & {
   /** Ids of the skills whose first push a person agreed to in an earlier round. */
   agreed?: string[]
 }
 
-const MOST_ROUNDS = 5
+const MAX_ROUNDS = 5
 
 /** A connected agent can find any skill in the library, and a Top N that follows the ranking links skills by itself. */
 const AGENTS_GET_NEW_SKILLS = 'SELECT 1 FROM sm_connections UNION ALL SELECT 1 FROM sm_presets WHERE follow'
@@ -69,9 +69,7 @@ async function planRound(
   const named = { url: withoutCredentials(url), skills: round.firstPushed.join(', ') }
   if (!input.share && round.isJoining) draft.notice('notice.syncReceivesOnly', { url: named.url })
   if (share && isWider(share, before)) {
-    const ids = [
-      ...new Set([...skills.names].filter(([uid]) => round.sharing.covers(uid)).map(([, name]) => name)),
-    ]
+    const ids = [...skills.names].flatMap(([uid, name]) => (round.sharing.covers(uid) ? name : []))
     const what =
       'all' in share
         ? message('sync.wholeLibrary')
@@ -82,7 +80,7 @@ async function planRound(
   await skills.planNewcomers(mayAddNewSkills(round, input))
   new PresetSync(round, skills.names, presets).plan()
 
-  // Counting pushes makes an operation, with a plan and a line in the log, of a sync that only sends.
+  // The push count changes a row, so a sync that only sends is still an operation with a plan and a line in the log.
   const pushes = (connection?.pushes ?? 0) + (round.commits.length > 0 ? 1 : 0)
   draft.put('sm_sync', { ...CONNECTION, url, share: share && JSON.stringify(share), pushes })
   return round
@@ -94,7 +92,7 @@ async function runRound(
   url: string,
   tip: Tip,
   input: Input,
-): Promise<{ result: ChangeResult; refused?: Refusal; agreed?: string[] }> {
+): Promise<{ result: ChangeResult; refused?: MessageParams; agreed?: string[] }> {
   const [library, history] = [await readRemote(ctx, url, tip), await RemoteHistory.read(ctx, tip)]
   await recordPush(ctx, (commit) => history.has(commit))
   let round: Round | undefined
@@ -111,14 +109,15 @@ async function runRound(
   try {
     await pushCommit(ctx, url, tip, commit)
   } catch (error) {
-    if (!isGitFailure(error)) throw error
-    return { result, refused: error, agreed: round.firstPushed }
+    const cause = gitCauseOf(error)
+    if (cause === undefined) throw error
+    return { result, refused: { cause }, agreed: round.firstPushed }
   }
   await recordPush(ctx, (each) => each === commit)
   return { result }
 }
 
-/** One result for the rounds that a lost race makes of a sync. What still fails is what the last one says. */
+/** Combines the results of a sync that was repeated because someone else pushed first. Only the last round's failures count. */
 function joined(first: ChangeResult, next: ChangeResult): ChangeResult {
   const both = <Item>(a: Item[], b: Item[]): Item[] => [
     ...new Map([...a, ...b].map((item) => [JSON.stringify(item), item])).values(),
@@ -138,23 +137,18 @@ function joined(first: ChangeResult, next: ChangeResult): ChangeResult {
 async function syncWith(ctx: Context, url: string, input: Input): Promise<ChangeResult> {
   let tip = await fetchTip(ctx, url)
   let { result, refused, agreed } = await runRound(ctx, url, tip, input)
-  for (let round = 1; refused && round < MOST_ROUNDS; round++) {
+  for (let round = 1; refused && round < MAX_ROUNDS; round++) {
     const tried = tip
     tip = await fetchTip(ctx, url).catch(() => tried)
     if (tip.commit === tried.commit) break
-    // Nobody has seen what the winner of the race brought, so the consent given does not cover it.
+    // Nobody has seen what the other push brought, so the earlier consent does not cover it.
     const next = await runRound(ctx, url, tip, { reason: input.reason, agreed })
     if (next.result.status === 'needs-consent') break
     result = joined(result, next.result)
     refused = next.refused
   }
   if (refused)
-    result.plan.failures.push(
-      message('error.syncPushFailed', {
-        url: withoutCredentials(url),
-        cause: refused.said.params.cause ?? '',
-      }),
-    )
+    result.plan.failures.push(message('error.syncPushFailed', { url: withoutCredentials(url), ...refused }))
   else if (!input.dryRun && result.status !== 'needs-consent') writeMeta(ctx.db, LAST_SYNC, String(ctx.now()))
   return result
 }

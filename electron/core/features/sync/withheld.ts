@@ -10,18 +10,14 @@ import { causeOfAlarm, holdsSecret, SkillSecrets } from '#core/foundation/secret
 import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
-import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
+import type { ManifestEntry, Tree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isInGitFolder } from '#core/features/sources/unpack.ts'
 
-const LISTED_CHARACTERS = 300
+export const LISTED_CHARACTERS = 300
 
-/** The first line that names this user's home folder. A line that others wrote, about /root say, tells nothing. */
-function homeLineIn(
-  { paths, snapshots }: Context,
-  text: string,
-  theirs: ManifestEntry[],
-): number | undefined {
+/** The first line that names this user's home folder. Lines that others wrote, about /root for example, do not count. */
+function homeLineIn({ paths, snapshots }: Context, text: string, theirs: Tree): number | undefined {
   const home = escapePattern(paths.home)
   const namesHome = new RegExp(`(?<![\\w.-])${home}(?![\\w-])`)
   if (!namesHome.test(text)) return undefined
@@ -35,7 +31,7 @@ function homeLineIn(
 }
 
 /** A step through another link could lead anywhere, so only the last step may be one. */
-function staysInside(path: string, target: string, tree: ManifestEntry[]): boolean {
+function staysInside(path: string, target: string, tree: Tree): boolean {
   if (/^\/|[\\:]/.test(target)) return false
   let at = posix.dirname(path)
   return target.split('/').every((step) => {
@@ -45,8 +41,8 @@ function staysInside(path: string, target: string, tree: ManifestEntry[]): boole
   })
 }
 
-/** False for what crosses in neither direction. */
-export const canTravel = (entry: ManifestEntry, tree: ManifestEntry[]): boolean =>
+/** False for a file that sync neither pushes nor receives. */
+export const isSyncable = (entry: ManifestEntry, tree: Tree): boolean =>
   !isSecretFile(entry.path) &&
   !isInGitFolder(entry.path) &&
   !/[\\\p{Cc}]/u.test(entry.path) &&
@@ -56,13 +52,13 @@ export const canTravel = (entry: ManifestEntry, tree: ManifestEntry[]): boolean 
 export function reasonsToWithhold(
   ctx: Context,
   skill: SkillRow,
-  tree: ManifestEntry[],
-  published: ManifestEntry[],
+  tree: Tree,
+  published: Tree,
 ): (entry: ManifestEntry) => Message | undefined {
   const secrets = new SkillSecrets(ctx, skill.path)
   return (entry) => {
     const path = `${skill.id}/${entry.path}`
-    if (!canTravel(entry, tree)) return message('notice.syncLocalFile', { path })
+    if (!isSyncable(entry, tree)) return message('notice.syncLocalFile', { path })
     const bytes = 'hash' in entry ? ctx.snapshots.get(entry.hash) : Buffer.from(entry.link)
     const [alarm] = secrets.alarmsIn(entry.path, bytes)
     if (alarm?.at) return message('notice.syncSecret', { path, line: alarm.at.line })
@@ -74,16 +70,11 @@ export function reasonsToWithhold(
 }
 
 /** `wanted`, with what the skill's `.gitignore` names left as the remote has it. */
-export function withoutIgnored(
-  draft: Draft,
-  skill: SkillRow,
-  theirs: ManifestEntry[],
-  wanted: ManifestEntry[],
-): ManifestEntry[] {
+export function withoutIgnored(draft: Draft, skill: SkillRow, theirs: Tree, wanted: Tree): Tree {
   const isIgnored = ignoredIn(skill.path)
   const changes = changedEntries(theirs, wanted)
   const ignored = changes.filter(({ path, after }) => after && isIgnored(path))
-  // A cache or a log is ignored at every sync. That is news only beside a push, or if the team has the file.
+  // A cache or a log is ignored at every sync, so it is mentioned only with a push, or if the remote has the file.
   const told = ignored.filter(
     ({ path, before }) => before || path === skill.entry_file || ignored.length < changes.length,
   )
@@ -107,12 +98,8 @@ export function withoutSecretLabels<Label>(
   return safe
 }
 
-/** The list of cards is made after the other files were sifted, so `.gitignore` is asked about it here. */
-export const withoutIgnoredList = (
-  skill: SkillRow,
-  listed: ManifestEntry[],
-  theirs: ManifestEntry[],
-): ManifestEntry[] =>
+/** The list of cards is generated after the other files were filtered, so it is checked against `.gitignore` here. */
+export const withoutIgnoredList = (skill: SkillRow, listed: Tree, theirs: Tree): Tree =>
   ignoredIn(skill.path)(CARD_INDEX_PATH)
     ? withPathsOf(listed, theirs, (path) => path === CARD_INDEX_PATH)
     : listed

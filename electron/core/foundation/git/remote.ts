@@ -2,8 +2,8 @@ import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { isLoopback } from '#core/foundation/network/http.ts'
-import { PROTOCOLS, runGit } from './run-git.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
+import { PROTOCOLS, runGit } from './run-git.ts'
 
 const SCP_LIKE = /^(?:[^@/\s]+@)?([^:/\s]{2,}):(?!\/\/|:)/
 

@@ -32,11 +32,7 @@ export const askGit = (env: Environment, cwd: string, args: string[]): string | 
   outputOf([...GIT, '--literal-pathspecs', ...args], { cwd, env: inheritedFrom(env) })
 
 /** For anything that may be slow or remote. It uses the user's own settings and credentials. */
-export async function runGit(
-  ctx: Context,
-  args: string[],
-  { input }: { input?: string | Uint8Array | undefined } = {},
-): Promise<Buffer> {
+export async function runGit(ctx: Context, args: string[], input?: string | Uint8Array): Promise<Buffer> {
   const env = {
     ...inheritedFrom(ctx.env),
     LC_ALL: 'C',
@@ -61,3 +57,14 @@ export async function runGit(
     cause: withoutCredentials(lines.join(' ') || stderr.trim()).slice(0, 600),
   })
 }
+
+/** Git's own words, if `error` is a failure of git and not a cancellation or a full disk. */
+export const gitCauseOf = (error: unknown) =>
+  error instanceof Refusal && error.said.code === 'error.git' ? (error.said.params.cause ?? '') : undefined
+
+/** Runs git in one of our bare repositories. */
+export const gitIn = async (ctx: Context, gitDir: string, args: string[], input?: string | Uint8Array) =>
+  String(await runGit(ctx, ['--git-dir', gitDir, ...args], input))
+
+export const BARE = ['--quiet', '--bare', '--template=']
+export const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules']

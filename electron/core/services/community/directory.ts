@@ -6,7 +6,7 @@ import { isRepositoryName, type GitHubSkill } from './github.ts'
 
 export type Listing = Omit<Discovery, 'installedAs'>
 
-/** It is shown as part of a command to run, so it holds nothing that a shell would act on. */
+/** The id is shown in a command to run, so it must not contain shell syntax. */
 const SKILL_ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._:-]{0,127}$/u
 
 const rowSchema = z.object({

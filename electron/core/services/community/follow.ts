@@ -22,7 +22,9 @@ export function followCommunity(context: Context): { noticeChange: () => void; s
       })
   }
   const noticeChange = (): void => {
-    if (stamp !== (stamp = ctx.db.get<{ stamp: string | null }>(SOURCES)?.stamp)) refresh()
+    const latest = ctx.db.get<{ stamp: string | null }>(SOURCES)?.stamp
+    if (latest !== stamp) refresh()
+    stamp = latest
   }
   noticeChange()
   const timer = setInterval(refresh, RETRY_MS)

@@ -28,17 +28,14 @@ export function skillsFromGitHub(ctx: Context): GitHubSkill[] {
       const origin = originOf(skill)
       const repository = origin?.kind === 'git' && GITHUB_URL.exec(origin.url)?.[1]?.toLowerCase()
       if (!repository || !isRepositoryName(repository)) return []
-      return {
-        ...skill,
-        repository,
-        folder: origin.path === '.' ? undefined : origin.path?.split('/').at(-1),
-      }
+      const folder = origin.path === '.' ? undefined : origin.path?.split('/').at(-1)
+      return { ...skill, repository, folder }
     })
 }
 
 const repositorySchema = z.object({ private: z.boolean().optional(), stargazers_count: z.int().min(0) })
 
-/** `null` if the repository is not public. Only a question without credentials can tell. */
+/** `null` if the repository is not public. The request carries no credentials, so a private one answers 404. */
 export async function publicStars(ctx: Context, repository: string): Promise<number | null> {
   const reply = await ask(ctx, 'GitHub', `/repos/${repository}`)
   if (reply.status === 404) return null

@@ -8,7 +8,7 @@ export type Installs = Map<string, number>
 const LIMIT = 100
 /** The size of the documented reply. One that is as long may have been cut short. */
 const FULL_PAGE = 20
-const MOST_FOLLOW_UPS = 10
+const MAX_FOLLOW_UPS = 10
 
 export const installsOf = (skill: GitHubSkill, installs: Installs): number | undefined =>
   slugsOf(skill)
@@ -38,7 +38,7 @@ export async function* fetchInstalls(
   for (const skill of skills) {
     // By its folder in the repository: the name that it has here may be the user's own.
     if (!skill.folder || skill.folder.length < 2 || installsOf(skill, found) !== undefined) continue
-    if (++followUps > MOST_FOLLOW_UPS) return
+    if (++followUps > MAX_FOLLOW_UPS) return
     await search(skill.folder)
     yield found
   }

@@ -1,10 +1,10 @@
 import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isAvailable, type Service } from '#core/foundation/network/services.ts'
+import { storeCommunityScore } from '#core/kernel/records/skill-rows.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { publicStars, skillsFromGitHub, type GitHubSkill } from './github.ts'
 import { fetchInstalls, installsOf, type Installs } from './installs.ts'
-import { storeCommunityScore } from '#core/kernel/records/skill-rows.ts'
 
 export const RETRY_MS = 60 * 60_000
 const FRESH_MS = 24 * RETRY_MS
@@ -47,7 +47,7 @@ async function refreshRepository(
 ): Promise<void> {
   const whenDue = async (service: Service, due: 'stars_due' | 'installs_due', work: () => Promise<void>) => {
     if (cached(ctx, name)[due] > ctx.now() || !isAvailable(ctx, service)) return
-    // Written first: it stands if the request fails, and keeps other processes from asking too.
+    // Written first, so that it also applies if the request fails, and other processes do not ask too.
     store(ctx, name, { [due]: ctx.now() + RETRY_MS })
     if (unreachable.has(service)) return
     try {

@@ -32,7 +32,7 @@ export function toNote(skill: SkillRow, row: NoteRow): Note {
   return { id, skill: skill.id, text, at, author, typed: typed === 1, conversation, project, card }
 }
 
-/** An agent's note from an unknown conversation names no occasion: it could be from any of the others. */
+/** The separate occasions on which the problem was seen. An agent's note from an unknown conversation does not count. */
 export const occasionsIn = (notes: Note[]): Set<string> =>
   new Set(notes.flatMap(({ id, typed, conversation }) => (typed ? `note:${id}` : (conversation ?? []))))
 

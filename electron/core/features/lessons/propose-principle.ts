@@ -10,15 +10,15 @@ import type { Card } from '#shared/model/skill.ts'
 import type { NoteRow, ProposalRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { fitToKeep } from '#core/features/editing/card-secrets.ts'
+import { hideSecrets } from '#core/features/editing/card-secrets.ts'
 import { comparable, readEntry } from '#core/features/editing/immutable.ts'
 import { putProposal, updateProposal } from '#core/features/editing/proposal-rows.ts'
+import { lessonOf } from './lesson-proposal.ts'
 import { ALIKE, likeness, termsIn } from './likeness.ts'
+import { countOccasions, notesOf, occasionsIn, toNote } from './note-rows.ts'
 import { oneLine, principleOf } from './prefill.ts'
 import { principlesIn, withPrinciple } from './principle-text.ts'
 import { goesAgainst, saysTheSame } from './stance.ts'
-import { lessonOf } from './standing.ts'
-import { countOccasions, notesOf, occasionsIn, toNote } from './stored.ts'
 
 /** SKILL.md as the operation so far leaves it. Empty if it is not text. */
 export function entryText(draft: Draft, skill: SkillRow): string {
@@ -39,15 +39,15 @@ function proposalsFrom(
     })
 }
 
-export function noticeCardLeaving(draft: Draft, skill: SkillRow, card: Card): void {
+export function noticeProposalWithdrawn(draft: Draft, skill: SkillRow, card: Card): void {
   const open = proposalsFrom(draft, skill, card).find(({ row }) => row.state === 'open')
   if (open) draft.notice('lessons.withdrawn', { proposal: open.row.id })
 }
 
-interface Weighing {
+interface CardUpdate {
   /** The card's notes, if this operation changes them. */
   notes?: NoteRow[]
-  /** What a model made of the card. */
+  /** A model's wording of the principle. */
   wording?: string | null
   contradicts?: string | null
   advice?: RoomAdvice | undefined
@@ -59,7 +59,7 @@ interface Weighing {
 
 /** A comment would hide the rest of SKILL.md from whoever reads it rendered. */
 const asPrinciple = (draft: Draft, text: string): string =>
-  oneLine(fitToKeep(draft, text)).replaceAll('<!--', '&lt;!--')
+  oneLine(hideSecrets(draft, text)).replaceAll('<!--', '&lt;!--')
 
 /** Whether an approved principle is still there, if reworded or merged. After a rollback it is not. */
 function isStillInSkill({ base }: ProposalRow, wording: string, principles: string[]): boolean {
@@ -75,7 +75,7 @@ export function updatePrincipleProposal(
   draft: Draft,
   skill: SkillRow,
   card: Card,
-  given: Weighing = {},
+  given: CardUpdate = {},
 ): void {
   const base = entryText(draft, skill)
   if (card.retired || !base) return
@@ -139,7 +139,7 @@ export function updatePrincipleProposal(
     principles.some((each) => saysTheSame(wording, each) || saysTheSame(card.title, each))
   )
     return draft.notice('lessons.alreadyPrinciple', { title: card.title })
-  // Whoever happened to add the last note, or to distil, did not write this.
+  // The proposal is generated, so it is not credited to whoever added the last note.
   const author = given.marked ? draft.ctx.author : 'distill'
   const proposal = putProposal(draft, skill, { ...proposed, author, evidence })
   draft.notice(`lessons.proposed.${evidence.kind}`, { skill: skill.id, proposal, wording })
