@@ -1,8 +1,27 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { normalizePath } from 'vite'
 
 // Minifying drops the libraries' own notices, so each bundle gets them as a file.
 const license = { fileName: 'LICENSES.md' }
+
+/**
+ * Loading a file costs more than its size, so what is always loaded together becomes one chunk: each of these files
+ * with everything that it imports, less what an earlier chunk has. `hook-weight.test.ts` checks the result.
+ */
+const LOADED_TOGETHER = {
+  messages: ['shared/errors.ts'],
+  'hook-start': ['hooks/events.ts', 'usage/hook-events.ts', 'agents/concerns-skill.ts'],
+  'hook-library': ['hooks/answer.ts', 'agents/guard.ts', 'usage/live.ts'],
+  'hook-skills': ['agents/top.ts', 'agents/suggest.ts', 'agents/audience.ts'],
+  'hook-routing': ['routing/prompt.ts'],
+  'hook-uses': ['agents/catch-up.ts', 'agents/context-window.ts'],
+  scanning: ['ranking/refresh.ts'],
+}
+const groups = Object.entries(LOADED_TOGETHER).map(([name, files]) => ({
+  name,
+  test: (id: string) => files.some((file) => normalizePath(id).endsWith(`/${file}`)),
+}))
 
 const commonJs = (entries: Record<string, string>) => ({
   build: {
@@ -18,6 +37,7 @@ const commonJs = (entries: Record<string, string>) => ({
         format: 'cjs' as const,
         entryFileNames: '[name].cjs',
         chunkFileNames: 'chunks/[name]-[hash].cjs',
+        codeSplitting: { groups },
       },
     },
   },

@@ -9,7 +9,6 @@ import { candidateFolder } from '#core/services/candidates/running.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
-import { followTrials } from '#core/features/trials/follow.ts'
 import { guardOriginalHome } from './guard-original-home.ts'
 import { guardSharedLibrary, rememberUploadConsent } from './guest.ts'
 
@@ -50,12 +49,20 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
     await rescore(settling)
 }
 
+/** Most libraries have no trial, and need not load what follows one. */
+async function followAnyTrials(draft: Draft): Promise<void> {
+  const hasTrial =
+    draft.rows.some(({ table }) => table === 'sm_trials') ||
+    draft.ctx.db.get("SELECT 1 FROM sm_trials WHERE state = 'running'")
+  if (hasTrial) (await import('#core/features/trials/follow.ts')).followTrials(draft)
+}
+
 export const lifecycle: Lifecycle = {
   beforePlan: (ctx) => refreshLibrary(ctx, 'quick'),
-  afterRelink: (draft) => followTrials(draft),
+  afterRelink: followAnyTrials,
   afterPlan: async (draft) => {
     if (draft.touched.size > 0) (await import('#core/features/targets/follow-copies.ts')).followCopies(draft)
-    followTrials(draft)
+    await followAnyTrials(draft)
     guardSharedLibrary(draft)
     guardOriginalHome(draft)
   },

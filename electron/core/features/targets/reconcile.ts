@@ -204,7 +204,7 @@ export async function reconcile(
     if (sharing.some(({ project }) => project !== null)) excludeFromGit(draft, dir)
   }
   const lifecycle = await draft.ctx.loadLifecycle()
-  lifecycle.afterRelink(draft)
+  await lifecycle.afterRelink(draft)
 }
 
 export const forgetTarget = (draft: Draft, target: Parameters<typeof keyOfTarget>[0]): void =>

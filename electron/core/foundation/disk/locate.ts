@@ -73,7 +73,14 @@ export function listFolder(path: string): Dirent[] {
 }
 
 /** For showing things only: a folder that we may not read shows as empty, and the scan reports it. */
-export const peekFolder = (path: string): Dirent[] => (isReadable(path) ? listFolder(path) : [])
+export function peekFolder(path: string): Dirent[] {
+  try {
+    return listFolder(path)
+  } catch (error) {
+    if (isReadable(path)) throw error
+    return []
+  }
+}
 
 /** The real path of something that need not exist yet. */
 export function realPath(path: string): string {

@@ -83,9 +83,19 @@ export function changesNothing(db: Database, change: RowChange): boolean {
   return row !== undefined && Object.entries(change.values).every(([column, value]) => row[column] === value)
 }
 
+/** Returns whether a row was written. */
+function insert(db: Database, { table, values }: RowAddress & { values: Values }, verb: string, upsert = '') {
+  const columns = Object.keys(values)
+  const sql = `${verb} INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()}) ${upsert}`
+  return db.run(sql, ...Object.values(values)).changes > 0
+}
+
 /** Applies the change, and returns the one that takes it back. */
 export function applyRowChange(db: Database, change: RowChange): RowChange {
   const { table, key } = change
+  // Most rows that are put are new, and there is nothing to read first.
+  if (change.kind === 'put' && insert(db, change, 'INSERT', 'ON CONFLICT DO NOTHING'))
+    return { kind: 'delete', table, key }
   const before = currentRow(db, change, { remove: change.kind === 'delete' })
 
   if (change.kind === 'update') {
@@ -93,10 +103,6 @@ export function applyRowChange(db: Database, change: RowChange): RowChange {
     db.run(sql, ...Object.values(change.values), ...Object.values(key))
     return { ...change, values: before ? pick(before, Object.keys(change.values)) : change.values }
   }
-  if (change.kind === 'put') {
-    const columns = Object.keys(change.values)
-    const sql = `INSERT OR REPLACE INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()})`
-    db.run(sql, ...Object.values(change.values))
-  }
+  if (change.kind === 'put') insert(db, change, 'REPLACE')
   return before ? { kind: 'put', table, key, values: before } : { kind: 'delete', table, key }
 }

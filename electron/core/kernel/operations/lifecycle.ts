@@ -7,7 +7,7 @@ export interface Lifecycle {
   /** Catches up with changes made outside. */
   beforePlan: (ctx: Context) => Promise<unknown>
   /** A planner that changes links calls this before it works out what each tool will see. */
-  afterRelink: (draft: Draft) => void
+  afterRelink: (draft: Draft) => Promise<void>
   /** May add steps and rows that follow from the plan, or refuse it. */
   afterPlan: (draft: Draft) => Promise<void>
   /** Returns whether it stored anything that `afterCommit` must take into account. */
