@@ -20,24 +20,23 @@ import { candidateEntry, isAsStarted, runningTrials } from '#core/services/candi
 import { indexText, readCards } from '#core/services/cards/card-index.ts'
 import { listConnections } from '#core/features/connections/state.ts'
 import { Layout } from '#core/features/targets/layout.ts'
-import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
+import { faultOfLink, describeFault } from '#core/features/targets/link-or-copy.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { isOutdated, stateOf } from '#core/features/targets/status.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { historyGaps } from './history.ts'
+import { allPlacements } from '../../features/targets/withdraw.ts'
 
 type Problem = Omit<Check, 'check'>
 
-const problem = (
+function problem(
   severity: Check['severity'],
   code: MessageCode,
   params: MessageParams,
   fixable = false,
-): Problem => ({
-  severity,
-  said: message(code, params),
-  fixable,
-})
+): Problem {
+  return { severity, said: message(code, params), fixable }
+}
 
 function database({ ctx }: Layout): Problem[] {
   const verdict = ctx.db.get<{ integrity_check: string }>('PRAGMA integrity_check(1)')?.integrity_check ?? ''
@@ -56,70 +55,62 @@ function skills(layout: Layout): Problem[] {
   })
 }
 
-/** The folders of projects that are not there. Their disk may come back, with our links on it. */
-export const absentFolders = (layout: Layout): Set<string> =>
-  new Set(layout.targets.filter(({ project }) => project && !isFolder(project)).map(({ dir }) => dir))
-
 /** A link that works, or that the user made, is never just removed. It is only pointed at a library that has moved. */
-export function mayMendLink(placement: PlacementRow, skill: SkillRow | undefined): boolean {
+function mayMendLink(placement: PlacementRow, skill: SkillRow | undefined): boolean {
   const hasSource = skill !== undefined && !skill.missing
   if (placement.adopted) return hasSource && skill.kind === 'library'
   return hasSource || !isFolder(pathOfPlacement(placement))
 }
 
-/** The script that does not work through this link of ours, and would in a copy. */
-export function scriptBrokenBy(
-  { dir, name, adopted }: PlacementRow,
-  skill: SkillRow | undefined,
-): string | undefined {
-  const fault = skill && !adopted ? faultOfLink(skill, dir, name) : undefined
-  return fault?.copyWorks ? fault.file : undefined
+function problemOf(placement: PlacementRow, skill: SkillRow | undefined): Problem | undefined {
+  const path = pathOfPlacement(placement)
+  switch (stateOf(placement, skill)) {
+    case 'broken':
+      if (mayMendLink(placement, skill)) return problem('error', 'doctor.brokenLink', { path }, true)
+      // A skill that is missing has a line of its own.
+      return skill?.missing ? undefined : problem('warning', 'doctor.ownLinkAstray', { path })
+    case 'linked': {
+      const fault = skill && !placement.adopted && faultOfLink(skill, placement.dir, placement.name)
+      if (!fault) return undefined
+      if (fault.copyWorks) return problem('error', 'doctor.needsCopy', { path, file: fault.file }, true)
+      return { severity: 'warning', said: describeFault(skill, fault), fixable: false }
+    }
+    case 'absent':
+      return problem('warning', 'doctor.absent', { path }, true)
+    case 'stale':
+      // A copy of a skill that has gone missing may be the last one.
+      return skill?.missing
+        ? undefined
+        : problem('warning', 'doctor.staleCopy', { path }, skill !== undefined)
+    case 'edited':
+      return problem('warning', 'doctor.editedCopy', { path })
+    case 'unmanaged':
+      return problem('warning', 'doctor.replaced', { path }, true)
+    default:
+      return undefined
+  }
 }
 
-function placements(layout: Layout): Problem[] {
-  const absent = absentFolders(layout)
-  return layout.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements').flatMap((placement) => {
-    const skill = layout.skills.get(placement.skill_uid)
-    const path = pathOfPlacement(placement)
-    if (absent.has(placement.dir) || isShut(placement.dir)) return []
-    switch (stateOf(placement, skill)) {
-      case 'broken':
-        if (mayMendLink(placement, skill)) return [problem('error', 'doctor.brokenLink', { path }, true)]
-        // A skill that is missing has a line of its own.
-        return skill?.missing ? [] : [problem('warning', 'doctor.ownLinkAstray', { path })]
-      case 'linked': {
-        const fault = skill && !placement.adopted && faultOfLink(skill, placement.dir, placement.name)
-        if (!fault) return []
-        const { file, copyWorks } = fault
-        return copyWorks
-          ? [problem('error', 'doctor.needsCopy', { path, file }, true)]
-          : [problem('warning', 'notice.scriptNeedsRealPath', { skill: skill.id, file, path: skill.path })]
-      }
-      case 'absent':
-        return [problem('warning', 'doctor.absent', { path }, true)]
-      case 'stale':
-        return skill?.missing ? [] : [problem('warning', 'doctor.staleCopy', { path }, true)]
-      case 'edited':
-        return [problem('warning', 'doctor.editedCopy', { path })]
-      case 'unmanaged':
-        return [problem('warning', 'doctor.replaced', { path }, true)]
-      default:
-        return []
-    }
+/** Our links and copies that have a problem. A project that is not there is skipped, because its disk may come back. */
+export function faultyPlacements(layout: Layout): [PlacementRow, Problem][] {
+  const absent = new Set(
+    layout.targets.filter(({ project }) => project && !isFolder(project)).map(({ dir }) => dir),
+  )
+  return allPlacements(layout.ctx).flatMap((placement) => {
+    const isReachable = !absent.has(placement.dir) && !isShut(placement.dir)
+    const found = isReachable && problemOf(placement, layout.skills.get(placement.skill_uid))
+    return found ? [[placement, found]] : []
   })
 }
+
+const placements = (layout: Layout): Problem[] => faultyPlacements(layout).map(([, found]) => found)
 
 function folders(layout: Layout): Problem[] {
   return layout.folders
     .filter(({ kind }) => kind === 'found')
     .flatMap(({ dir, aliases, overlapsLibrary }) => {
-      if (overlapsLibrary)
-        return [
-          problem('warning', 'error.targetOverlapsLibrary', {
-            path: aliases.at(-1) ?? dir,
-            library: layout.ctx.paths.root,
-          }),
-        ]
+      const overlap = { path: aliases.at(-1) ?? dir, library: layout.ctx.paths.root }
+      if (overlapsLibrary) return [problem('warning', 'error.targetOverlapsLibrary', overlap)]
       if (isShut(dir)) return [problem('unknown', 'error.notAllowed', { path: dir })]
       const ours = placementsIn(layout.ctx, dir)
       return peekFolder(dir)
@@ -177,16 +168,11 @@ function permission({ ctx, targets }: Layout): Problem[] {
 
 async function connections({ ctx }: Layout): Promise<Problem[]> {
   return (await listConnections(ctx)).flatMap(({ state, notes, toolName, tool }) =>
-    notes.map((note) =>
-      state === 'broken'
-        ? problem(
-            'error',
-            'doctor.connectionBroken',
-            { tool: toolName, id: tool, fault: note },
-            note.code === 'doctor.connectionPart',
-          )
-        : problem('warning', note.code, note.params),
-    ),
+    notes.map((fault) => {
+      if (state !== 'broken') return problem('warning', fault.code, fault.params)
+      const fixable = fault.code === 'doctor.connectionPart'
+      return problem('error', 'doctor.connectionBroken', { tool: toolName, id: tool, fault }, fixable)
+    }),
   )
 }
 

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { PlacementRow } from '#core/foundation/db/rows.ts'
-import { isFolder, isShut } from '#core/foundation/disk/locate.ts'
+import { isFolder } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
@@ -13,35 +13,24 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { place, unplace } from '#core/features/targets/place.ts'
 import { reportEffects } from '#core/features/targets/sight.ts'
 import { stateOf } from '#core/features/targets/status.ts'
-import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
+import { updateExcludes } from '#core/features/targets/withdraw.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
-import { absentFolders, hasStaleIndex, mayMendLink, scriptBrokenBy } from './checks.ts'
+import { hasStaleIndex, faultyPlacements } from './checks.ts'
+import { faultOfLink } from '../../features/targets/link-or-copy.ts'
 
-/** Returns false if there is nothing that we may do. */
-function mend(draft: Draft, layout: Layout, placement: PlacementRow): boolean {
+/** Takes away a faulty link or copy, and makes it again where the skill is still wanted. */
+function mend(draft: Draft, layout: Layout, placement: PlacementRow): void {
+  const { dir, name, mode, adopted } = placement
   const skill = layout.skills.get(placement.skill_uid)
   const state = stateOf(placement, skill)
-  const hasSource = skill !== undefined && !skill.missing
-  const needsMending =
-    state === 'absent' ||
-    state === 'unmanaged' ||
-    // A copy of a skill that has gone missing may be the last one.
-    (state === 'stale' && hasSource) ||
-    (state === 'broken' && mayMendLink(placement, skill)) ||
-    (state === 'linked' && scriptBrokenBy(placement, skill) !== undefined)
-  if (!needsMending) return false
-
-  const { dir, name, mode, adopted } = placement
   const isWanted =
     state !== 'absent' ||
     layout.targets.some((target) => target.dir === dir && isFolder(target.project ?? dirname(dir)))
-  const returns = hasSource && isWanted && state !== 'unmanaged' && !overlapsLibrary(draft.ctx, dir)
   if (skill) draft.about(skill)
   unplace(draft, placement, skill?.id)
-  if (!returns) return true
-  place(draft, skill, dir, name, scriptBrokenBy(placement, skill) ? 'copy' : mode)
+  if (!skill || skill.missing || !isWanted || state === 'unmanaged' || overlapsLibrary(draft.ctx, dir)) return
+  place(draft, skill, dir, name, !adopted && faultOfLink(skill, dir, name)?.copyWorks ? 'copy' : mode)
   if (adopted) updatePlacement(draft, placement, { adopted })
-  return true
 }
 
 /** Mends only what is ours: our links, our unchanged copies, our connections and the card indexes. */
@@ -49,14 +38,10 @@ export async function planFix(draft: Draft): Promise<void> {
   const { ctx } = draft
   draft.summary = message('op.fix')
   const layout = new Layout(ctx)
-  const absent = absentFolders(layout)
-  const mended = allPlacements(draft).filter(
-    (placement) =>
-      !absent.has(placement.dir) &&
-      !isShut(placement.dir) &&
-      placement.trial === null &&
-      mend(draft, layout, placement),
+  const mended = faultyPlacements(layout).flatMap(([placement, { fixable }]) =>
+    fixable && placement.trial === null ? placement : [],
   )
+  for (const placement of mended) mend(draft, layout, placement)
   updateExcludes(draft, layout, mended)
   followTrials(draft, { always: true })
   reportEffects(draft, layout)

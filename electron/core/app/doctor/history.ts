@@ -6,8 +6,9 @@ import { isInside, isReadable, realPath } from '#core/foundation/disk/locate.ts'
 import { isAlwaysKept, surveyFolder } from '#core/foundation/trees/survey.ts'
 import { MAX_SKILL_FILES, MAX_SNAPSHOT_FILE_BYTES } from '#core/foundation/trees/tree.ts'
 import { debtsOf, mustWait } from '#core/kernel/history/allowance.ts'
+import { shortList } from '../../foundation/disk/text.ts'
 
-const NAMED = 3
+const MOST_NAMED = 3
 
 /** For each cause, the parts of a skill that its history does not cover, or covers less often. */
 export function historyGaps(ctx: Context, skill: SkillRow): Message[] {
@@ -36,7 +37,7 @@ export function historyGaps(ctx: Context, skill: SkillRow): Message[] {
   const limits = { files: MAX_SKILL_FILES, megabytes: MAX_SNAPSHOT_FILE_BYTES / 1e6 }
   return (Object.keys(parts) as (keyof typeof parts)[]).flatMap((code) => {
     const all = [...new Set(parts[code])]
-    const paths = all.slice(0, NAMED).join(', ') + (all.length > NAMED ? ', …' : '')
+    const paths = shortList(all, MOST_NAMED)
     return all.length > 0 ? message(code, { skill: skill.id, paths, ...limits }) : []
   })
 }

@@ -4,7 +4,7 @@ import { message } from '#shared/messages.ts'
 import { clientIds } from '#core/foundation/clients/registry.ts'
 import type { PlacementRow, SightingRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder, isInside, isReadable, listFolder } from '#core/foundation/disk/locate.ts'
-import { hashOfCopy, planCopy, runCopy } from '#core/foundation/trees/copy.ts'
+import { planCopy } from '#core/foundation/trees/copy.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
@@ -14,13 +14,19 @@ import { withdrawReading } from '#core/features/connections/allow-read.ts'
 import { disconnect } from '#core/features/connections/connect.ts'
 import { listTrash } from '#core/features/library/trash.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
-import { Layout } from '#core/features/targets/layout.ts'
+import { Layout, forgetTarget } from '#core/features/targets/layout.ts'
 import { unplace } from '#core/features/targets/place.ts'
-import { forgetTarget, isCurrent } from '#core/features/targets/reconcile.ts'
+import { isCurrent } from '#core/features/targets/reconcile.ts'
 import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { endTrial, plannedTrials } from '#core/features/trials/follow.ts'
-import { copyWithoutLibrary, ejectedFolder, handBack, handBackFile, hasInstallationsOf } from './hand-back.ts'
+import {
+  ejectedFolder,
+  handBack,
+  handBackFile,
+  hasInstallationsOf,
+  placeIndependentCopy,
+} from './hand-back.ts'
 
 function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
   if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
@@ -34,8 +40,7 @@ function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): bo
 
 /** True for a trial's link that stands where the live skill would otherwise be. */
 const standsIn = (layout: Layout, { dir, name }: PlacementRow, skill: SkillRow): boolean =>
-  name !== aliasOf({ name: skill.link_name }) &&
-  layout.targets.some((target) => target.dir === dir && target.applied.includes(skill.uid))
+  name !== aliasOf({ name: skill.link_name }) && layout.targetsWanting(dir, skill.uid).length > 0
 
 function reportOthersLinks(draft: Draft): void {
   for (const { dir, name, real_path } of draft.ctx.db.all<SightingRow>('SELECT * FROM sm_sightings')) {
@@ -44,7 +49,7 @@ function reportOthersLinks(draft: Draft): void {
   }
 }
 
-/** Whatever only the library holds would go with it. */
+/** Copies out what no tool has, because it would be lost if the user then deletes the library. */
 async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<string>): Promise<void> {
   const inLibrary = [...layout.skills.values()].filter(
     ({ path }) => isInside(path, draft.ctx.paths.skills) && isFolder(path),
@@ -67,10 +72,10 @@ async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<str
   if (count > 0) draft.notice('notice.trashStays', { count })
 }
 
-/** Leaves every skill as a real folder outside the library, and lets go of every tool. The library stays as it is. */
+/** Leaves every skill as a real folder outside the library, and disconnects every tool. The library stays as it is. */
 export async function planEject(draft: Draft): Promise<void> {
   const layout = new Layout(draft.ctx)
-  const placements = allPlacements(draft)
+  const placements = allPlacements(draft.ctx)
   const handedBack = new Set<string>()
   for (const [index, placement] of placements.entries()) {
     await draft.ctx.job.step('skills', index, placements.length)
@@ -91,15 +96,9 @@ export async function planEject(draft: Draft): Promise<void> {
       if (isOurs && hasFiles && hasInstallationsOf(skill.path, path)) handedBack.add(skill.uid)
       forgetPlacement(draft, placement)
     } else if (hasFiles) {
-      const copy = copyWithoutLibrary(draft.ctx.paths, skill.path)
       handedBack.add(skill.uid)
       unplace(draft, placement, skill.id)
-      draft.place(
-        { action: 'copy', path, from: skill.path, skill: skill.id },
-        (to) => runCopy(copy, to),
-        hashOfCopy(copy),
-      )
-      for (const left of copy.skipped) draft.notice('notice.linkSkipped', { path: left })
+      placeIndependentCopy(draft, skill.path, path, skill.id)
     } else if (placement.mode === 'link') {
       unplace(draft, placement, skill?.id)
       draft.notice('notice.missingSkipped', { skill: skill?.id ?? placement.name })
@@ -112,9 +111,7 @@ export async function planEject(draft: Draft): Promise<void> {
   updateExcludes(draft, layout, placements)
   // A project that has moved keeps our lines, though no link there is on record.
   for (const { dir, project } of layout.folders) if (project && isFolder(dir)) excludeFromGit(draft, dir)
-  for (const target of layout.targets) {
-    forgetTarget(draft, target)
-  }
+  for (const target of layout.targets) forgetTarget(draft, target)
   for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
   for (const tool of clientIds('connection')) await disconnect(draft, tool)
   withdrawReading(draft)

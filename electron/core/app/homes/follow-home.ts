@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute } from 'node:path'
+import { isAbsolute } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -17,17 +17,17 @@ import { connect } from '#core/features/connections/connect.ts'
 import { LAUNCHER_NAME } from '#core/features/connections/launcher.ts'
 import { listConnections } from '#core/features/connections/state.ts'
 import { wiringOf } from '#core/features/connections/wiring.ts'
-import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
-import { followTrials } from '#core/features/trials/follow.ts'
-import { localSettingsOf } from '#core/features/trials/local-settings.ts'
+import { followTrials, excludeSettings } from '#core/features/trials/follow.ts'
 import { afterMoves, UNFOLLOWED_MOVES, type Move } from './relocate.ts'
 
 function repointLinks(draft: Draft, moves: Move[]): void {
   const layout = new Layout(draft.ctx)
-  const isOriginals = inOriginalHome(draft.ctx)
-  const placements = allPlacements(draft).filter(({ dir }) => isWritable(dir) && !isOriginals(realPath(dir)))
+  const isInOriginal = inOriginalHome(draft.ctx)
+  const placements = allPlacements(draft.ctx).filter(
+    ({ dir }) => isWritable(dir) && !isInOriginal(realPath(dir)),
+  )
   for (const placement of placements.filter((each) => each.trial === null && isOurLink(each))) {
     const path = pathOfPlacement(placement)
     const skill = layout.skills.get(placement.skill_uid)
@@ -40,18 +40,18 @@ function repointLinks(draft: Draft, moves: Move[]): void {
     updatePlacement(draft, placement, { written })
   }
   updateExcludes(draft, layout, placements)
-  for (const { project, settings } of draft.ctx.db.all<TrialProjectRow>('SELECT * FROM sm_trial_projects')) {
-    const file = localSettingsOf(project)
-    if (file && settings && isFolder(project)) excludeFromGit(draft, dirname(file), [basename(file)])
-  }
+  const inTrials = draft.ctx.db.all<TrialProjectRow>(
+    'SELECT * FROM sm_trial_projects WHERE settings IS NOT NULL',
+  )
+  for (const { project } of inTrials) if (isFolder(project)) excludeSettings(draft, project)
   followTrials(draft, { always: true })
 }
 
 async function repointConnections(draft: Draft): Promise<void> {
-  const isOriginals = inOriginalHome(draft.ctx)
+  const isInOriginal = inOriginalHome(draft.ctx)
   for (const { tool, notes } of await listConnections(draft.ctx)) {
     const { settings, subagent } = await wiringOf(draft.ctx, tool)
-    if ([...Object.keys(settings), subagent.file].some((file) => isOriginals(realPath(file)))) continue
+    if ([...Object.keys(settings), subagent.file].some((file) => isInOriginal(realPath(file)))) continue
     // A library can also arrive alone, in a home where the tool was never connected.
     if (!Object.keys(settings).some((file) => textIfAny(file)?.includes(LAUNCHER_NAME))) continue
     const codes = notes.map(({ code }) => code)

@@ -12,7 +12,7 @@ import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 export const ejectedFolder = ({ home }: Paths): string => realPath(join(home, 'ejected-skills'))
 
 /** A copy that outlives the library: a link into the library is replaced by what it leads to. */
-export function copyWithoutLibrary({ skills }: Paths, folder: string): CopyPlan {
+function copyWithoutLibrary({ skills }: Paths, folder: string): CopyPlan {
   const copy = planCopy(folder, null)
   const intoLibrary = (item: CopyPlan['items'][number]): boolean =>
     item.kind === 'link' && isInside(item.target, skills)
@@ -22,6 +22,12 @@ export function copyWithoutLibrary({ skills }: Paths, folder: string): CopyPlan 
     intoLibrary(item) ? resolved.filter(({ path }) => `${path}/`.startsWith(`${item.path}/`)) : item,
   )
   return { items, skipped: copy.skipped }
+}
+
+export function placeIndependentCopy(draft: Draft, from: string, path: string, skill: string): void {
+  const copy = copyWithoutLibrary(draft.ctx.paths, from)
+  draft.place({ action: 'copy', path, from, skill }, (to) => runCopy(copy, to), hashOfCopy(copy))
+  for (const left of copy.skipped) draft.notice('notice.linkSkipped', { path: left })
 }
 
 /** True if `copy` has every repository and installed dependency that `folder` has. */
@@ -40,19 +46,16 @@ export async function handBack(draft: Draft, folders: string[], ids: Map<string,
   for (const folder of all) {
     await job.step('skills', taken.size, all.size)
     const skill = ids.get(folder) ?? basename(folder)
-    const copy = copyWithoutLibrary(paths, folder)
-    const treeHash = hashOfCopy(copy)
+    const treeHash = (): string => hashOfCopy(copyWithoutLibrary(paths, folder))
     const isThere = (path: string): boolean =>
-      !!entryAt(path)?.isDirectory() && hashFolder(path) === treeHash && hasInstallationsOf(folder, path)
+      !!entryAt(path)?.isDirectory() && hashFolder(path) === treeHash() && hasInstallationsOf(folder, path)
     const path = firstFree(
       join(ejectedFolder(paths), basename(folder)),
       (each) => taken.has(each) || (entryAt(each) !== undefined && !isThere(each)),
     )
     taken.add(path)
     draft.notice('notice.handedBack', { skill, path })
-    if (entryAt(path)) continue
-    draft.place({ action: 'copy', path, from: folder, skill }, (to) => runCopy(copy, to), treeHash)
-    for (const left of copy.skipped) draft.notice('notice.linkSkipped', { path: left })
+    if (!entryAt(path)) placeIndependentCopy(draft, folder, path, skill)
   }
 }
 

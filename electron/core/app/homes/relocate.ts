@@ -82,13 +82,13 @@ function rewrite(db: Database, columns: Record<string, string[]>, change: (text:
 function moveRows(db: Database, moves: Move[]): void {
   rewrite(db, PATH_COLUMNS, (text) => afterMoves(text, moves))
   rewrite(db, JSON_COLUMNS, (json) => jsonAfterMoves(json, moves))
-  // An operation that was under way is taken back here, not where it began.
+  // An interrupted operation must be reversed at the new place.
   const pending = db.all<{ operation: number; entry: string }>(
     "SELECT operation, entry FROM sm_journal JOIN sm_operations ON id = operation WHERE state = 'pending'",
   )
   for (const { operation, entry } of pending)
     db.run('UPDATE sm_journal SET entry = ? WHERE operation = ?', jsonAfterMoves(entry, moves), operation)
-  // Their journals name paths that are gone.
+  // The journals of earlier operations name paths that are gone.
   db.run('UPDATE sm_operations SET undoable = 0')
 }
 
@@ -122,7 +122,7 @@ function inheritFromOriginal({ db }: Context): void {
   writeMeta(db, UNFOLLOWED_MOVES, readMeta(db, UNFOLLOWED_MOVES) || '[]')
 }
 
-/** The home that held `former` at the place where `home` holds `now`. */
+/** The old home, if the library's `former` path has the same place in it as `now` has in `home`. */
 function homeThatHeld(former: string, now: string, home: string): string | undefined {
   const ending = sep + relative(home, now)
   return isInside(now, home) && former.endsWith(ending) ? former.slice(0, -ending.length) : undefined
@@ -136,13 +136,12 @@ function followPlaces({ db, paths }: Context, now: Record<'root' | 'skills_folde
   const home =
     (root === now.root ? undefined : homeThatHeld(root, now.root, now.home)) ??
     (existsSync(lastHome) ? now.home : lastHome)
-  const moves = (
-    [
-      [skills, now.skills_folder],
-      [root, now.root],
-      [home, now.home],
-    ] satisfies Move[]
-  ).filter(([from, to]) => from !== to)
+  const places: Move[] = [
+    [skills, now.skills_folder],
+    [root, now.root],
+    [home, now.home],
+  ]
+  const moves = places.filter(([from, to]) => from !== to)
   if (moves.length > 0) moveRows(db, moves)
 
   if (home !== now.home) {
@@ -168,12 +167,12 @@ export function followMoves(ctx: Context): void {
   if (readMeta(db, ORIGINAL_HOME) && !originalHome(ctx)) db.write(() => inheritFromOriginal(ctx))
 
   // A folder that was moved and left a link behind, as when it joins someone's dotfiles.
-  const isOriginals = inOriginalHome(ctx)
+  const isInOriginal = inOriginalHome(ctx)
   for (const { dir } of db.all<{ dir: string }>(
     'SELECT DISTINCT dir FROM sm_placements UNION SELECT path FROM sm_projects',
   )) {
     const real = realPath(dir)
-    if (real !== dir && !overlapsLibrary(ctx, real) && !isOriginals(real))
+    if (real !== dir && !overlapsLibrary(ctx, real) && !isInOriginal(real))
       db.write(() => moveRows(db, [[dir, real]]))
   }
 }

@@ -15,7 +15,7 @@ const UNFINISHED = '.unfinished'
 export interface Backup {
   path: string
   at: number
-  /** The last one that it holds. */
+  /** The id of the last operation in it. */
   operation: number
 }
 
@@ -59,7 +59,7 @@ export function backUp(db: Database, paths: Paths, now: number): void {
   for (const path of beyondNewest(paths, BACKUPS_KEPT)) remove(path)
 }
 
-/** A full scan takes a while anyway. A change waits for a backup only where nothing has scanned for a week. */
+/** A scan backs up once a day. A change should be quick, so it backs up only if there has been no backup for a week. */
 export async function backUpIfDue(
   { db, paths, lock, now }: Context,
   after: 'scan' | 'change',

@@ -11,15 +11,14 @@ import { allSkills, protectionOf } from '#core/kernel/skills/skills.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { noteRecovery } from './recovery-note.ts'
+import { shortList } from '../../foundation/disk/text.ts'
 
 const MOST_NAMED = 10
 
-function naming(code: MessageCode, names: string[]): Message[] {
-  const listed = [...names.slice(0, MOST_NAMED), ...(names.length > MOST_NAMED ? ['…'] : [])].join(', ')
-  return names.length > 0 ? [message(code, { count: names.length, names: listed })] : []
-}
+const naming = (code: MessageCode, names: string[]): Message[] =>
+  names.length > 0 ? [message(code, { count: names.length, names: shortList(names, MOST_NAMED) })] : []
 
-/** Where each came from is no longer known, so restoring puts it in the library, where it is found again. */
+/** Lists the items in the trash that have lost their rows. Restoring one puts it in the library. */
 function listUnknownTrash({ db, paths, now }: Context): void {
   const known = new Set(
     db.all<{ location: string }>('SELECT location FROM sm_trash').map((row) => row.location),
@@ -32,7 +31,7 @@ function listUnknownTrash({ db, paths, now }: Context): void {
   }
 }
 
-/** What waits in Review without its files can only be fetched again, and trust can only be given again. */
+/** Drops the waiting changes and the grants of trust whose files the snapshots have lost. Returns how many. */
 function dropWhatLacksFiles(ctx: Context): number {
   const { db } = ctx
   const lacking = (sql: string): string[] =>
@@ -55,7 +54,7 @@ function dropWhatLacksFiles(ctx: Context): number {
   )
 }
 
-/** A write that a crash left behind has to stand if the bytes from before it are lost. */
+/** An interrupted operation's write cannot be reversed if the file's earlier bytes are lost. */
 function dropIrreversibleSteps(ctx: Context): void {
   for (const { id } of ctx.db.all<{ id: number }>("SELECT id FROM sm_operations WHERE state = 'pending'")) {
     const steps = readJournal(ctx, id).steps.filter(
@@ -83,23 +82,18 @@ export async function catchUp(ctx: Context): Promise<void> {
              WHERE path = written AND skill_uid NOT IN (SELECT uid FROM sm_skills)`)
     const dropped = dropWhatLacksFiles(ctx)
     const skills = managed()
-    const ids = (wanted: (skill: SkillRow) => boolean): string[] => skills.filter(wanted).map(({ id }) => id)
-    const strangers = db
+    const unknown = skills.filter(({ uid }) => !known.has(uid)).map(({ id }) => id)
+    const edited = skills.filter((skill) => protectionOf(skill) === 'changed').map(({ id }) => id)
+    const unrecordedLinks = db
       .all<{ dir: string; name: string }>(
         "SELECT dir, sm_sightings.name FROM sm_sightings JOIN sm_skills ON path = real_path WHERE kind = 'library'",
       )
       .map(({ dir, name }) => join(dir, name))
       .filter((path) => entryAt(path)?.isSymbolicLink())
     const said = [
-      ...naming(
-        'recovery.takenAsFound',
-        ids(({ uid }) => !known.has(uid)),
-      ),
-      ...naming(
-        'recovery.flagged',
-        ids((skill) => protectionOf(skill) === 'changed'),
-      ),
-      ...naming('recovery.linksUnknown', strangers),
+      ...naming('recovery.takenAsFound', unknown),
+      ...naming('recovery.flagged', edited),
+      ...naming('recovery.linksUnknown', unrecordedLinks),
       ...(dropped > 0 ? [message('recovery.dropped', { count: dropped })] : []),
     ]
     noteRecovery(db, ctx.now(), said, true)

@@ -117,7 +117,7 @@ async function planCleanUp(ctx: Context, input: Input) {
   const endsUndo = undoable
     .filter((each) => needsTrash(each) || needsBlobs(each))
     .map(({ operation, summary }) => ({ operation, summary: JSON.parse(summary) as Message }))
-  // Spare parts come and go by themselves, and a change in them needs no new consent.
+  // Caches and the like change all the time, so they are not part of what the person agrees to.
   const precious = parts.filter(({ part }) => PRECIOUS_PARTS.some((each) => each === part))
   const digest = hashOf(JSON.stringify([precious, losses, endsUndo]))
   const bytes = parts.reduce((sum, part) => sum + part.bytes, 0)

@@ -4,8 +4,8 @@ import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { loadManifest } from '#core/kernel/history/iterations.ts'
 
-/** Every other table of ours counts, so that whatever a new feature refers to is kept without being listed here. */
-const JUDGED_APART = ['sm_iterations', 'sm_journal', 'sm_trash']
+/** These have rules of their own. A snapshot that any other table names is kept, so new tables need no entry here. */
+const WITH_OWN_RULES = ['sm_iterations', 'sm_journal', 'sm_trash']
 /** Large, and they name no snapshot. */
 const IRRELEVANT = [
   'sm_events',
@@ -62,7 +62,7 @@ export async function spareSnapshots(
   kept: string[],
 ): Promise<ReturnType<Snapshots['spare']> & { iterations: number }> {
   const { db } = ctx
-  const skipped = new Set([...JUDGED_APART, ...IRRELEVANT, ...foreignTables(db)])
+  const skipped = new Set([...WITH_OWN_RULES, ...IRRELEVANT, ...foreignTables(db)])
   const texts = db
     .all<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'")
     .flatMap(({ name }) => (skipped.has(name) ? [] : db.all(`SELECT * FROM ${name}`)))

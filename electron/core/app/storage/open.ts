@@ -16,7 +16,7 @@ import { listTrail } from '#core/kernel/journal/trail.ts'
 import { backUp, lastFinished } from './backups.ts'
 import { hasBadLog, isEmptyFile, restoreIfDamaged } from './restore.ts'
 
-/** These appear only once our tables exist. Without them, a missing database is a new one, and a bad one not ours. */
+/** These files exist only once our tables do. Without them, a missing or damaged database needs no restoring. */
 const wasUsed = (paths: Paths): boolean =>
   [paths.lock, paths.snapshots, paths.databaseBackups].some((path) => existsSync(path))
 

@@ -42,7 +42,7 @@ function mend(ctx: Context): Promise<void> {
   })
 }
 
-/** Runs a command on sound databases, mending whatever damage is known before it or is met by it. */
+/** Runs a command, and repairs the databases before it if damage is known, or after it if it runs into any. */
 export async function withRecovery<Result>(
   ctx: Context,
   { repeatable }: { repeatable: boolean },
@@ -52,11 +52,8 @@ export async function withRecovery<Result>(
   if (needsMending(ctx)) await mend(ctx)
   const [outcome] = await Promise.allSettled([run()])
   // A bad page may also read as rows of nonsense, which SQLite does not notice.
-  if (
-    outcome.status === 'rejected' &&
-    [TypeError, SyntaxError].some((kind) => outcome.reason instanceof kind)
-  )
-    markForCheck(ctx.paths)
+  const error: unknown = outcome.status === 'rejected' && outcome.reason
+  if (error instanceof TypeError || error instanceof SyntaxError) markForCheck(ctx.paths)
   if (isDatabaseInDoubt(ctx) || ctx.snapshots.isInDoubt) {
     await mend(ctx)
     const wasDamaged = (readRecovery(ctx.db)?.at ?? -1) >= startedAt

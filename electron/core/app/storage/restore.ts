@@ -19,7 +19,7 @@ const OTHER_APPS_FILES = ['.secret.key', '.skills-manager.lock', 'scenarios']
 
 export const isEmptyFile = (file: string): boolean => !targetAt(file)?.size
 
-/** SQLite takes such a log for an empty one, and writes over it. */
+/** True if the write-ahead log has a damaged header. SQLite would treat it as empty, and overwrite it. */
 export function hasBadLog({ database }: Paths): boolean {
   const header = Buffer.alloc(WAL_HEADER_BYTES)
   let descriptor
@@ -34,16 +34,21 @@ export function hasBadLog({ database }: Paths): boolean {
   return size === WAL_HEADER_BYTES && (header.readUInt32BE() & ~1) !== WAL_MAGIC
 }
 
-/** `undefined` if the file is too damaged to answer. */
-function ask<Answer>(file: string, question: (db: Database) => Answer): Answer | undefined {
-  let db
+function closingAfter<Result>(db: Database, work: (db: Database) => Result): Result {
   try {
-    return question((db = new Database(file, [])))
+    return work(db)
+  } finally {
+    db.close()
+  }
+}
+
+/** `undefined` if the file is too damaged to be read. */
+function readIfAble<Result>(file: string, read: (db: Database) => Result): Result | undefined {
+  try {
+    return closingAfter(new Database(file, []), read)
   } catch (error) {
     if (isCorruption(error)) return undefined
     throw error
-  } finally {
-    db?.close()
   }
 }
 
@@ -52,10 +57,10 @@ const passesCheck = (db: Database, table?: string): boolean =>
     `PRAGMA integrity_check(${table ? `'${table.replaceAll("'", "''")}'` : 1})`,
   )?.integrity_check === 'ok'
 
-export const isSound = (file: string): boolean => !isEmptyFile(file) && ask(file, passesCheck) === true
+export const isSound = (file: string): boolean => !isEmptyFile(file) && readIfAble(file, passesCheck) === true
 
 const areSound = (file: string, tables: string[]): boolean =>
-  ask(file, (db) => tables.every((table) => passesCheck(db, table))) === true
+  readIfAble(file, (db) => tables.every((table) => passesCheck(db, table))) === true
 
 const ownTables = (db: Database, schema = 'main'): string[] =>
   db
@@ -78,7 +83,7 @@ function copyOwnTables(db: Database): void {
   }
 }
 
-/** Call inside a write transaction, on tables that are older than the disk. */
+/** Brings restored tables up to date with the operations since. Call it inside a write transaction. */
 function bringForward(db: Database, paths: Paths, now: number): ReturnType<typeof replayTrail> {
   migrate(db)
   // Reversing what was pending then would take back work that has been done since.
@@ -91,8 +96,7 @@ function bringForward(db: Database, paths: Paths, now: number): ReturnType<typeo
 }
 
 function refill(paths: Paths, now: number, from: Backup | 'itself' | undefined, keptIn?: string): void {
-  const db = new Database(paths.database)
-  try {
+  closingAfter(new Database(paths.database), (db) => {
     if (typeof from === 'object') db.run('ATTACH ? AS backup', from.path)
     db.write(() => {
       if (typeof from === 'object') copyOwnTables(db)
@@ -110,9 +114,7 @@ function refill(paths: Paths, now: number, from: Backup | 'itself' | undefined, 
       if (keptIn) said.push(message('recovery.keptIn', { path: keptIn }))
       noteRecovery(db, now, said)
     })
-  } finally {
-    db.close()
-  }
+  })
 }
 
 /**
@@ -120,8 +122,7 @@ function refill(paths: Paths, now: number, from: Backup | 'itself' | undefined, 
  * are struck from the schema instead, and `VACUUM` writes the file again from what is left.
  */
 function removeOwnTables(file: string): void {
-  const db = new Database(file, [])
-  try {
+  closingAfter(new Database(file, []), (db) => {
     db.editSchema(() =>
       db.write(() => {
         const version = db.get<{ schema_version: number }>('PRAGMA schema_version')?.schema_version ?? 0
@@ -131,20 +132,18 @@ function removeOwnTables(file: string): void {
       }),
     )
     db.exec('VACUUM')
-  } finally {
-    db.close()
-  }
+  })
 }
 
 const isShared = (paths: Paths, backup: Backup | undefined): boolean =>
   OTHER_APPS_FILES.some((name) => existsSync(join(paths.root, name))) ||
-  Boolean(backup && ask(backup.path, foreignTables)?.length)
+  Boolean(backup && readIfAble(backup.path, foreignTables)?.length)
 
 function mend(paths: Paths, now: number): void {
   const file = paths.database
   const newestSound = (): Backup | undefined => {
     for (const backup of listBackups(paths)) {
-      assertKnownSchema(ask(backup.path, schemaVersion) ?? 0, paths)
+      assertKnownSchema(readIfAble(backup.path, schemaVersion) ?? 0, paths)
       if (isSound(backup.path)) return backup
       setAside(paths, backup.path, now, 'move')
     }
@@ -154,21 +153,21 @@ function mend(paths: Paths, now: number): void {
 
   // Before any connection, because closing the last one deletes the log.
   const copy = hasBadLog(paths) ? setAside(paths, file, now, 'copy') : undefined
-  const version = ask(file, schemaVersion)
+  const version = readIfAble(file, schemaVersion)
   assertKnownSchema(version ?? 0, paths)
   if (isSound(file)) {
     if (!version) return refill(paths, now, newestSound(), copy)
-    const isBehind = (listTrail(paths).at(-1) ?? 0) > (ask(file, lastFinished) ?? 0)
+    const isBehind = (listTrail(paths).at(-1) ?? 0) > (readIfAble(file, lastFinished) ?? 0)
     return isBehind || copy ? refill(paths, now, 'itself', copy) : undefined
   }
 
   const backup = newestSound()
-  const theirs = ask(file, foreignTables)
+  const theirs = readIfAble(file, foreignTables)
   if (theirs ? theirs.length === 0 : !isShared(paths, backup))
     return refill(paths, now, backup, setAside(paths, file, now, 'move'))
   if (!theirs || !areSound(file, theirs)) {
-    // Damage in their tables alone is for their app to meet.
-    if (version && areSound(file, ask(file, ownTables) ?? [])) return
+    // If only the other app's tables are damaged, we leave that to it.
+    if (version && areSound(file, readIfAble(file, ownTables) ?? [])) return
     throw new Refusal('error.sharedDatabaseDamaged', { path: file, backups: paths.databaseBackups })
   }
   const keptIn = copy ?? setAside(paths, file, now, 'copy')

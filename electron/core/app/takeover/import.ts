@@ -5,7 +5,7 @@ import { markSettled } from '#core/kernel/records/settled-rows.ts'
 
 type Kind = keyof OtherApp['counts']
 
-/** One takeover being planned. It remembers each thing taken, so that what the user does with it later stands. */
+/** One takeover being planned. It remembers each thing taken, so that a later takeover does not undo the user's changes. */
 export class Import {
   readonly draft: Draft
   /** What is new to us. */

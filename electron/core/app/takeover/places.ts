@@ -7,14 +7,14 @@ import { clip } from '#core/foundation/disk/text.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { allTools, resolveProject } from '#core/kernel/tools/catalogue.ts'
 import { planAddTool } from '#core/features/library/manage-tools.ts'
-import type { TheirTool } from './holdings.ts'
+import type { TheirTool } from './their-records.ts'
 import type { Import } from './import.ts'
 import { showProject } from '#core/kernel/records/project-rows.ts'
 
 const NAME_CHARACTERS = 60
 
 /** A relative path, or one from another system, would be resolved against wherever this process runs. */
-function located({ paths }: Context, path: string): string {
+function absolutePath({ paths }: Context, path: string): string {
   if (!isAbsolute(path) && !/^~[/\\]/.test(path)) throw new Refusal('error.noSuchPath', { path })
   return realPath(expandPath(paths.home, path))
 }
@@ -27,7 +27,7 @@ export function takeProjects(run: Import, theirs: string[]): void {
   )
   for (const recorded of theirs) {
     run.once('projects', recorded, recorded, () => {
-      const path = resolveProject(draft.ctx, located(draft.ctx, recorded))
+      const path = resolveProject(draft.ctx, absolutePath(draft.ctx, recorded))
       if (known.has(path)) return false
       known.add(path)
       showProject(draft, path)
@@ -48,17 +48,12 @@ export function takeTools(run: Import, theirs: TheirTool[]): void {
   )
   for (const { key, name, globalDir: recorded, projectDir, mode } of theirs) {
     run.once('tools', `${key}:${recorded}`, name, () => {
-      const globalDir = located(draft.ctx, recorded)
+      const globalDir = absolutePath(draft.ctx, recorded)
       const wanted = toolIdFrom(key)
       if (folders.get(wanted) === globalDir) return false
       const id = firstFree(wanted, (each) => folders.has(each))
-      planAddTool(draft, {
-        id,
-        name: clip(name, NAME_CHARACTERS),
-        globalDir,
-        projectDir: projectDir || undefined,
-        mode,
-      })
+      const shortName = clip(name, NAME_CHARACTERS)
+      planAddTool(draft, { id, name: shortName, globalDir, projectDir: projectDir || undefined, mode })
       folders.set(id, globalDir)
       if (id !== wanted) draft.notice('notice.takeoverRenamed', { theirs: wanted, name: id })
       return true

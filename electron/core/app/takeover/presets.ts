@@ -5,7 +5,7 @@ import { clip } from '#core/foundation/disk/text.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { byUid } from '#core/kernel/skills/skills.ts'
 import { allPresets } from '#core/features/targets/resolve-presets.ts'
-import type { TheirPreset } from './holdings.ts'
+import type { TheirPreset } from './their-records.ts'
 import type { Import } from './import.ts'
 import { savePreset } from '#core/features/targets/preset-rows.ts'
 

@@ -3,7 +3,7 @@ import type { OtherApp } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
-import type { Holdings } from './holdings.ts'
+import type { TheirRecords } from './their-records.ts'
 import { Import } from './import.ts'
 import { takeProjects, takeTools } from './places.ts'
 import { takePresets } from './presets.ts'
@@ -12,30 +12,17 @@ import { readTheirConfig } from './their-config.ts'
 import { readTheirDatabase } from './their-database.ts'
 import { withTheirMetadata } from './their-metadata.ts'
 
-const readOtherApps = (ctx: Context): Holdings[] =>
+const readOtherApps = (ctx: Context): TheirRecords[] =>
   [withTheirMetadata(ctx, readTheirDatabase(ctx)), readTheirConfig(ctx)].filter((app) => app !== undefined)
 
-function planImport(draft: Draft, apps: Holdings[]): Import {
+function planImport(draft: Draft, apps: TheirRecords[]): Import {
   const run = new Import(draft)
-  const all = <Item>(pick: (app: Holdings) => Item[]): Item[] => apps.flatMap(pick)
-  for (const said of all((app) => app.skipped)) draft.notices.push(said)
-  const uids = takeSkills(
-    run,
-    all((app) => app.skills),
-  )
-  takePresets(
-    run,
-    all((app) => app.presets),
-    uids,
-  )
-  takeProjects(
-    run,
-    all((app) => app.projects),
-  )
-  takeTools(
-    run,
-    all((app) => app.tools),
-  )
+  const all = <Key extends Exclude<keyof TheirRecords, 'path'>>(key: Key) =>
+    apps.flatMap((app): TheirRecords[Key][number][] => app[key])
+  for (const said of all('skipped')) draft.notices.push(said)
+  takePresets(run, all('presets'), takeSkills(run, all('skills')))
+  takeProjects(run, all('projects'))
+  takeTools(run, all('tools'))
   return run
 }
 

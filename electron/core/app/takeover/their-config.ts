@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { Context } from '#core/foundation/context/context.ts'
 import { peekFolder } from '#core/foundation/disk/locate.ts'
-import { checked, noHoldings, optionalText, readJson, text } from './holdings.ts'
-import type { Holdings, TheirSource } from './holdings.ts'
+import { checked, emptyRecords, optionalText, readJson, text } from './their-records.ts'
+import type { TheirRecords, TheirSource } from './their-records.ts'
 
 // The file also holds tokens and keys, which this shape leaves behind.
 const configFile = z.object({
@@ -35,43 +35,32 @@ const rootOf = (entry: z.infer<typeof project>): string =>
     : entry.skills_dir.replace(/(?:[/\\]\.[^/\\]+)?[/\\]skills[/\\]?$/, '')
 
 /** The `config.json` of jiweiyeah/Skills-Manager, and the `meta.json` that it puts in the skills it installs. */
-export function readTheirConfig({ paths }: Context): Holdings | undefined {
+export function readTheirConfig({ paths }: Context): TheirRecords | undefined {
   const path = join(paths.root, 'config.json')
   if (!existsSync(path)) return undefined
-  const holdings = noHoldings(path)
+  const theirs = emptyRecords(path)
   const read = <Value>(what: string, schema: z.ZodType<Value>, value: unknown): Value[] =>
-    checked(holdings.skipped, what, schema, value)
+    checked(theirs.skipped, what, schema, value)
   const [config] = read(path, configFile, readJson(path))
 
   for (const { name } of peekFolder(paths.skills)) {
     const source = name.startsWith('.') ? undefined : sourceIn(join(paths.skills, name))
-    if (source) holdings.skills.push({ id: name, path: name, tags: [], source })
+    if (source) theirs.skills.push({ id: name, path: name, tags: [], source })
   }
   // Any other prefix marks a skill outside the library, or a group of skills.
-  holdings.skills.push(
-    ...Object.entries(config?.skill_metadata ?? {})
-      .map(([key, value]) => [key.replace(/^global:/, ''), value] as const)
-      .filter(([id]) => !id.includes(':'))
-      .flatMap(([id, value]) =>
-        read(`skill_metadata ${id}`, skillNotes, value).map(({ tags, note, favorited_at: favourite }) => ({
-          id,
-          path: id,
-          tags: favourite ? [...tags, FAVOURITE_TAG] : tags,
-          note,
-          source: undefined,
-        })),
-      ),
-  )
-  holdings.projects = (config?.projects ?? [])
+  for (const [key, value] of Object.entries(config?.skill_metadata ?? {})) {
+    const id = key.replace(/^global:/, '')
+    if (id.includes(':')) continue
+    for (const { tags, note, favorited_at } of read(`skill_metadata ${id}`, skillNotes, value)) {
+      const all = favorited_at ? [...tags, FAVOURITE_TAG] : tags
+      theirs.skills.push({ id, path: id, tags: all, note, source: undefined })
+    }
+  }
+  theirs.projects = (config?.projects ?? [])
     .flatMap((entry, index) => read(`projects #${index + 1}`, project, entry))
     .map(rootOf)
-  holdings.tools = Object.entries(config?.custom_tools ?? {}).flatMap(([key, value]) =>
-    read(`custom_tools ${key}`, customTool, value).map(({ name, skills_path: globalDir }) => ({
-      key,
-      name,
-      globalDir,
-      mode: 'link' as const,
-    })),
-  )
-  return holdings
+  for (const [key, value] of Object.entries(config?.custom_tools ?? {}))
+    for (const { name, skills_path } of read(`custom_tools ${key}`, customTool, value))
+      theirs.tools.push({ key, name, globalDir: skills_path, mode: 'link' })
+  return theirs
 }

@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { parseJson } from '#shared/json.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
-import { checked, inOrder, noHoldings, optionalText, position, text } from './holdings.ts'
-import type { Holdings, TheirPreset, TheirSkill, TheirTool } from './holdings.ts'
+import { checked, inOrder, emptyRecords, optionalText, position, text } from './their-records.ts'
+import type { TheirRecords, TheirPreset, TheirSkill, TheirTool } from './their-records.ts'
 
 /** Forks reuse version numbers, so only the columns say what a table is. */
 const columnsOf = (db: Database, table: string): string[] =>
@@ -13,7 +13,7 @@ type RowReader = <Shape extends z.ZodRawShape>(table: string, shape: Shape) => z
 
 /** Reads those of the shape's columns that the table has. */
 const rowReader =
-  (db: Database, { skipped }: Holdings): RowReader =>
+  (db: Database, { skipped }: TheirRecords): RowReader =>
   (table, shape) => {
     const columns = columnsOf(db, table).filter((column) => Object.hasOwn(shape, column))
     const schema = z.object(shape)
@@ -81,7 +81,7 @@ const customTool = z.object({
   project_relative_skills_dir: optionalText,
 })
 
-function readTools(db: Database, { skipped }: Holdings): TheirTool[] {
+function readTools(db: Database, { skipped }: TheirRecords): TheirTool[] {
   const mode = setting(db, 'sync_mode') === 'copy' ? 'copy' : 'link'
   const json = <Value>(key: string, schema: z.ZodType<Value>): Value[] => {
     const value = setting(db, key)
@@ -102,29 +102,29 @@ function readTools(db: Database, { skipped }: Holdings): TheirTool[] {
   return [...custom, ...moved].map((tool) => ({ ...tool, mode }))
 }
 
-function readWorkspaces(rows: RowReader, holdings: Holdings): void {
+function readWorkspaces(rows: RowReader, theirs: TheirRecords): void {
   const shape = { name: text, path: text, workspace_type: optionalText, linked_agent_key: optionalText }
   for (const { name, path, workspace_type: type, linked_agent_key: key } of rows('projects', shape)) {
     // A linked workspace is a skills folder itself, which here is what a tool has.
-    if (type === 'linked') holdings.tools.push({ key: key || name, name, globalDir: path, mode: 'link' })
-    else holdings.projects.push(path)
+    if (type === 'linked') theirs.tools.push({ key: key || name, name, globalDir: path, mode: 'link' })
+    else theirs.projects.push(path)
   }
 }
 
 /** The tables of xingkongliang/skills-manager, which are in the same file as ours. */
-export function readTheirDatabase({ db, paths }: Context): Holdings | undefined {
+export function readTheirDatabase({ db, paths }: Context): TheirRecords | undefined {
   if (!columnsOf(db, 'skills').includes('central_path')) return undefined
-  const holdings = noHoldings(paths.database)
-  const rows = rowReader(db, holdings)
+  const theirs = emptyRecords(paths.database)
+  const rows = rowReader(db, theirs)
   // One read transaction is a snapshot: it includes the write-ahead log, and nothing written meanwhile.
   db.exec('BEGIN')
   try {
-    holdings.skills = readSkills(rows)
-    holdings.presets = readPresets(rows)
-    holdings.tools = readTools(db, holdings)
-    readWorkspaces(rows, holdings)
+    theirs.skills = readSkills(rows)
+    theirs.presets = readPresets(rows)
+    theirs.tools = readTools(db, theirs)
+    readWorkspaces(rows, theirs)
   } finally {
     db.exec('ROLLBACK')
   }
-  return holdings
+  return theirs
 }

@@ -2,8 +2,8 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { Context } from '#core/foundation/context/context.ts'
 import { peekFolder } from '#core/foundation/disk/locate.ts'
-import { checked, inOrder, noHoldings, optionalText, position, readJson, text } from './holdings.ts'
-import type { Holdings, TheirSkill, TheirSource } from './holdings.ts'
+import { checked, inOrder, emptyRecords, optionalText, position, readJson, text } from './their-records.ts'
+import type { TheirRecords, TheirSkill, TheirSource } from './their-records.ts'
 
 const skillFile = z.object({
   skill_id: text,
@@ -30,9 +30,12 @@ function sourceOf(
 }
 
 /** The same app rebuilds its skills and presets from `skills/.skills-manager`, so that folder overrules its database. */
-export function withTheirMetadata({ paths }: Context, database: Holdings | undefined): Holdings | undefined {
+export function withTheirMetadata(
+  { paths }: Context,
+  database: TheirRecords | undefined,
+): TheirRecords | undefined {
   const root = join(paths.skills, '.skills-manager')
-  const { path, projects, tools, skipped, skills: rows } = database ?? noHoldings(root)
+  const { path, projects, tools, skipped, skills: rows } = database ?? emptyRecords(root)
   const filesIn = <Value>(folder: string, schema: z.ZodType<Value>): Value[] =>
     peekFolder(join(root, folder))
       .filter(({ name }) => name.endsWith('.json'))
@@ -41,7 +44,7 @@ export function withTheirMetadata({ paths }: Context, database: Holdings | undef
 
   const files = filesIn('skills', skillFile)
   if (files.length === 0)
-    return database ?? (skipped.length > 0 ? { ...noHoldings(root), skipped } : undefined)
+    return database ?? (skipped.length > 0 ? { ...emptyRecords(root), skipped } : undefined)
   const skills = new Map(rows.map((row) => [row.id, row]))
   for (const file of files) {
     const id = file.skill_id

@@ -4,7 +4,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, overlaps, realPath } from '#core/foundation/disk/locate.ts'
 import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { checkedFolder, checkedRef, isCommitId } from '#core/features/sources/address.ts'
-import type { TheirSource } from './holdings.ts'
+import type { TheirSource } from './their-records.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** `owner/repo`, which for skills.sh is followed by the skill's id. */

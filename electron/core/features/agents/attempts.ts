@@ -5,18 +5,31 @@ import { commandsIn, isResolved, type ShellCommand } from '#core/foundation/shel
 import { editsItsOperands, filesWrittenBy, operandsOf } from '#core/foundation/shell/writes.ts'
 import { absolutePath, type Place } from '#core/foundation/transcripts/skill-files.ts'
 
-/** Something that an agent is about to do, and that may go round the rule on SKILL.md. */
+/** Something that an agent is about to do, and that may change a protected SKILL.md. */
 export type Attempt =
   /** `remove` takes the path away, with all that is below it. */
   | { kind: 'write' | 'remove'; path: string }
-  /** One of our own commands that speaks for a person. `skill` is set for `revise`. */
+  /** One of our commands that only a person may run. `skill` is set for `revise`. */
   | { kind: 'approve'; command: string; skill?: string }
 
-const APPROVING = new Set(
+/** Our commands that need a person: always, with one of these subcommands, or with one of these options. */
+const PERSONS_COMMANDS =
   'revise approve dismiss update sync revert rollback release undo unprotect remove eject disconnect trust'.split(
     ' ',
-  ),
-)
+  )
+const PERSONS_SUBCOMMANDS = [
+  'trial start',
+  'trial promote',
+  'storage clean',
+  'storage dismiss',
+  'secrets allow',
+  'notes mark',
+]
+const PERSONS_OPTIONS: [commands: string[], option: RegExp][] = [
+  [['add'], /^(?:--on-clash=)?replace$/],
+  [['check', 'lint', 'optimize', 'patrol', 'test'], /^(?:-y|--yes)$/],
+  [['run', 'ask', 'ready'], /^--confirm$/],
+]
 const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
 const OUR_PROGRAM = /^(?:skills-manager(?:\.cjs|@.*)?|skillsmgr)$/
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
@@ -26,11 +39,10 @@ const MAX_GLOB_MATCHES = 500
 export const writesOf = (files: string[], place: Place): Attempt[] =>
   files.flatMap((file) => absolutePath(file.trim(), place) ?? []).map((path) => ({ kind: 'write', path }))
 
-export const attemptsInPatch = (patch: string, place: Place): Attempt[] =>
-  writesOf(
-    [...patch.matchAll(PATCHED_FILE)].map(([, file = '']) => file),
-    place,
-  )
+export function attemptsInPatch(patch: string, place: Place): Attempt[] {
+  const files = [...patch.matchAll(PATCHED_FILE)].map(([, file = '']) => file)
+  return writesOf(files, place)
+}
 
 /** Node's own glob does not enter links, and our skills are links. */
 function expand(pattern: string): string[] {
@@ -59,46 +71,26 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
   const run = args.findIndex((arg) => !/^(?:-y|--yes|--|exec|dlx)$/.test(arg))
   const start = RUNNERS.has(program) && OUR_PROGRAM.test(basename(args[run] ?? '')) ? run + 1 : 0
   if (start === 0 && !OUR_PROGRAM.test(program)) return []
-  const [command = '', skill] = operandsOf(args.slice(start))
-  const replaces = command === 'add' && args.some((arg) => /^(?:--on-clash=)?replace$/.test(arg))
+  const ownArgs = args.slice(start)
+  const [command = '', operand] = operandsOf(ownArgs)
   const changesNothing =
     args.some((arg) => ['--dry-run', '--help', '-h'].includes(arg)) ||
     (command === 'update' && args.includes('--check')) ||
     (command === 'sync' && args.includes('--status'))
-  const agrees =
-    ['check', 'lint', 'optimize', 'patrol', 'test'].includes(command) &&
-    args.slice(start).some((arg) => arg === '-y' || arg === '--yes')
-  const confirms = ['run', 'ask', 'ready'].includes(command) && args.includes('--confirm')
-  const triesOut = command === 'trial' && (skill === 'start' || skill === 'promote')
-  const cleansUp = command === 'storage' && (skill === 'clean' || skill === 'dismiss')
-  const clearsAlarm = command === 'secrets' && skill === 'allow'
-  const addsStrike = command === 'notes' && skill === 'mark'
-  if (
-    changesNothing ||
-    !(
-      APPROVING.has(command) ||
-      triesOut ||
-      cleansUp ||
-      clearsAlarm ||
-      addsStrike ||
-      replaces ||
-      agrees ||
-      confirms
+  const needsPerson =
+    PERSONS_COMMANDS.includes(command) ||
+    PERSONS_SUBCOMMANDS.includes(`${command} ${operand}`) ||
+    PERSONS_OPTIONS.some(
+      ([commands, option]) => commands.includes(command) && ownArgs.some((arg) => option.test(arg)),
     )
-  )
-    return []
-  return [
-    {
-      kind: 'approve',
-      command: `skills-manager ${command}`,
-      skill: command === 'revise' ? skill : undefined,
-    },
-  ]
+  if (changesNothing || !needsPerson) return []
+  const skill = command === 'revise' ? operand : undefined
+  return [{ kind: 'approve', command: `skills-manager ${command}`, skill }]
 }
 
 const runsEditor = (words: string[]): boolean => words.some((word) => editsItsOperands(basename(word), words))
 
-/** `find` may pick by more than name, and then it is not for us to guess what. */
+/** True if `find` would list a SKILL.md. If it filters by more than the name, we cannot tell, and say no. */
 function findsEntries(args: string[]): boolean {
   const names = args.filter((_, index) => /^-i?name$/.test(args[index - 1] ?? ''))
   const narrowed = args.some(
@@ -115,12 +107,8 @@ function listedForEditing({ program, args }: ShellCommand, next: ShellCommand | 
   const piped = next?.program === 'xargs' && runsEditor(next.args)
   const below = (roots: string[]): string[] =>
     roots.flatMap((root) => ['', '*', '*/*'].map((level) => join(root, level, 'SKILL.md')))
-  if (program === 'grep' || program === 'rg')
-    return piped
-      ? operandsOf(args)
-          .slice(1)
-          .flatMap((root) => [root, ...below([root])])
-      : []
+  const searched = operandsOf(args).slice(1)
+  if (program === 'grep' || program === 'rg') return piped ? [...searched, ...below(searched)] : []
   if (program !== 'find') return piped ? operandsOf(args) : []
 
   const runs = args.slice(args.findIndex((arg) => arg.startsWith('-exec')) + 1 || args.length)

@@ -91,12 +91,8 @@ export class Audience {
     const own = this.ownSwitch(skill)
     if (skill.manual_only || own === 'manual') return 'manual'
     if (this.#off.has(skill.uid) || own === 'off') return 'off'
-    if (
-      skill.project !== null &&
-      !this.projects.includes(skill.project) &&
-      !this.projectSkills.has(skill.uid)
-    )
-      return 'elsewhere'
+    const isForHere = skill.project === null || this.projects.includes(skill.project)
+    if (!isForHere && !this.projectSkills.has(skill.uid)) return 'elsewhere'
     return skill.held_for !== '[]' || (!skill.mutable && !isAsApproved(skill)) ? 'held' : undefined
   }
 

@@ -54,9 +54,8 @@ function objectionTo(ctx: LightContext, attempt: Attempt): string | undefined {
 }
 
 /** Why the agent may not do this, and what it should do instead; or nothing, if it may. */
-export function objectionAmong(ctx: LightContext, attempts: Attempt[]): string | undefined {
-  return attempts
+export const objectionAmong = (ctx: LightContext, attempts: Attempt[]): string | undefined =>
+  attempts
     .values()
     .map((attempt) => objectionTo(ctx, attempt))
     .find(Boolean)
-}

@@ -24,7 +24,7 @@ import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
 import { readSkillFile } from '#core/features/editing/files.ts'
 import { Audience } from './audience.ts'
 
-/** An agent that asks can judge weak candidates for itself, unlike one that is told unasked. */
+/** Lower than for a hook's suggestions, because an agent that searches can judge weak matches for itself. */
 const WORTH_A_LOOK = 0.05
 
 export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
@@ -86,16 +86,8 @@ export function takeOutcome(ctx: Context, input: ParsedInput<'agents.outcome'>):
     // The use that the agent means may so far be only in its transcript.
     await refreshUsage(ctx)
     const skill = requireSkill(ctx, input.id)
-    if (
-      !recordOutcome(ctx, {
-        tool: input.tool ?? 'other',
-        skill,
-        cwd: input.cwd,
-        good: input.outcome === 'good',
-      })
-    ) {
-      throw new Refusal('error.noRecentUse', { skill: skill.id })
-    }
+    const outcome = { tool: input.tool ?? 'other', skill, cwd: input.cwd, good: input.outcome === 'good' }
+    if (!recordOutcome(ctx, outcome)) throw new Refusal('error.noRecentUse', { skill: skill.id })
     await rescore(ctx)
     return { id: skill.id }
   })

@@ -24,9 +24,6 @@ export function suggestionsFor(audience: Audience, prompt: string): string {
     minConfidence: CONFIDENT,
     accept: (skill) => !audience.objectionTo(skill) && !audience.has(skill),
   })
-  return offerText(
-    INTRODUCTION,
-    matches.map((match) => audience.versionOf(match)),
-    '',
-  ).text
+  const offers = matches.map((match) => audience.versionOf(match))
+  return offerText(INTRODUCTION, offers, '').text
 }

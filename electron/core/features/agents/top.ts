@@ -14,7 +14,7 @@ const LONG_TAIL =
   'The library has more skills than you can see. When none of these fits, call the skills-manager MCP tool ' +
   'search_skills. For a complex task, or when a first try went badly, ask the skill-matcher subagent.'
 
-/** Pins, then what the project's presets hold, then the score. Of same-named skills, the best alone. */
+/** Pinned skills come first, then those in the project's presets, then the rest by score. Each name comes once. */
 function bestSkills(audience: Audience, count: number): SkillRow[] {
   const { db } = audience.ctx
   const ranked = 'ORDER BY pinned DESC, score DESC, id'

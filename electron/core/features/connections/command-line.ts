@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
@@ -9,6 +8,7 @@ import { entryAt, isReadable, isShut, realPath } from '#core/foundation/disk/loc
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertInstalled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
+import { textIfAny } from '../../foundation/disk/text.ts'
 
 /** Another app's command has the first name too. Ours neither replaces that one nor hides it. */
 const NAMES = ['skills-manager', 'skillsmgr']
@@ -35,10 +35,8 @@ exit 1
 
 /** Its text, if the path holds a script of ours. */
 function ownScriptAt(path: string): string | undefined {
-  const entry = entryAt(path)
-  if (!entry?.isFile() || entry.size > MAX_SCRIPT_BYTES || !isReadable(path)) return undefined
-  const text = readFileSync(path, 'utf8')
-  return text.includes(MARK) ? text : undefined
+  const text = entryAt(path)?.isFile() && isReadable(path) ? textIfAny(path, MAX_SCRIPT_BYTES) : undefined
+  return text?.includes(MARK) ? text : undefined
 }
 
 function survey({ env, paths }: Context) {
@@ -71,23 +69,19 @@ export function commandLineTool(ctx: Context): CommandLineTool {
   return fromNpm ? { state: 'npm', path: fromNpm, onPath: true } : { state: 'absent', path: null, onPath }
 }
 
-function writeScript(draft: Draft, path: string, text: string | null): void {
-  draft.write(path, text, undefined, 0o755)
-}
-
 export function planInstallCommandLine(draft: Draft): void {
   assertInstalled(draft.ctx)
   const { folder, onPath, rivals, installed, chosen } = survey(draft.ctx)
   if (!chosen) throw new Refusal('error.commandNamesTaken', { paths: rivals.join(', ') })
   const { name, path } = chosen
   draft.summary = message('op.installCommand', { name })
-  for (const old of installed) if (old !== chosen) writeScript(draft, old.path, null)
-  writeScript(draft, path, scriptText(draft.ctx))
+  for (const old of installed) if (old !== chosen) draft.write(old.path, null)
+  draft.write(path, scriptText(draft.ctx), undefined, 0o755)
   if (rivals[0] && name !== NAMES[0]) draft.notice('notice.commandRenamed', { path: rivals[0], name })
   if (!onPath) draft.notice(WINDOWS ? 'notice.notOnPathWindows' : 'notice.notOnPath', { path: folder, name })
 }
 
 export function planRemoveCommandLine(draft: Draft): void {
   draft.summary = message('op.removeCommand')
-  for (const { path } of survey(draft.ctx).installed) writeScript(draft, path, null)
+  for (const { path } of survey(draft.ctx).installed) draft.write(path, null)
 }

@@ -8,13 +8,12 @@ import type { ConnectionRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
-import { decodeText } from '#core/foundation/disk/text.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runningTool } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import { assertInstalled, LAUNCHER_NAME } from './launcher.ts'
-import { SettingsFile, withoutOurs, type FileRecord } from './settings-file.ts'
+import { SettingsFile, type FileRecord } from './settings-file.ts'
 import { wiringOf } from './wiring.ts'
 
 interface Connected {
@@ -28,28 +27,12 @@ export function connectionOf(ctx: Context, tool: string): Connected | undefined 
   return row && (JSON.parse(row.files) as Connected)
 }
 
-function connectFile(
-  draft: Draft,
-  path: string,
-  wanted: Entry[],
-  record: FileRecord | undefined,
-): FileRecord {
-  const { snapshots } = draft.ctx
+function connectFile(draft: Draft, path: string, wanted: Entry[], records: FileRecord[]): FileRecord {
   const file = new SettingsFile(draft, path)
+  const record = records.find((each) => each.file === path)
   // A client may trust a hook by its position, so entries that are in place are not touched.
   if (record && wanted.every((entry) => file.isCurrent(entry))) return record
-
-  const without = withoutOurs(draft.ctx, file, record, wanted)
-  file.text = without ? decodeText(without) : ''
-  const entries = wanted.filter((entry) => file.find(entry) === undefined)
-  for (const entry of entries) file.add(entry)
-  file.save(file.edited, entries, 'added')
-  return {
-    file: path,
-    without: without && snapshots.put(Buffer.from(without)),
-    left: hashOf(file.edited),
-    entries,
-  }
+  return { file: path, ...file.replaceOurs(record, wanted) }
 }
 
 function connectSubagent(
@@ -73,21 +56,16 @@ function connectSubagent(
 export async function connect(draft: Draft, tool: string): Promise<void> {
   const { ctx } = draft
   const wiring = await wiringOf(ctx, tool)
-  const before = connectionOf(ctx, tool)
+  const before = connectionOf(ctx, tool) ?? { settings: [], subagents: {} }
   const stepsBefore = draft.steps.length
   const settings = Object.entries(wiring.settings).map(([file, entries]) =>
-    connectFile(
-      draft,
-      file,
-      entries,
-      before?.settings.find((record) => record.file === file),
-    ),
+    connectFile(draft, file, entries, before.settings),
   )
   // A variable such as CLAUDE_CONFIG_DIR may give one tool several homes, each connected in its turn.
-  const elsewhere = before?.settings.filter((record) => !(record.file in wiring.settings)) ?? []
+  const elsewhere = before.settings.filter((record) => !(record.file in wiring.settings))
   const connected: Connected = {
     settings: [...settings, ...elsewhere],
-    subagents: connectSubagent(draft, wiring.subagent, before?.subagents ?? {}),
+    subagents: connectSubagent(draft, wiring.subagent, before.subagents),
   }
 
   draft.put('sm_connections', { tool, files: JSON.stringify(connected) })
@@ -100,7 +78,7 @@ export async function planConnect(draft: Draft, { tool }: { tool: string }): Pro
   requireClient('connection', tool)
   assertInstalled(draft.ctx)
   draft.summary = message('op.connect', { tool: runningTool(draft.ctx, tool).name })
-  // The first conversation is told the best skills by real use, and its hooks find no backlog to read.
+  // Read now, so that the first conversation gets a true ranking and its hooks have no old transcripts to read.
   await refreshUsage(draft.ctx)
   await connect(draft, tool)
 }
@@ -113,12 +91,10 @@ export async function disconnect(draft: Draft, tool: string): Promise<void> {
     // Without a record, a file that does not name our launcher is none of our business, even if it is damaged.
     if (!existsSync(path) || (!record && !bytesIfAny(path)?.includes(LAUNCHER_NAME))) continue
     const [file, wanted] = [new SettingsFile(draft, path), wiring.settings[path] ?? []]
-    file.save(withoutOurs(draft.ctx, file, record, wanted), record?.entries ?? wanted, 'removed')
+    file.save(file.withoutOurs(record, wanted), record?.entries ?? wanted, 'removed')
   }
-  for (const [file, hash] of Object.entries({
-    [wiring.subagent.file]: hashOf(wiring.subagent.text),
-    ...subagents,
-  })) {
+  const hashes = { [wiring.subagent.file]: hashOf(wiring.subagent.text), ...subagents }
+  for (const [file, hash] of Object.entries(hashes)) {
     const path = realPath(file)
     const existing = draft.read(path)
     if (!existing || (hashOf(existing) !== hash && !subagents[file])) continue

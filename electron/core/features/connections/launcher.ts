@@ -148,7 +148,7 @@ export function refreshLauncher(ctx: Context): void {
   if (ctx.via === 'mcp' || TEMPORARY_LOCATION.test(ctx.programs)) return
   const file = launcherPath(ctx)
   const current = existsSync(file) ? readFileSync(file, 'utf8') : ''
-  // Looking for a Node starts a process, so under Electron the last one found stays while it serves.
+  // Looking for a Node starts a process, so under Electron the last one found is kept for as long as it exists.
   const last = process.versions.electron && readMeta(ctx.db, CHOSEN_NODE)
   if (last && existsSync(last) && current === launcherText(ctx, last)) return
 

@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Entry } from '#core/foundation/clients/common/wiring.ts'
-import type { Context } from '#core/foundation/context/context.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText, hasUtf8Mark } from '#core/foundation/disk/text.ts'
@@ -9,6 +8,9 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { SettingsText } from './settings-text.ts'
 
 const PRIVATE = 0o600
+
+const describeEntry = ({ kind, path, value }: Entry): string =>
+  `${path.join('.')}${kind === 'item' ? '[]' : ''}: ${JSON.stringify(value, null, 2)}\n`
 
 /** What connecting did to one file. Hashes are keys in the snapshots. */
 export interface FileRecord {
@@ -37,10 +39,6 @@ export class SettingsFile extends SettingsText {
     this.#draft = draft
   }
 
-  get isEdited(): boolean {
-    return this.text !== (this.bytes ? editableText(this.bytes) : '')
-  }
-
   get edited(): Buffer {
     return Buffer.from((this.bytes && hasUtf8Mark(this.bytes) ? '\uFEFF' : '') + this.text)
   }
@@ -50,19 +48,11 @@ export class SettingsFile extends SettingsText {
     const draft = this.#draft
     if (this.bytes && content && Buffer.compare(this.bytes, content) === 0) return
     if (this.bytes) {
-      const backup = join(
-        draft.ctx.paths.backups,
-        `${hashOf(this.bytes).slice(0, 12)}-${basename(this.path).replace(/^\./, '')}`,
-      )
-      draft.write(backup, this.bytes, undefined, PRIVATE)
+      const name = `${hashOf(this.bytes).slice(0, 12)}-${basename(this.path).replace(/^\./, '')}`
+      draft.write(join(draft.ctx.paths.backups, name), this.bytes, undefined, PRIVATE)
     }
     draft.write(this.path, content, undefined, this.bytes ? undefined : PRIVATE)
-    const shown = entries
-      .map(
-        ({ kind, path, value }) =>
-          `${path.join('.')}${kind === 'item' ? '[]' : ''}: ${JSON.stringify(value, null, 2)}\n`,
-      )
-      .join('')
+    const shown = entries.map(describeEntry).join('')
     draft.diffs.push({
       path: this.path,
       status: this.bytes ? 'changed' : 'added',
@@ -70,25 +60,33 @@ export class SettingsFile extends SettingsText {
       after: as === 'added' ? shown : '',
     })
   }
-}
 
-/** `null` too if the snapshots have lost it. */
-export const originalOf = ({ snapshots }: Context, record: FileRecord | null | undefined): Buffer | null =>
-  record?.without && snapshots.has(record.without) ? snapshots.get(record.without) : null
+  /** The file as it was before we added to it. `null` if there was none, or the snapshots have lost it. */
+  originalOf(record: FileRecord | null | undefined): Buffer | null {
+    const { snapshots } = this.#draft.ctx
+    return record?.without && snapshots.has(record.without) ? snapshots.get(record.without) : null
+  }
 
-/** The file without our entries: its very bytes from before if nobody has changed it since, else picked out. */
-export function withoutOurs(
-  ctx: Context,
-  file: SettingsFile,
-  record: FileRecord | undefined,
-  wanted: Entry[],
-): Uint8Array | null {
-  if (!file.bytes) return null
-  const original = originalOf(ctx, record)
-  if (hashOf(file.bytes) === record?.left && (original || !record.without)) return original
-  const { data } = new SettingsText(file.path, original && decodeText(original))
-  for (const entry of record?.entries ?? []) file.remove(entry, data)
-  // Settings that came from another machine, or outlived their library, have entries that no record knows.
-  file.removeLaunchers(wanted)
-  return file.isEdited ? file.edited : file.bytes
+  /** The file without our entries. If nobody has changed it since we did, these are exactly its earlier bytes. */
+  withoutOurs(record: FileRecord | null | undefined, launchers: Entry[]): Uint8Array | null {
+    if (!this.bytes) return null
+    const original = this.originalOf(record)
+    if (hashOf(this.bytes) === record?.left && (original || !record.without)) return original
+    const { data } = new SettingsText(this.path, original && decodeText(original))
+    for (const entry of record?.entries ?? []) this.remove(entry, data)
+    // Settings that came from another machine, or outlived their library, have entries that are not on record.
+    this.removeLaunchers(launchers)
+    return this.text === editableText(this.bytes) ? this.bytes : this.edited
+  }
+
+  /** Takes out our earlier entries, adds those of `wanted` that the user does not have, and saves the file. */
+  replaceOurs(record: FileRecord | null | undefined, wanted: Entry[]): Omit<FileRecord, 'file'> {
+    const before = this.withoutOurs(record, wanted)
+    this.text = before ? decodeText(before) : ''
+    const entries = wanted.filter((entry) => this.find(entry) === undefined)
+    for (const entry of entries) this.add(entry)
+    this.save(this.edited, entries, 'added')
+    const without = before && this.#draft.ctx.snapshots.put(Buffer.from(before))
+    return { without, left: hashOf(this.edited), entries }
+  }
 }

@@ -2,7 +2,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
 import { markScanned } from './scan-clock.ts'
 
-/** Hooks have no time to prepare anything, so whatever changes the library prepares for them. */
+/** Hooks must answer at once, so each change to the library updates their launcher and the matcher's index. */
 export async function keepAgentsCurrent(ctx: Context): Promise<void> {
   if (!ctx.db.get('SELECT 1 FROM sm_connections')) return
   const { refreshLauncher } = await import('./launcher.ts')

@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path'
 import type { CommandResult, ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -23,7 +22,7 @@ import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { AS_FIRST_INSTALLED, originColumns } from '#core/kernel/skills/origin.ts'
-import { allSkills, entryPathOf, isHeld, newRecord } from '#core/kernel/skills/skills.ts'
+import { allSkills, entryPathOf, isHeld, newRecord, summaryOf } from '#core/kernel/skills/skills.ts'
 import { examine, showArrivals, type Arrival } from '#core/services/risks/look.ts'
 import { seriousKeys } from '#core/services/risks/scan.ts'
 import { withCardsOf } from '#core/features/merging/carry-cards.ts'
@@ -65,9 +64,9 @@ export async function inspectSource(
     : pluginsIn(fetched.root).map(({ name, description, elsewhere }) => ({ name, description, elsewhere }))
   const source = await readSource(ctx, fetched, { mayBeEmpty: plugins.length > 0 })
   const namesakes = new Namesakes(ctx, allSkills(ctx), source)
-  const skills = (
+  const chosen =
     source.named?.map((name) => pickCandidate(source, name)) ?? source.candidates.filter(isListed)
-  ).map((candidate) => {
+  const skills = chosen.map((candidate) => {
     const { twin, rivals } = namesakes.of(candidate)
     const { name, path, document } = candidate
     const state = twin ? ('present' as const) : rivals.length > 0 ? ('clash' as const) : ('new' as const)
@@ -106,12 +105,9 @@ class Installation {
     const current = replaces && unfetched.size > 0 ? currentTree(draft.ctx, replaces) : []
     const { files, outdated } = standIns(unfetched, path, current)
     const whole = files.size > 0 ? withStandIns(copy, path, files) : copy
-    const lacking = [...unfetched.keys()].filter(
-      (place) =>
-        !files.has(place) &&
-        !outdated.includes(place) &&
-        copy.items.some((item) => item.path === `/${place}`),
-    )
+    const lacking = [...unfetched.keys()]
+      .filter((place) => !files.has(place) && !outdated.includes(place))
+      .filter((place) => copy.items.some((item) => item.path === `/${place}`))
     draft.notices.push(
       ...aboutFiles('notice.realFilesKept', id, outdated),
       ...aboutFiles('notice.notFetched', id, lacking),
@@ -156,12 +152,7 @@ class Installation {
           source_url: this.#source.url,
           mutable: 1,
         })
-      : newRecord(draft.ctx, {
-          ...identity,
-          kind: 'library',
-          path,
-          ...this.#copy(candidate, id, path),
-        })
+      : newRecord(draft.ctx, { ...identity, kind: 'library', path, ...this.#copy(candidate, id, path) })
     addSkill(draft, record)
     draft.parsed.set(record.uid, candidate)
     draft.about(record, { reread: true })
@@ -179,16 +170,13 @@ class Installation {
         diffOfBytes(`${skill.id}/${ENTRY_FILE}`, readEntryBytes(entryPathOf(skill)), candidate.bytes),
       )
     if (entryAt(skill.path)) draft.trash(skill.path, skill.id, { record: null })
-    const columns = {
-      ...this.#copy(candidate, skill.id, skill.path, skill),
-      update_state: null,
-    }
+    const columns = { ...this.#copy(candidate, skill.id, skill.path, skill), update_state: null }
     reinstallSkill(draft, skill, columns)
     dropWaitingUpdate(draft, skill)
     this.added.set(candidate, { ...skill, ...columns, approved_hash: null })
   }
 
-  reportImperfections(library: SkillRow[]): void {
+  reportProblems(library: SkillRow[]): void {
     const [draft, source] = [this.#draft, this.#source]
     const names = new Set([...library, ...this.added.values()].map((skill) => skill.link_name))
     for (const [{ document, realPath, generated }, { id: skill }] of this.added) {
@@ -274,7 +262,7 @@ export async function addFrom(
   const added = [...installation.added.values()]
   const heldInUse = library.filter(({ uid }) => added.some((record) => record.uid === uid && isHeld(record)))
   if (heldInUse.length > 0) withdrawSkills(draft, heldInUse)
-  installation.reportImperfections(library)
+  installation.reportProblems(library)
   await showArrivals(draft, installation.arrivals)
   if (added.length > 0 && !link) rememberSource(draft, source, whole.candidates)
   return added
@@ -284,14 +272,12 @@ export async function addSkills(ctx: Context, input: ParsedInput<'skills.add'>):
   const fetched = await fetchSource(ctx, input)
   return runOperation(ctx, input, async (draft) => {
     const added = await addFrom(draft, fetched, input)
-    draft.summary = message('op.add', { count: added.length, skill: added[0]?.id ?? '' })
-    if (!input.skills && !fetched.named && added.length > 1)
-      draft.consent('consent.addAll', { count: added.length })
+    draft.summary = summaryOf('op.add', added)
+    const addsAll = !input.skills && !fetched.named
+    if (addsAll && added.length > 1) draft.consent('consent.addAll', { count: added.length })
     else if (fetched.kind === 'git') draft.consent('consent.install', { source: fetched.url })
-    for (const { name, elsewhere } of input.plugin || input.skills || fetched.named
-      ? []
-      : pluginsIn(fetched.root)) {
+    const plugins = addsAll && !input.plugin ? pluginsIn(fetched.root) : []
+    for (const { name, elsewhere } of plugins)
       if (elsewhere) draft.notice('notice.pluginElsewhere', { plugin: name })
-    }
   })
 }

@@ -18,21 +18,22 @@ import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { allowReading } from '#core/features/connections/allow-read.ts'
 import { Adoption } from '#core/features/targets/adoption.ts'
-import { Layout } from '#core/features/targets/layout.ts'
+import { Layout, saveTarget } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import { place, trackedCopyOf } from '#core/features/targets/place.ts'
 import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
-import { saveTarget } from '#core/features/targets/reconcile.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import { reportEffects } from '#core/features/targets/sight.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
 
 type Input = ParsedInput<'skills.adopt'>
 
+const ADOPTABLE_KINDS = ['found', 'library', 'linked']
+
 function chosenSightings(draft: Draft, layout: Layout, input: Input, project: string | null): SightingRow[] {
   const named = input.ids && requireSkills(draft.ctx, input.ids)
-  const readOnly = named?.find(({ kind }) => kind === 'plugin' || kind === 'builtin')
-  if (readOnly) throw new Refusal('error.readOnly', { skill: readOnly.id })
+  const vendors = named?.find(({ kind }) => kind === 'plugin' || kind === 'builtin')
+  if (vendors) throw new Refusal('error.vendorSkill', { skill: vendors.id })
   const uids = named && new Set(named.map(({ uid }) => uid))
 
   const all = layout.folders
@@ -41,7 +42,7 @@ function chosenSightings(draft: Draft, layout: Layout, input: Input, project: st
   const wanted = all.filter((row) =>
     uids ? uids.has(row.skill_uid) : layout.folderAt(row.dir)?.project === project,
   )
-  // A skill brings the siblings that it refers to, and the loop goes on to theirs.
+  // A skill brings the siblings that it refers to. The list grows during the loop, so theirs come too.
   for (const { skill_uid, dir } of uids ? wanted : []) {
     const names = parseList(layout.skills.get(skill_uid)?.siblings ?? '[]')
     wanted.push(...all.filter((row) => row.dir === dir && names.includes(row.name) && !wanted.includes(row)))
@@ -53,12 +54,10 @@ function chosenSightings(draft: Draft, layout: Layout, input: Input, project: st
       .map((row) => row.real_path),
   )
   const chosen = new Set([...wanted, ...all.filter((row) => realPaths.has(row.real_path))])
-  return [...chosen].filter((row) =>
-    ['found', 'library', 'linked'].includes(layout.skills.get(row.skill_uid)?.kind ?? ''),
-  )
+  return [...chosen].filter((row) => ADOPTABLE_KINDS.includes(layout.skills.get(row.skill_uid)?.kind ?? ''))
 }
 
-/** The tools that "had" a folder: the installed ones whose own it is, else the folder as a target of its own. */
+/** The tools whose targets get a folder's skills: its installed owners, or else the stand-in tool for that folder. */
 function holdersOf(layout: Layout, { owners, aliases, project }: ToolFolder): Tool[] {
   const installed = owners.filter((tool) => tool.installed && !tool.folderOnly)
   if (installed.length > 0) return installed
@@ -81,16 +80,12 @@ function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<st
         const preset = findPreset(draft.ctx, name)
         return named.has(name) || (preset !== undefined && !target.presets.includes(preset.uid))
       }
-      const name = firstFree(
-        `${target.project ? `${basename(target.project)}-` : ''}${tool.id}-adopted`,
-        isOthers,
-      )
+      const prefix = target.project ? `${basename(target.project)}-` : ''
+      const name = firstFree(`${prefix}${tool.id}-adopted`, isOthers)
       const preset = findPreset(draft.ctx, name) ?? newPreset(name)
       named.add(name)
-      savePreset(draft, {
-        ...preset,
-        members: JSON.stringify([...new Set(parseList(preset.members)).union(fresh)]),
-      })
+      const members = new Set(parseList(preset.members)).union(fresh)
+      savePreset(draft, { ...preset, members: JSON.stringify([...members]) })
       draft.notice('notice.presetMade', { preset: name, tool: tool.name, count: fresh.size })
       target.presets = [...new Set([...target.presets, preset.uid])]
       target.applied = [...target.applied, ...fresh].sort()
@@ -116,14 +111,7 @@ function linkBack(
   if (linkText !== undefined && adoption.isTracked(path)) return
 
   if (linkText !== undefined && real_path === skill.path) {
-    recordPlacement(draft, {
-      dir,
-      name,
-      skill_uid: skill.uid,
-      mode: 'link',
-      written: linkText,
-      adopted: 1,
-    })
+    recordPlacement(draft, { dir, name, skill_uid: skill.uid, mode: 'link', written: linkText, adopted: 1 })
     draft.changes.push({ action: 'register', path, from: skill.path, skill: skill.id })
     draft.about(skill)
     return
@@ -138,7 +126,7 @@ function linkBack(
   else place(draft, skill, dir, name, 'link')
 }
 
-/** Of identical copies the first keeps the row, and the rest merge into it: one that cannot go, else the one listed. */
+/** Identical copies merge into the first one, so a copy that cannot move comes first, and then the one in the list. */
 function inOrderOfTaking(
   sightings: SightingRow[],
   layout: Layout,
@@ -150,13 +138,9 @@ function inOrderOfTaking(
     if (hasCopy && adoption.isAnchored(real_path)) return 0
     return layout.skills.get(skill_uid)?.path === real_path ? 1 : 2
   }
-  const ranked = Map.groupBy(sightings, rankOf)
-  return [
-    ...Map.groupBy(
-      [0, 1, 2].flatMap((rank) => ranked.get(rank) ?? []),
-      (row) => row.real_path,
-    ),
-  ]
+  const byRank = Map.groupBy(sightings, rankOf)
+  const ordered = [0, 1, 2].flatMap((rank) => byRank.get(rank) ?? [])
+  return [...Map.groupBy(ordered, (row) => row.real_path)]
 }
 
 export async function planAdopt(draft: Draft, input: Input): Promise<void> {

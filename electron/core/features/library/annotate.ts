@@ -25,20 +25,16 @@ function annotationSummary(input: ParsedInput<'skills.annotate'>, skills: SkillR
 
 export function planAnnotate(draft: Draft, input: ParsedInput<'skills.annotate'>): void {
   const skills = requireSkills(draft.ctx, input.ids)
-  const tagsOf = (skill: SkillRow): string[] =>
-    [
-      ...new Set([...parseList(skill.tags), ...(input.addTags ?? [])]).difference(new Set(input.removeTags)),
-    ].sort()
   draft.summary = annotationSummary(input, skills)
   for (const skill of skills) {
     draft.about(skill)
+    const tags = new Set([...parseList(skill.tags), ...(input.addTags ?? [])]).difference(
+      new Set(input.removeTags),
+    )
+    const notes = { base: input.noteBase ?? skill.note, theirs: skill.note }
     annotateSkill(draft, skill, {
-      tags: JSON.stringify(tagsOf(skill)),
-      note:
-        input.note === undefined
-          ? undefined
-          : mergeText({ base: input.noteBase ?? skill.note, mine: input.note, theirs: skill.note }, 'both')
-              .merged,
+      tags: JSON.stringify([...tags].sort()),
+      note: input.note === undefined ? undefined : mergeText({ ...notes, mine: input.note }, 'both').merged,
       category_override: input.category,
       pinned: input.pinned === undefined ? undefined : flag(input.pinned),
     })

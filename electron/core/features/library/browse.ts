@@ -27,15 +27,9 @@ export function toolsBySkill(layout: Layout, contents: Contents): Map<string, Se
 
 function shownOrigin(row: SkillRow): Origin | null {
   const origin = originOf(row)
-  return (
-    origin && {
-      kind: origin.kind,
-      url: origin.url,
-      ref: origin.ref,
-      path: origin.path,
-      revision: origin.revision,
-    }
-  )
+  if (!origin) return null
+  const { kind, url, ref, path, revision } = origin
+  return { kind, url, ref, path, revision }
 }
 
 function outline(row: SkillRow, tools: Set<string> | undefined): SkillOutline {
@@ -85,9 +79,9 @@ export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | un
 const MINUTE_MS = 60_000
 
 /** By id, a text that changes whenever the skill's row in the window's list may have. */
-type Marks = Map<string, string>
+type Stamps = Map<string, string>
 
-const lastListed = new WeakMap<Context['db'], { version: string; marks: Marks }>()
+const lastListed = new WeakMap<Context['db'], { version: string; rowStamps: Stamps }>()
 
 function readListing(ctx: Context, { limit, since }: ParsedInput<'skills.listing'>): Listing {
   // Recency decays all the time. By the minute, a library that has not changed gives the same answer twice.
@@ -116,19 +110,19 @@ function readListing(ctx: Context, { limit, since }: ParsedInput<'skills.listing
   const stamps = skillStamps(ctx.db)
   if (!stamps) return { ...common, skills: inFull(shown) }
 
-  const marks: Marks = new Map(
+  const rowStamps: Stamps = new Map(
     shown.map((row) => [row.id, [stamps.get(row.uid), usesOf(row), ...(tools.get(row.uid) ?? [])].join()]),
   )
-  const version = hashOf([...marks.values()].join(' '))
+  const version = hashOf([...rowStamps.values()].join(' '))
   const last = lastListed.get(ctx.db)
-  lastListed.set(ctx.db, { version, marks })
-  const before = since === version ? marks : since === last?.version && last?.marks
+  lastListed.set(ctx.db, { version, rowStamps })
+  const before = since === version ? rowStamps : since === last?.version && last?.rowStamps
   if (!before) return { ...common, version, skills: inFull(shown) }
   return {
     ...common,
     version,
-    skills: inFull(shown.filter(({ id }) => marks.get(id) !== before.get(id))),
-    removed: [...before.keys()].filter((id) => !marks.has(id)),
+    skills: inFull(shown.filter(({ id }) => rowStamps.get(id) !== before.get(id))),
+    removed: [...before.keys()].filter((id) => !rowStamps.has(id)),
   }
 }
 

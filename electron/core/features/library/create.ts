@@ -18,12 +18,8 @@ import { addSkill } from '#core/kernel/records/skill-rows.ts'
 
 export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): void {
   const { ctx } = draft
-  const id = (
-    input.name
-      .normalize('NFKC')
-      .toLowerCase()
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
-  ).join('-')
+  const words = input.name.normalize('NFKC').toLowerCase()
+  const id = words.match(/[\p{L}\p{M}\p{N}]+/gu)?.join('-') ?? ''
   if (!isFolderName(input.name) || !isFolderName(id)) throw new Refusal('error.badName', { name: input.name })
   const invalid = fieldFaults(new Map([['name', id]]), [], id, false).find(
     ({ rule }) => severityOf(rule) === 'error',

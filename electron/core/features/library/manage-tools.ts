@@ -10,8 +10,7 @@ import { expandPath } from '#core/foundation/disk/paths.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allTools, requireTool } from '#core/kernel/tools/catalogue.ts'
 import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
-import { Layout } from '#core/features/targets/layout.ts'
-import { clearTargets } from '#core/features/targets/withdraw.ts'
+import { clearTargetsWhere } from '#core/features/targets/withdraw.ts'
 
 export function listTools(ctx: Context): ListedTool[] {
   return allTools(ctx).map(({ id, name, installed, custom, globalDir, projectDir, defaultMode }) => {
@@ -56,15 +55,9 @@ export function planAddTool(draft: Draft, input: ParsedInput<'tools.add'>): void
 }
 
 export async function planRemoveTool(draft: Draft, input: { id: string }): Promise<void> {
-  const layout = new Layout(draft.ctx)
-  const tool = requireTool(layout.tools, input.id)
+  const tool = requireTool(allTools(draft.ctx), input.id)
   if (!tool.custom) throw new Refusal('error.toolBuiltIn', { tool: tool.id })
   draft.summary = message('op.removeTool', { tool: tool.id })
-  await clearTargets(
-    draft,
-    layout,
-    layout.targets.filter((target) => target.tool === tool),
-  )
-  if (draft.steps.length > 0) draft.consent('consent.unlink')
+  await clearTargetsWhere(draft, (target) => target.tool.id === tool.id)
   draft.delete('sm_tools', tool)
 }

@@ -19,25 +19,21 @@ export function lazyHash(candidate: Candidate): () => string {
   return () => (hash ??= hashOfCopy(copyOf(candidate)))
 }
 
+function cameFrom(skill: SkillRow, { kind, ref, url }: Source, path: string): boolean {
+  const origin = kind === 'git' ? originOf(skill) : undefined
+  return origin?.path === path && origin.ref === ref && repositoryKey(origin.url) === repositoryKey(url)
+}
+
 /** The library's skills by name, and those that a plan has added so far. */
 export class Namesakes {
   readonly #byName = new Map<string, Namesake[]>()
 
   constructor(ctx: Context, skills: SkillRow[], source: Source) {
     for (const row of skills.filter(({ kind }) => isManaged(kind))) {
-      const cameFromHere = (path: string): boolean => {
-        const origin = source.kind === 'git' && originOf(row)
-        return (
-          !!origin &&
-          origin.path === path &&
-          origin.ref === source.ref &&
-          repositoryKey(origin.url) === repositoryKey(source.url)
-        )
-      }
       // Adding a source again brings nothing new, even if either side has changed since: that is for an update.
       const holds: Namesake['holds'] = ({ realPath, path }, treeHash) =>
         !row.missing &&
-        (row.path === realPath || cameFromHere(path) || everHadContent(ctx, row.uid, treeHash()))
+        (row.path === realPath || cameFrom(row, source, path) || everHadContent(ctx, row.uid, treeHash()))
       this.add(row.link_name, { id: row.id, row, holds })
     }
   }
@@ -46,7 +42,7 @@ export class Namesakes {
     this.#byName.set(nameKey(name), [...(this.#byName.get(nameKey(name)) ?? []), namesake])
   }
 
-  /** `twin` is the candidate itself, already there. Hashing happens only when names meet. */
+  /** `rivals` have the candidate's name, and `twin` is the one that is the same skill. Nothing else is hashed. */
   of(candidate: Candidate): { twin: Namesake | undefined; rivals: Namesake[] } {
     const rivals = this.#byName.get(nameKey(candidate.name)) ?? []
     const treeHash = lazyHash(candidate)

@@ -7,8 +7,7 @@ import { isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { knownProjects, resolveProject } from '#core/kernel/tools/catalogue.ts'
-import { Layout } from '#core/features/targets/layout.ts'
-import { clearTargets } from '#core/features/targets/withdraw.ts'
+import { clearTargetsWhere } from '#core/features/targets/withdraw.ts'
 import { hideProject, showProject } from '#core/kernel/records/project-rows.ts'
 
 export function listProjects(ctx: Context): ProjectInfo[] {
@@ -25,14 +24,8 @@ export async function planRemoveProject(draft: Draft, input: { path: string }): 
   const { ctx } = draft
   const path = realPath(expandPath(ctx.paths.home, input.path))
   if (!knownProjects(ctx).includes(path)) throw new Refusal('error.noSuchProject', { path })
-  const layout = new Layout(ctx)
   draft.summary = message('op.removeProject', { path })
-  await clearTargets(
-    draft,
-    layout,
-    layout.targets.filter(({ project }) => project === path),
-  )
-  if (draft.steps.length > 0) draft.consent('consent.unlink')
+  await clearTargetsWhere(draft, ({ project }) => project === path)
   // Hidden, not deleted, or the next scan would take it up again.
   hideProject(draft, path)
 }

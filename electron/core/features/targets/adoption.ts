@@ -16,14 +16,14 @@ import type { Layout } from './layout.ts'
 import { surroundingsOf } from './surroundings.ts'
 import { addSkill, clearProject, reinstallSkill } from '#core/kernel/records/skill-rows.ts'
 
-/** An id that a moved skill counts on its neighbour to get, and that no namesake may take first. */
+/** An id that is kept free for a skill, because a moved skill refers to it as `../id`. */
 interface Reservation {
   path: string
   name: string
   id: string
 }
 
-/** Takes folders that lie in or behind the tools' folders under management. It leaves linking to its caller. */
+/** Adopts the skills that the tools' folders hold or link to. The caller makes the links. */
 export class Adoption {
   readonly #draft: Draft
   readonly #layout: Layout
@@ -31,18 +31,17 @@ export class Adoption {
   readonly #reserved = new Set<Reservation>()
   readonly #byPath: Map<string, SkillRow>
   /** Skills that an identical copy can merge into, by name. */
-  readonly #twins = new Map<string, { record: SkillRecord; liesAt: string; treeHash: () => string }[]>()
+  readonly #twins = new Map<string, { record: SkillRecord; folder: string; treeHash: () => string }[]>()
   readonly #locks = new Map<string | null, ReturnType<typeof lockedOrigins>>()
   readonly #taken = new Map<string, SkillRecord>()
   /** Folders that a moved skill expects to find beside it in the library. */
-  readonly #leanedOn = new Set<string>()
-  /** The found skills whose row has gone to one of their copies. */
+  readonly #neededSiblings = new Set<string>()
+  /** Uids of the found skills whose row one of their copies has already taken. */
   readonly #claimed = new Set<string>()
   readonly #tracked = new Map<string, (name: string) => boolean>()
-
   readonly #chosen: ReadonlySet<string>
 
-  /** `chosen` are the real folders that `adopt` takes. Any other is in a skill's way, and has to leave. */
+  /** `chosen` are the real folders that the user asked to adopt. Any other is adopted because it blocks a link. */
   constructor(draft: Draft, layout: Layout, chosen: ReadonlySet<string> = new Set()) {
     this.#chosen = chosen
     const skills = [...layout.skills.values()]
@@ -57,19 +56,14 @@ export class Adoption {
     }
   }
 
-  #addTwin(record: SkillRecord, liesAt: string, treeHash: () => string): void {
-    this.#twins.set(record.link_name, [
-      ...(this.#twins.get(record.link_name) ?? []),
-      { record, liesAt, treeHash },
-    ])
+  #addTwin(record: SkillRecord, folder: string, treeHash: () => string): void {
+    const others = this.#twins.get(record.link_name) ?? []
+    this.#twins.set(record.link_name, [...others, { record, folder, treeHash }])
   }
 
   #reservationOf(path: string, name: string): Reservation | undefined {
-    return this.#reserved
-      .values()
-      .find(
-        (each) => each.name === name && (each.path === path || hashFolder(each.path) === hashFolder(path)),
-      )
+    const isCopy = (other: string): boolean => other === path || hashFolder(other) === hashFolder(path)
+    return this.#reserved.values().find((each) => each.name === name && isCopy(each.path))
   }
 
   /** The id that this folder, or whichever identical copy moves first, will have in the library. */
@@ -98,40 +92,40 @@ export class Adoption {
   }
 
   /** True if `../name` will mean the same from the library as it does beside `neighbour`. */
-  #comesAlong(neighbour: string, entered: string[]): boolean {
+  #comesAlong(neighbour: string, visited: string[]): boolean {
     const inLibrary = join(this.#draft.ctx.paths.skills, basename(neighbour))
-    if (existingRealPath(neighbour) === inLibrary || entered.includes(neighbour)) return true
+    if (existingRealPath(neighbour) === inLibrary || visited.includes(neighbour)) return true
     const taken = this.#taken.get(neighbour)
     if (taken) return taken.path === inLibrary
     if (!this.#chosen.has(neighbour) || !entryAt(neighbour)?.isDirectory()) return false
-    if (this.#whyItStays(neighbour, entered)) return false
+    if (this.#whyItStays(neighbour, visited)) return false
     const name = basename(neighbour)
     const twin = this.#twinOf(neighbour, name)
     const comes = twin ? twin.path === inLibrary : this.#reserveId(neighbour, name) === name
-    if (comes) this.#leanedOn.add(neighbour)
+    if (comes) this.#neededSiblings.add(neighbour)
     return comes
   }
 
-  #whyItsPlaceKeepsIt(path: string): MessageCode | undefined {
+  #whyAnchored(path: string): MessageCode | undefined {
     const folder = this.#layout.folderAt(dirname(path))
     if (folder?.kind !== 'found' || folder.overlapsLibrary) return 'notice.staysElsewhere'
     if (entryAt(join(path, '.git')) || this.isTracked(path)) return 'notice.staysTracked'
     return isWritable(path) && isWritable(folder.dir) ? undefined : 'notice.staysReadOnly'
   }
 
-  /** True if it stays where it is, whatever it holds. */
+  /** True if it cannot move, whatever it holds: it is outside the tools' folders, in git, or read-only. */
   isAnchored(path: string): boolean {
-    return this.#whyItsPlaceKeepsIt(path) !== undefined
+    return this.#whyAnchored(path) !== undefined
   }
 
-  #whyItStays(path: string, entered: string[] = []): MessageCode | undefined {
-    const anchor = this.#whyItsPlaceKeepsIt(path)
+  #whyItStays(path: string, visited: string[] = []): MessageCode | undefined {
+    const anchor = this.#whyAnchored(path)
     if (anchor) return anchor
     const { linksOut, neighbours, checksOwnPath, isLostAt } = surroundingsOf(path)
-    entered.push(path)
-    if (linksOut || isLostAt(join(this.#draft.ctx.paths.skills, basename(path))))
+    visited.push(path)
+    const isCutOff = linksOut || isLostAt(join(this.#draft.ctx.paths.skills, basename(path)))
+    if (isCutOff || !neighbours.every((each) => this.#comesAlong(each, visited)))
       return 'notice.staysWithSurroundings'
-    if (!neighbours.every((each) => this.#comesAlong(each, entered))) return 'notice.staysWithSurroundings'
     return checksOwnPath ? 'notice.staysOwnPath' : undefined
   }
 
@@ -151,35 +145,34 @@ export class Adoption {
     if (!twins?.length) return undefined
     const [treeHash, installed] = [hashFolder(path), installationsIn(path)]
     return twins.find(
-      (twin) => twin.treeHash() === treeHash && installed.every((each) => entryAt(join(twin.liesAt, each))),
+      (twin) => twin.treeHash() === treeHash && installed.every((each) => entryAt(join(twin.folder, each))),
     )?.record
   }
 
-  /** A skill that is registered in place has other neighbours than the library's, and may be another project's. */
+  /** An identical skill that stays in its folder, belongs to the same project and has the same files around it. */
   #twinInPlaceOf(path: string, name: string, dir: string): SkillRecord | undefined {
     const project = this.#layout.folderAt(dir)?.project ?? null
     const twin = this.#twinOf(path, name, (each) => each.kind === 'linked' && each.project === project)
-    if (!twin || this.#leanedOn.has(path) || this.isAnchored(path)) return undefined
-    return this.#readsTheSame(path, twin.path) ? twin : undefined
+    if (!twin || this.#neededSiblings.has(path) || this.isAnchored(path)) return undefined
+    return this.#hasSameSurroundings(path, twin.path) ? twin : undefined
   }
 
-  /** True if whatever a skill needs from around `path` is an identical skill beside `other`, and so on. */
-  #readsTheSame(path: string, other: string, entered: string[] = []): boolean {
-    if (entered.includes(path)) return true
-    entered.push(path)
+  /** True if each neighbour that the skill at `path` needs is also beside `other`, and the same goes for theirs. */
+  #hasSameSurroundings(path: string, other: string, visited: string[] = []): boolean {
+    if (visited.includes(path)) return true
+    visited.push(path)
     const { linksOut, neighbours, isLostAt } = surroundingsOf(path)
     const isSkill = (folder: string): boolean => this.#chosen.has(folder) || this.#byPath.has(folder)
     const matches = (neighbour: string): boolean => {
-      const [here, there] = [neighbour, join(dirname(other), basename(neighbour))].map((each) =>
-        existingRealPath(each),
-      )
+      const here = existingRealPath(neighbour)
+      const there = existingRealPath(join(dirname(other), basename(neighbour)))
       if (!here || !there) return false
       if (here === there) return true
       return (
         isSkill(here) &&
         isSkill(there) &&
         hashFolder(here) === hashFolder(there) &&
-        this.#readsTheSame(here, there, entered)
+        this.#hasSameSurroundings(here, there, visited)
       )
     }
     return !linksOut && !isLostAt(other) && neighbours.every(matches)
@@ -243,7 +236,7 @@ export class Adoption {
 
   #takeOnce(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
     const stays = this.#whyItStays(path)
-    // Such a skill only needs a real folder in the tool's, and a copy is one.
+    // A script that checks its own path works in a copy too.
     const canLeave = !stays || stays === 'notice.staysOwnPath'
     const twin = (canLeave ? this.#twinOf(path, name) : undefined) ?? this.#twinInPlaceOf(path, name, dir)
     if (twin) return this.#merge(path, dir, twin)

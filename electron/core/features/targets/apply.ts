@@ -25,8 +25,8 @@ interface Where {
   project?: string | undefined
 }
 
-function targetsAt(layout: Layout, { tools, project }: Where): Target[] {
-  const path = project === undefined ? null : resolveProject(layout.ctx, project)
+function targetsAt(layout: Layout, { tools, project }: Where, knownPath?: string): Target[] {
+  const path = knownPath ?? (project === undefined ? null : resolveProject(layout.ctx, project))
   return [...new Set(tools.map((id) => layout.target(requireTool(layout.tools, id), path)))]
 }
 
@@ -51,12 +51,8 @@ async function withCopyFallback(
     return await runOperation(ctx, options, (draft) => plan(draft, linkless))
   } catch (error) {
     if (!(error instanceof LinksUnsupported) || linkless.has(error.dir)) throw error
-    return withCopyFallback(
-      ctx,
-      { ...options, expectedPlan: undefined },
-      plan,
-      new Set([...linkless, error.dir]),
-    )
+    const again = { ...options, expectedPlan: undefined }
+    return withCopyFallback(ctx, again, plan, new Set([...linkless, error.dir]))
   }
 }
 
@@ -106,20 +102,17 @@ export function applyPresets(ctx: Context, input: ParsedInput<'targets.apply'>):
 export async function planUnapply(draft: Draft, input: Where): Promise<void> {
   const { ctx } = draft
   const layout = new Layout(ctx)
-  // A project that has been deleted can still be let go of.
-  const gone = knownProjects(ctx).find(
-    (path) => path === realPath(expandPath(ctx.paths.home, input.project ?? '~')),
-  )
-  const targets = gone
-    ? input.tools.map((id) => layout.target(requireTool(layout.tools, id), gone))
-    : targetsAt(layout, input)
+  // A known project need not exist any more.
+  const path = realPath(expandPath(ctx.paths.home, input.project ?? '~'))
+  const targets = targetsAt(layout, input, knownProjects(ctx).includes(path) ? path : undefined)
   draft.summary = message('op.unapply', { tools: namesOf(targets) })
-  await clearTargets(draft, layout, [...new Set(targets)])
+  await clearTargets(draft, layout, targets)
 }
 
-/** Changes these skills alone: the rest of the target stays as it was applied. */
+/** Changes only these skills. The rest of the target stays as it was applied. */
 export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>): Promise<ChangeResult> {
   const code = ({ on: 'op.switchOn', off: 'op.switchOff', reset: 'op.switchReset' } as const)[input.to]
+  const isOff = input.to === 'off'
   return withCopyFallback(ctx, input, async (draft, linkless) => {
     const skills = requireSkills(ctx, input.ids).map(assertManaged)
     const held = input.to === 'on' && skills.find(isHeld)
@@ -137,23 +130,17 @@ export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>)
         ...(add ? new Set(list).union(chosen) : new Set(list).difference(chosen)),
       ]
       target.on = edit(target.on, input.to === 'on')
-      target.off = edit(target.off, input.to === 'off')
+      target.off = edit(target.off, isOff)
       const resolved = new Set(resolver.forTarget(target))
       const others = new Set(target.applied).difference(concerned.difference(resolved))
-      target.applied = [
-        ...others.union(input.to === 'off' ? new Set<string>() : concerned.intersection(resolved)),
-      ].sort()
+      target.applied = [...(isOff ? others : others.union(concerned.intersection(resolved)))].sort()
     }
     draft.summary = message(code, {
       count: skills.length,
       skill: skills[0]?.id ?? '',
       tools: namesOf(targets),
     })
-    await reconcile(draft, layout, targets, () => (input.to === 'off' ? [] : [...concerned]), input)
-    reportEffects(
-      draft,
-      layout,
-      input.to === 'off' ? targets.map((target) => ({ ...target, uids: [...chosen] })) : [],
-    )
+    await reconcile(draft, layout, targets, () => (isOff ? [] : [...concerned]), input)
+    reportEffects(draft, layout, isOff ? targets.map((target) => ({ ...target, uids: [...chosen] })) : [])
   })
 }

@@ -50,7 +50,7 @@ export class Conflicts {
     this.#choose(path, skill, code, ['skip'], other)
   }
 
-  /** True if the way is now clear. */
+  /** Returns true if the skill can now be placed at `dir/name`. */
   clear(dir: string, name: string, skill: SkillRow, isEditedCopy: boolean): boolean {
     const draft = this.#draft
     const path = join(dir, name)
@@ -64,18 +64,13 @@ export class Conflicts {
       return false
     }
     const adoptable = isSkill && (linkText !== undefined || this.#adoption.canMove(path))
-    const code = isEditedCopy
-      ? 'conflict.editedCopy'
-      : linkText
-        ? 'conflict.link'
-        : isFolder
-          ? 'conflict.folder'
-          : 'conflict.file'
+    const kind = linkText ? 'link' : isFolder ? 'folder' : 'file'
+    const resolutions: Resolution[] = adoptable ? ['adopt', 'set-aside', 'skip'] : ['set-aside', 'skip']
     const choice = this.#choose(
       path,
       skill,
-      code,
-      adoptable ? ['adopt', 'set-aside', 'skip'] : ['set-aside', 'skip'],
+      `conflict.${isEditedCopy ? 'editedCopy' : kind}`,
+      resolutions,
       linkText,
     )
     if (!choice || choice === 'skip') return false

@@ -1,4 +1,4 @@
-// A link shows a change to a skill at once. This gives it to the tools that hold a copy, in the same operation.
+// A change to a skill shows through a link at once. Copies get the same change here, in the same operation.
 import { mkdirSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
@@ -8,7 +8,7 @@ import { remove } from '#core/foundation/disk/remove.ts'
 import { mayBeScript } from '#core/foundation/skill-text/script-needs.ts'
 import { manifestOfCopy, runCopy } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
-import { scriptOf, type Script } from '#core/foundation/trees/scripts.ts'
+import { scriptOf, type Script, scriptsAmong } from '#core/foundation/trees/scripts.ts'
 import {
   describeFile,
   keptBytes,
@@ -22,7 +22,7 @@ import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
 import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { entryFileIn } from '#core/features/merging/write-tree.ts'
-import { faultOfLink } from './link-or-copy.ts'
+import { faultOfLink, describeFault } from './link-or-copy.ts'
 import { planTrackedCopy, unplace, type Copy } from './place.ts'
 import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 
@@ -37,7 +37,7 @@ interface Planned extends Copy {
 
 const isPlainFile = (entry: ManifestEntry | undefined): boolean => !entry || ('hash' in entry && entry.kept)
 
-/** Returns false if the copy has to be made afresh. */
+/** Writes only the files that differ. Returns false if the whole copy has to be made again. */
 function writeInto(draft: Draft, skill: SkillRow, folder: string, files: ManifestEntry[]): boolean {
   const changes = changedEntries(manifestOf(folder, walkTree(folder)), files)
   const isSimple = changes.every(
@@ -59,15 +59,16 @@ function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, p
   const { dir, name, mode, adopted, written } = placement
   const path = pathOfPlacement(placement)
   const fault = mode === 'link' && !adopted && faultOfLink(skill, dir, name, planned)
-  if (fault && !fault.copyWorks)
-    draft.notice('notice.scriptNeedsRealPath', { skill: skill.id, file: fault.file, path: skill.path })
-  if (mode === 'link' ? !fault || !fault.copyWorks : written === planned.treeHash && !planned.hasNewPackages)
+  if (fault && !fault.copyWorks) {
+    draft.notices.push(describeFault(skill, fault))
     return
+  }
+  if (mode === 'link' ? !fault : written === planned.treeHash && !planned.hasNewPackages) return
   const ownership = ownershipOf(path, placement)
   if (ownership === 'edited') draft.notice('notice.editedCopyBehind', { path })
   if (ownership !== 'ours' || !isWritable(dir)) return
 
-  if (fault) draft.notice('notice.copiedForScript', { skill: skill.id, file: fault.file })
+  if (fault) draft.notices.push(describeFault(skill, fault))
   if (fault || planned.hasNewPackages || !planned.files || !writeInto(draft, skill, path, planned.files)) {
     unplace(draft, placement, skill.id)
     draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, planned.fill, planned.treeHash)
@@ -75,7 +76,7 @@ function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, p
   recordPlacement(draft, { ...placement, mode: 'copy', written: planned.treeHash })
 }
 
-/** `undefined` if a folder arrives, whose files the steps do not tell. */
+/** `undefined` if a whole folder is moved into the skill, because the steps do not list its files. */
 function filesAfterSteps(
   draft: Draft,
   skill: SkillRow,
@@ -117,10 +118,8 @@ export function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefine
   const files = filesAfterSteps(draft, skill, before)
   const changes = files && changedEntries(before, files)
   if (!changes?.every(({ after }) => isPlainFile(after) || (after && 'link' in after))) return undefined
-  const scripts = changes.flatMap(({ path, after }) => {
-    const bytes = mayBeScript(path) && keptBytes(snapshots, after)
-    return (bytes && scriptOf(path, bytes)) || []
-  })
+  const written = changes.flatMap(({ after }) => after ?? [])
+  const scripts = scriptsAmong(snapshots, written)
   const packages = draft.stagings.flatMap(({ path: staged, fill }) => {
     const step = draft.steps.find((each) => each.kind === 'move' && each.from === staged)
     return step && isInside(step.path, skill.path) ? { path: relative(skill.path, step.path), fill } : []
@@ -128,11 +127,7 @@ export function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefine
   const fill = (to: string): void => {
     runCopy(copy, to)
     for (const { path } of changes) remove(join(to, path))
-    writeFolder(
-      snapshots,
-      changes.flatMap(({ after }) => after ?? []),
-      to,
-    )
+    writeFolder(snapshots, written, to)
     for (const folder of packages) {
       remove(join(to, folder.path))
       mkdirSync(dirname(join(to, folder.path)), { recursive: true })
@@ -179,8 +174,9 @@ export function replaceCopies(draft: Draft, skill: SkillRow, { fill, ...planned 
     bringUpToDate(draft, skill, placement, { ...planned, fill: fillWithoutGit })
 }
 
+/** Gives the draft's changes to every copy of the skills that it changes. */
 export function followCopies(draft: Draft): void {
-  // Such an undo takes the copies back with the rest.
+  // An exact undo restores the copies by itself.
   if (draft.restoresExactly) return
   const placements = placementsOf(draft, [...draft.touched])
   for (const [uid, own] of Map.groupBy(placements, ({ skill_uid }) => skill_uid)) {

@@ -16,12 +16,10 @@ function placedNames(draft: Draft, dir: string): string[] {
   return [...names].sort()
 }
 
-const asPattern = (path: string): string =>
-  `/${path
-    .split(sep)
-    .join('/')
-    .replaceAll(/[\\*?[\] ]/g, '\\$&')
-    .replaceAll('\n', '?')}`
+function asPattern(path: string): string {
+  const escaped = path.replaceAll(sep, '/').replaceAll(/[\\*?[\] ]/g, '\\$&')
+  return `/${escaped.replaceAll('\n', '?')}`
+}
 
 const START = '# skills-manager: '
 /** A block without its closing line is not matched: a person removed that, and what follows may be theirs. */
@@ -38,8 +36,8 @@ export function excludeFromGit(draft: Draft, dir: string, names = placedNames(dr
   const [repository, file] = [repositoryAround(dir), excludeFileAround(draft, dir)]
   if (!repository || !file) return
   // A copied worktree still names the original's repository.
-  const isOriginals = inOriginalHome(draft.ctx)
-  if (isOriginals(file) && !isOriginals(dir)) return
+  const isInOriginal = inOriginalHome(draft.ctx)
+  if (isInOriginal(file) && !isInOriginal(dir)) return
 
   // Worktrees share this file, so each folder has its own block. Latin-1 keeps the user's bytes as they are.
   const patterns = names.map((name) => `${asPattern(relative(repository, join(dir, name)))}\n`)

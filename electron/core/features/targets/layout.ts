@@ -6,6 +6,8 @@ import { realPath } from '#core/foundation/disk/locate.ts'
 import { allSkills, byUid } from '#core/kernel/skills/skills.ts'
 import { allTools, knownProjects, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders, type ToolFolder } from '#core/kernel/tools/folders.ts'
+import type { Draft } from '../../kernel/journal/draft.ts'
+import { showProject } from '../../kernel/records/project-rows.ts'
 
 /** What one tool should hold, globally or in one project. Lists are of uids. */
 export interface Target {
@@ -20,18 +22,32 @@ export interface Target {
   applied: string[]
 }
 
-export const keyOfTarget = ({ tool, project }: Target): Pick<TargetRow, 'tool' | 'project'> => ({
-  tool: tool.id,
-  project: project ?? '',
-})
+const keyOf = ({ tool, project }: Target) => ({ tool: tool.id, project: project ?? '' })
 
-export const rowOfTarget = (target: Target): TargetRow => ({
-  ...keyOfTarget(target),
-  mode: target.mode,
-  presets: JSON.stringify(target.presets),
-  switched_on: JSON.stringify(target.on),
-  switched_off: JSON.stringify(target.off),
-  applied: JSON.stringify(target.applied),
+export const forgetTarget = (draft: Draft, target: Target): void => draft.delete('sm_targets', keyOf(target))
+
+/** A target that holds nothing and has the default mode needs no row. */
+export function saveTarget(draft: Draft, target: Target): void {
+  const { tool, project, mode, presets, on, off, applied } = target
+  const isEmpty = [presets, on, off, applied].every((list) => list.length === 0)
+  if (isEmpty && mode === tool.defaultMode) return forgetTarget(draft, target)
+  draft.put('sm_targets', {
+    ...keyOf(target),
+    mode,
+    presets: JSON.stringify(presets),
+    switched_on: JSON.stringify(on),
+    switched_off: JSON.stringify(off),
+    applied: JSON.stringify(applied),
+  })
+  if (project !== null) showProject(draft, project)
+}
+
+export const noChoices = (tool: Tool) => ({
+  mode: tool.defaultMode,
+  presets: [],
+  on: [],
+  off: [],
+  applied: [],
 })
 
 /** The tools, their targets and the skills, read once. Planning edits the targets in here as it goes. */
@@ -41,7 +57,6 @@ export class Layout {
   readonly targets: Target[]
   #skills: Map<string, SkillRow> | undefined
   #folders: ToolFolder[] | undefined
-
   readonly #newProjects: string[]
 
   constructor(ctx: Context, newProjects: string[] = []) {
@@ -78,16 +93,7 @@ export class Layout {
     const dir = ownDirOf(tool, project)
     if (!dir)
       throw new Refusal(project === null ? 'error.noGlobalDir' : 'error.noProjectDir', { tool: tool.name })
-    const target = {
-      tool,
-      project,
-      dir: realPath(dir),
-      mode: tool.defaultMode,
-      presets: [],
-      on: [],
-      off: [],
-      applied: [],
-    }
+    const target = { tool, project, dir: realPath(dir), ...noChoices(tool) }
     this.targets.push(target)
     tool.installed = true
     this.#folders = undefined
@@ -106,6 +112,11 @@ export class Layout {
 
   folderAt(dir: string): ToolFolder | undefined {
     return this.folders.find((folder) => folder.dir === dir)
+  }
+
+  /** The targets that want this skill in this folder. */
+  targetsWanting(dir: string, uid: string): Target[] {
+    return this.targets.filter((target) => target.dir === dir && target.applied.includes(uid))
   }
 
   skillsOf(uids: Iterable<string>): SkillRow[] {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { message, type Message } from '#shared/messages.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { scriptBoundTo, scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
@@ -45,6 +46,9 @@ export function faultOfLink(
     )
   return { file: guarded.file, copyWorks }
 }
+
+export const describeFault = ({ id, path }: SkillRecord, { file, copyWorks }: LinkFault): Message =>
+  message(copyWorks ? 'notice.copiedForScript' : 'notice.scriptNeedsRealPath', { skill: id, file, path })
 
 /** The script that would work at `dir` neither through a link nor in a copy. */
 export function scriptNeedingOwnFolder(

@@ -34,7 +34,7 @@ export function listPresets(ctx: Context): Preset[] {
   })
 }
 
-function claimName(draft: Draft, name: string, uid: string): void {
+function assertNameFree(draft: Draft, name: string, uid: string): void {
   const holder = findPreset(draft.ctx, name)
   if (holder && holder.uid !== uid) throw new Refusal('error.presetExists', { preset: holder.name })
 }
@@ -49,7 +49,7 @@ export function planCreatePreset(draft: Draft, input: ParsedInput<'presets.creat
   if (input.all && input.top) throw new Refusal('error.allOrTop')
   if (input.follow && !input.top) throw new Refusal('error.followNeedsTop')
   const uid = newUid()
-  claimName(draft, input.name, uid)
+  assertNameFree(draft, input.name, uid)
   const skills = input.all || input.top ? allSkills(draft.ctx) : []
   const everything = skills.filter(
     (skill) => input.all && isManaged(skill.kind) && !skill.missing && !skill.project,
@@ -59,13 +59,8 @@ export function planCreatePreset(draft: Draft, input: ParsedInput<'presets.creat
   if (unadopted > 0) draft.notice('notice.foundLeftOut', { count: unadopted })
 
   draft.summary = message('op.createPreset', { preset: input.name })
-  savePreset(draft, {
-    uid,
-    name: input.name,
-    top: input.top ?? null,
-    follow: flag(input.follow === true),
-    members: JSON.stringify(members),
-  })
+  const { name, top = null, follow = false } = input
+  savePreset(draft, { uid, name, top, follow: flag(follow), members: JSON.stringify(members) })
 }
 
 /** Says what changed, so that a person can tell one edit from another in the log. */
@@ -86,7 +81,7 @@ export function planEditPreset(draft: Draft, input: ParsedInput<'presets.edit'>)
   const { ctx } = draft
   const preset = requirePreset(ctx, input.name)
   if (input.follow && !(input.top ?? preset.top)) throw new Refusal('error.followNeedsTop')
-  for (const name of [preset.name, input.rename ?? preset.name]) claimName(draft, name, preset.uid)
+  for (const name of [preset.name, input.rename ?? preset.name]) assertNameFree(draft, name, preset.uid)
 
   const members = new Set([...parseList(preset.members), ...uidsToAdd(draft, input.add)])
   for (const skill of requireSkills(ctx, input.remove ?? [])) {
@@ -108,7 +103,7 @@ export function planEditPreset(draft: Draft, input: ParsedInput<'presets.edit'>)
 /** Also unlinks the skills that only this preset brought to its targets. */
 export async function planDeletePreset(draft: Draft, input: { name: string }): Promise<void> {
   const preset = requirePreset(draft.ctx, input.name)
-  claimName(draft, preset.name, preset.uid)
+  assertNameFree(draft, preset.name, preset.uid)
   draft.summary = message('op.deletePreset', { preset: preset.name })
 
   const layout = new Layout(draft.ctx)

@@ -7,17 +7,16 @@ import { entryAt, existingRealPath, isFolder, isInside } from '#core/foundation/
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, placementsIn } from '#core/kernel/reading/ownership.ts'
-import { showProject } from '#core/kernel/records/project-rows.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import { Conflicts, type ConflictChoices } from './conflicts.ts'
 import { excludeFromGit } from './git-exclude.ts'
-import { keyOfTarget, rowOfTarget, type Layout, type Target } from './layout.ts'
-import { faultOfLink, scriptNeedingOwnFolder } from './link-or-copy.ts'
+import { type Layout, type Target, saveTarget } from './layout.ts'
+import { faultOfLink, scriptNeedingOwnFolder, describeFault } from './link-or-copy.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
 
-/** A registered skill that lives in the folder, or that the user's own link there leads to, needs no link of ours. */
+/** A skill that stays in its folder needs no link of ours if it is at `path`, or the user's own link leads to it. */
 const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
   skill.kind === 'linked' && existingRealPath(path) === skill.path
 
@@ -56,7 +55,7 @@ function settleNames(
   return byName
 }
 
-/** Through a link, `../name` leads into the library. If another skill has that name there, only a copy reads right. */
+/** Through a link, `../name` leads into the library. If that is another skill than the tool's, a copy is needed. */
 function missesItsSibling(skill: SkillRow, holders: Map<string, SkillRow>): boolean {
   return (
     skill.kind === 'library' &&
@@ -77,9 +76,8 @@ function modeForScripts(
   const name = placement?.name ?? skill.link_name
   const fault = placement?.adopted ? undefined : faultOfLink(skill, dir, name, { arriving: holders })
   if (!fault || (!placement && isAlreadyThere(skill, join(dir, name)))) return 'link'
-  const said = { skill: skill.id, file: fault.file, path: skill.path }
   if (placement?.mode === 'copy') return 'copy'
-  draft.notice(fault.copyWorks ? 'notice.copiedForScript' : 'notice.scriptNeedsRealPath', said)
+  draft.notices.push(describeFault(skill, fault))
   return fault.copyWorks ? 'copy' : 'link'
 }
 
@@ -122,14 +120,14 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   const wanted = layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))
   const copied = new Set(targets.flatMap(({ mode, applied }) => (mode === 'copy' ? applied : [])))
   const present = [...placementsIn(draft.ctx, dir).values()]
-  // A trial looks after its own links, and after the places that they stand in.
+  // A trial manages its own links, including those that replace the live skill's.
   const placements = present.filter(({ trial }) => trial === null)
   const trialLinks = present.filter(({ trial }) => trial !== null)
   const onTrial = ({ uid, link_name }: SkillRow): boolean =>
     trialLinks.some(({ skill_uid, name }) => skill_uid === uid && name !== aliasOf({ name: link_name }))
   const byName = settleNames(plan, wanted, present)
   const holders = new Set(byName.values())
-  const left = new Set(
+  const skipped = new Set(
     wanted.filter((skill) => !holders.has(skill) && placeable.has(skill.uid)).map(({ uid }) => uid),
   )
 
@@ -151,7 +149,7 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
     const script = isNew ? scriptNeedingOwnFolder(skill, dir, { arriving: byName }) : undefined
     if (script || reserved.includes(skill.link_name)) {
       plan.conflicts.skipOnly(path, skill, script ? 'conflict.needsOwnFolder' : 'conflict.reserved', script)
-      left.add(skill.uid)
+      skipped.add(skill.uid)
       continue
     }
     if (!copied.has(skill.uid) && missesItsSibling(skill, byName)) {
@@ -160,25 +158,17 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
     }
     for (const placement of bySkill.get(skill.uid) ?? [undefined]) {
       const mode = copied.has(skill.uid) ? 'copy' : modeForScripts(plan, skill, byName, placement)
-      if (!ensurePlaced(plan, skill, mode, placement)) left.add(skill.uid)
+      if (!ensurePlaced(plan, skill, mode, placement)) skipped.add(skill.uid)
     }
     await draft.ctx.job.step('skills', index, toPlace.length)
   }
-  return left
+  return skipped
 }
 
 function assertUsable({ ctx }: Draft, { dir }: Target): void {
   if (overlapsLibrary(ctx, dir))
     throw new Refusal('error.targetOverlapsLibrary', { path: dir, library: ctx.paths.root })
   if (entryAt(dir) && !isFolder(dir)) throw new Refusal('error.notAFolder', { path: dir })
-}
-
-export function saveTarget(draft: Draft, target: Target): void {
-  const { tool, project, presets, on, off, applied } = target
-  const holdsNothing = [presets, on, off, applied].every((list) => list.length === 0)
-  if (holdsNothing && target.mode === tool.defaultMode) return forgetTarget(draft, target)
-  draft.put('sm_targets', rowOfTarget(target))
-  if (project !== null) showProject(draft, project)
 }
 
 /**
@@ -196,9 +186,9 @@ export async function reconcile(
   for (const [dir, sharing] of Map.groupBy(targets, (target) => target.dir)) {
     const uids = new Set(sharing.flatMap(placeable))
     if (uids.size > 0) for (const target of sharing) assertUsable(draft, target)
-    const left = await reconcileFolder({ draft, layout, dir, conflicts, placeable: uids })
+    const skipped = await reconcileFolder({ draft, layout, dir, conflicts, placeable: uids })
     for (const target of sharing) {
-      target.applied = target.applied.filter((uid) => !left.has(uid))
+      target.applied = target.applied.filter((uid) => !skipped.has(uid))
       saveTarget(draft, target)
     }
     if (sharing.some(({ project }) => project !== null)) excludeFromGit(draft, dir)
@@ -206,6 +196,3 @@ export async function reconcile(
   const lifecycle = await draft.ctx.loadLifecycle()
   await lifecycle.afterRelink(draft)
 }
-
-export const forgetTarget = (draft: Draft, target: Parameters<typeof keyOfTarget>[0]): void =>
-  draft.delete('sm_targets', keyOfTarget(target))

@@ -23,6 +23,15 @@ export function requirePreset(ctx: Context, name: string): PresetRow {
   return preset
 }
 
+const isLinkable = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !isHeld(skill)
+
+/** Why a Top N keeps a skill that ranks too low. The matcher cannot offer one that a person starts by name. */
+function whyAlwaysKept({ pinned, manual_only, typed }: SkillRow): Why | undefined {
+  if (pinned) return 'pinned'
+  if (manual_only) return 'manual'
+  return typed ? 'typed' : undefined
+}
+
 /** Works out which skills a preset or a target stands for right now. */
 export class Resolver {
   readonly presets: Map<string, PresetRow>
@@ -38,46 +47,25 @@ export class Resolver {
   }
 
   #linkableAs(name: string): SkillRow[] {
-    this.#byName ??= Map.groupBy(
-      this.#layout.skills
-        .values()
-        .filter((skill) => isManaged(skill.kind) && !skill.missing && !isHeld(skill)),
-      (skill) => skill.link_name,
-    )
+    this.#byName ??= Map.groupBy(this.#layout.skills.values().filter(isLinkable), (skill) => skill.link_name)
     return this.#byName.get(name) ?? []
   }
 
   #addTop(members: Map<string, Why>, count: number, project: string | null, off: string[]): void {
     this.#ranked ??= rankSkills(this.#layout.ctx, [...this.#layout.skills.values()]).map(({ row }) => row)
     const eligible = this.#ranked.filter(
-      (skill) =>
-        isManaged(skill.kind) &&
-        !skill.missing &&
-        !isHeld(skill) &&
-        (skill.project ?? project) === project &&
-        !off.includes(skill.uid),
+      (skill) => isLinkable(skill) && (skill.project ?? project) === project && !off.includes(skill.uid),
     )
-    // One folder holds one skill of a name, so a pin, and then the better skill, takes it.
+    // A folder holds only one skill of each name: a listed one, else a pinned one, else the best ranked.
     const holders = new Map(
       this.#layout.skillsOf(members.keys()).map((skill) => [nameKey(skill.link_name), skill]),
     )
     for (const skill of [...eligible.filter(({ pinned }) => pinned), ...eligible]) {
       if (!holders.has(nameKey(skill.link_name))) holders.set(nameKey(skill.link_name), skill)
     }
-    for (const [rank, skill] of eligible
-      .filter((each) => holders.get(nameKey(each.link_name)) === each)
-      .entries()) {
-      // No matcher can bring in a skill that a person starts by name, so those stay.
-      const why =
-        rank < count
-          ? 'top'
-          : skill.pinned
-            ? 'pinned'
-            : skill.manual_only
-              ? 'manual'
-              : skill.typed
-                ? 'typed'
-                : undefined
+    const distinct = eligible.filter((each) => holders.get(nameKey(each.link_name)) === each)
+    for (const [rank, skill] of distinct.entries()) {
+      const why = rank < count ? 'top' : whyAlwaysKept(skill)
       if (why && !members.has(skill.uid)) members.set(skill.uid, why)
     }
   }
@@ -115,12 +103,9 @@ export class Resolver {
       const preset = this.presets.get(uid)
       return preset ? [...this.forPreset(preset, project, off).keys()] : []
     })
-    const switchedOn = this.#layout.skillsOf(on).map(({ uid }) => uid)
-    const wanted = this.#layout.skillsOf([...fromPresets, ...switchedOn])
+    const wanted = this.#layout.skillsOf([...fromPresets, ...on])
     for (const skill of wanted.filter(isHeld)) this.held.add(skill)
-    return this.withSiblings(
-      wanted.filter((skill) => !isHeld(skill)).map(({ uid }) => uid),
-      off,
-    ).sort()
+    const allowed = wanted.filter((skill) => !isHeld(skill)).map(({ uid }) => uid)
+    return this.withSiblings(allowed, off).sort()
   }
 }

@@ -8,6 +8,7 @@ import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import type { Layout } from './layout.ts'
+import { shortList } from '../../foundation/disk/text.ts'
 
 /** The skills in each folder: by real folder, then by entry name, their uids. */
 export type Contents = Map<string, Map<string, string>>
@@ -79,7 +80,7 @@ export interface Withdrawal {
   uids: string[]
 }
 
-/** Adds to the plan what each affected tool will really see, and what it will still see against the user's wish. */
+/** Adds to the plan how many skills each tool will see, and the withdrawn ones that it still sees in another folder. */
 export function reportEffects(draft: Draft, layout: Layout, withdrawals: Withdrawal[] = []): void {
   const before = contentsOf(layout)
   const { after, changedDirs } = contentsAfter(draft, before)
@@ -98,11 +99,10 @@ export function reportEffects(draft: Draft, layout: Layout, withdrawals: Withdra
     for (const folder of foldersReadBy(layout, tool, project)) {
       const left = layout.skillsOf(seenIn(after, [folder]).intersection(new Set(uids)))
       if (left.length === 0) continue
-      const skills =
-        left
-          .slice(0, 5)
-          .map(({ id }) => id)
-          .join(', ') + (left.length > 5 ? ', …' : '')
+      const skills = shortList(
+        left.map(({ id }) => id),
+        5,
+      )
       draft.notice('notice.stillSees', { tool: tool.name, count: left.length, skills, path: folder.dir })
     }
   }

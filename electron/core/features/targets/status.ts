@@ -49,25 +49,15 @@ function entriesOf(layout: Layout, dir: string): TargetEntry[] {
   const sightings = sightingsIn(layout.ctx, dir)
   const vendorNames = layout.folderAt(dir)?.vendorNames ?? []
   const onDisk = peekFolder(dir)
-    .filter(
-      (entry) =>
-        !entry.isFile() &&
-        isContent(entry.name) &&
-        !entry.name.startsWith('.') &&
-        !vendorNames.includes(entry.name),
-    )
-    .map(({ name }) => name)
+    .flatMap((entry) => (entry.isFile() ? [] : entry.name))
+    .filter((name) => isContent(name) && !name.startsWith('.') && !vendorNames.includes(name))
   return [...new Set([...placements.keys(), ...sightings.keys(), ...onDisk])].sort().map((name) => {
     const placement = sightings.has(name) ? undefined : placements.get(name)
     const skill = layout.skills.get((placement ?? sightings.get(name))?.skill_uid ?? '')
     const inPlace = skill?.kind === 'linked' && skill.path === sightings.get(name)?.real_path
     const state = placement ? stateOf(placement, skill) : inPlace ? 'in-place' : 'unmanaged'
-    return {
-      name,
-      path: join(dir, name),
-      skill: placement && state === 'unmanaged' ? null : (skill?.id ?? null),
-      state,
-    }
+    const id = placement && state === 'unmanaged' ? null : (skill?.id ?? null)
+    return { name, path: join(dir, name), skill: id, state }
   })
 }
 

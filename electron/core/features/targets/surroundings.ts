@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { entryAt, isReadable } from '#core/foundation/disk/locate.ts'
-import { decodeText } from '#core/foundation/disk/text.ts'
+import { textIfAny } from '#core/foundation/disk/text.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
 import { linkStaysInside } from '#core/foundation/trees/copy.ts'
 import { leadsElsewhere, relativePathsIn, scriptBoundTo, scriptsIn } from '#core/foundation/trees/scripts.ts'
@@ -25,11 +24,8 @@ export function surroundingsOf(path: string): Surroundings {
   const entries = walkTree(path).map((entry) => ({ ...entry, file: join(path, entry.path) }))
   const scripts = scriptsIn(path)
   const documents = entries
-    .filter(
-      ({ stats, file }) =>
-        stats.isFile() && stats.size < MAX_SEARCHED_BYTES && /\.md$/i.test(file) && isReadable(file),
-    )
-    .map((entry) => ({ file: entry.path, text: decodeText(readFileSync(entry.file)) }))
+    .filter(({ stats, file }) => stats.isFile() && /\.md$/i.test(file) && isReadable(file))
+    .map((entry) => ({ file: entry.path, text: textIfAny(entry.file, MAX_SEARCHED_BYTES) ?? '' }))
     .filter(({ text }) => text.includes('../'))
   const names = [
     ...documents.flatMap(({ file, text }) => siblingsNamedIn(text, file.split('/').length - 1)),

@@ -3,12 +3,13 @@ import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { excludeFromGit } from './git-exclude.ts'
-import { Layout, type Target } from './layout.ts'
+import { Layout, type Target, noChoices, saveTarget } from './layout.ts'
 import { unplace } from './place.ts'
-import { reconcile, saveTarget } from './reconcile.ts'
+import { reconcile } from './reconcile.ts'
 import { reportEffects } from './sight.ts'
+import type { Context } from '../../foundation/context/context.ts'
 
-export const allPlacements = (draft: Draft): PlacementRow[] => draft.ctx.db.all('SELECT * FROM sm_placements')
+export const allPlacements = ({ db }: Context): PlacementRow[] => db.all('SELECT * FROM sm_placements')
 
 export function updateExcludes(draft: Draft, layout: Layout, placements: { dir: string }[]): void {
   for (const dir of new Set(placements.map((placement) => placement.dir))) {
@@ -19,18 +20,23 @@ export function updateExcludes(draft: Draft, layout: Layout, placements: { dir: 
 /** Empties the targets. Skills that another tool wants in a shared folder stay. */
 export async function clearTargets(draft: Draft, layout: Layout, targets: Target[]): Promise<void> {
   const withdrawals = targets.map(({ tool, project, applied }) => ({ tool, project, uids: applied }))
-  for (const target of targets) {
-    Object.assign(target, { presets: [], on: [], off: [], applied: [], mode: target.tool.defaultMode })
-  }
+  for (const target of targets) Object.assign(target, noChoices(target.tool))
   await reconcile(draft, layout, targets, () => [])
   reportEffects(draft, layout, withdrawals)
+}
+
+/** For a tool or project that is being removed. Unlinking its skills needs consent. */
+export async function clearTargetsWhere(draft: Draft, isRemoved: (target: Target) => boolean): Promise<void> {
+  const layout = new Layout(draft.ctx)
+  await clearTargets(draft, layout, layout.targets.filter(isRemoved))
+  if (draft.steps.length > 0) draft.consent('consent.unlink')
 }
 
 /** Takes skills out of every tool's folder, before they leave the library. */
 export function withdrawSkills(draft: Draft, skills: SkillRow[]): void {
   const layout = new Layout(draft.ctx)
   const leaving = new Map(skills.map((skill) => [skill.uid, skill]))
-  const placements = allPlacements(draft).filter(({ skill_uid }) => leaving.has(skill_uid))
+  const placements = allPlacements(draft.ctx).filter(({ skill_uid }) => leaving.has(skill_uid))
   for (const placement of placements) unplace(draft, placement, leaving.get(placement.skill_uid)?.id)
   updateExcludes(draft, layout, placements)
 

@@ -11,12 +11,18 @@ import {
   type CanaryTrial,
 } from '#core/services/candidates/canary.ts'
 import { compare } from '#core/services/candidates/compare.ts'
+import type { SkillRow, TrialRow } from '../../foundation/db/rows.ts'
+
+/** What every kind of trial reports. */
+export function basicsOf({ id, mode, proposal, state, started_at, ended_at }: TrialRow, skill: SkillRow) {
+  return { id, skill: skill.id, mode, proposal, state, startedAt: started_at, endedAt: ended_at }
+}
 
 export function describeCanary(ctx: Context, id: number): (Trial & { canary: Canary }) | undefined {
   const row = ctx.db.get<CanaryTrial>(`${CANARIES} WHERE id = ?`, id)
   const skill = row && skillByUid(ctx, row.skill_uid)
   if (!row || !skill) return undefined
-  const { state, percent, verdict, ends_at: endsAt, started_at: startedAt, ended_at: endedAt } = row
+  const { state, percent, verdict, ends_at: endsAt } = row
   const [candidate, current] = [releaseOf(row, 'candidate'), releaseOf(row, 'current')]
   const names = { skill: skill.id, tag: candidate.tag, old: current.tag }
 
@@ -29,23 +35,11 @@ export function describeCanary(ctx: Context, id: number): (Trial & { canary: Can
   else if (row.serves) said.push(message('canary.heldBack', names))
   if (state === 'running' && skill.tree_hash !== candidate.treeHash)
     said.push(message('canary.edited', names))
+  const tags = { candidate: candidate.tag, current: current.tag }
   return {
-    id,
-    skill: skill.id,
-    mode: 'canary',
-    proposal: null,
-    state,
-    startedAt,
-    endedAt,
+    ...basicsOf(row, skill),
     projects: [],
-    canary: {
-      tags: { candidate: candidate.tag, current: current.tag },
-      percent,
-      endsAt,
-      verdict,
-      serves: row.serves === 1,
-      said,
-    },
+    canary: { tags, percent, endsAt, verdict, serves: row.serves === 1, said },
     comparison: compare(outcomesOfCalls(ctx, row)),
     uncounted: { uses: 0, ratings: 0 },
     changed: [],

@@ -10,7 +10,7 @@ import {
 } from '#core/services/candidates/canary.ts'
 import { endCanary } from './canary-end.ts'
 
-/** Nothing runs in the background, so scans and calls come here. Calls leave a worse version at its verdict already. */
+/** Withdraws the canaries that did worse. Nothing runs in the background, so this runs after scans and calls. */
 export async function settleCanaries(ctx: Context, { judging = false } = {}): Promise<void> {
   for (const canary of ctx.db.all<CanaryTrial>(`${CANARIES} WHERE state = 'running' AND NOT acted`)) {
     if ((judging ? judge(ctx, canary) : canary.verdict) !== 'worse') continue
@@ -19,10 +19,8 @@ export async function settleCanaries(ctx: Context, { judging = false } = {}): Pr
       // Another process may have come first.
       const now = servingCanary(ctx, { uid: canary.skill_uid })
       if (now?.id !== canary.id || now.state !== 'running') return
-      draft.summary = message('op.canaryWorse', {
-        skill: canary.name,
-        tag: releaseOf(canary, 'candidate').tag,
-      })
+      const { tag } = releaseOf(canary, 'candidate')
+      draft.summary = message('op.canaryWorse', { skill: canary.name, tag })
       endCanary(draft, canary, 'withdrawn')
     })
     markActedOn(ctx, canary)

@@ -6,10 +6,9 @@ import type { Release } from '#shared/model/releases.ts'
 import { TRIAL_VERSIONS, type TrialVersion } from '#shared/model/trials.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
-import { parseList, type SkillRow, type TrialRow } from '#core/foundation/db/rows.ts'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
-import { mayBeScript } from '#core/foundation/skill-text/script-needs.ts'
-import { scriptBoundTo, scriptOf, scriptsIn } from '#core/foundation/trees/scripts.ts'
+import { scriptBoundTo, scriptsIn, scriptsAmong } from '#core/foundation/trees/scripts.ts'
 import { keptBytes, treeHashOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { manifestAt } from '#core/kernel/history/iterations.ts'
@@ -21,7 +20,7 @@ import { trialOf } from '#core/services/candidates/running.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 import { trustedCode } from '#core/features/runnable/trust/check.ts'
 import { codeHashOf } from '#core/features/runnable/trust/code.ts'
-import { nextTrialId } from './manage.ts'
+import { nextTrialId, newTrial } from './manage.ts'
 
 type Tagged = Pick<Release, 'tag' | 'iteration'>
 
@@ -37,11 +36,7 @@ export type Sides = Record<TrialVersion, Side>
 const LOOKS_UP = /["'`]\.\.["'`/]|\bparents?\b|dirname\(/
 
 /** The folders beside it that a version may reach. Code builds a path from parts, so any of its words may name one. */
-function siblingsOf(
-  ctx: Context,
-  skill: SkillRow,
-  entries: ManifestEntry[],
-): { name: string; path: string }[] {
+function siblingsOf(ctx: Context, skill: SkillRow, entries: ManifestEntry[]) {
   const words = entries
     .filter((entry) => 'mode' in entry && isScript(entry.path, entry.mode))
     .map((entry) => keptBytes(ctx.snapshots, entry)?.toString() ?? '')
@@ -54,10 +49,7 @@ function siblingsOf(
 
 /** A script that would not work in a canary, which runs from a copy that has links to its siblings beside it. */
 function scriptBrokenByCanary(ctx: Context, skill: SkillRow, entries: ManifestEntry[]): string | undefined {
-  const scripts = entries.flatMap((entry) => {
-    const bytes = mayBeScript(entry.path) && keptBytes(ctx.snapshots, entry)
-    return (bytes && scriptOf(entry.path, bytes)) || []
-  })
+  const scripts = scriptsAmong(ctx.snapshots, entries)
   const copy = snapshotFolder(ctx.paths, { id: nextTrialId(ctx), name: skill.link_name }, 'candidate')
   const inSiblings = siblingsOf(ctx, skill, entries).flatMap(({ name, path }) =>
     scriptsIn(path).flatMap(({ file, checksOwnPath }) => (checksOwnPath ? `../${name}/${file}` : [])),
@@ -65,7 +57,7 @@ function scriptBrokenByCanary(ctx: Context, skill: SkillRow, entries: ManifestEn
   return scriptBoundTo(scripts, skill.path, skill.path, copy)?.file ?? inSiblings[0]
 }
 
-/** Rebuilds the version to ask whether that very code is trusted: with today's dependencies, or else with none. */
+/** Writes the version out to check that exactly this code is trusted, with the installed dependencies or without. */
 function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged): Side | Message {
   const entries = manifestAt(ctx, skill, iteration)
   const lost = entries.find((entry) => 'hash' in entry && !entry.kept)
@@ -87,15 +79,9 @@ function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged):
       }
       return trustedCode(ctx, skill, folder)
     })
-    if (trusted)
-      return {
-        tag,
-        treeHash: treeHashOf(entries),
-        manifest: trusted.manifest,
-        codeHash: trusted.hash,
-        entries,
-        unkept,
-      }
+    if (!trusted) continue
+    const { manifest, hash: codeHash } = trusted
+    return { tag, treeHash: treeHashOf(entries), manifest, codeHash, entries, unkept }
   }
   return message('canary.untrusted', { version: tag })
 }
@@ -118,20 +104,7 @@ export function canaryTerms(ctx: Context, { current }: Sides): Message {
 export function startCanary(draft: Draft, skill: SkillRow, sides: Sides): void {
   const { ctx } = draft
   const { canaryPercent, canaryHours } = readSettings(ctx)
-  const trial: TrialRow = {
-    id: nextTrialId(ctx),
-    skill_uid: skill.uid,
-    mode: 'canary',
-    proposal: null,
-    name: skill.link_name,
-    text: '',
-    description: skill.description,
-    current_hash: skill.entry_hash,
-    made: '[]',
-    state: 'running',
-    started_at: ctx.now(),
-    ended_at: null,
-  }
+  const trial = newTrial(ctx, skill, 'canary')
   for (const side of TRIAL_VERSIONS) {
     const { tag, entries, unkept, treeHash, codeHash } = sides[side]
     const folder = snapshotFolder(ctx.paths, trial, side)

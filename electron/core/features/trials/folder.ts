@@ -36,7 +36,7 @@ function mirror(draft: Draft, folder: string, liveFolder: string, names: string[
 export function keepFolder(draft: Draft, trial: TrialRow, skill: SkillRow): void {
   const { paths } = draft.ctx
   const folder = candidateFolder(paths, trial)
-  // The plan shows the candidate as one thing, without our plumbing inside it.
+  // The plan shows the candidate as one thing, without the links inside it.
   const shown = draft.changes.length + Number(draft.isVacant(folder))
   if (draft.isVacant(folder)) {
     draft.place({ action: 'copy', path: folder, from: skill.path, skill: skill.id }, (to) => {
@@ -47,7 +47,7 @@ export function keepFolder(draft: Draft, trial: TrialRow, skill: SkillRow): void
     if (!draft.steps.some(({ path }) => path === folder))
       draft.write(candidateEntry(paths, trial), trial.text)
   }
-  // Without it, the first card would be written beside one version alone.
+  // Without this folder to link to, the first card would reach only one version.
   if (draft.isVacant(join(skill.path, CARD_FOLDER))) draft.ensureFolder(join(skill.path, CARD_FOLDER))
 
   const arriving = draft.steps
@@ -64,20 +64,18 @@ export function keepFolder(draft: Draft, trial: TrialRow, skill: SkillRow): void
   draft.changes.length = shown
 }
 
-/** Moves into the live skill what it has room for. Returns whether that was everything. */
-function carryOver(draft: Draft, from: string, to: string, skill: SkillRow): boolean {
+/** Moves the files that the live skill does not have into it. Returns true if none is left behind. */
+function moveIntoSkill(draft: Draft, from: string, to: string, skill: SkillRow): boolean {
   if (draft.isVacant(to)) {
     draft.move(from, to, skill.id)
     draft.about(skill, { reread: true })
-    draft.notice('trial.fileCarried', {
-      skill: skill.id,
-      file: relative(skill.path, to).replaceAll(sep, '/'),
-    })
+    const file = relative(skill.path, to).replaceAll(sep, '/')
+    draft.notice('trial.fileCarried', { skill: skill.id, file })
     return true
   }
   if (!entryAt(from)?.isDirectory() || !entryAt(to)?.isDirectory()) return false
   return namesIn(from)
-    .map((name) => carryOver(draft, join(from, name), join(to, name), skill))
+    .map((name) => moveIntoSkill(draft, join(from, name), join(to, name), skill))
     .every(Boolean)
 }
 
@@ -96,7 +94,7 @@ export function retireFolder(draft: Draft, trial: TrialRow, skill: SkillRow | un
     // Without the skill, a link to where it was holds nothing.
     if (!skill) return !isLink(from)
     const mayCarry = isContent(name) && !isEntryName(name) && !isLink(from)
-    return !(mayCarry && carryOver(draft, from, to, skill))
+    return !(mayCarry && moveIntoSkill(draft, from, to, skill))
   })
   const isEdited = entryAt(candidateEntry(paths, trial)) !== undefined && !isAsStarted(paths, trial)
   const beside = namesIn(around).filter((name) => name !== trial.name && !isLink(join(around, name)))

@@ -1,7 +1,7 @@
 // Keeps each running trial in step with whatever an operation does, so that no other command has to know of trials.
 import { basename, dirname } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
-import type { LeftOut, TrialState } from '#shared/model/trials.ts'
+import type { LeftOut } from '#shared/model/trials.ts'
 import {
   flag,
   parseList,
@@ -23,7 +23,7 @@ import { plannedFolder, scriptsWrittenBy } from '#core/features/targets/follow-c
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { place, unplace } from '#core/features/targets/place.ts'
-import { endCanary, noticeUnserved } from './canary-end.ts'
+import { endCanary, noticeUnserved, type EndState } from './canary-end.ts'
 import { keepFolder, retireFolder } from './folder.ts'
 import { entriesFor, localSettingsOf, setEntries } from './local-settings.ts'
 import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
@@ -34,10 +34,8 @@ const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], aliased: f
 /** The tables that decide who gets a candidate, and whether its trial goes on. */
 const FOLLOWED = new Set(['sm_targets', 'sm_placements', 'sm_projects', 'sm_connections', 'sm_proposals'])
 
-function plannedSkill(draft: Draft, trial: TrialRow): SkillRow | undefined {
-  const [skill] = plannedRows(draft, 'sm_skills', { uid: trial.skill_uid }) as SkillRow[]
-  return skill
-}
+const plannedSkill = (draft: Draft, trial: TrialRow): SkillRow | undefined =>
+  plannedRows(draft, 'sm_skills', { uid: trial.skill_uid })[0] as SkillRow | undefined
 
 function plannedScripts(draft: Draft, skill: SkillRow): Script[] {
   const scripts = [...scriptsIn(skill.path), ...scriptsWrittenBy(draft, skill)]
@@ -53,7 +51,7 @@ export function scriptBrokenByTrial(draft: Draft, trial: TrialRow, skill: SkillR
     .find(Boolean)
 }
 
-function takeAway(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
+function removeLink(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
   const path = pathOfPlacement(placement)
   if (!isPlannedLink(draft, path)) return unplace(draft, placement, skill)
   draft.unlink(path, skill, placement.written)
@@ -70,7 +68,7 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
   for (const path of links) {
     const before = placements.find((each) => pathOfPlacement(each) === path)
     if (before?.written === written && willBeOurLink(draft, before)) continue
-    if (before) takeAway(draft, before, skill?.id)
+    if (before) removeLink(draft, before, skill?.id)
     draft.link(path, written, skill?.id)
     const at = { dir: dirname(path), name: basename(path), adopted: before?.adopted ?? 0 }
     recordPlacement(draft, { ...at, skill_uid: trial.skill_uid, mode: 'link', written, trial: trial.id })
@@ -79,11 +77,9 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
   for (const placement of placements.filter((each) => each.trial === trial.id)) {
     const { dir, name, adopted } = placement
     if (links.has(pathOfPlacement(placement))) continue
-    takeAway(draft, placement, skill?.id)
+    removeLink(draft, placement, skill?.id)
     changed.add(dir)
-    const wanting = layout.targets.filter(
-      (each) => each.dir === dir && each.applied.includes(trial.skill_uid),
-    )
+    const wanting = layout.targetsWanting(dir, trial.skill_uid)
     const hasRoom = isFolder(dir) && draft.isVacant(pathOfPlacement(placement))
     if (!skill || skill.missing || wanting.length === 0 || name === aliasOf(trial) || !hasRoom) continue
     const needsCopy =
@@ -121,8 +117,8 @@ export function excludeSettings(draft: Draft, project: string): void {
   excludeFromGit(draft, dirname(file), isOurs ? [basename(file)] : [])
 }
 
-/** Remembers who gets the candidate in a project, and tells of what is new. */
-function report(draft: Draft, trial: TrialRow, row: TrialProjectRow, routes: Routes): void {
+/** Records which tools get the candidate in a project, and adds a notice for each change. */
+function recordRoutes(draft: Draft, trial: TrialRow, row: TrialProjectRow, routes: Routes): void {
   const { project } = row
   const known = (JSON.parse(row.left_out) as LeftOut[]).map(({ tool }) => tool)
   for (const { toolName: tool, why, path } of routes.leftOut.filter((each) => !known.includes(each.tool)))
@@ -154,10 +150,8 @@ const isListed = (draft: Draft, { project }: TrialProjectRow): boolean =>
 export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
   const [steps, rows] = [draft.steps.length, draft.rows.length]
   const projects = projectsOf(draft, trial)
-  const layout = plannedLayout(
-    draft,
-    projects.map(({ project }) => project),
-  )
+  const paths = projects.map(({ project }) => project)
+  const layout = plannedLayout(draft, paths)
   keepFolder(draft, trial, skill)
   const links = new Set<string>()
   for (const row of projects) {
@@ -178,7 +172,7 @@ export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
         fault: error.said,
       })
     }
-    report(draft, trial, row, routes)
+    recordRoutes(draft, trial, row, routes)
   }
   setLinks(draft, layout, trial, links)
 
@@ -192,7 +186,7 @@ export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
 }
 
 /** Puts the projects back, and keeps whatever was written in the candidate's folder. */
-export function endTrial(draft: Draft, trial: TrialRow, state: Exclude<TrialState, 'running'>): void {
+export function endTrial(draft: Draft, trial: TrialRow, state: EndState): void {
   if (trial.mode === 'canary') return endCanary(draft, trial, state)
   const skill = plannedSkill(draft, trial)
   for (const row of projectsOf(draft, trial)) setSettings(draft, trial, row, NO_ROUTES)
@@ -210,9 +204,9 @@ export function endTrial(draft: Draft, trial: TrialRow, state: Exclude<TrialStat
 export const plannedTrials = (draft: Draft): TrialRow[] =>
   plannedRows(draft, 'sm_trials', { state: 'running' })
 
-/** Ends the trials that the draft decides or leaves without ground, and brings the others up to date. */
+/** Ends each trial whose proposal is decided, or that cannot go on, and brings the others up to date. */
 export function followTrials(draft: Draft, { always = false } = {}): void {
-  // Such an undo restores the trial's links and rows along with the rest.
+  // An exact undo restores the trial's links and rows by itself.
   if (draft.restoresExactly) return
   noticeUnserved(draft)
   for (const trial of plannedTrials(draft)) {

@@ -5,7 +5,6 @@ import type { AliasTrial } from '#core/foundation/clients/common/client.ts'
 import { type Entry, listEntries } from '#core/foundation/clients/common/wiring.ts'
 import { CLIENTS, findClient } from '#core/foundation/clients/registry.ts'
 import type { TrialRow } from '#core/foundation/db/rows.ts'
-import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { entryAt, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
@@ -14,14 +13,9 @@ import { ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { aliasOf, candidateFolder } from '#core/services/candidates/running.ts'
 import { switchesOf } from '#core/features/agents/client-settings.ts'
-import {
-  originalOf,
-  SettingsFile,
-  withoutOurs,
-  type FileRecord,
-} from '#core/features/connections/settings-file.ts'
+import { SettingsFile, type FileRecord } from '#core/features/connections/settings-file.ts'
 
-/** Where the client that needs an alias keeps them. */
+/** The project's settings file of the client that loads a candidate under an alias. */
 export const localSettingsOf = (project: string): string | undefined =>
   CLIENTS.flatMap(({ trial }) => (trial?.by === 'alias' ? trial.settingsFile(project) : []))[0]
 
@@ -31,7 +25,7 @@ function isPrivate({ ctx }: Draft, path: string, project: string): boolean {
   return isInside(file, project) && !(entryAt(file) && trackedIn(ctx.env, dirname(file))(basename(file)))
 }
 
-/** A user's own switch for the skill would not hold for the candidate's other name. */
+/** False if the user has a setting of their own for the skill, because it would not apply to the alias. */
 export const mayHideCurrent = (
   draft: Draft,
   { name }: TrialRow,
@@ -82,21 +76,11 @@ export function setEntries(
   const isInPlace = (entry: Entry): boolean => file.find(entry) !== undefined
   if (record && isDeepStrictEqual(entries, record.entries) && entries.every(isInPlace)) return record
 
-  const without = withoutOurs(draft.ctx, file, record ?? undefined, [])
-  if (entries.length === 0) {
-    // Two trials that overlap each take the other's entries for the user's, and would leave a shell.
-    const original = originalOf(draft.ctx, record)
-    const isShell = without !== null && isBlank(without) && !(original && isBlank(original))
-    if (file.bytes) file.save(isShell ? null : without, record?.entries ?? [], 'removed')
-    return null
-  }
-  file.text = without ? decodeText(without) : ''
-  for (const entry of entries.filter((each) => !isInPlace(each))) file.add(entry)
-  file.save(file.edited, entries, 'added')
-  return {
-    file: file.path,
-    without: without && draft.ctx.snapshots.put(Buffer.from(without)),
-    left: hashOf(file.edited),
-    entries,
-  }
+  if (entries.length > 0) return { ...file.replaceOurs(record, entries), file: file.path, entries }
+
+  // With two trials in a project, each takes the other's entries for the user's, which would leave an empty file.
+  const [without, original] = [file.withoutOurs(record, []), file.originalOf(record)]
+  const isLeftEmpty = without !== null && isBlank(without) && !(original && isBlank(original))
+  if (file.bytes) file.save(isLeftEmpty ? null : without, record?.entries ?? [], 'removed')
+  return null
 }

@@ -21,6 +21,7 @@ import { arrange, endTrial, scriptBrokenByTrial } from './follow.ts'
 import { plannedRows } from './planned.ts'
 import { describeTrials } from './report.ts'
 import { showProject } from '#core/kernel/records/project-rows.ts'
+import type { EndState } from './canary-end.ts'
 
 function requireTrial(ctx: Context, id: string): { skill: SkillRow; trial: TrialRow } {
   const skill = requireSkill(ctx, id)
@@ -29,7 +30,7 @@ function requireTrial(ctx: Context, id: string): { skill: SkillRow; trial: Trial
   return { skill, trial }
 }
 
-/** A trial that no agent in a project would see only seems to be one. */
+/** Refuses a trial in a project where no tool would load the candidate. */
 function assertReached(draft: Draft, trial: TrialRow, skill: SkillRow): void {
   for (const { project, tools, left_out } of plannedRows(draft, 'sm_trial_projects', { trial: trial.id })) {
     if (tools !== '[]') continue
@@ -40,7 +41,7 @@ function assertReached(draft: Draft, trial: TrialRow, skill: SkillRow): void {
   }
 }
 
-/** A canary that was undone has left its id on calls. */
+/** Calls keep the id of a canary that was undone, so it must not be used again. */
 const LAST_ID = `SELECT max(id) AS id FROM (
   SELECT max(id) AS id FROM sm_trials UNION ALL SELECT max(trial) FROM sm_calls WHERE trial IS NOT NULL)`
 
@@ -51,6 +52,21 @@ export function nextTrialId({ db, paths }: Context): number {
   return id
 }
 
+export const newTrial = (ctx: Context, skill: SkillRow, mode: TrialRow['mode']): TrialRow => ({
+  id: nextTrialId(ctx),
+  skill_uid: skill.uid,
+  mode,
+  proposal: null,
+  name: skill.link_name,
+  text: '',
+  description: skill.description,
+  current_hash: skill.entry_hash,
+  made: '[]',
+  state: 'running',
+  started_at: ctx.now(),
+  ended_at: null,
+})
+
 export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.start'>): Promise<void> {
   const { ctx } = draft
   const { skill: owner, text } = proposedTextNow(ctx, input.proposal)
@@ -60,21 +76,8 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
   if (trialOf(ctx, skill)) throw new Refusal('error.trialRunning', { skill: skill.id })
   const projects = [...new Set(input.projects.map((path) => resolveProject(ctx, path)))]
 
-  const bytes = Buffer.from(text)
-  const trial: TrialRow = {
-    id: nextTrialId(ctx),
-    skill_uid: skill.uid,
-    mode: 'projects',
-    proposal: input.proposal,
-    name: skill.link_name,
-    text,
-    description: parseSkill(bytes, skill.link_name, ENTRY_FILE).description,
-    current_hash: skill.entry_hash,
-    made: '[]',
-    state: 'running',
-    started_at: ctx.now(),
-    ended_at: null,
-  }
+  const { description } = parseSkill(Buffer.from(text), skill.link_name, ENTRY_FILE)
+  const trial = { ...newTrial(ctx, skill, 'projects'), proposal: input.proposal, text, description }
   const file = scriptBrokenByTrial(draft, trial, skill)
   if (file) throw new Refusal('trial.needsRealFolder', { skill: skill.id, file })
   draft.summary = message('op.startTrial', { skill: skill.id, count: projects.length })
@@ -91,12 +94,7 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
   assertReached(draft, trial, skill)
 }
 
-function planEndCanary(
-  draft: Draft,
-  skill: SkillRow,
-  trial: TrialRow,
-  state: 'promoted' | 'withdrawn',
-): void {
+function planEndCanary(draft: Draft, skill: SkillRow, trial: TrialRow, state: EndState): void {
   const described = describeCanary(draft.ctx, trial.id)
   if (!described) throw new Refusal('error.noTrial', { skill: skill.id })
   const { canary, comparison } = described
@@ -125,7 +123,7 @@ export async function planPromoteTrial(draft: Draft, input: { id: string }): Pro
   }
   // The approval's parameters name who proposed it, for the history.
   draft.summary = message('op.promoteTrial', { ...draft.summary.params, skill: skill.id })
-  // Even a mutable skill's candidate goes to everyone only on a person's word.
+  // Even a mutable skill's candidate needs a person's consent.
   if (skill.mutable) draft.consent('consent.revise', { skill: skill.id })
 
   await refreshUsage(ctx)

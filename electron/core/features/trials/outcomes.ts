@@ -16,7 +16,7 @@ type Version = TrialVersion | 'unknown'
 
 function versionOfLoad(load: EventRow, trial: TrialRow, projects: TrialProjectRow[]): Version | undefined {
   const path = load.real_path ?? load.path
-  // By its end, because the library may have moved since.
+  // Only the end of the path is compared, because the library may have moved since.
   if (path !== null)
     return path.endsWith(sep + join('trials', String(trial.id), trial.name)) ? 'candidate' : 'current'
   // The server's own record of this load has the folder.
@@ -33,7 +33,7 @@ function versionOfLoad(load: EventRow, trial: TrialRow, projects: TrialProjectRo
 
 function versionOf(use: Use, trial: TrialRow, projects: TrialProjectRow[]): Version {
   const loads = use.loads.filter(({ status }) => status === (use.loaded ? 'ok' : 'failed'))
-  // A hook is told a skill's name and guesses its folder, so the transcript is waited for.
+  // A hook only guesses the folder from the skill's name, so its record does not count.
   const certain = loads.filter(
     ({ kind, transcript }) => transcript !== null || kind === 'served' || kind === 'read',
   )

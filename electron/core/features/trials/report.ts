@@ -5,7 +5,7 @@ import { requireSkill, skillByUid } from '#core/kernel/skills/skills.ts'
 import { compare } from '#core/services/candidates/compare.ts'
 import { aliasOf, isAsStarted } from '#core/services/candidates/running.ts'
 import { allUses } from '#core/services/usage/uses.ts'
-import { describeCanary } from './canary-report.ts'
+import { describeCanary, basicsOf } from './canary-report.ts'
 import { outcomesInProjects } from './outcomes.ts'
 
 export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
@@ -14,7 +14,7 @@ export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
     if (trial.mode === 'canary') return describeCanary(ctx, trial.id) ?? []
     const skill = skillByUid(ctx, trial.skill_uid)
     if (!skill) return []
-    const { id, mode, proposal, state, started_at: startedAt, ended_at: endedAt } = trial
+    const { id, state } = trial
     const projects = ctx.db.all<TrialProjectRow>('SELECT * FROM sm_trial_projects WHERE trial = ?', id)
     const own = uses.filter(({ uid }) => uid === skill.uid).sort((a, b) => a.at - b.at)
     const { outcomes, uncounted } = outcomesInProjects(ctx, trial, projects, own)
@@ -22,13 +22,7 @@ export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
     if (state === 'running' && !isAsStarted(ctx.paths, trial)) changed.push('candidate')
     if (state === 'running' && skill.entry_hash !== trial.current_hash) changed.push('current')
     return {
-      id,
-      skill: skill.id,
-      mode,
-      proposal,
-      state,
-      startedAt,
-      endedAt,
+      ...basicsOf(trial, skill),
       projects: projects.map((row) => ({
         path: row.project,
         tools: parseList(row.tools),

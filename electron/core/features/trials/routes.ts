@@ -45,7 +45,7 @@ export function routesIn(site: Site, aliased: boolean): Routes {
 
   const pathIn = ({ dir }: ToolFolder): string =>
     join(dir, placements.find((each) => each.dir === dir && each.name !== aliasOf(trial))?.name ?? trial.name)
-  /** Where the folder has this skill or a namesake, the candidate apart. */
+  /** The path of this skill, or of another with its name, in the folder. The candidate does not count. */
   const currentIn = (folder: ToolFolder): string | undefined =>
     [pathIn(folder), ...sighted.filter((path) => dirname(path) === folder.dir)].find(
       (path) => !draft.isVacant(path) && !trialLinks.includes(path),
@@ -53,9 +53,7 @@ export function routesIn(site: Site, aliased: boolean): Routes {
   const isFree = (path: string): boolean =>
     isInside(path, project) && (draft.isVacant(path) || trialLinks.includes(path))
   const isSwappable = (folder: ToolFolder): boolean => {
-    const wanting = layout.targets.filter(
-      ({ dir, applied }) => dir === folder.dir && applied.includes(skill.uid),
-    )
+    const wanting = layout.targetsWanting(folder.dir, skill.uid)
     const path = pathIn(folder)
     return (
       wanting.length > 0 &&
@@ -67,10 +65,10 @@ export function routesIn(site: Site, aliased: boolean): Routes {
   function routeOf(tool: Tool): Route | undefined {
     const read = layout.folders.filter(({ kind, readers }) => kind === 'found' && readers.includes(tool))
     const inner = read.filter((folder) => folder.project === project)
-    const [swapped, [fixed]] = [
-      inner.filter(isSwappable).map(pathIn),
-      inner.filter((folder) => !isSwappable(folder)).flatMap((folder) => currentIn(folder) ?? []),
-    ]
+    const swapped = inner.filter(isSwappable).map(pathIn)
+    const [fixed] = inner
+      .filter((folder) => !isSwappable(folder))
+      .flatMap((folder) => currentIn(folder) ?? [])
     const [outside] = read
       .filter((folder) => folder.project !== project && isInside(project, folder.project ?? project))
       .flatMap((folder) => currentIn(folder) ?? [])

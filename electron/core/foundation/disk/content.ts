@@ -16,5 +16,9 @@ const NOT_CONTENT = new Set([
 /** False for version control, installed dependencies, caches and what file managers leave behind. */
 export const isContent = (name: string): boolean => !NOT_CONTENT.has(name) && !name.startsWith('._')
 
+/** A Python environment may have any name, so it is known by what it holds. */
+export const isPythonEnvironment = (children: { name: string }[]): boolean =>
+  children.some(({ name }) => name === 'pyvenv.cfg')
+
 export const isSecretFile = (path: string): boolean =>
   /(?:^|[/\\])\.env(?:\.(?!example$)[^/\\]*)?$/i.test(path)

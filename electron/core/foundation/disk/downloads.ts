@@ -13,7 +13,7 @@ export class Downloads {
   }
 
   #newFolder(): string {
-    // Twice the time, so that a command that began with it has long finished.
+    // Removed only after twice the time, so that no command is still using it.
     while (this.#kept[0] && Date.now() - this.#kept[0].at > 2 * KEPT_MS)
       remove(this.#kept.shift()?.folder ?? '')
     return newProcessFolder(this.#root)

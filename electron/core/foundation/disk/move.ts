@@ -6,13 +6,13 @@ import { entryAt, errorCode, listFolder } from './locate.ts'
 import { remove } from './remove.ts'
 
 /** A hidden place next to `path`, which the same `purpose` finds again after a crash. */
-export const besides = (path: string, purpose: string, suffix: string): string =>
+export const hiddenBeside = (path: string, purpose: string, suffix: string): string =>
   join(dirname(path), `.skills-manager-${hash('sha256', purpose).slice(0, 12)}.${suffix}`)
 
-/** Named after both ends, so that settling one move never takes another's original for a leftover. */
+/** The names depend on both paths, so that cleaning up after one move never deletes another move's original. */
 const stagesOf = (from: string, to: string): { original: string; copy: string } => ({
-  original: besides(from, `${from}\0${to}`, 'old'),
-  copy: besides(to, `${from}\0${to}`, 'new'),
+  original: hiddenBeside(from, `${from}\0${to}`, 'old'),
+  copy: hiddenBeside(to, `${from}\0${to}`, 'new'),
 })
 
 /** Windows flushes only what is open for writing, which a folder or a read-only file cannot be. */
@@ -46,7 +46,7 @@ export function moveEntry(from: string, to: string): void {
       preserveTimestamps: true,
       filter: () => true,
     })
-    // Two drives write in no common order, so a power cut could otherwise keep the removal and lose the copy.
+    // Without this, a power cut could come after one drive has removed the original and before the other has the copy.
     flushTree(copy)
     renameSync(from, original)
     renameSync(copy, to)
@@ -57,7 +57,7 @@ export function moveEntry(from: string, to: string): void {
 
 function settleOneWay(from: string, to: string): void {
   const { original, copy } = stagesOf(from, to)
-  // The original is spare only once its copy is seen in place: the other drive may be away.
+  // The original may be deleted only once its copy is seen in place, because the other drive may be unplugged.
   if (entryAt(original) && (entryAt(copy) || !entryAt(to))) {
     // If someone has taken its old place, the move can only go forward.
     if (entryAt(from)) renameSync(copy, to)

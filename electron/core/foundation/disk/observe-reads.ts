@@ -9,7 +9,7 @@ const { lstatSync, statSync } = fs
 
 /** File times move in steps, so a file this new could change again and keep its times. */
 const TIME_STEP_MS = 50
-/** Their results are all that a caller learns, so it does not matter what else becomes of the path. */
+/** For these, only the result is compared, because the caller learns nothing else about the path. */
 const LOOK_UPS = ['existsSync', 'realpathSync', 'native', 'readlinkSync']
 
 function outcomeOf(look: () => unknown): string {

@@ -1,9 +1,9 @@
 import { chmodSync, chownSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { entryAt, errorCode } from './locate.ts'
-import { besides } from './move.ts'
+import { hiddenBeside } from './move.ts'
 import { remove } from './remove.ts'
 
-const unfinished = (path: string): string => besides(path, path, 'new')
+const unfinished = (path: string): string => hiddenBeside(path, path, 'new')
 
 /** Removes what an interrupted `replaceFile` left. */
 export const settleReplace = (path: string): void => {
@@ -21,8 +21,8 @@ function keepOwner(path: string, next: string): void {
 }
 
 /**
- * Writes a file whole or not at all, for one writer at a time. write-file-atomic does not do here: on a full disk
- * it takes a short write for the whole, and a crash leaves its temporary file under a name that nobody can find.
+ * Writes a file whole or not at all, for one writer at a time. write-file-atomic is not enough here: on a full disk
+ * it mistakes a short write for a complete one, and a crash leaves its temporary file under a name that nobody can find.
  */
 export function replaceFile(path: string, content: Uint8Array | string, mode: number): void {
   const next = unfinished(path)

@@ -22,7 +22,7 @@ export function editableText(bytes: Uint8Array): string | null {
 export const hasUtf8Mark = (bytes: Uint8Array): boolean =>
   bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf
 
-/** Beside line feeds, a lone carriage return is content. */
+/** In a text that has line feeds, a lone carriage return does not end a line. */
 export const endsLinesWithReturns = (text: string): boolean => !text.includes('\n') && text.includes('\r')
 
 /** The start of a text, without half a character at its end. */
@@ -31,3 +31,7 @@ export const clip = (text: string, length: number): string => text.slice(0, leng
 /** The same, with an ellipsis if anything was left out. */
 export const abridge = (text: string, length: number): string =>
   text.length > length ? `${clip(text, length)}…` : text
+
+/** The first few items, separated by commas, with an ellipsis if there are more. */
+export const shortList = (items: string[], most: number): string =>
+  [...items.slice(0, most), ...(items.length > most ? ['…'] : [])].join(', ')

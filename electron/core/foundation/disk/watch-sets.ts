@@ -1,4 +1,4 @@
-// Events are hints and hashes decide, so a watch that fails only delays things until the next sweep.
+// A watch that fails is ignored: the next scan finds the change by its hash.
 import { watch as watchFolder, type FSWatcher } from 'node:fs'
 import { basename, join } from 'node:path'
 import { watch } from 'chokidar'

@@ -6,7 +6,7 @@ const PRINTERS = new Set('cat head tail sed awk nl less more bat batcat get-cont
 
 function accessOf(command: ShellCommand): Access[] {
   const { program, args, inputs, outputs, inline, place } = command
-  // A glob surveys skills and uses none, and an unknown variable could be anywhere.
+  // Reading through a glob is browsing and not a use, and a path with an unknown variable could be anywhere.
   const files = (kind: Access['kind'], names: string[]): Access[] =>
     names.filter(isResolved).flatMap((name) => fileAccess(kind, name, place))
   const edits = [

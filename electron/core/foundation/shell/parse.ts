@@ -140,5 +140,8 @@ class Parser {
   }
 }
 
-/** Enough of the shell's grammar to tell commands, arguments and redirections apart. It stops at an open quote. */
+/**
+ * Enough of the shell's grammar to tell commands, arguments and redirections apart. It stops at an open quote.
+ * The unbash library is too large for a hook that runs before every shell command.
+ */
 export const parseScript = (script: string): SimpleCommand[] => new Parser(script).commands()

@@ -106,7 +106,7 @@ function titleLine(lines: OutlineLine[]): number {
   const index = lines.findIndex(({ heading }) => heading)
   const first = lines[index]?.heading
   const isLabel = first && FIELD_BY_LABEL.has(lettersOf(first.title.replace(/[:：].*/, '')))
-  // No title is a bare label below the top level.
+  // A subheading that is only a section's label is not the title.
   if (first && first.level > 1 && FIELD_BY_LABEL.has(lettersOf(first.title))) return -1
   if (first && first.level > 1 && lines.slice(0, index).some(inlineSectionAt)) return -1
   return isLabel && lines.some(({ heading }, at) => at > index && heading?.level === first.level) ? -1 : index
@@ -144,6 +144,9 @@ function valueOf(lines: OutlineLine[], { start, end, prefix }: Section): string 
   return [first, ...rest].join('\n').trim()
 }
 
+const renderSection = (field: CardField, value: string, chinese: boolean): string =>
+  `## ${LABELS[field][chinese ? 'zh' : 'en']}\n\n${escapeValue(value.replaceAll('\r\n', '\n'))}\n`
+
 /** Reads a card in either language, as this app writes it or as a person does. `text` has plain line feeds. */
 export function parseCard(text: string): CardContent & { extra: string } {
   const lines = outline(text)
@@ -160,12 +163,10 @@ export function parseCard(text: string): CardContent & { extra: string } {
     )
     .map((line) => line.text)
     .join('\n')
+  const values = Object.fromEntries(CARD_FIELDS.map((field) => [field, valueFor(field)]))
   return {
     title: lines[titleAt]?.heading?.title ?? '',
-    ...(Object.fromEntries(CARD_FIELDS.map((field) => [field, valueFor(field)])) as Record<
-      CardField,
-      string
-    >),
+    ...(values as Record<CardField, string>),
     extra: extra.replaceAll(/\n{3,}/g, '\n\n').trim(),
   }
 }
@@ -173,7 +174,7 @@ export function parseCard(text: string): CardContent & { extra: string } {
 function linesFor(section: Section, label: string[], value: string): string[] {
   if (section.prefix === undefined) return [...label, '', escapeValue(value)]
   const prefix = /[\s：]$/.test(section.prefix) ? section.prefix : `${section.prefix} `
-  // Without a colon, a label is one only while it has its line to itself.
+  // Without a colon, a label is recognised only on a line of its own.
   const hasColon = /[:：]/.test(prefix)
   if (hasColon && !value.includes('\n')) return [prefix + value]
   // Indented, the further paragraphs still belong to the label.
@@ -193,20 +194,12 @@ export function editCard(text: string, changes: Partial<CardContent>, chinese: b
     const lines = outline(edited)
     const section = findSections(lines).find((each) => each.field === field)
     if (value === undefined || (section && valueOf(lines, section) === value)) continue
-    const raw = edited.split('\n')
-    edited = section
-      ? raw
-          .toSpliced(
-            section.start,
-            section.end - section.start,
-            ...linesFor(
-              section,
-              raw.slice(section.start, section.start + heightOf(lines[section.start])),
-              value,
-            ),
-          )
-          .join('\n')
-      : `${edited.trimEnd()}\n\n## ${LABELS[field][chinese ? 'zh' : 'en']}\n\n${escapeValue(value)}\n`
+    if (section) {
+      const { start, end } = section
+      const raw = edited.split('\n')
+      const label = raw.slice(start, start + heightOf(lines[start]))
+      edited = raw.toSpliced(start, end - start, ...linesFor(section, label, value)).join('\n')
+    } else edited = `${edited.trimEnd()}\n\n${renderSection(field, value, chinese)}`
   }
 
   const title = changes.title?.replaceAll(/\s+/g, ' ')
@@ -221,9 +214,6 @@ export function editCard(text: string, changes: Partial<CardContent>, chinese: b
 }
 
 export function renderCard(card: CardContent, chinese: boolean): string {
-  const sections = CARD_FIELDS.map(
-    (field) =>
-      `## ${LABELS[field][chinese ? 'zh' : 'en']}\n\n${escapeValue(card[field].replaceAll('\r\n', '\n'))}\n`,
-  )
+  const sections = CARD_FIELDS.map((field) => renderSection(field, card[field], chinese))
   return [`# ${card.title.replaceAll(/\s+/g, ' ')}\n`, ...sections].join('\n')
 }

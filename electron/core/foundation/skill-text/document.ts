@@ -42,15 +42,15 @@ export function parseSkill(bytes: Uint8Array | null, folderName: string, entryFi
   const {
     fields,
     body,
-    findings: frontMatterFindings,
+    findings: faults,
   } = readFrontMatter(hasReturns ? decoded.replaceAll('\r', '\n') : decoded)
   const utf8 = isUtf8(bytes)
   if (!utf8) report('finding.notUtf8')
   if (hasUtf8Mark(bytes)) report('finding.byteOrderMark')
   if (hasReturns) report('finding.returnsOnly')
   if (entryFile !== ENTRY_FILE) report('finding.entryCase')
-  findings.push(...frontMatterFindings)
-  if (frontMatterFindings.length === 0) {
+  findings.push(...faults)
+  if (faults.length === 0) {
     if (!fields.get('name')) report('finding.noName')
     if (!fields.get('description')) report('finding.noDescription')
   }

@@ -28,7 +28,7 @@ function restoreEndings(original: string, edited: string): string {
     .join('')
 }
 
-/** Text edited with plain line feeds, as bytes in the manner of the file that it replaces. */
+/** Encodes text that has plain line feeds with the line endings and byte order mark of the file that it replaces. */
 export function inMannerOf(original: Uint8Array | null, edited: string): Buffer {
   if (!original) return Buffer.from(edited)
   const text = decodeText(original)

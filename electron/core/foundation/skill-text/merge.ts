@@ -27,7 +27,10 @@ interface Merge {
   clean: boolean
 }
 
-const mapSides = <From, To>({ base, mine, theirs }: Sides<From>, map: (side: From) => To): Sides<To> => ({
+export const mapSides = <From, To>(
+  { base, mine, theirs }: Sides<From>,
+  map: (side: From) => To,
+): Sides<To> => ({
   base: map(base),
   mine: map(mine),
   theirs: map(theirs),
@@ -127,7 +130,7 @@ export function assertUnchanged(
   throw new Refusal('error.fileChanged', { path }, carryOver(base, current, edited))
 }
 
-/** Whether `edited` has the change from `base` to `current` in it. */
+/** True if `edited` already includes the change from `base` to `current`. */
 export function carries(base: string, current: string, edited: string): boolean {
   const sides = mapSides({ base, mine: edited, theirs: current }, withLineFeeds)
   const { merged, clean } = mergeText(sides, 'mine')

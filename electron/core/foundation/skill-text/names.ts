@@ -19,7 +19,7 @@ export function firstFree(name: string, isTaken: (candidate: string) => boolean)
   return candidate
 }
 
-/** Hands out library ids: the name itself, with a suffix only on a real clash. Found skills give way. */
+/** Hands out library ids: the name itself, with a suffix only on a real clash. The id of a skill that is not adopted counts as free. */
 export function idAllocator(ctx: Context, skills: SkillRow[]): (name: string) => string {
   const taken = new Set(skills.filter(({ kind }) => isManaged(kind)).map(({ id }) => nameKey(id)))
   return (name) => {

@@ -7,7 +7,7 @@ import { editableText } from '#core/foundation/disk/text.ts'
 import { dateCommentOf, withDateComment, withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
-import { mergeText, type Sides } from '#core/foundation/skill-text/merge.ts'
+import { mergeText, type Sides, mapSides } from '#core/foundation/skill-text/merge.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { inTreeOrder } from './survey.ts'
 import { identityOf, keptBytes, treeHashOf, type ManifestEntry } from './tree.ts'
@@ -43,11 +43,7 @@ class FileMerge {
     this.path = path
     this.#snapshots = snapshots
     this.#entries = entries
-    this.#texts = {
-      base: this.#textOf(entries.base),
-      mine: this.#textOf(entries.mine),
-      theirs: this.#textOf(entries.theirs),
-    }
+    this.#texts = mapSides(entries, (entry) => this.#textOf(entry))
   }
 
   #bytesOf(entry: Entry): Buffer | null {
@@ -123,7 +119,7 @@ function fileAgainstFolder(merged: Map<string, ManifestEntry>): Set<string> {
   return folders.intersection(merged)
 }
 
-/** Names that are one file here, as every spelling of SKILL.md is, take the spelling that `mine` has. */
+/** Where two spellings name the same file, such as `skill.md` and `SKILL.md`, uses the one that `mine` has. */
 function spelledAs(mine: ManifestEntry[], tree: ManifestEntry[]): ManifestEntry[] {
   const spellingKey = (path: string): string => (isEntryName(path) ? path.toLowerCase() : nameKey(path))
   const spellings = new Map(mine.map(({ path }) => [spellingKey(path), path]))
@@ -144,7 +140,8 @@ export function mergeTrees(
   trees: Sides<ManifestEntry[]>,
   settlements: Record<string, Settlement> = {},
 ): { merged: ManifestEntry[]; conflicts: FileConflict[] } {
-  const [base, mine, theirs] = [trees.base, trees.mine, trees.theirs].map(
+  const sides = mapSides(
+    trees,
     (tree) => new Map(spelledAs(trees.mine, tree).map((entry) => [entry.path, entry])),
   )
   const merged = new Map<string, ManifestEntry>()
@@ -152,30 +149,27 @@ export function mergeTrees(
   const settlementOf = (path: string): Settlement | undefined =>
     Object.hasOwn(settlements, path) ? settlements[path] : undefined
 
-  for (const path of new Set([mine, theirs].flatMap((side) => [...(side?.keys() ?? [])]))) {
-    const entries = { base: base?.get(path), mine: mine?.get(path), theirs: theirs?.get(path) }
-    let entry =
-      isSame(entries.base, entries.mine) && !isSame(entries.mine, entries.theirs)
-        ? entries.theirs
-        : entries.mine
-    if (
-      !isSame(entries.mine, entries.theirs) &&
-      !isSame(entries.base, entries.mine) &&
-      !isSame(entries.base, entries.theirs)
-    ) {
-      const file = new FileMerge(snapshots, path, entries)
-      const [outcome, settlement] = [file.outcome, settlementOf(path)]
-      if (outcome !== 'conflict') entry = outcome
-      else if (settlement) entry = file.settled(settlement)
-      else conflicts.push(file.conflict)
-    }
+  const entryFor = (path: string): Entry => {
+    const entries = mapSides(sides, (side) => side.get(path))
+    const { base, mine, theirs } = entries
+    if (isSame(mine, theirs) || isSame(base, theirs)) return mine
+    if (isSame(base, mine)) return theirs
+    const file = new FileMerge(snapshots, path, entries)
+    const [outcome, settlement] = [file.outcome, settlementOf(path)]
+    if (outcome !== 'conflict') return outcome
+    if (settlement) return file.settled(settlement)
+    conflicts.push(file.conflict)
+    return mine
+  }
+  for (const path of new Set([...sides.mine.keys(), ...sides.theirs.keys()])) {
+    const entry = entryFor(path)
     if (entry) merged.set(path, entry)
   }
 
   for (const path of fileAgainstFolder(merged)) {
     const settlement = settlementOf(path)
     const takesTheirs = settlement !== undefined && 'take' in settlement && settlement.take === 'theirs'
-    const keepsFile = mine?.has(path) !== takesTheirs
+    const keepsFile = sides.mine.has(path) !== takesTheirs
     for (const other of merged.keys())
       if (keepsFile ? other.startsWith(`${path}/`) : other === path) merged.delete(other)
     if (!settlement) conflicts.push({ path, mine: null, theirs: null, merged: null, removedBy: null })

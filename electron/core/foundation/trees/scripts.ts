@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { isContent } from '#core/foundation/disk/content.ts'
+import { isContent, isPythonEnvironment } from '#core/foundation/disk/content.ts'
 import {
   existingRealPath,
   isInside,
@@ -17,6 +17,8 @@ import {
   type ScriptNeeds,
 } from '#core/foundation/skill-text/script-needs.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
+import { keptBytes, type ManifestEntry } from './tree.ts'
+import type { Snapshots } from '../db/snapshots.ts'
 
 const MAX_SCRIPT_BYTES = 5_000_000
 
@@ -43,10 +45,17 @@ export function scriptOf(file: string, bytes: Buffer): Script | undefined {
   return { ...needs, file, siblings, relativePaths: relativePathsIn(file, text) }
 }
 
+/** The scripts of a stored version. */
+export const scriptsAmong = (snapshots: Snapshots, entries: ManifestEntry[]): Script[] =>
+  entries.flatMap((entry) => {
+    const bytes = mayBeScript(entry.path) && keptBytes(snapshots, entry)
+    return (bytes && scriptOf(entry.path, bytes)) || []
+  })
+
 /** Lists folders and opens scripts, and nothing else: this runs for every skill that is linked. */
 export function scriptsIn(folder: string, prefix = ''): Script[] {
   const children = peekFolder(`${folder}/${prefix}`)
-  if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return []
+  if (prefix && isPythonEnvironment(children)) return []
   return children.flatMap((child) => {
     const file = prefix + child.name
     if (!isContent(child.name)) return []
@@ -63,8 +72,8 @@ const packageFrom = (folder: string, name: string): string | undefined =>
     .map((each) => existingRealPath(join(each, 'node_modules', name)))
     .find((path) => path !== undefined)
 
-/** True if it builds a path out of its skill that is more than the way to a sibling. */
-function leansOnItsPlace({ climbs }: Script, folder: string): boolean {
+/** True if the script builds a path that leaves its skill, other than to a sibling. */
+function reachesBeyondSiblings({ climbs }: Script, folder: string): boolean {
   const isSibling = (name: string): boolean => existsSync(join(dirname(folder), name))
   const names = climbs.flatMap(({ name }) => name ?? [])
   return (
@@ -73,7 +82,7 @@ function leansOnItsPlace({ climbs }: Script, folder: string): boolean {
   )
 }
 
-/** True if something further out than the skill's siblings is there from `from`, and another thing or none from `to`. */
+/** True if a relative path beyond the siblings finds something from `from`, and not the same thing from `to`. */
 export function leadsElsewhere(path: string, from: string, to: string): boolean {
   if (!/^\.\.[/\\](?:\.\.[/\\]|\.\w)/.test(path)) return false
   const found = existingRealPath(resolve(from, path))
@@ -99,7 +108,7 @@ export function scriptBoundTo(
   }
   return scripts.find(
     (script) =>
-      leansOnItsPlace(script, folder) ||
+      reachesBeyondSiblings(script, folder) ||
       script.packages.some((name) => losesPackage(script, name)) ||
       script.relativePaths.some((path) => leadsElsewhere(path, from, to)),
   )

@@ -1,6 +1,6 @@
 import type { Dirent } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
-import { isContent } from '#core/foundation/disk/content.ts'
+import { isContent, isPythonEnvironment } from '#core/foundation/disk/content.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
@@ -35,7 +35,7 @@ function surveyBulky(root: string): Survey {
   }
   const pathsIn = (prefix: string, most: number): string[] => {
     const children = listed(prefix)
-    if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return []
+    if (prefix && isPythonEnvironment(children)) return []
     const paths: string[] = []
     for (const child of children) {
       const path = prefix + child.name

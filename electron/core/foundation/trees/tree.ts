@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync, type Dirent, type Stats } from 'node:fs'
 import { Refusal } from '#shared/errors.ts'
 import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
-import { INSTALLATIONS, isContent } from '#core/foundation/disk/content.ts'
+import { INSTALLATIONS, isContent, isPythonEnvironment } from '#core/foundation/disk/content.ts'
 import { hashFile } from '#core/foundation/disk/hash-file.ts'
 import { entryAt, errorCode, listFolder, peekFolder, stampOf } from '#core/foundation/disk/locate.ts'
 
@@ -33,8 +33,7 @@ export function walkTree(root: string, onUnreadable?: (folder: string) => void):
   const visit = (prefix: string): void => {
     const children = listIfAllowed(`${root}/${prefix}`)
     if (!children) return onUnreadable?.(prefix)
-    // A Python environment may have any name.
-    if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return
+    if (prefix && isPythonEnvironment(children)) return
     for (const child of children) {
       if (!isContent(child.name)) continue
       const path = prefix + child.name
@@ -80,7 +79,7 @@ export function describeFile(path: string, file: string, stats: Stats, snapshots
     const bytes = readFileSync(file)
     return { path, hash: snapshots?.put(bytes) ?? hashOf(bytes), mode, kept: true }
   } catch (error) {
-    // A file that has gone since it was listed must not fail the others. The next reading misses it.
+    // A file that has gone since it was listed must not fail the others. The next scan sees that it is gone.
     if (!NOT_ALLOWED.has(errorCode(error) ?? '') && errorCode(error) !== 'ENOENT') throw error
     return { path, hash: UNREADABLE + stampOf(stats), mode, kept: false }
   }
@@ -103,7 +102,7 @@ export const identityOf = (entry: ManifestEntry): string =>
 export const treeHashOf = (manifest: ManifestEntry[]): string =>
   hashOf(manifest.map((entry) => `${entry.path}\0${identityOf(entry)}`).join('\0'))
 
-/** With a part that cannot be read, a folder equals no other. */
+/** If a part cannot be read, the hash includes the folder's path, so that it matches no other folder. */
 export function hashFolder(root: string): string {
   let isWhole = true
   const entries = walkTree(root, () => (isWhole = false))
@@ -111,10 +110,10 @@ export function hashFolder(root: string): string {
   return isWhole ? treeHash : hashOf(root + treeHash)
 }
 
-/** The repositories and installed dependencies in a folder: not content, but not for us to lose either. */
+/** The repositories and installed dependencies in a folder: they have no history, but must not be lost. */
 export function installationsIn(root: string, prefix = ''): string[] {
   const children = peekFolder(`${root}/${prefix}`)
-  if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return [prefix]
+  if (prefix && isPythonEnvironment(children)) return [prefix]
   return children.flatMap((child) => {
     if (INSTALLATIONS.includes(child.name)) return [prefix + child.name]
     return child.isDirectory() && isContent(child.name)

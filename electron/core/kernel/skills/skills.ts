@@ -62,7 +62,7 @@ export const requireSkills = (ctx: Context, ids: string[]): SkillRow[] => [
 
 export function assertManaged(skill: SkillRow): SkillRow {
   if (skill.kind === 'found') throw new Refusal('error.notAdopted', { skill: skill.id, path: skill.path })
-  if (!isManaged(skill.kind)) throw new Refusal('error.readOnly', { skill: skill.id })
+  if (!isManaged(skill.kind)) throw new Refusal('error.vendorSkill', { skill: skill.id })
   return skill
 }
 

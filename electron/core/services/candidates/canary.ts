@@ -21,13 +21,13 @@ export const RAN = "status IN ('success', 'failed')"
 
 export const HOUR_MS = 3_600_000
 
-/** It is looked at after each of its calls, so it takes far more than the usual 5% to stop it early. */
+/** A canary is checked after every call, so stopping it early needs a far stricter threshold than the usual 5%. */
 const EARLY_CHANCE = 0.001
 const EARLY_ERRORS = 3
 const NOTICEABLE_MS = 500
-/** Judging reads all of a canary's calls. After these, one more of the old version's changes too little to pay for it. */
+/** Judging reads every call, so after this many it runs only after the candidate's calls. */
 const FIRST_CALLS = 100
-/** Its multiples spread evenly and never repeat, so the share is close at once and falls on no rhythm in the calls. */
+/** Its multiples spread evenly and never repeat, so the share is right early on, whatever pattern the calls have. */
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2
 
 export interface CanaryRelease {
@@ -132,7 +132,7 @@ export function judge(ctx: LightContext, canary: CanaryTrial): CanaryVerdict | n
 }
 
 /** Counted in the database, so that the share holds across processes and for calls made at once. */
-function deal({ db }: LightContext, canary: CanaryTrial): TrialVersion {
+function pickByShare({ db }: LightContext, canary: CanaryTrial): TrialVersion {
   const { dealt = 0 } =
     db.get<{ dealt: number }>(
       'UPDATE sm_canaries SET dealt = dealt + 1 WHERE trial = ? RETURNING dealt',
@@ -160,9 +160,9 @@ function sideFor(ctx: LightContext, canary: CanaryTrial, { input, requestId }: R
   if (shown) return shown.version === manifestOf('candidate').version ? 'candidate' : 'current'
 
   const fitting = TRIAL_VERSIONS.filter((side) => !input || 'input' in checkInputs(manifestOf(side), input))
-  // What fits neither is refused in the terms of the inputs that callers are shown.
+  // Input that fits neither goes to the version that callers are shown, so that the error names its inputs.
   if (fitting.length < TRIAL_VERSIONS.length) return fitting[0] ?? (verdict ? 'current' : 'candidate')
-  return isOver ? 'current' : deal(ctx, canary)
+  return isOver ? 'current' : pickByShare(ctx, canary)
 }
 
 /** Ask once for each call, with its `input` and any `requestId`. Trust is then checked on the folder that this gives. */
@@ -192,7 +192,7 @@ export const addCanary = (
 export const markNotServing = (draft: Draft, canary: Pick<CanaryRow, 'trial'>): void =>
   draft.update('sm_canaries', canary, { serves: 0 })
 
-/** It has been withdrawn for its verdict. If a person undoes that, it is not withdrawn again. */
+/** Records that it was withdrawn for doing worse. If a person undoes that, it is not withdrawn again. */
 export function markActedOn({ db }: LightContext, canary: Pick<CanaryRow, 'trial'>): void {
   db.run('UPDATE sm_canaries SET acted = 1 WHERE trial = ?', canary.trial)
 }

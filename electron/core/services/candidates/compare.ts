@@ -7,7 +7,7 @@ import {
 } from '#shared/model/trials.ts'
 import { estimateDifference, estimateRate } from '#core/foundation/base/statistics.ts'
 
-/** One use of one version, wherever it was learned of. */
+/** One use or call of one version. */
 export interface Outcome {
   version: TrialVersion
   good: boolean

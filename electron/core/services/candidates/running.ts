@@ -4,7 +4,7 @@ import type { Flag, TrialRow } from '#core/foundation/db/rows.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 
-/** Those that give agents a candidate SKILL.md, which a canary does not. */
+/** The running trials of a candidate SKILL.md. Canaries are not among them. */
 export const runningTrials = ({ db }: LightContext): TrialRow[] =>
   db.all("SELECT * FROM sm_trials WHERE state = 'running' AND mode = 'projects'")
 

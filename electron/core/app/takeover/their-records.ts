@@ -39,7 +39,7 @@ export interface TheirTool {
 }
 
 /** What another app has recorded, in one shape whichever app it is. */
-export interface Holdings {
+export interface TheirRecords {
   path: string
   skills: TheirSkill[]
   presets: TheirPreset[]
@@ -49,14 +49,9 @@ export interface Holdings {
   skipped: Message[]
 }
 
-export const noHoldings = (path: string): Holdings => ({
-  path,
-  skills: [],
-  presets: [],
-  projects: [],
-  tools: [],
-  skipped: [],
-})
+export function emptyRecords(path: string): TheirRecords {
+  return { path, skills: [], presets: [], projects: [], tools: [], skipped: [] }
+}
 
 export const text = z.string().min(1)
 export const optionalText = z.string().nullish()
