@@ -16,7 +16,7 @@ import { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
-import { candidateEntry, isAsStarted, runningTrials } from '#core/services/candidates/running.ts'
+import { candidateEntry, isCandidateUnedited, runningTrials } from '#core/services/candidates/running.ts'
 import { indexText, readCards } from '#core/services/cards/card-index.ts'
 import { listConnections } from '#core/features/connections/state.ts'
 import { Layout } from '#core/features/targets/layout.ts'
@@ -125,7 +125,7 @@ function trials({ ctx }: Layout): Problem[] {
   const mending = new Draft(ctx)
   followTrials(mending, { always: true })
   const edited = runningTrials(ctx)
-    .filter((trial) => !isAsStarted(ctx.paths, trial))
+    .filter((trial) => !isCandidateUnedited(ctx.paths, trial))
     .map((trial) => problem('warning', 'doctor.trialEdited', { path: candidateEntry(ctx.paths, trial) }))
   return mending.isEmpty ? edited : [problem('warning', 'doctor.trialBehind', {}, true), ...edited]
 }

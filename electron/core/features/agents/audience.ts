@@ -7,7 +7,12 @@ import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/ro
 import { isInside, realPath, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '#core/kernel/tools/catalogue.ts'
-import { candidateFolder, isAsStarted, trialsIn, type TrialHere } from '#core/services/candidates/running.ts'
+import {
+  candidateFolder,
+  isCandidateUnedited,
+  trialsIn,
+  type TrialHere,
+} from '#core/services/candidates/running.ts'
 import { switchesOf } from './client-settings.ts'
 
 /** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
@@ -79,7 +84,7 @@ export class Audience {
   /** The skill as this agent gets it: the candidate, where one is on trial and nobody has edited it. */
   versionOf<Skill extends Pick<SkillRow, 'id' | 'path' | 'description'>>(skill: Skill): Skill {
     const trial = this.#trials.find((each) => each.skill === skill.id)
-    if (!trial || !isAsStarted(this.ctx.paths, trial)) return skill
+    if (!trial || !isCandidateUnedited(this.ctx.paths, trial)) return skill
     return { ...skill, path: candidateFolder(this.ctx.paths, trial), description: trial.description }
   }
 

@@ -23,7 +23,7 @@ import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import { place, trackedCopyOf } from '#core/features/targets/place.ts'
 import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
-import { reportEffects } from '#core/features/targets/sight.ts'
+import { reportEffects } from '#core/features/targets/visibility.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
 
 type Input = ParsedInput<'skills.adopt'>

@@ -11,7 +11,7 @@ import { byUid, isHeld, protectionOf, skillByUid } from '#core/kernel/skills/ski
 import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
 import { measuredTools, usesIfMeasured } from '#core/services/usage/observed.ts'
 import { Layout } from '#core/features/targets/layout.ts'
-import { contentsOf, type Contents } from '#core/features/targets/sight.ts'
+import { contentsOf, type Contents } from '#core/features/targets/visibility.ts'
 
 export function toolsBySkill(layout: Layout, contents: Contents): Map<string, Set<string>> {
   const tools = new Map<string, Set<string>>()

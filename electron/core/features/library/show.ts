@@ -16,7 +16,7 @@ import { measuredTools } from '#core/services/usage/observed.ts'
 import { usageOf } from '#core/services/usage/summary.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
-import { contentsOf, type Contents } from '#core/features/targets/sight.ts'
+import { contentsOf, type Contents } from '#core/features/targets/visibility.ts'
 import { summarise, toolsBySkill } from './browse.ts'
 
 function linkedPlaces(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {

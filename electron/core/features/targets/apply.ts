@@ -17,7 +17,7 @@ import type { ConflictChoices } from './conflicts.ts'
 import { Layout, type Target } from './layout.ts'
 import { reconcile } from './reconcile.ts'
 import { requirePreset, Resolver } from './resolve-presets.ts'
-import { reportEffects } from './sight.ts'
+import { reportEffects } from './visibility.ts'
 import { clearTargets } from './withdraw.ts'
 
 interface Where {

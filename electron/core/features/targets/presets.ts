@@ -11,7 +11,7 @@ import { allSkills, assertManaged, requireSkills } from '#core/kernel/skills/ski
 import { Layout } from './layout.ts'
 import { reconcile } from './reconcile.ts'
 import { findPreset, requirePreset, Resolver } from './resolve-presets.ts'
-import { reportEffects } from './sight.ts'
+import { reportEffects } from './visibility.ts'
 import { savePreset } from './preset-rows.ts'
 
 export function listPresets(ctx: Context): Preset[] {

@@ -13,7 +13,7 @@ import { Layout, type Target } from './layout.ts'
 import { scriptNeedingOwnFolder } from './link-or-copy.ts'
 import { isCurrent } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
-import { contentsOf, foldersReadBy, seenIn } from './sight.ts'
+import { contentsOf, foldersReadBy, seenIn } from './visibility.ts'
 
 export function costOf(toolId: string, skills: SkillRow[]): TargetStatus['cost'] {
   const listing = findClient(toolId)?.listing

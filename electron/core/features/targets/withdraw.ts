@@ -6,7 +6,7 @@ import { excludeFromGit } from './git-exclude.ts'
 import { Layout, type Target, noChoices, saveTarget } from './layout.ts'
 import { unplace } from './place.ts'
 import { reconcile } from './reconcile.ts'
-import { reportEffects } from './sight.ts'
+import { reportEffects } from './visibility.ts'
 import type { Context } from '../../foundation/context/context.ts'
 
 export const allPlacements = ({ db }: Context): PlacementRow[] => db.all('SELECT * FROM sm_placements')

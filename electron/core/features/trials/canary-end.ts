@@ -38,7 +38,7 @@ export function endCanary(draft: Draft, trial: TrialRow, state: EndState): void 
 }
 
 /** Warns that a change to a skill does not reach its calls while they run a canary's snapshots. */
-export function noticeUnserved(draft: Draft): void {
+export function noticeCallsUnchanged(draft: Draft): void {
   if (draft.touched.size === 0 || draft.rows.some(({ table }) => table === 'sm_canaries')) return
   for (const canary of draft.ctx.db.all<CanaryTrial>(`${CANARIES} WHERE serves`))
     if (draft.touched.has(canary.skill_uid) && plannedRows(draft, 'sm_skills', { uid: canary.skill_uid })[0])

@@ -7,7 +7,7 @@ import { isContent } from '#core/foundation/disk/content.ts'
 import { entryAt, isFolder, linkTextAt, listFolder, targetAt } from '#core/foundation/disk/locate.ts'
 import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { candidateEntry, candidateFolder, isAsStarted } from '#core/services/candidates/running.ts'
+import { candidateEntry, candidateFolder, isCandidateUnedited } from '#core/services/candidates/running.ts'
 import { isPlannedLink } from './planned.ts'
 
 const CARD_FOLDER = 'references'
@@ -96,7 +96,7 @@ export function retireFolder(draft: Draft, trial: TrialRow, skill: SkillRow | un
     const mayCarry = isContent(name) && !isEntryName(name) && !isLink(from)
     return !(mayCarry && moveIntoSkill(draft, from, to, skill))
   })
-  const isEdited = entryAt(candidateEntry(paths, trial)) !== undefined && !isAsStarted(paths, trial)
+  const isEdited = entryAt(candidateEntry(paths, trial)) !== undefined && !isCandidateUnedited(paths, trial)
   const beside = namesIn(around).filter((name) => name !== trial.name && !isLink(join(around, name)))
   const kept = [...(isEdited ? [ENTRY_FILE] : []), ...left, ...beside]
   if (kept.length > 0) draft.notice('trial.filesInTrash', { files: kept.join(', ') })

@@ -23,7 +23,7 @@ import { plannedFolder, scriptsWrittenBy } from '#core/features/targets/follow-c
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { place, unplace } from '#core/features/targets/place.ts'
-import { endCanary, noticeUnserved, type EndState } from './canary-end.ts'
+import { endCanary, noticeCallsUnchanged, type EndState } from './canary-end.ts'
 import { keepFolder, retireFolder } from './folder.ts'
 import { entriesFor, localSettingsOf, setEntries } from './local-settings.ts'
 import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
@@ -208,7 +208,7 @@ export const plannedTrials = (draft: Draft): TrialRow[] =>
 export function followTrials(draft: Draft, { always = false } = {}): void {
   // An exact undo restores the trial's links and rows by itself.
   if (draft.restoresExactly) return
-  noticeUnserved(draft)
+  noticeCallsUnchanged(draft)
   for (const trial of plannedTrials(draft)) {
     const concerned =
       draft.concerned.has(trial.skill_uid) || draft.rows.some(({ table }) => FOLLOWED.has(table))

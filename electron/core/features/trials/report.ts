@@ -3,7 +3,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type TrialProjectRow, type TrialRow } from '#core/foundation/db/rows.ts'
 import { requireSkill, skillByUid } from '#core/kernel/skills/skills.ts'
 import { compare } from '#core/services/candidates/compare.ts'
-import { aliasOf, isAsStarted } from '#core/services/candidates/running.ts'
+import { aliasOf, isCandidateUnedited } from '#core/services/candidates/running.ts'
 import { allUses } from '#core/services/usage/uses.ts'
 import { describeCanary, basicsOf } from './canary-report.ts'
 import { outcomesInProjects } from './outcomes.ts'
@@ -19,7 +19,7 @@ export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
     const own = uses.filter(({ uid }) => uid === skill.uid).sort((a, b) => a.at - b.at)
     const { outcomes, uncounted } = outcomesInProjects(ctx, trial, projects, own)
     const changed: Trial['changed'] = []
-    if (state === 'running' && !isAsStarted(ctx.paths, trial)) changed.push('candidate')
+    if (state === 'running' && !isCandidateUnedited(ctx.paths, trial)) changed.push('candidate')
     if (state === 'running' && skill.entry_hash !== trial.current_hash) changed.push('current')
     return {
       ...basicsOf(trial, skill),

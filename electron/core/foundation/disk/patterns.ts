@@ -11,7 +11,7 @@ export function compilePattern(pattern: string): RegExp {
 }
 
 /** A stranger's pattern can backtrack for years, and only the VM's watchdog can interrupt a match. */
-export function bounded<Result>(check: string, work: () => Result, limitMs = LIMIT_MS): Result {
+export function withTimeLimit<Result>(check: string, work: () => Result, limitMs = LIMIT_MS): Result {
   try {
     return runInNewContext('work()', { work }, { timeout: limitMs }) as Result
   } catch (error) {

@@ -22,7 +22,7 @@ export const candidateEntry = (paths: Paths, trial: TrialRow): string =>
 export const aliasOf = ({ name }: Pick<TrialRow, 'name'>): string => `${name}-trial`
 
 /** Whether the candidate's SKILL.md is still the one that a person agreed to try. */
-export function isAsStarted(paths: Paths, trial: TrialRow): boolean {
+export function isCandidateUnedited(paths: Paths, trial: TrialRow): boolean {
   const file = candidateEntry(paths, trial)
   return bytesIfAny(file)?.toString() === trial.text
 }

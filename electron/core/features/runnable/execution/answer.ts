@@ -2,7 +2,7 @@
 import { causeOf } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import type { Manifest, Values } from '#shared/model/runnable.ts'
-import { bounded } from '#core/foundation/disk/patterns.ts'
+import { withTimeLimit } from '#core/foundation/disk/patterns.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
 
@@ -55,7 +55,7 @@ export async function outputProblem({ outputs }: Manifest, output: unknown): Pro
   const { CfWorkerJsonSchemaValidator } = await loadValidator()
   try {
     const check = new CfWorkerJsonSchemaValidator().getValidator(structuredClone(outputs))
-    const { errorMessage } = bounded('outputs', () => check(output), SCHEMA_LIMIT_MS)
+    const { errorMessage } = withTimeLimit('outputs', () => check(output), SCHEMA_LIMIT_MS)
     // The errors go from the whole down to the part that is wrong.
     return errorMessage && clip(errorMessage.slice(errorMessage.lastIndexOf('; #') + 1).trim(), LONGEST_CAUSE)
   } catch (error) {

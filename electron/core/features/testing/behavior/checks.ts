@@ -1,7 +1,7 @@
 import { causeOf, Refusal } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import type { Checks, Grade } from '#shared/model/testing.ts'
-import { bounded, compilePattern } from '#core/foundation/disk/patterns.ts'
+import { withTimeLimit, compilePattern } from '#core/foundation/disk/patterns.ts'
 import { abridge, clip, decodeText } from '#core/foundation/disk/text.ts'
 import type { Attempt } from './attempt.ts'
 import { plainPath } from './case-format.ts'
@@ -12,7 +12,7 @@ type Check = Pick<Grade, 'kind' | 'text'> & { look: (attempt: Attempt, skillUsed
 const quote = (text: string): string => JSON.stringify(abridge(text, 200))
 
 function search(pattern: string, text: string): Finding {
-  const match = bounded(pattern, () => compilePattern(pattern).exec(text.replaceAll('\r\n', '\n')))
+  const match = withTimeLimit(pattern, () => compilePattern(pattern).exec(text.replaceAll('\r\n', '\n')))
   return {
     passed: match !== null,
     evidence: match ? `Found ${quote(match[0])}.` : `No match in ${quote(text)}.`,
@@ -44,11 +44,11 @@ async function schemaCheck({ $schema, ...schema }: Record<string, unknown>): Pro
   })
   try {
     // An asynchronous validator answers with a promise, which would read as a pass.
-    const validate = bounded('outputSchema', () => ajv.compile({ ...schema, $async: false }))
+    const validate = withTimeLimit('outputSchema', () => ajv.compile({ ...schema, $async: false }))
     const look = ({ output }: Attempt): Finding => {
       const json = jsonIn(output)
       if (!json) return { passed: false, evidence: `The answer is not JSON: ${quote(output)}.` }
-      const passed = bounded('outputSchema', () => validate(json.value))
+      const passed = withTimeLimit('outputSchema', () => validate(json.value))
       return {
         passed,
         evidence: passed
