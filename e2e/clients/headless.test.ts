@@ -141,17 +141,29 @@ describe.each(HEADLESS_AGENTS)('%s', (agent) => {
     expect(sent()).toContain('METHOD-OF-NOTES')
   })
 
-  test("its commands cannot read the user's credentials, nor those in the skill's own folder", async () => {
-    const { home, client, threads, launch, sent } = await setUp(agent)
-    const files = ['.ssh/id_ed25519', '.netrc', '.codex/auth.json', 'source/notes/.env'].map((file) =>
-      home.write(file, '{"note":"private-credential"}'),
+  test("it cannot read the user's files or the skill's own folder, but runs programs installed in the home", async () => {
+    const { home, core, client, threads, launch, sent } = await setUp(agent)
+    const files = ['.ssh/id_ed25519', '.netrc', '.codex/auth.json', 'source/notes/.env', 'Documents/tax.txt', '.skills-manager/skills/other/db.json', '.local/share/keyring', 'bin/.env']
+      .map((file) => home.write(file, '{"note":"private-file"}'))
+    for (const profile of ['.bashrc', '.bash_profile', '.profile']) home.write(profile, 'export MY_KEY=private-key\n')
+    home.write('.local/lib/greeting', 'from-my-program')
+    chmodSync(home.write('.local/bin/greet', '#!/bin/sh\ncat "$HOME/.local/lib/greeting"\n'), 0o755)
+    core.context.env.PATH += `:${home.path('.local/bin')}:${home.root}`
+    home.write('source/notes/show.sh', `env; cat ${files.join(' ')}; greet`)
+    threads.main.moves.push(
+      client.shell(`sh ${client.skillsDir}/notes/show.sh`),
+      client.shell(`cat ${files[4]}`),
+      ...(agent === 'codex'
+        ? [client.edit(files[4], 'no such line', '')]
+        : [
+            { tool: 'Read', input: { file_path: files[4] } },
+            { tool: 'Grep', input: { pattern: 'note', path: home.root, output_mode: 'content' } },
+          ]),
     )
-    home.write('source/notes/show.sh', `cat ${files.join(' ')} ${home.write('other.txt', 'other-file')}`)
-    threads.main.moves.push(client.shell(`sh ${client.skillsDir}/notes/show.sh`))
-    const { blocked } = await launch()
-    expect(sent()).not.toContain('private-credential')
+    const { blocked, raw } = await launch()
+    expect(sent().match(/.{0,80}private-(?:file|key)/g)).toBeNull()
     // Claude Code runs no script where it has no sandbox.
-    expect(sent().includes('other-file')).toBe(agent === 'codex' || !blocked)
+    expect(sent().includes('from-my-program'), raw).toBe(agent === 'codex' || !blocked)
   })
 
   test('an answer that was cut is an error', async () => {

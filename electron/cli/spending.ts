@@ -24,7 +24,7 @@ export async function announce(plan: TestPlan, yes: boolean | undefined): Promis
     if (['selftest.noSandbox', 'behavior.overCap', 'behavior.risky', 'regress.moreRuns'].includes(said.code))
       warn(describeForTerminal(said))
   if (!plan.unseen) return undefined
-  warn(unseenText(plan.unseen.cases))
+  warn(unseenText(plan.unseen))
   if (!yes && !isInteractive()) throw new Refusal('error.confirmCases')
   if (!yes && !(await agrees('Run them?'))) throw new Refusal('error.cancelled')
   return plan.unseen.digest

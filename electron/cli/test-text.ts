@@ -1,4 +1,4 @@
-import { describeForTerminal } from '#shared/messages.ts'
+import { describeForTerminal, message } from '#shared/messages.ts'
 import type { BehaviorCase, TestCases, TestPlan, TestRun } from '#shared/model/testing.ts'
 import { points } from '#shared/score.ts'
 import { dollars, type LayerOutcomes } from '#shared/test-outcomes.ts'
@@ -39,9 +39,11 @@ const caseText = ({ id, source, prompt, files }: BehaviorCase): string =>
     ...(files.length > 0 ? [`  Files: ${files.join(', ')}`] : []),
   ].join('\n')
 
-export const unseenText = (cases: BehaviorCase[]): string =>
+export const unseenText = ({ cases, openAgent }: NonNullable<TestPlan['unseen']>): string =>
   [
-    'Someone else wrote these cases, and an agent will follow them on this machine.',
+    openAgent
+      ? describeForTerminal(message('behavior.openAgent', { agent: openAgent }))
+      : 'Someone else wrote these cases, and an agent will follow them on this machine.',
     ...cases.map(caseText),
   ].join('\n\n')
 
@@ -57,7 +59,7 @@ export const casesText = ({ trigger, behavior }: TestCases): string =>
 
 export const testPlanText = (plan: TestPlan): string =>
   [
-    ...(plan.unseen ? [unseenText(plan.unseen.cases)] : []),
+    ...(plan.unseen ? [unseenText(plan.unseen)] : []),
     estimateText(plan),
     ...plan.notices.map(describeForTerminal),
   ].join('\n')

@@ -7,7 +7,6 @@ import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Checkbox } from '../components/fields.tsx'
 import { call } from '../data/call.ts'
-import { useOverview } from '../data/library.ts'
 import { useSteadyQuery } from '../data/query.ts'
 import { AgentChoice } from '../skill/tests/AgentChoice.tsx'
 import { AS_IN_SETTINGS, SpendingFields, spendingOptions } from '../skill/tests/Spending.tsx'
@@ -35,15 +34,14 @@ export function CheckOutcome({ result: { compares, regression, cost } }: { resul
 }
 
 function CheckDialog({ skill, before, onChecked, onClose }: Props) {
-  const { settings } = useOverview()
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const [real, setReal] = useState(false)
-  const [agent, setAgent] = useState(settings.testAgent)
+  const [agent, setAgent] = useState<string>()
   const [result, setResult] = useState<CheckResult>()
 
   const spend = spendingOptions(spending)
   const options = { id: skill.id, before, ...spend, real, agent: real ? agent : undefined }
-  const { view, agreed, seen } = usePlan(skill, 'checks.plan', options, spend !== null)
+  const { plan, view, agreed, seen } = usePlan(skill, 'checks.plan', options, spend !== null)
   const scope = useSteadyQuery('checks.plan', options).data
 
   const run = async () => {
@@ -70,7 +68,7 @@ function CheckDialog({ skill, before, onChecked, onClose }: Props) {
           {scope && <p>{say(scope.compares)}</p>}
           <SpendingFields value={spending} onChange={setSpending} />
           <Checkbox label={t('check.real')} hint={t('check.realHint')} checked={real} onChange={setReal} />
-          {real && <AgentChoice value={agent} onChange={setAgent} />}
+          {real && <AgentChoice value={agent ?? plan?.agent} onChange={setAgent} />}
           {view}
         </>
       )}

@@ -73,8 +73,11 @@ export interface TestPlan {
   agentRuns: number
   estimatedUsd: number | null
   maxCostUsd: number
-  /** A third party's cases that have not run here yet. Passing `digest` as `seen` lets them run. */
-  unseen: { digest: string; cases: BehaviorCase[] } | null
+  /**
+   * Cases that a person must see first: a third party's, or any that `openAgent`, which can read all of the user's
+   * files, has not run yet. Passing `digest` as `seen` lets them run.
+   */
+  unseen: { digest: string; cases: BehaviorCase[]; openAgent?: TestAgent } | null
   notices: Message[]
 }
 

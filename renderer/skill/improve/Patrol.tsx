@@ -15,9 +15,10 @@ import { VerdictBadge } from '../tests/parts.tsx'
 import { AS_IN_SETTINGS, CapField, spendingOptions } from '../tests/Spending.tsx'
 
 function PatrolDialog({ id, patrol, onClose }: { id: string; patrol?: Patrol; onClose: () => void }) {
-  const { testAgent, maxCostUsd: usualCap } = useOverview().settings
+  const { maxCostUsd: usualCap } = useOverview().settings
   const [days, setDays] = useState(String(patrol?.everyDays ?? 7))
-  const [agent, setAgent] = useState(patrol?.agent ?? testAgent)
+  const [agent, setAgent] = useState(patrol?.agent)
+  const usualAgent = useQuery('tests.plan', { target: id, layer: 'behavior' }).data?.agent
   const [cap, setCap] = useState(String(patrol?.maxCostUsd ?? ''))
   const spend = spendingOptions({ ...AS_IN_SETTINGS, cap })
   const input = { id, everyDays: Number(days), agent, maxCostUsd: spend?.maxCostUsd ?? usualCap }
@@ -34,7 +35,7 @@ function PatrolDialog({ id, patrol, onClose }: { id: string; patrol?: Patrol; on
         <TextField label={t('patrol.days')} value={days} onChange={setDays} />
         <CapField value={cap} onChange={setCap} />
       </div>
-      <AgentChoice value={agent} onChange={setAgent} />
+      <AgentChoice value={agent ?? usualAgent} onChange={setAgent} />
     </Dialog>
   )
 }

@@ -3,7 +3,6 @@ import type { SkillDetail } from '#shared/model/skill.ts'
 import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
 import { Checkbox } from '../../components/fields.tsx'
-import { useOverview } from '../../data/library.ts'
 import { t } from '../../text/language.ts'
 import { AgentChoice } from '../tests/AgentChoice.tsx'
 import { LimitFields, limitOptions, NO_LIMITS } from '../tests/Limits.tsx'
@@ -13,14 +12,13 @@ import { optimize } from './activity.ts'
 
 function StartDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => void }) {
   const { id } = skill
-  const { testAgent } = useOverview().settings
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const [real, setReal] = useState(false)
-  const [agent, setAgent] = useState(testAgent)
+  const [agent, setAgent] = useState<string>()
   const [limits, setLimits] = useState(NO_LIMITS)
   const spend = spendingOptions(spending)
   const options = { id, ...spend, judge: limitOptions(limits).judge, real, agent: real ? agent : undefined }
-  const { agreed, seen, view } = usePlan(skill, 'optimize.plan', options, spend !== null)
+  const { plan, agreed, seen, view } = usePlan(skill, 'optimize.plan', options, spend !== null)
   return (
     <Dialog
       wide
@@ -33,7 +31,7 @@ function StartDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => vo
       <p>{t('improve.startHint')}</p>
       <SpendingFields value={spending} onChange={setSpending} />
       <Checkbox label={t('improve.real')} hint={t('improve.realHint')} checked={real} onChange={setReal} />
-      {real && <AgentChoice value={agent} onChange={setAgent} />}
+      {real && <AgentChoice value={agent ?? plan?.agent} onChange={setAgent} />}
       <LimitFields names={['judge']} value={limits} onChange={setLimits} />
       {view}
     </Dialog>

@@ -3,7 +3,12 @@ import { Choice } from '../../components/fields.tsx'
 import { useTestAgents } from '../../data/library.ts'
 import { t } from '../../text/language.ts'
 
-export function AgentChoice({ value, onChange }: { value: TestAgent; onChange: (agent: TestAgent) => void }) {
-  const agents = useTestAgents()
-  return <Choice label={t('tests.agent')} value={value} options={agents} onChange={onChange} />
+interface Props {
+  /** The agent that the user picked, or else the one that the plan names. */
+  value: TestAgent | null | undefined
+  onChange: (agent: TestAgent) => void
+}
+
+export function AgentChoice({ value, onChange }: Props) {
+  return <Choice label={t('tests.agent')} value={value ?? ''} options={useTestAgents()} onChange={onChange} />
 }

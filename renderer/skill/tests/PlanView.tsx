@@ -1,12 +1,13 @@
+import { message } from '#shared/messages.ts'
 import type { SkillDetail } from '#shared/model/skill.ts'
-import type { BehaviorCase, TestPlan } from '#shared/model/testing.ts'
+import type { TestPlan } from '#shared/model/testing.ts'
 import { Notices } from '../../changes/PlanParts.tsx'
 import { Loaded } from '../../components/layout.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { useToolName } from '../../data/library.ts'
 import { useQuery } from '../../data/query.ts'
 import { dotted, formatDollars } from '../../text/format.ts'
-import { t } from '../../text/language.ts'
+import { say, t } from '../../text/language.ts'
 import { Verbatim } from './parts.tsx'
 
 function Facts({ rows }: { rows: [string, string | false | null][] }) {
@@ -38,10 +39,12 @@ function InputFile({ id, path }: { id: string; path: string }) {
 }
 
 /** Nothing is folded, paged or cut: agreeing means having been shown all of it. */
-export function UnseenCases({ skill, cases }: { skill: SkillDetail; cases: BehaviorCase[] }) {
+export function UnseenCases({ skill, unseen }: { skill: SkillDetail; unseen: NonNullable<TestPlan['unseen']> }) {
+  const { cases, openAgent } = unseen
+  const toolName = useToolName()
   return (
     <>
-      <Notice tone="warning">{t('tests.unseen')}</Notice>
+      <Notice tone="warning">{openAgent ? say(message('behavior.openAgent', { agent: toolName(openAgent) })) : t('tests.unseen')}</Notice>
       <ul className="box divided unseen">
         {cases.map(({ id, source, prompt, files, expectedOutput, assertions, checks }) => (
           <li key={id} className="stack tight">

@@ -84,7 +84,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const [offline, setOffline] = useState(false)
   const [mode, setMode] = useState<BehaviorRun['mode']>('agent')
-  const [agent, setAgent] = useState(settings.testAgent)
+  const [agent, setAgent] = useState<string>()
   const [folder, setFolder] = useState('')
   const [against, setAgainst] = useState(NO_SKILL)
   const [repeats, setRepeats] = useState('3')
@@ -106,7 +106,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
     repeats: Number(repeats),
   }
   const complete = spend !== null && (mode !== 'saved' || options.savedRuns !== undefined)
-  const { agreed, seen, view } = usePlan(skill, 'tests.plan', { ...options, layer }, complete)
+  const { plan, agreed, seen, view } = usePlan(skill, 'tests.plan', { ...options, layer }, complete)
 
   return (
     <Dialog
@@ -129,7 +129,7 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
           onChange={setMode}
         />
       )}
-      {behaves && mode === 'agent' && <AgentChoice value={agent} onChange={setAgent} />}
+      {behaves && mode === 'agent' && <AgentChoice value={agent ?? plan?.agent} onChange={setAgent} />}
       {mode === 'saved' && <SavedRuns value={folder} onChange={setFolder} />}
       {compares && (
         <div className="columns">

@@ -33,7 +33,7 @@ export function usePlan<Name extends PlanName>(
         {plan && <PlanView plan={plan} />}
         {unseen && (
           <>
-            <UnseenCases skill={skill} cases={unseen.cases} />
+            <UnseenCases skill={skill} unseen={unseen} />
             <Checkbox
               label={t('tests.seen')}
               checked={unseen.digest === seen}

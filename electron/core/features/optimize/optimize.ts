@@ -24,6 +24,7 @@ import { triggerCasesOf } from '#core/features/regression/held-out.ts'
 import { planRegression } from '#core/features/regression/plan.ts'
 import type { RegressOptions } from '#core/features/regression/suites.ts'
 import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
+import { unseenRefusal } from '#core/features/testing/behavior/seen.ts'
 import { newRunFolder } from '#core/features/testing/common/runs.ts'
 import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { ANSWER_TOKENS } from '#core/features/testing/trigger/router.ts'
@@ -67,7 +68,7 @@ const regressOptionsOf = (
 ): RegressOptions => ({
   model: optimiser.name,
   judge: evaluator.name,
-  agent: options.real ? chooseAgent(ctx, { agent: options.agent }).agent : undefined,
+  agent: options.real ? chooseAgent(ctx, options) : undefined,
   seen: options.seen,
 })
 
@@ -77,10 +78,7 @@ const noticesOn = ({ optimiser, evaluator }: Setting): Message[] =>
 async function planOf(setting: Setting, options: OptimizeOptions): Promise<TestPlan> {
   const { ctx, subject, base, budget, optimiser, evaluator } = setting
   await assertMendable(subject, base)
-  const tests = await planRegression(ctx, subject, {
-    ...regressOptionsOf(setting, options),
-    real: options.real,
-  })
+  const tests = await planRegression(ctx, subject, regressOptionsOf(setting, options))
   const priceFor = (model: string, calls: number): number | null =>
     priceOf(model, calls * (estimateTokens(base) + GUESS.extraTokens), calls * GUESS.answerTokens)
   const routed = triggerCasesOf(subject).visible.length
@@ -163,7 +161,7 @@ export async function startOptimize(ctx: Context, options: OptimizeOptions): Pro
   const { subject, base, budget, optimiser, evaluator } = setting
   // What would stop the tests is refused before anything is paid.
   const { unseen } = await planOf(setting, options)
-  if (unseen && unseen.digest !== options.seen) throw new Refusal('behavior.unseen', { skill: subject.label })
+  if (unseen && unseen.digest !== options.seen) throw unseenRefusal(subject, unseen)
   const { passScore, firstPassScore } = readSettings(ctx)
   const regress = regressOptionsOf(setting, options)
   const invalid = await loadErrorsOf(subject, base)
@@ -177,7 +175,7 @@ export async function startOptimize(ctx: Context, options: OptimizeOptions): Pro
     regress,
     model: optimiser.name,
     evaluator: evaluator.name,
-    agent: (options.real && regress.agent) || null,
+    agent: regress.agent ?? null,
     triggerMisses: [],
     isLiveInvalid: invalid.length > 0,
     rounds: [{ summary: null, diff: null, evaluation: null, threshold: firstPassScore }],

@@ -68,8 +68,9 @@ export function failedPatrols(ctx: Context): Patrol[] {
 function optionsFor(ctx: Context, subject: Subject, agent: Patrol['agent']): TestOptions {
   const options = withTestDefaults({ target: subject.path, agent })
   if (subject.skill && isHeld(subject.skill)) throw new Refusal('patrol.held', { skill: subject.label })
-  if (unseenCases(ctx, subject, options, selectCases(subject, options)))
-    throw new Refusal('patrol.unseen', { skill: subject.label })
+  const unseen = unseenCases(ctx, subject, options, selectCases(subject, options))
+  if (unseen)
+    throw new Refusal(unseen.openAgent ? 'patrol.openAgent' : 'patrol.unseen', { skill: subject.label, ...(unseen.openAgent && { agent }) })
   return options
 }
 
@@ -83,7 +84,7 @@ export function planSetPatrol(draft: Draft, input: ParsedInput<'patrols.set'>): 
   }
   const before = storedPatrols(ctx).find(({ skill_uid }) => skill_uid === skill.uid)
   const settings = readSettings(ctx)
-  const { agent } = chooseAgent(ctx, { agent: input.agent ?? before?.agent })
+  const agent = chooseAgent(ctx, { agent: input.agent ?? before?.agent })
   const usd = input.maxCostUsd ?? before?.max_cost_usd ?? settings.maxCostUsd
   optionsFor(ctx, subjectAt(assertPresent(skill).path, skill), agent)
 

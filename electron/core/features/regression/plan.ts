@@ -1,7 +1,7 @@
 import { message } from '#shared/messages.ts'
 import type { TestPlan } from '#shared/model/testing.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { budgetFor, judgeName } from '#core/services/models/choose.ts'
+import { budgetFor } from '#core/services/models/choose.ts'
 import { planBehavior } from '#core/features/testing/behavior/run-behavior.ts'
 import { combinePlans } from '#core/features/testing/common/plans.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
@@ -23,30 +23,22 @@ const times = (plan: TestPlan, factor: number): TestPlan => ({
 export async function planRegression(
   ctx: Context,
   subject: Subject,
-  options: RegressOptions & { real?: boolean; removal?: boolean },
+  options: RegressOptions & { removal?: boolean },
 ): Promise<TestPlan> {
-  const budget = budgetFor(ctx)
   const plans: TestPlan[] = []
   const { visible, heldOut } = triggerCasesOf(subject)
   if (heldOut.length > 0 && !options.removal) {
-    const once = await planTrigger(ctx, subject, testOptionsFor(subject, options, false))
+    const once = await planTrigger(ctx, subject, testOptionsFor(ctx, subject, options, false))
     plans.push(times(once, (2 * REPEATS * heldOut.length) / (heldOut.length + visible.length)))
   }
   const suites = (await suitesOf(ctx, subject)).filter(({ cases }) => cases.length > 0)
   const toRun = suites.filter(({ owner }) => !options.removal || owner !== subject)
-  const modes = [...(simulates(ctx, budget, options) ? [false] : []), ...(options.real ? [true] : [])]
-  for (const real of modes) {
-    for (const { owner } of toRun) {
-      const once = await planBehavior(
-        ctx,
-        owner,
-        testOptionsFor(owner, { ...options, judge: judgeName(ctx, options) }, real),
-      )
-      plans.push(times(once, 2 * REPEATS))
-    }
-  }
-  const plan = combinePlans(plans, budget.maxUsd)
+  const modes = [...(simulates(ctx, options) ? [false] : []), ...(options.agent ? [true] : [])]
+  for (const real of modes)
+    for (const { owner } of toRun)
+      plans.push(times(await planBehavior(ctx, owner, testOptionsFor(ctx, owner, options, real)), 2 * REPEATS))
+  const plan = combinePlans(plans, budgetFor(ctx).maxUsd)
   if (plan.modelCalls + plan.agentRuns > 0)
     plan.notices.push(message('regress.moreRuns', { times: MAX_LOOKS }))
-  return { ...plan, unseen: unseenIn(ctx, suites) }
+  return { ...plan, unseen: unseenIn(ctx, suites, options) }
 }

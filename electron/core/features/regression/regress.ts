@@ -6,7 +6,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { impactOf } from '#core/services/graph/impact.ts'
 import type { Budget } from '#core/services/models/budget.ts'
-import { chooseModel, judgeName } from '#core/services/models/choose.ts'
+import { chooseModel } from '#core/services/models/choose.ts'
 import { distinct } from '#core/features/testing/common/plans.ts'
 import { subjectAt, type Subject } from '#core/features/testing/common/subject.ts'
 import { candidateBytes, entryBytesOf, entryTextOf, withCandidate } from './candidate.ts'
@@ -111,7 +111,7 @@ async function addBehavior(
   const suites = await suitesOf(ctx, live)
   // A skill that is removed has no job of its own left to do.
   const runnable = suites.filter(({ owner, cases }) => cases.length > 0 && (candidate || owner !== live))
-  requireAllSeen(ctx, suites, options.seen, runnable)
+  requireAllSeen(ctx, suites, options, runnable)
 
   const untested = suites.filter(({ owner, cases }) => owner !== live && cases.length === 0)
   let regression = noting(
@@ -131,7 +131,7 @@ async function addBehavior(
         ctx,
         versions,
         suite,
-        testOptionsFor(owner, { ...options, judge: judgeName(ctx, options) }, real),
+        testOptionsFor(ctx, owner, options, real),
         budget,
       ),
     )
@@ -221,7 +221,7 @@ export const compareVersions = (
   ctx: Context,
   subject: Subject,
   folders: { current: string; candidate: string | null },
-  options: RegressOptions & { real?: boolean },
+  options: RegressOptions,
   budget: Budget,
 ): Promise<Regression> =>
   faultAsVerdict(ctx, NOTHING, async () => {
@@ -230,9 +230,9 @@ export const compareVersions = (
     const lint = await lintVersions(ctx, versions)
     if (!canGoOn(lint)) return lint
     let regression = await addTriggers(ctx, versions, options, budget)
-    if (simulates(ctx, budget, options))
+    if (simulates(ctx, options))
       regression = await addBehavior(ctx, versions, { ...options, real: false }, budget, regression)
-    return options.real && canGoOn(regression)
+    return options.agent && canGoOn(regression)
       ? addBehavior(ctx, versions, { ...options, real: true }, budget, regression)
       : regression
   }).then((regression) => (folders.candidate === null ? { ...regression, removal: true } : regression))

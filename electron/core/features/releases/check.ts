@@ -16,6 +16,7 @@ import { entryTextOf, withCandidate, withScratch } from '#core/features/regressi
 import { planRegression } from '#core/features/regression/plan.ts'
 import { compareVersions } from '#core/features/regression/regress.ts'
 import { proposedTextNow } from '#core/features/review/proposals.ts'
+import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
 import { sideFolder, iterationSide } from '#core/features/testing/benchmark/sides.ts'
 import { liveIteration } from '#core/features/testing/common/runs.ts'
 import { subjectOf, type Subject } from '#core/features/testing/common/subject.ts'
@@ -83,18 +84,20 @@ function pairOf(ctx: Context, subject: Subject, skill: SkillRow, before: Input['
   }
 }
 
-async function open(ctx: Context, { id, before }: Input) {
+async function open(ctx: Context, input: Input) {
+  const { id, before, model, judge, seen } = input
   const known = assertPresent(requireManaged(ctx, id))
   const subject = await subjectOf(ctx, known.id)
   const skill = subject.skill ?? known
-  return { subject, skill, ...pairOf(ctx, subject, skill, before) }
+  const options = { model, judge, seen, agent: input.real ? chooseAgent(ctx, input) : undefined }
+  return { subject, skill, options, ...pairOf(ctx, subject, skill, before) }
 }
 
 export async function planCheck(ctx: Context, input: Input): Promise<CheckPlan> {
-  const { subject, skill, compares, touches } = await open(ctx, input)
+  const { subject, skill, options, compares, touches } = await open(ctx, input)
   const draft = new Draft(ctx)
   touches(draft, skill)
-  const plan = await planRegression(ctx, subject, { ...input, removal: input.before.kind === 'removal' })
+  const plan = await planRegression(ctx, subject, { ...options, removal: input.before.kind === 'removal' })
   return { ...plan, maxCostUsd: budgetFor(ctx, input.maxCostUsd).maxUsd, compares, impact: draft.notices }
 }
 
@@ -117,11 +120,11 @@ function heldToItsCases(regression: Regression, skill: string): Regression {
 }
 
 export async function runCheck(ctx: Context, input: Input): Promise<CheckResult> {
-  const { subject, skill, compares, withFolders } = await open(ctx, input)
+  const { subject, skill, options, compares, withFolders } = await open(ctx, input)
   const iteration = liveIteration(ctx, subject) ?? 0
   const budget = budgetFor(ctx, input.maxCostUsd)
   const spent = budget.meter()
-  const compared = await withFolders((folders) => compareVersions(ctx, subject, folders, input, budget))
+  const compared = await withFolders((folders) => compareVersions(ctx, subject, folders, options, budget))
   const regression = input.before.kind === 'release' ? heldToItsCases(compared, skill.id) : compared
   return {
     compares,

@@ -22,6 +22,13 @@ export function resolveModel(env: Environment, name: string): ModelName {
   return { ...model, vendor: 'openai' }
 }
 
+/** Served by Ollama, or by an OpenAI-compatible server on this machine. */
+export function isLocalModel(env: Environment, name: string): boolean {
+  const { client, vendor, id } = resolveModel(env, name)
+  if (vendor === 'ollama') return !/[:-]cloud$/.test(id)
+  return vendor === 'openai' && !client && isOnThisMachine(env.OPENAI_BASE_URL?.trim() ?? '')
+}
+
 /** `anthropic`, `openai`, `deepseek`, `ollama` or `unknown`. */
 export const vendorOf = (name: string): string => parseModelName(name).vendor ?? 'unknown'
 

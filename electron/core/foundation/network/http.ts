@@ -21,8 +21,9 @@ export const isLoopback = (host: string): boolean => /^(?:localhost|127(?:\.\d+)
 
 export const isOnThisMachine = (url: string): boolean => isLoopback(URL.parse(url)?.hostname ?? '')
 
-export const mayReach = (env: Environment, url: string): boolean =>
-  env.SKILLS_MANAGER_OFFLINE !== '1' || isOnThisMachine(url)
+export const isOffline = (env: Environment): boolean => env.SKILLS_MANAGER_OFFLINE === '1'
+
+export const mayReach = (env: Environment, url: string): boolean => !isOffline(env) || isOnThisMachine(url)
 
 const variable = (env: Environment, name: string): string => env[name.toLowerCase()] || env[name] || ''
 

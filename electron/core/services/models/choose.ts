@@ -1,6 +1,6 @@
 import { Refusal } from '#shared/errors.ts'
 import { loginModelPrefixes } from '#core/foundation/clients/names.ts'
-import { resolveModel } from '#core/foundation/clients/model-names.ts'
+import { isLocalModel, resolveModel } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import { Budget } from './budget.ts'
@@ -36,11 +36,15 @@ export function chooseModel(ctx: Context, budget: Budget, named?: string): Model
   return { name, hide, ...masked(ctx, callsOf(ctx, budget, name)) }
 }
 
-/** The judge that the user chose, else the command's own model. A key alone never brings in another vendor. */
+/**
+ * The judge that the user chose, else the command's own model. A key alone never brings in another vendor, and
+ * naming a local model keeps the command local unless a judge is named too.
+ */
 export function judgeName(
   ctx: Context,
   { judge, model }: { judge?: string; model?: string },
 ): string | undefined {
   const { judgeModel, testModel } = readSettings(ctx)
-  return judge?.trim() || judgeModel || model?.trim() || testModel || undefined
+  const isOverruled = model && judgeModel && isLocalModel(ctx.env, model) && !isLocalModel(ctx.env, judgeModel)
+  return judge || (isOverruled ? model : judgeModel) || model || testModel || undefined
 }

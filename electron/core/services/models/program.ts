@@ -5,6 +5,7 @@ import { z } from 'zod'
 import { Refusal } from '#shared/errors.ts'
 import type { Cost } from '#shared/model/testing.ts'
 import { pricedCost } from '#core/foundation/clients/common/headless-reading.ts'
+import { assertMayStart } from '#core/foundation/clients/common/recipe.ts'
 import type { ClientWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
@@ -37,6 +38,7 @@ function costOf(told: Cost = NO_COST, id: string): Cost {
 export function programModel(ctx: Context, budget: Budget, { name, client, id }: ProgramModel): Calls {
   async function complete(system: string, prompt: string, maxSeconds: number, onCost?: (cost: Cost) => void) {
     const program = await client.model.load()
+    assertMayStart(ctx, program)
     budget.assertRoom()
     const cwd = mkdtempSync(join(tmpdir(), 'skills-manager-model-'))
     try {

@@ -1,30 +1,43 @@
 import { Refusal } from '#shared/errors.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
-import { resolveModel } from '#core/foundation/clients/model-names.ts'
+import { isLocalModel, resolveModel } from '#core/foundation/clients/model-names.ts'
 import { requireClient } from '#core/foundation/clients/require-client.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { hasChosenAgent, readSettings } from '#core/foundation/context/settings.ts'
 
+interface Choice {
+  agent?: TestAgent
+  model?: string
+  judge?: string
+}
+
+const serves = (ctx: Context, agent: TestAgent, model: string): boolean =>
+  requireClient('tests', agent).tests.vendors.some((each) => each === resolveModel(ctx.env, model).vendor)
+
 /**
- * The agent to start, and the name of the model to give it, if any. An agent sends everything to its own vendor
- * whatever model it is told to use, so another vendor's model is refused before the agent starts. So is the default
- * agent, if the user has chosen only another vendor's model.
+ * The agent to start. It sends everything to its own vendor, so the default agent is refused if the user has chosen
+ * only another vendor's model, or only a local judge.
  */
-export function chooseAgent(
-  ctx: Context,
-  { agent: named, model = '' }: { agent?: TestAgent; model?: string },
-): { agent: TestAgent; id: string | undefined } {
-  const { testAgent, testModel } = readSettings(ctx)
-  const agent = named ?? testAgent
-  const { tests, model: own } = requireClient('tests', agent)
-  const serves = (name: string): boolean =>
-    tests.vendors.some((each) => each === resolveModel(ctx.env, name).vendor)
+export function chooseAgent(ctx: Context, { agent, model, judge }: Choice): TestAgent {
+  const { testAgent, testModel, judgeModel } = readSettings(ctx)
+  if (agent !== undefined || hasChosenAgent(ctx)) return requireClient('tests', agent ?? testAgent).id
+  const grader = judge ?? judgeModel
+  const chosen = model ?? testModel ?? (grader && isLocalModel(ctx.env, grader) ? grader : null)
+  if (chosen && !serves(ctx, testAgent, chosen))
+    throw new Refusal('behavior.agentNotChosen', { agent: testAgent, model: chosen })
+  return testAgent
+}
+
+/** For a command in which `model` is the agent's own model. `id` is the name to pass to the agent, if any. */
+export function chooseAgentAndModel(ctx: Context, choice: Choice): { agent: TestAgent; id?: string } {
+  const { model } = choice
+  if (!model) return { agent: chooseAgent(ctx, choice) }
+  const agent = choice.agent ?? readSettings(ctx).testAgent
   const { vendor, id } = resolveModel(ctx.env, model)
-  const wasChosen = named !== undefined || hasChosenAgent(ctx)
-  if (!wasChosen && !model && testModel && !serves(testModel))
-    throw new Refusal('behavior.agentNotChosen', { agent, model: testModel })
-  // A client's prefix alone names no model, and leaves a chosen agent its own.
-  if (!model || !vendor || serves(model) || (!id && wasChosen)) return { agent, id: id || undefined }
+  // A client's prefix alone names no model, so a chosen agent keeps its own.
+  const keepsOwn = !id && (choice.agent !== undefined || hasChosenAgent(ctx))
+  if (!vendor || keepsOwn || serves(ctx, agent, model)) return { agent, id: id || undefined }
+  const { tests, model: own } = requireClient('tests', agent)
   const passed = `${own?.prefix ?? tests.vendors[0]}:${id || 'NAME'}`
   throw new Refusal('behavior.otherVendor', { agent, model, passed })
 }

@@ -6,7 +6,7 @@ import { message } from '#shared/messages.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
 import { agentEnvironment } from '#core/foundation/clients/common/environment.ts'
 import { capped, failed, pricedCost, UNFINISHED } from '#core/foundation/clients/common/headless-reading.ts'
-import type { Recipe, Start } from '#core/foundation/clients/common/recipe.ts'
+import { assertMayStart, type Recipe, type Start } from '#core/foundation/clients/common/recipe.ts'
 import { requireClient } from '#core/foundation/clients/require-client.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, realPath } from '#core/foundation/disk/locate.ts'
@@ -18,8 +18,8 @@ import { parseFields } from '#core/foundation/transcripts/json.ts'
 import { Budget } from '#core/services/models/budget.ts'
 import { maskOf } from '#core/services/models/masked.ts'
 import { readAgentOutput, type AgentOutput } from './output.ts'
+import { readLimits } from './read-limits.ts'
 import { copyMasked, type GivenSkill } from './skill-copy.ts'
-import { unreadablePaths } from './unreadable.ts'
 
 interface Launch {
   agent: TestAgent
@@ -114,8 +114,9 @@ export async function launchAgent<T>(
 ): Promise<T> {
   const { projectFolders, load } = requireClient('tests', launch.agent).tests
   const recipe = await load()
-  // Agents read instructions from the folders above, so the work is not done in the library. Codex refuses to
-  // keep its helper programs in a temporary folder, so the settings are.
+  assertMayStart(ctx, recipe)
+  // Agents read instructions from parent folders, so the work folder is outside the library. The settings folder is
+  // inside it, because Codex refuses to keep its helper programs in a temporary folder.
   const root = realPath(mkdtempSync(join(ctx.env.TMPDIR || tmpdir(), 'run-')))
   const made = [root]
   try {
@@ -131,11 +132,11 @@ export async function launchAgent<T>(
     launch.prepare(work)
     const settings = projectFolders.find((name) => entryAt(join(work, name)))
     if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
-    for (const skill of [launch.skill, launch.beside])
-      if (skill)
-        copyMasked(skill.folder, join(work, projectFolders[0], 'skills', skill.name), maskOf(ctx).hide)
-    const unreadable = unreadablePaths(ctx, [launch.skill?.folder ?? [], launch.beside?.folder ?? []].flat())
-    const start = recipe.start(ctx, { ...launch, ...folders, unreadable })
+    const skills = [launch.skill ?? [], launch.beside ?? []].flat()
+    for (const { folder, name } of skills)
+      copyMasked(folder, join(work, projectFolders[0], 'skills', name), maskOf(ctx).hide)
+    const limits = readLimits(ctx, skills.map(({ folder }) => folder))
+    const start = recipe.start(ctx, { ...launch, ...folders, ...limits })
     return await inspect(
       await run(ctx, launch, recipe, start, folders),
       work,

@@ -11,7 +11,7 @@ import { NO_COST, type Budget } from '#core/services/models/budget.ts'
 import { chooseModel, judgeName } from '#core/services/models/choose.ts'
 import { maskOf } from '#core/services/models/masked.ts'
 import type { Model } from '#core/services/models/model.ts'
-import { chooseAgent } from '../agents/agent-model.ts'
+import { chooseAgentAndModel } from '../agents/agent-model.ts'
 import { launchAgent } from '../agents/launch.ts'
 import type { GivenSkill } from '../agents/skill-copy.ts'
 import type { Subject } from '../common/subject.ts'
@@ -49,7 +49,7 @@ interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
 
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
   const { maxTurns, maxSeconds } = options
-  const { agent, id } = chooseAgent(ctx, options)
+  const { agent, id } = chooseAgentAndModel(ctx, options)
   const attempt: Performer['attempt'] = (testCase, skill, saveAs, beside) => {
     budget.assertRoom()
     const { hide, restore } = maskOf(ctx)

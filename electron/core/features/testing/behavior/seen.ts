@@ -2,7 +2,9 @@ import type { TestOptions } from '#shared/commands/testing.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { Risk } from '#shared/model/sources.ts'
 import type { BehaviorCase, TestPlan } from '#shared/model/testing.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { readSettings } from '#core/foundation/context/settings.ts'
 import { parseList } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
@@ -26,44 +28,44 @@ export function unreadRisks({ skill, path }: Subject): Risk[] {
   return risksInFolder(path).filter(({ severity, key }) => severity === 'serious' && !dismissed.includes(key))
 }
 
-/** An input file can instruct an agent as well as a prompt can, so its bytes are part of the case. */
-function caseDigest(subject: Subject, testCase: BehaviorCase, risks: Risk[]): string {
+type Unseen = NonNullable<TestPlan['unseen']>
+type Options = Pick<TestOptions, 'agent' | 'simulated' | 'savedRuns' | 'seen'>
+
+/** `warnings` are what the person was warned of. An input file can instruct an agent too, so its bytes count. */
+function caseDigest(subject: Subject, testCase: BehaviorCase, warnings: string[]): string {
   const inputs = [...inputsOf(subject, testCase)].map(([path, bytes]) => [path, hashOf(bytes)])
-  return hashOf(JSON.stringify([subject.skill?.uid, testCase, inputs, ...risks.map(({ key }) => key)]))
+  return hashOf(JSON.stringify([subject.skill?.uid, testCase, inputs, ...warnings]))
 }
 
-function findUnseen(ctx: Context, subject: Subject, options: TestOptions, cases: BehaviorCase[]) {
+function findUnseen(ctx: Context, subject: Subject, options: Options, cases: BehaviorCase[]) {
   // Grading saved output runs no case.
-  const risks = options.savedRuns ? [] : unreadRisks(subject)
-  const isGated = risks.length > 0 || (!options.savedRuns && isThirdParty(ctx, subject))
-  const unseen = (isGated ? cases : [])
-    .map((testCase) => ({ testCase, digest: caseDigest(subject, testCase, risks) }))
+  if (options.savedRuns) return undefined
+  const agent = options.agent ?? readSettings(ctx).testAgent
+  const openAgent = !options.simulated && findClient(agent)?.tests?.readsAnyFile ? agent : undefined
+  const warnings = unreadRisks(subject).map(({ key }) => key).concat(openAgent ?? [])
+  if (warnings.length === 0 && !isThirdParty(ctx, subject)) return undefined
+  const found = cases
+    .map((testCase) => ({ testCase, digest: caseDigest(subject, testCase, warnings) }))
     .filter(({ digest }) => !ctx.db.get('SELECT 1 FROM sm_seen_cases WHERE digest = ?', digest))
-  const digests = unseen.map(({ digest }) => digest)
-  return { cases: unseen.map(({ testCase }) => testCase), digests, digest: hashOf(digests.join()) }
+  if (found.length === 0) return undefined
+  const digests = found.map(({ digest }) => digest)
+  const unseen: Unseen = { digest: hashOf(digests.join()), cases: found.map(({ testCase }) => testCase), ...(openAgent && { openAgent }) }
+  return { unseen, digests }
 }
 
-export function unseenCases(
-  ctx: Context,
-  subject: Subject,
-  options: TestOptions,
-  chosen: BehaviorCase[],
-): TestPlan['unseen'] {
-  const { cases, digest } = findUnseen(ctx, subject, options, chosen)
-  return cases.length > 0 ? { digest, cases } : null
-}
+/** The cases that a person must see before they run. */
+export const unseenCases = (ctx: Context, subject: Subject, options: Options, cases: BehaviorCase[]): Unseen | null =>
+  findUnseen(ctx, subject, options, cases)?.unseen ?? null
+
+export const unseenRefusal = ({ label }: Subject, { openAgent }: Unseen): Refusal =>
+  openAgent ? new Refusal('behavior.openAgent', { agent: openAgent }) : new Refusal('behavior.unseen', { skill: label })
 
 /** Refuses unless a person has seen these very cases, and remembers that they have. */
-export function requireSeen(
-  ctx: Context,
-  subject: Subject,
-  options: TestOptions,
-  chosen: BehaviorCase[],
-): void {
-  const { digests, digest } = findUnseen(ctx, subject, options, chosen)
-  if (digests.length === 0) return
-  if (options.seen !== digest) throw new Refusal('behavior.unseen', { skill: subject.label })
+export function requireSeen(ctx: Context, subject: Subject, options: Options, cases: BehaviorCase[]): void {
+  const found = findUnseen(ctx, subject, options, cases)
+  if (!found) return
+  if (options.seen !== found.unseen.digest) throw unseenRefusal(subject, found.unseen)
   ctx.db.write(() => {
-    for (const each of digests) ctx.db.run('INSERT OR IGNORE INTO sm_seen_cases (digest) VALUES (?)', each)
+    for (const each of found.digests) ctx.db.run('INSERT OR IGNORE INTO sm_seen_cases (digest) VALUES (?)', each)
   })
 }

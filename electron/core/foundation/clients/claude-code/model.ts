@@ -1,11 +1,14 @@
 import type { ModelProgram } from '../common/model-program.ts'
 import { modelOption } from '../common/recipe.ts'
 import { isAnswerCut } from './headless-output.ts'
+import { offlineVariables, recipe } from './recipe.ts'
 
 export const program: ModelProgram = {
-  command: 'claude',
-  start: (_, { instructions, id, maxUsd }) => ({
+  command: recipe.command,
+  server: recipe.server,
+  start: ({ env }, { instructions, id, maxUsd }) => ({
     env: {
+      ...offlineVariables(env),
       CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
       // Otherwise `@path` in a stranger's text would attach that file.
       CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',

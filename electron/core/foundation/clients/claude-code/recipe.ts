@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { selfAndParents } from '#core/foundation/disk/locate.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
-import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
+import { isOffline } from '#core/foundation/network/http.ts'
+import { fields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { agentEnvironment } from '../common/environment.ts'
 import { modelOption, settingsAt, slashCommand, type Recipe, type Start } from '../common/recipe.ts'
 import { settingsFile, stateFile } from './folders.ts'
@@ -43,16 +44,21 @@ const ISOLATION = {
   skillOverrides: { doctor: 'off', 'plugin-authoring': 'off' },
   disableAllHooks: true,
   autoMemoryEnabled: false,
-  // Where there is no sandbox, a command that would need a person's consent is refused.
-  sandbox: {
-    enabled: true,
-    autoAllowBashIfSandboxed: true,
-    allowUnsandboxedCommands: false,
-    failIfUnavailable: false,
-  },
 }
 
-/** Those that reach outside the run, such as scheduling and messages to other sessions, are left out. */
+/** Where there is no sandbox, a command that would need a person's consent is refused. */
+const SANDBOX = {
+  enabled: true,
+  autoAllowBashIfSandboxed: true,
+  allowUnsandboxedCommands: false,
+  failIfUnavailable: false,
+}
+
+/** Even with a local model, it would send telemetry and look for updates. */
+export const offlineVariables = (env: Environment): Environment =>
+  isOffline(env) ? { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } : {}
+
+/** Tools that reach outside the run, such as scheduling and messages to other sessions, are left out. */
 const TOOLS = 'Skill,Read,Write,Edit,NotebookEdit,Glob,Grep,Bash,Task'
 
 export const recipe: Recipe = {
@@ -61,7 +67,13 @@ export const recipe: Recipe = {
   sandbox: { isAvailable: hasClaudeSandbox, ready: 'selftest.sandboxOk', missing: 'selftest.noSandbox' },
   typedSkills: slashCommand,
 
-  start(ctx, { work, config, model, maxTurns, maxCostUsd, unreadable }) {
+  server(ctx) {
+    const env = { ...ctx.env, ...fields(settingsAt(settingsFile(ctx), parse, ['env']).env) }
+    const usesCloud = CLOUDS.some(({ switches }) => switches.some((name) => env[name]))
+    return usesCloud ? undefined : text(env.ANTHROPIC_BASE_URL)
+  },
+
+  start(ctx, { work, config, model, maxTurns, maxCostUsd, unreadable, readable }) {
     const login = settingsAt(settingsFile(ctx), parse, LOGIN_SETTINGS)
     const state = settingsAt(stateFile(ctx), parse, LOGIN_STATE)
     const given = Object.entries(fields(login.env)).map(([name, value]) => [name, String(value)] as const)
@@ -74,7 +86,8 @@ export const recipe: Recipe = {
       ...login,
       env: variables,
       ...ISOLATION,
-      sandbox: { ...ISOLATION.sandbox, filesystem: { denyRead: unreadable } },
+      // The sandbox binds only commands. Its file tools must ask to read outside `work`, and nobody is there to agree.
+ sandbox: { ...SANDBOX, filesystem: { denyRead: unreadable, allowRead: readable } },
       // On Windows the temporary folder is inside the home folder.
       claudeMdExcludes: [...selfAndParents(dirname(work))].flatMap((folder) =>
         ['CLAUDE.md', 'AGENTS.md', '.claude/**'].map((name) => join(folder, name).replaceAll('\\', '/')),
@@ -103,6 +116,7 @@ export const recipe: Recipe = {
       env: {
         // Named here too, so that their keys are hidden in what the agent prints.
         ...variables,
+        ...offlineVariables(ctx.env),
         // In its own folder it would count each test as a use of the skill.
         CLAUDE_CONFIG_DIR: config,
         // The login stays where it is. Empty means the default place.

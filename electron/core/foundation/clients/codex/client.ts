@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
 import type { Client } from '../common/client.ts'
 import { codexFolder } from './folders.ts'
@@ -44,6 +45,7 @@ export const codex: Client = {
   tests: {
     vendors: ['openai'],
     projectFolders: ['.agents', '.codex'],
+    readsAnyFile: WINDOWS,
     load: async () => (await import('./recipe.ts')).recipe,
   },
   model: { prefix: 'codex', vendor: 'openai', load: async () => (await import('./model.ts')).program },

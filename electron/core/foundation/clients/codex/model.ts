@@ -14,7 +14,6 @@ const UNUSED_FEATURES = [
   'goals',
   'sleep_tool',
   'tool_suggest',
-  'shell_snapshot',
   'unbounded_connection_retries',
 ]
 const SETTINGS = [
@@ -28,11 +27,12 @@ const SETTINGS = [
 
 export const program: ModelProgram = {
   command: recipe.command,
+  server: recipe.server,
   // As for a test run, it keeps the login and nothing else of the user's.
   start(ctx, { cwd, instructions, id, maxUsd }) {
     const config = join(cwd, 'config')
     mkdirSync(config)
-    const setup = { work: cwd, config, model: id, maxTurns: 1, maxCostUsd: maxUsd, unreadable: [] }
+    const setup = { work: cwd, config, model: id, maxTurns: 1, maxCostUsd: maxUsd, unreadable: [], readable: [] }
     const { args, env } = recipe.start(ctx, setup)
     const settings = [...SETTINGS, `model_instructions_file=${JSON.stringify(instructions)}`]
     // No setting takes its patch tool away, so the sandbox refuses every patch.

@@ -2,12 +2,14 @@ import { existsSync, linkSync, readdirSync, readFileSync, symlinkSync, writeFile
 import { join } from 'node:path'
 import { parse, stringify } from 'smol-toml'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
+import type { Context } from '#core/foundation/context/context.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { existingRealPath, isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
+import { isOffline } from '#core/foundation/network/http.ts'
 import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { pricedCost, skillsReadAt, sum } from '../common/headless-reading.ts'
 import { modelOption, settingsAt, type Recipe, type Start } from '../common/recipe.ts'
-import { codexFolder } from './folders.ts'
+import { codexFolder, configFile } from './folders.ts'
 import { codexCallId } from './headless-output.ts'
 
 const LOGIN_SETTINGS = [
@@ -35,7 +37,8 @@ const ARGS = [
   '--json',
   '--skip-git-repo-check',
   '--ignore-rules',
-  ...['hooks', 'plugins', 'apps'].map((feature) => `--disable=${feature}`),
+  // A shell snapshot would give its commands every key that the user's shell profile exports.
+  ...['hooks', 'plugins', 'apps', 'shell_snapshot'].map((feature) => `--disable=${feature}`),
 ]
 
 function skillFilesIn(folder: string, seen = new Set<string>(), depth = 0): string[] {
@@ -48,11 +51,15 @@ function skillFilesIn(folder: string, seen = new Set<string>(), depth = 0): stri
   })
 }
 
+const loginSettings = (ctx: Context): Fields => settingsAt(configFile(ctx), parse, LOGIN_SETTINGS)
+
+const providerOf = (login: Fields): Fields => fields(fields(login.model_providers)[text(login.model_provider) ?? ''])
+
 /** Its own keys, and those that the chosen provider's settings name. */
-function loginVariables({ model_provider: chosen, model_providers: providers }: Fields): string[] {
-  const provider = fields(fields(providers)[text(chosen) ?? ''])
+function loginVariables(login: Fields): string[] {
+  const provider = providerOf(login)
   const named = [provider.env_key, ...Object.values(fields(provider.env_http_headers))]
-  const aws = text(chosen)?.includes('bedrock') ? AWS_LOGIN : []
+  const aws = text(login.model_provider)?.includes('bedrock') ? AWS_LOGIN : []
   return [
     'OPENAI_API_KEY',
     'CODEX_API_KEY',
@@ -63,13 +70,14 @@ function loginVariables({ model_provider: chosen, model_providers: providers }: 
 }
 
 /** Only a permission profile can deny reading, and on Windows only an administrator's sandbox enforces that. */
-function sandboxOf(unreadable: string[]): Fields {
+function sandboxOf(unreadable: string[], readable: string[]): Fields {
   if (WINDOWS)
     return { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } }
   const filesystem = {
     ':root': 'read',
     ':workspace_roots': 'write',
     ':tmpdir': 'write',
+    ...Object.fromEntries(readable.map((path) => [path, 'read'])),
     ...Object.fromEntries(unreadable.map((path) => [path, 'deny'])),
   }
   return { default_permissions: 'test', permissions: { test: { filesystem } } }
@@ -106,9 +114,14 @@ export const recipe: Recipe = {
   callId: codexCallId,
   typedSkills: (prompt) => prompt.match(/(?<=\$)[\p{L}\p{N}_-]+/gu) ?? [],
 
-  start(ctx, { config, model, unreadable }) {
+  server(ctx) {
+    const login = loginSettings(ctx)
+    return text(login.model_provider && login.model_provider !== 'openai' ? providerOf(login).base_url : login.openai_base_url)
+  },
+
+  start(ctx, { config, model, unreadable, readable }) {
     const own = codexFolder(ctx)
-    const login = settingsAt(join(own, 'config.toml'), parse, LOGIN_SETTINGS)
+    const login = loginSettings(ctx)
     const auth = existingRealPath(join(own, 'auth.json'))
     const theirSkills = [join(ctx.paths.home, '.agents', 'skills'), join(own, 'skills')]
     const keys = loginVariables(login)
@@ -118,7 +131,9 @@ export const recipe: Recipe = {
       approval_policy: 'never',
       web_search: 'disabled',
       shell_environment_policy: { exclude: keys },
-      ...sandboxOf(unreadable),
+      allow_login_shell: false,
+ ...(isOffline(ctx.env) && { analytics: { enabled: false } }),
+ ...sandboxOf(unreadable, readable),
       skills: {
         bundled: { enabled: false },
         config: theirSkills

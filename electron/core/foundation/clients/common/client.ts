@@ -175,5 +175,7 @@ interface Tests {
   typicalModel?: string
   /** It can be told to use a model by the name that its output gives. */
   takesReportedModel?: true
+  /** Nothing can keep its commands from reading the user's files, so a person must agree to each case first. */
+  readsAnyFile?: boolean
   load: Lazy<Recipe>
 }

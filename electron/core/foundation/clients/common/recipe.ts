@@ -4,6 +4,7 @@ import type { MessageCode } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { readText } from '#core/foundation/disk/text.ts'
+import { isOffline, isOnThisMachine } from '#core/foundation/network/http.ts'
 import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
 import type { AgentOutput } from './headless-reading.ts'
 
@@ -15,8 +16,9 @@ interface Setup {
   model: string | undefined
   maxTurns: number
   maxCostUsd: number
-  /** Files and folders that its commands must not read. */
+  /** What its commands must not read, and the exceptions inside that. The longest matching path decides. */
   unreadable: string[]
+  readable: string[]
 }
 
 export interface Start {
@@ -31,6 +33,8 @@ export interface Start {
 /** How one agent is started on its own. The prompt goes to standard input, so it is never read as an option. */
 export interface Recipe {
   command: string
+  /** The address of its model, if the user's settings name one in place of the vendor's. */
+  server?: (ctx: Context) => string | undefined
   /** The variable that moves its own folder. */
   folderVariable: string
   /** For an agent that may run no script of a skill without a sandbox, which a machine may lack. */
@@ -40,6 +44,12 @@ export interface Recipe {
   callId?: (record: Fields) => string | undefined
   /** Calling a skill by name leaves no trace in the output, so without `usage` the prompt must tell. */
   typedSkills: (prompt: string) => string[]
+}
+
+/** Offline, an agent starts only if its model is on this machine. */
+export function assertMayStart(ctx: Context, { command, server }: Pick<Recipe, 'command' | 'server'>): void {
+  if (isOffline(ctx.env) && !isOnThisMachine(server?.(ctx) ?? ''))
+    throw new Refusal('error.programOffline', { command })
 }
 
 /** Only these keys of one of the user's settings files. */

@@ -19,6 +19,7 @@ export const cursor: Client = {
   tests: {
     vendors: ['openai', 'anthropic', 'deepseek'],
     projectFolders: ['.cursor', '.claude', '.agents', '.codex'],
+    readsAnyFile: true,
     load: async () => (await import('./recipe.ts')).recipe,
   },
 }
