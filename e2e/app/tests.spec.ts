@@ -269,7 +269,7 @@ test('a skill that the agent does as well without is flagged for retirement', as
   writeCases(app, ['Al', 'Bo', 'Cy', 'Di', 'Ed', 'Flo'].map(greeting))
   const page = await app.startWith(
     { greet: undefined },
-    { PATH: `${home.path('bin')}${delimiter}${home.env.PATH}` },
+    { PATH: `${home.path('bin')}${delimiter}${home.env.PATH}`, SKILLS_MANAGER_OFFLINE: '' },
   )
   await app.open('greet', 'Tests')
   await app.press('Run…', section(page, 'Benchmark'))

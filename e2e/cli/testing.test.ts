@@ -149,7 +149,7 @@ test('a cost shows without a model name, and a JUnit file that cannot be written
   const result = { type: 'result', subtype: 'success', num_turns: 1, result: 'SHIPPED', total_cost_usd: 0.5 }
   chmodSync(home.write('bin/claude', `#!/bin/sh\necho '${JSON.stringify(result)}'\n`), 0o755)
   const args = ['test', 'behavior', './skills/deploy', '--case', '1']
-  const { ok } = cliFor(home, { PATH: `${home.path('bin')}:${home.env.PATH}` })
+  const { ok } = cliFor(home, { PATH: `${home.path('bin')}:${home.env.PATH}`, SKILLS_MANAGER_OFFLINE: '' })
   expect(ok(...args)).toContain('Cost: $0.50')
   const { code, out, err } = await run(...args, ...SIMULATED, '--json', '--junit', 'bin/claude/results.xml')
   expect([code, JSON.parse(out).verdict, err]).toEqual([
@@ -164,7 +164,11 @@ test('Ctrl+C, even twice, leaves no agent running', async () => {
   const [pid, told] = [home.path('pid'), home.path('told')]
   const stubborn = `trap ': > ${told}' TERM; echo $$ > ${pid}; for _ in 1 2 3; do /bin/sleep 10; done`
   chmodSync(home.write('bin/claude', `#!/bin/sh\n${stubborn}\n`), 0o755)
-  const child = cliFor(home, { PATH: home.path('bin') }).start('test', 'behavior', './skills/deploy')
+  const child = cliFor(home, { PATH: home.path('bin'), SKILLS_MANAGER_OFFLINE: '' }).start(
+    'test',
+    'behavior',
+    './skills/deploy',
+  )
   const closed = once(child, 'close')
   for (const file of ['pid', 'told']) {
     await expect.poll(() => home.has(file), { timeout: 20_000 }).toBe(true)

@@ -143,11 +143,21 @@ describe.each(HEADLESS_AGENTS)('%s', (agent) => {
 
   test("it cannot read the user's files or the skill's own folder, but runs programs installed in the home", async () => {
     const { home, core, client, threads, launch, sent } = await setUp(agent)
-    const files = ['.ssh/id_ed25519', '.netrc', '.codex/auth.json', 'source/notes/.env', 'Documents/tax.txt', '.skills-manager/skills/other/db.json', '.local/share/keyring', 'bin/.env']
-      .map((file) => home.write(file, '{"note":"private-file"}'))
-    for (const profile of ['.bashrc', '.bash_profile', '.profile']) home.write(profile, 'export MY_KEY=private-key\n')
+    const files = [
+      '.ssh/id_ed25519',
+      '.netrc',
+      '.codex/auth.json',
+      'source/notes/.env',
+      'Documents/tax.txt',
+      '.skills-manager/skills/other/db.json',
+      '.local/share/keyring',
+      'bin/.env',
+    ].map((file) => home.write(file, '{"note":"private-file"}'))
+    for (const profile of ['.bashrc', '.bash_profile', '.profile'])
+      home.write(profile, 'export MY_KEY=private-key\n')
     home.write('.local/lib/greeting', 'from-my-program')
     chmodSync(home.write('.local/bin/greet', '#!/bin/sh\ncat "$HOME/.local/lib/greeting"\n'), 0o755)
+    core.context.env.TMPDIR = home.mkdir('tmp')
     core.context.env.PATH += `:${home.path('.local/bin')}:${home.root}`
     home.write('source/notes/show.sh', `env; cat ${files.join(' ')}; greet`)
     threads.main.moves.push(

@@ -7,11 +7,6 @@ import { startStandIn, type Move, type Script } from './stand-in.ts'
 export const HEADLESS_AGENTS = ['claude-code', 'codex'] as const
 type Agent = (typeof HEADLESS_AGENTS)[number]
 
-const PROGRAMS = {
-  claude: installed('@anthropic-ai/claude-code/cli-wrapper.cjs'),
-  codex: installed('@openai/codex/bin/codex.js'),
-}
-
 /**
  * A home and an `env` (for `startCore(home, env)`) in which the core starts the project's own copy of a real
  * client, against a stand-in that plays `threads.main.moves` and then `script`.
@@ -20,8 +15,10 @@ export async function headlessAgent(agent: Agent, script?: Script, home = new Ho
   const client: Client = agent === 'codex' ? codex : claudeCode
   const standIn = await startStandIn(script)
   client.configure(home, standIn.url)
-  for (const [name, file] of Object.entries(PROGRAMS))
-    chmodSync(home.write(`bin/${name}`, `#!/bin/sh\nexec node '${file}' "$@"\n`), 0o755)
+  const claude = installed('@anthropic-ai/claude-code/cli-wrapper.cjs')
+  chmodSync(home.write('bin/claude', `#!/bin/sh\nexec node '${claude}' "$@"\n`), 0o755)
+  // Linked as npm does it, because Codex's sandbox must be able to read Codex itself.
+  home.link('bin/codex', installed('@openai/codex/bin/codex.js'))
   const env = { ...client.env(standIn.url), PATH: home.path('bin') + delimiter + home.env.PATH }
   const useSkill = (skill: string): Move =>
     agent === 'codex'

@@ -39,12 +39,20 @@ function InputFile({ id, path }: { id: string; path: string }) {
 }
 
 /** Nothing is folded, paged or cut: agreeing means having been shown all of it. */
-export function UnseenCases({ skill, unseen }: { skill: SkillDetail; unseen: NonNullable<TestPlan['unseen']> }) {
+export function UnseenCases({
+  skill,
+  unseen,
+}: {
+  skill: SkillDetail
+  unseen: NonNullable<TestPlan['unseen']>
+}) {
   const { cases, openAgent } = unseen
   const toolName = useToolName()
   return (
     <>
-      <Notice tone="warning">{openAgent ? say(message('behavior.openAgent', { agent: toolName(openAgent) })) : t('tests.unseen')}</Notice>
+      <Notice tone="warning">
+        {openAgent ? say(message('behavior.openAgent', { agent: toolName(openAgent) })) : t('tests.unseen')}
+      </Notice>
       <ul className="box divided unseen">
         {cases.map(({ id, source, prompt, files, expectedOutput, assertions, checks }) => (
           <li key={id} className="stack tight">

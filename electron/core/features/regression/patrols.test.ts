@@ -28,6 +28,7 @@ async function setUp() {
   const env = {
     PATH: home.path('bin') + delimiter + home.env.PATH,
     DESK: home.root,
+    SKILLS_MANAGER_OFFLINE: '',
     ANTHROPIC_API_KEY: 'unused',
   }
   const core = startCore(home, env)

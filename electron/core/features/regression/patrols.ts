@@ -70,7 +70,10 @@ function optionsFor(ctx: Context, subject: Subject, agent: Patrol['agent']): Tes
   if (subject.skill && isHeld(subject.skill)) throw new Refusal('patrol.held', { skill: subject.label })
   const unseen = unseenCases(ctx, subject, options, selectCases(subject, options))
   if (unseen)
-    throw new Refusal(unseen.openAgent ? 'patrol.openAgent' : 'patrol.unseen', { skill: subject.label, ...(unseen.openAgent && { agent }) })
+    throw new Refusal(unseen.openAgent ? 'patrol.openAgent' : 'patrol.unseen', {
+      skill: subject.label,
+      ...(unseen.openAgent && { agent }),
+    })
   return options
 }
 

@@ -36,7 +36,9 @@ export async function planRegression(
   const modes = [...(simulates(ctx, options) ? [false] : []), ...(options.agent ? [true] : [])]
   for (const real of modes)
     for (const { owner } of toRun)
-      plans.push(times(await planBehavior(ctx, owner, testOptionsFor(ctx, owner, options, real)), 2 * REPEATS))
+      plans.push(
+        times(await planBehavior(ctx, owner, testOptionsFor(ctx, owner, options, real)), 2 * REPEATS),
+      )
   const plan = combinePlans(plans, budgetFor(ctx).maxUsd)
   if (plan.modelCalls + plan.agentRuns > 0)
     plan.notices.push(message('regress.moreRuns', { times: MAX_LOOKS }))

@@ -127,13 +127,7 @@ async function addBehavior(
     const { owner } = suite
     const layer = real ? 'real' : owner === live ? 'simulated' : 'dependent'
     regression = await adding(ctx, regression, { layer, skill: owner.label }, () =>
-      compareBehavior(
-        ctx,
-        versions,
-        suite,
-        testOptionsFor(ctx, owner, options, real),
-        budget,
-      ),
+      compareBehavior(ctx, versions, suite, testOptionsFor(ctx, owner, options, real), budget),
     )
   }
   return regression

@@ -26,7 +26,12 @@ export interface Suite {
 }
 
 /** `model` simulates the agent, so the real agent keeps its own model. */
-export function testOptionsFor(ctx: Context, { path }: Subject, options: RegressOptions, real: boolean): TestOptions {
+export function testOptionsFor(
+  ctx: Context,
+  { path }: Subject,
+  options: RegressOptions,
+  real: boolean,
+): TestOptions {
   const performer = real ? { agent: options.agent } : { model: options.model, simulated: true }
   return withTestDefaults({ target: path, judge: judgeName(ctx, options), ...performer })
 }
@@ -64,7 +69,11 @@ function unseenBySuite(ctx: Context, suites: Suite[], { agent }: RegressOptions)
 export function unseenIn(ctx: Context, suites: Suite[], options: RegressOptions): TestPlan['unseen'] {
   const all = unseenBySuite(ctx, suites, options).map(({ unseen }) => unseen)
   if (all.length < 2) return all[0] ?? null
-  return { ...all[0], digest: hashOf(all.map(({ digest }) => digest).join()), cases: all.flatMap(({ cases }) => cases) }
+  return {
+    ...all[0],
+    digest: hashOf(all.map(({ digest }) => digest).join()),
+    cases: all.flatMap(({ cases }) => cases),
+  }
 }
 
 /** Refuses unless a person has seen the cases `toRun`, and remembers that they have. `seen` covers all `suites`. */

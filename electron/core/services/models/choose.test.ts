@@ -56,7 +56,13 @@ test.each([null, CLOUD])(
 test('a check with a real agent is judged by the model that its plan names', async () => {
   const { call, asked, home } = await start()
   await call('settings.update', { testModel: CLOUD })
-  const check = { id: 'deploy', before: { kind: 'release' }, model: LOCAL, real: true } as const
+  const check = {
+    id: 'deploy',
+    before: { kind: 'release' },
+    model: LOCAL,
+    real: true,
+    agent: 'claude-code',
+  } as const
   expect(await call('checks.plan', check)).toMatchObject({
     judge: LOCAL,
     agent: 'claude-code',
@@ -123,3 +129,29 @@ test.each([LOCAL, 'deepseek-flash'])(
     expect(home.has('started')).toBe(true)
   },
 )
+
+test.each([null, CLOUD])(
+  'a local --model starts no unchosen agent, if the test model is %s',
+  async (testModel) => {
+    const { call, home } = await start()
+    await call('settings.update', { testModel })
+    const [options, before] = [{ id: 'deploy', model: LOCAL, real: true }, { kind: 'release' } as const]
+    const refused = refusal('behavior.agentNotChosen')
+    await expect(call('optimize.start', options)).rejects.toMatchObject(refused)
+    await expect(call('checks.plan', { ...options, before })).rejects.toMatchObject(refused)
+    await expect(call('checks.run', { ...options, before })).rejects.toMatchObject(refused)
+    expect(home.has('started')).toBe(false)
+  },
+)
+
+test("a local --model overrules the settings' judge, unless that is local too", async () => {
+  const { call, asked } = await start()
+  await call('settings.update', { judgeModel: CLOUD })
+  const options = { target: 'deploy', simulated: true, model: LOCAL }
+  await call('tests.behavior', options)
+  await call('checks.run', { id: 'deploy', before: { kind: 'release' }, model: LOCAL })
+  expect(await call('optimize.plan', { id: 'deploy', model: LOCAL })).toMatchObject({ judge: LOCAL })
+  expect(asked()).toEqual(['mine'])
+  await call('settings.update', { judgeModel: 'ollama:other' })
+  expect(await call('tests.plan', { ...options, layer: 'behavior' })).toMatchObject({ judge: 'ollama:other' })
+})

@@ -45,6 +45,7 @@ export function judgeName(
   { judge, model }: { judge?: string; model?: string },
 ): string | undefined {
   const { judgeModel, testModel } = readSettings(ctx)
-  const isOverruled = model && judgeModel && isLocalModel(ctx.env, model) && !isLocalModel(ctx.env, judgeModel)
+  const isOverruled =
+    model && judgeModel && isLocalModel(ctx.env, model) && !isLocalModel(ctx.env, judgeModel)
   return judge || (isOverruled ? model : judgeModel) || model || testModel || undefined
 }

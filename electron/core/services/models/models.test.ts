@@ -200,7 +200,8 @@ test('a key alone chooses neither a model nor a judge', async () => {
   await call('settings.update', { testModel: 'claude', maxCostUsd: 2 })
   expect(judges()).toEqual(['claude', 'qwen3', 'o3'])
   await call('settings.update', { judgeModel: 'codex' })
-  expect(judges()).toEqual(['codex', 'codex', 'o3'])
+  expect(judges()).toEqual(['codex', 'qwen3', 'o3'])
+  expect(judgeName(context, { model: 'claude' })).toBe('codex')
   expect(budgetFor(context).maxUsd).toBe(2)
 })
 

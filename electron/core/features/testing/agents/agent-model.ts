@@ -1,6 +1,6 @@
 import { Refusal } from '#shared/errors.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
-import { isLocalModel, resolveModel } from '#core/foundation/clients/model-names.ts'
+import { resolveModel } from '#core/foundation/clients/model-names.ts'
 import { requireClient } from '#core/foundation/clients/require-client.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { hasChosenAgent, readSettings } from '#core/foundation/context/settings.ts'
@@ -8,7 +8,6 @@ import { hasChosenAgent, readSettings } from '#core/foundation/context/settings.
 interface Choice {
   agent?: TestAgent
   model?: string
-  judge?: string
 }
 
 const serves = (ctx: Context, agent: TestAgent, model: string): boolean =>
@@ -16,13 +15,12 @@ const serves = (ctx: Context, agent: TestAgent, model: string): boolean =>
 
 /**
  * The agent to start. It sends everything to its own vendor, so the default agent is refused if the user has chosen
- * only another vendor's model, or only a local judge.
+ * only another vendor's model.
  */
-export function chooseAgent(ctx: Context, { agent, model, judge }: Choice): TestAgent {
-  const { testAgent, testModel, judgeModel } = readSettings(ctx)
+export function chooseAgent(ctx: Context, { agent, model }: Choice): TestAgent {
+  const { testAgent, testModel } = readSettings(ctx)
   if (agent !== undefined || hasChosenAgent(ctx)) return requireClient('tests', agent ?? testAgent).id
-  const grader = judge ?? judgeModel
-  const chosen = model ?? testModel ?? (grader && isLocalModel(ctx.env, grader) ? grader : null)
+  const chosen = model ?? testModel
   if (chosen && !serves(ctx, testAgent, chosen))
     throw new Refusal('behavior.agentNotChosen', { agent: testAgent, model: chosen })
   return testAgent

@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process'
 import { chmodSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
+import { z } from 'zod'
 import { Job } from '#core/foundation/base/job.ts'
+import { budgetFor, chooseModel } from '#core/services/models/choose.ts'
 import { jsonLines, SAMPLES } from '#support/agent-samples.ts'
 import { cliFor } from '#support/cli.ts'
 import { LIBRARY, refusal, startCore } from '#support/core.ts'
@@ -22,11 +24,11 @@ const DEFAULTS = {
 }
 
 /** A core whose PATH holds only these shell scripts. */
-function withPrograms(scripts: Record<string, string>) {
+function withPrograms(scripts: Record<string, string>, env: object = { SKILLS_MANAGER_OFFLINE: '' }) {
   const home = new Home()
   for (const [name, script] of Object.entries(scripts))
     chmodSync(home.write(`bin/${name}`, `#!/bin/sh\nPATH=/usr/bin:/bin\n${script}\n`), 0o755)
-  const core = startCore(home, { PATH: home.mkdir('bin') })
+  const core = startCore(home, { ...env, PATH: home.mkdir('bin') })
   const launch = (options, inspect = async (result, _work: string) => result) =>
     launchAgent(core.context, { ...DEFAULTS, ...options }, inspect)
   return { ...core, launch }
@@ -222,7 +224,9 @@ test('runs that report no tokens still reach the cost cap', async () => {
   const target = home.skill('sample')
   for (const id of ['a', 'b'])
     home.write(`sample/tests/behavior/${id}.yaml`, 'prompt: Go\nchecks: { outputMatches: done }')
-  const { results } = await call('tests.behavior', { target, agent: 'cursor', maxCostUsd: 0.05 })
+  const options = { target, agent: 'cursor', maxCostUsd: 0.05 }
+  const { unseen } = await call('tests.plan', { ...options, layer: 'behavior' })
+  const { results } = await call('tests.behavior', { ...options, seen: unseen.digest })
   expect(results.map(({ verdict, error }) => error?.code ?? verdict)).toEqual(['pass', 'error.costCap'])
 })
 
@@ -232,9 +236,65 @@ test('an agent does not outlive a command that is killed', async () => {
   })
   const target = home.skill('sample')
   home.write('sample/tests/behavior/a.yaml', 'prompt: Go\nchecks: { outputMatches: done }')
-  const command = cliFor(home, { PATH: home.path('bin') }).start('test', 'behavior', target)
+  const command = cliFor(home, { PATH: home.path('bin'), SKILLS_MANAGER_OFFLINE: '' }).start(
+    'test',
+    'behavior',
+    target,
+  )
   const pid = await vi.waitUntil(() => home.has('pid') && home.read('pid').trim(), { timeout: 60_000 })
   command.kill('SIGKILL')
   const state = () => spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout
   await vi.waitFor(() => expect(state()).not.toMatch(/^[^Z]/), { timeout: 60_000 })
+})
+
+const NOTES_START = ': > "$DESK/started"'
+
+test('an agent that can read any file runs no case until a person has agreed', async () => {
+  const desk = new Home()
+  const { home, call, act, addSkills } = withPrograms(
+    { 'cursor-agent': NOTES_START },
+    { SKILLS_MANAGER_OFFLINE: '', DESK: desk.root },
+  )
+  await addSkills('sample')
+  home.write(`${LIBRARY}/sample/tests/behavior/a.yaml`, 'prompt: Go\nchecks: { outputMatches: done }')
+  const options = { target: 'sample', agent: 'cursor' }
+  const check = { id: 'sample', before: { kind: 'release' }, real: true, agent: 'cursor' } as const
+  const patrol = () => act('patrols.set', { id: 'sample', everyDays: 1, agent: 'cursor' })
+  for (const layer of ['behavior', 'benchmark'] as const)
+    await expect(call(`tests.${layer}`, options)).rejects.toMatchObject(refusal('behavior.openAgent'))
+  expect((await call('checks.run', check)).regression.notices[0].code).toBe('behavior.openAgent')
+  await expect(patrol()).rejects.toMatchObject(refusal('patrol.openAgent'))
+  expect(desk.has('started')).toBe(false)
+  expect((await call('tests.plan', { ...options, agent: 'claude-code', layer: 'all' })).unseen).toBeNull()
+
+  const { unseen } = await call('checks.plan', check)
+  expect(unseen).toMatchObject({ openAgent: 'cursor', cases: [{ id: 'a' }] })
+  await call('checks.run', { ...check, seen: unseen.digest })
+  expect(desk.has('started')).toBe(true)
+  await patrol()
+})
+
+test('offline, a program starts as an agent or as a model only if its server is on this machine', async () => {
+  const desk = new Home()
+  const scripts = { claude: NOTES_START, codex: NOTES_START, 'cursor-agent': NOTES_START }
+  const { home, context, launch } = withPrograms(scripts, { DESK: desk.root })
+  const refused = refusal('error.programOffline')
+  for (const agent of ['claude-code', 'codex', 'cursor'])
+    await expect(launch({ agent })).rejects.toMatchObject(refused)
+  for (const name of ['claude', 'codex']) {
+    const asked = chooseModel(context, budgetFor(context), name).ask({
+      system: '',
+      prompt: '',
+      schema: z.object({}),
+    })
+    await expect(asked).rejects.toMatchObject(refused)
+  }
+  const env = { ANTHROPIC_BASE_URL: 'http://localhost' }
+  home.write('.claude/settings.json', JSON.stringify({ env: { ...env, CLAUDE_CODE_USE_BEDROCK: '1' } }))
+  await expect(launch({ agent: 'claude-code' })).rejects.toMatchObject(refused)
+  expect(desk.has('started')).toBe(false)
+
+  home.write('.claude/settings.json', JSON.stringify({ env }))
+  await launch({ agent: 'claude-code' })
+  expect(desk.has('started')).toBe(true)
 })

@@ -103,6 +103,8 @@ async function run(
   // An agent that never heard from its model has shown nothing about the skill.
   if (timedOut && read.turns > 0) return { ...result, ...capped('time-cap') }
   if (timedOut) return { ...result, error: message('headless.silent', { seconds: maxSeconds }) }
+  // An agent may need its sandbox even to start.
+  if (/\b(?:bwrap|sandbox-exec): /.test(stderr)) result.blocked = 'sandbox'
   return { ...result, ...failed(stderr.trim().slice(-1000) || `${recipe.command}: exit ${code}`) }
 }
 
@@ -135,8 +137,11 @@ export async function launchAgent<T>(
     const skills = [launch.skill ?? [], launch.beside ?? []].flat()
     for (const { folder, name } of skills)
       copyMasked(folder, join(work, projectFolders[0], 'skills', name), maskOf(ctx).hide)
-    const limits = readLimits(ctx, skills.map(({ folder }) => folder))
-    const start = recipe.start(ctx, { ...launch, ...folders, ...limits })
+    const limits = readLimits(
+      ctx,
+      skills.map(({ folder }) => folder),
+    )
+    const start = recipe.start(ctx, { ...launch, ...folders, limits })
     return await inspect(
       await run(ctx, launch, recipe, start, folders),
       work,

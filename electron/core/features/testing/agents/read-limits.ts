@@ -1,53 +1,80 @@
 // What a sandboxed command prints goes to the agent's vendor unmasked. So it may read the system's folders and the
 // programs on the PATH, but none of the user's files.
 import { basename, dirname, join } from 'node:path'
+import type { ReadLimits } from '#core/foundation/clients/common/recipe.ts'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { existingRealPath, isFolder, isInside, peekFolder } from '#core/foundation/disk/locate.ts'
+import {
+  existingRealPath,
+  isExecutable,
+  isFolder,
+  isInside,
+  peekFolder,
+} from '#core/foundation/disk/locate.ts'
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 
 /** The top-level folders of Linux and macOS that programs need. */
 const SYSTEM =
-  /^(?:s?bin|lib\w*|usr|etc|opt|dev|proc|sys|run|var|tmp|nix|gnu|snap|private|System|Library|Applications)$/
+  /^(?:s?bin|lib\w*|usr|etc|opt|dev|proc|sys|run|var|nix|gnu|snap|private|System|Library|Applications)$/
 
-/** What a program needs beside its `bin` or `shims` folder, as nvm, pyenv, asdf, Homebrew and virtualenv lay it out. */
-const INSTALLED = ['lib', 'lib64', 'libexec', 'pyvenv.cfg', 'version', 'versions', 'installs', 'Cellar', 'opt']
+/** What a program needs beside its `bin` or `shims` folder, as nvm, pyenv, asdf, Volta, Homebrew and virtualenv lay it out. */
+const INSTALLED = [
+  'lib',
+  'lib64',
+  'libexec',
+  'pyvenv.cfg',
+  'version',
+  'versions',
+  'installs',
+  'tools',
+  'Cellar',
+  'opt',
+]
 
-const realPaths = (paths: string[]): string[] => [...new Set(paths.flatMap((path) => existingRealPath(path) ?? []))]
+const realPaths = (paths: string[]): string[] => [
+  ...new Set(paths.flatMap((path) => existingRealPath(path) ?? [])),
+]
 
 const entriesOf = (folder: string): string[] => peekFolder(folder).map(({ name }) => join(folder, name))
 
 const isInAny = (path: string, folders: string[]): boolean => folders.some((folder) => isInside(path, folder))
 
 const outermost = (paths: string[]): string[] =>
-  paths.filter((path) => !paths.some((other) => other !== path && isInside(path, other)))
+  [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isInside(path, other)))
 
-/** The programs that are installed inside `closed`, with their libraries. */
-function programsIn(ctx: Context, closed: string[], home: string) {
-  // A PATH that lists the home folder itself must not open it.
-  const mayOpen = (path: string): boolean => isInAny(path, closed) && !closed.some((each) => isInside(each, path))
+const isCredential = (path: string): boolean => isCredentialFile(basename(path))
+
+/** The programs on the PATH that `mayOpen` accepts, with their libraries. */
+function programsOnPath(ctx: Context, home: string, mayOpen: (path: string) => boolean): string[] {
   const onPath = realPaths(searchPath(ctx.env)).filter(mayOpen)
-  const entries = onPath.flatMap(entriesOf)
-  const programs = realPaths(entries.filter((path) => !isCredentialFile(basename(path)))).filter((path) => !isFolder(path))
+  const programs = realPaths(onPath.flatMap(entriesOf)).filter(
+    (path) => isExecutable(path) && !isFolder(path) && !isCredential(path),
+  )
   const binFolders = [...new Set([...onPath, ...programs.map(dirname)])].filter((folder) =>
     /^(?:bin|shims)$/.test(basename(folder)),
   )
   const libraries = binFolders
     .filter((folder) => dirname(folder) !== home)
     .flatMap((folder) => INSTALLED.map((name) => join(folder, '..', name)))
-  return {
-    readable: outermost(realPaths([...onPath, ...binFolders, ...libraries, ...programs]).filter(mayOpen)),
-    credentials: realPaths(entries.filter((path) => isCredentialFile(basename(path)))),
-  }
+  const packages = programs.flatMap((path) => /^.*?\/node_modules(?=\/)/.exec(path) ?? [])
+  // A folder that also holds credentials stays closed, except for its programs.
+  const folders = [...onPath, ...binFolders].filter((folder) => !entriesOf(folder).some(isCredential))
+  return outermost([...folders, ...realPaths(libraries), ...packages, ...programs].filter(mayOpen))
 }
 
 /** `skillFolders` are the originals of the agent's masked copies. */
-export function readLimits(ctx: Context, skillFolders: string[]): Record<'unreadable' | 'readable', string[]> {
+export function readLimits(ctx: Context, skillFolders: string[]): ReadLimits {
   const [home = ''] = realPaths([ctx.paths.home])
-  const topLevel = entriesOf('/').filter((path) => !SYSTEM.test(basename(path)) && isFolder(path))
+  const topLevel = entriesOf('/').filter(isFolder)
+  const isSystem = (path: string): boolean => SYSTEM.test(basename(path))
+  const system = realPaths(topLevel.filter(isSystem))
+  // Claude Code keeps files of its own in /tmp.
+  const others = topLevel.filter((path) => !isSystem(path) && basename(path) !== 'tmp')
   const logins = clientsWith('loginFiles').flatMap(({ loginFiles }) => loginFiles(ctx))
-  const closed = realPaths([home, ctx.paths.root, ...topLevel, ...logins, ...skillFolders])
-  const { readable, credentials } = programsIn(ctx, closed, home)
-  return { unreadable: [...outermost(closed), ...credentials.filter((path) => isInAny(path, readable))], readable }
+  const closed = realPaths([home, ctx.paths.root, ...others, ...logins, ...skillFolders])
+  // A PATH that lists the home folder itself must not open it.
+  const mayOpen = (path: string): boolean =>
+    (isInAny(path, closed) || !isInAny(path, system)) && !closed.some((each) => isInside(each, path))
+  return { system, closed: outermost(closed), programs: programsOnPath(ctx, home, mayOpen) }
 }

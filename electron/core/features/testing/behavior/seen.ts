@@ -42,23 +42,35 @@ function findUnseen(ctx: Context, subject: Subject, options: Options, cases: Beh
   if (options.savedRuns) return undefined
   const agent = options.agent ?? readSettings(ctx).testAgent
   const openAgent = !options.simulated && findClient(agent)?.tests?.readsAnyFile ? agent : undefined
-  const warnings = unreadRisks(subject).map(({ key }) => key).concat(openAgent ?? [])
+  const warnings = unreadRisks(subject)
+    .map(({ key }) => key)
+    .concat(openAgent ?? [])
   if (warnings.length === 0 && !isThirdParty(ctx, subject)) return undefined
   const found = cases
     .map((testCase) => ({ testCase, digest: caseDigest(subject, testCase, warnings) }))
     .filter(({ digest }) => !ctx.db.get('SELECT 1 FROM sm_seen_cases WHERE digest = ?', digest))
   if (found.length === 0) return undefined
   const digests = found.map(({ digest }) => digest)
-  const unseen: Unseen = { digest: hashOf(digests.join()), cases: found.map(({ testCase }) => testCase), ...(openAgent && { openAgent }) }
+  const unseen: Unseen = {
+    digest: hashOf(digests.join()),
+    cases: found.map(({ testCase }) => testCase),
+    ...(openAgent && { openAgent }),
+  }
   return { unseen, digests }
 }
 
 /** The cases that a person must see before they run. */
-export const unseenCases = (ctx: Context, subject: Subject, options: Options, cases: BehaviorCase[]): Unseen | null =>
-  findUnseen(ctx, subject, options, cases)?.unseen ?? null
+export const unseenCases = (
+  ctx: Context,
+  subject: Subject,
+  options: Options,
+  cases: BehaviorCase[],
+): Unseen | null => findUnseen(ctx, subject, options, cases)?.unseen ?? null
 
 export const unseenRefusal = ({ label }: Subject, { openAgent }: Unseen): Refusal =>
-  openAgent ? new Refusal('behavior.openAgent', { agent: openAgent }) : new Refusal('behavior.unseen', { skill: label })
+  openAgent
+    ? new Refusal('behavior.openAgent', { agent: openAgent })
+    : new Refusal('behavior.unseen', { skill: label })
 
 /** Refuses unless a person has seen these very cases, and remembers that they have. */
 export function requireSeen(ctx: Context, subject: Subject, options: Options, cases: BehaviorCase[]): void {
@@ -66,6 +78,7 @@ export function requireSeen(ctx: Context, subject: Subject, options: Options, ca
   if (!found) return
   if (options.seen !== found.unseen.digest) throw unseenRefusal(subject, found.unseen)
   ctx.db.write(() => {
-    for (const each of found.digests) ctx.db.run('INSERT OR IGNORE INTO sm_seen_cases (digest) VALUES (?)', each)
+    for (const each of found.digests)
+      ctx.db.run('INSERT OR IGNORE INTO sm_seen_cases (digest) VALUES (?)', each)
   })
 }

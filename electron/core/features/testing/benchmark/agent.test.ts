@@ -24,6 +24,7 @@ async function setUp(third: string) {
     PATH: home.path('bin') + delimiter + home.env.PATH,
     CALLS: home.path('calls'),
     THIRD: third,
+    SKILLS_MANAGER_OFFLINE: '',
     ANTHROPIC_API_KEY: 'unused',
   })
   home.skill('source/greet')

@@ -32,7 +32,14 @@ export const program: ModelProgram = {
   start(ctx, { cwd, instructions, id, maxUsd }) {
     const config = join(cwd, 'config')
     mkdirSync(config)
-    const setup = { work: cwd, config, model: id, maxTurns: 1, maxCostUsd: maxUsd, unreadable: [], readable: [] }
+    const setup = {
+      work: cwd,
+      config,
+      model: id,
+      maxTurns: 1,
+      maxCostUsd: maxUsd,
+      limits: { system: [], closed: [], programs: [] },
+    }
     const { args, env } = recipe.start(ctx, setup)
     const settings = [...SETTINGS, `model_instructions_file=${JSON.stringify(instructions)}`]
     // No setting takes its patch tool away, so the sandbox refuses every patch.

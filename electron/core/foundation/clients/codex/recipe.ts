@@ -4,11 +4,11 @@ import { parse, stringify } from 'smol-toml'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
-import { existingRealPath, isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
+import { existingRealPath, isFolder, isInside, peekFolder } from '#core/foundation/disk/locate.ts'
 import { isOffline } from '#core/foundation/network/http.ts'
 import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { pricedCost, skillsReadAt, sum } from '../common/headless-reading.ts'
-import { modelOption, settingsAt, type Recipe, type Start } from '../common/recipe.ts'
+import { modelOption, settingsAt, type ReadLimits, type Recipe, type Start } from '../common/recipe.ts'
 import { codexFolder, configFile } from './folders.ts'
 import { codexCallId } from './headless-output.ts'
 
@@ -53,7 +53,8 @@ function skillFilesIn(folder: string, seen = new Set<string>(), depth = 0): stri
 
 const loginSettings = (ctx: Context): Fields => settingsAt(configFile(ctx), parse, LOGIN_SETTINGS)
 
-const providerOf = (login: Fields): Fields => fields(fields(login.model_providers)[text(login.model_provider) ?? ''])
+const providerOf = (login: Fields): Fields =>
+  fields(fields(login.model_providers)[text(login.model_provider) ?? ''])
 
 /** Its own keys, and those that the chosen provider's settings name. */
 function loginVariables(login: Fields): string[] {
@@ -70,15 +71,16 @@ function loginVariables(login: Fields): string[] {
 }
 
 /** Only a permission profile can deny reading, and on Windows only an administrator's sandbox enforces that. */
-function sandboxOf(unreadable: string[], readable: string[]): Fields {
+function sandboxOf({ system, closed, programs }: ReadLimits): Fields {
   if (WINDOWS)
     return { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } }
+  // It cannot open a path again inside a denied folder, so the profile lists what is allowed.
+  const denied = closed.filter((path) => system.some((folder) => isInside(path, folder)))
   const filesystem = {
-    ':root': 'read',
+    ...Object.fromEntries([':minimal', ...system, ...programs].map((path) => [path, 'read'])),
+    ...Object.fromEntries(denied.map((path) => [path, 'deny'])),
     ':workspace_roots': 'write',
     ':tmpdir': 'write',
-    ...Object.fromEntries(readable.map((path) => [path, 'read'])),
-    ...Object.fromEntries(unreadable.map((path) => [path, 'deny'])),
   }
   return { default_permissions: 'test', permissions: { test: { filesystem } } }
 }
@@ -116,10 +118,14 @@ export const recipe: Recipe = {
 
   server(ctx) {
     const login = loginSettings(ctx)
-    return text(login.model_provider && login.model_provider !== 'openai' ? providerOf(login).base_url : login.openai_base_url)
+    return text(
+      login.model_provider && login.model_provider !== 'openai'
+        ? providerOf(login).base_url
+        : login.openai_base_url,
+    )
   },
 
-  start(ctx, { config, model, unreadable, readable }) {
+  start(ctx, { config, model, limits }) {
     const own = codexFolder(ctx)
     const login = loginSettings(ctx)
     const auth = existingRealPath(join(own, 'auth.json'))
@@ -132,8 +138,8 @@ export const recipe: Recipe = {
       web_search: 'disabled',
       shell_environment_policy: { exclude: keys },
       allow_login_shell: false,
- ...(isOffline(ctx.env) && { analytics: { enabled: false } }),
- ...sandboxOf(unreadable, readable),
+      ...(isOffline(ctx.env) && { analytics: { enabled: false } }),
+      ...sandboxOf(limits),
       skills: {
         bundled: { enabled: false },
         config: theirSkills

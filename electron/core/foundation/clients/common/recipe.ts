@@ -5,8 +5,18 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { readText } from '#core/foundation/disk/text.ts'
 import { isOffline, isOnThisMachine } from '#core/foundation/network/http.ts'
+import { findProgram } from '#core/foundation/processes/find-program.ts'
 import { fields, type Fields } from '#core/foundation/transcripts/json.ts'
 import type { AgentOutput } from './headless-reading.ts'
+
+/** What an agent's commands may read besides their work folder. */
+export interface ReadLimits {
+  system: string[]
+  /** The user's files, which may lie inside a system folder. */
+  closed: string[]
+  /** Programs that are installed elsewhere, even inside `closed`. */
+  programs: string[]
+}
 
 interface Setup {
   /** Where the agent works. */
@@ -16,9 +26,7 @@ interface Setup {
   model: string | undefined
   maxTurns: number
   maxCostUsd: number
-  /** What its commands must not read, and the exceptions inside that. The longest matching path decides. */
-  unreadable: string[]
-  readable: string[]
+  limits: ReadLimits
 }
 
 export interface Start {
@@ -46,9 +54,9 @@ export interface Recipe {
   typedSkills: (prompt: string) => string[]
 }
 
-/** Offline, an agent starts only if its model is on this machine. */
+/** Offline, an agent starts only if its model is on this machine. One that is not installed is reported as that. */
 export function assertMayStart(ctx: Context, { command, server }: Pick<Recipe, 'command' | 'server'>): void {
-  if (isOffline(ctx.env) && !isOnThisMachine(server?.(ctx) ?? ''))
+  if (isOffline(ctx.env) && findProgram(command, ctx.env) && !isOnThisMachine(server?.(ctx) ?? ''))
     throw new Refusal('error.programOffline', { command })
 }
 
