@@ -1,8 +1,8 @@
 // The figures in docs/developers/measurements.md, with floors a little under them.
 import { expect, test } from 'vitest'
 import { subjectOf } from '#core/features/testing/common/subject.ts'
-import { withField } from '#core/features/testing/trigger/field.ts'
-import { lineUps } from '#core/features/testing/trigger/router.ts'
+import { withCompetition } from '#core/features/testing/trigger/competition.ts'
+import { listMaker } from '#core/features/testing/trigger/router.ts'
 import { startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import {
@@ -24,15 +24,19 @@ const isGold = (gold: string[], name?: string) =>
 test('among all the skills, the right one is nearly always shown to the router', async () => {
   const { home, context } = startCore()
   for (const [at, skill] of skills.entries()) home.write(`repo/${at}/SKILL.md`, textOf(skill))
-  const counts = await withField(context, await subjectOf(context, home.skill('repo/other')), (field) => {
-    const lineUpFor = lineUps(field)
-    return {
-      shown: prompts.filter(({ query, gold }) => lineUpFor(query).some(({ name }) => isGold(gold, name)))
-        .length,
-      picked: prompts.filter(({ query, gold }) => isGold(gold, field.match(query)?.name)).length,
-      everyday: everyday.filter(({ query }) => field.match(query)).length,
-    }
-  })
+  const counts = await withCompetition(
+    context,
+    await subjectOf(context, home.skill('repo/other')),
+    (competition) => {
+      const listFor = listMaker(competition)
+      return {
+        shown: prompts.filter(({ query, gold }) => listFor(query).some(({ name }) => isGold(gold, name)))
+          .length,
+        picked: prompts.filter(({ query, gold }) => isGold(gold, competition.match(query)?.name)).length,
+        everyday: everyday.filter(({ query }) => competition.match(query)).length,
+      }
+    },
+  )
   console.log(counts, { prompts: prompts.length, everyday: everyday.length })
   expect(counts.shown / prompts.length).toBeGreaterThan(0.9)
   expect(counts.picked / prompts.length).toBeGreaterThan(0.6)
@@ -45,7 +49,7 @@ test('offline, a skill with no competitors takes its own prompts and leaves ever
     const own = prompts.filter(({ gold }) => gold[0] === skill.id)
     if (own.length === 0) continue
     const subject = await subjectOf(context, home.write(`${at}/skill/SKILL.md`, textOf(skill)))
-    await withField(context, subject, ({ match }) => {
+    await withCompetition(context, subject, ({ match }) => {
       counts.picked += own.filter(({ query }) => match(query)).length
       counts.everyday += everyday.filter(({ query }) => match(query)).length
       counts.skills++

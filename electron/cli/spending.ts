@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { TestPlan } from '#shared/model/testing.ts'
+import { clientIds } from '#core/index.ts'
 import { agrees, isInteractive, warn } from './terminal.ts'
 import { estimateText, unseenText } from './test-text.ts'
 
@@ -13,16 +14,25 @@ export function amount(text: string): number {
 
 export const modelOption = () => new Option('--model <name>', 'the model, as NAME or VENDOR:NAME')
 export const judgeOption = () => new Option('--judge <name>', 'the model that grades assertions')
+export const agentOption = () => new Option('--agent <tool>', 'the agent to run').choices(clientIds('tests'))
+export const yesOption = () =>
+  new Option('-y, --yes', 'run cases that need your consent, after printing them')
 export const maxCostOption = () =>
   new Option('--max-cost <usd>', 'stop once this much is spent').argParser(amount)
 
-/** Says what a run will cost, and has a person see a third party's cases. Returns their digest. */
+/** The notices that may be worth a Ctrl+C before anything is spent. */
+const WARNINGS = [
+  'selftest.noSandbox',
+  'behavior.overCap',
+  'optimize.overCap',
+  'behavior.risky',
+  'regress.moreRuns',
+]
+
+/** Says what a run will cost, and asks about the cases that a person must see first. Returns their digest. */
 export async function announce(plan: TestPlan, yes: boolean | undefined): Promise<string | undefined> {
   if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
-  // Of the notices, these are worth a Ctrl+C before anything is spent.
-  for (const said of plan.notices)
-    if (['selftest.noSandbox', 'behavior.overCap', 'behavior.risky', 'regress.moreRuns'].includes(said.code))
-      warn(describeForTerminal(said))
+  for (const said of plan.notices) if (WARNINGS.includes(said.code)) warn(describeForTerminal(said))
   if (!plan.unseen) return undefined
   warn(unseenText(plan.unseen))
   if (!yes && !isInteractive()) throw new Refusal('error.confirmCases')

@@ -1,14 +1,20 @@
-import { Option } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { OptimizeRun } from '#shared/model/optimize.ts'
 import { dollars } from '#shared/test-outcomes.ts'
-import { clientIds, conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/index.ts'
+import { conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/index.ts'
 import { asDefaultOf, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
 import { diffText } from '../plan-text.ts'
 import { regressionText } from '../regression-text.ts'
 import type { Session } from '../session.ts'
-import { announce, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
+import {
+  agentOption,
+  announce,
+  maxCostOption,
+  modelOption,
+  outlastingAgents,
+  yesOption,
+} from '../spending.ts'
 import { localTime, table, warn } from '../terminal.ts'
 import { testPlanText } from '../test-text.ts'
 
@@ -98,15 +104,14 @@ export function declareOptimize({ program, session }: Cli): void {
     .addOption(maxCostOption())
     .option('--judge <name>', 'the model that evaluates, and grades assertions')
     .option('--real', 'also test the best candidate on the real agent')
-    .addOption(new Option('--agent <tool>', 'that agent').choices(clientIds('tests')).implies({ real: true }))
+    .addOption(agentOption().implies({ real: true }))
     .option('--dry-run', 'only estimate the cost')
-    .option('-y, --yes', "run a third party's cases, after printing them")
+    .addOption(yesOption())
     .action(async (id, { model, maxCost, judge, real, agent, dryRun, yes }) => {
       const input = { id, model, judge, real, agent, maxCostUsd: maxCost }
       const plan = await session.look('optimize.plan', input)
       if (dryRun) return session.show(plan, testPlanText)
       const seen = await announce(plan, yes)
-      for (const said of plan.notices) if (said.code === 'optimize.overCap') warn(describe(said))
       const [last] = await session.call('optimize.list', { id })
       const isNew = (run: OptimizeRun): boolean => run.id > (last?.id ?? 0)
       await follow(session, id, isNew, session.call('optimize.start', { ...input, seen }))

@@ -1,10 +1,8 @@
-import { Option } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Patrol } from '#shared/model/optimize.ts'
 import { dollars } from '#shared/test-outcomes.ts'
-import { clientIds } from '#core/index.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
-import { amount, outlastingAgents } from '../spending.ts'
+import { agentOption, amount, outlastingAgents } from '../spending.ts'
 import { table } from '../terminal.ts'
 
 const lastText = ({ last }: Patrol): string =>
@@ -32,7 +30,7 @@ export function declarePatrol({ program, session }: Cli): void {
 
   changing(patrol, 'set <id>', 'start a patrol, or change it', 'patrol set deploy --every 7 --max-cost 1')
     .requiredOption('--every <days>', 'the days between runs, at most 365', wholeNumber)
-    .addOption(new Option('--agent <tool>', 'the agent to run').choices(clientIds('tests')))
+    .addOption(agentOption())
     .option('--max-cost <usd>', 'the cap on each run', amount)
     .action((id, { every, agent, maxCost }) =>
       session.change('patrols.set', { id, everyDays: every, agent, maxCostUsd: maxCost }),

@@ -5,11 +5,18 @@ import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { CheckPlan, CheckResult } from '#shared/model/releases.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
 import { costText } from '#shared/test-outcomes.ts'
-import { clientIds } from '#core/index.ts'
 import { changing, reading, readTextFile, wholeNumber, type Cli } from '../define.ts'
 import { regressionText } from '../regression-text.ts'
 import type { Session } from '../session.ts'
-import { announce, judgeOption, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
+import {
+  agentOption,
+  announce,
+  judgeOption,
+  maxCostOption,
+  modelOption,
+  outlastingAgents,
+  yesOption,
+} from '../spending.ts'
 import { agrees, isInteractive, localTime, table, warn } from '../terminal.ts'
 import { testPlanText } from '../test-text.ts'
 import { choiceOf, hunkOption, type ChoiceFlags } from './review.ts'
@@ -25,22 +32,11 @@ interface TestFlags {
 }
 
 const realOption = () => new Option('--real', 'also run the cases on the real agent (L3)')
-const agentOption = () =>
-  new Option('--agent <tool>', 'the real agent').choices(clientIds('tests')).implies({ real: true })
 
-const checkOf = (
-  id: string,
-  before: Check['before'],
-  { real, agent, model, judge, maxCost }: TestFlags,
-): Check => ({
-  id,
-  before,
-  real,
-  agent,
-  model,
-  judge,
-  maxCostUsd: maxCost,
-})
+function checkOf(id: string, before: Check['before'], flags: TestFlags): Check {
+  const { real, agent, model, judge, maxCost } = flags
+  return { id, before, real, agent, model, judge, maxCostUsd: maxCost }
+}
 
 const scopeText = ({ compares, impact }: CheckPlan): string =>
   [describe(compares), ...impact.map(describeForTerminal)].join('\n')
@@ -78,12 +74,12 @@ function declareCheck({ program, session }: Cli): void {
     .option('--file <file>', 'a new SKILL.md, or with --proposal your edit of it')
     .addOption(new Option('--removal', 'its dependents without it').conflicts(['release', ...changes]))
     .addOption(realOption())
-    .addOption(agentOption())
+    .addOption(agentOption().implies({ real: true }))
     .addOption(modelOption())
     .addOption(judgeOption())
     .addOption(maxCostOption())
     .option('--dry-run', 'only show what it touches and would cost')
-    .option('-y, --yes', "run a third party's cases, after printing them")
+    .addOption(yesOption())
     .action(async (id, flags) => {
       const check = checkOf(id, changeOf(flags), flags)
       if (flags.dryRun)
@@ -114,7 +110,7 @@ export function declareReleases(cli: Cli): void {
     .option('--canary', 'give a runnable skill only a share of the calls at first')
     .option('--test', 'check it first, and release it only if that passes')
     .addOption(realOption())
-    .addOption(agentOption())
+    .addOption(agentOption().implies({ real: true }))
     .addOption(modelOption())
     .addOption(judgeOption())
     .addOption(maxCostOption())

@@ -6,11 +6,19 @@ import { causeOf, toFailure } from '#shared/errors.ts'
 import { describe, describeForTerminal, message } from '#shared/messages.ts'
 import { isBad, type TestReport, type TestRun } from '#shared/model/testing.ts'
 import { costText, lintOutcomes, runOutcomes } from '#shared/test-outcomes.ts'
-import { clientIds } from '#core/index.ts'
 import { changing, iterationNumber, group, reading, wholeNumber, typedPath, type Cli } from '../define.ts'
 import { junitXml } from '../junit.ts'
 import type { Session } from '../session.ts'
-import { amount, announce, judgeOption, maxCostOption, modelOption, outlastingAgents } from '../spending.ts'
+import {
+  agentOption,
+  amount,
+  announce,
+  judgeOption,
+  maxCostOption,
+  modelOption,
+  outlastingAgents,
+  yesOption,
+} from '../spending.ts'
 import { agrees, isInteractive, table, warn } from '../terminal.ts'
 import { casesText, estimateText, historyText, layerText, testPlanText } from '../test-text.ts'
 
@@ -29,14 +37,14 @@ const triggerOptions = () => [
   new Option('--offline', 'route with the offline matcher, even if a model is set'),
 ]
 const agentOptions = () => [
-  new Option('--agent <tool>', 'the agent to run').choices(clientIds('tests')),
+  agentOption(),
   judgeOption(),
   new Option('--simulated', 'give a model mocked tools, instead of running an agent'),
   new Option('--case <ids...>', 'only these cases'),
   new Option('--shard <part/parts>', 'only this part of the cases').argParser(shardOf),
   new Option('--max-turns <n>', 'for each run (default: 20)').argParser(wholeNumber),
   new Option('--max-seconds <n>', 'for each run (default: 300)').argParser(amount),
-  new Option('-y, --yes', "run a third party's cases, after printing them"),
+  yesOption(),
 ]
 const savedOption = () => new Option('--runs <dir>', 'grade the output saved there, and start no agent')
 const benchmarkOptions = () => [

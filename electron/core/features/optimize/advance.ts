@@ -1,5 +1,5 @@
 import { MAX_ROUNDS } from '#shared/model/optimize.ts'
-import { hasMeasuredFault, reached, totalOf, type Work } from './work.ts'
+import { hasMeasuredFault, reachedThreshold, totalOf, type Work } from './work.ts'
 
 type Next = Pick<Work, 'step'> & Partial<Pick<Work, 'ending' | 'outcome'>>
 
@@ -8,13 +8,13 @@ const TEST_FAILED: Next = { step: 'report', ending: 'test-failed', outcome: 'not
 const isLiveFine = (work: Work): boolean =>
   work.rounds.length === 1 &&
   !hasMeasuredFault(work) &&
-  (reached(work, 0) || work.rounds[0]?.evaluation?.feedback.length === 0)
+  (reachedThreshold(work, 0) || work.rounds[0]?.evaluation?.feedback.length === 0)
 
 const hasNoGain = ({ rounds, best, regression, isLiveInvalid }: Work): boolean =>
   !isLiveInvalid && totalOf(rounds[best ?? 0]) <= totalOf(rounds[0]) && (regression?.gain?.mean ?? 0) <= 0
 
 function afterRound(work: Work): Next {
-  if (reached(work, work.best)) return { step: 'lint', ending: 'success' }
+  if (reachedThreshold(work, work.best)) return { step: 'lint', ending: 'success' }
   if (work.rounds.length <= MAX_ROUNDS) return { step: 'optimise' }
   if (work.best !== null) return { step: 'lint', ending: 'iteration-limit' }
   return { step: 'report', ending: 'iteration-limit', outcome: 'not-offered' }

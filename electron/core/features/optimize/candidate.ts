@@ -49,8 +49,8 @@ export function sameProposals(ctx: Context, { skillUid, base }: Work, text: stri
 export const loadErrorsOf = async (subject: Subject, text: string): Promise<LintFinding[]> =>
   (await errorsOf(subject, subject, candidateBytes(subject, text))).filter(isAboutLoading)
 
-/** Of the front matter only the description may change, so any other fault in it would outlast every round. */
-export async function assertMendable(subject: Subject, base: string): Promise<void> {
+/** Of the front matter only the description may change, so no round could fix any other error there. */
+export async function assertFixable(subject: Subject, base: string): Promise<void> {
   const described = base.replace(/^description\s*[:：].*(?:\n[ \t].*)*/m, 'description: Sound.')
   const errors = await loadErrorsOf(subject, described)
   const lasting = errors.find(({ rule }) => rule !== 'description-missing')
@@ -73,7 +73,7 @@ function assertKeepsFrontMatter(base: string, text: string): void {
 }
 
 /** Refuses a candidate that is not worth paying to evaluate, or not safe to give to an agent. */
-export function assertSound(ctx: Context, skill: SkillRow, work: Work, text: string): void {
+export function assertWorthEvaluating(ctx: Context, skill: SkillRow, work: Work, text: string): void {
   const { base, rounds } = work
   if (rounds.some((round, index) => !round.discarded && textOfRound(work, index).trim() === text.trim()))
     throw new Refusal('optimize.nothingNew')

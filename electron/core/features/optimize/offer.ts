@@ -66,7 +66,7 @@ export async function offer(ctx: Context, { id }: SkillRow, work: Work): Promise
   return result
 }
 
-function whyShut(draft: Draft, skill: SkillRow, work: Work): Message | undefined {
+function whyNotMerged(draft: Draft, skill: SkillRow, work: Work): Message | undefined {
   const text = textOfRound(work, work.best)
   if (!skill.mutable) return message('optimize.gateProtected')
   if (work.ending !== 'success') return message('optimize.gateScore')
@@ -74,7 +74,7 @@ function whyShut(draft: Draft, skill: SkillRow, work: Work): Message | undefined
   if (!work.regression || !opensGate(work.regression)) return message('optimize.gateNoGain')
   if (newRisks(skill, work.base, text).length > 0) return message('optimize.gateRisk')
   if (!isUnchanged(draft, skill, work)) return message('optimize.gateChanged')
-  // It waits for a person already, or a person took it back. Trying until the gate opens would also beat its odds.
+  // A repeated candidate is already in Review, or was undone. Retrying until it passes by luck must not work either.
   const offeredBefore = workOn(draft.ctx, skill.uid).some(
     (other) => other.id !== work.id && other.proposal !== null && textOfRound(other, other.best) === text,
   )
@@ -91,7 +91,7 @@ export async function passGate(ctx: Context, { id }: SkillRow, work: Work): Prom
   if (stored?.state !== 'open') return { outcome: 'not-offered' }
   try {
     const { status, plan } = await runOperation(ctx, {}, async (draft) => {
-      const why = whyShut(draft, await openForChange(draft, id), work)
+      const why = whyNotMerged(draft, await openForChange(draft, id), work)
       if (why) throw Refusal.of(why)
       await planApproveProposal(draft, { proposal })
       draft.summary = message('op.gateMerge', { skill: id, run: work.id })

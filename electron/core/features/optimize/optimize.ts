@@ -5,7 +5,7 @@ import type { OptimizeOptions } from '#shared/commands/optimize.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import { MAX_ROUNDS, STAGES, type OptimizeRun } from '#shared/model/optimize.ts'
-import type { Cost, TestPlan } from '#shared/model/testing.ts'
+import type { TestPlan } from '#shared/model/testing.ts'
 import { priceOf } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { withLease } from '#core/foundation/context/lease.ts'
@@ -17,7 +17,7 @@ import { estimateTokens } from '#core/foundation/skill-text/document.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { totalPrice } from '#core/foundation/vendors/prices.ts'
 import { assertPresent, entryPathOf, requireManaged, skillByUid } from '#core/kernel/skills/skills.ts'
-import { addCosts, Budget, NO_COST } from '#core/services/models/budget.ts'
+import { addCosts, NO_COST } from '#core/services/models/budget.ts'
 import { budgetFor, chooseModel, judgeName } from '#core/services/models/choose.ts'
 import { requireText } from '#core/features/editing/immutable.ts'
 import { triggerCasesOf } from '#core/features/regression/held-out.ts'
@@ -25,11 +25,12 @@ import { planRegression } from '#core/features/regression/plan.ts'
 import type { RegressOptions } from '#core/features/regression/suites.ts'
 import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
 import { unseenRefusal } from '#core/features/testing/behavior/seen.ts'
+import { warnIfOverCap } from '#core/features/testing/common/plans.ts'
 import { newRunFolder } from '#core/features/testing/common/runs.ts'
 import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { ANSWER_TOKENS } from '#core/features/testing/trigger/router.ts'
 import { advance } from './advance.ts'
-import { assertMendable, loadErrorsOf } from './candidate.ts'
+import { assertFixable, loadErrorsOf } from './candidate.ts'
 import { reportMarkdown } from './report.ts'
 import { STEPS, type StepContext } from './steps.ts'
 import { assertIdle, insertWork, requireWork, runOf, saveWork, stageOf } from './store.ts'
@@ -38,24 +39,14 @@ import type { Work } from './work.ts'
 /** Guesses at one call: the instructions and cards that go with the text, and the answer. */
 const GUESS = { extraTokens: 1500, answerTokens: 800 }
 
-/** Tells of every spend at once, so that what a killed step cost is still on record. */
-class WatchedBudget extends Budget {
-  onSpend: ((cost: Cost) => void) | undefined
+type Setup = StepContext & { base: string }
 
-  override spend(cost: Cost): void {
-    super.spend(cost)
-    this.onSpend?.(cost)
-  }
-}
-
-type Setting = StepContext & { budget: WatchedBudget; base: string }
-
-async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setting> {
+async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setup> {
   const row = assertPresent(requireManaged(ctx, options.id))
   const subject = await subjectOf(ctx, row.id)
   const skill = subject.skill ?? row
   const base = withLineFeeds(requireText(readBytes(entryPathOf(skill)), entryPathOf(skill)))
-  const budget = new WatchedBudget(budgetFor(ctx, options.maxCostUsd).maxUsd)
+  const budget = budgetFor(ctx, options.maxCostUsd)
   const optimiser = chooseModel(ctx, budget, options.model)
   if (!optimiser) throw new Refusal('optimize.noModel')
   const evaluator = chooseModel(ctx, budget, judgeName(ctx, options)) ?? optimiser
@@ -63,7 +54,7 @@ async function setUp(ctx: Context, options: OptimizeOptions): Promise<Setting> {
 }
 
 const regressOptionsOf = (
-  { ctx, optimiser, evaluator }: Setting,
+  { ctx, optimiser, evaluator }: Setup,
   options: OptimizeOptions,
 ): RegressOptions => ({
   model: optimiser.name,
@@ -72,13 +63,13 @@ const regressOptionsOf = (
   seen: options.seen,
 })
 
-const noticesOn = ({ optimiser, evaluator }: Setting): Message[] =>
+const noticesOn = ({ optimiser, evaluator }: Setup): Message[] =>
   evaluator.name === optimiser.name ? [message('optimize.ownEvaluator', { model: optimiser.name })] : []
 
-async function planOf(setting: Setting, options: OptimizeOptions): Promise<TestPlan> {
-  const { ctx, subject, base, budget, optimiser, evaluator } = setting
-  await assertMendable(subject, base)
-  const tests = await planRegression(ctx, subject, regressOptionsOf(setting, options))
+async function planOf(setup: Setup, options: OptimizeOptions): Promise<TestPlan> {
+  const { ctx, subject, base, budget, optimiser, evaluator } = setup
+  await assertFixable(subject, base)
+  const tests = await planRegression(ctx, subject, regressOptionsOf(setup, options))
   const priceFor = (model: string, calls: number): number | null =>
     priceOf(model, calls * (estimateTokens(base) + GUESS.extraTokens), calls * GUESS.answerTokens)
   const routed = triggerCasesOf(subject).visible.length
@@ -89,36 +80,33 @@ async function planOf(setting: Setting, options: OptimizeOptions): Promise<TestP
     priceFor(evaluator.name, MAX_ROUNDS + 1),
     tests.estimatedUsd,
   ]
-  const estimatedUsd = totalPrice(parts)
-  return {
+  const plan = {
     ...tests,
     model: optimiser.name,
     judge: evaluator.name,
     modelCalls: tests.modelCalls + routed + 2 * MAX_ROUNDS + 1,
-    estimatedUsd,
+    estimatedUsd: totalPrice(parts),
     maxCostUsd: budget.maxUsd,
-    notices: [
-      ...noticesOn(setting),
-      ...tests.notices,
-      ...((estimatedUsd ?? 0) > budget.maxUsd ? [message('optimize.overCap', { usd: budget.maxUsd })] : []),
-    ],
+    notices: [...noticesOn(setup), ...tests.notices],
   }
+  return warnIfOverCap(plan, 'optimize.overCap')
 }
 
 export const planOptimize = async (ctx: Context, options: OptimizeOptions): Promise<TestPlan> =>
   planOf(await setUp(ctx, options), options)
 
-async function drive(setting: Setting, claimed: Work, lease: string): Promise<OptimizeRun> {
-  const { ctx, subject, budget } = setting
+async function drive(setup: Setup, claimed: Work, lease: string): Promise<OptimizeRun> {
+  const { ctx, subject, budget } = setup
   const started = performance.now()
   const seconds = (): number => claimed.seconds + (performance.now() - started) / 1000
   let work = claimed
   const save = (changed: Work, holder: string | null = lease): void => {
     work = saveWork(ctx, { ...changed, seconds: seconds() }, holder)
   }
+  // Saved at once, so that the cost of a step that is killed stays on record.
   budget.onSpend = (cost) => save({ ...work, cost: addCosts(work.cost, cost) })
 
-  // Whatever fault a step then meets is only a sign of this one.
+  // If the skill is gone, say that, and not the error that a step ran into because of it.
   const ifGone = (): Message | undefined =>
     isFolder(subject.path) ? undefined : message('optimize.skillGone', { skill: subject.label })
 
@@ -126,7 +114,7 @@ async function drive(setting: Setting, claimed: Work, lease: string): Promise<Op
     while (work.step !== 'report' && !work.error) {
       ctx.job.report('optimising', STAGES.indexOf(stageOf(work)), STAGES.length)
       ctx.job.throwIfCancelled()
-      const found = await STEPS[work.step](setting, work)
+      const found = await STEPS[work.step](setup, work)
       const gone = ifGone()
       if (gone) throw Refusal.of(gone)
       save(found.error ? { ...work, ...found } : advance({ ...work, ...found }))
@@ -145,25 +133,25 @@ async function drive(setting: Setting, claimed: Work, lease: string): Promise<Op
 }
 
 /** Checking that the skill is idle and claiming the run are one transaction, so of two processes one is refused. */
-function claimAndDrive(setting: Setting, claim: (lease: string) => Work): Promise<OptimizeRun> {
-  const { ctx, subject } = setting
+function claimAndDrive(setup: Setup, claim: (lease: string) => Work): Promise<OptimizeRun> {
+  const { ctx, subject } = setup
   return withLease(ctx, (lease) => {
     const work = ctx.db.write(() => {
       assertIdle(ctx, subject.skill.uid)
       return claim(lease)
     })
-    return drive(setting, work, lease)
+    return drive(setup, work, lease)
   })
 }
 
 export async function startOptimize(ctx: Context, options: OptimizeOptions): Promise<OptimizeRun> {
-  const setting = await setUp(ctx, options)
-  const { subject, base, budget, optimiser, evaluator } = setting
+  const setup = await setUp(ctx, options)
+  const { subject, base, budget, optimiser, evaluator } = setup
   // What would stop the tests is refused before anything is paid.
-  const { unseen } = await planOf(setting, options)
+  const { unseen } = await planOf(setup, options)
   if (unseen && unseen.digest !== options.seen) throw unseenRefusal(subject, unseen)
   const { passScore, firstPassScore } = readSettings(ctx)
-  const regress = regressOptionsOf(setting, options)
+  const regress = regressOptionsOf(setup, options)
   const invalid = await loadErrorsOf(subject, base)
   const work: Omit<Work, 'id'> = {
     skillUid: subject.skill.uid,
@@ -189,12 +177,12 @@ export async function startOptimize(ctx: Context, options: OptimizeOptions): Pro
     cost: NO_COST,
     seconds: 0,
     notices: [
-      ...noticesOn(setting),
+      ...noticesOn(setup),
       ...invalid.map(({ said }) => message('optimize.liveInvalid', { problem: said })),
     ],
     file: null,
   }
-  return claimAndDrive(setting, (lease) => insertWork(ctx, work, lease))
+  return claimAndDrive(setup, (lease) => insertWork(ctx, work, lease))
 }
 
 export async function resumeOptimize(
@@ -209,13 +197,13 @@ export async function resumeOptimize(
   const saved = resumable()
   const id = skillByUid(ctx, saved.skillUid)?.id ?? ''
   const cap = maxCostUsd ?? saved.maxCostUsd
-  const setting = await setUp(ctx, { id, model: saved.model, judge: saved.evaluator, maxCostUsd: cap })
+  const setup = await setUp(ctx, { id, model: saved.model, judge: saved.evaluator, maxCostUsd: cap })
 
-  return claimAndDrive(setting, (lease) => {
+  return claimAndDrive(setup, (lease) => {
     // Read again: another process may have taken it further meanwhile.
     const work = resumable()
     // Its scores are of a text that is gone, and its tests would compare the candidate with another.
-    if (work.base !== setting.base && stageOf(work) !== 'report')
+    if (work.base !== setup.base && stageOf(work) !== 'report')
       throw new Refusal('optimize.stale', { run, skill: id })
     const regression =
       work.regression?.verdict === 'error' ? (work.step === 'real' ? work.simulated : null) : work.regression

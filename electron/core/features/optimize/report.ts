@@ -9,6 +9,7 @@ import {
   type Round,
 } from '#shared/model/optimize.ts'
 import { comparisonTitle, gainSaid } from '#shared/regression-words.ts'
+import { points } from '#shared/score.ts'
 import { costText } from '#shared/test-outcomes.ts'
 import { plain } from '#core/features/testing/report.ts'
 
@@ -77,11 +78,9 @@ function roundSection({ summary, discarded, evaluation, diff }: Round, name: str
   ].flatMap((paragraph) => paragraph ?? [])
 }
 
-const percent = (share: number): string => `${Math.round(share * 100)}%`
-
 function comparisonSection(comparison: Comparison): string[] {
   const { verdict, cases, error } = comparison
-  const rows = cases.map((each) => [each.case, percent(each.current), percent(each.candidate)])
+  const rows = cases.map((each) => [each.case, `${points(each.current)}%`, `${points(each.candidate)}%`])
   return [
     `### ${plain(describe(comparisonTitle(comparison)))}: ${verdict}`,
     ...(error ? [`Error: ${plain(describe(error))}`] : []),

@@ -8,7 +8,7 @@ import type { Model } from '#core/services/models/model.ts'
 import { visibleEvidence } from '#core/features/regression/held-out.ts'
 import { lintCandidate, regressCandidate, regressForReal } from '#core/features/regression/regress.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
-import { applyRevision, assertSound, loadErrorsOf } from './candidate.ts'
+import { applyRevision, assertWorthEvaluating, loadErrorsOf } from './candidate.ts'
 import { offer, passGate } from './offer.ts'
 import { evaluate, revise } from './prompts.ts'
 import { hasMeasuredFault, textOfRound, totalOf, type Step, type Work } from './work.ts'
@@ -23,7 +23,7 @@ export interface StepContext {
 }
 
 /** A step returns what it found. With an `error` among that, it has not finished. */
-type Perform = (bench: StepContext, work: Work) => Promise<Partial<Work>>
+type Perform = (context: StepContext, work: Work) => Promise<Partial<Work>>
 
 const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
   const { rounds, best, passScore } = work
@@ -32,8 +32,8 @@ const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
   // The optimiser is told what lint found, which the evaluator may have missed.
   for (const { said } of latest === 0 ? await loadErrorsOf(subject, work.base) : [])
     evaluation.feedback.push({ dimension: 'executability', text: describe(said) })
-  const mendsFault = hasMeasuredFault(work) && evaluation.total >= passScore
-  const isBest = latest > 0 && (mendsFault || evaluation.total > totalOf(rounds[best ?? 0]))
+  const fixesFault = hasMeasuredFault(work) && evaluation.total >= passScore
+  const isBest = latest > 0 && (fixesFault || evaluation.total > totalOf(rounds[best ?? 0]))
   return {
     rounds: rounds.map((round, index) => (index === latest ? { ...round, evaluation } : round)),
     best: isBest ? latest : best,
@@ -50,7 +50,7 @@ const optimise: Perform = async ({ ctx, optimiser, subject }, work) => {
   try {
     const after = applyRevision(textOfRound(work, parent), revision)
     round.diff = { path: subject.entryFile, status: 'changed', before: base, after }
-    assertSound(ctx, subject.skill, work, after)
+    assertWorthEvaluating(ctx, subject.skill, work, after)
     const [invalid] = await loadErrorsOf(subject, after)
     if (invalid) throw new Refusal('optimize.invalid', { problem: invalid.said })
   } catch (error) {

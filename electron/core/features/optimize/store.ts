@@ -42,33 +42,20 @@ export function runOf(
   state: OptimizeRun['state'],
   secrets: SkillSecrets,
 ): OptimizeRun {
-  const { id, at, error, model, evaluator, agent, rounds, best, regression } = work
-  const { outcome, proposal, cost, seconds, notices, file } = work
-  const [stage, ending] = [stageOf(work), state === 'ended' ? (error ? 'error' : work.ending) : null] as const
+  const { id, at, model, evaluator, agent, best, outcome, proposal, cost, seconds, file } = work
+  const { error, rounds, regression, notices } = work
+  const ending = state === 'ended' ? (error ? 'error' : work.ending) : null
+  const facts = { id, skill, at, model, evaluator, agent, best, outcome, proposal, cost, seconds, file }
   return {
-    id,
-    skill,
-    at,
+    ...facts,
     state,
-    stage,
+    stage: stageOf(work),
     ending,
-    error: secrets.hide(error),
-    model,
-    evaluator,
-    agent,
-    rounds: secrets.hide(rounds),
-    best,
-    regression: secrets.hide(regression),
-    outcome,
-    proposal,
-    cost,
-    seconds,
-    notices: secrets.hide(notices),
-    file,
+    ...secrets.hide({ error, rounds, regression, notices }),
   }
 }
 
-/** A person may since have answered the proposal or undone its merge. One that was undone leaves its number to the next. */
+/** A person may since have answered the proposal or undone its merge. An undone proposal's number is used again. */
 function outcomeNow(ctx: Context, { outcome, proposal, skillUid }: Work): Work['outcome'] {
   if (outcome !== 'in-review' && outcome !== 'merged') return outcome
   const state = ctx.db.get<Pick<ProposalRow, 'state'>>(

@@ -40,7 +40,7 @@ export const totalOf = (round: Round | undefined): number => round?.evaluation?.
 export const textOfRound = ({ rounds, base }: Work, index: number | null): string =>
   rounds[index ?? 0]?.diff?.after ?? base
 
-export function reached({ rounds }: Work, index: number | null): boolean {
+export function reachedThreshold({ rounds }: Work, index: number | null): boolean {
   const round = index === null ? undefined : rounds[index]
   return !!round?.evaluation && round.evaluation.total >= round.threshold
 }

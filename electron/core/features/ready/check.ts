@@ -12,7 +12,7 @@ import { readYaml, type PlaceOf } from './sample-set.ts'
 import { checkSamples } from './samples.ts'
 import { finding } from './source.ts'
 
-/** Past this, nobody is waiting for a quick and certain answer. */
+/** A skill that may take longer than this is a poor fit for a caller that waits. */
 const SLOW_SECONDS = 120
 
 /** Every attempt runs into its time limit, and so does a fallback command. A skill that writes is tried once. */

@@ -57,10 +57,11 @@ const secretsIn = (secrets: SkillSecrets, path: string): ReadyFinding[] =>
 
 /** What can be told from a skill's files, without running any. */
 export async function checkFiles(ctx: Context, folder: string, manifest: Manifest, placeOf: PlaceOf) {
-  const found = { dependencies: [], secrets: [], paths: [] } as Record<
-    'dependencies' | 'secrets' | 'paths',
-    ReadyFinding[]
-  >
+  const found: Record<'dependencies' | 'secrets' | 'paths', ReadyFinding[]> = {
+    dependencies: [],
+    secrets: [],
+    paths: [],
+  }
   const files: TextFile[] = []
   const entries = walkTree(folder)
   for (const [done, { path, stats }] of entries.entries()) {
@@ -95,11 +96,8 @@ export async function checkFiles(ctx: Context, folder: string, manifest: Manifes
       .filter((source) => isCode(source, started))
       .map((source) => finding('unknown', source, 'ready.otherLanguage')),
   )
-  if (
-    commandsOf(manifest).some(
-      (words) => !sources.some(({ path }) => words.some((word) => posix.normalize(word) === path)),
-    )
-  )
+  const isOwnScript = (word: string): boolean => sources.some(({ path }) => path === posix.normalize(word))
+  if (!commandsOf(manifest).every((words) => words.some(isOwnScript)))
     found.dependencies.push(finding('unknown', placeOf('executor', 'command'), 'ready.outsideCode'))
   return found
 }

@@ -29,7 +29,7 @@ interface Baseline {
 
 const MOST_SHOWN = 2000
 
-/** New samples or cards make no new version, or editing them would hide a loss. */
+/** Samples and cards are not part of a version. Otherwise editing them would hide a regression. */
 const versionOf = (entries: ManifestEntry[]): string =>
   treeHashOf(entries.filter(({ path }) => !isBesideCode(path)))
 
@@ -39,7 +39,7 @@ const pointKey = ({ input }: Sample, point: Point): string =>
 const at = ({ line }: { line: number }) => ({ path: SAMPLES, line })
 const percent = (rate: number): number => Math.floor(rate * 100 + 1e-9)
 
-/** Goes past the call log, so that samples count for neither health nor usage. `hits` is `null` if cut short. */
+/** Bypasses the call log, so that samples count for neither health nor usage. `hits` is `null` if cut short. */
 async function runSamples(
   ctx: Context,
   skill: SkillRow,

@@ -10,28 +10,23 @@ import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { copySkill } from '#core/features/testing/agents/skill-copy.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
+import { removingAfter } from '#core/foundation/disk/temp-folder.ts'
 
 export const entryBytesOf = ({ path, entryFile }: Subject): Buffer => readBytes(join(path, entryFile))
 
 export const entryTextOf = (subject: Subject): string => withLineFeeds(decodeText(entryBytesOf(subject)))
 
 /** A real, empty folder for a version that is under test. It lasts as long as `work` does. */
-export async function withScratch<T>(ctx: Context, work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = realPath(newProcessFolder(join(ctx.paths.state, 'candidates')))
-  try {
-    return await work(folder)
-  } finally {
-    remove(folder)
-  }
-}
+export const withScratch = <T>(ctx: Context, work: (folder: string) => Promise<T>): Promise<T> =>
+  removingAfter(realPath(newProcessFolder(join(ctx.paths.state, 'candidates'))), work)
 
 /** The bytes that SKILL.md would have with this text. */
 export const candidateBytes = (subject: Subject, text: string): Buffer =>
   inMannerOf(entryBytesOf(subject), withLineFeeds(text))
 
 /**
- * A throwaway copy of the skill with this SKILL.md. It has no cases, so there are no answers in it to find, and it
- * is no library skill, so nothing that it does is put down to the live one.
+ * A throwaway copy of the skill with this SKILL.md. It has no cases, so an agent cannot find the answers. It is not
+ * in the library, so its runs do not count for the live skill.
  */
 export async function withCandidate<T>(
   ctx: Context,
@@ -47,11 +42,6 @@ export async function withCandidate<T>(
     // It may be a link, or read-only.
     remove(join(path, entryFile))
     writeFileSync(join(path, entryFile), bytes)
-    return work({
-      ...subject,
-      path,
-      document: parseSkill(bytes, linkName, entryFile),
-      skill: undefined,
-    })
+    return work({ ...subject, path, document: parseSkill(bytes, linkName, entryFile), skill: undefined })
   })
 }

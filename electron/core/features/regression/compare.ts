@@ -6,7 +6,7 @@ import { conclude } from '#core/features/testing/benchmark/conclusion.ts'
 
 export const REPEATS = 3
 /** A case that stays lower is sampled this often at most. */
-export const MAX_LOOKS = 4
+export const MAX_SAMPLINGS = 4
 /** Shared among the cases, so that a long suite raises no more false alarms than a short one. */
 const FALSE_ALARM_RATE = 0.05
 /** A case with fewer graded pairs than this has not been compared. */
@@ -24,7 +24,7 @@ export interface Sample {
   stopped: Message | null
 }
 
-export interface Trial {
+export interface CaseSampler {
   ids: string[]
   canGain: (id: string) => boolean
   /** Runs these cases `REPEATS` times on each version. */
@@ -59,10 +59,10 @@ const differenceOf = ([candidate, current]: [Tally, Tally]): number =>
   (candidate.passed - current.passed) / current.runs
 
 /**
- * A case that dips runs again until it recovers, or until chance no longer explains it. Only the first runs count
- * towards the gain, since more chances for the dips alone would flatter the candidate.
+ * A case that does worse runs again until it recovers, or until chance no longer explains the drop. Only the first
+ * runs count towards the gain, because repeating only the bad results would flatter the candidate.
  */
-export async function compareCases({ ids: all, canGain, sample }: Trial): Promise<Compared> {
+export async function compareCases({ ids: all, canGain, sample }: CaseSampler): Promise<Compared> {
   const sampled = await sample(all, 1)
   const fault = faultIn(sampled, all)
   if (fault) return { verdict: 'error', cases: [], error: fault, notices: [] }
@@ -74,7 +74,7 @@ export async function compareCases({ ids: all, canGain, sample }: Trial): Promis
   const isLower = (id: string): boolean => differenceOf(talliesOf(pairs, id)) < 0
   const hasFallen = (id: string): boolean =>
     isLower(id) && chanceOfPasses([talliesOf(pairs, id)]) <= FALSE_ALARM_RATE / ids.length
-  for (let look = 2; look <= MAX_LOOKS; look++) {
+  for (let look = 2; look <= MAX_SAMPLINGS; look++) {
     const doubtful = ids.filter((id) => isLower(id) && !hasFallen(id))
     if (doubtful.length === 0) break
     const again = await sample(doubtful, look)

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import type { Regression } from '#shared/model/optimize.ts'
 import { seeded } from '#support/random.ts'
-import { compareCases, REPEATS, type Trial } from './compare.ts'
+import { compareCases, REPEATS, type CaseSampler } from './compare.ts'
 import { FALSE_OPENING_RATE, gainOf, opensGate } from './gate.ts'
 
 interface World {
@@ -27,7 +27,7 @@ function regress({ cases, rates, frozen }: World, random: () => number): Promise
   return regressionOf(ids, sample)
 }
 
-async function regressionOf(ids: string[], sample: Trial['sample']): Promise<Regression> {
+async function regressionOf(ids: string[], sample: CaseSampler['sample']): Promise<Regression> {
   const { notices, ...compared } = await compareCases({ ids, canGain: () => true, sample })
   const comparisons = [{ layer: 'simulated' as const, skill: 'any', ...compared }]
   return { verdict: compared.verdict, lint: [], comparisons, gain: gainOf(comparisons), notices }

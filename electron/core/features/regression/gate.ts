@@ -9,8 +9,8 @@ export const FALSE_OPENING_RATE = 0.025
 const GAPS = new Set<MessageCode>(['regress.runsLost', 'regress.contractUntested'])
 
 /**
- * The case is the unit, and not the run: at the lowest temperature a model repeats itself, so three runs of one
- * case can be one piece of luck. A few cases that agree have no spread at all, so an exact sign test must pass too.
+ * Counts cases, not runs: at the lowest temperature a model repeats itself, so three runs of one case are not
+ * independent. A few cases that agree have no spread at all, so an exact sign test must pass too.
  */
 export function gainOf(comparisons: Comparison[]): Gain | null {
   // The real agent's result, which comes later, takes the place of the simulated one.

@@ -6,7 +6,7 @@ import type { Budget } from '#core/services/models/budget.ts'
 import { chooseModel } from '#core/services/models/choose.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 import { promptKey, readTriggerCases } from '#core/features/testing/trigger/cases.ts'
-import { withField } from '#core/features/testing/trigger/field.ts'
+import { withCompetition } from '#core/features/testing/trigger/competition.ts'
 import { routeAll } from '#core/features/testing/trigger/run-trigger.ts'
 
 const promptHash = ({ query }: TriggerCase): string => hashOf(promptKey(query))
@@ -46,8 +46,8 @@ export async function visibleEvidence(
   const cases = triggerCasesOf(subject).visible
   if (cases.length === 0 || subject.document.manualOnly) return { triggerMisses: [] }
   const model = chooseModel(ctx, budget, options.model)
-  const results = await withField(ctx, subject, (field) =>
-    routeAll(ctx, { cases, model }, field, subject.document.body),
+  const results = await withCompetition(ctx, subject, (competition) =>
+    routeAll(ctx, { cases, model }, competition, subject.document.body),
   )
   const fault = results.find(({ error }) => error)?.error
   if (fault) throw Refusal.of(fault)

@@ -3,23 +3,14 @@ import type { TestPlan } from '#shared/model/testing.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { budgetFor } from '#core/services/models/choose.ts'
 import { planBehavior } from '#core/features/testing/behavior/run-behavior.ts'
-import { combinePlans } from '#core/features/testing/common/plans.ts'
+import { combinePlans, repeatPlan } from '#core/features/testing/common/plans.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 import { planTrigger } from '#core/features/testing/trigger/run-trigger.ts'
-import { MAX_LOOKS, REPEATS } from './compare.ts'
+import { MAX_SAMPLINGS, REPEATS } from './compare.ts'
 import { triggerCasesOf } from './held-out.ts'
 import { simulates, suitesOf, testOptionsFor, unseenIn, type RegressOptions } from './suites.ts'
 
-const times = (plan: TestPlan, factor: number): TestPlan => ({
-  ...plan,
-  modelCalls: Math.round(plan.modelCalls * factor),
-  agentRuns: plan.agentRuns * factor,
-  estimatedUsd: plan.estimatedUsd === null ? null : plan.estimatedUsd * factor,
-  // Each was about one pass, and the default cap.
-  notices: plan.notices.filter(({ code }) => code !== 'behavior.overCap'),
-})
-
-/** What comparing two versions takes if no case dips, with a notice of the most if all do. Calls no model. */
+/** What comparing two versions takes if no case needs more runs. A notice gives the worst case. Calls no model. */
 export async function planRegression(
   ctx: Context,
   subject: Subject,
@@ -29,7 +20,7 @@ export async function planRegression(
   const { visible, heldOut } = triggerCasesOf(subject)
   if (heldOut.length > 0 && !options.removal) {
     const once = await planTrigger(ctx, subject, testOptionsFor(ctx, subject, options, false))
-    plans.push(times(once, (2 * REPEATS * heldOut.length) / (heldOut.length + visible.length)))
+    plans.push(repeatPlan(once, (2 * REPEATS * heldOut.length) / (heldOut.length + visible.length)))
   }
   const suites = (await suitesOf(ctx, subject)).filter(({ cases }) => cases.length > 0)
   const toRun = suites.filter(({ owner }) => !options.removal || owner !== subject)
@@ -37,10 +28,10 @@ export async function planRegression(
   for (const real of modes)
     for (const { owner } of toRun)
       plans.push(
-        times(await planBehavior(ctx, owner, testOptionsFor(ctx, owner, options, real)), 2 * REPEATS),
+        repeatPlan(await planBehavior(ctx, owner, testOptionsFor(ctx, owner, options, real)), 2 * REPEATS),
       )
   const plan = combinePlans(plans, budgetFor(ctx).maxUsd)
   if (plan.modelCalls + plan.agentRuns > 0)
-    plan.notices.push(message('regress.moreRuns', { times: MAX_LOOKS }))
+    plan.notices.push(message('regress.moreRuns', { times: MAX_SAMPLINGS }))
   return { ...plan, unseen: unseenIn(ctx, suites, options) }
 }

@@ -28,12 +28,12 @@ const linted = (lint: LintFinding[]): Regression => ({
   verdict: lint.length > 0 ? 'fail' : 'untested',
 })
 
-const noting = (soFar: Regression, ...notices: Message[]): Regression => ({
+const withNotices = (soFar: Regression, ...notices: Message[]): Regression => ({
   ...soFar,
   notices: distinct([...soFar.notices, ...notices]),
 })
 
-/** Only cancelling rejects. A fault that is no one comparison's becomes the first notice. */
+/** Turns a fault outside any comparison into an error verdict, and the first notice. Only cancelling rejects. */
 async function faultAsVerdict(
   ctx: Context,
   soFar: Regression,
@@ -47,8 +47,8 @@ async function faultAsVerdict(
   }
 }
 
-/** Adds a comparison, unless an earlier one could not be made. A case that got worse did so whatever else broke. */
-async function adding(
+/** Adds a comparison, unless an earlier one ended in an error. A case that got worse outranks a later error. */
+async function addComparison(
   ctx: Context,
   soFar: Regression,
   about: Pick<Comparison, 'layer' | 'skill'>,
@@ -61,7 +61,7 @@ async function adding(
   })
   const comparisons = [...soFar.comparisons, { ...about, ...compared }]
   const verdict = WORST_FIRST.find((each) => comparisons.some((one) => one.verdict === each)) ?? 'pass'
-  return noting(
+  return withNotices(
     { ...soFar, verdict, comparisons, gain: compared.error ? null : gainOf(comparisons) },
     ...notices,
   )
@@ -79,10 +79,10 @@ async function addTriggers(
   const keys = ['name', 'description', 'manualOnly'] as const
   // The router would be asked the very same thing on both sides, so any difference would be noise.
   if (keys.every((key) => current.document[key] === candidate.document[key]))
-    return noting(NOTHING, message('regress.sameListing'))
+    return withNotices(NOTHING, message('regress.sameListing'))
   const model = chooseModel(ctx, budget, options.model)
-  const start = model ? NOTHING : noting(NOTHING, message('trigger.offline'))
-  return adding(ctx, start, { layer: 'trigger', skill: live.label }, () =>
+  const start = model ? NOTHING : withNotices(NOTHING, message('trigger.offline'))
+  return addComparison(ctx, start, { layer: 'trigger', skill: live.label }, () =>
     compareTriggers(ctx, { ...versions, candidate }, cases, model),
   )
 }
@@ -113,27 +113,22 @@ async function addBehavior(
   const runnable = suites.filter(({ owner, cases }) => cases.length > 0 && (candidate || owner !== live))
   requireAllSeen(ctx, suites, options, runnable)
 
-  const untested = suites.filter(({ owner, cases }) => owner !== live && cases.length === 0)
-  let regression = noting(
-    soFar,
-    ...untestedNotice(
-      ctx,
-      versions,
-      untested.map(({ owner }) => owner.label),
-    ),
+  const untested = suites.flatMap(({ owner, cases }) =>
+    owner !== live && cases.length === 0 ? owner.label : [],
   )
-  if (real && runnable.length === 0) regression = noting(regression, message('regress.nothingForReal'))
+  let regression = withNotices(soFar, ...untestedNotice(ctx, versions, untested))
+  if (real && runnable.length === 0) regression = withNotices(regression, message('regress.nothingForReal'))
   for (const suite of runnable) {
     const { owner } = suite
     const layer = real ? 'real' : owner === live ? 'simulated' : 'dependent'
-    regression = await adding(ctx, regression, { layer, skill: owner.label }, () =>
+    regression = await addComparison(ctx, regression, { layer, skill: owner.label }, () =>
       compareBehavior(ctx, versions, suite, testOptionsFor(ctx, owner, options, real), budget),
     )
   }
   return regression
 }
 
-/** The current version is copied too, so that an edit meanwhile cannot change one side. */
+/** Compares the live text with another. Both are copies, so that an edit meanwhile cannot change one side. */
 const withVersions = (
   ctx: Context,
   live: Subject,
@@ -166,15 +161,10 @@ export async function regressCandidate(
   const lint = await lintCandidate(ctx, subject, text)
   if (!canGoOn(lint)) return lint
   return faultAsVerdict(ctx, NOTHING, () =>
-    withVersions(ctx, subject, text, async (versions) =>
-      addBehavior(
-        ctx,
-        versions,
-        { ...options, real: false },
-        budget,
-        await addTriggers(ctx, versions, options, budget),
-      ),
-    ),
+    withVersions(ctx, subject, text, async (versions) => {
+      const triggers = await addTriggers(ctx, versions, options, budget)
+      return addBehavior(ctx, versions, { ...options, real: false }, budget, triggers)
+    }),
   )
 }
 

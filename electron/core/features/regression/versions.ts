@@ -11,7 +11,7 @@ import type { Side } from '#core/features/testing/benchmark/sides.ts'
 import { wasNeverLoaded } from '#core/features/testing/common/graded-runs.ts'
 import { newRunFolder } from '#core/features/testing/common/runs.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
-import { withField, type Field } from '#core/features/testing/trigger/field.ts'
+import { withCompetition, type Competition } from '#core/features/testing/trigger/competition.ts'
 import { routeAll } from '#core/features/testing/trigger/run-trigger.ts'
 import { compareCases, REPEATS, type Compared, type Sample } from './compare.ts'
 import type { Suite } from './suites.ts'
@@ -38,10 +38,14 @@ export function compareTriggers(
   all: TriggerCase[],
   model: Model | undefined,
 ): Promise<Compared> {
-  const route = async ({ document }: Subject, field: Field, cases: TriggerCase[]): Promise<TriggerResult[]> =>
-    document.manualOnly ? cases.map(neverChosen) : routeAll(ctx, { cases, model }, field, document.body)
+  const route = async (
+    { document }: Subject,
+    competition: Competition,
+    cases: TriggerCase[],
+  ): Promise<TriggerResult[]> =>
+    document.manualOnly ? cases.map(neverChosen) : routeAll(ctx, { cases, model }, competition, document.body)
 
-  const compare = (candidateField: Field, currentField: Field): Promise<Compared> =>
+  const compare = (withCandidate: Competition, withCurrent: Competition): Promise<Compared> =>
     compareCases({
       ids: all.map(({ query }) => query),
       canGain: () => true,
@@ -49,8 +53,8 @@ export function compareTriggers(
         const cases = all.filter(({ query }) => ids.includes(query))
         const pairs: Sample['pairs'] = []
         for (let repeat = 0; repeat < REPEATS; repeat++) {
-          const after = await route(candidate, candidateField, cases)
-          const before = await route(current, currentField, cases)
+          const after = await route(candidate, withCandidate, cases)
+          const before = await route(current, withCurrent, cases)
           for (const [at, { query }] of cases.entries())
             pairs.push({ id: query, results: [after[at], before[at]] })
           if (after.every(({ error }) => error)) break
@@ -58,10 +62,10 @@ export function compareTriggers(
         return { pairs, stopped: null }
       },
     })
-  return withField(
+  return withCompetition(
     ctx,
     live,
-    (first) => withField(ctx, live, (second) => compare(first, second), current.document),
+    (first) => withCompetition(ctx, live, (second) => compare(first, second), current.document),
     candidate.document,
   )
 }

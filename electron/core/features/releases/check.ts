@@ -28,7 +28,7 @@ type Folders = Parameters<typeof compareVersions>[2]
 /** The two versions that a check compares. */
 interface Pair {
   compares: Message
-  touches: (draft: Draft, skill: SkillRow) => void
+  noteImpact: (draft: Draft, skill: SkillRow) => void
   withFolders: (work: (folders: Folders) => Promise<Regression>) => Promise<Regression>
 }
 
@@ -37,7 +37,7 @@ function revisionPair(ctx: Context, subject: Subject, text: string, compares: Me
   const [before, after] = [entryTextOf(subject), withLineFeeds(text)]
   return {
     compares,
-    touches: (draft, skill) => noticeImpact(draft, skill, { before, after }),
+    noteImpact: (draft, skill) => noticeImpact(draft, skill, { before, after }),
     // Both are copies, so that they differ in SKILL.md alone.
     withFolders: (work) =>
       withCandidate(ctx, subject, before, (current) =>
@@ -55,7 +55,7 @@ function releasePair(ctx: Context, subject: Subject, skill: SkillRow): Pair {
   const side = iterationSide(ctx, subject, iteration)
   return {
     compares: last ? message('check.release', { tag: last.tag }) : message('check.firstRelease'),
-    touches: (draft) => noticeImpactOfFiles(draft, skill, diffIterations(ctx, skill, iteration, live)),
+    noteImpact: (draft) => noticeImpactOfFiles(draft, skill, diffIterations(ctx, skill, iteration, live)),
     withFolders: (work) =>
       withScratch(ctx, (scratch) =>
         work({ current: sideFolder(ctx, subject, side, scratch) ?? subject.path, candidate: subject.path }),
@@ -78,7 +78,7 @@ function pairOf(ctx: Context, subject: Subject, skill: SkillRow, before: Input['
     case 'removal':
       return {
         compares: message('check.removal', { skill: skill.id }),
-        touches: (draft) => noticeImpact(draft, skill, 'removal'),
+        noteImpact: (draft) => noticeImpact(draft, skill, 'removal'),
         withFolders: (work) => work({ current: subject.path, candidate: null }),
       }
   }
@@ -94,15 +94,15 @@ async function open(ctx: Context, input: Input) {
 }
 
 export async function planCheck(ctx: Context, input: Input): Promise<CheckPlan> {
-  const { subject, skill, options, compares, touches } = await open(ctx, input)
+  const { subject, skill, options, compares, noteImpact } = await open(ctx, input)
   const draft = new Draft(ctx)
-  touches(draft, skill)
+  noteImpact(draft, skill)
   const plan = await planRegression(ctx, subject, { ...options, removal: input.before.kind === 'removal' })
   return { ...plan, maxCostUsd: budgetFor(ctx, input.maxCostUsd).maxUsd, compares, impact: draft.notices }
 }
 
 /** No worse than before is not enough for a release: the skill's own behaviour cases must mostly pass. */
-function heldToItsCases(regression: Regression, skill: string): Regression {
+function failIfOwnCasesFail(regression: Regression, skill: string): Regression {
   const failing = ({ layer, skill: owner, cases }: Comparison): string[] =>
     layer === 'trigger' || owner !== skill
       ? []
@@ -125,7 +125,7 @@ export async function runCheck(ctx: Context, input: Input): Promise<CheckResult>
   const budget = budgetFor(ctx, input.maxCostUsd)
   const spent = budget.meter()
   const compared = await withFolders((folders) => compareVersions(ctx, subject, folders, options, budget))
-  const regression = input.before.kind === 'release' ? heldToItsCases(compared, skill.id) : compared
+  const regression = input.before.kind === 'release' ? failIfOwnCasesFail(compared, skill.id) : compared
   return {
     compares,
     iteration,

@@ -6,7 +6,7 @@ import { priceOf } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { withFetch } from '#core/foundation/network/http.ts'
 import { secretHider } from '#core/foundation/secrets/held.ts'
-import { addCosts, NO_COST, type Budget } from './budget.ts'
+import type { Budget } from './budget.ts'
 import type { ChatModel, Generate } from './chat-model.ts'
 import { refusingCuts } from './cuts.ts'
 import type { Endpoint } from './endpoints.ts'
@@ -64,7 +64,7 @@ export function apiModel(ctx: Context, budget: Budget, { name, id, endpoint }: A
     ctx.job.throwIfCancelled()
     const timeout = AbortSignal.timeout(Math.ceil(maxSeconds * 1000))
     const abortSignal = ctx.job.signal ? AbortSignal.any([ctx.job.signal, timeout]) : timeout
-    let cost = NO_COST
+    const spent = budget.meter()
     const metered =
       (model: ChatModel): Generate =>
       async (params) => {
@@ -73,9 +73,7 @@ export function apiModel(ctx: Context, budget: Budget, { name, id, endpoint }: A
         // A server that reports no usage must not get past the cap.
         const inputTokens = result.usage.inputTokens.total || roughTokens(params.prompt)
         const outputTokens = result.usage.outputTokens.total || roughTokens(result.content)
-        const spent = { inputTokens, outputTokens, usd: priceOf(name, inputTokens, outputTokens) }
-        budget.spend(spent)
-        cost = addCosts(cost, spent)
+        budget.spend({ inputTokens, outputTokens, usd: priceOf(name, inputTokens, outputTokens) })
         return result
       }
     const guarded = (model: ChatModel) => {
@@ -98,7 +96,7 @@ export function apiModel(ctx: Context, budget: Budget, { name, id, endpoint }: A
           ...(!OPENAI_REASONING.test(id) && { temperature: 0, maxOutputTokens: MAX_OUTPUT_TOKENS }),
         }),
       )
-      return { text, finished: finalStep.toolCalls.length === 0, cost }
+      return { text, finished: finalStep.toolCalls.length === 0, cost: spent() }
     } catch (error) {
       ctx.job.throwIfCancelled()
       if (timeout.aborted) throw new Refusal('error.modelTimeout', { model: name, seconds: maxSeconds })

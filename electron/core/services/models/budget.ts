@@ -9,7 +9,7 @@ export const addCosts = (a: Cost, b: Cost): Cost => ({
   usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
 })
 
-/** Tokens with no known price count against the cap as a dear model's would. */
+/** Tokens with no known price count against the cap at an expensive model's price. */
 const UNPRICED_USD = { input: 5e-6, output: 25e-6 }
 /** An agent sends its own long instructions on every turn. */
 const UNCOUNTED_TURN_USD = 15_000 * UNPRICED_USD.input + 500 * UNPRICED_USD.output
@@ -17,6 +17,8 @@ const UNCOUNTED_TURN_USD = 15_000 * UNPRICED_USD.input + 500 * UNPRICED_USD.outp
 /** What one command may spend on models and agents. */
 export class Budget {
   readonly maxUsd: number
+  /** Called after each spend. */
+  onSpend?: (cost: Cost) => void
   readonly #spends: Cost[] = []
   #uncountedTurns = 0
 
@@ -40,9 +42,10 @@ export class Budget {
 
   spend(cost: Cost): void {
     this.#spends.push(cost)
+    this.onSpend?.(cost)
   }
 
-  /** For a program's run. If it told of neither tokens nor a price, its turns count against the cap at a guess. */
+  /** For a program's run. If it reported neither tokens nor a price, each turn counts at an estimated cost. */
   spendOnTurns(cost: Cost, turns: number): void {
     if (cost.usd === null && cost.inputTokens + cost.outputTokens === 0) this.#uncountedTurns += turns
     this.spend(cost)

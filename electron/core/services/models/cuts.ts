@@ -29,12 +29,12 @@ export function refusingCuts(model: string, generate: Generate): Generate {
   let readBefore = 0
 
   async function wasCut(request: ChatRequest, read: number): Promise<boolean> {
-    // Such a count is of a short request, or is not meant seriously.
+    // The request was short, or the server does not really count.
     if (read < SMALLEST_CONTEXT) return false
     const text = JSON.stringify(request.prompt)
     if (read < readBefore || read < fewestTokens(text)) return true
     if (!fillsAContext(read) || Buffer.byteLength(text) < read) return false
-    // This may be chance. If it is, a longer request counts for more.
+    // The count may equal a context size by chance. If so, a longer request gets a higher count.
     return (await generate(lengthened(request))).usage.inputTokens.total === read
   }
 

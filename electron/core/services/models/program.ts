@@ -1,5 +1,4 @@
-import { mkdtempSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { Refusal } from '#shared/errors.ts'
@@ -8,10 +7,10 @@ import { pricedCost } from '#core/foundation/clients/common/headless-reading.ts'
 import { assertMayStart } from '#core/foundation/clients/common/recipe.ts'
 import type { ClientWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { remove } from '#core/foundation/disk/remove.ts'
 import { runProgram } from '#core/foundation/processes/run-program.ts'
 import { parseFields } from '#core/foundation/transcripts/json.ts'
-import { addCosts, NO_COST, type Budget } from './budget.ts'
+import { newTempFolder, removingAfter } from '#core/foundation/disk/temp-folder.ts'
+import { NO_COST, type Budget } from './budget.ts'
 import type { Calls, Model } from './model.ts'
 import { askWith, CALL_SECONDS } from './structured.ts'
 
@@ -27,21 +26,19 @@ const move = z.union([
 ])
 
 /** An agent that names no price is priced by its tokens. A call that failed before it used any cost nothing. */
-function costOf(told: Cost = NO_COST, id: string): Cost {
-  if (told.usd !== null) return told
-  return told.inputTokens + told.outputTokens > 0
-    ? pricedCost(id, told.inputTokens, told.outputTokens)
-    : NO_COST
+function costOf(reported: Cost = NO_COST, id: string): Cost {
+  const { usd, inputTokens, outputTokens } = reported
+  if (usd !== null) return reported
+  return inputTokens + outputTokens > 0 ? pricedCost(id, inputTokens, outputTokens) : NO_COST
 }
 
 /** The user's logged-in agent as a plain model. It gets no real tools, so mocked ones are played out in JSON. */
 export function programModel(ctx: Context, budget: Budget, { name, client, id }: ProgramModel): Calls {
-  async function complete(system: string, prompt: string, maxSeconds: number, onCost?: (cost: Cost) => void) {
+  async function complete(system: string, prompt: string, maxSeconds: number) {
     const program = await client.model.load()
     assertMayStart(ctx, program)
     budget.assertRoom()
-    const cwd = mkdtempSync(join(tmpdir(), 'skills-manager-model-'))
-    try {
+    return removingAfter(newTempFolder(ctx.env), async (cwd) => {
       const instructions = join(cwd, 'instructions.txt')
       writeFileSync(instructions, system)
       const { args, env: own } = program.start(ctx, { cwd, instructions, id, maxUsd: budget.remainingUsd })
@@ -54,7 +51,6 @@ export function programModel(ctx: Context, budget: Budget, { name, client, id }:
       const cost = costOf(read?.cost, id)
       // A call that ran out of time was paid for, though it never said how much.
       budget.spendOnTurns(ran.timedOut ? { ...cost, usd: null } : cost, 1)
-      onCost?.(cost)
       if (ran.timedOut)
         throw new Refusal('error.modelTimeout', { model: name, seconds: Math.ceil(maxSeconds) })
       if (program.isAnswerCut?.(records))
@@ -63,34 +59,29 @@ export function programModel(ctx: Context, budget: Budget, { name, client, id }:
       budget.assertRoom()
       const cause = read?.error?.params.cause || ran.stderr.trim().slice(-400) || `exit code ${ran.code}`
       throw new Refusal('error.modelFailed', { model: name, cause })
-    } finally {
-      remove(cwd)
-    }
+    })
   }
 
   const act: Model['act'] = async ({ system, prompt, tools, maxTurns, maxSeconds }) => {
     const deadline = performance.now() + maxSeconds * 1000
-    let cost = NO_COST
-    const ask = askWith(name, (instructions, input) =>
-      complete(instructions, input, Math.max(0.001, (deadline - performance.now()) / 1000), (spent) => {
-        cost = addCosts(cost, spent)
-      }),
-    )
+    const spent = budget.meter()
+    const secondsLeft = (): number => Math.max(0.001, (deadline - performance.now()) / 1000)
+    const ask = askWith(name, (instructions, input) => complete(instructions, input, secondsLeft()))
     const offered = Object.entries(tools).map(
       ([key, { description, input }]) =>
         `- ${key}: ${description} Input: ${JSON.stringify(z.toJSONSchema(input, { io: 'input' }))}`,
     )
     const rules = `${system}\n\nEach reply either calls one of these tools, or gives your final answer.\n${offered.join('\n')}`
-    let story = prompt
+    let conversation = prompt
     for (let turn = 0; turn < maxTurns; turn++) {
-      const next = await ask({ system: rules, prompt: story, schema: move })
-      if ('answer' in next) return { text: next.answer, finished: true, cost }
+      const next = await ask({ system: rules, prompt: conversation, schema: move })
+      if ('answer' in next) return { text: next.answer, finished: true, cost: spent() }
       const called = Object.hasOwn(tools, next.tool) ? tools[next.tool] : undefined
       const input = called?.input.safeParse(next.input)
       const result = input?.success ? called?.run(input.data) : (input?.error.message ?? 'No such tool.')
-      story += `\n\nYou called ${JSON.stringify(next)}\nIt returned ${JSON.stringify(result)}`
+      conversation += `\n\nYou called ${JSON.stringify(next)}\nIt returned ${JSON.stringify(result)}`
     }
-    return { text: '', finished: false, cost }
+    return { text: '', finished: false, cost: spent() }
   }
 
   return { act, ask: askWith(name, (system, prompt) => complete(system, prompt, CALL_SECONDS)) }

@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
@@ -9,7 +8,7 @@ import { capped, failed, pricedCost, UNFINISHED } from '#core/foundation/clients
 import { assertMayStart, type Recipe, type Start } from '#core/foundation/clients/common/recipe.ts'
 import { requireClient } from '#core/foundation/clients/require-client.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { entryAt, realPath } from '#core/foundation/disk/locate.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
 import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { runProgram } from '#core/foundation/processes/run-program.ts'
@@ -17,6 +16,7 @@ import { secretHider } from '#core/foundation/secrets/held.ts'
 import { parseFields } from '#core/foundation/transcripts/json.ts'
 import { Budget } from '#core/services/models/budget.ts'
 import { maskOf } from '#core/services/models/masked.ts'
+import { newTempFolder } from '#core/foundation/disk/temp-folder.ts'
 import { readAgentOutput, type AgentOutput } from './output.ts'
 import { readLimits } from './read-limits.ts'
 import { copyMasked, type GivenSkill } from './skill-copy.ts'
@@ -37,7 +37,7 @@ interface Launch {
 
 type Result = AgentOutput & { raw: string }
 
-/** Holds an agent to the caps that it has no option for. */
+/** Enforces the turn and cost caps for an agent that has no options for them. */
 function watchCaps({ maxTurns, maxCostUsd }: Launch, { callId }: Recipe, { usage }: Start) {
   const calls = new Set<string>()
   const watch = {
@@ -91,7 +91,7 @@ async function run(
     cost: cost.usd === null ? pricedCost(model, cost.inputTokens, cost.outputTokens) : cost,
     skillsUsed: [...new Set([...typed, ...read.skillsUsed])],
     seconds,
-    // With a sandbox, what is refused is a command that reaches outside it, which is the skill's own doing.
+    // Where there is a sandbox, a refused command tried to leave it. That is the skill's fault, not the set-up's.
     blocked:
       'blocked' in read && !(read.blocked === 'refused' && recipe.sandbox?.isAvailable(ctx.env))
         ? read.blocked
@@ -119,18 +119,13 @@ export async function launchAgent<T>(
   assertMayStart(ctx, recipe)
   // Agents read instructions from parent folders, so the work folder is outside the library. The settings folder is
   // inside it, because Codex refuses to keep its helper programs in a temporary folder.
-  const root = realPath(mkdtempSync(join(ctx.env.TMPDIR || tmpdir(), 'run-')))
+  const root = newTempFolder(ctx.env)
   const made = [root]
   try {
-    const folders = {
-      work: join(root, 'work'),
-      temp: join(root, 'tmp'),
-      config: newProcessFolder(join(ctx.paths.state, 'agent-settings')),
-    }
-    const { work } = folders
-    made.push(folders.config)
-    mkdirSync(work)
-    mkdirSync(folders.temp)
+    const [work, temp] = [join(root, 'work'), join(root, 'tmp')]
+    const config = newProcessFolder(join(ctx.paths.state, 'agent-settings'))
+    made.push(config)
+    for (const folder of [work, temp]) mkdirSync(folder)
     launch.prepare(work)
     const settings = projectFolders.find((name) => entryAt(join(work, name)))
     if (settings) throw new Refusal('headless.settingsInCase', { path: settings })
@@ -141,12 +136,9 @@ export async function launchAgent<T>(
       ctx,
       skills.map(({ folder }) => folder),
     )
-    const start = recipe.start(ctx, { ...launch, ...folders, limits })
-    return await inspect(
-      await run(ctx, launch, recipe, start, folders),
-      work,
-      secretHider(ctx.env, start.env, ctx.keys),
-    )
+    const start = recipe.start(ctx, { ...launch, work, config, limits })
+    const result = await run(ctx, launch, recipe, start, { work, temp })
+    return await inspect(result, work, secretHider(ctx.env, start.env, ctx.keys))
   } finally {
     // An agent can leave a folder that cannot be removed, which is no reason to lose a result that is paid for.
     await Promise.allSettled(made.map(async (folder) => remove(folder)))

@@ -5,7 +5,7 @@ import type { Files } from './files.ts'
 /** What came of one try at a case, whether real, simulated or saved. `files` is `null` if they were not kept. */
 export type Attempt = Omit<AgentOutput, 'agent' | 'turns'> & { files: Files | null }
 
-/** Cases in the wild leave it to the harness to say where the input files are. */
+/** Published cases expect the test runner to tell the agent where the input files are. */
 export const promptOf = ({ prompt, files }: BehaviorCase): string =>
   files.length === 0
     ? prompt

@@ -56,8 +56,8 @@ const statements = z
 
 const misplaced = z.never({ error: 'belongs under "checks"' }).optional()
 
-/** Slips that would otherwise drop part of a case, and let the rest pass. */
-const SLIPS = {
+/** Typos that would otherwise drop part of a case, and let the rest pass. */
+const TYPOS = {
   check: 'checks',
   Checks: 'checks',
   assertion: 'assertions',
@@ -66,17 +66,17 @@ const SLIPS = {
   expectedOutput: 'expected_output',
   'expected-output': 'expected_output',
 }
-const slips: object = Object.fromEntries(
-  Object.entries(SLIPS).map(([typed, meant]) => [
+const typos: object = Object.fromEntries(
+  Object.entries(TYPOS).map(([typed, meant]) => [
     typed,
     z.never({ error: `should be "${meant}"` }).optional(),
   ]),
 )
 
-/** Other tools add fields of their own, so unknown ones are let be. */
+/** Other tools add fields of their own, so unknown ones are allowed. */
 export const caseFormat = z.object({
   ...(Object.fromEntries(Object.keys(checks.shape).map((key) => [key, misplaced])) as object),
-  ...slips,
+  ...typos,
   id: z.union([words, z.number()]).nullish(),
   prompt: words,
   files: z

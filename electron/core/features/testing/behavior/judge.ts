@@ -22,6 +22,8 @@ export const statementsOf = ({ assertions, expectedOutput }: BehaviorCase): stri
   ...(expectedOutput ? [`The result matches this description: ${expectedOutput}`] : []),
 ]
 
+export const needsJudge = (testCase: BehaviorCase): boolean => statementsOf(testCase).length > 0
+
 const shorten = (text: string, length: number): string =>
   text.length > length
     ? `${clip(text, length)}\n[${text.length - length} more characters are not shown]`

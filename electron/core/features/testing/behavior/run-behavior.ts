@@ -11,13 +11,13 @@ import { totalPrice } from '#core/foundation/vendors/prices.ts'
 import type { Budget } from '#core/services/models/budget.ts'
 import { budgetFor } from '#core/services/models/choose.ts'
 import { wasNeverLoaded } from '../common/graded-runs.ts'
-import { keepRun, liveIteration, newRunFolder, runsOf } from '../common/runs.ts'
+import { warnIfOverCap } from '../common/plans.ts'
+import { beginRun, newRunFolder, runsOf } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
 import { chosenCases, selectCases } from './cases.ts'
-import { statementsOf } from './judge.ts'
+import { needsJudge, statementsOf } from './judge.ts'
 import { recordOutcomes } from './outcomes.ts'
 import { openRunner, type Runner } from './runner.ts'
-import { savedFileOf } from './saved.ts'
 import { unreadRisks, unseenCases } from './seen.ts'
 
 /** Guesses at one case, for when it has never run. An agent sends its own long prompt on every turn. */
@@ -63,8 +63,6 @@ function estimateUsd(
   return totalPrice(parts)
 }
 
-const needsJudge = (testCase: BehaviorCase): boolean => statementsOf(testCase).length > 0
-
 export async function planBehavior(ctx: Context, subject: Subject, options: TestOptions): Promise<TestPlan> {
   const cases = selectCases(subject, options)
   const budget = budgetFor(ctx, options.maxCostUsd)
@@ -81,8 +79,7 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
   if (runnable.length < cases.length) notices.push(message('behavior.noJudge'))
   const sandbox = (await findClient(agent)?.tests?.load())?.sandbox
   if (sandbox && !sandbox.isAvailable(ctx.env)) notices.push(message(sandbox.missing))
-  if ((estimatedUsd ?? 0) > budget.maxUsd) notices.push(message('behavior.overCap', { usd: budget.maxUsd }))
-  return Promise.resolve({
+  return warnIfOverCap({
     model,
     judge: judge && judged > 0 ? judge.name : null,
     agent,
@@ -96,7 +93,7 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
   })
 }
 
-/** A case that failed did so whatever became of the others. */
+/** A failed case outranks another case's error. */
 const verdictOf = (results: CaseResult[], neverLoaded: boolean): Verdict =>
   (['fail', 'error'] as const).find((worst) => results.some(({ verdict }) => verdict === worst)) ??
   (neverLoaded ? 'inconclusive' : 'pass')
@@ -109,19 +106,14 @@ export async function runBehavior(
 ): Promise<BehaviorRun> {
   const cases = chosenCases(ctx, subject, options)
   const { mode, agent, model, judge, run } = openRunner(ctx, subject, options, budget)
-  const [at, started, spent, iteration] = [
-    ctx.now(),
-    performance.now(),
-    budget.meter(),
-    liveIteration(ctx, subject),
-  ]
+  const keep = beginRun<BehaviorRun>(ctx, subject, budget)
   const folder = mode === 'agent' ? newRunFolder(ctx, subject) : undefined
 
   const results: CaseResult[] = []
   for (const testCase of cases) {
     ctx.job.report('testing', results.length, cases.length)
     await ctx.job.step('testing', results.length, cases.length)
-    results.push(await run(testCase, subject.path, folder && savedFileOf(folder, testCase)))
+    results.push(await run(testCase, subject.path, folder))
   }
 
   const notices: Message[] = []
@@ -132,18 +124,14 @@ export async function runBehavior(
   if (judge && cases.some(needsJudge)) notices.push(message('behavior.judgedBy', { model: judge.name }))
   if (folder && listFolder(folder).length > 0) notices.push(message('behavior.savedIn', { path: folder }))
   else if (folder) rmdirSync(folder)
-  const kept = keepRun<BehaviorRun>(ctx, subject, {
+  const kept = keep({
     layer: 'behavior',
-    skill: subject.label,
-    at,
     // Saved output may be of any version.
-    iteration: mode === 'saved' ? null : iteration,
+    ...(mode === 'saved' && { iteration: null }),
     verdict: verdictOf(results, neverLoaded),
     mode,
     agent,
     model: results.find((result) => result.model)?.model ?? model,
-    cost: spent(),
-    seconds: (performance.now() - started) / 1000,
     notices,
     results,
   })

@@ -19,7 +19,7 @@ import { promptOf, type Attempt } from './attempt.ts'
 import { readBehaviorCases } from './cases.ts'
 import { compileChecks } from './checks.ts'
 import { changeFiles, gatherFiles, inputsOf, placeInputs, shownFiles } from './files.ts'
-import { judgeAttempt, statementsOf } from './judge.ts'
+import { judgeAttempt, needsJudge } from './judge.ts'
 import { loadAttempt, saveAttempt } from './saved.ts'
 import { simulate } from './simulate.ts'
 
@@ -28,48 +28,36 @@ export interface Runner {
   agent: TestAgent | null
   model: string | null
   judge: Model | undefined
-  /** A `skillFolder` of `null` runs without the skill. `saveAs` is a file for a real agent's output. Only cancelling rejects. */
+  /** A `skillFolder` of `null` runs without the skill. Only a real agent saves output. Only cancelling rejects. */
   run: (
     testCase: BehaviorCase,
     skillFolder: string | null,
-    saveAs?: string,
+    saveIn?: string,
     beside?: GivenSkill,
   ) => Promise<CaseResult>
 }
 
-/** Whoever does the task. */
+/** What does the task: a real agent, a simulation or saved output. */
 interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
-  attempt: (
-    testCase: BehaviorCase,
-    skill: GivenSkill | null,
-    saveAs?: string,
-    beside?: GivenSkill,
-  ) => Promise<Attempt>
+  attempt: (testCase: BehaviorCase, skills: GivenSkills, saveIn?: string) => Promise<Attempt>
 }
+
+type GivenSkills = { skill: GivenSkill | null; beside?: GivenSkill }
 
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
   const { maxTurns, maxSeconds } = options
   const { agent, id } = chooseAgentAndModel(ctx, options)
-  const attempt: Performer['attempt'] = (testCase, skill, saveAs, beside) => {
+  const attempt: Performer['attempt'] = (testCase, skills, saveIn) => {
     budget.assertRoom()
     const { hide, restore } = maskOf(ctx)
     const inputs = shownFiles(inputsOf(subject, testCase), hide)
     const prepare = (workFolder: string): void => placeInputs(subject, inputs, workFolder)
-    const launch = {
-      agent,
-      model: id,
-      prompt: promptOf(testCase),
-      skill,
-      beside,
-      prepare,
-      maxTurns,
-      maxSeconds,
-      maxCostUsd: budget.remainingUsd,
-    }
+    const caps = { maxTurns, maxSeconds, maxCostUsd: budget.remainingUsd }
+    const launch = { agent, model: id, prompt: promptOf(testCase), prepare, ...skills, ...caps }
     return launchAgent(ctx, launch, ({ raw, ...result }, workFolder, hideKeys) => {
       budget.spendOnTurns(result.cost, result.turns)
       const files = changeFiles(gatherFiles(workFolder, testCase, inputs), hideKeys)
-      if (saveAs) saveAttempt(saveAs, raw, { ...result, files })
+      if (saveIn) saveAttempt(saveIn, testCase, raw, { ...result, files })
       return Promise.resolve({
         ...result,
         output: restore(result.output),
@@ -85,18 +73,13 @@ function performerFor(ctx: Context, subject: Subject, options: TestOptions, budg
     if (options.simulated) throw new Refusal('behavior.savedAndSimulated')
     const folder = expandPath(ctx.paths.home, options.savedRuns)
     if (!isFolder(folder)) throw new Refusal('error.notAFolder', { path: folder })
-    return {
-      mode: 'saved',
-      agent: null,
-      model: null,
-      attempt: (testCase) => loadAttempt(folder, testCase),
-    }
+    return { mode: 'saved', agent: null, model: null, attempt: (testCase) => loadAttempt(folder, testCase) }
   }
   if (!options.simulated) return realAgent(ctx, subject, options, budget)
 
   const model = chooseModel(ctx, budget, options.model)
   if (!model) throw new Refusal('behavior.noModel')
-  const attempt: Performer['attempt'] = (testCase, skill, _saveAs, beside) => {
+  const attempt: Performer['attempt'] = (testCase, { skill, beside }) => {
     // The markers are undone, because checks need the real values. What is left out of a file of credentials stays out.
     const { hide, restore } = maskOf(ctx)
     const inputs = changeFiles(shownFiles(inputsOf(subject, testCase), hide), restore)
@@ -113,8 +96,8 @@ const UNFINISHED: Grade = {
 }
 
 /**
- * Running out of turns is the agent's own doing. Running out of time may be a slow service's, so it says something
- * of the skill only if the case set a time of its own.
+ * Running out of turns is a failure of the skill. Running out of time may be due to a slow service, so it is an
+ * error unless the case sets a time limit of its own.
  */
 function faultOf({ ended, error, seconds, blocked }: Attempt, { checks }: BehaviorCase): CaseResult['error'] {
   if (blocked) return message(blocked === 'refused' ? 'headless.noSandbox' : 'headless.brokenSandbox')
@@ -123,33 +106,21 @@ function faultOf({ ended, error, seconds, blocked }: Attempt, { checks }: Behavi
   return ended === 'error' ? (error ?? message('behavior.agentFailed')) : message(`headless.${ended}`)
 }
 
-/** Whether the command has a judge although the user chose none. `judgeName` says which. */
-function hasDefaultJudge(
-  ctx: Context,
-  subject: Subject,
-  mode: Runner['mode'],
-  model: string | undefined,
-): boolean {
-  const { testModel } = readSettings(ctx)
-  if (!model) return true
-  // A simulated run's model judges itself only if something must.
-  if (mode === 'simulated')
-    return !!testModel || readBehaviorCases(subject).cases.some((each) => statementsOf(each).length > 0)
-  // `--model` has overruled the settings' model, so that one judges only if it is local or of the same vendor.
-  return !!testModel && ['ollama', vendorOf(model)].includes(vendorOf(testModel))
-}
-
-function judgeFor(
-  ctx: Context,
-  subject: Subject,
-  mode: Runner['mode'],
-  { judge, model }: TestOptions,
-): string | undefined {
-  // With saved output, the only thing that a named model can be meant for is judging.
+function judgeFor(ctx: Context, subject: Subject, mode: Runner['mode'], options: TestOptions) {
+  const { judge, model } = options
+  const { testModel, judgeModel } = readSettings(ctx)
+  // With saved output, a named model can only be meant as the judge.
   if (mode === 'saved') return judgeName(ctx, { judge: judge ?? model })
-  if (!judge && !readSettings(ctx).judgeModel && !hasDefaultJudge(ctx, subject, mode, model)) return undefined
-  // A real agent's model does not judge, because there may be a login for it but no key.
-  return judgeName(ctx, { judge, model: mode === 'simulated' ? model : undefined })
+  const isSettled = Boolean(judge ?? judgeModel) || !model
+  if (mode === 'simulated') {
+    // A model that was named only to simulate judges itself only if a case needs a judge.
+    const isWanted = isSettled || testModel || readBehaviorCases(subject).cases.some(needsJudge)
+    return isWanted ? judgeName(ctx, options) : undefined
+  }
+  // The agent's model never judges, as there may be a login for it but no key. If `--model` has overruled the
+  // settings' model, that one judges only if it is local or of the same vendor.
+  const mayJudge = isSettled || ['ollama', vendorOf(model ?? '')].includes(vendorOf(testModel ?? ''))
+  return mayJudge ? judgeName(ctx, { judge }) : undefined
 }
 
 export function openRunner(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Runner {
@@ -160,7 +131,7 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
   const isOurs = (used: string): boolean =>
     [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
 
-  const grade: Runner['run'] = async (testCase, skillFolder, saveAs, beside) => {
+  const grade: Runner['run'] = async (testCase, skillFolder, saveIn, beside) => {
     const { id, prompt } = testCase
     const result: CaseResult = {
       case: id,
@@ -181,25 +152,22 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
       const checks = await compileChecks(
         skillFolder === null ? { ...testCase.checks, skillUsed: undefined } : testCase.checks,
       )
-      const needsJudge = statementsOf(testCase).length > 0
-      if (needsJudge && !judge) throw new Refusal('behavior.noJudge')
-      if (!needsJudge && checks.length === 0)
+      const isJudged = needsJudge(testCase)
+      if (isJudged && !judge) throw new Refusal('behavior.noJudge')
+      if (!isJudged && checks.length === 0)
         throw new Refusal('behavior.nothingToGrade', { file: testCase.source })
 
-      const done = await attempt(
-        testCase,
-        skillFolder === null ? null : { folder: skillFolder, name: subject.linkName },
-        saveAs,
-        beside,
-      )
+      const skill = skillFolder === null ? null : { folder: skillFolder, name: subject.linkName }
+      const done = await attempt(testCase, { skill, beside }, saveIn)
       const { output, tools, cost, seconds } = done
+      const skillUsed = done.skillsUsed.some(isOurs)
       Object.assign(result, {
         output,
         tools,
         cost,
+        skillUsed,
         seconds: seconds ?? 0,
         model: done.model ?? model,
-        skillUsed: done.skillsUsed.some(isOurs),
       })
       const error = faultOf(done, testCase)
       if (error) return { ...result, error }
@@ -207,7 +175,7 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
       if (done.ended === 'turn-cap') result.grades.push(UNFINISHED)
       for (const { kind, text, look } of checks)
         result.grades.push({ kind, text, ...look(done, result.skillUsed) })
-      if (needsJudge && judge) result.grades.push(...(await judgeAttempt(judge, testCase, done)))
+      if (isJudged && judge) result.grades.push(...(await judgeAttempt(judge, testCase, done)))
       return { ...result, verdict: result.grades.every(({ passed }) => passed) ? 'pass' : 'fail' }
     } catch (error) {
       ctx.job.throwIfCancelled()

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { z } from 'zod'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
@@ -21,8 +21,8 @@ const measured = z.object({
   cost: z.object({ inputTokens: z.number(), outputTokens: z.number(), usd: z.number().nullable() }),
 })
 
-/** An id is a stranger's text, and must stay one file name. */
-export const savedFileOf = (folder: string, { id }: BehaviorCase): string =>
+/** An id can be any text, so it is escaped to stay one file name. */
+const savedFileOf = (folder: string, { id }: BehaviorCase): string =>
   join(
     folder,
     `${id.replaceAll(/[^\p{L}\p{N} _-]/gu, (character) => `%${Buffer.from(character).toString('hex')}`)}.jsonl`,
@@ -30,8 +30,9 @@ export const savedFileOf = (folder: string, { id }: BehaviorCase): string =>
 
 const beside = (file: string, ending: string): string => file.replace(/\.jsonl?$/, '') + ending
 
-export function saveAttempt(file: string, raw: string, attempt: Attempt): void {
-  mkdirSync(dirname(file), { recursive: true })
+export function saveAttempt(folder: string, testCase: BehaviorCase, raw: string, attempt: Attempt): void {
+  const file = savedFileOf(folder, testCase)
+  mkdirSync(folder, { recursive: true })
   writeFileSync(file, raw)
   writeFileSync(beside(file, '.measured.json'), `${JSON.stringify(measured.parse(attempt), null, 2)}\n`)
   if (attempt.files) writeFiles(beside(file, '.files'), attempt.files)

@@ -38,7 +38,7 @@ const AMOUNTS = [
   ['usd', 'benchmark.usd', 4],
 ] as const
 
-/** Leads for a person to follow. None of them is a test, and none moves the conclusion. */
+/** Hints for a person. They are not statistical tests, and do not change the conclusion. */
 export function analyse([first, second]: [Arm, Arm], ids: string[]): Message[] {
   const names = { first: first.name, second: second.name }
   const patterns = PATTERNS.flatMap(([code, holds]) => {

@@ -7,7 +7,7 @@ import { tokensOf } from './analysis.ts'
 
 const rounded = (value: number): number => Number(value.toFixed(4))
 
-/** There, a run's pass rate is the share of its expectations that it met. */
+/** In skill-creator's format, a run's pass rate is the share of its expectations that it met. */
 function resultOf(result: CaseResult) {
   const total = result.grades.length
   const passed = result.grades.filter((grade) => grade.passed).length

@@ -1,15 +1,12 @@
-import { mkdirSync, mkdtempSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { BehaviorCase, CaseResult } from '#shared/model/testing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { remove } from '#core/foundation/disk/remove.ts'
 import type { Budget } from '#core/services/models/budget.ts'
+import { newTempFolder, removingAfter } from '#core/foundation/disk/temp-folder.ts'
 import { openRunner, type Runner } from '../behavior/runner.ts'
-import { savedFileOf } from '../behavior/saved.ts'
 import type { Subject } from '../common/subject.ts'
 import { sideFolder, type Side } from './sides.ts'
 
@@ -39,21 +36,17 @@ interface Design {
   folder: string
 }
 
-/** The sides take turns, and take turns to go first, so that drift and a warm cache favour neither. */
+/** The sides alternate, and take turns to go first, so that drift and a warm cache favour neither. */
 export async function runPairs(ctx: Context, budget: Budget, design: Design): Promise<Progress> {
   const { subject, options, sides, cases } = design
   let { runner } = design
   const progress: Progress = { pairs: [], model: null, stopped: null }
 
-  const pinned = (result: CaseResult): CaseResult => {
+  /** All runs must use the model of the first one. An agent that can be told its model is told that one. */
+  const onSameModel = (result: CaseResult): CaseResult => {
     if (result.verdict === 'error' || result.model === null) return result
-    const { agent } = runner
-    if (
-      progress.model === null &&
-      runner.model === null &&
-      agent &&
-      findClient(agent)?.tests?.takesReportedModel
-    )
+    const { agent, model } = runner
+    if (!progress.model && !model && agent && findClient(agent)?.tests?.takesReportedModel)
       runner = openRunner(ctx, subject, { ...options, agent, model: result.model }, budget)
     progress.model ??= result.model
     if (result.model === progress.model) return result
@@ -61,50 +54,33 @@ export async function runPairs(ctx: Context, budget: Budget, design: Design): Pr
     return { ...result, verdict: 'error', grades: [], error }
   }
 
-  const savedAs = (index: number, repeat: number, testCase: BehaviorCase): string | undefined => {
-    if (runner.mode !== 'agent') return undefined
-    const parent = join(design.folder, index === 0 ? 'tested' : 'baseline', `run-${repeat + 1}`)
-    mkdirSync(parent, { recursive: true })
-    return savedFileOf(parent, testCase)
+  const total = 2 * cases.length * options.repeats
+  let [done, errorsInARow] = [0, 0]
+  const reasonToStop = (): Message | null => {
+    if (budget.remainingUsd <= 0)
+      return message('benchmark.stoppedAtCap', { done, total, usd: budget.maxUsd })
+    if (errorsInARow < MAX_ERRORS_IN_A_ROW) return null
+    return message('benchmark.stoppedOnErrors', { done, total, count: errorsInARow })
   }
 
-  const scratch = mkdtempSync(join(tmpdir(), 'skill-benchmark-'))
-  try {
+  return removingAfter(newTempFolder(ctx.env), async (scratch) => {
     const folders = sides.map((side, index) => sideFolder(ctx, subject, side, join(scratch, String(index))))
-    const total = 2 * cases.length * options.repeats
-    let [done, errorsInARow] = [0, 0]
     for (let repeat = 0; repeat < options.repeats; repeat++) {
       for (const [at, testCase] of cases.entries()) {
         const pair: Pair = { testCase, results: [] }
         progress.pairs.push(pair)
         for (const index of (repeat + at) % 2 === 0 ? [0, 1] : [1, 0]) {
-          if (budget.remainingUsd <= 0)
-            return {
-              ...progress,
-              stopped: message('benchmark.stoppedAtCap', { done, total, usd: budget.maxUsd }),
-            }
-          if (errorsInARow === MAX_ERRORS_IN_A_ROW)
-            return {
-              ...progress,
-              stopped: message('benchmark.stoppedOnErrors', { done, total, count: errorsInARow }),
-            }
+          progress.stopped = reasonToStop()
+          if (progress.stopped) return progress
           ctx.job.report('testing', done, total)
           await ctx.job.step('testing', done++, total)
-          const result = pinned(
-            await runner.run(
-              testCase,
-              folders[index] ?? null,
-              savedAs(index, repeat, testCase),
-              sides[index]?.beside,
-            ),
-          )
-          pair.results[index] = result
-          errorsInARow = result.verdict === 'error' ? errorsInARow + 1 : 0
+          const saveIn = join(design.folder, index === 0 ? 'tested' : 'baseline', `run-${repeat + 1}`)
+          const result = await runner.run(testCase, folders[index] ?? null, saveIn, sides[index]?.beside)
+          pair.results[index] = onSameModel(result)
+          errorsInARow = pair.results[index].verdict === 'error' ? errorsInARow + 1 : 0
         }
       }
     }
     return progress
-  } finally {
-    remove(scratch)
-  }
+  })
 }

@@ -9,13 +9,15 @@ import { priceOf } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Budget } from '#core/services/models/budget.ts'
 import { budgetFor } from '#core/services/models/choose.ts'
+import { totalPrice } from '#core/foundation/vendors/prices.ts'
 import { chosenCases, readBehaviorCases, selectCases } from '../behavior/cases.ts'
-import { statementsOf } from '../behavior/judge.ts'
+import { needsJudge } from '../behavior/judge.ts'
 import { planBehavior } from '../behavior/run-behavior.ts'
 import { openRunner } from '../behavior/runner.ts'
 import { unseenCases } from '../behavior/seen.ts'
 import { wasNeverLoaded } from '../common/graded-runs.ts'
-import { keepRun, liveIteration, newRunFolder, runsOf } from '../common/runs.ts'
+import { repeatPlan, warnIfOverCap } from '../common/plans.ts'
+import { beginRun, newRunFolder, runsOf } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
 import { analyse, armOf, tallyOf } from './analysis.ts'
 import { benchmarkJson } from './benchmark-json.ts'
@@ -46,9 +48,7 @@ function fairCases(
       const tools = testCase.checks.tools?.filter((name) => name.toLowerCase() !== 'skill')
       return { ...testCase, checks: { ...testCase.checks, skillUsed: undefined, tools } }
     })
-    .filter(
-      (testCase) => statementsOf(testCase).length > 0 || !Object.values(testCase.checks).every(isNothing),
-    )
+    .filter((testCase) => needsJudge(testCase) || !Object.values(testCase.checks).every(isNothing))
   if (cases.length === 0) throw new Refusal('error.benchmarkNothingToCompare', { skill: subject.label })
   const left = chosen.map(({ id }) => id).filter((id) => !cases.some((each) => each.id === id))
   return { cases, notices: left.length > 0 ? [message('benchmark.leftOut', { cases: left.join(', ') })] : [] }
@@ -63,36 +63,28 @@ export async function planBenchmark(ctx: Context, subject: Subject, options: Tes
   sidesOf(ctx, subject, options)
   const selected = selectCases(subject, options)
   const { cases, notices } = fairCases(subject, options, selected)
-  const once = await planBehavior(ctx, subject, {
-    ...options,
-    cases: cases.map(({ id }) => id),
-    shard: undefined,
-  })
-  const { judge } = openRunner(ctx, subject, options, budgetFor(ctx, options.maxCostUsd))
-
   const passes = 2 * options.repeats
+  const ids = cases.map(({ id }) => id)
+  const runs = repeatPlan(
+    await planBehavior(ctx, subject, { ...options, cases: ids, shard: undefined }),
+    passes,
+  )
+  const { judge } = openRunner(ctx, subject, options, budgetFor(ctx, options.maxCostUsd))
   const comparisons = judge ? passes * cases.length : 0
-  const comparing = judge
-    ? priceOf(judge.name, comparisons * COMPARISON_TOKENS.input, comparisons * COMPARISON_TOKENS.output)
-    : 0
-  const estimatedUsd =
-    once.estimatedUsd === null || comparing === null ? null : passes * once.estimatedUsd + comparing
-  return {
-    ...once,
+  const { input, output } = COMPARISON_TOKENS
+  const comparing = judge ? priceOf(judge.name, comparisons * input, comparisons * output) : 0
+  return warnIfOverCap({
+    ...runs,
     judge: judge?.name ?? null,
-    agentRuns: passes * once.agentRuns,
-    modelCalls: passes * once.modelCalls + comparisons,
-    estimatedUsd,
+    modelCalls: runs.modelCalls + comparisons,
+    estimatedUsd: totalPrice([runs.estimatedUsd, comparing]),
     unseen: unseenCases(ctx, subject, options, selected),
     notices: [
-      ...once.notices.filter(({ code }) => code !== 'behavior.overCap'),
-      ...((estimatedUsd ?? 0) > once.maxCostUsd
-        ? [message('behavior.overCap', { usd: once.maxCostUsd })]
-        : []),
+      ...runs.notices,
       ...notices,
       ...sizeNotices(cases.length, options.repeats, judge !== undefined),
     ],
-  }
+  })
 }
 
 function previousModelOf(ctx: Context, subject: Subject, model: string | null): string | null {
@@ -111,30 +103,18 @@ export async function runBenchmark(
   const chosen = chosenCases(ctx, subject, options)
   const { cases, notices } = fairCases(subject, options, chosen)
   const runner = openRunner(ctx, subject, options, budget)
-  const [at, started, spent] = [ctx.now(), performance.now(), budget.meter()]
-  const iteration = options.iteration ?? liveIteration(ctx, subject)
+  const keep = beginRun<BenchmarkRun>(ctx, subject, budget)
   const hasEveryCase = selectCases(subject, options).length === readBehaviorCases(subject).cases.length
   const folder = newRunFolder(ctx, subject)
 
-  const { pairs, model, stopped } = await runPairs(ctx, budget, {
-    subject,
-    options,
-    sides,
-    cases,
-    runner,
-    folder,
-  })
+  const design = { subject, options, sides, cases, runner, folder }
+  const { pairs, model, stopped } = await runPairs(ctx, budget, design)
   const compared = runner.judge && !stopped ? await comparePairs(ctx, runner.judge, pairs) : undefined
   const preference = compared?.preference ?? null
 
   const ids = cases.map(({ id }) => id)
-  const armAt = (index: 0 | 1): Arm =>
-    armOf(
-      sides[index].name,
-      pairs.flatMap(({ results }) => results[index] ?? []),
-      ids,
-    )
-  const arms: [Arm, Arm] = [armAt(0), armAt(1)]
+  const resultsOf = (index: 0 | 1) => pairs.flatMap(({ results }) => results[index] ?? [])
+  const arms: [Arm, Arm] = [armOf(sides[0].name, resultsOf(0), ids), armOf(sides[1].name, resultsOf(1), ids)]
   const tallies = ids.map((id): [Tally, Tally] => [
     tallyOf(arms[0].results, id),
     tallyOf(arms[1].results, id),
@@ -174,16 +154,12 @@ export async function runBenchmark(
     ...sizeNotices(cases.length, options.repeats, preference !== null),
   )
 
-  const run: BenchmarkRun = {
+  const run = keep({
     layer: 'benchmark',
-    skill: subject.label,
-    at,
-    iteration,
+    ...(options.iteration && { iteration: options.iteration }),
     verdict,
     agent: runner.agent,
     model,
-    cost: spent(),
-    seconds: (performance.now() - started) / 1000,
     notices,
     repeats: options.repeats,
     arms,
@@ -194,8 +170,7 @@ export async function runBenchmark(
     retire: canAdvise && asGood === 'shown',
     previousModel,
     file: join(folder, 'benchmark.json'),
-  }
-  const kept = keepRun(ctx, subject, run)
-  writeFileSync(run.file, benchmarkJson(kept, subject, ids, runner.judge?.name ?? null))
-  return kept
+  })
+  writeFileSync(join(folder, 'benchmark.json'), benchmarkJson(run, subject, ids, runner.judge?.name ?? null))
+  return run
 }

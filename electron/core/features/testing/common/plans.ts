@@ -1,4 +1,4 @@
-import type { Message } from '#shared/messages.ts'
+import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import type { TestPlan } from '#shared/model/testing.ts'
 import { priceOf } from '#core/foundation/clients/model-names.ts'
 import { totalPrice } from '#core/foundation/vendors/prices.ts'
@@ -8,6 +8,21 @@ import type { Model } from '#core/services/models/model.ts'
 export const distinct = (said: Message[]): Message[] => [
   ...new Map(said.map((each) => [JSON.stringify(each), each])).values(),
 ]
+
+/** Adds a notice if the estimate is over the cap. */
+export function warnIfOverCap(plan: TestPlan, code: MessageCode = 'behavior.overCap'): TestPlan {
+  if ((plan.estimatedUsd ?? 0) <= plan.maxCostUsd) return plan
+  return { ...plan, notices: [...plan.notices, message(code, { usd: plan.maxCostUsd })] }
+}
+
+/** The plan for doing the same work `factor` times. */
+export const repeatPlan = (plan: TestPlan, factor: number): TestPlan => ({
+  ...plan,
+  modelCalls: Math.round(plan.modelCalls * factor),
+  agentRuns: plan.agentRuns * factor,
+  estimatedUsd: plan.estimatedUsd === null ? null : plan.estimatedUsd * factor,
+  notices: plan.notices.filter(({ code }) => code !== 'behavior.overCap'),
+})
 
 /** The plan for doing all of these, one after another. */
 export function combinePlans(plans: TestPlan[], maxCostUsd: number, notices: Message[] = []): TestPlan {

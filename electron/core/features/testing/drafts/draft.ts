@@ -11,7 +11,7 @@ import { isOutline } from '../common/outline.ts'
 import { planOfCalls } from '../common/plans.ts'
 import { subjectOf, type Subject } from '../common/subject.ts'
 import { promptKey, readTriggerCases } from '../trigger/cases.ts'
-import { nearestToOwn, withField } from '../trigger/field.ts'
+import { nearestToOwn, withCompetition } from '../trigger/competition.ts'
 import {
   BEHAVIOR_FILE,
   casePath,
@@ -63,7 +63,9 @@ async function prepare(ctx: Context, subject: Subject, input: Options) {
 
   const budget = budgetFor(ctx, input.maxCostUsd)
   const model = chooseModel(ctx, budget, input.model)
-  const competitors = await withField(ctx, subject, (field) => nearestToOwn(field).slice(0, MAX_COMPETITORS))
+  const competitors = await withCompetition(ctx, subject, (competition) =>
+    nearestToOwn(competition).slice(0, MAX_COMPETITORS),
+  )
   const known = [...new Set([...queries, ...tasks])].filter((prompt) => !isOutline(prompt))
   const prompt = draftPrompt(subject, competitors, known, maskOf(ctx).hide)
   return { triggerFile, behaviorFile, behaviorCases, queries, tasks, budget, model, competitors, prompt }

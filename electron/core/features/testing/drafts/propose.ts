@@ -69,7 +69,7 @@ export async function proposeCases(model: Model, prompt: string): Promise<Propos
 
 const outline = (text: string): string => `${OUTLINE_MARK} ${text}`
 
-/** Says what to write, for want of a model that could write it. */
+/** Without a model, these outlines tell a person what to write. */
 export function outlineTriggers({ document: { name } }: Subject, competitors: Listing[]): TriggerCase[] {
   const should = [
     `the most common request that needs ${name}`,

@@ -5,7 +5,7 @@ import { withoutExclusions } from '#core/services/matcher/document.ts'
 import { readQuery } from '#core/services/matcher/query.ts'
 import { hasUnspaced } from '#core/services/matcher/tokens.ts'
 import type { Listing } from './competitors.ts'
-import type { Field } from './field.ts'
+import type { Competition } from './competition.ts'
 
 /** A description that has this share of a prompt's words claims that prompt. */
 const CLAIMS = 0.75
@@ -32,7 +32,7 @@ const isUndescribed = (own: Listing, body: string, { query }: TriggerResult): bo
 /** Turns each failure that comparing words cannot prove into `inconclusive`. `body` is that of the skill under test. */
 export function keepProvenFailures(
   results: TriggerResult[],
-  { own, competitors }: Field,
+  { own, competitors }: Competition,
   body: string,
 ): TriggerResult[] {
   const should = results.filter(({ shouldTrigger }) => shouldTrigger)

@@ -8,13 +8,13 @@ import { budgetFor, chooseModel } from '#core/services/models/choose.ts'
 import type { Model } from '#core/services/models/model.ts'
 import { OUTLINE_MARK } from '../common/outline.ts'
 import { planOfCalls } from '../common/plans.ts'
-import { keepRun, liveIteration } from '../common/runs.ts'
+import { beginRun } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
 import { readTriggerCases } from './cases.ts'
 import type { Listing } from './competitors.ts'
-import { withField, type Field } from './field.ts'
+import { withCompetition, type Competition } from './competition.ts'
 import { keepProvenFailures } from './offline.ts'
-import { ANSWER_TOKENS, inputTokensFor, lineUps, MAX_COMPETITORS, route } from './router.ts'
+import { ANSWER_TOKENS, inputTokensFor, listMaker, MAX_COMPETITORS, route } from './router.ts'
 
 const ENOUGH_OF_A_KIND = 5
 /** A model that has failed this often in a row is not asked again. */
@@ -47,31 +47,31 @@ function setUp(ctx: Context, subject: Subject, options: TestOptions, budget: Bud
   return { cases, model, notices }
 }
 
-const noticesOn = ({ competitors }: Field): Message[] =>
+const noticesOn = ({ competitors }: Competition): Message[] =>
   competitors.length > 0 ? [] : [message('trigger.alone')]
 
 export async function planTrigger(ctx: Context, subject: Subject, options: TestOptions): Promise<TestPlan> {
   const budget = budgetFor(ctx, options.maxCostUsd)
   const { cases, model, notices } = setUp(ctx, subject, options, budget)
-  return withField(ctx, subject, (field) => {
+  return withCompetition(ctx, subject, (competition) => {
     const asked = model ? cases : []
-    const lineUpFor = lineUps(field)
-    const input = asked.reduce((sum, { query }) => sum + inputTokensFor(query, lineUpFor(query)), 0)
+    const listFor = listMaker(competition)
+    const input = asked.reduce((sum, { query }) => sum + inputTokensFor(query, listFor(query)), 0)
     const size = { calls: asked.length, input, output: asked.length * ANSWER_TOKENS }
-    return planOfCalls(model, budget, size, [...notices, ...noticesOn(field)])
+    return planOfCalls(model, budget, size, [...notices, ...noticesOn(competition)])
   })
 }
 
 export async function routeAll(
   ctx: Context,
   { cases, model }: Omit<Setup, 'notices'>,
-  field: Field,
+  competition: Competition,
   /** Of the version under test. Only the offline matcher's results need it. */
   body: string,
 ): Promise<TriggerResult[]> {
-  const lineUpFor = lineUps(field)
+  const listFor = listMaker(competition)
   const choose = async (query: string): Promise<Listing | undefined> =>
-    model ? route(model, query, lineUpFor(query)) : field.match(query)
+    model ? route(model, query, listFor(query)) : competition.match(query)
   const results: TriggerResult[] = []
   const faulty = (each: TriggerCase, error: Message): number =>
     results.push({ ...each, verdict: 'error', chosen: null, error })
@@ -86,7 +86,7 @@ export async function routeAll(
     }
     try {
       const chosen = await choose(each.query)
-      const verdict = (chosen === field.own) === each.shouldTrigger ? 'pass' : 'fail'
+      const verdict = (chosen === competition.own) === each.shouldTrigger ? 'pass' : 'fail'
       results.push({ ...each, verdict, chosen: chosen?.name ?? null, error: null })
       faults = 0
     } catch (error) {
@@ -96,7 +96,7 @@ export async function routeAll(
       if (error.said.code !== 'error.costCap') faults++
     }
   }
-  return model ? results : keepProvenFailures(results, field, body)
+  return model ? results : keepProvenFailures(results, competition, body)
 }
 
 /**
@@ -133,25 +133,20 @@ export async function runTrigger(
   budget: Budget,
 ): Promise<TriggerRun> {
   const setup = setUp(ctx, subject, options, budget)
-  const [at, started, spent] = [ctx.now(), performance.now(), budget.meter()]
-  return withField(ctx, subject, async (field) => {
-    const results = await routeAll(ctx, setup, field, subject.document.body)
+  const keep = beginRun<TriggerRun>(ctx, subject, budget)
+  return withCompetition(ctx, subject, async (competition) => {
+    const results = await routeAll(ctx, setup, competition, subject.document.body)
     const undecided = results.filter(({ verdict }) => verdict === 'inconclusive').length
-    return keepRun<TriggerRun>(ctx, subject, {
+    return keep({
       layer: 'trigger',
-      skill: subject.label,
-      at,
-      iteration: liveIteration(ctx, subject),
       model: setup.model?.name ?? null,
-      cost: spent(),
-      seconds: (performance.now() - started) / 1000,
       notices: [
         ...setup.notices,
-        ...noticesOn(field),
+        ...noticesOn(competition),
         ...(undecided > 0 ? [message('trigger.undecided', { count: undecided, total: results.length })] : []),
       ],
       results,
-      competitors: Math.min(field.competitors.length, setup.model ? MAX_COMPETITORS : Infinity),
+      competitors: Math.min(competition.competitors.length, setup.model ? MAX_COMPETITORS : Infinity),
       threshold: options.threshold,
       ...score(results, options.threshold),
     })

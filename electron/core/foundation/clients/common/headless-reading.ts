@@ -69,7 +69,7 @@ export const sum = (values: unknown[]): number =>
 
 export const secondsOf = (ms: unknown): number | null => (typeof ms === 'number' ? ms / 1000 : null)
 
-/** An agent that told of no tokens cost an unknown sum, not nothing. */
+/** If an agent reported no tokens, its cost is unknown and not zero. */
 export const pricedCost = (model: string | null, inputTokens: number, outputTokens: number): Cost => ({
   inputTokens,
   outputTokens,

@@ -16,7 +16,7 @@ import type { Subject } from '../common/subject.ts'
 import { competitorsOf, type Listing } from './competitors.ts'
 
 /** A skill among its competitors. */
-export interface Field {
+export interface Competition {
   own: Listing
   competitors: Listing[]
   /** The competitors that share words with the text, best first. */
@@ -47,13 +47,13 @@ async function writeIndex(ctx: Context, state: string, listings: Listing[]): Pro
 }
 
 /**
- * The library's index will not do: it lacks a plain folder and its siblings, and it holds bodies, which would
+ * The library's index cannot be used: it lacks a plain folder and its siblings, and it holds bodies, which would
  * hide a poor description. So this builds one that lasts as long as `use` does.
  */
-export async function withField<Result>(
+export async function withCompetition<Result>(
   ctx: Context,
   subject: Subject,
-  use: (field: Field) => Result | Promise<Result>,
+  use: (competition: Competition) => Result | Promise<Result>,
   /** Another version's listing, to put in the skill's place. */
   { name, description }: Listing = subject.document,
 ): Promise<Result> {
@@ -86,4 +86,5 @@ export async function withField<Result>(
   }
 }
 
-export const nearestToOwn = ({ own, nearest }: Field): Listing[] => nearest(`${own.name}\n${own.description}`)
+export const nearestToOwn = ({ own, nearest }: Competition): Listing[] =>
+  nearest(`${own.name}\n${own.description}`)
