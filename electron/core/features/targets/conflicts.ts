@@ -28,13 +28,7 @@ export class Conflicts {
     this.#adoption = new Adoption(draft, layout)
   }
 
-  #choose(
-    path: string,
-    skill: SkillRow,
-    code: MessageCode,
-    resolutions: Resolution[],
-    other = '',
-  ): Resolution | undefined {
+  #choose(path: string, skill: SkillRow, code: MessageCode, resolutions: Resolution[], other = '') {
     const said = message(code, { path, skill: skill.id, other })
     const choice = this.#choices.resolutions?.[path] ?? this.#choices.onConflict
     if (!choice || !resolutions.includes(choice)) {

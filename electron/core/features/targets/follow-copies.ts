@@ -5,10 +5,9 @@ import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { entryAt, isInside, isWritable } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
-import { mayBeScript } from '#core/foundation/skill-text/script-needs.ts'
 import { manifestOfCopy, runCopy } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
-import { scriptOf, type Script, scriptsAmong } from '#core/foundation/trees/scripts.ts'
+import { type Script, scriptsAmong } from '#core/foundation/trees/scripts.ts'
 import {
   describeFile,
   keptBytes,
@@ -76,6 +75,13 @@ function bringUpToDate(draft: Draft, skill: SkillRow, placement: PlacementRow, p
   recordPlacement(draft, { ...placement, mode: 'copy', written: planned.treeHash })
 }
 
+/** The path relative to the skill, if it is part of the skill's content. */
+function pathInContent(skill: SkillRow, file: string): string | undefined {
+  if (!isInside(file, skill.path)) return undefined
+  const path = relative(skill.path, file).replaceAll(sep, '/')
+  return path.split('/').every(isContent) ? path : undefined
+}
+
 /** `undefined` if a whole folder is moved into the skill, because the steps do not list its files. */
 function filesAfterSteps(
   draft: Draft,
@@ -84,8 +90,8 @@ function filesAfterSteps(
 ): ManifestEntry[] | undefined {
   const files = new Map(before.map((entry) => [entry.path, entry]))
   for (const step of draft.steps) {
-    const path = relative(skill.path, step.path).replaceAll(sep, '/')
-    const isOwn = isInside(step.path, skill.path) && path.split('/').every(isContent)
+    const path = pathInContent(skill, step.path)
+    const isOwn = path !== undefined
     if (step.kind === 'move') {
       const stats = isOwn && !step.staged && entryAt(step.from)
       if (stats && stats.isFile()) files.set(path, describeFile(path, step.from, stats, draft.ctx.snapshots))
@@ -101,12 +107,11 @@ function filesAfterSteps(
 
 /** The scripts that the draft writes into the skill. */
 export function scriptsWrittenBy({ ctx, steps }: Draft, skill: SkillRow): Script[] {
-  return steps.flatMap((step) => {
-    if (step.kind !== 'write' || !step.after || !isInside(step.path, skill.path)) return []
-    const file = relative(skill.path, step.path).replaceAll(sep, '/')
-    const isScript = mayBeScript(file) && file.split('/').every(isContent)
-    return (isScript && scriptOf(file, ctx.snapshots.get(step.after.hash))) || []
+  const written = steps.flatMap((step) => {
+    const path = step.kind === 'write' && pathInContent(skill, step.path)
+    return path && step.after ? { path, ...step.after, kept: true } : []
   })
+  return scriptsAmong(ctx.snapshots, written)
 }
 
 export function plannedFolder(draft: Draft, skill: SkillRow): Planned | undefined {

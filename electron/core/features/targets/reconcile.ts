@@ -37,12 +37,8 @@ interface FolderPlan {
 }
 
 /** One skill for each name. The one already in place keeps the name; the rest are conflicts. */
-function settleNames(
-  plan: FolderPlan,
-  wanted: SkillRow[],
-  placements: PlacementRow[],
-): Map<string, SkillRow> {
-  const placed = new Set(placements.map((placement) => placement.skill_uid))
+function settleNames(plan: FolderPlan, wanted: SkillRow[], present: PlacementRow[]): Map<string, SkillRow> {
+  const placed = new Set(present.map((placement) => placement.skill_uid))
   const seniority = ({ uid }: SkillRow): number => Number(placed.has(uid)) + Number(!plan.placeable.has(uid))
   const byName = new Map<string, SkillRow>()
   for (const skill of wanted.toSorted((a, b) => seniority(b) - seniority(a))) {
@@ -82,12 +78,7 @@ function modeForScripts(
 }
 
 /** Returns false if the skill could not be placed. */
-function ensurePlaced(
-  plan: FolderPlan,
-  skill: SkillRow,
-  mode: LinkMode,
-  placement: PlacementRow | undefined,
-): boolean {
+function ensurePlaced(plan: FolderPlan, skill: SkillRow, mode: LinkMode, placement?: PlacementRow): boolean {
   const { draft, dir, conflicts } = plan
   const name = placement?.name ?? skill.link_name
   const path = join(dir, name)

@@ -20,12 +20,8 @@ export function contentsOf(
   const { ctx } = layout
   const contentsOfFolder = ({ dir, overlapsLibrary }: ToolFolder): Map<string, string> => {
     if (overlapsLibrary && dir === ctx.paths.skills) {
-      return new Map(
-        skills
-          .values()
-          .filter(({ kind }) => kind === 'library')
-          .map(({ id, uid }) => [id, uid]),
-      )
+      const inLibrary = skills.values().filter(({ kind }) => kind === 'library')
+      return new Map(inLibrary.map(({ id, uid }) => [id, uid]))
     }
     const placements = placementsIn(ctx, dir)
     const placed =
@@ -61,18 +57,6 @@ function contentsAfter(draft: Draft, before: Contents): { after: Contents; chang
   return { after, changedDirs }
 }
 
-function reportLostSiblings(
-  draft: Draft,
-  layout: Layout,
-  before: Map<string, string> | undefined,
-  after: Map<string, string> | undefined,
-): void {
-  for (const skill of layout.skillsOf(after?.values() ?? [])) {
-    const lost = parseList(skill.siblings).filter((name) => before?.has(name) && !after?.has(name))
-    for (const name of lost) draft.notice('notice.siblingLost', { skill: skill.id, name })
-  }
-}
-
 /** A skill taken away from a tool. */
 export interface Withdrawal {
   tool: Tool
@@ -93,16 +77,19 @@ export function reportEffects(draft: Draft, layout: Layout, withdrawals: Withdra
     }
   }
   draft.effects.push(...effects.values())
-  for (const dir of changedDirs) reportLostSiblings(draft, layout, before.get(dir), after.get(dir))
+  for (const dir of changedDirs) {
+    const isLost = (name: string) => before.get(dir)?.has(name) && !after.get(dir)?.has(name)
+    for (const { id, siblings } of layout.skillsOf(after.get(dir)?.values() ?? []))
+      for (const name of parseList(siblings).filter(isLost))
+        draft.notice('notice.siblingLost', { skill: id, name })
+  }
 
   for (const { tool, project, uids } of withdrawals) {
     for (const folder of foldersReadBy(layout, tool, project)) {
       const left = layout.skillsOf(seenIn(after, [folder]).intersection(new Set(uids)))
       if (left.length === 0) continue
-      const skills = shortList(
-        left.map(({ id }) => id),
-        5,
-      )
+      const ids = left.map(({ id }) => id)
+      const skills = shortList(ids, 5)
       draft.notice('notice.stillSees', { tool: tool.name, count: left.length, skills, path: folder.dir })
     }
   }

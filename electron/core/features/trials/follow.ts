@@ -85,14 +85,8 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
     const needsCopy =
       wanting.some(({ mode }) => mode === 'copy') ||
       faultOfLink(skill, dir, name, { scripts: plannedScripts(draft, skill) })?.copyWorks
-    place(
-      draft,
-      skill,
-      dir,
-      name,
-      needsCopy ? 'copy' : 'link',
-      needsCopy ? plannedFolder(draft, skill) : undefined,
-    )
+    if (needsCopy) place(draft, skill, dir, name, 'copy', plannedFolder(draft, skill))
+    else place(draft, skill, dir, name, 'link')
     updatePlacement(draft, placement, { adopted })
   }
   for (const dir of changed) excludeFromGit(draft, dir)

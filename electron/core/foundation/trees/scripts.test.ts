@@ -165,6 +165,18 @@ test('an adopted script that checks its path and reads a sibling runs in another
   ])
 })
 
+test('a large bundle that checks its own path still runs after it is adopted', async () => {
+  const { home, act } = startCore()
+  const script = withScript(
+    home,
+    '.claude/skills/foo',
+    'a.mjs',
+    `${GUARD}\n${'// padding\n'.repeat(600_000)}`,
+  )
+  await act('skills.adopt')
+  expect(run(home, script)).toBe('ran')
+})
+
 const NEEDS_BOTH = "if (process.argv[1] === __filename) console.log(require('dep'))"
 
 test.each(['link', 'copy'])('a skill that works only in its own folder is refused a %s', async (mode) => {

@@ -17,10 +17,11 @@ import {
   type ScriptNeeds,
 } from '#core/foundation/skill-text/script-needs.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
-import { keptBytes, type ManifestEntry } from './tree.ts'
+import { keptBytes, type ManifestEntry, MAX_SNAPSHOT_FILE_BYTES } from './tree.ts'
 import type { Snapshots } from '../db/snapshots.ts'
 
-const MAX_SCRIPT_BYTES = 5_000_000
+/** Only a JavaScript bundle is expected to be a large script. */
+const sizeLimitOf = (file: string): number => (/\.[cm]?js$/i.test(file) ? MAX_SNAPSHOT_FILE_BYTES : 5_000_000)
 
 export interface Script extends ScriptNeeds {
   /** Relative to the skill. */
@@ -61,7 +62,7 @@ export function scriptsIn(folder: string, prefix = ''): Script[] {
     if (!isContent(child.name)) return []
     if (child.isDirectory()) return scriptsIn(folder, `${file}/`)
     const path = `${folder}/${file}`
-    const bytes = mayBeScript(file) && isReadable(path) && bytesIfAny(path, MAX_SCRIPT_BYTES)
+    const bytes = mayBeScript(file) && isReadable(path) && bytesIfAny(path, sizeLimitOf(file))
     return (bytes && scriptOf(file, bytes)) || []
   })
 }
