@@ -5,8 +5,8 @@ import { Badge, Section } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { Severity } from '../components/Severity.tsx'
-import { showSkillTab } from '../data/navigation.ts'
 import { activityIn } from '../skill/activity.ts'
+import { LineLink } from '../skill/LineLink.tsx'
 import { Failure, Working } from '../skill/Working.tsx'
 import { formatMoment } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
@@ -25,13 +25,7 @@ function Finding({ finding: { path, line, said } }: { finding: ReadyFinding }) {
   return (
     <li className="row top">
       <span className="grow muted">{say(said)}</span>
-      <Button
-        look="link"
-        className="shrinks"
-        onClick={() => showSkillTab(/^skill\.md$/i.test(path) ? 'method' : 'files', { path, line })}
-      >
-        <span className="clip">{`${path}:${line}`}</span>
-      </Button>
+      <LineLink path={path} line={line} />
     </li>
   )
 }

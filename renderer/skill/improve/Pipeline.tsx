@@ -23,7 +23,7 @@ const TONES: Record<ReturnType<typeof shownEnding>, Tone | undefined> = {
   error: 'warning',
 }
 
-/** How it stands, when it ran, on what, and what it cost. */
+/** A run's state, when it ran, on what, and what it cost. */
 export function RunSummary({ run }: { run: OptimizeRun }) {
   const { state, id, at, model, agent, seconds, cost } = run
   const toolName = useToolName()

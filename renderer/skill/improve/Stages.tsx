@@ -14,7 +14,7 @@ const ICONS = {
   skipped: Minus,
 }
 
-/** Without a run, the way that one would go. */
+/** Without a run, it shows the stages that a run would go through. */
 export function Stages({ run }: { run?: OptimizeRun }) {
   return (
     <ol className="stages" aria-label={t('improve.stages')}>

@@ -9,15 +9,14 @@ import { Loaded, Section } from '../../components/layout.tsx'
 import { Paged } from '../../components/Paged.tsx'
 import { Severity } from '../../components/Severity.tsx'
 import { Switch } from '../../components/Switch.tsx'
-import { showSkillTab } from '../../data/navigation.ts'
 import { useSteadyQuery } from '../../data/query.ts'
 import { folderName } from '../../text/format.ts'
 import { say, t } from '../../text/language.ts'
+import { LineLink } from '../LineLink.tsx'
 import { isEditable } from '../ReadOnlyNotice.tsx'
 
 const useStrict = create<boolean>(() => false)
 
-/** Like every query, it is asked again after each change to the library. */
 const useLint = ({ id }: SkillDetail) => useSteadyQuery('lint.run', { targets: [id], strict: useStrict() })
 
 function Finding({ skill, finding }: { skill: SkillDetail; finding: LintFinding }) {
@@ -31,13 +30,7 @@ function Finding({ skill, finding }: { skill: SkillDetail; finding: LintFinding 
       <span className="grow" title={rule}>
         {say(said)}
       </span>
-      <Button
-        look="link"
-        className="shrinks"
-        onClick={() => showSkillTab(path === skill.entryFile ? 'method' : 'files', { path, line })}
-      >
-        <span className="clip">{`${path}:${line}`}</span>
-      </Button>
+      <LineLink path={path} line={line} />
     </li>
   )
 }

@@ -1,5 +1,6 @@
 import type { SelfCheck } from '#shared/model/testing.ts'
 import { previewChange } from '../../changes/change.tsx'
+import { PreviewButton } from '../../changes/PreviewButton.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { openDialog } from '../../components/dialogs.ts'
@@ -12,9 +13,9 @@ import { say, t } from '../../text/language.ts'
 
 const TONES = { ok: 'good', absent: undefined, broken: 'danger' } as const
 
-function SelfChecks({ checks, onClose }: { checks: SelfCheck[]; onClose: () => void }) {
+function SelfChecks({ checks }: { checks: SelfCheck[] }) {
   return (
-    <Dialog wide title={t('tests.selftest')} onSubmit={onClose} onClose={onClose}>
+    <Dialog wide title={t('tests.selftest')}>
       <Scrollable className="box" label={t('tests.selftest')}>
         <ul className="divided self-checks">
           {checks.map(({ name, state, said }) => (
@@ -31,7 +32,7 @@ function SelfChecks({ checks, onClose }: { checks: SelfCheck[]; onClose: () => v
 
 async function check(): Promise<void> {
   const checks = await call('tests.selftest', {})
-  openDialog((close) => <SelfChecks checks={checks} onClose={close} />)
+  openDialog(() => <SelfChecks checks={checks} />)
 }
 
 async function installHook(): Promise<void> {
@@ -40,7 +41,6 @@ async function installHook(): Promise<void> {
 }
 
 export function SetUp() {
-  const add = t('common.add')
   return (
     <Section title={t('tests.setUp')} hint={t('tests.setUpHint')}>
       <div className="box divided">
@@ -51,7 +51,7 @@ export function SetUp() {
           <Button onClick={check}>{t('tests.check')}</Button>
         </Setting>
         <Setting title={t('tests.tester')} hint={t('tests.testerHint')}>
-          <Button onClick={() => previewChange('tests.addTester', {}, { submitLabel: add })}>{add}…</Button>
+          <PreviewButton label={t('common.add')} command="tests.addTester" input={{}} />
         </Setting>
         <Setting title={t('tests.hook')} hint={t('tests.hookHint')}>
           <Button onClick={installHook}>{t('tests.install')}…</Button>

@@ -43,7 +43,7 @@ function Report({ report, onDismiss }: { report: TestReport; onDismiss: () => vo
   )
 }
 
-/** What is running, or what the last run left to be seen. */
+/** The running job, or the last one's error, drafts or report. */
 export function Status({ skill }: { skill: SkillDetail }) {
   const { id } = skill
   const { running, error, report } = useActivity(id)

@@ -39,7 +39,9 @@ test('found skills are listed where they are, identical copies once, and nothing
   await expect(call('cards.add', { id: 'same', card: CARD })).rejects.toMatchObject(
     refusal('error.notAdopted'),
   )
-  await expect(call('skills.adopt', { ids: ['kit:tool'] })).rejects.toMatchObject(refusal('error.vendorSkill'))
+  await expect(call('skills.adopt', { ids: ['kit:tool'] })).rejects.toMatchObject(
+    refusal('error.vendorSkill'),
+  )
   await expect(call('skills.remove', { ids: ['vendor'] })).rejects.toMatchObject(refusal('error.vendorSkill'))
 })
 
