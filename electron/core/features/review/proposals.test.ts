@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { LIBRARY, refusal, startCore } from '#support/core.ts'
+import { Home } from '#support/home.ts'
+import { unpack } from '#support/packed-library.ts'
 
 const ENTRY = `${LIBRARY}/foo/SKILL.md`
 
@@ -78,4 +80,16 @@ test('proposals for neighbouring principles can all be approved', async () => {
   for (const rule of [3, 4]) await propose(`Rule ${rule}.`, `Better ${rule}.`)
   for (const proposal of [1, 2]) await act('proposals.approve', { proposal })
   expect(home.read(ENTRY)).toContain('Better 3. (revised 2026-12-31)\n- Better 4. (revised 2026-12-31)')
+})
+
+test.each(['format-7', 'format-9'])('a proposal stored in %s is shown and approved', async (format) => {
+  const home = new Home()
+  unpack(format, home)
+  const { act, call } = startCore(home)
+  const { proposal, skill, stale, hunks } = (await call('review.list', {})).find(
+    ({ kind }) => kind === 'proposal',
+  )
+  expect([stale, hunks.length]).toEqual([false, 1])
+  await act('proposals.approve', { proposal })
+  expect((await call('files.read', { id: skill, path: 'SKILL.md' })).text).toContain(hunks[0].added[0])
 })
