@@ -287,6 +287,26 @@ test('a skill that the agent does as well without is flagged for retirement', as
   await expect(app.panel).toContainText('Behaviour cases: 6 passed, 0 failed')
 })
 
+test('with only a local model no agent is preselected, and one that can read any file needs consent', async ({
+  app,
+}) => {
+  writeCases(app, [greeting('Al')])
+  const page = await app.startWith({ greet: undefined })
+  await app.elsewhere((call) => call('settings.update', { testModel: 'ollama:mine' }))
+  await app.open('greet', 'Tests')
+  await app.press('Run…', section(page, 'Behaviour'))
+  const run = app.dialog.getByRole('button', { name: 'Run', exact: true })
+  await expect(app.dialog).toContainText('Choose an agent')
+  await expect(app.dialog.getByRole('radio', { name: 'Claude Code' })).not.toBeChecked()
+  await expect(run).toBeDisabled()
+
+  await app.dialog.getByRole('radio', { name: 'Cursor' }).check()
+  await expect(app.dialog).toContainText('Cursor can read any of your files')
+  await expect(run).toBeDisabled()
+  await app.dialog.getByRole('checkbox', { name: /I have read these cases/ }).check()
+  await expect(run).toBeEnabled()
+})
+
 test('Run all stops at the first layer that fails', async ({ app, model }) => {
   const { env, requests } = await model(sailor)
   writeCases(app, [greeting('Al')], TRIGGERS)

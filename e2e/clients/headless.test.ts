@@ -158,7 +158,8 @@ describe.each(HEADLESS_AGENTS)('%s', (agent) => {
     home.write('.local/lib/greeting', 'from-my-program')
     chmodSync(home.write('.local/bin/greet', '#!/bin/sh\ncat "$HOME/.local/lib/greeting"\n'), 0o755)
     core.context.env.TMPDIR = home.mkdir('tmp')
-    core.context.env.PATH += `:${home.path('.local/bin')}:${home.root}`
+    home.link('current', home.path('.local'))
+    core.context.env.PATH += `:${home.path('current/bin')}:${home.root}`
     home.write('source/notes/show.sh', `env; cat ${files.join(' ')}; greet`)
     threads.main.moves.push(
       client.shell(`sh ${client.skillsDir}/notes/show.sh`),

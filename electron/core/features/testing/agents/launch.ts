@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
@@ -18,7 +18,7 @@ import { Budget } from '#core/services/models/budget.ts'
 import { maskOf } from '#core/services/models/masked.ts'
 import { newTempFolder } from '#core/foundation/disk/temp-folder.ts'
 import { readAgentOutput, type AgentOutput } from './output.ts'
-import { readLimits } from './read-limits.ts'
+import { readLimits, realSearchPath } from './read-limits.ts'
 import { copyMasked, type GivenSkill } from './skill-copy.ts'
 
 interface Launch {
@@ -67,12 +67,13 @@ async function run(
   const watch = watchCaps(launch, recipe, start)
   // A skill that runs this program must not reach the user's library.
   const own = { PWD: work, TMPDIR: temp, TEMP: temp, TMP: temp, SKILLS_MANAGER_HOME: join(temp, 'library') }
+  const path = ctx.env.PATH ? { PATH: realSearchPath(ctx).join(delimiter) } : {}
   const began = performance.now()
   const { stdout, stderr, code, timedOut } = await runProgram(ctx, {
     command: recipe.command,
     args: start.args,
     cwd: work,
-    env: { ...agentEnvironment(ctx.env, start.isLogin), ...own, ...start.env },
+    env: { ...agentEnvironment(ctx.env, start.isLogin), ...own, ...path, ...start.env },
     input: maskOf(ctx).hide(prompt),
     maxSeconds,
     onLine: (line) => watch.onLine(line),

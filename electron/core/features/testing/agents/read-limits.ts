@@ -18,6 +18,9 @@ import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 const SYSTEM =
   /^(?:s?bin|lib\w*|usr|etc|opt|dev|proc|sys|run|var|nix|gnu|snap|private|System|Library|Applications)$/
 
+/** Where Linux mounts removable drives, and containers their secrets. */
+const MOUNTED = ['/run/media', '/run/secrets']
+
 /** What a program needs beside its `bin` or `shims` folder, as nvm, pyenv, asdf, Volta, Homebrew and virtualenv lay it out. */
 const INSTALLED = [
   'lib',
@@ -45,9 +48,12 @@ const outermost = (paths: string[]): string[] =>
 
 const isCredential = (path: string): boolean => isCredentialFile(basename(path))
 
+/** A folder on the PATH may be reached through a link, as fnm's and Nix's are, and the link itself is not readable. */
+export const realSearchPath = (ctx: Context): string[] => realPaths(searchPath(ctx.env))
+
 /** The programs on the PATH that `mayOpen` accepts, with their libraries. */
 function programsOnPath(ctx: Context, home: string, mayOpen: (path: string) => boolean): string[] {
-  const onPath = realPaths(searchPath(ctx.env)).filter(mayOpen)
+  const onPath = realSearchPath(ctx).filter(mayOpen)
   const programs = realPaths(onPath.flatMap(entriesOf)).filter(
     (path) => isExecutable(path) && !isFolder(path) && !isCredential(path),
   )
@@ -72,7 +78,14 @@ export function readLimits(ctx: Context, skillFolders: string[]): ReadLimits {
   // Claude Code keeps files of its own in /tmp.
   const others = topLevel.filter((path) => !isSystem(path) && basename(path) !== 'tmp')
   const logins = clientsWith('loginFiles').flatMap(({ loginFiles }) => loginFiles(ctx))
-  const closed = realPaths([home, ctx.paths.root, ...others, ...logins, ...skillFolders])
+  const closed = realPaths([
+    ctx.paths.home,
+    ctx.paths.root,
+    ...others,
+    ...MOUNTED,
+    ...logins,
+    ...skillFolders,
+  ])
   // A PATH that lists the home folder itself must not open it.
   const mayOpen = (path: string): boolean =>
     (isInAny(path, closed) || !isInAny(path, system)) && !closed.some((each) => isInside(each, path))
