@@ -5,6 +5,7 @@ import { findClient } from '#core/foundation/clients/registry.ts'
 import { parseList, type PlacementRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, existingRealPath, isFolder, isInside } from '#core/foundation/disk/locate.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
@@ -34,6 +35,14 @@ interface FolderPlan {
   conflicts: Conflicts
   /** The skills that may be placed or refreshed. Others that are wanted are only left alone. */
   placeable: Set<string>
+  /** By a skill's folder. Every tool's folder in the operation shares this, so that each skill is read once. */
+  scripts: Map<string, Script[]>
+}
+
+function scriptsOf({ scripts }: FolderPlan, { path }: SkillRow): Script[] {
+  const found = scripts.get(path) ?? scriptsIn(path)
+  scripts.set(path, found)
+  return found
 }
 
 /** One skill for each name. The one already in place keeps the name; the rest are conflicts. */
@@ -64,13 +73,15 @@ function missesItsSibling(skill: SkillRow, holders: Map<string, SkillRow>): bool
 
 /** A link, unless a script would not work through one. A link that the user made stays as it is. */
 function modeForScripts(
-  { draft, dir }: FolderPlan,
+  plan: FolderPlan,
   skill: SkillRow,
   holders: Map<string, SkillRow>,
   placement?: PlacementRow,
 ): LinkMode {
+  if (placement?.adopted) return 'link'
+  const { draft, dir } = plan
   const name = placement?.name ?? skill.link_name
-  const fault = placement?.adopted ? undefined : faultOfLink(skill, dir, name, { arriving: holders })
+  const fault = faultOfLink(skill, dir, name, { arriving: holders, scripts: scriptsOf(plan, skill) })
   if (!fault || (!placement && isAlreadyThere(skill, join(dir, name)))) return 'link'
   if (placement?.mode === 'copy') return 'copy'
   draft.notices.push(describeFault(skill, fault))
@@ -137,7 +148,9 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   for (const [index, skill] of toPlace.entries()) {
     const path = join(dir, skill.link_name)
     const isNew = !bySkill.has(skill.uid) && !skill.missing && !isAlreadyThere(skill, path)
-    const script = isNew ? scriptNeedingOwnFolder(skill, dir, { arriving: byName }) : undefined
+    const script = isNew
+      ? scriptNeedingOwnFolder(skill, dir, { arriving: byName, scripts: scriptsOf(plan, skill) })
+      : undefined
     if (script || reserved.includes(skill.link_name)) {
       plan.conflicts.skipOnly(path, skill, script ? 'conflict.needsOwnFolder' : 'conflict.reserved', script)
       skipped.add(skill.uid)
@@ -174,10 +187,11 @@ export async function reconcile(
   choices: ConflictChoices = {},
 ): Promise<void> {
   const conflicts = new Conflicts(draft, layout, choices)
+  const scripts = new Map<string, Script[]>()
   for (const [dir, sharing] of Map.groupBy(targets, (target) => target.dir)) {
     const uids = new Set(sharing.flatMap(placeable))
     if (uids.size > 0) for (const target of sharing) assertUsable(draft, target)
-    const skipped = await reconcileFolder({ draft, layout, dir, conflicts, placeable: uids })
+    const skipped = await reconcileFolder({ draft, layout, dir, conflicts, placeable: uids, scripts })
     for (const target of sharing) {
       target.applied = target.applied.filter((uid) => !skipped.has(uid))
       saveTarget(draft, target)
