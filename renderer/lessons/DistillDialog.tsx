@@ -9,7 +9,7 @@ import { usePlan } from '../skill/tests/use-plan.tsx'
 import { t } from '../text/language.ts'
 import { distilling, keepDistilled } from './distilled.ts'
 
-function DistillDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => void }) {
+function DistillDialog({ skill }: { skill: SkillDetail }) {
   const { id } = skill
   const { testModel } = useOverview().settings
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
@@ -31,7 +31,6 @@ function DistillDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => 
       submitLabel={t('distill.submit')}
       canSubmit={agreed}
       onSubmit={() => void distill()}
-      onClose={onClose}
     >
       <p>{t('distill.hint')}</p>
       <SpendingFields value={spending} onChange={setSpending} />
@@ -44,5 +43,4 @@ function DistillDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => 
   )
 }
 
-export const askToDistill = (skill: SkillDetail) =>
-  openDialog((close) => <DistillDialog skill={skill} onClose={close} />)
+export const askToDistill = (skill: SkillDetail) => openDialog(() => <DistillDialog skill={skill} />)

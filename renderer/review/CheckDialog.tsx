@@ -19,7 +19,6 @@ interface Props {
   skill: SkillDetail
   before: CommandInput<'checks.run'>['before']
   onChecked?: (result: CheckResult) => void
-  onClose: () => void
 }
 
 export function CheckOutcome({ result: { compares, regression, cost } }: { result: CheckResult }) {
@@ -33,7 +32,7 @@ export function CheckOutcome({ result: { compares, regression, cost } }: { resul
   )
 }
 
-function CheckDialog({ skill, before, onChecked, onClose }: Props) {
+function CheckDialog({ skill, before, onChecked }: Props) {
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const [real, setReal] = useState(false)
   const [agent, setAgent] = useState<string>()
@@ -58,7 +57,6 @@ function CheckDialog({ skill, before, onChecked, onClose }: Props) {
       submitLabel={result ? undefined : t('tests.run')}
       canSubmit={agreed && !result}
       onSubmit={run}
-      onClose={onClose}
     >
       <Notices tone="warning" notices={scope?.impact ?? []} />
       {result ? (
@@ -83,5 +81,5 @@ export async function askToCheck(
   onChecked?: Props['onChecked'],
 ): Promise<void> {
   const skill = await call('skills.show', { id })
-  openDialog((close) => <CheckDialog skill={skill} before={before} onChecked={onChecked} onClose={close} />)
+  openDialog(() => <CheckDialog skill={skill} before={before} onChecked={onChecked} />)
 }

@@ -14,7 +14,7 @@ import { AgentChoice } from '../tests/AgentChoice.tsx'
 import { VerdictBadge } from '../tests/parts.tsx'
 import { AS_IN_SETTINGS, CapField, spendingOptions } from '../tests/Spending.tsx'
 
-function PatrolDialog({ id, patrol, onClose }: { id: string; patrol?: Patrol; onClose: () => void }) {
+function PatrolDialog({ id, patrol }: { id: string; patrol?: Patrol }) {
   const { maxCostUsd: usualCap } = useOverview().settings
   const [days, setDays] = useState(String(patrol?.everyDays ?? 7))
   const [agent, setAgent] = useState(patrol?.agent)
@@ -28,7 +28,6 @@ function PatrolDialog({ id, patrol, onClose }: { id: string; patrol?: Patrol; on
       submitLabel={t('common.continue')}
       canSubmit={spend !== null && /^\d+$/.test(days.trim())}
       onSubmit={() => previewChange('patrols.set', input, { submitLabel: t('common.save') })}
-      onClose={onClose}
     >
       <p>{t('patrol.dialogHint')}</p>
       <div className="columns">
@@ -75,7 +74,7 @@ function Schedule({ patrol: { skill, everyDays, agent, maxCostUsd, dueAt, last }
 export function PatrolSection({ id }: { id: string }) {
   const patrols = useQuery('patrols.list', {})
   const patrol = patrols.data?.find(({ skill }) => skill === id)
-  const edit = () => openDialog((close) => <PatrolDialog id={id} patrol={patrol} onClose={close} />)
+  const edit = () => openDialog(() => <PatrolDialog id={id} patrol={patrol} />)
   return (
     <Section
       title={t('patrol.title')}

@@ -7,7 +7,7 @@ import { AS_IN_SETTINGS, CapField, spendingOptions } from '../tests/Spending.tsx
 import { costText } from '../tests/wording.ts'
 import { optimize } from './activity.ts'
 
-function ResumeDialog({ run, onClose }: { run: OptimizeRun; onClose: () => void }) {
+function ResumeDialog({ run }: { run: OptimizeRun }) {
   const [cap, setCap] = useState('')
   const spend = spendingOptions({ ...AS_IN_SETTINGS, cap })
   return (
@@ -18,7 +18,6 @@ function ResumeDialog({ run, onClose }: { run: OptimizeRun; onClose: () => void 
       onSubmit={() =>
         void optimize(run.skill, 'optimize.resume', { run: run.id, maxCostUsd: spend?.maxCostUsd })
       }
-      onClose={onClose}
     >
       <p>{t('improve.resumeHint', { model: run.model, cost: costText(run.cost) })}</p>
       <CapField placeholder={t('improve.sameCap')} value={cap} onChange={setCap} />
@@ -26,5 +25,4 @@ function ResumeDialog({ run, onClose }: { run: OptimizeRun; onClose: () => void 
   )
 }
 
-export const askToResume = (run: OptimizeRun) =>
-  openDialog((close) => <ResumeDialog run={run} onClose={close} />)
+export const askToResume = (run: OptimizeRun) => openDialog(() => <ResumeDialog run={run} />)

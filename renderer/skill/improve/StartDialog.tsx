@@ -10,7 +10,7 @@ import { AS_IN_SETTINGS, SpendingFields, spendingOptions } from '../tests/Spendi
 import { usePlan } from '../tests/use-plan.tsx'
 import { optimize } from './activity.ts'
 
-function StartDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => void }) {
+function StartDialog({ skill }: { skill: SkillDetail }) {
   const { id } = skill
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const [real, setReal] = useState(false)
@@ -26,7 +26,6 @@ function StartDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => vo
       submitLabel={t('improve.start')}
       canSubmit={agreed}
       onSubmit={() => void optimize(id, 'optimize.start', { ...options, seen })}
-      onClose={onClose}
     >
       <p>{t('improve.startHint')}</p>
       <SpendingFields value={spending} onChange={setSpending} />
@@ -38,5 +37,4 @@ function StartDialog({ skill, onClose }: { skill: SkillDetail; onClose: () => vo
   )
 }
 
-export const askToOptimize = (skill: SkillDetail) =>
-  openDialog((close) => <StartDialog skill={skill} onClose={close} />)
+export const askToOptimize = (skill: SkillDetail) => openDialog(() => <StartDialog skill={skill} />)

@@ -80,7 +80,9 @@ export function BenchmarkResults({ run }: { run: BenchmarkRun }) {
               {arms.map(({ [measure]: estimate }, index) => (
                 <td key={index}>
                   {estimate ? format(estimate.mean) : '–'}
-                  {estimate && <span className="hint">{interval(estimate, format)}</span>}
+                  {estimate && format(estimate.low) !== format(estimate.high) && (
+                    <span className="hint">{interval(estimate, format)}</span>
+                  )}
                 </td>
               ))}
             </tr>

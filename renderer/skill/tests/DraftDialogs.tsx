@@ -17,10 +17,9 @@ import { costText } from './wording.ts'
 
 interface Props {
   skill: SkillDetail
-  onClose: () => void
 }
 
-function ReviewDialog({ skill, onClose }: Props) {
+function ReviewDialog({ skill }: Props) {
   const drafted = useDrafted(skill)
   const [wanted, setWanted] = useState<string>()
   const file = drafted?.files.find(({ path }) => path === wanted) ?? drafted?.files[0]
@@ -43,13 +42,7 @@ function ReviewDialog({ skill, onClose }: Props) {
   }
 
   return (
-    <Dialog
-      full
-      title={t('tests.reviewDrafts')}
-      submitLabel={`${t('common.save')}…`}
-      onSubmit={save}
-      onClose={onClose}
-    >
+    <Dialog full title={t('tests.reviewDrafts')} submitLabel={`${t('common.save')}…`} onSubmit={save}>
       <Notice>
         {model === null ? t('tests.outlines') : t('tests.draftedBy', { model, cost: costText(cost) })}
       </Notice>
@@ -66,10 +59,9 @@ function ReviewDialog({ skill, onClose }: Props) {
   )
 }
 
-export const reviewDrafts = (skill: SkillDetail) =>
-  openDialog((close) => <ReviewDialog skill={skill} onClose={close} />)
+export const reviewDrafts = (skill: SkillDetail) => openDialog(() => <ReviewDialog skill={skill} />)
 
-function DraftDialog({ skill, onClose }: Props) {
+function DraftDialog({ skill }: Props) {
   const { id } = skill
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
   const options = spendingOptions(spending)
@@ -90,7 +82,6 @@ function DraftDialog({ skill, onClose }: Props) {
       submitLabel={t('tests.draftSubmit')}
       canSubmit={plan !== undefined}
       onSubmit={() => void draft()}
-      onClose={onClose}
     >
       <p>{t('tests.draftHint')}</p>
       <SpendingFields value={spending} onChange={setSpending} />
@@ -103,5 +94,4 @@ function DraftDialog({ skill, onClose }: Props) {
   )
 }
 
-export const askToDraft = (skill: SkillDetail) =>
-  openDialog((close) => <DraftDialog skill={skill} onClose={close} />)
+export const askToDraft = (skill: SkillDetail) => openDialog(() => <DraftDialog skill={skill} />)

@@ -78,7 +78,7 @@ function SavedRuns({ value, onChange }: { value: string; onChange: (value: strin
   )
 }
 
-function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
+function RunDialog({ skill, layer }: Props) {
   const { id, kind } = skill
   const { settings } = useOverview()
   const [spending, setSpending] = useState(AS_IN_SETTINGS)
@@ -115,7 +115,6 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
       submitLabel={t('tests.run')}
       canSubmit={agreed}
       onSubmit={() => void run(id, layer, { ...options, seen })}
-      onClose={onClose}
     >
       {behaves && (
         <Choice
@@ -158,4 +157,4 @@ function RunDialog({ skill, layer, onClose }: Props & { onClose: () => void }) {
 }
 
 export const askToRun = (skill: SkillDetail, layer: Props['layer']) =>
-  openDialog((close) => <RunDialog skill={skill} layer={layer} onClose={close} />)
+  openDialog(() => <RunDialog skill={skill} layer={layer} />)
