@@ -203,9 +203,13 @@ export class Draft {
   }
 
   changeRow(change: RowChange): void {
-    const identity = identityOf(change)
-    if (!this.#changedRows.has(identity) && changesNothing(this.ctx.db, change)) return
-    this.#changedRows.add(identity)
+    if (this.#changedRows.has(identityOf(change)) || !changesNothing(this.ctx.db, change))
+      this.changeRowUnchecked(change)
+  }
+
+  /** For a change that the planner knows to be one. It saves a query, which counts where there are thousands. */
+  changeRowUnchecked(change: RowChange): void {
+    this.#changedRows.add(identityOf(change))
     this.rows.push(change)
   }
 

@@ -1,14 +1,22 @@
 import type { Database } from '#core/foundation/db/database.ts'
 import type { PlacementRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { rowAt } from '#core/kernel/journal/row-changes.ts'
 
 type Place = Pick<PlacementRow, 'dir' | 'name'>
+
+const rowOf = ({ dir, name }: Place) => rowAt('sm_placements', { dir, name })
 
 /** Counts a link or copy as ours. */
 export const recordPlacement = (
   draft: Draft,
   placement: Omit<PlacementRow, 'adopted' | 'trial'> & Partial<PlacementRow>,
-): void => draft.put('sm_placements', { adopted: 0, trial: null, ...placement })
+): void =>
+  draft.changeRowUnchecked({
+    kind: 'put',
+    ...rowOf(placement),
+    values: { adopted: 0, trial: null, ...placement },
+  })
 
 export const updatePlacement = (
   draft: Draft,
@@ -17,7 +25,8 @@ export const updatePlacement = (
 ): void => draft.update('sm_placements', place, values)
 
 /** Whatever is at the place stays, and no longer counts as ours. */
-export const forgetPlacement = (draft: Draft, place: Place): void => draft.delete('sm_placements', place)
+export const forgetPlacement = (draft: Draft, place: Place): void =>
+  draft.changeRowUnchecked({ kind: 'delete', ...rowOf(place) })
 
 /** A person has pointed their own link elsewhere. */
 export function storeLinkTarget(db: Database, { dir, name }: Place, target: string): void {
