@@ -8,7 +8,7 @@ import { clientsThatAskToRead } from '#core/foundation/clients/names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { markForCheck } from '#core/foundation/db/damage.ts'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { isFolder, isShut, peekFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import { isFolder, isInaccessible, peekFolder, targetAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
@@ -97,7 +97,7 @@ export function faultyPlacements(layout: Layout): [PlacementRow, Problem][] {
     layout.targets.filter(({ project }) => project && !isFolder(project)).map(({ dir }) => dir),
   )
   return allPlacements(layout.ctx).flatMap((placement) => {
-    const isReachable = !absent.has(placement.dir) && !isShut(placement.dir)
+    const isReachable = !absent.has(placement.dir) && !isInaccessible(placement.dir)
     const found = isReachable && problemOf(placement, layout.skills.get(placement.skill_uid))
     return found ? [[placement, found]] : []
   })
@@ -111,7 +111,7 @@ function folders(layout: Layout): Problem[] {
     .flatMap(({ dir, aliases, overlapsLibrary }) => {
       const overlap = { path: aliases.at(-1) ?? dir, library: layout.ctx.paths.root }
       if (overlapsLibrary) return [problem('warning', 'error.targetOverlapsLibrary', overlap)]
-      if (isShut(dir)) return [problem('unknown', 'error.notAllowed', { path: dir })]
+      if (isInaccessible(dir)) return [problem('unknown', 'error.notAllowed', { path: dir })]
       const ours = placementsIn(layout.ctx, dir)
       return peekFolder(dir)
         .filter(

@@ -1,7 +1,7 @@
 import type { LinkedIn } from '#shared/model/insights.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { isShut } from '#core/foundation/disk/locate.ts'
+import { isInaccessible } from '#core/foundation/disk/locate.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import type { Layout, Target } from '#core/features/targets/layout.ts'
 
@@ -23,7 +23,9 @@ export function ourLinks(layout: Layout): Links {
       return wanted && ownershipOf(path, placement) === 'ours' ? [{ skill, path }] : []
     })
   }
-  return new Map(layout.targets.filter(({ dir }) => !isShut(dir)).map((target) => [target, linksOf(target)]))
+  return new Map(
+    layout.targets.filter(({ dir }) => !isInaccessible(dir)).map((target) => [target, linksOf(target)]),
+  )
 }
 
 // A link is new if the way to undo its operation is to delete its row.

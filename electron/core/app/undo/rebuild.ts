@@ -5,7 +5,7 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText } from '#core/foundation/disk/text.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { effectsOn, type Effects } from '#core/kernel/journal/effects.ts'
 import { rowAt } from '#core/kernel/journal/row-changes.ts'
 import type { FileState } from '#core/kernel/journal/steps.ts'
@@ -52,7 +52,7 @@ function rebuildCardIndex(reversal: Reversal, { path, ...step }: Write): void {
     return (bytes && cardFrom(file, decodeText(bytes))) || []
   })
   const text = indexText(own || null, cards)
-  disk.write(path, text === null ? null : inMannerOf(current, text))
+  disk.write(path, text === null ? null : encodeLike(current, text))
   disk.removeIfEmpty(dirname(path))
 }
 

@@ -7,7 +7,7 @@ import {
   withoutDateComment,
 } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { mergeText } from '#core/foundation/skill-text/merge.ts'
 import type { DependencyRules } from '#core/kernel/journal/footprint.ts'
 
@@ -48,5 +48,5 @@ export const revertText: DependencyRules['revertText'] = (path, versions) => {
   const merged = (isEntryName(basename(path)) ? revertEntry : revertLines)(before, after, now)
   // Lines that merge can still leave a comma too many in a tool's settings.
   if (merged === undefined || (/\.jsonc?$/.test(path) && !isJson(merged))) return undefined
-  return inMannerOf(versions.now, merged)
+  return encodeLike(versions.now, merged)
 }

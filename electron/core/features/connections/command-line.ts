@@ -4,7 +4,7 @@ import { message } from '#shared/messages.ts'
 import type { CommandLineTool } from '#shared/model/app.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { entryAt, isReadable, isShut, realPath } from '#core/foundation/disk/locate.ts'
+import { entryAt, isReadable, isInaccessible, realPath } from '#core/foundation/disk/locate.ts'
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertInstalled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
@@ -42,7 +42,7 @@ function ownScriptAt(path: string): string | undefined {
 function survey({ env, paths }: Context) {
   const folder = realPath(join(paths.home, '.local', 'bin'))
   const searched = searchPath(env)
-    .filter((each) => !isShut(each))
+    .filter((each) => !isInaccessible(each))
     .map(realPath)
   const places = NAMES.map((name) => {
     const path = join(folder, name + EXTENSIONS[0])

@@ -7,7 +7,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, targetAt } from '#core/foundation/disk/locate.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { assertUnchanged } from '#core/foundation/skill-text/merge.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { entryPathOf, requireSkill } from '#core/kernel/skills/skills.ts'
@@ -48,7 +48,7 @@ export async function planSaveFile(draft: Draft, input: ParsedInput<'files.save'
     path: input.path,
   })
   const text = cardAt(input.path) ? hideSecrets(draft, input.text) : input.text
-  const bytes = current ? inMannerOf(current, withLineFeeds(text)) : Buffer.from(text)
+  const bytes = current ? encodeLike(current, withLineFeeds(text)) : Buffer.from(text)
   draft.write(path, bytes, skill.id)
   noticeLintErrors(draft, skill, path, bytes)
   noticeImpactOfFiles(draft, skill, [

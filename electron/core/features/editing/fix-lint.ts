@@ -6,7 +6,7 @@ import { newUid } from '#core/foundation/db/uid.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
@@ -58,7 +58,7 @@ async function fixSkill(draft: Draft, subject: LintSubject, folders: Folders): P
       if (protectionOf(skill) === 'changed') draft.notice('notice.includesOutsideEdit', { skill: skill.id })
       reviseEntry(draft, skill, text, manner)
     } else {
-      const after = inMannerOf(manner, text)
+      const after = encodeLike(manner, text)
       draft.write(real, after, subject.skill?.id)
       if (!before || !after.equals(before))
         draft.diffs.push(diffOfBytes(relative(dirname(subject.path), path), before, after))

@@ -9,7 +9,7 @@ import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText } from '#core/foundation/disk/text.ts'
 import { dateChange, withoutDateComment } from '#core/foundation/skill-text/dating.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { assertCarries, assertUnchanged } from '#core/foundation/skill-text/merge.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -83,7 +83,7 @@ export function reviseEntry(draft: Draft, skill: SkillRow, text: string, manner?
   if (after.trim() === '') throw new Refusal('error.emptyEntry')
   assertWithinCap(before, after)
 
-  const bytes = inMannerOf(manner ?? current, dateChange(before, after, dayOf(draft.ctx.now())))
+  const bytes = encodeLike(manner ?? current, dateChange(before, after, dayOf(draft.ctx.now())))
   if (!flagged && current && bytes.equals(current)) return
   writeEntry(draft, skill, accepted, bytes)
   noticeImpact(draft, skill, { before, after })

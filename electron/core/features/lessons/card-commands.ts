@@ -5,7 +5,7 @@ import { decodeText } from '#core/foundation/disk/text.ts'
 import { cardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { editCard, parseCard } from '#core/foundation/skill-text/card-text.ts'
 import { isChinese } from '#core/foundation/skill-text/dating.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { assertUnchanged } from '#core/foundation/skill-text/merge.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -43,7 +43,7 @@ export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'
   const text = editCard(before, kept, isChinese(before))
   draft.summary = message('op.editCard', { skill: skill.id, title: kept.title ?? card.title })
   if (text === before) return
-  draft.write(path, inMannerOf(bytes, text), skill.id)
+  draft.write(path, encodeLike(bytes, text), skill.id)
   updateCardIndex(draft, skill, new Map([[card.path, text]]))
   const edited = { ...card, ...parseCard(text), title: kept.title ?? card.title }
   updatePrincipleProposal(draft, skill, edited, { reworded: principleOf(edited) !== principleOf(card) })

@@ -5,7 +5,7 @@ import { recorded } from '#shared/model/lessons.ts'
 import type { Card } from '#shared/model/skill.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { isChinese } from '#core/foundation/skill-text/dating.ts'
-import { inMannerOf } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike } from '#core/foundation/skill-text/line-endings.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { hideSecretsInFields } from '#core/features/editing/card-secrets.ts'
@@ -63,7 +63,7 @@ export async function planCardToCase(draft: Draft, input: ParsedInput<'cards.toC
 
   const ids = readBehaviorCases(skill).cases.map(({ id }) => id)
   const task = { ...taskOf(draft, skill.id, card, input.prompt), card: card.slug }
-  const bytes = inMannerOf(current, withTasks(file, [task], ids))
+  const bytes = encodeLike(current, withTasks(file, [task], ids))
   draft.diffs.push(diffOfBytes(BEHAVIOR_FILE, current, bytes))
   draft.write(path, bytes, skill.id)
 }

@@ -7,7 +7,7 @@ import { readBytes } from '#core/foundation/disk/read.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { copySkill } from '#core/features/testing/agents/skill-copy.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 import { removingAfter } from '#core/foundation/disk/temp-folder.ts'
@@ -22,7 +22,7 @@ export const withScratch = <T>(ctx: Context, work: (folder: string) => Promise<T
 
 /** The bytes that SKILL.md would have with this text. */
 export const candidateBytes = (subject: Subject, text: string): Buffer =>
-  inMannerOf(entryBytesOf(subject), withLineFeeds(text))
+  encodeLike(entryBytesOf(subject), withLineFeeds(text))
 
 /**
  * A throwaway copy of the skill with this SKILL.md. It has no cases, so an agent cannot find the answers. It is not

@@ -3,7 +3,7 @@ import type { FileConflict, Risk } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type JsonList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
-import { isShut } from '#core/foundation/disk/locate.ts'
+import { isInaccessible } from '#core/foundation/disk/locate.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
@@ -93,7 +93,7 @@ export class Exchange {
 
     const changes = changedEntries(this.mine, this.merged)
     const differing = [...new Set([...changes, ...conflicts].map(({ path }) => path))]
-    const shut = differing.filter((path) => isShut(join(skill.path, path)))
+    const shut = differing.filter((path) => isInaccessible(join(skill.path, path)))
     this.unknown = [...new Set([...unkeptIn(this.mine), ...shut])]
     const incoming = differing.filter((path) => !touches(this.unknown, path))
     const fingerprints = new Set(parseList(rejected))

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
-import { entryAt, isShut } from '#core/foundation/disk/locate.ts'
+import { entryAt, isInaccessible } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
@@ -45,7 +45,7 @@ import {
 /** True if a file is missing from the tree only because its folder is unreadable or no longer counts as content. */
 function isStillThere(skill: SkillRow, path: string, wanted: Tree): boolean {
   const file = join(skill.path, path)
-  if (isShut(file)) return true
+  if (isInaccessible(file)) return true
   const paths = wanted.map((entry) => entry.path.toLowerCase())
   return !touches(paths, path.toLowerCase()) && entryAt(file)?.isDirectory() === false
 }

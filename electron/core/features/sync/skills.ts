@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
-import { isShut } from '#core/foundation/disk/locate.ts'
+import { isInaccessible } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { firstFree, idAllocator, isFolderName } from '#core/foundation/skill-text/names.ts'
 import { changedEntries, isSameTree } from '#core/foundation/trees/diff.ts'
@@ -91,7 +91,7 @@ export class SkillSync {
     protectShared(draft, skill)
     for (const path of exchange.unknown.slice(0, MAX_NAMED_FILES)) {
       const params = { path: `${skill.id}/${path}` }
-      if (isShut(join(skill.path, path))) draft.notice('notice.syncUnreadable', params)
+      if (isInaccessible(join(skill.path, path))) draft.notice('notice.syncUnreadable', params)
       else if (sharing.pushes(skill)) draft.notice('notice.syncLocalFile', params)
     }
 
@@ -198,7 +198,7 @@ export class SkillSync {
       await ctx.job.step('skills', index, rows.size)
       const [skill, theirs] = [skills.get(row.skill_uid ?? ''), library.skills.get(row.name)]
       if (library.unusable.has(skillFolder(row.name)) || (skill && !canSync(skill))) continue
-      if (skill && isShut(skill.path)) {
+      if (skill && isInaccessible(skill.path)) {
         draft.notice('notice.syncUnreadable', { path: skill.id })
         continue
       }

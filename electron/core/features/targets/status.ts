@@ -4,7 +4,7 @@ import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
-import { isFolder, isShut, peekFolder } from '#core/foundation/disk/locate.ts'
+import { isFolder, isInaccessible, peekFolder } from '#core/foundation/disk/locate.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
@@ -44,7 +44,7 @@ export function stateOf(placement: PlacementRow, skill: SkillRow | undefined): T
 }
 
 function entriesOf(layout: Layout, dir: string): TargetEntry[] {
-  if (isShut(dir)) return []
+  if (isInaccessible(dir)) return []
   const placements = placementsIn(layout.ctx, dir)
   const sightings = sightingsIn(layout.ctx, dir)
   const vendorNames = layout.folderAt(dir)?.vendorNames ?? []

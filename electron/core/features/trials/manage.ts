@@ -7,7 +7,7 @@ import type { SkillRow, TrialRow } from '#core/foundation/db/rows.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
-import { inMannerOf } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike } from '#core/foundation/skill-text/line-endings.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isHeld, protectionOf, requireSkill } from '#core/kernel/skills/skills.ts'
@@ -83,7 +83,7 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
   draft.summary = message('op.startTrial', { skill: skill.id, count: projects.length })
   draft.consent('consent.startTrial', { skill: skill.id, projects: projects.join(', ') })
   const live = readEntry(draft, skill)
-  draft.diffs.push(diffOfBytes(skill.entry_file, live, inMannerOf(live, text)))
+  draft.diffs.push(diffOfBytes(skill.entry_file, live, encodeLike(live, text)))
   draft.put('sm_trials', trial)
   for (const project of projects) {
     showProject(draft, project)

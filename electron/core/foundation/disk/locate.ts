@@ -56,7 +56,7 @@ export function isNearlyFull(folder: string): boolean {
 }
 
 /** True for a folder that we may not look into, or that lies inside one. */
-export const isShut = (path: string): boolean =>
+export const isInaccessible = (path: string): boolean =>
   !isReadable(selfAndParents(path).find((each) => existsSync(each)) ?? path)
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory()

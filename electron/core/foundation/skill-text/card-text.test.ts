@@ -5,7 +5,7 @@ import { decodeText } from '#core/foundation/disk/text.ts'
 import { saving, SEEDED, sentence, soupOf } from '#support/arbitraries.ts'
 import { CARD } from '#support/core.ts'
 import { editCard, parseCard, renderCard } from './card-text.ts'
-import { inMannerOf, withLineFeeds } from './line-endings.ts'
+import { encodeLike, withLineFeeds } from './line-endings.ts'
 
 const card = fc.record(
   Object.fromEntries(Object.keys(CARD).map((key) => [key, sentence])),
@@ -50,7 +50,7 @@ test('editing one field of a saved card keeps every other byte', async () => {
         const saved = (each: CardContent) =>
           Buffer.from(mark + `${renderCard(each, false)}\n## Mine\n\nKept.  \n`.replaceAll('\n', end))
         const edited = editCard(textOf(saved(content)), { [key]: value }, false)
-        expect(inMannerOf(saved(content), edited).toString()).toBe(
+        expect(encodeLike(saved(content), edited).toString()).toBe(
           saved({ ...content, [key]: value }).toString(),
         )
       },

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { dateChange } from './dating.ts'
-import { inMannerOf } from './line-endings.ts'
+import { encodeLike } from './line-endings.ts'
 
 const BEFORE =
   '# Deploy\n\nIntro.\n\n## Principles\n\n1. Drain first\n2. Watch the graphs (revised 2026-01-01)\n'
@@ -50,7 +50,7 @@ test('a Chinese skill is dated in Chinese', () => {
 
 test('a file with mixed line endings keeps each unchanged line as it was', () => {
   const original = Buffer.from('one\r\ntwo\nthree\r\nfour\r\n')
-  expect(inMannerOf(original, 'one\ntwo\nnew\nfour\n').toString()).toBe('one\r\ntwo\nnew\r\nfour\r\n')
+  expect(encodeLike(original, 'one\ntwo\nnew\nfour\n').toString()).toBe('one\r\ntwo\nnew\r\nfour\r\n')
 })
 
 test('a principle that opens with a code fence is dated in the comment, so the fence still closes', () => {

@@ -29,7 +29,7 @@ function restoreEndings(original: string, edited: string): string {
 }
 
 /** Encodes text that has plain line feeds with the line endings and byte order mark of the file that it replaces. */
-export function inMannerOf(original: Uint8Array | null, edited: string): Buffer {
+export function encodeLike(original: Uint8Array | null, edited: string): Buffer {
   if (!original) return Buffer.from(edited)
   const text = decodeText(original)
   if (withLineFeeds(text) === edited) return Buffer.from(original)

@@ -6,7 +6,7 @@ import { isSecretFile } from '#core/foundation/disk/content.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import { dateCommentOf, withDateComment, withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { mergeText, type Sides, mapSides } from '#core/foundation/skill-text/merge.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { inTreeOrder } from './survey.ts'
@@ -68,7 +68,7 @@ class FileMerge {
     const isTheirs = text === this.#texts.theirs && !comment
     const bytes =
       (isTheirs && text !== this.#texts.mine && this.#bytesOf(theirs)) ||
-      inMannerOf(original, withDateComment(text, comment))
+      encodeLike(original, withDateComment(text, comment))
     const mode = (theyChangedMode ? modeOf(theirs) : modeOf(mine)) ?? modeOf(theirs) ?? 0o644
     return { path: this.path, hash: this.#snapshots.put(bytes), mode, kept: true }
   }

@@ -7,7 +7,7 @@ import { abridge, editableText, textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { parseCard } from '#core/foundation/skill-text/card-text.ts'
 import { isChinese } from '#core/foundation/skill-text/dating.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { mutablePath } from './skill-paths.ts'
 
@@ -74,5 +74,5 @@ export function updateCardIndex(draft: Draft, skill: SkillRow, pending?: Pending
   const existing = bytes && editableText(bytes)
   if (bytes && existing === null) return draft.notice('error.notText', { path })
   const text = indexText(existing && withLineFeeds(existing), readCards(skill, pending))
-  if (text !== null) draft.write(path, inMannerOf(bytes, text), skill.id)
+  if (text !== null) draft.write(path, encodeLike(bytes, text), skill.id)
 }

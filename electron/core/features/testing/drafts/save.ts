@@ -5,7 +5,7 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { listFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
-import { inMannerOf, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { locateTarget } from '#core/kernel/skills/target.ts'
@@ -43,7 +43,7 @@ export async function planSaveDrafts(draft: Draft, input: ParsedInput<'tests.sav
     if (before === text) continue
     if (before !== null && !keeps(root, parseCaseFile(path, before).root))
       throw new Refusal('drafts.stale', { path })
-    const bytes = inMannerOf(current, text)
+    const bytes = encodeLike(current, text)
     draft.diffs.push(diffOfBytes(file.path, current, bytes))
     draft.write(path, bytes, skill?.id)
   }
