@@ -17,7 +17,9 @@ function missingFrom(folder: string): string[] {
     '`tests.${layer}`',
     "'tests.trigger' 'tests.behavior' 'tests.benchmark' 'tests.all'",
   )
-  return Object.keys(commands).filter((name) => !code.includes(`'${name}'`))
+  return Object.keys(commands).filter(
+    (name) => !code.includes(`'${name}'`) && !code.includes(`command="${name}"`),
+  )
 }
 
 test('the app calls every command', () => {
