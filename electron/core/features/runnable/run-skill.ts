@@ -3,13 +3,12 @@ import { describe, message, type Message } from '#shared/messages.ts'
 import type { Caller, ErrorType, Manifest, RunResult, Values } from '#shared/model/runnable.ts'
 import { isAgentShell } from '#core/foundation/clients/caller.ts'
 import { errorCode, isFolder } from '#core/foundation/disk/locate.ts'
-import { withoutOwnSecrets } from '#core/foundation/secrets/call-log.ts'
 import { dataFolderOf, writingFolderOf } from '#core/kernel/manifests/data-folder.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
 import { afterCall, versionFor } from '#core/services/candidates/canary.ts'
 import { fillReply, withoutTrace, handlerMessageIn } from './execution/answer.ts'
-import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
+import { execute, loadHiding, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
 import { trustedCode, trustOf } from './trust/check.ts'
 
@@ -39,12 +38,12 @@ const withoutRunning = (status: RunResult['status'], error: ErrorType | null, sa
   milliseconds: 0,
 })
 
-function replyOf(
+async function replyOf(
   ctx: RunContext,
   manifest: Manifest,
   { status, output, said }: Ending,
   input: Values,
-): Pick<RunResult, 'message' | 'said'> {
+): Promise<Pick<RunResult, 'message' | 'said'>> {
   const { success, failed } = manifest.replies
   const own = handlerMessageIn(output)
   if (status === 'success') {
@@ -55,6 +54,7 @@ function replyOf(
   }
   const cause = said ? describe(said) : (own ?? '')
   if (status !== 'failed') return { message: cause, said }
+  const { withoutOwnSecrets } = await loadHiding()
   const fitToShow = (text: string): string => withoutTrace(withoutOwnSecrets(ctx, manifest, text))
   return { message: fillReply(failed ?? '{msg}', [{ msg: cause }, output, input], cause, fitToShow), said }
 }
@@ -87,10 +87,10 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
       if (!errorCode(trouble)?.startsWith('SQLITE_')) throw trouble
     }
   }
-  const finish = (ending: Ending, input: Values = {}): RunResult => {
+  const finish = async (ending: Ending, input: Values = {}): Promise<RunResult> => {
     log(ending)
     const { status, output, error, degraded } = ending
-    const { message: text, said } = replyOf(ctx, manifest, ending, input)
+    const { message: text, said } = await replyOf(ctx, manifest, ending, input)
     const { schema_version } = manifest
     return { status, output, message: text, requestId, schema_version, error, said, degraded }
   }
@@ -129,6 +129,6 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
     log({ ...withoutRunning('pending', null, message('run.done')), detail: describe(message('run.begun')) })
   const data = dataFolderOf(ctx, runnable)
   const keepIn = writes ? writingFolderOf(ctx, requestId) : undefined
-  const result = finish(await execute(ctx, { folder, manifest, data, requestId, keepIn }, input), input)
+  const result = await finish(await execute(ctx, { folder, manifest, data, requestId, keepIn }, input), input)
   return keepIn && isFolder(keepIn) ? { ...result, filesIn: keepIn } : result
 }

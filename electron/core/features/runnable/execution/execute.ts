@@ -9,7 +9,6 @@ import { errorCode } from '#core/foundation/disk/locate.ts'
 import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { supervise, type ProcessResult } from '#core/foundation/processes/supervise.ts'
-import { withoutOwnSecrets, withoutValues } from '#core/foundation/secrets/call-log.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
 import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, handlerMessageIn } from './answer.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
@@ -55,6 +54,9 @@ export interface Execution extends Omit<Outcome, 'transient'> {
   peakMemoryMb: number | null
 }
 
+/** Only a call that fails has anything to hide, and the detector of secrets takes time to load. */
+export const loadHiding = () => import('#core/foundation/secrets/call-log.ts')
+
 const failure = (error: ErrorType, said: Message, transient = false): Outcome => ({
   output: null,
   error,
@@ -78,10 +80,11 @@ export async function setupProblem(ctx: RunContext, folder: string): Promise<Mes
 }
 
 /** `null` where the handler's own words say enough. */
-function whyFailed(ctx: RunContext, manifest: Manifest, output: unknown): Message | null {
+async function whyFailed(ctx: RunContext, manifest: Manifest, output: unknown): Promise<Message | null> {
   const [words, objection] = [handlerMessageIn(output), objectionIn(manifest, output)]
   if (!objection || isPlainFailure(objection)) return words ? null : message('run.failed')
   const answer = `status ${JSON.stringify(objection[1])}${words ? `, ${withoutTrace(words)}` : ''}`
+  const { withoutOwnSecrets } = await loadHiding()
   return message('run.notSuccess', {
     cause: clip(withoutOwnSecrets(ctx, manifest, answer), LONGEST_OBJECTION),
   })
@@ -105,8 +108,9 @@ async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Proce
   if (ran.code === 0 && !objection) return checked(manifest, output)
   const transient = ran.code === TRY_AGAIN || (isValues(output) && output.transient === true)
   if (output !== undefined)
-    return { output, error: 'handler', said: whyFailed(ctx, manifest, output), transient }
+    return { output, error: 'handler', said: await whyFailed(ctx, manifest, output), transient }
 
+  const { withoutOwnSecrets } = await loadHiding()
   const cause = causeIn(withoutOwnSecrets(ctx, manifest, ran.stderr))
   const missing = cause.startsWith('ModuleNotFoundError') && (await setupProblem(ctx, folder))
   if (missing) return failure('setup', missing)
@@ -115,6 +119,13 @@ async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Proce
       ? message('run.killed')
       : message(cause ? 'run.threw' : 'run.exited', { cause, code: ran.code })
   return failure('crash', said, transient || ran.code === null || NETWORK_TROUBLE.test(cause))
+}
+
+async function causeForLog(ctx: RunContext, manifest: Manifest, { said, output }: Outcome, input: Values) {
+  const { withoutOwnSecrets, withoutValues } = await loadHiding()
+  const cause = said ? said.params.cause : withoutTrace(handlerMessageIn(output) ?? '')
+  const hidden = typeof cause === 'string' && withoutValues(withoutOwnSecrets(ctx, manifest, cause), input)
+  return hidden || (said && describe(said))
 }
 
 async function start(ctx: RunContext, code: Code, words: string[], input: Values): Promise<ProcessResult> {
@@ -193,14 +204,12 @@ export async function execute(ctx: RunContext, code: Code, input: Values): Promi
     fallbackOutcome && !fallbackOutcome.error && !objectionIn(manifest, fallbackOutcome.output),
   )
   const { error, said } = outcome
-  const cause = said ? said.params.cause : withoutTrace(handlerMessageIn(outcome.output) ?? '')
-  const forLog = typeof cause === 'string' && withoutValues(withoutOwnSecrets(ctx, manifest, cause), input)
   return {
     status: error && !degraded ? 'failed' : 'success',
     output: fallbackOutcome && degraded ? fallbackOutcome.output : outcome.output,
     error,
     said: degraded ? null : said,
-    detail: error && (forLog || (said && describe(said))),
+    detail: error && (await causeForLog(ctx, manifest, outcome, input)),
     degraded,
     attempts,
     milliseconds: performance.now() - started,
