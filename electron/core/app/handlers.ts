@@ -126,7 +126,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     operation((await import('#core/features/targets/presets.ts')).planDeletePreset),
   'targets.apply': async () => (await import('#core/features/targets/apply.ts')).applyPresets,
   'targets.unapply': async () => operation((await import('#core/features/targets/apply.ts')).planUnapply),
-  'targets.switch': async () => (await import('#core/features/targets/apply.ts')).switchSkills,
+  'targets.switch': async () => (await import('#core/features/targets/switch.ts')).switchSkills,
   'targets.status': async () => (await import('#core/features/targets/status.ts')).listTargets,
   'tools.list': async () => (await import('#core/features/library/manage-tools.ts')).listTools,
   'tools.add': async () => operation((await import('#core/features/library/manage-tools.ts')).planAddTool),

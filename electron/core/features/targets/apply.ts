@@ -10,7 +10,6 @@ import { expandPath } from '#core/foundation/disk/paths.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { LinksUnsupported } from '#core/kernel/journal/steps.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
-import { assertManaged, isHeld, requireSkills } from '#core/kernel/skills/skills.ts'
 import { knownProjects, requireTool, resolveProject } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import type { ConflictChoices } from './conflicts.ts'
@@ -25,23 +24,23 @@ interface Where {
   project?: string | undefined
 }
 
-function targetsAt(layout: Layout, { tools, project }: Where, knownPath?: string): Target[] {
+export function targetsAt(layout: Layout, { tools, project }: Where, knownPath?: string): Target[] {
   const path = knownPath ?? (project === undefined ? null : resolveProject(layout.ctx, project))
   return [...new Set(tools.map((id) => layout.target(requireTool(layout.tools, id), path)))]
 }
 
-const namesOf = (targets: Target[]): string =>
+export const namesOf = (targets: Target[]): string =>
   targets.map(({ tool, project }) => (project ? `${tool.name} (${basename(project)})` : tool.name)).join(', ')
 
 /** Folders where making a link has failed. Their targets get copies instead. */
 type Linkless = ReadonlySet<string>
 
-function fallBackToCopies(draft: Draft, targets: Target[], linkless: Linkless): void {
+export function fallBackToCopies(draft: Draft, targets: Target[], linkless: Linkless): void {
   for (const target of targets.filter(({ dir }) => linkless.has(dir))) target.mode = 'copy'
   for (const path of linkless) draft.notice('notice.copiedInstead', { path })
 }
 
-async function withCopyFallback(
+export async function withCopyFallback(
   ctx: Context,
   options: ChangeOptions,
   plan: (draft: Draft, linkless: Linkless) => Promise<void>,
@@ -109,38 +108,3 @@ export async function planUnapply(draft: Draft, input: Where): Promise<void> {
   await clearTargets(draft, layout, targets)
 }
 
-/** Changes only these skills. The rest of the target stays as it was applied. */
-export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>): Promise<ChangeResult> {
-  const code = ({ on: 'op.switchOn', off: 'op.switchOff', reset: 'op.switchReset' } as const)[input.to]
-  const isOff = input.to === 'off'
-  return withCopyFallback(ctx, input, async (draft, linkless) => {
-    const skills = requireSkills(ctx, input.ids).map(assertManaged)
-    const held = input.to === 'on' && skills.find(isHeld)
-    if (held) throw new Refusal('notice.held', { skill: held.id })
-    const chosen = new Set(skills.map(({ uid }) => uid))
-    const layout = new Layout(ctx)
-    const resolver = new Resolver(layout)
-    const targets = targetsAt(layout, input)
-    const concerned = new Set(resolver.withSiblings([...chosen]))
-    for (const skill of skills) draft.about(skill)
-    fallBackToCopies(draft, targets, linkless)
-
-    for (const target of targets) {
-      const edit = (list: string[], add: boolean): string[] => [
-        ...(add ? new Set(list).union(chosen) : new Set(list).difference(chosen)),
-      ]
-      target.on = edit(target.on, input.to === 'on')
-      target.off = edit(target.off, isOff)
-      const resolved = new Set(resolver.forTarget(target))
-      const others = new Set(target.applied).difference(concerned.difference(resolved))
-      target.applied = [...(isOff ? others : others.union(concerned.intersection(resolved)))].sort()
-    }
-    draft.summary = message(code, {
-      count: skills.length,
-      skill: skills[0]?.id ?? '',
-      tools: namesOf(targets),
-    })
-    await reconcile(draft, layout, targets, () => (isOff ? [] : [...concerned]), input)
-    reportEffects(draft, layout, isOff ? targets.map((target) => ({ ...target, uids: [...chosen] })) : [])
-  })
-}
