@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react'
 import { t } from '../text/language.ts'
-import { searchSkills } from '../text/search.ts'
+import { searchSkills } from '#shared/search.ts'
 import { Button } from './Button.tsx'
 import { Checkbox, toggled } from './fields.tsx'
 import { VirtualList } from './VirtualList.tsx'

@@ -9,7 +9,7 @@ import { draftKey, useDrafts, useDraftText } from '../data/drafts.ts'
 import { useSkills } from '../data/library.ts'
 import { useNavigation } from '../data/navigation.ts'
 import { t } from '../text/language.ts'
-import { searchSkills } from '../text/search.ts'
+import { searchSkills } from '#shared/search.ts'
 
 const SKILLS_SUGGESTED = 12
 

@@ -12,7 +12,7 @@ import { openNewPreset } from '../presets/NewPresetDialog.tsx'
 import { runSync } from '../sync/SharingDialog.tsx'
 import { shortcutLabel } from '../text/format.ts'
 import { t } from '../text/language.ts'
-import { searchSkills } from '../text/search.ts'
+import { searchSkills } from '#shared/search.ts'
 
 const SKILLS_SHOWN = 8
 

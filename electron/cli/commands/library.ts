@@ -1,5 +1,6 @@
 import { Option } from '@commander-js/extra-typings'
-import { TEMPLATES, type SkillSummary } from '#shared/model/skill.ts'
+import { TEMPLATES } from '#shared/model/skill.ts'
+import { searchSkills } from '#shared/search.ts'
 import { changing, group, reading, type Cli, ifAny } from '../define.ts'
 import { skillDetail, skillTable } from '../skill-text.ts'
 import { localTime, listing } from '../terminal.ts'
@@ -7,19 +8,21 @@ import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
 
 export function declareLibrary({ program, session }: Cli): void {
   reading(program, 'list', 'list the skills, best first', 'list --search deploy')
-    .option('--search <text>', 'only skills with this in their id, description or tags')
+    .option(
+      '--search <text>',
+      'only skills with these words in their name, description or tags, best match first',
+    )
     .option('--tag <tag>', 'only skills with this tag')
     .option('--category <category>', 'only skills in this category')
     .option('--builtins', "include the tools' built-in skills")
     .action(async ({ builtins, search, tag, category }) => {
-      const mentions = ({ id, description, tags }: SkillSummary) =>
-        [id, description, ...tags]
-          .join('\n')
-          .toLowerCase()
-          .includes(search?.toLowerCase() ?? '')
-      const skills = (await session.look('skills.list', { builtins }))
-        .filter((skill) => (!tag || skill.tags.includes(tag)) && (!category || skill.category === category))
-        .filter((skill) => !search || mentions(skill))
+      const all = await session.look('skills.list', { builtins })
+      const skills = searchSkills(
+        all.filter(
+          (skill) => (!tag || skill.tags.includes(tag)) && (!category || skill.category === category),
+        ),
+        search ?? '',
+      )
       session.show(skills, (shown) =>
         shown.length === 0 && (search ?? tag ?? category) ? 'No skill matches.' : skillTable(shown),
       )

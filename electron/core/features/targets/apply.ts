@@ -107,4 +107,3 @@ export async function planUnapply(draft: Draft, input: Where): Promise<void> {
   draft.summary = message('op.unapply', { tools: namesOf(targets) })
   await clearTargets(draft, layout, targets)
 }
-

@@ -10,7 +10,6 @@ import { reconcile } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
 import { reportEffects } from './visibility.ts'
 
-
 /** Changes only these skills. The rest of the target stays as it was applied. */
 export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>): Promise<ChangeResult> {
   const code = ({ on: 'op.switchOn', off: 'op.switchOff', reset: 'op.switchReset' } as const)[input.to]
