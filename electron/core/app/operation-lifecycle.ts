@@ -67,9 +67,9 @@ export const lifecycle: Lifecycle = {
     guardOriginalHome(draft)
   },
   beforeApply: async ({ ctx, rows }) => {
-    // A use is traced through a link when it is read, so it must be read before a trial repoints that link.
-    const changesTrial = rows.some(({ table }) => table === 'sm_trials' || table === 'sm_trial_projects')
-    return changesTrial && (await readTranscripts(ctx)).newUses > 0
+    // A use is traced through a link when it is read, so it must be read before that link leads elsewhere.
+    const repoints = rows.some(({ table }) => ['sm_trials', 'sm_trial_projects', 'sm_replaced'].includes(table))
+    return repoints && (await readTranscripts(ctx)).newUses > 0
   },
   atCommit: (draft) => {
     rememberUploadConsent(draft)

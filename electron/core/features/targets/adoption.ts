@@ -47,7 +47,7 @@ export class Adoption {
     const skills = [...layout.skills.values()]
     this.#draft = draft
     this.#layout = layout
-    this.#allocateId = idAllocator(draft.ctx, skills)
+    this.#allocateId = idAllocator(draft.ctx, skills, (path) => draft.isVacant(path))
     this.#byPath = new Map(skills.map((skill) => [skill.path, skill]))
     for (const skill of skills.filter(({ kind, missing }) => isManaged(kind) && !missing)) {
       this.#addTwin(skill, skill.path, () =>

@@ -289,6 +289,8 @@ export interface Tables {
   }
   sm_projects: { path: string; hidden: Flag }
   sm_ratings: RatingRow
+  /** A skill that was given up for another, `skill_uid`, which has its uses. */
+  sm_replaced: { uid: string; id: string; link_name: string; name: string; skill_uid: string }
   sm_on_prompt: { skill_uid: string }
   sm_trust: TrustRow
   sm_trials: TrialRow

@@ -20,14 +20,14 @@ export function firstFree(name: string, isTaken: (candidate: string) => boolean)
 }
 
 /** Hands out library ids: the name itself, with a suffix only on a real clash. The id of a skill that is not adopted counts as free. */
-export function idAllocator(ctx: Context, skills: SkillRow[]): (name: string) => string {
+export function idAllocator(ctx: Context, skills: SkillRow[], isVacant = (path: string): boolean => !entryAt(path)): (name: string) => string {
   const taken = new Set(skills.filter(({ kind }) => isManaged(kind)).map(({ id }) => nameKey(id)))
   return (name) => {
     // A dot folder in the library is not a skill.
     const visible = name.replace(/^\.+/, '') || 'skill'
     const id = firstFree(
       visible,
-      (each) => taken.has(nameKey(each)) || !!entryAt(join(ctx.paths.skills, each)),
+      (each) => taken.has(nameKey(each)) || !isVacant(join(ctx.paths.skills, each)),
     )
     taken.add(nameKey(id))
     return id

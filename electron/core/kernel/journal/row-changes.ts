@@ -21,6 +21,7 @@ const KEY_COLUMNS = {
   sm_tools: ['id'],
   sm_projects: ['path'],
   sm_ratings: ['id'],
+  sm_replaced: ['uid'],
   sm_connections: ['tool'],
   sm_settled: ['key'],
   sm_proposals: ['id'],

@@ -1,5 +1,5 @@
 import type { Context } from '#core/foundation/context/context.ts'
-import type { SkillRow, TrialRow } from '#core/foundation/db/rows.ts'
+import type { SkillRow, Tables, TrialRow } from '#core/foundation/db/rows.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import type { EventRow } from './events.ts'
 
@@ -13,6 +13,8 @@ type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
 export class Attribution {
   readonly #ctx: Context
   readonly #existing = new Set<string>()
+  /** For a skill that was given up, the one that was kept. */
+  readonly #heirs = new Map<string, string>()
   readonly #byId = new Map<string, string>()
   /** `undefined` for a name that several skills answer to. */
   readonly #byName = new Map<string, string | undefined>()
@@ -26,26 +28,42 @@ export class Attribution {
       const names = skill.kind === 'plugin' ? [skill.id] : new Set([skill.link_name, skill.name])
       for (const name of names) this.#byName.set(name, this.#byName.has(name) ? undefined : skill.uid)
     }
+    this.#addReplaced(ctx.db.all('SELECT * FROM sm_replaced'))
     // A load that failed has a name alone, which may be a candidate's.
     for (const trial of ctx.db.all<Pick<TrialRow, 'name' | 'skill_uid'>>(
       'SELECT name, skill_uid FROM sm_trials',
     ))
       if (!this.#byName.has(aliasOf(trial)))
-        this.#byName.set(aliasOf(trial), this.#ifExisting(trial.skill_uid))
+        this.#byName.set(aliasOf(trial), this.current(trial.skill_uid))
   }
 
-  #ifExisting(uid: string | null | undefined): string | undefined {
-    return uid && this.#existing.has(uid) ? uid : undefined
+  #addReplaced(rows: Tables['sm_replaced'][]): void {
+    const next = new Map(rows.map(({ uid, skill_uid }) => [uid, skill_uid]))
+    for (const { uid, id, link_name, name } of rows) {
+      // The skill that was kept may have been given up in its turn. The set grows during the loop.
+      const chain = new Set([uid])
+      for (const each of chain) chain.add(next.get(each) ?? each)
+      const heir = chain.values().find((each) => this.#existing.has(each))
+      if (!heir || heir === uid) continue
+      this.#heirs.set(uid, heir)
+      if (!this.#byId.has(id)) this.#byId.set(id, heir)
+      for (const each of [link_name, name]) if (!this.#byName.has(each)) this.#byName.set(each, heir)
+    }
+  }
+
+  /** The skill itself, or the one that replaced it. */
+  current(uid: string | null | undefined): string | undefined {
+    return uid && this.#existing.has(uid) ? uid : this.#heirs.get(uid ?? '')
   }
 
   #ownerNow(path: string | null): string | undefined {
     if (path === null) return undefined
-    if (!this.#byPath.has(path)) this.#byPath.set(path, this.#ifExisting(knownOwner(this.#ctx, path)))
+    if (!this.#byPath.has(path)) this.#byPath.set(path, this.current(knownOwner(this.#ctx, path)))
     return this.#byPath.get(path)
   }
 
   byPlace(event: EventRow): string | undefined {
-    return this.#ifExisting(event.skill_uid) ?? this.#ownerNow(event.path) ?? this.#ownerNow(event.real_path)
+    return this.current(event.skill_uid) ?? this.#ownerNow(event.path) ?? this.#ownerNow(event.real_path)
   }
 
   byName(name: string | null): string | undefined {

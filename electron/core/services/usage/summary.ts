@@ -73,7 +73,8 @@ export function tallyUsage(ctx: Context): Map<string, Tally> {
   const attribution = new Attribution(ctx)
   const now = ctx.now()
 
-  for (const use of withRuns(ctx, allUses(ctx, attribution))) addUse(tallyOf(use.uid), use, now)
+  for (const use of withRuns(ctx, allUses(ctx, attribution)))
+    addUse(tallyOf(attribution.current(use.uid) ?? use.uid), use, now)
   for (const { uid, at } of rememberedUses(ctx, attribution)) noteLastUse(tallyOf(uid), at)
   for (const { uid, good } of ctx.db.all<Outcome>(RATINGS))
     tallyOf(uid).outcomes[good ? 'ratedGood' : 'ratedBad']++

@@ -8,6 +8,7 @@ import { tests } from './007-tests.ts'
 import { improvement } from './008-improvement.ts'
 import { runnable } from './009-runnable.ts'
 import { safety } from './010-safety.ts'
+import { livedIn } from './011-lived-in.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
@@ -24,4 +25,5 @@ export const migrations: readonly string[] = [
   improvement,
   runnable,
   safety,
+  livedIn,
 ]
