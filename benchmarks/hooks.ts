@@ -26,8 +26,10 @@ export function answeredPrompt(home: Home, skills: { description: string }[]) {
 function hookRows(runs: number, count: number): Row[] {
   const { home } = libraryOf(count).place
   const { ok, json } = cliFor(home)
-  ok('slim', 'claude-code', '--yes')
   const skills = json('list')
+  // A place in the Top N needs evidence.
+  for (const { id } of skills.slice(0, 20)) ok('rate', id, 'good')
+  ok('slim', 'claude-code', '--yes')
   const { id, path } = skills[count / 2]
   const tool = (hook_event_name: string, tool_name: string, tool_input: object) => ({
     hook_event_name,

@@ -62,6 +62,16 @@ export function weighOutcomes(counts: OutcomeCounts): { good: number; total: num
   }
 }
 
+/**
+ * Whether anything speaks for a skill: a use, a pin, or more good outcomes than bad. A place in any Top N needs
+ * this, because among the other skills only uniqueness varies, and the score would pick the strangest.
+ */
+export const hasEvidence = (skill: {
+  pinned: boolean
+  lastUsed: number | null
+  success: number | null
+}): boolean => skill.pinned || skill.lastUsed !== null || (skill.success ?? 0) > 0.5
+
 /** A score, a weight or a share, from 0..1 to 0..100. */
 export const points = (fraction: number): number => Math.round(fraction * 100)
 

@@ -27,6 +27,7 @@ async function connected() {
   await act('skills.add', {
     source: home.skill('source/invoices', undefined, 'Extracts totals from scanned invoices.'),
   })
+  await act('skills.rate', { id: 'invoices', rating: 'good' })
   await act('connections.connect', { tool: 'claude-code' })
   const env = { NODE_OPTIONS: `--require ${JSON.stringify(home.write('probe.cjs', PROBE))}` }
 

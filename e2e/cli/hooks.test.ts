@@ -16,6 +16,7 @@ function connected(tool: string, home = new Home(), env = {}) {
   home.skill('source/invoice-ocr', undefined, INVOICES)
   home.skill('source/trip-planner', undefined, 'Plans a holiday itinerary on a budget.')
   cli.ok('add', 'source', '--yes')
+  cli.ok('set', 'invoice-ocr', 'trip-planner', '--pin')
   cli.ok('connect', tool, '--yes')
   return { home, ...cli, entry: home.path('.skills-manager/skills/invoice-ocr/SKILL.md') }
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { LIBRARY, refusal, startCore } from '#support/core.ts'
+import { writeClaudeTurn } from '#support/captures.ts'
+import { LIBRARY, NOW, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import { rememberContextWindow } from './context-window.ts'
 
@@ -8,22 +9,42 @@ const idsOf = ({ skills }) => skills.map(({ id }) => id)
 async function startWithMany(count: number, description: string) {
   const started = startCore()
   for (let n = 0; n < count; n++) started.home.skill(`source/skill-${n}`, undefined, description)
-  await started.act('skills.add', { source: started.home.path('source') })
+  const { skills } = await started.act('skills.add', { source: started.home.path('source') })
+  await started.act('skills.annotate', { ids: skills, pinned: true })
   return started
 }
 
 test("pins come first, then the project's presets, then the score", async () => {
   const { home, act, call, addSkills, link } = startCore()
-  await addSkills('best', 'idle', 'pinned', 'projects', 'worst')
+  await addSkills('best', 'idle', 'pinned', 'projects', 'second', 'worst')
+  for (const rating of ['good', 'good', 'bad']) await act('skills.rate', { id: 'second', rating })
   await act('skills.rate', { id: 'best', rating: 'good' })
   for (const id of ['worst', 'pinned', 'projects']) await act('skills.rate', { id, rating: 'bad' })
   await act('skills.annotate', { ids: ['pinned'], pinned: true })
   await link(['projects'], ['cursor'], { project: home.mkdir('app') })
 
-  expect(idsOf(await call('agents.top', { count: 3 }))).toEqual(['pinned', 'best', 'idle'])
+  expect(idsOf(await call('agents.top', { count: 3 }))).toEqual(['pinned', 'best', 'second'])
   const top = await call('agents.top', { count: 3, tool: 'codex', cwd: home.mkdir('app/src') })
   expect(idsOf(top)).toEqual(['pinned', 'projects', 'best'])
   expect(top.text).toContain(`- best: Use for best tasks. (${home.path(LIBRARY, 'best/SKILL.md')})`)
+})
+
+test('a place in any Top N needs a use, a pin or a good rating, so fewer than N is fine', async () => {
+  const { home, act, call, addSkills, list } = startCore()
+  await addSkills('used', 'pinned', 'liked', 'disliked', 'odd')
+  await act('presets.create', { name: 'best', top: 20 })
+  const none = await call('agents.top', {})
+  expect([none.skills, none.text]).toEqual([[], expect.stringContaining('search_skills')])
+
+  writeClaudeTurn(home, NOW, [{ tool: 'Skill', input: { skill: 'used' } }])
+  await act('skills.annotate', { ids: ['pinned'], pinned: true })
+  await act('skills.rate', { id: 'liked', rating: 'good' })
+  await act('skills.rate', { id: 'disliked', rating: 'bad' })
+  await list()
+  await act('targets.apply', { presets: ['best'], tools: ['cursor'] })
+
+  expect(idsOf(await call('agents.top', {})).sort()).toEqual(['liked', 'pinned', 'used'])
+  expect(home.list('.cursor/skills')).toEqual(['liked', 'pinned', 'used'])
 })
 
 test("what is switched off, manual-only, another project's or held is never offered, by any route", async () => {
@@ -36,6 +57,10 @@ test("what is switched off, manual-only, another project's or held is never offe
   await act('skills.add', { source: home.path('more') })
   home.skill('app/.cursor/skills/local')
   await act('skills.adopt', { project: home.path('app') })
+  await act('skills.annotate', {
+    ids: ['fine', 'off', 'overridden', 'held', 'gone', 'manual', 'local'],
+    pinned: true,
+  })
   await act('targets.switch', { ids: ['off'], tools: ['claude-code'], to: 'off' })
   home.write('.claude/settings.json', '{"skillOverrides":{"overridden":"off"}}')
   home.write(`${LIBRARY}/held/SKILL.md`, skillText('held', 'Unreviewed.'))
@@ -113,8 +138,9 @@ test.each([
   ['gemini-cli', '.gemini/settings.json', '{ /* mine */ "skills": { "disabled": ["off"] } }'],
   ['claude-code', 'app/.claude/settings.local.json', '{ "skillOverrides": { "off": "off" } }'],
 ])("a skill that is switched off in %s's own settings is not offered", async (tool, file, text) => {
-  const { home, call, addSkills } = startCore()
+  const { home, act, call, addSkills } = startCore()
   await addSkills('fine', 'off')
+  await act('skills.annotate', { ids: ['fine', 'off'], pinned: true })
   home.write(file, text)
   expect(idsOf(await call('agents.top', { tool, cwd: home.mkdir('app') }))).toEqual(['fine'])
 })

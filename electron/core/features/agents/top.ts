@@ -3,6 +3,7 @@ import type { TopList } from '#shared/model/agents.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { MAY_HAVE_EVIDENCE, rowHasEvidence } from '#core/services/ranking/evidence.ts'
 import type { Audience } from './audience.ts'
 import { listingRoom } from './client-settings.ts'
 import { offerText } from './offer-text.ts'
@@ -11,25 +12,26 @@ const INTRODUCTION =
   "Skills from the user's library, best first. When one fits the task, load it before you start: " +
   'call the skills-manager MCP tool load_skill with its id, or read its file.'
 const LONG_TAIL =
-  'The library has more skills than you can see. When none of these fits, call the skills-manager MCP tool ' +
+  'The library has more skills than you can see. When none that you can see fits, call the skills-manager MCP tool ' +
   'search_skills. For a complex task, or when a first try went badly, ask the skill-matcher subagent.'
 
-/** Pinned skills come first, then those in the project's presets, then the rest by score. Each name comes once. */
+/**
+ * Pinned skills come first, then those in the project's presets, then the rest that have evidence, by score.
+ * Each name comes once.
+ */
 function bestSkills(audience: Audience, count: number): SkillRow[] {
-  const { db } = audience.ctx
-  const ranked = 'ORDER BY pinned DESC, score DESC, id'
-  const preferred = db.all<SkillRow>(
-    `SELECT * FROM sm_skills WHERE uid IN (SELECT value FROM json_each(?) UNION SELECT uid FROM sm_skills WHERE pinned = 1) ${ranked}`,
-    JSON.stringify([...audience.projectSkills]),
+  const { ctx, projectSkills } = audience
+  // One pass over the table is quicker than following the ranking's index through every row.
+  const candidates = ctx.db.all<SkillRow>(
+    `SELECT *, uid IN (SELECT value FROM json_each(?)) AS chosen FROM sm_skills NOT INDEXED
+     WHERE chosen OR ${MAY_HAVE_EVIDENCE} ORDER BY pinned DESC, chosen DESC, score DESC, id`,
+    JSON.stringify([...projectSkills]),
   )
   const best = new Map<string, SkillRow>()
-  for (let page = preferred, offset = 0; offset === 0 || page.length > 0; offset += count * 2) {
-    for (const skill of page) {
-      if (best.size === count) return [...best.values()]
-      if (!best.has(skill.link_name) && !audience.objectionTo(skill) && existsSync(skill.path))
-        best.set(skill.link_name, skill)
-    }
-    page = db.all<SkillRow>(`SELECT * FROM sm_skills ${ranked} LIMIT ? OFFSET ?`, count * 2, offset)
+  for (const skill of candidates.filter((each) => projectSkills.has(each.uid) || rowHasEvidence(each))) {
+    if (best.size === count) break
+    if (!best.has(skill.link_name) && !audience.objectionTo(skill) && existsSync(skill.path))
+      best.set(skill.link_name, skill)
   }
   return [...best.values()]
 }

@@ -169,6 +169,7 @@ test("a project's skill stays that project's until it is promoted", async () => 
   expect(home.isLink('app/.claude/skills/local')).toBe(true)
   expect(home.git('app', 'status', '--porcelain')).toBe('')
 
+  for (const id of ['global', 'local']) await act('skills.rate', { id, rating: 'good' })
   await act('presets.create', { name: 'top', top: 10 })
   await act('targets.apply', { presets: ['top'], tools: ['cursor'] })
   await act('targets.apply', { presets: ['top'], tools: ['cursor'], project: home.path('app') })

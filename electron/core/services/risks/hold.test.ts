@@ -30,6 +30,7 @@ test('a serious finding keeps a skill from every way to an agent, until it is di
   const { home, act, call, link } = startCore()
   home.mkdir('.claude')
   await act('skills.add', { source: new Upstream(home, { ...SKILL, 'deploy/setup.sh': SCRIPT }).url })
+  await act('skills.rate', { id: 'deploy', rating: 'good' })
   await link(['deploy'], ['claude-code'])
   await expect(
     call('targets.switch', { ids: ['deploy'], tools: ['claude-code'], to: 'on' }),
