@@ -20,6 +20,7 @@ const USUAL = {
   origin: null,
   update: null,
   held: false,
+  variantOf: null,
   uses: 0,
   community: null,
   good: 0,

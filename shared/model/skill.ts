@@ -32,6 +32,13 @@ export const CATEGORIES = [
 
 export const SPARKLINE_WEEKS = 13
 
+/** The skill that another is a copy of. */
+export interface VariantOf {
+  id: string
+  /** How many lines differ, blank ones and cards aside. 0 for an identical skill that keeps its own row, as a plugin's does. */
+  lines: number
+}
+
 export interface SkillSummary {
   id: string
   name: string
@@ -65,6 +72,7 @@ export interface SkillSummary {
   update: UpdateState | null
   /** A serious risk keeps it from agents until a person has looked. */
   held: boolean
+  variantOf: VariantOf | null
 }
 
 /** Something imperfect in a skill's text. It never stops an import. */

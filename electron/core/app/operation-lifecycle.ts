@@ -68,7 +68,9 @@ export const lifecycle: Lifecycle = {
   },
   beforeApply: async ({ ctx, rows }) => {
     // A use is traced through a link when it is read, so it must be read before that link leads elsewhere.
-    const repoints = rows.some(({ table }) => ['sm_trials', 'sm_trial_projects', 'sm_replaced'].includes(table))
+    const repoints = rows.some(({ table }) =>
+      ['sm_trials', 'sm_trial_projects', 'sm_replaced'].includes(table),
+    )
     return repoints && (await readTranscripts(ctx)).newUses > 0
   },
   atCommit: (draft) => {

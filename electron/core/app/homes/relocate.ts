@@ -26,6 +26,8 @@ const PATH_COLUMNS = {
   sm_placements: ['dir'],
   sm_targets: ['project'],
   sm_projects: ['path'],
+  sm_worktrees: ['path', 'repository'],
+  sm_merged: ['path'],
   sm_trial_projects: ['project'],
   sm_tools: ['global_dir'],
   sm_sources: ['url'],

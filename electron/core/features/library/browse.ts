@@ -1,6 +1,6 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { listed, type Listing, type SkillOutline } from '#shared/model/listing.ts'
-import type { SkillSummary } from '#shared/model/skill.ts'
+import type { SkillSummary, VariantOf } from '#shared/model/skill.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
@@ -54,6 +54,7 @@ function outline(row: SkillRow, tools: Set<string> | undefined): SkillOutline {
     origin: shownOrigin(row),
     update: row.update_state,
     held: isHeld(row),
+    variantOf: row.variant_of ? (JSON.parse(row.variant_of) as VariantOf) : null,
   }
 }
 

@@ -70,6 +70,8 @@ export type SkillStanding = {
   community_score: number | null
   uniqueness: number | null
   closest_uid: string | null
+  /** A `VariantOf`, as JSON. */
+  variant_of: string | null
   success_rate: number | null
   outcome_good: number
   outcome_total: number

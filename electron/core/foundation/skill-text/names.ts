@@ -20,7 +20,11 @@ export function firstFree(name: string, isTaken: (candidate: string) => boolean)
 }
 
 /** Hands out library ids: the name itself, with a suffix only on a real clash. The id of a skill that is not adopted counts as free. */
-export function idAllocator(ctx: Context, skills: SkillRow[], isVacant = (path: string): boolean => !entryAt(path)): (name: string) => string {
+export function idAllocator(
+  ctx: Context,
+  skills: SkillRow[],
+  isVacant = (path: string): boolean => !entryAt(path),
+): (name: string) => string {
   const taken = new Set(skills.filter(({ kind }) => isManaged(kind)).map(({ id }) => nameKey(id)))
   return (name) => {
     // A dot folder in the library is not a skill.

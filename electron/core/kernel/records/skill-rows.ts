@@ -118,6 +118,7 @@ export const MEASURES = [
   'typed',
   'uniqueness',
   'closest_uid',
+  'variant_of',
   'success_rate',
   'outcome_good',
   'outcome_total',

@@ -33,8 +33,7 @@ export class Attribution {
     for (const trial of ctx.db.all<Pick<TrialRow, 'name' | 'skill_uid'>>(
       'SELECT name, skill_uid FROM sm_trials',
     ))
-      if (!this.#byName.has(aliasOf(trial)))
-        this.#byName.set(aliasOf(trial), this.current(trial.skill_uid))
+      if (!this.#byName.has(aliasOf(trial))) this.#byName.set(aliasOf(trial), this.current(trial.skill_uid))
   }
 
   #addReplaced(rows: Tables['sm_replaced'][]): void {
