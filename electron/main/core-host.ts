@@ -70,13 +70,14 @@ async function answer(
   }
 }
 
-function start(call: Requests['call']['input']): void {
+function start(call: Requests['call']['input']): Promise<void> {
   const controller = new AbortController()
   const finished = answer(call, controller.signal).then((reply) => {
     running.delete(call.id)
     send({ kind: 'reply', id: call.id, reply })
   })
   running.set(call.id, { controller, finished })
+  return finished
 }
 
 async function stop(): Promise<void> {
@@ -89,7 +90,9 @@ async function stop(): Promise<void> {
 }
 
 // This opens the library while the window is still loading.
-start({ id: 'warm-up', name: 'app.overview', input: {} })
+void start({ id: 'warm-up', name: 'app.overview', input: {} }).then(async () => {
+  if (core) (await import('#core/app/answers.ts')).prepareStamps(core)
+})
 
 setInterval(() => answers?.haveFilesChanged() && announce(), FILE_POLL_MS).unref()
 
@@ -101,7 +104,7 @@ releaseMemoryWhen(
 process.parentPort.on('message', ({ data: message }: { data: ToCore }) => {
   switch (message.kind) {
     case 'call':
-      return start(message)
+      return void start(message)
     case 'outdated': {
       const json = JSON.stringify(answers?.outdated(message.calls) ?? message.calls)
       return send({ kind: 'reply', id: message.id, reply: { json, digest: '' } })

@@ -58,6 +58,8 @@ export function listed(skill: Full): Listed {
 /** The whole list, from the last whole one and the answer to what has changed since. */
 export function withChanges(last: Listing, { removed, ...next }: Listing): Listing {
   if (!removed) return next
+  // The same object, so that the window does not rank every row again.
+  if (removed.length === 0 && JSON.stringify(next) === JSON.stringify({ ...last, skills: [] })) return last
   const replaced = new Set([...removed, ...next.skills.map(({ id }) => id)])
   return { ...next, skills: [...last.skills.filter(({ id }) => !replaced.has(id)), ...next.skills] }
 }

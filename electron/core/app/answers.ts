@@ -85,6 +85,9 @@ function unlessFailing<Result>(work: () => Result): Result | undefined {
   }
 }
 
+/** Without stamps a list has no version, and is sent whole again. On a full disk there are none. */
+export const prepareStamps = ({ context }: Core): void => unlessFailing(() => installStamps(context.db))
+
 /** The answers that the window holds, by the id of the call that gave each. One that is not known is out of date. */
 export class Answers {
   readonly #core: Core
@@ -124,8 +127,7 @@ export class Answers {
     const { context } = this.#core
     // The first command that the window runs again mends the database.
     if (needsMending(context)) return []
-    // On a full disk there are no stamps, and every statement is checked.
-    unlessFailing(() => installStamps(context.db))
+    prepareStamps(this.#core)
     const stamps = tableStamps(context.db)
     const check = new RowCheck(context.db)
     return ids.filter((id) => this.#known.get(id)?.haveChanged(check, stamps) === false)
