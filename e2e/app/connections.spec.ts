@@ -64,6 +64,7 @@ test('settings that cannot be parsed are left alone, and the refusal names them'
 
 test('what the agent is told follows the number in Settings', async ({ app }) => {
   const page = await app.startWith({ alpha: undefined, beta: undefined })
+  await app.elsewhere((call) => call('skills.annotate', { ids: ['alpha', 'beta'], pinned: true }))
   const told = page.getByRole('textbox', { name: 'What the agent is told' })
   const count = page.getByRole('spinbutton', { name: 'Skills told at the start' })
   const tellAbout = async (typed: string) => {

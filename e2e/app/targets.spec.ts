@@ -57,6 +57,9 @@ test('an edited preset shows its targets as outdated, and the log undoes the cat
 
 test('a Top N preset goes to a custom tool as copies, and comes out again', async ({ app, home }) => {
   const page = await app.startWith({ alpha: undefined, beta: undefined, gamma: undefined })
+  await app.elsewhere(async (call) => {
+    for (const id of ['alpha', 'beta']) await call('skills.rate', { id, rating: 'good' })
+  })
   await app.go('Presets')
   await app.press('Make your first preset')
   await app.dialog.getByLabel('Name', { exact: true }).fill('Best')

@@ -6,6 +6,7 @@ import type { LightContext } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
 import { isInside, realPath, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { wasHiddenByTidy } from '#core/kernel/records/hidden-rows.ts'
 import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '#core/kernel/tools/catalogue.ts'
 import {
   candidateFolder,
@@ -72,13 +73,19 @@ export class Audience {
     this.#trials = trialsIn(ctx, this.projects)
   }
 
+  /** True if tidying has taken the skill out of the tool's list, so that it must be offered on demand. */
+  #isTidiedAway(skill: SkillRow): boolean {
+    const how = this.#switches(skill)
+    return how !== undefined && wasHiddenByTidy(this.ctx, this.tool ?? '', skill.link_name, how)
+  }
+
   /** What the user has chosen for the skill in the tool's own settings. */
   ownSwitch(skill: SkillRow): ReturnType<Switches> {
     // A trial switches the skill off there only to make way for the candidate.
     const isOurs =
       this.#trials.some(({ aliased, name }) => aliased && name === skill.link_name) &&
       findClient(this.tool)?.trial?.by === 'alias'
-    return isOurs ? undefined : this.#switches(skill)
+    return isOurs || this.#isTidiedAway(skill) ? undefined : this.#switches(skill)
   }
 
   /** The skill as this agent gets it: the candidate, where one is on trial and nobody has edited it. */
@@ -101,8 +108,11 @@ export class Audience {
     return skill.held_for !== '[]' || (!skill.mutable && !isAsApproved(skill)) ? 'held' : undefined
   }
 
-  /** True if the tool has a skill of this name in one of its folders. */
-  has({ link_name }: SkillRow): boolean {
-    return this.dirs.some((dir) => existsSync(join(dir, link_name, 'SKILL.md')))
+  /** True if the tool lists a skill of this name from one of its folders. */
+  has(skill: SkillRow): boolean {
+    return (
+      this.dirs.some((dir) => existsSync(join(dir, skill.link_name, 'SKILL.md'))) &&
+      !this.#isTidiedAway(skill)
+    )
   }
 }

@@ -43,10 +43,12 @@ function listsInFull({ ctx, tool, dirs, settingsFolders }: Audience): boolean {
   const room = listingRoom(ctx, listing, settingsFolders)
   if (room < 0) return false
   const sql = `SELECT total(length(link_name) + min(length(description), @limit) + @overhead) AS length FROM sm_skills
-    WHERE NOT manual_only AND ((kind = 'plugin' AND @hasPlugins) OR uid IN (
+    WHERE NOT manual_only AND link_name NOT IN (SELECT name FROM sm_hidden WHERE tool = @tool AND how != 'unlinked')
+    AND ((kind = 'plugin' AND @hasPlugins AND uid NOT IN (SELECT uid FROM sm_replaced)) OR uid IN (
       SELECT skill_uid FROM sm_placements WHERE dir IN (SELECT value FROM json_each(@dirs))
       UNION ALL SELECT skill_uid FROM sm_sightings WHERE dir IN (SELECT value FROM json_each(@dirs))))`
   const needed = ctx.db.get<{ length: number }>(sql, {
+    tool,
     limit: skillRules?.descriptionLimit ?? room,
     overhead: listing.overhead,
     hasPlugins: plugins ? 1 : 0,

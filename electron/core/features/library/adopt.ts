@@ -28,9 +28,17 @@ import { updateExcludes } from '#core/features/targets/withdraw.ts'
 
 type Input = ParsedInput<'skills.adopt'>
 
+/** For each place, the managed skill that it now counts as. */
+export type Taken = Map<SightingRow, SkillRecord>
+
 const ADOPTABLE_KINDS = ['found', 'library', 'linked']
 
-function chosenSightings(draft: Draft, layout: Layout, input: Input, project: string | null): SightingRow[] {
+export function chosenSightings(
+  draft: Draft,
+  layout: Layout,
+  input: Input,
+  project: string | null,
+): SightingRow[] {
   const named = input.ids && requireSkills(draft.ctx, input.ids)
   const vendors = named?.find(({ kind }) => kind === 'plugin' || kind === 'builtin')
   if (vendors) throw new Refusal('error.vendorSkill', { skill: vendors.id })
@@ -58,7 +66,7 @@ function chosenSightings(draft: Draft, layout: Layout, input: Input, project: st
 }
 
 /** The tools whose targets get a folder's skills: its installed owners, or else the stand-in tool for that folder. */
-function holdersOf(layout: Layout, { owners, aliases, project }: ToolFolder): Tool[] {
+export function holdersOf(layout: Layout, { owners, aliases, project }: ToolFolder): Tool[] {
   const installed = owners.filter((tool) => tool.installed && !tool.folderOnly)
   if (installed.length > 0) return installed
   const folderOnly = layout.tools.find(
@@ -68,9 +76,11 @@ function holdersOf(layout: Layout, { owners, aliases, project }: ToolFolder): To
 }
 
 /** Makes a preset of what each target had, so that applying it again changes nothing. */
-function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<string>>): void {
+export function keepAsPresets(draft: Draft, layout: Layout, taken: Taken): void {
   const named = new Set<string>()
-  for (const [dir, uids] of adopted) {
+  const topLevel = [...taken].filter(([{ name }]) => !name.includes('/'))
+  for (const [dir, places] of Map.groupBy(topLevel, ([row]) => row.dir)) {
+    const uids = new Set(places.map(([, { uid }]) => uid))
     const folder = layout.folderAt(dir)
     for (const tool of folder ? holdersOf(layout, folder) : []) {
       const target = layout.target(tool, folder?.project ?? null)
@@ -96,7 +106,7 @@ function keepAsPresets(draft: Draft, layout: Layout, adopted: Map<string, Set<st
 }
 
 /** Puts a link of ours where the skill was seen, unless it lives there or git tracks that entry. */
-function linkBack(
+export function linkBack(
   draft: Draft,
   layout: Layout,
   adoption: Adoption,
@@ -143,20 +153,17 @@ function inOrderOfTaking(
   return [...Map.groupBy(ordered, (row) => row.real_path)]
 }
 
-export async function planAdopt(draft: Draft, input: Input): Promise<void> {
-  const { ctx } = draft
-  const project = input.project === undefined ? null : resolveProject(ctx, input.project)
-  const newProjects = project && !knownProjects(ctx).includes(project) ? [project] : []
-  if (newProjects.length > 0) await rescanFound(ctx, { alsoProjects: newProjects })
-  const layout = new Layout(ctx, newProjects)
-  const sightings = chosenSightings(draft, layout, input, project)
+/** Moves, merges or registers the skills at these places. The caller links them back. */
+export async function takeSightings(
+  draft: Draft,
+  layout: Layout,
+  sightings: SightingRow[],
+): Promise<{ adoption: Adoption; taken: Taken }> {
   const adoption = new Adoption(draft, layout, new Set(sightings.map((row) => row.real_path)))
   const places = inOrderOfTaking(sightings, layout, adoption)
-
-  const adopted = new Map<string, Set<string>>()
-  const relinks: [SightingRow, SkillRecord][] = []
+  const taken: Taken = new Map()
   for (const [index, [realPath, rows]] of places.entries()) {
-    await ctx.job.step('skills', index, places.length)
+    await draft.ctx.job.step('skills', index, places.length)
     const home = rows.find((row) => join(row.dir, row.name) === realPath) ?? rows[0]
     if (!home) continue
     try {
@@ -166,14 +173,21 @@ export async function planAdopt(draft: Draft, input: Input): Promise<void> {
       continue
     }
     const skill = adoption.take(realPath, basename(home.name), home.dir, layout.skills.get(home.skill_uid))
-    for (const row of rows) {
-      relinks.push([row, skill])
-      if (!row.name.includes('/'))
-        adopted.set(row.dir, (adopted.get(row.dir) ?? new Set<string>()).add(skill.uid))
-    }
+    for (const row of rows) taken.set(row, skill)
   }
-  for (const [row, skill] of relinks) linkBack(draft, layout, adoption, row, skill)
-  keepAsPresets(draft, layout, adopted)
+  return { adoption, taken }
+}
+
+export async function planAdopt(draft: Draft, input: Input): Promise<void> {
+  const { ctx } = draft
+  const project = input.project === undefined ? null : resolveProject(ctx, input.project)
+  const newProjects = project && !knownProjects(ctx).includes(project) ? [project] : []
+  if (newProjects.length > 0) await rescanFound(ctx, { alsoProjects: newProjects })
+  const layout = new Layout(ctx, newProjects)
+  const sightings = chosenSightings(draft, layout, input, project)
+  const { adoption, taken } = await takeSightings(draft, layout, sightings)
+  for (const [row, skill] of taken) linkBack(draft, layout, adoption, row, skill)
+  keepAsPresets(draft, layout, taken)
   updateExcludes(draft, layout, sightings)
   reportEffects(draft, layout)
 

@@ -111,6 +111,9 @@ export type PlacementRow = {
 /** A skill in a tool's folder that is not one of our placements. `dir` is a real path. */
 export type SightingRow = { dir: string; name: string; skill_uid: string; real_path: string; stamp: string }
 
+/** An entry that tidying took out of a tool's list: by one of the tool's own switches, or by removing its link. */
+export type HiddenRow = { tool: string; name: string; how: 'manual' | 'off' | 'unlinked'; skill_uid: string }
+
 export type TrashRow = {
   id: string
   at: number
@@ -253,6 +256,7 @@ export interface Tables {
   sm_presets: PresetRow
   sm_targets: TargetRow
   sm_placements: PlacementRow
+  sm_hidden: HiddenRow
   sm_trash: TrashRow
   sm_tools: CustomToolRow
   sm_connections: ConnectionRow

@@ -21,6 +21,7 @@ const KEY_COLUMNS = {
   sm_tools: ['id'],
   sm_projects: ['path'],
   sm_ratings: ['id'],
+  sm_hidden: ['tool', 'name', 'how'],
   sm_replaced: ['uid'],
   sm_connections: ['tool'],
   sm_settled: ['key'],

@@ -9,6 +9,10 @@ export const knownOwner = (ctx: Pick<Context, 'db'>, path: string): string | und
 
 type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
 
+/** A plugin's skill keeps its row after a copy in the library has taken its place. */
+const CURRENT_SKILLS = `SELECT uid, id, kind, link_name, name FROM sm_skills
+  WHERE kind != 'plugin' OR uid NOT IN (SELECT old.uid FROM sm_replaced old JOIN sm_skills heir ON heir.uid = skill_uid)`
+
 /** Says which of today's skills a path or a name means. */
 export class Attribution {
   readonly #ctx: Context
@@ -22,7 +26,7 @@ export class Attribution {
 
   constructor(ctx: Context) {
     this.#ctx = ctx
-    for (const skill of ctx.db.all<Identity>('SELECT uid, id, kind, link_name, name FROM sm_skills')) {
+    for (const skill of ctx.db.all<Identity>(CURRENT_SKILLS)) {
       this.#existing.add(skill.uid)
       this.#byId.set(skill.id, skill.uid)
       const names = skill.kind === 'plugin' ? [skill.id] : new Set([skill.link_name, skill.name])
@@ -46,7 +50,7 @@ export class Attribution {
       if (!heir || heir === uid) continue
       this.#heirs.set(uid, heir)
       if (!this.#byId.has(id)) this.#byId.set(id, heir)
-      for (const each of [link_name, name]) if (!this.#byName.has(each)) this.#byName.set(each, heir)
+      for (const each of [id, link_name, name]) if (!this.#byName.has(each)) this.#byName.set(each, heir)
     }
   }
 

@@ -1,4 +1,7 @@
 export const livedIn = `
+  CREATE TABLE sm_hidden (
+    tool TEXT NOT NULL, name TEXT NOT NULL, how TEXT NOT NULL, skill_uid TEXT NOT NULL, PRIMARY KEY (tool, name, how)
+  ) WITHOUT ROWID;
   ALTER TABLE sm_skills ADD COLUMN variant_of TEXT;
   CREATE TABLE sm_merged (path TEXT PRIMARY KEY, kept TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE sm_worktrees (path TEXT PRIMARY KEY, repository TEXT NOT NULL) WITHOUT ROWID;

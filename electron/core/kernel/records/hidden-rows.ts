@@ -1,0 +1,14 @@
+import type { LightContext } from '#core/foundation/context/context.ts'
+import type { HiddenRow } from '#core/foundation/db/rows.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+
+export const hiddenIn = ({ db }: LightContext, tool: string): HiddenRow[] =>
+  db.all('SELECT * FROM sm_hidden WHERE tool = ?', tool)
+
+/** True if tidying set this switch in the tool's settings, and not the user. */
+export const wasHiddenByTidy = ({ db }: LightContext, tool: string, name: string, how: string): boolean =>
+  db.get('SELECT 1 FROM sm_hidden WHERE tool = ? AND name = ? AND how = ?', tool, name, how) !== undefined
+
+export const recordHidden = (draft: Draft, row: HiddenRow): void => draft.put('sm_hidden', row)
+
+export const forgetHidden = (draft: Draft, row: HiddenRow): void => draft.delete('sm_hidden', row)
