@@ -14,13 +14,13 @@ import { isOurLink, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { updatePlacement } from '#core/kernel/records/placement-rows.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { connect } from '#core/features/connections/connect.ts'
-import { LAUNCHER_NAME } from '#core/features/connections/launcher.ts'
 import { listConnections } from '#core/features/connections/state.ts'
 import { wiringOf } from '#core/features/connections/wiring.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { followTrials, excludeSettings } from '#core/features/trials/follow.ts'
 import { afterMoves, UNFOLLOWED_MOVES, type Move } from './relocate.ts'
+import { LAUNCHER_NAME } from '#core/features/settings/launcher-name.ts'
 
 function repointLinks(draft: Draft, moves: Move[]): void {
   const layout = new Layout(draft.ctx)

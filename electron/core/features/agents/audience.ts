@@ -14,7 +14,7 @@ import {
   trialsIn,
   type TrialHere,
 } from '#core/services/candidates/running.ts'
-import { switchesOf } from './client-settings.ts'
+import { switchesOf } from '#core/kernel/tools/client-settings.ts'
 
 /** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
 function isAsApproved(skill: SkillRow): boolean {

@@ -5,7 +5,7 @@ import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { MAY_HAVE_EVIDENCE, rowHasEvidence } from '#core/services/ranking/evidence.ts'
 import type { Audience } from './audience.ts'
-import { listingRoom } from './client-settings.ts'
+import { listingRoom } from '#core/kernel/tools/client-settings.ts'
 import { offerText } from './offer-text.ts'
 
 const INTRODUCTION =

@@ -6,7 +6,7 @@ import { clientsWith } from '#core/foundation/clients/registry.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
-import { SettingsFile } from './settings-file.ts'
+import { SettingsFile } from '#core/features/settings/settings-file.ts'
 
 /** Starts the key that records one rule as ours. */
 const ADDED = 'read-rule:'

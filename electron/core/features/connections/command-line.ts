@@ -7,8 +7,9 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, isReadable, isInaccessible, realPath } from '#core/foundation/disk/locate.ts'
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { assertInstalled, batchPath, ENTRY, shellQuoted } from './launcher.ts'
+import { assertInstalled, batchPath, ENTRY } from './launcher.ts'
 import { textIfAny } from '../../foundation/disk/text.ts'
+import { shellQuoted } from '#core/features/settings/launcher-name.ts'
 
 /** Another app's command has the first name too. Ours neither replaces that one nor hides it. */
 const NAMES = ['skills-manager', 'skillsmgr']

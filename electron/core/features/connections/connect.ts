@@ -12,9 +12,10 @@ import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runningTool } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
-import { assertInstalled, LAUNCHER_NAME } from './launcher.ts'
-import { SettingsFile, type FileRecord } from './settings-file.ts'
+import { assertInstalled } from './launcher.ts'
+import { SettingsFile, type FileRecord } from '#core/features/settings/settings-file.ts'
 import { wiringOf } from './wiring.ts'
+import { LAUNCHER_NAME } from '#core/features/settings/launcher-name.ts'
 
 interface Connected {
   settings: FileRecord[]

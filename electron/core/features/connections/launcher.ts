@@ -9,8 +9,8 @@ import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { outputOf } from '#core/foundation/processes/start.ts'
+import { LAUNCHER_NAME, shellQuoted } from '#core/features/settings/launcher-name.ts'
 
-export const LAUNCHER_NAME = 'skills-manager-agent'
 /** The file that npm links as the `skills-manager` command. Another app has a command of that name too. */
 export const ENTRY = 'skills-manager.cjs'
 const CHOSEN_NODE = 'launcher_node'
@@ -46,11 +46,6 @@ export function serverCommand(ctx: Context, tool: string): { command: string; ar
     (word) => `test -x ${word} && exec ${word} "$@"`,
   )
   return { command: '/bin/sh', args: ['-c', [...attempts, IDLE_SERVER].join('; '), launcher, ...args] }
-}
-
-export function shellQuoted(word: string): string {
-  if (WINDOWS) return /\s/.test(word) ? `"${word}"` : word.replaceAll('\\', '/')
-  return /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`
 }
 
 /** Windows reads a batch file in an old code page, which would garble a user name that is not ASCII. */

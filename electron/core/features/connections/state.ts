@@ -9,7 +9,7 @@ import { readText } from '#core/foundation/disk/text.ts'
 import { allTools, requireTool } from '#core/kernel/tools/catalogue.ts'
 import { connectionOf } from './connect.ts'
 import { launcherPath } from './launcher.ts'
-import { SettingsText, valueAt } from './settings-text.ts'
+import { SettingsText, valueAt } from '#core/features/settings/settings-text.ts'
 import { wiringOf } from './wiring.ts'
 
 const settingsAt = (file: string): SettingsText =>

@@ -12,8 +12,8 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { aliasOf, candidateFolder } from '#core/services/candidates/running.ts'
-import { switchesOf } from '#core/features/agents/client-settings.ts'
-import { SettingsFile, type FileRecord } from '#core/features/connections/settings-file.ts'
+import { switchesOf } from '#core/kernel/tools/client-settings.ts'
+import { SettingsFile, type FileRecord } from '#core/features/settings/settings-file.ts'
 
 /** The project's settings file of the client that loads a candidate under an alias. */
 export const localSettingsOf = (project: string): string | undefined =>

@@ -4,10 +4,10 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { storedRunnables } from '#core/kernel/manifests/stored.ts'
-import { shellQuoted } from '#core/features/connections/launcher.ts'
 import { runSkill } from '../run-skill.ts'
 import { escapedInJson, visibleJson } from './offers.ts'
 import { routeText } from './route.ts'
+import { shellQuoted } from '#core/features/settings/launcher-name.ts'
 
 /** For a person. With `cwd`, a project's skill counts only inside that project. */
 export function routeRequest(ctx: Context, { text, cwd }: ParsedInput<'runnables.route'>): Route {

@@ -4,7 +4,7 @@ import { parse as parseToml, stringify as tomlOf, TomlError } from 'smol-toml'
 import { Refusal } from '#shared/errors.ts'
 import type { Entry } from '#core/foundation/clients/common/wiring.ts'
 import { holdsNothing, withoutValue } from './json-removal.ts'
-import { LAUNCHER_NAME, shellQuoted } from './launcher.ts'
+import { LAUNCHER_NAME, shellQuoted } from './launcher-name.ts'
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
