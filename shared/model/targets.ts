@@ -56,6 +56,22 @@ export interface TargetEntry {
   state: 'linked' | 'copied' | 'stale' | 'edited' | 'broken' | 'absent' | 'in-place' | 'unmanaged' | 'trial'
 }
 
+/**
+ * What the model gets of a skill that lies in one of a tool's folders.
+ * - `described`: name and description. `name-only`: the name, as the tool's settings ask.
+ * - `crowded`: the name, but not the whole description, for lack of room. `dropped`: nothing, for lack of room.
+ * - `typed-only`: nothing until a person types its name. `off`: switched off in the tool's own settings.
+ * - `unloadable`: the tool skips it.
+ */
+export type ListState =
+  | 'described'
+  | 'name-only'
+  | 'crowded'
+  | 'dropped'
+  | 'typed-only'
+  | 'off'
+  | 'unloadable'
+
 export interface TargetStatus {
   tool: string
   toolName: string

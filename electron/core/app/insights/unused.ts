@@ -5,7 +5,9 @@ import { rememberedUses } from '#core/services/usage/summary.ts'
 import type { Use } from '#core/services/usage/uses.ts'
 import type { Layout, Target } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
-import { costOf } from '#core/features/targets/status.ts'
+import { sizedList } from '#core/features/targets/sized-list.ts'
+import { ToolLists } from '#core/features/targets/tool-lists.ts'
+import { requireTool } from '#core/kernel/tools/catalogue.ts'
 import { linkedSince, type Link, type Links } from './links.ts'
 
 /** The least time that a skill must have been on offer, while its tool's use was observed. */
@@ -17,6 +19,7 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
   const periods = unbrokenPeriods(ctx)
   const measured = measuredTools(ctx)
   const resolver = new Resolver(layout)
+  const lists = new ToolLists(layout)
   const windowStart = ctx.now() - USAGE_WINDOW_DAYS * DAY_MS
   const recent = [...uses, ...rememberedUses(ctx)].filter(({ at }) => at >= windowStart)
 
@@ -50,7 +53,11 @@ export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedG
         project,
         observedDays: Math.floor((period.to - period.from) / DAY_MS),
         skills: unused.map(({ id }) => id).sort(),
-        tokens: costOf(observer, unused).tokens,
+        tokens: sizedList(lists, requireTool(layout.tools, observer), project)
+          .entries.filter(
+            ({ uid, folder }) => folder.dir === dir && unused.some((skill) => skill.uid === uid),
+          )
+          .reduce((sum, { tokens }) => sum + tokens, 0),
       },
     ]
   }

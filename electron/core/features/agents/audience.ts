@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Switches } from '#core/foundation/clients/common/client.ts'
+import type { Switches } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'

@@ -5,7 +5,7 @@ import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { MAY_HAVE_EVIDENCE, rowHasEvidence } from '#core/services/ranking/evidence.ts'
 import type { Audience } from './audience.ts'
-import { listingRoom } from '#core/kernel/tools/client-settings.ts'
+import { knownWindow, SETTINGS_ON_DISK } from '#core/kernel/tools/client-settings.ts'
 import { offerText } from './offer-text.ts'
 
 const INTRODUCTION =
@@ -40,8 +40,11 @@ function bestSkills(audience: Audience, count: number): SkillRow[] {
 function listsInFull({ ctx, tool, dirs, settingsFolders }: Audience): boolean {
   const { listing, plugins, skillRules } = findClient(tool) ?? {}
   if (!listing) return true
-  const room = listingRoom(ctx, listing, settingsFolders)
-  if (room < 0) return false
+  // If in doubt, a description is better sent twice than not at all.
+  const window = knownWindow(ctx, listing) ?? listing.contextWindow?.smallest
+  const rules = listing.rules(ctx, settingsFolders, SETTINGS_ON_DISK, window)
+  const room = rules.room - rules.bundled
+  if (!rules.describes || room < 0) return false
   const sql = `SELECT total(length(link_name) + min(length(description), @limit) + @overhead) AS length FROM sm_skills
     WHERE NOT manual_only AND link_name NOT IN (SELECT name FROM sm_hidden WHERE tool = @tool AND how != 'unlinked')
     AND ((kind = 'plugin' AND @hasPlugins AND uid NOT IN (SELECT uid FROM sm_replaced)) OR uid IN (

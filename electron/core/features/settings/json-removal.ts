@@ -1,4 +1,4 @@
-import { createScanner, findNodeAtLocation, parseTree, type JSONPath } from 'jsonc-parser'
+import { createScanner, findNodeAtLocation, parseTree, stripComments, type JSONPath } from 'jsonc-parser'
 
 /** Where the comma is that comes next, past any blanks and comments. */
 function commaAfter(text: string, offset: number): number | undefined {
@@ -11,6 +11,12 @@ function commaAfter(text: string, offset: number): number | undefined {
 const nodeAt = (text: string, path: JSONPath) => {
   const root = parseTree(text, [], { allowTrailingComma: true })
   return root && findNodeAtLocation(root, path)
+}
+
+export function hasComments(text: string, path: JSONPath): boolean {
+  const node = nodeAt(text, path)
+  const inside = node ? text.slice(node.offset, node.offset + node.length) : ''
+  return stripComments(inside) !== inside
 }
 
 export function holdsNothing(text: string, path: JSONPath): boolean {

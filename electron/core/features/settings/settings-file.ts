@@ -43,8 +43,12 @@ export class SettingsFile extends SettingsText {
     return Buffer.from((this.bytes && hasUtf8Mark(this.bytes) ? '\uFEFF' : '') + this.text)
   }
 
-  /** The plan shows our `entries` alone, because the rest of such a file may hold keys. */
   save(content: Uint8Array | null, entries: Entry[], as: 'added' | 'removed'): void {
+    this.saveChange(content, as === 'removed' ? entries : [], as === 'added' ? entries : [])
+  }
+
+  /** The plan shows these entries alone, because the rest of such a file may hold keys. */
+  saveChange(content: Uint8Array | null, removed: Entry[], added: Entry[]): void {
     const draft = this.#draft
     if (this.bytes && content && Buffer.compare(this.bytes, content) === 0) return
     if (this.bytes) {
@@ -52,12 +56,11 @@ export class SettingsFile extends SettingsText {
       draft.write(join(draft.ctx.paths.backups, name), this.bytes, undefined, PRIVATE)
     }
     draft.write(this.path, content, undefined, this.bytes ? undefined : PRIVATE)
-    const shown = entries.map(describeEntry).join('')
     draft.diffs.push({
       path: this.path,
       status: this.bytes ? 'changed' : 'added',
-      before: as === 'removed' ? shown : '',
-      after: as === 'added' ? shown : '',
+      before: removed.map(describeEntry).join(''),
+      after: added.map(describeEntry).join(''),
     })
   }
 

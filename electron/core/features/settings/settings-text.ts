@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util'
 import { applyEdits, modify, parse as parseJson, type JSONPath, type ParseError } from 'jsonc-parser'
 import { parse as parseToml, stringify as tomlOf, TomlError } from 'smol-toml'
 import { Refusal } from '#shared/errors.ts'
+import type { SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import type { Entry } from '#core/foundation/clients/common/wiring.ts'
-import { holdsNothing, withoutValue } from './json-removal.ts'
+import { hasComments, holdsNothing, withoutValue } from './json-removal.ts'
+import { editedToml } from './toml-edits.ts'
 import { LAUNCHER_NAME, shellQuoted } from './launcher-name.ts'
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
@@ -13,6 +15,19 @@ export const valueAt = (data: unknown, path: string[]): unknown =>
   path.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), data)
 
 const startsOurLauncher = (value: unknown): boolean => JSON.stringify(value ?? null).includes(LAUNCHER_NAME)
+
+function afterEdits(before: unknown, edits: SettingEdit[]): object {
+  if (edits[0]?.kind === 'property') {
+    const changed = Object.fromEntries(edits.map(({ path, value }) => [path.at(-1) ?? '', value]))
+    const entries = Object.entries({ ...(isTable(before) && before), ...changed })
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined))
+  }
+  const removed = new Set(
+    edits.flatMap(({ value, removesItem }) => (removesItem ? JSON.stringify(value) : [])),
+  )
+  const kept = (Array.isArray(before) ? before : []).filter((item) => !removed.has(JSON.stringify(item)))
+  return [...kept, ...edits.flatMap(({ value, removesItem }) => (removesItem ? [] : [value]))]
+}
 
 /** A settings file as text. Edits leave every other setting and comment as it is. */
 export class SettingsText {
@@ -94,6 +109,49 @@ export class SettingsText {
       return !inside || line.trimStart().startsWith('#')
     })
     this.text = lines.join('').replace(/(\r?\n)\r?\n$/, '$1')
+  }
+
+  /** Makes many edits at once. All are in the table or list at `parent`. */
+  change(parent: string[], edits: SettingEdit[]): void {
+    const before = valueAt(this.data, parent)
+    const isList = edits[0]?.kind === 'item'
+    const refuse = (): never => {
+      throw new Refusal('error.settingsShape', { path: this.#file, key: parent.join('.') })
+    }
+    if (before !== undefined && !(isList ? Array.isArray(before) : isTable(before))) refuse()
+    const after = afterEdits(before, edits)
+    if (JSON.stringify(before ?? (isList ? [] : {})) === JSON.stringify(after)) return
+    try {
+      if (this.#isToml) this.text = editedToml(this.text, parent, edits)
+      else this.#changeJson(parent, before, after, edits)
+    } catch {
+      refuse()
+    }
+    // An inline table in TOML, for one, cannot be edited line by line.
+    const result = valueAt(this.data, parent) ?? (isList ? [] : {})
+    if (!isDeepStrictEqual(structuredClone(result), structuredClone(after))) refuse()
+  }
+
+  #changeJson(parent: string[], before: unknown, after: object, edits: SettingEdit[]): void {
+    if (parent.length > 0 && !hasComments(this.text, parent)) {
+      if (Object.keys(after).length > 0) return this.#editJson(parent, after)
+      this.text = withoutValue(this.text, parent)
+      const above = parent.slice(0, -1)
+      if (above.length > 0 && holdsNothing(this.text, above)) this.text = withoutValue(this.text, above)
+      return
+    }
+    // One by one is slow with thousands, but keeps the comments between them.
+    const items: unknown[] = Array.isArray(before) ? [...before] : []
+    for (const { kind, path, value, removesItem } of edits) {
+      const index = items.findIndex((item) => isDeepStrictEqual(item, value))
+      if (kind === 'property' && value === undefined) this.text = withoutValue(this.text, path)
+      else if (kind === 'property') this.#editJson(path, value)
+      else if (!removesItem && index < 0) this.#editJson([...path, -1], value)
+      else if (removesItem && index >= 0) {
+        this.text = withoutValue(this.text, [...path, index])
+        items.splice(index, 1)
+      }
+    }
   }
 
   /** Also removes the lists and tables that this leaves empty, unless `original` had them. */

@@ -1,6 +1,5 @@
 import { join } from 'node:path'
 import type { TargetEntry, TargetStatus } from '#shared/model/targets.ts'
-import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
@@ -13,22 +12,17 @@ import { Layout, type Target } from './layout.ts'
 import { scriptNeedingOwnFolder } from './link-or-copy.ts'
 import { isCurrent } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
-import { contentsOf, foldersReadBy, seenIn } from './visibility.ts'
+import { sizedList, type SizedList } from './sized-list.ts'
+import { ToolLists } from './tool-lists.ts'
+import { foldersReadBy, seenIn } from './visibility.ts'
 
-export function costOf(toolId: string, skills: SkillRow[]): TargetStatus['cost'] {
-  const listing = findClient(toolId)?.listing
-  let [characters, tokens] = [0, 0]
-  for (const skill of skills) {
-    const full = skill.link_name.length + skill.description.length + 5
-    const listed = listing?.characters(skill) ?? full
-    characters += listed
-    tokens += (skill.listing_tokens * listed) / full
-  }
+function costOf({ entries, wanted, bundled, room }: SizedList): TargetStatus['cost'] {
+  const own = entries.filter((entry) => entry.folder.kind !== 'builtin' && entry.wanted > 0)
   return {
-    skills: skills.length,
-    tokens: Math.round(tokens),
-    characters,
-    budgetCharacters: listing?.budget ?? null,
+    skills: own.length,
+    tokens: own.reduce((sum, { tokens }) => sum + tokens, 0),
+    characters: wanted - bundled,
+    budgetCharacters: room && Math.max(room - bundled, 1),
   }
 }
 
@@ -79,7 +73,8 @@ export function listTargets(ctx: Context): TargetStatus[] {
     for (const project of projects) if (isFolder(ownDirOf(tool, project) ?? '')) layout.target(tool, project)
   }
   const resolver = new Resolver(layout)
-  const contents = contentsOf(layout)
+  const lists = new ToolLists(layout)
+  const { contents } = lists
   const idsOf = (uids: Iterable<string>): string[] => layout.skillsOf(uids).map(({ id }) => id)
   const entries = new Map(
     [...new Set(layout.targets.map(({ dir }) => dir))].map((dir) => [dir, entriesOf(layout, dir)]),
@@ -111,7 +106,7 @@ export function listTargets(ctx: Context): TargetStatus[] {
         alsoSees: others
           .map((folder) => ({ dir: folder.dir, skills: idsOf(seenIn(contents, [folder])) }))
           .filter(({ skills }) => skills.length > 0),
-        cost: costOf(tool.id, layout.skillsOf(seenIn(contents, [target, ...others]))),
+        cost: costOf(sizedList(lists, tool, project)),
       }
     })
 }

@@ -37,7 +37,8 @@ export function lookInto(ctx: Context, folder: ToolFolder, skipped: ScanReport['
   return discoverSkills(folder.dir, {
     nesting: folder.nested ? NESTING_IN_TOOLS : 0,
     dotFolders: folder.dotFolders,
-    skip: (name, isLink) => folder.vendorNames.includes(name) || isPlaced(name, isLink),
+    skip: (name, isLink) =>
+      folder.vendorNames.includes(name) || folder.only?.includes(name) === false || isPlaced(name, isLink),
     onTrouble: (trouble) => skipped.push(trouble),
   })
     .filter(({ realPath }) => !isInside(realPath, ctx.paths.state))

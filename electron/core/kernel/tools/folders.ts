@@ -1,9 +1,9 @@
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { isFolder, overlaps, realPath } from '#core/foundation/disk/locate.ts'
+import { isFolder, overlaps, realPath, targetAt } from '#core/foundation/disk/locate.ts'
 import { allTools, knownProjects, mayHaveFolder, otherDirsOf, ownDirOf, type Tool } from './catalogue.ts'
-import { readJson } from './read-json.ts'
+import { SETTINGS_ON_DISK } from './client-settings.ts'
 
 /** One real folder of skills, however many tools and paths lead to it. */
 export interface ToolFolder {
@@ -14,6 +14,10 @@ export interface ToolFolder {
   /** The kind of the skills that are found in it. */
   kind: 'found' | 'plugin' | 'builtin'
   plugin: string | null
+  /** The tool that it comes with, and what that tool's settings call the plugin. */
+  vendor: { tool: string; key: string | null } | null
+  /** Set if only these children are skills, because a plugin names them one by one. */
+  only: string[] | null
   /** Tools whose own folder it is. */
   owners: Tool[]
   /** Installed programs that read it, as their own folder or besides. */
@@ -36,12 +40,26 @@ function vendorFolders(ctx: Context) {
     tool: id,
     kind: 'builtin' as const,
     name: null,
+    key: null,
     dir: builtInSkills(ctx),
+    only: null,
     project: null,
     enabled: true,
   }))
   const ofPlugins = clientsWith('plugins').flatMap(({ id, plugins }) =>
-    plugins(ctx, { json: readJson }).map((plugin) => ({ tool: id, kind: 'plugin' as const, ...plugin })),
+    plugins.installed(ctx, SETTINGS_ON_DISK).flatMap(({ key, name, skillPaths, project }) => {
+      const enabled = plugins.enabled(ctx, project ? [project] : [], SETTINGS_ON_DISK).has(key)
+      const plugin = { tool: id, kind: 'plugin' as const, name, key, project, enabled }
+      const single = skillPaths.filter((path) => targetAt(join(path, 'SKILL.md')))
+      const whole = skillPaths.filter((path) => !single.includes(path))
+      const parents = [...Map.groupBy(single, (path) => dirname(path))].filter(
+        ([dir]) => !whole.includes(dir),
+      )
+      return [
+        ...[...new Set(whole)].map((dir) => ({ ...plugin, dir, only: null })),
+        ...parents.map(([dir, paths]) => ({ ...plugin, dir, only: paths.map((path) => basename(path)) })),
+      ]
+    }),
   )
   return [...builtIn, ...ofPlugins].filter(({ dir }) => isFolder(dir))
 }
@@ -61,6 +79,8 @@ export function toolFolders(
       project,
       kind: 'found',
       plugin: null,
+      vendor: null,
+      only: null,
       owners: [],
       readers: [],
       label,
@@ -96,9 +116,12 @@ export function toolFolders(
     }
   }
 
-  for (const { tool: id, dir, kind, name: plugin, project, enabled } of vendorFolders(ctx)) {
-    const folder = Object.assign(folderAt(dir, project, id), { kind, plugin, nested: kind === 'builtin' })
-    if (enabled) folder.readers.push(...tools.filter((tool) => tool.id === id))
+  for (const { tool: id, dir, kind, name: plugin, key, only, project, enabled } of vendorFolders(ctx)) {
+    const own = tools.filter((tool) => tool.id === id)
+    const nested = kind === 'builtin' || own.some((tool) => tool.nested)
+    const folder = Object.assign(folderAt(dir, project, id), { kind, plugin, nested, only })
+    folder.vendor = { tool: id, key }
+    if (enabled) folder.readers = [...new Set([...folder.readers, ...own])]
     folders.get(realPath(join(dir, '..')))?.vendorNames.push(basename(dir))
   }
   return [...folders.values()]

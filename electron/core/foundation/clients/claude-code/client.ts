@@ -7,6 +7,7 @@ import { marketplace } from './marketplace.ts'
 import { risks } from './risks.ts'
 import {
   DESCRIPTION_LIMIT,
+  levers,
   listing,
   localSettingsFile,
   plugins,
@@ -30,8 +31,11 @@ export const claudeCode: Client = {
     reservedNames: ['synced', 'anthropic-skills'],
     bundledNames: ['code-review'],
     descriptionLimit: DESCRIPTION_LIMIT,
+    obeysManualFlag: true,
+    namesakes: 'global wins',
   },
   switches,
+  levers,
   listing,
   readPermission,
   trial: {

@@ -2,13 +2,30 @@ import { join, relative } from 'node:path'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { fields, list, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import type { Client, Place, ReadPermission, SettingsReader } from '../common/client.ts'
+import { declaredPaths, pluginName, type Levers, type Listing } from '../common/listing.ts'
 import { claudeFolder, settingsFile } from './folders.ts'
 
 export const DESCRIPTION_LIMIT = 1536
 const SMALLEST_WINDOW = 200_000
-/** What its bundled skills take of the list. */
-const BUNDLED_CHARACTERS = 6400
-const ENTRY_OVERHEAD = 5
+const DEFAULT_WINDOW = 1_000_000
+const DEFAULT_SHARE = 0.01
+/** What each skill that is part of the program takes of the list, in 2.1.358. */
+const BUNDLED = {
+  dataviz: 1448,
+  'update-config': 708,
+  'keybindings-help': 249,
+  'code-review': 1076,
+  simplify: 189,
+  'fewer-permission-prompts': 192,
+  loop: 345,
+  'claude-api': 1193,
+  'workflow-authoring': 253,
+  run: 369,
+  'plugin-authoring': 276,
+  init: 68,
+  'security-review': 91,
+}
+const OVERRIDES = { listed: 'on', 'typed-only': 'user-invocable-only', off: 'off' }
 
 const projectSettingsFile = (project: string): string => join(project, '.claude', 'settings.json')
 
@@ -21,48 +38,106 @@ const allSettings = (place: Place, projects: string[], read: SettingsReader): Fi
     ...projects.flatMap((each) => [projectSettingsFile(each), localSettingsFile(each)]),
   ].map(read.json)
 
-export const plugins: Client['plugins'] = (place, read) => {
-  const installed = read.json(join(claudeFolder(place), 'plugins', 'installed_plugins.json')).plugins
-  return Object.entries(fields(installed)).flatMap(([key, installs]) =>
-    list(installs)
-      .map(fields)
-      .flatMap(({ installPath, projectPath }) => {
-        if (typeof installPath !== 'string') return []
-        const project = text(projectPath) ?? null
-        const settings = read.json(project ? projectSettingsFile(project) : settingsFile(place))
-        const enabled = fields(settings.enabledPlugins)[key] !== false
-        return { name: key.replace(/@[^@]*$/, ''), dir: join(installPath, 'skills'), project, enabled }
-      }),
-  )
+const merged = (settings: Fields[], key: string): Map<string, unknown> =>
+  new Map(settings.flatMap((each) => Object.entries(fields(each[key]))))
+
+const lastOf = (settings: Fields[], key: string): unknown =>
+  settings.map((each) => each[key]).findLast((value) => value !== undefined)
+
+export const plugins: Client['plugins'] = {
+  installed(place, read) {
+    const installed = read.json(join(claudeFolder(place), 'plugins', 'installed_plugins.json')).plugins
+    return Object.entries(fields(installed)).flatMap(([key, installs]) =>
+      list(installs)
+        .map(fields)
+        .flatMap(({ installPath: root, projectPath }) => {
+          if (typeof root !== 'string') return []
+          const { skills } = read.json(join(root, '.claude-plugin', 'plugin.json'))
+          // Declared paths add to the usual one.
+          const skillPaths = [join(root, 'skills'), ...declaredPaths(root, skills)]
+          return { key, name: pluginName(key), root, skillPaths, project: text(projectPath) ?? null }
+        }),
+    )
+  },
+  enabled(place, projects, read) {
+    const chosen = merged(allSettings(place, projects, read), 'enabledPlugins')
+    return new Set(chosen.keys().filter((key) => chosen.get(key)))
+  },
 }
 
 export const switches: Client['switches'] = (place, projects, read) => {
-  const overrides = new Map(
-    allSettings(place, projects, read).flatMap((each) => Object.entries(fields(each.skillOverrides))),
-  )
-  return ({ link_name }) => {
-    const value = overrides.get(link_name)
+  const overrides = merged(allSettings(place, projects, read), 'skillOverrides')
+  return ({ link_name, plugin }) => {
+    const value = plugin ? undefined : overrides.get(link_name)
     if (value === undefined || value === 'off' || value === 'name-only') return value
     return value === 'user-invocable-only' ? 'manual' : 'on'
   }
 }
 
-/** The whole list has about 8,000 characters on a 200K model, and 30,000 on a 1M one. */
-export const listing: Client['listing'] = {
-  budget: 8000 - BUNDLED_CHARACTERS,
-  characters: ({ manual_only, link_name, description }) =>
-    manual_only ? 0 : link_name.length + Math.min(description.length, DESCRIPTION_LIMIT) + ENTRY_OVERHEAD,
-  overhead: ENTRY_OVERHEAD,
-  room(place, projects, read, window = SMALLEST_WINDOW) {
-    const fixed = Number(place.env.SLASH_COMMAND_TOOL_CHAR_BUDGET)
-    const share =
-      allSettings(place, projects, read)
-        .map((each) => each.skillListingBudgetFraction)
-        .findLast((each) => typeof each === 'number') ?? 0.01
-    return (fixed > 0 ? fixed : window * share * (window > SMALLEST_WINDOW ? 3 : 4)) - BUNDLED_CHARACTERS
+const envOf = (place: Place, settings: Fields[], name: string): unknown =>
+  merged(settings, 'env').get(name) ?? place.env[name]
+
+/** The characters of the list, if it could have the whole context window. */
+function wholeWindow(place: Place, settings: Fields[], window: number | undefined): number {
+  const model = text(envOf(place, settings, 'ANTHROPIC_MODEL') ?? lastOf(settings, 'model')) ?? ''
+  const isSmall = /haiku|claude-3|-4(-[015])?(-\d{8})?$/.test(model)
+  const tokens = window ?? (isSmall ? SMALLEST_WINDOW : DEFAULT_WINDOW)
+  return tokens * (tokens > SMALLEST_WINDOW ? 3 : 4)
+}
+
+const fileFor = (place: Place, project: string | null): string =>
+  project === null ? settingsFile(place) : localSettingsFile(project)
+
+export const levers: Levers = {
+  hasTypedOnly: true,
+  skill(place, project, read) {
+    const file = fileFor(place, project)
+    const beneath = merged(project ? allSettings(place, [project], read).slice(0, -1) : [], 'skillOverrides')
+    return ({ link_name, plugin }, to) => {
+      if (plugin) return []
+      const isDefault = to === 'listed' && (beneath.get(link_name) ?? 'on') === 'on'
+      const value = isDefault ? undefined : OVERRIDES[to]
+      return [{ file, kind: 'property', path: ['skillOverrides', link_name], value }]
+    }
   },
+  plugin: (place, project, key, value) => [
+    { file: fileFor(place, project), kind: 'property', path: ['enabledPlugins', key], value },
+  ],
+  room(place, characters, read, window) {
+    const whole = wholeWindow(place, allSettings(place, [], read), window)
+    const value = Math.min(1, Math.ceil((characters / whole) * 1000) / 1000)
+    return [{ file: settingsFile(place), kind: 'property', path: ['skillListingBudgetFraction'], value }]
+  },
+}
+
+/** The whole list has 8,000 characters on a 200K model, and 30,000 on a 1M one. */
+export const listing: Listing = {
+  rules(place, projects, read, window) {
+    const settings = allSettings(place, projects, read)
+    const fixed = Number(envOf(place, settings, 'SLASH_COMMAND_TOOL_CHAR_BUDGET'))
+    const share = Number(lastOf(settings, 'skillListingBudgetFraction')) || DEFAULT_SHARE
+    const overrides = merged(settings, 'skillOverrides')
+    const sizeOf = ([name, size]: [string, number]): number => {
+      if (lastOf(settings, 'disableBundledSkills') === true && name !== 'plugin-authoring') return 0
+      const override = overrides.get(name) ?? 'on'
+      return override === 'on' ? size : override === 'name-only' ? `- ${name}\n`.length : 0
+    }
+    return {
+      room: fixed > 0 ? fixed : Math.round(wholeWindow(place, settings, window) * share),
+      bundled: Object.entries(BUNDLED).reduce((sum, each) => sum + sizeOf(each), 0),
+      describes: true,
+    }
+  },
+  line({ link_name, name, plugin }, description) {
+    const title = plugin ? `${plugin}:${name}` : name === link_name ? name : `${link_name} (${name})`
+    return description ? `- ${title}: ${description.slice(0, DESCRIPTION_LIMIT)}\n` : `- ${title}\n`
+  },
+  overhead: 5,
+  whenFull: 'keeps names',
+  alsoShows: 'when_to_use',
   contextWindow: {
     key: 'claude_context_window',
+    smallest: SMALLEST_WINDOW,
     in: (payload) => fields(payload.context_window).context_window_size,
   },
 }

@@ -2,9 +2,10 @@ import { join } from 'node:path'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
 import type { Client } from '../common/client.ts'
-import { codexFolder } from './folders.ts'
+import { NO_DESCRIPTION } from '../common/listing.ts'
+import { builtInFolder, codexFolder } from './folders.ts'
 import { hooks } from './hooks.ts'
-import { listing, switches } from './settings.ts'
+import { levers, listing, plugins, switches } from './settings.ts'
 
 export const codex: Client = {
   id: 'codex',
@@ -23,10 +24,13 @@ export const codex: Client = {
     }
   },
   loginFiles: (place) => [join(codexFolder(place), 'auth.json')],
-  builtInSkills: (place) => join(codexFolder(place), 'skills', '.system'),
+  builtInSkills: builtInFolder,
+  plugins,
   risks: { loginPath: '.codex/auth.json', commandFiles: ['.codex/config.toml'] },
   skillRules: {
     skipsLinkedEntry: true,
+    skipsWith: [...NO_DESCRIPTION, 'finding.notYaml', 'finding.byteOrderMark'],
+    namesakes: 'all listed',
     manualOnly: {
       file: 'agents/openai.yaml',
       setting: 'policy.allow_implicit_invocation: false',
@@ -34,6 +38,7 @@ export const codex: Client = {
     },
   },
   switches,
+  levers,
   listing,
   hooks,
   connection: async () => (await import('./wiring.ts')).connector,

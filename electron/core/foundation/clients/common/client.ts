@@ -1,9 +1,10 @@
+import type { MessageCode } from '#shared/messages.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
-import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
 import type { Vendor } from '#core/foundation/vendors/vendor-names.ts'
 import type { OutputFormat } from './headless-reading.ts'
 import type { Hooks } from './hooks.ts'
+import type { Levers, Listing, Plugin, Switches } from './listing.ts'
 import type { ModelProgram } from './model-program.ts'
 import type { Recipe } from './recipe.ts'
 import type { TranscriptFormat } from './transcripts.ts'
@@ -31,12 +32,17 @@ export interface Client {
 
   /** The folder of the skills that come with it. They are shown, and never touched. */
   builtInSkills?: (place: Place) => string
-  plugins?: (place: Place, read: Pick<SettingsReader, 'json'>) => Plugin[]
+  plugins?: {
+    installed: (place: Place, read: SettingsReader) => Plugin[]
+    /** The keys of those that its settings switch on. Later `projects` override earlier ones. */
+    enabled: (place: Place, projects: string[], read: SettingsReader) => Set<string>
+  }
   marketplace?: Marketplace
   skillRules?: SkillRules
   risks?: Risks
   /** What its own settings say of each skill. Later `projects` override earlier ones. */
   switches?: (place: Place, projects: string[], read: SettingsReader) => Switches
+  levers?: Levers
   listing?: Listing
   readPermission?: ReadPermission
   /** How a candidate in a project can stand in for a global skill. Without this, a trial leaves the client out there. */
@@ -58,14 +64,6 @@ export interface SettingsReader {
   text: (file: string) => string
   json: (file: string) => Fields
   parseToml: (text: string) => Fields
-}
-
-interface Plugin {
-  name: string
-  /** The folder of its skills. */
-  dir: string
-  project: string | null
-  enabled: boolean
 }
 
 /** The file in which a repository lists its plugins. */
@@ -113,24 +111,12 @@ interface SkillRules {
   manualOnly?: { file: string; setting: string; pattern: RegExp }
   /** It skips a skill whose SKILL.md is a link. */
   skipsLinkedEntry?: true
-}
-
-/** `manual`: only a person may call the skill. `undefined`: the settings do not mention it. */
-export type Switches = (
-  skill: Pick<SkillRow, 'link_name' | 'name'>,
-) => 'on' | 'off' | 'manual' | 'name-only' | undefined
-
-/** The list of skills that it shows the model. Sizes are in characters. */
-export interface Listing {
-  /** The room for the user's skills, and what one takes, under its default settings. */
-  budget: number
-  characters: (skill: SkillRow) => number
-  /** What an entry with a description takes, besides the name and the description. */
-  overhead: number
-  /** The room for entries with descriptions under the user's settings. Negative if it lists no descriptions. */
-  room: (place: Place, projects: string[], read: SettingsReader, contextWindow: number | undefined) => number
-  /** Where the room depends on the model: its context window as a hook is told it, and the key that we keep it under. */
-  contextWindow?: { key: string; in: (payload: Fields) => unknown }
+  /** It skips a skill with one of these findings. */
+  skipsWith?: MessageCode[]
+  /** It keeps a skill from the model if the front matter has `disable-model-invocation`. */
+  obeysManualFlag?: true
+  /** Which of a project's skill and a global one it loads if they share a name. Without this, one of each. */
+  namesakes?: 'global wins' | 'project wins' | 'all listed'
 }
 
 /** For a client that asks before it reads the files of a linked skill. */

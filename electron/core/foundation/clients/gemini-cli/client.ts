@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { fields, list } from '#core/foundation/transcripts/json.ts'
 import type { Client } from '../common/client.ts'
+import { NO_DESCRIPTION } from '../common/listing.ts'
 import { geminiFolder, TRANSCRIPT_SUBFOLDER } from './folders.ts'
 import { hooks } from './hooks.ts'
 
@@ -18,6 +19,18 @@ export const geminiCli: Client = {
     )
     return ({ link_name, name }) => (off.includes(link_name) || off.includes(name) ? 'off' : undefined)
   },
+  levers: {
+    skill: (place, project) => (skill, to) => {
+      // A project has only settings that it shares with everyone who works on it.
+      if (project !== null) return []
+      const file = join(geminiFolder(place), 'settings.json')
+      const item = { file, kind: 'item' as const, path: ['skills', 'disabled'] }
+      return to === 'listed'
+        ? [...new Set([skill.name, skill.link_name])].map((value) => ({ ...item, value, removesItem: true }))
+        : [{ ...item, value: skill.name }]
+    },
+  },
+  skillRules: { skipsWith: [...NO_DESCRIPTION, 'finding.noName'], namesakes: 'project wins' },
   // It prefers a project's skill to a global one.
   trial: { by: 'name' },
   hooks,

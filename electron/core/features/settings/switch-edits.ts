@@ -1,0 +1,92 @@
+// Edits of a client's own switches, each on record so that `eject` can take it back.
+import { isDeepStrictEqual } from 'node:util'
+import type { SettingEdit } from '#core/foundation/clients/common/listing.ts'
+import { targetAt } from '#core/foundation/disk/locate.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
+import { SettingsFile } from './settings-file.ts'
+import { valueAt } from './settings-text.ts'
+
+/** Starts a key in `sm_settled`. A `Written` follows, as JSON. */
+const WRITTEN = 'client-switch:'
+
+/** `before` is the user's own value of a property. */
+type Written = SettingEdit & { before?: unknown }
+
+const placeOf = ({ file, kind, path, value }: SettingEdit): string =>
+  JSON.stringify([file, path, kind === 'item' && value])
+
+/** Our edits as the draft leaves them so far, by their place. */
+function recordsOf(draft: Draft): Map<string, Written & { key: string }> {
+  const stored = draft.ctx.db.all<{ key: string }>(
+    'SELECT key FROM sm_settled WHERE key GLOB ?',
+    `${WRITTEN}*`,
+  )
+  const keys = new Set(stored.map(({ key }) => key))
+  for (const { table, kind, key } of draft.rows) {
+    if (table !== 'sm_settled' || !String(key.key).startsWith(WRITTEN)) continue
+    if (kind === 'delete') keys.delete(String(key.key))
+    else keys.add(String(key.key))
+  }
+  const records = keys.values().map((key) => ({ ...(JSON.parse(key.slice(WRITTEN.length)) as Written), key }))
+  return new Map(records.map((record) => [placeOf(record), record]))
+}
+
+/** Gives what the file holds now in an edit's place: the property's value, or the item if it is in the list. */
+function currentValues(file: SettingsFile): (edit: SettingEdit) => unknown {
+  const { data } = file
+  const lists = new Map<unknown, Set<string>>()
+  return ({ kind, path, value }) => {
+    const found = valueAt(data, path)
+    if (kind === 'property' || !Array.isArray(found)) return kind === 'property' ? found : undefined
+    if (!lists.has(found)) lists.set(found, new Set(found.map((item) => JSON.stringify(item))))
+    return lists.get(found)?.has(JSON.stringify(value)) ? value : undefined
+  }
+}
+
+const outcomeOf = ({ value, removesItem }: SettingEdit): unknown => (removesItem ? undefined : value)
+
+function save(file: SettingsFile, edits: SettingEdit[], current: (edit: SettingEdit) => unknown): void {
+  const parentOf = ({ kind, path }: SettingEdit): string[] => (kind === 'item' ? path : path.slice(0, -1))
+  for (const group of Map.groupBy(edits, (edit) => JSON.stringify(parentOf(edit))).values())
+    if (group[0]) file.change(parentOf(group[0]), group)
+  const shown = (valueOf: (edit: SettingEdit) => unknown) =>
+    edits.map((edit) => ({ ...edit, value: valueOf(edit) })).filter(({ value }) => value !== undefined)
+  if (edits.length > 0) file.saveChange(file.edited, shown(current), shown(outcomeOf))
+}
+
+export function writeSwitches(draft: Draft, edits: SettingEdit[]): void {
+  if (edits.length === 0) return
+  const records = recordsOf(draft)
+  const distinct = new Map(edits.map((edit) => [placeOf(edit), edit])).values()
+  for (const [path, wanted] of Map.groupBy(distinct, ({ file }) => file)) {
+    const file = new SettingsFile(draft, path)
+    const current = currentValues(file)
+    const needed = wanted.filter((edit) => !isDeepStrictEqual(current(edit), outcomeOf(edit)))
+    for (const edit of needed) {
+      const earlier = records.get(placeOf(edit))
+      if (earlier) forgetSettled(draft, { key: earlier.key })
+      const before =
+        earlier && isDeepStrictEqual(earlier.value, current(edit)) ? earlier.before : current(edit)
+      if (outcomeOf(edit) !== undefined && !isDeepStrictEqual(before, edit.value))
+        markSettled(draft, WRITTEN + JSON.stringify({ ...edit, before }))
+    }
+    save(file, needed, current)
+  }
+}
+
+/** Takes back those of our edits that nobody has changed since. Call it after disconnecting, which may restore a file. */
+export function withdrawSwitches(draft: Draft): void {
+  for (const [path, records] of Map.groupBy(recordsOf(draft).values(), ({ file }) => file)) {
+    for (const { key } of records) forgetSettled(draft, { key })
+    if (!targetAt(path)) continue
+    const file = new SettingsFile(draft, path)
+    const current = currentValues(file)
+    const reversals = records
+      .filter((record) => isDeepStrictEqual(current(record), record.value))
+      .map((record): SettingEdit =>
+        record.kind === 'item' ? { ...record, removesItem: true } : { ...record, value: record.before },
+      )
+    save(file, reversals, current)
+  }
+}

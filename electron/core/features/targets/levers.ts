@@ -1,0 +1,55 @@
+// Plan steps that change a tool's list through its own settings, and leave the folders as they are.
+import type { Lever } from '#core/foundation/clients/common/listing.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { knownWindow } from '#core/kernel/tools/client-settings.ts'
+import { writeSwitches } from '#core/features/settings/switch-edits.ts'
+import { settingsAfter, type ListEntry } from './tool-lists.ts'
+
+/**
+ * Sets the tool's own switch for these entries, and returns those that it has no switch for. In a tool without
+ * `hasTypedOnly`, `typed-only` switches them off.
+ */
+export function setSkills<Entry extends ListEntry>(
+  draft: Draft,
+  tool: Tool,
+  project: string | null,
+  entries: Entry[],
+  to: Lever,
+): Entry[] {
+  if (entries.length === 0) return []
+  const lever = findClient(tool.id)?.levers?.skill(draft.ctx, project, settingsAfter(draft))
+  const planned = entries.map((entry) => ({
+    entry,
+    edits: lever?.({ ...entry, isOfProject: entry.folder.project !== null }, to) ?? [],
+  }))
+  writeSwitches(
+    draft,
+    planned.flatMap(({ edits }) => edits),
+  )
+  return planned.flatMap(({ entry, edits }) => (edits.length > 0 ? [] : [entry]))
+}
+
+/** `key` is a plugin folder's `vendor.key`. Returns false if the tool has no such switch there. */
+export function setPlugin(
+  draft: Draft,
+  tool: Tool,
+  project: string | null,
+  key: string,
+  on: boolean,
+): boolean {
+  const edits = findClient(tool.id)?.levers?.plugin?.(draft.ctx, project, key, on) ?? []
+  writeSwitches(draft, edits)
+  return edits.length > 0
+}
+
+/** Makes the tool list descriptions, with room for a whole list of this size if it can. Never lowers the room. */
+export function raiseRoom(draft: Draft, tool: Tool, characters: number): void {
+  const { ctx } = draft
+  const { levers, listing } = findClient(tool.id) ?? {}
+  if (!levers?.room || !listing) return
+  const [read, window] = [settingsAfter(draft), knownWindow(ctx, listing)]
+  const { room, describes } = listing.rules(ctx, [], read, window)
+  if (room < characters || !describes) writeSwitches(draft, levers.room(ctx, characters, read, window))
+}

@@ -1,0 +1,176 @@
+// Which skills a tool loads, from all its folders and plugins and under its own switches.
+import { basename, join } from 'node:path'
+import { message, type Message } from '#shared/messages.ts'
+import type { ListState } from '#shared/model/targets.ts'
+import type { SettingsReader } from '#core/foundation/clients/common/client.ts'
+import type { NamedSkill } from '#core/foundation/clients/common/listing.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { realPath } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { SETTINGS_ON_DISK, settingsReader, switchesOf } from '#core/kernel/tools/client-settings.ts'
+import type { ToolFolder } from '#core/kernel/tools/folders.ts'
+import { contentsAfter } from './contents.ts'
+import { contentsOf, type Contents } from './visibility.ts'
+import type { Layout } from './layout.ts'
+import { hidesItself, loadFault } from './load-faults.ts'
+
+type Facts = Pick<SkillRow, 'uid' | 'name' | 'path' | 'entry_file' | 'finding_count' | 'manual_only'>
+
+/** One skill at one place among a tool's folders. */
+export interface ListEntry extends NamedSkill {
+  uid: string
+  at: string
+  plugin: string | null
+  folder: ToolFolder
+  state: ListState
+  /** Why it is `unloadable`. */
+  fault?: Message
+  /** What makes it `off`, `typed-only` or `name-only`: the tool's switch for it or for its plugin, or its own files. */
+  by?: 'switch' | 'plugin' | 'skill'
+}
+
+const SWITCHED = { on: 'described', off: 'off', manual: 'typed-only', 'name-only': 'name-only' } as const
+
+/** The model is told of it. */
+export const isListed = ({ state }: Pick<ListEntry, 'state'>): boolean =>
+  state === 'described' || state === 'name-only' || state === 'crowded'
+
+/** The model is told of it, or a person can call it. */
+export const isLoaded = ({ state }: Pick<ListEntry, 'state'>): boolean =>
+  state !== 'off' && state !== 'unloadable'
+
+/** Whether a tool lists two places of one skill only once. */
+function isSameTo(namesakes: string | undefined, a: ListEntry, b: ListEntry): boolean {
+  if (!namesakes || realPath(a.at) === realPath(b.at)) return true
+  return namesakes !== 'all listed' && a.link_name === b.link_name
+}
+
+/** Reads settings as the draft's steps so far leave them. */
+export const settingsAfter = (draft: Draft): SettingsReader =>
+  settingsReader((file) => {
+    const path = realPath(file)
+    const isWritten = draft.steps.some((step) => step.kind === 'write' && step.path === path)
+    return isWritten ? (draft.read(path) ?? undefined) : bytesIfAny(file)
+  })
+
+/** Every tool's list: as it is now, or as the draft's steps so far leave it. */
+export class ToolLists {
+  readonly layout: Layout
+  readonly read: SettingsReader
+  readonly contents: Contents
+  #facts: Map<string, Facts> | undefined
+  #parsed: Draft['parsed'] | undefined
+
+  constructor(layout: Layout, contents = contentsOf(layout), read = SETTINGS_ON_DISK) {
+    this.layout = layout
+    this.contents = contents
+    this.read = read
+  }
+
+  /** Call it on the lists as they are now. */
+  after(draft: Draft): ToolLists {
+    const lists = new ToolLists(this.layout, contentsAfter(draft, this.contents), settingsAfter(draft))
+    lists.#facts = this.#facts
+    lists.#parsed = draft.parsed
+    return lists
+  }
+
+  descriptionOf(uid: string): string {
+    return this.#parsed?.get(uid)?.document.description ?? this.layout.skills.get(uid)?.description ?? ''
+  }
+
+  #factsOf(uid: string): Facts | undefined {
+    const sql = 'SELECT uid, name, path, entry_file, finding_count, manual_only FROM sm_skills'
+    this.#facts ??= new Map(this.layout.ctx.db.all<Facts>(sql).map((row) => [row.uid, row]))
+    return this.#facts.get(uid)
+  }
+
+  /** In a project a tool reads that project's folders as well as the global ones. Plugins that are off count too. */
+  foldersOf(tool: Tool, project: string | null): ToolFolder[] {
+    return this.layout.folders.filter(
+      (folder) =>
+        (folder.readers.includes(tool) || folder.vendor?.tool === tool.id) &&
+        (folder.project === null || folder.project === project),
+    )
+  }
+
+  /**
+   * Every place where the tool meets a skill, before room is counted: `described` means that nothing holds it back.
+   * It reads next to nothing from disk. `sizedList` has what the model really gets.
+   */
+  places(tool: Tool, project: string | null, folders = this.foldersOf(tool, project)): ListEntry[] {
+    const { ctx } = this.layout
+    const { skillRules: rules, plugins } = findClient(tool.id) ?? {}
+    const projects = project === null ? [] : [project]
+    const switches = switchesOf(ctx, tool.id, projects, this.read)
+    const enabled = plugins?.enabled(ctx, projects, this.read)
+
+    const stateOf = (entry: ListEntry, inFolder: string): Partial<ListEntry> | undefined => {
+      const { vendor } = entry.folder
+      if (vendor?.key && !enabled?.has(vendor.key)) return { state: 'off', by: 'plugin' }
+      const own = SWITCHED[switches(entry) ?? 'on']
+      if (own === 'off') return { state: own, by: 'switch' }
+      if (!vendor && !tool.nested && inFolder.includes('/'))
+        return { state: 'unloadable', fault: message('list.tooDeep') }
+      const row = this.#factsOf(entry.uid)
+      const facts = row && { ...row, link_name: entry.link_name, entry_file: row.entry_file || ENTRY_FILE }
+      const fault = facts && loadFault(facts, rules)
+      if (fault) return { state: 'unloadable', fault }
+      if (facts && hidesItself(facts, rules)) return { state: 'typed-only', by: 'skill' }
+      return own === 'described' ? undefined : { state: own, by: 'switch' }
+    }
+
+    return folders.flatMap((folder) =>
+      [...(this.contents.get(folder.dir) ?? [])]
+        .filter(([inFolder]) => tool.dotFolders || !inFolder.startsWith('.'))
+        .map(([inFolder, uid]) => {
+          const link_name = basename(inFolder)
+          const name = this.#factsOf(uid)?.name || link_name
+          const [at, { plugin }] = [join(folder.dir, inFolder), folder]
+          const entry: ListEntry = { uid, link_name, name, at, plugin, folder, state: 'described' }
+          return Object.assign(entry, stateOf(entry, inFolder))
+        }),
+    )
+  }
+
+  /** The places, without those that the tool passes over because it has the skill or its name already. */
+  entries(tool: Tool, project: string | null): ListEntry[] {
+    const namesakes = findClient(tool.id)?.skillRules?.namesakes
+    const isSecond = ({ folder }: ListEntry): number =>
+      Number((folder.project === null) === (namesakes === 'project wins'))
+    const places = this.places(tool, project).sort(
+      (a, b) => Number(isLoaded(b)) - Number(isLoaded(a)) || isSecond(a) - isSecond(b),
+    )
+    const [bySkill, byName] = [new Map<string, ListEntry>(), new Map<string, ListEntry>()]
+    return places.flatMap((entry) => {
+      const twin = bySkill.get(entry.uid)
+      if (twin && (!isLoaded(entry) || isSameTo(namesakes, twin, entry))) return []
+      if (!twin) bySkill.set(entry.uid, entry)
+      if (!namesakes || namesakes === 'all listed' || entry.plugin || !isLoaded(entry)) return entry
+
+      const winner = byName.get(entry.link_name)
+      if (winner)
+        return { ...entry, state: 'unloadable', fault: message('list.shadowed', { path: winner.at }) }
+      byName.set(entry.link_name, entry)
+      return entry
+    })
+  }
+
+  /** By uid, the ids of the tools that load the skill anywhere. */
+  toolsBySkill(): Map<string, Set<string>> {
+    const tools = new Map<string, Set<string>>()
+    const inUse = this.layout.folders.filter(({ dir }) => this.contents.get(dir)?.size)
+    for (const [project, folders] of Map.groupBy(inUse, (folder) => folder.project)) {
+      for (const tool of new Set(folders.flatMap(({ readers }) => readers))) {
+        const read = folders.filter(({ readers }) => readers.includes(tool))
+        for (const { uid } of this.places(tool, project, read).filter(isLoaded))
+          tools.set(uid, (tools.get(uid) ?? new Set<string>()).add(tool.id))
+      }
+    }
+    return tools
+  }
+}
