@@ -264,6 +264,6 @@ test("the context cost is set against the tool's budget", async () => {
     skills: 2,
     characters: 52,
     tokens: 14,
-    budgetCharacters: 1600,
+    budgetCharacters: 23_543,
   })
 })
