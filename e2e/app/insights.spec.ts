@@ -86,8 +86,9 @@ test('unused, overlapping and failing skills are each dealt with from their row'
   await expect(unused).toBeHidden()
   expect(['changelog', 'clean-csv'].filter((id) => home.has(`.claude/skills/${id}`))).toEqual([])
 
-  await app.press('Remove…', section(app, 'Overlapping'))
-  await app.finish('Move to the trash')
+  await app.press('Compare…', section(app, 'Overlapping'))
+  await app.dialog.getByRole('button', { name: 'Keep this one…' }).first().click()
+  await app.finish('Keep it')
   await expect(section(app, 'Overlapping')).toContainText('No two skills are much alike.')
   expect(home.has('.skills-manager/skills/changelog')).toBe(false)
 

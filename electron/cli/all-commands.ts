@@ -3,6 +3,7 @@ import { declareAgents } from './commands/agents.ts'
 import { declareAsk } from './commands/ask.ts'
 import { declareCards } from './commands/cards.ts'
 import { declareCommandLine } from './commands/command-line.ts'
+import { declareCompare } from './commands/compare.ts'
 import { declareDiscover } from './commands/discover.ts'
 import { declareExport } from './commands/export.ts'
 import { declareGraph } from './commands/graph.ts'
@@ -35,7 +36,14 @@ import type { Cli } from './define.ts'
 
 /** The headings of the help, in its order. */
 const SECTIONS = {
-  'Keep a library:': [declareLibrary, declareSources, declareDiscover, declareTakeover, declareHistory],
+  'Keep a library:': [
+    declareLibrary,
+    declareCompare,
+    declareSources,
+    declareDiscover,
+    declareTakeover,
+    declareHistory,
+  ],
   'Choose what agents see:': [declarePresets, declareTargets, declareAgents, declareMatch, declareInsights],
   'Edit and review:': [declareZones, declareReview, declareCards, declareLessons],
   'Test and improve:': [

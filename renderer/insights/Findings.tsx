@@ -5,12 +5,12 @@ import type { FailingSkill, Overlap, RetirableSkill, UnusedGroup } from '#shared
 import type { Patrol } from '#shared/model/optimize.ts'
 import { points } from '#shared/score.ts'
 import { previewChange, runChange } from '../changes/change.tsx'
+import { openCompare } from '../compare/CompareDialog.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { showSkill } from '../data/navigation.ts'
-import { removeSkills } from '../library/skill-actions.ts'
 import { folderName, formatAgo, targetName } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 import { targetKey } from '../tools/target.ts'
@@ -72,7 +72,7 @@ export function Unused({ groups }: { groups: UnusedGroup[] }) {
 export function Overlapping({ pairs }: { pairs: Overlap[] }) {
   return (
     <RowSection title={t('overlap.title')} hint={t('overlap.hint')} empty={t('overlap.empty')} items={pairs}>
-      {({ keep, drop, similarity, removable }) => (
+      {({ keep, drop, similarity }) => (
         <article key={`${keep} ${drop}`} className="row" aria-label={drop}>
           <div className="grow">
             <SkillLink id={drop} />
@@ -81,11 +81,7 @@ export function Overlapping({ pairs }: { pairs: Overlap[] }) {
               <SkillLink id={keep} />
             </p>
           </div>
-          {removable ? (
-            <Button onClick={() => removeSkills([{ id: drop }])}>{t('common.remove')}</Button>
-          ) : (
-            <Button onClick={() => showSkill(drop, 'overview')}>{t('overlap.open')}</Button>
-          )}
+          <Button onClick={() => openCompare(keep, drop)}>{t('compare.open')}…</Button>
         </article>
       )}
     </RowSection>

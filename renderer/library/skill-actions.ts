@@ -2,6 +2,7 @@ import { CATEGORIES, isManaged, type SkillSummary } from '#shared/model/skill.ts
 import { previewChange, runChange } from '../changes/change.tsx'
 import { revealFolder, type MenuItem } from '../components/menu.ts'
 import { askForText } from '../components/PromptDialog.tsx'
+import { openCompare } from '../compare/CompareDialog.tsx'
 import { useNeedsReadPermission, usePresets, useSkills, useTools } from '../data/library.ts'
 import { openExport } from '../export/ExportDialog.tsx'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
@@ -71,6 +72,11 @@ function organiseItems(skills: SkillSummary[], library: SkillSummary[]): MenuIte
   ]
 }
 
+const compareItems = ([first, second, ...others]: SkillSummary[]): MenuItem[] =>
+  first && second && others.length === 0
+    ? [{ label: `${t('compare.open')}…`, run: () => openCompare(first.id, second.id) }]
+    : []
+
 /** What can be done to one skill or many. The context menu, the panel and the bulk bar all draw on it. */
 export function useSkillActions() {
   const library = useSkills()
@@ -113,6 +119,7 @@ export function useSkillActions() {
         }),
       ],
       manage: [
+        ...compareItems(skills),
         ...given(found, { label: `${t('adopt.submit')}…`, run: () => adopt({ ids: found }) }),
         ...given(sourced, { label: `${t('update.submit')}…`, run: () => updateSkills(sourced) }),
         ...given(ids, { label: `${t('export.submit')}…`, run: () => openExport({ ids }) }),

@@ -2,6 +2,7 @@ import './merge.css'
 import { Check, CircleDashed } from 'lucide-react'
 import { useState } from 'react'
 import type { Incoming } from '#shared/model/app.ts'
+import type { Plan } from '#shared/model/plan.ts'
 import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Dialog } from '../components/Dialog.tsx'
@@ -20,11 +21,21 @@ export const acceptIncoming = (key: string, settlements?: Record<string, Settlem
     { submitLabel: t('incoming.accept'), reason: 'optional' },
   )
 
-function MergeDialog({ item: { key, skill, conflicts } }: { item: Incoming }) {
+interface Props {
+  /** Tells this merge's unsaved edits from those of another. */
+  draftId: string
+  title: string
+  hint: string
+  submitLabel: string
+  conflicts: FileConflict[]
+  onSettled: (settlements: Record<string, Settlement>) => Promise<Plan | null>
+}
+
+function MergeDialog({ draftId, title, hint, submitLabel, conflicts, onSettled }: Props) {
   const drafts = useDrafts()
   const [taken, setTaken] = useState<ReadonlyMap<string, Side | undefined>>(new Map())
   const [openPath, setOpenPath] = useState(conflicts[0]?.path ?? '')
-  const keyOf = (path: string) => draftKey(key, 'merge', path)
+  const keyOf = (path: string) => draftKey(draftId, 'merge', path)
 
   const settlementOf = ({ path, merged, ...sides }: FileConflict): Settlement | undefined => {
     const take = taken.get(path)
@@ -41,7 +52,7 @@ function MergeDialog({ item: { key, skill, conflicts } }: { item: Incoming }) {
   )
 
   const accept = async () => {
-    const plan = await acceptIncoming(key, Object.fromEntries(settlements))
+    const plan = await onSettled(Object.fromEntries(settlements))
     if (plan) for (const { path } of conflicts) keepDraft(keyOf(path), null)
     return plan
   }
@@ -61,12 +72,12 @@ function MergeDialog({ item: { key, skill, conflicts } }: { item: Incoming }) {
   return (
     <Dialog
       full
-      title={t('merge.skill', { skill })}
-      submitLabel={`${t('incoming.accept')}…`}
+      title={title}
+      submitLabel={`${submitLabel}…`}
       canSubmit={settlements.size === conflicts.length}
       onSubmit={accept}
     >
-      <p className="muted merge-hint">{t('merge.hint')}</p>
+      <p className="muted merge-hint">{hint}</p>
       <Tabs tabs={tabs} value={openPath} onChange={setOpenPath}>
         {open && (
           <div className="merge fill">
@@ -87,4 +98,14 @@ function MergeDialog({ item: { key, skill, conflicts } }: { item: Incoming }) {
   )
 }
 
-export const openMerge = (item: Incoming) => openDialog(() => <MergeDialog item={item} />)
+export const openConflicts = (props: Props) => openDialog(() => <MergeDialog {...props} />)
+
+export const openMerge = ({ key, skill, conflicts }: Incoming) =>
+  openConflicts({
+    draftId: key,
+    title: t('merge.skill', { skill }),
+    hint: t('merge.hint'),
+    submitLabel: t('incoming.accept'),
+    conflicts,
+    onSettled: (settlements) => acceptIncoming(key, settlements),
+  })

@@ -1,3 +1,4 @@
+import './merge.css'
 import { diffArrays } from 'diff'
 import { Check } from 'lucide-react'
 import { useMemo } from 'react'
@@ -39,6 +40,24 @@ function align(mine: string[], theirs: string[]): Stretch[] {
   return stretches
 }
 
+/** The differences between two texts, in two columns. It goes inside a `.sides` box. */
+export function AlignedTexts({ mine, theirs }: Record<Side, string | null>) {
+  const stretches = useMemo(() => align(linesOf(mine), linesOf(theirs)), [mine, theirs])
+  return (
+    <Paged items={stretches} size={200}>
+      {(stretch, index) => (
+        <div key={index} className="pair">
+          {SIDES.map((side) => (
+            <pre key={side} className={stretch.same ? 'muted' : stretch[side].length > 0 ? side : undefined}>
+              {stretch[side].map((line) => `${line}\n`)}
+            </pre>
+          ))}
+        </div>
+      )}
+    </Paged>
+  )
+}
+
 interface Props {
   conflict: FileConflict
   taken: Side | undefined
@@ -47,7 +66,6 @@ interface Props {
 
 export function Sides({ conflict, taken, onTake }: Props) {
   const { mine, theirs, removedBy } = conflict
-  const stretches = useMemo(() => align(linesOf(mine), linesOf(theirs)), [mine, theirs])
   return (
     <section className="sides box" aria-label={t('merge.sides')}>
       <header className="pair">
@@ -68,20 +86,7 @@ export function Sides({ conflict, taken, onTake }: Props) {
           </div>
         ))}
       </header>
-      <Paged items={stretches} size={200}>
-        {(stretch, index) => (
-          <div key={index} className="pair">
-            {SIDES.map((side) => (
-              <pre
-                key={side}
-                className={stretch.same ? 'muted' : stretch[side].length > 0 ? side : undefined}
-              >
-                {stretch[side].map((line) => `${line}\n`)}
-              </pre>
-            ))}
-          </div>
-        )}
-      </Paged>
+      <AlignedTexts mine={mine} theirs={theirs} />
     </section>
   )
 }

@@ -2,6 +2,7 @@ import type { z } from 'zod'
 import type { ChangeResult } from '../model/plan.ts'
 import { agentCommands } from './agents.ts'
 import { appCommands } from './app.ts'
+import { comparingCommands } from './comparing.ts'
 import { libraryCommands } from './library.ts'
 import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
@@ -22,6 +23,7 @@ import { runnableCommands } from './runnable.ts'
 export const commands = {
   ...appCommands,
   ...libraryCommands,
+  ...comparingCommands,
   ...targetCommands,
   ...zoneCommands,
   ...agentCommands,

@@ -12,6 +12,7 @@ const settlement = z.union([
   z.strictObject({ take: z.enum(['mine', 'theirs']) }),
   z.strictObject({ text: fileText }),
 ])
+export const settlements = z.record(z.string(), settlement).default({})
 const key = z.string().min(1)
 
 export const sourceCommands = {
@@ -23,7 +24,7 @@ export const sourceCommands = {
   /** Merges three ways. A conflict, or a new serious risk, leaves that skill untouched and waits in Review. */
   'updates.apply': change({ ids: skillIds.optional() }),
   /** Every conflict needs a settlement, by its path. */
-  'incoming.accept': change({ key, settlements: z.record(z.string(), settlement).default({}) }),
+  'incoming.accept': change({ key, settlements }),
   'incoming.reject': change({ key }),
   /** Without `keys`, all of the skill's risks. Dismissing its last serious one releases a held skill. */
   'risks.dismiss': change({ id: skillId, keys: z.array(key).min(1).optional() }),

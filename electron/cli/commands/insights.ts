@@ -37,7 +37,7 @@ function reportOf(insights: Insights, targets: TargetStatus[]) {
     unused: insights.unused.map((group) => ({ ...group, commands: [switchOff(group.skills, group)] })),
     overlapping: insights.overlapping.map((pair) => ({
       ...pair,
-      commands: pair.removable ? [withIds(['remove'], [pair.drop])] : [],
+      commands: [withIds(['compare'], [pair.keep, pair.drop])],
     })),
     failing: insights.failing.map((skill) => ({
       ...skill,

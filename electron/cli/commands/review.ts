@@ -1,7 +1,6 @@
-import { InvalidArgumentError, Option } from '@commander-js/extra-typings'
+import { Option } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
-import type { Incoming, ReviewItem } from '#shared/model/app.ts'
-import type { Settlement } from '#shared/model/sources.ts'
+import type { ReviewItem } from '#shared/model/app.ts'
 import {
   changing,
   reading,
@@ -13,6 +12,7 @@ import {
 } from '../define.ts'
 import { reviewText } from '../review-text.ts'
 import type { Session } from '../session.ts'
+import { MERGED_OPTION, settlementsOf } from '../settlements.ts'
 
 const PROPOSAL = ['--proposal <n>', 'a proposal, by its number in review', wholeNumber] as const
 
@@ -61,31 +61,6 @@ async function incomingFor(session: Session, typed: string): Promise<ReviewItem>
   const item = items.find(({ kind }) => kind === 'incoming')
   if (!item) throw new Refusal('error.nothingToSettle', { skill: id })
   return item
-}
-
-function mergedFile(text: string, others: [string, string][] = []): [string, string][] {
-  const [, path, file] = /^(.+?)=(.+)$/s.exec(text) ?? []
-  if (!path || !file) throw new InvalidArgumentError('Give it as PATH=FILE, such as SKILL.md=merged.md.')
-  return [...others, [path, file]]
-}
-
-type Ways = Partial<Record<'mine' | 'theirs', string[] | true>> & { merged?: [string, string][] }
-
-/** A side without paths settles every conflict that nothing else names. */
-function settlementsOf({ skill, conflicts }: Incoming, ways: Ways): Record<string, Settlement> {
-  if (ways.mine === true && ways.theirs === true) throw new Refusal('error.whichSide')
-  const chosen = new Map<string, Settlement>(
-    (ways.merged ?? []).map(([path, file]) => [path, { text: readTextFile(file) }]),
-  )
-  for (const take of ['mine', 'theirs'] as const) {
-    const paths = ways[take]
-    if (Array.isArray(paths)) for (const path of paths) chosen.set(path, { take })
-  }
-  const unknown = [...chosen.keys()].find((path) => !conflicts.some((each) => each.path === path))
-  if (unknown) throw new Refusal('error.noConflictIn', { skill, path: unknown })
-  const take = ways.mine === true ? 'mine' : ways.theirs === true && 'theirs'
-  if (take) for (const { path } of conflicts) if (!chosen.has(path)) chosen.set(path, { take })
-  return Object.fromEntries(chosen)
 }
 
 function proposedText(items: ReviewItem[], proposal: number): string {
@@ -140,7 +115,7 @@ export function declareReview({ program, session }: Cli): void {
     .option('--base <file>', 'with --file: the live SKILL.md that your edit already takes in')
     .option('--mine [paths...]', 'where the changes overlap, keep yours')
     .option('--theirs [paths...]', 'where the changes overlap, take theirs')
-    .option('--merged <path=file>', 'settle a conflict with a text of your own', mergedFile)
+    .option(...MERGED_OPTION)
     .action(async (id, { proposal, hunk, file, base, ...ways }) => {
       const needs = (hunk ?? file) && !proposal ? '--proposal' : base && !file && '--file'
       if (needs) throw new Refusal('error.badInput', { field: needs, cause: 'the other options need it' })

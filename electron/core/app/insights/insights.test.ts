@@ -186,12 +186,13 @@ test('the command line gives a command for each finding, and they clear the find
   const commands: string[] = [...unused[0].commands, ...overlapping[0].commands]
   expect(commands).toEqual([
     'skills-manager switch off idle second --tool claude-code',
-    'skills-manager remove second',
+    'skills-manager compare first second',
   ])
   for (const command of commands) {
     expect(text).toContain(command)
     cli.ok(...command.split(' ').slice(1), '--yes')
   }
+  cli.ok('compare', 'first', 'second', '--keep', 'first', '--yes')
   expect(cli.json('insights')).toMatchObject({
     unused: [],
     overlapping: [],

@@ -3,7 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { isManaged, type TrashItem } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { SkillRecord, TrashRow } from '#core/foundation/db/rows.ts'
+import type { SkillRecord, SkillRow, TrashRow } from '#core/foundation/db/rows.ts'
 import { entryAt, linkTextAt, listFolder, existingRealPath } from '#core/foundation/disk/locate.ts'
 import { idAllocator } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -25,7 +25,12 @@ export async function planRemove(draft: Draft, input: { ids: string[] }): Promis
   noticeKeptData(draft, skills)
   // Links go first: a junction must never outlive the folder that it leads to.
   withdrawSkills(draft, skills)
+  takeOutOfLibrary(draft, skills)
+}
 
+/** A library folder goes to the trash, and any other is only forgotten. Take the skills out of the tools first. */
+export function takeOutOfLibrary(draft: Draft, skills: SkillRow[]): void {
+  const { ctx } = draft
   const linksInLibrary = listFolder(ctx.paths.skills)
     .filter((entry) => entry.isSymbolicLink())
     .map(({ name }) => join(ctx.paths.skills, name))
