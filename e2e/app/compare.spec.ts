@@ -8,10 +8,10 @@ async function compareCopies(app: App, editedBody: string) {
   app.home.skill('.claude/skills/review', STEPS)
   // The copy that is seen first keeps the plain id.
   await app.elsewhere((call) => call('app.scan', {}))
-  app.home.skill('.codex/skills/review', editedBody)
+  app.home.skill('.cursor/skills/review', editedBody)
   await app.elsewhere((call) => call('settings.update', { onboarded: true }))
   await app.start()
-  for (const id of ['review', 'review@codex']) await app.row(id).getByRole('checkbox').first().check()
+  for (const id of ['review', 'review@cursor']) await app.row(id).getByRole('checkbox').first().check()
   await app.press('Compare…')
   return (id: string) => app.dialog.getByRole('region', { name: id, exact: true })
 }
@@ -22,18 +22,18 @@ test('two selected rows are compared, one is kept for both tools, and undo bring
 }) => {
   const side = await compareCopies(app, `${STEPS}\n\n${RULE}`)
   await expect(side('SKILL.md')).toContainText(RULE)
-  await expect(app.dialog).toContainText('~/.codex/skills/review')
+  await expect(app.dialog).toContainText('~/.cursor/skills/review')
 
   await app.press('Keep this one…', side('review'))
   await expect(app.dialog).toContainText(
-    `1 line that only review@codex has in SKILL.md is given up: “${RULE}”`,
+    `1 line that only review@cursor has in SKILL.md is given up: “${RULE}”`,
   )
   await app.press('Cancel', app.dialog)
-  await app.press('Keep this one…', side('review@codex'))
+  await app.press('Keep this one…', side('review@cursor'))
   await expect(app.dialog).toContainText('No line of review is given up.')
   await app.finish('Keep it')
   await expect(app.names).toHaveText(['review'])
-  for (const tool of ['.claude', '.codex'])
+  for (const tool of ['.claude', '.cursor'])
     expect(home.read(`${tool}/skills/review/SKILL.md`)).toContain(RULE)
 
   await app.press('Undo', app.toast)
@@ -46,7 +46,7 @@ test('a conflict between the two is settled in the merge view', async ({ app, ho
   await app.press('Merge both into this one…', side('review'))
   await app.press('Keep both', app.dialog)
   await app.press('Merge…', app.dialog)
-  await expect(app.dialog).toContainText('No line of review@codex is given up.')
+  await expect(app.dialog).toContainText('No line of review@cursor is given up.')
   await app.finish('Merge')
-  expect(home.read('.codex/skills/review/SKILL.md')).toContain('2. Run the tests.\n2. Run npm test.')
+  expect(home.read('.cursor/skills/review/SKILL.md')).toContain('2. Run the tests.\n2. Run npm test.')
 })
