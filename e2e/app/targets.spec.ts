@@ -28,31 +28,26 @@ test('a conflict blocks the plan until it is resolved', async ({ app, home }) =>
   expect(home.isLink('.claude/skills/beta')).toBe(true)
 })
 
-test('an edited preset shows its targets as outdated, and the log undoes the catch-up', async ({
-  app,
-  home,
-}) => {
+test('the links follow an edited preset, and the log undoes the edit', async ({ app, home }) => {
   const page = await startWithPreset(app, true)
   await app.go('Presets')
   await app.press('Take beta out')
+  await expect.poll(() => home.list('.claude/skills')).toEqual(['alpha'])
   await app.press('Add skills')
   await app.dialog.getByRole('checkbox', { name: /^gamma/ }).check()
   await app.finish('Add')
-  await expect(page.getByRole('region', { name: 'Applied to' })).toContainText('Outdated')
-  expect(home.list('.claude/skills')).toEqual(['alpha', 'beta'])
-  await app.press('Apply again')
-  await app.finish('Apply')
+  await expect(page.getByRole('region', { name: 'Applied to' })).not.toContainText('Outdated')
   expect(home.list('.claude/skills')).toEqual(['alpha', 'gamma'])
 
   await app.go('Activity')
   const latest = page.getByRole('listitem').first()
-  await app.press('2 changes', latest)
+  await app.press('1 change', latest)
   await expect(latest).toContainText('~/.claude/skills/gamma')
   await app.press('Undo…', latest)
   await app.finish('Undo')
-  await expect(app.toast).toContainText('Undo: Bring Claude Code up to date')
+  await expect(app.toast).toContainText('Undo: Add gamma')
   await expect(app.toast.getByRole('button', { name: 'Undo' })).toHaveCount(0)
-  expect(home.list('.claude/skills')).toEqual(['alpha', 'beta'])
+  expect(home.list('.claude/skills')).toEqual(['alpha'])
 })
 
 test('a Top N preset goes to a custom tool as copies, and comes out again', async ({ app, home }) => {

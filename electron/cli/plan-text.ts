@@ -4,6 +4,7 @@ import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { Change, FileDiff, Plan } from '#shared/model/plan.ts'
 import type { Risk, SkillLook } from '#shared/model/sources.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
+import { leadsOf } from '#shared/plan-leads.ts'
 import { points } from '#shared/score.ts'
 import { lines } from './terminal.ts'
 
@@ -61,16 +62,18 @@ function lookText({ skill, files, listingTokens, bodyTokens, overlap, risks }: S
 /** A plan that has been applied lists only its first changes: `log` has them all. */
 export function planText(plan: Plan, mostChanges = Infinity): string {
   const hidden = plan.changes.length - mostChanges
+  const { warnings, others } = leadsOf(plan.effects)
   return lines(
     describe(plan.summary),
-    ...plan.changes.slice(0, mostChanges).map(changeText),
-    hidden > 0 && `  and ${hidden} more`,
-    ...plan.looks.filter(({ risks }) => hidden <= 0 || risks.length > 0).map(lookText),
-    ...plan.diffs.map(diffText),
+    ...[...warnings, ...others].map((lead) => describe(lead)),
     ...plan.effects.map(
       ({ toolName, project, before, after }) =>
         `${targetName(toolName, project)} sees ${after} ${after === 1 ? 'skill' : 'skills'} (before: ${before}).`,
     ),
+    ...plan.changes.slice(0, mostChanges).map(changeText),
+    hidden > 0 && `  and ${hidden} more`,
+    ...plan.looks.filter(({ risks }) => hidden <= 0 || risks.length > 0).map(lookText),
+    ...plan.diffs.map(diffText),
     ...plan.notices.map((notice) => `Note: ${describeForTerminal(notice)}`),
   )
 }

@@ -1,8 +1,9 @@
 import './plan.css'
-import { useRef, useState } from 'react'
+import { useMemo, useRef, useState } from 'react'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import { warnsOfImpact } from '#shared/model/graph.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
+import { leadsOf } from '#shared/plan-leads.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Diffs } from '../components/Diff.tsx'
 import { Checkbox, TextField } from '../components/fields.tsx'
@@ -54,6 +55,8 @@ export function PlanDialog({
   const [conflicts, setConflicts] = useState<Conflict[]>(plan.conflicts)
   const [reason, setReason] = useState('')
 
+  const leads = useMemo(() => leadsOf(plan.effects), [plan])
+
   const show = (result: ChangeResult) => {
     setResult(result)
     setConflicts((known) => [
@@ -103,6 +106,14 @@ export function PlanDialog({
       onClose={() => onDone(null)}
     >
       <Notices tone="danger" notices={plan.failures} />
+      <Notices tone="warning" notices={leads.warnings} />
+      {leads.others.length > 0 && (
+        <div>
+          {leads.others.map((lead, index) => (
+            <p key={index}>{say(lead)}</p>
+          ))}
+        </div>
+      )}
       <Notices tone="warning" notices={plan.consents} />
       <Notices tone="warning" notices={plan.notices.filter(warnsOfImpact)} />
       {conflicts.length > 0 && (

@@ -1,6 +1,7 @@
 import type { ChangeName, CommandInput } from '#shared/commands/index.ts'
 import { warnsOfImpact } from '#shared/model/graph.ts'
 import type { ChangeResult, Plan } from '#shared/model/plan.ts'
+import { leadsOf } from '#shared/plan-leads.ts'
 import { openDialog } from '../components/dialogs.ts'
 import { showToast } from '../components/toasts.ts'
 import { call } from '../data/call.ts'
@@ -50,7 +51,7 @@ async function conclude(send: SendChange, first: ChangeResult, options: PlanOpti
   if (plan.failures.length === 0 || plan.changes.length > 0)
     showToast({
       text: status === 'applied' ? say(plan.summary) : t('plan.unchanged'),
-      details: settled ? plan.notices.map(say) : [],
+      details: settled ? [...leadsOf(plan.effects).warnings, ...plan.notices].map(say) : [],
       action:
         // An undo cannot itself be undone.
         operation === null || plan.summary.code === 'op.undo'

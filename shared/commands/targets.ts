@@ -22,8 +22,9 @@ export const targetCommands = {
     top: top.optional(),
     follow: z.boolean().optional(),
   }),
-  /** Targets are left as they are, and show as outdated until the preset is applied again. */
+  /** The targets that hold the preset get the edit too. Found skills are adopted, and a plugin's are copied. */
   'presets.edit': change({
+    ...conflictChoices,
     name: label,
     add: skillIds.optional(),
     remove: skillIds.optional(),

@@ -47,6 +47,9 @@ export interface ToolEffect {
   project: string | null
   before: number
   after: number
+  /** Ids of the skills that it gains. */
+  added: string[]
+  removed: { id: string; lastUsed: number | null }[]
 }
 
 /** An operation before it happens: the preview, the dry run and the record are all this. */

@@ -1,4 +1,5 @@
 import type { Preset } from '#shared/model/targets.ts'
+import { linking, resolutionOf } from '../conflict-options.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { targetName } from '../plan-text.ts'
 import { table } from '../terminal.ts'
@@ -40,26 +41,28 @@ export function declarePresets({ program, session }: Cli): void {
     session.show(await session.look('presets.list', {}), presetTable),
   )
 
-  changing(preset, 'add <name> <ids...>', 'add skills to a preset', 'preset add daily deploy').action(
-    (name, add) => session.change('presets.edit', { name, add }),
+  linking(
+    preset,
+    'add <name> <ids...>',
+    'add skills to a preset, and to the tools that hold it',
+    'preset add daily deploy',
+  ).action((name, add, flags) =>
+    session.change('presets.edit', { name, add, onConflict: resolutionOf(flags) }),
   )
   changing(
     preset,
     'remove <name> <ids...>',
-    'take skills out of a preset',
+    'take skills out of a preset, and out of the tools that hold it',
     'preset remove daily deploy',
   ).action((name, remove) => session.change('presets.edit', { name, remove }))
-  changing(
-    preset,
-    'edit <name>',
-    'rename a preset or change its Top N',
-    'preset edit daily --top 10 --follow',
-  )
+  linking(preset, 'edit <name>', 'rename a preset or change its Top N', 'preset edit daily --top 10 --follow')
     .option('--rename <name>', 'its new name')
     .option('--top <n>', 'how many of the best skills', wholeNumber)
     .option('--follow', 'apply it again by itself when the ranking moves')
     .option('--no-follow', 'change targets only when it is applied')
-    .action((name, { rename, top, follow }) => session.change('presets.edit', { name, rename, top, follow }))
+    .action((name, { rename, top, follow, ...flags }) =>
+      session.change('presets.edit', { name, rename, top, follow, onConflict: resolutionOf(flags) }),
+    )
 
   changing(
     preset,

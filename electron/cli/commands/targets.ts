@@ -1,7 +1,7 @@
 import { Option } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
-import type { Resolution } from '#shared/model/plan.ts'
 import type { Check, TargetStatus } from '#shared/model/targets.ts'
+import { linking, resolutionOf } from '../conflict-options.ts'
 import { changing, reading, type Cli, ifAny } from '../define.ts'
 import { listingCostText, targetName } from '../plan-text.ts'
 import { table, lines } from '../terminal.ts'
@@ -20,36 +20,15 @@ const PROJECT_OPTION = [
   "the tools' folders in this project, instead of the global ones",
 ] as const
 
-/** A command that puts skills into tools' folders, where something may be in the way. */
-function placing<Usage extends string>(
+const placing = <Usage extends string>(
   program: Cli['program'],
   usage: Usage,
   description: string,
   example: string,
-) {
-  return changing(program, usage, description, example)
+) =>
+  linking(program, usage, description, example)
     .requiredOption(...TOOL_OPTION)
     .option(...PROJECT_OPTION)
-    .option('--skip-conflicts', 'leave what is in the way, and skip those skills')
-    .addOption(
-      new Option('--adopt-conflicts', 'take what is in the way into the library').conflicts('skipConflicts'),
-    )
-    .addOption(
-      new Option('--set-aside-conflicts', 'move what is in the way to the trash').conflicts([
-        'skipConflicts',
-        'adoptConflicts',
-      ]),
-    )
-}
-
-function resolutionOf(flags: {
-  skipConflicts?: true
-  adoptConflicts?: true
-  setAsideConflicts?: true
-}): Resolution | undefined {
-  if (flags.skipConflicts) return 'skip'
-  return flags.adoptConflicts ? 'adopt' : flags.setAsideConflicts && 'set-aside'
-}
 
 function targetText(target: TargetStatus): string {
   const { toolName, project, dir, cost } = target

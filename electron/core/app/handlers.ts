@@ -122,8 +122,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
 
   'presets.list': async () => (await import('#core/features/targets/presets.ts')).listPresets,
   'presets.create': async () =>
-    operation((await import('#core/features/targets/presets.ts')).planCreatePreset),
-  'presets.edit': async () => operation((await import('#core/features/targets/presets.ts')).planEditPreset),
+    operation((await import('#core/features/library/edit-presets.ts')).planCreatePreset),
+  'presets.edit': async () => (await import('#core/features/library/edit-presets.ts')).editPreset,
   'presets.delete': async () =>
     operation((await import('#core/features/targets/presets.ts')).planDeletePreset),
   'targets.apply': async () => (await import('#core/features/targets/apply.ts')).applyPresets,

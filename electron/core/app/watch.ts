@@ -14,6 +14,7 @@ import { noticeProjects } from '#core/services/usage/notice-projects.ts'
 import { TranscriptWatch } from '#core/services/usage/transcript-watch.ts'
 import { lastSerial } from '#core/services/usage/uses.ts'
 import type { Core } from './core.ts'
+import { olderCopies } from './scan/older-copies.ts'
 
 const DATABASE_POLL_MS = 200
 const SETTLE_MS = 150
@@ -85,6 +86,8 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
       await refreshSkills(ctx, touched, 'rationed')
       if (ctx.db.version() !== before) await rescore(ctx)
     })
+    // The scan above looked only at each SKILL.md. Now that the other files are read, copies can follow those too.
+    if (olderCopies(ctx).length > 0) await core.call('app.scan', { quick: true })
     onChange()
     followLibrary()
   }

@@ -7,7 +7,7 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { allPresets, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { isOutdated } from '#core/features/targets/status.ts'
 
-/** The one change that happens by itself, and only to a Top N that the user has set to follow the ranking. */
+/** Happens by itself, and only to a Top N that the user has set to follow the ranking. */
 export async function followRanking(ctx: Context): Promise<void> {
   const following = new Set(
     allPresets(ctx)

@@ -4,6 +4,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { noticeLeftoverCards } from '#core/features/editing/card-losses.ts'
 import { settleCanaries } from '#core/features/trials/canary-settle.ts'
+import { olderCopies } from './older-copies.ts'
 import { noteFirstScan } from './scanned.ts'
 
 export async function scan(ctx: Context, { quick }: { quick?: boolean | undefined }): Promise<ScanReport> {
@@ -15,12 +16,13 @@ export async function scan(ctx: Context, { quick }: { quick?: boolean | undefine
     return { ...library, ...usage, skipped: [...library.skipped, ...usage.skipped] }
   })
   await settleCanaries(ctx, { judging: true })
+  // A target that cannot be updated must not stop the list from showing.
+  const skip = (error: unknown) => report.skipped.push({ path: ctx.paths.root, cause: causeOf(error) })
+  if (olderCopies(ctx).length > 0)
+    await (await import('./follow-edits.ts')).followOutsideEdits(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_presets WHERE follow')) {
     const { followRanking } = await import('./follow-ranking.ts')
-    // A target that cannot be updated must not stop the list from showing.
-    await followRanking(ctx).catch((error: unknown) =>
-      report.skipped.push({ path: ctx.paths.root, cause: causeOf(error) }),
-    )
+    await followRanking(ctx).catch(skip)
   }
   const counted = ctx.db.get<{ skills: number }>(
     "SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'",

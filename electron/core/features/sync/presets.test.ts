@@ -207,3 +207,18 @@ test.each([1, 2, 3])(
     await expectSettled(a, b)
   },
 )
+
+test('a member that came by sync reaches no tool, not even with my next edit, until I ask for it', async () => {
+  const { a, b } = await sharedPreset()
+  await b.act('targets.apply', { presets: ['team'], tools: ['claude-code'] })
+  const before = b.home.list('.claude/skills')
+  await a.install('report')
+  await a.act('presets.edit', { name: 'team', add: ['report'] })
+  for (const each of [a, b]) await each.sync()
+  await b.install('mine')
+  await b.act('presets.edit', { name: 'team', add: ['mine'], top: 1 })
+  expect(b.home.list('.claude/skills')).toEqual([...before, 'mine'].sort())
+
+  await b.act('presets.edit', { name: 'team', add: ['report'] })
+  expect(b.home.isLink('.claude/skills/report')).toBe(true)
+})

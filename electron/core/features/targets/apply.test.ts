@@ -67,8 +67,7 @@ test('a target holds exactly the presets applied, and a second apply changes not
   })
 
   await act('presets.edit', { name: 'preset-1', remove: ['b'], add: ['a'], rename: 'daily' })
-  expect((await call('targets.status', {}))[0]).toMatchObject({ presets: ['daily'], outdated: true })
-  await act('targets.apply', { tools: ['claude-code'] })
+  expect((await call('targets.status', {}))[0]).toMatchObject({ presets: ['daily'], outdated: false })
   expect(home.list('.claude/skills')).toEqual(['a', 'c'])
 
   await act('presets.delete', { name: 'daily' })
@@ -105,29 +104,29 @@ test('two tools whose folders are linked together share one target folder', asyn
   expect([home.list('dotfiles/skills'), home.isLink('.cursor/skills')]).toEqual([['foo'], true])
 })
 
-test('two skills of one name clash before anything is linked, and each links under its own name', async () => {
+test('of two skills of one name the plan skips one and says so, and each links under its own name', async () => {
   const { home, act, link } = startCore()
   for (const source of ['a', 'b'])
     await act('skills.add', { source: home.skill(`${source}/foo`, `From ${source}.`) })
 
-  const blocked = await link(['foo', 'foo-2'], ['claude-code'])
-  expect(blocked).toMatchObject({
-    status: 'blocked',
-    plan: { conflicts: [{ said: { code: 'conflict.sameName' } }] },
+  expect(await link(['foo', 'foo-2'], ['claude-code'])).toMatchObject({
+    status: 'applied',
+    plan: { conflicts: [], notices: [{ code: 'conflict.sameName' }] },
   })
-  expect(home.has('.claude')).toBe(false)
+  expect(home.list('.claude/skills')).toEqual(['foo'])
 
   await link(['foo'], ['claude-code'])
   await link(['foo-2'], ['claude-code'])
   expect(home.read('.claude/skills/foo/SKILL.md')).toContain('From b.')
 })
 
-test('a name that Claude Code would silently skip is a conflict there only', async () => {
+test('a name that Claude Code would silently skip is skipped aloud, and there only', async () => {
   const { addSkills, link } = startCore()
   await addSkills('synced')
-  expect((await link(['synced'], ['claude-code'])).plan.conflicts).toMatchObject([
-    { said: { code: 'conflict.reserved' } },
-  ])
+  expect((await link(['synced'], ['claude-code'])).plan).toMatchObject({
+    changes: [],
+    notices: [{ code: 'conflict.reserved' }],
+  })
   expect(await link(['synced'], ['cursor'])).toMatchObject({ status: 'applied' })
 })
 

@@ -7,6 +7,7 @@ import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { LinksUnsupported } from '#core/kernel/journal/steps.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
@@ -53,6 +54,13 @@ export async function withCopyFallback(
     const again = { ...options, expectedPlan: undefined }
     return withCopyFallback(ctx, again, plan, new Set([...linkless, error.dir]))
   }
+}
+
+/** A single choice outlasts a preset, so the plan says which of these skills the tool will not get. */
+export function noticeMembersOff(draft: Draft, layout: Layout, target: Target, members: string[]): void {
+  const off = layout.skillsOf(new Set(target.off).intersection(new Set(members))).map(({ id }) => id)
+  if (off.length > 0)
+    draft.notice('notice.membersOff', { skills: shortList(off, 5), tool: namesOf([target]) })
 }
 
 /** Resolves the targets' presets afresh, and makes the folders match. */

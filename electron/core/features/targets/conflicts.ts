@@ -2,9 +2,10 @@ import { dirname, join } from 'node:path'
 import { message, type MessageCode } from '#shared/messages.ts'
 import type { Resolution } from '#shared/model/plan.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { entryAt, existingRealPath, linkTextAt, listFolder } from '#core/foundation/disk/locate.ts'
+import { entryAt, existingRealPath, isFolder, linkTextAt, listFolder } from '#core/foundation/disk/locate.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
+import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { Adoption } from './adoption.ts'
 import type { Layout } from './layout.ts'
@@ -12,6 +13,18 @@ import type { Layout } from './layout.ts'
 export interface ConflictChoices {
   resolutions?: Record<string, Resolution> | undefined
   onConflict?: Resolution | undefined
+}
+
+function hasSameFiles(copy: string, original: string): boolean {
+  try {
+    return (
+      hashFolder(copy) === hashFolder(original) &&
+      installationsIn(copy).every((each) => entryAt(join(original, each)))
+    )
+  } catch {
+    // A folder that is too large or cannot be read is left for a person to judge.
+    return false
+  }
 }
 
 /** Deals with what stands in a skill's way, as the user chose, or else records the conflict. */
@@ -39,9 +52,22 @@ export class Conflicts {
     return choice
   }
 
-  /** For a conflict that nothing on disk can solve. */
-  skipOnly(path: string, skill: SkillRow, code: MessageCode, other?: string): void {
-    this.#choose(path, skill, code, ['skip'], other)
+  /** Where nothing on disk can make room, there is nothing to ask. The plan only says why the skill is skipped. */
+  skipOnly(path: string, skill: SkillRow, code: MessageCode, other = ''): void {
+    this.#draft.notice(code, { path, skill: skill.id, other })
+  }
+
+  /** Takes away an identical copy, or a link to one in another tool's folder. Returns false if it is neither. */
+  #mergeIdentical(path: string, real: string, skill: SkillRow): boolean {
+    const linkText = linkTextAt(path)
+    // A link to anywhere else belongs to something that keeps it up, such as dotfiles or another app.
+    const canGo = linkText === undefined ? this.#adoption.canMove(path) : this.#layout.folderAt(dirname(real))
+    if (!canGo || real === skill.path || !isFolder(skill.path) || !hasSameFiles(real, skill.path))
+      return false
+    if (linkText === undefined) this.#draft.trash(path, skill.id, { record: null })
+    else this.#draft.unlink(path, skill.id, linkText)
+    this.#draft.notice('notice.merged', { path, skill: skill.id })
+    return true
   }
 
   /** Returns true if the skill can now be placed at `dir/name`. */
@@ -51,14 +77,16 @@ export class Conflicts {
     const linkText = linkTextAt(path)
     const real = existingRealPath(path)
     const isSkill = real !== undefined && entryAmong(real, listFolder(real)) !== undefined
-    const isFolder = entryAt(path)?.isDirectory()
+    const isRealFolder = entryAt(path)?.isDirectory()
 
-    if (trackedIn(draft.ctx.env, dir)(name) || (isFolder && this.#adoption.isRegistered(path))) {
+    if (trackedIn(draft.ctx.env, dir)(name) || (isRealFolder && this.#adoption.isRegistered(path))) {
       this.skipOnly(path, skill, 'conflict.tracked')
       return false
     }
+    const isUndecided = (this.#choices.resolutions?.[path] ?? this.#choices.onConflict) === undefined
+    if (isUndecided && isSkill && this.#mergeIdentical(path, real, skill)) return true
     const adoptable = isSkill && (linkText !== undefined || this.#adoption.canMove(path))
-    const kind = linkText ? 'link' : isFolder ? 'folder' : 'file'
+    const kind = linkText ? 'link' : isRealFolder ? 'folder' : 'file'
     const resolutions: Resolution[] = adoptable ? ['adopt', 'set-aside', 'skip'] : ['set-aside', 'skip']
     const choice = this.#choose(
       path,

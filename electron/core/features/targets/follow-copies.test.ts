@@ -55,3 +55,35 @@ test.each(['update', 'replace'])(
     await expectCurrent()
   },
 )
+
+test('a copy follows an outside edit that needs no approval, unless that update is undone', async () => {
+  const { home, act, call, expectCurrent } = await copied()
+  home.write(`${LIBRARY}/foo/notes.md`, 'Written in an editor.')
+  await call('app.scan', {})
+  await expectCurrent()
+
+  await act('log.undo')
+  await call('app.scan', {})
+  expect([home.has(`${COPY}/notes.md`), home.has(`${LIBRARY}/foo/notes.md`)]).toEqual([false, true])
+  home.write(`${LIBRARY}/foo/notes.md`, 'Written again, and longer.')
+  await call('app.scan', {})
+  await expectCurrent()
+})
+
+test('a copy gets an outside edit of a protected SKILL.md only once it is approved', async () => {
+  const { home, act, call, expectCurrent } = await copied()
+  home.skill(`${LIBRARY}/foo`, 'Nobody has read this.')
+  await call('app.scan', {})
+  expect(home.read(`${COPY}/SKILL.md`)).not.toContain('Nobody has read this.')
+  await act('zones.approve', { id: 'foo', reason: 'Mine' })
+  await expectCurrent()
+})
+
+test('an outside edit does not reach an edited copy', async () => {
+  const { home, call } = await copied()
+  home.write(`${COPY}/mine.md`, 'Mine')
+  const before = home.tree(COPY)
+  home.write(`${LIBRARY}/foo/notes.md`, 'Written in an editor.')
+  await call('app.scan', {})
+  expect(home.tree(COPY)).toEqual(before)
+})

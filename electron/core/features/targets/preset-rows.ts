@@ -11,3 +11,6 @@ export const newPreset = (name: string): PresetRow => ({
 })
 
 export const savePreset = (draft: Draft, preset: PresetRow): void => draft.put('sm_presets', preset)
+
+export const updatePreset = (draft: Draft, preset: PresetRow, values: Partial<PresetRow>): void =>
+  draft.update('sm_presets', preset, values)

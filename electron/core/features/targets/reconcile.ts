@@ -16,6 +16,7 @@ import { excludeFromGit } from './git-exclude.ts'
 import { type Layout, type Target, saveTarget } from './layout.ts'
 import { faultOfLink, scriptNeedingOwnFolder, describeFault } from './link-or-copy.ts'
 import { place, trackedCopyOf, unplace } from './place.ts'
+import { arrivingFolders, placedByDraft } from './planned-layout.ts'
 
 /** A skill that stays in its folder needs no link of ours if it is at `path`, or the user's own link leads to it. */
 const isAlreadyThere = (skill: SkillRow, path: string): boolean =>
@@ -37,10 +38,12 @@ interface FolderPlan {
   placeable: Set<string>
   /** By a skill's folder. Every tool's folder in the operation shares this, so that each skill is read once. */
   scripts: Map<string, Script[]>
+  /** Where to read the skills that the same plan brings into the library. */
+  arriving: Map<string, string>
 }
 
-function scriptsOf({ scripts }: FolderPlan, { path }: SkillRow): Script[] {
-  const found = scripts.get(path) ?? scriptsIn(path)
+function scriptsOf({ scripts, arriving }: FolderPlan, { path }: SkillRow): Script[] {
+  const found = scripts.get(path) ?? scriptsIn(arriving.get(path) ?? path)
   scripts.set(path, found)
   return found
 }
@@ -110,8 +113,10 @@ function ensurePlaced(plan: FolderPlan, skill: SkillRow, mode: LinkMode, placeme
   if (mode === 'copy' && isInside(dir, skill.path))
     throw new Refusal('error.targetInsideSkill', { path: dir, skill: skill.id })
   draft.about(skill)
-  if (protectionOf(skill) === 'changed') draft.notice('error.reviewFirst', { skill: skill.id })
-  place(draft, skill, dir, name, mode)
+  const isUnreviewed = skill.approved_hash !== null && protectionOf(skill) === 'changed'
+  if (isUnreviewed) draft.notice('error.reviewFirst', { skill: skill.id })
+  const source = plan.arriving.get(skill.path)
+  place(draft, skill, dir, name, mode, mode === 'copy' && source ? trackedCopyOf(source) : undefined)
   return true
 }
 
@@ -144,7 +149,10 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   const reserved = (layout.folderAt(dir)?.readers ?? []).flatMap(
     ({ id }) => findClient(id)?.skillRules?.reservedNames ?? [],
   )
-  const toPlace = [...holders].filter((skill) => placeable.has(skill.uid) && !onTrial(skill))
+  const placed = placedByDraft(draft, dir)
+  const toPlace = [...holders].filter(
+    (skill) => placeable.has(skill.uid) && !placed.has(skill.uid) && !onTrial(skill),
+  )
   for (const [index, skill] of toPlace.entries()) {
     const path = join(dir, skill.link_name)
     const isNew = !bySkill.has(skill.uid) && !skill.missing && !isAlreadyThere(skill, path)
@@ -188,10 +196,19 @@ export async function reconcile(
 ): Promise<void> {
   const conflicts = new Conflicts(draft, layout, choices)
   const scripts = new Map<string, Script[]>()
+  const arriving = arrivingFolders(draft)
   for (const [dir, sharing] of Map.groupBy(targets, (target) => target.dir)) {
     const uids = new Set(sharing.flatMap(placeable))
     if (uids.size > 0) for (const target of sharing) assertUsable(draft, target)
-    const skipped = await reconcileFolder({ draft, layout, dir, conflicts, placeable: uids, scripts })
+    const skipped = await reconcileFolder({
+      draft,
+      layout,
+      dir,
+      conflicts,
+      placeable: uids,
+      scripts,
+      arriving,
+    })
     for (const target of sharing) {
       target.applied = target.applied.filter((uid) => !skipped.has(uid))
       saveTarget(draft, target)

@@ -8,6 +8,7 @@ import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import type { Layout } from './layout.ts'
+import { comingAndGoing } from './effect.ts'
 import { shortList } from '../../foundation/disk/text.ts'
 
 /** The skills in each folder: by real folder, then by entry name, their uids. */
@@ -72,8 +73,15 @@ export function reportEffects(draft: Draft, layout: Layout, withdrawals: Withdra
   for (const { readers, project } of layout.folders.filter(({ dir }) => changedDirs.has(dir))) {
     for (const tool of readers) {
       const folders = foldersReadBy(layout, tool, project)
-      const counts = { before: seenIn(before, folders).size, after: seenIn(after, folders).size }
-      effects.set(`${tool.id}\0${project}`, { tool: tool.id, toolName: tool.name, project, ...counts })
+      const [old, planned] = [seenIn(before, folders), seenIn(after, folders)]
+      effects.set(`${tool.id}\0${project}`, {
+        tool: tool.id,
+        toolName: tool.name,
+        project,
+        before: old.size,
+        after: planned.size,
+        ...comingAndGoing(layout.skillsOf(old), layout.skillsOf(planned)),
+      })
     }
   }
   draft.effects.push(...effects.values())

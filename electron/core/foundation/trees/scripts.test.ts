@@ -187,10 +187,9 @@ test.each(['link', 'copy'])('a skill that works only in its own folder is refuse
   await act('presets.create', { name: 'mine', ids: ['foo'] })
   const input = { presets: ['mine'], tools: ['claude-code'], mode }
 
-  expect((await call('targets.apply', input)).plan.conflicts).toMatchObject([
-    { resolutions: ['skip'], said: { code: 'conflict.needsOwnFolder', params: { other: 'scripts/a.cjs' } } },
+  expect((await act('targets.apply', input)).notices).toMatchObject([
+    { code: 'conflict.needsOwnFolder', params: { other: 'scripts/a.cjs' } },
   ])
-  await act('targets.apply', { ...input, onConflict: 'skip' })
   expect(home.has('.claude/skills/foo')).toBe(false)
   expect(JSON.stringify(await call('doctor.check', {}))).not.toContain('doctor.outdated')
 })

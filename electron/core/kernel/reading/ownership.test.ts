@@ -17,15 +17,36 @@ const OBSTACLES: Record<string, (home: Home) => unknown> = {
   "another app's link into the library": (home) => home.link(FOO, home.path(LIBRARY, 'foo')),
 }
 
-describe.each(Object.entries(OBSTACLES))('%s in the way', (_, create) => {
-  test('blocks the whole plan, and survives skipping, unapplying, repairing and removing', async () => {
+test('an identical skill in the way goes to the trash without a question, and undo brings it back', async () => {
+  const { home, act, call, addSkills } = startCore()
+  await addSkills('foo')
+  await act('presets.create', { name: 'p', ids: ['foo'] })
+  home.skill(FOO)
+  const before = home.tree()
+
+  expect(await call('targets.apply', { presets: ['p'], tools: ['claude-code'] })).toMatchObject({
+    status: 'applied',
+  })
+  expect(fs.realpathSync(home.path(FOO))).toBe(home.path(LIBRARY, 'foo'))
+  expect(await call('trash.list', {})).toMatchObject([{ originalPath: home.path(FOO) }])
+  await act('log.undo')
+  expect(home.tree()).toEqual(before)
+})
+
+describe.each(Object.entries(OBSTACLES))('%s in the way', (obstacle, create) => {
+  test('blocks the whole plan if there is a choice, and survives skipping, unapplying, repairing and removing', async () => {
     const { home, act, call, addSkills, link } = startCore()
     await addSkills('foo', 'bar')
     create(home)
     const before = home.tree()
 
-    const blocked = await link(['foo', 'bar'], ['claude-code', 'cursor'])
-    expect(blocked).toMatchObject({ status: 'blocked', plan: { conflicts: [{ path: home.path(FOO) }] } })
+    const isIdentical = obstacle === 'an identical skill'
+    const first = await link(['foo', 'bar'], ['claude-code', 'cursor'], { dryRun: isIdentical })
+    expect(first).toMatchObject(
+      isIdentical
+        ? { status: 'preview', plan: { conflicts: [] } }
+        : { status: 'blocked', plan: { conflicts: [{ path: home.path(FOO) }] } },
+    )
     expect(home.tree()).toEqual(before)
 
     await act('targets.apply', { presets: ['preset-0'], tools: ['claude-code'], onConflict: 'skip' })

@@ -1,0 +1,47 @@
+// Lets one plan adopt skills and then link them, although nothing has moved yet.
+import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { requireTool } from '#core/kernel/tools/catalogue.ts'
+import { Layout } from './layout.ts'
+
+/** Until a new skill's folder has been read, it is taken to be a plain skill that nobody has used. */
+const UNREAD = { missing: 0, siblings: '[]', last_used: null, listing_tokens: 0, description: '' }
+
+/** The skills and targets as the draft so far leaves them. */
+export function layoutAfter(draft: Draft): Layout {
+  const layout = new Layout(draft.ctx)
+  for (const change of draft.rows) {
+    if (change.table === 'sm_skills') {
+      const uid = String(change.key.uid)
+      if (change.kind === 'delete') layout.skills.delete(uid)
+      else layout.skills.set(uid, { ...UNREAD, ...layout.skills.get(uid), ...change.values } as SkillRow)
+    } else if (change.table === 'sm_targets' && change.kind === 'put') {
+      const row = change.values as TargetRow
+      Object.assign(layout.target(requireTool(layout.tools, row.tool), row.project || null), {
+        presets: parseList(row.presets),
+        on: parseList(row.switched_on),
+        off: parseList(row.switched_off),
+        applied: parseList(row.applied),
+      })
+    }
+  }
+  return layout
+}
+
+/** By the folder that a skill is about to have, the folder that holds its files now. */
+export const arrivingFolders = ({ changes }: Draft): Map<string, string> =>
+  new Map(
+    changes.flatMap(({ action, path, from }) =>
+      from && (action === 'move' || action === 'add') ? [[path, from]] : [],
+    ),
+  )
+
+/** The uids of the skills that the draft has already placed in this folder. */
+export const placedByDraft = ({ rows }: Draft, dir: string): Set<string> =>
+  new Set(
+    rows.flatMap((row) =>
+      row.table === 'sm_placements' && row.kind === 'put' && row.key.dir === dir
+        ? String(row.values.skill_uid)
+        : [],
+    ),
+  )
