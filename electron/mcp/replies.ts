@@ -9,29 +9,29 @@ const MOST_CARD_CHARACTERS = 30_000
 
 export function matchesText(matches: Match[]): string {
   if (matches.length === 0) return 'No skill fits these words. Try other wording, or go on without one.'
-  const skills = matches.map(({ id, confidence, description, path }) => ({
+  const skills = matches.map(({ id, confidence, description, path, card }) => ({
     id,
     confidence: Number(confidence.toFixed(2)),
     description,
     path,
+    ...(card && { matching_card: card.title }),
   }))
   // Gemini CLI fails on a reply that is a JSON list.
   return JSON.stringify({ skills })
 }
 
-const cardText = (card: Card): string =>
-  [
-    `### ${card.title}`,
-    `Scenario: ${card.scenario}`,
-    `Problem: ${card.problem}`,
-    `Root cause: ${card.rootCause}`,
-    `Solution: ${card.solution}`,
-    `Anti-pattern: ${card.antiPattern}`,
-    `Source: ${card.source}`,
-    card.extra,
-  ]
-    .join('\n')
-    .trimEnd()
+function cardText(card: Card): string {
+  const fields = {
+    Scenario: card.scenario,
+    Problem: card.problem,
+    'Root cause': card.rootCause,
+    Solution: card.solution,
+    'Anti-pattern': card.antiPattern,
+    Source: card.source,
+  }
+  const lines = Object.entries(fields).flatMap(([label, text]) => (text ? `${label}: ${text}` : []))
+  return [`### ${card.title}`, ...lines, card.extra].join('\n').trimEnd()
+}
 
 export function loadedText({ path, text, cards, files }: LoadedSkill): string {
   let room = MOST_CARD_CHARACTERS

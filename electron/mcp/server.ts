@@ -42,7 +42,7 @@ async function createServer(core: Core, asker: Asker): Promise<McpServer> {
     'search_skills',
     {
       description:
-        "Search the user's whole skill library for a task, in English or Chinese. It matches words, so if nothing fits, try other wording.",
+        "Search the user's whole skill library and its experience cards for a task, in English or Chinese. It matches words, so if nothing fits, try other wording.",
       inputSchema: z.object({
         query: z.string().describe('The task, or its key terms'),
         limit: z.int().min(1).max(20).default(5),
@@ -103,7 +103,7 @@ async function createServer(core: Core, asker: Asker): Promise<McpServer> {
     'add_card',
     {
       description:
-        'Keep a lesson from this task as an experience card beside a skill, for whoever uses it next. Leave out secrets.',
+        'Keep a lesson from this task as an experience card beside a skill, for whoever uses it next. A title and a solution are enough. Leave out secrets.',
       inputSchema: z.object({
         id,
         title: card.title.describe('The lesson in one line'),

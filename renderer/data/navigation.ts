@@ -37,6 +37,8 @@ export interface Place {
 
 interface Navigation {
   screen: Screen
+  /** What Library lists. */
+  listed: 'skills' | 'cards'
   skill: string | null
   skillTab: SkillTab
   place: Place | null
@@ -45,6 +47,7 @@ interface Navigation {
 
 export const useNavigation = create<Navigation>(() => ({
   screen: 'library',
+  listed: 'skills',
   skill: null,
   skillTab: 'overview',
   place: null,
@@ -59,4 +62,9 @@ export const closeSkill = () => useNavigation.setState({ skill: null, skillTab: 
 
 /** Stays on the same tab unless told otherwise, so that skills can be compared one after another. */
 export const showSkill = (skill: string, skillTab = useNavigation.getState().skillTab) =>
-  useNavigation.setState({ screen: 'library', skill, skillTab, place: null })
+  useNavigation.setState({ screen: 'library', listed: 'skills', skill, skillTab, place: null })
+
+export function showCard(skill: string, path: string): void {
+  showSkill(skill, 'cards')
+  showSkillTab('cards', { path, line: 1 })
+}

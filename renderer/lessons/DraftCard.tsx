@@ -4,23 +4,18 @@ import { runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
 import { Select, TextField } from '../components/fields.tsx'
 import { Badge } from '../components/layout.tsx'
-import { CARD_PARTS, CardFields, EMPTY_CARD } from '../skill/cards/CardFields.tsx'
+import { CardFields, EMPTY_CARD } from '../skill/cards/CardFields.tsx'
 import { t } from '../text/language.ts'
 import type { EditedDraft } from './distilled.ts'
 import { NoteList } from './NoteList.tsx'
 
 const NONE = ''
 
-const mapParts = (card: CardContent, change: (text: string) => string): CardContent => ({
+/** A note may tell only of a problem, so its card may say that the solution is not known. */
+const withGapNamed = (card: CardContent): CardContent => ({
   ...card,
-  ...Object.fromEntries(CARD_PARTS.map((part) => [part, change(card[part])])),
+  solution: card.solution.trim() || NOT_RECORDED[/\p{sc=Han}/u.test(card.title) ? 'zh' : 'en'],
 })
-
-/** A note seldom tells the whole story, so a card may say that a part is not known. */
-function withGapsNamed(card: CardContent): CardContent {
-  const gap = NOT_RECORDED[/\p{sc=Han}/u.test(card.title) ? 'zh' : 'en']
-  return mapParts(card, (text) => text.trim() || gap)
-}
 
 interface Props {
   skill: SkillDetail
@@ -37,14 +32,15 @@ export function DraftCard({ skill, cards, draft, notes, onChange, onSaved }: Pro
   const isNew = typeof into !== 'string'
   const problem = notes[0]?.text ?? ''
   const written = isNew ? into : (draft.setAside ?? { ...EMPTY_CARD, problem })
-  const ready = !isNew || [into.title, into.problem].every((text) => recorded(text).trim() !== '')
+  const ready =
+    !isNew || [into.title, recorded(into.solution) + into.problem].every((text) => text.trim() !== '')
   const principles = new Set([...skill.principles, ...(contradicts ? [contradicts] : [])])
 
   const save = async () => {
     const saved: CardDraft = {
       skill: skill.id,
       notes: notes.map(({ id }) => id),
-      into: isNew ? withGapsNamed(into) : into,
+      into: isNew ? withGapNamed(into) : into,
       contradicts,
       principle: principle?.trim() || null,
     }
@@ -70,7 +66,10 @@ export function DraftCard({ skill, cards, draft, notes, onChange, onSaved }: Pro
       </div>
       <NoteList skill={skill.id} notes={notes} />
       {isNew && (
-        <CardFields card={mapParts(into, recorded)} onChange={(card) => onChange({ ...draft, into: card })} />
+        <CardFields
+          card={{ ...into, solution: recorded(into.solution) }}
+          onChange={(card) => onChange({ ...draft, into: card })}
+        />
       )}
       <TextField
         label={t('distill.principle')}

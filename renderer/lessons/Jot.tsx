@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { isManaged, type SkillDetail } from '#shared/model/skill.ts'
+import type { SkillDetail } from '#shared/model/skill.ts'
 import { runChange } from '../changes/change.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
@@ -8,6 +8,7 @@ import { attempt } from '../components/toasts.ts'
 import { draftKey, useDrafts, useDraftText } from '../data/drafts.ts'
 import { useSkills } from '../data/library.ts'
 import { useNavigation } from '../data/navigation.ts'
+import { takesCards } from '../skill/cards/CardView.tsx'
 import { t } from '../text/language.ts'
 import { searchSkills } from '#shared/search.ts'
 
@@ -48,7 +49,7 @@ export function Jot({ skill: { id, path } }: { skill: SkillDetail }) {
 }
 
 function JotDialog() {
-  const skills = useSkills().filter(({ kind, missing }) => isManaged(kind) && !missing)
+  const skills = useSkills().filter(takesCards)
   const open = useNavigation(({ skill }) => skills.find(({ id }) => id === skill)?.id)
   const [text, setText] = useState('')
   const [id, setId] = useState(open ?? '')

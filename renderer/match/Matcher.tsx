@@ -8,7 +8,7 @@ import { openDialog } from '../components/dialogs.ts'
 import { JobProgress } from '../components/JobProgress.tsx'
 import { Badge, Loaded } from '../components/layout.tsx'
 import { useAfterPause } from '../components/use-after-pause.ts'
-import { showSkill } from '../data/navigation.ts'
+import { showCard, showSkill } from '../data/navigation.ts'
 import { useSteadyQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
 
@@ -16,7 +16,7 @@ import { t } from '../text/language.ts'
 const useTask = create(() => '')
 const setTask = (task: string) => useTask.setState(task, true)
 
-function MatchRow({ match: { id, description, confidence, words } }: { match: Match }) {
+function MatchRow({ match: { id, description, confidence, words, card } }: { match: Match }) {
   const confident = confidence >= CONFIDENT
   return (
     <>
@@ -26,6 +26,7 @@ function MatchRow({ match: { id, description, confidence, words } }: { match: Ma
           {confident && <Badge tone="good">{t('match.confident')}</Badge>}
         </div>
         <p className="muted clip">{description}</p>
+        {card && <p className="clip">{t('match.card', { title: card.title })}</p>}
         {words.length > 0 && (
           <p className="row wrap hint words">
             {t('match.words')}
@@ -44,14 +45,14 @@ function MatchRow({ match: { id, description, confidence, words } }: { match: Ma
   )
 }
 
-function Matches({ text, onOpen }: { text: string; onOpen: (id: string) => void }) {
+function Matches({ text, onOpen }: { text: string; onOpen: (match: Match) => void }) {
   const answer = useSteadyQuery('agents.match', { text })
   const matches = answer.data ?? []
   return (
     <>
       <Command.List label={t('picker.skills')} hidden={matches.length === 0}>
         {matches.map((match) => (
-          <Command.Item key={match.id} value={match.id} onSelect={() => onOpen(match.id)}>
+          <Command.Item key={match.id} value={match.id} onSelect={() => onOpen(match)}>
             <MatchRow match={match} />
           </Command.Item>
         ))}
@@ -81,9 +82,10 @@ function Invitation() {
 function Matcher({ onClose }: { onClose: () => void }) {
   const task = useTask()
   const text = useAfterPause(task.trim())
-  const open = (id: string) => {
+  const open = ({ id, card }: Match) => {
     onClose()
-    showSkill(id, 'overview')
+    if (card) showCard(id, card.path)
+    else showSkill(id, 'overview')
   }
   return (
     <Modal className="palette matcher" label={t('action.match')} onClose={onClose}>

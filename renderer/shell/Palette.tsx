@@ -1,13 +1,15 @@
 import { Command } from 'cmdk'
-import { ArrowDownUp, FileText, Layers, Undo2, type LucideIcon } from 'lucide-react'
+import { ArrowDownUp, FileText, Layers, StickyNote, Undo2, type LucideIcon } from 'lucide-react'
 import { useState } from 'react'
 import { previewChange } from '../changes/change.tsx'
 import { Modal } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { attempt } from '../components/toasts.ts'
 import { usePresets, useSkills } from '../data/library.ts'
-import { showPreset, showSkill } from '../data/navigation.ts'
+import { showCard, showPreset, showSkill } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
+import { showAllCards, useFoundCards } from '../lessons/all-cards.ts'
+import { openNewCard } from '../lessons/NewCardDialog.tsx'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
 import { runSync } from '../sync/SharingDialog.tsx'
 import { shortcutLabel } from '../text/format.ts'
@@ -15,9 +17,12 @@ import { t } from '../text/language.ts'
 import { searchSkills } from '#shared/search.ts'
 
 const SKILLS_SHOWN = 8
+const CARDS_SHOWN = 5
 
 export interface PaletteAction {
   label: string
+  /** Needed where two can have the same label. */
+  id?: string
   icon: LucideIcon
   run: () => unknown
   detail?: string
@@ -33,6 +38,8 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
   const commands = matching([
     ...actions,
     ...(syncs ? [{ label: t('sync.now'), icon: ArrowDownUp, run: () => runSync() }] : []),
+    { label: t('card.new'), icon: StickyNote, run: openNewCard },
+    { label: t('card.browse'), icon: StickyNote, run: () => showAllCards() },
     { label: t('preset.new'), icon: Layers, run: () => openNewPreset() },
     {
       label: t('palette.undo'),
@@ -51,9 +58,19 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
       icon: FileText,
       run: () => showSkill(id),
     }))
+  const cards = (useFoundCards(search).data ?? [])
+    .slice(0, search.trim() ? CARDS_SHOWN : 0)
+    .map(({ skill, path, title }) => ({
+      id: `${skill}/${path}`,
+      label: title,
+      detail: skill,
+      icon: StickyNote,
+      run: () => showCard(skill, path),
+    }))
   const groups: [string, PaletteAction[]][] = [
     [t('palette.commands'), commands],
     [t('picker.skills'), skills],
+    [t('tab.cards'), cards],
     [t('action.presets'), presets],
   ]
 
@@ -73,8 +90,8 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
             .filter(([, items]) => items.length > 0)
             .map(([heading, items]) => (
               <Command.Group key={heading} heading={heading}>
-                {items.map(({ label, icon: Icon, detail, shortcut, run }) => (
-                  <Command.Item key={label} value={`${heading} ${label}`} onSelect={() => choose(run)}>
+                {items.map(({ label, id = label, icon: Icon, detail, shortcut, run }) => (
+                  <Command.Item key={id} value={`${heading} ${id}`} onSelect={() => choose(run)}>
                     <Icon />
                     <span className="clip grow">
                       {label} <span className="muted">{detail}</span>

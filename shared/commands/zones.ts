@@ -1,18 +1,33 @@
 import { z } from 'zod'
+import type { SkillCard } from '../model/lessons.ts'
 import type { FileDiff } from '../model/plan.ts'
 import type { Card, Iteration } from '../model/skill.ts'
 import { change, fileText, query, skillId } from './declare.ts'
 
-const cardText = z.string().trim().min(1).max(20_000)
+const detail = z.string().trim().max(20_000)
+const [title, solution] = [z.string().trim().min(1).max(200), detail.min(1)]
+/** A title and a solution are enough. */
 export const cardContent = z.strictObject({
-  title: z.string().trim().min(1).max(200),
-  scenario: cardText,
-  problem: cardText,
-  rootCause: cardText,
-  solution: cardText,
-  antiPattern: cardText,
-  source: cardText,
+  title,
+  scenario: detail.default(''),
+  problem: detail.default(''),
+  rootCause: detail.default(''),
+  solution,
+  antiPattern: detail.default(''),
+  source: detail.default(''),
 })
+/** A field that is left out stays as it is, and an empty one is removed. */
+const cardChanges = z
+  .strictObject({
+    title,
+    scenario: detail,
+    problem: detail,
+    rootCause: detail,
+    solution,
+    antiPattern: detail,
+    source: detail,
+  })
+  .partial()
 /** The text as it was opened. If the file has changed since, the save is refused and a merge offered. Without it, the history is searched for the version that was edited. */
 const base = fileText.optional()
 const filePath = z.string().min(1).max(1024)
@@ -38,12 +53,15 @@ export const zoneCommands = {
   'files.delete': change({ id: skillId, path: filePath }),
 
   'cards.list': query<Card[]>()({ id: skillId }),
+  /** The cards of every skill, the best skill's first. */
+  'cards.all': query<SkillCard[]>()({ retired: z.boolean().optional() }),
+  /** This and the next two also adopt a skill that is still in a tool's folder, which needs `confirm`. */
   'cards.add': change({ id: skillId, card: cardContent }),
   /** `base` holds the edited fields as they were opened; other fields may change meanwhile. */
   'cards.edit': change({
     id: skillId,
     slug,
-    card: cardContent.partial(),
+    card: cardChanges,
     base: z.partialRecord(cardContent.keyof(), z.string()).optional(),
   }),
   'cards.retire': change({ id: skillId, slug, retired: z.boolean().default(true) }),

@@ -1,15 +1,20 @@
 import { message, type Message } from '../messages.ts'
-import type { CardContent } from './skill.ts'
+import type { Card, CardContent } from './skill.ts'
 import type { Cost } from './testing.ts'
 
 /** How many separate occasions make a problem worth a principle. */
 export const STRIKES = 3
 
-/** Stands in a card's field for what its notes do not say. */
+/** Stands for a solution that a card's notes do not give. Older cards have it in any field. */
 export const NOT_RECORDED = { en: '(not recorded)', zh: '（未记录）' }
 
 /** A card's field, or nothing if it is still to be filled in. */
 export const recorded = (field: string): string => (Object.values(NOT_RECORDED).includes(field) ? '' : field)
+
+/** A card with the id of its skill. */
+export interface SkillCard extends Card {
+  skill: string
+}
 
 /** A pitfall in one line. */
 export interface Note {

@@ -11,5 +11,10 @@ const CARD = {
 }
 
 export async function fillCard(form: Locator, fields: Record<string, string> = CARD) {
-  for (const [label, text] of Object.entries(fields)) await form.getByLabel(label, { exact: true }).fill(text)
+  await form.getByLabel('Solution', { exact: true }).waitFor()
+  for (const [label, text] of Object.entries(fields)) {
+    const field = form.getByLabel(label, { exact: true })
+    if (await field.isHidden()) await form.getByRole('button', { name: 'Add details' }).click()
+    await field.fill(text)
+  }
 }

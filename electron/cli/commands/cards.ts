@@ -1,4 +1,7 @@
-import type { Card, CardContent } from '#shared/model/skill.ts'
+import { searchCards } from '#shared/card-search.ts'
+import { Refusal } from '#shared/errors.ts'
+import type { SkillCard } from '#shared/model/lessons.ts'
+import type { CardContent } from '#shared/model/skill.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { listing } from '../terminal.ts'
 
@@ -18,45 +21,77 @@ const cardOf = <Flags extends Partial<CardContent>>(flags: Flags) =>
     keyof CardContent
   >
 
-const cardTable = (cards: Card[]): string =>
+const cardTable = (cards: SkillCard[], ifEmpty: string): string =>
   listing(
-    ['CARD', 'TITLE', 'SCENARIO'],
-    cards.map((card) => [card.slug + (card.retired ? ' (retired)' : ''), card.title, card.scenario]),
-    'No cards. Add one with: skills-manager card add',
+    ['SKILL', 'CARD', 'TITLE', 'SOLUTION'],
+    cards.map((card) => [
+      card.skill,
+      card.slug + (card.retired ? ' (retired)' : ''),
+      card.title,
+      card.solution,
+    ]),
+    ifEmpty,
   )
 
+const HOW_TO_ADD = 'Add one with: skills-manager card add SKILL --title TEXT --solution TEXT'
+
+/** `undefined` if no skill goes by that name. */
+async function cardsOfSkill(session: Cli['session'], id: string): Promise<SkillCard[] | undefined> {
+  try {
+    const skill = (await session.call('skills.show', { id })).id
+    return (await session.call('cards.list', { id })).map((card) => ({ ...card, skill }))
+  } catch (error) {
+    if (error instanceof Refusal && error.said.code === 'error.noSuchSkill') return undefined
+    throw error
+  }
+}
+
 export function declareCards({ program, session }: Cli): void {
-  const card = group(program, 'card', "add, edit and retire a skill's experience cards", 'card list pdf')
+  const card = group(program, 'card', 'add, find, edit and retire experience cards', 'card list pdf')
 
   changing(
     card,
     'add <id>',
-    'add an experience card',
-    'card add deploy --title "Drain first" --scenario "Rolling restart" --problem "Dropped requests" \\\n' +
-      '    --root-cause "No drain" --solution "Drain, then restart" --anti-pattern "kill -9" --source "Outage review"',
+    'add an experience card; a title and a solution are enough',
+    'card add deploy --title "Drain first" --solution "Drain the node, then restart it"',
   )
     .requiredOption(...FIELDS.title)
-    .requiredOption(...FIELDS.scenario)
-    .requiredOption(...FIELDS.problem)
-    .requiredOption(...FIELDS.rootCause)
     .requiredOption(...FIELDS.solution)
-    .requiredOption(...FIELDS.antiPattern)
-    .requiredOption(...FIELDS.source)
+    .option(...FIELDS.scenario)
+    .option(...FIELDS.problem)
+    .option(...FIELDS.rootCause)
+    .option(...FIELDS.antiPattern)
+    .option(...FIELDS.source)
     .action((id, flags) => session.change('cards.add', { id, card: cardOf(flags) }))
 
-  reading(card, 'list <id>', "list a skill's cards", 'card list deploy')
+  reading(
+    card,
+    'list [words...]',
+    "list all cards, a skill's cards, or those with some words",
+    'card list lock file',
+  )
     .option('--retired', 'include retired cards')
-    .action(async (id, { retired }) =>
+    .option('--search', "search every skill's cards, even for a word that names a skill")
+    .action(async (words, { retired, search }) => {
+      await session.call('app.scan', { quick: true })
+      const typed = words.join(' ')
+      const own = words.length === 1 && !search ? await cardsOfSkill(session, typed) : undefined
+      const cards = own ?? searchCards(await session.call('cards.all', { retired }), typed)
+      const ifEmpty = own
+        ? `${typed} has no cards. ${HOW_TO_ADD}\nTo search every card for this word, add --search.`
+        : typed
+          ? `No card has the words “${typed}”.`
+          : `No cards. ${HOW_TO_ADD}`
       session.show(
-        (await session.look('cards.list', { id })).filter((each) => retired || !each.retired),
-        cardTable,
-      ),
-    )
+        cards.filter((each) => retired || !each.retired),
+        (shown) => cardTable(shown, ifEmpty),
+      )
+    })
 
   changing(
     card,
     'edit <id> <card>',
-    'change some fields of a card',
+    'change some fields of a card; an empty text removes a field',
     'card edit deploy drain-first --solution "Drain for 30 s"',
   )
     .option(...FIELDS.title)

@@ -23,11 +23,11 @@ function matchesText(matches: Match[], minConfidence: number): string {
       : 'No skill shares a word with that.'
   return table([
     ['CONFIDENCE', 'ID', 'WORDS', 'DESCRIPTION'],
-    ...matches.map(({ confidence, id, words, description }) => [
+    ...matches.map(({ confidence, id, words, description, card }) => [
       confidence.toFixed(2),
       id,
       words.join(' '),
-      description,
+      card ? `Card “${card.title}” (${card.slug})` : description,
     ]),
   ])
 }

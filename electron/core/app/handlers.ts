@@ -158,6 +158,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     const { readCards } = await import('#core/services/cards/card-index.ts')
     return (ctx, { id }) => readCards(requireSkill(ctx, id))
   },
+  'cards.all': async () => (await import('#core/services/cards/all-cards.ts')).allCards,
   'cards.add': async () => operation((await import('#core/features/lessons/card-commands.ts')).planAddCard),
   'cards.edit': async () => operation((await import('#core/features/lessons/card-commands.ts')).planEditCard),
   'cards.retire': async () =>

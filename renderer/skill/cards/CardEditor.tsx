@@ -1,4 +1,4 @@
-import { useEffect, useRef } from 'react'
+import { useEffect, useRef, type ReactNode } from 'react'
 import type { Draft } from '#shared/ipc.ts'
 import type { Card, CardContent } from '#shared/model/skill.ts'
 import { runChange } from '../../changes/change.tsx'
@@ -7,7 +7,7 @@ import { Notice } from '../../components/Notice.tsx'
 import { keepDraft } from '../../data/drafts.ts'
 import { t } from '../../text/language.ts'
 import { discardDraft } from '../editing/discard.ts'
-import { CARD_PARTS, CardFields, EMPTY_CARD, isComplete } from './CardFields.tsx'
+import { CARD_PARTS, CardFields, EMPTY_CARD, isComplete, NEEDED_PARTS } from './CardFields.tsx'
 
 type Part = keyof CardContent
 
@@ -29,19 +29,24 @@ interface Props {
   draft: Draft
   /** The card as it is on disk now. Without one, saving adds a card. */
   saved?: Card
+  /** Says whose card it is, where that is not plain. */
+  heading?: ReactNode
 }
 
-export function CardEditor({ skill, draftKey, draft, saved }: Props) {
+export function CardEditor({ skill, draftKey, draft, saved, heading }: Props) {
   const card = parse(draft.text)
   const base = parse(draft.base)
   const edited = CARD_PARTS.filter((part) => card[part] !== base[part])
   const changedElsewhere = saved ? edited.filter((part) => saved[part] !== base[part]) : []
   // A card written by hand may lack sections, and editing it does not ask for them.
   const ready = saved
-    ? edited.length > 0 && edited.every((part) => card[part].trim() !== '')
+    ? edited.length > 0 && NEEDED_PARTS.every((part) => card[part].trim() !== '' || !edited.includes(part))
     : isComplete(card)
 
+  const canSave = ready && changedElsewhere.length === 0
+
   const form = useRef<HTMLElement>(null)
+  const saveButton = useRef<HTMLButtonElement>(null)
   const untouched = useRef(edited.length === 0)
   useEffect(() => {
     if (untouched.current) form.current?.querySelector('input')?.focus()
@@ -74,7 +79,16 @@ export function CardEditor({ skill, draftKey, draft, saved }: Props) {
   }
 
   return (
-    <section ref={form} className="card editing stack" aria-label={saved?.title ?? t('card.new')}>
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- The keys come from its fields.
+    <section
+      ref={form}
+      className="card editing stack"
+      aria-label={saved?.title ?? t('card.new')}
+      onKeyDown={({ key, metaKey, ctrlKey }) => {
+        if (key === 'Enter' && (metaKey || ctrlKey)) saveButton.current?.click()
+      }}
+    >
+      {heading}
       <CardFields
         card={card}
         onChange={(changed) => keepDraft(draftKey, { ...draft, text: JSON.stringify(changed) })}
@@ -85,13 +99,13 @@ export function CardEditor({ skill, draftKey, draft, saved }: Props) {
         </Notice>
       )}
       <div className="row">
-        <span className="hint grow">{!saved && !ready && t('card.allParts')}</span>
+        <span className="hint grow">{!saved && !ready && t('card.needs')}</span>
         {edited.length > 0 ? (
           <Button onClick={() => discardDraft(draftKey)}>{t('common.discard')}</Button>
         ) : (
           <Button onClick={() => keepDraft(draftKey, null)}>{t('common.cancel')}</Button>
         )}
-        <Button look="primary" disabled={!ready || changedElsewhere.length > 0} onClick={save}>
+        <Button look="primary" disabled={!canSave} onClick={save} ref={saveButton}>
           {t('common.save')}
         </Button>
       </div>

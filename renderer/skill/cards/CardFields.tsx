@@ -1,4 +1,8 @@
+import { Plus } from 'lucide-react'
+import { useState } from 'react'
+import { flushSync } from 'react-dom'
 import { CARD_FIELDS, type CardContent } from '#shared/model/skill.ts'
+import { Button } from '../../components/Button.tsx'
 import { TextField } from '../../components/fields.tsx'
 import { t } from '../../text/language.ts'
 
@@ -14,12 +18,18 @@ export const EMPTY_CARD: CardContent = {
   source: '',
 }
 
-export const isComplete = (card: CardContent) => CARD_PARTS.every((part) => card[part].trim() !== '')
+export const NEEDED_PARTS = ['title', 'solution'] as const
+const DETAILS = CARD_FIELDS.filter((field) => field !== 'solution')
+
+export const isComplete = (card: CardContent) => NEEDED_PARTS.every((part) => card[part].trim() !== '')
 
 export function CardFields({ card, onChange }: { card: CardContent; onChange: (card: CardContent) => void }) {
+  const [detailed, setDetailed] = useState(false)
+  // Once shown, the details stay, even while they are being emptied.
+  if (!detailed && DETAILS.some((part) => card[part])) setDetailed(true)
   return (
     <div className="card-fields">
-      {CARD_PARTS.map((part) => (
+      {[...NEEDED_PARTS, ...(detailed ? DETAILS : [])].map((part) => (
         <TextField
           key={part}
           multiline={part !== 'title'}
@@ -29,6 +39,18 @@ export function CardFields({ card, onChange }: { card: CardContent; onChange: (c
           onChange={(value) => onChange({ ...card, [part]: value })}
         />
       ))}
+      {!detailed && (
+        <Button
+          look="quiet"
+          icon={Plus}
+          onClick={({ currentTarget: { parentElement: form } }) => {
+            flushSync(() => setDetailed(true))
+            form?.querySelectorAll('textarea')[1]?.focus()
+          }}
+        >
+          {t('card.addDetails')}
+        </Button>
+      )}
     </div>
   )
 }

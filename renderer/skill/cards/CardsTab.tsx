@@ -1,14 +1,12 @@
-import { Archive, ArchiveRestore, Pencil, Plus, StickyNote } from 'lucide-react'
-import { Fragment } from 'react'
-import type { Lessons } from '#shared/model/lessons.ts'
-import { CARD_FIELDS, type Card, type SkillDetail } from '#shared/model/skill.ts'
-import { runChange } from '../../changes/change.tsx'
+import { Plus, StickyNote } from 'lucide-react'
+import type { Card, SkillDetail } from '#shared/model/skill.ts'
+import { previewChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
-import { Badge, EmptyState, Loaded } from '../../components/layout.tsx'
-import { Markdown } from '../../components/Markdown.tsx'
+import { EmptyState, Loaded } from '../../components/layout.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { Paged } from '../../components/Paged.tsx'
 import { draftItems, draftKey, useDrafts } from '../../data/drafts.ts'
+import { showSkill, useNavigation } from '../../data/navigation.ts'
 import { useQuery } from '../../data/query.ts'
 import { CardMenu } from '../../lessons/CardMenu.tsx'
 import { Jot } from '../../lessons/Jot.tsx'
@@ -20,48 +18,19 @@ import { t } from '../../text/language.ts'
 import { isEditable, ReadOnlyNotice } from '../ReadOnlyNotice.tsx'
 import { OpenZone } from '../Zone.tsx'
 import { CardEditor, startCardDraft } from './CardEditor.tsx'
+import { CardView, takesCards } from './CardView.tsx'
 
-function CardView({ skill, card, lessons }: { skill: SkillDetail; card: Card; lessons?: Lessons }) {
-  const { slug, title, retired, extra } = card
-  return (
-    <article className={retired ? 'card retired stack tight' : 'card stack tight'} aria-label={title}>
-      <div className="row">
-        <h3 className="grow">{title}</h3>
-        {retired && <Badge>{t('card.retired')}</Badge>}
-        {isEditable(skill) && !retired && (
-          <Button
-            look="quiet"
-            icon={Pencil}
-            label={t('common.edit')}
-            onClick={() => startCardDraft(draftKey(skill.path, 'cards', slug), card)}
-          />
-        )}
-        {isEditable(skill) && (
-          <Button
-            look="quiet"
-            icon={retired ? ArchiveRestore : Archive}
-            label={retired ? t('common.restore') : t('card.retire')}
-            onClick={() => runChange('cards.retire', { id: skill.id, slug, retired: !retired })}
-          />
-        )}
-        {isEditable(skill) && !retired && <CardMenu skill={skill} card={card} />}
-      </div>
-      {!retired && (
-        <dl className="facts">
-          {CARD_FIELDS.filter((field) => card[field]).map((field) => (
-            <Fragment key={field}>
-              <dt>{t(`card.${field}`)}</dt>
-              <dd>
-                <Markdown text={card[field]} />
-              </dd>
-            </Fragment>
-          ))}
-        </dl>
-      )}
-      {!retired && extra && <Markdown text={extra} />}
-      {!retired && lessons && isEditable(skill) && <Occasions skill={skill} card={card} lessons={lessons} />}
-    </article>
-  )
+const PAGE = 20
+
+/** Says what writing a card takes, for a skill that is not in the library. */
+function NotYoursYet({ skill }: { skill: SkillDetail }) {
+  if (skill.missing || isEditable(skill)) return <ReadOnlyNotice skill={skill} />
+  if (takesCards(skill)) return <p className="hint">{t('card.adoptsFirst')}</p>
+  const copy = async () => {
+    const plan = await previewChange('skills.add', { source: skill.path }, { submitLabel: t('common.add') })
+    if (plan?.skills[0]) showSkill(plan.skills[0], 'cards')
+  }
+  return <Notice action={<Button onClick={copy}>{t('card.makeCopy')}</Button>}>{t('card.vendor')}</Notice>
 }
 
 function Cards({ skill, cards }: { skill: SkillDetail; cards: Card[] }) {
@@ -70,13 +39,12 @@ function Cards({ skill, cards }: { skill: SkillDetail; cards: Card[] }) {
   const needsPointer = useQuery('review.list', {}).data?.some(
     (item) => item.kind === 'pointer' && item.skill === skill.id,
   )
-  const editorFor = (slug: string, saved?: Card) => {
+  const openedPath = useNavigation(({ place }) => place?.path)
+  const sorted = cards.toSorted((a, b) => Number(a.retired) - Number(b.retired))
+  const size = Math.max(PAGE, sorted.findIndex(({ path }) => path === openedPath) + 1)
+  const editorFor = (slug: string) => {
     const key = draftKey(skill.path, 'cards', slug)
-    return (
-      drafts[key] && (
-        <CardEditor key={key} skill={skill.id} draftKey={key} draft={drafts[key]} saved={saved} />
-      )
-    )
+    return drafts[key] && <CardEditor key={key} skill={skill.id} draftKey={key} draft={drafts[key]} />
   }
   // A new card, or a draft whose card was deleted outside.
   const unsaved = draftItems(Object.keys(drafts), draftKey(skill.path, 'cards')).filter(
@@ -92,12 +60,20 @@ function Cards({ skill, cards }: { skill: SkillDetail; cards: Card[] }) {
           {({ notes }) => <WaitingNotes skill={skill} cards={cards} notes={notes} />}
         </Loaded>
       )}
-      <Paged items={cards.toSorted((a, b) => Number(a.retired) - Number(b.retired))} size={20}>
-        {(card) =>
-          editorFor(card.slug, card) ?? (
-            <CardView key={card.path} skill={skill} card={card} lessons={lessons.data} />
-          )
-        }
+      <Paged key={size} items={sorted} size={size}>
+        {(card) => (
+          <CardView
+            key={card.path}
+            skill={skill}
+            card={card}
+            opened={card.path === openedPath}
+            menu={isEditable(skill) && <CardMenu skill={skill} card={card} />}
+          >
+            {lessons.data && isEditable(skill) && (
+              <Occasions skill={skill} card={card} lessons={lessons.data} />
+            )}
+          </CardView>
+        )}
       </Paged>
       {cards.length + unsaved.length === 0 && !lessons.data?.notes.length && (
         <EmptyState icon={StickyNote} title={t('card.empty')} hint={t('card.emptyHint')} />
@@ -115,14 +91,14 @@ export function CardsTab({ skill }: { skill: SkillDetail }) {
     <>
       <div className="zone-bar stack tight">
         <OpenZone hint={t('zone.openHint')}>
-          {isEditable(skill) && (
+          {takesCards(skill) && (
             <Button icon={Plus} disabled={adding} onClick={() => startCardDraft(newKey)}>
               {t('card.new')}
             </Button>
           )}
         </OpenZone>
-        <ReadOnlyNotice skill={skill} />
-        {isEditable(skill) && <Jot skill={skill} />}
+        <NotYoursYet skill={skill} />
+        {takesCards(skill) && <Jot skill={skill} />}
       </div>
       {!skill.missing && <Loaded answer={cards}>{(loaded) => <Cards skill={skill} cards={loaded} />}</Loaded>}
     </>

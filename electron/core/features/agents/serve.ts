@@ -34,7 +34,11 @@ export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.se
   const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
   return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept })
     .map((match) => audience.versionOf(match))
-    .map((match) => ({ ...match, description: withoutSecrets(ctx, match.description) }))
+    .map(({ card, ...match }) => ({
+      ...match,
+      description: withoutSecrets(ctx, match.description),
+      ...(card && { card: { ...card, title: withoutSecrets(ctx, card.title) } }),
+    }))
 }
 
 function requireFileText(ctx: Context, skill: SkillRow, path: string): string {

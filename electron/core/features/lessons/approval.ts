@@ -1,4 +1,4 @@
-import { NOT_RECORDED, type LessonEvidence } from '#shared/model/lessons.ts'
+import type { LessonEvidence } from '#shared/model/lessons.ts'
 import { withoutListMarker } from '#shared/principles.ts'
 import { dayOf } from '#core/foundation/base/days.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
@@ -12,15 +12,14 @@ function keepAsCard(draft: Draft, skill: SkillRow, before: string, principle: st
   const place = principlesIn(before).find(({ text }) => text === principle)
   const lines = place ? before.split('\n').slice(place.first, place.last + 1) : [principle]
   const chinese = isChinese(principle)
-  const unknown = NOT_RECORDED[chinese ? 'zh' : 'en']
   const day = dayOf(draft.ctx.now())
   const { title } = writeCard(draft, skill, {
     title: titleOf(principle),
-    scenario: unknown,
-    problem: unknown,
-    rootCause: unknown,
+    scenario: '',
+    problem: '',
+    rootCause: '',
     solution: withoutListMarker(lines.join('\n')),
-    antiPattern: unknown,
+    antiPattern: '',
     source: chinese ? `${day} 之前是 SKILL.md 中的一条原则` : `A principle of SKILL.md until ${day}`,
   })
   draft.notice('lessons.demoted', { title })

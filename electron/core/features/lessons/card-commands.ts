@@ -1,6 +1,7 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { message } from '#shared/messages.ts'
 import { CARD_FIELDS } from '#shared/model/skill.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { cardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { editCard, parseCard } from '#core/foundation/skill-text/card-text.ts'
@@ -14,18 +15,17 @@ import { mutablePath } from '#core/services/cards/skill-paths.ts'
 import { hideSecretsInFields } from '#core/features/editing/card-secrets.ts'
 import { requireCard, writeCard } from '#core/features/editing/cards.ts'
 import { openForChange, requireText } from '#core/features/editing/immutable.ts'
+import { adoptingIfNeeded } from './adopt-for-cards.ts'
 import { principleOf } from './prefill.ts'
 import { noticeProposalWithdrawn, updatePrincipleProposal } from './propose-principle.ts'
 
-export async function planAddCard(draft: Draft, input: ParsedInput<'cards.add'>): Promise<void> {
-  const skill = await openForChange(draft, input.id)
+function addCard(draft: Draft, skill: SkillRow, input: ParsedInput<'cards.add'>): void {
   const card = writeCard(draft, skill, input.card)
   draft.summary = message('op.addCard', { skill: skill.id, title: card.title })
   updatePrincipleProposal(draft, skill, card, { reworded: true })
 }
 
-export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'>): Promise<void> {
-  const skill = await openForChange(draft, input.id)
+function changeCard(draft: Draft, skill: SkillRow, input: ParsedInput<'cards.edit'>): void {
   const card = requireCard(skill, input.slug)
   const path = mutablePath(skill, card.path)
   const changes = { ...input.card }
@@ -50,8 +50,7 @@ export async function planEditCard(draft: Draft, input: ParsedInput<'cards.edit'
 }
 
 /** A retired card leaves the index and moves to `references/retired/`, from where it can come back. */
-export async function planRetireCard(draft: Draft, input: ParsedInput<'cards.retire'>): Promise<void> {
-  const skill = await openForChange(draft, input.id)
+function retireCard(draft: Draft, skill: SkillRow, input: ParsedInput<'cards.retire'>): void {
   const card = requireCard(skill, input.slug, !input.retired)
   draft.summary = message(input.retired ? 'op.retireCard' : 'op.reviveCard', {
     skill: skill.id,
@@ -70,3 +69,12 @@ export async function planRetireCard(draft: Draft, input: ParsedInput<'cards.ret
   if (input.retired) noticeProposalWithdrawn(draft, skill, card)
   else updatePrincipleProposal(draft, skill, { ...card, slug, retired: false })
 }
+
+export const planAddCard = (draft: Draft, input: ParsedInput<'cards.add'>): Promise<void> =>
+  adoptingIfNeeded(draft, input.id, openForChange, (skill) => addCard(draft, skill, input))
+
+export const planEditCard = (draft: Draft, input: ParsedInput<'cards.edit'>): Promise<void> =>
+  adoptingIfNeeded(draft, input.id, openForChange, (skill) => changeCard(draft, skill, input))
+
+export const planRetireCard = (draft: Draft, input: ParsedInput<'cards.retire'>): Promise<void> =>
+  adoptingIfNeeded(draft, input.id, openForChange, (skill) => retireCard(draft, skill, input))

@@ -68,7 +68,7 @@ function answerSchema(notes: number, principles: number, slugs: string[]) {
         .object({
           title: said,
           scenario: known,
-          problem: said,
+          problem: known,
           rootCause: known,
           solution: known,
           antiPattern: known,
@@ -99,10 +99,11 @@ function promptFor(ctx: Context, { skill, principles, cards, waiting }: Material
   return JSON.stringify({
     skill: { name: skill.name, description: skill.description },
     principles: principles.map((text, index) => ({ number: index + 1, text })),
-    cards: inUse(cards).map(({ slug, title, problem }) => ({
+    cards: inUse(cards).map(({ slug, title, problem, solution }) => ({
       slug,
       title,
       problem: clip(hide(recorded(problem)), CARD_CHARACTERS),
+      ...(!recorded(problem) && { solution: clip(hide(recorded(solution)), CARD_CHARACTERS) }),
     })),
     notes: waiting.slice(0, NOTES_PER_CALL).map(({ text, not_card }, index) => ({
       number: index + 1,
@@ -126,7 +127,7 @@ async function draftWithModel(ctx: Context, model: Model, material: Material): P
 
   return groups.flatMap(({ notes: numbers, existingCard, card, contradicts, principle }) => {
     const alike = waiting.filter((_, index) => numbers.includes(index + 1))
-    const fields = { scenario: null, rootCause: null, solution: null, antiPattern: null }
+    const fields = { scenario: null, problem: null, rootCause: null, solution: null, antiPattern: null }
     const into = existingCard || (card ? cardFrom(alike, { ...fields, ...card }) : prefilled(alike))
     // If a person has said that a note does not belong to a card, the model cannot overrule that.
     const notes = alike.filter(({ not_card }) => not_card !== into)

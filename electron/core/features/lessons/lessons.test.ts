@@ -52,7 +52,7 @@ describe('three strikes', () => {
       {
         rootCause: 'nothing drained the node',
         solution: 'always drain the node',
-        scenario: '(not recorded)',
+        scenario: '',
       },
       { problem: DISK, solution: '(not recorded)', source: 'Noted on 2026-12-31' },
     ])
@@ -272,7 +272,7 @@ describe('with a model', () => {
     await distill({ model })
 
     expect(requests.map(({ prompt }) => prompt.includes('Squash with SECRET_1_HIDDEN'))).toEqual([true])
-    expect(await cards()).toMatchObject([{ title: card.title, rootCause: '(not recorded)' }])
+    expect(await cards()).toMatchObject([{ title: card.title, rootCause: '' }])
     expect(await proposals()).toMatchObject([
       { evidence: { kind: 'revision', wording: 'Squash only fixups' } },
     ])

@@ -72,7 +72,8 @@ export function cardFinder(cards: Card[], notes: NoteRow[]): (note: NoteRow) => 
   const descriptions = cards
     .filter(({ retired }) => !retired)
     .flatMap((card) => {
-      const [problem, cause] = [recorded(card.problem), recorded(card.rootCause)]
+      // A short card has only its solution to say what it is about.
+      const [problem, cause] = [recorded(card.problem) || recorded(card.solution), recorded(card.rootCause)]
       const noted = notes.filter((note) => note.card === card.slug).map(({ text }) => text)
       const own = [card.title, problem, `${problem}\n${cause}`, `${recorded(card.scenario)}\n${problem}`]
       return [...own, ...noted].map((text) => ({ card, terms: termsIn(text) }))

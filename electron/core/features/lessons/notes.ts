@@ -15,6 +15,7 @@ import { readCards } from '#core/services/cards/card-index.ts'
 import { hideSecrets } from '#core/features/editing/card-secrets.ts'
 import { requireCard } from '#core/features/editing/cards.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
+import { adoptingIfNeeded } from './adopt-for-cards.ts'
 import { cardFinder } from './likeness.ts'
 import { countOccasions, notesOf, requireNote, toNote } from './note-rows.ts'
 import { oneLine } from './prefill.ts'
@@ -56,9 +57,8 @@ function detach(draft: Draft, skill: SkillRow, note: NoteRow): void {
   updatePrincipleProposal(draft, skill, card, { notes: othersOf(draft, skill, card, note) })
 }
 
-export function planAddNote(draft: Draft, input: ParsedInput<'notes.add'>): void {
+function addNote(draft: Draft, skill: SkillRow, input: ParsedInput<'notes.add'>): void {
   const { ctx } = draft
-  const skill = assertPresent(requireManaged(ctx, input.id))
   const { typed, conversation, author } = callerOf(ctx, input)
   const note: NoteRow = {
     id: newUid().slice(0, NOTE_ID_LENGTH),
@@ -81,6 +81,14 @@ export function planAddNote(draft: Draft, input: ParsedInput<'notes.add'>): void
   else draft.notice('lessons.waiting', { skill: skill.id })
   if (!typed && conversation === null) draft.notice('lessons.noConversation')
 }
+
+export const planAddNote = (draft: Draft, input: ParsedInput<'notes.add'>): Promise<void> =>
+  adoptingIfNeeded(
+    draft,
+    input.id,
+    ({ ctx }, id) => assertPresent(requireManaged(ctx, id)),
+    (skill) => addNote(draft, skill, input),
+  )
 
 export function planRemoveNote(draft: Draft, input: ParsedInput<'notes.remove'>): void {
   const { note, skill } = requireNote(draft, input.note)

@@ -25,20 +25,19 @@ function sourceOf(notes: NoteRow[], chinese: boolean): string {
     : `Noted on ${days}${projects && `, in ${projects}`}`
 }
 
-/** Builds a card from what is `known`. Other fields say "not recorded", and are never guessed. */
+/** Builds a card from what is `known`. Other fields stay empty, and are never guessed. */
 export function cardFrom(
   notes: NoteRow[],
   known: Record<Exclude<keyof CardContent, 'source'>, string | null | undefined>,
 ): CardContent {
   const chinese = isChinese(notes.map(({ text }) => text).join(' '))
-  const field = (text: string | null | undefined) =>
-    clip(text?.trim() ?? '', 20_000) || NOT_RECORDED[chinese ? 'zh' : 'en']
+  const field = (text: string | null | undefined) => clip(text?.trim() ?? '', 20_000)
   return {
     title: titleOf(field(known.title)),
     scenario: field(known.scenario),
     problem: field(known.problem),
     rootCause: field(known.rootCause),
-    solution: field(known.solution),
+    solution: field(known.solution) || NOT_RECORDED[chinese ? 'zh' : 'en'],
     antiPattern: field(known.antiPattern),
     source: sourceOf(notes, chinese),
   }

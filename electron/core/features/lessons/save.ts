@@ -2,7 +2,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { recorded, type CardDraft } from '#shared/model/lessons.ts'
-import { CARD_FIELDS, type Card } from '#shared/model/skill.ts'
+import type { Card } from '#shared/model/skill.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
@@ -36,8 +36,7 @@ function saveInto(draft: Draft, skill: SkillRow, drafts: CardDraft[]): void {
       continue
     }
     draft.diffs.push({ path: `${skill.id}/${card.path}`, status: 'added', before: null, after: text })
-    if (CARD_FIELDS.some((field) => !recorded(card[field])))
-      draft.notice('lessons.incomplete', { skill: skill.id, card: card.slug })
+    if (!recorded(card.solution)) draft.notice('cards.noSolution', { skill: skill.id, card: card.slug })
   }
   for (const { card, principle, contradicts, room } of touchedCards.values()) {
     const own = notes.filter((note) => note.card === card.slug)

@@ -36,7 +36,8 @@ test('found skills are listed where they are, identical copies once, and nothing
   })
   expect(home.tree()).toEqual(before)
   expect(await call('app.scan', {})).toMatchObject({ changedSkills: 0 })
-  await expect(call('cards.add', { id: 'same', card: CARD })).rejects.toMatchObject(
+  expect(await call('cards.add', { id: 'same', card: CARD })).toMatchObject({ status: 'needs-consent' })
+  await expect(call('zones.protect', { id: 'same', protect: true })).rejects.toMatchObject(
     refusal('error.notAdopted'),
   )
   await expect(call('skills.adopt', { ids: ['kit:tool'] })).rejects.toMatchObject(

@@ -155,8 +155,8 @@ test('strict makes errors of what some client objects to, and leaves heuristics 
 test('pages that SKILL.md leads to are checked, and so are cards', async () => {
   const { lint } = start(entry('[a](references/a.md)'), {
     'references/a.md': '[back](../SKILL.md)\n[gone](gone.md)',
-    'references/lesson-x.md':
-      '# X\n\nScenario: a\n\nProblem: b\n\nRoot cause: c\n\nSolution: d\n\nSource: e\n',
+    'references/lesson-x.md': '# X\n\nScenario: a\n\nProblem: b\n\nRoot cause: c\n\nSource: e\n',
+    'references/lesson-short.md': '# Short\n\nSolution: d\n',
   })
   expect(await lint()).toEqual(['warning card-incomplete:1', 'error missing-file:2'])
 })

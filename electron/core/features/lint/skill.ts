@@ -1,7 +1,6 @@
 import { basename, join, relative, sep } from 'node:path'
 import { outline, type OutlineLine } from '#shared/markdown.ts'
 import { message } from '#shared/messages.ts'
-import { CARD_FIELDS } from '#shared/model/skill.ts'
 import { SKILL_RULES } from '#core/foundation/clients/skill-rules.ts'
 import { isInside, isReadable, targetAt } from '#core/foundation/disk/locate.ts'
 import { decodeText, editableText } from '#core/foundation/disk/text.ts'
@@ -35,7 +34,7 @@ export function isInstructions(root: string, path: string): boolean {
 
 function cardFaults(text: string): Fault[] {
   const card = parseCard(text)
-  return (['title', ...CARD_FIELDS] as const)
+  return (['title', 'solution'] as const)
     .filter((field) => !card[field])
     .map((field) =>
       fault('card-incomplete', 1, 'lint.cardIncomplete', { part: message(`lint.card.${field}`) }),

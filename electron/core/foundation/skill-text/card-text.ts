@@ -145,7 +145,11 @@ function valueOf(lines: OutlineLine[], { start, end, prefix }: Section): string 
 }
 
 const renderSection = (field: CardField, value: string, chinese: boolean): string =>
-  `## ${LABELS[field][chinese ? 'zh' : 'en']}\n\n${escapeValue(value.replaceAll('\r\n', '\n'))}\n`
+  `## ${LABELS[field][chinese ? 'zh' : 'en']}\n${value && `\n${escapeValue(value.replaceAll('\r\n', '\n'))}\n`}`
+
+/** A line such as `Source: …` in a value would be read as that field, unless the field has a section of its own. */
+const labelsIn = (value: string): CardField[] =>
+  value.split(/\r?\n/).flatMap((text) => inlineSectionAt({ text, literal: false })?.field ?? [])
 
 /** Reads a card in either language, as this app writes it or as a person does. `text` has plain line feeds. */
 export function parseCard(text: string): CardContent & { extra: string } {
@@ -186,20 +190,42 @@ function linesFor(section: Section, label: string[], value: string): string[] {
   ]
 }
 
-/** Changes the given fields in place, and adds any that are missing. Everything else stays as it is. */
+/** Before the next field that has a heading like ours, or else at the end. */
+function withSection(text: string, field: CardField, value: string, chinese: boolean): string {
+  const lines = outline(text)
+  const added = renderSection(field, value, chinese)
+  const next = findSections(lines).find(
+    (each) =>
+      CARD_FIELDS.indexOf(each.field) > CARD_FIELDS.indexOf(field) && lines[each.start]?.heading?.level === 2,
+  )
+  return next ? text.split('\n').toSpliced(next.start, 0, added).join('\n') : `${text.trimEnd()}\n\n${added}`
+}
+
+const hasSection = (text: string, field: CardField): boolean =>
+  findSections(outline(text)).some((each) => each.field === field)
+
+function withField(text: string, field: CardField, value: string, chinese: boolean): string {
+  const lines = outline(text)
+  const section = findSections(lines).find((each) => each.field === field)
+  if (!section) return withSection(text, field, value, chinese)
+  const { start, end } = section
+  const raw = text.split('\n')
+  const label = raw.slice(start, start + heightOf(lines[start]))
+  if (value) return raw.toSpliced(start, end - start, ...linesFor(section, label, value)).join('\n')
+  const hasGap = raw[start - 1] === '' && raw[end] === ''
+  const without = raw.toSpliced(start, end - start + Number(hasGap)).join('\n')
+  return hasSection(without, field) ? withSection(without, field, '', chinese) : without
+}
+
+/** Changes the given fields in place, adds any that are missing and removes emptied ones. Everything else stays as it is. */
 export function editCard(text: string, changes: Partial<CardContent>, chinese: boolean): string {
   let edited = text
   for (const field of CARD_FIELDS) {
     const value = changes[field]?.replaceAll('\r\n', '\n')
-    const lines = outline(edited)
-    const section = findSections(lines).find((each) => each.field === field)
-    if (value === undefined || (section && valueOf(lines, section) === value)) continue
-    if (section) {
-      const { start, end } = section
-      const raw = edited.split('\n')
-      const label = raw.slice(start, start + heightOf(lines[start]))
-      edited = raw.toSpliced(start, end - start, ...linesFor(section, label, value)).join('\n')
-    } else edited = `${edited.trimEnd()}\n\n${renderSection(field, value, chinese)}`
+    if (value === undefined || value === parseCard(edited)[field]) continue
+    for (const other of labelsIn(value))
+      if (!hasSection(edited, other)) edited = withSection(edited, other, '', chinese)
+    edited = withField(edited, field, value, chinese)
   }
 
   const title = changes.title?.replaceAll(/\s+/g, ' ')
@@ -214,6 +240,9 @@ export function editCard(text: string, changes: Partial<CardContent>, chinese: b
 }
 
 export function renderCard(card: CardContent, chinese: boolean): string {
-  const sections = CARD_FIELDS.map((field) => renderSection(field, card[field], chinese))
+  const named = CARD_FIELDS.flatMap((field) => labelsIn(card[field]))
+  const sections = CARD_FIELDS.filter((field) => card[field] || named.includes(field)).map((field) =>
+    renderSection(field, card[field], chinese),
+  )
   return [`# ${card.title.replaceAll(/\s+/g, ' ')}\n`, ...sections].join('\n')
 }

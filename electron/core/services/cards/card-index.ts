@@ -21,7 +21,7 @@ export function cardFrom(path: string, text: string): Card | undefined {
   return { ...content, ...card, path, title: content.title || card.slug }
 }
 
-export function readCards(skill: SkillRow, pending: PendingCards = new Map()): Card[] {
+export function readCards(skill: Pick<SkillRow, 'path'>, pending: PendingCards = new Map()): Card[] {
   const onDisk = ['references', 'references/retired'].flatMap((folder) =>
     listFolder(join(skill.path, folder)).map(({ name }) => `${folder}/${name}`),
   )

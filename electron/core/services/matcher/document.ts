@@ -29,14 +29,13 @@ export function withoutExclusions(description: string): string {
   return kept.join('\n')
 }
 
-export function indexText(tokeniser: Tokeniser, slot: number, skill: SkillText): IndexedText {
-  const texts = { ...skill, description: withoutExclusions(skill.description) }
+function indexFields(tokeniser: Tokeniser, slot: number, texts: SkillText): IndexedText {
   const counts = new Map<number, Counts>()
   const words = { name: 0, description: 0, body: 0 }
   let nameHash = 0
   for (const field of ['name', 'description', 'body'] as const) {
     const text = normalise(texts[field].slice(0, MAX_FIELD_CHARACTERS))
-    if (hasUnspaced(text)) counts.set(UNSPACED_MARK, { name: 0, description: 0, body: 1 })
+    if (hasUnspaced(text)) counts.set(UNSPACED_MARK, { name: 0, description: 1, body: 0 })
     tokeniser.read(text, (term, kind) => {
       let count = counts.get(term)
       if (!count) counts.set(term, (count = { name: 0, description: 0, body: 0 }))
@@ -57,5 +56,20 @@ export function indexText(tokeniser: Tokeniser, slot: number, skill: SkillText):
   profile[PROFILE.descriptionWords] = words.description
   profile[PROFILE.bodyWords] = words.body
   profile[PROFILE.nameHash] = nameHash
+  return { postings, profile }
+}
+
+export const indexText = (tokeniser: Tokeniser, slot: number, skill: SkillText): IndexedText =>
+  indexFields(tokeniser, slot, { ...skill, description: withoutExclusions(skill.description) })
+
+/** A longer card counts as this long, so that a few of its words still find it. */
+const MAX_CARD_WORDS = 70
+
+/** A card's words weigh as a description's do. It takes its skill's name hash, so that the two are not rivals. */
+export function indexCard(tokeniser: Tokeniser, slot: number, text: string, skill: IndexedText): IndexedText {
+  const { postings, profile } = indexFields(tokeniser, slot, { name: '', description: text, body: '' })
+  profile[PROFILE.descriptionWords] = Math.min(profile[PROFILE.descriptionWords] ?? 0, MAX_CARD_WORDS)
+  profile[PROFILE.nameHash] = skill.profile[PROFILE.nameHash] ?? 0
+  profile[PROFILE.isCard] = 1
   return { postings, profile }
 }

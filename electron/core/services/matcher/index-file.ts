@@ -6,7 +6,7 @@ import type { Paths } from '#core/foundation/disk/paths.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 
 /** Raise it whenever the tables, the tokeniser or what is indexed changes. */
-export const INDEX_VERSION = 2
+export const INDEX_VERSION = 3
 
 export type IndexPaths = Pick<Paths, 'state'>
 export const indexFile = ({ state }: IndexPaths): string => `${state}/match-index.db`
@@ -58,6 +58,15 @@ export interface Entry {
   slot: number
   uid: string
   fingerprint: string
+}
+
+/** A card has a slot of its own, beside its skill's. */
+export interface CardEntry {
+  slot: number
+  skill_slot: number
+  slug: string
+  title: string
+  path: string
 }
 
 export const entriesIn = (index: Database): Entry[] => index.all('SELECT slot, uid, fingerprint FROM skills')

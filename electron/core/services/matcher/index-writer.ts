@@ -3,6 +3,7 @@ import { Database } from '#core/foundation/db/database.ts'
 import type { IndexedText } from './document.ts'
 import {
   blobOf,
+  type CardEntry,
   entriesIn,
   type Entry,
   INDEX_VERSION,
@@ -17,6 +18,8 @@ import { vocabularyPostings } from './vocabulary.ts'
 
 const SCHEMA = `
   CREATE TABLE skills (slot INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL);
+  CREATE TABLE cards (slot INTEGER PRIMARY KEY, skill_slot INTEGER NOT NULL, slug TEXT NOT NULL, title TEXT NOT NULL, path TEXT NOT NULL);
+  CREATE INDEX cards_by_skill ON cards (skill_slot);
   CREATE TABLE buckets (bucket INTEGER PRIMARY KEY, postings BLOB NOT NULL);
   CREATE TABLE buckets_used (slot INTEGER PRIMARY KEY, bits BLOB NOT NULL);
   CREATE TABLE totals (skills INTEGER NOT NULL, profiles BLOB NOT NULL);
@@ -82,8 +85,22 @@ export class IndexWriter {
     return entriesIn(this.#index)
   }
 
+  /** The slots that skills and cards hold. */
+  takenSlots(): Set<number> {
+    return new Set(this.#index.all<{ slot: number }>('SELECT slot FROM buckets_used').map(({ slot }) => slot))
+  }
+
+  /** Removes a skill with its cards. */
   remove(slot: number): void {
     this.#index.run('DELETE FROM skills WHERE slot = ?', slot)
+    const cards = this.#index.all<{ slot: number }>(
+      'DELETE FROM cards WHERE skill_slot = ? RETURNING slot',
+      slot,
+    )
+    for (const each of [{ slot }, ...cards]) this.#vacate(each.slot)
+  }
+
+  #vacate(slot: number): void {
     const used = this.#index.get<{ bits: Uint8Array }>(
       'DELETE FROM buckets_used WHERE slot = ? RETURNING bits',
       slot,
@@ -94,9 +111,18 @@ export class IndexWriter {
 
   add(entry: Entry, text: IndexedText): void {
     this.#index.run('INSERT INTO skills VALUES (@slot, @uid, @fingerprint)', entry)
-    this.#index.run('INSERT INTO buckets_used VALUES (?, ?)', entry.slot, bucketBits(text))
+    this.#fill(entry.slot, text)
+  }
+
+  addCard(entry: CardEntry, text: IndexedText): void {
+    this.#index.run('INSERT INTO cards VALUES (@slot, @skill_slot, @slug, @title, @path)', entry)
+    this.#fill(entry.slot, text)
+  }
+
+  #fill(slot: number, text: IndexedText): void {
+    this.#index.run('INSERT INTO buckets_used VALUES (?, ?)', slot, bucketBits(text))
     this.#added.push(text.postings)
-    this.#profiles.set(entry.slot, text.profile)
+    this.#profiles.set(slot, text.profile)
   }
 
   #writeBucket(bucket: number, added: Int32Array): void {
@@ -119,7 +145,7 @@ export class IndexWriter {
 
   #writeTotals(): void {
     const totals = this.#index.get<{ profiles: Uint8Array; slots: number }>(
-      'SELECT profiles, (SELECT coalesce(max(slot) + 1, 0) FROM skills) AS slots FROM totals',
+      'SELECT profiles, (SELECT coalesce(max(slot) + 1, 0) FROM buckets_used) AS slots FROM totals',
     )
     const profiles = new Int32Array(PROFILE.size * (totals?.slots ?? 0))
     profiles.set(numbersIn(totals?.profiles).subarray(0, profiles.length))

@@ -32,5 +32,5 @@ export const pack = (slot: number, { name, description, body }: Counts): number 
 export const VOCABULARY_SLOT = 0
 export const [COMMON, VERY_COMMON] = [1, 2]
 
-/** What the index knows of a skill besides its postings: four numbers a slot, at these offsets. */
-export const PROFILE = { nameWords: 0, descriptionWords: 1, bodyWords: 2, nameHash: 3, size: 4 }
+/** What the index knows of a skill or a card besides its postings: five numbers a slot, at these offsets. */
+export const PROFILE = { nameWords: 0, descriptionWords: 1, bodyWords: 2, nameHash: 3, isCard: 4, size: 5 }

@@ -34,6 +34,8 @@ const fullTextWeight = (words: number): number => (1.2 * words) / (words + 10)
 
 interface Lookup {
   postings: number[]
+  /** How many skills have the term. A card's words are in its skill's text too, so cards are not counted. */
+  holders: number
   /** How many skills have the term in their name or description. */
   summaries: number
   /** From 0 to 1: how common the term is in everyday language. */
@@ -47,9 +49,11 @@ interface WeightedTerm {
   textWeight: number
 }
 
-function lookUp(index: Database, term: number): Lookup {
+function lookUp(index: Database, profiles: Int32Array, term: number): Lookup {
   const bucket = readBucket(index, bucketOf(term))
   const postings: number[] = []
+  const { size, isCard } = PROFILE
+  let cards = 0
   let summaries = 0
   let commonness = 0
   for (let at = 0, end = bucket.length; at < end; at += 2) {
@@ -57,9 +61,11 @@ function lookUp(index: Database, term: number): Lookup {
     const posting = bucket[at + 1] ?? 0
     if (posting >>> SLOT_SHIFT === VOCABULARY_SLOT) commonness = (posting & BODY_BITS) / VERY_COMMON
     else postings.push(posting)
-    if (posting & SUMMARY_BITS) summaries++
+    if (!(posting & SUMMARY_BITS)) continue
+    if (profiles[(posting >>> SLOT_SHIFT) * size + isCard]) cards++
+    else summaries++
   }
-  return { postings, summaries, commonness }
+  return { postings, holders: postings.length - cards, summaries, commonness }
 }
 
 /** Inverse document frequency among the other skills, leaning on everyday language when those are few. */
@@ -71,13 +77,13 @@ function rarity(holders: number, skills: number, commonness: number): number {
 
 function weigh(
   source: QueryTerm,
-  { postings, summaries, commonness: listed }: Lookup,
+  { postings, holders, summaries, commonness: listed }: Lookup,
   skills: number,
 ): WeightedTerm {
   const { kind, count } = source
   const commonness = kind === 'character' ? 1 : listed
   const weight = KIND_WEIGHT[kind] * (1 - VERY_COMMON_DISCOUNT * commonness) * ((2 * count) / (count + 1))
-  const inTexts = rarity(postings.length, skills, commonness)
+  const inTexts = rarity(holders, skills, commonness)
   const inSummaries = (inTexts + rarity(summaries, skills, commonness)) / 2
   return {
     source,
@@ -105,10 +111,10 @@ export class Relevance {
     this.#profiles = numbersIn(totals?.profiles)
     // Among a thousand English skills and ten Chinese ones, every Chinese word would look rare.
     const unspacedSkills = terms.some(({ unspaced }) => unspaced)
-      ? lookUp(index, UNSPACED_MARK).postings.length
+      ? lookUp(index, this.#profiles, UNSPACED_MARK).holders
       : 0
     this.#terms = terms.map((each) =>
-      weigh(each, lookUp(index, each.term), each.unspaced ? unspacedSkills : skills),
+      weigh(each, lookUp(index, this.#profiles, each.term), each.unspaced ? unspacedSkills : skills),
     )
 
     let words = 0
@@ -159,7 +165,7 @@ export class Relevance {
     return count
   }
 
-  /** The slots of the skills that share a term with the query, best first. */
+  /** The slots of the skills and cards that share a term with the query, best first. */
   ranking(): number[] {
     // Score and slot in one number, since a typed array sorts without calling back.
     const slots = this.scores.length
@@ -169,7 +175,7 @@ export class Relevance {
     return Array.from(keys.subarray(keys.lastIndexOf(0) + 1).reverse(), (key) => key % slots)
   }
 
-  /** Copies and translations of a skill share its name. */
+  /** Copies and translations of a skill share its name, and so do its cards. */
   haveSameName(a: number, b: number): boolean {
     return (
       this.#profiles[a * PROFILE.size + PROFILE.nameHash] ===

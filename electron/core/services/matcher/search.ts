@@ -3,7 +3,7 @@ import type { Match } from '#shared/model/agents.ts'
 import type { Database } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { confidenceOf } from './confidence.ts'
-import { readIndex, type IndexPaths } from './index-file.ts'
+import { readIndex, type CardEntry, type IndexPaths } from './index-file.ts'
 import { readQuery, wordsOf } from './query.ts'
 import { Relevance } from './relevance.ts'
 
@@ -37,6 +37,19 @@ export function* candidates(relevance: Relevance): Generator<Candidate> {
   }
 }
 
+/** A card is named only if it earns at least this share of its skill's score. */
+const CARD_SHARE = 0.5
+
+/** The skill's best card, if that answers the request better than the name and description do. */
+function bestCard(index: Database, { scores, summaryScores }: Relevance, uid: string): CardEntry | undefined {
+  const scoreOf = (slot: number): number => scores[slot] ?? 0
+  const [best] = index
+    .all<CardEntry>('SELECT cards.* FROM cards JOIN skills ON skills.slot = skill_slot WHERE uid = ?', uid)
+    .sort((a, b) => scoreOf(b.slot) - scoreOf(a.slot))
+  if (!best || scoreOf(best.slot) < CARD_SHARE * scoreOf(best.skill_slot)) return undefined
+  return (summaryScores[best.slot] ?? 0) > (summaryScores[best.skill_slot] ?? 0) ? best : undefined
+}
+
 /** The candidates that could be among the first `limit` once near ties are broken. */
 function shortlist(
   relevance: Relevance,
@@ -44,11 +57,15 @@ function shortlist(
   { limit, minConfidence, accept = () => true }: SearchOptions,
 ): (Candidate & { row: SkillRow })[] {
   const kept: (Candidate & { row: SkillRow })[] = []
+  const seen = new Set<string>()
   for (const candidate of candidates(relevance)) {
     const scoreToBeat = kept[limit - 1]?.score ?? 0
     if (candidate.confidence < minConfidence || candidate.score * (1 + NEAR_TIE) < scoreToBeat) break
     const row = rowAt(candidate.slot)
-    if (row && accept(row)) kept.push({ ...candidate, row })
+    // A skill is listed once, for the best of its own text and its cards.
+    if (!row || seen.has(row.uid)) continue
+    seen.add(row.uid)
+    if (accept(row)) kept.push({ ...candidate, row })
   }
   return kept
 }
@@ -63,7 +80,10 @@ export function searchSkills(
   if (query.terms.length === 0) return []
   const matches = readIndex(paths, (index) => {
     const rowAt = (slot: number): SkillRow | undefined => {
-      const entry = index.get<{ uid: string }>('SELECT uid FROM skills WHERE slot = ?', slot)
+      const entry = index.get<{ uid: string }>(
+        'SELECT uid FROM skills WHERE slot = coalesce((SELECT skill_slot FROM cards WHERE slot = @slot), @slot)',
+        { slot },
+      )
       return entry && db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ? AND NOT missing', entry.uid)
     }
     const relevance = new Relevance(index, query)
@@ -72,16 +92,20 @@ export function searchSkills(
     return kept
       .toSorted((a, b) => standing(b) - standing(a) || (a.row.id < b.row.id ? -1 : 1))
       .slice(0, options.limit)
-      .map(({ slot, row: { uid, id, name, description, path } }, rank) => ({
-        uid,
-        id,
-        // Skills that trade places trade confidences, so that confidence falls with rank.
-        confidence: kept[rank]?.confidence ?? 0,
-        name,
-        description,
-        path,
-        words: wordsOf(query, relevance.wordsFoundIn(slot)),
-      }))
+      .map(({ slot, row: { uid, id, name, description, path } }, rank) => {
+        const card = bestCard(index, relevance, uid)
+        return {
+          uid,
+          id,
+          // Skills that trade places trade confidences, so that confidence falls with rank.
+          confidence: kept[rank]?.confidence ?? 0,
+          name,
+          description,
+          path,
+          words: wordsOf(query, relevance.wordsFoundIn(slot)),
+          ...(card && { card: { slug: card.slug, title: card.title, path: card.path } }),
+        }
+      })
   })
   return matches ?? []
 }

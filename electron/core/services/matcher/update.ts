@@ -1,35 +1,30 @@
 import { join } from 'node:path'
+import { recorded } from '#shared/model/lessons.ts'
+import type { Card } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 import { parseSkill, readEntryBytes } from '#core/foundation/skill-text/document.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
-import { indexText } from './document.ts'
+import { indexCard, indexText } from './document.ts'
 import { IndexWriter } from './index-writer.ts'
 import { VOCABULARY_SLOT } from './postings.ts'
 import { Tokeniser } from './tokens.ts'
 
+/** What a card teaches. Its source says nothing about that. */
+const wordsOfCard = ({ title, scenario, problem, rootCause, solution, antiPattern, extra }: Card): string =>
+  [title, scenario, problem, rootCause, solution, antiPattern, extra].map(recorded).join('\n')
+
 /** The live cards and the body, or `undefined` if the folder cannot be read just now. */
-function readBody(skill: SkillRow): string | undefined {
+function readContent(skill: SkillRow): { body: string; cards: Card[] } | undefined {
   try {
     const { body } = parseSkill(
       readEntryBytes(join(skill.path, skill.entry_file)),
       skill.link_name,
       skill.entry_file,
     )
-    const cards = readCards(skill)
-      .filter(({ retired }) => !retired)
-      .flatMap((card) => [
-        card.title,
-        card.scenario,
-        card.problem,
-        card.rootCause,
-        card.solution,
-        card.antiPattern,
-        card.extra,
-      ])
-    return [...cards, body].join('\n')
+    return { body, cards: readCards(skill).filter(({ retired }) => !retired) }
   } catch (error) {
     if (errorCode(error) === undefined) throw error
     return undefined
@@ -41,28 +36,41 @@ export async function updateIndex(ctx: Context, wanted: Map<string, string>): Pr
   const writer = new IndexWriter(ctx.paths)
   try {
     const pending = new Map(wanted)
-    const taken = new Set<number>()
     for (const { slot, uid, fingerprint } of writer.begin()) {
-      if (pending.get(uid) === fingerprint) {
-        pending.delete(uid)
-        taken.add(slot)
-      } else writer.remove(slot)
+      if (pending.get(uid) === fingerprint) pending.delete(uid)
+      else writer.remove(slot)
     }
 
+    const taken = writer.takenSlots()
+    let [lastSlot, done] = [VOCABULARY_SLOT, 0]
+    const freeSlot = (): number => {
+      do lastSlot++
+      while (taken.has(lastSlot))
+      return lastSlot
+    }
     const tokeniser = new Tokeniser()
-    let [slot, done] = [VOCABULARY_SLOT, 0]
     for (const [uid, fingerprint] of pending) {
       await ctx.job.step('indexing', done++, pending.size)
       const skill = skillByUid(ctx, uid)
       if (!skill) continue
-      do slot++
-      while (taken.has(slot))
-      const body = readBody(skill)
+      const slot = freeSlot()
+      const content = readContent(skill)
+      const cards = content?.cards ?? []
+      const body = [...cards.map(wordsOfCard), content?.body ?? ''].join('\n')
+      const text = indexText(tokeniser, slot, { name: skill.name, description: skill.description, body })
       // An unreadable skill is found by its name and description, and is tried again next time.
-      writer.add(
-        { slot, uid, fingerprint: body === undefined ? '' : fingerprint },
-        indexText(tokeniser, slot, { name: skill.name, description: skill.description, body: body ?? '' }),
-      )
+      writer.add({ slot, uid, fingerprint: content ? fingerprint : '' }, text)
+      for (const card of cards) {
+        const entry = {
+          slot: freeSlot(),
+          skill_slot: slot,
+          slug: card.slug,
+          title: card.title,
+          path: card.path,
+        }
+        // The title counts twice.
+        writer.addCard(entry, indexCard(tokeniser, entry.slot, `${card.title}\n${wordsOfCard(card)}`, text))
+      }
     }
     await writer.commit(ctx.job)
   } finally {

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest'
+import { startCore } from '#support/core.ts'
+
+const POOL = { title: 'Pool in transaction mode', solution: 'Turn off prepared statements behind pgbouncer.' }
+
+async function start() {
+  const core = startCore()
+  await core.addSkills('walrus', 'heron', 'lemur')
+  const match = async (text: string) =>
+    (await core.call('agents.match', { text })).map(({ id, card }) => [id, card?.title])
+  return { ...core, match }
+}
+
+test('a few words of a card find its skill and name the card, as soon as it is written, edited or undone', async () => {
+  const { act, call, match } = await start()
+  expect(await match('pgbouncer statements')).toEqual([])
+  await act('cards.add', { id: 'walrus', card: POOL })
+  await act('cards.add', {
+    id: 'walrus',
+    card: { title: '先迁移再发布', solution: '数据库连接超时就重跑迁移' },
+  })
+  expect(await match('pgbouncer statements')).toEqual([['walrus', POOL.title]])
+  expect(await match('连接超时')).toEqual([['walrus', '先迁移再发布']])
+  expect(await call('agents.search', { text: 'pgbouncer', limit: 3 })).toMatchObject([
+    { id: 'walrus', card: { slug: 'pool-in-transaction-mode' } },
+  ])
+
+  await act('cards.edit', { id: 'walrus', slug: POOL.title, card: { solution: 'Use odyssey.' } })
+  expect([await match('pgbouncer statements'), await match('odyssey')]).toEqual([
+    [],
+    [['walrus', POOL.title]],
+  ])
+  await act('log.undo', {})
+  expect([await match('pgbouncer statements'), await match('odyssey')]).toEqual([
+    [['walrus', POOL.title]],
+    [],
+  ])
+})
+
+test('a skill is listed once, and a request for the skill itself names no card', async () => {
+  const { act, match } = await start()
+  for (const title of ['One pool', 'Two pools'])
+    await act('cards.add', { id: 'walrus', card: { ...POOL, title } })
+  expect(await match('pgbouncer statements')).toHaveLength(1)
+  expect(await match('walrus')).toEqual([['walrus', undefined]])
+})
+
+test('cards do not make the words of other skills look common', async () => {
+  const { act, call } = await start()
+  const confidence = async () => (await call('agents.match', { text: 'heron' }))[0]?.confidence
+  const before = await confidence()
+  for (const title of ['One', 'Two', 'Three'])
+    await act('cards.add', {
+      id: 'heron',
+      card: { title, solution: 'Let the heron stand on one leg all day.' },
+    })
+  expect(await confidence()).toBeGreaterThanOrEqual(before)
+})
