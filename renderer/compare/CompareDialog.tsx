@@ -22,8 +22,9 @@ type Pair = Comparison['skills']
 
 function Facts({ skills }: { skills: Pair }) {
   const toolName = useToolName()
-  const usesOf = ({ usage, lastUsed }: ComparedSkill) =>
+  const usesOf = ({ usage, lastUsed, isUseMeasured }: ComparedSkill) =>
     dotted(
+      !isUseMeasured && t('why.notMeasured'),
       formatList(
         usage.byTool.map(({ tool, uses }) => t('compare.usesIn', { count: uses, tool: toolName(tool) })),
       ),

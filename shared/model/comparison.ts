@@ -16,6 +16,8 @@ type Facts =
   | 'pinned'
 
 export interface ComparedSkill extends Pick<SkillDetail, Facts> {
+  /** False if only tools whose use cannot be read have it. */
+  isUseMeasured: boolean
   cards: Pick<Card, 'slug' | 'title'>[]
   /** Lines that only this one has. Blank lines and cards are not counted. */
   ownLines: number

@@ -24,7 +24,9 @@ function comparisonText({ skills, diffs }: Comparison): string {
   const facts = table([
     ['', `a: ${skills[0].id}`, `b: ${skills[1].id}`],
     ...row('Kind', ({ kind, pinned }) => (pinned ? `${kind}, pinned` : kind)),
-    ...row('Uses', ({ usage }) => usage.byTool.map(({ tool, uses }) => `${uses} in ${tool}`)),
+    ...row('Uses', ({ usage, isUseMeasured }) =>
+      isUseMeasured ? usage.byTool.map(({ tool, uses }) => `${uses} in ${tool}`) : 'not measured',
+    ),
     ...row('Last used', ({ lastUsed }) => (lastUsed === null ? [] : localTime(lastUsed))),
     ...row('Lines only here', ({ ownLines }) => String(ownLines)),
     ...row('Cards', ({ cards }) => cards.map(({ title }) => title)),

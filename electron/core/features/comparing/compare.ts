@@ -9,7 +9,7 @@ import { readPair, whyNotKept, whyNotMerged, type Side } from './pair.ts'
 
 function describeSide(layout: Layout, side: Side, other: Side): ComparedSkill {
   const { ctx } = layout
-  const { id, kind, path, description, lastUsed, usage, presets, places, tags, pinned } = showSkill(
+  const { id, kind, path, description, lastUsed, usage, presets, places, tags, pinned, signals } = showSkill(
     ctx,
     side.skill,
   )
@@ -25,6 +25,7 @@ function describeSide(layout: Layout, side: Side, other: Side): ComparedSkill {
     places,
     tags,
     pinned,
+    isUseMeasured: signals.usage.raw !== null,
     cards: readCards(side.skill).flatMap(({ slug, title, retired }) => (retired ? [] : { slug, title })),
     ownLines: countOwnLines(ctx.snapshots, side.tree, other.tree),
     whyNotKept: whyNotKept(layout, side, other),

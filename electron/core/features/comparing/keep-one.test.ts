@@ -140,6 +140,17 @@ test('presets, switches, copies, ratings, tags, notes and cards pass to the surv
   expect(await uses()).toEqual({ new: 0, old: 1 })
 })
 
+test("the tools' own switches follow: on where either was on, and off where the only one was off", async () => {
+  const { home, act, list } = start()
+  for (const folder of ['.claude/skills/old', '.codex/skills/old', '.codex/skills/new']) home.skill(folder)
+  home.write('.claude/settings.json', JSON.stringify({ skillOverrides: { old: 'user-invocable-only' } }))
+  home.write('.codex/config.toml', '[[skills.config]]\nname = "new"\nenabled = false\n')
+  await list()
+  await act('skills.keepOne', { keep: 'new', drop: 'old' })
+  expect(JSON.parse(home.read('.claude/settings.json')).skillOverrides.new).toBe('user-invocable-only')
+  expect(home.read('.codex/config.toml')).not.toContain('enabled = false')
+})
+
 test('a found copy that replaces a library skill takes its id', async () => {
   const { home, act, link, idAt, list } = start()
   home.mkdir('.claude')

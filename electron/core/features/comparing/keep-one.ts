@@ -29,6 +29,7 @@ import { reportLosses } from './losses.ts'
 import { isEditable, isVendors, readPair, whyNotKept, whyNotMerged, type Side } from './pair.ts'
 import { clearPlace, placementsOf, type Place } from './places.ts'
 import { fillPlaces, link, type Survivor } from './relink.ts'
+import { handOverToolSwitches } from './switches.ts'
 
 const dirsOf = (places: Place[]): Set<string> => new Set(places.map(({ folder }) => folder.dir))
 
@@ -144,6 +145,7 @@ export async function planKeepOne(draft: Draft, input: ParsedInput<'skills.keepO
   if (survivor) takeOverPlaces(draft, layout, survivor, kept, dropped)
 
   handOverChoices(draft, layout, dropped.skill, survivor?.record)
+  handOverToolSwitches(draft, layout, dropped.skill.uid, heir.uid)
   handOverUses(draft, dropped.skill, heir.uid)
   handOverAnnotations(draft, dropped.skill, heir)
   handOverNotes(draft, dropped.skill, heir, content.slugs)
