@@ -1,5 +1,5 @@
 import { describe } from '#shared/messages.ts'
-import type { SkillDetail, SkillSummary } from '#shared/model/skill.ts'
+import type { SkillDetail, SkillSummary, VariantOf } from '#shared/model/skill.ts'
 import { MAX_PRINCIPLES } from '#shared/principles.ts'
 import { points, SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
 import { localTime, table } from './terminal.ts'
@@ -12,6 +12,14 @@ function stateOf({ missing, held, kind, protection }: SkillSummary): string {
   return kind === 'library' || kind === 'linked' ? protection : kind
 }
 
+const differenceOf = ({ lines }: VariantOf): string =>
+  lines === 0 ? 'identical' : `differs by ${lines} ${lines === 1 ? 'line' : 'lines'}`
+
+const variantText = (variant: VariantOf): string => `${variant.id} (${differenceOf(variant)})`
+
+const variantMark = ({ variantOf }: SkillSummary): string =>
+  variantOf ? `[${differenceOf(variantOf)} ${variantOf.lines === 0 ? 'to' : 'from'} ${variantOf.id}] ` : ''
+
 export function skillTable(skills: SkillSummary[]): string {
   if (skills.length === 0) return 'No skills. Add some with: skills-manager add SOURCE'
   return table([
@@ -23,7 +31,7 @@ export function skillTable(skills: SkillSummary[]): string {
       skill.lastUsed === null ? '-' : localTime(skill.lastUsed).slice(0, 10),
       points(skill.score),
       stateOf(skill),
-      skill.description.slice(0, 160),
+      `${variantMark(skill)}${skill.description.slice(0, 160)}`,
     ]),
   ])
 }
@@ -53,6 +61,8 @@ export function skillDetail(skill: SkillDetail): string {
   const facts = [
     ['Path', skill.path],
     ['State', stateOf(skill)],
+    ['Variant of', skill.variantOf ? variantText(skill.variantOf) : ''],
+    ['Variants', skill.variants.map(variantText).join(', ')],
     ['Version', skill.version ?? ''],
     ['Source', skill.origin ? originText(skill.origin) : ''],
     ['Update', skill.update ?? ''],
@@ -66,6 +76,9 @@ export function skillDetail(skill: SkillDetail): string {
     ['Tokens', `about ${skill.listingTokens} listed, ${skill.bodyTokens} loaded`],
     ['Presets', skill.presets.join(', ')],
     ['Seen by', skill.tools.join(', ')],
+    ...skill.places
+      .filter(({ path }) => path !== skill.path)
+      .map(({ path }, index) => [index === 0 ? 'Also at' : '', path]),
   ]
   const risks = skill.risks.filter(({ dismissed }) => !dismissed)
   const signals = SIGNALS.map((name) => {

@@ -1,5 +1,5 @@
 import { existsSync, writeSync } from 'node:fs'
-import { USUAL_HOOKS, type HookMoment } from '#core/foundation/clients/common/hooks.ts'
+import { USUAL_HOOKS, type HookMoment, type Hooks } from '#core/foundation/clients/common/hooks.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { isBusy } from '#core/foundation/db/damage.ts'
@@ -31,7 +31,8 @@ async function replyTo(
   ctx: LightContext,
   tool: string,
 ): Promise<object | undefined> {
-  const { tell, deny } = findClient(tool)?.hooks ?? USUAL_HOOKS
+  const { tell, deny, reloadSkills }: Pick<Hooks, 'tell' | 'deny' | 'reloadSkills'> =
+    findClient(tool)?.hooks ?? USUAL_HOOKS
   const telling = (context: string): object | undefined =>
     context ? tell(context, event, moment) : undefined
   const audienceOf = async () =>
@@ -39,8 +40,11 @@ async function replyTo(
   switch (moment) {
     case 'start': {
       const { topList } = await import('#core/features/agents/top.ts')
+      const { enterWorktree } = await import('#core/features/agents/enter-worktree.ts')
+      const linked = await enterWorktree(ctx, folderOf(payload), programs)
       await scanIfDue(ctx, programs)
-      return telling(topList(await audienceOf()).text)
+      const reply = telling(topList(await audienceOf()).text)
+      return linked && reloadSkills ? reloadSkills(reply, event) : reply
     }
     case 'prompt': {
       const { suggestionsFor } = await import('#core/features/agents/suggest.ts')

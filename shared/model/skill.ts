@@ -108,6 +108,8 @@ export interface SkillDetail extends SkillSummary {
   principles: string[]
   findings: Finding[]
   risks: (Risk & { dismissed: boolean })[]
+  /** The skills that are variants of this one. */
+  variants: VariantOf[]
   closest: { id: string; similarity: number } | null
   usage: UsageSummary
   files: SkillFile[]

@@ -11,6 +11,7 @@ import { rescore } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { guardOriginalHome } from './guard-original-home.ts'
 import { guardSharedLibrary, rememberUploadConsent } from './guest.ts'
+import { followProjects, mentionWorktrees } from '#core/features/targets/worktrees.ts'
 
 /** Agents name a skill by the path of our link, so uses must be traced from there. */
 function rememberPlacedPaths(draft: Draft): void {
@@ -38,6 +39,7 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
   // The operation has happened, so it is too late to cancel.
   const settling = { ...draft.ctx, job: new Job() }
   const tables = new Set(draft.rows.map(({ table }) => table))
+  if (tables.has('sm_placements')) followProjects(settling, draft)
   const found = changesWhatIsFound(draft, tables) ? (await rescanFound(settling)).changedSkills : 0
   if (
     found > 0 ||
@@ -63,6 +65,7 @@ export const lifecycle: Lifecycle = {
   afterPlan: async (draft) => {
     if (draft.touched.size > 0) (await import('#core/features/targets/follow-copies.ts')).followCopies(draft)
     await followAnyTrials(draft)
+    if (draft.rows.some(({ table }) => table === 'sm_placements')) mentionWorktrees(draft)
     guardSharedLibrary(draft)
     guardOriginalHome(draft)
   },

@@ -12,6 +12,7 @@ import { Organise } from './Organise.tsx'
 import { Provenance } from './Provenance.tsx'
 import { Reach } from './Reach.tsx'
 import { Risks } from './Risks.tsx'
+import { Variants } from './Variants.tsx'
 import { WhyRanked } from './WhyRanked.tsx'
 
 export function OverviewTab({ skill }: { skill: SkillDetail }) {
@@ -21,6 +22,7 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
       {skill.description && <p className="description">{skill.description}</p>}
       <ReadOnlyNotice skill={skill} />
       {skill.held && <Risks skill={skill} />}
+      <Variants skill={skill} />
       <WhyRanked skill={skill} />
       <div className="zones">
         <LockedZone skill={skill}>

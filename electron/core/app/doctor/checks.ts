@@ -9,7 +9,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { markForCheck } from '#core/foundation/db/damage.ts'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder, isInaccessible, peekFolder, targetAt } from '#core/foundation/disk/locate.ts'
-import { textIfAny } from '#core/foundation/disk/text.ts'
+import { shortList, textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
@@ -26,6 +26,7 @@ import { isOutdated, stateOf } from '#core/features/targets/status.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { historyGaps } from './history.ts'
 import { allPlacements } from '../../features/targets/withdraw.ts'
+import { lackedBy, mirrorsOf } from '#core/features/targets/worktree-links.ts'
 
 type Problem = Omit<Check, 'check'>
 
@@ -130,6 +131,15 @@ function trials({ ctx }: Layout): Problem[] {
   return mending.isEmpty ? edited : [problem('warning', 'doctor.trialBehind', {}, true), ...edited]
 }
 
+function worktrees({ ctx }: Layout): Problem[] {
+  return [...Map.groupBy(mirrorsOf(ctx), ({ path }) => path)].flatMap(([path, mirrors]) => {
+    const names = [...new Set(mirrors.flatMap(lackedBy).map(({ name }) => name))]
+    return names.length > 0
+      ? problem('warning', 'doctor.worktreeLacks', { path, skills: shortList(names, 5) })
+      : []
+  })
+}
+
 function targets(layout: Layout): Problem[] {
   const resolver = new Resolver(layout)
   const outdated = layout.targets.flatMap((target) => {
@@ -139,7 +149,7 @@ function targets(layout: Layout): Problem[] {
       ? [problem('warning', 'doctor.outdated', { tool: target.tool.name, path: target.dir })]
       : []
   })
-  return [...outdated, ...trials(layout)]
+  return [...outdated, ...worktrees(layout), ...trials(layout)]
 }
 
 export function hasStaleIndex(skill: SkillRow): boolean {

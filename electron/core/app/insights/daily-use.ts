@@ -6,6 +6,7 @@ import { repositoryAround } from '#core/foundation/git/local.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import type { Use } from '#core/services/usage/uses.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
+import { inRepository } from '#core/kernel/tools/worktrees.ts'
 
 const MAX_SERIES = 8
 
@@ -16,7 +17,7 @@ function projectFinder(ctx: Context): (cwd: string) => string {
   return (cwd) => {
     let project = found.get(cwd)
     if (project === undefined) {
-      const real = realPath(cwd)
+      const real = inRepository(ctx, realPath(cwd))
       project = selfAndParents(real).find((folder) => known.has(folder)) ?? repositoryAround(real) ?? real
       found.set(cwd, project)
     }

@@ -15,6 +15,8 @@ export function overlappingPairs(layout: Layout): Overlap[] {
   const ranks = new Map(rankSkills(ctx, [...skills.values()]).map(({ row }, rank) => [row, rank]))
   const pairs = new Map<string, Overlap>()
   for (const [skill, rank] of ranks) {
+    // Its original stands for it, and an edit is no reason to drop a skill.
+    if (skill.variant_of) continue
     const other = skills.get(skill.closest_uid ?? '')
     const similarity = 1 - (skill.uniqueness ?? 1)
     if (!other || similarity < MIN_SIMILARITY || !isInPopulation(skill) || !isInPopulation(other)) continue

@@ -4,10 +4,10 @@ import type { Switches } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
-import { isInside, realPath, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { realPath, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { wasHiddenByTidy } from '#core/kernel/records/hidden-rows.ts'
-import { knownProjects, otherDirsOf, ownDirOf, runningTool } from '#core/kernel/tools/catalogue.ts'
+import { otherDirsOf, ownDirOf, runningTool } from '#core/kernel/tools/catalogue.ts'
 import {
   candidateFolder,
   isCandidateUnedited,
@@ -15,6 +15,8 @@ import {
   type TrialHere,
 } from '#core/services/candidates/running.ts'
 import { switchesOf } from '#core/kernel/tools/client-settings.ts'
+import { isForProjects } from '#core/kernel/skills/scope.ts'
+import { projectsAround } from '#core/kernel/tools/worktrees.ts'
 
 /** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
 function isAsApproved(skill: SkillRow): boolean {
@@ -41,6 +43,7 @@ export class Audience {
   /** The folders whose settings the tool applies there. */
   readonly settingsFolders: string[]
   readonly #trials: TrialHere[]
+  readonly #isForHere: (skill: SkillRow) => boolean
   readonly #off: Set<string>
   readonly #switches: Switches
 
@@ -50,7 +53,8 @@ export class Audience {
     const running = tool === undefined ? undefined : runningTool(ctx, tool)
     this.ctx = ctx
     this.tool = running?.id
-    this.projects = folder ? knownProjects(ctx).filter((project) => isInside(folder, project)) : []
+    this.projects = folder ? projectsAround(ctx, folder) : []
+    this.#isForHere = isForProjects(ctx, this.projects)
     const scopes = [null, ...this.projects]
     const dirs = running
       ? scopes.flatMap((project) => [ownDirOf(running, project) ?? [], otherDirsOf(running, project)].flat())
@@ -103,8 +107,7 @@ export class Audience {
     const own = this.ownSwitch(skill)
     if (skill.manual_only || own === 'manual') return 'manual'
     if (this.#off.has(skill.uid) || own === 'off') return 'off'
-    const isForHere = skill.project === null || this.projects.includes(skill.project)
-    if (!isForHere && !this.projectSkills.has(skill.uid)) return 'elsewhere'
+    if (!this.#isForHere(skill) && !this.projectSkills.has(skill.uid)) return 'elsewhere'
     return skill.held_for !== '[]' || (!skill.mutable && !isAsApproved(skill)) ? 'held' : undefined
   }
 

@@ -5,7 +5,7 @@ import { message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { clientsThatAskToRead } from '#core/foundation/clients/names.ts'
 import { parseList, type SightingRow, type SkillRecord } from '#core/foundation/db/rows.ts'
-import { linkTextAt } from '#core/foundation/disk/locate.ts'
+import { isInside, linkTextAt } from '#core/foundation/disk/locate.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -13,7 +13,7 @@ import { rescanFound } from '#core/kernel/reading/found.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 import { requireSkills } from '#core/kernel/skills/skills.ts'
-import { knownProjects, ownDirOf, resolveProject, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { knownProjects, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { allowReading } from '#core/features/connections/allow-read.ts'
@@ -25,6 +25,8 @@ import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
+import { checkoutsOf, projectMeantBy } from '#core/kernel/tools/worktrees.ts'
+import type { Context } from '#core/foundation/context/context.ts'
 
 type Input = ParsedInput<'skills.adopt'>
 
@@ -136,20 +138,27 @@ export function linkBack(
   else place(draft, skill, dir, name, 'link')
 }
 
-/** Identical copies merge into the first one, so a copy that cannot move comes first, and then the one in the list. */
+/**
+ * Identical copies merge into the first one. Global ones come before a project's, which may change with its branch.
+ * Among those, a copy that cannot move comes first, and then the one in the list. A skill whose id says where it is gets its new id last.
+ */
 function inOrderOfTaking(
   sightings: SightingRow[],
   layout: Layout,
   adoption: Adoption,
 ): [string, SightingRow[]][] {
   const bySkill = Map.groupBy(sightings, (row) => row.skill_uid)
-  const rankOf = ({ skill_uid, real_path }: SightingRow): number => {
+  const isGlobal = ({ dir }: SightingRow): boolean => !layout.folderAt(dir)?.project
+  const rankInScope = ({ skill_uid, real_path }: SightingRow): number => {
     const hasCopy = bySkill.get(skill_uid)?.some((other) => other.real_path !== real_path)
     if (hasCopy && adoption.isAnchored(real_path)) return 0
     return layout.skills.get(skill_uid)?.path === real_path ? 1 : 2
   }
-  const byRank = Map.groupBy(sightings, rankOf)
-  const ordered = [0, 1, 2].flatMap((rank) => byRank.get(rank) ?? [])
+  const rankOf = (row: SightingRow): number =>
+    6 * Number(Boolean(layout.skills.get(row.skill_uid)?.id.includes('@'))) +
+    3 * Number(!isGlobal(row)) +
+    rankInScope(row)
+  const ordered = [...Map.groupBy(sightings, rankOf)].sort(([a], [b]) => a - b).flatMap(([, rows]) => rows)
   return [...Map.groupBy(ordered, (row) => row.real_path)]
 }
 
@@ -173,17 +182,25 @@ export async function takeSightings(
       continue
     }
     const skill = adoption.take(realPath, basename(home.name), home.dir, layout.skills.get(home.skill_uid))
-    for (const row of rows) taken.set(row, skill)
+    if (!adoption.isLeftAlone(realPath)) for (const row of rows) taken.set(row, skill)
   }
   return { adoption, taken }
 }
 
+/** A skill that only a worktree has is adopted from there. */
+function worktreesHolding(ctx: Context, ids: string[] = []): string[] {
+  const paths = requireSkills(ctx, ids).flatMap(({ kind, path }) => (kind === 'found' ? path : []))
+  return checkoutsOf(paths.length > 0 ? knownProjects(ctx) : [])
+    .map(({ path }) => path)
+    .filter((worktree) => paths.some((path) => isInside(path, worktree)))
+}
+
 export async function planAdopt(draft: Draft, input: Input): Promise<void> {
   const { ctx } = draft
-  const project = input.project === undefined ? null : resolveProject(ctx, input.project)
+  const project = input.project === undefined ? null : projectMeantBy(ctx, input.project)
   const newProjects = project && !knownProjects(ctx).includes(project) ? [project] : []
   if (newProjects.length > 0) await rescanFound(ctx, { alsoProjects: newProjects })
-  const layout = new Layout(ctx, newProjects)
+  const layout = new Layout(ctx, [...newProjects, ...worktreesHolding(ctx, input.ids)])
   const sightings = chosenSightings(draft, layout, input, project)
   const { adoption, taken } = await takeSightings(draft, layout, sightings)
   for (const [row, skill] of taken) linkBack(draft, layout, adoption, row, skill)

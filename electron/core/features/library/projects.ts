@@ -6,16 +6,17 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { knownProjects, resolveProject } from '#core/kernel/tools/catalogue.ts'
+import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { clearTargetsWhere } from '#core/features/targets/withdraw.ts'
 import { hideProject, showProject } from '#core/kernel/records/project-rows.ts'
+import { projectMeantBy } from '#core/kernel/tools/worktrees.ts'
 
 export function listProjects(ctx: Context): ProjectInfo[] {
   return knownProjects(ctx).map((path) => ({ path, name: basename(path), missing: !isFolder(path) }))
 }
 
 export function planAddProject(draft: Draft, input: { path: string }): void {
-  const path = resolveProject(draft.ctx, input.path)
+  const path = projectMeantBy(draft.ctx, input.path)
   draft.summary = message('op.addProject', { path })
   showProject(draft, path)
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { SkillDetail, SkillFile } from '#shared/model/skill.ts'
+import type { SkillDetail, SkillFile, VariantOf } from '#shared/model/skill.ts'
 import { findPrinciples } from '#shared/principles.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
@@ -18,6 +18,11 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { contentsOf, type Contents } from '#core/features/targets/visibility.ts'
 import { summarise, toolsBySkill } from './browse.ts'
+import { knownProjects } from '#core/kernel/tools/catalogue.ts'
+import { toolFolders } from '#core/kernel/tools/folders.ts'
+import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
+
+const VARIANTS = `SELECT id, variant_of ->> 'lines' AS lines FROM sm_skills WHERE variant_of ->> 'id' = ? ORDER BY lines, id`
 
 function linkedPlaces(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {
   return layout.folders.flatMap(({ dir, readers }) =>
@@ -31,6 +36,23 @@ function linkedPlaces(layout: Layout, contents: Contents, uid: string): SkillDet
           ('unmanaged' as const),
       })),
   )
+}
+
+/** Worktrees are in no tool's list of folders. */
+function placesInWorktrees({ ctx, tools }: Layout, uid: string): SkillDetail['places'] {
+  const projects = knownProjects(ctx)
+  const worktrees = checkoutsOf(projects).flatMap(({ path }) => (projects.includes(path) ? [] : path))
+  return (worktrees.length > 0 ? toolFolders(ctx, tools, worktrees) : [])
+    .filter(({ project }) => worktrees.includes(project ?? ''))
+    .flatMap(({ dir, readers }) =>
+      [...sightingsIn(ctx, dir).values()]
+        .filter(({ skill_uid }) => skill_uid === uid)
+        .map(({ name }) => ({
+          path: join(dir, name),
+          tools: readers.map(({ id }) => id),
+          how: 'unmanaged' as const,
+        })),
+    )
 }
 
 function presetsHolding(layout: Layout, { uid, project }: SkillRow): string[] {
@@ -78,11 +100,12 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
       ...risk,
       dismissed: parseList(skill.dismissed_risks).includes(risk.key),
     })),
+    variants: ctx.db.all<VariantOf>(VARIANTS, skill.id),
     closest: closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null,
     usage: usageOf(ctx, skill.uid),
     files,
     cardCount: files.filter(({ path }) => isCardPath(path)).length,
     presets: presetsHolding(layout, skill),
-    places: linkedPlaces(layout, contents, skill.uid),
+    places: [...linkedPlaces(layout, contents, skill.uid), ...placesInWorktrees(layout, skill.uid)],
   }
 }

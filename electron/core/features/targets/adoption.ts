@@ -5,7 +5,7 @@ import { flag, type SkillRecord, type SkillRow } from '#core/foundation/db/rows.
 import { entryAt, existingRealPath, isWritable } from '#core/foundation/disk/locate.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { idAllocator } from '#core/foundation/skill-text/names.ts'
-import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
+import { hashFolder, installationsIn, manifestOf, treeHashOf, walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
@@ -15,6 +15,7 @@ import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
 import type { Layout } from './layout.ts'
 import { surroundingsOf } from './surroundings.ts'
 import { addSkill, clearProject, reinstallSkill } from '#core/kernel/records/skill-rows.ts'
+import { contentIn, isCopyOf } from '#core/kernel/reading/content.ts'
 
 /** An id that is kept free for a skill, because a moved skill refers to it as `../id`. */
 interface Reservation {
@@ -30,7 +31,7 @@ export class Adoption {
   readonly #allocateId: (name: string) => string
   readonly #reserved = new Set<Reservation>()
   readonly #byPath: Map<string, SkillRow>
-  /** Skills that an identical copy can merge into, by name. */
+  /** Skills that an identical copy can merge into, by name and by uid. */
   readonly #twins = new Map<string, { record: SkillRecord; folder: string; treeHash: () => string }[]>()
   readonly #locks = new Map<string | null, ReturnType<typeof lockedOrigins>>()
   readonly #taken = new Map<string, SkillRecord>()
@@ -39,6 +40,9 @@ export class Adoption {
   /** Uids of the found skills whose row one of their copies has already taken. */
   readonly #claimed = new Set<string>()
   readonly #tracked = new Map<string, (name: string) => boolean>()
+  /** By real folder, the uid of the row that it is listed under. */
+  readonly #listedAs = new Map<string, string>()
+  readonly #leftAlone = new Set<string>()
   readonly #chosen: ReadonlySet<string>
 
   /** `chosen` are the real folders that the user asked to adopt. Any other is adopted because it blocks a link. */
@@ -57,8 +61,8 @@ export class Adoption {
   }
 
   #addTwin(record: SkillRecord, folder: string, treeHash: () => string): void {
-    const others = this.#twins.get(record.link_name) ?? []
-    this.#twins.set(record.link_name, [...others, { record, folder, treeHash }])
+    for (const key of [record.link_name, record.uid])
+      this.#twins.set(key, [...(this.#twins.get(key) ?? []), { record, folder, treeHash }])
   }
 
   #reservationOf(path: string, name: string): Reservation | undefined {
@@ -141,20 +145,55 @@ export class Adoption {
     name: string,
     suits = (twin: SkillRecord) => twin.kind === 'library',
   ): SkillRecord | undefined {
-    const twins = this.#twins.get(name)?.filter(({ record }) => suits(record))
-    if (!twins?.length) return undefined
+    // A copy under another name has its twin's row. If it is needed as `../name`, it must keep that name.
+    const uid = this.#neededSiblings.has(path) ? undefined : this.#listedAs.get(path)
+    const twins = [uid ?? '', name]
+      .flatMap((key) => this.#twins.get(key) ?? [])
+      .filter(({ record }) => suits(record))
+    if (twins.length === 0) return undefined
     const [treeHash, installed] = [hashFolder(path), installationsIn(path)]
-    return twins.find(
-      (twin) => twin.treeHash() === treeHash && installed.every((each) => entryAt(join(twin.folder, each))),
-    )?.record
+    const equipped = twins.filter(({ folder }) => installed.every((each) => entryAt(join(folder, each))))
+    // Apart from line endings and cards, which is trusted only of folders that can be read in full.
+    const isCopy = ({ folder }: { folder: string }): boolean =>
+      treeHash === treeHashOf(manifestOf(path, walkTree(path))) &&
+      isCopyOf(contentIn(path), contentIn(folder))
+    return (equipped.find((twin) => twin.treeHash() === treeHash) ?? equipped.find(isCopy))?.record
   }
 
-  /** An identical skill that stays in its folder, belongs to the same project and has the same files around it. */
+  #projectAt(dir: string): string | null {
+    return this.#layout.folderAt(dir)?.project ?? null
+  }
+
+  /** The project whose folder holds a skill that stays in place. */
+  #homeOf(skill: SkillRecord): string | null {
+    return this.#projectAt(dirname(skill.path)) ?? skill.project
+  }
+
+  /** An identical skill that stays in its folder, is global or of the same project, and has the same files around it. */
   #twinInPlaceOf(path: string, name: string, dir: string): SkillRecord | undefined {
-    const project = this.#layout.folderAt(dir)?.project ?? null
-    const twin = this.#twinOf(path, name, (each) => each.kind === 'linked' && each.project === project)
+    const homes = [null, this.#projectAt(dir)]
+    const twin = this.#twinOf(
+      path,
+      name,
+      (each) => each.kind === 'linked' && homes.includes(this.#homeOf(each)),
+    )
     if (!twin || this.#neededSiblings.has(path) || this.isAnchored(path)) return undefined
     return this.#hasSameSurroundings(path, twin.path) ? twin : undefined
+  }
+
+  /** True if the skill has so far lived in a project's repository, and this exact copy can take its place. */
+  #takesOver(path: string, { uid, kind, path: home }: SkillRow): boolean {
+    return (
+      kind === 'linked' &&
+      this.#projectAt(dirname(home)) !== null &&
+      !this.#draft.ctx.db.get('SELECT 1 FROM sm_placements WHERE skill_uid = ?', uid) &&
+      hashFolder(path) === hashFolder(home)
+    )
+  }
+
+  /** True for a copy that git tracks, of a skill that is managed elsewhere. It stays just as it is. */
+  isLeftAlone(path: string): boolean {
+    return this.#leftAlone.has(path)
   }
 
   /** True if each neighbour that the skill at `path` needs is also beside `other`, and the same goes for theirs. */
@@ -200,16 +239,20 @@ export class Adoption {
   ): SkillRecord {
     const { ctx } = this.#draft
     const row = this.#byPath.get(path) ?? listedAs
-    const found = row?.kind === 'found' && !this.#claimed.has(row.uid) ? row : undefined
+    const isFree = row && !this.#claimed.has(row.uid)
+    const found =
+      isFree && (row.kind === 'found' || (kind === 'library' && this.#takesOver(path, row))) ? row : undefined
     if (found) this.#claimed.add(found.uid)
-    const id = this.#takeId(path, name, kind === 'library')
-    const project = this.#layout.folderAt(dir)?.project ?? null
+    const keepsId = found?.kind === 'linked' && !entryAt(join(ctx.paths.skills, found.id))
+    const id = keepsId ? found.id : this.#takeId(path, name, kind === 'library')
+    const project = this.#projectAt(dir)
     const origin = kind === 'library' ? this.#lockedOrigin(project, name, found?.name) : undefined
     const values = {
       id,
       kind,
       link_name: name,
-      project,
+      // A project's copy of a global skill does not make it that project's.
+      project: found?.project === null ? null : project,
       path: kind === 'library' ? join(ctx.paths.skills, id) : path,
       given_path: kind === 'linked' ? this.#givenPathOf(path, name, dir) : null,
       mutable: flag(kind === 'linked'),
@@ -240,6 +283,13 @@ export class Adoption {
     const canLeave = !stays || stays === 'notice.staysOwnPath'
     const twin = (canLeave ? this.#twinOf(path, name) : undefined) ?? this.#twinInPlaceOf(path, name, dir)
     if (twin) return this.#merge(path, dir, twin)
+    const isCommitted = stays === 'notice.staysTracked' && !entryAt(join(path, '.git'))
+    const managed = isCommitted && this.#twinOf(path, name, ({ uid }) => uid === listedAs?.uid)
+    if (managed) {
+      this.#leftAlone.add(path)
+      this.#draft.notice('notice.identicalStays', { path, skill: managed.id })
+      return managed
+    }
     if (stays && (!canLeave || this.#chosen.has(path))) {
       const record = this.#recordFor(path, name, dir, 'linked', listedAs)
       this.#addTwin(record, path, () => hashFolder(path))
@@ -247,7 +297,7 @@ export class Adoption {
       this.#draft.notice(stays, { path, skill: record.id })
       return record
     }
-    const record = this.#recordFor(path, name, dir, 'library')
+    const record = this.#recordFor(path, name, dir, 'library', listedAs)
     this.#draft.move(path, record.path, record.id)
     if (record.id !== name) this.#draft.notice('notice.keptBoth', { name, skill: record.id })
     this.#addTwin(record, path, () => hashFolder(path))
@@ -261,6 +311,7 @@ export class Adoption {
   take(path: string, name: string, dir: string, listedAs?: SkillRow): SkillRecord {
     const known = this.#taken.get(path) ?? this.#byPath.get(path)
     if (known && known.kind !== 'found') return known
+    if (listedAs) this.#listedAs.set(path, listedAs.uid)
     const record = this.#takeOnce(path, name, dir, listedAs)
     this.#taken.set(path, record)
     return record

@@ -14,50 +14,12 @@ import {
 import { allTools, knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { looksChanged, rememberPath, rereadSkills } from './reading.ts'
-import { contentOf, lookInto, pathOf, type Seen } from './sightings.ts'
+import { rankOfPlace, sortOut, type Group } from './copies.ts'
+import { hasUserData, mergedRows, mergeRow, reviveRow } from './merged-rows.ts'
+import { isMirrorLink, mirrorCopies } from './mirrors.ts'
+import { lookInto, pathOf, type Seen } from './sightings.ts'
+import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
 import { storeDiscovered, storeScanned } from '#core/kernel/records/skill-rows.ts'
-
-/** Places that hold one and the same skill. The first is where it really lives, if any of them is. */
-type Group = [Seen, ...Seen[]]
-
-const scopeOf = ({ folder, linkName }: Seen): string =>
-  [folder.kind, folder.project, folder.plugin, linkName].join('\0')
-
-/** Sorts what was seen into sightings of managed skills, and groups of identical copies. */
-async function sortOut(
-  ctx: Context,
-  seen: Seen[],
-  managed: SkillPlace[],
-): Promise<{ owners: Map<Seen, string>; groups: Group[] }> {
-  const byPath = new Map(managed.map((skill) => [skill.path, skill]))
-  const byName = Map.groupBy(managed, (skill) => skill.link_name)
-  const owners = new Map<Seen, string>()
-  const places: Group[] = []
-  for (const [realPath, sightings] of Map.groupBy(seen, (each) => each.realPath)) {
-    const owner = byPath.get(realPath)
-    if (owner) for (const each of sightings) owners.set(each, owner.uid)
-    else
-      places.push(
-        sightings.sort((a, b) => Number(pathOf(b) === realPath) - Number(pathOf(a) === realPath)) as Group,
-      )
-  }
-
-  const groups: Group[] = []
-  for (const namesakes of Map.groupBy(places, ([first]) => scopeOf(first)).values()) {
-    const { folder, linkName } = namesakes[0]?.[0] ?? {}
-    const rivals = (byName.get(linkName ?? '') ?? []).filter(
-      (skill) => folder?.kind === 'found' && !skill.missing && skill.project === folder.project,
-    )
-    const needsComparing = namesakes.length > 1 || rivals.length > 0
-    for (const [content, copies] of Map.groupBy(namesakes, ([first]) => needsComparing && contentOf(first))) {
-      const twin = rivals.find((skill) => skill.tree_hash === content)
-      if (twin) for (const each of copies.flat()) owners.set(each, twin.uid)
-      else groups.push(copies.flat() as Group)
-    }
-    await ctx.job.step('skills', groups.length, places.length)
-  }
-  return { owners, groups }
-}
 
 /** Gives each group the row that it had before, so that tags and ratings stay with it. */
 function claimRows(groups: Group[], rows: SkillRow[]): Map<Group, SkillRow> {
@@ -95,8 +57,11 @@ const plainIdOf = ({ folder, linkName }: Seen): string =>
   folder.plugin ? `${folder.plugin}:${linkName}` : linkName
 
 function recordFor(ctx: Context, group: Group, row: SkillRow | undefined): SkillRecord {
-  const main = group.find(({ realPath }) => realPath === row?.path) ?? group[0]
-  const { kind, project, plugin, dir } = main.folder
+  const [best] = group
+  const main =
+    group.find((seen) => seen.realPath === row?.path && rankOfPlace(seen) === rankOfPlace(best)) ?? best
+  const { kind, plugin, dir } = main.folder
+  const project = kind === 'found' && group.some((seen) => seen.project === null) ? null : main.project
   const place = { kind, path: main.realPath, link_name: main.linkName, project, source_url: plugin ?? dir }
   const mutable = flag(kind === 'found')
   return row ? { ...recordOf(row), ...place, mutable } : newRecord(ctx, { id: '', ...place, mutable })
@@ -126,9 +91,17 @@ function assignIds(records: Map<Group, SkillRecord>, others: Named[]): void {
   for (const record of others.filter(({ kind }) => !isManaged(kind))) take(record, record.id)
 }
 
-function hasUserData(ctx: Context, row: SkillRow): boolean {
-  if (row.pinned || row.note || row.tags !== '[]' || row.category_override) return true
-  return ctx.db.get('SELECT 1 FROM sm_ratings WHERE skill_uid = ?', row.uid) !== undefined
+/** For each row that lost its folder to an identical skill, that skill's uid. */
+function heirsOf(rows: SkillRow[], owners: Map<Seen, string>): Map<SkillRow, string> {
+  if (rows.length === 0) return new Map()
+  const byPath = new Map(owners.entries().map(([seen, uid]) => [seen.realPath, uid]))
+  const byFormerUid = new Map(owners.entries().map(([seen, uid]) => [seen.previous?.skill_uid, uid]))
+  return new Map(
+    rows.flatMap((row) => {
+      const heir = byPath.get(row.path) ?? byFormerUid.get(row.uid)
+      return heir && heir !== row.uid ? [[row, heir]] : []
+    }),
+  )
 }
 
 function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
@@ -147,45 +120,102 @@ function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
   })
 }
 
-/** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
-export async function rescanFound(
+type Report = Pick<ScanReport, 'changedSkills' | 'skipped'>
+
+/** Everything in the tools' folders that we did not put there, in the projects' worktrees too. */
+function lookAround(
   ctx: Context,
-  { current, alsoProjects = [] }: { current?: SkillPlace[]; alsoProjects?: string[] } = {},
-): Promise<Pick<ScanReport, 'changedSkills' | 'skipped'>> {
-  const skipped: ScanReport['skipped'] = []
-  const seen = toolFolders(ctx, allTools(ctx), [...knownProjects(ctx), ...alsoProjects])
+  projects: string[],
+  known: SkillPlace[],
+  skipped: Report['skipped'],
+): Seen[] {
+  const checkouts = new Map(checkoutsOf(projects).map(({ path, project }) => [path, project]))
+  const copies = mirrorCopies(ctx)
+  const names = new Map(known.map(({ uid, name }) => [uid, name]))
+  const seen = toolFolders(ctx, allTools(ctx), [...new Set([...projects, ...checkouts.keys()])])
     .filter((folder) => !folder.overlapsLibrary)
     .flatMap((folder) => lookInto(ctx, folder, skipped))
-  const managed = current ?? managedPlaces(ctx)
+  for (const each of seen) {
+    each.skillName = names.get(each.previous?.skill_uid ?? '') || each.linkName
+    if (each.project !== null && !projects.includes(each.project))
+      each.project = checkouts.get(each.project) ?? each.project
+  }
+  const isMirror = (each: Seen): boolean =>
+    checkouts.has(each.folder.project ?? '') &&
+    (copies.has(pathOf(each)) || isMirrorLink(ctx, each.folder.dir, each.name))
+  return seen.filter((each) => !isMirror(each))
+}
+
+/** `renamed` are the names, just read, that skills were not compared under. */
+async function listOnce(
+  ctx: Context,
+  managed: SkillPlace[],
+  projects: string[],
+): Promise<Report & { renamed: string[] }> {
+  const skipped: Report['skipped'] = []
   const unmanaged = unmanagedSkills(ctx)
+  const seen = lookAround(ctx, projects, [...managed, ...unmanaged], skipped)
 
   const { owners, groups } = await sortOut(ctx, seen, managed)
   const claimed = claimRows(groups, unmanaged)
-  const records = new Map(groups.map((group) => [group, recordFor(ctx, group, claimed.get(group))]))
-  const vanished = [...new Set(unmanaged).difference(new Set(claimed.values()))]
-  const remembered = vanished.filter((row) => hasUserData(ctx, row))
   const idsBefore = new Map([...managed, ...unmanaged].map(({ uid, id }) => [uid, id]))
+  const merged = mergedRows(ctx)
+  const records = new Map<Group, SkillRecord>()
+  for (const group of groups) {
+    const record = recordFor(ctx, group, claimed.get(group))
+    const kept = claimed.has(group) ? undefined : merged.get(record.path)
+    if (kept && !idsBefore.has(kept.record.uid)) Object.assign(record, kept.record)
+    records.set(group, record)
+    for (const each of group) owners.set(each, record.uid)
+  }
+  const unclaimed = [...new Set(unmanaged).difference(new Set(claimed.values()))]
+  const heirs = heirsOf(unclaimed, owners)
+  const vanished = unclaimed.filter((row) => !heirs.has(row))
+  const remembered = vanished.filter((row) => hasUserData(ctx, row))
   assignIds(records, [...managed, ...remembered])
 
-  const unread: SkillRecord[] = []
+  const unread = new Map<SkillRecord, Seen>()
   const changes: Parameters<typeof storeScanned>[1] = []
   for (const { uid, id } of managed) if (id !== idsBefore.get(uid)) changes.push([uid, { id }])
   for (const row of vanished)
     changes.push([row.uid, remembered.includes(row) ? { id: row.id, missing: 1 } : null])
   for (const [group, record] of records) {
     const row = claimed.get(group)
-    if (!row || row.path !== record.path || looksChanged(row, 'quick')) unread.push(record)
+    if (!row || row.path !== record.path || looksChanged(row, 'quick')) unread.set(record, group[0])
     if (row && JSON.stringify(recordOf(row)) !== JSON.stringify(record)) changes.push([row.uid, record])
-    for (const each of group) owners.set(each, record.uid)
   }
 
   const changed = storeScanned(ctx.db, changes)
-  const readings = await rereadSkills(ctx, unread, (values) => {
-    if (!idsBefore.has(values.uid)) storeDiscovered(ctx.db, values)
+  const readings = await rereadSkills(ctx, [...unread.keys()], (values) => {
+    if (idsBefore.has(values.uid)) return
+    storeDiscovered(ctx.db, values)
+    const kept = merged.get(values.path)
+    if (kept?.record.uid === values.uid) reviveRow(ctx, values.path, kept)
   })
+  if (heirs.size > 0) ctx.db.write(() => heirs.forEach((heir, row) => mergeRow(ctx, row, heir)))
   storeSightings(ctx, owners)
   return {
-    changedSkills: unread.length + changed,
+    changedSkills: unread.size + changed + heirs.size,
     skipped: [...skipped, ...readings.flatMap(({ trouble }) => trouble ?? [])],
+    renamed: [...unread.values()].flatMap(({ skillName }, index) => {
+      const name = readings[index]?.facts.name
+      return name && name !== skillName ? name : []
+    }),
   }
+}
+
+const SHARED_NAME = `SELECT 1 FROM sm_skills WHERE name IN (SELECT value FROM json_each(?))
+  GROUP BY name HAVING count(*) > 1`
+
+/** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
+export async function rescanFound(
+  ctx: Context,
+  { current, alsoProjects = [] }: { current?: SkillPlace[]; alsoProjects?: string[] } = {},
+): Promise<Report> {
+  const projects = [...knownProjects(ctx), ...alsoProjects]
+  const { renamed, changedSkills, skipped } = await listOnce(ctx, current ?? managedPlaces(ctx), projects)
+  // A copy in a folder of another name is recognised only once its SKILL.md has been read.
+  if (renamed.length > 0 && ctx.db.get(SHARED_NAME, JSON.stringify(renamed)))
+    await listOnce(ctx, managedPlaces(ctx), projects)
+  return { changedSkills, skipped }
 }

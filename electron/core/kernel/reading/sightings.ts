@@ -7,15 +7,20 @@ import { manifestOf, treeHashOf, treeStampOf, walkTree } from '#core/foundation/
 import { discoverSkills } from '#core/kernel/skills/discover.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { isOurLink, placementsIn } from './ownership.ts'
+import { contentIn, type Content } from './content.ts'
 
 /** A skill in a tool's folder that we did not put there. */
 export interface Seen {
   folder: ToolFolder
   name: string
   linkName: string
+  /** The name in its SKILL.md when that was last read, or else its folder's. */
+  skillName: string
+  /** For a worktree's folder, the repository's project. */
+  project: string | null
   realPath: string
   previous: SightingRow | undefined
-  /** `treeStamp:treeHash`, once it has had to be compared with another. */
+  /** `treeStamp:treeHash:method:cards`, once it has had to be compared with another. */
   stamp: string
 }
 
@@ -46,6 +51,8 @@ export function lookInto(ctx: Context, folder: ToolFolder, skipped: ScanReport['
       folder,
       name,
       linkName: basename(name),
+      skillName: basename(name),
+      project: folder.project,
       realPath,
       previous: previous.get(name),
       stamp: '',
@@ -54,16 +61,23 @@ export function lookInto(ctx: Context, folder: ToolFolder, skipped: ScanReport['
 
 export const pathOf = (seen: Seen): string => join(seen.folder.dir, seen.name)
 
+function stampOfContent({ realPath, previous }: Seen): string {
+  const entries = walkTree(realPath)
+  const treeStamp = treeStampOf(entries)
+  const before = previous?.stamp.split(':') ?? []
+  if (before[0] === treeStamp && before.length >= 4) return before.slice(0, 4).join(':')
+  const manifest = manifestOf(realPath, entries)
+  const { method, cards } = contentIn(realPath, manifest)
+  return [treeStamp, treeHashOf(manifest), method, cards].join(':')
+}
+
 /** Hashes the folder only if its files look changed. One that cannot be read equals no other. */
-export function contentOf(seen: Seen): string {
+export function contentOf(seen: Seen): Content & { tree: string } {
   try {
-    const entries = walkTree(seen.realPath)
-    const treeStamp = treeStampOf(entries)
-    seen.stamp = seen.previous?.stamp.startsWith(treeStamp)
-      ? seen.previous.stamp
-      : `${treeStamp}:${treeHashOf(manifestOf(seen.realPath, entries))}`
-    return seen.stamp.slice(treeStamp.length + 1)
+    seen.stamp ||= stampOfContent(seen)
   } catch {
-    return seen.realPath
+    return { tree: seen.realPath, method: seen.realPath, cards: '' }
   }
+  const [, tree = '', method = '', cards = ''] = seen.stamp.split(':')
+  return { tree, method, cards }
 }

@@ -15,6 +15,7 @@ const PLACE_COLUMNS = [
   'kind',
   'path',
   'link_name',
+  'name',
   'project',
   'missing',
   'entry_file',

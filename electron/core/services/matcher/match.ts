@@ -8,14 +8,17 @@ import { expandPath } from '#core/foundation/disk/paths.ts'
 import { indexFile } from './index-file.ts'
 import { refreshMatchIndex } from './refresh.ts'
 import { searchSkills } from './search.ts'
+import { isForProjects } from '#core/kernel/skills/scope.ts'
+import { projectsAround } from '#core/kernel/tools/worktrees.ts'
 
 export async function matchSkills(
   ctx: Context,
   { text, limit, minConfidence, cwd }: ParsedInput<'agents.match'>,
 ): Promise<Match[]> {
   const folder = cwd === undefined ? undefined : realPath(expandPath(ctx.paths.home, cwd))
-  const accept = ({ project }: SkillRow): boolean =>
-    project === null || (folder !== undefined && isInside(folder, project))
+  const isForHere = isForProjects(ctx, folder === undefined ? [] : projectsAround(ctx, folder))
+  const accept = (skill: SkillRow): boolean =>
+    isForHere(skill) || (folder !== undefined && skill.project !== null && isInside(folder, skill.project))
   const search = async (): Promise<Match[]> => {
     await refreshMatchIndex(ctx)
     return searchSkills(ctx, text, { limit, minConfidence, accept }).map(({ uid: _uid, ...match }) => match)

@@ -4,7 +4,7 @@ import { rescanFound } from '#core/kernel/reading/found.ts'
 import type { Depth } from '#core/kernel/reading/reading.ts'
 import { rescanLibrary, type SyncReport } from '#core/kernel/reading/rescan.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
-import { noticeProjects } from '#core/services/usage/notice-projects.ts'
+import { noticeProjects, noticeWorktrees } from '#core/services/usage/notice-projects.ts'
 import { rescore } from './rescore.ts'
 
 /** Reads what is new in the agents' transcripts, and rescores. Call under the lock. */
@@ -12,7 +12,8 @@ export async function refreshUsage(
   ctx: Context,
 ): Promise<Pick<ScanReport, 'transcriptsRead' | 'newUses' | 'skipped'>> {
   const report = await readTranscripts(ctx)
-  if (report.transcriptsRead > 0 && noticeProjects(ctx) > 0) await rescanFound(ctx)
+  const noticed = report.transcriptsRead > 0 ? noticeProjects(ctx) : 0
+  if (noticed + noticeWorktrees(ctx) > 0) await rescanFound(ctx)
   await rescore(ctx)
   return report
 }

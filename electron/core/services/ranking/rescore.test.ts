@@ -85,7 +85,12 @@ test('uniqueness follows a removal, its undo and an edit', async () => {
 
   home.write('.skills-manager/skills/gamma/SKILL.md', home.read('source/beta/SKILL.md'))
   await call('app.scan', {})
-  expect(rows().gamma).toMatchObject({ uniqueness: 0, closest_uid: before.beta.uid })
+  const { beta, gamma } = rows()
+  expect(gamma).toMatchObject({
+    variant_of: '{"id":"beta","lines":0}',
+    uniqueness: beta.uniqueness,
+    closest_uid: before.alpha.uid,
+  })
 })
 
 test('a row that lost its standing gets it back', async () => {

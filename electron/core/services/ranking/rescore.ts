@@ -7,6 +7,7 @@ import { emptyTally, tallyUsage, type Tally } from '#core/services/usage/summary
 import { nearestNeighbours } from './neighbours.ts'
 import { isInPopulation, rankSkills } from './standings.ts'
 import { MEASURES, storeScore } from '#core/kernel/records/skill-rows.ts'
+import { findVariants, type Variant } from './variants.ts'
 
 /** `checksum` is that of the skill's terms, if it has any. */
 type Row = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'> & SkillStanding & { checksum: number | null }
@@ -22,7 +23,12 @@ const SCORE_DRIFT = 1e-4
 /** A hash of everything that the stored uniqueness was computed from. */
 const BASIS_KEY = 'uniqueness_basis'
 
-async function measureUniqueness(ctx: Context, rows: Row[]): Promise<Map<string, Uniqueness>> {
+async function measureUniqueness(
+  ctx: Context,
+  all: Row[],
+  variants: Map<string, Variant>,
+): Promise<Map<string, Uniqueness>> {
+  const rows = all.filter(({ uid }) => !variants.has(uid))
   const members = rows.filter(isInPopulation)
   const ordered = [...members, ...rows.filter((row) => !isInPopulation(row))]
   const vectors = ordered.map(
@@ -31,12 +37,20 @@ async function measureUniqueness(ctx: Context, rows: Row[]): Promise<Map<string,
       new Uint8Array(),
   )
   const nearest = await nearestNeighbours(vectors, members.length, ctx.job)
-  return new Map(
+  const measured = new Map<string, Uniqueness>(
     ordered.map(({ uid }, row) => {
       const { index = -1, similarity = 0 } = nearest[row] ?? {}
       return [uid, { uniqueness: 1 - similarity, closest_uid: members[index]?.uid ?? null }]
     }),
   )
+  // A variant is as unique as its original.
+  for (const [uid, original] of variants)
+    measured.set(uid, measured.get(original.uid) ?? { uniqueness: 1, closest_uid: null })
+  return measured
+}
+
+function variantColumn(variant: Variant | undefined): Pick<SkillStanding, 'variant_of'> {
+  return { variant_of: variant ? JSON.stringify({ id: variant.id, lines: variant.lines }) : null }
 }
 
 function usageColumns(tally: Tally) {
@@ -58,17 +72,28 @@ export async function rescore(ctx: Context): Promise<void> {
   if (stored.length === 0) return
 
   const comparable = stored.filter(({ checksum }) => checksum !== null)
-  const basis = hashOf(comparable.map((row) => `${row.uid} ${row.checksum} ${isInPopulation(row)}`).join())
+  const variants = await findVariants(ctx)
+  const basis = hashOf(
+    comparable
+      .map((row) => `${row.uid} ${variants.get(row.uid)?.uid ?? row.checksum} ${isInPopulation(row)}`)
+      .join(),
+  )
   const basisChanged = basis !== readMeta(ctx.db, BASIS_KEY)
   // A row that was deleted and put back has lost its columns, though the basis is the same.
   const stale = basisChanged || comparable.some(({ uniqueness }) => uniqueness === null)
-  const measured = stale ? await measureUniqueness(ctx, comparable) : undefined
+  const measured = stale ? await measureUniqueness(ctx, comparable, variants) : undefined
 
   const tallies = tallyUsage(ctx)
   const unused = usageColumns(emptyTally())
   const current = stored.map((before) => {
     const tally = tallies.get(before.uid)
-    return Object.assign({ before }, before, tally ? usageColumns(tally) : unused, measured?.get(before.uid))
+    return Object.assign(
+      { before },
+      before,
+      tally ? usageColumns(tally) : unused,
+      measured?.get(before.uid),
+      variantColumn(variants.get(before.uid)),
+    )
   })
   const changed = rankSkills(ctx, current).filter(
     ({ row, score }) =>

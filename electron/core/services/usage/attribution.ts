@@ -2,6 +2,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow, Tables, TrialRow } from '#core/foundation/db/rows.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import type { EventRow } from './events.ts'
+import { inRepository } from '#core/kernel/tools/worktrees.ts'
 
 /** The skill that is, or last was, at a folder. It may have been removed since. */
 export const knownOwner = (ctx: Pick<Context, 'db'>, path: string): string | undefined =>
@@ -13,6 +14,12 @@ type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
 const CURRENT_SKILLS = `SELECT uid, id, kind, link_name, name FROM sm_skills
   WHERE kind != 'plugin' OR uid NOT IN (SELECT old.uid FROM sm_replaced old JOIN sm_skills heir ON heir.uid = skill_uid)`
 
+/** The names of folders that hold a copy of a skill with another name. */
+const OTHER_NAMES = `SELECT DISTINCT place.name, uid
+  FROM (SELECT name, skill_uid FROM sm_sightings UNION ALL SELECT name, skill_uid FROM sm_placements) place
+  JOIN sm_skills ON uid = skill_uid WHERE place.name <> link_name`
+type OtherName = Pick<SkillRow, 'name' | 'uid'>
+
 /** Says which of today's skills a path or a name means. */
 export class Attribution {
   readonly #ctx: Context
@@ -23,6 +30,7 @@ export class Attribution {
   /** `undefined` for a name that several skills answer to. */
   readonly #byName = new Map<string, string | undefined>()
   readonly #byPath = new Map<string, string | undefined>()
+  #otherNames: Map<string, OtherName[]> | undefined
 
   constructor(ctx: Context) {
     this.#ctx = ctx
@@ -59,9 +67,14 @@ export class Attribution {
     return uid && this.#existing.has(uid) ? uid : this.#heirs.get(uid ?? '')
   }
 
+  #ownerOf(path: string): string | undefined {
+    return this.current(knownOwner(this.#ctx, path))
+  }
+
   #ownerNow(path: string | null): string | undefined {
     if (path === null) return undefined
-    if (!this.#byPath.has(path)) this.#byPath.set(path, this.current(knownOwner(this.#ctx, path)))
+    if (!this.#byPath.has(path))
+      this.#byPath.set(path, this.#ownerOf(path) ?? this.#ownerOf(inRepository(this.#ctx, path)))
     return this.#byPath.get(path)
   }
 
@@ -70,7 +83,11 @@ export class Attribution {
   }
 
   byName(name: string | null): string | undefined {
-    return name ? this.#byName.get(name) : undefined
+    if (!name) return undefined
+    if (this.#byName.has(name)) return this.#byName.get(name)
+    this.#otherNames ??= Map.groupBy(this.#ctx.db.all<OtherName>(OTHER_NAMES), (row) => row.name)
+    const [only, another] = this.#otherNames.get(name) ?? []
+    return another ? undefined : only?.uid
   }
 
   skillOf(event: EventRow): string | undefined {

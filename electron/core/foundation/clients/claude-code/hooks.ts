@@ -1,9 +1,13 @@
 import { USUAL_HOOKS, type Hooks, skillName } from '../common/hooks.ts'
+import { fields } from '#core/foundation/transcripts/json.ts'
 
 export const hooks: Hooks = {
   ...USUAL_HOOKS,
   moments: { ...USUAL_HOOKS.moments, PostToolUseFailure: 'use', UserPromptExpansion: 'use' },
   tools: { edit: ['Edit', 'MultiEdit', 'Write'], shell: ['Bash', 'PowerShell'] },
+  reloadSkills: (reply, hookEventName) => ({
+    hookSpecificOutput: { hookEventName, ...fields(fields(reply).hookSpecificOutput), reloadSkills: true },
+  }),
   uses: {
     turnField: 'prompt_id',
     typedNames: (payload) =>

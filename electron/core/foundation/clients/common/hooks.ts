@@ -15,6 +15,8 @@ export interface Hooks {
   workingFolder?: (payload: Fields) => string | undefined
   /** The reply that adds text to the model's context. */
   tell: (context: string, event: string, moment: HookMoment) => object
+  /** Adds to the reply at the start of a conversation that the client is to read its skill folders again. */
+  reloadSkills?: (reply: object | undefined, event: string) => object
   /** The reply that stops a tool call. */
   deny: (reason: string) => object
   /** For a client whose payloads name the turn, and report tool calls as `tool-calls.ts` reads them. */

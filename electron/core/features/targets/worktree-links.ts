@@ -1,0 +1,107 @@
+// A worktree gets its project's links. Each leads to the project's own entry, so it follows whatever happens there.
+// Hooks load this file, so it must stay light.
+import { mkdirSync, symlinkSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import type { PlacementRow } from '#core/foundation/db/rows.ts'
+import {
+  entryAt,
+  errorCode,
+  isFolder,
+  isInaccessible,
+  isInside,
+  peekFolder,
+  realPath,
+} from '#core/foundation/disk/locate.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import { isMirrorLink } from '#core/kernel/reading/mirrors.ts'
+import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
+import { knownProjects } from '#core/kernel/tools/catalogue.ts'
+import { checkoutsOf, type Checkout } from '#core/kernel/tools/worktrees.ts'
+
+/** A tool's folder in a worktree, and what the same folder holds in the project. */
+export interface Mirror extends Checkout {
+  dir: string
+  source: string
+  placements: Pick<PlacementRow, 'name' | 'mode' | 'written'>[]
+  /** It is a project itself, and gets nothing more from its repository. */
+  standsAlone: boolean
+}
+
+/** A candidate under another name needs settings that only the project has. */
+const PLACED = `SELECT placed.dir, placed.name, placed.mode, written FROM sm_placements placed
+  JOIN sm_skills ON uid = skill_uid
+  WHERE dir > @project AND dir < @project || char(1114111) AND (trial IS NULL OR placed.name = link_name)`
+
+/** `emptied` are folders that may have just lost their last link. */
+export function mirrorsOf(
+  ctx: LightContext,
+  projects = knownProjects(ctx),
+  emptied: string[] = [],
+): Mirror[] {
+  const checkouts = checkoutsOf(projects)
+  if (checkouts.length === 0) return []
+  const [known, isInOriginal] = [knownProjects(ctx), inOriginalHome(ctx)]
+  return [...Map.groupBy(checkouts, ({ project }) => project)].flatMap(([project, own]) => {
+    const placed = Map.groupBy(ctx.db.all<PlacementRow>(PLACED, { project }), ({ dir }) => dir)
+    const sources = [...new Set([...placed.keys(), ...emptied])].filter(
+      (dir) => isInside(dir, project) && !own.some(({ path }) => isInside(dir, path)),
+    )
+    return own.flatMap(({ path }) =>
+      sources
+        .map((source) => ({
+          project,
+          path,
+          source,
+          dir: join(path, relative(project, source)),
+          placements: placed.get(source) ?? [],
+          standsAlone: known.includes(path),
+        }))
+        // A branch may have a link there, which could lead anywhere.
+        .filter(({ dir }) => !isInOriginal(dir) && realPath(dir) === dir && !isInaccessible(dir)),
+    )
+  })
+}
+
+/** What the project has and the worktree does not. Whatever the branch has under the same name is left alone. */
+export const lackedBy = ({ dir, source, placements, standsAlone }: Mirror): Mirror['placements'] =>
+  standsAlone
+    ? []
+    : placements.filter(({ name }) => !entryAt(join(dir, name)) && isFolder(join(source, name)))
+
+/** A worktree that cannot be written to must not stop the rest. `doctor` names it. */
+export function unlessRefused(change: () => void): boolean {
+  try {
+    change()
+    return true
+  } catch (error) {
+    if (errorCode(error) === undefined || errorCode(error)?.startsWith('SQLITE')) throw error
+    return false
+  }
+}
+
+/** Returns whether it made or removed a link. */
+export function mirrorLinks(ctx: LightContext, mirrors: Mirror[]): boolean {
+  let changed = false
+  for (const mirror of mirrors) {
+    const { dir, source, placements } = mirror
+    const wanted = new Set(placements.flatMap(({ name, mode }) => (mode === 'link' ? name : [])))
+    const isSpare = (name: string): boolean =>
+      !wanted.has(name) &&
+      isMirrorLink(ctx, dir, name) &&
+      // A person may have made such a link to a skill of their own.
+      (placements.some((each) => each.name === name) || !entryAt(join(source, name)))
+    for (const { name } of peekFolder(dir))
+      if (isSpare(name) && unlessRefused(() => remove(join(dir, name)))) changed = true
+    for (const { name } of lackedBy(mirror).filter(({ mode }) => mode === 'link')) {
+      const path = join(dir, name)
+      const link = (): void => {
+        mkdirSync(dirname(path), { recursive: true })
+        symlinkSync(join(source, name), path, WINDOWS ? 'junction' : null)
+      }
+      if (unlessRefused(link)) changed = true
+    }
+  }
+  return changed
+}

@@ -1,0 +1,93 @@
+// A copy that was edited is a variant of its original. The two are not rivals, so neither lowers the other's uniqueness.
+import type { Context } from '#core/foundation/context/context.ts'
+import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
+import type { SkillLines } from './differing-lines.ts'
+
+type Row = Pick<
+  SkillRow,
+  'uid' | 'id' | 'kind' | 'path' | 'name' | 'link_name' | 'description' | 'added_at'
+> & {
+  state: string
+}
+
+export interface Variant {
+  uid: string
+  id: string
+  lines: number
+}
+
+/** A found skill has no tree hash, but one with a namesake has it in the stamp of its sighting. */
+const RELATED = `
+  WITH live AS MATERIALIZED (
+    SELECT uid, id, kind, path, name, link_name, description, added_at, entry_hash || tree_hash AS state
+    FROM sm_skills WHERE NOT missing AND kind <> 'builtin'),
+  stamps AS (SELECT real_path, max(stamp) AS stamp FROM sm_sightings WHERE stamp <> '' GROUP BY real_path)
+  SELECT uid, id, kind, path, name, link_name, description, added_at, state || coalesce(stamp, '') AS state
+  FROM live LEFT JOIN stamps ON real_path = path
+  WHERE name IN (SELECT name FROM live GROUP BY name HAVING count(*) > 1)
+    OR link_name IN (SELECT link_name FROM live GROUP BY link_name HAVING count(*) > 1)
+    OR description IN (SELECT description FROM live WHERE description <> '' GROUP BY description HAVING count(*) > 1)`
+
+/** By pair of skills as they were, how many lines differ; `null` if they are unrelated. */
+const VERDICTS_KEY = 'variant_verdicts'
+/** Hundreds of skills from one template may share a description. */
+const MOST_COMPARED = 4
+
+/** A plugin's skill is what people copy. Otherwise the original is the one that has the plain name, or came first. */
+const seniorityOf = ({ kind, id, name, link_name }: Row): number =>
+  4 * Number(kind === 'plugin') + 2 * Number(id === link_name) + Number(link_name === name)
+
+const originalsFirst = (a: Row, b: Row): number =>
+  seniorityOf(b) - seniorityOf(a) ||
+  a.added_at - b.added_at ||
+  a.id.length - b.id.length ||
+  (a.id < b.id ? -1 : 1)
+
+async function compare(original: Row, copy: Row, read: Map<Row, SkillLines>): Promise<number | null> {
+  const { areVersions, differingLines, linesIn } = await import('./differing-lines.ts')
+  const linesOf = (row: Row): SkillLines => read.get(row) ?? linesIn(row.path)
+  try {
+    const [before, after] = [linesOf(original), linesOf(copy)]
+    // Namesakes come up one after another, and the text of all skills would not fit in memory.
+    if (read.size > 100) read.clear()
+    read.set(original, before).set(copy, after)
+    const shareName = original.name === copy.name || original.link_name === copy.link_name
+    return areVersions(before, after, shareName) ? differingLines(before, after) : null
+  } catch {
+    // The scan reports a folder that cannot be read.
+    return null
+  }
+}
+
+/** By uid, the original of each skill that has one. Hold the lock. */
+export async function findVariants(ctx: Context): Promise<Map<string, Variant>> {
+  const stored = readMeta(ctx.db, VERDICTS_KEY) ?? '[]'
+  const before = new Map(JSON.parse(stored) as [string, number | null][])
+  const verdicts = new Map<string, number | null>()
+  const originals = new Map<string, Row[]>()
+  const variants = new Map<string, Variant>()
+  const read = new Map<Row, SkillLines>()
+
+  const rows = ctx.db.all<Row>(RELATED).sort(originalsFirst)
+  for (const [index, row] of rows.entries()) {
+    const keys = [...new Set([row.name, row.link_name, row.description && `\0${row.description}`])].filter(
+      Boolean,
+    )
+    for (const original of new Set(keys.flatMap((key) => originals.get(key) ?? []))) {
+      const pair = hashOf([original.uid, original.state, row.uid, row.state].join()).slice(0, 20)
+      const known = before.get(pair)
+      const lines = known === undefined ? await compare(original, row, read) : known
+      verdicts.set(pair, lines)
+      if (lines !== null && lines < (variants.get(row.uid)?.lines ?? Infinity))
+        variants.set(row.uid, { uid: original.uid, id: original.id, lines })
+    }
+    if (!variants.has(row.uid))
+      for (const key of keys) originals.set(key, [...(originals.get(key) ?? []), row].slice(0, MOST_COMPARED))
+    await ctx.job.step('ranking', index, rows.length)
+  }
+  const current = JSON.stringify([...verdicts])
+  if (current !== stored) writeMeta(ctx.db, VERDICTS_KEY, current)
+  return variants
+}
