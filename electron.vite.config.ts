@@ -13,7 +13,7 @@ const LOADED_TOGETHER = {
   messages: ['shared/errors.ts'],
   'hook-start': ['hooks/events.ts', 'usage/hook-events.ts', 'agents/concerns-skill.ts'],
   'hook-library': ['hooks/answer.ts', 'agents/guard.ts', 'usage/live.ts'],
-  'hook-skills': ['agents/top.ts', 'agents/suggest.ts', 'agents/audience.ts'],
+  'hook-skills': ['agents/top.ts', 'agents/suggest.ts', 'agents/audience.ts', 'agents/enter-worktree.ts'],
   'hook-routing': ['routing/prompt.ts'],
   'hook-uses': ['agents/catch-up.ts', 'agents/context-window.ts'],
   scanning: ['ranking/refresh.ts'],

@@ -2,11 +2,11 @@ import type { Insights, UseSeries } from '#shared/model/insights.ts'
 import { lastDays, dayOf } from '#core/foundation/base/days.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
-import { repositoryAround } from '#core/foundation/git/local.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import type { Use } from '#core/services/usage/uses.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { inRepository } from '#core/kernel/tools/worktrees.ts'
+import { repositoryAround } from '../../foundation/git/worktrees.ts'
 
 const MAX_SERIES = 8
 

@@ -6,12 +6,14 @@ import { noticeLeftoverCards } from '#core/features/editing/card-losses.ts'
 import { settleCanaries } from '#core/features/trials/canary-settle.ts'
 import { olderCopies } from './older-copies.ts'
 import { noteFirstScan } from './scanned.ts'
+import { followProjects } from '#core/features/targets/worktrees.ts'
 
 export async function scan(ctx: Context, { quick }: { quick?: boolean | undefined }): Promise<ScanReport> {
   const report = await ctx.lock.hold(ctx.job, async () => {
     const library = await refreshLibrary(ctx, quick ? 'quick' : 'deep')
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
     const usage = await refreshUsage(ctx)
+    followProjects(ctx)
     noteFirstScan(ctx)
     return { ...library, ...usage, skipped: [...library.skipped, ...usage.skipped] }
   })

@@ -8,7 +8,6 @@ import { flag, type NoteRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { newUid } from '#core/foundation/db/uid.ts'
 import { isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
-import { repositoryAround } from '#core/foundation/git/local.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertPresent, requireManaged } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
@@ -21,6 +20,7 @@ import { countOccasions, notesOf, requireNote, toNote } from './note-rows.ts'
 import { oneLine } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
 import { entryText, updatePrincipleProposal } from './propose-principle.ts'
+import { repositoryAround } from '../../foundation/git/worktrees.ts'
 
 const NOTE_ID_LENGTH = 10
 

@@ -5,8 +5,9 @@ import { message } from '#shared/messages.ts'
 import { entryAt, existingRealPath, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
-import { hooksFolderOf, repositoryAround } from '#core/foundation/git/local.ts'
+import { hooksFolderOf } from '#core/foundation/git/local.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { repositoryAround } from '../../foundation/git/worktrees.ts'
 
 // Git runs hooks with sh on every system.
 const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`

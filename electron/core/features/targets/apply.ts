@@ -11,7 +11,7 @@ import { shortList } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { LinksUnsupported } from '#core/kernel/journal/steps.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
-import { knownProjects, requireTool, resolveProject } from '#core/kernel/tools/catalogue.ts'
+import { knownProjects, requireTool } from '#core/kernel/tools/catalogue.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import type { ConflictChoices } from './conflicts.ts'
 import { Layout, type Target } from './layout.ts'
@@ -19,6 +19,7 @@ import { reconcile } from './reconcile.ts'
 import { requirePreset, Resolver } from './resolve-presets.ts'
 import { reportEffects } from './visibility.ts'
 import { clearTargets } from './withdraw.ts'
+import { projectMeantBy } from '#core/kernel/tools/worktrees.ts'
 
 interface Where {
   tools: string[]
@@ -26,7 +27,7 @@ interface Where {
 }
 
 export function targetsAt(layout: Layout, { tools, project }: Where, knownPath?: string): Target[] {
-  const path = knownPath ?? (project === undefined ? null : resolveProject(layout.ctx, project))
+  const path = knownPath ?? (project === undefined ? null : projectMeantBy(layout.ctx, project))
   return [...new Set(tools.map((id) => layout.target(requireTool(layout.tools, id), path)))]
 }
 

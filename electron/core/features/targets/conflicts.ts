@@ -9,6 +9,7 @@ import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { Adoption } from './adoption.ts'
 import type { Layout } from './layout.ts'
+import { clearMirror } from './worktrees.ts'
 
 export interface ConflictChoices {
   resolutions?: Record<string, Resolution> | undefined
@@ -73,6 +74,7 @@ export class Conflicts {
   /** Returns true if the skill can now be placed at `dir/name`. */
   clear(dir: string, name: string, skill: SkillRow, isEditedCopy: boolean): boolean {
     const draft = this.#draft
+    if (clearMirror(draft, dir, name)) return true
     const path = join(dir, name)
     const linkText = linkTextAt(path)
     const real = existingRealPath(path)

@@ -1,9 +1,10 @@
 import { join, relative, sep } from 'node:path'
 import { isFolder, realPath } from '#core/foundation/disk/locate.ts'
-import { excludeFileOf, repositoryAround } from '#core/foundation/git/local.ts'
+import { excludeFileOf } from '#core/foundation/git/local.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
+import { repositoryAround } from '../../foundation/git/worktrees.ts'
 
 /** The names that we will have placed in `dir` once the draft is applied. */
 function placedNames(draft: Draft, dir: string): string[] {

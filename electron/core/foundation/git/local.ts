@@ -1,12 +1,8 @@
-import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { isFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { isFolder } from '#core/foundation/disk/locate.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { askGit } from './run-git.ts'
-
-export function repositoryAround(path: string): string | undefined {
-  return selfAndParents(path).find((folder) => existsSync(join(folder, '.git')))
-}
+import { repositoryAround } from './worktrees.ts'
 
 /** Tells whether git tracks a child of `folder`. Where git cannot say, everything counts as tracked. */
 export function trackedIn(env: Environment, folder: string): (name: string) => boolean {

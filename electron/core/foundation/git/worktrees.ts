@@ -1,10 +1,13 @@
 // Reads git's own files, because a hook cannot wait for git to start.
 import { dirname, join, resolve } from 'node:path'
-import { isFolder, isReadable, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
-import { textIfAny } from '#core/foundation/disk/text.ts'
+import { isFolder, isReadable, peekFolder, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { existsSync } from 'node:fs'
 
 function pathIn(file: string): string | undefined {
-  const written = (isReadable(file) ? textIfAny(file) : undefined)?.replace(/^gitdir: /, '').trim()
+  const written = (isReadable(file) ? bytesIfAny(file)?.toString() : undefined)
+    ?.replace(/^gitdir: /, '')
+    .trim()
   return written ? realPath(resolve(dirname(file), written)) : undefined
 }
 
@@ -28,4 +31,8 @@ export function worktreesOf(main: string): string[] {
     const gitFile = pathIn(join(shared, 'worktrees', name, 'gitdir'))
     return gitFile ? dirname(gitFile) : []
   })
+}
+
+export function repositoryAround(path: string): string | undefined {
+  return selfAndParents(path).find((folder) => existsSync(join(folder, '.git')))
 }

@@ -2,8 +2,7 @@
 import { join, relative } from 'node:path'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { isFolder, isInside, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
-import { repositoryAround } from '#core/foundation/git/local.ts'
-import { mainFolderOf, worktreesOf } from '#core/foundation/git/worktrees.ts'
+import { mainFolderOf, worktreesOf, repositoryAround } from '#core/foundation/git/worktrees.ts'
 import { knownProjects, resolveProject } from './catalogue.ts'
 
 export interface Worktree {

@@ -1,12 +1,8 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow, Tables, TrialRow } from '#core/foundation/db/rows.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
-import type { EventRow } from './events.ts'
+import { type EventRow, knownOwner } from './events.ts'
 import { inRepository } from '#core/kernel/tools/worktrees.ts'
-
-/** The skill that is, or last was, at a folder. It may have been removed since. */
-export const knownOwner = (ctx: Pick<Context, 'db'>, path: string): string | undefined =>
-  ctx.db.get<{ skill_uid: string }>('SELECT skill_uid FROM sm_known_paths WHERE path = ?', path)?.skill_uid
 
 type Identity = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'link_name' | 'name'>
 

@@ -2,7 +2,6 @@ import { basename } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
-import { knownOwner } from './attribution.ts'
 
 export interface EventRow extends Pick<UsageEvent, 'id' | 'turn' | 'kind' | 'status' | 'at'> {
   serial: number
@@ -82,3 +81,7 @@ export class EventRecorder {
     )
   }
 }
+
+/** The skill that is, or last was, at a folder. It may have been removed since. */
+export const knownOwner = (ctx: Pick<Context, 'db'>, path: string): string | undefined =>
+  ctx.db.get<{ skill_uid: string }>('SELECT skill_uid FROM sm_known_paths WHERE path = ?', path)?.skill_uid

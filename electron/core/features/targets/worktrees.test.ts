@@ -1,0 +1,99 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { writeClaudeTurn } from '#support/captures.ts'
+import { codesOf, LIBRARY, NOW, startCore } from '#support/core.ts'
+import { callHook } from '#support/hooks.ts'
+
+const INSIDE = 'shop/.claude/worktrees/fix'
+const DEPLOY = '.claude/skills/deploy'
+
+async function withRepository() {
+  const core = startCore()
+  const { home } = core
+  await core.addSkills('deploy')
+  home.mkdir('.claude')
+  home.skill('shop/.claude/skills/open-pr')
+  home.git('shop', 'init')
+  home.git('shop', 'add', '.')
+  home.git('shop', 'commit', '-m', 'first')
+  const addWorktree = (path: string) => home.git('shop', 'worktree', 'add', '--quiet', home.path(path))
+  const projects = async () => (await core.call('projects.list', {})).map(({ name }) => name)
+  return { ...core, addWorktree, projects, project: home.path('shop') }
+}
+
+test('uses in a worktree count for the repository, even after it is deleted', async () => {
+  const { home, list, addWorktree, projects } = await withRepository()
+  // With a namesake, the name alone does not say which skill was used.
+  home.skill('.claude/skills/open-pr', 'Something else altogether.')
+  const use = (tree: string) => {
+    const input = { file_path: home.path(tree, '.claude/skills/open-pr/SKILL.md') }
+    writeClaudeTurn(home, NOW - 1000, [{ tool: 'Read', input }], home.path(tree))
+  }
+  const uses = async () =>
+    (await list()).filter(({ project }) => project).map(({ signals }) => signals.usage.raw)
+  for (const tree of [INSIDE, 'outside', 'later']) addWorktree(tree)
+  for (const tree of [INSIDE, 'outside', 'shop/.claude/worktrees/gone']) use(tree)
+  expect(await uses()).toEqual([3])
+
+  use('later')
+  for (const tree of [INSIDE, 'outside', 'later']) home.git('shop', 'worktree', 'remove', home.path(tree))
+  expect(await uses()).toEqual([4])
+  expect(await projects()).toEqual(['shop'])
+})
+
+test('a worktree that was listed as a project gives way to its repository', async () => {
+  const { home, context, list, addWorktree, projects } = await withRepository()
+  addWorktree('outside')
+  await list()
+  context.db.run('INSERT INTO sm_projects VALUES (?, 0)', home.path('outside'))
+  expect((await list()).map(({ id }) => id).sort()).toEqual(['deploy', 'open-pr'])
+  expect(await projects()).toEqual(['shop'])
+})
+
+test('worktrees get the links on apply and by a scan, and lose them on undo', async () => {
+  const { home, act, call, link, list, addWorktree, projects } = await withRepository()
+  for (const tree of [INSIDE, 'own']) addWorktree(tree)
+  home.skill(`own/${DEPLOY}`, 'What this branch has.')
+  const { plan } = await link(['deploy'], ['claude-code'], { project: home.path(INSIDE) })
+  expect(codesOf(plan.notices)).toContain('notice.worktreesFollow')
+  expect(await projects()).toEqual(['shop'])
+
+  addWorktree('outside')
+  const lacking = async () =>
+    (await call('doctor.check', {})).filter(({ said }) => said.code === 'doctor.worktreeLacks')
+  expect(await lacking()).toMatchObject([
+    { said: { params: { path: home.path('outside'), skills: 'deploy' } } },
+  ])
+  await list()
+  expect(await lacking()).toEqual([])
+  for (const tree of ['shop', INSIDE, 'outside'])
+    expect(fs.realpathSync(home.path(tree, DEPLOY))).toBe(home.path(LIBRARY, 'deploy'))
+  expect(home.git('outside', 'status', '--porcelain')).toBe('')
+
+  home.git('shop', 'worktree', 'remove', home.path('outside'))
+  await act('log.undo')
+  expect(home.list(`${INSIDE}/.claude/skills`)).toEqual(['open-pr'])
+  expect(home.read(`own/${DEPLOY}/SKILL.md`)).toContain('What this branch has.')
+})
+
+test('where the project has copies, so do its worktrees, and an edited one is kept', async () => {
+  const { home, act, link, addWorktree, project } = await withRepository()
+  for (const tree of ['one', 'two']) addWorktree(tree)
+  await link(['deploy'], ['claude-code'], { project, mode: 'copy' })
+  expect([home.has(`one/${DEPLOY}/SKILL.md`), home.isLink(`one/${DEPLOY}`)]).toEqual([true, false])
+  home.write(`two/${DEPLOY}/notes.md`, 'Mine')
+  await act('targets.unapply', { tools: ['claude-code'], project })
+  expect([home.has(`one/${DEPLOY}`), home.read(`two/${DEPLOY}/notes.md`)]).toEqual([false, 'Mine'])
+})
+
+test('a conversation that starts in a new worktree has the links at once', async () => {
+  const { home, act, link, addWorktree, project } = await withRepository()
+  await link(['deploy'], ['claude-code'], { project })
+  await act('connections.connect', { tool: 'claude-code' })
+  addWorktree('outside')
+  const start = () =>
+    callHook(home, 'claude-code', { hook_event_name: 'SessionStart', cwd: home.path('outside') }).reply
+  expect(start()).toMatchObject({ hookSpecificOutput: { hookEventName: 'SessionStart', reloadSkills: true } })
+  expect(home.has(`outside/${DEPLOY}/SKILL.md`)).toBe(true)
+  expect(start()?.hookSpecificOutput.reloadSkills).toBeUndefined()
+})
