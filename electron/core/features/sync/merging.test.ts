@@ -125,7 +125,10 @@ test('a deletion waits in Review, and goes to the trash once accepted', async ()
   const [a, b] = await team.pair()
   await a.act('skills.remove', { ids: ['deploy'] })
   await a.sync()
-  await b.sync()
+  expect((await b.sync()).plan.notices).toContainEqual({
+    code: 'notice.syncDeletionWaits',
+    params: { skill: 'deploy' },
+  })
   expect([b.has('deploy'), team.files()]).toEqual([true, ['skills-manager.json']])
   await b.reject()
   expect((await b.sync()).status).toBe('unchanged')

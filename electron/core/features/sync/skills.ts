@@ -138,7 +138,7 @@ export class SkillSync {
     draft.put('sm_synced_skills', { ...row, waiting: this.#waiting(row, undefined, [skill.entry_file]) })
     if (hasLocalEdits(draft.ctx, row, skill))
       draft.failures.push(message('error.syncRemovedThere', { skill: skill.id }))
-    else draft.notice('notice.syncWaits', { skill: skill.id })
+    else draft.notice('notice.syncDeletionWaits', { skill: skill.id })
   }
 
   #onlyThere(row: SyncedSkill, theirs: RemoteSkill): void {
