@@ -6,20 +6,24 @@ import { EmptyState, Loaded, Loading, ScreenHeader } from '../components/layout.
 import { useOverview, useRanked, useSkills, type Ranked } from '../data/library.ts'
 import { showScreen, useNavigation } from '../data/navigation.ts'
 import { useScan } from '../data/scan.ts'
+import { AllCards, SkillsOrCards } from '../lessons/AllCards.tsx'
+import { CardHits } from '../lessons/CardHits.tsx'
 import { openMatcher } from '../match/Matcher.tsx'
 import { SkillPanel } from '../skill/SkillPanel.tsx'
 import { chooseSource } from '../sources/PickDialog.tsx'
 import { checkForUpdates } from '../sources/UpdatesDialog.tsx'
 import { t } from '../text/language.ts'
 import { searchSkills } from '#shared/search.ts'
-import { FACETS, groupRows, sortSkills } from './arrange.ts'
+import { FACETS, groupRows, sectionRows, sortSkills } from './arrange.ts'
 import { Footer } from './Footer.tsx'
 import { openNewSkill } from './NewSkillDialog.tsx'
 import { useAdopt } from './skill-actions.ts'
 import { SkillTable } from './SkillTable.tsx'
 import { Toolbar } from './Toolbar.tsx'
 import { useFacetValues } from './use-facets.ts'
-import { BY_RANK, clearFilters, useView } from './view.ts'
+import { clearFilters, isByRank, useView } from './view.ts'
+
+const FEW = 5
 
 function NoSkills() {
   const { scanned } = useOverview()
@@ -45,34 +49,58 @@ function NoSkills() {
 }
 
 function Browser({ skills, count }: Ranked) {
-  const { search, filters, group, sort } = useView()
+  const { search, filters, only, group, sort } = useView()
   const openSkill = useNavigation(({ skill }) => skill)
   const valuesOf = useFacetValues()
 
   const ranks = useMemo(() => new Map(skills.map(({ id }, index) => [id, index + 1])), [skills])
+  const foundIsUsual = useMemo(
+    () => skills.filter(({ kind }) => kind === 'found').length > Math.max(FEW, skills.length / 2),
+    [skills],
+  )
   // Searching comes last, so that a keystroke does not sort or filter again.
   const filtered = useMemo(() => {
     const active = FACETS.filter((facet) => filters[facet])
-    return sortSkills(skills, sort).filter((skill) =>
-      active.every((facet) => valuesOf(facet, skill).includes(filters[facet] ?? '')),
+    return sortSkills(skills, sort).filter(
+      (skill) =>
+        (!only || only.has(skill.id)) &&
+        active.every((facet) => valuesOf(facet, skill).includes(filters[facet] ?? '')),
     )
-  }, [skills, sort, filters, valuesOf])
-  const shown = useMemo(() => searchSkills(filtered, search), [filtered, search])
-  const rows = useMemo(() => groupRows(shown, group, valuesOf), [shown, group, valuesOf])
+  }, [skills, sort, filters, only, valuesOf])
+  const byRank = isByRank(sort)
+  const shown = useMemo(() => {
+    const matches = searchSkills(filtered, search)
+    if (byRank) return matches
+    // A column that the person sorts by counts for more than how well a skill matches.
+    const matching = new Set(matches)
+    return filtered.filter((skill) => matching.has(skill))
+  }, [filtered, search, byRank])
+  const inSections = byRank && !group && !search.trim()
+  const rows = useMemo(
+    () => (inSections ? sectionRows(shown) : groupRows(shown, group, valuesOf)),
+    [shown, inSections, group, valuesOf],
+  )
 
   // The first rows are the true top of the plain list, but would be a false answer to a search or another order.
   const waiting =
-    skills.length < count && (search || Object.values(filters).some(Boolean) || group || sort !== BY_RANK)
+    skills.length < count && (!inSections || only !== null || Object.values(filters).some(Boolean))
 
   return (
     <>
       <Toolbar skills={skills} />
+      {search.trim() && <CardHits search={search} />}
       <div className="browser">
         <div className="skill-list fill">
           {waiting ? (
             <Loading />
           ) : shown.length > 0 ? (
-            <SkillTable rows={rows} shown={shown} ranks={ranks} />
+            <SkillTable
+              rows={rows}
+              shown={shown}
+              ranks={ranks}
+              isWhole={skills.length === count}
+              foundIsUsual={foundIsUsual}
+            />
           ) : (
             <EmptyState
               icon={Search}
@@ -106,6 +134,7 @@ export function LibraryScreen() {
   const answer = useRanked()
   const skills = useSkills()
   const { onboarded } = useOverview().settings
+  const listed = useNavigation((state) => state.listed)
   const adopt = useAdopt()
   const adoptable = skills.filter(({ kind, project }) => kind === 'found' && project === null).length
   return (
@@ -114,6 +143,7 @@ export function LibraryScreen() {
         title={t('action.library')}
         actions={
           <>
+            {Boolean(answer.data?.count) && <SkillsOrCards />}
             {onboarded && adoptable > 0 && (
               <Button look="quiet" onClick={() => adopt({})}>
                 {t('adopt.count', { count: adoptable })}
@@ -139,7 +169,9 @@ export function LibraryScreen() {
         }
       />
       <Loaded answer={answer}>
-        {(ranked) => (ranked.count > 0 ? <Browser {...ranked} /> : <NoSkills />)}
+        {(ranked) =>
+          ranked.count === 0 ? <NoSkills /> : listed === 'cards' ? <AllCards /> : <Browser {...ranked} />
+        }
       </Loaded>
     </>
   )

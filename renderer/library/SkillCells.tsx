@@ -8,7 +8,7 @@ import { hasUpdate, UPDATE_TONES } from '../sources/update.ts'
 import { folderName, formatAgo, formatList, formatNumber } from '../text/format.ts'
 import { t, useLanguage } from '../text/language.ts'
 
-const TOOLS_SHOWN = 3
+const TOOL_LINES = 3
 const SPARK = { step: 4, height: 14 }
 
 function Sparkline({ values }: { values: number[] }) {
@@ -24,24 +24,23 @@ function Sparkline({ values }: { values: number[] }) {
   )
 }
 
-/** "Claude Code" is CC, and "Cursor" is Cu. */
-function monogram(name: string): string {
-  const [first = '', second] = name.split(/[\s-]+/)
-  return second ? first.charAt(0) + second.charAt(0) : first.slice(0, 2)
-}
-
 /** The states that set a skill apart from an ordinary one in the library. */
-export function StateBadges({ skill }: { skill: SkillSummary }) {
-  const { kind, missing, protection, project, held, update } = skill
+export function StateBadges({ skill, foundIsUsual }: { skill: SkillSummary; foundIsUsual?: boolean }) {
+  const { kind, missing, protection, project, held, update, variantOf } = skill
   const { onboarded } = useOverview().settings
-  // Before adopting, every skill is a found one, and saying so on each row is noise.
-  const showKind = kind === 'plugin' || kind === 'builtin' || (kind === 'found' && onboarded)
+  // Until most skills are adopted, saying on each row that it is not would be noise.
+  const showKind = kind === 'plugin' || kind === 'builtin' || (kind === 'found' && onboarded && !foundIsUsual)
   return (
     <>
       {missing && <Badge tone="danger">{t('state.missing')}</Badge>}
       {held && <Badge tone="danger">{t('state.held')}</Badge>}
       {hasUpdate(update) && <Badge tone={UPDATE_TONES[update]}>{t(`updateState.${update}`)}</Badge>}
       {protection === 'changed' && <Badge tone="warning">{t('state.changed')}</Badge>}
+      {variantOf && (
+        <Badge tone="accent">
+          {variantOf.lines > 0 ? t('variant.lines', { count: variantOf.lines }) : t('variant.identical')}
+        </Badge>
+      )}
       {showKind && <Badge>{t(`state.${kind}`)}</Badge>}
       {project && <Badge>{folderName(project)}</Badge>}
     </>
@@ -53,10 +52,18 @@ interface Props {
   rank: number | undefined
   checked: boolean
   unsaved: boolean
+  foundIsUsual: boolean
   toolName: (id: string) => string
 }
 
-export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsaved, toolName }: Props) {
+export const SkillCells = memo(function SkillCells({
+  skill,
+  rank,
+  checked,
+  unsaved,
+  foundIsUsual,
+  toolName,
+}: Props) {
   // Being memoised, it is not drawn again with the root.
   useLanguage()
   const { observed } = useOverview()
@@ -64,6 +71,7 @@ export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsav
   const unseen = skill.signals.usage.raw === null
   const measured = !unseen && (skill.lastUsed !== null || observed.length > 0)
   const tools = skill.tools.map(toolName)
+  const shownTools = tools.length > TOOL_LINES ? tools.slice(0, TOOL_LINES - 1) : tools
   return (
     <>
       <td className="cell-check">
@@ -80,10 +88,10 @@ export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsav
         <b className="clip">{skill.id}</b>
         {skill.pinned && <Pin aria-label={t('state.pinned')} />}
         {unsaved && <Badge tone="accent">{t('state.unsaved')}</Badge>}
-        <StateBadges skill={skill} />
-        <span className="muted clip grow" title={skill.description}>
+        <StateBadges skill={skill} foundIsUsual={foundIsUsual} />
+        <p className="muted" title={skill.description}>
           {skill.description}
-        </span>
+        </p>
       </td>
       <td className="cell-score">
         <ScoreBar signals={skill.signals} />
@@ -101,13 +109,15 @@ export const SkillCells = memo(function SkillCells({ skill, rank, checked, unsav
       </td>
       <td className="cell-lastUsed muted">{skill.lastUsed === null ? '–' : formatAgo(skill.lastUsed)}</td>
       <td className="cell-tokens muted">{formatNumber(skill.listingTokens)}</td>
-      <td className="cell-tools" title={formatList(tools)} aria-label={formatList(tools)}>
-        {tools.slice(0, TOOLS_SHOWN).map((name) => (
-          <span key={name} className="monogram">
-            {monogram(name)}
+      <td className="cell-tools muted" title={formatList(tools)}>
+        {shownTools.map((name) => (
+          <span key={name} className="clip">
+            {name}
           </span>
         ))}
-        {tools.length > TOOLS_SHOWN && <span className="muted">+{tools.length - TOOLS_SHOWN}</span>}
+        {tools.length > shownTools.length && (
+          <span>{t('library.moreTools', { count: tools.length - shownTools.length })}</span>
+        )}
       </td>
     </>
   )

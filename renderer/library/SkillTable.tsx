@@ -1,6 +1,14 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
+import {
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+} from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { showMenu } from '../components/menu.ts'
 import { attempt } from '../components/toasts.ts'
@@ -16,12 +24,14 @@ import { useFacetLabel } from './use-facets.ts'
 import { check, checkOnly, sortBy, useView } from './view.ts'
 
 export const TABLE_ID = 'skill-table'
-const ROW_HEIGHT = 30
+const HEADING_HEIGHT = 30
+/** A name and two lines of description. */
+const ROW_HEIGHT = 66
 const STEPS: Record<string, number> = {
   ArrowDown: 1,
   ArrowUp: -1,
-  PageDown: 15,
-  PageUp: -15,
+  PageDown: 8,
+  PageUp: -8,
   End: Infinity,
   Home: -Infinity,
 }
@@ -62,12 +72,17 @@ export function SkillTable({
   rows,
   shown,
   ranks,
+  isWhole,
+  foundIsUsual,
 }: {
   rows: Row[]
   shown: SkillSummary[]
   ranks: Map<string, number>
+  /** False while only the first rows have arrived, which are too few to count. */
+  isWhole: boolean
+  foundIsUsual: boolean
 }) {
-  const { checked, group, search, filters, sort } = useView()
+  const { checked, group, search, filters, only, sort } = useView()
   const openSkill = useNavigation(({ skill }) => skill)
   const unsaved = new Set(useDraftKeys().map(skillPathOf))
   const toolName = useToolName()
@@ -78,10 +93,12 @@ export function SkillTable({
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 4,
-    scrollMargin: ROW_HEIGHT,
-    scrollPaddingStart: ROW_HEIGHT,
+    estimateSize: (index) => (rows[index]?.kind === 'skill' ? ROW_HEIGHT : HEADING_HEIGHT),
+    // A new function makes it ask for the heights again, which it must when the headings have moved.
+    getItemKey: useCallback((index: number) => `${rows[index]?.kind} ${index}`, [rows]),
+    overscan: 2,
+    scrollMargin: HEADING_HEIGHT,
+    scrollPaddingStart: 2 * HEADING_HEIGHT,
   })
 
   const skillAt = (index: number) => (rows[index]?.kind === 'skill' ? rows[index].skill : undefined)
@@ -89,7 +106,7 @@ export function SkillTable({
   // The cursor follows its skill when the ranking moves. The index tells apart a skill that is in two groups.
   const [mark, setMark] = useState<{ id?: string; index: number }>({ index: 0 })
   const marked = mark.id !== undefined && skillAt(mark.index)?.id === mark.id ? mark.index : indexOf(mark.id)
-  const cursor = marked >= 0 ? marked : Number(group !== '')
+  const cursor = marked >= 0 ? marked : Number(!skillAt(0))
 
   const moveTo = (index: number, extend = false) => {
     const range = rows.slice(Math.min(cursor, index), Math.max(cursor, index) + 1)
@@ -104,7 +121,7 @@ export function SkillTable({
 
   useEffect(() => {
     scroller.current?.scrollTo({ top: 0 })
-  }, [search, filters, group, sort])
+  }, [search, filters, only, group, sort])
 
   const reveal = useEffectEvent((id: string | null) => {
     if (indexOf(id) >= 0 && skillAt(cursor)?.id !== id) moveTo(indexOf(id))
@@ -170,12 +187,22 @@ export function SkillTable({
           className={checked.size > 0 ? 'ticking' : undefined}
           style={{ height: virtualizer.getTotalSize() }}
         >
-          {virtualizer.getVirtualItems().map(({ index }) => {
+          {virtualizer.getVirtualItems().map(({ index, start, size }) => {
             const row = rows[index]
             const place = {
               id: `skill-row-${index}`,
               'aria-rowindex': index + 2,
-              style: { top: index * ROW_HEIGHT },
+              style: { top: start - HEADING_HEIGHT, height: size },
+            }
+            if (row?.kind === 'section') {
+              return (
+                <tr key={index} {...place} className="section-row">
+                  <td>
+                    <b>{t(`use.${row.section}`)}</b> <span>{isWhole && formatNumber(row.count)}</span>{' '}
+                    <span className="muted clip">{t(`useHint.${row.section}`)}</span>
+                  </td>
+                </tr>
+              )
             }
             if (row?.kind !== 'skill') {
               return (
@@ -207,6 +234,7 @@ export function SkillTable({
                   rank={ranks.get(skill.id)}
                   checked={checked.has(skill.id)}
                   unsaved={unsaved.has(skill.path)}
+                  foundIsUsual={foundIsUsual}
                   toolName={toolName}
                 />
               </tr>

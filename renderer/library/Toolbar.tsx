@@ -3,6 +3,7 @@ import { useMemo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { Button } from '../components/Button.tsx'
 import { Select } from '../components/fields.tsx'
+import { Badge } from '../components/layout.tsx'
 import { SearchBox } from '../components/SearchBox.tsx'
 import { t } from '../text/language.ts'
 import { FACETS, type Facet } from './arrange.ts'
@@ -37,7 +38,7 @@ function Filter({ facet, skills }: { facet: Facet; skills: SkillSummary[] }) {
 }
 
 export function Toolbar({ skills }: { skills: SkillSummary[] }) {
-  const { search, filters, group } = useView()
+  const { search, filters, only, group } = useView()
   return (
     <div className="toolbar">
       <SearchBox
@@ -53,7 +54,8 @@ export function Toolbar({ skills }: { skills: SkillSummary[] }) {
       {FACETS.map((facet) => (
         <Filter key={facet} facet={facet} skills={skills} />
       ))}
-      {Object.values(filters).some(Boolean) && (
+      {only && <Badge tone="accent">{t('library.only', { count: only.size })}</Badge>}
+      {(only !== null || Object.values(filters).some(Boolean)) && (
         <Button look="quiet" icon={X} label={t('library.clearFilters')} onClick={clearFilters} />
       )}
       <Select<Facet | ''>

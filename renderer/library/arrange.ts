@@ -1,3 +1,4 @@
+import { byUse, type UseSection } from '#shared/model/listing.ts'
 import { isManaged, type SkillSummary } from '#shared/model/skill.ts'
 import { hasUpdate } from '../sources/update.ts'
 
@@ -15,7 +16,10 @@ export interface Sort {
 /** The values a skill has for one facet. Filtering and grouping both read them. */
 export type FacetValues = (facet: Facet, skill: SkillSummary) => string[]
 
-export type Row = { kind: 'skill'; skill: SkillSummary } | { kind: 'group'; value: string; count: number }
+export type Row =
+  | { kind: 'skill'; skill: SkillSummary }
+  | { kind: 'group'; value: string; count: number }
+  | { kind: 'section'; section: UseSection; count: number }
 
 function statesOf(skill: SkillSummary): string[] {
   const states: string[] = [skill.kind]
@@ -62,9 +66,20 @@ export function sortSkills(ranked: SkillSummary[], { column, descending }: Sort)
   return ranked.toSorted((a, b) => (descending ? order(b, a) : order(a, b)))
 }
 
+const toRow = (skill: SkillSummary): Row => ({ kind: 'skill', skill })
+
+/** Sets the skills in use apart. One section alone needs no heading. */
+export function sectionRows(skills: SkillSummary[]): Row[] {
+  const sections = byUse(skills)
+  if (sections.length < 2) return skills.map(toRow)
+  return sections.flatMap(({ section, skills: members }): Row[] => [
+    { kind: 'section', section, count: members.length },
+    ...members.map(toRow),
+  ])
+}
+
 /** A skill with two values is in both groups. Those with none come last, under `''`. */
 export function groupRows(skills: SkillSummary[], facet: Facet | '', valuesOf: FacetValues): Row[] {
-  const toRow = (skill: SkillSummary): Row => ({ kind: 'skill', skill })
   if (!facet) return skills.map(toRow)
   const groups = new Map<string, SkillSummary[]>()
   for (const skill of skills) {

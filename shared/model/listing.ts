@@ -1,4 +1,12 @@
-import { bestFirst, scoreOf, signalsOf, type Evidence, type Population, type Weights } from '../score.ts'
+import {
+  bestFirst,
+  hasEvidence,
+  scoreOf,
+  signalsOf,
+  type Evidence,
+  type Population,
+  type Weights,
+} from '../score.ts'
 import type { SkillSummary } from './skill.ts'
 
 /** What a summary says besides the score. */
@@ -73,4 +81,21 @@ export function summariesOf({ skills, population, weights, rankedAt }: Listing):
       return Object.assign(skill, { signals, score: scoreOf(signals) })
     })
     .sort(bestFirst)
+}
+
+const USE_SECTIONS = ['inUse', 'notUsed', 'notMeasured'] as const
+export type UseSection = (typeof USE_SECTIONS)[number]
+
+function sectionOf({ pinned, lastUsed, signals }: SkillSummary): UseSection {
+  if (hasEvidence({ pinned, lastUsed, success: signals.success.raw })) return 'inUse'
+  return signals.usage.raw === null ? 'notMeasured' : 'notUsed'
+}
+
+/** The skills in use, then the others. Each section keeps the given order, and empty ones are left out. */
+export function byUse(skills: SkillSummary[]): { section: UseSection; skills: SkillSummary[] }[] {
+  const sections = Map.groupBy(skills, sectionOf)
+  return USE_SECTIONS.flatMap((section) => {
+    const members = sections.get(section)
+    return members ? [{ section, skills: members }] : []
+  })
 }
