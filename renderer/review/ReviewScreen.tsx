@@ -14,6 +14,7 @@ import { say, t } from '../text/language.ts'
 import { Outcomes, TrialButtons } from '../trials/Trials.tsx'
 import { OutsideEditButtons, PointerButtons } from './decisions.tsx'
 import { IncomingChange } from './IncomingChange.tsx'
+import { News } from './News.tsx'
 import { Proposal } from './Proposal.tsx'
 import { ReviewCard } from './ReviewCard.tsx'
 import { StrandedEdit, useStrandedEdits } from './StrandedEdit.tsx'
@@ -107,7 +108,8 @@ function Item({ item }: { item: ReviewItem }) {
 
 function Inbox({ items }: { items: ReviewItem[] }) {
   const edits = useStrandedEdits(items)
-  if (items.length + edits.length === 0)
+  const news = useQuery('news.list', {}).data ?? []
+  if (items.length + edits.length + news.length === 0)
     return <EmptyState icon={CheckCheck} title={t('review.empty')} hint={t('review.emptyHint')} />
   return (
     <div className="scroll page stack">
@@ -117,6 +119,7 @@ function Inbox({ items }: { items: ReviewItem[] }) {
       <Paged items={items} size={20}>
         {(item) => <Item key={reviewItemKey(item)} item={item} />}
       </Paged>
+      <News entries={news} />
     </div>
   )
 }

@@ -30,7 +30,7 @@ function Item({ action, count = 0 }: { action: AppAction; count?: number }) {
 
 export function Sidebar() {
   const { demo } = useOverview()
-  const reviewCount = useQuery('review.count', {}).data
+  const reviewCount = (useQuery('review.count', {}).data ?? 0) + (useQuery('news.list', {}).data?.length ?? 0)
   return (
     <nav className="sidebar">
       <div className="brand">

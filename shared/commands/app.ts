@@ -8,6 +8,7 @@ import {
   type ScanReport,
   type Settings,
 } from '../model/app.ts'
+import type { NewsEntry } from '../model/news.ts'
 import type { Change, LogEntry } from '../model/plan.ts'
 import { change, finalChange, job, query } from './declare.ts'
 
@@ -48,6 +49,12 @@ export const appCommands = {
   'commandLine.remove': change({}),
   'review.count': query<number>()({}),
   'review.list': query<ReviewItem[]>()({}),
+  /** What other programs and editors have done to skills since it was last marked as seen. */
+  'news.list': query<NewsEntry[]>()({}),
+  /** `at` is as the entry was shown, so that what has joined it since stays unseen. */
+  'news.markSeen': finalChange<{ seen: number }>()({
+    entries: z.array(z.object({ key: z.string(), at: z.number() })),
+  }),
   /** Newest first. */
   'log.list': query<LogEntry[]>()({ limit: z.int().min(1).max(10_000).default(100) }),
   'log.changes': query<Change[]>()({ operation: z.int() }),

@@ -10,9 +10,11 @@ import {
   BASE_OPTION,
   FILE_OPTION,
 } from '../define.ts'
+import { newsText } from '../news-text.ts'
 import { reviewText } from '../review-text.ts'
 import type { Session } from '../session.ts'
 import { MERGED_OPTION, settlementsOf } from '../settlements.ts'
+import { paragraphs } from '../terminal.ts'
 
 const PROPOSAL = ['--proposal <n>', 'a proposal, by its number in review', wholeNumber] as const
 
@@ -76,16 +78,48 @@ function mergedText(items: ReviewItem[], id: string | undefined, path: string): 
   return text
 }
 
+const MARK_SEEN = 'To mark this as seen: review --seen'
+
+async function showNews(session: Session, markSeen: boolean): Promise<void> {
+  const entries = await session.look('news.list', {}, { deep: true })
+  if (markSeen) await session.call('news.markSeen', { entries: entries.map(({ key, at }) => ({ key, at })) })
+  session.show(entries, () =>
+    entries.length === 0
+      ? 'Nothing has happened since you last looked.'
+      : paragraphs(newsText(entries), markSeen ? 'Marked as seen.' : MARK_SEEN),
+  )
+}
+
 export function declareReview({ program, session }: Cli): void {
-  reading(program, 'review [id]', 'list what waits on you', 'review deploy --merged SKILL.md > merged.md')
+  reading(
+    program,
+    'review [id]',
+    'list what waits on you, and what happened since you last looked',
+    'review deploy --merged SKILL.md > merged.md',
+  )
     .option('--merged <path>', "print the skill's conflicting file with both sides marked, for editing")
     .option('--proposed <n>', "print a proposal's whole SKILL.md, for editing", wholeNumber)
-    .action(async (id, { merged, proposed, json }) => {
+    .addOption(
+      new Option('--news', 'only what happened since you last looked').conflicts(['merged', 'proposed']),
+    )
+    .addOption(new Option('--seen', 'print that, and mark it as seen').conflicts(['merged', 'proposed']))
+    .action(async (id, { merged, proposed, news, seen, json }) => {
+      if (id && (news ?? seen))
+        throw new Refusal('error.badInput', { field: 'id', cause: '--news and --seen are about all skills' })
+      if (news ?? seen) return showNews(session, seen === true)
       const items = id
         ? (await itemsOf(session, id)).items
         : await session.look('review.list', {}, { deep: true })
-      if (!merged && !proposed)
-        return session.show(items, () => items.map(reviewText).join('\n\n') || 'Nothing waits on you.')
+      if (!merged && !proposed) {
+        const happened = id ? '' : newsText(await session.call('news.list', {}))
+        return session.show(items, () =>
+          paragraphs(
+            items.map(reviewText).join('\n\n') || 'Nothing waits on you.',
+            happened,
+            happened && MARK_SEEN,
+          ),
+        )
+      }
       const text = proposed ? proposedText(items, proposed) : mergedText(items, id, merged ?? '')
       if (process.stdout.isTTY || json) session.show(text, String)
       else process.stdout.write(text)

@@ -72,6 +72,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'insights.get': async () => (await import('./insights/insights.ts')).getInsights,
   'review.count': async () => (await import('./inbox.ts')).countReview,
   'review.list': async () => (await import('./inbox.ts')).listReview,
+  'news.list': async () => (await import('#core/features/library/news.ts')).listNews,
+  'news.markSeen': async () => (await import('#core/features/library/news.ts')).markNewsSeen,
   'log.list': async () => {
     const { listLog } = await import('#core/kernel/journal/log.ts')
     const { dependencyRules } = await import('./undo/rules.ts')

@@ -11,6 +11,7 @@ import type { Pace } from '#core/kernel/history/capture.ts'
 import { recordIteration, type Attribution } from '#core/kernel/history/iterations.ts'
 import { keepManifest, type ManifestReading } from '#core/kernel/manifests/keeping.ts'
 import { skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
+import { noteOutsideEdit } from './news.ts'
 import { storeTerms } from './terms.ts'
 import { storeFacts } from '#core/kernel/records/skill-rows.ts'
 
@@ -36,14 +37,30 @@ const fromOutside = (isFirst: boolean): Attribution => ({
   reason: null,
 })
 
+const BEFORE_READING = [
+  'uid',
+  'id',
+  'kind',
+  'path',
+  'source_url',
+  'missing',
+  'mutable',
+  'approved_hash',
+  'entry_hash',
+] as const
+
 /** Call inside a write transaction. Without `by`, a new state of the folder is put down to an outside edit. */
 export function storeReading(ctx: Context, reading: Reading, by?: Attribution): void {
   const { uid, facts, terms, tree, runnable } = reading
-  const before = ctx.db.get<Pick<SkillRow, 'approved_hash' | 'entry_hash' | 'path'>>(
-    'SELECT approved_hash, entry_hash, path FROM sm_skills WHERE uid = ?',
+  const before = ctx.db.get<Pick<SkillRow, (typeof BEFORE_READING)[number]>>(
+    `SELECT ${BEFORE_READING.join()} FROM sm_skills WHERE uid = ?`,
     uid,
   )
   if (!before) return
+  // A lost folder and an edit to a protected SKILL.md wait in Review for a decision, and need no news as well.
+  const waitsInReview =
+    before.missing || facts.missing || (!before.mutable && facts.entry_hash !== before.entry_hash)
+  if (tree && !by && !waitsInReview) noteOutsideEdit(ctx, before, tree.hash)
   storeFacts(ctx.db, uid, { ...facts, approved_hash: before.approved_hash ?? facts.entry_hash ?? null })
   if (terms && facts.entry_hash !== before.entry_hash) storeTerms(ctx, uid, terms)
   if (runnable !== undefined) keepManifest(ctx, uid, runnable)

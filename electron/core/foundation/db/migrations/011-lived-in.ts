@@ -1,4 +1,8 @@
 export const livedIn = `
+  CREATE TABLE sm_news (
+    skill_uid TEXT PRIMARY KEY, event TEXT NOT NULL, skill_id TEXT NOT NULL, skill_kind TEXT NOT NULL,
+    place TEXT NOT NULL, before_hash TEXT, from_iteration INTEGER, to_iteration INTEGER, at INTEGER NOT NULL
+  ) WITHOUT ROWID;
   CREATE TABLE sm_hidden (
     tool TEXT NOT NULL, name TEXT NOT NULL, how TEXT NOT NULL, skill_uid TEXT NOT NULL, PRIMARY KEY (tool, name, how)
   ) WITHOUT ROWID;
