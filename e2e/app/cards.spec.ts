@@ -9,7 +9,9 @@ const CHINESE = { title: '先迁移再发布', solution: '数据库连接超时�
 const addCard = (app: App, id: string, card: typeof POOL) =>
   app.elsewhere((call) => call('cards.add', { id, card }))
 
-test('the palette, Library’s search and the matcher find a card by its words, and open it', async ({ app }) => {
+test('the palette, Library’s search and the matcher find a card by its words, and open it', async ({
+  app,
+}) => {
   const page = await app.startWith({ alpha: undefined, beta: undefined })
   // More than a page of cards comes before it.
   for (let number = 0; number < 21; number++)
@@ -63,7 +65,10 @@ test('in the view of all cards, one is written for a skill that is not adopted, 
   await search.fill('pgbouncer')
   await expect(cards).toHaveCount(1)
   await app.press('Edit')
-  await fillCard(page.getByRole('region', { name: POOL.title }), { Solution: 'Use odyssey.', Source: 'An outage' })
+  await fillCard(page.getByRole('region', { name: POOL.title }), {
+    Solution: 'Use odyssey.',
+    Source: 'An outage',
+  })
   await app.press('Save')
   await expect(page.getByText('No card has these words')).toBeVisible()
   expect(home.read('.claude/skills/loose/references/lesson-pool-in-transaction-mode.md')).toBe(

@@ -153,6 +153,8 @@ export class Relevance {
   /** Returns the term's weighted count in the name and description, which are part of the full text too. */
   #addSummary({ kind }: QueryTerm, posting: number, weight: number): number {
     const slot = posting >>> SLOT_SHIFT
+    // A card is running prose, in which single Chinese characters meet a request's by chance.
+    if (kind === 'character' && this.#profiles[slot * PROFILE.size + PROFILE.isCard]) return 0
     const length = (this.#profiles[slot * PROFILE.size + PROFILE.descriptionWords] ?? 0) / SUMMARY.usualWords
     let count = (posting & DESCRIPTION_BITS) / DESCRIPTION_UNIT / (1 + SUMMARY.lengthEffect * (length - 1))
     if (posting & NAME_BIT) {
