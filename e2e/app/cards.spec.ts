@@ -74,6 +74,7 @@ test('in the view of all cards, one is written for a skill that is not adopted, 
   expect(home.read('.claude/skills/loose/references/lesson-pool-in-transaction-mode.md')).toBe(
     `# ${POOL.title}\n\n## Solution\n\nUse odyssey.\n\n## Source\n\nAn outage\n`,
   )
+  await expect(app.toast).toContainText('Edit the card')
   await app.press('Undo', app.toast)
   await expect(cards).toContainText(POOL.solution)
 })
