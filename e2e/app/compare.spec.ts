@@ -4,15 +4,13 @@ import { test, type App } from './support/app.ts'
 const STEPS = '1. Read the diff.\n2. Run the tests.'
 const RULE = 'Flag any TODO that has no ticket.'
 
-async function compareCopies(app: App, editedBody: string) {
+async function startWithCopies(app: App, editedBody: string) {
   app.home.skill('.claude/skills/review', STEPS)
   // The copy that is seen first keeps the plain id.
   await app.elsewhere((call) => call('app.scan', {}))
   app.home.skill('.cursor/skills/review', editedBody)
   await app.elsewhere((call) => call('settings.update', { onboarded: true }))
   await app.start()
-  for (const id of ['review', 'review@cursor']) await app.row(id).getByRole('checkbox').first().check()
-  await app.press('Compare…')
   return (id: string) => app.dialog.getByRole('region', { name: id, exact: true })
 }
 
@@ -20,7 +18,10 @@ test('two selected rows are compared, one is kept for both tools, and undo bring
   app,
   home,
 }) => {
-  const side = await compareCopies(app, `${STEPS}\n\n${RULE}`)
+  const side = await startWithCopies(app, `${STEPS}\n\n${RULE}`)
+  for (const id of ['review', 'review@cursor']) await app.row(id).getByRole('checkbox').first().check()
+  await app.press('Compare…')
+  await expect(side('review')).toBeVisible()
   await expect(side('SKILL.md')).toContainText(RULE)
   await expect(app.dialog).toContainText('~/.cursor/skills/review')
 
@@ -41,8 +42,12 @@ test('two selected rows are compared, one is kept for both tools, and undo bring
   expect(home.read('.claude/skills/review/SKILL.md')).not.toContain(RULE)
 })
 
-test('a conflict between the two is settled in the merge view', async ({ app, home }) => {
-  const side = await compareCopies(app, STEPS.replace('the tests', 'npm test'))
+test('a variant’s badge opens Compare, and a conflict is settled in the merge view', async ({
+  app,
+  home,
+}) => {
+  const side = await startWithCopies(app, STEPS.replace('the tests', 'npm test'))
+  await app.press('differs by 1 line')
   await app.press('Merge both into this one…', side('review'))
   await app.press('Keep both', app.dialog)
   await app.press('Merge…', app.dialog)

@@ -1,6 +1,7 @@
 import { Pin } from 'lucide-react'
 import { memo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
+import { VariantBadge } from '../compare/VariantBadge.tsx'
 import { Badge } from '../components/layout.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { useOverview } from '../data/library.ts'
@@ -36,11 +37,7 @@ export function StateBadges({ skill, foundIsUsual }: { skill: SkillSummary; foun
       {held && <Badge tone="danger">{t('state.held')}</Badge>}
       {hasUpdate(update) && <Badge tone={UPDATE_TONES[update]}>{t(`updateState.${update}`)}</Badge>}
       {protection === 'changed' && <Badge tone="warning">{t('state.changed')}</Badge>}
-      {variantOf && (
-        <Badge tone="accent">
-          {variantOf.lines > 0 ? t('variant.lines', { count: variantOf.lines }) : t('variant.identical')}
-        </Badge>
-      )}
+      {variantOf && <VariantBadge id={skill.id} original={variantOf} />}
       {showKind && <Badge>{t(`state.${kind}`)}</Badge>}
       {project && <Badge>{folderName(project)}</Badge>}
     </>

@@ -35,21 +35,24 @@ function warningOfEdits(ctx: Context, skill: SkillRow, namesakes: SkillRow[]): M
   return isEdited ? message('remove.edited', { skill: skill.id }) : undefined
 }
 
-function warningsOf(ctx: Context, skills: SkillRow[]): Message[] {
+function warningsOf({ ctx, effects }: Draft, skills: SkillRow[]): Message[] {
   const leaving = new Set(skills.map(({ uid }) => uid))
   const staying = Map.groupBy(
     allSkills(ctx).filter(({ uid, missing }) => !leaving.has(uid) && !missing),
     ({ name }) => name,
   )
+  // For these, the plan already starts with when they were last used.
+  const unlinked = new Set(effects.flatMap(({ removed }) => removed.map(({ id }) => id)))
   const tallies = tallyUsage(ctx)
   const toolNames = new Map(allTools(ctx).map(({ id, name }) => [id, name]))
   const warnings = skills
     .map((skill) => {
       const tally = tallies.get(skill.uid)
       const tools = [...(tally?.byTool.keys() ?? [])].map((id) => toolNames.get(id) ?? id).join(', ')
-      const inUse = tally?.uses
-        ? message('remove.inUse', { skill: skill.id, count: tally.uses, days: USAGE_WINDOW_DAYS, tools })
-        : undefined
+      const inUse =
+        tally?.uses && !unlinked.has(skill.id)
+          ? message('remove.inUse', { skill: skill.id, count: tally.uses, days: USAGE_WINDOW_DAYS, tools })
+          : undefined
       return [inUse, warningOfEdits(ctx, skill, staying.get(skill.name) ?? [])].filter(
         (each) => each !== undefined,
       )
@@ -66,6 +69,6 @@ function warningsOf(ctx: Context, skills: SkillRow[]): Message[] {
 export async function planRemoveSkills(draft: Draft, input: { ids: string[] }): Promise<void> {
   await planRemove(draft, input)
   const skills = requireSkills(draft.ctx, input.ids)
-  draft.consents.unshift(...warningsOf(draft.ctx, skills))
+  draft.consents.unshift(...warningsOf(draft, skills))
   noticeSharedRemoval(draft, skills)
 }

@@ -1,4 +1,5 @@
 import type { SkillDetail } from '#shared/model/skill.ts'
+import { openCompare } from '../../compare/CompareDialog.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Badge, Section } from '../../components/layout.tsx'
 import { showSkill } from '../../data/navigation.ts'
@@ -19,6 +20,7 @@ export function Variants({ skill }: { skill: SkillDetail }) {
               </Button>
             </span>
             <Badge>{lines === 0 ? t('variant.identical') : t('variant.lines', { count: lines })}</Badge>
+            <Button onClick={() => openCompare(skill.id, id)}>{t('compare.open')}…</Button>
           </li>
         ))}
       </ul>

@@ -15,6 +15,7 @@ import { changedEntries, diffOfEntries } from '#core/foundation/trees/diff.ts'
 import { hashOnceWritten, mergeTrees } from '#core/foundation/trees/merge.ts'
 import { identityOf, type Tree } from '#core/foundation/trees/tree.ts'
 import { survivingAt } from '#core/kernel/history/iterations.ts'
+import { splitOffPointer } from '#core/kernel/reading/content.ts'
 import { snapshotText, textEntry, withCardList, withoutCardList } from '#core/features/merging/card-list.ts'
 import type { Side } from './pair.ts'
 
@@ -29,9 +30,10 @@ export const withoutCards = (snapshots: Snapshots, tree: Tree): Tree =>
 export const diffsBetween = (snapshots: Snapshots, from: Tree, to: Tree): FileDiff[] =>
   changedEntries(from, to).map((change) => diffOfEntries(snapshots, change))
 
-/** The lines that a file had and no longer has anywhere. */
+/** The lines that a file had and no longer has anywhere, apart from those that we write. */
 export function linesLost({ before, after }: FileDiff): string[] {
-  const linesOf = (text: string | null): string[] => withoutDateComment(withLineFeeds(text ?? '')).split('\n')
+  const linesOf = (text: string | null): string[] =>
+    splitOffPointer(withoutDateComment(withLineFeeds(text ?? ''))).text.split('\n')
   const left = new Set(linesOf(after))
   return linesOf(before).filter((line) => line.trim() && !left.has(line))
 }

@@ -5,6 +5,7 @@ import { message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { isSameTree } from '#core/foundation/trees/diff.ts'
+import { hashFolder } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
@@ -65,7 +66,10 @@ function prepare(draft: Draft, layout: Layout, kept: Side, content: Content): Su
   const { skill, places } = kept
   const isFound = skill.kind === 'found'
   // Of identical copies, one that can move is adopted, so that a merge edits no repository without need.
-  const movable = places.filter(({ form, stays }) => isFound && form === 'folder' && !stays)
+  const movable = places.filter(
+    ({ form, stays, path }) =>
+      isFound && form === 'folder' && !stays && hashFolder(path) === hashFolder(skill.path),
+  )
   const home = movable.find(({ path }) => path === skill.path) ?? movable[0]
   const before = { ...skill, path: home?.path ?? skill.path }
   const changes = !isSameTree(kept.tree, content.tree)
@@ -104,7 +108,7 @@ function needsLibrary(layout: Layout, kept: Side, dropped: Side, content: Conten
   return (
     isManaged(kept.skill.kind) ||
     !isSameTree(kept.tree, content.tree) ||
-    !dirsOf(dropped.places).isSubsetOf(dirsOf(kept.places)) ||
+    !dirsOf(dropped.places.filter(({ stays }) => !stays)).isSubsetOf(dirsOf(kept.places)) ||
     hasChoices(layout, dropped.skill.uid)
   )
 }
@@ -130,8 +134,9 @@ export async function planKeepOne(draft: Draft, input: ParsedInput<'skills.keepO
   draft.summary = message(input.merge ? 'op.mergeSkills' : 'op.keepOne', names)
   draft.consent('consent.keepOne', names)
   reportLosses(draft, dropped, content)
-  if (kept.skill.link_name !== dropped.skill.link_name)
-    draft.notice('compare.nameChanges', { before: dropped.skill.link_name, after: kept.skill.link_name })
+  const namesOf = ({ places }: Side): Set<string> => new Set(places.map(({ name }) => basename(name)))
+  for (const before of namesOf(dropped).difference(namesOf(kept).add(kept.skill.link_name)))
+    draft.notice('compare.nameChanges', { before, after: kept.skill.link_name })
   giveUp(draft, dropped)
 
   // Adoption must not merge the survivor into the skill that it replaces, and may give it that skill's id.
@@ -152,7 +157,9 @@ export async function planKeepOne(draft: Draft, input: ParsedInput<'skills.keepO
   updateExcludes(
     draft,
     layout,
-    [...kept.places, ...dropped.places].map(({ folder }) => folder),
+    [...kept.places, ...dropped.places].filter(({ stays }) => !stays).map(({ folder }) => folder),
   )
   reportEffects(draft, layout)
+  // No tool loses the skill, so the plan must not warn that it is removed.
+  for (const effect of draft.effects) Object.assign(effect, { added: [], removed: [] })
 }
