@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { expectAccessible } from './support/accessibility.ts'
 import { test, type App } from './support/app.ts'
 
 const STEPS = '1. Read the diff.\n2. Run the tests.'
@@ -24,6 +25,7 @@ test('two selected rows are compared, one is kept for both tools, and undo bring
   await expect(side('review')).toBeVisible()
   await expect(side('SKILL.md')).toContainText(RULE)
   await expect(app.dialog).toContainText('~/.cursor/skills/review')
+  await expectAccessible(app.page)
 
   await app.press('Keep this one…', side('review'))
   await expect(app.dialog).toContainText(

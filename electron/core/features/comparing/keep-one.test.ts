@@ -54,7 +54,9 @@ test('a comparison shows the files, uses and places of both', async () => {
     { ownLines: 0, usage: { byTool: [{ uses: 1 }] }, places: [{}, {}], whyNotKept: null, conflicts: [] },
     { ownLines: 3, usage: { byTool: [] }, places: [{ path: home.path('.codex/skills/review') }] },
   ])
-  await expect(call('skills.compare', { ids: [plain, plain] })).rejects.toMatchObject(
+  home.write('.claude/skills/review-old/SKILL.md', skillText('review', STEPS))
+  await list()
+  await expect(call('skills.compare', { ids: [plain, 'review-old'] })).rejects.toMatchObject(
     refusal('compare.sameSkill'),
   )
 })

@@ -1,6 +1,7 @@
 import { Refusal } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInside, isWritable } from '#core/foundation/disk/locate.ts'
 import type { Tree } from '#core/foundation/trees/tree.ts'
@@ -17,9 +18,17 @@ export interface Side {
   places: Place[]
 }
 
+/** A copy in a folder of another name has no row of its own, so that name leads to the skill that it is a copy of. */
+function skillCalled(ctx: Context, name: string): SkillRow {
+  const sql = `SELECT * FROM sm_skills WHERE uid IN (SELECT skill_uid FROM sm_sightings WHERE name = @name)
+    AND NOT EXISTS (SELECT 1 FROM sm_skills WHERE @name IN (id, name))`
+  const [only, another] = ctx.db.all<SkillRow>(sql, { name })
+  return only && !another ? only : requireSkill(ctx, name)
+}
+
 export function readPair(layout: Layout, [first, second]: [string, string]): [Side, Side] {
   const read = (id: string): Side => {
-    const skill = assertPresent(requireSkill(layout.ctx, id))
+    const skill = assertPresent(skillCalled(layout.ctx, id))
     return { skill, tree: currentTree(layout.ctx, skill), places: placesOf(layout, skill) }
   }
   const [a, b] = [read(first), read(second)]
