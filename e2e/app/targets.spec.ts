@@ -163,7 +163,7 @@ test('a project’s skill is found, adopted and promoted, and the project remove
 
 test('a tool that is out of room says so within its meter', async ({ app, home }) => {
   for (let index = 0; index < 120; index++)
-    home.skill(`.claude/skills/skill-${index}`, undefined, 'Use it for long chores. '.repeat(5))
+    home.skill(`.claude/skills/skill-${index}`, undefined, 'Use it for long chores. '.repeat(15))
   const page = await app.startWith({ alpha: undefined })
   await app.go('Tools')
   const meter = page.locator('.cost.over').first()

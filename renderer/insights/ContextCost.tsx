@@ -48,7 +48,7 @@ function ToolCost({ target }: { target: TargetStatus }) {
           {t('slim.offer', offer)}
         </Button>
       )}
-      <CostMeter cost={target.cost} />
+      <CostMeter cost={target.cost} list={target.list} />
     </article>
   )
 }

@@ -90,8 +90,16 @@ export function useSkillActions() {
     const found = idsWhere(skills, ({ kind }) => kind === 'found')
     const inProjects = idsWhere(skills, ({ project }) => project !== null)
     const sourced = idsWhere(managed, ({ origin, missing }) => origin !== null && !missing)
-    const switchTool = (tool: string, to: 'on' | 'off') =>
-      previewChange('targets.switch', { tools: [tool], ids, to })
+    const switchItems = (id: string, tool: string, to: 'on' | 'off') => {
+      const chosen = idsWhere(skills, (skill) =>
+        // A skill outside the library cannot be linked. Its own page switches it on where it lies.
+        to === 'off' ? skill.tools.includes(id) : !skill.tools.includes(id) && isManaged(skill.kind),
+      )
+      return given(chosen, {
+        label: t(to === 'on' ? 'skill.turnOn' : 'skill.turnOff', { tool }),
+        run: () => previewChange('targets.switch', { tools: [id], ids: chosen, to }),
+      })
+    }
     return {
       presets: given(
         ids,
@@ -101,15 +109,9 @@ export function useSkillActions() {
         })),
         { label: `${t('preset.new')}…`, run: () => openNewPreset(ids) },
       ),
-      tools: tools.flatMap(({ id, name: tool }) => [
-        ...given(
-          idsWhere(managed, (skill) => !skill.tools.includes(id)),
-          { label: t('skill.turnOn', { tool }), run: () => switchTool(id, 'on') },
-        ),
-        ...given(
-          idsWhere(managed, (skill) => skill.tools.includes(id)),
-          { label: t('skill.turnOff', { tool }), run: () => switchTool(id, 'off') },
-        ),
+      tools: tools.flatMap(({ id, name }) => [
+        ...switchItems(id, name, 'on'),
+        ...switchItems(id, name, 'off'),
       ]),
       organise: [
         ...organiseItems(skills, library),

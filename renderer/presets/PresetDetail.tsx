@@ -64,7 +64,7 @@ function AppliedTo({ targets }: { targets: TargetStatus[] }) {
             <Path path={target.dir} />
           </div>
           <ApplyAgain target={target} />
-          <CostMeter cost={target.cost} />
+          <CostMeter cost={target.cost} list={target.list} />
         </li>
       ))}
     </ul>

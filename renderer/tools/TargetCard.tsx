@@ -9,11 +9,12 @@ import { MoreButton } from '../components/MoreButton.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { showPreset } from '../data/navigation.ts'
-import { formatList, targetName } from '../text/format.ts'
+import { targetName } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { ApplyAgain } from './ApplyAgain.tsx'
 import { openApply } from './ApplyDialog.tsx'
 import { whereIs } from './target.ts'
+import { ToolList } from './ToolList.tsx'
 
 const TROUBLE: Partial<Record<TargetEntry['state'], Tone>> = {
   stale: 'warning',
@@ -37,7 +38,7 @@ function Entries({ entries }: { entries: TargetEntry[] }) {
 }
 
 export function TargetCard({ target }: { target: TargetStatus }) {
-  const { toolName, project, dir, mode, presets, on, off, entries, alsoReadBy, alsoSees, cost } = target
+  const { toolName, project, dir, mode, presets, on, off, entries, cost } = target
   const [open, setOpen] = useState(false)
   const where = whereIs(target)
   const singles = [...on, ...off]
@@ -64,7 +65,7 @@ export function TargetCard({ target }: { target: TargetStatus }) {
           </h3>
           <Path path={dir} />
         </div>
-        <CostMeter cost={cost} />
+        <CostMeter cost={cost} list={target.list} />
         <Button onClick={() => openApply({ ...where, presets })}>{t('target.choose')}</Button>
         <MoreButton groups={[menu]} />
       </div>
@@ -87,15 +88,7 @@ export function TargetCard({ target }: { target: TargetStatus }) {
         )}
       </div>
       {open && entries.length > 0 && <Entries entries={entries} />}
-      {alsoSees.map(({ dir: other, skills }) => (
-        <p key={other} className="row hint" title={formatList(skills.slice(0, 50))}>
-          {t('target.alsoSees', { count: skills.length })}
-          <Path path={other} />
-        </p>
-      ))}
-      {alsoReadBy.length > 0 && (
-        <p className="hint">{t('target.alsoReadBy', { tools: formatList(alsoReadBy) })}</p>
-      )}
+      <ToolList target={target} />
     </article>
   )
 }

@@ -72,6 +72,19 @@ export type ListState =
   | 'off'
   | 'unloadable'
 
+/** What a tool tells its model of skills, from all its folders and plugins. */
+export interface ToolList {
+  /** Ids, without the skills that come with the tool. */
+  skills: Record<ListState, string[]>
+  /** The whole list as we work it out, and the part of that for the skills that come with the tool. */
+  characters: number
+  bundled: number
+  /** What it skips in the folders of this target, global or of the project. */
+  unloadable: { path: string; fault: Message }[]
+  /** The last list that the model really got, in any project. Only a global target has it. */
+  measured: { at: number; skills: number; described: number; characters: number } | null
+}
+
 export interface TargetStatus {
   tool: string
   toolName: string
@@ -87,7 +100,10 @@ export interface TargetStatus {
   /** Names of the other installed tools that read this folder. */
   alsoReadBy: string[]
   /** Skills that reach the tool through other folders. */
-  alsoSees: { dir: string; skills: string[] }[]
+  alsoSees: { dir: string; skills: string[]; inPackage?: true }[]
+  /** The presets of a shared folder, such as `agents`, that this tool reads as its own. */
+  sharedPresets: string[]
+  list: ToolList
   /** Everything the tool lists, against its budget where that is known. */
   cost: { skills: number; tokens: number; characters: number; budgetCharacters: number | null }
 }

@@ -1,10 +1,10 @@
 import { Option } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
-import type { Check, TargetStatus } from '#shared/model/targets.ts'
+import type { Check } from '#shared/model/targets.ts'
 import { linking, resolutionOf } from '../conflict-options.ts'
 import { changing, reading, type Cli, ifAny } from '../define.ts'
-import { listingCostText, targetName } from '../plan-text.ts'
-import { table, lines } from '../terminal.ts'
+import { targetText } from '../status-text.ts'
+import { lines } from '../terminal.ts'
 
 const TOOL_OPTION = [
   '--tool <ids...>',
@@ -29,30 +29,6 @@ const placing = <Usage extends string>(
   linking(program, usage, description, example)
     .requiredOption(...TOOL_OPTION)
     .option(...PROJECT_OPTION)
-
-function targetText(target: TargetStatus): string {
-  const { toolName, project, dir, cost } = target
-  const states = [...Map.groupBy(target.entries, ({ state }) => state)].map(([state, entries]) => [
-    `  ${state} (${entries.length})`,
-    entries.map(({ name }) => name).join(', '),
-  ])
-  const facts = [
-    [
-      '  presets',
-      target.presets.join(', ') + (target.outdated ? ' (changed since applied: apply again)' : ''),
-    ],
-    ['  switched on', target.on.join(', ')],
-    ['  switched off', target.off.join(', ')],
-    ...states,
-    ['  also read by', target.alsoReadBy.join(', ')],
-    ...target.alsoSees.map((other) => [
-      '  also sees',
-      `${other.skills.length} through ${other.dir}: ${other.skills.join(', ')}`,
-    ]),
-    ['  context', listingCostText(cost)],
-  ]
-  return `${targetName(toolName, project)}: ${dir} (${target.mode})\n${table(facts.filter(([, value]) => value))}`
-}
 
 function checksText(checks: Check[]): string {
   const fixable = checks.filter((check) => check.fixable).length
@@ -89,7 +65,7 @@ export function declareTargets({ program, session }: Cli): void {
   placing(
     program,
     'switch',
-    'switch single skills on or off in tools, whatever their presets say',
+    "switch single skills on or off in tools, by links or by the tool's own settings",
     'switch off deploy --tool cursor',
   )
     .addArgument(
@@ -108,14 +84,16 @@ export function declareTargets({ program, session }: Cli): void {
       }),
     )
 
-  reading(program, 'status', 'show what each tool holds and sees, and what that costs', 'status').action(
-    async () =>
+  reading(program, 'status', 'show what each tool holds and sees, and what that costs', 'status')
+    .option('--all', 'name every skill, not only the first few')
+    .action(async ({ all = false }) =>
       session.show(
         await session.look('targets.status', {}),
         (targets) =>
-          targets.map(targetText).join('\n\n') || 'No tool was found. See: skills-manager tool list --all',
+          targets.map((target) => targetText(target, all)).join('\n\n') ||
+          'No tool was found. See: skills-manager tool list --all',
       ),
-  )
+    )
 
   changing(program, 'doctor', 'check the library, links and copies; exit 1 on an error', 'doctor --fix')
     .option('--fix', 'repair our own links, copies and card indexes')

@@ -1,4 +1,5 @@
 import type { SkillDetail } from '#shared/model/skill.ts'
+import { isManaged } from '#shared/model/skill.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
 import { previewChange, runChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
@@ -9,24 +10,37 @@ import { useTargets, useToolName } from '../../data/library.ts'
 import { folderName, formatList, targetName } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
 import { targetKey, whereIs } from '../../tools/target.ts'
-import { isEditable } from '../ReadOnlyNotice.tsx'
+
+const LIMITS = {
+  off: 'list.offInSettings',
+  unloadable: 'list.cannotLoad',
+  'typed-only': 'list.whenTyped',
+} as const
 
 function TargetSwitch({ id, target }: { id: string; target: TargetStatus }) {
   const entry = target.entries.find(({ skill, state }) => skill === id && state !== 'absent')
   const elsewhere = target.alsoSees.find(({ skills }) => skills.includes(id))
   const name = targetName(target.toolName, target.project)
+  const state = (['off', 'unloadable', 'typed-only'] as const).find((each) =>
+    target.list.skills[each].includes(id),
+  )
+  const isOn = state !== 'off' && (entry ?? elsewhere) !== undefined
+  const isOurLink = entry && entry.state !== 'unmanaged' && entry.state !== 'in-place' && !elsewhere
   const input = (to: 'on' | 'off' | 'reset') => ({ ...whereIs(target), ids: [id], to })
   return (
     <li className="row">
       <Switch
-        on={entry !== undefined}
+        on={isOn}
         label={name}
-        onClick={() => runChange('targets.switch', input(entry ? 'off' : 'on'))}
+        onClick={() =>
+          // Only our own link is sure to go. For anything else the plan says first what can be done.
+          (isOn && !isOurLink ? previewChange : runChange)('targets.switch', input(isOn ? 'off' : 'on'))
+        }
       />
       <span className="clip">{name}</span>
       <span className="row hint grow">
-        {entry && t(`entry.${entry.state}`)}
-        {!entry && elsewhere && (
+        {state ? t(LIMITS[state]) : entry && t(`entry.${entry.state}`)}
+        {!state && !entry && elsewhere && (
           <>
             {t('reach.through')} <Path path={elsewhere.dir} />
           </>
@@ -45,6 +59,15 @@ function TargetSwitch({ id, target }: { id: string; target: TargetStatus }) {
 export function Reach({ skill }: { skill: SkillDetail }) {
   const targets = useTargets()
   const toolName = useToolName()
+  // A skill outside the library can be switched only in the tools that have it.
+  const having = targets.filter(({ list }) =>
+    Object.values(list.skills).some((ids) => ids.includes(skill.id)),
+  )
+  const switchable = isManaged(skill.kind)
+    ? targets
+    : having.filter(
+        ({ tool, project }) => !project || !having.some((each) => each.tool === tool && !each.project),
+      )
   const cost = t('reach.cost', { listing: skill.listingTokens, body: skill.bodyTokens })
   return (
     <Section title={t('column.tools')} hint={skill.manualOnly ? `${cost} ${t('reach.manual')}` : cost}>
@@ -60,17 +83,19 @@ export function Reach({ skill }: { skill: SkillDetail }) {
         </Notice>
       )}
       <ul className="box divided">
-        {isEditable(skill)
-          ? targets.map((target) => <TargetSwitch key={targetKey(target)} id={skill.id} target={target} />)
-          : skill.places.map(({ path, tools, how }) => (
-              <li key={path} className="row">
-                <span className="grow">
-                  <Path path={path} />
-                  <span className="hint">{formatList(tools.map(toolName))}</span>
-                </span>
-                <Badge>{t(`place.${how}`)}</Badge>
-              </li>
-            ))}
+        {switchable.map((target) => (
+          <TargetSwitch key={targetKey(target)} id={skill.id} target={target} />
+        ))}
+        {!isManaged(skill.kind) &&
+          skill.places.map(({ path, tools, how }) => (
+            <li key={path} className="row">
+              <span className="grow">
+                <Path path={path} />
+                <span className="hint">{formatList(tools.map(toolName))}</span>
+              </span>
+              <Badge>{t(`place.${how}`)}</Badge>
+            </li>
+          ))}
       </ul>
     </Section>
   )

@@ -25,6 +25,7 @@ import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { isOutdated, stateOf } from '#core/features/targets/status.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { historyGaps } from './history.ts'
+import { listFaults } from './lists.ts'
 import { allPlacements } from '../../features/targets/withdraw.ts'
 import { lackedBy, mirrorsOf } from '#core/features/targets/worktree-links.ts'
 
@@ -168,6 +169,9 @@ function cards(layout: Layout): Problem[] {
     .map(({ id }) => problem('warning', 'doctor.staleIndex', { skill: id }, true))
 }
 
+const lists = (layout: Layout): Problem[] =>
+  listFaults(layout).map(({ code, params }) => problem('warning', code, params))
+
 function permission({ ctx, targets }: Layout): Problem[] {
   const isLacking = targets.some(
     ({ tool, mode, applied }) =>
@@ -192,7 +196,18 @@ function history(layout: Layout): Problem[] {
     .map(({ code, params }) => problem('warning', code, params))
 }
 
-const CHECKS = { database, skills, history, placements, folders, targets, cards, permission, connections }
+const CHECKS = {
+  database,
+  skills,
+  history,
+  placements,
+  folders,
+  targets,
+  lists,
+  cards,
+  permission,
+  connections,
+}
 
 export async function runChecks(ctx: Context): Promise<Check[]> {
   const layout = new Layout(ctx)

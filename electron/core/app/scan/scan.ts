@@ -2,6 +2,7 @@ import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
+import { measureLists } from '#core/services/usage/measured-lists.ts'
 import { noticeLeftoverCards } from '#core/features/editing/card-losses.ts'
 import { settleCanaries } from '#core/features/trials/canary-settle.ts'
 import { olderCopies } from './older-copies.ts'
@@ -14,6 +15,7 @@ export async function scan(ctx: Context, { quick }: { quick?: boolean | undefine
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
     const usage = await refreshUsage(ctx)
     followProjects(ctx)
+    measureLists(ctx)
     noteFirstScan(ctx)
     return { ...library, ...usage, skipped: [...library.skipped, ...usage.skipped] }
   })

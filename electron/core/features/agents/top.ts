@@ -41,7 +41,7 @@ function listsInFull({ ctx, tool, dirs, settingsFolders }: Audience): boolean {
   const { listing, plugins, skillRules } = findClient(tool) ?? {}
   if (!listing) return true
   // If in doubt, a description is better sent twice than not at all.
-  const window = knownWindow(ctx, listing) ?? listing.contextWindow?.smallest
+  const window = knownWindow(ctx, tool ?? '') ?? listing.contextWindow?.smallest
   const rules = listing.rules(ctx, settingsFolders, SETTINGS_ON_DISK, window)
   const room = rules.room - rules.bundled
   if (!rules.describes || room < 0) return false

@@ -11,19 +11,11 @@ import { byUid, isHeld, protectionOf, skillByUid } from '#core/kernel/skills/ski
 import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
 import { measuredTools, usesIfMeasured } from '#core/services/usage/observed.ts'
 import { Layout } from '#core/features/targets/layout.ts'
+import { ToolLists } from '#core/features/targets/tool-lists.ts'
 import { contentsOf, type Contents } from '#core/features/targets/visibility.ts'
 
-export function toolsBySkill(layout: Layout, contents: Contents): Map<string, Set<string>> {
-  const tools = new Map<string, Set<string>>()
-  for (const { dir, readers } of layout.folders) {
-    for (const uid of contents.get(dir)?.values() ?? []) {
-      const seenBy = tools.get(uid) ?? new Set()
-      for (const { id } of readers) seenBy.add(id)
-      tools.set(uid, seenBy)
-    }
-  }
-  return tools
-}
+export const toolsBySkill = (layout: Layout, contents: Contents): Map<string, Set<string>> =>
+  new ToolLists(layout, contents).toolsBySkill()
 
 function shownOrigin(row: SkillRow): Origin | null {
   const origin = originOf(row)

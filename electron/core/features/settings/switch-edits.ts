@@ -75,9 +75,13 @@ export function writeSwitches(draft: Draft, edits: SettingEdit[]): void {
   }
 }
 
-/** Takes back those of our edits that nobody has changed since. Call it after disconnecting, which may restore a file. */
-export function withdrawSwitches(draft: Draft): void {
-  for (const [path, records] of Map.groupBy(recordsOf(draft).values(), ({ file }) => file)) {
+/** Takes back our edits, or those in the places of `only`. One that somebody has changed since stays. */
+export function withdrawSwitches(draft: Draft, only?: SettingEdit[]): void {
+  const places = only && new Set(only.map(placeOf))
+  const chosen = recordsOf(draft)
+    .values()
+    .filter((record) => places?.has(placeOf(record)) ?? true)
+  for (const [path, records] of Map.groupBy(chosen, ({ file }) => file)) {
     for (const { key } of records) forgetSettled(draft, { key })
     if (!targetAt(path)) continue
     const file = new SettingsFile(draft, path)

@@ -87,8 +87,13 @@ test('a shared folder holds the union, and the plan says who still sees a skill 
   ])
 
   const off = await act('targets.switch', { ids: ['foo'], tools: ['codex'], to: 'off' })
-  expect(off.notices).toMatchObject([
-    { code: 'notice.stillSees', params: { tool: 'Codex', skills: 'foo', path: home.path('.agents/skills') } },
+  expect(off.effects).toMatchObject([{ tool: 'codex', before: 2, after: 1 }])
+  const noLever = await act('targets.switch', { ids: ['foo'], tools: ['cursor'], to: 'off' })
+  expect(noLever.notices).toMatchObject([
+    {
+      code: 'notice.stillSees',
+      params: { tool: 'Cursor', skills: 'foo', path: home.path('.agents/skills') },
+    },
   ])
   await act('targets.unapply', { tools: ['codex'] })
   expect(home.list('.agents/skills')).toEqual(['foo'])

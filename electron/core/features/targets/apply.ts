@@ -82,6 +82,17 @@ export async function reapply(
   reportEffects(draft, layout, withdrawals)
 }
 
+const withSecondFolders = (layout: Layout, targets: Target[]): Target[] => [
+  ...new Set(targets.flatMap((target) => [target, ...layout.secondFoldersOf(target)])),
+]
+
+/** A preset that a tool's second folder holds stays there if it is still chosen. The others go to its first. */
+function choosePresets([first, ...others]: Target[], chosen: string[]): void {
+  for (const other of others) other.presets = other.presets.filter((uid) => chosen.includes(uid))
+  if (first)
+    first.presets = [...new Set(chosen).difference(new Set(others.flatMap(({ presets }) => presets)))]
+}
+
 export function applyPresets(ctx: Context, input: ParsedInput<'targets.apply'>): Promise<ChangeResult> {
   return withCopyFallback(ctx, input, async (draft, linkless) => {
     const presets = input.presets?.map((name) => requirePreset(ctx, name))
@@ -90,8 +101,13 @@ export function applyPresets(ctx: Context, input: ParsedInput<'targets.apply'>):
     const layout = new Layout(ctx)
     const targets = targetsAt(layout, input)
     for (const target of targets) {
-      if (presets) target.presets = [...new Set(presets.map(({ uid }) => uid))]
-      else if (target.presets.length + target.on.length + target.applied.length === 0) {
+      const own = [target, ...layout.secondFoldersOf(target).filter((part) => !targets.includes(part))]
+      if (presets)
+        choosePresets(
+          own,
+          presets.map(({ uid }) => uid),
+        )
+      else if (own.every((each) => each.presets.length + each.on.length + each.applied.length === 0)) {
         throw new Refusal('error.nothingApplied', { tool: target.tool.name })
       }
       target.mode = input.mode ?? target.mode
@@ -103,7 +119,7 @@ export function applyPresets(ctx: Context, input: ParsedInput<'targets.apply'>):
     draft.summary = presets?.length
       ? message('op.apply', { presets: presets.map(({ name }) => name).join(', '), tools })
       : message('op.reapply', { tools })
-    await reapply(draft, layout, targets, input)
+    await reapply(draft, layout, withSecondFolders(layout, targets), input)
   })
 }
 
@@ -114,5 +130,5 @@ export async function planUnapply(draft: Draft, input: Where): Promise<void> {
   const path = realPath(expandPath(ctx.paths.home, input.project ?? '~'))
   const targets = targetsAt(layout, input, knownProjects(ctx).includes(path) ? path : undefined)
   draft.summary = message('op.unapply', { tools: namesOf(targets) })
-  await clearTargets(draft, layout, targets)
+  await clearTargets(draft, layout, withSecondFolders(layout, targets))
 }

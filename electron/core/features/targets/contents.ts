@@ -1,7 +1,35 @@
 import { join } from 'node:path'
-import { selfAndParents } from '#core/foundation/disk/locate.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import type { Contents } from './visibility.ts'
+import { placementsIn } from '#core/kernel/reading/ownership.ts'
+import { sightingsIn } from '#core/kernel/reading/sightings.ts'
+import type { ToolFolder } from '#core/kernel/tools/folders.ts'
+import type { Layout } from './layout.ts'
+
+/** The skills in each folder: by real folder, then by entry name, their uids. */
+export type Contents = Map<string, Map<string, string>>
+
+export function contentsOf(
+  layout: Layout,
+  skills: Map<string, Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'>> = layout.skills,
+): Contents {
+  const { ctx } = layout
+  const contentsOfFolder = ({ dir, overlapsLibrary }: ToolFolder): Map<string, string> => {
+    if (overlapsLibrary && dir === ctx.paths.skills) {
+      const inLibrary = skills.values().filter(({ kind }) => kind === 'library')
+      return new Map(inLibrary.map(({ id, uid }) => [id, uid]))
+    }
+    const placements = placementsIn(ctx, dir)
+    const placed =
+      placements.size > 0 ? peekFolder(dir).flatMap(({ name }) => placements.get(name) ?? []) : []
+    const loadable = [...placed, ...sightingsIn(ctx, dir).values()].filter(
+      (row) => skills.get(row.skill_uid)?.missing === 0,
+    )
+    return new Map(loadable.map(({ name, skill_uid }) => [name, skill_uid]))
+  }
+  return new Map(layout.folders.map((folder) => [folder.dir, contentsOfFolder(folder)]))
+}
 
 /** The folders as the draft's steps so far leave them. */
 export function contentsAfter(draft: Draft, before: Contents): Contents {

@@ -114,6 +114,16 @@ export class Layout {
     return this.folders.find((folder) => folder.dir === dir)
   }
 
+  /** The targets of the folders that count as part of this one's tool, such as Codex's second folder. */
+  partsOf({ tool, project }: Target): Target[] {
+    return this.targets.filter((each) => each.tool.partOf === tool.id && each.project === project)
+  }
+
+  /** The parts in another folder than the target's. What is applied to the tool replaces what they hold. */
+  secondFoldersOf(target: Target): Target[] {
+    return this.partsOf(target).filter(({ dir }) => dir !== target.dir)
+  }
+
   /** The targets that want this skill in this folder. */
   targetsWanting(dir: string, uid: string): Target[] {
     return this.targets.filter((target) => target.dir === dir && target.applied.includes(uid))

@@ -1,11 +1,27 @@
 // Plan steps that change a tool's list through its own settings, and leave the folders as they are.
-import type { Lever } from '#core/foundation/clients/common/listing.ts'
+import { basename } from 'node:path'
+import type { Lever, SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { skillsInside } from '#core/kernel/skills/discover.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
-import { knownWindow } from '#core/kernel/tools/client-settings.ts'
-import { writeSwitches } from '#core/features/settings/switch-edits.ts'
+import { withdrawSwitches, writeSwitches } from '#core/features/settings/switch-edits.ts'
 import { settingsAfter, type ListEntry } from './tool-lists.ts'
+
+/** Gives the edits for one entry, and for the skills inside it if the tool lists those too. */
+function leverOf(
+  draft: Draft,
+  tool: Tool,
+  project: string | null,
+): (entry: ListEntry, to: Lever) => SettingEdit[] {
+  const { levers, listing } = findClient(tool.id) ?? {}
+  const lever = levers?.skill(draft.ctx, project, settingsAfter(draft))
+  return (entry, to) => {
+    const inner = listing?.listsInnerSkills ? skillsInside(entry.at) : []
+    const skills = [entry, ...inner.map((at) => ({ link_name: basename(at), name: '', at }))]
+    return skills.flatMap((skill) => lever?.(skill, to) ?? [])
+  }
+}
 
 /**
  * Sets the tool's own switch for these entries, and returns those that it has no switch for. In a tool without
@@ -19,16 +35,25 @@ export function setSkills<Entry extends ListEntry>(
   to: Lever,
 ): Entry[] {
   if (entries.length === 0) return []
-  const lever = findClient(tool.id)?.levers?.skill(draft.ctx, project, settingsAfter(draft))
+  const lever = leverOf(draft, tool, project)
   const planned = entries.map((entry) => ({
     entry,
-    edits: lever?.({ ...entry, isOfProject: entry.folder.project !== null }, to) ?? [],
+    edits: lever(entry, to) ?? [],
   }))
   writeSwitches(
     draft,
     planned.flatMap(({ edits }) => edits),
   )
   return planned.flatMap(({ entry, edits }) => (edits.length > 0 ? [] : [entry]))
+}
+
+/** Takes back the switches that we set for these entries. The user's own stay. */
+export function resetSkills(draft: Draft, tool: Tool, project: string | null, entries: ListEntry[]): void {
+  const lever = leverOf(draft, tool, project)
+  withdrawSwitches(
+    draft,
+    entries.flatMap((entry) => lever(entry, 'listed')),
+  )
 }
 
 /** `key` is a plugin folder's `vendor.key`. Returns false if the tool has no such switch there. */
@@ -49,7 +74,8 @@ export function raiseRoom(draft: Draft, tool: Tool, characters: number): void {
   const { ctx } = draft
   const { levers, listing } = findClient(tool.id) ?? {}
   if (!levers?.room || !listing) return
-  const [read, window] = [settingsAfter(draft), knownWindow(ctx, listing)]
+  // The user may change to a model with the smallest window.
+  const [read, window] = [settingsAfter(draft), listing.contextWindow?.smallest]
   const { room, describes } = listing.rules(ctx, [], read, window)
   if (room < characters || !describes) writeSwitches(draft, levers.room(ctx, characters, read, window))
 }

@@ -3,12 +3,12 @@ import { join, relative } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { Listing, ListRules } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
-import { entryAt, peekFolder } from '#core/foundation/disk/locate.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { estimateTokens, parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
-import { discoverSkills } from '#core/kernel/skills/discover.ts'
+import { skillsInside } from '#core/kernel/skills/discover.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { knownWindow } from '#core/kernel/tools/client-settings.ts'
 import { isListed, type ListEntry, type ToolLists } from './tool-lists.ts'
@@ -38,27 +38,17 @@ export interface SizedList {
 
 /** Beyond this many entries every known list is full, so that a closer look at the files would change nothing. */
 const MOST_LOOKED_AT = 500
-const INNER_NESTING = 3
 
 const plainLine: Listing['line'] = ({ link_name }, description) => `- ${link_name}: ${description}\n`
 
 const total = (entries: SizedEntry[], key: 'characters' | 'wanted'): number =>
   entries.reduce((sum, entry) => sum + entry[key], 0)
 
-function innerSkills(path: string) {
-  const search = { nesting: INNER_NESTING, dotFolders: false, skip: () => false, onTrouble: () => {} }
-  return peekFolder(path)
-    .filter((child) => child.isDirectory() && !/^(\.|node_modules$)/.test(child.name))
-    .flatMap(({ name }) => {
-      const folder = join(path, name)
-      const isSkill = entryAt(join(folder, ENTRY_FILE))
-      return isSkill ? folder : discoverSkills(folder, search).map((each) => join(folder, each.name))
-    })
-    .map((folder) => ({
-      folder: relative(path, folder),
-      ...parseSkill(Buffer.from(textIfAny(join(folder, ENTRY_FILE)) ?? ''), '', ENTRY_FILE),
-    }))
-}
+const innerSkills = (path: string) =>
+  skillsInside(path).map((folder) => ({
+    folder: relative(path, folder),
+    ...parseSkill(Buffer.from(textIfAny(join(folder, ENTRY_FILE)) ?? ''), '', ENTRY_FILE),
+  }))
 
 function fieldOf(path: string, field: string): string | undefined {
   const text = textIfAny(join(path, ENTRY_FILE))
@@ -146,7 +136,7 @@ export function sizedList(lists: ToolLists, tool: Tool, project: string | null):
     ctx,
     project ? [project] : [],
     lists.read,
-    knownWindow(ctx, listing),
+    knownWindow(ctx, tool.id),
   ) ?? {
     room: Infinity,
     bundled: 0,

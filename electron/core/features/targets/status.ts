@@ -12,19 +12,8 @@ import { Layout, type Target } from './layout.ts'
 import { scriptNeedingOwnFolder } from './link-or-copy.ts'
 import { isCurrent } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
-import { sizedList, type SizedList } from './sized-list.ts'
+import { summariseList } from './list-summary.ts'
 import { ToolLists } from './tool-lists.ts'
-import { foldersReadBy, seenIn } from './visibility.ts'
-
-function costOf({ entries, wanted, bundled, room }: SizedList): TargetStatus['cost'] {
-  const own = entries.filter((entry) => entry.folder.kind !== 'builtin' && entry.wanted > 0)
-  return {
-    skills: own.length,
-    tokens: own.reduce((sum, { tokens }) => sum + tokens, 0),
-    characters: wanted - bundled,
-    budgetCharacters: room && Math.max(room - bundled, 1),
-  }
-}
 
 export function stateOf(placement: PlacementRow, skill: SkillRow | undefined): TargetEntry['state'] {
   const path = pathOfPlacement(placement)
@@ -55,58 +44,90 @@ function entriesOf(layout: Layout, dir: string): TargetEntry[] {
   })
 }
 
-/** True if applying again would add or remove something. Skills that would only be skipped do not count. */
+/**
+ * True if applying again would add or remove something. Skills that would only be skipped do not count. Nor does a
+ * sibling that the tool never had, as after adopting a skill that names another tool's.
+ */
 export function isOutdated(layout: Layout, resolver: Resolver, target: Target): boolean {
   const resolved = new Set(resolver.forTarget(target))
   const applied = new Set(layout.skillsOf(target.applied).map(({ uid }) => uid))
+  const isAskedFor = ({ uid }: SkillRow): boolean =>
+    applied.has(uid) ||
+    target.on.includes(uid) ||
+    target.presets
+      .flatMap((each) => resolver.presets.get(each) ?? [])
+      .some(
+        (preset) =>
+          (resolver.forPreset(preset, target.project, target.off).get(uid) ?? 'sibling') !== 'sibling',
+      )
   const present = new Set(peekFolder(target.dir).map(({ name }) => nameKey(name)))
   const hasRoom = (skill: SkillRow): boolean =>
     !skill.missing && !present.has(nameKey(skill.link_name)) && !scriptNeedingOwnFolder(skill, target.dir)
-  return !applied.isSubsetOf(resolved) || layout.skillsOf(resolved).some(hasRoom)
+  return !applied.isSubsetOf(resolved) || layout.skillsOf(resolved).filter(hasRoom).some(isAskedFor)
+}
+
+/** One target for each installed tool, and for each project where it has a folder. A folder that is part of a tool has none. */
+export function shownTargets(layout: Layout): Target[] {
+  const projects = knownProjects(layout.ctx)
+  for (const tool of layout.tools.filter(({ installed, folderOnly }) => installed && !folderOnly)) {
+    if (tool.globalDir) layout.target(tool, null)
+    const parts = layout.tools.filter(({ partOf }) => partOf === tool.id)
+    for (const project of projects)
+      if ([tool, ...parts].some((each) => isFolder(ownDirOf(each, project) ?? '')))
+        layout.target(tool, project)
+  }
+  const parts = new Set(layout.targets.flatMap((target) => layout.partsOf(target)))
+  return layout.targets
+    .filter((target) => !parts.has(target))
+    .sort(
+      (a, b) => (a.project ?? '').localeCompare(b.project ?? '') || a.tool.name.localeCompare(b.tool.name),
+    )
 }
 
 export function listTargets(ctx: Context): TargetStatus[] {
   const layout = new Layout(ctx)
-  const projects = knownProjects(ctx)
-  for (const tool of layout.tools.filter(({ installed, folderOnly }) => installed && !folderOnly)) {
-    if (tool.globalDir) layout.target(tool, null)
-    for (const project of projects) if (isFolder(ownDirOf(tool, project) ?? '')) layout.target(tool, project)
-  }
+  const shown = shownTargets(layout)
   const resolver = new Resolver(layout)
   const lists = new ToolLists(layout)
-  const { contents } = lists
-  const idsOf = (uids: Iterable<string>): string[] => layout.skillsOf(uids).map(({ id }) => id)
+  const idsOf = (uids: Iterable<string>): string[] => layout.skillsOf(new Set(uids)).map(({ id }) => id)
+  const presetsOf = (targets: Target[]): string[] =>
+    [...new Set(targets.flatMap(({ presets }) => presets))].flatMap(
+      (uid) => resolver.presets.get(uid)?.name ?? [],
+    )
   const entries = new Map(
     [...new Set(layout.targets.map(({ dir }) => dir))].map((dir) => [dir, entriesOf(layout, dir)]),
   )
 
-  return layout.targets
-    .toSorted(
-      (a, b) => (a.project ?? '').localeCompare(b.project ?? '') || a.tool.name.localeCompare(b.tool.name),
-    )
-    .map((target) => {
-      const { tool, project, dir, mode } = target
-      const others = foldersReadBy(layout, tool, project).filter(
-        (folder) => folder.dir !== dir && folder.kind !== 'builtin',
-      )
-      return {
-        tool: tool.id,
-        toolName: tool.name,
-        project,
-        dir,
-        mode,
-        presets: target.presets.flatMap((uid) => resolver.presets.get(uid)?.name ?? []),
-        on: idsOf(target.on),
-        off: idsOf(target.off),
-        outdated: isOutdated(layout, resolver, target),
-        entries: entries.get(dir) ?? [],
-        alsoReadBy: (layout.folderAt(dir)?.readers ?? [])
-          .filter((reader) => reader !== tool)
-          .map(({ name }) => name),
-        alsoSees: others
-          .map((folder) => ({ dir: folder.dir, skills: idsOf(seenIn(contents, [folder])) }))
-          .filter(({ skills }) => skills.length > 0),
-        cost: costOf(sizedList(lists, tool, project)),
-      }
-    })
+  return shown.map((target) => {
+    const { tool, project, dir, mode } = target
+    const parts = layout.partsOf(target)
+    const own = [target, ...layout.secondFoldersOf(target)]
+    const others = lists
+      .foldersOf(tool, project)
+      .filter((folder) => folder.dir !== dir && folder.kind !== 'builtin' && folder.readers.includes(tool))
+    return {
+      tool: tool.id,
+      toolName: tool.name,
+      project,
+      dir,
+      mode,
+      presets: presetsOf(own),
+      sharedPresets: presetsOf(parts.filter((part) => part.dir === dir)),
+      on: idsOf(own.flatMap(({ on }) => on)),
+      off: idsOf(own.flatMap(({ off }) => off)),
+      outdated: own.some((each) => isOutdated(layout, resolver, each)),
+      entries: own.flatMap((each) => entries.get(each.dir) ?? []),
+      alsoReadBy: (layout.folderAt(dir)?.readers ?? [])
+        .filter((reader) => reader !== tool)
+        .map(({ name }) => name),
+      alsoSees: others
+        .map((folder) => ({
+          dir: folder.dir,
+          skills: idsOf(lists.contents.get(folder.dir)?.values() ?? []),
+          ...(folder.inPackage && { inPackage: true as const }),
+        }))
+        .filter(({ skills }) => skills.length > 0),
+      ...summariseList(lists, tool, project),
+    }
+  })
 }

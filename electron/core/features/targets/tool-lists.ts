@@ -1,10 +1,11 @@
 // Which skills a tool loads, from all its folders and plugins and under its own switches.
-import { basename, join } from 'node:path'
+import { sep } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import type { ListState } from '#shared/model/targets.ts'
-import type { SettingsReader } from '#core/foundation/clients/common/client.ts'
+import type { Client, SettingsReader } from '#core/foundation/clients/common/client.ts'
 import type { NamedSkill } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
+import { MANUAL_FILE, MANUAL_FLAG } from '#core/foundation/clients/skill-rules.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
@@ -13,12 +14,10 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { SETTINGS_ON_DISK, settingsReader, switchesOf } from '#core/kernel/tools/client-settings.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
-import { contentsAfter } from './contents.ts'
-import { contentsOf, type Contents } from './visibility.ts'
+import { contentsAfter, contentsOf, type Contents } from './contents.ts'
 import type { Layout } from './layout.ts'
-import { hidesItself, loadFault } from './load-faults.ts'
 
-type Facts = Pick<SkillRow, 'uid' | 'name' | 'path' | 'entry_file' | 'finding_count' | 'manual_only'>
+type Facts = Pick<SkillRow, 'uid' | 'name' | 'entry_file' | 'load_notes'>
 
 /** One skill at one place among a tool's folders. */
 export interface ListEntry extends NamedSkill {
@@ -42,6 +41,22 @@ export const isListed = ({ state }: Pick<ListEntry, 'state'>): boolean =>
 /** The model is told of it, or a person can call it. */
 export const isLoaded = ({ state }: Pick<ListEntry, 'state'>): boolean =>
   state !== 'off' && state !== 'unloadable'
+
+const unloadable = (fault: Message) => ({ state: 'unloadable' as const, fault })
+
+/** What the skill's own files do to it in this client, if anything. */
+function stateByFiles(facts: Facts | undefined, rules: Client['skillRules']): Partial<ListEntry> | undefined {
+  if (!facts || !rules) return undefined
+  const { entry_file: file, load_notes: notes } = facts
+  if (file !== ENTRY_FILE) return unloadable(message('finding.entryCase', { file }))
+  if (notes === '[]') return undefined
+  const code = rules.skipsWith?.find((each) => notes.includes(`"${each}"`))
+  if (code) return unloadable(message(code))
+  const hidesItself =
+    (rules.obeysManualFlag && notes.includes(MANUAL_FLAG)) ||
+    (rules.manualOnly && notes.includes(MANUAL_FILE))
+  return hidesItself ? { state: 'typed-only', by: 'skill' } : undefined
+}
 
 /** Whether a tool lists two places of one skill only once. */
 function isSameTo(namesakes: string | undefined, a: ListEntry, b: ListEntry): boolean {
@@ -84,7 +99,7 @@ export class ToolLists {
   }
 
   #factsOf(uid: string): Facts | undefined {
-    const sql = 'SELECT uid, name, path, entry_file, finding_count, manual_only FROM sm_skills'
+    const sql = 'SELECT uid, name, entry_file, load_notes FROM sm_skills'
     this.#facts ??= new Map(this.layout.ctx.db.all<Facts>(sql).map((row) => [row.uid, row]))
     return this.#facts.get(uid)
   }
@@ -93,7 +108,7 @@ export class ToolLists {
   foldersOf(tool: Tool, project: string | null): ToolFolder[] {
     return this.layout.folders.filter(
       (folder) =>
-        (folder.readers.includes(tool) || folder.vendor?.tool === tool.id) &&
+        (folder.readers.includes(tool) || folder.owners.includes(tool) || folder.vendor?.tool === tool.id) &&
         (folder.project === null || folder.project === project),
     )
   }
@@ -114,13 +129,11 @@ export class ToolLists {
       if (vendor?.key && !enabled?.has(vendor.key)) return { state: 'off', by: 'plugin' }
       const own = SWITCHED[switches(entry) ?? 'on']
       if (own === 'off') return { state: own, by: 'switch' }
-      if (!vendor && !tool.nested && inFolder.includes('/'))
-        return { state: 'unloadable', fault: message('list.tooDeep') }
-      const row = this.#factsOf(entry.uid)
-      const facts = row && { ...row, link_name: entry.link_name, entry_file: row.entry_file || ENTRY_FILE }
-      const fault = facts && loadFault(facts, rules)
-      if (fault) return { state: 'unloadable', fault }
-      if (facts && hidesItself(facts, rules)) return { state: 'typed-only', by: 'skill' }
+      if (rules && !vendor && !tool.nested && inFolder.includes('/'))
+        return unloadable(message('list.tooDeep'))
+      if (rules?.reservedNames?.includes(entry.link_name)) return unloadable(message('list.reservedName'))
+      const byFiles = stateByFiles(this.#factsOf(entry.uid), rules)
+      if (byFiles) return byFiles
       return own === 'described' ? undefined : { state: own, by: 'switch' }
     }
 
@@ -128,21 +141,22 @@ export class ToolLists {
       [...(this.contents.get(folder.dir) ?? [])]
         .filter(([inFolder]) => tool.dotFolders || !inFolder.startsWith('.'))
         .map(([inFolder, uid]) => {
-          const link_name = basename(inFolder)
+          const link_name = inFolder.slice(inFolder.lastIndexOf('/') + 1)
           const name = this.#factsOf(uid)?.name || link_name
-          const [at, { plugin }] = [join(folder.dir, inFolder), folder]
+          const [at, { plugin }] = [folder.dir + sep + inFolder.replaceAll('/', sep), folder]
           const entry: ListEntry = { uid, link_name, name, at, plugin, folder, state: 'described' }
           return Object.assign(entry, stateOf(entry, inFolder))
         }),
     )
   }
 
-  /** The places, without those that the tool passes over because it has the skill or its name already. */
+  /** What a conversation starts with: the places outside packages, without those whose skill or name came before. */
   entries(tool: Tool, project: string | null): ListEntry[] {
     const namesakes = findClient(tool.id)?.skillRules?.namesakes
     const isSecond = ({ folder }: ListEntry): number =>
       Number((folder.project === null) === (namesakes === 'project wins'))
-    const places = this.places(tool, project).sort(
+    const atStart = this.foldersOf(tool, project).filter(({ inPackage }) => !inPackage)
+    const places = this.places(tool, project, atStart).sort(
       (a, b) => Number(isLoaded(b)) - Number(isLoaded(a)) || isSecond(a) - isSecond(b),
     )
     const [bySkill, byName] = [new Map<string, ListEntry>(), new Map<string, ListEntry>()]
@@ -153,8 +167,7 @@ export class ToolLists {
       if (!namesakes || namesakes === 'all listed' || entry.plugin || !isLoaded(entry)) return entry
 
       const winner = byName.get(entry.link_name)
-      if (winner)
-        return { ...entry, state: 'unloadable', fault: message('list.shadowed', { path: winner.at }) }
+      if (winner) return { ...entry, ...unloadable(message('list.shadowed', { path: winner.at })) }
       byName.set(entry.link_name, entry)
       return entry
     })

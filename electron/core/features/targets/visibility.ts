@@ -1,62 +1,13 @@
-import { join } from 'node:path'
-import type { ToolEffect } from '#shared/model/plan.ts'
-import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
-import { peekFolder } from '#core/foundation/disk/locate.ts'
+import { parseList } from '#core/foundation/db/rows.ts'
+import { isInside } from '#core/foundation/disk/locate.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { placementsIn } from '#core/kernel/reading/ownership.ts'
-import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
-import type { ToolFolder } from '#core/kernel/tools/folders.ts'
-import type { Layout } from './layout.ts'
 import { comingAndGoing } from './effect.ts'
-import { shortList } from '../../foundation/disk/text.ts'
+import type { Layout } from './layout.ts'
+import { isLoaded, ToolLists, type ListEntry } from './tool-lists.ts'
 
-/** The skills in each folder: by real folder, then by entry name, their uids. */
-export type Contents = Map<string, Map<string, string>>
-
-export function contentsOf(
-  layout: Layout,
-  skills: Map<string, Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'>> = layout.skills,
-): Contents {
-  const { ctx } = layout
-  const contentsOfFolder = ({ dir, overlapsLibrary }: ToolFolder): Map<string, string> => {
-    if (overlapsLibrary && dir === ctx.paths.skills) {
-      const inLibrary = skills.values().filter(({ kind }) => kind === 'library')
-      return new Map(inLibrary.map(({ id, uid }) => [id, uid]))
-    }
-    const placements = placementsIn(ctx, dir)
-    const placed =
-      placements.size > 0 ? peekFolder(dir).flatMap(({ name }) => placements.get(name) ?? []) : []
-    const loadable = [...placed, ...sightingsIn(ctx, dir).values()].filter(
-      (row) => skills.get(row.skill_uid)?.missing === 0,
-    )
-    return new Map(loadable.map(({ name, skill_uid }) => [name, skill_uid]))
-  }
-  return new Map(layout.folders.map((folder) => [folder.dir, contentsOfFolder(folder)]))
-}
-
-/** In a project a tool reads that project's folders as well as the global ones. */
-export const foldersReadBy = (layout: Layout, tool: Tool, project: string | null): ToolFolder[] =>
-  layout.folders.filter(
-    (folder) => folder.readers.includes(tool) && (folder.project === null || folder.project === project),
-  )
-
-export function seenIn(contents: Contents, folders: { dir: string }[]): Set<string> {
-  return new Set(folders.flatMap(({ dir }) => [...(contents.get(dir)?.values() ?? [])]))
-}
-
-function contentsAfter(draft: Draft, before: Contents): { after: Contents; changedDirs: Set<string> } {
-  const after: Contents = new Map(before.entries().map(([dir, entries]) => [dir, new Map(entries)]))
-  const changedDirs = new Set<string>()
-  for (const change of draft.rows) {
-    if (change.table !== 'sm_placements') continue
-    const [dir, name] = [String(change.key.dir), String(change.key.name)]
-    changedDirs.add(dir)
-    if (change.kind !== 'delete') after.get(dir)?.set(name, String(change.values.skill_uid))
-    else if (draft.isVacant(join(dir, name))) after.get(dir)?.delete(name)
-  }
-  return { after, changedDirs }
-}
+export { contentsOf, type Contents } from './contents.ts'
 
 /** A skill taken away from a tool. */
 export interface Withdrawal {
@@ -65,40 +16,82 @@ export interface Withdrawal {
   uids: string[]
 }
 
+/** A skill that only a person starts by its own choice still counts. One that the tool's switch hides does not. */
+const isSeen = (entry: ListEntry): boolean =>
+  isLoaded(entry) &&
+  entry.folder.kind !== 'builtin' &&
+  !(entry.state === 'typed-only' && entry.by === 'switch')
+
+const seenBy = (lists: ToolLists, tool: Tool, project: string | null): Set<string> =>
+  new Set(lists.entries(tool, project).flatMap((entry) => (isSeen(entry) ? entry.uid : [])))
+
+function addEffect(
+  draft: Draft,
+  before: ToolLists,
+  after: ToolLists,
+  tool: Tool,
+  project: string | null,
+  always: boolean,
+): void {
+  const { layout } = before
+  const [old, planned] = [seenBy(before, tool, project), seenBy(after, tool, project)]
+  if (!always && old.symmetricDifference(planned).size === 0) return
+  draft.effects.push({
+    tool: tool.id,
+    toolName: tool.name,
+    project,
+    before: old.size,
+    after: planned.size,
+    ...comingAndGoing(layout.skillsOf(old), layout.skillsOf(planned)),
+  })
+}
+
 /** Adds to the plan how many skills each tool will see, and the withdrawn ones that it still sees in another folder. */
 export function reportEffects(draft: Draft, layout: Layout, withdrawals: Withdrawal[] = []): void {
-  const before = contentsOf(layout)
-  const { after, changedDirs } = contentsAfter(draft, before)
-  const effects = new Map<string, ToolEffect>()
-  for (const { readers, project } of layout.folders.filter(({ dir }) => changedDirs.has(dir))) {
-    for (const tool of readers) {
-      const folders = foldersReadBy(layout, tool, project)
-      const [old, planned] = [seenIn(before, folders), seenIn(after, folders)]
-      effects.set(`${tool.id}\0${project}`, {
-        tool: tool.id,
-        toolName: tool.name,
-        project,
-        before: old.size,
-        after: planned.size,
-        ...comingAndGoing(layout.skillsOf(old), layout.skillsOf(planned)),
-      })
-    }
+  const before = new ToolLists(layout)
+  const after = before.after(draft)
+  const changedDirs = new Set(
+    draft.rows.flatMap(({ table, key }) => (table === 'sm_placements' ? String(key.dir) : [])),
+  )
+  const reported = new Set<string>()
+  const report = (tool: Tool, project: string | null, always: boolean): void => {
+    const key = `${tool.id}\0${project}`
+    if (!reported.has(key)) addEffect(draft, before, after, tool, project, always)
+    reported.add(key)
   }
-  draft.effects.push(...effects.values())
+  for (const { readers, project } of layout.folders.filter(({ dir }) => changedDirs.has(dir)))
+    for (const tool of readers) report(tool, project, true)
+  // A written file may hold a tool's own switches.
+  const written = draft.steps.flatMap(({ kind, path }) =>
+    kind === 'write' && !isInside(path, layout.ctx.paths.root) ? path : [],
+  )
+  if (written.length > 0) {
+    for (const tool of layout.tools.filter(({ installed, folderOnly }) => installed && !folderOnly))
+      report(tool, null, false)
+    for (const { tool, project } of withdrawals) if (!tool.folderOnly) report(tool, project, false)
+  }
+
   for (const dir of changedDirs) {
-    const isLost = (name: string) => before.get(dir)?.has(name) && !after.get(dir)?.has(name)
-    for (const { id, siblings } of layout.skillsOf(after.get(dir)?.values() ?? []))
+    const isLost = (name: string) =>
+      before.contents.get(dir)?.has(name) && !after.contents.get(dir)?.has(name)
+    for (const { id, siblings } of layout.skillsOf(after.contents.get(dir)?.values() ?? []))
       for (const name of parseList(siblings).filter(isLost))
         draft.notice('notice.siblingLost', { skill: id, name })
   }
 
-  for (const { tool, project, uids } of withdrawals) {
-    for (const folder of foldersReadBy(layout, tool, project)) {
-      const left = layout.skillsOf(seenIn(after, [folder]).intersection(new Set(uids)))
-      if (left.length === 0) continue
-      const ids = left.map(({ id }) => id)
-      const skills = shortList(ids, 5)
-      draft.notice('notice.stillSees', { tool: tool.name, count: left.length, skills, path: folder.dir })
+  for (const { tool, project, uids } of withdrawals.filter(
+    (each) => each.uids.length > 0 && !each.tool.folderOnly,
+  )) {
+    const withdrawn = new Set(uids)
+    const left = after.places(tool, project).filter((entry) => withdrawn.has(entry.uid) && isSeen(entry))
+    for (const [path, entries] of Map.groupBy(left, ({ folder }) => folder.dir)) {
+      const ids = layout.skillsOf(new Set(entries.map(({ uid }) => uid))).map(({ id }) => id)
+      draft.notice('notice.stillSees', {
+        tool: tool.name,
+        count: ids.length,
+        skills: shortList(ids, 5),
+        path,
+      })
     }
   }
 }

@@ -50,6 +50,8 @@ export type SkillFacts = {
   manual_only: Flag
   siblings: JsonList
   finding_count: number
+  /** What decides whether a client lists it: the codes of its findings, and `MANUAL_FLAG` or `MANUAL_FILE`. */
+  load_notes: JsonList
   listing_tokens: number
   points_to_cards: Flag
   card_count: number

@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path'
 import { causeOf } from '#shared/errors.ts'
 import { isManaged } from '#shared/model/skill.ts'
-import { hasManualOnlyFile } from '#core/foundation/clients/skill-rules.ts'
+import { hasManualOnlyFile, MANUAL_FILE, MANUAL_FLAG } from '#core/foundation/clients/skill-rules.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { flag, type SkillFacts, type SkillRecord } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
@@ -90,6 +90,11 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: 
     description: document.description,
     auto_category: categorise(document.name, document.description),
     manual_only: flag(document.manualOnly || isHiddenByFile),
+    load_notes: JSON.stringify([
+      ...document.findings.map(({ said }) => said.code),
+      ...(document.manualOnly ? [MANUAL_FLAG] : []),
+      ...(isHiddenByFile ? [MANUAL_FILE] : []),
+    ]),
     finding_count: document.findings.length,
     listing_tokens: estimateTokens(`- ${skill.link_name}: ${document.description}\n`),
     points_to_cards: flag(document.body.includes(CARD_INDEX_NAME)),

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { causeOf } from '#shared/errors.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
-import { existingRealPath, listFolder } from '#core/foundation/disk/locate.ts'
+import { existingRealPath, listFolder, peekFolder } from '#core/foundation/disk/locate.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 
 export interface Discovered {
@@ -44,4 +44,17 @@ export function discoverSkills(root: string, search: Search): Discovered[] {
   }
   visit('', false, 0)
   return found
+}
+
+/** The skill folders below a folder, which may itself be a skill or a link. What cannot be read is passed over. */
+export function skillsInside(path: string): string[] {
+  const search = { nesting: 2, dotFolders: false, skip: () => false, onTrouble: () => {} }
+  return peekFolder(path)
+    .filter((child) => !child.isFile() && isContent(child.name) && !child.name.startsWith('.'))
+    .map(({ name }) => join(path, name))
+    .flatMap((folder) =>
+      entryAmong(folder, peekFolder(folder))
+        ? folder
+        : discoverSkills(folder, search).map(({ name }) => join(folder, name)),
+    )
 }

@@ -23,6 +23,10 @@ interface TableRow {
   dotFolders?: boolean
   /** Not a program, but a folder that several read. It makes that folder a target of its own. */
   folderOnly?: boolean
+  /** The program under which such a folder is shown, if that is installed. */
+  partOf?: string
+  /** It also reads the skills folder of a project's subfolder, when it works there. */
+  packages?: boolean
 }
 
 export interface Tool extends ToolInfo {
@@ -32,6 +36,8 @@ export interface Tool extends ToolInfo {
   nested: boolean
   dotFolders: boolean
   folderOnly: boolean
+  partOf: string | null
+  packages: boolean
 }
 
 /** Follows the variable, such as `CLAUDE_CONFIG_DIR`, that moves a tool's folder. */
@@ -62,6 +68,8 @@ function builtInTool(ctx: LightContext, row: TableRow, installed: boolean): Tool
     nested: row.nested ?? false,
     dotFolders: row.dotFolders ?? false,
     folderOnly: row.folderOnly ?? false,
+    partOf: row.partOf ?? null,
+    packages: row.packages ?? false,
   }
 }
 
@@ -98,6 +106,8 @@ export function allTools(ctx: LightContext): Tool[] {
     nested: false,
     dotFolders: false,
     folderOnly: false,
+    partOf: null,
+    packages: false,
   }))
   return [...builtIn, ...custom]
 }

@@ -1,7 +1,7 @@
 import { parse as parseJson } from 'jsonc-parser'
 import { parse as parseToml } from 'smol-toml'
 import type { SettingsReader } from '#core/foundation/clients/common/client.ts'
-import type { Listing, Switches } from '#core/foundation/clients/common/listing.ts'
+import type { SentList, Switches } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { readMeta } from '#core/foundation/db/database.ts'
@@ -34,6 +34,18 @@ export const switchesOf = (
   read = SETTINGS_ON_DISK,
 ): Switches => findClient(tool)?.switches?.(ctx, folders, read) ?? (() => undefined)
 
-/** The context window of the client's model, if a hook has been told it. */
-export const knownWindow = (ctx: LightContext, { contextWindow }: Listing): number | undefined =>
-  Number(contextWindow && readMeta(ctx.db, contextWindow.key)) || undefined
+/** The list that a tool last sent its model, as a transcript has it. */
+export type MeasuredList = SentList & { at: number; transcript: string }
+
+export const measuredKey = (tool: string): string => `measured_list:${tool}`
+
+export function measuredList({ db }: LightContext, tool: string): MeasuredList | undefined {
+  const stored = readMeta(db, measuredKey(tool))
+  return stored === undefined ? undefined : (JSON.parse(stored) as MeasuredList)
+}
+
+/** The context window of the client's model, if a hook has been told it or its last list gave it away. */
+export function knownWindow(ctx: LightContext, tool: string): number | undefined {
+  const key = findClient(tool)?.listing?.contextWindow?.key
+  return (key && (Number(readMeta(ctx.db, key)) || measuredList(ctx, tool)?.window)) || undefined
+}

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, overlaps, realPath, targetAt } from '#core/foundation/disk/locate.ts'
 import { allTools, knownProjects, mayHaveFolder, otherDirsOf, ownDirOf, type Tool } from './catalogue.ts'
+import { packagesOf } from './packages.ts'
 import { SETTINGS_ON_DISK } from './client-settings.ts'
 
 /** One real folder of skills, however many tools and paths lead to it. */
@@ -11,6 +13,8 @@ export interface ToolFolder {
   /** Every spelling of its path, the real one included. */
   aliases: string[]
   project: string | null
+  /** It lies in a subfolder of the project, and is read only by a tool that works there. */
+  inPackage: boolean
   /** The kind of the skills that are found in it. */
   kind: 'found' | 'plugin' | 'builtin'
   plugin: string | null
@@ -77,6 +81,7 @@ export function toolFolders(
       dir,
       aliases: [dir],
       project,
+      inPackage: false,
       kind: 'found',
       plugin: null,
       vendor: null,
@@ -113,6 +118,20 @@ export function toolFolders(
     }
     for (const tool of tools.filter(({ installed }) => installed)) {
       for (const path of otherDirsOf(tool, project)) addReader(folderAt(path, project, tool.id), tool)
+    }
+  }
+
+  const searching = tools.filter(({ installed, packages }) => installed && packages)
+  for (const project of searching.length > 0 ? projects : []) {
+    for (const subfolder of packagesOf(project).filter((each) => !projects.includes(each))) {
+      for (const tool of searching) {
+        const path = ownDirOf(tool, subfolder)
+        if (!path || !existsSync(path) || existsSync(join(subfolder, '.git'))) continue
+        const isNew = !folders.has(realPath(path))
+        const folder = folderAt(path, project, tool.id)
+        folder.inPackage ||= isNew
+        if (folder.inPackage) addReader(folder, tool)
+      }
     }
   }
 

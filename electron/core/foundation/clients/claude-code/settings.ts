@@ -135,6 +135,19 @@ export const listing: Listing = {
   overhead: 5,
   whenFull: 'keeps names',
   alsoShows: 'when_to_use',
+  inTranscript: {
+    needle: '"skill_listing"',
+    read({ attachment }) {
+      const { type, content, isInitial } = fields(attachment)
+      if (type !== 'skill_listing' || typeof content !== 'string' || isInitial === false) return undefined
+      const entries = content.match(/^- \S+(?: \(.*?\))?(?:: |$)/gm) ?? []
+      const described = entries.filter((entry) => entry.endsWith(': ')).length
+      // Its own `init` comes last in line for a description. A large window would have had room for it.
+      const isSmall = /^- init$/m.test(content) && content.length < 27_000
+      const sent = { skills: entries.length, described, characters: content.length }
+      return isSmall ? { ...sent, window: SMALLEST_WINDOW } : sent
+    },
+  },
   contextWindow: {
     key: 'claude_context_window',
     smallest: SMALLEST_WINDOW,

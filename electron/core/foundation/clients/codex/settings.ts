@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path'
-import { isFolder, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
-import { fields, list, text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { isFolder, isInside, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
+import { fields, list, text, textsOf, type Fields } from '#core/foundation/transcripts/json.ts'
 import type { Client, Place, SettingsReader } from '../common/client.ts'
 import { declaredPaths, pluginName, type Levers, type Listing, type NamedSkill } from '../common/listing.ts'
 import { builtInFolder, codexFolder, configFile } from './folders.ts'
@@ -81,7 +81,7 @@ export const levers: Levers = {
     const item = { file: configFile(place), kind: 'item', path: SKILL_ENTRIES } as const
     return (skill, to) => {
       // Its switches hold in every project.
-      if (project !== null && !skill.isOfProject) return []
+      if (project !== null && !(skill.at && isInside(realPath(skill.at), project))) return []
       if (to === 'listed') {
         const off = about(skill).filter(({ enabled }) => enabled === false)
         return off.map((value) => ({ ...item, value, removesItem: true }))
@@ -116,4 +116,16 @@ export const listing: Listing = {
   overhead: 40,
   whenFull: 'drops the tail',
   listsInnerSkills: true,
+  inTranscript: {
+    needle: '<skills_instructions>',
+    read({ payload }) {
+      const { role, content } = fields(payload)
+      const sent =
+        role === 'developer' && textsOf(content).find((each) => each.includes('<skills_instructions>'))
+      if (!sent) return undefined
+      const entries = sent.match(/^- .*\(file: .*\)\n/gm) ?? []
+      const described = entries.filter((entry) => !entry.includes(': (file: ')).length
+      return { skills: entries.length, described, characters: entries.join('').length }
+    },
+  },
 }

@@ -55,7 +55,7 @@ export interface Levers {
     place: Place,
     project: string | null,
     read: SettingsReader,
-  ) => (skill: NamedSkill & { isOfProject: boolean }, to: Lever) => SettingEdit[]
+  ) => (skill: NamedSkill, to: Lever) => SettingEdit[]
   plugin?: (place: Place, project: string | null, key: string, on: boolean) => SettingEdit[]
   /** Makes room for a list of this many characters, with descriptions. */
   room?: (place: Place, characters: number, read: SettingsReader, window: number | undefined) => SettingEdit[]
@@ -68,6 +68,14 @@ export interface ListRules {
   /** What the skills take that are part of the program. */
   bundled: number
   describes: boolean
+}
+
+export interface SentList {
+  skills: number
+  described: number
+  characters: number
+  /** The model's context window, if the list gives it away. */
+  window?: number
 }
 
 /** The list of skills that it shows the model. */
@@ -86,6 +94,8 @@ export interface Listing {
   alsoShows?: string
   /** It also lists the skills that lie inside a skill's folder. */
   listsInnerSkills?: true
+  /** How a transcript holds the list that the model got. `needle` is in that line. */
+  inTranscript: { needle: string; read: (record: Fields) => SentList | undefined }
   /** Where the room depends on the model: its context window as a hook is told it, and the key that we keep it under. */
   contextWindow?: { key: string; smallest: number; in: (payload: Fields) => unknown }
 }

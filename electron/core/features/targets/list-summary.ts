@@ -1,0 +1,68 @@
+import { join } from 'node:path'
+import { message } from '#shared/messages.ts'
+import type { ListState, TargetStatus, ToolList } from '#shared/model/targets.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import { isInaccessible, peekFolder } from '#core/foundation/disk/locate.ts'
+import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
+import { skillsInside } from '#core/kernel/skills/discover.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { measuredList } from '#core/kernel/tools/client-settings.ts'
+import type { ToolFolder } from '#core/kernel/tools/folders.ts'
+import { sizedList } from './sized-list.ts'
+import type { ToolLists } from './tool-lists.ts'
+
+/** Skills below the first level of a folder. No scan lists them, unless another tool loads them. */
+function tooDeepIn(lists: ToolLists, { dir, vendorNames }: ToolFolder): string[] {
+  const skills = lists.contents.get(dir)
+  return (isInaccessible(dir) ? [] : peekFolder(dir))
+    .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
+    .filter(({ name }) => !skills?.has(name) && !vendorNames.includes(name))
+    .map(({ name }) => join(dir, name))
+    .flatMap((path) => (entryAmong(path, peekFolder(path)) ? [] : skillsInside(path)))
+}
+
+export function summariseList(
+  lists: ToolLists,
+  tool: Tool,
+  project: string | null,
+): Pick<TargetStatus, 'list' | 'cost'> {
+  const { ctx, skills: rows } = lists.layout
+  const { entries, characters, bundled, wanted, room } = sizedList(lists, tool, project)
+  const own = entries.filter(({ folder }) => folder.kind !== 'builtin')
+  const idsIn = (state: ListState): string[] =>
+    own.flatMap((entry) => (entry.state === state ? (rows.get(entry.uid)?.id ?? []) : []))
+
+  const faults = new Map(
+    own.flatMap(({ at, fault, folder }) => (fault && folder.project === project ? [[at, fault]] : [])),
+  )
+  const looksOneLevelDeep = !tool.nested && findClient(tool.id)?.skillRules !== undefined
+  for (const folder of looksOneLevelDeep ? lists.foldersOf(tool, project) : []) {
+    if (folder.kind !== 'found' || folder.project !== project || folder.overlapsLibrary) continue
+    for (const path of tooDeepIn(lists, folder)) faults.set(path, message('list.tooDeep'))
+  }
+  const last = project === null && measuredList(ctx, tool.id)
+  const list: ToolList = {
+    skills: {
+      described: idsIn('described'),
+      'name-only': idsIn('name-only'),
+      crowded: idsIn('crowded'),
+      dropped: idsIn('dropped'),
+      'typed-only': idsIn('typed-only'),
+      off: idsIn('off'),
+      unloadable: idsIn('unloadable'),
+    },
+    characters,
+    bundled,
+    unloadable: [...faults].map(([path, fault]) => ({ path, fault })),
+    measured: last
+      ? { at: last.at, skills: last.skills, described: last.described, characters: last.characters }
+      : null,
+  }
+  const cost = {
+    skills: own.filter((entry) => entry.wanted > 0).length,
+    tokens: own.reduce((sum, { tokens }) => sum + tokens, 0),
+    characters: wanted - bundled,
+    budgetCharacters: room && Math.max(room - bundled, 1),
+  }
+  return { list, cost }
+}

@@ -1,0 +1,200 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { startCore } from '#support/core.ts'
+
+function start() {
+  const core = startCore()
+  const status = async (tool: string, project: string | null = null) => {
+    await core.call('app.scan', {})
+    const all = await core.call('targets.status', {})
+    return all.filter((each) => each.tool === tool && each.project === project)[0]
+  }
+  const turn = async (to: 'on' | 'off' | 'reset', ids: string[], tool: string, project?: string) => {
+    await core.call('app.scan', {})
+    return core.act('targets.switch', { to, ids, tools: [tool], project })
+  }
+  const problems = async () =>
+    (await core.call('doctor.check', {})).filter(
+      ({ check, severity }) => check === 'lists' && severity !== 'ok',
+    )
+  const claudePlugin = (manifest: object, ...skills: string[]) => {
+    const root = '.claude/plugins/cache/m/kit/1.0'
+    for (const skill of skills) core.home.skill(`${root}/${skill}`)
+    core.home.write(`${root}/.claude-plugin/plugin.json`, JSON.stringify(manifest))
+    const plugins = { 'kit@m': [{ scope: 'user', installPath: core.home.path(root) }] }
+    core.home.write('.claude/plugins/installed_plugins.json', JSON.stringify({ plugins }))
+    core.home.write('.claude/settings.json', '{ "enabledPlugins": { "kit@m": true } }\n')
+  }
+  return { ...core, status, turn, problems, claudePlugin }
+}
+
+test('Codex is one tool with two folders, and a preset or a switch reaches both', async () => {
+  const { home, act, call, status, turn, link } = start()
+  home.skill('.codex/skills/old')
+  home.skill('.agents/skills/new')
+  const config = '# Mine\nmodel = "x"\n\n[features] # too\nplugins = true\n'
+  home.write('.codex/config.toml', config)
+  await status('codex')
+  await act('skills.adopt', {})
+  expect((await call('targets.status', {})).map(({ tool }) => tool)).toEqual(['codex'])
+
+  await turn('off', ['old', 'new'], 'codex')
+  expect((await status('codex')).cost.skills).toBe(0)
+  await turn('on', ['old', 'new'], 'codex')
+  expect((await status('codex')).list.skills['name-only'].sort()).toEqual(['new', 'old'])
+  expect([home.read('.codex/config.toml'), home.list('.agents/skills')]).toEqual([config, ['new']])
+
+  await link(['new'], ['codex'])
+  expect(home.list('.codex/skills')).toEqual([])
+})
+
+test.each([
+  [
+    'claude-code',
+    '.claude',
+    'settings.json',
+    '{\n  // Mine\n  "skillOverrides": {\n    // Why\n    "b": "off"\n  }\n}\n',
+  ],
+  ['claude-code', '.claude', 'settings.json', '{\n  "skillOverrides": {\n    "b": "off"\n  }\n}\n'],
+  ['codex', '.codex', 'config.toml', '# Mine\r\n[[skills.config]]\r\nname = "b"\r\nenabled = false\r\n'],
+  [
+    'gemini-cli',
+    '.gemini',
+    'settings.json',
+    '{\n  "skills": {\n    "disabled": [\n      "b"\n    ]\n  }\n}\n',
+  ],
+])(
+  "%s: a found skill is switched in the tool's settings, and reset and eject take back only ours",
+  async (tool, folder, name, text) => {
+    const { home, act, status, turn, list } = start()
+    for (const skill of ['a', 'b']) home.skill(`${folder}/skills/${skill}`)
+    const file = `${folder}/${name}`
+    home.write(file, text)
+    expect((await status(tool)).list.skills.off).toEqual(['b'])
+
+    await turn('off', ['a'], tool)
+    expect((await status(tool)).list.skills.off).toEqual(['a', 'b'])
+    expect((await list()).flatMap(({ tools }) => tools)).toEqual([])
+    await turn('reset', ['a', 'b'], tool)
+    expect(home.read(file)).toBe(text)
+    await turn('off', ['a'], tool)
+    await act('skills.eject', {})
+    expect(home.read(file)).toBe(text)
+    await turn('on', ['b'], tool)
+    expect((await status(tool)).list.skills.off).toEqual([])
+  },
+)
+
+test("a project's own settings override the global ones, and a switch there stays there", async () => {
+  const { home, act, status, turn } = start()
+  for (const skill of ['.claude/skills/a', '.claude/skills/b', 'app/.claude/skills/c']) home.skill(skill)
+  home.write('.claude/settings.json', '{"skillOverrides":{"a":"user-invocable-only"}}')
+  home.write('app/.claude/settings.json', '{"skillOverrides":{"c":"name-only"}}')
+  const project = home.path('app')
+  await act('projects.add', { path: project })
+  await turn('on', ['a'], 'claude-code', project)
+  await turn('off', ['b'], 'claude-code', project)
+  expect((await status('claude-code', project)).list.skills).toMatchObject({
+    described: ['a'],
+    off: ['b'],
+    'name-only': ['c'],
+  })
+  expect((await status('claude-code')).list.skills).toMatchObject({ described: ['b'], 'typed-only': ['a'] })
+})
+
+test("a Claude Code plugin's skills are where it says, and go off only together", async () => {
+  const { home, call, status, turn, claudePlugin } = start()
+  claudePlugin(
+    { skills: ['./tools/tidy', '../../../../../outside'] },
+    'skills/flat',
+    'tools/tidy',
+    'tools/draft',
+  )
+  home.skill('.claude/outside/other')
+  expect((await status('claude-code')).list.skills.described.sort()).toEqual(['kit:flat', 'kit:tidy'])
+
+  const { plan: one } = await call('targets.switch', { to: 'off', ids: ['kit:flat'], tools: ['claude-code'] })
+  expect([one.notices[0].code, one.changes]).toEqual(['notice.pluginStays', []])
+  const both = await turn('off', ['kit:flat', 'kit:tidy'], 'claude-code')
+  expect(both.consents).toMatchObject([{ code: 'consent.pluginOff' }])
+  expect((await status('claude-code')).list.skills.off).toHaveLength(2)
+  await turn('on', ['kit:flat'], 'claude-code')
+  expect((await status('claude-code')).list.skills.described).toHaveLength(2)
+})
+
+test("a Codex plugin's newest version counts, and one of its skills can go off", async () => {
+  const { home, status, turn } = start()
+  home.skill('.codex/plugins/cache/m/data/1.9/skills/former')
+  for (const name of ['a', 'b']) home.skill(`.codex/plugins/cache/m/data/1.10/more/${name}`)
+  home.write(
+    '.codex/plugins/cache/m/data/1.10/.codex-plugin/plugin.json',
+    '{"name":"data","skills":"./more/"}',
+  )
+  home.write('.codex/config.toml', '[plugins."data@m"]\nenabled = false\n')
+  await turn('on', ['data:a'], 'codex')
+  expect(home.read('.codex/config.toml')).toBe('[plugins."data@m"]\nenabled = true\n')
+  await turn('off', ['data:a'], 'codex')
+  expect((await status('codex')).list.skills).toMatchObject({ off: ['data:a'], 'name-only': ['data:b'] })
+})
+
+test('what a tool cannot load is a finding, and only for that tool', async () => {
+  const { home, status, problems } = start()
+  home.skill('.claude/skills/pack/inner')
+  home.skill('.codex/skills/pack/fine')
+  for (const folder of ['.claude', '.codex'])
+    home.write(`${folder}/skills/bare/SKILL.md`, 'No front matter.\n')
+  const faults = async (tool: string) =>
+    (await status(tool)).list.unloadable.map(({ path, fault }) => [path, fault.code])
+  expect(await faults('claude-code')).toEqual([[home.path('.claude/skills/pack/inner'), 'list.tooDeep']])
+  expect(await faults('codex')).toEqual([[home.path('.codex/skills/bare'), 'finding.noFrontMatter']])
+  expect(await problems()).toHaveLength(2)
+})
+
+test("a package's skills are listed, and are no part of what a conversation starts with", async () => {
+  const { home, act, status, list } = start()
+  for (const skill of ['.claude/skills/root', 'packages/ui/.claude/skills/ui', 'api/.claude/skills/api'])
+    home.skill(`app/${skill}`)
+  home.mkdir('.claude')
+  await act('projects.add', { path: home.path('app') })
+  const { list: own, alsoSees } = await status('claude-code', home.path('app'))
+  expect(own.skills.described).toEqual(['root'])
+  expect(alsoSees.filter(({ inPackage }) => inPackage).flatMap(({ skills }) => skills)).toEqual(['api', 'ui'])
+  expect(await list()).toHaveLength(3)
+})
+
+test('health is not in order while descriptions are dropped, and a transcript tells the real room', async () => {
+  const { home, status, problems } = start()
+  for (const name of ['a', 'b', 'c']) home.skill(`.claude/skills/${name}`, undefined, 'Word '.repeat(200))
+  expect((await status('claude-code')).list.measured).toBeNull()
+  expect(await problems()).toEqual([])
+
+  const timestamp = new Date().toISOString()
+  const content = '- a: Word\n- b\n- c\n- init'
+  const records = [
+    { type: 'user', uuid: 'u', timestamp, cwd: home.root, message: { role: 'user', content: 'Hello' } },
+    { type: 'attachment', timestamp, attachment: { type: 'skill_listing', content } },
+  ]
+  const file = home.write(
+    '.claude/projects/p/s.jsonl',
+    records.map((each) => `${JSON.stringify(each)}\n`).join(''),
+  )
+  const { list } = await status('claude-code')
+  expect(list.measured).toEqual({
+    at: Date.parse(timestamp),
+    skills: 4,
+    described: 1,
+    characters: content.length,
+  })
+  expect(list.skills.crowded).toEqual(['b', 'c'])
+  fs.rmSync(file)
+  expect(await problems()).toMatchObject([{ said: { code: 'doctor.crowded', params: { count: 2 } } }])
+})
+
+test("a tool is not outdated because an adopted skill names another tool's", async () => {
+  const { home, act, status } = start()
+  home.skill('.cursor/skills/lead', 'Read ../helper/SKILL.md first.')
+  home.skill('.gemini/skills/helper')
+  await status('cursor')
+  await act('skills.adopt', {})
+  expect((await status('cursor')).outdated).toBe(false)
+})
