@@ -72,12 +72,9 @@ export async function rescore(ctx: Context): Promise<void> {
   if (stored.length === 0) return
 
   const comparable = stored.filter(({ checksum }) => checksum !== null)
-  const variants = await findVariants(ctx)
-  const basis = hashOf(
-    comparable
-      .map((row) => `${row.uid} ${variants.get(row.uid)?.uid ?? row.checksum} ${isInPopulation(row)}`)
-      .join(),
-  )
+  const texts = hashOf(comparable.map((row) => `${row.uid} ${row.checksum} ${isInPopulation(row)}`).join())
+  const variants = await findVariants(ctx, texts)
+  const basis = hashOf([texts, ...variants.entries().map(([uid, original]) => uid + original.uid)].join())
   const basisChanged = basis !== readMeta(ctx.db, BASIS_KEY)
   // A row that was deleted and put back has lost its columns, though the basis is the same.
   const stale = basisChanged || comparable.some(({ uniqueness }) => uniqueness === null)

@@ -18,17 +18,31 @@ export interface Variant {
   lines: number
 }
 
-/** A found skill has no tree hash, but one with a namesake has it in the stamp of its sighting. */
 const RELATED = `
   WITH live AS MATERIALIZED (
-    SELECT uid, id, kind, path, name, link_name, description, added_at, entry_hash || tree_hash AS state
-    FROM sm_skills WHERE NOT missing AND kind <> 'builtin'),
-  stamps AS (SELECT real_path, max(stamp) AS stamp FROM sm_sightings WHERE stamp <> '' GROUP BY real_path)
-  SELECT uid, id, kind, path, name, link_name, description, added_at, state || coalesce(stamp, '') AS state
-  FROM live LEFT JOIN stamps ON real_path = path
+    SELECT uid, name, link_name, description FROM sm_skills WHERE NOT missing AND kind <> 'builtin')
+  SELECT uid FROM live
   WHERE name IN (SELECT name FROM live GROUP BY name HAVING count(*) > 1)
     OR link_name IN (SELECT link_name FROM live GROUP BY link_name HAVING count(*) > 1)
     OR description IN (SELECT description FROM live WHERE description <> '' GROUP BY description HAVING count(*) > 1)`
+
+/** A found skill has no tree hash, but one with a namesake has it in the stamp of its sighting. */
+const ROWS = `
+  WITH stamps AS (SELECT real_path, max(stamp) AS stamp FROM sm_sightings WHERE stamp <> '' GROUP BY real_path)
+  SELECT uid, id, kind, path, name, link_name, description, added_at,
+    entry_hash || tree_hash || coalesce(stamp, '') AS state
+  FROM sm_skills LEFT JOIN stamps ON real_path = path WHERE uid IN (SELECT value FROM json_each(?))`
+
+const RELATED_KEY = 'variant_candidates'
+
+/** The skills that share a name or a description. Finding them reads every description, so it is remembered. */
+function relatedRows({ db }: Context, texts: string): Row[] {
+  const [basis, remembered] = readMeta(db, RELATED_KEY)?.split(' ') ?? []
+  const uids =
+    (basis === texts && remembered) || JSON.stringify(db.all<Pick<Row, 'uid'>>(RELATED).map(({ uid }) => uid))
+  if (basis !== texts) writeMeta(db, RELATED_KEY, `${texts} ${uids}`)
+  return uids === '[]' ? [] : db.all(ROWS, uids)
+}
 
 /** By pair of skills as they were, how many lines differ; `null` if they are unrelated. */
 const VERDICTS_KEY = 'variant_verdicts'
@@ -61,8 +75,8 @@ async function compare(original: Row, copy: Row, read: Map<Row, SkillLines>): Pr
   }
 }
 
-/** By uid, the original of each skill that has one. Hold the lock. */
-export async function findVariants(ctx: Context): Promise<Map<string, Variant>> {
+/** By uid, the original of each skill that has one. `texts` changes whenever any skill's text does. Hold the lock. */
+export async function findVariants(ctx: Context, texts: string): Promise<Map<string, Variant>> {
   const stored = readMeta(ctx.db, VERDICTS_KEY) ?? '[]'
   const before = new Map(JSON.parse(stored) as [string, number | null][])
   const verdicts = new Map<string, number | null>()
@@ -70,7 +84,7 @@ export async function findVariants(ctx: Context): Promise<Map<string, Variant>> 
   const variants = new Map<string, Variant>()
   const read = new Map<Row, SkillLines>()
 
-  const rows = ctx.db.all<Row>(RELATED).sort(originalsFirst)
+  const rows = relatedRows(ctx, texts).sort(originalsFirst)
   for (const [index, row] of rows.entries()) {
     const keys = [...new Set([row.name, row.link_name, row.description && `\0${row.description}`])].filter(
       Boolean,
