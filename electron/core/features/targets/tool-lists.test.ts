@@ -186,7 +186,7 @@ test('health is not in order while descriptions are dropped, and a transcript te
     characters: content.length,
   })
   expect(list.skills.crowded).toEqual(['b', 'c'])
-  fs.rmSync(file)
+  fs.unlinkSync(file)
   expect(await problems()).toMatchObject([{ said: { code: 'doctor.crowded', params: { count: 2 } } }])
 })
 
