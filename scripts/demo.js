@@ -9,7 +9,6 @@ import { cleanEnvironment } from './clean-environment.js'
 import { remove } from '../bin/remove.cjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-const seed = fileURLToPath(new URL('./demo/seed.ts', import.meta.url))
 const electron = electronExecutable()
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'skills-manager-demo-')))
 const env = { ...cleanEnvironment(process.env, home), LANG: process.env.LANG, SKILLS_MANAGER_DEMO: '1' }
@@ -17,10 +16,14 @@ const env = { ...cleanEnvironment(process.env, home), LANG: process.env.LANG, SK
 // Ctrl+C ends the app. This process stays to remove the home.
 process.on('SIGINT', () => {})
 
-const seeding = spawnSync(electron, [seed], {
-  stdio: 'inherit',
-  env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
-})
+/** @param {string} script */
+const fill = (script) =>
+  spawnSync(electron, [join(root, 'scripts', 'demo', script)], {
+    stdio: 'inherit',
+    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+  })
+const seeded = fill('seed.ts')
+const seeding = seeded.status === 0 ? fill('clutter.ts') : seeded
 const { status, error } =
   seeding.status === 0
     ? spawnSync(electron, [...sandboxArguments(), `--user-data-dir=${join(home, 'app-data')}`, root], {

@@ -29,6 +29,7 @@ export const SHORTCUTS = {
   match: 'J',
   jot: 'T',
   connect: 'L',
+  tidy: 'I',
   library: '1',
   presets: '2',
   tools: '3',

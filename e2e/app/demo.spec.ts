@@ -65,7 +65,7 @@ test('the demo has an update, a connection, a proposal and every kind of insight
   await app.go('Insights')
   const section = (name: string) => page.getByRole('region', { name })
   await expect(section('Context cost')).toContainText('Keep only the Top 5')
-  await expect(section('Unused')).toContainText('unlink them?')
+  await expect(section('Unused')).toContainText('Hide…')
   await expect(section('Overlapping')).toContainText(/changelog\d+% likerelease-notes/)
   await expect(section('Failing')).toContainText('react-component')
 })

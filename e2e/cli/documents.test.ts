@@ -41,7 +41,13 @@ test('the walkthrough runs as typed, and does what it says', () => {
   const home = new Home()
   chmodSync(home.write('bin/skills-manager', `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`), 0o755)
   const env = cliEnvironment(home, { PATH: `${home.path('bin')}:${process.env.PATH}` })
-  for (const heading of ['Walkthrough', 'First steps', 'Write a card', 'Take a step back'])
+  for (const heading of [
+    'Walkthrough',
+    'First steps',
+    'Write a card',
+    'Take a step back',
+    'Tidy your own tools',
+  ])
     execFileSync('/bin/sh', ['-ec', documented(heading)[0]], { cwd: home.root, env })
 
   const linked = (path: string) => readFileSync(home.path(`.claude/skills/my-skill/${path}`), 'utf8')

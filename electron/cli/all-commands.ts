@@ -29,6 +29,7 @@ import { declareSync } from './commands/sync.ts'
 import { declareTakeover } from './commands/takeover.ts'
 import { declareTargets } from './commands/targets.ts'
 import { declareTest } from './commands/test.ts'
+import { declareTidy } from './commands/tidy.ts'
 import { declareTools } from './commands/tools.ts'
 import { declareTrial } from './commands/trial.ts'
 import { declareZones } from './commands/zones.ts'
@@ -44,7 +45,14 @@ const SECTIONS = {
     declareTakeover,
     declareHistory,
   ],
-  'Choose what agents see:': [declarePresets, declareTargets, declareAgents, declareMatch, declareInsights],
+  'Choose what agents see:': [
+    declareTidy,
+    declarePresets,
+    declareTargets,
+    declareAgents,
+    declareMatch,
+    declareInsights,
+  ],
   'Edit and review:': [declareZones, declareReview, declareCards, declareLessons],
   'Test and improve:': [
     declareLint,
@@ -61,7 +69,7 @@ const SECTIONS = {
 }
 
 /** What most people need, in the order in which they meet it. */
-const EVERYDAY = 'list show adopt add update preset apply connect note card review undo'.split(' ')
+const EVERYDAY = 'tidy list show adopt add update preset apply note card review undo'.split(' ')
 
 /** The commands under each heading of the help. */
 export const sectionsOf = (program: Command) =>

@@ -16,6 +16,13 @@ export interface CommonFlags {
   reason?: string
 }
 
+interface Reporting<Result> {
+  /** Keeps the outcome off stdout. */
+  aside?: boolean
+  /** Words the plan, in place of the list of its changes. */
+  asText?: (result: Result) => string
+}
+
 const CHANGES_SHOWN_AFTERWARDS = 20
 const CONFLICT_FLAGS: Record<Resolution, string> = {
   adopt: '--adopt-conflicts',
@@ -79,8 +86,9 @@ export class Session {
   async #withConsent(
     run: (extra: ChangeOptions) => Promise<ChangeResult>,
     shown: ChangeResult,
+    text: string,
   ): Promise<ChangeResult> {
-    warn([planText(shown.plan), ...shown.plan.consents.map(describeForTerminal)].join('\n'))
+    warn([text, ...shown.plan.consents.map(describeForTerminal)].join('\n'))
     if (!(await agrees('Go ahead?'))) throw new Refusal('error.cancelled')
     const agreed = { confirm: true, expectedPlan: shown.plan.digest }
     try {
@@ -91,11 +99,11 @@ export class Session {
     }
   }
 
-  /** Runs a change, asking on a terminal for what it still needs, and reports the outcome. `aside` keeps that off stdout. */
+  /** Runs a change, asking on a terminal for what it still needs, and reports the outcome. */
   async change<Name extends ChangeName>(
     name: Name,
     input: CommandInput<Name>,
-    { aside = false } = {},
+    { aside = false, asText }: Reporting<CommandResult<Name>> = {},
   ): Promise<void> {
     const { dryRun, yes, reason } = this.#flags
     let given = { ...input, dryRun, confirm: yes, reason }
@@ -107,11 +115,15 @@ export class Session {
       result.status === 'blocked' && canAsk && !yes && (await askResolutions(result.plan.conflicts))
     if (resolutions) result = await run({ resolutions })
     const asks = result.status === 'needs-consent' && canAsk
-    if (asks) result = await this.#withConsent(run, result)
-    this.#report(result, asks, aside)
+    const textOf = (each: ChangeResult): string =>
+      asText?.(each as CommandResult<Name>) ??
+      planText(each.plan, each.status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity)
+    if (asks) result = await this.#withConsent(run, result, textOf(result))
+    this.#report(result, asks ? undefined : () => textOf(result), aside)
   }
 
-  #report(result: ChangeResult, planWasShown: boolean, aside: boolean): void {
+  /** There is no `planOf` if the plan has been shown already. */
+  #report(result: ChangeResult, planOf: (() => string) | undefined, aside: boolean): void {
     const { status, plan, operation } = result
     const asText = (): string => {
       const closing = {
@@ -121,13 +133,11 @@ export class Session {
         'needs-consent': '',
         blocked: '',
       }[status]
-      if (planWasShown) return closing
-      if (status !== 'applied') return `${planText(plan)}\n${closing}`.trimEnd()
+      if (!planOf) return closing
+      if (status !== 'applied') return `${planOf()}\n${closing}`.trimEnd()
       // With --yes nobody was asked, and only the consents say what else an undo took back.
       const alsoUndone = plan.consents.filter(({ code }) => code.startsWith('consent.undo'))
-      return [planText(plan, CHANGES_SHOWN_AFTERWARDS), ...alsoUndone.map(describeForTerminal), closing].join(
-        '\n',
-      )
+      return [planOf(), ...alsoUndone.map(describeForTerminal), closing].join('\n')
     }
     if (aside) warn(asText())
     else this.show(result, asText)

@@ -40,7 +40,7 @@ export function setMenuBar(t: Translate, start: (action: AppAction) => void): vo
       menu(
         'menu.file',
         actions('newSkill', 'addSkills', 'jot', 'export'),
-        actions('checkUpdates', 'connect', 'rescan'),
+        actions('tidy', 'checkUpdates', 'connect', 'rescan'),
         mac ? roles('close', 'minimize') : appItems,
       ),
       menu(

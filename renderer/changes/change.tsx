@@ -42,16 +42,13 @@ function askAbout(send: SendChange, first: ChangeResult, options: PlanOptions): 
   })
 }
 
-async function conclude(send: SendChange, first: ChangeResult, options: PlanOptions): Outcome {
-  const settled = first.status === 'applied' || first.status === 'unchanged'
-  const result = settled ? first : await askAbout(send, first, options)
-  if (!result) return null
+/** Says that a change is done, and offers to undo it. `unseen` adds what its plan would have said. */
+export async function announce({ status, plan, operation }: ChangeResult, unseen = false): Promise<void> {
   await refreshAll()
-  const { status, plan, operation } = result
   if (plan.failures.length === 0 || plan.changes.length > 0)
     showToast({
       text: status === 'applied' ? say(plan.summary) : t('plan.unchanged'),
-      details: settled ? [...leadsOf(plan.effects).warnings, ...plan.notices].map(say) : [],
+      details: unseen ? [...leadsOf(plan.effects).warnings, ...plan.notices].map(say) : [],
       action:
         // An undo cannot itself be undone.
         operation === null || plan.summary.code === 'op.undo'
@@ -59,7 +56,13 @@ async function conclude(send: SendChange, first: ChangeResult, options: PlanOpti
           : { label: t('common.undo'), run: () => runChange('log.undo', { operation, withLater: true }) },
     })
   await reportFailures(plan.failures)
-  return plan
+}
+
+async function conclude(send: SendChange, first: ChangeResult, options: PlanOptions): Outcome {
+  const settled = first.status === 'applied' || first.status === 'unchanged'
+  const result = settled ? first : await askAbout(send, first, options)
+  if (result) await announce(result, settled)
+  return result && result.plan
 }
 
 /** Shows the plan first, and applies exactly that plan once a person agrees. */

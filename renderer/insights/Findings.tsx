@@ -1,4 +1,4 @@
-import { Unlink } from 'lucide-react'
+import { EyeOff } from 'lucide-react'
 import { useState } from 'react'
 import type { HealthAlert } from '#shared/model/health.ts'
 import type { FailingSkill, Overlap, RetirableSkill, UnusedGroup } from '#shared/model/insights.ts'
@@ -13,6 +13,7 @@ import { VirtualList } from '../components/VirtualList.tsx'
 import { showSkill } from '../data/navigation.ts'
 import { folderName, formatAgo, targetName } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
+import { openTidy } from '../tidy/TidyDialog.tsx'
 import { targetKey } from '../tools/target.ts'
 import { showRunPart } from '../runnable/view.ts'
 import { RowSection } from './RowSection.tsx'
@@ -24,7 +25,7 @@ function UnusedRow({ group }: { group: UnusedGroup }) {
   const { tool, toolName, project, skills, tokens, observedDays } = group
   const [open, setOpen] = useState(false)
   const name = targetName(toolName, project)
-  const submitLabel = t('unused.unlink')
+  const hide = (ids: string[]) => openTidy({ ids, tools: [tool] })
   return (
     <article className="stack tight" aria-label={name}>
       <div className="row">
@@ -35,11 +36,7 @@ function UnusedRow({ group }: { group: UnusedGroup }) {
         <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
           {t('common.skills', { count: skills.length })}
         </Button>
-        <Button
-          onClick={() => previewChange('targets.switch', switchOff(skills, [tool], project), { submitLabel })}
-        >
-          {submitLabel}…
-        </Button>
+        <Button onClick={() => hide(skills)}>{t('unused.hide')}</Button>
       </div>
       {open && (
         <VirtualList label={t('picker.skills')} items={skills}>
@@ -49,9 +46,9 @@ function UnusedRow({ group }: { group: UnusedGroup }) {
               <span className="grow" />
               <Button
                 look="quiet"
-                icon={Unlink}
-                label={t('unused.unlinkOne', { skill })}
-                onClick={() => runChange('targets.switch', switchOff([skill], [tool], project))}
+                icon={EyeOff}
+                label={t('unused.hideOne', { skill })}
+                onClick={() => hide([skill])}
               />
             </>
           )}

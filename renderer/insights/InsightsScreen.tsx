@@ -1,7 +1,9 @@
 import './insights.css'
+import { Button } from '../components/Button.tsx'
 import { Loaded, ScreenHeader } from '../components/layout.tsx'
 import { useSteadyQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
+import { openTidy } from '../tidy/TidyDialog.tsx'
 import { ContextCost } from './ContextCost.tsx'
 import { FailedPatrols, Failing, HealthAlerts, Overlapping, Retirable, Unused } from './Findings.tsx'
 import { UseOverTime } from './UseOverTime.tsx'
@@ -11,7 +13,15 @@ export function InsightsScreen() {
   const days = useInsightsView((view) => view.days)
   return (
     <>
-      <ScreenHeader title={t('action.insights')} hint={t('insights.hint')} />
+      <ScreenHeader
+        title={t('action.insights')}
+        hint={t('insights.hint')}
+        actions={
+          <Button look="primary" onClick={() => openTidy()}>
+            {t('tidy.open')}
+          </Button>
+        }
+      />
       <Loaded answer={useSteadyQuery('insights.get', { days })}>
         {(insights) => (
           <div className="scroll page stack loose">

@@ -17,6 +17,7 @@ import {
   Search,
   Settings,
   Signpost,
+  WandSparkles,
   Waypoints,
   type LucideIcon,
 } from 'lucide-react'
@@ -36,6 +37,7 @@ import { openMatcher } from '../match/Matcher.tsx'
 import { chooseSource } from '../sources/PickDialog.tsx'
 import { checkForUpdates } from '../sources/UpdatesDialog.tsx'
 import { t } from '../text/language.ts'
+import { openTidy } from '../tidy/TidyDialog.tsx'
 import { openPalette, type PaletteAction } from './Palette.tsx'
 
 async function rescan(): Promise<void> {
@@ -60,6 +62,7 @@ export const ACTIONS: Record<AppAction, { icon: LucideIcon; run: () => unknown }
   sync: { icon: ArrowDownUp, run: () => showScreen('sync') },
   graph: { icon: Waypoints, run: () => showScreen('graph') },
   settings: { icon: Settings, run: () => showScreen('settings') },
+  tidy: { icon: WandSparkles, run: () => openTidy() },
   newSkill: { icon: Plus, run: openNewSkill },
   addSkills: { icon: FolderInput, run: chooseSource },
   checkUpdates: { icon: CloudDownload, run: () => checkForUpdates() },

@@ -6,10 +6,15 @@ import { useScan } from '../data/scan.ts'
 import { useAdopt } from '../library/skill-actions.ts'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
+import { openTidy } from '../tidy/TidyDialog.tsx'
 import { ConnectStep } from './ConnectStep.tsx'
 import { WelcomePanel } from './WelcomePanel.tsx'
 
 const finish = () => updateSettings({ onboarded: true })
+
+async function tidy(): Promise<void> {
+  if (await openTidy()) await finish()
+}
 
 /** First launch. It stands beside the library, so the ranking is the first thing seen. */
 export function Welcome() {
@@ -39,8 +44,12 @@ export function Welcome() {
         <>
           {adoptable > 0 && (
             <>
+              <p>{t('tidy.offer')}</p>
+              <Button look="primary" disabled={scanning} onClick={tidy}>
+                {t('tidy.open')}
+              </Button>
               <p className="muted">{t('welcome.offer')}</p>
-              <Button look="primary" disabled={scanning} onClick={adoptAll}>
+              <Button disabled={scanning} onClick={adoptAll}>
                 {t('adopt.count', { count: adoptable })}
               </Button>
             </>

@@ -8,13 +8,30 @@ import {
 } from '../model/agents.ts'
 import type { Insights } from '../model/insights.ts'
 import type { Manifest, Route, RunResult } from '../model/runnable.ts'
+import type { TidyResult } from '../model/tidy.ts'
 import { USAGE_WINDOW_DAYS } from '../score.ts'
-import { change, diskPath, fileText, finalChange, job, query, skillId } from './declare.ts'
+import {
+  change,
+  diskPath,
+  fileText,
+  finalChange,
+  job,
+  query,
+  reportedChange,
+  skillId,
+  skillIds,
+} from './declare.ts'
 
 const tool = z.string()
 /** The folder that the agent or the person works in. It decides which project's skills count. */
 const cwd = diskPath.optional()
 const asker = { tool: z.string().optional(), cwd }
+const tidyChoices = {
+  /** The offered plugins to switch off. By default `tools.tidy` takes those that bring nothing but skills. */
+  plugins: z.array(z.string()).optional(),
+  /** Takes skills out of a folder even where they could stay and be typed, for the sake of its other readers. */
+  unlink: z.boolean().optional(),
+}
 const proposal = z.int().min(1)
 
 /** A proposal, whole unless it has `hunks` or `text`. */
@@ -32,8 +49,19 @@ export const agentCommands = {
   /** Also mends a broken connection. */
   'connections.connect': change({ tool }),
   'connections.disconnect': change({ tool }),
-  /** In one operation: the tool's global folder holds the Top N alone, and the tool is connected. */
-  'connections.slim': change({ tool, top: z.int().min(1).max(1000).optional() }),
+  /** Lists in each tool only the skills that have a reason to be there, and leaves the rest within reach. */
+  'tools.tidy': reportedChange<TidyResult>()({
+    tools: z.array(tool).min(1).optional(),
+    /** Hides only these skills. */
+    ids: skillIds.optional(),
+    ...tidyChoices,
+  }),
+  /** Tidies one tool by the Top N. */
+  'connections.slim': reportedChange<TidyResult>()({
+    tool,
+    top: z.int().min(1).max(1000).optional(),
+    ...tidyChoices,
+  }),
 
   /** With `tool`, leaves out what that tool already lists in full, or has switched off. */
   'agents.top': query<TopList>()({ ...asker, count: z.int().min(1).max(1000).optional() }),

@@ -46,9 +46,14 @@ const changeOptions = {
 }
 export type ChangeOptions = z.infer<z.ZodObject<typeof changeOptions>>
 
+/** A `change` whose result says more than its plan. */
+export const reportedChange =
+  <Result extends ChangeResult>() =>
+  <Shape extends z.ZodRawShape>(shape: Shape) =>
+    finalChange<Result>()({ ...changeOptions, ...shape })
+
 /** A command that runs as an operation: planned, journalled, logged and undoable. */
-export const change = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  finalChange<ChangeResult>()({ ...changeOptions, ...shape })
+export const change = reportedChange<ChangeResult>()
 
 export const label = z.string().trim().min(1).max(100)
 export const skillId = z.string().min(1)

@@ -57,12 +57,14 @@ export class App {
     return this.page
   }
 
-  async startDemo() {
+  /** `cluttered` adds the mess that `npm run demo` opens with. */
+  async startDemo({ cluttered = false } = {}) {
     const demo = { SKILLS_MANAGER_DEMO: '1' }
-    execFileSync(ELECTRON, ['scripts/demo/seed.ts'], {
-      cwd: ROOT,
-      env: { ...this.home.env, ...demo, ELECTRON_RUN_AS_NODE: '1' },
-    })
+    for (const script of cluttered ? ['seed', 'clutter'] : ['seed'])
+      execFileSync(ELECTRON, [`scripts/demo/${script}.ts`], {
+        cwd: ROOT,
+        env: { ...this.home.env, ...demo, ELECTRON_RUN_AS_NODE: '1' },
+      })
     return this.start(demo)
   }
 

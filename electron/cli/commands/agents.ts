@@ -30,16 +30,6 @@ export function declareAgents({ program, session }: Cli): void {
     session.show(await session.look('connections.list', {}), (all) => table(all.map(connectionRow))),
   )
 
-  changing(
-    program,
-    'slim',
-    'link only the Top N into a tool, and connect it so that it still finds the rest',
-    'slim claude-code',
-  )
-    .addArgument(tool())
-    .option('--top <n>', 'how many to keep linked; by default, 20', wholeNumber)
-    .action((id, { top }) => session.change('connections.slim', { tool: id, top }))
-
   reading(program, 'top', 'print what an agent is told when a conversation starts', 'top --tool codex')
     .option('--tool <id>', 'leave out what this tool already lists in full, or has switched off')
     .option('--project <dir>', 'the folder that the agent works in', '.')

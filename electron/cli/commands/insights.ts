@@ -1,5 +1,11 @@
 import { describe } from '#shared/messages.ts'
-import { INSIGHT_DIMENSIONS, type Insights, type LinkedIn, type UseSeries } from '#shared/model/insights.ts'
+import {
+  INSIGHT_DIMENSIONS,
+  type Insights,
+  type LinkedIn,
+  type UnusedGroup,
+  type UseSeries,
+} from '#shared/model/insights.ts'
 import type { TargetStatus } from '#shared/model/targets.ts'
 import { points } from '#shared/score.ts'
 import { clientIds } from '#core/index.ts'
@@ -23,10 +29,23 @@ const withIds = (command: string[], ids: string[], options: string[] = []): stri
 const switchOff = (ids: string[], { tool, project }: LinkedIn): string =>
   withIds(['switch', 'off'], ids, ['--tool', tool, ...(project === null ? [] : ['--project', project])])
 
+const MOST_NAMED = 20
+
+/** Hundreds of names make no command to read, and a plain tidy hides them too. */
+const tidyCommand = ({ tool, skills }: UnusedGroup): string =>
+  withIds(['tidy'], skills.length > MOST_NAMED ? [] : skills, ['--tool', tool])
+
 function contextOf({ tool, toolName, project, cost }: TargetStatus) {
   const overBudget = cost.budgetCharacters !== null && cost.characters > cost.budgetCharacters
-  const canSlim = overBudget && project === null && clientIds('connection').includes(tool)
-  return { tool, toolName, project, ...cost, overBudget, commands: canSlim ? [commandOf('slim', tool)] : [] }
+  const canTidy = overBudget && project === null && clientIds('connection').includes(tool)
+  return {
+    tool,
+    toolName,
+    project,
+    ...cost,
+    overBudget,
+    commands: canTidy ? [commandOf('tidy', '--tool', tool)] : [],
+  }
 }
 
 /** Each finding, with the commands that act on it. */
@@ -34,7 +53,7 @@ function reportOf(insights: Insights, targets: TargetStatus[]) {
   return {
     ...insights,
     context: targets.filter(({ cost }) => cost.skills > 0).map(contextOf),
-    unused: insights.unused.map((group) => ({ ...group, commands: [switchOff(group.skills, group)] })),
+    unused: insights.unused.map((group) => ({ ...group, commands: [tidyCommand(group)] })),
     overlapping: insights.overlapping.map((pair) => ({
       ...pair,
       commands: [withIds(['compare'], [pair.keep, pair.drop])],
@@ -131,7 +150,7 @@ export function declareInsights({ program, session }: Cli): void {
   reading(
     program,
     'insights',
-    'show use over time, context costs, and skills to switch off or remove',
+    'show use over time, context costs, and skills to hide or remove',
     'insights --days 7',
   )
     .option('--days <count>', 'how many days of use to show, at most 90 (default: 30)', wholeNumber)

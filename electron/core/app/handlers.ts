@@ -215,7 +215,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     operation((await import('#core/features/connections/connect.ts')).planConnect),
   'connections.disconnect': async () =>
     operation((await import('#core/features/connections/connect.ts')).planDisconnect),
-  'connections.slim': async () => operation((await import('#core/features/connections/slim.ts')).planSlim),
+  'tools.tidy': async () => (await import('#core/features/tidy/tidy.ts')).tidy,
+  'connections.slim': async () => (await import('#core/features/tidy/tidy.ts')).slim,
   'agents.top': async () => {
     const { topList } = await import('#core/features/agents/top.ts')
     const { Audience } = await import('#core/features/agents/audience.ts')

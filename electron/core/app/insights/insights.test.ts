@@ -59,7 +59,7 @@ test('daily use is split by skill, tool and project, with the long tail as one s
 })
 
 describe('unused skills', () => {
-  test('leave out all that has a reason to stay, and cost what switching them off saves', async () => {
+  test('leave out all that has a reason to stay, and cost what hiding them saves', async () => {
     const { home, clock, ago, work, act, call, link, insights } = start()
     const plain = ['idle', 'used', 'pinned', 'remembered', 'part', 'unlinked', 'late']
     for (const name of plain)
@@ -79,11 +79,13 @@ describe('unused skills', () => {
     writeClaudeTurn(home, ago(5), [load('used')])
 
     const { unused } = await insights()
-    expect(unused).toMatchObject([{ tool: 'claude-code', project: null, observedDays: 20, skills: ['idle'] }])
+    expect(unused).toMatchObject([
+      { tool: 'claude-code', project: null, observedDays: 20, skills: ['idle', 'not-ours'] },
+    ])
     const tokens = async () =>
       (await call('targets.status', {})).find(({ tool }) => tool === 'claude-code')?.cost.tokens ?? 0
     const before = await tokens()
-    await act('targets.switch', { to: 'off', ids: ['idle'], tools: ['claude-code'] })
+    await act('tools.tidy', { ids: unused[0].skills, tools: ['claude-code'] })
     expect(unused[0].tokens).toBe(before - (await tokens()))
     expect((await insights()).unused).toEqual([])
   })
@@ -111,14 +113,16 @@ describe('unused skills', () => {
     expect((await insights()).unused).toMatchObject([{ observedDays: 30 }])
   })
 
-  test('are not advised away from a folder that an unmeasured tool reads too', async () => {
-    const { home, work, addSkills, link, insights } = start()
+  test('are not taken from an unmeasured tool that reads the folder too', async () => {
+    const { home, work, act, addSkills, link, insights } = start()
     await addSkills('idle')
     await link(['idle'], ['claude-code'])
     work(10, 0)
     expect((await insights()).unused).toHaveLength(1)
     home.mkdir('.cursor')
-    expect((await insights()).unused).toEqual([])
+    expect((await insights()).unused).toMatchObject([{ tool: 'claude-code' }])
+    await act('tools.tidy', { ids: ['idle'], tools: ['claude-code'] })
+    expect([(await insights()).unused, home.list('.claude/skills')]).toEqual([[], ['idle']])
   })
 
   test("are judged by each folder's readers, at the cost of that tool's list", async () => {
@@ -131,11 +135,11 @@ describe('unused skills', () => {
     writeCodexTurn(home, ago(10), [])
     writeCodexTurn(home, ago(0), [])
     const codex = (await call('targets.status', {})).find(({ tool }) => tool === 'codex')
-    expect((await insights()).unused[0]).toMatchObject({ tool: 'agents', tokens: codex?.cost.tokens })
+    expect((await insights()).unused[0]).toMatchObject({ tool: 'codex', tokens: codex?.cost.tokens })
 
     writeCodexTurn(home, ago(1), [codexRead('alpha')])
     const groups = (await insights()).unused.map(({ tool, skills }) => [tool, skills])
-    expect(Object.fromEntries(groups)).toEqual({ 'claude-code': ['alpha'], agents: ['beta'] })
+    expect(Object.fromEntries(groups)).toEqual({ 'claude-code': ['alpha'], codex: ['beta'] })
   })
 })
 
@@ -170,6 +174,8 @@ test('a skill fails on a bad rating or three bad uses, unless more speaks for it
 
 test('the command line gives a command for each finding, and they clear the findings', async () => {
   const { home, ago, work, act, link } = start(Date.now())
+  // A 200K model has little room.
+  home.write('.claude/settings.json', '{"model":"haiku"}')
   const names = ['first', 'second', 'idle']
   for (const name of names)
     home.skill(`source/${name}`, name === 'idle' ? 'Wait.' : PROSE, 'word '.repeat(150))
@@ -181,11 +187,11 @@ test('the command line gives a command for each finding, and they clear the find
   const cli = cliFor(home)
   const text = cli.ok('insights', '--days', '3')
   expect(text).toMatch(/first +1 +··█/)
-  expect(text).toContain('(more than it has room for)\n    skills-manager slim claude-code')
+  expect(text).toContain('(more than it has room for)\n    skills-manager tidy --tool claude-code')
   const { unused, overlapping } = cli.json('insights')
   const commands: string[] = [...unused[0].commands, ...overlapping[0].commands]
   expect(commands).toEqual([
-    'skills-manager switch off idle second --tool claude-code',
+    'skills-manager tidy idle second --tool claude-code',
     'skills-manager compare first second',
   ])
   for (const command of commands) {

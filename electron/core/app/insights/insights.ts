@@ -19,7 +19,7 @@ export function getInsights(ctx: Context, { days }: { days: number }): Insights 
   const links = ourLinks(layout)
   return {
     ...dailyUse(layout, uses, days),
-    unused: unusedSkills(layout, links, uses),
+    unused: unusedSkills(layout),
     overlapping: overlappingPairs(layout),
     failing: failingSkills(layout, links),
     retirable: retirableSkills(layout, links),

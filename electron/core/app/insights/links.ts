@@ -1,11 +1,10 @@
 import type { LinkedIn } from '#shared/model/insights.ts'
-import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInaccessible } from '#core/foundation/disk/locate.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import type { Layout, Target } from '#core/features/targets/layout.ts'
 
-export interface Link {
+interface Link {
   skill: SkillRow
   path: string
 }
@@ -27,16 +26,6 @@ export function ourLinks(layout: Layout): Links {
     layout.targets.filter(({ dir }) => !isInaccessible(dir)).map((target) => [target, linksOf(target)]),
   )
 }
-
-// A link is new if the way to undo its operation is to delete its row.
-const LINKED_SINCE = `
-  SELECT change.value ->> '$.key.dir' AS dir, change.value ->> '$.key.name' AS name
-  FROM sm_operations JOIN sm_journal ON operation = sm_operations.id, json_each(inverse_rows) AS change
-  WHERE at > ? AND change.value ->> '$.table' = 'sm_placements' AND change.value ->> '$.kind' = 'delete'`
-
-/** The paths of the links and copies that were first made after a time. */
-export const linkedSince = (ctx: Context, time: number): Set<string> =>
-  new Set(ctx.db.all<{ dir: string; name: string }>(LINKED_SINCE, time).map(pathOfPlacement))
 
 export const placesOf = (links: Links, skill: SkillRow): LinkedIn[] =>
   [...links]

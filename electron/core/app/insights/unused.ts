@@ -1,66 +1,46 @@
 import type { UnusedGroup } from '#shared/model/insights.ts'
-import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
-import { measuredTools, unbrokenPeriods } from '#core/services/usage/observed.ts'
-import { rememberedUses } from '#core/services/usage/summary.ts'
-import type { Use } from '#core/services/usage/uses.ts'
-import type { Layout, Target } from '#core/features/targets/layout.ts'
-import { Resolver } from '#core/features/targets/resolve-presets.ts'
+import { DAY_MS } from '#shared/score.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import { unbrokenPeriods } from '#core/services/usage/observed.ts'
+import type { Layout } from '#core/features/targets/layout.ts'
 import { sizedList } from '#core/features/targets/sized-list.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
-import { requireTool } from '#core/kernel/tools/catalogue.ts'
-import { linkedSince, type Link, type Links } from './links.ts'
+import { placesToEmpty } from '#core/features/tidy/folders.ts'
+import { FAIR_CHANCE_MS } from '#core/features/tidy/history.ts'
+import { Reasons } from '#core/features/tidy/reasons.ts'
+import { verdictOn } from '#core/features/tidy/verdict.ts'
 
-/** The least time that a skill must have been on offer, while its tool's use was observed. */
-const FAIR_CHANCE_MS = 7 * DAY_MS
-
-/** Skills that we linked and that no reader of their folder has asked for, costliest group first. */
-export function unusedSkills(layout: Layout, links: Links, uses: Use[]): UnusedGroup[] {
-  const { ctx } = layout
-  const periods = unbrokenPeriods(ctx)
-  const measured = measuredTools(ctx)
-  const resolver = new Resolver(layout)
+/** What tidying can hide in each tool with a week of history, even if a preset holds it. Costliest group first. */
+export function unusedSkills(layout: Layout): UnusedGroup[] {
+  const periods = [...unbrokenPeriods(layout.ctx)].filter(([, { from, to }]) => to - from >= FAIR_CHANCE_MS)
+  if (periods.length === 0) return []
   const lists = new ToolLists(layout)
-  const windowStart = ctx.now() - USAGE_WINDOW_DAYS * DAY_MS
-  const recent = [...uses, ...rememberedUses(ctx)].filter(({ at }) => at >= windowStart)
+  const reasons = new Reasons(lists)
 
-  function groupOf(target: Target, held: Link[]): UnusedGroup[] {
-    const { tool, project, dir } = target
-    const readers = (layout.folderAt(dir)?.readers ?? []).map(({ id }) => id)
-    // Unlinking takes a skill from every reader, and one whose use cannot be read may need it every day.
-    if (readers.some((id) => !measured.has(id))) return []
-    // A shared folder such as `.agents/skills` is no program, and is judged by one that reads it.
-    const observer = (tool.folderOnly ? readers : [tool.id]).find((id) => periods.has(id))
-    const period = periods.get(observer ?? '')
-    if (observer === undefined || !period || period.to - period.from < FAIR_CHANCE_MS) return []
-
-    const used = new Set(
-      recent.filter((use) => use.tool === observer || readers.includes(use.tool)).map(({ uid }) => uid),
+  const groups = periods.flatMap(([id, { from, to }]): UnusedGroup[] => {
+    const tool = layout.tools.find((each) => each.id === id)
+    if (!tool) return []
+    const verdict = verdictOn(lists, reasons, tool, {
+      judge: reasons.judgeFor(tool, { despiteChoices: true }),
+    })
+    const kept = new Set(verdict.placed.flatMap(({ reason, skill }) => (reason ? skill : [])))
+    const canEmpty = placesToEmpty([verdict])
+    const unused = verdict.unwanted.filter(
+      ({ skill, entry }) => !kept.has(skill) && (findClient(id)?.levers || canEmpty.has(entry.at)),
     )
-    const cutoff = period.to - FAIR_CHANCE_MS
-    const tooNew = linkedSince(ctx, cutoff)
-    const spared = held
-      .filter(
-        ({ skill, path }) => skill.pinned || skill.manual_only || skill.added_at > cutoff || tooNew.has(path),
-      )
-      .map(({ skill }) => skill.uid)
-    const needed = new Set(resolver.withSiblings([...used, ...spared]))
-    const unused = held.map(({ skill }) => skill).filter(({ uid }) => !needed.has(uid))
     if (unused.length === 0) return []
+    const places = new Set(unused.map(({ entry }) => entry.at))
+    const listed = sizedList(lists, tool, null).entries.filter(({ at }) => places.has(at))
     return [
       {
-        tool: tool.id,
+        tool: id,
         toolName: tool.name,
-        project,
-        observedDays: Math.floor((period.to - period.from) / DAY_MS),
-        skills: unused.map(({ id }) => id).sort(),
-        tokens: sizedList(lists, requireTool(layout.tools, observer), project)
-          .entries.filter(
-            ({ uid, folder }) => folder.dir === dir && unused.some((skill) => skill.uid === uid),
-          )
-          .reduce((sum, { tokens }) => sum + tokens, 0),
+        project: null,
+        observedDays: Math.floor((to - from) / DAY_MS),
+        skills: [...new Set(unused.map(({ skill }) => skill.id))].sort(),
+        tokens: listed.reduce((sum, { tokens }) => sum + tokens, 0),
       },
     ]
-  }
-
-  return [...links].flatMap(([target, held]) => groupOf(target, held)).sort((a, b) => b.tokens - a.tokens)
+  })
+  return groups.sort((a, b) => b.tokens - a.tokens)
 }

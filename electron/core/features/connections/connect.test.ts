@@ -211,7 +211,9 @@ test('one step goes from everything linked to the Top N and the matcher, and one
   const before = home.tree()
 
   await act('connections.slim', { tool: 'claude-code', top: 1 })
-  expect([home.list('.claude/skills'), await stateOf(call, 'claude-code')]).toEqual([['c'], 'connected'])
+  const hidden = Object.keys(JSON.parse(home.read('.claude/settings.json')).skillOverrides)
+  const listed = home.list('.claude/skills').filter((name) => !hidden.includes(name))
+  expect([listed, await stateOf(call, 'claude-code')]).toEqual([['c'], 'connected'])
   expect(await call('connections.slim', { tool: 'claude-code', top: 1 })).toMatchObject({
     status: 'unchanged',
   })

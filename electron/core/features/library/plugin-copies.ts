@@ -1,12 +1,14 @@
 import { join } from 'node:path'
 import type { SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
 import { idAllocator } from '#core/foundation/skill-text/names.ts'
+import { hashFolder } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { addSkill } from '#core/kernel/records/skill-rows.ts'
 import { newRecord } from '#core/kernel/skills/skills.ts'
 import { handOverUses } from '#core/services/usage/replaced.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { trackedCopyOf } from '#core/features/targets/place.ts'
+import { arrivingFolders } from '#core/features/targets/planned-layout.ts'
 
 /**
  * Gives plugins' skills a place in the library, and returns those skills by the uid of the plugin's. Each gets the
@@ -16,10 +18,15 @@ export function copyPluginSkills(draft: Draft, layout: Layout, skills: SkillRow[
   const { ctx } = draft
   const all = [...layout.skills.values()]
   const allocateId = idAllocator(ctx, all)
-  const keyOf = ({ link_name, tree_hash }: SkillRow): string => `${link_name} ${tree_hash}`
-  const twins = new Map<string, SkillRecord>(
-    all.filter(({ kind, missing }) => kind === 'library' && !missing).map((skill) => [keyOf(skill), skill]),
+  const inLibrary = Map.groupBy<string, SkillRecord>(
+    all.filter(({ kind, missing }) => kind === 'library' && !missing),
+    ({ link_name }) => link_name,
   )
+  const arriving = arrivingFolders(draft)
+  const twinOf = (skill: SkillRow): SkillRecord | undefined =>
+    inLibrary
+      .get(skill.link_name)
+      ?.find(({ path }) => hashFolder(arriving.get(path) ?? path) === hashFolder(skill.path))
 
   function copyOf({ link_name, path: from, source_url, pinned, tags, note }: SkillRow): SkillRecord {
     const id = allocateId(link_name)
@@ -34,8 +41,7 @@ export function copyPluginSkills(draft: Draft, layout: Layout, skills: SkillRow[
 
   return new Map(
     skills.map((skill) => {
-      const record = twins.get(keyOf(skill)) ?? copyOf(skill)
-      twins.set(keyOf(skill), record)
+      const record = twinOf(skill) ?? copyOf(skill)
       handOverUses(draft, skill, record.uid)
       return [skill.uid, record]
     }),

@@ -1,0 +1,59 @@
+// What the tools' own records say of which skills are in use.
+import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import { unbrokenPeriods } from '#core/services/usage/observed.ts'
+import { withRuns } from '#core/services/usage/runs.ts'
+import { rememberedUses } from '#core/services/usage/summary.ts'
+import { allUses } from '#core/services/usage/uses.ts'
+import type { Layout } from '#core/features/targets/layout.ts'
+
+/** The least time that a skill must have been on offer before it counts as unused. */
+export const FAIR_CHANCE_MS = 7 * DAY_MS
+
+/** A name that several skills share counts as a use of none of them, but it does say that one is needed. */
+const NAMES_CALLED = `
+  SELECT tool, name, max(at) AS at FROM sm_events
+  WHERE name IS NOT NULL AND status = 'ok' AND kind NOT IN ('edit', 'read') GROUP BY tool, name
+  UNION ALL SELECT tool, name, at FROM sm_last_uses`
+
+export interface InUse {
+  /** `own`: the tool's history. `others`: every tool's, because its own says too little. `none`: there is none. */
+  source: 'own' | 'others' | 'none'
+  days: number
+  uids: Set<string>
+  /** The names that those skills have or were called by. An edited copy is in use if its name is. */
+  names: Set<string>
+}
+
+/** Gives the skills in use, for a tool's id. */
+export function readHistory({ ctx, skills }: Layout): (tool: string) => InUse {
+  const periods = unbrokenPeriods(ctx)
+  const uses: { uid?: string; name?: string; tool: string; at: number }[] = [
+    ...withRuns(ctx, allUses(ctx)).filter(({ loaded }) => loaded),
+    ...ctx.db.all<{ name: string; tool: string; at: number }>(NAMES_CALLED),
+    ...rememberedUses(ctx),
+  ]
+  // Counted back from a tool's last record, so that a tool that has lain idle keeps what it used then.
+  const recent = uses.filter(
+    ({ tool, at }) => at >= (periods.get(tool)?.to ?? ctx.now()) - USAGE_WINDOW_DAYS * DAY_MS,
+  )
+  const spanOf = (tool: string): number => {
+    const { from = 0, to = 0 } = periods.get(tool) ?? {}
+    return to - from
+  }
+  const isTelling = (tool: string): boolean =>
+    spanOf(tool) >= FAIR_CHANCE_MS || (periods.has(tool) && recent.some((use) => use.tool === tool))
+  const hasAny = recent.length > 0 || periods.keys().some(isTelling)
+
+  return (tool) => {
+    const source = isTelling(tool) ? 'own' : hasAny ? 'others' : 'none'
+    // A run from the command line or the app belongs to no tool.
+    const counted = recent.filter((use) => source !== 'own' || use.tool === tool || !findClient(use.tool))
+    return {
+      source,
+      days: Math.max(1, Math.round(spanOf(tool) / DAY_MS)),
+      uids: new Set(counted.flatMap(({ uid }) => uid ?? [])),
+      names: new Set(counted.flatMap(({ uid = '', name }) => name ?? skills.get(uid)?.link_name ?? [])),
+    }
+  }
+}

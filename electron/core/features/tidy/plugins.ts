@@ -1,0 +1,119 @@
+// A tool cannot hide one skill of a plugin, so a mostly unused plugin is switched off and its skills are copied.
+import { join } from 'node:path'
+import { message } from '#shared/messages.ts'
+import type { PluginOffer } from '#shared/model/tidy.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
+import { firstFree, nameKey } from '#core/foundation/skill-text/names.ts'
+import { hashFolder } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { recordHidden } from '#core/kernel/records/hidden-rows.ts'
+import { SETTINGS_ON_DISK } from '#core/kernel/tools/client-settings.ts'
+import type { Taken } from '#core/features/library/adopt.ts'
+import { copyPluginSkills } from '#core/features/library/plugin-copies.ts'
+import type { Layout } from '#core/features/targets/layout.ts'
+import { setPlugin } from '#core/features/targets/levers.ts'
+import { layoutAfter } from '#core/features/targets/planned-layout.ts'
+import { isListed, isLoaded } from '#core/features/targets/tool-lists.ts'
+import { linkInto } from './folders.ts'
+import { needsItsPlugin, partsOf } from './plugin-parts.ts'
+import type { Placed, Verdict } from './verdict.ts'
+
+export interface Offer extends PluginOffer {
+  key: string
+  /** Its skills that work outside it. */
+  portable: Placed[]
+}
+
+/** A skill that is only new has not been used, and may look new only because its plugin was updated. */
+const isInUse = ({ reason }: Placed): boolean => reason !== undefined && reason !== 'new'
+
+/**
+ * `chosen` are the names of the plugins to switch off. Without it, those go that bring nothing but skills, and
+ * were not installed or updated in the last week.
+ */
+export function offersFor({ ctx }: Layout, { tool, judge, placed }: Verdict, chosen?: string[]): Offer[] {
+  const { plugins, levers } = findClient(tool.id) ?? {}
+  if (!plugins || !levers?.plugin || !judge.hidesFreely) return []
+  const installed = plugins.installed(ctx, SETTINGS_ON_DISK).filter(({ project }) => project === null)
+  return installed.flatMap(({ key, name: plugin, root }) => {
+    const skills = placed.filter(({ entry }) => entry.folder.vendor?.key === key && isLoaded(entry))
+    const unused = skills.filter((each) => !isInUse(each) && isListed(each.entry))
+    if (unused.length * 2 <= skills.length) return []
+    const rows = skills.map(({ skill }) => skill)
+    const bound = skills.filter(({ skill }) => needsItsPlugin(skill, rows, ctx.paths.skills))
+    if (bound.some(isInUse)) return []
+
+    const losses = partsOf(root)
+    if (bound.length > 0)
+      losses.push(
+        message('tidy.plugin.bound', {
+          names: shortList(
+            bound.map(({ name }) => name),
+            6,
+          ),
+        }),
+      )
+    const isNew = skills.some(({ reason }) => reason === 'new')
+    const used = skills.filter(({ reason }) => reason === 'used' || reason === 'top').length
+    return {
+      key,
+      plugin,
+      tool: tool.id,
+      accepted: chosen?.includes(plugin) ?? (losses.length === 0 && !isNew),
+      said: message('tidy.plugin.offer', { plugin, used, count: skills.length }),
+      consequences: [
+        message('tidy.plugin.copies'),
+        ...(losses.length > 0 ? losses : [message('tidy.plugin.nothingElse')]),
+      ],
+      portable: skills.filter((each) => !bound.includes(each)),
+    }
+  })
+}
+
+/** Switches the plugins off and links their skills. Returns the new places, and the paths of those to hide. */
+export function replacePlugins(
+  draft: Draft,
+  layout: Layout,
+  { tool, placed, keepsTyped }: Verdict,
+  offers: Offer[],
+): { linked: Taken; unwanted: Set<string> } {
+  const [linked, unwanted]: [Taken, Set<string>] = [new Map(), new Set()]
+  const { bundledNames = [], reservedNames = [] } = findClient(tool.id)?.skillRules ?? {}
+  const own = placed.filter(({ entry }) => !entry.plugin)
+  const folders = new Map(own.map(({ name, skill }) => [nameKey(name), skill.path]))
+
+  for (const { key, plugin, portable } of offers) {
+    const target = layout.target(tool, null)
+    const renamed = portable.map(({ skill, name: plain }) => {
+      const isTaken = (name: string): boolean => {
+        if ([...bundledNames, ...reservedNames].includes(name)) return true
+        const other = folders.get(nameKey(name))
+        return other ? hashFolder(other) !== hashFolder(skill.path) : !draft.isVacant(join(target.dir, name))
+      }
+      const name = isTaken(plain) ? firstFree(`${plugin}-${plain}`, isTaken) : plain
+      return { ...skill, link_name: name }
+    })
+    const copies = copyPluginSkills(draft, layoutAfter(draft), renamed)
+    setPlugin(draft, tool, null, key, false)
+
+    for (const each of portable) {
+      const { skill } = each
+      const copy = copies.get(skill.uid)
+      if (!copy) continue
+      const name = copy.link_name
+      // Its files are not in the library yet, so the tool's new list is worked out from the plugin's.
+      if (!layout.skills.has(copy.uid)) layout.skills.set(copy.uid, { ...skill, ...copy, path: skill.path })
+      if (!isInUse(each) && !keepsTyped) {
+        recordHidden(draft, { tool: tool.id, name, how: 'unlinked', skill_uid: copy.uid })
+        continue
+      }
+      for (const [row, record] of linkInto(draft, target, copy, skill.path)) {
+        linked.set(row, record)
+        folders.set(nameKey(name), skill.path)
+        if (!isInUse(each)) unwanted.add(join(target.dir, name))
+      }
+    }
+  }
+  return { linked, unwanted }
+}

@@ -1,0 +1,144 @@
+// Why a skill stays in a tool's list.
+import { join } from 'node:path'
+import { message, type Message } from '#shared/messages.ts'
+import { DEFAULT_SETTINGS } from '#shared/model/app.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { targetAt } from '#core/foundation/disk/locate.ts'
+import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { Resolver } from '#core/features/targets/resolve-presets.ts'
+import type { ToolLists } from '#core/features/targets/tool-lists.ts'
+import { FAIR_CHANCE_MS, readHistory, type InUse } from './history.ts'
+
+/** In the order in which a plan gives them. */
+export const REASONS = ['used', 'top', 'pinned', 'chosen', 'new', 'manual', 'project', 'needed'] as const
+
+/** `untouched`: this plan is not about the skill. */
+export type Reason = (typeof REASONS)[number] | 'untouched'
+
+/** What to go by instead of each tool's history. Both hold uids. */
+export interface Instead {
+  top?: { count: number; members: Set<string> } | undefined
+  /** Only these are hidden. */
+  named?: Set<string> | undefined
+}
+
+export interface Judge {
+  goesBy: Message
+  /** False if nothing may be hidden but what was named. */
+  hidesFreely: boolean
+  wasCalled: (name: string) => boolean
+  /** `at` is the skill's place in one of the tool's folders. */
+  reasonFor: (skill: SkillRow, name: string, at?: string) => Reason | undefined
+}
+
+// A link is new if the way to undo its operation is to delete its row. Adopting only puts a link where the skill was.
+const LINKED_SINCE = `
+  SELECT change.value ->> '$.key.dir' AS dir, change.value ->> '$.key.name' AS name
+  FROM sm_operations JOIN sm_journal ON operation = sm_operations.id, json_each(inverse_rows) AS change
+  WHERE at > ? AND summary ->> 'code' NOT IN ('op.adopt', 'op.tidy', 'op.slim')
+    AND change.value ->> '$.table' = 'sm_placements' AND change.value ->> '$.kind' = 'delete'`
+
+const LIKED = 'SELECT skill_uid FROM sm_ratings GROUP BY skill_uid HAVING avg(good) > 0.5'
+
+/** Adopting and tidying make these, to record what a folder held. Nobody chose their members. */
+const isAutomatic = (preset: string): boolean => /-(adopted|tidy)(-\d+)?$/.test(preset)
+
+export class Reasons {
+  readonly #lists: ToolLists
+  readonly #instead: Instead
+  readonly #resolver: Resolver
+  readonly #inUse: (tool: string) => InUse
+  readonly #liked: Set<string>
+  readonly #newLinks: Set<string>
+  readonly #newFiles: Set<string>
+  readonly #inProjects: Map<string, Set<string>>
+  readonly #total: number
+
+  constructor(lists: ToolLists, instead: Instead = {}) {
+    const { layout } = lists
+    const { db } = layout.ctx
+    const global = [...layout.skills.values()].filter(({ project, kind }) => !project && kind !== 'builtin')
+    const since = layout.ctx.now() - FAIR_CHANCE_MS
+    const isNew = (path: string): boolean => (targetAt(path)?.mtimeMs ?? 0) > since
+    const changed = global.filter(({ path, entry_file }) => isNew(path) || isNew(join(path, entry_file)))
+    const linked = db.all<{ dir: string; name: string }>(LINKED_SINCE, since)
+
+    this.#lists = lists
+    this.#instead = instead
+    this.#total = global.length
+    this.#resolver = new Resolver(layout)
+    this.#inUse = readHistory(layout)
+    this.#liked = new Set(db.all<{ skill_uid: string }>(LIKED).map(({ skill_uid }) => skill_uid))
+    // After a restore or a clone every file looks new, which says nothing of any one skill.
+    this.#newFiles = new Set(changed.length * 2 > global.length ? [] : changed.map(({ uid }) => uid))
+    this.#newLinks = new Set(
+      Map.groupBy(linked, ({ dir }) => dir)
+        .values()
+        .flatMap((links) => (this.isSelection(links.length) ? links.map(pathOfPlacement) : [])),
+    )
+    this.#inProjects = new Map(
+      layout.folders
+        .filter(({ project }) => project !== null)
+        .map(({ dir }) => [dir, new Set(lists.contents.get(dir)?.keys())]),
+    )
+  }
+
+  /** False for so many skills that nobody picked them one by one, as in a preset of everything. */
+  isSelection(count: number): boolean {
+    return count <= Math.max(DEFAULT_SETTINGS.topCount, this.#total / 2)
+  }
+
+  /** The uids that the user has put in the tool's folders, with a preset of their own or a switch. */
+  #chosenFor(tool: Tool): Set<string> {
+    const dirs = this.#lists.foldersOf(tool, null).map(({ dir }) => dir)
+    const choices = this.#lists.layout.targets
+      .filter(({ dir }) => dirs.includes(dir))
+      .flatMap(({ presets, on, off }) => [
+        on,
+        ...presets
+          .flatMap((uid) => this.#resolver.presets.get(uid) ?? [])
+          .filter(({ name }) => !isAutomatic(name))
+          .map((preset) => [...this.#resolver.forPreset(preset, null, off).keys()]),
+      ])
+    return new Set(choices.filter(({ length }) => this.isSelection(length)).flat())
+  }
+
+  #goesBy({ source, days }: InUse): Message {
+    const { top, named } = this.#instead
+    if (named) return message('tidy.byName')
+    if (top) return message('tidy.byTop', { top: top.count })
+    if (source === 'own') return message('tidy.byOwnUse', { count: days })
+    if (source === 'others') return message('tidy.byOtherUse')
+    const hasPins = this.#lists.layout.skills.values().some(({ pinned }) => pinned)
+    return message(hasPins || this.#liked.size > 0 ? 'tidy.byPins' : 'tidy.byNothing')
+  }
+
+  /** With `despiteChoices`, the user's presets and switches are no reason. */
+  judgeFor(tool: Tool, { despiteChoices = false } = {}): Judge {
+    const { top, named } = this.#instead
+    const inUse = this.#inUse(tool.id)
+    const goesBy = this.#goesBy(inUse)
+    const hidesFreely = !named && goesBy.code !== 'tidy.byNothing'
+    const chosen = top || despiteChoices ? new Set<string>() : this.#chosenFor(tool)
+    const projectDirs = this.#lists.layout.folders.filter(({ readers }) => readers.includes(tool))
+    const inProjects = new Set(projectDirs.flatMap(({ dir }) => [...(this.#inProjects.get(dir) ?? [])]))
+    const hasSwitches = findClient(tool.id)?.levers !== undefined
+
+    const reasonFor: Judge['reasonFor'] = (skill, name, at = '') => {
+      if (!hidesFreely && !named?.has(skill.uid)) return 'untouched'
+      // The matcher never offers it, so it would be out of reach.
+      if (skill.manual_only) return 'manual'
+      if (named) return undefined
+      if (top ? top.members.has(skill.uid) : inUse.uids.has(skill.uid) || inUse.names.has(name))
+        return top ? 'top' : 'used'
+      if (skill.pinned || (!top && this.#liked.has(skill.uid))) return 'pinned'
+      if (chosen.has(skill.uid)) return 'chosen'
+      if (!top && (this.#newFiles.has(skill.uid) || this.#newLinks.has(at))) return 'new'
+      // A tool's switch goes by name, and would hide the project's skill too.
+      return hasSwitches && skill.kind !== 'plugin' && inProjects.has(name) ? 'project' : undefined
+    }
+    return { goesBy, hidesFreely, reasonFor, wasCalled: (name) => inUse.names.has(name) }
+  }
+}

@@ -1,0 +1,130 @@
+// Says what a tidy does, in a few plain lines.
+import { message, type Message } from '#shared/messages.ts'
+import type { ListSize, TidiedTool } from '#shared/model/tidy.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { sizedList, type SizedEntry } from '#core/features/targets/sized-list.ts'
+import { isListed, type ListEntry, type ToolLists } from '#core/features/targets/tool-lists.ts'
+import { REASONS } from './reasons.ts'
+import type { Verdict } from './verdict.ts'
+
+const MOST_NAMED = 6
+
+const distinct = (names: string[]): string[] => [...new Set(names)].sort()
+
+const naming = (names: string[]) => ({ count: names.length, skills: shortList(names, MOST_NAMED) })
+
+export const canSearch = (tool: Tool): boolean => findClient(tool.id)?.connection !== undefined
+
+function listedIn(lists: ToolLists, tool: Tool): SizedEntry[] {
+  const { entries } = sizedList(lists, tool, null)
+  return entries.filter(
+    (entry) => (isListed(entry) || entry.state === 'dropped') && entry.folder.kind !== 'builtin',
+  )
+}
+
+const sizeOf = (entries: SizedEntry[]): ListSize => ({
+  skills: entries.length,
+  tokens: entries.reduce((sum, { tokens }) => sum + tokens, 0),
+})
+
+function whyStuck(tool: Tool, stuck: ListEntry[], verdicts: Verdict[]): Message[] {
+  return [...Map.groupBy(stuck, ({ folder }) => folder)].map(([{ dir: path, readers }, entries]) => {
+    const params = { ...naming(distinct(entries.map(({ link_name }) => link_name))), path, tool: tool.name }
+    const typedIn = verdicts.find((each) => each.keepsTyped && readers.includes(each.tool))?.tool
+    if (typedIn) return message('tidy.staysForTyping', { ...params, others: typedIn.name })
+    const other = readers.find((reader) => reader !== tool)
+    return other
+      ? message('tidy.staysShared', { ...params, others: other.name })
+      : message('tidy.staysInPlace', params)
+  })
+}
+
+interface Outcome {
+  verdict: Verdict
+  stuck: ListEntry[]
+  /** Said after the rest. */
+  more: Message[]
+}
+
+export function reportOn(
+  { verdict, stuck, more }: Outcome,
+  before: ToolLists,
+  after: ToolLists,
+  all: Verdict[],
+): TidiedTool {
+  const { tool, judge, keepsTyped, placed, toShow, toLink } = verdict
+  const [was, is] = [listedIn(before, tool), listedIn(after, tool)]
+  const names = new Set(is.map(({ link_name }) => link_name))
+  const titleOf = ({ plugin, link_name }: ListEntry): string =>
+    plugin ? `${plugin}:${link_name}` : link_name
+  const hidden = was
+    .filter(({ link_name }) => !names.has(link_name))
+    .map(titleOf)
+    .sort()
+  const restored = distinct([...toShow, ...toLink].flatMap((each) => (each.hidden ? each.name : [])))
+
+  const kept = new Set<string>()
+  const keeps = REASONS.flatMap((reason) => {
+    const staying = [...placed, ...toLink].filter((each) => each.reason === reason && names.has(each.name))
+    const unsaid = distinct(staying.map(({ name }) => name)).filter((name) => !kept.has(name))
+    for (const name of unsaid) kept.add(name)
+    return unsaid.length > 0 ? message(`tidy.keeps.${reason}`, naming(unsaid)) : []
+  })
+  const hides = keepsTyped
+    ? 'tidy.hidesButTyped'
+    : canSearch(tool)
+      ? 'tidy.hidesButSearched'
+      : 'tidy.hidesInLibrary'
+  return {
+    tool: tool.id,
+    toolName: tool.name,
+    before: sizeOf(was),
+    after: sizeOf(is),
+    kept: [...kept],
+    hidden,
+    restored,
+    lines: [
+      judge.goesBy,
+      ...keeps,
+      ...(restored.length > 0 ? [message('tidy.restores', naming(restored))] : []),
+      ...(hidden.length > 0 ? [message(hides, naming(hidden))] : []),
+      ...whyStuck(tool, stuck, all),
+      ...more,
+    ],
+  }
+}
+
+/** For a tool whose agent could not find a hidden skill again. */
+export function reportUntouched(tool: Tool, before: ToolLists, after: ToolLists): TidiedTool {
+  return {
+    tool: tool.id,
+    toolName: tool.name,
+    before: sizeOf(listedIn(before, tool)),
+    after: sizeOf(listedIn(after, tool)),
+    kept: [],
+    hidden: [],
+    restored: [],
+    lines: [message('tidy.cannotSearch', { tool: tool.id })],
+  }
+}
+
+/** Call it once the draft has adopted, and before it does anything else to the library. */
+export function reportAdoption({ changes, notices }: Draft, verdicts: Verdict[]): Message[] {
+  const moved = changes.filter(({ action }) => action === 'move').length
+  const merged = notices.filter(({ code }) => code === 'notice.merged').length
+  const own = verdicts.flatMap(({ placed }) => placed).filter(({ entry }) => !entry.plugin)
+  const differing = [...Map.groupBy(own, ({ name }) => name)]
+    .filter(([, places]) => new Set(places.map(({ skill }) => skill.uid)).size > 1)
+    .map(([name]) => name)
+  return [
+    ...(moved > 0 ? [message('tidy.adopts', { count: moved })] : []),
+    ...(merged > 0 ? [message('tidy.merges', { count: merged })] : []),
+    ...(moved > 0 && differing.length > 0
+      ? [message('tidy.keepsVersions', naming(distinct(differing)))]
+      : []),
+    ...notices.filter(({ code }) => code === 'notice.notAdopted'),
+  ]
+}

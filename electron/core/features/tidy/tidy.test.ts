@@ -1,0 +1,329 @@
+import fs from 'node:fs'
+import { describe, expect, test } from 'vitest'
+import { DAY_MS } from '#shared/score.ts'
+import { writeClaudeTurn, writeCodexTurn } from '#support/captures.ts'
+import { codesOf, LIBRARY, NOW, refusal, startCore } from '#support/core.ts'
+import { skillText } from '#support/home.ts'
+import { callHook } from '#support/hooks.ts'
+
+const ago = (days: number) => NOW - days * DAY_MS
+const INVOICES = 'Extracts totals and line items from scanned invoices.'
+
+function start() {
+  const core = startCore()
+  const { home, call } = core
+  const age = (folder: string, days: number) => {
+    for (const path of [folder, `${folder}/SKILL.md`])
+      fs.utimesSync(home.path(path), ago(days) / 1000, ago(days) / 1000)
+  }
+  /** Installs skills by hand, months ago. */
+  const install = (folder: string, ...names: string[]) => {
+    for (const name of names) {
+      home.skill(`${folder}/${name}`, undefined, name === 'invoices' ? INVOICES : undefined)
+      age(`${folder}/${name}`, 200)
+    }
+  }
+  /** Gives Claude Code a month of history, in which it used these skills. */
+  const use = (...skills: string[]) => {
+    writeClaudeTurn(home, ago(29), [])
+    writeClaudeTurn(
+      home,
+      ago(1),
+      skills.map((skill) => ({ tool: 'Skill', input: { skill } })),
+    )
+  }
+  const tidy = async (input = {}) => {
+    const result = await call('tools.tidy', { confirm: true, ...input })
+    const of = (id: string) => result.tidy.tools.find(({ tool }) => tool === id)
+    return { ...result, of }
+  }
+  const settings = () => JSON.parse(home.read('.claude/settings.json'))
+  const typedOnly = () => Object.keys(settings().skillOverrides ?? {}).sort()
+  return { ...core, age, install, use, tidy, settings, typedOnly }
+}
+
+test('one plan keeps what is used in each tool, merges copies and keeps edits, and one undo takes it back', async () => {
+  const { home, act, call, install, age, use, tidy, typedOnly } = start()
+  install('.claude/skills', 'review', 'idle', 'shared')
+  install('.codex/skills', 'shared', 'spare')
+  install('.cursor/skills', 'review', 'odd')
+  home.write('.codex/skills/review/SKILL.md', skillText('review', 'My house rules.'))
+  age('.codex/skills/review', 200)
+  use('review')
+  await call('app.scan', {})
+  const before = home.tree()
+
+  expect((await tidy({ dryRun: true })).status).toBe('preview')
+  expect((await tidy({ confirm: false })).status).toBe('needs-consent')
+  expect(home.tree()).toEqual(before)
+
+  const { of, tidy: report } = await tidy()
+  expect(of('claude-code')).toMatchObject({ before: { skills: 3 }, after: { skills: 1 }, kept: ['review'] })
+  expect([home.list('.claude/skills'), typedOnly()]).toEqual([
+    ['idle', 'review', 'shared'],
+    ['idle', 'shared'],
+  ])
+  expect([home.list('.codex/skills'), home.list('.cursor/skills')]).toEqual([['review'], ['review']])
+  expect(home.read('.codex/skills/review/SKILL.md')).toContain('My house rules.')
+  expect(home.read('.codex/config.toml')).toContain('omit_skill_descriptions = false')
+  expect(home.list(LIBRARY)).toEqual(['idle', 'odd', 'review', 'review-2', 'shared', 'spare'])
+  expect(codesOf(report.lines)).toEqual(['tidy.adopts', 'tidy.merges', 'tidy.keepsVersions'])
+  // Cursor has no history and no switch, and reads the folder that `/idle` needs.
+  expect(codesOf(of('cursor').lines)).toEqual(
+    expect.arrayContaining(['tidy.byOtherUse', 'tidy.staysForTyping']),
+  )
+  expect((await tidy()).status).toBe('unchanged')
+
+  await act('log.undo')
+  expect(home.tree()).toEqual(before)
+})
+
+test.each(['claude-code', 'codex'])(
+  'in %s, search, loading and the prompt hook offer a hidden skill, but not one that the user or its author hid',
+  async (tool) => {
+    const { home, call, install, use, tidy } = start()
+    const folder = tool === 'codex' ? '.codex/skills' : '.claude/skills'
+    install(folder, 'invoices', 'mine', 'used')
+    home.write(
+      `${folder}/manual/SKILL.md`,
+      '---\nname: manual\ndescription: By hand.\ndisable-model-invocation: true\n---\n',
+    )
+    home.write('.claude/settings.json', '{"skillOverrides":{"mine":"user-invocable-only"}}')
+    home.write('.codex/config.toml', '[[skills.config]]\nname = "mine"\nenabled = false\n')
+    // It reads Codex's folder and is not tidied, so Codex has to use its own switch.
+    home.mkdir('.cursor')
+    use('used')
+    expect((await tidy({ tools: [tool] })).of(tool).hidden).toEqual(['invoices'])
+    expect(home.list(folder)).toEqual(['invoices', 'manual', 'mine', 'used'])
+
+    const prompt = 'Extract the totals and line items from these scanned invoices'
+    expect(await call('agents.search', { tool, text: prompt, limit: 5 })).toMatchObject([{ id: 'invoices' }])
+    const { reply } = callHook(home, tool, { hook_event_name: 'UserPromptSubmit', prompt })
+    expect(reply.hookSpecificOutput.additionalContext).toContain('- invoices:')
+    expect((await call('agents.load', { tool, id: 'invoices' })).text).toContain(INVOICES)
+    for (const id of ['mine', 'manual']) await expect(call('agents.load', { tool, id })).rejects.toThrow(id)
+  },
+)
+
+test('a pin, a rating, a preset, a new skill, a sibling and a project each keep a skill', async () => {
+  const { home, clock, act, call, link, install, age, use, tidy, typedOnly } = start()
+  install('.claude/skills', 'idle', 'liked', 'part', 'pinned', 'preset', 'teams', 'yesterday')
+  home.skill('.claude/skills/used', 'Read ../part/SKILL.md first.')
+  age('.claude/skills/used', 200)
+  age('.claude/skills/yesterday', 1)
+  home.git('project', 'init')
+  home.skill('project/.claude/skills/teams', 'Ours.')
+  home.skill('project/.claude/skills/local')
+  home.git('project', 'add', '.')
+  home.git('project', 'commit', '-m', 'Skills')
+  use('used')
+  clock.now = ago(20)
+  await call('app.scan', {})
+  await act('skills.annotate', { ids: ['pinned'], pinned: true })
+  await act('skills.rate', { id: 'liked', rating: 'good' })
+  await act('skills.adopt', { ids: ['preset'] })
+  await link(['preset'], ['claude-code'])
+  clock.now = NOW
+
+  const { lines } = (await tidy()).of('claude-code')
+  const keeps = lines.filter(({ code }) => code.startsWith('tidy.keeps.'))
+  expect(Object.fromEntries(keeps.map(({ code, params }) => [code.split('.')[2], params.skills]))).toEqual({
+    used: 'used',
+    pinned: 'liked, pinned',
+    chosen: 'preset',
+    new: 'yesterday',
+    project: 'teams',
+    needed: 'part',
+  })
+  expect(typedOnly()).toEqual(['idle'])
+  expect(home.git('project', 'status', '--porcelain')).toBe('')
+})
+
+test('each tool goes by its own history, and a folder keeps what any of its readers wants', async () => {
+  const { home, install, use, tidy } = start()
+  install('.claude/skills', 'alpha', 'beta')
+  install('.agents/skills', 'alpha', 'beta', 'idle')
+  for (const folder of ['.codex', '.gemini']) home.mkdir(folder)
+  use('alpha')
+  const command = ['cat', '~/.agents/skills/beta/SKILL.md']
+  writeCodexTurn(home, ago(2), [
+    { type: 'function_call', name: 'shell', call_id: 'c', arguments: JSON.stringify({ command }) },
+  ])
+
+  const { of } = await tidy()
+  expect(['claude-code', 'codex', 'gemini-cli'].map((tool) => of(tool).kept)).toEqual([
+    ['alpha'],
+    ['beta'],
+    ['alpha', 'beta'],
+  ])
+  expect(home.list('.agents/skills')).toEqual(['alpha', 'beta'])
+  expect(of('codex').after.skills).toBe(1)
+})
+
+test('on request, hidden skills also leave the folder that a tool with no switch reads', async () => {
+  const { home, install, use, tidy, typedOnly } = start()
+  install('.claude/skills', 'idle', 'later', 'used')
+  home.mkdir('.cursor')
+  use('used')
+  expect((await tidy()).of('cursor').after.skills).toBe(3)
+  expect((await tidy({ unlink: true })).of('cursor').after.skills).toBe(1)
+  expect([home.list('.claude/skills'), typedOnly()]).toEqual([['used'], []])
+
+  use('later')
+  await tidy()
+  expect([home.list('.claude/skills'), typedOnly()]).toEqual([['later', 'used'], []])
+})
+
+test('what git tracks stays where it is, and is hidden by the switch', async () => {
+  const { home, install, use, tidy } = start()
+  install('.codex/skills', 'idle', 'used')
+  home.git('.codex/skills', 'init')
+  home.git('.codex/skills', 'add', '.')
+  home.git('.codex/skills', 'commit', '-m', 'Skills')
+  use('used')
+
+  expect((await tidy()).of('codex')).toMatchObject({ hidden: ['idle'], after: { skills: 1 } })
+  expect(home.git('.codex/skills', 'status', '--porcelain')).toBe('')
+})
+
+test('with no history nothing is hidden, until there are pins to go by', async () => {
+  const { act, install, tidy, typedOnly } = start()
+  install('.claude/skills', 'alpha', 'beta')
+  expect(codesOf((await tidy()).of('claude-code').lines)).toEqual(['tidy.byNothing', 'tidy.connects'])
+  expect(typedOnly()).toEqual([])
+
+  await act('skills.annotate', { ids: ['alpha'], pinned: true })
+  expect(codesOf((await tidy()).of('claude-code').lines)).toContain('tidy.byPins')
+  expect(typedOnly()).toEqual(['beta'])
+})
+
+test('a tool that cannot search the library is tidied only by name', async () => {
+  const { home, install, use, tidy } = start()
+  install('.roo/skills', 'idle', 'used')
+  use('used')
+  expect(codesOf((await tidy()).of('roo').lines)).toEqual(['tidy.cannotSearch'])
+  expect(home.list('.roo/skills')).toEqual(['idle', 'used'])
+  await tidy({ tools: ['roo'] })
+  expect(home.list('.roo/skills')).toEqual(['used'])
+})
+
+test('a second tidy brings back what has been used or pinned since, and respects a skill listed again by hand', async () => {
+  const { home, act, call, install, use, tidy, settings, typedOnly } = start()
+  install('.claude/skills', 'idle', 'later', 'relisted', 'used')
+  install('.codex/skills', 'loaded', 'pinned', 'spare')
+  use('used')
+  await tidy()
+  expect(home.list('.codex/skills')).toEqual([])
+
+  use('later')
+  await call('agents.load', { tool: 'codex', id: 'loaded' })
+  await act('skills.annotate', { ids: ['pinned'], pinned: true })
+  const edited = settings()
+  delete edited.skillOverrides.relisted
+  home.write('.claude/settings.json', JSON.stringify(edited))
+
+  const { of } = await tidy()
+  expect([of('claude-code').restored, typedOnly()]).toEqual([['later'], ['idle']])
+  expect([of('codex').restored, home.list('.agents/skills')]).toEqual([
+    ['loaded', 'pinned'],
+    ['loaded', 'pinned'],
+  ])
+  expect((await tidy()).status).toBe('unchanged')
+})
+
+test('applying the presets again does not bring back what was hidden', async () => {
+  const { home, act, call, install, use, tidy, typedOnly } = start()
+  install('.claude/skills', 'idle', 'used')
+  install('.codex/skills', 'spare')
+  install('.agents/skills', 'idle', 'used')
+  use('used')
+  await act('skills.adopt')
+  await tidy()
+  await call('targets.apply', { tools: ['claude-code', 'codex'], confirm: true })
+  expect([typedOnly(), home.list('.agents/skills'), home.list('.codex/skills')]).toEqual([
+    ['idle'],
+    ['used'],
+    [],
+  ])
+})
+
+test('the kept skills get room for their descriptions on a 200K model', async () => {
+  const { home, use, tidy, settings } = start()
+  const names = Array.from({ length: 12 }, (_, index) => `skill-${index}`)
+  for (const name of names) home.skill(`.claude/skills/${name}`, undefined, `${name} ${'word '.repeat(100)}`)
+  use(...names)
+  await tidy()
+  expect(settings().skillListingBudgetFraction * 800_000).toBeGreaterThan(6400 + 12 * 500)
+})
+
+describe('a mostly unused plugin', () => {
+  const ROOT = '.claude/plugins/cache/market/kit/1.0.0'
+
+  function withPlugin() {
+    const started = start()
+    const { home, install, use } = started
+    install(`${ROOT}/skills`, 'debug', 'invoices', 'plan')
+    home.write(`${ROOT}/.claude-plugin/plugin.json`, '{"name":"kit"}')
+    const plugins = { 'kit@market': [{ scope: 'user', installPath: home.path(ROOT) }] }
+    home.write('.claude/plugins/installed_plugins.json', JSON.stringify({ version: 2, plugins }))
+    home.write('.claude/settings.json', '{"enabledPlugins":{"kit@market":true}}')
+    use('kit:debug')
+    return started
+  }
+
+  test('is switched off, while its skills keep their uses and stay in reach', async () => {
+    const { home, act, call, list, age, tidy, settings, typedOnly } = withPlugin()
+    home.skill('.claude/skills/plan', 'My own way.')
+    age('.claude/skills/plan', 200)
+    await list()
+    const before = home.tree()
+
+    expect((await tidy()).of('claude-code')).toMatchObject({ kept: ['debug'], after: { skills: 1 } })
+    expect(settings().enabledPlugins).toEqual({ 'kit@market': false })
+    expect(home.list('.claude/skills')).toEqual(['debug', 'invoices', 'kit-plan', 'plan'])
+    expect(typedOnly()).toEqual(['invoices', 'kit-plan', 'plan'])
+    expect((await list()).filter(({ signals }) => signals.usage.raw)).toMatchObject([
+      { id: 'debug', kind: 'library' },
+    ])
+    expect(await call('agents.search', { tool: 'claude-code', text: INVOICES, limit: 5 })).toMatchObject([
+      { id: 'invoices' },
+    ])
+    expect((await tidy()).status).toBe('unchanged')
+
+    await act('log.undo')
+    expect(home.tree()).toEqual(before)
+    expect((await list())[0]).toMatchObject({ id: 'kit:debug', signals: { usage: { raw: 1 } } })
+  })
+
+  test('is only offered if more than skills goes with it, and the offer says what', async () => {
+    const { home, tidy, settings } = withPlugin()
+    home.write(`${ROOT}/commands/ship.md`, 'Ship it.')
+    home.write(`${ROOT}/agents/critic.md`, 'Criticise.')
+    home.write(`${ROOT}/hooks/hooks.json`, '{"hooks":{"SessionStart":[]}}')
+    home.write(`${ROOT}/.mcp.json`, '{"mcpServers":{"tracker":{}}}')
+    home.write(`${ROOT}/skills/plan/run.sh`, 'sh "${CLAUDE_PLUGIN_ROOT}/plan.sh"')
+
+    const [offer] = (await tidy()).tidy.plugins
+    expect(offer.consequences.flatMap(({ params }) => params.names ?? [])).toEqual([
+      'ship',
+      'critic',
+      'SessionStart',
+      'tracker',
+      'plan',
+    ])
+    expect([offer.accepted, settings().enabledPlugins]).toEqual([false, { 'kit@market': true }])
+
+    await expect(tidy({ plugins: ['other'] })).rejects.toMatchObject(refusal('error.noPluginToTidy'))
+    await tidy({ plugins: ['kit'] })
+    expect([settings().enabledPlugins, home.list('.claude/skills')]).toEqual([
+      { 'kit@market': false },
+      ['debug', 'invoices'],
+    ])
+  })
+
+  test('stays on if a skill in use works only inside it', async () => {
+    const { home, tidy } = withPlugin()
+    home.write(`${ROOT}/skills/debug/run.sh`, 'sh "${CLAUDE_PLUGIN_ROOT}/debug.sh"')
+    expect((await tidy()).tidy.plugins).toEqual([])
+  })
+})

@@ -1,0 +1,153 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
+import { Refusal } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
+import { DEFAULT_SETTINGS } from '#shared/model/app.ts'
+import type { TidyReport, TidyResult } from '#shared/model/tidy.ts'
+import { requireClient } from '#core/foundation/clients/require-client.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { readSettings } from '#core/foundation/context/settings.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { runOperation } from '#core/kernel/operations/run-operation.ts'
+import { requireSkills } from '#core/kernel/skills/skills.ts'
+import { requireTool, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { refreshUsage } from '#core/services/ranking/refresh.ts'
+import { connect } from '#core/features/connections/connect.ts'
+import { assertInstalled } from '#core/features/connections/launcher.ts'
+import { keepAsPresets } from '#core/features/library/adopt.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { Resolver } from '#core/features/targets/resolve-presets.ts'
+import { ToolLists } from '#core/features/targets/tool-lists.ts'
+import { adoptFolders, linkInto, placesToEmpty, unlinkPlaces } from './folders.ts'
+import { offersFor, replacePlugins } from './plugins.ts'
+import { Reasons } from './reasons.ts'
+import { canSearch, reportAdoption, reportOn, reportUntouched } from './report.ts'
+import { makeRoom, switchList } from './switches.ts'
+import { applyTop } from './top.ts'
+import { verdictOn, type Verdict } from './verdict.ts'
+
+type Input = ParsedInput<'tools.tidy'> & { top?: number }
+
+/** A shared folder such as `.agents/skills` stands for the tools that read it. */
+function namedTools(layout: Layout, ids: string[]): Tool[] {
+  const tools = ids.flatMap((id) => {
+    const { tool, dir } = layout.target(requireTool(layout.tools, id), null)
+    return tool.folderOnly ? (layout.folderAt(dir)?.readers ?? []) : tool
+  })
+  return [...new Set(tools)]
+}
+
+/** Connects the tool if it can be, and returns what to say of that. */
+async function connectIfAble(draft: Draft, tool: Tool): Promise<Message[]> {
+  if (!canSearch(tool)) return []
+  assertInstalled(draft.ctx)
+  const [steps, notices] = [draft.steps.length, draft.notices.length]
+  await connect(draft, tool.id)
+  return draft.steps.length > steps ? [message('tidy.connects'), ...draft.notices.slice(notices)] : []
+}
+
+/** Adopts, unlinks, links and replaces plugins. `copies` are the new links that are to be hidden. */
+async function tidyFolders(
+  draft: Draft,
+  layout: Layout,
+  resolver: Resolver,
+  verdicts: Verdict[],
+  input: Input,
+) {
+  const isTidied = (tool: Tool): boolean => verdicts.some((verdict) => verdict.tool === tool)
+  const folders = layout.folders.filter(
+    ({ owners, readers }) =>
+      !input.ids && (owners.some(isTidied) || (readers.length > 0 && readers.every(isTidied))),
+  )
+  const toEmpty = placesToEmpty(verdicts)
+  const ofPresets = unlinkPlaces(draft, layout, resolver, toEmpty)
+  const held = await adoptFolders(draft, layout, folders, toEmpty)
+  const lines = [...reportAdoption(draft, verdicts), ...ofPresets]
+
+  const copies = new Set<string>()
+  const plugins = verdicts.flatMap((verdict) => {
+    const { tool, toLink } = verdict
+    const returned = toLink.flatMap(({ skill }) => [
+      ...linkInto(draft, layout.target(tool, null), skill, skill.path),
+    ])
+    const offers = offersFor(layout, verdict, input.plugins)
+    const { linked, unwanted } = replacePlugins(
+      draft,
+      layout,
+      verdict,
+      offers.filter(({ accepted }) => accepted),
+    )
+    for (const [row, skill] of [...returned, ...linked]) held.set(row, skill)
+    for (const at of unwanted) copies.add(at)
+    return offers.map(({ key: _key, portable: _portable, ...offer }) => offer)
+  })
+  const unknown = input.plugins?.find((name) => !plugins.some(({ plugin }) => plugin === name))
+  if (unknown !== undefined) throw new Refusal('error.noPluginToTidy', { plugin: unknown })
+  keepAsPresets(draft, layout, held)
+  return { lines, plugins, copies }
+}
+
+async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
+  const { ctx } = draft
+  await refreshUsage(ctx)
+  const layout = new Layout(ctx)
+  const candidates = input.tools
+    ? namedTools(layout, input.tools)
+    : layout.tools.filter(({ installed, folderOnly, globalDir }) => installed && !folderOnly && globalDir)
+  if (candidates.length === 0) throw new Refusal('error.noToolToTidy')
+  const before = new ToolLists(layout)
+  const resolver = new Resolver(layout)
+  const top =
+    input.top === undefined
+      ? undefined
+      : { count: input.top, ...applyTop(draft, layout, resolver, candidates, input.top) }
+  const named = input.ids && new Set(requireSkills(ctx, input.ids).map(({ uid }) => uid))
+  const reasons = new Reasons(before, { top, named })
+  const all = candidates
+    .map((tool) => verdictOn(before, reasons, tool, { alsoWanted: top?.linked ?? [], unlink: input.unlink }))
+    .filter(({ placed, toLink }) => input.tools || placed.length + toLink.length > 0)
+  const verdicts = all.filter(({ tool }) => input.tools || canSearch(tool))
+  const { lines, plugins, copies } = await tidyFolders(draft, layout, resolver, verdicts, input)
+
+  const outcomes = []
+  for (const verdict of verdicts) {
+    const { tool, judge } = verdict
+    const stuck = switchList(draft, before.after(draft), verdict, copies)
+    const room = judge.hidesFreely && makeRoom(draft, before.after(draft), tool) ? [message('tidy.room')] : []
+    outcomes.push({ verdict, stuck, more: [...room, ...(await connectIfAble(draft, tool))] })
+  }
+
+  const tools = (verdicts.length > 0 ? verdicts.map(({ tool }) => tool) : candidates)
+    .map(({ name }) => name)
+    .join(', ')
+  draft.summary = top ? message('op.slim', { tool: tools, top: top.count }) : message('op.tidy', { tools })
+  draft.consents.splice(0, Infinity, ...(draft.isEmpty ? [] : [message('consent.tidy')]))
+  const after = before.after(draft)
+  return {
+    tools: [
+      ...outcomes.map((outcome) => reportOn(outcome, before, after, verdicts)),
+      ...all
+        .filter((each) => !verdicts.includes(each))
+        .map(({ tool }) => reportUntouched(tool, before, after)),
+    ],
+    plugins,
+    lines,
+  }
+}
+
+/** Leaves in each tool's list what has a reason to be there, and the rest within reach. It is one operation. */
+export async function tidy(ctx: Context, input: Input): Promise<TidyResult> {
+  let report: TidyReport = { tools: [], plugins: [], lines: [] }
+  const result = await runOperation(ctx, input, async (draft) => {
+    report = await planTidy(draft, input)
+  })
+  return { ...result, tidy: report }
+}
+
+export function slim(
+  ctx: Context,
+  { tool, top, ...options }: ParsedInput<'connections.slim'>,
+): Promise<TidyResult> {
+  requireClient('connection', tool)
+  const count = top ?? (readSettings(ctx).topCount || DEFAULT_SETTINGS.topCount)
+  return tidy(ctx, { plugins: [], ...options, tools: [tool], top: count })
+}
