@@ -35,3 +35,19 @@ test('notes become a card, a principle, a revision and a case', () => {
   cli.ok('notes', 'add-skill')
   expect(cli.json('lint', 'dev-lessons', '--strict')).toEqual([])
 })
+
+test('card list shows every card, a skill’s cards, or those with some words, and match names the card', () => {
+  const home = new Home()
+  const cli = cliFor(home)
+  for (const id of ['deploy', 'pool']) home.skill(`.claude/skills/${id}`)
+  cli.ok('scan')
+  cli.ok('card', 'add', 'deploy', '--title', 'Drain first', '--solution', 'Empty the pgbouncer pool', '--yes')
+  const list = (...words: string[]) => cli.json('card', 'list', ...words).map(({ skill }) => skill)
+  expect([list(), list('drain', 'pool'), list('pool'), list('pool', '--search')]).toEqual([
+    ['deploy'],
+    ['deploy'],
+    [],
+    ['deploy'],
+  ])
+  expect(cli.ok('match', 'drain pgbouncer')).toMatch(/deploy .* Card “Drain first”/)
+})

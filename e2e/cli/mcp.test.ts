@@ -109,3 +109,16 @@ test('an agent cannot consent to an upload, and bad calls get their cause', asyn
     failure('Give either'),
   )
 })
+
+test('a card with only a title and a solution is added, found and loaded', async () => {
+  const { request } = await startServer()
+  const say = async (name: string, input: object) =>
+    (await request('tools/call', { name, arguments: input })).content[0].text
+  await say('add_card', { id: 'foo', title: 'Drain first', solution: 'Empty the pgbouncer pool' })
+  expect(JSON.parse(await say('search_skills', { query: 'pgbouncer' }))).toMatchObject({
+    skills: [{ id: 'foo', matching_card: 'Drain first' }],
+  })
+  expect(await say('load_skill', { id: 'foo' })).toContain(
+    '### Drain first\nSolution: Empty the pgbouncer pool',
+  )
+})

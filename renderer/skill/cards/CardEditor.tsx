@@ -49,7 +49,9 @@ export function CardEditor({ skill, draftKey, draft, saved, heading }: Props) {
   const saveButton = useRef<HTMLButtonElement>(null)
   const untouched = useRef(edited.length === 0)
   useEffect(() => {
-    if (untouched.current) form.current?.querySelector('input')?.focus()
+    if (!untouched.current) return
+    form.current?.scrollIntoView({ block: 'nearest' })
+    form.current?.querySelector('input')?.focus()
   }, [])
 
   const save = async () => {

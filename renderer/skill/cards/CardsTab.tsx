@@ -90,13 +90,13 @@ export function CardsTab({ skill }: { skill: SkillDetail }) {
   return (
     <>
       <div className="zone-bar stack tight">
-        <OpenZone hint={t('zone.openHint')}>
-          {takesCards(skill) && (
+        {takesCards(skill) && (
+          <OpenZone hint={t('zone.openHint')}>
             <Button icon={Plus} disabled={adding} onClick={() => startCardDraft(newKey)}>
               {t('card.new')}
             </Button>
-          )}
-        </OpenZone>
+          </OpenZone>
+        )}
         <NotYoursYet skill={skill} />
         {takesCards(skill) && <Jot skill={skill} />}
       </div>

@@ -39,6 +39,7 @@ export async function adoptingIfNeeded(
   if (draft.isEmpty) return
   const { summary } = draft
   draft.notice('cards.adoptsFirst', { skill: named.id })
-  await planAdopt(draft, { ids: [named.id] })
+  const { plannedFolder } = await import('#core/features/targets/follow-copies.ts')
+  await planAdopt(draft, { ids: [named.id] }, new Map([[skill.id, plannedFolder(draft, skill)]]))
   draft.summary = summary
 }

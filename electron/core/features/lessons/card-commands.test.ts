@@ -1,3 +1,4 @@
+import { relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { searchCards } from '#shared/card-search.ts'
 import { CARD, LIBRARY, refusal, startCore } from '#support/core.ts'
@@ -58,6 +59,48 @@ test('the first card adopts a skill with its copies, and one undo takes both bac
   }
   await act('log.undo', {})
   expect(home.tree()).toEqual(before)
+})
+
+test('a tool that needs a copy gets the first card too', async () => {
+  const { home, act, call } = startCore()
+  const { globalDir } = (await call('tools.list', {})).find(({ defaultMode }) => defaultMode === 'copy')
+  const place = `${relative(home.path(), globalDir)}/foo`
+  home.skill(place)
+  await call('app.scan', {})
+  const before = home.tree()
+  await act('cards.add', { id: 'foo', card: SHORT })
+  expect(await call('skills.show', { id: 'foo' })).toMatchObject({ places: [{ how: 'copy' }] })
+  expect(home.read(`${place}/${FILE}`)).toBe(TEXT)
+  await act('log.undo', {})
+  expect(home.tree()).toEqual(before)
+})
+
+test('a first card goes to the library’s identical skill, if there is one', async () => {
+  const { home, act, call, addSkills } = startCore()
+  await addSkills('foo')
+  home.skill('.claude/skills/foo')
+  await call('app.scan', {})
+  const { id } = (await call('skills.list', {})).at(-1)
+  await act('cards.add', { id, card: SHORT })
+  expect(await call('cards.all', {})).toMatchObject([{ ...SHORT, skill: 'foo' }])
+})
+
+test('a plugin’s skill takes no card, and the copy that the refusal suggests does', async () => {
+  const { home, act, call } = startCore()
+  const installPath = home.path('.claude/plugins/cache/kit')
+  home.skill('.claude/plugins/cache/kit/skills/tool')
+  home.write(
+    '.claude/plugins/installed_plugins.json',
+    JSON.stringify({ version: 2, plugins: { 'kit@market': [{ installPath }] } }),
+  )
+  await call('app.scan', {})
+  const { path } = await call('skills.show', { id: 'kit:tool' })
+  await expect(call('cards.add', { id: 'kit:tool', card: SHORT })).rejects.toMatchObject(
+    refusal('cards.vendorSkill', { path }),
+  )
+  await act('skills.add', { source: path })
+  await act('cards.add', { id: 'tool', card: SHORT })
+  expect(home.read(`${LIBRARY}/tool/${FILE}`)).toBe(TEXT)
 })
 
 test('a note adopts its skill too', async () => {

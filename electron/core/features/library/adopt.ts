@@ -20,7 +20,7 @@ import { allowReading } from '#core/features/connections/allow-read.ts'
 import { Adoption } from '#core/features/targets/adoption.ts'
 import { Layout, saveTarget } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
-import { place, trackedCopyOf } from '#core/features/targets/place.ts'
+import { place, trackedCopyOf, type Copy } from '#core/features/targets/place.ts'
 import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
@@ -114,6 +114,7 @@ export function linkBack(
   adoption: Adoption,
   sighting: SightingRow,
   skill: SkillRecord,
+  copy?: Copy,
 ): void {
   const { dir, name, real_path } = sighting
   const path = join(dir, name)
@@ -134,7 +135,7 @@ export function linkBack(
   // A real folder that worked here has all that it needs around it.
   const needsCopy = fault !== undefined && (fault.copyWorks || linkText === undefined)
   if (needsCopy) draft.notice('notice.copiedForScript', { skill: skill.id, file: fault.file })
-  if (ignoresLinks || needsCopy) place(draft, skill, dir, name, 'copy', trackedCopyOf(real_path))
+  if (ignoresLinks || needsCopy) place(draft, skill, dir, name, 'copy', copy ?? trackedCopyOf(real_path))
   else place(draft, skill, dir, name, 'link')
 }
 
@@ -195,7 +196,12 @@ function worktreesHolding(ctx: Context, ids: string[] = []): string[] {
     .filter((worktree) => paths.some((path) => isInside(path, worktree)))
 }
 
-export async function planAdopt(draft: Draft, input: Input): Promise<void> {
+/** `changed` has, by id, what a copy must hold of a skill that the draft has already written to. */
+export async function planAdopt(
+  draft: Draft,
+  input: Input,
+  changed?: Map<string, Copy | undefined>,
+): Promise<void> {
   const { ctx } = draft
   const project = input.project === undefined ? null : projectMeantBy(ctx, input.project)
   const newProjects = project && !knownProjects(ctx).includes(project) ? [project] : []
@@ -203,7 +209,7 @@ export async function planAdopt(draft: Draft, input: Input): Promise<void> {
   const layout = new Layout(ctx, [...newProjects, ...worktreesHolding(ctx, input.ids)])
   const sightings = chosenSightings(draft, layout, input, project)
   const { adoption, taken } = await takeSightings(draft, layout, sightings)
-  for (const [row, skill] of taken) linkBack(draft, layout, adoption, row, skill)
+  for (const [row, skill] of taken) linkBack(draft, layout, adoption, row, skill, changed?.get(skill.id))
   keepAsPresets(draft, layout, taken)
   updateExcludes(draft, layout, sightings)
   reportEffects(draft, layout)

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { startCore } from '#support/core.ts'
+import { startTeam } from '#support/team.ts'
 
 const POOL = { title: 'Pool in transaction mode', solution: 'Turn off prepared statements behind pgbouncer.' }
 
@@ -55,4 +56,24 @@ test('cards do not make the words of other skills look common', async () => {
       card: { title, solution: 'Let the heron stand on one leg all day.' },
     })
   expect(await confidence()).toBeGreaterThanOrEqual(before)
+})
+
+test('a card that adopted its skill is not found once that is undone', async () => {
+  const { home, act, call, match } = await start()
+  home.skill('.claude/skills/loose')
+  await call('app.scan', {})
+  await act('cards.add', { id: 'loose', card: POOL })
+  expect(await match('pgbouncer statements')).toEqual([['loose', POOL.title]])
+  await act('log.undo', {})
+  expect(await match('pgbouncer statements')).toEqual([])
+})
+
+test('a card that a sync brings is found at once', async () => {
+  const [author, reader] = Object.values(await startTeam().pair())
+  const match = () => reader.call('agents.match', { text: POOL.solution })
+  expect(await match()).toEqual([])
+  await author.act('cards.add', { id: 'deploy', card: POOL })
+  await author.sync()
+  await reader.sync()
+  expect(await match()).toMatchObject([{ id: 'deploy', card: { title: POOL.title } }])
 })
