@@ -14,6 +14,7 @@ import { declareLessons } from './commands/lessons.ts'
 import { declareLibrary } from './commands/library.ts'
 import { declareLint } from './commands/lint.ts'
 import { declareMatch } from './commands/match.ts'
+import { declareMatrix } from './commands/matrix.ts'
 import { declareOptimize } from './commands/optimize.ts'
 import { declarePatrol } from './commands/patrol.ts'
 import { declarePresets } from './commands/presets.ts'
@@ -49,6 +50,7 @@ const SECTIONS = {
     declareTidy,
     declarePresets,
     declareTargets,
+    declareMatrix,
     declareAgents,
     declareMatch,
     declareInsights,

@@ -1,6 +1,7 @@
 import './plan.css'
 import { useMemo, useRef, useState } from 'react'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
+import type { Message } from '#shared/messages.ts'
 import { warnsOfImpact } from '#shared/model/graph.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
 import { leadsOf } from '#shared/plan-leads.ts'
@@ -17,6 +18,7 @@ import { ChangeList, Effects, Notices } from './PlanParts.tsx'
 interface Choices {
   resolutions?: Record<string, Resolution>
   allowRead?: boolean
+  only?: boolean
 }
 
 export type SendChange = (choices: ChangeOptions & Choices) => Promise<ChangeResult>
@@ -27,7 +29,16 @@ export interface PlanOptions {
   reason?: 'required' | 'optional'
   /** Offers Claude Code's read permission, ticked. */
   offerRead?: boolean
+  /** Offers to take the skills that are not in the preset off the tool's list, ticked. */
+  offerOnly?: boolean
 }
+
+export const firstChoices = ({ offerRead, offerOnly }: PlanOptions): Choices => ({
+  ...(offerRead && { allowRead: true }),
+  ...(offerOnly && { only: true }),
+})
+
+const hidesOthers = ({ code }: Message) => code === 'notice.othersTypedOnly' || code === 'notice.othersOff'
 
 interface Props extends PlanOptions {
   send: SendChange
@@ -44,11 +55,12 @@ export function PlanDialog({
   danger,
   reason: asksReason,
   offerRead,
+  offerOnly,
   onDone,
   onRefused,
 }: Props) {
   const [{ plan, status }, setResult] = useState(first)
-  const [choices, setChoices] = useState<Choices>(offerRead ? { allowRead: true } : {})
+  const [choices, setChoices] = useState<Choices>(firstChoices({ offerRead, offerOnly }))
   const [plannedFor, setPlannedFor] = useState(choices)
   const latest = useRef(choices)
   // A resolved conflict leaves the plan, but its choice must stay on screen to be changed.
@@ -135,6 +147,14 @@ export function PlanDialog({
             hint={t('read.hint')}
             checked={choices.allowRead === true}
             onChange={(allowRead) => choose({ allowRead })}
+          />
+        )}
+        {first.plan.notices.some(hidesOthers) && (
+          <Checkbox
+            label={t('apply.only')}
+            hint={t('apply.onlyHint')}
+            checked={choices.only === true}
+            onChange={(only) => choose({ only })}
           />
         )}
         {asksReason && (

@@ -8,7 +8,7 @@ import { call } from '../data/call.ts'
 import { refreshAll } from '../data/query.ts'
 import { say, t } from '../text/language.ts'
 import { reportFailures } from './failures.ts'
-import { PlanDialog, type PlanOptions, type SendChange } from './PlanDialog.tsx'
+import { firstChoices, PlanDialog, type PlanOptions, type SendChange } from './PlanDialog.tsx'
 
 /** The plan that was applied, or `null` if the person backed out. A refusal is thrown. */
 type Outcome = Promise<Plan | null>
@@ -72,7 +72,7 @@ export async function previewChange<Name extends ChangeName>(
   { onlyIfFilesChange, ...options }: PreviewOptions = {},
 ): Outcome {
   const send = sender(name, input)
-  const first = await send({ dryRun: true, ...(options.offerRead && { allowRead: true }) })
+  const first = await send({ dryRun: true, ...firstChoices(options) })
   const { changes, diffs, digest } = first.plan
   const unasked = onlyIfFilesChange && first.status === 'preview' && changes.length + diffs.length === 0
   return conclude(send, unasked ? await send({ expectedPlan: digest }) : first, options)

@@ -43,6 +43,7 @@ interface Navigation {
   skillTab: SkillTab
   place: Place | null
   preset: string | null
+  presetsView: 'presets' | 'matrix'
 }
 
 export const useNavigation = create<Navigation>(() => ({
@@ -52,10 +53,14 @@ export const useNavigation = create<Navigation>(() => ({
   skillTab: 'overview',
   place: null,
   preset: null,
+  presetsView: 'presets',
 }))
 
 export const showScreen = (screen: Screen) => useNavigation.setState({ screen })
-export const showPreset = (preset: string) => useNavigation.setState({ screen: 'presets', preset })
+export const showPreset = (preset: string) =>
+  useNavigation.setState({ screen: 'presets', presetsView: 'presets', preset })
+export const showPresetsView = (presetsView: Navigation['presetsView']) =>
+  useNavigation.setState({ screen: 'presets', presetsView })
 export const showSkillTab = (skillTab: SkillTab, place: Place | null = null) =>
   useNavigation.setState({ skillTab, place })
 export const closeSkill = () => useNavigation.setState({ skill: null, skillTab: 'overview', place: null })

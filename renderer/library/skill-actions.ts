@@ -87,6 +87,7 @@ export function useSkillActions() {
   return (skills: SkillSummary[]) => {
     const managed = skills.filter(({ kind }) => isManaged(kind))
     const ids = managed.map(({ id }) => id)
+    const forPresets = idsWhere(skills, ({ kind }) => kind !== 'builtin')
     const found = idsWhere(skills, ({ kind }) => kind === 'found')
     const inProjects = idsWhere(skills, ({ project }) => project !== null)
     const sourced = idsWhere(managed, ({ origin, missing }) => origin !== null && !missing)
@@ -102,12 +103,12 @@ export function useSkillActions() {
     }
     return {
       presets: given(
-        ids,
+        forPresets,
         ...presets.map(({ name }) => ({
           label: t('skill.addToPreset', { preset: name }),
-          run: () => runChange('presets.edit', { name, add: ids }),
+          run: () => runChange('presets.edit', { name, add: forPresets }),
         })),
-        { label: `${t('preset.new')}…`, run: () => openNewPreset(ids) },
+        { label: `${t('preset.new')}…`, run: () => openNewPreset(forPresets) },
       ),
       tools: tools.flatMap(({ id, name }) => [
         ...switchItems(id, name, 'on'),

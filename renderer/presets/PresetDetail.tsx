@@ -35,6 +35,7 @@ function Members({ preset }: { preset: Preset }) {
             <SkillLink id={id} />
             <span className="muted clip grow">{skill?.description}</span>
             {why !== 'listed' && why !== 'top' && <Badge>{t(`why.${why}`)}</Badge>}
+            {skill?.kind === 'found' && <Badge>{t('picker.willAdopt')}</Badge>}
             {skill && <ScoreBar signals={skill.signals} />}
             <span className="member-action">
               {listed.has(id) && (

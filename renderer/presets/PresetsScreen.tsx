@@ -1,14 +1,36 @@
 import './presets.css'
 import { Layers, Plus, Trophy } from 'lucide-react'
+import { Fragment } from 'react'
 import type { Preset } from '#shared/model/targets.ts'
 import { Button } from '../components/Button.tsx'
 import { EmptyState, Loaded, ScreenHeader } from '../components/layout.tsx'
-import { showPreset, useNavigation } from '../data/navigation.ts'
+import { Tabs } from '../components/Tabs.tsx'
+import { useTargets } from '../data/library.ts'
+import { showPreset, showPresetsView, useNavigation } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
+import { SkillMatrix } from '../matrix/SkillMatrix.tsx'
 import { formatNumber } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { openNewPreset } from './NewPresetDialog.tsx'
 import { PresetDetail } from './PresetDetail.tsx'
+import { PresetSwitch } from './PresetSwitch.tsx'
+
+function InEachTool() {
+  const targets = useTargets().filter(({ project }) => project === null)
+  if (targets.length === 0) return null
+  return (
+    <section className="presets-in-use" aria-label={t('preset.inUse')}>
+      {targets.map((target) => (
+        <Fragment key={target.tool}>
+          <b>{target.toolName}</b>
+          <div className="row wrap">
+            <PresetSwitch target={target} />
+          </div>
+        </Fragment>
+      ))}
+    </section>
+  )
+}
 
 function Presets({ presets }: { presets: Preset[] }) {
   const wanted = useNavigation(({ preset }) => preset)
@@ -28,30 +50,35 @@ function Presets({ presets }: { presets: Preset[] }) {
     )
   }
   return (
-    <div className="presets">
-      <nav className="scroll" aria-label={t('action.presets')}>
-        {presets.map(({ name, top, members }) => (
-          <button
-            key={name}
-            type="button"
-            className="nav-item"
-            aria-current={name === selected.name}
-            onClick={() => showPreset(name)}
-          >
-            {top === null ? <Layers /> : <Trophy />}
-            <span className="clip grow">{name}</span>
-            <span className="muted">{formatNumber(members.length)}</span>
-          </button>
-        ))}
-      </nav>
-      <div className="fill">
-        <PresetDetail key={selected.name} preset={selected} />
+    <>
+      <InEachTool />
+      <div className="presets">
+        <nav className="scroll" aria-label={t('action.presets')}>
+          {presets.map(({ name, top, members }) => (
+            <button
+              key={name}
+              type="button"
+              className="nav-item"
+              aria-current={name === selected.name}
+              onClick={() => showPreset(name)}
+            >
+              {top === null ? <Layers /> : <Trophy />}
+              <span className="clip grow">{name}</span>
+              <span className="muted">{formatNumber(members.length)}</span>
+            </button>
+          ))}
+        </nav>
+        <div className="fill">
+          <PresetDetail key={selected.name} preset={selected} />
+        </div>
       </div>
-    </div>
+    </>
   )
 }
 
 export function PresetsScreen() {
+  const view = useNavigation(({ presetsView }) => presetsView)
+  const presets = useQuery('presets.list', {})
   return (
     <>
       <ScreenHeader
@@ -63,7 +90,20 @@ export function PresetsScreen() {
           </Button>
         }
       />
-      <Loaded answer={useQuery('presets.list', {})}>{(presets) => <Presets presets={presets} />}</Loaded>
+      <Tabs
+        tabs={[
+          { value: 'presets', label: t('action.presets') },
+          { value: 'matrix', label: t('matrix.title') },
+        ]}
+        value={view}
+        onChange={showPresetsView}
+      >
+        {view === 'matrix' ? (
+          <SkillMatrix />
+        ) : (
+          <Loaded answer={presets}>{(all) => <Presets presets={all} />}</Loaded>
+        )}
+      </Tabs>
     </>
   )
 }

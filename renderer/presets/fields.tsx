@@ -1,8 +1,10 @@
 import { useMemo } from 'react'
-import { isManaged } from '#shared/model/skill.ts'
+import type { SkillSummary } from '#shared/model/skill.ts'
 import { Checkbox, TextField } from '../components/fields.tsx'
+import { Badge } from '../components/layout.tsx'
 import { SkillPicker } from '../components/SkillPicker.tsx'
 import { useSkills } from '../data/library.ts'
+import { folderName } from '../text/format.ts'
 import { t } from '../text/language.ts'
 
 export interface TopChoice {
@@ -31,6 +33,16 @@ export function TopFields({ value, onChange }: { value: TopChoice; onChange: (va
   )
 }
 
+function WhatItTakes({ skill: { kind, project } }: { skill: SkillSummary }) {
+  return (
+    <>
+      {project && <Badge>{t('picker.ofProject', { project: folderName(project) })}</Badge>}
+      {kind === 'found' && <Badge>{t('picker.willAdopt')}</Badge>}
+      {kind === 'plugin' && <Badge tone="accent">{t('picker.willCopy')}</Badge>}
+    </>
+  )
+}
+
 export function MemberPicker({
   except,
   ...picker
@@ -43,8 +55,15 @@ export function MemberPicker({
   const candidates = useMemo(() => {
     const taken = new Set(except)
     return skills
-      .filter(({ id, kind }) => isManaged(kind) && !taken.has(id))
+      .filter(({ id, kind }) => kind !== 'builtin' && !taken.has(id))
       .map((skill) => ({ ...skill, name: skill.id }))
   }, [skills, except])
-  return <SkillPicker skills={candidates} {...picker} />
+  return (
+    <>
+      <SkillPicker skills={candidates} note={(skill) => <WhatItTakes skill={skill} />} {...picker} />
+      {candidates.some(({ kind }) => kind === 'found' || kind === 'plugin') && (
+        <p className="hint">{t('picker.hint')}</p>
+      )}
+    </>
+  )
 }

@@ -1,16 +1,17 @@
 import { Command } from 'cmdk'
-import { ArrowDownUp, FileText, Layers, StickyNote, Undo2, type LucideIcon } from 'lucide-react'
+import { ArrowDownUp, FileText, Grid3x3, Layers, StickyNote, Undo2, type LucideIcon } from 'lucide-react'
 import { useState } from 'react'
 import { previewChange } from '../changes/change.tsx'
 import { Modal } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { attempt } from '../components/toasts.ts'
 import { usePresets, useSkills } from '../data/library.ts'
-import { showCard, showPreset, showSkill } from '../data/navigation.ts'
+import { showCard, showPreset, showPresetsView, showSkill } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { showAllCards, useFoundCards } from '../lessons/all-cards.ts'
 import { openNewCard } from '../lessons/NewCardDialog.tsx'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
+import { usePresetSwitches } from '../presets/use-preset-switches.ts'
 import { runSync } from '../sync/SharingDialog.tsx'
 import { shortcutLabel } from '../text/format.ts'
 import { t } from '../text/language.ts'
@@ -40,6 +41,7 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
     ...(syncs ? [{ label: t('sync.now'), icon: ArrowDownUp, run: () => runSync() }] : []),
     { label: t('card.new'), icon: StickyNote, run: openNewCard },
     { label: t('card.browse'), icon: StickyNote, run: () => showAllCards() },
+    { label: t('matrix.title'), icon: Grid3x3, run: () => showPresetsView('matrix') },
     { label: t('preset.new'), icon: Layers, run: () => openNewPreset() },
     {
       label: t('palette.undo'),
@@ -50,6 +52,7 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
   const presets = matching(
     usePresets().map(({ name }) => ({ label: name, icon: Layers, run: () => showPreset(name) })),
   )
+  const switches = matching(usePresetSwitches()).slice(0, search.trim() ? SKILLS_SHOWN : 0)
   const skills = searchSkills(useSkills(), search)
     .slice(0, SKILLS_SHOWN)
     .map(({ id, description }) => ({
@@ -71,7 +74,7 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
     [t('palette.commands'), commands],
     [t('picker.skills'), skills],
     [t('tab.cards'), cards],
-    [t('action.presets'), presets],
+    [t('action.presets'), [...presets, ...switches]],
   ]
 
   const choose = (run: () => unknown) => {

@@ -1,5 +1,6 @@
 import { FolderOpen } from 'lucide-react'
 import { useState } from 'react'
+import type { CommandInput } from '#shared/commands/index.ts'
 import { LINK_MODES, type LinkMode } from '#shared/model/targets.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
@@ -18,6 +19,14 @@ interface Choices {
 }
 
 export const chooseProject = () => request('chooseFolder', { title: t('project.choose') })
+
+/** The plan offers to take the tool's other skills off its list, and adopts what a Top N needs. */
+export const previewApply = (input: CommandInput<'targets.apply'>) =>
+  previewChange(
+    'targets.apply',
+    { ...input, adopt: true },
+    { submitLabel: t('apply.submit'), offerOnly: true },
+  )
 
 function Place({ project, onChange }: { project: string; onChange: (project: string) => void }) {
   const known = useProjects()
@@ -46,16 +55,21 @@ function Place({ project, onChange }: { project: string; onChange: (project: str
   )
 }
 
+/** Where there is just one thing to choose, it starts chosen. */
+const ifOnlyOne = (options: string[]) => (options.length === 1 ? options : [])
+
 function ApplyDialog({ initial, onClose }: { initial: Choices; onClose: () => void }) {
   const allPresets = usePresets()
   const targets = useTargets()
-  const [presets, setPresets] = useState(initial.presets ?? [])
-  const [ticked, setTicked] = useState(initial.tools ?? [])
+  const [picked, setPresets] = useState(initial.presets?.length ? initial.presets : undefined)
+  const presets = picked ?? ifOnlyOne(allPresets.map(({ name }) => name))
+  const [chosen, setTicked] = useState(initial.tools)
   const [project, setProject] = useState(initial.project ?? '')
   const [mode, setMode] = useState<LinkMode | ''>('')
   const [everyTool, setEveryTool] = useState(false)
 
   const able = useTools().filter((tool) => (project ? tool.projectDir : tool.globalDir))
+  const ticked = chosen ?? ifOnlyOne(able.flatMap(({ id, installed }) => (installed ? id : [])))
   const tools = able.filter(({ id }) => ticked.includes(id)).map(({ id }) => id)
   const shown = able
     .filter(({ id, installed }) => everyTool || installed || ticked.includes(id))
@@ -65,12 +79,7 @@ function ApplyDialog({ initial, onClose }: { initial: Choices; onClose: () => vo
       targets.find((target) => target.tool === id && (target.project ?? '') === project)?.presets ?? []
     return held.length > 0 ? t('apply.holds', { presets: formatList(held) }) : undefined
   }
-  const apply = () =>
-    previewChange(
-      'targets.apply',
-      { presets, tools, project: project || undefined, mode: mode || undefined },
-      { submitLabel: t('apply.submit') },
-    )
+  const apply = () => previewApply({ presets, tools, project: project || undefined, mode: mode || undefined })
 
   return (
     <Dialog

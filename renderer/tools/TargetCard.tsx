@@ -8,7 +8,7 @@ import { revealFolder } from '../components/menu.ts'
 import { MoreButton } from '../components/MoreButton.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
-import { showPreset } from '../data/navigation.ts'
+import { PresetSwitch } from '../presets/PresetSwitch.tsx'
 import { targetName } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { ApplyAgain } from './ApplyAgain.tsx'
@@ -70,12 +70,7 @@ export function TargetCard({ target }: { target: TargetStatus }) {
         <MoreButton groups={[menu]} />
       </div>
       <div className="row wrap">
-        {presets.map((name) => (
-          <Button key={name} className="preset-chip" onClick={() => showPreset(name)}>
-            {name}
-          </Button>
-        ))}
-        {presets.length === 0 && <span className="muted">{t('target.noPresets')}</span>}
+        <PresetSwitch target={target} />
         {on.length > 0 && <Badge>{t('target.on', { count: on.length })}</Badge>}
         {off.length > 0 && <Badge>{t('target.off', { count: off.length })}</Badge>}
         {troubled > 0 && <Badge tone="danger">{t('target.troubled', { count: troubled })}</Badge>}

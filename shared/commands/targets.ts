@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Matrix } from '../model/matrix.ts'
 import { RESOLUTIONS } from '../model/plan.ts'
 import { LINK_MODES, type Check, type Preset, type ProjectInfo } from '../model/targets.ts'
 import type { TargetStatus, ListedTool } from '../model/targets.ts'
@@ -40,6 +41,10 @@ export const targetCommands = {
     ...conflictChoices,
     presets: z.array(label).optional(),
     mode: z.enum(LINK_MODES).optional(),
+    /** Takes the other skills in the tool's folders off its list, by its own switches. */
+    only: z.boolean().optional(),
+    /** Adopts the found skills that belong in a Top N. */
+    adopt: z.boolean().optional(),
   }),
   'targets.unapply': change(where),
   /** Single choices on top of the presets; `reset` lets the presets decide again. */
@@ -48,9 +53,13 @@ export const targetCommands = {
     ...conflictChoices,
     ids: skillIds,
     to: z.enum(['on', 'off', 'reset']),
+    /** Adopts a found skill, or copies a plugin's, where the tool can get it no other way. */
+    adopt: z.boolean().optional(),
   }),
   /** The global folder of each installed tool, and every other folder in use. */
   'targets.status': query<TargetStatus[]>()({}),
+  /** Every skill against the installed tools, globally and in each project, or against those given. */
+  'targets.matrix': query<Matrix>()({ tools: where.tools.optional(), project: where.project }),
 
   'tools.list': query<ListedTool[]>()({}),
   'tools.add': change({

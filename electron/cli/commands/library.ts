@@ -2,6 +2,7 @@ import { Option } from '@commander-js/extra-typings'
 import { TEMPLATES } from '#shared/model/skill.ts'
 import { searchSkills } from '#shared/search.ts'
 import { changing, group, reading, type Cli, ifAny } from '../define.ts'
+import { placeFilter, presetFilter } from '../skill-filters.ts'
 import { skillDetail, skillTable } from '../skill-text.ts'
 import { localTime, listing } from '../terminal.ts'
 import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
@@ -14,17 +15,25 @@ export function declareLibrary({ program, session }: Cli): void {
     )
     .option('--tag <tag>', 'only skills with this tag')
     .option('--category <category>', 'only skills in this category')
+    .option('--tool <id>', 'only skills that this tool loads')
+    .option('--project <dir>', "only that project's skills; with --tool, all that the tool loads there")
+    .option('--preset <name>', "only this preset's skills")
     .option('--builtins', "include the tools' built-in skills")
-    .action(async ({ builtins, search, tag, category }) => {
+    .action(async ({ builtins, search, tag, category, tool, project, preset }) => {
       const all = await session.look('skills.list', { builtins })
       const skills = searchSkills(
-        all.filter(
-          (skill) => (!tag || skill.tags.includes(tag)) && (!category || skill.category === category),
-        ),
+        all
+          .filter(await placeFilter(session, tool, project))
+          .filter(await presetFilter(session, preset))
+          .filter(
+            (skill) => (!tag || skill.tags.includes(tag)) && (!category || skill.category === category),
+          ),
         search ?? '',
       )
       session.show(skills, (shown) =>
-        shown.length === 0 && (search ?? tag ?? category) ? 'No skill matches.' : skillTable(shown),
+        shown.length === 0 && (search ?? tag ?? category ?? tool ?? project ?? preset)
+          ? 'No skill matches.'
+          : skillTable(shown),
       )
     })
 

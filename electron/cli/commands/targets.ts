@@ -47,12 +47,16 @@ export function declareTargets({ program, session }: Cli): void {
   )
     .option('--copy', 'use tracked copies, for a tool that ignores links')
     .addOption(new Option('--link', 'use links again').conflicts('copy'))
+    .option('--only', "also take the tools' other skills off their lists, by the tools' own switches")
+    .option('--adopt', 'adopt the found skills that rank in a Top N')
     .action((presets, flags) =>
       session.change('targets.apply', {
         presets: ifAny(presets),
         tools: flags.tool,
         project: flags.project,
         mode: flags.copy ? 'copy' : flags.link && 'link',
+        only: flags.only,
+        adopt: flags.adopt,
         onConflict: resolutionOf(flags),
       }),
     )
@@ -74,9 +78,11 @@ export function declareTargets({ program, session }: Cli): void {
         .choices(['on', 'off', 'reset'] as const),
     )
     .argument('<ids...>')
+    .option('--adopt', "adopt a found skill, or copy a plugin's, if the tool does not have it")
     .action((to, ids, flags) =>
       session.change('targets.switch', {
         to,
+        adopt: flags.adopt,
         ids,
         tools: flags.tool,
         project: flags.project,

@@ -128,9 +128,14 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'presets.edit': async () => (await import('#core/features/library/edit-presets.ts')).editPreset,
   'presets.delete': async () =>
     operation((await import('#core/features/targets/presets.ts')).planDeletePreset),
-  'targets.apply': async () => (await import('#core/features/targets/apply.ts')).applyPresets,
+  'targets.apply': async () => (await import('#core/features/library/apply-presets.ts')).applyPresets,
   'targets.unapply': async () => operation((await import('#core/features/targets/apply.ts')).planUnapply),
-  'targets.switch': async () => (await import('#core/features/targets/switch.ts')).switchSkills,
+  'targets.switch': async () => {
+    const { switchSkills } = await import('#core/features/targets/switch.ts')
+    const { makeLinkable } = await import('#core/features/library/preset-members.ts')
+    return (ctx, input) => switchSkills(ctx, input, makeLinkable)
+  },
+  'targets.matrix': async () => (await import('#core/features/targets/matrix.ts')).skillMatrix,
   'targets.status': async () => (await import('#core/features/targets/status.ts')).listTargets,
   'tools.list': async () => (await import('#core/features/library/manage-tools.ts')).listTools,
   'tools.add': async () => operation((await import('#core/features/library/manage-tools.ts')).planAddTool),

@@ -10,15 +10,17 @@ import { isFolder } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allSkills, requireSkills } from '#core/kernel/skills/skills.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
-import { fallBackToCopies, noticeMembersOff, withCopyFallback } from '#core/features/targets/apply.ts'
+import { fallBackToCopies, withCopyFallback } from '#core/features/targets/apply.ts'
 import type { Layout, Target } from '#core/features/targets/layout.ts'
 import { layoutAfter } from '#core/features/targets/planned-layout.ts'
 import { savePreset, updatePreset } from '#core/features/targets/preset-rows.ts'
 import { assertNameFree } from '#core/features/targets/presets.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
 import { requirePreset, Resolver } from '#core/features/targets/resolve-presets.ts'
+import { listMembers } from '#core/features/targets/preset-list.ts'
+import { ToolLists } from '#core/features/targets/tool-lists.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
-import { takeAsMembers } from './preset-members.ts'
+import { makeLinkable } from './preset-members.ts'
 
 type Edit = ParsedInput<'presets.edit'>
 
@@ -32,7 +34,10 @@ export async function planCreatePreset(draft: Draft, input: ParsedInput<'presets
     (skill) => input.all && isManaged(skill.kind) && !skill.missing && !skill.project,
   )
   const members = [
-    ...new Set([...(await takeAsMembers(draft, input.ids)), ...everything.map((skill) => skill.uid)]),
+    ...new Set([
+      ...(await makeLinkable(draft, requireSkills(draft.ctx, input.ids ?? []))),
+      ...everything.map((skill) => skill.uid),
+    ]),
   ]
   const unadopted = skills.filter(({ kind, missing }) => kind === 'found' && !missing).length
   if (unadopted > 0) draft.notice('notice.foundLeftOut', { count: unadopted })
@@ -83,13 +88,12 @@ async function carryToTargets(
     coming = coming.union(wanted.intersection(after))
     arrivals.set(target, [...coming])
     target.applied = [...applied.difference(going).union(coming)].sort()
-    noticeMembersOff(draft, layout, target, asked)
     return { ...target, uids: [...going] }
   })
   for (const { uid, id } of resolver.held) if (wanted.has(uid)) draft.notice('notice.held', { skill: id })
   await reconcile(draft, layout, targets, (target) => arrivals.get(target) ?? [], input)
-  // This replaces what an adoption in the same plan reported, which is no longer the whole of it.
-  draft.effects.length = 0
+  const lists = new ToolLists(layout)
+  for (const [target, coming] of arrivals) listMembers(draft, lists, target, [...coming, ...asked])
   reportEffects(draft, layout, withdrawals)
 }
 
@@ -100,7 +104,7 @@ export function editPreset(ctx: Context, input: Edit): Promise<ChangeResult> {
     for (const name of [preset.name, input.rename ?? preset.name]) assertNameFree(draft, name, preset.uid)
     if (input.top) await refreshUsage(ctx)
 
-    const asked = await takeAsMembers(draft, input.add)
+    const asked = await makeLinkable(draft, requireSkills(ctx, input.add ?? []), preset.uid)
     const members = new Set([...parseList(preset.members), ...asked])
     for (const skill of requireSkills(ctx, input.remove ?? [])) {
       if (!members.delete(skill.uid))

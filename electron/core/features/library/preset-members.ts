@@ -1,33 +1,53 @@
+// Only the library's skills can be linked. These bring the others into it, in the plan that links them.
 import { isManaged } from '#shared/model/skill.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { assertManaged, requireSkills } from '#core/kernel/skills/skills.ts'
+import { assertManaged } from '#core/kernel/skills/skills.ts'
+import { Layout, saveTarget } from '#core/features/targets/layout.ts'
 import { layoutAfter } from '#core/features/targets/planned-layout.ts'
+import { updateExcludes } from '#core/features/targets/withdraw.ts'
 
-/** Skills that reach the library by this plan may merge into one that is there, which has the same name. */
-function arrivedAs(draft: Draft, skills: SkillRow[]): string[] {
-  const managed = layoutAfter(draft)
-    .skillsOf(draft.concerned)
-    .filter(({ kind }) => isManaged(kind))
-  const uids = new Set(managed.map(({ uid }) => uid))
-  const byName = new Map(managed.map(({ link_name, uid }) => [link_name, uid]))
-  return skills.flatMap(({ uid, link_name }) => (uids.has(uid) ? uid : (byName.get(link_name) ?? [])))
+async function adopt(draft: Draft, found: SkillRow[], joining?: string): Promise<string[]> {
+  const { chosenSightings, keepAsPresets, linkBack, takeSightings } = await import('./adopt.ts')
+  const layout = new Layout(draft.ctx)
+  const sightings = chosenSightings(draft, layout, { ids: found.map(({ id }) => id) }, null)
+  const { adoption, taken } = await takeSightings(draft, layout, sightings)
+  for (const [row, skill] of taken) linkBack(draft, layout, adoption, row, skill)
+  // A second preset would keep these skills in the tool after they have left the one that they are joining.
+  for (const target of layout.targets.filter(({ presets }) => joining && presets.includes(joining))) {
+    const here = [...taken].filter(([{ dir, name }]) => dir === target.dir && !name.includes('/'))
+    target.applied = [...new Set([...target.applied, ...here.map(([, { uid }]) => uid)])].sort()
+    saveTarget(draft, target)
+  }
+  keepAsPresets(draft, layout, taken)
+  updateExcludes(draft, layout, sightings)
+  if (taken.size > 0)
+    draft.consent('consent.adoptMembers', { count: found.length, skill: found[0]?.id ?? '' })
+  const becomes = new Map([...taken].toReversed().map(([row, { uid }]) => [row.skill_uid, uid]))
+  return found.map((skill) => becomes.get(skill.uid) ?? assertManaged(skill).uid)
 }
 
-/** Returns the uids that they have afterwards. */
-async function adoptMembers(draft: Draft, found: SkillRow[]): Promise<string[]> {
-  if (found.length === 0) return []
-  const { planAdopt } = await import('./adopt.ts')
-  await planAdopt(draft, { ids: found.map(({ id }) => id) })
-  return arrivedAs(draft, found)
+async function copyFromPlugins(draft: Draft, skills: SkillRow[]): Promise<string[]> {
+  const { copyPluginSkills } = await import('./plugin-copies.ts')
+  const layout = layoutAfter(draft)
+  const copies = copyPluginSkills(draft, layout, skills)
+  for (const { uid, id } of skills)
+    if (!layout.skills.has(copies.get(uid)?.uid ?? '')) draft.consent('consent.copyFromPlugin', { skill: id })
+  return [...copies.values()].map(({ uid }) => uid)
 }
 
-/** A preset holds only the library's skills. So the found ones among these are adopted, and a plugin's are copied. */
-export async function takeAsMembers(draft: Draft, ids: string[] = []): Promise<string[]> {
-  const skills = [...new Map(requireSkills(draft.ctx, ids).map((skill) => [skill.uid, skill])).values()]
-  const { found = [] } = Object.groupBy(skills, ({ kind }) => kind)
-  const ready = skills.filter(({ kind }) => kind !== 'found').map(assertManaged)
-  const uids = [...ready.map(({ uid }) => uid), ...(await adoptMembers(draft, found))]
+/**
+ * Adopts the found skills among these, copies those of plugins, and returns the uids that all then have.
+ * `joining` is the uid of the preset that they are added to.
+ */
+export async function makeLinkable(draft: Draft, skills: SkillRow[], joining?: string): Promise<string[]> {
+  const { found = [], plugin = [], builtin = [] } = Object.groupBy(skills, ({ kind }) => kind)
+  for (const skill of builtin) assertManaged(skill)
+  const ready = skills.filter(({ kind }) => isManaged(kind))
   for (const skill of ready) draft.about(skill)
-  return uids
+  return [
+    ...ready.map(({ uid }) => uid),
+    ...(found.length > 0 ? await adopt(draft, found, joining) : []),
+    ...(plugin.length > 0 ? await copyFromPlugins(draft, plugin) : []),
+  ]
 }

@@ -1,23 +1,19 @@
 import { basename } from 'node:path'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
-import type { ParsedInput } from '#shared/commands/index.ts'
-import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
-import { shortList } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { LinksUnsupported } from '#core/kernel/journal/steps.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { knownProjects, requireTool } from '#core/kernel/tools/catalogue.ts'
-import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import type { ConflictChoices } from './conflicts.ts'
 import { Layout, type Target } from './layout.ts'
 import { reconcile } from './reconcile.ts'
-import { requirePreset, Resolver } from './resolve-presets.ts'
-import { reportEffects } from './visibility.ts'
+import { Resolver } from './resolve-presets.ts'
+import { reportEffects, type Withdrawal } from './visibility.ts'
 import { clearTargets } from './withdraw.ts'
 import { projectMeantBy } from '#core/kernel/tools/worktrees.ts'
 
@@ -57,21 +53,14 @@ export async function withCopyFallback(
   }
 }
 
-/** A single choice outlasts a preset, so the plan says which of these skills the tool will not get. */
-export function noticeMembersOff(draft: Draft, layout: Layout, target: Target, members: string[]): void {
-  const off = layout.skillsOf(new Set(target.off).intersection(new Set(members))).map(({ id }) => id)
-  if (off.length > 0)
-    draft.notice('notice.membersOff', { skills: shortList(off, 5), tool: namesOf([target]) })
-}
-
-/** Resolves the targets' presets afresh, and makes the folders match. */
-export async function reapply(
+/** Resolves the targets' presets afresh, and makes the folders match. Returns what the targets lose. */
+export async function relink(
   draft: Draft,
   layout: Layout,
   targets: Target[],
   choices: ConflictChoices,
-  resolver = new Resolver(layout),
-): Promise<void> {
+  resolver: Resolver,
+): Promise<Withdrawal[]> {
   const withdrawals = targets.map((target) => {
     const before = new Set(target.applied)
     target.applied = resolver.forTarget(target)
@@ -79,48 +68,18 @@ export async function reapply(
   })
   for (const { id } of resolver.held) draft.notice('notice.held', { skill: id })
   await reconcile(draft, layout, targets, ({ applied }) => applied, choices)
-  reportEffects(draft, layout, withdrawals)
+  return withdrawals
 }
 
-const withSecondFolders = (layout: Layout, targets: Target[]): Target[] => [
-  ...new Set(targets.flatMap((target) => [target, ...layout.secondFoldersOf(target)])),
-]
-
-/** A preset that a tool's second folder holds stays there if it is still chosen. The others go to its first. */
-function choosePresets([first, ...others]: Target[], chosen: string[]): void {
-  for (const other of others) other.presets = other.presets.filter((uid) => chosen.includes(uid))
-  if (first)
-    first.presets = [...new Set(chosen).difference(new Set(others.flatMap(({ presets }) => presets)))]
-}
-
-export function applyPresets(ctx: Context, input: ParsedInput<'targets.apply'>): Promise<ChangeResult> {
-  return withCopyFallback(ctx, input, async (draft, linkless) => {
-    const presets = input.presets?.map((name) => requirePreset(ctx, name))
-    // A Top N follows the ranking as it is now.
-    if (presets?.some(({ top }) => top !== null) ?? true) await refreshUsage(ctx)
-    const layout = new Layout(ctx)
-    const targets = targetsAt(layout, input)
-    for (const target of targets) {
-      const own = [target, ...layout.secondFoldersOf(target).filter((part) => !targets.includes(part))]
-      if (presets)
-        choosePresets(
-          own,
-          presets.map(({ uid }) => uid),
-        )
-      else if (own.every((each) => each.presets.length + each.on.length + each.applied.length === 0)) {
-        throw new Refusal('error.nothingApplied', { tool: target.tool.name })
-      }
-      target.mode = input.mode ?? target.mode
-      if (target.mode === 'link' && target.tool.doubtfulLinks)
-        draft.notice('notice.doubtfulLinks', { tool: target.tool.name })
-    }
-    fallBackToCopies(draft, targets, linkless)
-    const tools = namesOf(targets)
-    draft.summary = presets?.length
-      ? message('op.apply', { presets: presets.map(({ name }) => name).join(', '), tools })
-      : message('op.reapply', { tools })
-    await reapply(draft, layout, withSecondFolders(layout, targets), input)
-  })
+/** `relink`, for a plan that changes nothing else about the tools' lists. */
+export async function reapply(
+  draft: Draft,
+  layout: Layout,
+  targets: Target[],
+  choices: ConflictChoices,
+  resolver = new Resolver(layout),
+): Promise<void> {
+  reportEffects(draft, layout, await relink(draft, layout, targets, choices, resolver))
 }
 
 export async function planUnapply(draft: Draft, input: Where): Promise<void> {
@@ -130,5 +89,6 @@ export async function planUnapply(draft: Draft, input: Where): Promise<void> {
   const path = realPath(expandPath(ctx.paths.home, input.project ?? '~'))
   const targets = targetsAt(layout, input, knownProjects(ctx).includes(path) ? path : undefined)
   draft.summary = message('op.unapply', { tools: namesOf(targets) })
-  await clearTargets(draft, layout, withSecondFolders(layout, targets))
+  const secondFolders = targets.flatMap((target) => layout.secondFoldersOf(target))
+  await clearTargets(draft, layout, [...new Set([...targets, ...secondFolders])])
 }

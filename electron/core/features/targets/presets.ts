@@ -2,16 +2,24 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { Preset } from '#shared/model/targets.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { parseList } from '#core/foundation/db/rows.ts'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { byUid } from '#core/kernel/skills/skills.ts'
 import { Layout } from './layout.ts'
 import { reconcile } from './reconcile.ts'
 import { findPreset, requirePreset, Resolver } from './resolve-presets.ts'
 import { reportEffects } from './visibility.ts'
 
+/** Resolves presets as if every found skill were adopted. It alters the layout, which is then no good for planning. */
+export function asIfAdopted(layout: Layout): { resolver: Resolver; found: Map<string, SkillRow> } {
+  const found = byUid([...layout.skills.values()].filter(({ kind }) => kind === 'found'))
+  for (const skill of found.values()) layout.skills.set(skill.uid, { ...skill, kind: 'library' })
+  return { resolver: new Resolver(layout), found }
+}
+
 export function listPresets(ctx: Context): Preset[] {
   const layout = new Layout(ctx)
-  const resolver = new Resolver(layout)
+  const { resolver } = asIfAdopted(layout)
   return [...resolver.presets.values()].map((preset) => {
     const members = resolver.forPreset(preset, null)
     const skills = layout.skillsOf(members.keys())

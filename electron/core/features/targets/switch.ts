@@ -3,6 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
 import { assertManaged, isHeld, requireSkills } from '#core/kernel/skills/skills.ts'
 import { fallBackToCopies, namesOf, targetsAt, withCopyFallback } from './apply.ts'
 import { isManaged } from '#shared/model/skill.ts'
@@ -10,9 +11,12 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { switchInTool, type SwitchTo } from './own-switches.ts'
 import { ToolLists } from './tool-lists.ts'
 import { Layout, type Target } from './layout.ts'
+import { layoutAfter } from './planned-layout.ts'
 import { reconcile } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
 import { reportEffects } from './visibility.ts'
+
+type Input = ParsedInput<'targets.switch'>
 
 /** Records the choice for the library's skills, and updates what the target's folder should hold. */
 function choose(layout: Layout, resolver: Resolver, target: Target, skills: SkillRow[], to: SwitchTo): void {
@@ -32,23 +36,40 @@ function choose(layout: Layout, resolver: Resolver, target: Target, skills: Skil
   target.applied = [...(to === 'off' ? others : others.union(concerned.intersection(resolved)))].sort()
 }
 
-/** A skill that is not in the library cannot be linked, so the tool must have it already. */
-function assertReachable(lists: ToolLists, { tool, project }: Target, skills: SkillRow[]): void {
+/** A skill that is not in the library cannot be linked, so a tool that does not have it already cannot get it. */
+function outOfReach(ctx: Context, input: Input, skills: SkillRow[]): SkillRow[] {
   const outside = skills.filter(({ kind }) => !isManaged(kind))
-  const present = new Set(outside.length > 0 ? lists.places(tool, project).map(({ uid }) => uid) : [])
-  for (const skill of outside) if (!present.has(skill.uid)) assertManaged(skill)
+  if (input.to !== 'on' || outside.length === 0) return []
+  const lists = new ToolLists(new Layout(ctx))
+  const present = targetsAt(lists.layout, input).map(
+    ({ tool, project }) => new Set(lists.places(tool, project).map(({ uid }) => uid)),
+  )
+  return outside.filter(({ uid }) => !present.every((uids) => uids.has(uid)))
 }
 
-/** Changes only these skills: by links where that is enough, and else by the tool's own switches. */
-export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>): Promise<ChangeResult> {
+/**
+ * Changes only these skills: by links where that is enough, and else by the tool's own switches.
+ * `makeLinkable` brings skills into the library, and returns the uids that they have there.
+ */
+export function switchSkills(
+  ctx: Context,
+  input: Input,
+  makeLinkable: (draft: Draft, skills: SkillRow[]) => Promise<string[]>,
+): Promise<ChangeResult> {
   const { to } = input
   const code = ({ on: 'op.switchOn', off: 'op.switchOff', reset: 'op.switchReset' } as const)[to]
   return withCopyFallback(ctx, input, async (draft, linkless) => {
-    const skills = requireSkills(ctx, input.ids)
-    const held = to === 'on' && skills.find(isHeld)
+    const named = requireSkills(ctx, input.ids)
+    const held = to === 'on' && named.find(isHeld)
     if (held) throw new Refusal('notice.held', { skill: held.id })
-    const uids = skills.map(({ uid }) => uid)
-    const layout = new Layout(ctx)
+    const outside = new Set(outOfReach(ctx, input, named))
+    if (!input.adopt) for (const skill of outside) assertManaged(skill)
+    const uids = [
+      ...named.flatMap((skill) => (outside.has(skill) ? [] : skill.uid)),
+      ...(await makeLinkable(draft, [...outside])),
+    ]
+    const layout = layoutAfter(draft)
+    const skills = layout.skillsOf(uids)
     const resolver = new Resolver(layout)
     const targets = targetsAt(layout, input)
     const lists = new ToolLists(layout)
@@ -56,10 +77,7 @@ export function switchSkills(ctx: Context, input: ParsedInput<'targets.switch'>)
     fallBackToCopies(draft, targets, linkless)
 
     const choosable = skills.filter(({ kind }) => kind !== 'plugin' && kind !== 'builtin')
-    for (const target of targets) {
-      if (to === 'on') assertReachable(lists, target, skills)
-      choose(layout, resolver, target, choosable, to)
-    }
+    for (const target of targets) choose(layout, resolver, target, choosable, to)
     draft.summary = message(code, {
       count: skills.length,
       skill: skills[0]?.id ?? '',

@@ -1,0 +1,74 @@
+// A preset's links are only part of a tool's list. The rest is up to the tool's own switches.
+import { findClient } from '#core/foundation/clients/registry.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { forgetHidden, hiddenIn, recordHidden } from '#core/kernel/records/hidden-rows.ts'
+import type { Target } from './layout.ts'
+import { setSkills } from './levers.ts'
+import { isListed, type ListEntry, type ToolLists } from './tool-lists.ts'
+
+function named({ tool }: Target, entries: ListEntry[]) {
+  const names = [...new Set(entries.map(({ link_name }) => link_name))]
+  return { tool: tool.name, count: names.length, skills: shortList(names, 5) }
+}
+
+/** Lists again the members that we hid. Those that the user switched off stay so, and the plan names them. */
+export function listMembers(draft: Draft, lists: ToolLists, target: Target, uids: string[]): void {
+  const { tool, project } = target
+  const members = new Set(uids)
+  if (members.size === 0) return
+  const hidden = hiddenIn(draft.ctx, tool.id)
+  const hiddenNames = new Set(hidden.flatMap(({ name, how }) => (how === 'unlinked' ? [] : name)))
+  const switched = lists
+    .after(draft)
+    .places(tool, project)
+    .filter((entry) => members.has(entry.uid) && entry.by === 'switch' && !isListed(entry))
+  const ours = switched.filter(({ link_name }) => hiddenNames.has(link_name))
+  const stuck = setSkills(draft, tool, project, ours, 'listed')
+  if (stuck.length > 0) draft.notice('notice.staysOff', named(target, stuck))
+  const names = new Set(ours.map(({ link_name }) => link_name))
+  const off = new Set(target.off)
+  for (const row of project === null ? hidden : [])
+    if (names.has(row.name) || (members.has(row.skill_uid) && !off.has(row.skill_uid)))
+      forgetHidden(draft, row)
+
+  const stayOff = new Set([
+    ...lists.layout.skillsOf(off.intersection(members)).map(({ link_name }) => link_name),
+    ...switched.flatMap(({ link_name }) => (names.has(link_name) ? [] : link_name)),
+  ])
+  if (stayOff.size > 0)
+    draft.notice('notice.membersOff', { tool: tool.name, skills: shortList([...stayOff], 5) })
+}
+
+/** Says what else the tool lists beside its `members`, or with `only` takes that off the list. */
+export function settleOthers(
+  draft: Draft,
+  lists: ToolLists,
+  target: Target,
+  members: string[],
+  only = false,
+): void {
+  const { tool, project } = target
+  // A switch covers every place of a name.
+  const names = new Set(lists.layout.skillsOf(members).map(({ link_name }) => link_name))
+  const uids = new Set(members)
+  const others = lists
+    .after(draft)
+    .places(tool, project)
+    .filter((entry) => entry.folder.project === project && isListed(entry))
+    .filter(({ uid, link_name }) => !uids.has(uid) && !names.has(link_name))
+  const { found = [], plugin = [] } = Object.groupBy(others, ({ folder }) => folder.kind)
+  const { levers } = findClient(tool.id) ?? {}
+  const stuck = new Set(only ? setSkills(draft, tool, project, found, 'typed-only') : levers ? [] : found)
+  const rest = found.filter((entry) => !stuck.has(entry))
+
+  if (only && project === null) {
+    const how = levers?.hasTypedOnly ? 'manual' : 'off'
+    for (const { link_name: name, uid } of rest)
+      recordHidden(draft, { tool: tool.id, name, how, skill_uid: uid })
+  }
+  const hiding = levers?.hasTypedOnly ? 'notice.othersTypedOnly' : 'notice.othersOff'
+  if (rest.length > 0) draft.notice(only ? hiding : 'notice.othersStay', named(target, rest))
+  if (stuck.size > 0) draft.notice('notice.othersStuck', named(target, [...stuck]))
+  if (plugin.length > 0) draft.notice('notice.pluginsStay', named(target, plugin))
+}
