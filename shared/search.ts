@@ -82,7 +82,7 @@ export function searchBy<Base extends object>(fieldsOf: (item: Base) => SearchFi
     known.set(item, prepared)
     return prepared
   }
-  return <Item extends Base>(items: Item[], search: string): Item[] => {
+  const find = <Item extends Base>(items: Item[], search: string): Item[] => {
     const terms = search
       .split(/\s+/)
       .map((term) => plain(term).trim())
@@ -94,6 +94,12 @@ export function searchBy<Base extends object>(fieldsOf: (item: Base) => SearchFi
     byScore.delete(0)
     return [...byScore].sort(([a], [b]) => b - a).flatMap(([, matches]) => matches)
   }
+  return Object.assign(find, {
+    /** Does ahead of time the work that would slow the first keystroke. */
+    prepare(items: Base[]): void {
+      for (const item of items) if (!known.has(item)) prepare(item)
+    },
+  })
 }
 
 export const searchSkills = searchBy<{ id: string; name: string; description: string; tags?: string[] }>(

@@ -95,7 +95,7 @@ export function SkillTable({
     getScrollElement: () => scroller.current,
     estimateSize: (index) => (rows[index]?.kind === 'skill' ? ROW_HEIGHT : HEADING_HEIGHT),
     // A new function makes it ask for the heights again, which it must when the headings have moved.
-    getItemKey: useCallback((index: number) => `${rows[index]?.kind} ${index}`, [rows]),
+    getItemKey: useCallback((index: number) => (rows[index]?.kind === 'skill' ? index : -1 - index), [rows]),
     overscan: 2,
     scrollMargin: HEADING_HEIGHT,
     scrollPaddingStart: 2 * HEADING_HEIGHT,

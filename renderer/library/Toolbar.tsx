@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
 import { useMemo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
+import { searchSkills } from '#shared/search.ts'
 import { Button } from '../components/Button.tsx'
 import { Select } from '../components/fields.tsx'
 import { Badge } from '../components/layout.tsx'
@@ -46,6 +47,7 @@ export function Toolbar({ skills }: { skills: SkillSummary[] }) {
         label={t('action.search')}
         value={search}
         onChange={(typed) => useView.setState({ search: typed })}
+        onFocus={() => requestIdleCallback(() => searchSkills.prepare(skills))}
         onKeyDown={({ key, nativeEvent }) => {
           if ((key === 'ArrowDown' || key === 'Enter') && !nativeEvent.isComposing)
             document.getElementById(TABLE_ID)?.focus()

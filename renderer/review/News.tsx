@@ -2,6 +2,7 @@ import { useMemo } from 'react'
 import type { NewsEntry, SkillNews } from '#shared/model/news.ts'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { PreviewButton } from '../changes/PreviewButton.tsx'
+import { openCompare } from '../compare/CompareDialog.tsx'
 import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
@@ -36,11 +37,15 @@ function ChangesDialog({ onClose, ...range }: { id: string; from: number; to: nu
 }
 
 function SkillRow({ id, iterations, skill }: SkillNews & { skill: SkillSummary | undefined }) {
+  const original = skill?.variantOf?.id
   return (
     <div className="row">
       {skill ? <SkillLink id={id} /> : <span>{id}</span>}
       {skill && <StateBadges skill={skill} foundIsUsual />}
       <span className="muted clip grow">{skill?.description}</span>
+      {original && !iterations && (
+        <Button onClick={() => openCompare(original, id)}>{`${t('compare.open')}…`}</Button>
+      )}
       {iterations && (
         <>
           <Button
