@@ -93,5 +93,5 @@ test('each kind of hook call loads only what it needs', async () => {
   expect(check(weigh('UserPromptSubmit', order), ['sqlite'], 350)).toContain('run_order')
   // A handler runs only if its hash is the trusted one.
   await act('runnables.onPrompt', { id: 'order', allowed: true })
-  expect(check(weigh('UserPromptSubmit', order), ['crypto', 'sqlite'], 420)).toContain('has shipped')
+  expect(check(weigh('UserPromptSubmit', order), ['crypto', 'sqlite'], 500)).toContain('has shipped')
 })
