@@ -52,8 +52,7 @@ function CellSwitch({ id, column: { tool, toolName, project }, cell, tabIndex }:
   return (
     <Button
       look="quiet"
-      role="checkbox"
-      aria-checked={cell === 'typed-only' ? 'mixed' : isOn}
+      aria-pressed={cell === 'typed-only' ? 'mixed' : isOn}
       aria-label={t('matrix.cell', { skill: id, where: targetName(toolName, project) })}
       title={t(`cell.${cell}`)}
       tabIndex={tabIndex}
@@ -122,6 +121,7 @@ export function Grid({ skills, columns, cellsOf }: Props) {
   return (
     <div ref={scroller} className="matrix-grid">
       <table
+        // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-to-interactive-role -- A table is how ARIA builds a grid.
         role="grid"
         aria-label={t('matrix.title')}
         aria-rowcount={skills.length + 1}

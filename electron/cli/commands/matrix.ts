@@ -37,7 +37,11 @@ export function declareMatrix({ program, session }: Cli): void {
       const cellsOf = rowsOf(matrix)
       const skills = searchSkills(all.filter(await presetFilter(session, preset)), search ?? '')
       const shown = {
-        columns: matrix.columns.map(({ cells: _, ...column }) => column),
+        columns: matrix.columns.map((each) => ({
+          tool: each.tool,
+          toolName: each.toolName,
+          project: each.project,
+        })),
         rows: skills.map(({ id }) => ({ id, cells: cellsOf(id) })),
       }
       session.show(shown, ({ columns, rows }) => {
