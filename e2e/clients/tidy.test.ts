@@ -10,7 +10,8 @@ import { claudeCode, codex, type Client } from './clients.ts'
 import { startStandIn, type Move } from './stand-in.ts'
 
 const BUILDER = referencePath('tools/lived-in-home')
-const HEADINGS = { 'claude-code': 'The following skills are available', codex: '### Available skills' }
+const LIST =
+  /available for use with the Skill tool:\n\n(.*?\n)(?:\n[A-Z]|<\/|$)|### Available skills\n(.*?)<\//s
 const UNUSED = 'stripe-integration'
 
 function* stringsIn(value: unknown): Generator<string> {
@@ -19,10 +20,8 @@ function* stringsIn(value: unknown): Generator<string> {
 }
 
 /** The entries of the list of skills in a request, each as one line. */
-function listIn(client: Client, request: string): string[] {
-  const heading = HEADINGS[client.tool]
-  const text = stringsIn(JSON.parse(request)).find((each) => each.includes(heading)) ?? ''
-  const [list] = text.slice(text.indexOf('\n- ', text.indexOf(heading))).split(/\n\n(?!- )|\n###|\n</)
+function listIn(request: string): string[] {
+  const [, claude, list = claude] = LIST.exec([...stringsIn(JSON.parse(request))].join('\n</end>')) ?? []
   return list.split('\n').filter((line) => /^- [\w.:-]+( \(.*?\))?(:|$)/.test(line))
 }
 
@@ -33,9 +32,7 @@ test.skipIf(!existsSync(BUILDER))(
   { timeout: 600_000 },
   async () => {
     const home = new Home()
-    const truth = JSON.parse(
-      execFileSync(process.execPath, [BUILDER, home.root], { env: home.env, encoding: 'utf8' }),
-    )
+    const truth = JSON.parse(execFileSync('node', [BUILDER, home.root], { env: home.env, encoding: 'utf8' }))
     const cli = cliFor(home)
     const { url, threads } = await startStandIn()
     codex.configure(home, url)
@@ -52,7 +49,7 @@ test.skipIf(!existsSync(BUILDER))(
       return threads.main.requests
     }
     const listOf = async (client: Client, more: string[] = []) =>
-      listIn(client, (await converse(client, 'Good morning', [], more))[0])
+      listIn((await converse(client, 'Good morning', [], more))[0])
 
     const before = [await listOf(claudeCode), await listOf(codex)]
     const { operation } = cli.json('tidy', '--yes')
@@ -64,6 +61,8 @@ test.skipIf(!existsSync(BUILDER))(
       ),
     )
 
+    // A plugin's skill of this name must not replace the client's own.
+    expect(after[0].map(nameIn)).toContain('claude-api')
     // What a client brings along is no part of the user's list, and nothing here can change it.
     const own = new Set(
       cli.json('list').flatMap(({ id, name, kind }) => (kind === 'builtin' ? [] : [id, name])),

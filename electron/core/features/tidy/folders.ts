@@ -27,11 +27,13 @@ export function placesToEmpty(verdicts: Verdict[]): Set<string> {
   const wanted = new Set(
     verdicts.flatMap(({ placed }) => placed.flatMap(({ reason, entry }) => (reason ? entry.at : []))),
   )
-  const unwanted = verdicts.flatMap((verdict) => verdict.unwanted.map(({ entry }) => entry))
+  const unwanted = verdicts.flatMap((verdict) => verdict.unwanted)
   return new Set(
     unwanted
-      .filter(({ at, folder }) => !wanted.has(at) && !folder.overlapsLibrary && folder.readers.every(givesUp))
-      .map(({ at }) => at),
+      .filter(({ entry: { at, folder } }) => !wanted.has(at) && !folder.overlapsLibrary)
+      // A tool may list only the first of two links to one skill, so hiding a spare one could hide the skill.
+      .filter(({ entry, isSpare }) => isSpare || entry.folder.readers.every(givesUp))
+      .map(({ entry }) => entry.at),
   )
 }
 

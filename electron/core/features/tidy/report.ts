@@ -45,12 +45,11 @@ function whyStuck(tool: Tool, stuck: ListEntry[], verdicts: Verdict[]): Message[
 interface Outcome {
   verdict: Verdict
   stuck: ListEntry[]
-  /** Said after the rest. */
-  more: Message[]
+  madeRoom: boolean
 }
 
 export function reportOn(
-  { verdict, stuck, more }: Outcome,
+  { verdict, stuck, madeRoom }: Outcome,
   before: ToolLists,
   after: ToolLists,
   all: Verdict[],
@@ -92,7 +91,7 @@ export function reportOn(
       ...(restored.length > 0 ? [message('tidy.restores', naming(restored))] : []),
       ...(hidden.length > 0 ? [message(hides, naming(hidden))] : []),
       ...whyStuck(tool, stuck, all),
-      ...more,
+      ...(madeRoom ? [message('tidy.room')] : []),
     ],
   }
 }

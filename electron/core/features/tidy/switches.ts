@@ -33,9 +33,8 @@ export function switchList(
       recordHidden(draft, { tool: tool.id, name, how: 'unlinked', skill_uid: skill.uid })
 
   const isUnwanted = ({ at }: ListEntry): boolean => unwantedAt.has(at) || copies.has(at)
-  // A switch covers every place of that name, and in some tools every link to that skill.
-  const keyOf = ({ link_name, uid }: ListEntry): string[] =>
-    hasTypedOnly(tool) ? [link_name] : [link_name, uid]
+  // A switch covers every place of that name, and may cover every link to that skill.
+  const keyOf = ({ link_name, uid }: ListEntry): string[] => [link_name, uid]
   const kept = new Set(places.filter((entry) => isListed(entry) && !isUnwanted(entry)).flatMap(keyOf))
   const toHide = places.filter(
     (entry) => isListed(entry) && isUnwanted(entry) && !keyOf(entry).some((key) => kept.has(key)),

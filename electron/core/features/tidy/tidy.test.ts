@@ -67,7 +67,9 @@ test('one plan keeps what is used in each tool, merges copies and keeps edits, a
   expect(home.read('.codex/skills/review/SKILL.md')).toContain('My house rules.')
   expect(home.read('.codex/config.toml')).toContain('omit_skill_descriptions = false')
   expect(home.list(LIBRARY)).toEqual(['idle', 'odd', 'review', 'review-2', 'shared', 'spare'])
-  expect(codesOf(report.lines)).toEqual(['tidy.adopts', 'tidy.merges', 'tidy.keepsVersions'])
+  expect(codesOf(report.lines)).toEqual(
+    expect.arrayContaining(['tidy.adopts', 'tidy.merges', 'tidy.keepsVersions', 'tidy.connects']),
+  )
   // Cursor has no history and no switch, and reads the folder that `/idle` needs.
   expect(codesOf(of('cursor').lines)).toEqual(
     expect.arrayContaining(['tidy.byOtherUse', 'tidy.staysForTyping']),
@@ -174,6 +176,16 @@ test('on request, hidden skills also leave the folder that a tool with no switch
   expect([home.list('.claude/skills'), typedOnly()]).toEqual([['later', 'used'], []])
 })
 
+test('an identical copy under another name is merged away, and not hidden', async () => {
+  const { home, install, age, use, tidy, typedOnly } = start()
+  install('.claude/skills', 'design')
+  fs.cpSync(home.path('.claude/skills/design'), home.path('.claude/skills/design-old'), { recursive: true })
+  age('.claude/skills/design-old', 200)
+  use('design')
+  await tidy()
+  expect([home.list('.claude/skills'), home.list(LIBRARY), typedOnly()]).toEqual([['design'], ['design'], []])
+})
+
 test('what git tracks stays where it is, and is hidden by the switch', async () => {
   const { home, install, use, tidy } = start()
   install('.codex/skills', 'idle', 'used')
@@ -189,7 +201,7 @@ test('what git tracks stays where it is, and is hidden by the switch', async () 
 test('with no history nothing is hidden, until there are pins to go by', async () => {
   const { act, install, tidy, typedOnly } = start()
   install('.claude/skills', 'alpha', 'beta')
-  expect(codesOf((await tidy()).of('claude-code').lines)).toEqual(['tidy.byNothing', 'tidy.connects'])
+  expect(codesOf((await tidy()).of('claude-code').lines)).toEqual(['tidy.byNothing'])
   expect(typedOnly()).toEqual([])
 
   await act('skills.annotate', { ids: ['alpha'], pinned: true })

@@ -36,13 +36,18 @@ function namedTools(layout: Layout, ids: string[]): Tool[] {
   return [...new Set(tools)]
 }
 
-/** Connects the tool if it can be, and returns what to say of that. */
-async function connectIfAble(draft: Draft, tool: Tool): Promise<Message[]> {
-  if (!canSearch(tool)) return []
-  assertInstalled(draft.ctx)
-  const [steps, notices] = [draft.steps.length, draft.notices.length]
-  await connect(draft, tool.id)
-  return draft.steps.length > steps ? [message('tidy.connects'), ...draft.notices.slice(notices)] : []
+/** Connects those of the tools that can be, and returns what to say of that. */
+async function connectAll(draft: Draft, tools: Tool[]): Promise<Message[]> {
+  const noticesBefore = draft.notices.length
+  const connected: string[] = []
+  for (const { id, name } of tools.filter(canSearch)) {
+    assertInstalled(draft.ctx)
+    const steps = draft.steps.length
+    await connect(draft, id)
+    if (draft.steps.length > steps) connected.push(name)
+  }
+  if (connected.length === 0) return []
+  return [message('tidy.connects', { tools: connected.join(', ') }), ...draft.notices.slice(noticesBefore)]
 }
 
 /** Adopts, unlinks, links and replaces plugins. `copies` are the new links that are to be hidden. */
@@ -108,17 +113,15 @@ async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
   const verdicts = all.filter(({ tool }) => input.tools || canSearch(tool))
   const { lines, plugins, copies } = await tidyFolders(draft, layout, resolver, verdicts, input)
 
-  const outcomes = []
-  for (const verdict of verdicts) {
-    const { tool, judge } = verdict
-    const stuck = switchList(draft, before.after(draft), verdict, copies)
-    const room = judge.hidesFreely && makeRoom(draft, before.after(draft), tool) ? [message('tidy.room')] : []
-    outcomes.push({ verdict, stuck, more: [...room, ...(await connectIfAble(draft, tool))] })
-  }
+  const outcomes = verdicts.map((verdict) => ({
+    verdict,
+    stuck: switchList(draft, before.after(draft), verdict, copies),
+    madeRoom: verdict.judge.hidesFreely && makeRoom(draft, before.after(draft), verdict.tool),
+  }))
+  const tidied = verdicts.map(({ tool }) => tool)
+  lines.push(...(await connectAll(draft, tidied)))
 
-  const tools = (verdicts.length > 0 ? verdicts.map(({ tool }) => tool) : candidates)
-    .map(({ name }) => name)
-    .join(', ')
+  const tools = (tidied.length > 0 ? tidied : candidates).map(({ name }) => name).join(', ')
   draft.summary = top ? message('op.slim', { tool: tools, top: top.count }) : message('op.tidy', { tools })
   draft.consents.splice(0, Infinity, ...(draft.isEmpty ? [] : [message('consent.tidy')]))
   const after = before.after(draft)

@@ -1,5 +1,5 @@
 // What one tool should keep, lose and get back.
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { isManaged } from '#shared/model/skill.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { parseList, type HiddenRow, type SkillRow } from '#core/foundation/db/rows.ts'
@@ -20,7 +20,11 @@ export interface Candidate {
   reason: Reason | undefined
 }
 
-export type Placed = Candidate & { entry: ListEntry }
+export interface Placed extends Candidate {
+  entry: ListEntry
+  /** An identical copy under another name, which nobody has called, beside the skill itself. */
+  isSpare?: true
+}
 
 export interface Verdict {
   tool: Tool
@@ -43,20 +47,17 @@ const BRINGS_BACK: (Reason | undefined)[] = ['used', 'top', 'pinned', 'needed']
 function placedIn(lists: ToolLists, tool: Tool, judge: Judge, rows: HiddenRow[]): Placed[] {
   const switched = new Map(rows.filter(({ how }) => how !== 'unlinked').map((row) => [row.name, row]))
   const entries = lists.places(tool, null).filter(({ folder }) => folder.kind !== 'builtin')
-  const underOwnName = new Set(
-    entries
-      .filter(({ uid, link_name }) => lists.layout.skills.get(uid)?.link_name === link_name)
-      .map(({ uid }) => uid),
-  )
-  return entries.flatMap((entry) => {
+  const uidAt = new Map(entries.map(({ at, uid }) => [at, uid]))
+  return entries.flatMap((entry): Placed | [] => {
     const { link_name: name, uid, at, state, plugin, by } = entry
     const skill = lists.layout.skills.get(uid)
     if (!skill || by === 'plugin') return []
     const hidden = plugin ? undefined : switched.get(name)
     const reason = judge.reasonFor(skill, name, at)
-    const isSpareCopy = name !== skill.link_name && underOwnName.has(uid) && !judge.wasCalled(name)
-    if (isSpareCopy && judge.hidesFreely && reason !== 'manual')
-      return { skill, name, entry, hidden, reason: undefined }
+    const isCopy =
+      !plugin && name !== skill.link_name && uidAt.get(join(dirname(at), skill.link_name)) === uid
+    if (isCopy && judge.hidesFreely && reason !== 'manual' && !judge.wasCalled(name))
+      return { skill, name, entry, hidden, reason: undefined, isSpare: true }
     if (hidden && by === 'switch')
       return { skill, name, entry, hidden, reason: BRINGS_BACK.includes(reason) ? reason : undefined }
     // The user or the author has already said how the tool should have it.

@@ -6,6 +6,7 @@ import { hooks } from './hooks.ts'
 import { marketplace } from './marketplace.ts'
 import { risks } from './risks.ts'
 import {
+  BUNDLED,
   DESCRIPTION_LIMIT,
   levers,
   listing,
@@ -29,7 +30,7 @@ export const claudeCode: Client = {
   risks,
   skillRules: {
     reservedNames: ['synced', 'anthropic-skills'],
-    bundledNames: ['code-review'],
+    bundledNames: Object.keys(BUNDLED),
     descriptionLimit: DESCRIPTION_LIMIT,
     obeysManualFlag: true,
     namesakes: 'global wins',

@@ -10,7 +10,7 @@ const SMALLEST_WINDOW = 200_000
 const DEFAULT_WINDOW = 1_000_000
 const DEFAULT_SHARE = 0.01
 /** What each skill that is part of the program takes of the list, in 2.1.358. */
-const BUNDLED = {
+export const BUNDLED = {
   dataviz: 1448,
   'update-config': 708,
   'keybindings-help': 249,
