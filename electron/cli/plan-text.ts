@@ -17,7 +17,11 @@ export function listingCostText({
   characters,
   budgetCharacters,
 }: TargetStatus['cost']): string {
-  const budget = budgetCharacters ? `; ${characters} of its ${budgetCharacters} characters` : ''
+  const budget = !budgetCharacters
+    ? ''
+    : characters > budgetCharacters
+      ? `; needs ${characters} characters and has ${budgetCharacters}`
+      : `; ${characters} of its ${budgetCharacters} characters`
   return `${skills} listed, about ${tokens} tokens${budget}`
 }
 

@@ -49,7 +49,7 @@ export function targetText(target: TargetStatus, all: boolean): string {
       `${skills.length} through ${other}${all || skills.length <= MOST_NAMED ? `: ${some(skills)}` : ''}`,
     ]),
     ['context', listingCostText(cost)],
-    ['the model gets', isWhole ? listText(target) : ''],
+    ['the model gets', isWhole && cost.budgetCharacters !== null ? listText(target) : ''],
     ['measured', measuredText(target)],
     ...(isWhole ? STATES : []).map(([state, label]) => [
       `${label} (${list.skills[state].length})`,

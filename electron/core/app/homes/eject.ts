@@ -13,7 +13,7 @@ import { aliasOf } from '#core/services/candidates/running.ts'
 import { withdrawReading } from '#core/features/connections/allow-read.ts'
 import { disconnect } from '#core/features/connections/connect.ts'
 import { listTrash } from '#core/features/library/trash.ts'
-import { withdrawSwitches } from '#core/features/settings/switch-edits.ts'
+import { withdrawAllSwitches } from '#core/features/targets/levers.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
 import { Layout, forgetTarget } from '#core/features/targets/layout.ts'
 import { unplace } from '#core/features/targets/place.ts'
@@ -116,7 +116,7 @@ export async function planEject(draft: Draft): Promise<void> {
   for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
   for (const tool of clientIds('connection')) await disconnect(draft, tool)
   withdrawReading(draft)
-  withdrawSwitches(draft)
+  withdrawAllSwitches(draft)
   draft.summary = message('op.eject')
   draft.consent('consent.eject', { path: draft.ctx.paths.root, folder: ejectedFolder(draft.ctx.paths) })
 }

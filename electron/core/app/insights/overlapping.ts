@@ -4,7 +4,7 @@ import { isInPopulation, rankSkills } from '#core/services/ranking/standings.ts'
 import { measuredTools, usesIfMeasured } from '#core/services/usage/observed.ts'
 import { toolsBySkill } from '#core/features/library/browse.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
-import { contentsOf } from '#core/features/targets/visibility.ts'
+import { contentsOf } from '#core/features/targets/contents.ts'
 
 const MIN_SIMILARITY = 0.7
 

@@ -6,7 +6,7 @@ import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { setSkills } from '#core/features/targets/levers.ts'
 import { ToolLists, type ListEntry } from '#core/features/targets/tool-lists.ts'
-import { contentsOf } from '#core/features/targets/visibility.ts'
+import { contentsOf } from '#core/features/targets/contents.ts'
 
 const MOST_OPEN_FIRST: Lever[] = ['listed', 'typed-only', 'off']
 

@@ -12,7 +12,7 @@ import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services
 import { measuredTools, usesIfMeasured } from '#core/services/usage/observed.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
-import { contentsOf, type Contents } from '#core/features/targets/visibility.ts'
+import { contentsOf, type Contents } from '#core/features/targets/contents.ts'
 
 export const toolsBySkill = (layout: Layout, contents: Contents): Map<string, Set<string>> =>
   new ToolLists(layout, contents).toolsBySkill()

@@ -10,8 +10,8 @@ import { valueAt } from './settings-text.ts'
 /** Starts a key in `sm_settled`. A `Written` follows, as JSON. */
 const WRITTEN = 'client-switch:'
 
-/** `before` is the user's own value of a property. */
-type Written = SettingEdit & { before?: unknown }
+/** `before` is the user's own value of a property. `isNewFile` says that we made the file. */
+type Written = SettingEdit & { before?: unknown; isNewFile?: boolean }
 
 const placeOf = ({ file, kind, path, value }: SettingEdit): string =>
   JSON.stringify([file, path, kind === 'item' && value])
@@ -46,13 +46,19 @@ function currentValues(file: SettingsFile): (edit: SettingEdit) => unknown {
 
 const outcomeOf = ({ value, removesItem }: SettingEdit): unknown => (removesItem ? undefined : value)
 
-function save(file: SettingsFile, edits: SettingEdit[], current: (edit: SettingEdit) => unknown): void {
+function save(
+  file: SettingsFile,
+  edits: SettingEdit[],
+  current: (edit: SettingEdit) => unknown,
+  isNewFile: boolean,
+): void {
   const parentOf = ({ kind, path }: SettingEdit): string[] => (kind === 'item' ? path : path.slice(0, -1))
   for (const group of Map.groupBy(edits, (edit) => JSON.stringify(parentOf(edit))).values())
     if (group[0]) file.change(parentOf(group[0]), group)
   const shown = (valueOf: (edit: SettingEdit) => unknown) =>
     edits.map((edit) => ({ ...edit, value: valueOf(edit) })).filter(({ value }) => value !== undefined)
-  if (edits.length > 0) file.saveChange(file.edited, shown(current), shown(outcomeOf))
+  const content = isNewFile && /^[\s{}]*$/.test(file.text) ? null : file.edited
+  if (edits.length > 0) file.saveChange(content, shown(current), shown(outcomeOf))
 }
 
 export function writeSwitches(draft: Draft, edits: SettingEdit[]): void {
@@ -62,6 +68,7 @@ export function writeSwitches(draft: Draft, edits: SettingEdit[]): void {
   for (const [path, wanted] of Map.groupBy(distinct, ({ file }) => file)) {
     const file = new SettingsFile(draft, path)
     const current = currentValues(file)
+    const isNewFile = !file.bytes || records.values().some((each) => each.file === path && each.isNewFile)
     const needed = wanted.filter((edit) => !isDeepStrictEqual(current(edit), outcomeOf(edit)))
     for (const edit of needed) {
       const earlier = records.get(placeOf(edit))
@@ -69,11 +76,19 @@ export function writeSwitches(draft: Draft, edits: SettingEdit[]): void {
       const before =
         earlier && isDeepStrictEqual(earlier.value, current(edit)) ? earlier.before : current(edit)
       if (outcomeOf(edit) !== undefined && !isDeepStrictEqual(before, edit.value))
-        markSettled(draft, WRITTEN + JSON.stringify({ ...edit, before }))
+        markSettled(draft, WRITTEN + JSON.stringify({ ...edit, before, isNewFile }))
     }
-    save(file, needed, current)
+    save(file, needed, current, isNewFile)
   }
 }
+
+/** The files in which we have set a switch. */
+export const switchedFiles = (draft: Draft): Set<string> =>
+  new Set(
+    recordsOf(draft)
+      .values()
+      .map(({ file }) => file),
+  )
 
 /** Takes back our edits, or those in the places of `only`. One that somebody has changed since stays. */
 export function withdrawSwitches(draft: Draft, only?: SettingEdit[]): void {
@@ -91,6 +106,11 @@ export function withdrawSwitches(draft: Draft, only?: SettingEdit[]): void {
       .map((record): SettingEdit =>
         record.kind === 'item' ? { ...record, removesItem: true } : { ...record, value: record.before },
       )
-    save(file, reversals, current)
+    save(
+      file,
+      reversals,
+      current,
+      records.some(({ isNewFile }) => isNewFile),
+    )
   }
 }

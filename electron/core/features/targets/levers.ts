@@ -2,11 +2,26 @@
 import { basename } from 'node:path'
 import type { Lever, SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
+import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { skillsInside } from '#core/kernel/skills/discover.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
-import { withdrawSwitches, writeSwitches } from '#core/features/settings/switch-edits.ts'
+import { switchedFiles, withdrawSwitches, writeSwitches } from '#core/features/settings/switch-edits.ts'
+import { excludeFromGit } from './git-exclude.ts'
 import { settingsAfter, type ListEntry } from './tool-lists.ts'
+
+/** A project's file of personal settings stays out of commits, in a block of its own. */
+function write(draft: Draft, project: string | null, edits: SettingEdit[]): void {
+  writeSwitches(draft, edits)
+  for (const file of new Set(edits.map((edit) => edit.file)))
+    if (project && isInside(file, project) && draft.read(realPath(file))) excludeFromGit(draft, file, [''])
+}
+
+/** Takes back every switch that we have set. Call it after disconnecting, which may restore a file. */
+export function withdrawAllSwitches(draft: Draft): void {
+  for (const file of switchedFiles(draft)) excludeFromGit(draft, file, [])
+  withdrawSwitches(draft)
+}
 
 /** Gives the edits for one entry, and for the skills inside it if the tool lists those too. */
 function leverOf(
@@ -40,8 +55,9 @@ export function setSkills<Entry extends ListEntry>(
     entry,
     edits: lever(entry, to) ?? [],
   }))
-  writeSwitches(
+  write(
     draft,
+    project,
     planned.flatMap(({ edits }) => edits),
   )
   return planned.flatMap(({ entry, edits }) => (edits.length > 0 ? [] : [entry]))
@@ -65,7 +81,7 @@ export function setPlugin(
   on: boolean,
 ): boolean {
   const edits = findClient(tool.id)?.levers?.plugin?.(draft.ctx, project, key, on) ?? []
-  writeSwitches(draft, edits)
+  write(draft, project, edits)
   return edits.length > 0
 }
 

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { Listing, ListRules } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
-import { entryAt } from '#core/foundation/disk/locate.ts'
+import { entryAt, isReadable } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { estimateTokens, parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
@@ -65,7 +65,7 @@ function measure(
 ): void {
   const { listing, skillRules } = findClient(tool.id) ?? {}
   const skill = lists.layout.skills.get(entry.uid)
-  const path = looksCloser ? skill?.path : undefined
+  const path = looksCloser && isReadable(join(skill?.path ?? '', ENTRY_FILE)) ? skill?.path : undefined
   if (path && skillRules?.skipsLinkedEntry && entryAt(join(entry.at, ENTRY_FILE))?.isSymbolicLink()) {
     Object.assign(entry, { state: 'unloadable', fault: message('list.linkedEntry') })
     return

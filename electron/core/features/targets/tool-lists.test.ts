@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { startCore } from '#support/core.ts'
@@ -91,6 +92,7 @@ test("a project's own settings override the global ones, and a switch there stay
   home.write('.claude/settings.json', '{"skillOverrides":{"a":"user-invocable-only"}}')
   home.write('app/.claude/settings.json', '{"skillOverrides":{"c":"name-only"}}')
   const project = home.path('app')
+  execFileSync('git', ['init', '-q', project], { env: home.env })
   await act('projects.add', { path: project })
   await turn('on', ['a'], 'claude-code', project)
   await turn('off', ['b'], 'claude-code', project)
@@ -100,6 +102,10 @@ test("a project's own settings override the global ones, and a switch there stay
     'name-only': ['c'],
   })
   expect((await status('claude-code')).list.skills).toMatchObject({ described: ['b'], 'typed-only': ['a'] })
+  expect(home.read('app/.git/info/exclude')).toContain('/.claude/settings.local.json\n')
+  await act('skills.eject', {})
+  expect(home.read('app/.git/info/exclude')).not.toContain('settings.local')
+  expect(home.list('app/.claude')).toEqual(['settings.json', 'skills'])
 })
 
 test("a Claude Code plugin's skills are where it says, and go off only together", async () => {

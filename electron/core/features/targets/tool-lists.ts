@@ -8,11 +8,15 @@ import { findClient } from '#core/foundation/clients/registry.ts'
 import { MANUAL_FILE, MANUAL_FLAG } from '#core/foundation/clients/skill-rules.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
-import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
-import { SETTINGS_ON_DISK, settingsReader, switchesOf } from '#core/kernel/tools/client-settings.ts'
+import {
+  SETTINGS_ON_DISK,
+  settingsBytes,
+  settingsReader,
+  switchesOf,
+} from '#core/kernel/tools/client-settings.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { contentsAfter, contentsOf, type Contents } from './contents.ts'
 import type { Layout } from './layout.ts'
@@ -69,7 +73,7 @@ export const settingsAfter = (draft: Draft): SettingsReader =>
   settingsReader((file) => {
     const path = realPath(file)
     const isWritten = draft.steps.some((step) => step.kind === 'write' && step.path === path)
-    return isWritten ? (draft.read(path) ?? undefined) : bytesIfAny(file)
+    return isWritten ? (draft.read(path) ?? undefined) : settingsBytes(file)
   })
 
 /** Every tool's list: as it is now, or as the draft's steps so far leave it. */

@@ -7,8 +7,6 @@ import { comingAndGoing } from './effect.ts'
 import type { Layout } from './layout.ts'
 import { isLoaded, ToolLists, type ListEntry } from './tool-lists.ts'
 
-export { contentsOf, type Contents } from './contents.ts'
-
 /** A skill taken away from a tool. */
 export interface Withdrawal {
   tool: Tool

@@ -5,10 +5,11 @@ import type { SentList, Switches } from '#core/foundation/clients/common/listing
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { readMeta } from '#core/foundation/db/database.ts'
+import { isReadable } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { fields } from '#core/foundation/transcripts/json.ts'
 
-/** These are another program's files: one that is absent or damaged has nothing to tell. */
+/** These are another program's files: one that is absent, unreadable or damaged has nothing to tell. */
 export function settingsReader(bytesOf: (file: string) => Uint8Array | undefined): SettingsReader {
   const text = (file: string): string => new TextDecoder().decode(bytesOf(file))
   return {
@@ -24,7 +25,10 @@ export function settingsReader(bytesOf: (file: string) => Uint8Array | undefined
   }
 }
 
-export const SETTINGS_ON_DISK = settingsReader((file) => bytesIfAny(file))
+export const settingsBytes = (file: string): Buffer | undefined =>
+  isReadable(file) ? bytesIfAny(file) : undefined
+
+export const SETTINGS_ON_DISK = settingsReader(settingsBytes)
 
 /** What the tool's own settings say of each skill, in these folders. */
 export const switchesOf = (
