@@ -54,7 +54,7 @@ test.skipIf(!existsSync(BUILDER))(
     const before = [await listOf(claudeCode), await listOf(codex)]
     const { operation } = cli.json('tidy', '--yes')
     const after = [await listOf(claudeCode), await listOf(codex)]
-    console.log(
+    console.info(
       before.map(
         (list, index) =>
           `${list.length} → ${after[index].length} entries, ${list.join('\n').length} → ${after[index].join('\n').length} characters`,

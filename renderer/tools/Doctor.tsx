@@ -10,11 +10,14 @@ import { showScreen } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { useScan } from '../data/scan.ts'
 import { say, t } from '../text/language.ts'
+import { openTidy } from '../tidy/TidyDialog.tsx'
 import { AllowReadButton } from './AllowReadButton.tsx'
 
 /** The way on from a problem that Fix leaves to a person. */
 function Remedy({ code }: Pick<Check['said'], 'code'>) {
   if (code === 'notice.offerRead') return <AllowReadButton />
+  if (code === 'doctor.crowded' || code === 'doctor.dropped')
+    return <Button onClick={() => openTidy()}>{t('tidy.open')}</Button>
   if (code !== 'error.reviewFirst' && code !== 'error.skillMissing') return null
   return <Button onClick={() => showScreen('review')}>{t('review.open')}</Button>
 }

@@ -96,6 +96,7 @@ export async function commandsFor({ home, call, waiting }, pick, mark: string, u
     },
     'presets.delete': { name: preset },
     'projects.remove': { path: project },
+    'tools.tidy': {},
     'connections.slim': { tool: 'claude-code', top: 1 },
     'doctor.fix': {},
     'zones.revise': { id, text },

@@ -28,7 +28,10 @@ function rememberPlacedPaths(draft: Draft): void {
 
 /** Making and removing our own links, which is most of the work there is, uncovers no skill and hides none. */
 function changesWhatIsFound({ steps, rows, touched }: Draft, tables: Set<string>): boolean {
-  if (touched.size > 0 || ['sm_skills', 'sm_tools', 'sm_projects'].some((table) => tables.has(table)))
+  if (
+    touched.size > 0 ||
+    ['sm_skills', 'sm_replaced', 'sm_tools', 'sm_projects'].some((table) => tables.has(table))
+  )
     return true
   const placements = rows.filter(({ table }) => table === 'sm_placements').length
   const ownLinks = steps.filter(({ kind }) => kind === 'link' || kind === 'unlink').length

@@ -21,6 +21,7 @@ import { excludeSettings } from '#core/features/trials/follow.ts'
 import { plannedRows } from '#core/features/trials/planned.ts'
 import { askForConsent } from './consent.ts'
 import { isCardIndex, isGitExclude, refreshedCopies, withoutCopies, withoutDerived } from './derived.ts'
+import { revertSettings } from './revert-settings.ts'
 import { revertLines } from './revert-text.ts'
 import { dependencyRules } from './rules.ts'
 
@@ -128,6 +129,7 @@ function assertNoLinkIsStranded({ draft, rows }: Reversal): void {
 
 export const undoRules = (ctx: Context): UndoRules => ({
   ...dependencyRules(ctx),
+  revertSettings: revertSettings(ctx),
   isRebuilt: (path) => isCardIndex(path) || isGitExclude(path),
   // A copy that has been refreshed again, or taken away, follows its skill after the plan instead.
   stillReversible: (effects, { rows }) =>

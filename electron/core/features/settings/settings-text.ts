@@ -8,7 +8,7 @@ import { hasComments, holdsNothing, withoutValue } from './json-removal.ts'
 import { editedToml } from './toml-edits.ts'
 import { LAUNCHER_NAME, shellQuoted } from './launcher-name.ts'
 
-const isTable = (value: unknown): value is Record<string, unknown> =>
+export const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
 export const valueAt = (data: unknown, path: string[]): unknown =>

@@ -186,6 +186,37 @@ test('an identical copy under another name is merged away, and not hidden', asyn
   expect([home.list('.claude/skills'), home.list(LIBRARY), typedOnly()]).toEqual([['design'], ['design'], []])
 })
 
+test('a tidy can be undone after the clients have rewritten their settings, and keeps what they wrote', async () => {
+  const { home, act, install, use, tidy, settings } = start()
+  install('.claude/skills', 'idle', 'used')
+  install('.codex/skills', 'spare', 'used')
+  home.write('.claude/settings.json', '{ "model": "opus" }')
+  use('used')
+  await tidy()
+  const state = JSON.parse(home.read('.claude.json'))
+  state.mcpServers['skills-manager'].env = {}
+  home.write('.claude.json', JSON.stringify({ numStartups: 1, ...state, userID: 'u' }, null, 2))
+  const changed = { ...settings(), theme: 'dark' }
+  changed.permissions.allow.push('Bash(ls)')
+  changed.skillOverrides.mine = 'off'
+  home.write('.claude/settings.json', JSON.stringify(changed))
+  const trust = '[projects."/work"]\ntrust_level = "trusted"\n'
+  home.write('.codex/config.toml', `${home.read('.codex/config.toml')}\n${trust}`)
+
+  await act('log.undo')
+  expect(JSON.parse(home.read('.claude.json'))).toEqual({ numStartups: 1, userID: 'u' })
+  expect(settings()).toEqual({
+    model: 'opus',
+    theme: 'dark',
+    permissions: { allow: ['Bash(ls)'] },
+    skillOverrides: { mine: 'off' },
+  })
+  expect([home.read('.codex/config.toml').trim(), home.list('.codex/skills')]).toEqual([
+    trust.trim(),
+    ['spare', 'used'],
+  ])
+})
+
 test('what git tracks stays where it is, and is hidden by the switch', async () => {
   const { home, install, use, tidy } = start()
   install('.codex/skills', 'idle', 'used')

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { CLEANABLE_PARTS } from '#shared/model/storage.ts'
-import { LIBRARY, refusal, startCore } from '#support/core.ts'
+import { LIBRARY, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { LIBRARY_FIXTURES, lookAt, unpack } from '#support/packed-library.ts'
 
@@ -49,14 +49,13 @@ test.each(FORMATS)('the operations of %s undo out of order, and then all of them
   expect(await call('cards.list', { id: 'review' })).toEqual([])
   expect(home.read(`${LIBRARY}/review/SKILL.md`)).toBe(revised)
 
-  for (const { id, summary } of (await inEffect()).toReversed()) {
-    if (!(await inEffect()).some((entry) => entry.id === id)) continue
-    const undoing = act('log.undo', { operation: id, withLater: true })
-    // The tool has since rewritten the settings file that connecting made.
-    if (summary.code === 'op.connect')
-      await expect(undoing).rejects.toMatchObject(refusal('error.undoBlocked'))
-    else await undoing
+  // The tool has since rewritten the settings file that connecting made.
+  const rewritten = home.read('.claude.json')
+  for (const { id } of (await inEffect()).toReversed()) {
+    if ((await inEffect()).some((entry) => entry.id === id))
+      await act('log.undo', { operation: id, withLater: true })
   }
+  expect(home.read('.claude.json')).toBe(rewritten)
   expect(home.list(LIBRARY)).toEqual([])
 })
 

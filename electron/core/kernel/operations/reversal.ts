@@ -10,7 +10,7 @@ import {
   type Effects,
   type RowEffect,
 } from '#core/kernel/journal/effects.ts'
-import { isEdit, type DependencyRules } from '#core/kernel/journal/footprint.ts'
+import type { DependencyRules } from '#core/kernel/journal/footprint.ts'
 import type { Values } from '#core/kernel/journal/row-changes.ts'
 import type { FileState, Step } from '#core/kernel/journal/steps.ts'
 import { recordOf } from '#core/kernel/skills/skills.ts'
@@ -22,6 +22,11 @@ export type Write = Step & { kind: 'write' }
 export interface UndoRules extends DependencyRules {
   /** Whether a file that has changed since is left to `finish`, instead of being merged. */
   isRebuilt: (path: string) => boolean
+  /** Like `revertText`, for a client's settings that cannot be merged by line. `before` is `null` if we made the file. */
+  revertSettings: (
+    path: string,
+    versions: { before: Uint8Array | null; after: Uint8Array; now: Uint8Array },
+  ) => Uint8Array | undefined
   /** Leaves out the derived changes that cannot simply be reversed any more. */
   stillReversible: (effects: Effects, reversal: Reversal) => Effects
   /** Runs last: rebuilds what is derived, and asks for the consent that the changes need. */
@@ -145,13 +150,15 @@ export class Reversal {
       return this.disk.write(path, before && bytesOf(before), before?.mode)
     if (this.#rules.isRebuilt(path)) return void this.toRebuild.push(step)
     if (now === null && before === null) return
-    if (!now || !isEdit(step)) throw changedSince(path)
+    if (!now || !after) throw changedSince(path)
 
-    const versions = { before: bytesOf(step.before), after: bytesOf(step.after), now: bytesOf(now) }
-    const merged = this.#rules.revertText(path, versions)
+    const versions = { before: before && bytesOf(before), after: bytesOf(after), now: bytesOf(now) }
+    const merged =
+      (versions.before && this.#rules.revertText(path, { ...versions, before: versions.before })) ??
+      this.#rules.revertSettings(path, versions)
     if (!merged) throw changedSince(path)
     this.merged.add(path)
-    this.disk.write(path, merged, now.mode === step.after.mode ? step.before.mode : now.mode)
+    this.disk.write(path, merged, before && now.mode === after.mode ? before.mode : now.mode)
   }
 }
 
