@@ -31,7 +31,7 @@ function Unloadable({ list }: Pick<TargetStatus, 'list'>) {
 
 /** What the tool's model gets of its skills, and which other folders they come from. */
 export function ToolList({
-  target: { project, list, alsoSees, alsoReadBy, sharedPresets },
+  target: { project, list, cost, alsoSees, alsoReadBy, sharedPresets },
 }: {
   target: TargetStatus
 }) {
@@ -39,10 +39,14 @@ export function ToolList({
   const countOf = (state: ListState) => (state === 'unloadable' ? list.unloadable : list.skills[state]).length
   const shown = open && countOf(open) > 0 && open
   const { measured } = list
+  // Where we do not know a tool's room, we cannot say which descriptions reach its model.
+  const states = STATES.filter(
+    (state) => countOf(state) > 0 && (state !== 'described' || cost.budgetCharacters),
+  )
   return (
     <>
       <div className="row wrap list-states">
-        {STATES.filter((state) => countOf(state) > 0).map((state) => (
+        {states.map((state) => (
           <Button
             key={state}
             look="link"

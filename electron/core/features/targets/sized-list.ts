@@ -38,6 +38,7 @@ export interface SizedList {
 
 /** Beyond this many entries every known list is full, so that a closer look at the files would change nothing. */
 const MOST_LOOKED_AT = 500
+const NO_SIZE = { characters: 0, tokens: 0, wanted: 0 }
 
 const plainLine: Listing['line'] = ({ link_name }, description) => `- ${link_name}: ${description}\n`
 
@@ -55,22 +56,21 @@ function fieldOf(path: string, field: string): string | undefined {
   return text?.includes(field) ? readFrontMatter(text).fields.get(field) : undefined
 }
 
-/** Sets `characters` to the entry's size as a name alone, and `wanted` to its size in full. */
+/** Gives as `characters` the entry's size as a name alone, and as `wanted` its size in full. */
 function measure(
   lists: ToolLists,
   tool: Tool,
-  entry: SizedEntry,
+  entry: ListEntry,
   describes: boolean,
   looksCloser: boolean,
-): void {
+): Partial<SizedEntry> {
   const { listing, skillRules } = findClient(tool.id) ?? {}
   const skill = lists.layout.skills.get(entry.uid)
   const path = looksCloser && isReadable(join(skill?.path ?? '', ENTRY_FILE)) ? skill?.path : undefined
   if (path && skillRules?.skipsLinkedEntry && entryAt(join(entry.at, ENTRY_FILE))?.isSymbolicLink()) {
-    Object.assign(entry, { state: 'unloadable', fault: message('list.linkedEntry') })
-    return
+    return { state: 'unloadable', fault: message('list.linkedEntry') }
   }
-  if (!describes) entry.state = 'name-only'
+  const state = describes ? entry.state : 'name-only'
   const more = path && listing?.alsoShows && fieldOf(path, listing.alsoShows)
   const folder = entry.at.slice(entry.folder.dir.length + 1)
   const parts = [
@@ -87,12 +87,8 @@ function measure(
   const line = listing?.line ?? plainLine
   const textWith = (described: boolean): string =>
     parts.map((part) => line({ ...entry, ...part }, described ? part.description : '')).join('')
-  const full = textWith(entry.state === 'described')
-  Object.assign(entry, {
-    characters: textWith(false).length,
-    wanted: full.length,
-    tokens: estimateTokens(full),
-  })
+  const full = textWith(state === 'described')
+  return { state, characters: textWith(false).length, wanted: full.length, tokens: estimateTokens(full) }
 }
 
 /** Every name stays. Descriptions go to the most used skills, and then to whichever still fits. */
@@ -101,7 +97,9 @@ function keepNames(lists: ToolLists, entries: SizedEntry[], room: number): void 
   const order = (a: SizedEntry, b: SizedEntry): number =>
     uses(b) - uses(a) || Number(a.plugin !== null) - Number(b.plugin !== null) || (a.at < b.at ? -1 : 1)
   let left = room - total(entries, 'characters')
-  for (const entry of entries.filter(({ state }) => state === 'described').sort(order)) {
+  const described = entries.filter(({ state }) => state === 'described')
+  const isTight = left > 0 && total(entries, 'wanted') > room
+  for (const entry of isTight ? described.sort(order) : described) {
     if (entry.wanted - entry.characters > left) entry.state = 'crowded'
     else {
       left -= entry.wanted - entry.characters
@@ -129,6 +127,18 @@ function dropTail(entries: SizedEntry[], room: number): void {
   }
 }
 
+type Measured = Map<string, { from: ListEntry['state']; size: Partial<SizedEntry> }>
+
+const measurements = new WeakMap<ToolLists, Map<string, Measured>>()
+
+/** Every project's list has the global skills too, so each place is measured once. */
+function measuredBy(lists: ToolLists, key: string): Measured {
+  const byKey = measurements.get(lists) ?? new Map<string, Measured>()
+  const measured = byKey.get(key) ?? new Map()
+  measurements.set(lists, byKey.set(key, measured))
+  return measured
+}
+
 export function sizedList(lists: ToolLists, tool: Tool, project: string | null): SizedList {
   const { ctx } = lists.layout
   const listing = findClient(tool.id)?.listing
@@ -142,14 +152,20 @@ export function sizedList(lists: ToolLists, tool: Tool, project: string | null):
     bundled: 0,
     describes: true,
   }
-  const entries = lists
-    .entries(tool, project)
-    .map((entry) => ({ ...entry, characters: 0, tokens: 0, wanted: 0 }))
-  const candidates = entries.filter(isListed)
-  for (const entry of candidates)
-    measure(lists, tool, entry, rules.describes, candidates.length <= MOST_LOOKED_AT)
+  const all = lists.entries(tool, project)
+  const looksCloser = all.filter(isListed).length <= MOST_LOOKED_AT
+  const known = measuredBy(lists, `${tool.id} ${rules.describes} ${looksCloser}`)
+  const entries = all.map((entry) => {
+    const [sized, { state }] = [Object.assign(entry, NO_SIZE), entry]
+    if (!isListed(sized)) return sized
+    const earlier = known.get(entry.at)
+    if (earlier?.from === state) return Object.assign(sized, earlier.size)
+    const size = measure(lists, tool, entry, rules.describes, looksCloser)
+    known.set(entry.at, { from: state, size })
+    return Object.assign(sized, size)
+  })
 
-  const listed = candidates.filter(isListed)
+  const listed = entries.filter(isListed)
   if (listing?.whenFull === 'drops the tail') dropTail(listed, rules.room - rules.bundled)
   else keepNames(lists, listed, rules.room - rules.bundled)
   for (const entry of listed) entry.tokens = Math.round((entry.tokens * entry.characters) / entry.wanted)
