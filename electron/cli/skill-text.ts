@@ -2,11 +2,11 @@ import { describe } from '#shared/messages.ts'
 import type { SkillDetail, SkillSummary, VariantOf } from '#shared/model/skill.ts'
 import { MAX_PRINCIPLES } from '#shared/principles.ts'
 import { points, SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
-import { localTime, table } from './terminal.ts'
+import { table } from './terminal.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import { riskText } from './plan-text.ts'
 
-function stateOf({ missing, held, kind, protection }: SkillSummary): string {
+export function stateOf({ missing, held, kind, protection }: SkillSummary): string {
   if (missing) return 'missing'
   if (held) return 'held'
   return kind === 'library' || kind === 'linked' ? protection : kind
@@ -17,24 +17,8 @@ const differenceOf = ({ lines }: VariantOf): string =>
 
 const variantText = (variant: VariantOf): string => `${variant.id} (${differenceOf(variant)})`
 
-const variantMark = ({ variantOf }: SkillSummary): string =>
-  variantOf ? `[${differenceOf(variantOf)} ${variantOf.lines === 0 ? 'to' : 'from'} ${variantOf.id}] ` : ''
-
-export function skillTable(skills: SkillSummary[]): string {
-  if (skills.length === 0) return 'No skills. Add some with: skills-manager add SOURCE'
-  return table([
-    ['#', 'SKILL', 'USES', 'LAST USED', 'SCORE', 'STATE', 'DESCRIPTION'],
-    ...skills.map((skill, index) => [
-      index + 1,
-      skill.id,
-      skill.signals.usage.raw ?? 'not measured',
-      skill.lastUsed === null ? '-' : localTime(skill.lastUsed).slice(0, 10),
-      points(skill.score),
-      stateOf(skill),
-      `${variantMark(skill)}${skill.description.slice(0, 160)}`,
-    ]),
-  ])
-}
+export const variantMark = ({ variantOf }: SkillSummary): string =>
+  variantOf ? `${differenceOf(variantOf)} ${variantOf.lines === 0 ? 'to' : 'from'} ${variantOf.id}` : ''
 
 function evidenceFor(name: SignalName, skill: SkillDetail): string {
   const { raw } = skill.signals[name]

@@ -38,6 +38,15 @@ function clip(text: string, width: number): string {
   return widthOf(text) <= width ? text : `${clipped.toWellFormed()}…`
 }
 
+/** Breaks at spaces, or anywhere in Chinese, into at most `most` lines. The last is cut to fit. */
+export function wrap(text: string, width: number, most: number): string[] {
+  const rest = text.replaceAll(/\s+/g, ' ').trim()
+  if (most === 1 || widthOf(rest) <= width) return rest ? [clip(rest, width)] : []
+  const fitting = clip(rest, width).slice(0, -1)
+  const end = /[\w,.;:)]$/.test(fitting) && fitting.includes(' ') ? fitting.lastIndexOf(' ') : fitting.length
+  return [rest.slice(0, end).trimEnd(), ...wrap(rest.slice(end), width, most - 1)]
+}
+
 /** Aligned columns, one line a row. On a terminal the last column is cut to fit. */
 export function table(rows: (string | number)[][]): string {
   const cells = rows.map((row) => row.map((cell) => String(cell).replaceAll(/[\t\n]+/g, ' ')))

@@ -94,7 +94,9 @@ function Entry({ entry, library }: { entry: NewsEntry; library: Map<string, Skil
         <Button onClick={() => markSeen([entry])}>{t('news.markSeen')}</Button>
       </div>
       <PagedBox items={skills} size={SKILLS_SHOWN}>
-        {(skill) => <SkillRow key={skill.id} {...skill} skill={library.get(skill.id)} />}
+        {(skill) => (
+          <SkillRow key={skill.id} {...skill} skill={event === 'gone' ? undefined : library.get(skill.id)} />
+        )}
       </PagedBox>
       {event === 'changed' && adoptable.length > 0 && <p className="hint">{t('news.noHistory')}</p>}
     </article>

@@ -3,7 +3,8 @@ import { TEMPLATES } from '#shared/model/skill.ts'
 import { searchSkills } from '#shared/search.ts'
 import { changing, group, reading, type Cli, ifAny } from '../define.ts'
 import { placeFilter, presetFilter } from '../skill-filters.ts'
-import { skillDetail, skillTable } from '../skill-text.ts'
+import { listText } from '../list-text.ts'
+import { skillDetail } from '../skill-text.ts'
 import { localTime, listing } from '../terminal.ts'
 import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
 
@@ -19,7 +20,8 @@ export function declareLibrary({ program, session }: Cli): void {
     .option('--project <dir>', "only that project's skills; with --tool, all that the tool loads there")
     .option('--preset <name>', "only this preset's skills")
     .option('--builtins', "include the tools' built-in skills")
-    .action(async ({ builtins, search, tag, category, tool, project, preset }) => {
+    .option('--all', 'on a terminal, show every skill and not only the first of those not in use')
+    .action(async ({ all: showAll, builtins, search, tag, category, tool, project, preset }) => {
       const all = await session.look('skills.list', { builtins })
       const skills = searchSkills(
         all
@@ -33,7 +35,7 @@ export function declareLibrary({ program, session }: Cli): void {
       session.show(skills, (shown) =>
         shown.length === 0 && (search ?? tag ?? category ?? tool ?? project ?? preset)
           ? 'No skill matches.'
-          : skillTable(shown),
+          : listText(shown, { searched: Boolean(search), all: showAll === true }),
       )
     })
 
