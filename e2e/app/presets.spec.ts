@@ -54,7 +54,7 @@ test('the picker offers a found skill, and one plan adopts and links it', async 
   expect([home.isLink('.claude/skills/found'), home.isLink('.gemini/skills/found')]).toEqual([true, true])
 
   await app.press('Undo', app.toast)
-  await app.finish('Confirm')
+  await expect(app.toast).toContainText('Undo: Add found')
   expect([home.has('.claude/skills/found'), home.isLink('.gemini/skills/found')]).toEqual([false, false])
 })
 

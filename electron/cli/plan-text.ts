@@ -63,7 +63,12 @@ function lookText({ skill, files, listingTokens, bodyTokens, overlap, risks }: S
   )
 }
 
-/** A plan that has been applied lists only its first changes: `log` has them all. */
+function firstLines(text: string, most: number): string {
+  const all = text.split('\n')
+  return all.length > most ? lines(...all.slice(0, most), `  and ${all.length - most} more lines`) : text
+}
+
+/** A plan that has been applied lists only its first changes, and the first of the switches that it set in a tool. */
 export function planText(plan: Plan, mostChanges = Infinity): string {
   const hidden = plan.changes.length - mostChanges
   const { warnings, others } = leadsOf(plan.effects)
@@ -74,10 +79,10 @@ export function planText(plan: Plan, mostChanges = Infinity): string {
       ({ toolName, project, before, after }) =>
         `${targetName(toolName, project)} sees ${after} ${after === 1 ? 'skill' : 'skills'} (before: ${before}).`,
     ),
+    ...plan.notices.map((notice) => `Note: ${describeForTerminal(notice)}`),
     ...plan.changes.slice(0, mostChanges).map(changeText),
     hidden > 0 && `  and ${hidden} more`,
     ...plan.looks.filter(({ risks }) => hidden <= 0 || risks.length > 0).map(lookText),
-    ...plan.diffs.map(diffText),
-    ...plan.notices.map((notice) => `Note: ${describeForTerminal(notice)}`),
+    ...plan.diffs.map((diff) => firstLines(diffText(diff), plan.effects.length > 0 ? mostChanges : Infinity)),
   )
 }

@@ -69,6 +69,15 @@ test('a Top N names the found skills that it leaves out, or adopts them', async 
   expect([home.isLink('.claude/skills/own'), home.isLink('.claude/skills/other')]).toEqual([true, false])
 })
 
+test('a Top N that adopts from the tool that it is applied to needs no other preset', async () => {
+  const { home, act, call } = await livedIn()
+  writeClaudeTurn(home, NOW, [{ tool: 'Skill', input: { skill: 'own' } }])
+  await act('presets.create', { name: 'top', top: 5 })
+  await act('targets.apply', { ...CLAUDE, presets: ['top'], adopt: true })
+  expect(home.isLink('.claude/skills/own')).toBe(true)
+  expect((await call('presets.list', {})).map(({ name }) => name)).toEqual(['daily', 'top'])
+})
+
 test("a plugin's skill joins a preset as a copy, which reaches the preset's tools", async () => {
   const { home, act, call } = await livedIn()
   await act('targets.apply', { presets: ['daily'], tools: ['codex'] })

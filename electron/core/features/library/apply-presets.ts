@@ -30,11 +30,14 @@ async function adoptForTop(draft: Draft, input: Input, presets: PresetRow[] | un
   if (!draft.ctx.db.get("SELECT 1 FROM sm_skills WHERE kind = 'found'")) return
   const layout = new Layout(draft.ctx)
   const { resolver, found } = asIfAdopted(layout)
-  const wanted = targetsAt(layout, input).flatMap((target) =>
+  const targets = targetsAt(layout, input)
+  const wanted = targets.flatMap((target) =>
     resolver.forTarget({ ...target, on: [], presets: presets?.map(({ uid }) => uid) ?? target.presets }),
   )
   const skills = [...new Set(wanted)].flatMap((uid) => found.get(uid) ?? [])
-  if (input.adopt) await makeLinkable(draft, skills)
+  const isChosen = ({ tool, project }: Target): boolean =>
+    targets.some((each) => each.tool.id === tool.id && each.project === project)
+  if (input.adopt) await makeLinkable(draft, skills, isChosen)
   else if (skills.length > 0) {
     const ids = skills.map(({ id }) => id)
     draft.notice('notice.topNotAdopted', { count: ids.length, skills: shortList(ids, 5) })

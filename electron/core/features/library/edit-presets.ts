@@ -104,7 +104,7 @@ export function editPreset(ctx: Context, input: Edit): Promise<ChangeResult> {
     for (const name of [preset.name, input.rename ?? preset.name]) assertNameFree(draft, name, preset.uid)
     if (input.top) await refreshUsage(ctx)
 
-    const asked = await makeLinkable(draft, requireSkills(ctx, input.add ?? []), preset.uid)
+    const asked = await makeLinkable(draft, requireSkills(ctx, input.add ?? []), ({ presets }) => presets.includes(preset.uid))
     const members = new Set([...parseList(preset.members), ...asked])
     for (const skill of requireSkills(ctx, input.remove ?? [])) {
       if (!members.delete(skill.uid))

@@ -52,11 +52,13 @@ export function settleOthers(
   // A switch covers every place of a name.
   const names = new Set(lists.layout.skillsOf(members).map(({ link_name }) => link_name))
   const uids = new Set(members)
-  const others = lists
+  const listed = lists
     .after(draft)
     .places(tool, project)
     .filter((entry) => entry.folder.project === project && isListed(entry))
-    .filter(({ uid, link_name }) => !uids.has(uid) && !names.has(link_name))
+  const doubles = listed.filter(({ plugin, link_name }) => plugin && names.has(link_name))
+  if (doubles.length > 0) draft.notice('notice.alsoInPlugin', named(target, doubles))
+  const others = listed.filter(({ uid, link_name }) => !uids.has(uid) && !names.has(link_name))
   const { found = [], plugin = [] } = Object.groupBy(others, ({ folder }) => folder.kind)
   const { levers } = findClient(tool.id) ?? {}
   const stuck = new Set(only ? setSkills(draft, tool, project, found, 'typed-only') : levers ? [] : found)
