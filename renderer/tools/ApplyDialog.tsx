@@ -37,16 +37,20 @@ function Place({ project, onChange }: { project: string; onChange: (project: str
     <fieldset className="field">
       <legend>{t('apply.where')}</legend>
       <div className="row">
-        <Select
-          className="grow"
-          label={t('apply.where')}
-          value={project}
-          options={[
-            { value: '', label: t('apply.global') },
-            ...paths.map((value) => ({ value, label: shortenPath(value) })),
-          ]}
-          onChange={onChange}
-        />
+        {paths.length === 0 ? (
+          <span className="grow">{t('apply.global')}</span>
+        ) : (
+          <Select
+            className="grow"
+            label={t('apply.where')}
+            value={project}
+            options={[
+              { value: '', label: t('apply.global') },
+              ...paths.map((value) => ({ value, label: shortenPath(value) })),
+            ]}
+            onChange={onChange}
+          />
+        )}
         <Button icon={FolderOpen} onClick={async () => onChange((await chooseProject()) ?? project)}>
           {t('project.choose')}
         </Button>

@@ -57,6 +57,23 @@ test('a hidden skill is listed again when it joins the preset, but not one that 
   expect([await cell('own'), home.has(`${LIBRARY}/own/SKILL.md`)]).toEqual(['absent', true])
 })
 
+test('after tidying, a preset lists its own members again and no others, and says which hidden ones it unlinks', async () => {
+  const { home, act, cell } = await livedIn()
+  writeClaudeTurn(home, NOW, [{ tool: 'Skill', input: { skill: 'kit:review' } }])
+  await act('skills.adopt')
+  await act('tools.tidy', CLAUDE)
+  await act('presets.create', { name: 'mine', ids: ['own'] })
+  expect(await cell('own')).toBe('typed-only')
+
+  await act('targets.apply', { ...CLAUDE, presets: ['claude-code-adopted', 'mine'] })
+  expect([await cell('own'), await cell('other')]).toEqual(['on', 'typed-only'])
+  const { notices } = await act('targets.apply', { ...CLAUDE, presets: ['mine'] })
+  expect(notices).toContainEqual({
+    code: 'notice.typedOnlyLeave',
+    params: { tool: 'Claude Code', count: 1, skills: 'other' },
+  })
+})
+
 test('a Top N names the found skills that it leaves out, or adopts them', async () => {
   const { home, act } = await livedIn()
   writeClaudeTurn(home, NOW, [{ tool: 'Skill', input: { skill: 'own' } }])

@@ -16,7 +16,12 @@ import {
 } from '#core/features/targets/apply.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
 import { layoutAfter } from '#core/features/targets/planned-layout.ts'
-import { listMembers, settleOthers } from '#core/features/targets/preset-list.ts'
+import {
+  listMembers,
+  noticeTypedOnlyLeaving,
+  plannedList,
+  settleOthers,
+} from '#core/features/targets/preset-list.ts'
 import { asIfAdopted } from '#core/features/targets/presets.ts'
 import { requirePreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
@@ -73,6 +78,9 @@ export function applyPresets(ctx: Context, input: Input): Promise<ChangeResult> 
         layout.secondFoldersOf(target).filter((part) => !targets.includes(part)),
       ]),
     )
+    const heldBefore = new Map(
+      [...parts].map(([target, others]) => [target, [target, ...others].flatMap((each) => each.presets)]),
+    )
     for (const [target, others] of parts) {
       hold(target, others, presets)
       target.mode = input.mode ?? target.mode
@@ -92,11 +100,18 @@ export function applyPresets(ctx: Context, input: Input): Promise<ChangeResult> 
     for (const [target, others] of presets || input.only ? parts : []) {
       const own = [target, ...others]
       const members = own.flatMap((each) => resolver.forTarget(each))
-      const listed = own.flatMap((each) =>
-        each.presets.flatMap((uid) => parseList(resolver.presets.get(uid)?.members ?? '[]')),
-      )
-      listMembers(draft, lists, target, [...members, ...listed])
-      settleOthers(draft, lists, target, members, input.only)
+      const held = new Set(own.flatMap((each) => each.presets))
+      const added = held.difference(new Set(heldBefore.get(target)))
+      // Adding a preset beside one that has been tidied must not undo that tidying.
+      const asked = [...(added.size > 0 ? added : held)].flatMap((uid) => resolver.presets.get(uid) ?? [])
+      const toList = asked.flatMap((preset) => [
+        ...resolver.forPreset(preset, target.project, target.off).keys(),
+        ...parseList(preset.members),
+      ])
+      const list = plannedList(draft, lists, target)
+      listMembers(draft, list, toList)
+      noticeTypedOnlyLeaving(draft, lists, target)
+      settleOthers(draft, list, members, input.only)
     }
     reportEffects(draft, layout, withdrawals)
   })

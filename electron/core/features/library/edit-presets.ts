@@ -17,7 +17,7 @@ import { savePreset, updatePreset } from '#core/features/targets/preset-rows.ts'
 import { assertNameFree } from '#core/features/targets/presets.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
 import { requirePreset, Resolver } from '#core/features/targets/resolve-presets.ts'
-import { listMembers } from '#core/features/targets/preset-list.ts'
+import { listMembers, plannedList } from '#core/features/targets/preset-list.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
 import { makeLinkable } from './preset-members.ts'
@@ -92,8 +92,11 @@ async function carryToTargets(
   })
   for (const { uid, id } of resolver.held) if (wanted.has(uid)) draft.notice('notice.held', { skill: id })
   await reconcile(draft, layout, targets, (target) => arrivals.get(target) ?? [], input)
-  const lists = new ToolLists(layout)
-  for (const [target, coming] of arrivals) listMembers(draft, lists, target, [...coming, ...asked])
+  if (asked.length > 0 || input.top) {
+    const lists = new ToolLists(layout)
+    for (const [target, coming] of arrivals)
+      listMembers(draft, plannedList(draft, lists, target), [...coming, ...asked])
+  }
   reportEffects(draft, layout, withdrawals)
 }
 
@@ -104,7 +107,9 @@ export function editPreset(ctx: Context, input: Edit): Promise<ChangeResult> {
     for (const name of [preset.name, input.rename ?? preset.name]) assertNameFree(draft, name, preset.uid)
     if (input.top) await refreshUsage(ctx)
 
-    const asked = await makeLinkable(draft, requireSkills(ctx, input.add ?? []), ({ presets }) => presets.includes(preset.uid))
+    const asked = await makeLinkable(draft, requireSkills(ctx, input.add ?? []), ({ presets }) =>
+      presets.includes(preset.uid),
+    )
     const members = new Set([...parseList(preset.members), ...asked])
     for (const skill of requireSkills(ctx, input.remove ?? [])) {
       if (!members.delete(skill.uid))

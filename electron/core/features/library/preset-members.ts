@@ -7,7 +7,11 @@ import { Layout, saveTarget, type Target } from '#core/features/targets/layout.t
 import { layoutAfter } from '#core/features/targets/planned-layout.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
 
-async function adopt(draft: Draft, found: SkillRow[], keepsThem: (target: Target) => boolean): Promise<string[]> {
+async function adopt(
+  draft: Draft,
+  found: SkillRow[],
+  keepsThem: (target: Target) => boolean,
+): Promise<string[]> {
   const { chosenSightings, holdersOf, keepAsPresets, linkBack, takeSightings } = await import('./adopt.ts')
   const layout = new Layout(draft.ctx)
   const sightings = chosenSightings(draft, layout, { ids: found.map(({ id }) => id) }, null)
@@ -44,7 +48,11 @@ async function copyFromPlugins(draft: Draft, skills: SkillRow[]): Promise<string
  * Adopts the found skills among these, copies those of plugins, and returns the uids that all then have.
  * `keepsThem` picks the targets whose presets will hold the skills. Any other that had one gets a preset for it.
  */
-export async function makeLinkable(draft: Draft, skills: SkillRow[], keepsThem: (target: Target) => boolean = () => false): Promise<string[]> {
+export async function makeLinkable(
+  draft: Draft,
+  skills: SkillRow[],
+  keepsThem: (target: Target) => boolean = () => false,
+): Promise<string[]> {
   const { found = [], plugin = [], builtin = [] } = Object.groupBy(skills, ({ kind }) => kind)
   for (const skill of builtin) assertManaged(skill)
   const ready = skills.filter(({ kind }) => isManaged(kind))

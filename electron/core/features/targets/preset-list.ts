@@ -3,9 +3,22 @@ import { findClient } from '#core/foundation/clients/registry.ts'
 import { shortList } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { forgetHidden, hiddenIn, recordHidden } from '#core/kernel/records/hidden-rows.ts'
-import type { Target } from './layout.ts'
+import type { Layout, Target } from './layout.ts'
 import { setSkills } from './levers.ts'
 import { isListed, type ListEntry, type ToolLists } from './tool-lists.ts'
+
+interface PlannedList {
+  layout: Layout
+  target: Target
+  places: ListEntry[]
+}
+
+/** The target's list as the links planned so far leave it. `lists` are the lists as they are now. */
+export const plannedList = (draft: Draft, lists: ToolLists, target: Target): PlannedList => ({
+  layout: lists.layout,
+  target,
+  places: lists.after(draft).places(target.tool, target.project),
+})
 
 function named({ tool }: Target, entries: ListEntry[]) {
   const names = [...new Set(entries.map(({ link_name }) => link_name))]
@@ -13,16 +26,15 @@ function named({ tool }: Target, entries: ListEntry[]) {
 }
 
 /** Lists again the members that we hid. Those that the user switched off stay so, and the plan names them. */
-export function listMembers(draft: Draft, lists: ToolLists, target: Target, uids: string[]): void {
+export function listMembers(draft: Draft, { layout, target, places }: PlannedList, uids: string[]): void {
   const { tool, project } = target
   const members = new Set(uids)
   if (members.size === 0) return
   const hidden = hiddenIn(draft.ctx, tool.id)
   const hiddenNames = new Set(hidden.flatMap(({ name, how }) => (how === 'unlinked' ? [] : name)))
-  const switched = lists
-    .after(draft)
-    .places(tool, project)
-    .filter((entry) => members.has(entry.uid) && entry.by === 'switch' && !isListed(entry))
+  const switched = places.filter(
+    (entry) => members.has(entry.uid) && entry.by === 'switch' && !isListed(entry),
+  )
   const ours = switched.filter(({ link_name }) => hiddenNames.has(link_name))
   const stuck = setSkills(draft, tool, project, ours, 'listed')
   if (stuck.length > 0) draft.notice('notice.staysOff', named(target, stuck))
@@ -33,7 +45,7 @@ export function listMembers(draft: Draft, lists: ToolLists, target: Target, uids
       forgetHidden(draft, row)
 
   const stayOff = new Set([
-    ...lists.layout.skillsOf(off.intersection(members)).map(({ link_name }) => link_name),
+    ...layout.skillsOf(off.intersection(members)).map(({ link_name }) => link_name),
     ...switched.flatMap(({ link_name }) => (names.has(link_name) ? [] : link_name)),
   ])
   if (stayOff.size > 0)
@@ -43,19 +55,15 @@ export function listMembers(draft: Draft, lists: ToolLists, target: Target, uids
 /** Says what else the tool lists beside its `members`, or with `only` takes that off the list. */
 export function settleOthers(
   draft: Draft,
-  lists: ToolLists,
-  target: Target,
+  { layout, target, places }: PlannedList,
   members: string[],
   only = false,
 ): void {
   const { tool, project } = target
   // A switch covers every place of a name.
-  const names = new Set(lists.layout.skillsOf(members).map(({ link_name }) => link_name))
+  const names = new Set(layout.skillsOf(members).map(({ link_name }) => link_name))
   const uids = new Set(members)
-  const listed = lists
-    .after(draft)
-    .places(tool, project)
-    .filter((entry) => entry.folder.project === project && isListed(entry))
+  const listed = places.filter((entry) => entry.folder.project === project && isListed(entry))
   const doubles = listed.filter(({ plugin, link_name }) => plugin && names.has(link_name))
   if (doubles.length > 0) draft.notice('notice.alsoInPlugin', named(target, doubles))
   const others = listed.filter(({ uid, link_name }) => !uids.has(uid) && !names.has(link_name))
@@ -73,4 +81,19 @@ export function settleOthers(
   if (rest.length > 0) draft.notice(only ? hiding : 'notice.othersStay', named(target, rest))
   if (stuck.size > 0) draft.notice('notice.othersStuck', named(target, [...stuck]))
   if (plugin.length > 0) draft.notice('notice.pluginsStay', named(target, plugin))
+}
+
+/** Skills that are hidden are in no count of the list, so their going has to be said apart. */
+export function noticeTypedOnlyLeaving(draft: Draft, lists: ToolLists, target: Target): void {
+  const unlinked = new Set(
+    draft.changes.flatMap(({ action, path }) => (action === 'unlink' || action === 'trash' ? path : [])),
+  )
+  if (unlinked.size === 0) return
+  const leaving = lists
+    .places(target.tool, target.project)
+    .filter(
+      ({ at, state, by }) =>
+        state === 'typed-only' && by === 'switch' && unlinked.has(at) && draft.isVacant(at),
+    )
+  if (leaving.length > 0) draft.notice('notice.typedOnlyLeave', named(target, leaving))
 }
