@@ -10,6 +10,7 @@ import type { Row } from './measure.ts'
 import { libraryOf, settleDisk } from './workplace.ts'
 
 const BASELINE = 'An empty window'
+const ROWS_IN_VIEW = 10
 const USES = 500
 const START_UP_SCAN_MS = 5000
 
@@ -40,7 +41,7 @@ async function launchRow(home: Home, ranking: string[], runs: number): Promise<R
     ] as const) {
       const { took, names, quit } = await launch(program, home)
       await quit()
-      if (side === 'ours') assert.deepEqual(names.slice(0, 20), ranking.slice(0, 20))
+      if (side === 'ours') assert.deepEqual(names.slice(0, ROWS_IN_VIEW), ranking.slice(0, ROWS_IN_VIEW))
       if (round >= 0) row[side].push(took)
     }
   }

@@ -42,7 +42,7 @@ async function tour(app: App, look: () => Promise<void>) {
 test('the demo is labelled, and weights move its ranking at once', async ({ app }) => {
   const page = await app.startDemo()
   await expect(page).toHaveTitle('Skills Manager · Demo')
-  await expect(app.names).toHaveCount(13)
+  await expect(page.locator('.library-footer .grow')).toHaveText('13 skills')
   await expect(app.row('review-changes').locator('.cell-uses')).toHaveText('63')
   await expect(app.names.first()).toHaveText('review-changes')
 
