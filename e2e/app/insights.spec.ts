@@ -53,7 +53,7 @@ test('with nothing observed, Insights leads to connecting a tool', async ({ app 
   const page = await app.startWith({ alpha: undefined })
   await app.useMenuBar('insights')
   await expect(section(app, 'Use over time')).toContainText('No use has been observed yet')
-  await expect(section(app, 'Unused')).toContainText('Nothing to unlink')
+  await expect(section(app, 'Unused')).toContainText('No tool lists a skill that has gone unused')
   await app.press('Connect an agent')
   await expect(page.getByRole('switch', { name: 'Connect Claude Code' })).toBeFocused()
 })

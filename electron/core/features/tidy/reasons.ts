@@ -73,6 +73,9 @@ export class Reasons {
     this.#liked = new Set(db.all<{ skill_uid: string }>(LIKED).map(({ skill_uid }) => skill_uid))
     // After a restore or a clone every file looks new, which says nothing of any one skill.
     this.#newFiles = new Set(changed.length * 2 > global.length ? [] : changed.map(({ uid }) => uid))
+    // The copy that a tidy makes of a plugin's skill has new files too.
+    for (const { skill_uid } of db.all<{ skill_uid: string }>('SELECT skill_uid FROM sm_hidden'))
+      this.#newFiles.delete(skill_uid)
     this.#newLinks = new Set(
       Map.groupBy(linked, ({ dir }) => dir)
         .values()

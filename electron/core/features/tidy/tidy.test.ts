@@ -364,6 +364,14 @@ describe('a mostly unused plugin', () => {
     ])
   })
 
+  test('leaves copies that a later tidy does not take for newly installed skills', async () => {
+    const { home, install, tidy } = withPlugin()
+    install('.cursor/skills', 'one', 'two', 'three')
+    await tidy()
+    await tidy({ unlink: true })
+    expect(home.list('.claude/skills')).toEqual(['debug'])
+  })
+
   test('stays on if a skill in use works only inside it', async () => {
     const { home, tidy } = withPlugin()
     home.write(`${ROOT}/skills/debug/run.sh`, 'sh "${CLAUDE_PLUGIN_ROOT}/debug.sh"')

@@ -11,7 +11,7 @@ import { isListed, type ListEntry, type ToolLists } from '#core/features/targets
 import type { Judge, Reason, Reasons } from './reasons.ts'
 
 /** A skill at one of a tool's places, or one that could be linked into it, with its reason to be listed. */
-export interface Candidate {
+interface Candidate {
   skill: SkillRow
   name: string
   entry?: ListEntry

@@ -7,7 +7,7 @@ import type { Step } from './steps.ts'
 /** A write to a file that existed before and after. Unlike any other write, it may be merged. */
 export type Edit = Step & { kind: 'write'; before: object; after: object }
 
-export const isEdit = (step: Step): step is Edit => step.kind === 'write' && !!step.before && !!step.after
+const isEdit = (step: Step): step is Edit => step.kind === 'write' && !!step.before && !!step.after
 
 /** What the layers above know about rows and files that the journal does not show. */
 export interface DependencyRules {
