@@ -41,14 +41,13 @@ interface SwitchProps {
 
 function CellSwitch({ id, column: { tool, toolName, project }, cell, tabIndex }: SwitchProps) {
   const isOn = cell === 'on' || cell === 'global' || cell === 'unloadable'
-  const flip = () =>
-    runChange('targets.switch', {
-      ids: [id],
-      tools: [tool],
-      project: project ?? undefined,
-      to: isOn ? 'off' : 'on',
-      adopt: true,
-    })
+  // In a large library the answer takes a moment, so the mark shows what was asked for until then.
+  const [asked, setAsked] = useState<Cell | null>(null)
+  const flip = () => {
+    setAsked(isOn ? 'absent' : 'on')
+    const where = { tools: [tool], project: project ?? undefined }
+    return runChange('targets.switch', { ...where, ids: [id], to: isOn ? 'off' : 'on', adopt: true }).finally(() => setAsked(null))
+  }
   return (
     <Button
       look="quiet"
@@ -58,7 +57,7 @@ function CellSwitch({ id, column: { tool, toolName, project }, cell, tabIndex }:
       tabIndex={tabIndex}
       onClick={flip}
     >
-      <CellMark cell={cell} />
+      <CellMark cell={asked ?? cell} />
     </Button>
   )
 }
