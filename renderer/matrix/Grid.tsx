@@ -46,7 +46,9 @@ function CellSwitch({ id, column: { tool, toolName, project }, cell, tabIndex }:
   const flip = () => {
     setAsked(isOn ? 'absent' : 'on')
     const where = { tools: [tool], project: project ?? undefined }
-    return runChange('targets.switch', { ...where, ids: [id], to: isOn ? 'off' : 'on', adopt: true }).finally(() => setAsked(null))
+    return runChange('targets.switch', { ...where, ids: [id], to: isOn ? 'off' : 'on', adopt: true }).finally(
+      () => setAsked(null),
+    )
   }
   return (
     <Button
