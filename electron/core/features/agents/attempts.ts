@@ -27,7 +27,8 @@ const PERSONS_SUBCOMMANDS = [
 ]
 const PERSONS_OPTIONS: [commands: string[], option: RegExp][] = [
   [['add'], /^(?:--on-clash=)?replace$/],
-  [['check', 'lint', 'optimize', 'patrol', 'test'], /^(?:-y|--yes)$/],
+  [['check', 'lint', 'optimize', 'patrol', 'test', 'tidy'], /^(?:-y|--yes)$/],
+  [['compare'], /^--(?:keep|merge)\b/],
   [['run', 'ask', 'ready'], /^--confirm$/],
 ]
 const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
