@@ -1,5 +1,6 @@
-import { parse as parseJson } from 'jsonc-parser'
+import { parse as parseWithComments } from 'jsonc-parser'
 import { parse as parseToml } from 'smol-toml'
+import { parseJson } from '#shared/json.ts'
 import type { SettingsReader } from '#core/foundation/clients/common/client.ts'
 import type { SentList, Switches } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
@@ -14,7 +15,11 @@ export function settingsReader(bytesOf: (file: string) => Uint8Array | undefined
   const text = (file: string): string => new TextDecoder().decode(bytesOf(file))
   return {
     text,
-    json: (file) => fields(parseJson(text(file))),
+    json(file) {
+      const json = text(file)
+      // A tidy may leave thousands of switches, which the lenient parser is too slow for while a hook waits.
+      return fields(parseJson(json) ?? parseWithComments(json))
+    },
     parseToml(toml) {
       try {
         return parseToml(toml)
