@@ -40,7 +40,7 @@ export const trailBefore = (paths: Paths, operation: number): string[] =>
   listTrail(paths).flatMap((id) => (id < operation ? fileOf(paths, id) : []))
 
 function entryFor(
-  { ctx: { db, paths }, alsoUndoes, changes, rows, touched }: Draft,
+  { ctx: { db, paths }, alsoUndoes, changes, rows, touched, concerned }: Draft,
   id: number,
 ): TrailEntry | undefined {
   const operation = db.get<OperationRow>('SELECT * FROM sm_operations WHERE id = ?', id)
@@ -48,11 +48,14 @@ function entryFor(
   const since = db.get<{ at: number }>('SELECT at FROM sm_operations WHERE id = ?', previous)
   const setsSkill = ({ table, kind }: RowChange): boolean => table === 'sm_skills' && kind !== 'delete'
   const uids = JSON.stringify([...touched, ...rows.filter(setsSkill).map(({ key }) => key.uid)])
+  // Without its record, a found skill would get a new uid from the next scan, and lose its switches.
   const skills = db.all<SkillRow>(
     `SELECT * FROM sm_skills
-     WHERE uid IN (SELECT value FROM json_each(?)) OR (added_at >= ? AND kind IN ('library', 'linked'))`,
+     WHERE uid IN (SELECT value FROM json_each(?)) OR (added_at >= ? AND kind IN ('library', 'linked'))
+       OR (kind = 'found' AND uid IN (SELECT value FROM json_each(?)))`,
     uids,
     since?.at ?? 0,
+    JSON.stringify([...concerned]),
   )
   const iterations = db.all<Values>(
     "SELECT * FROM sm_iterations WHERE at >= ? AND (author = 'outside' OR skill_uid IN (SELECT value FROM json_each(?)))",
