@@ -10,7 +10,7 @@ import { askForText } from '../components/PromptDialog.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
-import { useSkills } from '../data/library.ts'
+import { useSkills, useTargets } from '../data/library.ts'
 import { showPreset } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { openExport } from '../export/ExportDialog.tsx'
@@ -25,9 +25,16 @@ function Members({ preset }: { preset: Preset }) {
   const skills = useSkills()
   const byId = useMemo(() => new Map(skills.map((skill) => [skill.id, skill])), [skills])
   const listed = new Set(preset.listed)
+  const hidden = new Set(
+    useTargets()
+      .filter(({ presets }) => presets.includes(preset.name))
+      .flatMap(({ list }) => list.skills['typed-only']),
+  )
+  // After a tidy most members can be hidden, and the few that are listed would be lost among them.
+  const members = preset.members.toSorted((a, b) => Number(hidden.has(a.id)) - Number(hidden.has(b.id)))
   if (preset.members.length === 0) return <p className="box padded muted">{t('preset.noMembers')}</p>
   return (
-    <VirtualList label={t('picker.skills')} items={preset.members} rows={12}>
+    <VirtualList label={t('picker.skills')} items={members} rows={12}>
       {({ id, why }) => {
         const skill = byId.get(id)
         return (
@@ -35,6 +42,7 @@ function Members({ preset }: { preset: Preset }) {
             <SkillLink id={id} />
             <span className="muted clip grow">{skill?.description}</span>
             {why !== 'listed' && why !== 'top' && <Badge>{t(`why.${why}`)}</Badge>}
+            {hidden.has(id) && <Badge>{t('preset.hiddenMember')}</Badge>}
             {skill?.kind === 'found' && <Badge>{t('picker.willAdopt')}</Badge>}
             {skill && <ScoreBar signals={skill.signals} />}
             <span className="member-action">

@@ -28,6 +28,7 @@ function InEachTool() {
           </div>
         </Fragment>
       ))}
+      <p className="hint">{t('preset.switchHint')}</p>
     </section>
   )
 }

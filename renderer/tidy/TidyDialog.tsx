@@ -17,23 +17,29 @@ import { say, t } from '../text/language.ts'
 type Input = Pick<CommandInput<'tools.tidy'>, 'plugins' | 'unlink'>
 type Send = (choices: Input & ChangeOptions) => Promise<TidyResult>
 
+function Lines({ lines }: Pick<TidiedTool, 'lines'>) {
+  return (
+    <ul className="tidy-lines">
+      {lines.map((line, index) => (
+        <li key={index}>{say(line)}</li>
+      ))}
+    </ul>
+  )
+}
+
 function ToolChange({ tool: { toolName, before, after, lines } }: { tool: TidiedTool }) {
   const both = (size: 'skills' | 'tokens') => ({
     before: formatNumber(before[size]),
     after: formatNumber(after[size]),
   })
   return (
-    <article className="tidy-tool" aria-label={toolName}>
+    <article aria-label={toolName}>
       <div className="row wrap">
         <h3 className="grow">{toolName}</h3>
         <span className="muted">{t('tidy.tokens', both('tokens'))}</span>
         <b>{t('tidy.counts', both('skills'))}</b>
       </div>
-      <ul>
-        {lines.map((line, index) => (
-          <li key={index}>{say(line)}</li>
-        ))}
-      </ul>
+      <Lines lines={lines} />
     </article>
   )
 }
@@ -139,7 +145,7 @@ function TidyDialog({ send, first, onDone }: Props) {
           onChange={(on) => choose({ unlink: on })}
         />
       )}
-      {tidy.lines.length > 0 && <p>{tidy.lines.map(say).join(' ')}</p>}
+      {tidy.lines.length > 0 && <Lines lines={tidy.lines} />}
       {plan.changes.length > 0 && <Details result={result} />}
     </Dialog>
   )

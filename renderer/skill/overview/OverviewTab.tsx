@@ -23,6 +23,7 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
       <ReadOnlyNotice skill={skill} />
       {skill.held && <Risks skill={skill} />}
       <Variants skill={skill} />
+      <Reach skill={skill} />
       <WhyRanked skill={skill} />
       <div className="zones">
         <LockedZone skill={skill}>
@@ -56,7 +57,6 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
           </Notice>
         </Section>
       )}
-      <Reach skill={skill} />
       <Dependencies id={skill.id} />
       {skill.kind === 'library' && !skill.missing && <Provenance skill={skill} />}
       <Organise skill={skill} />

@@ -17,7 +17,7 @@ const LIMITS = {
   'typed-only': 'list.whenTyped',
 } as const
 
-function TargetSwitch({ id, target }: { id: string; target: TargetStatus }) {
+function TargetSwitch({ skill: { id, manualOnly }, target }: { skill: SkillDetail; target: TargetStatus }) {
   const entry = target.entries.find(({ skill, state }) => skill === id && state !== 'absent')
   const elsewhere = target.alsoSees.find(({ skills }) => skills.includes(id))
   const name = targetName(target.toolName, target.project)
@@ -46,6 +46,11 @@ function TargetSwitch({ id, target }: { id: string; target: TargetStatus }) {
           </>
         )}
       </span>
+      {state === 'typed-only' && !manualOnly && (
+        <Button look="link" onClick={() => runChange('targets.switch', input('on'))}>
+          {t('reach.listAgain')}
+        </Button>
+      )}
       {(target.on.includes(id) || target.off.includes(id)) && (
         <Button look="link" onClick={() => previewChange('targets.switch', input('reset'))}>
           {t('reach.reset')}
@@ -84,7 +89,7 @@ export function Reach({ skill }: { skill: SkillDetail }) {
       )}
       <ul className="box divided">
         {switchable.map((target) => (
-          <TargetSwitch key={targetKey(target)} id={skill.id} target={target} />
+          <TargetSwitch key={targetKey(target)} skill={skill} target={target} />
         ))}
         {!isManaged(skill.kind) &&
           skill.places.map(({ path, tools, how }) => (
