@@ -60,7 +60,10 @@ async function crowd(app: App) {
   expect(await Promise.all(ends)).toEqual(Array(12).fill(QUIET))
   // The rows move until the uses and the last skill have arrived.
   await expect(app.names.first()).toHaveText('alpha')
+  // Only the rows in view are drawn.
+  await app.page.getByRole('searchbox').fill('crowd-')
   await expect(app.names.filter({ hasText: 'crowd-' })).toHaveCount(8)
+  await app.page.getByRole('searchbox').clear()
   await app.open('alpha', 'Files')
   await app.typeAtEnd('Saved in a crowd')
 
