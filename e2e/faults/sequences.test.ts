@@ -6,6 +6,7 @@ const FOCUS = {
   tools: /^(?:targets|skills\.(?:add|adopt|eject)|presets\.create|doctor)/,
   sources: /^(?:skills\.(?:add|remove)|updates|incoming|sync|zones|files|cards|history|trash|log)/,
   trials: /^(?:skills\.(?:add|remove|eject)|targets\.switch|proposals|trials|releases|projects|log)/,
+  tidying: /^(?:tools\.tidy|skills\.(?:add|keepOne|eject)|targets\.switch|presets|log)/,
   everything: /./,
 }
 

@@ -44,7 +44,7 @@ export function changeUpstream(upstream, pick, line: string) {
 
 /** These may take a person's text out of the live folders, into the history or the trash. */
 export const takesAway = (name: string, input) =>
-  /remove|revert|rollback|files\.|incoming\.accept|sync|undo|trials\.(promote|withdraw)/.test(name) ||
+  /remove|keepOne|revert|rollback|files\.|incoming\.accept|sync|undo|trials\.(promote|withdraw)/.test(name) ||
   input.onConflict === 'set-aside' ||
   input.onClash === 'replace'
 
@@ -97,6 +97,11 @@ export async function commandsFor({ home, call, waiting }, pick, mark: string, u
     'presets.delete': { name: preset },
     'projects.remove': { path: project },
     'tools.tidy': {},
+    'skills.keepOne': {
+      keep: id,
+      drop: pick(await call('skills.list', {}))?.id ?? 'none',
+      merge: pick([true, false]),
+    },
     'connections.slim': { tool: 'claude-code', top: 1 },
     'doctor.fix': {},
     'zones.revise': { id, text },
