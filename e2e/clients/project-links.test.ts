@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { claudeCode } from './clients.ts'
-import { connectedSession } from './session.ts'
+import { connectedSession, SKILLS } from './session.ts'
 
 test('Claude Code reads a skill’s files through a project’s link, and through no link that leaves the library', async () => {
   const { home, cli, converse, options } = await connectedSession(claudeCode)
@@ -26,4 +26,19 @@ test('Claude Code reads a skill’s files through a project’s link, and throug
       'House style.',
     ])
   }
+})
+
+test('a new worktree has its project’s skills in the first conversation of Claude Code', async () => {
+  const { home, cli, converse, options } = await connectedSession(claudeCode)
+  home.write('project/README.md', 'A project.')
+  home.git('project', 'init')
+  home.git('project', 'add', '.')
+  home.git('project', 'commit', '-m', 'Start')
+  cli.ok('switch', 'on', 'invoice-ocr', '--tool', 'claude-code', '--project', 'project')
+  home.git('project', 'worktree', 'add', home.path('elsewhere/second'))
+
+  options.cwd = home.path('elsewhere/second')
+  const requests = await converse('Hello', [{ tool: 'Skill', input: { skill: 'invoice-ocr' } }])
+  expect(requests[0]).toContain(`- invoice-ocr: ${SKILLS['invoice-ocr']}`)
+  expect(requests.at(-1)).toContain('Method of invoice-ocr.')
 })
