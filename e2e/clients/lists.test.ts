@@ -58,6 +58,8 @@ describe.each([claudeCode, codex])(
           undefined,
           `Does ${name}. ${'Word '.repeat(100)}`,
         )
+      for (const name of client === claudeCode ? names : [])
+        home.write(`.claude/commands/do/${name}.md`, `---\ndescription: ${'Word '.repeat(40)}\n---\nDo it.`)
       const { cli, compare } = await startOn(home, client)
       expect(await compare()).toContain('- chore-1:')
 

@@ -14,7 +14,7 @@ const STATES: [ListState, string][] = [
 
 function listText({ list: { skills, characters, bundled } }: TargetStatus): string {
   const bare = skills['name-only'].length + skills.crowded.length
-  const own = bundled > 0 ? `, ${bundled} of them for its own skills` : ''
+  const own = bundled > 0 ? `, ${bundled} of them for its own skills and commands` : ''
   return `${skills.described.length} with a description, ${bare} by name only; ${characters} characters${own}`
 }
 

@@ -76,7 +76,7 @@ export type ListState =
 export interface ToolList {
   /** Ids, without the skills that come with the tool. */
   skills: Record<ListState, string[]>
-  /** The whole list as we work it out, and the part of that for the skills that come with the tool. */
+  /** The whole list as we work it out, and the part of that for the tool's own skills and for commands. */
   characters: number
   bundled: number
   /** What it skips in the folders of this target, global or of the project. */

@@ -11,6 +11,7 @@ import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
 import { skillsInside } from '#core/kernel/skills/discover.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { knownWindow } from '#core/kernel/tools/client-settings.ts'
+import { commandSizes, type CommandSize } from './commands.ts'
 import { isListed, type ListEntry, type ToolLists } from './tool-lists.ts'
 
 export interface SizedEntry extends ListEntry {
@@ -26,7 +27,7 @@ export interface SizedList {
   entries: SizedEntry[]
   /** The whole list, as the model gets it. */
   characters: number
-  /** The part of that for the skills that come with the tool. */
+  /** The part of that for the skills that come with the tool, and for commands. */
   bundled: number
   /** What the whole list would take if there were room. */
   wanted: number
@@ -42,7 +43,7 @@ const NO_SIZE = { characters: 0, tokens: 0, wanted: 0 }
 
 const plainLine: Listing['line'] = ({ link_name }, description) => `- ${link_name}: ${description}\n`
 
-const total = (entries: SizedEntry[], key: 'characters' | 'wanted'): number =>
+const total = (entries: CommandSize[], key: 'characters' | 'wanted'): number =>
   entries.reduce((sum, entry) => sum + entry[key], 0)
 
 const innerSkills = (path: string) =>
@@ -92,19 +93,24 @@ function measure(
 }
 
 /** Every name stays. Descriptions go to the most used skills, and then to whichever still fits. */
-function keepNames(lists: ToolLists, entries: SizedEntry[], room: number): void {
+function keepNames(lists: ToolLists, entries: SizedEntry[], commands: CommandSize[], room: number): void {
   const uses = ({ uid }: SizedEntry): number => lists.layout.skills.get(uid)?.usage_freq ?? 0
   const order = (a: SizedEntry, b: SizedEntry): number =>
     uses(b) - uses(a) || Number(a.plugin !== null) - Number(b.plugin !== null) || (a.at < b.at ? -1 : 1)
-  let left = room - total(entries, 'characters')
+  let left = room - total(entries, 'characters') - total(commands, 'characters')
   const described = entries.filter(({ state }) => state === 'described')
-  const isTight = left > 0 && total(entries, 'wanted') > room
+  const isTight = left > 0 && total(entries, 'wanted') + total(commands, 'wanted') > room
   for (const entry of isTight ? described.sort(order) : described) {
     if (entry.wanted - entry.characters > left) entry.state = 'crowded'
     else {
       left -= entry.wanted - entry.characters
       entry.characters = entry.wanted
     }
+  }
+  for (const command of commands) {
+    if (command.wanted - command.characters > left) continue
+    left -= command.wanted - command.characters
+    command.characters = command.wanted
   }
 }
 
@@ -166,16 +172,18 @@ export function sizedList(lists: ToolLists, tool: Tool, project: string | null):
   })
 
   const listed = entries.filter(isListed)
+  const commands = commandSizes(lists, tool, project, all)
   if (listing?.whenFull === 'drops the tail') dropTail(listed, rules.room - rules.bundled)
-  else keepNames(lists, listed, rules.room - rules.bundled)
+  else keepNames(lists, listed, commands, rules.room - rules.bundled)
   for (const entry of listed) entry.tokens = Math.round((entry.tokens * entry.characters) / entry.wanted)
 
   const builtIn = listed.filter(({ folder }) => folder.kind === 'builtin')
+  const others = rules.bundled + total(commands, 'characters')
   return {
     entries,
-    characters: rules.bundled + total(listed, 'characters'),
-    bundled: rules.bundled + total(builtIn, 'characters'),
-    wanted: rules.bundled + total(listed, 'wanted'),
+    characters: others + total(listed, 'characters'),
+    bundled: others + total(builtIn, 'characters'),
+    wanted: rules.bundled + total(commands, 'wanted') + total(listed, 'wanted'),
     room: listing ? rules.room : null,
     describes: rules.describes,
   }

@@ -44,7 +44,7 @@ const merged = (settings: Fields[], key: string): Map<string, unknown> =>
 const lastOf = (settings: Fields[], key: string): unknown =>
   settings.map((each) => each[key]).findLast((value) => value !== undefined)
 
-export const plugins: Client['plugins'] = {
+export const plugins: NonNullable<Client['plugins']> = {
   installed(place, read) {
     const installed = read.json(join(claudeFolder(place), 'plugins', 'installed_plugins.json')).plugins
     return Object.entries(fields(installed)).flatMap(([key, installs]) =>
@@ -135,6 +135,17 @@ export const listing: Listing = {
   overhead: 5,
   whenFull: 'keeps names',
   alsoShows: 'when_to_use',
+  commands(place, projects, read) {
+    const enabled = plugins.enabled(place, projects, read)
+    const own = [claudeFolder(place), ...projects.map((project) => join(project, '.claude'))]
+    return [
+      ...own.map((folder) => ({ folder: join(folder, 'commands'), plugin: null })),
+      ...plugins
+        .installed(place, read)
+        .filter(({ key, project }) => enabled.has(key) && (project === null || projects.includes(project)))
+        .map(({ root, name }) => ({ folder: join(root, 'commands'), plugin: name })),
+    ]
+  },
   inTranscript: {
     needle: '"skill_listing"',
     read({ attachment }) {

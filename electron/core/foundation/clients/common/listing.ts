@@ -78,6 +78,12 @@ export interface SentList {
   window?: number
 }
 
+/** A folder of command files. */
+export interface CommandSource {
+  folder: string
+  plugin: string | null
+}
+
 /** The list of skills that it shows the model. */
 export interface Listing {
   rules: (place: Place, projects: string[], read: SettingsReader, window: number | undefined) => ListRules
@@ -94,6 +100,8 @@ export interface Listing {
   alsoShows?: string
   /** It also lists the skills that lie inside a skill's folder. */
   listsInnerSkills?: true
+  /** Where it finds the commands that it lists among the skills. */
+  commands?: (place: Place, projects: string[], read: SettingsReader) => CommandSource[]
   /** How a transcript holds the list that the model got. `needle` is in that line. */
   inTranscript: { needle: string; read: (record: Fields) => SentList | undefined }
   /** Where the room depends on the model: its context window as a hook is told it, and the key that we keep it under. */
