@@ -11,7 +11,7 @@ export type SwitchTo = 'on' | 'off' | 'reset'
 
 type Where = Pick<Target, 'tool' | 'project'>
 
-/** What will not happen comes before everything else that the plan has to say. */
+/** What will not happen comes before everything else that the plan has to say, and the rest waits for consent. */
 function sayFirst(
   draft: Draft,
   lists: ToolLists,
@@ -24,6 +24,8 @@ function sayFirst(
     const params = { tool: tool.name, count: ids.length, skills: shortList(ids, 5), path: dir }
     draft.notices.unshift(message(code, plugin ? { ...params, plugin } : params))
   }
+  if (entries.length > 0 && !draft.consents.some(({ code }) => code === 'consent.onlyPartly'))
+    draft.consent('consent.onlyPartly')
 }
 
 const byPlugin = (entries: ListEntry[]) => Map.groupBy(entries, ({ folder }) => folder.vendor?.key)

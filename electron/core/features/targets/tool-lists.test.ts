@@ -204,3 +204,38 @@ test("a tool is not outdated because an adopted skill names another tool's", asy
   await act('skills.adopt', {})
   expect((await status('cursor')).outdated).toBe(false)
 })
+
+test('a switch that can be made only in part says so, and waits for consent', async () => {
+  const { home, call, status, claudePlugin } = start()
+  claudePlugin({}, 'skills/one', 'skills/two')
+  home.skill('.claude/skills/mine')
+  await status('claude-code')
+  const off = (ids: string[], confirm = false) =>
+    call('targets.switch', { to: 'off', ids, tools: ['claude-code'], confirm })
+
+  expect((await off(['kit:one'])).status).toBe('unchanged')
+  expect(await off(['kit:one', 'mine'])).toMatchObject({
+    status: 'needs-consent',
+    plan: { consents: [{ code: 'consent.onlyPartly' }] },
+  })
+  expect((await status('claude-code')).list.skills.off).toEqual([])
+  await off(['kit:one', 'mine'], true)
+  expect((await status('claude-code')).list.skills.off).toEqual(['mine'])
+})
+
+test("Claude Code's commands take room in its list, unless the model is not told of them", async () => {
+  const { home, status, claudePlugin } = start()
+  claudePlugin({}, 'skills/one')
+  home.skill('.claude/skills/mine')
+  const before = (await status('claude-code')).list.characters
+  const plugin = '.claude/plugins/cache/m/kit/1.0'
+  home.write('.claude/commands/git/push.md', '---\ndescription: Pushes.\n---\nPush.')
+  home.write('.claude/commands/plain.md', '# Heading\n\nText.')
+  home.write('.claude/commands/mine.md', 'A skill has this name.')
+  home.write('.claude/commands/manual.md', '---\ndisable-model-invocation: true\n---\nText.')
+  home.write(`${plugin}/commands/go.md`, '---\ndescription: Goes.\n---\nGo.')
+  home.write(`${plugin}/commands/bare.md`, 'No description.')
+  expect((await status('claude-code')).list.characters - before).toBe(
+    '- git:push: Pushes.\n- plain: Heading\n- kit:go: Goes.\n'.length,
+  )
+})
