@@ -22,6 +22,7 @@ export function suggestionsFor(audience: Audience, prompt: string): string {
   const matches = searchSkills(audience.ctx, typed, {
     limit: MOST_SUGGESTIONS,
     minConfidence: CONFIDENT,
+    unasked: true,
     accept: (skill) => !audience.objectionTo(skill) && !audience.has(skill),
   })
   const offers = matches.map((match) => audience.versionOf(match))

@@ -154,7 +154,7 @@ export class Relevance {
   #addSummary({ kind }: QueryTerm, posting: number, weight: number): number {
     const slot = posting >>> SLOT_SHIFT
     // A card is running prose, in which single Chinese characters meet a request's by chance.
-    if (kind === 'character' && this.#profiles[slot * PROFILE.size + PROFILE.isCard]) return 0
+    if (kind === 'character' && this.isCard(slot)) return 0
     const length = (this.#profiles[slot * PROFILE.size + PROFILE.descriptionWords] ?? 0) / SUMMARY.usualWords
     let count = (posting & DESCRIPTION_BITS) / DESCRIPTION_UNIT / (1 + SUMMARY.lengthEffect * (length - 1))
     if (posting & NAME_BIT) {
@@ -175,6 +175,10 @@ export class Relevance {
       .map((score, slot) => (score > 0 ? Math.ceil(score * 1e6) * slots + slot : 0))
       .sort()
     return Array.from(keys.subarray(keys.lastIndexOf(0) + 1).reverse(), (key) => key % slots)
+  }
+
+  isCard(slot: number): boolean {
+    return Boolean(this.#profiles[slot * PROFILE.size + PROFILE.isCard])
   }
 
   /** Copies and translations of a skill share its name, and so do its cards. */

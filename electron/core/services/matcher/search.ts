@@ -6,11 +6,14 @@ import { confidenceOf } from './confidence.ts'
 import { readIndex, type CardEntry, type IndexPaths } from './index-file.ts'
 import { readQuery, wordsOf } from './query.ts'
 import { Relevance } from './relevance.ts'
+import { hasUnspaced } from './tokens.ts'
 
 export interface SearchOptions {
   limit: number
   minConfidence: number
   accept?: (row: SkillRow) => boolean
+  /** Nobody is searching, so a card that shares only a word or two with the text counts for nothing. */
+  unasked?: true
 }
 
 interface Candidate {
@@ -50,6 +53,13 @@ function bestCard(index: Database, { scores, summaryScores }: Relevance, uid: st
   return (summaryScores[best.slot] ?? 0) > (summaryScores[best.skill_slot] ?? 0) ? best : undefined
 }
 
+/** A card is prose about one incident, and mentions much that its skill is not for. */
+const FEWEST_CARD_WORDS = 3
+
+/** A Chinese word has about two characters. */
+const countWords = (spans: string[]): number =>
+  spans.reduce((sum, span) => sum + (hasUnspaced(span) ? Math.floor(span.length / 2) : 1), 0)
+
 /** The candidates that could be among the first `limit` once near ties are broken. */
 function shortlist(
   relevance: Relevance,
@@ -79,14 +89,17 @@ export function searchSkills(
   const query = readQuery(text)
   if (query.terms.length === 0) return []
   const matches = readIndex(paths, (index) => {
+    const relevance = new Relevance(index, query)
+    const wordsAt = (slot: number): string[] => wordsOf(query, relevance.wordsFoundIn(slot))
     const rowAt = (slot: number): SkillRow | undefined => {
+      if (options.unasked && relevance.isCard(slot) && countWords(wordsAt(slot)) < FEWEST_CARD_WORDS)
+        return undefined
       const entry = index.get<{ uid: string }>(
         'SELECT uid FROM skills WHERE slot = coalesce((SELECT skill_slot FROM cards WHERE slot = @slot), @slot)',
         { slot },
       )
       return entry && db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ? AND NOT missing', entry.uid)
     }
-    const relevance = new Relevance(index, query)
     const kept = shortlist(relevance, rowAt, options)
     const standing = ({ score, row }: (typeof kept)[number]): number => score * (1 + NEAR_TIE * row.score)
     return kept
@@ -102,7 +115,7 @@ export function searchSkills(
           name,
           description,
           path,
-          words: wordsOf(query, relevance.wordsFoundIn(slot)),
+          words: wordsAt(slot),
           ...(card && { card: { slug: card.slug, title: card.title, path: card.path } }),
         }
       })
