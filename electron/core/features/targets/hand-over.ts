@@ -1,6 +1,7 @@
 import { parseList, type SkillRecord } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { saveTarget, type Layout } from './layout.ts'
+import { rowsAfter } from './planned-layout.ts'
 import { savePreset } from './preset-rows.ts'
 import { allPresets } from './resolve-presets.ts'
 
@@ -19,7 +20,7 @@ export function handOverChoices(
   const replaced = (uids: string[]): string[] => [
     ...new Set(uids.flatMap((uid) => (uid === from.uid ? (heir?.uid ?? []) : uid))),
   ]
-  for (const preset of allPresets(draft.ctx)) {
+  for (const preset of rowsAfter(draft, 'sm_presets', allPresets(draft.ctx))) {
     const members = parseList(preset.members)
     if (!members.includes(from.uid)) continue
     savePreset(draft, { ...preset, members: JSON.stringify(replaced(members)) })

@@ -1,6 +1,7 @@
 // Lets one plan adopt skills and then link them, although nothing has moved yet.
 import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { identityOf, primaryKeyOf, type RowChange, type Values } from '#core/kernel/journal/row-changes.ts'
 import { requireTool } from '#core/kernel/tools/catalogue.ts'
 import { Layout } from './layout.ts'
 
@@ -45,3 +46,16 @@ export const placedByDraft = ({ rows }: Draft, dir: string): Set<string> =>
         : [],
     ),
   )
+
+/** These stored rows of a table as the draft so far leaves them, and the rows that it adds to the table. */
+export function rowsAfter<Row extends object>(draft: Draft, table: RowChange['table'], stored: Row[]): Row[] {
+  const keyOf = (row: object): string => identityOf({ table, key: primaryKeyOf(table, row as Values) })
+  const rows = new Map(stored.map((row) => [keyOf(row), row]))
+  for (const change of draft.rows.filter((each) => each.table === table)) {
+    const key = keyOf(change.key)
+    if (change.kind === 'delete') rows.delete(key)
+    else if (change.kind === 'put' || rows.has(key))
+      rows.set(key, { ...rows.get(key), ...change.values } as Row)
+  }
+  return [...rows.values()]
+}

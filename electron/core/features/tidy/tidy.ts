@@ -23,6 +23,7 @@ import { Reasons } from './reasons.ts'
 import { canSearch, reportAdoption, reportOn, reportUntouched } from './report.ts'
 import { makeRoom, switchList } from './switches.ts'
 import { applyTop } from './top.ts'
+import { mergeTwins } from './twins.ts'
 import { verdictOn, type Verdict } from './verdict.ts'
 
 type Input = ParsedInput<'tools.tidy'> & { top?: number }
@@ -118,6 +119,7 @@ async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
     stuck: switchList(draft, before.after(draft), verdict, copies),
     madeRoom: verdict.judge.hidesFreely && makeRoom(draft, before.after(draft), verdict.tool),
   }))
+  if (!input.tools && !input.ids) lines.push(...mergeTwins(draft, before.after(draft)))
   const tidied = verdicts.map(({ tool }) => tool)
   lines.push(...(await connectAll(draft, tidied)))
 
