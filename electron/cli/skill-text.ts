@@ -12,8 +12,10 @@ export function stateOf({ missing, held, kind, protection }: SkillSummary): stri
   return kind === 'library' || kind === 'linked' ? protection : kind
 }
 
-const differenceOf = ({ lines }: VariantOf): string =>
-  lines === 0 ? 'identical' : `differs by ${lines} ${lines === 1 ? 'line' : 'lines'}`
+const differenceOf = ({ lines, mostly }: VariantOf): string => {
+  if (mostly) return 'mostly different'
+  return lines === 0 ? 'identical' : `differs by ${lines} ${lines === 1 ? 'line' : 'lines'}`
+}
 
 const variantText = (variant: VariantOf): string => `${variant.id} (${differenceOf(variant)})`
 

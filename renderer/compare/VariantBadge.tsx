@@ -2,6 +2,11 @@ import type { VariantOf } from '#shared/model/skill.ts'
 import { t } from '../text/language.ts'
 import { openCompare } from './CompareDialog.tsx'
 
+export function differenceText({ lines, mostly }: VariantOf): string {
+  if (mostly) return t('variant.mostly')
+  return lines > 0 ? t('variant.lines', { count: lines }) : t('variant.identical')
+}
+
 /** Says how a skill differs from its original, and opens their comparison. */
 export function VariantBadge({ id, original }: { id: string; original: VariantOf }) {
   return (
@@ -16,7 +21,7 @@ export function VariantBadge({ id, original }: { id: string; original: VariantOf
         openCompare(original.id, id)
       }}
     >
-      {original.lines > 0 ? t('variant.lines', { count: original.lines }) : t('variant.identical')}
+      {differenceText(original)}
     </button>
   )
 }

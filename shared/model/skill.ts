@@ -37,6 +37,8 @@ export interface VariantOf {
   id: string
   /** How many lines differ, blank ones and cards aside. 0 for an identical skill that keeps its own row, as a plugin's does. */
   lines: number
+  /** Most of the lines differ: it was rewritten, and not just edited. */
+  mostly?: true
 }
 
 export interface SkillSummary {

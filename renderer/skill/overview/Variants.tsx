@@ -1,5 +1,6 @@
 import type { SkillDetail } from '#shared/model/skill.ts'
 import { openCompare } from '../../compare/CompareDialog.tsx'
+import { differenceText } from '../../compare/VariantBadge.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Badge, Section } from '../../components/layout.tsx'
 import { showSkill } from '../../data/navigation.ts'
@@ -12,14 +13,14 @@ export function Variants({ skill }: { skill: SkillDetail }) {
   return (
     <Section title={t(skill.variantOf ? 'variant.original' : 'variant.title')}>
       <ul className="box divided">
-        {versions.map(({ id, lines }) => (
+        {versions.map(({ id, ...difference }) => (
           <li key={id} className="row">
             <span className="grow">
               <Button look="link" onClick={() => showSkill(id)}>
                 {id}
               </Button>
             </span>
-            <Badge>{lines === 0 ? t('variant.identical') : t('variant.lines', { count: lines })}</Badge>
+            <Badge>{differenceText({ id, ...difference })}</Badge>
             <Button onClick={() => openCompare(skill.id, id)}>{t('compare.open')}…</Button>
           </li>
         ))}

@@ -22,7 +22,8 @@ import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
 
-const VARIANTS = `SELECT id, variant_of ->> 'lines' AS lines FROM sm_skills WHERE variant_of ->> 'id' = ? ORDER BY lines, id`
+const VARIANTS = `SELECT json_set(variant_of, '$.id', id) AS variant FROM sm_skills WHERE variant_of ->> 'id' = ?
+  ORDER BY variant_of ->> 'lines', id`
 
 function linkedPlaces(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {
   return layout.folders.flatMap(({ dir, readers }) =>
@@ -100,7 +101,9 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
       ...risk,
       dismissed: parseList(skill.dismissed_risks).includes(risk.key),
     })),
-    variants: ctx.db.all<VariantOf>(VARIANTS, skill.id),
+    variants: ctx.db
+      .all<{ variant: string }>(VARIANTS, skill.id)
+      .map(({ variant }) => JSON.parse(variant) as VariantOf),
     closest: closest ? { id: closest.id, similarity: 1 - (skill.uniqueness ?? 1) } : null,
     usage: usageOf(ctx, skill.uid),
     files,

@@ -142,3 +142,32 @@ test('an edited copy is a variant and leaves uniqueness alone, but a mere namesa
   ])
   expect((await call('skills.show', { id: 'pages@cursor' })).variantOf).toBeNull()
 })
+
+test('a namesake keeps its id while copies of it come and go', async () => {
+  const { home, list } = startCore()
+  const ids = async () => (await list()).map(({ id }) => id).sort()
+  home.skill(GLOBAL, BODY)
+  await ids()
+  home.skill('.cursor/skills/pages', 'Page whoever is on call.')
+  expect(await ids()).toEqual(['pages', 'pages@cursor'])
+  for (const folder of ['.agents', '.codex', '.gemini']) {
+    home.skill(`${folder}/skills/pages`, 'Page whoever is on call.')
+    expect(await ids()).toEqual(['pages', 'pages@cursor'])
+  }
+  fs.renameSync(home.path('.cursor/skills/pages'), home.path('put-away'))
+  expect(await ids()).toEqual(['pages', 'pages@cursor'])
+})
+
+test('a variant is called mostly different when most of its lines differ', async () => {
+  const { home, list, call } = startCore()
+  const steps = (count: number) => Array.from({ length: count }, (_, n) => `Take step ${n}.\n`).join('')
+  home.skill(GLOBAL, BODY + steps(20))
+  await list()
+  home.skill('.cursor/skills/pages', BODY + steps(32))
+  home.skill('.agents/skills/pages', BODY + steps(100))
+  await list()
+  expect((await call('skills.show', { id: 'pages' })).variants).toEqual([
+    { id: 'pages@cursor', lines: 12 },
+    { id: 'pages@agents', lines: 80, mostly: true },
+  ])
+})

@@ -80,14 +80,22 @@ function assignIds(records: Map<Group, SkillRecord>, others: Named[]): void {
   for (const record of others.filter(({ kind }) => isManaged(kind)).sort((a, b) => rank(a) - rank(b)))
     take(record, record.id)
 
-  const holdsPlainId = ([[seen], record]: [Group, SkillRecord]): number =>
-    Number(record.id === plainIdOf(seen))
-  const inOrder = [...records].sort((a, b) => rank(a[1]) - rank(b[1]) || holdsPlainId(b) - holdsPlainId(a))
-  for (const [[seen], record] of inOrder) {
-    const { project, label } = seen.folder
-    const plain = plainIdOf(seen)
-    take(record, taken.has(nameKey(plain)) ? `${plain}@${project ? basename(project) : label}` : plain)
+  const found = [...records].map(([group, record]) => {
+    // The order of a group changes as its places come and go, and the record's own place does not.
+    const seen = group.find((each) => each.realPath === record.path) ?? group[0]
+    return { record, folder: seen.folder, plain: plainIdOf(seen), before: record.id }
+  })
+  const claimOnPlain = ({ plain, before }: (typeof found)[number]): number =>
+    before === plain ? 2 : Number(!before)
+  found.sort((a, b) => rank(a.record) - rank(b.record) || claimOnPlain(b) - claimOnPlain(a))
+  const waiting = new Set(found)
+  const takeIfFree = (each: (typeof found)[number], id: string): void => {
+    if (!taken.has(nameKey(id)) && waiting.delete(each)) take(each.record, id)
   }
+  for (const each of waiting) takeIfFree(each, each.plain)
+  for (const each of waiting) if (each.before.startsWith(`${each.plain}@`)) takeIfFree(each, each.before)
+  for (const { record, folder, plain } of waiting)
+    take(record, `${plain}@${folder.project ? basename(folder.project) : folder.label}`)
   for (const record of others.filter(({ kind }) => !isManaged(kind))) take(record, record.id)
 }
 

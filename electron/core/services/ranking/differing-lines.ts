@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import type { VariantOf } from '#shared/model/skill.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
@@ -47,7 +48,7 @@ function differingIn(before: string[], after: string[]): number {
 }
 
 /** How many lines were added, removed or rewritten. It is 0 only for the same skill. */
-export function differingLines(a: SkillLines, b: SkillLines): number {
+function differingLines(a: SkillLines, b: SkillLines): number {
   if (a.method === b.method) return 0
   let total = 0
   for (const path of new Set([...a.files.keys(), ...b.files.keys()]))
@@ -90,4 +91,16 @@ export function areVersions(a: SkillLines, b: SkillLines, shareName: boolean): b
   // In a very short skill, one edit can touch every line.
   const [some, others] = [wordsOf(first), wordsOf(second)]
   return 2 * some.intersection(others).size >= some.union(others).size
+}
+
+/** A count below this is easy to picture, however short the skill. */
+const FEW_LINES = 20
+
+const lengthOf = ({ files }: SkillLines): number =>
+  files.values().reduce((sum, { length }) => sum + length, 0)
+
+export function differenceOf(a: SkillLines, b: SkillLines): Omit<VariantOf, 'id'> {
+  const lines = differingLines(a, b)
+  const isMost = lines >= FEW_LINES && 2 * lines > Math.max(lengthOf(a), lengthOf(b))
+  return isMost ? { lines, mostly: true } : { lines }
 }

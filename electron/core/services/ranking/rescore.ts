@@ -50,7 +50,11 @@ async function measureUniqueness(
 }
 
 function variantColumn(variant: Variant | undefined): Pick<SkillStanding, 'variant_of'> {
-  return { variant_of: variant ? JSON.stringify({ id: variant.id, lines: variant.lines }) : null }
+  return {
+    variant_of: variant
+      ? JSON.stringify({ id: variant.id, lines: variant.lines, mostly: variant.mostly })
+      : null,
+  }
 }
 
 function usageColumns(tally: Tally) {

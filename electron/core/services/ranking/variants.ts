@@ -1,4 +1,5 @@
 // A copy that was edited is a variant of its original. The two are not rivals, so neither lowers the other's uniqueness.
+import type { VariantOf } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
@@ -12,11 +13,11 @@ type Row = Pick<
   state: string
 }
 
-export interface Variant {
+export interface Variant extends VariantOf {
   uid: string
-  id: string
-  lines: number
 }
+
+type Verdict = Omit<VariantOf, 'id'> | null
 
 const RELATED = `
   WITH live AS MATERIALIZED (
@@ -44,8 +45,8 @@ function relatedRows({ db }: Context, texts: string): Row[] {
   return uids === '[]' ? [] : db.all(ROWS, uids)
 }
 
-/** By pair of skills as they were, how many lines differ; `null` if they are unrelated. */
-const VERDICTS_KEY = 'variant_verdicts'
+/** By pair of skills as they were, how they differ; `null` if they are unrelated. */
+const VERDICTS_KEY = 'variant_differences'
 /** Hundreds of skills from one template may share a description. */
 const MOST_COMPARED = 4
 
@@ -59,8 +60,8 @@ const originalsFirst = (a: Row, b: Row): number =>
   a.id.length - b.id.length ||
   (a.id < b.id ? -1 : 1)
 
-async function compare(original: Row, copy: Row, read: Map<Row, SkillLines>): Promise<number | null> {
-  const { areVersions, differingLines, linesIn } = await import('./differing-lines.ts')
+async function compare(original: Row, copy: Row, read: Map<Row, SkillLines>): Promise<Verdict> {
+  const { areVersions, differenceOf, linesIn } = await import('./differing-lines.ts')
   const linesOf = (row: Row): SkillLines => read.get(row) ?? linesIn(row.path)
   try {
     const [before, after] = [linesOf(original), linesOf(copy)]
@@ -68,7 +69,7 @@ async function compare(original: Row, copy: Row, read: Map<Row, SkillLines>): Pr
     if (read.size > 100) read.clear()
     read.set(original, before).set(copy, after)
     const shareName = original.name === copy.name || original.link_name === copy.link_name
-    return areVersions(before, after, shareName) ? differingLines(before, after) : null
+    return areVersions(before, after, shareName) ? differenceOf(before, after) : null
   } catch {
     // The scan reports a folder that cannot be read.
     return null
@@ -78,8 +79,8 @@ async function compare(original: Row, copy: Row, read: Map<Row, SkillLines>): Pr
 /** By uid, the original of each skill that has one. `texts` changes whenever any skill's text does. Hold the lock. */
 export async function findVariants(ctx: Context, texts: string): Promise<Map<string, Variant>> {
   const stored = readMeta(ctx.db, VERDICTS_KEY) ?? '[]'
-  const before = new Map(JSON.parse(stored) as [string, number | null][])
-  const verdicts = new Map<string, number | null>()
+  const before = new Map(JSON.parse(stored) as [string, Verdict][])
+  const verdicts = new Map<string, Verdict>()
   const originals = new Map<string, Row[]>()
   const variants = new Map<string, Variant>()
   const read = new Map<Row, SkillLines>()
@@ -92,10 +93,10 @@ export async function findVariants(ctx: Context, texts: string): Promise<Map<str
     for (const original of new Set(keys.flatMap((key) => originals.get(key) ?? []))) {
       const pair = hashOf([original.uid, original.state, row.uid, row.state].join()).slice(0, 20)
       const known = before.get(pair)
-      const lines = known === undefined ? await compare(original, row, read) : known
-      verdicts.set(pair, lines)
-      if (lines !== null && lines < (variants.get(row.uid)?.lines ?? Infinity))
-        variants.set(row.uid, { uid: original.uid, id: original.id, lines })
+      const verdict = known === undefined ? await compare(original, row, read) : known
+      verdicts.set(pair, verdict)
+      if (verdict && verdict.lines < (variants.get(row.uid)?.lines ?? Infinity))
+        variants.set(row.uid, { uid: original.uid, id: original.id, ...verdict })
     }
     if (!variants.has(row.uid))
       for (const key of keys) originals.set(key, [...(originals.get(key) ?? []), row].slice(0, MOST_COMPARED))
