@@ -123,3 +123,20 @@ test('deletions wait in Review, and a rollback keeps cards unless told otherwise
   await app.dialog.getByLabel('Git repository').fill(`${remote}-other`)
   await expect(app.dialog.getByRole('radio', { name: 'Nothing' })).toBeChecked()
 })
+
+test('a skill that another home added waits in Review as a new one', async ({ app, home }) => {
+  const page = await app.startWith({ alpha: undefined })
+  const sync = { remote: emptyRemote(home), share: { all: true }, confirm: true } as const
+  await app.elsewhere((call) => call('sync.run', sync))
+  const teammate = new App(new Home())
+  await teammate.elsewhere(async (call) => {
+    await call('skills.add', { source: teammate.home.skill('source/deploy'), confirm: true })
+    await call('sync.run', sync)
+  })
+  await app.elsewhere((call) => call('sync.run', {}))
+  await app.go('Review')
+  await expect(page.getByRole('article', { name: 'deploy' })).toContainText('A new skill is waiting')
+  await app.press('Accept…')
+  await app.finish('Accept')
+  expect(libraryText(home, 'deploy')).toContain('Steps for deploy.')
+})

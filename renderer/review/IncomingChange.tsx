@@ -16,10 +16,12 @@ export function IncomingChange({ item }: { item: Incoming }) {
   const unsaved = useDraftKeys().some((each) => each.startsWith(draftKey(key, 'merge')))
   const conflicted = conflicts.length > 0
   const removed = filesRemovedBy(item)
+  const isNew = diffs.some(({ path, status }) => path === 'SKILL.md' && status === 'added')
+  const title = deletes ? t(`incoming.deletes.${deletes}`) : isNew ? t('incoming.newSkill') : undefined
   return (
     <ReviewCard
       item={item}
-      title={deletes && t(`incoming.deletes.${deletes}`)}
+      title={title}
       hint={deletes || removed.length > 0 ? t('incoming.deletesHint') : undefined}
       isPreset={deletes === 'preset'}
       decision={
