@@ -41,6 +41,9 @@ test('a messy home is tidied, a copy is kept, a preset is edited, and a card is 
       let clicks = 0
       document.addEventListener('pointerdown', () => (document.body.dataset.clicks = String(++clicks)))
     })
+    await expect(page.getByRole('region', { name: 'Tools on this computer' })).toContainText(
+      /Claude Code\D+5 skills/,
+    )
     await app.press('Tidy…')
     await expect(app.dialog.getByRole('article', { name: 'Claude Code' })).toContainText(
       '5 → 2 skills listed',

@@ -1,7 +1,14 @@
 import { useState } from 'react'
 import { Button } from '../components/Button.tsx'
 import { Section } from '../components/layout.tsx'
-import { updateSettings, useConnections, useOverview, useSkills, useTools } from '../data/library.ts'
+import {
+  updateSettings,
+  useConnections,
+  useOverview,
+  useSkills,
+  useTargets,
+  useTools,
+} from '../data/library.ts'
 import { useScan } from '../data/scan.ts'
 import { useAdopt } from '../library/skill-actions.ts'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
@@ -14,6 +21,12 @@ const finish = () => updateSettings({ onboarded: true })
 
 async function tidy(): Promise<void> {
   if (await openTidy()) await finish()
+}
+
+/** The figure that the plan for tidying starts from. */
+function ListLength({ tool }: { tool: string }) {
+  const target = useTargets().find((each) => each.tool === tool && each.project === null)
+  return target && t('common.skills', { count: target.cost.skills })
 }
 
 /** First launch. It stands beside the library, so the ranking is the first thing seen. */
@@ -76,7 +89,7 @@ export function Welcome() {
                       : t('welcome.unobserved')}
                   </span>
                 </span>
-                {t('common.skills', { count: skills.filter((skill) => skill.tools.includes(id)).length })}
+                {!scanning && <ListLength tool={id} />}
               </li>
             ))}
           </ul>
