@@ -75,3 +75,11 @@ test('a folder or file in the library that is no skill is handed back too', asyn
   expect(home.read('ejected-skills/drafts/idea.md')).toBe('An idea.')
   expect(home.read('ejected-skills/todo.txt')).toBe('A task.')
 })
+
+test('many skills that no tool has are handed back with one note', async () => {
+  const { home, act, addSkills } = startCore()
+  await addSkills(...Array.from({ length: 11 }, (_, n) => `skill-${n}`))
+  const { notices } = await act('skills.eject')
+  expect(notices).toMatchObject([{ code: 'notice.handedBackMany', params: { count: 11 } }])
+  expect(home.list('ejected-skills')).toHaveLength(11)
+})

@@ -34,6 +34,9 @@ export function placeIndependentCopy(draft: Draft, from: string, path: string, s
 export const hasInstallationsOf = (folder: string, copy: string): boolean =>
   installationsIn(folder).every((each) => entryAt(join(copy, each)))
 
+/** After a tidy there are hundreds, and a line for each would bury the plan's other notes. */
+const MOST_NAMED = 10
+
 /** Copies these folders of the library out of it, with the siblings that they refer to. `ids` are by path. */
 export async function handBack(draft: Draft, folders: string[], ids: Map<string, string>): Promise<void> {
   const { paths, job } = draft.ctx
@@ -54,9 +57,11 @@ export async function handBack(draft: Draft, folders: string[], ids: Map<string,
       (each) => taken.has(each) || (entryAt(each) !== undefined && !isThere(each)),
     )
     taken.add(path)
-    draft.notice('notice.handedBack', { skill, path })
+    if (all.size <= MOST_NAMED) draft.notice('notice.handedBack', { skill, path })
     if (!entryAt(path)) placeIndependentCopy(draft, folder, path, skill)
   }
+  if (all.size > MOST_NAMED)
+    draft.notice('notice.handedBackMany', { count: all.size, path: ejectedFolder(paths) })
 }
 
 export function handBackFile(draft: Draft, file: string): void {
