@@ -22,3 +22,9 @@ test('a value is replaced where it stands, and an inline table is refused', () =
   expect(setFeature('[features]\n"omit"=true # Why\n', false)).toBe('[features]\n"omit"=false # Why\n')
   expect(() => setFeature('features = { x = 1 }\n', false)).toThrow('features')
 })
+
+test('indentation does not grow with each edit of JSON that was written on one line', () => {
+  const file = new SettingsText('settings.json', '// Mine\n{ "skills": { "disabled": ["a"] } }\n')
+  for (const value of ['b', 'c', 'd']) file.add({ kind: 'item', path: ['skills', 'disabled'], value })
+  expect(file.text).toMatch(/^ {2,6}"d"/m)
+})

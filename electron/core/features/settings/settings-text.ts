@@ -74,7 +74,8 @@ export class SettingsText {
 
   #editJson(path: JSONPath, value: unknown): void {
     const text = this.text.trim() ? this.text : '{}\n'
-    const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  '
+    // Only the line after the opening brace tells one step: any other may be nested.
+    const indent = /^\uFEFF?\{[^\n"]*\n[\r\n]*([ \t]+)/m.exec(text)?.[1] ?? '  '
     const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }
     this.text = applyEdits(text, modify(text, path, value, { formattingOptions }))
   }
