@@ -16,7 +16,7 @@ import { AllowReadButton } from './AllowReadButton.tsx'
 /** The way on from a problem that Fix leaves to a person. */
 function Remedy({ code }: Pick<Check['said'], 'code'>) {
   if (code === 'notice.offerRead') return <AllowReadButton />
-  if (code === 'doctor.crowded' || code === 'doctor.dropped')
+  if (code === 'doctor.crowded' || code === 'doctor.dropped' || code === 'doctor.namesOnly')
     return <Button onClick={() => openTidy()}>{t('tidy.open')}</Button>
   if (code !== 'error.reviewFirst' && code !== 'error.skillMissing') return null
   return <Button onClick={() => showScreen('review')}>{t('review.open')}</Button>

@@ -6,7 +6,7 @@ import { summariseList } from '#core/features/targets/list-summary.ts'
 import { shownTargets } from '#core/features/targets/status.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
 
-/** Skills that a tool cannot load, or has no room for. A list that is too long everywhere is named once. */
+/** Skills that a tool cannot load, has no room for, or does not describe. A list that is too long everywhere is named once. */
 export function listFaults({ ctx }: Layout): Message[] {
   // A layout of its own, because showing targets adds empty ones.
   const lists = new ToolLists(new Layout(ctx))
@@ -17,8 +17,14 @@ export function listFaults({ ctx }: Layout): Message[] {
     const { list, cost } = summariseList(lists, tool, project)
     for (const each of list.unloadable)
       unloadable.push(message('doctor.unloadable', { tool: tool.name, ...each }))
+    const describes =
+      findClient(tool.id)?.listing?.rules(ctx, project ? [project] : [], lists.read, undefined).describes ??
+      true
     const state = (['dropped', 'crowded'] as const).find((each) => list.skills[each].length > 0)
-    if (!state || full.has(tool.id)) continue
+    if (full.has(tool.id)) continue
+    if (!state && !describes && cost.skills > 0)
+      full.set(tool.id, message('doctor.namesOnly', { tool: tool.name }))
+    if (!state) continue
     const name = project ? `${tool.name} (${basename(project)})` : tool.name
     full.set(
       tool.id,

@@ -11,7 +11,7 @@ export type SwitchTo = 'on' | 'off' | 'reset'
 
 type Where = Pick<Target, 'tool' | 'project'>
 
-/** What will not happen comes before everything else that the plan has to say, and the rest waits for consent. */
+/** What will not happen comes before everything else that the plan has to say. */
 function sayFirst(
   draft: Draft,
   lists: ToolLists,
@@ -24,8 +24,6 @@ function sayFirst(
     const params = { tool: tool.name, count: ids.length, skills: shortList(ids, 5), path: dir }
     draft.notices.unshift(message(code, plugin ? { ...params, plugin } : params))
   }
-  if (entries.length > 0 && !draft.consents.some(({ code }) => code === 'consent.onlyPartly'))
-    draft.consent('consent.onlyPartly')
 }
 
 const byPlugin = (entries: ListEntry[]) => Map.groupBy(entries, ({ folder }) => folder.vendor?.key)
@@ -46,6 +44,11 @@ function turnOff(
     loaded.filter(({ uid }) => chosen.has(uid)),
     'off',
   )
+  const adoptable = left.filter(({ folder }) => folder.owners.includes(tool) && folder.kind === 'found')
+  const ids = lists.layout
+    .skillsOf(new Set(adoptable.map(({ uid }) => uid)))
+    .flatMap(({ id, kind }) => (kind === 'found' ? id : []))
+  if (ids.length > 0) draft.notice('notice.adoptToSwitchOff', { tool: tool.name, skills: shortList(ids, 5) })
   for (const [key, entries] of byPlugin(left)) {
     const isWhole = key && byPlugin(loaded).get(key)?.length === entries.length
     if (isWhole && setPlugin(draft, tool, project, key, false))
@@ -102,4 +105,12 @@ export function switchInTool(
   // From now on the choice is the user's, and no longer one of tidying.
   for (const row of project === null ? hiddenIn(draft.ctx, tool.id) : [])
     if (chosen.has(row.skill_uid)) forgetHidden(draft, row)
+}
+
+const SHORTFALLS: MessageCode[] = ['notice.stillSees', 'notice.pluginStays', 'notice.staysOff']
+
+/** A switch that will not do all that was asked waits for consent. Call it after `switchInTool`. */
+export function askIfPartial(draft: Draft): void {
+  if (draft.notices.some(({ code }) => SHORTFALLS.includes(code)))
+    draft.consent(draft.steps.length > 0 ? 'consent.onlyPartly' : 'consent.onlyRecorded')
 }

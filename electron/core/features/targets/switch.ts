@@ -8,7 +8,7 @@ import { assertManaged, isHeld, requireSkills } from '#core/kernel/skills/skills
 import { fallBackToCopies, namesOf, targetsAt, withCopyFallback } from './apply.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { switchInTool, type SwitchTo } from './own-switches.ts'
+import { askIfPartial, switchInTool, type SwitchTo } from './own-switches.ts'
 import { ToolLists } from './tool-lists.ts'
 import { Layout, type Target } from './layout.ts'
 import { layoutAfter } from './planned-layout.ts'
@@ -86,6 +86,7 @@ export function switchSkills(
     const placeable = to === 'off' ? [] : resolver.withSiblings(uids)
     await reconcile(draft, layout, targets, () => placeable, input)
     for (const target of targets) switchInTool(draft, lists, target, uids, to)
+    askIfPartial(draft)
     reportEffects(
       draft,
       layout,

@@ -153,7 +153,11 @@ test('what a tool cannot load is a finding, and only for that tool', async () =>
     (await status(tool)).list.unloadable.map(({ path, fault }) => [path, fault.code])
   expect(await faults('claude-code')).toEqual([[home.path('.claude/skills/pack/inner'), 'list.tooDeep']])
   expect(await faults('codex')).toEqual([[home.path('.codex/skills/bare'), 'finding.noFrontMatter']])
-  expect(await problems()).toHaveLength(2)
+  expect((await problems()).map(({ said }) => said?.code)).toEqual([
+    'doctor.namesOnly',
+    'doctor.unloadable',
+    'doctor.unloadable',
+  ])
 })
 
 test("a package's skills are listed, and are no part of what a conversation starts with", async () => {
@@ -238,4 +242,28 @@ test("Claude Code's commands take room in its list, unless the model is not told
   expect((await status('claude-code')).list.characters - before).toBe(
     '- git:push: Pushes.\n- plain: Heading\n- kit:go: Goes.\n'.length,
   )
+})
+
+test('a found skill in a tool without switches goes off once it is adopted, and the plan says so', async () => {
+  const { home, act, call, status, turn } = start()
+  home.skill('.cursor/skills/mine')
+  await status('cursor')
+  const { plan } = await call('targets.switch', { to: 'off', ids: ['mine'], tools: ['cursor'] })
+  expect([...plan.notices, ...plan.consents].map(({ code }) => code)).toEqual([
+    'notice.stillSees',
+    'notice.adoptToSwitchOff',
+    'consent.onlyRecorded',
+  ])
+  await act('skills.adopt', {})
+  expect((await turn('off', ['mine'], 'cursor')).consents).toEqual([])
+  expect(home.list('.cursor/skills')).toEqual([])
+})
+
+test('a tool that lists names without descriptions is a finding', async () => {
+  const { home, status, problems } = start()
+  home.skill('.codex/skills/mine')
+  await status('codex')
+  expect(JSON.stringify(await problems())).toContain('doctor.namesOnly')
+  home.write('.codex/config.toml', '[features]\nomit_skill_descriptions = false\n')
+  expect(await problems()).toEqual([])
 })
