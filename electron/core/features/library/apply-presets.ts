@@ -22,6 +22,7 @@ import {
   plannedList,
   settleOthers,
 } from '#core/features/targets/preset-list.ts'
+import { isAutomatic } from '#core/features/targets/preset-rows.ts'
 import { asIfAdopted } from '#core/features/targets/presets.ts'
 import { requirePreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
@@ -104,10 +105,13 @@ export function applyPresets(ctx: Context, input: Input): Promise<ChangeResult> 
       const added = held.difference(new Set(heldBefore.get(target)))
       // Adding a preset beside one that has been tidied must not undo that tidying.
       const asked = [...(added.size > 0 ? added : held)].flatMap((uid) => resolver.presets.get(uid) ?? [])
-      const toList = asked.flatMap((preset) => [
-        ...resolver.forPreset(preset, target.project, target.off).keys(),
-        ...parseList(preset.members),
-      ])
+      // Nor must going back to the preset that records what the folder held.
+      const toList = asked
+        .filter(({ name }) => !isAutomatic(name))
+        .flatMap((preset) => [
+          ...resolver.forPreset(preset, target.project, target.off).keys(),
+          ...parseList(preset.members),
+        ])
       const list = plannedList(draft, lists, target)
       listMembers(draft, list, toList)
       noticeTypedOnlyLeaving(draft, lists, target)

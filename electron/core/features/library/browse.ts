@@ -60,13 +60,36 @@ export function summarise(
   return { ...outline(row, tools), score, signals }
 }
 
+const IDENTICAL = `SELECT uid, variant_of ->> 'id' AS original FROM sm_skills
+  WHERE kind = 'library' AND NOT missing AND variant_of ->> 'lines' = 0`
+
+/** A plugin's skill that no tool loads needs no row beside its identical copy in the library, which stands in for it. */
+function standIns(
+  { db }: Context,
+  rows: Pick<SkillRow, 'uid' | 'id' | 'kind'>[],
+  tools: Map<string, Set<string>>,
+) {
+  const off = new Set(rows.flatMap(({ uid, id, kind }) => (kind === 'plugin' && !tools.has(uid) ? id : [])))
+  const pairs = (off.size > 0 ? db.all<{ uid: string; original: string }>(IDENTICAL) : []).filter(
+    ({ original }) => off.has(original),
+  )
+  const copies = new Set(pairs.map(({ uid }) => uid))
+  return {
+    replacedIds: new Set(pairs.map(({ original }) => original)),
+    copies,
+    asListed: (row: SkillRow): SkillRow => (copies.has(row.uid) ? { ...row, variant_of: null } : row),
+  }
+}
+
 export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | undefined }): SkillSummary[] {
   const layout = new Layout(ctx)
   const tools = toolsBySkill(layout, contentsOf(layout))
   const measured = measuredTools(ctx)
-  return rankSkills(ctx, [...layout.skills.values()])
-    .filter(({ row }) => builtins || row.kind !== 'builtin')
-    .map((ranked) => summarise(ranked.row, ranked, tools.get(ranked.row.uid), measured))
+  const rows = [...layout.skills.values()]
+  const { replacedIds, asListed } = standIns(ctx, rows, tools)
+  return rankSkills(ctx, rows)
+    .filter(({ row }) => (builtins || row.kind !== 'builtin') && !replacedIds.has(row.id))
+    .map((ranked) => summarise(asListed(ranked.row), ranked, tools.get(ranked.row.uid), measured))
 }
 
 const MINUTE_MS = 60_000
@@ -83,7 +106,9 @@ function readListing(ctx: Context, { limit, since }: ParsedInput<'skills.listing
   const rows = allScorable(ctx)
   const tools = toolsBySkill(layout, contentsOf(layout, byUid(rows)))
   const measured = measuredTools(ctx)
-  const shown = rows.filter(({ kind }) => kind !== 'builtin')
+  const { replacedIds, copies, asListed } = standIns(ctx, rows, tools)
+  const isShown = ({ id, kind }: (typeof rows)[number]): boolean => kind !== 'builtin' && !replacedIds.has(id)
+  const shown = rows.filter(isShown)
   const common = { count: shown.length, rankedAt, ...yardstickOf(ctx, rows) }
 
   const usesOf = (row: (typeof rows)[number]) => usesIfMeasured(row.usage_freq, tools.get(row.uid), measured)
@@ -92,19 +117,26 @@ function readListing(ctx: Context, { limit, since }: ParsedInput<'skills.listing
     wanted.flatMap(({ uid }) => {
       const row = skillByUid(ctx, uid)
       return row
-        ? [listed(Object.assign(outline(row, tools.get(uid)), evidenceOf(row), { uses: usesOf(row) }))]
+        ? [
+            listed(
+              Object.assign(outline(asListed(row), tools.get(uid)), evidenceOf(row), { uses: usesOf(row) }),
+            ),
+          ]
         : []
     })
 
   if (limit) {
     const ranking = rankSkills({ ...ctx, now: () => rankedAt }, rows).map(({ row }) => row)
-    return { ...common, skills: inFull(ranking.filter(({ kind }) => kind !== 'builtin').slice(0, limit)) }
+    return { ...common, skills: inFull(ranking.filter(isShown).slice(0, limit)) }
   }
   const stamps = skillStamps(ctx.db)
   if (!stamps) return { ...common, skills: inFull(shown) }
 
   const rowStamps: Stamps = new Map(
-    shown.map((row) => [row.id, [stamps.get(row.uid), usesOf(row), ...(tools.get(row.uid) ?? [])].join()]),
+    shown.map((row) => [
+      row.id,
+      [stamps.get(row.uid), usesOf(row), copies.has(row.uid), ...(tools.get(row.uid) ?? [])].join(),
+    ]),
   )
   const version = hashOf([...rowStamps.values()].join(' '))
   const last = lastListed.get(ctx.db)

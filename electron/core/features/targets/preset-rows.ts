@@ -14,3 +14,6 @@ export const savePreset = (draft: Draft, preset: PresetRow): void => draft.put('
 
 export const updatePreset = (draft: Draft, preset: PresetRow, values: Partial<PresetRow>): void =>
   draft.update('sm_presets', preset, values)
+
+/** Adopting and tidying make these, to record what a folder held. Nobody chose their members. */
+export const isAutomatic = (preset: string): boolean => /-(adopted|tidy)(-\d+)?$/.test(preset)

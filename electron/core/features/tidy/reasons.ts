@@ -7,6 +7,7 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { isAutomatic } from '#core/features/targets/preset-rows.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import type { ToolLists } from '#core/features/targets/tool-lists.ts'
 import { FAIR_CHANCE_MS, readHistory, type InUse } from './history.ts'
@@ -41,9 +42,6 @@ const LINKED_SINCE = `
     AND change.value ->> '$.table' = 'sm_placements' AND change.value ->> '$.kind' = 'delete'`
 
 const LIKED = 'SELECT skill_uid FROM sm_ratings GROUP BY skill_uid HAVING avg(good) > 0.5'
-
-/** Adopting and tidying make these, to record what a folder held. Nobody chose their members. */
-const isAutomatic = (preset: string): boolean => /-(adopted|tidy)(-\d+)?$/.test(preset)
 
 export class Reasons {
   readonly #lists: ToolLists

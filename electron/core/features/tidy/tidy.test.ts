@@ -299,6 +299,19 @@ test('the kept skills get room for their descriptions on a 200K model', async ()
   expect(settings().skillListingBudgetFraction * 800_000).toBeGreaterThan(6400 + 12 * 500)
 })
 
+test('switching to another preset and back gives the tidied list again', async () => {
+  const { home, act, list, install, use, tidy, typedOnly } = start()
+  install('.claude/skills', 'debug', 'invoices', 'plan')
+  use('debug')
+  await list()
+  await tidy()
+  await act('presets.create', { name: 'small', ids: ['debug'] })
+  for (const preset of ['small', 'claude-code-adopted'])
+    await act('targets.apply', { presets: [preset], tools: ['claude-code'], only: true })
+  expect([home.list('.claude/skills').length, typedOnly()]).toEqual([3, ['invoices', 'plan']])
+  expect((await tidy()).status).toBe('unchanged')
+})
+
 describe('a mostly unused plugin', () => {
   const ROOT = '.claude/plugins/cache/market/kit/1.0.0'
 
@@ -325,6 +338,10 @@ describe('a mostly unused plugin', () => {
     expect(settings().enabledPlugins).toEqual({ 'kit@market': false })
     expect(home.list('.claude/skills')).toEqual(['debug', 'invoices', 'kit-plan', 'plan'])
     expect(typedOnly()).toEqual(['invoices', 'kit-plan', 'plan'])
+    expect((await list()).map(({ kind, variantOf }) => [kind, variantOf?.lines === 0])).toEqual(
+      Array(4).fill(['library', false]),
+    )
+    expect((await call('skills.listing', {})).count).toBe(4)
     expect((await list()).filter(({ signals }) => signals.usage.raw)).toMatchObject([
       { id: 'debug', kind: 'library' },
     ])
