@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest'
 import { describe } from '#shared/messages.ts'
 import { runnable as migration } from '#core/foundation/db/migrations/009-runnable.ts'
-import { migrations } from '#core/foundation/db/migrations/index.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { writeRunnable } from '#support/runnable.ts'
@@ -167,8 +166,7 @@ test('a library from before runnable skills has its manifests read, and no other
   writeRunnable(old.home, 'source/one')
   await old.addSkills('one', 'plain')
   const { db } = old.context
-  for (const sql of migrations.slice(migrations.indexOf(migration)))
-    for (const [, table] of sql.matchAll(/CREATE TABLE (\w+)/g)) db.exec(`DROP TABLE ${table}`)
+  for (const [, table] of migration.matchAll(/CREATE TABLE (\w+)/g)) db.exec(`DROP TABLE ${table}`)
   db.exec(migration)
 
   expect((await old.call('app.scan', { quick: true })).changedSkills).toBe(1)
