@@ -144,3 +144,12 @@ test('whatever is typed into a field comes back from it, and leaves the other fi
     { seed: 1, numRuns: 2000 },
   )
 })
+
+test('a first card does not promise its line in Review while an outside edit waits there', async () => {
+  const { home, act, addSkills, list } = startCore()
+  await addSkills('foo')
+  home.write(`${LIBRARY}/foo/SKILL.md`, `${home.read(`${LIBRARY}/foo/SKILL.md`)}One more line.\n`)
+  await list()
+  const { notices } = await act('cards.add', { id: 'foo', card: CARD })
+  expect(notices).toMatchObject([{ code: 'notice.pointerLater' }])
+})

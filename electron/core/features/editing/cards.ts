@@ -7,6 +7,7 @@ import { renderCard } from '#core/foundation/skill-text/card-text.ts'
 import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { readCards, updateCardIndex } from '#core/services/cards/card-index.ts'
 import { mutablePath } from '#core/services/cards/skill-paths.ts'
 import { hideSecretsInFields } from './card-secrets.ts'
@@ -50,7 +51,9 @@ export function writeCard(
   const text = renderCard(card, isChinese(Object.values(card).join(' ')))
   draft.write(mutablePath(skill, path), text, skill.id)
   if (pending.size === 0 && skill.card_count === 0 && !skill.points_to_cards && !skill.pointer_dismissed)
-    draft.notice('notice.pointerProposed', { skill: skill.id })
+    draft.notice(protectionOf(skill) === 'changed' ? 'notice.pointerLater' : 'notice.pointerProposed', {
+      skill: skill.id,
+    })
   updateCardIndex(draft, skill, pending.set(path, text))
   return { ...card, slug, path, retired: false, extra: '' }
 }
