@@ -43,6 +43,11 @@ class Query {
   /** The old answer stays on screen until the new one arrives. */
   refresh(): Promise<void> | undefined {
     this.#stale = true
+    // Drafts go by a skill's path, which adopting changes. One begun on an old answer would vanish with it.
+    if (this.idle && this.#name === 'skills.show') {
+      this.#answer = {}
+      this.#digest = undefined
+    }
     return this.catchUp()
   }
 
