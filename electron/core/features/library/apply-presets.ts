@@ -117,6 +117,6 @@ export function applyPresets(ctx: Context, input: Input): Promise<ChangeResult> 
       noticeTypedOnlyLeaving(draft, lists, target)
       settleOthers(draft, list, members, input.only)
     }
-    reportEffects(draft, layout, withdrawals)
+    reportEffects(draft, layout, withdrawals, lists)
   })
 }

@@ -83,6 +83,7 @@ export class ToolLists {
   readonly contents: Contents
   #facts: Map<string, Facts> | undefined
   #parsed: Draft['parsed'] | undefined
+  #after: { draft: Draft; planned: number; lists: ToolLists } | undefined
 
   constructor(layout: Layout, contents = contentsOf(layout), read = SETTINGS_ON_DISK) {
     this.layout = layout
@@ -92,7 +93,10 @@ export class ToolLists {
 
   /** Call it on the lists as they are now. */
   after(draft: Draft): ToolLists {
+    const planned = draft.steps.length + draft.rows.length
+    if (this.#after?.draft === draft && this.#after.planned === planned) return this.#after.lists
     const lists = new ToolLists(this.layout, contentsAfter(draft, this.contents), settingsAfter(draft))
+    this.#after = { draft, planned, lists }
     lists.#facts = this.#facts
     lists.#parsed = draft.parsed
     return lists

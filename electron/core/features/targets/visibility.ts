@@ -45,8 +45,12 @@ function addEffect(
 }
 
 /** Adds to the plan how many skills each tool will see, and the withdrawn ones that it still sees in another folder. */
-export function reportEffects(draft: Draft, layout: Layout, withdrawals: Withdrawal[] = []): void {
-  const before = new ToolLists(layout)
+export function reportEffects(
+  draft: Draft,
+  layout: Layout,
+  withdrawals: Withdrawal[] = [],
+  before = new ToolLists(layout),
+): void {
   const after = before.after(draft)
   const changedDirs = new Set(
     draft.rows.flatMap(({ table, key }) => (table === 'sm_placements' ? String(key.dir) : [])),
