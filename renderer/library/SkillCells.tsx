@@ -67,7 +67,10 @@ export const SkillCells = memo(function SkillCells({
   const uses = skill.signals.usage.raw ?? 0
   const unseen = skill.signals.usage.raw === null
   const measured = !unseen && (skill.lastUsed !== null || observed.length > 0)
-  const tools = skill.tools.map(toolName)
+  const tools = skill.tools
+    .map((id) => ({ name: toolName(id), isHidden: skill.hiddenIn.includes(id) }))
+    .sort((a, b) => Number(a.isHidden) - Number(b.isHidden))
+    .map(({ name, isHidden }) => (isHidden ? t('tidy.hidden', { tool: name }) : name))
   const shownTools = tools.length > TOOL_LINES ? tools.slice(0, TOOL_LINES - 1) : tools
   return (
     <>

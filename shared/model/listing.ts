@@ -24,6 +24,7 @@ const USUAL = {
   lastUsed: null,
   weeklyUses: [],
   tools: [],
+  hiddenIn: [],
   findingCount: 0,
   origin: null,
   update: null,

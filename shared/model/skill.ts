@@ -68,6 +68,8 @@ export interface SkillSummary {
   listingTokens: number
   /** Ids of the installed tools that see it. */
   tools: string[]
+  /** Those of `tools` in which it is hidden from the model, and loads only when typed. */
+  hiddenIn: string[]
   findingCount: number
   origin: Origin | null
   /** What the last check or update found. */

@@ -11,10 +11,10 @@ import { byUid, isHeld, protectionOf, skillByUid } from '#core/kernel/skills/ski
 import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
 import { measuredTools, usesIfMeasured } from '#core/services/usage/observed.ts'
 import { Layout } from '#core/features/targets/layout.ts'
-import { ToolLists } from '#core/features/targets/tool-lists.ts'
+import { ToolLists, type ToolsOfSkill } from '#core/features/targets/tool-lists.ts'
 import { contentsOf, type Contents } from '#core/features/targets/contents.ts'
 
-export const toolsBySkill = (layout: Layout, contents: Contents): Map<string, Set<string>> =>
+export const toolsBySkill = (layout: Layout, contents: Contents): Map<string, ToolsOfSkill> =>
   new ToolLists(layout, contents).toolsBySkill()
 
 function shownOrigin(row: SkillRow): Origin | null {
@@ -24,7 +24,8 @@ function shownOrigin(row: SkillRow): Origin | null {
   return { kind, url, ref, path, revision }
 }
 
-function outline(row: SkillRow, tools: Set<string> | undefined): SkillOutline {
+function outline(row: SkillRow, tools: ToolsOfSkill | undefined): SkillOutline {
+  const ids = [...(tools?.keys() ?? [])].sort()
   return {
     id: row.id,
     name: row.name || row.link_name,
@@ -41,7 +42,8 @@ function outline(row: SkillRow, tools: Set<string> | undefined): SkillOutline {
     lastUsed: row.last_used,
     weeklyUses: JSON.parse(row.weekly_uses) as number[],
     listingTokens: row.listing_tokens,
-    tools: [...(tools ?? [])].sort(),
+    tools: ids,
+    hiddenIn: ids.filter((id) => tools?.get(id) === 'hidden'),
     findingCount: row.finding_count,
     origin: shownOrigin(row),
     update: row.update_state,
@@ -53,7 +55,7 @@ function outline(row: SkillRow, tools: Set<string> | undefined): SkillOutline {
 export function summarise(
   row: SkillRow,
   { score, signals }: Pick<SkillSummary, 'score' | 'signals'>,
-  tools: Set<string> | undefined,
+  tools: ToolsOfSkill | undefined,
   measured: Set<string>,
 ): SkillSummary {
   signals.usage.raw = usesIfMeasured(row.usage_freq, tools, measured)
@@ -67,7 +69,7 @@ const IDENTICAL = `SELECT uid, variant_of ->> 'id' AS original FROM sm_skills
 function standIns(
   { db }: Context,
   rows: Pick<SkillRow, 'uid' | 'id' | 'kind'>[],
-  tools: Map<string, Set<string>>,
+  tools: Map<string, ToolsOfSkill>,
 ) {
   const off = new Set(rows.flatMap(({ uid, id, kind }) => (kind === 'plugin' && !tools.has(uid) ? id : [])))
   const pairs = (off.size > 0 ? db.all<{ uid: string; original: string }>(IDENTICAL) : []).filter(

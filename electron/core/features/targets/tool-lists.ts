@@ -36,6 +36,9 @@ export interface ListEntry extends NamedSkill {
   by?: 'switch' | 'plugin' | 'skill'
 }
 
+/** By a tool's id. `hidden`: the tool's switch keeps the skill from the model, and it loads only when typed. */
+export type ToolsOfSkill = Map<string, 'shown' | 'hidden'>
+
 const SWITCHED = { on: 'described', off: 'off', manual: 'typed-only', 'name-only': 'name-only' } as const
 
 /** The model is told of it. */
@@ -181,15 +184,18 @@ export class ToolLists {
     })
   }
 
-  /** By uid, the ids of the tools that load the skill anywhere. */
-  toolsBySkill(): Map<string, Set<string>> {
-    const tools = new Map<string, Set<string>>()
+  /** By uid, the tools that load the skill anywhere. */
+  toolsBySkill(): Map<string, ToolsOfSkill> {
+    const tools = new Map<string, ToolsOfSkill>()
     const inUse = this.layout.folders.filter(({ dir }) => this.contents.get(dir)?.size)
     for (const [project, folders] of Map.groupBy(inUse, (folder) => folder.project)) {
       for (const tool of new Set(folders.flatMap(({ readers }) => readers))) {
         const read = folders.filter(({ readers }) => readers.includes(tool))
-        for (const { uid } of this.places(tool, project, read).filter(isLoaded))
-          tools.set(uid, (tools.get(uid) ?? new Set<string>()).add(tool.id))
+        for (const { uid, state, by } of this.places(tool, project, read).filter(isLoaded)) {
+          const ofSkill: ToolsOfSkill = tools.get(uid) ?? new Map()
+          const isHidden = state === 'typed-only' && by === 'switch' && ofSkill.get(tool.id) !== 'shown'
+          tools.set(uid, ofSkill.set(tool.id, isHidden ? 'hidden' : 'shown'))
+        }
       }
     }
     return tools

@@ -43,6 +43,11 @@ export function readHistory({ ctx, skills }: Layout): (tool: string) => InUse {
   }
   const isTelling = (tool: string): boolean =>
     spanOf(tool) >= FAIR_CHANCE_MS || (periods.has(tool) && recent.some((use) => use.tool === tool))
+  // A plugin's skill is called with its prefix, so its use says nothing of a namesake.
+  const plainNameOf = (uid: string): string | undefined => {
+    const skill = skills.get(uid)
+    return skill?.kind === 'plugin' ? undefined : skill?.link_name
+  }
   const hasAny = recent.length > 0 || periods.keys().some(isTelling)
 
   return (tool) => {
@@ -53,7 +58,7 @@ export function readHistory({ ctx, skills }: Layout): (tool: string) => InUse {
       source,
       days: Math.max(1, Math.round(spanOf(tool) / DAY_MS)),
       uids: new Set(counted.flatMap(({ uid }) => uid ?? [])),
-      names: new Set(counted.flatMap(({ uid = '', name }) => name ?? skills.get(uid)?.link_name ?? [])),
+      names: new Set(counted.flatMap(({ uid = '', name }) => name ?? plainNameOf(uid) ?? [])),
     }
   }
 }

@@ -71,6 +71,9 @@ export function offersFor({ ctx }: Layout, { tool, judge, placed }: Verdict, cho
   })
 }
 
+/** What the copy of a plugin's skill is called where another skill has its name. */
+export const nameBesideNamesake = (plugin: string, name: string): string => `${plugin}-${name}`
+
 /** Switches the plugins off and links their skills. Returns the new places, and the paths of those to hide. */
 export function replacePlugins(
   draft: Draft,
@@ -91,7 +94,7 @@ export function replacePlugins(
         const other = folders.get(nameKey(name))
         return other ? hashFolder(other) !== hashFolder(skill.path) : !draft.isVacant(join(target.dir, name))
       }
-      const name = isTaken(plain) ? firstFree(`${plugin}-${plain}`, isTaken) : plain
+      const name = isTaken(plain) ? firstFree(nameBesideNamesake(plugin, plain), isTaken) : plain
       return { ...skill, link_name: name }
     })
     const copies = copyPluginSkills(draft, layoutAfter(draft), renamed)

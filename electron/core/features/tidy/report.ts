@@ -7,6 +7,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { sizedList, type SizedEntry } from '#core/features/targets/sized-list.ts'
 import { isListed, type ListEntry, type ToolLists } from '#core/features/targets/tool-lists.ts'
+import { nameBesideNamesake } from './plugins.ts'
 import { REASONS } from './reasons.ts'
 import type { Verdict } from './verdict.ts'
 
@@ -57,18 +58,22 @@ export function reportOn(
   const { tool, judge, keepsTyped, placed, toShow, toLink } = verdict
   const [was, is] = [listedIn(before, tool), listedIn(after, tool)]
   const names = new Set(is.map(({ link_name }) => link_name))
+  const nameAfter = (name: string, plugin?: string | null): string =>
+    plugin && names.has(nameBesideNamesake(plugin, name)) ? nameBesideNamesake(plugin, name) : name
   const titleOf = ({ plugin, link_name }: ListEntry): string =>
     plugin ? `${plugin}:${link_name}` : link_name
   const hidden = was
-    .filter(({ link_name }) => !names.has(link_name))
+    .filter(({ link_name, plugin }) => !names.has(nameAfter(link_name, plugin)))
     .map(titleOf)
     .sort()
   const restored = distinct([...toShow, ...toLink].flatMap((each) => (each.hidden ? each.name : [])))
 
   const kept = new Set<string>()
   const keeps = REASONS.flatMap((reason) => {
-    const staying = [...placed, ...toLink].filter((each) => each.reason === reason && names.has(each.name))
-    const unsaid = distinct(staying.map(({ name }) => name)).filter((name) => !kept.has(name))
+    const staying = [...placed, ...toLink]
+      .filter((each) => each.reason === reason)
+      .map(({ name, entry }) => nameAfter(name, entry?.plugin))
+    const unsaid = distinct(staying).filter((name) => names.has(name) && !kept.has(name))
     for (const name of unsaid) kept.add(name)
     return unsaid.length > 0 ? message(`tidy.keeps.${reason}`, naming(unsaid)) : []
   })

@@ -355,6 +355,21 @@ describe('a mostly unused plugin', () => {
     expect((await list())[0]).toMatchObject({ id: 'kit:debug', signals: { usage: { raw: 1 } } })
   })
 
+  test('does not keep an unused skill listed that only has the name of its skill in use', async () => {
+    const { home, list, age, tidy, typedOnly } = withPlugin()
+    home.skill('.claude/skills/debug', 'My own way.')
+    age('.claude/skills/debug', 200)
+    await list()
+
+    expect((await tidy()).of('claude-code')).toMatchObject({ kept: ['kit-debug'], after: { skills: 1 } })
+    expect(typedOnly()).toEqual(['debug', 'invoices', 'plan'])
+    expect((await list()).find(({ id }) => id === 'debug')).toMatchObject({
+      tools: ['claude-code'],
+      hiddenIn: ['claude-code'],
+    })
+    expect((await tidy()).status).toBe('unchanged')
+  })
+
   test('is only offered if more than skills goes with it, and the offer says what', async () => {
     const { home, tidy, settings } = withPlugin()
     home.write(`${ROOT}/commands/ship.md`, 'Ship it.')

@@ -32,9 +32,9 @@ export const measuredTools = (ctx: Context): Set<string> =>
 /** A skill's count of uses, or `null` for a zero that only says that no measured tool sees the skill. */
 export const usesIfMeasured = (
   uses: number,
-  seenBy: Set<string> | undefined,
+  seenBy: ReadonlyMap<string, unknown> | undefined,
   measured: Set<string>,
-): number | null => (uses === 0 && seenBy?.size && seenBy.isDisjointFrom(measured) ? null : uses)
+): number | null => (uses === 0 && seenBy?.size && measured.isDisjointFrom(seenBy) ? null : uses)
 
 interface Period {
   from: number
