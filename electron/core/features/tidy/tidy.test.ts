@@ -1,46 +1,10 @@
 import fs from 'node:fs'
-import { describe, expect, test } from 'vitest'
-import { DAY_MS } from '#shared/score.ts'
-import { writeClaudeTurn, writeCodexTurn } from '#support/captures.ts'
-import { codesOf, LIBRARY, NOW, refusal, startCore } from '#support/core.ts'
+import { expect, test } from 'vitest'
+import { writeCodexTurn } from '#support/captures.ts'
+import { codesOf, LIBRARY, NOW } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import { callHook } from '#support/hooks.ts'
-
-const ago = (days: number) => NOW - days * DAY_MS
-const INVOICES = 'Extracts totals and line items from scanned invoices.'
-
-function start() {
-  const core = startCore()
-  const { home, call } = core
-  const age = (folder: string, days: number) => {
-    for (const path of [folder, `${folder}/SKILL.md`])
-      fs.utimesSync(home.path(path), ago(days) / 1000, ago(days) / 1000)
-  }
-  /** Installs skills by hand, months ago. */
-  const install = (folder: string, ...names: string[]) => {
-    for (const name of names) {
-      home.skill(`${folder}/${name}`, undefined, name === 'invoices' ? INVOICES : undefined)
-      age(`${folder}/${name}`, 200)
-    }
-  }
-  /** Gives Claude Code a month of history, in which it used these skills. */
-  const use = (...skills: string[]) => {
-    writeClaudeTurn(home, ago(29), [])
-    writeClaudeTurn(
-      home,
-      ago(1),
-      skills.map((skill) => ({ tool: 'Skill', input: { skill } })),
-    )
-  }
-  const tidy = async (input = {}) => {
-    const result = await call('tools.tidy', { confirm: true, ...input })
-    const of = (id: string) => result.tidy.tools.find(({ tool }) => tool === id)
-    return { ...result, of }
-  }
-  const settings = () => JSON.parse(home.read('.claude/settings.json'))
-  const typedOnly = () => Object.keys(settings().skillOverrides ?? {}).sort()
-  return { ...core, age, install, use, tidy, settings, typedOnly }
-}
+import { ago, INVOICES, start } from '#support/tidy.ts'
 
 test('one plan keeps what is used in each tool, merges copies and keeps edits, and one undo takes it back', async () => {
   const { home, act, call, install, age, use, tidy, typedOnly } = start()
@@ -310,103 +274,4 @@ test('switching to another preset and back gives the tidied list again', async (
     await act('targets.apply', { presets: [preset], tools: ['claude-code'], only: true })
   expect([home.list('.claude/skills').length, typedOnly()]).toEqual([3, ['invoices', 'plan']])
   expect((await tidy()).status).toBe('unchanged')
-})
-
-describe('a mostly unused plugin', () => {
-  const ROOT = '.claude/plugins/cache/market/kit/1.0.0'
-
-  function withPlugin() {
-    const started = start()
-    const { home, install, use } = started
-    install(`${ROOT}/skills`, 'debug', 'invoices', 'plan')
-    home.write(`${ROOT}/.claude-plugin/plugin.json`, '{"name":"kit"}')
-    const plugins = { 'kit@market': [{ scope: 'user', installPath: home.path(ROOT) }] }
-    home.write('.claude/plugins/installed_plugins.json', JSON.stringify({ version: 2, plugins }))
-    home.write('.claude/settings.json', '{"enabledPlugins":{"kit@market":true}}')
-    use('kit:debug')
-    return started
-  }
-
-  test('is switched off, while its skills keep their uses and stay in reach', async () => {
-    const { home, act, call, list, age, tidy, settings, typedOnly } = withPlugin()
-    home.skill('.claude/skills/plan', 'My own way.')
-    age('.claude/skills/plan', 200)
-    await list()
-    const before = home.tree()
-
-    expect((await tidy()).of('claude-code')).toMatchObject({ kept: ['debug'], after: { skills: 1 } })
-    expect(settings().enabledPlugins).toEqual({ 'kit@market': false })
-    expect(home.list('.claude/skills')).toEqual(['debug', 'invoices', 'kit-plan', 'plan'])
-    expect(typedOnly()).toEqual(['invoices', 'kit-plan', 'plan'])
-    expect((await list()).map(({ kind, variantOf }) => [kind, variantOf?.lines === 0])).toEqual(
-      Array(4).fill(['library', false]),
-    )
-    expect((await call('skills.listing', {})).count).toBe(4)
-    expect((await list()).filter(({ signals }) => signals.usage.raw)).toMatchObject([
-      { id: 'debug', kind: 'library' },
-    ])
-    expect(await call('agents.search', { tool: 'claude-code', text: INVOICES, limit: 5 })).toMatchObject([
-      { id: 'invoices' },
-    ])
-    expect((await tidy()).status).toBe('unchanged')
-
-    await act('log.undo')
-    expect(home.tree()).toEqual(before)
-    expect((await list())[0]).toMatchObject({ id: 'kit:debug', signals: { usage: { raw: 1 } } })
-  })
-
-  test('does not keep an unused skill listed that only has the name of its skill in use', async () => {
-    const { home, list, age, tidy, typedOnly } = withPlugin()
-    home.skill('.claude/skills/debug', 'My own way.')
-    age('.claude/skills/debug', 200)
-    await list()
-
-    expect((await tidy()).of('claude-code')).toMatchObject({ kept: ['kit-debug'], after: { skills: 1 } })
-    expect(typedOnly()).toEqual(['debug', 'invoices', 'plan'])
-    expect((await list()).find(({ id }) => id === 'debug')).toMatchObject({
-      tools: ['claude-code'],
-      hiddenIn: ['claude-code'],
-    })
-    expect((await tidy()).status).toBe('unchanged')
-  })
-
-  test('is only offered if more than skills goes with it, and the offer says what', async () => {
-    const { home, tidy, settings } = withPlugin()
-    home.write(`${ROOT}/commands/ship.md`, 'Ship it.')
-    home.write(`${ROOT}/agents/critic.md`, 'Criticise.')
-    home.write(`${ROOT}/hooks/hooks.json`, '{"hooks":{"SessionStart":[]}}')
-    home.write(`${ROOT}/.mcp.json`, '{"mcpServers":{"tracker":{}}}')
-    home.write(`${ROOT}/skills/plan/run.sh`, 'sh "${CLAUDE_PLUGIN_ROOT}/plan.sh"')
-
-    const [offer] = (await tidy()).tidy.plugins
-    expect(offer.consequences.flatMap(({ params }) => params.names ?? [])).toEqual([
-      'ship',
-      'critic',
-      'SessionStart',
-      'tracker',
-      'plan',
-    ])
-    expect([offer.accepted, settings().enabledPlugins]).toEqual([false, { 'kit@market': true }])
-
-    await expect(tidy({ plugins: ['other'] })).rejects.toMatchObject(refusal('error.noPluginToTidy'))
-    await tidy({ plugins: ['kit'] })
-    expect([settings().enabledPlugins, home.list('.claude/skills')]).toEqual([
-      { 'kit@market': false },
-      ['debug', 'invoices'],
-    ])
-  })
-
-  test('leaves copies that a later tidy does not take for newly installed skills', async () => {
-    const { home, install, tidy } = withPlugin()
-    install('.cursor/skills', 'one', 'two', 'three')
-    await tidy()
-    await tidy({ unlink: true })
-    expect(home.list('.claude/skills')).toEqual(['debug'])
-  })
-
-  test('stays on if a skill in use works only inside it', async () => {
-    const { home, tidy } = withPlugin()
-    home.write(`${ROOT}/skills/debug/run.sh`, 'sh "${CLAUDE_PLUGIN_ROOT}/debug.sh"')
-    expect((await tidy()).tidy.plugins).toEqual([])
-  })
 })
