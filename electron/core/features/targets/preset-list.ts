@@ -5,7 +5,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { forgetHidden, hiddenIn, recordHidden } from '#core/kernel/records/hidden-rows.ts'
 import type { Layout, Target } from './layout.ts'
 import { setSkills } from './levers.ts'
-import { isListed, type ListEntry, type ToolLists } from './tool-lists.ts'
+import { isHidden, isListed, type ListEntry, type ToolLists } from './tool-lists.ts'
 
 interface PlannedList {
   layout: Layout
@@ -91,9 +91,6 @@ export function noticeTypedOnlyLeaving(draft: Draft, lists: ToolLists, target: T
   if (unlinked.size === 0) return
   const leaving = lists
     .places(target.tool, target.project)
-    .filter(
-      ({ at, state, by }) =>
-        state === 'typed-only' && by === 'switch' && unlinked.has(at) && draft.isVacant(at),
-    )
+    .filter((entry) => isHidden(entry) && unlinked.has(entry.at) && draft.isVacant(entry.at))
   if (leaving.length > 0) draft.notice('notice.typedOnlyLeave', named(target, leaving))
 }

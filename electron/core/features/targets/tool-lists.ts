@@ -36,7 +36,7 @@ export interface ListEntry extends NamedSkill {
   by?: 'switch' | 'plugin' | 'skill'
 }
 
-/** By a tool's id. `hidden`: the tool's switch keeps the skill from the model, and it loads only when typed. */
+/** By a tool's id. A skill is `hidden` only if it is so at every place where that tool loads it. */
 export type ToolsOfSkill = Map<string, 'shown' | 'hidden'>
 
 const SWITCHED = { on: 'described', off: 'off', manual: 'typed-only', 'name-only': 'name-only' } as const
@@ -48,6 +48,10 @@ export const isListed = ({ state }: Pick<ListEntry, 'state'>): boolean =>
 /** The model is told of it, or a person can call it. */
 export const isLoaded = ({ state }: Pick<ListEntry, 'state'>): boolean =>
   state !== 'off' && state !== 'unloadable'
+
+/** The tool's switch keeps it from the model, and it loads only when typed. */
+export const isHidden = ({ state, by }: Pick<ListEntry, 'state' | 'by'>): boolean =>
+  state === 'typed-only' && by === 'switch'
 
 const unloadable = (fault: Message) => ({ state: 'unloadable' as const, fault })
 
@@ -191,10 +195,10 @@ export class ToolLists {
     for (const [project, folders] of Map.groupBy(inUse, (folder) => folder.project)) {
       for (const tool of new Set(folders.flatMap(({ readers }) => readers))) {
         const read = folders.filter(({ readers }) => readers.includes(tool))
-        for (const { uid, state, by } of this.places(tool, project, read).filter(isLoaded)) {
-          const ofSkill: ToolsOfSkill = tools.get(uid) ?? new Map()
-          const isHidden = state === 'typed-only' && by === 'switch' && ofSkill.get(tool.id) !== 'shown'
-          tools.set(uid, ofSkill.set(tool.id, isHidden ? 'hidden' : 'shown'))
+        for (const entry of this.places(tool, project, read).filter(isLoaded)) {
+          const ofSkill: ToolsOfSkill = tools.get(entry.uid) ?? new Map()
+          const isShown = !isHidden(entry) || ofSkill.get(tool.id) === 'shown'
+          tools.set(entry.uid, ofSkill.set(tool.id, isShown ? 'shown' : 'hidden'))
         }
       }
     }

@@ -5,7 +5,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { comingAndGoing } from './effect.ts'
 import type { Layout } from './layout.ts'
-import { isLoaded, ToolLists, type ListEntry } from './tool-lists.ts'
+import { isHidden, isLoaded, ToolLists, type ListEntry } from './tool-lists.ts'
 
 /** A skill taken away from a tool. */
 export interface Withdrawal {
@@ -16,9 +16,7 @@ export interface Withdrawal {
 
 /** A skill that only a person starts by its own choice still counts. One that the tool's switch hides does not. */
 const isSeen = (entry: ListEntry): boolean =>
-  isLoaded(entry) &&
-  entry.folder.kind !== 'builtin' &&
-  !(entry.state === 'typed-only' && entry.by === 'switch')
+  isLoaded(entry) && entry.folder.kind !== 'builtin' && !isHidden(entry)
 
 const seenBy = (lists: ToolLists, tool: Tool, project: string | null): Set<string> =>
   new Set(lists.entries(tool, project).flatMap((entry) => (isSeen(entry) ? entry.uid : [])))
