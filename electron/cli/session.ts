@@ -72,9 +72,9 @@ export class Session {
   async look<Name extends CommandName>(
     name: Name,
     input: CommandInput<Name>,
-    { deep = false } = {},
+    { deep = false, cards = false } = {},
   ): Promise<CommandResult<Name>> {
-    await this.call('app.scan', { quick: !deep })
+    await this.call('app.scan', { quick: !deep, cards })
     return this.call(name, input)
   }
 

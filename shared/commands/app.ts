@@ -41,8 +41,11 @@ export const settingsSchema = z.object({
 
 export const appCommands = {
   'app.overview': query<Overview>()({}),
-  /** Re-reads the folders and new transcripts, and rescores. `quick` looks at SKILL.md files only. */
-  'app.scan': job<ScanReport>({ repeatable: true })({ quick: z.boolean().optional() }),
+  /** Re-reads the folders and new transcripts, and rescores. `quick` looks at SKILL.md files only, or with `cards` at cards too. */
+  'app.scan': job<ScanReport>({ repeatable: true })({
+    quick: z.boolean().optional(),
+    cards: z.boolean().optional(),
+  }),
   'settings.update': finalChange<Settings>()(settingsSchema.partial().shape),
   'commandLine.status': query<CommandLineTool>()({}),
   'commandLine.install': change({}),

@@ -73,7 +73,7 @@ export function declareCards({ program, session }: Cli): void {
     .option('--retired', 'include retired cards')
     .option('--search', "search every skill's cards, even for a word that names a skill")
     .action(async (words, { retired, search }) => {
-      await session.call('app.scan', { quick: true })
+      await session.call('app.scan', { quick: true, cards: true })
       const typed = words.join(' ')
       const own = words.length === 1 && !search ? await cardsOfSkill(session, typed) : undefined
       const cards = own ?? searchCards(await session.call('cards.all', { retired }), typed)

@@ -47,11 +47,15 @@ export function declareMatch({ program, session }: Cli): void {
         command.error('error: give either the text to match or --lines')
       const options = { limit, minConfidence, cwd: process.cwd() }
       if (!lines) {
-        const matches = await session.look('agents.match', { ...options, text: words.join(' ') })
+        const matches = await session.look(
+          'agents.match',
+          { ...options, text: words.join(' ') },
+          { cards: true },
+        )
         return session.show(matches, () => matchesText(matches, minConfidence))
       }
 
-      await session.call('app.scan', { quick: true })
+      await session.call('app.scan', { quick: true, cards: true })
       let number = 0
       try {
         for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity }))

@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder, peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
@@ -79,9 +78,9 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     hinted.clear()
     await core.call('app.scan', { quick: true })
     await ctx.lock.hold(ctx.job, async () => {
-      const touched = [...folders]
-        .flatMap((path) => ctx.db.all<SkillRow>('SELECT * FROM sm_skills WHERE path = ?', path))
-        .filter(({ kind }) => isManaged(kind))
+      const touched = [...folders].flatMap((path) =>
+        ctx.db.all<SkillRow>('SELECT * FROM sm_skills WHERE path = ?', path),
+      )
       const before = ctx.db.version()
       await refreshSkills(ctx, touched, 'rationed')
       if (ctx.db.version() !== before) await rescore(ctx)

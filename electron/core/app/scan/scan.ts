@@ -1,3 +1,4 @@
+import type { ParsedInput } from '#shared/commands/index.ts'
 import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -9,9 +10,9 @@ import { olderCopies } from './older-copies.ts'
 import { noteFirstScan } from './scanned.ts'
 import { followProjects } from '#core/features/targets/worktrees.ts'
 
-export async function scan(ctx: Context, { quick }: { quick?: boolean | undefined }): Promise<ScanReport> {
+export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan'>): Promise<ScanReport> {
   const report = await ctx.lock.hold(ctx.job, async () => {
-    const library = await refreshLibrary(ctx, quick ? 'quick' : 'deep')
+    const library = await refreshLibrary(ctx, quick ? (cards ? 'cards' : 'quick') : 'deep')
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
     const usage = await refreshUsage(ctx)
     followProjects(ctx)

@@ -28,7 +28,7 @@ import { Audience } from './audience.ts'
 const WORTH_A_LOOK = 0.05
 
 export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
-  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
+  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'cards'))
   await refreshMatchIndex(ctx)
   const audience = new Audience(ctx, input.tool, input.cwd)
   const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)

@@ -13,7 +13,7 @@ import {
 } from '#core/kernel/skills/skills.ts'
 import { allTools, knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
-import { looksChanged, rememberPath, rereadSkills } from './reading.ts'
+import { looksChanged, rememberPath, rereadSkills, type Depth } from './reading.ts'
 import { rankOfPlace, sortOut, type Group } from './copies.ts'
 import { hasUserData, mergedRows, mergeRow, reviveRow } from './merged-rows.ts'
 import { isMirrorLink, mirrorCopies } from './mirrors.ts'
@@ -159,6 +159,7 @@ async function listOnce(
   ctx: Context,
   managed: SkillPlace[],
   projects: string[],
+  depth: Depth,
 ): Promise<Report & { renamed: string[] }> {
   const skipped: Report['skipped'] = []
   const unmanaged = unmanagedSkills(ctx)
@@ -189,7 +190,7 @@ async function listOnce(
     changes.push([row.uid, remembered.includes(row) ? { id: row.id, missing: 1 } : null])
   for (const [group, record] of records) {
     const row = claimed.get(group)
-    if (!row || row.path !== record.path || looksChanged(row, 'quick')) unread.set(record, group[0])
+    if (!row || row.path !== record.path || looksChanged(row, depth)) unread.set(record, group[0])
     if (row && JSON.stringify(recordOf(row)) !== JSON.stringify(record)) changes.push([row.uid, record])
   }
 
@@ -218,12 +219,21 @@ const SHARED_NAME = `SELECT 1 FROM sm_skills WHERE name IN (SELECT value FROM js
 /** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
 export async function rescanFound(
   ctx: Context,
-  { current, alsoProjects = [] }: { current?: SkillPlace[]; alsoProjects?: string[] } = {},
+  {
+    current,
+    alsoProjects = [],
+    depth = 'quick',
+  }: { current?: SkillPlace[]; alsoProjects?: string[]; depth?: Depth } = {},
 ): Promise<Report> {
   const projects = [...knownProjects(ctx), ...alsoProjects]
-  const { renamed, changedSkills, skipped } = await listOnce(ctx, current ?? managedPlaces(ctx), projects)
+  const { renamed, changedSkills, skipped } = await listOnce(
+    ctx,
+    current ?? managedPlaces(ctx),
+    projects,
+    depth,
+  )
   // A copy in a folder of another name is recognised only once its SKILL.md has been read.
   if (renamed.length > 0 && ctx.db.get(SHARED_NAME, JSON.stringify(renamed)))
-    await listOnce(ctx, managedPlaces(ctx), projects)
+    await listOnce(ctx, managedPlaces(ctx), projects, 'quick')
   return { changedSkills, skipped }
 }

@@ -20,7 +20,8 @@ import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { mayBeScript } from '#core/foundation/skill-text/script-needs.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
 import { scriptOf } from '#core/foundation/trees/scripts.ts'
-import { treeHashOf, treeStampOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
+import { surveyFolder } from '#core/foundation/trees/survey.ts'
+import { manifestOf, treeHashOf, treeStampOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { captureFolder, type Pace } from '#core/kernel/history/capture.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import { manifestStampIn, type ManifestReading } from '#core/kernel/manifests/keeping.ts'
@@ -60,6 +61,14 @@ function readTree(ctx: Context, skill: SkillRecord, reading: Reading, pace: Pace
   reading.facts.tree_stamp = isBehind ? '' : treeStampOf(entries)
   reading.facts.card_count = manifest.filter(({ path }) => isCardPath(path)).length
   return manifest
+}
+
+/** A skill that is not ours has no history. Its hash still tells when a script or a card has changed. */
+function hashTree(skill: SkillRecord, reading: Reading): void {
+  const { entries } = surveyFolder(skill.path)
+  reading.facts.tree_hash = treeHashOf(manifestOf(skill.path, entries))
+  reading.facts.tree_stamp = treeStampOf(entries)
+  reading.facts.card_count = entries.filter(({ path }) => isCardPath(path)).length
 }
 
 function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: ParsedEntry): string[] {
@@ -111,6 +120,7 @@ export function readSkill(ctx: Context, skill: SkillRecord, pace: Pace, parsed?:
   try {
     const siblings = readEntry(ctx, skill, reading, parsed)
     if (isManaged(skill.kind)) siblings.push(...siblingsInFiles(ctx, readTree(ctx, skill, reading, pace)))
+    else if (skill.kind !== 'builtin' && !reading.facts.missing) hashTree(skill, reading)
     const others = [...new Set(siblings)].filter((name) => name !== basename(skill.path))
     if (!reading.facts.missing) reading.facts.siblings = JSON.stringify(others)
   } catch (error) {

@@ -1,8 +1,8 @@
 import { message } from '#shared/messages.ts'
-import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillFacts, SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
-import { listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { isFolder, listFolder, peekFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { treeStampOf } from '#core/foundation/trees/tree.ts'
@@ -79,8 +79,13 @@ export function rememberPath(ctx: Context, path: string, uid: string): void {
   )
 }
 
-/** `quick` looks at SKILL.md alone, and `deep` at every file. */
-export type Depth = 'quick' | 'deep'
+/** `quick` looks at SKILL.md alone, `cards` also at every file of the skills that have cards, and `deep` at every file. */
+export type Depth = 'quick' | 'cards' | 'deep'
+
+const hasCards = ({ card_count, path }: SkillPlace): boolean =>
+  card_count > 0 ||
+  (isFolder(`${path}/references`) &&
+    peekFolder(`${path}/references`).some(({ name }) => isCardPath(`references/${name}`)))
 
 export function looksChanged(skill: SkillPlace, depth: Depth): boolean {
   try {
@@ -88,8 +93,8 @@ export function looksChanged(skill: SkillPlace, depth: Depth): boolean {
     const stats = targetAt(`${skill.path}/${skill.entry_file}`)
     if (!stats || stampOf(stats) !== skill.entry_stamp) return true
     return (
-      depth === 'deep' &&
-      isManaged(skill.kind) &&
+      (depth === 'deep' || (depth === 'cards' && hasCards(skill))) &&
+      skill.kind !== 'builtin' &&
       treeStampOf(surveyFolder(skill.path).entries) !== skill.tree_stamp
     )
   } catch {

@@ -60,7 +60,7 @@ export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncRep
   for (const reading of await rereadSkills(ctx, added, (values) => storeDiscovered(ctx.db, values)))
     readings.push(reading)
 
-  const found = await rescanFound(ctx, { current: readings.length === 0 ? managed : undefined })
+  const found = await rescanFound(ctx, { current: readings.length === 0 ? managed : undefined, depth })
   noteNews(added, found.changedSkills > 0)
   const changedSkills = readings.length + found.changedSkills
   return {

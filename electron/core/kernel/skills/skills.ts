@@ -22,6 +22,7 @@ const PLACE_COLUMNS = [
   'entry_stamp',
   'tree_stamp',
   'tree_hash',
+  'card_count',
 ] as const
 
 /** Enough to compare a skill with the disk. Every command reads these, and whole rows take three times as long. */

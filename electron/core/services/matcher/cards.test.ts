@@ -1,5 +1,6 @@
+import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { startCore } from '#support/core.ts'
+import { LIBRARY, startCore } from '#support/core.ts'
 import { startTeam } from '#support/team.ts'
 
 const POOL = { title: 'Pool in transaction mode', solution: 'Turn off prepared statements behind pgbouncer.' }
@@ -67,6 +68,24 @@ test('a card that adopted its skill is not found once that is undone', async () 
   await act('log.undo', {})
   expect(await match('pgbouncer statements')).toEqual([])
 })
+
+test.each(['.claude/skills/loose', `${LIBRARY}/walrus`])(
+  'a card that is added, edited or deleted by hand in %s reaches the next search',
+  async (folder) => {
+    const { home, call } = await start()
+    home.skill('.claude/skills/loose')
+    const found = async (text: string) =>
+      (await call('agents.search', { text, limit: 3 })).map(({ card }) => card?.title)
+    const card = `${folder}/references/lesson-pool.md`
+    expect(await found('pgbouncer')).toEqual([])
+    home.write(card, '# Pool\n\n## Solution\n\nUse pgbouncer.\n')
+    expect(await found('pgbouncer')).toEqual(['Pool'])
+    home.write(card, '# Pool\n\n## Solution\n\nUse odyssey.\n')
+    expect([await found('pgbouncer'), await found('odyssey')]).toEqual([[], ['Pool']])
+    fs.rmSync(home.path(card))
+    expect(await found('odyssey')).toEqual([])
+  },
+)
 
 test('a card that a sync brings is found at once', async () => {
   const [author, reader] = Object.values(await startTeam().pair())

@@ -3,10 +3,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
 import { discardIndex, entriesIn, isDamage, readIndex, type Entry } from './index-file.ts'
 
-/**
- * The fingerprint of each skill that belongs in the index, by uid. It has the kind, because a skill whose adoption
- * was undone keeps its last tree hash.
- */
+/** The fingerprint of each skill that belongs in the index, by uid. */
 function wantedSkills(ctx: Context): Map<string, string> {
   const rows = ctx.db.all<Omit<Entry, 'slot'>>(
     `SELECT uid, substr(entry_hash, 1, 20) || substr(tree_hash, 1, 20) || kind || name AS fingerprint

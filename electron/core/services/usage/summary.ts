@@ -58,9 +58,9 @@ export function rememberedUses(
 
 type Outcome = { uid: string; good: Flag }
 const RATINGS = 'SELECT skill_uid AS uid, good FROM sm_ratings'
-/** Only results for the skill as it is now count. */
+/** Only results for the skill as it is now count. Older ones for an unadopted skill have no tree hash. */
 const TESTS = `SELECT uid, good FROM sm_case_outcomes AS tested JOIN sm_skills AS live
-  ON uid = skill_uid AND live.tree_hash = tested.tree_hash AND live.entry_hash = tested.entry_hash`
+  ON uid = skill_uid AND tested.tree_hash IN (live.tree_hash, '') AND live.entry_hash = tested.entry_hash`
 
 /** By uid. A skill with no use, rating or test result has no entry. */
 export function tallyUsage(ctx: Context): Map<string, Tally> {
