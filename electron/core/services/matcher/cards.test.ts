@@ -1,4 +1,3 @@
-import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { LIBRARY, startCore } from '#support/core.ts'
 import { startTeam } from '#support/team.ts'
@@ -82,7 +81,7 @@ test.each(['.claude/skills/loose', `${LIBRARY}/walrus`])(
     expect(await found('pgbouncer')).toEqual(['Pool'])
     home.write(card, '# Pool\n\n## Solution\n\nUse odyssey.\n')
     expect([await found('pgbouncer'), await found('odyssey')]).toEqual([[], ['Pool']])
-    fs.rmSync(home.path(card))
+    home.delete(card)
     expect(await found('odyssey')).toEqual([])
   },
 )
