@@ -31,17 +31,21 @@ export function startTeam() {
     const waiting = async () =>
       (await call('review.list', {})).filter((item): item is Incoming => item.kind === 'incoming')
     const read = (path: string) => home.read(`${LIBRARY}/${path}`)
+    /** Shares the whole library from the first time on, unless `input` says otherwise. */
+    const sync = async (input = {}) => {
+      const share = (await call('sync.status', {})).remote ? undefined : { all: true as const }
+      return call('sync.run', { remote: url, confirm: true, share, ...input })
+    }
     return {
       ...started,
       waiting,
       read,
       has: (path: string) => home.has(`${LIBRARY}/${path}`),
       write: (path: string, text: string) => home.write(`${LIBRARY}/${path}`, text),
-      /** Shares the whole library from the first time on, unless `input` says otherwise. */
-      sync: async (input = {}) => {
-        const share = (await call('sync.status', {})).remote ? undefined : { all: true as const }
-        return call('sync.run', { remote: url, confirm: true, share, ...input })
-      },
+      sync,
+      /** As a person who reads the plan and then agrees to it. */
+      syncSeen: async (input = {}) =>
+        sync({ ...input, expectedPlan: (await sync({ ...input, dryRun: true })).plan.digest }),
       addCard: (title: string, fields = {}) =>
         act('cards.add', { id: 'deploy', card: { ...CARD, title, ...fields } }),
       install: async (id: string, body = PRINCIPLES) => {

@@ -6,7 +6,8 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
-import { holdsSecret, SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { secretLabelTest } from '#core/foundation/secrets/labels.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isHeld } from '#core/kernel/skills/skills.ts'
 import { Layout } from '#core/features/targets/layout.ts'
@@ -49,7 +50,8 @@ export async function planExport(draft: Draft, input: Input): Promise<void> {
   const chosen = skillsToExport(draft, input)
   const path = destinationOf(ctx, input.to, chosen)
   // An export is named after its preset by default.
-  if (input.preset && holdsSecret(ctx, basename(path), chosen)) throw new Refusal('export.secretName')
+  if (input.preset && secretLabelTest(ctx, () => chosen)(basename(path)))
+    throw new Refusal('export.secretName')
 
   const skills: SkillRow[] = []
   const contents: Item[][] = []

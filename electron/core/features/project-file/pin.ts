@@ -5,6 +5,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
+import { secretLabelTest } from '#core/foundation/secrets/labels.ts'
 import { holdsSecret } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfBytes } from '#core/foundation/trees/diff.ts'
@@ -126,7 +127,7 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
     })),
     skills: [...pins.values()].sort((a, b) => (a.name < b.name ? -1 : 1)),
   }
-  if (file.presets.some(({ name }) => holdsSecret(ctx, name, skills)))
+  if (file.presets.map(({ name }) => name).some(secretLabelTest(ctx, () => skills)))
     throw new Refusal('error.pinSecretName')
   for (const url of new Set(file.skills.map((pin) => pin.url)))
     if (!isNetworkUrl(url)) draft.notice('notice.pinLocal', { url })

@@ -5,6 +5,7 @@ import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { listIterations, RECEIVED } from '#core/kernel/history/iterations.ts'
 import { inClone, type NewCommit, type Tip } from './remote.ts'
+import type { Round } from './round.ts'
 
 export interface Credit {
   author: string
@@ -64,7 +65,7 @@ export class RemoteHistory {
 
 /** Writes a commit message from the local iterations after `since`, and returns the number of the last one. */
 export function describeEdits(
-  ctx: Context,
+  { draft: { ctx }, isSecretLabel }: Round,
   name: string,
   { uid, path }: SkillRow,
   since: number,
@@ -80,7 +81,10 @@ export function describeEdits(
   const author = authors.some(isOwn) ? null : authors.join(', ') || null
   const reasons = distinct(
     edits
-      .filter(({ reason }) => secrets.hide(reason) === reason)
+      .filter(
+        ({ reason, reasonGiven }) =>
+          secrets.hide(reason) === reason && !(reasonGiven && isSecretLabel(reason)),
+      )
       // An automatic summary may name a project's folder, which the user did not choose to share.
       .filter(({ reason, reasonGiven }) => reasonGiven || !ABSOLUTE_PATH.test(reason))
       .map((edit) => (author || isOwn(edit.author) ? edit.reason : `${edit.reason} (${edit.author})`))

@@ -39,6 +39,17 @@ function canRun(snapshots: Snapshots, file: Extract<ManifestEntry, { hash: strin
   return file.kept && snapshots.get(file.hash).toString('latin1', 0, 2) === '#!'
 }
 
+/** True unless the new `.gitignore` only adds names. One that ignores less would have the user's private files pushed. */
+function mayIgnoreLess(snapshots: Snapshots, own?: ManifestEntry, next?: ManifestEntry): boolean {
+  const [before = [], after = []] = [own, next].map((entry) =>
+    snapshotText(snapshots, entry)?.split(/\r?\n/).filter(Boolean),
+  )
+  return (
+    before.some((line, index) => line !== after[index]) ||
+    after.slice(before.length).some((line) => line.startsWith('!'))
+  )
+}
+
 /** True if `to` is the file `from` in another place. A card stays the same card when it is retired and edited. */
 export function isMove(from: ManifestEntry, to: ManifestEntry): boolean {
   const [was, is] = [cardAt(from.path), cardAt(to.path)]
@@ -125,6 +136,8 @@ export class Exchange {
     const [own, next] = [this.mine, this.merged].map((tree) => entryIn(tree, path))
     // Git LFS files are not fetched, so this would replace the real file with a pointer.
     if (own && isPointer(this.#ctx.snapshots, next) && !isPointer(this.#ctx.snapshots, own)) return true
+    if (posix.basename(path).toLowerCase() === '.gitignore' && mayIgnoreLess(this.#ctx.snapshots, own, next))
+      return true
     // Where letter case is ignored, such a file would be written through the link.
     if (this.mine.some((entry) => 'link' in entry && touches([entry.path.toLowerCase()], path.toLowerCase())))
       return true

@@ -3,6 +3,7 @@ import { message, type Message } from '#shared/messages.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInaccessible } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
+import { holdsSecret } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
@@ -39,7 +40,7 @@ import {
   reasonsToWithhold,
   withoutIgnored,
   withoutIgnoredList,
-  withoutSecretLabels,
+  withoutSecretTags,
 } from './withheld.ts'
 
 /** True if a file is missing from the tree only because its folder is unreadable or no longer counts as content. */
@@ -106,11 +107,13 @@ function fileWrite({ draft }: Round, name: string, { path: file, after }: EntryC
   return { path, bytes: draft.ctx.snapshots.get(after.hash), mode: after.mode & 0o100 ? '100755' : '100644' }
 }
 
-function sourceOf(skill: SkillRow): SkillMeta['source'] {
+function sourceOf({ draft }: Round, skill: SkillRow): SkillMeta['source'] {
   const origin = originOf(skill)
-  return origin?.kind === 'git' && isNetworkUrl(origin.url)
-    ? { url: withoutCredentials(origin.url), ref: origin.ref, path: origin.path }
-    : undefined
+  if (origin?.kind !== 'git' || !isNetworkUrl(origin.url)) return undefined
+  const source = { url: withoutCredentials(origin.url), ref: origin.ref, path: origin.path }
+  if (!holdsSecret(draft.ctx, JSON.stringify(source), [skill])) return source
+  draft.notice('notice.syncSecretName', { skill: skill.id })
+  return undefined
 }
 
 /** Offers the remote a skill that it does not have. Returns false if the skill has to stay here. */
@@ -122,6 +125,10 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
     draft.notice('notice.syncCanaryNew', { skill: skill.id, cause })
     return false
   }
+  if (holdsSecret(ctx, `${name}\n${skill.link_name}`, [skill])) {
+    draft.notice('notice.syncSecretSkillName', { skill: skill.id })
+    return false
+  }
   const current = currentTree(ctx, skill)
   const wanted = withoutIgnored(draft, skill, [], withoutCardList(ctx.snapshots, current))
   const tree = pushable(round, skill, [], wanted)
@@ -130,10 +137,9 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
 
   const listed = withoutIgnoredList(skill, withFreshCardList(ctx.snapshots, tree, current), [])
   const files = changedEntries([], listed).map((change) => fileWrite(round, name, change))
-  const tags = withoutSecretLabels(draft, skill, sharableTags(parseList(skill.tags)))
-  const [source] = withoutSecretLabels(draft, skill, [sourceOf(skill) ?? []].flat())
-  const meta: SkillMeta = { name: skill.link_name, tags, source }
-  const { iteration, ...commit } = describeEdits(ctx, name, skill, 0, 'Add')
+  const tags = withoutSecretTags(round, skill, sharableTags(parseList(skill.tags)))
+  const meta: SkillMeta = { name: skill.link_name, tags, source: sourceOf(round, skill) }
+  const { iteration, ...commit } = describeEdits(round, name, skill, 0, 'Add')
   round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
   round.firstPushed.push(skill.id)
   const paths = tree.map(({ path }) => path).join(', ')
@@ -159,7 +165,7 @@ export function pushEdits(
   const { ctx } = draft
   const before = withoutCardList(ctx.snapshots, theirs.files)
   const wanted = withoutIgnored(draft, skill, before, merged)
-  const tags = withoutSecretLabels(draft, skill, mergedTags, theirs.meta.tags)
+  const tags = withoutSecretTags(round, skill, mergedTags, theirs.meta.tags)
   const tree = pushable(round, skill, before, withoutCanary(round, skill, before, wanted))
   const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
   if (isSameTree(before, tree) && !retagged) return
@@ -169,7 +175,7 @@ export function pushEdits(
   const files = changes.map((change) => fileWrite(round, row.name, change))
   if (retagged) files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags }))
   const subject = retagged ? 'Change tags' : 'Update'
-  const { iteration, ...commit } = describeEdits(ctx, row.name, skill, row.iteration, subject)
+  const { iteration, ...commit } = describeEdits(round, row.name, skill, row.iteration, subject)
   round.commits.push({ ...commit, files })
   draft.notice('notice.syncPush', {
     name: skill.id,

@@ -1,7 +1,5 @@
 import { fold } from '#shared/fold.ts'
 import { parseList, type PresetRow } from '#core/foundation/db/rows.ts'
-import { holdsSecret } from '#core/foundation/secrets/skill.ts'
-import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { allPresets } from '#core/features/targets/resolve-presets.ts'
 import { isSharablePresetName, jsonFile, presetFile, type SharedPreset } from './format.ts'
@@ -28,6 +26,8 @@ function namesFreedBy(renames: Rename[], taken: Set<string>): Set<string> {
 
 /** Plans every preset's part in one round. A preset is known by its id on the remote, so its name can change. */
 export class PresetSync {
+  /** The remote's names of the skills that it lists in the presets that the user shares. */
+  readonly listedThere = new Set<string>()
   readonly #round: Round
   readonly #names: Map<string, string>
   readonly #uids: Map<string, string>
@@ -51,6 +51,11 @@ export class PresetSync {
     this.#named = named
     this.#own = new Map(allPresets(round.draft.ctx).map((preset) => [preset.uid, preset]))
     this.#takenThere = new Set(round.library.presets.values().map(({ name }) => fold(name)))
+  }
+
+  /** The presets here as the round leaves them. */
+  get presets(): PresetRow[] {
+    return [...this.#own.values()]
   }
 
   #namesIn(preset: PresetRow): string[] {
@@ -88,19 +93,13 @@ export class PresetSync {
     )
   }
 
-  #hasSecretName({ name, members }: PresetRow): boolean {
-    const { ctx } = this.#round.draft
-    const skills = parseList(members).flatMap((uid) => skillByUid(ctx, uid) ?? [])
-    return holdsSecret(ctx, name, skills)
-  }
-
   /** False, with a notice, if the preset's name cannot be used on the remote. */
   #canPush(preset: PresetRow, formerName?: string): boolean {
     const { draft, library } = this.#round
     const { name } = preset
     const isTaken = fold(name) !== fold(formerName ?? '') && this.#takenThere.has(fold(name))
     if (isTaken) draft.notice('notice.syncPresetNameTaken', { name })
-    else if (this.#hasSecretName(preset)) draft.notice('notice.syncSecretPreset')
+    else if (this.#round.isSecretLabel(name)) draft.notice('notice.syncSecretPreset')
     else if (!isSharablePresetName(name)) draft.notice('notice.syncBadName', { skill: name })
     else return !library.unusable.has(presetFile(name))
     return false
@@ -180,6 +179,7 @@ export class PresetSync {
     }
     draft.put('sm_synced_presets', agreed)
     if (!sharing.coversPreset(preset.uid)) return
+    for (const each of theirs.skills) this.listedThere.add(each)
 
     const isRenamed =
       name !== theirs.name && theirs.name === agreedName(row) && this.#canPush(here, theirs.name)
@@ -246,7 +246,7 @@ export class PresetSync {
       if (name === theirs.name) continue
       if (theirs.name !== agreedName(row)) incoming.push({ from: name, to: theirs.name })
       else if (!isSharablePresetName(name) || library.unusable.has(presetFile(name))) continue
-      else if (sharing.coversPreset(uid) && !this.#hasSecretName(preset))
+      else if (sharing.coversPreset(uid) && !this.#round.isSecretLabel(name))
         outgoing.push({ from: theirs.name, to: name })
     }
     this.#freedHere = namesFreedBy(incoming, new Set(this.#own.values().map(({ name }) => fold(name))))

@@ -20,6 +20,8 @@ export interface Round {
   library: RemoteLibrary
   history: RemoteHistory
   sharing: Sharing
+  /** For tags, preset names and reasons. It knows the secrets of the whole library. */
+  isSecretLabel: (label: string) => boolean
   commits: NewCommit[]
   advances: RowUpdate[]
   /** Ids of the skills that the remote is about to see for the first time. */

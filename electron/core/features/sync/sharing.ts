@@ -12,13 +12,20 @@ import { isHeld } from '#core/kernel/skills/skills.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPresets, findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import type { RemoteLibrary } from './format.ts'
-import { readConnection, syncedPresets, syncedSkills, type Share } from './state.ts'
+import { readConnection, syncedPresets, syncedSkills, type Choices, type Share } from './state.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 
 /** The uids of the skills that both this library and the remote have. */
 const uidsOnRemote = (ctx: Context, remote: string): string[] =>
   syncedSkills(ctx, remote).flatMap(({ base, skill_uid }) => (base && skill_uid) || [])
+
+/**
+ * A removed skill stays listed in its presets, so its removal is shared too.
+ * A Top N shares nothing, because usage decides it and a teammate can raise it.
+ */
+export const listedIn = (presets: PresetRow[]): Set<string> =>
+  new Set(presets.flatMap(({ members }) => parseList(members)))
 
 /** The skills and presets that the user has chosen to share. */
 export class Sharing {
@@ -28,30 +35,59 @@ export class Sharing {
   readonly isEverything: boolean
   /** Private skills that a skill on the remote refers to. A teammate can write such a reference, so it shares nothing. */
   readonly privateSiblings: Set<string>
+  /** True if naming a preset again shares skills that only a teammate had listed or referred to. */
+  readonly isWidened: boolean
+  /** Skills that only a teammate has put in a shared preset. */
+  readonly #listedByOthers: Set<string>
   readonly #presetUids: Set<string>
   readonly #members: Set<string>
+  readonly #resolver: Resolver
 
-  constructor(ctx: Context, remote: string, share: Share) {
+  /** `agreed` has the uids of the presets whose skills the user is now agreeing to share, whoever listed them. */
+  constructor(ctx: Context, remote: string, share: Share, agreed: string[] = []) {
     const all = share !== null && 'all' in share
     this.isEverything = all && share.chosen === true
     this.isUnchosen = all && !this.isEverything
-    const chosen = share && 'uids' in share ? share.uids : []
+    const { uids = [], choices } = share && 'uids' in share ? share : {}
     this.#presetUids = new Set(
-      this.isUnchosen ? syncedPresets(ctx, remote).map(({ preset_uid }) => preset_uid) : chosen,
+      this.isUnchosen ? syncedPresets(ctx, remote).map(({ preset_uid }) => preset_uid) : uids,
     )
     this.presets = allPresets(ctx).filter(({ uid }) => this.coversPreset(uid))
+    this.#resolver = new Resolver(new Layout(ctx))
 
-    // A removed skill stays listed in its presets, so its removal is shared too.
-    // A Top N shares nothing, because usage decides it and a teammate can raise it.
-    const listed = all ? [] : this.presets.flatMap(({ members }) => parseList(members))
-    const onRemote = uidsOnRemote(ctx, remote)
-    const resolver = new Resolver(new Layout(ctx))
-    const reached = new Set(resolver.withSiblings(listed))
-    const unpushed = [...new Set(listed).difference(new Set(onRemote))]
-    this.privateSiblings = reached.difference(
-      new Set([...onRemote, ...resolver.withSiblings(unpushed, onRemote)]),
+    const onRemote = new Set(uidsOnRemote(ctx, remote))
+    const listed = listedIn(all ? [] : this.presets)
+    const reached = this.#withSiblings(listed)
+    const named = listedIn(this.presets.filter(({ uid }) => !choices || agreed.includes(uid)))
+    const addedHere = listed.difference(new Set(choices && [...choices.shared, ...choices.unshared]))
+    const own = addedHere.union(new Set(choices?.shared))
+    const namedOnRemote = this.#withSiblings(named).intersection(onRemote)
+    this.isWidened = choices !== undefined && !namedOnRemote.isSubsetOf(own)
+    const chosen = new Set([
+      ...own,
+      ...namedOnRemote,
+      // Only a skill that the remote has not seen takes others along, because no teammate wrote its references.
+      ...this.#withSiblings(addedHere.union(named).difference(onRemote), [...onRemote]),
+    ])
+    // A skill that was accepted in Review joins its presets only at the next sync.
+    const offered = new Set(this.presets.length === uids.length ? choices?.offered : [])
+    const accepted = syncedSkills(ctx, remote).flatMap(
+      (row) => (offered.has(row.name) && row.skill_uid) || [],
     )
-    this.#members = this.isUnchosen ? new Set(onRemote) : reached.difference(this.privateSiblings)
+    this.#members = this.isUnchosen ? onRemote : reached.intersection(chosen).union(new Set(accepted))
+    this.#listedByOthers = listed.difference(this.#members)
+    this.privateSiblings = reached.difference(this.#members).difference(listed).difference(onRemote)
+  }
+
+  #withSiblings(uids: Set<string>, off: string[] = []): Set<string> {
+    return new Set(this.#resolver.withSiblings([...uids], off))
+  }
+
+  /** What to remember of `presets`, as a sync leaves them. The skills in `gained` count as chosen. */
+  choicesAfter(presets: PresetRow[], gained: string[], offered: string[]): Choices {
+    const listed = listedIn(presets.filter(({ uid }) => this.coversPreset(uid)))
+    const shared = this.#withSiblings(listed).intersection(this.#members.union(new Set(gained)))
+    return { shared: [...shared].sort(), unshared: [...listed.difference(shared)].sort(), offered }
   }
 
   coversPreset(uid: string): boolean {
@@ -65,6 +101,11 @@ export class Sharing {
   /** True if the skill is shared by name, rather than with everything else. */
   lists(uid: string): boolean {
     return this.#members.has(uid)
+  }
+
+  whyNotPushed(uid: string) {
+    if (this.covers(uid)) return 'notice.syncHeld'
+    return this.#listedByOthers.has(uid) ? 'notice.syncListedByOthers' : 'notice.syncNotShared'
   }
 
   pushes(skill: SkillRow): boolean {
@@ -118,11 +159,19 @@ export function chooseShare(
   if (!given) return { share: before, named: new Map() }
   if ('all' in given) return { share: { all: true, chosen: true }, named: new Map() }
   const named = new Map(given.presets.map((name) => [uidOfPreset(draft, remote, library, name), name]))
-  return { share: named.size > 0 ? { uids: [...named.keys()] } : null, named }
+  if (named.size === 0) return { share: null, named }
+  const { uids = [], choices } = before && 'uids' in before ? before : {}
+  const offered = uids.every((uid) => named.has(uid)) ? (choices?.offered ?? []) : []
+  return { share: { uids: [...named.keys()], ...(choices && { choices: { ...choices, offered } }) }, named }
+}
+
+/** The uids of the presets that `share` adds to what was shared before. */
+export function addedPresets(share: Share, before: Share): string[] {
+  const shared = before && 'uids' in before ? before.uids : []
+  return share && 'uids' in share ? share.uids.filter((uid) => !shared.includes(uid)) : []
 }
 
 export function isWider(share: Share, before: Share): boolean {
   if (share === null || share === before || (before && 'all' in before && before.chosen)) return false
-  const shared = before && 'uids' in before ? before.uids : []
-  return 'all' in share || share.uids.some((uid) => !shared.includes(uid))
+  return 'all' in share || addedPresets(share, before).length > 0
 }

@@ -40,6 +40,9 @@ const MAX_NAMED_FILES = 10
 export class SkillSync {
   /** By uid, the remote name of each skill that both sides have once the round is over. */
   readonly names = new Map<string, string>()
+  /** The uids of the remote's new skills that this round adds, and the names of those that wait in Review. */
+  readonly arrived: string[] = []
+  readonly waiting: string[] = []
   readonly #round: Round
   readonly #newcomers: { row: SyncedSkill; theirs: RemoteSkill }[] = []
 
@@ -127,9 +130,7 @@ export class SkillSync {
     else if (
       changedEntries(exchange.theirs, outgoing).some(({ after }) => !after || isSyncable(after, merged))
     )
-      draft.notice(sharing.covers(skill.uid) ? 'notice.syncHeld' : 'notice.syncNotShared', {
-        skill: skill.id,
-      })
+      draft.notice(sharing.whyNotPushed(skill.uid), { skill: skill.id })
   }
 
   #removedThere(row: SyncedSkill, skill: SkillRow): void {
@@ -166,9 +167,9 @@ export class SkillSync {
   #namesake(row: SyncedSkill, theirs: RemoteSkill, unpaired: Set<SkillRow>): SkillRow | undefined {
     const { draft, sharing } = this.#round
     const skill = row.declined === '[]' ? unpaired.values().find(({ id }) => id === row.name) : undefined
-    return skill && (sharing.pushes(skill) || isSameTree(currentTree(draft.ctx, skill), theirs.files))
-      ? skill
-      : undefined
+    if (!skill || sharing.pushes(skill)) return skill
+    // Until the user has chosen, whatever is paired is shared.
+    return !sharing.isUnchosen && isSameTree(currentTree(draft.ctx, skill), theirs.files) ? skill : undefined
   }
 
   /** The stored rows. One whose commit the remote has lost gets no base, so that the merge deletes nothing. */
@@ -255,6 +256,7 @@ export class SkillSync {
       if (!mayAdd || seriousKeys(risks).length > 0) {
         draft.put('sm_synced_skills', { ...row, skill_uid: null, waiting: this.#waiting(row, theirs, paths) })
         draft.notice('notice.syncNewWaits', { skill: row.name })
+        this.waiting.push(row.name)
         continue
       }
       const credit = this.#credit(row, paths)
@@ -266,6 +268,7 @@ export class SkillSync {
         risks,
       })
       this.names.set(uid, row.name)
+      this.arrived.push(uid)
       looks.push(look)
     }
     if (looks.length > 0) await askAboutArrivals(draft, remote, looks)

@@ -8,8 +8,21 @@ import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import type { Credit } from './credits.ts'
 import type { SkillMeta } from './format.ts'
 
-/** Everything, or the presets with these uids; `null` only receives. Earlier versions stored `all` without asking. */
-export type Share = { all: true; chosen?: true } | { uids: string[] } | null
+/** Teammates edit presets too, so being listed in a shared preset is not enough to share a skill. */
+export interface Choices {
+  /** The uids of the skills that the user shares. */
+  shared: string[]
+  /** The uids of the skills that only a teammate has put in a shared preset. */
+  unshared: string[]
+  /** The remote's names of the new skills in shared presets. One that the user accepts is shared. */
+  offered: string[]
+}
+
+/**
+ * Everything, or the presets with these uids; `null` only receives. Earlier versions stored `all` without asking, and
+ * no `choices`, which are as the last sync left them.
+ */
+export type Share = { all: true; chosen?: true } | { uids: string[]; choices?: Choices } | null
 export type SyncedSkill = Tables['sm_synced_skills']
 export type SyncedPreset = Tables['sm_synced_presets']
 

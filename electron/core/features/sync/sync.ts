@@ -3,13 +3,16 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message, type MessageParams } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
+import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { writeMeta } from '#core/foundation/db/database.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { gitCauseOf } from '#core/foundation/git/run-git.ts'
+import { secretLabelTest } from '#core/foundation/secrets/labels.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
+import { allSkills } from '#core/kernel/skills/skills.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
 import { RemoteHistory } from './credits.ts'
 import { markerFile, readRemote } from './format.ts'
@@ -17,7 +20,7 @@ import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
 import { fetchTip, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
 import type { Round } from './round.ts'
-import { chooseShare, isWider, Sharing } from './sharing.ts'
+import { addedPresets, chooseShare, isWider, listedIn, Sharing } from './sharing.ts'
 import { SkillSync } from './skills.ts'
 import { CONNECTION, readConnection } from './state.ts'
 import { LAST_SYNC } from './status.ts'
@@ -29,15 +32,15 @@ type Input = ParsedInput<'sync.run'> & {
 
 const MAX_ROUNDS = 5
 
-/** A connected agent can find any skill in the library, and a Top N that follows the ranking links skills by itself. */
-const AGENTS_GET_NEW_SKILLS = 'SELECT 1 FROM sm_connections UNION ALL SELECT 1 FROM sm_presets WHERE follow'
+/** True for `--yes`, which agrees to a plan that nobody has seen. */
+const isUnseen = ({ dryRun, confirm, expectedPlan }: Input): boolean =>
+  !dryRun && !!confirm && expectedPlan === undefined
 
 /** Whether the remote's new skills are part of this plan. Otherwise they wait in Review. */
-function mayAddNewSkills({ draft, isJoining }: Round, { dryRun, confirm, expectedPlan }: Input): boolean {
-  if (dryRun) return true
-  if (!confirm) return draft.consents.length > 0
-  // `--yes` agrees to a plan that nobody has seen. That must not hand a teammate's later skills to an agent.
-  return expectedPlan !== undefined || isJoining || !draft.ctx.db.get(AGENTS_GET_NEW_SKILLS)
+function mayAddNewSkills({ draft, isJoining }: Round, input: Input, sharesMore: boolean): boolean {
+  // Agents reach the library in ways that we cannot see, such as an MCP server that was set up by hand.
+  if (isUnseen(input)) return isJoining
+  return !!input.dryRun || !!input.confirm || sharesMore || draft.consents.length > 0
 }
 
 async function planRound(
@@ -54,12 +57,15 @@ async function planRound(
   draft.summary = message('op.sync', { url: withoutCredentials(url) })
   for (const path of fetched.library.unusable) draft.notice('notice.syncUnusable', { path })
 
+  // A script may name the same presets at every sync. That must not agree to what teammates have added to them.
+  const agreed = isUnseen(input) ? addedPresets(share, before) : [...presets.keys()]
   const round: Round = {
     ...fetched,
     draft,
     remote,
     isJoining: connection?.remote !== remote,
-    sharing: new Sharing(ctx, remote, share),
+    sharing: new Sharing(ctx, remote, share, agreed),
+    isSecretLabel: secretLabelTest(ctx, () => allSkills(ctx).filter(({ kind }) => isManaged(kind))),
     commits: [],
     advances: [],
     firstPushed: [],
@@ -68,21 +74,37 @@ async function planRound(
   await skills.plan()
   const named = { url: withoutCredentials(url), skills: round.firstPushed.join(', ') }
   if (!input.share && round.isJoining) draft.notice('notice.syncReceivesOnly', { url: named.url })
-  if (share && isWider(share, before)) {
-    const ids = [...skills.names].flatMap(([uid, name]) => (round.sharing.covers(uid) ? name : []))
+  const { sharing } = round
+  const sharesMore = isWider(share, before) || sharing.isWidened
+  if (!sharesMore && round.firstPushed.some((id) => !input.agreed?.includes(id)))
+    draft.consent('consent.syncPush', named)
+  await skills.planNewcomers(mayAddNewSkills(round, input, sharesMore))
+  const presetSync = new PresetSync(round, skills.names, presets)
+  presetSync.plan()
+
+  // What a teammate has just listed is shared only if it is new here, or its preset is shared for the first time.
+  const added = addedPresets(share, before)
+  const gained = [...skills.arrived, ...listedIn(presetSync.presets.filter(({ uid }) => added.includes(uid)))]
+  const offered = skills.waiting.filter((name) => presetSync.listedThere.has(name))
+  const choices = sharing.choicesAfter(presetSync.presets, gained, offered)
+  if (share && sharesMore) {
+    const shared = new Set(choices.shared)
+    const ids = [...skills.names].flatMap(([uid, name]) =>
+      sharing.covers(uid) || shared.has(uid) ? name : [],
+    )
     const what =
       'all' in share
         ? message('sync.wholeLibrary')
         : message('sync.presets', { presets: [...presets.values()].join(', ') })
     draft.consent('consent.syncShare', { ...named, what, skills: ids.join(', ') || '-' })
-  } else if (round.firstPushed.some((id) => !input.agreed?.includes(id)))
-    draft.consent('consent.syncPush', named)
-  await skills.planNewcomers(mayAddNewSkills(round, input))
-  new PresetSync(round, skills.names, presets).plan()
+  }
+  // The choices wait for a sync that has something to do, so that an idle one is no operation.
+  const isIdle = !sharesMore && draft.rows.length + round.commits.length === 0
+  const stored = share && JSON.stringify('uids' in share && !isIdle ? { ...share, choices } : share)
 
   // The push count changes a row, so a sync that only sends is still an operation with a plan and a line in the log.
   const pushes = (connection?.pushes ?? 0) + (round.commits.length > 0 ? 1 : 0)
-  draft.put('sm_sync', { ...CONNECTION, url, share: share && JSON.stringify(share), pushes })
+  draft.put('sm_sync', { ...CONNECTION, url, share: stored, pushes })
   return round
 }
 

@@ -6,13 +6,14 @@ import { isSecretFile } from '#core/foundation/disk/content.ts'
 import { escapePattern } from '#core/foundation/disk/patterns.ts'
 import { abridge, decodeText } from '#core/foundation/disk/text.ts'
 import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
-import { causeOfAlarm, holdsSecret, SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { causeOfAlarm, SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
 import type { ManifestEntry, Tree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isInGitFolder } from '#core/features/sources/unpack.ts'
+import type { Round } from './round.ts'
 
 export const LISTED_CHARACTERS = 300
 
@@ -84,17 +85,15 @@ export function withoutIgnored(draft: Draft, skill: SkillRow, theirs: Tree, want
   return withPathsOf(wanted, theirs, (path) => paths.has(path))
 }
 
-/** The tags or the source of a skill, without any that holds a secret. Those that the remote already has are kept. */
-export function withoutSecretLabels<Label>(
-  draft: Draft,
+/** The tags of a skill, without any that holds a secret. Those that the remote already has are kept. */
+export function withoutSecretTags(
+  { draft, isSecretLabel }: Round,
   skill: SkillRow,
-  labels: Label[],
-  theirs: Label[] = [],
-): Label[] {
-  const safe = labels.filter(
-    (label) => theirs.includes(label) || !holdsSecret(draft.ctx, JSON.stringify(label), [skill]),
-  )
-  if (safe.length < labels.length) draft.notice('notice.syncSecretName', { skill: skill.id })
+  tags: string[],
+  theirs: string[] = [],
+): string[] {
+  const safe = tags.filter((tag) => theirs.includes(tag) || !isSecretLabel(tag))
+  if (safe.length < tags.length) draft.notice('notice.syncSecretName', { skill: skill.id })
   return safe
 }
 

@@ -1,7 +1,7 @@
 import { isSample, syntaxOf, syntaxReader, type Syntax } from './files.ts'
 import { isStrong, judge, looksRandom, type Written } from './judge.ts'
 import type { Match } from './match.ts'
-import { NAME_END, NAME_START, roleOf } from './names.ts'
+import { NAME_END, NAME_START, PASSWORD_LABELS, roleOf } from './names.ts'
 import { isExample, isPlaceholder } from './placeholders.ts'
 
 const QUOTE = String.raw`(?:\\?["'\x60])`
@@ -51,7 +51,7 @@ const SIGNS: { sign: RegExp; takesBare?: Syntax }[] = [
   },
   {
     sign: sticky(
-      String.raw`${QUOTE}?\]?(?:\*\*)?${SPACE}(?::=|=>|<-|\?=|=(?!=)|:(?!:)|[：是为])(?:\*\* )?${SPACE}(?:\r?\n\s{1,40}(?=["'][^"'\n]*["'][,;]?\r?\n))?`,
+      String.raw`${QUOTE}?\]?(?:\*\*)?${SPACE}(?::=|=>|<-|\?=|=(?!=)|:(?!:)|[：＝是为為は는은])(?:\*\* )?${SPACE}(?:\r?\n\s{1,40}(?=["'][^"'\n]*["'][,;]?\r?\n))?`,
     ),
   },
   {
@@ -63,14 +63,14 @@ const SIGNS: { sign: RegExp; takesBare?: Syntax }[] = [
   { sign: sticky(String.raw`(?<=set\w{1,40})\((?=["'])|(?<=(?:WITH|LOGIN|ENCRYPTED) PASSWORD) (?=')`) },
   {
     sign: sticky(
-      String.raw`(?<=\s--?[\w-]{3,40}) +(?!-)|(?<=(?<![a-z])(?:password|secret|token|key)) (?:is|was) |(?<=密码|口令) `,
+      String.raw`(?<=\s--?[\w-]{3,40}) +(?!-)|(?<=(?<![a-z])(?:password|secret|token|key)) (?:is|was) |(?<=${PASSWORD_LABELS}) `,
     ),
     takesBare: 'prose',
   },
 ]
 const QUOTED =
   /[rbuf@$]?(?:'{3}(.{1,4000}?)'{3}|\\"((?:(?!\\").){1,4000})\\"|"{3}(.{1,4000}?)"{3}|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\n]|''){1,4000})'|`([^`\n]{1,4000})`)/dy
-const BARE = /(?:(?!\\[nr"]|<\/|\]\]>)[^\s"'`\u3000-\u9fff\uff00-\uffef]){1,1000}/y
+const BARE = /(?:(?!\\[nr"]|<\/|\]\]>)[^\s"'`\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]){1,1000}/y
 const REST_OF_LINE = /[^\n\r"'`#;<]{1,200}(?=\r?\n|$| #)/y
 
 function valueAt(text: string, at: number, { inUrl = false, toLineEnd = false }): Written | undefined {

@@ -4,15 +4,24 @@ import { gunzipSync } from 'node:zlib'
 import { unzipSync } from 'fflate'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { MAX_SNAPSHOT_FILE_BYTES } from '#core/foundation/trees/tree.ts'
+import { KEY_LABELS, PASSWORD_LABELS } from './names.ts'
 
 const PIECE_BYTES = MAX_SNAPSHOT_FILE_BYTES
 /** Longer than any secret, so that each lies whole in one piece. */
 const OVERLAP_BYTES = 50_000
+const LARGE_BYTES = 100_000
 
-/** Chinese Windows saves text in GBK. Other bytes can be read as GBK too, so a secret's label has to show that it is. */
-function labelledGbkIn(bytes: Uint8Array): string | undefined {
-  const text = isUtf8(bytes) ? '' : new TextDecoder('gbk').decode(bytes)
-  return /密码|口令|密钥|令牌/.test(text) ? text : undefined
+const LEGACY_ENCODINGS = ['gbk', 'big5', 'shift_jis', 'euc-jp', 'euc-kr', 'windows-1251']
+const LABEL = new RegExp(`${PASSWORD_LABELS}|${KEY_LABELS}|(?:password|secret|token|key)[：＝]`, 'i')
+
+/** Almost any bytes can be read in each legacy encoding, so a secret's label has to show which one is right. */
+function labelledLegacyText(bytes: Uint8Array): string | undefined {
+  if (isUtf8(bytes)) return undefined
+  // Reading a large binary file in all of them is slow, and finds labels by chance.
+  return LEGACY_ENCODINGS.values()
+    .take(bytes.length > LARGE_BYTES && bytes.includes(0) ? 1 : Infinity)
+    .map((encoding) => new TextDecoder(encoding).decode(bytes))
+    .find((text) => LABEL.test(text))
 }
 
 /**
@@ -20,7 +29,7 @@ function labelledGbkIn(bytes: Uint8Array): string | undefined {
  * run of unreadable bytes becomes one character, so that a binary file does not seem full of unreadable labels.
  */
 export const searchableText = (bytes: Uint8Array): string =>
-  (labelledGbkIn(bytes) ?? decodeText(bytes)).replaceAll('\0', '').replaceAll(/\uFFFD{2,}/g, '\uFFFD')
+  (labelledLegacyText(bytes) ?? decodeText(bytes)).replaceAll('\0', '').replaceAll(/\uFFFD{2,}/g, '\uFFFD')
 
 /** A file in pieces that fit in memory. Nearly every file is one piece. */
 export function* piecesOf(file: string, size: number): Generator<Uint8Array> {

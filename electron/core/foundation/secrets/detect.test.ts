@@ -189,9 +189,19 @@ test.each([
   expect(sureIn('a.yaml', text)).toEqual([])
 })
 
-test('a Chinese label is read in GBK', () => {
-  const bytes = Buffer.concat([Buffer.from('c3dcc2eba3ba', 'hex'), Buffer.from('Orbit-77xQzk')])
-  expect(sureIn('notes.txt', searchableText(bytes))).toEqual(['Orbit-77xQzk'])
+test.each([
+  ['密码：', 'gbk', 'c3dcc2eba3ba'],
+  ['密碼: ', 'big5', 'b14bbd583a20'],
+  ['password：', 'big5', '70617373776f7264a147'],
+  ['パスワードは', 'shift_jis', '83708358838f815b836882cd'],
+  ['パスワード＝', 'euc_jp', 'a5d1a5b9a5efa1bca5c9a1e1'],
+  ['비밀번호: ', 'euc_kr', 'baf1b9d0b9f8c8a33a20'],
+  ['Пароль: ', 'cp1251', 'cfe0f0eeebfc3a20'],
+])('the label %j is read in UTF-8 and in %s', (label, _, hex) => {
+  for (const start of [Buffer.from(label), Buffer.from(hex, 'hex')]) {
+    const bytes = Buffer.concat([start, Buffer.from('Orbit-77xQzk')])
+    expect(sureIn('notes.txt', searchableText(bytes))).toEqual(['Orbit-77xQzk'])
+  }
 })
 
 test.each(['密码=Ab12cd', '数据库口令 = "Ab12cd"'])(

@@ -1,6 +1,7 @@
 import { isSample, syntaxOf } from './files.ts'
 import { isStrong, looksRandom } from './judge.ts'
 import type { Match } from './match.ts'
+import { KEY_LABELS, PASSWORD_LABELS } from './names.ts'
 import { isExample, isPlaceholder } from './placeholders.ts'
 
 const GROUP = String.raw`(?:secrets|credentials|passwords|tokens|(?:api|access|secret)[_-]?keys)`
@@ -55,15 +56,18 @@ export function groupedIn(text: string, path: string): Match[] {
   return [...grouped, ...kubernetes]
 }
 
+const SECRET_HEADING = new RegExp(
+  String.raw`(?:password|secret|token|api[ _-]?key|${PASSWORD_LABELS}|${KEY_LABELS})[\s*]{0,99}$`,
+  'i',
+)
+
 const cellsOf = (row: string): string[] => row.split('|')
 
 /** Strong values under a heading such as `Password`, in a Markdown table. */
 export function tabledIn(text: string): Match[] {
   return [...text.matchAll(/(?:^ {0,9}\|.*\r?(?:\n|$))+/gm)].flatMap(({ 0: table, index }) => {
     const [heading = '', ...rows] = table.split('\n')
-    const isSecret = cellsOf(heading).map((cell) =>
-      /(?:password|secret|token|api[ _-]?key|密码|口令|密钥)[\s*]{0,99}$/i.test(cell),
-    )
+    const isSecret = cellsOf(heading).map((cell) => SECRET_HEADING.test(cell))
     if (!isSecret.includes(true)) return []
     const values = rows.flatMap((row) =>
       cellsOf(row).flatMap((cell, column) => (isSecret[column] ? cell.replaceAll('`', '').trim() : [])),

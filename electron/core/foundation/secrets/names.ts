@@ -1,11 +1,20 @@
+/** What a password and a key are called in languages that have a script of their own. */
+export const PASSWORD_LABELS = '密码|密碼|口令|パスワード|暗証番号|비밀번호|패스워드|암호|пароль'
+export const KEY_LABELS = '密钥|密鑰|金鑰|令牌|權杖|トークン|APIキー|토큰|токен'
+
 /** The last word of a secret's name. `token_url` and `password_file` name something else. */
-export const NAME_END =
-  /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|key(?:[_-](?:base|data))?|(?<![a-z])sk|auth|credentials?|cookie|密码|口令|密钥|令牌)(?:_?\d{1,2}|[_-](?:prod(?:uction)?|staging|dev|live))?(?![A-Za-z\d_-])/gi
+export const NAME_END = new RegExp(
+  String.raw`(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|key(?:[_-](?:base|data))?|(?<![a-z])sk|auth|credentials?|cookie|${PASSWORD_LABELS}|${KEY_LABELS})(?:_?\d{1,2}|[_-](?:prod(?:uction)?|staging|dev|live))?(?![A-Za-z\d_-])`,
+  'gi',
+)
 export const NAME_START = /(?:[\w.-]{0,60}|(?:api|access|secret|private) )$/i
-const PASSWORD =
-  /(?:passw(?:or)?d|passphrase|passcode|(?:^|_|require|store|key|db|ssh)pass|(?:^|_)pwd?|密码|口令)$/
-const KEY =
-  /(?:secret|token|(?:api|access|account|secret|private|client|app|auth|master|license|signing|encryption|subscription|service|role|admin)_?key(?:_base|_data)?|密钥|令牌)$/
+const PASSWORD = new RegExp(
+  `(?:passw(?:or)?d|passphrase|passcode|(?:^|_|require|store|key|db|ssh)pass|(?:^|_)pwd?|${PASSWORD_LABELS})$`,
+)
+const KEY = new RegExp(
+  `(?:secret|token|(?:api|access|account|secret|private|client|app|auth|master|license|signing|encryption|subscription|service|role|admin)_?key(?:_base|_data)?|${KEY_LABELS})$`,
+  'i',
+)
 /** Often a secret, but as often the name of one. Only a random value counts. */
 const MAYBE_KEY = /(?:_key|(?:^|_)(?:auth|credentials?|cookie))$/
 /** Tokens of a parser or a page, keys that are public or only identify, and the names of secrets kept elsewhere. */

@@ -52,21 +52,24 @@ export class SkillSecrets {
     this.isIgnored = ignoredIn(folder)
   }
 
-  #valuesIn(path: string): string[] {
+  #valuesIn(path: string, shortest: number): string[] {
     const isWorthReading = syntaxOf(path) !== 'prose' || isCredentialFile(path) || /\.md$/i.test(path)
     const file = join(this.#folder, path)
     const bytes = isWorthReading && isReadable(file) && bytesIfAny(file, LARGEST_SETTINGS_BYTES)
     return findSecrets(bytes ? searchableText(bytes) : '', { path, isCleared: this.#isCleared })
-      .filter(({ value, sure }) => sure && value.length >= SHORTEST_KNOWN && !isExample(value))
+      .filter(({ value, sure }) => sure && value.length >= shortest && !isExample(value))
       .flatMap(({ value }) => spellingsOf(value))
   }
 
-  /** The secrets that some file of the skill has beside a name. Elsewhere they may stand alone. */
-  get known(): string[] {
-    if (this.#known) return this.#known
+  /** The secrets that some file of the skill has beside a name. */
+  values(shortest: number): string[] {
     const files = isFolder(this.#folder) ? walkTree(this.#folder) : []
-    this.#known = [...new Set(files.flatMap(({ path }) => this.#valuesIn(path)))].slice(0, MOST_KNOWN)
-    return this.#known
+    return [...new Set(files.flatMap(({ path }) => this.#valuesIn(path, shortest)))].slice(0, MOST_KNOWN)
+  }
+
+  /** Those that are long enough to be recognised where they stand alone. */
+  get known(): string[] {
+    return (this.#known ??= this.values(SHORTEST_KNOWN))
   }
 
   #alarmsInText(path: string, text: string): Alarm[] {
@@ -114,7 +117,7 @@ export class SkillSecrets {
   }
 }
 
-/** For a short text that is about to leave this machine, such as a tag. It may repeat a secret from the `skills` that it describes. */
+/** For a short text that is about to leave this machine, such as a search. It may repeat a secret from the `skills` that it describes. */
 export function holdsSecret(ctx: Context, text: string, skills: { path: string }[] = []): boolean {
   const inFiles = skills.flatMap(({ path }) => new SkillSecrets(ctx, path).known.filter(isDistinctive))
   const known = [...heldSecrets(ctx.env, ctx.keys), ...inFiles]
