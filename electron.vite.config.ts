@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
-import { normalizePath } from 'vite'
+import { normalizePath, type Plugin } from 'vite'
+import { dictionaryText } from './scripts/dictionary.ts'
 
 // Minifying drops the libraries' own notices, so each bundle gets them as a file.
 const license = { fileName: 'LICENSES.md' }
@@ -52,13 +55,27 @@ const commonJs = (entries: Record<string, string>) => ({
   },
 })
 
+/** Data that the programs read from beside themselves. */
+const dataFiles: Plugin = {
+  name: 'data-files',
+  generateBundle() {
+    const runtime = fileURLToPath(import.meta.resolve('onnxruntime-web/ort-wasm-simd-threaded.wasm'))
+    this.emitFile({ type: 'asset', fileName: 'onnxruntime.wasm', source: readFileSync(runtime) })
+    this.emitFile({ type: 'asset', fileName: 'dictionary.tsv', source: dictionaryText() })
+  },
+}
+
 export default defineConfig({
-  main: commonJs({
-    index: 'electron/main/index.ts',
-    'core-host': 'electron/main/core-host.ts',
-    cli: 'electron/cli/index.ts',
-    hook: 'electron/hooks/index.ts',
-  }),
+  main: {
+    plugins: [dataFiles],
+    ...commonJs({
+      index: 'electron/main/index.ts',
+      'core-host': 'electron/main/core-host.ts',
+      cli: 'electron/cli/index.ts',
+      hook: 'electron/hooks/index.ts',
+      embedder: 'electron/core/foundation/embeddings/thread.ts',
+    }),
+  },
   // A sandboxed preload cannot be an ES module.
   preload: commonJs({ index: 'electron/main/preload.ts' }),
   renderer: {

@@ -32,6 +32,8 @@ export interface Match {
   path: string
   /** The words of the request that counted most. */
   words: string[]
+  /** It is among the closest, but under the confidence that was asked for. */
+  weak?: true
   /** The card that fits the request better than the skill's name and description do, if one does. */
   card?: Pick<Card, 'slug' | 'title' | 'path'>
 }

@@ -13,6 +13,8 @@ import { Lock } from '#core/foundation/db/lock.ts'
 import { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { Downloads } from '#core/foundation/disk/downloads.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
+import { Embedder } from '#core/foundation/embeddings/embedder.ts'
+import { modelFolder } from '#core/foundation/embeddings/model.ts'
 import { resolvePaths } from '#core/kernel/skills/location.ts'
 import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
 import { handlers } from './handlers.ts'
@@ -90,6 +92,7 @@ export function openCore({
   const db = openDatabase(paths, now())
   const snapshots = new Snapshots(paths.snapshots)
   const downloads = new Downloads(paths.downloads)
+  const embedder = new Embedder(modelFolder(env, paths), programs)
   const lock = new Lock(paths.lock)
   const context: Context = {
     env,
@@ -99,6 +102,7 @@ export function openCore({
     snapshots,
     lock,
     downloads,
+    embedder,
     now: () => {
       observers.getStore()?.clock()
       return now()
@@ -138,7 +142,7 @@ export function openCore({
     version: () => db.version(),
     recoveryNotes: () => (db.isInDoubt ? [] : (readRecovery(db)?.said ?? [])),
     close: () => {
-      for (const store of [downloads, lock, snapshots, db]) store.close()
+      for (const store of [embedder, downloads, lock, snapshots, db]) store.close()
     },
   }
 }

@@ -5,6 +5,7 @@ import type { Lock } from '#core/foundation/db/lock.ts'
 import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import type { Downloads } from '#core/foundation/disk/downloads.ts'
 import type { Environment, Paths } from '#core/foundation/disk/paths.ts'
+import type { Embedder } from '#core/foundation/embeddings/embedder.ts'
 
 /** Everything that a command may use. The core has no globals. */
 export interface Context {
@@ -16,6 +17,7 @@ export interface Context {
   snapshots: Snapshots
   lock: Lock
   downloads: Downloads
+  embedder: Embedder
   now: () => number
   author: string
   via: FrontEnd

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs'
 import { corruption } from '#core/foundation/db/damage.ts'
 import { Database } from '#core/foundation/db/database.ts'
-import { errorCode } from '#core/foundation/disk/locate.ts'
+import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
-import { remove } from '#core/foundation/disk/remove.ts'
 
 /** Raise it whenever the tables, the tokeniser or what is indexed changes. */
-export const INDEX_VERSION = 3
+export const INDEX_VERSION = 4
 
 export type IndexPaths = Pick<Paths, 'state'>
 export const indexFile = ({ state }: IndexPaths): string => `${state}/match-index.db`
@@ -14,12 +13,7 @@ export const indexFile = ({ state }: IndexPaths): string => `${state}/match-inde
 export const isCurrent = (index: Database): boolean =>
   index.get<{ user_version: number }>('PRAGMA user_version')?.user_version === INDEX_VERSION
 
-export const isDamage = (error: unknown): boolean =>
-  /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')
-
-export function discardIndex(paths: IndexPaths): void {
-  for (const suffix of ['-wal', '-shm', '']) remove(indexFile(paths) + suffix)
-}
+export const discardIndex = (paths: IndexPaths): void => discardDatabase(indexFile(paths))
 
 /** Reads one committed state of the index. `undefined` if there is none to read; a damaged one is discarded. */
 export function readIndex<Result>(paths: IndexPaths, read: (index: Database) => Result): Result | undefined {
@@ -70,3 +64,7 @@ export interface CardEntry {
 }
 
 export const entriesIn = (index: Database): Entry[] => index.all('SELECT slot, uid, fingerprint FROM skills')
+
+/** Differs after every change to the index. */
+export const editionOf = (index: Database): number | undefined =>
+  index.get<{ edition: number }>('SELECT edition FROM totals')?.edition

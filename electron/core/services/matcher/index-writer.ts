@@ -22,8 +22,8 @@ const SCHEMA = `
   CREATE INDEX cards_by_skill ON cards (skill_slot);
   CREATE TABLE buckets (bucket INTEGER PRIMARY KEY, postings BLOB NOT NULL);
   CREATE TABLE buckets_used (slot INTEGER PRIMARY KEY, bits BLOB NOT NULL);
-  CREATE TABLE totals (skills INTEGER NOT NULL, profiles BLOB NOT NULL);
-  INSERT INTO totals VALUES (0, x'');
+  CREATE TABLE totals (skills INTEGER NOT NULL, edition INTEGER NOT NULL, profiles BLOB NOT NULL);
+  INSERT INTO totals VALUES (0, 0, x'');
   PRAGMA user_version = ${INDEX_VERSION};
 `
 
@@ -151,7 +151,7 @@ export class IndexWriter {
     profiles.set(numbersIn(totals?.profiles).subarray(0, profiles.length))
     for (const [slot, profile] of this.#profiles) profiles.set(profile, PROFILE.size * slot)
     this.#index.run(
-      'UPDATE totals SET skills = (SELECT count(*) FROM skills), profiles = ?',
+      'UPDATE totals SET skills = (SELECT count(*) FROM skills), edition = random() >> 12, profiles = ?',
       blobOf(profiles),
     )
   }

@@ -1,15 +1,13 @@
-import { existsSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import type { Match } from '#shared/model/agents.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
-import { indexFile } from './index-file.ts'
-import { refreshMatchIndex } from './refresh.ts'
-import { searchSkills } from './search.ts'
 import { isForProjects } from '#core/kernel/skills/scope.ts'
 import { projectsAround } from '#core/kernel/tools/worktrees.ts'
+import { fillVectors } from '#core/services/meaning/fill.ts'
+import { findSkills } from './find.ts'
 
 export async function matchSkills(
   ctx: Context,
@@ -19,11 +17,7 @@ export async function matchSkills(
   const isForHere = isForProjects(ctx, folder === undefined ? [] : projectsAround(ctx, folder))
   const accept = (skill: SkillRow): boolean =>
     isForHere(skill) || (folder !== undefined && skill.project !== null && isInside(folder, skill.project))
-  const search = async (): Promise<Match[]> => {
-    await refreshMatchIndex(ctx)
-    return searchSkills(ctx, text, { limit, minConfidence, accept }).map(({ uid: _uid, ...match }) => match)
-  }
-  const matches = await search()
-  // A search that meets damage discards the index.
-  return existsSync(indexFile(ctx.paths)) ? matches : search()
+  await fillVectors(ctx, 'waiting')
+  const found = await findSkills(ctx, text, { limit, minConfidence, accept })
+  return found.map(({ uid: _uid, ...match }) => match)
 }

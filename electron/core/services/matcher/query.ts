@@ -1,3 +1,4 @@
+import type { Dictionary } from '#core/services/dictionary/dictionary.ts'
 import { hasUnspaced, normalise, Tokeniser, type TermKind } from './tokens.ts'
 
 export interface QueryTerm {
@@ -5,6 +6,8 @@ export interface QueryTerm {
   kind: TermKind
   unspaced: boolean
   count: number
+  /** Under 1 for a word that the request may mean, but does not say. */
+  certainty: number
   /** Where it first stands in the query's text. */
   start: number
   end: number
@@ -19,20 +22,39 @@ export interface Query {
 const [HEAD_CHARACTERS, TAIL_CHARACTERS] = [4000, 2000]
 const MAX_TERMS = 1500
 const WORDS_SHOWN = 5
+const SENSE_CERTAINTY = [0.9, 0.6, 0.4]
 
 const endsOf = (text: string): string =>
   text.length <= HEAD_CHARACTERS + TAIL_CHARACTERS
     ? text
     : `${text.slice(0, HEAD_CHARACTERS)}\n${text.slice(-TAIL_CHARACTERS)}`
 
-export function readQuery(request: string): Query {
+export function readQuery(request: string, dictionary?: Dictionary): Query {
   const text = normalise(endsOf(request))
   const found = new Map<number, QueryTerm>()
-  new Tokeniser().read(text, (term, kind, start, end) => {
+  const tokeniser = new Tokeniser()
+  tokeniser.read(text, (term, kind, start, end) => {
     const known = found.get(term)
     if (known) known.count++
-    else found.set(term, { term, kind, unspaced: hasUnspaced(text.charAt(start)), count: 1, start, end })
+    else
+      found.set(term, {
+        term,
+        kind,
+        unspaced: hasUnspaced(text.charAt(start)),
+        count: 1,
+        certainty: 1,
+        start,
+        end,
+      })
   })
+  for (const { start, end, senses } of dictionary?.glosses(text) ?? [])
+    senses.forEach((sense, rank) =>
+      tokeniser.read(sense, (term, kind) => {
+        const certainty = SENSE_CERTAINTY[rank] ?? 0
+        if (!found.has(term))
+          found.set(term, { term, kind, unspaced: false, count: 1, certainty, start, end })
+      }),
+    )
   const terms = [...found.values()]
   if (terms.length > MAX_TERMS) terms.splice(MAX_TERMS / 2, terms.length - MAX_TERMS)
   return { text, terms }

@@ -1,7 +1,10 @@
 import { join } from 'node:path'
+import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { Database } from '#core/foundation/db/database.ts'
+import { isDamage } from '#core/foundation/db/disposable.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
-import { discardIndex, entriesIn, isDamage, readIndex, type Entry } from './index-file.ts'
+import { discardIndex, editionOf, entriesIn, readIndex, type Entry } from './index-file.ts'
 
 /** The fingerprint of each skill that belongs in the index, by uid. */
 function wantedSkills(ctx: Context): Map<string, string> {
@@ -12,13 +15,21 @@ function wantedSkills(ctx: Context): Map<string, string> {
   return new Map(rows.map(({ uid, fingerprint }) => [uid, fingerprint]))
 }
 
+/** The states of a database and its index that were last found to agree. Comparing them reads every skill. */
+const agreed = new WeakMap<Database, string>()
+
 function isUpToDate(ctx: Context): boolean {
-  const entries = readIndex(ctx.paths, entriesIn)
-  const wanted = wantedSkills(ctx)
-  return (
-    entries?.length === wanted.size &&
-    entries.every(({ uid, fingerprint }) => wanted.get(uid) === fingerprint)
-  )
+  noteUncheckableRead()
+  const agrees = readIndex(ctx.paths, (index) => {
+    const state = `${ctx.db.version()} ${editionOf(index)}`
+    if (agreed.get(ctx.db) === state) return true
+    const [entries, wanted] = [entriesIn(index), wantedSkills(ctx)]
+    if (entries.length !== wanted.size) return false
+    if (entries.some(({ uid, fingerprint }) => wanted.get(uid) !== fingerprint)) return false
+    agreed.set(ctx.db, state)
+    return true
+  })
+  return agrees === true
 }
 
 /** Brings the index up to date with the database, reading only the skills that changed. */

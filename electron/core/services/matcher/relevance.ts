@@ -80,9 +80,10 @@ function weigh(
   { postings, holders, summaries, commonness: listed }: Lookup,
   skills: number,
 ): WeightedTerm {
-  const { kind, count } = source
+  const { kind, count, certainty } = source
   const commonness = kind === 'character' ? 1 : listed
-  const weight = KIND_WEIGHT[kind] * (1 - VERY_COMMON_DISCOUNT * commonness) * ((2 * count) / (count + 1))
+  const weight =
+    certainty * KIND_WEIGHT[kind] * (1 - VERY_COMMON_DISCOUNT * commonness) * ((2 * count) / (count + 1))
   const inTexts = rarity(holders, skills, commonness)
   const inSummaries = (inTexts + rarity(summaries, skills, commonness)) / 2
   return {

@@ -16,6 +16,8 @@ export interface SearchOptions {
   unasked?: true
 }
 
+export type Found = Match & { uid: string }
+
 interface Candidate {
   slot: number
   score: number
@@ -85,7 +87,7 @@ export function searchSkills(
   { db, paths }: { db: Database; paths: IndexPaths },
   text: string,
   options: SearchOptions,
-): (Match & { uid: string })[] {
+): Found[] {
   const query = readQuery(text)
   if (query.terms.length === 0) return []
   const matches = readIndex(paths, (index) => {

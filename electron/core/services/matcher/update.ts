@@ -1,10 +1,9 @@
-import { join } from 'node:path'
 import { recorded } from '#shared/model/lessons.ts'
 import type { Card } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
-import { parseSkill, readEntryBytes } from '#core/foundation/skill-text/document.ts'
+import { readBody } from '#core/kernel/skills/body.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { indexCard, indexText } from './document.ts'
@@ -18,12 +17,9 @@ const wordsOfCard = ({ title, scenario, problem, rootCause, solution, antiPatter
 
 /** The live cards and the body, or `undefined` if the folder cannot be read just now. */
 function readContent(skill: SkillRow): { body: string; cards: Card[] } | undefined {
+  const body = readBody(skill)
+  if (body === undefined) return undefined
   try {
-    const { body } = parseSkill(
-      readEntryBytes(join(skill.path, skill.entry_file)),
-      skill.link_name,
-      skill.entry_file,
-    )
     return { body, cards: readCards(skill).filter(({ retired }) => !retired) }
   } catch (error) {
     if (errorCode(error) === undefined) throw error

@@ -1,7 +1,7 @@
 // The offline matcher compares words, so its disagreeing with a case usually means a paraphrase or a near miss.
 // This file picks out the few disagreements that the words themselves settle.
 import type { TriggerResult } from '#shared/model/testing.ts'
-import { withoutExclusions } from '#core/services/matcher/document.ts'
+import { withoutExclusions } from '#core/foundation/skill-text/exclusions.ts'
 import { readQuery } from '#core/services/matcher/query.ts'
 import { hasUnspaced } from '#core/services/matcher/tokens.ts'
 import type { Listing } from './competitors.ts'

@@ -1,0 +1,107 @@
+import { join } from 'node:path'
+import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { Database } from '#core/foundation/db/database.ts'
+import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
+import type { Embedder } from '#core/foundation/embeddings/embedder.ts'
+import { MODEL } from '#core/foundation/embeddings/model.ts'
+import { VECTORS_VERSION } from './passages.ts'
+
+/** Each number is stored in a byte. No part of a vector of length 1 from this model comes near 127 / SCALE. */
+const SCALE = 400
+
+export type Vector = Int8Array
+
+export interface SkillVectors {
+  /** Of the name and description. Compare skills with each other by this. */
+  summary: Vector
+  /** Of those and the start of the body. Compare requests with this. */
+  whole: Vector
+}
+
+export const toVector = (values: Float32Array): Vector =>
+  Int8Array.from(values, (value) => Math.max(-127, Math.min(127, Math.round(value * SCALE))))
+
+/** From -1 to 1. Unrelated texts get about 0.1, and texts that say the same 0.8 or more. */
+export function similarity(a: Vector, b: Vector): number {
+  let sum = 0
+  for (let at = 0, end = a.length; at < end; at++) sum += (a[at] ?? 0) * (b[at] ?? 0)
+  return sum / (SCALE * SCALE)
+}
+
+/** The vectors can be made again, so a damaged file is started anew. */
+export function withVectorFile<Result>({ paths }: Context, use: (file: Database) => Result): Result {
+  const path = join(paths.state, 'vectors.db')
+  const attempt = (): Result => {
+    const file = new Database(path, ['journal_mode = TRUNCATE', 'synchronous = NORMAL'])
+    try {
+      file.exec('CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, bytes BLOB NOT NULL)')
+      return use(file)
+    } finally {
+      file.close()
+    }
+  }
+  try {
+    return attempt()
+  } catch (error) {
+    if (!isDamage(error)) throw error
+    discardDatabase(path)
+    return attempt()
+  }
+}
+
+export interface LibraryVectors {
+  /** By uid. */
+  ready: Map<string, SkillVectors>
+  /** The skills that have none yet, each with the key of its content. */
+  pending: { uid: string; key: string }[]
+  keys: Set<string>
+}
+
+/** What each open library has read so far, since reading 10,000 vectors takes longer than a search may. */
+const remembered = new WeakMap<
+  Embedder,
+  LibraryVectors & { version: string; byKey: Map<string, SkillVectors> }
+>()
+
+function storedVectors(ctx: Context, keys: string[]): [string, SkillVectors][] {
+  const size = MODEL.dimensions
+  return withVectorFile(ctx, (file) =>
+    file.all<{ key: string; bytes: Uint8Array }>(
+      'SELECT key, bytes FROM vectors WHERE key IN (SELECT value FROM json_each(?)) AND length(bytes) = ?',
+      JSON.stringify(keys),
+      2 * size,
+    ),
+  ).map(({ key, bytes: { buffer, byteOffset } }) => [
+    key,
+    {
+      summary: new Int8Array(buffer, byteOffset, size),
+      whole: new Int8Array(buffer, byteOffset + size, size),
+    },
+  ])
+}
+
+/** The vectors that are there now. It neither waits for the others nor loads the model. */
+export function libraryVectors(ctx: Context): LibraryVectors {
+  noteUncheckableRead()
+  const [known, version] = [remembered.get(ctx.embedder), ctx.db.version()]
+  if (known?.version === version && known.pending.length === 0) return known
+
+  const skills = ctx.db.all<{ uid: string; key: string }>(
+    `SELECT uid, '${VECTORS_VERSION}:' || substr(entry_hash, 1, 24) || name AS key
+     FROM sm_skills WHERE NOT missing AND kind != 'builtin' ORDER BY score DESC`,
+  )
+  const keys = new Set(skills.map(({ key }) => key))
+  const byKey = known?.byKey ?? new Map<string, SkillVectors>()
+  const unread = [...keys].filter((key) => !byKey.has(key))
+  if (unread.length > 0) for (const [key, vectors] of storedVectors(ctx, unread)) byKey.set(key, vectors)
+
+  const library: LibraryVectors = { ready: new Map(), pending: [], keys }
+  for (const skill of skills) {
+    const vectors = byKey.get(skill.key)
+    if (vectors) library.ready.set(skill.uid, vectors)
+    else library.pending.push(skill)
+  }
+  remembered.set(ctx.embedder, Object.assign(library, { version, byKey }))
+  return library
+}
