@@ -52,7 +52,9 @@ test.skipIf(!existsSync(BUILDER))(
       listIn((await converse(client, 'Good morning', [], more))[0])
 
     const before = [await listOf(claudeCode), await listOf(codex)]
-    const { operation } = cli.json('tidy', '--yes')
+    const { operation, tidy } = cli.json('tidy', '--yes')
+    const cursor = tidy.tools.find(({ tool }) => tool === 'cursor')
+    expect(cursor.after.skills).toBeLessThanOrEqual(cursor.before.skills / 10)
     const after = [await listOf(claudeCode), await listOf(codex)]
     console.info(
       before.map(
@@ -92,7 +94,7 @@ test.skipIf(!existsSync(BUILDER))(
         client.mcp('search_skills', { query: 'handle the Stripe webhook for subscription payments' }),
         client.mcp('load_skill', { id: UNUSED }),
       ])
-      expect(requests[1]).toContain(descriptionOf('.claude/skills', UNUSED))
+      expect(requests[1]).toContain(descriptionOf('.skills-manager/skills', UNUSED))
       expect(requests[2]).toContain('# Stripe Integration')
     }
 

@@ -125,6 +125,18 @@ const sync: Scenario = async (stage) => {
   }
 }
 
+/** One skill stays, one leaves for a command file, and one is hidden by a switch. */
+const tidy: Scenario = async (stage) => {
+  const { home } = stage
+  for (const name of ['used', 'idle', 'taken']) home.skill(`.claude/skills/${name}`)
+  home.write('.claude/commands/taken.md', 'Mine.')
+  home.write('.claude/settings.json', '{ "model": "opus" }')
+  home.mkdir('.cursor')
+  await stage.act('app.scan')
+  await stage.act('skills.annotate', { ids: ['used'], pinned: true })
+  return { args: ['tidy'], command: ['tools.tidy'] }
+}
+
 const undoOf =
   (scenario: Scenario): Scenario =>
   async (stage) => {
@@ -142,6 +154,7 @@ export const SCENARIOS = {
   revise,
   rollback,
   sync,
+  tidy,
   'undo of adopt': undoOf(adopt),
   'undo of apply': undoOf(applyAs('copy')),
 }

@@ -62,12 +62,20 @@ async function followAnyTrials(draft: Draft): Promise<void> {
   if (hasTrial) (await import('#core/features/trials/follow.ts')).followTrials(draft)
 }
 
+async function followAnyCommands(draft: Draft): Promise<void> {
+  const mayConcern =
+    draft.rows.some(({ table }) => ['sm_hidden', 'sm_skills', 'sm_placements'].includes(table)) &&
+    draft.ctx.db.get("SELECT 1 FROM sm_hidden WHERE how = 'unlinked'")
+  if (mayConcern) (await import('#core/features/targets/skill-commands.ts')).followSkillCommands(draft)
+}
+
 export const lifecycle: Lifecycle = {
   beforePlan: (ctx) => refreshLibrary(ctx, 'quick'),
   afterRelink: followAnyTrials,
   afterPlan: async (draft) => {
     if (draft.touched.size > 0) (await import('#core/features/targets/follow-copies.ts')).followCopies(draft)
     await followAnyTrials(draft)
+    await followAnyCommands(draft)
     if (draft.rows.some(({ table }) => table === 'sm_placements')) mentionWorktrees(draft)
     guardSharedLibrary(draft)
     guardOriginalHome(draft)

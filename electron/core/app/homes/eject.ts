@@ -18,6 +18,7 @@ import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
 import { Layout, forgetTarget } from '#core/features/targets/layout.ts'
 import { unplace } from '#core/features/targets/place.ts'
 import { isCurrent } from '#core/features/targets/reconcile.ts'
+import { withdrawSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { endTrial, plannedTrials } from '#core/features/trials/follow.ts'
@@ -106,6 +107,13 @@ export async function planEject(draft: Draft): Promise<void> {
     } else forgetPlacement(draft, placement)
   }
 
+  for (const { path, uid } of withdrawSkillCommands(draft)) {
+    const skill = layout.skills.get(uid)
+    if (!skill || !isFolder(skill.path) || !draft.isVacant(path)) continue
+    draft.about(skill)
+    handedBack.add(uid)
+    placeIndependentCopy(draft, skill.path, path, skill.id)
+  }
   await handBackTheRest(draft, layout, handedBack)
   reportOthersLinks(draft)
   noticeKeptData(draft, layout.skills.values())

@@ -75,8 +75,8 @@ test('adopting merges identical copies, keeps different ones, and agents see no 
   expect(plan.effects.every((effect) => effect.before === effect.after)).toBe(true)
   expect(await call('skills.show', { id: 'same' })).toMatchObject({ tags: ['kept'], protection: 'approved' })
   expect(await call('presets.list', {})).toMatchObject([
-    { name: 'claude-code-adopted', listed: ['differs', 'same'] },
-    { name: 'cursor-adopted', listed: expect.arrayContaining(['differs-2', 'same']) },
+    { name: 'Found in Claude Code', listed: ['differs', 'same'] },
+    { name: 'Found in Cursor', listed: expect.arrayContaining(['differs-2', 'same']) },
   ])
   expect(await call('targets.apply', { tools: ['claude-code', 'cursor'] })).toMatchObject({
     status: 'unchanged',

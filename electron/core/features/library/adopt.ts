@@ -21,7 +21,7 @@ import { Adoption } from '#core/features/targets/adoption.ts'
 import { Layout, saveTarget } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import { place, trackedCopyOf, type Copy } from '#core/features/targets/place.ts'
-import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
+import { automaticName, newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
@@ -92,8 +92,7 @@ export function keepAsPresets(draft: Draft, layout: Layout, taken: Taken): void 
         const preset = findPreset(draft.ctx, name)
         return named.has(name) || (preset !== undefined && !target.presets.includes(preset.uid))
       }
-      const prefix = target.project ? `${basename(target.project)}-` : ''
-      const name = firstFree(`${prefix}${tool.id}-adopted`, isOthers)
+      const name = firstFree(automaticName('Found', target), isOthers)
       const preset = findPreset(draft.ctx, name) ?? newPreset(name)
       named.add(name)
       const members = new Set(parseList(preset.members)).union(fresh)

@@ -65,7 +65,7 @@ test('after tidying, a preset lists its own members again and no others, and say
   await act('presets.create', { name: 'mine', ids: ['own'] })
   expect(await cell('own')).toBe('typed-only')
 
-  await act('targets.apply', { ...CLAUDE, presets: ['claude-code-adopted', 'mine'] })
+  await act('targets.apply', { ...CLAUDE, presets: ['Found in Claude Code', 'mine'] })
   expect([await cell('own'), await cell('other')]).toEqual(['on', 'typed-only'])
   const { notices } = await act('targets.apply', { ...CLAUDE, presets: ['mine'] })
   expect(notices).toContainEqual({

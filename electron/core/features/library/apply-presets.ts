@@ -100,7 +100,7 @@ export function applyPresets(ctx: Context, input: Input): Promise<ChangeResult> 
     const lists = new ToolLists(layout)
     for (const [target, others] of presets || input.only ? parts : []) {
       const own = [target, ...others]
-      const members = own.flatMap((each) => resolver.forTarget(each))
+      const members = own.flatMap(({ applied }) => applied)
       const held = new Set(own.flatMap((each) => each.presets))
       const added = held.difference(new Set(heldBefore.get(target)))
       // Adding a preset beside one that has been tidied must not undo that tidying.

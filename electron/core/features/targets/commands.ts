@@ -1,5 +1,5 @@
 // A tool may list the user's command files among its skills, where they take room too.
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { CommandSource, Listing } from '#core/foundation/clients/common/listing.ts'
 import { isFolder, isReadable, peekFolder, targetAt } from '#core/foundation/disk/locate.ts'
 import { parseSkill, readEntryBytes } from '#core/foundation/skill-text/document.ts'
@@ -7,6 +7,7 @@ import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { switchesOf } from '#core/kernel/tools/client-settings.ts'
+import { hiddenIn } from '#core/kernel/records/hidden-rows.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { isLoaded, type ListEntry, type ToolLists } from './tool-lists.ts'
 
@@ -30,13 +31,24 @@ function commandsIn(folder: string, prefix = '', depth = 1): [string, string][] 
   })
 }
 
+function commandsAt({ path, name }: CommandSource): [name: string, file: string | undefined][] {
+  if (name !== undefined) return [[name, path]]
+  if (path === undefined || !isReadable(path)) return []
+  return isFolder(path) ? commandsIn(path) : [[basename(path, '.md'), path]]
+}
+
 /** `undefined` if the model is not told of the command. */
-function descriptionIn(file: string, { plugin }: CommandSource, { alsoShows }: Listing): string | undefined {
+function descriptionIn(
+  file: string | undefined,
+  source: CommandSource,
+  { alsoShows }: Listing,
+): string | undefined {
+  if (source.description || file === undefined || !isReadable(file)) return source.description
   const bytes = readEntryBytes(file)
   const { description, manualOnly } = parseSkill(bytes, '', ENTRY_FILE)
   const { fields } = readFrontMatter(bytes?.toString() ?? '')
   const isDescribed = Boolean(fields.get('description'))
-  if (manualOnly || (plugin && !isDescribed)) return undefined
+  if (manualOnly || (source.plugin && !isDescribed)) return undefined
   const summary = isDescribed ? description : description.slice(0, LONGEST_FIRST_LINE)
   return [summary, alsoShows && fields.get(alsoShows)].filter(Boolean).join(' - ')
 }
@@ -51,11 +63,13 @@ export function commandSizes(
   const listing = findClient(tool.id)?.listing
   const projects = project ? [project] : []
   const commands = (listing?.commands?.(ctx, projects, read) ?? []).flatMap((source) =>
-    commandsIn(source.folder).map(([name, file]) => ({ source, name, file })),
+    commandsAt(source).map(([name, file]) => ({ source, name, file })),
   )
   if (!listing || commands.length === 0) return []
   const switches = switchesOf(ctx, tool.id, projects, read)
   const taken = new Set(entries.filter(isLoaded).map(({ plugin, link_name }) => [plugin, link_name].join()))
+  // Tidying may have left thousands of commands for the skills that it unlinked, and the model is told of none.
+  for (const { name, how } of hiddenIn(ctx, tool.id)) if (how === 'unlinked') taken.add([null, name].join())
   return commands.flatMap(({ source, name, file }) => {
     const command = { link_name: name, name, plugin: source.plugin, folder: name }
     const [key, state] = [[source.plugin, name].join(), switches(command) ?? 'on']

@@ -2,7 +2,7 @@
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { shortList } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { forgetHidden, hiddenIn, recordHidden } from '#core/kernel/records/hidden-rows.ts'
+import { forgetHidden, hiddenIn, inProjects, recordHidden } from '#core/kernel/records/hidden-rows.ts'
 import type { Layout, Target } from './layout.ts'
 import { setSkills } from './levers.ts'
 import { isHidden, isListed, type ListEntry, type ToolLists } from './tool-lists.ts'
@@ -30,7 +30,8 @@ export function listMembers(draft: Draft, { layout, target, places }: PlannedLis
   const { tool, project } = target
   const members = new Set(uids)
   if (members.size === 0) return
-  const hidden = hiddenIn(draft.ctx, tool.id)
+  const scopes = project === null ? [tool.id] : [tool.id, inProjects(tool.id)]
+  const hidden = scopes.flatMap((scope) => hiddenIn(draft.ctx, scope))
   const hiddenNames = new Set(hidden.flatMap(({ name, how }) => (how === 'unlinked' ? [] : name)))
   const switched = places.filter(
     (entry) => members.has(entry.uid) && entry.by === 'switch' && !isListed(entry),

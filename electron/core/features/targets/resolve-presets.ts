@@ -41,6 +41,8 @@ export class Resolver {
   readonly #layout: Layout
   #byName: Map<string, SkillRow[]> | undefined
   #ranked: SkillRow[] | undefined
+  /** A preset is often applied to several tools at once. */
+  readonly #resolved = new Map<string, ReadonlyMap<string, Why>>()
 
   constructor(layout: Layout) {
     this.#layout = layout
@@ -93,7 +95,10 @@ export class Resolver {
     return [...all]
   }
 
-  forPreset(preset: PresetRow, project: string | null, off: string[] = []): Map<string, Why> {
+  forPreset(preset: PresetRow, project: string | null, off: string[] = []): ReadonlyMap<string, Why> {
+    const key = [preset.top, project, off, preset.members].join('\0')
+    const known = this.#resolved.get(key)
+    if (known) return known
     const listed = this.#layout
       .skillsOf(parseList(preset.members))
       .filter(({ uid, kind }) => isManaged(kind) && !off.includes(uid))
@@ -101,6 +106,7 @@ export class Resolver {
     if (preset.top !== null) this.#addTop(members, preset.top, project, off)
     for (const uid of this.withSiblings([...members.keys()], off))
       if (!members.has(uid)) members.set(uid, 'sibling')
+    this.#resolved.set(key, members)
     return members
   }
 

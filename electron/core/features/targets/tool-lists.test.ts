@@ -172,6 +172,18 @@ test("a package's skills are listed, and are no part of what a conversation star
   expect(await list()).toHaveLength(3)
 })
 
+test('a package at any depth is found once git tracks its skills', async () => {
+  const { home, act, call, list } = start()
+  home.mkdir('.claude')
+  home.git('app', 'init')
+  await act('projects.add', { path: home.path('app') })
+  for (const skill of ['apps/web/packages/x/.claude/skills/deep', 'a/node_modules/b/.claude/skills/theirs'])
+    home.skill(`app/${skill}`)
+  home.git('app', 'add', '.')
+  await call('app.scan', {})
+  expect(await list()).toMatchObject([{ id: 'deep' }])
+})
+
 test('health is not in order while descriptions are dropped, and a transcript tells the real room', async () => {
   const { home, status, problems } = start()
   for (const name of ['a', 'b', 'c']) home.skill(`.claude/skills/${name}`, undefined, 'Word '.repeat(200))
@@ -242,6 +254,21 @@ test("Claude Code's commands take room in its list, unless the model is not told
   expect((await status('claude-code')).list.characters - before).toBe(
     '- git:push: Pushes.\n- plain: Heading\n- kit:go: Goes.\n'.length,
   )
+
+  home.write(`${plugin}/more/run.md`, '---\ndescription: Runs.\n---\nRun.')
+  for (const [commands, listed] of [
+    ['./more', '- kit:run: Runs.\n'],
+    [['./more/run.md', './commands', '../outside'], '- kit:run: Runs.\n- kit:go: Goes.\n'],
+    [
+      { a: { source: './more/run.md' }, b: { content: 'B.', description: 'Bs.' } },
+      '- kit:a: Runs.\n- kit:b: Bs.\n',
+    ],
+  ] as const) {
+    claudePlugin({ commands }, 'skills/one')
+    expect((await status('claude-code')).list.characters - before).toBe(
+      `- git:push: Pushes.\n- plain: Heading\n${listed}`.length,
+    )
+  }
 })
 
 test('a found skill in a tool without switches goes off once it is adopted, and the plan says so', async () => {

@@ -11,19 +11,22 @@ import { chosenSightings, linkBack, takeSightings, type Taken } from '#core/feat
 import { saveTarget, type Layout, type Target } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import { place, trackedCopyOf, unplace } from '#core/features/targets/place.ts'
-import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
+import { automaticName, newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import type { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
 import type { Verdict } from './verdict.ts'
 
 /**
- * The places that can be emptied. A place stays if any tool that reads it wants it, is not being tidied, or can
- * hide the skill and still load it when its name is typed.
+ * The places that can be emptied. A place stays if any tool that reads it wants it, is not being tidied, or needs
+ * it there to load the skill when its name is typed.
  */
 export function placesToEmpty(verdicts: Verdict[]): Set<string> {
-  const givesUp = (reader: Tool): boolean =>
-    verdicts.some(({ tool, keepsTyped }) => tool === reader && !keepsTyped)
+  const commands = new Set(
+    verdicts.flatMap(({ placed }) => placed.flatMap(({ asCommand, entry }) => (asCommand ? entry.at : []))),
+  )
+  const givesUp = (reader: Tool, at: string): boolean =>
+    verdicts.some(({ tool, keepsTyped }) => tool === reader && (!keepsTyped || commands.has(at)))
   const wanted = new Set(
     verdicts.flatMap(({ placed }) => placed.flatMap(({ reason, entry }) => (reason ? entry.at : []))),
   )
@@ -32,7 +35,9 @@ export function placesToEmpty(verdicts: Verdict[]): Set<string> {
     unwanted
       .filter(({ entry: { at, folder } }) => !wanted.has(at) && !folder.overlapsLibrary)
       // A tool may list only the first of two links to one skill, so hiding a spare one could hide the skill.
-      .filter(({ entry, isSpare }) => isSpare || entry.folder.readers.every(givesUp))
+      .filter(
+        ({ entry, isSpare }) => isSpare || entry.folder.readers.every((reader) => givesUp(reader, entry.at)),
+      )
       .map(({ entry }) => entry.at),
   )
 }
@@ -51,7 +56,7 @@ function dropFromTarget(draft: Draft, resolver: Resolver, target: Target, droppe
     return []
   }
 
-  const plainName = `${target.tool.id}-tidy`
+  const plainName = automaticName('Kept', target)
   const isTaken = (name: string): boolean => resolver.presets.values().some((each) => each.name === name)
   const preset = replaced.find(({ name }) => name === plainName) ?? newPreset(firstFree(plainName, isTaken))
   const remaining = new Set(replaced.flatMap((each) => [...(members.get(each) ?? [])])).difference(dropped)

@@ -89,9 +89,23 @@ describe('a mostly unused plugin', () => {
   test('leaves copies that a later tidy does not take for newly installed skills', async () => {
     const { home, install, tidy } = withPlugin()
     install('.cursor/skills', 'one', 'two', 'three')
+    home.write('.claude/commands/plan.md', 'Mine, so the copy stays a link.')
     await tidy()
     await tidy({ unlink: true })
     expect(home.list('.claude/skills')).toEqual(['debug'])
+  })
+
+  test("is only offered if its skills would make another tool's list longer", async () => {
+    const { home, install, tidy } = withPlugin()
+    install('.config/opencode/skills', 'own')
+    const { of, tidy: report } = await tidy()
+    expect(of('opencode').after.skills).toBe(1)
+    expect(report.plugins).toMatchObject([
+      { accepted: false, consequences: [{}, { code: 'tidy.plugin.lengthens', params: { count: 1 } }] },
+    ])
+
+    expect((await tidy({ plugins: ['kit'] })).of('opencode').after.skills).toBe(2)
+    expect(home.list('.claude/commands')).toEqual(['invoices.md', 'plan.md'])
   })
 
   test('stays on if a skill in use works only inside it', async () => {

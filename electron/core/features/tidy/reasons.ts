@@ -32,6 +32,8 @@ export interface Judge {
   wasCalled: (name: string) => boolean
   /** `at` is the skill's place in one of the tool's folders. */
   reasonFor: (skill: SkillRow, name: string, at?: string) => Reason | undefined
+  /** The same, for a place in one of a project's folders. */
+  reasonInProject: (skill: SkillRow, name: string, at: string, project: string) => Reason | undefined
 }
 
 // A link is new if the way to undo its operation is to delete its row. Adopting only puts a link where the skill was.
@@ -42,6 +44,9 @@ const LINKED_SINCE = `
     AND change.value ->> '$.table' = 'sm_placements' AND change.value ->> '$.kind' = 'delete'`
 
 const LIKED = 'SELECT skill_uid FROM sm_ratings GROUP BY skill_uid HAVING avg(good) > 0.5'
+
+const hasChanged = ({ path, entry_file }: Pick<SkillRow, 'path' | 'entry_file'>, since: number): boolean =>
+  [path, join(path, entry_file)].some((each) => (targetAt(each)?.mtimeMs ?? 0) > since)
 
 export class Reasons {
   readonly #lists: ToolLists
@@ -59,8 +64,7 @@ export class Reasons {
     const { db } = layout.ctx
     const global = [...layout.skills.values()].filter(({ project, kind }) => !project && kind !== 'builtin')
     const since = layout.ctx.now() - FAIR_CHANCE_MS
-    const isNew = (path: string): boolean => (targetAt(path)?.mtimeMs ?? 0) > since
-    const changed = global.filter(({ path, entry_file }) => isNew(path) || isNew(join(path, entry_file)))
+    const changed = global.filter((skill) => hasChanged(skill, since))
     const linked = db.all<{ dir: string; name: string }>(LINKED_SINCE, since)
 
     this.#lists = lists
@@ -92,8 +96,8 @@ export class Reasons {
   }
 
   /** The uids that the user has put in the tool's folders, with a preset of their own or a switch. */
-  #chosenFor(tool: Tool): Set<string> {
-    const dirs = this.#lists.foldersOf(tool, null).map(({ dir }) => dir)
+  #chosenFor(tool: Tool, project: string | null): Set<string> {
+    const dirs = this.#lists.foldersOf(tool, project).map(({ dir }) => dir)
     const choices = this.#lists.layout.targets
       .filter(({ dir }) => dirs.includes(dir))
       .flatMap(({ presets, on, off }) => [
@@ -101,7 +105,7 @@ export class Reasons {
         ...presets
           .flatMap((uid) => this.#resolver.presets.get(uid) ?? [])
           .filter(({ name }) => !isAutomatic(name))
-          .map((preset) => [...this.#resolver.forPreset(preset, null, off).keys()]),
+          .map((preset) => [...this.#resolver.forPreset(preset, project, off).keys()]),
       ])
     return new Set(choices.filter(({ length }) => this.isSelection(length)).flat())
   }
@@ -122,7 +126,7 @@ export class Reasons {
     const inUse = this.#inUse(tool.id)
     const goesBy = this.#goesBy(inUse)
     const hidesFreely = !named && goesBy.code !== 'tidy.byNothing'
-    const chosen = top || despiteChoices ? new Set<string>() : this.#chosenFor(tool)
+    const chosen = top || despiteChoices ? new Set<string>() : this.#chosenFor(tool, null)
     const projectDirs = this.#lists.layout.folders.filter(({ readers }) => readers.includes(tool))
     const inProjects = new Set(projectDirs.flatMap(({ dir }) => [...(this.#inProjects.get(dir) ?? [])]))
     const hasSwitches = findClient(tool.id)?.levers !== undefined
@@ -140,6 +144,17 @@ export class Reasons {
       // A tool's switch goes by name, and would hide the project's skill too.
       return hasSwitches && skill.kind !== 'plugin' && inProjects.has(name) ? 'project' : undefined
     }
-    return { goesBy, hidesFreely, reasonFor, wasCalled: (name) => inUse.names.has(name) }
+    const chosenIn = new Map<string, Set<string>>()
+    const reasonInProject: Judge['reasonInProject'] = (skill, name, at, project) => {
+      // A Top N ranks the global skills, and says nothing of a project's.
+      if (top) return 'untouched'
+      const reason = reasonFor(skill, name, at)
+      if (named || (reason && reason !== 'project')) return reason
+      if (!chosenIn.has(project)) chosenIn.set(project, this.#chosenFor(tool, project))
+      if (chosenIn.get(project)?.has(skill.uid)) return 'chosen'
+      const since = this.#lists.layout.ctx.now() - FAIR_CHANCE_MS
+      return hasChanged({ ...skill, path: at }, since) ? 'new' : undefined
+    }
+    return { goesBy, hidesFreely, reasonFor, reasonInProject, wasCalled: (name) => inUse.names.has(name) }
   }
 }

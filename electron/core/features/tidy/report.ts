@@ -15,7 +15,7 @@ const MOST_NAMED = 6
 
 const distinct = (names: string[]): string[] => [...new Set(names)].sort()
 
-const naming = (names: string[]) => ({ count: names.length, skills: shortList(names, MOST_NAMED) })
+export const naming = (names: string[]) => ({ count: names.length, skills: shortList(names, MOST_NAMED) })
 
 export const canSearch = (tool: Tool): boolean => findClient(tool.id)?.connection !== undefined
 
@@ -34,9 +34,10 @@ const sizeOf = (entries: SizedEntry[]): ListSize => ({
 function whyStuck(tool: Tool, stuck: ListEntry[], verdicts: Verdict[]): Message[] {
   return [...Map.groupBy(stuck, ({ folder }) => folder)].map(([{ dir: path, readers }, entries]) => {
     const params = { ...naming(distinct(entries.map(({ link_name }) => link_name))), path, tool: tool.name }
+    const untidied = readers.find((reader) => !verdicts.some((each) => each.tool === reader))
     const typedIn = verdicts.find((each) => each.keepsTyped && readers.includes(each.tool))?.tool
-    if (typedIn) return message('tidy.staysForTyping', { ...params, others: typedIn.name })
-    const other = readers.find((reader) => reader !== tool)
+    if (typedIn && !untidied) return message('tidy.staysForTyping', { ...params, others: typedIn.name })
+    const other = untidied ?? readers.find((reader) => reader !== tool)
     return other
       ? message('tidy.staysShared', { ...params, others: other.name })
       : message('tidy.staysInPlace', params)
@@ -46,11 +47,12 @@ function whyStuck(tool: Tool, stuck: ListEntry[], verdicts: Verdict[]): Message[
 interface Outcome {
   verdict: Verdict
   stuck: ListEntry[]
+  inProjects: Message[]
   madeRoom: boolean
 }
 
 export function reportOn(
-  { verdict, stuck, madeRoom }: Outcome,
+  { verdict, stuck, inProjects, madeRoom }: Outcome,
   before: ToolLists,
   after: ToolLists,
   all: Verdict[],
@@ -96,6 +98,7 @@ export function reportOn(
       ...(restored.length > 0 ? [message('tidy.restores', naming(restored))] : []),
       ...(hidden.length > 0 ? [message(hides, naming(hidden))] : []),
       ...whyStuck(tool, stuck, all),
+      ...inProjects,
       ...(madeRoom ? [message('tidy.room')] : []),
     ],
   }

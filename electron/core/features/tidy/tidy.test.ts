@@ -23,9 +23,10 @@ test('one plan keeps what is used in each tool, merges copies and keeps edits, a
 
   const { of, tidy: report } = await tidy()
   expect(of('claude-code')).toMatchObject({ before: { skills: 3 }, after: { skills: 1 }, kept: ['review'] })
-  expect([home.list('.claude/skills'), typedOnly()]).toEqual([
-    ['idle', 'review', 'shared'],
-    ['idle', 'shared'],
+  expect([home.list('.claude/skills'), home.list('.claude/commands'), typedOnly()]).toEqual([
+    ['review'],
+    ['idle.md', 'shared.md'],
+    [],
   ])
   expect([home.list('.codex/skills'), home.list('.cursor/skills')]).toEqual([['review'], ['review']])
   expect(home.read('.codex/skills/review/SKILL.md')).toContain('My house rules.')
@@ -34,10 +35,9 @@ test('one plan keeps what is used in each tool, merges copies and keeps edits, a
   expect(codesOf(report.lines)).toEqual(
     expect.arrayContaining(['tidy.adopts', 'tidy.merges', 'tidy.keepsVersions', 'tidy.connects']),
   )
-  // Cursor has no history and no switch, and reads the folder that `/idle` needs.
-  expect(codesOf(of('cursor').lines)).toEqual(
-    expect.arrayContaining(['tidy.byOtherUse', 'tidy.staysForTyping']),
-  )
+  // Cursor has no history and no switch, and reads Claude Code's folder.
+  expect(codesOf(of('cursor').lines)).toContain('tidy.byOtherUse')
+  expect(of('cursor').hidden).toEqual(['idle', 'odd', 'shared', 'spare'])
   expect((await tidy()).status).toBe('unchanged')
 
   await act('log.undo')
@@ -129,9 +129,12 @@ test('each tool goes by its own history, and a folder keeps what any of its read
 test('on request, hidden skills also leave the folder that a tool with no switch reads', async () => {
   const { home, install, use, tidy, typedOnly } = start()
   install('.claude/skills', 'idle', 'later', 'used')
+  // A command of the user's own has the name, so the skill cannot get one.
+  for (const name of ['idle', 'later']) home.write(`.claude/commands/${name}.md`, 'Mine.')
   home.mkdir('.cursor')
   use('used')
-  expect((await tidy()).of('cursor').after.skills).toBe(3)
+  const { after, lines } = (await tidy()).of('cursor')
+  expect([after.skills, codesOf(lines).at(-1)]).toEqual([3, 'tidy.staysForTyping'])
   expect((await tidy({ unlink: true })).of('cursor').after.skills).toBe(1)
   expect([home.list('.claude/skills'), typedOnly()]).toEqual([['used'], []])
 
@@ -270,7 +273,7 @@ test('switching to another preset and back gives the tidied list again', async (
   await list()
   await tidy()
   await act('presets.create', { name: 'small', ids: ['debug'] })
-  for (const preset of ['small', 'claude-code-adopted'])
+  for (const preset of ['small', 'Found in Claude Code'])
     await act('targets.apply', { presets: [preset], tools: ['claude-code'], only: true })
   expect([home.list('.claude/skills').length, typedOnly()]).toEqual([3, ['invoices', 'plan']])
   expect((await tidy()).status).toBe('unchanged')

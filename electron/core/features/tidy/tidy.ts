@@ -16,14 +16,17 @@ import { assertInstalled } from '#core/features/connections/launcher.ts'
 import { keepAsPresets } from '#core/features/library/adopt.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
+import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
 import { adoptFolders, linkInto, placesToEmpty, unlinkPlaces } from './folders.ts'
-import { offersFor, replacePlugins } from './plugins.ts'
+import { offersFor, replacePlugins, slackOf } from './plugins.ts'
+import { tidyProjects } from './projects.ts'
 import { Reasons } from './reasons.ts'
 import { canSearch, reportAdoption, reportOn, reportUntouched } from './report.ts'
 import { makeRoom, switchList } from './switches.ts'
 import { applyTop } from './top.ts'
-import { mergeTwins } from './twins.ts'
+import { mergeTwins, skillsSeenBy } from './twins.ts'
+import { markCommands, reportCommands, writeCommands } from './typed.ts'
 import { verdictOn, type Verdict } from './verdict.ts'
 
 type Input = ParsedInput<'tools.tidy'> & { top?: number }
@@ -54,28 +57,33 @@ async function connectAll(draft: Draft, tools: Tool[]): Promise<Message[]> {
 /** Adopts, unlinks, links and replaces plugins. `copies` are the new links that are to be hidden. */
 async function tidyFolders(
   draft: Draft,
-  layout: Layout,
+  before: ToolLists,
   resolver: Resolver,
   verdicts: Verdict[],
   input: Input,
 ) {
+  const { layout } = before
   const isTidied = (tool: Tool): boolean => verdicts.some((verdict) => verdict.tool === tool)
   const folders = layout.folders.filter(
     ({ owners, readers }) =>
       !input.ids && (owners.some(isTidied) || (readers.length > 0 && readers.every(isTidied))),
   )
+  for (const verdict of verdicts) markCommands(layout, verdict)
   const toEmpty = placesToEmpty(verdicts)
   const ofPresets = unlinkPlaces(draft, layout, resolver, toEmpty)
   const held = await adoptFolders(draft, layout, folders, toEmpty)
   const lines = [...reportAdoption(draft, verdicts), ...ofPresets]
 
+  for (const verdict of verdicts) writeCommands(draft, verdict)
+  const hasPlugins = verdicts.some(({ placed }) => placed.some(({ entry }) => entry.plugin))
+  const slack = slackOf(draft, before, hasPlugins ? verdicts : [])
   const copies = new Set<string>()
   const plugins = verdicts.flatMap((verdict) => {
     const { tool, toLink } = verdict
     const returned = toLink.flatMap(({ skill }) => [
       ...linkInto(draft, layout.target(tool, null), skill, skill.path),
     ])
-    const offers = offersFor(layout, verdict, input.plugins)
+    const offers = offersFor(layout, verdict, slack, input.plugins)
     const { linked, unwanted } = replacePlugins(
       draft,
       layout,
@@ -84,11 +92,12 @@ async function tidyFolders(
     )
     for (const [row, skill] of [...returned, ...linked]) held.set(row, skill)
     for (const at of unwanted) copies.add(at)
-    return offers.map(({ key: _key, portable: _portable, ...offer }) => offer)
+    return offers.map(({ key: _key, portable: _portable, asCommands: _asCommands, ...offer }) => offer)
   })
   const unknown = input.plugins?.find((name) => !plugins.some(({ plugin }) => plugin === name))
   if (unknown !== undefined) throw new Refusal('error.noPluginToTidy', { plugin: unknown })
   keepAsPresets(draft, layout, held)
+  lines.push(...verdicts.flatMap((verdict) => reportCommands(draft, verdict)))
   return { lines, plugins, copies }
 }
 
@@ -110,17 +119,23 @@ async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
   const reasons = new Reasons(before, { top, named })
   const all = candidates
     .map((tool) => verdictOn(before, reasons, tool, { alsoWanted: top?.linked ?? [], unlink: input.unlink }))
-    .filter(({ placed, toLink }) => input.tools || placed.length + toLink.length > 0)
+    .filter(
+      ({ tool, placed, toLink }) =>
+        input.tools || placed.length + toLink.length > 0 || skillsSeenBy(before, [tool]).size > 0,
+    )
   const verdicts = all.filter(({ tool }) => input.tools || canSearch(tool))
-  const { lines, plugins, copies } = await tidyFolders(draft, layout, resolver, verdicts, input)
+  const { lines, plugins, copies } = await tidyFolders(draft, before, resolver, verdicts, input)
 
   const outcomes = verdicts.map((verdict) => ({
     verdict,
     stuck: switchList(draft, before.after(draft), verdict, copies),
+    inProjects: tidyProjects(draft, before.after(draft), verdict),
     madeRoom: verdict.judge.hidesFreely && makeRoom(draft, before.after(draft), verdict.tool),
   }))
-  if (!input.tools && !input.ids) lines.push(...mergeTwins(draft, before.after(draft)))
   const tidied = verdicts.map(({ tool }) => tool)
+  if (!input.ids)
+    lines.push(...mergeTwins(draft, before.after(draft), input.tools && skillsSeenBy(before, tidied)))
+  followSkillCommands(draft, { all: true })
   lines.push(...(await connectAll(draft, tidied)))
 
   const tools = (tidied.length > 0 ? tidied : candidates).map(({ name }) => name).join(', ')

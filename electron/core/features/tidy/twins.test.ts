@@ -43,6 +43,14 @@ test('identical skills in the library become one, with the places, presets, tags
   expect(await summary()).toEqual(before)
 })
 
+test('tidying one tool merges the identical skills that it sees, and no others', async () => {
+  const { home, call } = await withTwins()
+  await call('tools.tidy', { confirm: true, tools: ['roo'] })
+  expect(home.list(LIBRARY)).toHaveLength(3)
+  await call('tools.tidy', { confirm: true, tools: ['cursor'] })
+  expect(home.list(LIBRARY)).toEqual(['pages'])
+})
+
 test('an identical skill with packages installed in it stays, and the plan says so', async () => {
   const { home, call, list } = await withTwins()
   home.write(`${LIBRARY}/pages-3/.venv/pyvenv.cfg`, 'home = /usr/bin')

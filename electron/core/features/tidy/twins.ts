@@ -6,9 +6,10 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
 import { linkTargetOf } from '#core/kernel/reading/given-path.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
-import { hiddenIn, recordHidden } from '#core/kernel/records/hidden-rows.ts'
+import { hiddenIn, inProjects, recordHidden } from '#core/kernel/records/hidden-rows.ts'
 import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 import { clearProject } from '#core/kernel/records/skill-rows.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { handOverUses } from '#core/services/usage/replaced.ts'
 import { contentAfter } from '#core/features/comparing/content.ts'
 import { readPair, whyNotKept, type Side } from '#core/features/comparing/pair.ts'
@@ -74,7 +75,9 @@ function merge(draft: Draft, layout: Layout, kept: Side, dropped: Side): void {
   const isFrom = ({ skill_uid }: { skill_uid: string }): boolean => skill_uid === from.uid
   for (const placement of rowsAfter(draft, 'sm_placements', placementsOf(draft, from.uid)).filter(isFrom))
     handOverPlace(draft, placement, from, heir)
-  const hidden = layout.tools.flatMap(({ id, installed }) => (installed ? hiddenIn(ctx, id) : []))
+  const hidden = layout.tools
+    .flatMap(({ id, installed }) => (installed ? [id, inProjects(id)] : []))
+    .flatMap((id) => hiddenIn(ctx, id))
   for (const row of rowsAfter(draft, 'sm_hidden', hidden).filter(isFrom))
     recordHidden(draft, { ...row, skill_uid: heir.uid })
   if (heir.project !== from.project) clearProject(draft, heir)
@@ -86,14 +89,22 @@ function merge(draft: Draft, layout: Layout, kept: Side, dropped: Side): void {
   takeOutOfLibrary(draft, [from])
 }
 
-/** Call it last, with the lists as the draft leaves them. Returns what to say. */
-export function mergeTwins(draft: Draft, lists: ToolLists): Message[] {
+/** The uids of the skills in these tools' folders, in any project too. */
+export const skillsSeenBy = ({ layout, contents }: ToolLists, tools: Tool[]): Set<string> =>
+  new Set(
+    layout.folders
+      .filter(({ readers }) => readers.some((reader) => tools.includes(reader)))
+      .flatMap(({ dir }) => [...(contents.get(dir)?.values() ?? [])]),
+  )
+
+/** Call it last, with the lists as the draft leaves them. `only` limits it to these skills and their twins. */
+export function mergeTwins(draft: Draft, lists: ToolLists, only?: Set<string>): Message[] {
   const { layout } = lists
   const inLibrary = layout.skills
     .values()
     .filter(({ kind, missing, tree_hash }) => kind === 'library' && !missing && tree_hash)
   const groups = [...Map.groupBy(inLibrary, ({ tree_hash, name }) => `${tree_hash} ${name}`).values()].filter(
-    ({ length }) => length > 1,
+    (group) => group.length > 1 && (!only || group.some(({ uid }) => only.has(uid))),
   )
   const switched = groups.length > 0 ? switchedByPath(lists) : new Set()
   return groups.flatMap((group) => {

@@ -24,12 +24,14 @@ export interface Placed extends Candidate {
   entry: ListEntry
   /** An identical copy under another name, which nobody has called, beside the skill itself. */
   isSpare?: true
+  /** It may leave the folder, because a command file will keep `/name` working. */
+  asCommand?: boolean
 }
 
 export interface Verdict {
   tool: Tool
   judge: Judge
-  /** Hidden skills stay in its folder, so that a person can still type their names. */
+  /** A person can still type the name of a hidden skill. */
   keepsTyped: boolean
   /** Everything in its global folders and plugins. */
   placed: Placed[]
@@ -42,7 +44,7 @@ export interface Verdict {
 }
 
 /** The reasons that are strong enough to bring back a hidden skill. */
-const BRINGS_BACK: (Reason | undefined)[] = ['used', 'top', 'pinned', 'needed']
+export const BRINGS_BACK: (Reason | undefined)[] = ['used', 'top', 'pinned', 'needed']
 
 function placedIn(lists: ToolLists, tool: Tool, judge: Judge, rows: HiddenRow[]): Placed[] {
   const switched = new Map(rows.filter(({ how }) => how !== 'unlinked').map((row) => [row.name, row]))

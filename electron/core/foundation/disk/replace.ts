@@ -24,11 +24,11 @@ function keepOwner(path: string, next: string): void {
  * Writes a file whole or not at all, for one writer at a time. write-file-atomic is not enough here: on a full disk
  * it mistakes a short write for a complete one, and a crash leaves its temporary file under a name that nobody can find.
  */
-export function replaceFile(path: string, content: Uint8Array | string, mode: number): void {
+export function replaceFile(path: string, content: Uint8Array | string, mode: number, flush = true): void {
   const next = unfinished(path)
   settleReplace(path)
   try {
-    writeFileSync(next, content, { flag: 'wx', mode, flush: true })
+    writeFileSync(next, content, { flag: 'wx', mode, flush })
     keepOwner(path, next)
     chmodSync(next, mode)
     renameSync(next, path)

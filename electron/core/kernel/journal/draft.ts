@@ -202,6 +202,13 @@ export class Draft {
     this.changes.push({ action: after ? 'write' : 'remove', path, skill })
   }
 
+  /** `write`, for small files that we make by the thousand. */
+  writeUnflushed(path: string, content: string, skill?: string): void {
+    this.write(path, content, skill)
+    const step = this.steps.at(-1)
+    if (step?.kind === 'write' && step.path === path) step.unflushed = true
+  }
+
   changeRow(change: RowChange): void {
     if (this.#changedRows.has(identityOf(change)) || !changesNothing(this.ctx.db, change))
       this.changeRowUnchecked(change)

@@ -26,7 +26,8 @@ export type Step =
   | { kind: 'link' | 'unlink'; path: string; target: string; sure?: true }
   /** `staged`: `from` is a copy of our own. `treeHash` is set for a tracked copy, which undo must not lose edits to. */
   | { kind: 'move'; from: string; path: string; staged?: true; treeHash?: string }
-  | { kind: 'write'; path: string; before: FileState; after: FileState }
+  /** `unflushed`: the file holds nothing of the user's, and is not worth a wait for the disk. */
+  | { kind: 'write'; path: string; before: FileState; after: FileState; unflushed?: true }
 
 /** The file system, or the user's rights on it, allows no link here. */
 export class LinksUnsupported extends Error {
@@ -163,7 +164,7 @@ function changeDisk(step: Step, snapshots: Snapshots): void {
       return moveEntry(step.from, step.path)
     case 'write':
       if (!step.after) return unlinkSync(step.path)
-      return replaceFile(step.path, snapshots.get(step.after.hash), step.after.mode)
+      return replaceFile(step.path, snapshots.get(step.after.hash), step.after.mode, !step.unflushed)
   }
 }
 

@@ -13,6 +13,7 @@ import {
 } from '#core/kernel/skills/skills.ts'
 import { allTools, knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
+import { findDeepPackages } from '#core/kernel/tools/packages.ts'
 import { looksChanged, rememberPath, rereadSkills, type Depth } from './reading.ts'
 import { rankOfPlace, sortOut, type Group } from './copies.ts'
 import { hasUserData, mergedRows, mergeRow, reviveRow } from './merged-rows.ts'
@@ -226,6 +227,7 @@ export async function rescanFound(
   }: { current?: SkillPlace[]; alsoProjects?: string[]; depth?: Depth } = {},
 ): Promise<Report> {
   const projects = [...knownProjects(ctx), ...alsoProjects]
+  findDeepPackages(ctx, projects)
   const { renamed, changedSkills, skipped } = await listOnce(
     ctx,
     current ?? managedPlaces(ctx),

@@ -123,7 +123,7 @@ export function toolFolders(
 
   const searching = tools.filter(({ installed, packages }) => installed && packages)
   for (const project of searching.length > 0 ? projects : []) {
-    for (const subfolder of packagesOf(project).filter((each) => !projects.includes(each))) {
+    for (const subfolder of packagesOf(ctx, project).filter((each) => !projects.includes(each))) {
       for (const tool of searching) {
         const path = ownDirOf(tool, subfolder)
         if (!path || !existsSync(path) || existsSync(join(subfolder, '.git'))) continue

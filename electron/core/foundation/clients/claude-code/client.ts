@@ -15,6 +15,7 @@ import {
   readPermission,
   switches,
 } from './settings.ts'
+import { skillCommand } from './skill-command.ts'
 
 export const claudeCode: Client = {
   id: 'claude-code',
@@ -37,6 +38,7 @@ export const claudeCode: Client = {
   },
   switches,
   levers,
+  skillCommand,
   listing,
   readPermission,
   trial: {

@@ -2,7 +2,14 @@ import { join, relative } from 'node:path'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { fields, list, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import type { Client, Place, ReadPermission, SettingsReader } from '../common/client.ts'
-import { declaredPaths, pluginName, type Levers, type Listing } from '../common/listing.ts'
+import {
+  declaredPaths,
+  pluginName,
+  type CommandSource,
+  type Levers,
+  type Listing,
+  type Plugin,
+} from '../common/listing.ts'
 import { claudeFolder, settingsFile } from './folders.ts'
 
 export const DESCRIPTION_LIMIT = 1536
@@ -110,6 +117,17 @@ export const levers: Levers = {
   },
 }
 
+/** Unlike those of skills, declared paths replace the usual one. */
+function commandsOf({ root, name: plugin }: Plugin, read: SettingsReader): CommandSource[] {
+  const { commands = 'commands' } = read.json(join(root, '.claude-plugin', 'plugin.json'))
+  if (typeof commands === 'string' || Array.isArray(commands))
+    return declaredPaths(root, commands).map((path) => ({ path, plugin }))
+  return Object.entries(fields(commands)).map(([name, command]) => {
+    const { source, description } = fields(command)
+    return { path: declaredPaths(root, source)[0], plugin, name, description: text(description) }
+  })
+}
+
 /** The whole list has 8,000 characters on a 200K model, and 30,000 on a 1M one. */
 export const listing: Listing = {
   rules(place, projects, read, window) {
@@ -139,11 +157,11 @@ export const listing: Listing = {
     const enabled = plugins.enabled(place, projects, read)
     const own = [claudeFolder(place), ...projects.map((project) => join(project, '.claude'))]
     return [
-      ...own.map((folder) => ({ folder: join(folder, 'commands'), plugin: null })),
+      ...own.map((folder) => ({ path: join(folder, 'commands'), plugin: null })),
       ...plugins
         .installed(place, read)
         .filter(({ key, project }) => enabled.has(key) && (project === null || projects.includes(project)))
-        .map(({ root, name }) => ({ folder: join(root, 'commands'), plugin: name })),
+        .flatMap((plugin) => commandsOf(plugin, read)),
     ]
   },
   inTranscript: {

@@ -4,7 +4,7 @@ import type { Fields } from '#core/foundation/transcripts/json.ts'
 import type { Vendor } from '#core/foundation/vendors/vendor-names.ts'
 import type { OutputFormat } from './headless-reading.ts'
 import type { Hooks } from './hooks.ts'
-import type { Levers, Listing, Plugin, Switches } from './listing.ts'
+import type { Levers, Listing, Plugin, SkillCommand, Switches } from './listing.ts'
 import type { ModelProgram } from './model-program.ts'
 import type { Recipe } from './recipe.ts'
 import type { TranscriptFormat } from './transcripts.ts'
@@ -43,6 +43,7 @@ export interface Client {
   /** What its own settings say of each skill. Later `projects` override earlier ones. */
   switches?: (place: Place, projects: string[], read: SettingsReader) => Switches
   levers?: Levers
+  skillCommand?: SkillCommand
   listing?: Listing
   readPermission?: ReadPermission
   /** How a candidate in a project can stand in for a global skill. Without this, a trial leaves the client out there. */

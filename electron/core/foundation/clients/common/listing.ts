@@ -16,7 +16,7 @@ export interface Plugin {
 
 export const pluginName = (key: string): string => key.replace(/@[^@]*$/, '')
 
-/** The paths that a plugin's manifest gives as `skills`, except those that leave the plugin. */
+/** The paths that a plugin's manifest gives as `skills` or `commands`, except those that leave the plugin. */
 export const declaredPaths = (root: string, skills: unknown): string[] =>
   [skills]
     .flat()
@@ -61,6 +61,16 @@ export interface Levers {
   room?: (place: Place, characters: number, read: SettingsReader, window: number | undefined) => SettingEdit[]
 }
 
+/** A command file that loads a skill from any folder when a person types its name. The model's list leaves it out. */
+export interface SkillCommand {
+  folder: (place: Place) => string
+  /** False for a skill that would work differently when loaded this way. */
+  canLoad: (skillText: string, folder: string) => boolean
+  text: (folder: string, description: string) => string
+  /** The skill's folder, if the text is as `text` gave it. */
+  folderIn: (text: string) => string | undefined
+}
+
 /** The rules of a client's list under the user's settings. Sizes are in characters. */
 export interface ListRules {
   /** For the whole list. */
@@ -78,10 +88,12 @@ export interface SentList {
   window?: number
 }
 
-/** A folder of command files. */
+/** A command file, or a folder of them. A plugin's manifest may name and describe a command, which then needs no file. */
 export interface CommandSource {
-  folder: string
+  path?: string | undefined
   plugin: string | null
+  name?: string
+  description?: string | undefined
 }
 
 /** The list of skills that it shows the model. */
