@@ -125,7 +125,11 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'presets.list': async () => (await import('#core/features/targets/presets.ts')).listPresets,
   'presets.create': async () =>
     operation((await import('#core/features/library/edit-presets.ts')).planCreatePreset),
-  'presets.edit': async () => (await import('#core/features/library/edit-presets.ts')).editPreset,
+  'presets.edit': async () => {
+    const { editPreset } = await import('#core/features/library/edit-presets.ts')
+    const { shareAdded } = await import('#core/features/sync/sharing.ts')
+    return (ctx, input) => editPreset(ctx, input, shareAdded)
+  },
   'presets.delete': async () =>
     operation((await import('#core/features/targets/presets.ts')).planDeletePreset),
   'targets.apply': async () => (await import('#core/features/library/apply-presets.ts')).applyPresets,

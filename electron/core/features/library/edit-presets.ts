@@ -100,7 +100,12 @@ async function carryToTargets(
   reportEffects(draft, layout, withdrawals)
 }
 
-export function editPreset(ctx: Context, input: Edit): Promise<ChangeResult> {
+/** `onAdd` is told the uids of the skills that the user adds, including those that the preset already lists. */
+export function editPreset(
+  ctx: Context,
+  input: Edit,
+  onAdd: (draft: Draft, preset: PresetRow, uids: string[]) => void,
+): Promise<ChangeResult> {
   return withCopyFallback(ctx, input, async (draft, linkless) => {
     const preset = requirePreset(ctx, input.name)
     if (input.follow && !(input.top ?? preset.top)) throw new Refusal('error.followNeedsTop')
@@ -110,6 +115,7 @@ export function editPreset(ctx: Context, input: Edit): Promise<ChangeResult> {
     const asked = await makeLinkable(draft, requireSkills(ctx, input.add ?? []), ({ presets }) =>
       presets.includes(preset.uid),
     )
+    onAdd(draft, preset, asked)
     const members = new Set([...parseList(preset.members), ...asked])
     for (const skill of requireSkills(ctx, input.remove ?? [])) {
       if (!members.delete(skill.uid))

@@ -12,7 +12,7 @@ import { isHeld } from '#core/kernel/skills/skills.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPresets, findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import type { RemoteLibrary } from './format.ts'
-import { readConnection, syncedPresets, syncedSkills, type Choices, type Share } from './state.ts'
+import { CONNECTION, readConnection, syncedPresets, syncedSkills, type Choices, type Share } from './state.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 
@@ -123,6 +123,16 @@ export function noticeSharedRemoval(draft: Draft, skills: SkillRow[]): void {
   for (const { uid, id } of skills)
     if (pushed.has(uid) && sharing.covers(uid))
       draft.notice('notice.removesShared', { skill: id, remote: withoutCredentials(url) })
+}
+
+/** Adding a skill to a shared preset is the user's choice to share it, even if a teammate listed it first. */
+export function shareAdded(draft: Draft, preset: PresetRow, uids: string[]): void {
+  const share = readConnection(draft.ctx)?.share
+  if (!share || !('uids' in share) || !share.choices || !share.uids.includes(preset.uid)) return
+  const unshared = share.choices.unshared.filter((uid) => !uids.includes(uid))
+  draft.update('sm_sync', CONNECTION, {
+    share: JSON.stringify({ ...share, choices: { ...share.choices, unshared } }),
+  })
 }
 
 const UNPROTECTED_BY_CHOICE = `SELECT 1 FROM sm_operations

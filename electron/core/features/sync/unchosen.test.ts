@@ -115,6 +115,10 @@ test('a teammate who lists or refers to a skill that I have does not share my ch
     expect(codesOf((await b.sync(input)).plan.notices)).toContain('notice.syncListedByOthers')
   expect(team.git('log', '-p', 'main')).not.toContain('Private')
 
+  await addToTeam(b, 'diary')
+  await b.sync()
+  expect(team.files().filter((path) => path.endsWith('mine.md'))).toEqual(['skills/diary/references/mine.md'])
+
   expect((await b.syncSeen(TEAM)).plan.consents).toMatchObject([
     { params: { skills: 'deploy, diary, lint' } },
   ])
