@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { writeClaudeTurn } from '#support/captures.ts'
 import { CARD, codesOf, LIBRARY, NOW, startCore } from '#support/core.ts'
+import { skillText } from '#support/home.ts'
 
 const BODY = 'Open the page.\nRead its title.\nCheck every link.\nNote what is broken.\nWrite a report.\n'
 const [GLOBAL, IN_SHOP] = ['.claude/skills/pages', 'shop/.claude/skills/pages']
@@ -170,4 +171,32 @@ test('a variant is called mostly different when most of its lines differ', async
     { id: 'pages@cursor', lines: 12 },
     { id: 'pages@agents', lines: 80, mostly: true },
   ])
+})
+
+test('a copy with another name and description is a variant for as long as its steps are nearly the same', async () => {
+  const { home, list } = startCore()
+  const steps = [
+    'Fetch the sitemap',
+    'Open each page',
+    'Collect its anchors',
+    'Request every address',
+    'Retry timeouts twice',
+    'Group failures by host',
+    'Write a short report',
+  ]
+    .map((step) => `${step}.\n`)
+    .join('')
+  const write = (name: string, body: string, description: string) =>
+    home.write(`.claude/skills/${name}/SKILL.md`, skillText(name, body, description))
+  const variants = async () =>
+    Object.fromEntries((await list()).flatMap(({ id, variantOf }) => (variantOf ? [[id, variantOf]] : [])))
+  write('pages', steps, 'Finds broken links.')
+  write('audit-site', `${steps}Tell Ops.\n`, 'Use before a release.')
+  write('crawler', steps, 'Walks through websites.')
+  const expected = { 'audit-site': { id: 'pages', lines: 3 }, crawler: { id: 'pages', lines: 2 } }
+  expect(await variants()).toEqual(expected)
+  home.skill('.claude/skills/other')
+  expect(await variants()).toEqual(expected)
+  write('crawler', 'Something else altogether.', 'Walks through websites.')
+  expect(Object.keys(await variants())).toEqual(['audit-site'])
 })

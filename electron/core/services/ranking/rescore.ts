@@ -4,6 +4,7 @@ import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import { flag, type SkillRow, type SkillStanding } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { emptyTally, tallyUsage, type Tally } from '#core/services/usage/summary.ts'
+import { noteLookalikes } from './lookalikes.ts'
 import { nearestNeighbours } from './neighbours.ts'
 import { isInPopulation, rankSkills } from './standings.ts'
 import { MEASURES, storeScore } from '#core/kernel/records/skill-rows.ts'
@@ -83,6 +84,8 @@ export async function rescore(ctx: Context): Promise<void> {
   // A row that was deleted and put back has lost its columns, though the basis is the same.
   const stale = basisChanged || comparable.some(({ uniqueness }) => uniqueness === null)
   const measured = stale ? await measureUniqueness(ctx, comparable, variants) : undefined
+  const hasNewLookalikes = measured && noteLookalikes(ctx, measured, variants)
+  if (hasNewLookalikes && (await findVariants(ctx, texts)).size > variants.size) return rescore(ctx)
 
   const tallies = tallyUsage(ctx)
   const unused = usageColumns(emptyTally())

@@ -5,6 +5,7 @@ import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import type { SkillLines } from './differing-lines.ts'
+import { lookalikes } from './lookalikes.ts'
 
 type Row = Pick<
   SkillRow,
@@ -32,17 +33,19 @@ const ROWS = `
   WITH stamps AS (SELECT real_path, max(stamp) AS stamp FROM sm_sightings WHERE stamp <> '' GROUP BY real_path)
   SELECT uid, id, kind, path, name, link_name, description, added_at,
     entry_hash || tree_hash || coalesce(stamp, '') AS state
-  FROM sm_skills LEFT JOIN stamps ON real_path = path WHERE uid IN (SELECT value FROM json_each(?))`
+  FROM sm_skills LEFT JOIN stamps ON real_path = path
+  WHERE uid IN (SELECT value FROM json_each(?)) AND NOT missing AND kind <> 'builtin'`
 
 const RELATED_KEY = 'variant_candidates'
 
-/** The skills that share a name or a description. Finding them reads every description, so it is remembered. */
-function relatedRows({ db }: Context, texts: string): Row[] {
+/** The skills that share a name or a description, and `others`. Finding them reads every description, so it is remembered. */
+function relatedRows({ db }: Context, texts: string, others: string[]): Row[] {
   const [basis, remembered] = readMeta(db, RELATED_KEY)?.split(' ') ?? []
   const uids =
     (basis === texts && remembered) || JSON.stringify(db.all<Pick<Row, 'uid'>>(RELATED).map(({ uid }) => uid))
   if (basis !== texts) writeMeta(db, RELATED_KEY, `${texts} ${uids}`)
-  return uids === '[]' ? [] : db.all(ROWS, uids)
+  const all = [...(JSON.parse(uids) as string[]), ...others]
+  return all.length === 0 ? [] : db.all(ROWS, JSON.stringify(all))
 }
 
 /** By pair of skills as they were, how they differ; `null` if they are unrelated. */
@@ -85,11 +88,16 @@ export async function findVariants(ctx: Context, texts: string): Promise<Map<str
   const variants = new Map<string, Variant>()
   const read = new Map<Row, SkillLines>()
 
-  const rows = relatedRows(ctx, texts).sort(originalsFirst)
+  const pairs = Map.groupBy(
+    lookalikes(ctx).flatMap((pair) => pair.map((uid) => ({ uid, key: `\0\0${pair.join()}` }))),
+    ({ uid }) => uid,
+  )
+  const rows = relatedRows(ctx, texts, [...pairs.keys()]).sort(originalsFirst)
   for (const [index, row] of rows.entries()) {
-    const keys = [...new Set([row.name, row.link_name, row.description && `\0${row.description}`])].filter(
-      Boolean,
-    )
+    const paired = pairs.get(row.uid)?.map(({ key }) => key) ?? []
+    const keys = [
+      ...new Set([row.name, row.link_name, row.description && `\0${row.description}`, ...paired]),
+    ].filter(Boolean)
     for (const original of new Set(keys.flatMap((key) => originals.get(key) ?? []))) {
       const pair = hashOf([original.uid, original.state, row.uid, row.state].join()).slice(0, 20)
       const known = before.get(pair)
