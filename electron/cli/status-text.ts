@@ -43,6 +43,7 @@ export function targetText(target: TargetStatus, all: boolean): string {
       `${state} (${entries.length})`,
       some(entries.map(({ name }) => name)),
     ]),
+    ...target.worktreesLacking.map(({ path, skills }) => ['worktree lacks', `${path}: ${some(skills)}`]),
     ['also read by', target.alsoReadBy.join(', ')],
     ...others.map(({ dir: other, skills, inPackage }) => [
       inPackage ? 'in a package' : 'also sees',

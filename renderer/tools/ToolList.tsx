@@ -31,7 +31,7 @@ function Unloadable({ list }: Pick<TargetStatus, 'list'>) {
 
 /** What the tool's model gets of its skills, and which other folders they come from. */
 export function ToolList({
-  target: { project, list, cost, alsoSees, alsoReadBy, sharedPresets },
+  target: { project, list, cost, alsoSees, alsoReadBy, sharedPresets, worktreesLacking },
 }: {
   target: TargetStatus
 }) {
@@ -86,6 +86,11 @@ export function ToolList({
       {sharedPresets.length > 0 && (
         <p className="hint">{t('list.sharedPresets', { presets: formatList(sharedPresets) })}</p>
       )}
+      {worktreesLacking.map(({ path, skills }) => (
+        <p key={path} className="hint">
+          {t('target.worktreeLacks', { path, skills: formatList(skills) })}
+        </p>
+      ))}
       {alsoReadBy.length > 0 && (
         <p className="hint">{t('target.alsoReadBy', { tools: formatList(alsoReadBy) })}</p>
       )}

@@ -97,6 +97,8 @@ export interface TargetStatus {
   /** Its presets now resolve to other skills than were applied. */
   outdated: boolean
   entries: TargetEntry[]
+  /** The project's worktrees that do not have all of its links. */
+  worktreesLacking: { path: string; skills: string[] }[]
   /** Names of the other installed tools that read this folder. */
   alsoReadBy: string[]
   /** Skills that reach the tool through other folders. */

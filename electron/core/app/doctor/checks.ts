@@ -27,7 +27,7 @@ import { followTrials } from '#core/features/trials/follow.ts'
 import { historyGaps } from './history.ts'
 import { listFaults } from './lists.ts'
 import { allPlacements } from '../../features/targets/withdraw.ts'
-import { lackedBy, mirrorsOf } from '#core/features/targets/worktree-links.ts'
+import { mirrorsOf, worktreesLacking } from '#core/features/targets/worktree-links.ts'
 
 type Problem = Omit<Check, 'check'>
 
@@ -133,12 +133,9 @@ function trials({ ctx }: Layout): Problem[] {
 }
 
 function worktrees({ ctx }: Layout): Problem[] {
-  return [...Map.groupBy(mirrorsOf(ctx), ({ path }) => path)].flatMap(([path, mirrors]) => {
-    const names = [...new Set(mirrors.flatMap(lackedBy).map(({ name }) => name))]
-    return names.length > 0
-      ? problem('warning', 'doctor.worktreeLacks', { path, skills: shortList(names, 5) })
-      : []
-  })
+  return worktreesLacking(mirrorsOf(ctx)).map(({ path, skills }) =>
+    problem('warning', 'doctor.worktreeLacks', { path, skills: shortList(skills, 5) }),
+  )
 }
 
 function targets(layout: Layout): Problem[] {

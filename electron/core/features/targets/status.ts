@@ -14,6 +14,7 @@ import { isCurrent } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
 import { summariseList } from './list-summary.ts'
 import { ToolLists } from './tool-lists.ts'
+import { mirrorsOf, worktreesLacking } from './worktree-links.ts'
 
 export function stateOf(placement: PlacementRow, skill: SkillRow | undefined): TargetEntry['state'] {
   const path = pathOfPlacement(placement)
@@ -89,6 +90,7 @@ export function listTargets(ctx: Context): TargetStatus[] {
   const shown = shownTargets(layout)
   const resolver = new Resolver(layout)
   const lists = new ToolLists(layout)
+  const mirrors = mirrorsOf(ctx)
   const idsOf = (uids: Iterable<string>): string[] => layout.skillsOf(new Set(uids)).map(({ id }) => id)
   const presetsOf = (targets: Target[]): string[] =>
     [...new Set(targets.flatMap(({ presets }) => presets))].flatMap(
@@ -117,6 +119,9 @@ export function listTargets(ctx: Context): TargetStatus[] {
       off: idsOf(own.flatMap(({ off }) => off)),
       outdated: own.some((each) => isOutdated(layout, resolver, each)),
       entries: own.flatMap((each) => entries.get(each.dir) ?? []),
+      worktreesLacking: worktreesLacking(
+        mirrors.filter(({ source }) => own.some((each) => each.dir === source)),
+      ),
       alsoReadBy: (layout.folderAt(dir)?.readers ?? [])
         .filter((reader) => reader !== tool)
         .map(({ name }) => name),

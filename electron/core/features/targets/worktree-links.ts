@@ -70,7 +70,7 @@ export const lackedBy = ({ dir, source, placements, standsAlone }: Mirror): Mirr
     ? []
     : placements.filter(({ name }) => !entryAt(join(dir, name)) && isFolder(join(source, name)))
 
-/** A worktree that cannot be written to must not stop the rest. `doctor` names it. */
+/** A worktree that cannot be written to must not stop the rest. `doctor` and `status` name it. */
 export function unlessRefused(change: () => void): boolean {
   try {
     change()
@@ -104,4 +104,11 @@ export function mirrorLinks(ctx: LightContext, mirrors: Mirror[]): boolean {
     }
   }
   return changed
+}
+
+/** The worktrees that lack something of their project's, with the names that each lacks. */
+export function worktreesLacking(mirrors: Mirror[]): { path: string; skills: string[] }[] {
+  return [...Map.groupBy(mirrors, ({ path }) => path)]
+    .map(([path, own]) => ({ path, skills: [...new Set(own.flatMap(lackedBy).map(({ name }) => name))] }))
+    .filter(({ skills }) => skills.length > 0)
 }

@@ -64,6 +64,9 @@ test('worktrees get the links on apply and by a scan, and lose them on undo', as
   expect(await lacking()).toMatchObject([
     { said: { params: { path: home.path('outside'), skills: 'deploy' } } },
   ])
+  expect((await call('targets.status', {})).flatMap(({ worktreesLacking }) => worktreesLacking)).toEqual([
+    { path: home.path('outside'), skills: ['deploy'] },
+  ])
   await list()
   expect(await lacking()).toEqual([])
   for (const tree of ['shop', INSIDE, 'outside'])
@@ -96,4 +99,23 @@ test('a conversation that starts in a new worktree has the links at once', async
   expect(start()).toMatchObject({ hookSpecificOutput: { hookEventName: 'SessionStart', reloadSkills: true } })
   expect(home.has(`outside/${DEPLOY}/SKILL.md`)).toBe(true)
   expect(start()?.hookSpecificOutput.reloadSkills).toBeUndefined()
+})
+
+test('the worktrees of a bare repository are one project, with the same links', async () => {
+  const { home, act, link, list, projects } = await withRepository()
+  home.git('shop', 'branch', '--move', 'trunk')
+  home.git('.', 'clone', '--quiet', '--bare', 'shop', 'shop.git')
+  for (const tree of ['fix', 'trunk', 'spike']) {
+    home.git('shop.git', 'worktree', 'add', '--quiet', home.path(tree))
+    writeClaudeTurn(home, NOW - 1000, [{ tool: 'Skill', input: { skill: 'deploy' } }], home.path(tree))
+  }
+  expect((await list()).map(({ id }) => id).sort()).toEqual(['deploy', 'open-pr'])
+  await link(['deploy'], ['claude-code'], { project: home.path('fix') })
+  expect(await projects()).toEqual(['trunk'])
+  for (const tree of ['fix', 'trunk', 'spike']) {
+    expect(home.list(`${tree}/${DEPLOY}`)).toEqual(['SKILL.md'])
+    expect(home.git(tree, 'status', '--short')).toBe('')
+  }
+  await act('log.undo')
+  expect(home.list('spike/.claude/skills')).toEqual(['open-pr'])
 })

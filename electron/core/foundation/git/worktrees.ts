@@ -1,13 +1,20 @@
 // Reads git's own files, because a hook cannot wait for git to start.
 import { dirname, join, resolve } from 'node:path'
-import { isFolder, isReadable, peekFolder, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
+import {
+  entryAt,
+  isFolder,
+  isReadable,
+  peekFolder,
+  realPath,
+  selfAndParents,
+} from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { existsSync } from 'node:fs'
 
+const textIn = (file: string): string => (isReadable(file) && bytesIfAny(file)?.toString().trim()) || ''
+
 function pathIn(file: string): string | undefined {
-  const written = (isReadable(file) ? bytesIfAny(file)?.toString() : undefined)
-    ?.replace(/^gitdir: /, '')
-    .trim()
+  const written = textIn(file).replace(/^gitdir: /, '')
   return written ? realPath(resolve(dirname(file), written)) : undefined
 }
 
@@ -16,21 +23,41 @@ function gitFolderOf(top: string): string | undefined {
   return isFolder(path) ? realPath(path) : pathIn(path)
 }
 
-/** For the top folder of a worktree, the folder of its repository. A bare repository has none. */
-export function mainFolderOf(top: string): string | undefined {
+function sharedFolderOf(top: string): string | undefined {
   const own = gitFolderOf(top)
-  const shared = own && pathIn(join(own, 'commondir'))
-  return shared && gitFolderOf(dirname(shared)) === shared ? dirname(shared) : undefined
+  return own && pathIn(join(own, 'commondir'))
+}
+
+function listedIn(shared: string): { name: string; path: string }[] {
+  return peekFolder(join(shared, 'worktrees')).flatMap(({ name }) => {
+    const gitFile = pathIn(join(shared, 'worktrees', name, 'gitdir'))
+    return gitFile ? { name, path: dirname(gitFile) } : []
+  })
+}
+
+/** A bare repository has no files of its own. The worktree named after its main branch stands for it, or else the oldest. */
+function leadingWorktree(shared: string): string | undefined {
+  if (!/^\s*bare\s*=\s*true/im.test(textIn(join(shared, 'config')))) return undefined
+  const worktrees = listedIn(shared).filter(({ path }) => sharedFolderOf(path) === shared)
+  const branch = textIn(join(shared, 'HEAD')).replace('ref: refs/heads/', '')
+  const madeAt = ({ name }: { name: string }): number =>
+    entryAt(join(shared, 'worktrees', name, 'commondir'))?.mtimeMs ?? Infinity
+  return (worktrees.find(({ name }) => name === branch) ?? worktrees.sort((a, b) => madeAt(a) - madeAt(b))[0])
+    ?.path
+}
+
+/** For the top folder of a worktree, the folder of its repository. */
+export function mainFolderOf(top: string): string | undefined {
+  const shared = sharedFolderOf(top)
+  const main = shared && (gitFolderOf(dirname(shared)) === shared ? dirname(shared) : leadingWorktree(shared))
+  return main === top ? undefined : main
 }
 
 /** The worktrees that a repository lists, including deleted ones that git has not pruned yet. */
 export function worktreesOf(main: string): string[] {
-  const shared = gitFolderOf(main)
-  if (!shared) return []
-  return peekFolder(join(shared, 'worktrees')).flatMap(({ name }) => {
-    const gitFile = pathIn(join(shared, 'worktrees', name, 'gitdir'))
-    return gitFile ? dirname(gitFile) : []
-  })
+  const bare = sharedFolderOf(main)
+  const shared = bare && !mainFolderOf(main) && leadingWorktree(bare) === main ? bare : gitFolderOf(main)
+  return shared ? listedIn(shared).flatMap(({ path }) => (path === main ? [] : path)) : []
 }
 
 export function repositoryAround(path: string): string | undefined {
