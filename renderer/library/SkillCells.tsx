@@ -110,6 +110,7 @@ export const SkillCells = memo(function SkillCells({
       <td className="cell-lastUsed muted">{skill.lastUsed === null ? '–' : formatAgo(skill.lastUsed)}</td>
       <td className="cell-tokens muted">{formatNumber(skill.listingTokens)}</td>
       <td className="cell-tools muted" title={formatList(tools)}>
+        {tools.length === 0 && <span className="clip">{t('library.inNoTool')}</span>}
         {shownTools.map((name) => (
           <span key={name} className="clip">
             {name}
