@@ -137,6 +137,18 @@ const tidy: Scenario = async (stage) => {
   return { args: ['tidy'], command: ['tools.tidy'] }
 }
 
+/** The survivor gets a card, a link and the other's id. */
+const keepOne: Scenario = async (stage) => {
+  writeSkill(stage, '.claude/skills/deploy')
+  writeSkill(stage, '.cursor/skills/deploy', 'Ship it with care.')
+  await stage.act('skills.adopt', {})
+  await stage.act('cards.add', { id: 'deploy', card: CARD })
+  return {
+    args: ['compare', 'deploy', 'deploy-2', '--keep', 'deploy-2'],
+    command: ['skills.keepOne', { keep: 'deploy-2', drop: 'deploy' }],
+  }
+}
+
 const undoOf =
   (scenario: Scenario): Scenario =>
   async (stage) => {
@@ -155,6 +167,7 @@ export const SCENARIOS = {
   rollback,
   sync,
   tidy,
+  'keep one': keepOne,
   'undo of adopt': undoOf(adopt),
   'undo of apply': undoOf(applyAs('copy')),
 }

@@ -4,19 +4,22 @@ import type { FileDiff } from '#shared/model/plan.ts'
 import type { FileConflict, Settlement } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Snapshots } from '#core/foundation/db/snapshots.ts'
-import { cardAt, cardPath } from '#core/foundation/skill-text/card-paths.ts'
+import { CARD_INDEX_NAME, cardAt, cardPath, isCardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { readFrontMatter } from '#core/foundation/skill-text/front-matter.ts'
-import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { mergeText } from '#core/foundation/skill-text/merge.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
 import { changedEntries, diffOfEntries } from '#core/foundation/trees/diff.ts'
 import { hashOnceWritten, mergeTrees } from '#core/foundation/trees/merge.ts'
-import { identityOf, type Tree } from '#core/foundation/trees/tree.ts'
+import { identityOf, keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
 import { survivingAt } from '#core/kernel/history/iterations.ts'
 import { splitOffPointer } from '#core/kernel/reading/content.ts'
+import { protectionOf } from '#core/kernel/skills/skills.ts'
+import { withPointer } from '#core/features/editing/pointer.ts'
 import { snapshotText, textEntry, withCardList, withoutCardList } from '#core/features/merging/card-list.ts'
+import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { Side } from './pair.ts'
 
 /** Texts that differ in more lines than this count as having nothing in common. */
@@ -144,4 +147,16 @@ export function contentAfter(
   const hasRoom = !merged.some(({ path }) => path === 'references' || path === 'references/retired')
   const { cards, slugs } = allCards(kept.tree, hasRoom ? dropped.tree : [])
   return { tree: withCardList(snapshots, [...merged, ...cards], kept.tree), conflicts, slugs }
+}
+
+/** Agents find cards through one line in SKILL.md, so cards that come from the other skill bring that line along. */
+export function pointingToCards({ snapshots }: Context, kept: Side, content: Content): Content {
+  const liveCards = (tree: Tree): number => tree.filter(({ path }) => isCardPath(path)).length
+  const isWanted = !kept.skill.pointer_dismissed && protectionOf(kept.skill) !== 'changed'
+  if (!isWanted || liveCards(content.tree) <= liveCards(kept.tree)) return content
+  const entry = entryFileIn(content.tree)
+  const text = snapshotText(snapshots, entry)
+  if (!entry || !text || text.includes(CARD_INDEX_NAME)) return content
+  const hash = snapshots.put(Buffer.from(encodeLike(keptBytes(snapshots, entry), withPointer(text))))
+  return { ...content, tree: content.tree.map((each) => (each === entry ? { ...each, hash } : each)) }
 }

@@ -25,10 +25,11 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { unplace } from '#core/features/targets/place.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
-import { contentAfter, type Content } from './content.ts'
+import { contentAfter, pointingToCards, type Content } from './content.ts'
 import { reportLosses } from './losses.ts'
 import { isEditable, isVendors, readPair, whyNotKept, whyNotMerged, type Side } from './pair.ts'
 import { clearPlace, placementsOf, type Place } from './places.ts'
+import { canTakeId, takePlainId } from './plain-id.ts'
 import { fillPlaces, link, type Survivor } from './relink.ts'
 import { handOverToolSwitches } from './switches.ts'
 
@@ -62,7 +63,7 @@ function giveUp(draft: Draft, { skill, places }: Side): void {
 }
 
 /** Writes the survivor's new files, and adopts it if it is only found. */
-function prepare(draft: Draft, layout: Layout, kept: Side, content: Content): Survivor {
+function prepare(draft: Draft, layout: Layout, kept: Side, dropped: Side, content: Content): Survivor {
   const { skill, places } = kept
   const isFound = skill.kind === 'found'
   // Of identical copies, one that can move is adopted, so that a merge edits no repository without need.
@@ -75,6 +76,7 @@ function prepare(draft: Draft, layout: Layout, kept: Side, content: Content): Su
   const changes = !isSameTree(kept.tree, content.tree)
   if (changes) acceptTree(draft, before, kept.tree, content.tree)
   const copy = changes ? plannedFolder(draft, before) : undefined
+  if (canTakeId(draft, layout, kept, dropped.skill)) return takePlainId(draft, skill, copy)
 
   const seenAt = home ?? places.find(({ path }) => path === skill.path) ?? places[0]
   if (!isFound || !seenAt) return { record: skill, source: skill.path, copy }
@@ -87,7 +89,8 @@ function prepare(draft: Draft, layout: Layout, kept: Side, content: Content): Su
 function takeOverPlaces(draft: Draft, layout: Layout, survivor: Survivor, kept: Side, dropped: Side): void {
   const { record } = survivor
   const vacated = dirsOf(dropped.places)
-  const hasChanged = kept.skill.kind === 'found' || survivor.copy !== undefined
+  const hasChanged =
+    kept.skill.kind === 'found' || survivor.copy !== undefined || record.path !== kept.skill.path
   for (const place of kept.places) {
     if (place.form === 'ours' || place.path === record.path) continue
     if (place.stays || place.name.includes('/')) {
@@ -122,7 +125,11 @@ export async function planKeepOne(draft: Draft, input: ParsedInput<'skills.keepO
   const refusal = (input.merge ? whyNotMerged : whyNotKept)(layout, kept, dropped)
   if (refusal) throw Refusal.of(refusal)
   const content: Content = isEditable(kept.skill)
-    ? contentAfter(ctx, kept, dropped, input.merge ? input.settlements : undefined)
+    ? pointingToCards(
+        ctx,
+        kept,
+        contentAfter(ctx, kept, dropped, input.merge ? input.settlements : undefined),
+      )
     : { tree: kept.tree, conflicts: [], slugs: new Map() }
   const names = { keep: kept.skill.id, drop: dropped.skill.id }
   if (content.conflicts.length > 0)
@@ -142,7 +149,7 @@ export async function planKeepOne(draft: Draft, input: ParsedInput<'skills.keepO
   // Adoption must not merge the survivor into the skill that it replaces, and may give it that skill's id.
   layout.skills.delete(dropped.skill.uid)
   const survivor = needsLibrary(layout, kept, dropped, content)
-    ? prepare(draft, layout, kept, content)
+    ? prepare(draft, layout, kept, dropped, content)
     : undefined
   layout.skills.set(dropped.skill.uid, dropped.skill)
   const heir: SkillRecord = survivor?.record ?? kept.skill

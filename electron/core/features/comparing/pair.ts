@@ -6,6 +6,7 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInside, isWritable } from '#core/foundation/disk/locate.ts'
 import type { Tree } from '#core/foundation/trees/tree.ts'
 import { assertPresent, isHeld, requireSkill } from '#core/kernel/skills/skills.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { runningTrials } from '#core/services/candidates/running.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
@@ -51,6 +52,9 @@ function toolsWithout(kept: Side, dropped: Side): string[] {
   return [...new Set(missing.map(({ name }) => name))]
 }
 
+const globalReaders = ({ places }: Side): Set<Tool> =>
+  new Set(places.flatMap(({ folder }) => (folder.project === null ? folder.readers : [])))
+
 export function whyNotKept(layout: Layout, kept: Side, dropped: Side): Message | null {
   const names = { keep: kept.skill.id, drop: dropped.skill.id }
   if (isVendors(dropped.skill)) return message('compare.vendorStays', names)
@@ -70,7 +74,12 @@ export function whyNotKept(layout: Layout, kept: Side, dropped: Side): Message |
   if (onTrial) return message('compare.onTrial', { skill: onTrial.skill.id })
   // A plugin's folder changes with each version, so other tools cannot be given a link to it.
   const tools = isVendors(kept.skill) ? toolsWithout(kept, dropped) : []
-  return tools.length > 0 ? message('compare.vendorUnseen', { ...names, tools: tools.join(', ') }) : null
+  if (tools.length === 0) return null
+  const unseen = { ...names, tools: tools.join(', ') }
+  const [withBoth] = globalReaders(kept).intersection(globalReaders(dropped))
+  return withBoth
+    ? message('compare.vendorTwice', { ...unseen, tool: withBoth.name, toolId: withBoth.id })
+    : message('compare.vendorUnseen', unseen)
 }
 
 export const isEditable = (skill: SkillRow): boolean => !isVendors(skill) && isWritable(skill.path)
