@@ -4,7 +4,8 @@ import type { TrialRow } from '#core/foundation/db/rows.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
 import type { Lifecycle } from '#core/kernel/operations/lifecycle.ts'
 import { rescanFound } from '#core/kernel/reading/found.ts'
-import { rememberPath } from '#core/kernel/reading/reading.ts'
+import { noteOwnChange, forgetOwnChange } from '#core/kernel/reading/news.ts'
+import { leavePathsToHeir, rememberPath } from '#core/kernel/reading/reading.ts'
 import { candidateFolder } from '#core/services/candidates/running.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
@@ -16,6 +17,8 @@ import { followProjects, mentionWorktrees } from '#core/features/targets/worktre
 /** Agents name a skill by the path of our link, so uses must be traced from there. */
 function rememberPlacedPaths(draft: Draft): void {
   for (const change of draft.rows) {
+    if (change.table === 'sm_skills' && change.kind === 'put')
+      leavePathsToHeir(draft.ctx, String(change.key.uid))
     if (change.table === 'sm_trials' && change.kind === 'put') {
       const trial = change.values as TrialRow
       rememberPath(draft.ctx, candidateFolder(draft.ctx.paths, trial), trial.skill_uid)
@@ -27,7 +30,8 @@ function rememberPlacedPaths(draft: Draft): void {
 }
 
 /** Making and removing our own links, which is most of the work there is, uncovers no skill and hides none. */
-function changesWhatIsFound({ steps, rows, touched }: Draft, tables: Set<string>): boolean {
+function changesWhatIsFound({ steps, rows, touched }: Draft): boolean {
+  const tables = new Set<string>(rows.map(({ table }) => table))
   if (
     touched.size > 0 ||
     ['sm_skills', 'sm_replaced', 'sm_tools', 'sm_projects'].some((table) => tables.has(table))
@@ -43,7 +47,8 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
   const settling = { ...draft.ctx, job: new Job() }
   const tables = new Set(draft.rows.map(({ table }) => table))
   if (tables.has('sm_placements')) followProjects(settling, draft)
-  const found = changesWhatIsFound(draft, tables) ? (await rescanFound(settling)).changedSkills : 0
+  const found = changesWhatIsFound(draft) ? (await rescanFound(settling)).changedSkills : 0
+  forgetOwnChange(settling)
   if (
     found > 0 ||
     readNewUses ||
@@ -90,6 +95,7 @@ export const lifecycle: Lifecycle = {
   atCommit: (draft) => {
     rememberUploadConsent(draft)
     rememberPlacedPaths(draft)
+    if (changesWhatIsFound(draft)) noteOwnChange(draft.ctx)
   },
   afterCommit: refreshDerived,
   loadUndoRules: async (ctx) => (await import('./undo/rebuild.ts')).undoRules(ctx),

@@ -266,6 +266,11 @@ test("a plugin's skill is never removed, and replaces a copy only where it is lo
   )
   await act('skills.keepOne', { keep: 'kit:review', drop: 'mine' })
   expect(await uses()).toEqual({ 'kit:review': 1, theirs: 0 })
+
+  home.link('.claude/skills/theirs', home.path('.codex/skills/theirs'))
+  await expect(call('skills.keepOne', { keep: 'kit:review', drop: 'theirs' })).rejects.toMatchObject({
+    said: { code: 'compare.vendorTwice', params: { tools: 'Codex', toolId: 'claude-code' } },
+  })
 })
 
 test('removing says first that a skill is in use, or holds the only copy of an edit', async () => {
@@ -283,4 +288,50 @@ test('removing says first that a skill is in use, or holds the only copy of an e
     'remove.edited',
     'consent.remove',
   ])
+})
+
+test("a use of the dropped skill's folder that is read after the keep returns to it with the undo", async () => {
+  const { act, use, uses, plain, edited } = await withEditedCopy()
+  await act('skills.keepOne', { keep: plain, drop: edited })
+  use('.codex/skills/review')
+  expect(await uses()).toEqual({ review: 1 })
+  await act('log.undo')
+  expect(await uses()).toEqual({ [plain]: 0, [edited]: 1 })
+})
+
+test('a dropped skill that comes back from the trash does not get the uses of its former place', async () => {
+  const { act, use, uses, plain, edited } = await withEditedCopy()
+  await act('skills.keepOne', { keep: plain, drop: edited })
+  await act('trash.restore', { id: 'review' })
+  use('.codex/skills/review')
+  expect(await uses()).toEqual({ review: 1, 'review-2': 0 })
+})
+
+test('the second skill of a name takes the plain id, and cards bring the line that points to them', async () => {
+  const { home, act, call, link, list, use, uses } = start()
+  home.skill('.claude/skills/review', STEPS)
+  home.skill('.codex/skills/review', EDITED)
+  home.mkdir('.cursor')
+  await act('skills.adopt', {})
+  await link(['review-2'], ['cursor'], { mode: 'copy' })
+  await act('cards.add', { id: 'review', card: CARD })
+  home.link('.agents/skills/mine', home.path(LIBRARY, 'review-2'))
+  use('.codex/skills/review')
+  await list()
+  const before = home.tree()
+  await act('skills.keepOne', { keep: 'review-2', drop: 'review' })
+  expect(await list()).toMatchObject([{ id: 'review', protection: 'approved' }])
+  expect([home.list(LIBRARY), await uses()]).toEqual([['review'], { review: 1 }])
+  const text = home.read(`${LIBRARY}/review/SKILL.md`)
+  expect(text).toMatch(/no ticket[^]*references\/LESSONS\.md/)
+  for (const place of [
+    '.claude/skills/review',
+    '.codex/skills/review',
+    '.cursor/skills/review',
+    '.agents/skills/mine',
+  ])
+    expect(home.read(`${place}/SKILL.md`)).toBe(text)
+  expect(await call('review.list', {})).toEqual([])
+  await act('log.undo')
+  expect([home.tree(), await uses()]).toEqual([before, { review: 0, 'review-2': 1 }])
 })

@@ -1,5 +1,10 @@
+import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
+import { Job } from '#core/foundation/base/job.ts'
+import { runOperation } from '#core/kernel/operations/run-operation.ts'
+import { rescanLibrary } from '#core/kernel/reading/rescan.ts'
 import { CARD, LIBRARY, startCore } from '#support/core.ts'
+import { planAddProject } from './projects.ts'
 
 function start() {
   const core = startCore()
@@ -128,4 +133,58 @@ test('marking an entry as seen leaves the others, and what has joined it since i
   await news()
   expect(await markSeen(shown.filter(({ event }) => event === 'added'))).toEqual({ seen: 1 })
   expect(await news()).toEqual({ gone: ['old'], added: ['second'] })
+})
+
+test('a changed script is news, in a skill of its own, in one of two copies and in a plugin', async () => {
+  const { home, news } = start()
+  const plugins = { 'kit@market': [{ installPath: home.path('kit') }] }
+  home.write('.claude/plugins/installed_plugins.json', JSON.stringify({ version: 2, plugins }))
+  const edited = ['.claude/skills/alone', '.cursor/skills/twin', 'kit/skills/tool']
+  const unedited = ['.claude/skills/twin', '.claude/skills/rewritten']
+  const write = (folders: string[], text: string) =>
+    folders.map((folder) => home.write(`${folder}/run.sh`, text))
+  for (const folder of [...edited, ...unedited]) home.skill(folder)
+  write([...edited, ...unedited], 'echo one')
+  await news()
+  write(edited, 'echo two')
+  write(unedited, 'echo one')
+  expect(await news()).toEqual({ changed: ['alone', 'twin@cursor'], 'updated kit': ['kit:tool'] })
+  write(['.claude/skills/alone', 'kit/skills/tool'], 'echo one')
+  expect(await news()).toEqual({ changed: ['twin@cursor'] })
+})
+
+test('a scan that is interrupted at any step leaves its news to the next', async () => {
+  for (let last = 0, isCut = true; isCut; last++) {
+    const { home, context, news } = start()
+    for (const name of ['lost', 'edited']) home.skill(`.claude/skills/${name}`)
+    await news()
+    home.delete('.claude/skills/lost')
+    home.skill('.claude/skills/edited', 'Edited.')
+    home.skill(`${LIBRARY}/new`)
+    let steps = 0
+    const job = new Job()
+    job.step = async () => {
+      if (steps++ === last) throw new Error('Interrupted')
+    }
+    isCut = await rescanLibrary({ ...context, job }, 'quick').then(
+      () => false,
+      () => true,
+    )
+    expect(await news(), `step ${last}`).toEqual({ gone: ['lost'], changed: ['edited'], added: ['new'] })
+  }
+})
+
+test('what an operation did just before a crash is no news, and what happened after it is', async () => {
+  const { home, context, news } = start()
+  for (const folder of ['.claude/skills/lost', 'work/.claude/skills/local']) home.skill(folder)
+  await news()
+  const lifecycle = { ...(await context.loadLifecycle()), afterCommit: async () => {} }
+  await runOperation({ ...context, loadLifecycle: async () => lifecycle }, {}, (draft) =>
+    planAddProject(draft, { path: home.path('work') }),
+  )
+  // File times are coarser than the clock.
+  await setTimeout(30)
+  home.delete('.claude/skills/lost')
+  home.skill('.claude/skills/later')
+  expect(await news()).toEqual({ gone: ['lost'], added: ['later'] })
 })

@@ -163,6 +163,10 @@ export function writeMeta(db: Database, key: string, value: string): void {
   db.run('INSERT OR REPLACE INTO sm_meta (key, value) VALUES (?, ?)', key, value)
 }
 
+export function deleteMeta(db: Database, key: string): void {
+  db.run('DELETE FROM sm_meta WHERE key = ?', key)
+}
+
 /** Ours is in `sm_meta`, because `user_version` belongs to the other app. */
 export function schemaVersion(db: Database): number {
   const exists = db.get("SELECT 1 FROM sqlite_master WHERE name = 'sm_meta'")

@@ -113,12 +113,14 @@ function heirsOf(rows: SkillRow[], owners: Map<Seen, string>): Map<SkillRow, str
   )
 }
 
-function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
+function areSightingsStored(ctx: Context, owners: Map<Seen, string>): boolean {
   const stored = ctx.db.get<{ count: number }>('SELECT count(*) AS count FROM sm_sightings')?.count
   const isStored = ([{ previous, realPath, stamp }, uid]: [Seen, string]): boolean =>
     previous?.skill_uid === uid && previous.real_path === realPath && previous.stamp === stamp
-  if (stored === owners.size && owners.entries().every(isStored)) return
+  return stored === owners.size && owners.entries().every(isStored)
+}
 
+function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
   ctx.db.write(() => {
     ctx.db.run('DELETE FROM sm_sightings')
     for (const [{ folder, name, realPath, stamp }, uid] of owners) {
@@ -155,12 +157,18 @@ function lookAround(
   return seen.filter((each) => !isMirror(each))
 }
 
+interface Look {
+  depth?: Depth
+  /** Runs before a change to a folder is stored. */
+  beforeChange?: (ctx: Context) => void
+}
+
 /** `renamed` are the names, just read, that skills were not compared under. */
 async function listOnce(
   ctx: Context,
   managed: SkillPlace[],
   projects: string[],
-  depth: Depth,
+  { depth = 'quick', beforeChange }: Look,
 ): Promise<Report & { renamed: string[] }> {
   const skipped: Report['skipped'] = []
   const unmanaged = unmanagedSkills(ctx)
@@ -195,6 +203,8 @@ async function listOnce(
     if (row && JSON.stringify(recordOf(row)) !== JSON.stringify(record)) changes.push([row.uid, record])
   }
 
+  const sightingsDiffer = !areSightingsStored(ctx, owners)
+  if (sightingsDiffer || unread.size > 0) beforeChange?.(ctx)
   const changed = storeScanned(ctx.db, changes)
   const readings = await rereadSkills(ctx, [...unread.keys()], (values) => {
     if (idsBefore.has(values.uid)) return
@@ -203,7 +213,7 @@ async function listOnce(
     if (kept?.record.uid === values.uid) reviveRow(ctx, values.path, kept)
   })
   if (heirs.size > 0) ctx.db.write(() => heirs.forEach((heir, row) => mergeRow(ctx, row, heir)))
-  storeSightings(ctx, owners)
+  if (sightingsDiffer) storeSightings(ctx, owners)
   return {
     changedSkills: unread.size + changed + heirs.size,
     skipped: [...skipped, ...readings.flatMap(({ trouble }) => trouble ?? [])],
@@ -220,11 +230,7 @@ const SHARED_NAME = `SELECT 1 FROM sm_skills WHERE name IN (SELECT value FROM js
 /** Lists the skills that lie in the tools' folders, where they are. Call under the lock. */
 export async function rescanFound(
   ctx: Context,
-  {
-    current,
-    alsoProjects = [],
-    depth = 'quick',
-  }: { current?: SkillPlace[]; alsoProjects?: string[]; depth?: Depth } = {},
+  { current, alsoProjects = [], ...look }: Look & { current?: SkillPlace[]; alsoProjects?: string[] } = {},
 ): Promise<Report> {
   const projects = [...knownProjects(ctx), ...alsoProjects]
   findDeepPackages(ctx, projects)
@@ -232,10 +238,10 @@ export async function rescanFound(
     ctx,
     current ?? managedPlaces(ctx),
     projects,
-    depth,
+    look,
   )
   // A copy in a folder of another name is recognised only once its SKILL.md has been read.
   if (renamed.length > 0 && ctx.db.get(SHARED_NAME, JSON.stringify(renamed)))
-    await listOnce(ctx, managedPlaces(ctx), projects, 'quick')
+    await listOnce(ctx, managedPlaces(ctx), projects, look)
   return { changedSkills, skipped }
 }

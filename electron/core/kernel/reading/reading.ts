@@ -1,4 +1,5 @@
 import { message } from '#shared/messages.ts'
+import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillFacts, SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder, listFolder, peekFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
@@ -11,7 +12,7 @@ import type { Pace } from '#core/kernel/history/capture.ts'
 import { recordIteration, type Attribution } from '#core/kernel/history/iterations.ts'
 import { keepManifest, type ManifestReading } from '#core/kernel/manifests/keeping.ts'
 import { skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
-import { noteOutsideEdit } from './news.ts'
+import { noteOutsideEdit, noteSightedNews, rememberSighted } from './news.ts'
 import { storeTerms } from './terms.ts'
 import { storeFacts } from '#core/kernel/records/skill-rows.ts'
 
@@ -69,14 +70,27 @@ export function storeReading(ctx: Context, reading: Reading, by?: Attribution): 
   rememberPath(ctx, before.path, uid)
 }
 
-/** Transcripts name a skill by whichever path the agent used, perhaps one that it has since left. */
+const HEIRS = `WITH RECURSIVE heirs(uid) AS (
+  SELECT sm_known_paths.skill_uid UNION SELECT old.skill_uid FROM sm_replaced old JOIN heirs USING (uid)) SELECT uid FROM heirs`
+
+/**
+ * Transcripts name a skill by whichever path the agent used, perhaps one that it has since left. A path of a skill
+ * that was given up stays that skill's: its uses count for the heir, and return to it with an undo.
+ */
 export function rememberPath(ctx: Context, path: string, uid: string): void {
   ctx.db.run(
     `INSERT INTO sm_known_paths (path, skill_uid) VALUES (?, ?)
-     ON CONFLICT DO UPDATE SET skill_uid = excluded.skill_uid WHERE skill_uid != excluded.skill_uid`,
+     ON CONFLICT DO UPDATE SET skill_uid = excluded.skill_uid WHERE skill_uid != excluded.skill_uid
+       AND (skill_uid IN (SELECT uid FROM sm_skills) OR excluded.skill_uid NOT IN (${HEIRS}))`,
     path,
     uid,
   )
+}
+
+/** A skill that comes back from the trash does not get back the places that its heir has taken. */
+export function leavePathsToHeir(ctx: Context, uid: string): void {
+  const heir = ctx.db.get<{ skill_uid: string }>('SELECT skill_uid FROM sm_replaced WHERE uid = ?', uid)
+  if (heir) ctx.db.run('UPDATE sm_known_paths SET skill_uid = ? WHERE skill_uid = ?', heir.skill_uid, uid)
 }
 
 /** `quick` looks at SKILL.md alone, `cards` also at every file of the skills that have cards, and `deep` at every file. */
@@ -140,7 +154,10 @@ export async function refreshSkills(
 ): Promise<SkillRow[]> {
   const changed = skills.filter((skill) => skill.missing || looksChanged(skill, 'deep'))
   if (changed.length === 0) return skills
+  const hasUnmanaged = changed.some(({ kind }) => !isManaged(kind))
+  if (hasUnmanaged) rememberSighted(ctx)
   await rereadSkills(ctx, changed, undefined, pace)
+  if (hasUnmanaged) noteSightedNews(ctx)
   return skills.map((skill) => skillByUid(ctx, skill.uid) ?? skill)
 }
 

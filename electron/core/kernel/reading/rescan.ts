@@ -9,7 +9,7 @@ import { discoverSkills } from '#core/kernel/skills/discover.ts'
 import { managedPlaces, newRecord, skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
 import { rescanFound } from './found.ts'
 import { followGivenPaths, givenPathOf } from './given-path.ts'
-import { watchForNews } from './news.ts'
+import { finishScanNews, noteNewInLibrary, rememberSighted } from './news.ts'
 import { looksChanged, rereadSkills, type Depth } from './reading.ts'
 import { storeDiscovered } from '#core/kernel/records/skill-rows.ts'
 
@@ -53,15 +53,21 @@ export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncRep
     if (manifests.has(skill.uid) || looksChanged(skill, depth)) outdated.push(skill.uid)
     if (index % 100 === 0) await ctx.job.step('skills', index, managed.length)
   }
-  const noteNews = watchForNews(ctx)
   const changed = outdated.flatMap((uid) => skillByUid(ctx, uid) ?? [])
   const readings = await rereadSkills(ctx, changed)
   const added = newcomers(ctx, managed, skipped)
-  for (const reading of await rereadSkills(ctx, added, (values) => storeDiscovered(ctx.db, values)))
-    readings.push(reading)
+  const storeNewcomer = (skill: SkillRecord): void => {
+    storeDiscovered(ctx.db, skill)
+    noteNewInLibrary(ctx, skill)
+  }
+  for (const reading of await rereadSkills(ctx, added, storeNewcomer)) readings.push(reading)
 
-  const found = await rescanFound(ctx, { current: readings.length === 0 ? managed : undefined, depth })
-  noteNews(added, found.changedSkills > 0)
+  const found = await rescanFound(ctx, {
+    current: readings.length === 0 ? managed : undefined,
+    depth,
+    beforeChange: rememberSighted,
+  })
+  finishScanNews(ctx)
   const changedSkills = readings.length + found.changedSkills
   return {
     changedSkills,
