@@ -75,9 +75,7 @@ export const codex: Client = {
   configure: (home, url) => [
     home.write(
       '.codex/config.toml',
-      `# My own comment\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\nanalytics.enabled = false\nfeatures.plugins = false\n` +
-        // By default Codex waits one second for an MCP server, and then starts the turn without its tools.
-        `mcp_optional_startup_grace_ms = 0\n\n` +
+      `# My own comment\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\nanalytics.enabled = false\nfeatures.plugins = false\n\n` +
         `[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n`,
     ),
   ],

@@ -84,8 +84,6 @@ test.each(CLIENTS)(
     start()
     const ask = () =>
       converse('Extract the totals and line items from these scanned invoices', [
-        // Codex does not wait for its MCP servers before the first step.
-        client.mcp('search_skills', { query: 'invoices' }),
         client.mcp('load_skill', { id: 'invoice-ocr' }),
       ])
     const requests = await ask()

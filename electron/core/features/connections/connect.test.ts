@@ -8,6 +8,7 @@ import { Home } from '#support/home.ts'
 import { LAUNCHER } from '#support/hooks.ts'
 
 const THEIR_HOOK = '{ "hooks": [{ "type": "command", "command": "say hello" }] }'
+const GRACE = 'mcp_optional_startup_grace_ms'
 const SETTINGS = {
   '.claude/settings.json': `\uFEFF{\r\n\t// mine\r\n\t"env": { "KEY": "secret-1" },\r\n\t"hooks": { "Stop": [${THEIR_HOOK}] },\r\n}`,
   '.claude.json': '{"oauthAccount":"secret-2","mcpServers":{"other":{"command":"x"}}}',
@@ -72,7 +73,9 @@ test('other settings and comments stay, and each changed file is backed up priva
     },
   ])
   expect(Object.keys(JSON.parse(home.read('.claude.json')).mcpServers)).toEqual(['other', 'skills-manager'])
-  expect(home.read('.codex/config.toml').startsWith(SETTINGS['.codex/config.toml'])).toBe(true)
+  expect(
+    home.read('.codex/config.toml').startsWith(`${GRACE} = 10000\n${SETTINGS['.codex/config.toml']}`),
+  ).toBe(true)
   expect(home.read('.gemini/settings.json')).toContain('/* mine */')
   for (const file of [
     '.claude/agents/skill-matcher.md',
@@ -87,6 +90,19 @@ test('other settings and comments stay, and each changed file is backed up priva
       .map((text) => `100600 ${Buffer.from(text).toString('latin1')}`)
       .sort(),
   )
+})
+
+test("how long Codex waits for servers stays the user's choice, before or after connecting", async () => {
+  const { home, act } = startCore()
+  const file = '.codex/config.toml'
+  home.write(file, '#:schema x\r\n[tui]\r\n')
+  await act('connections.connect', { tool: 'codex' })
+  expect(home.read(file)).toContain(`#:schema x\r\n${GRACE} = 10000\r\n[tui]`)
+  home.write(file, home.read(file).replace('10000', '0'))
+  for (const command of ['disconnect', 'connect', 'disconnect'] as const) {
+    await act(`connections.${command}`, { tool: 'codex' })
+    expect(parseToml(home.read(file))[GRACE]).toBe(0)
+  }
 })
 
 test('what the user or the tool changed after connecting survives a disconnect', async () => {

@@ -90,8 +90,11 @@ export class SettingsText {
     if (!this.#isToml) return this.#editJson(kind === 'item' ? [...path, -1] : path, value)
 
     const table = tomlOf(path.reduceRight((inner, key) => ({ [key]: inner }), value))
+    const newline = this.text.includes('\r\n') ? '\r\n' : '\n'
     const separator = this.text === '' ? '' : this.text.endsWith('\n') ? '\n' : '\n\n'
-    this.text += (separator + table).replaceAll('\n', this.text.includes('\r\n') ? '\r\n' : '\n')
+    if (table.startsWith('[')) this.text += (separator + table).replaceAll('\n', newline)
+    // At the end, a key would join the last table. Only a line such as `#:schema` must come before it.
+    else this.text = this.text.replace(/^(?:#:.*\r?\n)*/, (head) => head + table.trim() + newline)
     // An inline table, for one, cannot be extended from below.
     try {
       parseToml(this.text)
@@ -161,6 +164,8 @@ export class SettingsText {
     const { kind, path } = entry
     const isOurs = kind === 'item' || (entry.plain ? found === entry.value : startsOurLauncher(found))
     if (found === undefined || entry.shared || !isOurs) return
+    if (this.#isToml && entry.plain)
+      return this.change(path.slice(0, -1), [{ file: this.#file, kind, path, value: undefined }])
     if (this.#isToml) return this.#removeTomlTable(path)
 
     const list = valueAt(this.data, path) as unknown[]

@@ -3,10 +3,28 @@ import { stringify } from 'smol-toml'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { fields, list } from '#core/foundation/transcripts/json.ts'
 import type { Place } from '../common/client.ts'
-import { hookEntries, serverEntry, SUBAGENT, TIMEOUT_SECONDS, type Connector } from '../common/wiring.ts'
+import {
+  hookEntries,
+  serverEntry,
+  SUBAGENT,
+  TIMEOUT_SECONDS,
+  type Connector,
+  type Entry,
+} from '../common/wiring.ts'
 import { codexFolder, configFile } from './folders.ts'
 
 const EVENTS = { SessionStart: null, UserPromptSubmit: null, PreToolUse: null, PostToolUse: null, Stop: null }
+
+/**
+ * By default Codex waits one second for its servers, and then starts the turn without their tools. Marking ours
+ * `required` would stop Codex from starting whenever ours cannot.
+ */
+const STARTUP_GRACE: Entry = {
+  kind: 'property',
+  path: ['mcp_optional_startup_grace_ms'],
+  value: TIMEOUT_SECONDS * 1000,
+  plain: true,
+}
 
 const hooksFile = (place: Place): string => join(codexFolder(place), 'hooks.json')
 
@@ -18,6 +36,7 @@ export const connector: Connector = {
         [hooksFile(place)]: hookEntries(hook, TIMEOUT_SECONDS, EVENTS),
         [configFile(place)]: [
           serverEntry('mcp_servers', { default_tools_approval_mode: 'approve', ...server }),
+          STARTUP_GRACE,
         ],
       },
       subagent: {
