@@ -31,9 +31,23 @@ function inAnyHome({ home }: Paths, path: string): string[] {
   return isInside(path, real) ? [`~/${shellQuoted(relative(real, path))}`] : []
 }
 
+/** The launcher's path from the home, if it needs no quotes, which each of Windows' shells reads differently. */
+function plainPathFromHome(ctx: Context): string | undefined {
+  const path = relative(realPath(ctx.paths.home), launcherPath(ctx))
+  return /^(?!\.\.)[\w.\\-]+$/.test(path) ? path : undefined
+}
+
+/** Tools run hooks in PowerShell or Git Bash. Both know `~`, but for Git Bash it may be a network drive. */
+function windowsHookStart(ctx: Context): string {
+  const { HOME, HOMEDRIVE = '', HOMEPATH = '' } = ctx.env
+  const bashHome = HOME || HOMEDRIVE + HOMEPATH || ctx.paths.home
+  const path = relative(bashHome, ctx.paths.home) === '' && plainPathFromHome(ctx)
+  return path ? `~/${shellQuoted(path)}` : shellQuoted(launcherPath(ctx))
+}
+
 export function hookCommand(ctx: Context, tool: string): string {
   const launcher = launcherPath(ctx)
-  if (WINDOWS) return `${shellQuoted(launcher)} hook ${tool}`
+  if (WINDOWS) return `${windowsHookStart(ctx)} hook ${tool}`
   return [shellQuoted(launcher), ...inAnyHome(ctx.paths, launcher)]
     .map((word) => `test ! -x ${word} || exec ${word} hook ${tool}`)
     .join('; ')
@@ -41,7 +55,12 @@ export function hookCommand(ctx: Context, tool: string): string {
 
 export function serverCommand(ctx: Context, tool: string): { command: string; args: string[] } {
   const [launcher, args] = [launcherPath(ctx), ['mcp', '--tool', tool]]
-  if (WINDOWS) return { command: launcher, args }
+  if (WINDOWS) {
+    const path = plainPathFromHome(ctx)
+    // The space at the end makes the tool quote the path, which the user's name may need. Windows ignores it.
+    const start = ['/d', '/c', 'call', `%USERPROFILE%\\${path} `]
+    return path ? { command: 'cmd', args: [...start, ...args] } : { command: launcher, args }
+  }
   const attempts = ['"$0"', ...inAnyHome(ctx.paths, launcher)].map(
     (word) => `test -x ${word} && exec ${word} "$@"`,
   )
@@ -53,6 +72,10 @@ export const batchPath = ({ home }: Paths, path: string): string =>
   path.startsWith(home + sep)
     ? `%USERPROFILE%${path.slice(home.length).replaceAll('%', '%%')}`
     : path.replaceAll('%', '%%')
+
+/** The inside of a JSON string, with nothing in it that a batch file would read as its own. */
+const batchJson = (text: string): string =>
+  text.replaceAll(/[^\w .,:]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
 
 /** Where macOS runs an app that has not been moved out of its disk image or download folder. */
 const TEMPORARY_LOCATION = /\/AppTranslocation\/|^\/Volumes\/Skills Manager \d/
@@ -102,7 +125,21 @@ function launcherText({ paths, programs }: Context, node: string): string {
       'set ELECTRON_RUN_AS_NODE=1',
       `set "NODE=${batchPath(paths, node)}"`,
       'if not exist "%NODE%" for %%n in (node.exe) do set "NODE=%%~$PATH:n"',
-      `if "%1"=="hook" (if exist ${quoted(hook)} "%NODE%" ${quoted(hook)} %2) else ("%NODE%" ${quoted(cli)} %*)`,
+      `if "%1"=="hook" if not exist ${quoted(hook)} goto gone`,
+      'if "%1"=="hook" if not exist "%NODE%" goto gone',
+      // An empty file is named after the home in which this last ran. In another, any command repoints the library.
+      'set "HERE=%USERPROFILE:\\=_%"',
+      'set "HERE=%~dp0home-%HERE::=%"',
+      // Windows reads a batch file as it goes, but a block at once. A command may rewrite this file.
+      '(',
+      `if not "%1"=="hook" ("%NODE%" ${quoted(cli)} %* & exit /b 0)`,
+      `if not exist "%HERE%" "%NODE%" ${quoted(cli)} preset list <nul >nul 2>&1 && (del /q "%~dp0home-*" 2>nul & type nul >"%HERE%")`,
+      `"%NODE%" ${quoted(hook)} %2`,
+      'exit /b 0',
+      ')',
+      ':gone',
+      '"%SystemRoot%\\System32\\find.exe" "SessionStart" >nul',
+      `if not errorlevel 1 echo {"systemMessage":"${batchJson(gone)}"}`,
       'exit /b 0',
       '',
     ].join('\r\n')
