@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { DAY_MS } from '#shared/score.ts'
+import { meaning } from '#core/foundation/db/migrations/012-meaning.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { recordMcpLoad } from '#core/services/usage/reported.ts'
 import { allUses } from '#core/services/usage/uses.ts'
@@ -119,4 +120,22 @@ test('the time tells apart two turns that gave the same task, and finds one whos
 
 test('a subagent whose parent left no transcript counts by itself', async () => {
   expect(await withAlpha().write([asked('Find bugs'), READ], NOW, 'subagents/a')).toHaveLength(1)
+})
+
+test('an upgrade mends the counts of subagents that were read before, and loses no use or verdict', async () => {
+  const { context, write } = withAlpha()
+  await write([PROMPT, READ, delegated('Find bugs'), delegated('Find typos')])
+  await write([asked('Find bugs'), READ], NOW, 'subagents/a')
+  await write([asked('Find typos'), READ], NOW, 'subagents/gone')
+  const { db } = context
+  db.exec("UPDATE sm_events SET turn = transcript || ':1'")
+  db.exec("INSERT INTO sm_verdicts SELECT serial, 0 FROM sm_events WHERE transcript = 'a.jsonl'")
+  expect(allUses(context)).toHaveLength(3)
+  fs.unlinkSync(db.get("SELECT path FROM sm_transcripts WHERE path GLOB '*gone.jsonl'").path)
+
+  db.exec(/DELETE FROM sm_transcripts.*/.exec(meaning)[0])
+  expect(await write([], NOW, 'other')).toMatchObject([
+    { judged: true, good: false, loads: [{}, {}] },
+    { loads: [{ transcript: 'gone.jsonl' }] },
+  ])
 })

@@ -9,6 +9,7 @@ import { improvement } from './008-improvement.ts'
 import { runnable } from './009-runnable.ts'
 import { safety } from './010-safety.ts'
 import { livedIn } from './011-lived-in.ts'
+import { meaning } from './012-meaning.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
@@ -26,4 +27,5 @@ export const migrations: readonly string[] = [
   runnable,
   safety,
   livedIn,
+  meaning,
 ]
