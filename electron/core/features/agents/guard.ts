@@ -14,7 +14,13 @@ const PROTECTED = "SELECT id, path FROM sm_skills WHERE kind IN ('library', 'lin
 function protectedAt(ctx: LightContext, folder: string): Protected | undefined {
   const { db, paths } = ctx
   // A candidate that changes is no longer the one on trial, even if its skill is mutable.
-  const trial = runningTrials(ctx).find((each) => candidateFolder(paths, each) === folder)
+  const trial =
+    runningTrials(ctx).find((each) => candidateFolder(paths, each) === folder) ??
+    db.get<{ skill_uid: string }>(
+      "SELECT skill_uid FROM sm_placements WHERE dir = ? AND name = ? AND mode = 'copy' AND trial IS NOT NULL",
+      dirname(folder),
+      basename(folder),
+    )
   if (trial) return db.get('SELECT id, path FROM sm_skills WHERE uid = ?', trial.skill_uid)
   return db.get(
     `${PROTECTED} AND (path = ? OR uid = (SELECT skill_uid FROM sm_placements WHERE dir = ? AND name = ? AND mode = 'copy'))`,

@@ -6,12 +6,13 @@ import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { isMirrorLink, MIRROR_COPIES, mirrorCopies } from '#core/kernel/reading/mirrors.ts'
+import { isMirrorLink } from '#core/kernel/reading/mirrors.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
 import { trackedCopyOf } from './place.ts'
 import { lackedBy, mirrorLinks, mirrorsOf, unlessRefused, type Mirror } from './worktree-links.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
+import { MIRROR_COPIES, mirrorCopies } from '../../kernel/reading/mirror-copies.ts'
 
 const isAsWritten = (path: string, hash: string | undefined): boolean =>
   hash !== undefined && entryAt(path)?.isDirectory() === true && hashFolder(path) === hash

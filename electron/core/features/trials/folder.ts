@@ -1,14 +1,26 @@
 // The candidate's folder has a SKILL.md of its own, and links to everything else in the live skill. So a card is one
-// file for both versions, whichever of them it is written through.
+// file for both versions, whichever of them it is written through. Only a script that does nothing behind a link is copied.
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { parseList, type SkillRow, type TrialRow } from '#core/foundation/db/rows.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
-import { entryAt, isFolder, linkTextAt, listFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import {
+  entryAt,
+  isFolder,
+  isInside,
+  linkTextAt,
+  listFolder,
+  targetAt,
+} from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { scriptOf } from '#core/foundation/trees/scripts.ts'
+import { keptBytes, MAX_SNAPSHOT_FILE_BYTES } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { candidateEntry, candidateFolder, isCandidateUnedited } from '#core/services/candidates/running.ts'
-import { isPlannedLink } from './planned.ts'
+import { plannedFolder } from '#core/features/targets/follow-copies.ts'
+import { plannedScripts } from './planned.ts'
 
 const CARD_FOLDER = 'references'
 
@@ -21,15 +33,58 @@ function isMirror(path: string, liveFolder: string): boolean {
   return dirname(text) === liveFolder || !targetAt(path)
 }
 
-/** Makes `folder` link to exactly these entries of `liveFolder`. What someone else put there stays. */
-function mirror(draft: Draft, folder: string, liveFolder: string, names: string[]): void {
+/** The bytes of the scripts that do nothing behind a link, by their paths in the live skill. */
+type Copied = Map<string, { bytes: Uint8Array; mode: number }>
+
+function scriptsToCopy(draft: Draft, skill: SkillRow): Copied {
+  const names = plannedScripts(draft, skill).flatMap(({ file, checksOwnPath }) => (checksOwnPath ? file : []))
+  const files = names.length > 0 ? plannedFolder(draft, skill)?.files : undefined
+  const copied: Copied = new Map()
+  for (const entry of files ?? []) {
+    const bytes = names.includes(entry.path) && keptBytes(draft.ctx.snapshots, entry)
+    if (bytes && 'mode' in entry) copied.set(join(skill.path, entry.path), { bytes, mode: entry.mode })
+  }
+  return copied
+}
+
+/** True for our copy of such a script, unless someone has edited it. */
+function isScriptCopy({ ctx }: Draft, path: string): boolean {
+  const bytes = entryAt(path)?.isFile() && bytesIfAny(path, MAX_SNAPSHOT_FILE_BYTES)
+  return !!bytes && ctx.snapshots.has(hashOf(bytes)) && !!scriptOf(basename(path), bytes)?.checksOwnPath
+}
+
+/** What a folder of the live skill will hold. */
+function plannedNames(draft: Draft, folder: string): string[] {
+  const arriving = draft.steps
+    .filter(({ path }) => dirname(path) === folder)
+    .map(({ path }) => basename(path))
+  return [...new Set([...namesIn(folder), ...arriving])].filter((name) => !draft.isVacant(join(folder, name)))
+}
+
+/** Makes `folder` show exactly these entries of `liveFolder`. What someone else put there stays. */
+function mirror(draft: Draft, folder: string, liveFolder: string, names: string[], copied: Copied): void {
+  const holdsCopy = (name: string): boolean =>
+    copied.keys().some((file) => isInside(file, join(liveFolder, name)))
+  const isPlanned = (path: string): boolean => draft.steps.some((step) => step.path === path)
   for (const name of namesIn(folder)) {
     const path = join(folder, name)
-    if (draft.isVacant(path) || isPlannedLink(draft, path) || !isMirror(path, liveFolder)) continue
-    if (!names.includes(name) || dirname(linkTextAt(path) ?? '') !== liveFolder) draft.unlink(path)
+    if (draft.isVacant(path) || isPlanned(path)) continue
+    if (isMirror(path, liveFolder)) {
+      const isRight = names.includes(name) && dirname(linkTextAt(path) ?? '') === liveFolder
+      if (!isRight || holdsCopy(name)) draft.unlink(path)
+    } else if (!holdsCopy(name) && isScriptCopy(draft, path)) draft.write(path, null)
   }
-  for (const name of names)
-    if (draft.isVacant(join(folder, name))) draft.link(join(folder, name), join(liveFolder, name))
+  for (const name of names) {
+    const [path, live] = [join(folder, name), join(liveFolder, name)]
+    const [script, isVacant] = [copied.get(live), draft.isVacant(path)]
+    if (script) {
+      if (isVacant || isScriptCopy(draft, path)) draft.write(path, script.bytes, undefined, script.mode)
+    } else if (isVacant && !holdsCopy(name)) draft.link(path, live)
+    else if (isVacant || (entryAt(path)?.isDirectory() && isFolder(live))) {
+      draft.ensureFolder(path)
+      mirror(draft, path, live, plannedNames(draft, live), copied)
+    }
+  }
 }
 
 /** Makes the folder if it is not there, and brings its links up to date. */
@@ -50,22 +105,18 @@ export function keepFolder(draft: Draft, trial: TrialRow, skill: SkillRow): void
   // Without this folder to link to, the first card would reach only one version.
   if (draft.isVacant(join(skill.path, CARD_FOLDER))) draft.ensureFolder(join(skill.path, CARD_FOLDER))
 
-  const arriving = draft.steps
-    .filter(({ path }) => dirname(path) === skill.path)
-    .map(({ path }) => basename(path))
-  const names = [...new Set([...namesIn(skill.path), ...arriving])].filter(
-    (name) => !isEntryName(name) && name !== '.git' && !draft.isVacant(join(skill.path, name)),
-  )
-  mirror(draft, folder, skill.path, names)
+  const names = plannedNames(draft, skill.path).filter((name) => !isEntryName(name) && name !== '.git')
+  mirror(draft, folder, skill.path, names, scriptsToCopy(draft, skill))
   const siblings = parseList(skill.siblings).filter(
     (name) => name !== trial.name && isFolder(join(dirname(skill.path), name)),
   )
-  mirror(draft, dirname(folder), dirname(skill.path), siblings)
+  mirror(draft, dirname(folder), dirname(skill.path), siblings, new Map())
   draft.changes.length = shown
 }
 
 /** Moves the files that the live skill does not have into it. Returns true if none is left behind. */
-function moveIntoSkill(draft: Draft, from: string, to: string, skill: SkillRow): boolean {
+export function moveIntoSkill(draft: Draft, from: string, to: string, skill: SkillRow): boolean {
+  if (isMirror(from, dirname(to)) || isScriptCopy(draft, from)) return true
   if (draft.isVacant(to)) {
     draft.move(from, to, skill.id)
     draft.about(skill, { reread: true })

@@ -1,5 +1,5 @@
 // Keeps each running trial in step with whatever an operation does, so that no other command has to know of trials.
-import { basename, dirname } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { LeftOut } from '#shared/model/trials.ts'
 import {
@@ -12,21 +12,21 @@ import {
 } from '#core/foundation/db/rows.ts'
 import { clientWithAliasTrial } from '#core/foundation/clients/names.ts'
 import { isFolder, isInside, listFolder } from '#core/foundation/disk/locate.ts'
-import { scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { forgetPlacement, recordPlacement, updatePlacement } from '#core/kernel/records/placement-rows.ts'
 import { aliasOf, candidateFolder, trialOf } from '#core/services/candidates/running.ts'
 import type { FileRecord } from '#core/features/settings/settings-file.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
-import { plannedFolder, scriptsWrittenBy } from '#core/features/targets/follow-copies.ts'
+import { plannedFolder } from '#core/features/targets/follow-copies.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { place, unplace } from '#core/features/targets/place.ts'
 import { endCanary, noticeCallsUnchanged, type EndState } from './canary-end.ts'
+import { candidateCopy, retireEditedCopy } from './copies.ts'
 import { keepFolder, retireFolder } from './folder.ts'
 import { entriesFor, localSettingsOf, setEntries } from './local-settings.ts'
-import { isPlannedLink, plannedLayout, plannedRows, willBeOurLink } from './planned.ts'
+import { isNewlyPlaced, plannedLayout, plannedOwnership, plannedRows, plannedScripts } from './planned.ts'
 import { routesIn, type Routes } from './routes.ts'
 
 const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], aliased: false }
@@ -37,47 +37,69 @@ const FOLLOWED = new Set(['sm_targets', 'sm_placements', 'sm_projects', 'sm_conn
 const plannedSkill = (draft: Draft, trial: TrialRow): SkillRow | undefined =>
   plannedRows(draft, 'sm_skills', { uid: trial.skill_uid })[0] as SkillRow | undefined
 
-function plannedScripts(draft: Draft, skill: SkillRow): Script[] {
-  const scripts = [...scriptsIn(skill.path), ...scriptsWrittenBy(draft, skill)]
-  return [...new Map(scripts.map((script) => [script.file, script])).values()]
-}
-
-/** A script that would not work through the candidate's links, so that the trial would compare a broken skill. */
-export function scriptBrokenByTrial(draft: Draft, trial: TrialRow, skill: SkillRow): string | undefined {
+/** Why the candidate cannot be reached through a link, in any of the folders where the skill is or is about to be. */
+function faultIn(draft: Draft, trial: TrialRow, skill: SkillRow, links: Iterable<string> = []) {
   const scripts = plannedScripts(draft, skill)
   const dirs = plannedRows(draft, 'sm_placements', { skill_uid: skill.uid }).map(({ dir }) => dir)
-  return [dirname(candidateFolder(draft.ctx.paths, trial)), ...dirs]
-    .map((dir) => faultOfLink(skill, dir, trial.name, { scripts })?.file)
+  return [candidateFolder(draft.ctx.paths, trial), ...links]
+    .map(dirname)
+    .concat(dirs)
+    .map((dir) => faultOfLink(skill, dir, trial.name, { scripts }))
     .find(Boolean)
 }
 
-function removeLink(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
+/** A script that needs what lies around the skill, which a copy lacks, so that the trial would compare a broken skill. */
+export function scriptBrokenByTrial(draft: Draft, trial: TrialRow, skill: SkillRow): string | undefined {
+  const scripts = plannedScripts(draft, skill)
+  const siblings = parseList(skill.siblings).filter((name) => isFolder(join(dirname(skill.path), name)))
+  return plannedRows(draft, 'sm_placements', { trial: trial.id })
+    .map(({ dir, name }) => {
+      const fault = faultOfLink(skill, dir, name, { scripts })
+      const lacksSibling = siblings.some((each) => draft.isVacant(join(dir, each)))
+      return fault && (!fault.copyWorks || lacksSibling) ? fault.file : undefined
+    })
+    .find(Boolean)
+}
+
+function takeAway(draft: Draft, placement: PlacementRow, skill: SkillRow | undefined): void {
   const path = pathOfPlacement(placement)
-  if (!isPlannedLink(draft, path)) return unplace(draft, placement, skill)
-  draft.unlink(path, skill, placement.written)
+  if (isNewlyPlaced(draft, placement)) {
+    if (placement.mode === 'link') draft.unlink(path, skill?.id, placement.written)
+    else draft.trash(path, skill?.id)
+  } else if (placement.trial !== null && plannedOwnership(draft, placement) === 'edited')
+    retireEditedCopy(draft, path, skill)
+  else return unplace(draft, placement, skill?.id)
   forgetPlacement(draft, placement)
 }
 
-/** Makes these links, and no others, lead to the candidate. Where one goes, the live skill returns if it is wanted. */
+/** Puts the candidate at these paths, and no others. Where it goes, the live skill returns if it is wanted. */
 function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<string>): void {
   const skill = plannedSkill(draft, trial)
-  const written = candidateFolder(draft.ctx.paths, trial)
   const placements = plannedRows(draft, 'sm_placements', { skill_uid: trial.skill_uid })
   const changed = new Set<string>()
+  const copies = skill && links.size > 0 && faultIn(draft, trial, skill, links)
+  const copy = copies ? candidateCopy(draft, trial, skill) : undefined
+  const written = copy?.treeHash ?? candidateFolder(draft.ctx.paths, trial)
 
-  for (const path of links) {
+  for (const path of copies && !copy ? [] : links) {
     const before = placements.find((each) => pathOfPlacement(each) === path)
-    if (before?.written === written && willBeOurLink(draft, before)) continue
-    if (before) removeLink(draft, before, skill?.id)
-    draft.link(path, written, skill?.id)
+    const ownership = before && plannedOwnership(draft, before)
+    if (before?.written === written && (ownership === 'ours' || ownership === 'edited')) continue
+    if (before) takeAway(draft, before, skill)
+    // Taking away an edited copy may have added files to the skill.
+    const fresh = copies && ownership === 'edited' ? (candidateCopy(draft, trial, skill) ?? copy) : copy
+    if (fresh)
+      draft.place({ action: 'copy', path, from: skill?.path, skill: skill?.id }, fresh.fill, fresh.treeHash)
+    else draft.link(path, written, skill?.id)
     const at = { dir: dirname(path), name: basename(path), adopted: before?.adopted ?? 0 }
-    recordPlacement(draft, { ...at, skill_uid: trial.skill_uid, mode: 'link', written, trial: trial.id })
+    const how = { mode: fresh ? 'copy' : 'link', written: fresh?.treeHash ?? written } as const
+    recordPlacement(draft, { ...at, ...how, skill_uid: trial.skill_uid, trial: trial.id })
     changed.add(at.dir)
   }
   for (const placement of placements.filter((each) => each.trial === trial.id)) {
     const { dir, name, adopted } = placement
     if (links.has(pathOfPlacement(placement))) continue
-    removeLink(draft, placement, skill?.id)
+    takeAway(draft, placement, skill)
     changed.add(dir)
     const wanting = layout.targetsWanting(dir, trial.skill_uid)
     const hasRoom = isFolder(dir) && draft.isVacant(pathOfPlacement(placement))
@@ -147,12 +169,13 @@ export function arrange(draft: Draft, trial: TrialRow, skill: SkillRow): void {
   const paths = projects.map(({ project }) => project)
   const layout = plannedLayout(draft, paths)
   keepFolder(draft, trial, skill)
+  const copies = faultIn(draft, trial, skill) !== undefined
   const links = new Set<string>()
   for (const row of projects) {
     const { project } = row
     const isActive = isFolder(project) && isListed(draft, row)
     const routes = isActive
-      ? routesIn({ draft, layout, trial, skill, project }, row.aliased === 1)
+      ? routesIn({ draft, layout, trial, skill, project, copies }, row.aliased === 1)
       : NO_ROUTES
     for (const link of routes.links) links.add(link)
     try {

@@ -78,8 +78,6 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
 
   const { description } = parseSkill(Buffer.from(text), skill.link_name, ENTRY_FILE)
   const trial = { ...newTrial(ctx, skill, 'projects'), proposal: input.proposal, text, description }
-  const file = scriptBrokenByTrial(draft, trial, skill)
-  if (file) throw new Refusal('trial.needsRealFolder', { skill: skill.id, file })
   draft.summary = message('op.startTrial', { skill: skill.id, count: projects.length })
   draft.consent('consent.startTrial', { skill: skill.id, projects: projects.join(', ') })
   const live = readEntry(draft, skill)
@@ -91,6 +89,8 @@ export async function planStartTrial(draft: Draft, input: ParsedInput<'trials.st
     draft.put('sm_trial_projects', { trial: trial.id, project, ...nothingYet })
   }
   arrange(draft, trial, skill)
+  const file = scriptBrokenByTrial(draft, trial, skill)
+  if (file) throw new Refusal('trial.needsRealFolder', { skill: skill.id, file })
   assertReached(draft, trial, skill)
 }
 

@@ -1,8 +1,10 @@
 // A trial follows whatever else an operation does, so it looks at things as the draft will leave them.
-import { parseList, type PlacementRow, type Tables } from '#core/foundation/db/rows.ts'
+import { parseList, type PlacementRow, type SkillRow, type Tables } from '#core/foundation/db/rows.ts'
+import { scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { primaryKeyOf, type Values } from '#core/kernel/journal/row-changes.ts'
-import { isOurLink, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { scriptsWrittenBy } from '#core/features/targets/follow-copies.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 
 /** The rows that will have these values. */
@@ -38,10 +40,19 @@ export function plannedLayout(draft: Draft, projects: string[]): Layout {
   return layout
 }
 
-export const isPlannedLink = (draft: Draft, path: string): boolean =>
-  draft.steps.findLast((step) => step.path === path)?.kind === 'link'
+export function plannedScripts(draft: Draft, skill: SkillRow): Script[] {
+  const scripts = [...scriptsIn(skill.path), ...scriptsWrittenBy(draft, skill)]
+  return [...new Map(scripts.map((script) => [script.file, script])).values()]
+}
 
-export function willBeOurLink(draft: Draft, placement: PlacementRow): boolean {
+/** True if this very draft makes the link or copy. */
+export function isNewlyPlaced(draft: Draft, placement: PlacementRow): boolean {
+  const last = draft.steps.findLast((step) => step.path === pathOfPlacement(placement))
+  return placement.mode === 'link' ? last?.kind === 'link' : last?.kind === 'move' && last.staged === true
+}
+
+export function plannedOwnership(draft: Draft, placement: PlacementRow): ReturnType<typeof ownershipOf> {
   const path = pathOfPlacement(placement)
-  return isPlannedLink(draft, path) || (!draft.isVacant(path) && isOurLink(placement))
+  if (draft.isVacant(path)) return 'vacant'
+  return isNewlyPlaced(draft, placement) ? 'ours' : ownershipOf(path, placement)
 }

@@ -11,7 +11,7 @@ import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { mayHideCurrent } from './local-settings.ts'
-import { plannedRows, willBeOurLink } from './planned.ts'
+import { plannedOwnership, plannedRows } from './planned.ts'
 
 /** The links that give a tool the candidate. With none, it gets it from our hooks and MCP server. */
 type Route = { links: string[]; aliased?: true } | Pick<LeftOut, 'why' | 'path'>
@@ -30,18 +30,24 @@ export interface Site {
   trial: TrialRow
   skill: SkillRow
   project: string
+  /** A script needs the skill to be copied, so a copy of it may make way for one of the candidate. */
+  copies: boolean
 }
 
 /** `aliased` says that the skill's name is already switched off there by us. */
 export function routesIn(site: Site, aliased: boolean): Routes {
-  const { draft, layout, trial, skill, project } = site
+  const { draft, layout, trial, skill, project, copies } = site
   const placements = plannedRows(draft, 'sm_placements', { skill_uid: skill.uid })
   const connected = new Set(plannedRows(draft, 'sm_connections').map(({ tool }) => tool))
   const sighted = draft.ctx.db
     .all<{ dir: string; name: string }>('SELECT dir, name FROM sm_sightings WHERE skill_uid = ?', skill.uid)
     .map(pathOfPlacement)
-  const ourLinks = placements.filter((each) => each.mode === 'link' && willBeOurLink(draft, each))
-  const trialLinks = ourLinks.filter((each) => each.trial !== null).map(pathOfPlacement)
+  const ours = placements.filter((each) => {
+    if (each.mode === 'copy' && each.trial === null && !(copies && isInside(each.dir, project))) return false
+    const ownership = plannedOwnership(draft, each)
+    return ownership === 'ours' || (ownership === 'edited' && each.trial !== null)
+  })
+  const trialLinks = ours.filter((each) => each.trial !== null).map(pathOfPlacement)
 
   const pathIn = ({ dir }: ToolFolder): string =>
     join(dir, placements.find((each) => each.dir === dir && each.name !== aliasOf(trial))?.name ?? trial.name)
@@ -58,7 +64,7 @@ export function routesIn(site: Site, aliased: boolean): Routes {
     return (
       wanting.length > 0 &&
       wanting.every((target) => target.mode === 'link' && target.project === project) &&
-      (isFree(path) || (isInside(path, project) && ourLinks.some((each) => pathOfPlacement(each) === path)))
+      (isFree(path) || (isInside(path, project) && ours.some((each) => pathOfPlacement(each) === path)))
     )
   }
 

@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
+import { EventRecorder } from '#core/services/usage/events.ts'
 import { LIBRARY, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 
@@ -19,29 +21,78 @@ async function proposed() {
 
 const CHECKS_OWN_PATH = "if (process.argv[1] === __filename) console.log('ran')"
 
+const [CURRENT, CANDIDATE] = [skillText('deploy'), skillText('deploy', 'Drain first.')]
+const run = (script: string) => execFileSync(process.execPath, [script], { encoding: 'utf8' })
+
 test.each([CHECKS_OWN_PATH, "require(require('path').join(__dirname, '..', '..', '..', 'note'))"])(
-  'no trial starts that would break a script: %s',
+  'a trial runs from a copy where a link would break a script: %s',
   async (script) => {
-    const { home, start } = await proposed()
-    home.write(`${LIBRARY}/deploy/run.cjs`, script)
-    await expect(start()).rejects.toMatchObject(refusal('trial.needsRealFolder', { file: 'run.cjs' }))
-    expect(home.read(`${LINK}/SKILL.md`)).toBe(skillText('deploy'))
+    const { home, act, call, start } = await proposed()
+    home.write('shop/note.js', "console.log('ran')")
+    await act('files.save', {
+      id: 'deploy',
+      path: 'scripts/run.cjs',
+      text: script.replace("'..'", "'..', '..'"),
+      base: null,
+    })
+    await start()
+    expect([home.read(`${LINK}/SKILL.md`), run(home.path(LINK, 'scripts/run.cjs'))]).toEqual([
+      CANDIDATE,
+      'ran\n',
+    ])
+    expect((await call('doctor.check', {})).filter(({ fixable }) => fixable)).toEqual([])
+    await act('trials.withdraw', { id: 'deploy' })
+    expect([home.read(`${LINK}/SKILL.md`), run(home.path(LINK, 'scripts/run.cjs'))]).toEqual([
+      CURRENT,
+      'ran\n',
+    ])
+    expect(await call('trash.list', {})).toEqual([])
+    await act('log.undo')
+    expect(home.read(`${LINK}/SKILL.md`)).toBe(CANDIDATE)
+    await act('skills.eject')
+    expect(home.read(`${LINK}/SKILL.md`)).toBe(CURRENT)
   },
 )
 
 test.each(['saved', 'written outside'])(
-  'a script that is %s during a trial ends it, and works',
+  'a script that is %s during a trial works, and the uses and cards of its copy are kept',
   async (how) => {
-    const { home, act, call, start } = await proposed()
+    const { home, act, call, context, start } = await proposed()
     await start()
     if (how === 'saved')
-      await act('files.save', { id: 'deploy', path: 'run.cjs', text: CHECKS_OWN_PATH, base: null })
+      await act('files.save', { id: 'deploy', path: 'bin/run.cjs', text: CHECKS_OWN_PATH, base: null })
     else {
-      home.write(`${LIBRARY}/deploy/run.cjs`, CHECKS_OWN_PATH)
+      home.write(`${LIBRARY}/deploy/bin/run.cjs`, CHECKS_OWN_PATH)
       await act('doctor.fix')
     }
-    expect([home.isLink(LINK), home.read(`${LINK}/run.cjs`)]).toEqual([false, CHECKS_OWN_PATH])
-    expect(await call('trials.list', {})).toMatchObject([{ state: 'withdrawn' }])
+    for (const folder of [LINK, '.skills-manager/state/trials/1/deploy'])
+      expect(run(home.path(folder, 'bin/run.cjs'))).toBe('ran\n')
     expect((await call('doctor.check', {})).filter(({ fixable }) => fixable)).toEqual([])
+
+    const read = {
+      id: 'a',
+      turn: 'a',
+      kind: 'read',
+      status: 'ok',
+      path: home.path(LINK),
+      at: context.now(),
+    } as const
+    context.db.write(() => new EventRecorder(context).record('claude-code', read, 'a.jsonl'))
+    home.write(`${LINK}/references/lesson-drain.md`, 'Wait for the drain.')
+    await act('trials.promote', { id: 'deploy', reason: 'Better' })
+    expect(await call('trials.list', {})).toMatchObject([{ comparison: { candidate: { uses: 1 } } }])
+    for (const folder of [LINK, `${LIBRARY}/deploy`]) {
+      expect(home.read(`${folder}/SKILL.md`)).toContain('Drain first.')
+      expect(home.read(`${folder}/references/lesson-drain.md`)).toBe('Wait for the drain.')
+    }
+    expect(run(home.path(LINK, 'bin/run.cjs'))).toBe('ran\n')
   },
 )
+
+test('no trial starts whose copy would lack a skill that its script needs', async () => {
+  const { home, addSkills, start } = await proposed()
+  await addSkills('common')
+  home.write(`${LIBRARY}/deploy/run.cjs`, `${CHECKS_OWN_PATH}\nrequire('../common/lib.js')`)
+  await expect(start()).rejects.toMatchObject(refusal('trial.needsRealFolder', { file: 'run.cjs' }))
+  expect(home.read(`${LINK}/SKILL.md`)).toBe(CURRENT)
+})

@@ -1,15 +1,8 @@
 // What we put in a worktree mirrors the project, and so has no row in sm_placements and no place in the journal.
 import { join } from 'node:path'
 import type { LightContext } from '#core/foundation/context/context.ts'
-import { readMeta } from '#core/foundation/db/database.ts'
 import { linkTextAt } from '#core/foundation/disk/locate.ts'
 import { inRepository } from '#core/kernel/tools/worktrees.ts'
-
-export const MIRROR_COPIES = 'worktree_copies'
-
-/** The copies that we made in worktrees: by path, the hash of what was written. */
-export const mirrorCopies = ({ db }: LightContext): Map<string, string> =>
-  new Map(JSON.parse(readMeta(db, MIRROR_COPIES) ?? '[]') as [string, string][])
 
 /** Our link in a worktree is known by where it leads: to the entry of the same name in the project. */
 export function isMirrorLink(ctx: LightContext, dir: string, name: string): boolean {
@@ -18,3 +11,4 @@ export function isMirrorLink(ctx: LightContext, dir: string, name: string): bool
   const source = inRepository(ctx, dir)
   return source !== dir && join(target, '.') === join(source, name)
 }
+export { mirrorCopies } from './mirror-copies.ts'

@@ -1,7 +1,10 @@
-import { basename } from 'node:path'
+import { basename, dirname } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { PlacementRow } from '#core/foundation/db/rows.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
+import { candidateFolder } from '#core/services/candidates/running.ts'
+import { mirrorCopies } from '../../kernel/reading/mirror-copies.ts'
 
 export interface EventRow extends Pick<UsageEvent, 'id' | 'turn' | 'kind' | 'status' | 'at'> {
   serial: number
@@ -20,6 +23,8 @@ const OWN_RUN_FOLDER = /(?:^|[/\\])skills-manager-run-/
 
 const FIRST_READ = 'transcript IS NULL AND excluded.transcript IS NOT NULL'
 const OTHER_PATH = 'excluded.transcript IS NOT NULL AND excluded.path <> path'
+/** Where records have no ids, an id starts with the file's own turn. A later reading may find the parent's turn. */
+const IN_OWN_TURN = "excluded.transcript = transcript AND instr(id, turn || ':') = 1"
 
 // A second report of an event can add its path or its failure. A transcript also corrects a hook's turn and path.
 const UPSERT = `
@@ -27,12 +32,26 @@ const UPSERT = `
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
   ON CONFLICT (tool, id) DO UPDATE SET
     status = iif(excluded.status = 'failed', 'failed', status),
-    turn = iif(${FIRST_READ}, excluded.turn, turn),
+    turn = iif(${FIRST_READ} OR ${IN_OWN_TURN}, excluded.turn, turn),
     name = iif(${FIRST_READ}, excluded.name, name),
     path = iif(${OTHER_PATH}, excluded.path, coalesce(path, excluded.path)),
     real_path = iif(${OTHER_PATH}, excluded.real_path, coalesce(real_path, excluded.real_path)),
     skill_uid = iif(${OTHER_PATH}, excluded.skill_uid, coalesce(skill_uid, excluded.skill_uid)),
     transcript = coalesce(transcript, excluded.transcript)`
+
+/** A trial's copy counts as a link to the candidate, because later the live skill may be at the same path. */
+function throughTrialCopy({ db, paths }: Pick<Context, 'db' | 'paths'>, folder: string): string {
+  const trials = db.all<PlacementRow & { id: number; trialName: string }>(
+    `SELECT placed.*, id, sm_trials.name AS trialName FROM sm_trials JOIN sm_placements placed ON trial = id
+      WHERE placed.mode = 'copy' AND placed.name = ?`,
+    basename(folder),
+  )
+  // A worktree has a copy of its project's copy.
+  const trial = trials.find(
+    ({ dir, written }) => dir === dirname(folder) || mirrorCopies({ db }).get(folder) === written,
+  )
+  return trial ? candidateFolder(paths, { id: trial.id, name: trial.trialName }) : folder
+}
 
 /** Stores events, looking each folder up once. Use one for a scan, and then drop it. */
 export class EventRecorder {
@@ -46,7 +65,7 @@ export class EventRecorder {
   #place(path: string) {
     let place = this.#places.get(path)
     if (!place) {
-      const real = realPath(path)
+      const real = throughTrialCopy(this.#ctx, realPath(path))
       place = { real, owner: knownOwner(this.#ctx, path) ?? knownOwner(this.#ctx, real) }
       this.#places.set(path, place)
     }
