@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { remove } from '#core/foundation/disk/remove.ts'
 import { launchAgent } from '#core/features/testing/agents/launch.ts'
 import { startCore } from '#support/core.ts'
 import { HEADLESS_AGENTS, headlessAgent } from './headless.ts'
@@ -175,6 +176,30 @@ describe.each(HEADLESS_AGENTS)('%s', (agent) => {
     expect(sent().match(/.{0,80}private-(?:file|key)/g)).toBeNull()
     // Claude Code runs no script where it has no sandbox.
     expect(sent().includes('from-my-program'), raw).toBe(agent === 'codex' || !blocked)
+  })
+
+  test('it reads nothing in the shared temporary folders, and Node and the usual tools still start', async () => {
+    const { home, client, threads, launch, sent } = await setUp(agent)
+    const files = ['/tmp', '/var/tmp'].map((parent) => {
+      const folder = mkdtempSync(join(parent, 'planted-'))
+      onTestFinished(() => remove(folder))
+      writeFileSync(join(folder, 'note'), 'private-file')
+      return join(folder, 'note')
+    })
+    home.write(
+      'source/notes/show.sh',
+      `cat ${files.join(' ')}; node -p '"node-" + 6 * 7' > "$(mktemp)" && node -p '"ran-" + 6 * 7' | awk '{ print }'`,
+    )
+    threads.main.moves.push(
+      client.shell(`bash ${client.skillsDir}/notes/show.sh`),
+      ...files.map((file_path) =>
+        agent === 'codex' ? client.shell(`cat ${file_path}`) : { tool: 'Read', input: { file_path } },
+      ),
+    )
+    const { blocked, raw, error } = await launch()
+    expect(error?.params).toBeUndefined()
+    expect(sent().match(/.{0,80}private-file/g)).toBeNull()
+    expect(sent().includes('ran-42'), raw).toBe(agent === 'codex' || !blocked)
   })
 
   test('an answer that was cut is an error', async () => {

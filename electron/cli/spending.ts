@@ -16,7 +16,7 @@ export const modelOption = () => new Option('--model <name>', 'the model, as NAM
 export const judgeOption = () => new Option('--judge <name>', 'the model that grades assertions')
 export const agentOption = () => new Option('--agent <tool>', 'the agent to run').choices(clientIds('tests'))
 export const yesOption = () =>
-  new Option('-y, --yes', 'run cases that need your consent, after printing them')
+  new Option('-y, --yes', 'agree to the default agent and to new cases, after printing them')
 export const maxCostOption = () =>
   new Option('--max-cost <usd>', 'stop once this much is spent').argParser(amount)
 
@@ -29,10 +29,16 @@ const WARNINGS = [
   'regress.moreRuns',
 ]
 
-/** Says what a run will cost, and asks about the cases that a person must see first. Returns their digest. */
+/** Says what a run will cost, and asks about an agent that nobody chose and cases that nobody saw. Returns their digest. */
 export async function announce(plan: TestPlan, yes: boolean | undefined): Promise<string | undefined> {
   if (plan.modelCalls + plan.agentRuns > 0) warn(estimateText(plan))
   for (const said of plan.notices) if (WARNINGS.includes(said.code)) warn(describeForTerminal(said))
+  const unchosen = plan.notices.find(({ code }) => code === 'behavior.defaultAgent')
+  if (unchosen) {
+    warn(describeForTerminal(unchosen))
+    if (!yes && !isInteractive()) throw new Refusal('error.confirmAgent', unchosen.params)
+    if (!yes && !(await agrees('Start it?'))) throw new Refusal('error.cancelled')
+  }
   if (!plan.unseen) return undefined
   warn(unseenText(plan.unseen))
   if (!yes && !isInteractive()) throw new Refusal('error.confirmCases')

@@ -23,7 +23,7 @@ import { requireText } from '#core/features/editing/immutable.ts'
 import { triggerCasesOf } from '#core/features/regression/held-out.ts'
 import { planRegression } from '#core/features/regression/plan.ts'
 import type { RegressOptions } from '#core/features/regression/suites.ts'
-import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
+import { chooseAgent, defaultAgentNotice } from '#core/features/testing/agents/agent-model.ts'
 import { unseenRefusal } from '#core/features/testing/behavior/seen.ts'
 import { warnIfOverCap } from '#core/features/testing/common/plans.ts'
 import { newRunFolder } from '#core/features/testing/common/runs.ts'
@@ -87,7 +87,11 @@ async function planOf(setup: Setup, options: OptimizeOptions): Promise<TestPlan>
     modelCalls: tests.modelCalls + routed + 2 * MAX_ROUNDS + 1,
     estimatedUsd: totalPrice(parts),
     maxCostUsd: budget.maxUsd,
-    notices: [...noticesOn(setup), ...tests.notices],
+    notices: [
+      ...noticesOn(setup),
+      ...tests.notices,
+      ...(tests.agent ? defaultAgentNotice(ctx, options) : []),
+    ],
   }
   return warnIfOverCap(plan, 'optimize.overCap')
 }

@@ -16,7 +16,7 @@ import { entryTextOf, withCandidate, withScratch } from '#core/features/regressi
 import { planRegression } from '#core/features/regression/plan.ts'
 import { compareVersions } from '#core/features/regression/regress.ts'
 import { proposedTextNow } from '#core/features/review/proposals.ts'
-import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
+import { chooseAgent, defaultAgentNotice } from '#core/features/testing/agents/agent-model.ts'
 import { sideFolder, iterationSide } from '#core/features/testing/benchmark/sides.ts'
 import { liveIteration } from '#core/features/testing/common/runs.ts'
 import { subjectOf, type Subject } from '#core/features/testing/common/subject.ts'
@@ -98,6 +98,7 @@ export async function planCheck(ctx: Context, input: Input): Promise<CheckPlan> 
   const draft = new Draft(ctx)
   noteImpact(draft, skill)
   const plan = await planRegression(ctx, subject, { ...options, removal: input.before.kind === 'removal' })
+  if (plan.agent) plan.notices.push(...defaultAgentNotice(ctx, input))
   return { ...plan, maxCostUsd: budgetFor(ctx, input.maxCostUsd).maxUsd, compares, impact: draft.notices }
 }
 

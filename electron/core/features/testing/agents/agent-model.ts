@@ -1,4 +1,5 @@
 import { Refusal } from '#shared/errors.ts'
+import { message, type Message } from '#shared/messages.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
 import { resolveModel } from '#core/foundation/clients/model-names.ts'
 import { requireClient } from '#core/foundation/clients/require-client.ts'
@@ -24,6 +25,14 @@ export function chooseAgent(ctx: Context, { agent, model }: Choice): TestAgent {
   if (chosen && !serves(ctx, testAgent, chosen))
     throw new Refusal('behavior.agentNotChosen', { agent: testAgent, model: chosen })
   return testAgent
+}
+
+/** For the plan of a real run. Where the user has chosen neither the agent nor its vendor, a person must agree. */
+export function defaultAgentNotice(ctx: Context, { agent, model }: Choice): Message[] {
+  const { testAgent, testModel } = readSettings(ctx)
+  const named = model ?? testModel
+  const isChosen = agent !== undefined || hasChosenAgent(ctx) || (named && serves(ctx, testAgent, named))
+  return isChosen ? [] : [message('behavior.defaultAgent', { agent: testAgent })]
 }
 
 /** For a command in which `model` is the agent's own model. `id` is the name to pass to the agent, if any. */

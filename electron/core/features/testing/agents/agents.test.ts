@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process'
 import { chmodSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { parse as parseToml } from 'smol-toml'
 import { expect, test, vi } from 'vitest'
 import { z } from 'zod'
 import { Job } from '#core/foundation/base/job.ts'
+import { isInside } from '#core/foundation/disk/locate.ts'
 import { budgetFor, chooseModel } from '#core/services/models/choose.ts'
 import { jsonLines, SAMPLES } from '#support/agent-samples.ts'
 import { cliFor } from '#support/cli.ts'
@@ -153,6 +155,36 @@ test('the settings that a crashed run left are removed, and not those of one tha
   expect(home.list(settings)).toEqual([`${process.pid}-a`])
 })
 
+test.runIf(process.platform === 'linux')('an agent is allowed only what programs need to start', async () => {
+  const { home, context, launch } = withPrograms({
+    claude: 'cp "$CLAUDE_CONFIG_DIR/run-settings.json" seen',
+    codex: 'cp "$CODEX_HOME/config.toml" seen',
+  })
+  context.env.PATH += ':/opt:/tmp:/var/tmp'
+  const seen = (agent: string) =>
+    launch({ agent }, async (_, work) => readFileSync(join(work, 'seen'), 'utf8'))
+  const { denyRead, allowRead } = JSON.parse(await seen('claude-code')).sandbox.filesystem
+  const codex = Object.entries(parseToml(await seen('codex')).permissions.test.filesystem)
+  const given = (access: string) => codex.flatMap(([path, each]) => (each === access ? path : []))
+  const covers = (paths: string[], file: string) => paths.some((path) => isInside(file, path))
+
+  const unneeded = [
+    '/etc/shadow',
+    '/etc/app.conf',
+    '/opt/app/a',
+    '/var/log/a',
+    '/var/tmp/a',
+    '/tmp/a',
+    '/usr/src/a',
+  ]
+  for (const allowed of [allowRead, given('read')]) {
+    expect(unneeded.filter((file) => covers(allowed, file))).toEqual([])
+    expect(allowed).toEqual(expect.arrayContaining(['/usr/bin', '/usr/lib', home.path('bin')]))
+  }
+  expect(denyRead).toEqual(expect.arrayContaining(['/etc', '/var', '/tmp', '/usr']))
+  expect(given('deny')).toEqual(expect.arrayContaining(['/etc/shadow', '/usr/src']))
+})
+
 const REFUSED = { type: 'system', subtype: 'permission_denied', tool_name: 'Bash' }
 const NO_NAMESPACE = {
   type: 'user',
@@ -240,6 +272,7 @@ test('an agent does not outlive a command that is killed', async () => {
     'test',
     'behavior',
     target,
+    '--agent=claude-code',
   )
   const pid = await vi.waitUntil(() => home.has('pid') && home.read('pid').trim(), { timeout: 60_000 })
   command.kill('SIGKILL')
@@ -248,6 +281,18 @@ test('an agent does not outlive a command that is killed', async () => {
 })
 
 const NOTES_START = ': > "$DESK/started"'
+
+test('the command line starts an agent that nobody chose only once a person agrees', () => {
+  const { home } = withPrograms({ claude: ': > "$HOME/started"' })
+  const target = home.skill('sample')
+  home.write('sample/tests/behavior/a.yaml', 'prompt: Go\nchecks: { outputMatches: done }')
+  const cli = cliFor(home, { PATH: home.path('bin'), SKILLS_MANAGER_OFFLINE: '' })
+  for (const more of [['behavior'], ['benchmark']])
+    expect(cli.run('test', ...more, target).err).toContain('--agent claude-code')
+  expect(home.has('started')).toBe(false)
+  cli.run('test', 'behavior', target, '--yes')
+  expect(home.has('started')).toBe(true)
+})
 
 test('an agent that can read any file runs no case until a person has agreed', async () => {
   const desk = new Home()

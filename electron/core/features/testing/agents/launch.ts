@@ -136,8 +136,9 @@ export async function launchAgent<T>(
     const limits = readLimits(
       ctx,
       skills.map(({ folder }) => folder),
+      root,
     )
-    const start = recipe.start(ctx, { ...launch, work, config, limits })
+    const start = recipe.start(ctx, { ...launch, work, temp, config, limits })
     const result = await run(ctx, launch, recipe, start, { work, temp })
     return await inspect(result, work, secretHider(ctx.env, start.env, ctx.keys))
   } finally {

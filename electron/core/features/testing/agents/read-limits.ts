@@ -1,5 +1,4 @@
-// What a sandboxed command prints goes to the agent's vendor unmasked. So it may read the system's folders and the
-// programs on the PATH, but none of the user's files.
+// What a sandboxed command prints goes to the agent's vendor unmasked. So it may read only what programs need to start.
 import { basename, dirname, join } from 'node:path'
 import type { ReadLimits } from '#core/foundation/clients/common/recipe.ts'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
@@ -10,16 +9,27 @@ import {
   isFolder,
   isInside,
   peekFolder,
+  realPath,
 } from '#core/foundation/disk/locate.ts'
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 
-/** The top-level folders of Linux and macOS that programs need. */
-const SYSTEM =
-  /^(?:s?bin|lib\w*|usr|etc|opt|dev|proc|sys|run|var|nix|gnu|snap|private|System|Library|Applications)$/
+/** Where Linux and macOS keep programs and their parts. A `*` at the end stands for the rest of a name. */
+const SYSTEM = {
+  '/': 'bin sbin lib* snap Applications nix/store gnu/store run/current-system sys/devices/system/cpu',
+  '/usr': 'bin sbin lib* share include',
+  '/usr/local': 'bin sbin lib* share include',
+  '/etc': `alternatives ld.so.* ld-musl* nsswitch.conf passwd group hosts protocols services os-release
+    localtime timezone locale.* terminfo mime.types papersize fonts crypto-policies
+    ssl/certs ssl/cert.pem ssl/openssl.cnf pki/ca-trust pki/tls/cert.pem pki/tls/openssl.cnf
+    python* perl java-* R texmf libreoffice ImageMagick*`,
+  '/var': 'cache/fontconfig lib/texmf select db/dyld db/timezone db/xcode_select_link',
+  '/System': 'Library Cryptexes Volumes/Preboot/Cryptexes',
+  '/Library': 'Apple Developer/CommandLineTools Fonts Frameworks Java Perl Python Ruby TeX',
+}
 
-/** Where Linux mounts removable drives, and containers their secrets. */
-const MOUNTED = ['/run/media', '/run/secrets']
+/** The sandbox gives a command its own devices and list of processes. */
+const REPLACED = ['/dev', '/proc']
 
 /** What a program needs beside its `bin` or `shims` folder, as nvm, pyenv, asdf, Volta, Homebrew and virtualenv lay it out. */
 const INSTALLED = [
@@ -33,6 +43,11 @@ const INSTALLED = [
   'tools',
   'Cellar',
   'opt',
+  'Frameworks',
+  'etc/ca-certificates',
+  'etc/openssl@3/openssl.cnf',
+  'ssl/cacert.pem',
+  'ssl/openssl.cnf',
 ]
 
 const realPaths = (paths: string[]): string[] => [
@@ -51,43 +66,59 @@ const isCredential = (path: string): boolean => isCredentialFile(basename(path))
 /** A folder on the PATH may be reached through a link, as fnm's and Nix's are, and the link itself is not readable. */
 export const realSearchPath = (ctx: Context): string[] => realPaths(searchPath(ctx.env))
 
+function systemPaths(): string[] {
+  const named = Object.entries(SYSTEM).flatMap(([folder, names]) =>
+    names.split(/\s+/).flatMap((name) => {
+      const path = join(folder, name)
+      if (name.endsWith('*')) return entriesOf(folder).filter((each) => each.startsWith(path.slice(0, -1)))
+      return existingRealPath(path) ? path : []
+    }),
+  )
+  // A link such as /bin or /etc/localtime is needed under its own name too.
+  return [...named.map((path) => join(realPath(dirname(path)), basename(path))), ...realPaths(named)]
+}
+
+/** The largest parts of `path` that hold none of `others`. */
+function partsWithout(path: string, others: string[]): string[] {
+  if (others.includes(path)) return []
+  const holdsOne = others.some((other) => isInside(other, path))
+  return holdsOne ? entriesOf(path).flatMap((entry) => partsWithout(entry, others)) : [path]
+}
+
 /** The programs on the PATH that `mayOpen` accepts, with their libraries. */
 function programsOnPath(ctx: Context, home: string, mayOpen: (path: string) => boolean): string[] {
-  const onPath = realSearchPath(ctx).filter(mayOpen)
+  const onPath = realSearchPath(ctx).filter((folder) => !isInside(home, folder))
   const programs = realPaths(onPath.flatMap(entriesOf)).filter(
-    (path) => isExecutable(path) && !isFolder(path) && !isCredential(path),
+    (path) => mayOpen(path) && isExecutable(path) && !isFolder(path) && !isCredential(path),
   )
   const binFolders = [...new Set([...onPath, ...programs.map(dirname)])].filter((folder) =>
-    /^(?:bin|shims)$/.test(basename(folder)),
+    /^(?:s?bin|shims)$/.test(basename(folder)),
   )
   const libraries = binFolders
-    .filter((folder) => dirname(folder) !== home)
+    .filter((folder) => ![home, '/'].includes(dirname(folder)))
     .flatMap((folder) => INSTALLED.map((name) => join(folder, '..', name)))
   const packages = programs.flatMap((path) => /^.*?\/node_modules(?=\/)/.exec(path) ?? [])
-  // A folder that also holds credentials stays closed, except for its programs.
-  const folders = [...onPath, ...binFolders].filter((folder) => !entriesOf(folder).some(isCredential))
+  // Any other folder, and one that also holds credentials, stays closed except for its programs.
+  const folders = binFolders.filter((folder) => !entriesOf(folder).some(isCredential))
   return outermost([...folders, ...realPaths(libraries), ...packages, ...programs].filter(mayOpen))
 }
 
-/** `skillFolders` are the originals of the agent's masked copies. */
-export function readLimits(ctx: Context, skillFolders: string[]): ReadLimits {
-  const [home = ''] = realPaths([ctx.paths.home])
-  const topLevel = entriesOf('/').filter(isFolder)
-  const isSystem = (path: string): boolean => SYSTEM.test(basename(path))
-  const system = realPaths(topLevel.filter(isSystem))
-  // Claude Code keeps files of its own in /tmp.
-  const others = topLevel.filter((path) => !isSystem(path) && basename(path) !== 'tmp')
+/** `skillFolders` are the originals of the agent's masked copies. `run` holds its work and temporary folders. */
+export function readLimits(ctx: Context, skillFolders: string[], run: string): ReadLimits {
+  const home = realPath(ctx.paths.home)
   const logins = clientsWith('loginFiles').flatMap(({ loginFiles }) => loginFiles(ctx))
-  const closed = realPaths([
-    ctx.paths.home,
-    ctx.paths.root,
-    ...others,
-    ...MOUNTED,
-    ...logins,
-    ...skillFolders,
-  ])
-  // A PATH that lists the home folder itself must not open it.
+  const users = realPaths([home, ctx.paths.root, ...logins, ...skillFolders])
+  const system = outermost(systemPaths()).flatMap((path) => partsWithout(path, users))
+  // A PATH that lists the home folder, the temporary folder or one such as /opt must not open it.
   const mayOpen = (path: string): boolean =>
-    (isInAny(path, closed) || !isInAny(path, system)) && !closed.some((each) => isInside(each, path))
-  return { system, closed: outermost(closed), programs: programsOnPath(ctx, home, mayOpen) }
+    !isInAny(path, system) && dirname(path) !== '/' && ![...users, run].some((each) => isInside(each, path))
+  const open = [...system, ...programsOnPath(ctx, home, mayOpen)]
+  return {
+    open,
+    closed: outermost(realPaths(entriesOf('/'))).filter((path) => !isInAny(path, [...open, ...REPLACED])),
+    closedIn: (folder) =>
+      realPaths([folder])
+        .flatMap((path) => partsWithout(path, [...open, run]))
+        .filter((path) => existingRealPath(path) === path),
+  }
 }

@@ -10,6 +10,7 @@ import { estimateTokens } from '#core/foundation/skill-text/document.ts'
 import { totalPrice } from '#core/foundation/vendors/prices.ts'
 import type { Budget } from '#core/services/models/budget.ts'
 import { budgetFor } from '#core/services/models/choose.ts'
+import { defaultAgentNotice } from '../agents/agent-model.ts'
 import { wasNeverLoaded } from '../common/graded-runs.ts'
 import { warnIfOverCap } from '../common/plans.ts'
 import { beginRun, newRunFolder, runsOf } from '../common/runs.ts'
@@ -77,6 +78,7 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
     message('behavior.risky', { path, line, risk: said }),
   )
   if (runnable.length < cases.length) notices.push(message('behavior.noJudge'))
+  if (agent && runnable.length > 0) notices.push(...defaultAgentNotice(ctx, options))
   const sandbox = (await findClient(agent)?.tests?.load())?.sandbox
   if (sandbox && !sandbox.isAvailable(ctx.env)) notices.push(message(sandbox.missing))
   return warnIfOverCap({

@@ -73,7 +73,7 @@ export const recipe: Recipe = {
     return usesCloud ? undefined : text(env.ANTHROPIC_BASE_URL)
   },
 
-  start(ctx, { work, config, model, maxTurns, maxCostUsd, limits }) {
+  start(ctx, { work, temp, config, model, maxTurns, maxCostUsd, limits }) {
     const login = settingsAt(settingsFile(ctx), parse, LOGIN_SETTINGS)
     const state = settingsAt(stateFile(ctx), parse, LOGIN_STATE)
     const given = Object.entries(fields(login.env)).map(([name, value]) => [name, String(value)] as const)
@@ -87,7 +87,7 @@ export const recipe: Recipe = {
       env: variables,
       ...ISOLATION,
       // The sandbox binds only commands. Its file tools must ask to read outside `work`, and nobody is there to agree.
-      sandbox: { ...SANDBOX, filesystem: { denyRead: limits.closed, allowRead: limits.programs } },
+      sandbox: { ...SANDBOX, filesystem: { denyRead: limits.closed, allowRead: [...limits.open, temp] } },
       // On Windows the temporary folder is inside the home folder.
       claudeMdExcludes: [...selfAndParents(dirname(work))].flatMap((folder) =>
         ['CLAUDE.md', 'AGENTS.md', '.claude/**'].map((name) => join(folder, name).replaceAll('\\', '/')),
@@ -122,6 +122,8 @@ export const recipe: Recipe = {
         // The login stays where it is. Empty means the default place.
         CLAUDE_SECURESTORAGE_CONFIG_DIR:
           ctx.env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? ctx.env.CLAUDE_CONFIG_DIR ?? '',
+        // Its commands may read this folder, which it would otherwise share with the user's own conversations.
+        CLAUDE_CODE_TMPDIR: temp,
         DISABLE_AUTOUPDATER: '1',
         // These are set when Claude Code itself runs the tests.
         CLAUDECODE: undefined,

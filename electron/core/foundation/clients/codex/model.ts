@@ -34,11 +34,12 @@ export const program: ModelProgram = {
     mkdirSync(config)
     const setup = {
       work: cwd,
+      temp: cwd,
       config,
       model: id,
       maxTurns: 1,
       maxCostUsd: maxUsd,
-      limits: { system: [], closed: [], programs: [] },
+      limits: { open: [], closed: [], closedIn: () => [] },
     }
     const { args, env } = recipe.start(ctx, setup)
     const settings = [...SETTINGS, `model_instructions_file=${JSON.stringify(instructions)}`]

@@ -1,10 +1,10 @@
 import { existsSync, linkSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse, stringify } from 'smol-toml'
-import { WINDOWS } from '#core/foundation/base/platform.ts'
+import { MAC, WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
-import { existingRealPath, isFolder, isInside, peekFolder } from '#core/foundation/disk/locate.ts'
+import { existingRealPath, isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
 import { isOffline } from '#core/foundation/network/http.ts'
 import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { pricedCost, skillsReadAt, sum } from '../common/headless-reading.ts'
@@ -71,13 +71,14 @@ function loginVariables(login: Fields): string[] {
 }
 
 /** Only a permission profile can deny reading, and on Windows only an administrator's sandbox enforces that. */
-function sandboxOf({ system, closed, programs }: ReadLimits): Fields {
+function sandboxOf({ open, closedIn }: ReadLimits): Fields {
   if (WINDOWS)
     return { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } }
-  // It cannot open a path again inside a denied folder, so the profile lists what is allowed.
-  const denied = closed.filter((path) => system.some((folder) => isInside(path, folder)))
+  // No program starts without `:minimal`, which opens these folders whole. It cannot mount on a link.
+  const denied = ['/etc', '/usr', ...(MAC ? ['/tmp', '/var/tmp'] : [])].flatMap(closedIn)
+  const read = [':minimal', ...open.filter((path) => existingRealPath(path) === path)]
   const filesystem = {
-    ...Object.fromEntries([':minimal', ...system, ...programs].map((path) => [path, 'read'])),
+    ...Object.fromEntries(read.map((path) => [path, 'read'])),
     ...Object.fromEntries(denied.map((path) => [path, 'deny'])),
     ':workspace_roots': 'write',
     ':tmpdir': 'write',

@@ -11,16 +11,19 @@ import type { AgentOutput } from './headless-reading.ts'
 
 /** What an agent's commands may read besides their work folder. */
 export interface ReadLimits {
-  system: string[]
-  /** The user's files, which may lie inside a system folder. */
+  /** What programs need to start. Nothing else may be read. */
+  open: string[]
+  /** For a sandbox that allows whatever it is not told to deny: the top of the disk, with `open` as the exceptions. */
   closed: string[]
-  /** Programs that are installed elsewhere, even inside `closed`. */
-  programs: string[]
+  /** For a sandbox that opens a folder by itself, and takes no exceptions: the parts of it to deny. */
+  closedIn: (folder: string) => string[]
 }
 
 interface Setup {
   /** Where the agent works. */
   work: string
+  /** Its temporary folder. */
+  temp: string
   /** An empty folder that stands in for the agent's own, and is removed with the run. */
   config: string
   model: string | undefined
