@@ -35,6 +35,12 @@ const env = {
 }
 
 const node = nodeIsRecent() ? process.execPath : electron
+// The tests' embedding model is downloaded once, and out here, where the proxy and certificate settings are.
+spawnSync(node, [join(import.meta.dirname, 'embedding-model.ts')], {
+  stdio: 'inherit',
+  env: { ...process.env, ELECTRON_RUN_AS_NODE: env.ELECTRON_RUN_AS_NODE },
+})
+
 const headless = process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY
 const xvfb = ['--auto-servernum', '--server-args=-screen 0 1600x1000x24']
 const { status, error } =

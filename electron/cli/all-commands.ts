@@ -5,6 +5,7 @@ import { declareCards } from './commands/cards.ts'
 import { declareCommandLine } from './commands/command-line.ts'
 import { declareCompare } from './commands/compare.ts'
 import { declareDiscover } from './commands/discover.ts'
+import { declareEmbeddings } from './commands/embeddings.ts'
 import { declareExport } from './commands/export.ts'
 import { declareGraph } from './commands/graph.ts'
 import { declareHealth } from './commands/health.ts'
@@ -67,7 +68,7 @@ const SECTIONS = {
   ],
   'Run a skill as a program:': [declareRun, declareAsk, declareHealth, declareReady],
   'Share:': [declareSync, declareExport, declareSecrets],
-  'Set up:': [declareTools, declareSettings, declareStorage, declareCommandLine],
+  'Set up:': [declareTools, declareSettings, declareEmbeddings, declareStorage, declareCommandLine],
 }
 
 /** What most people need, in the order in which they meet it. */

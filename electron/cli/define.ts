@@ -62,6 +62,7 @@ export const wholeNumber = numberParser(/^[1-9]\d{0,8}$/, 'Give a whole number f
 /** Commander gives an empty list where the core expects no list. */
 export const ifAny = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined)
 
+export const NO_DOWNLOAD_OPTION = ['--no-download', 'do not download the search model, now or later'] as const
 export const FILE_OPTION = ['--file <file>', 'the new text; - reads the standard input'] as const
 export const BASE_OPTION = [
   '--base <file>',

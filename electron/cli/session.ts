@@ -1,11 +1,12 @@
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import type { ChangeName, CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
-import { Refusal } from '#shared/errors.ts'
+import { Refusal, toFailure } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
 import { openCore, type Core } from '#core/index.ts'
 import { planText } from './plan-text.ts'
-import { agrees, ask, isInteractive, print, printJson, warn } from './terminal.ts'
+import { ProgressLine } from './progress.ts'
+import { agrees, ask, isInteractive, lines, print, printJson, warn } from './terminal.ts'
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
@@ -14,6 +15,7 @@ export interface CommonFlags {
   dryRun?: boolean
   yes?: boolean
   reason?: string
+  download?: boolean
 }
 
 interface Reporting<Result> {
@@ -24,6 +26,8 @@ interface Reporting<Result> {
 }
 
 const CHANGES_SHOWN_AFTERWARDS = 20
+/** The next `match` makes the vectors of fewer skills than this in a second or so. */
+const SKILLS_WORTH_A_PROCESS = 10
 const CONFLICT_FLAGS: Record<Resolution, string> = {
   adopt: '--adopt-conflicts',
   'set-aside': '--set-aside-conflicts',
@@ -61,9 +65,11 @@ export class Session {
     const cancel = (): void => this.#interrupt.abort()
     // An agent under test has its own process group, so it would keep running if a signal simply ended us.
     for (const signal of ENDING_SIGNALS) process.once(signal, cancel)
+    const progress = new ProgressLine()
     try {
-      return await this.#core.call(name, input, { signal: this.#interrupt.signal })
+      return await this.#core.call(name, input, { signal: this.#interrupt.signal, onProgress: progress.show })
     } finally {
+      progress.clear()
       for (const signal of ENDING_SIGNALS) process.off(signal, cancel)
     }
   }
@@ -105,10 +111,14 @@ export class Session {
     input: CommandInput<Name>,
     { aside = false, asText }: Reporting<CommandResult<Name>> = {},
   ): Promise<void> {
-    const { dryRun, yes, reason } = this.#flags
+    const { dryRun, yes, reason, download = true } = this.#flags
     let given = { ...input, dryRun, confirm: yes, reason }
-    const run = (extra: object): Promise<ChangeResult> => this.call(name, (given = { ...given, ...extra }))
+    const run = async (extra: object): Promise<ChangeResult> => {
+      const result: ChangeResult = await this.call(name, (given = { ...given, ...extra }))
+      return download ? result : { ...result, download: undefined }
+    }
 
+    if (!download && !dryRun) await this.call('embeddings.choose', { wanted: false })
     let result = await run({})
     const canAsk = isInteractive() && !dryRun
     const resolutions =
@@ -116,10 +126,27 @@ export class Session {
     if (resolutions) result = await run({ resolutions })
     const asks = result.status === 'needs-consent' && canAsk
     const textOf = (each: ChangeResult): string =>
-      asText?.(each as CommandResult<Name>) ??
-      planText(each.plan, each.status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity)
+      lines(
+        asText?.(each as CommandResult<Name>) ??
+          planText(each.plan, each.status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity),
+        each.download && (each.status === 'applied' ? describe : describeForTerminal)(each.download),
+      )
     if (asks) result = await this.#withConsent(run, result, textOf(result))
     this.#report(result, asks ? undefined : () => textOf(result), aside)
+    if (result.status === 'applied' || result.status === 'unchanged') await this.#prepareSearch(result)
+  }
+
+  /** The change is done by now, so nothing here can fail it. */
+  async #prepareSearch({ status, plan, download }: ChangeResult): Promise<void> {
+    const arrivals = plan.changes.filter(({ action }) => ['add', 'register', 'move'].includes(action))
+    try {
+      if (download) warn(describe((await this.call('embeddings.download', {})).said))
+      if (download || (status === 'applied' && arrivals.length >= SKILLS_WORTH_A_PROCESS))
+        await this.call('embeddings.fill', { pace: 'detached' })
+    } catch (error) {
+      warn(`warning: The search model is not ready. ${describe(toFailure(error).said)}`)
+      warn('Search goes by words until you run: skills-manager embeddings download')
+    }
   }
 
   /** There is no `planOf` if the plan has been shown already. */

@@ -6,7 +6,7 @@ import { cardContent } from '#shared/commands/zones.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
-import { conversationOfCall, type Core } from '#core/index.ts'
+import { conversationOfCall, followVectors, type Core } from '#core/index.ts'
 import { version } from '../../package.json' with { type: 'json' }
 import { loadedText, matchesText } from './replies.ts'
 import { serveRunnables, type Asker } from './runnables.ts'
@@ -158,4 +158,5 @@ export async function serveMcp(core: Core, named: string | undefined): Promise<v
   // This refuses an unknown tool before any client connects.
   const { tool } = await core.call('agents.runnables', { tool: named, cwd })
   serveStdio(() => createServer(core, { tool, cwd }))
+  process.stdin.once('end', followVectors(core))
 }

@@ -9,6 +9,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Diffs } from '../components/Diff.tsx'
 import { Checkbox, TextField } from '../components/fields.tsx'
 import { CallError } from '../data/call.ts'
+import { DownloadStep } from '../embeddings/DownloadStep.tsx'
 import { say, t } from '../text/language.ts'
 import { Conflicts } from './Conflicts.tsx'
 import { Looks } from './Looks.tsx'
@@ -157,6 +158,7 @@ export function PlanDialog({
             onChange={(only) => choose({ only })}
           />
         )}
+        {first.download && <DownloadStep />}
         {asksReason && (
           <TextField
             label={asksReason === 'required' ? t('plan.reason') : t('plan.reasonOptional')}

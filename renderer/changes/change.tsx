@@ -6,6 +6,7 @@ import { openDialog } from '../components/dialogs.ts'
 import { showToast } from '../components/toasts.ts'
 import { call } from '../data/call.ts'
 import { refreshAll } from '../data/query.ts'
+import { downloadModel } from '../embeddings/download.ts'
 import { say, t } from '../text/language.ts'
 import { reportFailures } from './failures.ts'
 import { firstChoices, PlanDialog, type PlanOptions, type SendChange } from './PlanDialog.tsx'
@@ -43,7 +44,11 @@ function askAbout(send: SendChange, first: ChangeResult, options: PlanOptions): 
 }
 
 /** Says that a change is done, and offers to undo it. `unseen` adds what its plan would have said. */
-export async function announce({ status, plan, operation }: ChangeResult, unseen = false): Promise<void> {
+export async function announce(
+  { status, plan, operation, download }: ChangeResult,
+  unseen = false,
+): Promise<void> {
+  if (download) void downloadModel()
   await refreshAll()
   if (plan.failures.length === 0 || plan.changes.length > 0)
     showToast({

@@ -8,6 +8,7 @@ import { revealFolder } from '../components/menu.ts'
 import { attempt } from '../components/toasts.ts'
 import { updateSettings, useNeedsReadPermission, useOverview } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
+import { EmbeddingSettings } from '../embeddings/EmbeddingSettings.tsx'
 import { SecretsButton } from '../secrets/SecretsDialog.tsx'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
@@ -79,6 +80,7 @@ export function SettingsScreen() {
             />
           </div>
         </Section>
+        <EmbeddingSettings />
         <ModelSettings />
         <ImproveSettings />
         <Section title={t('secrets.title')}>

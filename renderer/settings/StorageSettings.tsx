@@ -21,7 +21,7 @@ export function StorageSettings() {
         {({ parts, bytes: total, lastBackup }) => (
           <div className="box divided">
             {parts
-              .filter(({ part, bytes }) => bytes > 0 || part !== 'damaged')
+              .filter(({ part, bytes }) => bytes > 0 || (part !== 'damaged' && part !== 'model'))
               .map(({ part, bytes }) => (
                 <div key={part} className="row storage-part">
                   <b>{t(`storage.part.${part}`)}</b>

@@ -11,6 +11,7 @@ import { Diffs } from '../components/Diff.tsx'
 import { Checkbox } from '../components/fields.tsx'
 import { attempt } from '../components/toasts.ts'
 import { call, CallError } from '../data/call.ts'
+import { DownloadStep } from '../embeddings/DownloadStep.tsx'
 import { formatNumber } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
 
@@ -145,6 +146,7 @@ function TidyDialog({ send, first, onDone }: Props) {
           onChange={(on) => choose({ unlink: on })}
         />
       )}
+      {first.download && <DownloadStep />}
       {tidy.lines.length > 0 && <Lines lines={tidy.lines} />}
       {plan.changes.length > 0 && <Details result={result} />}
     </Dialog>

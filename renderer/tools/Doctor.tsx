@@ -9,12 +9,14 @@ import { Severity } from '../components/Severity.tsx'
 import { showScreen } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { useScan } from '../data/scan.ts'
+import { DownloadButton } from '../embeddings/DownloadButton.tsx'
 import { say, t } from '../text/language.ts'
 import { openTidy } from '../tidy/TidyDialog.tsx'
 import { AllowReadButton } from './AllowReadButton.tsx'
 
 /** The way on from a problem that Fix leaves to a person. */
 function Remedy({ code }: Pick<Check['said'], 'code'>) {
+  if (code.startsWith('embeddings.')) return <DownloadButton code={code} />
   if (code === 'notice.offerRead') return <AllowReadButton />
   if (code === 'doctor.crowded' || code === 'doctor.dropped' || code === 'doctor.namesOnly')
     return <Button onClick={() => openTidy()}>{t('tidy.open')}</Button>
@@ -27,6 +29,7 @@ function Checks({ checks }: { checks: Check[] }) {
   const [showPassed, setShowPassed] = useState(false)
   const problems = checks.filter(({ severity }) => severity !== 'ok')
   const passed = checks.filter(({ severity }) => severity === 'ok')
+  const withoutModel = passed.find(({ said }) => said.code === 'embeddings.absent')?.said
   const fix = t('doctor.fix')
   return (
     <Section
@@ -74,6 +77,12 @@ function Checks({ checks }: { checks: Check[] }) {
           </li>
         )}
       </ul>
+      {withoutModel && !showPassed && (
+        <div className="row">
+          <span className="hint grow">{say(withoutModel)}</span>
+          <Remedy code={withoutModel.code} />
+        </div>
+      )}
     </Section>
   )
 }

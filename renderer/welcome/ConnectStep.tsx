@@ -1,6 +1,7 @@
 import type { Connection } from '#shared/model/agents.ts'
 import { Button } from '../components/Button.tsx'
 import { ConnectionRow } from '../connections/ConnectionRow.tsx'
+import { DownloadStep } from '../embeddings/DownloadStep.tsx'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
 import { WelcomePanel } from './WelcomePanel.tsx'
@@ -25,6 +26,7 @@ export function ConnectStep({ connections, onDone }: { connections: Connection[]
           <ConnectionRow key={connection.tool} connection={connection} />
         ))}
       </ul>
+      <DownloadStep />
     </WelcomePanel>
   )
 }

@@ -10,6 +10,9 @@ import {
   useTools,
 } from '../data/library.ts'
 import { useScan } from '../data/scan.ts'
+import { call } from '../data/call.ts'
+import { downloadModel } from '../embeddings/download.ts'
+import { DownloadStep } from '../embeddings/DownloadStep.tsx'
 import { useAdopt } from '../library/skill-actions.ts'
 import { TakeoverOffer } from '../takeover/TakeoverOffer.tsx'
 import { t } from '../text/language.ts'
@@ -17,10 +20,15 @@ import { openTidy } from '../tidy/TidyDialog.tsx'
 import { ConnectStep } from './ConnectStep.tsx'
 import { WelcomePanel } from './WelcomePanel.tsx'
 
-const finish = () => updateSettings({ onboarded: true })
+const leave = () => updateSettings({ onboarded: true })
+
+async function finish(): Promise<void> {
+  if ((await call('embeddings.status', {})).step === 'wanted') void downloadModel()
+  await leave()
+}
 
 async function tidy(): Promise<void> {
-  if (await openTidy()) await finish()
+  if (await openTidy()) await leave()
 }
 
 /** The figure that the plan for tidying starts from. */
@@ -67,7 +75,10 @@ export function Welcome() {
               </Button>
             </>
           )}
-          <Button look={adoptable > 0 || scanning ? 'quiet' : 'primary'} onClick={finish}>
+          <Button
+            look={adoptable > 0 || scanning ? 'quiet' : 'primary'}
+            onClick={adoptable > 0 ? leave : finish}
+          >
             {adoptable > 0 ? t('welcome.later') : t('welcome.start')}
           </Button>
         </>
@@ -95,6 +106,7 @@ export function Welcome() {
           </ul>
         )}
       </Section>
+      <DownloadStep />
     </WelcomePanel>
   )
 }

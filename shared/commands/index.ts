@@ -3,6 +3,7 @@ import type { ChangeResult } from '../model/plan.ts'
 import { agentCommands } from './agents.ts'
 import { appCommands } from './app.ts'
 import { comparingCommands } from './comparing.ts'
+import { embeddingCommands } from './embeddings.ts'
 import { libraryCommands } from './library.ts'
 import { targetCommands } from './targets.ts'
 import { zoneCommands } from './zones.ts'
@@ -29,6 +30,7 @@ export const commands = {
   ...agentCommands,
   ...sourceCommands,
   ...storageCommands,
+  ...embeddingCommands,
   ...testingCommands,
   ...graphCommands,
   ...lessonCommands,

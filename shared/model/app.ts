@@ -135,6 +135,7 @@ export interface Progress {
     | 'transcripts'
     | 'ranking'
     | 'indexing'
+    | 'downloading'
     | 'embedding'
     | 'copying'
     | 'applying'

@@ -77,6 +77,8 @@ export interface ChangeResult {
   status: 'applied' | 'unchanged' | 'preview' | 'needs-consent' | 'blocked'
   plan: Plan
   operation: number | null
+  /** A step of `tidy` and `connect` that is no part of the operation: `embeddings.download`, once that is done. */
+  download?: Message
 }
 
 export type FrontEnd = 'app' | 'cli' | 'mcp'

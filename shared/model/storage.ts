@@ -6,7 +6,7 @@ export const SPARE_PARTS = ['caches', 'clones', 'backups'] as const
 export const PRECIOUS_PARTS = ['snapshots', 'trash', 'tests', 'damaged'] as const
 export const CLEANABLE_PARTS = [...SPARE_PARTS, ...PRECIOUS_PARTS] as const
 export type CleanablePart = (typeof CLEANABLE_PARTS)[number]
-type StoragePart = CleanablePart | 'database' | 'other'
+type StoragePart = CleanablePart | 'database' | 'model' | 'other'
 
 export const DEFAULT_DAYS_KEPT = 30
 export const MAX_DAYS_KEPT = 36_500

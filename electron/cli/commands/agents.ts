@@ -1,7 +1,7 @@
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Connection } from '#shared/model/agents.ts'
 import { clientIds, openCore } from '#core/index.ts'
-import { changing, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
+import { changing, exampleText, NO_DOWNLOAD_OPTION, reading, wholeNumber, type Cli } from '../define.ts'
 import { table } from '../terminal.ts'
 
 const connectionRow = ({ tool, state, installed, notes }: Connection): string[] => [
@@ -20,6 +20,7 @@ export function declareAgents({ program, session }: Cli): void {
     'connect claude-code',
   )
     .addArgument(tool())
+    .option(...NO_DOWNLOAD_OPTION)
     .action((id) => session.change('connections.connect', { tool: id }))
 
   changing(program, 'disconnect', 'take them out again', 'disconnect codex')

@@ -2,7 +2,7 @@ import { Option } from '@commander-js/extra-typings'
 import { describe, describeForTerminal, type Message } from '#shared/messages.ts'
 import type { PluginOffer, TidiedTool, TidyResult } from '#shared/model/tidy.ts'
 import { clientIds } from '#core/index.ts'
-import { changing, ifAny, wholeNumber, type Cli } from '../define.ts'
+import { changing, ifAny, NO_DOWNLOAD_OPTION, wholeNumber, type Cli } from '../define.ts'
 import { planText } from '../plan-text.ts'
 import { lines } from '../terminal.ts'
 
@@ -57,6 +57,7 @@ export function declareTidy({ program, session }: Cli): void {
       '--unlink',
       'also take hidden skills out of a shared folder, though /name then no longer loads them',
     )
+    .option(...NO_DOWNLOAD_OPTION)
     .option(...DETAILS)
     .addHelpText('after', '\nWith IDS, it hides only those skills.')
     .action((ids, { tool, plugin, keepPlugins, unlink, details = false }) =>

@@ -14,7 +14,6 @@ import { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { Downloads } from '#core/foundation/disk/downloads.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { Embedder } from '#core/foundation/embeddings/embedder.ts'
-import { modelFolder } from '#core/foundation/embeddings/model.ts'
 import { resolvePaths } from '#core/kernel/skills/location.ts'
 import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
 import { handlers } from './handlers.ts'
@@ -92,7 +91,7 @@ export function openCore({
   const db = openDatabase(paths, now())
   const snapshots = new Snapshots(paths.snapshots)
   const downloads = new Downloads(paths.downloads)
-  const embedder = new Embedder(modelFolder(env, paths), programs)
+  const embedder = new Embedder(env, paths, programs)
   const lock = new Lock(paths.lock)
   const context: Context = {
     env,
@@ -132,6 +131,8 @@ export function openCore({
           await keepAgentsCurrent(context)
         }
         const result = await observers.run(options?.observer, () => handle(ctx, parsed))
+        if (ctx.job.hasReported('embedding') || name === 'embeddings.remove')
+          await (await import('./after-fill.ts')).afterFill(context).catch(ignoreFullDisk)
         if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {
           await keepAgentsCurrent(context).catch(ignoreFullDisk)
           await backUpIfDue(context, 'change')

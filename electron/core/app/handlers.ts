@@ -84,6 +84,11 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'storage.clean': async () => (await import('./storage/clean.ts')).cleanUp,
   'storage.backUp': async () => (await import('./storage/usage.ts')).backUpNow,
   'storage.dismissRecovery': async () => (ctx) => dismissRecovery(ctx.db),
+  'embeddings.status': async () => (await import('#core/features/embeddings/status.ts')).embeddingStatus,
+  'embeddings.download': async () => (await import('#core/features/embeddings/manage.ts')).downloadModel,
+  'embeddings.choose': async () => (await import('#core/features/embeddings/manage.ts')).chooseDownload,
+  'embeddings.remove': async () => (await import('#core/features/embeddings/manage.ts')).removeModel,
+  'embeddings.fill': async () => (await import('#core/features/embeddings/background.ts')).fill,
   'log.undo': async () => operation((await import('#core/kernel/operations/undo.ts')).planUndo),
 
   'skills.list': async () => (await import('#core/features/library/browse.ts')).listSkills,
@@ -220,11 +225,16 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'commandLine.remove': async () =>
     operation((await import('#core/features/connections/command-line.ts')).planRemoveCommandLine),
   'connections.list': async () => (await import('#core/features/connections/state.ts')).listConnections,
-  'connections.connect': async () =>
-    operation((await import('#core/features/connections/connect.ts')).planConnect),
+  'connections.connect': async () => {
+    const { withDownloadStep } = await import('#core/features/embeddings/status.ts')
+    return withDownloadStep(operation((await import('#core/features/connections/connect.ts')).planConnect))
+  },
   'connections.disconnect': async () =>
     operation((await import('#core/features/connections/connect.ts')).planDisconnect),
-  'tools.tidy': async () => (await import('#core/features/tidy/tidy.ts')).tidy,
+  'tools.tidy': async () => {
+    const { withDownloadStep } = await import('#core/features/embeddings/status.ts')
+    return withDownloadStep((await import('#core/features/tidy/tidy.ts')).tidy)
+  },
   'connections.slim': async () => (await import('#core/features/tidy/tidy.ts')).slim,
   'agents.top': async () => {
     const { topList } = await import('#core/features/agents/top.ts')

@@ -13,6 +13,7 @@ import { noticeProjects } from '#core/services/usage/notice-projects.ts'
 import { TranscriptWatch } from '#core/services/usage/transcript-watch.ts'
 import { lastSerial } from '#core/services/usage/uses.ts'
 import type { Core } from './core.ts'
+import { followVectors } from './follow-vectors.ts'
 import { olderCopies } from './scan/older-copies.ts'
 
 const DATABASE_POLL_MS = 200
@@ -123,6 +124,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     })
 
   const community = followCommunity(ctx)
+  const stopVectors = followVectors(core, onChange)
 
   const noticeWrites = (): void => {
     if (version === (version = ctx.db.version())) return
@@ -162,6 +164,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     sweep: () => enqueue('sweep', () => core.call('app.scan', {})),
     stop: async () => {
       stopped = true
+      stopVectors()
       for (const timer of [...timers, settling]) clearTimeout(timer)
       await Promise.all([queue, community.stop()])
       transcripts.close()

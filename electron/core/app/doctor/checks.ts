@@ -19,6 +19,7 @@ import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { candidateEntry, isCandidateUnedited, runningTrials } from '#core/services/candidates/running.ts'
 import { indexText, readCards } from '#core/services/cards/card-index.ts'
 import { listConnections } from '#core/features/connections/state.ts'
+import { modelState } from '#core/features/embeddings/status.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { faultOfLink, describeFault } from '#core/features/targets/link-or-copy.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
@@ -193,6 +194,12 @@ function history(layout: Layout): Problem[] {
     .map(({ code, params }) => problem('warning', code, params))
 }
 
+/** Doing without the model is a choice, and no fault. */
+function embeddings({ ctx }: Layout): Problem[] {
+  const { state, said } = modelState(ctx)
+  return state === 'ready' ? [] : [problem(state === 'absent' ? 'ok' : 'warning', said.code, said.params)]
+}
+
 const CHECKS = {
   database,
   skills,
@@ -204,6 +211,7 @@ const CHECKS = {
   cards,
   permission,
   connections,
+  embeddings,
 }
 
 export async function runChecks(ctx: Context): Promise<Check[]> {

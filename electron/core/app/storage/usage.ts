@@ -4,6 +4,8 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { withLogs } from '#core/foundation/db/set-aside.ts'
 import { entryAt, peekFolder } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
+import { ownModelFolder } from '#core/foundation/embeddings/folder.ts'
+import { vectorFile } from '#core/services/meaning/vectors.ts'
 import { backUp, listBackups } from './backups.ts'
 
 /** Where commands work, each in a folder named after its process. */
@@ -41,11 +43,13 @@ function foldersByPart(paths: Paths): Record<CleanablePart, string[]> {
 export async function measureStorage(ctx: Context): Promise<StorageUsage> {
   const { paths } = ctx
   const places = foldersByPart(paths)
-  const counted = new Set(Object.values(places).flat())
+  const model = [ownModelFolder(paths), vectorFile(ctx)]
+  const counted = new Set([...Object.values(places).flat(), ...model])
   const parts: StorageUsage['parts'] = [
     { part: 'database', bytes: await sizeOf(ctx, withLogs(paths.database)) },
   ]
   for (const part of CLEANABLE_PARTS) parts.push({ part, bytes: await sizeOf(ctx, places[part]) })
+  parts.push({ part: 'model', bytes: await sizeOf(ctx, model) })
   const others = childrenOf(paths.state).filter((path) => !counted.has(path))
   parts.push({ part: 'other', bytes: await sizeOf(ctx, others) })
   const bytes = parts.reduce((sum, part) => sum + part.bytes, 0)

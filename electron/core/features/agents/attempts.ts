@@ -22,6 +22,8 @@ const PERSONS_SUBCOMMANDS = [
   'trial promote',
   'storage clean',
   'storage dismiss',
+  'embeddings download',
+  'embeddings remove',
   'secrets allow',
   'notes mark',
 ]

@@ -5,7 +5,6 @@ import { Lock } from '#core/foundation/db/lock.ts'
 import { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { Downloads } from '#core/foundation/disk/downloads.ts'
 import { Embedder } from '#core/foundation/embeddings/embedder.ts'
-import { modelFolder } from '#core/foundation/embeddings/model.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { lastSerial } from '#core/services/usage/uses.ts'
@@ -25,7 +24,7 @@ export async function readNewUses(light: LightContext, programs: string): Promis
     job,
     lock: new Lock(paths.lock),
     downloads: new Downloads(paths.downloads),
-    embedder: new Embedder(modelFolder(light.env, paths), programs),
+    embedder: new Embedder(light.env, paths, programs),
     snapshots: new Snapshots(paths.snapshots),
     author: 'hook',
     via: 'cli',

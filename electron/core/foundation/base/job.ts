@@ -12,6 +12,7 @@ const SLICE_MS = 25
 /** One command while it runs. Long loops call `step`, which keeps the process answering other commands. */
 export class Job {
   readonly #options: JobOptions
+  readonly #stages = new Set<Progress['stage']>()
   #sliceStart = performance.now()
 
   constructor(options: JobOptions = {}) {
@@ -23,7 +24,12 @@ export class Job {
   }
 
   report(stage: Progress['stage'], done: number, total: number): void {
+    this.#stages.add(stage)
     this.#options.onProgress?.({ stage, done, total })
+  }
+
+  hasReported(stage: Progress['stage']): boolean {
+    return this.#stages.has(stage)
   }
 
   throwIfCancelled(): void {

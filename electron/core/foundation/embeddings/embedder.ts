@@ -1,6 +1,11 @@
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Worker } from 'node:worker_threads'
-import { modelStamp } from './model.ts'
+import { causeOf } from '#shared/errors.ts'
+import type { Environment, Paths } from '#core/foundation/disk/paths.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import { modelFolder, modelStamp } from './folder.ts'
 
 export interface Passage {
   text: string
@@ -57,26 +62,51 @@ class Thread {
 
 /** Runs the embedding model in threads of its own, which start when they are needed and end when they are idle. */
 export class Embedder {
-  readonly folder: string
+  readonly #env: Environment
+  readonly #paths: Paths
   readonly #programs: string
   readonly #threads: (Thread | undefined)[] = []
   #failure: { stamp: string | undefined; cause: string } | undefined
+  #hasWorked = false
   #isClosed = false
 
-  constructor(folder: string, programs: string) {
-    this.folder = folder
+  constructor(env: Environment, paths: Paths, programs: string) {
+    this.#env = env
+    this.#paths = paths
     this.#programs = programs
   }
 
-  /** Why the model's present files would not run, if that has been tried. */
-  get failure(): string | undefined {
-    return this.#failure?.stamp === modelStamp(this.folder) ? this.#failure?.cause : undefined
+  get folder(): string {
+    return modelFolder(this.#env, this.#paths)
   }
 
-  /** Whether the model is there, and has not failed. It does not load it. */
+  /** Lets `doctor` tell of a crash in another process. That process gives up, and the next one tries again. */
+  get #crashNote(): string {
+    return join(this.#paths.state, 'embedding-crash')
+  }
+
+  /** Why the model's present files would not run, if any process has tried. */
+  get failure(): string | undefined {
+    const stamp = modelStamp(this.folder)
+    if (this.#failure && this.#failure.stamp === stamp) return this.#failure.cause
+    const [notedStamp, cause] = bytesIfAny(this.#crashNote)?.toString().split('\n') ?? []
+    return notedStamp === stamp ? cause : undefined
+  }
+
+  /** Whether the model is there, and has not failed in this process. It does not load it. */
   get isAvailable(): boolean {
     const stamp = modelStamp(this.folder)
     return !this.#isClosed && stamp !== undefined && stamp !== this.#failure?.stamp
+  }
+
+  #noteCrash(stamp: string | undefined, cause: string): void {
+    this.#failure = { stamp, cause }
+    this.#hasWorked = false
+    try {
+      writeFileSync(this.#crashNote, `${stamp}\n${cause}`)
+    } catch {
+      // A full disk must not turn this into a failed search.
+    }
   }
 
   /** A vector of length 1, or `undefined` without a working model. Each lane is a thread. */
@@ -84,16 +114,27 @@ export class Embedder {
     let thread = this.#threads[lane]
     if (!thread || thread.hasEnded) {
       if (!this.isAvailable) return undefined
-      const stamp = modelStamp(this.folder)
+      const { folder } = this
+      const stamp = modelStamp(folder)
       const idleMs = lane === 0 ? IDLE_MS.firstLane : IDLE_MS.others
-      thread = new Thread(
-        { folder: this.folder, programs: this.#programs },
-        idleMs,
-        ({ message }) => (this.#failure = { stamp, cause: message }),
+      thread = new Thread({ folder, programs: this.#programs }, idleMs, (error) =>
+        this.#noteCrash(stamp, causeOf(error)),
       )
       this.#threads[lane] = thread
     }
-    return thread.embed(passage)
+    const vector = await thread.embed(passage)
+    if (vector && !this.#hasWorked && this.isAvailable) {
+      this.#hasWorked = true
+      remove(this.#crashNote)
+    }
+    return vector
+  }
+
+  /** Lets the model go, and forgets that it has failed. */
+  reset(): void {
+    for (const thread of this.#threads) thread?.end()
+    this.#failure = undefined
+    remove(this.#crashNote)
   }
 
   close(): void {

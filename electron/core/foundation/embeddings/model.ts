@@ -1,7 +1,3 @@
-import { join } from 'node:path'
-import { targetAt } from '#core/foundation/disk/locate.ts'
-import { expandPath, type Environment, type Paths } from '#core/foundation/disk/paths.ts'
-
 /** The model that turns a text into a vector. Texts that mean the same get vectors that point the same way. */
 export const MODEL = {
   name: 'Xenova/all-MiniLM-L6-v2',
@@ -28,16 +24,4 @@ export const MODEL = {
 
 export type ModelFile = (typeof MODEL.files)['weights']
 
-export const modelFolder = (env: Environment, paths: Paths): string =>
-  env.SKILLS_MANAGER_EMBEDDINGS
-    ? expandPath(paths.home, env.SKILLS_MANAGER_EMBEDDINGS)
-    : join(paths.state, 'embedding-model')
-
-/** Changes when a file of the model does. `undefined` unless every file is there, at its full size. */
-export function modelStamp(folder: string): string | undefined {
-  const stamps = Object.values(MODEL.files).map(({ path, bytes }) => {
-    const stats = targetAt(join(folder, path))
-    return stats?.size === bytes ? stats.ctimeMs : undefined
-  })
-  return stamps.includes(undefined) ? undefined : stamps.join()
-}
+export const bytesOf = (files: ModelFile[]): number => files.reduce((sum, { bytes }) => sum + bytes, 0)

@@ -45,6 +45,11 @@ async function embed({ text, tokens }: Passage): Promise<Float32Array> {
   return sum.map((value) => value / length)
 }
 
+// Electron only warns of a rejection, and whoever waits for a vector would wait for ever.
+process.on('unhandledRejection', (error) => {
+  throw error
+})
+
 let queue = Promise.resolve()
 parentPort?.on('message', (passage: Passage) => {
   queue = queue.then(async () => parentPort?.postMessage(await embed(passage)))

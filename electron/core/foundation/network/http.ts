@@ -5,10 +5,13 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 
 const TIMEOUT_MS = 10_000
+/** A download may take as long as it needs, if something arrives this often. */
+const SILENCE_MS = 30_000
 const MAX_REPLY_BYTES = 2_000_000
 const MAX_REDIRECTS = 5
 const REDIRECTS = new Set([301, 302, 303, 307, 308])
-const HEADERS = { accept: 'application/json', 'user-agent': 'skills-manager' }
+
+export type Caller = Pick<Context, 'env' | 'job'>
 
 export interface Reply {
   status: number
@@ -36,7 +39,7 @@ function proxyFor(env: Environment, name: string): string {
   return mayReach(env, url) ? url : ''
 }
 
-const hostOf = (url: string): string => URL.parse(url)?.host ?? url
+export const hostOf = (url: string): string => URL.parse(url)?.host ?? url
 
 async function openDispatcher(env: Environment, signal: AbortSignal): Promise<Dispatcher> {
   // Loaded here, because most runs of the command line never need it.
@@ -87,10 +90,13 @@ async function readJson(body: AsyncIterable<Buffer>): Promise<unknown> {
   return parseJson(Buffer.concat(chunks).toString())
 }
 
-/** Fetches JSON from the web. It sends no credentials. Never call it while holding the lock. */
-export async function getJson(ctx: Context, address: string, timeoutMs = TIMEOUT_MS): Promise<Reply> {
-  const { env, job } = ctx
-  const timeout = AbortSignal.timeout(timeoutMs)
+/** Follows redirects, and hands the last reply to `read`. It sends no credentials. */
+async function get<Result>(
+  { env, job }: Caller,
+  address: string,
+  { accept, timeout }: { accept: string; timeout: AbortSignal },
+  read: (reply: Omit<Reply, 'body'>, body: AsyncIterable<Buffer>) => Promise<Result>,
+): Promise<Result> {
   const signal = job.signal ? AbortSignal.any([job.signal, timeout]) : timeout
   let dispatcher: Dispatcher | undefined
   try {
@@ -98,11 +104,16 @@ export async function getJson(ctx: Context, address: string, timeoutMs = TIMEOUT
       if (!mayReach(env, url)) throw new Refusal('error.webOffline', { host: hostOf(url) })
       const { request } = await import('undici')
       dispatcher ??= await openDispatcher(env, signal)
-      const { statusCode, headers, body } = await request(url, { dispatcher, signal, headers: HEADERS })
+      const { statusCode, headers, body } = await request(url, {
+        dispatcher,
+        signal,
+        headers: { accept, 'user-agent': 'skills-manager' },
+      })
       const header = (name: string): string | undefined => [headers[name]].flat()[0]
-      const reply = { status: statusCode, header, body: await readJson(body) }
       const location = header('location')
-      if (!location || !REDIRECTS.has(statusCode) || redirects === MAX_REDIRECTS) return reply
+      if (!location || !REDIRECTS.has(statusCode) || redirects === MAX_REDIRECTS)
+        return await read({ status: statusCode, header }, body)
+      await body.dump()
       url = new URL(location, url).href
     }
   } catch (error) {
@@ -113,4 +124,40 @@ export async function getJson(ctx: Context, address: string, timeoutMs = TIMEOUT
   } finally {
     await dispatcher?.destroy()
   }
+}
+
+/** Fetches JSON from the web. Never call it while holding the lock. */
+export function getJson(ctx: Context, address: string, timeoutMs = TIMEOUT_MS): Promise<Reply> {
+  const options = { accept: 'application/json', timeout: AbortSignal.timeout(timeoutMs) }
+  return get(ctx, address, options, async (reply, body) => ({ ...reply, body: await readJson(body) }))
+}
+
+/** Fetches a file, and stops once it is longer than `mostBytes`. `isWhole` is false unless the server ended it itself. */
+export async function getBytes(
+  caller: Caller,
+  address: string,
+  mostBytes: number,
+  onBytes: (count: number) => void,
+): Promise<{ status: number; bytes: Buffer; isWhole: boolean }> {
+  const silence = new AbortController()
+  const timer = setTimeout(() => silence.abort(new Error('timed out')), SILENCE_MS)
+  const options = { accept: '*/*', timeout: silence.signal }
+  return get(caller, address, options, async ({ status, header }, body) => {
+    const chunks: Buffer[] = []
+    // Without either header, a closed connection looks like the end.
+    let [size, isWhole] = [0, Boolean(header('content-length') ?? header('transfer-encoding'))]
+    try {
+      for await (const chunk of body) {
+        timer.refresh()
+        chunks.push(chunk)
+        size += chunk.length
+        if (size > mostBytes) break
+        onBytes(size)
+      }
+    } catch {
+      caller.job.throwIfCancelled()
+      isWhole = false
+    }
+    return { status, bytes: Buffer.concat(chunks), isWhole: isWhole && size <= mostBytes }
+  }).finally(() => clearTimeout(timer))
 }

@@ -4,12 +4,12 @@ import { readBody } from '#core/kernel/skills/body.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { Dictionary } from '#core/services/dictionary/dictionary.ts'
 import { passagesOf } from './passages.ts'
-import { libraryVectors, toVector, withVectorFile } from './vectors.ts'
+import { canStoreVectors, libraryVectors, toVector, tryVectorFile } from './vectors.ts'
 
 /** Each thread takes about 200 MB, and is worth starting for this many skills. */
 const [MOST_THREADS, SKILLS_FOR_A_THREAD] = [4, 15]
 
-/** Returns false once the model has stopped working. */
+/** Returns false once the model has stopped working, or nothing more can be stored. */
 async function embedSkill(
   ctx: Context,
   dictionary: Dictionary,
@@ -18,25 +18,30 @@ async function embedSkill(
 ): Promise<boolean> {
   const skill = skillByUid(ctx, uid)
   // A copy, or another process, may have stored it meanwhile.
-  if (!skill || withVectorFile(ctx, (file) => file.get('SELECT 1 FROM vectors WHERE key = ?', key)))
+  if (!skill || tryVectorFile(ctx, (file) => file.get('SELECT 1 FROM vectors WHERE key = ?', key)))
     return true
   const passages = passagesOf(dictionary, { ...skill, body: readBody(skill) ?? '' })
   const [summary, body = summary] = await Promise.all(passages.map((each) => ctx.embedder.embed(each, lane)))
-  if (!summary || !body) return false
+  // A model that was removed meanwhile must leave no vectors behind.
+  if (!summary || !body || !ctx.embedder.isAvailable) return false
   const whole = summary.map((value, at) => (value + (body[at] ?? 0)) / 2)
   const bytes = new Uint8Array([...toVector(summary), ...toVector(whole)])
-  withVectorFile(ctx, (file) => file.run('INSERT OR REPLACE INTO vectors VALUES (?, ?)', key, bytes))
-  return true
+  return (
+    tryVectorFile(ctx, (file) => file.run('INSERT OR REPLACE INTO vectors VALUES (?, ?)', key, bytes)) !==
+    undefined
+  )
 }
+
+export const hasVectorsToFill = (ctx: Context): boolean =>
+  ctx.embedder.isAvailable && libraryVectors(ctx).pending.length > 0 && canStoreVectors(ctx)
 
 /**
  * Gives every skill its vectors, if there is a model. Each is stored at once, so a kill loses next to nothing.
  * `waiting` uses several cores. `background` uses one, and leaves the first lane free for searches.
  */
 export async function fillVectors(ctx: Context, pace: 'waiting' | 'background'): Promise<void> {
-  if (!ctx.embedder.isAvailable) return
+  if (!hasVectorsToFill(ctx)) return
   const { pending, keys } = libraryVectors(ctx)
-  if (pending.length === 0) return
 
   // The two paces start from opposite ends, so that they do not repeat each other's work.
   const queue = pace === 'waiting' ? [...pending] : pending.toReversed()
@@ -54,9 +59,11 @@ export async function fillVectors(ctx: Context, pace: 'waiting' | 'background'):
     Math.ceil(queue.length / SKILLS_FOR_A_THREAD),
   )
   await Promise.all(pace === 'waiting' ? Array.from({ length: threads }, (_, lane) => work(lane)) : [work(1)])
+  ctx.job.throwIfCancelled()
+  if (!ctx.embedder.isAvailable) return
 
   // Some old vectors stay, because an undo brings their content back.
-  withVectorFile(ctx, (file) =>
+  tryVectorFile(ctx, (file) =>
     file.run(
       'DELETE FROM vectors WHERE (SELECT count(*) FROM vectors) > ? AND key NOT IN (SELECT value FROM json_each(?))',
       2 * keys.size + 100,

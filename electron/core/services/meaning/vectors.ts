@@ -3,6 +3,7 @@ import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { Database } from '#core/foundation/db/database.ts'
 import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
+import { errorCode, isNearlyFull, isWritable, targetAt } from '#core/foundation/disk/locate.ts'
 import type { Embedder } from '#core/foundation/embeddings/embedder.ts'
 import { MODEL } from '#core/foundation/embeddings/model.ts'
 import { VECTORS_VERSION } from './passages.ts'
@@ -29,9 +30,21 @@ export function similarity(a: Vector, b: Vector): number {
   return sum / (SCALE * SCALE)
 }
 
+export const vectorFile = ({ paths }: Context): string => join(paths.state, 'vectors.db')
+
+/** Changes when any process stores a vector. `undefined` if there is no file. */
+export function vectorFileStamp(ctx: Context): string | undefined {
+  const stats = targetAt(vectorFile(ctx))
+  if (!stats) return undefined
+  // File times move in steps, so a file this new could change again and keep its time.
+  return Math.abs(Date.now() - stats.ctimeMs) < 50 ? String(Math.random()) : `${stats.size} ${stats.ctimeMs}`
+}
+
+export const discardVectors = (ctx: Context): void => discardDatabase(vectorFile(ctx))
+
 /** The vectors can be made again, so a damaged file is started anew. */
-export function withVectorFile<Result>({ paths }: Context, use: (file: Database) => Result): Result {
-  const path = join(paths.state, 'vectors.db')
+export function withVectorFile<Result>(ctx: Context, use: (file: Database) => Result): Result {
+  const path = vectorFile(ctx)
   const attempt = (): Result => {
     const file = new Database(path, ['journal_mode = TRUNCATE', 'synchronous = NORMAL'])
     try {
@@ -50,6 +63,22 @@ export function withVectorFile<Result>({ paths }: Context, use: (file: Database)
   }
 }
 
+/** `undefined` if the file cannot be used, as on a full disk. Searches then go by words. */
+export function tryVectorFile<Result>(ctx: Context, use: (file: Database) => Result): Result | undefined {
+  try {
+    return withVectorFile(ctx, use)
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error
+    return undefined
+  }
+}
+
+export function canStoreVectors(ctx: Context): boolean {
+  const [folder, path] = [ctx.paths.state, vectorFile(ctx)]
+  if (!isWritable(folder) || isNearlyFull(folder)) return false
+  return !targetAt(path) || (isWritable(path) && tryVectorFile(ctx, () => true) === true)
+}
+
 export interface LibraryVectors {
   /** By uid. */
   ready: Map<string, SkillVectors>
@@ -61,18 +90,19 @@ export interface LibraryVectors {
 /** What each open library has read so far, since reading 10,000 vectors takes longer than a search may. */
 const remembered = new WeakMap<
   Embedder,
-  LibraryVectors & { version: string; byKey: Map<string, SkillVectors> }
+  LibraryVectors & { version: string; stamp: string | undefined; byKey: Map<string, SkillVectors> }
 >()
 
 function storedVectors(ctx: Context, keys: string[]): [string, SkillVectors][] {
   const size = MODEL.dimensions
-  return withVectorFile(ctx, (file) =>
+  const rows = tryVectorFile(ctx, (file) =>
     file.all<{ key: string; bytes: Uint8Array }>(
       'SELECT key, bytes FROM vectors WHERE key IN (SELECT value FROM json_each(?)) AND length(bytes) = ?',
       JSON.stringify(keys),
       2 * size,
     ),
-  ).map(({ key, bytes: { buffer, byteOffset } }) => [
+  )
+  return (rows ?? []).map(({ key, bytes: { buffer, byteOffset } }) => [
     key,
     {
       summary: new Int8Array(buffer, byteOffset, size),
@@ -84,17 +114,18 @@ function storedVectors(ctx: Context, keys: string[]): [string, SkillVectors][] {
 /** The vectors that are there now. It neither waits for the others nor loads the model. */
 export function libraryVectors(ctx: Context): LibraryVectors {
   noteUncheckableRead()
-  const [known, version] = [remembered.get(ctx.embedder), ctx.db.version()]
-  if (known?.version === version && known.pending.length === 0) return known
+  const [known, version, stamp] = [remembered.get(ctx.embedder), ctx.db.version(), vectorFileStamp(ctx)]
+  if (known?.version === version && known.stamp === stamp) return known
 
   const skills = ctx.db.all<{ uid: string; key: string }>(
     `SELECT uid, '${VECTORS_VERSION}:' || substr(entry_hash, 1, 24) || name AS key
      FROM sm_skills WHERE NOT missing AND kind != 'builtin' ORDER BY score DESC`,
   )
   const keys = new Set(skills.map(({ key }) => key))
-  const byKey = known?.byKey ?? new Map<string, SkillVectors>()
+  const byKey = (stamp && known?.byKey) || new Map<string, SkillVectors>()
   const unread = [...keys].filter((key) => !byKey.has(key))
-  if (unread.length > 0) for (const [key, vectors] of storedVectors(ctx, unread)) byKey.set(key, vectors)
+  if (stamp && unread.length > 0)
+    for (const [key, vectors] of storedVectors(ctx, unread)) byKey.set(key, vectors)
 
   const library: LibraryVectors = { ready: new Map(), pending: [], keys }
   for (const skill of skills) {
@@ -102,6 +133,6 @@ export function libraryVectors(ctx: Context): LibraryVectors {
     if (vectors) library.ready.set(skill.uid, vectors)
     else library.pending.push(skill)
   }
-  remembered.set(ctx.embedder, Object.assign(library, { version, byKey }))
+  remembered.set(ctx.embedder, Object.assign(library, { version, stamp, byKey }))
   return library
 }
