@@ -7,23 +7,27 @@ import { COUNT_BITS } from '#core/kernel/reading/terms.ts'
 
 const KEY = 'variant_lookalikes'
 const MOST_UNIQUE = 0.6
-const SHARED_TERMS = 0.6
+/** A copy may lack this share of the terms, and those of a name and a description, but never more than `most`. */
+const LACKING = { share: 0.08, terms: 20, most: 0.4 }
 
 /** Pairs of uids. */
 export const lookalikes = ({ db }: Context): string[][] => JSON.parse(readMeta(db, KEY) ?? '[]') as string[][]
 
-function termsIn({ db }: Context, uid: string): Set<number> {
-  const sql = 'SELECT terms FROM sm_terms JOIN sm_skills ON uid = skill_uid WHERE uid = ?'
-  const bytes = new Uint8Array(db.get<{ terms: Uint8Array }>(sql, uid)?.terms ?? [])
-  return new Set(new Int32Array(bytes.buffer).map((entry) => entry >>> COUNT_BITS))
+function termsIn({ db }: Context, uid: string): Int32Array {
+  const stored = db.get<{ terms: Uint8Array }>('SELECT terms FROM sm_terms WHERE skill_uid = ?', uid)
+  return new Int32Array(new Uint8Array(stored?.terms ?? []).buffer)
 }
 
 function shareMostTerms(ctx: Context, [first = '', second = '']: string[]): boolean {
   const [some, others] = [termsIn(ctx, first), termsIn(ctx, second)]
-  return some.intersection(others).size > SHARED_TERMS * Math.max(some.size, others.size)
+  const size = Math.max(some.length, others.length)
+  const needed = size - Math.min(LACKING.share * size + LACKING.terms, LACKING.most * size)
+  if (Math.min(some.length, others.length) < needed) return false
+  const terms = new Set(some.map((entry) => entry >>> COUNT_BITS))
+  return others.filter((entry) => terms.has(entry >>> COUNT_BITS)).length >= needed
 }
 
-/** Adds the pairs that a measurement shows, and drops those that no longer hold. Returns whether any is new. */
+/** Adds the pairs that a measurement shows, and drops those of skills that are gone. Returns whether any is new. */
 export function noteLookalikes(
   ctx: Context,
   measured: Map<string, Pick<SkillStanding, 'uniqueness' | 'closest_uid'>>,
@@ -37,7 +41,9 @@ export function noteLookalikes(
   )
   const pairs = [...new Set([...before, ...close])]
     .map((pair) => pair.split(','))
-    .filter((pair) => shareMostTerms(ctx, pair))
+    .filter((pair) =>
+      before.has(pair.join()) ? pair.every((uid) => measured.has(uid)) : shareMostTerms(ctx, pair),
+    )
   const hasNew = pairs.some((pair) => !before.has(pair.join()))
   if (hasNew || pairs.length < before.size) writeMeta(ctx.db, KEY, JSON.stringify(pairs))
   return hasNew
