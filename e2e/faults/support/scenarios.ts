@@ -132,7 +132,7 @@ const tidy: Scenario = async (stage) => {
   home.write('.claude/commands/taken.md', 'Mine.')
   home.write('.claude/settings.json', '{ "model": "opus" }')
   home.mkdir('.cursor')
-  await stage.act('app.scan')
+  await stage.restart()
   await stage.act('skills.annotate', { ids: ['used'], pinned: true })
   return { args: ['tidy'], command: ['tools.tidy'] }
 }

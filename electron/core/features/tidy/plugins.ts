@@ -78,7 +78,7 @@ export function offersFor(layout: Layout, verdict: Verdict, slack: Slack, chosen
     const portable = skills.filter((each) => !bound.includes(each))
     const { readers = [] } = layout.folderAt(layout.target(tool, null).dir) ?? {}
     const others = readers.filter((reader) => reader !== tool)
-    const commands = keepsTyped && others.length > 0 ? skillCommandsOf(ctx, tool.id) : undefined
+    const commands = others.length > 0 ? skillCommandsOf(ctx, tool.id) : undefined
     // A skill that refers to a neighbour needs it in the same folder.
     const needed = new Set(rows.flatMap(({ siblings }) => parseList(siblings)))
     const asCommands = new Set(

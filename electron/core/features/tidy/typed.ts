@@ -13,19 +13,18 @@ import type { Placed, Verdict } from './verdict.ts'
 
 /** Marks the hidden skills that a command can stand for, in a folder that a tool with no switch reads too. */
 export function markCommands({ ctx }: Layout, { tool, keepsTyped, placed }: Verdict): void {
-  const commands = keepsTyped ? skillCommandsOf(ctx, tool.id) : undefined
-  const shared = placed.filter(({ entry: { folder } }) => {
-    return folder.kind === 'found' && folder.readers.some(({ id }) => !findClient(id)?.levers)
-  })
+  const commands = skillCommandsOf(ctx, tool.id)
+  if (!commands) return
+  const shared = placed.filter(({ entry: { folder } }) => folder.kind === 'found' && folder.readers.some(({ id }) => !findClient(id)?.levers))
   const byPlace = new Map(shared.map((each) => [each.entry.at, each]))
   const canLeave = ({ skill, name, entry, reason, hidden, isSpare }: Placed): boolean =>
     !reason &&
     !isSpare &&
     (isListed(entry) || (hidden !== undefined && isHidden(entry))) &&
-    commands?.canStandFor(skill, name) === true
+    commands.canStandFor(skill, name)
   const staying = new Set(shared.filter((each) => !canLeave(each)))
   // The set grows during the loop, so that what those skills refer to stays too.
-  for (const { skill, entry } of staying)
+  for (const { skill, entry } of keepsTyped ? staying : [])
     for (const name of parseList(skill.siblings)) {
       const sibling = byPlace.get(join(entry.folder.dir, name))
       if (sibling) staying.add(sibling)
