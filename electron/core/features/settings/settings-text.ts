@@ -77,7 +77,14 @@ export class SettingsText {
     // Only the line after the opening brace tells one step: any other may be nested.
     const indent = /^\uFEFF?\{[^\n"]*\n[\r\n]*([ \t]+)/m.exec(text)?.[1] ?? '  '
     const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }
-    this.text = applyEdits(text, modify(text, path, value, { formattingOptions }))
+    // The library takes seconds to lay out thousands of lines, so it only places a marker for the value.
+    const marker = `\0${text.length}`
+    const marked = applyEdits(text, modify(text, path, marker, { formattingOptions }))
+    const at = marked.indexOf(JSON.stringify(marker))
+    const margin = /^[ \t]*/.exec(marked.slice(marked.lastIndexOf('\n', at) + 1, at))?.[0] ?? ''
+    const lines = JSON.stringify(value, null, indent).split('\n')
+    const laidOut = lines.join((text.includes('\r\n') ? '\r\n' : '\n') + margin)
+    this.text = marked.replace(JSON.stringify(marker), () => laidOut)
   }
 
   add({ kind, path, value }: Entry): void {

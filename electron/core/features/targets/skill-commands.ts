@@ -104,7 +104,9 @@ export function followSkillCommands(draft: Draft, { all = false } = {}): void {
     let skill = skillByUid(ctx, uid)
     for (const change of skillChanges.get(uid) ?? [])
       skill =
-        change.kind === 'delete' ? undefined : ({ description: '', held_for: '[]', ...skill, ...change.values } as SkillRow)
+        change.kind === 'delete'
+          ? undefined
+          : ({ description: '', held_for: '[]', ...skill, ...change.values } as SkillRow)
     return skill && !isHeld(skill) ? skill : undefined
   }
   const names = new Set(

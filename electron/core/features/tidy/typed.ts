@@ -15,7 +15,10 @@ import type { Placed, Verdict } from './verdict.ts'
 export function markCommands({ ctx }: Layout, { tool, keepsTyped, placed }: Verdict): void {
   const commands = skillCommandsOf(ctx, tool.id)
   if (!commands) return
-  const shared = placed.filter(({ entry: { folder } }) => folder.kind === 'found' && folder.readers.some(({ id }) => !findClient(id)?.levers))
+  const shared = placed.filter(
+    ({ entry: { folder } }) =>
+      folder.kind === 'found' && folder.readers.some(({ id }) => !findClient(id)?.levers),
+  )
   const byPlace = new Map(shared.map((each) => [each.entry.at, each]))
   const canLeave = ({ skill, name, entry, reason, hidden, isSpare }: Placed): boolean =>
     !reason &&
