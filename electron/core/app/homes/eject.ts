@@ -89,9 +89,12 @@ export async function planEject(draft: Draft): Promise<void> {
     if (onTrial && !(skill && standsIn(layout, placement, skill))) continue
 
     const hasFiles = skill !== undefined && isFolder(skill.path)
-    const isOurs = ownershipOf(path, placement) === 'ours'
+    const ownership = ownershipOf(path, placement)
+    // Ending the trial keeps what was written in its copy. The candidate must not stay behind as the skill.
+    if (onTrial && ownership === 'edited') continue
+    const isOurs = ownership === 'ours'
     if (!isOurs || (hasFiles && staysAsItIs(draft, placement, skill))) {
-      if (isOurs && onTrial && skill) {
+      if (isOurs && onTrial && skill && placement.mode === 'link') {
         draft.unlink(path, skill.id, placement.written)
         draft.link(path, skill.path, skill.id)
       }

@@ -11,4 +11,3 @@ export function isMirrorLink(ctx: LightContext, dir: string, name: string): bool
   const source = inRepository(ctx, dir)
   return source !== dir && join(target, '.') === join(source, name)
 }
-export { mirrorCopies } from './mirror-copies.ts'
