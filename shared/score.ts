@@ -64,7 +64,8 @@ export function weighOutcomes(counts: OutcomeCounts): { good: number; total: num
 
 /**
  * Whether anything speaks for a skill: a use, a pin, or more good outcomes than bad. A place in any Top N needs
- * this, because among the other skills only uniqueness varies, and the score would pick the strangest.
+ * this, or a fit with the project, because among the other skills only uniqueness varies, and the score would pick
+ * the strangest.
  */
 export const hasEvidence = (skill: {
   pinned: boolean

@@ -27,6 +27,7 @@ import { declareSecrets } from './commands/secrets.ts'
 import { declareSettings } from './commands/settings.ts'
 import { declareSources } from './commands/sources.ts'
 import { declareStorage } from './commands/storage.ts'
+import { declareSuggest } from './commands/suggest.ts'
 import { declareSync } from './commands/sync.ts'
 import { declareTakeover } from './commands/takeover.ts'
 import { declareTargets } from './commands/targets.ts'
@@ -54,6 +55,7 @@ const SECTIONS = {
     declareMatrix,
     declareAgents,
     declareMatch,
+    declareSuggest,
     declareInsights,
   ],
   'Edit and review:': [declareZones, declareReview, declareCards, declareLessons],

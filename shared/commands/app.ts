@@ -27,6 +27,7 @@ export const settingsSchema = z.object({
     .strictObject({ usage: weight, community: weight, uniqueness: weight, success: weight, recency: weight })
     .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
   topCount: z.int().min(0).max(MAX_TOP_COUNT),
+  readPrompts: z.boolean(),
   onboarded: z.boolean(),
   testModel: modelName,
   judgeModel: modelName,

@@ -10,6 +10,7 @@ import { zoneCommands } from './zones.ts'
 import { sourceCommands } from './sources.ts'
 import { storageCommands } from './storage.ts'
 import { testingCommands } from './testing.ts'
+import { fitCommands } from './fit.ts'
 import { graphCommands } from './graph.ts'
 import { healthCommands } from './health.ts'
 import { lessonCommands } from './lessons.ts'
@@ -32,6 +33,7 @@ export const commands = {
   ...storageCommands,
   ...embeddingCommands,
   ...testingCommands,
+  ...fitCommands,
   ...graphCommands,
   ...lessonCommands,
   ...runnableCommands,

@@ -14,6 +14,8 @@ export interface Settings {
   weights: Weights
   /** How many skills a connected agent is told about when a conversation starts. */
   topCount: number
+  /** Whether past prompts are read, to learn which skills fit the user's work. */
+  readPrompts: boolean
   onboarded: boolean
   /** Routes prompts, drafts cases and simulates an agent. */
   testModel: string | null
@@ -39,6 +41,7 @@ export const DEFAULT_SETTINGS: Settings = {
   theme: 'system',
   weights: DEFAULT_WEIGHTS,
   topCount: 20,
+  readPrompts: true,
   onboarded: false,
   testModel: null,
   judgeModel: null,

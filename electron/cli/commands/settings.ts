@@ -32,6 +32,7 @@ function settingsText(settings: Settings): string {
     ['language', language],
     ['theme', theme],
     ['top', topCount],
+    ['read prompts', settings.readPrompts ? 'on' : 'off'],
     ...rows,
     ['model', settings.testModel ?? 'none'],
     ['judge', settings.judgeModel ?? 'none'],
@@ -54,6 +55,12 @@ export function declareSettings({ program, session }: Cli): void {
     .option('--weight <pairs...>', 'signal=number; the five are rescaled to sum to 1', parseWeight)
     .option('--top <n>', 'how many skills a connected agent is told about at the start', (typed) =>
       typed === '0' ? 0 : wholeNumber(typed),
+    )
+    .addOption(
+      new Option(
+        '--read-prompts <state>',
+        'read your past prompts to suggest skills; off forgets what was learnt',
+      ).choices(['on', 'off'] as const),
     )
     .option('--reset-weights', 'start from the default weights')
     .addOption(
@@ -87,6 +94,7 @@ export function declareSettings({ program, session }: Cli): void {
         language: flags.language,
         theme: flags.theme,
         topCount: flags.top,
+        readPrompts: flags.readPrompts && flags.readPrompts === 'on',
         testModel: modelOf(flags.model),
         judgeModel: modelOf(flags.judge),
         testAgent: flags.agent,

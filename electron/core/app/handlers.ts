@@ -66,6 +66,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
       (await import('#core/foundation/clients/require-client.ts')).requireClient('tests', changes.testAgent)
     const settings = writeSettings(ctx, changes)
     keepSettings(ctx.paths, settings)
+    if (changes.readPrompts === false)
+      await (await import('#core/services/fit/refresh.ts')).forgetPrompts(ctx)
     if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))
     return settings
   },
@@ -122,6 +124,13 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     operation((await import('#core/features/editing/lost-cards.ts')).planRecoverCards),
 
   'agents.match': async () => (await import('#core/services/matcher/match.ts')).matchSkills,
+
+  'fit.get': async () => {
+    const { storedFit } = await import('#core/services/fit/suggestions.ts')
+    return (ctx) => storedFit(ctx)
+  },
+  'fit.refresh': async () => (await import('#core/services/fit/suggestions.ts')).freshFit,
+  'fit.preset': async () => (await import('#core/features/library/fit-preset.ts')).applyFitPreset,
 
   'graph.get': async () => (await import('#core/services/graph/graph.ts')).getGraph,
   'graph.skill': async () => (await import('#core/services/graph/graph.ts')).getNeighbourhood,

@@ -34,6 +34,8 @@ function isAsApproved(skill: SkillRow): boolean {
 export class Audience {
   readonly ctx: LightContext
   readonly tool: string | undefined
+  /** The real folder that it works in. */
+  readonly folder: string | undefined
   /** The known projects that the folder lies in. */
   readonly projects: string[]
   /** The real folders that the tool reads skills from there. */
@@ -52,6 +54,7 @@ export class Audience {
     const folder = cwd && realPath(cwd)
     const running = tool === undefined ? undefined : runningTool(ctx, tool)
     this.ctx = ctx
+    this.folder = folder
     this.tool = running?.id
     this.projects = folder ? projectsAround(ctx, folder) : []
     this.#isForHere = isForProjects(ctx, this.projects)

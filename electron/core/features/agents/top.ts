@@ -3,6 +3,9 @@ import type { TopList } from '#shared/model/agents.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { selfAndParents } from '#core/foundation/disk/locate.ts'
+import { inRepository } from '#core/kernel/tools/worktrees.ts'
+import { bestFits } from '#core/services/fit/fit-file.ts'
 import { MAY_HAVE_EVIDENCE, rowHasEvidence } from '#core/services/ranking/evidence.ts'
 import type { Audience } from './audience.ts'
 import { knownWindow, SETTINGS_ON_DISK } from '#core/kernel/tools/client-settings.ts'
@@ -15,9 +18,16 @@ const LONG_TAIL =
   'The library has more skills than you can see. When none that you can see fits, call the skills-manager MCP tool ' +
   'search_skills. For a complex task, or when a first try went badly, ask the skill-matcher subagent.'
 
+function fittingSkills({ ctx, folder }: Audience): SkillRow[] {
+  if (folder === undefined) return []
+  return bestFits(ctx.paths, [...selfAndParents(inRepository(ctx, folder))]).flatMap(
+    (uid) => ctx.db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ?', uid) ?? [],
+  )
+}
+
 /**
- * Pinned skills come first, then those in the project's presets, then the rest that have evidence, by score.
- * Each name comes once.
+ * Pinned skills come first, then those in the project's presets, then the rest that have evidence, by score,
+ * and last the few that fit the project. Each name comes once.
  */
 function bestSkills(audience: Audience, count: number): SkillRow[] {
   const { ctx, projectSkills } = audience
@@ -27,8 +37,9 @@ function bestSkills(audience: Audience, count: number): SkillRow[] {
      WHERE chosen OR ${MAY_HAVE_EVIDENCE} ORDER BY pinned DESC, chosen DESC, score DESC, id`,
     JSON.stringify([...projectSkills]),
   )
+  const proven = candidates.filter((each) => projectSkills.has(each.uid) || rowHasEvidence(each))
   const best = new Map<string, SkillRow>()
-  for (const skill of candidates.filter((each) => projectSkills.has(each.uid) || rowHasEvidence(each))) {
+  for (const skill of [...proven, ...fittingSkills(audience)]) {
     if (best.size === count) break
     if (!best.has(skill.link_name) && !audience.objectionTo(skill) && existsSync(skill.path))
       best.set(skill.link_name, skill)

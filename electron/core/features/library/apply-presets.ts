@@ -6,6 +6,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PresetRow } from '#core/foundation/db/rows.ts'
 import { shortList } from '#core/foundation/disk/text.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { projectMeantBy } from '#core/kernel/tools/worktrees.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import {
   fallBackToCopies,
@@ -69,6 +70,11 @@ export function applyPresets(ctx: Context, input: Input): Promise<ChangeResult> 
     // A Top N follows the ranking as it is now.
     if (presets?.some(({ top }) => top !== null) ?? true) {
       await refreshUsage(ctx)
+      const hasTop = ctx.db.get('SELECT 1 FROM sm_presets WHERE top IS NOT NULL')
+      if (hasTop && input.project !== undefined) {
+        const { refreshFit } = await import('#core/services/fit/refresh.ts')
+        await refreshFit(ctx, [projectMeantBy(ctx, input.project)])
+      }
       await adoptForTop(draft, input, presets)
     }
     const layout = layoutAfter(draft)

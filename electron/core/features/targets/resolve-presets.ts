@@ -6,6 +6,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { byUid, isHeld } from '#core/kernel/skills/skills.ts'
+import { bestFits } from '#core/services/fit/fit-file.ts'
 import { rowHasEvidence } from '#core/services/ranking/evidence.ts'
 import { rankSkills } from '#core/services/ranking/standings.ts'
 import type { Layout, Target } from './layout.ts'
@@ -59,20 +60,21 @@ export class Resolver {
     const eligible = this.#ranked.filter(
       (skill) => isLinkable(skill) && (skill.project ?? project) === project && !off.includes(skill.uid),
     )
+    const fitting = this.#layout.skillsOf(project === null ? [] : bestFits(this.#layout.ctx.paths, [project]))
+    const withEvidence = [
+      ...eligible.filter(rowHasEvidence),
+      ...fitting.filter((each) => eligible.includes(each)),
+    ]
     // A folder holds only one skill of each name: a listed one, else a pinned one, else the best with evidence.
     const holders = new Map(
       this.#layout.skillsOf(members.keys()).map((skill) => [nameKey(skill.link_name), skill]),
     )
-    for (const skill of [
-      ...eligible.filter(({ pinned }) => pinned),
-      ...eligible.filter(rowHasEvidence),
-      ...eligible,
-    ]) {
+    for (const skill of [...eligible.filter(({ pinned }) => pinned), ...withEvidence, ...eligible]) {
       if (!holders.has(nameKey(skill.link_name))) holders.set(nameKey(skill.link_name), skill)
     }
-    const distinct = eligible.filter((each) => holders.get(nameKey(each.link_name)) === each)
-    const top = new Set(distinct.filter(rowHasEvidence).slice(0, count))
-    for (const skill of distinct) {
+    const holdsItsName = (skill: SkillRow): boolean => holders.get(nameKey(skill.link_name)) === skill
+    const top = new Set(withEvidence.filter(holdsItsName).slice(0, count))
+    for (const skill of eligible.filter(holdsItsName)) {
       const why = top.has(skill) ? 'top' : whyAlwaysKept(skill)
       if (why && !members.has(skill.uid)) members.set(skill.uid, why)
     }

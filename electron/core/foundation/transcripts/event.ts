@@ -28,3 +28,10 @@ export interface UsageEvent {
 
 /** When and where an event happened. */
 export type Moment = Pick<UsageEvent, 'turn' | 'cwd' | 'at'>
+
+/** What a person typed to start a turn. Never store its `text`: the transcript and the `id` find it again. */
+export interface Prompt extends Moment {
+  /** The same wherever the prompt is copied, as by a fork. */
+  id: string
+  text: string
+}

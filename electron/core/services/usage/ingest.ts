@@ -27,7 +27,7 @@ export const transcriptRoots = (ctx: Context): (TranscriptRoot & { client: Clien
 const differs = (file: TranscriptFile, before: Stamp | undefined): boolean =>
   before?.size !== file.size || before.changedAt !== file.changedAt
 
-async function orSkip(path: string, skipped: Report['skipped'], read: () => unknown): Promise<void> {
+export async function orSkip(path: string, skipped: Report['skipped'], read: () => unknown): Promise<void> {
   try {
     await read()
   } catch (error) {

@@ -23,14 +23,14 @@ const BATCH_ROWS = 5000
 const MAX_LAST_USES_BYTES = 50_000_000
 
 /** Where reading stopped, and what the reader knew there. */
-interface Bookmark {
+export interface Bookmark {
   read_to: number
   /** The fingerprint of the bytes up to there. */
   seal: string
   session: string
 }
 
-const NO_BOOKMARK: Bookmark = { read_to: 0, seal: '', session: '' }
+export const NO_BOOKMARK: Bookmark = { read_to: 0, seal: '', session: '' }
 
 /** Writes are queued in order, so a bookmark never reaches the database ahead of the events before it. */
 export class TranscriptScan {

@@ -39,6 +39,13 @@ const TOOL_RESULT = Buffer.from('"tool_use_id":"')
 const USER_RECORD = Buffer.from('"type":"user"')
 const TOOL_CALL = Buffer.from('"type":"tool_use"')
 
+/** Older versions do not say where a prompt came from, but they do say how the client was started. */
+function isFromPerson({ isSidechain, origin, entrypoint }: Fields): boolean {
+  const kind = text(fields(origin).kind)
+  const isHeadless = /^sdk|^mcp$|action/.test(text(entrypoint) ?? '')
+  return isSidechain !== true && !isHeadless && (kind ?? 'human') === 'human'
+}
+
 class ClaudeReader extends Reader<ClaudeSession> {
   protected newSession(): ClaudeSession {
     return { calls: [], loaded: [] }
@@ -70,7 +77,7 @@ class ClaudeReader extends Reader<ClaudeSession> {
     } else if (record.isMeta === true) {
       this.#readInjected(textsOf(content), record, this.#moment(record, at))
     } else if (record.isCompactSummary !== true) {
-      this.#readPrompt(textsOf(content)[0] ?? '', record, at)
+      this.#readPrompt(textsOf(content), record, at)
     }
   }
 
@@ -80,8 +87,9 @@ class ClaudeReader extends Reader<ClaudeSession> {
     return { turn: this.session.turn ?? this.options.transcript, cwd: this.session.cwd, at }
   }
 
-  #readPrompt(said: string, record: Fields, at: number): void {
+  #readPrompt(texts: string[], record: Fields, at: number): void {
     const { session } = this
+    const [said = ''] = texts
     const id = text(record.uuid)
     if (id === undefined) return
     if (said.startsWith('[Request interrupted by user')) {
@@ -99,6 +107,8 @@ class ClaudeReader extends Reader<ClaudeSession> {
     session.localCommand = undefined
     if (name)
       this.options.emit({ ...this.#moment(record, at), id, kind: 'user', status: 'unconfirmed', name })
+    else if (!session.command && isFromPerson(record))
+      this.notePrompt({ ...this.#moment(record, at), id, text: texts.join('\n') })
   }
 
   #readCall(block: Fields, moment: Moment): void {

@@ -25,6 +25,8 @@ import { SKILL_FILE_NEEDLES, type TranscriptFormat, Reader, type Session } from 
 interface CodexSession extends Session {
   turn?: string
   subagent?: boolean
+  /** A program started it, and no person. */
+  headless?: boolean
   /** Records below this ordinal are a copy of the parent's history. */
   firstOwnOrdinal?: number
   /** This turn's direct shell reads, which may yet fail. */
@@ -33,6 +35,7 @@ interface CodexSession extends Session {
 
 const TYPED_SKILL = /^<skill>\s*<name>([^<\n]+)<\/name>\s*<path>([^<\n]+)<\/path>/
 const SCRIPTED_COMMAND = /\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*")/g
+const AFTER_EDITOR_CONTEXT = '## My request for Codex:'
 const SHELL_TOOLS = new Set(['exec_command', 'shell', 'shell_command'])
 
 // Each session opens with a long list of every SKILL.md, which is not worth parsing.
@@ -98,6 +101,7 @@ class CodexReader extends Reader<CodexSession> {
     this.noteRecord(at)
     session.cwd = text(payload.cwd)
     session.subagent = fields(payload.source).subagent !== undefined
+    session.headless = payload.source === 'exec' || payload.source === 'mcp'
     session.firstOwnOrdinal = typeof start === 'number' ? start : undefined
   }
 
@@ -117,8 +121,10 @@ class CodexReader extends Reader<CodexSession> {
 
   #readResponse(payload: Fields, moment: Moment): void {
     const id = text(payload.call_id)
-    if (payload.type === 'message' && payload.role === 'user') this.#readTyped(payload, moment)
-    else if (id === undefined) return
+    if (payload.type === 'message' && payload.role === 'user') {
+      this.#readTyped(payload, moment)
+      this.#readPrompt(payload, moment)
+    } else if (id === undefined) return
     else if (payload.type === 'custom_tool_call') {
       this.#emit(accessEvents(id, scriptedEdits(text(payload.input) ?? '', this.place()), moment))
     } else if (payload.type === 'function_call') this.#readCall(id, payload, moment)
@@ -129,6 +135,21 @@ class CodexReader extends Reader<CodexSession> {
         reads.filter((read) => saysReadFailed(read, output)).map((read) => ({ ...read, status: 'failed' })),
       )
     }
+  }
+
+  /** The client's own context comes as user messages too. Newer versions say which parts the user wrote. */
+  #readPrompt(payload: Fields, moment: Moment): void {
+    if (this.session.subagent || this.session.headless) return
+    const about = fields(payload.internal_chat_message_metadata_passthrough)
+    const kinds = list(about.content_item_kinds)
+    const parts = list(payload.content).filter((_, at) => (kinds[at] ?? 'user.text') === 'user.text')
+    const typed = textsOf(parts).filter((part) => !part.startsWith('# AGENTS.md instructions'))
+    this.notePrompt({
+      ...moment,
+      turn: text(about.turn_id) ?? moment.turn,
+      id: text(payload.id) ?? `${this.options.transcript}:${moment.at}`,
+      text: typed.join('\n').split(AFTER_EDITOR_CONTEXT).at(-1) ?? '',
+    })
   }
 
   #readTyped(payload: Fields, moment: Moment): void {
@@ -189,5 +210,6 @@ class CodexReader extends Reader<CodexSession> {
 
 export const format: TranscriptFormat = {
   needles: ['"type":"turn_', '"type":"session_meta"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  promptNeedles: ['"role":"user"'],
   reader: (options, saved) => new CodexReader(options, saved),
 }

@@ -1,5 +1,6 @@
-import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
+import type { Prompt, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
+import { withoutAdditions } from '#core/foundation/transcripts/own-words.ts'
 import { absolutePath, type Place } from '#core/foundation/transcripts/skill-files.ts'
 import type { TranscriptFile } from '#core/foundation/transcripts/transcript-files.ts'
 
@@ -18,6 +19,8 @@ export interface ReaderOptions {
   transcript: string
   /** Emit an event again to add its path or its failure. */
   emit: (event: UsageEvent) => void
+  /** Gets what people typed, and nothing from a headless run or a subagent. A prompt may come twice. */
+  onPrompt?: (prompt: Prompt) => void
 }
 
 /** One call of a tool by the model. */
@@ -48,6 +51,12 @@ export abstract class Reader<Own extends Session = Session> {
     this.session.until = Math.max(this.session.until ?? at, at)
   }
 
+  /** Passes a person's prompt on, without what the client added to it. */
+  protected notePrompt(prompt: Prompt): void {
+    const text = this.options.onPrompt && withoutAdditions(prompt.text)
+    if (text) this.options.onPrompt?.({ ...prompt, text })
+  }
+
   /** Where a tool call's paths start: the session's folder, or the one that the call names. */
   protected place(folder?: string): Place {
     const place = { home: this.options.home, cwd: this.session.cwd }
@@ -59,6 +68,8 @@ export abstract class Reader<Own extends Session = Session> {
 export interface TranscriptFormat {
   /** Only lines that hold one of these reach the reader. */
   needles: readonly string[]
+  /** Whoever wants the prompts needs these lines too. */
+  promptNeedles?: readonly string[]
   reader: (options: ReaderOptions, saved: string) => Reader
   /** Reads the client's `lastUsesFile`. */
   lastUses?: (bytes: Buffer) => { name: string; at: number }[]

@@ -39,6 +39,7 @@ interface CursorSession extends Session {
 const USER_RECORD = '"role":"user"'
 const READ_TOOLS = new Set(['Read', 'ReadFile'])
 const EDIT_TOOLS = new Set(['Write', 'StrReplace', 'Edit', 'MultiEdit', 'Delete'])
+const USER_QUERY = /<user_query>([^]*?)(?:<\/user_query>|$)/
 const ATTACHED_SKILL = /^Skill Name: ([^\r\n]{1,128})\r?\nPath: ([^\r\n]+)/gm
 
 const slugOf = (path: string): string => path.replaceAll(/[^a-z0-9]+/gi, '-').replaceAll(/^-|-$/g, '')
@@ -71,6 +72,8 @@ const contentOf = (record: Fields): unknown => fields(record.message).content
 const promptOf = (record: Fields): string => textsOf(contentOf(record)).join('\n')
 const sentAt = (prompt: string): number | undefined => time(/<timestamp>([^<]{1,80})</.exec(prompt)?.[1])
 
+const isSubagent = (transcript: string): boolean => basename(dirname(transcript)) === 'subagents'
+
 const callsIn = (record: Fields): Fields[] =>
   list(contentOf(record))
     .map(fields)
@@ -81,7 +84,7 @@ const callsIn = (record: Fields): Fields[] =>
  * the parent's call. While that call is not yet written, the time decides.
  */
 function parentTurnOf(transcript: string, task: string): string | undefined {
-  if (basename(dirname(transcript)) !== 'subagents') return undefined
+  if (!isSubagent(transcript)) return undefined
   const folder = dirname(dirname(transcript))
   const parent = `${basename(folder)}.jsonl`
   const given = sentAt(task)
@@ -121,6 +124,11 @@ class CursorReader extends Reader<CursorSession> {
     }
     const ownTurn = `${transcript}:${session.turns}`
     const moment = { turn: session.parentTurn ?? ownTurn, cwd: session.cwd, at: file.writtenAt }
+    if (record.role === 'user' && !isSubagent(file.path)) {
+      const prompt = promptOf(record)
+      const typed = USER_QUERY.exec(prompt)?.[1] ?? prompt
+      this.notePrompt({ ...moment, at: sentAt(prompt) ?? moment.at, id: ownTurn, text: typed })
+    }
     for (const event of this.#eventsOf(record, moment))
       this.options.emit({ ...event, id: `${ownTurn}:${event.kind}:${event.path ?? event.name ?? ''}` })
   }

@@ -106,6 +106,9 @@ class GeminiReader extends Reader<GeminiSession> {
 
     if (isPrompt(record)) {
       session.turn = id
+      // The later parts hold the files that the prompt names, and what hooks added.
+      const [typed = ''] = textsOf(record.displayContent ?? record.content)
+      if (!this.#isSubagent) this.notePrompt({ ...moment, turn: id, id, text: typed })
     } else if (record.type === 'info' && textsOf(record.content)[0] === 'Request cancelled.') {
       this.#emit({ ...moment, id, kind: 'interrupt', status: 'ok' })
     } else if (record.type === 'gemini') {
@@ -113,11 +116,15 @@ class GeminiReader extends Reader<GeminiSession> {
     }
   }
 
+  get #isSubagent(): boolean {
+    return basename(dirname(this.options.file.path)) !== TRANSCRIPT_SUBFOLDER
+  }
+
   /** A subagent works within its parent's turn. */
   #emit(event: UsageEvent): void {
     const { session } = this
     const { file, emit } = this.options
-    if (basename(dirname(file.path)) !== TRANSCRIPT_SUBFOLDER)
+    if (this.#isSubagent)
       session.parentTurn ??= parentTurnOf(file.path, session.since ?? event.at) ?? event.turn
     emit({ ...event, turn: session.parentTurn ?? event.turn })
   }

@@ -1,0 +1,177 @@
+// Which skills fit what the user has asked for. Only where a prompt stands and what it fits is stored, never its words.
+import { hash } from 'node:crypto'
+import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { Database } from '#core/foundation/db/database.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isInside } from '#core/foundation/disk/locate.ts'
+import { withoutPastes } from '#core/foundation/transcripts/own-words.ts'
+import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
+import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
+import { searchSkills } from '#core/services/matcher/search.ts'
+import { vectorOf } from '#core/services/meaning/request.ts'
+import { similarity, type SkillVectors } from '#core/services/meaning/vectors.ts'
+import { orSkip, transcriptRoots } from '#core/services/usage/ingest.ts'
+import { readPrompts } from '#core/services/usage/prompts.ts'
+import type { Bookmark } from '#core/services/usage/transcript-scan.ts'
+import type { Strengths } from './stack-matches.ts'
+
+/** Reading goes back from the newest transcript, and stops at the first of these. */
+const MOST = { transcripts: 3000, prompts: 1500, bytes: 1e9 }
+
+const MATCHING = { limit: 4, minConfidence: 0.05, unasked: true } as const
+/** The best match needs this confidence, or the prompt asks for no skill. */
+const SURE = 0.3
+/** With the model, a skill that only shares words with the prompt is dropped. */
+const CLOSE_IN_MEANING = 0.3
+
+type Vectors = Map<string, SkillVectors> | undefined
+
+interface Saved extends Bookmark {
+  path: string
+  stamp: string
+  /** The state of the library that its prompts were matched with. */
+  edition: number
+  prompts: number
+}
+
+/** Gives the edition in which each skill arrived, or last changed what it says it is for, by uid. */
+function noteSkills(file: Database, skills: SkillRow[], vectors: Vectors): Map<string, number> {
+  const rows = file.all<{ key: string; edition: number }>('SELECT * FROM skills')
+  const known = new Map(rows.map(({ key, edition }) => [key, edition]))
+  const next = rows.reduce((latest, { edition }) => Math.max(latest, edition), 0) + 1
+  const editionOf = ({ uid, name, description }: SkillRow): number => {
+    const key = hash('sha1', `${uid} ${vectors?.has(uid)} ${name} ${description}`, 'base64url')
+    if (!known.has(key)) file.run('INSERT INTO skills VALUES (?, ?)', key, next)
+    return known.get(key) ?? next
+  }
+  return file.write(() => new Map(skills.map((skill) => [skill.uid, editionOf(skill)])))
+}
+
+/** Words decide whether a prompt needs a skill at all, and meaning checks which. */
+class PromptMatcher {
+  readonly #ctx: Context
+  readonly #vectors: Vectors
+  readonly #editions: Map<string, number>
+
+  constructor(ctx: Context, vectors: Vectors, editions: Map<string, number>) {
+    this.#ctx = ctx
+    this.#vectors = vectors
+    this.#editions = editions
+  }
+
+  /** `undefined` if it fits no skill that has arrived after that edition, so that what is stored still holds. */
+  async match(prompt: string, edition: number): Promise<Strengths | undefined> {
+    const text = withoutPastes(prompt)
+    const found = searchSkills(this.#ctx, text, MATCHING)
+    const best = found[0]?.confidence ?? 0
+    if (best < SURE || found.every(({ uid }) => (this.#editions.get(uid) ?? 0) <= edition)) return undefined
+    const meaning = this.#vectors && (await vectorOf(this.#ctx, text))
+    const weighed = found.flatMap(({ uid, confidence }) => {
+      const skill = this.#vectors?.get(uid)
+      const closeness = meaning && skill ? similarity(meaning, skill.whole) : CLOSE_IN_MEANING
+      return closeness < CLOSE_IN_MEANING ? [] : { uid, weight: Math.sqrt(confidence) * closeness }
+    })
+    const most = Math.max(...weighed.map(({ weight }) => weight))
+    return new Map(weighed.map(({ uid, weight }) => [uid, weight / most]))
+  }
+}
+
+// A scan has listed them. A compressed one has no session.
+const RECENT_TRANSCRIPTS = `
+  SELECT path, size, size || ' ' || changed_at AS stamp,
+    coalesce(iif(session = '', NULL, session ->> 'until'), changed_at) AS until
+  FROM sm_transcripts WHERE until >= ? ORDER BY until DESC, path LIMIT ?`
+
+/** Matches the prompts that are new, and the older ones again if skills have arrived since. */
+export async function readAsks(
+  ctx: Context,
+  file: Database,
+  skills: SkillRow[],
+  vectors: Vectors,
+): Promise<void> {
+  const since = ctx.now() - USAGE_WINDOW_DAYS * DAY_MS
+  const editions = noteSkills(file, skills, vectors)
+  const edition = editions.values().reduce((latest, each) => Math.max(latest, each), 0)
+  const matcher = new PromptMatcher(ctx, vectors, editions)
+  const roots = transcriptRoots(ctx)
+  const known = new Map(file.all<Saved>('SELECT * FROM transcripts').map((row) => [row.path, row]))
+  const recent = ctx.db.all<{ path: string; size: number; stamp: string }>(
+    RECENT_TRANSCRIPTS,
+    since,
+    MOST.transcripts,
+  )
+
+  async function readOne(path: string, stamp: string): Promise<void> {
+    const [transcript, before] = [fileAt(path), known.get(path)]
+    const client = roots.find(({ folder }) => isInside(path, folder))?.client
+    if (!transcript || !client) return
+    await refreshMatchIndex(ctx)
+    const resumed = before?.edition === edition ? before : undefined
+    const { prompts, bookmark, isWhole } = await readPrompts(ctx, client, transcript, resumed)
+    const matchedWith = before?.stamp === stamp ? before.edition : 0
+    for (const { id, turn, cwd = null, at, text } of prompts.slice(-MOST.prompts)) {
+      await ctx.job.step('transcripts', done, recent.length)
+      const strengths = at >= since && (await matcher.match(text, matchedWith))
+      if (!strengths) continue
+      file.write(() => {
+        file.run('DELETE FROM asks WHERE tool = ? AND prompt = ?', client.id, id)
+        for (const [uid, strength] of strengths)
+          file.run(
+            'INSERT INTO asks VALUES (?, ?, ?, ?, ?, ?, ?)',
+            client.id,
+            id,
+            uid,
+            strength,
+            turn,
+            cwd,
+            at,
+          )
+      })
+    }
+    const count = prompts.length + (isWhole ? 0 : (before?.prompts ?? 0))
+    const saved = { ...bookmark, path, stamp, edition, prompts: count }
+    file.run(
+      'INSERT OR REPLACE INTO transcripts VALUES (@path, @stamp, @edition, @prompts, @read_to, @seal, @session)',
+      saved,
+    )
+    known.set(path, saved)
+  }
+
+  let [done, prompts, bytes] = [0, 0, 0]
+  for (const { path, size, stamp } of recent) {
+    if (prompts >= MOST.prompts || bytes >= MOST.bytes) break
+    const before = known.get(path)
+    const isCurrent = before?.stamp === stamp && (before.edition === edition || before.prompts === 0)
+    // The scan reports a transcript that cannot be read.
+    if (!isCurrent) await orSkip(path, [], () => readOne(path, stamp))
+    prompts += known.get(path)?.prompts ?? 0
+    bytes += size
+    done++
+  }
+  file.run('DELETE FROM asks WHERE at < ?', since)
+  file.run(
+    'DELETE FROM transcripts WHERE path NOT IN (SELECT value FROM json_each(?))',
+    JSON.stringify(recent.map(({ path }) => path)),
+  )
+}
+
+/** A prompt that was answered with no skill. */
+export interface Ask {
+  cwd: string | null
+  strengths: Strengths
+}
+
+export function storedAsks(ctx: Context, file: Database): Ask[] {
+  const loads = "SELECT tool || ' ' || turn AS key FROM sm_events WHERE kind != 'interrupt' AND status = 'ok'"
+  const helped = new Set(ctx.db.all<{ key: string }>(loads).map(({ key }) => key))
+  type Row = Record<'tool' | 'prompt' | 'turn' | 'skill_uid', string> & {
+    cwd: string | null
+    strength: number
+  }
+  const rows = file.all<Row>('SELECT * FROM asks').filter(({ tool, turn }) => !helped.has(`${tool} ${turn}`))
+  return [...Map.groupBy(rows, ({ tool, prompt }) => `${tool} ${prompt}`).values()].map((matches) => ({
+    cwd: matches[0]?.cwd ?? null,
+    strengths: new Map(matches.map(({ skill_uid, strength }) => [skill_uid, strength])),
+  }))
+}
