@@ -23,12 +23,15 @@ export const CATEGORIES = [
   'security',
   'data',
   'ai',
+  'science',
   'writing',
   'marketing',
+  'business',
   'design',
   'productivity',
   'other',
 ] as const
+export type Category = (typeof CATEGORIES)[number]
 
 export const SPARKLINE_WEEKS = 13
 

@@ -47,6 +47,8 @@ export type SkillFacts = {
   name: string
   description: string
   auto_category: string
+  /** The automatic category rests on the skill's meaning too, and not on its words alone. */
+  category_refined: Flag
   manual_only: Flag
   siblings: JsonList
   finding_count: number

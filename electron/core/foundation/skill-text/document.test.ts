@@ -90,5 +90,10 @@ test.each([
   ['pytest-patterns', 'Write tests for Python code', 'testing'],
   ['k8s-deploy', 'Ships a service', 'devops'],
   ['会议纪要', '整理会议并分配任务', 'productivity'],
+  ['pandas-pro', 'Performs DataFrame operations. Use for joins, type conversion and pivots.', 'data'],
+  ['rdkit', 'Cheminformatics toolkit for molecular structures', 'science'],
+  ['data-scientist', 'Applies data science to experiments', 'data'],
+  ['报销', '核对发票并整理财务记录', 'business'],
+  ['deck', 'Makes slides. Not for Kubernetes, Docker or Terraform.', 'productivity'],
   ['zzz', 'Nothing familiar', 'other'],
 ])('%s is categorised', (name, description, category) => expect(categorise(name, description)).toBe(category))

@@ -71,6 +71,22 @@ function hashTree(skill: SkillRecord, reading: Reading): void {
   reading.facts.card_count = entries.filter(({ path }) => isCardPath(path)).length
 }
 
+/** A category that was refined by meaning stands until the name or the description changes. */
+function categoryFacts(
+  { db }: Context,
+  { uid }: SkillRecord,
+  { name, description }: Pick<SkillFacts, 'name' | 'description'>,
+): Partial<SkillFacts> {
+  const refined = db.get<Pick<SkillFacts, 'auto_category' | 'category_refined'>>(
+    `SELECT auto_category, category_refined FROM sm_skills
+     WHERE uid = ? AND category_refined AND name = ? AND description = ?`,
+    uid,
+    name,
+    description,
+  )
+  return refined ?? { auto_category: categorise(name, description), category_refined: 0 }
+}
+
 function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: ParsedEntry): string[] {
   const children = listFolder(skill.path)
   if (isManaged(skill.kind))
@@ -97,7 +113,7 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: 
     missing: 0,
     name: document.name,
     description: document.description,
-    auto_category: categorise(document.name, document.description),
+    ...categoryFacts(ctx, skill, document),
     manual_only: flag(document.manualOnly || isHiddenByFile),
     load_notes: JSON.stringify([
       ...document.findings.map(({ said }) => said.code),

@@ -3,6 +3,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { readBody } from '#core/kernel/skills/body.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { Dictionary } from '#core/services/dictionary/dictionary.ts'
+import { hasCategoriesToRefine, refineCategories } from './categories.ts'
 import { passagesOf } from './passages.ts'
 import { canStoreVectors, libraryVectors, toVector, tryVectorFile } from './vectors.ts'
 
@@ -32,8 +33,11 @@ async function embedSkill(
   )
 }
 
+/** A skill that comes back with its old content has its vectors, and still needs its category refined. */
 export const hasVectorsToFill = (ctx: Context): boolean =>
-  ctx.embedder.isAvailable && libraryVectors(ctx).pending.length > 0 && canStoreVectors(ctx)
+  ctx.embedder.isAvailable &&
+  (libraryVectors(ctx).pending.length > 0 || hasCategoriesToRefine(ctx)) &&
+  canStoreVectors(ctx)
 
 /**
  * Gives every skill its vectors, if there is a model. Each is stored at once, so a kill loses next to nothing.
@@ -61,6 +65,7 @@ export async function fillVectors(ctx: Context, pace: 'waiting' | 'background'):
   await Promise.all(pace === 'waiting' ? Array.from({ length: threads }, (_, lane) => work(lane)) : [work(1)])
   ctx.job.throwIfCancelled()
   if (!ctx.embedder.isAvailable) return
+  await refineCategories(ctx, pace === 'waiting' ? 0 : 1)
 
   // Some old vectors stay, because an undo brings their content back.
   tryVectorFile(ctx, (file) =>
