@@ -66,7 +66,7 @@ test('the demo has an update, a connection, a proposal and every kind of insight
   const section = (name: string) => page.getByRole('region', { name })
   await expect(section('Context cost')).toContainText('Keep only the Top 5')
   await expect(section('Unused')).toContainText('Hide…')
-  await expect(section('Overlapping')).toContainText(/changelog\d+% likerelease-notes/)
+  await expect(section('Overlapping')).toContainText(/release-notes\d+% likechangelog/)
   await expect(section('Failing')).toContainText('react-component')
 })
 

@@ -67,18 +67,23 @@ export function Unused({ groups }: { groups: UnusedGroup[] }) {
 }
 
 export function Overlapping({ pairs }: { pairs: Overlap[] }) {
+  const groups = [...Map.groupBy(pairs, ({ keep }) => keep)]
   return (
-    <RowSection title={t('overlap.title')} hint={t('overlap.hint')} empty={t('overlap.empty')} items={pairs}>
-      {({ keep, drop, similarity }) => (
-        <article key={`${keep} ${drop}`} className="row" aria-label={drop}>
-          <div className="grow">
-            <SkillLink id={drop} />
-            <p className="row muted likeness">
-              {t('overlap.like', { percent: points(similarity) })}
-              <SkillLink id={keep} />
-            </p>
+    <RowSection title={t('overlap.title')} hint={t('overlap.hint')} empty={t('overlap.empty')} items={groups}>
+      {([keep, others]) => (
+        <article key={keep} className="stack tight" aria-label={keep}>
+          <div className="row">
+            <SkillLink id={keep} />
           </div>
-          <Button onClick={() => openCompare(keep, drop)}>{t('compare.open')}…</Button>
+          {others.map(({ drop, similarity }) => (
+            <div key={drop} className="row">
+              <p className="row grow muted likeness">
+                {t('overlap.like', { percent: points(similarity) })}
+                <SkillLink id={drop} />
+              </p>
+              <Button onClick={() => openCompare(keep, drop)}>{t('compare.open')}…</Button>
+            </div>
+          ))}
         </article>
       )}
     </RowSection>

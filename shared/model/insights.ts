@@ -27,8 +27,9 @@ export interface UnusedGroup extends LinkedIn {
   tokens: number
 }
 
+/** Those with the same `keep` come together, and are one group of skills that do the same job. */
 export interface Overlap {
-  /** The one with the better score, and the other. */
+  /** The most used skill of the group, or else the one with the best score, and another. */
   keep: string
   drop: string
   similarity: number

@@ -117,8 +117,12 @@ function reportText(report: ReturnType<typeof reportOf>): string {
     ),
     ...section(
       'Overlapping',
-      overlapping,
-      ({ keep, drop, similarity }) => `${drop} is ${points(similarity)}% like ${keep}, which ranks higher`,
+      [...Map.groupBy(overlapping, ({ keep }) => keep)].map(([keep, pairs]) => ({
+        keep,
+        others: pairs.map(({ drop, similarity }) => `${drop} (${points(similarity)}% alike)`),
+        commands: pairs.flatMap(({ commands }) => commands),
+      })),
+      ({ keep, others }) => `${keep} may do the same job as ${others.join(', ')}`,
     ),
     ...section(
       'Failing',

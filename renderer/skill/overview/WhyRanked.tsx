@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { SkillDetail } from '#shared/model/skill.ts'
 import { points, SIGNALS, USAGE_WINDOW_DAYS, type SignalName } from '#shared/score.ts'
 import { runChange } from '../../changes/change.tsx'
+import { openCompare } from '../../compare/CompareDialog.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Section } from '../../components/layout.tsx'
 import { ScoreBar } from '../../components/ScoreBar.tsx'
@@ -54,9 +55,15 @@ function useEvidence(skill: SkillDetail): Record<SignalName, Evidence> {
       ? {
           fact: t('why.similar', { percent: points(closest.similarity) }),
           detail: (
-            <Button look="link" onClick={() => showSkill(closest.id)}>
-              {closest.id}
-            </Button>
+            <>
+              <Button look="link" onClick={() => showSkill(closest.id)}>
+                {closest.id}
+              </Button>
+              {' · '}
+              <Button look="link" onClick={() => openCompare(skill.id, closest.id)}>
+                {t('compare.open')}…
+              </Button>
+            </>
           ),
         }
       : { fact: signals.uniqueness.raw === null ? undefined : t('why.alone') },

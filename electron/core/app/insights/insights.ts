@@ -8,22 +8,22 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { dailyUse } from './daily-use.ts'
 import { failingSkills } from './failing.ts'
 import { ourLinks } from './links.ts'
-import { overlappingPairs } from './overlapping.ts'
+import { overlappingSkills } from './overlapping.ts'
 import { retirableSkills } from './retirable.ts'
 import { unusedSkills } from './unused.ts'
 
 /** `days` is the span of the chart alone. The advice rests on all the evidence there is. */
-export function getInsights(ctx: Context, { days }: { days: number }): Insights {
+export async function getInsights(ctx: Context, { days }: { days: number }): Promise<Insights> {
   const layout = new Layout(ctx)
   const uses = withRuns(ctx, allUses(ctx))
   const links = ourLinks(layout)
   return {
     ...dailyUse(layout, uses, days),
     unused: unusedSkills(layout),
-    overlapping: overlappingPairs(layout),
     failing: failingSkills(layout, links),
     retirable: retirableSkills(layout, links),
     failedPatrols: failedPatrols(ctx),
     healthAlerts: healthAlerts(ctx),
+    overlapping: await overlappingSkills(layout),
   }
 }
