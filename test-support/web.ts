@@ -19,7 +19,7 @@ export interface Reply {
 
 type Service = 'skills.sh' | 'github'
 
-async function listen(server: Server) {
+export async function listen(server: Server) {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))
   const close = () =>
     new Promise<void>((resolve) => {

@@ -11,6 +11,7 @@ import { sandboxArguments } from '../../bin/runtime.cjs'
 import { expectAccessible } from '../app/support/accessibility.ts'
 import { walkMainFlow } from '../app/support/main-flow.ts'
 import { DEBUGGING, test, type InstalledApp } from './support/installed-app.ts'
+import { expectSearchByMeaning } from './support/meaning.ts'
 import { documented, ELECTRON_FOLDER, ROOT, shell, SYSTEM_PATH } from './support/shell.ts'
 
 test.describe.configure({ mode: 'serial' })
@@ -160,6 +161,12 @@ test('with no Node on the system, it gives a command line, hooks, MCP and handle
     await app.press('Uninstall')
     await expect.poll(() => home.list('.local/bin')).toEqual([])
   })
+})
+
+test('it downloads the model and searches by meaning', async ({ app }) => {
+  await app.startWith({ alpha: undefined })
+  await call(app, 'commandLine.install', {})
+  await expectSearchByMeaning(app, '~/.local/bin/skills-manager')
 })
 
 test('after the app has moved, its next start mends the hooks, and offers to mend the command', async ({

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect } from '@playwright/test'
 import type { Home } from '#support/home.ts'
+import { expectSearchByMeaning } from './support/meaning.ts'
 import { DEBUGGING, test, type InstalledApp } from './support/installed-app.ts'
 import { documented, ELECTRON_FOLDER, ROOT, shell, SYSTEM_PATH } from './support/shell.ts'
 
@@ -62,6 +63,7 @@ test('the `npm pack` tarball installs, and runs the commands and the app', async
   shell(home, `${pack} && mv *.tgz ..`, { cwd: source })
   shell(home, install)
   await expectItToWork(app)
+  await expectSearchByMeaning(app, 'skills-manager')
 })
 
 test('a git URL installs, and runs the commands and the app', async ({ app }) => {

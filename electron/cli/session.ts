@@ -34,6 +34,8 @@ const CONFLICT_FLAGS: Record<Resolution, string> = {
   skip: '--skip-conflicts',
 }
 
+const isDone = ({ status }: ChangeResult): boolean => status === 'applied' || status === 'unchanged'
+
 async function askResolutions(conflicts: Conflict[]): Promise<Record<string, Resolution> | undefined> {
   const chosen: Record<string, Resolution> = {}
   for (const { path, said, resolutions } of conflicts) {
@@ -129,11 +131,11 @@ export class Session {
       lines(
         asText?.(each as CommandResult<Name>) ??
           planText(each.plan, each.status === 'applied' ? CHANGES_SHOWN_AFTERWARDS : Infinity),
-        each.download && (each.status === 'applied' ? describe : describeForTerminal)(each.download),
+        each.download && (isDone(each) ? describe : describeForTerminal)(each.download),
       )
     if (asks) result = await this.#withConsent(run, result, textOf(result))
     this.#report(result, asks ? undefined : () => textOf(result), aside)
-    if (result.status === 'applied' || result.status === 'unchanged') await this.#prepareSearch(result)
+    if (isDone(result)) await this.#prepareSearch(result)
   }
 
   /** The change is done by now, so nothing here can fail it. */

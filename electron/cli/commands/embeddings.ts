@@ -32,7 +32,8 @@ export function declareEmbeddings({ program, session }: Cli): void {
   reading(embeddings, 'index', 'give every skill its vectors now', 'embeddings index')
     .option('--background', 'use one core at low priority, unless another process is at it')
     .action(async ({ background }) => {
-      if (background) setPriority(constants.priority.PRIORITY_LOW)
+      // Not the lowest, because it holds the library's lock at the end, and others would wait on a busy machine.
+      if (background) setPriority(constants.priority.PRIORITY_BELOW_NORMAL)
       if (background) await session.call('embeddings.fill', { pace: 'background' })
       else await session.look('embeddings.fill', { pace: 'waiting' })
       const status = await session.call('embeddings.status', {})

@@ -14,6 +14,7 @@ import { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { Downloads } from '#core/foundation/disk/downloads.ts'
 import type { Environment } from '#core/foundation/disk/paths.ts'
 import { Embedder } from '#core/foundation/embeddings/embedder.ts'
+import { withRememberedFolder } from '#core/foundation/embeddings/remembered-folder.ts'
 import { resolvePaths } from '#core/kernel/skills/location.ts'
 import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
 import { handlers } from './handlers.ts'
@@ -91,7 +92,7 @@ export function openCore({
   const db = openDatabase(paths, now())
   const snapshots = new Snapshots(paths.snapshots)
   const downloads = new Downloads(paths.downloads)
-  const embedder = new Embedder(env, paths, programs)
+  const embedder = new Embedder(via === 'mcp' ? withRememberedFolder(db, env, paths) : env, paths, programs)
   const lock = new Lock(paths.lock)
   const context: Context = {
     env,

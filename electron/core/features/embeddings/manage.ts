@@ -3,6 +3,7 @@ import type { EmbeddingStatus } from '#shared/model/embeddings.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { givenModelFolder, ownModelFolder } from '#core/foundation/embeddings/folder.ts'
+import { forgetGivenFolder } from '#core/foundation/embeddings/remembered-folder.ts'
 import { discardVectors } from '#core/services/meaning/vectors.ts'
 import { fetchModel } from './fetch.ts'
 import { embeddingStatus, modelState, rememberChoice } from './status.ts'
@@ -33,5 +34,6 @@ export function removeModel(ctx: Context): EmbeddingStatus {
   remove(ownModelFolder(ctx.paths))
   ctx.embedder.reset()
   discardVectors(ctx)
+  forgetGivenFolder(ctx.db)
   return chooseDownload(ctx, { wanted: false })
 }

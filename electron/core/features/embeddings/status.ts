@@ -8,6 +8,7 @@ import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { givenModelFolder, modelStamp } from '#core/foundation/embeddings/folder.ts'
 import { bytesOf, MODEL, type ModelFile } from '#core/foundation/embeddings/model.ts'
+import { rememberGivenFolder } from '#core/foundation/embeddings/remembered-folder.ts'
 import { faultyFiles } from '#core/foundation/embeddings/verify.ts'
 import type { Embedder } from '#core/foundation/embeddings/embedder.ts'
 import { hostOf, mayReach } from '#core/foundation/network/http.ts'
@@ -82,6 +83,7 @@ export const withDownloadStep =
   async (ctx: Context, input: Input): Promise<Result> => {
     const result = await change(ctx, input)
     const isOver = result.status === 'applied' || result.status === 'unchanged'
+    if (isOver && !input.dryRun) rememberGivenFolder(ctx.db, ctx.env, ctx.paths)
     const isUnasked = isOver && (!input.confirm || input.dryRun)
     if (isUnasked || stepOf(ctx) !== 'wanted') return result
     return { ...result, download: message('embeddings.step', sourceOf(ctx)) }
