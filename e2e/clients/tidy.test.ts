@@ -55,6 +55,7 @@ test.skipIf(!existsSync(BUILDER))(
     const { operation, tidy } = cli.json('tidy', '--yes')
     const cursor = tidy.tools.find(({ tool }) => tool === 'cursor')
     expect(cursor.after.skills).toBeLessThanOrEqual(cursor.before.skills / 10)
+    expect(cli.json('tidy', '--dry-run').plan.changes).toEqual([])
     const after = [await listOf(claudeCode), await listOf(codex)]
     console.info(
       before.map(

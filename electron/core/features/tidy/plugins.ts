@@ -79,13 +79,13 @@ export function offersFor(layout: Layout, verdict: Verdict, slack: Slack, chosen
     const { readers = [] } = layout.folderAt(layout.target(tool, null).dir) ?? {}
     const others = readers.filter((reader) => reader !== tool)
     const commands = others.length > 0 ? skillCommandsOf(ctx, tool.id) : undefined
-    // A skill that refers to a neighbour needs it in the same folder.
-    const needed = new Set(rows.flatMap(({ siblings }) => parseList(siblings)))
-    const asCommands = new Set(
-      portable.filter(
-        (each) => !isInUse(each) && !needed.has(each.name) && commands?.canStandFor(each.skill, each.name),
-      ),
+    const staying = new Set(
+      portable.filter((each) => isInUse(each) || !commands?.canStandFor(each.skill, each.name)),
     )
+    // The set grows during the loop, so that what a linked skill refers to is linked too.
+    for (const { skill } of commands ? staying : [])
+      for (const each of portable) if (parseList(skill.siblings).includes(each.name)) staying.add(each)
+    const asCommands = new Set(portable).difference(staying)
     const links = portable.filter((each) => isInUse(each) || (keepsTyped && !asCommands.has(each))).length
     for (const other of others.filter((each) => links > (slack.get(each) ?? 0)))
       losses.push(message('tidy.plugin.lengthens', { tool: other.name, count: links }))
@@ -133,6 +133,7 @@ export function replacePlugins(
 
   for (const { key, plugin, portable, asCommands } of offers) {
     const target = layout.target(tool, null)
+    const isShared = layout.folderAt(target.dir)?.readers.some((reader) => reader !== tool)
     const renamed = portable.map(({ skill, name: plain }) => {
       const isTaken = (name: string): boolean => {
         if ([...bundledNames, ...reservedNames].includes(name)) return true
@@ -152,8 +153,10 @@ export function replacePlugins(
       const name = copy.link_name
       // Its files are not in the library yet, so the tool's new list is worked out from the plugin's.
       if (!layout.skills.has(copy.uid)) layout.skills.set(copy.uid, { ...skill, ...copy, path: skill.path })
+      // Under another name it is of no use to the skills that refer to it.
+      const canLeave = asCommands.has(each) || (isShared && name !== each.name && !isInUse(each))
       const asCommand =
-        asCommands.has(each) && draft.isVacant(join(target.dir, name)) && commands?.canStandFor(skill, name)
+        canLeave && draft.isVacant(join(target.dir, name)) && commands?.canStandFor(skill, name)
       if (asCommand) {
         commands?.write(draft, name, { ...copy, description: skill.description })
         folders.set(nameKey(name), skill.path)
