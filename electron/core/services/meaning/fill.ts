@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { Embedder } from '#core/foundation/embeddings/embedder.ts'
 import { readBody } from '#core/kernel/skills/body.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { Dictionary } from '#core/services/dictionary/dictionary.ts'
@@ -33,6 +34,9 @@ async function embedSkill(
   )
 }
 
+/** The skills being embedded just now, by key. Each search that waits starts a fill, and they must share the work. */
+const underWay = new WeakMap<Embedder, Map<string, Promise<boolean>>>()
+
 /** A skill that comes back with its old content has its vectors, and still needs its category refined. */
 export const hasVectorsToFill = (ctx: Context): boolean =>
   ctx.embedder.isAvailable &&
@@ -50,11 +54,19 @@ export async function fillVectors(ctx: Context, pace: 'waiting' | 'background'):
   // The two paces start from opposite ends, so that they do not repeat each other's work.
   const queue = pace === 'waiting' ? [...pending] : pending.toReversed()
   const dictionary = new Dictionary(ctx.programs)
+  const shared = underWay.get(ctx.embedder) ?? new Map<string, Promise<boolean>>()
+  underWay.set(ctx.embedder, shared)
   const work = async (lane: number): Promise<void> => {
     for (let skill; (skill = queue.pop());) {
       ctx.job.throwIfCancelled()
       ctx.job.report('embedding', pending.length - queue.length - 1, pending.length)
-      if (!(await embedSkill(ctx, dictionary, skill, lane))) return
+      const { key } = skill
+      if (!shared.has(key))
+        shared.set(
+          key,
+          embedSkill(ctx, dictionary, skill, lane).finally(() => shared.delete(key)),
+        )
+      if (!(await shared.get(key))) return
     }
   }
   const threads = Math.min(
