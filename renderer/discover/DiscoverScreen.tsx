@@ -10,6 +10,7 @@ import { showSkill } from '../data/navigation.ts'
 import { install } from '../sources/install.ts'
 import { chooseSource } from '../sources/PickDialog.tsx'
 import { t } from '../text/language.ts'
+import { Gaps } from './Gaps.tsx'
 import { useSearch } from './use-search.ts'
 
 const LONGEST_QUERY = 200
@@ -93,6 +94,7 @@ export function DiscoverScreen() {
           <Button look="quiet" icon={X} label={t('common.stop')} onClick={() => setWords('')} />
         )}
       </div>
+      {search.idle && <Gaps onSearch={setWords} />}
       <Results {...search} />
     </>
   )

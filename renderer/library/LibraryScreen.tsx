@@ -6,6 +6,7 @@ import { EmptyState, Loaded, Loading, ScreenHeader } from '../components/layout.
 import { useOverview, useRanked, useSkills, type Ranked } from '../data/library.ts'
 import { showScreen, useNavigation } from '../data/navigation.ts'
 import { useScan } from '../data/scan.ts'
+import { useFit } from '../fit/use-fit.ts'
 import { AllCards, SkillsOrCards } from '../lessons/AllCards.tsx'
 import { CardHits } from '../lessons/CardHits.tsx'
 import { openMatcher } from '../match/Matcher.tsx'
@@ -52,6 +53,7 @@ function Browser({ skills, count }: Ranked) {
   const { search, filters, only, group, sort } = useView()
   const openSkill = useNavigation(({ skill }) => skill)
   const valuesOf = useFacetValues()
+  const { suggestions } = useFit()
 
   const ranks = useMemo(() => new Map(skills.map(({ id }, index) => [id, index + 1])), [skills])
   const foundIsUsual = useMemo(
@@ -77,8 +79,8 @@ function Browser({ skills, count }: Ranked) {
   }, [filtered, search, byRank])
   const inSections = byRank && !group && !search.trim()
   const rows = useMemo(
-    () => (inSections ? sectionRows(shown) : groupRows(shown, group, valuesOf)),
-    [shown, inSections, group, valuesOf],
+    () => (inSections ? sectionRows(shown, suggestions) : groupRows(shown, group, valuesOf)),
+    [shown, suggestions, inSections, group, valuesOf],
   )
 
   // The first rows are the true top of the plain list, but would be a false answer to a search or another order.

@@ -1,5 +1,6 @@
 import { Pin } from 'lucide-react'
 import { memo } from 'react'
+import type { Message } from '#shared/messages.ts'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { VariantBadge } from '../compare/VariantBadge.tsx'
 import { Badge } from '../components/layout.tsx'
@@ -7,7 +8,7 @@ import { ScoreBar } from '../components/ScoreBar.tsx'
 import { useOverview } from '../data/library.ts'
 import { hasUpdate, UPDATE_TONES } from '../sources/update.ts'
 import { folderName, formatAgo, formatList, formatNumber } from '../text/format.ts'
-import { t, useLanguage } from '../text/language.ts'
+import { say, t, useLanguage } from '../text/language.ts'
 
 const TOOL_LINES = 3
 const SPARK = { step: 4, height: 14 }
@@ -46,6 +47,7 @@ export function StateBadges({ skill, foundIsUsual }: { skill: SkillSummary; foun
 
 interface Props {
   skill: SkillSummary
+  why: Message | undefined
   rank: number | undefined
   checked: boolean
   unsaved: boolean
@@ -55,6 +57,7 @@ interface Props {
 
 export const SkillCells = memo(function SkillCells({
   skill,
+  why,
   rank,
   checked,
   unsaved,
@@ -89,6 +92,11 @@ export const SkillCells = memo(function SkillCells({
         {skill.pinned && <Pin aria-label={t('state.pinned')} />}
         {unsaved && <Badge tone="accent">{t('state.unsaved')}</Badge>}
         <StateBadges skill={skill} foundIsUsual={foundIsUsual} />
+        {why && (
+          <p className="why-it-fits clip" title={say(why)}>
+            {say(why)}
+          </p>
+        )}
         <p className="muted" title={skill.description}>
           {skill.description}
         </p>

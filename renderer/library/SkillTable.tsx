@@ -231,6 +231,7 @@ export function SkillTable({
               >
                 <SkillCells
                   skill={skill}
+                  why={row.why}
                   rank={ranks.get(skill.id)}
                   checked={checked.has(skill.id)}
                   unsaved={unsaved.has(skill.path)}

@@ -1,3 +1,5 @@
+import type { Message } from '#shared/messages.ts'
+import type { Suggestion } from '#shared/model/fit.ts'
 import { byUse, type UseSection } from '#shared/model/listing.ts'
 import { isManaged, type SkillSummary } from '#shared/model/skill.ts'
 import { hasUpdate } from '../sources/update.ts'
@@ -17,9 +19,10 @@ export interface Sort {
 export type FacetValues = (facet: Facet, skill: SkillSummary) => string[]
 
 export type Row =
-  | { kind: 'skill'; skill: SkillSummary }
+  /** `why` says what makes an unused skill fit. */
+  | { kind: 'skill'; skill: SkillSummary; why?: Message }
   | { kind: 'group'; value: string; count: number }
-  | { kind: 'section'; section: UseSection; count: number }
+  | { kind: 'section'; section: UseSection | 'fits'; count: number }
 
 function statesOf(skill: SkillSummary): string[] {
   const states: string[] = [skill.kind]
@@ -68,14 +71,26 @@ export function sortSkills(ranked: SkillSummary[], { column, descending }: Sort)
 
 const toRow = (skill: SkillSummary): Row => ({ kind: 'skill', skill })
 
-/** Sets the skills in use apart. One section alone needs no heading. */
-export function sectionRows(skills: SkillSummary[]): Row[] {
-  const sections = byUse(skills)
-  if (sections.length < 2) return skills.map(toRow)
-  return sections.flatMap(({ section, skills: members }): Row[] => [
-    { kind: 'section', section, count: members.length },
-    ...members.map(toRow),
-  ])
+const headed = (section: UseSection | 'fits', rows: Row[]): Row[] => [
+  { kind: 'section', section, count: rows.length },
+  ...rows,
+]
+
+/** The skills in use, then the unused ones that fit, best first, then the rest. One section alone needs no heading. */
+export function sectionRows(skills: SkillSummary[], suggestions: Suggestion[]): Row[] {
+  const byId = new Map(skills.map((skill) => [skill.id, skill]))
+  const fitting = suggestions.flatMap(({ id, said }): Row | [] => {
+    const skill = byId.get(id)
+    byId.delete(id)
+    return skill ? { kind: 'skill', skill, why: said } : []
+  })
+  const sections = byUse([...byId.values()]).map(({ section, skills: members }) =>
+    headed(section, members.map(toRow)),
+  )
+  if (fitting.length === 0) return sections.length < 2 ? skills.map(toRow) : sections.flat()
+  const first = sections[0]?.[0]
+  const afterInUse = Number(first?.kind === 'section' && first.section === 'inUse')
+  return sections.toSpliced(afterInUse, 0, headed('fits', fitting)).flat()
 }
 
 /** A skill with two values is in both groups. Those with none come last, under `''`. */

@@ -5,6 +5,7 @@ import { Button } from '../components/Button.tsx'
 import { Choice } from '../components/fields.tsx'
 import { Badge, Path, ScreenHeader, Section, Setting } from '../components/layout.tsx'
 import { revealFolder } from '../components/menu.ts'
+import { Switch } from '../components/Switch.tsx'
 import { attempt } from '../components/toasts.ts'
 import { updateSettings, useNeedsReadPermission, useOverview } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
@@ -78,6 +79,13 @@ export function SettingsScreen() {
               saved={String(settings.topCount)}
               toChanges={topCountOf}
             />
+            <Setting title={t('settings.readPrompts')} hint={t('settings.readPromptsHint')}>
+              <Switch
+                on={settings.readPrompts}
+                label={t('settings.readPrompts')}
+                onClick={() => updateSettings({ readPrompts: !settings.readPrompts })}
+              />
+            </Setting>
           </div>
         </Section>
         <EmbeddingSettings />

@@ -13,6 +13,7 @@ import { OverviewContext, useSkills } from '../data/library.ts'
 import { useNavigation, type Screen } from '../data/navigation.ts'
 import { refreshAll, useQuery } from '../data/query.ts'
 import { refreshCommunity, scan } from '../data/scan.ts'
+import { FitUpkeep } from '../fit/use-fit.ts'
 import { DiscoverScreen } from '../discover/DiscoverScreen.tsx'
 import { GraphScreen } from '../graph/GraphScreen.tsx'
 import { InsightsScreen } from '../insights/InsightsScreen.tsx'
@@ -73,6 +74,7 @@ function Workspace({ overview }: { overview: Overview }) {
         {screen === 'library' && !overview.settings.onboarded ? <Welcome /> : <Sidebar />}
         <main className="fill">
           <RecoveryNotice />
+          <FitUpkeep />
           <ErrorBoundary key={screen}>
             <View />
           </ErrorBoundary>

@@ -8,6 +8,8 @@ import { MoreButton } from '../components/MoreButton.tsx'
 import { Connections } from '../connections/Connections.tsx'
 import { useProjects, useSkills, useTools } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
+import { bestOf, FittingSkills } from '../fit/FittingSkills.tsx'
+import { useFit } from '../fit/use-fit.ts'
 import { useAdopt } from '../library/skill-actions.ts'
 import { shortenPath, t } from '../text/language.ts'
 import { chooseProject, openApply } from './ApplyDialog.tsx'
@@ -47,6 +49,7 @@ function Project({
 }) {
   const adopt = useAdopt()
   const found = useSkills().filter(({ kind, project }) => kind === 'found' && project === path).length
+  const fit = useFit().projects.find((each) => each.path === path)
   const pins = [
     { label: t('project.pin'), run: () => previewChange('projects.pin', { path }) },
     {
@@ -75,8 +78,26 @@ function Project({
       }
     >
       <Targets targets={targets} project={path} empty={t('project.empty')} />
+      <FittingSkills project={fit} />
     </Section>
   )
+}
+
+/** Folders that agents have worked in, and that have no skills of their own yet. */
+function OtherProjects({ known }: { known: ProjectInfo[] }) {
+  return useFit()
+    .projects.filter(
+      (project) => bestOf(project).length > 0 && !known.some(({ path }) => path === project.path),
+    )
+    .map((project) => (
+      <Section
+        key={project.path}
+        title={t('project.title', { name: project.name })}
+        hint={shortenPath(project.path)}
+      >
+        <FittingSkills project={project} />
+      </Section>
+    ))
 }
 
 function CustomTools() {
@@ -129,6 +150,7 @@ export function ToolsScreen() {
             {projects.map((project) => (
               <Project key={project.path} project={project} targets={targets} />
             ))}
+            <OtherProjects known={projects} />
             <CustomTools />
           </div>
         )}

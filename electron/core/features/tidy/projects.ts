@@ -2,11 +2,12 @@
 import { basename, dirname } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
-import { isInside } from '#core/foundation/disk/locate.ts'
+import { isFolder, isInside } from '#core/foundation/disk/locate.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { forgetHidden, hiddenIn, inProjects, recordHidden } from '#core/kernel/records/hidden-rows.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
+import { bestFits } from '#core/services/fit/fit-file.ts'
 import { setSkills } from '#core/features/targets/levers.ts'
 import { isListed, type ListEntry, type ToolLists } from '#core/features/targets/tool-lists.ts'
 import { naming } from './report.ts'
@@ -31,6 +32,7 @@ function verdictIn(
   const folders = lists
     .foldersOf(tool, project)
     .filter((folder) => folder.project === project && folder.kind === 'found' && !folder.inPackage)
+  const fitting = judge.hidesFreely ? bestFits(lists.layout.ctx.paths, [project]) : []
   const judged = lists.places(tool, project, folders).flatMap((entry) => {
     const skill = lists.layout.skills.get(entry.uid)
     return skill ? { entry, reason: judge.reasonInProject(skill, entry.link_name, entry.at, project) } : []
@@ -44,7 +46,7 @@ function verdictIn(
   return {
     project,
     toHide: judged.flatMap(({ entry, reason }) =>
-      !reason && isListed(entry) && !isRelisted(entry) ? entry : [],
+      !reason && isListed(entry) && !isRelisted(entry) && !fitting.includes(entry.uid) ? entry : [],
     ),
     toShow: toShow.map(({ entry }) => entry),
     stillHidden: ours.flatMap((each) => (toShow.includes(each) ? [] : each.entry.link_name)),
@@ -52,7 +54,7 @@ function verdictIn(
 }
 
 /** Some teams commit the file that is meant for personal settings. */
-function editsTrackedFile(
+export function editsTrackedFile(
   { ctx }: Draft,
   lists: ToolLists,
   tool: Tool,
@@ -66,7 +68,12 @@ function editsTrackedFile(
   )
   return files
     .values()
-    .some((file) => isInside(file, project) && trackedIn(ctx.env, dirname(file))(basename(file)))
+    .some(
+      (file) =>
+        isInside(file, project) &&
+        isFolder(dirname(file)) &&
+        trackedIn(ctx.env, dirname(file))(basename(file)),
+    )
 }
 
 /** Call it once the global list is planned, with the lists as the draft leaves them. Returns what to say. */

@@ -44,7 +44,7 @@ function whyStuck(tool: Tool, stuck: ListEntry[], verdicts: Verdict[]): Message[
   })
 }
 
-interface Outcome {
+export interface Outcome {
   verdict: Verdict
   stuck: ListEntry[]
   inProjects: Message[]

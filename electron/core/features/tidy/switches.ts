@@ -56,8 +56,8 @@ export function switchList(
   return stuck
 }
 
-/** Makes room for every description, in the fullest project too. Returns whether a setting had to change. */
-export function makeRoom(draft: Draft, lists: ToolLists, tool: Tool): boolean {
+/** Makes room for every description, in the fullest project too, and for `extra` characters. Returns whether a setting had to change. */
+export function makeRoom(draft: Draft, lists: ToolLists, tool: Tool, extra = 0): boolean {
   const overhead = findClient(tool.id)?.listing?.overhead ?? 0
   const inProjects = lists.layout.folders
     .filter(({ project, readers }) => project !== null && readers.includes(tool))
@@ -69,7 +69,7 @@ export function makeRoom(draft: Draft, lists: ToolLists, tool: Tool): boolean {
   raiseRoom(
     draft,
     tool,
-    Math.ceil((sizedList(lists, tool, null).wanted + Math.max(0, ...inProjects)) * HEADROOM),
+    Math.ceil((sizedList(lists, tool, null).wanted + Math.max(0, ...inProjects) + extra) * HEADROOM),
   )
   return draft.steps.length > steps
 }

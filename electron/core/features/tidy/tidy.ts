@@ -10,6 +10,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { requireSkills } from '#core/kernel/skills/skills.ts'
 import { requireTool, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { refreshFit } from '#core/services/fit/refresh.ts'
 import { refreshUsage } from '#core/services/ranking/refresh.ts'
 import { connect } from '#core/features/connections/connect.ts'
 import { assertInstalled } from '#core/features/connections/launcher.ts'
@@ -18,11 +19,12 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
+import { keepFitting } from './fitting.ts'
 import { adoptFolders, linkInto, placesToEmpty, unlinkPlaces } from './folders.ts'
 import { offersFor, replacePlugins, slackOf } from './plugins.ts'
 import { tidyProjects } from './projects.ts'
 import { Reasons } from './reasons.ts'
-import { canSearch, reportAdoption, reportOn, reportUntouched } from './report.ts'
+import { canSearch, reportAdoption, reportOn, reportUntouched, type Outcome } from './report.ts'
 import { makeRoom, switchList } from './switches.ts'
 import { applyTop } from './top.ts'
 import { mergeTwins, skillsSeenBy } from './twins.ts'
@@ -104,6 +106,9 @@ async function tidyFolders(
 async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
   const { ctx } = draft
   await refreshUsage(ctx)
+  const goesByUse = !input.ids && input.top === undefined
+  // A plan that a person has agreed to is applied with the fit that it was made with.
+  if (goesByUse && !input.expectedPlan) await refreshFit(ctx)
   const layout = new Layout(ctx)
   const candidates = input.tools
     ? namedTools(layout, input.tools)
@@ -126,12 +131,15 @@ async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
   const verdicts = all.filter(({ tool }) => input.tools || canSearch(tool))
   const { lines, plugins, copies } = await tidyFolders(draft, before, resolver, verdicts, input)
 
-  const outcomes = verdicts.map((verdict) => ({
-    verdict,
-    stuck: switchList(draft, before.after(draft), verdict, copies),
-    inProjects: tidyProjects(draft, before.after(draft), verdict),
-    madeRoom: verdict.judge.hidesFreely && makeRoom(draft, before.after(draft), verdict.tool),
-  }))
+  const outcomes: Outcome[] = []
+  for (const verdict of verdicts) {
+    const stuck = switchList(draft, before.after(draft), verdict, copies)
+    const inProjects = tidyProjects(draft, before.after(draft), verdict)
+    const fitting = goesByUse ? await keepFitting(draft, before, verdict) : undefined
+    const madeRoom =
+      verdict.judge.hidesFreely && makeRoom(draft, before.after(draft), verdict.tool, fitting?.characters)
+    outcomes.push({ verdict, stuck, inProjects: [...(fitting?.lines ?? []), ...inProjects], madeRoom })
+  }
   const tidied = verdicts.map(({ tool }) => tool)
   if (!input.ids)
     lines.push(...mergeTwins(draft, before.after(draft), input.tools && skillsSeenBy(before, tidied)))

@@ -25,7 +25,7 @@ const ASKED_ABOUT = 0.5
 /** Each skill that meets a need leaves this share of it for the next, so that near-twins do not fill the list. */
 const LEFT_OVER = 0.4
 /** Next to the part of the stack that a skill fits best, another must fit this well to be named too. */
-const A_REASON = 0.75
+const A_REASON = 0.85
 const [LEAST_WORTH, MOST_SUGGESTIONS, MOST_REASONS] = [0.17, 30, 2]
 
 /** Picks, again and again, the skill that does most for the needs that are still open. */
@@ -70,7 +70,8 @@ export function rankFits(needs: Need[], candidates: Map<string, SkillRow>, inUse
     }
     const { uid, own, worth } = best
     if (!uid) break
-    const strength = (need: Need): number => need.strengths.get(uid) ?? 0
+    const strength = ({ part, strengths }: Need): number =>
+      (part?.subject.weight ?? 0) * (strengths.get(uid) ?? 0)
     const ofStack = own.filter(({ part }) => part).sort((a, b) => strength(b) - strength(a))
     const parts = ofStack
       .filter((need) => strength(need) >= A_REASON * Math.max(...ofStack.map(strength)))

@@ -1,0 +1,32 @@
+import { useEffect } from 'react'
+import type { Fit } from '#shared/model/fit.ts'
+import { attempt } from '../components/toasts.ts'
+import { call } from '../data/call.ts'
+import { useOverview, useProjects, useSkills } from '../data/library.ts'
+import { refresh, useQuery } from '../data/query.ts'
+import { useScan } from '../data/scan.ts'
+
+const NO_FIT: Fit = { suggestions: [], projects: [] }
+const PAUSE_MS = 300
+
+export const useFit = (): Fit => useQuery('fit.get', {}).data ?? NO_FIT
+
+async function refreshFit(): Promise<void> {
+  await call('fit.refresh', {})
+  await refresh('fit.get', {})
+}
+
+/** Works the fit out again after each scan, and when the skills, the projects or the setting change. */
+export function FitUpkeep(): null {
+  const { settings } = useOverview()
+  const scanning = useScan(({ running }) => running)
+  const [skills, projects] = [useSkills(), useProjects()]
+  const unused = skills.filter(({ lastUsed }) => lastUsed === null)
+  const state = !scanning && [skills.length, unused.length, projects.length, settings.readPrompts].join()
+  useEffect(() => {
+    if (!state) return undefined
+    const timer = setTimeout(() => void attempt(refreshFit), PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [state])
+  return null
+}
