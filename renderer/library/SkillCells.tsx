@@ -97,7 +97,7 @@ export const SkillCells = memo(function SkillCells({
             {say(why)}
           </p>
         )}
-        <p className="muted" title={skill.description}>
+        <p className={why ? 'muted clip' : 'muted'} title={skill.description}>
           {skill.description}
         </p>
       </td>

@@ -19,17 +19,22 @@ export interface Ranked {
 }
 
 /** Asking once or twice is chance, unless the project's stack points to the skill too. */
-const FEWEST_ASKS = 3
+export const FEWEST_ASKS = 3
 /** A skill that fits a prompt less well than this, next to the best, was not asked about. */
 const ASKED_ABOUT = 0.5
 /** Each skill that meets a need leaves this share of it for the next, so that near-twins do not fill the list. */
 const LEFT_OVER = 0.4
 /** Next to the part of the stack that a skill fits best, another must fit this well to be named too. */
 const A_REASON = 0.85
-const [LEAST_WORTH, MOST_SUGGESTIONS, MOST_REASONS] = [0.17, 30, 2]
+const [LEAST_WORTH, MOST_REASONS] = [0.17, 2]
 
 /** Picks, again and again, the skill that does most for the needs that are still open. */
-export function rankFits(needs: Need[], candidates: Map<string, SkillRow>, inUse: Set<string>): Ranked[] {
+export function rankFits(
+  needs: Need[],
+  candidates: Map<string, SkillRow>,
+  inUse: Set<string>,
+  most: number,
+): Ranked[] {
   const open = new Map(needs.map((need) => [need, 1]))
   const met = new Map<string, Need[]>()
   for (const need of needs) {
@@ -62,7 +67,7 @@ export function rankFits(needs: Need[], candidates: Map<string, SkillRow>, inUse
   const nameOf = (uid: string): string => nameKey(candidates.get(uid)?.link_name ?? '')
 
   const ranked: Ranked[] = []
-  while (ranked.length < MOST_SUGGESTIONS) {
+  while (ranked.length < most) {
     let best = { uid: '', own: [] as Need[], worth: LEAST_WORTH }
     for (const [uid, own] of waiting) {
       const worth = worthOf(uid, own)

@@ -15,10 +15,11 @@ import { rowHasEvidence } from '#core/services/ranking/evidence.ts'
 import { readAsks, storedAsks } from './asks.ts'
 import { discardFit, writeFit } from './fit-file.ts'
 import { projectsAtWork } from './projects.ts'
-import { rankFits, type Need, type Ranked } from './rank.ts'
+import { FEWEST_ASKS, rankFits, type Need, type Ranked } from './rank.ts'
 import { readStack, type Part } from './stack.ts'
 import { StackMatcher, type Strengths } from './stack-matches.ts'
 
+const MOST = { inProject: 30, overall: 100 }
 /** Meaning counts once no more than this share of the skills lack their vectors. */
 const MOST_PENDING = 0.05
 /** A subject is covered if a skill fits it this well. */
@@ -70,17 +71,10 @@ async function workOut(ctx: Context, file: Database, also: string[]): Promise<vo
 
   const inUse = skillsInUse(skills)
   const unused = skills.filter((skill) => !inUse.has(skill.uid) && skill.kind !== 'builtin' && !isHeld(skill))
-  const rankFor = (projects: string[], needs: Need[]): Ranked[] =>
-    rankFits(needs, byUid(unused.filter(isForProjects(ctx, projects))), inUse)
-  const fits = new Map([
-    [
-      '',
-      rankFor(
-        [],
-        asks.flatMap(({ needs }) => needs),
-      ),
-    ],
-  ])
+  const rankFor = (projects: string[], needs: Need[], most: number): Ranked[] =>
+    rankFits(needs, byUid(unused.filter(isForProjects(ctx, projects))), inUse, most)
+  const fits = new Map<string, Ranked[]>()
+  const everyNeed: Need[] = asks.flatMap(({ needs }) => needs)
   const gaps = new Map<string, string[]>()
 
   const paths = new Set([...projectsAtWork(ctx).keys(), ...also])
@@ -103,8 +97,16 @@ async function workOut(ctx: Context, file: Database, also: string[]): Promise<vo
       if (subject) weighByMeaning(strengths, subject, vectors)
     }
     const asked = asks.flatMap(({ folder, needs }) => (folder && isInside(folder, project) ? needs : []))
-    fits.set(project, rankFor([project], [...stack, ...asked]))
+    fits.set(project, rankFor([project], [...stack, ...asked], MOST.inProject))
+    everyNeed.push(...stack.filter(({ strengths }) => strengths.size > 0))
   }
+  // What is asked outside any project, or a little in each of several, shows only when all are taken together.
+  const placed = new Set([...fits.values()].flat().map(({ uid }) => uid))
+  const overall = asks.length > 0 ? rankFor([], everyNeed, MOST.overall) : []
+  fits.set(
+    '',
+    overall.filter(({ uid, asked }) => asked >= FEWEST_ASKS && !placed.has(uid)),
+  )
 
   const json = JSON.stringify
   file.write(() => {

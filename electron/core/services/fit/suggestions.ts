@@ -39,8 +39,7 @@ function reasonFor({ project: path, dependencies, files, asked: count }: FitEvid
 function suggestionsFrom(ctx: Context, rows: FitRow[]): Suggestion[] {
   return [...Map.groupBy(rows, ({ skill_uid }) => skill_uid)].flatMap(([uid, own]) => {
     const skill = skillByUid(ctx, uid)
-    const inProjects = own.filter(({ project }) => project)
-    const evidence = (inProjects.length > 0 ? inProjects : own).map(evidenceOf)
+    const evidence = own.map(evidenceOf)
     if (!skill || skill.missing || rowHasEvidence(skill) || !evidence[0]) return []
     const said = reasonFor(evidence[0])
     const fit = Math.round((own[0]?.fit ?? 0) * 1000) / 1000
