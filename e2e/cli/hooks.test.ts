@@ -56,7 +56,9 @@ test("Cursor gets answers in its own shapes, and only once when it also runs Cla
   expect(call('cursor', { hook_event_name: 'sessionStart' })).toEqual({
     additional_context: expect.stringContaining(INVOICES),
   })
-  expect(call('cursor', { hook_event_name: 'beforeSubmitPrompt', prompt: PROMPT })).toEqual({
+  expect(
+    call('cursor', { hook_event_name: 'beforeSubmitPrompt', prompt: PROMPT, conversation_id: 'next' }),
+  ).toEqual({
     continue: true,
     additional_context: expect.stringContaining(INVOICES),
   })

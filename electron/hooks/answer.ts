@@ -12,7 +12,7 @@ import { mayHoldUse } from '#core/services/usage/hook-events.ts'
 import type { UseStore } from '#core/services/usage/live.ts'
 import type { Attempt } from '#core/features/agents/attempts.ts'
 import { scanIfDue } from '#core/features/connections/scan-clock.ts'
-import { folderOf, senderOf } from './events.ts'
+import { conversationOf, folderOf, senderOf } from './events.ts'
 
 export interface HookCall {
   /** The tool whose settings the hook is in. */
@@ -37,19 +37,24 @@ async function replyTo(
     context ? tell(context, event, moment) : undefined
   const audienceOf = async () =>
     new (await import('#core/features/agents/audience.ts')).Audience(ctx, tool, folderOf(payload))
+  const toldOf = async () =>
+    new (await import('#core/features/agents/told.ts')).Told(ctx, conversationOf(payload))
   switch (moment) {
     case 'start': {
       const { topList } = await import('#core/features/agents/top.ts')
       const { enterWorktree } = await import('#core/features/agents/enter-worktree.ts')
       const linked = await enterWorktree(ctx, folderOf(payload), programs)
       await scanIfDue(ctx, programs)
-      const reply = telling(topList(await audienceOf()).text)
+      const [top, told] = [topList(await audienceOf()), await toldOf()]
+      if (payload.source !== 'resume') told.forget()
+      told.add(top.skills.map(({ id }) => id))
+      const reply = telling(top.text)
       return linked && reloadSkills ? reloadSkills(reply, event) : reply
     }
     case 'prompt': {
       const { suggestionsFor } = await import('#core/features/agents/suggest.ts')
       const [audience, prompt] = [await audienceOf(), text(payload.prompt) ?? '']
-      const suggestions = suggestionsFor(audience, prompt)
+      const suggestions = suggestionsFor(audience, prompt, programs, await toldOf())
       if (!hasRunnables(ctx)) return telling(suggestions)
       const { answerPrompt } = await import('#core/features/runnable/routing/prompt.ts')
       return telling(await answerPrompt(audience, prompt, suggestions))

@@ -20,6 +20,9 @@ export const senderOf = (payload: Fields, registeredFor: string): string =>
 export const folderOf = (payload: Fields): string | undefined =>
   text(payload.cwd) ?? ALL_HOOKS.map(({ workingFolder }) => workingFolder?.(payload)).find(Boolean)
 
+export const conversationOf = (payload: Fields): string | undefined =>
+  text(payload.session_id) ?? text(payload.conversation_id)
+
 /** What a tool call is about to write, remove or approve. */
 export function attemptsOf(payload: Fields, home: string): Attempt[] {
   const input = fields(payload.tool_input)

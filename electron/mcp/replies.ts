@@ -9,9 +9,10 @@ const MOST_CARD_CHARACTERS = 30_000
 
 export function matchesText(matches: Match[]): string {
   if (matches.length === 0) return 'No skill fits these words. Try other wording, or go on without one.'
-  const skills = matches.map(({ id, confidence, description, path, card }) => ({
+  const skills = matches.map(({ id, confidence, weak, description, path, card }) => ({
     id,
     confidence: Number(confidence.toFixed(2)),
+    weak,
     description,
     path,
     ...(card && { matching_card: card.title }),

@@ -42,7 +42,7 @@ async function createServer(core: Core, asker: Asker): Promise<McpServer> {
     'search_skills',
     {
       description:
-        "Search the user's whole skill library and its experience cards for a task, in English or Chinese. It matches words, so if nothing fits, try other wording.",
+        "Search the user's whole skill library and its experience cards for a task, in English or Chinese. A weak match may still be right; if none fits, try other wording.",
       inputSchema: z.object({
         query: z.string().describe('The task, or its key terms'),
         limit: z.int().min(1).max(20).default(5),

@@ -70,6 +70,8 @@ export const agentCommands = {
     text: z.string().max(1_000_000),
     limit: z.int().min(1).max(1000).default(10),
     minConfidence: z.number().min(0).max(1).default(DEFAULT_MIN_CONFIDENCE),
+    /** With fewer matches than this, the next closest make up the number, marked as weak. */
+    closest: z.int().min(0).max(1000).default(0),
     cwd,
   }),
 

@@ -20,7 +20,9 @@ export interface TopList {
 }
 
 export const DEFAULT_MIN_CONFIDENCE = 0.4
-/** From here up, a skill is suggested to the agent unasked. */
+/** How many skills a person's search shows, even if they are weak matches. */
+export const CLOSEST_FEW = 5
+/** From here up, a match is shown as a confident one. */
 export const CONFIDENT = 0.75
 
 export interface Match {

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline'
 import { Refusal } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
-import { DEFAULT_MIN_CONFIDENCE, type Match } from '#shared/model/agents.ts'
+import { CLOSEST_FEW, DEFAULT_MIN_CONFIDENCE, type Match } from '#shared/model/agents.ts'
 import { reading, wholeNumber, type Cli, DECIMAL, numberParser } from '../define.ts'
 import { printJson, table } from '../terminal.ts'
 
@@ -16,20 +16,18 @@ function parseLine(line: string, number: number): string {
   })
 }
 
-function matchesText(matches: Match[], minConfidence: number): string {
-  if (matches.length === 0)
-    return minConfidence > 0
-      ? 'No skill fits. To see weaker matches, add --min-confidence 0.'
-      : 'No skill shares a word with that.'
-  return table([
+function matchesText(matches: Match[]): string {
+  if (matches.length === 0) return 'No skill fits.'
+  const rows = table([
     ['CONFIDENCE', 'ID', 'WORDS', 'DESCRIPTION'],
-    ...matches.map(({ confidence, id, words, description, card }) => [
-      confidence.toFixed(2),
+    ...matches.map(({ confidence, weak, id, words, description, card }) => [
+      `${confidence.toFixed(2)}${weak ? ' weak' : ''}`,
       id,
       words.join(' '),
       card ? `Card “${card.title}” (${card.slug})` : description,
     ]),
   ])
+  return matches[0]?.weak ? `No skill clearly fits. These are the closest:\n${rows}` : rows
 }
 
 export function declareMatch({ program, session }: Cli): void {
@@ -42,17 +40,18 @@ export function declareMatch({ program, session }: Cli): void {
     .option('--limit <n>', 'show at most this many', wholeNumber, 10)
     .option('--min-confidence <x>', 'leave out weaker matches; from 0 to 1', fraction, DEFAULT_MIN_CONFIDENCE)
     .option('--lines', 'read one JSON string a line, and answer each with a line of JSON')
-    .action(async (words, { limit, minConfidence, lines }, command) => {
+    .action(async (words, { limit, minConfidence, lines, json }, command) => {
       if (words.length > 0 === Boolean(lines))
         command.error('error: give either the text to match or --lines')
       const options = { limit, minConfidence, cwd: process.cwd() }
       if (!lines) {
+        const showsWeak = !json && command.getOptionValueSource('minConfidence') === 'default'
         const matches = await session.look(
           'agents.match',
-          { ...options, text: words.join(' ') },
+          { ...options, closest: showsWeak ? CLOSEST_FEW : 0, text: words.join(' ') },
           { cards: true },
         )
-        return session.show(matches, () => matchesText(matches, minConfidence))
+        return session.show(matches, () => matchesText(matches))
       }
 
       await session.call('app.scan', { quick: true, cards: true })

@@ -1,7 +1,7 @@
 import { join, relative, sep } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import type { LoadedSkill, Match } from '#shared/model/agents.ts'
+import { DEFAULT_MIN_CONFIDENCE, type LoadedSkill, type Match } from '#shared/model/agents.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
@@ -16,24 +16,22 @@ import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { pathInSkill } from '#core/services/cards/skill-paths.ts'
-import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
-import { searchSkills } from '#core/services/matcher/search.ts'
+import { findSkills } from '#core/services/matcher/find.ts'
+import { toMatch } from '#core/services/matcher/search.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
 import { readSkillFile } from '#core/features/editing/files.ts'
 import { Audience } from './audience.ts'
 
-/** Lower than for a hook's suggestions, because an agent that searches can judge weak matches for itself. */
-const WORTH_A_LOOK = 0.05
-
 export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
   await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'cards'))
-  await refreshMatchIndex(ctx)
   const audience = new Audience(ctx, input.tool, input.cwd)
   const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
-  return searchSkills(ctx, input.text, { limit: input.limit, minConfidence: WORTH_A_LOOK, accept })
-    .map((match) => audience.versionOf(match))
+  // An agent that searches can judge weak matches for itself.
+  const wanted = { limit: input.limit, closest: input.limit, minConfidence: DEFAULT_MIN_CONFIDENCE, accept }
+  return (await findSkills(ctx, input.text, wanted))
+    .map((found) => audience.versionOf(toMatch(found)))
     .map(({ card, ...match }) => ({
       ...match,
       description: withoutSecrets(ctx, match.description),

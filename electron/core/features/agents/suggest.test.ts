@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { startCore } from '#support/core.ts'
 import { Audience } from './audience.ts'
 import { suggestionsFor } from './suggest.ts'
+import { Told } from './told.ts'
 
 test('a word or two of a card suggest nothing unasked, and several do', async () => {
   const { home, act, call, addSkills, context } = startCore()
@@ -15,7 +16,12 @@ test('a word or two of a card suggest nothing unasked, and several do', async ()
   ])
     await act('cards.add', { id: 'walrus', card })
   const suggested = (prompt: string) =>
-    suggestionsFor(new Audience(context, 'claude-code', home.root), prompt)
+    suggestionsFor(
+      new Audience(context, 'claude-code', home.root),
+      prompt,
+      context.programs,
+      new Told(context, undefined),
+    )
 
   for (const prompt of ['格式化这个文件', '格式化日期', 'rename this variable']) {
     expect(await call('agents.match', { text: prompt })).toMatchObject([{ id: 'walrus' }])
@@ -23,4 +29,30 @@ test('a word or two of a card suggest nothing unasked, and several do', async ()
   }
   for (const prompt of ['数据库连接超时', 'prepared statements fail behind pgbouncer', 'walrus tasks'])
     expect(suggested(prompt)).toContain('walrus')
+})
+
+test('close rivals are offered together, once in a conversation, and never for a pasted log', async () => {
+  const { home, act, call, context } = startCore()
+  const names = ['alpha', 'beta', 'gamma', 'delta', 'epsilon', 'zeta']
+  for (const name of names)
+    home.skill(`source/${name}`, '', 'Handle Stripe webhooks for subscription payments.')
+  await act('skills.add', { source: home.path('source'), skills: names })
+  await call('agents.match', { text: 'stripe' })
+  const offered = (prompt: string, conversation: string) =>
+    suggestionsFor(
+      new Audience(context, 'claude-code', home.root),
+      prompt,
+      context.programs,
+      new Told(context, conversation),
+    ).match(/^- /gm)?.length ?? 0
+
+  const request = 'handle the Stripe webhook for failed subscription payments'
+  expect(offered(`why?\nError: ${request}\n    at stripeWebhook (/app/payments.js:1:1)`, 'one')).toBe(0)
+  expect(offered('the stripe key is in the vault, leave it', 'one')).toBe(0)
+  expect(offered(request, 'one')).toBe(5)
+  expect(offered(request, 'one')).toBe(0)
+  expect(offered(request, '../two')).toBe(5)
+  new Told(context, 'one').forget()
+  expect(offered(request, 'one')).toBe(5)
+  expect(offered(request, '../two')).toBe(0)
 })

@@ -30,7 +30,7 @@ function measure(file: string, chinese: boolean) {
 test.each([
   ['fitting.txt', false, { found: '30/36', lumped: '0/594' }],
   ['fitting.txt', true, { found: '20/24', lumped: '0/252' }],
-  ['held-out.txt', false, { found: '30/36', lumped: '4/594' }],
+  ['held-out.txt', false, { found: '32/36', lumped: '6/594' }],
   ['held-out.txt', true, { found: '21/24', lumped: '0/252' }],
 ])('groups the paraphrases of %s (Chinese: %s)', (file, chinese, figures) => {
   expect(measure(file, chinese)).toEqual(figures)

@@ -7,10 +7,13 @@ export interface Gloss {
   start: number
   end: number
   senses: string[]
+  /** These are its senses at work, and not all that a general dictionary gives. */
+  isOfWork: boolean
 }
 
 const CHINESE_RUN = /[\u3400-\u9fff]+/g
 const LONGEST_WORD = 7
+const COST = { wordOfWork: 6, word: 10, strayCharacter: 11 }
 const NEWLINE = 10
 
 export const hasChinese = (text: string): boolean => text.search(CHINESE_RUN) >= 0
@@ -42,22 +45,23 @@ export class Dictionary {
   *#wordsAt(text: string, start: number, last: number): Generator<Gloss> {
     for (let end = start + 1; end <= Math.min(last, start + LONGEST_WORD); end++) {
       const prefix = text.slice(start, end)
-      const [word = '', ...senses] = this.#lineFrom(prefix).split('\t')
+      const [word = '', mark, ...senses] = this.#lineFrom(prefix).split('\t')
       if (!word.startsWith(prefix)) return
-      if (word === prefix) yield { start, end, senses }
+      if (word === prefix) yield { start, end, senses, isOfWork: mark === '+' }
     }
   }
 
-  /** Cuts Chinese into the fewest words. A character that is in no word counts as more than one. */
+  /** Cuts Chinese into the words that cost least in all. */
   #cut(text: string, first: number, last: number): Gloss[] {
     const best = new Map([[last, { cost: 0, words: [] as Gloss[] }]])
     for (let start = last - 1; start >= first; start--) {
       const skipping = best.get(start + 1) ?? { cost: 0, words: [] }
-      let choice = { cost: skipping.cost + 1.1, words: skipping.words }
+      let choice = { cost: skipping.cost + COST.strayCharacter, words: skipping.words }
       for (const word of this.#wordsAt(text, start, last)) {
         const rest = best.get(word.end)
-        if (rest && rest.cost + 1 <= choice.cost)
-          choice = { cost: rest.cost + 1, words: [word, ...rest.words] }
+        const cost = word.isOfWork ? COST.wordOfWork : COST.word
+        if (rest && rest.cost + cost <= choice.cost)
+          choice = { cost: rest.cost + cost, words: [word, ...rest.words] }
       }
       best.set(start, choice)
     }
@@ -75,7 +79,7 @@ export class Dictionary {
   inEnglish(text: string): string {
     let [english, at] = ['', 0]
     for (const { start, end, senses } of this.glosses(text)) {
-      english += `${text.slice(at, start)} ${senses.slice(0, 2).join(' ')} `
+      english += `${text.slice(at, start)} ${senses[0]} `
       at = end
     }
     return (english + text.slice(at)).replaceAll(CHINESE_RUN, ' ')

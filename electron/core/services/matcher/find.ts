@@ -1,5 +1,8 @@
 import { existsSync } from 'node:fs'
 import type { Context } from '#core/foundation/context/context.ts'
+import { vectorOf } from '#core/services/meaning/request.ts'
+import { libraryVectors } from '#core/services/meaning/vectors.ts'
+import { closenessTo } from './closeness.ts'
 import { indexFile } from './index-file.ts'
 import { refreshMatchIndex } from './refresh.ts'
 import { searchSkills, type Found, type SearchOptions } from './search.ts'
@@ -9,9 +12,16 @@ import { searchSkills, type Found, type SearchOptions } from './search.ts'
  * to wait for the rest, call `fillVectors` first.
  */
 export async function findSkills(ctx: Context, text: string, options: SearchOptions): Promise<Found[]> {
+  const library = ctx.embedder.isAvailable ? libraryVectors(ctx) : undefined
+  const embedding = library?.ready.size ? vectorOf(ctx, text) : undefined
   const search = async (): Promise<Found[]> => {
     await refreshMatchIndex(ctx)
-    return searchSkills(ctx, text, options)
+    const request = await embedding
+    if (!request || !library) return searchSkills(ctx, text, options)
+    return searchSkills(ctx, text, {
+      ...options,
+      closenessIn: (index, relevance) => closenessTo(request, library, index, relevance),
+    })
   }
   const found = await search()
   // A search that meets damage discards the index.

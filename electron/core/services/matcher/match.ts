@@ -8,16 +8,17 @@ import { isForProjects } from '#core/kernel/skills/scope.ts'
 import { projectsAround } from '#core/kernel/tools/worktrees.ts'
 import { fillVectors } from '#core/services/meaning/fill.ts'
 import { findSkills } from './find.ts'
+import { toMatch } from './search.ts'
 
 export async function matchSkills(
   ctx: Context,
-  { text, limit, minConfidence, cwd }: ParsedInput<'agents.match'>,
+  { text, cwd, ...wanted }: ParsedInput<'agents.match'>,
 ): Promise<Match[]> {
   const folder = cwd === undefined ? undefined : realPath(expandPath(ctx.paths.home, cwd))
   const isForHere = isForProjects(ctx, folder === undefined ? [] : projectsAround(ctx, folder))
   const accept = (skill: SkillRow): boolean =>
     isForHere(skill) || (folder !== undefined && skill.project !== null && isInside(folder, skill.project))
   await fillVectors(ctx, 'waiting')
-  const found = await findSkills(ctx, text, { limit, minConfidence, accept })
-  return found.map(({ uid: _uid, ...match }) => match)
+  const found = await findSkills(ctx, text, { ...wanted, accept })
+  return found.map(toMatch)
 }

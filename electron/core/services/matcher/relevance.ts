@@ -15,22 +15,23 @@ import {
 import type { Query, QueryTerm } from './query.ts'
 import { UNSPACED_MARK } from './tokens.ts'
 
-const KIND_WEIGHT = { word: 1, pair: 0.6, character: 0.6 }
+const KIND_WEIGHT = { word: 1, pair: 0.6, version: 0.5, character: 0.6 }
 /** A word in the name counts as this many in the description. */
-const NAME_COUNT = 3
+const NAME_COUNT = 2
 /** The gain for a request that holds every word of the name. */
 const WHOLE_NAME_BONUS = 0.2
 
 // BM25's k1 and b. The usual lengths are fixed, so that a skill weighs the same in a library of any size.
 const SUMMARY = { saturation: 2, lengthEffect: 0.5, usualWords: 35 }
-const FULL_TEXT = { saturation: 2.5, lengthEffect: 0.6, usualWords: 700 }
+const FULL_TEXT = { saturation: 2.5, lengthEffect: 0.8, usualWords: 700 }
 
 /** The share of skills expected to hold a term, before looking, and how many skills that guess is worth. */
 const PRIOR = { rare: 0.01, veryCommon: 0.2, skills: 10 }
 const VERY_COMMON_DISCOUNT = 0.15
 
 /** A short request names a subject, as a description does. A long one shares details with the body. */
-const fullTextWeight = (words: number): number => (1.2 * words) / (words + 10)
+const fullTextWeight = (words: number, isTranslated: boolean): number =>
+  ((isTranslated ? 1.2 : 1.8) * words) / (words + 10)
 
 interface Lookup {
   postings: number[]
@@ -100,13 +101,17 @@ export class Relevance {
   readonly scores: Float64Array
   /** By slot: the part of the score that the name and description earn. */
   readonly summaryScores: Float64Array
+  /** By slot: the part of the score that its one most telling term earns. */
+  readonly bestTermScores: Float64Array
   /** The weight of all the query's words, found or not. */
   readonly queryWeight: number = 0
+  readonly query: Query
   readonly #profiles: Int32Array
   readonly #terms: WeightedTerm[]
   readonly #nameWordsFound = new Map<number, number>()
 
-  constructor(index: Database, { terms }: Query) {
+  constructor(index: Database, query: Query) {
+    const { terms, isTranslated } = (this.query = query)
     const totals = index.get<{ skills: number; profiles: Uint8Array }>('SELECT skills, profiles FROM totals')
     const skills = totals?.skills ?? 0
     this.#profiles = numbersIn(totals?.profiles)
@@ -123,11 +128,13 @@ export class Relevance {
       if (source.kind !== 'word') continue
       words += (2 * source.count) / (source.count + 1)
       // Half of the character pairs in Chinese straddle two words, and no skill is expected to hold those.
-      this.queryWeight += source.unspaced ? summaryWeight / 2 : summaryWeight
+      // A translated word is there in both languages, and counts half in each.
+      this.queryWeight += source.unspaced || source.certainty < 1 ? summaryWeight / 2 : summaryWeight
     }
     this.scores = new Float64Array(this.#profiles.length / PROFILE.size)
     this.summaryScores = new Float64Array(this.scores.length)
-    const textShare = fullTextWeight(words)
+    this.bestTermScores = new Float64Array(this.scores.length)
+    const textShare = fullTextWeight(words, isTranslated)
     for (const term of this.#terms) this.#add(term, textShare)
     for (const [slot, found] of this.#nameWordsFound) {
       const share = found / Math.max(found, this.#profiles[slot * PROFILE.size + PROFILE.nameWords] ?? 0)
@@ -136,7 +143,7 @@ export class Relevance {
   }
 
   #add({ source, postings, summaryWeight, textWeight }: WeightedTerm, textShare: number): void {
-    const { scores } = this
+    const { scores, bestTermScores } = this
     const profiles = this.#profiles
     const { size, bodyWords } = PROFILE
     const { saturation, lengthEffect, usualWords } = FULL_TEXT
@@ -145,9 +152,11 @@ export class Relevance {
       const posting = postings[at] ?? 0
       const slot = posting >>> SLOT_SHIFT
       const length = (profiles[slot * size + bodyWords] ?? 0) / usualWords
+      const before = scores[slot] ?? 0
       let count = (posting & BODY_BITS) / (1 + lengthEffect * (length - 1))
       if (posting & SUMMARY_BITS) count += this.#addSummary(source, posting, summaryWeight)
-      scores[slot] = (scores[slot] ?? 0) + (weight * count) / (count + saturation)
+      const after = (scores[slot] = (scores[slot] ?? 0) + (weight * count) / (count + saturation))
+      if (after - before > (bestTermScores[slot] ?? 0)) bestTermScores[slot] = after - before
     }
   }
 
@@ -166,16 +175,6 @@ export class Relevance {
     this.summaryScores[slot] = (this.summaryScores[slot] ?? 0) + earned
     this.scores[slot] = (this.scores[slot] ?? 0) + earned
     return count
-  }
-
-  /** The slots of the skills and cards that share a term with the query, best first. */
-  ranking(): number[] {
-    // Score and slot in one number, since a typed array sorts without calling back.
-    const slots = this.scores.length
-    const keys = this.scores
-      .map((score, slot) => (score > 0 ? Math.ceil(score * 1e6) * slots + slot : 0))
-      .sort()
-    return Array.from(keys.subarray(keys.lastIndexOf(0) + 1).reverse(), (key) => key % slots)
   }
 
   isCard(slot: number): boolean {

@@ -2,7 +2,8 @@
 import type { Match } from '#shared/model/agents.ts'
 import type { Database } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { confidenceOf } from './confidence.ts'
+import { Dictionary } from '#core/services/dictionary/dictionary.ts'
+import { candidates, type Candidate } from './candidates.ts'
 import { readIndex, type CardEntry, type IndexPaths } from './index-file.ts'
 import { readQuery, wordsOf } from './query.ts'
 import { Relevance } from './relevance.ts'
@@ -11,36 +12,23 @@ import { hasUnspaced } from './tokens.ts'
 export interface SearchOptions {
   limit: number
   minConfidence: number
+  /** With fewer matches than this, the next closest make up the number, marked as weak. */
+  closest?: number
   accept?: (row: SkillRow) => boolean
   /** Nobody is searching, so a card that shares only a word or two with the text counts for nothing. */
   unasked?: true
+  /** Leaves out the skills with less than this share of the best score. */
+  minShare?: number
+  /** By slot: how close each skill is to the text in meaning. */
+  closenessIn?: (index: Database, relevance: Relevance) => Float64Array
 }
 
-export type Found = Match & { uid: string }
+export type Found = Match & Pick<Candidate, 'fit' | 'share'> & { uid: string }
 
-interface Candidate {
-  slot: number
-  score: number
-  confidence: number
-}
+export const toMatch = ({ uid: _uid, fit: _fit, share: _share, ...match }: Found): Match => match
 
 /** A skill's own score, from 0 to 1, adds at most this share to its relevance. */
 const NEAR_TIE = 0.03
-
-/** Best first. Confidence is judged among all the skills, so leaving one out raises no other's. */
-export function* candidates(relevance: Relevance): Generator<Candidate> {
-  const { scores, summaryScores, queryWeight } = relevance
-  const ranking = relevance.ranking()
-  let confidence = 1
-  for (const slot of ranking) {
-    const score = scores[slot] ?? 0
-    const rival = ranking.find((other) => !relevance.haveSameName(slot, other))
-    const rivalScore = rival === undefined ? 0 : (scores[rival] ?? 0)
-    const own = confidenceOf({ score, summaryScore: summaryScores[slot] ?? 0, rivalScore, queryWeight })
-    confidence = Math.min(confidence, Math.round(own * 1000) / 1000)
-    yield { slot, score, confidence }
-  }
-}
 
 /** A card is named only if it earns at least this share of its skill's score. */
 const CARD_SHARE = 0.5
@@ -64,15 +52,16 @@ const countWords = (spans: string[]): number =>
 
 /** The candidates that could be among the first `limit` once near ties are broken. */
 function shortlist(
-  relevance: Relevance,
+  ranked: Iterable<Candidate>,
   rowAt: (slot: number) => SkillRow | undefined,
-  { limit, minConfidence, accept = () => true }: SearchOptions,
+  { limit, minConfidence, closest = 0, minShare = 0, accept = () => true }: SearchOptions,
 ): (Candidate & { row: SkillRow })[] {
   const kept: (Candidate & { row: SkillRow })[] = []
   const seen = new Set<string>()
-  for (const candidate of candidates(relevance)) {
+  for (const candidate of ranked) {
     const scoreToBeat = kept[limit - 1]?.score ?? 0
-    if (candidate.confidence < minConfidence || candidate.score * (1 + NEAR_TIE) < scoreToBeat) break
+    if (candidate.score * (1 + NEAR_TIE) < scoreToBeat || candidate.share < minShare) break
+    if (candidate.confidence < minConfidence && kept.length >= closest) break
     const row = rowAt(candidate.slot)
     // A skill is listed once, for the best of its own text and its cards.
     if (!row || seen.has(row.uid)) continue
@@ -84,11 +73,11 @@ function shortlist(
 
 /** Best first. Empty when nothing fits, or there is no index yet. */
 export function searchSkills(
-  { db, paths }: { db: Database; paths: IndexPaths },
+  { db, paths, programs }: { db: Database; paths: IndexPaths; programs: string },
   text: string,
   options: SearchOptions,
 ): Found[] {
-  const query = readQuery(text)
+  const query = readQuery(text, new Dictionary(programs))
   if (query.terms.length === 0) return []
   const matches = readIndex(paths, (index) => {
     const relevance = new Relevance(index, query)
@@ -102,22 +91,26 @@ export function searchSkills(
       )
       return entry && db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ? AND NOT missing', entry.uid)
     }
-    const kept = shortlist(relevance, rowAt, options)
+    const kept = shortlist(candidates(relevance, options.closenessIn?.(index, relevance)), rowAt, options)
     const standing = ({ score, row }: (typeof kept)[number]): number => score * (1 + NEAR_TIE * row.score)
     return kept
       .toSorted((a, b) => standing(b) - standing(a) || (a.row.id < b.row.id ? -1 : 1))
       .slice(0, options.limit)
       .map(({ slot, row: { uid, id, name, description, path } }, rank) => {
+        // Skills that trade places trade confidences, so that confidence falls with rank.
+        const { confidence = 0, fit = 0, share = 0 } = kept[rank] ?? {}
         const card = bestCard(index, relevance, uid)
         return {
           uid,
           id,
-          // Skills that trade places trade confidences, so that confidence falls with rank.
-          confidence: kept[rank]?.confidence ?? 0,
+          confidence,
+          fit,
+          share,
           name,
           description,
           path,
           words: wordsAt(slot),
+          ...(confidence < options.minConfidence && { weak: true as const }),
           ...(card && { card: { slug: card.slug, title: card.title, path: card.path } }),
         }
       })

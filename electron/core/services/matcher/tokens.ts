@@ -1,8 +1,12 @@
 import { stemmer } from 'stemmer'
+import { FULL_NAMES, withPlainNames } from '#core/services/dictionary/abbreviations.ts'
 import { PARTICLES, STOP_CHARACTERS, STOP_WORDS } from './stop-words.ts'
 
-/** In Chinese, any two neighbouring characters stand for a word. A `pair` is two neighbouring words. */
-export type TermKind = 'word' | 'pair' | 'character'
+/**
+ * In Chinese, any two neighbouring characters stand for a word. A `pair` is two neighbouring words. A `version` is a
+ * number with the last word before it, so "React 17 to 18" has two.
+ */
+export type TermKind = 'word' | 'pair' | 'version' | 'character'
 
 /** A term is a 32-bit hash. `start` and `end` are its place in the text. */
 export type TermVisitor = (term: number, kind: TermKind, start: number, end: number) => void
@@ -21,8 +25,8 @@ const NO_TERM = 0
 
 export const hasUnspaced = (text: string): boolean => UNSPACED_CHARACTER.test(text)
 
-/** Apply it before reading a text. It makes full-width letters and ligatures plain. */
-export const normalise = (text: string): string => text.normalize('NFKC')
+/** Apply it before reading a text. It makes full-width letters and ligatures plain, and ".NET" a word. */
+export const normalise = (text: string): string => withPlainNames(text.normalize('NFKC'))
 
 function hash(text: string): number {
   let value = 0x811c9dc5
@@ -36,15 +40,19 @@ export const UNSPACED_MARK = hash(' ')
 /** The same in either order, so that "review the code" meets "code review". */
 const pairOf = (a: number, b: number): number => Math.imul(Math.min(a, b), 0x9e3779b1) ^ Math.max(a, b)
 
+/** The stemmer alone keeps "optimise" from "optimize", and "simplify" from "simplification". */
+const stemOf = (word: string): string =>
+  stemmer(word.replace(/(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$|is$)(?:is$)?/, 'z')).replace(/(?<=if)i$/, '')
+
 function termOf(word: string): number {
   const lower = word.toLowerCase()
-  return STOP_WORDS.has(lower) || /^\d+$/.test(lower) ? NO_TERM : hash(stemmer(lower))
+  return STOP_WORDS.has(lower) || /^\d+$/.test(lower) ? NO_TERM : hash(stemOf(lower))
 }
 
-/** `whole` is set for a camelCase word, which is found both whole and by its parts. */
+/** `whole` is set for a camelCase word or an abbreviation of several, which is found whole and by its parts. */
 function analyse(word: string): { whole?: number; parts: number[] } {
   if (word.length > MAX_WORD_LENGTH) return { parts: [] }
-  const pieces = word.split(CAMEL_HUMP)
+  const pieces = FULL_NAMES.get(word.toLowerCase())?.split(' ') ?? word.split(CAMEL_HUMP)
   const parts = pieces.map(termOf).filter((term) => term !== NO_TERM)
   return pieces.length > 1 ? { whole: termOf(word), parts } : { parts }
 }
@@ -79,6 +87,8 @@ export class Tokeniser {
       let terms = this.#words.get(word)
       if (!terms) this.#words.set(word, (terms = analyse(word)))
       const end = start + word.length
+      if (previous !== NO_TERM && word.length <= 2 && Number(word) && text.charAt(start - 1) !== '.')
+        visit(pairOf(previous, hash(word)), 'version', start, end)
       if (terms.whole) visit(terms.whole, 'word', start, end)
       for (const term of terms.parts) {
         visit(term, 'word', start, end)

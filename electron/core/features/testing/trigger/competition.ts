@@ -4,13 +4,14 @@ import { DEFAULT_MIN_CONFIDENCE } from '#shared/model/agents.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { Database } from '#core/foundation/db/database.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
+import { Dictionary } from '#core/services/dictionary/dictionary.ts'
+import { candidates, rankingOf } from '#core/services/matcher/candidates.ts'
 import { indexText } from '#core/services/matcher/document.ts'
 import { indexFile } from '#core/services/matcher/index-file.ts'
 import { IndexWriter } from '#core/services/matcher/index-writer.ts'
 import { VOCABULARY_SLOT } from '#core/services/matcher/postings.ts'
 import { readQuery } from '#core/services/matcher/query.ts'
 import { Relevance } from '#core/services/matcher/relevance.ts'
-import { candidates } from '#core/services/matcher/search.ts'
 import { Tokeniser } from '#core/services/matcher/tokens.ts'
 import type { Subject } from '../common/subject.ts'
 import { competitorsOf, type Listing } from './competitors.ts'
@@ -65,14 +66,13 @@ export async function withCompetition<Result>(
   try {
     await writeIndex(ctx, state, listings)
     const opened = (index = new Database(indexFile({ state }), []))
-    const relevance = (text: string): Relevance => new Relevance(opened, readQuery(text))
+    const dictionary = new Dictionary(ctx.programs)
+    const relevance = (text: string): Relevance => new Relevance(opened, readQuery(text, dictionary))
     return await use({
       own,
       competitors,
       nearest: (text) =>
-        relevance(text)
-          .ranking()
-          .flatMap((slot) => competitors[slot - FIRST_SLOT - 1] ?? []),
+        rankingOf(relevance(text).scores).flatMap((slot) => competitors[slot - FIRST_SLOT - 1] ?? []),
       match: (text) => {
         const [best] = candidates(relevance(text))
         return best && best.confidence >= DEFAULT_MIN_CONFIDENCE

@@ -1,0 +1,47 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import { entryAt, listFolder } from '#core/foundation/disk/locate.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+
+/** Clients keep a conversation for about this long. */
+const KEPT_MS = 30 * 86_400_000
+
+/** What hooks have told one conversation, so that nothing is said twice. It is a file, which needs no lock. */
+export class Told {
+  readonly #folder: string
+  readonly #file: string | undefined
+  #items: Set<string> | undefined
+
+  /** Without a `conversation`, nothing is remembered. */
+  constructor({ paths }: LightContext, conversation: string | undefined) {
+    this.#folder = join(paths.state, 'told')
+    this.#file =
+      conversation && join(this.#folder, `${conversation.replaceAll(/[^\w-]/g, '_').slice(-100)}.told`)
+  }
+
+  has(item: string): boolean {
+    this.#items ??= new Set(
+      this.#file && existsSync(this.#file) ? readFileSync(this.#file, 'utf8').split('\n') : [],
+    )
+    return this.#items.has(item)
+  }
+
+  add(items: string[]): void {
+    if (!this.#file || items.length === 0) return
+    try {
+      mkdirSync(this.#folder, { recursive: true })
+      appendFileSync(this.#file, items.map((item) => `${item}\n`).join(''))
+    } catch {
+      // On a full or read-only disk, saying a thing twice is better than not saying it.
+    }
+  }
+
+  /** The agent's context is new or has been cut down, so it knows none of this. Old conversations go too. */
+  forget(): void {
+    for (const { name } of listFolder(this.#folder)) {
+      const file = join(this.#folder, name)
+      if (file === this.#file || Date.now() - (entryAt(file)?.mtimeMs ?? 0) > KEPT_MS) remove(file)
+    }
+  }
+}
