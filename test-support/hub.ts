@@ -5,7 +5,7 @@ import { MODEL } from '#core/foundation/embeddings/model.ts'
 import { WITH_MODEL } from './embedding-model.ts'
 import { listen } from './web.ts'
 
-export type HubFault = 'cut' | 'stalled' | 'wrong hash' | 'refusal'
+type HubFault = 'cut' | 'stalled' | 'wrong hash' | 'refusal'
 
 /**
  * A stand-in for huggingface.co on loopback. It serves the real model at its pinned revision, through a redirect as

@@ -43,7 +43,7 @@ export function vectorFileStamp(ctx: Context): string | undefined {
 export const discardVectors = (ctx: Context): void => discardDatabase(vectorFile(ctx))
 
 /** The vectors can be made again, so a damaged file is started anew. */
-export function withVectorFile<Result>(ctx: Context, use: (file: Database) => Result): Result {
+function withVectorFile<Result>(ctx: Context, use: (file: Database) => Result): Result {
   const path = vectorFile(ctx)
   const attempt = (): Result => {
     const file = new Database(path, ['journal_mode = TRUNCATE', 'synchronous = NORMAL'])
