@@ -37,7 +37,8 @@ async function vectorsOfExamples(ctx: Context, lane: number): Promise<Map<string
     let vector: Vector | undefined = known.get(key)
     if (!vector) {
       const values = await ctx.embedder.embed({ text, tokens: 64 }, lane)
-      if (!values) return undefined
+      // A model that was removed meanwhile must leave no vectors behind.
+      if (!values || !ctx.embedder.isAvailable) return undefined
       added.set(key, (vector = toVector(values)))
     }
     vectors.set(text, vector)
@@ -85,7 +86,7 @@ export async function refineCategories(ctx: Context, lane: number): Promise<void
   const meanings = CATEGORIES.map((category) => meaningOf(category, examples))
 
   const { ready } = libraryVectors(ctx)
-  for (let start = 0; start < unrefined.length; start += BATCH) {
+  for (let start = 0; start < unrefined.length && ctx.embedder.isAvailable; start += BATCH) {
     db.write(() => {
       for (const { uid } of unrefined.slice(start, start + BATCH)) {
         const vectors = ready.get(uid)
