@@ -31,7 +31,7 @@ function evidenceFor(name: SignalName, skill: SkillDetail): string {
     usage: `${raw} in the last ${USAGE_WINDOW_DAYS} days`,
     community: `${raw} installs or stars`,
     uniqueness: skill.closest
-      ? `closest is ${skill.closest.id}, ${points(skill.closest.similarity)}% alike`
+      ? `closest is ${skill.closest.id}, ${points(skill.closest.similarity)}% alike in wording`
       : 'nothing like it',
     success: `rated ${ratedGood} good, ${ratedBad} bad; behaviour cases ${testedGood} passed, ${testedBad} failed; inferred from use ${inferredGood} good, ${inferredBad} bad`,
     recency: `last used ${new Intl.RelativeTimeFormat('en').format(-Math.floor(raw), 'day')}`,

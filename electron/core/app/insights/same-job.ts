@@ -1,9 +1,15 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import type { Embedder } from '#core/foundation/embeddings/embedder.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { hasChinese } from '#core/services/dictionary/dictionary.ts'
 import { alikePairs } from '#core/services/meaning/alike.ts'
-import { libraryVectors, similarity, type SkillVectors } from '#core/services/meaning/vectors.ts'
+import { VECTORS_VERSION } from '#core/services/meaning/passages.ts'
+import {
+  libraryVectors,
+  similarity,
+  tryVectorFile,
+  type SkillVectors,
+} from '#core/services/meaning/vectors.ts'
 import {
   areDescribedAsSiblings,
   areNamedAsSiblings,
@@ -11,6 +17,9 @@ import {
   wordingOf,
   type Wording,
 } from './siblings.ts'
+
+/** Raise it whenever the rules change, so that the stored groups are worked out again. */
+const RULES_VERSION = 1
 
 /** The similarity at which two skills do the same job. */
 const SAME_JOB = {
@@ -86,18 +95,10 @@ function belongTogether(a: Member, b: Member): boolean {
   )
 }
 
-/** The last search of each open library. It is the slow part, and Insights is fetched again after every change. */
-const searches = new WeakMap<Embedder, { among: SkillVectors[]; pairs: [number, number][] }>()
-
 async function pairsByMeaning(ctx: Context, members: Member[]): Promise<(Member | undefined)[][]> {
   const embedded = members.filter(({ vectors }) => vectors)
-  const among = embedded.flatMap(({ vectors }) => vectors ?? [])
-  let search = searches.get(ctx.embedder)
-  if (search?.among.length !== among.length || search.among.some((vectors, at) => vectors !== among[at])) {
-    const summaries = among.map(({ summary }) => summary)
-    searches.set(ctx.embedder, (search = { among, pairs: await alikePairs(summaries, ctx.job) }))
-  }
-  return search.pairs.map((pair) => pair.map((at) => embedded[at]))
+  const summaries = embedded.flatMap(({ vectors }) => vectors?.summary ?? [])
+  return (await alikePairs(summaries, ctx.job)).map((pair) => pair.map((at) => embedded[at]))
 }
 
 const asSameJob = (group: Member[]): SameJob =>
@@ -106,15 +107,7 @@ const asSameJob = (group: Member[]): SameJob =>
     likeness: new Map(group.map((other) => [other.skill.uid, likenessOf(one, other)])),
   }))
 
-/** The groups of skills that do one job, most alike first. Skills without vectors are compared by their words alone. */
-export async function sameJobGroups(ctx: Context, skills: SkillRow[]): Promise<SameJob[]> {
-  const ready = ctx.embedder.isAvailable ? libraryVectors(ctx).ready : undefined
-  const members = skills.map((skill): Member => ({
-    skill,
-    name: skill.name.toLowerCase().replace(/[-_](?:zh|cn|en)$/, ''),
-    vectors: ready?.get(skill.uid),
-    group: [],
-  }))
+async function groupsAmong(ctx: Context, members: Member[]): Promise<Member[][]> {
   for (const member of members) member.group.push(member)
   const byUid = new Map(members.map((member) => [member.skill.uid, member]))
   const namesakes = [...Map.groupBy(members, ({ name }) => name).values()]
@@ -139,5 +132,40 @@ export async function sameJobGroups(ctx: Context, skills: SkillRow[]): Promise<S
     kept.push(...joining)
     for (const member of joining) member.group = kept
   }
-  return [...new Set(pairs.map(({ a }) => a.group))].filter((group) => group.length > 1).map(asSameJob)
+  return [...new Set(pairs.map(({ a }) => a.group))].filter((group) => group.length > 1)
+}
+
+/** Among 10,000 skills the search takes over a second, so its result is kept beside the vectors until a skill changes. */
+async function rememberedGroups(ctx: Context, members: Member[]): Promise<Member[][]> {
+  const contents = members.map(({ skill, vectors }) =>
+    [skill.uid, skill.name, skill.entry_hash, skill.closest_uid, skill.uniqueness, Boolean(vectors)].join(),
+  )
+  const basis = hashOf([RULES_VERSION, VECTORS_VERSION, ...contents].join())
+  const stored = tryVectorFile(ctx, (file) => {
+    file.exec('CREATE TABLE IF NOT EXISTS overlaps (id INTEGER PRIMARY KEY, basis TEXT, positions TEXT)')
+    return file.get<{ positions: string }>('SELECT positions FROM overlaps WHERE basis = ?', basis)
+  })
+  if (stored)
+    return (JSON.parse(stored.positions) as number[][]).map((group) =>
+      group.flatMap((at) => members[at] ?? []),
+    )
+
+  const groups = await groupsAmong(ctx, members)
+  const positionOf = new Map(members.map((member, at) => [member, at]))
+  const positions = JSON.stringify(groups.map((group) => group.map((member) => positionOf.get(member))))
+  if (ctx.embedder.isAvailable)
+    tryVectorFile(ctx, (file) => file.run('REPLACE INTO overlaps VALUES (1, ?, ?)', basis, positions))
+  return groups
+}
+
+/** The groups of skills that do one job, most alike first. Skills without vectors are compared by their words alone. */
+export async function sameJobGroups(ctx: Context, skills: SkillRow[]): Promise<SameJob[]> {
+  const ready = ctx.embedder.isAvailable ? libraryVectors(ctx).ready : undefined
+  const members = skills.map((skill): Member => ({
+    skill,
+    name: skill.name.toLowerCase().replace(/[-_](?:zh|cn|en)$/, ''),
+    vectors: ready?.get(skill.uid),
+    group: [],
+  }))
+  return (await (ready?.size ? rememberedGroups : groupsAmong)(ctx, members)).map(asSameJob)
 }
