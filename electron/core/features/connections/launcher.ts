@@ -4,12 +4,14 @@ import writeFileAtomic from 'write-file-atomic'
 import { Refusal } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
+import type { WindowsShells } from '#core/foundation/clients/common/wiring.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { outputOf } from '#core/foundation/processes/start.ts'
 import { LAUNCHER_NAME, shellQuoted } from '#core/features/settings/launcher-name.ts'
+import { windowsHookStart, windowsServerStart } from './windows-commands.ts'
 
 /** The file that npm links as the `skills-manager` command. Another app has a command of that name too. */
 export const ENTRY = 'skills-manager.cjs'
@@ -31,23 +33,15 @@ function inAnyHome({ home }: Paths, path: string): string[] {
   return isInside(path, real) ? [`~/${shellQuoted(relative(real, path))}`] : []
 }
 
-/** The launcher's path from the home, if it needs no quotes, which each of Windows' shells reads differently. */
-function plainPathFromHome(ctx: Context): string | undefined {
-  const path = relative(realPath(ctx.paths.home), launcherPath(ctx))
-  return /^(?!\.\.)[\w.\\-]+$/.test(path) ? path : undefined
-}
+const siteOf = (ctx: Context) => ({
+  home: realPath(ctx.paths.home),
+  launcher: launcherPath(ctx),
+  env: ctx.env,
+})
 
-/** Tools run hooks in PowerShell or Git Bash. Both know `~`, but for Git Bash it may be a network drive. */
-function windowsHookStart(ctx: Context): string {
-  const { HOME, HOMEDRIVE = '', HOMEPATH = '' } = ctx.env
-  const bashHome = HOME || HOMEDRIVE + HOMEPATH || ctx.paths.home
-  const path = relative(bashHome, ctx.paths.home) === '' && plainPathFromHome(ctx)
-  return path ? `~/${shellQuoted(path)}` : shellQuoted(launcherPath(ctx))
-}
-
-export function hookCommand(ctx: Context, tool: string): string {
+export function hookCommand(ctx: Context, tool: string, shells: WindowsShells): string {
   const launcher = launcherPath(ctx)
-  if (WINDOWS) return `${windowsHookStart(ctx)} hook ${tool}`
+  if (WINDOWS) return `${windowsHookStart(siteOf(ctx), shells)} hook ${tool}`
   return [shellQuoted(launcher), ...inAnyHome(ctx.paths, launcher)]
     .map((word) => `test ! -x ${word} || exec ${word} hook ${tool}`)
     .join('; ')
@@ -56,10 +50,8 @@ export function hookCommand(ctx: Context, tool: string): string {
 export function serverCommand(ctx: Context, tool: string): { command: string; args: string[] } {
   const [launcher, args] = [launcherPath(ctx), ['mcp', '--tool', tool]]
   if (WINDOWS) {
-    const path = plainPathFromHome(ctx)
-    // The space at the end makes the tool quote the path, which the user's name may need. Windows ignores it.
-    const start = ['/d', '/c', 'call', `%USERPROFILE%\\${path} `]
-    return path ? { command: 'cmd', args: [...start, ...args] } : { command: launcher, args }
+    const start = windowsServerStart(siteOf(ctx))
+    return { command: start.command, args: [...start.args, ...args] }
   }
   const attempts = ['"$0"', ...inAnyHome(ctx.paths, launcher)].map(
     (word) => `test -x ${word} && exec ${word} "$@"`,

@@ -5,6 +5,9 @@ import { hookCommand, serverCommand } from './launcher.ts'
 
 /** What connecting puts in the tool's folders on this machine. Refuses a tool that we cannot connect. */
 export async function wiringOf(ctx: Context, tool: string): Promise<Wiring & Pick<Connector, 'trust'>> {
-  const { wiring, trust } = await requireClient('connection', tool).connection()
-  return { ...wiring(ctx, { hook: hookCommand(ctx, tool), server: serverCommand(ctx, tool) }), trust }
+  const { wiring, trust, windowsShells } = await requireClient('connection', tool).connection()
+  return {
+    ...wiring(ctx, { hook: hookCommand(ctx, tool, windowsShells), server: serverCommand(ctx, tool) }),
+    trust,
+  }
 }

@@ -22,6 +22,8 @@ const EVENTS = {
 }
 
 export const connector: Connector = {
+  // Without Git Bash it uses PowerShell, which also runs a path that needs no quotes.
+  windowsShells: 'Git Bash',
   wiring: (place, { hook, server }) => ({
     settings: {
       [settingsFile(place)]: [

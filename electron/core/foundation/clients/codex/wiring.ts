@@ -29,6 +29,8 @@ const STARTUP_GRACE: Entry = {
 const hooksFile = (place: Place): string => join(codexFolder(place), 'hooks.json')
 
 export const connector: Connector = {
+  // It uses the conversation's shell, and cmd where it knows of none.
+  windowsShells: 'PowerShell or cmd',
   wiring(place, { hook, server }) {
     const { name, description, instructions } = SUBAGENT
     return {

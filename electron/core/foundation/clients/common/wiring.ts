@@ -29,7 +29,11 @@ interface Commands {
 /** A settings file as it is now. `find` gives our entry in it. */
 type OpenSettings = (file: string) => { data: unknown; find: (entry: Entry) => unknown }
 
+/** What a client runs its hooks in on Windows. */
+export type WindowsShells = 'Git Bash' | 'PowerShell' | 'PowerShell or cmd'
+
 export interface Connector {
+  windowsShells: WindowsShells
   wiring: (place: Place, commands: Commands) => Wiring
   /** For a client that runs hooks only once a person has trusted them there. */
   trust?: { howTo: MessageCode; isGiven: (place: Place, wiring: Wiring, open: OpenSettings) => boolean }

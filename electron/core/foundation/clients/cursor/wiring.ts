@@ -10,6 +10,7 @@ import { cursorFolder } from './folders.ts'
 import { hooks } from './hooks.ts'
 
 export const connector: Connector = {
+  windowsShells: 'PowerShell',
   wiring(place, { hook, server }) {
     const folder = cursorFolder(place)
     const value = { command: hook, timeout: TIMEOUT_SECONDS }

@@ -17,6 +17,7 @@ const EVENTS = {
 }
 
 export const connector: Connector = {
+  windowsShells: 'PowerShell',
   wiring: (place, { hook, server }) => ({
     settings: {
       [join(geminiFolder(place), 'settings.json')]: [

@@ -1,0 +1,47 @@
+// How a tool on Windows starts our launcher. Nothing here reads the machine, so any system can test it.
+import { win32 } from 'node:path'
+import type { WindowsShells } from '#core/foundation/clients/common/wiring.ts'
+import type { Environment } from '#core/foundation/disk/paths.ts'
+
+interface Site {
+  home: string
+  launcher: string
+  env: Environment
+}
+
+/** The launcher's path from the home, if it needs no quotes, which each shell reads differently. */
+function plainPathFromHome({ home, launcher }: Site): string | undefined {
+  const path = win32.relative(home, launcher)
+  return /^(?!\.\.)[\w.\\-]+$/.test(path) ? path : undefined
+}
+
+/** For Git Bash, `~` may be a network drive. */
+function isTildeHome({ home, env: { HOME, HOMEDRIVE = '', HOMEPATH = '' } }: Site): boolean {
+  return win32.relative(HOME || HOMEDRIVE + HOMEPATH || home, home) === ''
+}
+
+const THROUGH_CMD = ['/d', '/c', 'call']
+/** The space at the end keeps the path in quotes on its way to cmd, which the user's name may need. Windows ignores it. */
+const forCmd = (path: string): string => `${path} `
+const inProfile = (path: string): string => `%USERPROFILE%\\${path}`
+
+/** The start of a hook's command, in a form that each of the tool's shells runs. */
+export function windowsHookStart(site: Site, shells: WindowsShells): string {
+  const path = plainPathFromHome(site)
+  const whole = site.launcher.replaceAll('\\', '/')
+  if (shells === 'PowerShell or cmd' && path)
+    return `cmd ${THROUGH_CMD.join(' ')} "${forCmd(inProfile(path))}"`
+  if (shells === 'PowerShell or cmd') return `cmd ${THROUGH_CMD.join(' ')} "${forCmd(site.launcher)}"`
+  if (path && isTildeHome(site)) return `~/${path.replaceAll('\\', '/')}`
+  if (/^[\p{L}\d_:./-]+$/u.test(whole)) return whole
+  // PowerShell takes a quoted path for a string, and runs it only after `&`.
+  return shells === 'PowerShell'
+    ? `& '${whole.replaceAll(/['‘’]/g, '$&$&')}'`
+    : `'${whole.replaceAll("'", String.raw`'\''`)}'`
+}
+
+/** Tools start a server without a shell, and a batch file needs cmd. */
+export function windowsServerStart(site: Site): { command: string; args: string[] } {
+  const path = plainPathFromHome(site)
+  return { command: 'cmd', args: [...THROUGH_CMD, forCmd(path ? inProfile(path) : site.launcher)] }
+}
