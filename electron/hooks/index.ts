@@ -5,6 +5,7 @@ import { homeOf, pathsAt } from '#core/foundation/disk/paths.ts'
 import { parseFields, text } from '#core/foundation/transcripts/json.ts'
 import { mayHoldUse } from '#core/services/usage/hook-events.ts'
 import { mayConcernSkill } from '#core/features/agents/concerns-skill.ts'
+import { noteReachedByAgent } from '#core/features/connections/reached.ts'
 import { attemptsOf, momentOf } from './events.ts'
 
 async function main(): Promise<void> {
@@ -21,6 +22,7 @@ async function main(): Promise<void> {
   const isAboutTool = moment === 'beforeTool' || moment === 'use'
   if (!moment || (isAboutTool && attempts.length === 0 && !mayHoldUse(registeredFor, payload))) return
 
+  noteReachedByAgent(paths)
   const { answer } = await import('./answer.ts')
   await answer({ registeredFor, event, moment, payload, attempts, paths, programs: __dirname })
 }

@@ -16,6 +16,7 @@ import type { Environment } from '#core/foundation/disk/paths.ts'
 import { Embedder } from '#core/foundation/embeddings/embedder.ts'
 import { withRememberedFolder } from '#core/foundation/embeddings/remembered-folder.ts'
 import { resolvePaths } from '#core/kernel/skills/location.ts'
+import { noteReachedByAgent } from '#core/features/connections/reached.ts'
 import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
 import { handlers } from './handlers.ts'
 import { followMoves, UNFOLLOWED_MOVES } from './homes/relocate.ts'
@@ -90,6 +91,7 @@ export function openCore({
 }: CoreOptions): Core {
   const paths = resolvePaths(env)
   const db = openDatabase(paths, now())
+  if (via === 'mcp') noteReachedByAgent(paths)
   const snapshots = new Snapshots(paths.snapshots)
   const downloads = new Downloads(paths.downloads)
   const embedder = new Embedder(via === 'mcp' ? withRememberedFolder(db, env, paths) : env, paths, programs)

@@ -21,7 +21,7 @@ test('a renamed preset stays one, with its targets, while a teammate edits it', 
   await rename(a, 'team', 'core')
   await a.sync()
   await rename(a, 'core', 'Basics')
-  for (const each of [a, b, a]) await each.syncSeen()
+  for (const each of [a, b, a]) await each.sync()
 
   expect(presetFiles(team)).toEqual(['presets/Basics.json'])
   for (const each of [a, b]) expect(await presetsOf(each)).toEqual({ Basics: ['deploy', 'lint'] })
@@ -56,7 +56,7 @@ test('a new preset under the old name is another preset', async () => {
   await rename(a, 'team', 'core')
   await a.act('presets.create', { name: 'team', ids: ['lint'] })
   await a.sync({ share: { presets: ['core', 'team'] } })
-  await b.syncSeen()
+  await b.sync()
   expect(await b.call('presets.list', {})).toMatchObject([
     { name: 'core', listed: ['deploy'], appliedTo: [{ tool: 'claude-code' }] },
     { name: 'team', listed: ['lint'], appliedTo: [] },
@@ -70,7 +70,7 @@ test('two presets can swap names, and each keeps its skills and targets', async 
   await a.install('lint')
   await a.act('presets.create', { name: 'next', ids: ['lint'] })
   await a.sync({ share: { presets: ['next', 'team'] } })
-  await b.syncSeen()
+  await b.sync()
   await rename(a, 'team', 'spare')
   await rename(a, 'next', 'team')
   await rename(a, 'spare', 'next')
@@ -176,7 +176,7 @@ test.each([1, 2, 3])(
       items[(state = (state * 48_271) % 2_147_483_647) % items.length]
     const { team, a, b } = await sharedPreset()
     await a.install('lint')
-    for (const each of [a, b]) await each.syncSeen({ share: { all: true } })
+    for (const each of [a, b]) await each.sync({ share: { all: true } })
     const settle = async (member: Member) => {
       await member.sync()
       while ((await member.waiting()).length > 0) await member.accept()
@@ -214,7 +214,7 @@ test('a member that came by sync reaches no tool, not even with my next edit, un
   const before = b.home.list('.claude/skills')
   await a.install('report')
   await a.act('presets.edit', { name: 'team', add: ['report'] })
-  for (const each of [a, b]) await each.syncSeen()
+  for (const each of [a, b]) await each.sync()
   await b.install('mine')
   await b.act('presets.edit', { name: 'team', add: ['mine'], top: 1 })
   expect(b.home.list('.claude/skills')).toEqual([...before, 'mine'].sort())

@@ -145,9 +145,7 @@ test("the repository's names, links and metadata are not trusted", async () => {
     server.write('clone/skills/deploy/other.md', '')
   })
   const head = team.head()
-  expect((await b.syncSeen()).plan.notices.filter(({ code }) => code === 'notice.syncUnusable')).toHaveLength(
-    5,
-  )
+  expect((await b.sync()).plan.notices.filter(({ code }) => code === 'notice.syncUnusable')).toHaveLength(5)
   expect(Object.keys(b.home.tree(LIBRARY))).toEqual([
     'deploy',
     'deploy/SKILL.md',

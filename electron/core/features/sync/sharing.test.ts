@@ -75,7 +75,7 @@ test('a new skill is protected on both machines once it is shared, unless that i
   const protection = async (member: Member) =>
     (await member.list()).find(({ id }) => id === 'extra')?.protection
   expect(await protection(a)).toBe('mutable')
-  for (const each of [a, b]) await each.syncSeen()
+  for (const each of [a, b]) await each.sync()
   expect([await protection(a), await protection(b)]).toEqual(['approved', 'approved'])
 
   // As an earlier version left it.
@@ -135,7 +135,7 @@ test('an edit to a received skill that I do not share is said to stay here', asy
   const { team, a, b } = await sharedPreset()
   await a.install('lint')
   await a.sync({ share: { all: true } })
-  await b.syncSeen()
+  await b.sync()
   b.write('lint/references/mine.md', 'Mine.\n')
   expect(await noticesOf(b)).toEqual(['notice.syncNotShared'])
   expect(team.files().join()).not.toContain('mine.md')

@@ -13,6 +13,7 @@ import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
+import { agentsGetNewSkills } from '#core/features/connections/reached.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
 import { RemoteHistory } from './credits.ts'
 import { markerFile, readRemote } from './format.ts'
@@ -38,8 +39,8 @@ const isUnseen = ({ dryRun, confirm, expectedPlan }: Input): boolean =>
 
 /** Whether the remote's new skills are part of this plan. Otherwise they wait in Review. */
 function mayAddNewSkills({ draft, isJoining }: Round, input: Input, sharesMore: boolean): boolean {
-  // Agents reach the library in ways that we cannot see, such as an MCP server that was set up by hand.
-  if (isUnseen(input)) return isJoining
+  // A plan that nobody has seen must not hand a teammate's later skills to an agent.
+  if (isUnseen(input)) return isJoining || !agentsGetNewSkills(draft.ctx)
   return !!input.dryRun || !!input.confirm || sharesMore || draft.consents.length > 0
 }
 

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { codesOf, refusal } from '#support/core.ts'
 import { sharedPreset, TEAM, type Member } from '#support/team.ts'
@@ -41,7 +42,7 @@ test("a teammate's skill that refers to a private skill of mine does not share i
   await b.install('diary')
   await a.install('report', 'Read [the notes](../diary/SKILL.md) first.')
   await a.act('presets.edit', { name: 'team', add: ['report'] })
-  for (const each of [a, b]) await each.syncSeen()
+  for (const each of [a, b]) await each.sync()
   for (const input of [{}, TEAM])
     expect(codesOf((await b.sync(input)).plan.notices)).toContain('notice.syncSiblingStays')
   expect(team.files()).not.toContain('skills/diary/SKILL.md')
@@ -62,8 +63,21 @@ test('a skill that I share takes along those that it refers to, and they stay sh
   expect(team.files()).toContain('skills/style/later.md')
 })
 
-test('after the first sync, a new skill waits in Review unless a person has seen the plan', async () => {
+const runByHand = ({ home }: Member, args: string[], input = '') =>
+  execFileSync(process.execPath, args, { env: { ...home.env, ELECTRON_RUN_AS_NODE: '1' }, input })
+const serverByHand = (b: Member) => runByHand(b, ['out/main/cli.cjs', 'mcp'])
+const hookByHand = (b: Member) =>
+  runByHand(b, ['out/main/hook.cjs', 'claude-code'], '{"hook_event_name":"UserPromptSubmit","prompt":"hi"}')
+
+test.each([
+  ['a connected agent', (b: Member) => b.act('connections.connect', { tool: 'claude-code' })],
+  ['a Top N that follows', (b: Member) => b.act('presets.create', { name: 'top', top: 9, follow: true })],
+  ['an MCP server that was started by hand', serverByHand],
+  ['a hook that was set up by hand', hookByHand],
+])('with %s, a new skill waits in Review unless a person has seen the plan', async (_, setUp) => {
   const { a, b } = await sharedPreset()
+  b.home.mkdir('.claude')
+  await setUp(b)
   await a.install('report')
   await a.act('presets.edit', { name: 'team', add: ['report'] })
   await a.sync()
@@ -77,12 +91,15 @@ test('after the first sync, a new skill waits in Review unless a person has seen
 test('no tag, preset name or reason carries a password, whichever skill has it and however plain it is', async () => {
   const { team, a } = await sharedPreset()
   await a.install('diary')
+  // This sync remembers that no skill has a password.
+  await a.act('skills.annotate', { ids: ['deploy'], addTags: ['release'] })
+  await a.sync()
   a.write('diary/db.yaml', 'password: marmalade\n')
   await a.act('skills.annotate', { ids: ['deploy'], addTags: ['ops', 'db marmalade', 'db password: quince'] })
   await a.act('presets.edit', { name: 'team', rename: 'team-marmalade' })
   await a.revise('Keep logs.', 'Keep all logs.', 'Tried it with marmalade')
   await a.sync()
-  expect(JSON.parse(team.show('meta/deploy.json')).tags).toEqual(['ops'])
+  expect(JSON.parse(team.show('meta/deploy.json')).tags.toSorted()).toEqual(['ops', 'release'])
   expect(team.show('skills/deploy/SKILL.md')).toContain('all logs')
   expect(team.git('log', '-p', 'main')).not.toMatch(/marmalade|quince/)
 })
@@ -140,7 +157,7 @@ test('a skill that I accept is shared only if it came in a preset that I share',
   for (const id of ['lint', 'report']) await a.install(id)
   await addToTeam(a, 'report')
   await a.sync({ share: { all: true } })
-  await b.sync()
+  await b.sync({ confirm: false })
   for (const id of ['lint', 'report']) {
     await b.accept()
     b.write(`${id}/references/mine.md`, 'Mine.\n')

@@ -1,7 +1,8 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import { findSecrets } from './detect.ts'
 import { clearedIn } from './false-alarms.ts'
-import { holdsSecret, SkillSecrets } from './skill.ts'
+import { secretsOfAll } from './free-folders.ts'
+import { holdsSecret } from './skill.ts'
 
 const SHORTEST_REPEATED = 6
 
@@ -16,7 +17,7 @@ export function secretLabelTest(ctx: Context, skills: () => { path: string }[]):
     if (holdsSecret(ctx, label) || holdsSecret(ctx, label.replaceAll(/(?<![:=\s]) +(?![:=\s])/g, '\n')))
       return true
     if (label.length < SHORTEST_REPEATED) return false
-    known ??= new Set(skills().flatMap(({ path }) => new SkillSecrets(ctx, path).values(SHORTEST_REPEATED)))
+    known ??= secretsOfAll(ctx, skills(), SHORTEST_REPEATED)
     return findSecrets(label, { known, isCleared: clearedIn(ctx) }).some(({ sure }) => sure)
   }
 }
