@@ -14,6 +14,7 @@ import { withdrawReading } from '#core/features/connections/allow-read.ts'
 import { disconnect } from '#core/features/connections/connect.ts'
 import { listTrash } from '#core/features/library/trash.ts'
 import { withdrawAllSwitches } from '#core/features/targets/levers.ts'
+import { plannedFolder } from '#core/features/targets/follow-copies.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
 import { Layout, forgetTarget } from '#core/features/targets/layout.ts'
 import { unplace } from '#core/features/targets/place.ts'
@@ -21,6 +22,7 @@ import { isCurrent } from '#core/features/targets/reconcile.ts'
 import { withdrawSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
+import { retireEditedCopy } from '#core/features/trials/copies.ts'
 import { endTrial, plannedTrials } from '#core/features/trials/follow.ts'
 import {
   ejectedFolder,
@@ -44,6 +46,16 @@ function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): bo
 const standsIn = (layout: Layout, { dir, name }: PlacementRow, skill: SkillRow): boolean =>
   name !== aliasOf({ name: skill.link_name }) && layout.targetsWanting(dir, skill.uid).length > 0
 
+/** The candidate must not stay behind as the skill. The live one takes its place, with the new files of that copy. */
+function replaceEditedCandidate(draft: Draft, placement: PlacementRow, skill: SkillRow): void {
+  const path = pathOfPlacement(placement)
+  retireEditedCopy(draft, path, skill)
+  forgetPlacement(draft, placement)
+  const live = plannedFolder(draft, skill)
+  if (live) draft.place({ action: 'copy', path, from: skill.path, skill: skill.id }, live.fill, live.treeHash)
+  else placeIndependentCopy(draft, skill.path, path, skill.id)
+}
+
 function reportOthersLinks(draft: Draft): void {
   for (const { dir, name, real_path } of draft.ctx.db.all<SightingRow>('SELECT * FROM sm_sightings')) {
     if (isInside(real_path, draft.ctx.paths.skills))
@@ -52,7 +64,12 @@ function reportOthersLinks(draft: Draft): void {
 }
 
 /** Copies out what no tool has, because it would be lost if the user then deletes the library. */
-async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<string>): Promise<void> {
+async function handBackTheRest(
+  draft: Draft,
+  layout: Layout,
+  handedBack: Set<string>,
+  editedCandidates: string[],
+): Promise<void> {
   const inLibrary = [...layout.skills.values()].filter(
     ({ path }) => isInside(path, draft.ctx.paths.skills) && isFolder(path),
   )
@@ -69,7 +86,11 @@ async function handBackTheRest(draft: Draft, layout: Layout, handedBack: Set<str
     .map(({ name }) => join(draft.ctx.paths.skills, name))
     .filter((path) => !inLibrary.some((skill) => isInside(skill.path, path)))
   for (const file of others.filter((path) => !isFolder(path))) handBackFile(draft, file)
-  await handBack(draft, [...rest.map(({ path }) => path), ...others.filter(isFolder)], ids)
+  await handBack(
+    draft,
+    [...rest.map(({ path }) => path), ...others.filter(isFolder), ...editedCandidates],
+    ids,
+  )
   const count = listTrash(draft.ctx).filter(({ skill }) => skill !== null).length
   if (count > 0) draft.notice('notice.trashStays', { count })
 }
@@ -79,6 +100,7 @@ export async function planEject(draft: Draft): Promise<void> {
   const layout = new Layout(draft.ctx)
   const placements = allPlacements(draft.ctx)
   const handedBack = new Set<string>()
+  const editedCandidates: string[] = []
   for (const [index, placement] of placements.entries()) {
     await draft.ctx.job.step('skills', index, placements.length)
     const path = pathOfPlacement(placement)
@@ -86,12 +108,16 @@ export async function planEject(draft: Draft): Promise<void> {
     if (skill) draft.about(skill)
 
     const onTrial = placement.trial !== null
+    const ownership = ownershipOf(path, placement)
+    const isEditedCandidate = onTrial && ownership === 'edited'
+    if (isEditedCandidate) editedCandidates.push(path)
     if (onTrial && !(skill && standsIn(layout, placement, skill))) continue
 
     const hasFiles = skill !== undefined && isFolder(skill.path)
-    const ownership = ownershipOf(path, placement)
-    // Ending the trial keeps what was written in its copy. The candidate must not stay behind as the skill.
-    if (onTrial && ownership === 'edited') continue
+    if (isEditedCandidate) {
+      if (hasFiles) replaceEditedCandidate(draft, placement, skill)
+      continue
+    }
     const isOurs = ownership === 'ours'
     if (!isOurs || (hasFiles && staysAsItIs(draft, placement, skill))) {
       if (isOurs && onTrial && skill && placement.mode === 'link') {
@@ -117,7 +143,7 @@ export async function planEject(draft: Draft): Promise<void> {
     handedBack.add(uid)
     placeIndependentCopy(draft, skill.path, path, skill.id)
   }
-  await handBackTheRest(draft, layout, handedBack)
+  await handBackTheRest(draft, layout, handedBack, editedCandidates)
   reportOthersLinks(draft)
   noticeKeptData(draft, layout.skills.values())
   updateExcludes(draft, layout, placements)

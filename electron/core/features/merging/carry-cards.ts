@@ -5,6 +5,7 @@ import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { manifestOfCopy, runCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { survivingAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -16,7 +17,7 @@ export function withCardsOf(
   draft: Draft,
   skill: SkillRow,
   copy: CopyPlan,
-): { fill: (to: string) => void; treeHash: string } {
+): { fill: (to: string) => void; treeHash: string; tree: Tree } {
   const { ctx } = draft
   const theirs = manifestOfCopy(copy, ctx.snapshots)
   const offered = new Set(theirs.map(({ path }) => path))
@@ -37,8 +38,10 @@ export function withCardsOf(
   if (slugs.length > 0) draft.notice('notice.cardsCarried', { skill: skill.id, cards: slugs.join(', ') })
 
   const others = theirs.filter(({ path }) => !carried.some((card) => card.path === path))
+  const tree = [...others, ...carried]
   return {
-    treeHash: hashOnceWritten([...others, ...carried]),
+    tree,
+    treeHash: hashOnceWritten(tree),
     fill: (to) => {
       runCopy(copy, to)
       for (const { path } of carried) remove(join(to, path))

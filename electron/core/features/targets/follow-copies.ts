@@ -169,12 +169,24 @@ function placementsOf({ ctx, rows }: Draft, uids: string[]): PlacementRow[] {
   return placements.filter((placement) => !dealtWith.has(pathOfPlacement(placement)))
 }
 
+/** By draft and uid. The steps do not list the files of a folder that is placed whole. */
+const replacements = new WeakMap<Draft, Map<string, Planned>>()
+
+export const replacementOf = (draft: Draft, skill: SkillRow): Planned | undefined =>
+  replacements.get(draft)?.get(skill.uid)
+
 /** For a skill whose whole folder is replaced. */
-export function replaceCopies(draft: Draft, skill: SkillRow, { fill, ...planned }: Planned): void {
+export function replaceCopies(
+  draft: Draft,
+  skill: SkillRow,
+  { fill, tree, ...planned }: Planned & { tree: ManifestEntry[] },
+): void {
   const fillWithoutGit = (to: string): void => {
     fill(to)
     remove(join(to, '.git'))
   }
+  const known = replacements.get(draft) ?? new Map<string, Planned>()
+  replacements.set(draft, known.set(skill.uid, { ...planned, fill: fillWithoutGit, files: tree }))
   for (const placement of placementsOf(draft, [skill.uid]))
     bringUpToDate(draft, skill, placement, { ...planned, fill: fillWithoutGit })
 }

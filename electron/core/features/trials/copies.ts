@@ -1,22 +1,26 @@
 // Where a script would not work through a link, a project gets a copy of the skill with the candidate's SKILL.md.
 import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, relative, sep } from 'node:path'
 import type { SkillRow, TrialRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
+import { textIfAny } from '#core/foundation/disk/text.ts'
+import { CARD_INDEX_PATH, isCardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { manifestOf, walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { plannedFolder } from '#core/features/targets/follow-copies.ts'
+import { updateCardIndex } from '#core/services/cards/card-index.ts'
+import { replacementOf } from '#core/features/targets/follow-copies.ts'
 import type { Copy } from '#core/features/targets/place.ts'
 import { moveIntoSkill } from './folder.ts'
+import { plannedLive } from './planned.ts'
 
 const ENTRY_MODE = 0o644
 
 /** `undefined` if the skill's files cannot be known yet. */
 export function candidateCopy(draft: Draft, trial: TrialRow, skill: SkillRow): Copy | undefined {
-  const live = plannedFolder(draft, skill)
+  const live = plannedLive(draft, skill)
   if (!live?.files) return undefined
   const entry = { path: ENTRY_FILE, hash: hashOf(trial.text), mode: ENTRY_MODE, kept: true }
   return {
@@ -29,13 +33,29 @@ export function candidateCopy(draft: Draft, trial: TrialRow, skill: SkillRow): C
   }
 }
 
+/** Lists the cards that the draft moves into the skill. What a person wrote in the copy's index comes too, if the skill has none. */
+function indexCarriedCards(draft: Draft, folder: string, skill: SkillRow): void {
+  const cards = draft.steps.flatMap((step) => {
+    const path = relative(skill.path, step.path).replaceAll(sep, '/')
+    const text = step.kind === 'move' && isCardPath(path) && textIfAny(step.from)
+    return typeof text === 'string' ? [[path, text] as const] : []
+  })
+  const [index, written] = [join(skill.path, CARD_INDEX_PATH), textIfAny(join(folder, CARD_INDEX_PATH))]
+  if (cards.length === 0) return
+  if (written !== undefined && draft.isVacant(index)) draft.write(index, written, skill.id)
+  updateCardIndex(draft, skill, new Map(cards))
+}
+
 /** New files, such as cards, go to the live skill. The trash lists the rest. */
 export function retireEditedCopy(draft: Draft, folder: string, skill: SkillRow | undefined): void {
-  for (const entry of manifestOf(folder, walkTree(folder))) {
-    // A file that the history knows has been deleted from the live skill since the copy was made.
-    const isNew = 'hash' in entry && !isEntryName(entry.path) && !draft.ctx.snapshots.has(entry.hash)
-    if (isNew && skill && !skill.missing)
-      moveIntoSkill(draft, join(folder, entry.path), join(skill.path, entry.path), skill)
+  if (skill && !skill.missing && !replacementOf(draft, skill)) {
+    for (const entry of manifestOf(folder, walkTree(folder))) {
+      // A file that the history knows has been deleted from the live skill since the copy was made.
+      const isNew = 'hash' in entry && !isEntryName(entry.path) && !draft.ctx.snapshots.has(entry.hash)
+      if (isNew && entry.path !== CARD_INDEX_PATH)
+        moveIntoSkill(draft, join(folder, entry.path), join(skill.path, entry.path), skill)
+    }
+    indexCarriedCards(draft, folder, skill)
   }
   draft.notice('trial.copyInTrash', { path: folder })
   draft.trash(folder, skill?.id, { record: null })

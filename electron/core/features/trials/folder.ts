@@ -19,8 +19,8 @@ import { scriptOf } from '#core/foundation/trees/scripts.ts'
 import { keptBytes, MAX_SNAPSHOT_FILE_BYTES } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { candidateEntry, candidateFolder, isCandidateUnedited } from '#core/services/candidates/running.ts'
-import { plannedFolder } from '#core/features/targets/follow-copies.ts'
-import { plannedScripts } from './planned.ts'
+import { replacementOf } from '#core/features/targets/follow-copies.ts'
+import { plannedLive, plannedScripts } from './planned.ts'
 
 const CARD_FOLDER = 'references'
 
@@ -38,7 +38,7 @@ type Copied = Map<string, { bytes: Uint8Array; mode: number }>
 
 function scriptsToCopy(draft: Draft, skill: SkillRow): Copied {
   const names = plannedScripts(draft, skill).flatMap(({ file, checksOwnPath }) => (checksOwnPath ? file : []))
-  const files = names.length > 0 ? plannedFolder(draft, skill)?.files : undefined
+  const files = names.length > 0 ? plannedLive(draft, skill)?.files : undefined
   const copied: Copied = new Map()
   for (const entry of files ?? []) {
     const bytes = names.includes(entry.path) && keptBytes(draft.ctx.snapshots, entry)
@@ -54,7 +54,13 @@ function isScriptCopy({ ctx }: Draft, path: string): boolean {
 }
 
 /** What a folder of the live skill will hold. */
-function plannedNames(draft: Draft, folder: string): string[] {
+function plannedNames(draft: Draft, skill: SkillRow, folder: string): string[] {
+  const replacing = replacementOf(draft, skill)?.files?.map(({ path }) => join(skill.path, path))
+  if (replacing) {
+    const inside = replacing.filter((file) => isInside(file, folder))
+    const installed = namesIn(folder).filter((name) => !isContent(name))
+    return [...new Set([...inside.flatMap((file) => relative(folder, file).split(sep, 1)), ...installed])]
+  }
   const arriving = draft.steps
     .filter(({ path }) => dirname(path) === folder)
     .map(({ path }) => basename(path))
@@ -62,7 +68,14 @@ function plannedNames(draft: Draft, folder: string): string[] {
 }
 
 /** Makes `folder` show exactly these entries of `liveFolder`. What someone else put there stays. */
-function mirror(draft: Draft, folder: string, liveFolder: string, names: string[], copied: Copied): void {
+function mirror(
+  draft: Draft,
+  skill: SkillRow,
+  folder: string,
+  liveFolder: string,
+  names: string[],
+  copied: Copied,
+): void {
   const holdsCopy = (name: string): boolean =>
     copied.keys().some((file) => isInside(file, join(liveFolder, name)))
   const isPlanned = (path: string): boolean => draft.steps.some((step) => step.path === path)
@@ -82,7 +95,7 @@ function mirror(draft: Draft, folder: string, liveFolder: string, names: string[
     } else if (isVacant && !holdsCopy(name)) draft.link(path, live)
     else if (isVacant || (entryAt(path)?.isDirectory() && isFolder(live))) {
       draft.ensureFolder(path)
-      mirror(draft, path, live, plannedNames(draft, live), copied)
+      mirror(draft, skill, path, live, plannedNames(draft, skill, live), copied)
     }
   }
 }
@@ -103,14 +116,15 @@ export function keepFolder(draft: Draft, trial: TrialRow, skill: SkillRow): void
       draft.write(candidateEntry(paths, trial), trial.text)
   }
   // Without this folder to link to, the first card would reach only one version.
-  if (draft.isVacant(join(skill.path, CARD_FOLDER))) draft.ensureFolder(join(skill.path, CARD_FOLDER))
+  const own = new Set(plannedNames(draft, skill, skill.path))
+  if (!own.has(CARD_FOLDER)) draft.ensureFolder(join(skill.path, CARD_FOLDER))
 
-  const names = plannedNames(draft, skill.path).filter((name) => !isEntryName(name) && name !== '.git')
-  mirror(draft, folder, skill.path, names, scriptsToCopy(draft, skill))
+  const names = [...own.add(CARD_FOLDER)].filter((name) => !isEntryName(name) && name !== '.git')
+  mirror(draft, skill, folder, skill.path, names, scriptsToCopy(draft, skill))
   const siblings = parseList(skill.siblings).filter(
     (name) => name !== trial.name && isFolder(join(dirname(skill.path), name)),
   )
-  mirror(draft, dirname(folder), dirname(skill.path), siblings, new Map())
+  mirror(draft, skill, dirname(folder), dirname(skill.path), siblings, new Map())
   draft.changes.length = shown
 }
 

@@ -18,7 +18,7 @@ import { forgetPlacement, recordPlacement, updatePlacement } from '#core/kernel/
 import { aliasOf, candidateFolder, trialOf } from '#core/services/candidates/running.ts'
 import type { FileRecord } from '#core/features/settings/settings-file.ts'
 import { excludeFromGit } from '#core/features/targets/git-exclude.ts'
-import { plannedFolder } from '#core/features/targets/follow-copies.ts'
+import { replacementOf } from '#core/features/targets/follow-copies.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { place, unplace } from '#core/features/targets/place.ts'
@@ -26,7 +26,14 @@ import { endCanary, noticeCallsUnchanged, type EndState } from './canary-end.ts'
 import { candidateCopy, retireEditedCopy } from './copies.ts'
 import { keepFolder, retireFolder } from './folder.ts'
 import { entriesFor, localSettingsOf, setEntries } from './local-settings.ts'
-import { isNewlyPlaced, plannedLayout, plannedOwnership, plannedRows, plannedScripts } from './planned.ts'
+import {
+  isNewlyPlaced,
+  plannedLayout,
+  plannedLive,
+  plannedOwnership,
+  plannedRows,
+  plannedScripts,
+} from './planned.ts'
 import { routesIn, type Routes } from './routes.ts'
 
 const NO_ROUTES: Routes = { links: new Set(), tools: [], leftOut: [], aliased: false }
@@ -85,6 +92,11 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
     const before = placements.find((each) => pathOfPlacement(each) === path)
     const ownership = before && plannedOwnership(draft, before)
     if (before?.written === written && (ownership === 'ours' || ownership === 'edited')) continue
+    // Its new files can go to the skill only once that has its new folder.
+    if (ownership === 'edited' && skill && replacementOf(draft, skill)) {
+      draft.notice('notice.editedCopyBehind', { path })
+      continue
+    }
     if (before) takeAway(draft, before, skill)
     // Taking away an edited copy may have added files to the skill.
     const fresh = copies && ownership === 'edited' ? (candidateCopy(draft, trial, skill) ?? copy) : copy
@@ -107,7 +119,7 @@ function setLinks(draft: Draft, layout: Layout, trial: TrialRow, links: Set<stri
     const needsCopy =
       wanting.some(({ mode }) => mode === 'copy') ||
       faultOfLink(skill, dir, name, { scripts: plannedScripts(draft, skill) })?.copyWorks
-    if (needsCopy) place(draft, skill, dir, name, 'copy', plannedFolder(draft, skill))
+    if (needsCopy) place(draft, skill, dir, name, 'copy', plannedLive(draft, skill))
     else place(draft, skill, dir, name, 'link')
     updatePlacement(draft, placement, { adopted })
   }

@@ -4,7 +4,7 @@ import { scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { primaryKeyOf, type Values } from '#core/kernel/journal/row-changes.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
-import { scriptsWrittenBy } from '#core/features/targets/follow-copies.ts'
+import { plannedFolder, replacementOf, scriptsWrittenBy } from '#core/features/targets/follow-copies.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 
 /** The rows that will have these values. */
@@ -40,7 +40,12 @@ export function plannedLayout(draft: Draft, projects: string[]): Layout {
   return layout
 }
 
+export const plannedLive = (draft: Draft, skill: SkillRow) =>
+  replacementOf(draft, skill) ?? plannedFolder(draft, skill)
+
 export function plannedScripts(draft: Draft, skill: SkillRow): Script[] {
+  const replacement = replacementOf(draft, skill)
+  if (replacement) return replacement.scripts
   const scripts = [...scriptsIn(skill.path), ...scriptsWrittenBy(draft, skill)]
   return [...new Map(scripts.map((script) => [script.file, script])).values()]
 }

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
+import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { EventRecorder } from '#core/services/usage/events.ts'
 import { LIBRARY, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
@@ -95,4 +96,58 @@ test('no trial starts whose copy would lack a skill that its script needs', asyn
   home.write(`${LIBRARY}/deploy/run.cjs`, `${CHECKS_OWN_PATH}\nrequire('../common/lib.js')`)
   await expect(start()).rejects.toMatchObject(refusal('trial.needsRealFolder', { file: 'run.cjs' }))
   expect(home.read(`${LINK}/SKILL.md`)).toBe(CURRENT)
+})
+
+async function triedFromCopy() {
+  const core = await proposed()
+  await core.act('files.save', { id: 'deploy', path: 'run.cjs', text: CHECKS_OWN_PATH, base: null })
+  await core.start()
+  const replace = () => {
+    core.home.write('next/deploy/SKILL.md', CURRENT)
+    core.home.write('next/deploy/run.cjs', CHECKS_OWN_PATH.replace('ran', 'ran anew'))
+    core.home.write('next/deploy/docs/new.md', 'New.')
+    return core.act('skills.add', { source: core.home.path('next/deploy'), onClash: 'replace' })
+  }
+  const faults = async () => (await core.call('doctor.check', {})).filter(({ fixable }) => fixable)
+  return { ...core, replace, faults }
+}
+
+const CARD = 'references/lesson-drain.md'
+
+test('the copy follows a skill whose whole folder is replaced', async () => {
+  const { home, act, replace, faults } = await triedFromCopy()
+  await replace()
+  expect(home.read(`${LINK}/SKILL.md`)).toBe(CANDIDATE)
+  for (const folder of [LINK, '.skills-manager/state/trials/1/deploy'])
+    expect([run(home.path(folder, 'run.cjs')), home.read(`${folder}/docs/new.md`)]).toEqual([
+      'ran anew\n',
+      'New.',
+    ])
+  expect(await faults()).toEqual([])
+  await act('log.undo')
+  expect(run(home.path(LINK, 'run.cjs'))).toBe('ran\n')
+})
+
+test('a card from the copy is listed in the index, and other edits are in the trash', async () => {
+  const { home, act, call, replace, faults } = await triedFromCopy()
+  home.write(`${LINK}/${CARD}`, '# Drain\n')
+  home.write(`${LINK}/run.cjs`, '// Mine')
+  await replace()
+  await act('trials.withdraw', { id: 'deploy' })
+  for (const folder of [LINK, `${LIBRARY}/deploy`])
+    expect(home.read(`${folder}/${CARD_INDEX_PATH}`)).toContain('lesson-drain.md')
+  expect(await faults()).toEqual([])
+  expect(JSON.stringify(await call('trash.list', {}))).toContain(home.path(LINK))
+})
+
+test('ejecting leaves the skill in the project, and an edited copy outside the library', async () => {
+  const { home, act } = await triedFromCopy()
+  home.write(`${LINK}/${CARD}`, '# Drain\n')
+  home.write(`${LINK}/run.cjs`, '// Mine')
+  await act('skills.eject')
+  expect([home.read(`${LINK}/SKILL.md`), home.read(`${LINK}/${CARD}`)]).toEqual([CURRENT, '# Drain\n'])
+  expect(home.list('ejected-skills').map((name) => home.read(`ejected-skills/${name}/run.cjs`))).toEqual([
+    CHECKS_OWN_PATH,
+    '// Mine',
+  ])
 })
