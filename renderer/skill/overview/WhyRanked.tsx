@@ -40,12 +40,14 @@ function useEvidence(skill: SkillDetail): Record<SignalName, Evidence> {
   const byTool = usage.byTool.map(({ tool, uses }) => `${toolName(tool)} ${formatNumber(uses)}`).join(' · ')
   const unseen =
     observed.length > 0 ? t('why.observed', { tools: formatList(watched) }) : t('why.noTranscripts')
+  const whyUnreadable =
+    skill.tools.length > 0
+      ? t('why.unmeasuredTools', { tools: formatList(skill.tools.map(toolName)) })
+      : t('why.unmeasuredBefore')
   return {
     usage: {
       fact: measured ? t('why.uses', { count: signals.usage.raw ?? 0, days: USAGE_WINDOW_DAYS }) : undefined,
-      detail: isUnreadable
-        ? t('why.unmeasuredTools', { tools: formatList(skill.tools.map(toolName)) })
-        : byTool || unseen,
+      detail: isUnreadable ? whyUnreadable : byTool || unseen,
     },
     community:
       signals.community.raw === null

@@ -2,7 +2,7 @@ import type { Overlap } from '#shared/model/insights.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInPopulation, rankSkills } from '#core/services/ranking/standings.ts'
-import { measuredTools, usesIfMeasured } from '#core/services/usage/observed.ts'
+import { useCounter } from '#core/features/targets/measured-uses.ts'
 import { toolsBySkill } from '#core/features/library/browse.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { contentsOf } from '#core/features/targets/contents.ts'
@@ -12,11 +12,11 @@ import { sameJobGroups } from './same-job.ts'
 export async function overlappingSkills(layout: Layout): Promise<Overlap[]> {
   const { ctx } = layout
   const skills = [...layout.skills.values()]
-  const [tools, measured] = [toolsBySkill(layout, contentsOf(layout)), measuredTools(ctx)]
+  const tools = toolsBySkill(layout, contentsOf(layout))
+  const usesOf = useCounter(layout, tools)
   const ranks = new Map(rankSkills(ctx, skills).map(({ row }, rank) => [row, rank]))
   // One whose use cannot be seen may well be the most used.
-  const mustStay = (skill: SkillRow): boolean =>
-    skill.pinned === 1 || usesIfMeasured(skill.usage_freq, tools.get(skill.uid), measured) === null
+  const mustStay = (skill: SkillRow): boolean => skill.pinned === 1 || usesOf(skill) === null
   const mostUsedFirst = (a: SkillRow, b: SkillRow): number =>
     b.usage_freq - a.usage_freq ||
     Number(mustStay(b)) - Number(mustStay(a)) ||

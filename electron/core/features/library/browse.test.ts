@@ -48,3 +48,13 @@ test('a skill that only an unmeasured tool sees has no count of uses, and is not
   await link(['hidden'], ['claude-code'])
   expect((await call('insights.get', {})).overlapping).toMatchObject([{ drop: 'hidden' }])
 })
+
+test('a skill that only an unmeasured tool had is still not measured once it is unlinked', async () => {
+  const { act, addSkills, link, list } = startCore()
+  await addSkills('both', 'cursor-only', 'never-linked')
+  await link(['both', 'cursor-only'], ['cursor'])
+  await link(['both'], ['claude-code'])
+  await act('targets.unapply', { tools: ['claude-code', 'cursor'] })
+  const uses = (await list()).map(({ id, signals }) => [id, signals.usage.raw])
+  expect(Object.fromEntries(uses)).toEqual({ both: 0, 'cursor-only': null, 'never-linked': 0 })
+})

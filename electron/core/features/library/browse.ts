@@ -9,7 +9,7 @@ import { skillStamps } from '#core/foundation/db/stamps.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { byUid, isHeld, protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
 import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
-import { measuredTools, usesIfMeasured } from '#core/services/usage/observed.ts'
+import { useCounter, type UseCounter } from '#core/features/targets/measured-uses.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { ToolLists, type ToolsOfSkill } from '#core/features/targets/tool-lists.ts'
 import { contentsOf, type Contents } from '#core/features/targets/contents.ts'
@@ -56,9 +56,9 @@ export function summarise(
   row: SkillRow,
   { score, signals }: Pick<SkillSummary, 'score' | 'signals'>,
   tools: ToolsOfSkill | undefined,
-  measured: Set<string>,
+  usesOf: UseCounter,
 ): SkillSummary {
-  signals.usage.raw = usesIfMeasured(row.usage_freq, tools, measured)
+  signals.usage.raw = usesOf(row)
   return { ...outline(row, tools), score, signals }
 }
 
@@ -86,12 +86,12 @@ function standIns(
 export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | undefined }): SkillSummary[] {
   const layout = new Layout(ctx)
   const tools = toolsBySkill(layout, contentsOf(layout))
-  const measured = measuredTools(ctx)
+  const usesOf = useCounter(layout, tools)
   const rows = [...layout.skills.values()]
   const { replacedIds, asListed } = standIns(ctx, rows, tools)
   return rankSkills(ctx, rows)
     .filter(({ row }) => (builtins || row.kind !== 'builtin') && !replacedIds.has(row.id))
-    .map((ranked) => summarise(asListed(ranked.row), ranked, tools.get(ranked.row.uid), measured))
+    .map((ranked) => summarise(asListed(ranked.row), ranked, tools.get(ranked.row.uid), usesOf))
 }
 
 const MINUTE_MS = 60_000
@@ -107,13 +107,12 @@ function readListing(ctx: Context, { limit, since }: ParsedInput<'skills.listing
   const layout = new Layout(ctx)
   const rows = allScorable(ctx)
   const tools = toolsBySkill(layout, contentsOf(layout, byUid(rows)))
-  const measured = measuredTools(ctx)
+  const usesOf = useCounter(layout, tools)
   const { replacedIds, copies, asListed } = standIns(ctx, rows, tools)
   const isShown = ({ id, kind }: (typeof rows)[number]): boolean => kind !== 'builtin' && !replacedIds.has(id)
   const shown = rows.filter(isShown)
   const common = { count: shown.length, rankedAt, ...yardstickOf(ctx, rows) }
 
-  const usesOf = (row: (typeof rows)[number]) => usesIfMeasured(row.usage_freq, tools.get(row.uid), measured)
   // One at a time, so that 10,000 whole rows are never held together.
   const inFull = (wanted: typeof rows) =>
     wanted.flatMap(({ uid }) => {

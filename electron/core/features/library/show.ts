@@ -12,9 +12,9 @@ import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { byUid, entryPathOf, requireSkill } from '#core/kernel/skills/skills.ts'
 import { allScorable, rankSkills } from '#core/services/ranking/standings.ts'
 import { risksInFolder } from '#core/services/risks/scan.ts'
-import { measuredTools } from '#core/services/usage/observed.ts'
 import { usageOf } from '#core/services/usage/summary.ts'
 import { Layout } from '#core/features/targets/layout.ts'
+import { useCounter } from '#core/features/targets/measured-uses.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { contentsOf, type Contents } from '#core/features/targets/contents.ts'
 import { summarise, toolsBySkill } from './browse.ts'
@@ -85,8 +85,9 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
   const body = document?.body ?? ''
   const files = filesOf(skill)
   const closest = rows.get(skill.closest_uid ?? '')
+  const tools = toolsBySkill(layout, contents)
   return {
-    ...summarise(skill, ranked, toolsBySkill(layout, contents).get(skill.uid), measuredTools(ctx)),
+    ...summarise(skill, ranked, tools.get(skill.uid), useCounter(layout, tools)),
     rank: rank + 1,
     version: document?.version ?? null,
     note: skill.note,

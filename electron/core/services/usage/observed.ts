@@ -29,13 +29,6 @@ export const measuredTools = (ctx: Context): Set<string> =>
     ...ctx.db.all<{ tool: string }>('SELECT tool FROM sm_observed').map(({ tool }) => tool),
   ])
 
-/** A skill's count of uses, or `null` for a zero that only says that no measured tool sees the skill. */
-export const usesIfMeasured = (
-  uses: number,
-  seenBy: ReadonlyMap<string, unknown> | undefined,
-  measured: Set<string>,
-): number | null => (uses === 0 && seenBy?.size && measured.isDisjointFrom(seenBy) ? null : uses)
-
 interface Period {
   from: number
   /** The tool's latest record. A tool that lies idle says nothing about its skills. */
