@@ -2,6 +2,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { successions } from '#core/kernel/tools/worktrees.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { measureLists } from '#core/services/usage/measured-lists.ts'
 import { noticeLeftoverCards } from '#core/features/editing/card-losses.ts'
@@ -23,6 +24,8 @@ export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan
   await settleCanaries(ctx, { judging: true })
   // A target that cannot be updated must not stop the list from showing.
   const skip = (error: unknown) => report.skipped.push({ path: ctx.paths.root, cause: causeOf(error) })
+  if (successions(ctx).length > 0)
+    await (await import('./follow-repositories.ts')).followRepositories(ctx).catch(skip)
   if (olderCopies(ctx).length > 0)
     await (await import('./follow-edits.ts')).followOutsideEdits(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_presets WHERE follow')) {

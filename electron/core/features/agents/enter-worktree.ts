@@ -3,7 +3,7 @@ import { isBusy } from '#core/foundation/db/damage.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { storeWorktree } from '#core/kernel/records/project-rows.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
-import { worktreeAround } from '#core/kernel/tools/worktrees.ts'
+import { successions, worktreeAround } from '#core/kernel/tools/worktrees.ts'
 import { startScan } from '#core/features/connections/scan-clock.ts'
 import { lackedBy, mirrorLinks, mirrorsOf } from '#core/features/targets/worktree-links.ts'
 
@@ -13,6 +13,8 @@ export async function enterWorktree(
   cwd: string | undefined,
   programs: string,
 ): Promise<boolean> {
+  // The links of a bare repository have to move first, which takes too long for a hook.
+  if (successions(ctx).length > 0) await startScan(ctx, programs)
   const worktree = cwd && worktreeAround(ctx, realPath(cwd))
   if (!worktree) return false
   const projects = knownProjects(ctx).filter((project) => isInside(project, worktree.repository))

@@ -119,3 +119,32 @@ test('the worktrees of a bare repository are one project, with the same links', 
   await act('log.undo')
   expect(home.list('spike/.claude/skills')).toEqual(['open-pr'])
 })
+
+test("a bare repository's links and choices pass to the worktree that stands for it next", async () => {
+  const { home, act, call, list, projects } = await withRepository()
+  home.git('shop', 'branch', '--move', 'trunk')
+  home.git('.', 'clone', '--quiet', '--bare', 'shop', 'shop.git')
+  const git = (verb: string, ...trees: string[]) =>
+    trees.forEach((tree) => home.git('shop.git', 'worktree', ...verb.split(' '), home.path(tree)))
+  const expectLinks = async (leader: string, ...others: string[]) => {
+    await list()
+    expect(await projects()).toEqual([leader])
+    expect(await call('presets.list', {})).toMatchObject([{ appliedTo: [{ project: home.path(leader) }] }])
+    for (const tree of [leader, ...others]) {
+      expect(home.list(`${tree}/${DEPLOY}`)).toEqual(['SKILL.md'])
+      expect(home.git(tree, 'status', '--short')).toBe('')
+    }
+    expect((await call('doctor.check', {})).filter(({ fixable }) => fixable)).toEqual([])
+  }
+  git('add --quiet', 'fix', 'spike', 'third')
+  await act('presets.create', { name: 'web', ids: ['deploy'] })
+  await act('targets.apply', { presets: ['web'], tools: ['claude-code'], project: home.path('fix') })
+  git('remove', 'fix')
+  await expectLinks('spike', 'third')
+  git('add --quiet', 'trunk')
+  await expectLinks('trunk', 'spike', 'third')
+  git('remove', 'trunk', 'spike', 'third')
+  await list()
+  git('add --quiet', 'fresh')
+  await expectLinks('fresh')
+})

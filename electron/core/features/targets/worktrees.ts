@@ -4,9 +4,11 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { writeMeta } from '#core/foundation/db/database.ts'
 import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
+import { bareRepositoryLedBy, repositoryAround } from '#core/foundation/git/worktrees.ts'
 import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { isMirrorLink } from '#core/kernel/reading/mirrors.ts'
+import { storeBareRepository } from '#core/kernel/records/project-rows.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
 import { trackedCopyOf } from './place.ts'
@@ -62,6 +64,10 @@ export function followProjects(ctx: Context, draft?: Draft): void {
     table === 'sm_projects' ? String(key.path) : [],
   )
   const mirrors = mirrorsOf(ctx, [...new Set([...knownProjects(ctx), ...left])], draft && placedDirs(draft))
+  for (const top of knownProjects(ctx).flatMap((project) => repositoryAround(project) ?? [])) {
+    const bare = bareRepositoryLedBy(top)
+    if (bare) storeBareRepository(ctx.db, bare, top)
+  }
   const copies = mirrorCopies(ctx)
   const before = JSON.stringify([...copies])
   for (const path of [...copies.keys()].filter(inOriginalHome(ctx))) copies.delete(path)

@@ -36,7 +36,7 @@ function listedIn(shared: string): { name: string; path: string }[] {
 }
 
 /** A bare repository has no files of its own. The worktree named after its main branch stands for it, or else the oldest. */
-function leadingWorktree(shared: string): string | undefined {
+export function leadingWorktree(shared: string): string | undefined {
   if (!/^\s*bare\s*=\s*true/im.test(textIn(join(shared, 'config')))) return undefined
   const worktrees = listedIn(shared).filter(({ path }) => sharedFolderOf(path) === shared)
   const branch = textIn(join(shared, 'HEAD')).replace('ref: refs/heads/', '')
@@ -53,10 +53,15 @@ export function mainFolderOf(top: string): string | undefined {
   return main === top ? undefined : main
 }
 
+/** The bare repository that this worktree stands for, if it does. */
+export function bareRepositoryLedBy(top: string): string | undefined {
+  const bare = sharedFolderOf(top)
+  return bare && !mainFolderOf(top) && leadingWorktree(bare) === top ? bare : undefined
+}
+
 /** The worktrees that a repository lists, including deleted ones that git has not pruned yet. */
 export function worktreesOf(main: string): string[] {
-  const bare = sharedFolderOf(main)
-  const shared = bare && !mainFolderOf(main) && leadingWorktree(bare) === main ? bare : gitFolderOf(main)
+  const shared = bareRepositoryLedBy(main) ?? gitFolderOf(main)
   return shared ? listedIn(shared).flatMap(({ path }) => (path === main ? [] : path)) : []
 }
 

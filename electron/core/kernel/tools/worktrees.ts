@@ -2,7 +2,12 @@
 import { join, relative } from 'node:path'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { isFolder, isInside, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
-import { mainFolderOf, worktreesOf, repositoryAround } from '#core/foundation/git/worktrees.ts'
+import {
+  leadingWorktree,
+  mainFolderOf,
+  worktreesOf,
+  repositoryAround,
+} from '#core/foundation/git/worktrees.ts'
 import { knownProjects, resolveProject } from './catalogue.ts'
 
 export interface Worktree {
@@ -68,5 +73,18 @@ export function checkoutsOf(projects: string[]): Checkout[] {
       .filter((worktree) => mainFolderOf(worktree) === top)
       .map((worktree) => ({ project, path: join(worktree, relative(top, project)) }))
       .filter(({ path }) => isFolder(path))
+  })
+}
+
+/** Another worktree has come to stand for a bare repository, because one was deleted or added. */
+export interface Succession {
+  from: string
+  to: string
+}
+
+export function successions({ db }: Pick<LightContext, 'db'>): Succession[] {
+  return db.all<Worktree>('SELECT * FROM sm_worktrees').flatMap(({ path, repository: from }) => {
+    const to = isFolder(path) && leadingWorktree(path)
+    return to && to !== from ? { from, to } : []
   })
 }
