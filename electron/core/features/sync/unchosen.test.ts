@@ -110,7 +110,7 @@ async function withPrivateNote() {
   const { a, b } = shared
   await a.install('lint')
   await a.sync({ share: { all: true } })
-  await b.syncSeen()
+  await b.sync()
   b.write('lint/references/mine.md', 'Private.\n')
   return shared
 }
