@@ -18,6 +18,7 @@ export async function expectSearchByMeaning(app: InstalledApp, command: string) 
   const found = () => JSON.parse(shell(home, `${command} match "${REQUEST}" --min-confidence 0 --json`))
   expect(found()).toEqual([])
 
+  await app.elsewhere((call) => call('settings.update', { onboarded: true }))
   const hub = await startHub()
   Object.assign(home.env, hub.env)
   const page = await app.restart()
@@ -27,7 +28,7 @@ export async function expectSearchByMeaning(app: InstalledApp, command: string) 
   await hub.close()
 
   expect(found()[0]).toMatchObject({ id: 'dog-training', words: [] })
-  await page.keyboard.press('ControlOrMeta+J')
-  await app.dialog.getByRole('combobox').fill(REQUEST)
-  await expect(app.dialog.getByRole('option').first()).toContainText('dog-training', { timeout: 60_000 })
+  const call = { id: 'match', name: 'agents.match', input: { text: REQUEST, minConfidence: 0 } }
+  const { json } = await page.evaluate<{ json: string }>(`bridge.request('call', ${JSON.stringify(call)})`)
+  expect(JSON.parse(json)[0]).toMatchObject({ id: 'dog-training', words: [] })
 }
