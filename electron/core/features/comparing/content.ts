@@ -19,8 +19,8 @@ import { splitOffPointer } from '#core/kernel/reading/content.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { withPointer } from '#core/features/editing/pointer.ts'
 import { snapshotText, textEntry, withCardList, withoutCardList } from '#core/features/merging/card-list.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { Side } from './pair.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 /** Texts that differ in more lines than this count as having nothing in common. */
 const MAX_DIFFERING_LINES = 2000

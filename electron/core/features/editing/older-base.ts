@@ -15,7 +15,7 @@ import { carryOver } from '#core/foundation/skill-text/merge.ts'
 import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { snapshotText } from '#core/features/merging/card-list.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 /** One change to the file in its history. */
 interface Step {

@@ -6,7 +6,7 @@ import { decodeText } from '#core/foundation/disk/text.ts'
 import { principlesOf } from '#core/foundation/skill-text/dating.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 interface Worded {
   text: string

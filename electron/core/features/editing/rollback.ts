@@ -15,7 +15,8 @@ import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { askAboutRisks } from '#core/services/risks/hold.ts'
-import { changesEntry, currentTree, entryFileIn, writeTree } from '#core/features/merging/write-tree.ts'
+import { changesEntry, currentTree, writeTree } from '#core/features/merging/write-tree.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
   const bytes = keptBytes(ctx.snapshots, entry)

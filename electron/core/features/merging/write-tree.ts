@@ -11,6 +11,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { approveEntry } from '#core/kernel/records/skill-rows.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { noticeImpactOfFiles } from '#core/services/graph/impact.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 const isKept = (entry: ManifestEntry | undefined): boolean => !entry || 'link' in entry || entry.kept
 
@@ -20,14 +21,6 @@ export function currentTree(ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>)
   return manifest.map((entry) =>
     assumed.has(entry.path) && 'hash' in entry ? { ...entry, kept: false } : entry,
   )
-}
-
-/** The file that holds SKILL.md's text in a manifest: itself, or what it links to inside the skill. */
-export function entryFileIn(manifest: Tree): ManifestEntry | undefined {
-  const entry = manifest.find(({ path }) => isEntryName(path))
-  return entry && 'link' in entry
-    ? (manifest.find(({ path }) => join(path) === join(entry.link)) ?? entry)
-    : entry
 }
 
 /** Plans the steps from `current` to `wanted`, with their diffs. Files that go are put in the trash. */

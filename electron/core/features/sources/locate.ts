@@ -5,8 +5,8 @@ import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
 import type { Seen } from '#core/kernel/skills/origin.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { Candidate } from './candidates.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 /** The share of their lines that two texts must have in common, to be one skill despite a new name or place. */
 const SAME_SKILL = 0.3

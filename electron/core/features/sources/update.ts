@@ -37,11 +37,12 @@ import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { filesAmong, lookOf } from '#core/services/risks/look.ts'
 import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
-import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { acceptTree, changesEntry, currentTree } from '#core/features/merging/write-tree.ts'
 import { carryOnto, newRisks, type Merge, type Settlements } from '#core/features/pending/pending-change.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages } from './bulk.ts'
 import { dropWaitingUpdate, surveyUpstreams, type Survey, type Upstream } from './upstream.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 const arrivingIn = (changes: EntryChange[]): Tree => changes.flatMap(({ after }) => after ?? [])
 

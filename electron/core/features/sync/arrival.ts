@@ -11,10 +11,10 @@ import { originColumns } from '#core/kernel/skills/origin.ts'
 import { newRecord } from '#core/kernel/skills/skills.ts'
 import { filesAmong, showArrivals, type Arrival } from '#core/services/risks/look.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { Credit } from './credits.ts'
 import type { RemoteSkill } from './format.ts'
 import { neverSynced, type SyncedSkill } from './state.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 interface NewSkill extends RemoteSkill {
   id: string

@@ -13,9 +13,10 @@ import { identityOf, type ManifestEntry, type Tree } from '#core/foundation/tree
 import { risksIn } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 import { isCardFile, snapshotText, withoutCardList } from '#core/features/merging/card-list.ts'
-import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { currentTree } from '#core/features/merging/write-tree.ts'
 import { newRisks, type Settlements, type Trees } from '#core/features/pending/pending-change.ts'
 import { isPointer } from '#core/features/sources/unfetched.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 type PathTest = (path: string) => boolean
 

@@ -9,10 +9,10 @@ import { entryAt, existingRealPath, listFolder } from '#core/foundation/disk/loc
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { isFolderName } from '#core/foundation/skill-text/names.ts'
 import { manifestOf, walkTree, type Tree } from '#core/foundation/trees/tree.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import { extractCommit } from '#core/features/sources/git-tree.ts'
 import { cloneOf, type FileWrite, type Tip } from './remote.ts'
 import { isSyncable } from './withheld.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 const FORMAT = 1
 const MAX_NAME_BYTES = 255

@@ -13,7 +13,7 @@ import { lookAtRisks } from '#core/services/risks/look.ts'
 import { risksIn } from '#core/services/risks/scan.ts'
 import { planRemove } from '#core/features/library/trash.ts'
 import { snapshotText, withCardList } from '#core/features/merging/card-list.ts'
-import { acceptTree, changesEntry, currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { acceptTree, changesEntry, currentTree } from '#core/features/merging/write-tree.ts'
 import {
   NO_FILES,
   type PendingChange,
@@ -34,6 +34,7 @@ import {
   type SyncedSkill,
   type Waiting,
 } from './state.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 const NO_CREDIT = { author: null, reason: null }
 

@@ -4,10 +4,11 @@ import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { identityOf, type Tree } from '#core/foundation/trees/tree.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
-import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { currentTree } from '#core/features/merging/write-tree.ts'
 import { unkeptIn } from './exchange.ts'
 import { baseOf, type SyncedSkill } from './state.ts'
 import { isSyncable } from './withheld.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 /** A rejected new skill stays away until its SKILL.md changes. */
 export function arrivalFingerprint(files: Tree): string {

@@ -18,7 +18,7 @@ import {
   withFreshCardList,
   withoutCardList,
 } from '#core/features/merging/card-list.ts'
-import { currentTree, entryFileIn } from '#core/features/merging/write-tree.ts'
+import { currentTree } from '#core/features/merging/write-tree.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
 import { canaryHold, holdsCanary } from '#core/features/trials/canary-hold.ts'
 import { describeEdits } from './credits.ts'
@@ -42,6 +42,7 @@ import {
   withoutIgnoredList,
   withoutSecretTags,
 } from './withheld.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 /** True if a file is missing from the tree only because its folder is unreadable or no longer counts as content. */
 function isStillThere(skill: SkillRow, path: string, wanted: Tree): boolean {

@@ -20,10 +20,10 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
 import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import { faultOfLink, describeFault } from './link-or-copy.ts'
 import { planTrackedCopy, unplace, type Copy } from './place.ts'
 import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
+import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 /** A skill's folder as the draft will leave it. */
 interface Planned extends Copy {

@@ -6,10 +6,10 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { identityOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { manifestAt } from '#core/kernel/history/iterations.ts'
-import { entryFileIn } from '#core/features/merging/write-tree.ts'
 import type { GivenSkill } from '../agents/skill-copy.ts'
 import { liveIteration } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
+import { entryFileIn } from '../../../foundation/trees/entry.ts'
 
 export interface Side {
   name: string
