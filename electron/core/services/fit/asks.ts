@@ -5,12 +5,12 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInside } from '#core/foundation/disk/locate.ts'
-import { withoutPastes } from '#core/foundation/transcripts/own-words.ts'
+import { withoutPastedOutput } from '#core/foundation/transcripts/pasted-output.ts'
 import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
+import { findSkills } from '#core/services/matcher/find.ts'
 import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
 import { searchSkills } from '#core/services/matcher/search.ts'
-import { vectorOf } from '#core/services/meaning/request.ts'
-import { similarity, type SkillVectors } from '#core/services/meaning/vectors.ts'
+import type { SkillVectors } from '#core/services/meaning/vectors.ts'
 import { orSkip, transcriptRoots } from '#core/services/usage/ingest.ts'
 import { readPrompts } from '#core/services/usage/prompts.ts'
 import type { Bookmark } from '#core/services/usage/transcript-scan.ts'
@@ -19,11 +19,10 @@ import type { Strengths } from './stack-matches.ts'
 /** Reading goes back from the newest transcript, and stops at the first of these. */
 const MOST = { transcripts: 3000, prompts: 1500, bytes: 1e9 }
 
-const MATCHING = { limit: 4, minConfidence: 0.05, unasked: true } as const
-/** The best match needs this confidence, or the prompt asks for no skill. */
-const SURE = 0.3
-/** With the model, a skill that only shares words with the prompt is dropped. */
-const CLOSE_IN_MEANING = 0.3
+const MATCHING = { limit: 5, minConfidence: 0, minShare: 0.5, unasked: true } as const
+/** The chance of a fit that the best match needs, or the prompt asks for no skill, and that the others need. */
+const LIKELY = { best: 0.65, other: 0.4 }
+const CODE_BLOCK = /```[^]*?(?:```|$)/g
 
 type Vectors = Map<string, SkillVectors> | undefined
 
@@ -48,33 +47,23 @@ function noteSkills(file: Database, skills: SkillRow[], vectors: Vectors): Map<s
   return file.write(() => new Map(skills.map((skill) => [skill.uid, editionOf(skill)])))
 }
 
-/** Words decide whether a prompt needs a skill at all, and meaning checks which. */
-class PromptMatcher {
-  readonly #ctx: Context
-  readonly #vectors: Vectors
-  readonly #editions: Map<string, number>
-
-  constructor(ctx: Context, vectors: Vectors, editions: Map<string, number>) {
-    this.#ctx = ctx
-    this.#vectors = vectors
-    this.#editions = editions
-  }
-
-  /** `undefined` if it fits no skill that has arrived after that edition, so that what is stored still holds. */
-  async match(prompt: string, edition: number): Promise<Strengths | undefined> {
-    const text = withoutPastes(prompt)
-    const found = searchSkills(this.#ctx, text, MATCHING)
-    const best = found[0]?.confidence ?? 0
-    if (best < SURE || found.every(({ uid }) => (this.#editions.get(uid) ?? 0) <= edition)) return undefined
-    const meaning = this.#vectors && (await vectorOf(this.#ctx, text))
-    const weighed = found.flatMap(({ uid, confidence }) => {
-      const skill = this.#vectors?.get(uid)
-      const closeness = meaning && skill ? similarity(meaning, skill.whole) : CLOSE_IN_MEANING
-      return closeness < CLOSE_IN_MEANING ? [] : { uid, weight: Math.sqrt(confidence) * closeness }
-    })
-    const most = Math.max(...weighed.map(({ weight }) => weight))
-    return new Map(weighed.map(({ uid, weight }) => [uid, weight / most]))
-  }
+/**
+ * Words decide whether a prompt needs a skill at all, and meaning helps to say which. `undefined` if it fits no skill
+ * that `isNew`, so that what is stored still holds.
+ */
+async function matchPrompt(
+  ctx: Context,
+  prompt: string,
+  byMeaning: boolean,
+  isNew: (uid: string) => boolean,
+): Promise<Strengths | undefined> {
+  const text = withoutPastedOutput(prompt.replaceAll(CODE_BLOCK, '\n'))
+  const byWords = searchSkills(ctx, text, MATCHING)
+  if ((byWords[0]?.fit ?? 0) < LIKELY.best || !byWords.some(({ uid }) => isNew(uid))) return undefined
+  const found = (byMeaning ? await findSkills(ctx, text, MATCHING) : byWords).filter(
+    ({ fit }) => fit >= LIKELY.other,
+  )
+  return new Map(found.map(({ uid, share }) => [uid, share / (found[0]?.share ?? 1)]))
 }
 
 // A scan has listed them. A compressed one has no session.
@@ -93,7 +82,6 @@ export async function readAsks(
   const since = ctx.now() - USAGE_WINDOW_DAYS * DAY_MS
   const editions = noteSkills(file, skills, vectors)
   const edition = editions.values().reduce((latest, each) => Math.max(latest, each), 0)
-  const matcher = new PromptMatcher(ctx, vectors, editions)
   const roots = transcriptRoots(ctx)
   const known = new Map(file.all<Saved>('SELECT * FROM transcripts').map((row) => [row.path, row]))
   const recent = ctx.db.all<{ path: string; size: number; stamp: string }>(
@@ -110,9 +98,10 @@ export async function readAsks(
     const resumed = before?.edition === edition ? before : undefined
     const { prompts, bookmark, isWhole } = await readPrompts(ctx, client, transcript, resumed)
     const matchedWith = before?.stamp === stamp ? before.edition : 0
+    const isNew = (uid: string): boolean => (editions.get(uid) ?? 0) > matchedWith
     for (const { id, turn, cwd = null, at, text } of prompts.slice(-MOST.prompts)) {
       await ctx.job.step('transcripts', done, recent.length)
-      const strengths = at >= since && (await matcher.match(text, matchedWith))
+      const strengths = at >= since && (await matchPrompt(ctx, text, vectors !== undefined, isNew))
       if (!strengths) continue
       file.write(() => {
         file.run('DELETE FROM asks WHERE tool = ? AND prompt = ?', client.id, id)

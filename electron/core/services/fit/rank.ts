@@ -18,15 +18,67 @@ export interface Ranked {
   asked: number
 }
 
+/** A skill, and how well it meets each need. */
+interface Contender {
+  skill: SkillRow
+  meets: Map<Need, number>
+}
+
 /** Asking once or twice is chance, unless the project's stack points to the skill too. */
 export const FEWEST_ASKS = 3
 /** A skill that fits a prompt less well than this, next to the best, was not asked about. */
-const ASKED_ABOUT = 0.5
+const ASKED_ABOUT = 0.65
 /** Each skill that meets a need leaves this share of it for the next, so that near-twins do not fill the list. */
 const LEFT_OVER = 0.4
 /** Next to the part of the stack that a skill fits best, another must fit this well to be named too. */
 const A_REASON = 0.85
-const [LEAST_WORTH, MOST_REASONS] = [0.17, 2]
+const [LEAST_WORTH, MOST_REASONS] = [0.14, 2]
+
+const standingOf = ({ kind, id, link_name }: SkillRow): string =>
+  `${Number(kind === 'plugin')}${Number(id !== link_name)}${id}`
+
+/** A folder holds one skill of a name, so of the namesakes that fit, the one with the plain id stands for all. */
+function contendersFor(needs: Need[], candidates: Map<string, SkillRow>): Contender[] {
+  const byName = new Map<string, Contender>()
+  for (const need of needs) {
+    for (const [uid, strength] of need.strengths) {
+      const skill = candidates.get(uid)
+      if (!skill || (!need.part && strength < ASKED_ABOUT)) continue
+      const contender = byName.get(nameKey(skill.link_name)) ?? { skill, meets: new Map<Need, number>() }
+      if (standingOf(skill) < standingOf(contender.skill)) contender.skill = skill
+      contender.meets.set(need, Math.max(strength, contender.meets.get(need) ?? 0))
+      byName.set(nameKey(skill.link_name), contender)
+    }
+  }
+  return [...byName.values()]
+    .filter(({ meets }) => meets.size >= FEWEST_ASKS || meets.keys().some(({ part }) => part))
+    .sort((a, b) => (standingOf(a.skill) < standingOf(b.skill) ? -1 : 1))
+}
+
+/** `open` is the share of each need that no skill meets yet. */
+function worthOf({ meets }: Contender, open: Map<Need, number>): number {
+  let [first, second, asks, asked] = [0, 0, 0, 0]
+  for (const [need, strength] of meets) {
+    const share = (need.part?.subject.weight ?? 1) * strength * (open.get(need) ?? 0)
+    if (need.part) [first, second] = [Math.max(first, share), Math.max(second, Math.min(first, share))]
+    else [asks, asked] = [asks + 1, asked + share]
+  }
+  return first + second / 2 + (0.6 * Math.log1p(asks) * asked) / Math.max(asks, 1)
+}
+
+function reasonsOf({ meets }: Contender): Pick<Ranked, 'dependencies' | 'files' | 'asked'> {
+  const ofStack = [...meets]
+    .flatMap(([{ part }, strength]) => (part ? { ...part, weight: part.subject.weight * strength } : []))
+    .sort((a, b) => b.weight - a.weight)
+  const named = ofStack
+    .slice(0, MOST_REASONS)
+    .filter(({ weight }) => weight >= A_REASON * (ofStack[0]?.weight ?? 0))
+  return {
+    dependencies: [...new Set(named.flatMap(({ dependency }) => dependency ?? []))],
+    files: [...new Set(named.flatMap(({ file }) => file ?? []))],
+    asked: meets.size - ofStack.length,
+  }
+}
 
 /** Picks, again and again, the skill that does most for the needs that are still open. */
 export function rankFits(
@@ -35,63 +87,26 @@ export function rankFits(
   inUse: Set<string>,
   most: number,
 ): Ranked[] {
-  const open = new Map(needs.map((need) => [need, 1]))
-  const met = new Map<string, Need[]>()
+  const open = new Map<Need, number>()
   for (const need of needs) {
     const served = Math.max(0, ...need.strengths.entries().map(([uid, fits]) => (inUse.has(uid) ? fits : 0)))
-    // The user has the best skill for this prompt already.
-    if (!need.part && served === 1) continue
-    open.set(need, LEFT_OVER ** served)
-    for (const [uid, strength] of need.strengths)
-      if (candidates.has(uid) && (need.part || strength >= ASKED_ABOUT))
-        met.set(uid, [...(met.get(uid) ?? []), need])
+    // A prompt whose best skill is in use needs no other.
+    if (need.part || served < 1) open.set(need, LEFT_OVER ** served)
   }
-  for (const [uid, own] of met) if (own.length < FEWEST_ASKS && !own.some(({ part }) => part)) met.delete(uid)
-
-  const share = (uid: string, need: Need): number =>
-    (need.part?.subject.weight ?? 1) * (need.strengths.get(uid) ?? 0) * (open.get(need) ?? 0)
-  const worthOf = (uid: string, own: Need[]): number => {
-    const [first = 0, second = 0] = own
-      .flatMap((need) => (need.part ? share(uid, need) : []))
-      .sort((a, b) => b - a)
-    const asks = own.filter(({ part }) => !part)
-    const asked = asks.reduce((sum, need) => sum + share(uid, need), 0)
-    return first + second / 2 + (asks.length > 0 ? (0.6 * Math.log1p(asks.length) * asked) / asks.length : 0)
-  }
-  // Among copies, the library's own comes first.
-  const standing = (uid: string): string => {
-    const skill = candidates.get(uid)
-    return `${Number(skill?.kind === 'plugin')}${Number(Boolean(skill?.variant_of))}${skill?.id}`
-  }
-  const waiting = new Map([...met].sort(([a], [b]) => (standing(a) < standing(b) ? -1 : 1)))
-  const nameOf = (uid: string): string => nameKey(candidates.get(uid)?.link_name ?? '')
-
+  const waiting = new Set(contendersFor([...open.keys()], candidates))
   const ranked: Ranked[] = []
   while (ranked.length < most) {
-    let best = { uid: '', own: [] as Need[], worth: LEAST_WORTH }
-    for (const [uid, own] of waiting) {
-      const worth = worthOf(uid, own)
-      if (worth > best.worth) best = { uid, own, worth }
+    let best: { contender?: Contender; worth: number } = { worth: LEAST_WORTH }
+    for (const contender of waiting) {
+      const worth = worthOf(contender, open)
+      if (worth > best.worth) best = { contender, worth }
     }
-    const { uid, own, worth } = best
-    if (!uid) break
-    const strength = ({ part, strengths }: Need): number =>
-      (part?.subject.weight ?? 0) * (strengths.get(uid) ?? 0)
-    const ofStack = own.filter(({ part }) => part).sort((a, b) => strength(b) - strength(a))
-    const parts = ofStack
-      .filter((need) => strength(need) >= A_REASON * Math.max(...ofStack.map(strength)))
-      .flatMap(({ part }) => part ?? [])
-      .slice(0, MOST_REASONS)
-    ranked.push({
-      uid,
-      fit: worth / (1 + worth),
-      dependencies: [...new Set(parts.flatMap(({ dependency }) => dependency ?? []))],
-      files: [...new Set(parts.flatMap(({ file }) => file ?? []))],
-      asked: own.filter(({ part }) => !part).length,
-    })
-    for (const need of own)
-      open.set(need, (open.get(need) ?? 0) * LEFT_OVER ** (need.strengths.get(uid) ?? 0))
-    for (const other of waiting.keys()) if (nameOf(other) === nameOf(uid)) waiting.delete(other)
+    const { contender, worth } = best
+    if (!contender) break
+    waiting.delete(contender)
+    ranked.push({ uid: contender.skill.uid, fit: worth / (1 + worth), ...reasonsOf(contender) })
+    for (const [need, strength] of contender.meets)
+      open.set(need, (open.get(need) ?? 0) * LEFT_OVER ** strength)
   }
   return ranked
 }

@@ -1,6 +1,5 @@
 import type { Prompt, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
-import { withoutAdditions } from '#core/foundation/transcripts/own-words.ts'
 import { absolutePath, type Place } from '#core/foundation/transcripts/skill-files.ts'
 import type { TranscriptFile } from '#core/foundation/transcripts/transcript-files.ts'
 
@@ -29,6 +28,13 @@ export interface Call {
   tool: string
   input: Fields
 }
+
+/** Clients wrap what they add to a prompt in tags such as `<system-reminder>` or `<hook_context>`. */
+const ADDED = /<([a-z]+(?:[_-][a-z]+)+|skill|timestamp|rules)(?: [^<>]{0,200})?>[^]*?(<\/\1>|$)/gi
+
+/** A tag that is never closed is the person's own, as in `/users/<user_id>`. */
+const withoutAdditions = (prompt: string): string =>
+  prompt.replaceAll(ADDED, (whole, _name, closing) => (closing ? ' ' : whole)).trim()
 
 /** Reads one transcript, line by line. */
 export abstract class Reader<Own extends Session = Session> {
