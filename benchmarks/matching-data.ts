@@ -51,6 +51,15 @@ export function smallPool(): Pool {
 export const everydayPrompts = (set: 'fitting' | 'held-out'): LabelledQuery[] =>
   fixture(`everyday-prompts/${set}.txt`).map((query) => ({ set, query, gold: [] }))
 
+export const OWN_SETS = ['tasks', 'paraphrases', 'chinese-for-english', 'chinese-for-chinese'] as const
+
+/** The half of our own sets that nothing was tuned on. Their README describes them. */
+export const heldOut = (set: (typeof OWN_SETS)[number] | 'chatter' | 'categories'): LabelledQuery[] =>
+  fixture(`matching/held-out/${set}.tsv`).map((line) => {
+    const [query, gold] = line.split('\t')
+    return { set, query: query.replaceAll('\\n', '\n'), gold: gold ? gold.split(' ') : [], any: true }
+  })
+
 /** The same `count` items for the same seed. */
 export function sample<Item>(items: Item[], count: number, seed: number): Item[] {
   let state = Math.imul(seed + 1, 0x9e3779b1) >>> 1

@@ -1,42 +1,84 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { fileURLToPath } from 'node:url'
+import { Audience } from '#core/features/agents/audience.ts'
+import { suggestionsFor } from '#core/features/agents/suggest.ts'
+import { Told } from '#core/features/agents/told.ts'
+import { openCore } from '#core/index.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { BIN, cliEnvironment } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 import { everydayPrompts, sample, type LabelledQuery, type Pool, type PoolSkill } from './matching-data.ts'
+
+const PROGRAMS = fileURLToPath(new URL('../out/main', import.meta.url))
 
 export interface Answer extends LabelledQuery {
   /** The first hundred, however weak. */
   matches: { id: string; confidence: number }[]
 }
 
-/** Adds the skills to a new library, and puts each query to the real `match --lines`. */
-export function answersFrom(skills: PoolSkill[], queries: LabelledQuery[]): Answer[] {
-  const home = new Home()
-  const run = (args: string[], input = '') =>
-    execFileSync(process.execPath, [BIN, ...args], {
-      cwd: home.root,
-      env: cliEnvironment(home),
+/** A library of these skills. Each has its place in the list as its id. */
+export class PoolLibrary {
+  readonly home = new Home()
+  readonly skills: PoolSkill[]
+
+  constructor(skills: PoolSkill[]) {
+    this.skills = skills
+    for (const [index, { name, description, body }] of skills.entries()) {
+      const fields = `name: ${JSON.stringify(name)}\ndescription: ${JSON.stringify(description)}`
+      this.home.write(`source/${index}/SKILL.md`, `---\n${fields}\n---\n\n${body}\n`)
+    }
+    this.run(['add', this.home.path('source'), '--yes'])
+  }
+
+  run(args: string[], env = {}, input = '') {
+    return execFileSync(process.execPath, [BIN, ...args], {
+      cwd: this.home.root,
+      env: { ...cliEnvironment(this.home), ...env },
       encoding: 'utf8',
       maxBuffer: 1e9,
       input,
     })
-  for (const [index, { name, description, body }] of skills.entries()) {
-    const fields = `name: ${JSON.stringify(name)}\ndescription: ${JSON.stringify(description)}`
-    home.write(`source/${index}/SKILL.md`, `---\n${fields}\n---\n\n${body}\n`)
   }
-  run(['add', home.path('source'), '--yes'])
-  const input = queries.map(({ query }) => `${JSON.stringify(query)}\n`).join('')
-  const lines = run(['match', '--lines', '--limit', '100', '--min-confidence', '0'], input).trim().split('\n')
-  assert.equal(lines.length, queries.length)
-  remove(home.root)
-  return queries.map((query, index) => ({
-    ...query,
-    matches: JSON.parse(lines[index]).map(({ id, confidence }) => ({
-      id: skills[Number(id)].id,
-      confidence,
-    })),
-  }))
+
+  /** Puts each query to the real `match --lines`. */
+  answers(queries: LabelledQuery[], env = {}): Answer[] {
+    const input = queries.map(({ query }) => `${JSON.stringify(query)}\n`).join('')
+    const args = ['match', '--lines', '--limit', '100', '--min-confidence', '0']
+    const lines = this.run(args, env, input).trim().split('\n')
+    assert.equal(lines.length, queries.length)
+    return queries.map((query, index) => ({
+      ...query,
+      matches: JSON.parse(lines[index]).map(({ id, confidence }) => ({
+        id: this.skills[Number(id)].id,
+        confidence,
+      })),
+    }))
+  }
+
+  /** What the prompt hook offers for each query, in a conversation of its own. Call `answers` first, for the index. */
+  offers(queries: LabelledQuery[]): Answer[] {
+    const { context, close } = openCore({ env: this.home.env, via: 'cli', programs: PROGRAMS })
+    const audience = new Audience(context, 'claude-code', this.home.root)
+    const offers = queries.map((query) => {
+      const text = suggestionsFor(audience, query.query, PROGRAMS, new Told(context, undefined))
+      const ids = [...text.matchAll(/^- (\d+):/gm)].map(([, id]) => this.skills[Number(id)].id)
+      return { ...query, matches: ids.map((id) => ({ id, confidence: 1 })) }
+    })
+    close()
+    return offers
+  }
+
+  remove() {
+    remove(this.home.root)
+  }
+}
+
+export function answersFrom(skills: PoolSkill[], queries: LabelledQuery[]): Answer[] {
+  const library = new PoolLibrary(skills)
+  const answers = library.answers(queries)
+  library.remove()
+  return answers
 }
 
 export const inSet = (answers: Answer[], ...sets: string[]) => answers.filter(({ set }) => sets.includes(set))

@@ -1,11 +1,22 @@
 import { CONFIDENT, DEFAULT_MIN_CONFIDENCE as LISTED } from '#shared/model/agents.ts'
-import { everydayPrompts, hasPublicPools, publicPool, smallPool, type Pool } from './matching-data.ts'
+import { WITH_MODEL } from '#support/embedding-model.ts'
+import {
+  everydayPrompts,
+  hasPublicPools,
+  heldOut,
+  OWN_SETS,
+  publicPool,
+  smallPool,
+  type Pool,
+  type PoolSkill,
+} from './matching-data.ts'
 import {
   answersFrom,
   answersFromSubLibraries,
   hitAt1,
   inSet,
   meanConfidence,
+  PoolLibrary,
   reaching,
   recallAt5,
   reciprocalRank,
@@ -110,15 +121,34 @@ function printSubLibraries(title: string, pool: Pool, sizes: number[]) {
   )
 }
 
+function printHeldOut(skills: PoolSkill[]) {
+  const library = new PoolLibrary(skills)
+  const queries = [...OWN_SETS, 'chatter' as const].flatMap(heldOut)
+  const columns = [library.answers(queries, WITH_MODEL), library.answers(queries)]
+  const offers = library.offers(queries)
+  library.remove()
+  const firstAndFive = (answers: Answer[]) =>
+    [hitAt1, recallAt5].map((metric) => figure(metric(answers))).join('/')
+  printTable(
+    'Our own sets, held out: first / in the top five, and the share for which the hook offers a right skill.',
+    ['Set', 'Queries', 'Words and meaning', 'Words', 'Hook'],
+    OWN_SETS.map((set) => [
+      set,
+      inSet(offers, set).length,
+      ...columns.map((answers) => firstAndFive(inSet(answers, set))),
+      figure(recallAt5(inSet(offers, set))),
+    ]),
+  )
+  console.log(
+    `\nThe hook speaks up for ${figure(shareReaching(inSet(offers, 'chatter'), 1))} of the chatter.`,
+  )
+}
+
 /** Prints the quality of `match`. */
 export function benchMatching() {
   const small = smallPool()
-  const heldOut = small.queries.filter(({ set }) => set === 'held-out')
-  printSubLibraries(
-    'Plain requests, held out, for one-line skills',
-    { ...small, queries: heldOut },
-    [1, 3, 12],
-  )
+  const plain = small.queries.filter(({ set }) => set === 'held-out')
+  printSubLibraries('Plain requests, held out, for one-line skills', { ...small, queries: plain }, [1, 3, 12])
   if (!hasPublicPools)
     return console.log('\nSkipped the other matching figures: ../shared/data/matching is absent.')
 
@@ -132,6 +162,7 @@ export function benchMatching() {
     ]),
     ...answersFrom(metatool.skills, metatool.queries),
   ]
+  printHeldOut(pool.skills)
   printRanking(answers)
   printReliability(answers)
   printTargets(answers)

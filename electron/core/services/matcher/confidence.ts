@@ -31,11 +31,11 @@ const featuresOf = (evidence: Evidence): number[] => [
 ]
 
 const AMONG_FIRST_FIVE = [-4.08, 0.63, 1.49, 2.2, -0.72]
-const BY_WORDS = [-2.63, 1.57, 1.91, 2.08, -2.03, 3.97]
+const BY_WORDS = [-1.1, 0.83, 1.99, 2.18, -2.36, 3.47]
 const BY_MEANING = [-3.79, 1.09, 0.04, 1.09, -1.08, 3.13, 8.75]
 
 /** Skills that tie share about 0.55, which is enough to be listed. */
-const LEAD = { base: 0.2, byWords: 3, damping: 2, byMeaning: 9.5 }
+const LEAD = { base: 0.2, byWords: 3.4, damping: 2, byMeaning: 9.5 }
 
 const logistic = (odds: number): number => 1 / (1 + Math.exp(-odds))
 
