@@ -4,7 +4,7 @@ import { DAY_MS } from '#shared/score.ts'
 import { jsonLines } from './captures.ts'
 import type { Home } from './home.ts'
 
-export const FIT_SKILLS = {
+const FIT_SKILLS = {
   'stripe-payments': 'Integrate Stripe checkout, subscriptions and webhooks. Use for payments with Stripe.',
   'postgres-tuning': 'Speed up slow Postgres queries. Reads EXPLAIN output and picks an index.',
   'azure-postgres': 'Provision Postgres servers in the Azure portal.',

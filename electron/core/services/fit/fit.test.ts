@@ -214,3 +214,18 @@ test.each([
   await act('log.undo')
   expect(home.tree('code/shop')).toEqual(before)
 })
+
+test.each([
+  ['claude-code', '.claude/settings.local.json', '{ broken'],
+  ['claude-code', '.claude', 'a file'],
+  ['codex', '.agents', 'a file'],
+])('tidying %s passes over a project whose %s is broken', async (tool, path, text) => {
+  const { home, call, shop, prompts } = start({ folder: tool === 'codex' ? '.codex/skills' : undefined })
+  if (tool === 'codex') for (const at of [NOW - 1e9, NOW]) writeCodexTurn(home, at, [], shop)
+  else writeClaudeSession(home, [...prompts(1, 'yes'), ...prompts(1, 'yes', { timestamp: new Date(NOW) })])
+  home.write(`code/shop/${path}`, text)
+  await call('app.scan', {})
+  const before = home.tree('code/shop')
+  expect((await call('tools.tidy', { confirm: true })).status).toBe('applied')
+  expect(home.tree('code/shop')).toEqual(before)
+})
