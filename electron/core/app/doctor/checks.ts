@@ -24,6 +24,7 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { faultOfLink, describeFault } from '#core/features/targets/link-or-copy.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { isOutdated, stateOf } from '#core/features/targets/status.ts'
+import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { historyGaps } from './history.ts'
 import { listFaults } from './lists.ts'
@@ -133,6 +134,13 @@ function trials({ ctx }: Layout): Problem[] {
   return mending.isEmpty ? edited : [problem('warning', 'doctor.trialBehind', {}, true), ...edited]
 }
 
+function commandFiles({ ctx }: Layout): Problem[] {
+  const mending = new Draft(ctx)
+  followSkillCommands(mending, { all: true })
+  const count = mending.changes.filter(({ action }) => action === 'write').length
+  return count > 0 ? [problem('error', 'doctor.commandsAstray', { count }, true)] : []
+}
+
 function worktrees({ ctx }: Layout): Problem[] {
   return worktreesLacking(mirrorsOf(ctx)).map(({ path, skills }) =>
     problem('warning', 'doctor.worktreeLacks', { path, skills: shortList(skills, 5) }),
@@ -148,7 +156,7 @@ function targets(layout: Layout): Problem[] {
       ? [problem('warning', 'doctor.outdated', { tool: target.tool.name, path: target.dir })]
       : []
   })
-  return [...outdated, ...worktrees(layout), ...trials(layout)]
+  return [...outdated, ...commandFiles(layout), ...worktrees(layout), ...trials(layout)]
 }
 
 export function hasStaleIndex(skill: SkillRow): boolean {

@@ -14,6 +14,7 @@ import { place, unplace } from '#core/features/targets/place.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
 import { stateOf } from '#core/features/targets/status.ts'
 import { updateExcludes } from '#core/features/targets/withdraw.ts'
+import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { hasStaleIndex, faultyPlacements } from './checks.ts'
 import { faultOfLink } from '../../features/targets/link-or-copy.ts'
@@ -44,6 +45,7 @@ export async function planFix(draft: Draft): Promise<void> {
   for (const placement of mended) mend(draft, layout, placement)
   updateExcludes(draft, layout, mended)
   followTrials(draft, { always: true })
+  followSkillCommands(draft, { all: true })
   reportEffects(draft, layout)
   for (const { tool, notes } of await listConnections(ctx)) {
     if (notes.length > 0 && notes.every(({ code }) => code === 'doctor.connectionPart'))

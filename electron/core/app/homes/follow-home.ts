@@ -18,6 +18,7 @@ import { listConnections } from '#core/features/connections/state.ts'
 import { wiringOf } from '#core/features/connections/wiring.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
+import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { followTrials, excludeSettings } from '#core/features/trials/follow.ts'
 import { afterMoves, UNFOLLOWED_MOVES, type Move } from './relocate.ts'
 import { LAUNCHER_NAME } from '#core/features/settings/launcher-name.ts'
@@ -45,6 +46,7 @@ function repointLinks(draft: Draft, moves: Move[]): void {
   )
   for (const { project } of inTrials) if (isFolder(project)) excludeSettings(draft, project)
   followTrials(draft, { always: true })
+  followSkillCommands(draft, { all: true })
 }
 
 async function repointConnections(draft: Draft): Promise<void> {

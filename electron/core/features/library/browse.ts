@@ -11,11 +11,18 @@ import { byUid, isHeld, protectionOf, skillByUid } from '#core/kernel/skills/ski
 import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
 import { useCounter, type UseCounter } from '#core/features/targets/measured-uses.ts'
 import { Layout } from '#core/features/targets/layout.ts'
+import { skillsBehindCommands } from '#core/features/targets/skill-commands.ts'
 import { ToolLists, type ToolsOfSkill } from '#core/features/targets/tool-lists.ts'
 import { contentsOf, type Contents } from '#core/features/targets/contents.ts'
 
-export const toolsBySkill = (layout: Layout, contents: Contents): Map<string, ToolsOfSkill> =>
-  new ToolLists(layout, contents).toolsBySkill()
+export function toolsBySkill(layout: Layout, contents: Contents): Map<string, ToolsOfSkill> {
+  const tools = new ToolLists(layout, contents).toolsBySkill()
+  for (const { tool, uid } of skillsBehindCommands(layout.ctx)) {
+    const ofSkill: ToolsOfSkill = tools.get(uid) ?? new Map()
+    if (!ofSkill.has(tool)) tools.set(uid, ofSkill.set(tool, 'hidden'))
+  }
+  return tools
+}
 
 function shownOrigin(row: SkillRow): Origin | null {
   const origin = originOf(row)

@@ -5,7 +5,7 @@ import type { SkillCommand } from '#core/foundation/clients/common/listing.ts'
 import { clientIds, findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { HiddenRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { entryAt, isFolder, isInside, realPath } from '#core/foundation/disk/locate.ts'
+import { entryAt, isFolder, isInside, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { clip, textIfAny } from '#core/foundation/disk/text.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -137,4 +137,14 @@ export function withdrawSkillCommands(draft: Draft): { path: string; uid: string
       .filter((row) => isUnlinked(row) && commands.follow(draft, row.name, undefined))
       .map(({ name, skill_uid }) => ({ path: join(dir, name), uid: skill_uid })),
   )
+}
+
+/** The skills that a tool loads only through a command file, when their name is typed. */
+export function skillsBehindCommands(ctx: Context): { tool: string; uid: string }[] {
+  return clientIds('skillCommand').flatMap((tool) => {
+    const rows = hiddenIn(ctx, tool).filter(isUnlinked)
+    const folder = rows.length > 0 && skillCommandsOf(ctx, tool)?.folder
+    const files = new Set(folder && isFolder(folder) ? peekFolder(folder).map(({ name }) => name) : [])
+    return rows.flatMap(({ name, skill_uid: uid }) => (files.has(`${name}.md`) ? { tool, uid } : []))
+  })
 }

@@ -18,14 +18,18 @@ import { updateExcludes } from '#core/features/targets/withdraw.ts'
 import type { Verdict } from './verdict.ts'
 
 /**
- * The places that can be emptied. A place stays if any tool that reads it wants it, is not being tidied, or needs
- * it there to load the skill when its name is typed.
+ * The places that can be emptied. A place stays if any tool that reads it wants it, would lose it untidied, or
+ * needs it there to load the skill when its name is typed.
  */
-export function placesToEmpty(verdicts: Verdict[]): Set<string> {
+export function placesToEmpty(
+  verdicts: Verdict[],
+  isMovable: (reader: Tool, at: string) => boolean = () => false,
+): Set<string> {
   const commands = new Set(
     verdicts.flatMap(({ placed }) => placed.flatMap(({ asCommand, entry }) => (asCommand ? entry.at : []))),
   )
   const givesUp = (reader: Tool, at: string): boolean =>
+    isMovable(reader, at) ||
     verdicts.some(({ tool, keepsTyped }) => tool === reader && (!keepsTyped || commands.has(at)))
   const wanted = new Set(
     verdicts.flatMap(({ placed }) => placed.flatMap(({ reason, entry }) => (reason ? entry.at : []))),

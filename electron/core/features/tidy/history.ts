@@ -16,6 +16,9 @@ const NAMES_CALLED = `
   WHERE name IS NOT NULL AND status = 'ok' AND kind NOT IN ('edit', 'read') GROUP BY tool, name
   UNION ALL SELECT tool, name, at FROM sm_last_uses`
 
+const COPIES_FROM_PLUGINS = `SELECT copy.uid FROM sm_replaced old JOIN sm_skills copy ON copy.uid = old.skill_uid
+  WHERE instr(old.id, copy.source_url || ':') = 1`
+
 export interface InUse {
   /** `own`: the tool's history. `others`: every tool's, because its own says too little. `none`: there is none. */
   source: 'own' | 'others' | 'none'
@@ -43,10 +46,12 @@ export function readHistory({ ctx, skills }: Layout): (tool: string) => InUse {
   }
   const isTelling = (tool: string): boolean =>
     spanOf(tool) >= FAIR_CHANCE_MS || (periods.has(tool) && recent.some((use) => use.tool === tool))
-  // A plugin's skill is called with its prefix, so its use says nothing of a namesake.
+  // A plugin's skill is called with its prefix, so its use says nothing of a namesake. Nor does that of
+  // the copy that an earlier tidy made of it.
+  const copies = new Set(ctx.db.all<{ uid: string }>(COPIES_FROM_PLUGINS).map(({ uid }) => uid))
   const plainNameOf = (uid: string): string | undefined => {
     const skill = skills.get(uid)
-    return skill?.kind === 'plugin' ? undefined : skill?.link_name
+    return skill?.kind === 'plugin' || copies.has(uid) ? undefined : skill?.link_name
   }
   const hasAny = recent.length > 0 || periods.keys().some(isTelling)
 
@@ -54,10 +59,20 @@ export function readHistory({ ctx, skills }: Layout): (tool: string) => InUse {
     const source = isTelling(tool) ? 'own' : hasAny ? 'others' : 'none'
     // A run from the command line or the app belongs to no tool.
     const counted = recent.filter((use) => source !== 'own' || use.tool === tool || !findClient(use.tool))
+    const uids = new Set(counted.flatMap(({ uid }) => uid ?? []))
+    // A tool without the plugin may have the very same skill in its own folder.
+    const ofPlugins = new Set(
+      [...uids]
+        .map((uid) => skills.get(uid))
+        .flatMap((skill) => (skill?.kind === 'plugin' && skill.tree_hash) || []),
+    )
+    if (source === 'others')
+      for (const { uid, tree_hash } of skills.values())
+        if (tree_hash && ofPlugins.has(tree_hash)) uids.add(uid)
     return {
       source,
       days: Math.max(1, Math.round(spanOf(tool) / DAY_MS)),
-      uids: new Set(counted.flatMap(({ uid }) => uid ?? [])),
+      uids,
       names: new Set(counted.flatMap(({ uid = '', name }) => name ?? plainNameOf(uid) ?? [])),
     }
   }

@@ -17,6 +17,18 @@ describe('a mostly unused plugin', () => {
     return started
   }
 
+  test.each([
+    ['a namesake', 'My own way.', 0],
+    ['the very same skill', undefined, 1],
+  ])('leaves a second tidy nothing to do where Codex has %s', async (_, body, listed) => {
+    const { home, age, tidy } = withPlugin()
+    home.mkdir('.codex')
+    home.skill('.agents/skills/debug', body)
+    age('.agents/skills/debug', 200)
+    expect((await tidy()).of('codex').after.skills).toBe(listed)
+    expect((await tidy()).status).toBe('unchanged')
+  })
+
   test('is switched off, while its skills keep their uses and stay in reach', async () => {
     const { home, act, call, list, age, tidy, settings, typedOnly } = withPlugin()
     home.skill('.claude/skills/plan', 'My own way.')

@@ -7,6 +7,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { sizedList, type SizedEntry } from '#core/features/targets/sized-list.ts'
 import { isListed, type ListEntry, type ToolLists } from '#core/features/targets/tool-lists.ts'
+import type { Movable } from './bystanders.ts'
 import { nameBesideNamesake } from './plugins.ts'
 import { REASONS } from './reasons.ts'
 import type { Verdict } from './verdict.ts'
@@ -31,8 +32,13 @@ const sizeOf = (entries: SizedEntry[]): ListSize => ({
   tokens: entries.reduce((sum, { tokens }) => sum + tokens, 0),
 })
 
-function whyStuck(tool: Tool, stuck: ListEntry[], verdicts: Verdict[]): Message[] {
-  return [...Map.groupBy(stuck, ({ folder }) => folder)].map(([{ dir: path, readers }, entries]) => {
+function whyStuck(tool: Tool, stuck: ListEntry[], verdicts: Verdict[], movable: Movable): Message[] {
+  const readersOf = ({ folder, at }: ListEntry): Tool[] =>
+    folder.readers.filter((reader) => !movable.get(reader)?.has(at))
+  const groups = Map.groupBy(stuck, (entry) => [entry.folder.dir, readersOf(entry).length].join())
+  return [...groups.values()].map((entries) => {
+    const [first] = entries as [ListEntry]
+    const [path, readers] = [first.folder.dir, readersOf(first)]
     const params = { ...naming(distinct(entries.map(({ link_name }) => link_name))), path, tool: tool.name }
     const untidied = readers.find((reader) => !verdicts.some((each) => each.tool === reader))
     const typedIn = verdicts.find((each) => each.keepsTyped && readers.includes(each.tool))?.tool
@@ -56,6 +62,7 @@ export function reportOn(
   before: ToolLists,
   after: ToolLists,
   all: Verdict[],
+  movable: Movable,
 ): TidiedTool {
   const { tool, judge, keepsTyped, placed, toShow, toLink } = verdict
   const [was, is] = [listedIn(before, tool), listedIn(after, tool)]
@@ -97,7 +104,7 @@ export function reportOn(
       ...keeps,
       ...(restored.length > 0 ? [message('tidy.restores', naming(restored))] : []),
       ...(hidden.length > 0 ? [message(hides, naming(hidden))] : []),
-      ...whyStuck(tool, stuck, all),
+      ...whyStuck(tool, stuck, all, movable),
       ...inProjects,
       ...(madeRoom ? [message('tidy.room')] : []),
     ],

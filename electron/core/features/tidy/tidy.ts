@@ -19,6 +19,7 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
+import { keepForBystanders, movableFor, type Movable } from './bystanders.ts'
 import { keepFitting } from './fitting.ts'
 import { adoptFolders, linkInto, placesToEmpty, unlinkPlaces } from './folders.ts'
 import { offersFor, replacePlugins, slackOf } from './plugins.ts'
@@ -62,6 +63,7 @@ async function tidyFolders(
   before: ToolLists,
   resolver: Resolver,
   verdicts: Verdict[],
+  movable: Movable,
   input: Input,
 ) {
   const { layout } = before
@@ -71,10 +73,11 @@ async function tidyFolders(
       !input.ids && (owners.some(isTidied) || (readers.length > 0 && readers.every(isTidied))),
   )
   for (const verdict of verdicts) markCommands(layout, verdict)
-  const toEmpty = placesToEmpty(verdicts)
+  const toEmpty = placesToEmpty(verdicts, (reader, at) => movable.get(reader)?.has(at) === true)
   const ofPresets = unlinkPlaces(draft, layout, resolver, toEmpty)
   const held = await adoptFolders(draft, layout, folders, toEmpty)
   const lines = [...reportAdoption(draft, verdicts), ...ofPresets]
+  lines.push(...keepForBystanders(draft, before, movable, held))
 
   for (const verdict of verdicts) writeCommands(draft, verdict)
   const hasPlugins = verdicts.some(({ placed }) => placed.some(({ entry }) => entry.plugin))
@@ -129,7 +132,9 @@ async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
         input.tools || placed.length + toLink.length > 0 || skillsSeenBy(before, [tool]).size > 0,
     )
   const verdicts = all.filter(({ tool }) => input.tools || canSearch(tool))
-  const { lines, plugins, copies } = await tidyFolders(draft, before, resolver, verdicts, input)
+  const bystanders = all.filter((each) => !verdicts.includes(each)).map(({ tool }) => tool)
+  const movable = movableFor(before, bystanders)
+  const { lines, plugins, copies } = await tidyFolders(draft, before, resolver, verdicts, movable, input)
 
   const outcomes: Outcome[] = []
   for (const verdict of verdicts) {
@@ -152,10 +157,8 @@ async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
   const after = before.after(draft)
   return {
     tools: [
-      ...outcomes.map((outcome) => reportOn(outcome, before, after, verdicts)),
-      ...all
-        .filter((each) => !verdicts.includes(each))
-        .map(({ tool }) => reportUntouched(tool, before, after)),
+      ...outcomes.map((outcome) => reportOn(outcome, before, after, verdicts, movable)),
+      ...bystanders.map((tool) => reportUntouched(tool, before, after)),
     ],
     plugins,
     lines,

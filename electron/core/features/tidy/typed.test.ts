@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest'
+import { renameSync } from 'node:fs'
+import { expect, onTestFinished, test } from 'vitest'
+import { openCore } from '#core/index.ts'
 import { LIBRARY } from '#support/core.ts'
 import { start } from '#support/tidy.ts'
 
@@ -45,5 +47,44 @@ test('a command goes when its skill is listed again, switched off, removed or ej
   expect([home.list(COMMANDS), home.list('.claude/skills')]).toEqual([
     ['edited.md'],
     ['idle', 'later', 'on', 'removed', 'used'],
+  ])
+})
+
+test('a command counts as hidden, follows a moved library, and stays when its skill is replaced', async () => {
+  const { home, act, context, list, install, use, tidy } = start()
+  install('.claude/skills', 'idle', 'used')
+  home.mkdir('.cursor')
+  use('used')
+  await tidy()
+  expect((await list()).find(({ id }) => id === 'idle')).toMatchObject({ hiddenIn: ['claude-code'] })
+  await act('skills.add', { source: home.skill('next/idle', 'Newer.'), onClash: 'replace' })
+  expect(home.read(`${COMMANDS}/idle.md`)).toContain(`@"~/${LIBRARY}/idle/SKILL.md"`)
+
+  renameSync(home.path('.skills-manager'), home.path('moved'))
+  const env = { ...home.env, SKILLS_MANAGER_HOME: home.path('moved') }
+  const moved = openCore({ env, via: 'cli', programs: context.programs })
+  onTestFinished(moved.close)
+  const faults = async () => (await moved.call('doctor.check', {})).map(({ said }) => said.code)
+  expect(await faults()).toContain('doctor.commandsAstray')
+  await moved.call('doctor.fix', { confirm: true })
+  expect(home.read(`${COMMANDS}/idle.md`)).toContain('@"~/moved/skills/idle/SKILL.md"')
+  expect(await faults()).not.toContain('doctor.commandsAstray')
+})
+
+test('a tool that cannot be tidied keeps its list, and does not keep Cursor from a short one', async () => {
+  const { home, act, install, use, tidy } = start()
+  install('.claude/skills', 'idle', 'used')
+  install('.agents/skills', 'idle', 'other')
+  for (const folder of ['.cursor', '.codex', '.config/opencode']) home.mkdir(folder)
+  use('used')
+  const { of } = await tidy()
+  expect([of('cursor').after.skills, of('opencode').after.skills]).toEqual([1, 3])
+  expect(home.list('.config/opencode/skills')).toEqual(['idle', 'other'])
+  expect(home.has('.config/opencode/skills/other/SKILL.md')).toBe(true)
+  expect((await tidy()).plan.changes).toEqual([])
+  await act('log.undo')
+  expect([home.has('.config/opencode/skills/idle'), home.list('.agents/skills')]).toEqual([
+    false,
+    ['idle', 'other'],
   ])
 })
