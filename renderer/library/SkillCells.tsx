@@ -109,7 +109,7 @@ export const SkillCells = memo(function SkillCells({
         title={measured ? undefined : t('why.notMeasured')}
       >
         {unseen ? (
-          <span className="clip unmeasured">{t('why.notMeasured')}</span>
+          <span className="unmeasured">{t('why.notMeasured')}</span>
         ) : (
           <span>{measured ? formatNumber(uses) : '–'}</span>
         )}

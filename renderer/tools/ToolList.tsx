@@ -7,7 +7,7 @@ import { Severity } from '../components/Severity.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
 import { formatDate, formatList, formatNumber } from '../text/format.ts'
-import { say, t } from '../text/language.ts'
+import { say, shortenPath, t } from '../text/language.ts'
 
 const STATES = ['described', 'name-only', 'crowded', 'dropped', 'typed-only', 'off', 'unloadable'] as const
 
@@ -88,7 +88,7 @@ export function ToolList({
       )}
       {worktreesLacking.map(({ path, skills }) => (
         <p key={path} className="hint">
-          {t('target.worktreeLacks', { path, skills: formatList(skills) })}
+          {t('target.worktreeLacks', { path: shortenPath(path), skills: formatList(skills) })}
         </p>
       ))}
       {alsoReadBy.length > 0 && (
