@@ -2,7 +2,6 @@
 // A hook reads it, so this must not lead to zod, yaml or the rest of the core.
 import { existsSync } from 'node:fs'
 import { BEST_FITS, GOOD_FIT } from '#shared/model/fit.ts'
-import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
 import { Database } from '#core/foundation/db/database.ts'
 import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
@@ -38,7 +37,6 @@ export const discardFit = (paths: State): void => discardDatabase(fitFile(paths)
 
 /** `undefined` if there is nothing sound to read. */
 export function readFit<Result>(paths: State, read: (file: Database) => Result): Result | undefined {
-  noteUncheckableRead()
   if (!existsSync(fitFile(paths))) return undefined
   const file = new Database(fitFile(paths), null)
   try {
