@@ -9,6 +9,7 @@ import { benchMatching } from './matching.ts'
 import { printRows, type Row } from './measure.ts'
 import { benchRunnable } from './runnable.ts'
 import { benchScale } from './scale.ts'
+import { benchSearch } from './search.ts'
 import { benchTranscripts } from './transcripts.ts'
 
 const { values } = parseArgs({
@@ -30,8 +31,10 @@ const benchmarks = {
   hooks: benchHooks,
   runnable: benchRunnable,
   transcripts: benchTranscripts,
-  // Last, because it gives those libraries uses and a preset.
+  // Late, because it gives those libraries uses and a preset.
   app: benchApp,
+  // After those, because it gives the libraries vectors.
+  search: benchSearch,
 }
 const names = [...Object.keys(benchmarks), 'matching']
 const isChosen = (name: string) => name === (values.only ?? name)

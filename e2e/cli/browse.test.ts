@@ -16,6 +16,8 @@ test('list ranks a search, and otherwise sets the skills in use apart', () => {
   expect(ok('list')).toMatch(/In use \(1\):\n\d +zoom .*\n.* \(2\):\n\d +brag-sheet .*\n\d +rag-engineer /)
   expect(idsOf(json('list'))).toEqual(ranked)
   expect(idsOf(json('list', '--search', 'rag'))).toEqual(['rag-engineer', 'brag-sheet'])
+  expect(json('list', '--search', 'rag for my chatbot')).toEqual([])
+  expect(ok('list', '--search', 'rag for my chatbot')).toMatch(/Weak matches.*\n.*\n1 +rag-engineer/)
 })
 
 test.skipIf(process.platform !== 'linux')('on a terminal, a description gets lines of its own', () => {

@@ -72,6 +72,8 @@ export const agentCommands = {
     minConfidence: z.number().min(0).max(1).default(DEFAULT_MIN_CONFIDENCE),
     /** With fewer matches than this, the next closest make up the number, marked as weak. */
     closest: z.int().min(0).max(1000).default(0),
+    /** Whether to give every skill its vectors first. */
+    wait: z.boolean().default(true),
     cwd,
   }),
 

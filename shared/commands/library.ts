@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Match } from '../model/agents.ts'
 import type { Listing } from '../model/listing.ts'
 import {
   TEMPLATES,
@@ -24,6 +25,10 @@ export const libraryCommands = {
   'skills.list': query<SkillSummary[]>()({ builtins: z.boolean().optional() }),
   /** The same list as the window takes it. With `limit`, only the best. With `since`, a listing's `version`, only what has changed if that is known. */
   'skills.listing': query<Listing>()({ limit: z.int().positive().optional(), since: z.string().optional() }),
+  /** Library's search, by words and meaning: the best skills and those near them. It never waits for vectors. */
+  'skills.search': query<Match[]>()({ text: z.string().max(1_000_000), among: z.array(skillId).optional() }),
+  /** Loads the search model and updates the index, so that the first search need not. */
+  'skills.prepareSearch': job<object>({ repeatable: true })({}),
   'skills.show': query<SkillDetail>()({ id: skillId }),
   'skills.inspectSource': job<{ skills: SourceSkill[]; plugins: MarketplacePlugin[] }>()(from),
   /** Without `skills`, every skill in the source. */

@@ -1,11 +1,12 @@
 import { Option } from '@commander-js/extra-typings'
+import { CLOSEST_FEW } from '#shared/model/agents.ts'
 import { TEMPLATES } from '#shared/model/skill.ts'
 import { searchSkills } from '#shared/search.ts'
 import { changing, group, reading, type Cli, ifAny } from '../define.ts'
 import { placeFilter, presetFilter } from '../skill-filters.ts'
 import { listText } from '../list-text.ts'
 import { skillDetail } from '../skill-text.ts'
-import { localTime, listing } from '../terminal.ts'
+import { localTime, listing, print } from '../terminal.ts'
 import { TRIAL_VERSIONS } from '#shared/model/trials.ts'
 
 export function declareLibrary({ program, session }: Cli): void {
@@ -21,17 +22,26 @@ export function declareLibrary({ program, session }: Cli): void {
     .option('--preset <name>', "only this preset's skills")
     .option('--builtins', "include the tools' built-in skills")
     .option('--all', 'on a terminal, show every skill and not only the first of those not in use')
-    .action(async ({ all: showAll, builtins, search, tag, category, tool, project, preset }) => {
+    .action(async ({ all: showAll, builtins, search, tag, category, tool, project, preset, json }) => {
       const all = await session.look('skills.list', { builtins })
-      const skills = searchSkills(
-        all
-          .filter(await placeFilter(session, tool, project))
-          .filter(await presetFilter(session, preset))
-          .filter(
-            (skill) => (!tag || skill.tags.includes(tag)) && (!category || skill.category === category),
-          ),
-        search ?? '',
-      )
+      const filtered = all
+        .filter(await placeFilter(session, tool, project))
+        .filter(await presetFilter(session, preset))
+        .filter((skill) => (!tag || skill.tags.includes(tag)) && (!category || skill.category === category))
+      const skills = searchSkills(filtered, search ?? '')
+      if (skills.length === 0 && filtered.length > 0 && search && !json) {
+        const found = await session.call('skills.search', {
+          text: search,
+          among: filtered.map(({ id }) => id),
+        })
+        const closest = found
+          .slice(0, CLOSEST_FEW)
+          .flatMap(({ id }) => filtered.find((skill) => skill.id === id) ?? [])
+        if (closest.length > 0)
+          return void print(
+            `No skill has all these words. Weak matches, the closest first:\n${listText(closest, { searched: true, all: true })}`,
+          )
+      }
       session.show(skills, (shown) =>
         shown.length === 0 && (search ?? tag ?? category ?? tool ?? project ?? preset)
           ? 'No skill matches.'

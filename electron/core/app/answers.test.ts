@@ -35,6 +35,7 @@ const INPUTS = {
   'releases.list': { id },
   'releases.offer': { id },
   'runnables.route': { text },
+  'skills.search': { text },
   'skills.show': { id },
   'tests.cases': { target },
   'tests.history': { target },

@@ -95,6 +95,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
 
   'skills.list': async () => (await import('#core/features/library/browse.ts')).listSkills,
   'skills.listing': async () => (await import('#core/features/library/browse.ts')).listForWindow,
+  'skills.search': async () => (await import('#core/services/matcher/match.ts')).searchLibrary,
+  'skills.prepareSearch': async () => (await import('#core/services/matcher/find.ts')).prepareSearch,
   'skills.show': async () => (await import('#core/features/library/show.ts')).showSkill,
   'skills.inspectSource': async () => (await import('#core/features/library/add.ts')).inspectSource,
   'skills.add': async () => (await import('#core/features/library/add.ts')).addSkills,

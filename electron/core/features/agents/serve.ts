@@ -13,6 +13,7 @@ import { maskedEntry } from '#core/foundation/secrets/mask.ts'
 import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
+import { looksChanged } from '#core/kernel/reading/reading.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { pathInSkill } from '#core/services/cards/skill-paths.ts'
@@ -23,11 +24,30 @@ import { rescore } from '#core/services/ranking/rescore.ts'
 import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
 import { readSkillFile } from '#core/features/editing/files.ts'
 import { Audience } from './audience.ts'
+import { hasRecentScan, scanForSearch } from './recent-scan.ts'
 
 export async function searchForAgent(ctx: Context, input: ParsedInput<'agents.search'>): Promise<Match[]> {
-  await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'cards'))
+  if (hasRecentScan(ctx)) {
+    let isOutdated = false
+    const matches = await offeredMatches(ctx, input, (skill) => (isOutdated ||= looksChanged(skill, 'cards')))
+    if (!isOutdated) return matches
+  }
+  await scanForSearch(ctx)
+  return offeredMatches(ctx, input)
+}
+
+/** `onOffer` is shown each skill that comes near enough to be offered. */
+async function offeredMatches(
+  ctx: Context,
+  input: ParsedInput<'agents.search'>,
+  onOffer?: (skill: SkillRow) => unknown,
+): Promise<Match[]> {
   const audience = new Audience(ctx, input.tool, input.cwd)
-  const accept = (skill: SkillRow): boolean => !audience.objectionTo(skill)
+  const accept = (skill: SkillRow): boolean => {
+    if (audience.objectionTo(skill)) return false
+    onOffer?.(skill)
+    return true
+  }
   // An agent that searches can judge weak matches for itself.
   const wanted = { limit: input.limit, closest: input.limit, minConfidence: DEFAULT_MIN_CONFIDENCE, accept }
   return (await findSkills(ctx, input.text, wanted))

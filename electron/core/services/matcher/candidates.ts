@@ -37,9 +37,13 @@ function combined({ scores, bestTermScores, query }: Relevance, closeness: Float
 }
 
 /** Best first. Confidence is judged among all the skills, so leaving one out raises no other's. */
-export function* candidates(relevance: Relevance, closeness?: Float64Array): Generator<Candidate> {
+export function* candidates(
+  relevance: Relevance,
+  closeness?: Float64Array,
+  among?: Set<number>,
+): Generator<Candidate> {
   const scores = closeness ? combined(relevance, closeness) : relevance.scores
-  const ranking = rankingOf(scores)
+  const ranking = rankingOf(among ? scores.map((score, slot) => (among.has(slot) ? score : 0)) : scores)
   let confidence = 1
   for (const slot of ranking) {
     const rival = ranking.find((other) => !relevance.haveSameName(slot, other))

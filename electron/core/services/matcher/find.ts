@@ -27,3 +27,9 @@ export async function findSkills(ctx: Context, text: string, options: SearchOpti
   // A search that meets damage discards the index.
   return existsSync(indexFile(ctx.paths)) ? found : search()
 }
+
+/** Does the slow part of a first search, which is the same whatever the text. */
+export async function prepareSearch(ctx: Context): Promise<object> {
+  await findSkills(ctx, 'skill', { limit: 1, minConfidence: 0 })
+  return {}
+}

@@ -1,5 +1,5 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
-import type { Match } from '#shared/model/agents.ts'
+import { DEFAULT_MIN_CONFIDENCE, type Match } from '#shared/model/agents.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
@@ -12,13 +12,23 @@ import { toMatch } from './search.ts'
 
 export async function matchSkills(
   ctx: Context,
-  { text, cwd, ...wanted }: ParsedInput<'agents.match'>,
+  { text, cwd, wait, ...wanted }: ParsedInput<'agents.match'>,
 ): Promise<Match[]> {
   const folder = cwd === undefined ? undefined : realPath(expandPath(ctx.paths.home, cwd))
   const isForHere = isForProjects(ctx, folder === undefined ? [] : projectsAround(ctx, folder))
   const accept = (skill: SkillRow): boolean =>
     isForHere(skill) || (folder !== undefined && skill.project !== null && isInside(folder, skill.project))
-  await fillVectors(ctx, 'waiting')
+  if (wait) await fillVectors(ctx, 'waiting')
   const found = await findSkills(ctx, text, { ...wanted, accept })
   return found.map(toMatch)
+}
+
+/** More than are shown, because the window already has those that hold the typed words. */
+const NEAR_THE_BEST = { limit: 30, closest: 30, minShare: 0.5, minConfidence: DEFAULT_MIN_CONFIDENCE }
+
+export async function searchLibrary(
+  ctx: Context,
+  { text, among }: ParsedInput<'skills.search'>,
+): Promise<Match[]> {
+  return (await findSkills(ctx, text, { ...NEAR_THE_BEST, among })).map(toMatch)
 }

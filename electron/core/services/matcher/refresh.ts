@@ -4,6 +4,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
 import { isDamage } from '#core/foundation/db/disposable.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
+import { contentVersion } from '#core/kernel/skills/content-version.ts'
 import { discardIndex, editionOf, entriesIn, readIndex, type Entry } from './index-file.ts'
 
 /** The fingerprint of each skill that belongs in the index, by uid. */
@@ -21,7 +22,7 @@ const agreed = new WeakMap<Database, string>()
 function isUpToDate(ctx: Context): boolean {
   noteUncheckableRead()
   const agrees = readIndex(ctx.paths, (index) => {
-    const state = `${ctx.db.version()} ${editionOf(index)}`
+    const state = `${contentVersion(ctx.db)} ${editionOf(index)}`
     if (agreed.get(ctx.db) === state) return true
     const [entries, wanted] = [entriesIn(index), wantedSkills(ctx)]
     if (entries.length !== wanted.size) return false

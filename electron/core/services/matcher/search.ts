@@ -7,6 +7,7 @@ import { candidates, type Candidate } from './candidates.ts'
 import { readIndex, type CardEntry, type IndexPaths } from './index-file.ts'
 import { readQuery, wordsOf } from './query.ts'
 import { Relevance } from './relevance.ts'
+import { slotsOf } from './slots.ts'
 import { hasUnspaced } from './tokens.ts'
 
 export interface SearchOptions {
@@ -14,6 +15,8 @@ export interface SearchOptions {
   minConfidence: number
   /** With fewer matches than this, the next closest make up the number, marked as weak. */
   closest?: number
+  /** Ranks only these skills, by id, as if there were no others. */
+  among?: string[] | undefined
   accept?: (row: SkillRow) => boolean
   /** Nobody is searching, so a card that shares only a word or two with the text counts for nothing. */
   unasked?: true
@@ -91,7 +94,12 @@ export function searchSkills(
       )
       return entry && db.get<SkillRow>('SELECT * FROM sm_skills WHERE uid = ? AND NOT missing', entry.uid)
     }
-    const kept = shortlist(candidates(relevance, options.closenessIn?.(index, relevance)), rowAt, options)
+    const closeness = options.closenessIn?.(index, relevance)
+    const kept = shortlist(
+      candidates(relevance, closeness, options.among && slotsOf(db, index, options.among)),
+      rowAt,
+      options,
+    )
     const standing = ({ score, row }: (typeof kept)[number]): number => score * (1 + NEAR_TIE * row.score)
     return kept
       .toSorted((a, b) => standing(b) - standing(a) || (a.row.id < b.row.id ? -1 : 1))

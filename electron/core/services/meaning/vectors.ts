@@ -6,6 +6,7 @@ import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
 import { errorCode, isNearlyFull, isWritable, targetAt } from '#core/foundation/disk/locate.ts'
 import type { Embedder } from '#core/foundation/embeddings/embedder.ts'
 import { MODEL } from '#core/foundation/embeddings/model.ts'
+import { contentVersion } from '#core/kernel/skills/content-version.ts'
 import { VECTORS_VERSION } from './passages.ts'
 
 /** Each number is stored in a byte. No part of a vector of length 1 from this model comes near 127 / SCALE. */
@@ -114,7 +115,7 @@ function storedVectors(ctx: Context, keys: string[]): [string, SkillVectors][] {
 /** The vectors that are there now. It neither waits for the others nor loads the model. */
 export function libraryVectors(ctx: Context): LibraryVectors {
   noteUncheckableRead()
-  const [known, version, stamp] = [remembered.get(ctx.embedder), ctx.db.version(), vectorFileStamp(ctx)]
+  const [known, version, stamp] = [remembered.get(ctx.embedder), contentVersion(ctx.db), vectorFileStamp(ctx)]
   if (known?.version === version && known.stamp === stamp) return known
 
   const skills = ctx.db.all<{ uid: string; key: string }>(
