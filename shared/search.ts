@@ -18,6 +18,8 @@ const POINTS = {
   phrase: 3,
 }
 
+const WORDS_IN_A_SENTENCE = 3
+
 /** Points for the best place where `term` stands: as a word, at the start of one, or inside one. */
 function pointsIn(text: string, term: string, points: typeof POINTS.text): number {
   let best = 0
@@ -51,11 +53,12 @@ function chineseWords(term: string): string[] {
 }
 
 /** Gives 0 to an item that lacks any of the terms. */
-function scorer(terms: string[]): (item: Prepared) => number {
+function scorer(terms: string[], titlesOnly: boolean): (item: Prepared) => number {
   const wanted = terms.map((term) => ({ term, words: chineseWords(term) }))
   const phrase = terms.join(' ')
   const wholeTitle = `\n${phrase}\n`
   return (item) => {
+    if (titlesOnly && !terms.every((term) => item.titles.includes(term))) return 0
     let score = 0
     for (const { term, words } of wanted) {
       const points =
@@ -73,6 +76,7 @@ function scorer(terms: string[]): (item: Prepared) => number {
 /**
  * Makes a search for one kind of item. It returns the items that hold every typed word, best match first, and equal
  * matches in the order given. An item's text is prepared once, so pass the same objects at each keystroke.
+ * With `surely`, a sentence's words must be in the titles, since any text may hold them by chance.
  */
 export function searchBy<Base extends object>(fieldsOf: (item: Base) => SearchFields) {
   const known = new WeakMap<Base, Prepared>()
@@ -82,13 +86,13 @@ export function searchBy<Base extends object>(fieldsOf: (item: Base) => SearchFi
     known.set(item, prepared)
     return prepared
   }
-  const find = <Item extends Base>(items: Item[], search: string): Item[] => {
+  const find = <Item extends Base>(items: Item[], search: string, surely = false): Item[] => {
     const terms = search
       .split(/\s+/)
       .map((term) => plain(term).trim())
       .filter(Boolean)
     if (terms.length === 0) return items
-    const scoreOf = scorer(terms)
+    const scoreOf = scorer(terms, surely && terms.length >= WORDS_IN_A_SENTENCE)
     // There are few different scores, so this is quicker than sorting the items.
     const byScore = Map.groupBy(items, (item) => scoreOf(known.get(item) ?? prepare(item)))
     byScore.delete(0)

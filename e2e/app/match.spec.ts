@@ -8,7 +8,7 @@ test('the matcher answers as one types, says why, and opens the skill', async ({
   await app.press('Which skill would handle this?')
   const best = app.dialog.getByRole('option').first()
   await page.keyboard.type(FLAKY)
-  await expect(best).toContainText(/^debug-flaky-testConfident enough to suggest.*\d+%$/)
+  await expect(best).toContainText(/^debug-flaky-testStrong match.*\d+%$/)
   const [expected] = await app.elsewhere((call) => call('agents.match', { text: FLAKY }))
   expect(expected?.words.length).toBeGreaterThan(0)
   await expect(best.locator('mark')).toHaveText(expected?.words ?? [])
@@ -30,8 +30,12 @@ test('a search that finds nothing is handed to the matcher, which the palette al
   app,
 }) => {
   const page = await app.startDemo()
-  await page.getByRole('searchbox').fill(FLAKY)
+  await page.getByRole('searchbox').fill('zxqv')
   await app.press('Ask the matcher')
+  await expect(app.dialog.getByRole('combobox')).toHaveValue('zxqv')
+  await expect(app.dialog).toContainText('Search goes by words only.')
+  await expect(app.dialog.getByRole('button', { name: 'Download' })).toBeVisible()
+  await app.dialog.getByRole('combobox').fill(FLAKY)
   await app.dialog.getByRole('option', { name: /debug-flaky-test/ }).click()
   await expect(page.getByRole('complementary', { name: 'debug-flaky-test' })).toBeVisible()
 

@@ -3,6 +3,7 @@ import { CloudDownload, Compass, FolderInput, Library, Plus, Search, Signpost } 
 import { useMemo } from 'react'
 import { Button } from '../components/Button.tsx'
 import { EmptyState, Loaded, Loading, ScreenHeader } from '../components/layout.tsx'
+import { explain } from '../data/call.ts'
 import { useOverview, useRanked, useSkills, type Ranked } from '../data/library.ts'
 import { showScreen, useNavigation } from '../data/navigation.ts'
 import { useScan } from '../data/scan.ts'
@@ -14,14 +15,14 @@ import { SkillPanel } from '../skill/SkillPanel.tsx'
 import { chooseSource } from '../sources/PickDialog.tsx'
 import { checkForUpdates } from '../sources/UpdatesDialog.tsx'
 import { t } from '../text/language.ts'
-import { searchSkills } from '#shared/search.ts'
-import { FACETS, groupRows, sectionRows, sortSkills } from './arrange.ts'
+import { FACETS, groupRows, rowsUnder, sectionRows, sortSkills } from './arrange.ts'
 import { Footer } from './Footer.tsx'
 import { openNewSkill } from './NewSkillDialog.tsx'
 import { useAdopt } from './skill-actions.ts'
 import { SkillTable } from './SkillTable.tsx'
 import { Toolbar } from './Toolbar.tsx'
 import { useFacetValues } from './use-facets.ts'
+import { useResults } from './use-results.ts'
 import { clearFilters, isByRank, useView } from './view.ts'
 
 const FEW = 5
@@ -69,18 +70,19 @@ function Browser({ skills, count }: Ranked) {
         active.every((facet) => valuesOf(facet, skill).includes(filters[facet] ?? '')),
     )
   }, [skills, sort, filters, only, valuesOf])
-  const byRank = isByRank(sort)
-  const shown = useMemo(() => {
-    const matches = searchSkills(filtered, search)
-    if (byRank) return matches
-    // A column that the person sorts by counts for more than how well a skill matches.
-    const matching = new Set(matches)
-    return filtered.filter((skill) => matching.has(skill))
-  }, [filtered, search, byRank])
-  const inSections = byRank && !group && !search.trim()
+  const { first, related, weak, isLooking, error } = useResults(filtered, count, skills.length === count)
+  const shown = useMemo(() => [...first, ...related, ...weak], [first, related, weak])
+  const inSections = isByRank(sort) && !group && !search.trim()
   const rows = useMemo(
-    () => (inSections ? sectionRows(shown, suggestions) : groupRows(shown, group, valuesOf)),
-    [shown, suggestions, inSections, group, valuesOf],
+    () =>
+      inSections
+        ? sectionRows(first, suggestions)
+        : [
+            ...groupRows(first, group, valuesOf),
+            ...rowsUnder('related', related),
+            ...rowsUnder('weak', weak),
+          ],
+    [first, related, weak, suggestions, inSections, group, valuesOf],
   )
 
   // The first rows are the true top of the plain list, but would be a false answer to a search or another order.
@@ -99,15 +101,18 @@ function Browser({ skills, count }: Ranked) {
             <SkillTable
               rows={rows}
               shown={shown}
+              all={first.length > 0 ? shown.slice(0, shown.length - weak.length) : shown}
               ranks={ranks}
               isWhole={skills.length === count}
               foundIsUsual={foundIsUsual}
             />
+          ) : isLooking ? (
+            <p className="padded muted">{t('match.looking')}</p>
           ) : (
             <EmptyState
               icon={Search}
               title={t('library.noMatch')}
-              hint={t('library.noMatchHint')}
+              hint={error === undefined ? t('library.noMatchHint') : explain(error)}
               actions={
                 <>
                   <Button onClick={clearFilters}>{t('library.showAll')}</Button>

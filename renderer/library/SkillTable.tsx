@@ -36,7 +36,7 @@ const STEPS: Record<string, number> = {
   Home: -Infinity,
 }
 
-function Head({ shown }: { shown: SkillSummary[] }) {
+function Head({ all }: { all: SkillSummary[] }) {
   const { sort, checked } = useView()
   const Arrow = sort.descending ? ArrowDown : ArrowUp
   const direction = sort.descending ? 'descending' : 'ascending'
@@ -47,8 +47,8 @@ function Head({ shown }: { shown: SkillSummary[] }) {
           <input
             type="checkbox"
             aria-label={t('picker.all')}
-            checked={shown.every(({ id }) => checked.has(id))}
-            onChange={(event) => checkOnly(event.target.checked ? shown.map(({ id }) => id) : [])}
+            checked={all.every(({ id }) => checked.has(id))}
+            onChange={(event) => checkOnly(event.target.checked ? all.map(({ id }) => id) : [])}
           />
         </th>
         {COLUMNS.map((column) => (
@@ -71,12 +71,15 @@ function Head({ shown }: { shown: SkillSummary[] }) {
 export function SkillTable({
   rows,
   shown,
+  all,
   ranks,
   isWhole,
   foundIsUsual,
 }: {
   rows: Row[]
   shown: SkillSummary[]
+  /** What selecting all takes. Weak matches below better ones are left out. */
+  all: SkillSummary[]
   ranks: Map<string, number>
   /** False while only the first rows have arrived, which are too few to count. */
   isWhole: boolean
@@ -142,7 +145,7 @@ export function SkillTable({
       if (openSkill !== null) showSkill(skillAt(index)?.id ?? openSkill)
     } else if (event.key === 'Enter') showSkill(skill.id)
     else if (event.key === ' ') check([skill.id], !checked.has(skill.id))
-    else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) checkOnly(shown.map(({ id }) => id))
+    else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) checkOnly(all.map(({ id }) => id))
     else if (event.key === 'Escape' && checked.size > 0) checkOnly([])
     else if (event.key === 'Escape') closeSkill()
     else if (event.key === 'Delete' || event.key === 'Backspace')
@@ -182,7 +185,7 @@ export function SkillTable({
         onKeyDown={press}
         onContextMenu={(event) => offerMenu(event, cursor)}
       >
-        <Head shown={shown} />
+        <Head all={all} />
         <tbody
           className={checked.size > 0 ? 'ticking' : undefined}
           style={{ height: virtualizer.getTotalSize() }}

@@ -6,6 +6,7 @@ import { Button } from '../components/Button.tsx'
 import { Select } from '../components/fields.tsx'
 import { Badge } from '../components/layout.tsx'
 import { SearchBox } from '../components/SearchBox.tsx'
+import { prepareSearch } from '../match/use-found.ts'
 import { t } from '../text/language.ts'
 import { FACETS, type Facet } from './arrange.ts'
 import { TABLE_ID } from './SkillTable.tsx'
@@ -47,7 +48,10 @@ export function Toolbar({ skills }: { skills: SkillSummary[] }) {
         label={t('action.search')}
         value={search}
         onChange={(typed) => useView.setState({ search: typed })}
-        onFocus={() => requestIdleCallback(() => searchSkills.prepare(skills))}
+        onFocus={() => {
+          prepareSearch()
+          requestIdleCallback(() => searchSkills.prepare(skills))
+        }}
         onKeyDown={({ key, nativeEvent }) => {
           if ((key === 'ArrowDown' || key === 'Enter') && !nativeEvent.isComposing)
             document.getElementById(TABLE_ID)?.focus()

@@ -18,11 +18,13 @@ export interface Sort {
 /** The values a skill has for one facet. Filtering and grouping both read them. */
 export type FacetValues = (facet: Facet, skill: SkillSummary) => string[]
 
+type Section = UseSection | 'fits' | 'related' | 'weak'
+
 export type Row =
   /** `why` says what makes an unused skill fit. */
   | { kind: 'skill'; skill: SkillSummary; why?: Message }
   | { kind: 'group'; value: string; count: number }
-  | { kind: 'section'; section: UseSection | 'fits'; count: number }
+  | { kind: 'section'; section: Section; count: number }
 
 function statesOf(skill: SkillSummary): string[] {
   const states: string[] = [skill.kind]
@@ -71,7 +73,7 @@ export function sortSkills(ranked: SkillSummary[], { column, descending }: Sort)
 
 const toRow = (skill: SkillSummary): Row => ({ kind: 'skill', skill })
 
-const headed = (section: UseSection | 'fits', rows: Row[]): Row[] => [
+const headed = (section: Section, rows: Row[]): Row[] => [
   { kind: 'section', section, count: rows.length },
   ...rows,
 ]
@@ -92,6 +94,9 @@ export function sectionRows(skills: SkillSummary[], suggestions: Suggestion[]): 
   const afterInUse = Number(first?.kind === 'section' && first.section === 'inUse')
   return sections.toSpliced(afterInUse, 0, headed('fits', fitting)).flat()
 }
+
+export const rowsUnder = (section: Section, skills: SkillSummary[]): Row[] =>
+  skills.length > 0 ? headed(section, skills.map(toRow)) : []
 
 /** A skill with two values is in both groups. Those with none come last, under `''`. */
 export function groupRows(skills: SkillSummary[], facet: Facet | '', valuesOf: FacetValues): Row[] {

@@ -1,8 +1,7 @@
 import './match.css'
 import { Command } from 'cmdk'
 import { create } from 'zustand'
-import { CONFIDENT, type Match } from '#shared/model/agents.ts'
-import { points } from '#shared/score.ts'
+import { CLOSEST_FEW, CONFIDENT, type Match } from '#shared/model/agents.ts'
 import { Modal } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { JobProgress } from '../components/JobProgress.tsx'
@@ -11,19 +10,22 @@ import { useAfterPause } from '../components/use-after-pause.ts'
 import { showCard, showSkill } from '../data/navigation.ts'
 import { useSteadyQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
+import { ModelNote } from './ModelNote.tsx'
+import { prepareSearch } from './use-found.ts'
 
 /** Kept outside the dialog, so that one can open a match and come back for the next. */
 const useTask = create(() => '')
 const setTask = (task: string) => useTask.setState(task, true)
 
-function MatchRow({ match: { id, description, confidence, words, card } }: { match: Match }) {
+function MatchRow({ match: { id, description, confidence, weak, words, card } }: { match: Match }) {
   const confident = confidence >= CONFIDENT
   return (
     <>
       <div className="grow">
         <div className="row">
           <b className="clip">{id}</b>
-          {confident && <Badge tone="good">{t('match.confident')}</Badge>}
+          {confident && <Badge tone="good">{t('match.strong')}</Badge>}
+          {weak && <Badge>{t('match.weak')}</Badge>}
         </div>
         <p className="muted clip">{description}</p>
         {card && <p className="clip">{t('match.card', { title: card.title })}</p>}
@@ -46,10 +48,11 @@ function MatchRow({ match: { id, description, confidence, words, card } }: { mat
 }
 
 function Matches({ text, onOpen }: { text: string; onOpen: (match: Match) => void }) {
-  const answer = useSteadyQuery('agents.match', { text })
+  const answer = useSteadyQuery('agents.match', { text, closest: CLOSEST_FEW, wait: false })
   const matches = answer.data ?? []
   return (
     <>
+      {matches[0]?.weak && <p className="only-weak muted">{t('match.onlyWeak')}</p>}
       <Command.List label={t('picker.skills')} hidden={matches.length === 0}>
         {matches.map((match) => (
           <Command.Item key={match.id} value={match.id} onSelect={() => onOpen(match)}>
@@ -93,13 +96,17 @@ function Matcher({ onClose }: { onClose: () => void }) {
         <Command.Input
           value={task}
           onValueChange={setTask}
-          onFocus={(event) => event.target.select()}
+          onFocus={(event) => {
+            event.target.select()
+            prepareSearch()
+          }}
           placeholder={t('action.match')}
         />
         {text ? <Matches text={text} onOpen={open} /> : <Invitation />}
       </Command>
+      <ModelNote />
       <footer className="row">
-        <p className="hint grow">{t('match.threshold', { percent: points(CONFIDENT) })}</p>
+        <p className="hint grow">{t('match.offered')}</p>
         <JobProgress />
       </footer>
     </Modal>

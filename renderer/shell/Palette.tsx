@@ -5,16 +5,21 @@ import { previewChange } from '../changes/change.tsx'
 import { Modal } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { attempt } from '../components/toasts.ts'
+import { explain } from '../data/call.ts'
 import { usePresets, useSkills } from '../data/library.ts'
 import { showCard, showPreset, showPresetsView, showSkill } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { showAllCards, useFoundCards } from '../lessons/all-cards.ts'
 import { openNewCard } from '../lessons/NewCardDialog.tsx'
+import { prepareSearch, useFound } from '../match/use-found.ts'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
 import { usePresetSwitches } from '../presets/use-preset-switches.ts'
 import { runSync } from '../sync/SharingDialog.tsx'
 import { shortcutLabel } from '../text/format.ts'
 import { t } from '../text/language.ts'
+import { CLOSEST_FEW } from '#shared/model/agents.ts'
+import type { SkillSummary } from '#shared/model/skill.ts'
+import { furtherResults } from '#shared/search-results.ts'
 import { searchSkills } from '#shared/search.ts'
 
 const SKILLS_SHOWN = 8
@@ -29,6 +34,13 @@ export interface PaletteAction {
   detail?: string
   shortcut?: string
 }
+
+const opening = ({ id, description }: SkillSummary): PaletteAction => ({
+  label: id,
+  detail: description,
+  icon: FileText,
+  run: () => showSkill(id),
+})
 
 function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () => void }) {
   const [search, setSearch] = useState('')
@@ -53,14 +65,8 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
     usePresets().map(({ name }) => ({ label: name, icon: Layers, run: () => showPreset(name) })),
   )
   const switches = matching(usePresetSwitches()).slice(0, search.trim() ? SKILLS_SHOWN : 0)
-  const skills = searchSkills(useSkills(), search)
-    .slice(0, SKILLS_SHOWN)
-    .map(({ id, description }) => ({
-      label: id,
-      detail: description,
-      icon: FileText,
-      run: () => showSkill(id),
-    }))
+  const library = useSkills()
+  const shown = searchSkills(library, search, true).slice(0, SKILLS_SHOWN)
   const cards = (useFoundCards(search).data ?? [])
     .slice(0, search.trim() ? CARDS_SHOWN : 0)
     .map(({ skill, path, title }) => ({
@@ -70,11 +76,29 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
       icon: StickyNote,
       run: () => showCard(skill, path),
     }))
-  const groups: [string, PaletteAction[]][] = [
+  const atOnce: [string, PaletteAction[]][] = [
     [t('palette.commands'), commands],
-    [t('picker.skills'), skills],
+    [t('picker.skills'), shown.map(opening)],
     [t('tab.cards'), cards],
     [t('action.presets'), [...presets, ...switches]],
+  ]
+
+  // What words and meaning find arrives later. It goes last, so that no row moves.
+  const answer = useFound(shown.length < SKILLS_SHOWN ? search : '')
+  const found = (answer.data ?? []).filter(
+    ({ id, card }) => !cards.some((each) => each.id === `${id}/${card?.path}`),
+  )
+  const isLooking = answer.data === undefined && answer.error === undefined
+  const isEmpty = atOnce.every(([, items]) => items.length === 0)
+  const { related, weak } =
+    isLooking || shown.length === SKILLS_SHOWN
+      ? { related: [], weak: [] }
+      : furtherResults(library, { shown, withWords: searchSkills(library, search), found })
+  const groups: typeof atOnce = [
+    ...atOnce,
+    [t(isEmpty ? 'picker.skills' : 'use.related'), related.slice(0, SKILLS_SHOWN).map(opening)],
+    // Whoever has typed the name of a command, a card or a preset wants no guesses.
+    [t('use.weak'), isEmpty || shown.length > 0 ? weak.slice(0, CLOSEST_FEW).map(opening) : []],
   ]
 
   const choose = (run: () => unknown) => {
@@ -86,9 +110,20 @@ function Palette({ actions, onClose }: { actions: PaletteAction[]; onClose: () =
   return (
     <Modal className="palette" label={t('action.palette')} onClose={onClose}>
       <Command label={t('action.palette')} shouldFilter={false} vimBindings={false} loop>
-        <Command.Input value={search} onValueChange={setSearch} placeholder={t('palette.hint')} />
+        <Command.Input
+          value={search}
+          onValueChange={setSearch}
+          onFocus={prepareSearch}
+          placeholder={t('palette.hint')}
+        />
         <Command.List>
-          <Command.Empty>{t('palette.empty')}</Command.Empty>
+          <Command.Empty>
+            {isLooking
+              ? t('match.looking')
+              : answer.error === undefined
+                ? t('palette.empty')
+                : explain(answer.error)}
+          </Command.Empty>
           {groups
             .filter(([, items]) => items.length > 0)
             .map(([heading, items]) => (
