@@ -3,7 +3,7 @@ import { LIBRARY, startCore } from '#support/core.ts'
 
 test('in a large library, searches share a scan and still see what matters', async () => {
   const { home, act, call, clock, addSkills } = startCore()
-  for (let number = 0; number < 501; number++) home.skill(`${LIBRARY}/other-${number}`)
+  for (let number = 0; number < 101; number++) home.skill(`${LIBRARY}/other-${number}`)
   const found = async (text: string) => (await call('agents.search', { text, limit: 3 })).map(({ id }) => id)
   expect(await found('walrus')).toEqual([])
 

@@ -4,7 +4,7 @@ import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 
 /** Looking at the files of this many skills is quick enough for every search. */
-const FEW_SKILLS = 500
+const FEW_SKILLS = 100
 const TRUSTED_MS = 120_000
 
 const lastScans = new WeakMap<Context['db'], { at: number; folders: string[]; stamps: string }>()
