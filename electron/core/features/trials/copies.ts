@@ -33,30 +33,37 @@ export function candidateCopy(draft: Draft, trial: TrialRow, skill: SkillRow): C
   }
 }
 
-/** Lists the cards that the draft moves into the skill. What a person wrote in the copy's index comes too, if the skill has none. */
-function indexCarriedCards(draft: Draft, folder: string, skill: SkillRow): void {
+/** Lists the cards that the draft moves into the skill. Returns whether the copy's index comes too, as it does if the skill has none. */
+function indexCarriedCards(draft: Draft, folder: string, skill: SkillRow): boolean {
   const cards = draft.steps.flatMap((step) => {
     const path = relative(skill.path, step.path).replaceAll(sep, '/')
     const text = step.kind === 'move' && isCardPath(path) && textIfAny(step.from)
     return typeof text === 'string' ? [[path, text] as const] : []
   })
   const [index, written] = [join(skill.path, CARD_INDEX_PATH), textIfAny(join(folder, CARD_INDEX_PATH))]
-  if (cards.length === 0) return
-  if (written !== undefined && draft.isVacant(index)) draft.write(index, written, skill.id)
+  if (cards.length === 0) return false
+  const comesToo = written !== undefined && draft.isVacant(index)
+  if (comesToo) draft.write(index, written, skill.id)
   updateCardIndex(draft, skill, new Map(cards))
+  return comesToo
 }
 
-/** New files, such as cards, go to the live skill. The trash lists the rest. */
+/** New files, such as cards, go to the live skill. The trash lists the rest, and the plan names the edited ones. */
 export function retireEditedCopy(draft: Draft, folder: string, skill: SkillRow | undefined): void {
+  const { db, snapshots } = draft.ctx
+  const trials = db.all<TrialRow>('SELECT text FROM sm_trials WHERE skill_uid = ?', skill?.uid ?? '')
+  const candidates = new Set(trials.map(({ text }) => hashOf(text)))
+  // A file that the history knows came from the live skill, which may have changed or deleted it since.
+  const written = manifestOf(folder, walkTree(folder)).flatMap((entry) =>
+    'hash' in entry && !snapshots.has(entry.hash) && !candidates.has(entry.hash) ? entry.path : [],
+  )
+  const left = new Set(written)
   if (skill && !skill.missing && !replacementOf(draft, skill)) {
-    for (const entry of manifestOf(folder, walkTree(folder))) {
-      // A file that the history knows has been deleted from the live skill since the copy was made.
-      const isNew = 'hash' in entry && !isEntryName(entry.path) && !draft.ctx.snapshots.has(entry.hash)
-      if (isNew && entry.path !== CARD_INDEX_PATH)
-        moveIntoSkill(draft, join(folder, entry.path), join(skill.path, entry.path), skill)
-    }
-    indexCarriedCards(draft, folder, skill)
+    for (const path of written.filter((each) => !isEntryName(each) && each !== CARD_INDEX_PATH))
+      if (moveIntoSkill(draft, join(folder, path), join(skill.path, path), skill)) left.delete(path)
+    if (indexCarriedCards(draft, folder, skill)) left.delete(CARD_INDEX_PATH)
   }
-  draft.notice('trial.copyInTrash', { path: folder })
+  if (left.size > 0) draft.notice('trial.copyEditsInTrash', { path: folder, files: [...left].join(', ') })
+  else draft.notice('trial.copyInTrash', { path: folder })
   draft.trash(folder, skill?.id, { record: null })
 }

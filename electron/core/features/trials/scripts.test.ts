@@ -133,7 +133,11 @@ test('a card from the copy is listed in the index, and other edits are in the tr
   home.write(`${LINK}/${CARD}`, '# Drain\n')
   home.write(`${LINK}/run.cjs`, '// Mine')
   await replace()
-  await act('trials.withdraw', { id: 'deploy' })
+  const plan = await act('trials.withdraw', { id: 'deploy' })
+  expect(plan.notices).toContainEqual({
+    code: 'trial.copyEditsInTrash',
+    params: { path: home.path(LINK), files: 'run.cjs' },
+  })
   for (const folder of [LINK, `${LIBRARY}/deploy`])
     expect(home.read(`${folder}/${CARD_INDEX_PATH}`)).toContain('lesson-drain.md')
   expect(await faults()).toEqual([])
