@@ -1,5 +1,5 @@
 // A bare repository's links and choices belong to the worktree that stands for it, and pass to the next one.
-import { join, relative } from 'node:path'
+import { dirname, isAbsolute, join, relative } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, isInside, linkTextAt } from '#core/foundation/disk/locate.ts'
@@ -11,6 +11,7 @@ import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { successions, type Succession } from '#core/kernel/tools/worktrees.ts'
 import { fallBackToCopies, withCopyFallback } from '#core/features/targets/apply.ts'
 import { Layout, noChoices, type Target } from '#core/features/targets/layout.ts'
+import { moveSwitches } from '#core/features/targets/levers.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
 import { allPlacements } from '#core/features/targets/withdraw.ts'
 
@@ -49,6 +50,15 @@ function passChoices(former: Target, next: Target): void {
   Object.assign(former, noChoices(former.tool))
 }
 
+/** Where a settings file or a SKILL.md of the former worktree belongs now. Any other text stays as it is. */
+function inNextWorktree({ from, to }: Succession, path: string): string {
+  if (!isAbsolute(path) || !isInside(path, from) || (isFolder(from) && repositoryAround(path) !== from))
+    return path
+  const next = join(to, relative(from, path))
+  // The next worktree's branch may lack that package.
+  return isFolder(dirname(dirname(next))) ? next : path
+}
+
 async function planMove(draft: Draft, succession: Succession, linkless: ReadonlySet<string>): Promise<void> {
   draft.summary = message('op.followRepository', { ...succession })
   const layout = new Layout(draft.ctx)
@@ -62,6 +72,7 @@ async function planMove(draft: Draft, succession: Succession, linkless: Readonly
   unlinkMirrors(draft, succession, new Set(former.map(({ dir }) => dir)))
   fallBackToCopies(draft, next, linkless)
   await reconcile(draft, layout, [...former, ...next], ({ applied }) => applied, { onConflict: 'skip' })
+  moveSwitches(draft, (path) => inNextWorktree(succession, path))
   for (const [project, heir] of moves) {
     forgetProject(draft, project)
     showProject(draft, heir)
@@ -73,8 +84,7 @@ export async function followRepositories(ctx: Context): Promise<void> {
     const projects = [...projectsToMove(ctx, succession).keys()]
     // Moving would end the trial, so it waits for that.
     if (projects.some((project) => isFolder(project) && ctx.db.get(ON_TRIAL, project))) continue
-    if (projects.length > 0)
-      await withCopyFallback(ctx, {}, (draft, linkless) => planMove(draft, succession, linkless))
+    await withCopyFallback(ctx, {}, (draft, linkless) => planMove(draft, succession, linkless))
     storeSuccession(ctx.db, succession)
   }
 }

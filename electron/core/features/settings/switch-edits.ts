@@ -82,13 +82,17 @@ export function writeSwitches(draft: Draft, edits: SettingEdit[]): void {
   }
 }
 
+export const ownSwitches = (draft: Draft): SettingEdit[] => [...recordsOf(draft).values()]
+
+/** Says whether the file has nothing yet in an edit's place. */
+export function isUnset(draft: Draft, path: string): (edit: SettingEdit) => boolean {
+  const current = currentValues(new SettingsFile(draft, path))
+  return (edit) => current(edit) === undefined
+}
+
 /** The files in which we have set a switch. */
 export const switchedFiles = (draft: Draft): Set<string> =>
-  new Set(
-    recordsOf(draft)
-      .values()
-      .map(({ file }) => file),
-  )
+  new Set(ownSwitches(draft).map(({ file }) => file))
 
 /** Takes back our edits, or those in the places of `only`. One that somebody has changed since stays. */
 export function withdrawSwitches(draft: Draft, only?: SettingEdit[]): void {

@@ -1,14 +1,25 @@
 // Plan steps that change a tool's list through its own settings, and leave the folders as they are.
-import { basename } from 'node:path'
-import type { Lever, SettingEdit } from '#core/foundation/clients/common/listing.ts'
+import { basename, dirname } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { Refusal } from '#shared/errors.ts'
+import type { Lever, NamedSkill, SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
-import { isInside, realPath } from '#core/foundation/disk/locate.ts'
+import { isFolder, isInside, realPath } from '#core/foundation/disk/locate.ts'
+import { trackedIn } from '#core/foundation/git/local.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { skillsInside } from '#core/kernel/skills/discover.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
-import { switchedFiles, withdrawSwitches, writeSwitches } from '#core/features/settings/switch-edits.ts'
+import {
+  isUnset,
+  ownSwitches,
+  switchedFiles,
+  withdrawSwitches,
+  writeSwitches,
+} from '#core/features/settings/switch-edits.ts'
 import { excludeFromGit } from './git-exclude.ts'
 import { settingsAfter, type ListEntry } from './tool-lists.ts'
+
+type PlacedSkill = NamedSkill & { at: string }
 
 /** A project's file of personal settings stays out of commits, in a block of its own. */
 function write(draft: Draft, project: string | null, edits: SettingEdit[]): void {
@@ -23,12 +34,43 @@ export function withdrawAllSwitches(draft: Draft): void {
   withdrawSwitches(draft)
 }
 
+/** The same edit for another folder. A switch lies in a project's own file, or names a path in the project. */
+function relocated({ file, kind, path, value }: SettingEdit, newPath: (path: string) => string): SettingEdit {
+  const moved = JSON.stringify(value, (_key, each) => (typeof each === 'string' ? newPath(each) : each))
+  return { file: newPath(file), kind, path, value: JSON.parse(moved) }
+}
+
+/** Moves our switches to where `newPath` says that their projects are now. What the user has set there stays. */
+export function moveSwitches(draft: Draft, newPath: (path: string) => string): void {
+  const moves = ownSwitches(draft)
+    .map((from) => ({ from, to: relocated(from, newPath) }))
+    .filter(({ from, to }) => from.file !== to.file || !isDeepStrictEqual(from.value, to.value))
+  for (const [former, ofFile] of Map.groupBy(moves, ({ from }) => from.file)) {
+    const file = newPath(former)
+    const isInProject = file !== former
+    try {
+      withdrawSwitches(
+        draft,
+        ofFile.map(({ from }) => from),
+      )
+      if (isInProject) excludeFromGit(draft, former, [])
+      if (isInProject && isFolder(dirname(file)) && trackedIn(draft.ctx.env, dirname(file))(basename(file)))
+        continue
+      writeSwitches(draft, ofFile.map(({ to }) => to).filter(isUnset(draft, file)))
+      if (isInProject && draft.read(realPath(file))) excludeFromGit(draft, file, [''])
+    } catch (error) {
+      // This runs in every scan, which a damaged settings file must not stop.
+      if (!(error instanceof Refusal)) throw error
+    }
+  }
+}
+
 /** Gives the edits for one entry, and for the skills inside it if the tool lists those too. */
 function leverOf(
   draft: Draft,
   tool: Tool,
   project: string | null,
-): (entry: ListEntry, to: Lever) => SettingEdit[] {
+): (entry: PlacedSkill, to: Lever) => SettingEdit[] {
   const { levers, listing } = findClient(tool.id) ?? {}
   const lever = levers?.skill(draft.ctx, project, settingsAfter(draft))
   return (entry, to) => {
@@ -42,7 +84,7 @@ function leverOf(
  * Sets the tool's own switch for these entries, and returns those that it has no switch for. In a tool without
  * `hasTypedOnly`, `typed-only` switches them off.
  */
-export function setSkills<Entry extends ListEntry>(
+export function setSkills<Entry extends PlacedSkill>(
   draft: Draft,
   tool: Tool,
   project: string | null,

@@ -48,3 +48,39 @@ test('a file of personal settings that git tracks is left as it is', async () =>
   expect(codesOf((await tidy()).of('claude-code').lines)).toContain('tidy.project.stays')
   expect(home.git('shop', 'status', '--porcelain')).toBe('')
 })
+
+test('the switches pass to the worktree that stands for a bare repository next', async () => {
+  const { home, act, list, install, age, use, tidy } = start()
+  install('.claude/skills', 'global')
+  install('origin/.claude/skills', 'idle', 'mine')
+  install('origin/.agents/skills', 'spare')
+  home.mkdir('.codex')
+  home.git('origin', 'init', '--initial-branch', 'trunk')
+  home.git('origin', 'add', '--force', '.')
+  home.git('origin', 'commit', '-m', 'Skills')
+  home.git('.', 'clone', '--quiet', '--bare', 'origin', 'shop.git')
+  const git = (verb: string, tree: string) =>
+    home.git('shop.git', 'worktree', ...verb.split(' '), home.path(tree))
+  const overrides = (tree: string) =>
+    JSON.parse(home.read(`${tree}/.claude/settings.local.json`)).skillOverrides
+  git('add --quiet', 'fix')
+  for (const skill of ['.claude/skills/idle', '.claude/skills/mine', '.agents/skills/spare'])
+    age(`fix/${skill}`, 200)
+  use('global')
+  await act('projects.add', { path: home.path('fix') })
+  await tidy()
+
+  git('add --quiet', 'spike')
+  home.write('spike/.claude/settings.local.json', '{"skillOverrides":{"mine":"on"}}')
+  git('remove', 'fix')
+  await list()
+  expect(overrides('spike')).toEqual({ idle: 'user-invocable-only', mine: 'on' })
+  expect(home.read('.codex/config.toml').match(/\w+(?=.\.agents)/g)).toEqual(['spike'])
+
+  git('add --quiet', 'trunk')
+  await list()
+  expect([overrides('spike'), overrides('trunk')]).toEqual([{ mine: 'on' }, { idle: 'user-invocable-only' }])
+  expect(home.git('trunk', 'status', '--porcelain')).toBe('')
+  await act('skills.eject')
+  expect(home.has('trunk/.claude/settings.local.json')).toBe(false)
+})
