@@ -69,9 +69,10 @@ async function followAnyTrials(draft: Draft): Promise<void> {
 
 async function followAnyCommands(draft: Draft): Promise<void> {
   const mayConcern =
-    draft.rows.some(({ table }) => ['sm_hidden', 'sm_skills', 'sm_placements'].includes(table)) &&
+    (draft.touched.size > 0 ||
+      draft.rows.some(({ table }) => ['sm_hidden', 'sm_skills', 'sm_placements'].includes(table))) &&
     draft.ctx.db.get("SELECT 1 FROM sm_hidden WHERE how = 'unlinked'")
-  if (mayConcern) (await import('#core/features/targets/skill-commands.ts')).followSkillCommands(draft)
+  if (mayConcern) (await import('#core/features/targets/follow-commands.ts')).followSkillCommands(draft)
 }
 
 export const lifecycle: Lifecycle = {

@@ -24,7 +24,7 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { faultOfLink, describeFault } from '#core/features/targets/link-or-copy.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { isOutdated, stateOf } from '#core/features/targets/status.ts'
-import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
+import { followSkillCommands } from '#core/features/targets/follow-commands.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { historyGaps } from './history.ts'
 import { listFaults } from './lists.ts'
@@ -135,9 +135,7 @@ function trials({ ctx }: Layout): Problem[] {
 }
 
 function commandFiles({ ctx }: Layout): Problem[] {
-  const mending = new Draft(ctx)
-  followSkillCommands(mending, { all: true })
-  const count = mending.changes.filter(({ action }) => action === 'write').length
+  const count = followSkillCommands(new Draft(ctx), { all: true })
   return count > 0 ? [problem('error', 'doctor.commandsAstray', { count }, true)] : []
 }
 

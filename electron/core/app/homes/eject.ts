@@ -9,6 +9,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { forgetPlacement } from '#core/kernel/records/placement-rows.ts'
+import { isHeld } from '#core/kernel/skills/skills.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import { withdrawReading } from '#core/features/connections/allow-read.ts'
 import { disconnect } from '#core/features/connections/connect.ts'
@@ -138,7 +139,7 @@ export async function planEject(draft: Draft): Promise<void> {
 
   for (const { path, uid } of withdrawSkillCommands(draft)) {
     const skill = layout.skills.get(uid)
-    if (!skill || !isFolder(skill.path) || !draft.isVacant(path)) continue
+    if (!skill || isHeld(skill) || !isFolder(skill.path) || !draft.isVacant(path)) continue
     draft.about(skill)
     handedBack.add(uid)
     placeIndependentCopy(draft, skill.path, path, skill.id)

@@ -125,6 +125,35 @@ export function reportUntouched(tool: Tool, before: ToolLists, after: ToolLists)
   }
 }
 
+/** Names what a tool comes to list only because it reads a folder into which this plan puts another tool's skills. */
+export function reportSpillover(before: ToolLists, after: ToolLists, verdicts: Verdict[]): Message[] {
+  const { tools, folders } = before.layout
+  const sharing = tools.filter(
+    (tool) =>
+      tool.installed &&
+      !tool.folderOnly &&
+      folders.some(
+        ({ project, readers }) => project === null && readers.length > 1 && readers.includes(tool),
+      ),
+  )
+  return sharing.flatMap((tool) => {
+    const wanted = verdicts.find((verdict) => verdict.tool === tool)?.toLink ?? []
+    const had = listedIn(before, tool)
+    const names = new Set([...had.map(({ link_name }) => link_name), ...wanted.map(({ name }) => name)])
+    const places = new Set(had.map(({ at }) => at))
+    const gained = listedIn(after, tool).filter(
+      ({ link_name, at, folder }) => !names.has(link_name) && !places.has(at) && folder.readers.length > 1,
+    )
+    return [...Map.groupBy(gained, ({ folder }) => folder.dir)].map(([path, entries]) =>
+      message('tidy.alsoLists', {
+        ...naming(distinct(entries.map(({ link_name }) => link_name))),
+        tool: tool.name,
+        path,
+      }),
+    )
+  })
+}
+
 /** Call it once the draft has adopted, and before it does anything else to the library. */
 export function reportAdoption({ changes, notices }: Draft, verdicts: Verdict[]): Message[] {
   const moved = changes.filter(({ action }) => action === 'move').length

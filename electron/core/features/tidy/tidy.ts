@@ -17,7 +17,7 @@ import { assertInstalled } from '#core/features/connections/launcher.ts'
 import { keepAsPresets } from '#core/features/library/adopt.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
-import { followSkillCommands } from '#core/features/targets/skill-commands.ts'
+import { followSkillCommands } from '#core/features/targets/follow-commands.ts'
 import { ToolLists } from '#core/features/targets/tool-lists.ts'
 import { keepForBystanders, movableFor, type Movable } from './bystanders.ts'
 import { keepFitting } from './fitting.ts'
@@ -25,7 +25,14 @@ import { adoptFolders, linkInto, placesToEmpty, unlinkPlaces } from './folders.t
 import { offersFor, replacePlugins, slackOf } from './plugins.ts'
 import { tidyProjects } from './projects.ts'
 import { Reasons } from './reasons.ts'
-import { canSearch, reportAdoption, reportOn, reportUntouched, type Outcome } from './report.ts'
+import {
+  canSearch,
+  reportAdoption,
+  reportOn,
+  reportSpillover,
+  reportUntouched,
+  type Outcome,
+} from './report.ts'
 import { makeRoom, switchList } from './switches.ts'
 import { applyTop } from './top.ts'
 import { mergeTwins, skillsSeenBy } from './twins.ts'
@@ -161,7 +168,7 @@ async function planTidy(draft: Draft, input: Input): Promise<TidyReport> {
       ...bystanders.map((tool) => reportUntouched(tool, before, after)),
     ],
     plugins,
-    lines,
+    lines: [...reportSpillover(before, after, verdicts), ...lines],
   }
 }
 

@@ -11,8 +11,10 @@ const SETTINGS =
  * is not among them, since it ends the command with `ARGUMENTS:` and what was typed.
  */
 const FILLED_IN = /\$ARGUMENTS\[|\$\{CLAUDE_|(^|\s)!`|^```!|\.claude[/\\]skills[/\\]/m
-const WRITTEN =
-  /^---\ndescription: .*\ndisable-model-invocation: true\n---\nBase directory for this skill: (.*)\n\nFollow the skill in @"\1\/SKILL\.md"\n\n<!-- Written by Skills Manager -->\n$/
+const FOLDER = /^Base directory for this skill: (.*)$/m
+
+const frontMatter = (description: string): string =>
+  `---\ndescription: ${JSON.stringify(description.replaceAll(/[\s\p{Cc}]+|-{3,}/gu, ' '))}\ndisable-model-invocation: true\n---\n`
 
 export const skillCommand: SkillCommand = {
   folder: (place) => join(claudeFolder(place), 'commands'),
@@ -24,7 +26,7 @@ export const skillCommand: SkillCommand = {
     !FILLED_IN.test(skillText),
   // The first line is the client's own, so its transcript shows a use of the skill.
   text: (folder, description) =>
-    `---\ndescription: ${JSON.stringify(description.replaceAll(/\s+|-{3,}/g, ' '))}\ndisable-model-invocation: true\n---\n` +
-    `Base directory for this skill: ${folder}\n\nFollow the skill in @"${folder}/SKILL.md"\n\n<!-- Written by Skills Manager -->\n`,
-  folderIn: (text) => WRITTEN.exec(text)?.[1],
+    `${frontMatter(description)}Base directory for this skill: ${folder}\n\nFollow the skill in @"${folder}/SKILL.md"\n`,
+  heldText: `${frontMatter('Waits in Review')}Tell the user that this skill waits in Skills Manager's Review, and do nothing else.\n`,
+  folderIn: (text) => FOLDER.exec(text)?.[1],
 }

@@ -67,7 +67,9 @@ export interface SkillCommand {
   /** False for a skill that would work differently when loaded this way. */
   canLoad: (skillText: string, folder: string) => boolean
   text: (folder: string, description: string) => string
-  /** The skill's folder, if the text is as `text` gave it. */
+  /** Loads nothing, and says that the skill waits in Review. */
+  heldText: string
+  /** The folder that was given to `text`. */
   folderIn: (text: string) => string | undefined
 }
 
