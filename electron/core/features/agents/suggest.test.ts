@@ -56,3 +56,15 @@ test('close rivals are offered together, once in a conversation, and never for a
   expect(offered(request, 'one')).toBe(5)
   expect(offered(request, '../two')).toBe(0)
 })
+
+test('an edited copy of a skill takes no second place on the list', async () => {
+  const { home, call, context } = startCore()
+  for (const tool of ['.cursor', '.codex'])
+    home.skill(`${tool}/skills/billing`, `For ${tool}.`, 'Handle Stripe webhooks for subscription payments.')
+  await call('app.scan', {})
+  const request = 'handle the Stripe webhook for subscription payments'
+  expect(await call('agents.match', { text: request })).toHaveLength(2)
+  const audience = new Audience(context, 'claude-code', home.root)
+  const text = suggestionsFor(audience, request, context.programs, new Told(context, undefined))
+  expect(text.match(/^- /gm)).toHaveLength(1)
+})

@@ -5,6 +5,7 @@ import { attemptsInScript } from '#core/features/agents/attempts.ts'
 import { Audience } from '#core/features/agents/audience.ts'
 import { objectionAmong } from '#core/features/agents/guard.ts'
 import { suggestionsFor } from '#core/features/agents/suggest.ts'
+import { Told } from '#core/features/agents/told.ts'
 import { CARD, codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import { writeUse } from '#support/trials.ts'
@@ -283,7 +284,12 @@ test('the MCP server and the prompt hook give the candidate in the project alone
   }))
   await call('agents.search', { text: 'deploy', limit: 1 })
   const suggested = (cwd: string) =>
-    suggestionsFor(new Audience(context, 'claude-code', cwd), 'Use deploy for deploy tasks')
+    suggestionsFor(
+      new Audience(context, 'claude-code', cwd),
+      'Use deploy for deploy tasks',
+      context.programs,
+      new Told(context, undefined),
+    )
   expect(suggested(project)).toContain('trials/1/deploy/SKILL.md')
   expect(suggested(there.cwd)).toContain('skills/deploy/SKILL.md')
 

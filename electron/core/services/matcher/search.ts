@@ -57,7 +57,7 @@ const countWords = (spans: string[]): number =>
 function shortlist(
   ranked: Iterable<Candidate>,
   rowAt: (slot: number) => SkillRow | undefined,
-  { limit, minConfidence, closest = 0, minShare = 0, accept = () => true }: SearchOptions,
+  { limit, minConfidence, closest = 0, minShare = 0, unasked, accept = () => true }: SearchOptions,
 ): (Candidate & { row: SkillRow })[] {
   const kept: (Candidate & { row: SkillRow })[] = []
   const seen = new Set<string>()
@@ -69,6 +69,9 @@ function shortlist(
     // A skill is listed once, for the best of its own text and its cards.
     if (!row || seen.has(row.uid)) continue
     seen.add(row.uid)
+    // A few places on a shortlist should not go to copies of one skill.
+    const isSpare = unasked || candidate.confidence < minConfidence
+    if (isSpare && kept.some((each) => each.row.name === row.name)) continue
     if (accept(row)) kept.push({ ...candidate, row })
   }
   return kept
