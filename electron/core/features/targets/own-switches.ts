@@ -102,9 +102,11 @@ export function switchInTool(
     )
   if (draft.steps.length > stepsBefore) draft.notice('notice.ownSwitch', { tool: tool.name })
 
-  // From now on the choice is the user's, and no longer one of tidying.
+  // From now on the choice is the user's, and no longer one of tidying. A reset that links nothing leaves `/name` working.
+  const present = new Set(entries.map(({ uid }) => uid))
   for (const row of project === null ? hiddenIn(draft.ctx, tool.id) : [])
-    if (chosen.has(row.skill_uid)) forgetHidden(draft, row)
+    if (chosen.has(row.skill_uid) && (to !== 'reset' || row.how !== 'unlinked' || present.has(row.skill_uid)))
+      forgetHidden(draft, row)
 }
 
 const SHORTFALLS: MessageCode[] = ['notice.stillSees', 'notice.pluginStays', 'notice.staysOff']

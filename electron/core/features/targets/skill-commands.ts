@@ -80,12 +80,13 @@ export class SkillCommands {
     return text === signed(text.slice(0, text.lastIndexOf(SIGNATURE)))
   }
 
-  /** Says so if the user has edited our command, and it will not lead to `skill`. */
-  mentionIfEdited(draft: Draft, name: string, skill?: SkillRow): void {
+  /** Says so, and returns true, if the user has edited our command and it will not lead to `skill`. */
+  mentionIfEdited(draft: Draft, name: string, skill?: SkillRow): boolean {
     const text = this.#read(draft, name)
     const stillLeads = skill && !isHeld(skill) && text.includes(`${this.#spelled(skill.path)}/`)
-    if (text.includes(SIGNATURE) && !stillLeads)
-      draft.notice('notice.editedCommandKept', { path: this.#fileOf(name) })
+    if (!text.includes(SIGNATURE) || stillLeads) return false
+    draft.notice('notice.editedCommandKept', { path: this.#fileOf(name) })
+    return true
   }
 
   /** Points our command at `skill`, or removes it if there is none. Returns whether it had to be pointed anew. */
@@ -116,17 +117,14 @@ export function toolsWithCommands(ctx: Context): { tool: Tool; dir: string; comm
 
 export const isUnlinked = ({ how }: HiddenRow): boolean => how === 'unlinked'
 
-/** Removes every command of ours. Returns the places in the tools' folders that they stood for. */
+/** Removes every command of ours. Returns the places in the tools' folders that they, and the edited ones, stood for. */
 export function withdrawSkillCommands(draft: Draft): { path: string; uid: string }[] {
   return toolsWithCommands(draft.ctx).flatMap(({ tool, dir, commands }) =>
     hiddenIn(draft.ctx, tool.id)
       .filter(isUnlinked)
       .flatMap(({ name, skill_uid: uid }) => {
-        if (!commands.isOurs(draft, name)) {
-          commands.mentionIfEdited(draft, name)
-          return []
-        }
-        commands.follow(draft, name, undefined)
+        if (commands.isOurs(draft, name)) commands.follow(draft, name, undefined)
+        else if (!commands.mentionIfEdited(draft, name)) return []
         return { path: join(dir, name), uid }
       }),
   )

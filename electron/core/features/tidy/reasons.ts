@@ -6,6 +6,7 @@ import { findClient } from '#core/foundation/clients/registry.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { hiddenIn } from '#core/kernel/records/hidden-rows.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { isAutomatic } from '#core/features/targets/preset-rows.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
@@ -95,13 +96,20 @@ export class Reasons {
     return count <= Math.max(DEFAULT_SETTINGS.topCount, this.#total / 2)
   }
 
+  /** A hidden skill that came to need its link was switched on by us, not by the user. */
+  #withoutHidden(tool: Tool, uids: string[]): string[] {
+    const rows = uids.length > 0 ? hiddenIn(this.#lists.layout.ctx, tool.id) : []
+    const hidden = new Set(rows.flatMap(({ how, skill_uid }) => (how === 'manual' ? skill_uid : [])))
+    return uids.filter((uid) => !hidden.has(uid))
+  }
+
   /** The uids that the user has put in the tool's folders, with a preset of their own or a switch. */
   #chosenFor(tool: Tool, project: string | null): Set<string> {
     const dirs = this.#lists.foldersOf(tool, project).map(({ dir }) => dir)
     const choices = this.#lists.layout.targets
       .filter(({ dir }) => dirs.includes(dir))
-      .flatMap(({ presets, on, off }) => [
-        on,
+      .flatMap(({ tool: owner, presets, on, off }) => [
+        this.#withoutHidden(owner, on),
         ...presets
           .flatMap((uid) => this.#resolver.presets.get(uid) ?? [])
           .filter(({ name }) => !isAutomatic(name))

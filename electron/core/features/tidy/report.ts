@@ -140,9 +140,10 @@ export function reportSpillover(before: ToolLists, after: ToolLists, verdicts: V
     const wanted = verdicts.find((verdict) => verdict.tool === tool)?.toLink ?? []
     const had = listedIn(before, tool)
     const names = new Set([...had.map(({ link_name }) => link_name), ...wanted.map(({ name }) => name)])
-    const places = new Set(had.map(({ at }) => at))
+    const [places, uids] = [new Set(had.map(({ at }) => at)), new Set(had.map(({ uid }) => uid))]
     const gained = listedIn(after, tool).filter(
-      ({ link_name, at, folder }) => !names.has(link_name) && !places.has(at) && folder.readers.length > 1,
+      ({ link_name, at, uid, folder }) =>
+        !names.has(link_name) && !places.has(at) && !uids.has(uid) && folder.readers.length > 1,
     )
     return [...Map.groupBy(gained, ({ folder }) => folder.dir)].map(([path, entries]) =>
       message('tidy.alsoLists', {

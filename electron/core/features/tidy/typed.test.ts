@@ -46,7 +46,7 @@ test('a command goes when its skill is listed again, switched off, removed or ej
   await act('skills.eject')
   expect([home.list(COMMANDS), home.list('.claude/skills')]).toEqual([
     ['edited.md'],
-    ['idle', 'later', 'on', 'removed', 'used'],
+    ['edited', 'idle', 'later', 'on', 'removed', 'used'],
   ])
 })
 
@@ -113,11 +113,14 @@ test('any edit makes a command the user’s own, and the plan says that it stays
   expect((await call('doctor.fix', { confirm: true })).status).toBe('unchanged')
   await act('skills.eject')
   expect(['described', 'pointed'].map((name) => home.read(`${COMMANDS}/${name}.md`))).toEqual(edited)
+  expect(home.list('.claude/skills')).toEqual(['pointed', 'used'])
 })
 
 test('/name loads nothing while its skill is held or removed, and works again afterwards', async () => {
-  const { home, act } = await withCommands('idle')
+  const { home, act, call } = await withCommands('idle')
   const loads = () => home.read(`${COMMANDS}/idle.md`).includes(`@"~/${LIBRARY}/idle/SKILL.md"`)
+  await call('targets.switch', { to: 'reset', ids: ['idle'], tools: ['claude-code'], confirm: true })
+  expect(loads()).toBe(true)
   await act('skills.remove', { ids: ['idle'] })
   await act('trash.restore', { id: 'idle' })
   expect(loads()).toBe(true)
@@ -142,7 +145,9 @@ test('a skill that comes to need the folder goes back there, hidden', async () =
   await act('doctor.fix')
   expect([home.list(COMMANDS), typedOnly(), await faults()]).toEqual([[], ['by-hand', 'replaced'], []])
   expect(home.read('.claude/skills/by-hand/SKILL.md')).toBe(forking('by-hand'))
-  expect((await tidy()).of('claude-code').after.skills).toBe(1)
+  const { of } = await tidy()
+  expect(of('claude-code').after.skills).toBe(1)
+  expect(codesOf(of('cursor').lines)).not.toContain('tidy.keeps.chosen')
 })
 
 test('the plan names what another tool gains from a skill that is brought back', async () => {
