@@ -150,7 +150,7 @@ test('a cost shows without a model name, and a JUnit file that cannot be written
   chmodSync(home.write('bin/claude', `#!/bin/sh\necho '${JSON.stringify(result)}'\n`), 0o755)
   const args = ['test', 'behavior', './skills/deploy', '--case', '1']
   const { ok } = cliFor(home, { PATH: `${home.path('bin')}:${home.env.PATH}`, SKILLS_MANAGER_OFFLINE: '' })
-  expect(ok(...args, '--yes')).toContain('Cost: $0.50')
+  expect(ok(...args)).toContain('Cost: $0.50')
   const { code, out, err } = await run(...args, ...SIMULATED, '--json', '--junit', 'bin/claude/results.xml')
   expect([code, JSON.parse(out).verdict, err]).toEqual([
     1,

@@ -90,7 +90,7 @@ async function planOf(setup: Setup, options: OptimizeOptions): Promise<TestPlan>
     notices: [
       ...noticesOn(setup),
       ...tests.notices,
-      ...(tests.agent ? defaultAgentNotice(ctx, options) : []),
+      ...(tests.agent ? await defaultAgentNotice(ctx, options) : []),
     ],
   }
   return warnIfOverCap(plan, 'optimize.overCap')

@@ -98,7 +98,7 @@ export async function planCheck(ctx: Context, input: Input): Promise<CheckPlan> 
   const draft = new Draft(ctx)
   noteImpact(draft, skill)
   const plan = await planRegression(ctx, subject, { ...options, removal: input.before.kind === 'removal' })
-  if (plan.agent) plan.notices.push(...defaultAgentNotice(ctx, input))
+  if (plan.agent) plan.notices.push(...(await defaultAgentNotice(ctx, input)))
   return { ...plan, maxCostUsd: budgetFor(ctx, input.maxCostUsd).maxUsd, compares, impact: draft.notices }
 }
 

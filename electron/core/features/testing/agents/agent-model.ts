@@ -2,9 +2,11 @@ import { Refusal } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { TestAgent } from '#shared/model/testing.ts'
 import { resolveModel } from '#core/foundation/clients/model-names.ts'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
 import { requireClient } from '#core/foundation/clients/require-client.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { hasChosenAgent, readSettings } from '#core/foundation/context/settings.ts'
+import { findProgram } from '#core/foundation/processes/find-program.ts'
 
 interface Choice {
   agent?: TestAgent
@@ -27,12 +29,18 @@ export function chooseAgent(ctx: Context, { agent, model }: Choice): TestAgent {
   return testAgent
 }
 
-/** For the plan of a real run. Where the user has chosen neither the agent nor its vendor, a person must agree. */
-export function defaultAgentNotice(ctx: Context, { agent, model }: Choice): Message[] {
+/**
+ * For the plan of a real run. Where the user has chosen neither the agent nor its vendor, and has another agent that
+ * they may mean, a person must agree.
+ */
+export async function defaultAgentNotice(ctx: Context, { agent, model }: Choice): Promise<Message[]> {
   const { testAgent, testModel } = readSettings(ctx)
   const named = model ?? testModel
-  const isChosen = agent !== undefined || hasChosenAgent(ctx) || (named && serves(ctx, testAgent, named))
-  return isChosen ? [] : [message('behavior.defaultAgent', { agent: testAgent })]
+  if (agent !== undefined || hasChosenAgent(ctx) || (named && serves(ctx, testAgent, named))) return []
+  const others = clientsWith('tests').filter(({ id }) => id !== testAgent)
+  const recipes = await Promise.all(others.map(({ tests }) => tests.load()))
+  const hasOther = recipes.some(({ command }) => findProgram(command, ctx.env))
+  return hasOther ? [message('behavior.defaultAgent', { agent: testAgent })] : []
 }
 
 /** For a command in which `model` is the agent's own model. `id` is the name to pass to the agent, if any. */

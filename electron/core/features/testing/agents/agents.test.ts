@@ -272,7 +272,6 @@ test('an agent does not outlive a command that is killed', async () => {
     'test',
     'behavior',
     target,
-    '--agent=claude-code',
   )
   const pid = await vi.waitUntil(() => home.has('pid') && home.read('pid').trim(), { timeout: 60_000 })
   command.kill('SIGKILL')
@@ -282,8 +281,8 @@ test('an agent does not outlive a command that is killed', async () => {
 
 const NOTES_START = ': > "$DESK/started"'
 
-test('the command line starts an agent that nobody chose only once a person agrees', () => {
-  const { home } = withPrograms({ claude: ': > "$HOME/started"' })
+test('the command line starts one of several agents, if nobody chose it, only once a person agrees', () => {
+  const { home } = withPrograms({ claude: ': > "$HOME/started"', codex: '' })
   const target = home.skill('sample')
   home.write('sample/tests/behavior/a.yaml', 'prompt: Go\nchecks: { outputMatches: done }')
   const cli = cliFor(home, { PATH: home.path('bin'), SKILLS_MANAGER_OFFLINE: '' })

@@ -78,7 +78,7 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
     message('behavior.risky', { path, line, risk: said }),
   )
   if (runnable.length < cases.length) notices.push(message('behavior.noJudge'))
-  if (agent && runnable.length > 0) notices.push(...defaultAgentNotice(ctx, options))
+  if (agent && runnable.length > 0) notices.push(...(await defaultAgentNotice(ctx, options)))
   const sandbox = (await findClient(agent)?.tests?.load())?.sandbox
   if (sandbox && !sandbox.isAvailable(ctx.env)) notices.push(message(sandbox.missing))
   return warnIfOverCap({
