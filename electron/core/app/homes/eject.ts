@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { clientIds } from '#core/foundation/clients/registry.ts'
@@ -32,6 +32,7 @@ import {
   hasInstallationsOf,
   placeIndependentCopy,
 } from './hand-back.ts'
+import { foldersOfReturningPlugins } from './returning-plugins.ts'
 
 function staysAsItIs(draft: Draft, placement: PlacementRow, skill: SkillRow): boolean {
   if (placement.mode === 'copy') return skill.missing === 1 || isCurrent(placement, skill)
@@ -102,6 +103,8 @@ export async function planEject(draft: Draft): Promise<void> {
   const placements = allPlacements(draft.ctx)
   const handedBack = new Set<string>()
   const editedCandidates: string[] = []
+  const returning = foldersOfReturningPlugins(draft, layout)
+  const comesWithPlugin = (uid: string, path: string) => returning.get(uid)?.includes(dirname(path))
   for (const [index, placement] of placements.entries()) {
     await draft.ctx.job.step('skills', index, placements.length)
     const path = pathOfPlacement(placement)
@@ -120,7 +123,8 @@ export async function planEject(draft: Draft): Promise<void> {
       continue
     }
     const isOurs = ownership === 'ours'
-    if (!isOurs || (hasFiles && staysAsItIs(draft, placement, skill))) {
+    if (isOurs && skill && comesWithPlugin(skill.uid, path)) unplace(draft, placement, skill.id)
+    else if (!isOurs || (hasFiles && staysAsItIs(draft, placement, skill))) {
       if (isOurs && onTrial && skill && placement.mode === 'link') {
         draft.unlink(path, skill.id, placement.written)
         draft.link(path, skill.path, skill.id)
@@ -140,6 +144,7 @@ export async function planEject(draft: Draft): Promise<void> {
   for (const { path, uid } of withdrawSkillCommands(draft)) {
     const skill = layout.skills.get(uid)
     if (!skill || isHeld(skill) || !isFolder(skill.path) || !draft.isVacant(path)) continue
+    if (comesWithPlugin(uid, path)) continue
     draft.about(skill)
     handedBack.add(uid)
     placeIndependentCopy(draft, skill.path, path, skill.id)

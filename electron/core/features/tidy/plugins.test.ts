@@ -72,6 +72,18 @@ describe('a mostly unused plugin', () => {
     expect((await tidy()).status).toBe('unchanged')
   })
 
+  test('comes back at eject, where only the copies that the user changed stay beside it', async () => {
+    const { home, act, tidy, settings } = withPlugin()
+    await tidy()
+    home.write('.skills-manager/skills/invoices/notes.md', 'Mine.')
+    await act('skills.eject')
+    expect(settings().enabledPlugins).toEqual({ 'kit@market': true })
+    expect([home.list('.claude/skills'), home.list('ejected-skills')]).toEqual([
+      ['invoices'],
+      ['debug', 'plan'],
+    ])
+  })
+
   test('is only offered if more than skills goes with it, and the offer says what', async () => {
     const { home, tidy, settings } = withPlugin()
     home.write(`${ROOT}/commands/ship.md`, 'Ship it.')

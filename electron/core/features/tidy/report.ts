@@ -75,6 +75,8 @@ export function reportOn(
     .filter(({ link_name, plugin }) => !names.has(nameAfter(link_name, plugin)))
     .map(titleOf)
     .sort()
+  const spares = hidden.filter((name) => placed.some((each) => each.isSpare && each.name === name))
+  const reachable = hidden.filter((name) => !spares.includes(name))
   const restored = distinct([...toShow, ...toLink].flatMap((each) => (each.hidden ? each.name : [])))
 
   const kept = new Set<string>()
@@ -103,7 +105,8 @@ export function reportOn(
       judge.goesBy,
       ...keeps,
       ...(restored.length > 0 ? [message('tidy.restores', naming(restored))] : []),
-      ...(hidden.length > 0 ? [message(hides, naming(hidden))] : []),
+      ...(reachable.length > 0 ? [message(hides, naming(reachable))] : []),
+      ...(spares.length > 0 ? [message('tidy.dropsSpares', naming(spares))] : []),
       ...whyStuck(tool, stuck, all, movable),
       ...inProjects,
       ...(madeRoom ? [message('tidy.room')] : []),

@@ -149,7 +149,8 @@ test('an identical copy under another name is merged away, and not hidden', asyn
   fs.cpSync(home.path('.claude/skills/design'), home.path('.claude/skills/design-old'), { recursive: true })
   age('.claude/skills/design-old', 200)
   use('design')
-  await tidy()
+  const codes = (await tidy()).of('claude-code').lines.map(({ code }) => code)
+  expect(codes.filter((code) => /hides|drops/.test(code))).toEqual(['tidy.dropsSpares'])
   expect([home.list('.claude/skills'), home.list(LIBRARY), typedOnly()]).toEqual([['design'], ['design'], []])
 })
 
