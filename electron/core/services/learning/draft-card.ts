@@ -1,0 +1,129 @@
+import type { CardContent } from '#shared/model/skill.ts'
+import { abridge } from '#core/foundation/disk/text.ts'
+import { isChinese } from '#core/foundation/skill-text/dating.ts'
+import type { Turn } from '#core/foundation/transcripts/turn.ts'
+import { changeBetween, stepsOf } from './command-change.ts'
+import { errorLine } from './error-line.ts'
+import { ownWords } from './exchanges.ts'
+import type { Lesson } from './lesson.ts'
+
+type Draft = Omit<CardContent, 'source'>
+
+const TITLE_CHARACTERS = 120
+const FIELD_CHARACTERS = 700
+
+// A card is written in its person's language, whatever the app's is.
+const ENGLISH = {
+  asked: (request: string) => `When asked: ${request}`,
+  corrected: (work: string) => `The agent had to be corrected after this: ${work}`,
+  fails: (command: string, error: string) => `${command} fails with ${error}`,
+  run: (commands: string[]) => `Run ${commands.join(', then ')}.`,
+  first: (step: string, command: string) => `Run ${step} before ${command}`,
+  instead: (working: string, failed: string) => `Use ${working} instead of ${failed}`,
+  with: (command: string, words: string) => `Run ${command} with ${words}`,
+  without: (command: string, words: string) => `Run ${command} without ${words}`,
+  both: (steps: string, change: string) => `${steps} What changed: ${change}.`,
+}
+const CHINESE: typeof ENGLISH = {
+  asked: (request) => `当用户要求：${request}`,
+  corrected: (work) => `智能体这样做之后被纠正：${work}`,
+  fails: (command, error) => `${command} 失败，报错 ${error}`,
+  run: (commands) => `运行 ${commands.join('，再运行 ')}。`,
+  first: (step, command) => `运行 ${command} 之前先运行 ${step}`,
+  instead: (working, failed) => `用 ${working} 代替 ${failed}`,
+  with: (command, words) => `运行 ${command} 时加上 ${words}`,
+  without: (command, words) => `运行 ${command} 时去掉 ${words}`,
+  both: (steps, change) => `${steps}改动：${change}。`,
+}
+type Wording = typeof ENGLISH
+
+/** Thanks and exclamations before the point, which mean nothing on a card. */
+const LEAD_IN =
+  /^(?:(?:no+|nope|nah|wrong|stop|wait|whoa|hm+|ugh|um+|oh|ok(?:ay)?|sorry|thanks|thank you|lovely|great|nice|good|close|almost|not quite|one (?:small )?thing)(?:[,.:;!]+| [-–—])\s+|(?:but|and) |(?:不对|不是|不行|错了|停|等等|哎|唉|辛苦了|谢谢|不错|挺好的?)[，。！,!\s]+|不过|但是)+/i
+const INSTRUCTS =
+  /\b(?:always|never|don't|do not|must|should|use|we|our|only|instead|keep|put|go(?:es)?|needs?|please)\b|必须|应该|不要|别|一律|统一|都|用|要|得|我们|以后/i
+const REASON = /(?:\b(?:because(?: of)?|otherwise|since) |因为|由于|否则|不然)[^.。;；!！\n]+/i
+
+const oneLine = (text: string, length = FIELD_CHARACTERS): string =>
+  abridge(text.replaceAll(/[\s\p{Cc}]+/gu, ' ').trim(), length)
+const code = (text: string): string =>
+  text.includes('`') ? `\`\` ${oneLine(text)} \`\`` : `\`${oneLine(text)}\``
+const sentencesOf = (text: string): string[] =>
+  text.split(/(?<=[.?!])\s+|(?<=[。？！])|\n+/).filter((each) => each.trim())
+const capitalized = (text: string): string =>
+  text.replace(/^[a-z](?=[a-z']* )/, (letter) => letter.toUpperCase())
+const wordsOf = (turn: Turn | undefined): string => (turn?.kind === 'person' ? ownWords(turn.text) : '')
+
+function describeWork(turn: Turn | undefined): string {
+  if (turn?.kind === 'agent') return oneLine(sentencesOf(turn.text.slice(0, 2000)).slice(0, 2).join(' '), 300)
+  return turn?.kind === 'run'
+    ? code(turn.command)
+    : turn?.kind === 'edit'
+      ? code(turn.path.split(/[/\\]/).at(-1) ?? '')
+      : ''
+}
+
+function correctionCard(
+  turns: Turn[],
+  { turn, evidence }: Lesson,
+  wording: Wording,
+): Omit<Draft, 'scenario'> {
+  const said = wordsOf(turns[turn])
+  const point = said.replace(LEAD_IN, '') || said
+  const sentences = sentencesOf(point)
+  const statements = sentences.filter((sentence) => !/[?？]$/.test(sentence))
+  const rule = statements.findLast((sentence) => INSTRUCTS.test(sentence))
+  // A bare complaint does not say what to do. The agent's answer often does.
+  const reply = rule ? '' : describeWork(turns[evidence.find((at) => at > turn) ?? -1])
+  return {
+    title: capitalized(oneLine(rule && rule.length > 20 ? rule : point, TITLE_CHARACTERS)).replace(
+      /[.。]$/,
+      '',
+    ),
+    problem: wording.corrected(describeWork(turns[evidence[0] ?? -1])),
+    rootCause: oneLine(REASON.exec(point)?.[0] ?? ''),
+    solution: [capitalized(oneLine(point)), reply && `(${reply})`].join(' ').trim(),
+    antiPattern: '',
+  }
+}
+
+function describeChange(failed: string, working: string, wording: Wording): string {
+  const { added, removed } = changeBetween(stepsOf(failed), stepsOf(working))
+  const [name, more, less] = [code(abridge(failed, 50)), added.join(' '), removed.join(' ')]
+  const prefix =
+    working.endsWith(failed) && /^(.+?)\s*(?:&&|;)\s*$/.exec(working.slice(0, -failed.length))?.[1]
+  if (prefix) return wording.first(code(prefix), name)
+  // Words that are scattered over the command make no sense without it.
+  const areRuns = working.includes(more) && failed.includes(less)
+  if (more && less && areRuns) return wording.instead(code(more), code(less))
+  if (more && !less && areRuns) return wording.with(name, code(more))
+  if (less && !more && areRuns) return wording.without(name, code(less))
+  return more || less ? wording.instead(code(abridge(working, 60)), name) : ''
+}
+
+function fixCard(turns: Turn[], { evidence }: Lesson, wording: Wording): Omit<Draft, 'scenario'> {
+  const [failed, ...later] = evidence.flatMap((at) => (turns[at]?.kind === 'run' ? turns[at] : []))
+  const [command = '', commands] = [failed?.command, later.map((run) => run.command)]
+  const change = describeChange(command, commands.at(-1) ?? '', wording)
+  const steps = wording.run(commands.map(code))
+  return {
+    title: oneLine(change || wording.first(code(commands.at(-2) ?? ''), code(command)), TITLE_CHARACTERS),
+    problem: wording.fails(code(command), code(errorLine(failed?.output ?? ''))),
+    rootCause: '',
+    solution: change ? wording.both(steps, change) : steps,
+    antiPattern: change && code(command),
+  }
+}
+
+/** A card in the words of the evidence. What the evidence does not give stays empty. Secrets are not masked here. */
+export function draftCard(turns: Turn[], lesson: Lesson): Draft {
+  const spoken = turns
+    .slice(0, lesson.turn + 1)
+    .filter(({ kind }) => kind === 'person')
+    .slice(-4)
+    .map(wordsOf)
+  const wording = isChinese(spoken.join(' ')) ? CHINESE : ENGLISH
+  const request = oneLine(spoken.at(lesson.kind === 'fix' ? -1 : -2) ?? '', 200)
+  const draft = lesson.kind === 'fix' ? fixCard : correctionCard
+  return { ...draft(turns, lesson, wording), scenario: request && wording.asked(request) }
+}
