@@ -19,7 +19,7 @@ test('Library says which unused skills fit and why, and a project gets its prese
   await expect(app.row('release-notes')).toContainText('asked about 3 times in shop')
 
   await app.go('Settings')
-  await page.getByRole('switch', { name: 'Suggest skills from what I ask for' }).click()
+  await page.getByRole('switch', { name: 'Suggest skills and cards from my conversations' }).click()
   await app.go('Library')
   await expect(app.row('release-notes')).not.toContainText('asked about')
 

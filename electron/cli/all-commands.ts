@@ -11,6 +11,7 @@ import { declareGraph } from './commands/graph.ts'
 import { declareHealth } from './commands/health.ts'
 import { declareHistory } from './commands/history.ts'
 import { declareInsights } from './commands/insights.ts'
+import { declareLearn } from './commands/learn.ts'
 import { declareLessons } from './commands/lessons.ts'
 import { declareLibrary } from './commands/library.ts'
 import { declareLint } from './commands/lint.ts'
@@ -58,7 +59,7 @@ const SECTIONS = {
     declareSuggest,
     declareInsights,
   ],
-  'Edit and review:': [declareZones, declareReview, declareCards, declareLessons],
+  'Edit and review:': [declareZones, declareReview, declareCards, declareLessons, declareLearn],
   'Test and improve:': [
     declareLint,
     declareTest,

@@ -1,12 +1,17 @@
-import { CheckCheck } from 'lucide-react'
+import './review.css'
+import { CheckCheck, Lightbulb } from 'lucide-react'
 import type { ReviewItem } from '#shared/model/app.ts'
+import { LESSONS_SHOWN } from '#shared/model/learning.ts'
 import { runChange } from '../changes/change.tsx'
 import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Button } from '../components/Button.tsx'
 import { Diffs } from '../components/Diff.tsx'
 import { EmptyState, Loaded, Path, ScreenHeader } from '../components/layout.tsx'
 import { Paged } from '../components/Paged.tsx'
-import { useQuery } from '../data/query.ts'
+import { showToast } from '../components/toasts.ts'
+import { call } from '../data/call.ts'
+import { useOverview } from '../data/library.ts'
+import { refreshAll, useQuery } from '../data/query.ts'
 import { removeSkills } from '../library/skill-actions.ts'
 import { NotesToDistil } from '../lessons/NotesToDistil.tsx'
 import { RiskList } from '../risks/RiskList.tsx'
@@ -18,6 +23,7 @@ import { News } from './News.tsx'
 import { Proposal } from './Proposal.tsx'
 import { ReviewCard } from './ReviewCard.tsx'
 import { StrandedEdit, useStrandedEdits } from './StrandedEdit.tsx'
+import { SuggestedCard } from './SuggestedCard.tsx'
 
 type PlainItem = Exclude<ReviewItem, { kind: 'proposal' | 'incoming' }>
 
@@ -109,7 +115,8 @@ function Item({ item }: { item: ReviewItem }) {
 function Inbox({ items }: { items: ReviewItem[] }) {
   const edits = useStrandedEdits(items)
   const news = useQuery('news.list', {}).data ?? []
-  if (items.length + edits.length + news.length === 0)
+  const lessons = useQuery('learning.list', {}).data?.suggestions ?? []
+  if (items.length + edits.length + news.length + lessons.length === 0)
     return <EmptyState icon={CheckCheck} title={t('review.empty')} hint={t('review.emptyHint')} />
   return (
     <div className="scroll page stack">
@@ -119,15 +126,31 @@ function Inbox({ items }: { items: ReviewItem[] }) {
       <Paged items={items} size={20}>
         {(item) => <Item key={reviewItemKey(item)} item={item} />}
       </Paged>
+      <Paged items={lessons} size={LESSONS_SHOWN}>
+        {(lesson) => <SuggestedCard key={lesson.key} suggestion={lesson} />}
+      </Paged>
       <News entries={news} />
     </div>
   )
 }
 
+async function findLessons(): Promise<void> {
+  await call('app.scan', { quick: true })
+  await call('learning.find', {})
+  await refreshAll()
+  const count = (await call('learning.list', {})).suggestions.length
+  showToast({ text: count > 0 ? t('learn.found', { count }) : t('learn.none') })
+}
+
 export function ReviewScreen() {
+  const find = useOverview().settings.readPrompts && (
+    <Button icon={Lightbulb} onClick={findLessons}>
+      {t('learn.find')}
+    </Button>
+  )
   return (
     <>
-      <ScreenHeader title={t('action.review')} hint={t('review.hint')} />
+      <ScreenHeader title={t('action.review')} hint={t('review.hint')} actions={find} />
       <NotesToDistil />
       <Loaded answer={useQuery('review.list', {})}>{(items) => <Inbox items={items} />}</Loaded>
     </>

@@ -1,3 +1,4 @@
+import { LESSONS_SHOWN } from '#shared/model/learning.ts'
 import { SHORTCUTS, type AppAction } from '#shared/ipc.ts'
 import { JobProgress } from '../components/JobProgress.tsx'
 import { Logo } from '../components/Logo.tsx'
@@ -30,7 +31,9 @@ function Item({ action, count = 0 }: { action: AppAction; count?: number }) {
 
 export function Sidebar() {
   const { demo } = useOverview()
-  const reviewCount = (useQuery('review.count', {}).data ?? 0) + (useQuery('news.list', {}).data?.length ?? 0)
+  const lessons = Math.min(LESSONS_SHOWN, useQuery('learning.list', {}).data?.suggestions.length ?? 0)
+  const reviewCount =
+    lessons + (useQuery('review.count', {}).data ?? 0) + (useQuery('news.list', {}).data?.length ?? 0)
   return (
     <nav className="sidebar">
       <div className="brand">

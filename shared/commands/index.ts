@@ -13,6 +13,7 @@ import { testingCommands } from './testing.ts'
 import { fitCommands } from './fit.ts'
 import { graphCommands } from './graph.ts'
 import { healthCommands } from './health.ts'
+import { learningCommands } from './learning.ts'
 import { lessonCommands } from './lessons.ts'
 import { releaseCommands } from './releases.ts'
 import { optimizeCommands } from './optimize.ts'
@@ -36,6 +37,7 @@ export const commands = {
   ...fitCommands,
   ...graphCommands,
   ...lessonCommands,
+  ...learningCommands,
   ...runnableCommands,
   ...readyCommands,
   ...optimizeCommands,

@@ -5,7 +5,7 @@ import type { CardContent } from '#shared/model/skill.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { listing } from '../terminal.ts'
 
-const FIELDS = {
+export const FIELDS = {
   title: ['--title <text>', 'the lesson in one line'],
   scenario: ['--scenario <text>', 'what was being done'],
   problem: ['--problem <text>', 'what went wrong'],
@@ -15,7 +15,7 @@ const FIELDS = {
   source: ['--source <text>', 'where and when this was learned'],
 } as const
 
-const cardOf = <Flags extends Partial<CardContent>>(flags: Flags) =>
+export const cardOf = <Flags extends Partial<CardContent>>(flags: Flags) =>
   Object.fromEntries(Object.entries(flags).filter(([name]) => name in FIELDS)) as Pick<
     Flags,
     keyof CardContent

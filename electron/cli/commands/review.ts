@@ -10,6 +10,7 @@ import {
   BASE_OPTION,
   FILE_OPTION,
 } from '../define.ts'
+import { suggestionsText } from '../lesson-text.ts'
 import { newsText } from '../news-text.ts'
 import { reviewText } from '../review-text.ts'
 import type { Session } from '../session.ts'
@@ -112,9 +113,11 @@ export function declareReview({ program, session }: Cli): void {
         : await session.look('review.list', {}, { deep: true })
       if (!merged && !proposed) {
         const happened = id ? '' : newsText(await session.call('news.list', {}))
+        const { suggestions } = json ? { suggestions: [] } : await session.call('learning.list', {})
+        const lessons = suggestionsText(suggestions.filter(({ skill }) => !id || skill === id))
         return session.show(items, () =>
           paragraphs(
-            items.map(reviewText).join('\n\n') || 'Nothing waits on you.',
+            paragraphs(...items.map(reviewText), lessons) || 'Nothing waits on you.',
             happened,
             happened && MARK_SEEN,
           ),

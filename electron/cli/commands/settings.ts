@@ -59,7 +59,7 @@ export function declareSettings({ program, session }: Cli): void {
     .addOption(
       new Option(
         '--read-prompts <state>',
-        'read your past prompts to suggest skills; off forgets what was learnt',
+        'read your past conversations to suggest skills and cards; off forgets what was learnt',
       ).choices(['on', 'off'] as const),
     )
     .option('--reset-weights', 'start from the default weights')

@@ -66,8 +66,10 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
       (await import('#core/foundation/clients/require-client.ts')).requireClient('tests', changes.testAgent)
     const settings = writeSettings(ctx, changes)
     keepSettings(ctx.paths, settings)
-    if (changes.readPrompts === false)
+    if (changes.readPrompts === false) {
+      await (await import('#core/features/learning/findings.ts')).forgetFindings(ctx)
       await (await import('#core/services/fit/refresh.ts')).forgetPrompts(ctx)
+    }
     if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))
     return settings
   },
@@ -222,6 +224,12 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'lessons.plan': async () => (await import('#core/features/lessons/distill.ts')).planDistill,
   'lessons.distill': async () => (await import('#core/features/lessons/distill.ts')).distill,
   'lessons.save': async () => operation((await import('#core/features/lessons/save.ts')).planSaveLessons),
+  'learning.find': async () => (await import('#core/features/learning/search.ts')).searchTranscripts,
+  'learning.list': async () => (await import('#core/features/learning/suggestions.ts')).listSuggestions,
+  'learning.plan': async () => (await import('#core/features/learning/model-draft.ts')).planModelDraft,
+  'learning.draft': async () => (await import('#core/features/learning/model-draft.ts')).draftWithModel,
+  'learning.keep': async () => operation((await import('#core/features/learning/decide.ts')).planKeep),
+  'learning.dismiss': async () => operation((await import('#core/features/learning/decide.ts')).planDismiss),
   'lessons.addSkill': async () => {
     const { planAddBundled } = await import('#core/features/library/bundled.ts')
     return operation((draft) => planAddBundled(draft, 'dev-lessons'))

@@ -2,6 +2,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { readSettings } from '#core/foundation/context/settings.ts'
 import { successions } from '#core/kernel/tools/worktrees.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { measureLists } from '#core/services/usage/measured-lists.ts'
@@ -11,7 +12,11 @@ import { olderCopies } from './older-copies.ts'
 import { noteFirstScan } from './scanned.ts'
 import { followProjects } from '#core/features/targets/worktrees.ts'
 
+/** A scan looks for lessons for this share of the time that the rest of it took. The next scan goes on from there. */
+const SHARE_FOR_LEARNING = 0.3
+
 export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan'>): Promise<ScanReport> {
+  const startedAt = performance.now()
   const report = await ctx.lock.hold(ctx.job, async () => {
     const library = await refreshLibrary(ctx, quick ? (cards ? 'cards' : 'quick') : 'deep')
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
@@ -31,6 +36,11 @@ export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan
   if (ctx.db.get('SELECT 1 FROM sm_presets WHERE follow')) {
     const { followRanking } = await import('./follow-ranking.ts')
     await followRanking(ctx).catch(skip)
+  }
+  if (!quick && readSettings(ctx).readPrompts) {
+    const deadline = performance.now() + (performance.now() - startedAt) * SHARE_FOR_LEARNING
+    const { searchUntil } = await import('#core/features/learning/search.ts')
+    await searchUntil(ctx, deadline).catch(skip)
   }
   const counted = ctx.db.get<{ skills: number }>(
     "SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'",

@@ -26,6 +26,8 @@ const PERSONS_SUBCOMMANDS = [
   'embeddings remove',
   'secrets allow',
   'notes mark',
+  'learn keep',
+  'learn dismiss',
 ]
 const PERSONS_OPTIONS: [commands: string[], option: RegExp][] = [
   [['add'], /^(?:--on-clash=)?replace$/],

@@ -24,12 +24,18 @@ import { repositoryAround } from '../../foundation/git/worktrees.ts'
 
 const NOTE_ID_LENGTH = 10
 
+export const newNoteId = (): string => newUid().slice(0, NOTE_ID_LENGTH)
+
+export function projectAround(ctx: Context, folder: string): string | null {
+  const project = repositoryAround(realPath(folder)) ?? realPath(folder)
+  return project === realPath(ctx.paths.home) ? null : project
+}
+
 function projectAt(ctx: Context, typed: string | undefined): string | null {
   if (typed === undefined) return null
   const path = expandPath(ctx.paths.home, typed)
   if (!isFolder(path)) throw new Refusal('error.notAFolder', { path })
-  const project = repositoryAround(realPath(path)) ?? realPath(path)
-  return project === realPath(ctx.paths.home) ? null : project
+  return projectAround(ctx, path)
 }
 
 export function requireLiveCard(skill: SkillRow, slug: string): Card {
@@ -61,7 +67,7 @@ function addNote(draft: Draft, skill: SkillRow, input: ParsedInput<'notes.add'>)
   const { ctx } = draft
   const { typed, conversation, author } = callerOf(ctx, input)
   const note: NoteRow = {
-    id: newUid().slice(0, NOTE_ID_LENGTH),
+    id: newNoteId(),
     skill_uid: skill.uid,
     text: oneLine(hideSecrets(draft, input.text)),
     at: ctx.now(),

@@ -57,12 +57,12 @@ export class LineFilter {
   /** The number of bytes pushed, up to and including the last newline. */
   consumed = 0
   readonly #searches: Search[]
-  readonly #onLine: (line: Buffer) => void
+  readonly #onLine: (line: Buffer, offset: number) => void
   #unfinished: Buffer[] = []
   #unfinishedBytes = 0
 
-  /** `line` is valid only during the call. */
-  constructor(needles: readonly string[], onLine: (line: Buffer) => void) {
+  /** `line` is valid only during the call. `offset` is where it starts among the bytes pushed. */
+  constructor(needles: readonly string[], onLine: (line: Buffer, offset: number) => void) {
     this.#searches = Search.covering(needles)
     this.#onLine = onLine
   }
@@ -72,13 +72,14 @@ export class LineFilter {
     const end = chunk.lastIndexOf(NEWLINE) + 1
     if (end > 0) {
       const start = this.#unfinishedBytes > 0 ? chunk.indexOf(NEWLINE) + 1 : 0
+      const before = this.consumed
       this.consumed += this.#unfinishedBytes + end
       if (start > 0 && this.#unfinishedBytes + start <= MAX_LINE_BYTES) {
-        this.#search(Buffer.concat([...this.#unfinished, chunk.subarray(0, start)]))
+        this.#search(Buffer.concat([...this.#unfinished, chunk.subarray(0, start)]), before)
       }
       this.#unfinished = []
       this.#unfinishedBytes = 0
-      this.#search(chunk.subarray(start, end))
+      this.#search(chunk.subarray(start, end), this.consumed - (end - start))
     }
     this.#unfinishedBytes += chunk.length - end
     if (this.#unfinishedBytes > MAX_LINE_BYTES) this.#unfinished = []
@@ -86,7 +87,7 @@ export class LineFilter {
   }
 
   /** `block` is whole lines. */
-  #search(block: Buffer): void {
+  #search(block: Buffer, offset: number): void {
     const passes = this.#searches.map((search) => ({ search, hit: -1 }))
     for (let from = 0; ;) {
       let nearest = Infinity
@@ -96,7 +97,8 @@ export class LineFilter {
       }
       if (nearest === Infinity) return
       from = block.indexOf(NEWLINE, nearest) + 1
-      this.#onLine(block.subarray(block.lastIndexOf(NEWLINE, nearest) + 1, from - 1))
+      const start = block.lastIndexOf(NEWLINE, nearest) + 1
+      this.#onLine(block.subarray(start, from - 1), offset + start)
     }
   }
 }

@@ -11,7 +11,7 @@ import {
 } from '#core/foundation/transcripts/json.ts'
 import { absolutePath } from '#core/foundation/transcripts/skill-files.ts'
 import { LOAD_TOOL } from '../common/mcp-load.ts'
-import { callEvents, isShell, resultEvents } from '../common/tool-calls.ts'
+import { callEvents, EDIT_TOOLS, isShell, resultEvents } from '../common/tool-calls.ts'
 import { SKILL_FILE_NEEDLES, type TranscriptFormat, Reader, type Session } from '../common/transcripts.ts'
 
 interface ClaudeSession extends Session {
@@ -32,6 +32,8 @@ const BASE_DIRECTORY = /^Base directory for this skill: ([^\r\n]+)/
 const ALREADY_LOADED = /^Skill \S+ is already loaded/
 const COMMAND =
   /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>\/?([^<\s]+)<\/command-name>/
+const COMMAND_ARGUMENTS = /<command-args>([^]*?)<\/command-args>/
+const RAN_AND_FAILED = /^(?:Exit code \d+|Command timed out)/
 const BARE_COMMAND = /^\/([^\s/]{1,128})(?:\s|$)/
 
 // Quotes inside JSON strings are escaped, so these match a record's structure and never its text.
@@ -53,8 +55,9 @@ class ClaudeReader extends Reader<ClaudeSession> {
 
   /** Tool results are most of a transcript's bytes, and only the awaited ones are worth parsing. */
   #isWorthParsing(line: Buffer): boolean {
-    if (!line.includes(USER_RECORD)) return line.includes(TOOL_CALL)
-    return !line.includes(TOOL_RESULT) || this.session.calls.some(({ id }) => line.includes(id))
+    if (!line.includes(USER_RECORD)) return this.options.onTurn !== undefined || line.includes(TOOL_CALL)
+    if (!line.includes(TOOL_RESULT) || this.session.calls.some(({ id }) => line.includes(id))) return true
+    return this.running.size > 0 && this.running.keys().some((id) => line.includes(id))
   }
 
   read(line: Buffer): void {
@@ -70,6 +73,8 @@ class ClaudeReader extends Reader<ClaudeSession> {
     const results = blocks.filter(({ type }) => type === 'tool_result')
 
     if (record.type === 'assistant') {
+      if (record.isApiErrorMessage !== true)
+        this.noteAgentText(text(record.uuid) ?? String(at), textsOf(content))
       for (const block of blocks)
         if (block.type === 'tool_use') this.#readCall(block, this.#moment(record, at))
     } else if (results.length > 0) {
@@ -109,13 +114,19 @@ class ClaudeReader extends Reader<ClaudeSession> {
       this.options.emit({ ...this.#moment(record, at), id, kind: 'user', status: 'unconfirmed', name })
     else if (!session.command && isFromPerson(record))
       this.notePrompt({ ...this.#moment(record, at), id, text: texts.join('\n') })
+    // What follows a typed command is part of the conversation, but it is no request for some other skill.
+    else if (this.options.onTurn && isFromPerson(record))
+      this.notePrompt({ ...this.#moment(record, at), id, text: COMMAND_ARGUMENTS.exec(said)?.[1] ?? '' })
   }
 
   #readCall(block: Fields, moment: Moment): void {
     const id = text(block.id)
     const tool = text(block.name)
     if (id === undefined || tool === undefined) return
-    const events = callEvents({ id, tool, input: fields(block.input) }, moment, this.options.home)
+    const input = fields(block.input)
+    if (isShell(tool) && input.run_in_background !== true) this.startRun(id, text(input.command))
+    if (EDIT_TOOLS.has(tool)) this.noteEdit(id, text(input.file_path))
+    const events = callEvents({ id, tool, input }, moment, this.options.home)
     // A load from our server waits for its result, since a refused one is no event at all.
     for (const event of events) if (event.kind !== 'mcp') this.options.emit(event)
     const loads = events.filter(({ kind }) => kind !== 'edit')
@@ -123,13 +134,16 @@ class ClaudeReader extends Reader<ClaudeSession> {
   }
 
   #readResult(result: Fields, record: Fields, at: number): void {
+    const failed = result.is_error === true
+    const output = textsOf(result.content).join('\n')
+    const ran = (!failed || RAN_AND_FAILED.test(output)) && fields(record.toolUseResult).interrupted !== true
+    this.endRun(text(result.tool_use_id) ?? '', ran ? { failed, output } : undefined)
     const call = this.session.calls.find(({ id }) => id === result.tool_use_id)
     if (!call) return
-    const failed = result.is_error === true
     const events = resultEvents(call.events, {
       shell: call.shell && record.toolDenialKind === undefined,
       failed,
-      output: textsOf(result.content).join('\n'),
+      output,
     })
     // A load from our server takes the time of its result, as it does on the server, since approval may take long.
     for (const event of events) this.options.emit({ ...event, at })
@@ -178,6 +192,7 @@ class ClaudeReader extends Reader<ClaudeSession> {
 
 export const format: TranscriptFormat = {
   needles: ['"type":"user"', '"name":"Skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  turnNeedles: ['"type":"user"', '"type":"assistant"'],
   reader: (options, saved) => new ClaudeReader(options, saved),
   lastUses: (bytes) =>
     Object.entries(fields(parseFields(bytes).skillUsage)).flatMap(([name, usage]) => {

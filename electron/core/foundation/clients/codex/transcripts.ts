@@ -35,6 +35,8 @@ interface CodexSession extends Session {
 
 const TYPED_SKILL = /^<skill>\s*<name>([^<\n]+)<\/name>\s*<path>([^<\n]+)<\/path>/
 const SCRIPTED_COMMAND = /\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*")/g
+const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$|"metadata":\{"exit_code":(-?\d+)/m
+const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: ([^\n]+)/
 const AFTER_EDITOR_CONTEXT = '## My request for Codex:'
 const SHELL_TOOLS = new Set(['exec_command', 'shell', 'shell_command'])
 
@@ -56,6 +58,21 @@ function commandAccess(command: unknown, place: Place): Access[] {
     list(command).map((word) => text(word) ?? ''),
     place,
   )
+}
+
+/** A command as it was written, without the shell that was started for it. */
+function scriptOf(command: unknown): string | undefined {
+  if (typeof command === 'string') return command
+  const words = list(command).map((word) => text(word) ?? '')
+  return words.length === 3 && /^-(?:l?c|Command)$/.test(words[1] ?? '') ? words[2] : words.join(' ')
+}
+
+/** The result of a direct call, in versions that write no item for it. */
+function resultIn(answer: string): { failed: boolean; output: string } | undefined {
+  const [, code, olderCode] = EXIT_CODE.exec(answer) ?? []
+  if (code === undefined && olderCode === undefined) return undefined
+  const output = code ? answer.replace(/^[^]*?\nOutput:\n/, '') : (text(parseFields(answer).output) ?? '')
+  return { failed: (code ?? olderCode) !== '0', output }
 }
 
 /** The edits in a patch, or in a script that calls the tools. A refused one leaves no other record. */
@@ -124,12 +141,16 @@ class CodexReader extends Reader<CodexSession> {
     if (payload.type === 'message' && payload.role === 'user') {
       this.#readTyped(payload, moment)
       this.#readPrompt(payload, moment)
+    } else if (payload.type === 'message' && payload.role === 'assistant') {
+      this.noteAgentText(text(payload.id) ?? `said:${moment.at}`, textsOf(payload.content))
     } else if (id === undefined) return
     else if (payload.type === 'custom_tool_call') {
+      if (payload.name === 'apply_patch') this.noteEdit(id, PATCHED_FILE.exec(text(payload.input) ?? '')?.[1])
       this.#emit(accessEvents(id, scriptedEdits(text(payload.input) ?? '', this.place()), moment))
     } else if (payload.type === 'function_call') this.#readCall(id, payload, moment)
     else if (payload.type === 'function_call_output') {
       const output = textsOf(payload.output).join('\n')
+      if (this.running.has(id)) this.endRun(id, resultIn(output))
       const reads = this.session.calls.find((call) => call.id === id)?.events ?? []
       this.#emit(
         reads.filter((read) => saysReadFailed(read, output)).map((read) => ({ ...read, status: 'failed' })),
@@ -167,8 +188,10 @@ class CodexReader extends Reader<CodexSession> {
     const input = parseFields(text(payload.arguments) ?? '')
     const place = this.place(text(input.workdir))
     if (payload.name === 'apply_patch') {
+      this.noteEdit(id, PATCHED_FILE.exec(text(input.input) ?? '')?.[1])
       this.#emit(accessEvents(id, patchAccess(text(input.input) ?? '', place), moment))
     } else if (SHELL_TOOLS.has(text(payload.name) ?? '')) {
+      this.startRun(id, scriptOf(input.cmd ?? input.command))
       const events = accessEvents(id, commandAccess(input.cmd ?? input.command, place), moment)
       this.#emit(events)
       const reads = events.filter(({ kind }) => kind === 'read')
@@ -181,6 +204,7 @@ class CodexReader extends Reader<CodexSession> {
     if (id === undefined) return
     const place = this.place(folderOf(text(item.cwd)))
     if (item.type === 'FileChange') {
+      this.noteEdit(id, Object.keys(fields(item.changes))[0])
       const edits = Object.keys(fields(item.changes)).flatMap((file) => fileAccess('edit', file, place))
       this.#emit(accessEvents(id, edits, moment))
     }
@@ -198,6 +222,9 @@ class CodexReader extends Reader<CodexSession> {
       type === 'read' ? fileAccess('read', text(path) ?? '', place) : [],
     )
     const output = text(item.aggregated_output) ?? ''
+    const ran = item.status !== 'declined' && typeof item.exit_code === 'number'
+    this.startRun(id, scriptOf(item.command))
+    this.endRun(id, ran ? { failed: item.exit_code !== 0, output } : undefined)
     // The exit code of a longer command may come from any part of it, so there the output decides.
     const onlyRead = parts.length === 1 && reported.length === 1
     const refused = item.status === 'declined' || (item.status === 'failed' && onlyRead)
@@ -211,5 +238,6 @@ class CodexReader extends Reader<CodexSession> {
 export const format: TranscriptFormat = {
   needles: ['"type":"turn_', '"type":"session_meta"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
   promptNeedles: ['"role":"user"'],
+  turnNeedles: ['"type":"turn_', '"type":"session_meta"', '"response_item"', '"item_completed"'],
   reader: (options, saved) => new CodexReader(options, saved),
 }

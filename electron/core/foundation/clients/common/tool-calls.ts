@@ -12,7 +12,7 @@ import { skillName } from './hooks.ts'
 import { mcpLoadEvents } from './mcp-load.ts'
 import type { Call } from './transcripts.ts'
 
-const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write'])
+export const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write'])
 
 export const isShell = (tool: string): boolean => tool === 'Bash' || tool === 'PowerShell'
 

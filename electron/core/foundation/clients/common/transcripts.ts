@@ -2,6 +2,7 @@ import type { Prompt, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
 import { absolutePath, type Place } from '#core/foundation/transcripts/skill-files.ts'
 import type { TranscriptFile } from '#core/foundation/transcripts/transcript-files.ts'
+import type { Turn } from '#core/foundation/transcripts/turn.ts'
 
 /** What a reader carries from line to line. It is saved as JSON between scans, so it holds no prompt text. */
 export interface Session {
@@ -20,6 +21,11 @@ export interface ReaderOptions {
   emit: (event: UsageEvent) => void
   /** Gets what people typed, and nothing from a headless run or a subagent. A prompt may come twice. */
   onPrompt?: (prompt: Prompt) => void
+  /**
+   * Gets what the agent said, ran and edited. Prompts go to `onPrompt`, and loads and interrupts to `emit`. An id that
+   * comes again replaces its turn. A command comes without a turn when it starts, and with one when it has ended.
+   */
+  onTurn?: (id: string, turn?: Turn) => void
 }
 
 /** One call of a tool by the model. */
@@ -40,6 +46,8 @@ const withoutAdditions = (prompt: string): string =>
 export abstract class Reader<Own extends Session = Session> {
   readonly session: Own
   protected readonly options: ReaderOptions
+  /** The commands that have started, by the id of their call. They are words, so they stay out of the session. */
+  protected readonly running = new Map<string, string>()
 
   /** `saved` is the session as JSON, or empty at the start of a file. */
   constructor(options: ReaderOptions, saved: string) {
@@ -63,6 +71,27 @@ export abstract class Reader<Own extends Session = Session> {
     if (text) this.options.onPrompt?.({ ...prompt, text })
   }
 
+  protected noteAgentText(id: string, texts: string[]): void {
+    if (texts.some(Boolean)) this.options.onTurn?.(id, { kind: 'agent', text: texts.join('\n') })
+  }
+
+  protected noteEdit(id: string, path: string | undefined): void {
+    if (path) this.options.onTurn?.(id, { kind: 'edit', path })
+  }
+
+  protected startRun(id: string, command: string | undefined): void {
+    if (!command || !this.options.onTurn) return
+    this.running.set(id, command)
+    this.options.onTurn(id)
+  }
+
+  /** Without a result, the command was refused or stopped, which says nothing about the command. */
+  protected endRun(id: string, result: { failed: boolean; output: string } | undefined): void {
+    const command = this.running.get(id)
+    this.running.delete(id)
+    if (command && result) this.options.onTurn?.(id, { kind: 'run', command, ...result })
+  }
+
   /** Where a tool call's paths start: the session's folder, or the one that the call names. */
   protected place(folder?: string): Place {
     const place = { home: this.options.home, cwd: this.session.cwd }
@@ -76,6 +105,8 @@ export interface TranscriptFormat {
   needles: readonly string[]
   /** Whoever wants the prompts needs these lines too. */
   promptNeedles?: readonly string[]
+  /** Every line of the conversation holds one of these. Whoever wants the turns needs no others. */
+  turnNeedles: readonly string[]
   reader: (options: ReaderOptions, saved: string) => Reader
   /** Reads the client's `lastUsesFile`. */
   lastUses?: (bytes: Buffer) => { name: string; at: number }[]

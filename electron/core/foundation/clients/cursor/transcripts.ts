@@ -34,6 +34,8 @@ interface CursorSession extends Session {
   turns: number
   /** In a subagent's transcript, the turn that gave it its present task. */
   parentTurn?: string
+  /** How much the agent has said and called, counted only for whoever wants the turns. */
+  steps?: number
 }
 
 const USER_RECORD = '"role":"user"'
@@ -129,8 +131,22 @@ class CursorReader extends Reader<CursorSession> {
       const typed = USER_QUERY.exec(prompt)?.[1] ?? prompt
       this.notePrompt({ ...moment, at: sentAt(prompt) ?? moment.at, id: ownTurn, text: typed })
     }
+    if (record.role === 'assistant' && this.options.onTurn) this.#noteSteps(record, ownTurn)
     for (const event of this.#eventsOf(record, moment))
       this.options.emit({ ...event, id: `${ownTurn}:${event.kind}:${event.path ?? event.name ?? ''}` })
+  }
+
+  /** No result is on record, so no command is known to have failed. */
+  #noteSteps(record: Fields, turn: string): void {
+    const nextId = () => `${turn}:${(this.session.steps = (this.session.steps ?? 0) + 1)}`
+    this.noteAgentText(nextId(), textsOf(contentOf(record)))
+    for (const { name, input } of callsIn(record)) {
+      const id = nextId()
+      if (EDIT_TOOLS.has(text(name) ?? '')) this.noteEdit(id, text(fields(input).path))
+      if (name !== 'Shell') continue
+      this.startRun(id, text(fields(input).command))
+      this.endRun(id, { failed: false, output: '' })
+    }
   }
 
   #eventsOf(record: Fields, moment: Moment): Omit<UsageEvent, 'id'>[] {
@@ -180,5 +196,6 @@ class CursorReader extends Reader<CursorSession> {
 
 export const format: TranscriptFormat = {
   needles: [USER_RECORD, '"turn_ended"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  turnNeedles: [USER_RECORD, '"role":"assistant"', '"turn_ended"'],
   reader: (options, saved) => new CursorReader(options, saved),
 }

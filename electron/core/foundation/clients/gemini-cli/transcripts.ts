@@ -44,6 +44,7 @@ const FILE_TOOLS = new Map<string, 'read' | 'edit'>([
   ['write_file', 'edit'],
   ['replace', 'edit'],
 ])
+const FAILED = /^Exit Code: -?[1-9]/m
 const LOADED_FROM = /Resources loaded from `([^`\n]+)`/
 
 // Tool results come back as user records, and are most of a transcript's bytes.
@@ -112,6 +113,7 @@ class GeminiReader extends Reader<GeminiSession> {
     } else if (record.type === 'info' && textsOf(record.content)[0] === 'Request cancelled.') {
       this.#emit({ ...moment, id, kind: 'interrupt', status: 'ok' })
     } else if (record.type === 'gemini') {
+      this.noteAgentText(id, textsOf(record.content))
       for (const call of list(record.toolCalls).map(fields)) this.#readCall(id, call, moment)
     }
   }
@@ -148,12 +150,23 @@ class GeminiReader extends Reader<GeminiSession> {
       : []
   }
 
+  /** A command that ran has the status `success`, whatever its exit code. */
+  #noteCall({ id, tool, input }: Call, record: Fields): void {
+    if (record.status !== 'success') return
+    if (FILE_TOOLS.get(tool) === 'edit') this.noteEdit(id, text(input.file_path))
+    if (tool !== SHELL_TOOL || input.is_background === true) return
+    const answer = text(fields(fields(fields(list(record.result)[0]).functionResponse).response).output) ?? ''
+    this.startRun(id, text(input.command))
+    this.endRun(id, { failed: FAILED.test(answer), output: text(record.resultDisplay) ?? answer })
+  }
+
   /** A call is written again at each change of status, so only its last record says whether it loaded. */
   #readCall(recordId: string, record: Fields, moment: Moment): void {
     const [id, tool] = [text(record.id), text(record.name)]
     if (id === undefined || tool === undefined) return
     const call = { id: `${recordId}:${id}`, tool, input: fields(record.args) }
     const shown = text(record.resultDisplay) ?? ''
+    if (this.options.onTurn) this.#noteCall(call, record)
     const at = time(record.timestamp) ?? moment.at
     for (const event of this.#eventsOf(call, shown, { ...moment, at })) {
       const failed = record.status === 'error' || (tool === SHELL_TOOL && saysReadFailed(event, shown))
@@ -165,5 +178,6 @@ class GeminiReader extends Reader<GeminiSession> {
 
 export const format: TranscriptFormat = {
   needles: [USER_RECORD, '"type":"info"', '"activate_skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
+  turnNeedles: [USER_RECORD, '"type":"info"', '"type":"gemini"'],
   reader: (options, saved) => new GeminiReader(options, saved),
 }

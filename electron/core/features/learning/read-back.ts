@@ -1,0 +1,87 @@
+// Gets a finding's words from its transcript, with secrets hidden.
+import { basename } from 'node:path'
+import type { Quote } from '#shared/model/learning.ts'
+import type { CardContent } from '#shared/model/skill.ts'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { abridge } from '#core/foundation/disk/text.ts'
+import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
+import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
+import type { Turn } from '#core/foundation/transcripts/turn.ts'
+import { draftCard } from '#core/services/learning/draft-card.ts'
+import { errorLine } from '#core/services/learning/error-line.ts'
+import { ownWords } from '#core/services/learning/exchanges.ts'
+import { readConversation } from '#core/services/usage/conversation.ts'
+import { stillHolds, type Finding, type Progress } from './findings.ts'
+import { shortened } from './shorten.ts'
+
+const QUOTE_CHARACTERS = 400
+const SESSION_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g
+
+export interface Occurrence extends Finding {
+  at: number
+  cwd: string | null
+  /** By the same id as in an agent's notes, where the transcript is named after it. */
+  conversation: string
+  quotes: Quote[]
+  card: Omit<CardContent, 'source'>
+  /** What repeats of the lesson have in common. */
+  text: string
+}
+
+/** This comes before any cutting, since half a key looks like none. */
+function withSecretsHidden(ctx: Context, turn: Turn): Turn {
+  const hide = (text: string): string => withoutSecrets(ctx, text)
+  if (turn.kind === 'run') return { ...turn, command: hide(turn.command), output: hide(turn.output) }
+  return 'text' in turn ? { ...turn, text: hide(turn.text) } : turn
+}
+
+function quotesOf(turn: Turn | undefined, kind: Finding['lesson']['kind']): Quote[] {
+  if (turn?.kind === 'person') return [{ of: 'person', text: ownWords(turn.text) }]
+  if (turn?.kind === 'agent') return [{ of: 'agent', text: turn.text }]
+  if (turn?.kind === 'edit') return [{ of: 'edited', text: basename(turn.path) }]
+  if (turn?.kind !== 'run') return []
+  if (!turn.failed) return [{ of: kind === 'fix' ? 'worked' : 'ran', text: turn.command }]
+  return [
+    { of: 'failed', text: turn.command },
+    { of: 'error', text: errorLine(turn.output) },
+  ]
+}
+
+/** `undefined` if the transcript is gone or has been changed. */
+export async function readBack(
+  ctx: Context,
+  finding: Finding,
+  progress: Progress,
+): Promise<Occurrence | undefined> {
+  const { tool, lesson, places } = finding
+  const transcript = fileAt(progress.path)
+  const client = clientsWith('transcripts').find(({ id }) => id === tool)
+  const main = places[lesson.turn]
+  if (!transcript || !client || !main || !stillHolds(transcript, progress)) return undefined
+  const turns: Turn[] = []
+  for (const { id, kind, from, to } of places) {
+    const part = await readConversation(ctx, client, transcript, from, to)
+    const found = part.turns.find((each) => each.id === id && each.turn.kind === kind)
+    if (!found) return undefined
+    turns.push(shortened(withSecretsHidden(ctx, found.turn)))
+  }
+  const card = draftCard(turns, lesson)
+  const quotes = lesson.evidence
+    .flatMap((index) => quotesOf(turns[index], lesson.kind))
+    .map(({ of, text }) => ({ of, text: abridge(text.trim(), QUOTE_CHARACTERS) }))
+    .filter(({ text }) => text)
+  const failure = turns[lesson.turn]
+  return {
+    ...finding,
+    at: main.at,
+    cwd: main.cwd,
+    conversation: progress.path.match(SESSION_ID)?.at(-1) ?? basename(progress.path),
+    quotes,
+    card,
+    text:
+      failure?.kind === 'run'
+        ? `${failure.command}\n${errorLine(failure.output)}`
+        : (quotes.find(({ of }) => of === 'person')?.text ?? card.solution),
+  }
+}
