@@ -3,16 +3,33 @@
 import { writeFileSync } from 'node:fs'
 import { chanceOf, LEAST_CHANCE } from '#core/services/learning/corrections.ts'
 import { cuesOf } from '#core/services/learning/cues.ts'
-import { exchangesIn } from '#core/services/learning/exchanges.ts'
+import { type Exchange, exchangesIn } from '#core/services/learning/exchanges.ts'
 import { conversationsIn } from '#support/lesson-sets.ts'
 
 const FOLDS = 10
 const ROUNDS = 600
 const STEP = 1
 /** Keeps weights small, so that no cue decides alone. */
-const PENALTY = 1.5
+const PENALTY = 4
+
+/** The sets are full of near misses, which would otherwise teach that "that's wrong" speaks against a correction. */
+const NEVER_AGAINST = new Set(
+  'refuses forbids obliges general ours contrast directs repeats faults objects objectsWithRule editsAgain'.split(
+    ' ',
+  ),
+)
+const SUMMARY =
+  'I went through the surrounding material first, made the smallest adjustment that covers your request, and confirmed afterwards that everything else behaves exactly like it did earlier.'
+
+/** Real agents say more than those of the sets, and often end with an offer. */
+function wordy(exchange: Exchange, offers: boolean): Exchange {
+  const offer = offers && !/[?？]$/.test(exchange.report) ? ' Shall I go on?' : ''
+  return { ...exchange, report: `${SUMMARY} ${exchange.report}${offer}` }
+}
 
 interface Example {
+  /** Versions of one conversation stay in one fold. */
+  fold: number
   set: string
   cues: string[]
   isCorrection: boolean
@@ -28,7 +45,8 @@ function fit(examples: Example[]): Record<string, number> {
     }
     for (const [cue, slope] of slopes) {
       const weight = weights[cue] ?? 0
-      weights[cue] = weight + (STEP * (slope - PENALTY * weight)) / examples.length
+      const next = weight + (STEP * (slope - PENALTY * weight)) / examples.length
+      weights[cue] = NEVER_AGAINST.has(cue) ? Math.max(0, next) : next
     }
   }
   const rounded = Object.entries(weights).map(([cue, weight]) => [cue, Number(weight.toFixed(2))] as const)
@@ -37,9 +55,9 @@ function fit(examples: Example[]): Record<string, number> {
 
 function crossValidate(name: string, examples: Example[]): void {
   const judged = Array.from({ length: FOLDS }, (_, fold) => {
-    const weights = fit(examples.filter((_each, at) => at % FOLDS !== fold))
+    const weights = fit(examples.filter((example) => example.fold !== fold))
     return examples
-      .filter((_each, at) => at % FOLDS === fold)
+      .filter((example) => example.fold === fold)
       .map((example) => ({ ...example, isFound: chanceOf(example.cues, weights) >= LEAST_CHANCE }))
   }).flat()
   for (const [set, all] of Map.groupBy(judged, (example) => example.set)) {
@@ -51,11 +69,16 @@ function crossValidate(name: string, examples: Example[]): void {
 
 function weightsFor(name: string, withReply: boolean): Record<string, number> {
   const examples = (['fitting', 'tuning'] as const).flatMap((set) =>
-    conversationsIn(set).flatMap(({ turns, lessons }) =>
+    conversationsIn(set).flatMap(({ turns, lessons }, at) =>
       exchangesIn(turns)
         .filter(({ reply }) => !withReply || reply)
-        .map((exchange) => ({
-          set,
+        .flatMap((exchange) => [
+          { set, exchange },
+          { set: `${set}, wordy`, exchange: wordy(exchange, at % 3 === 0) },
+        ])
+        .map(({ exchange, ...version }) => ({
+          ...version,
+          fold: at % FOLDS,
           cues: cuesOf(withReply ? exchange : { ...exchange, reply: '' }),
           isCorrection: lessons.some(({ turn }) => turn === exchange.turn),
         })),

@@ -28,7 +28,7 @@ const LOOKERS = new Set(
   ),
 )
 const LOOKING =
-  /^(?:git (?:status|log|diff|show|branch|grep|remote|rev-parse|ls-files|blame)|sed -n|\S+ (?:\S+ )?(?:ps|ls|list|logs|show|view|info|status|describe|version|help))(?: |$)| (?:--help|--version|--list|--dry-run)(?: |$)|^\S+ -(?:[vVh]|version)$/
+  /^(?:git (?:status|log|diff|show|branch|grep|remote|rev-parse|ls-files|blame)|sed -n|(?:npm|pnpm|yarn|pip3?|brew) (?:ls|list|show|view|info)|\S+ (?:version|help))(?: |$)| (?:--help|--version|--list|--dry-run)(?: |$)|^\S+ -(?:[vVh]|version)$/
 
 function stepOf(words: string[]): Step {
   const start = words.findIndex((word) => !LAUNCHER.test(word))
@@ -50,7 +50,7 @@ export function stepsOf(command: string): Step[] {
 
 function wordsOf(steps: Step[]): string[] {
   const acting = steps.filter(({ looks }) => !looks)
-  return (acting.length > 0 ? acting : steps).flatMap(({ words }) => words)
+  return (acting.length > 0 ? acting : steps).flatMap(({ words }) => words.map((word) => word || "''"))
 }
 
 export function changeBetween(failed: Step[], working: Step[]): Change {

@@ -5,7 +5,7 @@ import type { Finding } from './lesson.ts'
 import WEIGHTS from './weights.json' with { type: 'json' }
 
 /** Above one half, because a false suggestion costs more than a missed one. */
-export const LEAST_CHANCE = 0.7
+export const LEAST_CHANCE = 0.75
 
 export const chanceOf = (cues: string[], weights: Record<string, number>): number =>
   1 / (1 + Math.exp(-cues.reduce((sum, cue) => sum + (weights[cue] ?? 0), 0)))

@@ -2,7 +2,7 @@ import type { CardContent } from '#shared/model/skill.ts'
 import { abridge } from '#core/foundation/disk/text.ts'
 import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import type { Turn } from '#core/foundation/transcripts/turn.ts'
-import { changeBetween, stepsOf } from './command-change.ts'
+import { type Change, changeBetween, stepsOf } from './command-change.ts'
 import { errorLine } from './error-line.ts'
 import { ownWords } from './exchanges.ts'
 import type { Lesson } from './lesson.ts'
@@ -22,7 +22,8 @@ const ENGLISH = {
   instead: (working: string, failed: string) => `Use ${working} instead of ${failed}`,
   with: (command: string, words: string) => `Run ${command} with ${words}`,
   without: (command: string, words: string) => `Run ${command} without ${words}`,
-  both: (steps: string, change: string) => `${steps} What changed: ${change}.`,
+  added: (words: string) => ` Added: ${words}.`,
+  removed: (words: string) => ` Left out: ${words}.`,
 }
 const CHINESE: typeof ENGLISH = {
   asked: (request) => `当用户要求：${request}`,
@@ -33,21 +34,24 @@ const CHINESE: typeof ENGLISH = {
   instead: (working, failed) => `用 ${working} 代替 ${failed}`,
   with: (command, words) => `运行 ${command} 时加上 ${words}`,
   without: (command, words) => `运行 ${command} 时去掉 ${words}`,
-  both: (steps, change) => `${steps}改动：${change}。`,
+  added: (words) => `加上了 ${words}。`,
+  removed: (words) => `去掉了 ${words}。`,
 }
 type Wording = typeof ENGLISH
 
 /** Thanks and exclamations before the point, which mean nothing on a card. */
 const LEAD_IN =
-  /^(?:(?:no+|nope|nah|wrong|stop|wait|whoa|hm+|ugh|um+|oh|ok(?:ay)?|sorry|thanks|thank you|lovely|great|nice|good|close|almost|not quite|one (?:small )?thing)(?:[,.:;!]+| [-–—])\s+|(?:but|and) |(?:不对|不是|不行|错了|停|等等|哎|唉|辛苦了|谢谢|不错|挺好的?)[，。！,!\s]+|不过|但是)+/i
+  /^(?:(?:no+|nope|nah|wrong|stop|wait|whoa|hm+|ugh|um+|oh|ok(?:ay)?|sorry|thanks|thank you|lovely|great|nice|good|close|almost|not quite|one (?:small )?thing)(?:[,.:;!]+| [-–—])\s+|(?:sorry )?but |(?:and|hm+|ugh) |(?:不对|不是|不行|错了|停|等等|哎|唉|辛苦了|谢谢|不错|挺好的?)[，。！,!\s]+|不过|但是)+/i
 const INSTRUCTS =
-  /\b(?:always|never|don't|do not|must|should|use|we|our|only|instead|keep|put|go(?:es)?|needs?|please)\b|必须|应该|不要|别|一律|统一|都|用|要|得|我们|以后/i
+  /\b(?:always|never|don't|do not|must|should|use|we(?!')|our|here|only|instead|keep|put|go(?:es)?|needs?|please)\b|必须|应该|不要|别|一律|统一|都|用|要|得|我们|以后/i
 const REASON = /(?:\b(?:because(?: of)?|otherwise|since) |因为|由于|否则|不然)[^.。;；!！\n]+/i
 
 const oneLine = (text: string, length = FIELD_CHARACTERS): string =>
   abridge(text.replaceAll(/[\s\p{Cc}]+/gu, ' ').trim(), length)
 const code = (text: string): string =>
   text.includes('`') ? `\`\` ${oneLine(text)} \`\`` : `\`${oneLine(text)}\``
+/** Two of these fit in a title. */
+const brief = (text: string): string => code(abridge(text, 48))
 const sentencesOf = (text: string): string[] =>
   text.split(/(?<=[.?!])\s+|(?<=[。？！])|\n+/).filter((each) => each.trim())
 const capitalized = (text: string): string =>
@@ -56,11 +60,8 @@ const wordsOf = (turn: Turn | undefined): string => (turn?.kind === 'person' ? o
 
 function describeWork(turn: Turn | undefined): string {
   if (turn?.kind === 'agent') return oneLine(sentencesOf(turn.text.slice(0, 2000)).slice(0, 2).join(' '), 300)
-  return turn?.kind === 'run'
-    ? code(turn.command)
-    : turn?.kind === 'edit'
-      ? code(turn.path.split(/[/\\]/).at(-1) ?? '')
-      : ''
+  if (turn?.kind === 'run') return code(turn.command)
+  return turn?.kind === 'edit' ? code(turn.path.split(/[/\\]/).at(-1) ?? '') : ''
 }
 
 function correctionCard(
@@ -87,35 +88,43 @@ function correctionCard(
   }
 }
 
-function describeChange(failed: string, working: string, wording: Wording): string {
-  const { added, removed } = changeBetween(stepsOf(failed), stepsOf(working))
-  const [name, more, less] = [code(abridge(failed, 50)), added.join(' '), removed.join(' ')]
+function describeChange(
+  failed: string,
+  working: string,
+  { added, removed }: Change,
+  wording: Wording,
+): string {
+  const [name, more, less] = [brief(failed), added.join(' '), removed.join(' ')]
   const prefix =
     working.endsWith(failed) && /^(.+?)\s*(?:&&|;)\s*$/.exec(working.slice(0, -failed.length))?.[1]
-  if (prefix) return wording.first(code(prefix), name)
+  if (prefix) return wording.first(brief(prefix), name)
   // Words that are scattered over the command make no sense without it.
   const areRuns = working.includes(more) && failed.includes(less)
-  if (more && less && areRuns) return wording.instead(code(more), code(less))
-  if (more && !less && areRuns) return wording.with(name, code(more))
-  if (less && !more && areRuns) return wording.without(name, code(less))
-  return more || less ? wording.instead(code(abridge(working, 60)), name) : ''
+  if (more && less && areRuns) return wording.instead(brief(more), brief(less))
+  if (more && !less && areRuns) return wording.with(name, brief(more))
+  if (less && !more && areRuns) return wording.without(name, brief(less))
+  return more || less ? wording.instead(brief(working), name) : ''
 }
 
 function fixCard(turns: Turn[], { evidence }: Lesson, wording: Wording): Omit<Draft, 'scenario'> {
   const [failed, ...later] = evidence.flatMap((at) => (turns[at]?.kind === 'run' ? turns[at] : []))
   const [command = '', commands] = [failed?.command, later.map((run) => run.command)]
-  const change = describeChange(command, commands.at(-1) ?? '', wording)
-  const steps = wording.run(commands.map(code))
+  const working = commands.at(-1) ?? ''
+  const { added, removed } = changeBetween(stepsOf(command), stepsOf(working))
+  const change = describeChange(command, working, { added, removed }, wording)
+  const listed = (words: string[], say: (words: string) => string) =>
+    words.length > 0 ? say(code(words.join(' '))) : ''
   return {
-    title: oneLine(change || wording.first(code(commands.at(-2) ?? ''), code(command)), TITLE_CHARACTERS),
+    title: oneLine(change || wording.first(brief(commands.at(-2) ?? ''), brief(command)), TITLE_CHARACTERS),
     problem: wording.fails(code(command), code(errorLine(failed?.output ?? ''))),
     rootCause: '',
-    solution: change ? wording.both(steps, change) : steps,
+    solution:
+      wording.run(commands.map(code)) + listed(added, wording.added) + listed(removed, wording.removed),
     antiPattern: change && code(command),
   }
 }
 
-/** A card in the words of the evidence. What the evidence does not give stays empty. Secrets are not masked here. */
+/** A card in the words of the evidence, whose secrets must be hidden already. What it does not give stays empty. */
 export function draftCard(turns: Turn[], lesson: Lesson): Draft {
   const spoken = turns
     .slice(0, lesson.turn + 1)

@@ -31,7 +31,7 @@ export const ownWords = (text: string): string =>
   withoutPastedOutput(
     text
       .slice(0, LONGEST_PROMPT)
-      .replaceAll(/```[^]*?(?:```|$)|<([a-z]+[-_][\w-]+)>[^]*?(?:<\/\1>|$)|^>.*/gm, ''),
+      .replaceAll(/```[^]*?(?:```|$)|<([a-z]+[-_][\w-]+)>[^]*?<\/\1>|(?<=^|\n)>.*/g, ''),
   )
     .replaceAll('’', "'")
     .trim()
