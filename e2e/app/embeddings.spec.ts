@@ -62,3 +62,16 @@ test('declining is remembered, and a failed download says why in both languages'
     }
   }
 })
+
+test('after "Not now", a search offers the model until the person answers', async ({ app, hub }) => {
+  app.home.skill('.claude/skills/alpha')
+  const page = await app.start(hub.env)
+  await app.press('Not now')
+  await page.getByRole('searchbox').fill('alpha')
+  await expect(page.getByRole('main')).toContainText(`24 MB, from ${hub.host}`)
+  await expectAccessible(page)
+  await app.press('No thanks')
+  await expect(page.getByRole('button', { name: 'Download' })).toHaveCount(0)
+  const status = await app.elsewhere((call) => call('embeddings.status', {}))
+  expect([status.state, hub.sent]).toEqual(['absent', []])
+})

@@ -7,6 +7,7 @@ import { explain } from '../data/call.ts'
 import { useOverview, useRanked, useSkills, type Ranked } from '../data/library.ts'
 import { showScreen, useNavigation } from '../data/navigation.ts'
 import { useScan } from '../data/scan.ts'
+import { DownloadOffer } from '../embeddings/DownloadOffer.tsx'
 import { useFit } from '../fit/use-fit.ts'
 import { AllCards, SkillsOrCards } from '../lessons/AllCards.tsx'
 import { CardHits } from '../lessons/CardHits.tsx'
@@ -92,6 +93,7 @@ function Browser({ skills, count }: Ranked) {
   return (
     <>
       <Toolbar skills={skills} />
+      {search.trim() && <DownloadOffer />}
       {search.trim() && <CardHits search={search} />}
       <div className="browser">
         <div className="skill-list fill">
