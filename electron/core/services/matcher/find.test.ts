@@ -56,3 +56,16 @@ test('meaning finds what words miss, and weak matches come only on request', asy
   await act('skills.add', { source: home.path('source'), skills: ['walrus-feeding'] })
   expect((await call('agents.search', { text: 'feed the walruses', limit: 3 }))[0].id).toBe('walrus-feeding')
 })
+
+test("in Library's search, every skill that names the subject is a sure match", async () => {
+  const { call, home } = await startWith({})
+  const more = 'Design, template and package charts, with values for each environment'
+  home.skill('.claude/skills/helm-charts', '', `${more} of a Kubernetes application.`)
+  home.skill('.claude/skills/on-call', 'Kubernetes. '.repeat(20), 'Answer a page.')
+  await call('app.scan', {})
+  const found = await call('skills.search', { text: 'k8s' })
+  expect(found.filter(({ weak }) => !weak).map(({ id }) => id)).toEqual([
+    'kubernetes-manifests',
+    'helm-charts',
+  ])
+})

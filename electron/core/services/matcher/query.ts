@@ -37,7 +37,7 @@ const endsOf = (text: string): string =>
     ? text
     : `${text.slice(0, HEAD_CHARACTERS)}\n${text.slice(-TAIL_CHARACTERS)}`
 
-function isKeywords(text: string): boolean {
+export function isKeywords(text: string): boolean {
   const words = text.trim().toLowerCase().split(/\s+/, 4)
   return (
     words.length < 4 && !words.some((word) => STOP_WORDS.has(word)) && !/\?|[\u3400-\u9fff]{5}/.test(text)
@@ -75,6 +75,10 @@ export function readQuery(request: string, dictionary?: Dictionary): Query {
   if (terms.length > MAX_TERMS) terms.splice(MAX_TERMS / 2, terms.length - MAX_TERMS)
   return { text, terms, isTranslated: glosses.length > 0, isKeywords: isKeywords(text) }
 }
+
+/** The terms of a text's single words, in which a word's forms and abbreviations are alike. */
+export const wordTerms = (text: string, dictionary?: Dictionary): number[] =>
+  readQuery(text, dictionary).terms.flatMap(({ term, kind }) => (kind === 'word' ? term : []))
 
 /** The first few of these terms as the request spelled them. Overlapping ones, as in Chinese, are joined. */
 export function wordsOf({ text }: Query, terms: QueryTerm[]): string[] {
