@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { BIN, cliEnvironment, cliFor } from '#support/cli.ts'
+import { claudePrompt, writeClaudeSession, writeShop } from '#support/fit.ts'
 import { Home } from '#support/home.ts'
 import { callHook, LAUNCHER } from '#support/hooks.ts'
 import { unpack } from '#support/packed-library.ts'
@@ -123,6 +124,18 @@ test('with the app closed, an edit that slips past the guard is held back at onc
   const flagged = db.prepare('SELECT id FROM sm_skills WHERE entry_hash != approved_hash').pluck()
   await vi.waitFor(() => expect(flagged.all()).toEqual(['invoice-ocr']), { timeout: 30_000 })
   db.close()
+})
+
+test("with the app closed, a project's Top N gets the skills that fit it", async () => {
+  const { home, ok } = connected('claude-code')
+  const cwd = writeShop(home, 'source')
+  ok('add', 'source/stripe-payments', '--yes')
+  writeClaudeSession(home, [claudePrompt(cwd, 'hello', Date.now())])
+  home.delete('.skills-manager/state/scanned')
+
+  const start = () =>
+    JSON.stringify(callHook(home, 'claude-code', { hook_event_name: 'SessionStart', cwd }).reply)
+  await vi.waitFor(() => expect(start()).toContain('stripe-payments'), { timeout: 30_000, interval: 500 })
 })
 
 test('a read before a denied edit is no use', () => {

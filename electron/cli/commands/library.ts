@@ -1,3 +1,4 @@
+import { constants, setPriority } from 'node:os'
 import { Option } from '@commander-js/extra-typings'
 import { CLOSEST_FEW } from '#shared/model/agents.ts'
 import { TEMPLATES } from '#shared/model/skill.ts'
@@ -55,8 +56,13 @@ export function declareLibrary({ program, session }: Cli): void {
 
   reading(program, 'scan', 'read the folders and new transcripts again, and rescore', 'scan')
     .option('--no-community', 'do not look up installs and stars on the web')
-    .action(async ({ community }) => {
+    .option('--background', 'as hooks run it: then work out, at low priority, which skills fit your projects')
+    .action(async ({ community, background }) => {
       const report = await session.call('app.scan', {})
+      if (background) {
+        setPriority(constants.priority.PRIORITY_BELOW_NORMAL)
+        await session.call('fit.refresh', {})
+      }
       if (community) await session.call('community.refresh', {})
       session.show(report, ({ skills, changedSkills, transcriptsRead, newUses, skipped }) =>
         [

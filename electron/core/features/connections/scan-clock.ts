@@ -14,7 +14,7 @@ export const markScanned = (ctx: LightContext): void => writeFileSync(stampFile(
 export async function startScan(ctx: LightContext, programs: string): Promise<{ exitCode: number | null }> {
   markScanned(ctx)
   const { startInBackground } = await import('#core/foundation/processes/start.ts')
-  const scan = [process.execPath, join(programs, 'cli.cjs'), 'scan', '--no-community']
+  const scan = [process.execPath, join(programs, 'cli.cjs'), 'scan', '--no-community', '--background']
   return startInBackground(scan, { cwd: ctx.paths.root })
 }
 
