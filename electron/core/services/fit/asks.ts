@@ -7,7 +7,9 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isInside } from '#core/foundation/disk/locate.ts'
 import { withoutPastedOutput } from '#core/foundation/transcripts/pasted-output.ts'
 import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
+import { Dictionary, hasChinese } from '#core/services/dictionary/dictionary.ts'
 import { findSkills } from '#core/services/matcher/find.ts'
+import { wordTerms } from '#core/services/matcher/query.ts'
 import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
 import { searchSkills } from '#core/services/matcher/search.ts'
 import type { SkillVectors } from '#core/services/meaning/vectors.ts'
@@ -20,8 +22,11 @@ import type { Strengths } from './stack-matches.ts'
 const MOST = { transcripts: 3000, prompts: 1500, bytes: 1e9 }
 
 const MATCHING = { limit: 5, minConfidence: 0, minShare: 0.5, unasked: true } as const
-/** The chance of a fit that the best match needs, or the prompt asks for no skill, and that the others need. */
-const LIKELY = { best: 0.65, other: 0.4 }
+/**
+ * The chance of a fit that the best match needs, or the prompt asks for no skill, and that the others need.
+ * Chinese scores lower throughout, its chatter too.
+ */
+const LIKELY = { best: 0.65, bestInChinese: 0.4, other: 0.4 }
 const CODE_BLOCK = /```[^]*?(?:```|$)/g
 
 type Vectors = Map<string, SkillVectors> | undefined
@@ -47,19 +52,42 @@ function noteSkills(file: Database, skills: SkillRow[], vectors: Vectors): Map<s
   return file.write(() => new Map(skills.map((skill) => [skill.uid, editionOf(skill)])))
 }
 
+/** The skills that have arrived since some prompts were matched. */
+interface Arrivals {
+  has: (uid: string) => boolean
+  /** A quick test that spares most prompts their search. */
+  mayFit: (text: string) => boolean
+}
+
+const ALL_NEW: Arrivals = { has: () => true, mayFit: () => true }
+
+function arrivalsOf(skills: SkillRow[], dictionary: Dictionary): Arrivals {
+  const uids = new Set(skills.map(({ uid }) => uid))
+  const named = new Set(skills.flatMap(({ name }) => wordTerms(name)))
+  const described = new Set(skills.flatMap(({ description }) => wordTerms(description)))
+  return {
+    has: (uid) => uids.has(uid),
+    mayFit(text) {
+      const words = wordTerms(text, dictionary)
+      return words.some((word) => named.has(word)) || words.filter((word) => described.has(word)).length > 1
+    },
+  }
+}
+
 /**
- * Words decide whether a prompt needs a skill at all, and meaning helps to say which. `undefined` if it fits no skill
- * that `isNew`, so that what is stored still holds.
+ * Words decide whether a prompt needs a skill at all, and meaning helps to say which. `undefined` if it fits none of
+ * the arrivals, so that what is stored still holds.
  */
 async function matchPrompt(
   ctx: Context,
   prompt: string,
   byMeaning: boolean,
-  isNew: (uid: string) => boolean,
+  arrivals: Arrivals,
 ): Promise<Strengths | undefined> {
   const text = withoutPastedOutput(prompt.replaceAll(CODE_BLOCK, '\n'))
-  const byWords = searchSkills(ctx, text, MATCHING)
-  if ((byWords[0]?.fit ?? 0) < LIKELY.best || !byWords.some(({ uid }) => isNew(uid))) return undefined
+  const byWords = arrivals.mayFit(text) ? searchSkills(ctx, text, MATCHING) : []
+  const needed = hasChinese(text) ? LIKELY.bestInChinese : LIKELY.best
+  if ((byWords[0]?.fit ?? 0) < needed || !byWords.some(({ uid }) => arrivals.has(uid))) return undefined
   const found = (byMeaning ? await findSkills(ctx, text, MATCHING) : byWords).filter(
     ({ fit }) => fit >= LIKELY.other,
   )
@@ -90,6 +118,15 @@ export async function readAsks(
     MOST.transcripts,
   )
 
+  const arrived = new Map<number, Arrivals>()
+  function arrivedAfter(matchedWith: number): Arrivals {
+    const isNew = ({ uid }: SkillRow): boolean => (editions.get(uid) ?? 0) > matchedWith
+    const arrivals =
+      arrived.get(matchedWith) ?? arrivalsOf(skills.filter(isNew), new Dictionary(ctx.programs))
+    arrived.set(matchedWith, arrivals)
+    return arrivals
+  }
+
   async function readOne(path: string, stamp: string): Promise<void> {
     const [transcript, before] = [fileAt(path), known.get(path)]
     const client = roots.find(({ folder }) => isInside(path, folder))?.client
@@ -97,11 +134,10 @@ export async function readAsks(
     await refreshMatchIndex(ctx)
     const resumed = before?.edition === edition ? before : undefined
     const { prompts, bookmark, isWhole } = await readPrompts(ctx, client, transcript, resumed)
-    const matchedWith = before?.stamp === stamp ? before.edition : 0
-    const isNew = (uid: string): boolean => (editions.get(uid) ?? 0) > matchedWith
+    const arrivals = before?.stamp === stamp ? arrivedAfter(before.edition) : ALL_NEW
     for (const { id, turn, cwd = null, at, text } of prompts.slice(-MOST.prompts)) {
       await ctx.job.step('transcripts', done, recent.length)
-      const strengths = at >= since && (await matchPrompt(ctx, text, vectors !== undefined, isNew))
+      const strengths = at >= since && (await matchPrompt(ctx, text, vectors !== undefined, arrivals))
       if (!strengths) continue
       file.write(() => {
         file.run('DELETE FROM asks WHERE tool = ? AND prompt = ?', client.id, id)

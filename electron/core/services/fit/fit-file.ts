@@ -7,7 +7,7 @@ import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 
 /** Raise it whenever the tables change, or the way in which prompts are matched. */
-const VERSION = 1
+const VERSION = 2
 
 const TABLES = `
   CREATE TABLE skills (key TEXT PRIMARY KEY, edition INTEGER NOT NULL) WITHOUT ROWID;

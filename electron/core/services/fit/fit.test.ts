@@ -89,6 +89,30 @@ test.each([{}, WITH_MODEL])('suggests by dependencies, files and repeated prompt
   expect(await suggest()).not.toHaveProperty('stripe-payments')
 })
 
+test('a gap is nothing that a suggested skill is for, and a one-off job needs more than a dependency', async () => {
+  const { home, call, shop, prompts, suggest } = start()
+  home.write('code/shop/api/requirements.txt', 'pymysql\ndjango\n')
+  home.skill('.claude/skills/sql-optimization-patterns', undefined, 'Make slow SQL quick.')
+  home.skill('.claude/skills/django-upgrade', undefined, 'Upgrade Django to its next major release.')
+  const found = await suggest()
+  expect(found['sql-optimization-patterns']).toBe('shop depends on pymysql')
+  const { skills } = await call('agents.top', { cwd: shop })
+  expect(skills.map(({ id }) => id)).not.toContain('django-upgrade')
+  expect((await call('fit.get', {})).projects[0]?.gaps).not.toContain('MySQL')
+
+  writeClaudeSession(home, prompts(3, 'upgrade Django to the next major release'))
+  expect((await suggest())['django-upgrade']).toContain('asked about 3 times')
+})
+
+test('requests in Chinese count, and Chinese chatter does not', async () => {
+  const { home, prompts, suggest } = start()
+  writeClaudeSession(home, [...prompts(3, '加速这条慢查询，选个索引'), ...prompts(9, '合并之后再跑一下测试')])
+  expect(await suggest()).toEqual({
+    'stripe-payments': 'shop depends on stripe',
+    'postgres-tuning': 'asked about 3 times in shop',
+  })
+})
+
 test('one dependency does not fill the list with near-twins', async () => {
   const { home, suggest } = start()
   for (const word of ['guide', 'expert', 'patterns', 'helper', 'basics', 'tips'])

@@ -75,22 +75,18 @@ async function workOut(ctx: Context, file: Database, also: string[]): Promise<vo
     rankFits(needs, byUid(unused.filter(isForProjects(ctx, projects))), inUse, most)
   const fits = new Map<string, Ranked[]>()
   const everyNeed: Need[] = asks.flatMap(({ needs }) => needs)
-  const gaps = new Map<string, string[]>()
+  const uncovered = new Map<string, Required<Need>[]>()
 
   const paths = new Set([...projectsAtWork(ctx).keys(), ...also])
   const matcher = new StackMatcher(paths.size > 0 ? skills : [])
   for (const project of paths) {
-    await ctx.job.step('ranking', gaps.size, paths.size)
+    await ctx.job.step('ranking', uncovered.size, paths.size)
     const stack = matcher.match(readStack(project))
-    const uncovered = stack.filter(
-      ({ part, strengths }) => part.isKnown && !strengths.values().some((strength) => strength >= COVERED),
-    )
-    gaps.set(
+    uncovered.set(
       project,
-      uncovered
-        .map(({ part }) => part.subject)
-        .sort((a, b) => b.weight - a.weight)
-        .map(({ name }) => name),
+      stack.filter(
+        ({ part, strengths }) => part.isKnown && !strengths.values().some((strength) => strength >= COVERED),
+      ),
     )
     for (const { part, strengths } of stack) {
       const subject = vectors && strengths.size > 0 && (await subjectVector(ctx, file, part))
@@ -108,10 +104,19 @@ async function workOut(ctx: Context, file: Database, also: string[]): Promise<vo
     overall.filter(({ uid, asked }) => asked >= FEWEST_ASKS && !placed.has(uid)),
   )
 
+  // A skill that is good enough to suggest, or to use, leaves no gap.
+  const gapsIn = (needs: Required<Need>[]): string[] =>
+    needs
+      .filter(({ strengths }) => !strengths.keys().some((uid) => placed.has(uid) || inUse.has(uid)))
+      .map(({ part }) => part.subject)
+      .sort((a, b) => b.weight - a.weight)
+      .map(({ name }) => name)
+
   const json = JSON.stringify
   file.write(() => {
     file.exec('DELETE FROM projects; DELETE FROM fits')
-    for (const [path, names] of gaps) file.run('INSERT INTO projects VALUES (?, ?)', path, json(names))
+    for (const [path, needs] of uncovered)
+      file.run('INSERT INTO projects VALUES (?, ?)', path, json(gapsIn(needs)))
     const sql = 'INSERT INTO fits VALUES (?, ?, ?, ?, ?, ?)'
     for (const [project, ranked] of fits)
       for (const { uid, fit, dependencies, files, asked } of ranked)

@@ -24,6 +24,11 @@ const STRENGTH = { named: 1, widerNamed: 0.7, described: 0.5 }
 /** A skill that names a subject this late in its description only mentions it. */
 const OPENING_CHARACTERS = 130
 
+/** Jobs that are done once. That a project has a subject already does not call for them, though asking may. */
+const ONE_OFF =
+  / (?:migrat(?:e|ion|or)|moderni[sz](?:e|ation)|upgrad(?:e|er|ing)|scaffold(?:er|ing)?|setup|init|install(?:er|ation)?|starter|boilerplate|quickstart) /
+const ONE_OFF_SHARE = 0.3
+
 const has = (text: string, terms: string[]): boolean => terms.some((term) => text.includes(term))
 
 export class StackMatcher {
@@ -79,7 +84,7 @@ export class StackMatcher {
         // Each further word narrows what a skill is for, and an unusual one is likely another product.
         const further = skill.name.split(' ').filter((word) => word && !usedWords.has(word))
         const breadth = further.reduce((share, word) => share * (EVERYDAY.has(word) ? 0.92 : 0.7), 1)
-        strengths.set(skill.uid, strength * breadth)
+        strengths.set(skill.uid, strength * breadth * (ONE_OFF.test(skill.name) ? ONE_OFF_SHARE : 1))
       }
       return { part, strengths }
     })
