@@ -14,7 +14,7 @@ const license = { fileName: 'LICENSES.md' }
  */
 const LOADED_TOGETHER = {
   messages: ['shared/errors.ts'],
-  'hook-start': ['hooks/events.ts', 'usage/hook-events.ts', 'agents/concerns-skill.ts'],
+  'hook-start': ['hooks/events.ts', 'usage/hook-events.ts', 'agents/concerns-skill.ts', 'agents/card-moments.ts'],
   'hook-library': ['hooks/answer.ts', 'agents/guard.ts', 'usage/live.ts'],
   'hook-tools': [
     'context/settings.ts',
@@ -31,6 +31,7 @@ const LOADED_TOGETHER = {
     'agents/audience.ts',
     'agents/enter-worktree.ts',
   ],
+  'hook-cards': ['agents/deliver-cards.ts'],
   'hook-text': ['disk/text.ts', 'base/job.ts', 'manifests/inputs.ts'],
   'hook-routing': ['routing/prompt.ts'],
   'hook-uses': ['agents/catch-up.ts', 'agents/context-window.ts'],

@@ -11,6 +11,8 @@ import { hasRunnables } from '#core/kernel/manifests/stored.ts'
 import { mayHoldUse } from '#core/services/usage/hook-events.ts'
 import type { UseStore } from '#core/services/usage/live.ts'
 import type { Attempt } from '#core/features/agents/attempts.ts'
+import type { Failure } from '#core/features/agents/card-moments.ts'
+import { loadedWithCards } from '#core/features/agents/loaded-skills.ts'
 import { scanIfDue } from '#core/features/connections/scan-clock.ts'
 import { conversationOf, folderOf, senderOf } from './events.ts'
 
@@ -21,24 +23,32 @@ export interface HookCall {
   moment: HookMoment
   payload: Fields
   attempts: Attempt[]
+  failure: Failure | undefined
   paths: Paths
   programs: string
 }
 
 /** Each moment loads only its own code. */
 async function replyTo(
-  { event, moment, payload, attempts, programs }: HookCall,
+  { event, moment, payload, attempts, failure, programs }: HookCall,
   ctx: LightContext,
   tool: string,
 ): Promise<object | undefined> {
   const { tell, deny, reloadSkills }: Pick<Hooks, 'tell' | 'deny' | 'reloadSkills'> =
     findClient(tool)?.hooks ?? USUAL_HOOKS
-  const telling = (context: string): object | undefined =>
-    context ? tell(context, event, moment) : undefined
+  const telling = (...parts: string[]): object | undefined =>
+    parts.some(Boolean) ? tell(parts.filter(Boolean).join('\n\n'), event, moment) : undefined
   const audienceOf = async () =>
     new (await import('#core/features/agents/audience.ts')).Audience(ctx, tool, folderOf(payload))
   const toldOf = async () =>
     new (await import('#core/features/agents/told.ts')).Told(ctx, conversationOf(payload))
+  const cardsDue = async (): Promise<string[]> => {
+    const loads = await loadedWithCards(ctx, tool, payload)
+    if (loads.length === 0 && !failure) return []
+    const { CardDelivery } = await import('#core/features/agents/deliver-cards.ts')
+    const delivery = new CardDelivery(await audienceOf(), await toldOf(), payload, programs)
+    return [failure ? await delivery.forFailure(failure) : '', await delivery.forLoads(loads)]
+  }
   switch (moment) {
     case 'start': {
       const { topList } = await import('#core/features/agents/top.ts')
@@ -55,10 +65,13 @@ async function replyTo(
       const { suggestionsFor } = await import('#core/features/agents/suggest.ts')
       const [audience, prompt] = [await audienceOf(), text(payload.prompt) ?? '']
       const suggestions = suggestionsFor(audience, prompt, programs, await toldOf())
-      if (!hasRunnables(ctx)) return telling(suggestions)
+      const cards = await cardsDue()
+      if (!hasRunnables(ctx)) return telling(suggestions, ...cards)
       const { answerPrompt } = await import('#core/features/runnable/routing/prompt.ts')
-      return telling(await answerPrompt(audience, prompt, suggestions))
+      return telling(await answerPrompt(audience, prompt, suggestions), ...cards)
     }
+    case 'use':
+      return telling(...(await cardsDue()))
     case 'beforeTool': {
       const { objectionAmong } = await import('#core/features/agents/guard.ts')
       const objection = objectionAmong(ctx, attempts)

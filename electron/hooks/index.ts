@@ -1,9 +1,11 @@
 // Runs before and after most of an agent's tool calls, so it loads only what this one call needs.
 // Whatever goes wrong, it prints nothing and exits 0: the agent's work goes on.
 import { readFileSync, writeSync } from 'node:fs'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import { homeOf, pathsAt } from '#core/foundation/disk/paths.ts'
 import { parseFields, text } from '#core/foundation/transcripts/json.ts'
 import { mayHoldUse } from '#core/services/usage/hook-events.ts'
+import { failureIn } from '#core/features/agents/card-moments.ts'
 import { mayConcernSkill } from '#core/features/agents/concerns-skill.ts'
 import { noteReachedByAgent } from '#core/features/connections/reached.ts'
 import { attemptsOf, momentOf } from './events.ts'
@@ -20,11 +22,17 @@ async function main(): Promise<void> {
       ? attemptsOf(payload, paths.home).filter((each) => mayConcernSkill(paths, each))
       : []
   const isAboutTool = moment === 'beforeTool' || moment === 'use'
-  if (!moment || (isAboutTool && attempts.length === 0 && !mayHoldUse(registeredFor, payload))) return
+  const failure = moment === 'use' ? failureIn(registeredFor, payload) : undefined
+  const matters = (): boolean =>
+    attempts.length > 0 ||
+    failure !== undefined ||
+    mayHoldUse(registeredFor, payload) ||
+    Boolean(findClient(registeredFor)?.hooks?.loads?.(payload).length)
+  if (!moment || (isAboutTool && !matters())) return
 
   noteReachedByAgent(paths)
   const { answer } = await import('./answer.ts')
-  await answer({ registeredFor, event, moment, payload, attempts, paths, programs: __dirname })
+  await answer({ registeredFor, event, moment, payload, attempts, failure, paths, programs: __dirname })
 }
 
 // Electron would take a skill's `.asar` file for a folder.

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { SkillCard } from '../model/lessons.ts'
+import type { ListedCard, SkillCard } from '../model/lessons.ts'
 import type { FileDiff } from '../model/plan.ts'
 import type { Card, Iteration } from '../model/skill.ts'
 import { change, fileText, query, skillId } from './declare.ts'
@@ -52,7 +52,7 @@ export const zoneCommands = {
   'files.save': change({ id: skillId, path: filePath, text: fileText, base: base.nullable(), merged }),
   'files.delete': change({ id: skillId, path: filePath }),
 
-  'cards.list': query<Card[]>()({ id: skillId }),
+  'cards.list': query<ListedCard[]>()({ id: skillId }),
   /** The cards of every skill, the best skill's first. */
   'cards.all': query<SkillCard[]>()({ retired: z.boolean().optional() }),
   /** This and the next two also adopt a skill that is still in a tool's folder, which needs `confirm`. */

@@ -1,5 +1,5 @@
 import { message, type Message } from '../messages.ts'
-import type { Card, CardContent } from './skill.ts'
+import type { Card, CardContent, SkillDetail } from './skill.ts'
 import type { Cost } from './testing.ts'
 
 /** How many separate occasions make a problem worth a principle. */
@@ -11,10 +11,22 @@ export const NOT_RECORDED = { en: '(not recorded)', zh: '（未记录）' }
 /** A card's field, or nothing if it is still to be filled in. */
 export const recorded = (field: string): string => (Object.values(NOT_RECORDED).includes(field) ? '' : field)
 
+export interface ListedCard extends Card {
+  /** How many times an agent on this machine was given it. */
+  delivered: number
+}
+
 /** A card with the id of its skill. */
-export interface SkillCard extends Card {
+export interface SkillCard extends ListedCard {
   skill: string
 }
+
+/** Agents get none of a skill's cards while one of them has a serious risk that nobody has dismissed. */
+export const areWithheld = (cards: Card[], risks: SkillDetail['risks']): boolean =>
+  risks.some(
+    ({ severity, dismissed, path }) =>
+      severity === 'serious' && !dismissed && cards.some((card) => !card.retired && card.path === path),
+  )
 
 /** A pitfall in one line. */
 export interface Note {

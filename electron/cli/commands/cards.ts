@@ -1,6 +1,6 @@
 import { searchCards } from '#shared/card-search.ts'
 import { Refusal } from '#shared/errors.ts'
-import type { SkillCard } from '#shared/model/lessons.ts'
+import { areWithheld, type SkillCard } from '#shared/model/lessons.ts'
 import type { CardContent } from '#shared/model/skill.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
 import { listing } from '../terminal.ts'
@@ -23,11 +23,12 @@ export const cardOf = <Flags extends Partial<CardContent>>(flags: Flags) =>
 
 const cardTable = (cards: SkillCard[], ifEmpty: string): string =>
   listing(
-    ['SKILL', 'CARD', 'TITLE', 'SOLUTION'],
+    ['SKILL', 'CARD', 'TITLE', 'DELIVERED', 'SOLUTION'],
     cards.map((card) => [
       card.skill,
       card.slug + (card.retired ? ' (retired)' : ''),
       card.title,
+      `${card.delivered} ${card.delivered === 1 ? 'time' : 'times'}`,
       card.solution,
     ]),
     ifEmpty,
@@ -36,10 +37,14 @@ const cardTable = (cards: SkillCard[], ifEmpty: string): string =>
 const HOW_TO_ADD = 'Add one with: skills-manager card add SKILL --title TEXT --solution TEXT'
 
 /** `undefined` if no skill goes by that name. */
-async function cardsOfSkill(session: Cli['session'], id: string): Promise<SkillCard[] | undefined> {
+async function cardsOfSkill(session: Cli['session'], id: string): Promise<{ cards: SkillCard[]; warning: string } | undefined> {
   try {
-    const skill = (await session.call('skills.show', { id })).id
-    return (await session.call('cards.list', { id })).map((card) => ({ ...card, skill }))
+    const { id: skill, risks } = await session.call('skills.show', { id })
+    const cards = (await session.call('cards.list', { id })).map((card) => ({ ...card, skill }))
+    const warning = areWithheld(cards, risks)
+      ? `\nAgents are not sent these cards, because one has a serious risk. See: skills-manager show ${skill}`
+      : ''
+    return { cards, warning }
   } catch (error) {
     if (error instanceof Refusal && error.said.code === 'error.noSuchSkill') return undefined
     throw error
@@ -76,7 +81,7 @@ export function declareCards({ program, session }: Cli): void {
       await session.call('app.scan', { quick: true, cards: true })
       const typed = words.join(' ')
       const own = words.length === 1 && !search ? await cardsOfSkill(session, typed) : undefined
-      const cards = own ?? searchCards(await session.call('cards.all', { retired }), typed)
+      const cards = own?.cards ?? searchCards(await session.call('cards.all', { retired }), typed)
       const ifEmpty = own
         ? `${typed} has no cards. ${HOW_TO_ADD}\nTo search every card for this word, add --search.`
         : typed
@@ -84,7 +89,7 @@ export function declareCards({ program, session }: Cli): void {
           : `No cards. ${HOW_TO_ADD}`
       session.show(
         cards.filter((each) => retired || !each.retired),
-        (shown) => cardTable(shown, ifEmpty),
+        (shown) => cardTable(shown, ifEmpty) + (own?.warning ?? ''),
       )
     })
 

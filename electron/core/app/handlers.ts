@@ -184,8 +184,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'files.save': async () => operation((await import('#core/features/editing/files.ts')).planSaveFile),
   'files.delete': async () => operation((await import('#core/features/editing/files.ts')).planDeleteFile),
   'cards.list': async () => {
-    const { readCards } = await import('#core/services/cards/card-index.ts')
-    return (ctx, { id }) => readCards(requireSkill(ctx, id))
+    const { listCards } = await import('#core/services/cards/all-cards.ts')
+    return (ctx, { id }) => listCards(ctx, requireSkill(ctx, id))
   },
   'cards.all': async () => (await import('#core/services/cards/all-cards.ts')).allCards,
   'cards.add': async () => operation((await import('#core/features/lessons/card-commands.ts')).planAddCard),

@@ -1,6 +1,7 @@
 import { Archive, ArchiveRestore, Pencil } from 'lucide-react'
 import { Fragment, useEffect, useRef, type ReactNode } from 'react'
-import { CARD_FIELDS, isManaged, type Card, type SkillSummary } from '#shared/model/skill.ts'
+import type { ListedCard } from '#shared/model/lessons.ts'
+import { CARD_FIELDS, isManaged, type SkillSummary } from '#shared/model/skill.ts'
 import { runChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Badge } from '../../components/layout.tsx'
@@ -15,7 +16,7 @@ export const takesCards = ({ kind, missing }: SkillSummary) =>
 
 interface Props {
   skill: SkillSummary
-  card: Card
+  card: ListedCard
   /** The person has just asked for this card, so it is marked and brought into view. */
   opened?: boolean
   heading?: ReactNode
@@ -45,6 +46,8 @@ export function CardView({ skill, card, opened, heading, menu, children }: Props
       <div className="row">
         <h3 className="grow">{title}</h3>
         {heading}
+        {!retired && (
+<span className="hint" title={t('card.deliveredHint')}>{card.delivered > 0 ? t('card.delivered', { count: card.delivered }) : t('card.notDelivered')}</span>)}
         {retired && <Badge>{t('card.retired')}</Badge>}
         {takesCards(skill) && !retired && (
           <Button

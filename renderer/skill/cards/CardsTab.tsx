@@ -1,5 +1,6 @@
 import { Plus, StickyNote } from 'lucide-react'
-import type { Card, SkillDetail } from '#shared/model/skill.ts'
+import { areWithheld, type ListedCard } from '#shared/model/lessons.ts'
+import type { SkillDetail } from '#shared/model/skill.ts'
 import { previewChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
 import { EmptyState, Loaded } from '../../components/layout.tsx'
@@ -33,7 +34,7 @@ function NotYoursYet({ skill }: { skill: SkillDetail }) {
   return <Notice action={<Button onClick={copy}>{t('card.makeCopy')}</Button>}>{t('card.vendor')}</Notice>
 }
 
-function Cards({ skill, cards }: { skill: SkillDetail; cards: Card[] }) {
+function Cards({ skill, cards }: { skill: SkillDetail; cards: ListedCard[] }) {
   const drafts = useDrafts()
   const lessons = useQuery('lessons.list', { id: skill.id })
   const needsPointer = useQuery('review.list', {}).data?.some(
@@ -53,6 +54,7 @@ function Cards({ skill, cards }: { skill: SkillDetail; cards: Card[] }) {
 
   return (
     <div className="scroll padded stack cards">
+      {areWithheld(cards, skill.risks) && <Notice>{t('card.withheld')}</Notice>}
       {needsPointer && <Notice action={<PointerButtons id={skill.id} />}>{t('review.pointer')}</Notice>}
       {unsaved.map((slug) => editorFor(slug))}
       {isEditable(skill) && (

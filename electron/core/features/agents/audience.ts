@@ -102,16 +102,18 @@ export class Audience {
     return { ...skill, path: candidateFolder(this.ctx.paths, trial), description: trial.description }
   }
 
-  /** Why the skill must be kept from this agent, if it must. */
-  objectionTo(skill: SkillRow): 'missing' | 'vendor' | 'manual' | 'off' | 'elsewhere' | 'held' | undefined {
+  /** Why the skill must be kept from this agent, if it must. `isLoaded`: the tool has loaded it already. */
+  objectionTo(skill: SkillRow, { isLoaded = false } = {}): 'missing' | 'vendor' | 'manual' | 'off' | 'elsewhere' | 'held' | undefined {
     if (skill.missing) return 'missing'
     // Their own tool lists these, and may have them switched off.
-    if (skill.kind === 'plugin' || skill.kind === 'builtin') return 'vendor'
+    const isVendors = skill.kind === 'plugin' || skill.kind === 'builtin'
+    if (isVendors && !isLoaded) return 'vendor'
     const own = this.ownSwitch(skill)
-    if (skill.manual_only || own === 'manual') return 'manual'
+    if (!isLoaded && (skill.manual_only || own === 'manual')) return 'manual'
     if (this.#off.has(skill.uid) || own === 'off') return 'off'
     if (!this.#isForHere(skill) && !this.projectSkills.has(skill.uid)) return 'elsewhere'
-    return skill.held_for !== '[]' || (!skill.mutable && !isAsApproved(skill)) ? 'held' : undefined
+    const isEdited = !skill.mutable && !isVendors && !isAsApproved(skill)
+    return skill.held_for !== '[]' || isEdited ? 'held' : undefined
   }
 
   /** True if the tool lists a skill of this name from one of its folders. */

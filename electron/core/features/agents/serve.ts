@@ -2,11 +2,12 @@ import { join, relative, sep } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { DEFAULT_MIN_CONFIDENCE, type LoadedSkill, type Match } from '#shared/model/agents.ts'
+import type { Card } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
-import { readText } from '#core/foundation/disk/text.ts'
+import { decodeText, readText } from '#core/foundation/disk/text.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
 import { maskedEntry } from '#core/foundation/secrets/mask.ts'
@@ -15,12 +16,15 @@ import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
-import { readCards } from '#core/services/cards/card-index.ts'
+import { cardFilesIn } from '#core/services/cards/card-files.ts'
+import { cardFrom } from '#core/services/cards/card-index.ts'
+import { noteDeliveries } from '#core/services/cards/deliveries.ts'
 import { pathInSkill } from '#core/services/cards/skill-paths.ts'
 import { findSkills } from '#core/services/matcher/find.ts'
 import { toMatch } from '#core/services/matcher/search.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
+import { seriousRisksIn } from '#core/services/risks/checked-cards.ts'
 import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
 import { readSkillFile } from '#core/features/editing/files.ts'
 import { Audience } from './audience.ts'
@@ -65,6 +69,13 @@ function requireFileText(ctx: Context, skill: SkillRow, path: string): string {
   return text
 }
 
+/** None while one of them has a serious risk that nobody has dismissed. */
+function cardsToServe(skill: SkillRow): Card[] {
+  const [files, dismissed] = [cardFilesIn(skill.path), parseList(skill.dismissed_risks)]
+  if (seriousRisksIn(files).some((key) => !dismissed.includes(key))) return []
+  return files.flatMap(({ path, bytes }) => cardFrom(path, decodeText(bytes)) ?? [])
+}
+
 export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
   return ctx.lock.hold(ctx.job, async () => {
     await refreshLibrary(ctx, 'quick')
@@ -82,7 +93,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
       return { id: skill.id, path: skill.path, text, cards: [], files: [] }
     }
 
-    const cards = secrets.hide(readCards(skill).filter(({ retired }) => !retired))
+    const cards = secrets.hide(cardsToServe(skill))
     const served = audience.versionOf(skill)
     const text =
       served === skill
@@ -98,6 +109,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
         .filter((path) => path !== skill.entry_file && !isCredentialFile(path) && !cardAt(path)),
     }
     recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill: served, cwd: input.cwd, meta: input.meta ?? {} })
+    noteDeliveries(ctx, skill.uid, cards.map(({ slug }) => slug), 'load')
     await rescore(ctx)
     return loaded
   })

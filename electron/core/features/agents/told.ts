@@ -20,10 +20,12 @@ export class Told {
       conversation && join(this.#folder, `${conversation.replaceAll(/[^\w-]/g, '_').slice(-100)}.told`)
   }
 
+  #read(): string[] {
+    return this.#file && existsSync(this.#file) ? readFileSync(this.#file, 'utf8').split('\n') : []
+  }
+
   has(item: string): boolean {
-    this.#items ??= new Set(
-      this.#file && existsSync(this.#file) ? readFileSync(this.#file, 'utf8').split('\n') : [],
-    )
+    this.#items ??= new Set(this.#read())
     return this.#items.has(item)
   }
 
@@ -35,6 +37,15 @@ export class Told {
     } catch {
       // On a full or read-only disk, saying a thing twice is better than not saying it.
     }
+  }
+
+  /** Adds the item, and says whether this process was the first to. Hooks of parallel tool calls run at the same time. */
+  claim(item: string): boolean {
+    if (this.has(item)) return false
+    this.add([`${item}\t${process.pid}`, item])
+    this.#items?.add(item)
+    const first = this.#read().find((line) => line.startsWith(`${item}\t`))
+    return first === undefined || first === `${item}\t${process.pid}`
   }
 
   /** The agent's context is new or has been cut down, so it knows none of this. Old conversations go too. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
-import type { Context } from '#core/foundation/context/context.ts'
+import type { Context, LightContext } from '#core/foundation/context/context.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { isFolder, isReadable, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
@@ -40,12 +40,12 @@ export const causeOfAlarm = ({ at }: Alarm): Message =>
 /** What must not leave one skill's folder. */
 export class SkillSecrets {
   readonly isIgnored: (path: string) => boolean
-  readonly #ctx: Context
+  readonly #ctx: LightContext & Pick<Context, 'keys'>
   readonly #folder: string
   readonly #isCleared: ReturnType<typeof clearedIn>
   #known: string[] | undefined
 
-  constructor(ctx: Context, folder: string) {
+  constructor(ctx: LightContext & Pick<Context, 'keys'>, folder: string) {
     this.#ctx = ctx
     this.#folder = folder
     this.#isCleared = clearedIn(ctx)

@@ -1,20 +1,24 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
-import type { SkillCard } from '#shared/model/lessons.ts'
+import type { ListedCard, SkillCard } from '#shared/model/lessons.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
 import { readCards } from './card-index.ts'
+import { withDeliveries } from './deliveries.ts'
+
+export const listCards = (ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>): ListedCard[] =>
+  withDeliveries(ctx, skill.uid, readCards(skill))
 
 export function allCards(ctx: Context, { retired = false }: ParsedInput<'cards.all'>): SkillCard[] {
   // Only the live cards of managed skills are counted. For any others, the folder has to be read.
-  const skills = ctx.db.all<Pick<SkillRow, 'id' | 'path'>>(
-    `SELECT id, path FROM sm_skills
+  const skills = ctx.db.all<Pick<SkillRow, 'uid' | 'id' | 'path'>>(
+    `SELECT uid, id, path FROM sm_skills
      WHERE NOT missing AND (card_count > 0 OR kind IN ('found', 'plugin') OR (? AND kind != 'builtin'))
      ORDER BY score DESC, id`,
     Number(retired),
   )
   return skills
     .filter(({ path }) => isFolder(`${path}/references`))
-    .flatMap((skill) => readCards(skill).map((card) => ({ ...card, skill: skill.id })))
+    .flatMap((skill) => listCards(ctx, skill).map((card) => ({ ...card, skill: skill.id })))
     .filter((card) => retired || !card.retired)
 }

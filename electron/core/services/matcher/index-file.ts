@@ -5,7 +5,7 @@ import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 
 /** Raise it whenever the tables, the tokeniser or what is indexed changes. */
-export const INDEX_VERSION = 4
+export const INDEX_VERSION = 5
 
 export type IndexPaths = Pick<Paths, 'state'>
 export const indexFile = ({ state }: IndexPaths): string => `${state}/match-index.db`

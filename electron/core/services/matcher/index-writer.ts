@@ -1,5 +1,7 @@
 import type { Job } from '#core/foundation/base/job.ts'
 import { Database } from '#core/foundation/db/database.ts'
+import { lookupWords } from '#core/services/cards/known-errors.ts'
+import type { CheckedCards } from '#core/services/risks/checked-cards.ts'
 import type { IndexedText } from './document.ts'
 import {
   blobOf,
@@ -20,6 +22,9 @@ const SCHEMA = `
   CREATE TABLE skills (slot INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL);
   CREATE TABLE cards (slot INTEGER PRIMARY KEY, skill_slot INTEGER NOT NULL, slug TEXT NOT NULL, title TEXT NOT NULL, path TEXT NOT NULL);
   CREATE INDEX cards_by_skill ON cards (skill_slot);
+  CREATE TABLE checked_cards (skill_slot INTEGER PRIMARY KEY, checked TEXT NOT NULL);
+  CREATE TABLE error_words (word TEXT NOT NULL, skill_slot INTEGER NOT NULL, PRIMARY KEY (word, skill_slot)) WITHOUT ROWID;
+  CREATE INDEX error_words_by_skill ON error_words (skill_slot);
   CREATE TABLE buckets (bucket INTEGER PRIMARY KEY, postings BLOB NOT NULL);
   CREATE TABLE buckets_used (slot INTEGER PRIMARY KEY, bits BLOB NOT NULL);
   CREATE TABLE totals (skills INTEGER NOT NULL, edition INTEGER NOT NULL, profiles BLOB NOT NULL);
@@ -93,6 +98,8 @@ export class IndexWriter {
   /** Removes a skill with its cards. */
   remove(slot: number): void {
     this.#index.run('DELETE FROM skills WHERE slot = ?', slot)
+    this.#index.run('DELETE FROM checked_cards WHERE skill_slot = ?', slot)
+    this.#index.run('DELETE FROM error_words WHERE skill_slot = ?', slot)
     const cards = this.#index.all<{ slot: number }>(
       'DELETE FROM cards WHERE skill_slot = ? RETURNING slot',
       slot,
@@ -117,6 +124,13 @@ export class IndexWriter {
   addCard(entry: CardEntry, text: IndexedText): void {
     this.#index.run('INSERT INTO cards VALUES (@slot, @skill_slot, @slug, @title, @path)', entry)
     this.#fill(entry.slot, text)
+  }
+
+  /** Keeps a skill's cards ready for hooks to deliver. */
+  addChecked(slot: number, checked: CheckedCards): void {
+    this.#index.run('INSERT INTO checked_cards VALUES (?, ?)', slot, JSON.stringify(checked))
+    for (const word of new Set(checked.cards.flatMap(lookupWords)))
+      this.#index.run('INSERT INTO error_words VALUES (?, ?)', word, slot)
   }
 
   #fill(slot: number, text: IndexedText): void {

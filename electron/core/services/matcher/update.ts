@@ -5,7 +5,9 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 import { readBody } from '#core/kernel/skills/body.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
+import { cardFilesIn } from '#core/services/cards/card-files.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
+import type { CheckedCards } from '#core/services/risks/checked-cards.ts'
 import { indexCard, indexText } from './document.ts'
 import { IndexWriter } from './index-writer.ts'
 import { VOCABULARY_SLOT } from './postings.ts'
@@ -22,6 +24,17 @@ function readContent(skill: SkillRow): { body: string; cards: Card[] } | undefin
   try {
     return { body, cards: readCards(skill).filter(({ retired }) => !retired) }
   } catch (error) {
+    if (errorCode(error) === undefined) throw error
+    return undefined
+  }
+}
+
+async function checkedCardsOf(ctx: Context, { path }: SkillRow): Promise<CheckedCards | undefined> {
+  const { checkCards } = await import('#core/services/risks/checked-cards.ts')
+  try {
+    return checkCards(ctx, path, cardFilesIn(path))
+  } catch (error) {
+    // One unreadable folder must not stop the indexing of the others.
     if (errorCode(error) === undefined) throw error
     return undefined
   }
@@ -56,6 +69,8 @@ export async function updateIndex(ctx: Context, wanted: Map<string, string>): Pr
       const text = indexText(tokeniser, slot, { name: skill.name, description: skill.description, body })
       // An unreadable skill is found by its name and description, and is tried again next time.
       writer.add({ slot, uid, fingerprint: content ? fingerprint : '' }, text)
+      const checked = cards.length > 0 && (await checkedCardsOf(ctx, skill))
+      if (checked) writer.addChecked(slot, checked)
       for (const card of cards) {
         const entry = {
           slot: freeSlot(),

@@ -10,11 +10,11 @@ import { hookEvents } from './hook-events.ts'
 import { leaveForLater, storeUse } from './late-uses.ts'
 
 /** Where the client would find a skill of this name. A hook is told the name alone. */
-function folderOf(tool: string, payload: Fields, home: string, name: string): string | undefined {
+export function folderOfSkill(tool: string, payload: Fields, home: string, name: string): string | undefined {
   const cwd = text(payload.cwd) ?? ''
   const places = [home, ...(isAbsolute(cwd) ? selfAndParents(cwd) : [])]
-  const { folders: owners = [], ownFolder } = findClient(tool)?.hooks?.uses ?? {}
-  const moved = ownFolder?.exec(text(payload.transcript_path) ?? '')?.[0]
+  const { skillFolders: owners = [], uses } = findClient(tool)?.hooks ?? {}
+  const moved = uses?.ownFolder.exec(text(payload.transcript_path) ?? '')?.[0]
   return [...(moved ? [moved] : []), ...places.flatMap((place) => owners.map((owner) => join(place, owner)))]
     .map((folder) => join(folder, 'skills', name))
     .find((folder) => existsSync(join(folder, 'SKILL.md')))
@@ -29,7 +29,7 @@ export function recordHookUse({ db, ...ctx }: UseStore, tool: string, payload: F
   const events = hookEvents(tool, payload, home, ctx.now()).flatMap((event): UsageEvent[] => {
     const { kind, name, status } = event
     if (name === undefined || kind === 'mcp' || status === 'failed') return [event]
-    const path = folderOf(tool, payload, home, name)
+    const path = folderOfSkill(tool, payload, home, name)
     // What a person types may be any other command, or a shell variable. A plugin's skill goes by its name.
     return path === undefined && kind === 'user' && !name.includes(':') ? [] : [{ ...event, path }]
   })

@@ -10,7 +10,7 @@ import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { inRepository, projectOf, worktreeAround } from '#core/kernel/tools/worktrees.ts'
 
 /** Only the folders of the clients that tell us of each use. */
-const PROJECT_FOLDERS = CLIENTS.flatMap(({ hooks }) => hooks?.uses?.folders ?? [])
+const PROJECT_FOLDERS = CLIENTS.flatMap(({ hooks }) => (hooks?.uses && hooks.skillFolders) ?? [])
 
 /** Registers the projects that have skills of their own and where agents have used skills. Returns how many. */
 export function noticeProjects(ctx: Context): number {

@@ -8,11 +8,11 @@ export const hooks: Hooks = {
   reloadSkills: (reply, hookEventName) => ({
     hookSpecificOutput: { hookEventName, ...fields(fields(reply).hookSpecificOutput), reloadSkills: true },
   }),
+  skillFolders: ['.claude'],
   uses: {
     turnField: 'prompt_id',
     typedNames: (payload) =>
       payload.hook_event_name === 'UserPromptExpansion' ? [skillName(payload.command_name) ?? []].flat() : [],
-    folders: ['.claude'],
     ownFolder: /^.+(?=[/\\]projects[/\\])/,
   },
 }

@@ -7,6 +7,7 @@ const MAX_MENTIONS = 20
 export const hooks: Hooks = {
   ...USUAL_HOOKS,
   tools: { shell: ['Bash'], patch: ['apply_patch'] },
+  skillFolders: ['.agents', '.codex'],
   uses: {
     turnField: 'turn_id',
     typedNames(payload) {
@@ -14,7 +15,6 @@ export const hooks: Hooks = {
       const mentions = (text(payload.prompt) ?? '').matchAll(MENTION).take(MAX_MENTIONS)
       return mentions.map(([, name = '']) => name).toArray()
     },
-    folders: ['.agents', '.codex'],
     ownFolder: /^.+(?=[/\\]sessions[/\\])/,
   },
 }

@@ -1,3 +1,4 @@
+import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { type Fields, text } from '#core/foundation/transcripts/json.ts'
 
 /** The moments of a conversation that we act on. */
@@ -19,13 +20,15 @@ export interface Hooks {
   reloadSkills?: (reply: object | undefined, event: string) => object
   /** The reply that stops a tool call. */
   deny: (reason: string) => object
+  /** Where it finds a skill by name: in `skills` below these folders of the home or a project. */
+  skillFolders?: string[]
+  /** For a client without `uses`: the skills that a tool call has loaded. */
+  loads?: (payload: Fields) => Pick<UsageEvent, 'kind' | 'status' | 'name' | 'path'>[]
   /** For a client whose payloads name the turn, and report tool calls as `tool-calls.ts` reads them. */
   uses?: {
     turnField: string
     /** The names that a person typed, which may be skills. */
     typedNames: (payload: Fields) => string[]
-    /** Where it finds a skill by name: in `skills` below these folders of the home or a project. */
-    folders: string[]
     /** Finds its own folder, which may have been moved, in the path of a transcript. */
     ownFolder: RegExp
   }

@@ -1,0 +1,56 @@
+import { join } from 'node:path'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import type { LightContext } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isFolder, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
+import type { Fields } from '#core/foundation/transcripts/json.ts'
+import { knownOwner } from '#core/services/usage/events.ts'
+import { folderOfSkill } from '#core/services/usage/live.ts'
+import { loadsIn, type Load } from './card-moments.ts'
+
+export interface LoadedWithCards {
+  skill: SkillRow
+  kind: Load['kind']
+}
+
+/** The skill's folder, if the name is that of a command file which stands in for it. */
+function folderInCommand(ctx: LightContext, tool: string, name: string): string | undefined {
+  const command = findClient(tool)?.skillCommand
+  const bytes = command && bytesIfAny(join(command.folder(ctx), `${name}.md`))
+  return bytes && command.folderIn(bytes.toString())
+}
+
+async function ownerOf(ctx: LightContext, folder: string): Promise<string | undefined> {
+  const owner = knownOwner(ctx, folder) ?? knownOwner(ctx, realPath(folder))
+  if (owner) return owner
+  const { inRepository } = await import('#core/kernel/tools/worktrees.ts')
+  return knownOwner(ctx, inRepository(ctx, folder))
+}
+
+async function skillOf(ctx: LightContext, tool: string, payload: Fields, { kind, name = '', path }: Load) {
+  const where = (column: 'id' | 'uid', value: string | undefined) =>
+    ctx.db.get<SkillRow>(`SELECT * FROM sm_skills WHERE ${column} = ? AND NOT missing`, value ?? '')
+  if (kind === 'mcp') return where('id', name)
+  const folder = path ?? folderOfSkill(tool, payload, ctx.paths.home, name) ?? folderInCommand(ctx, tool, name)
+  if (folder) return where('uid', await ownerOf(ctx, folder))
+  // A plugin's skill goes by its name. Any other name without a folder is one of the client's own commands.
+  const skill = where('id', name)
+  return skill?.kind === 'plugin' ? skill : undefined
+}
+
+function hasCards({ path }: SkillRow): boolean {
+  const folder = join(path, 'references')
+  return isFolder(folder) && peekFolder(folder).some(({ name }) => isCardPath(`references/${name}`))
+}
+
+/** The skills with cards that a hook's payload says were loaded. Most loads end here, so it stays light. */
+export async function loadedWithCards(ctx: LightContext, tool: string, payload: Fields): Promise<LoadedWithCards[]> {
+  const loaded = new Map<string, LoadedWithCards>()
+  for (const load of loadsIn(tool, payload, ctx.paths.home)) {
+    const skill = await skillOf(ctx, tool, payload, load)
+    if (skill && hasCards(skill)) loaded.set(skill.uid, { skill, kind: load.kind })
+  }
+  return [...loaded.values()]
+}
