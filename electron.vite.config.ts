@@ -14,7 +14,12 @@ const license = { fileName: 'LICENSES.md' }
  */
 const LOADED_TOGETHER = {
   messages: ['shared/errors.ts'],
-  'hook-start': ['hooks/events.ts', 'usage/hook-events.ts', 'agents/concerns-skill.ts', 'agents/card-moments.ts'],
+  'hook-start': [
+    'hooks/events.ts',
+    'usage/hook-events.ts',
+    'agents/concerns-skill.ts',
+    'agents/card-moments.ts',
+  ],
   'hook-library': ['hooks/answer.ts', 'agents/guard.ts', 'usage/live.ts'],
   'hook-tools': [
     'context/settings.ts',

@@ -16,7 +16,7 @@ const failing = (error: string) => ({
 async function connected() {
   const { home, act, call } = startCore()
   await act('skills.add', { source: home.skill('source/deploy') })
-  await act('targets.switch', { ids: ['deploy'], tool: 'claude-code', on: true })
+  await act('targets.switch', { ids: ['deploy'], tools: ['claude-code'], to: 'on' })
   await act('connections.connect', { tool: 'claude-code' })
   const add = (title: string, solution: string, problem = '') =>
     act('cards.add', { id: 'deploy', card: { title, solution, problem } })
@@ -75,7 +75,7 @@ test('a card comes as it is now, without secrets or closing tags, and never from
   await act('risks.dismiss', { id: 'deploy' })
   expect(both()).not.toContain('')
 
-  await act('targets.switch', { ids: ['deploy'], tool: 'claude-code', on: false })
+  await act('targets.switch', { ids: ['deploy'], tools: ['claude-code'], to: 'off' })
   expect(told(failing(LOCKED))).toBe('')
 })
 
@@ -83,8 +83,13 @@ test('a connection from before a hook was added is reported, and mended', async 
   const { home, act, call } = startCore()
   await act('connections.connect', { tool: 'gemini-cli' })
   const current = JSON.parse(home.read('.gemini/settings.json'))
-  home.write('.gemini/settings.json', JSON.stringify({ ...current, hooks: { ...current.hooks, AfterTool: undefined } }))
-  expect(await call('connections.list', {})).toContainEqual(expect.objectContaining({ tool: 'gemini-cli', state: 'broken' }))
+  home.write(
+    '.gemini/settings.json',
+    JSON.stringify({ ...current, hooks: { ...current.hooks, AfterTool: undefined } }),
+  )
+  expect(await call('connections.list', {})).toContainEqual(
+    expect.objectContaining({ tool: 'gemini-cli', state: 'broken' }),
+  )
   await act('doctor.fix', {})
   expect(JSON.parse(home.read('.gemini/settings.json'))).toEqual(current)
 })

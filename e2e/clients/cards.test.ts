@@ -8,7 +8,14 @@ const timesIn = (request: string): number => request.split(SOLUTION).length - 1
 
 async function withCard(client: Client) {
   const session = await connectedSession(client)
-  const card = ['--title', 'Heading first', '--problem', `It failed with \`${ERROR}\``, '--solution', SOLUTION]
+  const card = [
+    '--title',
+    'Heading first',
+    '--problem',
+    `It failed with \`${ERROR}\``,
+    '--solution',
+    SOLUTION,
+  ]
   session.cli.ok('card', 'add', 'release-notes', ...card)
   const delivered = (): number => session.cli.json('card', 'list', 'release-notes')[0].delivered
   return { ...session, delivered }
@@ -16,10 +23,11 @@ async function withCard(client: Client) {
 
 test.each(CLIENTS)('$tool: a card comes once with the skill that the model loads', async (client) => {
   const { home, converse, delivered } = await withCard(client)
-  const load = {
-    'claude-code': { tool: 'Skill', input: { skill: 'release-notes' } },
-    'gemini-cli': { tool: 'activate_skill', input: { name: 'release-notes' } },
-  }[client.tool] ?? client.shell(`cat ${home.path(client.skillsDir, 'release-notes/SKILL.md')}`)
+  const load =
+    {
+      'claude-code': { tool: 'Skill', input: { skill: 'release-notes' } },
+      'gemini-cli': { tool: 'activate_skill', input: { name: 'release-notes' } },
+    }[client.tool] ?? client.shell(`cat ${home.path(client.skillsDir, 'release-notes/SKILL.md')}`)
   expect((await converse('Good morning', [load, load])).map(timesIn)).toEqual([0, 1, 1])
   expect(delivered()).toBe(1)
 

@@ -8,8 +8,7 @@ import { migrations } from '#core/foundation/db/migrations/index.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { hasRunnables } from '#core/kernel/manifests/stored.ts'
-import { mayHoldUse } from '#core/services/usage/hook-events.ts'
-import type { UseStore } from '#core/services/usage/live.ts'
+import { recordHookUse } from '#core/services/usage/live.ts'
 import type { Attempt } from '#core/features/agents/attempts.ts'
 import type { Failure } from '#core/features/agents/card-moments.ts'
 import { loadedWithCards } from '#core/features/agents/loaded-skills.ts'
@@ -106,18 +105,13 @@ async function openLibrary({ paths, programs }: HookCall): Promise<LightContext 
   return schemaVersion(db) === migrations.length ? ctx : undefined
 }
 
-async function recordUse(ctx: UseStore, tool: string, payload: Fields): Promise<void> {
-  if (mayHoldUse(tool, payload))
-    (await import('#core/services/usage/live.ts')).recordHookUse(ctx, tool, payload)
-}
-
 export async function answer(call: HookCall): Promise<void> {
   const { registeredFor, payload, paths } = call
   const tool = senderOf(payload, registeredFor)
   const ctx = await openLibrary(call)
   if (!ctx) {
     // The library is being created or migrated, or soon will be.
-    if (existsSync(paths.database)) await recordUse({ paths, now: Date.now }, tool, payload)
+    if (existsSync(paths.database)) recordHookUse({ paths, now: Date.now }, tool, payload)
     return
   }
   // A client that runs another's hooks may have its own as well, which then do the work.
@@ -126,5 +120,5 @@ export async function answer(call: HookCall): Promise<void> {
   // The reply goes first, so that a database too busy to write to cannot cost the agent its answer.
   const reply = await replyTo(call, ctx, tool).catch(ignoreBusy)
   if (reply) writeSync(1, JSON.stringify(reply))
-  await recordUse(ctx, tool, payload)
+  recordHookUse(ctx, tool, payload)
 }

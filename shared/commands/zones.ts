@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { ListedCard, SkillCard } from '../model/lessons.ts'
 import type { FileDiff } from '../model/plan.ts'
-import type { Card, Iteration } from '../model/skill.ts'
+import type { Iteration } from '../model/skill.ts'
 import { change, fileText, query, skillId } from './declare.ts'
 
 const detail = z.string().trim().max(20_000)

@@ -37,7 +37,10 @@ const cardTable = (cards: SkillCard[], ifEmpty: string): string =>
 const HOW_TO_ADD = 'Add one with: skills-manager card add SKILL --title TEXT --solution TEXT'
 
 /** `undefined` if no skill goes by that name. */
-async function cardsOfSkill(session: Cli['session'], id: string): Promise<{ cards: SkillCard[]; warning: string } | undefined> {
+async function cardsOfSkill(
+  session: Cli['session'],
+  id: string,
+): Promise<{ cards: SkillCard[]; warning: string } | undefined> {
   try {
     const { id: skill, risks } = await session.call('skills.show', { id })
     const cards = (await session.call('cards.list', { id })).map((card) => ({ ...card, skill }))

@@ -47,7 +47,10 @@ export function CardView({ skill, card, opened, heading, menu, children }: Props
         <h3 className="grow">{title}</h3>
         {heading}
         {!retired && (
-<span className="hint" title={t('card.deliveredHint')}>{card.delivered > 0 ? t('card.delivered', { count: card.delivered }) : t('card.notDelivered')}</span>)}
+          <span className="hint" title={t('card.deliveredHint')}>
+            {card.delivered > 0 ? t('card.delivered', { count: card.delivered }) : t('card.notDelivered')}
+          </span>
+        )}
         {retired && <Badge>{t('card.retired')}</Badge>}
         {takesCards(skill) && !retired && (
           <Button

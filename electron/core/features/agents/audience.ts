@@ -103,7 +103,10 @@ export class Audience {
   }
 
   /** Why the skill must be kept from this agent, if it must. `isLoaded`: the tool has loaded it already. */
-  objectionTo(skill: SkillRow, { isLoaded = false } = {}): 'missing' | 'vendor' | 'manual' | 'off' | 'elsewhere' | 'held' | undefined {
+  objectionTo(
+    skill: SkillRow,
+    { isLoaded = false } = {},
+  ): 'missing' | 'vendor' | 'manual' | 'off' | 'elsewhere' | 'held' | undefined {
     if (skill.missing) return 'missing'
     // Their own tool lists these, and may have them switched off.
     const isVendors = skill.kind === 'plugin' || skill.kind === 'builtin'

@@ -23,6 +23,8 @@ export function failureIn(tool: string, payload: Fields): Failure | undefined {
   if (!findClient(tool)?.hooks?.tools.shell?.includes(text(payload.tool_name) ?? '')) return undefined
   const command = text(fields(payload.tool_input).command) ?? ''
   const { stdout, stderr } = fields(payload.tool_response)
-  const output = [payload.error, payload.tool_response, stdout, stderr].flatMap((part) => text(part) ?? []).join('\n')
+  const output = [payload.error, payload.tool_response, stdout, stderr]
+    .flatMap((part) => text(part) ?? [])
+    .join('\n')
   return text(payload.error) || seemsToHaveFailed(command, output) ? { command, output } : undefined
 }

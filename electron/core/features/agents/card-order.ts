@@ -27,7 +27,13 @@ async function lastPrompt(ctx: LightContext, tool: string, path: string | undefi
   let last = ''
   const file = { path, size: stats.size, changedAt: stats.ctimeMs, writtenAt: stats.mtimeMs }
   const reader = format.reader(
-    { home: ctx.paths.home, file, transcript: basename(path), emit: () => {}, onPrompt: (prompt) => (last = prompt.text) },
+    {
+      home: ctx.paths.home,
+      file,
+      transcript: basename(path),
+      emit: () => {},
+      onPrompt: (prompt) => (last = prompt.text),
+    },
     '',
   )
   new LineFilter([...format.needles, ...(format.promptNeedles ?? [])], (line) => reader.read(line)).push(tail)
@@ -50,5 +56,7 @@ export function fitsOf(texts: string[], request: string, programs: string): numb
     const holders = termSets.filter((terms) => terms.has(term)).length
     return { term, weight: holders && certainty * Math.log(texts.length / holders) }
   })
-  return termSets.map((terms) => weights.reduce((sum, { term, weight }) => sum + (terms.has(term) ? weight : 0), 0))
+  return termSets.map((terms) =>
+    weights.reduce((sum, { term, weight }) => sum + (terms.has(term) ? weight : 0), 0),
+  )
 }

@@ -61,7 +61,9 @@ export class CardDelivery {
     if (cards.length === 0) return ''
     const lines = cards.map((card) => {
       noteDeliveries(ctx, card.skill.uid, [card.slug], cause)
-      const file = join(card.skill.path, card.path).replaceAll(/\p{Cc}/gu, ' ').replaceAll('</', '< /')
+      const file = join(card.skill.path, card.path)
+        .replaceAll(/\p{Cc}/gu, ' ')
+        .replaceAll('</', '< /')
       return `- ${card.text}\n  Whole card: ${file}`
     })
     return secretHider(ctx.env)([INTRODUCTION[cause], ...lines].join('\n'))

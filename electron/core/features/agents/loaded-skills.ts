@@ -6,6 +6,7 @@ import { isFolder, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
 import type { Fields } from '#core/foundation/transcripts/json.ts'
+import { absolutePath } from '#core/foundation/transcripts/skill-files.ts'
 import { knownOwner } from '#core/services/usage/events.ts'
 import { folderOfSkill } from '#core/services/usage/live.ts'
 import { loadsIn, type Load } from './card-moments.ts'
@@ -19,7 +20,8 @@ export interface LoadedWithCards {
 function folderInCommand(ctx: LightContext, tool: string, name: string): string | undefined {
   const command = findClient(tool)?.skillCommand
   const bytes = command && bytesIfAny(join(command.folder(ctx), `${name}.md`))
-  return bytes && command.folderIn(bytes.toString())
+  const folder = bytes && command.folderIn(bytes.toString())
+  return folder && absolutePath(folder, { home: ctx.paths.home, cwd: undefined })
 }
 
 async function ownerOf(ctx: LightContext, folder: string): Promise<string | undefined> {
@@ -33,7 +35,8 @@ async function skillOf(ctx: LightContext, tool: string, payload: Fields, { kind,
   const where = (column: 'id' | 'uid', value: string | undefined) =>
     ctx.db.get<SkillRow>(`SELECT * FROM sm_skills WHERE ${column} = ? AND NOT missing`, value ?? '')
   if (kind === 'mcp') return where('id', name)
-  const folder = path ?? folderOfSkill(tool, payload, ctx.paths.home, name) ?? folderInCommand(ctx, tool, name)
+  const folder =
+    path ?? folderOfSkill(tool, payload, ctx.paths.home, name) ?? folderInCommand(ctx, tool, name)
   if (folder) return where('uid', await ownerOf(ctx, folder))
   // A plugin's skill goes by its name. Any other name without a folder is one of the client's own commands.
   const skill = where('id', name)
@@ -46,7 +49,11 @@ function hasCards({ path }: SkillRow): boolean {
 }
 
 /** The skills with cards that a hook's payload says were loaded. Most loads end here, so it stays light. */
-export async function loadedWithCards(ctx: LightContext, tool: string, payload: Fields): Promise<LoadedWithCards[]> {
+export async function loadedWithCards(
+  ctx: LightContext,
+  tool: string,
+  payload: Fields,
+): Promise<LoadedWithCards[]> {
   const loaded = new Map<string, LoadedWithCards>()
   for (const load of loadsIn(tool, payload, ctx.paths.home)) {
     const skill = await skillOf(ctx, tool, payload, load)

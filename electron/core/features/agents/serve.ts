@@ -109,7 +109,12 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
         .filter((path) => path !== skill.entry_file && !isCredentialFile(path) && !cardAt(path)),
     }
     recordMcpLoad(ctx, { tool: input.tool ?? 'other', skill: served, cwd: input.cwd, meta: input.meta ?? {} })
-    noteDeliveries(ctx, skill.uid, cards.map(({ slug }) => slug), 'load')
+    noteDeliveries(
+      ctx,
+      skill.uid,
+      cards.map(({ slug }) => slug),
+      'load',
+    )
     await rescore(ctx)
     return loaded
   })

@@ -10,7 +10,12 @@ const MAX_LOG_BYTES = 200_000_000
 
 const logOf = ({ paths }: LightContext, uid: string): string => join(paths.state, 'deliveries', `${uid}.tsv`)
 
-export function noteDeliveries(ctx: LightContext, uid: string, slugs: string[], cause: 'load' | 'error'): void {
+export function noteDeliveries(
+  ctx: LightContext,
+  uid: string,
+  slugs: string[],
+  cause: 'load' | 'error',
+): void {
   if (slugs.length === 0) return
   const file = logOf(ctx, uid)
   try {

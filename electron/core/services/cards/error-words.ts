@@ -14,7 +14,9 @@ const COMMON = new Set(
   npm node python bash sh zsh make git get got received attribute function
   enoent eacces eperm econnrefused etimedout elifecycle errno typeerror valueerror keyerror syntaxerror referenceerror
   assertionerror runtimeerror importerror modulenotfounderror filenotfounderror attributeerror nameerror oserror
-  错误 失败 报错 异常 无法 不能 没有 找不到 未找到 不存在 文件 目录 命令 权限 拒绝 连接 超时 执行 运行`.split(/\s+/),
+  错误 失败 报错 异常 无法 不能 没有 找不到 未找到 不存在 文件 目录 命令 权限 拒绝 连接 超时 执行 运行`.split(
+    /\s+/,
+  ),
 )
 
 const COMMON_CHINESE = [...COMMON].filter((word) => word > '\u3400').join('|')
@@ -54,7 +56,8 @@ export const subjectsIn = (text: string): string[] => [
   ...wordsIn(text).filter((word) => /^(?:port|code)_\d+$/.test(word)),
 ]
 
-const CODE = /\b(?:ERR_[A-Z_]+|[A-Z]{1,4}-?\d{4,5}|(?:[A-Z]+[a-z]+){3,6}(?:Error|Exception))\b|(?<=\bcode:? '?|\bError: (?:\w+ )?)E[A-Z]{4,}\b/g
+const CODE =
+  /\b(?:ERR_[A-Z_]+|[A-Z]{1,4}-?\d{4,5}|(?:[A-Z]+[a-z]+){3,6}(?:Error|Exception))\b|(?<=\bcode:? '?|\bError: (?:\w+ )?)E[A-Z]{4,}\b/g
 
 /** Codes such as `ERESOLVE` and `TS2742`, which name an error by themselves. */
 export const codesIn = (text: string): string[] =>

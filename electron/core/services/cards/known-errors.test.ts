@@ -10,16 +10,24 @@ type Pair = { title: string; problem: string; again: Run | null; nearMiss: Run }
 /** Tries every error of a set against every card of it. */
 function measure(set: string) {
   const file = new URL(`../../../../test-support/fixtures/card-errors/${set}.jsonl`, import.meta.url)
-  const pairs = readFileSync(file, 'utf8').trim().split('\n').map((line) => JSON.parse(line) as Pair)
+  const pairs = readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as Pair)
   const cardsFor = ({ command, output }: Run): string[] => {
     const failed = new FailedCommand(command, `Exit code 1\n${output}`)
     return pairs
-      .filter(({ title, problem }) => failed.match(knownErrorsOf({ title, problem, scenario: '', extra: '' } as Card)) > 0)
+      .filter(
+        ({ title, problem }) =>
+          failed.match(knownErrorsOf({ title, problem, scenario: '', extra: '' } as Card)) > 0,
+      )
       .map(({ title }) => title)
   }
   return {
     recurring: pairs.filter(({ again }) => again).length,
-    missed: pairs.filter(({ title, again }) => again && !cardsFor(again).includes(title)).map(({ title }) => title),
+    missed: pairs
+      .filter(({ title, again }) => again && !cardsFor(again).includes(title))
+      .map(({ title }) => title),
     wrong: pairs.flatMap(({ title, again, nearMiss }) => [
       ...cardsFor(nearMiss),
       ...(again ? cardsFor(again).filter((each) => each !== title) : []),
@@ -29,7 +37,6 @@ function measure(set: string) {
 
 test.each(['tuning', 'held-out'])('a card comes with its own error, and seldom with another: %s', (set) => {
   const { recurring, missed, wrong } = measure(set)
-  console.log(set, recurring, missed, wrong)
   expect(missed.length / recurring, missed.join()).toBeLessThanOrEqual(0.25)
   expect(wrong.length, wrong.join()).toBeLessThanOrEqual(2)
 })

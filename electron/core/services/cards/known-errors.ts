@@ -104,7 +104,10 @@ export class FailedCommand {
         codes: codesIn(line),
         saysFailure: saysFailure(line),
       }))
-    this.#commands = command.slice(0, 4000).split(/&&|[;|\n]/).map(startOf)
+    this.#commands = command
+      .slice(0, 4000)
+      .split(/&&|[;|\n]/)
+      .map(startOf)
     this.#typed = new Set(wordsIn(command.slice(0, 4000)))
   }
 

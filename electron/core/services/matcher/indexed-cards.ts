@@ -17,6 +17,8 @@ export function cardsWithErrorWords(paths: IndexPaths, words: string[]): (Checke
       WHERE word IN (SELECT value FROM json_each(?)))
     SELECT uid, checked FROM (SELECT skill_slot FROM hits GROUP BY 1 ORDER BY sum(weight) DESC LIMIT ${MOST_SKILLS})
     JOIN checked_cards USING (skill_slot) JOIN skills ON slot = skill_slot`
-  const rows = readIndex(paths, (index) => index.all<{ uid: string; checked: string }>(sql, JSON.stringify(words)))
+  const rows = readIndex(paths, (index) =>
+    index.all<{ uid: string; checked: string }>(sql, JSON.stringify(words)),
+  )
   return (rows ?? []).map(({ uid, checked }) => ({ uid, ...(JSON.parse(checked) as CheckedCards) }))
 }

@@ -55,7 +55,15 @@ export function checkCards(
   const secrets = new SkillSecrets(ctx, folder)
   const cards = files.flatMap(({ path, bytes }) => {
     const card = bytes.length > 0 && cardFrom(path, secrets.hide(decodeText(bytes), path))
-    return card ? { slug: card.slug, path, text: shortText(card), scenario: abridge(card.scenario, CARD_CHARACTERS), ...knownErrorsOf(card) } : []
+    return card
+      ? {
+          slug: card.slug,
+          path,
+          text: shortText(card),
+          scenario: abridge(card.scenario, CARD_CHARACTERS),
+          ...knownErrorsOf(card),
+        }
+      : []
   })
   return { checksum: checksumOf(files), risks: seriousRisksIn(files), cards }
 }

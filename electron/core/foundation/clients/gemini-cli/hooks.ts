@@ -3,7 +3,13 @@ import { skillName, USUAL_HOOKS, type Hooks } from '../common/hooks.ts'
 import { mcpLoadEvents } from '../common/mcp-load.ts'
 
 export const hooks: Hooks = {
-  moments: { SessionStart: 'start', BeforeAgent: 'prompt', BeforeTool: 'beforeTool', AfterTool: 'use', AfterAgent: 'stop' },
+  moments: {
+    SessionStart: 'start',
+    BeforeAgent: 'prompt',
+    BeforeTool: 'beforeTool',
+    AfterTool: 'use',
+    AfterAgent: 'stop',
+  },
   tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'] },
   tell: USUAL_HOOKS.tell,
   deny: (reason) => ({ decision: 'deny', reason }),
