@@ -30,8 +30,11 @@ export function suggestionText({ key, skill, skillIs, occasions, evidence, card 
   return lines(
     `${skill}${SKILL_NOTES[skillIs]}: suggested card ${key}${occasions > 1 ? `, from ${occasions} conversations` : ''}`,
     labelled('Title', card.title),
+    labelled('Scenario', card.scenario),
     labelled('Problem', card.problem),
+    labelled('Cause', card.rootCause),
     labelled('Solution', card.solution),
+    labelled('Avoid', card.antiPattern),
     ...evidence.slice(0, 1).map(sightingText),
     `  To keep it: learn keep ${key}. To turn it down: learn dismiss ${key}`,
   )

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import type { LessonSighting, SuggestedLesson } from '#shared/model/learning.ts'
-import type { CardContent } from '#shared/model/skill.ts'
+import { CARD_FIELDS, type CardContent } from '#shared/model/skill.ts'
 import { searchSkills } from '#shared/search.ts'
 import { runChange } from '../changes/change.tsx'
 import { Button } from '../components/Button.tsx'
@@ -8,7 +8,7 @@ import { TextField } from '../components/fields.tsx'
 import { useSkills, useToolName } from '../data/library.ts'
 import { CardFields, isComplete } from '../skill/cards/CardFields.tsx'
 import { takesCards } from '../skill/cards/CardView.tsx'
-import { formatDate } from '../text/format.ts'
+import { dotted, formatDate } from '../text/format.ts'
 import { t } from '../text/language.ts'
 import { askModelToDraft } from './DraftDialog.tsx'
 import { ReviewCard } from './ReviewCard.tsx'
@@ -19,9 +19,7 @@ function Sighting({ tool, at, project, quotes }: LessonSighting) {
   const toolName = useToolName()
   return (
     <figure className="sighting">
-      <figcaption className="hint">
-        {[formatDate(at), toolName(tool), project].filter(Boolean).join(' · ')}
-      </figcaption>
+      <figcaption className="hint">{dotted(formatDate(at), toolName(tool), project)}</figcaption>
       <dl>
         {quotes.map(({ of, text }, index) => (
           <div key={index}>
@@ -54,7 +52,7 @@ export function SuggestedCard({ suggestion }: { suggestion: SuggestedLesson }) {
     <ReviewCard
       item={{ kind: 'proposal', skill: suggestion.skill }}
       title={t(`learn.${kind}`)}
-      hint={`${t('learn.seen', { count: occasions })} ${t(`learn.skillIs.${skillIs}`)}`}
+      hint={dotted(t('learn.seen', { count: occasions }), t(`learn.skillIs.${skillIs}`))}
       decision={
         <>
           <Button onClick={() => runChange('learning.dismiss', { key })}>{t('learn.dismiss')}</Button>
@@ -80,7 +78,14 @@ export function SuggestedCard({ suggestion }: { suggestion: SuggestedLesson }) {
       ) : (
         <div className="suggested-card">
           <b>{card.title}</b>
-          {card.solution !== card.title && <p>{card.solution}</p>}
+          <dl>
+            {CARD_FIELDS.filter((field) => card[field]).map((field) => (
+              <div key={field}>
+                <dt className="hint">{t(`card.${field}`)}</dt>
+                <dd>{card[field]}</dd>
+              </div>
+            ))}
+          </dl>
         </div>
       )}
       {evidence.slice(0, allShown ? undefined : 1).map((sighting, index) => (

@@ -42,5 +42,5 @@ export async function planKeep(
 
 export async function planDismiss(draft: Draft, { key }: ParsedInput<'learning.dismiss'>): Promise<void> {
   const { shown } = await settle(draft, key)
-  draft.summary = message('op.dismissLesson', { key: shown.key })
+  draft.summary = message('op.dismissLesson', { skill: shown.skill })
 }

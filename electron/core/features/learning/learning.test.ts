@@ -7,7 +7,7 @@ import { jsonLines } from '#support/captures.ts'
 import { agent, claudeLines, failed, person, ran, skill, writeConversation } from '#support/conversations.ts'
 import { NOW, refusal, startCore } from '#support/core.ts'
 import { startModel } from '#support/models.ts'
-import { STEM, TOKEN } from '#support/planted-secrets.ts'
+import { PASSWORD, STEM, TOKEN } from '#support/planted-secrets.ts'
 
 const RULE = "No, don't use npm here. We always use pnpm in this repo, because of the wombat lockfile."
 const SORRY = "You're right, sorry. I switched to pnpm."
@@ -65,6 +65,19 @@ test('what was turned down, or has a card, does not come back', async () => {
   write(CORRECTED)
   write(FIXED)
   expect(await learn()).toEqual([])
+})
+
+test('like errors of different programs are different lessons, and a password is hidden where it stands bare', async () => {
+  const { write, learn } = await start()
+  for (const program of ['shipit', 'packit'])
+    write([
+      skill('deploy'),
+      failed(`DB_PASSWORD=${PASSWORD} ${program} up`, `${ERROR} (${PASSWORD})`),
+      ran(`DB_PASSWORD=${PASSWORD} ${program} up --region eu`),
+    ])
+  const found = await learn()
+  expect(found).toHaveLength(2)
+  expect(JSON.stringify(found)).not.toContain(STEM)
 })
 
 test('no words are stored until a card is kept, and no secret even then', async () => {

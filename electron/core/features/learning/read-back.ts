@@ -5,6 +5,7 @@ import type { CardContent } from '#shared/model/skill.ts'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { abridge } from '#core/foundation/disk/text.ts'
+import { findSecrets } from '#core/foundation/secrets/detect.ts'
 import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
 import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
 import type { Turn } from '#core/foundation/transcripts/turn.ts'
@@ -25,15 +26,21 @@ export interface Occurrence extends Finding {
   conversation: string
   quotes: Quote[]
   card: Omit<CardContent, 'source'>
-  /** What repeats of the lesson have in common. */
-  text: string
 }
 
-/** This comes before any cutting, since half a key looks like none. */
-function withSecretsHidden(ctx: Context, turn: Turn): Turn {
-  const hide = (text: string): string => withoutSecrets(ctx, text)
-  if (turn.kind === 'run') return { ...turn, command: hide(turn.command), output: hide(turn.output) }
-  return 'text' in turn ? { ...turn, text: hide(turn.text) } : turn
+const textsOf = (turn: Turn): string[] =>
+  turn.kind === 'run' ? [turn.command, turn.output] : 'text' in turn ? [turn.text] : []
+
+/** A password that is recognised in a command may stand bare in its error, so what one turn shows is hidden in all. */
+function withSecretsHidden(ctx: Context, turns: Turn[]): Turn[] {
+  const known = turns
+    .flatMap(textsOf)
+    .flatMap((text) => findSecrets(text).flatMap(({ value, sure }) => (sure ? value : [])))
+  const hide = (text: string): string => withoutSecrets(ctx, text, { known })
+  return turns.map((turn) => {
+    if (turn.kind === 'run') return { ...turn, command: hide(turn.command), output: hide(turn.output) }
+    return 'text' in turn ? { ...turn, text: hide(turn.text) } : turn
+  })
 }
 
 function quotesOf(turn: Turn | undefined, kind: Finding['lesson']['kind']): Quote[] {
@@ -59,19 +66,20 @@ export async function readBack(
   const client = clientsWith('transcripts').find(({ id }) => id === tool)
   const main = places[lesson.turn]
   if (!transcript || !client || !main || !stillHolds(transcript, progress)) return undefined
-  const turns: Turn[] = []
+  const whole: Turn[] = []
   for (const { id, kind, from, to } of places) {
     const part = await readConversation(ctx, client, transcript, from, to)
     const found = part.turns.find((each) => each.id === id && each.turn.kind === kind)
     if (!found) return undefined
-    turns.push(shortened(withSecretsHidden(ctx, found.turn)))
+    whole.push(found.turn)
   }
+  // Hiding comes before any cutting, since half a key looks like none.
+  const turns = withSecretsHidden(ctx, whole).map(shortened)
   const card = draftCard(turns, lesson)
   const quotes = lesson.evidence
     .flatMap((index) => quotesOf(turns[index], lesson.kind))
     .map(({ of, text }) => ({ of, text: abridge(text.trim(), QUOTE_CHARACTERS) }))
     .filter(({ text }) => text)
-  const failure = turns[lesson.turn]
   return {
     ...finding,
     at: main.at,
@@ -79,9 +87,5 @@ export async function readBack(
     conversation: progress.path.match(SESSION_ID)?.at(-1) ?? basename(progress.path),
     quotes,
     card,
-    text:
-      failure?.kind === 'run'
-        ? `${failure.command}\n${errorLine(failure.output)}`
-        : (quotes.find(({ of }) => of === 'person')?.text ?? card.solution),
   }
 }

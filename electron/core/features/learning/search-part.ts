@@ -7,6 +7,7 @@ import { isCompressed, type TranscriptFile } from '#core/foundation/transcripts/
 import type { Turn } from '#core/foundation/transcripts/turn.ts'
 import type { Lesson } from '#core/services/learning/lesson.ts'
 import { readConversation, type PlacedTurn, type Position } from '#core/services/usage/conversation.ts'
+import { EventRecorder } from '#core/services/usage/events.ts'
 import { sealOf, stillHolds, type Finding, type Progress } from './findings.ts'
 import { shortened } from './shorten.ts'
 
@@ -37,6 +38,11 @@ function mayHoldLesson(turns: PlacedTurn[]): boolean {
   return turns.some((each, index) =>
     each.turn.kind === 'run' ? each.turn.failed : index > 0 && isPerson(each),
   )
+}
+
+function isOwnRun(ctx: Context, turns: PlacedTurn[]): boolean {
+  const recorder = new EventRecorder(ctx)
+  return [...new Set(turns.map(({ cwd }) => cwd ?? undefined))].some((cwd) => recorder.isOwnRun(cwd))
 }
 
 function resumeAfter(before: Resume, turns: PlacedTurn[], end: Position): Resume {
@@ -113,7 +119,8 @@ export async function searchNextPart(
     isCompressed(path) ? Infinity : readTo,
   )
   const turns = [...resume.earlier, ...part.turns]
-  const lessons = mayHoldLesson(turns) ? await lessonsIn(turns.map(({ turn }) => turn)) : []
+  const lessons =
+    mayHoldLesson(turns) && !isOwnRun(ctx, turns) ? await lessonsIn(turns.map(({ turn }) => turn)) : []
   file.write(() => {
     file.run('DELETE FROM findings WHERE path = ? AND offset >= ?', path, resume.openFrom)
     for (const lesson of lessons) {

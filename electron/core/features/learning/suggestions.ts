@@ -10,10 +10,10 @@ import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { Attribution } from '#core/services/usage/attribution.ts'
 import { orSkip } from '#core/services/usage/ingest.ts'
-import { ALIKE, groupAlike, likeness, termsIn } from '#core/features/lessons/likeness.ts'
 import { notesOf } from '#core/features/lessons/note-rows.ts'
 import { latestFindings } from './findings.ts'
 import type { Occurrence } from './read-back.ts'
+import { groupRepeats, isCovered } from './repeats.ts'
 import { homeFor, skillInUse, type Home } from './skill-for.ts'
 
 /** Each costs a few reads whenever the suggestions are shown. */
@@ -46,8 +46,7 @@ async function occurrencesOf(ctx: Context): Promise<Occurrence[]> {
 /** Repeats with no skill in use go with the latest skill that was in use for one. */
 function repeatsBySkill(ctx: Context, occurrences: Occurrence[]): [SkillRow | undefined, Occurrence[]][] {
   const attribution = new Attribution(ctx)
-  const kinds = Map.groupBy(occurrences, ({ lesson }) => lesson.kind)
-  return [...kinds.values()].flatMap(groupAlike).flatMap((alike) => {
+  return groupRepeats(occurrences).flatMap((alike) => {
     const skills = alike.map((each) => skillInUse(ctx, attribution, each))
     const groups = Map.groupBy(alike, (_, index) => (skills[index] ?? skills.find(Boolean))?.uid)
     return [...groups].map(([uid, own]): [SkillRow | undefined, Occurrence[]] => [
@@ -57,21 +56,10 @@ function repeatsBySkill(ctx: Context, occurrences: Occurrence[]): [SkillRow | un
   })
 }
 
-/** A retired card counts too, since the user has put that lesson away. */
 function hasCard(ctx: Context, skill: SkillRow, occurrences: Occurrence[]): boolean {
   const cards = readCards(skill)
   const noted = notesOf(ctx, skill, cards).flatMap(({ card, text }) => (card === null ? [] : text))
-  const known = [
-    ...cards.flatMap(({ title, problem, solution }) => [title, problem, solution]),
-    ...noted,
-  ].map(termsIn)
-  return occurrences.some(({ text, quotes }) => {
-    const error = quotes.find(({ of }) => of === 'error')?.text
-    if (error && /\S\s+\S+\s+\S/.test(error) && cards.some(({ problem }) => problem.includes(error)))
-      return true
-    const terms = termsIn(text)
-    return known.some((other) => likeness(terms, other) >= ALIKE)
-  })
+  return isCovered(occurrences, cards, noted)
 }
 
 const distinct = (texts: string[]): string[] => [...new Set(texts)]

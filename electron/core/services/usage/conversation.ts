@@ -12,7 +12,6 @@ import {
   type TranscriptFile,
 } from '#core/foundation/transcripts/transcript-files.ts'
 import type { Turn } from '#core/foundation/transcripts/turn.ts'
-import { EventRecorder } from './events.ts'
 
 /** The start of a line, and what the reader knew there. It holds no words. */
 export interface Position {
@@ -52,8 +51,7 @@ async function* bytesBetween(file: TranscriptFile, from: number, to: number): As
 }
 
 /**
- * The turns in a part of a transcript, and where its last whole line ends. Only what a person typed is a person's turn,
- * and our own test runs have no turns at all.
+ * The turns in a part of a transcript, and where its last whole line ends. Only what a person typed is a person's turn.
  */
 export async function readConversation(
   ctx: Context,
@@ -109,8 +107,5 @@ export async function readConversation(
     lines.push(chunk)
     await ctx.job.step('transcripts', start.offset + lines.consumed, file.size)
   }
-  const recorder = new EventRecorder(ctx)
-  const folders = new Set(turns.values().map(({ cwd }) => cwd ?? undefined))
-  const isOwnRun = folders.values().some((cwd) => recorder.isOwnRun(cwd))
-  return { turns: isOwnRun ? [] : [...turns.values()], end: here(lines.consumed) }
+  return { turns: [...turns.values()], end: here(lines.consumed) }
 }
