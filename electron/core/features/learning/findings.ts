@@ -75,14 +75,23 @@ const findingsFile = ({ paths }: Context): string => join(paths.state, 'learning
 
 const versionOf = (file: Database) => file.get<{ user_version: number }>('PRAGMA user_version')?.user_version
 
-/** The latest findings, newest first, each with the state of its transcript. */
-export function latestFindings(ctx: Context, most: number): { finding: Finding; progress: Progress }[] {
+/** The latest findings with one of these keys, and as many without. Newest first, each with the state of its transcript. */
+export function latestFindings(
+  ctx: Context,
+  most: number,
+  keys: string[],
+): { finding: Finding; progress: Progress }[] {
   if (!existsSync(findingsFile(ctx))) return []
-  const sql = `SELECT finding, path, size, changed_at, read_to, seal FROM findings JOIN transcripts USING (path)
-    ORDER BY at DESC, key, path LIMIT ?`
+  const sql = `SELECT finding, path, size, changed_at, read_to, seal FROM (
+      SELECT *, row_number() OVER (PARTITION BY key IN (SELECT value FROM json_each(?)) ORDER BY at DESC, key) AS place
+      FROM findings
+    ) JOIN transcripts USING (path) WHERE place <= ? ORDER BY at DESC, key, path`
   const file = new Database(findingsFile(ctx), null)
   try {
-    const rows = versionOf(file) === VERSION ? file.all<Progress & { finding: string }>(sql, most) : []
+    const rows =
+      versionOf(file) === VERSION
+        ? file.all<Progress & { finding: string }>(sql, JSON.stringify(keys), most)
+        : []
     return rows.map(({ finding, ...progress }) => ({ finding: JSON.parse(finding) as Finding, progress }))
   } catch (error) {
     if (!isDamage(error)) throw error

@@ -30,9 +30,15 @@ export interface Suggestion {
 
 export const settledKey = ({ key }: Pick<Occurrence, 'key'>): string => `lesson ${key}`
 
-async function occurrencesOf(ctx: Context): Promise<Occurrence[]> {
+const settledIn = (ctx: Context): string[] =>
+  ctx.db
+    .all<{ key: string }>("SELECT key FROM sm_settled WHERE key GLOB 'lesson *'")
+    .map(({ key }) => key.slice('lesson '.length))
+
+/** The settled ones are read too, so that their repeats are known. */
+async function occurrencesOf(ctx: Context, settled: string[]): Promise<Occurrence[]> {
   const occurrences = new Map<string, Occurrence>()
-  for (const { finding, progress } of latestFindings(ctx, MOST_FINDINGS)) {
+  for (const { finding, progress } of latestFindings(ctx, MOST_FINDINGS, settled)) {
     if (occurrences.has(finding.key)) continue
     const { readBack } = await import('./read-back.ts')
     await orSkip(progress.path, [], async () => {
@@ -66,13 +72,12 @@ const distinct = (texts: string[]): string[] => [...new Set(texts)]
 
 /** Projects go by name only, because a card may be shared. */
 function sourceOf(occurrences: Occurrence[], chinese: boolean): string {
-  const days = distinct(occurrences.map(({ at }) => dayOf(at)))
-    .sort()
-    .join(', ')
+  const times = occurrences.map(({ at }) => at)
+  const days = distinct([Math.min(...times), Math.max(...times)].map((at) => dayOf(at))).join(' – ')
   const projects = distinct(occurrences.flatMap(({ cwd }) => (cwd ? basename(cwd) : []))).join(', ')
   return chinese
     ? `${days} 的对话${projects && `，项目：${projects}`}`
-    : `Came up on ${days}${projects && `, in ${projects}`}`
+    : `Conversations of ${days}${projects && `, in ${projects}`}`
 }
 
 const occasionsOf = (occurrences: Occurrence[]): number =>
@@ -94,10 +99,10 @@ function toShown(best: Occurrence, occurrences: Occurrence[], { row: _row, ...ho
 
 /** Best first: what came up most often, and then what is most surely a lesson. */
 export async function findSuggestions(ctx: Context): Promise<Suggestion[]> {
-  const all = readSettings(ctx).readPrompts ? await occurrencesOf(ctx) : []
+  const settled = settledIn(ctx)
+  const all = readSettings(ctx).readPrompts ? await occurrencesOf(ctx, settled) : []
   if (all.length === 0) return []
-  const isSettled = (each: Occurrence) =>
-    ctx.db.get('SELECT 1 FROM sm_settled WHERE key = ?', settledKey(each))
+  const isSettled = ({ key }: Occurrence): boolean => settled.includes(key)
   const found: (Suggestion & { strength: number })[] = []
   for (const [used, occurrences] of repeatsBySkill(ctx, all)) {
     if (occurrences.some(isSettled) || (!used && occasionsOf(occurrences) < RECURRING)) continue
