@@ -37,7 +37,7 @@ export interface Progress {
   seal: string
 }
 
-export type Place = Omit<PlacedTurn, 'turn'> & { kind: PlacedTurn['turn']['kind'] }
+type Place = Omit<PlacedTurn, 'turn'> & { kind: PlacedTurn['turn']['kind'] }
 
 export interface Finding {
   /** The same for each copy of the lesson's turn, as in a fork. */
@@ -59,10 +59,8 @@ export function sealOf(transcript: TranscriptFile, length: number): string {
   }
 }
 
-export const isSameFile = (
-  transcript: TranscriptFile,
-  before: Pick<Progress, 'size' | 'changed_at'>,
-): boolean => transcript.size === before.size && transcript.changedAt === before.changed_at
+const isSameFile = (transcript: TranscriptFile, before: Pick<Progress, 'size' | 'changed_at'>): boolean =>
+  transcript.size === before.size && transcript.changedAt === before.changed_at
 
 /** Whether what was read still stands: the file is the same, or has only grown. */
 export const stillHolds = (transcript: TranscriptFile, before: Progress): boolean =>
