@@ -31,7 +31,7 @@ const featuresOf = (evidence: Evidence): number[] => [
 ]
 
 const AMONG_FIRST_FIVE = [-4.08, 0.63, 1.49, 2.2, -0.72]
-const BY_WORDS = [-1.07, 0.83, 1.99, 2.18, -2.36, 3.47]
+const BY_WORDS = [-1.04, 0.83, 1.99, 2.18, -2.36, 3.47]
 const BY_MEANING = [-3.79, 1.09, 0.04, 1.09, -1.08, 3.13, 8.75]
 
 /** Skills that tie share about 0.55, which is enough to be listed. */

@@ -105,3 +105,11 @@ test("a project's skill is matched only inside that project", async () => {
   expect(await matchIn(home.mkdir('shop-two'))).toEqual([])
   expect(await matchIn()).toEqual([])
 })
+
+test('a subject is not taken for the everyday word that has its stem', async () => {
+  const { ids } = await startWith({
+    audit: 'Make a page accessible.',
+    grants: 'Give an author access to a conversation.',
+  })
+  expect([ids('accessibility'), ids('authorization'), ids('conversion')]).toEqual([['audit'], [], []])
+})

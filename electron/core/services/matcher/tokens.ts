@@ -40,9 +40,16 @@ export const UNSPACED_MARK = hash(' ')
 /** The same in either order, so that "review the code" meets "code review". */
 const pairOf = (a: number, b: number): number => Math.imul(Math.min(a, b), 0x9e3779b1) ^ Math.max(a, b)
 
+/** Subjects that the stemmer would run together with an everyday word, as "accessibility" with "access". */
+const KEPT_APART =
+  /^(?:accessib|authoriz|container|conversio|generic|responsive|localiz|observab|production|communit|experiment|marketing|positioning|business)/
+
 /** The stemmer alone keeps "optimise" from "optimize", and "simplify" from "simplification". */
-const stemOf = (word: string): string =>
-  stemmer(word.replace(/(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$|is$)(?:is$)?/, 'z')).replace(/(?<=if)i$/, '')
+function stemOf(word: string): string {
+  const american = word.replace(/(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$|is$)(?:is$)?/, 'z')
+  const subject = KEPT_APART.exec(american)?.[0]
+  return subject ? `=${subject}` : stemmer(american).replace(/(?<=if)i$/, '')
+}
 
 function termOf(word: string): number {
   const lower = word.toLowerCase()
