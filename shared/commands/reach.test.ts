@@ -27,7 +27,9 @@ test('the app calls every command', () => {
   expect(missingFrom('renderer')).toEqual([...FOR_AGENTS, 'runnables.ask'])
 })
 
-test('the command line calls every command, but for the short forms of two lists', () => {
-  expect(missingFrom('electron/cli')).toEqual(['review.count', 'skills.listing', ...FOR_AGENTS])
+test('the command line calls every command, but for those that only keep a window quick', () => {
+  // Two are short forms of lists, one is the last answer of `fit.refresh`, and one gets ready for a search.
+  const forSpeed = ['review.count', 'skills.listing', 'fit.get', 'skills.prepareSearch']
+  expect(missingFrom('electron/cli').toSorted()).toEqual([...forSpeed, ...FOR_AGENTS].toSorted())
   expect(missingFrom('electron/mcp').filter((name) => FOR_AGENTS.includes(name))).toEqual([])
 })
