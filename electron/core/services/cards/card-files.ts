@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
-import { isFolder, isInside, peekFolder, realPath, targetAt } from '#core/foundation/disk/locate.ts'
+import { isFolder, isInside, isReadable, peekFolder, realPath, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
 
@@ -23,7 +23,7 @@ export function cardFilesIn(folder: string): CardFile[] {
     .sort()
     .flatMap((path) => {
       const stats = targetAt(join(folder, path))
-      if (!stats?.isFile()) return []
+      if (!stats?.isFile() || !isReadable(join(folder, path))) return []
       const bytes = (stats.size <= MAX_TEXT_BYTES && bytesIfAny(join(folder, path))) || Buffer.alloc(0)
       return { path, bytes, size: stats.size, changedAt: stats.mtimeMs }
     })

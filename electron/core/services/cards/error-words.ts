@@ -48,7 +48,7 @@ export function wordsIn(text: string): string[] {
 }
 
 const SUBJECT =
-  /(?<![A-Za-z])['"‘]([^\s'"‘’]+)['"’]|not found: (\S+)|([^\s:]+): (?:command not found|not found|No such file)|module named (\w+)|(\b[A-Z][A-Z\d]+_[A-Z\d_]+\b)/g
+  /(?<![A-Za-z])['"‘]([^\s'"‘’]+)['"’]|`([\w-]+)[^`]*`|not found: (\S+)|([^\s:]+): (?:command not found|not found|No such file)|module named (\w+)|(\b[A-Z][A-Z\d]+_[A-Z\d_]+\b)/g
 
 /** What a message says is missing, refused or wrong. The same message about something else is another error. */
 export const subjectsIn = (text: string): string[] => [

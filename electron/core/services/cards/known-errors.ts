@@ -20,6 +20,8 @@ export interface KnownErrors {
 }
 
 const QUOTED = /```[^\n]*\n([^]*?)```|``(.+?)``|`([^`\n]+)`|“([^”\n]+)”|「([^」\n]+)」|(?<!\S)"([^"\n]+)"/g
+const AFTER_COMMAND = /^ ?(?:fail|失败|报错)/
+const BEFORE_MESSAGE = /(?:fail(?:s|ed) with|报错)[:： ]*$/
 const MOST_ERRORS = 12
 const LONGEST_LINE = 400
 /** An error stands near one end of a long output. */
@@ -29,16 +31,24 @@ const QUOTED_SHARE = 0.75
 /** A message with this many specific words is the same error, whichever file or name it is about. */
 const TELLING_WORDS = 6
 
-const startOf = (command: string): string =>
-  command
-    .trim()
-    .replace(/^(?:\$ |sudo |npx |\w+=\S* )+/, '')
-    .split(/\s+/, 2)
-    .join(' ')
+const startsOf = (script: string): string[] =>
+  script
+    .slice(0, 4000)
+    .split(/&&|[;|\n]/)
+    .map((command) => command.trim().replace(/^(?:\$ |sudo |npx |\w+=\S* )+/, '').split(/\s+/, 2).join(' '))
+    .filter((start) => !/^(?:$|(?:cd|head|tail|grep)\b)/.test(start))
 
 function errorsIn(text: string): KnownErrors {
-  const quoted = [...text.matchAll(QUOTED)].flatMap((match) => match.slice(1).join('').split('\n'))
-  const messages = quoted.filter((each) => saysFailure(each) && wordsIn(each).length > 1)
+  const quoted: string[] = []
+  const messages: string[] = []
+  for (const match of text.matchAll(QUOTED)) {
+    const lines = match.slice(1).join('').split('\n')
+    const isCommand = AFTER_COMMAND.test(text.slice(match.index + match[0].length))
+    const isAnnounced = BEFORE_MESSAGE.test(text.slice(Math.max(0, match.index - 20), match.index))
+    const isMessage = (line: string): boolean =>
+      !isCommand && wordsIn(line).length > 1 && (saysFailure(line) || (isAnnounced && lines.length === 1))
+    for (const line of lines) (isMessage(line) ? messages : quoted).push(line)
+  }
   const pieces = messages.length > 0 ? messages : text.split(/\n|[.;]\s+(?=[A-Z])|[。；]/)
   return {
     errors: pieces
@@ -46,7 +56,7 @@ function errorsIn(text: string): KnownErrors {
       .map((piece) => ({ words: wordsIn(piece), subjects: subjectsIn(piece), isQuoted: messages.length > 0 }))
       .filter(({ words }) => words.length > 0)
       .slice(0, MOST_ERRORS),
-    commands: quoted.filter((each) => !messages.includes(each)).map(startOf),
+    commands: quoted.flatMap(startsOf),
   }
 }
 
@@ -104,10 +114,7 @@ export class FailedCommand {
         codes: codesIn(line),
         saysFailure: saysFailure(line),
       }))
-    this.#commands = command
-      .slice(0, 4000)
-      .split(/&&|[;|\n]/)
-      .map(startOf)
+    this.#commands = startsOf(command)
     this.#typed = new Set(wordsIn(command.slice(0, 4000)))
   }
 
@@ -123,7 +130,7 @@ export class FailedCommand {
     if (!isAboutSame || found < QUOTED_SHARE * specific.length) return 0
     if (words.filter(isThere).length < QUOTED_SHARE * words.length) return 0
     // "Permission denied" could come from anything, so it counts only for the command that the card names.
-    return found > 0 || (isSameCommand && words.length > 2) ? found + 0.5 : 0
+    return found > 0 || (isSameCommand && words.length > 1) ? found + 0.5 : 0
   }
 
   #proseMatch({ words, subjects }: KnownError, line: Line): number {
