@@ -75,6 +75,11 @@ test('a card comes as it is now, without secrets or closing tags, and never from
   await act('risks.dismiss', { id: 'deploy' })
   expect(both()).not.toContain('')
 
+  const entry = home.read(`${LIBRARY}/deploy/SKILL.md`)
+  home.write(`${LIBRARY}/deploy/SKILL.md`, `${entry}An edit that nobody has reviewed.`)
+  expect(both()).toEqual(['', ''])
+  home.write(`${LIBRARY}/deploy/SKILL.md`, entry)
+
   await act('targets.switch', { ids: ['deploy'], tools: ['claude-code'], to: 'off' })
   expect(told(failing(LOCKED))).toBe('')
 })

@@ -86,6 +86,13 @@ test('each kind of hook call loads only what it needs', async () => {
   writeClaudeTurn(home, Date.now(), [{ tool: 'Skill', input: { skill: 'invoices' } }])
   check(weigh('Stop'), ['crypto', 'sqlite'], 320)
 
+  const card = { title: 'Deskew', problem: '`error: the page is skewed`', solution: 'Rotate the scan' }
+  await act('cards.add', { id: 'invoices', card })
+  const read = toolCall('Read', { file_path: home.path(`${LIBRARY}/invoices/SKILL.md`) })
+  expect(check(weigh('PostToolUse', read), ['sqlite'], 380)).toContain(card.solution)
+  const failed = { ...toolCall('Bash', { command: 'ocr' }), error: 'error: the page is skewed' }
+  expect(check(weigh('PostToolUseFailure', failed), ['sqlite'], 380)).toContain(card.solution)
+
   writeRouted(home)
   await act('skills.add', { source: home.path('source/order') })
   await act('runnables.trust', { id: 'order' })

@@ -1,6 +1,13 @@
 import { join } from 'node:path'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
-import { isFolder, isInside, isReadable, peekFolder, realPath, targetAt } from '#core/foundation/disk/locate.ts'
+import {
+  isFolder,
+  isInside,
+  isReadable,
+  peekFolder,
+  realPath,
+  targetAt,
+} from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
 

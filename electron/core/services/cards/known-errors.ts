@@ -35,7 +35,13 @@ const startsOf = (script: string): string[] =>
   script
     .slice(0, 4000)
     .split(/&&|[;|\n]/)
-    .map((command) => command.trim().replace(/^(?:\$ |sudo |npx |\w+=\S* )+/, '').split(/\s+/, 2).join(' '))
+    .map((command) =>
+      command
+        .trim()
+        .replace(/^(?:\$ |sudo |npx |\w+=\S* )+/, '')
+        .split(/\s+/, 2)
+        .join(' '),
+    )
     .filter((start) => !/^(?:$|(?:cd|head|tail|grep)\b)/.test(start))
 
 function errorsIn(text: string): KnownErrors {
