@@ -1,5 +1,7 @@
 import { message, type Message } from './messages.ts'
+import type { ProposalItem } from './model/app.ts'
 import type { CaseComparison, Comparison, Gain, Regression } from './model/optimize.ts'
+import type { ProposalCheck } from './model/releases.ts'
 
 export const comparisonTitle = ({ layer, skill, cases }: Comparison): Message =>
   message(`check.layer.${layer}`, { skill, count: cases.length })
@@ -24,4 +26,18 @@ export function gainSaid({ mean, deviation, cases, clear }: Gain): Message {
     deviation: Math.round(deviation * 100),
     cases,
   })
+}
+
+/** Why a check's result may not hold for the proposal as it is now. */
+export const checkWarnings = ({ stale, whole }: ProposalCheck): Message[] => [
+  ...(stale ? [message(`proposal.checkStale.${stale}`)] : []),
+  ...(whole ? [] : [message('proposal.checkOfOther')]),
+]
+
+/** The optimiser's own tests of a proposal, unless a check has taken their place. */
+export function optimiserTests({ evidence, check }: ProposalItem): Regression | null {
+  if (evidence?.kind !== 'candidate') return null
+  if (!check) return evidence.regression
+  const isOutdone = check.whole && !check.stale && check.regression.verdict !== 'untested'
+  return isOutdone || evidence.regression.verdict === 'untested' ? null : evidence.regression
 }

@@ -2,6 +2,7 @@ import { signedLines } from '#shared/hunks.ts'
 import { describe, message } from '#shared/messages.ts'
 import type { ProposalItem } from '#shared/model/app.ts'
 import type { LessonEvidence } from '#shared/model/lessons.ts'
+import { checkWarnings, optimiserTests } from '#shared/regression-words.ts'
 import { regressionText } from './regression-text.ts'
 import { localTime } from './terminal.ts'
 
@@ -17,12 +18,20 @@ const lessonLines = ({ card, occasions, occurrences, contradicts, room }: Lesson
     : []),
 ]
 
-function evidenceLines({ evidence, rebased }: ProposalItem): string[] {
+function evidenceLines(item: ProposalItem): string[] {
+  const { evidence, rebased } = item
   if (!evidence) return []
   if (evidence.kind !== 'candidate') return lessonLines(evidence)
-  const { run, scores, regression } = evidence
-  const untested = rebased ? [describe(message('proposal.untested.rebased'))] : []
-  return [describe(message('proposal.scores', { run, ...scores })), regressionText(regression), ...untested]
+  const scores = describe(message('proposal.scores', { run: evidence.run, ...evidence.scores }))
+  const tests = optimiserTests(item)
+  if (!tests) return [scores]
+  return [scores, regressionText(tests), ...(rebased ? [describe(message('proposal.untested.rebased'))] : [])]
+}
+
+function checkLines({ check }: ProposalItem): string[] {
+  if (!check) return []
+  const said = [message('proposal.checked', { when: localTime(check.at) }), ...checkWarnings(check)]
+  return [said.map((each) => describe(each)).join(' '), regressionText(check.regression)]
 }
 
 function hunkText(hunk: ProposalItem['hunks'][number]): string {
@@ -40,6 +49,7 @@ export function proposalText(item: ProposalItem): string {
     ...hunks.map(hunkText),
     ...(rebased ? [describe(message(hunks.length > 0 ? 'proposal.rebased' : 'proposal.alreadyIn'))] : []),
     ...evidenceLines(item),
+    ...checkLines(item),
     stale
       ? `It no longer applies. Next: dismiss ${which}`
       : `Next: approve ${which} ${ways}, check ${which}, or dismiss ${which}`,

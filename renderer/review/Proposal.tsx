@@ -141,9 +141,7 @@ export function Proposal({ item }: { item: ProposalItem }) {
           {!stale && !differs && <StartTrialButton skill={skill} proposal={proposal} />}
         </div>
       )}
-      {evidence && (
-        <ProposalEvidence evidence={evidence} differs={differs ?? (rebased ? 'rebased' : undefined)} />
-      )}
+      <ProposalEvidence item={item} differs={differs} />
     </ReviewCard>
   )
 }

@@ -1,6 +1,9 @@
 import { message } from '#shared/messages.ts'
-import type { Evidence } from '#shared/model/app.ts'
+import type { ProposalItem } from '#shared/model/app.ts'
 import type { LessonEvidence } from '#shared/model/lessons.ts'
+import type { ProposalCheck } from '#shared/model/releases.ts'
+import { checkWarnings, optimiserTests } from '#shared/regression-words.ts'
+import { Notices } from '../changes/PlanParts.tsx'
 import { Notice } from '../components/Notice.tsx'
 import { Paged } from '../components/Paged.tsx'
 import { dotted, formatMoment } from '../text/format.ts'
@@ -44,19 +47,36 @@ function Lesson({ card, occasions, occurrences, contradicts, room }: LessonEvide
 }
 
 interface Props {
-  evidence: Evidence
-  /** How what would be approved differs from what was tested. */
-  differs: 'part' | 'edited' | 'rebased' | undefined
+  item: ProposalItem
+  /** How what would be approved differs from the proposal. */
+  differs: 'part' | 'edited' | undefined
 }
 
-export function ProposalEvidence({ evidence, differs }: Props) {
-  if (evidence.kind !== 'candidate') return <Lesson {...evidence} />
-  const { run, scores, regression } = evidence
+function Check({ check, differs }: { check: ProposalCheck } & Pick<Props, 'differs'>) {
+  const uncovered = differs && check.whole ? [message(`proposal.untested.${differs}`)] : []
   return (
     <>
-      {differs && <Notice tone="warning">{say(message(`proposal.untested.${differs}`))}</Notice>}
-      <RegressionView regression={regression} />
-      <p className="hint">{say(message('proposal.scores', { run, ...scores }))}</p>
+      <Notices tone="warning" notices={[...checkWarnings(check), ...uncovered]} />
+      <RegressionView regression={check.regression} />
+      <p className="hint">{say(message('proposal.checked', { when: formatMoment(check.at) }))}</p>
+    </>
+  )
+}
+
+export function ProposalEvidence({ item, differs }: Props) {
+  const { evidence, check, rebased } = item
+  const tests = optimiserTests(item)
+  const untested = differs ?? (rebased ? 'rebased' : undefined)
+  return (
+    <>
+      {check && <Check check={check} differs={differs} />}
+      {tests && untested && <Notice tone="warning">{say(message(`proposal.untested.${untested}`))}</Notice>}
+      {tests && <RegressionView regression={tests} />}
+      {evidence?.kind === 'candidate' ? (
+        <p className="hint">{say(message('proposal.scores', { run: evidence.run, ...evidence.scores }))}</p>
+      ) : (
+        evidence && <Lesson {...evidence} />
+      )}
     </>
   )
 }

@@ -7,6 +7,7 @@ import type { TestAgent } from './testing.ts'
 import type { Canary, Trial } from './trials.ts'
 import type { LessonEvidence } from './lessons.ts'
 import type { CandidateEvidence } from './optimize.ts'
+import type { ProposalCheck } from './releases.ts'
 
 export interface Settings {
   language: 'system' | 'en' | 'zh-CN'
@@ -120,6 +121,7 @@ export type ReviewItem =
       /** SKILL.md has since changed elsewhere, and `diff` is carried over that change. */
       rebased: boolean
       evidence: Evidence | null
+      check: ProposalCheck | null
       diff: FileDiff
       /** The hunks of `diff`. Their keys change whenever `diff` does. */
       hunks: (Hunk & { key: string })[]

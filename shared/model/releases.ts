@@ -44,6 +44,16 @@ export interface CheckPlan extends TestPlan {
   impact: Message[]
 }
 
+/** What `check` found for a proposal. */
+export interface ProposalCheck {
+  at: number
+  /** False if it ran on some of the hunks, or on an edit. */
+  whole: boolean
+  /** What has changed since. */
+  stale: 'skill' | 'proposal' | null
+  regression: Regression
+}
+
 export interface CheckResult {
   compares: Message
   /** The live iteration when the check began. */

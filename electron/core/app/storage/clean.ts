@@ -42,6 +42,9 @@ const changedAt = (path: string): number => entryAt(path)?.ctimeMs ?? Infinity
 function oldTestRuns({ db, paths }: Context, cutoff: number): string[] {
   const evidence = JSON.stringify([
     db.all("SELECT evidence FROM sm_proposals WHERE state = 'open'"),
+    db.all(
+      "SELECT regression FROM sm_proposal_checks JOIN sm_proposals ON id = proposal WHERE state = 'open'",
+    ),
     db.all('SELECT work FROM sm_optimize_runs'),
   ])
   return childrenOf(join(paths.state, 'tests'))

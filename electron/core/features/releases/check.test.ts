@@ -68,6 +68,36 @@ test('a proposal is checked as it would be approved', async () => {
   )
 })
 
+test("a check's result stays on its proposal, and is stale once the skill changes", async () => {
+  let isDown = false
+  const works = doneIfSkillSays('fetch', 'Fetch well.')
+  const { home, call, act, check } = await start(
+    (request) => (isDown ? { status: 400 } : works(request)),
+    'fetch',
+  )
+  const replace = { from: 'Fetch well.\n\nThen stop.', to: 'Guess.\n\nThen rest.' }
+  await call('proposals.add', { id: 'fetch', replace, reason: 'Why' })
+  const item = async () => (await call('review.list', {})).find(({ kind }) => kind === 'proposal')
+  const proposal = { kind: 'proposal', proposal: 1 }
+  const part = { ...proposal, hunks: [(await item()).hunks[1].key] }
+  expect((await item()).check).toBeNull()
+  await check(part)
+  expect((await item()).check).toMatchObject({ whole: false, regression: { verdict: 'pass' } })
+
+  // Neither a part that passes nor an error hides that the whole failed.
+  await check(proposal)
+  await check(part)
+  isDown = true
+  await check(proposal)
+  expect((await item()).check).toMatchObject({ whole: true, stale: null, regression: { verdict: 'fail' } })
+
+  const text = home.read(`${LIBRARY}/fetch/SKILL.md`).replace('Use for', 'Use it for')
+  await act('zones.revise', { id: 'fetch', text, reason: 'Clearer' })
+  expect((await item()).check.stale).toBe('skill')
+  await act('log.undo')
+  expect((await item()).check.stale).toBeNull()
+})
+
 test.each([
   [{ text: 'Hm' }, 'fail'],
   [{ status: 400 }, 'error'],

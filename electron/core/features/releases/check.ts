@@ -15,6 +15,7 @@ import { budgetFor } from '#core/services/models/choose.ts'
 import { entryTextOf, withCandidate, withScratch } from '#core/features/regression/candidate.ts'
 import { planRegression } from '#core/features/regression/plan.ts'
 import { compareVersions } from '#core/features/regression/regress.ts'
+import { saveCheck, type Checked } from '#core/features/review/checks.ts'
 import { proposedTextNow } from '#core/features/review/proposals.ts'
 import { chooseAgent, defaultAgentNotice } from '#core/features/testing/agents/agent-model.ts'
 import { sideFolder, iterationSide } from '#core/features/testing/benchmark/sides.ts'
@@ -28,6 +29,8 @@ type Folders = Parameters<typeof compareVersions>[2]
 /** The two versions that a check compares. */
 interface Pair {
   compares: Message
+  /** Set if the result belongs on a proposal. */
+  checked?: Checked
   noteImpact: (draft: Draft, skill: SkillRow) => void
   withFolders: (work: (folders: Folders) => Promise<Regression>) => Promise<Regression>
 }
@@ -73,7 +76,8 @@ function pairOf(ctx: Context, subject: Subject, skill: SkillRow, before: Input['
       const { proposal } = before
       const proposed = proposedTextNow(ctx, proposal, before)
       if (proposed.skill.uid !== skill.uid) throw new Refusal('error.noSuchProposal', { proposal })
-      return revisionPair(ctx, subject, proposed.text, message('check.proposal', { proposal }))
+      const pair = revisionPair(ctx, subject, proposed.text, message('check.proposal', { proposal }))
+      return { ...pair, checked: proposed.checked }
     }
     case 'removal':
       return {
@@ -121,16 +125,15 @@ function failIfOwnCasesFail(regression: Regression, skill: string): Regression {
 }
 
 export async function runCheck(ctx: Context, input: Input): Promise<CheckResult> {
-  const { subject, skill, options, compares, withFolders } = await open(ctx, input)
+  const { subject, skill, options, compares, checked, withFolders } = await open(ctx, input)
   const iteration = liveIteration(ctx, subject) ?? 0
   const budget = budgetFor(ctx, input.maxCostUsd)
   const spent = budget.meter()
   const compared = await withFolders((folders) => compareVersions(ctx, subject, folders, options, budget))
-  const regression = input.before.kind === 'release' ? failIfOwnCasesFail(compared, skill.id) : compared
-  return {
-    compares,
-    iteration,
-    regression: new SkillSecrets(ctx, subject.path).hide(regression),
-    cost: spent(),
-  }
+  const regression = new SkillSecrets(ctx, subject.path).hide(
+    input.before.kind === 'release' ? failIfOwnCasesFail(compared, skill.id) : compared,
+  )
+  // An error says nothing about the proposal, and must not replace a result that does.
+  if (checked && regression.verdict !== 'error') saveCheck(ctx, checked, regression)
+  return { compares, iteration, regression, cost: spent() }
 }

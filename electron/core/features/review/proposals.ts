@@ -33,6 +33,7 @@ import {
   type PendingChange,
   type Trees,
 } from '#core/features/pending/pending-change.ts'
+import { checkOf, type Checked } from './checks.ts'
 import { assertKeepsFields } from './propose.ts'
 
 const OPEN =
@@ -81,7 +82,12 @@ class Proposal implements PendingChange {
   origin() {
     const { id: proposal, author, reason, at } = this.#row
     const evidence = evidenceOf(this.#placed())
-    return { kind: 'proposal', skill: this.skill.id, proposal, author, reason, at, evidence } as const
+    const check = checkOf(this.#ctx, this.#row, this.skill)
+    return { kind: 'proposal', skill: this.skill.id, proposal, author, reason, at, evidence, check } as const
+  }
+
+  asChecked({ how }: Chosen): Checked {
+    return { row: this.#row, skill: this.skill, isWhole: how === 'whole' || how === 'rebased' }
   }
 
   /** A person's own edit of the proposal is merged with later changes too, so that it does not revert them. */
@@ -138,7 +144,9 @@ class Proposal implements PendingChange {
     draft.summary = message(SUMMARIES[how], { skill: skill.id, author: row.author, ...why })
     draft.defaultReason = row.reason
     if (how === 'part') draft.notice('proposal.restDropped')
-    if (evidenceOf(row)?.kind === 'candidate' && how !== 'whole')
+    const check = checkOf(this.#ctx, row, skill)
+    const isRetested = how === 'rebased' && check?.whole && !check.stale
+    if (evidenceOf(row)?.kind === 'candidate' && how !== 'whole' && !isRetested)
       draft.notice(`proposal.untested.${how}`, { skill: skill.id, proposal: row.id })
     reviseEntry(draft, skill, text)
     noticeLintErrors(draft, skill, entryPathOf(skill), readEntry(draft, skill))
@@ -177,7 +185,8 @@ export function proposedTextNow(ctx: Context, id: number, choice: Choice = {}) {
   const proposal = requireProposal(ctx, id)
   const resolution = proposal.resolve(proposal.trees(), choice)
   assertSettled(proposal, resolution)
-  return { skill: proposal.skill, text: resolution.chosen().text }
+  const chosen = resolution.chosen()
+  return { skill: proposal.skill, text: chosen.text, checked: proposal.asChecked(chosen) }
 }
 
 export const planApproveProposal = (draft: Draft, input: Choice & { proposal: number }): Promise<void> =>
