@@ -17,6 +17,7 @@ import { declareLibrary } from './commands/library.ts'
 import { declareLint } from './commands/lint.ts'
 import { declareMatch } from './commands/match.ts'
 import { declareMatrix } from './commands/matrix.ts'
+import { declareMisses } from './commands/misses.ts'
 import { declareOptimize } from './commands/optimize.ts'
 import { declarePatrol } from './commands/patrol.ts'
 import { declarePresets } from './commands/presets.ts'
@@ -58,6 +59,7 @@ const SECTIONS = {
     declareMatch,
     declareSuggest,
     declareInsights,
+    declareMisses,
   ],
   'Edit and review:': [declareZones, declareReview, declareCards, declareLessons, declareLearn],
   'Test and improve:': [

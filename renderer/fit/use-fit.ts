@@ -13,7 +13,7 @@ export const useFit = (): Fit => useQuery('fit.get', {}).data ?? NO_FIT
 
 async function refreshFit(): Promise<void> {
   await call('fit.refresh', {})
-  await refresh('fit.get', {})
+  await Promise.all([refresh('fit.get', {}), refresh('misses.list', {})])
 }
 
 /** Works the fit out again after each scan, and when the skills, the projects or the setting change. */

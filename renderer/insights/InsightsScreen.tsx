@@ -2,6 +2,7 @@ import './insights.css'
 import { Button } from '../components/Button.tsx'
 import { Loaded, ScreenHeader } from '../components/layout.tsx'
 import { useSteadyQuery } from '../data/query.ts'
+import { Misses } from '../misses/Misses.tsx'
 import { t } from '../text/language.ts'
 import { openTidy } from '../tidy/TidyDialog.tsx'
 import { ContextCost } from './ContextCost.tsx'
@@ -29,6 +30,7 @@ export function InsightsScreen() {
             <FailedPatrols patrols={insights.failedPatrols} />
             <UseOverTime insights={insights} />
             <ContextCost />
+            <Misses />
             <Unused groups={insights.unused} />
             <Overlapping pairs={insights.overlapping} />
             <Failing skills={insights.failing} />

@@ -15,6 +15,7 @@ import { graphCommands } from './graph.ts'
 import { healthCommands } from './health.ts'
 import { learningCommands } from './learning.ts'
 import { lessonCommands } from './lessons.ts'
+import { missCommands } from './misses.ts'
 import { releaseCommands } from './releases.ts'
 import { optimizeCommands } from './optimize.ts'
 import { trialCommands } from './trials.ts'
@@ -38,6 +39,7 @@ export const commands = {
   ...graphCommands,
   ...lessonCommands,
   ...learningCommands,
+  ...missCommands,
   ...runnableCommands,
   ...readyCommands,
   ...optimizeCommands,

@@ -21,7 +21,7 @@ const quoted = (word: string): string =>
 const commandOf = (...words: string[]): string => ['skills-manager', ...words.map(quoted)].join(' ')
 
 /** After `--`, an id that starts with a dash is not taken for an option. */
-const withIds = (command: string[], ids: string[], options: string[] = []): string =>
+export const withIds = (command: string[], ids: string[], options: string[] = []): string =>
   ids.some((id) => id.startsWith('-'))
     ? commandOf(...command, ...options, '--', ...ids)
     : commandOf(...command, ...ids, ...options)

@@ -230,6 +230,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'learning.draft': async () => (await import('#core/features/learning/model-draft.ts')).draftWithModel,
   'learning.keep': async () => operation((await import('#core/features/learning/decide.ts')).planKeep),
   'learning.dismiss': async () => operation((await import('#core/features/learning/decide.ts')).planDismiss),
+  'misses.list': async () => (await import('#core/features/misses/list.ts')).listMisses,
+  'misses.save': async () => operation((await import('#core/features/misses/save.ts')).planSaveMiss),
   'lessons.addSkill': async () => {
     const { planAddBundled } = await import('#core/features/library/bundled.ts')
     return operation((draft) => planAddBundled(draft, 'dev-lessons'))

@@ -5,6 +5,7 @@ import { Section } from '../../components/layout.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { showSkillTab } from '../../data/navigation.ts'
 import { Dependencies } from '../../graph/Dependencies.tsx'
+import { Misses } from '../../misses/Misses.tsx'
 import { say, t } from '../../text/language.ts'
 import { ReadOnlyNotice } from '../ReadOnlyNotice.tsx'
 import { LockedZone, OpenZone } from '../Zone.tsx'
@@ -24,6 +25,7 @@ export function OverviewTab({ skill }: { skill: SkillDetail }) {
       {skill.held && <Risks skill={skill} />}
       <Variants skill={skill} />
       <Reach skill={skill} />
+      <Misses id={skill.id} />
       <WhyRanked skill={skill} />
       <div className="zones">
         <LockedZone skill={skill}>

@@ -28,6 +28,7 @@ const PERSONS_SUBCOMMANDS = [
   'notes mark',
   'learn keep',
   'learn dismiss',
+  'misses save',
 ]
 const PERSONS_OPTIONS: [commands: string[], option: RegExp][] = [
   [['add'], /^(?:--on-clash=)?replace$/],

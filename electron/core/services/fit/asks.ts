@@ -11,11 +11,12 @@ import { Dictionary, hasChinese } from '#core/services/dictionary/dictionary.ts'
 import { findSkills } from '#core/services/matcher/find.ts'
 import { wordTerms } from '#core/services/matcher/query.ts'
 import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
-import { searchSkills } from '#core/services/matcher/search.ts'
+import { searchSkills, type Found } from '#core/services/matcher/search.ts'
 import type { SkillVectors } from '#core/services/meaning/vectors.ts'
 import { orSkip, transcriptRoots } from '#core/services/usage/ingest.ts'
 import { readPrompts } from '#core/services/usage/prompts.ts'
 import type { Bookmark } from '#core/services/usage/transcript-scan.ts'
+import { readFit } from './fit-file.ts'
 import type { Strengths } from './stack-matches.ts'
 
 /** Reading goes back from the newest transcript, and stops at the first of these. */
@@ -27,7 +28,12 @@ const MATCHING = { limit: 5, minConfidence: 0, minShare: 0.5, unasked: true } as
  * Chinese scores lower throughout, its chatter too.
  */
 const LIKELY = { best: 0.65, bestInChinese: 0.4, other: 0.4 }
+/** The confidence at which the best match clearly fits. */
+const CLEAR = 0.7
 const CODE_BLOCK = /```[^]*?(?:```|$)/g
+
+/** A prompt without the code and the output that were pasted into it. */
+export const askedWords = (prompt: string): string => withoutPastedOutput(prompt.replaceAll(CODE_BLOCK, '\n'))
 
 type Vectors = Map<string, SkillVectors> | undefined
 
@@ -83,15 +89,14 @@ async function matchPrompt(
   prompt: string,
   byMeaning: boolean,
   arrivals: Arrivals,
-): Promise<Strengths | undefined> {
-  const text = withoutPastedOutput(prompt.replaceAll(CODE_BLOCK, '\n'))
+): Promise<Found[] | undefined> {
+  const text = askedWords(prompt)
   const byWords = arrivals.mayFit(text) ? searchSkills(ctx, text, MATCHING) : []
   const needed = hasChinese(text) ? LIKELY.bestInChinese : LIKELY.best
   if ((byWords[0]?.fit ?? 0) < needed || !byWords.some(({ uid }) => arrivals.has(uid))) return undefined
-  const found = (byMeaning ? await findSkills(ctx, text, MATCHING) : byWords).filter(
+  return (byMeaning ? await findSkills(ctx, text, MATCHING) : byWords).filter(
     ({ fit }) => fit >= LIKELY.other,
   )
-  return new Map(found.map(({ uid, share }) => [uid, share / (found[0]?.share ?? 1)]))
 }
 
 // A scan has listed them. A compressed one has no session.
@@ -137,20 +142,22 @@ export async function readAsks(
     const arrivals = before?.stamp === stamp ? arrivedAfter(before.edition) : ALL_NEW
     for (const { id, turn, cwd = null, at, text } of prompts.slice(-MOST.prompts)) {
       await ctx.job.step('transcripts', done, recent.length)
-      const strengths = at >= since && (await matchPrompt(ctx, text, vectors !== undefined, arrivals))
-      if (!strengths) continue
+      const found = at >= since && (await matchPrompt(ctx, text, vectors !== undefined, arrivals))
+      if (!found) continue
       file.write(() => {
         file.run('DELETE FROM asks WHERE tool = ? AND prompt = ?', client.id, id)
-        for (const [uid, strength] of strengths)
+        for (const { uid, share, confidence } of found)
           file.run(
-            'INSERT INTO asks VALUES (?, ?, ?, ?, ?, ?, ?)',
+            'INSERT INTO asks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
             client.id,
             id,
             uid,
-            strength,
+            share / (found[0]?.share ?? 1),
             turn,
             cwd,
             at,
+            path,
+            confidence,
           )
       })
     }
@@ -199,4 +206,16 @@ export function storedAsks(ctx: Context, file: Database): Ask[] {
     cwd: matches[0]?.cwd ?? null,
     strengths: new Map(matches.map(({ skill_uid, strength }) => [skill_uid, strength])),
   }))
+}
+
+export type ClearAsk = Record<'tool' | 'prompt' | 'path' | 'skill_uid', string>
+
+/** The prompts that one skill clearly fits, and that did not load it at once. Newest first. */
+export function clearAsks(ctx: Context): ClearAsk[] {
+  const sql = `SELECT tool, prompt, path, turn, skill_uid FROM asks
+    WHERE strength = 1 AND confidence >= ? GROUP BY tool, prompt ORDER BY at DESC, prompt`
+  const asks = readFit(ctx.paths, (file) => file.all<ClearAsk & { turn: string }>(sql, CLEAR)) ?? []
+  const loads = `SELECT tool || ' ' || turn || ' ' || skill_uid AS key FROM sm_events WHERE skill_uid IS NOT NULL`
+  const loaded = new Set(asks.length > 0 ? ctx.db.all<{ key: string }>(loads).map(({ key }) => key) : [])
+  return asks.filter(({ tool, turn, skill_uid }) => !loaded.has(`${tool} ${turn} ${skill_uid}`))
 }

@@ -7,7 +7,7 @@ import { discardDatabase, isDamage } from '#core/foundation/db/disposable.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 
 /** Raise it whenever the tables change, or the way in which prompts are matched. */
-const VERSION = 2
+const VERSION = 3
 
 const TABLES = `
   CREATE TABLE skills (key TEXT PRIMARY KEY, edition INTEGER NOT NULL) WITHOUT ROWID;
@@ -17,7 +17,8 @@ const TABLES = `
   );
   CREATE TABLE asks (
     tool TEXT NOT NULL, prompt TEXT NOT NULL, skill_uid TEXT NOT NULL, strength REAL NOT NULL,
-    turn TEXT NOT NULL, cwd TEXT, at INTEGER NOT NULL, PRIMARY KEY (tool, prompt, skill_uid)
+    turn TEXT NOT NULL, cwd TEXT, at INTEGER NOT NULL, path TEXT NOT NULL, confidence REAL NOT NULL,
+    PRIMARY KEY (tool, prompt, skill_uid)
   ) WITHOUT ROWID;
   CREATE TABLE subjects (text TEXT PRIMARY KEY, vector BLOB NOT NULL);
   CREATE TABLE projects (path TEXT PRIMARY KEY, gaps TEXT NOT NULL) WITHOUT ROWID;

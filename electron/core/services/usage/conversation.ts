@@ -30,7 +30,7 @@ export interface PlacedTurn {
   cwd: string | null
 }
 
-async function* bytesBetween(file: TranscriptFile, from: number, to: number): AsyncGenerator<Buffer> {
+export async function* bytesBetween(file: TranscriptFile, from: number, to: number): AsyncGenerator<Buffer> {
   if (isCompressed(file.path)) {
     let offset = 0
     for await (const chunk of decompressedChunks(file)) {

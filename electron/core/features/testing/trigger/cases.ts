@@ -83,7 +83,7 @@ export const promptKey = (text: string): string =>
   text.normalize().toLowerCase().replaceAll(/\s+/g, ' ').trim()
 
 /** A prompt counts once, however many files hold it. Outlines are counted, and are not cases. */
-export function readTriggerCases(subject: Subject): {
+export function readTriggerCases(subject: Pick<Subject, 'path'>): {
   cases: TriggerCase[]
   problems: Message[]
   outlines: number

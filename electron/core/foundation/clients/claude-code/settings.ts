@@ -176,6 +176,12 @@ export const listing: Listing = {
       const sent = { skills: entries.length, described, characters: content.length }
       return isSmall ? { ...sent, window: SMALLEST_WINDOW } : sent
     },
+    entries({ attachment }) {
+      const { type, content } = fields(attachment)
+      if (type !== 'skill_listing' || typeof content !== 'string') return []
+      const found = content.matchAll(/^- (\S+?)(?: \(.*?\))?(?:: (.*))?$/gm)
+      return Array.from(found, ([, name = '', description = '']) => [name, description])
+    },
   },
   contextWindow: {
     key: 'claude_context_window',

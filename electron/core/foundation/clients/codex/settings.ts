@@ -19,6 +19,13 @@ function configWith(place: Place, read: SettingsReader, cue: string): Fields {
 
 const listedName = ({ name, plugin }: NamedSkill): string => (plugin ? `${plugin}:${name}` : name)
 
+function sentList({ payload }: Fields): string | undefined {
+  const { role, content } = fields(payload)
+  return role === 'developer'
+    ? textsOf(content).find((each) => each.includes('<skills_instructions>'))
+    : undefined
+}
+
 /** Gives the entries of `skills.config` that are about a skill, in their order. A project's own file has no say. */
 function entriesAbout(place: Place, read: SettingsReader): (skill: NamedSkill) => Fields[] {
   const entries = list(fields(configWith(place, read, 'enabled').skills).config).map((each, position) => {
@@ -118,10 +125,12 @@ export const listing: Listing = {
   listsInnerSkills: true,
   inTranscript: {
     needle: '<skills_instructions>',
-    read({ payload }) {
-      const { role, content } = fields(payload)
-      const sent =
-        role === 'developer' && textsOf(content).find((each) => each.includes('<skills_instructions>'))
+    entries(record) {
+      const found = sentList(record)?.matchAll(/^- (.+?): (.*?) ?\(file: .*\)$/gm) ?? []
+      return Array.from(found, ([, name = '', description = '']) => [name, description])
+    },
+    read(record) {
+      const sent = sentList(record)
       if (!sent) return undefined
       const entries = sent.match(/^- .*\(file: .*\)\n/gm) ?? []
       const described = entries.filter((entry) => !entry.includes(': (file: ')).length

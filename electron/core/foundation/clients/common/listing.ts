@@ -117,7 +117,12 @@ export interface Listing {
   /** Where it finds the commands that it lists among the skills. */
   commands?: (place: Place, projects: string[], read: SettingsReader) => CommandSource[]
   /** How a transcript holds the list that the model got. `needle` is in that line. */
-  inTranscript: { needle: string; read: (record: Fields) => SentList | undefined }
+  inTranscript: {
+    needle: string
+    read: (record: Fields) => SentList | undefined
+    /** Each name with its description, which is empty for a name alone. */
+    entries: (record: Fields) => [string, string][]
+  }
   /** Where the room depends on the model: its context window as a hook is told it, and the key that we keep it under. */
   contextWindow?: { key: string; smallest: number; in: (payload: Fields) => unknown }
 }

@@ -1,0 +1,192 @@
+// Past prompts that a skill clearly fitted, in conversations that never loaded it.
+import { hash } from 'node:crypto'
+import { basename, sep } from 'node:path'
+import type { Miss, MissedPrompt } from '#shared/model/misses.ts'
+import type { VariantOf } from '#shared/model/skill.ts'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { readSettings } from '#core/foundation/context/settings.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isInside, realPath } from '#core/foundation/disk/locate.ts'
+import { abridge } from '#core/foundation/disk/text.ts'
+import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
+import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
+import { isForProjects } from '#core/kernel/skills/scope.ts'
+import { isHeld, requireSkill } from '#core/kernel/skills/skills.ts'
+import { knownProjects, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { inRepository } from '#core/kernel/tools/worktrees.ts'
+import { askedWords, clearAsks, type ClearAsk } from '#core/services/fit/asks.ts'
+import { searchSkills } from '#core/services/matcher/search.ts'
+import { Attribution } from '#core/services/usage/attribution.ts'
+import { orSkip } from '#core/services/usage/ingest.ts'
+import { allUses, type Use } from '#core/services/usage/uses.ts'
+import { Layout } from '#core/features/targets/layout.ts'
+import { sizedList, type SizedEntry } from '#core/features/targets/sized-list.ts'
+import { ToolLists } from '#core/features/targets/tool-lists.ts'
+import { causeOf } from './cause.ts'
+import { lookBack, type PastConversation } from './look-back.ts'
+
+/** Reading goes back from the newest prompt, and stops at the first of these. */
+const MOST = { transcripts: 200, bytes: 3e8 }
+const PROMPT_CHARACTERS = 600
+const KEY_LENGTH = 8
+/** A skill that shares fewer words with the prompt was loaded for something else. */
+const FEWEST_RIVAL_WORDS = 2
+
+export type FoundMiss = Pick<Miss, 'project' | 'cause' | 'rival' | 'isInferred' | 'fix'> &
+  Omit<MissedPrompt, 'isSaved'> & { skill: SkillRow; tool: Tool }
+
+export const keyOf = ({ tool, prompt }: ClearAsk): string =>
+  hash('sha1', `${tool} ${prompt}`).slice(0, KEY_LENGTH)
+
+const originalOf = ({ id, variant_of }: SkillRow): string =>
+  variant_of ? (JSON.parse(variant_of) as VariantOf).id : id
+
+/** Copies and variants of a skill do its job. */
+const isSame = (a: SkillRow, b: SkillRow): boolean =>
+  originalOf(a) === originalOf(b) || nameKey(a.link_name) === nameKey(b.link_name)
+
+interface Load {
+  skill: SkillRow
+  turn: string
+  typed: boolean
+}
+
+class Judge {
+  readonly #ctx: Context
+  readonly #layout: Layout
+  readonly #lists: ToolLists
+  readonly #attribution: Attribution
+  readonly #uses: Map<string, Use[]>
+  readonly #projects: string[]
+  readonly #today = new Map<string, SizedEntry[]>()
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx
+    this.#layout = new Layout(ctx)
+    this.#lists = new ToolLists(this.#layout)
+    this.#attribution = new Attribution(ctx)
+    this.#uses = Map.groupBy(allUses(ctx, this.#attribution), ({ tool }) => tool)
+    this.#projects = knownProjects(ctx).toSorted((a, b) => b.length - a.length)
+  }
+
+  /** Every attempt to load a skill in the conversation, by its subagents too, and since the last scan too. */
+  #loadsIn({ tool, path }: ClearAsk, { prompts, events }: PastConversation): Load[] {
+    const turns = new Set([...prompts.values(), ...events].map(({ turn }) => turn))
+    const inner = 'SELECT path FROM sm_transcripts WHERE path > @folder AND path < @folder || char(1114111)'
+    const folder = path.replace(/\.\w+$/, '') + sep
+    const files = new Set(
+      this.#ctx.db.all<{ path: string }>(inner, { folder }).map((row) => basename(row.path)),
+    )
+    const used = (this.#uses.get(tool) ?? []).flatMap(({ uid, typed, loads }) =>
+      loads.flatMap(({ turn, transcript }) =>
+        turns.has(turn) || files.has(transcript ?? '') ? { uid, turn, typed } : [],
+      ),
+    )
+    const named = events.map(({ name, path: at, turn, kind }) => ({
+      uid: this.#attribution.byName(name ?? basename(at ?? '')),
+      turn,
+      typed: kind === 'user',
+    }))
+    return [...used, ...named].flatMap(({ uid, ...load }) => {
+      const skill = this.#layout.skills.get(uid ?? '')
+      return skill ? { ...load, skill } : []
+    })
+  }
+
+  #entryToday(tool: Tool, project: string | null, skill: SkillRow): SizedEntry | undefined {
+    const key = `${tool.id} ${project}`
+    const entries = this.#today.get(key) ?? sizedList(this.#lists, tool, project).entries
+    this.#today.set(key, entries)
+    const same = entries.filter(({ uid }) => isSame(skill, this.#layout.skills.get(uid) ?? skill))
+    return same.find(({ uid }) => uid === skill.uid) ?? same[0]
+  }
+
+  #wasInTool(tool: Tool, { uid }: SkillRow): boolean {
+    const hidden = 'SELECT 1 FROM sm_hidden WHERE tool = ? AND skill_uid = ?'
+    return (
+      (this.#uses.get(tool.id) ?? []).some((use) => use.uid === uid) ||
+      this.#layout.targets.some((target) => target.tool.id === tool.id && target.off.includes(uid)) ||
+      this.#ctx.db.get(hidden, tool.id, uid) !== undefined
+    )
+  }
+
+  #matching(text: string, loads: Load[]): Load[] {
+    if (loads.length === 0) return []
+    const among = [...new Set(loads.map(({ skill }) => skill.id))]
+    return searchSkills(this.#ctx, text, { among, limit: among.length, minConfidence: 0 })
+      .filter(({ words }) => words.length >= FEWEST_RIVAL_WORDS)
+      .flatMap(({ uid }) => loads.filter(({ skill }) => skill.uid === uid))
+  }
+
+  missOf(ask: ClearAsk, past: PastConversation): FoundMiss | undefined {
+    const ctx = this.#ctx
+    const prompt = past.prompts.get(ask.prompt)
+    const fitted = this.#layout.skills.get(ask.skill_uid)
+    const tool = this.#layout.tools.find(({ id }) => id === ask.tool)
+    if (!prompt || !fitted || !tool) return undefined
+    const folder = prompt.cwd && inRepository(ctx, realPath(prompt.cwd))
+    const project = this.#projects.find((each) => folder && isInside(folder, each)) ?? null
+    const entry = this.#entryToday(tool, project, fitted)
+    // Of several copies, it is about the one that this tool has.
+    const skill = this.#layout.skills.get(entry?.uid ?? '') ?? fitted
+    if (skill.missing || isHeld(skill)) return undefined
+    if (!entry && (skill.kind === 'builtin' || !isForProjects(ctx, project ? [project] : [])(skill)))
+      return undefined
+
+    const loads = this.#loadsIn(ask, past)
+    const wasStopped = past.events.some(({ kind, turn }) => kind === 'interrupt' && turn === prompt.turn)
+    const inTurn = loads.filter(({ turn }) => turn === prompt.turn)
+    if (loads.some((load) => isSame(load.skill, skill)) || inTurn.some(({ typed }) => typed)) return undefined
+    const words = askedWords(withoutSecrets(ctx, prompt.text)).trim()
+    const matching = this.#matching(words, loads)
+    const rival = matching.find(({ turn }) => turn === prompt.turn)?.skill
+    // The model had no time to choose, or was at work with another skill.
+    if (!rival && (wasStopped || inTurn.length > 0 || matching.length > 0)) return undefined
+
+    const { at } = prompt
+    const wasInTool = this.#wasInTool(tool, skill)
+    const cause = causeOf({ skill, at, sent: past.listAt(at), entry, wasInTool, rival })
+    const text = abridge(words, PROMPT_CHARACTERS)
+    const isLocal = entry ? entry.folder.project !== null : skill.project !== null
+    return cause && { ...cause, key: keyOf(ask), skill, tool, project: isLocal ? project : null, at, text }
+  }
+}
+
+/** Newest first. */
+export async function findMisses(ctx: Context, wanted: (ask: ClearAsk) => boolean): Promise<FoundMiss[]> {
+  const asks = readSettings(ctx).readPrompts ? clearAsks(ctx).filter(wanted) : []
+  if (asks.length === 0) return []
+  const judge = new Judge(ctx)
+  const misses: FoundMiss[] = []
+  let bytes = 0
+  for (const [path, inFile] of [...Map.groupBy(asks, (ask) => ask.path)].slice(0, MOST.transcripts)) {
+    const file = fileAt(path)
+    const client = clientsWith('transcripts').find(({ id }) => id === inFile[0]?.tool)
+    if (!file || !client || bytes + file.size > MOST.bytes) continue
+    bytes += file.size
+    // The scan reports a transcript that cannot be read.
+    await orSkip(path, [], async () => {
+      const past = await lookBack(ctx, client, file)
+      misses.push(...inFile.flatMap((ask) => judge.missOf(ask, past) ?? []))
+    })
+  }
+  return misses.sort((a, b) => b.at - a.at || a.key.localeCompare(b.key))
+}
+
+export async function missesOf(ctx: Context, skill: SkillRow): Promise<FoundMiss[]> {
+  const copies = new Set(
+    new Layout(ctx).skills.values().flatMap((other) => (isSame(skill, other) ? [other.uid] : [])),
+  )
+  const misses = await findMisses(ctx, ({ skill_uid }) => copies.has(skill_uid))
+  return misses.filter((miss) => miss.skill.uid === skill.uid)
+}
+
+/** The prompts that a better description might have won, newest first and with secrets hidden. Never store them. */
+export async function missedPrompts(ctx: Context, id: string): Promise<string[]> {
+  const misses = await missesOf(ctx, requireSkill(ctx, id))
+  return [
+    ...new Set(misses.flatMap(({ cause, text }) => (cause === 'wording' || cause === 'rival' ? text : []))),
+  ]
+}
