@@ -1,28 +1,44 @@
 import { expect, test } from 'vitest'
-import { CLIENTS } from './clients.ts'
+import { claudeCode, CLIENTS, codex } from './clients.ts'
 import { connectedSession } from './session.ts'
 
 const ERROR = 'Error: the option --since is required'
 const SCRIPT = `if [ "$1" != --since ]; then echo "${ERROR}" >&2; exit 2; fi; echo Written\n`
 
-test.each(CLIENTS)('$tool: a command that failed and was fixed becomes a card', async (client) => {
-  const { home, cli, converse } = await connectedSession(client)
-  home.write('project/changelog.sh', SCRIPT)
-  await converse('Good morning', [
-    client.mcp('load_skill', { id: 'release-notes' }),
-    client.shell('sh changelog.sh'),
-    client.shell('sh changelog.sh --since v1'),
-  ])
+test.each(CLIENTS)(
+  '$tool: a command that failed and was fixed becomes a card, which is delivered and counted',
+  async (client) => {
+    const { home, cli, converse } = await connectedSession(client)
+    home.write('project/changelog.sh', SCRIPT)
+    const load = client.mcp('load_skill', { id: 'release-notes' })
+    const [broken, working] = [client.shell('sh changelog.sh'), client.shell('sh changelog.sh --since v1')]
+    await converse('Good morning', [load, broken, working])
 
-  const { suggestions } = cli.json('learn', '--offline')
-  expect(suggestions).toMatchObject([{ kind: 'fix', skill: 'release-notes', skillIs: 'used' }])
-  expect(suggestions[0].evidence[0].quotes).toEqual([
-    { of: 'failed', text: 'sh changelog.sh' },
-    { of: 'error', text: ERROR },
-    { of: 'worked', text: 'sh changelog.sh --since v1' },
-  ])
-  cli.ok('learn', 'keep', suggestions[0].key)
-  expect(cli.json('card', 'list', 'release-notes')).toMatchObject([
-    { problem: expect.stringContaining(ERROR) },
-  ])
-})
+    const { suggestions } = cli.json('learn', '--offline')
+    expect(suggestions).toMatchObject([{ kind: 'fix', skill: 'release-notes', skillIs: 'used' }])
+    expect(suggestions[0].evidence[0].quotes).toEqual([
+      { of: 'failed', text: 'sh changelog.sh' },
+      { of: 'error', text: ERROR },
+      { of: 'worked', text: 'sh changelog.sh --since v1' },
+    ])
+    cli.ok('learn', 'keep', suggestions[0].key)
+    const card = () => cli.json('card', 'list', 'release-notes')[0]
+    const before = { problems: 1, uses: 1 }
+    expect(card()).toMatchObject({
+      problem: expect.stringContaining(ERROR),
+      delivered: 0,
+      proof: { before, since: { problems: 0, uses: 0 } },
+    })
+
+    const hasCard = (request: string): boolean => request.includes('Added: `--since v1`')
+    expect((await converse('Good morning', [load, working])).map(hasCard)).toEqual([false, true, true])
+    expect(card()).toMatchObject({ delivered: 1, proof: { before, since: { problems: 0, uses: 1 } } })
+    await converse('Good morning', [load, broken])
+    const proof = { before, since: { problems: 1, uses: 2 }, verdict: 'too-few' }
+    expect(card()).toMatchObject({ delivered: 2, proof })
+
+    if (client !== claudeCode && client !== codex) return
+    expect((await converse('Good morning', [broken])).map(hasCard)).toEqual([false, true])
+    expect(card()).toMatchObject({ delivered: 3, proof })
+  },
+)

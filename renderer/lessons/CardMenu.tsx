@@ -47,6 +47,10 @@ export function CardMenu({ skill, card }: Props) {
       groups={[
         [
           { label: `${t('notes.toCase')}…`, run: toCase },
+          {
+            label: t('card.promote'),
+            run: () => runChange('cards.promote', { id: skill.id, slug: card.slug }),
+          },
           skill.principles.length > 0 && { label: `${t('notes.contradict')}…`, run: contradict },
         ],
       ]}

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Distilled, Lessons } from '../model/lessons.ts'
+import type { Distilled, Lessons, SkillCard } from '../model/lessons.ts'
 import type { TestPlan } from '../model/testing.ts'
 import { change, diskPath, job, query, skillId } from './declare.ts'
 import { spending } from './testing.ts'
@@ -48,6 +48,11 @@ export const lessonCommands = {
   }),
   /** Records that a card contradicts the principle with this number. */
   'cards.contradict': change({ id: skillId, slug, principle: z.int().min(1) }),
+  'cards.show': query<SkillCard>()({ id: skillId, slug }),
+  /** Proposes a card's lesson as a principle. */
+  'cards.promote': change({ id: skillId, slug }),
+  /** Spends a moment on new transcripts, for the cards' counts. */
+  'cards.count': job<{ transcriptsRead: number }>()({}),
   /** `prompt` is the task to set, instead of one made from the card's scenario. */
   'cards.toCase': change({ id: skillId, slug, prompt: line.optional() }),
   /** Adds the bundled `dev-lessons` skill to the library. */

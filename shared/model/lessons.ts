@@ -11,9 +11,26 @@ export const NOT_RECORDED = { en: '(not recorded)', zh: '（未记录）' }
 /** A card's field, or nothing if it is still to be filled in. */
 export const recorded = (field: string): string => (Object.values(NOT_RECORDED).includes(field) ? '' : field)
 
+export interface ProblemCount {
+  /** In how many of the uses a card's problem came up. */
+  problems: number
+  /** The uses of its skill whose transcripts were checked against the card. */
+  uses: number
+}
+
+export interface CardProof {
+  before: ProblemCount
+  since: ProblemCount
+  /** The part of `since` that the verdict goes by, if the card was reworded or promoted meanwhile. */
+  sinceChange: ProblemCount | null
+  verdict: 'too-few' | 'unclear' | 'helping' | 'not-helping'
+}
+
 export interface ListedCard extends Card {
   /** How many times an agent on this machine was given it. */
   delivered: number
+  /** `null` for a retired card, and while conversations are not read. */
+  proof: CardProof | null
 }
 
 /** A card with the id of its skill. */
@@ -91,8 +108,13 @@ export interface LessonEvidence {
   /** What the proposal does to stay within the cap. A demoted principle becomes a card. */
   room: { action: 'merge' | 'demote'; principles: string[] } | null
   advice?: RoomAdvice | undefined
+  /** Somebody asked for it, so it does not depend on the occasions. */
+  asked?: boolean | undefined
 }
 
 /** The reason of a lesson's proposal. It is stored in English, and the app words it again from this. */
-export const lessonReason = ({ kind, card, occasions }: LessonEvidence): Message =>
-  message(`lessons.reason.${kind}`, { title: card.title, count: occasions })
+export const lessonReason = ({ kind, card, occasions, asked }: LessonEvidence): Message =>
+  message(`lessons.reason.${asked && kind === 'principle' ? 'asked' : kind}`, {
+    title: card.title,
+    count: occasions,
+  })

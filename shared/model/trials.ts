@@ -24,6 +24,7 @@ export interface TrialSide {
 /** Strongest first. `finished` means that none before it applied, and counts as good. The last two are for canaries. */
 export const DECIDERS = [
   'rating',
+  'corrected',
   'agent',
   'failed',
   'interrupted',

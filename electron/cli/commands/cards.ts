@@ -1,9 +1,11 @@
 import { searchCards } from '#shared/card-search.ts'
-import { Refusal } from '#shared/errors.ts'
-import { areWithheld, type SkillCard } from '#shared/model/lessons.ts'
-import type { CardContent } from '#shared/model/skill.ts'
+import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
+import { describe } from '#shared/messages.ts'
+import { areWithheld, type ProblemCount, type SkillCard } from '#shared/model/lessons.ts'
+import { CARD_FIELDS, type CardContent } from '#shared/model/skill.ts'
+import { proofCounts, proofVerdict } from '#shared/proof-words.ts'
 import { changing, group, reading, wholeNumber, type Cli } from '../define.ts'
-import { listing } from '../terminal.ts'
+import { lines, listing, paragraphs } from '../terminal.ts'
 
 export const FIELDS = {
   title: ['--title <text>', 'the lesson in one line'],
@@ -21,14 +23,65 @@ export const cardOf = <Flags extends Partial<CardContent>>(flags: Flags) =>
     keyof CardContent
   >
 
+const VERDICTS = {
+  'too-few': 'too few uses',
+  unclear: 'unclear',
+  helping: 'helping',
+  'not-helping': 'not helping',
+}
+
+const timesDelivered = ({ delivered }: SkillCard): string =>
+  `${delivered} ${delivered === 1 ? 'time' : 'times'}`
+const outOf = ({ problems, uses }: ProblemCount): string => (uses > 0 ? `${problems}/${uses}` : '-')
+
+function proofCell({ proof }: SkillCard): string {
+  if (!proof) return '-'
+  const { before, since, verdict } = proof
+  return before.uses + since.uses > 0
+    ? `${outOf(before)} → ${outOf(since)}, ${VERDICTS[verdict]}`
+    : 'no uses read'
+}
+
+const remedies = ({ skill, slug, proof }: SkillCard): string | false =>
+  proof?.verdict === 'not-helping' &&
+  lines(
+    `${slug} is not helping. Reword it, or propose it as a principle in SKILL.md:`,
+    `  skills-manager card edit ${skill} ${slug} --solution TEXT`,
+    `  skills-manager card promote ${skill} ${slug}`,
+  )
+
+const cardText = (card: SkillCard): string =>
+  paragraphs(
+    card.title + (card.retired ? ' (retired)' : ''),
+    lines(
+      ...CARD_FIELDS.map(
+        (field) => card[field] && `${FIELDS[field][0].slice(2).split(' ')[0]}: ${card[field]}`,
+      ),
+      card.extra,
+    ),
+    lines(
+      `Delivered ${timesDelivered(card)}.`,
+      ...(card.retired ? [] : [...proofCounts(card.proof), ...proofVerdict(card.proof)]).map((each) =>
+        describe(each),
+      ),
+    ),
+    remedies(card),
+  )
+
+async function catchUp(session: Cli['session']): Promise<void> {
+  await session.call('app.scan', { quick: true, cards: true })
+  await session.call('cards.count', {}).catch(ignoreFullDisk)
+}
+
 const cardTable = (cards: SkillCard[], ifEmpty: string): string =>
   listing(
-    ['SKILL', 'CARD', 'TITLE', 'DELIVERED', 'SOLUTION'],
+    ['SKILL', 'CARD', 'TITLE', 'DELIVERED', 'PROBLEM BEFORE → SINCE', 'SOLUTION'],
     cards.map((card) => [
       card.skill,
       card.slug + (card.retired ? ' (retired)' : ''),
       card.title,
-      `${card.delivered} ${card.delivered === 1 ? 'time' : 'times'}`,
+      timesDelivered(card),
+      proofCell(card),
       card.solution,
     ]),
     ifEmpty,
@@ -81,7 +134,7 @@ export function declareCards({ program, session }: Cli): void {
     .option('--retired', 'include retired cards')
     .option('--search', "search every skill's cards, even for a word that names a skill")
     .action(async (words, { retired, search }) => {
-      await session.call('app.scan', { quick: true, cards: true })
+      await catchUp(session)
       const typed = words.join(' ')
       const own = words.length === 1 && !search ? await cardsOfSkill(session, typed) : undefined
       const cards = own?.cards ?? searchCards(await session.call('cards.all', { retired }), typed)
@@ -92,9 +145,26 @@ export function declareCards({ program, session }: Cli): void {
           : `No cards. ${HOW_TO_ADD}`
       session.show(
         cards.filter((each) => retired || !each.retired),
-        (shown) => cardTable(shown, ifEmpty) + (own?.warning ?? ''),
+        (shown) => paragraphs(cardTable(shown, ifEmpty) + (own?.warning ?? ''), ...shown.map(remedies)),
       )
     })
+
+  reading(
+    card,
+    'show <id> <card>',
+    'show a card, and whether it helps',
+    'card show deploy drain-first',
+  ).action(async (id, typed) => {
+    await catchUp(session)
+    session.show(await session.call('cards.show', { id, slug: typed }), cardText)
+  })
+
+  changing(
+    card,
+    'promote <id> <card>',
+    'propose a card as a principle',
+    'card promote deploy drain-first',
+  ).action((id, slug) => session.change('cards.promote', { id, slug }))
 
   changing(
     card,

@@ -67,10 +67,10 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     const settings = writeSettings(ctx, changes)
     keepSettings(ctx.paths, settings)
     if (changes.readPrompts === false) {
-      await (await import('#core/features/learning/findings.ts')).forgetFindings(ctx)
+      await (await import('#core/features/learning/follow-up.ts')).forgetWhatWasRead(ctx)
       await (await import('#core/services/fit/refresh.ts')).forgetPrompts(ctx)
     }
-    if (changes.weights) await ctx.lock.hold(ctx.job, () => rescore(ctx))
+    if (changes.weights || changes.readPrompts === false) await ctx.lock.hold(ctx.job, () => rescore(ctx))
     return settings
   },
   'insights.get': async () => (await import('./insights/insights.ts')).getInsights,
@@ -184,10 +184,10 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'files.save': async () => operation((await import('#core/features/editing/files.ts')).planSaveFile),
   'files.delete': async () => operation((await import('#core/features/editing/files.ts')).planDeleteFile),
   'cards.list': async () => {
-    const { listCards } = await import('#core/services/cards/all-cards.ts')
+    const { listCards } = await import('#core/features/learning/all-cards.ts')
     return (ctx, { id }) => listCards(ctx, requireSkill(ctx, id))
   },
-  'cards.all': async () => (await import('#core/services/cards/all-cards.ts')).allCards,
+  'cards.all': async () => (await import('#core/features/learning/all-cards.ts')).allCards,
   'cards.add': async () => operation((await import('#core/features/lessons/card-commands.ts')).planAddCard),
   'cards.edit': async () => operation((await import('#core/features/lessons/card-commands.ts')).planEditCard),
   'cards.retire': async () =>
@@ -224,7 +224,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'lessons.plan': async () => (await import('#core/features/lessons/distill.ts')).planDistill,
   'lessons.distill': async () => (await import('#core/features/lessons/distill.ts')).distill,
   'lessons.save': async () => operation((await import('#core/features/lessons/save.ts')).planSaveLessons),
-  'learning.find': async () => (await import('#core/features/learning/search.ts')).searchTranscripts,
+  'learning.find': async () => (await import('#core/features/learning/follow-up.ts')).learnFromEverything,
   'learning.list': async () => (await import('#core/features/learning/suggestions.ts')).listSuggestions,
   'learning.plan': async () => (await import('#core/features/learning/model-draft.ts')).planModelDraft,
   'learning.draft': async () => (await import('#core/features/learning/model-draft.ts')).draftWithModel,
@@ -237,6 +237,9 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     return operation((draft) => planAddBundled(draft, 'dev-lessons'))
   },
   'cards.contradict': async () => operation((await import('#core/features/lessons/notes.ts')).planContradict),
+  'cards.show': async () => (await import('#core/features/learning/all-cards.ts')).showCard,
+  'cards.promote': async () => operation((await import('#core/features/lessons/notes.ts')).planPromote),
+  'cards.count': async () => (await import('#core/features/learning/follow-up.ts')).learnBriefly,
   'cards.toCase': async () => operation((await import('#core/features/lessons/to-case.ts')).planCardToCase),
 
   'commandLine.status': async () =>

@@ -10,9 +10,14 @@ import { candidateFolder } from '#core/services/candidates/running.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
+import { NOT_A_CORRECTION } from '#core/services/usage/troubles.ts'
 import { guardOriginalHome } from './guard-original-home.ts'
 import { guardSharedLibrary, rememberUploadConsent } from './guest.ts'
 import { followProjects, mentionWorktrees } from '#core/features/targets/worktrees.ts'
+import { isCardStep } from './undo/derived.ts'
+
+/** How long a card that was just saved waits for its counts. A scan does the rest. */
+const COUNTING_MS = 200
 
 /** Agents name a skill by the path of our link, so uses must be traced from there. */
 function rememberPlacedPaths(draft: Draft): void {
@@ -54,9 +59,16 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
     readNewUses ||
     draft.touched.size > 0 ||
     tables.has('sm_skills') ||
-    tables.has('sm_ratings')
+    tables.has('sm_ratings') ||
+    draft.rows.some(
+      ({ table, key }) => table === 'sm_settled' && String(key.key).startsWith(NOT_A_CORRECTION),
+    )
   )
     await rescore(settling)
+  if (draft.steps.some(isCardStep) && draft.ctx.db.get('SELECT 1 FROM sm_read_loads')) {
+    const { countProblems } = await import('#core/features/learning/count-problems.ts')
+    await countProblems(settling, performance.now() + COUNTING_MS, new Set(draft.touched.keys()))
+  }
 }
 
 /** Most libraries have no trial, and need not load what follows one. */

@@ -9,6 +9,7 @@ import { Markdown } from '../../components/Markdown.tsx'
 import { draftKey, useDrafts } from '../../data/drafts.ts'
 import { t } from '../../text/language.ts'
 import { CardEditor, startCardDraft } from './CardEditor.tsx'
+import { Proof } from './Proof.tsx'
 
 /** A skill in a tool's folder is adopted when its first card is saved. */
 export const takesCards = ({ kind, missing }: SkillSummary) =>
@@ -83,6 +84,21 @@ export function CardView({ skill, card, opened, heading, menu, children }: Props
             ))}
           </dl>
           {extra && <Markdown text={extra} />}
+          <Proof
+            proof={card.proof}
+            remedies={
+              takesCards(skill) && (
+                <>
+                  <Button onClick={() => startCardDraft(key, card)}>{t('card.reword')}</Button>
+                  {isManaged(skill.kind) && (
+                    <Button onClick={() => runChange('cards.promote', { id: skill.id, slug })}>
+                      {t('card.promote')}
+                    </Button>
+                  )}
+                </>
+              )
+            }
+          />
           {children}
         </>
       )}

@@ -32,6 +32,8 @@ const PATH_COLUMNS = {
   sm_tools: ['global_dir'],
   sm_sources: ['url'],
   sm_notes: ['project'],
+  sm_read_loads: ['path'],
+  sm_troubles: ['path'],
   sm_sync: ['url'],
   sm_synced_skills: ['remote'],
   sm_synced_presets: ['remote'],

@@ -39,8 +39,8 @@ export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan
   }
   if (!quick && readSettings(ctx).readPrompts) {
     const deadline = performance.now() + (performance.now() - startedAt) * SHARE_FOR_LEARNING
-    const { searchUntil } = await import('#core/features/learning/search.ts')
-    await searchUntil(ctx, deadline).catch(skip)
+    const { learnUntil } = await import('#core/features/learning/follow-up.ts')
+    await learnUntil(ctx, deadline).catch(skip)
   }
   const counted = ctx.db.get<{ skills: number }>(
     "SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'",

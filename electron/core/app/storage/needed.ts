@@ -10,6 +10,9 @@ const WITH_OWN_RULES = ['sm_iterations', 'sm_journal', 'sm_trash']
 const IRRELEVANT = [
   'sm_events',
   'sm_transcripts',
+  'sm_read_loads',
+  'sm_troubles',
+  'sm_card_uses',
   'sm_terms',
   'sm_mentions',
   'sm_sightings',

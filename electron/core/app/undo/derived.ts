@@ -13,7 +13,7 @@ const INDEX_ENDING = join('/', CARD_INDEX_PATH)
 export const isCardIndex = (path: string): boolean => path.endsWith(INDEX_ENDING)
 export const isGitExclude = (path: string): boolean => path.endsWith(join('/info', 'exclude'))
 
-const isCardStep = ({ path }: Step): boolean => cardAt(`references/${basename(path)}`) !== undefined
+export const isCardStep = ({ path }: Step): boolean => cardAt(`references/${basename(path)}`) !== undefined
 
 /** The copies in tools' folders that the operation only brought up to date with their skills. */
 export function refreshedCopies(effects: Effects): RowEffect<PlacementRow>[] {

@@ -7,6 +7,7 @@ import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { markSettled } from '#core/kernel/records/settled-rows.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
+import { NOT_A_CORRECTION } from '#core/services/usage/troubles.ts'
 import { hideSecretsInFields } from '#core/features/editing/card-secrets.ts'
 import { planCardWithOccasions } from '#core/features/lessons/card-with-occasions.ts'
 import { findSuggestions, requireSuggestion, settledKey, type Suggestion } from './suggestions.ts'
@@ -41,6 +42,8 @@ export async function planKeep(
 }
 
 export async function planDismiss(draft: Draft, { key }: ParsedInput<'learning.dismiss'>): Promise<void> {
-  const { shown } = await settle(draft, key)
+  const { shown, occurrences } = await settle(draft, key)
+  if (shown.kind === 'correction')
+    for (const each of occurrences) markSettled(draft, NOT_A_CORRECTION + each.key)
   draft.summary = message('op.dismissLesson', { skill: shown.skill })
 }

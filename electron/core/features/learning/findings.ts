@@ -1,4 +1,5 @@
 // Where lessons were found, and never their words. The file can be made again, and is not backed up, synced or exported.
+import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -49,6 +50,11 @@ export interface Finding {
   /** The id of the usage event that loaded the lesson's skill. */
   load: string | undefined
 }
+
+const KEY_LENGTH = 8
+
+export const lessonKey = (tool: string, turnId: string): string =>
+  hash('sha1', `${tool} ${turnId}`).slice(0, KEY_LENGTH)
 
 export function sealOf(transcript: TranscriptFile, length: number): string {
   const open = new OpenTranscript(transcript)

@@ -1,5 +1,4 @@
 // Finds the lessons in the next part of one transcript, which may still be growing.
-import { hash } from 'node:crypto'
 import type { ClientWith } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
@@ -8,11 +7,12 @@ import type { Turn } from '#core/foundation/transcripts/turn.ts'
 import type { Lesson } from '#core/services/learning/lesson.ts'
 import { readConversation, type PlacedTurn, type Position } from '#core/services/usage/conversation.ts'
 import { EventRecorder } from '#core/services/usage/events.ts'
-import { sealOf, stillHolds, type Finding, type Progress } from './findings.ts'
+import { recordTroubles } from '#core/services/usage/troubles.ts'
+import { lessonKey, sealOf, stillHolds, type Finding, type Progress } from './findings.ts'
 import { shortened } from './shorten.ts'
+import { troublesIn } from './troubles-in.ts'
 
 const PART_BYTES = 500_000
-const KEY_LENGTH = 8
 /** Lessons among this many of the last turns may yet change, and as many turns before them are their context. */
 const OPEN_TURNS = 60
 /** Enough earlier prompts and loads to tell which skill is in use. */
@@ -76,7 +76,7 @@ function findingOf(tool: string, turns: PlacedTurn[], lesson: Lesson, id: string
   const kept = [...new Set([...prompts.slice(-EARLIER_PROMPTS), ...lesson.evidence])].sort((a, b) => a - b)
   const isLoad = ({ turn }: PlacedTurn): boolean => turn.kind === 'skill' && turn.name === lesson.skill
   return {
-    key: hash('sha1', `${tool} ${id}`).slice(0, KEY_LENGTH),
+    key: lessonKey(tool, id),
     tool,
     lesson: {
       ...lesson,
@@ -121,6 +121,7 @@ export async function searchNextPart(
   const turns = [...resume.earlier, ...part.turns]
   const lessons =
     mayHoldLesson(turns) && !isOwnRun(ctx, turns) ? await lessonsIn(turns.map(({ turn }) => turn)) : []
+  recordTroubles(ctx, { tool: client.id, path, ...troublesIn(client.id, turns, lessons, resume.openFrom) })
   file.write(() => {
     file.run('DELETE FROM findings WHERE path = ? AND offset >= ?', path, resume.openFrom)
     for (const lesson of lessons) {

@@ -68,6 +68,4 @@ async function search(ctx: Context, since: number, deadline: number): Promise<nu
 export const searchUntil = (ctx: Context, deadline: number): Promise<number> =>
   search(ctx, ctx.now() - DAYS_IN_A_SCAN * DAY_MS, deadline)
 
-export const searchTranscripts = async (ctx: Context): Promise<{ transcriptsRead: number }> => ({
-  transcriptsRead: readSettings(ctx).readPrompts ? await search(ctx, 0, Infinity) : 0,
-})
+export const searchEverything = (ctx: Context): Promise<number> => search(ctx, 0, Infinity)

@@ -10,6 +10,7 @@ import { isChinese } from '#core/foundation/skill-text/dating.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { Attribution } from '#core/services/usage/attribution.ts'
 import { orSkip } from '#core/services/usage/ingest.ts'
+import { markRepeat, turnedDown } from '#core/services/usage/troubles.ts'
 import { notesOf } from '#core/features/lessons/note-rows.ts'
 import { latestFindings } from './findings.ts'
 import type { Occurrence } from './read-back.ts'
@@ -112,6 +113,15 @@ export async function findSuggestions(ctx: Context): Promise<Suggestion[]> {
     found.push({ shown: toShown(best, occurrences, home), occurrences, strength: best.lesson.strength })
   }
   return found.sort((a, b) => b.shown.occasions - a.shown.occasions || b.strength - a.strength)
+}
+
+/** Review hides the repeats of a correction that was turned down, so they must not count against a skill either. */
+export async function markTurnedDownRepeats(ctx: Context): Promise<void> {
+  const dismissed = turnedDown(ctx)
+  for (const [, occurrences] of repeatsBySkill(ctx, await occurrencesOf(ctx, settledIn(ctx)))) {
+    const earlier = occurrences.findLast(({ key }) => dismissed.has(key))
+    for (const { key } of occurrences) if (earlier && !dismissed.has(key)) markRepeat(ctx, key, earlier.key)
+  }
 }
 
 export function requireSuggestion(suggestions: Suggestion[], key: string): Suggestion {

@@ -129,3 +129,10 @@ export async function planContradict(draft: Draft, input: ParsedInput<'cards.con
   draft.summary = message('op.contradict', { skill: skill.id, title: card.title, principle: input.principle })
   updatePrincipleProposal(draft, skill, card, { contradicts: principle.text, marked: true })
 }
+
+export async function planPromote(draft: Draft, input: ParsedInput<'cards.promote'>): Promise<void> {
+  const skill = await openForChange(draft, input.id)
+  const card = requireLiveCard(skill, input.slug)
+  draft.summary = message('op.promoteCard', { skill: skill.id, title: card.title })
+  updatePrincipleProposal(draft, skill, card, { asked: true })
+}

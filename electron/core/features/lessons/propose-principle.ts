@@ -1,3 +1,4 @@
+import { Refusal } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
 import {
   lessonReason,
@@ -53,6 +54,8 @@ interface CardUpdate {
   advice?: RoomAdvice | undefined
   /** A person has said what it contradicts. */
   marked?: boolean
+  /** Somebody asks for the principle, however few the notes are. */
+  asked?: boolean
   /** The card's lesson has just been edited. */
   reworded?: boolean
 }
@@ -108,9 +111,11 @@ export function updatePrincipleProposal(
     wording,
     room: edit?.room ?? null,
     advice,
+    asked: given.asked ?? open?.evidence.asked,
   }
 
-  if (!edit || (contradicts === null && occasions < STRIKES)) {
+  if (!edit && given.asked) throw new Refusal('lessons.cannotPromote', { title: card.title })
+  if (!edit || (contradicts === null && occasions < STRIKES && !evidence.asked)) {
     if (!open) return
     updateProposal(draft, open.row, { state: 'rejected', evidence: JSON.stringify(evidence) })
     return draft.notice('lessons.withdrawn', { proposal: open.row.id })
@@ -131,16 +136,19 @@ export function updatePrincipleProposal(
   const isAlreadyDecided = ({ row, evidence: old }: (typeof earlier)[number]): boolean => {
     if (given.marked && (old.contradicts !== contradicts || old.wording !== wording)) return false
     if (row.state === 'approved' && isStillInSkill(row, old.wording ?? wording, principles)) return true
-    return occasionsIn(occurrences).isSubsetOf(occasionsIn(old.occurrences))
+    return !given.asked && occasionsIn(occurrences).isSubsetOf(occasionsIn(old.occurrences))
   }
-  if (earlier.some(isAlreadyDecided)) return given.marked ? draft.notice('lessons.answered') : undefined
+  if (earlier.some(isAlreadyDecided)) {
+    if (given.asked) draft.notice('lessons.alreadyPromoted', { title: card.title })
+    return given.marked ? draft.notice('lessons.answered') : undefined
+  }
   if (
     contradicts === null &&
     principles.some((each) => saysTheSame(wording, each) || saysTheSame(card.title, each))
   )
     return draft.notice('lessons.alreadyPrinciple', { title: card.title })
   // The proposal is generated, so it is not credited to whoever added the last note.
-  const author = given.marked ? draft.ctx.author : 'distill'
+  const author = given.marked || given.asked ? draft.ctx.author : 'distill'
   const proposal = putProposal(draft, skill, { ...proposed, author, evidence })
   draft.notice(`lessons.proposed.${evidence.kind}`, { skill: skill.id, proposal, wording })
 }

@@ -42,7 +42,8 @@ function versionOf(use: Use, trial: TrialRow, projects: TrialProjectRow[]): Vers
   return versions.size === 1 ? only : 'unknown'
 }
 
-function deciderOf({ judged, loaded, good }: Use): Outcome['decidedBy'] {
+function deciderOf({ corrected, judged, loaded, good }: Use): Outcome['decidedBy'] {
+  if (corrected) return 'corrected'
   if (judged) return 'agent'
   return loaded ? (good ? 'finished' : 'interrupted') : 'failed'
 }

@@ -23,7 +23,7 @@ function sideOf(outcomes: Outcome[], version: TrialVersion): TrialSide {
   return { uses, good, rate: estimateRate([{ passed: good, runs: uses }]), decidedBy }
 }
 
-const isJudged = ({ decidedBy }: Outcome): boolean => decidedBy === 'rating' || decidedBy === 'agent'
+const isJudged = ({ decidedBy }: Outcome): boolean => ['rating', 'corrected', 'agent'].includes(decidedBy)
 
 export function compare(outcomes: Outcome[]): TrialComparison {
   const sides = { candidate: sideOf(outcomes, 'candidate'), current: sideOf(outcomes, 'current') }

@@ -1,8 +1,6 @@
 // One line for each time that an agent was given a card. They are in files, so that a hook never waits for the database.
 import { appendFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { ListedCard } from '#shared/model/lessons.ts'
-import type { Card } from '#shared/model/skill.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 
@@ -26,9 +24,9 @@ export function noteDeliveries(
   }
 }
 
-export function withDeliveries(ctx: LightContext, uid: string, cards: Card[]): ListedCard[] {
-  if (cards.length === 0) return []
+/** When each of a skill's cards was delivered, by slug. */
+export function deliveryTimes(ctx: LightContext, uid: string): Map<string | undefined, number[]> {
   const lines = bytesIfAny(logOf(ctx, uid), MAX_LOG_BYTES)?.toString().split('\n') ?? []
   const bySlug = Map.groupBy(lines, (line) => line.split('\t')[2])
-  return cards.map((card) => ({ ...card, delivered: bySlug.get(card.slug)?.length ?? 0 }))
+  return new Map([...bySlug].map(([slug, own]) => [slug, own.map((line) => Number.parseInt(line))]))
 }

@@ -8,7 +8,7 @@ const RUNNER = 'Skills Manager'
 /** An agent reads a runnable skill and then calls it, which is one use. */
 const SAME_USE_MS = 10 * 60_000
 
-const PLAIN_RUN = { loaded: true, cwd: null, judged: false, typed: false, loads: [] }
+const PLAIN_RUN = { loaded: true, cwd: null, judged: false, corrected: false, typed: false, loads: [] }
 
 const RUNS = `
   SELECT skill_uid AS uid, at, caller IN ('cli', 'mcp') AS mayBeByAgent, status = 'success' AND NOT degraded AS good
@@ -27,7 +27,7 @@ export function withRuns(ctx: Context, uses: Use[]): Use[] {
     const loads = unclaimed.get(uid) ?? []
     while ((loads.at(-1)?.at ?? at) < at - SAME_USE_MS) loads.pop()
     const load = mayBeByAgent && (loads.at(-1)?.at ?? Infinity) <= at ? loads.pop() : undefined
-    if (load && !load.judged) load.good = good === 1
+    if (load && !load.judged && !load.corrected) load.good = good === 1
     if (load) continue
     added.push({ uid, tool: RUNNER, at, good: good === 1, ...PLAIN_RUN })
   }

@@ -148,6 +148,8 @@ interface Transcripts {
   keepsDays?: number
   /** It does not always write them, so no recorded use proves nothing until one has been read. */
   areOptional?: true
+  /** They do not say how a command ended. */
+  lacksResults?: true
   /** A file in which it remembers when each skill was last used. */
   lastUsesFile?: (place: Place) => string
   load: Lazy<TranscriptFormat>

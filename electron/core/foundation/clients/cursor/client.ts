@@ -13,6 +13,7 @@ export const cursor: Client = {
     folders: (place) => [join(cursorFolder(place), 'projects')],
     subfolder: TRANSCRIPT_SUBFOLDER,
     areOptional: true,
+    lacksResults: true,
     load: async () => (await import('./transcripts.ts')).format,
   },
   output: async () => (await import('./headless-output.ts')).output,

@@ -3,11 +3,20 @@ import type { ListedCard, SkillCard } from '#shared/model/lessons.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
-import { readCards } from './card-index.ts'
-import { withDeliveries } from './deliveries.ts'
+import { requireSkill } from '#core/kernel/skills/skills.ts'
+import { readCards } from '#core/services/cards/card-index.ts'
+import { requireCard } from '#core/features/editing/cards.ts'
+import { proofFor } from './proof.ts'
 
-export const listCards = (ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>): ListedCard[] =>
-  withDeliveries(ctx, skill.uid, readCards(skill))
+export function listCards(ctx: Context, skill: Pick<SkillRow, 'uid' | 'path'>): ListedCard[] {
+  const cards = readCards(skill)
+  return cards.length > 0 ? cards.map(proofFor(ctx, skill.uid)) : []
+}
+
+export function showCard(ctx: Context, { id, slug }: ParsedInput<'cards.show'>): SkillCard {
+  const skill = requireSkill(ctx, id)
+  return { ...proofFor(ctx, skill.uid)(requireCard(skill, slug)), skill: skill.id }
+}
 
 export function allCards(ctx: Context, { retired = false }: ParsedInput<'cards.all'>): SkillCard[] {
   // Only the live cards of managed skills are counted. For any others, the folder has to be read.
