@@ -4,7 +4,7 @@
  * - `rival`: the model loaded another skill that also matches the prompt.
  * - `wording`: the model saw the description, and loaded nothing.
  */
-export type MissCause = 'absent' | 'dropped' | 'rival' | 'wording'
+type MissCause = 'absent' | 'dropped' | 'rival' | 'wording'
 
 export type MissFix = 'switch-on' | 'tidy' | 'compare' | 'optimize'
 

@@ -79,7 +79,8 @@ export function causeOf(
   // Its own files keep it from the model. `doctor` reports those that do so by mistake.
   if (skill.manual_only || entry?.by === 'skill' || entry?.state === 'unloadable') return undefined
   const listed = sent ? listedThen(evidence) : listedProbably(evidence)
-  if (!listed) return undefined
+  // A tool that has a skill for the job lacks nothing.
+  if (!listed || (listed === 'absent' && rival)) return undefined
   const isInferred = !sent
   if (listed !== 'described') return { cause: listed, fix: fixOfList(entry), rival: null, isInferred }
   if (rival) return { cause: 'rival', fix: 'compare', rival: rival.id, isInferred }

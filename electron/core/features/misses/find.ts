@@ -13,7 +13,7 @@ import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
 import { isForProjects } from '#core/kernel/skills/scope.ts'
-import { isHeld, requireSkill } from '#core/kernel/skills/skills.ts'
+import { isHeld, requireSkill, skillByUid } from '#core/kernel/skills/skills.ts'
 import { knownProjects, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { inRepository } from '#core/kernel/tools/worktrees.ts'
 import { askedWords, clearAsks, type ClearAsk } from '#core/services/fit/asks.ts'
@@ -33,6 +33,8 @@ const PROMPT_CHARACTERS = 600
 const KEY_LENGTH = 8
 /** A skill that shares fewer words with the prompt was loaded for something else. */
 const FEWEST_RIVAL_WORDS = 2
+/** The model's own choice is evidence too, so it takes this confidence to call it wrong. */
+const OVERRULES_MODEL = 0.85
 
 export type FoundMiss = Pick<Miss, 'project' | 'cause' | 'rival' | 'isInferred' | 'fix'> &
   Omit<MissedPrompt, 'isSaved'> & { skill: SkillRow; tool: Tool }
@@ -61,6 +63,7 @@ class Judge {
   readonly #uses: Map<string, Use[]>
   readonly #projects: string[]
   readonly #today = new Map<string, SizedEntry[]>()
+  readonly #copies = new Map<string, Set<string>>()
 
   constructor(ctx: Context) {
     this.#ctx = ctx
@@ -99,7 +102,11 @@ class Judge {
     const key = `${tool.id} ${project}`
     const entries = this.#today.get(key) ?? sizedList(this.#lists, tool, project).entries
     this.#today.set(key, entries)
-    const same = entries.filter(({ uid }) => isSame(skill, this.#layout.skills.get(uid) ?? skill))
+    const copies =
+      this.#copies.get(skill.uid) ??
+      new Set(this.#layout.skills.values().flatMap((other) => (isSame(skill, other) ? [other.uid] : [])))
+    this.#copies.set(skill.uid, copies)
+    const same = entries.filter(({ uid }) => copies.has(uid))
     return same.find(({ uid }) => uid === skill.uid) ?? same[0]
   }
 
@@ -144,6 +151,7 @@ class Judge {
     const rival = matching.find(({ turn }) => turn === prompt.turn)?.skill
     // The model had no time to choose, or was at work with another skill.
     if (!rival && (wasStopped || inTurn.length > 0 || matching.length > 0)) return undefined
+    if (rival && ask.confidence < OVERRULES_MODEL) return undefined
 
     const { at } = prompt
     const wasInTool = this.#wasInTool(tool, skill)
@@ -176,10 +184,10 @@ export async function findMisses(ctx: Context, wanted: (ask: ClearAsk) => boolea
 }
 
 export async function missesOf(ctx: Context, skill: SkillRow): Promise<FoundMiss[]> {
-  const copies = new Set(
-    new Layout(ctx).skills.values().flatMap((other) => (isSame(skill, other) ? [other.uid] : [])),
-  )
-  const misses = await findMisses(ctx, ({ skill_uid }) => copies.has(skill_uid))
+  const misses = await findMisses(ctx, ({ skill_uid }) => {
+    const fitted = skillByUid(ctx, skill_uid)
+    return fitted !== undefined && isSame(skill, fitted)
+  })
   return misses.filter((miss) => miss.skill.uid === skill.uid)
 }
 

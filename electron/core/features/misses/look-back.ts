@@ -27,7 +27,7 @@ export async function lookBack(
   const inTranscript = client.listing?.inTranscript
   const prompts = new Map<string, Prompt>()
   const events: UsageEvent[] = []
-  const lists: { at: number; entries: [string, string][] }[] = []
+  const lists: { at: number; isWhole: boolean; entries: [string, string][] }[] = []
   const reader = format.reader(
     {
       home: ctx.paths.home,
@@ -44,7 +44,8 @@ export async function lookBack(
     if (!inTranscript || !line.includes(inTranscript.needle)) return
     const record = parseFields(line)
     const entries = inTranscript.entries(record)
-    if (entries.length > 0) lists.push({ at: time(record.timestamp) ?? 0, entries })
+    if (entries.length > 0)
+      lists.push({ at: time(record.timestamp) ?? 0, isWhole: !!inTranscript.read(record), entries })
   })
   for await (const chunk of bytesBetween(file, 0, Infinity)) {
     lines.push(chunk)
@@ -56,7 +57,8 @@ export async function lookBack(
     listAt(at) {
       // A later list may hold only what is new.
       const sent = lists.filter((list) => list.at <= at + LIST_DELAY_MS)
-      return sent.length > 0 ? new Map(sent.flatMap(({ entries }) => entries)) : undefined
+      const start = sent.findLastIndex(({ isWhole }) => isWhole)
+      return start >= 0 ? new Map(sent.slice(start).flatMap(({ entries }) => entries)) : undefined
     },
   }
 }

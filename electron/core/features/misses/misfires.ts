@@ -1,7 +1,7 @@
 import type { Misfire } from '#shared/model/misses.ts'
 import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { allSkills, byUid } from '#core/kernel/skills/skills.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { allUses, type Use } from '#core/services/usage/uses.ts'
 import { latestFindings } from '#core/features/learning/findings.ts'
 
@@ -19,17 +19,17 @@ export function findMisfires(ctx: Context): Misfire[] {
       lesson.kind === 'correction' ? `${tool} ${load}` : [],
     ),
   )
+  if (stopped.size + corrections.size === 0) return []
   const wasCorrected = ({ loads }: Use): boolean =>
     loads.some(({ tool, id }) => corrections.has(`${tool} ${id}`))
   const wasStopped = ({ loads }: Use): boolean =>
     loads.some(({ tool, turn }) => stopped.has(`${tool} ${turn}`))
 
-  const skills = byUid(allSkills(ctx))
   const chosen = allUses(ctx).filter(({ loaded, typed, at }) => loaded && !typed && at >= since)
   const badShare = ({ interrupted, corrected, loads }: Misfire): number => (interrupted + corrected) / loads
   return [...Map.groupBy(chosen, ({ uid }) => uid)]
     .flatMap(([uid, uses]): Misfire[] => {
-      const skill = skills.get(uid)
+      const skill = skillByUid(ctx, uid)
       const corrected = uses.filter(wasCorrected).length
       const interrupted = uses.filter((use) => wasStopped(use) && !wasCorrected(use)).length
       return skill && !skill.missing ? [{ skill: skill.id, loads: uses.length, interrupted, corrected }] : []

@@ -66,10 +66,22 @@ test('a dropped description is told from the list of that day, and tidying is of
   expect(await misses()).toMatchObject([{ cause: 'dropped', fix: 'tidy' }])
 })
 
+test('pinning and tidying give a skill its description in Codex, which lists names alone', async () => {
+  const { act, talkInCodex, misses } = start()
+  talkInCodex('- release-notes: (file: r0/release-notes/SKILL.md)')
+  await misses()
+  await act('targets.switch', { ids: ['release-notes'], tools: ['codex'], to: 'on', adopt: true })
+  expect(await misses()).toMatchObject([{ cause: 'dropped', fix: 'tidy' }])
+  await act('skills.annotate', { ids: ['release-notes'], pinned: true })
+  await act('tools.tidy', { tools: ['codex'] })
+  expect(await misses()).toMatchObject([{ cause: 'dropped', fix: null }])
+})
+
 test('a rival is a skill that the model chose for the same prompt', async () => {
   const { home, talk, misses } = start()
   home.skill('.claude/skills/git-helper', undefined, 'Work with branches, commits and pull requests.')
   talk(DESCRIBED, [person(PROMPT), skill('docker-images')])
+  talk('- git-helper', [person(PROMPT), skill('git-helper')])
   expect(await misses()).toEqual([])
   talk(DESCRIBED, [person(PROMPT), skill('git-helper')])
   expect(await misses()).toMatchObject([{ cause: 'rival', rival: 'git-helper', fix: 'compare' }])

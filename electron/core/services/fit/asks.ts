@@ -208,11 +208,11 @@ export function storedAsks(ctx: Context, file: Database): Ask[] {
   }))
 }
 
-export type ClearAsk = Record<'tool' | 'prompt' | 'path' | 'skill_uid', string>
+export type ClearAsk = Record<'tool' | 'prompt' | 'path' | 'skill_uid', string> & { confidence: number }
 
 /** The prompts that one skill clearly fits, and that did not load it at once. Newest first. */
 export function clearAsks(ctx: Context): ClearAsk[] {
-  const sql = `SELECT tool, prompt, path, turn, skill_uid FROM asks
+  const sql = `SELECT tool, prompt, path, turn, skill_uid, confidence FROM asks
     WHERE strength = 1 AND confidence >= ? GROUP BY tool, prompt ORDER BY at DESC, prompt`
   const asks = readFit(ctx.paths, (file) => file.all<ClearAsk & { turn: string }>(sql, CLEAR)) ?? []
   const loads = `SELECT tool || ' ' || turn || ' ' || skill_uid AS key FROM sm_events WHERE skill_uid IS NOT NULL`
