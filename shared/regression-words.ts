@@ -38,6 +38,12 @@ export const checkWarnings = ({ stale, whole }: ProposalCheck): Message[] => [
 export function optimiserTests({ evidence, check }: ProposalItem): Regression | null {
   if (evidence?.kind !== 'candidate') return null
   if (!check) return evidence.regression
-  const isOutdone = check.whole && !check.stale && check.regression.verdict !== 'untested'
+  const isOutdone = check.whole && check.regression.verdict !== 'untested'
   return isOutdone || evidence.regression.verdict === 'untested' ? null : evidence.regression
+}
+
+/** The share of all its runs that a candidate passed. `null` if it ran no case. */
+export function passedBy(tests: Regression | undefined, side: 'current' | 'candidate'): number | null {
+  const cases = tests?.comparisons.flatMap((each) => each.cases) ?? []
+  return cases.length > 0 ? passShare(cases, side) : null
 }

@@ -179,6 +179,7 @@ test('a run ends at its limit with a round thrown out, and the next is merged by
 }) => {
   let script = scriptedOptimizer({
     totals: [60, 50],
+    otherwise: (request) => (request.messages.length === 1 ? parrot(request) : { text: 'Hm' }),
     replace: (round) => (round === 2 ? [{ from: 'No such words', to: 'Any' }] : undefined),
   })
   const { env } = await model((request) => script(request))

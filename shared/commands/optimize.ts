@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import type { OptimizeRun, Patrol } from '../model/optimize.ts'
-import type { TestPlan } from '../model/testing.ts'
+import type { OptimizePlan, OptimizeRun, Patrol } from '../model/optimize.ts'
 import { change, job, query, skillId } from './declare.ts'
 import { modelName, spending } from './testing.ts'
 
@@ -16,12 +15,14 @@ const optimizeOptions = z.object({
   agent: agent.optional(),
   /** The digest of the third party's cases that a person has seen. */
   seen: z.string().optional(),
+  /** The digest of the past prompts that a person has agreed to send. Without it, none is sent. */
+  pastPrompts: z.string().optional(),
 })
 export type OptimizeOptions = z.output<typeof optimizeOptions>
 
 export const optimizeCommands = {
   /** The most that a run would do. Calls no model. */
-  'optimize.plan': query<TestPlan>()(optimizeOptions.shape),
+  'optimize.plan': query<OptimizePlan>()(optimizeOptions.shape),
   /** Resolves with the run however it ended. Cancelling pauses it, and rejects. */
   'optimize.start': job<OptimizeRun>()(optimizeOptions.shape),
   'optimize.resume': job<OptimizeRun>()({ run: z.int().min(1), maxCostUsd: spending.maxCostUsd }),

@@ -1,6 +1,6 @@
 import type { Message } from '../messages.ts'
 import type { FileDiff } from './plan.ts'
-import type { Cost, LintFinding, TestAgent, Verdict } from './testing.ts'
+import type { Cost, LintFinding, TestAgent, TestPlan, Verdict } from './testing.ts'
 
 export const DIMENSIONS = ['completeness', 'accuracy', 'clarity', 'executability'] as const
 type Dimension = (typeof DIMENSIONS)[number]
@@ -27,6 +27,8 @@ export interface Round {
   parent?: number
   /** Why it was thrown out unevaluated. */
   discarded?: Message
+  /** Lint and the simulated tests, against the live text. */
+  tests?: Regression
 }
 
 /** The share of a case's runs that passed, on each side. */
@@ -71,6 +73,11 @@ export interface Regression {
   notices: Message[]
 }
 
+export interface OptimizePlan extends TestPlan {
+  /** Past prompts that the skill missed. Passing `digest` as `pastPrompts` lets a run send them. */
+  pastPrompts: { count: number; digest: string } | null
+}
+
 export const STAGES = ['evaluate', 'optimise', 'lint', 'regress', 'real', 'report'] as const
 export type Stage = (typeof STAGES)[number]
 type Ending = 'success' | 'test-failed' | 'iteration-limit' | 'error'
@@ -89,7 +96,7 @@ export interface OptimizeRun {
   /** Set if L3 was asked for. */
   agent: TestAgent | null
   rounds: Round[]
-  /** The index of the best candidate, if any scored above the live text, or passed in answer to trigger misses. */
+  /** The index of the best candidate: by the tests once they have run, and by its score until then or in a tie. */
   best: number | null
   regression: Regression | null
   /** What became of the best candidate. One that has since left Review is `reviewed`. */

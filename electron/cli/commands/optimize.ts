@@ -1,6 +1,6 @@
 import { Refusal } from '#shared/errors.ts'
 import { describe, describeForTerminal } from '#shared/messages.ts'
-import type { OptimizeRun } from '#shared/model/optimize.ts'
+import type { OptimizePlan, OptimizeRun } from '#shared/model/optimize.ts'
 import { dollars } from '#shared/test-outcomes.ts'
 import { conclusionOf, endingText, roundName, scoreRows, spendingText } from '#core/index.ts'
 import { asDefaultOf, exampleText, reading, wholeNumber, type Cli } from '../define.ts'
@@ -15,7 +15,7 @@ import {
   outlastingAgents,
   yesOption,
 } from '../spending.ts'
-import { localTime, table, warn } from '../terminal.ts'
+import { agrees, isInteractive, localTime, table, warn } from '../terminal.ts'
 import { testPlanText } from '../test-text.ts'
 
 const POLL_MS = 500
@@ -87,10 +87,19 @@ async function follow(
   }
 }
 
+/** Says how many past prompts there are, and asks before any is sent. */
+async function askAboutPastPrompts({ notices }: OptimizePlan, yes: boolean | undefined): Promise<void> {
+  const said = notices.find(({ code }) => code.startsWith('optimize.pastPrompts'))
+  if (said) warn(describeForTerminal(said))
+  if (said?.code !== 'optimize.pastPromptsSent' || yes) return
+  if (!isInteractive()) throw new Refusal('optimize.confirmPastPrompts')
+  if (!(await agrees('Send them?'))) throw new Refusal('error.cancelled')
+}
+
 export function declareOptimize({ program, session }: Cli): void {
   const optimize = program
     .command('optimize')
-    .description('evaluate a skill, try small changes on a copy, test the best, and put it in Review')
+    .description('evaluate a skill, try small changes on a copy, test them, and put the best in Review')
     .addHelpText('after', "\nFor a run's options: skills-manager optimize start --help")
     .addHelpText('after', exampleText('optimize deploy --model claude-sonnet-5-5'))
 
@@ -105,12 +114,19 @@ export function declareOptimize({ program, session }: Cli): void {
     .option('--judge <name>', 'the model that evaluates, and grades assertions')
     .option('--real', 'also test the best candidate on the real agent')
     .addOption(agentOption().implies({ real: true }))
+    .option(
+      '--past-prompts',
+      'also send the past prompts that the skill missed, once you agree to their count',
+    )
     .option('--dry-run', 'only estimate the cost')
     .addOption(yesOption())
-    .action(async (id, { model, maxCost, judge, real, agent, dryRun, yes }) => {
-      const input = { id, model, judge, real, agent, maxCostUsd: maxCost }
-      const plan = await session.look('optimize.plan', input)
+    .action(async (id, { model, maxCost, judge, real, agent, pastPrompts, dryRun, yes }) => {
+      const options = { id, model, judge, real, agent, maxCostUsd: maxCost }
+      const without = await session.look('optimize.plan', options)
+      const input = { ...options, pastPrompts: pastPrompts && without.pastPrompts?.digest }
+      const plan = input.pastPrompts ? await session.call('optimize.plan', input) : without
       if (dryRun) return session.show(plan, testPlanText)
+      await askAboutPastPrompts(plan, yes)
       const seen = await announce(plan, yes)
       const [last] = await session.call('optimize.list', { id })
       const isNew = (run: OptimizeRun): boolean => run.id > (last?.id ?? 0)

@@ -1,8 +1,16 @@
-import { DIMENSIONS, POINTS_EACH, type Evaluation, type OptimizeRun } from '#shared/model/optimize.ts'
+import {
+  DIMENSIONS,
+  POINTS_EACH,
+  type Evaluation,
+  type OptimizeRun,
+  type Regression,
+} from '#shared/model/optimize.ts'
+import { passedBy } from '#shared/regression-words.ts'
 import { Diffs } from '../../components/Diff.tsx'
 import { Badge } from '../../components/layout.tsx'
+import { percent } from '../../text/format.ts'
 import { say, t } from '../../text/language.ts'
-import { Fold } from '../tests/parts.tsx'
+import { Fold, VerdictBadge } from '../tests/parts.tsx'
 
 const roundName = (index: number) =>
   index === 0 ? t('improve.current') : t('improve.round', { round: index })
@@ -59,6 +67,18 @@ function Feedback({ evaluation: { feedback } }: { evaluation: Evaluation }) {
   )
 }
 
+function Passed({ tests }: { tests: Regression }) {
+  const [live, candidate] = [passedBy(tests, 'current'), passedBy(tests, 'candidate')]
+  return (
+    <span className="hint">
+      {live !== null &&
+        candidate !== null &&
+        `${t('improve.passed')} ${percent(live)} → ${percent(candidate)} `}
+      {tests.verdict === 'fail' && <VerdictBadge verdict="fail" />}
+    </span>
+  )
+}
+
 export function Rounds({ run: { rounds, best, evaluator } }: { run: OptimizeRun }) {
   if (!rounds[0]?.evaluation) return null
   return (
@@ -68,7 +88,7 @@ export function Rounds({ run: { rounds, best, evaluator } }: { run: OptimizeRun 
         <p className="hint">{t('improve.opinion', { evaluator, points: POINTS_EACH })}</p>
       </div>
       <ul className="box divided">
-        {rounds.map(({ summary, diff, evaluation, discarded }, index) => {
+        {rounds.map(({ summary, diff, evaluation, discarded, tests }, index) => {
           const leads = index === (best ?? 0)
           return (
             <Fold
@@ -78,6 +98,7 @@ export function Rounds({ run: { rounds, best, evaluator } }: { run: OptimizeRun 
               summary={
                 <span className="grow">
                   <b>{roundName(index)}</b> <span className="muted">{summary}</span>
+                  {tests && <Passed tests={tests} />}
                   {discarded && (
                     <span className="hint">{t('improve.discarded', { why: say(discarded) })}</span>
                   )}

@@ -10,11 +10,12 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { openForChange, readEntryText } from '#core/features/editing/immutable.ts'
 import { putProposal, updateProposal } from '#core/features/editing/proposal-rows.ts'
-import { hasLowerCase, opensGate } from '#core/features/regression/gate.ts'
+import { gainOf, hasLowerCase, opensGate } from '#core/features/regression/gate.ts'
 import { planApproveProposal } from '#core/features/review/proposals.ts'
 import { newRisks, sameProposals } from './candidate.ts'
+import { howChosen, testedCount } from './choose.ts'
 import { workOn } from './store.ts'
-import { textOfRound, totalOf, type Work } from './work.ts'
+import { reachedThreshold, textOfRound, totalOf, type Work } from './work.ts'
 
 const REASON_CHARACTERS = 1000
 
@@ -52,7 +53,11 @@ export async function offer(ctx: Context, { id }: SkillRow, work: Work): Promise
       run: work.id,
       ending,
       scores: { current: totalOf(rounds[0]), candidate: totalOf(rounds[best ?? 0]) },
-      regression: { ...regression, notices: [...regression.notices, ...warnings] },
+      regression: {
+        ...regression,
+        gain: gainOf(regression.comparisons, Math.max(1, testedCount(work))),
+        notices: [...regression.notices, howChosen(work), ...warnings],
+      },
     }
     const reason = clip(summariesOf(work, best).join(' '), REASON_CHARACTERS)
     const waiting = same.find(({ state }) => state === 'open')
@@ -69,7 +74,7 @@ export async function offer(ctx: Context, { id }: SkillRow, work: Work): Promise
 function whyNotMerged(draft: Draft, skill: SkillRow, work: Work): Message | undefined {
   const text = textOfRound(work, work.best)
   if (!skill.mutable) return message('optimize.gateProtected')
-  if (work.ending !== 'success') return message('optimize.gateScore')
+  if (!reachedThreshold(work, work.best)) return message('optimize.gateScore')
   if (work.regression && hasLowerCase(work.regression)) return message('optimize.gateLower')
   if (!work.regression || !opensGate(work.regression)) return message('optimize.gateNoGain')
   if (newRisks(skill, work.base, text).length > 0) return message('optimize.gateRisk')

@@ -164,10 +164,11 @@ test('after three rounds the best is kept, not the last, and with no cases it is
   expect(reportOf(run)).not.toContain('better')
 })
 
-test('with no candidate above the live text, nothing is tested or offered', async () => {
-  const { start, proposals, requests } = await setUp({ totals: [70, 70, 60, 65] }, { cases: 1 })
+test('with no candidate above the live text in tests or score, nothing is offered', async () => {
+  const script = { totals: [70, 70, 60, 65], otherwise: agent(() => true) }
+  const { start, proposals, asked } = await setUp(script, { cases: 1 })
   expect(await start()).toMatchObject({ ending: 'iteration-limit', outcome: 'not-offered', best: null })
-  expect([await proposals(), requests.length]).toEqual([[], 7])
+  expect([await proposals(), asked()]).toEqual([[], 'EOEOEOE'])
 })
 
 test('a candidate that scores higher but fails its cases is not offered', async () => {

@@ -4,12 +4,13 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import type { OptimizeOptions } from '#shared/commands/optimize.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
-import { MAX_ROUNDS, STAGES, type OptimizeRun } from '#shared/model/optimize.ts'
-import type { TestPlan } from '#shared/model/testing.ts'
+import { MAX_ROUNDS, STAGES, type OptimizePlan, type OptimizeRun } from '#shared/model/optimize.ts'
+import { assertPerson } from '#core/foundation/clients/caller.ts'
 import { priceOf } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { withLease } from '#core/foundation/context/lease.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
 import { readBytes } from '#core/foundation/disk/read.ts'
 import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
@@ -25,18 +26,20 @@ import { planRegression } from '#core/features/regression/plan.ts'
 import type { RegressOptions } from '#core/features/regression/suites.ts'
 import { chooseAgent, defaultAgentNotice } from '#core/features/testing/agents/agent-model.ts'
 import { unseenRefusal } from '#core/features/testing/behavior/seen.ts'
-import { warnIfOverCap } from '#core/features/testing/common/plans.ts'
+import { repeatPlan, warnIfOverCap } from '#core/features/testing/common/plans.ts'
 import { newRunFolder } from '#core/features/testing/common/runs.ts'
 import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { ANSWER_TOKENS } from '#core/features/testing/trigger/router.ts'
 import { advance } from './advance.ts'
 import { assertFixable, loadErrorsOf } from './candidate.ts'
+import { digestOf, pastPromptsOf } from './past-prompts.ts'
+import { cardsOf } from './prompts.ts'
 import { reportMarkdown } from './report.ts'
 import { STEPS, type StepContext } from './steps.ts'
 import { assertIdle, insertWork, requireWork, runOf, saveWork, stageOf } from './store.ts'
 import type { Work } from './work.ts'
 
-/** Guesses at one call: the instructions and cards that go with the text, and the answer. */
+/** Guesses at one call: the instructions and feedback that go with the text, and the answer. */
 const GUESS = { extraTokens: 1500, answerTokens: 800 }
 
 type Setup = StepContext & { base: string }
@@ -66,38 +69,58 @@ const regressOptionsOf = (
 const noticesOn = ({ optimiser, evaluator }: Setup): Message[] =>
   evaluator.name === optimiser.name ? [message('optimize.ownEvaluator', { model: optimiser.name })] : []
 
-async function planOf(setup: Setup, options: OptimizeOptions): Promise<TestPlan> {
+function pastPromptsNotice({ optimiser }: Setup, past: string[], isAgreed: boolean): Message[] {
+  if (past.length === 0) return []
+  const params = { count: past.length, model: optimiser.name }
+  return [message(isAgreed ? 'optimize.pastPromptsSent' : 'optimize.pastPromptsKept', params)]
+}
+
+async function planOf(setup: Setup, options: OptimizeOptions, past: string[]): Promise<OptimizePlan> {
   const { ctx, subject, base, budget, optimiser, evaluator } = setup
   await assertFixable(subject, base)
-  const tests = await planRegression(ctx, subject, regressOptionsOf(setup, options))
-  const priceFor = (model: string, calls: number): number | null =>
-    priceOf(model, calls * (estimateTokens(base) + GUESS.extraTokens), calls * GUESS.answerTokens)
+  const regress = regressOptionsOf(setup, options)
+  const tests = await planRegression(ctx, subject, regress)
+  // Every candidate is tested, but only the best on the real agent.
+  const simulated = regress.agent
+    ? await planRegression(ctx, subject, { ...regress, agent: undefined })
+    : tests
+  const others = repeatPlan(simulated, MAX_ROUNDS - 1)
+  const pastPrompts = past.length > 0 ? { count: past.length, digest: digestOf(past) } : null
+  const isAgreed = pastPrompts?.digest === options.pastPrompts
+  const tokens = estimateTokens(base + JSON.stringify(cardsOf(ctx, subject.skill))) + GUESS.extraTokens
+  const priceFor = (model: string, calls: number, more = ''): number | null =>
+    priceOf(model, calls * (tokens + estimateTokens(more)), calls * GUESS.answerTokens)
   const routed = triggerCasesOf(subject).visible.length
   const routing = priceOf(optimiser.name, routed * GUESS.extraTokens, routed * ANSWER_TOKENS)
   const parts = [
     routing,
-    priceFor(optimiser.name, MAX_ROUNDS),
+    priceFor(optimiser.name, MAX_ROUNDS, isAgreed ? past.join('\n') : ''),
     priceFor(evaluator.name, MAX_ROUNDS + 1),
     tests.estimatedUsd,
+    others.estimatedUsd,
   ]
   const plan = {
     ...tests,
     model: optimiser.name,
     judge: evaluator.name,
-    modelCalls: tests.modelCalls + routed + 2 * MAX_ROUNDS + 1,
+    modelCalls: tests.modelCalls + others.modelCalls + routed + 2 * MAX_ROUNDS + 1,
     estimatedUsd: totalPrice(parts),
     maxCostUsd: budget.maxUsd,
     notices: [
       ...noticesOn(setup),
+      ...pastPromptsNotice(setup, past, isAgreed),
+      ...(others.modelCalls > 0 ? [message('optimize.everyCandidate', { rounds: MAX_ROUNDS })] : []),
       ...tests.notices,
       ...(tests.agent ? await defaultAgentNotice(ctx, options) : []),
     ],
   }
-  return warnIfOverCap(plan, 'optimize.overCap')
+  return { ...warnIfOverCap(plan, 'optimize.overCap'), pastPrompts }
 }
 
-export const planOptimize = async (ctx: Context, options: OptimizeOptions): Promise<TestPlan> =>
-  planOf(await setUp(ctx, options), options)
+export async function planOptimize(ctx: Context, options: OptimizeOptions): Promise<OptimizePlan> {
+  const setup = await setUp(ctx, options)
+  return planOf(setup, options, await pastPromptsOf(ctx, setup.subject))
+}
 
 async function drive(setup: Setup, claimed: Work, lease: string): Promise<OptimizeRun> {
   const { ctx, subject, budget } = setup
@@ -151,8 +174,12 @@ function claimAndDrive(setup: Setup, claim: (lease: string) => Work): Promise<Op
 export async function startOptimize(ctx: Context, options: OptimizeOptions): Promise<OptimizeRun> {
   const setup = await setUp(ctx, options)
   const { subject, base, budget, optimiser, evaluator } = setup
+  if (options.pastPrompts) assertPerson(ctx)
+  const past = options.pastPrompts ? await pastPromptsOf(ctx, subject) : []
+  if (options.pastPrompts && options.pastPrompts !== digestOf(past))
+    throw new Refusal('optimize.pastPromptsChanged')
   // What would stop the tests is refused before anything is paid.
-  const { unseen } = await planOf(setup, options)
+  const { unseen } = await planOf(setup, options, past)
   if (unseen && unseen.digest !== options.seen) throw unseenRefusal(subject, unseen)
   const { passScore, firstPassScore } = readSettings(ctx)
   const regress = regressOptionsOf(setup, options)
@@ -169,6 +196,7 @@ export async function startOptimize(ctx: Context, options: OptimizeOptions): Pro
     evaluator: evaluator.name,
     agent: regress.agent ?? null,
     triggerMisses: [],
+    pastPrompts: past.map((prompt) => hashOf(prompt)),
     isLiveInvalid: invalid.length > 0,
     rounds: [{ summary: null, diff: null, evaluation: null, threshold: firstPassScore }],
     best: null,

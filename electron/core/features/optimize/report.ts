@@ -8,7 +8,7 @@ import {
   type Regression,
   type Round,
 } from '#shared/model/optimize.ts'
-import { comparisonTitle, gainSaid } from '#shared/regression-words.ts'
+import { comparisonTitle, gainSaid, passedBy } from '#shared/regression-words.ts'
 import { points } from '#shared/score.ts'
 import { costText } from '#shared/test-outcomes.ts'
 import { plain } from '#core/features/testing/report.ts'
@@ -37,14 +37,22 @@ export function conclusionOf(run: OptimizeRun): Message {
 export const roundName = (index: number, best: number | null): string =>
   index === 0 ? 'live' : `round ${index}${index === best ? ' (best)' : ''}`
 
+function testsCell(tests: Regression | undefined): string {
+  const [live, candidate] = [passedBy(tests, 'current'), passedBy(tests, 'candidate')]
+  const failed = tests?.verdict === 'fail'
+  if (live === null || candidate === null) return failed ? 'fail' : '-'
+  return `${points(live)}% to ${points(candidate)}%${failed ? ', fail' : ''}`
+}
+
 /** The rows of a table of scores, its heading first. */
 export const scoreRows = ({ rounds, best }: OptimizeRun): (string | number)[][] => [
-  ['text', ...DIMENSIONS, 'total', 'needed'],
-  ...rounds.map(({ evaluation, threshold }, index) => [
+  ['text', ...DIMENSIONS, 'total', 'needed', 'tests passed'],
+  ...rounds.map(({ evaluation, threshold, tests }, index) => [
     roundName(index, best),
     ...DIMENSIONS.map((dimension) => evaluation?.scores[dimension] ?? '-'),
     evaluation?.total ?? '-',
     threshold,
+    testsCell(tests),
   ]),
 ]
 

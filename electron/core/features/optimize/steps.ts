@@ -1,4 +1,4 @@
-import { Refusal } from '#shared/errors.ts'
+import { Refusal, toFailure } from '#shared/errors.ts'
 import { describe, message } from '#shared/messages.ts'
 import type { Regression, Round } from '#shared/model/optimize.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -9,7 +9,9 @@ import { visibleEvidence } from '#core/features/regression/held-out.ts'
 import { lintCandidate, regressCandidate, regressForReal } from '#core/features/regression/regress.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
 import { applyRevision, assertWorthEvaluating, loadErrorsOf } from './candidate.ts'
+import { untestedRounds } from './choose.ts'
 import { offer, passGate } from './offer.ts'
+import { agreedPrompts, quotesAny } from './past-prompts.ts'
 import { evaluate, revise } from './prompts.ts'
 import { hasMeasuredFault, textOfRound, totalOf, type Step, type Work } from './work.ts'
 
@@ -44,9 +46,19 @@ const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
 const optimise: Perform = async ({ ctx, optimiser, subject }, work) => {
   const { rounds, base, passScore } = work
   const parent = work.best ?? 0
-  const revision = await revise(ctx, optimiser, subject.skill, work, parent)
+  const pastPrompts = await agreedPrompts(ctx, subject, work.pastPrompts)
+  // What the model answers is stored and reported, so it must not carry a past prompt.
+  const quotes = (text: string): boolean => quotesAny(pastPrompts, text, base)
+  const revision = await revise(ctx, optimiser, subject.skill, work, { from: parent, pastPrompts }).catch(
+    (error: unknown) => {
+      if (!quotes(describe(toFailure(error).said))) throw error
+      throw new Refusal('optimize.errorQuotesPrompt', { model: optimiser.name })
+    },
+  )
   const threshold = hasMeasuredFault(work) ? passScore : Math.max(passScore, totalOf(rounds[0]) + 1)
   const round: Round = { summary: revision.summary, diff: null, evaluation: null, threshold, parent }
+  if ([revision.summary, ...revision.replacements.map(({ to }) => to)].some(quotes))
+    return { rounds: [...rounds, { ...round, summary: null, discarded: message('optimize.quotesPrompt') }] }
   try {
     const after = applyRevision(textOfRound(work, parent), revision)
     round.diff = { path: subject.entryFile, status: 'changed', before: base, after }
@@ -66,18 +78,32 @@ function tested(regression: Regression): Partial<Work> {
   return { regression, error: cause ?? message('optimize.noVerdict') }
 }
 
+/** Records a candidate's result. After a fault it stays untested, so that resuming tests it again. */
+const withTests = (work: Work, index: number, tests: Regression): Partial<Work> =>
+  tests.verdict === 'error'
+    ? tested(tests)
+    : { rounds: work.rounds.map((round, at) => (at === index ? { ...round, tests } : round)) }
+
 export const STEPS: Record<Exclude<Step, 'report'>, Perform> = {
   gather: ({ ctx, subject, budget }, { model }) => visibleEvidence(ctx, subject, { model }, budget),
   evaluate: evaluateLatest,
   optimise,
   lint: async ({ ctx, subject }, work) => {
-    const linted = await lintCandidate(ctx, subject, textOfRound(work, work.best))
-    // Passing lint is no result of the tests that are still to come.
-    return linted.verdict === 'fail' || linted.verdict === 'error' ? tested(linted) : {}
+    let found: Partial<Work> = {}
+    for (const index of untestedRounds(work)) {
+      const linted = await lintCandidate(ctx, subject, textOfRound(work, index))
+      // Passing lint is no result of the tests that are still to come.
+      if (linted.verdict !== 'untested')
+        found = { ...found, ...withTests({ ...work, ...found }, index, linted) }
+    }
+    return found
   },
+  // One candidate a step, so that a run that stops does not pay again for those that it has tested.
   regress: async ({ ctx, subject, budget }, work) => {
-    const simulated = await regressCandidate(ctx, subject, textOfRound(work, work.best), work.regress, budget)
-    return { ...tested(simulated), simulated }
+    const [index] = untestedRounds(work)
+    if (index === undefined) return {}
+    const text = textOfRound(work, index)
+    return withTests(work, index, await regressCandidate(ctx, subject, text, work.regress, budget))
   },
   real: async ({ ctx, subject, budget }, work) => {
     const { best, regress, simulated } = work

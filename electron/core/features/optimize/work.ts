@@ -25,6 +25,8 @@ export interface Work extends Omit<OptimizeRun, 'skill' | 'state' | 'stage'> {
   maxCostUsd: number
   regress: RegressOptions
   triggerMisses: TriggerResult[]
+  /** The hashes of the past prompts that the user agreed to send. */
+  pastPrompts?: string[]
   /** The live front matter is invalid, in a way that another description can mend. */
   isLiveInvalid?: boolean
   /** L1 and L2, for L3 to start from again after a fault. */
@@ -32,8 +34,8 @@ export interface Work extends Omit<OptimizeRun, 'skill' | 'state' | 'stage'> {
 }
 
 /** The live text has a measured fault, so a candidate that mends it need not also read better. */
-export const hasMeasuredFault = ({ triggerMisses, isLiveInvalid = false }: Work): boolean =>
-  triggerMisses.length > 0 || isLiveInvalid
+export const hasMeasuredFault = ({ triggerMisses, pastPrompts = [], isLiveInvalid = false }: Work): boolean =>
+  triggerMisses.length > 0 || pastPrompts.length > 0 || isLiveInvalid
 
 export const totalOf = (round: Round | undefined): number => round?.evaluation?.total ?? 0
 

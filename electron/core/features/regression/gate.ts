@@ -10,9 +10,10 @@ const GAPS = new Set<MessageCode>(['regress.runsLost', 'regress.contractUntested
 
 /**
  * Counts cases, not runs: at the lowest temperature a model repeats itself, so three runs of one case are not
- * independent. A few cases that agree have no spread at all, so an exact sign test must pass too.
+ * independent. A few cases that agree have no spread at all, so an exact sign test must pass too. The best of
+ * several candidates has had several chances to be lucky, so they share the allowed rate.
  */
-export function gainOf(comparisons: Comparison[]): Gain | null {
+export function gainOf(comparisons: Comparison[], candidates = 1): Gain | null {
   // The real agent's result, which comes later, takes the place of the simulated one.
   const byCase = new Map(
     comparisons.flatMap(({ layer, cases }) =>
@@ -26,7 +27,7 @@ export function gainOf(comparisons: Comparison[]): Gain | null {
   const mean = meanOf(gains)
   const deviation = deviationOf(gains) / Math.sqrt(gains.length)
   const [rose, fell] = [gains.filter((gain) => gain > 0).length, gains.filter((gain) => gain < 0).length]
-  const isBeyondLuck = rose > fell && chanceOfWins(rose, fell) / 2 <= FALSE_OPENING_RATE
+  const isBeyondLuck = rose > fell && chanceOfWins(rose, fell) / 2 <= FALSE_OPENING_RATE / candidates
   return { mean, deviation, cases: gains.length, clear: mean > 2 * deviation && isBeyondLuck }
 }
 
