@@ -3,7 +3,8 @@
 import { writeFileSync } from 'node:fs'
 import { chanceOf, LEAST_CHANCE } from '#core/services/learning/corrections.ts'
 import { cuesOf } from '#core/services/learning/cues.ts'
-import { type Exchange, exchangesIn } from '#core/services/learning/exchanges.ts'
+import { exchangesIn } from '#core/services/learning/exchanges.ts'
+import type { Exchange } from '#core/services/learning/lesson.ts'
 import { conversationsIn } from '#support/lesson-sets.ts'
 
 const FOLDS = 10

@@ -34,7 +34,7 @@ function Sighting({ tool, at, project, quotes }: LessonSighting) {
 
 /** An edit stays in memory, because words from a transcript are stored only once they are kept. */
 export function SuggestedCard({ suggestion }: { suggestion: SuggestedLesson }) {
-  const { key, kind, skillIs, occasions, evidence, description } = suggestion
+  const { key, kind, skillIs, occasions, evidence } = suggestion
   const [edited, setEdited] = useState<CardContent>()
   const [typed, setTyped] = useState<string>()
   const [allShown, setAllShown] = useState(false)
@@ -42,11 +42,7 @@ export function SuggestedCard({ suggestion }: { suggestion: SuggestedLesson }) {
   const card = edited ?? suggestion.card
   const id = typed?.trim() ?? suggestion.skill
 
-  const keep = async () => {
-    const isNew = skillIs === 'new' && id === suggestion.skill
-    if (isNew && !(await runChange('skills.create', { name: id, description }))) return
-    await runChange('learning.keep', { key, id, card })
-  }
+  const keep = () => runChange('learning.keep', { key, id, card })
 
   return (
     <ReviewCard

@@ -11,6 +11,10 @@ export interface Quote {
 export interface LessonSighting {
   tool: string
   at: number
+  /** The path of the file that holds the words. */
+  transcript: string
+  /** The client's id for the conversation, or else the name of that file. */
+  conversation: string
   /** The name of the folder that the conversation ran in. */
   project: string | null
   quotes: Quote[]

@@ -1,7 +1,6 @@
 import { Option } from '@commander-js/extra-typings'
 import { Refusal } from '#shared/errors.ts'
 import { LESSONS_SHOWN, type SuggestedLesson } from '#shared/model/learning.ts'
-import type { CardContent } from '#shared/model/skill.ts'
 import { costText } from '#shared/test-outcomes.ts'
 import { asDefaultOf, changing, group, reading, type Cli } from '../define.ts'
 import { suggestionsText, suggestionText } from '../lesson-text.ts'
@@ -36,13 +35,6 @@ async function draftedByModel(
   return suggestions.map((each) => ({ ...each, card: cards[each.key] ?? each.card }))
 }
 
-async function keep(session: Session, suggestion: SuggestedLesson, card: CardContent, id?: string) {
-  const { key, skill, skillIs, description } = suggestion
-  if (!id && skillIs === 'new')
-    await session.change('skills.create', { name: skill, description }, { aside: true })
-  await session.change('learning.keep', { key, id: id ?? skill, card })
-}
-
 export function declareLearn({ program, session }: Cli): void {
   const learn = group(program, 'learn', 'find lessons in past conversations, and keep them as cards', 'learn')
 
@@ -68,7 +60,8 @@ export function declareLearn({ program, session }: Cli): void {
       // A draft is stored only once it is kept, so this is the time to decide.
       for (const each of drafted) {
         print(`\n${suggestionText(each)}`)
-        if (await agrees('Keep this card?')) await keep(session, each, each.card)
+        if (await agrees('Keep this card?'))
+          await session.change('learning.keep', { key: each.key, card: each.card })
       }
     })
 
@@ -85,16 +78,9 @@ export function declareLearn({ program, session }: Cli): void {
     .action(async (key, flags) => {
       const found = (await session.look('learning.list', {})).suggestions.find((each) => each.key === key)
       if (!found) throw new Refusal('learning.noSuchSuggestion', { key })
-      // The card cannot be planned before its skill is there.
-      if (flags.dryRun && !flags.skill && found.skillIs === 'new')
-        return session.change('skills.create', { name: found.skill, description: found.description })
       const [drafted = found] = (flags.model ? await draftedByModel(session, [found], flags) : []) ?? []
-      await keep(
-        session,
-        found,
-        { ...drafted.card, ...cardOf(flags), source: found.card.source },
-        flags.skill,
-      )
+      const card = { ...drafted.card, ...cardOf(flags), source: found.card.source }
+      await session.change('learning.keep', { key, id: flags.skill, card })
     })
 
   changing(learn, 'dismiss <key>', 'turn a suggested card down for good', 'learn dismiss 3f9a01c2').action(

@@ -1,6 +1,7 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { secretHider } from '#core/foundation/secrets/held.ts'
+import { CARD_INDEX_NAME } from '#core/foundation/skill-text/card-paths.ts'
 import { text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { cardFilesIn, checksumOf } from '#core/services/cards/card-files.ts'
 import { noteDeliveries } from '#core/services/cards/deliveries.ts'
@@ -19,6 +20,21 @@ const INTRODUCTION = {
 }
 
 type SkillsCard = CheckedCard & { skill: SkillRow; changedAt: number }
+
+/** A card and its skill quote the error, so a command that prints them looks as if it had met it. */
+function onlyPrints({ command, output }: Failure, { skill, path, text: card }: SkillsCard): boolean {
+  const both = `${command}\n${output}`.replaceAll('\\', '/')
+  const folder = basename(skill.path)
+  const files = [basename(path), CARD_INDEX_NAME, `${folder}/${skill.entry_file}`, `${folder}/references/`]
+  const [title = '', problem = ''] = card.split('\n').map((line) => line.replace(/^ +\w+: /, ''))
+  return (
+    files.some((file) => both.includes(file)) ||
+    output.split(/\r?\n/).some((line) => line === `name: ${skill.name}` || line === `# ${title}`) ||
+    // An error has the quoted words, but not the sentence around them.
+    (/\S `.{8,}`/.test(problem) && output.includes(problem)) ||
+    /(?:^|[\s/])skills-manager (?:cards?|show|learn|notes|review)\b/.test(command)
+  )
+}
 
 /** Chooses the cards that one hook call hands to an agent. */
 export class CardDelivery {
@@ -101,9 +117,9 @@ export class CardDelivery {
     return this.#handOver((await this.#inOrder(cards)).slice(0, MOST_CARDS.load), 'load')
   }
 
-  async forFailure({ command, output }: Failure): Promise<string> {
+  async forFailure(failure: Failure): Promise<string> {
     const { ctx } = this.#audience
-    const failed = new FailedCommand(command, output)
+    const failed = new FailedCommand(failure.command, failure.output)
     const matches: { card: SkillsCard; score: number }[] = []
     for (const { uid, cards } of cardsWithErrorWords(ctx.paths, failed.lookupWords)) {
       if (!cards.some((card) => failed.match(card) > 0)) continue
@@ -112,7 +128,7 @@ export class CardDelivery {
         matches.push({ card, score: failed.match(card) })
     }
     const best = matches
-      .filter(({ score }) => score > 0)
+      .filter(({ card, score }) => score > 0 && !onlyPrints(failure, card))
       .sort((a, b) => b.score - a.score || b.card.skill.score - a.card.skill.score)
       .map(({ card }) => card)
       // Copies of a skill have the same cards.

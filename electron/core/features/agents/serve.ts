@@ -12,11 +12,11 @@ import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
 import { maskedEntry } from '#core/foundation/secrets/mask.ts'
 import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
-import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
-import { cardFilesIn } from '#core/services/cards/card-files.ts'
+import { cardFilesIn, type CardFile } from '#core/services/cards/card-files.ts'
 import { cardFrom } from '#core/services/cards/card-index.ts'
 import { noteDeliveries } from '#core/services/cards/deliveries.ts'
 import { pathInSkill } from '#core/services/cards/skill-paths.ts'
@@ -69,11 +69,27 @@ function requireFileText(ctx: Context, skill: SkillRow, path: string): string {
   return text
 }
 
+function hasOpenRisk(skill: SkillRow, files: CardFile[]): boolean {
+  const dismissed = parseList(skill.dismissed_risks)
+  return seriousRisksIn(files).some((key) => !dismissed.includes(key))
+}
+
 /** None while one of them has a serious risk that nobody has dismissed. */
 function cardsToServe(skill: SkillRow): Card[] {
-  const [files, dismissed] = [cardFilesIn(skill.path), parseList(skill.dismissed_risks)]
-  if (seriousRisksIn(files).some((key) => !dismissed.includes(key))) return []
+  const files = cardFilesIn(skill.path)
+  if (hasOpenRisk(skill, files)) return []
   return files.flatMap(({ path, bytes }) => cardFrom(path, decodeText(bytes)) ?? [])
+}
+
+/** The same holds for a card that is asked for as a file, under any name, and for the index that quotes it. */
+function isWithheld(skill: SkillRow, inside: string): boolean {
+  const [path, files] = [inside.split(sep).join('/'), cardFilesIn(skill.path)]
+  const real = realPath(join(skill.path, inside))
+  const isOfCards =
+    cardAt(path) !== undefined ||
+    path.toLowerCase() === CARD_INDEX_PATH.toLowerCase() ||
+    files.some((file) => realPath(join(skill.path, file.path)) === real)
+  return isOfCards && hasOpenRisk(skill, files)
 }
 
 export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
@@ -89,6 +105,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
       const inside = relative(realPath(skill.path), pathInSkill(skill, input.file))
       if (isCredentialFile(inside) || isCredentialFile(input.file) || !inside.split(sep).every(isContent))
         throw new Refusal('error.secretFile', { path: input.file })
+      if (isWithheld(skill, inside)) throw new Refusal('cards.withheld', { skill: skill.id })
       const text = secrets.hide(requireFileText(ctx, skill, input.file), inside)
       return { id: skill.id, path: skill.path, text, cards: [], files: [] }
     }

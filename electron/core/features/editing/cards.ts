@@ -14,13 +14,16 @@ import { hideSecretsInFields } from './card-secrets.ts'
 
 const MAX_SLUG_CHARACTERS = 50
 
-function freeSlug(draft: Draft, skill: SkillRow, title: string): string {
+export function slugOf(title: string): string {
   const words = title
     .normalize()
     .toLowerCase()
     .replaceAll(/[^\p{L}\p{M}\p{N}]+/gu, '-')
-  const slug = clip(words, MAX_SLUG_CHARACTERS).replaceAll(/^-|-$/g, '') || 'card'
-  return firstFree(slug, (each) =>
+  return clip(words, MAX_SLUG_CHARACTERS).replaceAll(/^-|-$/g, '') || 'card'
+}
+
+function freeSlug(draft: Draft, skill: SkillRow, title: string): string {
+  return firstFree(slugOf(title), (each) =>
     [false, true].some((retired) => !draft.isVacant(mutablePath(skill, cardPath(each, retired)))),
   )
 }

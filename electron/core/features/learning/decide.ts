@@ -9,7 +9,7 @@ import { markSettled } from '#core/kernel/records/settled-rows.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { NOT_A_CORRECTION } from '#core/services/usage/troubles.ts'
 import { hideSecretsInFields } from '#core/features/editing/card-secrets.ts'
-import { planCardWithOccasions } from '#core/features/lessons/card-with-occasions.ts'
+import { planCardWithOccasions, planSkillFromCard } from '#core/features/lessons/card-with-occasions.ts'
 import { findSuggestions, requireSuggestion, settledKey, type Suggestion } from './suggestions.ts'
 
 /** Settles each occurrence, so that the lesson stays away for as long as any of their transcripts is there. */
@@ -21,8 +21,7 @@ async function settle(draft: Draft, key: string): Promise<Suggestion> {
 }
 
 /** Planning a write stores its bytes, so a dry run only shows the card. */
-function showCard(draft: Draft, id: string, content: CardContent): void {
-  const skill = requireSkill(draft.ctx, id).id
+function showCard(draft: Draft, skill: string, content: CardContent): void {
   const card = hideSecretsInFields(draft, content)
   const after = renderCard(card, isChinese(Object.values(card).join(' ')))
   draft.summary = message('op.addCard', { skill, title: card.title })
@@ -34,11 +33,15 @@ export async function planKeep(
   { key, id, card, dryRun }: ParsedInput<'learning.keep'>,
 ): Promise<void> {
   const { shown, occurrences } = await settle(draft, key)
-  if (dryRun) return showCard(draft, id ?? shown.skill, card ?? shown.card)
+  const [skill, content] = [id ?? shown.skill, card ?? shown.card]
+  const isNew = shown.skillIs === 'new' && skill === shown.skill
+  if (dryRun) return showCard(draft, isNew ? skill : requireSkill(draft.ctx, skill).id, content)
   const occasions = new Map(
     occurrences.map(({ conversation, at, cwd }) => [conversation, { conversation, at, cwd }]),
   )
-  await planCardWithOccasions(draft, id ?? shown.skill, card ?? shown.card, [...occasions.values()].reverse())
+  const oldestFirst = [...occasions.values()].reverse()
+  if (isNew) planSkillFromCard(draft, { id: skill, purpose: shown.description ?? '' }, content, oldestFirst)
+  else await planCardWithOccasions(draft, skill, content, oldestFirst)
 }
 
 export async function planDismiss(draft: Draft, { key }: ParsedInput<'learning.dismiss'>): Promise<void> {

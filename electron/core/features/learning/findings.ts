@@ -15,7 +15,7 @@ import type { Lesson } from '#core/services/learning/lesson.ts'
 import type { PlacedTurn } from '#core/services/usage/conversation.ts'
 
 /** Raise it whenever the tables change, or the way in which lessons are found. */
-const VERSION = 1
+const VERSION = 2
 
 const TABLES = `
   CREATE TABLE transcripts (

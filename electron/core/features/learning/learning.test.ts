@@ -44,6 +44,9 @@ test('repeats are one suggestion, and keeping it counts them towards a principle
   const found = await learn()
   expect(found).toMatchObject([{ kind: 'correction', skill: 'deploy', skillIs: 'used', occasions: 3 }])
   expect(found[0].evidence[0].quotes).toContainEqual({ of: 'person', text: RULE })
+  const [{ transcript, conversation }] = found[0].evidence
+  expect(fs.readFileSync(transcript, 'utf8')).toContain(RULE)
+  expect(transcript).toContain(conversation)
   expect(await call('cards.list', { id: 'deploy' })).toEqual([])
 
   const card = { ...found[0].card, title: 'Use pnpm' }
@@ -119,6 +122,44 @@ test('only a person corrects, and our own runs teach nothing', async () => {
   expect(await learn()).toMatchObject([{ kind: 'fix' }])
 })
 
+test('words typed while rejecting a command, or while the agent works, are read', async () => {
+  const { home, learn } = await start()
+  const lines = (turns, extra = {}) => claudeLines(home, NOW, turns, extra)
+  const rejection = `The user doesn't want to proceed with this tool use. The tool use was rejected. To tell you how to proceed, the user said:\n${RULE}\n\nNote: The user's next message may contain a correction.`
+  const printed = [...ASKED.slice(0, 2), failed('npm install', rejection), agent(SORRY)]
+  const rejected = (extra = {}) => lines(printed, extra).replace('Exit code 1\\n', '')
+  const queued = (kind: string) =>
+    lines(ASKED) +
+    lines([person('')], {
+      type: 'attachment',
+      message: undefined,
+      attachment: { type: 'queued_command', prompt: RULE, commandMode: 'prompt', origin: { kind } },
+    }) +
+    lines([agent(SORRY)])
+  const write = (name: string, text: string) => home.write(`.claude/projects/shop/${name}.jsonl`, text)
+  write('printed', lines(printed))
+  write('headless', rejected({ entrypoint: 'sdk-cli' }))
+  write('peer', queued('peer'))
+  expect(await learn()).toEqual([])
+
+  write('rejected', rejected())
+  const [{ evidence }] = await learn()
+  expect(evidence[0].quotes.slice(0, 2)).toEqual([
+    { of: 'ran', text: 'npm install' },
+    { of: 'person', text: RULE },
+  ])
+  write('queued', queued('human'))
+  expect(await learn()).toMatchObject([{ occasions: 2 }])
+})
+
+test('a fix is found when it comes after another prompt and another scan', async () => {
+  const { home, write, learn } = await start()
+  const path = write([...FIXED.slice(0, 3), person('Go on')])
+  expect(await learn()).toEqual([])
+  fs.appendFileSync(path, claudeLines(home, NOW, [ran(WORKING)]))
+  expect(await learn()).toMatchObject([{ kind: 'fix', skill: 'deploy' }])
+})
+
 test('a conversation is followed as it grows, line by line and past long stretches', async () => {
   const { home, write, learn, call } = await start()
   const filler = Array.from({ length: 300 }, (_, index) => ran(`ls ${index}`, 'file\n'.repeat(800)))
@@ -157,12 +198,25 @@ test('a conversation is followed as it grows, line by line and past long stretch
 })
 
 test('with no skill in use, a lesson must recur, and goes to a new skill or the closest', async () => {
-  const { home, act, write, learn } = await start()
+  const { home, context, call, act, write, learn } = await start()
   const turns = CORRECTED.filter(({ kind }) => kind !== 'skill')
   write(turns)
   expect(await learn()).toEqual([])
   write(turns)
   expect(await learn()).toMatchObject([{ skill: 'shop-lessons', skillIs: 'new', occasions: 2 }])
+
+  const [{ key }] = await learn()
+  const { operation } = await call('learning.keep', { key })
+  const folder = join(context.paths.skills, 'shop-lessons')
+  const entry = fs.readFileSync(join(folder, 'SKILL.md'), 'utf8')
+  expect(entry).toMatch(/^description: .*working on shop.*always use pnpm/m)
+  expect(entry).toMatch(/^- .*always use pnpm[^]*LESSONS\.md/m)
+  expect(await call('cards.list', { id: 'shop-lessons' })).toHaveLength(1)
+  expect(await call('review.list', {})).toEqual([])
+  await call('log.undo', { operation, confirm: true })
+  expect(fs.existsSync(folder)).toBe(false)
+  expect(await learn()).toMatchObject([{ key, skillIs: 'new' }])
+
   home.skill(
     'more/pnpm',
     'Steps.',
@@ -211,8 +265,17 @@ test('Codex, Gemini and Cursor give their turns too', async () => {
       { id, name, args, status: 'success', result: [{ functionResponse: { response: { output } } }] },
     ],
   })
+  home.write('.gemini/tmp/shop/logs.json', JSON.stringify([{ sessionId: '1a2b3c4d-0000' }], null, 2))
   home.write(
-    '.gemini/tmp/shop/chats/session-1.jsonl',
+    '.gemini/tmp/shop/chats/session-ffffffff.jsonl',
+    jsonLines([
+      gemini('h1', 'gemini', 'I installed them with npm.'),
+      gemini('h2', 'user', RULE),
+      gemini('h3', 'gemini', SORRY),
+    ]),
+  )
+  home.write(
+    '.gemini/tmp/shop/chats/session-1a2b3c4d.jsonl',
     jsonLines([
       gemini('1', 'user', 'Ship it'),
       gemini('2', 'gemini', '', 'activate_skill', { name: 'deploy' }),
@@ -242,6 +305,8 @@ test('Codex, Gemini and Cursor give their turns too', async () => {
     ['correction', 'used', ['codex', 'cursor', 'gemini-cli']],
     ['fix', 'used', ['codex', 'gemini-cli']],
   ])
+  // The Gemini run that is not in its log was headless.
+  expect(found[0].occasions).toBe(3)
 })
 
 test('a model gets the quotes without secrets, and its draft is not stored', async () => {

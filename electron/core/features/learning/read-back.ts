@@ -9,9 +9,8 @@ import { findSecrets } from '#core/foundation/secrets/detect.ts'
 import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
 import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
 import type { Turn } from '#core/foundation/transcripts/turn.ts'
-import { draftCard } from '#core/services/learning/draft-card.ts'
+import { draftCard, wordsAround } from '#core/services/learning/draft-card.ts'
 import { errorLine } from '#core/services/learning/error-line.ts'
-import { ownWords } from '#core/services/learning/exchanges.ts'
 import { readConversation } from '#core/services/usage/conversation.ts'
 import { stillHolds, type Finding, type Progress } from './findings.ts'
 import { shortened } from './shorten.ts'
@@ -24,6 +23,7 @@ export interface Occurrence extends Finding {
   cwd: string | null
   /** By the same id as in an agent's notes, where the transcript is named after it. */
   conversation: string
+  transcript: string
   quotes: Quote[]
   card: Omit<CardContent, 'source'>
 }
@@ -43,16 +43,21 @@ function withSecretsHidden(ctx: Context, turns: Turn[]): Turn[] {
   })
 }
 
-function quotesOf(turn: Turn | undefined, kind: Finding['lesson']['kind']): Quote[] {
-  if (turn?.kind === 'person') return [{ of: 'person', text: ownWords(turn.text) }]
-  if (turn?.kind === 'agent') return [{ of: 'agent', text: turn.text }]
-  if (turn?.kind === 'edit') return [{ of: 'edited', text: basename(turn.path) }]
-  if (turn?.kind !== 'run') return []
-  if (!turn.failed) return [{ of: kind === 'fix' ? 'worked' : 'ran', text: turn.command }]
-  return [
-    { of: 'failed', text: turn.command },
-    { of: 'error', text: errorLine(turn.output) },
-  ]
+function quotesOf(turns: Turn[], lesson: Finding['lesson']): Quote[] {
+  const { said, report, reply } = wordsAround(turns, lesson)
+  return lesson.evidence.flatMap((index): Quote[] => {
+    const turn = turns[index]
+    if (turn?.kind === 'person') return [{ of: 'person', text: said }]
+    if (turn?.kind === 'agent') return [{ of: 'agent', text: index < lesson.turn ? report : reply }]
+    if (turn?.kind === 'edit') return [{ of: 'edited', text: basename(turn.path) }]
+    if (turn?.kind !== 'run') return []
+    if (lesson.kind === 'correction') return [{ of: 'ran', text: turn.command }]
+    if (!turn.failed) return [{ of: 'worked', text: turn.command }]
+    return [
+      { of: 'failed', text: turn.command },
+      { of: 'error', text: errorLine(turn.output) },
+    ]
+  })
 }
 
 /** `undefined` if the transcript is gone or has been changed. */
@@ -76,8 +81,7 @@ export async function readBack(
   // Hiding comes before any cutting, since half a key looks like none.
   const turns = withSecretsHidden(ctx, whole).map(shortened)
   const card = draftCard(turns, lesson)
-  const quotes = lesson.evidence
-    .flatMap((index) => quotesOf(turns[index], lesson.kind))
+  const quotes = quotesOf(turns, lesson)
     .map(({ of, text }) => ({ of, text: abridge(text.trim(), QUOTE_CHARACTERS) }))
     .filter(({ text }) => text)
   return {
@@ -85,6 +89,7 @@ export async function readBack(
     at: main.at,
     cwd: main.cwd,
     conversation: progress.path.match(SESSION_ID)?.at(-1) ?? basename(progress.path),
+    transcript: progress.path,
     quotes,
     card,
   }

@@ -55,7 +55,7 @@ function resumeAfter(before: Resume, turns: PlacedTurn[], end: Position): Resume
   const from =
     turns.length === 0 && end.offset - before.from.offset < PART_BYTES
       ? before.from
-      : startOf(prompts.at(-2), 2 * OPEN_TURNS)
+      : startOf(prompts.at(-3), 2 * OPEN_TURNS)
   const earlier = turns.flatMap((each): PlacedTurn[] => {
     if (each.from.offset >= from.offset) return []
     if (each.turn.kind === 'skill') return [each]
@@ -66,7 +66,7 @@ function resumeAfter(before: Resume, turns: PlacedTurn[], end: Position): Resume
     openFrom:
       turns.length === 0
         ? from.offset
-        : Math.max(before.openFrom, startOf(prompts.at(-1), OPEN_TURNS).offset),
+        : Math.max(before.openFrom, startOf(prompts.at(-2), OPEN_TURNS).offset),
     earlier: [...before.earlier, ...earlier].slice(-REMEMBERED_TURNS),
   }
 }

@@ -31,7 +31,7 @@ export function skillInUse(
 }
 
 /** A skill for the lessons about `subject`, or for those that hold everywhere. An earlier lesson may have made it. */
-function collection(ctx: Context, subject: string | undefined, chinese: boolean): Home {
+function collection(ctx: Context, subject: string | undefined, chinese: boolean, isSkill = false): Home {
   const words = subject
     ?.toLowerCase()
     .slice(0, MAX_NAME_CHARACTERS)
@@ -39,9 +39,14 @@ function collection(ctx: Context, subject: string | undefined, chinese: boolean)
   const skill = [...(words ?? ['general']), 'lessons'].join('-')
   const row = ctx.db.get<SkillRow>('SELECT * FROM sm_skills WHERE id = ?', skill)
   if (row) return { skill, skillIs: 'closest', row }
+  const [when, whenInChinese] = !words
+    ? ['before starting a task', '在开始一项任务之前']
+    : isSkill
+      ? [`together with the ${subject} skill`, `与 ${subject} 技能一起`]
+      : [`before working on ${subject}`, `在处理 ${subject} 相关的工作之前`]
   const description = chinese
-    ? `过去工作中得到的约定和教训。在${words ? `处理 ${subject} 相关的工作` : '开始一项任务'}之前使用。`
-    : `Conventions and lessons from past work. Use before ${words ? `working on ${subject}` : 'starting a task'}.`
+    ? `过去工作中得到的约定和教训。${whenInChinese}使用。`
+    : `Conventions and lessons from past work. Use ${when}.`
   return { skill, skillIs: 'new', description }
 }
 
@@ -53,7 +58,7 @@ export async function homeFor(
 ): Promise<Home> {
   if (used && takesCards(used)) return { skill: used.id, skillIs: 'used', row: used }
   // A plugin's skill is not ours to change, so its lessons go beside it.
-  if (used) return collection(ctx, used.name, isChinese(card.title))
+  if (used) return collection(ctx, used.name, isChinese(card.title), true)
 
   const { findSkills } = await import('#core/services/matcher/find.ts')
   const accept = (skill: SkillRow): boolean => takesCards(skill) && !isHeld(skill)

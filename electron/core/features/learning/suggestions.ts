@@ -93,7 +93,14 @@ function toShown(best: Occurrence, occurrences: Occurrence[], { row: _row, ...ho
     occasions: occasionsOf(occurrences),
     evidence: [best, ...occurrences.filter((each) => each !== best)]
       .slice(0, SIGHTINGS_SHOWN)
-      .map(({ tool, at, cwd, quotes }) => ({ tool, at, project: cwd && basename(cwd), quotes })),
+      .map(({ tool, at, cwd, transcript, conversation, quotes }) => ({
+        tool,
+        at,
+        transcript,
+        conversation,
+        project: cwd && basename(cwd),
+        quotes,
+      })),
     card: { ...best.card, source: sourceOf(occurrences, isChinese(best.card.title)) },
   }
 }

@@ -5,6 +5,8 @@ import templates from '#resources/templates.json' with { type: 'json' }
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { idAllocator, isFolderName } from '#core/foundation/skill-text/names.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
@@ -16,29 +18,46 @@ import { fieldFaults } from '#core/features/lint/fields.ts'
 import { severityOf } from '#core/features/lint/rules.ts'
 import { addSkill } from '#core/kernel/records/skill-rows.ts'
 
-export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): void {
-  const { ctx } = draft
-  const words = input.name.normalize('NFKC').toLowerCase()
+const yaml = (value: object): string => stringify(value, { lineWidth: 0 })
+
+function freeId(ctx: Context, name: string): string {
+  const words = name.normalize('NFKC').toLowerCase()
   const id = words.match(/[\p{L}\p{M}\p{N}]+/gu)?.join('-') ?? ''
-  if (!isFolderName(input.name) || !isFolderName(id)) throw new Refusal('error.badName', { name: input.name })
+  if (!isFolderName(name) || !isFolderName(id)) throw new Refusal('error.badName', { name })
   const invalid = fieldFaults(new Map([['name', id]]), [], id, false).find(
     ({ rule }) => severityOf(rule) === 'error',
   )
   if (invalid) throw Refusal.of(invalid.said)
   if (idAllocator(ctx, allSkills(ctx))(id) !== id) throw new Refusal('error.skillExists', { skill: id })
+  return id
+}
 
+export const entryOf = (id: string, description: string, body: string): string =>
+  `---\n${yaml({ name: id, description })}---\n\n${body}\n`
+
+export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): void {
+  const { ctx } = draft
+  const id = freeId(ctx, input.name)
   const language = input.language ?? (/\p{sc=Han}/u.test(`${id}${input.description ?? ''}`) ? 'zh-CN' : 'en')
   const template = templates[language][input.template]
-  const yaml = (value: object): string => stringify(value, { lineWidth: 0 })
-  const identity = yaml({ name: id, description: input.description || template.description })
+  const description = input.description || template.description
   const body = template.body.join('\n').replaceAll('{{id}}', () => shellWord(id))
-  const files = new Map([[ENTRY_FILE, `---\n${identity}---\n\n# ${input.name}\n\n${body}\n`]])
+  const files = new Map([[ENTRY_FILE, entryOf(id, description, `# ${input.name}\n\n${body}`)]])
   if ('replies' in template) {
     const from = join(ctx.programs, '../../resources/templates', input.template)
     for (const { path } of walkTree(from)) files.set(path, readFileSync(join(from, path), 'utf8'))
-    files.set(MANIFEST_FILE, `${identity}${files.get(MANIFEST_FILE)}${yaml({ replies: template.replies })}`)
+    files.set(
+      MANIFEST_FILE,
+      `${yaml({ name: id, description })}${files.get(MANIFEST_FILE)}${yaml({ replies: template.replies })}`,
+    )
   }
+  planNewSkill(draft, id, files)
+}
 
+/** Makes a library skill of these files, which are given by their paths in it. */
+export function planNewSkill(draft: Draft, name: string, files: Map<string, string>): SkillRecord {
+  const { ctx } = draft
+  const id = freeId(ctx, name)
   const record = newRecord(ctx, {
     id,
     kind: 'library',
@@ -55,4 +74,5 @@ export function planCreate(draft: Draft, input: ParsedInput<'skills.create'>): v
       writeFileSync(join(folder, path), text)
     }
   })
+  return record
 }

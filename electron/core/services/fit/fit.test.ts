@@ -154,6 +154,7 @@ test("counts only a person's own words, in every client, and only where no skill
     content: [{ text: RELEASE_PROMPT }],
   })
   home.write('.gemini/tmp/shop/.project_root', shop)
+  home.write('.gemini/tmp/shop/logs.json', JSON.stringify([{ message: RELEASE_PROMPT }], null, 2))
   home.write('.gemini/tmp/shop/chats/session-1.jsonl', jsonLines([gemini('a'), gemini('a')]))
   home.write('.gemini/tmp/shop/chats/parent/child.jsonl', jsonLines([gemini('b')]))
 

@@ -1,5 +1,5 @@
 // The kinds of evidence for and against a correction. None decides alone: weights.json holds what each is worth.
-import type { Exchange } from './exchanges.ts'
+import type { Exchange } from './lesson.ts'
 
 /** A pattern from English alternatives, which match whole words, and Chinese ones. */
 const anywhere = (english: string, chinese: string): RegExp =>
@@ -174,7 +174,7 @@ const COMMON_WORDS = new Set(
 )
 
 /** Stems of words, numbers, and pairs of Chinese characters. */
-function termsIn(text: string): Set<string> {
+export function termsIn(text: string): Set<string> {
   const lower = text.toLowerCase()
   const words = (lower.match(/[a-z]{2,}|\d+/g) ?? []).filter((word) => !COMMON_WORDS.has(word))
   const pairs = Array.from(lower.matchAll(/(?=(\p{sc=Han}{2}))/gu), ([, pair = '']) => pair)
@@ -184,12 +184,15 @@ function termsIn(text: string): Set<string> {
 const matching = (patterns: Record<string, RegExp>, text: string): string[] =>
   Object.entries(patterns).flatMap(([name, pattern]) => (pattern.test(text) ? name : []))
 
+/** The names of the cues that some words of the agent's show. */
+export const replyCuesOf = (reply: string): string[] => matching(IN_REPLY, reply)
+
 /** The names of the cues that an exchange shows. */
 export function cuesOf(exchange: Exchange): string[] {
   const { request, report, actions, said, reply, actionsAfter } = exchange
   const unquoted = said.replaceAll(QUOTED, ' ')
   const words = unquoted.replaceAll(ALL_HARMLESS, '~')
-  const found = [...matching(IN_WORDS, words), ...matching(IN_REPLY, reply)]
+  const found = [...matching(IN_WORDS, words), ...replyCuesOf(reply)]
   const has = (...names: string[]) => names.some((name) => found.includes(name))
 
   const [asked, spoken, answered] = [termsIn(request), termsIn(words), termsIn(reply)]

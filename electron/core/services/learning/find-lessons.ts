@@ -10,7 +10,13 @@ function skillInUse(turns: Turn[], at: number): string | undefined {
 }
 
 /** The corrections and the fixed commands of one conversation, in order. */
-export const findLessons = (turns: Turn[]): Lesson[] =>
-  [...findCorrections(turns), ...findFixes(turns)]
+export function findLessons(turns: Turn[]): Lesson[] {
+  const corrections = findCorrections(turns)
+  // When a person's correction led to the fix, they are one lesson.
+  const fixes = findFixes(turns).filter(
+    (fix) => !corrections.some(({ turn }) => turn > fix.turn && turn < Math.max(...fix.evidence)),
+  )
+  return [...corrections, ...fixes]
     .sort((a, b) => a.turn - b.turn)
     .map((finding) => ({ ...finding, skill: skillInUse(turns, finding.turn) }))
+}

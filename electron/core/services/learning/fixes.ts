@@ -113,6 +113,8 @@ interface Run {
   steps: Step[]
   /** Whether a file was edited between the failure and this run. */
   afterEdit: boolean
+  /** Whether the person spoke in between. */
+  afterPerson: boolean
 }
 
 /** After `|| true`, or through a pipe, a command seems to work whatever happens. */
@@ -122,20 +124,21 @@ function hidesFailure(command: string, output: string): boolean {
   return /\|\| *(?:true|:|echo)/.test(command) || FAULT_IN_CODE.test(error) || isAboutSetUp(error)
 }
 
-/** The commands that worked after a failure, until the person speaks. */
+/** The commands that worked after a failure, until the person speaks for the second time. */
 function successesAfter(turns: Turn[], failure: number, parse: typeof stepsOf): Run[] {
   const runs: Run[] = []
-  let afterEdit = false
+  let [afterEdit, afterPerson] = [false, false]
   for (let at = failure + 1, seen = 0; seen < REACH; at++) {
     const turn = turns[at]
-    if (!turn || turn.kind === 'person') break
+    if (!turn || (turn.kind === 'person' && afterPerson)) break
+    if (turn.kind === 'person') afterPerson = true
     if (turn.kind === 'edit') afterEdit = true
     if (turn.kind !== 'run') continue
     seen++
     if (turn.failed || hidesFailure(turn.command, turn.output)) continue
     const steps = parse(turn.command)
     afterEdit ||= turn.command.includes('<<')
-    runs.push({ at, steps, afterEdit })
+    runs.push({ at, steps, afterEdit, afterPerson })
     afterEdit ||= steps.some(changesCode)
   }
   return runs
@@ -153,10 +156,15 @@ function fixOf(turns: Turn[], at: number, parse: typeof stepsOf): Finding | unde
   if (!main) return undefined
 
   const runs = successesAfter(turns, at, parse)
-  const firstWith = (least: number) =>
-    runs.find((run) => run.steps.some((step) => kinship(main, step, output) >= least))
-  const rerun = firstWith(2)
-  const working = rerun ?? firstWith(1)
+  const firstWith = (least: number, afterPerson: boolean) =>
+    runs.find(
+      (run) =>
+        run.afterPerson === afterPerson && run.steps.some((step) => kinship(main, step, output) >= least),
+    )
+  const otherWay = firstWith(1, false)
+  // The person may have set another task, so from then on only the same command counts.
+  const rerun = firstWith(2, false) ?? (otherWay ? undefined : firstWith(2, true))
+  const working = rerun ?? otherWay
   if (!working || (working.afterEdit && !isAboutSetUp(output))) return undefined
 
   const isSetUp = (step: Step) =>

@@ -85,6 +85,59 @@ test.each([
   expect(findLessons(turns)).toEqual([])
 })
 
+const SUMMARY = `## Summary\n\n${'- Looked through the layout, and confirmed that everything else behaves as before\n'.repeat(9)}\n`
+
+test('a correction is found and quoted amid long summaries, and in a long message', () => {
+  const brief = 'After that, the checkout page needs a summary of the order with its totals. '.repeat(12)
+  for (const said of [CORRECTION, `${CORRECTION}\n\n${brief}`, `${brief}\n\n${CORRECTION}`]) {
+    const turns = [
+      person('add dayjs'),
+      agent(`I installed it with npm.\n\n${SUMMARY}`),
+      person(said),
+      agent('Let me look at the files.'),
+      ...LOOKING,
+      agent(`${SUMMARY}Sorry, I switched to pnpm.`),
+    ]
+    expect(findLessons(turns)).toMatchObject([{ evidence: [1, 2, 8] }])
+    expect(cardsOf(turns)).toMatchObject([
+      {
+        title: 'We always use pnpm here, because the lockfile is shared',
+        problem: 'The agent had to be corrected after this: I installed it with npm.',
+      },
+    ])
+  }
+})
+
+test('a long document that was pasted after a request is no correction', () => {
+  const pasted = `Please translate this page.\n\n${`${CORRECTION}\n`.repeat(12)}`
+  expect(findLessons([ran('npm i dayjs'), person(pasted), agent('Understood. Here it is.')])).toEqual([])
+})
+
+test.each([
+  ['no, use vitest', "I'll use vitest instead.", 1],
+  ['用 vitest', '改用 vitest。', 1],
+  ['skip that for now', 'OK, moving on.', 0],
+  ['what does that do?', 'It runs the tests of the cart.', 0],
+  ["I'll run it myself", 'OK.', 0],
+])('“%s”, typed while rejecting a command', (text, reply, count) => {
+  const turns = [person('add tests'), failed('npx jest cart', ''), { kind: 'person', text, rejects: true }]
+  expect(findLessons([...(turns as Turn[]), agent(reply), ran('npx vitest cart')])).toHaveLength(count)
+})
+
+test('a terse correction takes its title from what the agent did about it', () => {
+  const turns = [agent('Posted 🎉'), person('emojis AGAIN'), agent("Sorry, I've taken them out.")]
+  const lesson = { kind: 'correction', turn: 1, skill: undefined, strength: 1 } as const
+  expect(draftCard(turns, { ...lesson, evidence: [0, 1, 2] }).title).toBe("Emojis: I've taken them out")
+})
+
+test('a fix may follow one more prompt, unless that is a correction or the command is another', () => {
+  const after = (said: string, command: string) =>
+    findLessons([failed('npm i dayjs', 'npm: unknown option --x'), person(said), ran(command)])
+  expect(after('go on', 'npm i dayjs --force')).toMatchObject([{ kind: 'fix', evidence: [0, 2] }])
+  expect(after('go on', 'pnpm lint')).toEqual([])
+  expect(after(CORRECTION, 'npm i dayjs --force')).toMatchObject([{ kind: 'correction' }])
+})
+
 test('the telling line of an error is the one that names its cause', () => {
   const output =
     '> shop@1.0.0 test\nnpm error code 1\n\u001B[31mError: DATABASE_URL is not set\u001B[0m\n    at main (a.js:1:1)'

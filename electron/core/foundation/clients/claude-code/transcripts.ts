@@ -34,6 +34,10 @@ const COMMAND =
   /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>\/?([^<\s]+)<\/command-name>/
 const COMMAND_ARGUMENTS = /<command-args>([^]*?)<\/command-args>/
 const RAN_AND_FAILED = /^(?:Exit code \d+|Command timed out)/
+const REJECTED = "The user doesn't want to proceed with this tool use."
+/** The client may add a note of its own. When a person would rather discuss a question, all the words are the client's. */
+const FEEDBACK =
+  /^[^\n]* the user said:\s(?!The user wants)([^]*?)(?:\n\nNote: The user's next message[^]*)?$/
 const BARE_COMMAND = /^\/([^\s/]{1,128})(?:\s|$)/
 
 // Quotes inside JSON strings are escaped, so these match a record's structure and never its text.
@@ -57,6 +61,7 @@ class ClaudeReader extends Reader<ClaudeSession> {
   #isWorthParsing(line: Buffer): boolean {
     if (!line.includes(USER_RECORD)) return this.options.onTurn !== undefined || line.includes(TOOL_CALL)
     if (!line.includes(TOOL_RESULT) || this.session.calls.some(({ id }) => line.includes(id))) return true
+    if (this.options.onTurn && line.includes(REJECTED)) return true
     return this.running.size > 0 && this.running.keys().some((id) => line.includes(id))
   }
 
@@ -64,6 +69,7 @@ class ClaudeReader extends Reader<ClaudeSession> {
     if (!this.#isWorthParsing(line)) return
     const record = parseFields(line)
     const at = time(record.timestamp)
+    if (at !== undefined && record.type === 'attachment') return this.#readQueued(record, at)
     if (at === undefined || (record.type !== 'user' && record.type !== 'assistant')) return
     const { session } = this
     this.noteRecord(at)
@@ -119,6 +125,24 @@ class ClaudeReader extends Reader<ClaudeSession> {
       this.notePrompt({ ...this.#moment(record, at), id, text: COMMAND_ARGUMENTS.exec(said)?.[1] ?? '' })
   }
 
+  /** What a person typed while the agent was at work. */
+  #readQueued(record: Fields, at: number): void {
+    const { type, prompt, origin, commandMode = 'prompt', isMeta } = fields(record.attachment)
+    if (!this.options.onTurn || type !== 'queued_command' || commandMode !== 'prompt' || isMeta === true)
+      return
+    const id = text(record.uuid)
+    if (id !== undefined && isFromPerson({ ...record, origin }))
+      this.notePrompt({ ...this.#moment(record, at), id, text: textsOf(prompt).join('\n') })
+  }
+
+  /** A rejected command stays in the conversation, since the person's next words are about it. It has no error to fix. */
+  #readRejection(id: string, output: string, record: Fields): void {
+    this.endRun(id, { failed: true, output: '' })
+    const said = FEEDBACK.exec(output)?.[1]
+    if (said && isFromPerson(record))
+      this.options.onTurn?.(text(record.uuid) ?? `${id}:said`, { kind: 'person', text: said, rejects: true })
+  }
+
   #readCall(block: Fields, moment: Moment): void {
     const id = text(block.id)
     const tool = text(block.name)
@@ -137,8 +161,10 @@ class ClaudeReader extends Reader<ClaudeSession> {
     const failed = result.is_error === true
     const output = textsOf(result.content).join('\n')
     const ran = (!failed || RAN_AND_FAILED.test(output)) && fields(record.toolUseResult).interrupted !== true
-    this.endRun(text(result.tool_use_id) ?? '', ran ? { failed, output } : undefined)
-    const call = this.session.calls.find(({ id }) => id === result.tool_use_id)
+    const id = text(result.tool_use_id) ?? ''
+    if (failed && output.startsWith(REJECTED)) this.#readRejection(id, output, record)
+    else this.endRun(id, ran ? { failed, output } : undefined)
+    const call = this.session.calls.find((each) => each.id === id)
     if (!call) return
     const events = resultEvents(call.events, {
       shell: call.shell && record.toolDenialKind === undefined,
@@ -192,7 +218,7 @@ class ClaudeReader extends Reader<ClaudeSession> {
 
 export const format: TranscriptFormat = {
   needles: ['"type":"user"', '"name":"Skill"', LOAD_TOOL, ...SKILL_FILE_NEEDLES],
-  turnNeedles: ['"type":"user"', '"type":"assistant"'],
+  turnNeedles: ['"type":"user"', '"type":"assistant"', '"type":"queued_command"'],
   reader: (options, saved) => new ClaudeReader(options, saved),
   lastUses: (bytes) =>
     Object.entries(fields(parseFields(bytes).skillUsage)).flatMap(([name, usage]) => {

@@ -22,8 +22,9 @@ export interface ReaderOptions {
   /** Gets what people typed, and nothing from a headless run or a subagent. A prompt may come twice. */
   onPrompt?: (prompt: Prompt) => void
   /**
-   * Gets what the agent said, ran and edited. Prompts go to `onPrompt`, and loads and interrupts to `emit`. An id that
-   * comes again replaces its turn. A command comes without a turn when it starts, and with one when it has ended.
+   * Gets what the agent said, ran and edited, and why a person rejected a call. Prompts go to `onPrompt`, and loads and
+   * interrupts to `emit`. An id that comes again replaces its turn. A command comes without a turn when it starts,
+   * and with one when it has ended.
    */
   onTurn?: (id: string, turn?: Turn) => void
 }

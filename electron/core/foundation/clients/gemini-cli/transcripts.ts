@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { isReadable, peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { shellAccess } from '#core/foundation/shell/access.ts'
 import type { Moment, UsageEvent } from '#core/foundation/transcripts/event.ts'
 import {
@@ -51,6 +52,7 @@ const LOADED_FROM = /Resources loaded from `([^`\n]+)`/
 const TOOL_RESULT = Buffer.from('"type":"user","content":[{"functionResponse"')
 const HEAD_BYTES = 200
 const MAX_MARKER_BYTES = 4096
+const MAX_LOG_BYTES = 100_000_000
 
 /** Records name no working folder. A file beside `chats/` does, and a subagent's transcript lies one level down. */
 function projectOf(transcript: string): string | undefined {
@@ -87,6 +89,8 @@ function parentTurnOf(transcript: string, at: number): string | undefined {
 }
 
 class GeminiReader extends Reader<GeminiSession> {
+  #log: Buffer | undefined
+
   constructor(options: ReaderOptions, saved: string) {
     super(options, saved)
     this.session.cwd ??= projectOf(options.file.path)
@@ -109,13 +113,28 @@ class GeminiReader extends Reader<GeminiSession> {
       session.turn = id
       // The later parts hold the files that the prompt names, and what hooks added.
       const [typed = ''] = textsOf(record.displayContent ?? record.content)
-      if (!this.#isSubagent) this.notePrompt({ ...moment, turn: id, id, text: typed })
+      if (this.options.onPrompt && !this.#isSubagent && this.#wasTyped(typed))
+        this.notePrompt({ ...moment, turn: id, id, text: typed })
     } else if (record.type === 'info' && textsOf(record.content)[0] === 'Request cancelled.') {
       this.#emit({ ...moment, id, kind: 'interrupt', status: 'ok' })
     } else if (record.type === 'gemini') {
       this.noteAgentText(id, textsOf(record.content))
       for (const call of list(record.toolCalls).map(fields)) this.#readCall(id, call, moment)
     }
+  }
+
+  /**
+   * A headless run's transcript looks like any other, but only the interactive client writes `logs.json`. The words
+   * are looked for too, since a resumed conversation may be logged under another id.
+   */
+  #wasTyped(prompt: string): boolean {
+    const { path } = this.options.file
+    this.#log ??= bytesIfAny(join(dirname(dirname(path)), 'logs.json'), MAX_LOG_BYTES) ?? Buffer.alloc(0)
+    const idStart = basename(path, '.jsonl').slice(-8)
+    return (
+      this.#log.includes(`"sessionId": "${idStart}`) ||
+      this.#log.includes(`"message": ${JSON.stringify(prompt.trim())}`)
+    )
   }
 
   get #isSubagent(): boolean {
