@@ -23,7 +23,9 @@ test.each(CLIENTS)(
     ])
     cli.ok('learn', 'keep', suggestions[0].key)
     const card = () => cli.json('card', 'list', 'release-notes')[0]
-    const before = { problems: 1, uses: 1 }
+    // A scan that a hook started may be reading the transcript, and the list does not wait for it.
+  const soon = () => expect.poll(card, { timeout: 30_000 })
+  const before = { problems: 1, uses: 1 }
     expect(card()).toMatchObject({
       problem: expect.stringContaining(ERROR),
       delivered: 0,
@@ -32,13 +34,13 @@ test.each(CLIENTS)(
 
     const hasCard = (request: string): boolean => request.includes('Added: `--since v1`')
     expect((await converse('Good morning', [load, working])).map(hasCard)).toEqual([false, true, true])
-    expect(card()).toMatchObject({ delivered: 1, proof: { before, since: { problems: 0, uses: 1 } } })
+    await soon().toMatchObject({ delivered: 1, proof: { before, since: { problems: 0, uses: 1 } } })
     await converse('Good morning', [load, broken])
     const proof = { before, since: { problems: 1, uses: 2 }, verdict: 'too-few' }
-    expect(card()).toMatchObject({ delivered: 2, proof })
+    await soon().toMatchObject({ delivered: 2, proof })
 
     if (client !== claudeCode && client !== codex) return
     expect((await converse('Good morning', [broken])).map(hasCard)).toEqual([false, true])
-    expect(card()).toMatchObject({ delivered: 3, proof })
+    await soon().toMatchObject({ delivered: 3, proof })
   },
 )

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { noteDeliveries } from '#core/services/cards/deliveries.ts'
-import { agent, failed, person, ran, skill, writeConversation } from '#support/conversations.ts'
+import { agent, claudeLines, failed, person, ran, skill, writeConversation } from '#support/conversations.ts'
 import { startCore } from '#support/core.ts'
 
 const RULE = "No, don't use npm here. We always use pnpm in this repo, because of the wombat lockfile."
@@ -82,6 +82,17 @@ test('cards count the uses that were checked, and keep the counts when the trans
   expect(await proof()).toBeNull()
   await call('settings.update', { readPrompts: true })
   expect(await proof()).toMatchObject({ before: { uses: 0 }, since: { uses: 0 } })
+})
+
+test('a use that is read while it goes on is counted once, with its error', async () => {
+  const { act, clock, home, use, proof } = await start()
+  await act('cards.add', { id: 'deploy', card: REGION })
+  const [path] = await use([])
+  for (const line of claudeLines(home, clock.now, FAILING).match(/.*\n/g)) {
+    fs.appendFileSync(path, line)
+    await use()
+  }
+  expect(await proof()).toMatchObject({ since: { problems: 1, uses: 1 } })
 })
 
 test('a card that is delivered in vain is flagged, until it is reworded or promoted', async () => {
