@@ -53,7 +53,7 @@ test('notes from three conversations become a card, then a dated principle that 
   for (const [index, text] of SAME_PROBLEM.entries()) noteFrom(app, `talk-${index}`, text)
 
   const card = await distilIntoOneCard(app)
-  await expect(card).toContainText('Seen 3 of 3 times')
+  await expect(card).toContainText('Noted 3 of 3 times')
   await app.press('A proposal waits in Review', card)
   const proposal = page.getByRole('article').filter({ hasText: TITLE })
   for (const text of SAME_PROBLEM) await expect(proposal).toContainText(text)
@@ -87,7 +87,7 @@ test('three repeats in one conversation propose nothing, until a person adds two
   const page = await app.startWith({ deploy: METHOD })
   for (const text of SAME_PROBLEM) noteFrom(app, 'one-talk', text)
   const card = await distilIntoOneCard(app)
-  await expect(card).toContainText('Seen 1 of 3 times')
+  await expect(card).toContainText('Noted 1 of 3 times')
   expect(await inReview(app)).toEqual([])
 
   await app.panel.getByRole('textbox', { name: 'Jot a note' }).fill('Stale <b>pins</b> bit us')
@@ -95,7 +95,7 @@ test('three repeats in one conversation propose nothing, until a person adds two
   await expect(notesOf(app)).toContainText('Stale <b>pins</b> bit us')
   await app.willChooseFromMenu(`An occurrence of “${TITLE}”`)
   await app.press('More actions', notesOf(app))
-  await expect(card).toContainText('Seen 2 of 3 times')
+  await expect(card).toContainText('Noted 2 of 3 times')
   expect(await inReview(app)).toEqual([])
 
   await page.keyboard.press('ControlOrMeta+K')
@@ -105,14 +105,14 @@ test('three repeats in one conversation propose nothing, until a person adds two
   await page.keyboard.type('Yesterday’s packages shipped')
   await page.keyboard.press('Enter')
   await app.press('More actions', notesOf(app))
-  await expect(card).toContainText('Seen 3 of 3 times')
+  await expect(card).toContainText('Noted 3 of 3 times')
   expect(await inReview(app)).toHaveLength(1)
 
   await app.press('5 notes', card)
   await expectAccessible(page)
   await app.willChooseFromMenu('Remove note')
   await app.press('More actions', card.getByRole('listitem').first())
-  await expect(card).toContainText('Seen 2 of 3 times')
+  await expect(card).toContainText('Noted 2 of 3 times')
 
   const cardMenu = card.getByRole('button', { name: 'More actions' }).first()
   await app.willChooseFromMenu('Make an eval case…')

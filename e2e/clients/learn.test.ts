@@ -24,8 +24,8 @@ test.each(CLIENTS)(
     cli.ok('learn', 'keep', suggestions[0].key)
     const card = () => cli.json('card', 'list', 'release-notes')[0]
     // A scan that a hook started may be reading the transcript, and the list does not wait for it.
-  const soon = () => expect.poll(card, { timeout: 30_000 })
-  const before = { problems: 1, uses: 1 }
+    const soon = () => expect.poll(card, { timeout: 30_000 })
+    const before = { problems: 1, uses: 1 }
     expect(card()).toMatchObject({
       problem: expect.stringContaining(ERROR),
       delivered: 0,

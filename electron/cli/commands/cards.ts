@@ -1,5 +1,5 @@
 import { searchCards } from '#shared/card-search.ts'
-import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
+import { Refusal, toFailure } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
 import { areWithheld, type ProblemCount, type SkillCard } from '#shared/model/lessons.ts'
 import { CARD_FIELDS, type CardContent } from '#shared/model/skill.ts'
@@ -70,7 +70,10 @@ const cardText = (card: SkillCard): string =>
 
 async function catchUp(session: Cli['session']): Promise<void> {
   await session.call('app.scan', { quick: true, cards: true })
-  await session.call('cards.count', {}).catch(ignoreFullDisk)
+  // The cards matter more than their latest counts.
+  await session.call('cards.count', {}).catch((error: unknown) => {
+    if (!['error.diskFull', 'error.readOnly'].includes(toFailure(error).said.code)) throw error
+  })
 }
 
 const cardTable = (cards: SkillCard[], ifEmpty: string): string =>

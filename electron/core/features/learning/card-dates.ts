@@ -12,6 +12,8 @@ export interface CardDates {
   wording: string
   written_at: number
   reworded_at: number | null
+  /** Stands for the uses of the skill as they were when all had been checked against this wording. */
+  counted: string | null
 }
 
 export const shortHash = (text: string): string => hash('sha1', text).slice(0, 12)
@@ -36,14 +38,14 @@ function firstIterationAt(ctx: Context, uid: string, card: Card): number | undef
     )?.at
 }
 
-/** Notes a card that is new or reworded, and returns its `wording`. */
-export function dateCard(ctx: Context, skill: SkillRow, card: Card): string {
+/** Notes a card that is new or reworded. */
+export function dateCard(ctx: Context, skill: SkillRow, card: Card): Pick<CardDates, 'wording' | 'counted'> {
   const [wording, before] = [wordingOf(card), storedDates(ctx, skill.uid, card.slug)]
-  if (before?.wording === wording) return wording
+  if (before?.wording === wording) return before
   // A card that was written outside is older than the iteration that noticed it.
   const savedAt = Math.min(ctx.now(), Math.floor(targetAt(join(skill.path, card.path))?.mtimeMs ?? Infinity))
   const writtenAt = before?.written_at ?? Math.min(savedAt, firstIterationAt(ctx, skill.uid, card) ?? savedAt)
-  const sql = 'INSERT OR REPLACE INTO sm_card_dates VALUES (?, ?, ?, ?, ?)'
+  const sql = 'INSERT OR REPLACE INTO sm_card_dates VALUES (?, ?, ?, ?, ?, NULL)'
   ctx.db.run(sql, skill.uid, card.slug, wording, writtenAt, before ? Math.max(writtenAt, savedAt) : null)
-  return wording
+  return { wording, counted: null }
 }

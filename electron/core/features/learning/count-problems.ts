@@ -1,9 +1,9 @@
 // Checks each use of a skill against its cards while the transcript is there, and keeps the answer for when it is gone.
+import type { Card } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { fileAt } from '#core/foundation/transcripts/transcript-files.ts'
-import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { Attribution } from '#core/services/usage/attribution.ts'
 import type { EventRow } from '#core/services/usage/events.ts'
@@ -30,17 +30,29 @@ export interface CardUseRow {
 const LEAST_USES = 20
 
 const READ_LOADS = `
-  SELECT sm_events.*, seen.path AS file FROM sm_read_loads seen JOIN sm_events USING (tool, id)
-  WHERE status <> 'failed' ORDER BY at DESC`
+  SELECT sm_events.*, seen.path AS file FROM sm_events JOIN sm_read_loads seen USING (tool, id)
+  WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY at DESC`
+/** Loads that name their skill alike are one row, so that finding nothing new is quick. */
+const LOAD_GROUPS = `
+  SELECT loads.kind, status, name, loads.path, real_path, skill_uid, json_group_array(DISTINCT serial) AS serials,
+    concat_ws(' ', total(length(seen.path)), total(troubles.rowid), count(troubles.id), group_concat(lesson)) AS state
+  FROM sm_read_loads seen CROSS JOIN sm_events loads USING (tool, id)
+  LEFT JOIN sm_troubles troubles ON troubles.tool = seen.tool AND troubles.load = seen.id
+  WHERE status <> 'failed' GROUP BY 1, 2, 3, 4, 5, 6`
+type LoadGroup = EventRow & { serials: string; state: string }
 const TROUBLES = 'SELECT * FROM sm_troubles WHERE tool = ? AND load = ? ORDER BY id'
+const KEEP_USE = 'INSERT OR REPLACE INTO sm_card_uses VALUES (?, ?, ?, ?, ?, ?)'
+const MARK_COUNTED = 'UPDATE sm_card_dates SET counted = ? WHERE skill_uid = ? AND slug = ? AND wording = ?'
 const WITH_CARDS =
-  "SELECT uid FROM sm_skills WHERE NOT missing AND (card_count > 0 OR kind IN ('found', 'plugin'))"
+  "SELECT * FROM sm_skills WHERE uid = ? AND NOT missing AND (card_count > 0 OR kind IN ('found', 'plugin'))"
 
-async function checkUses(ctx: Context, skill: SkillRow, loads: ReadLoad[], hasTime: () => boolean) {
-  const cards = readCards(skill)
-    .filter(({ retired }) => !retired)
-    .map((card) => ({ card, wording: dateCard(ctx, skill, card) }))
-  if (cards.length === 0) return []
+async function checkUses(
+  ctx: Context,
+  skill: SkillRow,
+  cards: { card: Card; wording: string }[],
+  loads: ReadLoad[],
+  hasTime: () => boolean,
+): Promise<{ rows: CardUseRow[]; isDone: boolean }> {
   const stored = ctx.db.all<CardUseRow>('SELECT * FROM sm_card_uses WHERE skill_uid = ?', skill.uid)
   const bases = new Map(stored.map(({ slug, use, basis }) => [`${use} ${slug}`, basis]))
   const problems = new Map<string, CardProblem>()
@@ -53,7 +65,7 @@ async function checkUses(ctx: Context, skill: SkillRow, loads: ReadLoad[], hasTi
     const first = own.at(-1)
     // Without its transcript, only a use that had no trouble could be told, and counting those alone would flatter the past.
     if (!first || due.length === 0 || !fileAt(first.file)) continue
-    if (!hasTime()) break
+    if (!hasTime()) return { rows, isDone: false }
     const { CardProblem, readTrouble } = await import('./card-problem.ts')
     await orSkip(first.file, [], async () => {
       const read = []
@@ -77,31 +89,38 @@ async function checkUses(ctx: Context, skill: SkillRow, loads: ReadLoad[], hasTi
       }
     })
   }
-  return rows
+  return { rows, isDone: true }
 }
 
 /** `deadline` is a time of `performance.now()`. The next call goes on from there. */
 export async function countProblems(ctx: Context, deadline: number, only?: Set<string>): Promise<void> {
-  const wanted = new Set(
-    ctx.db.all<{ uid: string }>(WITH_CARDS).flatMap(({ uid }) => (only?.has(uid) === false ? [] : uid)),
-  )
-  const loads = wanted.size > 0 ? ctx.db.all<ReadLoad>(READ_LOADS) : []
-  if (loads.length === 0) return
+  const groups = ctx.db.all<LoadGroup>(LOAD_GROUPS)
+  if (groups.length === 0) return
   const attribution = new Attribution(ctx)
   let checked = 0
   // A few are checked even if the time is up, so that each call gets further.
   const hasTime = (): boolean => checked++ < LEAST_USES || performance.now() < deadline
-  for (const [uid, own] of Map.groupBy(loads, (load) => attribution.skillOf(load))) {
-    const skill = uid !== undefined && wanted.has(uid) && skillByUid(ctx, uid)
-    const rows = skill ? await checkUses(ctx, skill, own, hasTime) : []
-    if (!skill || rows.length === 0) continue
+  for (const [uid, own] of Map.groupBy(groups, (group) => attribution.skillOf(group))) {
+    const skill = uid !== undefined && (only?.has(uid) ?? true) && ctx.db.get<SkillRow>(WITH_CARDS, uid)
+    if (!skill) continue
+    const uses = shortHash(own.map(({ serials, state }) => serials + state).join())
+    const cards = readCards(skill)
+      .flatMap((card) => (card.retired ? [] : { card, ...dateCard(ctx, skill, card) }))
+      .filter(({ counted }) => counted !== uses)
+    if (cards.length === 0) continue
+    const serials = own.flatMap((group) => JSON.parse(group.serials) as number[])
+    const loads = ctx.db.all<ReadLoad>(READ_LOADS, JSON.stringify(serials))
+    const { rows, isDone } = await checkUses(ctx, skill, cards, loads, hasTime)
     ctx.db.write(() => {
       if (!readSettings(ctx).readPrompts) return
-      const sql = 'INSERT OR REPLACE INTO sm_card_uses VALUES (?, ?, ?, ?, ?, ?)'
       for (const { slug, use, at, basis, problems } of rows)
-        ctx.db.run(sql, skill.uid, slug, use, at, basis, problems)
+        ctx.db.run(KEEP_USE, skill.uid, slug, use, at, basis, problems)
+      for (const { card, wording } of cards)
+        ctx.db.run(MARK_COUNTED, isDone ? uses : null, skill.uid, card.slug, wording)
     })
+    if (!isDone) return
   }
 }
 
-export const forgetCounts = ({ db }: Context): unknown => db.run('DELETE FROM sm_card_uses')
+export const forgetCounts = ({ db }: Context): void =>
+  db.write(() => db.exec('DELETE FROM sm_card_uses; UPDATE sm_card_dates SET counted = NULL'))

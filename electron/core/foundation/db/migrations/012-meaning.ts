@@ -23,7 +23,7 @@ export const meaning = `
   CREATE INDEX sm_troubles_corrections ON sm_troubles (tool, id) WHERE kind = 'correction';
   CREATE TABLE sm_card_dates (
     skill_uid TEXT NOT NULL, slug TEXT NOT NULL, wording TEXT NOT NULL, written_at INTEGER NOT NULL,
-    reworded_at INTEGER, PRIMARY KEY (skill_uid, slug)
+    reworded_at INTEGER, counted TEXT, PRIMARY KEY (skill_uid, slug)
   ) WITHOUT ROWID;
   CREATE TABLE sm_card_uses (
     skill_uid TEXT NOT NULL, slug TEXT NOT NULL, use TEXT NOT NULL, at INTEGER NOT NULL, basis TEXT NOT NULL,
