@@ -35,11 +35,13 @@ test.each(CLIENTS)(
     const hasCard = (request: string): boolean => request.includes('Added: `--since v1`')
     expect((await converse('Good morning', [load, working])).map(hasCard)).toEqual([false, true, true])
     await soon().toMatchObject({ delivered: 1, proof: { before, since: { problems: 0, uses: 1 } } })
+
+    // Once it has the card, a headless Gemini CLI refuses to run this command.
+    if (client !== claudeCode && client !== codex) return
     await converse('Good morning', [load, broken])
     const proof = { before, since: { problems: 1, uses: 2 }, verdict: 'too-few' }
     await soon().toMatchObject({ delivered: 2, proof })
 
-    if (client !== claudeCode && client !== codex) return
     expect((await converse('Good morning', [broken])).map(hasCard)).toEqual([false, true])
     await soon().toMatchObject({ delivered: 3, proof })
   },
