@@ -221,15 +221,21 @@ export function benchTranscripts(runs: number): Row[] {
   const timeScan = (expected: object) =>
     time(() => assert.partialDeepStrictEqual(JSON.parse(run(BIN, 'scan', '--json')), expected))
 
-  const [ours, theirs, later, peaks]: number[][] = [[], [], [], []]
+  const [ours, theirs, later, peaks, unlearned, laterUnlearned]: number[][] = [[], [], [], [], [], []]
   for (let round = 0; round < runs; round++) {
     theirs.push(time(() => run('-e', PARSE_EVERY_LINE, list)))
-    ours.push(timeScan({ transcriptsRead: files.length, newUses: sessions.uses }))
-    peaks.push(Number(home.read('peak')) / 1024)
-    const before = sessions.uses
-    fs.appendFileSync(files[0], jsonLines(sessions.claudeCode(home.root)))
-    later.push(timeScan({ transcriptsRead: 1, newUses: sessions.uses - before }))
-    home.delete('.skills-manager')
+    for (const [learns, first, next] of [
+      ['off', unlearned, laterUnlearned],
+      ['on', ours, later],
+    ] as const) {
+      run(BIN, 'settings', '--read-prompts', learns)
+      first.push(timeScan({ transcriptsRead: files.length, newUses: sessions.uses }))
+      peaks.push(Number(home.read('peak')) / 1024)
+      const before = sessions.uses
+      fs.appendFileSync(files[0], jsonLines(sessions.claudeCode(home.root)))
+      next.push(timeScan({ transcriptsRead: 1, newUses: sessions.uses - before }))
+      home.delete('.skills-manager')
+    }
   }
   remove(home.root)
 
@@ -238,5 +244,19 @@ export function benchTranscripts(runs: number): Row[] {
   return [
     { work: `First read of 1 GB of transcripts (${input})`, baseline, ours, theirs, target: { faster: 2 } },
     { work: 'A later read, after one transcript grew', baseline, ours: later, theirs, target: { faster: 2 } },
+    {
+      work: 'The first read, with learning',
+      baseline: 'without',
+      ours,
+      theirs: unlearned,
+      target: { atMost: 1.5 },
+    },
+    {
+      work: 'The later read, with learning',
+      baseline: 'without',
+      ours: later,
+      theirs: laterUnlearned,
+      target: { atMost: 1.5 },
+    },
   ]
 }

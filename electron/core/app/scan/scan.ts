@@ -14,6 +14,8 @@ import { followProjects } from '#core/features/targets/worktrees.ts'
 
 /** A scan looks for lessons for this share of the time that the rest of it took. The next scan goes on from there. */
 const SHARE_FOR_LEARNING = 0.3
+/** On the command line somebody is waiting, and `learn` catches up by itself. */
+const MOST_LEARNING_MS = 60
 
 export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan'>): Promise<ScanReport> {
   const startedAt = performance.now()
@@ -38,7 +40,8 @@ export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan
     await followRanking(ctx).catch(skip)
   }
   if (!quick && readSettings(ctx).readPrompts) {
-    const deadline = performance.now() + (performance.now() - startedAt) * SHARE_FOR_LEARNING
+    const share = (performance.now() - startedAt) * SHARE_FOR_LEARNING
+    const deadline = performance.now() + (ctx.via === 'cli' ? Math.min(share, MOST_LEARNING_MS) : share)
     const { learnUntil } = await import('#core/features/learning/follow-up.ts')
     await learnUntil(ctx, deadline).catch(skip)
   }
