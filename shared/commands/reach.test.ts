@@ -24,7 +24,8 @@ function missingFrom(folder: string): string[] {
 
 test('the app calls every command', () => {
   // It asks in two steps, `runnables.route` and `runnables.run`, so that what runs is what was shown.
-  expect(missingFrom('renderer')).toEqual([...FOR_AGENTS, 'runnables.ask'])
+  // It shows a card from `cards.list`, and its own scans keep the cards' counts current.
+  expect(missingFrom('renderer')).toEqual([...FOR_AGENTS, 'cards.show', 'cards.count', 'runnables.ask'])
 })
 
 test('the command line calls every command, but for those that only keep a window quick', () => {
