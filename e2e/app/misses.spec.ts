@@ -26,3 +26,19 @@ test('Insights and the skill say why it did not fire, save the prompt and lead t
   await app.dialog.locator('button[type=submit]').click()
   await expect(page.getByRole('tab', { name: 'Improve' })).toHaveAttribute('aria-selected', 'true')
 })
+
+test('a skill that was pinned for a tidy is unpinned if the tidy is cancelled', async ({ app }) => {
+  const { home } = app
+  writeClaudeSession(home, [claudePrompt(writeShop(home), PROMPT, Date.now())])
+  home.write('.claude/settings.json', JSON.stringify({ skillListingBudgetFraction: 0.0001 }))
+  await app.startWith({ alpha: undefined })
+  const isPinned = () =>
+    app.elsewhere(async (call) => (await call('skills.show', { id: 'release-notes' })).pinned)
+  await app.go('Insights')
+  await app.press('Pin it and tidy…')
+  await expect(app.dialog).toBeVisible()
+  expect(await isPinned()).toBe(true)
+  await app.press('Cancel', app.dialog)
+  await expect(app.toast).toContainText('Undo')
+  expect(await isPinned()).toBe(false)
+})

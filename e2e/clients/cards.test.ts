@@ -32,7 +32,7 @@ test.each(CLIENTS)('$tool: a card comes once with the skill that the model loads
   expect(delivered()).toBe(1)
 
   const served = await converse('Good morning', [client.mcp('load_skill', { id: 'release-notes' }), load])
-  expect(served.map(timesIn)).toEqual([0, 1, 1])
+  expect(served.map(timesIn)).toEqual([0, client.tool === 'gemini-cli' ? 0 : 1, 1])
   expect(delivered()).toBe(2)
 })
 

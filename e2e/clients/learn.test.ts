@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { claudeCode, CLIENTS, codex } from './clients.ts'
+import { CLIENTS } from './clients.ts'
 import { connectedSession } from './session.ts'
 
 const ERROR = 'Error: the option --since is required'
@@ -10,7 +10,9 @@ test.each(CLIENTS)(
   async (client) => {
     const { home, cli, converse } = await connectedSession(client)
     home.write('project/changelog.sh', SCRIPT)
-    const load = client.mcp('load_skill', { id: 'release-notes' })
+    const served = client.mcp('load_skill', { id: 'release-notes' })
+    const isGemini = client.tool === 'gemini-cli'
+    const load = isGemini ? { tool: 'activate_skill', input: { name: 'release-notes' } } : served
     const [broken, working] = [client.shell('sh changelog.sh'), client.shell('sh changelog.sh --since v1')]
     await converse('Good morning', [load, broken, working])
 
@@ -33,11 +35,18 @@ test.each(CLIENTS)(
     })
 
     const hasCard = (request: string): boolean => request.includes('Added: `--since v1`')
-    expect((await converse('Good morning', [load, working])).map(hasCard)).toEqual([false, true, true])
+    const withCard = await converse('Good morning', [load, working])
+    expect(withCard.map(hasCard)).toEqual([false, true, true])
+    expect(withCard.at(-1)).toContain('Written')
     await soon().toMatchObject({ delivered: 1, proof: { before, since: { problems: 0, uses: 1 } } })
 
-    // Once it has the card, a headless Gemini CLI refuses to run this command.
-    if (client !== claudeCode && client !== codex) return
+    if (isGemini) {
+      // It would refuse the command if our MCP server had quoted it.
+      const requests = await converse('Good morning', [served, working])
+      expect(requests.map(hasCard)).toEqual([false, false, false])
+      expect(requests.at(-1)).toContain('Written')
+      return
+    }
     await converse('Good morning', [load, broken])
     const proof = { before, since: { problems: 1, uses: 2 }, verdict: 'too-few' }
     await soon().toMatchObject({ delivered: 2, proof })

@@ -6,6 +6,7 @@ import { openCompare } from '../compare/CompareDialog.tsx'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
+import { call } from '../data/call.ts'
 import { showSkill } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { RowSection } from '../insights/RowSection.tsx'
@@ -14,6 +15,17 @@ import { t } from '../text/language.ts'
 import { openTidy } from '../tidy/TidyDialog.tsx'
 
 const PROMPTS_SHOWN = 2
+
+/** Tidying would hide a skill that has never been loaded, unless it is pinned. Without the tidy, the pin goes again. */
+async function pinAndTidy(ids: string[], tools: string[]): Promise<void> {
+  const { operation } = await call('skills.annotate', { ids, pinned: true })
+  let isTidied = false
+  try {
+    isTidied = await openTidy({ tools })
+  } finally {
+    if (!isTidied && operation !== null) await runChange('log.undo', { operation })
+  }
+}
 
 async function applyFix({ skill, tool, project, fix, rival, needsAdopting }: Miss): Promise<void> {
   const [ids, tools] = [[skill], [tool]]
@@ -25,10 +37,8 @@ async function applyFix({ skill, tool, project, fix, rival, needsAdopting }: Mis
       to: 'on',
       adopt: true,
     })
-  else if (fix === 'tidy') {
-    // Tidying would hide a skill that has never been loaded, unless it is pinned.
-    if (await runChange('skills.annotate', { ids, pinned: true })) await openTidy({ tools })
-  } else if (rival) openCompare(skill, rival)
+  else if (fix === 'tidy') await pinAndTidy(ids, tools)
+  else if (rival) openCompare(skill, rival)
   else if (!needsAdopting || (await previewChange('skills.adopt', { ids }))) showSkill(skill, 'improve')
 }
 

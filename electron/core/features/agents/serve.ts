@@ -3,6 +3,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { DEFAULT_MIN_CONFIDENCE, type LoadedSkill, type Match } from '#shared/model/agents.ts'
 import type { Card } from '#shared/model/skill.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
@@ -110,7 +111,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
       return { id: skill.id, path: skill.path, text, cards: [], files: [] }
     }
 
-    const cards = secrets.hide(cardsToServe(skill))
+    const cards = findClient(input.tool ?? '')?.distrustsMcp ? [] : secrets.hide(cardsToServe(skill))
     const served = audience.versionOf(skill)
     const text =
       served === skill

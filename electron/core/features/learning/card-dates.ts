@@ -1,11 +1,12 @@
-// When a card was written, and when it was last reworded.
+// When a card was written, last reworded, and retired.
 import { hash } from 'node:crypto'
 import { join } from 'node:path'
 import { CARD_FIELDS, type Card } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
-import { loadManifest } from '#core/kernel/history/iterations.ts'
+import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { loadManifest, survivingManifest } from '#core/kernel/history/iterations.ts'
 
 export interface CardDates {
   /** Changes with what the card says. */
@@ -36,6 +37,22 @@ function firstIterationAt(ctx: Context, uid: string, card: Card): number | undef
       ({ manifest }) =>
         ctx.snapshots.has(manifest) && loadManifest(ctx, manifest).some(({ path }) => path === card.path),
     )?.at
+}
+
+/** Makes a function that tells whether a card of this skill was retired at some time. */
+export function retirementsOf(ctx: Context, uid: string): (slug: string, at: number) => boolean {
+  const sql = 'SELECT at, manifest FROM sm_iterations WHERE skill_uid = ? ORDER BY iteration'
+  const iterations = ctx.db.all<{ at: number; manifest: string }>(sql, uid)
+  const cardsIn = new Map<string, { slug: string; retired: boolean }[]>()
+  return (slug, at) => {
+    const manifest = iterations.findLast((each) => each.at <= at)?.manifest
+    if (manifest === undefined) return false
+    const cards =
+      cardsIn.get(manifest) ?? survivingManifest(ctx, manifest).flatMap(({ path }) => cardAt(path) ?? [])
+    cardsIn.set(manifest, cards)
+    const own = cards.filter((card) => card.slug === slug)
+    return own.length > 0 && own.every(({ retired }) => retired)
+  }
 }
 
 /** Notes a card that is new or reworded. */

@@ -9,7 +9,7 @@ import { Attribution } from '#core/services/usage/attribution.ts'
 import type { EventRow } from '#core/services/usage/events.ts'
 import { orSkip } from '#core/services/usage/ingest.ts'
 import type { TroubleRow } from '#core/services/usage/troubles.ts'
-import { dateCard, shortHash } from './card-dates.ts'
+import { dateCard, retirementsOf, shortHash } from './card-dates.ts'
 import type { CardProblem } from './card-problem.ts'
 
 /** `file` is the path of its transcript. */
@@ -56,15 +56,20 @@ async function checkUses(
   const stored = ctx.db.all<CardUseRow>('SELECT * FROM sm_card_uses WHERE skill_uid = ?', skill.uid)
   const bases = new Map(stored.map(({ slug, use, basis }) => [`${use} ${slug}`, basis]))
   const problems = new Map<string, CardProblem>()
+  const wasRetired = retirementsOf(ctx, skill.uid)
   const rows: CardUseRow[] = []
 
   for (const [use, own] of Map.groupBy(loads, ({ tool, turn }) => `${tool} ${turn}`)) {
     const troubles = own.flatMap(({ tool, id }) => ctx.db.all<TroubleRow>(TROUBLES, tool, id))
     const ids = troubles.length > 0 ? shortHash(troubles.map(({ id, lesson }) => id + lesson).join()) : ''
-    const due = cards.filter(({ card, wording }) => bases.get(`${use} ${card.slug}`) !== wording + ids)
     const first = own.at(-1)
+    if (!first) continue
+    const due = cards.filter(
+      ({ card, wording }) =>
+        bases.get(`${use} ${card.slug}`) !== wording + ids && !wasRetired(card.slug, first.at),
+    )
     // Without its transcript, only a use that had no trouble could be told, and counting those alone would flatter the past.
-    if (!first || due.length === 0 || !fileAt(first.file)) continue
+    if (due.length === 0 || !fileAt(first.file)) continue
     if (!hasTime()) return { rows, isDone: false }
     const { CardProblem, readTrouble } = await import('./card-problem.ts')
     await orSkip(first.file, [], async () => {

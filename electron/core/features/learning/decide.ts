@@ -35,6 +35,7 @@ export async function planKeep(
   const { shown, occurrences } = await settle(draft, key)
   const [skill, content] = [id ?? shown.skill, card ?? shown.card]
   const isNew = shown.skillIs === 'new' && skill === shown.skill
+  if (isNew) draft.notice('learning.newSkill', { skill })
   if (dryRun) return showCard(draft, isNew ? skill : requireSkill(draft.ctx, skill).id, content)
   const occasions = new Map(
     occurrences.map(({ conversation, at, cwd }) => [conversation, { conversation, at, cwd }]),

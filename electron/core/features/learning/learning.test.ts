@@ -206,7 +206,14 @@ test('with no skill in use, a lesson must recur, and goes to a new skill or the 
   expect(await learn()).toMatchObject([{ skill: 'shop-lessons', skillIs: 'new', occasions: 2 }])
 
   const [{ key }] = await learn()
-  const { operation } = await call('learning.keep', { key })
+  const { operation, plan } = await call('learning.keep', { key })
+  expect(plan.notices).toMatchObject([{ code: 'learning.newSkill' }])
+  const offered = await call('agents.search', {
+    text: 'Install the packages of shop with npm',
+    tool: 'claude-code',
+    limit: 1,
+  })
+  expect(offered[0]).toMatchObject({ id: 'shop-lessons' })
   const folder = join(context.paths.skills, 'shop-lessons')
   const entry = fs.readFileSync(join(folder, 'SKILL.md'), 'utf8')
   expect(entry).toMatch(/^description: .*working on shop.*always use pnpm/m)

@@ -95,6 +95,18 @@ test('a use that is read while it goes on is counted once, with its error', asyn
   expect(await proof()).toMatchObject({ since: { problems: 1, uses: 1 } })
 })
 
+test('a card that is restored does not count the uses from while it was retired', async () => {
+  const { act, use, proof } = await start()
+  const retire = (retired: boolean) => act('cards.retire', { id: 'deploy', slug: 'name-the-region', retired })
+  await act('cards.add', { id: 'deploy', card: REGION })
+  await use(FINE)
+  await retire(true)
+  await use(FAILING, FAILING)
+  await retire(false)
+  await use(FINE)
+  expect(await proof()).toMatchObject({ before: { uses: 0 }, since: { problems: 0, uses: 2 } })
+})
+
 test('a card that is delivered in vain is flagged, until it is reworded or promoted', async () => {
   const { act, context, use, proof, row } = await start()
   const card = { id: 'deploy', slug: 'name-the-region' }

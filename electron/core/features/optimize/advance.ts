@@ -7,7 +7,7 @@ type Next = Pick<Work, 'step'> &
 
 const TEST_FAILED: Next = { step: 'report', ending: 'test-failed', outcome: 'not-offered' }
 
-const isLiveFine = (work: Work): boolean =>
+export const isLiveFine = (work: Work): boolean =>
   work.rounds.length === 1 &&
   !hasMeasuredFault(work) &&
   (reachedThreshold(work, 0) || work.rounds[0]?.evaluation?.feedback.length === 0)

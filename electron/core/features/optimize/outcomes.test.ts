@@ -2,7 +2,15 @@ import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { DAY_MS } from '#shared/score.ts'
 import { jsonLines } from '#support/captures.ts'
-import { agent as reply, claudeLines, person } from '#support/conversations.ts'
+import {
+  agent as reply,
+  claudeLines,
+  failed,
+  person,
+  ran,
+  skill,
+  writeConversation,
+} from '#support/conversations.ts'
 import { codesOf, NOW, refusal, startCore } from '#support/core.ts'
 import { writeShop } from '#support/fit.ts'
 import { Home } from '#support/home.ts'
@@ -43,6 +51,31 @@ test.each([
       .map(({ prompt }) => prompt)
       .join(),
   ).not.toMatch(/unseen|case-0/)
+})
+
+test('a high score spares the live text only if it passes its cases', async () => {
+  const failing = await setUp({ ...GAIN, totals: [95, 85] }, { cases: 1 })
+  const run = await failing.start()
+  expect(run).toMatchObject({ outcome: 'in-review', best: 1, notices: [{ code: 'optimize.liveFailsCase' }] })
+
+  let runs = 0
+  const failsOnce = await setUp({ otherwise: agent(() => ++runs > 1), totals: [95] }, { cases: 1 })
+  expect([(await failsOnce.start()).outcome, runs]).toEqual(['nothing-to-change', 2])
+})
+
+test('a card that was kept from a conversation reaches the optimiser', async () => {
+  const { home, call, requests } = await setUp()
+  const error = 'Error: the option --region is required'
+  const fix = [failed('shipit up', error), ran('shipit up --region eu')]
+  writeConversation(home, NOW, [person('Ship it'), skill('deploy'), ...fix])
+  await call('app.scan', {})
+  await call('learning.find', {})
+  const [{ key }] = (await call('learning.list', {})).suggestions
+  await call('learning.keep', { key })
+  await call('optimize.start', { id: 'deploy', ...MODELS })
+  expect(JSON.parse(requests.find(isOptimiser).prompt).cards).toMatchObject([
+    { problem: expect.stringContaining(error), solution: expect.stringContaining('--region eu') },
+  ])
 })
 
 test('without cases it says that the rubric chose', async () => {

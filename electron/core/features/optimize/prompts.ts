@@ -100,6 +100,7 @@ export function revise(
       wentTo: chosen,
     })),
     missedPrompts: pastPrompts,
+    ...(work.failsCase && { liveTextFailedTests: true }),
     earlierAttempts: work.rounds.slice(1).map(({ summary, discarded, evaluation: judged, tests }) => ({
       summary,
       ...(discarded

@@ -5,9 +5,10 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Budget } from '#core/services/models/budget.ts'
 import type { Model } from '#core/services/models/model.ts'
-import { visibleEvidence } from '#core/features/regression/held-out.ts'
+import { failsOwnCase, visibleEvidence } from '#core/features/regression/held-out.ts'
 import { lintCandidate, regressCandidate, regressForReal } from '#core/features/regression/regress.ts'
 import type { Subject } from '#core/features/testing/common/subject.ts'
+import { isLiveFine } from './advance.ts'
 import { applyRevision, assertWorthEvaluating, loadErrorsOf } from './candidate.ts'
 import { untestedRounds } from './choose.ts'
 import { offer, passGate } from './offer.ts'
@@ -27,7 +28,7 @@ export interface StepContext {
 /** A step returns what it found. With an `error` among that, it has not finished. */
 type Perform = (context: StepContext, work: Work) => Promise<Partial<Work>>
 
-const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
+const evaluateLatest: Perform = async ({ ctx, evaluator, subject, budget }, work) => {
   const { rounds, best, passScore } = work
   const latest = rounds.length - 1
   const evaluation = await evaluate(ctx, evaluator, subject.skill, textOfRound(work, latest), passScore)
@@ -36,10 +37,14 @@ const evaluateLatest: Perform = async ({ ctx, evaluator, subject }, work) => {
     evaluation.feedback.push({ dimension: 'executability', text: describe(said) })
   const fixesFault = hasMeasuredFault(work) && evaluation.total >= passScore
   const isBest = latest > 0 && (fixesFault || evaluation.total > totalOf(rounds[best ?? 0]))
-  return {
+  const scored = {
     rounds: rounds.map((round, index) => (index === latest ? { ...round, evaluation } : round)),
     best: isBest ? latest : best,
   }
+  // A score alone is no reason to stop. Any other live text runs its cases beside each candidate.
+  if (isLiveFine({ ...work, ...scored }) && (await failsOwnCase(ctx, subject, work.regress, budget)))
+    return { ...scored, failsCase: true, notices: [...work.notices, message('optimize.liveFailsCase')] }
+  return scored
 }
 
 /** Each round starts from the best text so far, so a worse candidate is never built on. */

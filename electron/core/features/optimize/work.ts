@@ -29,13 +29,19 @@ export interface Work extends Omit<OptimizeRun, 'skill' | 'state' | 'stage'> {
   pastPrompts?: string[]
   /** The live front matter is invalid, in a way that another description can mend. */
   isLiveInvalid?: boolean
+  /** The live text scored well, but fails one of its behaviour cases. */
+  failsCase?: boolean
   /** L1 and L2, for L3 to start from again after a fault. */
   simulated: Regression | null
 }
 
 /** The live text has a measured fault, so a candidate that mends it need not also read better. */
-export const hasMeasuredFault = ({ triggerMisses, pastPrompts = [], isLiveInvalid = false }: Work): boolean =>
-  triggerMisses.length > 0 || pastPrompts.length > 0 || isLiveInvalid
+export const hasMeasuredFault = ({
+  triggerMisses,
+  pastPrompts = [],
+  isLiveInvalid = false,
+  failsCase = false,
+}: Work): boolean => triggerMisses.length > 0 || pastPrompts.length > 0 || isLiveInvalid || failsCase
 
 export const totalOf = (round: Round | undefined): number => round?.evaluation?.total ?? 0
 

@@ -50,6 +50,8 @@ export interface Client {
   trial?: { by: 'name' } | AliasTrial
 
   hooks?: Hooks
+  /** It holds back a command that an MCP reply has quoted, so a card sent that way would block its own solution. */
+  distrustsMcp?: boolean
   connection?: Lazy<Connector>
   transcripts?: Transcripts
   /** How to read what it prints when it runs without a terminal. */

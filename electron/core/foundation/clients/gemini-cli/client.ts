@@ -34,6 +34,7 @@ export const geminiCli: Client = {
   // It prefers a project's skill to a global one.
   trial: { by: 'name' },
   hooks,
+  distrustsMcp: true,
   connection: async () => (await import('./wiring.ts')).connector,
   transcripts: {
     folders: (place) => [join(geminiFolder(place), 'tmp')],

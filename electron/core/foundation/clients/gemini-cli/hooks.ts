@@ -1,6 +1,5 @@
 import { fields, text } from '#core/foundation/transcripts/json.ts'
 import { skillName, USUAL_HOOKS, type Hooks } from '../common/hooks.ts'
-import { mcpLoadEvents } from '../common/mcp-load.ts'
 
 export const hooks: Hooks = {
   moments: {
@@ -17,8 +16,7 @@ export const hooks: Hooks = {
   loads(payload) {
     const [tool, input] = [text(payload.tool_name) ?? '', fields(payload.tool_input)]
     const response = fields(payload.tool_response)
-    if (payload.hook_event_name !== 'AfterTool' || response.error) return []
-    if (tool !== 'activate_skill') return mcpLoadEvents({ id: '', tool, input }, { turn: '', at: 0 })
+    if (payload.hook_event_name !== 'AfterTool' || tool !== 'activate_skill' || response.error) return []
     const name = skillName(input.name)
     const path = /loaded from `([^`\n]+)`/.exec(text(response.returnDisplay) ?? '')?.[1]
     return name ? [{ kind: 'model', status: 'ok', name, path }] : []

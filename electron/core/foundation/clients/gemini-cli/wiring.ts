@@ -13,7 +13,7 @@ const EVENTS = {
   SessionStart: null,
   BeforeAgent: null,
   BeforeTool: 'write_file|replace|run_shell_command',
-  AfterTool: 'activate_skill|load_skill',
+  AfterTool: 'activate_skill',
   AfterAgent: null,
 }
 
