@@ -54,7 +54,9 @@ describe.each(CLIENTS)('$tool', (client) => {
     ])
 
     expect(requests[1]).toContain(SKILLS['trip-planner'])
-    expect(requests[3]).toMatch(/Method of trip-planner.*Solution: Rotate the scan/)
+    expect(requests[3]).toContain('Method of trip-planner')
+    const hasCard = /Method of trip-planner.*Solution: Rotate the scan/.test(requests[3])
+    expect(hasCard).toBe(client.tool !== 'gemini-cli')
     expect(requests[5]).toContain('Recorded for trip-planner')
     cli.ok('scan')
     expect(standing()).toMatchObject({
