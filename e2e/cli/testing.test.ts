@@ -162,7 +162,8 @@ test('a cost shows without a model name, and a JUnit file that cannot be written
 test('Ctrl+C, even twice, leaves no agent running', async () => {
   const { home } = await start()
   const [pid, told] = [home.path('pid'), home.path('told')]
-  const stubborn = `trap ': > ${told}' TERM; echo $$ > ${pid}; for _ in 1 2 3; do /bin/sleep 10; done`
+  // Short sleeps, because the shell runs a trap only once the current command has ended.
+  const stubborn = `trap ': > ${told}' TERM; echo $$ > ${pid}; i=0; while [ $((i += 1)) -lt 600 ]; do /bin/sleep 0.05; done`
   chmodSync(home.write('bin/claude', `#!/bin/sh\n${stubborn}\n`), 0o755)
   const child = cliFor(home, { PATH: home.path('bin'), SKILLS_MANAGER_OFFLINE: '' }).start(
     'test',
