@@ -28,6 +28,17 @@ export interface Competition {
 
 const FIRST_SLOT = VOCABULARY_SLOT + 1
 
+const plainWords = (text: string): string =>
+  `${text
+    .toLowerCase()
+    .split(/[\s_-]+/)
+    .join(' ')
+    .trim()} `
+
+/** One shared word is often a passing mention, and earns little confidence. As an order, "greet the guests", it is not. */
+const opensWithName = (text: string, { name }: Listing): boolean =>
+  plainWords(text).startsWith(plainWords(name))
+
 async function writeIndex(ctx: Context, state: string, listings: Listing[]): Promise<void> {
   const writer = new IndexWriter({ state })
   try {
@@ -75,9 +86,9 @@ export async function withCompetition<Result>(
         rankingOf(relevance(text).scores).flatMap((slot) => competitors[slot - FIRST_SLOT - 1] ?? []),
       match: (text) => {
         const [best] = candidates(relevance(text))
-        return best && best.confidence >= DEFAULT_MIN_CONFIDENCE
-          ? listings[best.slot - FIRST_SLOT]
-          : undefined
+        const listing = best && listings[best.slot - FIRST_SLOT]
+        if (!listing) return undefined
+        return best.confidence >= DEFAULT_MIN_CONFIDENCE || opensWithName(text, listing) ? listing : undefined
       },
     })
   } finally {
