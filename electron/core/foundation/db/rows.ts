@@ -254,6 +254,24 @@ export type TrustRow = {
   at: number
 }
 
+/** What a skill was called until `at`. `referrers` are the uids of the skills whose references to it were changed. */
+export type RenameRow = Pick<SkillRow, 'id' | 'link_name' | 'name'> & {
+  skill_uid: string
+  referrers: JsonList
+  at: number
+}
+
+/** The version of a skill that a project keeps. It outlasts the skill's own row. */
+export type PinRow = {
+  project: string
+  skill_uid: string
+  /** Its name and commit in the lock file. */
+  name: string
+  revision: string
+  /** The key of its list of files in the snapshots. */
+  files: string
+}
+
 /** The tables that operations change, and so the tables that undo restores. */
 export interface Tables {
   sm_skills: SkillRecord
@@ -301,6 +319,8 @@ export interface Tables {
   sm_ratings: RatingRow
   /** A skill that was given up for another, `skill_uid`, which has its uses. */
   sm_replaced: { uid: string; id: string; link_name: string; name: string; skill_uid: string }
+  sm_renames: RenameRow
+  sm_pins: PinRow
   sm_on_prompt: { skill_uid: string }
   sm_trust: TrustRow
   sm_trials: TrialRow

@@ -23,6 +23,8 @@ const KEY_COLUMNS = {
   sm_ratings: ['id'],
   sm_hidden: ['tool', 'name', 'how'],
   sm_replaced: ['uid'],
+  sm_renames: ['skill_uid', 'id', 'link_name'],
+  sm_pins: ['project', 'skill_uid'],
   sm_connections: ['tool'],
   sm_settled: ['key'],
   sm_proposals: ['id'],

@@ -10,6 +10,7 @@ import { runnable } from './009-runnable.ts'
 import { safety } from './010-safety.ts'
 import { livedIn } from './011-lived-in.ts'
 import { meaning } from './012-meaning.ts'
+import { teams } from './013-teams.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
@@ -28,4 +29,5 @@ export const migrations: readonly string[] = [
   safety,
   livedIn,
   meaning,
+  teams,
 ]

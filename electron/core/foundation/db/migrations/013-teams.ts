@@ -1,0 +1,10 @@
+export const teams = `
+  CREATE TABLE sm_renames (
+    skill_uid TEXT NOT NULL, id TEXT NOT NULL, link_name TEXT NOT NULL, name TEXT NOT NULL,
+    referrers TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (skill_uid, id, link_name)
+  ) WITHOUT ROWID;
+  CREATE TABLE sm_pins (
+    project TEXT NOT NULL, skill_uid TEXT NOT NULL, name TEXT NOT NULL, revision TEXT NOT NULL,
+    files TEXT NOT NULL, PRIMARY KEY (project, skill_uid)
+  ) WITHOUT ROWID;
+  `
