@@ -10,7 +10,7 @@ export const MAX_REQUEST_BYTES = 64_000_000
 /** A page cannot set a WebSocket's headers, so it offers two subprotocols: this one and the secret. */
 export const PROTOCOL = 'skills-manager'
 
-export const ROUTES = { socket: '/socket', check: '/check', dropped: '/dropped' } as const
+export const ROUTES = { socket: '/socket', proof: '/proof', dropped: '/dropped' } as const
 
 export const isArchiveName = (name: string): boolean => /\.(?:zip|skill)$/i.test(name)
 

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { statSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { expect, type BrowserContext } from '@playwright/test'
 import { DAY_MS } from '#shared/score.ts'
 import { writeClaudeTurn } from '#support/captures.ts'
@@ -180,6 +181,18 @@ test('a draft outlasts a reload, a crashed core and a restarted server', async (
   await first.stop('SIGKILL')
   await expect(app.dialog).toContainText(`skills-manager serve --port ${first.port}`)
   await expectAccessible(page)
+
+  await test.step('another program that takes the port is told neither the secret nor the draft', async () => {
+    const heard: string[] = []
+    const other = createServer((request, response) => {
+      heard.push(`${request.url} ${request.rawHeaders.join()}`)
+      response.end('welcome')
+    }).listen(Number(first.port), '127.0.0.1')
+    await expect.poll(() => heard.length).toBeGreaterThan(1)
+    expect(heard.filter((each) => !each.startsWith('/proof?') || each.includes(first.secret))).toEqual([])
+    expect(await page.evaluate('localStorage.getItem("secret")')).toBeNull()
+    other.close().closeAllConnections()
+  })
 
   const second = await serve('--port', first.port)
   const link = app.dialog.getByLabel('链接', { exact: true })

@@ -36,7 +36,7 @@ async function statuses(secret: string | undefined, headers: Record<string, stri
       .on('unexpected-response', (_, { statusCode }) => resolve(statusCode))
   })
   socket.on('error', () => {}).terminate()
-  const posted = await send('POST', ROUTES.check, {
+  const posted = await send('POST', `${ROUTES.dropped}?name=a.zip`, {
     ...headers,
     ...(secret && { authorization: `Bearer ${secret}` }),
   })

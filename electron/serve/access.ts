@@ -1,4 +1,4 @@
-import { hash, timingSafeEqual } from 'node:crypto'
+import { createHmac, hash, timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { PROTOCOL } from '#shared/serve.ts'
 
@@ -15,3 +15,7 @@ export function hasSecret({ headers }: IncomingMessage, secret: string): boolean
   const given = first === PROTOCOL ? second : headers.authorization?.replace(/^Bearer /, '')
   return timingSafeEqual(hash('sha256', given ?? '', 'buffer'), hash('sha256', secret, 'buffer'))
 }
+
+/** Shows a page that this server has its secret, without giving the secret away. */
+export const proofOf = (secret: string, challenge: string): string =>
+  createHmac('sha256', secret).update(challenge).digest('base64')

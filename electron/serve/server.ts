@@ -9,7 +9,7 @@ import { isArchiveName, MAX_REQUEST_BYTES, PROTOCOL, ROUTES } from '#shared/serv
 import { isAgentShell } from '#core/foundation/clients/caller.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 import { resolvePaths } from '#core/kernel/skills/location.ts'
-import { hasSecret, isForeign } from './access.ts'
+import { hasSecret, isForeign, proofOf } from './access.ts'
 import { keepDropped } from './dropped-files.ts'
 import { pageFile } from './page-files.ts'
 import { Tabs } from './tabs.ts'
@@ -60,8 +60,8 @@ export async function startServer(programs: string, wantedPort: number) {
       if (file.lasts) response.setHeader('cache-control', 'max-age=31536000, immutable')
       return response.setHeader('content-type', file.type).end(file.content)
     }
+    if (pathname === ROUTES.proof) return end(200, proofOf(secret, searchParams.get('challenge') ?? ''))
     if (!hasSecret(request, secret)) return end(401)
-    if (pathname === ROUTES.check) return end(200)
     const name = searchParams.get('name') ?? ''
     if (pathname !== ROUTES.dropped || !isArchiveName(name)) return end(404)
     // Node reads no more than the stated length, and a body that states none is refused.

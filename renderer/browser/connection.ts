@@ -5,7 +5,7 @@ import { message } from '#shared/messages.ts'
 import { MAX_REQUEST_BYTES, PROTOCOL, ROUTES, type FromServer, type ServerRequests } from '#shared/serve.ts'
 import { CallError } from '../data/call.ts'
 import { t } from '../text/language.ts'
-import { currentSecret, settleSecret } from './secret.ts'
+import { provenSecret } from './secret.ts'
 
 const RETRY_MS = 1500
 
@@ -27,10 +27,10 @@ export type ServerEvent = Exclude<FromServer, { id: number }>
 
 const waiting = new Map<number, Waiting>()
 const listeners = new Set<(event: ServerEvent) => void>()
-let socket: WebSocket | undefined
+/** To a server that has proved itself. */
+let link: { socket: WebSocket; secret: string } | undefined
 let retry: number | undefined
 let lastId = 0
-let acceptedSecret = ''
 
 export const listenToServer = (listener: (event: ServerEvent) => void) => void listeners.add(listener)
 
@@ -48,7 +48,7 @@ export const ask: Requester<ServerRequests> = (name, input) =>
     const text = JSON.stringify({ id, name, input })
     assertFits(new Blob([text]).size)
     waiting.set(id, { name, input, text, resolve, reject })
-    if (socket?.readyState === WebSocket.OPEN) socket.send(text)
+    if (link?.socket.readyState === WebSocket.OPEN) link.socket.send(text)
   })
 
 /** The latest text of each draft that the server has not yet written to its disk. */
@@ -60,8 +60,10 @@ export function unsentDrafts(): [key: string, text: string][] {
   return [...latest].flatMap(([key, draft]) => (draft ? [[key, draft.text]] : []))
 }
 
-export const post = (route: string, body?: Blob, secret = acceptedSecret) =>
-  fetch(route, { method: 'POST', headers: { authorization: `Bearer ${secret}` }, body })
+export function post(route: string, body: Blob): Promise<Response> {
+  if (!link) throw new CallError(failureFor(t('browser.lost')))
+  return fetch(route, { method: 'POST', headers: { authorization: `Bearer ${link.secret}` }, body })
+}
 
 function receive(received: FromServer): void {
   if (received.kind === 'reply' || received.kind === 'failed') {
@@ -84,35 +86,30 @@ function failCalls(): void {
   }
 }
 
-/** Resolves once this attempt has worked or failed. After a failure it keeps trying. */
-export function connect(): Promise<void> {
+function retryLater(state: 'stopped' | 'refused'): void {
+  useConnection.setState({ state })
   clearTimeout(retry)
-  if (socket?.readyState === WebSocket.OPEN) return Promise.resolve()
-  const secret = currentSecret()
-  const attempt = new WebSocket(`ws://${location.host}${ROUTES.socket}`, [PROTOCOL, secret].filter(Boolean))
-  socket?.close()
-  socket = attempt
-  let wasOpen = false
-  const { promise, resolve } = Promise.withResolvers<void>()
+  retry = setTimeout(() => void connect(), RETRY_MS)
+}
 
-  const explainClosing = async () => {
-    if (wasOpen) failCalls()
-    // A page is not told why a socket was refused.
-    const refused = (await post(ROUTES.check, undefined, secret).catch(() => undefined))?.status === 401
-    if (socket !== attempt) return
-    if (refused) settleSecret(secret, false)
-    useConnection.setState({ state: refused ? 'refused' : 'stopped' })
-    // Another tab may have stored a newer secret. Without one, there is nothing to try.
-    if (!refused || currentSecret()) retry = setTimeout(() => void connect(), RETRY_MS)
-  }
-  attempt.addEventListener('open', () => {
-    wasOpen = true
-    acceptedSecret = secret
-    for (const { text } of waiting.values()) attempt.send(text)
-    resolve()
-    settleSecret(secret, true)
+/** Resolves once this attempt has worked or failed. After a failure it keeps trying. */
+export async function connect(): Promise<void> {
+  if (link) return
+  const proven = await provenSecret()
+  if (link) return
+  if ('problem' in proven) return retryLater(proven.problem)
+  const socket = new WebSocket(`ws://${location.host}${ROUTES.socket}`, [PROTOCOL, proven.secret])
+  link = { socket, secret: proven.secret }
+  socket.addEventListener('open', () => {
+    for (const { text } of waiting.values()) socket.send(text)
+    socket.addEventListener('close', failCalls)
   })
-  attempt.addEventListener('message', ({ data }) => receive(JSON.parse(data as string) as FromServer))
-  attempt.addEventListener('close', () => void explainClosing().then(resolve))
-  return promise
+  socket.addEventListener('message', ({ data }) => receive(JSON.parse(data as string) as FromServer))
+  socket.addEventListener('close', () => {
+    link = undefined
+    retryLater('stopped')
+  })
+  await new Promise((resolve) =>
+    ['message', 'close'].forEach((event) => socket.addEventListener(event, resolve)),
+  )
 }
