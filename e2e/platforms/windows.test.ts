@@ -122,6 +122,14 @@ describe('connected to every client', () => {
     }
   })
 
+  test('a command through the launcher ends with its own exit code, and starts no hook', async () => {
+    const run = (words: string) =>
+      user.exec(`"${user.path(LAUNCHER)}" ${words}`, [], { shell: true, input: edit })
+    expect(await run('preset list --json')).toEqual({ code: 0, out: '[]\n', err: '' })
+    expect(await run('show nothing')).toMatchObject({ code: 1, out: '' })
+    expect(await run('list --nonsense')).toMatchObject({ code: 2, out: '' })
+  })
+
   test('the guard knows each way to write a path', async () => {
     const folder = user.path('.claude/skills/deploy')
     const run = (command: string) =>

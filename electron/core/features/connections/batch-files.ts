@@ -46,7 +46,12 @@ export const launcherBatch = (paths: Paths, node: string, programs: string, gone
     'set "_HERE=%~dp0home-%_HERE::=%"',
     // Windows reads a batch file as it goes, but a block at once. A command may rewrite this file.
     '(',
-    'if not "%1"=="hook" ("%_NODE%" "%_PROGRAMS%\\cli.cjs" %* & exit /b 0)',
+    'if not "%1"=="hook" (',
+    '"%_NODE%" "%_PROGRAMS%\\cli.cjs" %*',
+    // In a block, `%errorlevel%` would be read before the command has run.
+    ...[0, 2].map((code) => `if errorlevel ${code} if not errorlevel ${code + 1} exit /b ${code}`),
+    'exit /b 1',
+    ')',
     'if not exist "%_HERE%" "%_NODE%" "%_PROGRAMS%\\cli.cjs" preset list <nul >nul 2>&1 && (del /q "%~dp0home-*" 2>nul & type nul >"%_HERE%")',
     '"%_NODE%" "%_PROGRAMS%\\hook.cjs" %2',
     'exit /b 0',
