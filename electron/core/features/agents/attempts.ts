@@ -40,6 +40,7 @@ const PERSONS_OPTIONS: [commands: string[], option: RegExp][] = [
 const RUNNERS = new Set('pnpx npm pnpm yarn node'.split(' '))
 const OUR_PROGRAM = /^(?:skills-manager(?:\.cjs|-agent|@.*)?|skillsmgr)$/
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
+const MAX_PIPELINE = 6
 const MAX_GLOB_DEPTH = 3
 const MAX_GLOB_MATCHES = 500
 
@@ -111,6 +112,15 @@ function findsEntries(args: string[]): boolean {
   )
 }
 
+/** True for a step of a pipeline that would pass the path of a SKILL.md on. */
+function passesEntriesOn({ program, args }: ShellCommand): boolean {
+  if (program !== 'grep') return /^(?:sort|uniq|head|tail)$/.test(program)
+  const [pattern = '', ...files] = operandsOf(args)
+  const isInverted = args.some((arg) => /^-[a-z]*v|^--invert/i.test(arg))
+  const text = pattern.toLowerCase().replaceAll(/\.\*|[\\^$*]/g, '')
+  return !isInverted && files.length === 0 && '/skill.md'.includes(text)
+}
+
 /** The SKILL.md files that a command lists for an editing program, its own or the `xargs` after it. */
 function listedForEditing({ program, args }: ShellCommand, next: ShellCommand | undefined): string[] {
   const piped = next?.program === 'xargs' && runsEditor(next.args)
@@ -133,7 +143,8 @@ export function attemptsInScript(script: string, start: Place): Attempt[] {
   return commands.flatMap((command, index) => {
     const { program, args, inline, place } = command
     const operands = operandsOf(args)
-    const written = [...filesWrittenBy(command), ...listedForEditing(command, commands[index + 1])]
+    const next = commands.slice(index + 1, index + MAX_PIPELINE).find((each) => !passesEntriesOn(each))
+    const written = [...filesWrittenBy(command), ...listedForEditing(command, next)]
     // Copying a folder over a skill writes its SKILL.md, if the source has one.
     const sources = /^(?:cp|rsync)$/.test(program) ? operands.slice(0, -1) : []
     for (const source of sources.filter((each) =>

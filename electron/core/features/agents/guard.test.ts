@@ -138,6 +138,13 @@ test.each([
   `Invoke-WebRequest http://localhost/x -OutFile ${IN_POWERSHELL}\\SKILL.md`,
   `set "P=${IN_CMD}" && if exist "%P%" del "%P%\\SKILL.md"`,
   '& "$env:APPDATA\\npm\\skills-manager.cmd" approve foo',
+  "gci ~\\.claude\\skills -Recurse | Where-Object { $_.Name -eq 'SKILL.md' } | Remove-Item",
+  "gci ~\\.claude\\skills -Recurse | ? Name -match '\\.md$' | Sort-Object Name | % { Set-Content $_.FullName x }",
+  'find -L ~/.claude/skills | grep SKILL.md | sort | xargs sed -i s/a/b/',
+  `Set-Content ${IN_POWERSHELL}\\SKILL.md @'\nIt's so: cat <<EOF\nx\nEOF\n'@`,
+  `Add-Content ${IN_POWERSHELL}\\SKILL.md 'Use cat <<EOF'`,
+  `pwsh -Command - <<'EOF'\nRemove-Item ${IN_POWERSHELL}\nEOF`,
+  `cat > new.md <<EOF\nx\nEOF\ncmd //c move /y new.md '${FOO}/SKILL.md'`,
 ])('denied: %j', (script) =>
   expect(objection(attemptsInScript(asPosixScript(script), place))).toMatch(/card.*propose/),
 )
@@ -184,6 +191,10 @@ test.each([
   `Get-ChildItem ${IN_POWERSHELL} -Recurse -Filter *.pyc | Remove-Item`,
   `Push-Location ${IN_POWERSHELL}; Pop-Location; Set-Content SKILL.md x`,
   `robocopy new\\foo "${IN_CMD}" run.py`,
+  "gci ~\\.claude\\skills -Recurse | Where-Object { $_.Extension -eq '.pyc' } | Remove-Item",
+  "gci ~\\.claude\\skills -Recurse | Where-Object Name -ne 'SKILL.md' | Remove-Item",
+  'find -L ~/.claude/skills -type f | grep -v SKILL.md | xargs rm',
+  `git commit -m "$(cat <<'E'\nDo not\nRemove-Item ${IN_POWERSHELL}\nE\n)"`,
   'gci ~\\.claude\\skills -Recurse -Filter SKILL.md | ForEach-Object { Add-Content list.txt $_.FullName }',
 ])('allowed: %j', (script) =>
   expect(objection(attemptsInScript(asPosixScript(script), place))).toBeUndefined(),

@@ -11,6 +11,7 @@ const NAMES = {
   cp: 'copy-item cpi copy',
   rsync: 'xcopy robocopy',
   find: 'get-childitem gci dir',
+  sort: 'sort-object select-object',
   cd: 'set-location sl chdir',
   pushd: 'push-location',
   popd: 'pop-location',
@@ -19,6 +20,9 @@ const NAMES = {
 const POSIX_NAME = new Map(
   Object.entries(NAMES).flatMap(([program, names]) => names.split(' ').map((name) => [name, program])),
 )
+export const posixNameOf = (program: string): string | undefined =>
+  POSIX_NAME.get(program.toLowerCase().replace(/^.*[/\\]|\.exe$/g, ''))
+
 const TAKES_VALUE =
   /^-(?:(?:literal|file)?(path)|destination|(?:new)?name|outfile|value|encoding|(?:item)?type|filter|include|exclude|inputobject|totalcount|head|tail|erroraction|ea)$/
 const SWITCH = /^(?:-|\/(?:-?[a-z]|mir)(?::.*)?$)/i
@@ -44,7 +48,7 @@ export function asPosixCommand(
   translate: (script: string) => string,
 ): string[] {
   const [typed = '', ...args] = words
-  const program = POSIX_NAME.get(typed.toLowerCase().replace(/^.*[/\\]|\.exe$/g, ''))
+  const program = posixNameOf(typed)
   if (!program) return words
   if (program === 'eval') {
     const start = args.findIndex((arg) => /^(?:\/\/?c|-c|-command)$/i.test(arg)) + 1

@@ -12,6 +12,9 @@ const FILE_METHOD = new RegExp(
 /** A loop that changes each file piped to it. */
 const EDITING_LOOP =
   /\| *(?:foreach(?:-object)?|%) *(?=\{[^}]{0,500}\b(?:(?:set|add)-content|remove-item|out-file) +(?:-\w+ +)*\$_)/gi
+/** A filter that keeps the files of one name, in a block or without one. */
+const NAME_FILTER =
+  /\| *(?:where(?:-object)?|\?) *(?:\{ *\$_\.)?(?:\w*name|extension) +-[ic]?(?:eq|like|match) +('[^']*'|"[^"]*"|[^\s|}]+)(?: *\})?(?= *\|)/gi
 const IF_EXIST = new RegExp(String.raw`\bif (?:not )?exist ${WORD}`, 'gi')
 /** A here-string, a string, a comment, an escape, an apostrophe in a name, or punctuation that a POSIX shell lacks. */
 const TOKEN =
@@ -43,6 +46,7 @@ function withOneSpelling(script: string): string {
 /** Variables, quotes, escapes and paths as a POSIX shell writes them. */
 export function inPosixSyntax(script: string): string {
   return withOneSpelling(script)
+    .replaceAll(NAME_FILTER, (_, name: string) => `| grep ${name.replaceAll('\\', '')}`)
     .replaceAll(EDITING_LOOP, '| xargs tee ')
     .replaceAll(HOME, '${HOME}')
     .replaceAll(VARIABLE, '${$1$2$3$4}')
