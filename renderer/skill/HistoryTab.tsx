@@ -94,16 +94,32 @@ function Iterations({ missing, ...subject }: Subject & { missing: boolean }) {
   )
 }
 
+function ChangesSince({ id, tag }: { id: string; tag: string }) {
+  return (
+    <Loaded answer={useQuery('history.diff', { id, from: tag })}>
+      {(diffs) => (diffs.length > 0 ? <Diffs diffs={diffs} /> : <p className="muted">{t('release.same')}</p>)}
+    </Loaded>
+  )
+}
+
 function ReleaseRow({ release, ...subject }: Subject & { release: Release }) {
   const { tag, iteration, notes, author, at } = release
+  const [open, setOpen] = useState(false)
+  const origin = iteration === null ? t('incoming.sync') : t('tests.iteration', { iteration })
   return (
-    <li className="iteration row top" aria-label={tag}>
-      <div className="grow">
-        <b>{tag}</b>
-        <span className="hint">{dotted(t('tests.iteration', { iteration }), author, formatMoment(at))}</span>
-        {notes && <p className="release-notes">{notes}</p>}
+    <li className="iteration stack tight" aria-label={tag}>
+      <div className="row top">
+        <div className="grow">
+          <b>{tag}</b>
+          <span className="hint">{dotted(origin, author, formatMoment(at))}</span>
+          {notes && <p className="release-notes">{notes}</p>}
+        </div>
+        <RollBack {...subject} to={tag} />
+        <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {t('release.compare')}
+        </Button>
       </div>
-      <RollBack {...subject} to={tag} />
+      {open && <ChangesSince id={subject.id} tag={tag} />}
     </li>
   )
 }

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { ListedCard, SkillCard } from '../model/lessons.ts'
 import type { FileDiff } from '../model/plan.ts'
 import type { Iteration } from '../model/skill.ts'
-import { change, fileText, query, skillId } from './declare.ts'
+import { change, fileText, label, query, skillId } from './declare.ts'
 
 const detail = z.string().trim().max(20_000)
 const [title, solution] = [z.string().trim().min(1).max(200), detail.min(1)]
@@ -74,11 +74,11 @@ export const zoneCommands = {
 
   /** Oldest first. */
   'history.list': query<Iteration[]>()(() => ({ id: skillId })),
-  /** `to` defaults to the latest iteration, and `from` to the one before `to`. */
+  /** `to` defaults to the latest iteration, and `from` to the one before `to`. Either can be a release's tag. */
   'history.diff': query<FileDiff[]>()(() => ({
     id: skillId,
-    from: iteration.optional(),
-    to: iteration.optional(),
+    from: iteration.or(label).optional(),
+    to: iteration.or(label).optional(),
   })),
   /** Cards that were added or changed since stay, unless `exact`. */
   'history.rollback': change(() => ({ id: skillId, iteration, exact: z.boolean().optional() })),

@@ -6,7 +6,10 @@ import type { Cost, TestPlan } from './testing.ts'
 /** A version tag on an iteration. */
 export interface Release {
   tag: string
-  iteration: number
+  /** `null` for a release that came by sync, unless the skill has had exactly its files here. */
+  iteration: number | null
+  /** It came by sync. */
+  received?: true
   notes: string
   author: string
   /** ISO 8601. */

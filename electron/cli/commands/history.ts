@@ -36,9 +36,10 @@ function iterationOrTag(text: string): number | string {
   throw new InvalidArgumentError('Give a whole number from 1 up, or a tag such as v1.2.0.')
 }
 
-async function iterationOf(session: Session, id: string, given: number | string | undefined) {
+async function versionOf(session: Session, id: string, given: number | string | undefined) {
   if (typeof given !== 'string') return given
-  return releaseTagged(await session.look('releases.list', { id }), id, given.trim()).iteration
+  const release = releaseTagged(await session.look('releases.list', { id }), id, given.trim())
+  return release.iteration ?? release.tag
 }
 
 export function declareHistory({ program, session }: Cli): void {
@@ -71,7 +72,7 @@ export function declareHistory({ program, session }: Cli): void {
     .argument('[from]', "the earlier iteration, or a release's tag", iterationOrTag)
     .argument('[to]', 'the later one', iterationOrTag)
     .action(async (id, earlier, later) => {
-      const [from, to] = [await iterationOf(session, id, earlier), await iterationOf(session, id, later)]
+      const [from, to] = [await versionOf(session, id, earlier), await versionOf(session, id, later)]
       session.show(
         await session.look('history.diff', { id, from, to }, { deep: true }),
         (diffs) => diffs.map(diffText).join('\n') || 'No difference.',

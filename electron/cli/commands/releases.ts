@@ -144,7 +144,7 @@ export function declareReleases(cli: Cli): void {
         table(
           releases.map(({ tag, iteration, at, author, notes }) => [
             tag,
-            `iteration-${iteration}`,
+            iteration === null ? 'by sync' : `iteration-${iteration}`,
             localTime(at),
             author,
             notes,

@@ -83,13 +83,20 @@ function askAboutOthersWork(draft: Draft, skill: SkillRow, since: number, change
     draft.consent('rollback.othersWork', { authors: listed('author'), files: listed('path') })
 }
 
-type RollbackTarget = { iteration: number; tag?: string; exact?: boolean | undefined }
+interface RollbackTarget {
+  iteration: number
+  tag?: string
+  exact?: boolean | undefined
+  /** The files to restore in place of the iteration's, given those that are there now. */
+  files?: ((current: Tree) => Tree) | undefined
+}
 
 /** Cards stay unless `exact` is set, because the lessons are still true after a rollback. */
 export function rollBack(draft: Draft, skill: SkillRow, target: RollbackTarget): void {
   const { iteration, tag = `iteration-${iteration}`, exact } = target
   const { ctx } = draft
-  const [earlier, current] = [manifestAt(ctx, skill, iteration), currentTree(ctx, skill)]
+  const current = currentTree(ctx, skill)
+  const earlier = target.files?.(current) ?? manifestAt(ctx, skill, iteration)
   if (!entryFileIn(earlier)) throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration })
   const learned = learnedSince(earlier, current)
   // Where the earlier version has a link or a file of that name, there is no folder for the cards to stay in.

@@ -107,8 +107,8 @@ async function baselineFor(ctx: Context, skill: SkillRow, current: string, set: 
     .map((row) => ({ ...row, released: false, hits: JSON.parse(row.hits) as Hits }))
     .filter(({ hits }) => Object.keys(hits).some((key) => key in now))
   const findings: ReadyFinding[] = []
-  for (const { tag, iteration } of listReleases(ctx, skill).toReversed()) {
-    const entries = manifestAt(ctx, skill, iteration)
+  for (const { tag } of listReleases(ctx, skill).toReversed()) {
+    const entries = manifestAt(ctx, skill, tag)
     const released = versionOf(entries)
     if (released === current) continue
     const hits =

@@ -54,7 +54,7 @@ function revisionPair(ctx: Context, subject: Subject, text: string, compares: Me
 function releasePair(ctx: Context, subject: Subject, skill: SkillRow): Pair {
   const live = releasableIteration(ctx, skill)
   const last = listReleases(ctx, skill).at(-1)
-  const iteration = last?.iteration ?? live
+  const iteration = last?.iteration ?? last?.tag ?? live
   const side = iterationSide(ctx, subject, iteration)
   return {
     compares: last ? message('check.release', { tag: last.tag }) : message('check.firstRelease'),

@@ -3,22 +3,30 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { Release, ReleaseOffer } from '#shared/model/releases.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { SkillRow, Tables } from '#core/foundation/db/rows.ts'
-import { diffIterations, latestIteration } from '#core/kernel/history/iterations.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { inTreeOrder } from '#core/foundation/trees/survey.ts'
+import { treeHashOf } from '#core/foundation/trees/tree.ts'
+import { diffIterations, latestIteration, survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf, requireSkill } from '#core/kernel/skills/skills.ts'
 import { noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
+import { releaseRows } from './records.ts'
 import { canaryOffer, planRunnableRelease } from './runnable.ts'
 import { compareTags, isVersionTag } from './versions.ts'
 
+function iterationWith(ctx: Context, uid: string, files: string): number | null {
+  const tree = survivingManifest(ctx, files).toSorted((a, b) => inTreeOrder(a.path, b.path))
+  const sql = 'SELECT iteration FROM sm_iterations WHERE skill_uid = ? AND tree_hash = ? ORDER BY iteration'
+  return ctx.db.get<{ iteration: number }>(sql, uid, treeHashOf(tree))?.iteration ?? null
+}
+
 /** Oldest first. */
 export const listReleases = (ctx: Context, { uid }: SkillRow): Release[] =>
-  ctx.db
-    .all<Tables['sm_releases']>('SELECT * FROM sm_releases WHERE skill_uid = ?', uid)
-    .map(({ tag, iteration, notes, author, at }) => ({
+  releaseRows(ctx, uid)
+    .map(({ tag, iteration, files, notes, author, at }) => ({
       tag,
-      iteration,
+      ...(files ? { iteration: iterationWith(ctx, uid, files), received: true as const } : { iteration }),
       notes,
       author,
       at: new Date(at).toISOString(),
@@ -36,7 +44,7 @@ export function releaseOffer(ctx: Context, { id }: { id: string }): ReleaseOffer
 }
 
 function showChangesSince(draft: Draft, skill: SkillRow, last: Release, iteration: number): void {
-  const diffs = diffIterations(draft.ctx, skill, last.iteration, iteration)
+  const diffs = diffIterations(draft.ctx, skill, last.tag, iteration)
   draft.diffs.push(...diffs)
   if (diffs.length === 0) return draft.notice('release.unchanged', { tag: last.tag })
   draft.notice('release.changesSince', { tag: last.tag })
@@ -58,5 +66,13 @@ export async function planRelease(draft: Draft, input: ParsedInput<'releases.cre
   draft.summary = message('op.release', { skill: skill.id, tag, iteration })
   if (last) showChangesSince(draft, skill, last, iteration)
   planRunnableRelease(draft, skill, releases, input)
-  draft.put('sm_releases', { skill_uid: skill.uid, tag, iteration, notes, author: ctx.author, at: ctx.now() })
+  draft.put('sm_releases', {
+    skill_uid: skill.uid,
+    tag,
+    iteration,
+    files: null,
+    notes,
+    author: ctx.author,
+    at: ctx.now(),
+  })
 }

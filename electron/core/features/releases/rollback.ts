@@ -1,5 +1,13 @@
+import { posix } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { isSecretFile } from '#core/foundation/disk/content.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { withPathsOf } from '#core/foundation/trees/merge.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
+import { manifestAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
@@ -9,13 +17,29 @@ import { endCanary, stopServing } from '#core/features/trials/canary-end.ts'
 import { listReleases } from './release.ts'
 import { releaseTagged } from './versions.ts'
 
+/**
+ * A release that came by sync cannot have the files that stay on this machine, so they are kept. So is each
+ * `.gitignore`, because one that ignores less would have them pushed.
+ */
+function withPrivateFiles(ctx: Context, skill: SkillRow, release: Tree, current: Tree): Tree {
+  const secrets = new SkillSecrets(ctx, skill.path)
+  const own = current.filter(
+    ({ path }) =>
+      posix.basename(path).toLowerCase() === '.gitignore' ||
+      isSecretFile(path) ||
+      (!release.some((each) => each.path === path) &&
+        (secrets.isIgnored(path) || secrets.alarmsInFile(path).length > 0)),
+  )
+  return withPathsOf(release, current, (path) => own.some((each) => each.path === path))
+}
+
 export async function planRollbackToRelease(
   draft: Draft,
   input: ParsedInput<'releases.rollback'>,
 ): Promise<void> {
   const { ctx } = draft
   const skill = await refreshSkill(ctx, requireManaged(ctx, input.id))
-  const { tag, iteration } = releaseTagged(listReleases(ctx, skill), skill.id, input.tag)
+  const { tag, iteration, received, author } = releaseTagged(listReleases(ctx, skill), skill.id, input.tag)
   draft.summary = message('op.rollbackToRelease', { skill: skill.id, tag })
 
   const canary = servingCanary(ctx, skill)
@@ -25,5 +49,8 @@ export async function planRollbackToRelease(
     draft.notice('canary.servesLive', { skill: skill.id })
   }
 
-  rollBack(draft, skill, { iteration, tag, exact: input.exact })
+  // Nobody here has reviewed these files.
+  if (iteration === null) draft.consent('consent.rollbackReceived', { skill: skill.id, tag, author })
+  const files = received && ((now: Tree) => withPrivateFiles(ctx, skill, manifestAt(ctx, skill, tag), now))
+  rollBack(draft, skill, { iteration: iteration ?? 0, tag, exact: input.exact, files })
 }

@@ -16,8 +16,8 @@ import { stopServing } from '#core/features/trials/canary-end.ts'
 import { canarySides, canaryTerms, startCanary, type Sides } from '#core/features/trials/canary-start.ts'
 import { compareTags, isVersionTag } from './versions.ts'
 
-function manifestOf(ctx: Context, skill: SkillRow, { iteration }: Release): Manifest | null {
-  const entries = manifestAt(ctx, skill, iteration)
+function manifestOf(ctx: Context, skill: SkillRow, { tag }: Release): Manifest | null {
+  const entries = manifestAt(ctx, skill, tag)
   return manifestAmong((path) =>
     keptBytes(
       ctx.snapshots,

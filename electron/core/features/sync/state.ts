@@ -81,6 +81,7 @@ export const neverSynced = (remote: string, name: string): SyncedSkill => ({
   iteration: 0,
   waiting: null,
   declined: '[]',
+  place: null,
 })
 
 export const baseOf = (ctx: Context, { base }: SyncedSkill): Tree | null =>

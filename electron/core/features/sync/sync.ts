@@ -105,7 +105,7 @@ async function planRound(
 
   // The push count changes a row, so a sync that only sends is still an operation with a plan and a line in the log.
   const pushes = (connection?.pushes ?? 0) + (round.commits.length > 0 ? 1 : 0)
-  draft.put('sm_sync', { ...CONNECTION, url, share: stored, pushes })
+  draft.put('sm_sync', { ...CONNECTION, url, share: stored, follow: null, pushes })
   return round
 }
 

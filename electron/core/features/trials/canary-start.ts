@@ -61,7 +61,7 @@ function scriptBrokenByCanary(ctx: Context, skill: SkillRow, entries: ManifestEn
 
 /** Writes the version out to check that exactly this code is trusted, with the installed dependencies or without. */
 function trustedSide(ctx: Context, skill: SkillRow, { tag, iteration }: Tagged): Side | Message {
-  const entries = manifestAt(ctx, skill, iteration)
+  const entries = manifestAt(ctx, skill, iteration ?? tag)
   const lost = entries.find((entry) => 'hash' in entry && !entry.kept)
   if (lost) return message('canary.notWhole', { path: lost.path, old: tag })
   const file = scriptBrokenByCanary(ctx, skill, entries)

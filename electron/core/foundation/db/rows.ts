@@ -184,6 +184,8 @@ type SyncedSkillRow = {
   waiting: string | null
   /** Stamps of the incoming changes that a person has rejected. */
   declined: JsonList
+  /** A `Place`, as JSON, if `base` is not the remote's working state at `revision`. */
+  place: string | null
 }
 
 /** `version` is set if the person said which version of a trial they meant. */
@@ -289,7 +291,7 @@ export interface Tables {
   /** What has been taken over or dismissed once, and is not offered again. */
   sm_settled: { key: string }
   /** The one remote. `share` is JSON, or `null` to only receive. */
-  sm_sync: { id: number; url: string; share: string | null; pushes: number }
+  sm_sync: { id: number; url: string; share: string | null; follow: string | null; pushes: number }
   sm_synced_skills: SyncedSkillRow
   /** A remote's preset as it was last agreed. `members` are the skills' names there. */
   sm_synced_presets: {
@@ -310,7 +312,9 @@ export interface Tables {
   sm_releases: {
     skill_uid: string
     tag: string
+    /** 0 for a release that came by sync. It has `files` instead, a manifest's key. */
     iteration: number
+    files: string | null
     notes: string
     author: string
     at: number

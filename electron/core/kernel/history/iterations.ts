@@ -3,7 +3,7 @@ import { describe, type Message } from '#shared/messages.ts'
 import type { FileDiff } from '#shared/model/plan.ts'
 import type { Iteration } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { SkillRecord } from '#core/foundation/db/rows.ts'
+import type { SkillRecord, Tables } from '#core/foundation/db/rows.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { changedEntries, diffOfEntries } from '#core/foundation/trees/diff.ts'
@@ -101,16 +101,25 @@ export function survivingManifest(ctx: Context, key: string): ManifestEntry[] {
   return entries.map((entry) => (isGone(ctx, entry) ? { ...entry, kept: false } : entry))
 }
 
-export const survivingAt = (ctx: Context, skill: SkillRecord, iteration: number): ManifestEntry[] =>
-  manifestAt(ctx, skill, iteration, survivingManifest)
+/** An iteration's number, or a release's tag as it is stored. */
+export type Version = number | string
+
+export const survivingAt = (ctx: Context, skill: SkillRecord, version: Version): ManifestEntry[] =>
+  manifestAt(ctx, skill, version, survivingManifest)
 
 /** Iteration 0 is the empty folder before the first. */
 export function manifestAt(
   ctx: Context,
   skill: SkillRecord,
-  iteration: number,
+  iteration: Version,
   load = loadManifest,
 ): ManifestEntry[] {
+  if (typeof iteration === 'string') {
+    const sql = 'SELECT * FROM sm_releases WHERE skill_uid = ? AND tag = ?'
+    const release = ctx.db.get<Tables['sm_releases']>(sql, skill.uid, iteration)
+    if (!release) throw new Refusal('error.noSuchRelease', { skill: skill.id, tag: iteration })
+    return release.files ? load(ctx, release.files) : manifestAt(ctx, skill, release.iteration, load)
+  }
   if (iteration === 0) return []
   const row = ctx.db.get<IterationRow>(
     'SELECT * FROM sm_iterations WHERE skill_uid = ? AND iteration = ?',
@@ -124,15 +133,19 @@ export function manifestAt(
   return load(ctx, row.manifest)
 }
 
-export function diffIterations(ctx: Context, skill: SkillRecord, from?: number, to?: number): FileDiff[] {
+/** A release that came by sync has nothing before it here, so it is set against the live files. */
+const versionBefore = (ctx: Context, { uid }: SkillRecord, version: Version): number =>
+  typeof version === 'number' ? Math.max(0, version - 1) : (latestIteration(ctx, uid)?.iteration ?? 0)
+
+export function diffIterations(ctx: Context, skill: SkillRecord, from?: Version, to?: Version): FileDiff[] {
   const last = to ?? latestIteration(ctx, skill.uid)?.iteration ?? 0
   const after = survivingAt(ctx, skill, last)
-  const before = survivingAt(ctx, skill, from ?? Math.max(0, last - 1))
+  const before = survivingAt(ctx, skill, from ?? versionBefore(ctx, skill, last))
   return changedEntries(before, after).map((change) => diffOfEntries(ctx.snapshots, change))
 }
 
 /** As `diffIterations`, but an iteration that was asked for and is lost is refused, not taken for an empty folder. */
-export function diffAsAsked(ctx: Context, skill: SkillRecord, from?: number, to?: number): FileDiff[] {
+export function diffAsAsked(ctx: Context, skill: SkillRecord, from?: Version, to?: Version): FileDiff[] {
   for (const iteration of [from, to]) if (iteration) manifestAt(ctx, skill, iteration)
   return diffIterations(ctx, skill, from, to)
 }
