@@ -10,7 +10,8 @@ interface Row {
   label: string
   mark: string
   description: string
-  isPresent: boolean
+  /** Ticking all passes over it. */
+  isSpare: boolean
 }
 
 type View = Omit<AutocompletePrompt<Row>, 'prompt'>
@@ -28,12 +29,12 @@ const counted = (count: number): string => `${count} ${count === 1 ? 'skill' : '
 
 function rowsOf(skills: SourceSkill[]): Row[] {
   const byName = Map.groupBy(skills, ({ name }) => name)
-  return skills.map(({ name, path, description, state, held }) => ({
+  return skills.map(({ name, path, description, state, held, aside }) => ({
     value: path,
     label: printable(name),
-    mark: held ? 'held' : MARKS[state],
+    mark: [held ? 'held' : MARKS[state], aside].filter(Boolean).join(', '),
     description: printable(byName.get(name)?.length === 1 ? description : `${path}: ${description}`),
-    isPresent: state === 'present',
+    isSpare: state === 'present' || aside !== null,
   }))
 }
 
@@ -94,7 +95,7 @@ class SkillPicker extends AutocompletePrompt<Row> {
 
   /** Or unticks them, if they are all ticked. */
   #tickAllShown(): void {
-    const shown = new Set(this.filteredOptions.flatMap(({ value, isPresent }) => (isPresent ? [] : value)))
+    const shown = new Set(this.filteredOptions.flatMap(({ value, isSpare }) => (isSpare ? [] : value)))
     const ticked = new Set(this.selectedValues)
     this.selectedValues = [...(shown.isSubsetOf(ticked) ? ticked.difference(shown) : ticked.union(shown))]
     // Ctrl+A has also moved the cursor to the start of the search.

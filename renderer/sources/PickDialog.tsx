@@ -2,6 +2,7 @@ import { useMemo, useState } from 'react'
 import type { CommandInput, CommandResult } from '#shared/commands/index.ts'
 import type { SourceSkill } from '#shared/model/skill.ts'
 import { CLASH_CHOICES, type ClashChoice } from '#shared/model/sources.ts'
+import { Notices } from '../changes/PlanParts.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
 import { Checkbox, Choice, Select } from '../components/fields.tsx'
@@ -14,12 +15,17 @@ import { say, t } from '../text/language.ts'
 import { install } from './install.ts'
 import { askForSource } from './SourceDialog.tsx'
 
-function SourceNote({ skill: { state, findings } }: { skill: SourceSkill }) {
+function SourceNote({ skill: { state, findings, aside, path } }: { skill: SourceSkill }) {
   return (
     <>
       {findings.length > 0 && (
         <span title={findings.map(({ said }) => say(said)).join('\n')}>
           <Badge>{t('state.findings')}</Badge>
+        </span>
+      )}
+      {aside && (
+        <span title={path}>
+          <Badge>{t(`aside.${aside}`)}</Badge>
         </span>
       )}
       <Badge tone={({ new: 'good', clash: 'warning', present: undefined } as const)[state]}>
@@ -36,13 +42,20 @@ const isFolder = ({ source, ref }: From) =>
   !ref && /^(?:[/\\~.]|[a-z]:[/\\])/i.test(source) && !/\.(?:zip|skill|git)$/i.test(source)
 
 const notYetHere = (skills: SourceSkill[]) =>
-  skills.filter(({ state }) => state !== 'present').map(({ path }) => path)
+  skills.filter(({ state, aside }) => state !== 'present' && !aside).map(({ path }) => path)
+
+/** Only its path tells one translation or copy from the next. */
+const rowOf = (skill: SourceSkill) => ({
+  ...skill,
+  id: skill.path,
+  description: skill.aside ? `${skill.path} · ${skill.description}` : skill.description,
+})
 
 function PickDialog({ from, found }: { from: From; found: Found }) {
-  const [shown, setShown] = useState({ plugin: '', skills: found.skills })
+  const [shown, setShown] = useState({ ...found, plugin: '' })
   const [fetching, setFetching] = useState(false)
   const [error, setError] = useState<unknown>()
-  const skills = useMemo(() => shown.skills.map((skill) => ({ ...skill, id: skill.path })), [shown])
+  const skills = useMemo(() => shown.skills.map(rowOf), [shown])
   const [chosen, setChosen] = useState(notYetHere(found.skills))
   const [link, setLink] = useState(false)
   const [onClash, setOnClash] = useState<ClashChoice>('keep-both')
@@ -54,7 +67,7 @@ function PickDialog({ from, found }: { from: From; found: Found }) {
     setError(undefined)
     try {
       const next = name ? await call('skills.inspectSource', { ...from, plugin: name }) : found
-      setShown({ plugin: name, skills: next.skills })
+      setShown({ ...next, plugin: name })
       setChosen(notYetHere(next.skills))
     } catch (thrown) {
       setError(thrown)
@@ -63,11 +76,11 @@ function PickDialog({ from, found }: { from: From; found: Found }) {
   }
 
   const add = async () => {
-    const some = chosen.length < skills.length ? chosen : undefined
+    const isAll = skills.every(({ id, aside }) => chosen.includes(id) === !aside)
     const plan = await install({
       ...from,
       plugin: plugin?.name,
-      skills: some,
+      skills: isAll ? undefined : chosen,
       link: link && canLink,
       onClash,
     })
@@ -117,6 +130,7 @@ function PickDialog({ from, found }: { from: From; found: Found }) {
           note={(skill) => <SourceNote skill={skill} />}
         />
       )}
+      <Notices notices={shown.notices} />
       {skills.some(({ id, state }) => state === 'clash' && chosen.includes(id)) && (
         <Choice
           label={t('add.onClash')}

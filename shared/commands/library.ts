@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Message } from '../messages.ts'
 import type { Match } from '../model/agents.ts'
 import type { Listing } from '../model/listing.ts'
 import {
@@ -37,10 +38,13 @@ export const libraryCommands = {
   'skills.prepareSearch': job<object>({ repeatable: true })(),
   'skills.show': query<SkillDetail>()(() => ({ id: skillId })),
   /** `named`: the source's own text picks these skills, as `owner/repo@skill` does. */
-  'skills.inspectSource': job<{ skills: SourceSkill[]; plugins: MarketplacePlugin[]; named: boolean }>()(
-    () => from,
-  ),
-  /** Without `skills`, every skill in the source. */
+  'skills.inspectSource': job<{
+    skills: SourceSkill[]
+    plugins: MarketplacePlugin[]
+    named: boolean
+    notices: Message[]
+  }>()(() => from),
+  /** Without `skills`, every skill in the source that is not set aside. */
   'skills.add': change(() => ({
     ...from,
     skills: z.array(z.string().min(1)).min(1).optional(),

@@ -126,6 +126,9 @@ export interface SkillDetail extends SkillSummary {
   places: { path: string; tools: string[]; how: 'link' | 'copy' | 'unmanaged' }[]
 }
 
+/** Why adding a whole source passes over one of its skills. `unlisted`: the source's plugin manifest leaves it out. */
+export type Aside = 'nested' | 'unlisted' | 'internal' | 'fixture' | 'copy' | 'translation'
+
 export interface SourceSkill {
   name: string
   description: string
@@ -135,6 +138,7 @@ export interface SourceSkill {
   state: 'new' | 'present' | 'clash'
   /** It is in the library, and held there for its risks. */
   held: boolean
+  aside: Aside | null
   findings: Finding[]
 }
 

@@ -6,12 +6,18 @@ import { CLASH_CHOICES, type UpdateReport } from '#shared/model/sources.ts'
 import { changing, group, type Cli, ifAny } from '../define.ts'
 import { hasScreen, lines, listing, paragraphs } from '../terminal.ts'
 
-function sourceText({ skills, plugins }: CommandResult<'skills.inspectSource'>): string {
-  const skillRows = skills.map((each) => [each.name, each.path, each.state, each.description])
+function sourceText({ skills, plugins, notices }: CommandResult<'skills.inspectSource'>): string {
+  const skillRows = skills.map((each) => [
+    each.name,
+    each.path,
+    each.aside ? `${each.state}, ${each.aside}` : each.state,
+    each.description,
+  ])
   const pluginRows = plugins.map((each) => [each.name, each.description])
   return paragraphs(
     listing(['SKILL', 'PATH', 'STATE', 'DESCRIPTION'], skillRows),
     listing(['PLUGIN', 'DESCRIPTION'], pluginRows),
+    lines(...notices.map((each) => describeForTerminal(each))),
   )
 }
 
@@ -33,7 +39,8 @@ async function pickFrom(
   from: CommandInput<'skills.inspectSource'>,
 ): Promise<string[] | undefined> {
   const { skills, named } = await session.call('skills.inspectSource', from)
-  if (named || skills.length < 2 || skills.every(({ state }) => state === 'present')) return undefined
+  if (named || (skills.length < 2 && !skills[0]?.aside) || skills.every(({ state }) => state === 'present'))
+    return undefined
   const picked = await (await import('../skill-picker.ts')).pickSkills(skills)
   if (picked.length === 0) throw new Refusal('error.cancelled')
   return picked

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { CommandResult, ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
@@ -7,8 +7,9 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
 import { canHold, isPortableName, portableName } from '#core/foundation/disk/portable.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
 import { readEntryBytes } from '#core/foundation/skill-text/document.ts'
-import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { describeNewId, idAllocator } from '#core/foundation/skill-text/names.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
 import { manifestOfCopy, runCopy } from '#core/foundation/trees/copy.ts'
@@ -41,6 +42,7 @@ import {
   type Source,
 } from '#core/features/sources/candidates.ts'
 import { fetchSource, mayReuse, type Fetched } from '#core/features/sources/fetch.ts'
+import { aboutAside, aboutUnlisted, aboutUnread } from '#core/features/sources/left-out.ts'
 import { seenAmong } from '#core/features/sources/locate.ts'
 import { pluginsIn } from '#core/features/sources/marketplace.ts'
 import { aboutFiles, standIns, unfetchedIn, withStandIns } from '#core/features/sources/unfetched.ts'
@@ -73,9 +75,16 @@ export async function inspectSource(
     const { name, path, document } = candidate
     const state = twin ? ('present' as const) : rivals.length > 0 ? ('clash' as const) : ('new' as const)
     const held = twin?.row !== undefined && isHeld(twin.row)
-    return { name, path, description: document.description, findings: document.findings, state, held }
+    const aside = source.named ? null : (candidate.aside ?? null)
+    return { name, path, description: document.description, findings: document.findings, state, held, aside }
   })
-  return { skills, plugins, named: source.named !== undefined }
+  const notices = source.named ? [] : [...aboutUnread(source), ...aboutUnlisted(source.candidates)]
+  return {
+    skills: skills.toSorted((a, b) => Number(!!a.aside) - Number(!!b.aside)),
+    plugins,
+    named: source.named !== undefined,
+    notices,
+  }
 }
 
 /** Brings the chosen skills of one source into a plan. */
@@ -205,10 +214,25 @@ class Installation {
       while (outer && !this.added.has(outer)) outer = outer.parent
       if (outer) draft.notice('notice.nested', { path: nested.path, skill: this.added.get(outer)?.id ?? '' })
     }
-    const lostSkills = source.leftOut?.filter((path) => isEntryName(basename(path))) ?? []
-    draft.notices.push(...aboutFiles('notice.unportableLeftOut', source.url, lostSkills))
-    for (const path of source.skipped) draft.notice('notice.linkSkipped', { path: shownPath(source, path) })
+    draft.notices.push(...aboutUnread(source))
   }
+}
+
+/** A real skill comes before its translations and copies, so that it gets the plain id. */
+function chosenIn(source: Source, names: string[] | undefined): Candidate[] {
+  const { candidates, url } = source
+  const chosen = names
+    ? [...new Set(names.map((name) => pickCandidate(source, name)))]
+    : candidates.filter(({ aside }) => !aside)
+  if (chosen.length === 0)
+    throw new Refusal('error.allAside', {
+      path: url,
+      paths: shortList(
+        candidates.map(({ path }) => path),
+        10,
+      ),
+    })
+  return chosen.toSorted((a, b) => Number(!!a.aside) - Number(!!b.aside))
 }
 
 /** Plans adding a source's skills, and returns their records. A held one is added, but linked nowhere. */
@@ -220,9 +244,8 @@ export async function addFrom(
   const { ctx } = draft
   if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
   const source = await readSource(ctx, fetched)
-  const chosen = skills
-    ? [...new Set(skills.map((name) => pickCandidate(source, name)))]
-    : source.candidates.filter(({ parent }) => !parent)
+  const chosen = chosenIn(source, skills)
+  if (!skills) draft.notices.push(...aboutAside(source.candidates))
   const library = allSkills(ctx)
   const namesakes = new Namesakes(ctx, library, source)
   const registered = new Map(library.filter(({ kind }) => isManaged(kind)).map(({ path, id }) => [path, id]))

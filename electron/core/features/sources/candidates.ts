@@ -2,6 +2,7 @@ import type { Dirent } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import type { Message } from '#shared/messages.ts'
+import type { Aside } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { existingRealPath, isFolder, isInside, isReadable, listFolder } from '#core/foundation/disk/locate.ts'
@@ -19,8 +20,10 @@ import {
 } from '#core/foundation/trees/copy.ts'
 import { generatedEntry } from '#core/kernel/manifests/entry.ts'
 import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { setAside } from './aside.ts'
 import type { Fetched } from './fetch.ts'
-import { pluginsIn } from './marketplace.ts'
+import { isGeneric, isSkillsFolder } from './folder-names.ts'
+import { manifestOf, pluginsIn } from './marketplace.ts'
 import { aboutFiles } from './unfetched.ts'
 
 export interface Candidate {
@@ -37,6 +40,7 @@ export interface Candidate {
   generated: boolean
   /** The skill whose folder it lies in. */
   parent: Candidate | undefined
+  aside?: Aside
   /** The disk that it is to be copied to. */
   disk: Disk
 }
@@ -45,6 +49,8 @@ export interface Source extends Fetched {
   candidates: Candidate[]
   /** Links to skills that lead out of the source, and folders or skills that we may not read. */
   skipped: string[]
+  /** Folders of installed packages and caches, which the search did not enter. */
+  ignored: string[]
   /** The children of each folder that the search entered. */
   listings: Map<string, Dirent[]>
 }
@@ -86,20 +92,30 @@ function candidateAt(
   entryFile: string | undefined,
 ): Omit<Candidate, 'parent' | 'disk'> | undefined {
   const isUnpacked = folder === root && kind !== 'folder'
-  const folderName = isUnpacked ? basename(url).replace(/\.(?:git|zip|skill)$/i, '') : basename(folder)
+  const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
+  const sourceName = basename(url).replace(/^npm:|\.(?:git|zip|skill)$/gi, '')
+  const folderName = isUnpacked ? sourceName : basename(folder)
   // A clone is named after its repository, which says little about the skill.
   // So is the folder behind a link, such as `tool/1.0`.
   const isClone =
     isUnpacked ||
     (folder === root && (basename(url) !== folderName || children.some(({ name }) => name === '.git')))
-  const isDownload = kind === 'archive' && dirname(folder) === root && REF_SUFFIX.test(folderName)
+  const isDownload =
+    (folder === root || (kind === 'archive' && dirname(folder) === root)) && REF_SUFFIX.test(folderName)
+  // In `skills`, a folder called `build` or `cursor` is named after its skill.
+  const isLayout = basename(dirname(folder)) === 'skills' ? isSkillsFolder(folderName) : isGeneric(folderName)
+  const takesOwnName = isClone || isDownload || isLayout
   const bytes = entryFile
     ? readEntryBytes(join(folder, entryFile))
-    : generatedEntry(folder, folderName, isClone || isDownload)
+    : generatedEntry(folder, folderName, takesOwnName)
   if (bytes === undefined) return undefined
   const document = parseSkill(bytes, folderName, entryFile ?? ENTRY_FILE)
-  const name = (isClone || isDownload) && isFolderName(document.name) ? document.name : folderName
-  const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
+  const own = takesOwnName && isFolderName(document.name) ? document.name : folderName
+  // With no name of its own, `tides/skill` is `tides`.
+  const around = [...url.split(/[/\\:]/).slice(0, -1), sourceName, ...path.split('/')]
+  const name = isSkillsFolder(own)
+    ? (around.findLast((each) => isFolderName(each) && !isGeneric(each)) ?? own)
+    : own
   return { name, realPath: folder, sourceRoot: root, path, document, bytes, generated: !entryFile }
 }
 
@@ -113,10 +129,11 @@ export async function readSource(
   const disk = libraryDisk(ctx.paths)
   const candidates: Candidate[] = []
   const skipped: string[] = []
+  const ignored: string[] = []
   const listings = new Map<string, Dirent[]>()
-  // A link that stays inside the source needs no visit, because the walk reaches the real folder anyway.
   const leadsOut = (child: Dirent, path: string): boolean =>
     child.isSymbolicLink() && !isInside(existingRealPath(path) ?? '', root)
+  const links: string[] = []
 
   const visit = async (folder: string, parent: Candidate | undefined): Promise<void> => {
     if (listings.size > MAX_SOURCE_FOLDERS)
@@ -144,11 +161,16 @@ export async function readSource(
       }
     }
     for (const child of children) {
-      if (child.isFile() || !isContent(child.name)) continue
+      if (child.isFile()) continue
       const path = join(folder, child.name)
-      if (child.isDirectory() && isReadable(path)) {
-        if (path !== ctx.paths.state) await visit(path, owner)
-      } else if (!owner && (child.isDirectory() || (leadsOut(child, path) && isFolder(path))))
+      if (!isContent(child.name)) {
+        if (!owner && child.isDirectory() && !/^(?:\.git|__MACOSX)$/.test(child.name)) ignored.push(path)
+      } else if (child.isDirectory() && isReadable(path)) {
+        if (path !== ctx.paths.state && !listings.has(path)) await visit(path, owner)
+      } else if (owner) continue
+      else if (child.isDirectory()) skipped.push(path)
+      else if (!leadsOut(child, path)) links.push(path)
+      else if (isFolder(path) || isSkillsFolder(child.name) || isSkillsFolder(basename(folder)))
         skipped.push(path)
     }
   }
@@ -157,6 +179,12 @@ export async function readSource(
     if (!folder || !isInside(folder, root) || !isFolder(folder))
       throw new Refusal('error.noSuchPath', { path: shownPath(fetched, join(root, within)) })
     if (!listings.has(folder)) await visit(folder, undefined)
+  }
+  // A link may lead to a part of the source that was not asked for, such as `.claude/skills/pdf` to `skills/pdf`.
+  for (const link of links) {
+    const folder = existingRealPath(link)
+    if (folder && isFolder(folder) && !listings.has(folder) && !isInside(link, folder))
+      await visit(folder, undefined)
   }
 
   if (candidates.length === 0 && !mayBeEmpty) {
@@ -171,7 +199,11 @@ export async function readSource(
       { path: fetched.url, plugins },
     )
   }
-  return { ...fetched, candidates, skipped, listings }
+  // An archive may wrap everything in one folder.
+  const [wrapper, ...beside] = listings.get(root)?.filter(({ name }) => isContent(name)) ?? []
+  const tops = ['', ...fetched.within, ...(wrapper && beside.length === 0 ? [wrapper.name] : [])]
+  setAside(candidates, fetched.within, manifestOf(root, tops))
+  return { ...fetched, candidates, skipped, ignored, listings }
 }
 
 /** A skill inside another is a part of it, unless that one is the whole source. */
@@ -188,17 +220,25 @@ function plainestCopy(copies: Candidate[]): Candidate | undefined {
   return hashes.size === 1 ? plainest[0] : undefined
 }
 
-/** By path, then folder name, then a front-matter name that only one has. */
+/** Of the skills that answer to one name, those of the earliest kind here are meant. */
+const MEANT_FIRST = [undefined, 'nested', 'unlisted', 'internal', 'copy', 'translation', 'fixture']
+
+const slugOf = (name: string): string => name.toLowerCase().replaceAll(/[\s_]+/g, '-')
+
+/** By path, then folder name, then front-matter name, as it is written or as skills.sh spells it. */
 export function pickCandidate({ url, candidates }: Source, wanted: string): Candidate {
   const typed = wanted.normalize().replace(/^\.\/(?=.)|\/$/g, '')
-  const names: ((each: Candidate) => string)[] = [
-    (each) => each.path,
-    (each) => each.name,
-    (each) => each.document.name,
+  const ways: ((each: Candidate) => boolean)[] = [
+    (each) => each.path.normalize() === typed,
+    (each) => each.name.normalize() === typed,
+    (each) => each.document.name.normalize() === typed,
+    (each) => slugOf(each.document.name.normalize()) === slugOf(typed),
+    (each) => basename(each.path).normalize() === typed,
   ]
-  for (const nameOf of names) {
-    const matches = candidates.filter((each) => nameOf(each).normalize() === typed)
-    if (matches.length === 0) continue
+  for (const answers of ways) {
+    const byAside = Map.groupBy(candidates.filter(answers), ({ aside }): string | undefined => aside)
+    const matches = MEANT_FIRST.map((aside) => byAside.get(aside)).find(Boolean)
+    if (!matches) continue
     const found = matches.length === 1 ? matches[0] : plainestCopy(matches)
     if (found) return found
     throw new Refusal('error.ambiguousSkill', {

@@ -259,7 +259,7 @@ test('a marketplace lists its plugins, whether they are in it or in other reposi
     { name: 'ops', source: './plugins/ops' },
     { name: 'docs', source: './', skills: ['./skills/review', './manual/drafts'] },
     { name: 'far', description: 'Elsewhere', source: { source: 'github', repo: 'acme/far', ref: 'main' } },
-    { name: 'packed', source: { source: 'npm', package: 'packed' } },
+    { name: 'packed', source: { source: 'npm', package: 'packed', registry: 'http://127.0.0.1:9' } },
     { name: 'nosy', source: { source: 'url', url: '~/private' } },
   ]
   const { home, call, act } = start({

@@ -14,6 +14,8 @@ export interface SkillDocument {
   version: string | null
   /** The model is not offered it; a person starts it. */
   manualOnly: boolean
+  /** Its authors do not offer it to others. */
+  internal?: true
   body: string
   findings: Finding[]
 }
@@ -63,6 +65,7 @@ export function parseSkill(bytes: Uint8Array | null, folderName: string, entryFi
       .trim(),
     version: fields.get('version') ?? fields.get('metadata.version') ?? null,
     manualOnly: fields.get('disable-model-invocation')?.toLowerCase() === 'true',
+    ...(fields.get('metadata.internal')?.toLowerCase() === 'true' && { internal: true }),
     body,
     findings,
   }

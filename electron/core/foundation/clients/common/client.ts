@@ -76,13 +76,18 @@ export interface Marketplace {
   file: string
   /** `data` is that file, parsed. */
   plugins: (data: unknown) => ListedPlugin[]
+  /** A plugin's own manifest, below its folder. */
+  pluginFile: string
+  /** The folders of skills that it names, from the plugin's folder. */
+  skillFolders: (data: unknown) => string[]
 }
 
 export interface ListedPlugin {
   name: string
   description: string
-  /** The repository that has it, if not the marketplace's own. `null` if it is not in git at all. */
+  /** The repository or `npm:` package that has it, if not the marketplace's own. `null` if it is neither. */
   repository?: { url: string; ref: string | undefined } | null
+  folder: string
   /** The folders that hold its skills, as the list gives them. They may lead anywhere. */
   folders: string[]
 }
