@@ -42,9 +42,9 @@ export async function attachSource(
 
     draft.summary = message('op.attach', { skill: skill.id, source: url })
     draft.about(skill)
-    const { revision = null, base = null } = same ?? {}
+    const { revision = null, base = null, locked } = same ?? {}
     const seen = seenAmong(whole.candidates, found)
-    setOrigin(draft, skill, { kind, url, ref, path: found.path, revision, base, seen }, null)
+    setOrigin(draft, skill, { kind, url, ref, path: found.path, revision, base, locked, seen }, null)
     dropWaitingUpdate(draft, skill)
   })
 }

@@ -11,7 +11,7 @@ import { entryFileIn } from '#core/foundation/trees/entry.ts'
 /** The share of their lines that two texts must have in common, to be one skill despite a new name or place. */
 const SAME_SKILL = 0.3
 
-const linesOf = (text: string): Set<string> =>
+export const linesOf = (text: string): Set<string> =>
   new Set(
     text
       .split('\n')

@@ -16,7 +16,7 @@ const isShortId = (ref: string): boolean => isCommitId(ref) && ref.length !== 40
 export class Repository {
   readonly url: string
   readonly #folder: string
-  readonly #gitDir: string
+  readonly gitDir: string
   readonly #refs: (string | null)[]
   /** By folder, the paths that were left out of it. */
   readonly #extracted = new Map<string, string[]>()
@@ -24,15 +24,15 @@ export class Repository {
   constructor(url: string, folder: string, refs: (string | null)[]) {
     this.url = withoutCredentials(url)
     this.#folder = folder
-    this.#gitDir = join(folder, 'git')
+    this.gitDir = join(folder, 'git')
     this.#refs = refs
   }
 
   /** Only the tips, unless `history` is wanted, a commit is pinned by a short id, or the server cannot do that. */
   async fetch(ctx: Context, url: string, history: boolean): Promise<void> {
-    await runGit(ctx, ['init', ...BARE, this.#gitDir])
+    await runGit(ctx, ['init', ...BARE, this.gitDir])
     const fetch = (options: string[], refspecs: string[]): Promise<string> =>
-      gitIn(ctx, this.#gitDir, [...FETCH, '--no-write-fetch-head', ...options, '--', url, ...refspecs])
+      gitIn(ctx, this.gitDir, [...FETCH, '--no-write-fetch-head', ...options, '--', url, ...refspecs])
     const named = this.#refs.flatMap((ref, index) =>
       ref && isShortId(ref) ? [] : `+${ref ?? 'HEAD'}:refs/wanted/${index}`,
     )
@@ -58,7 +58,7 @@ export class Repository {
       ...(ref === null ? ['refs/default/HEAD', 'main', 'master'] : [ref]),
     ]
     const input = names.map((name) => `${name}^{commit}\n`).join('')
-    const answers = await gitIn(ctx, this.#gitDir, ['cat-file', '--batch-check'], input)
+    const answers = await gitIn(ctx, this.gitDir, ['cat-file', '--batch-check'], input)
     const commit = /^(\w+) commit /m.exec(answers)?.[1]
     if (!commit)
       throw ref === null
@@ -75,29 +75,10 @@ export class Repository {
       remove(root)
       this.#extracted.set(
         root,
-        await extractCommit(ctx, this.#gitDir, revision, root, { source: this.url, within }),
+        await extractCommit(ctx, this.gitDir, revision, root, { source: this.url, within }),
       )
     }
     return { kind: 'git' as const, url: this.url, ref, revision, root, leftOut: this.#extracted.get(root) }
-  }
-
-  /** Every `path\0blob id` that a folder has had on the way to a commit. Needs the history. */
-  async pastFiles(ctx: Context, commit: string, folder: string): Promise<Set<string>> {
-    const options = ['--format=', '--raw', '-m', '-z', '--no-abbrev', '--no-renames']
-    const log = await gitIn(ctx, this.#gitDir, [
-      '--literal-pathspecs',
-      'log',
-      ...options,
-      commit,
-      '--',
-      folder,
-    ])
-    const prefix = folder === '.' ? 0 : folder.length + 1
-    return new Set(
-      [...log.matchAll(/:\d+ \d+ \w+ (\w+) \w\0([^\0]+)\0/g)].map(
-        ([, id, path = '']) => `${path.slice(prefix)}\0${id}`,
-      ),
-    )
   }
 }
 

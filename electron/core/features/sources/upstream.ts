@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
@@ -8,20 +7,17 @@ import { isFolder } from '#core/foundation/disk/locate.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { manifestOfCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
-import { keptBytes, withModesOf, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
-import {
-  listIterations,
-  storeManifest,
-  survivingAt,
-  survivingManifest,
-} from '#core/kernel/history/iterations.ts'
+import { withModesOf, type Tree } from '#core/foundation/trees/tree.ts'
+import { storeManifest, survivingAt, survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { AS_FIRST_INSTALLED, originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { checkedRef, repositoryKey } from './address.ts'
 import { aboutLeftOut, copyOf, isListed, readSource, type Candidate } from './candidates.ts'
 import { fetchAddress, type Fetched } from './fetch.ts'
+import { historyAround, type History } from './history.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
+import { recoverBase } from './recover-base.ts'
 import { fetchRepository, type Repository } from './repository.ts'
 import { aboutFiles, standIns, unfetchedIn, withoutUnfetched } from './unfetched.ts'
 
@@ -59,30 +55,6 @@ export const rememberSource = (draft: Draft, ...source: Parameters<typeof source
 export const dropWaitingUpdate = (draft: Draft, skill: { uid: string }): void =>
   draft.delete('sm_updates', { skill_uid: skill.uid })
 
-/**
- * For a skill that we did not install from this source, the base is worked out file by file: it is our latest version
- * that the source has once had, byte for byte. A file with no such version is kept, or becomes a conflict.
- */
-function inferBase(ctx: Context, skill: SkillRow, past: Set<string>): Tree {
-  const versions = [
-    ...listIterations(ctx, skill.uid).flatMap(({ iteration }) => survivingAt(ctx, skill, iteration)),
-    ...currentTree(ctx, skill),
-  ]
-  const wasThere = (entry: ManifestEntry): boolean => {
-    const bytes = keptBytes(ctx.snapshots, entry)
-    // It may have been checked out with Windows line endings.
-    const forms = bytes
-      ? [bytes, Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')]
-      : []
-    return forms.some((form) =>
-      past.has(`${entry.path}\0${hash('sha1', Buffer.concat([Buffer.from(`blob ${form.length}\0`), form]))}`),
-    )
-  }
-  return [...Map.groupBy(versions, (entry) => entry.path).values()].flatMap(
-    (each) => each.findLast(wasThere) ?? [],
-  )
-}
-
 /** The source's files when last installed, or if that is not known, the first that the skill had here. */
 export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): Tree =>
   base && base !== AS_FIRST_INSTALLED ? survivingManifest(ctx, base) : survivingAt(ctx, skill, 1)
@@ -111,6 +83,15 @@ function offeredFiles(
   return { copy, theirs: withoutUnfetched(unfetched, files, base, theirs), said }
 }
 
+function historyOf(
+  ctx: Context,
+  { kind, root, revision }: Fetched,
+  repository?: Repository,
+): History | undefined {
+  if (repository && revision) return { gitDir: repository.gitDir, commit: revision, top: root }
+  return kind === 'folder' ? historyAround(ctx, root) : undefined
+}
+
 async function surveyRef(
   ctx: Context,
   survey: Survey,
@@ -134,9 +115,9 @@ async function surveyRef(
       continue
     }
     claimed.add(found)
-    const past =
-      !origin.base && fetched.revision && (await repository?.pastFiles(ctx, fetched.revision, found.path))
-    const base = origin.base ? files : past ? inferBase(ctx, skill, past) : []
+    const base = origin.base
+      ? files
+      : await recoverBase(ctx, skill, origin, found.realPath, historyOf(ctx, fetched, repository))
     const offered = offeredFiles(ctx, skill, found, fetched, base)
     const [revision, seen] = [fetched.revision, seenAmong(candidates, found)]
     const next = { ...origin, path: found.path, revision, base: storeManifest(ctx, offered.theirs), seen }

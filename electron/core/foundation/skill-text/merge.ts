@@ -108,6 +108,24 @@ export function mergeText(
   return { merged: merged.includes(pointer.trimStart()) ? merged : merged + pointer, clean }
 }
 
+/** For two texts with no known ancestor: the lines that both have come once, and each difference is marked. */
+export function markDifferences(mine: string, theirs: string): string {
+  const passages: string[][] = []
+  let [ours, others]: [string[], string[]] = [[], []]
+  for (const { value, added, removed } of [
+    ...diffArrays(linesOf(mine), linesOf(theirs)),
+    { value: [], added: false, removed: false },
+  ]) {
+    if (removed) ours = value
+    else if (added) others = value
+    else {
+      passages.push(ours.length + others.length > 0 ? OVERLAPS.markers(ours, others) : [], value)
+      ;[ours, others] = [[], []]
+    }
+  }
+  return joinLines(passages.flat())
+}
+
 /** The edit from `base` to `edited`, merged into `current`, in the form in which a refusal offers it. */
 export const carryOver = (
   base: string,

@@ -7,7 +7,7 @@ import { editableText } from '#core/foundation/disk/text.ts'
 import { dateCommentOf, withDateComment, withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
-import { mergeText, type Sides, mapSides } from '#core/foundation/skill-text/merge.ts'
+import { markDifferences, mergeText, type Sides, mapSides } from '#core/foundation/skill-text/merge.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { inTreeOrder } from './survey.ts'
 import { identityOf, keptBytes, treeHashOf, type ManifestEntry } from './tree.ts'
@@ -89,8 +89,9 @@ class FileMerge {
     const { base, mine, theirs } = isSecretFile(this.path)
       ? { base: null, mine: null, theirs: null }
       : this.#texts
-    const merged =
-      mine === null || theirs === null ? null : mergeText({ base: base ?? '', mine, theirs }).merged
+    let merged: string | null = null
+    if (mine !== null && theirs !== null)
+      merged = base ? mergeText({ base, mine, theirs }).merged : markDifferences(mine, theirs)
     const removedBy = this.#entries.mine ? (this.#entries.theirs ? null : 'theirs') : 'mine'
     return { path: this.path, mine, theirs, merged, removedBy }
   }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { isAbsolute, join, posix, resolve } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
@@ -12,14 +13,24 @@ const entrySchema = z.object({
   sourceUrl: z.string().optional(),
   ref: z.string().optional(),
   skillPath: z.string().optional(),
+  skillFolderHash: z.string().optional(),
+  computedHash: z.string().optional(),
 })
 const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable().catch(null)) })
 
 function originIn(
-  { source, sourceType, sourceUrl, ref, skillPath }: z.infer<typeof entrySchema>,
+  {
+    source,
+    sourceType,
+    sourceUrl,
+    ref,
+    skillPath,
+    skillFolderHash,
+    computedHash,
+  }: z.infer<typeof entrySchema>,
   project: string | null,
 ): StoredOrigin | undefined {
-  const unknown = { revision: null, base: null }
+  const unknown = { revision: null, base: null, locked: skillFolderHash || computedHash || undefined }
   if (sourceType === 'local') {
     const url = project ? resolve(project, source) : (sourceUrl ?? source)
     return isAbsolute(url) ? { ...unknown, kind: 'folder', url, ref: null, path: null } : undefined
@@ -50,3 +61,15 @@ export function lockedOrigins(
     ]),
   )
 }
+
+/** How that command hashes a skill's plain files. For a global install from GitHub, it records git's tree id instead. */
+export function lockHashOf(files: { path: string; bytes: Buffer }[]): string {
+  const digest = createHash('sha256')
+  for (const { path, bytes } of files.toSorted((a, b) => a.path.localeCompare(b.path)))
+    if (!path.split('/').includes('node_modules')) digest.update(path).update(bytes)
+  return digest.digest('hex')
+}
+
+/** True for a file that some version of that command does not copy. */
+export const mayBeLeftOut = (path: string): boolean =>
+  path.split('/').some((name) => /^(?:metadata\.json$|README\.md$|[._])/.test(name))

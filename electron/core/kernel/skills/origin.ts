@@ -14,6 +14,8 @@ export interface Seen {
 export interface StoredOrigin extends Origin {
   /** The source's files when last installed, as a manifest's key in the snapshots; `null` if that is not known. */
   base: string | null
+  /** The hash that the `skills` command's lock file had for it when it was adopted. It names the unknown base. */
+  locked?: string | undefined
   /** The hash of the `node_modules` that came with it, if any did. */
   packages?: string | undefined
   /** How the source had it when it was last found there. */

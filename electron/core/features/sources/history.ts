@@ -1,0 +1,90 @@
+// What a source's git repository remembers of a skill's files.
+import { join } from 'node:path'
+import type { Context } from '#core/foundation/context/context.ts'
+import { askGit, gitIn, runGit } from '#core/foundation/git/run-git.ts'
+
+export interface History {
+  gitDir: string
+  commit: string
+  /** The folder on disk that stands for the top of the repository. */
+  top: string
+}
+
+export interface PastFile {
+  id: string
+  mode: string
+}
+
+export interface PastVersion {
+  /** Git's id of the folder. */
+  tree: string | undefined
+  /** By path in the folder. Only plain files. */
+  files: Map<string, PastFile>
+}
+
+type Commit = { tree: string; changes: (PastFile & { path: string })[] }
+
+const TREE_MODE = '040000'
+const MAX_VERSIONS = 200
+
+/** For a source that is a folder inside a repository of the user's. */
+export function historyAround(ctx: Context, folder: string): History | undefined {
+  const answer = askGit(ctx.env, folder, ['rev-parse', '--absolute-git-dir', 'HEAD', '--show-cdup'])
+  const [gitDir, commit, up = ''] = answer?.split('\n') ?? []
+  return gitDir && commit ? { gitDir, commit, top: join(folder, up) } : undefined
+}
+
+/** Oldest first. */
+async function commitsTouching(
+  ctx: Context,
+  { gitDir, commit }: History,
+  paths: string[],
+  options: string[] = [],
+): Promise<Commit[]> {
+  const raw = ['--raw', '-m', '-z', '--root', '--no-abbrev', '--no-renames', '--no-show-signature']
+  const command = ['--literal-pathspecs', '-c', 'log.follow=false', 'log', '--reverse', '--format=%x00%x00%T']
+  const log = await gitIn(ctx, gitDir, [...command, ...raw, ...options, commit, '--', ...paths])
+  const commits: Commit[] = []
+  const parts = /\0\0(\w{40,})|:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)/g
+  for (const [, tree, mode = '', id = '', path = ''] of log.matchAll(parts))
+    if (tree) commits.push({ tree, changes: [] })
+    else commits.at(-1)?.changes.push({ mode, id, path })
+  return commits
+}
+
+const isPlain = ({ mode }: PastFile): boolean => mode.startsWith('100')
+
+/** By path in the repository, everything that the files at or below `paths` have ever been, oldest first. */
+export async function pastFiles(ctx: Context, history: History, paths: string[]) {
+  const changes = (await commitsTouching(ctx, history, paths)).flatMap((commit) => commit.changes)
+  return Map.groupBy(changes.filter(isPlain), ({ path }) => path)
+}
+
+/** The latest states that a folder has had on the branch, oldest first. */
+export async function pastVersions(ctx: Context, history: History, folder: string): Promise<PastVersion[]> {
+  const commits = await commitsTouching(ctx, history, [folder], ['--first-parent', '-t'])
+  const prefix = folder === '.' ? '' : `${folder}/`
+  const files = new Map<string, PastFile>()
+  return commits.flatMap(({ tree, changes }, index) => {
+    for (const change of changes.filter(({ path, mode }) => path.startsWith(prefix) && mode !== TREE_MODE))
+      if (isPlain(change)) files.set(change.path.slice(prefix.length), change)
+      else files.delete(change.path.slice(prefix.length))
+    if (index < commits.length - MAX_VERSIONS) return []
+    return { tree: prefix ? changes.find(({ path }) => path === folder)?.id : tree, files: new Map(files) }
+  })
+}
+
+/** By id. */
+export async function bytesOf(ctx: Context, { gitDir }: History, files: PastFile[]) {
+  const ids = [...new Set(files.map(({ id }) => id))]
+  const output = await runGit(ctx, ['--git-dir', gitDir, 'cat-file', '--batch'], ids.join('\n'))
+  const blobs = new Map<string, Buffer>()
+  let offset = 0
+  for (const id of ids) {
+    const start = output.indexOf('\n', offset) + 1
+    const size = Number(String(output.subarray(offset, start)).split(' ')[2])
+    if (size >= 0) blobs.set(id, output.subarray(start, start + size))
+    offset = size >= 0 ? start + size + 1 : start
+  }
+  return blobs
+}
