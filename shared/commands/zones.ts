@@ -42,6 +42,7 @@ export const zoneCommands = {
   /** Accepts and dates an edit made outside. Needs `confirm` and `reason`. */
   'zones.approve': change(() => ({ id: skillId })),
   'zones.revert': change(() => ({ id: skillId })),
+  'skills.rename': change(() => ({ id: skillId, name: z.string().max(1000) })),
   'zones.protect': change(() => ({ id: skillId, protect: z.boolean() })),
   'zones.addPointer': change(() => ({ id: skillId })),
   'zones.dismissPointer': change(() => ({ id: skillId })),

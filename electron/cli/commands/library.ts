@@ -139,6 +139,12 @@ export function declareLibrary({ program, session }: Cli): void {
   ).action(() => session.change('skills.eject', {}))
   changing(
     program,
+    'rename <id> <name>',
+    "change a skill's name and folder, its links, and other skills' references to it",
+    'rename deploy ship-service --dry-run',
+  ).action((id, name) => session.change('skills.rename', { id, name }))
+  changing(
+    program,
     'remove <ids...>',
     'unlink skills everywhere and move them to the trash',
     'remove old-deploy',

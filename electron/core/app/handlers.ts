@@ -106,6 +106,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'skills.add': async () => (await import('#core/features/library/add.ts')).addSkills,
   'skills.create': async () => operation((await import('#core/features/library/create.ts')).planCreate),
   'skills.remove': async () => operation((await import('./remove-skills.ts')).planRemoveSkills),
+  'skills.rename': async () => operation((await import('#core/features/renaming/rename.ts')).planRename),
   'skills.compare': async () => (await import('#core/features/comparing/compare.ts')).compareSkills,
   'skills.keepOne': async () => operation((await import('#core/features/comparing/keep-one.ts')).planKeepOne),
   'skills.annotate': async () => operation((await import('#core/features/library/annotate.ts')).planAnnotate),

@@ -9,12 +9,12 @@ import { absolutePath, type Place } from '#core/foundation/transcripts/skill-fil
 export type Attempt =
   /** `remove` takes the path away, with all that is below it. */
   | { kind: 'write' | 'remove'; path: string }
-  /** One of our commands that only a person may run. `skill` is set for `revise`. */
+  /** One of our commands that only a person may run. `skill` is set for `revise` and `rename`. */
   | { kind: 'approve'; command: string; skill?: string }
 
 /** Our commands that need a person: always, with one of these subcommands, or with one of these options. */
 const PERSONS_COMMANDS =
-  'revise approve dismiss update sync revert rollback release undo unprotect remove eject disconnect trust serve'.split(
+  'revise rename approve dismiss update sync revert rollback release undo unprotect remove eject disconnect trust serve'.split(
     ' ',
   )
 const PERSONS_SUBCOMMANDS = [
@@ -94,7 +94,7 @@ function ourCommandIn({ program, args }: ShellCommand): Attempt[] {
       ([commands, option]) => commands.includes(command) && ownArgs.some((arg) => option.test(arg)),
     )
   if (changesNothing || !needsPerson) return []
-  const skill = command === 'revise' ? operand : undefined
+  const skill = ['revise', 'rename'].includes(command) ? operand : undefined
   return [{ kind: 'approve', command: `skills-manager ${command}`, skill }]
 }
 

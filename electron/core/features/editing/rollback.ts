@@ -16,6 +16,7 @@ import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { askAboutRisks } from '#core/services/risks/hold.ts'
 import { changesEntry, currentTree, writeTree } from '#core/features/merging/write-tree.ts'
+import { withLocalNames } from '#core/features/naming/local-names.ts'
 import { entryFileIn } from '../../foundation/trees/entry.ts'
 
 function principlesIn(ctx: Context, entry: ManifestEntry | undefined): number {
@@ -96,7 +97,7 @@ export function rollBack(draft: Draft, skill: SkillRow, target: RollbackTarget):
   const { iteration, tag = `iteration-${iteration}`, exact } = target
   const { ctx } = draft
   const current = currentTree(ctx, skill)
-  const earlier = target.files?.(current) ?? manifestAt(ctx, skill, iteration)
+  const earlier = withLocalNames(ctx, skill, target.files?.(current) ?? manifestAt(ctx, skill, iteration))
   if (!entryFileIn(earlier)) throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration })
   const learned = learnedSince(earlier, current)
   // Where the earlier version has a link or a file of that name, there is no folder for the cards to stay in.

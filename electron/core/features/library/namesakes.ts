@@ -7,6 +7,7 @@ import { everHadContent } from '#core/kernel/history/iterations.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
 import { copyOf, type Candidate, type Source } from '#core/features/sources/candidates.ts'
+import { allRenames } from '#core/kernel/skills/former-names.ts'
 
 interface Namesake {
   id: string
@@ -27,14 +28,19 @@ function cameFrom(skill: SkillRow, { kind, ref, url }: Source, path: string): bo
 /** The library's skills by name, and those that a plan has added so far. */
 export class Namesakes {
   readonly #byName = new Map<string, Namesake[]>()
+  /** A source still has a renamed skill under its old name. */
+  readonly #byFormerName = new Map<string, Namesake[]>()
 
   constructor(ctx: Context, skills: SkillRow[], source: Source) {
+    const renames = Map.groupBy(allRenames(ctx), ({ skill_uid }) => skill_uid)
     for (const row of skills.filter(({ kind }) => isManaged(kind))) {
       // Adding a source again brings nothing new, even if either side has changed since: that is for an update.
       const holds: Namesake['holds'] = ({ realPath, path }, treeHash) =>
         !row.missing &&
         (row.path === realPath || cameFrom(row, source, path) || everHadContent(ctx, row.uid, treeHash()))
       this.add(row.link_name, { id: row.id, row, holds })
+      for (const name of (renames.get(row.uid) ?? []).map(({ link_name }) => fold(link_name)))
+        this.#byFormerName.set(name, [...(this.#byFormerName.get(name) ?? []), { id: row.id, row, holds }])
     }
   }
 
@@ -46,6 +52,7 @@ export class Namesakes {
   of(candidate: Candidate): { twin: Namesake | undefined; rivals: Namesake[] } {
     const rivals = this.#byName.get(fold(candidate.name)) ?? []
     const treeHash = lazyHash(candidate)
-    return { twin: rivals.find(({ holds }) => holds(candidate, treeHash)), rivals }
+    const renamed = this.#byFormerName.get(fold(candidate.name)) ?? []
+    return { twin: [...rivals, ...renamed].find(({ holds }) => holds(candidate, treeHash)), rivals }
   }
 }

@@ -43,6 +43,7 @@ import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages } from './bulk.ts'
 import { dropWaitingUpdate, surveyUpstreams, type Survey, type Upstream } from './upstream.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
+import { withLocalNames } from '#core/features/naming/local-names.ts'
 
 const arrivingIn = (changes: EntryChange[]): Tree => changes.flatMap(({ after }) => after ?? [])
 
@@ -56,10 +57,11 @@ interface Update extends Merge {
 export function mergeUpdate(
   ctx: Context,
   skill: SkillRow,
-  base: Tree,
-  theirs: Tree,
+  installed: Tree,
+  offered: Tree,
   settlements?: Settlements,
 ): Update {
+  const [base, theirs] = [withLocalNames(ctx, skill, installed), withLocalNames(ctx, skill, offered)]
   const merge = carryOnto(ctx, currentTree(ctx, skill), { base, proposed: theirs }, settlements)
   const changes = changedEntries(merge.current, merge.merged)
   const arriving = [

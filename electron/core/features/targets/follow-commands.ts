@@ -100,7 +100,8 @@ export function followNewNames(draft: Draft): void {
   const names = new Map(
     [...draft.touched].flatMap((uid) => {
       const skill = skillByUid(ctx, uid)
-      const name = skill && planned.rewritten(skill)?.name
+      // A rename moves the switches itself.
+      const name = skill && skill.id === planned.row(uid)?.id && planned.rewritten(skill)?.name
       return name && name !== skill.name ? [[uid, name] as const] : []
     }),
   )

@@ -24,7 +24,7 @@ export const reinstallSkill = (
   values: Location & Some<'mutable' | 'origin' | 'source_url' | 'held_for' | 'update_state'>,
 ): void => draft.update('sm_skills', skill, { ...values, approved_hash: null })
 
-export const renameSkill = (draft: Draft, skill: Skill, values: Pick<SkillRecord, 'id' | 'path'>): void =>
+export const renameSkill = (draft: Draft, skill: Skill, values: Some<'id' | 'path' | 'link_name'>): void =>
   draft.update('sm_skills', skill, values)
 
 export const annotateSkill = (

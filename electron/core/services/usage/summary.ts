@@ -51,7 +51,7 @@ export function rememberedUses(
 ): Pick<Use, 'uid' | 'tool' | 'at'>[] {
   const rows = ctx.db.all<{ tool: string; name: string; at: number }>('SELECT * FROM sm_last_uses')
   return rows.flatMap(({ tool, name, at }) => {
-    const uid = attribution.byName(name)
+    const uid = attribution.byName(name, at)
     return uid === undefined ? [] : [{ uid, tool, at }]
   })
 }
