@@ -2,16 +2,20 @@ import type { Message } from '../messages.ts'
 
 /** Where a skill came from, and so where its updates come from. */
 export interface Origin {
-  kind: 'git' | 'folder' | 'archive'
-  /** A git URL without credentials, or a local path. */
+  kind: 'git' | 'folder' | 'archive' | 'site' | 'npm'
+  /** A git URL without credentials, a local path, a site with a `.well-known` index, or `npm:NAME`. */
   url: string
-  /** The branch, tag or commit that was asked for; `null` follows the default branch. */
+  /** The branch, tag, commit or npm version that was asked for; `null` follows the default. */
   ref: string | null
   /** The skill's folder in the source, or `.`; `null` until an update has found it. */
   path: string | null
-  /** The commit that was last installed. */
+  /** The commit or npm version that was last installed. */
   revision: string | null
 }
+
+/** False for the user's own folders and archives. */
+export const isFetched = (kind: Origin['kind'] | undefined): kind is 'git' | 'site' | 'npm' =>
+  kind === 'git' || kind === 'site' || kind === 'npm'
 
 /** Something in a skill's files that a person should look at before an agent follows it. */
 export interface Risk {

@@ -23,7 +23,8 @@ const attach = ({ id, origin }: SkillDetail) =>
 const factsOf = ({ kind, ref, revision, path }: Origin) =>
   [
     kind === 'git' ? (ref ?? t('source.defaultBranch')) : t(`origin.${kind}`),
-    revision?.slice(0, SHORT_COMMIT),
+    kind === 'npm' && ref !== revision && ref,
+    kind === 'git' ? revision?.slice(0, SHORT_COMMIT) : revision,
     path !== '.' && path,
   ].filter(Boolean)
 

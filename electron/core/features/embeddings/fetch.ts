@@ -26,7 +26,7 @@ async function fetchFile(
   const hub = hubOf(caller.env)
   if (!/^https?:$/.test(URL.parse(hub)?.protocol ?? '')) throw new Refusal('error.modelEndpoint')
   const address = `${hub}/${MODEL.name}/resolve/${MODEL.revision}/${file.path}`
-  const { status, bytes, isWhole } = await getBytes(caller, address, file.bytes, onBytes, start).catch(
+  const { status, bytes, isWhole } = await getBytes(caller, address, file.bytes, { onBytes, start }).catch(
     (error) => {
       const isUnreachable = error instanceof Refusal && error.said.code === 'error.webUnreachable'
       throw isUnreachable ? new Refusal('error.modelUnreachable', error.said.params) : error

@@ -3,6 +3,7 @@ import type { CommandResult, ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { isFetched } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
@@ -78,7 +79,12 @@ export async function inspectSource(
     const aside = source.named ? null : (candidate.aside ?? null)
     return { name, path, description: document.description, findings: document.findings, state, held, aside }
   })
-  const notices = source.named ? [] : [...aboutUnread(source), ...aboutUnlisted(source.candidates)]
+  const notices = [
+    ...(source.notices ?? []),
+    ...(source.named
+      ? []
+      : [...(source.failed?.values() ?? []), ...aboutUnread(source), ...aboutUnlisted(source.candidates)]),
+  ]
   return {
     skills: skills.toSorted((a, b) => Number(!!a.aside) - Number(!!b.aside)),
     plugins,
@@ -245,7 +251,13 @@ export async function addFrom(
   if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
   const source = await readSource(ctx, fetched)
   const chosen = chosenIn(source, skills)
-  if (!skills) draft.notices.push(...aboutAside(source.candidates))
+  draft.notices.push(...(source.notices ?? []), ...(skills ? [] : aboutAside(source.candidates)))
+  if (!skills) draft.failures.push(...(source.failed?.values() ?? []))
+  const passedOver = source.named?.filter(
+    (name) => !chosen.some((each) => [each.name, each.document.name].includes(name)),
+  )
+  if (skills && skills !== source.named && passedOver?.length)
+    draft.notice('notice.partOverridden', { part: passedOver.join(', '), chosen: skills.join(', ') })
   const library = allSkills(ctx)
   const namesakes = new Namesakes(ctx, library, source)
   const registered = new Map(library.filter(({ kind }) => isManaged(kind)).map(({ path, id }) => [path, id]))
@@ -300,12 +312,13 @@ export async function addFrom(
 
 export async function addSkills(ctx: Context, input: ParsedInput<'skills.add'>): Promise<ChangeResult> {
   const fetched = await fetchSource(ctx, input, input.asListed === true || mayReuse(input))
+  if (fetched.onlyLists) throw new Refusal('error.onlyLists', { option: fetched.onlyLists })
   return runOperation(ctx, input, async (draft) => {
     const added = await addFrom(draft, fetched, input)
     draft.summary = summaryOf('op.add', added)
     const addsAll = !input.skills && !fetched.named
     if (addsAll && added.length > 1) draft.consent('consent.addAll', { count: added.length })
-    else if (fetched.kind === 'git') draft.consent('consent.install', { source: fetched.url })
+    else if (isFetched(fetched.kind)) draft.consent('consent.install', { source: fetched.url })
     const plugins = addsAll && !input.plugin ? pluginsIn(fetched.root) : []
     for (const { name, elsewhere } of plugins)
       if (elsewhere) draft.notice('notice.pluginElsewhere', { plugin: name })

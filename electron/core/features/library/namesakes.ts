@@ -1,5 +1,6 @@
 import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { isFetched } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOfCopy } from '#core/foundation/trees/copy.ts'
@@ -21,7 +22,7 @@ export function lazyHash(candidate: Candidate): () => string {
 }
 
 function cameFrom(skill: SkillRow, { kind, ref, url }: Source, path: string): boolean {
-  const origin = kind === 'git' ? originOf(skill) : undefined
+  const origin = isFetched(kind) ? originOf(skill) : undefined
   return origin?.path === path && origin.ref === ref && repositoryKey(origin.url) === repositoryKey(url)
 }
 

@@ -11,7 +11,7 @@ import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 function reader() {
   const { context } = startCore()
   const ctx = { ...context, env: { PATH: context.paths.state } }
-  return (typed: string) => addressOf(ctx, readPasted(typed).source)
+  return async (typed: string) => addressOf(ctx, readPasted(typed).source)
 }
 
 const name = fc.stringMatching(/^[a-z][a-z\d-]{0,8}$/)

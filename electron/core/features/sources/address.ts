@@ -10,11 +10,14 @@ import { runGit } from '#core/foundation/git/run-git.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { decoded, notFollowed } from './pasted.ts'
 
 /** A source as a person named it, taken apart. */
 export interface Address extends Pick<Origin, 'kind' | 'url' | 'ref'> {
   /** The folder to look in, or an empty one for the whole source. */
   within: string
+  /** The ref that the text itself names, which one that is given beside it replaces. */
+  ownRef?: string | undefined
 }
 
 const SHORTHAND =
@@ -22,6 +25,10 @@ const SHORTHAND =
 /** A page of a repository on GitHub, GitLab, Gitea or Bitbucket. What follows is a ref, then a path. */
 const TREE_PAGE =
   /^(\w+:\/\/[^/]*\/[^/]+\/.+?)\/(?:-\/)?(?:tree|blob|src\/(?:branch|tag|commit)|(?<=bitbucket\.org\/.*)src)\/(.+)$/
+
+/** GitLab marks the end of a project's path, in which a group may be called `tree`. */
+const GITLAB_PAGE = /^(\w+:\/\/.+?)\/-\/(?:tree|blob)\/(.+)$/
+export const INDEX_FOLDER = /\/\.well-known\/(?:agent-)?skills$/
 
 export const isCommitId = (ref: string): boolean => /^[\da-f]{7,64}$/i.test(ref)
 
@@ -33,6 +40,7 @@ export function checkedRef(ref: string | null | undefined): string | null {
 }
 
 export function checkedFolder(path: string): string {
+  if (path.includes('\0')) throw new Refusal('error.folderOutsideSource', { path })
   const folder = posix.normalize(`./${path.replaceAll('\\', '/')}`).replace(/(?:^|\/)skill\.md$|\/$/i, '')
   if (/^\.\.(?:\/|$)/.test(folder)) throw new Refusal('error.folderOutsideSource', { path })
   return folder === '.' ? '' : folder
@@ -75,13 +83,35 @@ function pathOfFileUrl(url: string): string {
 const isBareRepository = (path: string): boolean =>
   isFolder(join(path, 'objects')) && entryAt(join(path, 'HEAD')) !== undefined
 
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
+/** `npm:NAME`, `npm:NAME@VERSION` or `npm:NAME#VERSION`. */
+function packageAddress(source: string, pinned: string | null | undefined): Address {
+  const [, name = '', version] = /^npm:(@?[^@#]*)(?:[@#](.*))?$/s.exec(source) ?? []
+  const ref = pinned || version
+  return {
+    kind: 'npm',
+    url: `npm:${name}`,
+    ref: ref && ref !== 'latest' ? ref : null,
+    within: '',
+    ownRef: version,
   }
 }
+
+function siteAddress(location: string, ref: string | null | undefined): Address {
+  const url = location.replace(/\/(?:index\.json)?$/, '')
+  const extra = ref || (url !== withoutCredentials(url) && 'user:password@')
+  if (extra) throw notFollowed(extra, location)
+  if (!INDEX_FOLDER.test(url)) throw notFollowed(url.slice(url.indexOf('/.well-known/')), location)
+  return { kind: 'site', url, ref: null, within: '' }
+}
+
+/** An address that names no ref, folder or well-known git host may be a site that publishes skills. */
+export const mayBeSite = ({ kind, url, ref, within }: Address): boolean =>
+  kind === 'git' &&
+  !ref &&
+  !within &&
+  url === withoutCredentials(url) &&
+  /^https?:\/\/(?!(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|gitee\.com)\/)/i.test(url) &&
+  !/\.git$|\/_git\//.test(url)
 
 /** A path that exists comes first. Otherwise it is `owner/repo[/path]` or a URL, and may end in `#ref[:path]`. */
 export async function addressOf(ctx: Context, source: string, pinned?: string | null): Promise<Address> {
@@ -89,35 +119,50 @@ export async function addressOf(ctx: Context, source: string, pinned?: string | 
   const local = expandPath(ctx.paths.home, source)
   if (entryAt(local) && !pinned && !isBareRepository(local)) return localAddress(local)
 
+  if (source.startsWith('npm:')) return packageAddress(source, pinned)
   const [, location = source, fragment = ''] = entryAt(local) ? [] : (/^([^#]*)#(.*)$/s.exec(source) ?? [])
-  const [fragmentRef, fragmentPath = ''] = fragment.split(/:(.*)/s)
+  if (/^https?:.*\/\.well-known\//.test(location) && !TREE_PAGE.test(location))
+    return siteAddress(location, pinned || fragment)
   // On the page of a folder or a file, `#` is a place on that page.
-  const ref = checkedRef(
-    pinned || (/^https?:/.test(location) && TREE_PAGE.test(location) ? null : fragmentRef),
-  )
+  const isAnchor = /^https?:/.test(location) && TREE_PAGE.test(location)
+  const [ownRef, fragmentPath = ''] = isAnchor ? [] : decoded(fragment).split(/:(.*)/s)
+  const ref = checkedRef(pinned || ownRef)
   const exists = entryAt(expandPath(ctx.paths.home, location)) !== undefined
   const shorthand = exists ? null : SHORTHAND.exec(location)
   if (!exists && !shorthand && !looksLikeRemote(location) && !location.startsWith('-'))
     return localAddress(local)
-  if (location.startsWith('file://') && /\.(?:zip|skill)$/i.test(location))
+  if (location.startsWith('file://') && /\.(?:zip|skill)$/i.test(location)) {
+    if (ref || fragment) throw notFollowed(ref ?? fragment, source)
     return localAddress(pathOfFileUrl(location))
-  if (/^https?:.*\.(?:zip|tgz|tar\.gz)$|^https?:.*\/(?:download|blob|raw)\/.*\.skill$/i.test(location))
+  }
+  if (/^https?:.*\.(?:zip|tgz|tar\.gz)$|^https?:.*\/(?:download|blob|tree|raw)\/.*\.skill$/i.test(location))
     throw new Refusal('error.remoteArchive', { url: withoutCredentials(location) })
 
   const full = shorthand ? `https://github.com/${shorthand[1]}${shorthand[2] ?? ''}` : location
-  const plain = /^(?:https?|file):/i.test(full) ? full.replace(/\?.*$/, '') : full
-  const isOnDisk = plain.startsWith('file://') && isFolder(decoded(plain.slice('file://'.length)))
-  const page = isOnDisk ? null : TREE_PAGE.exec(plain)
+  const isOnDisk = full.startsWith('file://') && isFolder(decoded(full.slice('file://'.length)))
+  const page = isOnDisk ? null : (GITLAB_PAGE.exec(full) ?? TREE_PAGE.exec(full))
+  const otherPage =
+    page || shorthand
+      ? null
+      : /(?<=^https?:.*)\/-\/.*|(?<=^https:\/\/github\.com\/[^/]+\/[^/]+)\/.+/.exec(full)
+  if (otherPage) throw notFollowed(otherPage[0], source)
   const url = await remoteUrlOf(
     ctx,
-    (page?.[1] ?? (shorthand ? `https://github.com/${shorthand[1]}` : plain)).replace(/\/$/, ''),
+    (page?.[1] ?? (shorthand ? `https://github.com/${shorthand[1]}` : full)).replace(/\/$/, ''),
   )
+  const below = (folder: string): string => checkedFolder(`${folder}/${fragmentPath}`.replace(/\/+$/, ''))
   if (!page?.[2])
-    return { kind: 'git', url, ref, within: checkedFolder(fragmentPath || (shorthand?.[2] ?? '')) }
+    return { kind: 'git', url, ref, within: below(decoded(shorthand?.[2] ?? '')), ...(pinned && { ownRef }) }
 
   ctx.job.report('fetching', 0, 1)
   const split = await splitRefAndPath(ctx, url, decoded(page[2]))
-  return { kind: 'git', url, ref: pinned ? ref : checkedRef(split.ref), within: checkedFolder(split.within) }
+  return {
+    kind: 'git',
+    url,
+    ref: ref ?? checkedRef(split.ref),
+    within: below(split.within),
+    ...(ref && { ownRef: split.ref }),
+  }
 }
 
 /** The same for every spelling of one repository. */

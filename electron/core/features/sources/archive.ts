@@ -1,3 +1,4 @@
+import { createReadStream, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { crc32 } from 'node:zlib'
@@ -7,7 +8,15 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { libraryDisk } from '#core/foundation/disk/portable.ts'
 import { linkStaysInside } from '#core/foundation/trees/copy.ts'
-import { isInGitFolder, MAX_SOURCE_FILES, Unpacker, type PackedEntry } from './unpack.ts'
+import { readTarball } from './tarball.ts'
+import {
+  assertWithinLimits,
+  bytesOf,
+  isInGitFolder,
+  MAX_SOURCE_FILES,
+  Unpacker,
+  type PackedEntry,
+} from './unpack.ts'
 
 const UTF8_NAME = 0x800
 /** Unix and macOS, as a zip records the system that made it. They write UTF-8 names without setting the flag. */
@@ -34,30 +43,68 @@ function describe(entry: Entry): PackedEntry & { entry: Entry } {
   return { entry, path, kind, size: entry.uncompressedSize }
 }
 
-async function unzip(
+interface Unpacked {
+  links: string[]
+  leftOut: string[]
+}
+
+interface Options {
+  /** What a message calls the archive. */
+  source?: string
+  /** A `.tar.gz` file has everything in one folder, which is dropped. */
+  isWrapped?: boolean
+}
+
+const isJunk = ({ path }: PackedEntry): boolean => SYSTEM_FILES.test(path) || isInGitFolder(path)
+
+function assertExpansion(source: string, packedBytes: number, bytes: number): void {
+  if (bytes > Math.max(ALWAYS_ALLOWED_BYTES, packedBytes * MAX_EXPANSION))
+    throw new Refusal('error.absurdExpansion', {
+      source,
+      megabytes: Math.round(bytes / 1e6),
+      limit: MAX_EXPANSION,
+    })
+}
+
+/** It has no table of contents, so it is read twice: nothing is written before all of it has been checked. */
+function untar(
   ctx: Context,
   file: string,
   to: string,
-): Promise<{ links: string[]; leftOut: string[] }> {
+  { source = file, isWrapped = false }: Options,
+): Unpacked {
+  const entries: PackedEntry[] = []
+  const { size } = statSync(file)
+  let bytes = 0
+  readTarball(file, isWrapped, (entry) => {
+    assertWithinLimits(source, entries.push(entry), (bytes += entry.size))
+    assertExpansion(source, size, bytes)
+  })
+  const unpacker = new Unpacker(
+    to,
+    source,
+    entries.filter((entry) => !isJunk(entry)),
+    libraryDisk(ctx.paths),
+  )
+  readTarball(file, isWrapped, (entry) =>
+    isJunk(entry) ? undefined : (content) => unpacker.write(entry, content),
+  )
+  return { links: unpacker.finish(), leftOut: [...unpacker.leftOut] }
+}
+
+async function unzip(ctx: Context, file: string, to: string, source: string): Promise<Unpacked> {
   const zip = await openPromise(file, { decodeStrings: false, autoClose: false })
   try {
     const entries: ReturnType<typeof describe>[] = []
     for await (const entry of zip.eachEntry()) {
       const packed = describe(entry)
-      if (SYSTEM_FILES.test(packed.path) || isInGitFolder(packed.path)) continue
-      if (!hasReadableName(packed)) throw new Refusal('error.archiveNames', { path: file })
+      if (isJunk(packed)) continue
+      if (!hasReadableName(packed)) throw new Refusal('error.archiveNames', { path: source })
       if (!packed.path.endsWith('/')) entries.push(packed)
       if (entries.length > MAX_SOURCE_FILES) break
     }
-    const bytes = entries.reduce((sum, { size }) => sum + size, 0)
-    if (bytes > Math.max(ALWAYS_ALLOWED_BYTES, zip.fileSize * MAX_EXPANSION)) {
-      throw new Refusal('error.absurdExpansion', {
-        source: file,
-        megabytes: Math.round(bytes / 1e6),
-        limit: MAX_EXPANSION,
-      })
-    }
-    const unpacker = new Unpacker(to, file, entries, libraryDisk(ctx.paths))
+    assertExpansion(source, zip.fileSize, bytesOf(entries))
+    const unpacker = new Unpacker(to, source, entries, libraryDisk(ctx.paths))
     for (const [index, packed] of entries.entries()) {
       const content = await buffer(await zip.openReadStreamPromise(packed.entry))
       if (crc32(content) !== packed.entry.crc32) throw new Error(`${packed.path} is damaged`)
@@ -70,15 +117,25 @@ async function unzip(
   }
 }
 
-/** Unpacks a `.zip` or `.skill` file into the empty, real folder `to`. Returns the paths that this disk cannot hold. */
-export async function extractArchive(ctx: Context, file: string, to: string): Promise<string[]> {
-  const { links, leftOut } = await unzip(ctx, file, to).catch((error: unknown) => {
+/** Unpacks a zip or `.tar.gz` file into the empty, real folder `to`. Returns the paths that this disk cannot hold. */
+export async function extractArchive(
+  ctx: Context,
+  file: string,
+  to: string,
+  options: Options = {},
+): Promise<string[]> {
+  const { source = file } = options
+  const unpack = async (): Promise<Unpacked> => {
+    const isGzip = (await buffer(createReadStream(file, { end: 1 }))).toString('hex') === '1f8b'
+    return isGzip ? untar(ctx, file, to, options) : unzip(ctx, file, to, source)
+  }
+  const { links, leftOut } = await unpack().catch((error: unknown) => {
     const isOurs = error instanceof Refusal || (error instanceof Error && 'syscall' in error)
-    throw isOurs ? error : new Refusal('error.badArchive', { path: file, cause: causeOf(error) })
+    throw isOurs ? error : new Refusal('error.badArchive', { path: source, cause: causeOf(error) })
   })
   const escaping = links.find(
     (path) => entryAt(join(to, path))?.isSymbolicLink() && !linkStaysInside(to, join(to, path)),
   )
-  if (escaping) throw new Refusal('error.escapingLink', { source: file, path: escaping })
+  if (escaping) throw new Refusal('error.escapingLink', { source, path: escaping })
   return leftOut
 }

@@ -192,6 +192,8 @@ export async function readSource(
       .map(({ name }) => name)
       .join(', ')
     const lost = fetched.leftOut?.find((path) => isEntryName(basename(path)))
+    const [failure] = fetched.failed?.values() ?? []
+    if (failure) throw Refusal.of(failure)
     if (lost) throw new Refusal('error.unportableName', { path: lost })
     if (skipped[0]) throw new Refusal('error.onlySkipped', { path: shownPath(fetched, skipped[0]) })
     throw new Refusal(
@@ -226,8 +228,10 @@ const MEANT_FIRST = [undefined, 'nested', 'unlisted', 'internal', 'copy', 'trans
 const slugOf = (name: string): string => name.toLowerCase().replaceAll(/[\s_]+/g, '-')
 
 /** By path, then folder name, then front-matter name, as it is written or as skills.sh spells it. */
-export function pickCandidate({ url, candidates }: Source, wanted: string): Candidate {
+export function pickCandidate({ url, candidates, failed }: Source, wanted: string): Candidate {
   const typed = wanted.normalize().replace(/^\.\/(?=.)|\/$/g, '')
+  const failure = failed?.get(typed)
+  if (failure) throw Refusal.of(failure)
   const ways: ((each: Candidate) => boolean)[] = [
     (each) => each.path.normalize() === typed,
     (each) => each.name.normalize() === typed,

@@ -1,14 +1,14 @@
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
-import type { MessageCode } from '#shared/messages.ts'
+import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { looksLikeRemote } from '#core/foundation/git/remote.ts'
-import { addressOf, type Address } from './address.ts'
+import { addressOf, mayBeSite, type Address } from './address.ts'
 import { requirePlugin } from './marketplace.ts'
-import { readPasted } from './pasted.ts'
+import { notFollowed, readPasted, type Pasted } from './pasted.ts'
 import { fetchRepository } from './repository.ts'
 
 /** A source's files, ready to be read. */
@@ -21,12 +21,20 @@ export interface Fetched extends Omit<Origin, 'path'> {
   named?: string[] | undefined
   /** The source's paths that could not be unpacked on this disk. */
   leftOut?: string[] | undefined
+  /** By path, the skills that the source lists but did not deliver. */
+  failed?: Map<string, Message> | undefined
+  /** The skills that it lists, and that were not wanted. Their paths are their names. */
+  others?: { name: string; description: string }[] | undefined
+  notices?: Message[] | undefined
+  onlyLists?: Pasted['onlyLists'] | undefined
 }
 
+/** `only` are the skills that are wanted, which spares a site the others. */
 export async function fetchAddress(
   ctx: Context,
   { kind, url, ref, within }: Address,
   reuse: boolean,
+  only?: string[],
 ): Promise<Fetched> {
   const found = { kind, url, ref, revision: null, root: url, within: [within] }
   if (kind === 'folder') return { ...found, root: realPath(url) }
@@ -39,6 +47,12 @@ export async function fetchAddress(
     return { ...found, ...(await ctx.downloads.get(url, reuse, unpack)) }
   }
   ctx.job.report('fetching', 0, 1)
+  if (kind === 'site' || kind === 'npm')
+    return ctx.downloads.get(JSON.stringify([url, ref, kind === 'site' && only]), reuse, async (folder) =>
+      kind === 'site'
+        ? (await import('./site.ts')).fetchSite(ctx, url, only, folder)
+        : (await import('./npm.ts')).fetchPackage(ctx, url, ref, folder),
+    )
   const repository = await fetchRepository(ctx, url, [ref], { reuse })
   return { ...found, ...(await repository.filesAt(ctx, ref, within)) }
 }
@@ -47,6 +61,7 @@ export interface SourceRequest {
   source: string
   ref?: string | null | undefined
   plugin?: string | undefined
+  skills?: string[] | undefined
   dryRun?: boolean | undefined
   expectedPlan?: string | undefined
 }
@@ -59,6 +74,33 @@ const NOT_FETCHED = new Set<MessageCode>(['error.fetchFailed', 'error.offlineSou
 
 const isLocal = (url: string): boolean => url.startsWith('file:') || !looksLikeRemote(url)
 
+const MAY_BE_GIT = new Set<MessageCode>([
+  'error.noSiteIndex',
+  'error.fileNotServed',
+  'error.webUnreachable',
+  'error.webOffline',
+])
+
+/** Nothing in `https://example.com/skills` says whether it is a site or a repository. */
+async function fetchEither(
+  ctx: Context,
+  address: Address,
+  reuse: boolean,
+  only?: string[],
+): Promise<Fetched> {
+  if (!mayBeSite(address)) return fetchAddress(ctx, address, reuse, only)
+  return fetchAddress(ctx, { ...address, kind: 'site' }, reuse, only).catch((asSite: unknown) => {
+    if (!(asSite instanceof Refusal) || !MAY_BE_GIT.has(asSite.said.code)) throw asSite
+    return fetchAddress(ctx, address, reuse).catch((error: unknown) => {
+      const isNeither =
+        asSite.said.code === 'error.noSiteIndex' &&
+        error instanceof Refusal &&
+        error.said.code === 'error.fetchFailed'
+      throw isNeither ? new Refusal('error.noSiteOrRepository', error.said.params) : error
+    })
+  })
+}
+
 /** Call it outside the lock: it may take as long as the network does. Nothing in the source is run. */
 export async function fetchSource(
   ctx: Context,
@@ -67,9 +109,15 @@ export async function fetchSource(
 ): Promise<Fetched> {
   const path = expandPath(ctx.paths.home, request.source)
   const isPath = entryAt(path) !== undefined
-  const { source, skills } = isPath ? { source: request.source } : readPasted(request.source)
+  const pasted: Pasted = isPath ? { source: request.source } : readPasted(request.source)
+  const { source, skills: named, onlyLists, notices = [] } = pasted
   const fetched = await addressOf(ctx, source, request.ref)
-    .then((address) => fetchAddress(ctx, address, reuse))
+    .then(({ ownRef, ...address }) => {
+      if (ownRef && address.ref && ownRef !== address.ref)
+        notices.push(message('notice.partOverridden', { part: ownRef, chosen: address.ref }))
+      if (request.plugin && address.within) throw notFollowed(address.within, source)
+      return fetchEither(ctx, address, reuse, request.skills ?? named)
+    })
     .catch((error: unknown) => {
       // `skills/delpoy`, typed beside a folder `skills`, also reads as `owner/repo`.
       const mayBeMistyped = !isPath && !looksLikeRemote(source) && isFolder(dirname(path))
@@ -77,13 +125,19 @@ export async function fetchSource(
         ? new Refusal('error.noSuchPathOrRepository', { path, cause: error.said })
         : error
     })
-  if (!request.plugin) return { ...fetched, named: skills }
+  const asPasted = (found: Fetched): Fetched => ({
+    ...found,
+    named,
+    onlyLists,
+    notices: [...notices, ...(found.notices ?? [])],
+  })
+  if (!request.plugin) return asPasted(fetched)
 
   const { repository, folders } = requirePlugin(fetched.root, request.plugin)
-  if (!repository) return { ...fetched, within: folders() }
+  if (!repository) return asPasted({ ...fetched, within: folders() })
   const address = await addressOf(ctx, repository.url, repository.ref)
   // A remote marketplace must not make us read the user's own disk.
   if (isLocal(address.url) && !isLocal(fetched.url))
     throw new Refusal('error.pluginNotInGit', { plugin: request.plugin })
-  return { ...(await fetchAddress(ctx, address, reuse)), within: folders() }
+  return asPasted({ ...(await fetchAddress(ctx, address, reuse)), within: folders() })
 }

@@ -17,20 +17,26 @@ export interface PackedEntry {
   kind: 'file' | 'executable' | 'link' | 'folder'
 }
 
+export const bytesOf = (entries: PackedEntry[]): number => entries.reduce((sum, { size }) => sum + size, 0)
+
 export const isWithinLimits = (entries: PackedEntry[]): boolean =>
-  entries.length <= MAX_SOURCE_FILES && entries.reduce((sum, { size }) => sum + size, 0) <= MAX_SOURCE_BYTES
+  entries.length <= MAX_SOURCE_FILES && bytesOf(entries) <= MAX_SOURCE_BYTES
 
 /** A `.git` folder from a stranger could make the next git command there run a program. */
 export const isInGitFolder = (path: string): boolean => /(?:^|\/)(?:\.git[. ]*|git~1)(?:\/|$)/i.test(path)
 
-/** Refuses what is too large, or would be written outside its folder. */
-export function assertUnpackable(source: string, entries: PackedEntry[]): void {
-  if (!isWithinLimits(entries))
+export function assertWithinLimits(source: string, files: number, bytes: number): void {
+  if (files > MAX_SOURCE_FILES || bytes > MAX_SOURCE_BYTES)
     throw new Refusal('error.sourceOverLimit', {
       source,
       files: MAX_SOURCE_FILES,
       megabytes: MAX_SOURCE_BYTES / 1e6,
     })
+}
+
+/** Refuses what is too large, or would be written outside its folder. */
+export function assertUnpackable(source: string, entries: PackedEntry[]): void {
+  assertWithinLimits(source, entries.length, bytesOf(entries))
   const escaping = entries.find(({ path }) => /^(?:[/\\]|[a-z]:)|(?:^|[/\\])\.\.(?:[/\\]|$)|\0/i.test(path))
   if (escaping) throw new Refusal('error.escapingPath', { source, path: escaping.path })
 }

@@ -13,6 +13,9 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308])
 
 export type Caller = Pick<Context, 'env' | 'job'>
 
+/** Headers such as `if-none-match`. */
+type Conditions = Record<string, string> | undefined
+
 export interface Reply {
   status: number
   header: (name: string) => string | undefined
@@ -94,7 +97,11 @@ async function readJson(body: AsyncIterable<Buffer>): Promise<unknown> {
 async function get<Result>(
   { env, job }: Caller,
   address: string,
-  { timeout, ...wanted }: { accept: string; range?: string; timeout: AbortSignal },
+  {
+    timeout,
+    conditions,
+    ...wanted
+  }: { accept: string; range?: string; conditions?: Conditions; timeout: AbortSignal },
   read: (reply: Omit<Reply, 'body'>, body: AsyncIterable<Buffer>) => Promise<Result>,
 ): Promise<Result> {
   const signal = job.signal ? AbortSignal.any([job.signal, timeout]) : timeout
@@ -107,7 +114,7 @@ async function get<Result>(
       const { statusCode, headers, body } = await request(url, {
         dispatcher,
         signal,
-        headers: { ...wanted, 'user-agent': 'skills-manager' },
+        headers: { ...wanted, ...conditions, 'user-agent': 'skills-manager' },
       })
       const header = (name: string): string | undefined => [headers[name]].flat()[0]
       const location = header('location')
@@ -140,13 +147,17 @@ export async function getBytes(
   caller: Caller,
   address: string,
   mostBytes: number,
-  onBytes: (count: number) => void,
-  start: Buffer,
-): Promise<{ status: number; bytes: Buffer; isWhole: boolean }> {
+  {
+    onBytes,
+    start = Buffer.alloc(0),
+    conditions,
+  }: { onBytes?: (count: number) => void; start?: Buffer; conditions?: Conditions },
+): Promise<Omit<Reply, 'body'> & { bytes: Buffer; isWhole: boolean }> {
   const silence = new AbortController()
   const timer = setTimeout(() => silence.abort(new Error('timed out')), SILENCE_MS)
   const options = {
     accept: '*/*',
+    conditions,
     timeout: silence.signal,
     ...(start.length > 0 && { range: `bytes=${start.length}-` }),
   }
@@ -164,12 +175,12 @@ export async function getBytes(
         chunks.push(chunk)
         size += chunk.length
         if (size > mostBytes) break
-        onBytes(size)
+        onBytes?.(size)
       }
     } catch {
       caller.job.throwIfCancelled()
       isWhole = false
     }
-    return { status, bytes: Buffer.concat(chunks), isWhole: isWhole && size <= mostBytes }
+    return { status, header, bytes: Buffer.concat(chunks), isWhole: isWhole && size <= mostBytes }
   }).finally(() => clearTimeout(timer))
 }
