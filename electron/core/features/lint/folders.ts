@@ -3,7 +3,11 @@ import { dirname, join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { peekFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import { isWorktree } from '#core/foundation/git/worktrees.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
+
+/** Agents keep theirs in their own dot folder, where one may outlive its link to the repository. */
+const AGENT_WORKTREES = /[/\\]\.[^/\\]+[/\\]worktrees$/
 
 /** Looks paths up in folder listings, so that letter case counts on every file system. */
 export class Folders {
@@ -23,11 +27,20 @@ export class Folders {
     return index.get(fold(name)) ?? []
   }
 
+  /** Another checkout of the repository, whose skills are linted there. */
+  isWorktree(folder: string): boolean {
+    return (
+      AGENT_WORKTREES.test(folder) ||
+      (this.list(folder).some(({ name }) => name === '.git') && isWorktree(folder))
+    )
+  }
+
   /** The skills inside a skill, at any depth. */
   skillsBelow(folder: string): string[] {
     return this.list(folder)
       .filter((child) => child.isDirectory() && isContent(child.name) && !child.name.startsWith('.'))
       .map(({ name }) => join(folder, name))
+      .filter((path) => !this.isWorktree(path))
       .flatMap((path) => [...(entryAmong(path, this.list(path)) ? [path] : []), ...this.skillsBelow(path)])
   }
 

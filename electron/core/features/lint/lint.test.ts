@@ -77,7 +77,7 @@ test.for<[string, string | Uint8Array, string[]]>([
     entry('[Output]: a.md\n[b]: b.md\nSee [b].'),
     ['warning missing-mention:7', 'error missing-file:8'],
   ],
-  ['a missing mention', entry('Run `scripts/go.py`.'), ['warning missing-mention:7']],
+  ['a missing mention', entry('Run `scripts/go.py`.'), ['warning missing-bundled:7']],
   ['broken shell', entry(fence('echo a\necho "b')), ['warning shell-syntax:9']],
   [
     'blanks and transcripts',
@@ -108,7 +108,7 @@ test('a mistyped script is an error, in the text and in a manifest', async () =>
   const text = entry('Run `scripts/depoly.js`.\nThen `scripts/step2.js`.')
   expect(await start(text, { ...files, 'manifest.yaml': manifest('handlr.js') }).lint()).toEqual([
     'error missing-file:7',
-    'warning missing-mention:8',
+    'warning missing-bundled:8',
     'error manifest:2',
   ])
   expect(await start(entry(), { ...files, 'manifest.yaml': manifest('scripts/deploy.js') }).lint()).toEqual(

@@ -7,22 +7,57 @@ import { fault, type Fault } from './rules.ts'
 const LEFTOVER =
   /(?:^[\s>#*+\-\d.]*|<!--\s*|\[)(TODO|FIXME)(?:\s*$|\s*-->|\]| -)|(?<!["'“/]|(?:\/\/|\S #) )\b(TODO|FIXME)(?:\([^)]*\))?\**[:：]|^[\s>*+\-\d.]*(TODO|FIXME) (?!comments?|items?|lists?|markers?)\p{L}/u
 
-const FORBIDS = String.raw`never|must not|must never|mustn't|do not|don't|永远不要|绝对不要|千万不要|绝不要?|禁止|严禁|切勿|不要|不得|不能|不可以?`
-const DEMANDS = String.raw`always|must always|must|必须|务必|总是|始终|一定要|永远要?`
+const FORBIDS = String.raw`never|must not|must never|mustn't|do not|don't`
+const DEMANDS = String.raw`always|must always|must`
 // Only at the start of a sentence: after "if" or "on Windows" an order holds for that case alone.
-const ORDER = new RegExp(`^(?:you (?:should )?|你|请)?(?:(${FORBIDS})|${DEMANDS})(?![a-z])\\s*(.+)`)
-const HAS_ORDER = new RegExp(`${FORBIDS}|${DEMANDS}`, 'i')
+const ORDER = new RegExp(`^(?:you (?:should )?)?(?:(${FORBIDS})|${DEMANDS})(?![a-z])\\s*(.+)`)
+const FORBIDS_ZH =
+  '(?:永远|绝对?|千万|一定|务必|始终)?(?:禁止|严禁|切勿|请勿|不要|不得|不能|不准|不允许|不应该?|不可以?)|绝不'
+const DEMANDS_ZH = '(?:必须|务必|总是|始终|一定要|永远要?)+要?'
+const ORDER_ZH = new RegExp(`^(.*?)(?:(${FORBIDS_ZH})|${DEMANDS_ZH})(.+)`)
+const CONDITION_ZH = /^(?:如果|若|假如|当|在|对于|只有|仅|除)|(?:时|时候|前|后|的话|下|中|上)$|[:：]$/
+const HAS_ORDER = new RegExp([FORBIDS, DEMANDS, FORBIDS_ZH, DEMANDS_ZH].join('|'), 'i')
 const IS_SAMPLE = /[❌✗✘🚫|]|^\s*>/u
 
-function* ordersIn(line: string): Generator<{ action: string; forbids: boolean }> {
+interface Order {
+  /** What is ordered, with whatever limits the order. */
+  action: string
+  forbids: boolean
+}
+
+/** Chinese puts the subject and the condition before the order, and joins several orders with commas. */
+function* chineseOrdersIn(sentence: string): Generator<Order> {
+  if (/除非|除了|除外|[:：]$/.test(sentence)) return
+  let condition = ''
+  for (const clause of sentence.replace(/^(?:注意|重要|警告|规则|提示)[:：]/, '').split(/[，,]|(?<=[:：])/)) {
+    const [, before = '', forbids, rest] = ORDER_ZH.exec(clause.trim()) ?? []
+    if (!rest) {
+      if (CONDITION_ZH.test(clause.trim())) condition += clause
+      continue
+    }
+    const subject = before.replace(/^(?:但是?|而且?|并且|同时|另外)?[你您]?请?/, '').replace(/[都也还]$/, '')
+    const action = rest.replace(/[（(][^（(]*[)）]$/, '').trim()
+    if (action.length > 1 && !/[这那](?:样|么)|它/.test(action) && (condition + subject + action).length > 2)
+      yield {
+        action: (condition + subject + action).replaceAll(
+          /\s|在|的|之(?=[前后])|[使采](?=用)|先|[了吧]$/g,
+          '',
+        ),
+        forbids: forbids !== undefined,
+      }
+    // What follows is about the same thing.
+    condition += subject
+  }
+}
+
+function* ordersIn(line: string): Generator<Order> {
   const plain = withoutListMarker(line.trim()).replaceAll(/[*_`]/g, '').replaceAll('’', "'").toLowerCase()
   for (const sentence of plain.split(/[.!;](?:\s+|$)|[。！；]/)) {
     const [, forbids, action = ''] = ORDER.exec(sentence.trim()) ?? []
     // "Never do this:" points at what follows, and says nothing itself.
-    const isComplete =
-      /\S\s+\S|\p{sc=Han}{3}/u.test(action) && !/[:：]$|\b(?:this|these|it|them)$/.test(action)
-    if (isComplete)
+    if (/\S\s+\S|\p{sc=Han}{3}/u.test(action) && !/[:：]$|\b(?:this|these|it|them)$/.test(action))
       yield { action: action.replaceAll(/\b(?:the|an?)\b|\s/g, ''), forbids: forbids !== undefined }
+    else if (/\p{sc=Han}/u.test(sentence)) yield* chineseOrdersIn(sentence.trim())
   }
 }
 

@@ -1,7 +1,11 @@
-import { dirname, extname, join, posix } from 'node:path'
+import { basename, dirname, extname, join, posix, relative } from 'node:path'
 import type { OutlineLine } from '#shared/markdown.ts'
+import { isExecutable, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { namedPaths, type NamedPath } from '#core/foundation/skill-text/named-paths.ts'
 import { isNear } from '#core/kernel/manifests/format.ts'
 import type { Folders } from './folders.ts'
+import { isRunDirectly, isSomeoneElses, roleOf, type Mention } from './mentions.ts'
 import { fault, type Fault } from './rules.ts'
 import { isInSample } from './samples.ts'
 
@@ -22,14 +26,16 @@ export interface References {
 
 const LINK =
   /(?<![\w\\])\[(?:[^[\]]|\[[^[\]]*\]){0,300}\]\(\s*(?:<([^<>]+)>|((?:[^\s()]|\([^\s()]*\))+))(?:\s+["'][^)]*)?\s*\)|^ {0,3}\[[^\]^]+\]:\s+(\S+)(?:\s+".*")?\s*$/dg
-const MENTION =
-  /(?<![\p{L}\p{N}_./\\~$}>*@:-])(?:\.\/)?(references?|scripts|assets|templates|resources|examples)\/[\p{L}\p{N}_./-]*[\p{L}\p{N}_]\.[a-zA-Z]\w{0,5}(?![\w/*{<-])/gu
+const USUAL_FOLDER = /^(?:references?|scripts|assets|templates|resources|examples)$/
 // Addresses, anchors, absolute paths, and anything with a blank to fill in.
 const NOT_A_FILE =
   /^(?:[a-z][\w+.-]*:|[#/~@]|www\.)|[{}<>$*|"'`…]|\.{3}|(?:^|\/)path\/to\/|^[\w.-]+\.(?:com|org|net|io)(?:\/|$)/i
 const LOOKS_LIKE_A_PATH = /\.[a-z]\w{0,7}$|\/$|^\.\.?\/|^(?:LICENSE|NOTICE|Makefile|Dockerfile)$/i
-const ILLUSTRATES =
-  /\b(?:e\.g\.|for example|such as|would|examples?\**:|creates?|generates?|save to|write to)|例如|比如|示例|创建|生成/i
+/** As in "see FORMS.md", but for the names of a project's own pages. */
+const PAGE_BESIDE =
+  /(?<=(?:\b(?:[Ss]ee|[Rr]efer to) |[参详]见 ?)[`*]{0,2})(?!README|AGENTS|CLAUDE|GEMINI|CONTRIBUTING|CHANGELOG|SKILL)[\w-]+\.md\b/g
+
+const topFolderOf = (path: string): string => /^(?:\.\/)?([^/]{2,})\//.exec(path)?.[1] ?? ''
 
 const blank = (text: string): string => ' '.repeat(text.length)
 export const withoutCode = (text: string): string => text.replaceAll(/(?<!`)(`+)(?!`).*?[^`]\1(?!`)/g, blank)
@@ -97,7 +103,68 @@ export function checkReferences(
           unnumbered(name) !== unnumbered(base) &&
           isNear(base, name.toLowerCase()),
       )
-    return near && `${dir}/${near.name}`
+    return near && posix.join(dir, near.name)
+  }
+
+  /** The folder above the skill that has this path, if one does. */
+  const holderOf = (path: string): string | undefined =>
+    selfAndParents(root)
+      .drop(1)
+      .take(4)
+      .find((each) => folders.spelling(each, path))
+
+  const missingFault = (mention: Mention): Fault | undefined => {
+    const { index, path, base } = mention
+    const inside = path.replace(/^\.\//, '')
+    const folder = topFolderOf(path)
+    const isOwn = base === 'skill' || (folder !== '' && folders.spelling(root, folder) !== undefined)
+    const role = roleOf(mention)
+    if (role === 'other' || (!isOwn && isSomeoneElses(mention, role, isEntryName(basename(file)))))
+      return undefined
+    if (isInAnotherSkill(inside, `${lines[index - 1]?.text} ${lines[index]?.text}`)) return undefined
+    const holder = base === 'plain' && holderOf(path)
+    // A project's skill, in `.claude/skills` or the like, runs in that project.
+    if (holder && /^\.[^/\\]+[/\\]skills[/\\]/.test(relative(holder, root))) return undefined
+    const actual = USUAL_FOLDER.test(folder) && meantBy(inside)
+    if (actual) return fault('missing-file', index + 1, 'lint.mistypedFile', { path, actual })
+    const isBundled = !holder && (isOwn || role === 'used' || folder === 'references')
+    return fault(isBundled ? 'missing-bundled' : 'missing-mention', index + 1, 'lint.missingMention', {
+      path,
+    })
+  }
+
+  const modeFault = (mention: Mention): Fault | undefined => {
+    const { index, path } = mention
+    if (!isRunDirectly(mention) || folders.spelling(root, path) !== path) return undefined
+    const name = posix.basename(path)
+    const isMended = ({ text }: OutlineLine): boolean =>
+      text.includes('chmod') && (text.includes(name) || text.includes('*'))
+    return isExecutable(join(root, path)) || lines.some(isMended)
+      ? undefined
+      : fault('not-executable', index + 1, 'lint.notExecutable', { path })
+  }
+
+  const checkNamed = (named: NamedPath, index: number): void => {
+    const { path, start, base } = named
+    const mention = { ...named, lines, index }
+    const folder = topFolderOf(path)
+    if (base === 'plugin' || folder === '..' || NOT_A_FILE.test(path)) return
+    // Any other path may as well be the user's, so nothing is asked of its letter case.
+    const looksBundled =
+      base === 'skill' ||
+      (USUAL_FOLDER.test(folder) &&
+        (!lines[index]?.literal || folder === 'scripts' || roleOf(mention) === 'used'))
+    if (!looksBundled && folder && folders.spelling(root, folder) === undefined) return
+    const exists = looksBundled
+      ? isThere(path, index + 1, start)
+      : bases.some((each) => folders.spelling(each, path))
+    const isWanted =
+      looksBundled || (extname(path) !== '' && !path.startsWith('./') && roleOf(mention) === 'used')
+    if (reported.has(posix.normalize(path))) return
+    const found = exists ? modeFault(mention) : isWanted && missingFault(mention)
+    if (!found) return
+    result.faults.push(found)
+    reported.add(posix.normalize(path))
   }
 
   for (const [index, { text, literal }] of lines.entries()) {
@@ -112,28 +179,14 @@ export function checkReferences(
         if (NOT_A_FILE.test(path) || !LOOKS_LIKE_A_PATH.test(path) || isThere(path, line, start)) continue
         const rule = isInSample(lines, index, path) ? 'missing-mention' : 'missing-file'
         result.faults.push(fault(rule, line, 'lint.missingFile', { path }))
-        reported.add(path)
+        reported.add(posix.normalize(path))
       }
     }
-    if (!rest.includes('/')) continue
-    for (const { 0: path, 1: folder = '', index: start } of rest
-      .replaceAll(/\]\([^()]*\)/g, blank)
-      .matchAll(MENTION)) {
-      const isOwnFolder = folders.spelling(root, folder) !== undefined
-      // A `scripts/` that the skill lacks is usually the user's project's, as are paths in sample code.
-      const isMeant = literal
-        ? isOwnFolder && folder === 'scripts'
-        : isOwnFolder || /^references|^scripts/.test(folder)
-      if (!isMeant || isThere(path, line, start) || reported.has(path) || ILLUSTRATES.test(text)) continue
-      if (isInAnotherSkill(path, `${lines[index - 1]?.text} ${text}`)) continue
-      const actual = meantBy(path)
-      result.faults.push(
-        actual
-          ? fault('missing-file', line, 'lint.mistypedFile', { path, actual })
-          : fault('missing-mention', line, 'lint.missingMention', { path }),
-      )
-      reported.add(path)
-    }
+    for (const named of namedPaths(rest.includes('](') ? rest.replaceAll(/\]\([^()]*\)/g, blank) : rest))
+      checkNamed(named, index)
+    if (literal || !rest.includes('.md')) continue
+    for (const { 0: path, index: start } of rest.matchAll(PAGE_BESIDE))
+      checkNamed({ path, start, wordStart: start, base: 'plain' }, index)
   }
   return result
 }

@@ -27,8 +27,11 @@ const LEVELS = {
   'manual-only': 'strict',
   'nested-skill': 'strict',
   'name-shadows': 'strict',
+  'missing-bundled': 'strict',
 
   'missing-mention': 'warning',
+  'not-executable': 'warning',
+  'argument-sign': 'warning',
   'shell-syntax': 'warning',
   todo: 'warning',
   contradiction: 'warning',
@@ -41,6 +44,7 @@ export type Rule = keyof typeof LEVELS
 
 const ABOUT_OTHER_FILES = new Set<string>([
   'missing-file',
+  'missing-bundled',
   'file-case',
   'unreadable',
   'manifest',

@@ -9,6 +9,7 @@ import { parseCard } from '#core/foundation/skill-text/card-text.ts'
 import { readEntryBytes } from '#core/foundation/skill-text/document.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
+import { argumentFaults } from './arguments.ts'
 import { entryFaults } from './entry.ts'
 import type { Folders } from './folders.ts'
 import { checkReferences, type References } from './references.ts'
@@ -54,7 +55,8 @@ export function checkPage(
   const page = { path, lines, ...checkReferences(root, path, lines, folders) }
   if (bytes && page.edits.length > 0 && editableText(bytes) === null)
     for (const each of page.faults) each.fixable = false
-  if (path === entryOf(subject)) page.faults.unshift(...entryFaults({ bytes, text, subject }))
+  if (path === entryOf(subject))
+    page.faults.unshift(...entryFaults({ bytes, text, subject }), ...argumentFaults(lines))
   else if (!bytes) page.faults.push(fault('length', 1, 'lint.tooLargeToRead'))
   else if (isCardPath(inSkill(root, path))) page.faults.push(...cardFaults(text))
   return page

@@ -38,7 +38,7 @@ function foldersAt(path: string, folders: Folders): string[] {
     : discoverSkills(folder, {
         nesting: Infinity,
         dotFolders: true,
-        skip: () => false,
+        skip: (name) => folders.isWorktree(join(folder, name)),
         onTrouble: (trouble) => {
           throw new Refusal('error.lintUnreadable', trouble)
         },

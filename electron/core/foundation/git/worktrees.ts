@@ -53,6 +53,10 @@ export function mainFolderOf(top: string): string | undefined {
   return main === top ? undefined : main
 }
 
+/** Also true for one whose repository has moved or forgotten it, and false for a submodule. */
+export const isWorktree = (top: string): boolean =>
+  !isFolder(join(top, '.git')) && /[/\\]worktrees[/\\][^/\\]+$/.test(textIn(join(top, '.git')))
+
 /** The bare repository that this worktree stands for, if it does. */
 export function bareRepositoryLedBy(top: string): string | undefined {
   const bare = sharedFolderOf(top)

@@ -33,6 +33,7 @@ export const claudeCode: Client = {
     bundledNames: Object.keys(BUNDLED),
     descriptionLimit: DESCRIPTION_LIMIT,
     obeysManualFlag: true,
+    replacesArguments: true,
     namesakes: 'global wins',
   },
   switches,

@@ -115,6 +115,8 @@ interface SkillRules {
   reservedNames?: string[]
   /** A skill of this name replaces one of its own. */
   bundledNames?: string[]
+  /** It puts the skill's arguments in place of `$0`, `$1` and so on, anywhere in the body of SKILL.md. */
+  replacesArguments?: true
   /** It cuts a description after this many characters. */
   descriptionLimit?: number
   /** It skips a skill whose name in the front matter does not match. */
