@@ -14,7 +14,10 @@ describe.each(globSync('skills/*/SKILL.md').map((entry) => dirname(entry)))(
       expect(run('lint', skill)).not.toContainEqual(expect.objectContaining({ severity: 'error' }))
     })
 
-    test('trigger', () => {
+    test('trigger', ({ skip }) => {
+      const cases = run('test', 'cases', skill) as { trigger: unknown[]; problems: unknown[] }
+      expect(cases.problems).toEqual([])
+      skip(cases.trigger.length === 0, 'It has no trigger cases yet.')
       // Without a model, most sound skills are inconclusive.
       expect(run('test', 'trigger', skill)).toMatchObject({
         verdict: expect.toBeOneOf(['pass', 'inconclusive']),

@@ -20,6 +20,10 @@ def test_lint(skill):
 
 @each_skill
 def test_trigger(skill):
+    cases = run("test", "cases", skill)
+    assert cases["problems"] == []
+    if not cases["trigger"]:
+        pytest.skip("It has no trigger cases yet.")
     result = run("test", "trigger", skill)
     if result.get("verdict") == "inconclusive":
         pytest.skip("The offline matcher cannot judge these prompts.")
