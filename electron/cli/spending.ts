@@ -16,7 +16,10 @@ export const modelOption = () => new Option('--model <name>', 'the model, as NAM
 export const judgeOption = () => new Option('--judge <name>', 'the model that grades assertions')
 export const agentOption = () => new Option('--agent <tool>', 'the agent to run').choices(clientIds('tests'))
 export const yesOption = () =>
-  new Option('-y, --yes', 'agree to the default agent and to new cases, after printing them')
+  new Option(
+    '-y, --yes',
+    'agree to the default agent, and to new cases and their scripts, after printing them',
+  )
 export const maxCostOption = () =>
   new Option('--max-cost <usd>', 'stop once this much is spent').argParser(amount)
 
@@ -26,6 +29,9 @@ const WARNINGS = [
   'behavior.overCap',
   'optimize.overCap',
   'behavior.risky',
+  'behavior.unknownField',
+  'behavior.unknownFieldNear',
+  'behavior.toolsNotSet',
   'regress.moreRuns',
 ]
 

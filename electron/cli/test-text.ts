@@ -32,20 +32,37 @@ export function estimateText({
   return `Agent runs: ${agentRuns}${runs}. Model calls: ${modelCalls}${calls}. ${cost}; the cap is ${dollars(maxCostUsd)}.`
 }
 
-const caseText = ({ id, source, prompt, files }: BehaviorCase): string =>
+const caseText = ({ id, source, prompt, files, checks, allowedTools, maxTurns }: BehaviorCase): string =>
   [
     `Case ${id}, in ${source}:`,
     prompt.replaceAll(/^/gm, '  '),
     ...(files.length > 0 ? [`  Files: ${files.join(', ')}`] : []),
+    ...(allowedTools ? [`  Tools: ${allowedTools.join(', ') || 'none'}`] : []),
+    ...(maxTurns ? [`  Turns: at most ${maxTurns}`] : []),
+    ...(checks.script ? [`  Check script: ${checks.script.command.join(' ')}`] : []),
   ].join('\n')
 
-export const unseenText = ({ cases, openAgent }: NonNullable<TestPlan['unseen']>): string =>
-  [
-    openAgent
-      ? describeForTerminal(message('behavior.openAgent', { agent: openAgent }))
-      : 'Someone else wrote these cases, and an agent will follow them on this machine.',
+export function unseenText({
+  cases,
+  openAgent,
+  isThirdParty,
+  powers,
+  code,
+}: NonNullable<TestPlan['unseen']>): string {
+  const beside = code.flatMap(({ path, text }) => (text === null ? path : []))
+  return [
+    ...(openAgent ? [describeForTerminal(message('behavior.openAgent', { agent: openAgent }))] : []),
+    ...(isThirdParty
+      ? ['Someone else wrote these cases, and an agent will follow them on this machine.']
+      : []),
+    ...powers.map(describeForTerminal),
     ...cases.map(caseText),
+    ...code.flatMap(({ path, text }) =>
+      text === null ? [] : `${path}:\n${text.trimEnd().replaceAll(/^/gm, '  ')}`,
+    ),
+    ...(beside.length > 0 ? [`A script can also use: ${beside.join(', ')}`] : []),
   ].join('\n\n')
+}
 
 export const casesText = ({ trigger, behavior }: TestCases): string =>
   [

@@ -18,6 +18,7 @@ const target = diskPath
 export const modelName = z.string().trim().min(1).max(200)
 /** `maxCostUsd` is for the whole command. */
 export const spending = { model: modelName.optional(), maxCostUsd: z.number().positive().optional() }
+export const turnCount = z.int().min(1).max(500)
 const iteration = z.int().min(1)
 
 /** Whatever is left out comes from the settings. */
@@ -43,8 +44,8 @@ const testOptions = z.object({
     .strictObject({ index: z.int().min(1), count: z.int().min(1) })
     .refine(({ index, count }) => index <= count, 'the first number is over the second')
     .optional(),
-  /** For each run of the agent. */
-  maxTurns: z.int().min(1).max(500).default(20),
+  /** For each run of the agent. A case's own `max_turns` can only lower it. */
+  maxTurns: turnCount.optional(),
   maxSeconds: z.number().positive().max(86_400).default(300),
   /** The digest of the third party's cases that a person has seen. */
   seen: z.string().optional(),

@@ -19,6 +19,13 @@ export interface TriggerCase {
   shouldTrigger: boolean
 }
 
+export interface CheckScript {
+  /** Relative to the skill. */
+  file: string
+  /** `file` is one of its words. */
+  command: string[]
+}
+
 /** What can be judged without a model. */
 export interface Checks {
   skillUsed?: boolean
@@ -28,6 +35,7 @@ export interface Checks {
   outputSchema?: unknown
   /** By path in the working folder, a regular expression for its text. */
   files?: Record<string, string>
+  script?: CheckScript
   maxCostUsd?: number
   maxSeconds?: number
 }
@@ -43,6 +51,9 @@ export interface BehaviorCase {
   /** Graded by a model. */
   assertions: string[]
   checks: Checks
+  /** In place of the agent's usual tools, by Claude Code's names. */
+  allowedTools?: string[]
+  maxTurns?: number
   /** The slug of the card that it was made from. */
   card?: string
 }
@@ -52,6 +63,8 @@ export interface TestCases {
   behavior: BehaviorCase[]
   /** Case files that cannot be read. Running their layer is refused. */
   problems: Message[]
+  /** Fields that are ignored. */
+  notices: Message[]
 }
 
 /** `usd` is `null` if some of it has no known price. */
@@ -74,10 +87,19 @@ export interface TestPlan {
   estimatedUsd: number | null
   maxCostUsd: number
   /**
-   * Cases that a person must see first: a third party's, or any that `openAgent`, which can read all of the user's
-   * files, has not run yet. Passing `digest` as `seen` lets them run.
+   * Cases that a person must see first. Passing `digest` as `seen` lets them run.
    */
-  unseen: { digest: string; cases: BehaviorCase[]; openAgent?: TestAgent } | null
+  unseen: {
+    digest: string
+    cases: BehaviorCase[]
+    /** An agent that can read all of the user's files, and has not run them yet. */
+    openAgent?: TestAgent
+    isThirdParty?: true
+    /** What they may do beyond an ordinary case. */
+    powers: Message[]
+    /** The text of their check scripts, and the files that those can use. `text` is `null` for all but code. */
+    code: { path: string; text: string | null }[]
+  } | null
   notices: Message[]
 }
 

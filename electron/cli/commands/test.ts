@@ -42,7 +42,7 @@ const agentOptions = () => [
   new Option('--simulated', 'give a model mocked tools, instead of running an agent'),
   new Option('--case <ids...>', 'only these cases'),
   new Option('--shard <part/parts>', 'only this part of the cases').argParser(shardOf),
-  new Option('--max-turns <n>', 'for each run (default: 20)').argParser(wholeNumber),
+  new Option('--max-turns <n>', "for each run (default: the case's own, or 20)").argParser(wholeNumber),
   new Option('--max-seconds <n>', 'for each run (default: 300)').argParser(amount),
   yesOption(),
 ]
@@ -179,6 +179,7 @@ export function declareTest({ program, session }: Cli): void {
   ).action(async (target) => {
     const cases = await session.look('tests.cases', { target })
     session.show(cases, casesText)
+    for (const notice of cases.notices) warn(`warning: ${describeForTerminal(notice)}`)
     for (const problem of cases.problems) warn(`error: ${describeForTerminal(problem)}`)
     if (cases.problems.length > 0) process.exitCode = 1
   })

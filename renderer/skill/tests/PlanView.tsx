@@ -46,34 +46,58 @@ export function UnseenCases({
   skill: SkillDetail
   unseen: NonNullable<TestPlan['unseen']>
 }) {
-  const { cases, openAgent } = unseen
+  const { cases, openAgent, isThirdParty, powers, code } = unseen
   const toolName = useToolName()
   return (
     <>
-      <Notice tone="warning">
-        {openAgent ? say(message('behavior.openAgent', { agent: toolName(openAgent) })) : t('tests.unseen')}
-      </Notice>
+      {(openAgent || isThirdParty) && (
+        <Notice tone="warning">
+          {openAgent ? say(message('behavior.openAgent', { agent: toolName(openAgent) })) : t('tests.unseen')}
+        </Notice>
+      )}
+      <Notices tone="warning" notices={powers} />
       <ul className="box divided unseen">
-        {cases.map(({ id, source, prompt, files, expectedOutput, assertions, checks }) => (
-          <li key={id} className="stack tight">
-            <div className="row">
-              <b>{id}</b>
-              <span className="path">{source}</span>
-            </div>
-            <Facts
-              rows={[
-                [t('tests.prompt'), prompt],
-                [t('tab.files'), files.join('\n')],
-                [t('tests.expected'), expectedOutput],
-                [t('tests.assertions'), assertions.join('\n')],
-                [t('tests.checks'), Object.keys(checks).length > 0 && JSON.stringify(checks)],
-              ]}
-            />
-            {skill.files
-              .filter(({ path }) => files.some((input) => path === input || path.startsWith(`${input}/`)))
-              .map(({ path }) => (
-                <InputFile key={path} id={skill.id} path={path} />
-              ))}
+        {cases.map(
+          ({
+            id,
+            source,
+            prompt,
+            files,
+            expectedOutput,
+            assertions,
+            allowedTools,
+            maxTurns,
+            checks: { script, ...checks },
+          }) => (
+            <li key={id} className="stack tight">
+              <div className="row">
+                <b>{id}</b>
+                <span className="path">{source}</span>
+              </div>
+              <Facts
+                rows={[
+                  [t('tests.prompt'), prompt],
+                  [t('tab.files'), files.join('\n')],
+                  [t('tests.expected'), expectedOutput],
+                  [t('tests.assertions'), assertions.join('\n')],
+                  [t('tests.allowedTools'), allowedTools?.join(', ') ?? null],
+                  [t('tests.caseTurns'), maxTurns?.toString() ?? null],
+                  [t('tests.check.script'), script?.command.join(' ') ?? null],
+                  [t('tests.checks'), Object.keys(checks).length > 0 && JSON.stringify(checks)],
+                ]}
+              />
+              {skill.files
+                .filter(({ path }) => files.some((input) => path === input || path.startsWith(`${input}/`)))
+                .map(({ path }) => (
+                  <InputFile key={path} id={skill.id} path={path} />
+                ))}
+            </li>
+          ),
+        )}
+        {code.map(({ path, text }, index) => (
+          <li key={index} className="stack tight">
+            <span className="path">{path}</span>
+            {text !== null && <Verbatim label={path} text={text} />}
           </li>
         ))}
       </ul>

@@ -96,6 +96,7 @@ export function TestsTab({ skill }: { skill: SkillDetail }) {
               {(runs) => (
                 <>
                   <Notices tone="danger" notices={cases.problems} />
+                  <Notices tone="warning" notices={cases.notices} />
                   {LAYERS.map((layer) => (
                     <LayerSection key={layer} skill={skill} layer={layer} cases={cases} runs={runs} />
                   ))}

@@ -16,7 +16,7 @@ import { judgeName } from '#core/services/models/choose.ts'
 import { chooseAgent } from '#core/features/testing/agents/agent-model.ts'
 import { readBehaviorCases, selectCases } from '#core/features/testing/behavior/cases.ts'
 import { runBehavior } from '#core/features/testing/behavior/run-behavior.ts'
-import { unseenCases } from '#core/features/testing/behavior/seen.ts'
+import { unseenCases, unseenRefusal } from '#core/features/testing/behavior/seen.ts'
 import { runsOf } from '#core/features/testing/common/runs.ts'
 import { subjectAt, subjectOf, type Subject } from '#core/features/testing/common/subject.ts'
 
@@ -69,6 +69,7 @@ function optionsFor(ctx: Context, subject: Subject, agent: Patrol['agent']): Tes
   const options = withTestDefaults({ target: subject.path, agent })
   if (subject.skill && isHeld(subject.skill)) throw new Refusal('patrol.held', { skill: subject.label })
   const unseen = unseenCases(ctx, subject, options, selectCases(subject, options))
+  if (unseen && unseen.powers.length > 0) throw unseenRefusal(subject, unseen)
   if (unseen)
     throw new Refusal(unseen.openAgent ? 'patrol.openAgent' : 'patrol.unseen', {
       skill: subject.label,

@@ -235,6 +235,16 @@ test("third parties' cases, a dependent's too, wait until a person has seen them
   expect((await regress(entry('Say CSV!'), 5, { seen: unseen?.digest })).verdict).toBe('pass')
 })
 
+test('a check script waits for consent, and then tells two versions apart', async () => {
+  const { regress, context, subject } = await setUp({
+    'evals/evals.json': JSON.stringify([{ prompt: 'Task', checks: { script: 'evals/check.py' } }]),
+    'evals/check.py': 'import sys\nsys.exit(sys.stdin.read() != "CSV")\n',
+  })
+  expect((await regress(entry('Say JSON'))).notices).toMatchObject([{ code: 'behavior.unseenPowers' }])
+  const { unseen } = await planRegression(context, subject, OPTIONS)
+  expect((await regress(entry('Say JSON'), 5, { seen: unseen?.digest })).verdict).toBe('fail')
+})
+
 test('a fault is an error with its cause, one lost run shuts the gate, and only cancelling rejects', async () => {
   let faults = Infinity
   const files = { ...TRIGGER_FILE, 'evals/evals.json': evals(...Array.from({ length: 6 }, () => 'JSON')) }

@@ -8,6 +8,7 @@ import { impactOf } from '#core/services/graph/impact.ts'
 import { judgeName } from '#core/services/models/choose.ts'
 import { readBehaviorCases, selectCases } from '#core/features/testing/behavior/cases.ts'
 import { requireSeen, unseenCases, unseenRefusal } from '#core/features/testing/behavior/seen.ts'
+import { distinct } from '#core/features/testing/common/plans.ts'
 import { subjectOf, type Subject } from '#core/features/testing/common/subject.ts'
 
 export interface RegressOptions {
@@ -68,9 +69,13 @@ function unseenBySuite(ctx: Context, suites: Suite[], { agent }: RegressOptions)
 /** The cases of all the suites that a person must see first, under one digest. */
 export function unseenIn(ctx: Context, suites: Suite[], options: RegressOptions): TestPlan['unseen'] {
   const all = unseenBySuite(ctx, suites, options).map(({ unseen }) => unseen)
-  if (all.length < 2) return all[0] ?? null
+  const [first] = all
+  if (!first || all.length < 2) return first ?? null
   return {
-    ...all[0],
+    ...first,
+    ...(all.some(({ isThirdParty }) => isThirdParty) && { isThirdParty: true }),
+    powers: distinct(all.flatMap(({ powers }) => powers)),
+    code: all.flatMap(({ code }) => code),
     digest: hashOf(all.map(({ digest }) => digest).join()),
     cases: all.flatMap(({ cases }) => cases),
   }

@@ -30,6 +30,7 @@ interface Launch {
   beside?: GivenSkill
   /** Puts the case's files in the working folder. */
   prepare: (workFolder: string) => void
+  tools?: string[]
   maxTurns: number
   maxSeconds: number
   maxCostUsd: number

@@ -5,6 +5,12 @@ import type { Files } from './files.ts'
 /** What came of one try at a case, whether real, simulated or saved. `files` is `null` if they were not kept. */
 export type Attempt = Omit<AgentOutput, 'agent' | 'turns'> & { files: Files | null }
 
+export const USUAL_TURNS = 20
+
+/** The lower of what the command and the case set. */
+export const turnsFor = (testCase: BehaviorCase, { maxTurns }: { maxTurns?: number }): number =>
+  Math.min(maxTurns ?? Infinity, testCase.maxTurns ?? maxTurns ?? USUAL_TURNS)
+
 /** Published cases expect the test runner to tell the agent where the input files are. */
 export const promptOf = ({ prompt, files }: BehaviorCase): string =>
   files.length === 0

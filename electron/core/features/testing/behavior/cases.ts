@@ -4,16 +4,25 @@ import { causeOf, causeOfIssue, Refusal } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES, MAX_YAML_BYTES } from '#shared/limits.ts'
 import { fold } from '#shared/fold.ts'
 import { message, type Message } from '#shared/messages.ts'
-import type { BehaviorCase } from '#shared/model/testing.ts'
+import type { BehaviorCase, CheckScript } from '#shared/model/testing.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
-import { entryAt, existingRealPath, isInside, listFolder, targetAt } from '#core/foundation/disk/locate.ts'
+import {
+  entryAt,
+  existingRealPath,
+  isFolder,
+  isInside,
+  listFolder,
+  targetAt,
+} from '#core/foundation/disk/locate.ts'
 import { readText, textIfAny } from '#core/foundation/disk/text.ts'
 import { parseYamlFile } from '#core/foundation/skill-text/yaml.ts'
-import { parseFields } from '#core/foundation/transcripts/json.ts'
+import { fields, parseFields } from '#core/foundation/transcripts/json.ts'
+import { distinct } from '../common/plans.ts'
 import { requireQuotes } from '../common/quotes.ts'
 import type { Subject } from '../common/subject.ts'
-import { caseFormat } from './case-format.ts'
+import { CASE_FIELDS, caseFormat, CHECK_FIELDS, mistakeIn, plainPath } from './case-format.ts'
+import { unknownField } from './fields.ts'
 import { requireSeen } from './seen.ts'
 
 const EVALS = 'evals/evals.json'
@@ -30,11 +39,28 @@ function faultOf(root: string, file: string): Message | undefined {
   return isInside(real, root) && real !== root ? undefined : message('behavior.linkOutside', { file })
 }
 
+/** The script is the first word that names a file of the skill. Quotes keep words together, and no shell reads them. */
+function scriptOf(root: string, typed: string | string[]): CheckScript | undefined {
+  const isFile = (word: string): boolean =>
+    !/^(?:\/|\.\.|[a-z]:)|\0/i.test(plainPath(word)) &&
+    word.length < 1000 &&
+    !faultOf(root, plainPath(word)) &&
+    !isFolder(join(root, plainPath(word)))
+  const split = (text: string): string[] =>
+    isFile(text)
+      ? [text]
+      : Array.from(text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), (word) => word[1] ?? word[2] ?? word[0])
+  const words = typeof typed === 'string' ? split(typed) : typed
+  const at = words.findIndex(isFile)
+  const file = plainPath(words[at] ?? '')
+  return at < 0 ? undefined : { file, command: words.with(at, file) }
+}
+
 /** Each entry is a case as written, and the id that it has if it names none. */
-function entriesIn(root: string, source: string): [unknown, string][] {
-  const fault = faultOf(root, source)
+function entriesIn(root: string, source: string, unsaved?: string): [unknown, string][] {
+  const fault = unsaved === undefined && faultOf(root, source)
   if (fault) throw Refusal.of(fault)
-  const text = readText(join(root, source), source === EVALS ? MAX_TEXT_BYTES : MAX_YAML_BYTES)
+  const text = unsaved ?? readText(join(root, source), source === EVALS ? MAX_TEXT_BYTES : MAX_YAML_BYTES)
   if (source !== EVALS) {
     const document = parseYamlFile(text)
     requireQuotes(source, text, document, (keys) => FREE_TEXT.test(keys.join('.')))
@@ -50,31 +76,44 @@ function entriesIn(root: string, source: string): [unknown, string][] {
   return list.flatMap((entry: unknown, index) => (isTrigger(entry) ? [] : [[entry, String(index + 1)]]))
 }
 
-export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
+/** `unsavedEvals` is read in place of `evals.json`. */
+export function readBehaviorCases(
+  { path: root }: Pick<Subject, 'path'>,
+  unsavedEvals?: string,
+): {
   cases: BehaviorCase[]
   problems: Message[]
+  notices: Message[]
 } {
   const cases = new Map<string, BehaviorCase>()
   const problems: Message[] = []
+  const notices: Message[] = []
 
   const add = (source: string, entry: unknown, fallbackId: string): void => {
     const path = join(root, source)
     const parsed = caseFormat.safeParse(entry)
-    if (!parsed.success) {
-      const causes = parsed.error.issues.map(causeOfIssue)
+    const unknown = Object.keys(fields(entry)).filter((field) => !CASE_FIELDS.includes(field))
+    const mistakes = unknown.flatMap((field) => (mistakeIn(field) ? `${field}: ${mistakeIn(field)}` : []))
+    if (!parsed.success || mistakes.length > 0) {
+      const causes = [...mistakes, ...(parsed.error?.issues.map(causeOfIssue) ?? [])]
       const named = (entry as { id?: unknown } | null)?.id
       const id = typeof named === 'string' || typeof named === 'number' ? named : fallbackId
       return void problems.push(message('behavior.badCase', { path, id, cause: causes.join('; ') }))
     }
-    const { prompt, expected_output, assertions, expectations, checks, card } = parsed.data
+    const { prompt, expected_output, assertions, expectations, allowed_tools, max_turns, card } = parsed.data
+    const { script: typed, ...checks } = parsed.data.checks ?? {}
+    const script = typed && scriptOf(root, typed)
     const id = String(parsed.data.id ?? fallbackId)
     const files = [...new Set(parsed.data.files)]
     // Ids name saved files, and some disks ignore letter case.
     const twin = cases.get(fold(id))
     const cause = twin
       ? message('behavior.sameId', { file: twin.source })
-      : files.map((file) => faultOf(root, file)).find(Boolean)
+      : typed && !script
+        ? message('behavior.noScript', { command: [typed].flat().join(' ') })
+        : files.map((file) => faultOf(root, file)).find(Boolean)
     if (cause) return void problems.push(message('behavior.badCase', { path, id, cause }))
+    notices.push(...unknown.map((field) => unknownField(source, field, CASE_FIELDS, CHECK_FIELDS)))
     cases.set(fold(id), {
       id,
       source,
@@ -82,7 +121,9 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
       files,
       expectedOutput: expected_output || null,
       assertions: [...new Set([...(assertions ?? []), ...(expectations ?? [])])],
-      checks: checks ?? {},
+      checks: { ...checks, ...(script && { script }) },
+      ...(allowed_tools && { allowedTools: allowed_tools }),
+      ...(max_turns && { maxTurns: max_turns }),
       ...(card && { card }),
     })
   }
@@ -91,17 +132,18 @@ export function readBehaviorCases({ path: root }: Pick<Subject, 'path'>): {
     ({ name }) => /\.ya?ml$/i.test(name) && isContent(name),
   )
   for (const source of [
-    ...(entryAt(join(root, EVALS)) ? [EVALS] : []),
+    ...(unsavedEvals || entryAt(join(root, EVALS)) ? [EVALS] : []),
     ...yamlFiles.map(({ name }) => `${YAML_FOLDER}/${name}`),
   ]) {
     try {
-      for (const [entry, fallbackId] of entriesIn(root, source)) add(source, entry, fallbackId)
+      for (const [entry, fallbackId] of entriesIn(root, source, source === EVALS ? unsavedEvals : undefined))
+        add(source, entry, fallbackId)
     } catch (error) {
       const cause = error instanceof Refusal ? error.said : causeOf(error).replace(/:?\n[^]*/, '')
       problems.push(message('behavior.badFile', { path: join(root, source), cause }))
     }
   }
-  return { cases: [...cases.values()], problems }
+  return { cases: [...cases.values()], problems, notices: distinct(notices) }
 }
 
 /** Says what to do with the outlines that `test gen` saved, if there are any. */

@@ -13,7 +13,8 @@ import { isAgentSetUp, plainPath } from './case-format.ts'
 export type Files = Map<string, Buffer>
 
 const MAX_FILE_BYTES = 50_000_000
-const MAX_PRODUCED = { files: 50, bytes: 1_000_000 }
+const MAX_FOLDER_BYTES = 200_000_000
+export const MAX_PRODUCED = { files: 50, bytes: 1_000_000 }
 
 /** Only a regular file that really lies in the real folder `root`: never a pipe, nor what a link leads out to. */
 export function readInside(root: string, path: string): Buffer | undefined {
@@ -31,6 +32,20 @@ function readAll(root: string, paths: string[]): Files {
       const bytes = readInside(root, path)
       return bytes ? [[path, bytes]] : []
     }),
+  )
+}
+
+/** The wanted files below `folder`, which is empty or ends in a slash, by their paths from `root`. */
+export function readFolder(root: string, folder: string, isWanted: (path: string) => boolean): Files {
+  const wanted = walkTree(join(root, folder)).filter(({ path }) => isWanted(folder + path))
+  if (wanted.reduce((sum, { stats }) => sum + stats.size, 0) > MAX_FOLDER_BYTES)
+    throw new Refusal('behavior.tooMuchForScript', {
+      path: join(root, folder),
+      megabytes: MAX_FOLDER_BYTES / 1e6,
+    })
+  return readAll(
+    root,
+    wanted.map(({ path }) => folder + path),
   )
 }
 
@@ -58,7 +73,7 @@ export function placeInputs(subject: Subject, inputs: Files, workFolder: string)
     chmodSync(join(workFolder, path), (statSync(join(subject.path, path)).mode & 0o777) | 0o600)
 }
 
-/** The files that the case checks, then what else the agent made or changed. */
+/** The files that the case checks, then what else the agent made or changed. A check script gets the rest too. */
 export function gatherFiles(folder: string, { checks }: BehaviorCase, inputs: Files): Files {
   const root = realPath(folder)
   const small = walkTree(root).filter(
@@ -67,10 +82,12 @@ export function gatherFiles(folder: string, { checks }: BehaviorCase, inputs: Fi
   const produced = small
     .map(({ path }) => path)
     .filter((path) => !inputs.get(path)?.equals(readFileSync(join(root, path))))
-  return readAll(root, [
+  const chief = readAll(root, [
     ...Object.keys(checks.files ?? {}).map(plainPath),
     ...produced.slice(0, MAX_PRODUCED.files),
   ])
+  if (!checks.script) return chief
+  return new Map([...chief, ...readFolder(root, '', (path) => !chief.has(path) && !isAgentSetUp(path))])
 }
 
 /** The case's files as a model or an agent may see them. */

@@ -4,6 +4,7 @@ import type { BehaviorCase, Grade } from '#shared/model/testing.ts'
 import { clip, editableText } from '#core/foundation/disk/text.ts'
 import type { Model } from '#core/services/models/model.ts'
 import type { Attempt } from './attempt.ts'
+import { MAX_PRODUCED } from './files.ts'
 
 const SYSTEM = `You grade an agent's work against numbered assertions.
 You get JSON: the task, the agent's answer, the tools that it called, the files that it left, and the assertions.
@@ -36,9 +37,11 @@ export async function judgeAttempt(
   { output, tools, files }: Attempt,
 ): Promise<Grade[]> {
   const statements = statementsOf(testCase)
-  const share = Math.floor(MAX_CHARACTERS.files / (files?.size || 1))
+  const checked = Object.keys(testCase.checks.files ?? {}).length
+  const chief = [...(files ?? [])].slice(0, checked + MAX_PRODUCED.files)
+  const share = Math.floor(MAX_CHARACTERS.files / (chief.length || 1))
   // First the files, which show best what is a secret. All is masked before it is cut, since half a key looks like none.
-  const shown = [...(files ?? [])].map(([path, bytes]) => ({
+  const shown = chief.map(([path, bytes]) => ({
     path,
     text: shorten(judge.hide(editableText(bytes) ?? `[${bytes.length} bytes, not text]`, path), share),
   }))

@@ -15,7 +15,7 @@ import { wasNeverLoaded } from '../common/graded-runs.ts'
 import { warnIfOverCap } from '../common/plans.ts'
 import { beginRun, newRunFolder, runsOf } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
-import { chosenCases, selectCases } from './cases.ts'
+import { chosenCases, readBehaviorCases, selectCases } from './cases.ts'
 import { needsJudge, statementsOf } from './judge.ts'
 import { recordOutcomes } from './outcomes.ts'
 import { openRunner, type Runner } from './runner.ts'
@@ -64,6 +64,14 @@ function estimateUsd(
   return totalPrice(parts)
 }
 
+/** What the case files ask for and will not get. */
+async function unheeded(subject: Subject, { agent }: Runner, cases: BehaviorCase[]): Promise<Message[]> {
+  const { notices } = readBehaviorCases(subject)
+  if (!agent || !cases.some(({ allowedTools }) => allowedTools)) return notices
+  const recipe = await findClient(agent)?.tests?.load()
+  return recipe?.takesTools ? notices : [...notices, message('behavior.toolsNotSet', { agent })]
+}
+
 export async function planBehavior(ctx: Context, subject: Subject, options: TestOptions): Promise<TestPlan> {
   const cases = selectCases(subject, options)
   const budget = budgetFor(ctx, options.maxCostUsd)
@@ -77,6 +85,7 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
   const notices = (unseen ? unreadRisks(subject) : []).map(({ path, line, said }) =>
     message('behavior.risky', { path, line, risk: said }),
   )
+  notices.push(...(await unheeded(subject, runner, cases)))
   if (runnable.length < cases.length) notices.push(message('behavior.noJudge'))
   if (agent && runnable.length > 0) notices.push(...(await defaultAgentNotice(ctx, options)))
   const sandbox = (await findClient(agent)?.tests?.load())?.sandbox
@@ -107,7 +116,8 @@ export async function runBehavior(
   budget: Budget,
 ): Promise<BehaviorRun> {
   const cases = chosenCases(ctx, subject, options)
-  const { mode, agent, model, judge, run } = openRunner(ctx, subject, options, budget)
+  const runner = openRunner(ctx, subject, options, budget)
+  const { mode, agent, model, judge, run } = runner
   const keep = beginRun<BehaviorRun>(ctx, subject, budget)
   const folder = mode === 'agent' ? newRunFolder(ctx, subject) : undefined
 
@@ -118,7 +128,7 @@ export async function runBehavior(
     results.push(await run(testCase, subject.path, folder))
   }
 
-  const notices: Message[] = []
+  const notices = await unheeded(subject, runner, cases)
   if (mode === 'simulated') notices.push(message('behavior.simulated'))
   // Saved output may be a summary, which does not say what was loaded.
   const neverLoaded = mode !== 'saved' && wasNeverLoaded(results, cases)

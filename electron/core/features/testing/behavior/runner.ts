@@ -2,11 +2,13 @@ import type { TestOptions } from '#shared/commands/testing.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { BehaviorCase, BehaviorRun, CaseResult, Grade, TestAgent } from '#shared/model/testing.ts'
+import { webToolsAmong } from '#core/foundation/clients/common/recipe.ts'
 import { vendorOf } from '#core/foundation/clients/model-names.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
+import { isOffline } from '#core/foundation/network/http.ts'
 import { NO_COST, type Budget } from '#core/services/models/budget.ts'
 import { chooseModel, judgeName } from '#core/services/models/choose.ts'
 import { maskOf } from '#core/services/models/masked.ts'
@@ -15,12 +17,14 @@ import { chooseAgentAndModel } from '../agents/agent-model.ts'
 import { launchAgent } from '../agents/launch.ts'
 import type { GivenSkill } from '../agents/skill-copy.ts'
 import type { Subject } from '../common/subject.ts'
-import { promptOf, type Attempt } from './attempt.ts'
-import { readBehaviorCases } from './cases.ts'
+import { promptOf, turnsFor, type Attempt } from './attempt.ts'
+import { readBehaviorCases, selectCases } from './cases.ts'
 import { compileChecks } from './checks.ts'
 import { changeFiles, gatherFiles, inputsOf, placeInputs, shownFiles } from './files.ts'
 import { judgeAttempt, needsJudge } from './judge.ts'
 import { loadAttempt, saveAttempt } from './saved.ts'
+import { readCheckCode, runCheckScript } from './script.ts'
+import { requireAgreedCode } from './seen.ts'
 import { simulate } from './simulate.ts'
 
 export interface Runner {
@@ -45,14 +49,20 @@ interface Performer extends Pick<Runner, 'mode' | 'agent' | 'model'> {
 type GivenSkills = { skill: GivenSkill | null; beside?: GivenSkill }
 
 function realAgent(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Performer {
-  const { maxTurns, maxSeconds } = options
   const { agent, id } = chooseAgentAndModel(ctx, options)
   const attempt: Performer['attempt'] = (testCase, skills, saveIn) => {
     budget.assertRoom()
     const { hide, restore } = maskOf(ctx)
     const inputs = shownFiles(inputsOf(subject, testCase), hide)
     const prepare = (workFolder: string): void => placeInputs(subject, inputs, workFolder)
-    const caps = { maxTurns, maxSeconds, maxCostUsd: budget.remainingUsd }
+    const tools = testCase.allowedTools
+    if (isOffline(ctx.env) && webToolsAmong(tools).length > 0) throw new Refusal('behavior.webOffline')
+    const caps = {
+      tools,
+      maxTurns: turnsFor(testCase, options),
+      maxSeconds: options.maxSeconds,
+      maxCostUsd: budget.remainingUsd,
+    }
     const launch = { agent, model: id, prompt: promptOf(testCase), prepare, ...skills, ...caps }
     return launchAgent(ctx, launch, ({ raw, ...result }, workFolder, hideKeys) => {
       budget.spendOnTurns(result.cost, result.turns)
@@ -123,10 +133,21 @@ function judgeFor(ctx: Context, subject: Subject, mode: Runner['mode'], options:
   return mayJudge ? judgeName(ctx, { judge }) : undefined
 }
 
+/** A judge without a key is no obstacle to cases that have only checks. */
+function openJudge(ctx: Context, subject: Subject, options: TestOptions, budget: Budget, name: string) {
+  try {
+    return chooseModel(ctx, budget, name)
+  } catch (error) {
+    if (toFailure(error).said.code !== 'error.modelNoKey' || selectCases(subject, options).some(needsJudge))
+      throw error
+    return undefined
+  }
+}
+
 export function openRunner(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Runner {
   const { mode, agent, model, attempt } = performerFor(ctx, subject, options, budget)
   const named = judgeFor(ctx, subject, mode, options)
-  const judge = named ? chooseModel(ctx, budget, named) : undefined
+  const judge = named ? openJudge(ctx, subject, options, budget, named) : undefined
   // A plugin's skill is reported as `plugin:name`.
   const isOurs = (used: string): boolean =>
     [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
@@ -154,7 +175,9 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
       )
       const isJudged = needsJudge(testCase)
       if (isJudged && !judge) throw new Refusal('behavior.noJudge')
-      if (!isJudged && checks.length === 0)
+      const code = testCase.checks.script && readCheckCode(subject, testCase.checks.script)
+      if (code) requireAgreedCode(ctx, code)
+      if (!isJudged && !code && checks.length === 0)
         throw new Refusal('behavior.nothingToGrade', { file: testCase.source })
 
       const skill = skillFolder === null ? null : { folder: skillFolder, name: subject.linkName }
@@ -175,6 +198,12 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
       if (done.ended === 'turn-cap') result.grades.push(UNFINISHED)
       for (const { kind, text, look } of checks)
         result.grades.push({ kind, text, ...look(done, result.skillUsed) })
+      if (code)
+        result.grades.push({
+          kind: 'script',
+          text: code.command.join(' '),
+          ...(await runCheckScript(ctx, code, done)),
+        })
       if (isJudged && judge) result.grades.push(...(await judgeAttempt(judge, testCase, done)))
       return { ...result, verdict: result.grades.every(({ passed }) => passed) ? 'pass' : 'fail' }
     } catch (error) {

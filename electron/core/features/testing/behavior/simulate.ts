@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { TestOptions } from '#shared/commands/testing.ts'
 import { Refusal } from '#shared/errors.ts'
 import type { BehaviorCase } from '#shared/model/testing.ts'
+import { webToolsAmong } from '#core/foundation/clients/common/recipe.ts'
 import { listFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { clip, decodeText, editableText } from '#core/foundation/disk/text.ts'
 import { parseSkill, readEntryBytes } from '#core/foundation/skill-text/document.ts'
@@ -10,7 +11,7 @@ import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { MockTool, Model } from '#core/services/models/model.ts'
 import { isKeptFromModels, type GivenSkill } from '../agents/skill-copy.ts'
-import { promptOf, type Attempt } from './attempt.ts'
+import { promptOf, turnsFor, type Attempt } from './attempt.ts'
 import { plainPath } from './case-format.ts'
 import { readInside, type Files } from './files.ts'
 
@@ -114,7 +115,7 @@ export async function simulate(
   testCase: BehaviorCase,
   inputs: Files,
   given: GivenSkill[],
-  { maxTurns, maxSeconds }: TestOptions,
+  options: TestOptions,
 ): Promise<Attempt> {
   const skills = given.map(mockSkill)
   const files = new Map(inputs)
@@ -123,20 +124,24 @@ export async function simulate(
   const builtIn = mockTools(files, skills, skillsUsed, model.hide)
   // A tool that the case expects, such as an MCP server's, has to exist for the model to call it.
   const taken = new Set(['skill', ...Object.keys(builtIn).map((name) => name.toLowerCase())])
-  const expected = (testCase.checks.tools ?? []).filter(
+  const expected = [...(testCase.checks.tools ?? []), ...webToolsAmong(testCase.allowedTools)].filter(
     (name) => /^[\w-]{1,64}$/.test(name) && !taken.has(name.toLowerCase()),
   )
   const extra = expected.map((name): [string, MockTool] => [
     name,
     { description: `The ${name} tool.`, input: z.looseObject({}), run: () => NOT_RUN },
   ])
-  const tools = [...Object.entries(builtIn), ...extra].map(([name, mock]): [string, MockTool] => {
-    const run: MockTool['run'] = (input) => {
-      called.push(name)
-      return mock.run(input)
-    }
-    return [name, { description: mock.description, input: mock.input, run }]
-  })
+  const isAllowed = ([name]: [string, MockTool]): boolean =>
+    name === 'Skill' || (testCase.allowedTools?.includes(name) ?? true)
+  const tools = [...Object.entries(builtIn).filter(isAllowed), ...extra].map(
+    ([name, mock]): [string, MockTool] => {
+      const run: MockTool['run'] = (input) => {
+        called.push(name)
+        return mock.run(input)
+      }
+      return [name, { description: mock.description, input: mock.input, run }]
+    },
+  )
 
   const listed = skills.map(({ name, description }) => `\n- ${name}: ${description}`).join('')
   const listing = listed
@@ -147,8 +152,8 @@ export async function simulate(
     system: SYSTEM + listing,
     prompt: promptOf(testCase),
     tools: Object.fromEntries(tools),
-    maxTurns,
-    maxSeconds,
+    maxTurns: turnsFor(testCase, options),
+    maxSeconds: options.maxSeconds,
   })
   const checked = new Set(Object.keys(testCase.checks.files ?? {}).map(plainPath))
   return {
@@ -160,6 +165,10 @@ export async function simulate(
     seconds: (performance.now() - started) / 1000,
     ended: finished ? 'done' : 'turn-cap',
     error: null,
-    files: new Map([...files].filter(([path, bytes]) => checked.has(path) || bytes !== inputs.get(path))),
+    files: new Map(
+      [...files].filter(
+        ([path, bytes]) => testCase.checks.script || checked.has(path) || bytes !== inputs.get(path),
+      ),
+    ),
   }
 }

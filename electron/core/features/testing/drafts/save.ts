@@ -10,6 +10,7 @@ import { diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { locateTarget } from '#core/kernel/skills/target.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
+import { readBehaviorCases } from '../behavior/cases.ts'
 import { triggerCasesIn } from '../trigger/cases.ts'
 import { casePath, parseCaseFile, caseFileText, TRIGGER_FILE } from './case-file.ts'
 
@@ -37,6 +38,10 @@ export async function planSaveDrafts(draft: Draft, input: ParsedInput<'tests.sav
     const text = withLineFeeds(file.text)
     const { root } = parseCaseFile(path, text)
     if (file.path === TRIGGER_FILE) triggerCasesIn(path, text)
+    else {
+      const { problems, notices } = readBehaviorCases({ path: realPath(folder) }, text)
+      for (const { code, params } of [...problems, ...notices]) draft.notice(code, params)
+    }
 
     const current = draft.read(path)
     const before = caseFileText(current, path)

@@ -6,7 +6,15 @@ import type { Environment } from '#core/foundation/disk/paths.ts'
 import { isOffline } from '#core/foundation/network/http.ts'
 import { fields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { agentEnvironment } from '../common/environment.ts'
-import { modelOption, settingsAt, slashCommand, type Recipe, type Start } from '../common/recipe.ts'
+import {
+  modelOption,
+  settingsAt,
+  slashCommand,
+  USUAL_TOOLS,
+  webToolsAmong,
+  type Recipe,
+  type Start,
+} from '../common/recipe.ts'
 import { settingsFile, stateFile } from './folders.ts'
 import { hasClaudeSandbox } from './sandbox.ts'
 
@@ -58,14 +66,12 @@ const SANDBOX = {
 export const offlineVariables = (env: Environment): Environment =>
   isOffline(env) ? { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } : {}
 
-/** Tools that reach outside the run, such as scheduling and messages to other sessions, are left out. */
-const TOOLS = 'Skill,Read,Write,Edit,NotebookEdit,Glob,Grep,Bash,Task'
-
 export const recipe: Recipe = {
   command: 'claude',
   folderVariable: 'CLAUDE_CONFIG_DIR',
   sandbox: { isAvailable: hasClaudeSandbox, ready: 'selftest.sandboxOk', missing: 'selftest.noSandbox' },
   typedSkills: slashCommand,
+  takesTools: true,
 
   server(ctx) {
     const env = { ...ctx.env, ...fields(settingsAt(settingsFile(ctx), parse, ['env']).env) }
@@ -73,7 +79,7 @@ export const recipe: Recipe = {
     return usesCloud ? undefined : text(env.ANTHROPIC_BASE_URL)
   },
 
-  start(ctx, { work, temp, config, model, maxTurns, maxCostUsd, limits }) {
+  start(ctx, { work, temp, config, model, tools = USUAL_TOOLS, maxTurns, maxCostUsd, limits }) {
     const login = settingsAt(settingsFile(ctx), parse, LOGIN_SETTINGS)
     const state = settingsAt(stateFile(ctx), parse, LOGIN_STATE)
     const given = Object.entries(fields(login.env)).map(([name, value]) => [name, String(value)] as const)
@@ -106,8 +112,8 @@ export const recipe: Recipe = {
         '--strict-mcp-config',
         '--no-session-persistence',
         '--permission-mode=acceptEdits',
-        '--allowedTools=Skill',
-        `--tools=${TOOLS}`,
+        `--allowedTools=${['Skill', ...webToolsAmong(tools)].join()}`,
+        `--tools=${[...new Set(['Skill', ...tools])].join()}`,
         `--max-turns=${maxTurns}`,
         `--max-budget-usd=${maxCostUsd}`,
         `--settings=${runSettings}`,

@@ -8,7 +8,14 @@ import { existingRealPath, isFolder, peekFolder } from '#core/foundation/disk/lo
 import { isOffline } from '#core/foundation/network/http.ts'
 import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { pricedCost, skillsReadAt, sum } from '../common/headless-reading.ts'
-import { modelOption, settingsAt, type ReadLimits, type Recipe, type Start } from '../common/recipe.ts'
+import {
+  modelOption,
+  settingsAt,
+  webToolsAmong,
+  type ReadLimits,
+  type Recipe,
+  type Start,
+} from '../common/recipe.ts'
 import { codexFolder, configFile } from './folders.ts'
 import { codexCallId } from './headless-output.ts'
 
@@ -138,7 +145,7 @@ export const recipe: Recipe = {
     )
   },
 
-  start(ctx, { config, model, limits }) {
+  start(ctx, { config, model, tools, limits }) {
     const own = codexFolder(ctx)
     const login = loginSettings(ctx)
     const auth = existingRealPath(join(own, 'auth.json'))
@@ -148,7 +155,7 @@ export const recipe: Recipe = {
     const settings = {
       ...login,
       approval_policy: 'never',
-      web_search: 'disabled',
+      web_search: webToolsAmong(tools).length > 0 ? 'live' : 'disabled',
       shell_environment_policy: { exclude: keys },
       allow_login_shell: false,
       ...(isOffline(ctx.env) && { analytics: { enabled: false } }),

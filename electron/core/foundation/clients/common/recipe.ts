@@ -19,6 +19,13 @@ export interface ReadLimits {
   closedIn: (folder: string) => string[]
 }
 
+/** What a test may give an agent, by Claude Code's names. Scheduling and messages to other sessions are not among them. */
+export const USUAL_TOOLS = ['Skill', 'Read', 'Write', 'Edit', 'NotebookEdit', 'Glob', 'Grep', 'Bash', 'Task']
+export const WEB_TOOLS = ['WebFetch', 'WebSearch']
+
+export const webToolsAmong = (tools: string[] = []): string[] =>
+  tools.filter((tool) => WEB_TOOLS.includes(tool))
+
 interface Setup {
   /** Where the agent works. */
   work: string
@@ -27,6 +34,8 @@ interface Setup {
   /** An empty folder that stands in for the agent's own, and is removed with the run. */
   config: string
   model: string | undefined
+  /** In place of the usual ones. */
+  tools?: string[]
   maxTurns: number
   maxCostUsd: number
   limits: ReadLimits
@@ -50,6 +59,8 @@ export interface Recipe {
   folderVariable: string
   /** For an agent that may run no script of a skill without a sandbox, which a machine may lack. */
   sandbox?: { isAvailable: (env: Environment) => boolean; ready: MessageCode; missing: MessageCode }
+  /** It can be held to a list of tools. */
+  takesTools?: true
   start: (ctx: Context, setup: Setup) => Start
   /** Given for an agent with no turn cap of its own: we count its tool calls. */
   callId?: (record: Fields) => string | undefined
