@@ -11,7 +11,7 @@ import {
 } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import type { CommandInput } from '#shared/commands/index.ts'
-import type { RunResult, Values } from '#shared/model/runnable.ts'
+import { awaitsConfirmation, type RunResult, type Values } from '#shared/model/runnable.ts'
 import { confirmingCommand, visibleJson, type Core } from '#core/index.ts'
 import { resultSchema } from './result-schema.ts'
 
@@ -72,7 +72,7 @@ export class Calls {
 
     const { id, input } = request
     const result = await run({ id, input })
-    if (result.status !== 'pending') return replyOf(result)
+    if (!awaitsConfirmation(result)) return replyOf(result)
     if (!this.#canAsk(call)) return stillPending(request, result, 'this client cannot ask the user')
     const requestState = randomUUID()
     this.#asked.set(requestState, { id, input, result })

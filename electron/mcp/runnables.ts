@@ -42,7 +42,7 @@ function definitionOf({ id, manifest }: Offered) {
     title: id,
     description:
       `Runs the user's skill ${id}${writes ? ', once they have confirmed it' : ''}. ${does}`.trim(),
-    takes: inputSchemaOf({ inputs }),
+    takes: inputSchemaOf({ ...manifest, inputs }),
     gives: resultSchemaOf(manifest),
     annotations: { readOnlyHint: !writes },
   }

@@ -21,12 +21,13 @@ const choiceLabel = (choice: unknown): string =>
 
 interface Props {
   input: ManifestInput
+  label: string
   text: string
   error: string | undefined
   onChange: (text: string) => void
 }
 
-export function InputField({ input, text, error, onChange }: Props) {
+export function InputField({ input, label, text, error, onChange }: Props) {
   const id = useId()
   const choices = choicesOf(input)
   const control = {
@@ -42,7 +43,7 @@ export function InputField({ input, text, error, onChange }: Props) {
   return (
     <div className="field">
       <div className="row">
-        <label htmlFor={id}>{input.name}</label>
+        <label htmlFor={id}>{label}</label>
         <span className="hint">{rulesOf(input)}</span>
       </div>
       {choices ? (

@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import { message } from '#shared/messages.ts'
-import type { Manifest, RunResult, Values } from '#shared/model/runnable.ts'
+import { awaitsConfirmation, type Manifest, type ManifestInput, type RunResult, type Values } from '#shared/model/runnable.ts'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
 import { Failure, Working } from '../skill/Working.tsx'
@@ -13,6 +13,11 @@ import { ValueList } from './ValueList.tsx'
 
 const TONES = { success: 'good', failed: 'danger', rejected: 'danger', pending: 'warning' } as const
 
+/** No input can have this name. */
+const OTHERS = '*'
+
+const otherParameters = (): ManifestInput => ({ name: OTHERS, type: 'object', required: false, description: t('run.moreInputsHint') })
+
 const resultMessage = ({ said, message: text }: RunResult): string => (said ? say(said) : text)
 
 function Outcome({ id, input, result }: { id: string; input: Values; result: RunResult }) {
@@ -21,7 +26,7 @@ function Outcome({ id, input, result }: { id: string; input: Values; result: Run
   useEffect(() => {
     ref.current?.scrollIntoView({ block: 'nearest' })
   }, [])
-  const pending = status === 'pending'
+  const pending = awaitsConfirmation(result)
   return (
     <section ref={ref} className="box divided" aria-label={t('run.result')}>
       <div className="row top">
@@ -55,7 +60,8 @@ function Outcome({ id, input, result }: { id: string; input: Values; result: Run
 export function RunForm({ id, manifest, trusted }: { id: string; manifest: Manifest; trusted: boolean }) {
   const { typed, last, running, error } = useActivity(id)
   const [submitted, setSubmitted] = useState(false)
-  const fields = manifest.inputs.map((input) => {
+  const inputs = manifest.open_inputs ? [...manifest.inputs, otherParameters()] : manifest.inputs
+  const fields = inputs.map((input) => {
     const text = typed?.get(input.name) ?? initialText(input)
     return { input, text, ...readField(input, text) }
   })
@@ -76,7 +82,8 @@ export function RunForm({ id, manifest, trusted }: { id: string; manifest: Manif
     setSubmitted(true)
     if (running || fields.some(({ fault }) => fault)) return
     const given = fields.map(({ input, value = input.default }) => [input.name, value] as const)
-    void run(id, Object.fromEntries(given.filter(([, value]) => value !== undefined)))
+    const { [OTHERS]: others, ...named } = Object.fromEntries(given.filter(([, value]) => value !== undefined))
+    void run(id, { ...named, ...(others as Values | undefined) })
   }
 
   return (
@@ -92,6 +99,7 @@ export function RunForm({ id, manifest, trusted }: { id: string; manifest: Manif
           <InputField
             key={field.input.name}
             input={field.input}
+            label={field.input.name === OTHERS ? t('run.moreInputs') : field.input.name}
             text={field.text}
             error={errorOf(field)}
             onChange={(text) => change(field.input.name, text)}

@@ -19,8 +19,6 @@ import { Ready } from './Ready.tsx'
 import { RunForm } from './RunForm.tsx'
 import { PARTS, usePart } from './view.ts'
 
-const MANIFEST = 'manifest.yaml'
-
 function Trust({ runnable: { id, trust } }: { runnable: Runnable }) {
   if (trust === 'trusted') return null
   const ask = <PreviewButton label={t('run.trust')} command="runnables.trust" input={{ id }} />
@@ -33,14 +31,15 @@ function Trust({ runnable: { id, trust } }: { runnable: Runnable }) {
 
 function Permissions({ runnable, manifest }: { runnable: Runnable; manifest: Manifest }) {
   const { id, trust, onPrompt, served } = runnable
-  const { writes } = manifest.executor
+  const { writes, model } = manifest.executor
+  const barred = (writes && t('run.onPromptWrites')) || (model && t('run.onPromptModel'))
   return (
     <div className="box divided">
-      <Setting title={t('run.onPrompt')} hint={writes ? t('run.onPromptWrites') : t('run.onPromptHint')}>
+      <Setting title={t('run.onPrompt')} hint={barred || t('run.onPromptHint')}>
         <Switch
           on={onPrompt}
           label={t('run.onPrompt')}
-          disabled={!onPrompt && (writes || trust !== 'trusted')}
+          disabled={!onPrompt && (Boolean(barred) || trust !== 'trusted')}
           onClick={() => runChange('runnables.onPrompt', { id, allowed: !onPrompt })}
         />
       </Setting>
@@ -55,13 +54,13 @@ function Permissions({ runnable, manifest }: { runnable: Runnable; manifest: Man
   )
 }
 
-function Problems({ runnable: { problems } }: { runnable: Runnable }) {
-  const open = () => showSkillTab('files', { path: MANIFEST, line: 1 })
+function Problems({ runnable: { file, problems } }: { runnable: Runnable }) {
+  const open = () => showSkillTab('files', { path: file, line: 1 })
   return (
     <Notices
       tone="danger"
       notices={problems}
-      action={<Button onClick={open}>{t('run.openManifest')}</Button>}
+      action={<Button onClick={open}>{t('run.openFile', { file })}</Button>}
     />
   )
 }

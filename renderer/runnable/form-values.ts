@@ -4,7 +4,7 @@ import type { ManifestInput } from '#shared/model/runnable.ts'
 /** The value that a field's text stands for, or why it has none. An empty field has neither. */
 export interface Reading {
   value?: unknown
-  fault?: 'number' | 'json'
+  fault?: 'number' | 'json' | 'object'
 }
 
 const DECIMAL = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i
@@ -35,5 +35,6 @@ export function readField(input: ManifestInput, typed: string): Reading {
     return DECIMAL.test(text) && exact ? { value } : { fault: 'number' }
   }
   const value = parseJson(text)
-  return value === undefined ? { fault: 'json' } : { value }
+  if (value === undefined) return { fault: 'json' }
+  return input.type === 'object' && !text.startsWith('{') ? { fault: 'object' } : { value }
 }

@@ -17,17 +17,33 @@ export interface ManifestInput {
   max_length?: number
   min?: number
   max?: number
+  /** A regular expression that a text must contain. */
+  pattern?: string
+  /** `type` is our guess, so any value passes. */
+  untyped?: boolean
+  /** The code reads it with no default, so a request without it is only offered. */
+  expected?: boolean
 }
 
-/** `manifest.yaml` with its defaults filled in. */
+/** `manifest.yaml`, or an executor's `config.yaml`, with its defaults filled in. */
 export interface Manifest {
   name: string
   description: string
   version: string
   schema_version: number
   kind: (typeof RUNNABLE_KINDS)[number]
-  trigger: { keywords: string[]; patterns: string[]; threshold: number; domain: string; priority: number }
+  trigger: {
+    keywords: string[]
+    patterns: string[]
+    threshold: number
+    domain: string
+    priority: number
+    /** `all`: a text needs every keyword. `offer`: no text runs it directly. */
+    mode?: 'any' | 'all' | 'offer'
+  }
   inputs: ManifestInput[]
+  /** None are declared, so it takes any. */
+  open_inputs?: boolean
   /** A JSON Schema. */
   outputs: Values
   executor: {
@@ -42,12 +58,20 @@ export interface Manifest {
     env: string[]
     /** Stands in once the retries are used up. */
     fallback: { output: Values } | { command: string[] } | null
+    /** It may run its `prompt.md` through the user's model. */
+    model?: boolean
+    /** The handler is the class in `executor.py`. */
+    isClass?: boolean
+    /** All of `config.yaml`, for that class. It may hold secrets, so only the trusted copy has it. */
+    config?: Values
   }
-  replies: { success?: string; failed?: string }
+  replies: { success?: string; failed?: string; rejected?: string }
 }
 
 export interface Runnable {
   id: string
+  /** The name of the file that the manifest is read from. */
+  file: string
   /** `null` if it cannot be read; `problems` then says why. */
   manifest: Manifest | null
   problems: Message[]
@@ -88,6 +112,10 @@ export interface RunResult {
   /** Where the files are that a write left in its working folder. */
   filesIn?: string
 }
+
+/** Nothing has run, and a person can confirm it. A `pending` from the handler itself has run. */
+export const awaitsConfirmation = ({ said }: RunResult): boolean =>
+  said?.code === 'run.pending' || said?.code === 'run.pendingForPerson'
 
 export type Caller = 'app' | 'cli' | 'mcp' | 'hook'
 

@@ -1,5 +1,5 @@
 import { describe, message } from '#shared/messages.ts'
-import type { Route, RunResult } from '#shared/model/runnable.ts'
+import { awaitsConfirmation, type Route, type RunResult } from '#shared/model/runnable.ts'
 import { confirmingCommand, visibleJson } from '#core/index.ts'
 import { reading, type Cli } from '../define.ts'
 import { agrees, isInteractive, warn } from '../terminal.ts'
@@ -21,7 +21,7 @@ function routingText({ decision, candidates }: Route): string {
 function answerText({ result, ...route }: Route & { result: RunResult | null }): string {
   const [first] = route.candidates
   if (!result || !first) return routingText(route)
-  if (result.status !== 'pending') return resultText(result)
+  if (!awaitsConfirmation(result)) return resultText(result)
   return `pending: ${result.message}\nTo confirm: ${confirmingCommand(first.id, first.input, result.requestId)}`
 }
 

@@ -21,7 +21,8 @@ function jsonObject(given: string): Values {
 
 export function resultText({ status, message: text, said, requestId, output }: RunResult): string {
   if (said?.code === 'run.done') return JSON.stringify(output, null, 2)
-  if (status === 'success' || status === 'failed' || !said) return text
+  if (status === 'success' || status === 'failed') return text
+  if (!said) return `${status}: ${text}`
   return `${status}: ${describeForTerminal({ ...said, params: { ...said.params, requestId } })}`
 }
 

@@ -56,13 +56,13 @@ function adviceOn({ kind, executor }: Manifest, placeOf: PlaceOf): ReadyFinding[
 
 export async function checkReady(ctx: Context, input: ParsedInput<'ready.check'>): Promise<Readiness> {
   const skill = assertPresent(requireManaged(ctx, input.id))
-  const { manifest, problems: [problem] = [] } = readManifest(skill.path) ?? {}
+  const { file = MANIFEST_FILE, manifest, problems: [problem] = [] } = readManifest(skill.path) ?? {}
   if (problem) throw Refusal.of(problem)
   if (!manifest) throw new Refusal('ready.noManifest', { skill: skill.id })
 
-  const { placeOf } = readYaml(skill.path, MANIFEST_FILE)
+  const { placeOf } = readYaml(skill.path, file)
   const inFiles = await checkFiles(ctx, skill.path, manifest, placeOf)
-  const { findings: samples, score, pending, peakMemoryMb } = await checkSamples(ctx, skill, input.confirm)
+  const { findings: samples, score, pending, peakMemoryMb } = await checkSamples(ctx, skill, file, input.confirm)
   const time = worstTime(manifest)
   const memoryMb = manifest.executor.memory_mb
   const worstSeconds = finding('ok', placeOf('executor', 'timeout_s'), 'ready.worstTime', time)

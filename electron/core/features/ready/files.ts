@@ -23,7 +23,7 @@ const NOT_RUN =
 const SETTINGS = /\.(?:json|ya?ml|toml|ini|cfg|conf)$|^requirements\.txt$/i
 const ALWAYS_GIVEN = [
   ...BARE_MINIMUM,
-  ...'PATH TMPDIR TEMP TMP SKILL_DIR SKILL_DATA_DIR SKILL_REQUEST_ID'.split(' '),
+  ...'PATH TMPDIR TEMP TMP SKILL_DIR SKILL_DATA_DIR SKILL_REQUEST_ID SKILL_MODEL_URL'.split(' '),
 ]
 const NAME = String.raw`(?:["'\x60](\w+)["'\x60]\s*[,)\]])?`
 const VARIABLE = {

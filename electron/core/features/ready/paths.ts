@@ -1,5 +1,5 @@
 import type { ReadyFinding } from '#shared/model/ready.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { CONFIG_FILE, MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { blank, finding, placeIn, type Source } from './source.ts'
 
 /** Not after a host, a variable or another part of a path. */
@@ -19,7 +19,7 @@ const WORDING = /^(?:trigger|description|replies):.*(?:\r?\n(?:[ \t].*)?(?=\r?\n
 const MOST_IN_A_FILE = 100
 
 export function absolutePathsIn(source: Source): ReadyFinding[] {
-  const code = source.path === MANIFEST_FILE ? source.code.replaceAll(WORDING, blank) : source.code
+  const code = [MANIFEST_FILE, CONFIG_FILE].includes(source.path) ? source.code.replaceAll(WORDING, blank) : source.code
   const isOnDisk = ({ 0: path, index }: RegExpExecArray): boolean => {
     // Outside a string, `/data/2` is a division.
     if (source.language !== 'other' && source.bare[index] !== ' ') return false

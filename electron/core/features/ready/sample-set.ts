@@ -67,11 +67,11 @@ export function readYaml(folder: string, path: string) {
 }
 
 /** The set, or why there is none to run. */
-export function readSampleSet(folder: string): SampleSet | ReadyFinding[] {
+export function readSampleSet(folder: string, manifestFile: string): SampleSet | ReadyFinding[] {
   const { exists, document, placeOf } = readYaml(folder, SAMPLES)
   if (!exists && entryAt(join(folder, SAMPLES)))
     return [finding('error', { path: SAMPLES }, 'ready.unreadable', { file: SAMPLES })]
-  if (!exists) return [finding('unknown', { path: 'manifest.yaml' }, 'ready.noSamples')]
+  if (!exists) return [finding('unknown', { path: manifestFile }, 'ready.noSamples')]
   const bad = (line: number | undefined, cause: string): ReadyFinding =>
     finding('error', { path: SAMPLES, line }, 'ready.badSamples', { cause: cause.replace(/:?\n[^]*/, '') })
   const [slip] = document.errors

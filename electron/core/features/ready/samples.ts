@@ -9,10 +9,10 @@ import { manifestOf, treeHashOf, walkTree, type ManifestEntry } from '#core/foun
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { manifestAt } from '#core/kernel/history/iterations.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { withScratch } from '#core/features/regression/candidate.ts'
 import { listReleases } from '#core/features/releases/release.ts'
 import { execute } from '#core/features/runnable/execution/execute.ts'
+import { newRequestId } from '#core/features/runnable/health/calls.ts'
 import { trustedCode } from '#core/features/runnable/trust/check.ts'
 import { forgetCodeHash, isBesideCode } from '#core/features/runnable/trust/code.ts'
 import { isHit, readSampleSet, SAMPLES, type Point, type Sample, type SampleSet } from './sample-set.ts'
@@ -58,9 +58,9 @@ async function runSamples(
       return cutShort(finding('unknown', at(sample), 'ready.untrusted', { skill: skill.id }))
     const checked = checkInputs(code.manifest, sample.input)
     const run =
-      'input' in checked ? await execute(ctx, { folder, manifest: code.manifest }, checked.input) : null
+      'input' in checked ? await execute(ctx, { folder, manifest: code.manifest, requestId: newRequestId() }, checked.input) : null
     ctx.job.throwIfCancelled()
-    const why = 'problem' in checked ? checked.problem : (run?.said ?? run?.detail ?? run?.error ?? '')
+    const why = 'problem' in checked ? checked.problem : (run?.said ?? run?.detail ?? run?.error ?? run?.status ?? '')
     if (run?.error === 'setup')
       return cutShort(finding('unknown', at(sample), 'ready.cannotRun', { cause: why }))
 
@@ -140,6 +140,7 @@ function compare({ version, released, hits }: Baseline, now: Hits, { samples }: 
 export async function checkSamples(
   ctx: Context,
   skill: SkillRow,
+  manifestFile: string,
   confirm: string | undefined,
 ): Promise<{
   findings: ReadyFinding[]
@@ -147,11 +148,11 @@ export async function checkSamples(
   pending?: Readiness['pending']
   peakMemoryMb?: number
 }> {
-  const set = readSampleSet(skill.path)
+  const set = readSampleSet(skill.path, manifestFile)
   if (Array.isArray(set)) return { findings: set }
   const code = trustedCode(ctx, skill, skill.path)
   if (!code)
-    return { findings: [finding('unknown', { path: MANIFEST_FILE }, 'ready.untrusted', { skill: skill.id })] }
+    return { findings: [finding('unknown', { path: manifestFile }, 'ready.untrusted', { skill: skill.id })] }
   const inputs = set.samples.map(({ input }) => JSON.stringify(input))
   const digest = hashOf([code.hash, ...inputs].join('\n'))
   if (code.manifest.executor.writes && confirm !== digest) {

@@ -3,7 +3,7 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { readManifest } from '#core/kernel/manifests/read.ts'
-import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
+import { MANIFEST_FILE, storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { foldersInService, servingCanary } from '#core/services/candidates/canary.ts'
 import { trustedCode, trustOf } from './trust/check.ts'
@@ -27,11 +27,14 @@ export function listRunnables(ctx: Context, { id }: { id?: string | undefined })
       )
   return skills.flatMap((skill) => {
     const read = isManaged(skill.kind) && !skill.missing && readManifest(skill.path)
+    const { file = MANIFEST_FILE, manifest = null, problems = [] } = read || {}
     const served = servedOf(ctx, stored.get(skill.uid))
     if (!read && !served) return []
     return {
       id: skill.id,
-      ...(read || { manifest: null, problems: [] }),
+      file,
+      manifest,
+      problems,
       trust: trustOf(ctx, skill, skill.path),
       onPrompt: stored.get(skill.uid)?.onPrompt ?? false,
       served,

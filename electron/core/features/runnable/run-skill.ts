@@ -1,14 +1,14 @@
 import { Refusal } from '#shared/errors.ts'
 import { describe, message, type Message } from '#shared/messages.ts'
-import type { Caller, ErrorType, Manifest, RunResult, Values } from '#shared/model/runnable.ts'
+import type { Caller, ErrorType, RunResult, Values } from '#shared/model/runnable.ts'
 import { isAgentShell } from '#core/foundation/clients/caller.ts'
 import { errorCode, isFolder } from '#core/foundation/disk/locate.ts'
 import { dataFolderOf, writingFolderOf } from '#core/kernel/manifests/data-folder.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
 import { afterCall, versionFor } from '#core/services/candidates/canary.ts'
-import { fillReply, withoutTrace, handlerMessageIn } from './execution/answer.ts'
-import { execute, loadHiding, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
+import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
+import { replyOf } from './execution/reply.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
 import { trustedCode, trustOf } from './trust/check.ts'
 
@@ -21,7 +21,7 @@ interface Request {
   requestId?: string | undefined
 }
 
-type Ending = Omit<Execution, 'status' | 'peakMemoryMb'> & Pick<RunResult, 'status'>
+type Ending = Omit<Execution, 'peakMemoryMb'>
 
 const withoutRunning = (status: RunResult['status'], error: ErrorType | null, said: Message): Ending => ({
   status,
@@ -38,27 +38,6 @@ const withoutRunning = (status: RunResult['status'], error: ErrorType | null, sa
   milliseconds: 0,
 })
 
-async function replyOf(
-  ctx: RunContext,
-  manifest: Manifest,
-  { status, output, said }: Ending,
-  input: Values,
-): Promise<Pick<RunResult, 'message' | 'said'>> {
-  const { success, failed } = manifest.replies
-  const own = handlerMessageIn(output)
-  if (status === 'success') {
-    const text = success ? fillReply(success, [output, input], '') : own
-    return text
-      ? { message: text, said: null }
-      : { message: describe(message('run.done')), said: message('run.done') }
-  }
-  const cause = said ? describe(said) : (own ?? '')
-  if (status !== 'failed') return { message: cause, said }
-  const { withoutOwnSecrets } = await loadHiding()
-  const fitToShow = (text: string): string => withoutTrace(withoutOwnSecrets(ctx, manifest, text))
-  return { message: fillReply(failed ?? '{msg}', [{ msg: cause }, output, input], cause, fitToShow), said }
-}
-
 /** Checking Python's packages takes as long as a call, so it is skipped once this trusted code has succeeded. */
 const hasWorked = ({ db }: RunContext, { uid }: StoredRunnable, since: number): boolean =>
   db.get("SELECT 1 FROM sm_calls WHERE skill_uid = ? AND at >= ? AND status = 'success'", uid, since) !==
@@ -73,7 +52,7 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
   const { folder } = version
   const trusted = trustedCode(ctx, runnable, folder)
   const manifest = trusted?.manifest ?? version.manifest
-  const { writes } = manifest.executor
+  const { writes, model } = manifest.executor
   let requestId = newRequestId()
 
   const log = (ending: Ending): void => {
@@ -99,7 +78,7 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
     const code = trustOf(ctx, runnable, folder) === 'changed' ? 'run.changed' : 'run.untrusted'
     return finish(withoutRunning('rejected', 'untrusted', message(code, { skill })))
   }
-  if (caller === 'hook' && (writes || !runnable.onPrompt))
+  if (caller === 'hook' && (writes || model || !runnable.onPrompt))
     return finish(withoutRunning('rejected', 'untrusted', message('run.notOnPrompt', { skill })))
   const checked = checkInputs(manifest, request.input)
   if ('problem' in checked) return finish(withoutRunning('rejected', 'input', checked.problem))

@@ -19,6 +19,13 @@ function inputLine({ name, type, required, enum: allowed, description }: Manifes
   return `- \`${name}\` (${facts.join(', ')})${description ? `: ${oneLine(description)}` : ''}`
 }
 
+/** A skill's prompt.md, apart from its front matter. */
+export function promptIn(folder: string): { prompt: string; description: string | undefined } {
+  const whole = skillFileText(folder, 'prompt.md')?.replaceAll(/\r\n?/g, '\n') ?? ''
+  const { fields, body } = readFrontMatter(whole)
+  return { prompt: (fields.size > 0 ? body : whole).trim(), description: fields.get('description') }
+}
+
 /**
  * The SKILL.md for a runnable folder that has none; `undefined` for any other folder. The same files always give
  * the same text, so that adding again finds the same skill and an update merges like any other.
@@ -35,16 +42,14 @@ export function generatedEntry(
     isNamedByManifest && manifest && isFolderName(manifest.name) && manifest.name !== basename(folder)
       ? manifest.name
       : folderName
-  const whole = skillFileText(folder, 'prompt.md')?.replaceAll(/\r\n?/g, '\n') ?? ''
-  const { fields, body } = readFrontMatter(whole)
-  const prompt = (fields.size > 0 ? body : whole).trim()
+  const { prompt, description: ofPrompt } = promptIn(folder)
   const description = oneLine(
-    manifest?.description || fields.get('description') || /[^\s#].*/.exec(prompt)?.[0] || `Runs ${name}.`,
+    manifest?.description || ofPrompt || /[^\s#].*/.exec(prompt)?.[0] || `Runs ${name}.`,
   )
 
   const inputs = manifest?.inputs ?? []
   const example = inputs
-    .filter(({ required }) => required)
+    .filter(({ required, expected }) => required || expected)
     .map((each) => [each.name, each.default ?? each.enum?.[0] ?? each.min ?? BLANKS[each.type]])
   const command = `skills-manager run ${shellWord(name)} --input ${shellWord(JSON.stringify(Object.fromEntries(example)))} --json`
   const frontMatter = { name, description: clip(description, MAX_DESCRIPTION_CHARACTERS) }

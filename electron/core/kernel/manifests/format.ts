@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { INPUT_TYPES, OFFER_FROM, RUNNABLE_KINDS } from '#shared/model/runnable.ts'
+import { INPUT_TYPES, OFFER_FROM, RUNNABLE_KINDS, type ManifestInput } from '#shared/model/runnable.ts'
 import { isValues } from './inputs.ts'
 
 /** True if they differ by letter case and at most one typing mistake. */
@@ -23,6 +23,11 @@ const TYPE_ALIASES = new Map([
 ])
 const typeNamed = (name: unknown): unknown => TYPE_ALIASES.get(name as string) ?? name
 
+export const knownType = (name: unknown): ManifestInput['type'] | undefined =>
+  INPUT_TYPES.find((type) => type === typeNamed(name))
+
+export const INPUT_NAME = /^(?!__proto__$)[\p{L}_][\p{L}\p{N}_-]{0,63}$/u
+
 /** `key:` with nothing after it says no more than leaving the key out. */
 const withoutNulls = (value: unknown): unknown =>
   isValues(value) ? Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null)) : value
@@ -37,7 +42,7 @@ const inputsAsList = (inputs: unknown): unknown =>
     : inputs
 
 const namesType = (field: unknown): boolean =>
-  INPUT_TYPES.some((type) => type === typeNamed(isValues(field) ? field.type : field))
+  knownType(isValues(field) ? field.type : field) !== undefined
 
 /** Other tools give their outputs as they do their inputs. */
 function outputsAsSchema(outputs: unknown): unknown {
@@ -69,7 +74,7 @@ export function manifestFormat() {
   const command = z.array(z.string()).min(1)
 
   const input = {
-    name: text.regex(/^(?!__proto__$)[\p{L}_][\p{L}\p{N}_-]{0,63}$/u),
+    name: text.regex(INPUT_NAME),
     type: z.preprocess(typeNamed, z.enum(INPUT_TYPES).default('string')),
     description: z.string().optional(),
     example: z.unknown().optional(),
@@ -80,6 +85,7 @@ export function manifestFormat() {
     max_length: length,
     min: z.number().optional(),
     max: z.number().optional(),
+    pattern: z.string().optional(),
   }
   const trigger = {
     keywords: z.array(text).default([]),
@@ -87,6 +93,7 @@ export function manifestFormat() {
     threshold: z.number().min(OFFER_FROM).max(1).default(0.75),
     domain: text.default('general'),
     priority: z.number().default(0),
+    mode: z.enum(['any', 'all', 'offer']).optional(),
   }
   const executor = {
     command: command.nullable().default(null),
@@ -99,8 +106,9 @@ export function manifestFormat() {
       .union([z.strictObject({ output: values }), z.strictObject({ command })])
       .nullable()
       .default(null),
+    model: z.boolean().optional(),
   }
-  const replies = { success: z.string().optional(), failed: z.string().optional() }
+  const replies = { success: z.string().optional(), failed: z.string().optional(), rejected: z.string().optional() }
   const top = {
     name: text.optional(),
     description: z.string().trim().default(''),

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { leavesOf } from '#shared/json.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Manifest, ManifestInput, Values } from '#shared/model/runnable.ts'
+import { compilePattern, withTimeLimit } from '#core/foundation/disk/patterns.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 
 export const isValues = (value: unknown): value is Values =>
@@ -26,11 +27,22 @@ const hasLostDigits = (value: unknown): boolean =>
     (leaf) => typeof leaf === 'number' && Math.abs(leaf) > Number.MAX_SAFE_INTEGER && Math.abs(leaf) < 1e21,
   )
 
+const PATTERN_LIMIT_MS = 1000
+
+/** A pattern that cannot be read, or takes too long, lets nothing through. */
+function matches(pattern: string, text: string): boolean {
+  try {
+    return withTimeLimit('pattern', () => compilePattern(pattern).test(text), PATTERN_LIMIT_MS)
+  } catch {
+    return false
+  }
+}
+
 /** What is wrong with a value. It never quotes the value, which may be a secret. */
 export function problemWith(input: ManifestInput, value: unknown): Message | undefined {
   const { name, type, min = -Infinity, max = Infinity, min_length = 0, max_length = Infinity } = input
   if (type !== 'number' && type !== 'string' && hasLostDigits(value)) return message('input.digits', { name })
-  if (!HAS_TYPE[type](value)) return message('input.type', { name, type: message(`input.type.${type}`) })
+  if (!input.untyped && !HAS_TYPE[type](value)) return message('input.type', { name, type: message(`input.type.${type}`) })
   if (input.required && typeof value === 'string' && !/[^\s\p{Cf}]/u.test(value))
     return message('input.blank', { name })
   if (input.enum && !input.enum.some((allowed) => allowed === value || isDeepStrictEqual(allowed, value)))
@@ -43,18 +55,21 @@ export function problemWith(input: ManifestInput, value: unknown): Message | und
     if (length < min_length) return message('input.minLength', { name, limit: min_length, length })
     if (length > max_length) return message('input.maxLength', { name, limit: max_length, length })
   }
-  return undefined
+  const { pattern } = input
+  if (pattern === undefined) return undefined
+  const isMatched = [value].flat().every((each) => matches(pattern, String(each)))
+  return isMatched ? undefined : message('input.pattern', { name, pattern })
 }
 
 /** Fills in the defaults, and converts nothing: `"10"` is no integer. */
 export function checkInputs(
-  { inputs }: Pick<Manifest, 'inputs'>,
+  { inputs, open_inputs }: Pick<Manifest, 'inputs' | 'open_inputs'>,
   given: Values,
 ): { input: Values } | { problem: Message } {
   const names = inputs.map(({ name }) => name)
   const values = new Map(Object.entries(given).filter(([, value]) => value !== undefined))
   const unknown = [...values.keys()].find((name) => !names.includes(name))
-  if (unknown !== undefined) {
+  if (unknown !== undefined && !open_inputs) {
     const params = { name: clip(unknown, 60), known: names.join(', ') }
     return { problem: message(names.length > 0 ? 'input.unknown' : 'input.noneTaken', params) }
   }
@@ -80,16 +95,16 @@ function schemaOf(input: ManifestInput): Values {
   return Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined))
 }
 
-export function inputSchemaOf({ inputs }: Pick<Manifest, 'inputs'>): {
+export function inputSchemaOf({ inputs, open_inputs = false }: Pick<Manifest, 'inputs' | 'open_inputs'>): {
   type: 'object'
   properties: Record<string, Values>
   required: string[]
-  additionalProperties: false
+  additionalProperties: boolean
 } {
   return {
     type: 'object',
     properties: Object.fromEntries(inputs.map((input) => [input.name, schemaOf(input)])),
     required: inputs.filter((each) => each.required && each.default === undefined).map(({ name }) => name),
-    additionalProperties: false,
+    additionalProperties: open_inputs,
   }
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isReadable, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
-import { MANIFEST_FILE } from './stored.ts'
+import { CONFIG_FILE, EXECUTOR_FILE, MANIFEST_FILE } from './stored.ts'
 
 export interface ManifestReading {
   stamp: string
@@ -10,9 +10,12 @@ export interface ManifestReading {
 }
 
 export function manifestStampIn(folder: string): string | undefined {
-  const file = join(folder, MANIFEST_FILE)
-  const stats = isReadable(file) ? targetAt(file) : undefined
-  return stats && stampOf(stats)
+  const stamps = [MANIFEST_FILE, CONFIG_FILE, EXECUTOR_FILE].flatMap((name) => {
+    const file = join(folder, name)
+    const stats = targetAt(file)
+    return stats && isReadable(file) ? stampOf(stats) : []
+  })
+  return stamps.join(' ') || undefined
 }
 
 export function keepManifest(ctx: Context, uid: string, reading: ManifestReading | null): void {

@@ -7,7 +7,7 @@ import { isContent } from '#core/foundation/disk/content.ts'
 import { entryAt, peekFolder } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { readManifest } from './read.ts'
-import { MANIFEST_FILE } from './stored.ts'
+import { CONFIG_FILE, MANIFEST_FILE, MANIFEST_SOURCES } from './stored.ts'
 
 export function inScratchFolder<Result>(work: (folder: string) => Result): Result {
   const folder = mkdtempSync(join(tmpdir(), 'skills-manager-version-'))
@@ -20,9 +20,9 @@ export function inScratchFolder<Result>(work: (folder: string) => Result): Resul
 
 /** The sound manifest of a version that is not on the disk. `read` gives its files by relative path. */
 export function manifestAmong(read: (path: string) => string | Buffer | null): Manifest | null {
-  if (read(MANIFEST_FILE) === null) return null
+  if (read(MANIFEST_FILE) === null && read(CONFIG_FILE) === null) return null
   return inScratchFolder((folder) => {
-    for (const name of [MANIFEST_FILE, 'handler.py']) {
+    for (const name of MANIFEST_SOURCES) {
       const content = read(name)
       if (content !== null) writeFileSync(join(folder, name), content)
     }

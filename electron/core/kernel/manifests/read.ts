@@ -1,24 +1,29 @@
+import { isUtf8 } from 'node:buffer'
 import { basename, join } from 'node:path'
 import { isMap, isNode, isPair, isScalar, isSeq, LineCounter } from 'yaml'
 import type { z } from 'zod'
 import { causeOf } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
-import type { Manifest, ManifestInput } from '#shared/model/runnable.ts'
+import type { Manifest, ManifestInput, Values } from '#shared/model/runnable.ts'
+import { KEY_VARIABLES } from '#shared/model/vendors.ts'
 import { isReadable, targetAt } from '#core/foundation/disk/locate.ts'
 import { compilePattern } from '#core/foundation/disk/patterns.ts'
-import { textIfAny } from '#core/foundation/disk/text.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { decodeText } from '#core/foundation/disk/text.ts'
 import { keepAsTyped, parseYamlFile } from '#core/foundation/skill-text/yaml.ts'
+import { configAsManifest, isConfigLayout } from './config-layout.ts'
 import { isNear, manifestFormat } from './format.ts'
 import { isValues, problemWith } from './inputs.ts'
 import { schemaMistakes, type Mistake, type Place } from './output-schema.ts'
-import { MANIFEST_FILE } from './stored.ts'
+import { CONFIG_FILE, EXECUTOR_FILE, MANIFEST_FILE } from './stored.ts'
 
 const MAX_FILE_BYTES = 1_000_000
 const MAX_MANIFEST_CHARACTERS = 100_000
 const MOST_PROBLEMS = 20
 /** Text to its author, whatever YAML makes of it: `1.10` is not `1.1`. */
 const TEXT_AS_TYPED =
-  /^(?:name|description|version|trigger(?:\.keywords|\.domain)?|executor\.(?:fallback\.)?command)$/
+  /^(?:skill\.|metadata\.)?(?:name|description|version|triggers?(?:\.keywords|\.domain)?|executor\.(?:fallback\.)?command)$/
+const MODEL_KEYS = new Set([...Object.values(KEY_VARIABLES), 'ANTHROPIC_AUTH_TOKEN'])
 
 let built: ReturnType<typeof manifestFormat> | undefined
 const format = (): ReturnType<typeof manifestFormat> => (built ??= manifestFormat())
@@ -26,7 +31,11 @@ const format = (): ReturnType<typeof manifestFormat> => (built ??= manifestForma
 /** The text of a skill's file, unless it is absent, unreadable or too large. */
 export function skillFileText(folder: string, name: string): string | undefined {
   const file = join(folder, name)
-  return isReadable(file) ? textIfAny(file, MAX_FILE_BYTES) : undefined
+  const bytes = isReadable(file) ? bytesIfAny(file, MAX_FILE_BYTES) : undefined
+  if (!bytes || isUtf8(bytes) || bytes.includes(0)) return bytes && decodeText(bytes)
+  // Chinese Windows saves in GBK. A Western accent reads as one such character, and seldom as two in a row.
+  const chinese = new TextDecoder('gb18030').decode(bytes)
+  return /\p{sc=Han}{2}/u.test(chinese) && !chinese.includes('\uFFFD') ? chinese : decodeText(bytes)
 }
 
 const hasPythonHandler = (folder: string): boolean =>
@@ -60,9 +69,10 @@ function strayKeys(keys: string[]): Mistake[] {
   return keys.flatMap((key): Mistake[] => {
     if (known.includes(key)) return []
     if (known.some((each) => isNear(key, each) && !keys.includes(each))) return [unknownKey([], key)]
-    if (executor.includes(key)) return [[[key], message('manifest.misplaced', { key, section: 'executor' })]]
+    // Other tools name a model there.
+    if (executor.includes(key) && key !== 'model') return [[[key], message('manifest.misplaced', { key, section: 'executor' })]]
     // Packages have keywords and a domain of their own.
-    return trigger.includes(key) && keys.includes('trigger') && !['keywords', 'domain'].includes(key)
+    return trigger.includes(key) && keys.includes('trigger') && !['keywords', 'domain', 'mode'].includes(key)
       ? [[[key], message('manifest.misplaced', { key, section: 'trigger' })]]
       : []
   })
@@ -96,6 +106,14 @@ function mistakesOf(issue: z.core.$ZodIssue): Mistake[] {
   return [[path, said()]]
 }
 
+function* unreadable(pattern: string, place: Place): Generator<Mistake> {
+  try {
+    compilePattern(pattern)
+  } catch (error) {
+    yield [place, message('manifest.badPattern', { cause: causeOf(error) })]
+  }
+}
+
 function* inputMistakes(input: ManifestInput, index: number, all: ManifestInput[]): Generator<Mistake> {
   const { name, type } = input
   const at = (key: string): Place => ['inputs', index, key]
@@ -111,28 +129,31 @@ function* inputMistakes(input: ManifestInput, index: number, all: ManifestInput[
     else if ((input[low] ?? -Infinity) > (input[high] ?? Infinity))
       yield [at(low), message('manifest.emptyRange', { low, high })]
   }
+  if (input.pattern !== undefined) yield* unreadable(input.pattern, at('pattern'))
   const misfit = input.enum?.map((value) => problemWith(input, value)).find(Boolean)
   if (misfit) yield [at('enum'), message('manifest.misfit', { key: 'enum', problem: misfit })]
   const problem = input.default !== undefined && problemWith(input, input.default)
   if (problem) yield [at('default'), message('manifest.misfit', { key: 'default', problem })]
 }
 
-function* patternMistakes({ trigger, inputs }: Manifest): Generator<Mistake> {
+function* patternMistakes({ trigger, inputs, open_inputs }: Manifest): Generator<Mistake> {
   for (const [index, pattern] of trigger.patterns.entries()) {
     const place = ['trigger', 'patterns', index]
-    try {
-      compilePattern(pattern)
-    } catch (error) {
-      yield [place, message('manifest.badPattern', { cause: causeOf(error) })]
-    }
+    yield* unreadable(pattern, place)
     for (const [, name = ''] of pattern.matchAll(/(?<!\\)\(\?<([\p{L}\p{N}_$]+)>/gu))
-      if (!inputs.some((input) => input.name === name))
+      if (!open_inputs && !inputs.some((input) => input.name === name))
         yield [place, message('manifest.strayGroup', { name })]
   }
 }
 
-function interpret(folder: string, data: unknown): Manifest | Mistake[] {
-  if (!isValues(data)) return [[[], message('manifest.notKeys')]]
+function* modelMistakes(folder: string, { executor: { model, env } }: Manifest): Generator<Mistake> {
+  if (!model) return
+  if (!targetAt(join(folder, 'prompt.md'))) yield [['executor', 'model'], message('manifest.noPrompt')]
+  for (const name of env.filter((each) => MODEL_KEYS.has(each.toUpperCase())))
+    yield [['executor', 'env'], message('manifest.keyWithModel', { name })]
+}
+
+function interpret(folder: string, data: Values, complete = (read: Manifest) => read): Manifest | Mistake[] {
   const parsed = format().schema.safeParse(data)
   const mistakes = [...strayKeys(Object.keys(data)), ...(parsed.error?.issues.flatMap(mistakesOf) ?? [])]
   if (!parsed.success || mistakes.length > 0) return mistakes
@@ -140,15 +161,28 @@ function interpret(folder: string, data: unknown): Manifest | Mistake[] {
   const { name = basename(folder), trigger, executor } = parsed.data
   // Python spells a named group its own way.
   const patterns = trigger.patterns.map((pattern) => pattern.replaceAll('(?P<', '(?<'))
-  const manifest = { ...parsed.data, name, trigger: { ...trigger, patterns } }
+  const manifest = complete({ ...parsed.data, name, trigger: { ...trigger, patterns } })
   mistakes.push(
     ...manifest.inputs.flatMap((...each) => [...inputMistakes(...each)]),
     ...patternMistakes(manifest),
+    ...modelMistakes(folder, manifest),
     ...schemaMistakes(manifest.outputs, ['outputs']),
   )
-  if (mistakes.length === 0 && !executor.command && !targetAt(join(folder, 'handler.py')))
+  const hasHandler = executor.command || manifest.executor.isClass || targetAt(join(folder, 'handler.py'))
+  if (mistakes.length === 0 && !hasHandler)
     mistakes.push([['executor'], message('manifest.noHandler')])
   return mistakes.length > 0 ? mistakes : manifest
+}
+
+function interpretConfig(folder: string, config: Values, executorCode: string): Manifest | Mistake[] {
+  const { data, complete, inputsKey = '' } = configAsManifest(config, executorCode)
+  const result = interpret(folder, data, complete)
+  if (!Array.isArray(result)) return result
+  const inFile = ([key = '', ...rest]: Place): Place => {
+    const own = key === 'inputs' ? inputsKey : key
+    return own in config ? [own, ...rest] : rest
+  }
+  return result.map(([place, said]) => [inFile(place), said])
 }
 
 /** Where the place begins in the text, or else the nearest thing around it. */
@@ -165,18 +199,41 @@ function offsetOf(node: unknown, [step, ...rest]: Place): number | undefined {
   return offsetOf(inner, rest) ?? (isNode(head) ? head.range?.[0] : undefined)
 }
 
-/** `undefined` if the folder has no manifest of ours. Each problem has a `line` among its parameters. */
-export function readManifest(folder: string): { manifest: Manifest | null; problems: Message[] } | undefined {
-  const text = skillFileText(folder, MANIFEST_FILE)
-  if (text === undefined || !isOurs(folder, text.slice(0, MAX_MANIFEST_CHARACTERS))) return undefined
+function sourceIn(folder: string): { file: string; text: string; executorCode?: string } | undefined {
+  const own = skillFileText(folder, MANIFEST_FILE)
+  if (own !== undefined && isOurs(folder, own.slice(0, MAX_MANIFEST_CHARACTERS)))
+    return { file: MANIFEST_FILE, text: own }
+  const executorCode = skillFileText(folder, EXECUTOR_FILE)
+  const text = executorCode && skillFileText(folder, CONFIG_FILE)
+  return text && isConfigLayout(text, executorCode, skillFileText(folder, 'mapper.py'))
+    ? { file: CONFIG_FILE, text, executorCode }
+    : undefined
+}
+
+interface ManifestFile {
+  file: string
+  manifest: Manifest | null
+  /** Each has a `line` among its parameters. */
+  problems: Message[]
+  /** All of a sound config.yaml. */
+  config?: Values
+}
+
+/** `undefined` if the folder has no manifest of ours. */
+export function readManifest(folder: string): ManifestFile | undefined {
+  const source = sourceIn(folder)
+  if (!source) return undefined
+  const { file, text, executorCode } = source
+  const code = executorCode ? 'manifest.configProblem' : 'manifest.problem'
   const lineCounter = new LineCounter()
-  const refuse = (found: [offset: number, Message][]): { manifest: null; problems: Message[] } => ({
+  const refuse = (found: [offset: number, Message][]): ManifestFile => ({
+    file,
     manifest: null,
     problems: found
       .sort(([a], [b]) => a - b)
       .slice(0, MOST_PROBLEMS)
       .map(([offset, problem]) =>
-        message('manifest.problem', { line: lineCounter.linePos(offset).line || 1, problem }),
+        message(code, { line: lineCounter.linePos(offset).line || 1, problem }),
       ),
   })
   const tooLarge = message('manifest.tooLarge', { limit: MAX_MANIFEST_CHARACTERS })
@@ -194,8 +251,10 @@ export function readManifest(folder: string): { manifest: Manifest | null; probl
     return refuse([[0, message('manifest.yaml', { cause: causeOf(thrown).replace(/\n[^]*/, '') })]])
   }
   if (json.length > 2 * MAX_MANIFEST_CHARACTERS) return refuse([[0, tooLarge]])
-  const result = interpret(folder, JSON.parse(json))
+  const data: unknown = JSON.parse(json)
+  if (!isValues(data)) return refuse([[0, message('manifest.notKeys')]])
+  const result = executorCode ? interpretConfig(folder, data, executorCode) : interpret(folder, data)
   return Array.isArray(result)
     ? refuse(result.map(([place, said]) => [offsetOf(document.contents, place) ?? 0, said]))
-    : { manifest: result, problems: [] }
+    : { file, manifest: result, problems: [], ...(executorCode && { config: data }) }
 }

@@ -2,6 +2,16 @@ import type { Manifest } from '#shared/model/runnable.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 
 export const MANIFEST_FILE = 'manifest.yaml'
+export const CONFIG_FILE = 'config.yaml'
+export const EXECUTOR_FILE = 'executor.py'
+/** Every file that reading a manifest looks at. */
+export const MANIFEST_SOURCES = [MANIFEST_FILE, CONFIG_FILE, EXECUTOR_FILE, 'mapper.py', 'handler.py', 'prompt.md']
+
+/** By a folder's listing alone, so that other skills cost no reading. */
+export function mayBeRunnable(children: readonly { name: string }[]): boolean {
+  const has = (file: string): boolean => children.some(({ name }) => name === file)
+  return has(MANIFEST_FILE) || (has(CONFIG_FILE) && has(EXECUTOR_FILE))
+}
 
 export interface StoredRunnable {
   uid: string

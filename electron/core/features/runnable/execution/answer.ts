@@ -32,6 +32,26 @@ export function handlerMessageIn(output: unknown): string | undefined {
   return given.find((each): each is string => typeof each === 'string' && each.trim() !== '')
 }
 
+/** Why the handler did not succeed, in its own words. */
+export const causeGivenIn = (output: unknown): string | undefined =>
+  handlerMessageIn(output) ?? handlerMessageIn(valueAt(output, 'reason'))
+
+export interface Answer {
+  output: unknown
+  /** What mapper.py made of the output. */
+  reply?: string
+  mapperError?: string
+}
+
+/** Takes apart what the adapter of an executor class prints. A mapper's own fields are kept as `mapped`. */
+export function classAnswerIn(stdout: string): Answer {
+  const { output, reply, mapperError } = (answerIn(stdout) ?? {}) as Omit<Answer, 'reply'> & { reply?: unknown }
+  if (typeof reply !== 'object' || !reply) return { output, reply: reply ? valueAsText(reply) : undefined, mapperError }
+  const texts = 'reply text content response message msg answer summary'.split(' ').map((key) => valueAt(reply, key))
+  const text = texts.find((each): each is string => typeof each === 'string' && each.trim() !== '')
+  return { output: { ...(output as Values), mapped: reply }, reply: text ?? valueAsText(reply) }
+}
+
 /** The one line of a stack trace that says what went wrong. */
 export function causeIn(text: string): string {
   // Python draws a bar beside a group of exceptions.

@@ -3,16 +3,17 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { causeOf, Refusal } from '#shared/errors.ts'
 import { describe, message, type Message } from '#shared/messages.ts'
-import type { ErrorType, Manifest, Values } from '#shared/model/runnable.ts'
+import type { ErrorType, Manifest, RunResult, Values } from '#shared/model/runnable.ts'
 import type { Context, LightContext } from '#core/foundation/context/context.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { supervise, type ProcessResult } from '#core/foundation/processes/supervise.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
-import { answerIn, causeIn, loadValidator, outputProblem, withoutTrace, handlerMessageIn } from './answer.ts'
+import { type Answer, answerIn, classAnswerIn, causeIn, loadValidator, outputProblem, withoutTrace, causeGivenIn } from './answer.ts'
+import type { ModelDoor } from './model-door.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
-import { isPlainFailure, objectionIn } from './status.ts'
+import { isPlainFailure, neutralVerdictIn, objectionIn } from './status.ts'
 import { copySkillInto, launchOf, pick, removeScratch, stampsIn, removeUnchangedCopies } from './workplace.ts'
 
 export const RETRY_WAITS_MS = [200, 800, 2400]
@@ -30,21 +31,24 @@ interface Code {
   manifest: Manifest
   /** The lasting data folder. Without it, the handler gets an empty one that is deleted after the call. */
   data?: string
-  requestId?: string
+  requestId: string
   /** A working folder that is kept. Without it, what the handler writes is deleted after the call. */
   keepIn?: string | undefined
 }
 
-interface Outcome {
-  output: unknown
+type Ran = ProcessResult & { modelTrouble: Message | undefined }
+
+interface Outcome extends Answer {
+  /** The handler itself said so. */
+  verdict?: 'rejected' | 'pending'
   error: ErrorType | null
   /** Our own words, unless the handler gave its own. */
   said: Message | null
   transient?: boolean
 }
 
-export interface Execution extends Omit<Outcome, 'transient'> {
-  status: 'success' | 'failed'
+export interface Execution extends Omit<Outcome, 'transient' | 'verdict'> {
+  status: RunResult['status']
   /** The cause for the log, without secrets or the caller's input. */
   detail: string | null
   /** The fallback answered, and `error` says why it had to. */
@@ -81,7 +85,7 @@ export async function setupProblem(ctx: RunContext, folder: string): Promise<Mes
 
 /** `null` where the handler's own words say enough. */
 async function whyFailed(ctx: RunContext, manifest: Manifest, output: unknown): Promise<Message | null> {
-  const [words, objection] = [handlerMessageIn(output), objectionIn(manifest, output)]
+  const [words, objection] = [causeGivenIn(output), objectionIn(manifest, output)]
   if (!objection || isPlainFailure(objection)) return words ? null : message('run.failed')
   const answer = `status ${JSON.stringify(objection[1])}${words ? `, ${withoutTrace(words)}` : ''}`
   const { withoutOwnSecrets } = await loadHiding()
@@ -95,17 +99,26 @@ async function checked(manifest: Manifest, output: unknown): Promise<Outcome> {
   return cause ? failure('output', message('run.badOutput', { cause })) : { output, error: null, said: null }
 }
 
-async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: ProcessResult): Promise<Outcome> {
+function neutralOutcome(verdict: 'rejected' | 'pending', output: unknown): Outcome {
+  const isRefusal = verdict === 'rejected'
+  const said = causeGivenIn(output) ? null : message(isRefusal ? 'run.refused' : 'run.handlerPending')
+  return { output, verdict, error: isRefusal ? 'input' : null, said }
+}
+
+async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Ran, output: unknown): Promise<Outcome> {
   const { timeout_s, memory_mb, output_kb } = manifest.executor
   if (ran.exceeded === 'timeout')
     return failure('timeout', message('run.timeout', { limit: timeout_s }), true)
   if (ran.exceeded === 'memory') return failure('memory', message('run.memory', { limit: memory_mb }))
   if (ran.exceeded) return failure('output-size', message('run.outputSize', { limit: output_kb }))
 
-  const output = answerIn(ran.stdout)
+  const verdict = neutralVerdictIn(manifest, output)
+  if (verdict) return neutralOutcome(verdict, output)
   if (ran.code === 0 && output === undefined) return failure('output', message('run.notJson'))
   const objection = objectionIn(manifest, output)
   if (ran.code === 0 && !objection) return checked(manifest, output)
+  // However the handler took it, the cause is the model, whose own calls were retried already.
+  if (ran.modelTrouble) return { ...failure('setup', ran.modelTrouble), output: output ?? null }
   const transient = ran.code === TRY_AGAIN || (isValues(output) && output.transient === true)
   if (output !== undefined)
     return { output, error: 'handler', said: await whyFailed(ctx, manifest, output), transient }
@@ -123,17 +136,20 @@ async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Proce
 
 async function causeForLog(ctx: RunContext, manifest: Manifest, { said, output }: Outcome, input: Values) {
   const { withoutOwnSecrets, withoutValues } = await loadHiding()
-  const cause = said ? said.params.cause : withoutTrace(handlerMessageIn(output) ?? '')
+  const cause = said ? said.params.cause : withoutTrace(causeGivenIn(output) ?? '')
   const hidden = typeof cause === 'string' && withoutValues(withoutOwnSecrets(ctx, manifest, cause), input)
   return hidden || (said && describe(said))
 }
 
-async function start(ctx: RunContext, code: Code, words: string[], input: Values): Promise<ProcessResult> {
+async function start(ctx: RunContext, code: Code, words: string[], input: Values): Promise<Ran> {
   const { folder, manifest, requestId, keepIn } = code
-  const { timeout_s, memory_mb, output_kb, env: declared } = manifest.executor
+  const { timeout_s, memory_mb, output_kb, env: declared, model } = manifest.executor
   const scratch = newProcessFolder(join(ctx.paths.state, 'calls'))
   let copiedStamps = new Map<string, string>()
+  let door: ModelDoor | undefined
   try {
+    // Only a hook has a light context, and it runs no skill that uses a model.
+    if (model) door = await (await import('./model-door.ts')).openModelDoor(ctx as Context, folder, manifest)
     const [cwd, temporary] = [keepIn ?? join(scratch, 'work'), join(scratch, 'tmp')]
     const data = code.data ?? join(scratch, 'data')
     copySkillInto(cwd, folder)
@@ -149,6 +165,7 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
         SKILL_DIR: folder,
         SKILL_DATA_DIR: data,
         SKILL_REQUEST_ID: requestId,
+        SKILL_MODEL_URL: door?.url,
       },
       input: JSON.stringify(input),
       maxSeconds: timeout_s,
@@ -156,8 +173,10 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
       signal: ctx.job?.signal,
     })
     // The validator loads while the handler runs, which saves time.
-    return (await Promise.all([running, loadValidator()]))[0]
+    const [ran] = await Promise.all([running, loadValidator()])
+    return { ...ran, modelTrouble: door?.trouble }
   } finally {
+    await door?.close()
     if (keepIn) removeUnchangedCopies(keepIn, copiedStamps)
     removeScratch(scratch)
   }
@@ -166,14 +185,14 @@ async function start(ctx: RunContext, code: Code, words: string[], input: Values
 /** Runs the handler within its limits, with its retries and fallback. It neither checks trust nor logs. */
 export async function execute(ctx: RunContext, code: Code, input: Values): Promise<Execution> {
   const { folder, manifest } = code
-  const { writes, fallback } = manifest.executor
+  const { writes, fallback, isClass, config = {} } = manifest.executor
   const started = performance.now()
   let peakMemoryMb: number | null = null
   const attempt = async (command: string[]): Promise<Outcome> => {
     ctx.job?.throwIfCancelled()
     let ran
     try {
-      ran = await start(ctx, code, command, input)
+      ran = await start(ctx, code, command, isClass ? { params: input, config } : input)
     } catch (error) {
       const isAbsent = errorCode(error) === 'ENOENT' && causeOf(error).startsWith('spawn')
       const params = { command: command[0] ?? '', cause: causeOf(error) }
@@ -181,11 +200,12 @@ export async function execute(ctx: RunContext, code: Code, input: Values): Promi
     }
     if (ran.code !== 0) ctx.job?.throwIfCancelled()
     if (ran.peakMemoryMb) peakMemoryMb = Math.max(peakMemoryMb ?? 0, ran.peakMemoryMb)
-    return outcomeOf(ctx, code, ran)
+    const answer = isClass ? classAnswerIn(ran.stdout) : { output: answerIn(ran.stdout) }
+    return { ...answer, ...(await outcomeOf(ctx, code, ran, answer.output)) }
   }
   const wait = ctx.wait ?? ((time) => sleep(time, undefined, { signal: ctx.job?.signal }).catch(() => {}))
 
-  const command = manifest.executor.command ?? pythonCommand(ctx, folder)
+  const command = manifest.executor.command ?? (await pythonCommand(ctx, folder, isClass))
   let outcome = await attempt(command)
   let attempts = 1
   for (const time of writes ? [] : RETRY_WAITS_MS) {
@@ -203,9 +223,10 @@ export async function execute(ctx: RunContext, code: Code, input: Values): Promi
   const degraded = Boolean(
     fallbackOutcome && !fallbackOutcome.error && !objectionIn(manifest, fallbackOutcome.output),
   )
-  const { error, said } = outcome
+  const { error, said, verdict, reply, mapperError } = outcome
   return {
-    status: error && !degraded ? 'failed' : 'success',
+    status: verdict ?? (error && !degraded ? 'failed' : 'success'),
+    ...(!degraded && { reply, mapperError }),
     output: fallbackOutcome && degraded ? fallbackOutcome.output : outcome.output,
     error,
     said: degraded ? null : said,

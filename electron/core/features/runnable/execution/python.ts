@@ -13,21 +13,45 @@ const PRELUDE = `import sys
 sys.path[:] = [each for each in sys.path if each]
 `
 
-const ADAPTER = `${PRELUDE}import json, os
+const adapterFor = (handler: string): string => `${PRELUDE}import json, os
 # Moving the descriptor also catches what libraries and child processes print.
 answer = os.fdopen(os.dup(1), "wb")
 os.dup2(2, 1)
 sys.stdout = sys.stderr
-sys.path.insert(0, sys.argv.pop())
+folder = sys.argv.pop()
 args = json.loads(sys.stdin.buffer.read())
-from handler import handler
-output = handler(args)
-if hasattr(output, "__await__"):
+CONTEXT_NAMES = ("context", "ctx")
+class Context(dict):
+    request_id = os.environ.get("SKILL_REQUEST_ID")
+    def run_prompt(self, given=""):
+        import urllib.request as web
+        if "SKILL_MODEL_URL" not in os.environ:
+            raise RuntimeError("run_prompt needs executor.model: true in the manifest.")
+        text = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
+        try:
+            return web.build_opener(web.ProxyHandler({})).open(os.environ["SKILL_MODEL_URL"], text.encode()).read().decode()
+        except web.HTTPError as error:
+            raise RuntimeError(error.read().decode()) from None
+context = Context(request_id=Context.request_id)
+def extras_for(function):
+    while hasattr(function, "__wrapped__"):
+        function = function.__wrapped__
+    code = getattr(function, "__code__", None)
+    names = code.co_varnames[1:code.co_argcount + code.co_kwonlyargcount] if code else ()
+    return {name: context for name in names if name in CONTEXT_NAMES}
+def awaited(value):
+    if not hasattr(value, "__await__"):
+        return value
     import asyncio
-    output = asyncio.run(output)
+    return asyncio.run(value)
+${handler}
+output = awaited(handler(args, **extras_for(handler)))
 answer.write(json.dumps(output, ensure_ascii=False, allow_nan=False).encode("utf-8", "backslashreplace"))
 answer.close()
 `
+
+const FUNCTION_HANDLER = `sys.path.insert(0, folder)
+from handler import handler`
 
 const LIST_MISSING = `${PRELUDE}from importlib import metadata
 for name in sys.argv[1:]:
@@ -44,11 +68,11 @@ export const interpreterOf = ({ env }: Pick<LightContext, 'env'>): string =>
 /** No `__pycache__`, and UTF-8 whatever the locale. */
 const FLAGS = ['-B', '-X', 'utf8', '-c']
 
-/** The command that gives the JSON on stdin to `handler(args)` in the folder's handler.py, and prints its answer. */
-export const pythonCommand = (ctx: Pick<LightContext, 'env'>, folder: string): string[] => [
+/** The command that gives the JSON on stdin to the folder's function or class, and prints its answer. */
+export const pythonCommand = async (ctx: Pick<LightContext, 'env'>, folder: string, isClass = false): Promise<string[]> => [
   interpreterOf(ctx),
   ...FLAGS,
-  ADAPTER,
+  adapterFor(isClass ? (await import('./python-class.ts')).CLASS_HANDLER : FUNCTION_HANDLER),
   folder,
 ]
 

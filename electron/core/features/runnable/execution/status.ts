@@ -4,7 +4,9 @@ import { isValues } from '#core/kernel/manifests/inputs.ts'
 
 const SUCCESS =
   /^(?:success(?:ful)?|succeeded|ok(?:ay)?|done|completed?|finished|pass(?:ed)?|true|0|2\d\d|成功|已?完成)$/i
-const FAILURE = /^(?:fail(?:ed|ure)?|error|rejected|失败)$/i
+const FAILURE = /^(?:fail(?:ed|ure)?|error|失败)$/i
+const REFUSAL = /^(?:rejected|已?拒绝)$/i
+const WAITING = /^(?:pending|待(?:确认|审批))$/i
 const NO = /^(?:false|no|0|null)$/i
 
 const says = (words: RegExp, value: unknown): boolean =>
@@ -48,6 +50,14 @@ export function objectionIn({ outputs }: Manifest, output: unknown): [string, un
   return isValues(output)
     ? Object.entries(output).find(([key, value]) => isAgainstSuccess(key, value, declared))
     : undefined
+}
+
+/** A verdict that is neither a success nor a fault of the skill. Only an executor class has `pending` in its contract. */
+export function neutralVerdictIn(manifest: Manifest, output: unknown): 'rejected' | 'pending' | undefined {
+  const field = isValues(output) && Object.entries(output).find(([key]) => key.toLowerCase() === 'status')
+  if (!field || !objectionIn(manifest, Object.fromEntries([field]))) return undefined
+  if (says(REFUSAL, field[1])) return 'rejected'
+  return manifest.executor.isClass && says(WAITING, field[1]) ? 'pending' : undefined
 }
 
 /** After `pending` or an unknown word, the handler's own message may not say that anything went wrong. */

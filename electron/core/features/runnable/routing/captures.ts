@@ -29,9 +29,10 @@ function valueOf({ type, enum: allowed = [] }: ManifestInput, text: string): unk
 }
 
 /** A pattern's named groups, as the inputs of the same names. */
-export function inputFrom({ inputs }: Manifest, groups: Record<string, string | undefined> = {}): Values {
+export function inputFrom({ inputs, open_inputs }: Manifest, groups: Record<string, string | undefined> = {}): Values {
+  const undeclared = Object.keys(open_inputs ? groups : {}).map((name): ManifestInput => ({ name, type: 'string', required: false }))
   return Object.fromEntries(
-    inputs.flatMap((input) => {
+    [...undeclared, ...inputs].flatMap((input) => {
       const text = groups[input.name]?.trim()
       if (!text) return []
       return [[input.name, valueOf(input, QUOTED.test(text) ? text.slice(1, -1) : text)]]

@@ -3,13 +3,17 @@ import { message, type Message } from '#shared/messages.ts'
 import { OFFER_FROM, type Manifest, type Values } from '#shared/model/runnable.ts'
 import { compilePattern, escapePattern } from '#core/foundation/disk/patterns.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
+import { argumentsIn, namesMachine, wordPattern } from './arguments.ts'
 import { inputFrom } from './captures.ts'
-import { phrasingOf, signsIn, type Phrasing, type Sign } from './phrasing.ts'
+import { phrasingOf, signsIn, withPlainCharacters, type Phrasing, type Sign } from './phrasing.ts'
 
 /** Keywords, and patterns that match only a part, are looked for this far into a text. */
 const SEARCHED_CHARACTERS = 2000
 /** Chinese has no spaces, so `\S+` takes "web-1失败" for one word. */
 const RUN_ON = /^[!-~]+[\u3400-\u9fff]/
+const CHINESE = /[\u3400-\u9fff]/
+/** All that may stand between a keyword and its arguments, in a request that says nothing else. */
+const JOINING_WORDS = /^(?:[ ,，:：的把将]|一下|服务器|主机|\b(?:is|for|of|in|the|server|host)\b)*$/i
 const SEVERAL_SENTENCES = /\n|[.!?] +\S|[。！？]./
 /** A `.*` at either end of a pattern matches any words, so those must not count as matched. */
 const ANYTHING_AROUND = /^\^?\.\*\??|(?<!\\)\.\*\??\$?$/g
@@ -44,13 +48,21 @@ function placeOf(keyword: string, folded: string): number {
   )
 }
 
-export const keywordIn = ({ folded }: Request, { trigger }: Manifest): string | undefined =>
-  trigger.keywords.find((keyword) => placeOf(keyword, folded) >= 0)
+export function keywordIn({ folded }: Request, { trigger: { keywords, mode } }: Manifest): string | undefined {
+  const isThere = (keyword: string): boolean => placeOf(keyword, folded) >= 0
+  return mode === 'all' && !keywords.every(isThere) ? undefined : keywords.find(isThere)
+}
 
 interface Hit {
   confidence: number
   reason: Message
   groups?: Record<string, string>
+  /** The groups that were left out, because they may hold the rest of the sentence. */
+  unsure?: string[]
+  /** The arguments beside a keyword. */
+  found?: Record<string, string>
+  /** It is offered at most, whatever the threshold. */
+  isLoose?: boolean
   mention: Sign['kind'] | undefined
 }
 
@@ -95,7 +107,28 @@ function documentIn(
   return isDocument ? words.length : undefined
 }
 
-function patternHits(request: Request, pattern: string): Hit[] {
+const isOneWord = (text: string): boolean =>
+  [...new Intl.Segmenter('zh', { granularity: 'word' }).segment(text)].length === 1
+
+/** The groups that are meant for one word, and for want of spaces have taken Chinese words around it. */
+function runOnGroups({ inputs }: Manifest, source: string, { groups = {}, indices, input: text }: RegExpExecArray): string[] {
+  return Object.keys(groups).filter((name) => {
+    const [value = '', [from, to] = [0, 0]] = [groups[name], indices?.groups?.[name]]
+    if (!CHINESE.test(value) || /^["'`“「]/.test(value)) return false
+    const input = inputs.find((each) => each.name === name)
+    if (input?.enum) return !input.enum.some((each) => fold(String(each)) === fold(value))
+    const isMachine = input !== undefined && namesMachine(input)
+    if (!isMachine && !/^(?:\\S|\[\^\\s[^\]]*\])[+*]/.test(source.split(`(?<${name}>`)[1] ?? '')) return false
+    if (RUN_ON.test(value)) return true
+    // The pattern's own words on both sides say where it ends.
+    if (from > 0 && to < text.length) return false
+    const isSetApart = /[\s:：]/.test(text.charAt(from > 0 ? from - 1 : to))
+    if (signsIn(value).some(({ kind }) => kind === 'wondering' || kind === 'told')) return true
+    return !isSetApart && (isMachine || !isOneWord(value))
+  })
+}
+
+function patternHits(request: Request, manifest: Manifest, pattern: string): Hit[] {
   const { source: written, flags } = compilePattern(pattern)
   const source = written.replaceAll(ANYTHING_AROUND, '')
   const anyCase = flags.includes('i') ? flags : `${flags}i`
@@ -108,68 +141,102 @@ function patternHits(request: Request, pattern: string): Hit[] {
     const match = form === request.body ? typed : whole.exec(form)
     if (!match) return []
     const { groups = {} } = match
-    if (source.includes('\\S+') && Object.values(groups).some((text) => RUN_ON.test(text))) return []
+    if (!documentAt && runOnGroups(manifest, source, match).length > 0) return []
     const mention = mentionWithin(request, whole, match, documentAt)
     return [{ confidence: 0.95, reason: message('route.wholePattern', { pattern }), groups, mention }]
   })
-  const part = hits.length > 0 ? null : new RegExp(source, anyCase).exec(request.head)
+  const part = hits.length > 0 ? null : new RegExp(source, `${anyCase}d`).exec(request.head)
   if (!part?.[0]) return hits
   // An argument that reaches the end of what was searched may be cut short.
   const isCut = part.index + part[0].length === SEARCHED_CHARACTERS
+  const unsure = runOnGroups(manifest, source, part)
+  const sure = Object.entries(isCut ? {} : (part.groups ?? {})).filter(([name]) => !unsure.includes(name))
   return [
     {
       confidence: 0.5 + (0.2 * part[0].length) / request.head.length,
       reason: message('route.partPattern', { pattern }),
-      groups: isCut ? {} : (part.groups ?? {}),
+      groups: Object.fromEntries(sure),
+      unsure,
       mention: mentionAround(request, part.index),
     },
   ]
 }
 
-function keywordHit(request: Request, { trigger }: Manifest, found: string): Hit {
-  const whole = trigger.keywords.find((each) =>
+const blank = (text: string): string => ' '.repeat(text.length)
+
+/** The text with blanks for its keywords. The longest go first, since one may hold another. */
+const withoutKeywords = (text: string, keywords: string[]): string =>
+  keywords
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((rest, keyword) => rest.replaceAll(wordPattern(keyword), blank), text)
+
+function keywordHit(request: Request, manifest: Manifest, keyword: string): Hit {
+  const { keywords, patterns, mode } = manifest.trigger
+  const whole = keywords.find((each) =>
     request.forms.some((form) => form.length === each.length && fold(form) === fold(each)),
   )
-  if (whole === undefined) {
-    return {
-      confidence: OFFER_FROM + (0.1 * found.length) / request.head.length,
-      reason: message('route.keyword', { keyword: found }),
-      mention: mentionAround(request, placeOf(found, request.folded)),
-    }
+  const asked = (words: string): Hit['mention'] =>
+    request.isQuestion && !signsIn(words).some(({ kind }) => kind === 'question') ? 'question' : undefined
+  if (whole !== undefined)
+    return { confidence: 0.9, reason: message('route.wholeKeyword', { keyword: whole }), mention: asked(whole) }
+
+  const text = withPlainCharacters(request.head)
+  const rest = withoutKeywords(text, keywords)
+  const all = argumentsIn(rest, manifest)
+  const left = all.reduce((each, argument) => each.replaceAll(wordPattern(argument.text), blank), rest)
+  const isWhole =
+    (all.length > 0 || mode === 'all') && text.length < SEARCHED_CHARACTERS && JOINING_WORDS.test(left)
+  const sure = isWhole ? all : all.filter(({ weak }) => !weak)
+  const found = Object.fromEntries(sure.map((argument) => [argument.name, argument.text]))
+  if (isWhole) {
+    // An author who wrote patterns has said which requests run.
+    const confidence = patterns.length > 0 ? 0.7 : 0.9
+    const reason = message('route.wholeWithArguments', { keyword })
+    return { confidence, reason, found, mention: asked(keyword), isLoose: patterns.length > 0 }
   }
-  const asksItself = signsIn(whole).some(({ kind }) => kind === 'question')
-  return {
-    confidence: 0.9,
-    reason: message('route.wholeKeyword', { keyword: whole }),
-    mention: request.isQuestion && !asksItself ? 'question' : undefined,
+  // The 了 of the keyword 卡死了 tells of nothing, and the "not" of "not responding" forbids nothing.
+  const signs = signsIn(text).filter(({ start, end }) => rest.slice(start, end).trim() || text[start] === '\n')
+  // "It hangs, but do not reboot it" is decided by its last keyword.
+  const last = text.split('').findLastIndex((character, at) => character !== rest[at])
+  const mention = mentionAround({ ...request, head: text, signs }, last < 0 ? placeOf(keyword, request.folded) : last)
+  if (sure.length === 0) {
+    const confidence = OFFER_FROM + (0.1 * keyword.length) / request.head.length
+    return { confidence, reason: message('route.keyword', { keyword }), mention }
   }
+  const reason = message('route.withArguments', { keyword, names: Object.keys(found).join(', ') })
+  return { confidence: 0.65, reason, found, mention, isLoose: true }
 }
 
-function fitOfHit(manifest: Manifest, { confidence, reason, groups, mention }: Hit): Fit {
-  const input = inputFrom(manifest, groups)
+function fitOfHit(manifest: Manifest, hit: Hit): Fit {
+  const { confidence, reason, groups, found, mention, isLoose } = hit
+  const input = inputFrom(manifest, groups ?? found)
   const checked = checkInputs(manifest, input)
+  const expected = manifest.inputs.filter((each) => each.expected).map(({ name }) => name)
+  const unsure = hit.unsure?.length ? hit.unsure : Object.keys(input).length === 0 ? expected : []
   const problems = 'problem' in checked ? [checked.problem] : []
+  if (problems.length === 0 && unsure.length > 0) problems.push(message('route.unsure', { names: unsure.join(', ') }))
   const byPattern = groups !== undefined
   let most = problems.length > 0 ? 0.6 : 1
   if (mention === 'negated') most = 0.2
-  else if (mention && byPattern && problems.length === 0) most = 0.45
+  else if (mention && (found || (byPattern && problems.length === 0))) most = 0.45
   else if (mention) most = mention === 'question' ? OFFER_FROM : 0.3
   return {
     confidence: Math.round(Math.min(confidence, most) * 100) / 100,
     input,
     reasons: [reason, ...(mention ? [message(`route.mention.${mention}`)] : []), ...problems],
     byPattern,
-    isComplete: !mention && problems.length === 0,
+    isComplete: !mention && !isLoose && problems.length === 0,
   }
 }
 
 /** How well a skill's trigger fits. It runs the skill's own patterns, so call it under a time limit. */
 export function fitOf(request: Request, manifest: Manifest): Fit | undefined {
   const keyword = keywordIn(request, manifest)
-  const hits = manifest.trigger.patterns.flatMap((pattern) => patternHits(request, pattern))
+  const hits = manifest.trigger.patterns.flatMap((pattern) => patternHits(request, manifest, pattern))
+  const runs = (fit: Fit): boolean => fit.isComplete && fit.confidence >= manifest.trigger.threshold
   const agreeing = (hit: Hit): Hit =>
     keyword !== undefined && hit.confidence > 0.9 ? { ...hit, confidence: 1 } : hit
   return [...hits.map(agreeing), ...(keyword === undefined ? [] : [keywordHit(request, manifest, keyword)])]
     .map((hit) => fitOfHit(manifest, hit))
-    .toSorted((a, b) => b.confidence - a.confidence)[0]
+    .toSorted((a, b) => Number(runs(b)) - Number(runs(a)) || b.confidence - a.confidence)[0]
 }

@@ -20,11 +20,11 @@ const withoutEnd = (text: string, end: RegExp): string =>
   (text.slice(0, -EDGE) + text.slice(-EDGE).replace(end, '')).trimEnd()
 
 /** Undoes what keyboards add: doubled spaces, curly apostrophes and full-width digits. */
-const withPlainCharacters = (text: string): string =>
+export const withPlainCharacters = (text: string): string =>
   text
     .replaceAll(/ {2,}/g, ' ')
     .replaceAll(/(?<=\w)’(?=\w)/g, "'")
-    .replaceAll(/[０-９]/g, (digit) => digit.normalize('NFKC'))
+    .replaceAll(/[０-９]|(?<=[０-９])．/g, (digit) => digit.normalize('NFKC'))
 
 export interface Phrasing {
   /** The request without its courtesies first, and then with more of what was typed. */
@@ -60,9 +60,9 @@ export function phrasingOf(typed: string): Phrasing {
 
 const SIGNS = {
   negated:
-    /\b(?:not|never|cannot|dont|without|avoid|no need)\b|\b[a-z]{2,6}n['’]t\b|(?<!要)不要|不用|不必|不能|不许|不准|无需|禁止|(?<![分区类级识特个性告])别|勿/gi,
+    /\b(?:not|never|cannot|dont|without|avoid|no need)\b|\b[a-z]{2,6}n['’]t\b|(?<!要)不要|[先暂]不|不用|不必|不能|不许|不准|无需|禁止|(?<![分区类级识特个性告])别|勿/gi,
   wondering:
-    /\b(?:should|shall|whether|if|maybe|might|(?:can|could|may|do) (?:i|we))\b|要不要|该不该|应该|是否|如果|假如|万一|也许/gi,
+    /\b(?:should|shall|whether|if|maybe|might|(?:can|could|may|do) (?:i|we))\b|要不要|该不该|应该|是否|如果|假如|万一|也许|(?:试试|试一?下|看看)看?$/gi,
   told: /^(?:i|we|he|she|they|someone)\b|^[他她]|\b(?:had to|yesterday|ago|already|said|says|last (?:night|week|time))\b|昨天|昨晚|上次|上周|刚才|已经|不得不|[了过]$/gi,
   quoted: /["“”「」`\n]|^[>[$#']|\d\d:\d\d/g,
   question:

@@ -57,7 +57,8 @@ export async function answerPrompt(audience: Audience, prompt: string, suggestio
   const [first] = candidates
   if (!first) return suggestions
   const chosen = runnables.find(({ id }) => id === first.id)
-  if (decision !== 'run' || !chosen?.onPrompt || chosen.manifest.executor.writes)
+  const { writes, model } = chosen?.manifest.executor ?? {}
+  if (decision !== 'run' || !chosen?.onPrompt || writes || model)
     return `${offersText(candidates)}\n${suggestions}`.trimEnd()
 
   const { runSkill } = await import('../run-skill.ts')

@@ -47,7 +47,7 @@ function fitInTime(request: Request, runnables: StoredRunnable[]) {
 }
 
 const isReady = ({ isComplete, confidence, manifest }: Fitted): boolean =>
-  isComplete && confidence >= manifest.trigger.threshold
+  isComplete && manifest.trigger.mode !== 'offer' && confidence >= manifest.trigger.threshold
 
 const betweenDomains = (a: Fitted, b: Fitted): number =>
   Number(isReady(b)) - Number(isReady(a)) || b.confidence - a.confidence

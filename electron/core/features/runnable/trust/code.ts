@@ -6,6 +6,7 @@ import { hashFile, sha256 } from '#core/foundation/disk/hash-file.ts'
 import { isFolder, isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
+import { CONFIG_FILE, EXECUTOR_FILE } from '#core/kernel/manifests/stored.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 
 const MOST_FILES = 200_000
@@ -65,9 +66,12 @@ export function codeFiles(folder: string, files = filesIn(folder), free = BESIDE
   if (beside.length === 0) return files
   const without = (kinds: typeof beside): CodeFile[] =>
     files.filter(({ path }) => !kinds.some(({ holds }) => holds(path)))
+  const hasExecutor = files.some(({ path }) => path === EXECUTOR_FILE)
+  const isSettings = (path: string): boolean =>
+    /^(?:manifest\.ya?ml|package\.json)$/i.test(path) || (hasExecutor && path === CONFIG_FILE)
   const texts = without(beside)
     .filter(
-      ({ path, stats }) => /^(?:manifest\.ya?ml|package\.json)$/i.test(path) || isScript(path, stats.mode),
+      ({ path, stats }) => isSettings(path) || isScript(path, stats.mode),
     )
     .filter(({ path, stats }) => stats.isFile() && !isInstalled(path) && isReadable(`${folder}/${path}`))
     .map(({ path }) =>

@@ -30,8 +30,8 @@ import { codeFiles, hashOfCode, hashOfFile, isInstalled } from './code.ts'
 const MOST_DIFFS = 50
 
 function requireManifest(skill: string, folder: string): Manifest {
-  const { manifest, problems: [problem] = [] } = readManifest(folder) ?? {}
-  if (manifest) return manifest
+  const { manifest, config, problems: [problem] = [] } = readManifest(folder) ?? {}
+  if (manifest) return { ...manifest, executor: { ...manifest.executor, config } }
   throw problem
     ? new Refusal('run.badManifest', { skill, problem })
     : new Refusal('run.notRunnable', { skill })
@@ -57,11 +57,12 @@ function readCode({ snapshots }: Context, folder: string) {
 }
 
 function describeRun(draft: Draft, skill: SkillRow, folder: string, manifest: Manifest): void {
-  const { command, writes, env, timeout_s, memory_mb, output_kb } = manifest.executor
-  if (!command) draft.notice('trust.python')
+  const { command, writes, env, timeout_s, memory_mb, output_kb, isClass, model } = manifest.executor
+  if (!command) draft.notice(isClass ? 'trust.executor' : 'trust.python')
   for (const words of commandsOf(manifest))
     draft.notice(words === command ? 'trust.command' : 'trust.fallback', { command: JSON.stringify(words) })
   draft.notice(writes ? 'trust.writes' : 'trust.reads')
+  if (model) draft.notice('trust.model')
   draft.notice(env.length > 0 ? 'trust.env' : 'trust.noEnv', { names: env.join(', ') })
   draft.notice('trust.limits', { seconds: timeout_s, megabytes: memory_mb, kilobytes: output_kb })
   if (WINDOWS) draft.notice('trust.noMemoryLimit')
@@ -147,8 +148,9 @@ export function planOnPrompt(draft: Draft, { id, allowed }: ParsedInput<'runnabl
   draft.about(skill)
   if (!allowed) return draft.delete('sm_on_prompt', { skill_uid: skill.uid })
   assertPerson(draft.ctx)
-  if (requireManifest(skill.id, skill.path).executor.writes)
-    throw new Refusal('trust.writesOnPrompt', { skill: skill.id })
+  const { writes, model } = requireManifest(skill.id, skill.path).executor
+  if (writes) throw new Refusal('trust.writesOnPrompt', { skill: skill.id })
+  if (model) throw new Refusal('trust.modelOnPrompt', { skill: skill.id })
   draft.put('sm_on_prompt', { skill_uid: skill.uid })
   draft.consent('consent.onPrompt', { skill: skill.id })
 }
