@@ -1,7 +1,13 @@
 import { Play } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import { message } from '#shared/messages.ts'
-import { awaitsConfirmation, type Manifest, type ManifestInput, type RunResult, type Values } from '#shared/model/runnable.ts'
+import {
+  awaitsConfirmation,
+  type Manifest,
+  type ManifestInput,
+  type RunResult,
+  type Values,
+} from '#shared/model/runnable.ts'
 import { Button } from '../components/Button.tsx'
 import { Badge } from '../components/layout.tsx'
 import { Failure, Working } from '../skill/Working.tsx'
@@ -16,7 +22,12 @@ const TONES = { success: 'good', failed: 'danger', rejected: 'danger', pending: 
 /** No input can have this name. */
 const OTHERS = '*'
 
-const otherParameters = (): ManifestInput => ({ name: OTHERS, type: 'object', required: false, description: t('run.moreInputsHint') })
+const otherParameters = (): ManifestInput => ({
+  name: OTHERS,
+  type: 'object',
+  required: false,
+  description: t('run.moreInputsHint'),
+})
 
 const resultMessage = ({ said, message: text }: RunResult): string => (said ? say(said) : text)
 
@@ -82,7 +93,9 @@ export function RunForm({ id, manifest, trusted }: { id: string; manifest: Manif
     setSubmitted(true)
     if (running || fields.some(({ fault }) => fault)) return
     const given = fields.map(({ input, value = input.default }) => [input.name, value] as const)
-    const { [OTHERS]: others, ...named } = Object.fromEntries(given.filter(([, value]) => value !== undefined))
+    const { [OTHERS]: others, ...named } = Object.fromEntries(
+      given.filter(([, value]) => value !== undefined),
+    )
     void run(id, { ...named, ...(others as Values | undefined) })
   }
 

@@ -62,7 +62,12 @@ export async function checkReady(ctx: Context, input: ParsedInput<'ready.check'>
 
   const { placeOf } = readYaml(skill.path, file)
   const inFiles = await checkFiles(ctx, skill.path, manifest, placeOf)
-  const { findings: samples, score, pending, peakMemoryMb } = await checkSamples(ctx, skill, file, input.confirm)
+  const {
+    findings: samples,
+    score,
+    pending,
+    peakMemoryMb,
+  } = await checkSamples(ctx, skill, file, input.confirm)
   const time = worstTime(manifest)
   const memoryMb = manifest.executor.memory_mb
   const worstSeconds = finding('ok', placeOf('executor', 'timeout_s'), 'ready.worstTime', time)

@@ -19,7 +19,9 @@ const WORDING = /^(?:trigger|description|replies):.*(?:\r?\n(?:[ \t].*)?(?=\r?\n
 const MOST_IN_A_FILE = 100
 
 export function absolutePathsIn(source: Source): ReadyFinding[] {
-  const code = [MANIFEST_FILE, CONFIG_FILE].includes(source.path) ? source.code.replaceAll(WORDING, blank) : source.code
+  const code = [MANIFEST_FILE, CONFIG_FILE].includes(source.path)
+    ? source.code.replaceAll(WORDING, blank)
+    : source.code
   const isOnDisk = ({ 0: path, index }: RegExpExecArray): boolean => {
     // Outside a string, `/data/2` is a division.
     if (source.language !== 'other' && source.bare[index] !== ' ') return false

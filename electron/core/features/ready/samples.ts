@@ -58,9 +58,12 @@ async function runSamples(
       return cutShort(finding('unknown', at(sample), 'ready.untrusted', { skill: skill.id }))
     const checked = checkInputs(code.manifest, sample.input)
     const run =
-      'input' in checked ? await execute(ctx, { folder, manifest: code.manifest, requestId: newRequestId() }, checked.input) : null
+      'input' in checked
+        ? await execute(ctx, { folder, manifest: code.manifest, requestId: newRequestId() }, checked.input)
+        : null
     ctx.job.throwIfCancelled()
-    const why = 'problem' in checked ? checked.problem : (run?.said ?? run?.detail ?? run?.error ?? run?.status ?? '')
+    const why =
+      'problem' in checked ? checked.problem : (run?.said ?? run?.detail ?? run?.error ?? run?.status ?? '')
     if (run?.error === 'setup')
       return cutShort(finding('unknown', at(sample), 'ready.cannotRun', { cause: why }))
 

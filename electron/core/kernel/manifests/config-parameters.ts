@@ -48,9 +48,10 @@ function parameterOf(name: unknown, given: unknown, isListedAsRequired = false):
 /** From a list, a mapping by name, a JSON Schema, or lists under `required` and `optional`. */
 export function declaredParameters(given: unknown, areRequired = false): Values[] {
   if (Array.isArray(given))
-    return given.flatMap((each: unknown) => {
+    return given.flatMap((each: unknown): Values | Values[] => {
       if (!isValues(each)) return parameterOf(each, {}, areRequired)
-      const isNamed = 'name' in each && !isValues(each.name) && (Object.keys(each).length > 1 || !typeIn(each.name))
+      const isNamed =
+        'name' in each && !isValues(each.name) && (Object.keys(each).length > 1 || !typeIn(each.name))
       return isNamed ? parameterOf(each.name, each, areRequired) : declaredParameters(each, areRequired)
     })
   if (!isValues(given)) return []
@@ -69,7 +70,9 @@ export function declaredParameters(given: unknown, areRequired = false): Values[
 
 /** What `execute` takes from its argument. They only help a caller, since code can read its argument in any way. */
 export function guessedParameters(code: string): ManifestInput[] {
-  const taken = [...code.matchAll(/\bdef +execute *\(\s*(?:(?:self|cls)\s*,\s*)?\**(\w+)/g)].map(([, name]) => name)
+  const taken = [...code.matchAll(/\bdef +execute *\(\s*(?:(?:self|cls)\s*,\s*)?\**(\w+)/g)].map(
+    ([, name]) => name,
+  )
   if (taken.length === 0) return []
   const argument = taken.includes('params') ? 'params' : taken.at(-1)
   const reads = new RegExp(

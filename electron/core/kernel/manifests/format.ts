@@ -41,8 +41,7 @@ const inputsAsList = (inputs: unknown): unknown =>
       }))
     : inputs
 
-const namesType = (field: unknown): boolean =>
-  knownType(isValues(field) ? field.type : field) !== undefined
+const namesType = (field: unknown): boolean => knownType(isValues(field) ? field.type : field) !== undefined
 
 /** Other tools give their outputs as they do their inputs. */
 function outputsAsSchema(outputs: unknown): unknown {
@@ -108,7 +107,11 @@ export function manifestFormat() {
       .default(null),
     model: z.boolean().optional(),
   }
-  const replies = { success: z.string().optional(), failed: z.string().optional(), rejected: z.string().optional() }
+  const replies = {
+    success: z.string().optional(),
+    failed: z.string().optional(),
+    rejected: z.string().optional(),
+  }
   const top = {
     name: text.optional(),
     description: z.string().trim().default(''),

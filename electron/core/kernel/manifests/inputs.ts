@@ -42,7 +42,8 @@ function matches(pattern: string, text: string): boolean {
 export function problemWith(input: ManifestInput, value: unknown): Message | undefined {
   const { name, type, min = -Infinity, max = Infinity, min_length = 0, max_length = Infinity } = input
   if (type !== 'number' && type !== 'string' && hasLostDigits(value)) return message('input.digits', { name })
-  if (!input.untyped && !HAS_TYPE[type](value)) return message('input.type', { name, type: message(`input.type.${type}`) })
+  if (!input.untyped && !HAS_TYPE[type](value))
+    return message('input.type', { name, type: message(`input.type.${type}`) })
   if (input.required && typeof value === 'string' && !/[^\s\p{Cf}]/u.test(value))
     return message('input.blank', { name })
   if (input.enum && !input.enum.some((allowed) => allowed === value || isDeepStrictEqual(allowed, value)))

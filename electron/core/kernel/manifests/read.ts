@@ -70,7 +70,8 @@ function strayKeys(keys: string[]): Mistake[] {
     if (known.includes(key)) return []
     if (known.some((each) => isNear(key, each) && !keys.includes(each))) return [unknownKey([], key)]
     // Other tools name a model there.
-    if (executor.includes(key) && key !== 'model') return [[[key], message('manifest.misplaced', { key, section: 'executor' })]]
+    if (executor.includes(key) && key !== 'model')
+      return [[[key], message('manifest.misplaced', { key, section: 'executor' })]]
     // Packages have keywords and a domain of their own.
     return trigger.includes(key) && keys.includes('trigger') && !['keywords', 'domain', 'mode'].includes(key)
       ? [[[key], message('manifest.misplaced', { key, section: 'trigger' })]]
@@ -169,8 +170,7 @@ function interpret(folder: string, data: Values, complete = (read: Manifest) => 
     ...schemaMistakes(manifest.outputs, ['outputs']),
   )
   const hasHandler = executor.command || manifest.executor.isClass || targetAt(join(folder, 'handler.py'))
-  if (mistakes.length === 0 && !hasHandler)
-    mistakes.push([['executor'], message('manifest.noHandler')])
+  if (mistakes.length === 0 && !hasHandler) mistakes.push([['executor'], message('manifest.noHandler')])
   return mistakes.length > 0 ? mistakes : manifest
 }
 
@@ -232,9 +232,7 @@ export function readManifest(folder: string): ManifestFile | undefined {
     problems: found
       .sort(([a], [b]) => a - b)
       .slice(0, MOST_PROBLEMS)
-      .map(([offset, problem]) =>
-        message(code, { line: lineCounter.linePos(offset).line || 1, problem }),
-      ),
+      .map(([offset, problem]) => message(code, { line: lineCounter.linePos(offset).line || 1, problem })),
   })
   const tooLarge = message('manifest.tooLarge', { limit: MAX_MANIFEST_CHARACTERS })
   if (text.length > MAX_MANIFEST_CHARACTERS) return refuse([[0, tooLarge]])

@@ -5,7 +5,14 @@ export const MANIFEST_FILE = 'manifest.yaml'
 export const CONFIG_FILE = 'config.yaml'
 export const EXECUTOR_FILE = 'executor.py'
 /** Every file that reading a manifest looks at. */
-export const MANIFEST_SOURCES = [MANIFEST_FILE, CONFIG_FILE, EXECUTOR_FILE, 'mapper.py', 'handler.py', 'prompt.md']
+export const MANIFEST_SOURCES = [
+  MANIFEST_FILE,
+  CONFIG_FILE,
+  EXECUTOR_FILE,
+  'mapper.py',
+  'handler.py',
+  'prompt.md',
+]
 
 /** By a folder's listing alone, so that other skills cost no reading. */
 export function mayBeRunnable(children: readonly { name: string }[]): boolean {

@@ -45,9 +45,14 @@ export interface Answer {
 
 /** Takes apart what the adapter of an executor class prints. A mapper's own fields are kept as `mapped`. */
 export function classAnswerIn(stdout: string): Answer {
-  const { output, reply, mapperError } = (answerIn(stdout) ?? {}) as Omit<Answer, 'reply'> & { reply?: unknown }
-  if (typeof reply !== 'object' || !reply) return { output, reply: reply ? valueAsText(reply) : undefined, mapperError }
-  const texts = 'reply text content response message msg answer summary'.split(' ').map((key) => valueAt(reply, key))
+  const { output, reply, mapperError } = (answerIn(stdout) ?? {}) as Omit<Answer, 'reply'> & {
+    reply?: unknown
+  }
+  if (typeof reply !== 'object' || !reply)
+    return { output, reply: reply ? valueAsText(reply) : undefined, mapperError }
+  const texts = 'reply text content response message msg answer summary'
+    .split(' ')
+    .map((key) => valueAt(reply, key))
   const text = texts.find((each): each is string => typeof each === 'string' && each.trim() !== '')
   return { output: { ...(output as Values), mapped: reply }, reply: text ?? valueAsText(reply) }
 }

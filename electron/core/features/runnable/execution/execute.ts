@@ -10,7 +10,16 @@ import { newProcessFolder } from '#core/foundation/disk/process-folder.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { supervise, type ProcessResult } from '#core/foundation/processes/supervise.ts'
 import { isValues } from '#core/kernel/manifests/inputs.ts'
-import { type Answer, answerIn, classAnswerIn, causeIn, loadValidator, outputProblem, withoutTrace, causeGivenIn } from './answer.ts'
+import {
+  type Answer,
+  answerIn,
+  classAnswerIn,
+  causeIn,
+  loadValidator,
+  outputProblem,
+  withoutTrace,
+  causeGivenIn,
+} from './answer.ts'
 import type { ModelDoor } from './model-door.ts'
 import { interpreterOf, missingRequirements, pythonCommand } from './python.ts'
 import { isPlainFailure, neutralVerdictIn, objectionIn } from './status.ts'
@@ -105,10 +114,16 @@ function neutralOutcome(verdict: 'rejected' | 'pending', output: unknown): Outco
   return { output, verdict, error: isRefusal ? 'input' : null, said }
 }
 
-async function outcomeOf(ctx: RunContext, { folder, manifest }: Code, ran: Ran, output: unknown): Promise<Outcome> {
+async function outcomeOf(
+  ctx: RunContext,
+  { folder, manifest }: Code,
+  ran: Ran,
+  output: unknown,
+): Promise<Outcome> {
   const { timeout_s, memory_mb, output_kb } = manifest.executor
+  // A model's answer that was cut off is paid for unseen, so asking again could pass the cap.
   if (ran.exceeded === 'timeout')
-    return failure('timeout', message('run.timeout', { limit: timeout_s }), true)
+    return failure('timeout', message('run.timeout', { limit: timeout_s }), !manifest.executor.model)
   if (ran.exceeded === 'memory') return failure('memory', message('run.memory', { limit: memory_mb }))
   if (ran.exceeded) return failure('output-size', message('run.outputSize', { limit: output_kb }))
 

@@ -71,7 +71,12 @@ export async function openModelDoor(outer: Context, folder: string, manifest: Ma
       const asked = requestOf(prompt, await bodyOf(request))
       const model = chooseModel(ctx, budget)
       if (!model) throw new Refusal('run.noModel')
-      const { text } = await model.act({ ...asked, tools: {}, maxTurns: 1, maxSeconds: manifest.executor.timeout_s })
+      const { text } = await model.act({
+        ...asked,
+        tools: {},
+        maxTurns: 1,
+        maxSeconds: manifest.executor.timeout_s,
+      })
       door.trouble = undefined
       return [200, text]
     } catch (error) {

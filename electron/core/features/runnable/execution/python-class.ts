@@ -43,12 +43,14 @@ def parameters_of(function):
     return [each for each in inspect.signature(function).parameters.values() if each.name not in ("self", "cls")]
 
 def build(kind, config):
-    if kind.__init__ is object.__init__:
-        return kind()
+    # A constructor that only passes its arguments on takes those of its base.
+    chain = [parameters_of(each.__init__) for each in kind.__mro__[:-1] if inspect.isfunction(vars(each).get("__init__"))]
+    is_rest = lambda each: each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    taken = next((each for each in chain if not each or not all(map(is_rest, each))), [])
     given, path = {}, os.path.join(folder, "config.yaml")
-    for at, each in enumerate(parameters_of(kind.__init__)):
+    for each in taken:
         name, is_needed = each.name.lower(), each.default is each.empty
-        if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+        if is_rest(each):
             continue
         is_config = re.fullmatch("(?:skill_)?(?:config|cfg|conf|settings)", name)
         if name in CONTEXT_NAMES:
@@ -58,7 +60,7 @@ def build(kind, config):
                 given[each.name] = path
         elif is_needed and re.fullmatch("(?:skill|base|root)_(?:dir|path)", name):
             given[each.name] = folder
-        elif is_config or is_needed and at == 0 and name in ("options", "opts", "c"):
+        elif is_config or is_needed and re.search("conf|cfg|settings|options", name):
             given[each.name] = config
     return kind(**given)
 
@@ -67,14 +69,15 @@ def find(module, method, config):
     kinds = {each for each in vars(module).values()
              if inspect.isclass(each) and callable(getattr(each, method, None)) and not inspect.isabstract(each)
              and each.__module__.startswith(PACKAGE)}
-    if inspect.isfunction(getattr(module, method, None)):
-        return getattr(module, method)
+    is_ours = lambda function: [each.name for each in parameters_of(function)][:1] in (["params"], ["raw"])
+    function = getattr(module, method, None)
+    if inspect.isfunction(function) and (not kinds or method != "execute" or is_ours(function)):
+        return function
     section = config.get("executor")
     named = str(section.get("class", "") if isinstance(section, dict) else "").split(".")[-1]
-    takes = lambda kind: [each.name for each in parameters_of(getattr(kind, method))][:1]
     for is_meant in (lambda kind: kind.__name__ == named,
                      lambda kind: not any(other is not kind and kind in other.__mro__ for other in kinds),
-                     lambda kind: takes(kind) in (["params"], ["raw"]),
+                     lambda kind: is_ours(getattr(kind, method)),
                      lambda kind: kind.__module__ == module.__name__):
         kinds = set(filter(is_meant, kinds)) or kinds
     if len(kinds) > 1:

@@ -69,7 +69,11 @@ export const interpreterOf = ({ env }: Pick<LightContext, 'env'>): string =>
 const FLAGS = ['-B', '-X', 'utf8', '-c']
 
 /** The command that gives the JSON on stdin to the folder's function or class, and prints its answer. */
-export const pythonCommand = async (ctx: Pick<LightContext, 'env'>, folder: string, isClass = false): Promise<string[]> => [
+export const pythonCommand = async (
+  ctx: Pick<LightContext, 'env'>,
+  folder: string,
+  isClass = false,
+): Promise<string[]> => [
   interpreterOf(ctx),
   ...FLAGS,
   adapterFor(isClass ? (await import('./python-class.ts')).CLASS_HANDLER : FUNCTION_HANDLER),

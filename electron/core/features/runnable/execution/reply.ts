@@ -25,11 +25,15 @@ export async function replyOf(
   const fitToShow = (text: string): string => withoutTrace(withoutOwnSecrets(ctx, manifest, text))
   if (mapperError) {
     // The executor has done its work, so its status stands.
-    const both = message('run.mapperFailed', { reply: fitToShow(cause || status), cause: fitToShow(mapperError) })
+    const both = message('run.mapperFailed', {
+      reply: fitToShow(cause || status),
+      cause: fitToShow(mapperError),
+    })
     return { message: describe(both), said: both }
   }
   // A mapper may take any status that it does not know for a success, and knows nothing of the model.
-  if (reply && error !== 'setup' && said?.code !== 'run.notSuccess') return { message: fitToShow(reply), said: null }
+  if (reply && error !== 'setup' && said?.code !== 'run.notSuccess')
+    return { message: fitToShow(reply), said: null }
   const template = (status === 'failed' ? failed : rejected) ?? '{msg}'
   return { message: fillReply(template, [{ msg: cause }, output, input], cause, fitToShow), said }
 }

@@ -15,7 +15,11 @@ const SHAPES = [
   { named: /(?:^|[_-])(?:url|link)$|网址|链接/i, shapes: [/^https?:\/\/\S+$/i] },
   { named: /(?:^|[_-])e?mail$|邮箱/i, shapes: [/^[\w.+-]+@[\w-]+\.[\w.-]+$/] },
   { named: /(?:^|[_-])(?:date|day)$|日期/i, shapes: [/^\d{4}-\d\d-\d\d$/] },
-  { named: /(?:^|[_-])(?:id|no|number|code|sku|order|ticket)$|号$/i, shapes: [/^(?=.*\d)\w[\w-]*$/], weak: true },
+  {
+    named: /(?:^|[_-])(?:id|no|number|code|sku|order|ticket)$|号$/i,
+    shapes: [/^(?=.*\d)\w[\w-]*$/],
+    weak: true,
+  },
 ]
 /** Runs of ASCII, which Chinese sets apart without spaces. Punctuation at the end belongs to the sentence. */
 const TOKEN = /-?[a-z\d](?:[!#-&*+\--:=?-Z_a-z~]*[a-z\d/])?/gi

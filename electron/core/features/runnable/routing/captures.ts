@@ -29,8 +29,15 @@ function valueOf({ type, enum: allowed = [] }: ManifestInput, text: string): unk
 }
 
 /** A pattern's named groups, as the inputs of the same names. */
-export function inputFrom({ inputs, open_inputs }: Manifest, groups: Record<string, string | undefined> = {}): Values {
-  const undeclared = Object.keys(open_inputs ? groups : {}).map((name): ManifestInput => ({ name, type: 'string', required: false }))
+export function inputFrom(
+  { inputs, open_inputs }: Manifest,
+  groups: Record<string, string | undefined> = {},
+): Values {
+  const undeclared = Object.keys(open_inputs ? groups : {}).map((name): ManifestInput => ({
+    name,
+    type: 'string',
+    required: false,
+  }))
   return Object.fromEntries(
     [...undeclared, ...inputs].flatMap((input) => {
       const text = groups[input.name]?.trim()

@@ -48,7 +48,10 @@ function placeOf(keyword: string, folded: string): number {
   )
 }
 
-export function keywordIn({ folded }: Request, { trigger: { keywords, mode } }: Manifest): string | undefined {
+export function keywordIn(
+  { folded }: Request,
+  { trigger: { keywords, mode } }: Manifest,
+): string | undefined {
   const isThere = (keyword: string): boolean => placeOf(keyword, folded) >= 0
   return mode === 'all' && !keywords.every(isThere) ? undefined : keywords.find(isThere)
 }
@@ -111,7 +114,11 @@ const isOneWord = (text: string): boolean =>
   [...new Intl.Segmenter('zh', { granularity: 'word' }).segment(text)].length === 1
 
 /** The groups that are meant for one word, and for want of spaces have taken Chinese words around it. */
-function runOnGroups({ inputs }: Manifest, source: string, { groups = {}, indices, input: text }: RegExpExecArray): string[] {
+function runOnGroups(
+  { inputs }: Manifest,
+  source: string,
+  { groups = {}, indices, input: text }: RegExpExecArray,
+): string[] {
   return Object.keys(groups).filter((name) => {
     const [value = '', [from, to] = [0, 0]] = [groups[name], indices?.groups?.[name]]
     if (!CHINESE.test(value) || /^["'`“「]/.test(value)) return false
@@ -178,7 +185,11 @@ function keywordHit(request: Request, manifest: Manifest, keyword: string): Hit 
   const asked = (words: string): Hit['mention'] =>
     request.isQuestion && !signsIn(words).some(({ kind }) => kind === 'question') ? 'question' : undefined
   if (whole !== undefined)
-    return { confidence: 0.9, reason: message('route.wholeKeyword', { keyword: whole }), mention: asked(whole) }
+    return {
+      confidence: 0.9,
+      reason: message('route.wholeKeyword', { keyword: whole }),
+      mention: asked(whole),
+    }
 
   const text = withPlainCharacters(request.head)
   const rest = withoutKeywords(text, keywords)
@@ -195,10 +206,15 @@ function keywordHit(request: Request, manifest: Manifest, keyword: string): Hit 
     return { confidence, reason, found, mention: asked(keyword), isLoose: patterns.length > 0 }
   }
   // The 了 of the keyword 卡死了 tells of nothing, and the "not" of "not responding" forbids nothing.
-  const signs = signsIn(text).filter(({ start, end }) => rest.slice(start, end).trim() || text[start] === '\n')
+  const signs = signsIn(text).filter(
+    ({ start, end }) => rest.slice(start, end).trim() || text[start] === '\n',
+  )
   // "It hangs, but do not reboot it" is decided by its last keyword.
   const last = text.split('').findLastIndex((character, at) => character !== rest[at])
-  const mention = mentionAround({ ...request, head: text, signs }, last < 0 ? placeOf(keyword, request.folded) : last)
+  const mention = mentionAround(
+    { ...request, head: text, signs },
+    last < 0 ? placeOf(keyword, request.folded) : last,
+  )
   if (sure.length === 0) {
     const confidence = OFFER_FROM + (0.1 * keyword.length) / request.head.length
     return { confidence, reason: message('route.keyword', { keyword }), mention }
@@ -214,7 +230,8 @@ function fitOfHit(manifest: Manifest, hit: Hit): Fit {
   const expected = manifest.inputs.filter((each) => each.expected).map(({ name }) => name)
   const unsure = hit.unsure?.length ? hit.unsure : Object.keys(input).length === 0 ? expected : []
   const problems = 'problem' in checked ? [checked.problem] : []
-  if (problems.length === 0 && unsure.length > 0) problems.push(message('route.unsure', { names: unsure.join(', ') }))
+  if (problems.length === 0 && unsure.length > 0)
+    problems.push(message('route.unsure', { names: unsure.join(', ') }))
   const byPattern = groups !== undefined
   let most = problems.length > 0 ? 0.6 : 1
   if (mention === 'negated') most = 0.2

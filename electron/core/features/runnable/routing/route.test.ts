@@ -17,6 +17,12 @@ async function startWith(manifests: Record<string, Record<string, unknown>>) {
   return { ...started, route, outcome }
 }
 
+const labelledPrompts = (file: string): string[][] =>
+  readFileSync(new URL(`../../../../../test-support/fixtures/routing/${file}`, import.meta.url), 'utf8')
+    .split('\n')
+    .slice(1, -1)
+    .map((line) => line.split('\t'))
+
 const required = (name: string, type = 'string') => ({ name, type, required: true })
 
 test('requests run, and mentions do not', async () => {
@@ -42,12 +48,8 @@ test('requests run, and mentions do not', async () => {
     disk: { trigger: { keywords: ['disk usage', '磁盘用量'] } },
   })
   const misrouted = async (file: string) => {
-    const lines = readFileSync(
-      new URL(`../../../../../test-support/fixtures/routing/${file}`, import.meta.url),
-      'utf8',
-    ).split('\n')
     const wrong: { prompt: string; got: string }[] = []
-    for (const [label, prompt] of lines.slice(1, -1).map((line) => line.split('\t'))) {
+    for (const [label, prompt] of labelledPrompts(file)) {
       const { decision, candidates } = await route(prompt.replaceAll('\\n', '\n'))
       const got =
         decision === 'run' ? `run ${candidates[0].id} ${JSON.stringify(candidates[0].input)}` : 'stay'
@@ -60,6 +62,51 @@ test('requests run, and mentions do not', async () => {
   const later = await misrouted('later.tsv')
   expect(later.filter(({ got }) => got !== 'stay')).toEqual([])
   expect(later).toHaveLength(9)
+})
+
+test.each(['keywords.tsv', 'keywords-later.tsv'])(
+  'a keyword takes the argument that is sure, and a pattern no more than a word: %s',
+  async (file) => {
+    const { route } = await startWith({
+      restart: {
+        inputs: [required('ip')],
+        trigger: { keywords: ['重启', '卡死了', 'restart', 'not responding'], threshold: 0.6 },
+      },
+      order: { inputs: [required('order_id')], trigger: { keywords: ['查订单', 'order status'] } },
+      weather: {
+        inputs: [{ ...required('city'), enum: ['北京', '上海', 'London'] }],
+        trigger: { keywords: ['天气', 'weather'] },
+      },
+      reboot: { inputs: [required('host')], trigger: { patterns: ['(?:reboot|重开)\\s*(?<host>\\S+)'] } },
+      stock: { inputs: [required('item')], trigger: { patterns: ['查库存\\s*(?<item>\\S+)'] } },
+    })
+    for (const [label, prompt] of labelledPrompts(file)) {
+      const {
+        decision,
+        candidates: [first],
+      } = await route(prompt)
+      const got = first ? `${decision} ${first.id} ${JSON.stringify(first.input)}` : decision
+      expect.soft(label === 'stay' && decision !== 'run' ? label : got, prompt).toBe(label)
+    }
+  },
+)
+
+test('the documented trigger, and its pattern in Chinese, leave talk of a computer alone', async () => {
+  const trigger = { ...RESTART.trigger, patterns: ['(?:reboot |重启)(?<host>\\S+)'] }
+  for (const restart of [RESTART, { ...RESTART, trigger }, { trigger, inputs: [{ name: 'host' }] }])
+    expect(await (await startWith({ restart })).outcome('重启电脑试试')).toBe('none')
+})
+
+test('a trigger can need all its keywords, or only ever offer', async () => {
+  const { outcome } = await startWith({
+    both: { trigger: { keywords: ['清理', '日志'], mode: 'all' } },
+    shy: { trigger: { keywords: ['deploy'], mode: 'offer' } },
+  })
+  expect(await Promise.all(['清理', '清理日志', 'deploy'].map(outcome))).toEqual([
+    'none',
+    'run both',
+    'offer shy',
+  ])
 })
 
 test('a missing or wrong argument is offered, and a passing mention is not', async () => {

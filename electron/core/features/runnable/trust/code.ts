@@ -70,9 +70,7 @@ export function codeFiles(folder: string, files = filesIn(folder), free = BESIDE
   const isSettings = (path: string): boolean =>
     /^(?:manifest\.ya?ml|package\.json)$/i.test(path) || (hasExecutor && path === CONFIG_FILE)
   const texts = without(beside)
-    .filter(
-      ({ path, stats }) => isSettings(path) || isScript(path, stats.mode),
-    )
+    .filter(({ path, stats }) => isSettings(path) || isScript(path, stats.mode))
     .filter(({ path, stats }) => stats.isFile() && !isInstalled(path) && isReadable(`${folder}/${path}`))
     .map(({ path }) =>
       textIfAny(`${folder}/${path}`, MAX_SEARCHED_BYTES)?.replaceAll(/^[ \t]*(?:#|\/\/) .*/gm, ''),
