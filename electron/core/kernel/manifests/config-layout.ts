@@ -73,7 +73,7 @@ export function configAsManifest(file: Values, executorCode: string) {
   const isOpen = declared.length === 0
   // An executor that answers `pending` often waits for a flag that its author did not declare.
   const guessed = guessedParameters(executorCode).filter(
-    ({ name }) => (isOpen || /confirm/i.test(name)) && !declared.some((each) => each.name === name),
+    ({ name }) => (isOpen || /confirm/i.test(name)) && !declared.some(({ input }) => input.name === name),
   )
   const { name, description, version, schema_version } = config
   const data = {
@@ -82,7 +82,7 @@ export function configAsManifest(file: Values, executorCode: string) {
     version,
     schema_version,
     trigger: triggerOf(config.trigger ?? config.triggers),
-    inputs: declared.map(({ untyped: _, ...input }) => input),
+    inputs: declared.map(({ input }) => input),
     executor: executorOf(config),
   }
   const complete = (manifest: Manifest): Manifest => ({

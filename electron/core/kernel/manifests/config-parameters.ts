@@ -23,15 +23,20 @@ function fieldsOf(given: unknown): Values {
   return typeIn(given) ? { type: given } : { description: given }
 }
 
-function parameterOf(name: unknown, given: unknown, isListedAsRequired = false): Values {
+interface Parameter {
+  /** As a manifest would give it, still unchecked. */
+  input: Values
+  untyped: boolean
+}
+
+function parameterOf(name: unknown, given: unknown, isListedAsRequired = false): Parameter {
   const fields = fieldsOf(given)
   const allowed = fields.enum ?? fields.choices ?? fields.options ?? fields.allowed
   const type = typeIn(fields.type)
   const required = fields.required ?? isListedAsRequired
-  return {
+  const input = {
     name,
     type: type ?? typeOfValue(fields.default ?? (Array.isArray(allowed) ? allowed[0] : '')),
-    untyped: !type,
     description: fields.description ?? fields.desc,
     // YAML 1.1, which Python reads, has these for true and false.
     required: required === 'yes' || (required !== 'no' && required),
@@ -43,12 +48,13 @@ function parameterOf(name: unknown, given: unknown, isListedAsRequired = false):
     min_length: fields.min_length ?? fields.minLength,
     max_length: fields.max_length ?? fields.maxLength,
   }
+  return { input, untyped: !type }
 }
 
 /** From a list, a mapping by name, a JSON Schema, or lists under `required` and `optional`. */
-export function declaredParameters(given: unknown, areRequired = false): Values[] {
+export function declaredParameters(given: unknown, areRequired = false): Parameter[] {
   if (Array.isArray(given))
-    return given.flatMap((each: unknown): Values | Values[] => {
+    return given.flatMap((each: unknown): Parameter | Parameter[] => {
       if (!isValues(each)) return parameterOf(each, {}, areRequired)
       const isNamed =
         'name' in each && !isValues(each.name) && (Object.keys(each).length > 1 || !typeIn(each.name))

@@ -34,6 +34,7 @@ test.each([
   ['UTF-16', Buffer.from(`\uFEFF${EXAMPLE}`, 'utf16le')],
 ])('a manifest in %s is read, with its defaults filled in', (_, content) => {
   expect(read(content)).toEqual({
+    file: 'manifest.yaml',
     problems: [],
     manifest: {
       name: 'restart-service',

@@ -11,6 +11,8 @@ import { phrasingOf, signsIn, withPlainCharacters, type Phrasing, type Sign } fr
 const SEARCHED_CHARACTERS = 2000
 /** Chinese has no spaces, so `\S+` takes "web-1失败" for one word. */
 const RUN_ON = /^[!-~]+[\u3400-\u9fff]/
+/** "查库存太慢" remarks on the lookup, and looks nothing up. */
+const REMARK = /^(?:[很不没挺又还的]|[太好真][慢卡难差久]|失败|[报出]错|功能)/
 const CHINESE = /[\u3400-\u9fff]/
 /** All that may stand between a keyword and its arguments, in a request that says nothing else. */
 const JOINING_WORDS = /^(?:[ ,，:：的把将]|一下|服务器|主机|\b(?:is|for|of|in|the|server|host)\b)*$/i
@@ -131,7 +133,7 @@ function runOnGroups(
     if (from > 0 && to < text.length) return false
     const isSetApart = /[\s:：]/.test(text.charAt(from > 0 ? from - 1 : to))
     if (signsIn(value).some(({ kind }) => kind === 'wondering' || kind === 'told')) return true
-    return !isSetApart && (isMachine || !isOneWord(value))
+    return !isSetApart && (isMachine || REMARK.test(value) || !isOneWord(value))
   })
 }
 
