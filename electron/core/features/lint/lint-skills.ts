@@ -6,7 +6,7 @@ import type { LintFinding } from '#shared/model/testing.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
 import { readManifest, skillFileText } from '#core/kernel/manifests/read.ts'
-import { MANIFEST_FILE, commandsOf } from '#core/kernel/manifests/stored.ts'
+import { commandsOf, mayBeRunnable } from '#core/kernel/manifests/stored.ts'
 import { Folders } from './folders.ts'
 import { proseFaults } from './prose.ts'
 import { severityOf } from './rules.ts'
@@ -16,8 +16,12 @@ import { subjectsAt, type LintSubject } from './targets.ts'
 const SCRIPT = /^[^\s-]\S*\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|ps1)$/i
 
 /** Only a command's first script is looked for: a later word may name a file that the script makes. */
-function missingScripts(folder: string, manifest: Manifest): { line: number; problem: Message }[] {
-  const lines = (skillFileText(folder, MANIFEST_FILE) ?? '').split('\n')
+function missingScripts(
+  folder: string,
+  file: string,
+  manifest: Manifest,
+): { line: number; problem: Message }[] {
+  const lines = (skillFileText(folder, file) ?? '').split('\n')
   return commandsOf(manifest).flatMap(([program = '', ...args]) => {
     // A bare program is looked for on the PATH.
     const path = [...(/[/\\]/.test(program) ? [program] : []), ...args].find((word) => SCRIPT.test(word))
@@ -28,13 +32,13 @@ function missingScripts(folder: string, manifest: Manifest): { line: number; pro
 }
 
 function withManifest(findings: LintFinding[], { path }: LintSubject, folders: Folders): LintFinding[] {
-  const read = folders.list(path).some(({ name }) => name === MANIFEST_FILE) && readManifest(path)
+  const read = mayBeRunnable(folders.list(path)) && readManifest(path)
   if (!read) return findings
   const problems = read.manifest
-    ? missingScripts(path, read.manifest)
+    ? missingScripts(path, read.file, read.manifest)
     : read.problems.map(({ params }) => params)
   const mistakes = problems.map((params): LintFinding => ({
-    path: join(path, MANIFEST_FILE),
+    path: join(path, read.file),
     rule: 'manifest',
     severity: severityOf('manifest'),
     line: Number(params.line),

@@ -3,7 +3,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { libraryDisk } from '#core/foundation/disk/portable.ts'
 import { gitIn, runGit } from '#core/foundation/git/run-git.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { CONFIG_FILE, EXECUTOR_FILE, MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { MARKETPLACE_FILES } from './marketplace.ts'
 import { isInGitFolder, isWithinLimits, Unpacker, type PackedEntry } from './unpack.ts'
 
@@ -63,7 +63,10 @@ function aroundSkills(blobs: GitEntry[], within: string): GitEntry[] {
   const runnable = isMarketplace
     ? manifests
     : manifests.intersection(foldersWith((name) => name === 'prompt.md' || name.startsWith('handler.')))
-  const skills = foldersWith(isEntryName).union(runnable)
+  const executors = foldersWith((name) => name === EXECUTOR_FILE).intersection(
+    foldersWith((name) => name === CONFIG_FILE),
+  )
+  const skills = foldersWith(isEntryName).union(runnable).union(executors)
   // A skill's link may lead anywhere.
   if (blobs.some(({ kind, path }) => kind === 'link' && isBelow(path, skills))) return blobs
   const folders = new Set([within, ...[...skills].map((folder) => posix.dirname(folder))])

@@ -26,7 +26,7 @@ import { captureFolder, type Pace } from '#core/kernel/history/capture.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import { manifestStampIn, type ManifestReading } from '#core/kernel/manifests/keeping.ts'
 import { readManifest } from '#core/kernel/manifests/read.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { mayBeRunnable } from '#core/kernel/manifests/stored.ts'
 import { OVERSIZED, type Reading } from './reading.ts'
 import { termsOf } from './terms.ts'
 
@@ -89,10 +89,7 @@ function categoryFacts(
 
 function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: ParsedEntry): string[] {
   const children = listFolder(skill.path)
-  if (isManaged(skill.kind))
-    reading.runnable = children.some(({ name }) => name === MANIFEST_FILE)
-      ? manifestReading(skill.path)
-      : null
+  if (isManaged(skill.kind)) reading.runnable = mayBeRunnable(children) ? manifestReading(skill.path) : null
   const entryFile = entryAmong(skill.path, children)
   const stats = entryFile && targetAt(join(skill.path, entryFile))
   if (!entryFile || !stats) {
