@@ -12,6 +12,7 @@ import { Scrollable } from '../components/Scrollable.tsx'
 import { HISTORY_VIEWS } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { askToRelease } from '../review/ReleaseDialog.tsx'
+import { FollowChoice } from '../sync/FollowChoice.tsx'
 import { dotted, formatMoment } from '../text/format.ts'
 import { say, sayReason, t } from '../text/language.ts'
 
@@ -209,6 +210,7 @@ export function HistoryTab({ skill }: { skill: SkillDetail }) {
         )}
       </div>
       {view === 'iterations' && <Iterations id={skill.id} exact={exact} missing={skill.missing} />}
+      {view === 'releases' && <FollowChoice id={skill.id} />}
       {view === 'releases' && <Releases id={skill.id} exact={exact} />}
       {view === 'principles' && <Principles id={skill.id} />}
     </>

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import type { CommandInput } from '#shared/commands/index.ts'
-import type { SyncStatus } from '#shared/model/sources.ts'
+import { FOLLOWED, type SyncStatus } from '#shared/model/sources.ts'
 import { previewChange } from '../changes/change.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
@@ -25,6 +25,7 @@ function SharingDialog({ status }: { status: SyncStatus }) {
   const [remote, setRemote] = useState(status.remote ?? '')
   const [scope, setScope] = useState(scopeOf(status))
   const [ticked, setTicked] = useState(sharedPresets(status))
+  const [follow, setFollow] = useState(status.follow)
   const chosen = ticked.filter((name) => presets.some((preset) => preset.name === name))
   const share = scope === 'all' ? { all: true as const } : { presets: scope === 'presets' ? chosen : [] }
   return (
@@ -32,7 +33,9 @@ function SharingDialog({ status }: { status: SyncStatus }) {
       title={t('sync.setUp')}
       submitLabel={t('common.preview')}
       canSubmit={remote.trim() !== '' && (scope !== 'presets' || chosen.length > 0)}
-      onSubmit={() => runSync({ remote: remote === status.remote ? undefined : remote, share })}
+      onSubmit={() =>
+        runSync({ remote: remote === status.remote ? undefined : remote, share, follow: { what: follow } })
+      }
     >
       <TextField
         label={t('sync.remote')}
@@ -68,6 +71,16 @@ function SharingDialog({ status }: { status: SyncStatus }) {
           ))}
         </div>
       )}
+      <Choice
+        label={t('sync.follow')}
+        value={follow}
+        options={FOLLOWED.map((value) => ({
+          value,
+          label: t(`follow.${value}`),
+          hint: t(`followHint.${value}`),
+        }))}
+        onChange={setFollow}
+      />
     </Dialog>
   )
 }

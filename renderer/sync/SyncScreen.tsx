@@ -14,7 +14,9 @@ import { t } from '../text/language.ts'
 import { openSharing, runSync, scopeOf, sharedPresets } from './SharingDialog.tsx'
 
 function Status({ status, remote }: { status: SyncStatus; remote: string }) {
-  const { lastSync, unpushed, waiting } = status
+  const { lastSync, unpushed, waiting, follow, followed } = status
+  const other = follow === 'releases' ? 'working' : 'releases'
+  const exceptions = followed.flatMap(({ id, what }) => (what === other ? id : []))
   const scope = status.unchosen ? 'pushed' : scopeOf(status)
   const stop = t('sync.stop')
   return (
@@ -52,12 +54,25 @@ function Status({ status, remote }: { status: SyncStatus; remote: string }) {
         >
           <Button onClick={() => openSharing(status)}>{t('common.edit')}…</Button>
         </Setting>
+        <Setting
+          title={t('sync.following', { what: t(`follow.${follow}`) })}
+          hint={t(`followHint.${follow}`)}
+        >
+          <Button onClick={() => runSync({ follow: { what: other } })}>{t(`sync.switchTo.${other}`)}…</Button>
+        </Setting>
         <Setting title={stop} hint={t('sync.stopHint')}>
           <Button onClick={() => previewChange('sync.stop', {}, { submitLabel: stop })}>
             {t('common.stop')}…
           </Button>
         </Setting>
       </div>
+      {exceptions.length > 0 && (
+        <Section title={t(`sync.exceptions.${other}`)} hint={t('sync.followExceptionsHint')}>
+          <VirtualList label={t(`sync.exceptions.${other}`)} items={exceptions} rows={5}>
+            {(id) => <SkillLink id={id} />}
+          </VirtualList>
+        </Section>
+      )}
       <Section title={t('sync.unpushed')} hint={t('sync.travels')} actions={<SecretsButton />}>
         {unpushed.length === 0 ? (
           <p className="box padded muted">{t('sync.nothingToSend')}</p>

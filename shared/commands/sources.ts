@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import {
   EXPORT_FORMATS,
+  FOLLOW_CHOICES,
   type Discovery,
   type OtherApp,
   type SyncStatus,
@@ -47,6 +48,8 @@ export const sourceCommands = {
     share: z
       .union([z.strictObject({ all: z.literal(true) }), z.strictObject({ presets: z.array(label) })])
       .optional(),
+    /** What to receive from now on: of these skills, or by default. */
+    follow: z.strictObject({ what: z.enum(FOLLOW_CHOICES), ids: skillIds.optional() }).optional(),
   })),
   'sync.stop': change(),
   /** Writes the file that pins the project's skills, for committing. */

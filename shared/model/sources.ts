@@ -93,12 +93,22 @@ export interface OtherApp {
   pending: boolean
 }
 
+/** What a library receives of a skill: every change, or only its releases and cards. */
+export const FOLLOWED = ['working', 'releases'] as const
+export type Followed = (typeof FOLLOWED)[number]
+
+/** For one skill, `default` is whatever the remote's other skills have. */
+export const FOLLOW_CHOICES = ['default', ...FOLLOWED] as const
+
 export interface SyncStatus {
   remote: string | null
   /** What this library pushes: everything, or these presets. `null` only receives. */
   share: { all: true } | { presets: string[] } | null
   /** `all` is an earlier version's default. Until the user chooses, nothing new is pushed. */
   unchosen?: true
+  follow: Followed
+  /** Every skill that both sides have. */
+  followed: { id: string; what: (typeof FOLLOW_CHOICES)[number] }[]
   lastSync: number | null
   /** Shared skills that have changed here since. */
   unpushed: string[]

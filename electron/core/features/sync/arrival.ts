@@ -13,15 +13,19 @@ import { originColumns } from '#core/kernel/skills/origin.ts'
 import { newRecord } from '#core/kernel/skills/skills.ts'
 import { filesAmong, showArrivals, type Arrival } from '#core/services/risks/look.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
+import { receiveRelease, type ReceivedRelease } from '#core/features/releases/records.ts'
 import type { Credit } from './credits.ts'
 import type { RemoteSkill } from './format.ts'
 import { neverSynced, type SyncedSkill } from './state.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
 
 interface NewSkill extends Pick<RemoteSkill, 'files' | 'meta'> {
+  /** The id that it is offered under. */
   id: string
   revision: string | null
   credit: Credit | null
+  place?: string | null
+  releases?: ReceivedRelease[]
   /** The risks that the person is shown. Accepting the skill dismisses them. */
   risks: Risk[]
 }
@@ -30,9 +34,11 @@ interface NewSkill extends Pick<RemoteSkill, 'files' | 'meta'> {
 export function addArrival(
   draft: Draft,
   { remote, name }: SyncedSkill,
-  { id, files, meta, revision, credit, risks }: NewSkill,
+  { id: offered, files, meta, revision, credit, risks, place = null, releases = [] }: NewSkill,
+  allocateId: (name: string) => string,
 ): { uid: string; look: Arrival } {
   const { ctx } = draft
+  const id = allocateId(offered)
   const path = join(ctx.paths.skills, id)
   const tags = JSON.stringify([...new Set(meta.tags)].sort())
   const origin = originColumns(
@@ -45,11 +51,19 @@ export function addArrival(
   addSkill(draft, record)
   draft.about(record, { reread: true })
   if (credit) draft.credits.set(record.uid, credit)
-  if (id !== name) draft.notices.push(describeNewId(name, id))
+  if (id !== offered) draft.notices.push(describeNewId(offered, id))
+  for (const release of releases) receiveRelease(draft, record.uid, release)
 
   const document = parseSkill(keptBytes(ctx.snapshots, entryFileIn(files)), meta.name, ENTRY_FILE)
   const base = storeManifest(ctx, withoutCardList(ctx.snapshots, files))
-  draft.put('sm_synced_skills', { ...neverSynced(remote, name), skill_uid: record.uid, base, revision, tags })
+  draft.put('sm_synced_skills', {
+    ...neverSynced(remote, name),
+    skill_uid: record.uid,
+    base,
+    revision,
+    tags,
+    place,
+  })
   return { uid: record.uid, look: { id, document, files: filesAmong(ctx.snapshots, files), risks } }
 }
 

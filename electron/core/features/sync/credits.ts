@@ -16,7 +16,7 @@ const MAX_CREDITS = 20
 
 const ABSOLUTE_PATH = /(?:^|\s)(?:~?\/|file:|[a-z]:[/\\]|\\\\)/i
 
-const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}\p{Cf}]+/gu, ' ').trim()
+export const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}\p{Cf}]+/gu, ' ').trim()
 const distinct = (texts: string[]): string[] => [...new Set(texts)]
 
 /** The remote branch's commits: which there are, and who changed each file and why. */
@@ -24,21 +24,30 @@ export class RemoteHistory {
   /** By commit; 0 is the newest. */
   readonly #ages = new Map<string, number>()
   readonly #byPath = new Map<string, (Credit & { age: number })[]>()
+  /** By a release's folder, the latest commit that added it. */
+  readonly #releases = new Map<string, string>()
+  /** By path, the age of its latest removal. */
+  readonly #removals = new Map<string, number>()
 
   static async read(ctx: Context, { commit }: Tip): Promise<RemoteHistory> {
     const history = new RemoteHistory()
     const format = '--format=%x00%x00%x00%H%x00%an %x00%B '
-    const options = ['--topo-order', '--name-only', '--no-renames', '--no-show-signature', '-z', format]
+    const options = ['--topo-order', '--name-status', '--no-renames', '--no-show-signature', '-z', format]
     const log = commit ? await inClone(ctx, ['-c', 'log.showRoot=true', 'log', ...options, commit, '--']) : ''
     for (const record of log.split(/\0{3,}/).slice(1)) history.#add(record.split('\0'))
     return history
   }
 
-  #add([commit = '', author = '', text = '', ...paths]: string[]): void {
+  #add([commit = '', author = '', text = '', ...changed]: string[]): void {
     const age = this.#ages.size
     this.#ages.set(commit, age)
     const reason = text.match(/(?<=^Reason: ).+/gm)?.join('; ') ?? text.split('\n')[0] ?? ''
-    for (const path of paths.map((each) => each.replace(/^\n/, ''))) {
+    for (let at = 1; at < changed.length; at += 2) {
+      const [isRemoved, path] = [changed[at - 1]?.trim() === 'D', changed[at] ?? '']
+      const release = /^releases\/[^/]+\/[^/]+(?=\/)/.exec(path)?.[0]
+      if (release && !isRemoved && !this.#releases.has(release)) this.#releases.set(release, commit)
+      if (release) continue
+      if (isRemoved && !this.#removals.has(path)) this.#removals.set(path, age)
       const changes = this.#byPath.get(path) ?? []
       changes.push({ age, author: oneLine(author), reason: oneLine(reason) })
       this.#byPath.set(path, changes)
@@ -47,6 +56,13 @@ export class RemoteHistory {
 
   has(commit: string | null): boolean {
     return commit !== null && this.#ages.has(commit)
+  }
+
+  /** The latest commit that added a release's folder, unless the file `unlessRemoved` was removed after it. */
+  commitWith(folder: string, unlessRemoved: string): string | undefined {
+    const commit = this.#releases.get(folder)
+    const age = this.#ages.get(commit ?? '') ?? Infinity
+    return age < (this.#removals.get(unlessRemoved) ?? Infinity) ? commit : undefined
   }
 
   /** For the changes to these files after the commit `since`, and at least for the latest to each. */

@@ -9,8 +9,16 @@ import { isContent } from '#core/foundation/disk/content.ts'
 import { entryAt, existingRealPath } from '#core/foundation/disk/locate.ts'
 import { isDeviceName, libraryDisk, type Disk } from '#core/foundation/disk/portable.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
+import { parseSkill } from '#core/foundation/skill-text/document.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { isFolderName } from '#core/foundation/skill-text/names.ts'
-import { MAX_SKILL_FILES, MAX_SNAPSHOT_FILE_BYTES, type Tree } from '#core/foundation/trees/tree.ts'
+import {
+  keptBytes,
+  MAX_SKILL_FILES,
+  MAX_SNAPSHOT_FILE_BYTES,
+  type Tree,
+} from '#core/foundation/trees/tree.ts'
+import { compareTags, isVersionTag } from '#core/features/releases/versions.ts'
 import { entriesAt, readBlobs, type GitEntry } from '#core/features/sources/git-tree.ts'
 import { assertUnpackable } from '#core/features/sources/unpack.ts'
 import { heldOn, type HeldFiles } from './on-this-disk.ts'
@@ -48,12 +56,29 @@ const sharedPreset = z.object({
   top: z.int().min(1).max(100_000).nullable(),
   skills: z.array(z.string()),
 })
+const sharedRelease = z.object({
+  tag: label.refine(isVersionTag),
+  /** The skill's name in this release. */
+  name: z.string().refine(isFolderName),
+  notes: z.string().max(20_000),
+  author: printable,
+  at: z.iso.datetime(),
+})
 
+export type SharedRelease = z.infer<typeof sharedRelease>
 export type SkillMeta = z.infer<typeof skillMeta>
 export type SharedPreset = z.infer<typeof sharedPreset>
 
 export interface RemoteSkill extends HeldFiles {
   meta: SkillMeta
+  /** The id that it gets here if that is free. A renamed skill keeps its folder on the remote, so the two can differ. */
+  id: string
+}
+
+/** Where the remote's history has a version of a skill. */
+export interface Place {
+  commit: string
+  path: string
 }
 
 export interface RemoteLibrary {
@@ -62,6 +87,8 @@ export interface RemoteLibrary {
   /** False until the first push, and again once the repository has been emptied. */
   marked: boolean
   skills: Map<string, RemoteSkill>
+  /** By the skill's folder. */
+  releases: Map<string, SharedRelease[]>
   /** By id. */
   presets: Map<string, SharedPreset>
   /** Invalid paths. They are not received, overwritten or taken for deletions. */
@@ -70,6 +97,9 @@ export interface RemoteLibrary {
 
 export const skillFolder = (name: string): string => `skills/${name}`
 export const metaFile = (name: string): string => `meta/${name}.json`
+export const releasesFolder = (name: string): string => `releases/${name}`
+export const releaseFolder = (name: string, tag: string): string => `${releasesFolder(name)}/${tag}`
+export const releaseFile = (name: string, tag: string): string => `${releaseFolder(name, tag)}.json`
 export const presetFile = (name: string): string =>
   `presets/${name.replaceAll(/^\.|[%/\\:*?"<>|]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}.json`
 
@@ -124,8 +154,8 @@ function isMarked(entries: GitEntry[], json: unknown, url: string): boolean {
 }
 
 /** Reads straight from git, because a disk may change names and modes. Skills' files go to the snapshots. */
-async function readCommit(ctx: Context, url: string, commit: string) {
-  const listed = (await entriesAt(ctx, cloneOf(ctx), commit)).filter(({ kind }) => kind !== 'folder')
+async function readEntries(ctx: Context, url: string, all: GitEntry[]) {
+  const listed = all.filter(({ kind }) => kind !== 'folder')
   assertUnpackable(url, listed)
   const environments = listed.flatMap(
     ({ path }) => /^skills\/[^/]+\/.+\/(?=pyvenv\.cfg$)/.exec(path)?.[0] ?? [],
@@ -134,7 +164,7 @@ async function readCommit(ctx: Context, url: string, commit: string) {
     // A skill may have a name that would not be content inside one.
     ({ path }) =>
       path
-        .replace(/^skills\/[^/]+\//, '')
+        .replace(/^(?:skills|releases)\/[^/]+\//, '')
         .split('/')
         .every(isContent) && !environments.some((folder) => path.startsWith(folder)),
   )
@@ -159,6 +189,23 @@ async function readCommit(ctx: Context, url: string, commit: string) {
   return { entries, trees, jsons }
 }
 
+/** The name in a version's SKILL.md. */
+export const declaredName = ({ snapshots }: Context, files: Tree): string =>
+  parseSkill(keptBytes(snapshots, entryFileIn(files)), '', ENTRY_FILE).name
+
+/** A second skill of one name keeps its suffix, as in `review-2`, unless the first has been renamed since. */
+function idOf(
+  ctx: Context,
+  folder: string,
+  { meta, files }: RemoteSkill,
+  all: RemoteLibrary['skills'],
+): string {
+  const { name } = meta
+  if (name === folder || declaredName(ctx, files) !== name) return folder
+  const isSecond = folder.replace(/-\d+$/, '') === name && (all.get(name)?.meta.name ?? name) === name
+  return isSecond ? folder : name
+}
+
 function remoteSkillOf(disk: Disk, name: string, all: Tree, json: unknown): RemoteSkill | undefined {
   if (!isFolderName(name) || all.length > MAX_SKILL_FILES) return undefined
   const held = heldOn(
@@ -166,7 +213,28 @@ function remoteSkillOf(disk: Disk, name: string, all: Tree, json: unknown): Remo
     all.filter((entry) => isSyncable(entry, all)),
   )
   const [entry, meta] = [entryFileIn(held.files), skillMeta.safeParse(json).data]
-  return entry && 'hash' in entry && meta ? { ...held, meta } : undefined
+  return entry && 'hash' in entry && meta ? { ...held, meta, id: name } : undefined
+}
+
+/** The files of a release, from the commit that has them. `undefined` if they are no skill. */
+export async function readRelease(ctx: Context, url: string, { commit, path }: Place) {
+  const name = 'release'
+  const listed = await entriesAt(ctx, cloneOf(ctx), `${commit}:${path}`)
+  const asSkill = listed.map((entry) => ({ ...entry, path: `${skillFolder(name)}/${entry.path}` }))
+  const { trees } = await readEntries(ctx, url, asSkill)
+  return remoteSkillOf(libraryDisk(ctx.paths), name, trees.get(name) ?? [], { name, tags: [] })?.files
+}
+
+function addReleases({ releases, unusable }: RemoteLibrary, jsons: Map<string, unknown>): void {
+  for (const [path, json] of jsons) {
+    const name = /^releases\/([^/]+)\/[^/]+$/.exec(path)?.[1]
+    if (!name) continue
+    const [release, others] = [sharedRelease.safeParse(json).data, releases.get(name) ?? []]
+    const isValid = release && path === releaseFile(name, release.tag)
+    if (isValid && others.every(({ tag }) => compareTags(tag, release.tag) !== 0))
+      releases.set(name, [...others, release])
+    else unusable.add(path)
+  }
 }
 
 /** Everything in the repository is untrusted: names, links and metadata alike. */
@@ -176,12 +244,13 @@ export async function readRemote(ctx: Context, url: string, { commit }: Tip): Pr
     disk,
     marked: false,
     skills: new Map(),
+    releases: new Map(),
     presets: new Map(),
     unusable: new Set(),
   }
   if (!commit) return library
   const source = withoutCredentials(url)
-  const { entries, trees, jsons } = await readCommit(ctx, source, commit)
+  const { entries, trees, jsons } = await readEntries(ctx, source, await entriesAt(ctx, cloneOf(ctx), commit))
   library.marked = isMarked(entries, jsons.get(MARKER), source)
 
   const described = new Set(namesIn(entries, 'meta/'))
@@ -191,6 +260,8 @@ export async function readRemote(ctx: Context, url: string, { commit }: Tip): Pr
     if (skill) library.skills.set(name, skill)
     else library.unusable.add(skillFolder(name))
   }
+  for (const [name, skill] of library.skills) skill.id = idOf(ctx, name, skill, library.skills)
+  addReleases(library, jsons)
   const presets = namesIn(entries, 'presets/').flatMap((name) => {
     const path = `presets/${name}`
     const preset = sharedPreset.safeParse(jsons.get(path)).data

@@ -42,9 +42,14 @@ const NO_CREDIT = { author: null, reason: null }
 function arrival(ctx: Context, row: SyncedSkill, waiting: Waiting, files: Tree): Resolution {
   const risks = risksIn(ctx.snapshots, files)
   const write = async (draft: Draft): Promise<void> => {
-    const id = idAllocator(ctx, allSkills(ctx))(row.name)
+    const id = waiting.id ?? row.name
     const meta = waiting.meta ?? { name: row.name, tags: [] }
-    const { look } = addArrival(draft, row, { ...waiting, id, files, meta, risks })
+    const { look } = addArrival(
+      draft,
+      row,
+      { ...waiting, id, files, meta, risks },
+      idAllocator(ctx, allSkills(ctx)),
+    )
     await askAboutArrivals(draft, row.remote, [look])
   }
   return { ...NO_FILES, merged: files, risks, write }
@@ -88,6 +93,7 @@ function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Ex
       ...row,
       base: storeManifest(draft.ctx, withPathsOf(base, theirs, isWanted)),
       revision: waiting.revision,
+      place: waiting.place ?? null,
       waiting: null,
       declined: exchange.fingerprintsOf(exchange.declined),
     })
@@ -97,7 +103,7 @@ function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Ex
 
 function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): PendingChange {
   const skill = skillByUid(ctx, row.skill_uid ?? '')
-  const [key, name] = [`sync:${row.name}`, skill?.id ?? row.name]
+  const [key, name] = [`sync:${row.name}`, skill?.id ?? waiting.id ?? row.name]
   const credit = waiting.credit ?? NO_CREDIT
   const deletion = !waiting.theirs && ({ deletes: 'skill' } as const)
   const proposed = (): Tree => (waiting.theirs ? loadManifest(ctx, waiting.theirs) : [])

@@ -23,12 +23,17 @@ export const removalFingerprint = (skill: SkillRow): string => `removal:${skill.
 export const REMOVED_ONLY_HERE = 'removed-only-here'
 
 /** True if the folder differs from what was last agreed with the remote, by more than new ignored files. */
-export function hasLocalEdits(ctx: Context, row: SyncedSkill, skill: SkillRow): boolean {
+export function hasLocalEdits(
+  ctx: Context,
+  row: SyncedSkill,
+  skill: SkillRow,
+  counts = (_path: string) => true,
+): boolean {
   const tree = withoutCardList(ctx.snapshots, currentTree(ctx, skill))
   const unknown = new Set(unkeptIn(tree))
   const isIgnored = ignoredIn(skill.path)
   return changedEntries(
     (baseOf(ctx, row) ?? []).filter(({ path }) => !unknown.has(path)),
     tree.filter((entry) => isSyncable(entry, tree)),
-  ).some(({ path, before }) => before || !isIgnored(path))
+  ).some(({ path, before }) => counts(path) && (before || !isIgnored(path)))
 }

@@ -1,16 +1,17 @@
 import { basename, join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { message, type Message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInaccessible } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { STRICTEST_DISK, unholdable } from '#core/foundation/disk/portable.ts'
+import { isPortableName, STRICTEST_DISK, unholdable } from '#core/foundation/disk/portable.ts'
 import { holdsSecret } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
 import type { ManifestEntry, Tree } from '#core/foundation/trees/tree.ts'
-import { storeManifest } from '#core/kernel/history/iterations.ts'
+import { loadManifest, storeManifest } from '#core/kernel/history/iterations.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { lostCardPaths } from '#core/features/editing/lost-cards.ts'
@@ -26,9 +27,11 @@ import { canaryHold, holdsCanary } from '#core/features/trials/canary-hold.ts'
 import { describeEdits } from './credits.ts'
 import { addedIn, deletedIn, isMove, touches } from './exchange.ts'
 import {
+  declaredName,
   isNetworkUrl,
   jsonFile,
   metaFile,
+  releasesFolder,
   sharableTags,
   skillFolder,
   type RemoteSkill,
@@ -55,6 +58,12 @@ function isStillThere(skill: SkillRow, path: string, wanted: Tree): boolean {
   return !touches(paths, path.toLowerCase()) && entryAt(file)?.isDirectory() === false
 }
 
+/** The files that others have already: `theirs`, and those of the skill's git source. */
+export function publishedWith(ctx: Context, skill: SkillRow, theirs: Tree): Tree {
+  const origin = originOf(skill)
+  return origin?.kind === 'git' && origin.base ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
+}
+
 /** `wanted`, except that the files which must stay here are left as the remote has them. */
 function pushable(
   { draft }: Round,
@@ -68,9 +77,7 @@ function pushable(
   const unreviewed = protectionOf(skill) === 'changed' && entryFileIn(wanted)
   const changes = changedEntries(theirs, wanted)
   const lost = changes.some(({ after }) => !after) ? lostCardPaths(ctx, skill.uid) : []
-  const origin = changes.length > 0 ? originOf(skill) : null
-  const published =
-    origin?.kind === 'git' && origin.base ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
+  const published = changes.length > 0 ? publishedWith(ctx, skill, theirs) : theirs
   const reasonToWithhold = reasonsToWithhold(ctx, skill, wanted, published)
   const pathsOf = (tree: Tree): string[] => tree.map(({ path }) => path)
   const unportable = unholdable(STRICTEST_DISK, changes.length > 0 ? pathsOf(wanted) : [], pathsOf(theirs))
@@ -119,16 +126,16 @@ function withoutCanary({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: 
   return tree
 }
 
-function fileWrites(
+export function fileWrites(
   { draft, library: { disk } }: Round,
-  name: string,
+  folder: string,
   changes: EntryChange[],
   theirs: HeldFiles,
 ): FileWrite[] {
   const spell = remoteSpeller(disk, theirs)
   return changes.map(({ path: here, after }) => {
     const file = spell(here)
-    const path = `${skillFolder(name)}/${file}`
+    const path = `${folder}/${file}`
     if (!after) return { path, bytes: null }
     if ('link' in after) return { path, bytes: Buffer.from(after.link), mode: '120000' }
     const bytes = draft.ctx.snapshots.get(after.hash)
@@ -169,11 +176,16 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
   if (!entry || 'link' in entry) return false
 
   const listed = withoutIgnoredList(skill, withFreshCardList(ctx.snapshots, tree, current), [])
-  const files = fileWrites(round, name, changedEntries([], listed), { files: [], stored: [], leftOut: [] })
+  const files = fileWrites(round, skillFolder(name), changedEntries([], listed), {
+    files: [],
+    stored: [],
+    leftOut: [],
+  })
   const tags = withoutSecretTags(round, skill, sharableTags(parseList(skill.tags)))
   const meta: SkillMeta = { name: skill.link_name, tags, source: sourceOf(round, skill) }
   const { iteration, ...commit } = describeEdits(round, name, skill, 0, 'Add')
-  round.commits.push({ ...commit, files: [...files, jsonFile(metaFile(name), meta)] })
+  const leftOver = { path: releasesFolder(name), bytes: null }
+  round.commits.push({ ...commit, files: [leftOver, ...files, jsonFile(metaFile(name), meta)] })
   round.firstPushed.push(skill.id)
   const paths = tree.map(({ path }) => path).join(', ')
   draft.notice('notice.syncPush', { name: skill.id, files: clip(paths, LISTED_CHARACTERS) })
@@ -201,18 +213,24 @@ export function pushEdits(
   const tags = withoutSecretTags(round, skill, mergedTags, theirs.meta.tags)
   const tree = pushable(round, skill, before, withoutCanary(round, skill, before, wanted), theirs.leftOut)
   const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
-  if (isSameTree(before, tree) && !retagged) return
+  // The new name goes with the SKILL.md that has it, which may be held back.
+  const name = skill.link_name
+  const renamed = name !== theirs.meta.name && isPortableName(name) && declaredName(ctx, tree) === name
+  if (isSameTree(before, tree) && !retagged && !renamed) return
 
   const pushed = withoutIgnoredList(skill, withCardList(ctx.snapshots, tree, theirs.files), theirs.files)
   const changes = changedEntries(theirs.files, pushed)
-  const files = fileWrites(round, row.name, changes, theirs)
-  if (retagged) files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags }))
+  const files = fileWrites(round, skillFolder(row.name), changes, theirs)
+  if (retagged || renamed)
+    files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags, ...(renamed && { name }) }))
   const subject = retagged ? 'Change tags' : 'Update'
   const { iteration, ...commit } = describeEdits(round, row.name, skill, row.iteration, subject)
   round.commits.push({ ...commit, files })
   draft.notice('notice.syncPush', {
     name: skill.id,
-    files: [...changes.map(({ path }) => path), ...(retagged ? [metaFile(row.name)] : [])].join(', '),
+    files: [...changes.map(({ path }) => path), ...(retagged || renamed ? [metaFile(row.name)] : [])].join(
+      ', ',
+    ),
   })
   const deleted = deletedIn(changes, addedIn(changes))
   if (deleted.length > 0)
@@ -222,6 +240,9 @@ export function pushEdits(
 
   const sent = new Set(changedEntries(before, tree).map(({ path }) => path))
   const waiting = waitingOf(row)
+  // What waits may be a release, which must not become the working state here.
+  const offered = waiting?.theirs ? loadManifest(ctx, waiting.theirs) : []
+  const stillOffered = withPathsOf(offered, pushed, (path) => changes.some((each) => each.path === path))
   const base = withPathsOf(baseOf(ctx, row) ?? [], tree, (path) => sent.has(path))
   const after = {
     ...row,
@@ -229,13 +250,16 @@ export function pushEdits(
     tags: JSON.stringify(tags),
     // An edit that is not pushed yet must keep its reason for the later push.
     iteration: waiting || !isSameTree(tree, wanted) ? row.iteration : iteration,
-    waiting: waiting && JSON.stringify({ ...waiting, theirs: storeManifest(ctx, pushed) }),
+    waiting: waiting && JSON.stringify({ ...waiting, theirs: storeManifest(ctx, stillOffered) }),
   }
   round.advances.push({ table: 'sm_synced_skills', before: row, after })
 }
 
 export function pushRemoval(round: Round, row: SyncedSkill): void {
-  const files = [skillFolder(row.name), metaFile(row.name)].map((path) => ({ path, bytes: null }))
+  const files = [skillFolder, metaFile, releasesFolder].map((pathOf) => ({
+    path: pathOf(row.name),
+    bytes: null,
+  }))
   round.commits.push({ author: null, message: `${row.name}: Remove`, files })
   round.draft.notice('notice.syncPushRemoval', { skill: row.name })
   round.advances.push({ table: 'sm_synced_skills', before: row, after: neverSynced(row.remote, row.name) })

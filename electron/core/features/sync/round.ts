@@ -1,5 +1,6 @@
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { RemoteHistory } from './credits.ts'
+import type { Following } from './following.ts'
 import type { RemoteLibrary } from './format.ts'
 import type { NewCommit } from './remote.ts'
 import type { Sharing } from './sharing.ts'
@@ -20,11 +21,12 @@ export interface Round {
   library: RemoteLibrary
   history: RemoteHistory
   sharing: Sharing
+  following: Following
   /** For tags, preset names and reasons. It knows the secrets of the whole library. */
   isSecretLabel: (label: string) => boolean
   commits: NewCommit[]
   advances: RowUpdate[]
-  /** Ids of the skills that the remote is about to see for the first time. */
+  /** Ids of the skills that the remote is about to see for the first time, and of releases with files long deleted. */
   firstPushed: string[]
 }
 

@@ -11,14 +11,23 @@ import { setProtected } from '#core/kernel/records/skill-rows.ts'
 import { isHeld } from '#core/kernel/skills/skills.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { allPresets, findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
+import { Following } from './following.ts'
 import type { RemoteLibrary } from './format.ts'
-import { CONNECTION, readConnection, syncedPresets, syncedSkills, type Choices, type Share } from './state.ts'
+import {
+  CONNECTION,
+  readConnection,
+  syncedPresets,
+  syncedSkills,
+  type Choices,
+  type Share,
+  type SyncedSkill,
+} from './state.ts'
 
 export const canSync = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !skill.project
 
 /** The uids of the skills that both this library and the remote have. */
-const uidsOnRemote = (ctx: Context, remote: string): string[] =>
-  syncedSkills(ctx, remote).flatMap(({ base, skill_uid }) => (base && skill_uid) || [])
+const uidsOnRemote = (ctx: Context, remote: string, test = (_row: SyncedSkill) => true): string[] =>
+  syncedSkills(ctx, remote).flatMap((row) => (row.base && test(row) && row.skill_uid) || [])
 
 /**
  * A removed skill stays listed in its presets, so its removal is shared too.
@@ -117,9 +126,9 @@ export class Sharing {
 export function noticeSharedRemoval(draft: Draft, skills: SkillRow[]): void {
   const connection = readConnection(draft.ctx)
   if (!connection) return
-  const { url, remote, share } = connection
-  const sharing = new Sharing(draft.ctx, remote, share)
-  const pushed = new Set(uidsOnRemote(draft.ctx, remote))
+  const { url, remote, share, follow } = connection
+  const [sharing, following] = [new Sharing(draft.ctx, remote, share), new Following(follow)]
+  const pushed = new Set(uidsOnRemote(draft.ctx, remote, ({ name }) => !following.followsReleases(name)))
   for (const { uid, id } of skills)
     if (pushed.has(uid) && sharing.covers(uid))
       draft.notice('notice.removesShared', { skill: id, remote: withoutCredentials(url) })

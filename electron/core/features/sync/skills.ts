@@ -17,29 +17,31 @@ import { annotateSkill } from '#core/kernel/records/skill-rows.ts'
 import { allSkills, byUid, isHeld } from '#core/kernel/skills/skills.ts'
 import type { Arrival } from '#core/services/risks/look.ts'
 import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
-import { withCardList, withoutCardList } from '#core/features/merging/card-list.ts'
+import { isCardFile, withCardList, withoutCardList } from '#core/features/merging/card-list.ts'
 import { currentTree, writeTree } from '#core/features/merging/write-tree.ts'
+import type { ReceivedRelease } from '#core/features/releases/records.ts'
 import { addArrival, askAboutArrivals } from './arrival.ts'
 import type { Credit } from './credits.ts'
 import { Exchange } from './exchange.ts'
+import { offerOf, type Offer } from './following.ts'
 import { sharableTags, skillFolder, type RemoteSkill } from './format.ts'
 import { heldOn } from './on-this-disk.ts'
 import { arrivalFingerprint, hasLocalEdits, removalFingerprint, REMOVED_ONLY_HERE } from './one-sided.ts'
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
+import { ReleaseSync } from './releases.ts'
 import { remoteHasCommit, type Round } from './round.ts'
 import { canSync, protectShared } from './sharing.ts'
 import {
   baseOf,
   mergeSets,
   neverSynced,
+  placeOf,
   syncedSkills,
   waitingOf,
   type SyncedSkill,
   type Waiting,
 } from './state.ts'
-import { isSyncable } from './withheld.ts'
-
-const MAX_NAMED_FILES = 10
+import { isSyncable, LISTED_CHARACTERS, MAX_NAMED_FILES } from './withheld.ts'
 
 /** Plans every skill's part in one round. */
 export class SkillSync {
@@ -49,31 +51,42 @@ export class SkillSync {
   readonly arrived: string[] = []
   readonly waiting: string[] = []
   readonly #round: Round
-  readonly #newcomers: { row: SyncedSkill; theirs: RemoteSkill }[] = []
+  readonly #newcomers: { row: SyncedSkill; theirs: Offer; releases: ReleaseSync }[] = []
 
   constructor(round: Round) {
     this.#round = round
   }
 
-  #credit(row: SyncedSkill, paths: string[]): Credit | null {
+  #credit(row: SyncedSkill, theirs: Offer | undefined, paths: string[]): Credit | null {
+    if (theirs?.followed?.credit && !paths.every(isCardFile)) return theirs.followed.credit
     const onRemote = paths.map((path) => `${skillFolder(row.name)}/${path}`)
     return this.#round.history.creditFor(onRemote, row.revision)
   }
 
   /** The stored value is kept while the remote's files are unchanged, so that commits to other skills do not alter it. */
-  #waiting(row: SyncedSkill, theirs: RemoteSkill | undefined, paths: string[]): string | null {
+  #waiting(
+    row: SyncedSkill,
+    theirs: Offer | undefined,
+    paths: string[],
+    releases?: ReceivedRelease[],
+  ): string | null {
     const { draft, revision } = this.#round
     const was = waitingOf(row)
+    const place = theirs?.followed?.place ?? null
     const isKnown =
-      was && isSameTree(was.theirs ? loadManifest(draft.ctx, was.theirs) : [], theirs?.files ?? [])
+      was &&
+      was.meta?.name === theirs?.meta.name &&
+      (was.place ?? null) === place &&
+      isSameTree(was.theirs ? loadManifest(draft.ctx, was.theirs) : [], theirs?.files ?? [])
     if (isKnown && remoteHasCommit(this.#round, was.revision)) return row.waiting
     const key = theirs ? storeManifest(draft.ctx, theirs.files) : null
-    const credit = this.#credit(row, paths)
-    return JSON.stringify({ theirs: key, revision, meta: theirs?.meta ?? null, credit } satisfies Waiting)
+    const credit = this.#credit(row, theirs, paths)
+    const about = { meta: theirs?.meta ?? null, id: theirs?.id, ...(releases && { releases }) }
+    return JSON.stringify({ theirs: key, revision, credit, place, ...about } satisfies Waiting)
   }
 
   /** The remote's skill, with its files spelled as they are here. */
-  #spelledAs(theirs: RemoteSkill, base: Tree | null, own: () => { path: string }[]): RemoteSkill {
+  #spelledAs(theirs: Offer, base: Tree | null, own: () => { path: string }[]): Offer {
     const { disk } = this.#round.library
     return disk.ignoresCase
       ? {
@@ -96,11 +109,13 @@ export class SkillSync {
       })
   }
 
-  #exchange(row: SyncedSkill, skill: SkillRow, remote: RemoteSkill): void {
+  #exchange(row: SyncedSkill, skill: SkillRow, offer: Offer, working: RemoteSkill): void {
     const { draft, revision, sharing } = this.#round
     const { ctx } = draft
     const last = baseOf(ctx, row)
-    const theirs = this.#spelledAs(remote, last, () => surveyFolder(skill.path).entries)
+    const spelled = (each: Offer): Offer =>
+      this.#spelledAs(each, last, () => surveyFolder(skill.path).entries)
+    const theirs = spelled(offer)
     this.#mentionLeftOut(skill.id, theirs)
     const exchange = new Exchange(ctx, skill, { base: last, proposed: theirs.files }, row.declined)
     const { current, mine, merged, conflicts, syncsNow } = exchange
@@ -129,7 +144,7 @@ export class SkillSync {
     if (!isSameTree(mine, received)) {
       const wanted = withCardList(ctx.snapshots, received, current)
       writeTree(draft, skill, current, wanted, `${skill.id}/`)
-      const credit = this.#credit(row, exchange.open.filter(syncsNow))
+      const credit = this.#credit(row, theirs, exchange.open.filter(syncsNow))
       if (credit) draft.credits.set(skill.uid, credit)
     }
     const tags = mergeSets(parseList(row.tags), parseList(skill.tags), theirs.meta.tags)
@@ -138,26 +153,38 @@ export class SkillSync {
 
     const base = withPathsOf(exchange.base ?? [], exchange.theirs, syncsNow)
     const declined = exchange.fingerprintsOf(exchange.declined)
+    // While a change waits or is rejected, the files that are agreed are still where they were.
+    const placeBefore = theirs.followed ? JSON.stringify(placeOf(row)) : row.place
+    const place = waiting || exchange.declined.length > 0 ? placeBefore : (theirs.followed?.place ?? null)
     const moved =
       !exchange.base ||
       !isSameTree(exchange.base, base) ||
       waiting !== row.waiting ||
-      declined !== row.declined
+      declined !== row.declined ||
+      place !== row.place
     const agreed = {
       ...row,
       ...(moved && { base: storeManifest(ctx, base), revision }),
       tags: JSON.stringify(theirs.meta.tags),
       waiting,
       declined,
+      place,
     }
     draft.put('sm_synced_skills', agreed)
     this.names.set(skill.uid, row.name)
     const outgoing = withPathsOf(exchange.theirs, merged, syncsNow)
-    if (sharing.pushes(skill)) pushEdits(this.#round, skill, agreed, theirs, outgoing, sharableTags(tags))
-    else if (
-      changedEntries(exchange.theirs, outgoing).some(({ after }) => !after || isSyncable(after, merged))
+    const edits = changedEntries(exchange.theirs, outgoing).filter(
+      ({ after }) => !after || isSyncable(after, merged),
     )
-      draft.notice(sharing.whyNotPushed(skill.uid), { skill: skill.id })
+    if (!sharing.pushes(skill)) {
+      if (edits.length > 0) draft.notice(sharing.whyNotPushed(skill.uid), { skill: skill.id })
+    } else if (theirs.followed) {
+      const there = spelled(working)
+      const cards = withPathsOf(there.files, outgoing, isCardFile)
+      pushEdits(this.#round, skill, agreed, there, cards, sharableTags(tags))
+      if (edits.some(({ path }) => !isCardFile(path)))
+        draft.notice('notice.syncFollowsReleases', { skill: skill.id })
+    } else pushEdits(this.#round, skill, agreed, theirs, outgoing, sharableTags(tags))
   }
 
   #removedThere(row: SyncedSkill, skill: SkillRow): void {
@@ -169,17 +196,21 @@ export class SkillSync {
     else draft.notice('notice.syncDeletionWaits', { skill: skill.id })
   }
 
-  #onlyThere(row: SyncedSkill, theirs: RemoteSkill): void {
+  #onlyThere(row: SyncedSkill, theirs: Offer, releases: ReleaseSync): void {
     const { draft, sharing, isJoining } = this.#round
     const base = baseOf(draft.ctx, row)
     if (parseList(row.declined).includes(arrivalFingerprint(theirs.files)))
       return draft.put('sm_synced_skills', { ...row, waiting: null })
     // What was removed while not syncing was not meant for the team.
-    if (!base || !row.skill_uid || isJoining) return void this.#newcomers.push({ row, theirs })
+    if (!base || !row.skill_uid || isJoining) return void this.#newcomers.push({ row, theirs, releases })
 
     const files = withoutCardList(draft.ctx.snapshots, this.#spelledAs(theirs, base, () => base).files)
     const edited = changedEntries(base, files).map(({ path }) => path)
-    const isShared = sharing.covers(row.skill_uid) && !parseList(row.declined).includes(REMOVED_ONLY_HERE)
+    // Someone who follows releases has not seen the work that a removal would take from the others.
+    const isShared =
+      !theirs.followed &&
+      sharing.covers(row.skill_uid) &&
+      !parseList(row.declined).includes(REMOVED_ONLY_HERE)
     const kept = {
       ...row,
       waiting: isShared && edited.length > 0 ? this.#waiting(row, theirs, edited) : null,
@@ -193,10 +224,33 @@ export class SkillSync {
   /** The local skill to pair with the remote's skill of the same name: one that is shared, or is identical. */
   #namesake(row: SyncedSkill, theirs: RemoteSkill, unpaired: Set<SkillRow>): SkillRow | undefined {
     const { draft, sharing } = this.#round
-    const skill = row.declined === '[]' ? unpaired.values().find(({ id }) => id === row.name) : undefined
+    const isNamesake = ({ id, link_name }: SkillRow): boolean =>
+      id === theirs.id || (id === row.name && link_name === theirs.meta.name)
+    const skill = row.declined === '[]' ? unpaired.values().find(isNamesake) : undefined
     if (!skill || sharing.pushes(skill)) return skill
     // Until the user has chosen, whatever is paired is shared.
     return !sharing.isUnchosen && isSameTree(currentTree(draft.ctx, skill), theirs.files) ? skill : undefined
+  }
+
+  /** A skill that the remote has. Returns false if it has no release, and the user takes nothing else. */
+  async #planOffered(
+    row: SyncedSkill,
+    skill: SkillRow | undefined,
+    working: RemoteSkill,
+    unpaired: Set<SkillRow>,
+  ) {
+    const releases = new ReleaseSync(this.#round, row.name, row.skill_uid)
+    const theirs = await offerOf(this.#round, row, working, releases)
+    const own = skill ?? this.#namesake(row, theirs ?? working, unpaired)
+    if (own) unpaired.delete(own)
+    if (!theirs) {
+      if (row.waiting) this.#round.draft.put('sm_synced_skills', { ...row, waiting: null })
+    } else if (own) {
+      const paired = skill ? row : { ...neverSynced(row.remote, row.name), skill_uid: own.uid }
+      this.#exchange(paired, own, theirs, working)
+      if (this.names.has(own.uid)) await releases.exchange(own)
+    } else this.#onlyThere(row, theirs, releases)
+    return theirs !== undefined
   }
 
   /** The stored rows. One whose commit the remote has lost gets no base, so that the merge deletes nothing. */
@@ -213,36 +267,36 @@ export class SkillSync {
   }
 
   async plan(): Promise<void> {
-    const { draft, library, sharing } = this.#round
+    const { draft, library, sharing, following } = this.#round
     const { ctx } = draft
     const rows = this.#rows()
     const paired = new Set(rows.values().map(({ skill_uid }) => skill_uid))
     const managed = allSkills(ctx).filter(({ kind }) => isManaged(kind))
-    const concerned = managed.filter(({ uid, id }) => paired.has(uid) || rows.has(id) || sharing.covers(uid))
+    const ids = new Set([...rows.keys(), ...library.skills.values().map(({ id }) => id)])
+    const concerned = managed.filter(({ uid, id }) => paired.has(uid) || ids.has(id) || sharing.covers(uid))
     const skills = byUid(await refreshSkills(ctx, concerned))
     const unpaired = new Set(skills.values().filter((skill) => canSync(skill) && !paired.has(skill.uid)))
+    const unreleased: string[] = []
 
     for (const [index, row] of [...rows.values()].entries()) {
       await ctx.job.step('skills', index, rows.size)
-      const [skill, theirs] = [skills.get(row.skill_uid ?? ''), library.skills.get(row.name)]
+      const [skill, working] = [skills.get(row.skill_uid ?? ''), library.skills.get(row.name)]
       if (library.unusable.has(skillFolder(row.name)) || (skill && !canSync(skill))) continue
       if (skill && isInaccessible(skill.path)) {
         draft.notice('notice.syncUnreadable', { path: skill.id })
         continue
       }
-      const namesake = theirs && !skill && this.#namesake(row, theirs, unpaired)
-      if (theirs && namesake) {
-        unpaired.delete(namesake)
-        this.#exchange({ ...neverSynced(row.remote, row.name), skill_uid: namesake.uid }, namesake, theirs)
-      } else if (theirs && skill) this.#exchange(row, skill, theirs)
-      else if (theirs) this.#onlyThere(row, theirs)
-      else if (skill && row.base) this.#removedThere(row, skill)
+      if (working) {
+        if (!(await this.#planOffered(row, skill, working, unpaired))) unreleased.push(working.id)
+      } else if (skill && row.base) this.#removedThere(row, skill)
       else {
         draft.delete('sm_synced_skills', row)
         rows.delete(row.name)
         if (skill) unpaired.add(skill)
       }
     }
+    if (unreleased.length > 0)
+      draft.notice('notice.syncUnreleased', { skills: clip(unreleased.join(', '), LISTED_CHARACTERS) })
 
     for (const { uid, id, project } of managed) {
       if (project && sharing.lists(uid)) draft.notice('notice.syncProjectSkill', { skill: id })
@@ -266,6 +320,8 @@ export class SkillSync {
         taken.add(fold(skillFolder(name)))
         this.names.set(skill.uid, name)
         protectShared(draft, skill)
+        if (!paired.has(skill.uid)) following.startsHere(name)
+        await new ReleaseSync(this.#round, name, skill.uid).exchange(skill)
       }
     }
   }
@@ -275,24 +331,22 @@ export class SkillSync {
     const { draft, remote, revision } = this.#round
     const allocateId = idAllocator(draft.ctx, allSkills(draft.ctx))
     const looks: Arrival[] = []
-    for (const { row, theirs } of this.#newcomers) {
-      this.#mentionLeftOut(row.name, theirs)
+    for (const { row, theirs, releases } of this.#newcomers) {
+      this.#mentionLeftOut(theirs.id, theirs)
       const paths = theirs.files.map(({ path }) => path)
       const risks = mayAdd ? risksIn(draft.ctx.snapshots, theirs.files) : []
       if (!mayAdd || seriousKeys(risks).length > 0) {
-        draft.put('sm_synced_skills', { ...row, skill_uid: null, waiting: this.#waiting(row, theirs, paths) })
-        draft.notice('notice.syncNewWaits', { skill: row.name })
+        // Releases that are made while it waits come with the sync after it is accepted.
+        const known = waitingOf(row)?.releases ?? (await releases.fetch())
+        const waiting = this.#waiting(row, theirs, paths, known)
+        draft.put('sm_synced_skills', { ...row, skill_uid: null, waiting })
+        draft.notice('notice.syncNewWaits', { skill: theirs.id })
         this.waiting.push(row.name)
         continue
       }
-      const credit = this.#credit(row, paths)
-      const { uid, look } = addArrival(draft, row, {
-        ...theirs,
-        id: allocateId(row.name),
-        revision,
-        credit,
-        risks,
-      })
+      const [credit, place] = [this.#credit(row, theirs, paths), theirs.followed?.place ?? null]
+      const skill = { ...theirs, revision, credit, risks, place, releases: await releases.fetch() }
+      const { uid, look } = addArrival(draft, row, skill, allocateId)
       this.names.set(uid, row.name)
       this.arrived.push(uid)
       looks.push(look)

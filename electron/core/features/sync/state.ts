@@ -1,12 +1,14 @@
 import { fold } from '#shared/fold.ts'
+import type { Followed } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Tables } from '#core/foundation/db/rows.ts'
 import type { Tree } from '#core/foundation/trees/tree.ts'
 import { survivingManifest } from '#core/kernel/history/iterations.ts'
+import type { ReceivedRelease } from '#core/features/releases/records.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
 import { findPreset } from '#core/features/targets/resolve-presets.ts'
 import type { Credit } from './credits.ts'
-import type { SkillMeta } from './format.ts'
+import { skillFolder, type Place, type SkillMeta } from './format.ts'
 
 /** Teammates edit presets too, so being listed in a shared preset is not enough to share a skill. */
 export interface Choices {
@@ -33,6 +35,17 @@ export interface Waiting {
   revision: string | null
   meta: SkillMeta | null
   credit: Credit | null
+  /** What the row's `place` becomes. */
+  place?: string | null
+  /** For a new skill. */
+  id?: string | undefined
+  releases?: ReceivedRelease[]
+}
+
+/** What the user receives: by default, and for single skills, by their names on the remote. */
+export interface Follow {
+  usual: Followed
+  skills: [string, Followed][]
 }
 
 export const CONNECTION = { id: 1 }
@@ -42,6 +55,7 @@ export interface Connection {
   /** What rows are filed under: the same for every spelling of the URL. */
   remote: string
   share: Share
+  follow: Follow | null
   pushes: number
 }
 
@@ -59,7 +73,8 @@ export function readConnection(ctx: Context): Connection | undefined {
   const row = ctx.db.get<Tables['sm_sync']>('SELECT * FROM sm_sync')
   if (!row) return undefined
   const remote = repositoryKey(row.url)
-  return { url: row.url, remote, share: readShare(ctx, remote, row.share), pushes: row.pushes }
+  const follow = JSON.parse(row.follow ?? 'null') as Follow | null
+  return { url: row.url, remote, share: readShare(ctx, remote, row.share), follow, pushes: row.pushes }
 }
 
 export const syncedSkills = (ctx: Context, remote: string): SyncedSkill[] =>
@@ -86,6 +101,12 @@ export const neverSynced = (remote: string, name: string): SyncedSkill => ({
 
 export const baseOf = (ctx: Context, { base }: SyncedSkill): Tree | null =>
   base === null ? null : survivingManifest(ctx, base)
+
+/** Where the remote has the files of `base`, apart from cards that came after a release. */
+export function placeOf({ place, revision, name }: SyncedSkill): Place | null {
+  if (place) return JSON.parse(place) as Place
+  return revision ? { commit: revision, path: skillFolder(name) } : null
+}
 
 export const waitingOf = ({ waiting }: SyncedSkill): Waiting | null =>
   JSON.parse(waiting ?? 'null') as Waiting | null

@@ -4,6 +4,9 @@ import { readMeta } from '#core/foundation/db/database.ts'
 import { parseList } from '#core/foundation/db/rows.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
+import { isCardFile } from '#core/features/merging/card-list.ts'
+import { releaseRows } from '#core/features/releases/records.ts'
+import { Following } from './following.ts'
 import { sharableTags } from './format.ts'
 import { deletedPresets, syncedChanges } from './incoming.ts'
 import { hasLocalEdits } from './one-sided.ts'
@@ -15,22 +18,41 @@ export const LAST_SYNC = 'sync_last'
 /** Makes no network call. */
 export function syncStatus(ctx: Context): SyncStatus {
   const connection = readConnection(ctx)
-  if (!connection) return { remote: null, share: null, lastSync: null, unpushed: [], waiting: 0 }
+  if (!connection)
+    return {
+      remote: null,
+      share: null,
+      follow: 'working',
+      followed: [],
+      lastSync: null,
+      unpushed: [],
+      waiting: 0,
+    }
   const { url, remote, share } = connection
+  const following = new Following(connection.follow)
+  const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null
   const sharing = new Sharing(ctx, remote, share)
   const rows = new Map(syncedSkills(ctx, remote).map((row) => [row.skill_uid, row]))
-  const unpushed = allSkills(ctx).filter((skill) => {
+  const skills = allSkills(ctx)
+  const unpushed = skills.filter((skill) => {
     const row = rows.get(skill.uid)
     if (!sharing.pushes(skill)) return false
     const tags = JSON.stringify(sharableTags(parseList(skill.tags)))
-    return !row || row.tags !== tags || hasLocalEdits(ctx, row, skill)
+    if (!row || row.tags !== tags) return true
+    if (releaseRows(ctx, skill.uid).some(({ files, at }) => !files && at > (lastSync ?? 0))) return true
+    return hasLocalEdits(ctx, row, skill, following.followsReleases(row.name) ? isCardFile : undefined)
   })
   const presets = sharing.presets.map(({ name }) => name)
-  const lastSync = Number(readMeta(ctx.db, LAST_SYNC)) || null
+  const followed = skills.flatMap(({ uid, id }) => {
+    const row = rows.get(uid)
+    return row?.base ? { id, what: following.exceptions.get(row.name) ?? ('default' as const) } : []
+  })
   return {
     remote: withoutCredentials(url),
     share: share && 'all' in share ? { all: true } : presets.length > 0 ? { presets } : null,
     ...(sharing.isUnchosen && { unchosen: true }),
+    follow: following.usual,
+    followed,
     lastSync,
     unpushed: unpushed.map(({ id }) => id),
     waiting: syncedChanges(ctx).length + deletedPresets(ctx).length,

@@ -16,6 +16,7 @@ import { allSkills } from '#core/kernel/skills/skills.ts'
 import { agentsGetNewSkills } from '#core/features/connections/reached.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
 import { RemoteHistory } from './credits.ts'
+import { chooseFollowing } from './following.ts'
 import { markerFile, readRemote } from './format.ts'
 import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
@@ -53,7 +54,8 @@ async function planRound(
   const { ctx } = draft
   const remote = repositoryKey(url)
   const connection = readConnection(ctx)
-  const before = connection?.remote === remote ? connection.share : null
+  const isJoining = connection?.remote !== remote
+  const before = isJoining ? null : connection.share
   const { share, named: presets } = chooseShare(draft, { ...fetched, remote }, input.share, before)
   draft.summary = message('op.sync', { url: withoutCredentials(url) })
   for (const path of fetched.library.unusable) draft.notice('notice.syncUnusable', { path })
@@ -64,8 +66,14 @@ async function planRound(
     ...fetched,
     draft,
     remote,
-    isJoining: connection?.remote !== remote,
+    isJoining,
     sharing: new Sharing(ctx, remote, share, agreed),
+    following: chooseFollowing(
+      draft,
+      { ...fetched, remote },
+      input.follow,
+      isJoining ? null : connection.follow,
+    ),
     isSecretLabel: secretLabelTest(ctx, () => allSkills(ctx).filter(({ kind }) => isManaged(kind))),
     commits: [],
     advances: [],
@@ -105,7 +113,7 @@ async function planRound(
 
   // The push count changes a row, so a sync that only sends is still an operation with a plan and a line in the log.
   const pushes = (connection?.pushes ?? 0) + (round.commits.length > 0 ? 1 : 0)
-  draft.put('sm_sync', { ...CONNECTION, url, share: stored, follow: null, pushes })
+  draft.put('sm_sync', { ...CONNECTION, url, share: stored, follow: round.following.stored, pushes })
   return round
 }
 

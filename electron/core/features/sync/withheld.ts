@@ -17,6 +17,7 @@ import { isInGitFolder } from '#core/features/sources/unpack.ts'
 import type { Round } from './round.ts'
 
 export const LISTED_CHARACTERS = 300
+export const MAX_NAMED_FILES = 10
 
 /** The first line that names this user's home folder. Lines that others wrote, about /root for example, do not count. */
 function homeLineIn({ paths, snapshots }: Context, text: string, theirs: Tree): number | undefined {

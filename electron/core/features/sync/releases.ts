@@ -1,0 +1,159 @@
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { firstFree } from '#core/foundation/skill-text/names.ts'
+import { changedEntries } from '#core/foundation/trees/diff.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
+import { isKeptWhole, loadManifest, storeManifest, survivingAt } from '#core/kernel/history/iterations.ts'
+import { CANARIES, releaseOf, type CanaryTrial } from '#core/services/candidates/canary.ts'
+import { isCardFile } from '#core/features/merging/card-list.ts'
+import {
+  receiveRelease,
+  releaseRows,
+  retagRelease,
+  type ReceivedRelease,
+  type ReleaseRow,
+} from '#core/features/releases/records.ts'
+import { compareTags } from '#core/features/releases/versions.ts'
+import {
+  metaFile,
+  readRelease,
+  releaseFile,
+  releaseFolder,
+  type Place,
+  type SharedRelease,
+} from './format.ts'
+import { pushRelease } from './outgoing-release.ts'
+import type { Round } from './round.ts'
+
+type RemoteRelease = Omit<SharedRelease, 'at'> & { at: number; place: Place }
+type Tagged = Pick<ReleaseRow, 'tag' | 'at'>
+
+const byVersion = (a: Tagged, b: Tagged): number => compareTags(a.tag, b.tag)
+const versionOf = ({ tag }: Tagged): string => tag.replace(/-.*/, '')
+
+/** A release stays the same one when its tag gets a suffix. */
+const isSameRelease = (a: Tagged, b: Tagged): boolean => a.at === b.at && versionOf(a) === versionOf(b)
+
+/** `v1.2.0-ann`. It is a pre-release, so it sorts before `v1.2.0` and nobody follows it. */
+function tagBeside({ tag, author }: Pick<ReleaseRow, 'tag' | 'author'>, taken: Tagged[]): string {
+  const suffix = /[a-z\d]{1,20}/.exec(author.toLowerCase())?.[0] ?? 'other'
+  return firstFree(`${tag}-${suffix}`, (each) => taken.some((other) => compareTags(other.tag, each) === 0))
+}
+
+/** Plans the part of one skill's releases in one round. A release is never changed or deleted by sync. */
+export class ReleaseSync {
+  readonly #round: Round
+  readonly #name: string
+  /** Lowest first. */
+  readonly #theirs: RemoteRelease[]
+  readonly #files = new Map<RemoteRelease, Tree | undefined>()
+
+  /** `name` is the skill's folder on the remote, and `uid` the skill here, if there is one. */
+  constructor(round: Round, name: string, uid: string | null) {
+    const { draft, library, history } = round
+    this.#round = round
+    this.#name = name
+    const listed = (library.skills.has(name) && library.releases.get(name)) || []
+    this.#theirs = listed
+      .flatMap((release) => {
+        const path = releaseFolder(name, release.tag)
+        // An earlier version removes a skill without its releases, which a later skill of that name must not inherit.
+        const commit = history.commitWith(path, metaFile(name))
+        return commit ? { ...release, at: Date.parse(release.at), place: { commit, path } } : []
+      })
+      .sort(byVersion)
+    const latest = this.#theirs.findLast(({ tag }) => !tag.includes('-'))
+    const known = latest && releaseRows(draft.ctx, uid ?? '').find((row) => isSameRelease(row, latest))?.files
+    if (known && round.following.followsReleases(name) && isKeptWhole(draft.ctx, known))
+      this.#files.set(latest, loadManifest(draft.ctx, known))
+  }
+
+  async #filesOf(release: RemoteRelease): Promise<Tree | undefined> {
+    const { draft, remote } = this.#round
+    if (!this.#files.has(release)) {
+      const files = await readRelease(draft.ctx, remote, release.place)
+      if (!files) draft.notice('notice.syncUnusable', { path: release.place.path })
+      this.#files.set(release, files)
+    }
+    return this.#files.get(release)
+  }
+
+  /** The highest that is no pre-release. */
+  async latest(): Promise<(RemoteRelease & { files: Tree }) | undefined> {
+    for (const release of this.#theirs.toReversed()) {
+      const files = !release.tag.includes('-') && (await this.#filesOf(release))
+      if (files) return { ...release, files }
+    }
+    return undefined
+  }
+
+  /** The remote's releases that are not among `known`. */
+  async fetch(known: Tagged[] = []): Promise<ReceivedRelease[]> {
+    const fetched: ReceivedRelease[] = []
+    for (const release of this.#theirs) {
+      const { tag, notes, author, at } = release
+      const files = !known.some((each) => isSameRelease(each, release)) && (await this.#filesOf(release))
+      if (files) fetched.push({ tag, notes, author, at, files: storeManifest(this.#round.draft.ctx, files) })
+    }
+    return fetched
+  }
+
+  /** Of two releases with one tag, the one that reached the remote first keeps it. Returns the releases here. */
+  async #receive(skill: SkillRow, canaries: CanaryTrial[]): Promise<ReleaseRow[]> {
+    const { draft } = this.#round
+    const { ctx } = draft
+    const own = releaseRows(ctx, skill.uid)
+    const received: ReceivedRelease[] = []
+    for (const release of await this.fetch(own)) {
+      const rival = own.find((each) => byVersion(each, release) === 0)
+      if (rival) {
+        const changes = changedEntries(survivingAt(ctx, skill, rival.tag), loadManifest(ctx, release.files))
+        if (changes.every(({ path }) => isCardFile(path))) continue
+        // A canary goes by its tags.
+        const isBound = canaries.some((canary) =>
+          [releaseOf(canary, 'candidate').tag, releaseOf(canary, 'current').tag].includes(rival.tag),
+        )
+        const other = tagBeside(isBound ? release : rival, [...own, ...this.#theirs, ...received])
+        const { tag, author } = release
+        draft.notice('notice.syncReleaseRetagged', { skill: skill.id, tag, author, other })
+        if (isBound) release.tag = other
+        else own[own.indexOf(rival)] = retagRelease(draft, rival, other)
+      }
+      receiveRelease(draft, skill.uid, release)
+      received.push(release)
+    }
+    if (received.length === 0) return own
+    draft.about(skill)
+    draft.notice('notice.syncReleases', { skill: skill.id, tags: received.map(({ tag }) => tag).join(', ') })
+    return own
+  }
+
+  async exchange(skill: SkillRow): Promise<void> {
+    const { draft, library, sharing } = this.#round
+    const { ctx } = draft
+    const stored = releaseRows(ctx, skill.uid)
+    if (stored.length + this.#theirs.length === 0) return
+    const canaries = ctx.db.all<CanaryTrial>(`${CANARIES} WHERE skill_uid = ?`, skill.uid)
+    const own = await this.#receive(skill, canaries)
+    if (!sharing.pushes(skill)) return
+
+    const unproven = canaries.flatMap((each) =>
+      each.state === 'promoted' ? [] : releaseOf(each, 'candidate').tag,
+    )
+    const working = library.skills.get(this.#name)?.files
+    let pushed: (Tagged & { files: Tree }) | undefined
+    for (const release of own.toSorted(byVersion)) {
+      // Other people's releases go back only with a skill that the remote has lost.
+      if ((release.files && working) || unproven.includes(release.tag)) continue
+      if (this.#theirs.some((each) => isSameRelease(each, release) || byVersion(each, release) === 0))
+        continue
+      if (library.unusable.has(releaseFile(this.#name, release.tag))) continue
+      const earlier = this.#theirs.findLast((each) => byVersion(each, release) < 0)
+      const previous =
+        earlier && (!pushed || byVersion(pushed, earlier) < 0) ? await this.#filesOf(earlier) : pushed?.files
+      const files = pushRelease(this.#round, skill, this.#name, release, previous ?? [])
+      if (files) pushed = { ...release, files }
+      else if (this.#theirs.every((each) => byVersion(each, release) < 0))
+        draft.notice('notice.syncReleaseStays', { skill: skill.id, tag: release.tag })
+    }
+  }
+}
