@@ -7,6 +7,7 @@ const FOCUS = {
   sources: /^(?:skills\.(?:add|remove)|updates|incoming|sync|zones|files|cards|history|trash|log)/,
   trials: /^(?:skills\.(?:add|remove|eject)|targets\.switch|proposals|trials|releases|projects|log)/,
   tidying: /^(?:tools\.tidy|skills\.(?:add|keepOne|eject)|targets\.switch|presets|log)/,
+  teams: /^(?:skills\.(?:add|rename)|incoming|sync|zones\.approve|cards|releases|targets\.switch)/,
   everything: /./,
 }
 

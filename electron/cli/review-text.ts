@@ -15,8 +15,8 @@ function conflictText({ path, merged, removedBy }: FileConflict): string {
 }
 
 function incomingText(item: Incoming): string {
-  const { skill, via, deletes, from, author, reason, diffs, conflicts, risks } = item
-  const change = via === 'update' ? 'an update' : 'a change'
+  const { skill, via, deletes, renames, from, author, reason, diffs, conflicts, risks } = item
+  const change = via === 'update' ? 'an update' : renames ? `a rename to ${renames}` : 'a change'
   const removed = filesRemovedBy(item)
   const ways = conflicts.length > 0 ? ' with --mine, --theirs or --merged PATH=FILE' : ''
   return lines(

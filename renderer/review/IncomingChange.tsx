@@ -12,7 +12,7 @@ import { t } from '../text/language.ts'
 import { ReviewCard } from './ReviewCard.tsx'
 
 export function IncomingChange({ item }: { item: Incoming }) {
-  const { key, via, deletes, from, author, reason, diffs, conflicts, risks } = item
+  const { key, via, deletes, renames, from, author, reason, diffs, conflicts, risks } = item
   const unsaved = useDraftKeys().some((each) => each.startsWith(draftKey(key, 'merge')))
   const conflicted = conflicts.length > 0
   const removed = filesRemovedBy(item)
@@ -21,8 +21,8 @@ export function IncomingChange({ item }: { item: Incoming }) {
   return (
     <ReviewCard
       item={item}
-      title={title}
-      hint={deletes || removed.length > 0 ? t('incoming.deletesHint') : undefined}
+      title={renames ? t('incoming.renamed', { name: renames }) : title}
+      hint={deletes || removed.length > 0 ? t('incoming.deletesHint') : renames && t('incoming.renamedHint')}
       isPreset={deletes === 'preset'}
       decision={
         <>

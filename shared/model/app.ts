@@ -85,6 +85,8 @@ export interface Incoming {
   via: 'update' | 'sync'
   /** The remote has deleted the whole skill, or a preset, whose name is then in `skill`. */
   deletes?: 'skill' | 'preset'
+  /** The name that a teammate has given the skill. */
+  renames?: string | undefined
   /** The source or the remote. */
   from: string
   author: string | null

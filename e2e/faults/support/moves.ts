@@ -78,7 +78,11 @@ export async function commandsFor({ home, call, waiting }, pick, mark: string, u
     'proposals.add': { id, text },
     'trials.start': { proposal, projects: [project] },
     ...(onTrial && { 'trials.promote': { id: onTrial }, 'trials.withdraw': { id: onTrial } }),
-    'sync.run': { remote: urls.team, share: { all: true } },
+    'sync.run': {
+      remote: urls.team,
+      share: { all: true },
+      follow: pick([undefined, undefined, { what: 'working' }, { what: 'releases', ids: [id] }]),
+    },
     'log.undo': {
       operation: pick(await call('log.list', { limit: pick([1, 6, 30]) }))?.id,
       withLater: pick([true, true, false]),
@@ -86,6 +90,7 @@ export async function commandsFor({ home, call, waiting }, pick, mark: string, u
   }
   const rarely = {
     'skills.remove': { ids: [id] },
+    'skills.rename': { id, name: pick(['deploy', 'review', 'ship']) },
     'skills.promote': { ids: [id] },
     'skills.eject': {},
     'trash.restore': { id: pick(await call('trash.list', {}))?.id ?? 'none' },

@@ -34,9 +34,11 @@ import { moveSkill } from './move.ts'
 
 const LONGEST_NAME = 64
 
+export const isWellFormed = (name: string): boolean =>
+  isValidName(name) && name.length <= LONGEST_NAME && portableName(name) === name
+
 function assertUsable(name: string): void {
-  if (!isValidName(name) || name.length > LONGEST_NAME || portableName(name) !== name)
-    throw new Refusal('rename.badName', { name, limit: LONGEST_NAME })
+  if (!isWellFormed(name)) throw new Refusal('rename.badName', { name, limit: LONGEST_NAME })
   for (const { client, reservedNames } of SKILL_RULES)
     if (reservedNames?.includes(name)) throw new Refusal('lint.nameReserved', { client, name })
 }
@@ -85,11 +87,17 @@ function referrersOf({ ctx }: Draft, skill: SkillRow): { other: SkillRow; isAmbi
 }
 
 /** Returns the uids of the skills that it edits. */
-async function renameReferences(draft: Draft, skill: SkillRow, change: NameChange): Promise<string[]> {
+export async function renameReferences(
+  draft: Draft,
+  skill: SkillRow,
+  change: NameChange,
+  skipped = new Set<string | null>(),
+): Promise<string[]> {
   const { ctx } = draft
   const edited: string[] = []
   const notOurs: string[] = []
   for (const { other: row, isAmbiguous } of referrersOf(draft, skill)) {
+    if (skipped.has(row.uid)) continue
     if (!isManaged(row.kind) || !isWritable(row.path)) {
       notOurs.push(row.id)
       continue

@@ -156,8 +156,13 @@ export class Exchange {
     return hashOf([path, ...sides.map((entry) => entry && identityOf(entry))].join('\0'))
   }
 
-  fingerprintsOf(paths: string[]): JsonList {
-    return JSON.stringify(paths.map((path) => this.#fingerprintOf(path)).sort())
+  fingerprintsOf(paths: string[], others: string[] = []): JsonList {
+    return JSON.stringify([...paths.map((path) => this.#fingerprintOf(path)), ...others].sort())
+  }
+
+  /** The files once a person has accepted what waits. */
+  get accepted(): Tree {
+    return withPathsOf(this.mine, this.merged, this.isWanted)
   }
 
   get waits(): boolean {

@@ -24,7 +24,9 @@ import {
 import { planDeletePreset } from '#core/features/targets/presets.ts'
 import { addArrival, askAboutArrivals } from './arrival.ts'
 import { Exchange } from './exchange.ts'
+import { declaredName } from './format.ts'
 import { arrivalFingerprint, hasLocalEdits, removalFingerprint } from './one-sided.ts'
+import { newNameOf, renameFingerprint, takeName } from './renames.ts'
 import {
   baseOf,
   neverSynced,
@@ -77,8 +79,8 @@ function removal(ctx: Context, row: SyncedSkill, skill: SkillRow, settlements: S
 /** A skill that both sides have. */
 function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Exchange): Resolution {
   const { current, mine, theirs, isWanted, conflicts, risks, removals } = exchange
-  const [base, merged] = [exchange.base ?? [], withPathsOf(mine, exchange.merged, isWanted)]
-  const write = (draft: Draft): void => {
+  const [base, merged] = [exchange.base ?? [], exchange.accepted]
+  const write = async (draft: Draft): Promise<void> => {
     // Reverting an outside edit afterwards would take the accepted change with it, and push the loss.
     if (protectionOf(skill) === 'changed' && changesEntry(changedEntries(base, theirs), theirs))
       throw new Refusal('error.syncReviewFirst', { skill: skill.id })
@@ -97,6 +99,8 @@ function edits(row: SyncedSkill, waiting: Waiting, skill: SkillRow, exchange: Ex
       waiting: null,
       declined: exchange.fingerprintsOf(exchange.declined),
     })
+    const name = newNameOf(draft.ctx, skill, waiting.meta, merged)
+    if (name) await takeName(draft, row.remote, skill, name)
   }
   return { current: mine, merged, conflicts, risks, write }
 }
@@ -108,6 +112,12 @@ function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): Pending
   const deletion = !waiting.theirs && ({ deletes: 'skill' } as const)
   const proposed = (): Tree => (waiting.theirs ? loadManifest(ctx, waiting.theirs) : [])
   const trees = (): Trees => ({ base: baseOf(ctx, row), proposed: proposed() })
+  const renames = (): string | undefined => {
+    const offered = skill && newNameOf(ctx, skill, waiting.meta, proposed())
+    // If only this side has renamed it, the remote's name is the old one.
+    const isNew = offered === skill?.name || offered !== declaredName(ctx, baseOf(ctx, row) ?? [])
+    return isNew ? offered : undefined
+  }
   return {
     key,
     skill,
@@ -120,6 +130,7 @@ function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): Pending
       from: row.remote,
       ...credit,
       ...deletion,
+      renames: renames(),
     }),
     summary: message('op.acceptSynced', { skill: name }),
     resolve(given, { settlements = {} }) {
@@ -135,7 +146,9 @@ function syncedChange(ctx: Context, row: SyncedSkill, waiting: Waiting): Pending
       if (skill && deletion) decline(row, JSON.stringify([removalFingerprint(skill)]))
       else if (skill && row.base) {
         const exchange = new Exchange(ctx, skill, trees(), row.declined)
-        decline(row, exchange.fingerprintsOf([...exchange.declined, ...exchange.open]))
+        const refused = newNameOf(ctx, skill, waiting.meta, exchange.mine)
+        const paths = [...exchange.declined, ...exchange.open]
+        decline(row, exchange.fingerprintsOf(paths, refused ? [renameFingerprint(refused)] : []))
       } else decline(neverSynced(row.remote, row.name), JSON.stringify([arrivalFingerprint(proposed())]))
     },
   }

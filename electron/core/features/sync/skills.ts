@@ -29,6 +29,7 @@ import { heldOn } from './on-this-disk.ts'
 import { arrivalFingerprint, hasLocalEdits, removalFingerprint, REMOVED_ONLY_HERE } from './one-sided.ts'
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
 import { ReleaseSync } from './releases.ts'
+import { canRename, newNameOf, renameFingerprint } from './renames.ts'
 import { remoteHasCommit, type Round } from './round.ts'
 import { canSync, protectShared } from './sharing.ts'
 import {
@@ -120,7 +121,12 @@ export class SkillSync {
     const exchange = new Exchange(ctx, skill, { base: last, proposed: theirs.files }, row.declined)
     const { current, mine, merged, conflicts, syncsNow } = exchange
     const waitingPaths = exchange.open.filter((path) => !syncsNow(path))
-    const waiting = exchange.waits ? this.#waiting(row, theirs, waitingPaths) : null
+    const newName = exchange.base && newNameOf(ctx, skill, theirs.meta, exchange.accepted)
+    const refusedName = parseList(row.declined).filter(
+      (each) => newName && each === renameFingerprint(newName),
+    )
+    const name = newName && refusedName.length === 0 && canRename(draft, skill, newName) && newName
+    const waiting = exchange.waits || name ? this.#waiting(row, theirs, waitingPaths) : null
     const files = conflicts.map(({ path }) => path).join(', ')
     if (files)
       draft.failures.push(
@@ -128,6 +134,7 @@ export class SkillSync {
       )
     else if (exchange.removals.length > 0)
       draft.notice('notice.syncRemovalWaits', { skill: skill.id, files: exchange.removals.join(', ') })
+    else if (name) draft.notice('notice.syncRenameWaits', { skill: skill.id, name })
     else if (waiting) draft.notice('notice.syncWaits', { skill: skill.id })
     if (exchange.declined.length > 0)
       draft.notice('notice.syncDeclined', { skill: skill.id, files: exchange.declined.join(', ') })
@@ -152,7 +159,7 @@ export class SkillSync {
     annotateSkill(draft, skill, { tags: JSON.stringify(tags) })
 
     const base = withPathsOf(exchange.base ?? [], exchange.theirs, syncsNow)
-    const declined = exchange.fingerprintsOf(exchange.declined)
+    const declined = exchange.fingerprintsOf(exchange.declined, refusedName)
     // While a change waits or is rejected, the files that are agreed are still where they were.
     const placeBefore = theirs.followed ? JSON.stringify(placeOf(row)) : row.place
     const place = waiting || exchange.declined.length > 0 ? placeBefore : (theirs.followed?.place ?? null)
