@@ -112,7 +112,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'skills.annotate': async () => operation((await import('#core/features/library/annotate.ts')).planAnnotate),
   'skills.promote': async () => operation((await import('#core/features/library/annotate.ts')).planPromote),
   'skills.rate': async () => operation((await import('#core/features/library/annotate.ts')).planRate),
-  'skills.adopt': async () => operation((await import('#core/features/library/adopt.ts')).planAdopt),
+  'skills.adopt': async () => (await import('#core/features/library/take-back.ts')).adoptSkills,
   'skills.eject': async () => operation((await import('./homes/eject.ts')).planEject),
   'skills.export': async () => operation((await import('#core/features/export/export.ts')).planExport),
   'trash.list': async () => (await import('#core/features/library/trash.ts')).listTrash,
@@ -291,7 +291,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'sources.detach': async () =>
     operation((await import('#core/features/sources/attach.ts')).planDetachSource),
   'updates.check': async () => (await import('#core/features/sources/update.ts')).checkUpdates,
-  'updates.apply': async () => (await import('#core/features/sources/update.ts')).applyUpdates,
+  'updates.apply': async () => (await import('#core/features/library/take-back.ts')).applyUpdates,
   'incoming.accept': async () => operation((await import('./inbox.ts')).planAcceptIncoming),
   'incoming.reject': async () => operation((await import('./inbox.ts')).planRejectIncoming),
   'risks.dismiss': async () => operation((await import('#core/services/risks/hold.ts')).planDismissRisks),

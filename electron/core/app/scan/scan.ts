@@ -17,6 +17,13 @@ const SHARE_FOR_LEARNING = 0.3
 /** On the command line somebody is waiting, and `learn` catches up by itself. */
 const MOST_LEARNING_MS = 60
 
+/** Mostly none is, and a scan loads nothing more. */
+const MAY_BE_REINSTALLED = `SELECT 1 FROM sm_skills WHERE kind IN ('library', 'linked') AND (
+  (kind = 'library' AND EXISTS (SELECT 1 FROM sm_sightings WHERE skill_uid = uid AND real_path != path))
+  OR uid IN (SELECT skill_uid FROM sm_news WHERE event = 'changed')
+  OR (@deep AND uid IN (SELECT skill_uid FROM sm_placements WHERE mode = 'copy'))
+  OR (origin IS NULL AND update_state = 'available'))`
+
 export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan'>): Promise<ScanReport> {
   const startedAt = performance.now()
   const report = await ctx.lock.hold(ctx.job, async () => {
@@ -35,6 +42,8 @@ export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan
     await import('#core/features/agents/told.ts').then((told) => told.forgetOldConversations(ctx)).catch(skip)
   if (successions(ctx).length > 0)
     await (await import('./follow-repositories.ts')).followRepositories(ctx).catch(skip)
+  if (ctx.db.get(MAY_BE_REINSTALLED, { deep: Number(!quick) }))
+    await (await import('./follow-reinstalls.ts')).followReinstalls(ctx).catch(skip)
   if (olderCopies(ctx).length > 0)
     await (await import('./follow-edits.ts')).followOutsideEdits(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_presets WHERE follow')) {

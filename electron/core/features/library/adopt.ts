@@ -17,6 +17,7 @@ import { knownProjects, ownDirOf, type Tool } from '#core/kernel/tools/catalogue
 import { ignoresLinks, type ToolFolder } from '#core/kernel/tools/folders.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { allowReading } from '#core/features/connections/allow-read.ts'
+import { findReinstalls } from '#core/features/sources/reinstalled.ts'
 import { Adoption } from '#core/features/targets/adoption.ts'
 import { Layout, saveTarget } from '#core/features/targets/layout.ts'
 import { faultOfLink } from '#core/features/targets/link-or-copy.ts'
@@ -47,9 +48,16 @@ export function chosenSightings(
   if (vendors) throw new Refusal('error.vendorSkill', { skill: vendors.id })
   const uids = named && new Set(named.map(({ uid }) => uid))
 
+  // What another installer has written again is merged as an update, and must not become a second skill.
+  const reinstalled = new Set(
+    findReinstalls(draft.ctx)
+      .values()
+      .flatMap(({ places }) => places.map(({ real_path }) => real_path)),
+  )
   const all = layout.folders
     .filter(({ kind }) => kind === 'found')
     .flatMap(({ dir }) => [...sightingsIn(draft.ctx, dir).values()])
+    .filter(({ real_path }) => !reinstalled.has(real_path))
   const wanted = all.filter((row) =>
     uids ? uids.has(row.skill_uid) : layout.folderAt(row.dir)?.project === project,
   )

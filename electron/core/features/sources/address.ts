@@ -165,5 +165,4 @@ export async function addressOf(ctx: Context, source: string, pinned?: string | 
   }
 }
 
-/** The same for every spelling of one repository. */
-export const repositoryKey = (url: string): string => withoutCredentials(url).replace(/(?:\.git)?\/?$/, '')
+export { repositoryKey } from '#core/kernel/skills/origin.ts'

@@ -3,26 +3,11 @@ import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
+import { readsAlike } from '#core/foundation/skill-text/likeness.ts'
 import { keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
 import type { Seen } from '#core/kernel/skills/origin.ts'
 import type { Candidate } from './candidates.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
-
-/** The share of their lines that two texts must have in common, to be one skill despite a new name or place. */
-const SAME_SKILL = 0.3
-
-export const linesOf = (text: string): Set<string> =>
-  new Set(
-    text
-      .split('\n')
-      .map((line) => line.trim())
-      .filter((line) => /[\p{L}\p{N}]/u.test(line)),
-  )
-
-function likeness(a: string, b: string): number {
-  const [one, other] = [linesOf(a), linesOf(b)]
-  return one.intersection(other).size / Math.max(1, Math.min(one.size, other.size))
-}
 
 export const seenAmong = (candidates: Candidate[], { path, document: { name } }: Candidate): Seen => ({
   name,
@@ -44,7 +29,7 @@ export function locateUpstream(
   const bytes = keptBytes(snapshots, entryFileIn(known.files))
   const was = parseSkill(bytes, skill.link_name, ENTRY_FILE)
   const resembles = ({ document }: Candidate): boolean =>
-    likeness(`${was.description}\n${was.body}`, `${document.description}\n${document.body}`) >= SAME_SKILL
+    readsAlike(`${was.description}\n${was.body}`, `${document.description}\n${document.body}`)
   const only = (found: Candidate[]): Candidate | undefined => (found.length === 1 ? found[0] : undefined)
 
   const inPlace = candidates.find(({ path }) => path === known.path)

@@ -6,13 +6,13 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { existingRealPath } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
+import { linesOf } from '#core/foundation/skill-text/likeness.ts'
 import { keptBytes, walkTree, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
 import { lockHashOf, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
 import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { bytesOf, pastFiles, pastVersions, type History, type PastFile } from './history.ts'
-import { linesOf } from './locate.ts'
 
 type File = { path: string; bytes: Buffer; mode: number }
 

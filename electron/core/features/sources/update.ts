@@ -2,7 +2,6 @@ import { posix } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { ChangeResult } from '#shared/model/plan.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
@@ -14,15 +13,8 @@ import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
-import {
-  approveEntry,
-  holdFor,
-  setOrigin,
-  setUpdateState,
-  storeUpdateState,
-} from '#core/kernel/records/skill-rows.ts'
+import { approveEntry, holdFor, setUpdateState, storeUpdateState } from '#core/kernel/records/skill-rows.ts'
 import { originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import {
   allSkills,
@@ -37,10 +29,11 @@ import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { filesAmong, lookOf } from '#core/services/risks/look.ts'
 import { risksIn, seriousKeys } from '#core/services/risks/scan.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
-import { acceptTree, changesEntry, currentTree } from '#core/features/merging/write-tree.ts'
+import { acceptTree, changesEntry, currentTree, writeTree } from '#core/features/merging/write-tree.ts'
 import { carryOnto, newRisks, type Merge, type Settlements } from '#core/features/pending/pending-change.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages } from './bulk.ts'
+import { findReinstalls, markHandled, offerOf, recordUpdate, type Reinstall } from './reinstalled.ts'
 import { dropWaitingUpdate, surveyUpstreams, type Survey, type Upstream } from './upstream.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
 import { withLocalNames } from '#core/features/naming/local-names.ts'
@@ -59,10 +52,14 @@ export function mergeUpdate(
   skill: SkillRow,
   installed: Tree,
   offered: Tree,
-  settlements?: Settlements,
+  { settlements, overwritten }: { settlements?: Settlements; overwritten?: Tree } = {},
 ): Update {
   const [base, theirs] = [withLocalNames(ctx, skill, installed), withLocalNames(ctx, skill, offered)]
-  const merge = carryOnto(ctx, currentTree(ctx, skill), { base, proposed: theirs }, settlements)
+  const current = currentTree(ctx, skill)
+  const merge = {
+    ...carryOnto(ctx, overwritten ?? current, { base, proposed: theirs }, settlements),
+    current,
+  }
   const changes = changedEntries(merge.current, merge.merged)
   const arriving = [
     ...arrivingIn(changes),
@@ -121,9 +118,9 @@ export function takeUpdate(draft: Draft, update: Update, origin: StoredOrigin, c
   const postponed = copy ? [] : large.map(({ path }) => path)
   if (postponed.length > 0) {
     const base = storeManifest(draft.ctx, withPathsOf(update.theirs, update.base, isLarge))
-    setOrigin(draft, skill, { ...origin, base }, 'available')
+    recordUpdate(draft, skill, { ...origin, base }, 'available')
     draft.notice('notice.largeFilesLater', { skill: skill.id, files: postponed.join(', ') })
-  } else setOrigin(draft, skill, origin, 'current')
+  } else recordUpdate(draft, skill, origin, 'current')
   dropWaitingUpdate(draft, skill)
   if (changes.length === 0) return
 
@@ -149,31 +146,40 @@ function newPackages(skill: SkillRow, copy: CopyPlan): string | undefined {
   return offered === installed ? undefined : offered
 }
 
-async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Survey> {
+type Chosen = Survey & { uids: Set<string> }
+
+export async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Chosen> {
   await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
   const skills = ids
     ? requireSkills(ctx, ids).map(assertPresent)
     : allSkills(ctx).filter(({ missing }) => !missing)
-  const orphan = ids && skills.find(({ origin }) => origin === null)
+  const orphans = ids ? skills.filter(({ origin }) => origin === null) : []
+  const reinstalls = orphans.length > 0 ? findReinstalls(ctx) : undefined
+  const orphan = orphans.find(({ uid }) => !reinstalls?.has(uid))
   if (orphan) throw new Refusal('error.noOrigin', { skill: orphan.id })
-  return surveyUpstreams(ctx, skills, reuse)
+  return { ...(await surveyUpstreams(ctx, skills, reuse)), uids: new Set(skills.map(({ uid }) => uid)) }
 }
 
 /** In id order, so that the plan is the same however the fetches were timed. */
-const surveyed = (ctx: Context, { upstreams }: Survey) =>
-  allSkills(ctx).flatMap((skill) => {
-    const upstream = upstreams.get(skill.uid)
-    return upstream && !skill.missing ? [{ skill, upstream }] : []
+function surveyed(ctx: Context, { upstreams, uids }: Chosen) {
+  const reinstalls = findReinstalls(ctx)
+  return allSkills(ctx).flatMap((skill) => {
+    if (skill.missing || !uids.has(skill.uid)) return []
+    const [source, reinstall] = [upstreams.get(skill.uid), reinstalls.get(skill.uid)]
+    const upstream = reinstall ? offerOf(ctx, reinstall, source) : source
+    return upstream ? [{ skill, upstream, reinstall }] : []
   })
+}
 
 function checkOne(
   ctx: Context,
   skill: SkillRow,
   upstream: Upstream,
+  reinstall: Reinstall | undefined,
 ): Omit<UpdateReport['skills'][number], 'id'> {
   if (upstream.state !== 'found') return upstream
-  const { changes, conflicts } = mergeUpdate(ctx, skill, upstream.base, upstream.theirs)
-  const isNewer = changes.length > 0 || newPackages(skill, upstream.copy) !== undefined
+  const { changes, conflicts } = mergeUpdate(ctx, skill, upstream.base, upstream.theirs, reinstall)
+  const isNewer = !!reinstall || changes.length > 0 || newPackages(skill, upstream.copy) !== undefined
   const state = conflicts.length > 0 ? 'conflict' : isNewer ? 'available' : 'current'
   return { state, said: upstream.said[0] ?? null }
 }
@@ -183,9 +189,9 @@ export async function checkUpdates(
   { ids }: ParsedInput<'updates.check'>,
 ): Promise<UpdateReport> {
   const survey = await surveyChosen(ctx, ids, false)
-  const checked = surveyed(ctx, survey).map(({ skill, upstream }) => ({
+  const checked = surveyed(ctx, survey).map(({ skill, upstream, reinstall }) => ({
     skill,
-    ...checkOne(ctx, skill, upstream),
+    ...checkOne(ctx, skill, upstream, reinstall),
   }))
   ctx.db.write(() => {
     for (const { skill, state } of checked) storeUpdateState(ctx.db, skill.uid, state)
@@ -194,57 +200,63 @@ export async function checkUpdates(
   return { skills, newSiblings: survey.newSiblings }
 }
 
-export async function applyUpdates(ctx: Context, input: ParsedInput<'updates.apply'>): Promise<ChangeResult> {
-  const survey = await surveyChosen(ctx, input.ids, input.expectedPlan !== undefined)
-  return runOperation(ctx, input, async (draft) => {
-    const updated: SkillRow[] = []
-    const held: SkillRow[] = []
-    const said = new Set<string>()
-    for (const { skill: row, upstream } of surveyed(ctx, survey)) {
-      if (upstream.state !== 'found') {
-        // A local source that is gone, or a skill that its source dropped, is no failure of updating everything.
-        const matters =
-          input.ids !== undefined || (upstream.state === 'failed' && originOf(row)?.kind === 'git')
-        if (!said.has(JSON.stringify(upstream.said)))
-          (matters ? draft.failures : draft.notices).push(upstream.said)
-        said.add(JSON.stringify(upstream.said))
-        continue
-      }
-      draft.notices.push(...upstream.said)
-      const update = mergeUpdate(ctx, await refreshSkill(ctx, row), upstream.base, upstream.theirs)
-      const { skill, conflicts, changes, risks } = update
-      if (conflicts.length > 0 || seriousKeys(risks).length > 0) {
-        draft.about(skill)
-        draft.put('sm_updates', {
-          skill_uid: skill.uid,
-          base: storeManifest(ctx, upstream.base),
-          origin: JSON.stringify(upstream.origin),
-        })
-        setUpdateState(draft, skill, conflicts.length > 0 ? 'conflict' : 'available')
-        const files = conflicts.map(({ path }) => path).join(', ')
-        draft.failures.push(
-          message(files ? 'error.updateConflict' : 'error.updateRisky', { skill: skill.id, files }),
-        )
-        continue
-      }
-      const packages = newPackages(skill, upstream.copy)
-      if (changes.length === 0 && !packages && isRecorded(ctx, skill, update, upstream.origin)) continue
-      takeUpdate(draft, update, { ...upstream.origin, ...(packages && { packages }) }, upstream.copy)
-      draft.about(skill)
-      if (changes.length > 0 || packages) updated.push(skill)
-      const serious = packages ? replacePackages(draft, skill, upstream.copy) : []
-      if (serious.length === 0) continue
-      holdFor(draft, skill, [...parseList(skill.held_for), ...serious])
-      draft.notice('notice.held', { skill: skill.id })
-      held.push(skill)
+/** Returns the skills that another installer had written again, whose places the caller takes back. */
+export async function planUpdates(draft: Draft, survey: Chosen, areNamed: boolean): Promise<Reinstall[]> {
+  const { ctx } = draft
+  const reinstalls: Reinstall[] = []
+  const updated: SkillRow[] = []
+  const held: SkillRow[] = []
+  const said = new Set<string>()
+  for (const { skill: row, upstream, reinstall } of surveyed(ctx, survey)) {
+    if (upstream.state !== 'found') {
+      // A local source that is gone, or a skill that its source dropped, is no failure of updating everything.
+      const matters = areNamed || (upstream.state === 'failed' && originOf(row)?.kind === 'git')
+      if (!said.has(JSON.stringify(upstream.said)))
+        (matters ? draft.failures : draft.notices).push(upstream.said)
+      said.add(JSON.stringify(upstream.said))
+      continue
     }
-    if (held.length > 0) withdrawSkills(draft, held)
-    for (const { source, path, name } of survey.newSiblings)
-      draft.notice('notice.newSibling', { source, path, name })
-    // Left out of an update that changes nothing else, so that it is not an operation of its own.
-    if (!draft.isEmpty) for (const row of survey.sources) draft.put('sm_sources', row)
-    draft.summary = updated.length > 0 ? summaryOf('op.update', updated) : message('op.checkSources')
-  })
+    draft.notices.push(...upstream.said)
+    const update = mergeUpdate(ctx, await refreshSkill(ctx, row), upstream.base, upstream.theirs, reinstall)
+    const { skill, conflicts, changes, risks } = update
+    if (reinstall) reinstalls.push(reinstall)
+    if (reinstall?.overwritten) markHandled(draft, reinstall)
+    if (conflicts.length > 0 || seriousKeys(risks).length > 0) {
+      draft.about(skill)
+      if (reinstall?.overwritten)
+        writeTree(draft, skill, update.current, reinstall.overwritten, `${skill.id}/`)
+      const proposed = reinstall && storeManifest(ctx, upstream.theirs)
+      draft.put('sm_updates', {
+        skill_uid: skill.uid,
+        base: storeManifest(ctx, upstream.base),
+        origin: JSON.stringify({ ...upstream.origin, proposed }),
+      })
+      setUpdateState(draft, skill, conflicts.length > 0 ? 'conflict' : 'available')
+      const files = conflicts.map(({ path }) => path).join(', ')
+      draft.failures.push(
+        message(files ? 'error.updateConflict' : 'error.updateRisky', { skill: skill.id, files }),
+      )
+      continue
+    }
+    const packages = newPackages(skill, upstream.copy)
+    if (changes.length === 0 && !packages && !reinstall && isRecorded(ctx, skill, update, upstream.origin))
+      continue
+    takeUpdate(draft, update, { ...upstream.origin, ...(packages && { packages }) }, upstream.copy)
+    draft.about(skill)
+    if (changes.length > 0 || packages || reinstall) updated.push(skill)
+    const serious = packages ? replacePackages(draft, skill, upstream.copy) : []
+    if (serious.length === 0) continue
+    holdFor(draft, skill, [...parseList(skill.held_for), ...serious])
+    draft.notice('notice.held', { skill: skill.id })
+    held.push(skill)
+  }
+  if (held.length > 0) withdrawSkills(draft, held)
+  for (const { source, path, name } of survey.newSiblings)
+    draft.notice('notice.newSibling', { source, path, name })
+  // Left out of an update that changes nothing else, so that it is not an operation of its own.
+  if (!draft.isEmpty) for (const row of survey.sources) draft.put('sm_sources', row)
+  draft.summary = updated.length > 0 ? summaryOf('op.update', updated) : message('op.checkSources')
+  return reinstalls.filter(({ skill }) => !isHeld(skill) && !held.some(({ uid }) => uid === skill.uid))
 }
 
 /** True if the stored facts about the source are still right, so that nothing needs to be written. */

@@ -11,7 +11,7 @@ import { hashFolder, installationsIn, manifestOf, treeHashOf, walkTree } from '#
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
-import { lockedOrigins } from '#core/kernel/skills/lock-files.ts'
+import { lockedSkills } from '#core/kernel/skills/lock-files.ts'
 import { originColumns, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
 import type { Layout } from './layout.ts'
@@ -35,7 +35,7 @@ export class Adoption {
   readonly #byPath: Map<string, SkillRow>
   /** Skills that an identical copy can merge into, by name and by uid. */
   readonly #twins = new Map<string, { record: SkillRecord; folder: string; treeHash: () => string }[]>()
-  readonly #locks = new Map<string | null, ReturnType<typeof lockedOrigins>>()
+  readonly #locks = new Map<string | null, ReturnType<typeof lockedSkills>>()
   readonly #taken = new Map<string, SkillRecord>()
   /** Folders that a moved skill expects to find beside it in the library. */
   readonly #neededSiblings = new Set<string>()
@@ -232,9 +232,9 @@ export class Adoption {
   }
 
   #lockedOrigin(project: string | null, folderName: string, name = folderName): StoredOrigin | undefined {
-    const origins = this.#locks.get(project) ?? lockedOrigins(this.#draft.ctx, project)
+    const origins = this.#locks.get(project) ?? lockedSkills(this.#draft.ctx, project)
     this.#locks.set(project, origins)
-    return origins.get(folderName) ?? origins.get(name)
+    return (origins.get(folderName) ?? origins.get(name))?.origin
   }
 
   /** The tool's folder may itself be a link, as to a Nix profile. */

@@ -1,7 +1,7 @@
 // Decides which of the folders that a scan has seen are one and the same skill.
 import type { Context } from '#core/foundation/context/context.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import type { SkillPlace } from '#core/kernel/skills/skills.ts'
+import { skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
 import { contentIn, isCopyOf } from './content.ts'
 import { contentOf, pathOf, type Seen } from './sightings.ts'
 
@@ -37,6 +37,30 @@ function twinAmong(rivals: SkillPlace[], copies: Group): SkillPlace | undefined 
   return first.stamp === first.previous?.stamp ? before(rivals) : rivals.find((skill) => holds(skill, first))
 }
 
+/** What another installer has put in the place of a skill of ours is that skill, and waits to be merged as an update. */
+async function withoutReinstalls(
+  ctx: Context,
+  places: Group[],
+  byLinkName: Map<string, SkillPlace[]>,
+  owners: Map<Seen, string>,
+): Promise<Group[]> {
+  const suspects = places.filter(
+    ([{ folder, linkName }]) => folder.kind === 'found' && byLinkName.has(linkName),
+  )
+  if (suspects.length === 0) return places
+  const reinstalls = new (await import('./reinstalls.ts')).Reinstalls(ctx)
+  for (const group of suspects) {
+    const [{ linkName, realPath }] = group
+    const at = group.map(({ folder: { dir, project }, name }) => ({ dir, name, project }))
+    const owner = byLinkName.get(linkName)?.find(({ uid }) => {
+      const skill = skillByUid(ctx, uid)
+      return skill && reinstalls.beside(skill, realPath, at)
+    })
+    if (owner) for (const each of group) owners.set(each, owner.uid)
+  }
+  return places.filter(([first]) => !owners.has(first))
+}
+
 /** Sorts what was seen into sightings of managed skills, and groups of identical copies. */
 export async function sortOut(
   ctx: Context,
@@ -62,7 +86,8 @@ export async function sortOut(
     folder.kind === 'found' ? [...(byLinkName.get(linkName) ?? []), ...(byName.get(skillName) ?? [])] : []
 
   const groups: Group[] = []
-  for (const namesakes of Map.groupBy(places, ([first]) => familyOf(first)).values()) {
+  const others = await withoutReinstalls(ctx, places, byLinkName, owners)
+  for (const namesakes of Map.groupBy(others, ([first]) => familyOf(first)).values()) {
     namesakes.sort(([a], [b]) => rankOfPlace(a) - rankOfPlace(b))
     const rivals = [...new Set(namesakes.flatMap(rivalsOf))]
     const needsComparing = namesakes.length > 1 || rivals.length > 0

@@ -3,6 +3,7 @@ import { isAbsolute, join, posix, resolve } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Context } from '#core/foundation/context/context.ts'
+import { targetAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import type { StoredOrigin } from './origin.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
@@ -15,6 +16,7 @@ const entrySchema = z.object({
   skillPath: z.string().optional(),
   skillFolderHash: z.string().optional(),
   computedHash: z.string().optional(),
+  updatedAt: z.string().optional(),
 })
 const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable().catch(null)) })
 
@@ -46,19 +48,24 @@ function originIn(
   }
 }
 
-/** By skill name, the origins that the `skills` command has recorded, globally or in a project. */
-export function lockedOrigins(
-  { env, paths }: Context,
-  project: string | null,
-): Map<string, StoredOrigin | undefined> {
+export interface LockedSkill {
+  origin: StoredOrigin | undefined
+  /** When it was last installed, or else when the lock file was last written. */
+  at: number
+}
+
+/** By skill name, what the `skills` command has recorded, globally or in a project. */
+export function lockedSkills({ env, paths }: Context, project: string | null): Map<string, LockedSkill> {
   const global = env.XDG_STATE_HOME ? join(env.XDG_STATE_HOME, 'skills') : join(paths.home, '.agents')
   const file = project ? join(project, 'skills-lock.json') : join(global, '.skill-lock.json')
   const lock = lockSchema.safeParse(parse(textIfAny(file) ?? '')).data
+  const written = targetAt(file)?.mtimeMs ?? 0
   return new Map(
-    Object.entries(lock?.skills ?? {}).map(([name, entry]) => [
-      name,
-      entry ? originIn(entry, project) : undefined,
-    ]),
+    Object.entries(lock?.skills ?? {}).flatMap(([name, entry]) =>
+      entry
+        ? [[name, { origin: originIn(entry, project), at: Date.parse(entry.updatedAt ?? '') || written }]]
+        : [],
+    ),
   )
 }
 

@@ -1,5 +1,6 @@
 import type { Origin } from '#shared/model/sources.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
+import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 
 /** Stands for the skill's first iteration, which saves listing its files twice when it is added. */
 export const AS_FIRST_INSTALLED = 'first'
@@ -30,3 +31,6 @@ export const originColumns = (origin: StoredOrigin | null): Pick<SkillRecord, 'o
   origin: origin && JSON.stringify(origin),
   source_url: origin?.url ?? null,
 })
+
+/** The same for every spelling of one repository. */
+export const repositoryKey = (url: string): string => withoutCredentials(url).replace(/(?:\.git)?\/?$/, '')

@@ -1,0 +1,105 @@
+// Tells when the `skills` command has installed one of our skills again. It deletes what is there and writes a new
+// folder, and then its lock file.
+import { join } from 'node:path'
+import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { trackedIn } from '#core/foundation/git/local.ts'
+import { parseSkill } from '#core/foundation/skill-text/document.ts'
+import { readsAlike } from '#core/foundation/skill-text/likeness.ts'
+import { lockedSkills, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
+import { originOf, repositoryKey, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+
+export interface Place {
+  dir: string
+  name: string
+  project: string | null
+}
+
+/** A folder that the installer wrote. */
+export interface Install {
+  path: string
+  /** When it made the folder, and when it had finished. A file that is newer than that is the user's work. */
+  from: number
+  until: number
+  /** What its lock file says, if that has an entry. */
+  origin: StoredOrigin | undefined
+}
+
+const LONGEST_COPY_MS = 10_000
+/** A project's lock file has one time for all its skills. */
+const LONGEST_RUN_MS = 10 * 60_000
+
+function isSameSource(a: StoredOrigin, b: StoredOrigin): boolean {
+  if (repositoryKey(a.url) === repositoryKey(b.url)) return true
+  return a.kind === 'folder' && b.kind === 'folder' && (isInside(a.url, b.url) || isInside(b.url, a.url))
+}
+
+function wordsIn(folder: string, { link_name, entry_file }: SkillRow): string {
+  const { description, body } = parseSkill(
+    bytesIfAny(join(folder, entry_file)) ?? null,
+    link_name,
+    entry_file,
+  )
+  return `${description}\n${body}`
+}
+
+function installAt(path: string, locked: LockedSkill | undefined): Install {
+  const from = entryAt(path)?.birthtimeMs ?? 0
+  const lockedAt = locked && locked.at + 1 >= from ? locked.at + 1 : Infinity
+  return { path, from, until: Math.min(lockedAt, from + LONGEST_COPY_MS), origin: locked?.origin }
+}
+
+/** Reads each lock file once. */
+export class Reinstalls {
+  readonly #ctx: Context
+  readonly #locks = new Map<string | null, Map<string, LockedSkill>>()
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx
+  }
+
+  #locked(skill: SkillRow, project: string | null): LockedSkill | undefined {
+    const lock = this.#locks.get(project) ?? lockedSkills(this.#ctx, project)
+    this.#locks.set(project, lock)
+    return lock.get(skill.link_name) ?? lock.get(skill.name)
+  }
+
+  #wasPlacedAt(skill: SkillRow, { dir, name }: Place): boolean {
+    const sql = 'SELECT 1 FROM sm_placements WHERE dir = ? AND name = ? AND skill_uid = ? AND trial IS NULL'
+    return this.#ctx.db.get(sql, dir, name, skill.uid) !== undefined
+  }
+
+  /** A real folder in a tool's care, which `places` are or link to: where our link was, or new from our source. */
+  beside(skill: SkillRow, path: string, places: Place[]): Install | undefined {
+    const home = places.find(({ dir, name }) => join(dir, name) === path)
+    if (!home || skill.kind !== 'library' || skill.missing) return undefined
+    const [ours, locked] = [originOf(skill), this.#locked(skill, home.project)]
+    const install = installAt(path, locked)
+    const tookOurPlace = places.some((place) => this.#wasPlacedAt(skill, place))
+    // It records nothing of a global install from a `file:` URL.
+    const mayBeUnlocked = home.project === null && (!ours || ours.url.startsWith('file:'))
+    const isOurs =
+      ours && locked?.origin
+        ? isSameSource(ours, locked.origin) &&
+          (tookOurPlace || (ours.ref === locked.origin.ref && install.from > skill.added_at))
+        : tookOurPlace &&
+          (locked !== undefined || mayBeUnlocked) &&
+          readsAlike(wordsIn(skill.path, skill), wordsIn(path, skill))
+    const isInGit = (): boolean =>
+      !!entryAt(join(path, '.git')) || trackedIn(this.#ctx.env, home.dir)(home.name)
+    return isOurs && !isInGit() ? install : undefined
+  }
+
+  /** The skill's own folder, or a copy of ours, if the installer was the last to make it. */
+  over(skill: SkillRow, path: string, project: string | null): Install | undefined {
+    const [ours, locked] = [originOf(skill), this.#locked(skill, project)]
+    if (!locked || (ours && locked.origin && !isSameSource(ours, locked.origin))) return undefined
+    // A copy that we made ourselves may be as new as the lock file.
+    if (path !== skill.path && ours?.locked === locked.origin?.locked) return undefined
+    const install = installAt(path, locked)
+    const lag = locked.at + 1 - install.from
+    return lag >= 0 && lag < LONGEST_RUN_MS ? install : undefined
+  }
+}
