@@ -9,7 +9,7 @@ import { looksLikeRemote, remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { runGit } from '#core/foundation/git/run-git.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { CONFIG_FILE, MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
 import { decoded, notFollowed } from './pasted.ts'
 
 /** A source as a person named it, taken apart. */
@@ -62,7 +62,7 @@ async function splitRefAndPath(
 }
 
 function localAddress(path: string): Address {
-  const standsForFolder = isEntryName(basename(path)) || basename(path) === MANIFEST_FILE
+  const standsForFolder = isEntryName(basename(path)) || [MANIFEST_FILE, CONFIG_FILE].includes(basename(path))
   // Kept as it was given: a stable link, such as a package manager's, outlives the folder that it leads to today.
   const url = standsForFolder && !isFolder(path) ? dirname(path) : path
   if (!targetAt(url)) throw new Refusal('error.noSuchPath', { path })
