@@ -133,7 +133,7 @@ function fromAddress(text: string): Pasted {
     source = start + end
   }
   if (pin && !source.includes('#') && !/\/(?:tree|blob|src)\//.test(source)) source += pin
-  else if (/^#:/.test(pin) && /#[^:]+$/.test(source)) source += pin.slice(1)
+  else if (pin.startsWith('#:') && /#[^:]+$/.test(source)) source += pin.slice(1)
   // Bitbucket gives the commit in the path, and the branch that it was on in the query.
   else if (pin && !/bitbucket\.org\/.+\/src\//.test(source)) throw notFollowed(pin.replace(/^#:?/, ''), text)
   return { source, ...(skills.length > 0 && { skills }) }

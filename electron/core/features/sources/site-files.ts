@@ -64,7 +64,7 @@ export async function siteBytes(
   // Many sites answer for a file that they lack with their home page.
   const isHomePage =
     !/\.(?:html?|xhtml)/i.test(path ?? '') &&
-    /^text\/html/.test(header('content-type') ?? '') &&
+    header('content-type')?.startsWith('text/html') &&
     /^\s*<(?:!doctype|html)/i.test(String(bytes.subarray(0, 100)))
   if (status !== 200 || (!sha256 && (!isWhole || isHomePage)))
     throw new Refusal('error.fileNotServed', { url, status })

@@ -45,7 +45,14 @@ const skillMeta = z.object({
   name: z.string().refine(isFolderName),
   tags: z.array(printable).max(1000),
   source: z
-    .object({ url: z.string().refine(isNetworkUrl), ref: gitPath.nullable(), path: gitPath.nullable() })
+    .object({
+      /** Without it, the source is a git repository. */
+      kind: z.enum(['site', 'npm']).exactOptional(),
+      url: z.string(),
+      ref: gitPath.nullable(),
+      path: gitPath.nullable(),
+    })
+    .refine(({ kind, url }) => (kind === 'npm' ? /^npm:\S+$/.test(url) : isNetworkUrl(url)))
     .optional()
     .catch(undefined),
 })

@@ -2,6 +2,7 @@ import { basename, join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { isFetched } from '#shared/model/sources.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInaccessible } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
@@ -78,6 +79,9 @@ function pushable(
   const changes = changedEntries(theirs, wanted)
   const lost = changes.some(({ after }) => !after) ? lostCardPaths(ctx, skill.uid) : []
   const published = changes.length > 0 ? publishedWith(ctx, skill, theirs) : theirs
+  const origin = changes.length > 0 ? originOf(skill) : null
+  const published =
+    origin?.base && isFetched(origin.kind) ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
   const reasonToWithhold = reasonsToWithhold(ctx, skill, wanted, published)
   const pathsOf = (tree: Tree): string[] => tree.map(({ path }) => path)
   const unportable = unholdable(STRICTEST_DISK, changes.length > 0 ? pathsOf(wanted) : [], pathsOf(theirs))
@@ -149,8 +153,10 @@ export function fileWrites(
 
 function sourceOf({ draft }: Round, skill: SkillRow): SkillMeta['source'] {
   const origin = originOf(skill)
-  if (origin?.kind !== 'git' || !isNetworkUrl(origin.url)) return undefined
-  const source = { url: withoutCredentials(origin.url), ref: origin.ref, path: origin.path }
+  if (!origin || !isFetched(origin.kind)) return undefined
+  const { kind, url, ref, path } = origin
+  if (kind !== 'npm' && !isNetworkUrl(url)) return undefined
+  const source = { ...(kind !== 'git' && { kind }), url: withoutCredentials(url), ref, path }
   if (!holdsSecret(draft.ctx, JSON.stringify(source), [skill])) return source
   draft.notice('notice.syncSecretName', { skill: skill.id })
   return undefined
