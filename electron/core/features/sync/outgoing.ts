@@ -62,7 +62,7 @@ function isStillThere(skill: SkillRow, path: string, wanted: Tree): boolean {
 /** The files that others have already: `theirs`, and those of the skill's git source. */
 export function publishedWith(ctx: Context, skill: SkillRow, theirs: Tree): Tree {
   const origin = originOf(skill)
-  return origin?.kind === 'git' && origin.base ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
+  return origin?.base && isFetched(origin.kind) ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
 }
 
 /** `wanted`, except that the files which must stay here are left as the remote has them. */
@@ -79,9 +79,6 @@ function pushable(
   const changes = changedEntries(theirs, wanted)
   const lost = changes.some(({ after }) => !after) ? lostCardPaths(ctx, skill.uid) : []
   const published = changes.length > 0 ? publishedWith(ctx, skill, theirs) : theirs
-  const origin = changes.length > 0 ? originOf(skill) : null
-  const published =
-    origin?.base && isFetched(origin.kind) ? [...theirs, ...installedFiles(ctx, skill, origin)] : theirs
   const reasonToWithhold = reasonsToWithhold(ctx, skill, wanted, published)
   const pathsOf = (tree: Tree): string[] => tree.map(({ path }) => path)
   const unportable = unholdable(STRICTEST_DISK, changes.length > 0 ? pathsOf(wanted) : [], pathsOf(theirs))
