@@ -5,14 +5,17 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isSecretFile } from '#core/foundation/disk/content.ts'
 import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { parseSkill } from '#core/foundation/skill-text/document.ts'
+import { entryFileIn } from '#core/foundation/trees/entry.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
-import type { Tree } from '#core/foundation/trees/tree.ts'
+import { keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
 import { manifestAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { servingCanary } from '#core/services/candidates/canary.ts'
 import { rollBack } from '#core/features/editing/rollback.ts'
+import { isRunnable, withOwnName } from '#core/features/naming/local-names.ts'
 import { endCanary, stopServing } from '#core/features/trials/canary-end.ts'
 import { listReleases } from './release.ts'
 import { releaseTagged } from './versions.ts'
@@ -33,6 +36,15 @@ function withPrivateFiles(ctx: Context, skill: SkillRow, release: Tree, current:
   return withPathsOf(release, current, (path) => own.some((each) => each.path === path))
 }
 
+/** The skill may have been renamed before it came here, so that no rename of this library says so. */
+function underItsName(ctx: Context, skill: SkillRow, tag: string): Tree {
+  const files = manifestAt(ctx, skill, tag)
+  const { name } = parseSkill(keptBytes(ctx.snapshots, entryFileIn(files)), skill.name, skill.entry_file)
+  return name === skill.name
+    ? files
+    : withOwnName(ctx.snapshots, files, skill.name, isRunnable(ctx, skill.uid))
+}
+
 export async function planRollbackToRelease(
   draft: Draft,
   input: ParsedInput<'releases.rollback'>,
@@ -51,6 +63,6 @@ export async function planRollbackToRelease(
 
   // Nobody here has reviewed these files.
   if (iteration === null) draft.consent('consent.rollbackReceived', { skill: skill.id, tag, author })
-  const files = received && ((now: Tree) => withPrivateFiles(ctx, skill, manifestAt(ctx, skill, tag), now))
+  const files = received && ((now: Tree) => withPrivateFiles(ctx, skill, underItsName(ctx, skill, tag), now))
   rollBack(draft, skill, { iteration: iteration ?? 0, tag, exact: input.exact, files })
 }

@@ -19,6 +19,7 @@ async function expectSettled(...members: Member[]) {
 async function renamed() {
   const { team, a, b } = await sharedPreset()
   await b.act('targets.apply', { presets: ['team'], tools: ['claude-code'] })
+  await a.act('releases.create', { id: 'deploy', tag: 'v1.0.0' })
   await rename(a, 'deploy', 'ship')
   await a.sync()
   return { team, a, b, uid: uidOf(b, 'deploy') }
@@ -56,6 +57,8 @@ test('a rename arrives as a rename, and keeps what the teammate did meanwhile', 
   await joiner.sync()
   expect(await idsOf(joiner)).toEqual(['deploy', 'ship'])
   expect(joiner.read('deploy/SKILL.md')).toContain('Another.')
+  await joiner.act('releases.rollback', { id: 'ship', tag: 'v1.0.0' })
+  expect(joiner.read('ship/SKILL.md')).toMatch(/name: ship\ndescription: (?!Better)/)
 })
 
 test.each([

@@ -74,7 +74,8 @@ export function receivedCaseTest(ctx: Context, subject: Subject): (testCase: Beh
     )
   }
   return (testCase) => {
-    const { source } = testCase
+    const { source, checks } = testCase
+    if (checks.script && changesTo(checks.script.file, undefined).length > 0) return true
     return (
       changesTo(source, readInside(root, source)).some(
         (change) => !source.endsWith('.json') || changesCase(ctx, change, testCase),

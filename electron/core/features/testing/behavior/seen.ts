@@ -19,14 +19,15 @@ import { risksInFolder } from '#core/services/risks/scan.ts'
 import type { Subject } from '../common/subject.ts'
 import { USUAL_TURNS } from './attempt.ts'
 import { inputsOf } from './files.ts'
+import { receivedCaseTest } from './received.ts'
 import { readCheckCode, type CheckCode } from './script.ts'
 
-/** A skill that is synced counts even if it began here, since anyone on the remote can change its cases. */
-function isThirdParty(ctx: Context, { skill }: Subject): boolean {
-  if (!skill) return false
-  if (skill.kind === 'plugin' || skill.kind === 'builtin') return true
-  if ((originOf(skill)?.kind ?? 'folder') !== 'folder') return true
-  return ctx.db.get('SELECT 1 FROM sm_synced_skills WHERE skill_uid = ?', skill.uid) !== undefined
+/** Returns a test for whether someone else wrote a case. Sharing a skill does not make its cases theirs. */
+function thirdPartyTest(ctx: Context, subject: Subject): (testCase: BehaviorCase) => boolean {
+  const { skill } = subject
+  const isInstalled =
+    skill && (['plugin', 'builtin'].includes(skill.kind) || (originOf(skill)?.kind ?? 'folder') !== 'folder')
+  return isInstalled ? () => true : receivedCaseTest(ctx, subject)
 }
 
 /** Nothing says who wrote a plain folder. It counts as a stranger's if it would be held on its way into the library. */
@@ -67,10 +68,10 @@ function findUnseen(ctx: Context, subject: Subject, options: Options, cases: Beh
   const openAgent =
     runsCases && !options.simulated && findClient(agent)?.tests?.readsAnyFile ? agent : undefined
   const warnings = (runsCases ? unreadRisks(subject) : []).map(({ key }) => key).concat(openAgent ?? [])
-  const isTheirs = isThirdParty(ctx, subject)
+  const isTheirs = thirdPartyTest(ctx, subject)
   const found = cases.flatMap((testCase) => {
     const code = testCase.checks.script && readCheckCode(subject, testCase.checks.script)
-    const isAsked = runsCases && (warnings.length > 0 || isTheirs || widens(testCase))
+    const isAsked = runsCases && (warnings.length > 0 || isTheirs(testCase) || widens(testCase))
     const digests = [
       ...(isAsked ? [caseDigest(subject, testCase, warnings)] : []),
       ...(code ? [code.digest] : []),
@@ -84,7 +85,9 @@ function findUnseen(ctx: Context, subject: Subject, options: Options, cases: Beh
     digest: hashOf(digests.join()),
     cases: found.map(({ testCase }) => testCase),
     ...(openAgent && { openAgent }),
-    ...((isTheirs || (warnings.length > 0 && !openAgent)) && { isThirdParty: true }),
+    ...((found.some(({ testCase }) => isTheirs(testCase)) || (warnings.length > 0 && !openAgent)) && {
+      isThirdParty: true,
+    }),
     powers: [
       ...(codes.length > 0 ? [message('behavior.runsScript')] : []),
       ...(runsCases && found.some(({ testCase }) => widens(testCase)) ? [message('behavior.widens')] : []),
