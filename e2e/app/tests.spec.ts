@@ -227,6 +227,28 @@ test("a third party's cases are shown in full before they first run", async ({ a
   await expect(app.dialog).not.toContainText('Someone else wrote')
 })
 
+test('a check script is shown before it first runs, and an unknown field is named', async ({
+  app,
+  home,
+  model,
+}) => {
+  const { env } = await model(sailor)
+  writeCases(app, [
+    { prompt: 'Greet Al', turns: 3, allowed_tools: ['Read'], checks: { script: 'evals/check.py' } },
+  ])
+  home.write('source/greet/evals/check.py', 'import sys\nprint("It said", sys.stdin.read())\n')
+  const page = await openTests(app, env)
+  await expect(page.getByText('Did you mean “max_turns”?')).toBeVisible()
+  await simulate(app, 'Behaviour')
+  await expect(app.dialog).toContainText('print("It said"')
+  await expect(app.dialog.getByRole('button', { name: 'Run' })).toBeDisabled()
+  await app.dialog.getByRole('checkbox', { name: 'I have read' }).check()
+  await app.finish('Run')
+  await expect(section(page, 'Behaviour').getByRole('listitem')).toContainText('Passed')
+  await section(page, 'Behaviour').getByText('Greet Al').click()
+  await expect(section(page, 'Behaviour')).toContainText('It said Ahoy')
+})
+
 test('benchmarks give a conclusion, notice a new model and draw a trend', async ({ app, model }) => {
   const { env } = await model((request) =>
     request.model !== MODEL && request.tools.includes('Read') ? { text: 'Ahoy' } : sailor(request),

@@ -2,7 +2,10 @@ import type { OutlineLine } from '#shared/markdown.ts'
 import { SKILL_RULES } from '#core/foundation/clients/skill-rules.ts'
 import { fault, type Fault } from './rules.ts'
 
-/** A sign is replaced only if there are that many arguments, and nobody gives a hundred. */
+/**
+ * A sign is replaced only if there are that many arguments, and nobody gives a hundred. Newer clients spare some, such as
+ * `$0.02`, but a skill is read by older ones too.
+ */
 const SIGN = /(?<!\\)\$\d{1,2}(?!\w)/g
 const AMOUNT =
   /^(?:[.,]\d|\+|\s?[-–]\s?\$\d\d|\s?\/\s?(?:mo|yr|year|day|h|user|seat|[月年天次])|\s(?:per|a|each|million|billion)\b)/
