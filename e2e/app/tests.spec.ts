@@ -245,7 +245,7 @@ test('a check script is shown before it first runs, and an unknown field is name
   await app.dialog.getByRole('checkbox', { name: 'I have read' }).check()
   await app.finish('Run')
   await expect(section(page, 'Behaviour').getByRole('listitem')).toContainText('Passed')
-  await section(page, 'Behaviour').getByText('Greet Al').click()
+  await section(page, 'Behaviour').getByText('Details').click()
   await expect(section(page, 'Behaviour')).toContainText('It said Ahoy')
 })
 

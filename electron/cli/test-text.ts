@@ -9,7 +9,7 @@ export const layerText = ({ layer, verdict, facts, outcomes }: LayerOutcomes): s
     `${layer}: ${verdict.toUpperCase()}`,
     ...outcomes.flatMap(({ name, verdict: own, details }) => [
       `  ${own.padEnd(5)} ${name}`,
-      ...details.map((detail) => `        ${detail}`),
+      ...details.map((detail) => detail.replaceAll(/^/gm, '        ')),
     ]),
     ...facts.map((fact) => `  ${fact}`),
   ].join('\n')
