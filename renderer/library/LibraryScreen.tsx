@@ -14,7 +14,7 @@ import { CardHits } from '../lessons/CardHits.tsx'
 import { openMatcher } from '../match/Matcher.tsx'
 import { SkillPanel } from '../skill/SkillPanel.tsx'
 import { chooseSource } from '../sources/PickDialog.tsx'
-import { checkForUpdates } from '../sources/UpdatesDialog.tsx'
+import { checkForUpdates, KnownUpdatesButton } from '../sources/UpdatesDialog.tsx'
 import { t } from '../text/language.ts'
 import { FACETS, groupRows, rowsUnder, sectionRows, sortSkills } from './arrange.ts'
 import { Footer } from './Footer.tsx'
@@ -163,6 +163,7 @@ export function LibraryScreen() {
                 <span className="clip">{t('action.match')}</span>
               </Button>
             )}
+            <KnownUpdatesButton />
             {skills.some(({ origin }) => origin) && (
               <Button icon={CloudDownload} onClick={() => checkForUpdates()}>
                 {t('action.checkUpdates')}

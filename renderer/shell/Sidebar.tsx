@@ -31,8 +31,13 @@ function Item({ action, count = 0 }: { action: AppAction; count?: number }) {
   )
 }
 
+/** A failed automatic sync shows only here and on its screen, so that it interrupts nothing. */
+function AutoSyncItem() {
+  return <Item action="sync" count={useQuery('sync.status', {}).data?.trouble ? 1 : 0} />
+}
+
 export function Sidebar() {
-  const { demo } = useOverview()
+  const { demo, settings } = useOverview()
   const lessons = Math.min(LESSONS_SHOWN, useQuery('learning.list', {}).data?.suggestions.length ?? 0)
   const reviewCount =
     lessons + (useQuery('review.count', {}).data ?? 0) + (useQuery('news.list', {}).data?.length ?? 0)
@@ -42,9 +47,13 @@ export function Sidebar() {
         <Logo />
         <b className="nav-label">{t('app.name')}</b>
       </div>
-      {SCREENS.map((screen) => (
-        <Item key={screen} action={screen} count={screen === 'review' ? reviewCount : 0} />
-      ))}
+      {SCREENS.map((screen) =>
+        screen === 'sync' && settings.autoSync ? (
+          <AutoSyncItem key={screen} />
+        ) : (
+          <Item key={screen} action={screen} count={screen === 'review' ? reviewCount : 0} />
+        ),
+      )}
       <div className="grow" />
       <JobProgress />
       {demo && (

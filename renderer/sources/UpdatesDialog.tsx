@@ -8,6 +8,7 @@ import { Notice } from '../components/Notice.tsx'
 import { PagedBox } from '../components/Paged.tsx'
 import { showToast } from '../components/toasts.ts'
 import { call, explain } from '../data/call.ts'
+import { useSkills } from '../data/library.ts'
 import { refreshAll } from '../data/query.ts'
 import { say, t } from '../text/language.ts'
 import { install } from './install.ts'
@@ -74,6 +75,23 @@ function UpdatesDialog({ report: { skills, newSiblings } }: { report: UpdateRepo
         </Section>
       )}
     </Dialog>
+  )
+}
+
+/** Leads to the updates that are already known, as from the daily check. */
+export function KnownUpdatesButton() {
+  const skills = useSkills().flatMap(({ id, update }) =>
+    update && hasUpdate(update) ? { id, state: update, said: null } : [],
+  )
+  if (skills.length === 0) return null
+  return (
+    <Button
+      look="quiet"
+      title={t('update.waitingHint')}
+      onClick={() => openDialog(() => <UpdatesDialog report={{ skills, newSiblings: [] }} />)}
+    >
+      {t('update.found', { count: skills.length })}
+    </Button>
   )
 }
 

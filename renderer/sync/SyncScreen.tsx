@@ -5,12 +5,14 @@ import { Button } from '../components/Button.tsx'
 import { EmptyState, Loaded, ScreenHeader, Section, Setting } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
 import { SkillLink } from '../components/SkillLink.tsx'
+import { Switch } from '../components/Switch.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
+import { updateSettings, useOverview } from '../data/library.ts'
 import { showScreen } from '../data/navigation.ts'
 import { useQuery } from '../data/query.ts'
 import { formatList, formatMoment, sourceName } from '../text/format.ts'
 import { SecretsButton } from '../secrets/SecretsDialog.tsx'
-import { t } from '../text/language.ts'
+import { say, t } from '../text/language.ts'
 import { openSharing, runSync, scopeOf, sharedPresets } from './SharingDialog.tsx'
 
 function Status({ status, remote }: { status: SyncStatus; remote: string }) {
@@ -18,9 +20,15 @@ function Status({ status, remote }: { status: SyncStatus; remote: string }) {
   const other = follow === 'releases' ? 'working' : 'releases'
   const exceptions = followed.flatMap(({ id, what }) => (what === other ? id : []))
   const scope = status.unchosen ? 'pushed' : scopeOf(status)
+  const { autoSync } = useOverview().settings
   const stop = t('sync.stop')
   return (
     <div className="scroll page stack loose">
+      {status.trouble && (
+        <Notice tone="warning">
+          {t('sync.autoTrouble')} {say(status.trouble)}
+        </Notice>
+      )}
       {waiting > 0 && (
         <Notice
           tone="warning"
@@ -59,6 +67,13 @@ function Status({ status, remote }: { status: SyncStatus; remote: string }) {
           hint={t(`followHint.${follow}`)}
         >
           <Button onClick={() => runSync({ follow: { what: other } })}>{t(`sync.switchTo.${other}`)}…</Button>
+        </Setting>
+        <Setting title={t('sync.auto')} hint={t('sync.autoHint')}>
+          <Switch
+            on={autoSync}
+            label={t('sync.auto')}
+            onClick={() => updateSettings({ autoSync: !autoSync })}
+          />
         </Setting>
         <Setting title={stop} hint={t('sync.stopHint')}>
           <Button onClick={() => previewChange('sync.stop', {}, { submitLabel: stop })}>

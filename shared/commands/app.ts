@@ -28,6 +28,7 @@ export const settingsSchema = z.object({
     .refine((weights) => Object.values(weights).some(Boolean), 'at least one weight must be above 0'),
   topCount: z.int().min(0).max(MAX_TOP_COUNT),
   readPrompts: z.boolean(),
+  autoSync: z.boolean(),
   onboarded: z.boolean(),
   testModel: modelName,
   judgeModel: modelName,

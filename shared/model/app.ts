@@ -17,6 +17,8 @@ export interface Settings {
   topCount: number
   /** Whether past prompts are read, to learn which skills fit the user's work. */
   readPrompts: boolean
+  /** Whether the open app syncs by itself. */
+  autoSync: boolean
   onboarded: boolean
   /** Routes prompts, drafts cases and simulates an agent. */
   testModel: string | null
@@ -43,6 +45,7 @@ export const DEFAULT_SETTINGS: Settings = {
   weights: DEFAULT_WEIGHTS,
   topCount: 20,
   readPrompts: true,
+  autoSync: false,
   onboarded: false,
   testModel: null,
   judgeModel: null,

@@ -110,6 +110,8 @@ export interface SyncStatus {
   /** Every skill that both sides have. */
   followed: { id: string; what: (typeof FOLLOW_CHOICES)[number] }[]
   lastSync: number | null
+  /** Why the last automatic sync did not finish. */
+  trouble?: Message | undefined
   /** Shared skills that have changed here since. */
   unpushed: string[]
   waiting: number

@@ -33,6 +33,7 @@ function settingsText(settings: Settings): string {
     ['theme', theme],
     ['top', topCount],
     ['read prompts', settings.readPrompts ? 'on' : 'off'],
+    ['auto sync', settings.autoSync ? 'on' : 'off'],
     ...rows,
     ['model', settings.testModel ?? 'none'],
     ['judge', settings.judgeModel ?? 'none'],
@@ -61,6 +62,12 @@ export function declareSettings({ program, session }: Cli): void {
         '--read-prompts <state>',
         'read your past conversations to suggest skills and cards; off forgets what was learnt',
       ).choices(['on', 'off'] as const),
+    )
+    .addOption(
+      new Option('--auto-sync <state>', 'sync every 15 minutes while the app is open').choices([
+        'on',
+        'off',
+      ] as const),
     )
     .option('--reset-weights', 'start from the default weights')
     .addOption(
@@ -95,6 +102,7 @@ export function declareSettings({ program, session }: Cli): void {
         theme: flags.theme,
         topCount: flags.top,
         readPrompts: flags.readPrompts && flags.readPrompts === 'on',
+        autoSync: flags.autoSync && flags.autoSync === 'on',
         testModel: modelOf(flags.model),
         judgeModel: modelOf(flags.judge),
         testAgent: flags.agent,

@@ -1,4 +1,5 @@
 import { Option } from '@commander-js/extra-typings'
+import { describeForTerminal } from '#shared/messages.ts'
 import { Refusal } from '#shared/errors.ts'
 import { FOLLOW_CHOICES, type SyncStatus } from '#shared/model/sources.ts'
 import { changing, type Cli } from '../define.ts'
@@ -24,6 +25,7 @@ function statusText(status: SyncStatus): string {
     `Shares: ${sharedText(status)}`,
     `Follows: ${followedText(status)}`,
     `Last sync: ${lastSync ? localTime(lastSync) : 'never'}`,
+    ...(status.trouble ? [`Automatic sync did not finish: ${describeForTerminal(status.trouble)}`] : []),
     `Not pushed yet: ${unpushed.join(', ') || '-'}`,
     `Waiting in Review: ${waiting}`,
   ].join('\n')

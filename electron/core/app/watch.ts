@@ -7,13 +7,14 @@ import { watchEntries, watchTrees } from '#core/foundation/disk/watch-sets.ts'
 import { rescanFound } from '#core/kernel/reading/found.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
-import { followCommunity } from '#core/services/community/follow.ts'
+import { followWeb } from '#core/services/community/follow.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { readGrowth } from '#core/services/usage/ingest.ts'
 import { noticeProjects } from '#core/services/usage/notice-projects.ts'
 import { TranscriptWatch } from '#core/services/usage/transcript-watch.ts'
 import { lastSerial } from '#core/services/usage/uses.ts'
 import type { Core } from './core.ts'
+import { checkSourcesIfDue, syncIfDue } from './errands.ts'
 import { followVectors } from './follow-vectors.ts'
 import { olderCopies } from './scan/older-copies.ts'
 import { unusedDrops } from './storage/dropped.ts'
@@ -126,13 +127,16 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
       if (found || lastSerial(ctx) !== rankedSerial) await rankUses()
     })
 
-  const community = followCommunity(ctx)
+  const web = followWeb(ctx, [
+    (signal) => checkSourcesIfDue(core, signal),
+    (signal) => syncIfDue(core, signal),
+  ])
   const stopVectors = followVectors(core, onChange)
 
   const noticeWrites = (): void => {
     if (version === (version = ctx.db.version())) return
     if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
-    community.noticeChange()
+    web.noticeChange()
     onChange()
     followLibrary()
   }
@@ -169,7 +173,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
       stopped = true
       stopVectors()
       for (const timer of [...timers, settling]) clearTimeout(timer)
-      await Promise.all([queue, community.stop()])
+      await Promise.all([queue, web.stop()])
       transcripts.close()
       await Promise.all([roots.close(), skills.close()])
     },

@@ -189,12 +189,16 @@ export async function checkUpdates(
   { ids }: ParsedInput<'updates.check'>,
 ): Promise<UpdateReport> {
   const survey = await surveyChosen(ctx, ids, false)
-  const checked = surveyed(ctx, survey).map(({ skill, upstream, reinstall }) => ({
-    skill,
-    ...checkOne(ctx, skill, upstream, reinstall),
-  }))
+  const all = surveyed(ctx, survey)
+  const checked: ({ skill: SkillRow } & ReturnType<typeof checkOne>)[] = []
+  for (const { skill, upstream, reinstall } of all) {
+    await ctx.job.step('skills', checked.length, all.length)
+    checked.push({ skill, ...checkOne(ctx, skill, upstream, reinstall) })
+  }
   ctx.db.write(() => {
-    for (const { skill, state } of checked) storeUpdateState(ctx.db, skill.uid, state)
+    // A check that nobody asked for keeps what is known, where it cannot reach the source.
+    for (const { skill, state } of checked)
+      if (state !== 'failed' || !ctx.job.isUnattended) storeUpdateState(ctx.db, skill.uid, state)
   })
   const skills = checked.map(({ skill, state, said }) => ({ id: skill.id, state, said }))
   return { skills, newSiblings: survey.newSiblings }

@@ -163,6 +163,8 @@ function sourceOf({ draft }: Round, skill: SkillRow): SkillMeta['source'] {
 export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
   const { draft } = round
   const { ctx } = draft
+  // A first push needs consent. Leaving it out lets the rest of an automatic sync go ahead.
+  if (ctx.job.isUnattended) return false
   const cause = canaryHold(ctx, skill)
   if (cause) {
     draft.notice('notice.syncCanaryNew', { skill: skill.id, cause })

@@ -12,6 +12,7 @@ import { deletedPresets, syncedChanges } from './incoming.ts'
 import { hasLocalEdits } from './one-sided.ts'
 import { Sharing } from './sharing.ts'
 import { readConnection, syncedSkills } from './state.ts'
+import { syncTroubleSince } from './trouble.ts'
 
 export const LAST_SYNC = 'sync_last'
 
@@ -54,6 +55,7 @@ export function syncStatus(ctx: Context): SyncStatus {
     follow: following.usual,
     followed,
     lastSync,
+    trouble: syncTroubleSince(ctx, lastSync),
     unpushed: unpushed.map(({ id }) => id),
     waiting: syncedChanges(ctx).length + deletedPresets(ctx).length,
   }

@@ -4,6 +4,8 @@ import type { Progress } from '#shared/model/app.ts'
 
 export interface JobOptions {
   signal?: AbortSignal
+  /** Nobody started it, so it must ask nobody anything. */
+  unattended?: boolean
   onProgress?: (progress: Progress) => void
 }
 
@@ -21,6 +23,10 @@ export class Job {
 
   get signal(): AbortSignal | undefined {
     return this.#options.signal
+  }
+
+  get isUnattended(): boolean {
+    return this.#options.unattended ?? false
   }
 
   report(stage: Progress['stage'], done: number, total: number): void {

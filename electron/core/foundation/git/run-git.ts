@@ -20,6 +20,15 @@ const FOR_OUR_CLONES = [
   'http.lowSpeedTime=60',
 ].flatMap((setting) => ['-c', setting])
 
+/** No terminal, password window or sign-in page. SSH is made to ask a program that always says no. */
+const NO_QUESTIONS = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  SSH_ASKPASS: 'false',
+  SSH_ASKPASS_REQUIRE: 'force',
+  GCM_INTERACTIVE: 'never',
+}
+
 /** Inside a git hook, the first three would point git at another repository. */
 const inheritedFrom = ({
   GIT_DIR: _dir,
@@ -42,6 +51,7 @@ export async function runGit(ctx: Context, args: string[], input?: string | Uint
     GIT_CEILING_DIRECTORIES: ctx.paths.root,
     // Only the command line can have a terminal on which git may ask for a password.
     ...(ctx.via !== 'cli' && { GIT_TERMINAL_PROMPT: '0' }),
+    ...(ctx.job.isUnattended && NO_QUESTIONS),
   }
   const options = { cwd: ctx.paths.state, env, input, signal: ctx.job.signal }
   const { stdout, stderr, code } = await runTool([...GIT, ...FOR_OUR_CLONES, ...args], options).catch(

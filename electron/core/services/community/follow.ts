@@ -7,32 +7,50 @@ const SOURCES = `
   SELECT count(*) || ' ' || max(added_at) || ' ' || group_concat(DISTINCT source_url) AS stamp
   FROM sm_skills WHERE source_url LIKE '%github.com%'`
 
-/** Keeps the community signal fresh while the app is open. It has its own queue, so that no scan waits on the web. */
-export function followCommunity(context: Context): { noticeChange: () => void; stop: () => Promise<void> } {
+/** Also how long a launch is left in peace. */
+const ERRANDS_POLL_MS = 10_000
+
+/** Work that uses the network, and returns at once unless it is due. */
+export type Errand = (signal: AbortSignal) => Promise<unknown>
+
+/**
+ * Keeps the community signal fresh while the app is open, and runs the other `errands`. They have their own queue, so
+ * that no scan waits on the web.
+ */
+export function followWeb(
+  context: Context,
+  errands: Errand[],
+): { noticeChange: () => void; stop: () => Promise<void> } {
   const stopping = new AbortController()
-  const ctx = { ...context, job: new Job({ signal: stopping.signal }) }
+  const waiting = new Set<Errand>()
   let queue: Promise<unknown> = Promise.resolve()
   let stamp: string | null | undefined = null
 
-  const refresh = (): void => {
+  const enqueue = (errand: Errand): void => {
+    if (waiting.has(errand)) return
+    waiting.add(errand)
     queue = queue
-      .then(() => (stopping.signal.aborted ? undefined : refreshCommunity(ctx)))
+      .then(() => waiting.delete(errand) && !stopping.signal.aborted && errand(stopping.signal))
       .catch((error: unknown) => {
-        if (!stopping.signal.aborted) console.error('Background community refresh failed:', error)
+        if (!stopping.signal.aborted) console.error('Background work on the web failed:', error)
       })
   }
+  const refresh: Errand = (signal) => refreshCommunity({ ...context, job: new Job({ signal }) })
   const noticeChange = (): void => {
-    const latest = ctx.db.get<{ stamp: string | null }>(SOURCES)?.stamp
-    if (latest !== stamp) refresh()
+    const latest = context.db.get<{ stamp: string | null }>(SOURCES)?.stamp
+    if (latest !== stamp) enqueue(refresh)
     stamp = latest
   }
   noticeChange()
-  const timer = setInterval(refresh, RETRY_MS)
+  const timers = [
+    setInterval(enqueue, RETRY_MS, refresh),
+    setInterval(() => errands.forEach(enqueue), ERRANDS_POLL_MS),
+  ]
 
   return {
     noticeChange,
     stop: async () => {
-      clearInterval(timer)
+      for (const timer of timers) clearInterval(timer)
       stopping.abort()
       await queue
     },

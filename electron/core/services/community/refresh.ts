@@ -7,7 +7,7 @@ import { publicStars, skillsFromGitHub, type GitHubSkill } from './github.ts'
 import { fetchInstalls, installsOf, type Installs } from './installs.ts'
 
 export const RETRY_MS = 60 * 60_000
-const FRESH_MS = 24 * RETRY_MS
+export const FRESH_MS = 24 * RETRY_MS
 
 type RepositoryRow = {
   stars: number | null
