@@ -76,7 +76,7 @@ export type Settlement = { take: 'mine' | 'theirs' } | { text: string }
 
 export interface Discovery {
   name: string
-  /** `owner/repo`. Install it with `skills.add`, as this `source` and `skills: [skillId]`. */
+  /** `owner/repo`, or a site. Install it with `skills.add`, as this `source` and `skills: [skillId]`. */
   source: string
   skillId: string
   installs: number | null

@@ -50,11 +50,11 @@ export function declareSources({ program, session }: Cli): void {
   changing(
     program,
     'add <source>',
-    'add skills from a folder, a .zip or .skill file, a git URL or owner/repo',
+    'add skills from a folder, a .zip or .skill file, a git URL, owner/repo, a site or npm:NAME',
     'add acme/skills --skill deploy --ref v2',
   )
     .option('--skill <names...>', 'only these skills, by name or by path in the source')
-    .option('--ref <ref>', 'a branch, tag or commit, which updates then stay on')
+    .option('--ref <ref>', 'a branch, tag, commit or npm version, which updates then stay on')
     .option('--plugin <name>', 'only this plugin of a Claude marketplace')
     .option('--link', 'register the folder where it is, instead of copying it')
     .option('--list', 'only list what the source holds')

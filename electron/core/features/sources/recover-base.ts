@@ -9,7 +9,7 @@ import { editableText } from '#core/foundation/disk/text.ts'
 import { linesOf } from '#core/foundation/skill-text/likeness.ts'
 import { keptBytes, walkTree, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
-import { lockHashOf, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
+import { matchesLock, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
 import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { bytesOf, pastFiles, pastVersions, type History, type PastFile } from './history.ts'
@@ -107,9 +107,9 @@ class Recovery {
       .filter(({ path }) => !this.#linkTarget(path))
       .map((entry) => ({ path: entry.path, bytes: this.#bytes(entry) ?? NOTHING }))
     const skipped = offered.filter(({ path }) => mayBeLeftOut(path) && !this.#own.has(path))
-    if ([first, [...first, ...skipped]].some((files) => lockHashOf(files) === locked))
+    if ([first, [...first, ...skipped]].some((files) => matchesLock(files, locked)))
       for (const entry of this.#first) this.#base.set(entry.path, this.#base.get(entry.path) ?? entry)
-    else if (lockHashOf(offered) === locked && this.#agreesWith(offered)) this.#takeInstalled(offered)
+    else if (matchesLock(offered, locked) && this.#agreesWith(offered)) this.#takeInstalled(offered)
   }
 
   /** False if the lock is ahead of the folder, as after pulling a teammate's `skills-lock.json`. */
@@ -134,7 +134,7 @@ class Recovery {
           bytes: blobs.get(file.id) ?? NOTHING,
           mode: modeOf(file),
         }))
-        if (isTreeId || lockHashOf(read) === locked) return read
+        if (isTreeId || matchesLock(read, locked)) return read
       }
     }
     return undefined

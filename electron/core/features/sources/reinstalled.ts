@@ -19,7 +19,7 @@ import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { Reinstalls, type Install } from '#core/kernel/reading/reinstalls.ts'
 import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
 import { setOrigin } from '#core/kernel/records/skill-rows.ts'
-import { lockHashOf, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
+import { matchesLock, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
 import { originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
@@ -101,7 +101,7 @@ export function knownBase(ctx: Context, skill: SkillRow): Tree {
       path: entry.path,
       bytes: keptBytes(ctx.snapshots, entry) ?? Buffer.alloc(0),
     }))
-    return lockHashOf(files) === origin.locked ? first : []
+    return matchesLock(files, origin.locked ?? '') ? first : []
   }
   const [stored] = keysFrom(ctx, baseKey(skill))
   return stored ? survivingManifest(ctx, stored.key.slice(baseKey(skill).length)) : first

@@ -12,6 +12,8 @@ const entrySchema = z.object({
   source: z.string(),
   sourceType: z.string(),
   sourceUrl: z.string().optional(),
+  sourceBaseUrl: z.string().optional(),
+  wellKnownDigest: z.string().optional(),
   ref: z.string().optional(),
   skillPath: z.string().optional(),
   skillFolderHash: z.string().optional(),
@@ -21,7 +23,10 @@ const entrySchema = z.object({
 const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable().catch(null)) })
 
 function originIn(
+  name: string,
   {
+    sourceBaseUrl,
+    wellKnownDigest,
     source,
     sourceType,
     sourceUrl,
@@ -32,10 +37,17 @@ function originIn(
   }: z.infer<typeof entrySchema>,
   project: string | null,
 ): StoredOrigin | undefined {
-  const unknown = { revision: null, base: null, locked: skillFolderHash || computedHash || undefined }
+  const unknown = { revision: null, base: null, locked: skillFolderHash || computedHash || wellKnownDigest }
   if (sourceType === 'local') {
     const url = project ? resolve(project, source) : (sourceUrl ?? source)
     return isAbsolute(url) ? { ...unknown, kind: 'folder', url, ref: null, path: null } : undefined
+  }
+  if (sourceType === 'well-known') {
+    // The global file's `sourceUrl` is that of the skill's own file.
+    const site = URL.parse(sourceBaseUrl ?? sourceUrl ?? '')
+    if (!site || (!sourceBaseUrl && !project && !site.pathname.includes('/.well-known/'))) return undefined
+    const url = site.origin + site.pathname.replace(/\/(?:\.well-known\/.*)?$/, '')
+    return { ...unknown, kind: 'site', url, ref: null, path: name }
   }
   if (!['git', 'github', 'gitlab'].includes(sourceType)) return undefined
   const url = sourceUrl ?? (sourceType === 'github' ? `https://github.com/${source}` : source)
@@ -63,18 +75,33 @@ export function lockedSkills({ env, paths }: Context, project: string | null): M
   return new Map(
     Object.entries(lock?.skills ?? {}).flatMap(([name, entry]) =>
       entry
-        ? [[name, { origin: originIn(entry, project), at: Date.parse(entry.updatedAt ?? '') || written }]]
+        ? [
+            [
+              name,
+              { origin: originIn(name, entry, project), at: Date.parse(entry.updatedAt ?? '') || written },
+            ],
+          ]
         : [],
     ),
   )
 }
 
 /** How that command hashes a skill's plain files. For a global install from GitHub, it records git's tree id instead. */
-export function lockHashOf(files: { path: string; bytes: Buffer }[]): string {
+function lockHashOf(files: { path: string; bytes: Buffer }[]): string {
   const digest = createHash('sha256')
   for (const { path, bytes } of files.toSorted((a, b) => a.path.localeCompare(b.path)))
     if (!path.split('/').includes('node_modules')) digest.update(path).update(bytes)
   return digest.digest('hex')
+}
+
+/** Whether a lock's hash is of these files. For a site, it is the digest of a lone SKILL.md, or of all files. */
+export function matchesLock(files: { path: string; bytes: Buffer }[], locked: string): boolean {
+  if (!locked.startsWith('sha256:')) return lockHashOf(files) === locked
+  const sorted = files.toSorted((a, b) => (a.path < b.path ? -1 : 1))
+  const all = sorted.flatMap(({ path, bytes }) => [Buffer.from(`${path}\0`), bytes, Buffer.from('\0')])
+  return [all, files.map(({ bytes }) => bytes)].some(
+    (parts) => `sha256:${createHash('sha256').update(Buffer.concat(parts)).digest('hex')}` === locked,
+  )
 }
 
 /** True for a file that some version of that command does not copy. */

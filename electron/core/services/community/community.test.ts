@@ -200,12 +200,14 @@ test('Discover marks what is installed, and skips rows that are not safe to inst
     'a/b/c',
     'a/b#c',
     '~/b',
-    'example.com',
+    'example.com/a;b',
+    'me@example.com',
   ]
   const bad = [null, 7, { ...row, skillId: 'x; echo' }, ...sources.map((source) => ({ ...row, source }))]
-  web.forced['skills.sh'] = { body: { skills: [...bad, row, row] } }
+  web.forced['skills.sh'] = { body: { skills: [...bad, row, row, { ...row, source: 'example.com' }] } }
   expect(await call('discover.search', { query: 'good' })).toEqual([
     { name: 'Good', source: 'a/b', skillId: 'good', installs: null, installedAs: null },
+    { name: 'Good', source: 'https://example.com', skillId: 'good', installs: null, installedAs: null },
   ])
 })
 

@@ -13,7 +13,14 @@ const rowSchema = z.object({
   id: z.string().optional().catch(undefined),
   skillId: z.string().optional().catch(undefined),
   name: z.string().trim().min(1).max(200),
-  source: z.string().refine(isRepositoryName),
+  // A site is listed by its domain.
+  source: z.union([
+    z.string().refine(isRepositoryName),
+    z
+      .string()
+      .regex(z.regexes.domain)
+      .transform((domain) => `https://${domain}`),
+  ]),
   installs: z.int().min(0).nullable().catch(null),
 })
 const replySchema = z.object({ skills: z.array(rowSchema.nullable().catch(null)) })
