@@ -36,8 +36,7 @@ import {
   aboutLeftOut,
   copyOf,
   isListed,
-  pickCandidate,
-  readSource,
+  readOutline,
   shownPath,
   type Candidate,
   type Source,
@@ -46,8 +45,11 @@ import { fetchSource, mayReuse, type Fetched } from '#core/features/sources/fetc
 import { aboutAside, aboutUnlisted, aboutUnread } from '#core/features/sources/left-out.ts'
 import { seenAmong } from '#core/features/sources/locate.ts'
 import { pluginsIn } from '#core/features/sources/marketplace.ts'
+import { pluginPathsIn } from '#core/features/sources/mentions.ts'
+import type { Needs } from '#core/features/sources/needs.ts'
 import { aboutFiles, standIns, unfetchedIn, withStandIns } from '#core/features/sources/unfetched.ts'
 import { dropWaitingUpdate, rememberSource } from '#core/features/sources/upstream.ts'
+import { aboutFailures, aboutNeeds, makeWhole, pickNamed, siblingsFor } from '#core/features/sources/whole.ts'
 import { replaceCopies } from '#core/features/targets/follow-copies.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { lazyHash, Namesakes } from './namesakes.ts'
@@ -67,10 +69,16 @@ export async function inspectSource(
   const plugins = input.plugin
     ? []
     : pluginsIn(fetched.root).map(({ name, description, elsewhere }) => ({ name, description, elsewhere }))
-  const source = await readSource(ctx, fetched, { mayBeEmpty: plugins.length > 0 })
+  const source = await readOutline(ctx, fetched, { mayBeEmpty: plugins.length > 0 })
   const namesakes = new Namesakes(ctx, allSkills(ctx), source)
-  const chosen =
-    source.named?.map((name) => pickCandidate(source, name)) ?? source.candidates.filter(isListed)
+  const chosen = source.named
+    ? await pickNamed(ctx, source, source.named)
+    : source.candidates.filter(isListed)
+  await makeWhole(
+    ctx,
+    source,
+    chosen.filter((candidate) => namesakes.mayCompare(candidate)),
+  )
   const skills = chosen.map((candidate) => {
     const { twin, rivals } = namesakes.of(candidate)
     const { name, path, document } = candidate
@@ -97,6 +105,7 @@ export async function inspectSource(
 class Installation {
   readonly added = new Map<Candidate, SkillRecord>()
   readonly arrivals: Arrival[] = []
+  readonly #needs = new Map<Candidate, Needs>()
   readonly #draft: Draft
   readonly #source: Source
   readonly #byName: Map<string, Candidate[]>
@@ -129,8 +138,10 @@ class Installation {
     draft.notices.push(
       ...aboutFiles('notice.realFilesKept', id, outdated),
       ...aboutFiles('notice.notFetched', id, lacking),
+      ...aboutFailures(source, candidate, copy.needs),
       ...aboutLeftOut(source, candidate, id, copy),
     )
+    this.#needs.set(candidate, copy.needs)
 
     const packages = packagesHashOf(copy)
     const replacement = replaces && withCardsOf(draft, replaces, whole)
@@ -199,7 +210,8 @@ class Installation {
   reportProblems(library: SkillRow[]): void {
     const [draft, source] = [this.#draft, this.#source]
     const names = new Set([...library, ...this.added.values()].map((skill) => skill.link_name))
-    for (const [{ document, realPath, generated }, { id: skill }] of this.added) {
+    for (const [candidate, { id: skill }] of this.added) {
+      const { document, realPath, generated } = candidate
       if (generated) draft.notice('notice.entryGenerated', { skill })
       const runnable =
         source.listings.get(realPath)?.some(({ name }) => name === MANIFEST_FILE) && readManifest(realPath)
@@ -210,7 +222,14 @@ class Installation {
       }
       for (const { line, said } of document.findings)
         draft.notice('notice.finding', { skill, line, finding: said })
-      for (const name of siblingsNamedIn(document.body)) {
+      const needs = this.#needs.get(candidate)
+      // One that stays in place keeps what is around it, but no agent loads it as part of a plugin.
+      draft.notices.push(
+        ...(needs
+          ? aboutNeeds(skill, needs, (name) => names.has(name))
+          : aboutFiles('notice.willBeMissing', skill, pluginPathsIn(document.body))),
+      )
+      for (const name of needs?.siblings ?? siblingsNamedIn(document.body)) {
         if (!names.has(name) && entryAt(join(dirname(realPath), name)))
           draft.notice('notice.siblingLeft', { skill, name })
       }
@@ -225,11 +244,9 @@ class Installation {
 }
 
 /** A real skill comes before its translations and copies, so that it gets the plain id. */
-function chosenIn(source: Source, names: string[] | undefined): Candidate[] {
+async function chosenIn(ctx: Context, source: Source, names: string[] | undefined): Promise<Candidate[]> {
   const { candidates, url } = source
-  const chosen = names
-    ? [...new Set(names.map((name) => pickCandidate(source, name)))]
-    : candidates.filter(({ aside }) => !aside)
+  const chosen = names ? await pickNamed(ctx, source, names) : candidates.filter(({ aside }) => !aside)
   if (chosen.length === 0)
     throw new Refusal('error.allAside', {
       path: url,
@@ -241,6 +258,26 @@ function chosenIn(source: Source, names: string[] | undefined): Candidate[] {
   return chosen.toSorted((a, b) => Number(!!a.aside) - Number(!!b.aside))
 }
 
+/** The skills to add, each with all its files. `siblings` are those that were not chosen, and the skills that need them. */
+async function gather(
+  ctx: Context,
+  fetched: Fetched,
+  { skills = fetched.named, link }: Pick<Choices, 'skills' | 'link'>,
+) {
+  const source = await readOutline(ctx, fetched)
+  const whole = source.within.includes('') ? source : await readOutline(ctx, { ...fetched, within: [''] })
+  const picked = await chosenIn(ctx, source, skills)
+  const namesakes = new Namesakes(ctx, allSkills(ctx), source)
+  const siblings = await siblingsFor(
+    ctx,
+    source,
+    picked,
+    link ? [] : whole.candidates,
+    (each) => !namesakes.mayCompare(each),
+  )
+  return { source, whole, namesakes, siblings, chosen: [...picked, ...siblings.keys()] }
+}
+
 /** Plans adding a source's skills, and returns their records. A held one is added, but linked nowhere. */
 export async function addFrom(
   draft: Draft,
@@ -249,20 +286,21 @@ export async function addFrom(
 ): Promise<SkillRecord[]> {
   const { ctx } = draft
   if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
-  const source = await readSource(ctx, fetched)
-  const chosen = chosenIn(source, skills)
-  draft.notices.push(...(source.notices ?? []), ...(skills ? [] : aboutAside(source.candidates)))
+  const { source, whole, namesakes, siblings, chosen } = await gather(ctx, fetched, { skills, link })
+  draft.notices.push(
+    ...(source.notices ?? []),
+    ...(skills ? [] : aboutAside(source.candidates.filter((each) => !siblings.has(each)))),
+  )
   if (!skills) draft.failures.push(...(source.failed?.values() ?? []))
   const passedOver = source.named?.filter(
     (name) => !chosen.some((each) => [each.name, each.document.name].includes(name)),
   )
   if (skills && skills !== source.named && passedOver?.length)
     draft.notice('notice.partOverridden', { part: passedOver.join(', '), chosen: skills.join(', ') })
+  for (const [{ name }, needer] of siblings) draft.notice('notice.siblingAdded', { skill: needer.name, name })
   const library = allSkills(ctx)
-  const namesakes = new Namesakes(ctx, library, source)
   const registered = new Map(library.filter(({ kind }) => isManaged(kind)).map(({ path, id }) => [path, id]))
   const allocateId = idAllocator(ctx, library)
-  const whole = source.within.includes('') ? source : await readSource(ctx, { ...fetched, within: [''] })
   const installation = new Installation(draft, source, whole.candidates)
 
   for (const [index, candidate] of chosen.entries()) {
@@ -313,6 +351,8 @@ export async function addFrom(
 export async function addSkills(ctx: Context, input: ParsedInput<'skills.add'>): Promise<ChangeResult> {
   const fetched = await fetchSource(ctx, input, input.asListed === true || mayReuse(input))
   if (fetched.onlyLists) throw new Refusal('error.onlyLists', { option: fetched.onlyLists })
+  // Downloading comes before the lock.
+  if (fetched.commit) await gather(ctx, fetched, input)
   return runOperation(ctx, input, async (draft) => {
     const added = await addFrom(draft, fetched, input)
     draft.summary = summaryOf('op.add', added)

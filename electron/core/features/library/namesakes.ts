@@ -7,7 +7,7 @@ import { hashOfCopy } from '#core/foundation/trees/copy.ts'
 import { everHadContent } from '#core/kernel/history/iterations.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { repositoryKey } from '#core/features/sources/address.ts'
-import { copyOf, type Candidate, type Source } from '#core/features/sources/candidates.ts'
+import { copyOf, folderHashOf, type Candidate, type Source } from '#core/features/sources/candidates.ts'
 import { allRenames } from '#core/kernel/skills/former-names.ts'
 
 interface Namesake {
@@ -36,9 +36,13 @@ export class Namesakes {
     const renames = Map.groupBy(allRenames(ctx), ({ skill_uid }) => skill_uid)
     for (const row of skills.filter(({ kind }) => isManaged(kind))) {
       // Adding a source again brings nothing new, even if either side has changed since: that is for an update.
-      const holds: Namesake['holds'] = ({ realPath, path }, treeHash) =>
+      const holds: Namesake['holds'] = (candidate, treeHash) =>
         !row.missing &&
-        (row.path === realPath || cameFrom(row, source, path) || everHadContent(ctx, row.uid, treeHash()))
+        (row.path === candidate.realPath ||
+          cameFrom(row, source, candidate.path) ||
+          everHadContent(ctx, row.uid, treeHash()) ||
+          // Other installers leave behind what a skill needs from around it.
+          everHadContent(ctx, row.uid, folderHashOf(candidate)))
       this.add(row.link_name, { id: row.id, row, holds })
       for (const name of (renames.get(row.uid) ?? []).map(({ link_name }) => fold(link_name)))
         this.#byFormerName.set(name, [...(this.#byFormerName.get(name) ?? []), { id: row.id, row, holds }])
@@ -47,6 +51,11 @@ export class Namesakes {
 
   add(name: string, namesake: Namesake): void {
     this.#byName.set(fold(name), [...(this.#byName.get(fold(name)) ?? []), namesake])
+  }
+
+  /** Whether `of` may need the candidate's files. */
+  mayCompare({ name }: Candidate): boolean {
+    return this.#byName.has(fold(name)) || this.#byFormerName.has(fold(name))
   }
 
   /** `rivals` have the candidate's name, and `twin` is the one that is the same skill. Nothing else is hashed. */

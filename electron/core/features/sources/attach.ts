@@ -10,10 +10,11 @@ import { originOf } from '#core/kernel/skills/origin.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { repositoryKey } from './address.ts'
-import { pickCandidate, readSource } from './candidates.ts'
+import { readOutline } from './candidates.ts'
 import { fetchSource } from './fetch.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
 import { dropWaitingUpdate } from './upstream.ts'
+import { pickNamed } from './whole.ts'
 
 /** Only records the source. The next update merges it in. */
 export async function attachSource(
@@ -21,9 +22,10 @@ export async function attachSource(
   input: ParsedInput<'sources.attach'>,
 ): Promise<ChangeResult> {
   const fetched = await fetchSource(ctx, input)
-  const source = await readSource(ctx, fetched)
+  const source = await readOutline(ctx, fetched)
   const { candidates } = source
-  const whole = fetched.within.includes('') ? source : await readSource(ctx, { ...fetched, within: [''] })
+  const whole = fetched.within.includes('') ? source : await readOutline(ctx, { ...fetched, within: [''] })
+  const [named] = await pickNamed(ctx, source, fetched.named?.slice(0, 1) ?? [])
   return runOperation(ctx, input, (draft) => {
     const skill = requireManaged(ctx, input.id)
     if (skill.kind !== 'library')
@@ -33,9 +35,8 @@ export async function attachSource(
     const same = before && repositoryKey(before.url) === repositoryKey(url) ? before : undefined
     // A repository's own SKILL.md is meant only if it has no other, or the user names the folder `.`.
     const meansRoot = input.source.endsWith(':.') || (candidates.length === 1 && !same?.path)
-    const pointedAt = fetched.named?.[0]
-      ? pickCandidate(source, fetched.named[0])
-      : candidates.find(({ path }) => (path === '.' ? meansRoot : fetched.within.includes(path)))
+    const pointedAt =
+      named ?? candidates.find(({ path }) => (path === '.' ? meansRoot : fetched.within.includes(path)))
     const known = { path: same?.path ?? null, files: currentTree(ctx, skill), seen: same?.seen }
     const found = pointedAt ?? locateUpstream(ctx.snapshots, skill, known, candidates)
     if (!found) throw new Refusal('error.notFoundInSource', { skill: skill.id, path: url })

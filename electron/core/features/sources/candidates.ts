@@ -5,7 +5,14 @@ import type { Message } from '#shared/messages.ts'
 import type { Aside } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
-import { existingRealPath, isFolder, isInside, isReadable, listFolder } from '#core/foundation/disk/locate.ts'
+import {
+  existingRealPath,
+  isFolder,
+  isInside,
+  isReadable,
+  listFolder,
+  realPath as realPathOf,
+} from '#core/foundation/disk/locate.ts'
 import { libraryDisk, type Disk } from '#core/foundation/disk/portable.ts'
 import { parseSkill, readEntryBytes, type SkillDocument } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE, entryAmong, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
@@ -24,6 +31,7 @@ import { setAside } from './aside.ts'
 import type { Fetched } from './fetch.ts'
 import { isGeneric, isSkillsFolder } from './folder-names.ts'
 import { manifestOf, pluginsIn } from './marketplace.ts'
+import { reachFrom, withNeeds, type Needs } from './needs.ts'
 import { aboutFiles } from './unfetched.ts'
 
 export interface Candidate {
@@ -31,6 +39,10 @@ export interface Candidate {
   name: string
   realPath: string
   sourceRoot: string
+  /** The folder that the files it needs may come from. */
+  reach: string
+  /** False while only its SKILL.md has been downloaded. */
+  isWhole: boolean
   /** Relative to the source, with forward slashes; `.` for the source itself. */
   path: string
   document: SkillDocument
@@ -62,15 +74,29 @@ const REF_SUFFIX = /-(?:main|master|v?\d+\.[\w.]+)$/
 /** A file's path under the source's address, instead of the temporary folder that it was unpacked in. */
 export const shownPath = ({ root, url }: Fetched, path: string): string => url + path.slice(root.length)
 
-/** What installing it copies, and the files that it leaves out because the library's disk cannot hold them. */
-export function copyOf(
-  { realPath, sourceRoot, generated, bytes, disk }: Candidate,
+function folderCopyOf(
+  { realPath, sourceRoot, generated, bytes, disk, isWhole }: Candidate,
   listings?: Source['listings'],
-): CopyPlan & { leftOut: string[] } {
+): CopyPlan {
+  // Taken for the skill, its outline would make an update delete every other file.
+  if (!isWhole) throw new Error(`${realPath} has not been downloaded`)
   const whole = planCopy(realPath, sourceRoot, listings)
   const needsCopies = whole.items.some(({ kind }) => kind === 'link') && !disk.hasLinks
   const found = needsCopies ? withoutLinks(whole, realPath) : whole
-  return fitPlan(generated && bytes ? withFile(found, ENTRY_FILE, bytes) : found, disk)
+  return generated && bytes ? withFile(found, ENTRY_FILE, bytes) : found
+}
+
+/** The hash of the skill's folder alone, as another installer would copy it. */
+export const folderHashOf = (candidate: Candidate): string =>
+  hashOfCopy(fitPlan(folderCopyOf(candidate), candidate.disk))
+
+/** What installing it copies, and the files that it leaves out because the library's disk cannot hold them. */
+export function copyOf(
+  candidate: Candidate,
+  listings?: Source['listings'],
+): CopyPlan & { leftOut: string[]; needs: Needs } {
+  const copy = withNeeds(folderCopyOf(candidate, listings), candidate.realPath, candidate.reach)
+  return { ...fitPlan(copy, candidate.disk), needs: copy.needs }
 }
 
 /** Names the files of a skill that did not fit on this disk, either when it was unpacked or in its `copy`. */
@@ -90,7 +116,7 @@ function candidateAt(
   folder: string,
   children: Dirent[],
   entryFile: string | undefined,
-): Omit<Candidate, 'parent' | 'disk'> | undefined {
+): Omit<Candidate, 'parent' | 'disk' | 'reach' | 'isWhole'> | undefined {
   const isUnpacked = folder === root && kind !== 'folder'
   const path = folder.slice(root.length).replaceAll(sep, '/').replace(/^\//, '') || '.'
   const sourceName = basename(url).replace(/^npm:|\.(?:git|zip|skill)$/gi, '')
@@ -119,14 +145,15 @@ function candidateAt(
   return { name, realPath: folder, sourceRoot: root, path, document, bytes, generated: !entryFile }
 }
 
-/** Every skill in a source: its root folder itself, or any number at any depth. */
-export async function readSource(
+/** Every skill in a source: its root folder itself, or any number at any depth. It downloads nothing more. */
+export async function readOutline(
   ctx: Context,
   fetched: Fetched,
   { mayBeEmpty = false } = {},
 ): Promise<Source> {
   const { root } = fetched
   const disk = libraryDisk(ctx.paths)
+  const reach = fetched.kind === 'folder' ? reachFrom(root, realPathOf(ctx.paths.home)) : root
   const candidates: Candidate[] = []
   const skipped: string[] = []
   const ignored: string[] = []
@@ -156,7 +183,7 @@ export async function readSource(
       const candidate = !unusable && candidateAt(fetched, folder, children, entryFile)
       if (unusable) skipped.push(join(folder, unusable.name))
       if (candidate) {
-        candidates.push((owner = { ...candidate, parent, disk }))
+        candidates.push((owner = { ...candidate, parent, disk, reach, isWhole: !fetched.commit }))
         await ctx.job.step('skills', candidates.length, 0)
       }
     }
@@ -192,7 +219,7 @@ export async function readSource(
       .map(({ name }) => name)
       .join(', ')
     const lost = fetched.leftOut?.find((path) => isEntryName(basename(path)))
-    const [failure] = fetched.failed?.values() ?? []
+    const [failure] = fetched.failed?.values() ?? fetched.commit?.unlisted ?? []
     if (failure) throw Refusal.of(failure)
     if (lost) throw new Refusal('error.unportableName', { path: lost })
     if (skipped[0]) throw new Refusal('error.onlySkipped', { path: shownPath(fetched, skipped[0]) })
@@ -215,7 +242,7 @@ const isHidden = ({ path }: Candidate): boolean => /(?:^|\/)\.[^/]/.test(path)
 
 /** Repositories copy a skill into each tool's folder. Of identical copies, prefers one that is not hidden, then the shortest path. */
 function plainestCopy(copies: Candidate[]): Candidate | undefined {
-  const hashes = new Set(copies.map((each) => hashOfCopy(copyOf(each))))
+  const hashes = new Set(copies.map(folderHashOf))
   const plainest = copies.toSorted(
     (a, b) => Number(isHidden(a)) - Number(isHidden(b)) || a.path.length - b.path.length,
   )
@@ -228,7 +255,7 @@ const MEANT_FIRST = [undefined, 'nested', 'unlisted', 'internal', 'copy', 'trans
 const slugOf = (name: string): string => name.toLowerCase().replaceAll(/[\s_]+/g, '-')
 
 /** By path, then folder name, then front-matter name, as it is written or as skills.sh spells it. */
-export function pickCandidate({ url, candidates, failed }: Source, wanted: string): Candidate {
+export function answeringTo({ candidates, failed }: Source, wanted: string): Candidate[] {
   const typed = wanted.normalize().replace(/^\.\/(?=.)|\/$/g, '')
   const failure = failed?.get(typed)
   if (failure) throw Refusal.of(failure)
@@ -242,13 +269,18 @@ export function pickCandidate({ url, candidates, failed }: Source, wanted: strin
   for (const answers of ways) {
     const byAside = Map.groupBy(candidates.filter(answers), ({ aside }): string | undefined => aside)
     const matches = MEANT_FIRST.map((aside) => byAside.get(aside)).find(Boolean)
-    if (!matches) continue
-    const found = matches.length === 1 ? matches[0] : plainestCopy(matches)
-    if (found) return found
-    throw new Refusal('error.ambiguousSkill', {
-      skill: wanted,
-      ids: matches.map(({ path }) => path).join(', '),
-    })
+    if (matches) return matches
   }
-  throw new Refusal('error.notInSource', { skill: wanted, path: url })
+  return []
+}
+
+export function pickCandidate(source: Source, wanted: string): Candidate {
+  const matches = answeringTo(source, wanted)
+  if (matches.length === 0) throw new Refusal('error.notInSource', { skill: wanted, path: source.url })
+  const found = matches.length === 1 ? matches[0] : plainestCopy(matches)
+  if (found) return found
+  throw new Refusal('error.ambiguousSkill', {
+    skill: wanted,
+    ids: matches.map(({ path }) => path).join(', '),
+  })
 }

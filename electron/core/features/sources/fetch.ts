@@ -7,6 +7,7 @@ import { entryAt, isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { looksLikeRemote } from '#core/foundation/git/remote.ts'
 import { addressOf, mayBeSite, type Address } from './address.ts'
+import type { CommitFiles } from './commit-files.ts'
 import { requirePlugin } from './marketplace.ts'
 import { notFollowed, readPasted, type Pasted } from './pasted.ts'
 import { fetchRepository } from './repository.ts'
@@ -27,6 +28,8 @@ export interface Fetched extends Omit<Origin, 'path'> {
   others?: { name: string; description: string }[] | undefined
   notices?: Message[] | undefined
   onlyLists?: Pasted['onlyLists'] | undefined
+  /** If it is given, `root` has only the outline of the skills until more is asked of this. */
+  commit?: CommitFiles | undefined
 }
 
 /** `only` are the skills that are wanted, which spares a site the others. */

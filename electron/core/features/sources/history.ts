@@ -8,6 +8,8 @@ export interface History {
   commit: string
   /** The folder on disk that stands for the top of the repository. */
   top: string
+  /** Downloads the files that the repository does not have yet. */
+  download?: (files: PastFile[]) => Promise<unknown>
 }
 
 export interface PastFile {
@@ -75,7 +77,8 @@ export async function pastVersions(ctx: Context, history: History, folder: strin
 }
 
 /** By id. */
-export async function bytesOf(ctx: Context, { gitDir }: History, files: PastFile[]) {
+export async function bytesOf(ctx: Context, { gitDir, download }: History, files: PastFile[]) {
+  await download?.(files)
   const ids = [...new Set(files.map(({ id }) => id))]
   const output = await runGit(ctx, ['--git-dir', gitDir, 'cat-file', '--batch'], ids.join('\n'))
   const blobs = new Map<string, Buffer>()

@@ -15,6 +15,7 @@ export function aboutUnread(source: Source): Message[] {
   const lost = source.leftOut?.filter((path) => isEntryName(basename(path))) ?? []
   const ignored = source.ignored.flatMap(skillsInside).map((path) => shownPath(source, path))
   return [
+    ...(source.commit?.unlisted ?? []),
     ...aboutFiles('notice.unportableLeftOut', source.url, lost),
     ...source.skipped.map((path) => message('notice.linkSkipped', { path: shownPath(source, path) })),
     ...(ignored.length > 0 ? [message('notice.inIgnoredFolder', counted(ignored))] : []),

@@ -1,4 +1,4 @@
-// A source names some content without holding it: Git LFS files and submodules. That never replaces a real file.
+// A Git LFS file or submodule that could not be fetched never replaces a real file.
 import { readFileSync, statSync } from 'node:fs'
 import { join, posix, relative, sep } from 'node:path'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
@@ -11,6 +11,7 @@ import { textIfAny } from '#core/foundation/disk/text.ts'
 import type { CopyPlan } from '#core/foundation/trees/copy.ts'
 import { inTreeOrder } from '#core/foundation/trees/survey.ts'
 import { keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
+import { isAt } from './outline.ts'
 
 /** The format's own limit, and the length of the shortest pointer. */
 const [MIN_POINTER_BYTES, MAX_POINTER_BYTES] = [120, 1024]
@@ -19,6 +20,12 @@ const POINTER =
 
 const oidIn = (bytes: Buffer | undefined): string | undefined =>
   POINTER.exec(bytes?.toString('latin1') ?? '')?.[1]
+
+/** The content that a Git LFS pointer stands for; `undefined` for any other file. */
+export function pointerIn(bytes: Buffer): { oid: string; size: number } | undefined {
+  const oid = bytes.length < MAX_POINTER_BYTES ? oidIn(bytes) : undefined
+  return oid ? { oid, size: Number(/^size (\d+)/m.exec(String(bytes))?.[1] ?? 0) } : undefined
+}
 
 export function isPointer(snapshots: Snapshots, entry: ManifestEntry | undefined): boolean {
   return oidIn(keptBytes(snapshots, entry)?.subarray(0, MAX_POINTER_BYTES)) !== undefined
@@ -61,8 +68,6 @@ export function unfetchedIn(
 
 export const aboutFiles = (code: MessageCode, skill: string, paths: string[]): Message[] =>
   paths.length > 0 ? [message(code, { skill, files: paths.join(', ') })] : []
-
-const isAt = (path: string, place: string): boolean => `${path}/`.startsWith(`${place}/`)
 
 /**
  * The files of the skill in `folder` that stand in for unfetched content, by the path that they have in the source.

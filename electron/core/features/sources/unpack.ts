@@ -4,7 +4,7 @@ import { Refusal } from '#shared/errors.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { tryLink } from '#core/foundation/disk/link.ts'
 import { entryAt, errorCode, isInside, realPath } from '#core/foundation/disk/locate.ts'
-import { unholdable, type Disk } from '#core/foundation/disk/portable.ts'
+import { canHold, unholdable, type Disk } from '#core/foundation/disk/portable.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 
 /** The largest of 2,727 public skills has 1,104 files and 15 MB. */
@@ -18,9 +18,6 @@ export interface PackedEntry {
 }
 
 export const bytesOf = (entries: PackedEntry[]): number => entries.reduce((sum, { size }) => sum + size, 0)
-
-export const isWithinLimits = (entries: PackedEntry[]): boolean =>
-  entries.length <= MAX_SOURCE_FILES && bytesOf(entries) <= MAX_SOURCE_BYTES
 
 /** A `.git` folder from a stranger could make the next git command there run a program. */
 export const isInGitFolder = (path: string): boolean => /(?:^|\/)(?:\.git[. ]*|git~1)(?:\/|$)/i.test(path)
@@ -54,7 +51,10 @@ function leftOutOn(disk: Disk, paths: string[]): Set<string> {
 
 /** Writes the entries of an archive or a commit into an empty folder, and nowhere else. */
 export class Unpacker {
-  readonly leftOut: Set<string>
+  readonly leftOut = new Set<string>()
+  readonly #disk: Disk
+  readonly #admitted: PackedEntry[] = []
+  readonly #folders = new Set(['.'])
   readonly #root: string
   readonly #source: string
   readonly #links: { path: string; target: string }[] = []
@@ -64,12 +64,34 @@ export class Unpacker {
   constructor(root: string, source: string, entries: PackedEntry[], disk: Disk) {
     this.#root = root
     this.#source = source
-    assertUnpackable(source, entries)
-    this.leftOut = leftOutOn(
-      disk,
-      entries.map(({ path }) => path),
-    )
+    this.#disk = disk
+    this.admit(entries)
+    this.expect(entries.map(({ path }) => path))
     mkdirSync(root, { recursive: true })
+  }
+
+  /** Works out which of these paths the disk cannot hold, whichever of them are written later. */
+  expect(paths: string[]): void {
+    for (const path of leftOutOn(this.#disk, paths)) this.leftOut.add(path)
+  }
+
+  /** Counts more entries towards the limits, before they are written. */
+  admit(entries: PackedEntry[]): void {
+    for (const entry of entries) this.#admitted.push(entry)
+    assertUnpackable(this.#source, this.#admitted)
+  }
+
+  /** A step at a time, so that it never goes through a link. */
+  #enter(path: string): void {
+    if (this.#folders.has(path)) return
+    this.#enter(posix.dirname(path))
+    if (!entryAt(join(this.#root, path))?.isDirectory()) mkdirSync(join(this.#root, path))
+    this.#folders.add(path)
+  }
+
+  makeFolder(path: string): void {
+    assertUnpackable(this.#source, [{ path, size: 0, kind: 'folder' }])
+    if (canHold(this.#disk, path)) this.#create(path, () => this.#enter(path))
   }
 
   #create(path: string, make: (file: string) => void): void {
@@ -84,7 +106,7 @@ export class Unpacker {
   write({ path, kind }: PackedEntry, bytes: Buffer): void {
     if (this.leftOut.has(path)) return
     this.#create(path, (file) => {
-      mkdirSync(dirname(file), { recursive: true })
+      this.#enter(posix.dirname(path))
       if (kind === 'link') this.#links.push({ path, target: String(bytes) })
       else if (kind === 'folder') mkdirSync(file)
       else writeFileSync(file, bytes, { flag: 'wx', mode: kind === 'executable' ? 0o755 : 0o644 })
@@ -102,11 +124,12 @@ export class Unpacker {
 
   /** Links are made last, so that nothing is ever written through one. Returns their paths. */
   finish(): string[] {
-    for (const { path, target } of this.#links) {
+    const links = this.#links.splice(0)
+    for (const { path, target } of links) {
       this.#create(path, (file) => {
         if (WINDOWS || !tryLink(target, file)) this.#standIn(file, target)
       })
     }
-    return this.#links.map(({ path }) => path)
+    return links.map(({ path }) => path)
   }
 }

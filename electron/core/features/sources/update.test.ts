@@ -222,6 +222,8 @@ test('100 skills from 10 repositories take one fetch each; a dead one stops no o
   ).rejects.toMatchObject(refusal('error.cancelled'))
   expect(home.tree(LIBRARY)).toEqual(before)
 
+  // What the cancelled update had downloaded would spare some of the fetches.
+  home.delete('.skills-manager/state/cache')
   home.delete('trace.log')
   const plan = await act('updates.apply')
   expect(home.read('trace.log').match(/built-in: git fetch/g)).toHaveLength(10)

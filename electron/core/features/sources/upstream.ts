@@ -1,9 +1,10 @@
+import { join } from 'node:path'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type Tables } from '#core/foundation/db/rows.ts'
-import { isFolder } from '#core/foundation/disk/locate.ts'
+import { entryAt, isFolder } from '#core/foundation/disk/locate.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { manifestOfCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
@@ -13,13 +14,15 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { AS_FIRST_INSTALLED, originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { checkedRef, repositoryKey } from './address.ts'
-import { aboutLeftOut, copyOf, isListed, readSource, type Candidate } from './candidates.ts'
+import { aboutLeftOut, copyOf, isListed, readOutline, type Candidate } from './candidates.ts'
 import { fetchAddress, type Fetched } from './fetch.ts'
 import { historyAround, type History } from './history.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
+import { SHARED_FOLDER } from './needs.ts'
 import { recoverBase } from './recover-base.ts'
 import { fetchRepository, type Repository } from './repository.ts'
 import { aboutFiles, standIns, unfetchedIn, withoutUnfetched } from './unfetched.ts'
+import { aboutFailures, aboutNeeds, failuresAt, makeWhole } from './whole.ts'
 
 const PARALLEL_FETCHES = 4
 
@@ -59,26 +62,54 @@ export const dropWaitingUpdate = (draft: Draft, skill: { uid: string }): void =>
 export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): Tree =>
   base && base !== AS_FIRST_INSTALLED ? survivingManifest(ctx, base) : survivingAt(ctx, skill, 1)
 
+const hasSkillNamed = (ctx: Context, name: string): boolean =>
+  ctx.db.get("SELECT 1 FROM sm_skills WHERE link_name = ? AND kind IN ('library', 'linked')", name) !==
+  undefined
+
+/** A submodule that cannot be fetched today is no reason to think that the source has dropped what lies in it. */
+function failureAt(fetched: Fetched, paths: string[]): Upstream | undefined {
+  const submodules = failuresAt(fetched, paths).filter(
+    ([path]) => isFolder(join(fetched.root, path)) || !entryAt(join(fetched.root, path)),
+  )
+  return submodules.map(([path, cause]) => ({
+    state: 'failed' as const,
+    said: message('error.submoduleNotFetched', { path, cause }),
+  }))[0]
+}
+
 function offeredFiles(
   ctx: Context,
   skill: SkillRow,
   found: Candidate,
   fetched: Fetched,
   base: Tree,
+  copy: ReturnType<typeof copyOf>,
 ): Offered {
-  const copy = copyOf(found)
   const theirs = withModesOf(found.disk, manifestOfCopy(copy, ctx.snapshots))
   const unfetched = unfetchedIn(copy, found.realPath, fetched.kind)
-  const leftOut = aboutLeftOut(fetched, found, skill.id, copy)
-  if (unfetched.size === 0) return { theirs, said: leftOut, copy }
-  const { files, outdated } = standIns(unfetched, skill.path, currentTree(ctx, skill))
-  const lacking = changedEntries(base, theirs)
-    .map(({ path }) => path)
-    .filter((path) => unfetched.get(path) && !files.has(path))
+  const changed = new Set(changedEntries(base, theirs).map(({ path }) => path))
+  const brought = copy.needs.brought.filter((path) => !base.some((entry) => entry.path === path))
+  const siblings = changed.size > 0 ? copy.needs.siblings.filter((name) => !hasSkillNamed(ctx, name)) : []
+  const { files, outdated } = standIns(
+    unfetched,
+    skill.path,
+    unfetched.size > 0 ? currentTree(ctx, skill) : [],
+  )
+  const here = [...files.keys()].filter((path) => !outdated.includes(path))
+  const notices = [
+    ...aboutLeftOut(fetched, found, skill.id, copy),
+    ...aboutFailures(fetched, found, copy.needs, here),
+    ...(changed.size > 0
+      ? aboutNeeds(skill.id, { ...copy.needs, brought }, (name) => hasSkillNamed(ctx, name))
+      : []),
+    ...siblings.map((name) => message('notice.siblingLeft', { skill: skill.id, name })),
+  ]
+  if (unfetched.size === 0) return { theirs, said: notices, copy }
+  const lacking = [...changed].filter((path) => unfetched.get(path) && !files.has(path))
   const said = [
     ...aboutFiles('notice.realFilesKept', skill.id, outdated),
     ...aboutFiles('notice.notFetched', skill.id, lacking),
-    ...leftOut,
+    ...notices,
   ]
   return { copy, theirs: withoutUnfetched(unfetched, files, base, theirs), said }
 }
@@ -88,7 +119,14 @@ function historyOf(
   { kind, root, revision }: Fetched,
   repository?: Repository,
 ): History | undefined {
-  if (repository && revision) return { gitDir: repository.gitDir, commit: revision, top: root }
+  const clone = repository?.clone
+  if (clone && revision)
+    return {
+      gitDir: clone.gitDir,
+      commit: revision,
+      top: root,
+      download: (files) => clone.download(ctx, files),
+    }
   return kind === 'folder' ? historyAround(ctx, root) : undefined
 }
 
@@ -99,31 +137,54 @@ async function surveyRef(
   fetched: Fetched,
   repository?: Repository,
 ): Promise<void> {
-  const { candidates } = await readSource(ctx, fetched, { mayBeEmpty: true })
+  const outline = await readOutline(ctx, fetched, { mayBeEmpty: true })
+  const { candidates } = outline
   const row = sourceRowOf(fetched, candidates)
   const before = ctx.db.get<typeof row>('SELECT * FROM sm_sources WHERE url = @url AND ref = @ref', row)
   const knownPaths = new Set(parseList(before?.paths ?? '[]'))
   const claimed = new Set<Candidate>()
 
-  for (const [index, { skill, origin }] of group.entries()) {
-    await ctx.job.step('skills', index, group.length)
+  const located = group.map(({ skill, origin }) => {
     const files = installedFiles(ctx, skill, origin)
-    const found = locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates)
+    return {
+      skill,
+      origin,
+      files,
+      found: locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates),
+    }
+  })
+  await makeWhole(
+    ctx,
+    outline,
+    located.flatMap(({ found }) => found ?? []),
+  )
+
+  for (const [index, { skill, origin, files, found }] of located.entries()) {
+    await ctx.job.step('skills', index, group.length)
     if (!found) {
       const said = message('notice.goneUpstream', { skill: skill.id, source: origin.url })
-      survey.upstreams.set(skill.uid, { state: 'gone', said })
+      const failure = failureAt(fetched, origin.path ? [join(fetched.root, origin.path)] : [])
+      survey.upstreams.set(skill.uid, failure ?? { state: 'gone', said })
       continue
     }
     claimed.add(found)
+    const copy = copyOf(found)
+    const failure =
+      files.some(({ path }) => path.startsWith(`${SHARED_FOLDER}/`)) && failureAt(fetched, copy.needs.asked)
+    if (failure) {
+      survey.upstreams.set(skill.uid, failure)
+      continue
+    }
     const base = origin.base
       ? files
       : await recoverBase(ctx, skill, origin, found.realPath, historyOf(ctx, fetched, repository))
-    const offered = offeredFiles(ctx, skill, found, fetched, base)
+    const offered = offeredFiles(ctx, skill, found, fetched, base, copy)
     const [revision, seen] = [fetched.revision, seenAmong(candidates, found)]
     const next = { ...origin, path: found.path, revision, base: storeManifest(ctx, offered.theirs), seen }
     survey.upstreams.set(skill.uid, { state: 'found', ...offered, base, origin: next })
   }
 
+  await fetched.commit?.keep(ctx)
   survey.sources.push(row)
   const source = fetched.ref ? `${fetched.url}#${fetched.ref}` : fetched.url
   for (const each of before ? candidates : []) {
@@ -167,7 +228,7 @@ async function surveySource(ctx: Context, survey: Survey, group: Tracked[], reus
   })
 }
 
-/** The folder that holds all these skills, which is all that is taken of a very large repository. */
+/** The folder that holds all these skills, outside which no submodule is opened. */
 function commonFolder(group: Tracked[]): string {
   const [first = [], ...others] = group.map(({ origin }) => (origin.path ?? '').split('/'))
   const differs = first.findIndex(

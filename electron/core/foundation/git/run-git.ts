@@ -43,11 +43,17 @@ export const askGit = (env: Environment, cwd: string, args: string[]): string | 
   outputOf([...GIT, '--literal-pathspecs', ...args], { cwd, env: inheritedFrom(env) })
 
 /** For anything that may be slow or remote. It uses the user's own settings and credentials. */
-export async function runGit(ctx: Context, args: string[], input?: string | Uint8Array): Promise<Buffer> {
+export async function runGit(
+  ctx: Context,
+  args: string[],
+  input?: string | Uint8Array,
+  { isStrangersUrl = false } = {},
+): Promise<Buffer> {
   const env = {
     ...inheritedFrom(ctx.env),
     LC_ALL: 'C',
-    GIT_ALLOW_PROTOCOL: PROTOCOLS.join(':'),
+    // Our list would override the user's rules, which by default keep a submodule from reading their disk.
+    ...(isStrangersUrl ? { GIT_PROTOCOL_FROM_USER: '0' } : { GIT_ALLOW_PROTOCOL: PROTOCOLS.join(':') }),
     GIT_CEILING_DIRECTORIES: ctx.paths.root,
     // Only the command line can have a terminal on which git may ask for a password.
     ...(ctx.via !== 'cli' && { GIT_TERMINAL_PROMPT: '0' }),

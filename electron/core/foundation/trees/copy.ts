@@ -26,8 +26,8 @@ const ADDED_MODE = 0o644
 type CopyItem =
   | { kind: 'folder' | 'file'; path: string; from: string }
   | { kind: 'link'; path: string; target: string }
-  /** A file that the copy has and the original lacks. */
-  | { kind: 'added'; path: string; bytes: Buffer }
+  /** A file that the copy has and the original lacks, or has with other bytes. */
+  | { kind: 'added'; path: string; bytes: Buffer; mode?: number }
 
 export interface CopyPlan {
   items: CopyItem[]
@@ -111,8 +111,10 @@ export function runCopy({ items }: CopyPlan, to: string): string[] {
   for (const item of items) {
     const path = to + item.path
     if (item.kind === 'link') takesLinks &&= tryLink(item.target, path)
-    else if (item.kind === 'added') writeFileSync(path, item.bytes, { flag: 'wx', mode: ADDED_MODE })
-    else if (item.kind === 'file') copyFileSync(item.from, path, constants.COPYFILE_EXCL)
+    else if (item.kind === 'added') {
+      writeFileSync(path, item.bytes, { flag: 'wx' })
+      chmodSync(path, item.mode ?? ADDED_MODE)
+    } else if (item.kind === 'file') copyFileSync(item.from, path, constants.COPYFILE_EXCL)
     else {
       // Where case is ignored, `Docs` and `docs` are one folder.
       if (!item.path || !entryAt(path)?.isDirectory()) mkdirSync(path)
@@ -187,7 +189,14 @@ export function manifestOfCopy({ items }: CopyPlan, snapshots?: Snapshots): Mani
     const path = item.path.slice(1)
     if (item.kind === 'link') return [{ path, link: item.target }]
     if (item.kind === 'added')
-      return [{ path, hash: snapshots?.put(item.bytes) ?? hashOf(item.bytes), mode: ADDED_MODE, kept: true }]
+      return [
+        {
+          path,
+          hash: snapshots?.put(item.bytes) ?? hashOf(item.bytes),
+          mode: item.mode ?? ADDED_MODE,
+          kept: true,
+        },
+      ]
     return item.kind === 'file' ? [describeFile(path, item.from, statSync(item.from), snapshots)] : []
   })
 }

@@ -44,7 +44,7 @@ export function examine({ items }: CopyPlan): { files: SkillLook['files']; risks
   for (const item of items) {
     if (item.kind === 'added') {
       const [path, { bytes }] = [item.path.slice(1), item]
-      files.push({ path, size: bytes.length, script: false })
+      files.push({ path, size: bytes.length, script: isScript(path, item.mode ?? 0) })
       risks.push(...risksInFile(path, bytes.length, () => bytes))
     }
     if (item.kind !== 'file' || item.path.includes('/.git/')) continue

@@ -1,0 +1,341 @@
+// A skill is installed without what lay around it, so the files that it needs from there are copied into it.
+import { readFileSync, statSync } from 'node:fs'
+import { basename, dirname, join, posix, relative, resolve, sep } from 'node:path'
+import { isUtf8 } from 'node:buffer'
+import { clientsWith } from '#core/foundation/clients/registry.ts'
+import { isContent } from '#core/foundation/disk/content.ts'
+import {
+  entryAt,
+  existingRealPath,
+  isFolder,
+  isInside,
+  isReadable,
+  peekFolder,
+  selfAndParents,
+} from '#core/foundation/disk/locate.ts'
+import { isCredentialFile } from '#core/foundation/secrets/files.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
+import { isScriptFile, mayBeScript, needsOfScript } from '#core/foundation/skill-text/script-needs.ts'
+import { planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
+import { inTreeOrder } from '#core/foundation/trees/survey.ts'
+import { leadForSkill, mentionsIn, type Mention } from './mentions.ts'
+import { parentsOf } from './outline.ts'
+
+export const SHARED_FOLDER = '_shared'
+
+const MAX_BROUGHT_FILES = 1000
+const MAX_BROUGHT_BYTES = 50_000_000
+const MAX_READ_BYTES = 1_000_000
+const PAGE = /\.(?:mdx?|markdown)$/i
+/** These are about the whole repository, and link to all of it. */
+const FRONT_PAGE = /^(?:readme|changelog|contributing|agents|claude)\b/i
+const SKILL_FOLDERS = /^(?:references?|scripts|assets|templates|resources|examples|shared)\//
+const MODULE_ENDINGS = ['.js', '.mjs', '.cjs', '.ts', '.json']
+
+export interface Needs {
+  /** The paths in the copy of what was brought into it. */
+  brought: string[]
+  /** As the skill spells them, the paths that will lead nowhere. */
+  missing: string[]
+  /** The skills beside it that it refers to. They stay skills of their own. */
+  siblings: string[]
+  /** Every path outside the skill that the result depends on, whether or not something is there. */
+  asked: string[]
+}
+
+type Item = CopyPlan['items'][number]
+/** A file of the source, and its path in the copy. */
+type Placed = { from: string; to: string }
+
+const slashed = (path: string): string => path.replaceAll(sep, '/')
+const isSkill = (folder: string): boolean => peekFolder(folder).some(({ name }) => isEntryName(name))
+const isPlugin = (folder: string): boolean =>
+  clientsWith('marketplace').some(({ marketplace }) =>
+    isFolder(join(folder, dirname(marketplace.pluginFile))),
+  )
+const isPrivate = (path: string): boolean =>
+  isCredentialFile(path) || path.split('/').some((name) => name.startsWith('.') || !isContent(name))
+const unescaped = (path: string): string => path.replaceAll('%20', ' ')
+
+/** How far up the skills in a folder of the user's may reach: to its repository or plugin, but never into a home or a tool's settings. */
+export function reachFrom(folder: string, home: string): string {
+  const above = [...selfAndParents(folder)].filter((each) => !isInside(home, each))
+  const top = above.find((each) => entryAt(join(each, '.git'))) ?? above.find(isPlugin)
+  return top && !basename(top).startsWith('.') ? top : folder
+}
+
+class Gathering {
+  readonly items: Map<string, Item>
+  readonly brought = new Set<string>()
+  readonly missing = new Set<string>()
+  readonly siblings = new Set<string>()
+  readonly asked = new Set<string>()
+  readonly #skill: string
+  readonly #reach: string
+  /** Nearest first. */
+  readonly #above: string[]
+  readonly #unread: Placed[] = []
+  readonly #origins = new Map<string, string>()
+  #bytes = 0
+
+  constructor({ items }: CopyPlan, skill: string, reach: string) {
+    this.items = new Map(items.map((item) => [item.path.slice(1), item]))
+    this.#skill = skill
+    this.#reach = reach
+    this.#above = [...selfAndParents(skill)].slice(1).filter((folder) => isInside(folder, reach))
+    for (const [to, item] of this.items) {
+      if ('from' in item) this.#origins.set(to, resolve(item.from))
+      if (item.kind === 'file' && to.split('/').every(isContent))
+        this.#unread.push({ from: resolve(item.from), to })
+    }
+  }
+
+  /** The name of the skill beside this one that the path lies in. */
+  #siblingAt(path: string): string | undefined {
+    const [name = '..'] = relative(dirname(this.#skill), path).split(sep)
+    const folder = join(dirname(this.#skill), name)
+    return name && name !== '..' && folder !== this.#skill && this.#above.length > 0 && isSkill(folder)
+      ? name
+      : undefined
+  }
+
+  /** The real path of what is there, if the skill may have it. */
+  #find(path: string): string | undefined {
+    if (!isInside(path, this.#reach) || this.#above.includes(path) || path.includes('\0')) return undefined
+    if (this.#siblingAt(path)) return path
+    if (!isInside(path, this.#skill)) this.asked.add(path)
+    const real = isReadable(path) ? existingRealPath(path) : undefined
+    return real && isInside(real, this.#reach) && !this.#above.includes(real) ? real : undefined
+  }
+
+  /** The path below the nearest folder that also holds the skill. */
+  #below(path: string): string {
+    return slashed(relative(this.#above.find((folder) => isInside(path, folder)) ?? this.#reach, path))
+  }
+
+  /** The files at `from` that are brought with it. Another skill never is: agents would list it twice. */
+  #filesAt(from: string, to: string): Placed[] {
+    if (isPrivate(this.#below(from)) || isEntryName(basename(from))) return []
+    if (!isFolder(from)) return statSync(from).isFile() ? [{ from, to }] : []
+    const paths = planCopy(from, this.#reach).items.flatMap(({ kind, path }) =>
+      kind === 'folder' ? [] : path.slice(1),
+    )
+    const skills = new Set(
+      paths.flatMap((path) => (isEntryName(posix.basename(path)) ? posix.dirname(path) : [])),
+    )
+    return paths.flatMap((path) => {
+      const real = existingRealPath(join(from, path))
+      const isWanted = real && !isPrivate(path) && !isPrivate(this.#below(real)) && !isFolder(real)
+      return isWanted && !parentsOf(path).some((folder) => skills.has(folder))
+        ? { from: real, to: `${to}/${path}` }
+        : []
+    })
+  }
+
+  #isFree({ from, to }: Placed): boolean {
+    const isOpen = (folder: string): boolean => (this.items.get(folder)?.kind ?? 'folder') === 'folder'
+    return (!this.items.has(to) || this.#origins.get(to) === from) && parentsOf(to).every(isOpen)
+  }
+
+  /** Copies a file or folder to `to`. False if that is taken, or it is too much. */
+  #put(from: string, to: string): boolean {
+    const files = this.#filesAt(from, to)
+    const fresh = files.filter((file) => !this.items.has(file.to))
+    const bytes = fresh.reduce((sum, file) => sum + statSync(file.from).size, this.#bytes)
+    const fits = this.brought.size + fresh.length <= MAX_BROUGHT_FILES && bytes <= MAX_BROUGHT_BYTES
+    if (files.length === 0 || !fits || !files.every((file) => this.#isFree(file))) return false
+    this.#bytes = bytes
+    for (const file of fresh) {
+      for (const folder of parentsOf(file.to).slice(0, -1))
+        if (!this.items.has(folder))
+          this.items.set(folder, { kind: 'folder', path: `/${folder}`, from: this.#skill })
+      this.items.set(file.to, { kind: 'file', path: `/${file.to}`, from: file.from })
+      this.#origins.set(file.to, file.from)
+      this.brought.add(file.to)
+      this.#unread.push(file)
+    }
+    return true
+  }
+
+  /** Where the copy has `target`, relative to the skill. At `natural`, the path to it needs no change. */
+  #place(target: string, natural: string | undefined): string | undefined {
+    const sibling = this.#siblingAt(target)
+    if (sibling) this.siblings.add(sibling)
+    if (sibling || isInside(target, this.#skill)) return slashed(relative(this.#skill, target)) || '.'
+    const below = this.#below(target)
+    const isTidy = natural && (natural.startsWith(`${SHARED_FOLDER}/`) || SKILL_FOLDERS.test(`${natural}/`))
+    const places = [...(isTidy ? [natural] : []), `${SHARED_FOLDER}/${below}`, `${SHARED_FOLDER}/2/${below}`]
+    return places.find((to) => this.#put(target, to))
+  }
+
+  #bringBare({ readings: [path = ''], place }: Mention, { to }: Placed): void {
+    // A project's own skill means the scripts of the project that it is used in.
+    const isProjects = /(?:^|\/)\./.test(slashed(relative(this.#reach, this.#skill)))
+    const isMeant =
+      (place === 'link' && (path.includes('/') || PAGE.test(path))) ||
+      (isProjects ? path.startsWith('reference') : SKILL_FOLDERS.test(path))
+    if (
+      !isMeant ||
+      path.includes('..') ||
+      this.items.has(path) ||
+      this.items.has(posix.join(posix.dirname(to), path))
+    )
+      return
+    const found = this.#above
+      .values()
+      .map((folder) => this.#find(join(folder, path)))
+      .find(Boolean)
+    if (found && !this.#siblingAt(found) && !this.#put(found, path)) this.missing.add(path)
+  }
+
+  /** The folders that a path may start from, each with its place in the copy. */
+  #basesOf({ base }: Mention, { from, to }: Placed): Placed[] {
+    const own = { from: this.#skill, to: '.' }
+    const page = { from: dirname(from), to: posix.dirname(to) }
+    if (base !== 'plugin') return base === 'skill' ? [own] : this.brought.has(to) ? [page] : [page, own]
+    const folders = [this.#skill, ...this.#above]
+    return [...new Set([folders.find(isPlugin) ?? this.#skill, ...folders])].map((folder) => ({
+      from: folder,
+      to: '.',
+    }))
+  }
+
+  /** Brings what the mention leads to. Returns its length in the text and its new spelling, if it needs one. */
+  #follow(mention: Mention, file: Placed): [number, string] | undefined {
+    const { lead, readings, base, place } = mention
+    const isOwn = !this.brought.has(file.to)
+    const bases = this.#basesOf(mention, file)
+    const [first = ''] = readings
+    let isFound = false
+    search: for (const typed of readings.filter((each) => /[\p{L}\p{N}]/u.test(each))) {
+      for (const folder of bases) {
+        const natural = posix.join(folder.to, unescaped(typed)).replace(/\/$/, '')
+        const isAtHome = this.items.has(natural) || `${natural}/`.startsWith(`../${basename(this.#skill)}/`)
+        if (isOwn && !lead && isAtHome) return undefined
+        // What a skill's own files say with `./` is about the skill, or about the reader's project.
+        if (isOwn && !lead && !natural.startsWith('../') && isInside(file.from, this.#skill)) {
+          if (bases.length === 1 || !typed.startsWith('../')) return undefined
+          continue
+        }
+        for (const ending of ['', ...(place === 'script' ? MODULE_ENDINGS : [])]) {
+          const target = this.#find(resolve(folder.from, unescaped(typed) + ending))
+          if (!target) continue
+          isFound = true
+          const to = this.#place(target, isOwn || lead ? undefined : natural + ending)
+          if (to === undefined) break search
+          if (!lead && to === natural + ending) return undefined
+          const steps = posix.relative(`/x/${folder.to}`, `/x/${to}`).slice(0, -ending.length || undefined)
+          const path = typed.includes('%20') ? steps.replaceAll(' ', '%20') : steps
+          const dot =
+            !lead && base === 'plain' && place !== 'link' && place !== 'prose' && !path.startsWith('../')
+          return [
+            lead.length + typed.length,
+            leadForSkill(mention) +
+              (dot ? './' : '') +
+              (path || '.') +
+              (path && typed.endsWith('/') ? '/' : ''),
+          ]
+        }
+      }
+    }
+    const leaves = posix.join(bases[0]?.to ?? '.', first).startsWith('../') && /[\p{L}\p{N}]/u.test(first)
+    const namesFile =
+      place === 'link' || base === 'skill' || (place !== 'script' && /\.(?:md|py|sh)$/.test(first))
+    if (isOwn && (isFound || (lead ? place !== 'script' || first : leaves && namesFile)))
+      this.missing.add(lead + first)
+    return undefined
+  }
+
+  /** A script is brought with its folder, and with what it reaches from there. */
+  #bringCompanions({ from, to }: Placed, text: string): void {
+    const folder = dirname(from)
+    const bring = (path: string): void => {
+      const [target, place] = [this.#find(resolve(folder, path)), posix.join(posix.dirname(to), path)]
+      if (!target || isInside(target, this.#skill) || this.#siblingAt(target)) return
+      if (place.startsWith('../') || !this.#put(target, place)) this.missing.add(this.#below(target))
+    }
+    if (this.#above.includes(folder)) {
+      for (const [name] of text.matchAll(/(?<![\w.-])[\w-]{1,60}\.(?:py|sh|[cm]?js|json|ya?ml|txt)\b/g))
+        bring(name)
+      for (const [, name = ''] of text.matchAll(/^[ \t]*(?:from|import) (\w+)/gm))
+        for (const path of [name, `${name}.py`]) bring(path)
+    } else if (!this.#hasWhole.has(posix.dirname(to))) {
+      this.#hasWhole.add(posix.dirname(to))
+      bring('.')
+    }
+    for (const path of climbsOf(basename(to), text)) bring(path)
+  }
+
+  readonly #hasWhole = new Set<string>()
+
+  #read(file: Placed): void {
+    const { from, to } = file
+    const isPage = PAGE.test(to)
+    if (
+      isPage
+        ? this.brought.has(to) && this.#above.includes(dirname(from)) && FRONT_PAGE.test(basename(from))
+        : !mayBeScript(to)
+    )
+      return
+    const { size, mode } = statSync(from)
+    if (size > MAX_READ_BYTES) return
+    const bytes = readFileSync(from)
+    if (!isPage && !isScriptFile(to, bytes)) return
+    // Each of these gives back the very bytes that it read.
+    const encoding =
+      bytes[0] === 0xff && bytes[1] === 0xfe && size % 2 === 0 ? 'utf16le' : isUtf8(bytes) ? 'utf8' : 'latin1'
+    const text = bytes.toString(encoding)
+    let [changed, end] = ['', 0]
+    for (const mention of mentionsIn(text, !isPage)) {
+      // In a page that was brought, `style.md` may lie beside it.
+      const isFollowed = mention.base !== 'bare' || this.brought.has(to)
+      const edit = isFollowed && mention.start >= end && this.#follow(mention, file)
+      if (!edit && mention.base === 'bare') this.#bringBare(mention, file)
+      if (!edit) continue
+      changed += text.slice(end, mention.start) + edit[1]
+      end = mention.start + edit[0]
+    }
+    changed += text.slice(end)
+    if (changed !== text)
+      this.items.set(to, {
+        kind: 'added',
+        path: `/${to}`,
+        bytes: Buffer.from(changed, encoding),
+        mode: mode & 0o777,
+      })
+    if (isPage) return
+    if (this.brought.has(to)) return this.#bringCompanions(file, text)
+    // A path that a script puts together cannot be respelled.
+    for (const path of climbsOf(to, changed)) {
+      const sibling = this.#siblingAt(resolve(this.#skill, path))
+      if (sibling) this.siblings.add(sibling)
+      else if (resolve(this.#skill, path) !== this.#skill) this.missing.add(path)
+    }
+  }
+
+  run(): void {
+    for (const file of this.#unread) this.#read(file)
+  }
+}
+
+/** The paths that a script builds from its own, and that leave the folder which `path` is relative to. */
+const climbsOf = (path: string, text: string): string[] =>
+  needsOfScript(path, text).climbs.flatMap(({ level, name }) =>
+    name && level < 20 ? '../'.repeat(level) + name : [],
+  )
+
+/**
+ * The copy of the real folder `skill`, with what its pages and scripts name elsewhere within `reach`, and with their
+ * paths leading there. The same source always gives the same copy, so an update merges it like any other.
+ */
+export function withNeeds(copy: CopyPlan, skill: string, reach: string): CopyPlan & { needs: Needs } {
+  const gathering = new Gathering(copy, skill, reach)
+  gathering.run()
+  const { brought, missing, siblings, asked } = gathering
+  const items = [...gathering.items.values()]
+  return {
+    items: brought.size > 0 ? items.sort((a, b) => inTreeOrder(a.path, b.path)) : items,
+    skipped: copy.skipped,
+    needs: { brought: [...brought], missing: [...missing], siblings: [...siblings], asked: [...asked] },
+  }
+}
