@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { RESTART_SERVER } from '#support/executors.ts'
 import { writeRunnable } from '#support/runnable.ts'
 import { expectAccessible } from './support/accessibility.ts'
 import { test, type App } from './support/app.ts'
@@ -142,4 +143,28 @@ test('the form sends typed values, shows faults by their fields, and stops a lon
   writeRunnable(home, '.skills-manager/skills/echo', { ...skill, handler: 'return {}' })
   await expect(app.panel).toContainText('changed since it was trusted')
   await expect(app.panel.getByRole('button', { name: 'Run', exact: true })).toBeDisabled()
+})
+
+test("an executor class's own pending shows its reply, and asks for no confirmation", async ({
+  app,
+  home,
+}) => {
+  for (const [name, text] of Object.entries(RESTART_SERVER)) home.write(`source/server/${name}`, text)
+  await app.startWith({})
+  await app.elsewhere(async (call) => {
+    await call('skills.add', { source: home.path('source/server'), confirm: true })
+    await call('runnables.trust', { id: 'server', confirm: true })
+  })
+  await app.open('server', 'Run')
+  const result = resultIn(app)
+  await field(app, 'ip').fill('172.16.1.12')
+  await app.press('Run…', app.panel)
+  await app.press('Confirm and run', result)
+  await expect(result).toContainText('等待审批 T-1')
+  await expect(result.getByRole('button', { name: 'Confirm and run' })).toHaveCount(0)
+
+  await field(app, 'Other parameters').fill('{"confirmed": true}')
+  await app.press('Run…', app.panel)
+  await app.press('Confirm and run', result)
+  await expect(result).toContainText('172.16.1.12 已重启')
 })

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { toolNameOf } from '#core/features/runnable/routing/offers.ts'
 import { cliFor } from '#support/cli.ts'
 import { LIBRARY, startCore } from '#support/core.ts'
+import { READ_ONLY_RESTART } from '#support/executors.ts'
 import { callHook } from '#support/hooks.ts'
 import { mcpClient } from '#support/mcp.ts'
 import { writeRouted } from '#support/routing.ts'
@@ -53,6 +54,27 @@ test('ask runs a request, lists what is unsure, and holds a write until it is co
   expect(cli.ok(...commandIn(pending.out))).toBe('Done: web-1 is back\n')
   expect(cli.json('ask', 'reboot web-2', '--confirm').result.status).toBe('success')
   expect(restarts()).toEqual(['web-1', 'web-2'])
+})
+
+test("an executor class answers run, ask, MCP and the prompt hook in its mapper's words", async () => {
+  const { home, act, cli, serve, told } = await start()
+  for (const [name, text] of Object.entries(READ_ONLY_RESTART)) home.write(`more/server/${name}`, text)
+  await act('skills.add', { source: home.path('more/server') })
+  await act('runnables.trust', { id: 'server' })
+  await act('runnables.onPrompt', { id: 'server', allowed: true })
+  await act('connections.connect', { tool: 'claude-code' })
+  expect(cli.run('run', 'server', '--input', '{"ip":"8.8.8.8"}')).toMatchObject({
+    code: 1,
+    out: 'rejected: 已拒绝：不在白名单\n',
+  })
+  expect(cli.run('ask', '172.16.1.12 卡死了')).toMatchObject({ code: 1, out: 'pending: 等待审批 T-1\n' })
+  expect(told('172.16.1.10 卡死了')).toContain('172.16.1.10 已重启')
+
+  // Its own `pending` is nothing that the user could confirm.
+  const client = serve(() => ({ action: 'decline' }))
+  await client.initialize()
+  const { structuredContent } = await client.tool('run_server', { ip: '172.16.1.12', other: 1 })
+  expect(structuredContent).toMatchObject({ status: 'pending', message: '等待审批 T-1' })
 })
 
 test('the prompt hook runs only what is trusted, opted in and not held, and marks the output as data', async () => {
