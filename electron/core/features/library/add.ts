@@ -20,7 +20,7 @@ import { MAX_SKILL_FILES, walkTree } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { readManifest } from '#core/kernel/manifests/read.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { mayBeRunnable } from '#core/kernel/manifests/stored.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
@@ -213,8 +213,7 @@ class Installation {
     for (const [candidate, { id: skill }] of this.added) {
       const { document, realPath, generated } = candidate
       if (generated) draft.notice('notice.entryGenerated', { skill })
-      const runnable =
-        source.listings.get(realPath)?.some(({ name }) => name === MANIFEST_FILE) && readManifest(realPath)
+      const runnable = mayBeRunnable(source.listings.get(realPath) ?? []) && readManifest(realPath)
       if (runnable) {
         for (const problem of runnable.problems) draft.notice('notice.notRunnable', { skill, problem })
         const packages = requirementsIn(realPath).join(', ')

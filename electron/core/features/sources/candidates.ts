@@ -26,7 +26,7 @@ import {
   type CopyPlan,
 } from '#core/foundation/trees/copy.ts'
 import { generatedEntry } from '#core/kernel/manifests/entry.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { MANIFEST_SOURCES, mayBeRunnable } from '#core/kernel/manifests/stored.ts'
 import { setAside } from './aside.ts'
 import type { Fetched } from './fetch.ts'
 import { isGeneric, isSkillsFolder } from './folder-names.ts'
@@ -169,13 +169,10 @@ export async function readOutline(
     listings.set(folder, children)
     const entryFile = entryAmong(folder, children)
     let owner = parent
-    const mayBeRunnable =
-      !entryFile &&
-      !parent &&
-      children.some(({ name }) => name === MANIFEST_FILE) &&
-      !children.some(({ name }) => isEntryName(name))
-    if (entryFile || mayBeRunnable) {
-      const read = entryFile ? [entryFile] : [MANIFEST_FILE, 'prompt.md']
+    const mayLackEntry =
+      !entryFile && !parent && mayBeRunnable(children) && !children.some(({ name }) => isEntryName(name))
+    if (entryFile || mayLackEntry) {
+      const read = entryFile ? [entryFile] : MANIFEST_SOURCES
       const unusable = children.find((child) => {
         const file = join(folder, child.name)
         return read.includes(child.name) && (!isReadable(file) || leadsOut(child, file))
