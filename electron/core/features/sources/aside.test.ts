@@ -73,8 +73,7 @@ test.each<[string, Record<string, string | null>, Record<string, string>?]>([
     marketplace({ source: './plugins/a' }, { source: './', skills: ['./kit/pdf'] }),
   ],
 ])('%s: only what the source offers is ticked and added', async (_, expected, manifest) => {
-  const { home, call, act, upstream } = start(Object.keys(expected), manifest)
-  const source = home.path(upstream.folder)
+  const { home, call, act } = start(Object.keys(expected), manifest)
   const { skills } = await call('skills.inspectSource', { source })
   expect(Object.fromEntries(skills.map(({ path, aside }) => [path, aside]))).toEqual(expected)
 
@@ -86,13 +85,22 @@ test.each<[string, Record<string, string | null>, Record<string, string>?]>([
 })
 
 test('what is set aside can be chosen, and the real skill keeps the plain id', async () => {
-  const { home, act } = start(['docs/ja/skills/review', 'docs/ko/skills/review', 'skills/review'], {
-    '.claude/skills/release/SKILL.md': INTERNAL,
-  })
+  const { home, act, call, upstream } = start(
+    ['docs/ja/skills/review', 'docs/ko/skills/review', 'skills/review'],
+    {
+      '.claude/skills/release/SKILL.md': INTERNAL,
+    },
+  )
   await act('skills.add', { source, skills: ['docs/ja/skills/review', 'review', 'release'] })
   await act('skills.add', { source: `${source}/docs/ko` })
   expect(home.list(LIBRARY)).toEqual(['release', 'review', 'review-2', 'review-3'])
   expect(home.read(`${LIBRARY}/review/SKILL.md`)).toContain('At skills/review.')
+
+  upstream.commit({
+    'docs/fr/skills/review/SKILL.md': skillText('review'),
+    'skills/plan/SKILL.md': skillText('plan'),
+  })
+  expect((await call('updates.check', {})).newSiblings.map(({ path }) => path)).toEqual(['skills/plan'])
 })
 
 test('a source with only internal skills says so, unless the skill itself is given', async () => {

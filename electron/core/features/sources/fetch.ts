@@ -24,8 +24,8 @@ export interface Fetched extends Omit<Origin, 'path'> {
   leftOut?: string[] | undefined
   /** By path, the skills that the source lists but did not deliver. */
   failed?: Map<string, Message> | undefined
-  /** The skills that it lists, and that were not wanted. Their paths are their names. */
-  others?: { name: string; description: string }[] | undefined
+  /** The skills that it lists, and that were not wanted. */
+  others?: { path: string; name: string; description: string }[] | undefined
   notices?: Message[] | undefined
   onlyLists?: Pasted['onlyLists'] | undefined
   /** If it is given, `root` has only the outline of the skills until more is asked of this. */

@@ -100,7 +100,7 @@ export async function fetchSite(
     if (result.status === 'rejected') throw result.reason
   const others = entries
     .filter((each) => !isWanted(each) && !each.problem)
-    .map(({ name, description }) => ({ name, description }))
+    .map(({ name, description }) => ({ path: name, name, description }))
   const { root, leftOut } = download
   return { kind: 'site', url, ref: null, revision: null, root, within: [''], leftOut, failed, others }
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
-import type { UpdateReport } from '#shared/model/sources.ts'
+import { isFetched, type UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
@@ -214,7 +214,7 @@ export async function planUpdates(draft: Draft, survey: Chosen, areNamed: boolea
   for (const { skill: row, upstream, reinstall } of surveyed(ctx, survey)) {
     if (upstream.state !== 'found') {
       // A local source that is gone, or a skill that its source dropped, is no failure of updating everything.
-      const matters = areNamed || (upstream.state === 'failed' && originOf(row)?.kind === 'git')
+      const matters = areNamed || (upstream.state === 'failed' && isFetched(originOf(row)?.kind))
       if (!said.has(JSON.stringify(upstream.said)))
         (matters ? draft.failures : draft.notices).push(upstream.said)
       said.add(JSON.stringify(upstream.said))

@@ -46,8 +46,11 @@ export interface Survey {
 
 type Tracked = { skill: SkillRow; origin: StoredOrigin }
 
-function sourceRowOf({ url, ref }: Pick<Fetched, 'url' | 'ref'>, candidates: Candidate[]) {
-  const paths = JSON.stringify(candidates.filter(isListed).map(({ path }) => path))
+function sourceRowOf(
+  { url, ref, others = [] }: Pick<Fetched, 'url' | 'ref' | 'others'>,
+  candidates: Candidate[],
+) {
+  const paths = JSON.stringify([...candidates.filter(isListed), ...others].map(({ path }) => path))
   return { url: repositoryKey(url), ref: ref ?? '', paths }
 }
 
@@ -161,6 +164,11 @@ async function surveyRef(
 
   for (const [index, { skill, origin, files, found }] of located.entries()) {
     await ctx.job.step('skills', index, group.length)
+    const undelivered = fetched.failed?.get(origin.path ?? '')
+    if (undelivered) {
+      survey.upstreams.set(skill.uid, { state: 'failed', said: undelivered })
+      continue
+    }
     if (!found) {
       const said = message('notice.goneUpstream', { skill: skill.id, source: origin.url })
       const failure = failureAt(fetched, origin.path ? [join(fetched.root, origin.path)] : [])
@@ -187,11 +195,11 @@ async function surveyRef(
   await fetched.commit?.keep(ctx)
   survey.sources.push(row)
   const source = fetched.ref ? `${fetched.url}#${fetched.ref}` : fetched.url
-  for (const each of before ? candidates : []) {
-    const { path, name, document } = each
-    if (isListed(each) && !knownPaths.has(path) && !claimed.has(each))
-      survey.newSiblings.push({ source, path, name, description: document.description })
-  }
+  const siblings = candidates
+    .filter((each) => isListed(each) && !claimed.has(each) && (!each.aside || each.aside === 'nested'))
+    .map(({ path, name, document }) => ({ path, name, description: document.description }))
+  for (const sibling of before ? [...siblings, ...(fetched.others ?? [])] : [])
+    if (!knownPaths.has(sibling.path)) survey.newSiblings.push({ source, ...sibling })
 }
 
 async function surveySource(ctx: Context, survey: Survey, group: Tracked[], reuse: boolean): Promise<void> {
@@ -212,8 +220,18 @@ async function surveySource(ctx: Context, survey: Survey, group: Tracked[], reus
   await orFail(group, async () => {
     if (kind !== 'git') {
       if (kind === 'folder' && !isFolder(url)) throw new Refusal('error.noSuchPath', { path: url })
-      const fetched = await fetchAddress(ctx, { kind, url, ref: null, within: '' }, reuse)
-      return surveyRef(ctx, survey, group, fetched)
+      for (const [ref, skills] of Map.groupBy(group, ({ origin }) => origin.ref)) {
+        const only = skills.map(({ skill, origin }) => origin.path ?? skill.link_name)
+        await orFail(skills, async () =>
+          surveyRef(
+            ctx,
+            survey,
+            skills,
+            await fetchAddress(ctx, { kind, url, ref, within: '' }, reuse, only),
+          ),
+        )
+      }
+      return
     }
     const byRef = Map.groupBy(group, ({ origin }) => checkedRef(origin.ref))
     const history = group.some(({ origin }) => origin.base === null)
