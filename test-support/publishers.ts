@@ -44,13 +44,13 @@ export async function startSite() {
   )
   onTestFinished(close)
 
-  /** Version 0.1 of the index. */
+  /** Version 0.1 of the index, saved with a byte order mark. */
   const publishFiles = (skills: Record<string, Record<string, string>>, at = '.well-known/skills') => {
     const entries = Object.entries(skills).map(([name, own]) => {
       for (const [path, text] of Object.entries(own)) files.set(`${at}/${name}/${path}`, text)
       return { name, description: `About ${name}.`, files: Object.keys(own) }
     })
-    files.set(`${at}/index.json`, JSON.stringify({ skills: entries }))
+    files.set(`${at}/index.json`, `\uFEFF${JSON.stringify({ skills: entries })}`)
   }
 
   /** Version 0.2: a text is a SKILL.md, and bytes are an archive. */

@@ -225,3 +225,17 @@ test('taking their whole file leaves none of my lines in it', async ({ app, home
   await app.finish('Accept')
   expect(libraryText(home, 'deploy')).toContain(steps('an hour'))
 })
+
+test('a translation starts unticked, and can be added beside the real skill', async ({ app, home }) => {
+  await app.startWith({ alpha: undefined })
+  home.skill('pack/skills/review', 'The real one.')
+  home.skill('pack/docs/ja-JP/skills/review', 'A translation.')
+  await enterSource(app, home.path('pack'))
+  const translation = app.dialog.getByRole('checkbox', { name: /docs\/ja-JP/ })
+  await expect(translation).not.toBeChecked()
+  await translation.check()
+  await app.press('Preview', app.dialog)
+  await app.finish('Add')
+  expect(libraryText(home, 'review')).toContain('The real one.')
+  expect(libraryText(home, 'review-2')).toContain('A translation.')
+})

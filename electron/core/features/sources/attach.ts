@@ -13,6 +13,7 @@ import { repositoryKey } from './address.ts'
 import { readOutline } from './candidates.ts'
 import { fetchSource } from './fetch.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
+import { notFollowed } from './pasted.ts'
 import { dropWaitingUpdate } from './upstream.ts'
 import { pickNamed } from './whole.ts'
 
@@ -43,6 +44,7 @@ export async function attachSource(
 
     draft.summary = message('op.attach', { skill: skill.id, source: url })
     draft.about(skill)
+    draft.notices.push(...(fetched.notices ?? []))
     const { revision = null, base = null, locked } = same ?? {}
     const seen = seenAmong(whole.candidates, found)
     setOrigin(draft, skill, { kind, url, ref, path: found.path, revision, base, locked, seen }, null)

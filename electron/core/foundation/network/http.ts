@@ -90,7 +90,7 @@ async function readJson(body: AsyncIterable<Buffer>): Promise<unknown> {
     if (size > MAX_REPLY_BYTES) return undefined
     chunks.push(chunk)
   }
-  return parseJson(Buffer.concat(chunks).toString())
+  return parseJson(new TextDecoder().decode(Buffer.concat(chunks)))
 }
 
 /** Follows redirects, and hands the last reply to `read`. It sends no credentials. */
