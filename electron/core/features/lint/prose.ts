@@ -19,6 +19,8 @@ const CONDITION_ZH = /^(?:如果|若|假如|当|在|对于|只有|仅|除)|(?:�
 const HAS_ORDER = new RegExp([FORBIDS, DEMANDS, FORBIDS_ZH, DEMANDS_ZH].join('|'), 'i')
 const IS_SAMPLE = /[❌✗✘🚫|]|^\s*>/u
 
+const MAX_SENTENCE = 500
+
 interface Order {
   /** What is ordered, with whatever limits the order. */
   action: string
@@ -27,7 +29,7 @@ interface Order {
 
 /** Chinese puts the subject and the condition before the order, and joins several orders with commas. */
 function* chineseOrdersIn(sentence: string): Generator<Order> {
-  if (/除非|除了|除外|[:：]$/.test(sentence)) return
+  if (sentence.length > MAX_SENTENCE || /除非|除了|除外|[:：]$/.test(sentence)) return
   let condition = ''
   for (const clause of sentence.replace(/^(?:注意|重要|警告|规则|提示)[:：]/, '').split(/[，,]|(?<=[:：])/)) {
     const [, before = '', forbids, rest] = ORDER_ZH.exec(clause.trim()) ?? []

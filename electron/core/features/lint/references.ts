@@ -35,6 +35,9 @@ const LOOKS_LIKE_A_PATH = /\.[a-z]\w{0,7}$|\/$|^\.\.?\/|^(?:LICENSE|NOTICE|Makef
 const PAGE_BESIDE =
   /(?<=(?:\b(?:[Ss]ee|[Rr]efer to) |[参详]见 ?)[`*]{0,2})(?!README|AGENTS|CLAUDE|GEMINI|CONTRIBUTING|CHANGELOG|SKILL)[\w-]+\.md\b/g
 
+/** For a page. Judging a missing path reads the whole page. */
+const MAX_JUDGED = 500
+
 const topFolderOf = (path: string): string => /^(?:\.\/)?([^/]{2,})\//.exec(path)?.[1] ?? ''
 
 const blank = (text: string): string => ' '.repeat(text.length)
@@ -63,6 +66,8 @@ export function checkReferences(
   // Agents resolve a path from the skill's folder; Markdown does from the page's.
   const bases = [...new Set([dirname(file), root])]
   const reported = new Set<string>()
+  let judged = 0
+  let chmodLines: string | undefined
 
   const isThere = (typed: string, line: number, start: number): boolean => {
     const path = decoded(typed)
@@ -114,14 +119,15 @@ export function checkReferences(
       .find((each) => folders.spelling(each, path))
 
   const missingFault = (mention: Mention): Fault | undefined => {
-    const { index, path, base } = mention
+    const { index, path, start, base } = mention
     const inside = path.replace(/^\.\//, '')
     const folder = topFolderOf(path)
     const isOwn = base === 'skill' || (folder !== '' && folders.spelling(root, folder) !== undefined)
     const role = roleOf(mention)
     if (role === 'other' || (!isOwn && isSomeoneElses(mention, role, isEntryName(basename(file)))))
       return undefined
-    if (isInAnotherSkill(inside, `${lines[index - 1]?.text} ${lines[index]?.text}`)) return undefined
+    const around = lines[index]?.text.slice(Math.max(0, start - 300), start + 300)
+    if (isInAnotherSkill(inside, `${lines[index - 1]?.text.slice(-300)} ${around}`)) return undefined
     const holder = base === 'plain' && holderOf(path)
     // A project's skill, in `.claude/skills` or the like, runs in that project.
     if (holder && /^\.[^/\\]+[/\\]skills[/\\]/.test(relative(holder, root))) return undefined
@@ -136,10 +142,10 @@ export function checkReferences(
   const modeFault = (mention: Mention): Fault | undefined => {
     const { index, path } = mention
     if (!isRunDirectly(mention) || folders.spelling(root, path) !== path) return undefined
-    const name = posix.basename(path)
-    const isMended = ({ text }: OutlineLine): boolean =>
-      text.includes('chmod') && (text.includes(name) || text.includes('*'))
-    return isExecutable(join(root, path)) || lines.some(isMended)
+    chmodLines ??= lines.flatMap(({ text }) => (text.includes('chmod') ? text : [])).join('\n')
+    return chmodLines.includes(posix.basename(path)) ||
+      chmodLines.includes('*') ||
+      isExecutable(join(root, path))
       ? undefined
       : fault('not-executable', index + 1, 'lint.notExecutable', { path })
   }
@@ -161,7 +167,7 @@ export function checkReferences(
     const isWanted =
       looksBundled || (extname(path) !== '' && !path.startsWith('./') && roleOf(mention) === 'used')
     if (reported.has(posix.normalize(path))) return
-    const found = exists ? modeFault(mention) : isWanted && missingFault(mention)
+    const found = exists ? modeFault(mention) : isWanted && judged++ < MAX_JUDGED && missingFault(mention)
     if (!found) return
     result.faults.push(found)
     reported.add(posix.normalize(path))

@@ -93,12 +93,14 @@ test('a script sees no key, and one that cannot run is no failure of the skill',
     ANTHROPIC_API_KEY: TEST_KEY,
     MINE: TEST_KEY,
   })
-  home.write('bill/evals/env.sh', '! env | grep stand-in')
+  home.write('bill/evals/env.sh', 'if env | grep stand-in; then\r\n exit 1\r\nfi\r\n')
   home.write('bill/evals/lib.py', 'import no_such_package')
   writeCase('checks: { script: evals/lib.py }', 'b')
   writeCase('checks: { script: no-such-program evals/lib.py }', 'c')
+  home.write('bill/evals/slip.py', 'if if')
+  writeCase('checks: { script: evals/slip.py }', 'd')
   const broken = { verdict: 'error', error: { code: 'behavior.scriptBroken' } }
-  expect((await agreeAndRun()).results).toMatchObject([{ verdict: 'pass' }, broken, broken])
+  expect((await agreeAndRun()).results).toMatchObject([{ verdict: 'pass' }, broken, broken, broken])
 })
 
 test('a case narrows its tools and turns freely, and widens them only with consent', async () => {

@@ -10,9 +10,11 @@ import { errorCode } from '#core/foundation/disk/locate.ts'
 import { newTempFolder, removingAfter } from '#core/foundation/disk/temp-folder.ts'
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import { supervise } from '#core/foundation/processes/supervise.ts'
+import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { maskOf } from '#core/services/models/masked.ts'
 import { interpreterOf } from '#core/features/runnable/execution/python.ts'
 import { BARE_MINIMUM } from '#core/features/runnable/execution/workplace.ts'
+import { changeText } from '../agents/shown-files.ts'
 import type { Subject } from '../common/subject.ts'
 import type { Attempt } from './attempt.ts'
 import { isCaseFile } from './case-format.ts'
@@ -22,7 +24,8 @@ const LIMITS = { seconds: 60, megabytes: 2048 }
 const MAX_OUTPUT_BYTES = 1_000_000
 const EVIDENCE_CHARACTERS = 600
 /** The script or the machine is at fault, which says nothing about the skill. */
-const CANNOT_RUN = /^(?:ModuleNotFoundError|IndentationError): .*|Cannot find (?:module|package) .*/m
+const CANNOT_RUN =
+  /^ModuleNotFoundError: .*|(?<=^ {2}File .*\n.*\n(?:[ ^~]+\n)?)(?:Syntax|Indentation)Error: .*|Cannot find (?:module|package) .*/m
 
 /** All that a script can reach by a relative path. It runs from these bytes, whatever happens to the skill meanwhile. */
 export interface CheckCode extends CheckScript {
@@ -59,7 +62,10 @@ export async function runCheckScript(
   return removingAfter(newTempFolder(ctx.env), async (scratch) => {
     const [work, skill] = [join(scratch, 'work'), join(scratch, 'skill')]
     writeFiles(work, files)
-    writeFiles(skill, code)
+    // A shell takes a carriage return as part of the command.
+    const saved = ([path, bytes]: [string, Buffer]) =>
+      [path, /\.sh$/i.test(path) ? changeText(bytes, withLineFeeds) : bytes] as const
+    writeFiles(skill, new Map([...code].map(saved)))
     chmodSync(join(skill, file), 0o700)
     const words = [
       ...(command[0] === file ? programFor(ctx, file) : []),

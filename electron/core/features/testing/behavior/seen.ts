@@ -10,7 +10,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import { parseList } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { editableText } from '#core/foundation/disk/text.ts'
+import { decodeText, editableText } from '#core/foundation/disk/text.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { isHeld } from '#core/kernel/skills/skills.ts'
 import { maskOf } from '#core/services/models/masked.ts'
@@ -52,10 +52,14 @@ const isSeen = (ctx: Context, digest: string): boolean =>
 const widens = ({ allowedTools, maxTurns = 0 }: BehaviorCase): boolean =>
   maxTurns > USUAL_TURNS || webToolsAmong(allowedTools).length > 0
 
+/** One stray byte must not keep a script from being shown. */
+const textOf = (bytes: Buffer): string | null =>
+  bytes.subarray(0, 80).includes(0) ? editableText(bytes) : decodeText(bytes)
+
 function shownCode(ctx: Context, codes: CheckCode[]): Unseen['code'] {
   const scripts = new Set(codes.map(({ file }) => file))
   return Array.from(new Map(codes.flatMap(({ files }) => [...files])), ([path, bytes]) => {
-    const text = scripts.has(path) || isScript(path, 0) ? editableText(bytes) : null
+    const text = scripts.has(path) || isScript(path, 0) ? textOf(bytes) : null
     return { path, text: text && maskOf(ctx).hide(text, path) }
   })
 }
