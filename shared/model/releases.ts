@@ -6,7 +6,7 @@ import type { Cost, TestPlan } from './testing.ts'
 /** A version tag on an iteration. */
 export interface Release {
   tag: string
-  /** `null` for a release that came by sync, unless the skill has had exactly its files here. */
+  /** `null` for a release that came by sync, unless the skill has had its files here, cards apart. */
   iteration: number | null
   /** It came by sync. */
   received?: true

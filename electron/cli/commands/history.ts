@@ -39,7 +39,7 @@ function iterationOrTag(text: string): number | string {
 async function versionOf(session: Session, id: string, given: number | string | undefined) {
   if (typeof given !== 'string') return given
   const release = releaseTagged(await session.look('releases.list', { id }), id, given.trim())
-  return release.iteration ?? release.tag
+  return (!release.received && release.iteration) || release.tag
 }
 
 export function declareHistory({ program, session }: Cli): void {

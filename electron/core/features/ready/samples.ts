@@ -10,7 +10,7 @@ import { writeFolder } from '#core/foundation/trees/write-folder.ts'
 import { manifestAt } from '#core/kernel/history/iterations.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import { withScratch } from '#core/features/regression/candidate.ts'
-import { listReleases } from '#core/features/releases/release.ts'
+import { acceptedReleases } from '#core/features/releases/release.ts'
 import { execute } from '#core/features/runnable/execution/execute.ts'
 import { newRequestId } from '#core/features/runnable/health/calls.ts'
 import { trustedCode } from '#core/features/runnable/trust/check.ts'
@@ -110,7 +110,7 @@ async function baselineFor(ctx: Context, skill: SkillRow, current: string, set: 
     .map((row) => ({ ...row, released: false, hits: JSON.parse(row.hits) as Hits }))
     .filter(({ hits }) => Object.keys(hits).some((key) => key in now))
   const findings: ReadyFinding[] = []
-  for (const { tag } of listReleases(ctx, skill).toReversed()) {
+  for (const { tag } of acceptedReleases(ctx, skill).toReversed()) {
     const entries = manifestAt(ctx, skill, tag)
     const released = versionOf(entries)
     if (released === current) continue

@@ -21,7 +21,7 @@ import { chooseAgent, defaultAgentNotice } from '#core/features/testing/agents/a
 import { sideFolder, iterationSide } from '#core/features/testing/benchmark/sides.ts'
 import { liveIteration } from '#core/features/testing/common/runs.ts'
 import { subjectOf, type Subject } from '#core/features/testing/common/subject.ts'
-import { listReleases, releasableIteration } from './release.ts'
+import { acceptedReleases, releasableIteration } from './release.ts'
 
 type Input = ParsedInput<'checks.run'>
 type Folders = Parameters<typeof compareVersions>[2]
@@ -53,8 +53,8 @@ function revisionPair(ctx: Context, subject: Subject, text: string, compares: Me
 
 function releasePair(ctx: Context, subject: Subject, skill: SkillRow): Pair {
   const live = releasableIteration(ctx, skill)
-  const last = listReleases(ctx, skill).at(-1)
-  const iteration = last?.iteration ?? last?.tag ?? live
+  const last = acceptedReleases(ctx, skill).at(-1)
+  const iteration = last?.iteration ?? live
   const side = iterationSide(ctx, subject, iteration)
   return {
     compares: last ? message('check.release', { tag: last.tag }) : message('check.firstRelease'),

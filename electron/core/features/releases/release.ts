@@ -4,34 +4,34 @@ import { message } from '#shared/messages.ts'
 import type { Release, ReleaseOffer } from '#shared/model/releases.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { inTreeOrder } from '#core/foundation/trees/survey.ts'
-import { treeHashOf } from '#core/foundation/trees/tree.ts'
-import { diffIterations, latestIteration, survivingManifest } from '#core/kernel/history/iterations.ts'
+import { diffIterations, latestIteration } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf, requireSkill } from '#core/kernel/skills/skills.ts'
 import { noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
-import { releaseRows } from './records.ts'
+import { iterationFinder, releaseRows } from './records.ts'
 import { canaryOffer, planRunnableRelease } from './runnable.ts'
 import { compareTags, isVersionTag } from './versions.ts'
 
-function iterationWith(ctx: Context, uid: string, files: string): number | null {
-  const tree = survivingManifest(ctx, files).toSorted((a, b) => inTreeOrder(a.path, b.path))
-  const sql = 'SELECT iteration FROM sm_iterations WHERE skill_uid = ? AND tree_hash = ? ORDER BY iteration'
-  return ctx.db.get<{ iteration: number }>(sql, uid, treeHashOf(tree))?.iteration ?? null
-}
-
 /** Oldest first. */
-export const listReleases = (ctx: Context, { uid }: SkillRow): Release[] =>
-  releaseRows(ctx, uid)
+export function listReleases(ctx: Context, skill: SkillRow): Release[] {
+  const iterationWith = iterationFinder(ctx, skill)
+  return releaseRows(ctx, skill.uid)
     .map(({ tag, iteration, files, notes, author, at }) => ({
       tag,
-      ...(files ? { iteration: iterationWith(ctx, uid, files), received: true as const } : { iteration }),
+      ...(files ? { iteration: iterationWith(files), received: true as const } : { iteration }),
       notes,
       author,
       at: new Date(at).toISOString(),
     }))
     .sort((a, b) => compareTags(a.tag, b.tag))
+}
+
+/** The releases that may be run: not those that came by sync and that nobody has accepted here. */
+export const acceptedReleases = (ctx: Context, skill: SkillRow): (Release & { iteration: number })[] =>
+  listReleases(ctx, skill).flatMap(({ iteration, ...rest }) =>
+    iteration === null ? [] : { ...rest, iteration },
+  )
 
 export function releasableIteration(ctx: Context, skill: SkillRow): number {
   if (protectionOf(skill) === 'changed') throw new Refusal('error.reviewFirst', { skill: skill.id })

@@ -23,9 +23,12 @@ import { fileWrites, publishedWith } from './outgoing.ts'
 import type { Round } from './round.ts'
 import { LISTED_CHARACTERS, MAX_NAMED_FILES, reasonsToWithhold, withoutIgnoredList } from './withheld.ts'
 
+const pathsOf = (files: Tree): string[] => files.map(({ path }) => path)
+
+export const sharedAuthor = ({ author }: { author: string }): string => clip(oneLine(author), 100) || '-'
+
 /** By path, why a file stays here. `versions` are the skill in two folders, and either can object. */
 function withheldFrom(ctx: Context, versions: SkillRow[], tree: Tree, published: Tree): Map<string, Message> {
-  const pathsOf = (files: Tree): string[] => files.map(({ path }) => path)
   const unportable = unholdable(STRICTEST_DISK, pathsOf(tree), pathsOf(published))
   const withheld = new Map<string, Message>()
   for (const skill of versions) {
@@ -74,7 +77,8 @@ export function pushRelease(
 
   return inScratchFolder((folder) => {
     // The release's own .gitignore and passwords count, as well as today's.
-    const kept = whole.filter((entry) => 'hash' in entry && entry.kept)
+    const odd = unholdable(STRICTEST_DISK, pathsOf(whole))
+    const kept = whole.filter((entry) => 'hash' in entry && entry.kept && !odd.has(entry.path))
     writeFolder(ctx.snapshots, kept, folder)
     const asReleased = { ...skill, id: `${skill.id}@${tag}`, path: folder }
     const versions = [skill, asReleased]
@@ -91,9 +95,11 @@ export function pushRelease(
       withFreshCardList(ctx.snapshots, tree, whole),
     )
     // What was deleted before the skill was shared may have been deleted for that very reason.
-    const known = new Set([...currentTree(ctx, skill), ...published].map(({ path }) => path))
+    const known = new Set(pathsOf([...currentTree(ctx, skill), ...published]))
     const old = tree.flatMap(({ path }) => (known.has(path) ? [] : path)).join(', ')
     if (old) {
+      // That needs consent, so it is left for a sync that a person runs.
+      if (ctx.job.isUnattended) return undefined
       draft.notice('notice.syncReleaseOldFiles', {
         skill: skill.id,
         tag,
@@ -108,7 +114,7 @@ export function pushRelease(
       tag,
       name: wasRenamed ? declared : skill.link_name,
       notes: sharableNotes(round, [skill, { ...skill, path: folder }], release),
-      author: clip(oneLine(release.author), 100) || '-',
+      author: sharedAuthor(release),
       at: new Date(release.at).toISOString(),
     }
     // The files are in one commit only. On the branch, every installer would take them for another skill.

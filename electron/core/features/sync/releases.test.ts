@@ -92,13 +92,13 @@ test('two releases with one tag are both kept, under the same tags for everyone'
   a.write('deploy/a.md', 'A\n')
   b.write('deploy/b.md', 'B\n')
   await release(a, 'v1.0.0')
-  await release(b, '1.0')
+  await release(b, 'v1.0.0')
   await a.sync()
   expect(await noticesOf(b)).toContain('notice.syncReleaseRetagged')
   await a.sync()
   for (const each of [a, b]) {
-    expect(await tagsOf(each)).toEqual(['1.0-second', 'v1.0.0'])
-    const diffs = await each.call('history.diff', { id: 'deploy', from: 'v1.0.0', to: '1.0-second' })
+    expect(await tagsOf(each)).toEqual(['v1.0.0-second', 'v1.0.0'])
+    const diffs = await each.call('history.diff', { id: 'deploy', from: 'v1.0.0', to: 'v1.0.0-second' })
     expect(diffs.filter(({ path }) => path !== 'SKILL.md')).toMatchObject([
       { path: 'a.md', status: 'removed' },
       { path: 'b.md', status: 'added' },
@@ -168,6 +168,31 @@ test('going back to a release, stopping, or removing the skill takes nothing fro
   expect(codesOf((await b.act('skills.remove', { ids: ['deploy'] })).notices)).toEqual([])
   for (const follow of [RELEASES, WORKING]) await b.sync(follow)
   expect(team.head()).toBe(head)
+})
+
+test('a follower does not fill an emptied remote with a release', async () => {
+  const { team, a, b } = await withFollower()
+  await a.revise('Restart.', 'Half done.')
+  await a.sync()
+  team.git('update-ref', '-d', 'refs/heads/main')
+  for (const each of [b, b, a, b]) await each.sync()
+  await expectSettled(a, b)
+  expect(team.show('skills/deploy/SKILL.md')).toContain('Half done.')
+  expect([await a.waiting(), await b.waiting(), textOf(b).includes('Restart.')]).toEqual([[], [], true])
+})
+
+test('a check runs no release that has not been accepted here', async () => {
+  const { a, b } = await withFollower()
+  await a.revise('Restart.', 'Reload.')
+  await release(a, 'v1.1.0')
+  await a.sync()
+  await b.addCard('Drain first')
+  await b.sync()
+  const baseline = async () =>
+    (await b.call('checks.plan', { id: 'deploy', before: { kind: 'release' } })).compares.params.tag
+  expect(await baseline()).toBe('v1.0.0')
+  await b.accept()
+  expect(await baseline()).toBe('v1.1.0')
 })
 
 test('a skill that waits in Review brings its releases, and a later skill of its name inherits none', async () => {

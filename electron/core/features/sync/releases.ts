@@ -21,23 +21,26 @@ import {
   type Place,
   type SharedRelease,
 } from './format.ts'
-import { pushRelease } from './outgoing-release.ts'
+import { pushRelease, sharedAuthor } from './outgoing-release.ts'
 import type { Round } from './round.ts'
 
 type RemoteRelease = Omit<SharedRelease, 'at'> & { at: number; place: Place }
-type Tagged = Pick<ReleaseRow, 'tag' | 'at'>
+type Tagged = Pick<ReleaseRow, 'tag' | 'at' | 'author'>
 
 const byVersion = (a: Tagged, b: Tagged): number => compareTags(a.tag, b.tag)
-const versionOf = ({ tag }: Tagged): string => tag.replace(/-.*/, '')
-
-/** A release stays the same one when its tag gets a suffix. */
-const isSameRelease = (a: Tagged, b: Tagged): boolean => a.at === b.at && versionOf(a) === versionOf(b)
 
 /** `v1.2.0-ann`. It is a pre-release, so it sorts before `v1.2.0` and nobody follows it. */
-function tagBeside({ tag, author }: Pick<ReleaseRow, 'tag' | 'author'>, taken: Tagged[]): string {
-  const suffix = /[a-z\d]{1,20}/.exec(author.toLowerCase())?.[0] ?? 'other'
-  return firstFree(`${tag}-${suffix}`, (each) => taken.some((other) => compareTags(other.tag, each) === 0))
-}
+const suffixed = ({ tag, author }: Tagged): string =>
+  `${tag}-${/[a-z\d]{1,20}/.exec(author.toLowerCase())?.[0] ?? 'other'}`
+
+const tagBeside = (release: Tagged, taken: Tagged[]): string =>
+  firstFree(suffixed(release), (each) => taken.some(({ tag }) => compareTags(tag, each) === 0))
+
+/** A release stays the same one when its tag gets a suffix. */
+const isSameRelease = (a: Tagged, b: Tagged): boolean =>
+  a.at === b.at &&
+  sharedAuthor(a) === sharedAuthor(b) &&
+  (a.tag === b.tag || a.tag.startsWith(suffixed(b)) || b.tag.startsWith(suffixed(a)))
 
 /** Plans the part of one skill's releases in one round. A release is never changed or deleted by sync. */
 export class ReleaseSync {
@@ -152,7 +155,7 @@ export class ReleaseSync {
         earlier && (!pushed || byVersion(pushed, earlier) < 0) ? await this.#filesOf(earlier) : pushed?.files
       const files = pushRelease(this.#round, skill, this.#name, release, previous ?? [])
       if (files) pushed = { ...release, files }
-      else if (this.#theirs.every((each) => byVersion(each, release) < 0))
+      else if (!ctx.job.isUnattended && this.#theirs.every((each) => byVersion(each, release) < 0))
         draft.notice('notice.syncReleaseStays', { skill: skill.id, tag: release.tag })
     }
   }

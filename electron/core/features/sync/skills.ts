@@ -296,6 +296,8 @@ export class SkillSync {
       if (working) {
         if (!(await this.#planOffered(row, skill, working, unpaired))) unreleased.push(working.id)
       } else if (skill && row.base) this.#removedThere(row, skill)
+      // A release must not stand in for the working state that the remote has lost.
+      else if (skill && following.followsReleases(row.name)) draft.put('sm_synced_skills', row)
       else {
         draft.delete('sm_synced_skills', row)
         rows.delete(row.name)
@@ -327,7 +329,7 @@ export class SkillSync {
         taken.add(fold(skillFolder(name)))
         this.names.set(skill.uid, name)
         protectShared(draft, skill)
-        if (!paired.has(skill.uid)) following.startsHere(name)
+        following.startsHere(name)
         await new ReleaseSync(this.#round, name, skill.uid).exchange(skill)
       }
     }

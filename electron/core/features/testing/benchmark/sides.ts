@@ -5,7 +5,7 @@ import { Refusal } from '#shared/errors.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { identityOf, type ManifestEntry } from '#core/foundation/trees/tree.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
-import { manifestAt, type Version } from '#core/kernel/history/iterations.ts'
+import { manifestAt } from '#core/kernel/history/iterations.ts'
 import type { GivenSkill } from '../agents/skill-copy.ts'
 import { liveIteration } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
@@ -19,10 +19,10 @@ export interface Side {
   beside?: GivenSkill
 }
 
-export function iterationSide(ctx: Context, subject: Subject, iteration: Version): Side {
+export function iterationSide(ctx: Context, subject: Subject, iteration: number): Side {
   const { skill, path } = subject
   if (!skill) throw new Refusal('error.benchmarkNoHistory', { path })
-  const name = typeof iteration === 'string' ? iteration : `iteration-${iteration}`
+  const name = `iteration-${iteration}`
   const live = liveIteration(ctx, subject) ?? 0
   if (iteration === live) return { name, content: 'live' }
 
