@@ -87,10 +87,11 @@ export function KnownUpdatesButton() {
   return (
     <Button
       look="quiet"
+      className="shrinks"
       title={t('update.waitingHint')}
       onClick={() => openDialog(() => <UpdatesDialog report={{ skills, newSiblings: [] }} />)}
     >
-      {t('update.found', { count: skills.length })}
+      <span className="clip">{t('update.found', { count: skills.length })}</span>
     </Button>
   )
 }

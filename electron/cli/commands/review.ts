@@ -115,9 +115,13 @@ export function declareReview({ program, session }: Cli): void {
         const happened = id ? '' : newsText(await session.call('news.list', {}))
         const { suggestions } = json ? { suggestions: [] } : await session.call('learning.list', {})
         const lessons = suggestionsText(suggestions.filter(({ skill }) => !id || skill === id))
+        const outdated = (json || id ? [] : await session.call('skills.list', {}))
+          .filter(({ update }) => update === 'available')
+          .map((skill) => skill.id)
         return session.show(items, () =>
           paragraphs(
             paragraphs(...items.map(reviewText), lessons) || 'Nothing waits on you.',
+            outdated.length > 0 ? `With an update: ${outdated.join(', ')}\nNext: update` : '',
             happened,
             happened && MARK_SEEN,
           ),

@@ -123,3 +123,15 @@ test('an install in another project joins the skill, and a namesake from another
   install({}, new Upstream(home, { [ENTRY]: text({ 2: 'A fork.' }) }, 'rival/skills').url)
   expect(await rows()).toHaveLength(2)
 })
+
+test('with no source to ask, an edit from before the adoption is a conflict, and is not overwritten', async () => {
+  const { home, act } = startCore()
+  home.mkdir('.claude')
+  home.write('.claude/skills/deploy/SKILL.md', text({ 0: 'Ours.' }))
+  utimesSync(home.path('.claude/skills/deploy/SKILL.md'), new Date(), new Date(Date.now() + 60_000))
+  await act('skills.adopt')
+  const { url } = new Upstream(home, { [ENTRY]: text({ 4: 'Second.' }) })
+  skillsCli(home, '.', 'add', url, '--global', '--agent', 'claude-code')
+  expect(codesOf((await act('updates.apply')).failures)).toEqual(['error.updateConflict'])
+  expect(home.read('.claude/skills/deploy/SKILL.md')).toBe(text({ 0: 'Ours.' }))
+})

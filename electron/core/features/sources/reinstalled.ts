@@ -1,9 +1,9 @@
 // A skill that another installer has written again is offered as an update, with that installer's folder as its source.
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { message } from '#shared/messages.ts'
 import type { UpdateState } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { PlacementRow, SightingRow, SkillRow } from '#core/foundation/db/rows.ts'
+import { parseList, type PlacementRow, type SightingRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { manifestOfCopy, planCopy } from '#core/foundation/trees/copy.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
@@ -16,7 +16,7 @@ import {
 } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
-import { Reinstalls, type Install } from '#core/kernel/reading/reinstalls.ts'
+import { editedKey, isEditedSince, Reinstalls, type Install } from '#core/kernel/reading/reinstalls.ts'
 import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
 import { setOrigin } from '#core/kernel/records/skill-rows.ts'
 import { matchesLock, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
@@ -104,7 +104,11 @@ export function knownBase(ctx: Context, skill: SkillRow): Tree {
     return matchesLock(files, origin.locked ?? '') ? first : []
   }
   const [stored] = keysFrom(ctx, baseKey(skill))
-  return stored ? survivingManifest(ctx, stored.key.slice(baseKey(skill).length)) : first
+  if (stored) return survivingManifest(ctx, stored.key.slice(baseKey(skill).length))
+  const edited = keysFrom(ctx, editedKey(skill)).flatMap(({ key }) =>
+    parseList(key.slice(editedKey(skill).length)),
+  )
+  return first.filter(({ path }) => !edited.includes(path))
 }
 
 /** `source` is what the skill's source offers, if it has one. */
@@ -114,8 +118,7 @@ export function offerOf(ctx: Context, reinstall: Reinstall, source: Upstream | u
   const said = [message('notice.reinstalled', { skill: skill.id, path: install.path })]
   const copy = planCopy(install.path, null)
   const files = manifestOfCopy(copy, ctx.snapshots)
-  const isEdited = (path: string): boolean =>
-    (entryAt(join(install.path, path))?.mtimeMs ?? 0) > install.until
+  const isEdited = (path: string): boolean => isEditedSince(install, path)
   const { ref = ours?.ref ?? null, locked } = install.origin ?? {}
   // The source has all that the installer brought, and the files that it leaves out.
   if (source?.state === 'found' && ref === source.origin.ref && !files.some(({ path }) => isEdited(path)))

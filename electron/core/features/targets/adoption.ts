@@ -11,8 +11,9 @@ import { hashFolder, installationsIn, manifestOf, treeHashOf, walkTree } from '#
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
-import { lockedSkills } from '#core/kernel/skills/lock-files.ts'
-import { originColumns, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+import { noteEarlierEdits } from '#core/kernel/reading/reinstalls.ts'
+import { lockedSkills, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
+import { originColumns } from '#core/kernel/skills/origin.ts'
 import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
 import type { Layout } from './layout.ts'
 import { surroundingsOf } from './surroundings.ts'
@@ -231,10 +232,10 @@ export class Adoption {
     return !linksOut && !isLostAt(other) && neighbours.every(matches)
   }
 
-  #lockedOrigin(project: string | null, folderName: string, name = folderName): StoredOrigin | undefined {
-    const origins = this.#locks.get(project) ?? lockedSkills(this.#draft.ctx, project)
-    this.#locks.set(project, origins)
-    return (origins.get(folderName) ?? origins.get(name))?.origin
+  #locked(project: string | null, folderName: string, name = folderName): LockedSkill | undefined {
+    const lock = this.#locks.get(project) ?? lockedSkills(this.#draft.ctx, project)
+    this.#locks.set(project, lock)
+    return lock.get(folderName) ?? lock.get(name)
   }
 
   /** The tool's folder may itself be a link, as to a Nix profile. */
@@ -260,7 +261,8 @@ export class Adoption {
     const keepsId = found?.kind === 'linked' && !entryAt(join(ctx.paths.skills, found.id))
     const id = keepsId ? found.id : this.#takeId(path, name, kind === 'library')
     const project = this.#projectAt(dir)
-    const origin = kind === 'library' ? this.#lockedOrigin(project, name, found?.name) : undefined
+    const locked = this.#locked(project, name, found?.name)
+    const origin = kind === 'library' ? locked?.origin : undefined
     const values = {
       id,
       kind,
@@ -276,6 +278,7 @@ export class Adoption {
     const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { source_url: dir, ...values })
     if (found) reinstallSkill(this.#draft, record, values)
     else addSkill(this.#draft, record)
+    if (!origin) noteEarlierEdits(this.#draft, record, path, locked)
     this.#draft.about(record, { reread: true })
     return record
   }

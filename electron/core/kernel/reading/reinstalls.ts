@@ -8,10 +8,14 @@ import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { readsAlike } from '#core/foundation/skill-text/likeness.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { markSettled } from '#core/kernel/records/settled-rows.ts'
 import { lockedSkills, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
 import { originOf, repositoryKey, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+import { contentIn, isCopyOf } from './content.ts'
 
-export interface Place {
+interface Place {
   dir: string
   name: string
   project: string | null
@@ -49,6 +53,32 @@ function installAt(path: string, locked: LockedSkill | undefined): Install {
   const from = entryAt(path)?.birthtimeMs ?? 0
   const lockedAt = locked && locked.at + 1 >= from ? locked.at + 1 : Infinity
   return { path, from, until: Math.min(lockedAt, from + LONGEST_COPY_MS), origin: locked?.origin }
+}
+
+/** True if the file was written after the installer had finished. */
+export const isEditedSince = ({ path, until }: Install, file: string): boolean =>
+  (entryAt(join(path, file))?.mtimeMs ?? 0) > until
+
+/** Starts a key in `sm_settled`. The paths follow, as JSON. */
+export const editedKey = ({ uid }: { uid: string }): string => `edited-before-adoption ${uid} `
+
+/** With no source to ask, a skill's first version is its base, except in the files that the user had already edited. */
+export function noteEarlierEdits(
+  draft: Draft,
+  skill: { uid: string },
+  path: string,
+  locked?: LockedSkill,
+): void {
+  const install = installAt(path, locked)
+  const edited = walkTree(path).flatMap((file) => (isEditedSince(install, file.path) ? file.path : []))
+  if (edited.length > 0) markSettled(draft, editedKey(skill) + JSON.stringify(edited))
+}
+
+/** True if the last scan found the skill at this place in another version. An identical copy is nothing to merge. */
+export function isReinstalledAt(ctx: Context, skill: SkillRow, dir: string, name: string): boolean {
+  const sql = 'SELECT real_path FROM sm_sightings WHERE dir = ? AND name = ? AND skill_uid = ?'
+  const path = ctx.db.get<{ real_path: string }>(sql, dir, name, skill.uid)?.real_path
+  return !!path && path !== skill.path && !skill.missing && !isCopyOf(contentIn(path), contentIn(skill.path))
 }
 
 /** Reads each lock file once. */
