@@ -26,7 +26,9 @@ export async function attachSource(
   const source = await readOutline(ctx, fetched)
   const { candidates } = source
   const whole = fetched.within.includes('') ? source : await readOutline(ctx, { ...fetched, within: [''] })
-  const [named] = await pickNamed(ctx, source, fetched.named?.slice(0, 1) ?? [])
+  const names = fetched.named?.includes(input.id) ? [input.id] : (fetched.named ?? [])
+  if (names[1]) throw notFollowed(names[1], input.source)
+  const [named] = await pickNamed(ctx, source, names)
   return runOperation(ctx, input, (draft) => {
     const skill = requireManaged(ctx, input.id)
     if (skill.kind !== 'library')

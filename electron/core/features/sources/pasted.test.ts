@@ -60,7 +60,7 @@ test.each([
 })
 
 test('a folder in the path and one after # are both followed, and what an option replaces is named', async () => {
-  const { home, act } = startCore()
+  const { home, act, call } = startCore()
   const upstream = new Upstream(home, {
     'a/b/SKILL.md': skillText('b'),
     'a/c/SKILL.md': skillText('c'),
@@ -76,4 +76,7 @@ test('a folder in the path and one after # are both followed, and what an option
     'notice.partOverridden',
     'notice.partOverridden',
   ])
+
+  await act('sources.attach', { id: 'c', source: 'npx skills add acme/skills -s top c' })
+  expect((await call('skills.show', { id: 'c' })).origin.path).toBe('a/c')
 })
