@@ -151,10 +151,7 @@ test("an executor class's own pending shows its reply, and asks for no confirmat
 }) => {
   for (const [name, text] of Object.entries(RESTART_SERVER)) home.write(`source/server/${name}`, text)
   await app.startWith({})
-  await app.elsewhere(async (call) => {
-    await call('skills.add', { source: home.path('source/server'), confirm: true })
-    await call('runnables.trust', { id: 'server', confirm: true })
-  })
+  await app.elsewhere((call) => call('runnables.trust', { id: 'server', confirm: true }))
   await app.open('server', 'Run')
   const result = resultIn(app)
   await field(app, 'ip').fill('172.16.1.12')

@@ -1,6 +1,6 @@
 // A folder of config.yaml, executor.py and mapper.py, read as a manifest. No standard defines this layout, and the
 // file also holds the executor's own settings, so keys that we do not know are no mistake.
-import type { Manifest, Values } from '#shared/model/runnable.ts'
+import type { Manifest, ManifestInput, Values } from '#shared/model/runnable.ts'
 import { declaredParameters, guessedParameters } from './config-parameters.ts'
 import { isValues } from './inputs.ts'
 
@@ -53,7 +53,9 @@ function triggerOf(given: unknown): unknown {
 function executorOf(config: Values): Values {
   const given = { ...config, ...valuesIn(config.execution), ...valuesIn(config.executor) }
   const timeout = given.timeout_s ?? given.timeout_seconds ?? given.timeout
-  const seconds = Number(/^([\d.]+) *(?:s|秒)?$/.exec(JSON.stringify(timeout ?? '').replaceAll('"', ''))?.[1])
+  const number = Number(/^([\d.]+) *(?:s|秒)?$/.exec(JSON.stringify(timeout ?? '').replaceAll('"', ''))?.[1])
+  // `timeout: 30000` is in milliseconds, and `3600` is not.
+  const seconds = timeout === given.timeout && number >= 5000 && number % 1000 === 0 ? number / 1000 : number
   return {
     writes: given.writes,
     timeout_s: seconds > 0 && seconds <= 86_400 ? seconds : undefined,
@@ -71,10 +73,17 @@ export function configAsManifest(file: Values, executorCode: string) {
   const inputsKey = PARAMETER_KEYS.find((key) => typeof config[key] === 'object' && config[key])
   const declared = declaredParameters(inputsKey && config[inputsKey])
   const isOpen = declared.length === 0
+  const read = guessedParameters(executorCode)
   // An executor that answers `pending` often waits for a flag that its author did not declare.
-  const guessed = guessedParameters(executorCode).filter(
+  const guessed = read.filter(
     ({ name }) => (isOpen || /confirm/i.test(name)) && !declared.some(({ input }) => input.name === name),
   )
+  /** Without this, a form would send a flag as the text "false", which Python takes for true. */
+  const withGuessedType = (input: ManifestInput): ManifestInput => {
+    const isKnown = input.enum !== undefined || input.default !== undefined
+    const guess = isKnown ? undefined : read.find(({ name }) => name === input.name)
+    return { ...input, type: guess?.type ?? input.type, untyped: true }
+  }
   const { name, description, version, schema_version } = config
   const data = {
     name,
@@ -87,8 +96,9 @@ export function configAsManifest(file: Values, executorCode: string) {
   }
   const complete = (manifest: Manifest): Manifest => ({
     ...manifest,
+    description: manifest.description || manifest.trigger.keywords.join(', '),
     inputs: [
-      ...manifest.inputs.map((input, at) => (declared[at]?.untyped ? { ...input, untyped: true } : input)),
+      ...manifest.inputs.map((input, at) => (declared[at]?.untyped ? withGuessedType(input) : input)),
       ...guessed,
     ],
     ...(isOpen && { open_inputs: true }),

@@ -161,6 +161,19 @@ test('the executor decides the status, whatever the mapper does', async () => {
   })
 })
 
+test('what config.yaml leaves out is taken from the code and the keywords', async () => {
+  const config = `${TRIGGER}input: { required: [ip], optional: [confirmed] }\ntimeout: 30000\n`
+  const { listed } = await start({ ...RESTART_SERVER, 'config.yaml': config })
+  expect((await listed()).manifest).toMatchObject({
+    description: '问候',
+    inputs: [
+      { name: 'ip', type: 'string', required: true },
+      { name: 'confirmed', type: 'boolean', required: false },
+    ],
+    executor: { timeout_s: 30, writes: true },
+  })
+})
+
 test('it does not guess between two classes', async () => {
   const executor = ['Start', 'Stop']
     .map((name) => `class ${name}:\n    def execute(self, params): pass\n`)
