@@ -31,6 +31,7 @@ import { seriousKeys } from '#core/services/risks/scan.ts'
 import { withCardsOf } from '#core/features/merging/carry-cards.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { requirementsIn } from '#core/features/runnable/execution/python.ts'
+import { repositoryKey } from '#core/features/sources/address.ts'
 import { packagesHashOf } from '#core/features/sources/bulk.ts'
 import {
   aboutLeftOut,
@@ -210,6 +211,12 @@ class Installation {
   reportProblems(library: SkillRow[]): void {
     const [draft, source] = [this.#draft, this.#source]
     const names = new Set([...library, ...this.added.values()].map((skill) => skill.link_name))
+    // Another source's skill of that name is not the one that is meant.
+    const isKin = ({ source_url }: SkillRecord): boolean =>
+      !source_url || repositoryKey(source_url) === repositoryKey(source.url) || source.kind === 'folder'
+    const fromHere = new Set(
+      [...library.filter(isKin), ...this.added.values()].map((skill) => skill.link_name),
+    )
     for (const [candidate, { id: skill }] of this.added) {
       const { document, realPath, generated } = candidate
       if (generated) draft.notice('notice.entryGenerated', { skill })
@@ -229,7 +236,7 @@ class Installation {
           : aboutFiles('notice.willBeMissing', skill, pluginPathsIn(document.body))),
       )
       for (const name of needs?.siblings ?? siblingsNamedIn(document.body)) {
-        if (!names.has(name) && entryAt(join(dirname(realPath), name)))
+        if (!(needs ? fromHere : names).has(name) && entryAt(join(dirname(realPath), name)))
           draft.notice('notice.siblingLeft', { skill, name })
       }
     }

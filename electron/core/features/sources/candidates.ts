@@ -31,7 +31,7 @@ import { setAside } from './aside.ts'
 import type { Fetched } from './fetch.ts'
 import { isGeneric, isSkillsFolder } from './folder-names.ts'
 import { manifestOf, pluginsIn } from './marketplace.ts'
-import { reachFrom, withNeeds, type Needs } from './needs.ts'
+import { reachFrom, withinReach, withNeeds, type Needs } from './needs.ts'
 import { aboutFiles } from './unfetched.ts'
 
 export interface Candidate {
@@ -75,12 +75,12 @@ const REF_SUFFIX = /-(?:main|master|v?\d+\.[\w.]+)$/
 export const shownPath = ({ root, url }: Fetched, path: string): string => url + path.slice(root.length)
 
 function folderCopyOf(
-  { realPath, sourceRoot, generated, bytes, disk, isWhole }: Candidate,
+  { realPath, sourceRoot, reach, generated, bytes, disk, isWhole }: Candidate,
   listings?: Source['listings'],
 ): CopyPlan {
   // Taken for the skill, its outline would make an update delete every other file.
   if (!isWhole) throw new Error(`${realPath} has not been downloaded`)
-  const whole = planCopy(realPath, sourceRoot, listings)
+  const whole = withinReach(planCopy(realPath, reach, listings), realPath, sourceRoot, reach)
   const needsCopies = whole.items.some(({ kind }) => kind === 'link') && !disk.hasLinks
   const found = needsCopies ? withoutLinks(whole, realPath) : whole
   return generated && bytes ? withFile(found, ENTRY_FILE, bytes) : found

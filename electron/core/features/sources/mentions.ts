@@ -94,11 +94,28 @@ export const pluginPathsIn = (page: string): string[] => [
   ),
 ]
 
-/** Claude Code fills in the skill's folder in a page under this name. A skill's hook has it as the plugin's root. */
-export const leadForSkill = ({ lead, place }: Mention): string =>
-  place === 'hook' || place === 'script'
-    ? lead
-    : lead
-        .replace('CLAUDE_PLUGIN_ROOT', 'CLAUDE_SKILL_DIR')
-        .replace(/:-[^}]*/, '')
-        .replace(/^\$(\w+)/, '${$1}')
+export const hasName = (path: string): boolean => /[\p{L}\p{N}]/u.test(path)
+
+/** False for what may be only an example, or a place in the reader's project. */
+export function isSurelyNeeded({ lead, base, place, readings: [path = ''] }: Mention): boolean {
+  if (lead) return place !== 'script' || path !== ''
+  return (
+    hasName(path) &&
+    (place === 'link' || base === 'skill' || (place !== 'script' && /\.(?:md|py|sh)$/.test(path)))
+  )
+}
+
+/** The mention with `path` in place of `typed`, written in the same manner. */
+export function respelled({ lead, base, place }: Mention, typed: string, path: string): string {
+  const spelled =
+    (typed.includes('%20') ? path.replaceAll(' ', '%20') : path || '.') + (typed.endsWith('/') ? '/' : '')
+  // Claude Code gives a skill's hooks its folder as the plugin's root. In its text, the folder has a name of its own.
+  if (lead)
+    return (
+      (place === 'hook' || place === 'script'
+        ? lead
+        : lead.replace(/^[^"]*?(?="?\/$)/, '${CLAUDE_SKILL_DIR}')) + spelled
+    )
+  const isRun = base === 'plain' && place !== 'link' && place !== 'prose'
+  return isRun && !spelled.startsWith('.') ? `./${spelled}` : spelled
+}

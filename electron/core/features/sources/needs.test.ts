@@ -183,3 +183,46 @@ test("a teammate's project install gives the same whole skill", async () => {
   expect(codesOf(plan.notices)).not.toContain('notice.pinDiffers')
   expect(home.tree(INSTALLED)).toEqual(whole)
 })
+
+posixTest(
+  'a link that stays in the clone is followed from a part of it too, but not to a secret',
+  async () => {
+    const { home, act } = startCore()
+    const { folder } = new Upstream(home, { ...AROUND, [`${SKILL}/SKILL.md`]: skillText('review') })
+    home.link(`${folder}/${SKILL}/more.md`, '../../../references/more.md')
+    home.link(`${folder}/${SKILL}/keys.txt`, '../../../.env')
+    const plan = await act('skills.add', { source: home.path(folder, SKILL) })
+    expect([home.list(INSTALLED), codesOf(plan.notices)]).toEqual([
+      ['SKILL.md', 'more.md'],
+      ['notice.linkSkipped'],
+    ])
+  },
+)
+
+test("a script's own import is not taken for a file of that name beside the skill", async () => {
+  const script = "require('../shared/x')\nrequire('../../../lib/log')\n"
+  const { home } = await added('Run it.', {
+    [`${SKILL}/scripts/a.js`]: script,
+    [`${SKILL}/shared/x.js`]: '',
+    'pack/skills/shared/x.js': '',
+    'pack/lib/log.js': '',
+  })
+  expect(home.read(`${INSTALLED}/scripts/a.js`)).toBe(
+    "require('../shared/x')\nrequire('../_shared/lib/log')\n",
+  )
+  expect(home.list(`${INSTALLED}/_shared`)).toEqual(['lib'])
+})
+
+test("a sibling is named if the library has another source's skill of that name", async () => {
+  const { home, act } = startCore()
+  await act('skills.add', { source: home.skill('mine/basics') })
+  const { url } = new Upstream(home, {
+    'a/SKILL.md': skillText('a', 'Read ../basics/SKILL.md'),
+    'basics/SKILL.md': skillText('basics', 'Theirs.'),
+  })
+  const plan = await act('skills.add', { source: url, skills: ['a'], onClash: 'replace' })
+  expect([home.read(`${LIBRARY}/basics/SKILL.md`), codesOf(plan.notices)]).toEqual([
+    skillText('basics'),
+    ['notice.siblingLeft'],
+  ])
+})

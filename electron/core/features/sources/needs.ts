@@ -18,8 +18,8 @@ import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { isScriptFile, mayBeScript, needsOfScript } from '#core/foundation/skill-text/script-needs.ts'
 import { planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { inTreeOrder } from '#core/foundation/trees/survey.ts'
-import { leadForSkill, mentionsIn, type Mention } from './mentions.ts'
-import { parentsOf } from './outline.ts'
+import { hasName, isSurelyNeeded, mentionsIn, respelled, type Mention } from './mentions.ts'
+import { isAt, parentsOf } from './outline.ts'
 
 export const SHARED_FOLDER = '_shared'
 
@@ -30,7 +30,8 @@ const PAGE = /\.(?:mdx?|markdown)$/i
 /** These are about the whole repository, and link to all of it. */
 const FRONT_PAGE = /^(?:readme|changelog|contributing|agents|claude)\b/i
 const SKILL_FOLDERS = /^(?:references?|scripts|assets|templates|resources|examples|shared)\//
-const MODULE_ENDINGS = ['.js', '.mjs', '.cjs', '.ts', '.json']
+/** An import may leave out its file's ending. */
+const MODULE_ENDINGS = ['', '.js', '.mjs', '.cjs', '.ts', '.json']
 
 export interface Needs {
   /** The paths in the copy of what was brought into it. */
@@ -46,6 +47,8 @@ export interface Needs {
 type Item = CopyPlan['items'][number]
 /** A file of the source, and its path in the copy. */
 type Placed = { from: string; to: string }
+
+type Resolved = { target: string; typed: string; ending: string; natural: string; start: string }
 
 const slashed = (path: string): string => path.replaceAll(sep, '/')
 const isSkill = (folder: string): boolean => peekFolder(folder).some(({ name }) => isEntryName(name))
@@ -64,6 +67,23 @@ export function reachFrom(folder: string, home: string): string {
   return top && !basename(top).startsWith('.') ? top : folder
 }
 
+/** The copy of a skill whose source is `root`. Its links may lead on into `reach`, but to nothing private there. */
+export function withinReach(
+  { items, skipped }: CopyPlan,
+  skill: string,
+  root: string,
+  reach: string,
+): CopyPlan {
+  const isKept = (item: Item): boolean =>
+    !('from' in item) || isInside(resolve(item.from), root) || !isPrivate(slashed(relative(reach, item.from)))
+  const dropped = items.filter((item) => !isKept(item)).map(({ path }) => path)
+  const outermost = dropped.filter((path) => !dropped.includes(posix.dirname(path)))
+  return {
+    items: items.filter(({ path }) => !outermost.some((place) => isAt(path, place))),
+    skipped: [...skipped, ...outermost.map((path) => join(skill, path))],
+  }
+}
+
 class Gathering {
   readonly items: Map<string, Item>
   readonly brought = new Set<string>()
@@ -76,6 +96,8 @@ class Gathering {
   readonly #above: string[]
   readonly #unread: Placed[] = []
   readonly #origins = new Map<string, string>()
+  /** The folders of the copy whose scripts have brought all that lay beside them. */
+  readonly #hasWhole = new Set<string>()
   #bytes = 0
 
   constructor({ items }: CopyPlan, skill: string, reach: string) {
@@ -162,7 +184,7 @@ class Gathering {
     const sibling = this.#siblingAt(target)
     if (sibling) this.siblings.add(sibling)
     if (sibling || isInside(target, this.#skill)) return slashed(relative(this.#skill, target)) || '.'
-    const below = this.#below(target)
+    const below = this.#below(target).replace(new RegExp(`^${SHARED_FOLDER}/`), '')
     const isTidy = natural && (natural.startsWith(`${SHARED_FOLDER}/`) || SKILL_FOLDERS.test(`${natural}/`))
     const places = [...(isTidy ? [natural] : []), `${SHARED_FOLDER}/${below}`, `${SHARED_FOLDER}/2/${below}`]
     return places.find((to) => this.#put(target, to))
@@ -189,10 +211,12 @@ class Gathering {
   }
 
   /** The folders that a path may start from, each with its place in the copy. */
-  #basesOf({ base }: Mention, { from, to }: Placed): Placed[] {
+  #basesOf({ base, place }: Mention, { from, to }: Placed): Placed[] {
     const own = { from: this.#skill, to: '.' }
     const page = { from: dirname(from), to: posix.dirname(to) }
-    if (base !== 'plugin') return base === 'skill' ? [own] : this.brought.has(to) ? [page] : [page, own]
+    if (base === 'skill') return [own]
+    // Markdown reads a path from the page, and an agent from the skill's folder.
+    if (base !== 'plugin') return place === 'script' || this.brought.has(to) ? [page] : [page, own]
     const folders = [this.#skill, ...this.#above]
     return [...new Set([folders.find(isPlugin) ?? this.#skill, ...folders])].map((folder) => ({
       from: folder,
@@ -200,50 +224,46 @@ class Gathering {
     }))
   }
 
-  /** Brings what the mention leads to. Returns its length in the text and its new spelling, if it needs one. */
-  #follow(mention: Mention, file: Placed): [number, string] | undefined {
-    const { lead, readings, base, place } = mention
-    const isOwn = !this.brought.has(file.to)
-    const bases = this.#basesOf(mention, file)
-    const [first = ''] = readings
-    let isFound = false
-    search: for (const typed of readings.filter((each) => /[\p{L}\p{N}]/u.test(each))) {
-      for (const folder of bases) {
-        const natural = posix.join(folder.to, unescaped(typed)).replace(/\/$/, '')
-        const isAtHome = this.items.has(natural) || `${natural}/`.startsWith(`../${basename(this.#skill)}/`)
-        if (isOwn && !lead && isAtHome) return undefined
-        // What a skill's own files say with `./` is about the skill, or about the reader's project.
-        if (isOwn && !lead && !natural.startsWith('../') && isInside(file.from, this.#skill)) {
-          if (bases.length === 1 || !typed.startsWith('../')) return undefined
-          continue
-        }
-        for (const ending of ['', ...(place === 'script' ? MODULE_ENDINGS : [])]) {
-          const target = this.#find(resolve(folder.from, unescaped(typed) + ending))
-          if (!target) continue
-          isFound = true
-          const to = this.#place(target, isOwn || lead ? undefined : natural + ending)
-          if (to === undefined) break search
-          if (!lead && to === natural + ending) return undefined
-          const steps = posix.relative(`/x/${folder.to}`, `/x/${to}`).slice(0, -ending.length || undefined)
-          const path = typed.includes('%20') ? steps.replaceAll(' ', '%20') : steps
-          const dot =
-            !lead && base === 'plain' && place !== 'link' && place !== 'prose' && !path.startsWith('../')
-          return [
-            lead.length + typed.length,
-            leadForSkill(mention) +
-              (dot ? './' : '') +
-              (path || '.') +
-              (path && typed.endsWith('/') ? '/' : ''),
-          ]
+  /** What the mention leads to, and where that would be in the copy. `inside` if it is about the skill's own folder. */
+  #resolve(mention: Mention, file: Placed): Resolved | 'inside' | undefined {
+    const isPlainAndOwn = !mention.lead && !this.brought.has(file.to)
+    for (const typed of mention.readings.filter(hasName)) {
+      for (const base of this.#basesOf(mention, file)) {
+        const natural = posix.join(base.to, unescaped(typed)).replace(/\/$/, '')
+        if (isPlainAndOwn && (this.items.has(natural) || isAt(natural, `../${basename(this.#skill)}`)))
+          return 'inside'
+        // A file that was linked in has other neighbours than its copy.
+        if (isPlainAndOwn && !natural.startsWith('../') && isInside(file.from, this.#skill)) continue
+        for (const ending of mention.place === 'script' ? MODULE_ENDINGS : ['']) {
+          const target = this.#find(resolve(base.from, unescaped(typed) + ending))
+          if (target) return { target, typed, ending, natural: natural + ending, start: base.to }
         }
       }
     }
-    const leaves = posix.join(bases[0]?.to ?? '.', first).startsWith('../') && /[\p{L}\p{N}]/u.test(first)
-    const namesFile =
-      place === 'link' || base === 'skill' || (place !== 'script' && /\.(?:md|py|sh)$/.test(first))
-    if (isOwn && (isFound || (lead ? place !== 'script' || first : leaves && namesFile)))
-      this.missing.add(lead + first)
     return undefined
+  }
+
+  /** Brings what the mention leads to. Returns its length in the text and its new spelling, if it needs one. */
+  #follow(mention: Mention, file: Placed): [number, string] | undefined {
+    const {
+      lead,
+      readings: [first = ''],
+    } = mention
+    const isOwn = !this.brought.has(file.to)
+    const found = this.#resolve(mention, file)
+    if (found === 'inside') return undefined
+    const to = found && this.#place(found.target, isOwn || lead ? undefined : found.natural)
+    if (!found || to === undefined) {
+      const leaves = posix.join(this.#basesOf(mention, file)[0]?.to ?? '.', first).startsWith('../')
+      if (isOwn && (found || ((lead || leaves) && isSurelyNeeded(mention)))) this.missing.add(lead + first)
+      return undefined
+    }
+    if (!lead && to === found.natural) return undefined
+    const path = posix.relative(`/?/${found.start}`, `/?/${to}`)
+    return [
+      lead.length + found.typed.length,
+      respelled(mention, found.typed, path.slice(0, path.length - found.ending.length)),
+    ]
   }
 
   /** A script is brought with its folder, and with what it reaches from there. */
@@ -265,8 +285,6 @@ class Gathering {
     }
     for (const path of climbsOf(basename(to), text)) bring(path)
   }
-
-  readonly #hasWhole = new Set<string>()
 
   #read(file: Placed): void {
     const { from, to } = file

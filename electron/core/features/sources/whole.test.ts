@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process'
-import { randomBytes } from 'node:crypto'
+import { hash, randomBytes } from 'node:crypto'
 import { chmodSync, statSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { createServer } from 'node:http'
+import { expect, onTestFinished, test } from 'vitest'
 import { codesOf, LIBRARY, startCore } from '#support/core.ts'
 import { skillText, type Home } from '#support/home.ts'
 import { posixTest } from '#support/systems.ts'
@@ -185,3 +186,37 @@ test.skipIf(!hasLfs)('Git LFS files of the chosen skill come along, and follow u
   home.delete(`${upstream.folder}/.git/lfs`)
   expect((await call('updates.check', {})).skills).toEqual([{ id: 'alpha', state: 'current', said: null }])
 })
+
+test.skipIf(!hasLfs)(
+  "the server in a repository's .lfsconfig is asked, and a file that it lacks is named",
+  async () => {
+    const { home, act } = startCore()
+    const pointerTo = (content: string) =>
+      `version https://git-lfs.github.com/spec/v1\noid sha256:${hash('sha256', content)}\nsize ${content.length}\n`
+    const server = createServer(({ url, headers }, response) => {
+      if (url === '/content') return void response.end('slides')
+      const objects = [
+        {
+          oid: hash('sha256', 'slides'),
+          size: 6,
+          actions: { download: { href: `http://${headers.host}/content` } },
+        },
+        { oid: hash('sha256', 'lost'), size: 4, error: { code: 404, message: 'Object does not exist' } },
+      ]
+      response
+        .writeHead(200, { 'content-type': 'application/vnd.git-lfs+json' })
+        .end(JSON.stringify({ objects }))
+    })
+    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))
+    onTestFinished(() => server.close().closeAllConnections())
+    const { url } = new Upstream(home, {
+      ...ALPHA,
+      '.lfsconfig': `[lfs]\nurl = http://127.0.0.1:${server.address().port}/lfs\n`,
+      'skills/alpha/deck.pptx': pointerTo('slides'),
+      'skills/alpha/lost.pdf': pointerTo('lost'),
+    })
+    const { notices } = await act('skills.add', { source: url })
+    expect(home.read(`${LIBRARY}/alpha/deck.pptx`)).toBe('slides')
+    expect(notices.map(({ params }) => params.files)).toEqual(['lost.pdf', 'skills/alpha/lost.pdf'])
+  },
+)
