@@ -74,6 +74,30 @@ const dataFiles: Plugin = {
   },
 }
 
+const WORDING = 'resources/locales/en/core.json'
+
+/** The wording is larger than all the code of a hook, so each area of it, such as `route`, loads when it is first said. */
+const wordingByArea: Plugin = {
+  name: 'wording-by-area',
+  enforce: 'pre',
+  resolveId: { filter: { id: new RegExp(`${WORDING}$`) }, handler: () => '\0wording' },
+  load(id) {
+    if (id !== '\0wording') return undefined
+    const all = JSON.parse(readFileSync(new URL(WORDING, import.meta.url), 'utf8')) as Record<string, string>
+    const areas = Map.groupBy(Object.entries(all), ([code]) => code.split('.')[0])
+    for (const [area, entries] of areas) {
+      const source = JSON.stringify(Object.fromEntries(entries))
+      this.emitFile({ type: 'asset', fileName: `wording/${area}.json`, source })
+    }
+    // This lands in the chunk `messages`, one folder down.
+    return `const areas = ${JSON.stringify([...areas.keys()])}
+      export default new Proxy({}, { get(_, code) {
+        const [area] = String(code).split('.')
+        return areas.includes(area) ? require(__dirname + '/../wording/' + area + '.json')[code] : undefined
+      } })`
+  },
+}
+
 // `require.resolve` would load Node's reader of export maps, which takes as long as the bundling saves.
 const INSTALLED_SQLITE = `require.resolve.paths('better-sqlite3')
   .map((folder) => path.join(folder, 'better-sqlite3', 'lib')).find((folder) => fs.existsSync(folder))`
@@ -92,7 +116,7 @@ const installedSqliteBinding: Plugin = {
 
 export default defineConfig({
   main: {
-    plugins: [dataFiles, installedSqliteBinding],
+    plugins: [dataFiles, wordingByArea, installedSqliteBinding],
     ...commonJs({
       index: 'electron/main/index.ts',
       'core-host': 'electron/host/core-host.ts',
