@@ -40,7 +40,7 @@ export function targetText(target: TargetStatus, all: boolean): string {
     ['switched on', some(target.on)],
     ['switched off', some(target.off)],
     ...[...Map.groupBy(target.entries, ({ state }) => state)].map(([state, entries]) => [
-      `${state} (${entries.length})`,
+      `${state === 'pinned-behind' ? 'pinned, behind the library' : state} (${entries.length})`,
       some(entries.map(({ name }) => name)),
     ]),
     ...target.worktreesLacking.map(({ path, skills }) => ['worktree lacks', `${path}: ${some(skills)}`]),

@@ -4,6 +4,7 @@ import { revealFolder, revealLabel, type MenuItem } from '../components/menu.ts'
 import { askForText } from '../components/PromptDialog.tsx'
 import { openCompare } from '../compare/CompareDialog.tsx'
 import { useNeedsReadPermission, usePresets, useSkills, useTools } from '../data/library.ts'
+import { showSkill, useNavigation } from '../data/navigation.ts'
 import { openExport } from '../export/ExportDialog.tsx'
 import { openNewPreset } from '../presets/NewPresetDialog.tsx'
 import { askToCheck } from '../review/CheckDialog.tsx'
@@ -44,6 +45,22 @@ export function askForCategory(ids: string[]): void {
         ids,
         category: CATEGORIES.find((known) => categoryName(known) === text) ?? text,
       }),
+  })
+}
+
+function askToRename(id: string): void {
+  askForText({
+    title: t('skill.renameTitle', { id }),
+    label: t('skill.newName'),
+    hint: t('skill.renameHint'),
+    initial: id,
+    submitLabel: t('common.continue'),
+    onSubmit: async (name) => {
+      const isOpen = useNavigation.getState().skill === id
+      const plan = await previewChange('skills.rename', { id, name }, { submitLabel: t('skill.rename') })
+      if (plan && isOpen) showSkill(name.normalize())
+      return plan
+    },
   })
 }
 
@@ -126,10 +143,12 @@ export function useSkillActions() {
         ...given(found, { label: `${t('adopt.submit')}…`, run: () => adopt({ ids: found }) }),
         ...given(sourced, { label: `${t('update.submit')}…`, run: () => updateSkills(sourced) }),
         ...given(ids, { label: `${t('export.submit')}…`, run: () => openExport({ ids }) }),
-        ...(skills.length === 1 ? idsWhere(managed, ({ missing }) => !missing) : []).map((id) => ({
-          label: `${t('check.title.removal')}…`,
-          run: () => askToCheck(id, { kind: 'removal' }),
-        })),
+        ...(skills.length === 1 ? idsWhere(managed, ({ missing }) => !missing) : []).flatMap(
+          (id): MenuItem[] => [
+            { label: `${t('skill.rename')}…`, run: () => askToRename(id) },
+            { label: `${t('check.title.removal')}…`, run: () => askToCheck(id, { kind: 'removal' }) },
+          ],
+        ),
         ...given(ids, { label: t('common.remove'), run: () => removeSkills(managed) }),
       ],
     }

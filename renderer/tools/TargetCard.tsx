@@ -43,6 +43,8 @@ export function TargetCard({ target }: { target: TargetStatus }) {
   const where = whereIs(target)
   const singles = [...on, ...off]
   const troubled = entries.filter(({ state }) => TROUBLE[state]).length
+  const behind = entries.filter(({ state }) => state === 'pinned-behind').length
+  const pinned = behind + entries.filter(({ state }) => state === 'pinned').length
   const menu = [
     { label: revealLabel(), run: () => revealFolder(dir) },
     singles.length > 0 && {
@@ -73,6 +75,8 @@ export function TargetCard({ target }: { target: TargetStatus }) {
         <PresetSwitch target={target} />
         {on.length > 0 && <Badge>{t('target.on', { count: on.length })}</Badge>}
         {off.length > 0 && <Badge>{t('target.off', { count: off.length })}</Badge>}
+        {pinned > 0 && <Badge>{t('target.pinned', { count: pinned })}</Badge>}
+        {behind > 0 && <Badge tone="warning">{t('target.pinnedBehind', { count: behind })}</Badge>}
         {troubled > 0 && <Badge tone="danger">{t('target.troubled', { count: troubled })}</Badge>}
         <ApplyAgain target={target} />
         <span className="grow" />

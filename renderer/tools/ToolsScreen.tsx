@@ -50,12 +50,16 @@ function Project({
   const adopt = useAdopt()
   const found = useSkills().filter(({ kind, project }) => kind === 'found' && project === path).length
   const fit = useFit().projects.find((each) => each.path === path)
+  const isPinned = targets.some(
+    ({ project, entries }) => project === path && entries.some(({ state }) => state.startsWith('pinned')),
+  )
   const pins = [
     { label: t('project.pin'), run: () => previewChange('projects.pin', { path }) },
     {
       label: t('project.install'),
       run: () => previewChange('projects.install', { path }, { submitLabel: t('discover.install') }),
     },
+    isPinned && { label: t('project.unpin'), run: () => previewChange('projects.unpin', { path }) },
   ]
   return (
     <Section

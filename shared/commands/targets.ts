@@ -74,6 +74,8 @@ export const targetCommands = {
   /** Lets Claude Code read the files of linked skills. */
   'tools.allowRead': change(),
   'projects.list': query<ProjectInfo[]>()(),
+  /** The project follows the library again. Its lock file stays. */
+  'projects.unpin': change(() => ({ path: diskPath })),
   'projects.add': change(() => ({ path: diskPath })),
   /** Takes our links out of the project and stops looking at it. */
   'projects.remove': change(() => ({ path: diskPath })),

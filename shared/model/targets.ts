@@ -52,8 +52,20 @@ export interface TargetEntry {
    * - `broken`: our link, no longer leading to the skill. `absent`: ours, and deleted by someone.
    * - `in-place`: a registered skill that really lives here. `unmanaged`: not ours.
    * - `trial`: our link to a candidate that is on trial.
+   * - `pinned`: our copy of the version that the project is locked to. `pinned-behind`: the library has moved on from it.
    */
-  state: 'linked' | 'copied' | 'stale' | 'edited' | 'broken' | 'absent' | 'in-place' | 'unmanaged' | 'trial'
+  state:
+    | 'linked'
+    | 'copied'
+    | 'stale'
+    | 'edited'
+    | 'broken'
+    | 'absent'
+    | 'in-place'
+    | 'unmanaged'
+    | 'trial'
+    | 'pinned'
+    | 'pinned-behind'
 }
 
 /**

@@ -64,7 +64,12 @@ export function declareTools({ program, session }: Cli): void {
     'project remove .',
   ).action((path) => session.change('projects.remove', { path }))
 
-  changing(project, 'lock [dir]', "write the lock file of a project's skills, for committing", 'project lock')
+  changing(
+    project,
+    'lock [dir]',
+    "hold a project's skills as they are, and write its lock file",
+    'project lock',
+  )
     .alias('pin')
     .action((path = '.') => session.change('projects.pin', { path }))
   changing(
@@ -73,4 +78,10 @@ export function declareTools({ program, session }: Cli): void {
     "install and link the skills in a project's lock file",
     'project install',
   ).action((path = '.') => session.change('projects.install', { path }))
+  changing(
+    project,
+    'unlock [dir]',
+    'let a locked project follow the library again, on this machine',
+    'project unlock',
+  ).action((path = '.') => session.change('projects.unpin', { path }))
 }

@@ -366,5 +366,6 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'sync.run': async () => (await import('#core/features/sync/sync.ts')).runSync,
   'sync.stop': async () => operation((await import('#core/features/sync/sync.ts')).planStopSync),
   'projects.pin': async () => operation((await import('#core/features/project-file/pin.ts')).planPin),
+  'projects.unpin': async () => operation((await import('#core/features/project-file/hold.ts')).planUnpin),
   'projects.install': async () => (await import('#core/features/project-file/install.ts')).installProject,
 }

@@ -104,7 +104,9 @@ function problemOf(ctx: Context, placement: PlacementRow, skill: SkillRow | unde
       return { severity: 'warning', said: describeFault(skill, fault), fixable: false }
     }
     case 'absent':
-      return problem('warning', 'doctor.absent', { path }, true)
+      return placement.pinned
+        ? problem('warning', 'pin.absent', { path })
+        : problem('warning', 'doctor.absent', { path }, true)
     case 'stale':
       // A copy of a skill that has gone missing may be the last one.
       return skill?.missing
@@ -113,7 +115,7 @@ function problemOf(ctx: Context, placement: PlacementRow, skill: SkillRow | unde
     case 'edited':
       return problem('warning', 'doctor.editedCopy', { path })
     case 'unmanaged':
-      return problem('warning', 'doctor.replaced', { path }, true)
+      return problem('warning', 'doctor.replaced', { path }, !placement.pinned)
     default:
       return undefined
   }

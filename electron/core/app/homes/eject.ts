@@ -26,6 +26,7 @@ import { surroundingsOf } from '#core/features/targets/surroundings.ts'
 import { allPlacements, updateExcludes } from '#core/features/targets/withdraw.ts'
 import { retireEditedCopy } from '#core/features/trials/copies.ts'
 import { endTrial, plannedTrials } from '#core/features/trials/follow.ts'
+import { forgetPin, storedPins } from '#core/features/targets/pins.ts'
 import {
   ejectedFolder,
   handBack,
@@ -115,6 +116,10 @@ export async function planEject(draft: Draft): Promise<void> {
     const skill = layout.skills.get(placement.skill_uid)
     if (skill) draft.about(skill)
 
+    if (placement.pinned) {
+      forgetPlacement(draft, placement)
+      continue
+    }
     const onTrial = placement.trial !== null
     const ownership = ownershipOf(draft.ctx, path, placement)
     const isEditedCandidate = onTrial && ownership === 'edited'
@@ -160,6 +165,7 @@ export async function planEject(draft: Draft): Promise<void> {
   // A project that has moved keeps our lines, though no link there is on record.
   for (const { dir, project } of layout.folders) if (project && isFolder(dir)) excludeFromGit(draft, dir)
   for (const target of layout.targets) forgetTarget(draft, target)
+  for (const pin of storedPins(draft.ctx)) forgetPin(draft, pin)
   for (const trial of plannedTrials(draft)) endTrial(draft, trial, 'withdrawn')
   for (const tool of clientIds('connection')) await disconnect(draft, tool)
   withdrawReading(draft)

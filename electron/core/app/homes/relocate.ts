@@ -25,6 +25,7 @@ const PATH_COLUMNS = {
   sm_trash: ['original_path'],
   sm_placements: ['dir'],
   sm_targets: ['project'],
+  sm_pins: ['project'],
   sm_projects: ['path'],
   sm_worktrees: ['path', 'repository'],
   sm_merged: ['path'],
@@ -46,7 +47,12 @@ const JSON_COLUMNS = {
   sm_trials: ['made'],
   sm_trial_projects: ['settings'],
 }
-const PLACE_COLUMNS = { sm_placements: 'dir', sm_targets: 'project', sm_trial_projects: 'project' } as const
+const PLACE_COLUMNS = {
+  sm_placements: 'dir',
+  sm_targets: 'project',
+  sm_pins: 'project',
+  sm_trial_projects: 'project',
+} as const
 
 /** A path or a `file:` URL after the first of these moves that concerns it. Any other text stays as it is. */
 export function afterMoves(text: string, moves: Move[]): string {

@@ -14,6 +14,7 @@ import { Layout, noChoices, type Target } from '#core/features/targets/layout.ts
 import { moveSwitches } from '#core/features/targets/levers.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
 import { allPlacements } from '#core/features/targets/withdraw.ts'
+import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 
 const ON_TRIAL = `SELECT 1 FROM sm_trial_projects JOIN sm_trials ON id = trial WHERE state = 'running' AND project = ?`
 
@@ -69,6 +70,11 @@ async function planMove(draft: Draft, succession: Succession): Promise<void> {
     passChoices(target, heir)
     return heir
   })
+  for (const [project, heir] of moves)
+    for (const pin of pinsOf(draft, project)) {
+      forgetPin(draft, pin)
+      savePin(draft, { ...pin, project: heir })
+    }
   unlinkMirrors(draft, succession, new Set(former.map(({ dir }) => dir)))
   await reconcile(draft, layout, [...former, ...next], ({ applied }) => applied, { onConflict: 'skip' })
   moveSwitches(draft, (path) => inNextWorktree(succession, path))

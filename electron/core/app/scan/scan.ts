@@ -44,6 +44,8 @@ export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan
     await (await import('./follow-repositories.ts')).followRepositories(ctx).catch(skip)
   if (ctx.db.get(MAY_BE_REINSTALLED, { deep: Number(!quick) }))
     await (await import('./follow-reinstalls.ts')).followReinstalls(ctx).catch(skip)
+  if (ctx.db.get('SELECT 1 FROM sm_pins'))
+    await (await import('#core/features/project-file/cards.ts')).carryPinnedCards(ctx).catch(skip)
   if (olderCopies(ctx).length > 0)
     await (await import('./follow-edits.ts')).followOutsideEdits(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_presets WHERE follow')) {

@@ -98,7 +98,7 @@ function refreshRestoredCopies({ draft, rows }: Reversal): void {
   const withPackages = new Set(effectsOn(changes, 'sm_trash').map(({ before }) => before?.original_path))
   const restored = new Set(draft.steps.flatMap(({ kind, path }) => (kind === 'move' ? path : [])))
   for (const { after } of effectsOn(changes, 'sm_placements')) {
-    if (after?.mode !== 'copy' || draft.touched.has(after.skill_uid)) continue
+    if (after?.mode !== 'copy' || after.pinned || draft.touched.has(after.skill_uid)) continue
     const [path, skill] = [pathOfPlacement(after), skillByUid(draft.ctx, after.skill_uid)]
     if (!restored.has(path) || withPackages.has(path) || !skill || skill.missing) continue
     if (protectionOf(skill) === 'changed' || trackedCopyOf(skill.path).treeHash === after.written) continue

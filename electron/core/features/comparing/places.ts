@@ -31,7 +31,7 @@ function whyItStays(layout: Layout, { folder, path, form }: Place): Place['stays
 }
 
 export const placementsOf = ({ ctx }: Pick<Layout, 'ctx'>, uid: string): PlacementRow[] =>
-  ctx.db.all('SELECT * FROM sm_placements WHERE skill_uid = ?', uid)
+  ctx.db.all('SELECT * FROM sm_placements WHERE skill_uid = ? AND NOT pinned', uid)
 
 const foldersOfWorktrees = ({ ctx, tools }: Layout): ToolFolder[] =>
   toolFolders(

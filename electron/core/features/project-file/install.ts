@@ -4,17 +4,15 @@ import { fold } from '#shared/fold.ts'
 import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
+import { parseList, type PresetRow } from '#core/foundation/db/rows.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
-import { allSkills } from '#core/kernel/skills/skills.ts'
 import { addFrom } from '#core/features/library/add.ts'
-import { lazyHash, Namesakes } from '#core/features/library/namesakes.ts'
 import { checkedFolder } from '#core/features/sources/address.ts'
-import { pickCandidate, type Candidate, type Source } from '#core/features/sources/candidates.ts'
+import { pickCandidate } from '#core/features/sources/candidates.ts'
 import { mayReuse } from '#core/features/sources/fetch.ts'
 import { fetchRepository } from '#core/features/sources/repository.ts'
 import { readSource } from '#core/features/sources/whole.ts'
@@ -24,15 +22,16 @@ import { newPreset, savePreset } from '#core/features/targets/preset-rows.ts'
 import { findPreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { readProjectFile, type Pin, type ProjectFile } from './format.ts'
 import { resolveProject } from '#core/kernel/tools/as-typed.ts'
+import { changedEntries, diffOfEntries } from '#core/foundation/trees/diff.ts'
+import { askAboutRisks } from '#core/services/risks/hold.ts'
+import { currentTree } from '#core/features/merging/write-tree.ts'
+import { pinsOf } from '#core/features/targets/pins.ts'
+import { reconcile } from '#core/features/targets/reconcile.ts'
+import { noticeShadowed, recordPins, type Locked } from './hold.ts'
+import { committedFiles, filesToHold, followLock, skillsOfPins, type Fetched } from './installed.ts'
 
-/** One commit of one repository, and by pinned name the skills wanted from it. */
-interface PinnedSource {
-  source: Source
-  wanted: Map<string, Candidate>
-}
-
-async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<PinnedSource[]> {
-  const sources: PinnedSource[] = []
+async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<Fetched[]> {
+  const fetched: Fetched[] = []
   for (const [typed, ofRepository] of Map.groupBy(pins, ({ url }) => url)) {
     const byCommit = Map.groupBy(ofRepository, ({ commit }) => commit)
     const url = await remoteUrlOf(ctx, typed)
@@ -40,29 +39,53 @@ async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<Pin
     for (const [commit, group] of byCommit) {
       const within = group.map(({ path }) => checkedFolder(path))
       const source = await readSource(ctx, { ...(await repository.filesAt(ctx, commit)), within })
-      const wanted = new Map<string, Candidate>()
-      for (const { name, path } of group)
-        wanted.set(name, { ...pickCandidate(source, checkedFolder(path) || '.'), name })
-      sources.push({ source, wanted })
+      for (const pin of group) {
+        const candidate = { ...pickCandidate(source, checkedFolder(pin.path) || '.'), name: pin.name }
+        fetched.push({ pin, source, candidate })
+      }
     }
   }
-  return sources
+  return fetched
 }
 
-/** By pinned name, the library's skill that is, or once was, the pinned one. */
-async function installedSkills(draft: Draft, sources: PinnedSource[]): Promise<Map<string, SkillRow>> {
-  const installed = new Map<string, SkillRow>()
-  for (const { source, wanted } of sources) {
-    const namesakes = new Namesakes(draft.ctx, allSkills(draft.ctx), source)
-    for (const [name, candidate] of wanted) {
-      const row = namesakes.of(candidate).twin?.row
-      if (!row) continue
-      const skill = await refreshSkill(draft.ctx, row)
-      if (skill.tree_hash !== lazyHash(candidate)()) draft.notice('notice.pinDiffers', { skill: skill.id })
-      installed.set(name, skill)
-    }
+/** The library's skills that the pins are versions of, with the files of those that the project does not hold yet. */
+async function lockedSkills(
+  draft: Draft,
+  project: string,
+  fetched: Fetched[],
+): Promise<(Locked & Fetched)[]> {
+  const { ctx } = draft
+  const held = pinsOf(draft, project)
+  const locked: (Locked & Fetched)[] = []
+  for (const [each, row] of skillsOfPins(ctx, project, fetched)) {
+    const skill = await refreshSkill(ctx, row)
+    const isHeld = held.some(
+      ({ skill_uid, name, revision }) =>
+        skill_uid === skill.uid && name === each.pin.name && revision === each.pin.commit,
+    )
+    locked.push({
+      ...each,
+      skill,
+      files: isHeld ? undefined : filesToHold(ctx, skill, committedFiles(ctx, each)),
+    })
   }
-  return installed
+  return locked
+}
+
+/** A version that is not the library's has not been looked at here. */
+function showDifferences(draft: Draft, { skill, files }: Locked): void {
+  const { ctx } = draft
+  const changes = files ? changedEntries(currentTree(ctx, skill), files) : []
+  if (changes.length === 0) return
+  draft.notice('pin.differs', { skill: skill.id })
+  const arriving = changes.filter(({ after }) => after)
+  for (const change of arriving)
+    draft.diffs.push({ ...diffOfEntries(ctx.snapshots, change), path: `${skill.id}/${change.path}` })
+  askAboutRisks(
+    draft,
+    skill,
+    arriving.flatMap(({ after }) => after ?? []),
+  )
 }
 
 /** The pinned presets that can be applied: a preset of the user's own with other skills is left as it is. */
@@ -81,13 +104,12 @@ function usablePresets(draft: Draft, file: ProjectFile, uidsOf: (names: string[]
   })
 }
 
-async function planLinks(
-  draft: Draft,
-  project: string,
-  file: ProjectFile,
-  sources: PinnedSource[],
-): Promise<void> {
-  const installed = await installedSkills(draft, sources)
+async function planLinks(draft: Draft, project: string, file: ProjectFile, locked: Locked[]): Promise<void> {
+  const installed = new Map(locked.map(({ pin, skill }) => [pin.name, skill]))
+  const dropped = pinsOf(draft, project).flatMap(({ skill_uid: uid }) =>
+    locked.some(({ skill }) => skill.uid === uid) ? [] : uid,
+  )
+  recordPins(draft, project, locked)
   const uidsOf = (names: string[]): string[] => names.flatMap((name) => installed.get(name)?.uid ?? [])
   const layout = new Layout(draft.ctx, [project])
   const resolver = new Resolver(layout)
@@ -109,17 +131,25 @@ async function planLinks(
     target.presets = [...new Set([...target.presets, ...fitting.map(({ uid }) => uid)])]
     const covered = new Set(resolver.forTarget(target))
     target.on = [...new Set([...target.on, ...wanted.filter((uid) => !covered.has(uid))])]
-    // One folder holds one skill of a name, so an earlier pin's version gives way. It stays in the library.
-    const names = new Set(layout.skillsOf(wanted).map(({ link_name }) => link_name))
+    // One folder holds one skill of a name, so another of that name gives way, as does one that left the lock file.
+    const names = new Set(pinned.skills)
     const displaced = layout
       .skillsOf(covered)
-      .filter(({ uid, link_name }) => names.has(link_name) && !wanted.includes(uid))
+      .filter(
+        ({ uid, link_name }) => (names.has(link_name) || dropped.includes(uid)) && !wanted.includes(uid),
+      )
       .map(({ uid }) => uid)
     target.on = target.on.filter((uid) => !displaced.includes(uid))
     target.off = [...new Set([...target.off.filter((uid) => !wanted.includes(uid)), ...displaced])]
     return [target]
   })
   await reapply(draft, layout, [...new Set(targets)], { onConflict: 'skip' }, resolver)
+  // The project's other tools get the same versions.
+  const others = layout.targets.filter(
+    (other) => other.project === project && !targets.some(({ dir }) => dir === other.dir),
+  )
+  await reconcile(draft, layout, others, ({ applied }) => applied, { onConflict: 'skip' })
+  noticeShadowed(draft, [...targets, ...others])
 }
 
 /** Two operations under one consent, because a link or a copy can only be made of a skill that is in the library. */
@@ -129,8 +159,8 @@ export async function installProject(
 ): Promise<ChangeResult> {
   const project = resolveProject(ctx, input.path)
   const file = readProjectFile(project)
-  const sources = await fetchPins(ctx, file.skills, mayReuse(input))
-  const arriving = sources.flatMap(({ wanted }) => [...wanted.values()].map(({ name }) => name))
+  const fetched = await fetchPins(ctx, file.skills, mayReuse(input))
+  const arriving = fetched.map(({ pin }) => pin.name)
   const repeated = arriving.find((name, index) => arriving.indexOf(name) !== index)
   if (repeated) throw new Refusal('error.pinSameName', { skill: repeated })
   const consent = message('consent.installProject', {
@@ -143,11 +173,14 @@ export async function installProject(
   const added = await runOperation(ctx, input, async (draft) => {
     draft.summary = message('op.installProject', { path: project })
     draft.consents.push(consent)
-    for (const { source, wanted } of sources)
+    const known = await lockedSkills(draft, project, fetched)
+    for (const each of known) if (!followLock(draft, each.skill, each)) showDifferences(draft, each)
+    const unknown = fetched.filter(({ pin }) => !known.some((each) => each.pin === pin))
+    for (const [source, group] of Map.groupBy(unknown, (each) => each.source))
       await addFrom(draft, source, {
-        skills: [...wanted.values()].map(({ path }) => path),
+        skills: group.map(({ candidate }) => candidate.path),
         onClash: 'keep-both',
-        names: new Map(wanted.values().map(({ path, name }) => [path, name])),
+        names: new Map(group.map(({ candidate: { path, name } }) => [path, name])),
       })
   })
   if (added.status !== 'applied' && added.status !== 'unchanged') return added
@@ -155,7 +188,9 @@ export async function installProject(
   const options = added.status === 'applied' ? { confirm: true, reason: input.reason } : input
   const linked = await runOperation(ctx, options, async (draft) => {
     draft.summary = message('op.linkProject', { path: project })
-    await planLinks(draft, project, file, sources)
+    const locked = await lockedSkills(draft, project, fetched)
+    if (added.status === 'unchanged') for (const each of locked) showDifferences(draft, each)
+    await planLinks(draft, project, file, locked)
     if (!draft.isEmpty) draft.consents.push(consent)
   })
   if (added.status === 'unchanged') return linked

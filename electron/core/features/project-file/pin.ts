@@ -3,8 +3,6 @@ import { Refusal } from '#shared/errors.ts'
 import { message, type MessageCode } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { isCredentialFile } from '#core/foundation/secrets/files.ts'
-import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
 import { secretLabelTest } from '#core/foundation/secrets/labels.ts'
 import { holdsSecret } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
@@ -16,40 +14,76 @@ import { originOf } from '#core/kernel/skills/origin.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
-import { isNetworkUrl, skillFolder } from '#core/features/sync/format.ts'
-import { baseOf, readConnection, syncedSkills, type SyncedSkill } from '#core/features/sync/state.ts'
-import { isSyncable } from '#core/features/sync/withheld.ts'
+import { isNetworkUrl } from '#core/features/sync/format.ts'
+import { baseOf, placeOf, readConnection, syncedSkills, type SyncedSkill } from '#core/features/sync/state.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { canaryHold } from '#core/features/trials/canary-hold.ts'
 import { PROJECT_FILE, PROJECT_FORMAT, readProjectFile, type Pin, type ProjectFile } from './format.ts'
 import { resolveProject } from '#core/kernel/tools/as-typed.ts'
+import { isInside } from '#core/foundation/disk/locate.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
+import { manifestOfCopy } from '#core/foundation/trees/copy.ts'
+import { withPathsOf } from '#core/foundation/trees/merge.ts'
+import { pinsOf } from '#core/features/targets/pins.ts'
+import { planTrackedCopy } from '#core/features/targets/place.ts'
+import { allPlacements } from '#core/features/targets/withdraw.ts'
+import { heldBackIn } from './held-back.ts'
+import { followPins, recordPins, type Locked } from './hold.ts'
 
-/** Whether `tree` is `committed`, apart from added files that are meant to stay on this machine. */
-function isAsCommitted(skill: SkillRow, committed: Tree, tree: Tree): boolean {
-  const isIgnored = ignoredIn(skill.path)
-  return changedEntries(committed, tree).every(
-    ({ path, before }) => !before && (isIgnored(path) || isCredentialFile(path)),
+/** A commit that has the skill as it is here, apart from the files that are `heldBack`. */
+interface Commit {
+  pin: Pin
+  committed: Tree
+  heldBack: string[]
+}
+
+function commitAt(
+  ctx: Context,
+  skill: SkillRow,
+  place: Omit<Pin, 'name'>,
+  committed: Tree,
+  tree: Tree,
+): Commit | undefined {
+  const changes = changedEntries(committed, tree)
+  const isHeldBack = changes.length > 0 ? heldBackIn(ctx, skill, tree, committed) : () => false
+  if (!changes.every(({ after }) => after && isHeldBack(after))) return undefined
+  const pin = { name: skill.link_name, ...place, url: withoutCredentials(place.url) }
+  return { pin, committed, heldBack: changes.map(({ path }) => path) }
+}
+
+function commitOfOrigin(ctx: Context, skill: SkillRow, tree: Tree): Commit | undefined {
+  const origin = originOf(skill)
+  if (origin?.kind !== 'git' || !origin.revision || !origin.path || !origin.base) return undefined
+  const place = { url: origin.url, path: origin.path, commit: origin.revision }
+  const commit = commitAt(ctx, skill, place, installedFiles(ctx, skill, origin), tree)
+  // Nothing is pushed to a source, so an edited SKILL.md is not held back from it.
+  return commit?.heldBack.includes(skill.entry_file) ? undefined : commit
+}
+
+function commitOfRemote(
+  ctx: Context,
+  skill: SkillRow,
+  tree: Tree,
+  url: string,
+  row?: SyncedSkill,
+): Commit | undefined {
+  const base = row && baseOf(ctx, row)
+  const place = row && placeOf(row)
+  if (!base || !place || row.waiting || row.declined !== '[]') return undefined
+  return commitAt(
+    ctx,
+    skill,
+    { url, path: place.path, commit: place.commit },
+    base,
+    withoutCardList(ctx.snapshots, tree),
   )
 }
 
-function pinOf(skill: SkillRow, url: string, path: string, commit: string): Pin {
-  return { name: skill.link_name, url: withoutCredentials(url), path, commit }
-}
-
-function pinToOrigin(ctx: Context, skill: SkillRow): Pin | undefined {
-  const origin = originOf(skill)
-  if (origin?.kind !== 'git' || !origin.revision || !origin.path || !origin.base) return undefined
-  if (!isAsCommitted(skill, installedFiles(ctx, skill, origin), currentTree(ctx, skill))) return undefined
-  return pinOf(skill, origin.url, origin.path, origin.revision)
-}
-
-function pinToRemote(ctx: Context, skill: SkillRow, url: string, row?: SyncedSkill): Pin | undefined {
-  if (!row?.revision || row.waiting || row.declined !== '[]') return undefined
-  const tree = withoutCardList(ctx.snapshots, currentTree(ctx, skill))
-  const synced = tree.filter((entry) => isSyncable(entry, tree))
-  if (!isAsCommitted(skill, baseOf(ctx, row) ?? [], synced)) return undefined
-  return pinOf(skill, url, skillFolder(row.name), row.revision)
+/** The project gets the files as they are here, so that the skill keeps working. Its SKILL.md is the team's. */
+function filesOf({ snapshots }: Context, skill: SkillRow, { committed, heldBack }: Commit): Tree {
+  const files = manifestOfCopy(planTrackedCopy(skill.path), snapshots)
+  return withPathsOf(files, committed, (path) => path === skill.entry_file && heldBack.includes(path))
 }
 
 function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {
@@ -69,36 +103,46 @@ function earlierPins(project: string): Pin[] {
 }
 
 /** By uid. A skill that no commit holds as it is here is reported, and keeps its earlier pin if it has one. */
-function pinsOf(draft: Draft, skills: SkillRow[], earlier: Pin[]): Map<string, Pin> {
+function lockSkills(draft: Draft, project: string, skills: SkillRow[]): Map<string, Locked> {
   const { ctx } = draft
   const connection = readConnection(ctx)
   const rows = new Map(syncedSkills(ctx, connection?.remote ?? '').map((row) => [row.skill_uid, row]))
-  const pins = new Map<string, Pin>()
+  const held = new Map(pinsOf(draft, project).map((row) => [row.skill_uid, row]))
+  const onTrial = allPlacements(ctx).filter(({ trial, dir }) => trial !== null && isInside(dir, project))
+  const earlier = earlierPins(project)
+  const locked = new Map<string, Locked>()
   for (const skill of skills) {
     const hasNoSecret = ({ name, url, path }: Pin) => !holdsSecret(ctx, [name, url, path].join('\n'), [skill])
-    const row = rows.get(skill.uid)
-    const canary = canaryHold(ctx, skill)
-    const found = canary
+    const [row, own, tree] = [rows.get(skill.uid), held.get(skill.uid), currentTree(ctx, skill)]
+    const obstacle = onTrial.some(({ skill_uid }) => skill_uid === skill.uid)
+      ? message('pin.onTrial', { skill: skill.id })
+      : canaryHold(ctx, skill)
+    const found = obstacle
       ? []
-      : [pinToOrigin(ctx, skill), connection && pinToRemote(ctx, skill, connection.url, row)]
+      : [
+          commitOfOrigin(ctx, skill, tree),
+          connection && commitOfRemote(ctx, skill, tree, connection.url, row),
+        ]
     const commits = found.filter((each) => each !== undefined)
-    const exact = commits.filter(hasNoSecret)
+    const usable = commits.filter(({ pin }) => hasNoSecret(pin))
     // A local path is of little use to a teammate, and would be committed.
-    const pin =
-      exact.find(({ url }) => isNetworkUrl(url)) ??
-      exact[0] ??
-      earlier.find((each) => each.name === skill.link_name && hasNoSecret(each))
-    if (exact.length === 0) {
+    const commit = usable.find(({ pin }) => isNetworkUrl(pin.url)) ?? usable[0]
+    if (!commit) {
       const code = commits.length > 0 ? 'error.pinSecret' : whyUnpinned(skill, row !== undefined)
-      draft.failures.push(canary ?? message(code, { skill: skill.id }))
+      draft.failures.push(obstacle ?? message(code, { skill: skill.id }))
     }
+    const pin =
+      commit?.pin ?? earlier.find((each) => each.name === (own?.name ?? skill.link_name) && hasNoSecret(each))
     if (!pin) continue
-    if (exact.length === 0) draft.notice('notice.pinKept', { skill: skill.id })
-    if (pins.values().some(({ name }) => name === pin.name))
+    if (!commit) draft.notice('notice.pinKept', { skill: skill.id })
+    if (!commit && own?.revision !== pin.commit) draft.notice('pin.installToHold', { skill: skill.id })
+    if (commit?.heldBack.length)
+      draft.notice('pin.heldBack', { skill: skill.id, files: shortList(commit.heldBack, 8) })
+    if (locked.values().some((other) => other.pin.name === pin.name))
       draft.failures.push(message('error.pinSameName', { skill: skill.id }))
-    else pins.set(skill.uid, pin)
+    else locked.set(skill.uid, { skill, pin, files: commit && filesOf(ctx, skill, commit) })
   }
-  return pins
+  return locked
 }
 
 export async function planPin(draft: Draft, input: { path: string }): Promise<void> {
@@ -110,9 +154,9 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
   if (targets.length === 0) throw new Refusal('error.nothingToPin', { path: project })
 
   const skills = await refreshSkills(ctx, layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied))))
-  const pins = pinsOf(draft, skills, earlierPins(project))
+  const pins = lockSkills(draft, project, skills)
   const namesOf = (uids: Iterable<string>): string[] =>
-    [...uids].flatMap((uid) => pins.get(uid)?.name ?? []).sort()
+    [...uids].flatMap((uid) => pins.get(uid)?.pin.name ?? []).sort()
   const presetsOf = (uids: Iterable<string>) => [...uids].flatMap((uid) => resolver.presets.get(uid) ?? [])
   const file: ProjectFile = {
     format: PROJECT_FORMAT,
@@ -125,7 +169,7 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
       name: preset.name,
       skills: namesOf(resolver.forPreset(preset, project).keys()),
     })),
-    skills: [...pins.values()].sort((a, b) => (a.name < b.name ? -1 : 1)),
+    skills: [...pins.values()].map(({ pin }) => pin).sort((a, b) => (a.name < b.name ? -1 : 1)),
   }
   if (file.presets.map(({ name }) => name).some(secretLabelTest(ctx, () => skills)))
     throw new Refusal('error.pinSecretName')
@@ -138,4 +182,6 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
   const [before, after] = [draft.read(path), Buffer.from(`${JSON.stringify(file, null, 2)}\n`)]
   if (!before || !after.equals(before)) draft.diffs.push(diffOfBytes(PROJECT_FILE, before, after))
   draft.write(path, after)
+  recordPins(draft, project, [...pins.values()])
+  await followPins(draft, layout, project)
 }

@@ -34,7 +34,7 @@ const placementsOf = (draft: Draft, { uid }: SkillRow): PlacementRow[] =>
     draft,
     'sm_placements',
     draft.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements WHERE skill_uid = ?', uid),
-  ).filter(({ skill_uid }) => skill_uid === uid)
+  ).filter(({ skill_uid, pinned }) => skill_uid === uid && !pinned)
 
 /** Why the skill cannot take this name now, if it cannot. */
 export function obstacleToRename(draft: Draft, skill: SkillRow, name: string): Message | undefined {
@@ -151,6 +151,12 @@ export function moveSkill(draft: Draft, skill: SkillRow, name: string, referrers
     assertVacant(draft, join(dir, name), link)
     draft.link(join(dir, name), renamed.path, name)
   }
+
+  const pinned = ctx.db.all<PlacementRow>(
+    'SELECT * FROM sm_placements WHERE skill_uid = ? AND pinned',
+    skill.uid,
+  )
+  for (const path of pinned.map(pathOfPlacement)) draft.notice('pin.stays', { path })
 
   const moved = new Set([...rows.map(pathOfPlacement), ...ownLinks])
   if (renamed.path !== skill.path) moved.add(skill.path)

@@ -170,7 +170,7 @@ function staysUnreviewed({ rows }: Draft, skill: SkillRow, files: ManifestEntry[
 /** Of these skills, the placements that the draft has not dealt with. */
 function placementsOf({ ctx, rows }: Draft, uids: string[]): PlacementRow[] {
   const placements = ctx.db.all<PlacementRow>(
-    'SELECT * FROM sm_placements WHERE trial IS NULL AND skill_uid IN (SELECT value FROM json_each(?))',
+    'SELECT * FROM sm_placements WHERE trial IS NULL AND NOT pinned AND skill_uid IN (SELECT value FROM json_each(?))',
     JSON.stringify(uids),
   )
   const dealtWith = new Set(

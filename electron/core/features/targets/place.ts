@@ -52,7 +52,7 @@ export function place(
 }
 
 /** Takes away our link or copy. Whatever else is there by now stays, and is no longer counted as ours. */
-export function unplace(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
+export function takeAway(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
   const path = pathOfPlacement(placement)
   const ownership = ownershipOf(draft.ctx, path, placement)
   if (ownership === 'ours' && placement.mode === 'link') draft.unlink(path, skill, placement.written)
@@ -60,4 +60,10 @@ export function unplace(draft: Draft, placement: PlacementRow, skill: string | u
   else if (ownership !== 'vacant')
     draft.notice(ownership === 'edited' ? 'notice.editedCopyKept' : 'notice.foreignKept', { path })
   forgetPlacement(draft, placement)
+}
+
+/** `takeAway`, for what follows from a change in the library. That leaves a locked project alone. */
+export function unplace(draft: Draft, placement: PlacementRow, skill: string | undefined): void {
+  if (placement.pinned) draft.notice('pin.stays', { path: pathOfPlacement(placement) })
+  else takeAway(draft, placement, skill)
 }

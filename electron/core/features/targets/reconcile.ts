@@ -12,6 +12,7 @@ import { ownershipOf, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
+import { holdPins } from './pins.ts'
 import { Conflicts, type ConflictChoices } from './conflicts.ts'
 import { excludeFromGit } from './git-exclude.ts'
 import { type Layout, type Target, saveTarget } from './layout.ts'
@@ -128,14 +129,20 @@ function ensurePlaced(plan: FolderPlan, skill: SkillRow, mode: LinkMode, placeme
 }
 
 /** Makes one real folder hold the union of its targets' skills. Returns those that it cannot hold. */
-async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
+async function reconcileFolder(plan: FolderPlan, emptied: Target[]): Promise<Set<string>> {
   const { draft, layout, dir, placeable } = plan
   const targets = layout.targets.filter((target) => target.dir === dir)
-  const wanted = layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)))
+  const held = holdPins(plan, targets, emptied)
+  const unpinned = layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)).difference(held.uids))
+  const crowded = unpinned.filter(({ link_name }) => held.names.has(fold(link_name)))
+  for (const skill of crowded) plan.conflicts.skipOnly(join(dir, skill.link_name), skill, 'pin.nameHeld')
+  const wanted = unpinned.filter((skill) => !crowded.includes(skill))
   const copied = new Set(
     targets.flatMap(({ mode, applied }) => (mode === 'copy' || !draft.canLinkIn(dir) ? applied : [])),
   )
-  const present = [...placementsIn(draft.ctx, dir).values()]
+  const present = [...placementsIn(draft.ctx, dir).values()].filter(
+    ({ pinned, skill_uid }) => !pinned && !held.uids.has(skill_uid),
+  )
   // A trial manages its own links, including those that replace the live skill's.
   const placements = present.filter(({ trial }) => trial === null)
   const trialLinks = present.filter(({ trial }) => trial !== null)
@@ -144,7 +151,7 @@ async function reconcileFolder(plan: FolderPlan): Promise<Set<string>> {
   const byName = settleNames(plan, wanted, present)
   const holders = new Set(byName.values())
   const skipped = new Set(
-    wanted.filter((skill) => !holders.has(skill) && placeable.has(skill.uid)).map(({ uid }) => uid),
+    unpinned.filter((skill) => !holders.has(skill) && placeable.has(skill.uid)).map(({ uid }) => uid),
   )
 
   const wantedUids = new Set(wanted.map(({ uid }) => uid))
@@ -195,13 +202,14 @@ function assertUsable({ ctx }: Draft, { dir }: Target): void {
 /**
  * Plans the disk changes that make the folders of `targets` match the layout, and saves those targets.
  * `placeable` gives the skills that may be placed or refreshed for a target: none, to only take away.
+ * The `emptied` targets lose their pinned copies too.
  */
 export async function reconcile(
   draft: Draft,
   layout: Layout,
   targets: Target[],
   placeable: (target: Target) => string[],
-  choices: ConflictChoices = {},
+  { emptied = [], ...choices }: ConflictChoices & { emptied?: Target[] } = {},
 ): Promise<void> {
   const conflicts = new Conflicts(draft, layout, choices)
   const scripts = new Map<string, Script[]>()
@@ -209,15 +217,18 @@ export async function reconcile(
   for (const [dir, sharing] of Map.groupBy(targets, (target) => target.dir)) {
     const uids = new Set(sharing.flatMap(placeable))
     if (uids.size > 0) for (const target of sharing) assertUsable(draft, target)
-    const skipped = await reconcileFolder({
-      draft,
-      layout,
-      dir,
-      conflicts,
-      placeable: uids,
-      scripts,
-      arriving,
-    })
+    const skipped = await reconcileFolder(
+      {
+        draft,
+        layout,
+        dir,
+        conflicts,
+        placeable: uids,
+        scripts,
+        arriving,
+      },
+      emptied,
+    )
     for (const target of sharing) {
       target.applied = target.applied.filter((uid) => !skipped.has(uid))
       saveTarget(draft, target)

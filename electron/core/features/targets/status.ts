@@ -27,6 +27,7 @@ export function stateOf(
     return ({ vacant: 'absent', edited: 'edited', foreign: 'unmanaged' } as const)[ownership]
   if (placement.trial !== null) return isFolder(path) ? 'trial' : 'broken'
   const current = skill !== undefined && !skill.missing && isCurrent(placement, skill)
+  if (placement.pinned) return current ? 'pinned' : 'pinned-behind'
   if (placement.mode === 'copy') return current ? 'copied' : 'stale'
   return current && isFolder(path) ? 'linked' : 'broken'
 }
@@ -66,8 +67,17 @@ export function isOutdated(layout: Layout, resolver: Resolver, target: Target): 
           (resolver.forPreset(preset, target.project, target.off).get(uid) ?? 'sibling') !== 'sibling',
       )
   const present = new Set(peekFolder(target.dir).map(({ name }) => nameKey(name)))
+  // A pinned copy keeps the name that the skill had when it was locked.
+  const placed = new Set(
+    placementsIn(layout.ctx, target.dir)
+      .values()
+      .flatMap((each) => (each.pinned ? [each.skill_uid] : [])),
+  )
   const hasRoom = (skill: SkillRow): boolean =>
-    !skill.missing && !present.has(nameKey(skill.link_name)) && !scriptNeedingOwnFolder(skill, target.dir)
+    !skill.missing &&
+    !placed.has(skill.uid) &&
+    !present.has(nameKey(skill.link_name)) &&
+    !scriptNeedingOwnFolder(skill, target.dir)
   return !applied.isSubsetOf(resolved) || layout.skillsOf(resolved).filter(hasRoom).some(isAskedFor)
 }
 

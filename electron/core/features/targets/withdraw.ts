@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
+import { forgetPin, pinsOf } from './pins.ts'
 import { excludeFromGit } from './git-exclude.ts'
 import { Layout, type Target, noChoices, saveTarget } from './layout.ts'
 import { unplace } from './place.ts'
@@ -21,7 +22,10 @@ export function updateExcludes(draft: Draft, layout: Layout, placements: { dir: 
 export async function clearTargets(draft: Draft, layout: Layout, targets: Target[]): Promise<void> {
   const withdrawals = targets.map(({ tool, project, applied }) => ({ tool, project, uids: applied }))
   for (const target of targets) Object.assign(target, noChoices(target.tool))
-  await reconcile(draft, layout, targets, () => [])
+  await reconcile(draft, layout, targets, () => [], { emptied: targets })
+  for (const project of new Set(targets.map((target) => target.project)))
+    if (!layout.targets.some((other) => other.project === project && other.applied.length > 0))
+      for (const pin of pinsOf(draft, project)) forgetPin(draft, pin)
   reportEffects(draft, layout, withdrawals)
 }
 

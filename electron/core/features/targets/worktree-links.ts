@@ -32,9 +32,10 @@ export interface Mirror extends Checkout {
 }
 
 /** A candidate under another name needs settings that only the project has. */
-const PLACED = `SELECT placed.*, path AS skillPath FROM sm_placements placed
-  JOIN sm_skills ON uid = skill_uid
-  WHERE dir > @project AND dir < @project || char(1114111) AND (trial IS NULL OR placed.name = link_name)`
+const PLACED = `SELECT placed.*, coalesce(path, '') AS skillPath FROM sm_placements placed
+  LEFT JOIN sm_skills ON uid = skill_uid
+  WHERE dir > @project AND dir < @project || char(1114111) AND (uid IS NOT NULL OR placed.pinned)
+    AND (trial IS NULL OR placed.name = link_name)`
 
 /** `emptied` are folders that may have just lost their last link. */
 export function mirrorsOf(

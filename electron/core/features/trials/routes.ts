@@ -43,6 +43,7 @@ export function routesIn(site: Site, aliased: boolean): Routes {
     .all<{ dir: string; name: string }>('SELECT dir, name FROM sm_sightings WHERE skill_uid = ?', skill.uid)
     .map(pathOfPlacement)
   const ours = placements.filter((each) => {
+    if (each.pinned) return false
     if (each.mode === 'copy' && each.trial === null && !(copies && isInside(each.dir, project))) return false
     const ownership = plannedOwnership(draft, each)
     return ownership === 'ours' || (ownership === 'edited' && each.trial !== null)

@@ -110,6 +110,8 @@ export type PlacementRow = {
   adopted: Flag
   /** The trial whose candidate the link leads to. */
   trial: number | null
+  /** A copy of the version that its project is locked to. */
+  pinned: Flag
 }
 
 /** A skill in a tool's folder that is not one of our placements. `dir` is a real path. */

@@ -10,12 +10,12 @@ const rowOf = ({ dir, name }: Place) => rowAt('sm_placements', { dir, name })
 /** Counts a link or copy as ours. */
 export const recordPlacement = (
   draft: Draft,
-  placement: Omit<PlacementRow, 'adopted' | 'trial'> & Partial<PlacementRow>,
+  placement: Omit<PlacementRow, 'adopted' | 'trial' | 'pinned'> & Partial<PlacementRow>,
 ): void =>
   draft.changeRowUnchecked({
     kind: 'put',
     ...rowOf(placement),
-    values: { adopted: 0, trial: null, ...placement },
+    values: { adopted: 0, trial: null, pinned: 0, ...placement },
   })
 
 export const updatePlacement = (

@@ -7,6 +7,7 @@ export const teams = `
     project TEXT NOT NULL, skill_uid TEXT NOT NULL, name TEXT NOT NULL, revision TEXT NOT NULL,
     files TEXT NOT NULL, PRIMARY KEY (project, skill_uid)
   ) WITHOUT ROWID;
+  ALTER TABLE sm_placements ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE sm_releases ADD COLUMN files TEXT;
   ALTER TABLE sm_sync ADD COLUMN follow TEXT;
   ALTER TABLE sm_synced_skills ADD COLUMN place TEXT;

@@ -1,0 +1,62 @@
+// What locking and installing share: the project's own record of its pins.
+import { join } from 'node:path'
+import { message } from '#shared/messages.ts'
+import { findClient } from '#core/foundation/clients/registry.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
+import { isSameTree } from '#core/foundation/trees/diff.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
+import { storeManifest, survivingManifest } from '#core/kernel/history/iterations.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { projectMeantBy } from '#core/kernel/tools/as-typed.ts'
+import { Layout, type Target } from '#core/features/targets/layout.ts'
+import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
+import { reconcile } from '#core/features/targets/reconcile.ts'
+import type { Pin } from './format.ts'
+
+export interface Locked {
+  skill: SkillRow
+  pin: Pin
+  /** Without them, the project keeps what it holds of the skill. */
+  files?: Tree | undefined
+}
+
+/** Makes these the project's only pins. The folders follow when their targets are reconciled. */
+export function recordPins(draft: Draft, project: string, locked: Locked[]): void {
+  const { ctx } = draft
+  const before = new Map(pinsOf(draft, project).map((row) => [row.skill_uid, row]))
+  for (const { skill, pin, files } of locked) {
+    const row = before.get(skill.uid)
+    before.delete(skill.uid)
+    if (!files) continue
+    const key =
+      row && isSameTree(survivingManifest(ctx, row.files), files) ? row.files : storeManifest(ctx, files)
+    savePin(draft, { project, skill_uid: skill.uid, name: pin.name, revision: pin.commit, files: key })
+  }
+  for (const row of before.values()) forgetPin(draft, row)
+}
+
+/** Some tools prefer a global skill to a project's of the same name. */
+export function noticeShadowed(draft: Draft, targets: Target[]): void {
+  for (const { tool, project } of targets) {
+    const { globalDir } = tool
+    if (!globalDir || findClient(tool.id)?.skillRules?.namesakes !== 'global wins') continue
+    const names = pinsOf(draft, project).flatMap(({ name }) => (entryAt(join(globalDir, name)) ? name : []))
+    if (names.length > 0) draft.notice('pin.shadowed', { tool: tool.name, skills: names.join(', ') })
+  }
+}
+
+/** Gives the project's folders what its pins now say. */
+export async function followPins(draft: Draft, layout: Layout, project: string): Promise<void> {
+  const targets = layout.targets.filter((target) => target.project === project)
+  await reconcile(draft, layout, targets, ({ applied }) => applied, { onConflict: 'skip' })
+  noticeShadowed(draft, targets)
+}
+
+export async function planUnpin(draft: Draft, input: { path: string }): Promise<void> {
+  const project = projectMeantBy(draft.ctx, input.path)
+  draft.summary = message('op.unpinProject', { path: project })
+  if (pinsOf(draft, project).length === 0) return
+  recordPins(draft, project, [])
+  await followPins(draft, new Layout(draft.ctx), project)
+}
