@@ -35,7 +35,8 @@ handle(JSON.parse(require('node:fs').readFileSync(0, 'utf8'))).then((output) => 
 })\n`,
   )
   for (const [file, text] of Object.entries(files)) home.write(`${path}/${file}`, text)
-  return home.skill(path)
+  // A release may have written its version there.
+  return home.has(`${path}/SKILL.md`) ? home.path(path) : home.skill(path)
 }
 
 /** The trigger and input of a skill that restarts one of two hosts. */

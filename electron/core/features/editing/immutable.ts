@@ -19,6 +19,7 @@ import { assertPresent, entryPathOf, protectionOf, requireManaged } from '#core/
 import { noticeImpact, noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { noticeLintErrors } from '#core/features/lint/notices.ts'
 import { findOlderBase, guardLaterChanges } from './older-base.ts'
+import { withReleasedVersion } from './released-version.ts'
 
 /** The skill as it is on disk now, with any outside edit kept in its history. */
 export async function openForChange(draft: Draft, id: string): Promise<SkillRow> {
@@ -103,10 +104,10 @@ export async function planRevise(draft: Draft, input: ParsedInput<'zones.revise'
   draft.summary = message(input.merged ? 'op.reviseMerged' : 'op.revise', { skill: skill.id })
   draft.needsReason = !skill.mutable
   if (protectionOf(skill) === 'changed') draft.notice('notice.includesOutsideEdit', { skill: skill.id })
-  reviseEntry(draft, skill, input.text)
   const live = input.base === undefined && current && editableText(current)
-  if (live)
-    guardLaterChanges(draft, path, findOlderBase(draft.ctx, skill, skill.entry_file, live, input.text))
+  const text = live ? withReleasedVersion(draft.ctx, skill, live, input.text) : input.text
+  reviseEntry(draft, skill, text)
+  if (live) guardLaterChanges(draft, path, findOlderBase(draft.ctx, skill, skill.entry_file, live, text))
   noticeLintErrors(draft, skill, path, readEntry(draft, skill))
 }
 

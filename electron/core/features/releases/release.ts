@@ -4,13 +4,16 @@ import { message } from '#shared/messages.ts'
 import type { Release, ReleaseOffer } from '#shared/model/releases.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { diffIterations, latestIteration } from '#core/kernel/history/iterations.ts'
+import { changedEntries, diffOfEntries } from '#core/foundation/trees/diff.ts'
+import type { Tree } from '#core/foundation/trees/tree.ts'
+import { diffIterations, latestIteration, survivingAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { protectionOf, requireSkill } from '#core/kernel/skills/skills.ts'
 import { noticeImpactOfFiles } from '#core/services/graph/impact.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
 import { iterationFinder, releaseRows } from './records.ts'
 import { canaryOffer, planRunnableRelease } from './runnable.ts'
+import { assertLoadable, stampVersion } from './stamp.ts'
 import { compareTags, isVersionTag } from './versions.ts'
 
 /** Oldest first. */
@@ -43,12 +46,21 @@ export function releaseOffer(ctx: Context, { id }: { id: string }): ReleaseOffer
   return canaryOffer(ctx, skill, listReleases(ctx, skill))
 }
 
-function showChangesSince(draft: Draft, skill: SkillRow, last: Release, iteration: number): void {
-  const diffs = diffIterations(draft.ctx, skill, last.tag, iteration)
-  draft.diffs.push(...diffs)
-  if (diffs.length === 0) return draft.notice('release.unchanged', { tag: last.tag })
-  draft.notice('release.changesSince', { tag: last.tag })
-  noticeImpactOfFiles(draft, skill, diffs)
+/** One diff, from the last release to the files as this one leaves them. */
+function showChanges(
+  draft: Draft,
+  skill: SkillRow,
+  last: Release | undefined,
+  live: number,
+  tree: Tree,
+): void {
+  const { ctx } = draft
+  const changes = changedEntries(survivingAt(ctx, skill, last?.tag ?? live), tree)
+  draft.diffs.push(...changes.map((change) => diffOfEntries(ctx.snapshots, change)))
+  if (!last) return
+  const edits = diffIterations(ctx, skill, last.tag, live)
+  draft.notice(edits.length > 0 ? 'release.changesSince' : 'release.unchanged', { tag: last.tag })
+  noticeImpactOfFiles(draft, skill, edits)
 }
 
 export async function planRelease(draft: Draft, input: ParsedInput<'releases.create'>): Promise<void> {
@@ -56,16 +68,19 @@ export async function planRelease(draft: Draft, input: ParsedInput<'releases.cre
   const { tag, notes, checked } = input
   if (!isVersionTag(tag)) throw new Refusal('error.notAVersion', { tag })
   const skill = await openForChange(draft, input.id)
-  const iteration = releasableIteration(ctx, skill)
-  if (checked && checked !== iteration) throw new Refusal('error.changedSinceCheck', { skill: skill.id })
+  const live = releasableIteration(ctx, skill)
+  if (checked && checked !== live) throw new Refusal('error.changedSinceCheck', { skill: skill.id })
   const releases = listReleases(ctx, skill)
   const last = releases.at(-1)
   if (last && compareTags(tag, last.tag) <= 0)
     throw new Refusal('error.versionNotHigher', { skill: skill.id, tag, last: last.tag })
 
+  assertLoadable(skill)
+  const stamped = stampVersion(draft, skill, tag)
+  const iteration = stamped.changesFiles ? live + 1 : live
   draft.summary = message('op.release', { skill: skill.id, tag, iteration })
-  if (last) showChangesSince(draft, skill, last, iteration)
-  planRunnableRelease(draft, skill, releases, input)
+  showChanges(draft, skill, last, live, stamped.tree)
+  planRunnableRelease(draft, skill, releases, { ...input, stamped })
   draft.put('sm_releases', {
     skill_uid: skill.uid,
     tag,

@@ -24,7 +24,7 @@ test('tags are versions that only rise, and a release can be undone', async () =
 
   await act('log.undo')
   expect(await call('releases.list', { id: 'foo' })).toMatchObject(
-    tags.slice(0, -1).map((tag) => ({ tag, iteration: 1, notes: `Notes of ${tag}` })),
+    tags.slice(0, -1).map((tag, index) => ({ tag, iteration: index + 2, notes: `Notes of ${tag}` })),
   )
 })
 

@@ -15,7 +15,7 @@ import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { requireManaged } from '#core/kernel/skills/skills.ts'
 import { servingCanary } from '#core/services/candidates/canary.ts'
 import { rollBack } from '#core/features/editing/rollback.ts'
-import { isRunnable, withOwnName } from '#core/features/naming/local-names.ts'
+import { withOwnName } from '#core/features/naming/local-names.ts'
 import { endCanary, stopServing } from '#core/features/trials/canary-end.ts'
 import { listReleases } from './release.ts'
 import { releaseTagged } from './versions.ts'
@@ -40,9 +40,7 @@ function withPrivateFiles(ctx: Context, skill: SkillRow, release: Tree, current:
 function underItsName(ctx: Context, skill: SkillRow, tag: string): Tree {
   const files = manifestAt(ctx, skill, tag)
   const { name } = parseSkill(keptBytes(ctx.snapshots, entryFileIn(files)), skill.name, skill.entry_file)
-  return name === skill.name
-    ? files
-    : withOwnName(ctx.snapshots, files, skill.name, isRunnable(ctx, skill.uid))
+  return name === skill.name ? files : withOwnName(ctx, skill, files, skill.name)
 }
 
 export async function planRollbackToRelease(

@@ -1,11 +1,11 @@
-// What a manifest adds to a release: a version that the tag must agree with, an interface, and a canary.
+// What a manifest adds to a release: an interface and a canary.
 import { Refusal } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Release, ReleaseOffer } from '#shared/model/releases.ts'
 import type { Manifest } from '#shared/model/runnable.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { keptBytes } from '#core/foundation/trees/tree.ts'
+import { keptBytes, treeHashOf } from '#core/foundation/trees/tree.ts'
 import { latestIteration, listIterations, manifestAt } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { sameInterface } from '#core/kernel/manifests/interface.ts'
@@ -14,7 +14,7 @@ import { readManifest } from '#core/kernel/manifests/read.ts'
 import { CANARIES, releaseOf, servingCanary, type CanaryTrial } from '#core/services/candidates/canary.ts'
 import { stopServing } from '#core/features/trials/canary-end.ts'
 import { canarySides, canaryTerms, startCanary, type Sides } from '#core/features/trials/canary-start.ts'
-import { compareTags, isVersionTag } from './versions.ts'
+import type { Stamped } from './stamp.ts'
 
 function manifestOf(ctx: Context, skill: SkillRow, { tag }: Release): Manifest | null {
   const entries = manifestAt(ctx, skill, tag)
@@ -67,21 +67,24 @@ export function canaryOffer(ctx: Context, skill: SkillRow, releases: Release[]):
   return { version, canary }
 }
 
+/** The candidate was checked as it is on disk. It runs with the version that the release writes into it. */
+function withNewVersion(sides: Sides, { tree, trust }: Stamped): Sides {
+  if (!trust) return sides
+  const manifest = JSON.parse(trust.manifest) as Manifest
+  const stamped = { entries: tree, treeHash: treeHashOf(tree), codeHash: trust.code_hash, manifest }
+  return { ...sides, candidate: { ...sides.candidate, ...stamped } }
+}
+
 export function planRunnableRelease(
   draft: Draft,
   skill: SkillRow,
   releases: Release[],
-  { tag, canary }: { tag: string; canary?: boolean | undefined },
+  { tag, canary, stamped }: { tag: string; canary?: boolean | undefined; stamped: Stamped },
 ): void {
   const { ctx } = draft
   const { manifest, problems: [cause] = [] } = readManifest(skill.path) ?? {}
   if (cause) throw new Refusal('error.releaseManifest', { skill: skill.id, cause })
-  if (manifest) {
-    const version = manifest.version.replace(/^v?/i, 'v')
-    if (!isVersionTag(version) || compareTags(tag, version) !== 0)
-      throw new Refusal('error.tagNotVersion', { skill: skill.id, tag, version: manifest.version })
-    assertSchemaVersion(ctx, skill, releases, manifest)
-  }
+  if (manifest) assertSchemaVersion(ctx, skill, releases, manifest)
 
   const serving = servingCanary(ctx, skill)
   if (serving?.state === 'running')
@@ -93,6 +96,6 @@ export function planRunnableRelease(
     if (canary) throw new Refusal('error.noCanary', { cause: sides })
   } else if (canary) {
     draft.summary = message('op.releaseCanary', { skill: skill.id, tag })
-    startCanary(draft, skill, sides)
+    startCanary(draft, skill, withNewVersion(sides, stamped))
   } else draft.notice('canary.offer', { terms: canaryTerms(ctx, sides) })
 }

@@ -27,7 +27,7 @@ import { isValidName } from '#core/features/lint/fields.ts'
 import { snapshotText } from '#core/features/merging/card-list.ts'
 import { acceptTree, changesEntry, currentTree } from '#core/features/merging/write-tree.ts'
 import { editTexts } from '#core/features/naming/edit-tree.ts'
-import { isRunnable, mayRefer, withOwnName } from '#core/features/naming/local-names.ts'
+import { mayRefer, withOwnName } from '#core/features/naming/local-names.ts'
 import { withReferencesRenamed, type NameChange } from '#core/features/naming/references.ts'
 import { carryTrust } from '#core/features/runnable/trust/carry.ts'
 import { moveSkill } from './move.ts'
@@ -131,7 +131,7 @@ export async function planRename(draft: Draft, input: ParsedInput<'skills.rename
   const change = { from: namesOf(skill), to: name }
   const current = currentTree(ctx, skill)
   const referring = withReferences(draft, skill, current, change, true)
-  const tree = withOwnName(ctx.snapshots, referring, name, isRunnable(ctx, skill.uid))
+  const tree = withOwnName(ctx, skill, referring, name)
   const text = snapshotText(ctx.snapshots, entryFileIn(tree))
   // Without front matter, a skill goes by its folder.
   if (text === null || (readFrontMatter(text).fields.get('name') ?? name) !== name)

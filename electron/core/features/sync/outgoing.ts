@@ -121,9 +121,9 @@ function withoutCanary({ draft }: Round, skill: SkillRow, theirs: Tree, wanted: 
   const cause = canaryHold(ctx, skill)
   if (!cause) return wanted
   const tree = withPathsOf(theirs, wanted, isCardFile)
-  if (!isSameTree(tree, wanted)) draft.notice('notice.syncCanary', { skill: skill.id, cause })
-  else if (cause.code === 'canary.holdWithdrawn' && holdsCanary(ctx, skill, theirs))
+  if (cause.code === 'canary.holdWithdrawn' && holdsCanary(ctx, skill, theirs))
     draft.notice('notice.syncCanaryShipped', cause.params)
+  else if (!isSameTree(tree, wanted)) draft.notice('notice.syncCanary', { skill: skill.id, cause })
   return tree
 }
 

@@ -3,7 +3,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
-import { survivingAt } from '#core/kernel/history/iterations.ts'
+import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
 import { releaseOf, servingCanary } from '#core/services/candidates/canary.ts'
 import { isCardFile } from '#core/features/merging/card-list.ts'
 
@@ -30,8 +30,14 @@ export function holdsCanary(ctx: Context, skill: SkillRow, files: ManifestEntry[
       skill.uid,
       releaseOf(canary, 'candidate').tag,
     )
-  return (
-    release !== undefined &&
-    changedEntries(survivingAt(ctx, skill, release.iteration), files).every(({ path }) => isCardFile(path))
+  if (!release) return false
+  // What was synced lacks the version, if the release wrote that.
+  const own = listIterations(ctx, skill.uid).find(({ iteration }) => iteration === release.iteration)
+  const iterations = [
+    release.iteration,
+    ...(own?.summary.code === 'op.releaseCanary' ? [release.iteration - 1] : []),
+  ]
+  return iterations.some((iteration) =>
+    changedEntries(survivingAt(ctx, skill, iteration), files).every(({ path }) => isCardFile(path)),
   )
 }

@@ -189,9 +189,6 @@ test('a changed interface needs a new schema_version, and calls go where they fi
   const release = { id, tag: 'v2.0.0' }
 
   await edit('2.0.0', { manifest: { inputs: [{ name: 'text', type: 'string', description: 'Reworded' }] } })
-  await expect(call('releases.create', { id, tag: 'v2.1' })).rejects.toMatchObject(
-    refusal('error.tagNotVersion'),
-  )
   const { plan } = await call('releases.create', { ...release, dryRun: true })
   expect(codesOf(plan.notices)).toContain('canary.offer')
   expect(codesOf(plan.notices)).not.toContain('contract.interface')

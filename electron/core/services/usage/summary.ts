@@ -58,9 +58,16 @@ export function rememberedUses(
 
 type Outcome = { uid: string; good: Flag }
 const RATINGS = 'SELECT skill_uid AS uid, good FROM sm_ratings'
-/** Only results for the skill as it is now count. Older ones for an unadopted skill have no tree hash. */
-const TESTS = `SELECT uid, good FROM sm_case_outcomes AS tested JOIN sm_skills AS live
-  ON uid = skill_uid AND tested.tree_hash IN (live.tree_hash, '') AND live.entry_hash = tested.entry_hash`
+/** The tested iteration, if nothing but the skill's name or version has changed since. */
+const SAME_METHOD = `SELECT max(iteration) FROM sm_iterations own WHERE own.skill_uid = uid AND own.tree_hash = tested.tree_hash
+  AND iteration >= (SELECT max(iteration) FROM sm_iterations WHERE skill_uid = uid
+    AND summary ->> 'code' NOT IN ('op.rename', 'op.release', 'op.releaseCanary'))`
+/** Only each case's latest result for the skill as it is now counts. Older ones for an unadopted skill have no tree hash. */
+const TESTS = `SELECT uid, good, max(rank) FROM (
+    SELECT uid, good, case_id, iif(tested.tree_hash IN (live.tree_hash, '') AND live.entry_hash = tested.entry_hash,
+      1e9 + length(tested.tree_hash), (${SAME_METHOD})) AS rank
+    FROM sm_case_outcomes AS tested JOIN sm_skills AS live ON uid = skill_uid
+  ) WHERE rank IS NOT NULL GROUP BY uid, case_id`
 
 /** By uid. A skill with no use, rating or test result has no entry. */
 export function tallyUsage(ctx: Context): Map<string, Tally> {

@@ -3,7 +3,7 @@ import type { SkillRow, TrustRow } from '#core/foundation/db/rows.ts'
 import type { EntryChange } from '#core/foundation/trees/diff.ts'
 import { loadManifest, storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
+import { readManifest } from '#core/kernel/manifests/read.ts'
 import { trustedCode } from './check.ts'
 import { hashOfCode } from './code.ts'
 
@@ -16,24 +16,29 @@ export function carryTrust(
   skill: SkillRow,
   changes: EntryChange[],
   fields: Partial<Pick<Manifest, 'name' | 'version'>> = {},
-): void {
+): TrustRow | undefined {
   const { ctx } = draft
   const rows = ctx.db.all<TrustRow>('SELECT * FROM sm_trust WHERE skill_uid = ?', skill.uid)
   const trusted = rows.length > 0 && changes.length > 0 && trustedCode(ctx, skill, skill.path)
   const row = trusted && rows.find(({ code_hash }) => code_hash === trusted.hash)
-  if (!row) return
+  if (!row) return undefined
   const edited = new Map(changes.map(({ path, after }) => [path, after]))
   const before = loadManifest(ctx, row.files).filter((entry) => 'hash' in entry)
-  if (before.some(({ path }) => edited.has(path) && path !== MANIFEST_FILE && !/\.md$/i.test(path)))
-    return draft.notice('rename.trustEnds', { skill: skill.id })
+  const manifest = readManifest(skill.path)?.file
+  if (before.some(({ path }) => edited.has(path) && path !== manifest && !/\.md$/i.test(path))) {
+    draft.notice('rename.trustEnds', { skill: skill.id })
+    return undefined
+  }
   const files = before.map((entry) => {
     const after = edited.get(entry.path)
     return after && 'hash' in after ? { ...entry, hash: after.hash } : entry
   })
-  draft.put('sm_trust', {
+  const carried = {
     ...row,
     code_hash: hashOfCode(files),
     manifest: JSON.stringify({ ...trusted.manifest, ...fields }),
     files: storeManifest(ctx, files),
-  })
+  }
+  draft.put('sm_trust', carried)
+  return carried
 }
