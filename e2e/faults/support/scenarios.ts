@@ -149,6 +149,16 @@ const keepOne: Scenario = async (stage) => {
   }
 }
 
+/** The skill has a link and a copy, and another skill refers to it. */
+const rename: Scenario = async (stage) => {
+  writeSkill(stage, '.claude/skills/deploy')
+  writeSkill(stage, '.claude/skills/caller', 'Use the `deploy` skill.')
+  await stage.act('skills.adopt', {})
+  await stage.act('presets.create', { name: 'ops', ids: ['deploy'] })
+  await stage.act('targets.apply', { presets: ['ops'], tools: ['cursor'], mode: 'copy' })
+  return { args: ['rename', 'deploy', 'ship'], command: ['skills.rename', { id: 'deploy', name: 'ship' }] }
+}
+
 const undoOf =
   (scenario: Scenario): Scenario =>
   async (stage) => {
@@ -168,6 +178,7 @@ export const SCENARIOS = {
   sync,
   tidy,
   'keep one': keepOne,
+  rename,
   'undo of adopt': undoOf(adopt),
   'undo of apply': undoOf(applyAs('copy')),
 }

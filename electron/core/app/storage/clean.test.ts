@@ -58,8 +58,8 @@ test('a clean-up frees what is old, keeps what is needed, and says what can no l
   await expect(call('log.undo', { operation: 7 })).rejects.toMatchObject(refusal('error.undoBeforeMove'))
   for (const operation of [9, 8]) await act('log.undo', { operation })
   expect(home.read(`${LIBRARY}/kept/data.txt`)).toBe('until today')
-  expect((await call('history.diff', { id: 'kept', to: 4 }))[0]?.after).toContain('Revised.')
-  await expect(call('history.rollback', { id: 'kept', iteration: 3, confirm: true })).rejects.toMatchObject(
+  expect((await call('history.diff', { id: 'kept', to: 5 }))[0]?.after).toContain('Revised.')
+  await expect(call('history.rollback', { id: 'kept', iteration: 4, confirm: true })).rejects.toMatchObject(
     refusal('error.snapshotMissing'),
   )
   await act('releases.rollback', { id: 'kept', tag: 'v1.0.0' })

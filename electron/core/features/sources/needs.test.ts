@@ -180,7 +180,7 @@ test("a teammate's project install gives the same whole skill", async () => {
     }),
   )
   const { plan } = await call('projects.install', { path: home.path('app'), confirm: true })
-  expect(codesOf(plan.notices)).not.toContain('notice.pinDiffers')
+  expect(codesOf(plan.notices)).not.toContain('pin.differs')
   expect(home.tree(INSTALLED)).toEqual(whole)
 })
 
