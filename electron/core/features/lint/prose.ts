@@ -16,7 +16,8 @@ const FORBIDS_ZH =
 const DEMANDS_ZH = '(?:必须|务必|总是|始终|一定要|永远要?)+要?'
 const ORDER_ZH = new RegExp(`^(.*?)(?:(${FORBIDS_ZH})|${DEMANDS_ZH})(.+)`)
 const CONDITION_ZH = /^(?:如果|若|假如|当|在|对于|只有|仅|除)|(?:时|时候|前|后|的话|下|中|上)$|[:：]$/
-const HAS_ORDER = new RegExp([FORBIDS, DEMANDS, FORBIDS_ZH, DEMANDS_ZH].join('|'), 'i')
+/** Quicker than the patterns above, each of whose orders it must let through. */
+const HAS_ORDER = /never|must|do not|don't|always|[禁勿必总始永绝]|不[要得能准允应可]|一定/i
 const IS_SAMPLE = /[❌✗✘🚫|]|^\s*>/u
 
 const MAX_SENTENCE = 500

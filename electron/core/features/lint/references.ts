@@ -175,6 +175,7 @@ export function checkReferences(
 
   for (const [index, { text, literal }] of lines.entries()) {
     const line = index + 1
+    if (!text.includes('/') && !text.includes(']') && !text.includes('.md')) continue
     let rest = text
     if (!literal && (text.includes('](') || text.includes(']:'))) {
       const visible = withoutCode(text).replaceAll(/<!--(?:(?!<!--).)*?-->/g, blank)
@@ -190,7 +191,7 @@ export function checkReferences(
     }
     for (const named of namedPaths(rest.includes('](') ? rest.replaceAll(/\]\([^()]*\)/g, blank) : rest))
       checkNamed(named, index)
-    if (literal || !rest.includes('.md')) continue
+    if (literal || !rest.includes('.md') || !/see |refer to |见/i.test(rest)) continue
     for (const { 0: path, index: start } of rest.matchAll(PAGE_BESIDE))
       checkNamed({ path, start, wordStart: start, base: 'plain' }, index)
   }

@@ -20,9 +20,12 @@ const PATH = new RegExp(
   'giu',
 )
 
+/** Much quicker, and rules out most lines. */
+const MAY_HOLD_ONE = /(?<!\/)\/[^\s/]{0,200}\.[a-z]|(?:[.}>"]|dir|root|path)\//i
+
 /** The relative paths of files that a line names, in prose or in code. One with no extension counts only after `./` or a variable. */
 export function namedPaths(line: string): NamedPath[] {
-  if (!line.includes('/')) return []
+  if (!line.includes('/') || !MAY_HOLD_ONE.test(line)) return []
   return Array.from(line.matchAll(PATH), ({ index, groups: { variable = '', plugin, path = '' } = {} }) => ({
     path,
     start: index + variable.length,
