@@ -36,11 +36,11 @@ function closingTest(line: string, index: number): Block | undefined {
 export function outline(text: string): OutlineLine[] {
   const lines: OutlineLine[] = text
     .split('\n', MAX_LINES)
-    .map((line) => ({ text: line.replace(/\r$/, ''), literal: false }))
+    .map((line) => ({ text: line.endsWith('\r') ? line.slice(0, -1) : line, literal: false }))
   const neverClosed = new Set<string>()
 
   for (const [index, line] of lines.entries()) {
-    if (line.literal) continue
+    if (line.literal || !line.text) continue
     const block = closingTest(line.text, index)
     if (block) {
       let end = neverClosed.has(block.opener) ? lines.length : index + 1
