@@ -4,9 +4,8 @@ import { join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
-import { bytesIfAny } from '#core/foundation/disk/read.ts'
+import { textIfAny } from '#core/foundation/disk/text.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
-import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { readsAlike } from '#core/foundation/skill-text/likeness.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -40,14 +39,9 @@ function isSameSource(a: StoredOrigin, b: StoredOrigin): boolean {
   return a.kind === 'folder' && b.kind === 'folder' && (isInside(a.url, b.url) || isInside(b.url, a.url))
 }
 
-function wordsIn(folder: string, { link_name, entry_file }: SkillRow): string {
-  const { description, body } = parseSkill(
-    bytesIfAny(join(folder, entry_file)) ?? null,
-    link_name,
-    entry_file,
-  )
-  return `${description}\n${body}`
-}
+/** The description and the body: unrelated skills share the other fields. Every operation loads this, so no YAML is parsed. */
+const wordsIn = (folder: string, { entry_file }: SkillRow): string =>
+  (textIfAny(join(folder, entry_file)) ?? '').replace(/^---[^]*?\n---/, (fields) => /^description:.*/m.exec(fields)?.[0] ?? '')
 
 function installAt(path: string, locked: LockedSkill | undefined): Install {
   const from = entryAt(path)?.birthtimeMs ?? 0
