@@ -164,5 +164,3 @@ export async function addressOf(ctx: Context, source: string, pinned?: string | 
     ...(ref && { ownRef: split.ref }),
   }
 }
-
-export { repositoryKey } from '#core/kernel/skills/origin.ts'

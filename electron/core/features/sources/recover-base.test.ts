@@ -110,3 +110,18 @@ test('with no base to be found, keeping both sides has each common line once', a
   await act('incoming.accept', { key, settlements: { 'SKILL.md': { text: merged } } })
   expect(entry()).toBe(text({ 0: 'Ours.\nBuild the image.', 5: 'New.' }))
 })
+
+test("a skill that the installer copied from node_modules follows its package, unless that is not the registry's", async () => {
+  const { home, act, call } = start()
+  const dependencies = { public: '^1.0.0', private: 'file:../private' }
+  home.write('app/package.json', JSON.stringify({ dependencies }))
+  for (const name of Object.keys(dependencies)) {
+    home.write(`app/node_modules/${name}/package.json`, JSON.stringify({ name, version: '1.0.0' }))
+    home.skill(`app/node_modules/${name}/skills/${name}`)
+  }
+  skillsCli(home, 'app', 'experimental_sync', '--copy', ...AGENTS)
+  await act('skills.adopt', { project: '~/app' })
+  const originOf = async (id: string) => (await call('skills.show', { id })).origin
+  expect(await originOf('public')).toMatchObject({ kind: 'npm', url: 'npm:public', path: 'skills/public' })
+  expect(await originOf('private')).toBeNull()
+})

@@ -41,7 +41,10 @@ function isSameSource(a: StoredOrigin, b: StoredOrigin): boolean {
 
 /** The description and the body: unrelated skills share the other fields. Every operation loads this, so no YAML is parsed. */
 const wordsIn = (folder: string, { entry_file }: SkillRow): string =>
-  (textIfAny(join(folder, entry_file)) ?? '').replace(/^---[^]*?\n---/, (fields) => /^description:.*/m.exec(fields)?.[0] ?? '')
+  (textIfAny(join(folder, entry_file)) ?? '').replace(
+    /^---[^]*?\n---/,
+    (fields) => /^description:.*/m.exec(fields)?.[0] ?? '',
+  )
 
 function installAt(path: string, locked: LockedSkill | undefined): Install {
   const from = entryAt(path)?.birthtimeMs ?? 0

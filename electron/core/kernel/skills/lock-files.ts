@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto'
-import { isAbsolute, join, posix, resolve } from 'node:path'
+import { isAbsolute, join, posix, resolve, sep } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Context } from '#core/foundation/context/context.ts'
-import { targetAt } from '#core/foundation/disk/locate.ts'
+import { existingRealPath, targetAt } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import type { StoredOrigin } from './origin.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
@@ -21,6 +21,17 @@ const entrySchema = z.object({
   updatedAt: z.string().optional(),
 })
 const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable().catch(null)) })
+
+const ranges = z.record(z.string(), z.string()).catch({})
+const packageSchema = z.object({ dependencies: ranges, devDependencies: ranges })
+
+/** A workspace's package, or one from git or a file, may have a stranger's namesake in the registry. */
+function isFromRegistry(project: string, name: string): boolean {
+  const listed = packageSchema.safeParse(parse(textIfAny(join(project, 'package.json')) ?? '')).data
+  const range = listed?.dependencies[name] ?? listed?.devDependencies[name] ?? ''
+  const installed = existingRealPath(join(project, 'node_modules', name)) ?? ''
+  return /^(?:[\d^~<>=*][^/:]*|latest)$/.test(range) && installed.split(sep).includes('node_modules')
+}
 
 function originIn(
   name: string,
@@ -49,6 +60,11 @@ function originIn(
     const url = site.origin + site.pathname.replace(/\/(?:\.well-known\/.*)?$/, '')
     return { ...unknown, kind: 'site', url, ref: null, path: name }
   }
+  const path = skillPath ? posix.dirname(skillPath) : null
+  if (sourceType === 'node_modules')
+    return project && isFromRegistry(project, source)
+      ? { ...unknown, kind: 'npm', url: `npm:${source}`, ref: null, path }
+      : undefined
   if (!['git', 'github', 'gitlab'].includes(sourceType)) return undefined
   const url = sourceUrl ?? (sourceType === 'github' ? `https://github.com/${source}` : source)
   return {
@@ -56,7 +72,7 @@ function originIn(
     kind: 'git',
     url: withoutCredentials(url),
     ref: ref ?? null,
-    path: skillPath ? posix.dirname(skillPath) : null,
+    path,
   }
 }
 
