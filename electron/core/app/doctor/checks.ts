@@ -17,6 +17,7 @@ import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { isReinstalledAt } from '#core/kernel/reading/reinstalls.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { candidateEntry, isCandidateUnedited, runningTrials } from '#core/services/candidates/running.ts'
@@ -115,6 +116,8 @@ function problemOf(ctx: Context, placement: PlacementRow, skill: SkillRow | unde
     case 'edited':
       return problem('warning', 'doctor.editedCopy', { path })
     case 'unmanaged':
+      if (skill && isReinstalledAt(ctx, skill, placement.dir, placement.name))
+        return problem('warning', 'notice.updateReinstalled', { skill: skill.id, path })
       return problem('warning', 'doctor.replaced', { path }, !placement.pinned)
     default:
       return undefined

@@ -135,3 +135,17 @@ test('with no source to ask, an edit from before the adoption is a conflict, and
   expect(codesOf((await act('updates.apply')).failures)).toEqual(['error.updateConflict'])
   expect(home.read('.claude/skills/deploy/SKILL.md')).toBe(text({ 0: 'Ours.' }))
 })
+
+test('applying a preset over a reinstall makes no second skill, and points to the update', async () => {
+  const { call, install, rows } = await start({ global: true })
+  install({ 4: 'Second.' })
+  const presets = ['Found in Codex']
+  const { plan } = await call('targets.apply', {
+    presets,
+    tools: ['codex'],
+    onConflict: 'adopt',
+    confirm: true,
+  })
+  expect(codesOf(plan.notices)).toContain('notice.updateReinstalled')
+  expect(await rows()).toEqual([['deploy', 'available']])
+})

@@ -9,6 +9,7 @@ import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { scriptsIn, type Script } from '#core/foundation/trees/scripts.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { isReinstalledAt } from '#core/kernel/reading/reinstalls.ts'
 import { protectionOf } from '#core/kernel/skills/skills.ts'
 import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
@@ -116,6 +117,10 @@ function ensurePlaced(plan: FolderPlan, skill: SkillRow, mode: LinkMode, placeme
     unplace(draft, placement, skill.id)
   } else if (ownership !== 'vacant') {
     if (isAlreadyThere(skill, path)) return true
+    if (placement && isReinstalledAt(draft.ctx, skill, dir, name)) {
+      draft.notice('notice.updateReinstalled', { skill: skill.id, path })
+      return true
+    }
     if (!conflicts.clear(dir, name, skill, ownership === 'edited')) return ownership === 'edited'
   }
   if (mode === 'copy' && isInside(dir, skill.path))
