@@ -38,6 +38,8 @@ const LOADED_TOGETHER = {
   'hook-routing': ['routing/prompt.ts'],
   'hook-uses': ['agents/catch-up.ts', 'agents/context-window.ts'],
   scanning: ['ranking/refresh.ts'],
+  // By itself, or it may share a chunk with the YAML parser that it is there to avoid.
+  'field-lines': ['skill-text/field-lines.ts'],
 }
 const groups = Object.entries(LOADED_TOGETHER).map(([name, files]) => ({
   name,

@@ -1,7 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
+import { CANARIES, outcomesOfCalls, type CanaryTrial } from '#core/services/candidates/canary.ts'
 import { codesOf, LIBRARY, startCore } from '#support/core.ts'
 import { READ_ONLY_RESTART, RESTART_SERVER } from '#support/executors.ts'
+import { posixTest } from '#support/systems.ts'
+import { startTeam } from '#support/team.ts'
 import { Upstream } from '#support/upstream.ts'
 
 type Files = Record<string, string | Buffer>
@@ -226,4 +229,28 @@ test('it comes from a repository, follows an update, and passes ready', async ()
   await act('updates.apply', {})
   expect(home.read(`${LIBRARY}/job/SKILL.md`)).toContain('挂了的服务器')
   expect((await call('runnables.ask', { text: '172.16.1.10 挂了' })).result?.said?.code).toBe('run.changed')
+})
+
+test('a teammate gets it by sync, and trusts it themselves', async () => {
+  const { member } = startTeam()
+  const [ann, bo] = [member('ann'), member('bo')]
+  for (const [name, text] of Object.entries(READ_ONLY_RESTART)) ann.home.write(`source/job/${name}`, text)
+  await ann.act('skills.add', { source: ann.home.path('source/job') })
+  await ann.sync()
+  await bo.syncSeen()
+  if ((await bo.waiting()).length > 0) await bo.accept()
+  const ask = async () => (await bo.call('runnables.ask', { text: '重启 172.16.1.10' })).result
+  expect((await ask())?.error).toBe('untrusted')
+  await bo.act('runnables.trust', { id: 'job' })
+  expect((await ask())?.message).toBe('172.16.1.10 已重启')
+})
+
+posixTest('it is released as a canary, which its refusals do not count against', async () => {
+  const { act, trust, run, context } = await start(READ_ONLY_RESTART)
+  await trust()
+  await act('releases.create', { id: 'job', tag: 'v1.0.0' })
+  await act('releases.create', { id: 'job', tag: 'v1.1.0', canary: true })
+  for (const ip of ['8.8.8.8', '172.16.1.10']) await run({ ip })
+  const [canary] = context.db.all<CanaryTrial>(CANARIES)
+  expect(outcomesOfCalls(context, canary)).toMatchObject([{ good: true }])
 })
