@@ -4,6 +4,7 @@ import { label } from '#shared/commands/declare.ts'
 import { Refusal } from '#shared/errors.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { isFolderName } from '#core/foundation/skill-text/names.ts'
+import { isPackage } from '#core/features/sources/address.ts'
 import { readJson } from '#core/features/sync/format.ts'
 
 export const PROJECT_FILE = 'skills-manager.lock.json'
@@ -12,12 +13,18 @@ export const PROJECT_FORMAT = 1
 const name = z.string().refine(isFolderName, 'not a skill name')
 const names = z.array(name).max(5000)
 
-const pin = z.object({
-  name,
-  url: z.string().min(1).max(4096),
-  path: z.string().min(1).max(4096),
-  commit: z.string().regex(/^[\da-f]{40}$/, 'not a full commit id'),
-})
+const pin = z
+  .object({
+    name,
+    url: z.string().min(1).max(4096),
+    path: z.string().min(1).max(4096),
+    /** Or an npm package's exact version, which cannot change either. */
+    commit: z.string(),
+  })
+  .refine(
+    ({ url, commit }) => (isPackage(url) ? /^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/ : /^[\da-f]{40}$/).test(commit),
+    { path: ['commit'], error: 'not a full commit id or an exact version' },
+  )
 
 const projectFile = z.object({
   format: z.literal(PROJECT_FORMAT),

@@ -11,9 +11,9 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { addFrom } from '#core/features/library/add.ts'
-import { checkedFolder } from '#core/features/sources/address.ts'
+import { checkedFolder, isPackage } from '#core/features/sources/address.ts'
 import { pickCandidate } from '#core/features/sources/candidates.ts'
-import { mayReuse } from '#core/features/sources/fetch.ts'
+import { fetchAddress, mayReuse } from '#core/features/sources/fetch.ts'
 import { fetchRepository } from '#core/features/sources/repository.ts'
 import { readSource } from '#core/features/sources/whole.ts'
 import { reapply } from '#core/features/targets/apply.ts'
@@ -34,11 +34,14 @@ async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<Fet
   const fetched: Fetched[] = []
   for (const [typed, ofRepository] of Map.groupBy(pins, ({ url }) => url)) {
     const byCommit = Map.groupBy(ofRepository, ({ commit }) => commit)
-    const url = await remoteUrlOf(ctx, typed)
-    const repository = await fetchRepository(ctx, url, [...byCommit.keys()], { reuse })
+    const repository = isPackage(typed)
+      ? undefined
+      : await fetchRepository(ctx, await remoteUrlOf(ctx, typed), [...byCommit.keys()], { reuse })
     for (const [commit, group] of byCommit) {
       const within = group.map(({ path }) => checkedFolder(path))
-      const source = await readSource(ctx, { ...(await repository.filesAt(ctx, commit)), within })
+      const files = await (repository?.filesAt(ctx, commit) ??
+        fetchAddress(ctx, { kind: 'npm', url: typed, ref: commit, within: '' }, reuse))
+      const source = await readSource(ctx, { ...files, within })
       for (const pin of group) {
         const candidate = { ...pickCandidate(source, checkedFolder(pin.path) || '.'), name: pin.name }
         fetched.push({ pin, source, candidate })

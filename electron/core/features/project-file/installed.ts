@@ -80,7 +80,13 @@ export function followLock(draft: Draft, skill: SkillRow, fetched: Fetched): boo
   const { ctx } = draft
   const { pin, source, candidate } = fetched
   const origin = originOf(skill)
-  if (origin?.kind !== 'git' || origin.ref !== origin.revision || origin.revision === pin.commit) return false
+  if (
+    !origin?.revision ||
+    origin.kind !== source.kind ||
+    origin.ref !== origin.revision ||
+    origin.revision === pin.commit
+  )
+    return false
   const theirs = committedFiles(ctx, fetched)
   const update = mergeUpdate(ctx, skill, installedFiles(ctx, skill, origin), theirs)
   if (update.conflicts.length > 0 || seriousKeys(update.risks).length > 0) return false

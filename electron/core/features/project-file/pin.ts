@@ -13,6 +13,7 @@ import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
+import { isPackage } from '#core/features/sources/address.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
 import { isNetworkUrl } from '#core/features/sync/format.ts'
 import { baseOf, placeOf, readConnection, syncedSkills, type SyncedSkill } from '#core/features/sync/state.ts'
@@ -30,6 +31,8 @@ import { planTrackedCopy } from '#core/features/targets/place.ts'
 import { allPlacements } from '#core/features/targets/withdraw.ts'
 import { heldBackIn } from './held-back.ts'
 import { followPins, recordPins, type Locked } from './hold.ts'
+
+const isRemote = (url: string): boolean => isNetworkUrl(url) || isPackage(url)
 
 /** A commit that has the skill as it is here, apart from the files that are `heldBack`. */
 interface Commit {
@@ -54,7 +57,7 @@ function commitAt(
 
 function commitOfOrigin(ctx: Context, skill: SkillRow, tree: Tree): Commit | undefined {
   const origin = originOf(skill)
-  if (origin?.kind !== 'git' || !origin.revision || !origin.path || !origin.base) return undefined
+  if (!origin?.revision || !origin.path || !origin.base) return undefined
   const place = { url: origin.url, path: origin.path, commit: origin.revision }
   const commit = commitAt(ctx, skill, place, installedFiles(ctx, skill, origin), tree)
   // Nothing is pushed to a source, so an edited SKILL.md is not held back from it.
@@ -89,7 +92,8 @@ function filesOf({ snapshots }: Context, skill: SkillRow, { committed, heldBack 
 function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {
   if (skill.project) return 'error.pinProjectSkill'
   if (isSynced) return 'error.pinUnsynced'
-  return originOf(skill)?.kind === 'git' ? 'error.pinEdited' : 'error.pinNoSource'
+  const kind = originOf(skill)?.kind
+  return kind === 'git' || kind === 'npm' ? 'error.pinEdited' : 'error.pinNoSource'
 }
 
 /** A lock file that a merge has broken is written again, but one in a newer format is not replaced. */
@@ -126,7 +130,7 @@ function lockSkills(draft: Draft, project: string, skills: SkillRow[]): Map<stri
     const commits = found.filter((each) => each !== undefined)
     const usable = commits.filter(({ pin }) => hasNoSecret(pin))
     // A local path is of little use to a teammate, and would be committed.
-    const commit = usable.find(({ pin }) => isNetworkUrl(pin.url)) ?? usable[0]
+    const commit = usable.find(({ pin }) => isRemote(pin.url)) ?? usable[0]
     if (!commit) {
       const code = commits.length > 0 ? 'error.pinSecret' : whyUnpinned(skill, row !== undefined)
       draft.failures.push(obstacle ?? message(code, { skill: skill.id }))
@@ -174,7 +178,7 @@ export async function planPin(draft: Draft, input: { path: string }): Promise<vo
   if (file.presets.map(({ name }) => name).some(secretLabelTest(ctx, () => skills)))
     throw new Refusal('error.pinSecretName')
   for (const url of new Set(file.skills.map((pin) => pin.url)))
-    if (!isNetworkUrl(url)) draft.notice('notice.pinLocal', { url })
+    if (!isRemote(url)) draft.notice('notice.pinLocal', { url })
 
   const path = join(project, PROJECT_FILE)
   draft.summary = message('op.pinProject', { path: project })

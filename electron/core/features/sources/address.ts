@@ -30,6 +30,8 @@ const TREE_PAGE =
 const GITLAB_PAGE = /^(\w+:\/\/.+?)\/-\/(?:tree|blob)\/(.+)$/
 export const INDEX_FOLDER = /\/\.well-known\/(?:agent-)?skills$/
 
+export const isPackage = (url: string): boolean => url.startsWith('npm:')
+
 export const isCommitId = (ref: string): boolean => /^[\da-f]{7,64}$/i.test(ref)
 
 export function checkedRef(ref: string | null | undefined): string | null {
@@ -119,7 +121,7 @@ export async function addressOf(ctx: Context, source: string, pinned?: string | 
   const local = expandPath(ctx.paths.home, source)
   if (entryAt(local) && !pinned && !isBareRepository(local)) return localAddress(local)
 
-  if (source.startsWith('npm:')) return packageAddress(source, pinned)
+  if (isPackage(source)) return packageAddress(source, pinned)
   const [, location = source, fragment = ''] = entryAt(local) ? [] : (/^([^#]*)#(.*)$/s.exec(source) ?? [])
   if (/^https?:.*\/\.well-known\//.test(location) && !TREE_PAGE.test(location))
     return siteAddress(location, pinned || fragment)

@@ -121,8 +121,8 @@ test("a folder of a site has its own index, and never stands for the site's", as
   await expect(inspect('/new')).rejects.toMatchObject(refusal('error.indexVersion'))
 })
 
-test("a package comes from the user's registry, runs no script, and updates within its range", async () => {
-  const { home, act, call, site, check } = await start()
+test("a package comes from the user's registry, runs no script, updates within its range and can be locked", async () => {
+  const { home, act, call, link, site, check } = await start()
   home.write('.npmrc', `registry=http://127.0.0.1:9\n@acme:registry=${site.url}\nfetch-retries=0\n`)
   const script = `node -e "fs.writeFileSync(os.homedir()+'/ran','')"`
   const manifest = {
@@ -156,6 +156,14 @@ test("a package comes from the user's registry, runs no script, and updates with
   await expect(call('skills.add', { source: 'npm:@acme/kit' })).rejects.toThrow(/integrity/)
   expect(home.list(LIBRARY)).toEqual(['kit'])
   expect(home.has('ran')).toBe(false)
+
+  await link(['kit'], ['claude-code'], { project: home.mkdir('app') })
+  expect((await act('projects.pin', { path: home.path('app') })).failures).toEqual([])
+  publish('1.2.0')
+  const mate = startCore()
+  for (const file of ['.npmrc', 'app/skills-manager.lock.json']) mate.home.write(file, home.read(file))
+  await mate.act('projects.install', { path: mate.home.path('app') })
+  expect(mate.home.read('app/.claude/skills/kit/SKILL.md')).toBe(skillText('kit', '1.1.0'))
 }, 60_000)
 
 test.each([
