@@ -48,6 +48,7 @@ type Item = CopyPlan['items'][number]
 /** A file of the source, and its path in the copy. */
 type Placed = { from: string; to: string }
 
+type Edit = [length: number, spelling: string]
 type Resolved = { target: string; typed: string; ending: string; natural: string; start: string }
 
 const slashed = (path: string): string => path.replaceAll(sep, '/')
@@ -243,8 +244,8 @@ class Gathering {
     return undefined
   }
 
-  /** Brings what the mention leads to. Returns its length in the text and its new spelling, if it needs one. */
-  #follow(mention: Mention, file: Placed): [number, string] | undefined {
+  /** Brings what the mention leads to. Returns the change that its path needs, if any. */
+  #follow(mention: Mention, file: Placed): Edit | undefined {
     const {
       lead,
       readings: [first = ''],
@@ -286,6 +287,14 @@ class Gathering {
     for (const path of climbsOf(basename(to), text)) bring(path)
   }
 
+  #take(mention: Mention, file: Placed): Edit | undefined {
+    if (mention.base !== 'bare') return this.#follow(mention, file)
+    // In a page that was brought, `style.md` may lie beside it.
+    const edit = this.brought.has(file.to) ? this.#follow(mention, file) : undefined
+    if (!edit) this.#bringBare(mention, file)
+    return edit
+  }
+
   #read(file: Placed): void {
     const { from, to } = file
     const isPage = PAGE.test(to)
@@ -303,13 +312,13 @@ class Gathering {
     const encoding =
       bytes[0] === 0xff && bytes[1] === 0xfe && size % 2 === 0 ? 'utf16le' : isUtf8(bytes) ? 'utf8' : 'latin1'
     const text = bytes.toString(encoding)
+    const edits = new Map<string, Edit | undefined>()
     let [changed, end] = ['', 0]
     for (const mention of mentionsIn(text, !isPage)) {
-      // In a page that was brought, `style.md` may lie beside it.
-      const isFollowed = mention.base !== 'bare' || this.brought.has(to)
-      const edit = isFollowed && mention.start >= end && this.#follow(mention, file)
-      if (!edit && mention.base === 'bare') this.#bringBare(mention, file)
-      if (!edit) continue
+      const key = JSON.stringify({ ...mention, start: 0 })
+      if (!edits.has(key)) edits.set(key, this.#take(mention, file))
+      const edit = edits.get(key)
+      if (!edit || mention.start < end) continue
       changed += text.slice(end, mention.start) + edit[1]
       end = mention.start + edit[0]
     }
