@@ -47,6 +47,14 @@ describe.skipIf(process.platform !== 'linux')('on a terminal, add', () => {
     expect(home.tree()).toEqual(before)
   })
 
+  test('marks a translation, and passes over it when all are ticked', async () => {
+    const home = homeWithSource()
+    home.skill('source/docs/ja-JP/pdf', 'A translation.')
+    const { screen } = await onTerminal(home, 'add source', { [SHOWN]: `${CTRL_A}\r` })
+    expect(screen).toContain('pdf (translation)')
+    expect(home.list(LIBRARY)).toEqual(['deploy', 'invoices', 'pdf'])
+  })
+
   test('still asks before it installs from git', async () => {
     const home = homeWithSource()
     for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) home.git('source', ...args)
