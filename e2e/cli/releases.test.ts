@@ -34,7 +34,7 @@ test('a proposal is approved by hunk or edited, released, traced and rolled back
   expect(home.read(ENTRY)).toContain('Mine.')
 
   expect(ok('history', 'foo')).toMatch(
-    /iteration-2 \[v1\.0\.0\][^]*2\. Cite.*\n +added .* proposed by .*: Made-up facts/,
+    /iteration-3 \[v1\.0\.0\][^]*2\. Cite.*\n +added .* proposed by .*: Made-up facts/,
   )
   expect(ok('diff', 'foo', '1.0', '3')).toContain('-Intro.\n+Mine.')
   expect(run('diff', 'foo', 'v9').code).toBe(1)

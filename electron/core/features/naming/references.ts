@@ -58,7 +58,8 @@ export function withReferencesRenamed(
 ): { text: string; doubtful: number[] } {
   const pattern = patternOf(from)
   if (text.search(pattern) < 0) return { text, doubtful: [] }
-  const mentions = Map.groupBy(/\.md$/i.test(path) ? findMentions(text) : [], ([, , line]) => line)
+  const isMarkdown = /\.md$/i.test(path)
+  const mentions = Map.groupBy(isMarkdown ? findMentions(text) : [], ([, , line]) => line)
   const depth = path.split('/').length - 1
   const doubtful = new Set<number>()
 
@@ -73,8 +74,12 @@ export function withReferencesRenamed(
     })
     const isSure = here.some(([, , , certainty]) => certainty !== 'beside')
     if (isOwn) return (CALL.test(before) && here.length > 0) || (isSure && CALLED_A_SKILL.test(after))
-    if (isSure && !isProgram(spot)) return true
-    if (here.length > 0 || /\.\.\W+$|\bskills\W+$/.test(before) || name.includes('-')) doubtful.add(line)
+    // The skill is known to refer to this one, so an everyday word needs less proof than in the graph.
+    const isMarked = /(?:`|\*\*)$/.test(before) && /^(?:`|\*\*)/.test(after)
+    const isPointedTo = isMarkdown && /\bsee $/i.test(before) && /^(?:[.,;)](?!\w)|$)/.test(after)
+    if ((isSure && !isProgram(spot)) || (isMarked && here.length > 0) || isPointedTo) return true
+    if (isMarked || here.length > 0 || /\.\.\W+$|\bskills\W+$/.test(before) || name.includes('-'))
+      doubtful.add(line)
     return false
   }
   const lines = text.split('\n').map((line, index) =>

@@ -48,7 +48,7 @@ posixTest(
       'caller/scripts/go.sh',
     ])
     expect(shown.plan.notices).toMatchObject([
-      { code: 'rename.doubtful', params: { places: 'SKILL.md:4, SKILL.md:8' } },
+      { code: 'rename.doubtful', params: { places: 'caller/SKILL.md:4,8' } },
       { code: 'rename.notOurs', params: { skills: 'theirs' } },
     ])
     await rename()
@@ -154,4 +154,37 @@ test('a bad or taken name is refused, and nothing changes without consent', asyn
     await expect(rename(name)).rejects.toMatchObject(refusal('rename.nameTaken'))
   expect((await call('skills.rename', { id: 'db-sync', name: 'free' })).status).toBe('needs-consent')
   expect(home.list(LIBRARY)).toEqual(['caller', 'db-sync'])
+})
+
+test('a name that is an everyday word changes only where it means the skill', async () => {
+  const { home, act, addSkills } = startCore()
+  await addSkills('copy')
+  const body = (name: string) =>
+    `For pages, see ${name}. Never copy a page.\n\n## Related skills\n\n- **${name}**: for good copy\n\n## Steps\n\n先调用 \`${name}\` 技能。\nRun \`copy a b\`.`
+  home.skill('more/caller', body('copy'))
+  await act('skills.add', { source: home.path('more/caller') })
+  await act('skills.rename', { id: 'copy', name: 'wording' })
+  expect(home.read(`${LIBRARY}/caller/SKILL.md`)).toBe(skillText('caller', body('wording')))
+})
+
+test('an agent cannot reach a protected SKILL.md by renaming a mutable skill', async () => {
+  const { home, act } = await library()
+  await act('zones.protect', { id: 'db-sync', protect: false })
+  const agent = startCore(home, { CLAUDECODE: '1' })
+  await expect(agent.act('skills.rename', { id: 'db-sync', name: 'copy-db' })).rejects.toMatchObject(
+    refusal('error.personOnly'),
+  )
+})
+
+test('test results still count after a rename and a release, but not after an edit', async () => {
+  const { call, act, context, rename } = await library()
+  context.db.run(
+    "INSERT INTO sm_case_outcomes SELECT uid, tree_hash, entry_hash, 'one', 1 FROM sm_skills WHERE id = 'caller'",
+  )
+  const counted = () => context.db.get("SELECT outcome_total AS count FROM sm_skills WHERE id = 'asker'")
+  await rename('asker', 'caller')
+  await act('releases.create', { id: 'asker', tag: 'v1' })
+  expect(counted()).toEqual({ count: 1 })
+  await call('files.save', { id: 'asker', path: 'notes.md', text: 'New.', base: null })
+  expect(counted()).toEqual({ count: 0 })
 })

@@ -33,6 +33,7 @@ import { carryTrust } from '#core/features/runnable/trust/carry.ts'
 import { moveSkill } from './move.ts'
 
 const LONGEST_NAME = 64
+const MOST_NAMED = 50
 
 export const isWellFormed = (name: string): boolean =>
   isValidName(name) && name.length <= LONGEST_NAME && portableName(name) === name
@@ -43,15 +44,20 @@ function assertUsable(name: string): void {
     if (reservedNames?.includes(name)) throw new Refusal('lint.nameReserved', { client, name })
 }
 
-function withReferences(draft: Draft, skill: SkillRow, tree: Tree, change: NameChange, isOwn: boolean): Tree {
-  const places: string[] = []
-  const edited = editTexts(draft.ctx.snapshots, tree, mayRefer, (before, path) => {
-    const { text, doubtful } = withReferencesRenamed(before, path, change, isOwn)
-    places.push(...doubtful.map((line) => `${path}:${line}`))
-    return text
+/** `doubtful` gathers the lines that are left as they are. */
+function withReferences(
+  { ctx }: Draft,
+  skill: SkillRow,
+  tree: Tree,
+  change: NameChange,
+  isOwn: boolean,
+  doubtful: string[] = [],
+): Tree {
+  return editTexts(ctx.snapshots, tree, mayRefer, (before, path) => {
+    const edited = withReferencesRenamed(before, path, change, isOwn)
+    if (edited.doubtful.length > 0) doubtful.push(`${skill.id}/${path}:${edited.doubtful.join(',')}`)
+    return edited.text
   })
-  if (places.length > 0) draft.notice('rename.doubtful', { skill: skill.id, places: shortList(places, 8) })
-  return edited
 }
 
 /** Returns whether it changes a protected SKILL.md. */
@@ -96,6 +102,7 @@ export async function renameReferences(
   const { ctx } = draft
   const edited: string[] = []
   const notOurs: string[] = []
+  const doubtful: string[] = []
   for (const { other: row, isAmbiguous } of referrersOf(draft, skill)) {
     if (skipped.has(row.uid)) continue
     if (!isManaged(row.kind) || !isWritable(row.path)) {
@@ -108,12 +115,13 @@ export async function renameReferences(
       continue
     }
     const current = currentTree(ctx, other)
-    const tree = withReferences(draft, other, current, change, false)
+    const tree = withReferences(draft, other, current, change, false, doubtful)
     if (tree.every((entry, index) => entry === current[index])) continue
     // The guard lets an agent rename a mutable skill, and does not see these.
     if (write(draft, other, current, tree)) assertPerson(ctx)
     edited.push(other.uid)
   }
+  if (doubtful.length > 0) draft.notice('rename.doubtful', { places: shortList(doubtful, MOST_NAMED) })
   if (notOurs.length > 0)
     draft.notice('rename.notOurs', { name: skill.link_name, skills: notOurs.join(', ') })
   return edited
