@@ -33,10 +33,12 @@ export function carryTrust(
     const after = edited.get(entry.path)
     return after && 'hash' in after ? { ...entry, hash: after.hash } : entry
   })
+  const { executor } = trusted.manifest
+  const config = executor.config && { ...executor.config, ...fields }
   const carried = {
     ...row,
     code_hash: hashOfCode(files),
-    manifest: JSON.stringify({ ...trusted.manifest, ...fields }),
+    manifest: JSON.stringify({ ...trusted.manifest, ...fields, executor: { ...executor, config } }),
     files: storeManifest(ctx, files),
   }
   draft.put('sm_trust', carried)

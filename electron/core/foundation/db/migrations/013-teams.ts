@@ -11,4 +11,6 @@ export const teams = `
   ALTER TABLE sm_releases ADD COLUMN files TEXT;
   ALTER TABLE sm_sync ADD COLUMN follow TEXT;
   ALTER TABLE sm_synced_skills ADD COLUMN place TEXT;
+  -- A skill with a config.yaml may now be runnable, so each is looked at once.
+  INSERT OR IGNORE INTO sm_manifests SELECT uid, '', NULL FROM sm_skills WHERE kind IN ('library', 'linked');
   `
