@@ -1,4 +1,4 @@
-import { utimesSync } from 'node:fs'
+import { lstatSync, utimesSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { CARD, codesOf, LIBRARY, startCore } from '../../../../test-support/core.ts'
 import { skillText } from '../../../../test-support/home.ts'
@@ -148,4 +148,14 @@ test('applying a preset over a reinstall makes no second skill, and points to th
   })
   expect(codesOf(plan.notices)).toContain('notice.updateReinstalled')
   expect(await rows()).toEqual([['deploy', 'available']])
+})
+
+test('a copy of ours that the installer wrote over is merged too, and stays a copy', async () => {
+  const { home, act, install, rows, expectMerged, seenBy } = await start({ global: true })
+  await act('targets.apply', { presets: ['Found in Codex'], tools: ['codex'], mode: 'copy' })
+  install({ 4: 'Second.' })
+  expect(await rows()).toEqual([['deploy', 'available']])
+  await act('updates.apply')
+  await expectMerged(/Ours[^]*Second/)
+  expect(lstatSync(home.path(seenBy('.agents'))).isDirectory()).toBe(true)
 })

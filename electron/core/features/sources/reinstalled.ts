@@ -36,6 +36,9 @@ export interface Reinstall {
   overwritten?: Tree
 }
 
+/** A project's pin says what belongs in its place, and an update must not put the library's version there. */
+const UNPINNED = '(dir, name) NOT IN (SELECT dir, name FROM sm_placements WHERE pinned)'
+
 // Keys in `sm_settled`.
 const handledKey = ({ uid }: SkillRow, { from }: Install): string => `reinstalled ${uid} ${Math.floor(from)}`
 const baseKey = ({ uid }: SkillRow): string => `installer-base ${uid} `
@@ -57,8 +60,10 @@ export function findReinstalls(ctx: Context): Map<string, Reinstall> {
   const projects = new Map(folders.map(({ dir, project }) => [dir, project]))
   const byUid = <Row extends { skill_uid: string }>(sql: string) =>
     Map.groupBy(ctx.db.all<Row>(sql), ({ skill_uid }) => skill_uid)
-  const sightings = byUid<SightingRow>('SELECT * FROM sm_sightings')
-  const copies = byUid<PlacementRow>("SELECT * FROM sm_placements WHERE mode = 'copy' AND trial IS NULL")
+  const sightings = byUid<SightingRow>(`SELECT * FROM sm_sightings WHERE ${UNPINNED}`)
+  const copies = byUid<PlacementRow>(
+    `SELECT * FROM sm_placements WHERE mode = 'copy' AND trial IS NULL AND ${UNPINNED}`,
+  )
 
   const reinstallOf = (skill: SkillRow): Reinstall | undefined => {
     const home = projects.get(dirname(skill.path))

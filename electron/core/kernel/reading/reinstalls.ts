@@ -1,6 +1,6 @@
 // Tells when the `skills` command has installed one of our skills again. It deletes what is there and writes a new
 // folder, and then its lock file.
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
@@ -100,7 +100,10 @@ export class Reinstalls {
 
   /** A real folder in a tool's care, which `places` are or link to: where our link was, or new from our source. */
   beside(skill: SkillRow, path: string, places: Place[]): Install | undefined {
-    const home = places.find(({ dir, name }) => join(dir, name) === path)
+    // A copy of ours is not among the places, though links to it are.
+    const copy = { dir: dirname(path), name: basename(path), project: places[0]?.project ?? null }
+    const home =
+      places.find(({ dir, name }) => join(dir, name) === path) ?? (this.#wasPlacedAt(skill, copy) && copy)
     if (!home || skill.kind !== 'library' || skill.missing) return undefined
     const [ours, locked] = [originOf(skill), this.#locked(skill, home.project)]
     const install = installAt(path, locked)
