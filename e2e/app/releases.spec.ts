@@ -40,8 +40,7 @@ test('a hunk is checked and approved, then released, traced and rolled back to',
   await expectAccessible(page)
   await app.press('Approve the ticked changes…')
   await app.finish('Approve')
-  const released = home.read(METHOD)
-  expect(released).toMatch(/Work well\.[^]*Cite sources\. \(revised/)
+  expect(home.read(METHOD)).toMatch(/Work well\.[^]*Cite sources\. \(revised/)
 
   await app.go('Library')
   await app.open('alpha', 'History')
@@ -55,6 +54,7 @@ test('a hunk is checked and approved, then released, traced and rolled back to',
   await app.press('Continue', app.dialog)
   await app.finish('Release')
 
+  const released = home.read(METHOD)
   const text = released.replace('Cite sources.', 'Always cite sources.')
   await app.elsewhere((call) => call('zones.revise', { id: 'alpha', text, reason: 'Firmer', confirm: true }))
   await app.panel.getByText('Releases', { exact: true }).click()

@@ -24,9 +24,9 @@ test('a proposal is approved by hunk or edited, released, traced and rolled back
   const [, second] = [...ok('review').matchAll(/^@@ hunk (\w+)/gm)].map(([, key]) => key)
   expect(run('approve', 'foo', '--hunk', second, '--yes').code).toBe(2)
   ok('approve', 'foo', '--proposal', '1', '--hunk', second, '--yes')
-  const released = home.read(ENTRY)
-  expect(released).toMatch(/Intro\.[^]*Cite sources\. \(revised/)
   ok('release', 'foo', 'v1.0.0', '--notes', 'Cites')
+  const released = home.read(ENTRY)
+  expect(released).toMatch(/version: 1\.0\.0[^]*Intro\.[^]*Cite sources\. \(revised/)
 
   await call('proposals.add', { id: 'foo', replace: { from: 'Intro.', to: 'Theirs.' }, reason: 'Tone' })
   home.write('edit.md', ok('review', '--proposed', '2').replace('Theirs.', 'Mine.'))
@@ -36,11 +36,11 @@ test('a proposal is approved by hunk or edited, released, traced and rolled back
   expect(ok('history', 'foo')).toMatch(
     /iteration-3 \[v1\.0\.0\][^]*2\. Cite.*\n +added .* proposed by .*: Made-up facts/,
   )
-  expect(ok('diff', 'foo', '1.0', '3')).toContain('-Intro.\n+Mine.')
+  expect(ok('diff', 'foo', '1.0', '4')).toContain('-Intro.\n+Mine.')
   expect(run('diff', 'foo', 'v9').code).toBe(1)
   ok('rollback', 'foo', 'v1.0.0', '--yes')
   expect(home.read(ENTRY)).toBe(released)
-  expect(json('releases', 'foo')).toMatchObject([{ tag: 'v1.0.0', iteration: 2, notes: 'Cites' }])
+  expect(json('releases', 'foo')).toMatchObject([{ tag: 'v1.0.0', iteration: 3, notes: 'Cites' }])
 })
 
 test('a check says its cost first, and a release that fails one is refused', async () => {

@@ -12,6 +12,7 @@ import { projectMeantBy } from '#core/kernel/tools/as-typed.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
+import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import type { Pin } from './format.ts'
 
 export interface Locked {
@@ -46,9 +47,28 @@ export function noticeShadowed(draft: Draft, targets: Target[]): void {
   }
 }
 
+/** A folder may hold pinned copies when its target has long been empty, as after its preset was deleted. */
+export function targetsOfProject(layout: Layout, project: string): Target[] {
+  for (const {
+    dir,
+    owners: [tool],
+  } of layout.folders.filter((folder) => folder.project === project)) {
+    const isOrphan = !layout.targets.some((target) => target.dir === dir)
+    if (
+      tool &&
+      isOrphan &&
+      placementsIn(layout.ctx, dir)
+        .values()
+        .some(({ pinned }) => pinned)
+    )
+      layout.target(tool, project)
+  }
+  return layout.targets.filter((target) => target.project === project)
+}
+
 /** Gives the project's folders what its pins now say. */
 export async function followPins(draft: Draft, layout: Layout, project: string): Promise<void> {
-  const targets = layout.targets.filter((target) => target.project === project)
+  const targets = targetsOfProject(layout, project)
   await reconcile(draft, layout, targets, ({ applied }) => applied, { onConflict: 'skip' })
   noticeShadowed(draft, targets)
 }

@@ -27,7 +27,7 @@ import { askAboutRisks } from '#core/services/risks/hold.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { pinsOf } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
-import { noticeShadowed, recordPins, type Locked } from './hold.ts'
+import { noticeShadowed, recordPins, targetsOfProject, type Locked } from './hold.ts'
 import { committedFiles, filesToHold, followLock, skillsOfPins, type Fetched } from './installed.ts'
 
 async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<Fetched[]> {
@@ -148,8 +148,8 @@ async function planLinks(draft: Draft, project: string, file: ProjectFile, locke
   })
   await reapply(draft, layout, [...new Set(targets)], { onConflict: 'skip' }, resolver)
   // The project's other tools get the same versions.
-  const others = layout.targets.filter(
-    (other) => other.project === project && !targets.some(({ dir }) => dir === other.dir),
+  const others = targetsOfProject(layout, project).filter(
+    (other) => !targets.some(({ dir }) => dir === other.dir),
   )
   await reconcile(draft, layout, others, ({ applied }) => applied, { onConflict: 'skip' })
   noticeShadowed(draft, [...targets, ...others])

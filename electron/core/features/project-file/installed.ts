@@ -4,7 +4,7 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { manifestOfCopy } from '#core/foundation/trees/copy.ts'
 import { withModesOf, type Tree } from '#core/foundation/trees/tree.ts'
-import { storeManifest } from '#core/kernel/history/iterations.ts'
+import { listIterations, storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { renamesOf } from '#core/kernel/skills/former-names.ts'
 import { originOf, repositoryKey } from '#core/kernel/skills/origin.ts'
@@ -87,6 +87,8 @@ export function followLock(draft: Draft, skill: SkillRow, fetched: Fetched): boo
     origin.revision === pin.commit
   )
     return false
+  // A person may have added it at a commit of their own choice.
+  if (listIterations(ctx, skill.uid)[0]?.summary.code !== 'op.installProject') return false
   const theirs = committedFiles(ctx, fetched)
   const update = mergeUpdate(ctx, skill, installedFiles(ctx, skill, origin), theirs)
   if (update.conflicts.length > 0 || seriousKeys(update.risks).length > 0) return false

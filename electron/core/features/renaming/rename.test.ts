@@ -35,6 +35,9 @@ posixTest(
   async () => {
     const { home, call, act, link, rename, read } = await library()
     home.git('app', 'init', '-q')
+    home.git('app', 'commit', '-q', '--allow-empty', '-m', 'Start')
+    home.git('app', 'worktree', 'add', '-q', '../branch')
+    await link(['db-sync'], ['claude-code'], { project: home.path('app') })
     await link(['db-sync', 'caller'], ['claude-code'])
     await link(['db-sync', 'caller'], ['cursor'], { project: home.path('app'), mode: 'copy' })
     home.write('.claude/skills/theirs/SKILL.md', skillText('theirs', 'Run /db-sync first.'))
@@ -50,6 +53,7 @@ posixTest(
     expect(shown.plan.notices).toMatchObject([
       { code: 'rename.doubtful', params: { places: 'caller/SKILL.md:4,8' } },
       { code: 'rename.notOurs', params: { skills: 'theirs' } },
+      { code: 'notice.worktreesFollow' },
     ])
     await rename()
     expect(read('copy-db/SKILL.md')).toBe(
@@ -64,6 +68,10 @@ posixTest(
     expect(home.list('.claude/skills')).toEqual(['caller', 'copy-db', 'theirs'])
     expect(home.read('app/.cursor/skills/copy-db/SKILL.md')).toBe(read('copy-db/SKILL.md'))
     expect(home.read('app/.cursor/skills/caller/scripts/go.sh')).toContain('../../copy-db/')
+    expect([home.list('branch/.claude/skills'), home.list('branch/.cursor/skills')]).toEqual([
+      ['copy-db'],
+      ['caller', 'copy-db'],
+    ])
     expect(home.git('app', 'status', '--porcelain')).toBe('')
     expect(JSON.stringify(await call('presets.list', {}))).toContain('copy-db')
     expect(await call('review.list', {})).toEqual([])
@@ -77,8 +85,10 @@ posixTest(
 
 posixTest("a tool's own switch, an edited copy and a person's own link come along", async () => {
   const { home, call, link, rename } = await library()
-  await link(['db-sync'], ['claude-code'])
+  await link(['db-sync'], ['claude-code', 'codex'])
   await link(['db-sync'], ['cursor'], { mode: 'copy' })
+  const switchedOff = `path = ${JSON.stringify(home.path(LIBRARY, 'db-sync/SKILL.md'))}`
+  home.write('.codex/config.toml', `[[skills.config]]\n${switchedOff}\nenabled = false\n`)
   home.write('.cursor/skills/db-sync/mine.md', 'Mine.')
   home.write('.claude/settings.json', '{"skillOverrides":{"db-sync":"user-invocable-only"}}')
   home.link('.gemini/skills/db-sync', home.path(LIBRARY, 'db-sync'))
@@ -87,6 +97,7 @@ posixTest("a tool's own switch, an edited copy and a person's own link come alon
   expect(JSON.parse(home.read('.claude/settings.json')).skillOverrides).toEqual({
     'copy-db': 'user-invocable-only',
   })
+  expect(home.read('.codex/config.toml')).toMatch(/copy-db\/SKILL.md"\nenabled = false/)
   expect(home.read('.cursor/skills/copy-db/mine.md')).toBe('Mine.')
   for (const tool of ['.cursor', '.gemini']) {
     expect(home.list(`${tool}/skills`)).toEqual(['copy-db'])
