@@ -21,7 +21,7 @@ export default defineConfig({
         test: {
           ...common,
           name: 'core',
-          include: ['{shared,electron,renderer,scripts,e2e/cli}/**/*.test.ts'],
+          include: ['{shared,electron,renderer,scripts,benchmarks,e2e/cli}/**/*.test.ts'],
           exclude: [RANDOM_WALKS, ...HEAVY],
           // These tests often wait for the disk or a child process, so one more worker keeps the cores busy.
           maxWorkers: availableParallelism() + 1,

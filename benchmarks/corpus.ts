@@ -28,7 +28,7 @@ export function copyWritable(from: string, to: string) {
   }
 }
 
-function randomFrom(seed: number) {
+export function randomFrom(seed: number) {
   let state = Math.imul(seed + 1, 0x9e3779b1) >>> 1
   return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647
 }

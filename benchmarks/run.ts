@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { benchApp } from './app.ts'
 import { corpusDescription, SIZES } from './corpus.ts'
+import { AGES, benchEverything } from './everything/run.ts'
 import { benchHooks } from './hooks.ts'
 import { benchLibrary } from './library.ts'
 import { benchLint } from './lint.ts'
@@ -13,11 +14,19 @@ import { benchSearch } from './search.ts'
 import { benchTranscripts } from './transcripts.ts'
 
 const { values } = parseArgs({
-  options: { runs: { type: 'string', default: '5' }, only: { type: 'string' }, skills: { type: 'string' } },
+  options: {
+    runs: { type: 'string', default: '5' },
+    only: { type: 'string' },
+    skills: { type: 'string' },
+    uses: { type: 'string' },
+  },
 })
 const runs = Number(values.runs)
 const sizes = SIZES.filter((size) => size === Number(values.skills ?? size))
-if (sizes.length === 0) throw new Error(`--skills takes one of: ${SIZES.join(', ')}`)
+const ages = AGES.filter(
+  ({ skills, uses }) => skills === Number(values.skills ?? skills) && uses === Number(values.uses ?? uses),
+)
+if ((values.only === 'everything' ? ages : sizes).length === 0) throw new Error('No benchmark has that size.')
 
 const runtime = `Node ${process.versions.node}${process.versions.electron ? ' inside Electron, which starts slower than Node' : ''}`
 console.log(
@@ -36,7 +45,7 @@ const benchmarks = {
   // After those, because it gives the libraries vectors.
   search: benchSearch,
 }
-const names = [...Object.keys(benchmarks), 'matching']
+const names = [...Object.keys(benchmarks), 'matching', 'everything']
 const isChosen = (name: string) => name === (values.only ?? name)
 if (!names.some(isChosen)) throw new Error(`--only takes one of: ${names.join(', ')}`)
 const timed = Object.entries(benchmarks).filter(([name]) => isChosen(name))
@@ -47,3 +56,4 @@ for (const [name, bench] of timed) {
   printRows(rows)
 }
 if (isChosen('matching')) benchMatching()
+if (isChosen('everything') && ages.length > 0) await benchEverything(ages)
