@@ -49,7 +49,9 @@ function dump(db: Sqlite.Database): string {
       `SELECT 'INSERT INTO ${table} VALUES (' || concat_ws(', ', ${quoted.join()}) || ')' FROM ${table}`,
     )
   })
-  return `${[...column('SELECT sql FROM sqlite_master WHERE sql IS NOT NULL'), ...rows].join(';\n')};\n`
+  const schema = column("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL AND type != 'trigger'")
+  const triggers = column("SELECT sql FROM sqlite_master WHERE type = 'trigger'")
+  return `${[...schema, ...rows, ...triggers].join(';\n')};\n`
 }
 
 /** What a person sees of a library, in fields that every version has. */

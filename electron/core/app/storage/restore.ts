@@ -71,17 +71,19 @@ const ownTables = (db: Database, schema = 'main'): string[] =>
     .map(({ name }) => name)
 
 function copyOwnTables(db: Database): void {
-  // The change feed's triggers would fire during the copy. The app installs them again.
-  const definitions = db.all<{ sql: string }>(
-    `SELECT sql FROM backup.sqlite_master
-     WHERE tbl_name GLOB 'sm_*' AND name NOT GLOB 'sm_stamps_*' AND sql IS NOT NULL ORDER BY type != 'table'`,
+  // The app installs the change feed's triggers again.
+  const definitions = db.all<{ type: string; sql: string }>(
+    `SELECT type, sql FROM backup.sqlite_master
+     WHERE tbl_name GLOB 'sm_*' AND name NOT GLOB 'sm_stamps_*' AND sql IS NOT NULL`,
   )
-  for (const { sql } of definitions) db.exec(sql)
+  for (const { type, sql } of definitions) if (type === 'table') db.exec(sql)
   for (const table of ownTables(db, 'backup')) {
     const columns = db.all<{ name: string }>("SELECT name FROM pragma_table_info(?, 'backup')", table)
     const list = columns.map(({ name }) => `"${name}"`).join()
     db.exec(`INSERT INTO main.${table} (${list}) SELECT ${list} FROM backup.${table}`)
   }
+  // Last, so that no trigger fires during the copy.
+  for (const { type, sql } of definitions) if (type !== 'table') db.exec(sql)
 }
 
 /** Brings restored tables up to date with the operations since. Call it inside a write transaction. */

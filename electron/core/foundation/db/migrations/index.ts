@@ -11,6 +11,7 @@ import { safety } from './010-safety.ts'
 import { livedIn } from './011-lived-in.ts'
 import { meaning } from './012-meaning.ts'
 import { teams } from './013-teams.ts'
+import { speed } from './014-speed.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one.
@@ -30,4 +31,5 @@ export const migrations: readonly string[] = [
   livedIn,
   meaning,
   teams,
+  speed,
 ]
