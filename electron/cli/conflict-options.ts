@@ -2,6 +2,20 @@ import { Option } from '@commander-js/extra-typings'
 import type { Resolution } from '#shared/model/plan.ts'
 import { changing, type Cli } from './define.ts'
 
+export const TOOL_OPTION = [
+  '--tool <ids...>',
+  'the tools, such as claude-code, cursor, codex or agents',
+  (typed: string, before: string[] | undefined): string[] => [
+    ...(before ?? []),
+    ...typed.split(',').filter(Boolean),
+  ],
+] as const
+
+export const PROJECT_OPTION = [
+  '--project <dir>',
+  "the tools' folders in this project, instead of the global ones",
+] as const
+
 /** A command that puts skills into tools' folders, where something may be in the way. */
 export function linking<Usage extends string>(
   parent: Pick<Cli['program'], 'command'>,

@@ -5,13 +5,15 @@ import { CLASH_CHOICES, type ClashChoice } from '#shared/model/sources.ts'
 import { Notices } from '../changes/PlanParts.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { openDialog } from '../components/dialogs.ts'
-import { Checkbox, Choice, Select } from '../components/fields.tsx'
+import { Checkbox, Choice, Select, toggled } from '../components/fields.tsx'
 import { Badge, SourceName } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
 import { SkillPicker } from '../components/SkillPicker.tsx'
 import { call, explain } from '../data/call.ts'
+import { useTools } from '../data/library.ts'
 import { showScreen, showSkill } from '../data/navigation.ts'
 import { say, t } from '../text/language.ts'
+import { Place } from '../tools/ApplyDialog.tsx'
 import { install } from './install.ts'
 import { askForSource } from './SourceDialog.tsx'
 
@@ -59,6 +61,13 @@ function PickDialog({ from, found }: { from: From; found: Found }) {
   const [chosen, setChosen] = useState(notYetHere(found.skills))
   const [link, setLink] = useState(false)
   const [onClash, setOnClash] = useState<ClashChoice>('keep-both')
+  const [ticked, setTicked] = useState(found.tools)
+  const [project, setProject] = useState('')
+  const offered = useTools().filter(
+    (tool) =>
+      (tool.installed || found.tools.includes(tool.id)) && (project ? tool.projectDir : tool.globalDir),
+  )
+  const tools = offered.flatMap(({ id }) => (ticked.includes(id) ? id : []))
   const plugin = found.plugins.find(({ name }) => name === shown.plugin)
   const canLink = isFolder(from) && !plugin?.elsewhere
 
@@ -83,6 +92,8 @@ function PickDialog({ from, found }: { from: From; found: Found }) {
       skills: isAll ? undefined : chosen,
       link: link && canLink,
       onClash,
+      tools,
+      project: (tools.length > 0 && project) || undefined,
     })
     const [first, ...others] = plan?.skills ?? []
     if (first && others.length === 0) showSkill(first, 'overview')
@@ -139,6 +150,22 @@ function PickDialog({ from, found }: { from: From; found: Found }) {
           onChange={setOnClash}
         />
       )}
+      {offered.length > 0 && (
+        <fieldset className="field">
+          <legend>{t('add.tools')}</legend>
+          <div className="row wrap">
+            {offered.map(({ id, name }) => (
+              <Checkbox
+                key={id}
+                label={name}
+                checked={ticked.includes(id)}
+                onChange={(on) => setTicked(toggled(ticked, id, on))}
+              />
+            ))}
+          </div>
+        </fieldset>
+      )}
+      {ticked.length > 0 && <Place project={project} onChange={setProject} />}
       {canLink && (
         <Checkbox label={t('add.link')} hint={t('add.linkHint')} checked={link} onChange={setLink} />
       )}

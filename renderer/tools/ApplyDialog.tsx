@@ -28,7 +28,7 @@ export const previewApply = (input: CommandInput<'targets.apply'>) =>
     { submitLabel: t('apply.submit'), offerOnly: true },
   )
 
-function Place({ project, onChange }: { project: string; onChange: (project: string) => void }) {
+export function Place({ project, onChange }: { project: string; onChange: (project: string) => void }) {
   const known = useProjects()
     .filter(({ missing }) => !missing)
     .map(({ path }) => path)

@@ -10,6 +10,7 @@ import {
   type TrashItem,
 } from '../model/skill.ts'
 import { change, diskPath, job, label, query, skillId, skillIds, sourceText } from './declare.ts'
+import { conflictChoices } from './targets.ts'
 import { CLASH_CHOICES, type MarketplacePlugin } from '../model/sources.ts'
 import { TRIAL_VERSIONS } from '../model/trials.ts'
 
@@ -42,12 +43,18 @@ export const libraryCommands = {
     skills: SourceSkill[]
     plugins: MarketplacePlugin[]
     named: boolean
+    /** The tools that a pasted command installs to. */
+    tools: string[]
     notices: Message[]
   }>()(() => from),
   /** Without `skills`, every skill in the source that is not set aside. */
   'skills.add': change(() => ({
     ...from,
     skills: z.array(z.string().min(1)).min(1).optional(),
+    /** These get the skills in the same operation. Without it, the tools that a pasted command names do. */
+    tools: z.array(z.string().min(1)).optional(),
+    project: diskPath.optional(),
+    ...conflictChoices,
     link: z.boolean().optional(),
     onClash: z.enum(CLASH_CHOICES).default('keep-both'),
     /** Takes the files that `skills.inspectSource` has just fetched. */

@@ -7,7 +7,7 @@ import { change, diskPath, label, query, skillId, skillIds } from './declare.ts'
 
 const top = z.int().min(1).max(100_000)
 const where = { tools: z.array(z.string().min(1)).min(1), project: diskPath.optional() }
-const conflictChoices = {
+export const conflictChoices = {
   /** By the conflict's path. */
   resolutions: z.record(z.string(), z.enum(RESOLUTIONS)).optional(),
   /** For every conflict that `resolutions` does not name. */

@@ -3,6 +3,7 @@ import type { CommandInput, CommandResult } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { describeForTerminal } from '#shared/messages.ts'
 import { CLASH_CHOICES, type UpdateReport } from '#shared/model/sources.ts'
+import { linking, PROJECT_OPTION, resolutionOf, TOOL_OPTION } from '../conflict-options.ts'
 import { changing, group, type Cli, ifAny } from '../define.ts'
 import { hasScreen, lines, listing, paragraphs } from '../terminal.ts'
 
@@ -47,13 +48,15 @@ async function pickFrom(
 }
 
 export function declareSources({ program, session }: Cli): void {
-  changing(
+  linking(
     program,
     'add <source>',
     'add skills from a folder, a .zip or .skill file, a git URL, owner/repo, a site or npm:NAME',
-    'add acme/skills --skill deploy --ref v2',
+    'add acme/skills --skill deploy --ref v2 --tool claude-code',
   )
     .option('--skill <names...>', 'only these skills, by name or by path in the source')
+    .option(TOOL_OPTION[0], 'also switch the skills on in these tools', TOOL_OPTION[2])
+    .option(...PROJECT_OPTION)
     .option('--ref <ref>', 'a branch, tag, commit or npm version, which updates then stay on')
     .option('--plugin <name>', 'only this plugin of a Claude marketplace')
     .option('--link', 'register the folder where it is, instead of copying it')
@@ -63,12 +66,14 @@ export function declareSources({ program, session }: Cli): void {
         .choices(CLASH_CHOICES)
         .default('keep-both' as const),
     )
-    .action(async (source, { skill, ref, plugin, link, list, onClash, yes, json, dryRun }) => {
+    .action(async (source, flags) => {
+      const { skill, ref, plugin, link, list, onClash, yes, json, dryRun } = flags
       const from = { source, ref, plugin }
       if (list) return session.show(await session.look('skills.inspectSource', from), sourceText)
       const asks = hasScreen() && !skill && !yes && !json && !dryRun
       const skills = asks ? await pickFrom(session, from) : skill
-      return session.change('skills.add', { ...from, skills, link, onClash, asListed: asks })
+      const to = { tools: flags.tool, project: flags.project, onConflict: resolutionOf(flags) }
+      return session.change('skills.add', { ...from, ...to, skills, link, onClash, asListed: asks })
     })
 
   changing(program, 'update [ids...]', "merge in the sources' changes, keeping yours", 'update --check')

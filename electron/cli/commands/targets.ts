@@ -1,24 +1,10 @@
 import { Option } from '@commander-js/extra-typings'
 import { describeForTerminal } from '#shared/messages.ts'
 import type { Check } from '#shared/model/targets.ts'
-import { linking, resolutionOf } from '../conflict-options.ts'
+import { linking, PROJECT_OPTION, resolutionOf, TOOL_OPTION } from '../conflict-options.ts'
 import { changing, reading, type Cli, ifAny } from '../define.ts'
 import { targetText } from '../status-text.ts'
 import { lines } from '../terminal.ts'
-
-const TOOL_OPTION = [
-  '--tool <ids...>',
-  'the tools, such as claude-code, cursor, codex or agents',
-  (typed: string, before: string[] | undefined): string[] => [
-    ...(before ?? []),
-    ...typed.split(',').filter(Boolean),
-  ],
-] as const
-
-const PROJECT_OPTION = [
-  '--project <dir>',
-  "the tools' folders in this project, instead of the global ones",
-] as const
 
 const placing = <Usage extends string>(
   program: Cli['program'],

@@ -6,6 +6,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { entryAt, isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { looksLikeRemote } from '#core/foundation/git/remote.ts'
+import { allTools } from '#core/kernel/tools/catalogue.ts'
 import { addressOf, mayBeSite, type Address } from './address.ts'
 import type { CommitFiles } from './commit-files.ts'
 import { requirePlugin } from './marketplace.ts'
@@ -27,6 +28,7 @@ export interface Fetched extends Omit<Origin, 'path'> {
   /** The skills that it lists, and that were not wanted. */
   others?: { path: string; name: string; description: string }[] | undefined
   notices?: Message[] | undefined
+  tools?: Pasted['tools'] | undefined
   onlyLists?: Pasted['onlyLists'] | undefined
   /** If it is given, `root` has only the outline of the skills until more is asked of this. */
   commit?: CommitFiles | undefined
@@ -112,8 +114,9 @@ export async function fetchSource(
 ): Promise<Fetched> {
   const path = expandPath(ctx.paths.home, request.source)
   const isPath = entryAt(path) !== undefined
-  const pasted: Pasted = isPath ? { source: request.source } : readPasted(request.source)
-  const { source, skills: named, onlyLists, notices = [] } = pasted
+  const isTool = (id: string): boolean => allTools(ctx).some((tool) => tool.id === id && tool.globalDir)
+  const pasted: Pasted = isPath ? { source: request.source } : readPasted(request.source, isTool)
+  const { source, skills: named, tools, onlyLists, notices = [] } = pasted
   const fetched = await addressOf(ctx, source, request.ref)
     .then(({ ownRef, ...address }) => {
       if (ownRef && address.ref && ownRef !== address.ref)
@@ -131,6 +134,7 @@ export async function fetchSource(
   const asPasted = (found: Fetched): Fetched => ({
     ...found,
     named,
+    tools,
     onlyLists,
     notices: [...notices, ...(found.notices ?? [])],
   })

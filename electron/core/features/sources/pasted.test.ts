@@ -69,7 +69,7 @@ test('a folder in the path and one after # are both followed, and what an option
   upstream.git('update-ref', 'refs/pull/7/head', 'HEAD')
   await act('skills.add', { source: 'acme/skills/a#main:b' })
   expect(home.read(`${LIBRARY}/b/SKILL.md`)).toBe(skillText('b'))
-  const source = 'npx skills add acme/skills#v1@top -g -a codex'
+  const source = 'npx skills add acme/skills#v1@top -a codex'
   const plan = await act('skills.add', { source, ref: 'refs/pull/7/head', skills: ['c'] })
   expect(codesOf(plan.notices)).toEqual([
     'notice.placeNotFollowed',

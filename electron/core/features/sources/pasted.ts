@@ -7,6 +7,8 @@ import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 export interface Pasted {
   source: string
   skills?: string[]
+  /** The tools that a command installs to for every project. */
+  tools?: string[]
   notices?: Message[]
   /** The option by which a command asks for a list, and no more. */
   onlyLists?: string
@@ -18,6 +20,7 @@ const NPM_COMMAND = /^(?:npm|pnpm|yarn|bun) +(?:install|i|add) +(.+)$/s
 const MARKETPLACE_COMMAND = /^(?:\/|claude +)plugin +marketplace +add +(.+)$/s
 /** They ask for what happens anyway. */
 const PLAIN_OPTIONS = /^(?:-[yD]|--(?:yes|all|full-depth|json|save-dev|dev))$/
+const AGENT_OPTION = /^(?:-a|--agent)$/
 const PLACE_OPTIONS = /^(?:-[gay]{1,3}|--(?:global|agent|subagent|copy))$/
 
 const SKILLS_SH = /^(?:https?:\/\/)?(?:www\.)?skills\.sh(?:\/([^#]*))?(?:#.*)?$/i
@@ -139,8 +142,27 @@ function fromAddress(text: string): Pasted {
   return { source, ...(skills.length > 0 && { skills }) }
 }
 
+type IsTool = (id: string) => boolean
+
+/** Without `-g` a command means the folder that it is run in, which the app does not have. */
+function fromPlaces(places: string[], isTool: IsTool): Pick<Pasted, 'tools' | 'notices'> {
+  const isGlobal = (word: string): boolean => /^(?:-[ay]*g[ay]*|--global)$/.test(word)
+  const optionOf = (index: number): string =>
+    places.slice(0, index + 1).findLast((word) => word.startsWith('-')) ?? ''
+  const agents = places.filter((word, index) => AGENT_OPTION.test(optionOf(index)) && isTool(word))
+  const tools = places.some(isGlobal) ? agents : []
+  const left =
+    tools.length > 0
+      ? places.filter((word) => !isGlobal(word) && !AGENT_OPTION.test(word) && !tools.includes(word))
+      : places
+  return {
+    ...(tools.length > 0 && { tools }),
+    ...(left.length > 0 && { notices: [message('notice.placeNotFollowed', { options: left.join(' ') })] }),
+  }
+}
+
 /** The arguments of an install command. `prefix` says what kind of source it takes. */
-function fromCommand(line: string, prefix = ''): Pasted {
+function fromCommand(line: string, isTool: IsTool, prefix = ''): Pasted {
   const words = [...line.replace(/\s#\s.*/, '').matchAll(/(?:"[^"]*"|'[^']*'|\S)+/g)]
     .map(([word]) => word.replaceAll(/"([^"]*)"|'([^']*)'/g, '$1$2'))
     .flatMap((word) => word.split(/(?<=^--[a-z]+)=/))
@@ -166,14 +188,12 @@ function fromCommand(line: string, prefix = ''): Pasted {
   return {
     source: pasted.source,
     ...(named.length > 0 && { skills: named }),
-    ...(places.length > 0 && {
-      notices: [message('notice.placeNotFollowed', { options: places.join(' ') })],
-    }),
+    ...fromPlaces(places, isTool),
     ...(onlyLists && { onlyLists }),
   }
 }
 
-export function readPasted(typed: string): Pasted {
+export function readPasted(typed: string, isTool: IsTool = () => false): Pasted {
   const text = typed
     .trim()
     .replace(/^[`<](.+)[`>]$/s, '$1')
@@ -181,6 +201,6 @@ export function readPasted(typed: string): Pasted {
     .replaceAll(/\s\\\s/g, ' ')
   const [, command] = SKILLS_COMMAND.exec(text) ?? MARKETPLACE_COMMAND.exec(text) ?? []
   const [, packages] = NPM_COMMAND.exec(text) ?? []
-  if (packages) return fromCommand(packages, 'npm:')
-  return command ? fromCommand(command) : fromAddress(text)
+  if (packages) return fromCommand(packages, isTool, 'npm:')
+  return command ? fromCommand(command, isTool) : fromAddress(text)
 }

@@ -8,7 +8,7 @@ import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { Adoption } from './adoption.ts'
-import type { Layout } from './layout.ts'
+import type { Arriving, Layout } from './layout.ts'
 import { clearMirror } from './worktrees.ts'
 
 export interface ConflictChoices {
@@ -16,9 +16,11 @@ export interface ConflictChoices {
   onConflict?: Resolution | undefined
 }
 
-function hasSameFiles(copy: string, original: string): boolean {
+function hasSameFiles(copy: string, original: string, arriving?: Arriving): boolean {
   try {
+    if (arriving) return hashFolder(copy) === arriving.copy().treeHash && installationsIn(copy).length === 0
     return (
+      isFolder(original) &&
       hashFolder(copy) === hashFolder(original) &&
       installationsIn(copy).every((each) => entryAt(join(original, each)))
     )
@@ -63,7 +65,11 @@ export class Conflicts {
     const linkText = linkTextAt(path)
     // A link to anywhere else belongs to something that keeps it up, such as dotfiles or another app.
     const canGo = linkText === undefined ? this.#adoption.canMove(path) : this.#layout.folderAt(dirname(real))
-    if (!canGo || real === skill.path || !isFolder(skill.path) || !hasSameFiles(real, skill.path))
+    if (
+      !canGo ||
+      real === skill.path ||
+      !hasSameFiles(real, skill.path, this.#layout.arriving.get(skill.path))
+    )
       return false
     if (linkText === undefined) this.#draft.trash(path, skill.id, { record: null })
     else this.#draft.unlink(path, skill.id, linkText)

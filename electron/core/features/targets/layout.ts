@@ -3,10 +3,11 @@ import type { LinkMode } from '#shared/model/targets.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
+import type { Script } from '#core/foundation/trees/scripts.ts'
 import { allSkills, byUid } from '#core/kernel/skills/skills.ts'
 import { allTools, knownProjects, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders, type ToolFolder } from '#core/kernel/tools/folders.ts'
-import type { Draft } from '../../kernel/journal/draft.ts'
+import type { Draft, Fill } from '../../kernel/journal/draft.ts'
 import { showProject } from '../../kernel/records/project-rows.ts'
 
 /** What one tool should hold, globally or in one project. Lists are of uids. */
@@ -20,6 +21,13 @@ export interface Target {
   on: string[]
   off: string[]
   applied: string[]
+}
+
+/** A skill that the plan copies into the library, as it will be there. */
+export interface Arriving {
+  scripts: Script[]
+  /** For a tool that gets a copy. */
+  copy: () => { treeHash: string; fill: Fill }
 }
 
 const keyOf = ({ tool, project }: Target) => ({ tool: tool.id, project: project ?? '' })
@@ -56,6 +64,8 @@ export class Layout {
   readonly ctx: Context
   readonly tools: Tool[]
   readonly targets: Target[]
+  /** By the folder that each will have. */
+  arriving: ReadonlyMap<string, Arriving> = new Map()
   #skills: Map<string, SkillRow> | undefined
   #folders: ToolFolder[] | undefined
   readonly #newProjects: string[]

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
@@ -17,7 +17,7 @@ interface Planned {
   /** Its scripts, if they are not yet those on the disk. */
   scripts?: Script[]
   /** By name, the skills that the folder is about to hold. */
-  arriving?: ReadonlyMap<string, unknown>
+  arriving?: ReadonlyMap<string, { path: string }>
 }
 
 /**
@@ -34,7 +34,9 @@ export function faultOfLink(
   const path = join(dir, name)
   const guarded = scripts.find(({ checksOwnPath }) => checksOwnPath)
   if (skill.kind === 'library') {
-    const script = guarded ?? scriptBoundTo(scripts, skill.path, path, skill.path)
+    const isComingBeside = (sibling: string): boolean =>
+      arriving?.get(nameKey(sibling))?.path === join(dirname(skill.path), sibling)
+    const script = guarded ?? scriptBoundTo(scripts, skill.path, path, skill.path, isComingBeside)
     return script && { file: script.file, copyWorks: true }
   }
   if (!guarded) return undefined

@@ -10,10 +10,13 @@ import { forgetPlacement, recordPlacement } from '#core/kernel/records/placement
 type Placeable = Pick<SkillRecord, 'uid' | 'id' | 'path' | 'given_path'>
 
 /** Everything but `.git`, which would make the copy a repository of its own inside a project. */
-export function planTrackedCopy(folder: string, bounds: string | null = null): CopyPlan {
-  const { items, skipped } = planCopy(folder, bounds)
-  return { items: items.filter(({ path }) => !path.split('/').includes('.git')), skipped }
-}
+export const withoutGit = ({ items, skipped }: CopyPlan): CopyPlan => ({
+  items: items.filter(({ path }) => !path.split('/').includes('.git')),
+  skipped,
+})
+
+export const planTrackedCopy = (folder: string, bounds: string | null = null): CopyPlan =>
+  withoutGit(planCopy(folder, bounds))
 
 export interface Copy {
   treeHash: string

@@ -45,8 +45,9 @@ interface FolderPlan {
   arriving: Map<string, string>
 }
 
-function scriptsOf({ scripts, arriving }: FolderPlan, { path }: SkillRow): Script[] {
-  const found = scripts.get(path) ?? scriptsIn(arriving.get(path) ?? path)
+function scriptsOf({ scripts, arriving, layout }: FolderPlan, { path }: SkillRow): Script[] {
+  const found =
+    scripts.get(path) ?? layout.arriving.get(path)?.scripts ?? scriptsIn(arriving.get(path) ?? path)
   scripts.set(path, found)
   return found
 }
@@ -128,8 +129,8 @@ function ensurePlaced(plan: FolderPlan, skill: SkillRow, mode: LinkMode, placeme
   draft.about(skill)
   const isUnreviewed = skill.approved_hash !== null && protectionOf(skill) === 'changed'
   if (isUnreviewed) draft.notice('error.reviewFirst', { skill: skill.id })
-  const source = plan.arriving.get(skill.path)
-  place(draft, skill, dir, name, mode, () => trackedCopyOf(source ?? skill.path))
+  const copyOfFolder = () => trackedCopyOf(plan.arriving.get(skill.path) ?? skill.path)
+  place(draft, skill, dir, name, mode, plan.layout.arriving.get(skill.path)?.copy ?? copyOfFolder)
   return true
 }
 

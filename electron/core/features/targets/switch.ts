@@ -12,6 +12,7 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { askIfPartial, switchInTool, type SwitchTo } from './own-switches.ts'
 import { ToolLists } from './tool-lists.ts'
+import type { ConflictChoices } from './conflicts.ts'
 import { hideAgain } from './hide-again.ts'
 import { Layout, type Target } from './layout.ts'
 import { layoutAfter } from './planned-layout.ts'
@@ -59,10 +60,37 @@ function outOfReach(ctx: Context, input: Input, skills: SkillRow[]): SkillRow[] 
   return outside.filter(({ uid }) => !present.every((uids) => uids.has(uid)))
 }
 
-/**
- * Changes only these skills: by links where that is enough, and else by the tool's own switches.
- * `makeLinkable` brings skills into the library, and returns the uids that they have there.
- */
+/** Changes only these skills: by links where that is enough, and else by the tool's own switches. */
+export async function planSwitch(
+  draft: Draft,
+  layout: Layout,
+  targets: Target[],
+  skills: SkillRow[],
+  to: SwitchTo,
+  choices: ConflictChoices,
+): Promise<void> {
+  const resolver = new Resolver(layout)
+  const lists = new ToolLists(layout)
+  const uids = skills.map(({ uid }) => uid)
+  for (const skill of skills) draft.about(skill)
+
+  const choosable = skills.filter(({ kind }) => kind !== 'plugin' && kind !== 'builtin')
+  for (const target of targets)
+    choose(
+      layout,
+      resolver,
+      target,
+      to === 'reset' ? withoutHidden(draft.ctx, target, choosable) : choosable,
+      to,
+    )
+  const placeable = to === 'off' ? [] : resolver.withSiblings(uids)
+  await reconcile(draft, layout, targets, () => placeable, choices)
+  for (const target of targets) switchInTool(draft, lists, target, uids, to)
+  if (to === 'reset') hideAgain(draft, layout, targets, { resolver })
+  askIfPartial(draft)
+}
+
+/** `makeLinkable` brings skills into the library, and returns the uids that they have there. */
 export function switchSkills(
   ctx: Context,
   input: Input,
@@ -82,24 +110,13 @@ export function switchSkills(
     ]
     const layout = layoutAfter(draft)
     const skills = layout.skillsOf(uids)
-    const resolver = new Resolver(layout)
     const targets = targetsAt(layout, input)
-    const lists = new ToolLists(layout)
-    for (const skill of skills) draft.about(skill)
-
-    const choosable = skills.filter(({ kind }) => kind !== 'plugin' && kind !== 'builtin')
-    for (const target of targets)
-      choose(layout, resolver, target, to === 'reset' ? withoutHidden(ctx, target, choosable) : choosable, to)
     draft.summary = message(code, {
       count: skills.length,
       skill: skills[0]?.id ?? '',
       tools: namesOf(targets),
     })
-    const placeable = to === 'off' ? [] : resolver.withSiblings(uids)
-    await reconcile(draft, layout, targets, () => placeable, input)
-    for (const target of targets) switchInTool(draft, lists, target, uids, to)
-    if (to === 'reset') hideAgain(draft, layout, targets, { resolver })
-    askIfPartial(draft)
+    await planSwitch(draft, layout, targets, skills, to, input)
     reportEffects(
       draft,
       layout,

@@ -37,8 +37,7 @@ export async function clearTargetsWhere(draft: Draft, isRemoved: (target: Target
 }
 
 /** Takes skills out of every tool's folder, before they leave the library. */
-export function withdrawSkills(draft: Draft, skills: SkillRow[]): void {
-  const layout = new Layout(draft.ctx)
+export function withdrawSkills(draft: Draft, skills: SkillRow[], layout = new Layout(draft.ctx)): void {
   const leaving = new Map(skills.map((skill) => [skill.uid, skill]))
   const placements = allPlacements(draft.ctx).filter(({ skill_uid }) => leaving.has(skill_uid))
   for (const placement of placements) unplace(draft, placement, leaving.get(placement.skill_uid)?.id)

@@ -177,15 +177,19 @@ export function fitCopy(folder: string): string[] {
   return [...leftOut, ...replaceLinks(folder, entriesOf(items))]
 }
 
-/** The files that the copy will have. Given `snapshots`, their bytes are kept there. */
-export function manifestOfCopy({ items }: CopyPlan, snapshots?: Snapshots): ManifestEntry[] {
+/** What the copy has apart from version control, installed dependencies and caches. */
+export function contentOf({ items }: CopyPlan): CopyItem[] {
   const environments = items
     .filter(({ path }) => /.\/pyvenv\.cfg$/.test(path))
     .map(({ path }) => path.replace(/[^/]*$/, ''))
-  const content = items.filter(
+  return items.filter(
     ({ path }) => path.split('/').every(isContent) && !environments.some((folder) => path.startsWith(folder)),
   )
-  return content.flatMap((item): ManifestEntry[] => {
+}
+
+/** The files that the copy will have. Given `snapshots`, their bytes are kept there. */
+export function manifestOfCopy(copy: CopyPlan, snapshots?: Snapshots): ManifestEntry[] {
+  return contentOf(copy).flatMap((item): ManifestEntry[] => {
     const path = item.path.slice(1)
     if (item.kind === 'link') return [{ path, link: item.target }]
     if (item.kind === 'added')

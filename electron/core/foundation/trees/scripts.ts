@@ -17,6 +17,7 @@ import {
   type ScriptNeeds,
 } from '#core/foundation/skill-text/script-needs.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
+import { contentOf, type CopyPlan } from './copy.ts'
 import { keptBytes, type ManifestEntry, MAX_SNAPSHOT_FILE_BYTES } from './tree.ts'
 import type { Snapshots } from '../db/snapshots.ts'
 
@@ -53,6 +54,16 @@ export const scriptsAmong = (snapshots: Snapshots, entries: ManifestEntry[]): Sc
     return (bytes && scriptOf(entry.path, bytes)) || []
   })
 
+/** The scripts that a copy will have. */
+export const scriptsOfCopy = (copy: CopyPlan): Script[] =>
+  contentOf(copy).flatMap((item) => {
+    const file = item.path.slice(1)
+    if (!mayBeScript(file)) return []
+    const bytes =
+      'bytes' in item ? item.bytes : item.kind === 'file' && bytesIfAny(item.from, sizeLimitOf(file))
+    return (bytes && scriptOf(file, bytes)) || []
+  })
+
 /** Lists folders and opens scripts, and nothing else: this runs for every skill that is linked. */
 export function scriptsIn(folder: string, prefix = ''): Script[] {
   const children = peekFolder(`${folder}/${prefix}`)
@@ -73,9 +84,12 @@ const packageFrom = (folder: string, name: string): string | undefined =>
     .map((each) => existingRealPath(join(each, 'node_modules', name)))
     .find((path) => path !== undefined)
 
+/** Whether the plan puts a skill of this name beside the folder. */
+type IsComing = (name: string) => boolean
+
 /** True if the script builds a path that leaves its skill, other than to a sibling. */
-function reachesBeyondSiblings({ climbs }: Script, folder: string): boolean {
-  const isSibling = (name: string): boolean => existsSync(join(dirname(folder), name))
+function reachesBeyondSiblings({ climbs }: Script, folder: string, isComing?: IsComing): boolean {
+  const isSibling = (name: string): boolean => isComing?.(name) || existsSync(join(dirname(folder), name))
   const names = climbs.flatMap(({ name }) => name ?? [])
   return (
     climbs.some(({ level }) => level > 1) ||
@@ -99,6 +113,7 @@ export function scriptBoundTo(
   folder: string,
   from: string,
   to: string,
+  isComing?: IsComing,
 ): Script | undefined {
   if (dirname(from) === dirname(to)) return undefined
   const losesPackage = ({ file }: Script, name: string): boolean => {
@@ -109,7 +124,7 @@ export function scriptBoundTo(
   }
   return scripts.find(
     (script) =>
-      reachesBeyondSiblings(script, folder) ||
+      reachesBeyondSiblings(script, folder, isComing) ||
       script.packages.some((name) => losesPackage(script, name)) ||
       script.relativePaths.some((path) => leadsElsewhere(path, from, to)),
   )
