@@ -45,6 +45,7 @@ const uses = `
   CREATE INDEX sm_counted_cluster ON sm_counted (cluster);
   CREATE INDEX sm_counted_reference ON sm_counted (reference, at);
   CREATE TABLE sm_uncounted (serial INTEGER PRIMARY KEY);
+  INSERT INTO sm_uncounted SELECT serial FROM sm_events;
 
   CREATE INDEX sm_events_turn ON sm_events (turn);
   CREATE INDEX sm_events_at ON sm_events (at);
