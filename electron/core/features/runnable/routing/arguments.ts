@@ -7,6 +7,7 @@ import { problemWith } from '#core/kernel/manifests/inputs.ts'
 const IP = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.(?!$)|$)){4}$/
 const HOST_NAME = /^[a-z][a-z\d]*(?:(?:-[a-z\d]+)*-[a-z]*\d+|(?:[.-][a-z\d]+)+\.[a-z]{2,})$/i
 const MACHINE = /(?:^|[_-])(?:host(?:name)?|server|machine|node|target|instance)$|主机|服务器/i
+const SERVICE = /(?:^|[_-])(?:service|pod|container|cluster|vm)$/i
 const ADDRESS = /(?:^|[_-])ip(?:[_-]?addr(?:ess)?)?$/i
 /** What an input's name says of its values. A `weak` shape is also found by chance in a longer text. */
 const SHAPES = [
@@ -17,14 +18,18 @@ const SHAPES = [
   { named: /(?:^|[_-])(?:date|day)$|日期/i, shapes: [/^\d{4}-\d\d-\d\d$/] },
   {
     named: /(?:^|[_-])(?:id|no|number|code|sku|order|ticket)$|号$/i,
-    shapes: [/^(?=.*\d)\w[\w-]*$/],
+    shapes: [/^(?=.*\d\d)\w[\w-]*$/],
     weak: true,
   },
 ]
 /** Runs of ASCII, which Chinese sets apart without spaces. Punctuation at the end belongs to the sentence. */
 const TOKEN = /-?[a-z\d](?:[!#-&*+\--:=?-Z_a-z~]*[a-z\d/])?/gi
 
-export const namesMachine = ({ name }: ManifestInput): boolean => MACHINE.test(name) || ADDRESS.test(name)
+const inSnakeCase = (name: string): string => name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_')
+
+/** What runs on a network is named in ASCII. */
+export const namesMachine = (name: string): boolean =>
+  [MACHINE, SERVICE, ADDRESS].some((kind) => kind.test(inSnakeCase(name).replace(/[_-]name$/i, '')))
 
 /** As a word of its own: `web-1` is not in `web-10`, nor in `web-1.example.com`. */
 export function wordPattern(word: string): RegExp {
@@ -42,8 +47,7 @@ function candidatesFor(input: ManifestInput, text: string): { values: string[]; 
   if (input.type === 'integer' || input.type === 'number')
     return { values: tokens.filter((token) => /^-?\d+(?:\.\d+)?$/.test(token)), weak: true }
   if (input.type !== 'string') return { values: [], weak: true }
-  const name = input.name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_')
-  const known = SHAPES.find(({ named }) => named.test(name))
+  const known = SHAPES.find(({ named }) => named.test(inSnakeCase(input.name)))
   const shapes = known?.shapes ?? (/\bip\b/i.test(input.description ?? '') ? [IP] : undefined)
   const fits = (token: string): boolean =>
     shapes ? shapes.some((shape) => shape.test(token)) : input.pattern !== undefined && /\d/.test(token)

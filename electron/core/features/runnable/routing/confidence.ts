@@ -13,9 +13,11 @@ const SEARCHED_CHARACTERS = 2000
 const RUN_ON = /^[!-~]+[\u3400-\u9fff]/
 /** "查库存太慢" remarks on the lookup, and looks nothing up. */
 const REMARK = /^(?:[很不没挺又还的]|[太好真][慢卡难差久]|失败|[报出]错|功能)/
+/** These say what kind of thing is meant, and not which one. */
+const KIND_OF_MACHINE = /^(?:电脑|手机|系统|机器|主机|服务器?|设备|路由器|笔记本|虚拟机|容器)$/
 const CHINESE = /[\u3400-\u9fff]/
 /** All that may stand between a keyword and its arguments, in a request that says nothing else. */
-const JOINING_WORDS = /^(?:[ ,，:：的把将]|一下|服务器|主机|\b(?:is|for|of|in|the|server|host)\b)*$/i
+const JOINING_WORDS = /^(?:[ ,，:：的把将]|一?下|服务器|主机|\b(?:for|of|in|the|server|host)\b)*$/i
 const SEVERAL_SENTENCES = /\n|[.!?] +\S|[。！？]./
 /** A `.*` at either end of a pattern matches any words, so those must not count as matched. */
 const ANYTHING_AROUND = /^\^?\.\*\??|(?<!\\)\.\*\??\$?$/g
@@ -126,13 +128,14 @@ function runOnGroups(
     if (!CHINESE.test(value) || /^["'`“「]/.test(value)) return false
     const input = inputs.find((each) => each.name === name)
     if (input?.enum) return !input.enum.some((each) => fold(String(each)) === fold(value))
-    const isMachine = input !== undefined && namesMachine(input)
+    const isMachine = namesMachine(name)
     if (!isMachine && !/^(?:\\S|\[\^\\s[^\]]*\])[+*]/.test(source.split(`(?<${name}>`)[1] ?? '')) return false
     if (RUN_ON.test(value)) return true
     // The pattern's own words on both sides say where it ends.
     if (from > 0 && to < text.length) return false
     const isSetApart = /[\s:：]/.test(text.charAt(from > 0 ? from - 1 : to))
     if (signsIn(value).some(({ kind }) => kind === 'wondering' || kind === 'told')) return true
+    if (isMachine && (KIND_OF_MACHINE.test(value) || REMARK.test(value))) return true
     return !isSetApart && (isMachine || REMARK.test(value) || !isOneWord(value))
   })
 }
@@ -196,16 +199,21 @@ function keywordHit(request: Request, manifest: Manifest, keyword: string): Hit 
   const text = withPlainCharacters(request.head)
   const rest = withoutKeywords(text, keywords)
   const all = argumentsIn(rest, manifest)
-  const left = all.reduce((each, argument) => each.replaceAll(wordPattern(argument.text), blank), rest)
+  // "10.0.0.5 is down" is about its argument, and "order status is 404" is not.
+  const left = all.reduce(
+    (each, argument) =>
+      each.replaceAll(new RegExp(`${wordPattern(argument.text).source}(?: is\\b)?`, 'gi'), blank),
+    rest,
+  )
   const isWhole =
     (all.length > 0 || mode === 'all') && text.length < SEARCHED_CHARACTERS && JOINING_WORDS.test(left)
   const sure = isWhole ? all : all.filter(({ weak }) => !weak)
   const found = Object.fromEntries(sure.map((argument) => [argument.name, argument.text]))
   if (isWhole) {
-    // An author who wrote patterns has said which requests run.
-    const confidence = patterns.length > 0 ? 0.7 : 0.9
+    // Patterns say which requests run. Only in a config.yaml do keywords stand in for them.
+    const isLoose = patterns.length > 0 || (all.length > 0 && !manifest.executor.isClass)
     const reason = message('route.wholeWithArguments', { keyword })
-    return { confidence, reason, found, mention: asked(keyword), isLoose: patterns.length > 0 }
+    return { confidence: isLoose ? 0.7 : 0.9, reason, found, mention: asked(keyword), isLoose }
   }
   // The 了 of the keyword 卡死了 tells of nothing, and the "not" of "not responding" forbids nothing.
   const signs = signsIn(text).filter(

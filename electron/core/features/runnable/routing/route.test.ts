@@ -4,10 +4,13 @@ import { codesOf, startCore } from '#support/core.ts'
 import { RESTART, writeRunnable } from '#support/runnable.ts'
 import { toolNameOf } from './offers.ts'
 
-async function startWith(manifests: Record<string, Record<string, unknown>>) {
+async function startWith(manifests: Record<string, Record<string, unknown>>, asClasses = false) {
   const started = startCore()
   for (const [id, manifest] of Object.entries(manifests))
-    writeRunnable(started.home, `source/${id}`, { manifest })
+    if (asClasses) {
+      started.home.write(`source/${id}/config.yaml`, JSON.stringify(manifest))
+      started.home.write(`source/${id}/executor.py`, 'class Job:\n    def execute(self, params): pass\n')
+    } else writeRunnable(started.home, `source/${id}`, { manifest })
   await started.act('skills.add', { source: started.home.path('source'), skills: Object.keys(manifests) })
   const route = (text: string) => started.call('runnables.route', { text })
   const outcome = async (text: string) => {
@@ -67,19 +70,22 @@ test('requests run, and mentions do not', async () => {
 test.each(['keywords.tsv', 'keywords-later.tsv'])(
   'a keyword takes the argument that is sure, and a pattern no more than a word: %s',
   async (file) => {
-    const { route } = await startWith({
-      restart: {
-        inputs: [required('ip')],
-        trigger: { keywords: ['重启', '卡死了', 'restart', 'not responding'], threshold: 0.6 },
+    const { route } = await startWith(
+      {
+        restart: {
+          inputs: [required('ip')],
+          trigger: { keywords: ['重启', '卡死了', 'restart', 'not responding'], threshold: 0.6 },
+        },
+        order: { inputs: [required('order_id')], trigger: { keywords: ['查订单', 'order status'] } },
+        weather: {
+          inputs: [{ ...required('city'), enum: ['北京', '上海', 'London'] }],
+          trigger: { keywords: ['天气', 'weather'] },
+        },
+        reboot: { inputs: [required('host')], trigger: { patterns: ['(?:reboot|重开)\\s*(?<host>\\S+)'] } },
+        stock: { inputs: [required('item')], trigger: { patterns: ['查库存\\s*(?<item>\\S+)'] } },
       },
-      order: { inputs: [required('order_id')], trigger: { keywords: ['查订单', 'order status'] } },
-      weather: {
-        inputs: [{ ...required('city'), enum: ['北京', '上海', 'London'] }],
-        trigger: { keywords: ['天气', 'weather'] },
-      },
-      reboot: { inputs: [required('host')], trigger: { patterns: ['(?:reboot|重开)\\s*(?<host>\\S+)'] } },
-      stock: { inputs: [required('item')], trigger: { patterns: ['查库存\\s*(?<item>\\S+)'] } },
-    })
+      true,
+    )
     for (const [label, prompt] of labelledPrompts(file)) {
       const {
         decision,
@@ -95,6 +101,27 @@ test('the documented trigger, and its pattern in Chinese, leave talk of a comput
   const trigger = { ...RESTART.trigger, patterns: ['(?:reboot |重启)(?<host>\\S+)'] }
   for (const restart of [RESTART, { ...RESTART, trigger }, { trigger, inputs: [{ name: 'host' }] }])
     expect(await (await startWith({ restart })).outcome('重启电脑试试')).toBe('none')
+})
+
+test.each([undefined, 'host', 'serviceName'])(
+  'a kind of machine is no name for one, with the input %s',
+  async (name) => {
+    const trigger = { patterns: [`重启\\s*(?<${name ?? 'host'}>\\S+)`] }
+    const { outcome } = await startWith({ restart: { trigger, inputs: name ? [required(name)] : [] } }, true)
+    for (const text of ['重启电脑', '重启手机', '重启 电脑', '重启 失败'])
+      expect(await outcome(text), text).toBe('offer restart')
+    for (const text of ['重启web-1', '重启 北京一号机']) expect(await outcome(text), text).toBe('run restart')
+  },
+)
+
+test("a manifest's keyword with an argument is offered, whatever its threshold", async () => {
+  const { route } = await startWith({
+    order: { inputs: [required('id')], trigger: { keywords: ['order status'], threshold: 0.6 } },
+  })
+  expect(await route('order status: 500')).toMatchObject({
+    decision: 'offer',
+    candidates: [{ input: { id: '500' } }],
+  })
 })
 
 test('a trigger can need all its keywords, or only ever offer', async () => {
