@@ -24,7 +24,7 @@ function Case({ result, startsOpen }: { result: CaseResult; startsOpen: boolean 
       {error && (
         <Notice tone="warning">
           <p>{say(error)}</p>
-          <p className="hint">{t('tests.errorHint')}</p>
+          {result.verdict === 'error' && <p className="hint">{t('tests.errorHint')}</p>}
         </Notice>
       )}
       <dl className="facts">

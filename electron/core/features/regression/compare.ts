@@ -3,6 +3,7 @@ import type { CaseComparison, Comparison } from '#shared/model/optimize.ts'
 import type { Verdict } from '#shared/model/testing.ts'
 import { chanceOfPasses, type Tally } from '#core/foundation/base/statistics.ts'
 import { conclude } from '#core/features/testing/benchmark/conclusion.ts'
+import { doubtsIn } from '#core/features/testing/common/graded-runs.ts'
 
 export const REPEATS = 3
 /** A case that stays lower is sampled this often at most. */
@@ -80,7 +81,7 @@ export async function compareCases({ ids: all, canGain, sample }: CaseSampler): 
     const again = await sample(doubtful, look)
     const error = faultIn(again, doubtful)
     if (error) return { verdict: 'error', cases: [], error, notices: [] }
-    pairs.push(...again.pairs)
+    pairs.push(...again.pairs.filter((pair) => !isUndecided(pair)))
   }
 
   // Many small drops are a regression too, though no one of them would be.
@@ -108,7 +109,9 @@ export async function compareCases({ ids: all, canGain, sample }: CaseSampler): 
   if (lost > 0) notices.push(message('regress.runsLost', { lost, total: pairs.length }))
   if (slight.length > 0)
     notices.push(message('regress.slightlyLower', { cases: slight.map((each) => each.case).join(', ') }))
-  if (undecided.size > 0)
+  const doubts = doubtsIn(sampled.pairs.flatMap(({ results }) => results.flatMap((result) => result ?? [])))
+  if (doubts.length > 0) notices.push(...doubts)
+  else if (undecided.size > 0)
     notices.push(message('regress.undecided', { count: undecided.size, total: all.length }))
   // Cases that fail on both versions cannot fall, whatever the candidate broke.
   const nothingPasses = cases.length > 0 && cases.every(({ candidate }) => candidate === 0)

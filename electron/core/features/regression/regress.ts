@@ -60,7 +60,13 @@ async function addComparison(
     return { verdict: 'error', cases: [], error: toFailure(error).said, notices: [] }
   })
   const comparisons = [...soFar.comparisons, { ...about, ...compared }]
-  const verdict = WORST_FIRST.find((each) => comparisons.some((one) => one.verdict === each)) ?? 'pass'
+  // A real agent settles what a simulation of the same cases could not.
+  const isSettled = ({ layer, skill, verdict }: Comparison): boolean =>
+    verdict === 'inconclusive' &&
+    (layer === 'simulated' || layer === 'dependent') &&
+    comparisons.some((other) => other.layer === 'real' && other.skill === skill)
+  const counted = comparisons.filter((each) => !isSettled(each))
+  const verdict = WORST_FIRST.find((each) => counted.some((one) => one.verdict === each)) ?? 'pass'
   return withNotices(
     { ...soFar, verdict, comparisons, gain: compared.error ? null : gainOf(comparisons) },
     ...notices,

@@ -36,7 +36,7 @@ export async function listCases(ctx: Context, { target }: { target: string }): P
     trigger: trigger.cases,
     behavior: behavior.cases,
     problems: [...trigger.problems, ...behavior.problems],
-    notices: behavior.notices,
+    notices: [...trigger.notices, ...behavior.notices],
   }
 }
 

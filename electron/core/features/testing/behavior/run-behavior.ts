@@ -106,8 +106,9 @@ export async function planBehavior(ctx: Context, subject: Subject, options: Test
 
 /** A failed case outranks another case's error. */
 const verdictOf = (results: CaseResult[], neverLoaded: boolean): Verdict =>
-  (['fail', 'error'] as const).find((worst) => results.some(({ verdict }) => verdict === worst)) ??
-  (neverLoaded ? 'inconclusive' : 'pass')
+  (['fail', 'error', 'inconclusive'] as const).find((worst) =>
+    results.some(({ verdict }) => verdict === worst),
+  ) ?? (neverLoaded ? 'inconclusive' : 'pass')
 
 export async function runBehavior(
   ctx: Context,

@@ -19,7 +19,7 @@ import type { GivenSkill } from '../agents/skill-copy.ts'
 import type { Subject } from '../common/subject.ts'
 import { promptOf, turnsFor, type Attempt } from './attempt.ts'
 import { readBehaviorCases, selectCases } from './cases.ts'
-import { compileChecks } from './checks.ts'
+import { compileChecks, NO_SUCH_FILE } from './checks.ts'
 import { changeFiles, gatherFiles, inputsOf, placeInputs, shownFiles } from './files.ts'
 import { judgeAttempt, needsJudge } from './judge.ts'
 import { loadAttempt, saveAttempt } from './saved.ts'
@@ -116,6 +116,10 @@ function faultOf({ ended, error, seconds, blocked }: Attempt, { checks }: Behavi
   return ended === 'error' ? (error ?? message('behavior.agentFailed')) : message(`headless.${ended}`)
 }
 
+/** A failed check that a command might have met, had the simulation run the commands that were asked for. */
+const awaitsCommand = ({ kind, passed, evidence }: Grade, { tools }: Attempt): boolean =>
+  !passed && tools.includes('Bash') && (kind === 'script' || evidence === NO_SUCH_FILE)
+
 function judgeFor(ctx: Context, subject: Subject, mode: Runner['mode'], options: TestOptions) {
   const { judge, model } = options
   const { testModel, judgeModel } = readSettings(ctx)
@@ -204,6 +208,14 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
           text: code.command.join(' '),
           ...(await runCheckScript(ctx, code, done)),
         })
+      const open = mode === 'simulated' ? result.grades.filter((each) => awaitsCommand(each, done)) : []
+      if (open.length > 0) {
+        // A judge would miss the same files, so it is not asked.
+        const grades = result.grades.filter((each) => !open.includes(each))
+        const verdict = grades.every(({ passed }) => passed) ? 'inconclusive' : 'fail'
+        const check = open.map(({ text }) => text.replace(/: $/, '')).join(', ')
+        return { ...result, grades, verdict, error: message('behavior.needsCommand', { check }) }
+      }
       if (isJudged && judge) result.grades.push(...(await judgeAttempt(judge, testCase, done)))
       return { ...result, verdict: result.grades.every(({ passed }) => passed) ? 'pass' : 'fail' }
     } catch (error) {

@@ -1,10 +1,13 @@
 import { chmodSync } from 'node:fs'
 import { expect } from 'vitest'
 import { describe } from '#shared/messages.ts'
-import { refusal, startCore } from '#support/core.ts'
+import { regressCandidate, regressForReal } from '#core/features/regression/regress.ts'
+import { Budget } from '#core/services/models/budget.ts'
+import { codesOf, refusal, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { startModel, TEST_KEY } from '#support/models.ts'
 import { posixTest as test } from '#support/systems.ts'
+import { subjectOf } from '../common/subject.ts'
 
 /** Over a megabyte, with its text in a compressed stream. */
 const makePdf = (total: number) =>
@@ -21,7 +24,7 @@ function start(testCase: string, work = makePdf(42), env = {}) {
   const result = '{"type":"result","subtype":"success","num_turns":1,"total_cost_usd":0,"result":"Made it"}'
   const agent = `#!/bin/sh\necho "$@" >'${home.path('args')}'\n${work.replaceAll('~', home.root)}\necho '${result}'\n`
   chmodSync(home.write('bin/claude', agent), 0o755)
-  const { call, act } = startCore(home, {
+  const { call, act, context } = startCore(home, {
     SKILLS_MANAGER_OFFLINE: '',
     PATH: `${home.path('bin')}:${home.env.PATH}`,
     ...env,
@@ -35,9 +38,11 @@ function start(testCase: string, work = makePdf(42), env = {}) {
     call('tests.plan', { target, agent: 'claude-code', layer: 'behavior', ...options })
   const run = (options = {}) => call('tests.behavior', { target, agent: 'claude-code', ...options })
   const agreeAndRun = async (options = {}) => run({ ...options, seen: (await plan(options)).unseen?.digest })
-  return { home, call, act, target, writeCase, plan, run, agreeAndRun }
+  return { home, call, act, context, target, writeCase, plan, run, agreeAndRun }
 }
 
+const LOADS = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"c","name":"Skill","input":{"skill":"bill"}}]}}'
+echo '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"c"}]}}'`
 const WITH_SCRIPT = 'checks: { script: evals/check.py 42 }'
 
 test('a script reads a value in a compressed file, in a test, a benchmark and saved output', async () => {
@@ -103,6 +108,66 @@ test('a script sees no key, and one that cannot run is no failure of the skill',
   expect((await agreeAndRun()).results).toMatchObject([{ verdict: 'pass' }, broken, broken, broken])
 })
 
+test("a script gets the skill's folders that it names, and what it does not get is no failure", async () => {
+  const { home, plan, agreeAndRun, writeCase } = start(WITH_SCRIPT, ':')
+  home.write('bill/scripts/totals.py', 'from lib.rates import VAT')
+  home.write('bill/lib/rates.py', 'VAT = 19')
+  home.write('bill/evals/check.py', 'from scripts.totals import VAT\nassert VAT == 19')
+  const others = {
+    b: 'import os; open(os.environ["SKILL_DIR"] + "/SKILL.md")',
+    c: 'open("scripts/totals.py")',
+    d: 'open("out.pdf")',
+  }
+  for (const [id, code] of Object.entries(others)) {
+    home.write(`bill/evals/${id}.py`, code)
+    writeCase(`checks: { script: evals/${id}.py }`, id)
+  }
+  expect((await agreeAndRun()).results.map(({ verdict }) => verdict)).toEqual([
+    'pass',
+    'error',
+    'error',
+    'fail',
+  ])
+  home.write('bill/references/notes.md', 'Not named.')
+  expect((await plan()).unseen).toBeNull()
+  home.write('bill/lib/rates.py', 'VAT = 7')
+  expect((await plan()).unseen.code).toContainEqual({ path: 'lib/rates.py', text: 'VAT = 7' })
+})
+
+test('a simulation cannot tell what a command would have made, and a real agent settles it', async () => {
+  let toolCall = { name: 'Bash', input: { command: 'make out.pdf' } }
+  const { env } = await startModel(({ messages, tools }) => {
+    if (!tools?.length) return { reasoning: 'Alike', winner: 'tie' }
+    return messages.length > 1 ? { text: 'Made' } : { toolCall }
+  })
+  const { home, call, context, target, agreeAndRun, writeCase } = start(
+    'checks: { script: evals/made.sh }',
+    `${LOADS}\ntouch out.pdf`,
+    env,
+  )
+  home.write('bill/evals/made.sh', 'test -f out.pdf')
+  const options = { simulated: true, model: 'claude-haiku-4-5' }
+  writeCase('checks: { files: { out.pdf: "" } }', 'b')
+  const undecided = { verdict: 'inconclusive', error: { code: 'behavior.needsCommand' } }
+  expect(await agreeAndRun(options)).toMatchObject({
+    verdict: 'inconclusive',
+    results: [undecided, undecided],
+  })
+  expect((await call('tests.benchmark', { target, ...options, repeats: 1 })).verdict).toBe('inconclusive')
+
+  home.remove('bill/tests/behavior/b.yaml')
+  const subject = await subjectOf(context, target)
+  const [text, budget] = [home.read('bill/SKILL.md'), new Budget(5)]
+  const simulated = await regressCandidate(context, subject, text, { model: options.model }, budget)
+  expect(simulated.verdict).toBe('inconclusive')
+  expect(codesOf(simulated.notices)).toContain('behavior.needsCommand')
+  const real = await regressForReal(context, subject, text, { agent: 'claude-code' }, budget, simulated)
+  expect(real.verdict).toBe('pass')
+
+  toolCall = { name: 'Glob', input: {} }
+  expect((await agreeAndRun(options)).results).toMatchObject([{ verdict: 'fail' }])
+})
+
 test('a case narrows its tools and turns freely, and widens them only with consent', async () => {
   const checks = 'checks: { outputMatches: Made }'
   const { home, run, agreeAndRun, writeCase } = start(
@@ -159,6 +224,15 @@ test.each([
 ])('%j is named among the %s', async (text, kind, words) => {
   const { call, target } = start(text)
   expect(describe((await call('tests.cases', { target }))[kind][0])).toContain(words)
+})
+
+test("a trigger case's unknown field is named once", async () => {
+  const { home, call, target } = start('')
+  const cases = ['Bill them', 'Send it'].map((query) => ({ id: query, query, should_trigger: true, runs: 3 }))
+  home.write('bill/evals/trigger_cases.json', JSON.stringify(cases))
+  const named = { code: 'behavior.unknownField', params: { field: 'runs' } }
+  expect((await call('tests.cases', { target })).notices).toMatchObject([named])
+  expect((await call('tests.trigger', { target, offline: true })).notices[0]).toMatchObject(named)
 })
 
 test('saving edited drafts names a field that is not known', async () => {

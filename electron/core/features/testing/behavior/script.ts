@@ -5,13 +5,15 @@ import { message } from '#shared/messages.ts'
 import type { CheckScript, Grade } from '#shared/model/testing.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { isSecretFile } from '#core/foundation/disk/content.ts'
-import { errorCode } from '#core/foundation/disk/locate.ts'
+import { isContent, isSecretFile } from '#core/foundation/disk/content.ts'
+import { errorCode, listFolder } from '#core/foundation/disk/locate.ts'
 import { newTempFolder, removingAfter } from '#core/foundation/disk/temp-folder.ts'
+import { decodeText } from '#core/foundation/disk/text.ts'
 import { searchPath } from '#core/foundation/processes/find-program.ts'
 import { supervise } from '#core/foundation/processes/supervise.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { maskOf } from '#core/services/models/masked.ts'
+import { isScript } from '#core/services/risks/scripts.ts'
 import { interpreterOf } from '#core/features/runnable/execution/python.ts'
 import { BARE_MINIMUM } from '#core/features/runnable/execution/workplace.ts'
 import { changeText } from '../agents/shown-files.ts'
@@ -33,14 +35,27 @@ export interface CheckCode extends CheckScript {
   digest: string
 }
 
-/** The script's top folder, such as `evals/`, but for the cases, so that editing one does not end the trust in it. */
+/**
+ * The script's top folder, such as `evals/`, and the others that its code names, such as `scripts/`. The cases are
+ * left out, so that editing one does not end the trust in it.
+ */
 export function readCheckCode({ path: root }: Subject, script: CheckScript): CheckCode {
   const folder = script.file.replace(/(?<=\/)[^]*|^[^/]*$/, '')
-  const files = readFolder(
-    root,
-    folder,
-    (path) => path === script.file || !(isCaseFile(path) || isSecretFile(path)),
+  const isWanted = (path: string): boolean =>
+    path === script.file || !(isCaseFile(path) || isSecretFile(path))
+  const files = readFolder(root, folder, isWanted)
+  const others = new Set(
+    listFolder(root).flatMap((child) => (child.isDirectory() && isContent(child.name) ? child.name : [])),
   )
+  // A map's loop also visits what is added meanwhile, so the code in a named folder can name another.
+  for (const [path, bytes] of files) {
+    if (path !== script.file && !isScript(path, 0)) continue
+    const words = new Set(decodeText(bytes).match(/[\p{L}\p{N}_-]+/gu))
+    for (const name of others.intersection(words)) {
+      others.delete(name)
+      for (const [other, content] of readFolder(root, `${name}/`, isWanted)) files.set(other, content)
+    }
+  }
   const hashes = [...files].map(([path, bytes]) => [path, hashOf(bytes)])
   return { ...script, files, digest: hashOf(JSON.stringify(['script', root, script, hashes])) }
 }
@@ -66,7 +81,7 @@ export async function runCheckScript(
     const saved = ([path, bytes]: [string, Buffer]) =>
       [path, /\.sh$/i.test(path) ? changeText(bytes, withLineFeeds) : bytes] as const
     writeFiles(skill, new Map([...code].map(saved)))
-    chmodSync(join(skill, file), 0o700)
+    for (const path of code.keys()) chmodSync(join(skill, path), 0o700)
     const words = [
       ...(command[0] === file ? programFor(ctx, file) : []),
       ...command.with(command.indexOf(file), join(skill, file)),
@@ -77,7 +92,8 @@ export async function runCheckScript(
       PYTHONUTF8: '1',
       // Otherwise `python -m` would import what the agent left in the working folder.
       PYTHONSAFEPATH: '1',
-      PYTHONPATH: dirname(join(skill, file)),
+      PYTHONPATH: [dirname(join(skill, file)), skill].join(delimiter),
+      SKILL_DIR: skill,
       TMPDIR: scratch,
       TEMP: scratch,
     }
@@ -110,8 +126,18 @@ export async function runCheckScript(
         .replaceAll(work + sep, '')
         .trim()
         .slice(-EVIDENCE_CHARACTERS)
+    // A file of the skill that it did not get, or looked for among the agent's.
+    const ownPaths = [
+      skill + sep,
+      ...[...code.keys()].filter((path) => path.includes('/') && isScript(path, 0)),
+    ]
+    const lost = stderr.split('\n').find((line) => {
+      const missing = line.replace(/^.*?: (?:line \d+: )?/, '')
+      return /no such file/i.test(missing) && ownPaths.some((path) => missing.includes(path))
+    })
     // A shell exits with 126 or 127 if it cannot start a program.
-    const cause = status === 126 || status === 127 ? stderr : status !== 0 && CANNOT_RUN.exec(stderr)?.[0]
+    const cause =
+      status === 126 || status === 127 ? stderr : status !== 0 && (CANNOT_RUN.exec(stderr)?.[0] ?? lost)
     if (cause) throw new Refusal('behavior.scriptBroken', { file, cause: shown(cause) })
     return {
       passed: status === 0,

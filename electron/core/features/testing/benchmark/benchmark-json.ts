@@ -3,6 +3,7 @@ import type { Arm, BenchmarkRun, CaseResult } from '#shared/model/testing.ts'
 import { deviationOf, meanOf } from '#core/foundation/base/statistics.ts'
 import { gradedOf } from '../common/graded-runs.ts'
 import type { Subject } from '../common/subject.ts'
+import { isGraded } from '../common/graded-runs.ts'
 import { tokensOf } from './analysis.ts'
 
 const rounded = (value: number): number => Number(value.toFixed(4))
@@ -54,7 +55,7 @@ export function benchmarkJson(
         .filter((result) => result.case === id)
         .flatMap((result, repeat) =>
           // The schema would show an error as a failure.
-          result.verdict === 'error'
+          !isGraded(result)
             ? []
             : {
                 eval_id: numbers[index],

@@ -15,7 +15,7 @@ import { needsJudge } from '../behavior/judge.ts'
 import { planBehavior } from '../behavior/run-behavior.ts'
 import { openRunner } from '../behavior/runner.ts'
 import { unseenCases } from '../behavior/seen.ts'
-import { wasNeverLoaded } from '../common/graded-runs.ts'
+import { doubtsIn, wasNeverLoaded } from '../common/graded-runs.ts'
 import { repeatPlan, warnIfOverCap } from '../common/plans.ts'
 import { beginRun, newRunFolder, runsOf } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
@@ -126,7 +126,8 @@ export async function runBenchmark(
   const isWhole =
     !stopped && errors <= MAX_ERROR_SHARE * results.length && tallies.flat().every(({ runs }) => runs > 0)
   const neverLoaded = wasNeverLoaded(arms[0].results, chosen)
-  const { verdict, why } = verdictOf({ arms, conclusion, byComparator, isWhole, neverLoaded })
+  const [doubt] = doubtsIn(results)
+  const { verdict, why } = verdictOf({ arms, conclusion, byComparator, isWhole, neverLoaded, doubt })
   // Advice about the skill as it is needs all its cases, and the agent that it is meant for.
   const canAdvise =
     isWhole &&

@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import { message } from '#shared/messages.ts'
+import { message, type Message } from '#shared/messages.ts'
 import { listFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { encodeLike, withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
@@ -11,6 +11,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { locateTarget } from '#core/kernel/skills/target.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
 import { readBehaviorCases } from '../behavior/cases.ts'
+import { distinct } from '../common/plans.ts'
 import { triggerCasesIn } from '../trigger/cases.ts'
 import { casePath, parseCaseFile, caseFileText, TRIGGER_FILE } from './case-file.ts'
 
@@ -37,11 +38,13 @@ export async function planSaveDrafts(draft: Draft, input: ParsedInput<'tests.sav
     const path = casePath(realPath(folder), file.path)
     const text = withLineFeeds(file.text)
     const { root } = parseCaseFile(path, text)
-    if (file.path === TRIGGER_FILE) triggerCasesIn(path, text)
+    const said: Message[] = []
+    if (file.path === TRIGGER_FILE) triggerCasesIn(path, text, said)
     else {
       const { problems, notices } = readBehaviorCases({ path: realPath(folder) }, text)
-      for (const { code, params } of [...problems, ...notices]) draft.notice(code, params)
+      said.push(...problems, ...notices)
     }
+    draft.notices.push(...distinct(said))
 
     const current = draft.read(path)
     const before = caseFileText(current, path)

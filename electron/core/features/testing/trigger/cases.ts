@@ -7,7 +7,9 @@ import type { TriggerCase } from '#shared/model/testing.ts'
 import { listFolder, targetAt } from '#core/foundation/disk/locate.ts'
 import { clip, readText, textIfAny } from '#core/foundation/disk/text.ts'
 import { parseYamlFile } from '#core/foundation/skill-text/yaml.ts'
+import { unknownField } from '../behavior/fields.ts'
 import { isOutline } from '../common/outline.ts'
+import { distinct } from '../common/plans.ts'
 import { requireQuotes } from '../common/quotes.ts'
 import type { Subject } from '../common/subject.ts'
 
@@ -19,6 +21,9 @@ const LIST_OF_CASES = /^\s*\[[^]*"should_trigger"/
 
 const SHOULD = /^(?:(?:should)?trigger(?:s|ed)?|should|yes|true)$/
 const SHOULD_NOT = /^(?:(?:no|not|non|dont|donot|shouldnot|shouldnt)trigger(?:s|ed)?|shouldnot|no|false)$/
+
+/** An `id` only labels a case. */
+const FIELDS = ['query', 'prompt', 'should_trigger', 'expect', 'id']
 
 const fields = z.record(z.string(), z.unknown())
 const list = z.array(z.unknown())
@@ -53,12 +58,15 @@ function expectationOf(value: unknown): boolean | undefined {
   return SHOULD.test(word) || (SHOULD_NOT.test(word) ? false : undefined)
 }
 
-/** One file's cases, outlines included. Refuses at the first fault. */
-export function triggerCasesIn(path: string, text: string): TriggerCase[] {
+/** One file's cases, outlines included. Refuses at the first fault, and adds unknown fields to `notices`. */
+export function triggerCasesIn(path: string, text: string, notices: Message[] = []): TriggerCase[] {
   const entries = caseList.safeParse(parseFile(path, text))
   if (!entries.success) throw new Refusal('trigger.badShape', { path })
   return entries.data.map((entry, index) => {
-    const { prompt, query = prompt, expect, should_trigger } = fields.safeParse(entry).data ?? {}
+    const given = fields.safeParse(entry).data ?? {}
+    const { prompt, query = prompt, expect, should_trigger } = given
+    for (const field of Object.keys(given))
+      if (!FIELDS.includes(field)) notices.push(unknownField(path, field, FIELDS, []))
     const where = { path, number: index + 1 }
     if (typeof query !== 'string' || !query.trim()) throw new Refusal('trigger.noPrompt', where)
     const said = [expect, should_trigger].filter((value) => value !== undefined).map(expectationOf)
@@ -69,13 +77,13 @@ export function triggerCasesIn(path: string, text: string): TriggerCase[] {
   })
 }
 
-function casesAt(path: string, name: string): TriggerCase[] {
+function casesAt(path: string, name: string, notices: Message[]): TriggerCase[] {
   const named = CASE_FILE.test(name)
   const isJson = /\.json$/i.test(name)
   if (named && !targetAt(path)) throw new Refusal('error.notAFile', { path })
-  if (named) return triggerCasesIn(path, readText(path, isJson ? MAX_TEXT_BYTES : MAX_YAML_BYTES))
+  if (named) return triggerCasesIn(path, readText(path, isJson ? MAX_TEXT_BYTES : MAX_YAML_BYTES), notices)
   const text = (isJson && textIfAny(path)) || ''
-  return LIST_OF_CASES.test(text) ? triggerCasesIn(path, text) : []
+  return LIST_OF_CASES.test(text) ? triggerCasesIn(path, text, notices) : []
 }
 
 /** Equal for prompts that differ only in spacing or letter case. */
@@ -86,16 +94,18 @@ export const promptKey = (text: string): string =>
 export function readTriggerCases(subject: Pick<Subject, 'path'>): {
   cases: TriggerCase[]
   problems: Message[]
+  notices: Message[]
   outlines: number
 } {
   const cases = new Map<string, TriggerCase>()
   const problems: Message[] = []
+  const notices: Message[] = []
   let outlines = 0
   for (const folder of FOLDERS) {
     for (const { name } of listFolder(join(subject.path, folder))) {
       const path = join(subject.path, folder, name)
       try {
-        for (const each of casesAt(path, name)) {
+        for (const each of casesAt(path, name, notices)) {
           const known = cases.get(promptKey(each.query))
           if (isOutline(each.query)) outlines++
           else if (!known) cases.set(promptKey(each.query), each)
@@ -107,5 +117,5 @@ export function readTriggerCases(subject: Pick<Subject, 'path'>): {
       }
     }
   }
-  return { cases: [...cases.values()], problems, outlines }
+  return { cases: [...cases.values()], problems, notices: distinct(notices), outlines }
 }

@@ -27,7 +27,7 @@ interface Setup {
 }
 
 function setUp(ctx: Context, subject: Subject, options: TestOptions, budget: Budget): Setup {
-  const { cases, problems, outlines } = readTriggerCases(subject)
+  const { cases, problems, notices, outlines } = readTriggerCases(subject)
   const [problem] = problems
   if (problem) throw Refusal.of(problem)
   const skill = subject.label
@@ -38,7 +38,6 @@ function setUp(ctx: Context, subject: Subject, options: TestOptions, budget: Bud
   const model = options.offline ? undefined : chooseModel(ctx, budget, options.model)
   const should = cases.filter(({ shouldTrigger }) => shouldTrigger).length
   const shouldNot = cases.length - should
-  const notices: Message[] = []
   if (!model) notices.push(message('trigger.offline'))
   if (Math.min(should, shouldNot) < ENOUGH_OF_A_KIND)
     notices.push(message('trigger.fewCases', { should, shouldNot, enough: ENOUGH_OF_A_KIND }))
