@@ -37,6 +37,8 @@ import { aboutFiles } from './unfetched.ts'
 export interface Candidate {
   /** The name it arrives with. */
   name: string
+  /** The id that it asks for, where that is spelt in a way that no client takes for a name. */
+  id?: string
   realPath: string
   sourceRoot: string
   /** The folder that the files it needs may come from. */
@@ -131,18 +133,18 @@ function candidateAt(
   // In `skills`, a folder called `build` or `cursor` is named after its skill.
   const isLayout = basename(dirname(folder)) === 'skills' ? isSkillsFolder(folderName) : isGeneric(folderName)
   const takesOwnName = isClone || isDownload || isLayout
-  const bytes = entryFile
-    ? readEntryBytes(join(folder, entryFile))
-    : generatedEntry(folder, folderName, takesOwnName)
+  const made = entryFile ? undefined : generatedEntry(folder, folderName, takesOwnName)
+  const bytes = entryFile ? readEntryBytes(join(folder, entryFile)) : made?.bytes
   if (bytes === undefined) return undefined
   const document = parseSkill(bytes, folderName, entryFile ?? ENTRY_FILE)
-  const own = takesOwnName && isFolderName(document.name) ? document.name : folderName
+  const own = (takesOwnName || made) && isFolderName(document.name) ? document.name : folderName
   // With no name of its own, `tides/skill` is `tides`.
   const around = [...url.split(/[/\\:]/).slice(0, -1), sourceName, ...path.split('/')]
   const name = isSkillsFolder(own)
     ? (around.findLast((each) => isFolderName(each) && !isGeneric(each)) ?? own)
     : own
-  return { name, realPath: folder, sourceRoot: root, path, document, bytes, generated: !entryFile }
+  const id = name === own && made?.spelt !== own ? made?.spelt : undefined
+  return { name, id, realPath: folder, sourceRoot: root, path, document, bytes, generated: !entryFile }
 }
 
 /** Every skill in a source: its root folder itself, or any number at any depth. It downloads nothing more. */

@@ -26,22 +26,28 @@ export function promptIn(folder: string): { prompt: string; description: string 
   return { prompt: (fields.size > 0 ? body : whole).trim(), description: fields.get('description') }
 }
 
+/** As the specification wants it: `Server_Reboot` is `server-reboot`. */
+const loadableName = (name: string): string =>
+  (name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [name]).join('-')
+
 /**
- * The SKILL.md for a runnable folder that has none; `undefined` for any other folder. The same files always give
- * the same text, so that adding again finds the same skill and an update merges like any other.
+ * The SKILL.md for a runnable folder that has none, and its name as the author spelt it; `undefined` for any other
+ * folder. The same files always give the same text, so that adding again finds the same skill and an update merges
+ * like any other.
  */
 export function generatedEntry(
   folder: string,
   folderName: string,
   isNamedByManifest: boolean,
-): Buffer | undefined {
+): { bytes: Buffer; spelt: string } | undefined {
   const read = readManifest(folder)
   if (!read) return undefined
   const { manifest } = read
-  const name =
+  const spelt =
     isNamedByManifest && manifest && isFolderName(manifest.name) && manifest.name !== basename(folder)
       ? manifest.name
       : folderName
+  const name = loadableName(spelt)
   const { prompt, description: ofPrompt } = promptIn(folder)
   const description = oneLine(
     manifest?.description || ofPrompt || /[^\s#].*/.exec(prompt)?.[0] || `Runs ${name}.`,
@@ -62,5 +68,5 @@ export function generatedEntry(
     inputs.map(inputLine).join('\n'),
     'Only the status `success` means that it worked. If it answers `rejected` or `pending`, show the user its message: only they can trust the code or confirm a write.',
   ]
-  return Buffer.from(`${parts.filter(Boolean).join('\n\n')}\n`)
+  return { bytes: Buffer.from(`${parts.filter(Boolean).join('\n\n')}\n`), spelt }
 }

@@ -49,6 +49,22 @@ test('a folder with no SKILL.md imports with one that carries its prompt, and ru
   expect((await call('updates.check', {})).skills[0].state).toBe('current')
 })
 
+test('a folder in snake case keeps its id, and gets a name that clients load', async () => {
+  const { home, act, call, list } = startCore()
+  for (const [path, text] of Object.entries(under('source/Doc_Tool/'))) home.write(path, text)
+  const source = home.path('source/Doc_Tool')
+  await act('skills.add', { source })
+  await call('skills.add', { source, confirm: true })
+  expect(await list()).toMatchObject([{ id: 'Doc_Tool', name: 'doc-tool' }])
+  expect((await call('updates.check', {})).skills[0].state).toBe('current')
+  await act('releases.create', { id: 'Doc_Tool', tag: 'v1.0.0' })
+  expect(await call('lint.run', { targets: ['Doc_Tool'] })).toEqual([])
+  expect(home.read(`${LIBRARY}/Doc_Tool/SKILL.md`)).toContain('skills-manager run doc-tool ')
+  expect(await call('runnables.run', { id: 'doc-tool', input: { text: 'a' } })).toMatchObject({
+    error: 'untrusted',
+  })
+})
+
 test('an update carries a new prompt into SKILL.md, and keeps what was added there', async () => {
   const { home, act, source } = start()
   await act('skills.add', { source })
