@@ -155,7 +155,7 @@ test('a simulation cannot tell what a command would have made, and a real agent 
   })
   expect((await call('tests.benchmark', { target, ...options, repeats: 1 })).verdict).toBe('inconclusive')
 
-  home.remove('bill/tests/behavior/b.yaml')
+  home.delete('bill/tests/behavior/b.yaml')
   const subject = await subjectOf(context, target)
   const [text, budget] = [home.read('bill/SKILL.md'), new Budget(5)]
   const simulated = await regressCandidate(context, subject, text, { model: options.model }, budget)
