@@ -192,7 +192,7 @@ export async function addFrom(draft: Draft, fetched: Fetched, choices: Choices):
       draft.notice('notice.clashSkipped', { path, skill: rivals[0].id })
     else if (replaced) await installation.replace(candidate, replaced)
     else {
-      const id = allocateId(name)
+      const id = allocateId(names?.get(candidate.path) ?? candidate.id ?? name)
       installation.add(candidate, id, link)
       if (rivals.length > 0 || !isPortableName(name)) draft.notices.push(describeNewId(name, id))
       namesakes.add(name, { id, holds: (_, treeHash) => ownHash() === treeHash() })
