@@ -73,7 +73,12 @@ test('outlines are no cases until they are filled in', async () => {
   expect(model).toBeNull()
   expect(files[0].text).toContain('a near miss that taxes should get')
   await act('tests.saveDrafts', { target, files })
-  expect(await call('tests.cases', { target })).toEqual({ trigger: [], behavior: [], problems: [] })
+  expect(await call('tests.cases', { target })).toEqual({
+    trigger: [],
+    behavior: [],
+    problems: [],
+    notices: [],
+  })
   await expect(call('tests.trigger', { target })).rejects.toMatchObject(refusal('trigger.onlyOutlines'))
   await expect(call('tests.draft', { target })).rejects.toMatchObject(refusal('drafts.outlinedAlready'))
 
