@@ -5,7 +5,7 @@ import { causeOf } from '#shared/errors.ts'
 import { USUAL_TOOLS, WEB_TOOLS } from '#core/foundation/clients/common/recipe.ts'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
 import { compilePattern } from '#core/foundation/disk/patterns.ts'
-import { misspelt, nearestField } from './fields.ts'
+import { misspelt, nearestField } from '../common/fields.ts'
 
 const SET_UP = new Set([
   '.git',

@@ -22,7 +22,7 @@ import { distinct } from '../common/plans.ts'
 import { requireQuotes } from '../common/quotes.ts'
 import type { Subject } from '../common/subject.ts'
 import { CASE_FIELDS, caseFormat, CHECK_FIELDS, mistakeIn, plainPath } from './case-format.ts'
-import { unknownField } from './fields.ts'
+import { unknownField } from '../common/fields.ts'
 import { requireSeen } from './seen.ts'
 
 const EVALS = 'evals/evals.json'
