@@ -34,6 +34,15 @@ const CONFLICT_FLAGS: Record<Resolution, string> = {
   skip: '--skip-conflicts',
 }
 
+/** These show nothing but one skill's own files and history. */
+const OF_ONE_SKILL = new Set<CommandName>([
+  'files.read',
+  'history.list',
+  'history.diff',
+  'history.principles',
+  'releases.list',
+])
+
 const isDone = ({ status }: ChangeResult): boolean => status === 'applied' || status === 'unchanged'
 
 async function askResolutions(conflicts: Conflict[]): Promise<Record<string, Resolution> | undefined> {
@@ -83,7 +92,8 @@ export class Session {
     input: CommandInput<Name>,
     { deep = false, cards = false } = {},
   ): Promise<CommandResult<Name>> {
-    await this.call('app.scan', { quick: !deep, cards })
+    const ifChanged = OF_ONE_SKILL.has(name) ? (input as { id: string }).id : undefined
+    await this.call('app.scan', { quick: !deep, cards, ifChanged })
     return this.call(name, input)
   }
 

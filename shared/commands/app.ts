@@ -47,6 +47,8 @@ export const appCommands = {
   'app.scan': job<ScanReport>({ repeatable: true })(() => ({
     quick: z.boolean().optional(),
     cards: z.boolean().optional(),
+    /** A skill's id. Nothing is scanned if that skill looks as it did. */
+    ifChanged: z.string().optional(),
   })),
   'settings.update': finalChange<Settings>()(() => settingsSchema.partial().shape),
   'commandLine.status': query<CommandLineTool>()(),

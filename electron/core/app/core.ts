@@ -16,10 +16,13 @@ import type { Environment } from '#core/foundation/disk/paths.ts'
 import { Embedder } from '#core/foundation/embeddings/embedder.ts'
 import { withRememberedFolder } from '#core/foundation/embeddings/remembered-folder.ts'
 import { resolvePaths } from '#core/kernel/skills/location.ts'
+import { areStandingsOutdated } from '#core/services/ranking/outdated.ts'
+import { rescore } from '#core/services/ranking/rescore.ts'
 import { noteReachedByAgent } from '#core/features/connections/reached.ts'
 import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
 import { handlers } from './handlers.ts'
 import { followMoves, UNFOLLOWED_MOVES } from './homes/relocate.ts'
+import { focusOf, needsStandings } from './reach.ts'
 import { backUpIfDue } from './storage/backups.ts'
 import { openDatabase } from './storage/open.ts'
 import { readRecovery } from './storage/recovery-note.ts'
@@ -133,7 +136,11 @@ export function openCore({
           await (await import('./homes/follow-home.ts')).followHome(context)
           await keepAgentsCurrent(context)
         }
-        const result = await observers.run(options?.observer, () => handle(ctx, parsed))
+        // An answer that is observed is asked for again when the figures change, so it need not wait for them.
+        if (!options?.observer && needsStandings(name, parsed) && areStandingsOutdated(ctx))
+          await ctx.lock.hold(ctx.job, () => rescore(ctx)).catch(ignoreFullDisk)
+        const focus = focusOf(ctx, name, parsed)
+        const result = await observers.run(options?.observer, () => handle({ ...ctx, focus }, parsed))
         if (ctx.job.hasReported('embedding') || name === 'embeddings.remove')
           await (await import('./after-fill.ts')).afterFill(context).catch(ignoreFullDisk)
         if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { Job } from '#core/foundation/base/job.ts'
+import type { Context } from '#core/foundation/context/context.ts'
 import type { TrialRow } from '#core/foundation/db/rows.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
 import type { Lifecycle } from '#core/kernel/operations/lifecycle.ts'
@@ -8,14 +9,15 @@ import { rescanFound } from '#core/kernel/reading/found.ts'
 import { noteOwnChange, forgetOwnChange } from '#core/kernel/reading/news.ts'
 import { leavePathsToHeir, rememberPath } from '#core/kernel/reading/reading.ts'
 import { candidateFolder } from '#core/services/candidates/running.ts'
-import { refreshLibrary } from '#core/services/ranking/refresh.ts'
-import { rescore } from '#core/services/ranking/rescore.ts'
+import { markStandings } from '#core/services/ranking/outdated.ts'
+import { rescoreUse } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { NOT_A_CORRECTION } from '#core/services/usage/troubles.ts'
+import { changesIdentity, followFocused, planCaughtUp } from './focus.ts'
 import { guardOriginalHome } from './guard-original-home.ts'
 import { guardSharedLibrary, rememberUploadConsent } from './guest.ts'
 import { followProjects, mentionWorktrees } from '#core/features/targets/worktrees.ts'
-import { isCardStep } from './undo/derived.ts'
+import { isCardIndex, isCardStep } from './undo/derived.ts'
 
 /** How long a card that was just saved waits for its counts. A scan does the rest. */
 const COUNTING_MS = 200
@@ -48,25 +50,36 @@ function changesWhatIsFound({ steps, rows, touched }: Draft): boolean {
   return ownLinks !== placements || steps.some(({ kind }) => kind === 'move')
 }
 
+async function followFound(ctx: Context, draft: Draft): Promise<number> {
+  const found = changesWhatIsFound(draft) ? (await rescanFound(ctx)).changedSkills : 0
+  forgetOwnChange(ctx)
+  return found
+}
+
+/** Cards count neither towards uniqueness nor as a difference between variants. */
+function changesTexts({ steps, rows, touched }: Draft): boolean {
+  const files = steps.filter(({ kind }) => kind !== 'mkdir' && kind !== 'rmdir')
+  const onlyCards = files.length > 0 && files.every((step) => isCardStep(step) || isCardIndex(step.path))
+  return rows.some(changesIdentity) || (touched.size > 0 && !onlyCards)
+}
+
 async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void> {
   // The operation has happened, so it is too late to cancel.
   const settling = { ...draft.ctx, job: new Job() }
   const tables = new Set(draft.rows.map(({ table }) => table))
   const mayOutdateCopies = draft.touched.size > 0 && mirrorCopies(settling).size > 0
   if (tables.has('sm_placements') || mayOutdateCopies) followProjects(settling, draft)
-  const found = changesWhatIsFound(draft) ? (await rescanFound(settling)).changedSkills : 0
-  forgetOwnChange(settling)
-  if (
+  const subjects = draft.ctx.focus?.skills
+  const found = subjects ? await followFocused(settling, draft, subjects) : await followFound(settling, draft)
+  if (found > 0) markStandings(settling, 'outdated')
+  const mayConcernAny =
     found > 0 ||
     readNewUses ||
-    draft.touched.size > 0 ||
-    tables.has('sm_skills') ||
-    tables.has('sm_ratings') ||
     draft.rows.some(
       ({ table, key }) => table === 'sm_settled' && String(key.key).startsWith(NOT_A_CORRECTION),
     )
-  )
-    await rescore(settling)
+  if (mayConcernAny || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
+    await rescoreUse(settling, mayConcernAny ? undefined : subjects?.map(({ uid }) => uid))
   if (draft.steps.some(isCardStep) && draft.ctx.db.get('SELECT 1 FROM sm_read_loads')) {
     const { countProblems } = await import('#core/features/learning/count-problems.ts')
     await countProblems(settling, performance.now() + COUNTING_MS, new Set(draft.touched.keys()))
@@ -92,7 +105,7 @@ async function followAnyCommands(draft: Draft): Promise<void> {
 }
 
 export const lifecycle: Lifecycle = {
-  beforePlan: (ctx) => refreshLibrary(ctx, 'quick'),
+  planCaughtUp,
   afterRelink: followAnyTrials,
   afterPlan: async (draft) => {
     if (draft.touched.size > 0) (await import('#core/features/targets/follow-copies.ts')).followCopies(draft)
@@ -112,7 +125,8 @@ export const lifecycle: Lifecycle = {
   atCommit: (draft) => {
     rememberUploadConsent(draft)
     rememberPlacedPaths(draft)
-    if (changesWhatIsFound(draft)) noteOwnChange(draft.ctx)
+    if (!draft.ctx.focus?.skills && changesWhatIsFound(draft)) noteOwnChange(draft.ctx)
+    if (changesTexts(draft)) markStandings(draft.ctx, 'outdated')
   },
   afterCommit: refreshDerived,
   loadUndoRules: async (ctx) => (await import('./undo/rebuild.ts')).undoRules(ctx),

@@ -3,6 +3,8 @@ import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
+import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
+import { skillLooksChanged } from '#core/kernel/reading/glance.ts'
 import { successions } from '#core/kernel/tools/worktrees.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { measureLists } from '#core/services/usage/measured-lists.ts'
@@ -24,7 +26,23 @@ const MAY_BE_REINSTALLED = `SELECT 1 FROM sm_skills WHERE kind IN ('library', 'l
   OR (@deep AND uid IN (SELECT skill_uid FROM sm_placements WHERE mode = 'copy'))
   OR (origin IS NULL AND update_state = 'available'))`
 
-export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan'>): Promise<ScanReport> {
+const countSkills = ({ db }: Context): number =>
+  db.get<{ skills: number }>("SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'")?.skills ?? 0
+
+/** Whether a skill of just this id is known, with all its files as they were read. */
+const isUnchanged = (ctx: Context, id: string): Promise<boolean> =>
+  ctx.lock.hold(ctx.job, async () => {
+    recoverInterrupted(ctx)
+    const skill = ctx.db.get<{ uid: string }>('SELECT uid FROM sm_skills WHERE id = ?', id)
+    return skill !== undefined && !skillLooksChanged(ctx, skill.uid, 'deep')
+  })
+
+export async function scan(
+  ctx: Context,
+  { quick, cards, ifChanged }: ParsedInput<'app.scan'>,
+): Promise<ScanReport> {
+  if (ifChanged !== undefined && (await isUnchanged(ctx, ifChanged)))
+    return { skills: countSkills(ctx), changedSkills: 0, transcriptsRead: 0, newUses: 0, skipped: [] }
   const startedAt = performance.now()
   const report = await ctx.lock.hold(ctx.job, async () => {
     const library = await refreshLibrary(ctx, quick ? (cards ? 'cards' : 'quick') : 'deep')
@@ -58,8 +76,5 @@ export async function scan(ctx: Context, { quick, cards }: ParsedInput<'app.scan
     const { learnUntil } = await import('#core/features/learning/follow-up.ts')
     await learnUntil(ctx, deadline).catch(skip)
   }
-  const counted = ctx.db.get<{ skills: number }>(
-    "SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'",
-  )
-  return { skills: counted?.skills ?? 0, ...report }
+  return { skills: countSkills(ctx), ...report }
 }

@@ -42,6 +42,8 @@ export class Draft {
   /** Set for an undo that returns to an earlier state as a whole, so that nothing derived needs to follow. */
   restoresExactly = false
   needsReason = false
+  /** Set if the plan goes by what every skill's SKILL.md says. */
+  readsEveryEntry = false
   /** Stands in the log and the history if the person gives no reason of their own. */
   defaultReason: string | null = null
 

@@ -24,6 +24,11 @@ export function keepManifest(ctx: Context, uid: string, reading: ManifestReading
   ctx.db.run('INSERT OR REPLACE INTO sm_manifests VALUES (?, ?, ?)', uid, reading.stamp, json)
 }
 
+export function hasChangedManifest({ db }: Context, { uid, path }: { uid: string; path: string }): boolean {
+  const kept = db.get<{ stamp: string }>('SELECT stamp FROM sm_manifests WHERE skill_uid = ?', uid)
+  return kept !== undefined && kept.stamp !== manifestStampIn(path)
+}
+
 /**
  * The uids of the skills whose manifest has changed since it was read. The migration lists every skill with an
  * empty stamp, so that each is looked at once; those that have no manifest are then deleted here.

@@ -4,8 +4,8 @@ import type { UndoRules } from './reversal.ts'
 
 /** What the layers above add to every operation. The kernel calls these in order, and knows nothing of what they do. */
 export interface Lifecycle {
-  /** Catches up with changes made outside. */
-  beforePlan: (ctx: Context) => Promise<unknown>
+  /** Returns a draft that takes account of changes made outside. It may call `plan` twice. */
+  planCaughtUp: (ctx: Context, plan: () => Promise<Draft>) => Promise<Draft>
   /** A planner that changes links calls this before it works out what each tool will see. */
   afterRelink: (draft: Draft) => Promise<void>
   /** May add steps and rows that follow from the plan, or refuse it. */

@@ -114,10 +114,12 @@ async function attempt(
   linkless: ReadonlySet<string>,
 ): Promise<ChangeResult> {
   const lifecycle = await ctx.loadLifecycle()
-  await lifecycle.beforePlan(ctx)
-  const draft = new Draft(ctx, linkless)
-  await planInto(draft)
-  await lifecycle.afterPlan(draft)
+  const draft = await lifecycle.planCaughtUp(ctx, async () => {
+    const fresh = new Draft(ctx, linkless)
+    await planInto(fresh)
+    await lifecycle.afterPlan(fresh)
+    return fresh
+  })
   for (const path of linkless)
     if (!isInside(path, ctx.paths.root)) draft.notice('notice.copiedInstead', { path })
 

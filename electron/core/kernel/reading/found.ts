@@ -17,6 +17,7 @@ import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { findDeepPackages } from '#core/kernel/tools/packages.ts'
 import { looksChanged, rememberPath, rereadSkills, type Depth } from './reading.ts'
 import { rankOfPlace, sortOut, type Group } from './copies.ts'
+import { noteListed, stampOfFolders } from './glance.ts'
 import { hasUserData, mergedRows, mergeRow, reviveRow } from './merged-rows.ts'
 import { mirrorCopies } from './mirror-copies.ts'
 import { isMirrorLink } from './mirrors.ts'
@@ -140,19 +141,27 @@ function storeSightings(ctx: Context, owners: Map<Seen, string>): void {
 
 type Report = Pick<ScanReport, 'changedSkills' | 'skipped'>
 
-/** Everything in the tools' folders that we did not put there, in the projects' worktrees too. */
+/** The tools' folders, in the projects' worktrees too. */
+function surroundings(ctx: Context, projects: string[]) {
+  const checkouts = new Map(checkoutsOf(projects).map(({ path, project }) => [path, project]))
+  const folders = toolFolders(ctx, allTools(ctx), [...new Set([...projects, ...checkouts.keys()])]).filter(
+    (folder) => !folder.overlapsLibrary,
+  )
+  return { projects, checkouts, folders, stamp: stampOfFolders(folders.map(({ dir }) => dir)) }
+}
+
+export const stampOfToolFolders = (ctx: Context): string => surroundings(ctx, knownProjects(ctx)).stamp
+
+/** Everything in the tools' folders that we did not put there. */
 function lookAround(
   ctx: Context,
-  projects: string[],
+  { projects, checkouts, folders }: ReturnType<typeof surroundings>,
   known: SkillPlace[],
   skipped: Report['skipped'],
 ): Seen[] {
-  const checkouts = new Map(checkoutsOf(projects).map(({ path, project }) => [path, project]))
   const copies = mirrorCopies(ctx)
   const names = new Map(known.map(({ uid, name }) => [uid, name]))
-  const seen = toolFolders(ctx, allTools(ctx), [...new Set([...projects, ...checkouts.keys()])])
-    .filter((folder) => !folder.overlapsLibrary)
-    .flatMap((folder) => lookInto(ctx, folder, skipped))
+  const seen = folders.flatMap((folder) => lookInto(ctx, folder, skipped))
   for (const each of seen) {
     each.skillName = names.get(each.previous?.skill_uid ?? '') || each.linkName
     if (each.project !== null && !projects.includes(each.project))
@@ -179,7 +188,8 @@ async function listOnce(
 ): Promise<Report & { renamed: string[] }> {
   const skipped: Report['skipped'] = []
   const unmanaged = unmanagedSkills(ctx)
-  const seen = lookAround(ctx, projects, [...managed, ...unmanaged], skipped)
+  const around = surroundings(ctx, projects)
+  const seen = lookAround(ctx, around, [...managed, ...unmanaged], skipped)
 
   const { owners, groups } = await sortOut(ctx, seen, managed)
   const claimed = claimRows(groups, unmanaged)
@@ -221,6 +231,7 @@ async function listOnce(
   })
   if (heirs.size > 0) ctx.db.write(() => heirs.forEach((heir, row) => mergeRow(ctx, row, heir)))
   if (sightingsDiffer) storeSightings(ctx, owners)
+  noteListed(ctx, 'tools', around.stamp)
   return {
     changedSkills: unread.size + changed + heirs.size,
     skipped: [...skipped, ...readings.flatMap(({ trouble }) => trouble ?? [])],

@@ -32,6 +32,7 @@ export const linkTargetOf = ({ path, given_path }: Pick<SkillRecord, 'path' | 'g
 
 const isSkill = (folder: string): boolean => entryAmong(folder, peekFolder(folder)) !== undefined
 
+const IN_PLACE = "SELECT uid, path, given_path FROM sm_skills WHERE kind = 'linked'"
 type InPlace = Pick<SkillRecord, 'uid' | 'path' | 'given_path'>
 
 /** The user's own link still leads to the skill after an upgrade. One made anew, as by Nix, counts once the old folder is gone. */
@@ -42,10 +43,10 @@ function ownLinkOf(skill: InPlace, adopted: PlacementRow[] = []): PlacementRow |
   })
 }
 
-/** Call under the lock. */
-export function followGivenPaths(ctx: Context): void {
+/** Those of all skills, or `only` of one. Call under the lock. */
+export function followGivenPaths(ctx: Context, only?: string): void {
   const { db, paths } = ctx
-  const skills = db.all<InPlace>("SELECT uid, path, given_path FROM sm_skills WHERE kind = 'linked'")
+  const skills = only ? db.all<InPlace>(`${IN_PLACE} AND uid = ?`, only) : db.all<InPlace>(IN_PLACE)
   if (skills.length === 0) return
   const adopted = Map.groupBy(
     db.all<PlacementRow>('SELECT * FROM sm_placements WHERE adopted AND trial IS NULL'),

@@ -101,18 +101,29 @@ const hasCards = ({ card_count, path }: SkillPlace): boolean =>
   (isFolder(`${path}/references`) &&
     peekFolder(`${path}/references`).some(({ name }) => isCardPath(`references/${name}`)))
 
-export function looksChanged(skill: SkillPlace, depth: Depth): boolean {
+export function entryLooksChanged(
+  skill: Pick<SkillPlace, 'path' | 'missing' | 'entry_file' | 'entry_stamp'>,
+): boolean {
   try {
     if (skill.missing) return entryAmong(skill.path, listFolder(skill.path)) !== undefined
     const stats = targetAt(`${skill.path}/${skill.entry_file}`)
-    if (!stats || stampOf(stats) !== skill.entry_stamp) return true
+    return !stats || stampOf(stats) !== skill.entry_stamp
+  } catch {
+    // Reading it will say what is wrong.
+    return true
+  }
+}
+
+export function looksChanged(skill: SkillPlace, depth: Depth): boolean {
+  if (entryLooksChanged(skill)) return true
+  try {
     return (
+      !skill.missing &&
       (depth === 'deep' || (depth === 'cards' && hasCards(skill))) &&
       skill.kind !== 'builtin' &&
       treeStampOf(surveyFolder(skill.path).entries) !== skill.tree_stamp
     )
   } catch {
-    // Reading it will say what is wrong.
     return true
   }
 }

@@ -11,6 +11,7 @@ import { discoverSkills } from '#core/kernel/skills/discover.ts'
 import { managedPlaces, newRecord, skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
 import { rescanFound } from './found.ts'
 import { followGivenPaths, givenPathOf } from './given-path.ts'
+import { noteListed, stampOfFolders } from './glance.ts'
 import { finishScanNews, noteNewInLibrary, rememberSighted } from './news.ts'
 import { looksChanged, rereadSkills, type Depth } from './reading.ts'
 import { storeDiscovered } from '#core/kernel/records/skill-rows.ts'
@@ -50,6 +51,7 @@ function newcomers(ctx: Context, managed: SkillPlace[], skipped: SyncReport['ski
 export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
   recoverInterrupted(ctx)
   followGivenPaths(ctx)
+  const stamp = stampOfFolders([ctx.paths.skills])
   const managed = managedPlaces(ctx)
   const skipped: SyncReport['skipped'] = []
 
@@ -67,6 +69,7 @@ export async function rescanLibrary(ctx: Context, depth: Depth): Promise<SyncRep
     noteNewInLibrary(ctx, skill)
   }
   for (const reading of await rereadSkills(ctx, added, storeNewcomer)) readings.push(reading)
+  noteListed(ctx, 'library', stamp)
 
   const found = await rescanFound(ctx, {
     current: readings.length === 0 ? managed : undefined,

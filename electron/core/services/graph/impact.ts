@@ -70,6 +70,7 @@ export function impactOf(
 const referencesByDraft = new WeakMap<Draft, References>()
 
 function referencesFor(draft: Draft): References {
+  draft.readsEveryEntry = true
   const references = referencesByDraft.get(draft) ?? new References(draft.ctx)
   referencesByDraft.set(draft, references)
   return references

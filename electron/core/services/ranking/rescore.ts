@@ -3,10 +3,12 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import { flag, type SkillRow, type SkillStanding } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
+import { byUid, skillByUid } from '#core/kernel/skills/skills.ts'
 import { emptyTally, tallyUsage, type Tally } from '#core/services/usage/summary.ts'
 import { noteLookalikes } from './lookalikes.ts'
 import { nearestNeighbours } from './neighbours.ts'
-import { isInPopulation, rankSkills } from './standings.ts'
+import { areStandingsOutdated, markStandings } from './outdated.ts'
+import { isInPopulation, rankSkills, yardstickOf } from './standings.ts'
 import { MEASURES, storeScore } from '#core/kernel/records/skill-rows.ts'
 import { findVariants, type Variant } from './variants.ts'
 
@@ -14,9 +16,11 @@ import { findVariants, type Variant } from './variants.ts'
 type Row = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'> & SkillStanding & { checksum: number | null }
 type Uniqueness = Pick<SkillStanding, 'uniqueness' | 'closest_uid'>
 
-const SELECT = `
-  SELECT uid, id, kind, missing, score, community_score, ${MEASURES.join(', ')}, checksum
-  FROM sm_skills LEFT JOIN sm_terms ON skill_uid = uid ORDER BY id, uid`
+const COLUMNS = `uid, id, kind, missing, score, community_score, ${MEASURES.join(', ')}`
+const SELECT = `SELECT ${COLUMNS}, checksum FROM sm_skills LEFT JOIN sm_terms ON skill_uid = uid ORDER BY id, uid`
+
+/** Measuring this many takes a few milliseconds, so it is not put off. */
+const FEW_SKILLS = 100
 
 /** Recency decays all the time, and every write makes an open window fetch again. */
 const SCORE_DRIFT = 1e-4
@@ -74,7 +78,7 @@ function usageColumns(tally: Tally) {
 /** Brings every skill's standing up to date, and writes only what differs. Hold the lock. */
 export async function rescore(ctx: Context): Promise<void> {
   const stored = ctx.db.all<Row>(SELECT)
-  if (stored.length === 0) return
+  if (stored.length === 0) return markStandings(ctx, 'current')
 
   const comparable = stored.filter(({ checksum }) => checksum !== null)
   const texts = hashOf(comparable.map((row) => `${row.uid} ${row.checksum} ${isInPopulation(row)}`).join())
@@ -103,10 +107,43 @@ export async function rescore(ctx: Context): Promise<void> {
     ({ row, score }) =>
       Math.abs(score - row.score) >= SCORE_DRIFT || MEASURES.some((name) => row[name] !== row.before[name]),
   )
-  if (changed.length === 0 && !basisChanged) return
+  if (changed.length === 0 && !basisChanged && !areStandingsOutdated(ctx)) return
 
   ctx.db.write(() => {
     for (const { row, score } of changed) storeScore(ctx.db, row, score)
     if (basisChanged) writeMeta(ctx.db, BASIS_KEY, basis)
+    markStandings(ctx, 'current')
+  })
+}
+
+/** The others have no part in what skills are measured against. */
+const YARDSTICK = `SELECT ${COLUMNS} FROM sm_skills WHERE usage_freq > 0 OR community_score IS NOT NULL`
+
+/**
+ * Stores what uses, ratings and tests say of these skills, or of all. What takes the whole library to work out is left
+ * outdated, for `rescore` to do when it is needed. Hold the lock.
+ */
+export async function rescoreUse(ctx: Context, uids?: string[]): Promise<void> {
+  const { db } = ctx
+  if (!db.get('SELECT 1 FROM sm_skills LIMIT 1 OFFSET ?', FEW_SKILLS)) return rescore(ctx)
+  const rows = uids
+    ? uids.flatMap((uid) => skillByUid(ctx, uid) ?? [])
+    : db.all<Omit<Row, 'checksum'>>(`SELECT ${COLUMNS} FROM sm_skills`)
+  const tallies = tallyUsage(ctx)
+  const unused = usageColumns(emptyTally())
+  const changed = rows.flatMap((before) => {
+    const tally = tallies.get(before.uid)
+    const row = { ...before, ...(tally ? usageColumns(tally) : unused) }
+    return MEASURES.some((name) => row[name] !== before[name]) ? row : []
+  })
+  if (changed.length === 0) return
+
+  const before = db.all<Omit<Row, 'checksum'>>(YARDSTICK)
+  const after = [...byUid([...before, ...changed]).values()]
+  const isChanged = new Set(changed)
+  db.write(() => {
+    for (const { row, score } of rankSkills(ctx, after)) if (isChanged.has(row)) storeScore(db, row, score)
+    const [was, is] = [before, after].map((each) => yardstickOf(ctx, each).population.highestUses)
+    if (was !== is) markStandings(ctx, 'outdated')
   })
 }

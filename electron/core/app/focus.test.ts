@@ -1,0 +1,109 @@
+import { expect, test } from 'vitest'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { rescore } from '#core/services/ranking/rescore.ts'
+import { CARD, codesOf, LIBRARY, startCore } from '#support/core.ts'
+
+async function library(count = 0) {
+  const core = startCore()
+  core.home.skill('.claude/skills/local', 'Water the plants.')
+  for (let n = 0; n < count; n++)
+    core.home.skill(`source/s${n}`, `Mend part${n % 7} of gear${n % 11}, kind${n}.`)
+  for (const name of ['alpha', 'beta', 'gamma']) core.home.skill(`source/${name}`, `Sort the ${name} mail.`)
+  await core.act('skills.add', { source: core.home.path('source') })
+  await core.call('app.scan', {})
+  const { db } = core.context
+  const rows = () =>
+    Object.fromEntries(db.all<SkillRow>('SELECT * FROM sm_skills').map((row) => [row.id, row]))
+  const entry = (id: string) => `${LIBRARY}/${id}/SKILL.md`
+  const edit = (id: string, line: string) =>
+    core.home.write(entry(id), `${core.home.read(entry(id))}\n${line}\n`)
+  const revise = (id: string, line: string) =>
+    core.act('zones.revise', { id, text: `${core.home.read(entry(id))}\n${line}\n`, reason: 'Why not' })
+  return { ...core, rows, edit, revise }
+}
+
+test('a change to one skill leaves the folders of the others unread, and a list still shows what is in them', async () => {
+  const { act, call, edit, rows, list } = await library()
+  const before = rows().beta
+  edit('beta', 'Stamp it.')
+  await act('skills.rate', { id: 'alpha', rating: 'good' })
+  await act('log.undo')
+  await act('skills.annotate', { ids: ['alpha'], addTags: ['post'] })
+  await act('cards.add', { id: 'alpha', card: CARD })
+  await act('targets.switch', { ids: ['alpha'], tools: ['claude-code'], to: 'on' })
+  await act('targets.switch', { ids: ['alpha'], tools: ['claude-code'], to: 'off' })
+  await act('skills.create', { name: 'delta' })
+  await call('app.scan', { ifChanged: 'alpha' })
+  expect(rows().beta.entry_hash).toBe(before.entry_hash)
+  expect((await list()).find(({ id }) => id === 'beta').protection).toBe('changed')
+})
+
+test('it notices an outside edit to its own skill, and a skill that has not been seen yet', async () => {
+  const { act, call, edit, home } = await library()
+  edit('alpha', 'Stamp it.')
+  await act('skills.rate', { id: 'alpha', rating: 'good' })
+  expect(await call('history.list', { id: 'alpha' })).toHaveLength(2)
+
+  home.write(`${LIBRARY}/alpha/notes.md`, 'More')
+  await call('app.scan', { ifChanged: 'alpha' })
+  expect(await call('history.list', { id: 'alpha' })).toHaveLength(3)
+
+  home.skill(`${LIBRARY}/fresh`)
+  await act('skills.rate', { id: 'fresh', rating: 'good' })
+  home.delete(`${LIBRARY}/beta`)
+  await act('skills.rate', { id: 'beta', rating: 'bad' })
+  expect(await call('skills.show', { id: 'beta' })).toMatchObject({ missing: true })
+})
+
+test.each([
+  ['an edit', ({ edit }) => edit('beta', 'First use the `alpha` skill.')],
+  ['a new skill', ({ home }) => home.skill(`${LIBRARY}/fresh`, 'First use the `alpha` skill.')],
+  [
+    "a skill in a tool's folder",
+    ({ home }) => home.skill('.claude/skills/fresh', 'First use the `alpha` skill.'),
+  ],
+])('a revision names a dependent that %s from outside has made', async (_, change) => {
+  const core = await library()
+  expect(codesOf((await core.revise('alpha', 'One.')).notices)).not.toContain('notice.dependents')
+  change(core)
+  expect(codesOf((await core.revise('alpha', 'Two.')).notices)).toContain('notice.dependents')
+})
+
+test("a copy in a tool's folder parts from its skill when that changes, and what else happened is still news", async () => {
+  const { home, call, act, rows } = await library()
+  home.write('.claude/skills/alpha/SKILL.md', home.read(`${LIBRARY}/alpha/SKILL.md`))
+  await call('app.scan', {})
+  expect(Object.keys(rows())).toHaveLength(4)
+  home.skill('.claude/skills/later')
+  await act('files.save', { id: 'alpha', path: 'notes.txt', text: 'More', base: null })
+  expect(Object.keys(rows())).toHaveLength(6)
+  expect(JSON.stringify(await call('news.list', {}))).toContain('later')
+})
+
+test('in a large library a change rewrites one row, and figures are as if worked out from nothing when shown', async () => {
+  const { act, call, context, revise, rows } = await library(110)
+  const changedBy = async (change: () => Promise<unknown>) => {
+    const before = rows()
+    await change()
+    return Object.entries(rows()).flatMap(([id, row]) =>
+      JSON.stringify(row) === JSON.stringify(before[id]) ? [] : id,
+    )
+  }
+  expect(await changedBy(() => act('skills.rate', { id: 'alpha', rating: 'good' }))).toEqual(['alpha'])
+  const rated = rows()
+  expect(rated.alpha.success_rate).toBe(1)
+  expect(await changedBy(() => act('skills.rate', { id: 'alpha', rating: 'bad' }))).toEqual(['alpha'])
+  await act('log.undo')
+  expect(rows()).toEqual(rated)
+  expect(await changedBy(() => rescore(context))).toEqual([])
+
+  expect(await changedBy(() => revise('beta', 'Mend part3 of gear3, kind3.'))).toEqual(['beta'])
+  await act('skills.remove', { ids: ['s5'] })
+  await act('skills.create', { name: 'delta' })
+  const shown = await call('skills.list', {})
+  expect(rows().s3.closest_uid).not.toBeNull()
+  expect(rows().s3.uniqueness).not.toBe(rated.s3.uniqueness)
+  context.db.run('UPDATE sm_skills SET uniqueness = NULL, closest_uid = NULL, score = 0, outcome_total = 0')
+  await rescore(context)
+  expect(await call('skills.list', {})).toEqual(shown)
+})
