@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { isFetched } from '#shared/model/sources.ts'
@@ -52,16 +53,23 @@ export class Namesakes {
     this.#byName.set(fold(name), [...(this.#byName.get(fold(name)) ?? []), namesake])
   }
 
+  /** Those that may be the candidate under another name: renamed, or installed under its folder's, such as `skill`. */
+  #otherwiseNamed({ name, realPath }: Candidate): Namesake[] {
+    const byFolder = this.#byName.get(fold(basename(realPath))) ?? []
+    const renamed = [name, basename(realPath)].flatMap((each) => this.#byFormerName.get(fold(each)) ?? [])
+    return [...new Set([...byFolder, ...renamed])]
+  }
+
   /** Whether `of` may need the candidate's files. */
-  mayCompare({ name }: Candidate): boolean {
-    return this.#byName.has(fold(name)) || this.#byFormerName.has(fold(name))
+  mayCompare(candidate: Candidate): boolean {
+    return this.#byName.has(fold(candidate.name)) || this.#otherwiseNamed(candidate).length > 0
   }
 
   /** `rivals` have the candidate's name, and `twin` is the one that is the same skill. Nothing else is hashed. */
   of(candidate: Candidate): { twin: Namesake | undefined; rivals: Namesake[] } {
     const rivals = this.#byName.get(fold(candidate.name)) ?? []
     const treeHash = lazyHash(candidate)
-    const renamed = this.#byFormerName.get(fold(candidate.name)) ?? []
-    return { twin: [...rivals, ...renamed].find(({ holds }) => holds(candidate, treeHash)), rivals }
+    const possible = new Set([...rivals, ...this.#otherwiseNamed(candidate)])
+    return { twin: possible.values().find(({ holds }) => holds(candidate, treeHash)), rivals }
   }
 }

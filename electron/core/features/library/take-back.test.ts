@@ -103,8 +103,10 @@ test('after a reinstall that conflicts, agents get our version back while it wai
 posixTest(
   'a skill that stayed in its folder gets back the edits and cards that the installer wrote over',
   async () => {
-    const { act, install, rows, expectMerged } = await start({ inGit: true })
+    const { home, act, install, rows, expectMerged } = await start({ inGit: true })
     install({ 4: 'Second.' })
+    // Another skill is installed an hour later.
+    utimesSync(home.path('app/skills-lock.json'), new Date(), new Date(Date.now() + 3_600_000))
     expect(await rows()).toEqual([['deploy', 'available']])
     await act('updates.apply')
     await expectMerged(/Ours[^]*Second/)
@@ -124,16 +126,39 @@ test('an install in another project joins the skill, and a namesake from another
   expect(await rows()).toHaveLength(2)
 })
 
-test('with no source to ask, an edit from before the adoption is a conflict, and is not overwritten', async () => {
-  const { home, act } = startCore()
-  home.mkdir('.claude')
+test.each([
+  ['made right after the install', ['claude-code', 'codex'], false],
+  ['in a folder that shows no end of the install', ['claude-code'], false],
+  ['from before an older release adopted the skill', ['claude-code', 'codex'], true],
+])('with no source to ask, an edit %s is a conflict, and is not overwritten', async (_, agents, isOld) => {
+  const { home, act, context } = startCore()
+  for (const folder of ['.claude', '.codex']) home.mkdir(folder)
+  const upstream = new Upstream(home, { [ENTRY]: text() })
+  const install = () => skillsCli(home, '.', 'add', upstream.url, '--global', '--agent', ...agents)
+  install()
   home.write('.claude/skills/deploy/SKILL.md', text({ 0: 'Ours.' }))
-  utimesSync(home.path('.claude/skills/deploy/SKILL.md'), new Date(), new Date(Date.now() + 60_000))
   await act('skills.adopt')
-  const { url } = new Upstream(home, { [ENTRY]: text({ 4: 'Second.' }) })
-  skillsCli(home, '.', 'add', url, '--global', '--agent', 'claude-code')
+  if (isOld) context.db.write(() => context.db.run('DELETE FROM sm_settled'))
+  expect((await act('updates.apply')).notices).toMatchObject([
+    { code: 'notice.withoutSource', params: { count: 1, skills: 'deploy' } },
+  ])
+  upstream.commit({ [ENTRY]: text({ 4: 'Second.' }) })
+  install()
   expect(codesOf((await act('updates.apply')).failures)).toEqual(['error.updateConflict'])
   expect(home.read('.claude/skills/deploy/SKILL.md')).toBe(text({ 0: 'Ours.' }))
+})
+
+test("an edit in the installer's folder is kept with the paths to shared files, though the lock file is newer", async () => {
+  const { home, act, upstream, install, seenBy } = await start()
+  upstream.commit({ 'shared/guide.md': 'Guide.' })
+  const linked = { 2: 'Read [it](../../shared/guide.md).' }
+  install(linked)
+  home.write(`${seenBy('.agents')}/SKILL.md`, text({ ...linked, 4: 'Mine.' }))
+  utimesSync(home.path('app/skills-lock.json'), new Date(), new Date(Date.now() + 5000))
+  expect((await act('updates.apply')).failures).toEqual([])
+  expect((await act('updates.apply')).failures).toEqual([])
+  expect(home.read(`${LIBRARY}/deploy/SKILL.md`)).toMatch(/Ours[^]*\(_shared\/shared\/guide.md\)[^]*Mine/)
+  expect(home.read(`${LIBRARY}/deploy/_shared/shared/guide.md`)).toBe('Guide.')
 })
 
 test('applying a preset over a reinstall makes no second skill, and points to the update', async () => {

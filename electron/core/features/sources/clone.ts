@@ -15,6 +15,7 @@ export const REMOTE = 'source'
 
 const NEEDS_WHOLE_FETCH = /couldn't find remote ref|not our ref|unadvertised object|unable to find/i
 const IS_PLAIN_SERVER = /shallow/i
+const NEEDS_SIGN_IN = /could not read (?:Username|Password)|^(?!.*ssh: ).*Could not read from remote/is
 const SENDS_NO_SINGLE_FILES = /not our ref|unadvertised object/i
 const EVERYTHING = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']
 const WITHOUT_FILES = '--filter=blob:none'
@@ -27,8 +28,10 @@ const keptClonesIn = ({ paths }: Context): string => join(paths.state, 'cache', 
 export const isAbout = (error: unknown, cause: RegExp): boolean =>
   gitCauseOf(error) !== undefined && cause.test((error as Refusal).message)
 
+const depthOf = (isWhole: boolean): string => `--depth=${isWhole ? 2 ** 31 - 1 : 1}`
+
 /** A plain web server refuses any depth. Given the filter alone, it would have git fetch in circles. */
-const sparingly = (isWhole: boolean): string[] => [WITHOUT_FILES, `--depth=${isWhole ? 2 ** 31 - 1 : 1}`]
+const sparingly = (isWhole: boolean): string[] => [WITHOUT_FILES, depthOf(isWhole)]
 
 /** A server can only fetch a commit by its full id. */
 const isShortId = (ref: string): boolean => isCommitId(ref) && ref.length !== 40
@@ -45,6 +48,7 @@ export class Clone {
   readonly #isSubmodule: boolean
   readonly #key: string
   #hasNews = false
+  #asksNothing = false
 
   constructor(gitDir: string, url: string, refs: (string | null)[], isSubmodule = false) {
     this.gitDir = gitDir
@@ -56,7 +60,8 @@ export class Clone {
 
   async git(ctx: Context, args: string[], input?: string | Uint8Array): Promise<string> {
     const here = ['--git-dir', this.gitDir, '-c', `remote.${REMOTE}.url=${this.url}`]
-    return String(await runGit(ctx, [...here, ...args], input, { isStrangersUrl: this.#isSubmodule }))
+    const options = { isStrangersUrl: this.#isSubmodule, asksNothing: this.#asksNothing || ctx.job.isUnattended }
+    return String(await runGit(ctx, [...here, ...args], input, options))
   }
 
   #fetch(ctx: Context, options: string[], wanted: string[]): Promise<string> {
@@ -135,23 +140,43 @@ export class Clone {
     return listFolder(folder).flatMap(({ name }) => (name.endsWith('.idx') ? join(folder, name) : []))
   }
 
+  async #startAfresh(ctx: Context): Promise<void> {
+    remove(this.gitDir)
+    await runGit(ctx, ['init', ...BARE, this.gitDir])
+  }
+
+  /** Each connection would ask for the password again, so one brings every file. */
+  async #fetchSignedIn(ctx: Context, history: boolean): Promise<void> {
+    const packs = listFolder(join(this.gitDir, 'objects', 'pack'))
+    if (packs.some(({ name }) => name.endsWith('.promisor'))) await this.#startAfresh(ctx)
+    await this.#fetchRefs(ctx, (isWhole) => ['--no-filter', depthOf(isWhole)], history)
+  }
+
   async open(ctx: Context, history = false): Promise<void> {
     const isNew = !(await this.#restore(ctx))
-    if (isNew) await runGit(ctx, ['init', ...BARE, this.gitDir])
-    try {
-      if (!isNew && !(history && this.#isShallow()) && (await this.#isUpToDate(ctx))) return
-      // A history that is here already only grows.
-      await this.#fetchRefs(ctx, sparingly, history || !(isNew || this.#isShallow())).catch(
-        async (error: unknown) => {
-          if (!isAbout(error, IS_PLAIN_SERVER)) throw error
-          remove(this.gitDir)
-          await runGit(ctx, ['init', ...BARE, this.gitDir])
-          await this.#fetchRefs(ctx, () => [], true)
-        },
-      )
-    } catch (error) {
-      throw this.#failure(error)
+    if (isNew) await this.#startAfresh(ctx)
+    // A history that is here already only grows.
+    const isWhole = history || !(isNew || this.#isShallow())
+    const mayAsk = ctx.via === 'cli' && !ctx.job.isUnattended
+    const fetchSparingly = async (): Promise<void> => {
+      if (isNew || (history && this.#isShallow()) || !(await this.#isUpToDate(ctx)))
+        await this.#fetchRefs(ctx, sparingly, isWhole)
     }
+    this.#asksNothing = mayAsk
+    await fetchSparingly()
+      .finally(() => (this.#asksNothing = false))
+      .catch((error: unknown) => {
+        if (!mayAsk || !isAbout(error, NEEDS_SIGN_IN)) throw error
+        return this.#fetchSignedIn(ctx, isWhole)
+      })
+      .catch(async (error: unknown) => {
+        if (!isAbout(error, IS_PLAIN_SERVER)) throw error
+        await this.#startAfresh(ctx)
+        await this.#fetchRefs(ctx, () => [], true)
+      })
+      .catch((error: unknown) => {
+        throw this.#failure(error)
+      })
   }
 
   /** Says that something was downloaded into `gitDir` by other means. */

@@ -6,7 +6,8 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PlacementRow, type SightingRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { manifestOfCopy, planCopy } from '#core/foundation/trees/copy.ts'
-import { withPathsOf } from '#core/foundation/trees/merge.ts'
+import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { hashFolder, keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
 import {
   listIterations,
@@ -16,7 +17,7 @@ import {
 } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
-import { editedKey, isEditedSince, Reinstalls, type Install } from '#core/kernel/reading/reinstalls.ts'
+import { mayBeEdited, Reinstalls, uneditedKey, type Install } from '#core/kernel/reading/reinstalls.ts'
 import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
 import { setOrigin } from '#core/kernel/records/skill-rows.ts'
 import { matchesLock, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
@@ -110,10 +111,10 @@ export function knownBase(ctx: Context, skill: SkillRow): Tree {
   }
   const [stored] = keysFrom(ctx, baseKey(skill))
   if (stored) return survivingManifest(ctx, stored.key.slice(baseKey(skill).length))
-  const edited = keysFrom(ctx, editedKey(skill)).flatMap(({ key }) =>
-    parseList(key.slice(editedKey(skill).length)),
+  const unedited = keysFrom(ctx, uneditedKey(skill)).flatMap(({ key }) =>
+    parseList(key.slice(uneditedKey(skill).length)),
   )
-  return first.filter(({ path }) => !edited.includes(path))
+  return first.filter(({ path }) => unedited.includes(path))
 }
 
 /** `source` is what the skill's source offers, if it has one. */
@@ -123,11 +124,21 @@ export function offerOf(ctx: Context, reinstall: Reinstall, source: Upstream | u
   const said = [message('notice.reinstalled', { skill: skill.id, path: install.path })]
   const copy = planCopy(install.path, null)
   const files = manifestOfCopy(copy, ctx.snapshots)
-  const isEdited = (path: string): boolean => isEditedSince(install, path)
+  const isEdited = (path: string): boolean => mayBeEdited(install, path)
   const { ref = ours?.ref ?? null, locked } = install.origin ?? {}
-  // The source has all that the installer brought, and the files that it leaves out.
-  if (source?.state === 'found' && ref === source.origin.ref && !files.some(({ path }) => isEdited(path)))
-    return { ...source, said: [...said, ...source.said], origin: { ...source.origin, locked } }
+  if (source?.state === 'found' && ref === source.origin.ref) {
+    // The source has all that the installer brought, the files that it leaves out, and paths that lead to those.
+    const plain = source.plain?.() ?? source.theirs
+    const edited = new Set(
+      changedEntries(plain, files).flatMap(({ path, after }) => (after && isEdited(path) ? path : [])),
+    )
+    const mine = withPathsOf(plain, files, (path) => edited.has(path))
+    const { merged } = mergeTrees(ctx.snapshots, { base: plain, mine, theirs: source.theirs })
+    const theirs = withPathsOf(source.theirs, merged, (path) => edited.has(path))
+    const next = storeManifest(ctx, withPathsOf(source.theirs, source.base, (path) => edited.has(path)))
+    const origin = { ...source.origin, base: next, locked }
+    return { ...source, theirs, said: [...said, ...source.said], origin }
+  }
 
   const base = source?.state === 'found' ? source.base : knownBase(ctx, skill)
   const theirs = withPathsOf(

@@ -14,6 +14,8 @@ import { getBytes, type Reply } from '#core/foundation/network/http.ts'
 import type { SiteFile } from './site-index.ts'
 
 const MAX_FILE_BYTES = 100_000_000
+/** A site that cannot say whether a file has changed must send it again. The daily check asks for that only weekly. */
+const TRUSTED_UNASKED_MS = 7 * 24 * 3_600_000
 const KEPT_UNUSED_MS = 90 * 24 * 3_600_000
 
 /** The first line of a kept file. `conditions` are the headers that ask whether it has changed. */
@@ -21,7 +23,7 @@ const noteSchema = z.object({ sha256: z.string(), conditions: z.record(z.string(
 
 /** The folder for one site's files. Those of sites that have long gone unused are removed. */
 export function keptFolderOf(ctx: Context, site: string): string {
-  const sites = join(ctx.paths.state, 'sites')
+  const sites = join(ctx.paths.state, 'cache', 'sites')
   const folder = join(sites, hashOf(site).slice(0, 16))
   mkdirSync(folder, { recursive: true })
   utimesSync(folder, new Date(), new Date())
@@ -57,6 +59,9 @@ export async function siteBytes(
   if (kept && kept.sha256 === sha256) return kept.bytes
 
   const conditions = sha256 ? undefined : kept?.conditions
+  const isRecent = Date.now() - (entryAt(file)?.mtimeMs ?? 0) < TRUSTED_UNASKED_MS
+  if (kept && conditions && Object.keys(conditions).length === 0 && ctx.job.isUnattended && isRecent)
+    return kept.bytes
   const { status, header, bytes, isWhole } = await getBytes(ctx, url, MAX_FILE_BYTES, { conditions })
   if (status === 304 && kept && conditions) return kept.bytes
   if (bytes.length > MAX_FILE_BYTES)
@@ -70,8 +75,9 @@ export async function siteBytes(
     throw new Refusal('error.fileNotServed', { url, status })
   const note = { sha256: hashOf(bytes), conditions: conditionsOf(header) }
   if (sha256 && note.sha256 !== sha256) throw new Refusal('error.digestDiffers', { url })
+  // Keeping it only saves traffic, and the cache may have been cleaned meanwhile.
   await writeFileAtomic(file, Buffer.concat([Buffer.from(`${JSON.stringify(note)}\n`), bytes]), {
     fsync: false,
-  })
+  }).catch(() => {})
   return bytes
 }

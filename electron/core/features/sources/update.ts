@@ -5,6 +5,7 @@ import { message } from '#shared/messages.ts'
 import { isFetched, type UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE, isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
@@ -255,6 +256,12 @@ export async function planUpdates(draft: Draft, survey: Chosen, areNamed: boolea
     held.push(skill)
   }
   if (held.length > 0) withdrawSkills(draft, held)
+  const unchecked = allSkills(ctx)
+    .filter(({ kind, origin, missing, uid }) => kind === 'library' && !origin && !missing && survey.uids.has(uid))
+    .filter(({ uid }) => !reinstalls.some(({ skill }) => skill.uid === uid))
+    .map(({ id }) => id)
+  if (unchecked.length > 0)
+    draft.notice('notice.withoutSource', { count: unchecked.length, skills: shortList(unchecked, 5) })
   for (const { source, path, name } of survey.newSiblings)
     draft.notice('notice.newSibling', { source, path, name })
   // Left out of an update that changes nothing else, so that it is not an operation of its own.

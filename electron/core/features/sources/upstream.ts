@@ -6,7 +6,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type Tables } from '#core/foundation/db/rows.ts'
 import { entryAt, isFolder } from '#core/foundation/disk/locate.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
-import { manifestOfCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
+import { manifestOfCopy, planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
 import { withModesOf, type Tree } from '#core/foundation/trees/tree.ts'
 import { storeManifest, survivingAt, survivingManifest } from '#core/kernel/history/iterations.ts'
@@ -29,6 +29,8 @@ const PARALLEL_FETCHES = 4
 interface Offered {
   theirs: Tree
   copy: CopyPlan
+  /** The skill's folder alone and unchanged, as another installer copies it. */
+  plain?: () => Tree
   /** Notices about content that the source names but does not hold. */
   said: Message[]
 }
@@ -189,7 +191,8 @@ async function surveyRef(
     const offered = offeredFiles(ctx, skill, found, fetched, base, copy)
     const [revision, seen] = [fetched.revision, seenAmong(candidates, found)]
     const next = { ...origin, path: found.path, revision, base: storeManifest(ctx, offered.theirs), seen }
-    survey.upstreams.set(skill.uid, { state: 'found', ...offered, base, origin: next })
+    const plain = () => manifestOfCopy(planCopy(found.realPath, found.reach), ctx.snapshots)
+    survey.upstreams.set(skill.uid, { state: 'found', ...offered, plain, base, origin: next })
   }
 
   await fetched.commit?.keep(ctx)

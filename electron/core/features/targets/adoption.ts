@@ -11,7 +11,7 @@ import { hashFolder, installationsIn, manifestOf, treeHashOf, walkTree } from '#
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
-import { noteEarlierEdits } from '#core/kernel/reading/reinstalls.ts'
+import { Reinstalls } from '#core/kernel/reading/reinstalls.ts'
 import { lockedSkills, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
 import { originColumns } from '#core/kernel/skills/origin.ts'
 import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
@@ -37,6 +37,7 @@ export class Adoption {
   /** Skills that an identical copy can merge into, by name and by uid. */
   readonly #twins = new Map<string, { record: SkillRecord; folder: string; treeHash: () => string }[]>()
   readonly #locks = new Map<string | null, ReturnType<typeof lockedSkills>>()
+  readonly #reinstalls: Reinstalls
   readonly #taken = new Map<string, SkillRecord>()
   /** Folders that a moved skill expects to find beside it in the library. */
   readonly #neededSiblings = new Set<string>()
@@ -54,6 +55,7 @@ export class Adoption {
     const skills = [...layout.skills.values()]
     this.#draft = draft
     this.#layout = layout
+    this.#reinstalls = new Reinstalls(draft.ctx)
     this.#allocateId = idAllocator(draft.ctx, skills, (path) => draft.isVacant(path))
     this.#byPath = new Map(skills.map((skill) => [skill.path, skill]))
     for (const skill of skills.filter(({ kind, missing }) => isManaged(kind) && !missing)) {
@@ -278,7 +280,7 @@ export class Adoption {
     const record = found ? { ...recordOf(found), ...values } : newRecord(ctx, { source_url: dir, ...values })
     if (found) reinstallSkill(this.#draft, record, values)
     else addSkill(this.#draft, record)
-    if (!origin) noteEarlierEdits(this.#draft, record, path, locked)
+    if (!origin) this.#reinstalls.noteUnedited(this.#draft, record, path, locked)
     this.#draft.about(record, { reread: true })
     return record
   }

@@ -29,6 +29,8 @@ const NO_QUESTIONS = {
   GCM_INTERACTIVE: 'never',
 }
 
+const CONNECTS = /^(?:fetch|ls-remote|push)$/
+
 /** Inside a git hook, the first three would point git at another repository. */
 const inheritedFrom = ({
   GIT_DIR: _dir,
@@ -42,12 +44,19 @@ const inheritedFrom = ({
 export const askGit = (env: Environment, cwd: string, args: string[]): string | undefined =>
   outputOf([...GIT, '--literal-pathspecs', ...args], { cwd, env: inheritedFrom(env) })
 
+/** Refused a password, SSH would try an empty one, and a few of those lock an account. */
+function sshWithoutPasswords({ env, paths }: Context): Environment {
+  const own = env.GIT_SSH_COMMAND ?? askGit(env, paths.state, ['config', 'core.sshCommand']) ?? env.GIT_SSH
+  const command = own?.trim() ?? 'ssh'
+  return /^(?:\S*\/)?ssh(?: |$)/.test(command) ? { GIT_SSH_COMMAND: `${command} -o BatchMode=yes` } : {}
+}
+
 /** For anything that may be slow or remote. It uses the user's own settings and credentials. */
 export async function runGit(
   ctx: Context,
   args: string[],
   input?: string | Uint8Array,
-  { isStrangersUrl = false } = {},
+  { isStrangersUrl = false, asksNothing = ctx.job.isUnattended } = {},
 ): Promise<Buffer> {
   const env = {
     ...inheritedFrom(ctx.env),
@@ -57,7 +66,8 @@ export async function runGit(
     GIT_CEILING_DIRECTORIES: ctx.paths.root,
     // Only the command line can have a terminal on which git may ask for a password.
     ...(ctx.via !== 'cli' && { GIT_TERMINAL_PROMPT: '0' }),
-    ...(ctx.job.isUnattended && NO_QUESTIONS),
+    ...(asksNothing && NO_QUESTIONS),
+    ...(asksNothing && args.some((each) => CONNECTS.test(each)) && sshWithoutPasswords(ctx)),
   }
   const options = { cwd: ctx.paths.state, env, input, signal: ctx.job.signal }
   const { stdout, stderr, code } = await runTool([...GIT, ...FOR_OUR_CLONES, ...args], options).catch(

@@ -2,7 +2,7 @@
 // folder, and then its lock file.
 import { basename, dirname, join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { SkillRow } from '#core/foundation/db/rows.ts'
+import type { SightingRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
@@ -23,14 +23,16 @@ interface Place {
 /** A folder that the installer wrote. */
 export interface Install {
   path: string
-  /** When it made the folder, and when it had finished. A file that is newer than that is the user's work. */
+  /** When it made the folder. */
   from: number
+  /** When it had surely finished, or 0 if nothing shows that. A newer file may be the user's work. */
   until: number
   /** What its lock file says, if that has an entry. */
   origin: StoredOrigin | undefined
 }
 
-const LONGEST_COPY_MS = 10_000
+/** Too short for a person to edit a file in. */
+const LONGEST_COPY_MS = 2000
 /** A project's lock file has one time for all its skills. */
 const LONGEST_RUN_MS = 10 * 60_000
 
@@ -46,30 +48,12 @@ const wordsIn = (folder: string, { entry_file }: SkillRow): string =>
     (fields) => /^description:.*/m.exec(fields)?.[0] ?? '',
   )
 
-function installAt(path: string, locked: LockedSkill | undefined): Install {
-  const from = entryAt(path)?.birthtimeMs ?? 0
-  const lockedAt = locked && locked.at + 1 >= from ? locked.at + 1 : Infinity
-  return { path, from, until: Math.min(lockedAt, from + LONGEST_COPY_MS), origin: locked?.origin }
-}
-
-/** True if the file was written after the installer had finished. */
-export const isEditedSince = ({ path, until }: Install, file: string): boolean =>
-  (entryAt(join(path, file))?.mtimeMs ?? 0) > until
+/** False only for a file that is surely as the installer wrote it. */
+export const mayBeEdited = ({ path, until }: Install, file: string): boolean =>
+  (entryAt(join(path, file))?.mtimeMs ?? 0) >= until
 
 /** Starts a key in `sm_settled`. The paths follow, as JSON. */
-export const editedKey = ({ uid }: { uid: string }): string => `edited-before-adoption ${uid} `
-
-/** With no source to ask, a skill's first version is its base, except in the files that the user had already edited. */
-export function noteEarlierEdits(
-  draft: Draft,
-  skill: { uid: string },
-  path: string,
-  locked?: LockedSkill,
-): void {
-  const install = installAt(path, locked)
-  const edited = walkTree(path).flatMap((file) => (isEditedSince(install, file.path) ? file.path : []))
-  if (edited.length > 0) markSettled(draft, editedKey(skill) + JSON.stringify(edited))
-}
+export const uneditedKey = ({ uid }: { uid: string }): string => `unedited-at-adoption ${uid} `
 
 /** True if the last scan found the skill at this place in another version. An identical copy is nothing to merge. */
 export function isReinstalledAt(ctx: Context, skill: SkillRow, dir: string, name: string): boolean {
@@ -82,6 +66,7 @@ export function isReinstalledAt(ctx: Context, skill: SkillRow, dir: string, name
 export class Reinstalls {
   readonly #ctx: Context
   readonly #locks = new Map<string | null, Map<string, LockedSkill>>()
+  #sightings: Map<string, SightingRow[]> | undefined
 
   constructor(ctx: Context) {
     this.#ctx = ctx
@@ -91,6 +76,31 @@ export class Reinstalls {
     const lock = this.#locks.get(project) ?? lockedSkills(this.#ctx, project)
     this.#locks.set(project, lock)
     return lock.get(skill.link_name) ?? lock.get(skill.name)
+  }
+
+  /** The installer makes its links and its lock file after the copy, so the first of them tells when that had ended. */
+  #installAt(path: string, locked: LockedSkill | undefined): Install {
+    this.#sightings ??= Map.groupBy(
+      this.#ctx.db.all<SightingRow>('SELECT * FROM sm_sightings'),
+      ({ real_path }) => real_path,
+    )
+    const from = entryAt(path)?.birthtimeMs ?? 0
+    const linkedAt = (this.#sightings.get(path) ?? []).flatMap(({ dir, name }) => {
+      const entry = entryAt(join(dir, name))
+      return entry?.isSymbolicLink() ? entry.mtimeMs : []
+    })
+    const ends = [...linkedAt, ...(locked ? [locked.at] : [])]
+      .map((at) => at + 1)
+      .filter((at) => at >= from && at < from + LONGEST_COPY_MS)
+    return { path, from, until: ends.length > 0 ? Math.min(...ends) : 0, origin: locked?.origin }
+  }
+
+  /** With no source to ask, a skill's first version is its base only in the files that are surely the installer's. */
+  noteUnedited(draft: Draft, skill: { uid: string }, path: string, locked?: LockedSkill): void {
+    const install = this.#installAt(path, locked)
+    if (install.until === 0) return
+    const unedited = walkTree(path).flatMap((file) => (mayBeEdited(install, file.path) ? [] : file.path))
+    markSettled(draft, uneditedKey(skill) + JSON.stringify(unedited))
   }
 
   #wasPlacedAt(skill: SkillRow, { dir, name }: Place): boolean {
@@ -106,7 +116,7 @@ export class Reinstalls {
       places.find(({ dir, name }) => join(dir, name) === path) ?? (this.#wasPlacedAt(skill, copy) && copy)
     if (!home || skill.kind !== 'library' || skill.missing) return undefined
     const [ours, locked] = [originOf(skill), this.#locked(skill, home.project)]
-    const install = installAt(path, locked)
+    const install = this.#installAt(path, locked)
     const tookOurPlace = places.some((place) => this.#wasPlacedAt(skill, place))
     // It records nothing of a global install from a `file:` URL.
     const mayBeUnlocked = home.project === null && (!ours || ours.url.startsWith('file:'))
@@ -128,8 +138,13 @@ export class Reinstalls {
     if (!locked || (ours && locked.origin && !isSameSource(ours, locked.origin))) return undefined
     // A copy that we made ourselves may be as new as the lock file.
     if (path !== skill.path && ours?.locked === locked.origin?.locked) return undefined
-    const install = installAt(path, locked)
+    const install = this.#installAt(path, locked)
     const lag = locked.at + 1 - install.from
-    return lag >= 0 && lag < LONGEST_RUN_MS ? install : undefined
+    if (lag < 0) return undefined
+    // The lock file has been written again since, so its time says nothing.
+    const namesNewVersion = !!ours?.locked && !!locked.origin && ours.locked !== locked.origin.locked
+    const isAsWritten = (): boolean =>
+      walkTree(path).every(({ stats }) => stats.mtimeMs < install.from + LONGEST_COPY_MS)
+    return lag < LONGEST_RUN_MS || namesNewVersion || isAsWritten() ? install : undefined
   }
 }
