@@ -28,7 +28,7 @@ export function tarball(files: Record<string, string | { link?: string; size?: n
 }
 
 /** Serves `files` by path, with ETags. `sent` are the paths whose content it has sent. */
-export async function startSite() {
+export async function startSite({ hasTags = true } = {}) {
   const files = new Map<string, Content>()
   const sent: string[] = []
   const { url, close } = await listen(
@@ -39,7 +39,7 @@ export async function startSite() {
       const etag = `"${hash('sha1', content)}"`
       if (request.headers['if-none-match'] === etag) return void response.writeHead(304, { etag }).end()
       sent.push(path)
-      response.writeHead(200, { etag, 'cache-control': 'no-cache' }).end(content)
+      response.writeHead(200, { ...(hasTags && { etag }), 'cache-control': 'no-cache' }).end(content)
     }),
   )
   onTestFinished(close)

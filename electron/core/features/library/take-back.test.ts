@@ -1,4 +1,5 @@
 import { lstatSync, utimesSync } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { CARD, codesOf, LIBRARY, startCore } from '../../../../test-support/core.ts'
 import { skillText } from '../../../../test-support/home.ts'
@@ -19,7 +20,7 @@ async function start({ global = false, locked = true, flags = [] as string[], in
   for (const folder of ['.claude', '.codex', 'app/.claude']) home.mkdir(folder)
   const upstream = new Upstream(
     home,
-    { [ENTRY]: text(), 'skills/deploy/metadata.json': '{}' },
+    { [ENTRY]: text(), ...(!inGit && { 'skills/deploy/metadata.json': '{}' }) },
     'acme/skills.git',
   )
   const source = global && locked ? home.path(upstream.folder) : upstream.url
@@ -128,18 +129,18 @@ test('an install in another project joins the skill, and a namesake from another
 
 test.each([
   ['made right after the install', ['claude-code', 'codex'], false],
-  ['in a folder that shows no end of the install', ['claude-code'], false],
   ['from before an older release adopted the skill', ['claude-code', 'codex'], true],
 ])('with no source to ask, an edit %s is a conflict, and is not overwritten', async (_, agents, isOld) => {
-  const { home, act, context } = startCore()
+  const { home, act, call, context } = startCore()
   for (const folder of ['.claude', '.codex']) home.mkdir(folder)
   const upstream = new Upstream(home, { [ENTRY]: text() })
   const install = () => skillsCli(home, '.', 'add', upstream.url, '--global', '--agent', ...agents)
   install()
+  await setTimeout(50)
   home.write('.claude/skills/deploy/SKILL.md', text({ 0: 'Ours.' }))
   await act('skills.adopt')
   if (isOld) context.db.write(() => context.db.run('DELETE FROM sm_settled'))
-  expect((await act('updates.apply')).notices).toMatchObject([
+  expect((await call('updates.apply', {})).plan.notices).toMatchObject([
     { code: 'notice.withoutSource', params: { count: 1, skills: 'deploy' } },
   ])
   upstream.commit({ [ENTRY]: text({ 4: 'Second.' }) })

@@ -124,6 +124,15 @@ test('a skill in a folder that only describes the layout takes its own name', as
   expect(home.list(LIBRARY)).toEqual(['local', 'pdf', 'phases', 'stars', 'sunrise', 'tides'])
 })
 
+test('a skill that is installed under the name of its layout folder is not added again', async () => {
+  const { home, act, call } = start([], { 'skill/SKILL.md': skillText('tides') })
+  home.write('.claude/skills/skill/SKILL.md', skillText('tides'))
+  await act('skills.adopt')
+  const { plan } = await call('skills.add', { source, confirm: true })
+  expect(codesOf(plan.notices)).toContain('notice.alreadyPresent')
+  expect(home.list(LIBRARY)).toEqual(['skill'])
+})
+
 posixTest('a list names every skill that it has no row for, and follows links in the source', async () => {
   const { home, call } = startCore()
   for (const path of [

@@ -60,7 +60,10 @@ export class Clone {
 
   async git(ctx: Context, args: string[], input?: string | Uint8Array): Promise<string> {
     const here = ['--git-dir', this.gitDir, '-c', `remote.${REMOTE}.url=${this.url}`]
-    const options = { isStrangersUrl: this.#isSubmodule, asksNothing: this.#asksNothing || ctx.job.isUnattended }
+    const options = {
+      isStrangersUrl: this.#isSubmodule,
+      asksNothing: this.#asksNothing || ctx.job.isUnattended,
+    }
     return String(await runGit(ctx, [...here, ...args], input, options))
   }
 

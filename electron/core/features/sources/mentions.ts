@@ -31,8 +31,8 @@ function readingsAt(line: string, start: number, path: string, opener: string): 
     return [path.slice(0, path.lastIndexOf('/') + 1)]
   const end = CLOSERS[opener] ? line.indexOf(CLOSERS[opener], start) : -1
   const quoted = end > start + path.length && end < start + 300 ? line.slice(start, end) : undefined
-  // Chinese goes on after a path without a space.
-  const beforeWords = /^.*?\w\.[a-z\d]+(?=\P{ASCII})/iu.exec(path)?.[0]
+  // Chinese goes on after a path without a space. With the `i` flag, `s` and `k` would count as non-ASCII.
+  const beforeWords = /^.*?\w\.[A-Za-z\d]+(?=\P{ASCII})/u.exec(path)?.[0]
   return [beforeWords ?? path.replace(/(?<=[^./])\.+$/, ''), quoted ?? []].flat()
 }
 

@@ -35,6 +35,14 @@ async function added(body: string, more = {}) {
   return { ...world, upstream, plan, files }
 }
 
+test('a shared file comes along whatever its ending, unless it holds secrets', async () => {
+  const wanted = ['a.json', 'b.css', 'c.ts', 'd.csv', 'e.mk'].map((name) => `data/${name}`)
+  const named = [...wanted, 'secrets/prod.json', 'data/secrets.yaml']
+  const body = named.map((path) => `See [it](../../../${path}).`).join('\n')
+  const { files } = await added(body, Object.fromEntries(named.map((path) => [path, '1'])))
+  expect(files).toEqual(wanted.map((path) => `_shared/${path}`))
+})
+
 const CHECKLIST = ['checklist.md', 'more.md', 'style.md'].map((name) => `_shared/references/${name}`)
 
 test.each([

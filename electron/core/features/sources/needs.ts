@@ -30,6 +30,7 @@ const PAGE = /\.(?:mdx?|markdown)$/i
 /** These are about the whole repository, and link to all of it. */
 const FRONT_PAGE = /^(?:readme|changelog|contributing|agents|claude)\b/i
 const SKILL_FOLDERS = /^(?:references?|scripts|assets|templates|resources|examples|shared)\//
+const SECRETS = /(?:^|\/)(?:secrets?|credentials?)(?:\/|$|\.(?:json|ya?ml|toml|ini|txt)$)/i
 /** An import may leave out its file's ending. */
 const MODULE_ENDINGS = ['', '.js', '.mjs', '.cjs', '.ts', '.json']
 
@@ -58,7 +59,9 @@ const isPlugin = (folder: string): boolean =>
     isFolder(join(folder, dirname(marketplace.pluginFile))),
   )
 const isPrivate = (path: string): boolean =>
-  isCredentialFile(path) || path.split('/').some((name) => name.startsWith('.') || !isContent(name))
+  isCredentialFile(path) ||
+  SECRETS.test(path) ||
+  path.split('/').some((name) => name.startsWith('.') || !isContent(name))
 const unescaped = (path: string): string => path.replaceAll('%20', ' ')
 
 /** How far up the skills in a folder of the user's may reach: to its repository or plugin, but never into a home or a tool's settings. */

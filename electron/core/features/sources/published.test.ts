@@ -6,9 +6,9 @@ import { skillText } from '#support/home.ts'
 import { startSite, tarball } from '#support/publishers.ts'
 import { startTeam } from '#support/team.ts'
 
-async function start() {
+async function start(options = {}) {
   const started = startCore()
-  const site = await startSite()
+  const site = await startSite(options)
   const check = async () => (await started.call('updates.check', {})).skills.map(({ state }) => state)
   const skillFilesSent = () => site.sent.splice(0).filter((path) => !path.endsWith('index.json'))
   return { ...started, site, check, skillFilesSent }
@@ -40,6 +40,17 @@ test("a site's skill is added alone, checked without a download, and updated aro
   expect(await check()).toEqual(['failed'])
   site.publishFiles({ other })
   expect(await check()).toEqual(['gone'])
+})
+
+test('the daily check spares a site that cannot say what has changed, and a check by hand does not', async () => {
+  const { act, call, site, check, skillFilesSent } = await start({ hasTags: false })
+  site.publishFiles({ docs: { 'SKILL.md': skillText('docs') } })
+  await act('skills.add', { source: site.url })
+  skillFilesSent()
+  site.publishFiles({ docs: { 'SKILL.md': skillText('docs', 'Newer.') } })
+  await call('updates.check', {}, { unattended: true })
+  expect(skillFilesSent()).toEqual([])
+  expect(await check()).toEqual(['available'])
 })
 
 test('an index with digests gives files and archives, and comes before the older one', async () => {

@@ -135,7 +135,10 @@ export function offerOf(ctx: Context, reinstall: Reinstall, source: Upstream | u
     const mine = withPathsOf(plain, files, (path) => edited.has(path))
     const { merged } = mergeTrees(ctx.snapshots, { base: plain, mine, theirs: source.theirs })
     const theirs = withPathsOf(source.theirs, merged, (path) => edited.has(path))
-    const next = storeManifest(ctx, withPathsOf(source.theirs, source.base, (path) => edited.has(path)))
+    const next = storeManifest(
+      ctx,
+      withPathsOf(source.theirs, source.base, (path) => edited.has(path)),
+    )
     const origin = { ...source.origin, base: next, locked }
     return { ...source, theirs, said: [...said, ...source.said], origin }
   }

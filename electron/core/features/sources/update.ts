@@ -257,7 +257,9 @@ export async function planUpdates(draft: Draft, survey: Chosen, areNamed: boolea
   }
   if (held.length > 0) withdrawSkills(draft, held)
   const unchecked = allSkills(ctx)
-    .filter(({ kind, origin, missing, uid }) => kind === 'library' && !origin && !missing && survey.uids.has(uid))
+    .filter(
+      ({ kind, origin, missing, uid }) => kind === 'library' && !origin && !missing && survey.uids.has(uid),
+    )
     .filter(({ uid }) => !reinstalls.some(({ skill }) => skill.uid === uid))
     .map(({ id }) => id)
   if (unchecked.length > 0)

@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process'
+import { chmodSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { buffer } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
-import { refusal } from '../../../../test-support/core.ts'
-import type { Home } from '../../../../test-support/home.ts'
+import { LIBRARY, refusal, startCore } from '../../../../test-support/core.ts'
+import { Home, skillText } from '../../../../test-support/home.ts'
+import { posixTest } from '../../../../test-support/systems.ts'
 import { startTeam } from '../../../../test-support/team.ts'
+import { Upstream } from '../../../../test-support/upstream.ts'
 
 const LOGIN = 'me:hunter2'
 
@@ -43,6 +46,24 @@ async function serveGit(home: Home): Promise<string> {
   onTestFinished(() => void server.close())
   return `127.0.0.1:${(server.address() as AddressInfo).port}`
 }
+
+posixTest('someone who types their password is asked once to add, and once to update', async () => {
+  const home = new Home()
+  const askPass = home.write('ask.sh', '#!/bin/sh\necho asked >>"$HOME/asked"\necho hunter2\n')
+  chmodSync(askPass, 0o755)
+  const { act } = startCore(home, { GIT_ASKPASS: askPass })
+  const page = skillText('lint', 'See [it](../../guide.md).')
+  const upstream = new Upstream(home, { 'skills/lint/SKILL.md': page, 'guide.md': 'One' })
+  for (const key of ['allowFilter', 'allowAnySHA1InWant']) upstream.git('config', `uploadpack.${key}`, 'true')
+  const host = await serveGit(home)
+  home.git('.', 'config', '--global', `credential.http://${host}.username`, 'me')
+  await act('skills.add', { source: `http://${host}/${upstream.folder}/.git` })
+  expect(home.read('asked')).toBe('asked\n')
+  upstream.commit({ 'guide.md': 'Two' })
+  await act('updates.apply')
+  expect(home.read('asked')).toBe('asked\nasked\n')
+  expect(home.read(`${LIBRARY}/lint/_shared/guide.md`)).toBe('Two')
+})
 
 test('over HTTP, a git source travels with its skill and the password goes nowhere', async () => {
   const team = startTeam()

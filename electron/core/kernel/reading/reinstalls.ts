@@ -4,13 +4,14 @@ import { basename, dirname, join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SightingRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInside } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { readsAlike } from '#core/foundation/skill-text/likeness.ts'
 import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { markSettled } from '#core/kernel/records/settled-rows.ts'
-import { lockedSkills, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
+import { lockedSkills, matchesLock, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
 import { originOf, repositoryKey, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { contentIn, isCopyOf } from './content.ts'
 
@@ -25,14 +26,16 @@ export interface Install {
   path: string
   /** When it made the folder. */
   from: number
-  /** When it had surely finished, or 0 if nothing shows that. A newer file may be the user's work. */
+  /** When it had surely not yet been edited. A newer file may be the user's work. */
   until: number
   /** What its lock file says, if that has an entry. */
   origin: StoredOrigin | undefined
 }
 
 /** Too short for a person to edit a file in. */
-const LONGEST_COPY_MS = 2000
+const LONGEST_COPY_MS = 500
+/** A file that changed longer than this after it was made has been written twice. */
+const LONGEST_WRITE_MS = 20
 /** A project's lock file has one time for all its skills. */
 const LONGEST_RUN_MS = 10 * 60_000
 
@@ -48,9 +51,17 @@ const wordsIn = (folder: string, { entry_file }: SkillRow): string =>
     (fields) => /^description:.*/m.exec(fields)?.[0] ?? '',
   )
 
-/** False only for a file that is surely as the installer wrote it. */
-export const mayBeEdited = ({ path, until }: Install, file: string): boolean =>
-  (entryAt(join(path, file))?.mtimeMs ?? 0) >= until
+function installAt(path: string, locked: LockedSkill | undefined): Install {
+  const from = entryAt(path)?.birthtimeMs ?? 0
+  const lockedAt = locked && locked.at + 1 >= from ? locked.at + 1 : Infinity
+  return { path, from, until: Math.min(lockedAt, from + LONGEST_COPY_MS), origin: locked?.origin }
+}
+
+/** False only for a file that was written once, together with its folder. */
+export function mayBeEdited({ path, until }: Install, file: string): boolean {
+  const stats = entryAt(join(path, file))
+  return !!stats && (stats.mtimeMs > until || stats.mtimeMs - stats.birthtimeMs > LONGEST_WRITE_MS)
+}
 
 /** Starts a key in `sm_settled`. The paths follow, as JSON. */
 export const uneditedKey = ({ uid }: { uid: string }): string => `unedited-at-adoption ${uid} `
@@ -78,28 +89,26 @@ export class Reinstalls {
     return lock.get(skill.link_name) ?? lock.get(skill.name)
   }
 
-  /** The installer makes its links and its lock file after the copy, so the first of them tells when that had ended. */
-  #installAt(path: string, locked: LockedSkill | undefined): Install {
+  /** With no lock entry, only a link that was made along with the folder shows an installer's work. */
+  #wasLinkedAtOnce({ path, from }: Install): boolean {
     this.#sightings ??= Map.groupBy(
       this.#ctx.db.all<SightingRow>('SELECT * FROM sm_sightings'),
       ({ real_path }) => real_path,
     )
-    const from = entryAt(path)?.birthtimeMs ?? 0
-    const linkedAt = (this.#sightings.get(path) ?? []).flatMap(({ dir, name }) => {
+    return (this.#sightings.get(path) ?? []).some(({ dir, name }) => {
       const entry = entryAt(join(dir, name))
-      return entry?.isSymbolicLink() ? entry.mtimeMs : []
+      return entry?.isSymbolicLink() && Math.abs(entry.mtimeMs - from) < LONGEST_COPY_MS
     })
-    const ends = [...linkedAt, ...(locked ? [locked.at] : [])]
-      .map((at) => at + 1)
-      .filter((at) => at >= from && at < from + LONGEST_COPY_MS)
-    return { path, from, until: ends.length > 0 ? Math.min(...ends) : 0, origin: locked?.origin }
   }
 
   /** With no source to ask, a skill's first version is its base only in the files that are surely the installer's. */
   noteUnedited(draft: Draft, skill: { uid: string }, path: string, locked?: LockedSkill): void {
-    const install = this.#installAt(path, locked)
-    if (install.until === 0) return
-    const unedited = walkTree(path).flatMap((file) => (mayBeEdited(install, file.path) ? [] : file.path))
+    const [install, hash] = [installAt(path, locked), locked?.origin?.locked]
+    if (!hash && !this.#wasLinkedAtOnce(install)) return
+    const files = walkTree(path).flatMap((file) => (file.stats.isFile() ? file.path : []))
+    const read = (file: string) => ({ path: file, bytes: bytesIfAny(join(path, file)) ?? Buffer.alloc(0) })
+    if (hash && !matchesLock(files.map(read), hash)) return
+    const unedited = hash ? files : files.filter((file) => !mayBeEdited(install, file))
     markSettled(draft, uneditedKey(skill) + JSON.stringify(unedited))
   }
 
@@ -116,7 +125,7 @@ export class Reinstalls {
       places.find(({ dir, name }) => join(dir, name) === path) ?? (this.#wasPlacedAt(skill, copy) && copy)
     if (!home || skill.kind !== 'library' || skill.missing) return undefined
     const [ours, locked] = [originOf(skill), this.#locked(skill, home.project)]
-    const install = this.#installAt(path, locked)
+    const install = installAt(path, locked)
     const tookOurPlace = places.some((place) => this.#wasPlacedAt(skill, place))
     // It records nothing of a global install from a `file:` URL.
     const mayBeUnlocked = home.project === null && (!ours || ours.url.startsWith('file:'))
@@ -138,7 +147,7 @@ export class Reinstalls {
     if (!locked || (ours && locked.origin && !isSameSource(ours, locked.origin))) return undefined
     // A copy that we made ourselves may be as new as the lock file.
     if (path !== skill.path && ours?.locked === locked.origin?.locked) return undefined
-    const install = this.#installAt(path, locked)
+    const install = installAt(path, locked)
     const lag = locked.at + 1 - install.from
     if (lag < 0) return undefined
     // The lock file has been written again since, so its time says nothing.
