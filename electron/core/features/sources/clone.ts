@@ -15,7 +15,9 @@ export const REMOTE = 'source'
 
 const NEEDS_WHOLE_FETCH = /couldn't find remote ref|not our ref|unadvertised object|unable to find/i
 const IS_PLAIN_SERVER = /shallow/i
-const NEEDS_SIGN_IN = /could not read (?:Username|Password)|^(?!.*ssh: ).*Could not read from remote/is
+/** SSH gives no reason for a refused sign-in, so this rules out a host or a repository that is not there. */
+const NEEDS_SIGN_IN =
+  /could not read (?:Username|Password)|^(?!.*(?:ssh: |does not appear)).*Could not read from remote/is
 const SENDS_NO_SINGLE_FILES = /not our ref|unadvertised object/i
 const EVERYTHING = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']
 const WITHOUT_FILES = '--filter=blob:none'
