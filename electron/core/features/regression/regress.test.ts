@@ -6,6 +6,7 @@ import { subjectOf } from '#core/features/testing/common/subject.ts'
 import { CARD, codesOf, LIBRARY, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { startModel, type ModelRequest } from '#support/models.ts'
+import { startTeam } from '#support/team.ts'
 import { withCandidate } from './candidate.ts'
 import { opensGate } from './gate.ts'
 import { splitCases, visibleEvidence } from './held-out.ts'
@@ -220,11 +221,17 @@ test('a changed contract keeps the gate shut while a dependent has no cases', as
 })
 
 test("third parties' cases, a dependent's too, wait until a person has seen them", async () => {
-  const { regress, addReport, context, subject, requests } = await setUp({ 'evals/evals.json': evals('CSV') })
-  await addReport(evals('CSV'))
-  context.db.run(
-    "INSERT INTO sm_synced_skills (remote, name, skill_uid, tags, iteration, declined) SELECT 'r', id, uid, '[]', 0, '[]' FROM sm_skills",
-  )
+  const { regress, addReport, act, call, context, subject, requests } = await setUp({})
+  await addReport()
+  const { server, url, tamper } = startTeam()
+  await act('sync.run', { remote: url, share: { all: true } })
+  tamper(() => {
+    for (const id of ['fetch-data', 'report'])
+      server.write(`clone/skills/${id}/evals/evals.json`, evals('CSV'))
+  })
+  await act('sync.run', {})
+  for (const item of await call('review.list', {}))
+    if (item.kind === 'incoming') await act('incoming.accept', { key: item.key })
   expect(await regress(entry('Say CSV!'))).toMatchObject({
     verdict: 'error',
     notices: [{ code: 'behavior.unseen' }],
