@@ -2,11 +2,11 @@
 import { termsIn } from './likeness.ts'
 import { clausesOf, demands, forbids } from './stance.ts'
 
-interface Choices {
+export interface Choices {
   wanted: string[]
   refused: string[]
-  /** The whole text, in lower case. */
-  text: string
+  /** Whether the whole text has the name. */
+  mentions: (name: string) => boolean
 }
 
 const CLAUSE_END =
@@ -46,7 +46,12 @@ function choicesIn(text: string): Choices {
   const isChinese = /\p{sc=Han}/u.test(text)
   const named = (isRefused: boolean): string[] =>
     clauses.flatMap((clause) => (REFUSES.test(clause) === isRefused ? namesIn(clause.trim(), isChinese) : []))
-  return { wanted: named(false), refused: named(true), text: text.toLowerCase() }
+  const known = new Map<string, boolean>()
+  const has = (name: string): boolean => {
+    if (!known.has(name)) known.set(name, mentions(text.toLowerCase(), name))
+    return known.get(name) === true
+  }
+  return { wanted: named(false), refused: named(true), mentions: has }
 }
 
 /** As a word of its own, so that `pnpm` does not mention `npm`, or in another form of the word. */
@@ -66,19 +71,28 @@ const refusesWish = (a: Choices, b: Choices): boolean =>
   b.wanted.some((name) => a.refused.includes(name) && !a.wanted.includes(name) && !b.refused.includes(name))
 
 /** "Use pnpm, not npm" and "Use pnpm, not yarn" are one lesson, since they ask for the same. */
-export function chooseDifferently(one: string, other: string): boolean {
-  const [a, b] = [choicesIn(one), choicesIn(other)]
+function choicesDiffer(a: Choices, b: Choices): boolean {
   if (refusesWish(a, b) || refusesWish(b, a)) return true
   const eachHasItsOwn = (kind: 'wanted' | 'refused'): boolean =>
-    a[kind].some((name) => !mentions(b.text, name)) && b[kind].some((name) => !mentions(a.text, name))
+    a[kind].some((name) => !b.mentions(name)) && b[kind].some((name) => !a.mentions(name))
   return (
     eachHasItsOwn('wanted') || (eachHasItsOwn('refused') && !a.wanted.some((name) => b.wanted.includes(name)))
   )
 }
 
+export const chooseDifferently = (a: string, b: string): boolean => choicesDiffer(choicesIn(a), choicesIn(b))
+
 const isRule = (text: string): boolean =>
   /一律|统一/.test(text) || clausesOf(text).some((clause) => demands(clause) || forbids(clause))
 
-/** For texts that may only describe a fault, where a name is no choice. */
+/** What a text chooses, if it is a rule. In one that only describes a fault, a name is no choice. */
+export function choicesOfRule(text: string): Choices[] {
+  const choices = isRule(text) ? [choicesIn(text)] : []
+  return choices.filter(({ wanted, refused }) => wanted.length + refused.length > 0)
+}
+
+export const anyDiffer = (ours: Choices[], theirs: Choices[]): boolean =>
+  ours.some((one) => theirs.some((other) => choicesDiffer(one, other)))
+
 export const areDifferentRules = (a: string, b: string): boolean =>
-  isRule(a) && isRule(b) && chooseDifferently(a, b)
+  anyDiffer(choicesOfRule(a), choicesOfRule(b))

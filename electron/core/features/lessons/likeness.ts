@@ -33,40 +33,122 @@ const WEIGHTS = { word: 1, character: 0.5 }
 
 export type Terms = Map<number | string, number>
 
-export function termsIn(text: string): Terms {
+/** One `tokeniser` for many texts stems each word once. */
+export function termsWith(tokeniser: Tokeniser, text: string): Terms {
   const plain = SYNONYMS.reduce(
     (left, [word, others]) => left.replaceAll(others, word),
     normalise(text.replaceAll('[hidden]', '')),
   ).replaceAll(FILLER, ' ')
   // The matcher skips numbers, but a status code or a port is often the whole difference.
   const terms: Terms = new Map(plain.match(/\b\d{3,5}\b/g)?.map((number) => [number, WEIGHTS.word]))
-  new Tokeniser().read(plain, (term, kind, start) => {
+  tokeniser.read(plain, (term, kind, start) => {
     if (kind === 'character') terms.set(term, WEIGHTS.character)
     else if (kind === 'word' && !hasUnspaced(plain.charAt(start))) terms.set(term, WEIGHTS.word)
   })
   return terms
 }
 
+export const termsIn = (text: string): Terms => termsWith(new Tokeniser(), text)
+
 const massOf = (terms: Terms): number => terms.values().reduce((sum, weight) => sum + weight, 0)
 
-/** From 0 to 1. */
-export function likeness(a: Terms, b: Terms): number {
-  const common = new Map([...a].filter(([term]) => b.has(term)))
-  const shared = massOf(common)
+/** A text's terms in their order, and what they weigh together. */
+export interface Weighed {
+  terms: Terms
+  keys: (number | string)[]
+  mass: number
+}
+
+export const weighed = (terms: Terms): Weighed => ({ terms, keys: [...terms.keys()], mass: massOf(terms) })
+
+function openAlike(a: Weighed, b: Weighed, count: number): boolean {
+  for (let at = 0; at < count; at++) if (a.keys[at] !== b.keys[at]) return false
+  return true
+}
+
+/** `shared` is the weight of the `count` terms that both have. */
+function likenessOf(a: Weighed, b: Weighed, shared: number, count: number): number {
   if (shared === 0) return 0
-  const cosine = shared / Math.sqrt(massOf(a) * massOf(b))
-  const eachSaysMore = Math.min(massOf(a), massOf(b)) - shared >= WEIGHTS.word
-  const opening = (terms: Terms): string => [...terms.keys()].slice(0, common.size).join()
+  const cosine = shared / Math.sqrt(a.mass * b.mass)
+  const eachSaysMore = Math.min(a.mass, b.mass) - shared >= WEIGHTS.word
   // Two words, or the same opening and nothing else, are often only the subject: "npm install" fails in many ways.
-  const onlySubject = shared <= 2 * WEIGHTS.word || opening(a) === opening(b)
-  return eachSaysMore && onlySubject ? cosine / 2 : cosine
+  return eachSaysMore && (shared <= 2 * WEIGHTS.word || openAlike(a, b, count)) ? cosine / 2 : cosine
+}
+
+export function likenessOfWeighed(a: Weighed, b: Weighed): number {
+  let [shared, count] = [0, 0]
+  for (const term of a.keys) {
+    const weight = b.terms.get(term)
+    if (weight === undefined) continue
+    shared += weight
+    count++
+  }
+  return likenessOf(a, b, shared, count)
+}
+
+/** From 0 to 1. */
+export const likeness = (a: Terms, b: Terms): number => likenessOfWeighed(weighed(a), weighed(b))
+
+function listIn<Key, Value>(lists: Map<Key, Value[]>, key: Key): Value[] {
+  let list = lists.get(key)
+  if (!list) lists.set(key, (list = []))
+  return list
+}
+
+interface Indexed<Item> {
+  item: Item
+  text: Weighed
+  place: number
+  /** What it has in common with the text that is being compared. */
+  shared: number
+  count: number
+}
+
+/** Compares a text with many at once, and looks only at those that have a term of it. */
+export class LikenessIndex<Item extends { terms: Terms }> {
+  readonly #entries: Indexed<Item>[]
+  readonly #having = new Map<number | string, Indexed<Item>[]>()
+
+  constructor(items: Item[]) {
+    this.#entries = items.map((item, place) => ({
+      item,
+      text: weighed(item.terms),
+      place,
+      shared: 0,
+      count: 0,
+    }))
+    for (const entry of this.#entries.toReversed())
+      for (const term of entry.text.keys) listIn(this.#having, term).push(entry)
+  }
+
+  /** Visits those that are alike to `terms`, in their order, from the place `from` on. */
+  eachAlike(terms: Terms, from: number, visit: (item: Item, score: number) => void): void {
+    const [own, met] = [weighed(terms), [] as Indexed<Item>[]]
+    for (const [term, weight] of terms)
+      for (const entry of this.#having.get(term) ?? []) {
+        if (entry.place < from) break
+        if (entry.count++ === 0) met.push(entry)
+        entry.shared += weight
+      }
+    const scoreOf = ({ text, shared, count }: Indexed<Item>): number => likenessOf(own, text, shared, count)
+    const places = met.filter((entry) => scoreOf(entry) >= ALIKE).map(({ place }) => place)
+    for (const place of new Int32Array(places).sort()) {
+      const entry = this.#entries[place]
+      if (entry) visit(entry.item, scoreOf(entry))
+    }
+    for (const entry of met) entry.shared = entry.count = 0
+  }
 }
 
 /** Each pair of items that are alike, the most alike first. */
-export function alikePairs<Item extends { terms: Terms }>(items: Item[]): [Item, Item][] {
-  return items
-    .flatMap((a, index) => items.slice(index + 1).map((b) => ({ a, b, score: likeness(a.terms, b.terms) })))
-    .filter(({ score }) => score >= ALIKE)
-    .sort((a, b) => b.score - a.score)
-    .map(({ a, b }) => [a, b])
+export function* alikePairs<Item extends { terms: Terms }>(
+  items: Item[],
+): Generator<[Item, Item], undefined> {
+  const index = new LikenessIndex(items)
+  // There may be millions of pairs, but few scores. Each list holds its pairs end to end.
+  const byScore = new Map<number, Item[]>()
+  for (const [place, a] of items.entries())
+    index.eachAlike(a.terms, place + 1, (b, score) => listIn(byScore, score).push(a, b))
+  for (const [, ends] of [...byScore].sort(([a], [b]) => b - a))
+    for (let at = 0; at < ends.length; at += 2) yield [ends[at] as Item, ends[at + 1] as Item]
 }

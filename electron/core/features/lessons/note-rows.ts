@@ -9,10 +9,29 @@ import { readCards } from '#core/services/cards/card-index.ts'
 
 /** Oldest first. A note whose card is gone, as after a rollback, waits to be distilled again. */
 export function notesOf(ctx: Context, skill: SkillRow, cards: Card[]): NoteRow[] {
+  const slugs = new Set<string | null>(cards.map(({ slug }) => slug))
   return ctx.db
     .all<NoteRow>('SELECT * FROM sm_notes WHERE skill_uid = ? ORDER BY at, rowid', skill.uid)
-    .map((row) => (cards.some(({ slug }) => slug === row.card) ? row : { ...row, card: null }))
+    .map((row) => (slugs.has(row.card) ? row : { ...row, card: null }))
 }
+
+/** Oldest first. */
+export const notesOfCard = (ctx: Context, skill: SkillRow, { slug }: Card): NoteRow[] =>
+  ctx.db.all('SELECT * FROM sm_notes WHERE skill_uid = ? AND card = ? ORDER BY at, rowid', skill.uid, slug)
+
+/** A new note that is like none of these waits for distilling, which compares it with all. */
+const WORDINGS_PER_CARD = 50
+
+/** The ways in which each card's problem was last put. */
+export const latestWordings = (ctx: Context, skill: SkillRow): Pick<NoteRow, 'card' | 'text'>[] =>
+  ctx.db.all(
+    `SELECT card, text FROM (
+       SELECT card, text, row_number() OVER (PARTITION BY card ORDER BY max(at) DESC) AS place
+       FROM sm_notes WHERE skill_uid = ? AND card IS NOT NULL GROUP BY card, text)
+     WHERE place <= ?`,
+    skill.uid,
+    WORDINGS_PER_CARD,
+  )
 
 /** The one skill, or without `id` all that have notes. */
 export const notedSkills = (ctx: Context, id: string | undefined): SkillRow[] =>

@@ -15,7 +15,7 @@ import { hideSecrets } from '#core/features/editing/card-secrets.ts'
 import { requireCard } from '#core/features/editing/cards.ts'
 import { openForChange } from '#core/features/editing/immutable.ts'
 import { adoptingIfNeeded } from './adopt-for-cards.ts'
-import { countOccasions, notesOf, requireNote, toNote } from './note-rows.ts'
+import { countOccasions, latestWordings, notesOfCard, requireNote, toNote } from './note-rows.ts'
 import { oneLine } from './prefill.ts'
 import { principlesIn } from './principle-text.ts'
 import { entryText, updatePrincipleProposal } from './propose-principle.ts'
@@ -46,7 +46,7 @@ export function requireLiveCard(skill: SkillRow, slug: string): Card {
 
 /** The card's stored notes, except this one. */
 const othersOf = (draft: Draft, skill: SkillRow, card: Card, note: NoteRow): NoteRow[] =>
-  notesOf(draft.ctx, skill, [card]).filter((each) => each.card !== null && each.id !== note.id)
+  notesOfCard(draft.ctx, skill, card).filter((each) => each.id !== note.id)
 
 function attach(draft: Draft, skill: SkillRow, card: Card, note: NoteRow): void {
   const notes = [...othersOf(draft, skill, card, note), note]
@@ -80,7 +80,7 @@ function addNote(draft: Draft, skill: SkillRow, input: ParsedInput<'notes.add'>)
   }
   if (!note.text) throw new Refusal('error.badInput', { field: 'text', cause: 'it is blank' })
   const cards = readCards(skill)
-  const card = cardFinder(cards, notesOf(ctx, skill, cards))(note)
+  const card = cardFinder(cards, latestWordings(ctx, skill))(note)
   draft.summary = message('op.addNote', { skill: skill.id })
   draft.put('sm_notes', { ...note, card: card?.slug ?? null })
   if (card) attach(draft, skill, card, note)

@@ -61,7 +61,8 @@ function inFullList(
   const [kept, absorbed] =
     advised.length > 0
       ? advised
-      : (alikePairs(plain.map((principle) => ({ ...principle, terms: termsIn(principle.text) })))[0] ?? [])
+      : (alikePairs(plain.map((principle) => ({ ...principle, terms: termsIn(principle.text) }))).next()
+          .value ?? [])
   if (kept && absorbed) {
     const merged =
       (advised.length > 0 && advice?.merged) ||
