@@ -30,6 +30,8 @@ function hookRows(runs: number, count: number): Row[] {
   // A place in the Top N needs evidence.
   for (const { id } of skills.slice(0, 20)) ok('rate', id, 'good')
   ok('slim', 'claude-code', '--yes')
+  // It waits for the index.
+  ok('scan', '--no-community')
   const { id, path } = skills[count / 2]
   const tool = (hook_event_name: string, tool_name: string, tool_input: object) => ({
     hook_event_name,

@@ -29,8 +29,8 @@ test('the app calls every command', () => {
 })
 
 test('the command line calls every command, but for those that only keep a window quick', () => {
-  // Two are short forms of lists, one is the last answer of `fit.refresh`, and one gets ready for a search.
-  const forSpeed = ['review.count', 'skills.listing', 'fit.get', 'skills.prepareSearch']
+  // Two are short forms of lists, and one is the last answer of `fit.refresh`.
+  const forSpeed = ['review.count', 'skills.listing', 'fit.get']
   expect(missingFrom('electron/cli').toSorted()).toEqual([...forSpeed, ...FOR_AGENTS].toSorted())
   expect(missingFrom('electron/mcp').filter((name) => FOR_AGENTS.includes(name))).toEqual([])
 })

@@ -57,7 +57,11 @@ export function declareLibrary({ program, session }: Cli): void {
   reading(program, 'scan', 'read the folders and new transcripts again, and rescore', 'scan')
     .option('--no-community', 'do not look up installs and stars on the web')
     .option('--background', 'as hooks run it: then work out, at low priority, which skills fit your projects')
-    .action(async ({ community, background }) => {
+    .addOption(
+      new Option('--index-only', 'only get ready for searches, as a large change has it done').hideHelp(),
+    )
+    .action(async ({ community, background, indexOnly }) => {
+      if (indexOnly) return void (await session.call('skills.prepareSearch', {}))
       const report = await session.call('app.scan', {})
       if (background) {
         setPriority(constants.priority.PRIORITY_BELOW_NORMAL)

@@ -56,7 +56,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     return async (ctx, input) => {
       const report = await scan(ctx, input)
       const uncancelled = { ...ctx, job: new Job() }
-      await keepAgentsCurrent(uncancelled).catch(ignoreFullDisk)
+      await keepAgentsCurrent(uncancelled, { wait: !input.quick }).catch(ignoreFullDisk)
       if (!input.quick) await backUpIfDue(uncancelled, 'scan')
       return report
     }

@@ -2,8 +2,7 @@ import { join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
-import { givenModelFolder } from '#core/foundation/embeddings/folder.ts'
-import { startInBackground } from '#core/foundation/processes/start.ts'
+import { startOwnCommand } from '#core/foundation/processes/own-command.ts'
 import { fillVectors, hasVectorsToFill } from '#core/services/meaning/fill.ts'
 import { libraryVectors } from '#core/services/meaning/vectors.ts'
 
@@ -19,18 +18,7 @@ async function fillAlone(ctx: Context): Promise<void> {
   }
 }
 
-function startFilling({ env, paths, programs }: Context): void {
-  startInBackground([process.execPath, join(programs, 'cli.cjs'), 'embeddings', 'index', '--background'], {
-    cwd: paths.root,
-    // The paths may have been given relative to another folder, and this may be Electron's Node.
-    env: {
-      ...env,
-      SKILLS_MANAGER_HOME: paths.root,
-      SKILLS_MANAGER_EMBEDDINGS: givenModelFolder(env, paths),
-      ELECTRON_RUN_AS_NODE: '1',
-    },
-  })
-}
+const startFilling = (ctx: Context): void => startOwnCommand(ctx, 'embeddings', 'index', '--background')
 
 export async function fill(
   ctx: Context,

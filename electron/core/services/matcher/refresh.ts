@@ -33,9 +33,7 @@ function isUpToDate(ctx: Context): boolean {
   return agrees === true
 }
 
-/** Brings the index up to date with the database, reading only the skills that changed. */
-export async function refreshMatchIndex(ctx: Context): Promise<void> {
-  if (isUpToDate(ctx)) return
+async function update(ctx: Context): Promise<void> {
   const { updateIndex } = await import('./update.ts')
   // A lock of its own, so that a first build holds up no operation.
   const lock = new Lock(join(ctx.paths.state, 'match-lock.db'))
@@ -46,4 +44,26 @@ export async function refreshMatchIndex(ctx: Context): Promise<void> {
   } finally {
     lock.close()
   }
+}
+
+/** Brings the index up to date with the database, reading only the skills that changed. */
+export async function refreshMatchIndex(ctx: Context): Promise<void> {
+  if (!isUpToDate(ctx)) await update(ctx)
+}
+
+/** Indexing more skills than this takes longer than starting a process for it. */
+const FEW_SKILLS = 250
+
+function countUnindexed(ctx: Context): number {
+  const wanted = wantedSkills(ctx)
+  const entries = readIndex(ctx.paths, entriesIn) ?? []
+  return wanted.size - entries.filter(({ uid, fingerprint }) => wanted.get(uid) === fingerprint).length
+}
+
+/** The same for a few skills. Many are left to another process, and hooks go by the index as it was until that is done. */
+export async function refreshMatchIndexSoon(ctx: Context): Promise<void> {
+  if (isUpToDate(ctx)) return
+  if (countUnindexed(ctx) <= FEW_SKILLS) return update(ctx)
+  const { startOwnCommand } = await import('#core/foundation/processes/own-command.ts')
+  startOwnCommand(ctx, 'scan', '--index-only')
 }
