@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from 'node:os'
 import { parseArgs } from 'node:util'
+import { benchAgents } from './agents.ts'
 import { benchApp } from './app.ts'
 import { corpusDescription, SIZES } from './corpus.ts'
 import { AGES, benchEverything } from './everything/run.ts'
@@ -38,6 +39,7 @@ const benchmarks = {
   scale: benchScale,
   lint: benchLint,
   hooks: benchHooks,
+  agents: benchAgents,
   runnable: benchRunnable,
   transcripts: benchTranscripts,
   // Late, because it gives those libraries uses and a preset.

@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Home } from './home.ts'
 
@@ -19,4 +21,23 @@ export function callHook(home: Home, tool: string, payload: object | string, env
     encoding: 'utf8',
   })
   return { code: status, reply: stdout ? JSON.parse(stdout) : undefined, err: stderr }
+}
+
+/** Where an MCP server that this process has started takes prompts. After each, it needs a moment. */
+export function promptLine(home: Home) {
+  const folder = home.path(`.skills-manager/state/prompts/${process.pid}-claude-code`)
+  const isReady = () => existsSync(`${folder}/reply`) && !existsSync(`${folder}/taken`)
+  const ready = async () => {
+    for (const deadline = Date.now() + 30_000; !isReady(); await setTimeout(10))
+      if (Date.now() > deadline) throw new Error('The MCP server takes no prompts.')
+  }
+  return { folder, ready }
+}
+
+/** With `env`, `starts` counts the Node processes that have been started for a hook. */
+export function watchHookStarts(home: Home) {
+  home.write('starts', '')
+  const probe = `if (process.argv[2] === 'claude-code') require('node:fs').appendFileSync(__dirname + '/starts', '.')`
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(home.write('starts.cjs', probe))}` }
+  return { env, starts: () => home.read('starts').length }
 }

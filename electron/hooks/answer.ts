@@ -1,38 +1,28 @@
 import { existsSync, writeSync } from 'node:fs'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
-import { USUAL_HOOKS, type HookMoment, type Hooks } from '#core/foundation/clients/common/hooks.ts'
+import { USUAL_HOOKS, type Hooks } from '#core/foundation/clients/common/hooks.ts'
 import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { isBusy } from '#core/foundation/db/damage.ts'
 import { openExistingDatabase, schemaVersion } from '#core/foundation/db/database.ts'
 import { migrations } from '#core/foundation/db/migrations/index.ts'
-import type { Paths } from '#core/foundation/disk/paths.ts'
-import { text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { text } from '#core/foundation/transcripts/json.ts'
 import { hasRunnables } from '#core/kernel/manifests/stored.ts'
 import { recordHookUse } from '#core/services/usage/live.ts'
-import type { Attempt } from '#core/features/agents/attempts.ts'
-import type { Failure } from '#core/features/agents/card-moments.ts'
 import { loadedWithCards } from '#core/features/agents/loaded-skills.ts'
 import { scanIfDue } from '#core/features/connections/scan-clock.ts'
+import type { HookCall } from './call.ts'
 import { conversationOf, folderOf, senderOf } from './events.ts'
 
-export interface HookCall {
-  /** The tool whose settings the hook is in. */
-  registeredFor: string
-  event: string
-  moment: HookMoment
-  payload: Fields
-  attempts: Attempt[]
-  failure: Failure | undefined
-  paths: Paths
-  programs: string
-}
+/** Only a hook's own process runs a skill. Nothing has been said or noted when this is the answer. */
+export const NEEDS_PROCESS = {}
 
 /** Each moment loads only its own code. */
-async function replyTo(
+export async function replyTo(
   { event, moment, payload, attempts, failure, programs }: HookCall,
   ctx: LightContext,
   tool: string,
+  { mayRun = true } = {},
 ): Promise<object | undefined> {
   const { tell, deny, reloadSkills }: Pick<Hooks, 'tell' | 'deny' | 'reloadSkills'> =
     HOOKS.get(tool) ?? USUAL_HOOKS
@@ -64,6 +54,7 @@ async function replyTo(
     case 'prompt': {
       const { suggestionsFor } = await import('#core/features/agents/suggest.ts')
       const [audience, prompt] = [await audienceOf(), text(payload.prompt) ?? '']
+      if (hasRunnables(ctx) && !mayRun) return NEEDS_PROCESS
       const suggestions = suggestionsFor(audience, prompt, programs, await toldOf())
       const cards = await cardsDue()
       if (!hasRunnables(ctx)) return telling(suggestions, ...cards)
@@ -107,7 +98,7 @@ async function openLibrary({ paths, programs }: HookCall): Promise<LightContext 
 }
 
 /** PowerShell may pass a program's output through an old code page, which only ASCII survives. */
-function replyText(reply: object): string {
+export function replyText(reply: object): string {
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
   return WINDOWS ? JSON.stringify(reply).replaceAll(/[^ -~]/g, escaped) : JSON.stringify(reply)
 }

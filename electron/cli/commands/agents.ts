@@ -57,5 +57,6 @@ export function declareAgents({ program, session }: Cli): void {
       })
       const { serveMcp } = await import('../../mcp/server.ts')
       await serveMcp(core, id)
+      if (id) (await import('../../hooks/in-server.ts')).servePrompts(id, session.programs)
     })
 }

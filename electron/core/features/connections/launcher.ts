@@ -11,6 +11,7 @@ import type { Paths } from '#core/foundation/disk/paths.ts'
 import { outputOf } from '#core/foundation/processes/start.ts'
 import { LAUNCHER_NAME, shellQuoted } from '#core/features/settings/launcher-name.ts'
 import { launcherBatch } from './batch-files.ts'
+import { ASK_SERVER } from './prompt-line.ts'
 import { inAnyShell, windowsHookStart, windowsServerStart } from './windows-commands.ts'
 
 /** The file that npm links as the `skills-manager` command. Another app has a command of that name too. */
@@ -110,6 +111,7 @@ hook=${shellQuoted(hook)}
 ${handOverToOwnLibrary(paths, cli)}export NODE_COMPILE_CACHE="$SKILLS_MANAGER_HOME/state/cache"
 if [ -x "$node" ] && [ -f "$hook" ]; then
   unset SKILLS_MANAGER_MENDED
+  ${ASK_SERVER}
   [ "$1" = hook ] && exec "$node" "$hook" "$2"
   exec "$node" ${shellQuoted(cli)} "$@"
 fi

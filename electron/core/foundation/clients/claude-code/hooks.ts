@@ -8,6 +8,7 @@ export const hooks: Hooks = {
   reloadSkills: (reply, hookEventName) => ({
     hookSpecificOutput: { hookEventName, ...fields(fields(reply).hookSpecificOutput), reloadSkills: true },
   }),
+  asksServer: true,
   skillFolders: ['.claude'],
   uses: {
     turnField: 'prompt_id',

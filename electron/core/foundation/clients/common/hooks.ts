@@ -17,6 +17,8 @@ export interface Hooks {
   isSender?: (payload: Fields) => boolean
   /** The folder that it works in, where the payload has no `cwd`. */
   workingFolder?: (payload: Fields) => string | undefined
+  /** It starts hooks and MCP servers from one process, and its prompts show no use, so its server may answer them. */
+  asksServer?: true
   /** The reply that adds text to the model's context. */
   tell: (context: string, event: string, moment: HookMoment) => object
   /** Adds to the reply at the start of a conversation that the client is to read its skill folders again. */
