@@ -63,7 +63,11 @@ export interface CardEntry {
   path: string
 }
 
-export const entriesIn = (index: Database): Entry[] => index.all('SELECT slot, uid, fingerprint FROM skills')
+export const AMONG_UIDS = 'uid IN (SELECT value FROM json_each(?))'
+const ENTRIES = 'SELECT slot, uid, fingerprint FROM skills'
+
+export const entriesIn = (index: Database, uids?: string[]): Entry[] =>
+  uids ? index.all(`${ENTRIES} WHERE ${AMONG_UIDS}`, JSON.stringify(uids)) : index.all(ENTRIES)
 
 /** Differs after every change to the index. */
 export const editionOf = (index: Database): number | undefined =>

@@ -71,7 +71,8 @@ export class IndexWriter {
   readonly #index: Database
   readonly #added: Int32Array[] = []
   readonly #profiles = new Map<number, Int32Array>()
-  readonly #removed = new Set<number>()
+  /** By slot. */
+  readonly #isRemoved = new Uint8Array(2 ** (32 - SLOT_SHIFT))
   /** A bit for each bucket that holds postings of a removed skill. */
   readonly #stale = new Uint8Array(BUCKETS / 8)
 
@@ -79,8 +80,8 @@ export class IndexWriter {
     this.#index = new Database(indexFile(paths), [journalModeFor(indexFile(paths))])
   }
 
-  /** Returns what is indexed so far. An index of another version is emptied. */
-  begin(): Entry[] {
+  /** Returns what is indexed so far of these skills, or of all. An index of another version is emptied. */
+  begin(uids?: string[]): Entry[] {
     this.#index.exec('BEGIN IMMEDIATE')
     if (!isCurrent(this.#index)) {
       const tables = this.#index.all<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'")
@@ -88,12 +89,15 @@ export class IndexWriter {
       this.#index.exec(SCHEMA)
       this.#added.push(vocabularyPostings())
     }
-    return entriesIn(this.#index)
+    return entriesIn(this.#index, uids)
   }
 
   /** The slots that skills and cards hold. */
   takenSlots(): Set<number> {
-    return new Set(this.#index.all<{ slot: number }>('SELECT slot FROM buckets_used').map(({ slot }) => slot))
+    const taken = this.#index.get<{ slots: string }>(
+      'SELECT json_group_array(slot) AS slots FROM (SELECT slot FROM skills UNION ALL SELECT slot FROM cards)',
+    )
+    return new Set(JSON.parse(taken?.slots ?? '[]') as number[])
   }
 
   /** Removes a skill with its cards. */
@@ -114,7 +118,7 @@ export class IndexWriter {
       slot,
     )
     used?.bits.forEach((bits, at) => (this.#stale[at] = (this.#stale[at] ?? 0) | bits))
-    this.#removed.add(slot)
+    this.#isRemoved[slot] = 1
   }
 
   add(entry: Entry, text: IndexedText): void {
@@ -143,13 +147,19 @@ export class IndexWriter {
   #writeBucket(bucket: number, added: Int32Array): void {
     const before = readBucket(this.#index, bucket)
     const after = new Int32Array(before.length + added.length)
+    const dropped: number[] = []
     let length = 0
     for (let at = 0; at < before.length; at += 2) {
+      const term = before[at] ?? 0
       const posting = before[at + 1] ?? 0
-      if (this.#removed.has(posting >>> SLOT_SHIFT)) continue
-      after[length++] = before[at] ?? 0
-      after[length++] = posting
+      if (this.#isRemoved[posting >>> SLOT_SHIFT]) dropped.push(term, posting)
+      else {
+        after[length++] = term
+        after[length++] = posting
+      }
     }
+    // An edited skill mostly gets its slot back, and keeps the count of most words. A common word's bucket is large.
+    if (dropped.length === added.length && dropped.every((number, at) => number === added[at])) return
     after.set(added, length)
     this.#index.run(
       'INSERT OR REPLACE INTO buckets VALUES (?, ?)',

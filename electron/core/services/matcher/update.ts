@@ -40,12 +40,12 @@ async function checkedCardsOf(ctx: Context, { path }: SkillRow): Promise<Checked
   }
 }
 
-/** `wanted` has the fingerprint of each skill that belongs in the index, by uid. Hold the index's lock. */
-export async function updateIndex(ctx: Context, wanted: Map<string, string>): Promise<void> {
+/** `wanted` has the fingerprint of each skill that belongs in the index, by uid, among `uids` or all. Hold the index's lock. */
+export async function updateIndex(ctx: Context, wanted: Map<string, string>, uids?: string[]): Promise<void> {
   const writer = new IndexWriter(ctx.paths)
   try {
     const pending = new Map(wanted)
-    for (const { slot, uid, fingerprint } of writer.begin()) {
+    for (const { slot, uid, fingerprint } of writer.begin(uids)) {
       if (pending.get(uid) === fingerprint) pending.delete(uid)
       else writer.remove(slot)
     }
