@@ -1,19 +1,21 @@
-import { weighOutcomes } from '#shared/score.ts'
+import { populationOf, scoreOf, signalsOf, weighOutcomes } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import { flag, type SkillRow, type SkillStanding } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { byUid, skillByUid } from '#core/kernel/skills/skills.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { emptyTally, tallyUsage, type Tally } from '#core/services/usage/summary.ts'
 import { noteLookalikes } from './lookalikes.ts'
 import { nearestNeighbours } from './neighbours.ts'
-import { areStandingsOutdated, markStandings } from './outdated.ts'
-import { isInPopulation, rankSkills, yardstickOf } from './standings.ts'
+import { areStandingsOutdated, markStandings } from '#core/kernel/records/outdated-standings.ts'
+import { evidenceOf, isInPopulation, rankSkills, yardstickOf } from './standings.ts'
 import { MEASURES, storeScore } from '#core/kernel/records/skill-rows.ts'
 import { findVariants, type Variant } from './variants.ts'
 
+type Standing = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'> & SkillStanding
+type Revised = Standing & { before: Standing }
 /** `checksum` is that of the skill's terms, if it has any. */
-type Row = Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'> & SkillStanding & { checksum: number | null }
+type Row = Standing & { checksum: number | null }
 type Uniqueness = Pick<SkillStanding, 'uniqueness' | 'closest_uid'>
 
 const COLUMNS = `uid, id, kind, missing, score, community_score, ${MEASURES.join(', ')}`
@@ -75,6 +77,16 @@ function usageColumns(tally: Tally) {
   }
 }
 
+const UNUSED = usageColumns(emptyTally())
+
+function withUsage(before: Standing, tallies: Map<string, Tally>): Revised {
+  const tally = tallies.get(before.uid)
+  return Object.assign({ before }, before, tally ? usageColumns(tally) : UNUSED)
+}
+
+const differs = ({ row, score }: { row: Revised; score: number }): boolean =>
+  Math.abs(score - row.score) >= SCORE_DRIFT || MEASURES.some((name) => row[name] !== row.before[name])
+
 /** Brings every skill's standing up to date, and writes only what differs. Hold the lock. */
 export async function rescore(ctx: Context): Promise<void> {
   const stored = ctx.db.all<Row>(SELECT)
@@ -92,21 +104,14 @@ export async function rescore(ctx: Context): Promise<void> {
   if (hasNewLookalikes && (await findVariants(ctx, texts)).size > variants.size) return rescore(ctx)
 
   const tallies = tallyUsage(ctx)
-  const unused = usageColumns(emptyTally())
-  const current = stored.map((before) => {
-    const tally = tallies.get(before.uid)
-    return Object.assign(
-      { before },
-      before,
-      tally ? usageColumns(tally) : unused,
+  const current = stored.map((before) =>
+    Object.assign(
+      withUsage(before, tallies),
       measured?.get(before.uid),
       variantColumn(variants.get(before.uid)),
-    )
-  })
-  const changed = rankSkills(ctx, current).filter(
-    ({ row, score }) =>
-      Math.abs(score - row.score) >= SCORE_DRIFT || MEASURES.some((name) => row[name] !== row.before[name]),
+    ),
   )
+  const changed = rankSkills(ctx, current).filter(differs)
   if (changed.length === 0 && !basisChanged && !areStandingsOutdated(ctx)) return
 
   ctx.db.write(() => {
@@ -116,34 +121,38 @@ export async function rescore(ctx: Context): Promise<void> {
   })
 }
 
-/** The others have no part in what skills are measured against. */
-const YARDSTICK = `SELECT ${COLUMNS} FROM sm_skills WHERE usage_freq > 0 OR community_score IS NOT NULL`
+/** Any other skill's score stays as it is while its text does, however the rest are used. */
+const WITH_USE = `SELECT ${COLUMNS} FROM sm_skills
+  WHERE last_used IS NOT NULL OR usage_freq > 0 OR outcome_total > 0 OR uid IN (SELECT value FROM json_each(?))`
+const POPULATION = `SELECT usage_freq AS uses, community_score AS community FROM sm_skills
+  WHERE (usage_freq > 0 OR community_score IS NOT NULL) AND NOT missing AND kind != 'builtin'`
 
 /**
- * Stores what uses, ratings and tests say of these skills, or of all. What takes the whole library to work out is left
- * outdated, for `rescore` to do when it is needed. Hold the lock.
+ * Stores what uses, ratings and tests say of these skills, or of all. It leaves uniqueness and variants for `rescore`
+ * to measure when they are needed. Hold the lock.
  */
 export async function rescoreUse(ctx: Context, uids?: string[]): Promise<void> {
   const { db } = ctx
-  if (!db.get('SELECT 1 FROM sm_skills LIMIT 1 OFFSET ?', FEW_SKILLS)) return rescore(ctx)
-  const rows = uids
-    ? uids.flatMap((uid) => skillByUid(ctx, uid) ?? [])
-    : db.all<Omit<Row, 'checksum'>>(`SELECT ${COLUMNS} FROM sm_skills`)
+  if (areStandingsOutdated(ctx) && !db.get('SELECT 1 FROM sm_skills LIMIT 1 OFFSET ?', FEW_SKILLS))
+    return rescore(ctx)
   const tallies = tallyUsage(ctx)
-  const unused = usageColumns(emptyTally())
-  const changed = rows.flatMap((before) => {
-    const tally = tallies.get(before.uid)
-    const row = { ...before, ...(tally ? usageColumns(tally) : unused) }
-    return MEASURES.some((name) => row[name] !== before[name]) ? row : []
-  })
-  if (changed.length === 0) return
+  const stored: Standing[] = uids
+    ? uids.flatMap((uid) => skillByUid(ctx, uid) ?? [])
+    : db.all(WITH_USE, JSON.stringify([...tallies.keys()]))
+  const rows = stored.map((before) => withUsage(before, tallies))
+  // Every skill's uses are measured against the highest count.
+  if (uids && rows.some((row) => row.usage_freq !== row.before.usage_freq)) return rescoreUse(ctx)
 
-  const before = db.all<Omit<Row, 'checksum'>>(YARDSTICK)
-  const after = [...byUid([...before, ...changed]).values()]
-  const isChanged = new Set(changed)
-  db.write(() => {
-    for (const { row, score } of rankSkills(ctx, after)) if (isChanged.has(row)) storeScore(db, row, score)
-    const [was, is] = [before, after].map((each) => yardstickOf(ctx, each).population.highestUses)
-    if (was !== is) markStandings(ctx, 'outdated')
-  })
+  const { weights, population: ofRows } = yardstickOf(ctx, rows)
+  const population = populationOf(db.all(POPULATION))
+  if (!uids) population.highestUses = ofRows.highestUses
+  const now = ctx.now()
+  const changed = rows
+    .map((row) => ({ row, score: scoreOf(signalsOf(evidenceOf(row), population, weights, now)) }))
+    .filter(differs)
+  if (changed.length > 0) db.write(() => changed.forEach(({ row, score }) => storeScore(db, row, score)))
 }
+
+/** Leaves no figure outdated, and does no more than that takes. Hold the lock. */
+export const settleStandings = (ctx: Context): Promise<void> =>
+  areStandingsOutdated(ctx) ? rescore(ctx) : rescoreUse(ctx)

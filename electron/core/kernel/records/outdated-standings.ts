@@ -4,9 +4,10 @@ import { deleteMeta, readMeta, writeMeta } from '#core/foundation/db/database.ts
 
 const KEY = 'standings_outdated'
 
-export const areStandingsOutdated = ({ db }: LightContext): boolean => readMeta(db, KEY) !== undefined
+export const areStandingsOutdated = ({ db }: Pick<LightContext, 'db'>): boolean =>
+  readMeta(db, KEY) !== undefined
 
-export function markStandings(ctx: LightContext, state: 'outdated' | 'current'): void {
+export function markStandings(ctx: Pick<LightContext, 'db'>, state: 'outdated' | 'current'): void {
   if (areStandingsOutdated(ctx) === (state === 'outdated')) return
   if (state === 'outdated') writeMeta(ctx.db, KEY, 'yes')
   else deleteMeta(ctx.db, KEY)
