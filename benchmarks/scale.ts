@@ -11,6 +11,8 @@ import { answeredPrompt } from './hooks.ts'
 import { time, type Row } from './measure.ts'
 import { libraryOf, newLibrary, settleDisk, TOOLS } from './workplace.ts'
 
+const OF_ONE_SKILL = ['`rate`', '`revise`']
+
 type Note = (work: string, took: number) => void
 
 /** In this process, so that no start-up hides how it grows. */
@@ -84,7 +86,7 @@ export async function benchScale(runs: number): Promise<Row[]> {
           baseline: `At ${counted(small)}`,
           ours: [],
           theirs: [],
-          target: { atMost: 12 },
+          target: { atMost: OF_ONE_SKILL.includes(name) ? 1.5 : 12 },
         })
       rows.get(work)[side].push(took)
     }

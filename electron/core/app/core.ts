@@ -144,7 +144,9 @@ export function openCore({
         if (ctx.job.hasReported('embedding') || name === 'embeddings.remove')
           await (await import('./after-fill.ts')).afterFill(context).catch(ignoreFullDisk)
         if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {
-          await keepAgentsCurrent(context).catch(ignoreFullDisk)
+          await keepAgentsCurrent(context, { only: focus?.skills?.map(({ uid }) => uid) }).catch(
+            ignoreFullDisk,
+          )
           await backUpIfDue(context, 'change')
         }
         return result

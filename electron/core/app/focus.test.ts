@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { remove } from '#core/foundation/disk/remove.ts'
+import { entriesIn, indexFile, numbersIn, readIndex } from '#core/services/matcher/index-file.ts'
+import { SLOT_SHIFT } from '#core/services/matcher/postings.ts'
+import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { CARD, codesOf, LIBRARY, startCore } from '#support/core.ts'
 
@@ -78,6 +82,34 @@ test("a copy in a tool's folder parts from its skill when that changes, and what
   await act('files.save', { id: 'alpha', path: 'notes.txt', text: 'More', base: null })
   expect(Object.keys(rows())).toHaveLength(6)
   expect(JSON.stringify(await call('news.list', {}))).toContain('later')
+})
+
+test('the search index follows each change to a skill without a scan', async () => {
+  const { act, context, revise, home } = await library()
+  home.mkdir('.claude')
+  await act('connections.connect', { tool: 'claude-code' })
+  const postings = () =>
+    readIndex(context.paths, (index) => {
+      const uids = new Map(entriesIn(index).map(({ slot, uid }) => [slot, uid]))
+      return index
+        .all<{ postings: Uint8Array }>('SELECT postings FROM buckets')
+        .flatMap((row) =>
+          [...numbersIn(row.postings)].flatMap((number, at, all) =>
+            at % 2 ? `${all[at - 1]} ${uids.get(number >>> SLOT_SHIFT)} ${number % 2 ** SLOT_SHIFT}` : [],
+          ),
+        )
+        .sort()
+    })
+  const before = postings()
+  await revise('alpha', 'Sort the parcels too.')
+  await act('skills.create', { name: 'delta' })
+  await act('cards.add', { id: 'gamma', card: CARD })
+  await act('skills.remove', { ids: ['beta'] })
+  const followed = postings()
+  expect(followed).not.toEqual(before)
+  remove(indexFile(context.paths))
+  await refreshMatchIndex(context)
+  expect(postings()).toEqual(followed)
 })
 
 test('in a large library a change rewrites one row, and figures are as if worked out from nothing when shown', async () => {

@@ -157,7 +157,10 @@ function mayHaveCopies(ctx: Context, skills: Subject[]): boolean {
 export async function followFocused(ctx: Context, draft: Draft, skills: Subject[]): Promise<number> {
   const changesSkills = draft.touched.size > 0 || draft.rows.some(changesIdentity)
   // The operation wrote in no folder of anyone else's, so whatever else this finds is news.
-  if (changesSkills && mayHaveCopies(ctx, skills)) return (await rescanLibrary(ctx, 'quick')).changedSkills
+  if (changesSkills && mayHaveCopies(ctx, skills)) {
+    if (ctx.focus) ctx.focus.skills = undefined
+    return (await rescanLibrary(ctx, 'quick')).changedSkills
+  }
   if (readsFolders(draft) && draft.steps.length > 0) {
     // They were as listed a moment ago, and what has changed since is our own doing.
     noteListed(ctx, 'library', stampOfFolders([ctx.paths.skills]))

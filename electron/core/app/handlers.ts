@@ -55,6 +55,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
     const { scan } = await import('./scan/scan.ts')
     return async (ctx, input) => {
       const report = await scan(ctx, input)
+      if (input.ifChanged !== undefined && report.changedSkills === 0) return report
       const uncancelled = { ...ctx, job: new Job() }
       await keepAgentsCurrent(uncancelled, { wait: !input.quick }).catch(ignoreFullDisk)
       if (!input.quick) await backUpIfDue(uncancelled, 'scan')

@@ -2,19 +2,25 @@ import { join } from 'node:path'
 import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
+import { isCorruption } from '#core/foundation/db/damage.ts'
 import { anewIfDamaged } from '#core/foundation/db/disposable.ts'
 import { Lock } from '#core/foundation/db/lock.ts'
 import { contentVersion } from '#core/kernel/skills/content-version.ts'
-import { editionOf, entriesIn, indexFile, readIndex, type Entry } from './index-file.ts'
+import { AMONG_UIDS, editionOf, entriesIn, indexFile, readIndex, type Entry } from './index-file.ts'
 
-/** The fingerprint of each skill that belongs in the index, by uid. */
-function wantedSkills(ctx: Context): Map<string, string> {
-  const rows = ctx.db.all<Omit<Entry, 'slot'>>(
-    `SELECT uid, substr(entry_hash, 1, 20) || substr(tree_hash, 1, 20) || kind || name AS fingerprint
-     FROM sm_skills WHERE NOT missing AND kind != 'builtin'`,
-  )
+const WANTED = `SELECT uid, substr(entry_hash, 1, 20) || substr(tree_hash, 1, 20) || kind || name AS fingerprint
+  FROM sm_skills WHERE NOT missing AND kind != 'builtin'`
+
+/** The fingerprint of each skill that belongs in the index, by uid, among `uids` or all. */
+function wantedSkills({ db }: Context, uids?: string[]): Map<string, string> {
+  const rows: Omit<Entry, 'slot'>[] = uids
+    ? db.all(`${WANTED} AND ${AMONG_UIDS}`, JSON.stringify(uids))
+    : db.all(WANTED)
   return new Map(rows.map(({ uid, fingerprint }) => [uid, fingerprint]))
 }
+
+const areSame = (entries: Entry[], wanted: Map<string, string>): boolean =>
+  entries.length === wanted.size && entries.every(({ uid, fingerprint }) => wanted.get(uid) === fingerprint)
 
 /** The states of a database and its index that were last found to agree. Comparing them reads every skill. */
 const agreed = new WeakMap<Database, string>()
@@ -24,26 +30,24 @@ function isUpToDate(ctx: Context): boolean {
   const agrees = readIndex(ctx.paths, (index) => {
     const state = `${contentVersion(ctx.db)} ${editionOf(index)}`
     if (agreed.get(ctx.db) === state) return true
-    const [entries, wanted] = [entriesIn(index), wantedSkills(ctx)]
-    if (entries.length !== wanted.size) return false
-    if (entries.some(({ uid, fingerprint }) => wanted.get(uid) !== fingerprint)) return false
+    if (!areSame(entriesIn(index), wantedSkills(ctx))) return false
     agreed.set(ctx.db, state)
     return true
   })
   return agrees === true
 }
 
+/** A lock of its own, so that a first build holds up no operation. */
+async function withIndexLock(ctx: Context, work: (lock: Lock) => Promise<void>): Promise<void> {
+  const lock = new Lock(join(ctx.paths.state, 'match-lock.db'))
+  await work(lock).finally(() => lock.close())
+}
+
 async function update(ctx: Context): Promise<void> {
   const { updateIndex } = await import('./update.ts')
-  // A lock of its own, so that a first build holds up no operation.
-  const lock = new Lock(join(ctx.paths.state, 'match-lock.db'))
-  try {
-    await lock.hold(ctx.job, () =>
-      anewIfDamaged(indexFile(ctx.paths), () => updateIndex(ctx, wantedSkills(ctx))),
-    )
-  } finally {
-    lock.close()
-  }
+  await withIndexLock(ctx, (lock) =>
+    lock.hold(ctx.job, () => anewIfDamaged(indexFile(ctx.paths), () => updateIndex(ctx, wantedSkills(ctx)))),
+  )
 }
 
 /** Brings the index up to date with the database, reading only the skills that changed. */
@@ -66,4 +70,19 @@ export async function refreshMatchIndexSoon(ctx: Context): Promise<void> {
   if (countUnindexed(ctx) <= FEW_SKILLS) return update(ctx)
   const { startOwnCommand } = await import('#core/foundation/processes/own-command.ts')
   startOwnCommand(ctx, 'scan', '--index-only')
+}
+
+/** After a change to these skills alone. An index that is absent, damaged or being built is compared in full. */
+export async function refreshMatchIndexOf(ctx: Context, uids: string[]): Promise<void> {
+  const compare = () =>
+    readIndex(ctx.paths, (index) => areSame(entriesIn(index, uids), wantedSkills(ctx, uids)))
+  if (compare() === false) {
+    const { updateIndex } = await import('./update.ts')
+    await withIndexLock(ctx, (lock) =>
+      lock.holdIfFree(() => updateIndex(ctx, wantedSkills(ctx, uids), uids)),
+    ).catch((error: unknown) => {
+      if (!isCorruption(error)) throw error
+    })
+  }
+  if (!compare()) await refreshMatchIndexSoon(ctx)
 }
