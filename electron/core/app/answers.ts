@@ -3,6 +3,7 @@ import { commands, type CommandInput, type CommandName } from '#shared/commands/
 import type { JobOptions } from '#core/foundation/base/job.ts'
 import type { ReadObserver, Statement } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { keepSkills } from '#core/foundation/db/kept-skills.ts'
 import { RowCheck, RowReads } from '#core/foundation/db/row-reads.ts'
 import { installStamps, tableStamps, type Stamps } from '#core/foundation/db/stamps.ts'
 import { noteFileRead, observeDiskReads } from '#core/foundation/disk/observe-reads.ts'
@@ -86,7 +87,10 @@ function unlessFailing<Result>(work: () => Result): Result | undefined {
 }
 
 /** Without stamps a list has no version, and is sent whole again. On a full disk there are none. */
-export const prepareStamps = ({ context }: Core): void => unlessFailing(() => installStamps(context.db))
+export function prepareStamps({ context }: Core): void {
+  keepSkills(context.db)
+  unlessFailing(() => installStamps(context.db))
+}
 
 /** The answers that the window holds, by the id of the call that gave each. One that is not known is out of date. */
 export class Answers {

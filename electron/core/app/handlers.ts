@@ -99,7 +99,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'log.undo': async () => operation((await import('#core/kernel/operations/undo.ts')).planUndo),
 
   'skills.list': async () => (await import('#core/features/library/browse.ts')).listSkills,
-  'skills.listing': async () => (await import('#core/features/library/browse.ts')).listForWindow,
+  'skills.listing': async () => (await import('#core/features/library/listing.ts')).listForWindow,
   'skills.search': async () => (await import('#core/services/matcher/match.ts')).searchLibrary,
   'skills.prepareSearch': async () => (await import('#core/services/matcher/find.ts')).prepareSearch,
   'skills.show': async () => (await import('#core/features/library/show.ts')).showSkill,

@@ -18,6 +18,7 @@ const IRRELEVANT = [
   'sm_sightings',
   'sm_known_paths',
   'sm_stamps',
+  'sm_stamp_log',
 ]
 
 const HASH = /\b[\da-f]{64}\b/g

@@ -1,14 +1,11 @@
-import type { ParsedInput } from '#shared/commands/index.ts'
-import { listed, type Listing, type SkillOutline } from '#shared/model/listing.ts'
+import type { SkillOutline } from '#shared/model/listing.ts'
 import type { SkillSummary, VariantOf } from '#shared/model/skill.ts'
 import type { Origin } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
-import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { skillStamps } from '#core/foundation/db/stamps.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
-import { byUid, isHeld, protectionOf, skillByUid } from '#core/kernel/skills/skills.ts'
-import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
+import { isHeld, protectionOf } from '#core/kernel/skills/skills.ts'
+import { rankSkills } from '#core/services/ranking/standings.ts'
 import { useCounter, type UseCounter } from '#core/features/targets/measured-uses.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { skillsBehindCommands } from '#core/features/targets/skill-commands.ts'
@@ -31,7 +28,7 @@ function shownOrigin(row: SkillRow): Origin | null {
   return { kind, url, ref, path, revision }
 }
 
-function outline(row: SkillRow, tools: ToolsOfSkill | undefined): SkillOutline {
+export function outline(row: SkillRow, tools: ToolsOfSkill | undefined): SkillOutline {
   const ids = [...(tools?.keys() ?? [])].sort()
   return {
     id: row.id,
@@ -73,7 +70,7 @@ const IDENTICAL = `SELECT uid, variant_of ->> 'id' AS original FROM sm_skills
   WHERE kind = 'library' AND NOT missing AND variant_of ->> 'lines' = 0`
 
 /** A plugin's skill that no tool loads needs no row beside its identical copy in the library, which stands in for it. */
-function standIns(
+export function standIns(
   { db }: Context,
   rows: Pick<SkillRow, 'uid' | 'id' | 'kind'>[],
   tools: Map<string, ToolsOfSkill>,
@@ -100,64 +97,3 @@ export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | un
     .filter(({ row }) => (builtins || row.kind !== 'builtin') && !replacedIds.has(row.id))
     .map((ranked) => summarise(asListed(ranked.row), ranked, tools.get(ranked.row.uid), usesOf))
 }
-
-const MINUTE_MS = 60_000
-
-/** By id, a text that changes whenever the skill's row in the window's list may have. */
-type Stamps = Map<string, string>
-
-const lastListed = new WeakMap<Context['db'], { version: string; rowStamps: Stamps }>()
-
-function readListing(ctx: Context, { limit, since }: ParsedInput<'skills.listing'>): Listing {
-  // Recency decays all the time. By the minute, a library that has not changed gives the same answer twice.
-  const rankedAt = Math.ceil(ctx.now() / MINUTE_MS) * MINUTE_MS
-  const layout = new Layout(ctx)
-  const rows = allScorable(ctx)
-  const tools = toolsBySkill(layout, contentsOf(layout, byUid(rows)))
-  const usesOf = useCounter(layout, tools)
-  const { replacedIds, copies, asListed } = standIns(ctx, rows, tools)
-  const isShown = ({ id, kind }: (typeof rows)[number]): boolean => kind !== 'builtin' && !replacedIds.has(id)
-  const shown = rows.filter(isShown)
-  const common = { count: shown.length, rankedAt, ...yardstickOf(ctx, rows) }
-
-  // One at a time, so that 10,000 whole rows are never held together.
-  const inFull = (wanted: typeof rows) =>
-    wanted.flatMap(({ uid }) => {
-      const row = skillByUid(ctx, uid)
-      return row
-        ? [
-            listed(
-              Object.assign(outline(asListed(row), tools.get(uid)), evidenceOf(row), { uses: usesOf(row) }),
-            ),
-          ]
-        : []
-    })
-
-  if (limit) {
-    const ranking = rankSkills({ ...ctx, now: () => rankedAt }, rows).map(({ row }) => row)
-    return { ...common, skills: inFull(ranking.filter(isShown).slice(0, limit)) }
-  }
-  const stamps = skillStamps(ctx.db)
-  if (!stamps) return { ...common, skills: inFull(shown) }
-
-  const rowStamps: Stamps = new Map(
-    shown.map((row) => [
-      row.id,
-      [stamps.get(row.uid), usesOf(row), copies.has(row.uid), ...(tools.get(row.uid) ?? [])].join(),
-    ]),
-  )
-  const version = hashOf([...rowStamps.values()].join(' '))
-  const last = lastListed.get(ctx.db)
-  lastListed.set(ctx.db, { version, rowStamps })
-  const before = since === version ? rowStamps : since === last?.version && last?.rowStamps
-  if (!before) return { ...common, version, skills: inFull(shown) }
-  return {
-    ...common,
-    version,
-    skills: inFull(shown.filter(({ id }) => rowStamps.get(id) !== before.get(id))),
-    removed: [...before.keys()].filter((id) => !rowStamps.has(id)),
-  }
-}
-
-export const listForWindow = (ctx: Context, input: ParsedInput<'skills.listing'>): Listing =>
-  ctx.db.read(() => readListing(ctx, input))

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { SkillDetail, SkillFile, VariantOf } from '#shared/model/skill.ts'
 import { findPrinciples } from '#shared/principles.ts'
+import { bestFirst } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
@@ -10,7 +11,7 @@ import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { byUid, entryPathOf, requireSkill } from '#core/kernel/skills/skills.ts'
-import { allScorable, rankSkills } from '#core/services/ranking/standings.ts'
+import { allScorable, scorerFor } from '#core/services/ranking/standings.ts'
 import { risksInFolder } from '#core/services/risks/scan.ts'
 import { usageOf } from '#core/services/usage/summary.ts'
 import { Layout } from '#core/features/targets/layout.ts'
@@ -69,14 +70,12 @@ const filesOf = (skill: SkillRow): SkillFile[] =>
 export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
   const skill = requireSkill(ctx, id)
   const layout = new Layout(ctx)
-  const rows = byUid(allScorable(ctx)).set(skill.uid, skill)
+  const all = allScorable(ctx)
+  const rows = byUid(all)
   const contents = contentsOf(layout, rows)
-  const ranking = rankSkills(ctx, [...rows.values()]).filter(
-    ({ row }) => row.kind !== 'builtin' || row === skill,
-  )
-  const rank = ranking.findIndex(({ row }) => row === skill)
-  const ranked = ranking[rank]
-  if (!ranked) throw new Error(`${skill.id} has no rank`)
+  const standingOf = scorerFor(ctx, all)
+  const ranked = standingOf(skill)
+  const ahead = all.filter((row) => row.kind !== 'builtin' && bestFirst(standingOf(row), ranked) < 0)
 
   const entry = entryPathOf(skill)
   const document = targetAt(entry)?.isFile()
@@ -88,7 +87,7 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
   const tools = toolsBySkill(layout, contents)
   return {
     ...summarise(skill, ranked, tools.get(skill.uid), useCounter(layout, tools)),
-    rank: rank + 1,
+    rank: ahead.length + 1,
     version: document?.version ?? null,
     note: skill.note,
     categoryOverridden: skill.category_override !== null,

@@ -2,13 +2,14 @@ import { Refusal } from '#shared/errors.ts'
 import { fold } from '#shared/fold.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Preset } from '#shared/model/targets.ts'
+import { bestFirst } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { byUid, isHeld } from '#core/kernel/skills/skills.ts'
 import { bestFits } from '#core/services/fit/fit-file.ts'
 import { rowHasEvidence } from '#core/services/ranking/evidence.ts'
-import { rankSkills } from '#core/services/ranking/standings.ts'
+import { scorerFor } from '#core/services/ranking/standings.ts'
 import type { Layout, Target } from './layout.ts'
 
 type Why = Preset['members'][number]['why']
@@ -41,7 +42,7 @@ export class Resolver {
   readonly held = new Set<SkillRow>()
   readonly #layout: Layout
   #byName: Map<string, SkillRow[]> | undefined
-  #ranked: SkillRow[] | undefined
+  #ranking: { standingOf: ReturnType<typeof scorerFor>; anywhere: SkillRow[] } | undefined
   /** A preset is often applied to several tools at once. */
   readonly #resolved = new Map<string, ReadonlyMap<string, Why>>()
 
@@ -55,12 +56,30 @@ export class Resolver {
     return this.#byName.get(name) ?? []
   }
 
+  /** Best first, the skills that can have a place in a Top N, or keep another from it by having its name. */
+  #contenders(fitting: SkillRow[]): SkillRow[] {
+    if (!this.#ranking) {
+      const all = [...this.#layout.skills.values()]
+      const keptNames = new Set(all.filter(whyAlwaysKept).map(({ link_name }) => nameKey(link_name)))
+      this.#ranking = {
+        standingOf: scorerFor(this.#layout.ctx, all),
+        anywhere: all.filter(
+          (skill) => rowHasEvidence(skill) || (keptNames.size > 0 && keptNames.has(nameKey(skill.link_name))),
+        ),
+      }
+    }
+    const { standingOf, anywhere } = this.#ranking
+    return [...new Set([...anywhere, ...fitting])]
+      .map(standingOf)
+      .sort(bestFirst)
+      .map(({ row }) => row)
+  }
+
   #addTop(members: Map<string, Why>, count: number, project: string | null, off: string[]): void {
-    this.#ranked ??= rankSkills(this.#layout.ctx, [...this.#layout.skills.values()]).map(({ row }) => row)
-    const eligible = this.#ranked.filter(
+    const fitting = this.#layout.skillsOf(project === null ? [] : bestFits(this.#layout.ctx.paths, [project]))
+    const eligible = this.#contenders(fitting).filter(
       (skill) => isLinkable(skill) && (skill.project ?? project) === project && !off.includes(skill.uid),
     )
-    const fitting = this.#layout.skillsOf(project === null ? [] : bestFits(this.#layout.ctx.paths, [project]))
     const withEvidence = [
       ...eligible.filter(rowHasEvidence),
       ...fitting.filter((each) => eligible.includes(each)),

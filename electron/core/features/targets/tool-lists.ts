@@ -6,10 +6,12 @@ import type { Client, SettingsReader } from '#core/foundation/clients/common/cli
 import type { NamedSkill } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { MANUAL_FILE, MANUAL_FLAG } from '#core/foundation/clients/skill-rules.ts'
+import { selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { byUid } from '#core/kernel/skills/skills.ts'
 import { otherDirsOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import {
   SETTINGS_ON_DISK,
@@ -115,8 +117,7 @@ export class ToolLists {
   }
 
   #factsOf(uid: string): Facts | undefined {
-    const sql = 'SELECT uid, name, entry_file, load_notes FROM sm_skills'
-    this.#facts ??= new Map(this.layout.ctx.db.all<Facts>(sql).map((row) => [row.uid, row]))
+    this.#facts ??= byUid(selectSkills(this.layout.ctx.db, ['uid', 'name', 'entry_file', 'load_notes']))
     return this.#facts.get(uid)
   }
 

@@ -124,6 +124,11 @@ export class Database {
     return this.#observed(sql, parameters, true, row ? [row] : [])[0] as Row | undefined
   }
 
+  /** For rows that are known to be what `sql` would give. The change feed takes them as read. */
+  asResultOf<Row>(sql: string, rows: Row[]): Row[] {
+    return this.#observed(sql, [], false, rows) as Row[]
+  }
+
   run(sql: string, ...parameters: Parameter[]): Sqlite.RunResult {
     return this.#watching(() => this.#prepare(sql).run(...parameters))
   }

@@ -111,14 +111,11 @@ export class RowReads {
   }
 
   #wasWrittenTo(table: string | undefined, before: Stamps | undefined, now: Stamps | undefined): boolean {
-    // The stamps themselves are read for the skills that have changed in any way.
-    const anyColumn = table === 'sm_stamps'
-    const stamped = anyColumn ? 'sm_skills' : table
-    if (!stamped || !before?.has(stamped) || !now) return true
+    if (!table || !before?.has(table) || !now) return true
     return before.entries().some(([subject, stamp]) => {
       if (stamp === now.get(subject)) return false
       const [owner, column] = subject.split('.')
-      return owner === stamped && (!column || anyColumn || this.#dependsOn(column))
+      return owner === table && (!column || this.#dependsOn(column))
     })
   }
 

@@ -4,10 +4,11 @@ import { fold } from '#shared/fold.ts'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import { isManaged, type Protection } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
 import { newUid } from '#core/foundation/db/uid.ts'
 
-export const allSkills = (ctx: Context): SkillRow[] => ctx.db.all('SELECT * FROM sm_skills ORDER BY id')
+export const allSkills = (ctx: Context): SkillRow[] => selectSkills(ctx.db)
 
 const PLACE_COLUMNS = [
   'uid',

@@ -3,6 +3,7 @@ import { fold } from '#shared/fold.ts'
 import type { Quote } from '#shared/model/graph.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { selectSkills } from '#core/foundation/db/kept-skills.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { readBytes } from '#core/foundation/disk/read.ts'
 import { clip, decodeText } from '#core/foundation/disk/text.ts'
@@ -45,7 +46,7 @@ export class References {
 
   constructor(ctx: Context) {
     this.#ctx = ctx
-    this.skills = ctx.db.all<Node>(`SELECT ${NODE_COLUMNS.join()} FROM sm_skills ORDER BY id`)
+    this.skills = selectSkills(ctx.db, NODE_COLUMNS)
     this.#sources = this.skills.filter(({ missing, kind }) => !missing && kind !== 'builtin')
     this.#names = new Names(this.skills)
   }

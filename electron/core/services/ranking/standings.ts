@@ -9,6 +9,7 @@ import {
 } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
+import { selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRow, SkillStanding } from '#core/foundation/db/rows.ts'
 
 const EVIDENCE = [
@@ -24,7 +25,7 @@ type Scorable = Pick<SkillRow, 'id' | 'kind' | 'missing' | (typeof EVIDENCE)[num
 
 /** Every skill with only what ranking reads, which takes a quarter of the time of whole rows. */
 export const allScorable = (ctx: Context): (Scorable & Pick<SkillRow, 'uid'>)[] =>
-  ctx.db.all(`SELECT uid, id, kind, missing, ${EVIDENCE.join(', ')} FROM sm_skills`)
+  selectSkills(ctx.db, ['uid', 'id', 'kind', 'missing', ...EVIDENCE])
 
 /** Missing skills and a vendor's built-in ones get a score, but have no effect on any other skill's. */
 export const isInPopulation = (row: Pick<SkillRow, 'kind' | 'missing'>): boolean =>
@@ -45,17 +46,23 @@ export const yardstickOf = (ctx: Context, rows: readonly Scorable[]) => ({
   population: populationOf(rows.filter(isInPopulation).map(evidenceOf)),
 })
 
-/** Best first, by the clock and the weights of this moment. Pass every skill: each is measured against the rest. */
-export function rankSkills<Row extends Scorable>(
-  ctx: Context,
-  rows: readonly Row[],
-): { row: Row; id: string; score: number; signals: Signals }[] {
+interface Standing<Row> {
+  row: Row
+  id: string
+  score: number
+  signals: Signals
+}
+
+/** Scores by the clock and the weights of this moment. Pass every skill: each is measured against the rest. */
+export function scorerFor(ctx: Context, rows: readonly Scorable[]) {
   const { weights, population } = yardstickOf(ctx, rows)
   const now = ctx.now()
-  return rows
-    .map((row) => {
-      const signals = signalsOf(evidenceOf(row), population, weights, now)
-      return { row, id: row.id, score: scoreOf(signals), signals }
-    })
-    .sort(bestFirst)
+  return <Row extends Scorable>(row: Row): Standing<Row> => {
+    const signals = signalsOf(evidenceOf(row), population, weights, now)
+    return { row, id: row.id, score: scoreOf(signals), signals }
+  }
 }
+
+/** Best first. Pass every skill. */
+export const rankSkills = <Row extends Scorable>(ctx: Context, rows: readonly Row[]): Standing<Row>[] =>
+  rows.map(scorerFor(ctx, rows)).sort(bestFirst)
