@@ -1,5 +1,5 @@
 import { createContext, use, useMemo } from 'react'
-import { summariesOf, type Listing } from '#shared/model/listing.ts'
+import type { Ranked } from '#shared/model/listing.ts'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import type { Overview, Settings } from '#shared/model/app.ts'
 import { call } from './call.ts'
@@ -24,27 +24,9 @@ export function preloadLibrary(): void {
   preload('skills.listing', {})
 }
 
-/** For a moment after the launch, `skills` may hold only the first rows, while `count` is the total. */
-export interface Ranked {
-  skills: SkillSummary[]
-  count: number
-}
-
-const unpacked = new WeakMap<Listing, Ranked>()
-
-function unpack(listing: Listing): Ranked {
-  const ranked = unpacked.get(listing) ?? { skills: summariesOf(listing), count: listing.count }
-  unpacked.set(listing, ranked)
-  return ranked
-}
-
 export function useRanked(): Answer<Ranked> {
   const whole = useQuery('skills.listing', {})
-  const { data, error } = useQuery(
-    'skills.listing',
-    whole.data || whole.error !== undefined ? {} : FIRST_ROWS,
-  )
-  return { data: data && unpack(data), error }
+  return useQuery('skills.listing', whole.data || whole.error !== undefined ? {} : FIRST_ROWS)
 }
 
 /** Every skill, or none until all have arrived. */

@@ -1,6 +1,6 @@
 import { useState, useSyncExternalStore } from 'react'
 import type { CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
-import { withChanges, type Listing } from '#shared/model/listing.ts'
+import { rankedFrom, type Listing, type Ranked } from '#shared/model/listing.ts'
 import { listen, request } from './bridge.ts'
 import { callForJson } from './call.ts'
 
@@ -61,13 +61,14 @@ class Query {
       this.#stale = false
       try {
         // The list of skills is long, so only its changed rows are fetched again.
-        const last = this.#name === 'skills.listing' ? (this.#answer.data as Listing | undefined) : undefined
+        const isList = this.#name === 'skills.listing'
+        const last = isList ? (this.#answer.data as Ranked | undefined) : undefined
         const input = last?.version ? { since: last.version } : this.#input
         this.callId = crypto.randomUUID()
         const reply = await callForJson(this.#name, input, { id: this.callId, known: this.#digest })
         if (!reply) continue
         const data: unknown = JSON.parse(reply.json)
-        this.#answer = { data: last ? withChanges(last, data as Listing) : data }
+        this.#answer = { data: isList ? rankedFrom(data as Listing, last) : data }
         this.#digest = reply.digest
       } catch (error) {
         this.#answer = { data: this.#answer.data, error }
@@ -129,7 +130,9 @@ listen((event) => {
 /** A command's answer, kept current whichever process changes the library. */
 export function useQuery<Name extends CommandName>(name: Name, input: CommandInput<Name>) {
   const query = queryFor(name, input)
-  return useSyncExternalStore(query.subscribe, query.read) as Answer<CommandResult<Name>>
+  return useSyncExternalStore(query.subscribe, query.read) as Answer<
+    Name extends 'skills.listing' ? Ranked : CommandResult<Name>
+  >
 }
 
 /** For an input that a person varies: the last answer stays on screen until the one now asked for arrives. */

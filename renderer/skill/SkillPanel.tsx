@@ -115,7 +115,7 @@ export function SkillPanel({ id }: { id: string }) {
   const [expanded, setExpanded] = useState(false)
   // The last skill stays until the next has arrived, so that stepping through the list does not flicker.
   // Meanwhile it is inert: a click must not land on a skill that is about to be replaced.
-  const shown = useSteadyQuery('skills.show', { id })
+  const shown = useSteadyQuery('skills.show', { id, withTargets: true })
   const skill = shown.data
   const title = skill?.id ?? id
 

@@ -4,4 +4,7 @@ export const targetKey = ({ tool, project }: Pick<TargetStatus, 'tool' | 'projec
   `${tool} ${project ?? ''}`
 
 /** A target, as the commands name it. */
-export const whereIs = ({ tool, project }: TargetStatus) => ({ tools: [tool], project: project ?? undefined })
+export const whereIs = ({ tool, project }: Pick<TargetStatus, 'tool' | 'project'>) => ({
+  tools: [tool],
+  project: project ?? undefined,
+})

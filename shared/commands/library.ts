@@ -37,7 +37,7 @@ export const libraryCommands = {
   })),
   /** Loads the search model and updates the index, so that the first search need not. */
   'skills.prepareSearch': job<object>({ repeatable: true })(),
-  'skills.show': query<SkillDetail>()(() => ({ id: skillId })),
+  'skills.show': query<SkillDetail>()(() => ({ id: skillId, withTargets: z.boolean().optional() })),
   /** `named`: the source's own text picks these skills, as `owner/repo@skill` does. */
   'skills.inspectSource': job<{
     skills: SourceSkill[]

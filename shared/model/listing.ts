@@ -64,24 +64,31 @@ export function listed(skill: Full): Listed {
   return unusual as Listed
 }
 
-/** The whole list, from the last whole one and the answer to what has changed since. */
-export function withChanges(last: Listing, { removed, ...next }: Listing): Listing {
-  if (!removed) return next
-  // The same object, so that the window does not rank every row again.
-  if (removed.length === 0 && JSON.stringify(next) === JSON.stringify({ ...last, skills: [] })) return last
-  const replaced = new Set([...removed, ...next.skills.map(({ id }) => id)])
-  return { ...next, skills: [...last.skills.filter(({ id }) => !replaced.has(id)), ...next.skills] }
+type Yardstick = Pick<Listing, 'weights' | 'population' | 'rankedAt'>
+
+/** A listing as the window holds it, best first. For a moment after the launch, `skills` may be only the top. */
+export interface Ranked extends Omit<Listing, 'skills' | 'removed'> {
+  skills: (SkillSummary & Evidence)[]
 }
 
-/** Best first. */
-export function summariesOf({ skills, population, weights, rankedAt }: Listing): SkillSummary[] {
-  return skills
-    .map((given) => {
-      const skill = { ...USUAL, ...given }
-      const signals = signalsOf(skill, population, weights, rankedAt)
-      return Object.assign(skill, { signals, score: scoreOf(signals) })
-    })
-    .sort(bestFirst)
+function scored(given: Listed, { population, weights, rankedAt }: Yardstick): Ranked['skills'][number] {
+  const skill = { ...USUAL, ...given }
+  const signals = signalsOf(skill, population, weights, rankedAt)
+  return Object.assign(skill, { signals, score: scoreOf(signals) })
+}
+
+/** Pass the `last` list if the listing may hold only what has changed. What has not stays the same object. */
+export function rankedFrom({ skills, removed, ...rest }: Listing, last?: Ranked): Ranked {
+  const fresh = skills.map((skill) => scored(skill, rest))
+  if (!removed || !last) return { ...rest, skills: fresh.sort(bestFirst) }
+  const scaleOf = ({ weights, population }: Yardstick) => JSON.stringify([weights, population])
+  const [isRescaled, isLater] = [scaleOf(rest) !== scaleOf(last), rest.rankedAt !== last.rankedAt]
+  const replaced = new Set([...removed, ...skills.map(({ id }) => id)])
+  if (replaced.size === 0 && !isRescaled && !isLater) return { ...rest, skills: last.skills }
+  const kept = last.skills
+    .filter(({ id }) => !replaced.has(id))
+    .map((skill) => (isRescaled || (isLater && skill.lastUsed !== null) ? scored(skill, rest) : skill))
+  return { ...rest, skills: kept.concat(fresh).sort(bestFirst) }
 }
 
 const USE_SECTIONS = ['inUse', 'notUsed', 'notMeasured'] as const

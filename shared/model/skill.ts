@@ -1,6 +1,7 @@
 import type { Message } from '../messages.ts'
 import type { OutcomeCounts, Signals } from '../score.ts'
 import type { Origin, Risk, UpdateState } from './sources.ts'
+import type { SkillTarget } from './targets.ts'
 
 /**
  * - `library`: a folder under the library's `skills/`.
@@ -124,6 +125,8 @@ export interface SkillDetail extends SkillSummary {
   presets: string[]
   /** Every place in a tool's folder where it can be reached. */
   places: { path: string; tools: string[]; how: 'link' | 'copy' | 'unmanaged' }[]
+  /** Only if asked for. */
+  targets?: SkillTarget[]
 }
 
 /** Why adding a whole source passes over one of its skills. `unlisted`: the source's plugin manifest leaves it out. */

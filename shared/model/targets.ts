@@ -124,6 +124,19 @@ export interface TargetStatus {
   cost: { skills: number; tokens: number; characters: number; budgetCharacters: number | null }
 }
 
+/** How one skill stands in one target. */
+export interface SkillTarget extends Pick<TargetStatus, 'tool' | 'toolName' | 'project'> {
+  /** Its entry in the target's own folder. */
+  entry: TargetEntry['state'] | null
+  /** Another folder through which it reaches the tool. */
+  through: string | null
+  /** The tool meets it, in whatever state. */
+  hasIt: boolean
+  limit: Extract<ListState, 'off' | 'unloadable' | 'typed-only'> | null
+  /** A person has switched it on or off here. */
+  isSwitched: boolean
+}
+
 export interface Check {
   check: string
   /** `unknown`: it could not be checked, which is not the same as a problem. */

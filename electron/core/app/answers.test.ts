@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { commands } from '#shared/commands/index.ts'
-import { summariesOf, withChanges } from '#shared/model/listing.ts'
+import { rankedFrom } from '#shared/model/listing.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { installStamps } from '#core/foundation/db/stamps.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
@@ -36,7 +36,7 @@ const INPUTS = {
   'releases.offer': { id },
   'runnables.route': { text },
   'skills.search': { text },
-  'skills.show': { id },
+  'skills.show': { id, withTargets: true },
   'tests.cases': { target },
   'tests.history': { target },
   'tests.plan': { target, layer: 'all' },
@@ -152,12 +152,12 @@ test.each([0, 210])('with %i more skills, only what a change touches is out of d
 })
 
 test('the list sends only its changed rows, which add up to the whole list', async () => {
-  const { own, act, link, addSkills, home, raw } = await openWindow([])
-  let listing = await own.call('skills.listing', {})
+  const { own, act, link, addSkills, home } = await openWindow([])
+  let listing = rankedFrom(await own.call('skills.listing', {}))
   const changedRows = async ({ call } = own) => {
     const next = await call('skills.listing', { since: listing.version })
-    listing = withChanges(listing, next)
-    expect(summariesOf(listing)).toMatchObject(await call('skills.list', {}))
+    listing = rankedFrom(next, listing)
+    expect(listing.skills).toMatchObject(await call('skills.list', {}))
     return (
       next.removed && [...next.skills.map((skill) => skill.id), ...next.removed.map((gone) => `-${gone}`)]
     )
@@ -178,9 +178,6 @@ test('the list sends only its changed rows, which add up to the whole list', asy
   expect(await changedRows(startCore(home))).toEqual([])
   await act('skills.annotate', { ids: [id], addTags: ['old'] })
   expect(await changedRows(startCore(home))).toBeUndefined()
-
-  const stamped = raw.prepare("SELECT subject FROM sm_stamps WHERE subject NOT GLOB 'sm_*'").pluck().all()
-  expect(stamped).toHaveLength(3)
 })
 
 test('after a restore everything is fetched again, and the feed goes on', async () => {

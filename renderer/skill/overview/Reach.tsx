@@ -1,12 +1,12 @@
 import type { SkillDetail } from '#shared/model/skill.ts'
 import { isManaged } from '#shared/model/skill.ts'
-import type { TargetStatus } from '#shared/model/targets.ts'
+import type { SkillTarget } from '#shared/model/targets.ts'
 import { previewChange, runChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
 import { Badge, Path, Section } from '../../components/layout.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { Switch } from '../../components/Switch.tsx'
-import { useTargets, useToolName } from '../../data/library.ts'
+import { useToolName } from '../../data/library.ts'
 import { folderName, formatList, targetName } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
 import { targetKey, whereIs } from '../../tools/target.ts'
@@ -17,15 +17,11 @@ const LIMITS = {
   'typed-only': 'list.whenTyped',
 } as const
 
-function TargetSwitch({ skill: { id, manualOnly }, target }: { skill: SkillDetail; target: TargetStatus }) {
-  const entry = target.entries.find(({ skill, state }) => skill === id && state !== 'absent')
-  const elsewhere = target.alsoSees.find(({ skills }) => skills.includes(id))
+function TargetSwitch({ skill: { id, manualOnly }, target }: { skill: SkillDetail; target: SkillTarget }) {
+  const { entry, through, limit: state } = target
   const name = targetName(target.toolName, target.project)
-  const state = (['off', 'unloadable', 'typed-only'] as const).find((each) =>
-    target.list.skills[each].includes(id),
-  )
-  const isOn = state !== 'off' && (entry ?? elsewhere) !== undefined
-  const isOurLink = entry && entry.state !== 'unmanaged' && entry.state !== 'in-place' && !elsewhere
+  const isOn = state !== 'off' && (entry ?? through) !== null
+  const isOurLink = entry && entry !== 'unmanaged' && entry !== 'in-place' && !through
   const input = (to: 'on' | 'off' | 'reset') => ({ ...whereIs(target), ids: [id], to })
   return (
     <li className="row">
@@ -39,10 +35,10 @@ function TargetSwitch({ skill: { id, manualOnly }, target }: { skill: SkillDetai
       />
       <span className="clip">{name}</span>
       <span className="row hint grow">
-        {state ? t(LIMITS[state]) : entry && t(`entry.${entry.state}`)}
-        {!state && !entry && elsewhere && (
+        {state ? t(LIMITS[state]) : entry && t(`entry.${entry}`)}
+        {!state && !entry && through && (
           <>
-            {t('reach.through')} <Path path={elsewhere.dir} />
+            {t('reach.through')} <Path path={through} />
           </>
         )}
       </span>
@@ -51,7 +47,7 @@ function TargetSwitch({ skill: { id, manualOnly }, target }: { skill: SkillDetai
           {t('reach.listAgain')}
         </Button>
       )}
-      {(target.on.includes(id) || target.off.includes(id)) && (
+      {target.isSwitched && (
         <Button look="link" onClick={() => previewChange('targets.switch', input('reset'))}>
           {t('reach.reset')}
         </Button>
@@ -62,12 +58,10 @@ function TargetSwitch({ skill: { id, manualOnly }, target }: { skill: SkillDetai
 
 /** Which tools have this skill. */
 export function Reach({ skill }: { skill: SkillDetail }) {
-  const targets = useTargets()
+  const targets = skill.targets ?? []
   const toolName = useToolName()
   // A skill outside the library can be switched only in the tools that have it.
-  const having = targets.filter(({ list }) =>
-    Object.values(list.skills).some((ids) => ids.includes(skill.id)),
-  )
+  const having = targets.filter(({ hasIt }) => hasIt)
   const switchable = isManaged(skill.kind)
     ? targets
     : having.filter(

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest'
-import { summariesOf } from '#shared/model/listing.ts'
+import { rankedFrom } from '#shared/model/listing.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { writeClaudeTurn } from '#support/captures.ts'
 import { cliFor } from '#support/cli.ts'
 import { NOW, startCore } from '#support/core.ts'
+
+const summariesOf = (listing) => rankedFrom(listing).skills
 
 test("the window's listing unpacks to the ranked list, and a limit gives its true top", async () => {
   const { home, clock, call, act, addSkills, link, list } = startCore()

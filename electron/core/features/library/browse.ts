@@ -72,10 +72,12 @@ const IDENTICAL = `SELECT uid, variant_of ->> 'id' AS original FROM sm_skills
 /** A plugin's skill that no tool loads needs no row beside its identical copy in the library, which stands in for it. */
 export function standIns(
   { db }: Context,
-  rows: Pick<SkillRow, 'uid' | 'id' | 'kind'>[],
+  rows: readonly Pick<SkillRow, 'uid' | 'id' | 'kind'>[],
   tools: Map<string, ToolsOfSkill>,
 ) {
-  const off = new Set(rows.flatMap(({ uid, id, kind }) => (kind === 'plugin' && !tools.has(uid) ? id : [])))
+  const off = new Set(
+    rows.filter(({ uid, kind }) => kind === 'plugin' && !tools.has(uid)).map(({ id }) => id),
+  )
   const pairs = (off.size > 0 ? db.all<{ uid: string; original: string }>(IDENTICAL) : []).filter(
     ({ original }) => off.has(original),
   )

@@ -4,10 +4,11 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { listed, type Listing } from '#shared/model/listing.ts'
 import { observers } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { lastSkillWrite } from '#core/foundation/db/stamps.ts'
-import { allSkills, byUid, skillByUid } from '#core/kernel/skills/skills.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { allScorable, evidenceOf, rankSkills, yardstickOf } from '#core/services/ranking/standings.ts'
 import { contentsOf } from '#core/features/targets/contents.ts'
 import { Layout } from '#core/features/targets/layout.ts'
@@ -16,11 +17,11 @@ import { outline, standIns, toolsBySkill } from './browse.ts'
 
 const MINUTE_MS = 60_000
 
-function viewOf<Row extends ReturnType<typeof allScorable>[number]>(ctx: Context, rows: Row[]) {
+function viewOf<Row extends ReturnType<typeof allScorable>[number]>(ctx: Context, rows: readonly Row[]) {
   // Recency decays all the time. By the minute, a library that has not changed gives the same answer twice.
   const rankedAt = Math.ceil(ctx.now() / MINUTE_MS) * MINUTE_MS
   const layout = new Layout(ctx)
-  const tools = toolsBySkill(layout, contentsOf(layout, byUid(rows)))
+  const tools = toolsBySkill(layout, contentsOf(layout))
   const usesOf = useCounter(layout, tools)
   const { replacedIds, copies, asListed } = standIns(ctx, rows, tools)
   const isShown = ({ id, kind }: Row): boolean => kind !== 'builtin' && !replacedIds.has(id)
@@ -30,7 +31,9 @@ function viewOf<Row extends ReturnType<typeof allScorable>[number]>(ctx: Context
     isShown,
     common: { count: shown.length, rankedAt, ...yardstickOf(ctx, rows) },
     inFull: (row: SkillRow) =>
-      listed(Object.assign(outline(asListed(row), tools.get(row.uid)), evidenceOf(row), { uses: usesOf(row) })),
+      listed(
+        Object.assign(outline(asListed(row), tools.get(row.uid)), evidenceOf(row), { uses: usesOf(row) }),
+      ),
     /** Whatever the list says of a skill that is not in its row. For most there is nothing. */
     circumstancesOf: (row: Row): string =>
       tools.has(row.uid) || copies.has(row.uid) || usesOf(row) === null
@@ -76,7 +79,7 @@ function changesBetween(before: Sent, now: Sent): { changed: SkillRow[]; removed
 function wholeOrChanges(ctx: Context, since: string | undefined): Listing {
   const written = lastSkillWrite(ctx.db)
   // Having read the last write, the answer goes out of date with any row, and the feed need not watch each.
-  const rows = written ? observers.run(undefined, allSkills, ctx) : allSkills(ctx)
+  const rows = written ? observers.run(undefined, () => selectSkills(ctx.db)) : selectSkills(ctx.db)
   const { common, shown, inFull, circumstancesOf } = viewOf(ctx, rows)
   if (!written) return { ...common, skills: shown.map(inFull) }
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import type { ParsedInput } from '#shared/commands/index.ts'
 import type { SkillDetail, SkillFile, VariantOf } from '#shared/model/skill.ts'
 import { findPrinciples } from '#shared/principles.ts'
 import { bestFirst } from '#shared/score.ts'
@@ -10,7 +11,7 @@ import { estimateTokens, parseSkill, readEntryBytes } from '#core/foundation/ski
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
-import { byUid, entryPathOf, requireSkill } from '#core/kernel/skills/skills.ts'
+import { entryPathOf, requireSkill } from '#core/kernel/skills/skills.ts'
 import { allScorable, scorerFor } from '#core/services/ranking/standings.ts'
 import { risksInFolder } from '#core/services/risks/scan.ts'
 import { usageOf } from '#core/services/usage/summary.ts'
@@ -18,6 +19,7 @@ import { Layout } from '#core/features/targets/layout.ts'
 import { useCounter } from '#core/features/targets/measured-uses.ts'
 import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { contentsOf, type Contents } from '#core/features/targets/contents.ts'
+import { targetsFor } from '#core/features/targets/skill-targets.ts'
 import { summarise, toolsBySkill } from './browse.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
@@ -67,12 +69,11 @@ function presetsHolding(layout: Layout, { uid, project }: SkillRow): string[] {
 const filesOf = (skill: SkillRow): SkillFile[] =>
   surveyFolder(skill.path).entries.map(({ path, stats }) => ({ path, size: stats.size }))
 
-export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
+export function showSkill(ctx: Context, { id, withTargets }: ParsedInput<'skills.show'>): SkillDetail {
   const skill = requireSkill(ctx, id)
   const layout = new Layout(ctx)
   const all = allScorable(ctx)
-  const rows = byUid(all)
-  const contents = contentsOf(layout, rows)
+  const contents = contentsOf(layout)
   const standingOf = scorerFor(ctx, all)
   const ranked = standingOf(skill)
   const ahead = all.filter((row) => row.kind !== 'builtin' && bestFirst(standingOf(row), ranked) < 0)
@@ -83,7 +84,7 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
     : undefined
   const body = document?.body ?? ''
   const files = filesOf(skill)
-  const closest = rows.get(skill.closest_uid ?? '')
+  const closest = layout.skills.get(skill.closest_uid ?? '')
   const tools = toolsBySkill(layout, contents)
   return {
     ...summarise(skill, ranked, tools.get(skill.uid), useCounter(layout, tools)),
@@ -110,5 +111,6 @@ export function showSkill(ctx: Context, { id }: { id: string }): SkillDetail {
     cardCount: files.filter(({ path }) => isCardPath(path)).length,
     presets: presetsHolding(layout, skill),
     places: [...linkedPlaces(layout, contents, skill.uid), ...placesInWorktrees(layout, skill.uid)],
+    ...(withTargets && { targets: targetsFor(layout, skill) }),
   }
 }

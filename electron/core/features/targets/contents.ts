@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
@@ -10,14 +9,11 @@ import type { Layout } from './layout.ts'
 /** The skills in each folder: by real folder, then by entry name, their uids. */
 export type Contents = Map<string, Map<string, string>>
 
-export function contentsOf(
-  layout: Layout,
-  skills: Map<string, Pick<SkillRow, 'uid' | 'id' | 'kind' | 'missing'>> = layout.skills,
-): Contents {
-  const { ctx } = layout
+export function contentsOf(layout: Layout): Contents {
+  const { ctx, skills } = layout
   const contentsOfFolder = ({ dir, overlapsLibrary }: ToolFolder): Map<string, string> => {
     if (overlapsLibrary && dir === ctx.paths.skills) {
-      const inLibrary = skills.values().filter(({ kind }) => kind === 'library')
+      const inLibrary = skills.select(['id', 'kind']).filter(({ kind }) => kind === 'library')
       return new Map(inLibrary.map(({ id, uid }) => [id, uid]))
     }
     const placements = placementsIn(ctx, dir)

@@ -4,7 +4,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type TargetRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import type { Script } from '#core/foundation/trees/scripts.ts'
-import { allSkills, byUid } from '#core/kernel/skills/skills.ts'
+import { SkillLookup } from '#core/kernel/skills/lookup.ts'
 import { allTools, knownProjects, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders, type ToolFolder } from '#core/kernel/tools/folders.ts'
 import type { Draft, Fill } from '../../kernel/journal/draft.ts'
@@ -64,15 +64,16 @@ export class Layout {
   readonly ctx: Context
   readonly tools: Tool[]
   readonly targets: Target[]
+  readonly skills: SkillLookup
   /** By the folder that each will have. */
   arriving: ReadonlyMap<string, Arriving> = new Map()
-  #skills: Map<string, SkillRow> | undefined
   #folders: ToolFolder[] | undefined
   readonly #newProjects: string[]
 
   constructor(ctx: Context, newProjects: string[] = []) {
     this.#newProjects = newProjects
     this.ctx = ctx
+    this.skills = new SkillLookup(ctx)
     this.tools = allTools(ctx)
     this.targets = ctx.db.all<TargetRow>('SELECT * FROM sm_targets ORDER BY project, tool').flatMap((row) => {
       const tool = this.tools.find(({ id }) => id === row.tool)
@@ -105,11 +106,6 @@ export class Layout {
       dir,
     )
     if (placed.length > 0) this.target(tool, null).applied = placed.map(({ skill_uid }) => skill_uid)
-  }
-
-  /** Read on first use, because it is most of the cost of a layout. */
-  get skills(): Map<string, SkillRow> {
-    return (this.#skills ??= byUid(allSkills(this.ctx)))
   }
 
   /** The existing target, or an empty one that is now part of the layout. */

@@ -13,7 +13,14 @@ import { reportEffects } from './visibility.ts'
 
 /** Resolves presets as if every found skill were adopted. It alters the layout, which is then no good for planning. */
 export function asIfAdopted(layout: Layout): { resolver: Resolver; found: Map<string, SkillRow> } {
-  const found = byUid([...layout.skills.values()].filter(({ kind }) => kind === 'found'))
+  const found = byUid(
+    layout.skillsOf(
+      layout.skills
+        .select(['kind'])
+        .filter(({ kind }) => kind === 'found')
+        .map(({ uid }) => uid),
+    ),
+  )
   for (const skill of found.values()) layout.skills.set(skill.uid, { ...skill, kind: 'library' })
   return { resolver: new Resolver(layout), found }
 }

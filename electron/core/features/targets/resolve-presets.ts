@@ -4,12 +4,13 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { Preset } from '#shared/model/targets.ts'
 import { bestFirst } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { derivedFrom } from '#core/foundation/db/kept-skills.ts'
 import { parseList, type PresetRow, type SkillRow } from '#core/foundation/db/rows.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { byUid, isHeld } from '#core/kernel/skills/skills.ts'
 import { bestFits } from '#core/services/fit/fit-file.ts'
 import { rowHasEvidence } from '#core/services/ranking/evidence.ts'
-import { scorerFor } from '#core/services/ranking/standings.ts'
+import { SCORABLE, scorerFor } from '#core/services/ranking/standings.ts'
 import type { Layout, Target } from './layout.ts'
 
 type Why = Preset['members'][number]['why']
@@ -26,13 +27,38 @@ export function requirePreset(ctx: Context, name: string): PresetRow {
   return preset
 }
 
-const isLinkable = (skill: SkillRow): boolean => isManaged(skill.kind) && !skill.missing && !isHeld(skill)
+const NAMING = ['kind', 'missing', 'held_for', 'link_name'] as const
+const CONTENDING = [
+  ...SCORABLE,
+  'held_for',
+  'link_name',
+  'project',
+  'pinned',
+  'manual_only',
+  'typed',
+  'success_rate',
+] as const
+type Contender = Pick<SkillRow, 'uid' | (typeof CONTENDING)[number]>
+
+const isLinkable = (skill: Pick<SkillRow, (typeof NAMING)[number]>): boolean =>
+  isManaged(skill.kind) && !skill.missing && !isHeld(skill)
 
 /** Why a Top N keeps a skill that ranks too low. The matcher cannot offer one that a person starts by name. */
-function whyAlwaysKept({ pinned, manual_only, typed }: SkillRow): Why | undefined {
+function whyAlwaysKept({ pinned, manual_only, typed }: Contender): Why | undefined {
   if (pinned) return 'pinned'
   if (manual_only) return 'manual'
   return typed ? 'typed' : undefined
+}
+
+const linkableByName = (skills: readonly Pick<SkillRow, 'uid' | (typeof NAMING)[number]>[]) =>
+  Map.groupBy(skills.filter(isLinkable), ({ link_name }) => link_name)
+
+/** The skills that can have a place in any Top N, or keep another from it by having its name. */
+function contendersAmong(skills: readonly Contender[]): Contender[] {
+  const keptNames = new Set(skills.filter(whyAlwaysKept).map(({ link_name }) => nameKey(link_name)))
+  return skills.filter(
+    (skill) => rowHasEvidence(skill) || (keptNames.size > 0 && keptNames.has(nameKey(skill.link_name))),
+  )
 }
 
 /** Works out which skills a preset or a target stands for right now. */
@@ -41,8 +67,8 @@ export class Resolver {
   /** The skills that a target wanted and could not have, because they are held for review. */
   readonly held = new Set<SkillRow>()
   readonly #layout: Layout
-  #byName: Map<string, SkillRow[]> | undefined
-  #ranking: { standingOf: ReturnType<typeof scorerFor>; anywhere: SkillRow[] } | undefined
+  #byName: ReturnType<typeof linkableByName> | undefined
+  #ranking: { standingOf: ReturnType<typeof scorerFor>; anywhere: Contender[] } | undefined
   /** A preset is often applied to several tools at once. */
   readonly #resolved = new Map<string, ReadonlyMap<string, Why>>()
 
@@ -52,46 +78,44 @@ export class Resolver {
   }
 
   #linkableAs(name: string): SkillRow[] {
-    this.#byName ??= Map.groupBy(this.#layout.skills.values().filter(isLinkable), (skill) => skill.link_name)
-    return this.#byName.get(name) ?? []
+    this.#byName ??= derivedFrom(this.#layout.skills.select(NAMING), linkableByName)
+    return this.#layout.skillsOf(this.#byName.get(name)?.map(({ uid }) => uid) ?? [])
   }
 
-  /** Best first, the skills that can have a place in a Top N, or keep another from it by having its name. */
-  #contenders(fitting: SkillRow[]): SkillRow[] {
+  /** Best first. */
+  #contenders(fitting: string[]): Contender[] {
     if (!this.#ranking) {
-      const all = [...this.#layout.skills.values()]
-      const keptNames = new Set(all.filter(whyAlwaysKept).map(({ link_name }) => nameKey(link_name)))
+      const all = this.#layout.skills.select(CONTENDING)
       this.#ranking = {
         standingOf: scorerFor(this.#layout.ctx, all),
-        anywhere: all.filter(
-          (skill) => rowHasEvidence(skill) || (keptNames.size > 0 && keptNames.has(nameKey(skill.link_name))),
-        ),
+        anywhere: derivedFrom(all, contendersAmong),
       }
     }
     const { standingOf, anywhere } = this.#ranking
-    return [...new Set([...anywhere, ...fitting])]
+    return [...byUid([...anywhere, ...this.#layout.skillsOf(fitting)]).values()]
       .map(standingOf)
       .sort(bestFirst)
       .map(({ row }) => row)
   }
 
   #addTop(members: Map<string, Why>, count: number, project: string | null, off: string[]): void {
-    const fitting = this.#layout.skillsOf(project === null ? [] : bestFits(this.#layout.ctx.paths, [project]))
+    const fitting = project === null ? [] : bestFits(this.#layout.ctx.paths, [project])
     const eligible = this.#contenders(fitting).filter(
       (skill) => isLinkable(skill) && (skill.project ?? project) === project && !off.includes(skill.uid),
     )
     const withEvidence = [
       ...eligible.filter(rowHasEvidence),
-      ...fitting.filter((each) => eligible.includes(each)),
+      ...fitting.flatMap((uid) => eligible.find((each) => each.uid === uid) ?? []),
     ]
     // A folder holds only one skill of each name: a listed one, else a pinned one, else the best with evidence.
-    const holders = new Map(
+    const holders = new Map<string, Contender>(
       this.#layout.skillsOf(members.keys()).map((skill) => [nameKey(skill.link_name), skill]),
     )
     for (const skill of [...eligible.filter(({ pinned }) => pinned), ...withEvidence, ...eligible]) {
       if (!holders.has(nameKey(skill.link_name))) holders.set(nameKey(skill.link_name), skill)
     }
-    const holdsItsName = (skill: SkillRow): boolean => holders.get(nameKey(skill.link_name)) === skill
+    const holdsItsName = (skill: Contender): boolean =>
+      holders.get(nameKey(skill.link_name))?.uid === skill.uid
     const top = new Set(withEvidence.filter(holdsItsName).slice(0, count))
     for (const skill of eligible.filter(holdsItsName)) {
       const why = top.has(skill) ? 'top' : whyAlwaysKept(skill)

@@ -8,6 +8,7 @@ import { nameKey } from '#core/foundation/skill-text/names.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { knownProjects, ownDirOf } from '#core/kernel/tools/catalogue.ts'
+import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { Layout, type Target } from './layout.ts'
 import { scriptNeedingOwnFolder } from './link-or-copy.ts'
 import { isCurrent } from './reconcile.ts'
@@ -32,7 +33,8 @@ export function stateOf(
   return current && isFolder(path) ? 'linked' : 'broken'
 }
 
-function entriesOf(layout: Layout, dir: string): TargetEntry[] {
+/** With `uid`, only that skill's. */
+export function entriesOf(layout: Layout, dir: string, uid?: string): TargetEntry[] {
   if (isInaccessible(dir)) return []
   const placements = placementsIn(layout.ctx, dir)
   const sightings = sightingsIn(layout.ctx, dir)
@@ -40,9 +42,11 @@ function entriesOf(layout: Layout, dir: string): TargetEntry[] {
   const onDisk = peekFolder(dir)
     .flatMap((entry) => (entry.isFile() ? [] : entry.name))
     .filter((name) => isContent(name) && !name.startsWith('.') && !vendorNames.includes(name))
-  return [...new Set([...placements.keys(), ...sightings.keys(), ...onDisk])].sort().map((name) => {
+  const uidAt = (name: string) => (sightings.get(name) ?? placements.get(name))?.skill_uid
+  const names = [...new Set([...placements.keys(), ...sightings.keys(), ...onDisk])]
+  return (uid ? names.filter((name) => uidAt(name) === uid) : names).sort().map((name) => {
     const placement = sightings.has(name) ? undefined : placements.get(name)
-    const skill = layout.skills.get((placement ?? sightings.get(name))?.skill_uid ?? '')
+    const skill = layout.skills.get(uidAt(name) ?? '')
     const inPlace = skill?.kind === 'linked' && skill.path === sightings.get(name)?.real_path
     const state = placement ? stateOf(layout.ctx, placement, skill) : inPlace ? 'in-place' : 'unmanaged'
     const id = placement && state === 'unmanaged' ? null : (skill?.id ?? null)
@@ -99,6 +103,12 @@ export function shownTargets(layout: Layout): Target[] {
     )
 }
 
+/** The folders besides the target's own through which skills reach its tool. */
+export const otherFoldersOf = (lists: ToolLists, { tool, project, dir }: Target): ToolFolder[] =>
+  lists
+    .foldersOf(tool, project)
+    .filter((folder) => folder.dir !== dir && folder.kind !== 'builtin' && folder.readers.includes(tool))
+
 export function listTargets(ctx: Context): TargetStatus[] {
   const layout = new Layout(ctx)
   const shown = shownTargets(layout)
@@ -118,9 +128,6 @@ export function listTargets(ctx: Context): TargetStatus[] {
     const { tool, project, dir, mode } = target
     const parts = layout.partsOf(target)
     const own = [target, ...layout.secondFoldersOf(target)]
-    const others = lists
-      .foldersOf(tool, project)
-      .filter((folder) => folder.dir !== dir && folder.kind !== 'builtin' && folder.readers.includes(tool))
     return {
       tool: tool.id,
       toolName: tool.name,
@@ -139,7 +146,7 @@ export function listTargets(ctx: Context): TargetStatus[] {
       alsoReadBy: (layout.folderAt(dir)?.readers ?? [])
         .filter((reader) => reader !== tool)
         .map(({ name }) => name),
-      alsoSees: others
+      alsoSees: otherFoldersOf(lists, target)
         .map((folder) => ({
           dir: folder.dir,
           skills: idsOf(lists.contents.get(folder.dir)?.values() ?? []),

@@ -6,12 +6,10 @@ import type { Client, SettingsReader } from '#core/foundation/clients/common/cli
 import type { NamedSkill } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { MANUAL_FILE, MANUAL_FLAG } from '#core/foundation/clients/skill-rules.ts'
-import { selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { byUid } from '#core/kernel/skills/skills.ts'
 import { otherDirsOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import {
   SETTINGS_ON_DISK,
@@ -22,8 +20,6 @@ import {
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { contentsAfter, contentsOf, type Contents } from './contents.ts'
 import type { Layout } from './layout.ts'
-
-type Facts = Pick<SkillRow, 'uid' | 'name' | 'entry_file' | 'load_notes'>
 
 /** One skill at one place among a tool's folders. */
 export interface ListEntry extends NamedSkill {
@@ -58,7 +54,10 @@ export const isHidden = ({ state, by }: Pick<ListEntry, 'state' | 'by'>): boolea
 const unloadable = (fault: Message) => ({ state: 'unloadable' as const, fault })
 
 /** What the skill's own files do to it in this client, if anything. */
-function stateByFiles(facts: Facts | undefined, rules: Client['skillRules']): Partial<ListEntry> | undefined {
+function stateByFiles(
+  facts: SkillRow | undefined,
+  rules: Client['skillRules'],
+): Partial<ListEntry> | undefined {
   if (!facts || !rules) return undefined
   const { entry_file: file, load_notes: notes } = facts
   if (file !== ENTRY_FILE) return unloadable(message('finding.entryCase', { file }))
@@ -91,7 +90,6 @@ export class ToolLists {
   readonly layout: Layout
   readonly read: SettingsReader
   readonly contents: Contents
-  #facts: Map<string, Facts> | undefined
   #parsed: Draft['parsed'] | undefined
   #after: { draft: Draft; planned: number; lists: ToolLists } | undefined
 
@@ -107,18 +105,12 @@ export class ToolLists {
     if (this.#after?.draft === draft && this.#after.planned === planned) return this.#after.lists
     const lists = new ToolLists(this.layout, contentsAfter(draft, this.contents), settingsAfter(draft))
     this.#after = { draft, planned, lists }
-    lists.#facts = this.#facts
     lists.#parsed = draft.parsed
     return lists
   }
 
   descriptionOf(uid: string): string {
     return this.#parsed?.get(uid)?.document.description ?? this.layout.skills.get(uid)?.description ?? ''
-  }
-
-  #factsOf(uid: string): Facts | undefined {
-    this.#facts ??= byUid(selectSkills(this.layout.ctx.db, ['uid', 'name', 'entry_file', 'load_notes']))
-    return this.#facts.get(uid)
   }
 
   /** In a project a tool reads that project's folders as well as the global ones. Plugins that are off count too. */
@@ -153,7 +145,7 @@ export class ToolLists {
       const limit = rules?.longestDescription
       if (limit && this.descriptionOf(entry.uid).length > limit)
         return unloadable(message('list.descriptionTooLong', { limit }))
-      const byFiles = stateByFiles(this.#factsOf(entry.uid), rules)
+      const byFiles = stateByFiles(this.layout.skills.stored(entry.uid), rules)
       if (byFiles) return byFiles
       return own === 'described' ? undefined : { state: own, by: 'switch' }
     }
@@ -164,7 +156,7 @@ export class ToolLists {
         .map(([inFolder, uid]) => {
           const link_name = inFolder.slice(inFolder.lastIndexOf('/') + 1)
           // A skill that the draft adds has no row yet.
-          const name = (this.#factsOf(uid) ?? this.layout.skills.get(uid))?.name || link_name
+          const name = (this.layout.skills.stored(uid) ?? this.layout.skills.get(uid))?.name || link_name
           const [at, { plugin }] = [folder.dir + sep + inFolder.replaceAll('/', sep), folder]
           const entry: ListEntry = { uid, link_name, name, at, plugin, folder, state: 'described' }
           return Object.assign(entry, stateOf(entry, inFolder))

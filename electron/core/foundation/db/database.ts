@@ -125,8 +125,8 @@ export class Database {
   }
 
   /** For rows that are known to be what `sql` would give. The change feed takes them as read. */
-  asResultOf<Row>(sql: string, rows: Row[]): Row[] {
-    return this.#observed(sql, [], false, rows) as Row[]
+  asResultOf<Row>(sql: string, parameters: Parameter[], rows: readonly Row[]): readonly Row[] {
+    return this.#observed(sql, parameters, false, rows as Row[]) as Row[]
   }
 
   run(sql: string, ...parameters: Parameter[]): Sqlite.RunResult {

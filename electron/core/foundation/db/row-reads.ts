@@ -91,8 +91,7 @@ export class RowReads {
 
   add(statement: Statement, rows: object[]): object[] {
     this.#rowCount += rows.length
-    if (++this.#runCount > FEW) this.#used = undefined
-    if (this.#runCount > FEW || this.#rowCount > FEW) this.#runs = undefined
+    if (++this.#runCount > FEW || this.#rowCount > FEW) this.#runs = undefined
     this.#runs?.push({ statement, rows: rows as Row[] })
     const isWatched = this.#runs || (this.#hasStar && this.#used)
     return isWatched ? rows.map((row) => new Proxy(row as Row, this.#spy)) : rows

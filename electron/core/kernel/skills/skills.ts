@@ -4,11 +4,11 @@ import { fold } from '#shared/fold.ts'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import { isManaged, type Protection } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { selectSkills } from '#core/foundation/db/kept-skills.ts'
+import { ONE_SKILL, selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
 import { newUid } from '#core/foundation/db/uid.ts'
 
-export const allSkills = (ctx: Context): SkillRow[] => selectSkills(ctx.db)
+export const allSkills = (ctx: Context): SkillRow[] => [...selectSkills(ctx.db)]
 
 const PLACE_COLUMNS = [
   'uid',
@@ -35,11 +35,10 @@ export const managedPlaces = (ctx: Context): SkillPlace[] =>
 export const unmanagedSkills = (ctx: Context): SkillRow[] =>
   ctx.db.all("SELECT * FROM sm_skills WHERE kind NOT IN ('library', 'linked') ORDER BY id")
 
-export const byUid = <Row extends { uid: string }>(rows: Row[]): Map<string, Row> =>
+export const byUid = <Row extends { uid: string }>(rows: readonly Row[]): Map<string, Row> =>
   new Map(rows.map((row) => [row.uid, row]))
 
-export const skillByUid = (ctx: Context, uid: string): SkillRow | undefined =>
-  ctx.db.get('SELECT * FROM sm_skills WHERE uid = ?', uid)
+export const skillByUid = (ctx: Context, uid: string): SkillRow | undefined => ctx.db.get(ONE_SKILL, uid)
 
 /** By id, or as people type it: in another letter case or Unicode form, or by a name that only one skill has. */
 export function requireSkill(ctx: Context, id: string): SkillRow {

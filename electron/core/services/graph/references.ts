@@ -46,7 +46,7 @@ export class References {
 
   constructor(ctx: Context) {
     this.#ctx = ctx
-    this.skills = selectSkills(ctx.db, NODE_COLUMNS)
+    this.skills = [...selectSkills(ctx.db, NODE_COLUMNS)]
     this.#sources = this.skills.filter(({ missing, kind }) => !missing && kind !== 'builtin')
     this.#names = new Names(this.skills)
   }

@@ -9,7 +9,7 @@ import {
 } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
-import { selectSkills } from '#core/foundation/db/kept-skills.ts'
+import { derivedFrom, selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRow, SkillStanding } from '#core/foundation/db/rows.ts'
 
 const EVIDENCE = [
@@ -21,11 +21,12 @@ const EVIDENCE = [
   'last_used',
 ] as const satisfies (keyof SkillStanding)[]
 
-type Scorable = Pick<SkillRow, 'id' | 'kind' | 'missing' | (typeof EVIDENCE)[number]>
+export const SCORABLE = ['id', 'kind', 'missing', ...EVIDENCE] as const
+type Scorable = Pick<SkillRow, (typeof SCORABLE)[number]>
 
 /** Every skill with only what ranking reads, which takes a quarter of the time of whole rows. */
-export const allScorable = (ctx: Context): (Scorable & Pick<SkillRow, 'uid'>)[] =>
-  selectSkills(ctx.db, ['uid', 'id', 'kind', 'missing', ...EVIDENCE])
+export const allScorable = (ctx: Context): readonly (Scorable & Pick<SkillRow, 'uid'>)[] =>
+  selectSkills(ctx.db, ['uid', ...SCORABLE])
 
 /** Missing skills and a vendor's built-in ones get a score, but have no effect on any other skill's. */
 export const isInPopulation = (row: Pick<SkillRow, 'kind' | 'missing'>): boolean =>
@@ -40,10 +41,12 @@ export const evidenceOf = (row: Scorable): Evidence => ({
   lastUsed: row.last_used,
 })
 
+const populationIn = (rows: readonly Scorable[]) => populationOf(rows.filter(isInPopulation).map(evidenceOf))
+
 /** What every skill's signals are measured against. */
 export const yardstickOf = (ctx: Context, rows: readonly Scorable[]) => ({
   weights: rescaleWeights(readSettings(ctx).weights),
-  population: populationOf(rows.filter(isInPopulation).map(evidenceOf)),
+  population: derivedFrom(rows, populationIn),
 })
 
 interface Standing<Row> {
