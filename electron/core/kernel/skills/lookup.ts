@@ -12,12 +12,11 @@ export class SkillLookup {
   /** In both, `undefined` stands for a uid that has no skill. */
   readonly #read = new Map<string, SkillRow | undefined>()
   readonly #edits = new Map<string, SkillRow | undefined>()
-  readonly #findKept: ReturnType<typeof keptSkillFinder>
+  #findKept: ReturnType<typeof keptSkillFinder>
   #all: Map<string, SkillRow> | undefined
 
   constructor(ctx: Context) {
     this.#ctx = ctx
-    this.#findKept = keptSkillFinder(ctx.db)
   }
 
   #readAll(): Map<string, SkillRow> {
@@ -37,6 +36,7 @@ export class SkillLookup {
 
   /** As it is in the database, whatever the plan does to it. */
   stored(uid: string): SkillRow | undefined {
+    if (this.#read.size === 0 && !this.#all) this.#findKept = keptSkillFinder(this.#ctx.db)
     if (this.#all || (!this.#findKept && this.#read.size > MOST_READ_SINGLY)) return this.#readAll().get(uid)
     if (!this.#read.has(uid))
       this.#read.set(uid, this.#findKept ? this.#findKept(uid) : skillByUid(this.#ctx, uid))
