@@ -1,7 +1,8 @@
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { startCore } from '#support/core.ts'
-import { keepSkills, ONE_SKILL, selectSkills } from './kept-skills.ts'
+import { keepSkills } from './kept-skills.ts'
+import { ONE_SKILL, selectSkills } from './select-skills.ts'
 import { installStamps, removeStamps } from './stamps.ts'
 
 test('the kept skills are what the table holds after any write, and only written rows are read again', async () => {

@@ -1,5 +1,5 @@
 import type { Context } from '#core/foundation/context/context.ts'
-import { keptSkillFinder, selectSkills } from '#core/foundation/db/kept-skills.ts'
+import { keptSkillFinder, selectSkills } from '#core/foundation/db/select-skills.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { allSkills, byUid, skillByUid } from './skills.ts'
 

@@ -4,7 +4,7 @@ import { fold } from '#shared/fold.ts'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import { isManaged, type Protection } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { ONE_SKILL, selectSkills } from '#core/foundation/db/kept-skills.ts'
+import { ONE_SKILL, selectSkills } from '#core/foundation/db/select-skills.ts'
 import type { SkillRecord, SkillRow } from '#core/foundation/db/rows.ts'
 import { newUid } from '#core/foundation/db/uid.ts'
 

@@ -9,7 +9,7 @@ import {
 } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
-import { derivedFrom, selectSkills } from '#core/foundation/db/kept-skills.ts'
+import { derivedFrom, selectSkills } from '#core/foundation/db/select-skills.ts'
 import type { SkillRow, SkillStanding } from '#core/foundation/db/rows.ts'
 
 const EVIDENCE = [
