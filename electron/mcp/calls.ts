@@ -32,7 +32,7 @@ interface Request {
 
 function stillPending({ id, input }: Request, result: RunResult, cause: string): CallToolResult {
   const command = confirmingCommand(id, input, result.requestId)
-  const message = `Nothing has run: this skill writes, and ${cause}. You cannot confirm it, so do not call it again. If the user wants it, they run this in a terminal of their own within a day: ${command}`
+  const message = `Nothing has run: this skill writes, and ${cause}. You cannot confirm it, so do not call it again. If the user wants it, they run this in a terminal of their own, in this folder, within a day: ${command}`
   return replyOf({ ...result, message })
 }
 
@@ -40,12 +40,14 @@ function stillPending({ id, input }: Request, result: RunResult, cause: string):
 export class Calls {
   readonly #server: McpServer
   readonly #core: Core
+  readonly #cwd: string
   /** By a token that goes to the client, and never to its model. */
   readonly #asked = new Map<string, Request & { result: RunResult }>()
 
-  constructor(server: McpServer, core: Core) {
+  constructor(server: McpServer, core: Core, cwd: string) {
     this.#server = server
     this.#core = core
+    this.#cwd = cwd
   }
 
   #canAsk({ mcpReq }: ServerContext): boolean {
@@ -59,7 +61,7 @@ export class Calls {
   async run(request: Request, call: ServerContext): Promise<CallToolResult | InputRequiredResult> {
     const { mcpReq } = call
     const run = (input: CommandInput<'agents.run'>) =>
-      this.#core.call('agents.run', input, { signal: mcpReq.signal })
+      this.#core.call('agents.run', { ...input, cwd: this.#cwd }, { signal: mcpReq.signal })
     const token = mcpReq.requestState<string>()
     const asked = token === undefined ? undefined : this.#asked.get(token)
     if (token !== undefined && asked?.id === request.id) {

@@ -60,7 +60,7 @@ function enable(tool: RegisteredTool, enabled: boolean): void {
 
 /** Keeps typed tools for the best runnable skills that this agent may have, and one that routes a text among them. */
 export async function serveRunnables(server: McpServer, core: Core, asker: Asker): Promise<void> {
-  const calls = new Calls(server, core)
+  const calls = new Calls(server, core, asker.cwd)
   const available = async () => (await core.call('agents.runnables', asker)).runnables
 
   const router = server.registerTool(

@@ -105,6 +105,7 @@ export const agentCommands = {
   'agents.run': job<RunResult>()(() => ({
     id: skillId,
     input: z.record(z.string(), z.unknown()),
+    cwd,
     confirmed: z.string().optional(),
   })),
 

@@ -47,7 +47,13 @@ export function declareAsk({ program, session }: Cli): void {
         const { id, input } = first
         const { requestId } = answer.result
         if (await agrees(`${visibleJson(id)} writes. Run it with ${visibleJson(input)}?`))
-          answer.result = await session.call('runnables.run', { id, input, confirm: true, requestId })
+          answer.result = await session.call('runnables.run', {
+            id,
+            input,
+            cwd: request.cwd,
+            confirm: true,
+            requestId,
+          })
       }
       session.show(answer, answerText)
       if (answer.skipped) warn(describe(message('route.skipped', { skills: answer.skipped.join(', ') })))

@@ -73,7 +73,7 @@ export function declareRun({ program, session }: Cli): void {
     .action((id, { revoke, onPrompt }) =>
       onPrompt
         ? session.change('runnables.onPrompt', { id, allowed: onPrompt === 'on' })
-        : session.change('runnables.trust', { id, trusted: !revoke }),
+        : session.change('runnables.trust', { id, trusted: !revoke, cwd: process.cwd() }),
     )
 
   reading(
@@ -86,11 +86,12 @@ export function declareRun({ program, session }: Cli): void {
     .option('--confirm', 'agree that it writes')
     .option('--request <id>', 'with --confirm, run that pending request, and at most once')
     .action(async (id, { input = {}, confirm, request, json }) => {
-      let result = await session.call('runnables.run', { id, input, confirm, requestId: request })
+      const cwd = process.cwd()
+      let result = await session.call('runnables.run', { id, input, cwd, confirm, requestId: request })
       const { requestId, said } = result
       const asks = said?.code === 'run.pending' && isInteractive() && !json
       if (asks && (await agrees(`${id} writes. Run it with this input?`)))
-        result = await session.call('runnables.run', { id, input, confirm: true, requestId })
+        result = await session.call('runnables.run', { id, input, cwd, confirm: true, requestId })
       session.show(result, resultText)
       warnAbout(result)
       if (result.status !== 'success') process.exitCode = 1

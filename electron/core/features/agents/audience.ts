@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { Switches } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
@@ -16,6 +16,7 @@ import {
 } from '#core/services/candidates/running.ts'
 import { addedDirsOf, switchesOf } from '#core/kernel/tools/client-settings.ts'
 import { isForProjects } from '#core/kernel/skills/scope.ts'
+import { pinnedCopies } from '#core/kernel/tools/pinned-copies.ts'
 import { projectsAround } from '#core/kernel/tools/worktrees.ts'
 
 /** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
@@ -44,6 +45,8 @@ export class Audience {
   readonly projectSkills: Set<string>
   /** The folders whose settings the tool applies there. */
   readonly settingsFolders: string[]
+  /** By id, the copies that its locked projects hold. */
+  readonly pinned: Map<string, string>
   readonly #trials: TrialHere[]
   readonly #isForHere: (skill: SkillRow) => boolean
   readonly #off: Set<string>
@@ -84,6 +87,7 @@ export class Audience {
     this.settingsFolders = [...new Set([...this.projects, ...(folder ? [folder] : [])])]
     this.#switches = switchesOf(ctx, this.tool, this.settingsFolders)
     this.#trials = trialsIn(ctx, this.projects)
+    this.pinned = pinnedCopies(ctx, this.projects, this.dirs)
   }
 
   /** True if tidying has taken the skill out of the tool's list, so that it must be offered on demand. */
@@ -101,8 +105,10 @@ export class Audience {
     return isOurs || this.#isTidiedAway(skill) ? undefined : this.#switches(skill)
   }
 
-  /** The skill as this agent gets it: the candidate, where one is on trial and nobody has edited it. */
+  /** The skill as this agent gets it: the project's pinned copy, or the candidate, where one is on trial and nobody has edited it. */
   versionOf<Skill extends Pick<SkillRow, 'id' | 'path' | 'description'>>(skill: Skill): Skill {
+    const path = this.pinned.get(skill.id)
+    if (path) return { ...skill, path }
     const trial = this.#trials.find((each) => each.skill === skill.id)
     if (!trial || !isCandidateUnedited(this.ctx.paths, trial)) return skill
     return { ...skill, path: candidateFolder(this.ctx.paths, trial), description: trial.description }
@@ -121,15 +127,16 @@ export class Audience {
     if (!isLoaded && (skill.manual_only || own === 'manual')) return 'manual'
     if (this.#off.has(skill.uid) || own === 'off') return 'off'
     if (!this.#isForHere(skill) && !this.projectSkills.has(skill.uid)) return 'elsewhere'
-    const isEdited = !skill.mutable && !isVendors && !isAsApproved(skill)
+    const isEdited = !skill.mutable && !isVendors && !this.pinned.has(skill.id) && !isAsApproved(skill)
     return skill.held_for !== '[]' || isEdited ? 'held' : undefined
   }
 
   /** True if the tool lists a skill of this name from one of its folders. */
   has(skill: SkillRow): boolean {
-    return (
-      this.dirs.some((dir) => existsSync(join(dir, skill.link_name, 'SKILL.md'))) &&
-      !this.#isTidiedAway(skill)
-    )
+    // A pinned copy keeps the name that the skill had when it was locked.
+    const copy = this.pinned.get(skill.id)
+    const places =
+      copy && this.dirs.includes(dirname(copy)) ? [copy] : this.dirs.map((dir) => join(dir, skill.link_name))
+    return places.some((place) => existsSync(join(place, 'SKILL.md'))) && !this.#isTidiedAway(skill)
   }
 }

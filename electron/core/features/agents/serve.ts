@@ -18,6 +18,7 @@ import { hasDetailedCommand } from '#core/foundation/skill-text/shell-commands.t
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
+import { assertHeld } from '#core/kernel/tools/pinned-copies.ts'
 import { cardFilesIn, type CardFile } from '#core/services/cards/card-files.ts'
 import { cardFrom } from '#core/services/cards/card-index.ts'
 import { noteDeliveries } from '#core/services/cards/deliveries.ts'
@@ -28,7 +29,7 @@ import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
 import { seriousRisksIn } from '#core/services/risks/checked-cards.ts'
 import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
-import { readSkillFile } from '#core/features/editing/files.ts'
+import { readFileOf } from '#core/features/editing/files.ts'
 import { askerOf } from './asker.ts'
 import { hasRecentScan, scanForSearch } from './recent-scan.ts'
 
@@ -65,8 +66,8 @@ async function offeredMatches(
     }))
 }
 
-function requireFileText(ctx: Context, skill: SkillRow, path: string): string {
-  const { text } = readSkillFile(ctx, { id: skill.id, path })
+function requireFileText(skill: SkillRow, path: string): string {
+  const { text } = readFileOf(skill, path)
   if (text === null) throw new Refusal('error.notText', { path })
   return text
 }
@@ -97,10 +98,12 @@ function isWithheld(skill: SkillRow, inside: string): boolean {
 export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
   return ctx.lock.hold(ctx.job, async () => {
     await refreshLibrary(ctx, 'quick')
-    const skill = requireSkill(ctx, input.id)
+    const inLibrary = requireSkill(ctx, input.id)
     const audience = askerOf(ctx, input.tool, input.cwd)
-    const objection = audience.objectionTo(skill)
-    if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: skill.id })
+    const objection = audience.objectionTo(inLibrary)
+    if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: inLibrary.id })
+    const copy = audience.pinned.get(inLibrary.id)
+    const skill = copy ? { ...inLibrary, path: assertHeld(copy) } : inLibrary
     const secrets = new SkillSecrets(ctx, skill.path)
     if (input.file !== undefined && join(input.file).toLowerCase() !== 'skill.md') {
       // Agents may read files here without their own client's permission check.
@@ -108,17 +111,17 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
       if (isCredentialFile(inside) || isCredentialFile(input.file) || !inside.split(sep).every(isContent))
         throw new Refusal('error.secretFile', { path: input.file })
       if (isWithheld(skill, inside)) throw new Refusal('cards.withheld', { skill: skill.id })
-      const text = secrets.hide(requireFileText(ctx, skill, input.file), inside)
+      const text = secrets.hide(requireFileText(skill, input.file), inside)
       return { id: skill.id, path: skill.path, text, cards: [], files: [] }
     }
 
     const client = findClient(input.tool ?? '')
-    const cards = client?.distrustsMcp ? [] : secrets.hide(cardsToServe(skill))
-    const served = audience.versionOf(skill)
+    // Cards written in a locked project are carried to the library, and still apply there.
+    const cardSecrets = copy ? new SkillSecrets(ctx, inLibrary.path) : secrets
+    const cards = client?.distrustsMcp ? [] : cardSecrets.hide(cardsToServe(inLibrary))
+    const served = copy ? skill : audience.versionOf(skill)
     const text =
-      served === skill
-        ? requireFileText(ctx, skill, skill.entry_file)
-        : readText(join(served.path, 'SKILL.md'))
+      served === skill ? requireFileText(skill, skill.entry_file) : readText(join(served.path, 'SKILL.md'))
     const loaded = {
       id: skill.id,
       path: served.path,

@@ -5,6 +5,7 @@ import { Refusal } from '#shared/errors.ts'
 import { MAX_TEXT_BYTES } from '#shared/limits.ts'
 import { message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, targetAt } from '#core/foundation/disk/locate.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
 import { canHold, libraryDisk } from '#core/foundation/disk/portable.ts'
@@ -21,13 +22,12 @@ import { hideSecrets } from './card-secrets.ts'
 import { openForChange, requireText } from './immutable.ts'
 import { findOlderBase, guardLaterChanges } from './older-base.ts'
 
-export function readSkillFile(
-  ctx: Context,
-  input: ParsedInput<'files.read'>,
-): { text: string | null; size: number } {
-  const skill = requireSkill(ctx, input.id)
+export const readSkillFile = (ctx: Context, input: ParsedInput<'files.read'>) =>
+  readFileOf(requireSkill(ctx, input.id), input.path)
+
+export function readFileOf(skill: SkillRow, file: string): { text: string | null; size: number } {
   // SKILL.md can be read even if it is a link to a file outside the skill.
-  const path = input.path === skill.entry_file ? entryPathOf(skill) : pathInSkill(skill, input.path)
+  const path = file === skill.entry_file ? entryPathOf(skill) : pathInSkill(skill, file)
   const stats = targetAt(path)
   if (!stats?.isFile()) throw new Refusal(stats ? 'error.notAFile' : 'error.noSuchPath', { path })
   return { text: stats.size > MAX_TEXT_BYTES ? null : editableText(readFileSync(path)), size: stats.size }

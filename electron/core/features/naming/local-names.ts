@@ -11,10 +11,14 @@ import { allRenames } from '#core/kernel/skills/former-names.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { editTexts } from './edit-tree.ts'
 import { withManifestField } from './manifest-fields.ts'
-import { withReferencesRenamed } from './references.ts'
+import { withReferencesRenamed, type NameChange } from './references.ts'
 
 export const mayRefer = ({ path }: ManifestEntry): boolean =>
   mayBeScript(path) || /\.(?:md|ya?ml|json|toml)$/i.test(path)
+
+/** A file without front matter gets some, because a name travels only in SKILL.md. */
+const withNameField = (text: string, name: string): string | undefined =>
+  withFrontMatterValue(/^\s*---/.test(text) ? text : `---\n---\n${text}`, ['name'], name)
 
 /** Sets the name in the front matter, and where the manifest and the test cases give one. */
 export function withOwnName({ snapshots }: Context, skill: SkillRow, tree: Tree, name: string): Tree {
@@ -25,12 +29,21 @@ export function withOwnName({ snapshots }: Context, skill: SkillRow, tree: Tree,
     ({ path }) => path === entry || path === 'evals/evals.json',
     (text, path) =>
       path === entry
-        ? withFrontMatterValue(text, ['name'], name)
+        ? withNameField(text, name)
         : text.replace(/("skill_name"\s*:\s*)"[^"\n]*"/, (_, key: string) => key + JSON.stringify(name)),
   )
   const file = readManifest(skill.path)?.file
   return (file && withManifestField(snapshots, named, file, { key: 'name', value: name })) || named
 }
+
+function withChange(ctx: Context, tree: Tree, change: NameChange, isOwn: boolean): Tree {
+  const edit = (text: string, path: string) => withReferencesRenamed(text, path, change, isOwn).text
+  return editTexts(ctx.snapshots, tree, mayRefer, edit)
+}
+
+/** The skill's own files, as renaming it would leave them. */
+export const asRenamed = (ctx: Context, skill: SkillRow, tree: Tree, change: NameChange): Tree =>
+  withOwnName(ctx, skill, withChange(ctx, tree, change, true), change.to)
 
 /** A version of the skill, with the edits that renames have made to the skill here. */
 export function withLocalNames(ctx: Context, skill: SkillRow, version: Tree): Tree {
@@ -40,8 +53,7 @@ export function withLocalNames(ctx: Context, skill: SkillRow, version: Tree): Tr
     const renamed = isOwn ? skill : parseList(referrers).includes(skill.uid) && skillByUid(ctx, uid)
     if (!renamed) continue
     const change = { from: [id, link_name, name].map(fold), to: renamed.link_name }
-    const edit = (text: string, path: string) => withReferencesRenamed(text, path, change, isOwn).text
-    tree = editTexts(ctx.snapshots, tree, mayRefer, edit)
+    tree = withChange(ctx, tree, change, isOwn)
     if (isOwn) tree = withOwnName(ctx, skill, tree, skill.name)
   }
   return tree

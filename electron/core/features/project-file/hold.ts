@@ -1,7 +1,9 @@
 // What locking and installing share: the project's own record of its pins.
-import { join } from 'node:path'
+import { join, posix } from 'node:path'
+import { fold } from '#shared/fold.ts'
 import { message } from '#shared/messages.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
+import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { isSameTree } from '#core/foundation/trees/diff.ts'
@@ -9,6 +11,9 @@ import type { Tree } from '#core/foundation/trees/tree.ts'
 import { storeManifest, survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { projectMeantBy } from '#core/kernel/tools/as-typed.ts'
+import { asRenamed } from '#core/features/naming/local-names.ts'
+import { isWellFormed } from '#core/features/renaming/rename.ts'
+import { declaredName } from '#core/features/sync/format.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
@@ -20,6 +25,13 @@ export interface Locked {
   pin: Pin
   /** Without them, the project keeps what it holds of the skill. */
   files?: Tree | undefined
+}
+
+/** A skill that was renamed is locked at its source's commit, which has the old name. Every project gets the new one. */
+export function namedAsPinned(ctx: Context, skill: SkillRow, { name, path }: Pin, files: Tree): Tree {
+  const [declared, folder] = [declaredName(ctx, files), posix.basename(path)]
+  if ([declared, folder].includes(name) || ![declared, name].every(isWellFormed)) return files
+  return asRenamed(ctx, skill, files, { from: [...new Set([declared, folder].map(fold))], to: name })
 }
 
 /** Makes these the project's only pins. The folders follow when their targets are reconciled. */

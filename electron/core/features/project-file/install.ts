@@ -27,7 +27,7 @@ import { askAboutRisks } from '#core/services/risks/hold.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { pinsOf } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
-import { noticeShadowed, recordPins, targetsOfProject, type Locked } from './hold.ts'
+import { namedAsPinned, noticeShadowed, recordPins, targetsOfProject, type Locked } from './hold.ts'
 import { committedFiles, filesToHold, followLock, skillsOfPins, type Fetched } from './installed.ts'
 
 async function fetchPins(ctx: Context, pins: Pin[], reuse: boolean): Promise<Fetched[]> {
@@ -69,7 +69,9 @@ async function lockedSkills(
     locked.push({
       ...each,
       skill,
-      files: isHeld ? undefined : filesToHold(ctx, skill, committedFiles(ctx, each)),
+      files: isHeld
+        ? undefined
+        : filesToHold(ctx, skill, namedAsPinned(ctx, skill, each.pin, committedFiles(ctx, each))),
     })
   }
   return locked

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
-import { CARD, codesOf, NOW } from '#support/core.ts'
+import { CARD, codesOf, NOW, refusal } from '#support/core.ts'
 import { person, skill, writeConversation } from '#support/conversations.ts'
+import { writeRunnable } from '#support/runnable.ts'
 import { posixTest } from '#support/systems.ts'
 import { startTeam, type Member } from '#support/team.ts'
 
@@ -135,4 +136,90 @@ posixTest('unlocking lets the project follow the library again, and can be undon
   await a.act('skills.remove', { ids: ['deploy'] })
   await a.act('projects.unpin', inApp(a))
   expect(a.home.has(HELD)).toBe(false)
+})
+
+test('an agent in the project loads, finds and is told of the locked version', async () => {
+  const { a } = await locked()
+  await a.revise('Restart.', 'Reboot.')
+  a.write('deploy/later.md', 'Later.')
+  const [cwd, path] = [a.home.mkdir('app/src'), a.home.path(HELD)]
+  const loaded = await a.call('agents.load', { id: 'deploy', tool: 'claude-code', cwd })
+  expect(loaded).toMatchObject({ path, text: heldText(a), files: [] })
+  await expect(a.call('agents.load', { id: 'deploy', file: 'later.md', cwd })).rejects.toMatchObject(
+    refusal('error.noSuchPath'),
+  )
+  expect(await a.call('agents.search', { text: 'deploy', cwd })).toMatchObject([{ path }])
+  expect((await a.call('agents.top', { cwd })).skills).toMatchObject([{ path }])
+  expect((await a.call('agents.load', { id: 'deploy', cwd: a.home.path() })).text).toContain('Reboot.')
+  a.home.delete(HELD)
+  await expect(a.call('agents.load', { id: 'deploy', cwd })).rejects.toMatchObject(refusal('pin.absent'))
+})
+
+posixTest('the locked code runs in the project, and needs trust of its own', async () => {
+  const a = startTeam().member('first')
+  await a.act('skills.add', { source: writeRunnable(a.home, 'source/echo', { handler: 'return { n: 1 }' }) })
+  await a.sync()
+  const cwd = a.home.mkdir('app')
+  await a.link(['echo'], ['claude-code'], { project: cwd })
+  await a.act('projects.pin', inApp(a))
+  a.write('echo/handler.cjs', a.read('echo/handler.cjs').replace('n: 1', 'n: 2'))
+  await a.act('runnables.trust', { id: 'echo' })
+  expect(await a.call('agents.run', { id: 'echo', input: {}, cwd })).toMatchObject({ error: 'untrusted' })
+  await a.act('runnables.trust', { id: 'echo', cwd })
+  expect((await a.call('runnables.run', { id: 'echo', cwd })).output).toEqual({ n: 1 })
+  expect((await a.call('runnables.run', { id: 'echo' })).output).toEqual({ n: 2 })
+})
+
+test('status and doctor name a global skill that Claude Code loads instead, until it is switched off', async () => {
+  const { a } = await locked()
+  a.home.mkdir('.claude')
+  await a.link(['deploy'], ['claude-code'])
+  const faults = async () => (await a.call('targets.status', {})).flatMap(({ list }) => list.unloadable)
+  expect(await faults()).toMatchObject([{ path: a.home.path(HELD), fault: { code: 'pin.losesToOurs' } }])
+  expect(JSON.stringify(await a.call('doctor.check', {}))).toContain('pin.losesToOurs')
+  await a.act('targets.switch', { to: 'off', ids: ['deploy'], tools: ['claude-code'] })
+  expect(await faults()).toEqual([])
+  const inProject = (await a.call('targets.status', {})).find(
+    ({ project, tool }) => project && tool === 'claude-code',
+  )
+  expect(inProject?.list.skills.described).toEqual(['deploy'])
+})
+
+test("a source's skill that was only renamed and released is locked at its commit, and updates cleanly", async () => {
+  const { server, member } = startTeam()
+  const [a, b] = [member('first'), member('second')]
+  const publish = (version: string, body: string) => {
+    const fields = `name: deploy\nversion: ${version}\ndescription: Deploys.`
+    server.write('upstream/deploy/SKILL.md', `---\n${fields}\n---\n${body}\n`)
+    for (const args of [
+      ['init', '-q'],
+      ['add', '.'],
+      ['commit', '-qm', body],
+    ])
+      server.git('upstream', ...args)
+  }
+  publish('0.1.0', 'One.')
+  await a.act('skills.add', { source: `file://${server.path('upstream')}` })
+  await a.act('skills.rename', { id: 'deploy', name: 'ship' })
+  await a.act('releases.create', { id: 'ship', tag: 'v1.0.0' })
+  await a.link(['ship'], ['claude-code'], { project: a.home.mkdir('app') })
+  expect((await a.act('projects.pin', inApp(a))).failures).toEqual([])
+  b.home.write(FILE, a.home.read(FILE))
+  await b.act('projects.install', inApp(b))
+  expect(b.home.read('app/.claude/skills/ship/SKILL.md')).toContain('name: ship')
+  expect((await b.call('projects.pin', inApp(b))).status).toBe('unchanged')
+
+  for (const [theirs, kept, body] of [
+    ['0.1.0', '1.0.0', 'Two.'],
+    ['2.0.0', '2.0.0', 'Three.'],
+    ['3.0.0', '3.0.0', 'Four.'],
+  ] as const) {
+    publish(theirs, body)
+    expect((await a.act('updates.apply', { ids: ['ship'] })).failures).toEqual([])
+    expect(a.read('ship/SKILL.md')).toBe(
+      `---\nname: ship\nversion: ${kept}\ndescription: Deploys.\nmetadata:\n  version: ${kept}\n---\n${body}\n`,
+    )
+  }
+  await a.act('zones.revise', { id: 'ship', text: `${a.read('ship/SKILL.md')}Mine.\n`, reason: 'Why' })
+  expect(codesOf((await a.call('projects.pin', inApp(a))).plan.failures)).toEqual(['error.pinEdited'])
 })

@@ -13,6 +13,7 @@ import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { originOf } from '#core/kernel/skills/origin.ts'
 import { withoutCardList } from '#core/features/merging/card-list.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
+import { withLocalVersion } from '#core/features/naming/local-versions.ts'
 import { isPackage } from '#core/features/sources/address.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
 import { isNetworkUrl } from '#core/features/sync/format.ts'
@@ -30,7 +31,7 @@ import { pinsOf } from '#core/features/targets/pins.ts'
 import { planTrackedCopy } from '#core/features/targets/place.ts'
 import { allPlacements } from '#core/features/targets/withdraw.ts'
 import { heldBackIn } from './held-back.ts'
-import { followPins, recordPins, type Locked } from './hold.ts'
+import { followPins, namedAsPinned, recordPins, type Locked } from './hold.ts'
 
 const isRemote = (url: string): boolean => isNetworkUrl(url) || isPackage(url)
 
@@ -55,11 +56,17 @@ function commitAt(
   return { pin, committed, heldBack: changes.map(({ path }) => path) }
 }
 
-function commitOfOrigin(ctx: Context, skill: SkillRow, tree: Tree): Commit | undefined {
+/** Unless `isExact`, the skill may differ by the name and the version that a rename and a release wrote. */
+function commitOfOrigin(ctx: Context, skill: SkillRow, tree: Tree, isExact: boolean): Commit | undefined {
   const origin = originOf(skill)
   if (!origin?.revision || !origin.path || !origin.base) return undefined
   const place = { url: origin.url, path: origin.path, commit: origin.revision }
-  const commit = commitAt(ctx, skill, place, installedFiles(ctx, skill, origin), tree)
+  let files = installedFiles(ctx, skill, origin)
+  if (!isExact) {
+    const named = namedAsPinned(ctx, skill, { ...place, name: skill.link_name }, files)
+    files = withLocalVersion(ctx, skill, tree, named)[0]
+  }
+  const commit = commitAt(ctx, skill, place, files, tree)
   // Nothing is pushed to a source, so an edited SKILL.md is not held back from it.
   return commit?.heldBack.includes(skill.entry_file) ? undefined : commit
 }
@@ -84,9 +91,10 @@ function commitOfRemote(
 }
 
 /** The project gets the files as they are here, so that the skill keeps working. Its SKILL.md is the team's. */
-function filesOf({ snapshots }: Context, skill: SkillRow, { committed, heldBack }: Commit): Tree {
-  const files = manifestOfCopy(planTrackedCopy(skill.path), snapshots)
-  return withPathsOf(files, committed, (path) => path === skill.entry_file && heldBack.includes(path))
+function filesOf(ctx: Context, skill: SkillRow, { pin, committed, heldBack }: Commit): Tree {
+  const files = manifestOfCopy(planTrackedCopy(skill.path), ctx.snapshots)
+  const isTheTeams = (path: string): boolean => path === skill.entry_file && heldBack.includes(path)
+  return namedAsPinned(ctx, skill, pin, withPathsOf(files, committed, isTheTeams))
 }
 
 function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {
@@ -124,8 +132,9 @@ function lockSkills(draft: Draft, project: string, skills: SkillRow[]): Map<stri
     const found = obstacle
       ? []
       : [
-          commitOfOrigin(ctx, skill, tree),
+          commitOfOrigin(ctx, skill, tree, true),
           connection && commitOfRemote(ctx, skill, tree, connection.url, row),
+          commitOfOrigin(ctx, skill, tree, false),
         ]
     const commits = found.filter((each) => each !== undefined)
     const usable = commits.filter(({ pin }) => hasNoSecret(pin))

@@ -63,3 +63,18 @@ posixTest(
     expect(await call('runnables.run', { id: 'echo' })).toMatchObject({ status: 'success' })
   },
 )
+
+posixTest('writing the version trusts no code that had no trust', async () => {
+  const { home, call, act } = startCore()
+  await act('skills.add', { source: writeRunnable(home, 'source/echo') })
+  const errorAfter = async (tag: string) => {
+    await act('releases.create', { id: 'echo', tag })
+    return (await call('runnables.run', { id: 'echo' })).error
+  }
+  expect(await errorAfter('v2.0.0')).toBe('untrusted')
+  await act('runnables.trust', { id: 'echo' })
+  expect(await errorAfter('v3.0.0')).toBeNull()
+  const manifest = `${LIBRARY}/echo/manifest.yaml`
+  home.write(manifest, home.read(manifest).replace('writes: false', 'writes: false\n  env: [TOKEN]'))
+  expect(await errorAfter('v4.0.0')).toBe('untrusted')
+})

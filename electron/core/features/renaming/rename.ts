@@ -141,8 +141,7 @@ export async function planRename(draft: Draft, input: ParsedInput<'skills.rename
   const referring = withReferences(draft, skill, current, change, true)
   const tree = withOwnName(ctx, skill, referring, name)
   const text = snapshotText(ctx.snapshots, entryFileIn(tree))
-  // Without front matter, a skill goes by its folder.
-  if (text === null || (readFrontMatter(text).fields.get('name') ?? name) !== name)
+  if (text === null || readFrontMatter(text).fields.get('name') !== name)
     throw new Refusal('rename.unwritable', { path: entryPathOf(skill) })
   write(draft, skill, current, tree, name)
   const referrers = await renameReferences(draft, skill, change)

@@ -6,6 +6,7 @@ import { errorCode, isFolder } from '#core/foundation/disk/locate.ts'
 import { dataFolderOf, writingFolderOf } from '#core/kernel/manifests/data-folder.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
 import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
+import { pinnedCopyAround } from '#core/kernel/tools/pinned-copies.ts'
 import { afterCall, versionFor } from '#core/services/candidates/canary.ts'
 import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
 import { replyOf } from './execution/reply.ts'
@@ -15,6 +16,8 @@ import { trustedCode, trustOf } from './trust/check.ts'
 interface Request {
   id: string
   input: Values
+  /** Where it is asked for. In a locked project, the locked version runs. */
+  cwd?: string | undefined
   /** A person has agreed to the write. */
   confirm?: boolean | undefined
   /** The pending request that they agreed to. */
@@ -48,7 +51,10 @@ export async function runSkill(ctx: RunContext, request: Request, caller: Caller
   const runnable = storedRunnables(ctx).find(({ id }) => id === request.id)
   if (!runnable) throw new Refusal('run.notRunnable', { skill: request.id })
   const { uid, id: skill } = runnable
-  const version = versionFor(ctx, runnable, request)
+  const copy = pinnedCopyAround(ctx, skill, request.cwd)
+  const version = copy
+    ? { folder: copy, manifest: runnable.manifest, trial: null, side: null }
+    : versionFor(ctx, runnable, request)
   const { folder } = version
   const trusted = trustedCode(ctx, runnable, folder)
   const manifest = trusted?.manifest ?? version.manifest

@@ -22,7 +22,7 @@ import { compareTags, isVersionTag } from '#core/features/releases/versions.ts'
 import { entriesAt, readBlobs, type GitEntry } from '#core/features/sources/git-tree.ts'
 import { assertUnpackable } from '#core/features/sources/unpack.ts'
 import { heldOn, type HeldFiles } from './on-this-disk.ts'
-import { cloneOf, type FileWrite, type Tip } from './remote.ts'
+import { cloneOf, inClone, type FileWrite, type Tip } from './remote.ts'
 import { isSyncable } from './withheld.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
 
@@ -160,14 +160,13 @@ function isMarked(entries: GitEntry[], json: unknown, url: string): boolean {
   return marker !== undefined
 }
 
-/** Reads straight from git, because a disk may change names and modes. Skills' files go to the snapshots. */
-async function readEntries(ctx: Context, url: string, all: GitEntry[]) {
+function contentAmong(url: string, all: GitEntry[]): GitEntry[] {
   const listed = all.filter(({ kind }) => kind !== 'folder')
   assertUnpackable(url, listed)
   const environments = listed.flatMap(
     ({ path }) => /^skills\/[^/]+\/.+\/(?=pyvenv\.cfg$)/.exec(path)?.[0] ?? [],
   )
-  const entries = listed.filter(
+  return listed.filter(
     // A skill may have a name that would not be content inside one.
     ({ path }) =>
       path
@@ -175,6 +174,10 @@ async function readEntries(ctx: Context, url: string, all: GitEntry[]) {
         .split('/')
         .every(isContent) && !environments.some((folder) => path.startsWith(folder)),
   )
+}
+
+/** Reads straight from git, because a disk may change names and modes. Skills' files go to the snapshots. */
+async function readEntries(ctx: Context, entries: GitEntry[]) {
   const trees = new Map<string, Tree>()
   const jsons = new Map<string, unknown>()
   const isWanted = ({ path, size, kind }: GitEntry): boolean =>
@@ -193,7 +196,7 @@ async function readEntries(ctx: Context, url: string, all: GitEntry[]) {
         : { path, hash: ctx.snapshots.put(bytes), mode, kept: true },
     )
   })
-  return { entries, trees, jsons }
+  return { trees, jsons }
 }
 
 /** The name in a version's SKILL.md. */
@@ -223,13 +226,32 @@ function remoteSkillOf(disk: Disk, name: string, all: Tree, json: unknown): Remo
   return entry && 'hash' in entry && meta ? { ...held, meta, id: name } : undefined
 }
 
-/** The files of a release, from the commit that has them. `undefined` if they are no skill. */
-export async function readRelease(ctx: Context, url: string, { commit, path }: Place) {
-  const name = 'release'
-  const listed = await entriesAt(ctx, cloneOf(ctx), `${commit}:${path}`)
-  const asSkill = listed.map((entry) => ({ ...entry, path: `${skillFolder(name)}/${entry.path}` }))
-  const { trees } = await readEntries(ctx, url, asSkill)
-  return remoteSkillOf(libraryDisk(ctx.paths), name, trees.get(name) ?? [], { name, tags: [] })?.files
+/** The files of each release, or `undefined` if they are no skill. One tree holds them all, so git starts only a few times. */
+export async function readReleases(
+  ctx: Context,
+  url: string,
+  places: Place[],
+): Promise<(Tree | undefined)[]> {
+  const asked = Buffer.from(places.map(({ commit, path }) => `${commit}:${path}\n`).join(''))
+  const found = await inClone(ctx, ['cat-file', '--batch-check=%(objecttype) %(objectname)'], asked)
+  const folders = found
+    .split('\n')
+    .map((line, index) => (line.startsWith('tree ') ? `040000 ${line}\t${index}\n` : ''))
+  const all = await inClone(ctx, ['mktree'], Buffer.from(folders.join('')))
+  const listed = Map.groupBy(await entriesAt(ctx, cloneOf(ctx), all.trim()), ({ path }) =>
+    Number.parseInt(path),
+  )
+  const entries = [...listed.values()].flatMap((own) =>
+    contentAmong(
+      url,
+      own.map((entry) => ({ ...entry, path: skillFolder(entry.path) })),
+    ),
+  )
+  const { trees } = await readEntries(ctx, entries)
+  const [disk, name] = [libraryDisk(ctx.paths), 'release']
+  return places.map(
+    (_, index) => remoteSkillOf(disk, name, trees.get(String(index)) ?? [], { name, tags: [] })?.files,
+  )
 }
 
 function addReleases({ releases, unusable }: RemoteLibrary, jsons: Map<string, unknown>): void {
@@ -257,7 +279,8 @@ export async function readRemote(ctx: Context, url: string, { commit }: Tip): Pr
   }
   if (!commit) return library
   const source = withoutCredentials(url)
-  const { entries, trees, jsons } = await readEntries(ctx, source, await entriesAt(ctx, cloneOf(ctx), commit))
+  const entries = contentAmong(source, await entriesAt(ctx, cloneOf(ctx), commit))
+  const { trees, jsons } = await readEntries(ctx, entries)
   library.marked = isMarked(entries, jsons.get(MARKER), source)
 
   const described = new Set(namesIn(entries, 'meta/'))

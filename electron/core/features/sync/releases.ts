@@ -15,7 +15,7 @@ import {
 import { compareTags } from '#core/features/releases/versions.ts'
 import {
   metaFile,
-  readRelease,
+  readReleases,
   releaseFile,
   releaseFolder,
   type Place,
@@ -42,6 +42,32 @@ const isSameRelease = (a: Tagged, b: Tagged): boolean =>
   sharedAuthor(a) === sharedAuthor(b) &&
   (a.tag === b.tag || a.tag.startsWith(suffixed(b)) || b.tag.startsWith(suffixed(a)))
 
+/** Lowest first. `name` is the skill's folder on the remote. */
+function releasesThere({ library, history }: Round, name: string): RemoteRelease[] {
+  return ((library.skills.has(name) && library.releases.get(name)) || [])
+    .flatMap((release) => {
+      const path = releaseFolder(name, release.tag)
+      // An earlier version removes a skill without its releases, which a later skill of that name must not inherit.
+      const commit = history.commitWith(path, metaFile(name))
+      return commit ? { ...release, at: Date.parse(release.at), place: { commit, path } } : []
+    })
+    .sort(byVersion)
+}
+
+/** Reads it together with every release that is new here, because someone who joins needs them all. */
+async function readWithNewOnes(round: Round, wanted: RemoteRelease): Promise<void> {
+  const { draft, remote, library, released } = round
+  const known = new Set(draft.ctx.db.all<{ at: number }>('SELECT at FROM sm_releases').map(({ at }) => at))
+  const places = [...library.releases.keys()]
+    .flatMap((name) => releasesThere(round, name))
+    .filter(
+      ({ at, place: { path } }) => path === wanted.place.path || (!known.has(at) && !released.has(path)),
+    )
+    .map(({ place }) => place)
+  const trees = await readReleases(draft.ctx, remote, places)
+  for (const [index, { path }] of places.entries()) released.set(path, trees[index])
+}
+
 /** Plans the part of one skill's releases in one round. A release is never changed or deleted by sync. */
 export class ReleaseSync {
   readonly #round: Round
@@ -52,18 +78,10 @@ export class ReleaseSync {
 
   /** `name` is the skill's folder on the remote, and `uid` the skill here, if there is one. */
   constructor(round: Round, name: string, uid: string | null) {
-    const { draft, library, history } = round
+    const { draft } = round
     this.#round = round
     this.#name = name
-    const listed = (library.skills.has(name) && library.releases.get(name)) || []
-    this.#theirs = listed
-      .flatMap((release) => {
-        const path = releaseFolder(name, release.tag)
-        // An earlier version removes a skill without its releases, which a later skill of that name must not inherit.
-        const commit = history.commitWith(path, metaFile(name))
-        return commit ? { ...release, at: Date.parse(release.at), place: { commit, path } } : []
-      })
-      .sort(byVersion)
+    this.#theirs = releasesThere(round, name)
     const latest = this.#theirs.findLast(({ tag }) => !tag.includes('-'))
     const known = latest && releaseRows(draft.ctx, uid ?? '').find((row) => isSameRelease(row, latest))?.files
     if (known && round.following.followsReleases(name) && isKeptWhole(draft.ctx, known))
@@ -71,9 +89,10 @@ export class ReleaseSync {
   }
 
   async #filesOf(release: RemoteRelease): Promise<Tree | undefined> {
-    const { draft, remote } = this.#round
+    const { draft, released } = this.#round
     if (!this.#files.has(release)) {
-      const files = await readRelease(draft.ctx, remote, release.place)
+      if (!released.has(release.place.path)) await readWithNewOnes(this.#round, release)
+      const files = released.get(release.place.path)
       if (!files) draft.notice('notice.syncUnusable', { path: release.place.path })
       this.#files.set(release, files)
     }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { codesOf } from '#support/core.ts'
-import { sharedPreset, type Member } from '#support/team.ts'
+import { sharedPreset, startTeam, type Member } from '#support/team.ts'
 
 const LINKS = '.claude/skills'
 
@@ -104,3 +104,19 @@ test('a rejected rename leaves each side its name', async () => {
   await expectSettled(b, a)
   expect([await idsOf(a), await idsOf(b)]).toEqual([['ship'], ['deploy']])
 })
+
+test.each(['Only a body.\n', '---\ndescription: Has no name.\n---\nBody.\n'])(
+  'a skill without a name in its SKILL.md is renamed for everyone (%#)',
+  async (text) => {
+    const { member } = startTeam()
+    const [a, b] = [member('first'), member('second')]
+    a.home.write('source/deploy/SKILL.md', text)
+    await a.act('skills.add', { source: a.home.path('source/deploy') })
+    for (const each of [a, b]) await each.sync()
+    await rename(a, 'deploy', 'ship')
+    for (const each of [a, b]) await each.sync()
+    await b.accept()
+    expect([await idsOf(b), b.read('ship/SKILL.md')]).toEqual([['ship'], a.read('ship/SKILL.md')])
+    await expectSettled(a, b)
+  },
+)

@@ -1,3 +1,4 @@
+import type { Tree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { RemoteHistory } from './credits.ts'
 import type { Following } from './following.ts'
@@ -20,6 +21,8 @@ export interface Round {
   revision: string | null
   library: RemoteLibrary
   history: RemoteHistory
+  /** By a release's folder, its files, once they have been read. */
+  released: Map<string, Tree | undefined>
   sharing: Sharing
   following: Following
   /** For tags, preset names and reasons. It knows the secrets of the whole library. */

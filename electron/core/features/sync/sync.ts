@@ -75,6 +75,7 @@ async function planRound(
       isJoining ? null : connection.follow,
     ),
     isSecretLabel: secretLabelTest(ctx, () => allSkills(ctx).filter(({ kind }) => isManaged(kind))),
+    released: new Map(),
     commits: [],
     advances: [],
     firstPushed: [],

@@ -1,9 +1,10 @@
 import { join } from 'node:path'
-import { message } from '#shared/messages.ts'
+import { message, type Message } from '#shared/messages.ts'
 import type { ListState, TargetStatus, ToolList } from '#shared/model/targets.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
-import { isInaccessible, peekFolder } from '#core/foundation/disk/locate.ts'
+import { isFolder, isInaccessible, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
+import { pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { skillsInside } from '#core/kernel/skills/discover.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { measuredList } from '#core/kernel/tools/client-settings.ts'
@@ -21,6 +22,25 @@ function tooDeepIn(lists: ToolLists, { dir, vendorNames }: ToolFolder): string[]
     .flatMap((path) => (entryAmong(path, peekFolder(path)) ? [] : skillsInside(path)))
 }
 
+/** Pinned copies that lose to a global skill of their name. A tool's switches go by name, so none can tell the two apart. */
+function shadowedPins(lists: ToolLists, tool: Tool, project: string | null): [string, Message][] {
+  const { ctx, skills } = lists.layout
+  const { globalDir } = tool
+  if (!project || !globalDir || findClient(tool.id)?.skillRules?.namesakes !== 'global wins') return []
+  const ours = placementsIn(ctx, realPath(globalDir))
+  return lists
+    .foldersOf(tool, project)
+    .flatMap((folder) => (folder.project ? [...placementsIn(ctx, folder.dir).values()] : []))
+    .filter(({ pinned, name }) => pinned && isFolder(join(globalDir, name)))
+    .map((copy) => {
+      const [path, skill] = [join(globalDir, copy.name), skills.get(ours.get(copy.name)?.skill_uid ?? '')?.id]
+      const fault = skill
+        ? message('pin.losesToOurs', { path, skill, tool: tool.id })
+        : message('pin.losesToOther', { path })
+      return [pathOfPlacement(copy), fault]
+    })
+}
+
 export function summariseList(
   lists: ToolLists,
   tool: Tool,
@@ -35,6 +55,7 @@ export function summariseList(
   const faults = new Map(
     own.flatMap(({ at, fault, folder }) => (fault && folder.project === project ? [[at, fault]] : [])),
   )
+  for (const [path, fault] of shadowedPins(lists, tool, project)) faults.set(path, fault)
   const looksOneLevelDeep = !tool.nested && findClient(tool.id)?.skillRules !== undefined
   for (const folder of looksOneLevelDeep ? lists.foldersOf(tool, project) : []) {
     if (folder.kind !== 'found' || folder.project !== project || folder.overlapsLibrary) continue

@@ -21,6 +21,6 @@ export async function ask(
   const route = routeRequest(ctx, request)
   const [first] = route.candidates
   if (route.decision !== 'run' || !first) return { ...route, result: null }
-  const call = { id: first.id, input: first.input, confirm: confirm && ctx.via !== 'mcp' }
+  const call = { id: first.id, input: first.input, cwd: request.cwd, confirm: confirm && ctx.via !== 'mcp' }
   return { ...route, result: await runSkill(ctx, call, ctx.via) }
 }

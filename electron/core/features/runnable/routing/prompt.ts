@@ -65,7 +65,8 @@ export async function answerPrompt(audience: Audience, prompt: string, suggestio
   const began = performance.now()
   const job = new Job({ signal: AbortSignal.timeout(Math.max(0, Math.round(DEADLINE_MS - began))) })
   try {
-    return resultText(first, await runSkill({ ...ctx, job }, { id: first.id, input: first.input }, 'hook'))
+    const request = { id: first.id, input: first.input, cwd: audience.folder }
+    return resultText(first, await runSkill({ ...ctx, job }, request, 'hook'))
   } catch (error) {
     if (!(error instanceof Refusal) || error.said.code !== 'error.cancelled') throw error
     await logStopped(ctx, chosen, performance.now() - began)

@@ -19,6 +19,7 @@ import { readManifest } from '#core/kernel/manifests/read.ts'
 import { commandsOf } from '#core/kernel/manifests/stored.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { assertPresent, requireSkill } from '#core/kernel/skills/skills.ts'
+import { pinnedCopyAround } from '#core/kernel/tools/pinned-copies.ts'
 import { foldersInService, servingCanary } from '#core/services/candidates/canary.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { lookOf } from '#core/services/risks/look.ts'
@@ -125,7 +126,7 @@ function trustFolder(draft: Draft, skill: SkillRow, folder: string): void {
 
 export async function planTrust(
   draft: Draft,
-  { id, trusted }: ParsedInput<'runnables.trust'>,
+  { id, trusted, cwd }: ParsedInput<'runnables.trust'>,
 ): Promise<void> {
   const { ctx } = draft
   const skill = await refreshSkill(ctx, requireSkill(ctx, id))
@@ -135,6 +136,11 @@ export async function planTrust(
     for (const row of ctx.db.all<TrustRow>('SELECT * FROM sm_trust WHERE skill_uid = ?', skill.uid))
       draft.delete('sm_trust', row)
     return draft.delete('sm_on_prompt', { skill_uid: skill.uid })
+  }
+  const copy = pinnedCopyAround(ctx, skill.id, cwd)
+  if (copy) {
+    draft.notice('pin.trustsCopy', { path: copy })
+    return trustFolder(draft, skill, copy)
   }
   trustFolder(draft, assertPresent(skill), skill.path)
   // A canary's versions answer the skill's calls, and this is the only way to trust them again after a revocation.
