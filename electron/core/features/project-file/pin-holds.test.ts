@@ -148,7 +148,7 @@ test('an agent in the project loads, finds and is told of the locked version', a
   await expect(a.call('agents.load', { id: 'deploy', file: 'later.md', cwd })).rejects.toMatchObject(
     refusal('error.noSuchPath'),
   )
-  expect(await a.call('agents.search', { text: 'deploy', cwd })).toMatchObject([{ path }])
+  expect(await a.call('agents.search', { text: 'deploy', limit: 5, cwd })).toMatchObject([{ path }])
   expect((await a.call('agents.top', { cwd })).skills).toMatchObject([{ path }])
   expect((await a.call('agents.load', { id: 'deploy', cwd: a.home.path() })).text).toContain('Reboot.')
   a.home.delete(HELD)
