@@ -8,16 +8,14 @@ import { decodeText, textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt, cardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
-import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import { keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
-import { survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { ownTextOfIndex, updateCardIndex } from '#core/services/cards/card-index.ts'
-import { storedPins } from '#core/features/targets/pins.ts'
+import { filesOfCopy } from '#core/features/targets/pins.ts'
 
 interface Written {
   skill: SkillRow
@@ -27,7 +25,6 @@ interface Written {
 }
 
 function cardsInPinnedCopies(ctx: Context): Written[] {
-  const pins = Map.groupBy(storedPins(ctx), ({ skill_uid }) => skill_uid)
   return ctx.db.all<PlacementRow>('SELECT * FROM sm_placements WHERE pinned').flatMap((placement) => {
     const folder = pathOfPlacement(placement)
     const cards = peekFolder(join(folder, 'references'))
@@ -35,9 +32,7 @@ function cardsInPinnedCopies(ctx: Context): Written[] {
       .filter((path) => cardAt(path))
     const skill = cards.length > 0 && entryAt(folder)?.isDirectory() && skillByUid(ctx, placement.skill_uid)
     if (!skill || skill.missing) return []
-    const locked = (pins.get(skill.uid) ?? [])
-      .map(({ files }) => survivingManifest(ctx, files))
-      .find((files) => hashOnceWritten(files) === placement.written)
+    const locked = filesOfCopy(ctx, placement)
     const paths = cards.filter((path) => !locked?.some((entry) => entry.path === path))
     return locked && paths.length > 0 ? { skill, folder, locked, paths } : []
   })

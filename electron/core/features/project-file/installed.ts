@@ -18,6 +18,7 @@ import { mergeUpdate, takeUpdate } from '#core/features/sources/update.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
 import { releasesFolder, skillFolder } from '#core/features/sync/format.ts'
 import { readConnection, syncedSkills } from '#core/features/sync/state.ts'
+import { guarded } from '#core/features/targets/pin-guard.ts'
 import { storedPins } from '#core/features/targets/pins.ts'
 import type { Pin } from './format.ts'
 import { heldBackIn } from './held-back.ts'
@@ -72,7 +73,12 @@ export function filesToHold(ctx: Context, skill: SkillRow, committed: Tree): Tre
   const isHeldBack = heldBackIn(ctx, skill, tree, committed)
   const clashes = (path: string): boolean =>
     committed.some((each) => `${path}/`.startsWith(`${each.path}/`) || each.path.startsWith(`${path}/`))
-  return [...committed, ...tree.filter((entry) => !clashes(entry.path) && isHeldBack(entry))]
+  const own = tree.filter((entry) => !clashes(entry.path) && isHeldBack(entry))
+  return guarded(
+    ctx.snapshots,
+    [...committed, ...own],
+    own.map(({ path }) => path),
+  )
 }
 
 /** A skill that a lock file brought has a commit for its source, so only a newer pin can update it. Returns whether this one does. */

@@ -64,6 +64,10 @@ posixTest('a pin holds through a rename, a changed preset and a removal, also in
     ['worktree', 'add', '-q', '../branch'],
   ])
     a.home.git('app', ...args)
+  await a.call('app.scan', {})
+  a.home.write('branch/.claude/skills/deploy/references/lesson-wait.md', '# Wait\n\n## Solution\n\nWait.\n')
+  await a.call('app.scan', {})
+  expect(a.has('deploy/references/lesson-wait.md')).toBe(true)
   await a.act('skills.rename', { id: 'deploy', name: 'ship' })
   expect(await statesOf(a)).toEqual([false, 'deploy pinned-behind'])
   await a.act('presets.edit', { name: 'preset-0', remove: ['ship'] })
@@ -123,6 +127,12 @@ test('files that sync holds back do not stop a lock, and stay in the copy here',
   expect(a.home.has(`${HELD}/config.json`) && a.home.has(`${HELD}/.env`)).toBe(true)
   expect([b.home.has(`${HELD}/config.json`), b.home.read(`${HELD}/notes.md`)]).toEqual([false, 'Plain.\n'])
   expect((await b.list()).map(({ id }) => id)).toEqual(['deploy'])
+  expect(await statesOf(a)).toEqual([false, 'deploy pinned'])
+  // The copy is no longer ours, and the repository is new.
+  await a.act('targets.eject')
+  a.home.git('app', 'init', '-q')
+  const untracked = a.home.git('app', 'ls-files', '--others', '--exclude-standard')
+  expect(untracked.match(/(?<=deploy\/).+/g)).toEqual(['.gitignore', 'SKILL.md'])
 })
 
 posixTest('unlocking lets the project follow the library again, and can be undone', async () => {

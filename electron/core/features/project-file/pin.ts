@@ -27,6 +27,7 @@ import { isInside } from '#core/foundation/disk/locate.ts'
 import { shortList } from '#core/foundation/disk/text.ts'
 import { manifestOfCopy } from '#core/foundation/trees/copy.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
+import { guarded } from '#core/features/targets/pin-guard.ts'
 import { pinsOf } from '#core/features/targets/pins.ts'
 import { planTrackedCopy } from '#core/features/targets/place.ts'
 import { allPlacements } from '#core/features/targets/withdraw.ts'
@@ -94,7 +95,12 @@ function commitOfRemote(
 function filesOf(ctx: Context, skill: SkillRow, { pin, committed, heldBack }: Commit): Tree {
   const files = manifestOfCopy(planTrackedCopy(skill.path), ctx.snapshots)
   const isTheTeams = (path: string): boolean => path === skill.entry_file && heldBack.includes(path)
-  return namedAsPinned(ctx, skill, pin, withPathsOf(files, committed, isTheTeams))
+  const named = namedAsPinned(ctx, skill, pin, withPathsOf(files, committed, isTheTeams))
+  return guarded(
+    ctx.snapshots,
+    named,
+    heldBack.filter((path) => !isTheTeams(path)),
+  )
 }
 
 function whyUnpinned(skill: SkillRow, isSynced: boolean): MessageCode {

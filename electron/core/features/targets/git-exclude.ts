@@ -17,7 +17,7 @@ function placedNames(draft: Draft, dir: string): string[] {
   return [...names].sort()
 }
 
-function asPattern(path: string): string {
+export function asPattern(path: string): string {
   const escaped = path.replaceAll(sep, '/').replaceAll(/[\\*?[\] ]/g, '\\$&')
   return `/${escaped.replaceAll('\n', '?')}`
 }

@@ -10,12 +10,13 @@ import { runCopy } from '#core/foundation/trees/copy.ts'
 import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
 import type { Tree } from '#core/foundation/trees/tree.ts'
 import { writeFolder } from '#core/foundation/trees/write-folder.ts'
-import { loadManifest } from '#core/kernel/history/iterations.ts'
+import { loadManifest, survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { recordPlacement } from '#core/kernel/records/placement-rows.ts'
 import type { Conflicts } from './conflicts.ts'
 import type { Layout, Target } from './layout.ts'
+import { unguarded } from './pin-guard.ts'
 import { planTrackedCopy, takeAway } from './place.ts'
 import { rowsAfter } from './planned-layout.ts'
 
@@ -28,6 +29,19 @@ export const pinsOf = (draft: Draft, project: string | null): PinRow[] =>
 export const savePin = (draft: Draft, pin: PinRow): void => draft.put('sm_pins', pin)
 
 export const forgetPin = (draft: Draft, pin: PinRow): void => draft.delete('sm_pins', pin)
+
+/** The files that a pinned copy was made of. */
+export const filesOfCopy = (ctx: Context, { skill_uid, written }: PlacementRow): Tree | undefined =>
+  ctx.db
+    .all<PinRow>('SELECT * FROM sm_pins WHERE skill_uid = ?', skill_uid)
+    .map(({ files }) => survivingManifest(ctx, files))
+    .find((files) => hashOnceWritten(files) === written)
+
+/** The copy's record, with the hash that it would have as a copy of the library's skill. */
+export function withoutGuard(ctx: Context, placement: PlacementRow): PlacementRow {
+  const files = placement.pinned ? filesOfCopy(ctx, placement) : undefined
+  return files ? { ...placement, written: hashOnceWritten(unguarded(ctx.snapshots, files)) } : placement
+}
 
 /** Snapshots hold neither installed packages nor very large files, so those come from the library. */
 function writePinned({ snapshots }: Context, skill: SkillRow, files: Tree, to: string): string[] {

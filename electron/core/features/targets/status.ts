@@ -11,6 +11,7 @@ import { knownProjects, ownDirOf } from '#core/kernel/tools/catalogue.ts'
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { Layout, type Target } from './layout.ts'
 import { scriptNeedingOwnFolder } from './link-or-copy.ts'
+import { withoutGuard } from './pins.ts'
 import { isCurrent } from './reconcile.ts'
 import { Resolver } from './resolve-presets.ts'
 import { summariseList } from './list-summary.ts'
@@ -27,7 +28,7 @@ export function stateOf(
   if (ownership !== 'ours')
     return ({ vacant: 'absent', edited: 'edited', foreign: 'unmanaged' } as const)[ownership]
   if (placement.trial !== null) return isFolder(path) ? 'trial' : 'broken'
-  const current = skill !== undefined && !skill.missing && isCurrent(placement, skill)
+  const current = skill !== undefined && !skill.missing && isCurrent(withoutGuard(ctx, placement), skill)
   if (placement.pinned) return current ? 'pinned' : 'pinned-behind'
   if (placement.mode === 'copy') return current ? 'copied' : 'stale'
   return current && isFolder(path) ? 'linked' : 'broken'

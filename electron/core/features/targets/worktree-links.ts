@@ -4,7 +4,7 @@ import { mkdirSync, symlinkSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
-import type { PlacementRow } from '#core/foundation/db/rows.ts'
+import type { Flag, PlacementRow } from '#core/foundation/db/rows.ts'
 import {
   entryAt,
   errorCode,
@@ -20,7 +20,7 @@ import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { checkoutsOf, type Checkout } from '#core/kernel/tools/worktrees.ts'
 
-export type Placed = PlacementRow & { skillPath: string }
+export type Placed = PlacementRow & { skillPath: string; byLink: Flag }
 
 /** A tool's folder in a worktree, and what the same folder holds in the project. */
 export interface Mirror extends Checkout {
@@ -31,8 +31,13 @@ export interface Mirror extends Checkout {
   standsAlone: boolean
 }
 
-/** A candidate under another name needs settings that only the project has. */
-const PLACED = `SELECT placed.*, coalesce(path, '') AS skillPath FROM sm_placements placed
+/**
+ * A candidate under another name needs settings that only the project has. A pinned copy is linked to where tools take
+ * links, so that cards and edits made in a worktree do not go with it.
+ */
+const PLACED = `SELECT placed.*, coalesce(path, '') AS skillPath, mode = 'link' OR (placed.pinned AND NOT EXISTS (
+    SELECT 1 FROM sm_targets target WHERE target.project = @project AND target.mode = 'copy')) AS byLink
+  FROM sm_placements placed
   LEFT JOIN sm_skills ON uid = skill_uid
   WHERE dir > @project AND dir < @project || char(1114111) AND (uid IS NOT NULL OR placed.pinned)
     AND (trial IS NULL OR placed.name = link_name)`
@@ -89,7 +94,7 @@ export function mirrorLinks(ctx: LightContext, mirrors: Mirror[]): boolean {
   let changed = false
   for (const mirror of mirrors) {
     const { dir, source, placements } = mirror
-    const wanted = new Set(placements.flatMap(({ name, mode }) => (mode === 'link' ? name : [])))
+    const wanted = new Set(placements.flatMap(({ name, byLink }) => (byLink ? name : [])))
     const isSpare = (name: string): boolean =>
       !wanted.has(name) &&
       isMirrorLink(ctx, dir, name) &&
@@ -97,7 +102,7 @@ export function mirrorLinks(ctx: LightContext, mirrors: Mirror[]): boolean {
       (placements.some((each) => each.name === name) || !entryAt(join(source, name)))
     for (const { name } of peekFolder(dir))
       if (isSpare(name) && unlessRefused(() => remove(join(dir, name)))) changed = true
-    for (const { name } of lackedBy(mirror).filter(({ mode }) => mode === 'link')) {
+    for (const { name } of lackedBy(mirror).filter(({ byLink }) => byLink)) {
       const path = join(dir, name)
       const link = (): void => {
         mkdirSync(dirname(path), { recursive: true })
