@@ -129,7 +129,7 @@ test('files that sync holds back do not stop a lock, and stay in the copy here',
   expect((await b.list()).map(({ id }) => id)).toEqual(['deploy'])
   expect(await statesOf(a)).toEqual([false, 'deploy pinned'])
   // The copy is no longer ours, and the repository is new.
-  await a.act('targets.eject')
+  await a.act('skills.eject')
   a.home.git('app', 'init', '-q')
   const untracked = a.home.git('app', 'ls-files', '--others', '--exclude-standard')
   expect(untracked.match(/(?<=deploy\/).+/g)).toEqual(['.gitignore', 'SKILL.md'])
