@@ -38,6 +38,7 @@ import { findReinstalls, markHandled, offerOf, recordUpdate, type Reinstall } fr
 import { dropWaitingUpdate, surveyUpstreams, type Survey, type Upstream } from './upstream.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
 import { withLocalNames } from '#core/features/naming/local-names.ts'
+import { withLocalVersion } from '#core/features/naming/local-versions.ts'
 
 const arrivingIn = (changes: EntryChange[]): Tree => changes.flatMap(({ after }) => after ?? [])
 
@@ -55,8 +56,9 @@ export function mergeUpdate(
   offered: Tree,
   { settlements, overwritten }: { settlements?: Settlements; overwritten?: Tree } = {},
 ): Update {
-  const [base, theirs] = [withLocalNames(ctx, skill, installed), withLocalNames(ctx, skill, offered)]
   const current = currentTree(ctx, skill)
+  const named = (tree: Tree): Tree => withLocalNames(ctx, skill, tree)
+  const [base, theirs] = withLocalVersion(ctx, skill, current, named(installed), named(offered))
   const merge = {
     ...carryOnto(ctx, overwritten ?? current, { base, proposed: theirs }, settlements),
     current,
