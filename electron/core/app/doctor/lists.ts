@@ -16,7 +16,12 @@ export function listFaults({ ctx }: Layout): Message[] {
     if (!findClient(tool.id)?.skillRules) continue
     const { list, cost } = summariseList(lists, tool, project)
     for (const each of list.unloadable)
-      unloadable.push(message('doctor.unloadable', { tool: tool.name, ...each }))
+      unloadable.push(
+        // A lock's fault stands alone, and has a command of its own.
+        each.fault.code.startsWith('pin.')
+          ? each.fault
+          : message('doctor.unloadable', { tool: tool.name, ...each }),
+      )
     const describes =
       findClient(tool.id)?.listing?.rules(ctx, project ? [project] : [], lists.read, undefined).describes ??
       true

@@ -96,6 +96,12 @@ export class Audience {
     return how !== undefined && wasHiddenByTidy(this.ctx, this.tool ?? '', skill.link_name, how)
   }
 
+  /** The pinned copy, if it is in one of this tool's folders. */
+  #ownCopy({ id }: SkillRow): string | undefined {
+    const copy = this.pinned.get(id)
+    return copy && this.dirs.includes(dirname(copy)) ? copy : undefined
+  }
+
   /** What the user has chosen for the skill in the tool's own settings. */
   ownSwitch(skill: SkillRow): ReturnType<Switches> {
     // A trial switches the skill off there only to make way for the candidate.
@@ -125,7 +131,8 @@ export class Audience {
     if (isVendors && !isLoaded) return 'vendor'
     const own = this.ownSwitch(skill)
     if (!isLoaded && (skill.manual_only || own === 'manual')) return 'manual'
-    if (this.#off.has(skill.uid) || own === 'off') return 'off'
+    // Switching the global one off is how a pin is made to hold.
+    if ((this.#off.has(skill.uid) && !this.#ownCopy(skill)) || own === 'off') return 'off'
     if (!this.#isForHere(skill) && !this.projectSkills.has(skill.uid)) return 'elsewhere'
     const isEdited = !skill.mutable && !isVendors && !this.pinned.has(skill.id) && !isAsApproved(skill)
     return skill.held_for !== '[]' || isEdited ? 'held' : undefined
@@ -134,9 +141,8 @@ export class Audience {
   /** True if the tool lists a skill of this name from one of its folders. */
   has(skill: SkillRow): boolean {
     // A pinned copy keeps the name that the skill had when it was locked.
-    const copy = this.pinned.get(skill.id)
-    const places =
-      copy && this.dirs.includes(dirname(copy)) ? [copy] : this.dirs.map((dir) => join(dir, skill.link_name))
+    const copy = this.#ownCopy(skill)
+    const places = copy ? [copy] : this.dirs.map((dir) => join(dir, skill.link_name))
     return places.some((place) => existsSync(join(place, 'SKILL.md'))) && !this.#isTidiedAway(skill)
   }
 }

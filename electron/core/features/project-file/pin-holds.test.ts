@@ -193,6 +193,8 @@ test('status and doctor name a global skill that Claude Code loads instead, unti
     ({ project, tool }) => project && tool === 'claude-code',
   )
   expect(inProject?.list.skills.described).toEqual(['deploy'])
+  const asker = { tool: 'claude-code', cwd: a.home.path('app') }
+  expect((await a.call('agents.load', { id: 'deploy', ...asker })).path).toBe(a.home.path(HELD))
 })
 
 test("a source's skill that was only renamed and released is locked at its commit, and updates cleanly", async () => {

@@ -27,16 +27,19 @@ function shadowedPins(lists: ToolLists, tool: Tool, project: string | null): [st
   const { ctx, skills } = lists.layout
   const { globalDir } = tool
   if (!project || !globalDir || findClient(tool.id)?.skillRules?.namesakes !== 'global wins') return []
-  const ours = placementsIn(ctx, realPath(globalDir))
+  const dir = realPath(globalDir)
+  const ours = placementsIn(ctx, dir)
   return lists
     .foldersOf(tool, project)
     .flatMap((folder) => (folder.project ? [...placementsIn(ctx, folder.dir).values()] : []))
     .filter(({ pinned, name }) => pinned && isFolder(join(globalDir, name)))
     .map((copy) => {
-      const [path, skill] = [join(globalDir, copy.name), skills.get(ours.get(copy.name)?.skill_uid ?? '')?.id]
-      const fault = skill
-        ? message('pin.losesToOurs', { path, skill, tool: tool.id })
-        : message('pin.losesToOther', { path })
+      const uid = lists.contents.get(dir)?.get(copy.name) ?? ''
+      const about = { project, path: join(globalDir, copy.name), skill: skills.get(uid)?.id ?? copy.name }
+      const fault = message(ours.has(copy.name) ? 'pin.losesToOurs' : 'pin.losesToOther', {
+        ...about,
+        tool: tool.id,
+      })
       return [pathOfPlacement(copy), fault]
     })
 }
