@@ -116,9 +116,19 @@ const installedSqliteBinding: Plugin = {
   },
 }
 
+/** Commander imports this for subcommands that are programs of their own. We have none, and it loads Node's network code. */
+const commanderStartsNothing: Plugin = {
+  name: 'commander-starts-nothing',
+  transform: {
+    filter: { id: /commander[/\\]lib[/\\]command\.js$/ },
+    handler: (code) =>
+      code.replace("import childProcess from 'node:child_process';", 'const childProcess = {};'),
+  },
+}
+
 export default defineConfig({
   main: {
-    plugins: [dataFiles, wordingByArea, installedSqliteBinding],
+    plugins: [dataFiles, wordingByArea, installedSqliteBinding, commanderStartsNothing],
     ...commonJs({
       index: 'electron/main/index.ts',
       'core-host': 'electron/host/core-host.ts',

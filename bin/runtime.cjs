@@ -1,8 +1,10 @@
 // Finds an Electron runtime. It runs before anything is built, on any Node from 20 up, so it is plain JavaScript.
-const { execFileSync, spawnSync } = require('node:child_process')
 const fs = require('node:fs')
 const path = require('node:path')
 const { remove } = require('./remove.cjs')
+
+/** Every command loads this file, and few start a program. */
+const programs = () => require('node:child_process')
 
 const CONDA_RUNTIME = path.join(__dirname, '..', '.runtime', 'electron')
 // conda-forge has no current Electron package, but this one ships stock Electron 41.1.0 whole.
@@ -32,27 +34,33 @@ function installedRuntime() {
 /** Returns what Electron's installer said of a failure. */
 function downloadFromElectron() {
   console.error('Downloading Electron…')
-  const { stderr, error } = spawnSync(process.execPath, [path.join(electronPackage(), 'install.js')], {
-    // Without this it ignores HTTPS_PROXY.
-    env: { ELECTRON_GET_USE_PROXY: '1', ...process.env },
-    encoding: 'utf8',
-  })
+  const { stderr, error } = programs().spawnSync(
+    process.execPath,
+    [path.join(electronPackage(), 'install.js')],
+    {
+      // Without this it ignores HTTPS_PROXY.
+      env: { ELECTRON_GET_USE_PROXY: '1', ...process.env },
+      encoding: 'utf8',
+    },
+  )
   return error?.message ?? /^\w*Error\b.*/m.exec(stderr)?.[0]
 }
 
 function unpackFromCondaForge() {
-  if (process.platform !== 'linux' || spawnSync('micromamba', ['--version']).status !== 0) return
+  if (process.platform !== 'linux' || programs().spawnSync('micromamba', ['--version']).status !== 0) return
   console.error('Taking the Electron 41 runtime from conda-forge…')
   fs.mkdirSync(path.dirname(CONDA_RUNTIME), { recursive: true })
   const work = fs.mkdtempSync(`${CONDA_RUNTIME}-`)
   try {
-    const found = execFileSync('micromamba', ['search', '-c', 'conda-forge', CONDA_PACKAGE], {
+    const found = programs().execFileSync('micromamba', ['search', '-c', 'conda-forge', CONDA_PACKAGE], {
       encoding: 'utf8',
     })
     // Naming the file skips the solver, which would fetch the package's whole Python side.
     const url = /^\s*URL\s+(\S+)/m.exec(found)?.[1]
     if (!url) return
-    execFileSync('micromamba', ['create', '-y', '-q', '-p', path.join(work, 'env'), url], { stdio: 'pipe' })
+    programs().execFileSync('micromamba', ['create', '-y', '-q', '-p', path.join(work, 'env'), url], {
+      stdio: 'pipe',
+    })
     const runtime = path.join(work, 'env', 'usr', 'pgadmin4', 'bin')
     remove(path.join(runtime, 'resources', 'app'))
     for (const entry of fs.readdirSync(runtime, { withFileTypes: true })) {

@@ -35,7 +35,8 @@ function openCurrent(paths: Paths, now: number, used: boolean): Database {
   const recorded = listTrail(paths).at(-1) ?? 0
   const db = new Database(
     paths.database,
-    [journalModeFor(paths.database)],
+    // On disk, the journal by which SQLite can take back one statement costs a large operation ten writes a row.
+    [journalModeFor(paths.database), 'temp_store = MEMORY'],
     () => wasUsed(paths) && markForCheck(paths),
   )
   try {

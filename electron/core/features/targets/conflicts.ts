@@ -35,13 +35,17 @@ export class Conflicts {
   readonly #draft: Draft
   readonly #layout: Layout
   readonly #choices: ConflictChoices
-  readonly #adoption: Adoption
+  #started: Adoption | undefined
 
   constructor(draft: Draft, layout: Layout, choices: ConflictChoices) {
     this.#draft = draft
     this.#layout = layout
     this.#choices = choices
-    this.#adoption = new Adoption(draft, layout)
+  }
+
+  /** It indexes the whole library, and mostly nothing is in the way. */
+  get #adoption(): Adoption {
+    return (this.#started ??= new Adoption(this.#draft, this.#layout))
   }
 
   #choose(path: string, skill: SkillRow, code: MessageCode, resolutions: Resolution[], other = '') {

@@ -8,13 +8,13 @@ import {
   servingCanary,
   type CanaryTrial,
 } from '#core/services/candidates/canary.ts'
-import { endCanary } from './canary-end.ts'
 
 /** Withdraws the canaries that did worse. Nothing runs in the background, so this runs after scans and calls. */
 export async function settleCanaries(ctx: Context, { judging = false } = {}): Promise<void> {
   for (const canary of ctx.db.all<CanaryTrial>(`${CANARIES} WHERE state = 'running' AND NOT acted`)) {
     if ((judging ? judge(ctx, canary) : canary.verdict) !== 'worse') continue
     const { runOperation } = await import('#core/kernel/operations/run-operation.ts')
+    const { endCanary } = await import('./canary-end.ts')
     await runOperation({ ...ctx, author: 'canary' }, {}, (draft) => {
       // Another process may have come first.
       const now = servingCanary(ctx, { uid: canary.skill_uid })

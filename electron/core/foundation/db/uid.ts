@@ -1,3 +1,7 @@
-import { randomBytes } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 
-export const newUid = (): string => randomBytes(8).toString('hex')
+/** Sixteen random hex digits. A UUID has them at its ends, and Node draws those in bulk, unlike `randomBytes`. */
+export function newUid(): string {
+  const uuid = randomUUID()
+  return uuid.slice(0, 8) + uuid.slice(-8)
+}

@@ -1,5 +1,5 @@
 // Every program that the core starts is started here.
-import { spawn, spawnSync, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process'
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
@@ -21,6 +21,9 @@ interface Options extends Launch {
   onStart?: (pid: number) => unknown
 }
 
+/** It brings Node's network code along, and most commands start nothing. */
+const programs = () => process.getBuiltinModule('node:child_process')
+
 const fileOf = (command: string, env: Environment): string | undefined =>
   /[/\\]/.test(command) ? command : findProgram(command, env)
 
@@ -33,6 +36,7 @@ export async function startProgram(
   if (!file) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' })
   // Node refuses a batch file. cross-spawn starts one with its arguments escaped, and nothing else pays for loading it.
   const isBatch = /\.(?:cmd|bat)$/i.test(file)
+  const { spawn } = programs()
   const start = isBatch ? ((await import('cross-spawn')).default as typeof spawn) : spawn
   // npm's batch files start `node` by name, which cmd would look for in the working folder first.
   const env = isBatch ? { ...options.env, NoDefaultCurrentDirectoryInExePath: '1' } : options.env
@@ -76,7 +80,7 @@ export function outputOf(
   const file = fileOf(command, options.env)
   if (!file) return undefined
   noteUncheckableRead()
-  const { status, stdout } = spawnSync(file, args, {
+  const { status, stdout } = programs().spawnSync(file, args, {
     ...options,
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -91,7 +95,7 @@ export function startInBackground(
   [file = '', ...args]: string[],
   { stdin = 'ignore', ...place }: { cwd: string; env?: Environment; stdin?: 'pipe' | 'ignore' },
 ): ChildProcess {
-  const child = spawn(file, args, {
+  const child = programs().spawn(file, args, {
     ...place,
     detached: true,
     stdio: [stdin, 'ignore', 'ignore'],

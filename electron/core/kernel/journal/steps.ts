@@ -1,5 +1,4 @@
-import { mkdirSync, readFileSync, rmdirSync, unlinkSync } from 'node:fs'
-import { unlink } from 'node:fs/promises'
+import { mkdirSync, promises, readFileSync, rmdirSync, unlinkSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
@@ -157,7 +156,7 @@ export async function applyBatch(batch: Step[], snapshots: Snapshots): Promise<v
   if (batch.length === 1) return batch.forEach((step) => applyStep(step, snapshots))
   batch.forEach(assertClear)
   // One that fails is made again alone, which waits for a passing error and names the place of any other.
-  const removals = batch.map((step) => unlink(step.path).catch(() => applyStep(step, snapshots)))
+  const removals = batch.map((step) => promises.unlink(step.path).catch(() => applyStep(step, snapshots)))
   await Promise.allSettled(removals)
   await Promise.all(removals)
 }

@@ -31,8 +31,9 @@ async function readTouched(draft: Draft): Promise<Reading[]> {
   )
   const readings: Reading[] = []
   for (const uid of draft.touched) {
-    let record: SkillRecord | undefined = skillByUid(ctx, uid)
-    for (const change of changes.get(uid) ?? []) {
+    const own = changes.get(uid) ?? []
+    let record: SkillRecord | undefined = own[0]?.kind === 'put' ? undefined : skillByUid(ctx, uid)
+    for (const change of own) {
       record = change.kind === 'delete' ? undefined : ({ ...record, ...change.values } as SkillRecord)
     }
     if (record?.path) readings.push(readSkill(ctx, record, 'exact', draft.parsed.get(uid)))

@@ -13,7 +13,8 @@ type Location = Some<'id' | 'kind' | 'path' | 'given_path' | 'link_name' | 'proj
 
 // Choices
 
-export const addSkill = (draft: Draft, record: SkillRecord): void => draft.put('sm_skills', record)
+export const addSkill = (draft: Draft, record: SkillRecord): void =>
+  draft.changeRowUnchecked({ kind: 'put', table: 'sm_skills', key: { uid: record.uid }, values: record })
 
 export const removeSkill = (draft: Draft, skill: Skill): void => draft.delete('sm_skills', skill)
 
