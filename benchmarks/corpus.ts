@@ -62,6 +62,23 @@ function makeFilesDistinct(folder: string, index: number) {
       )
 }
 
+function writeGenerated(folder: string, random: () => number, words: number) {
+  const [description, body] = [generatedText(random, 30), generatedText(random, words)]
+  fs.mkdirSync(folder, { recursive: true })
+  fs.writeFileSync(
+    join(folder, 'SKILL.md'),
+    `---\nname: ${basename(folder)}\ndescription: ${description}\n---\n\n${body}\n`,
+  )
+}
+
+/** Skills of one file of about 1 KB. */
+export function smallCorpusOf(count: number): string {
+  const folder = new Home().mkdir('skills')
+  for (let index = 0; index < count; index++)
+    writeGenerated(join(folder, `skill-${index}`), randomFrom(index), 100)
+  return folder
+}
+
 /** Writes `count` skills into `folder`: first the public ones, then others of the same size grown from them. */
 export function writeCorpus(folder: string, count: number) {
   const originals = fs.existsSync(PUBLIC_SKILLS) ? publicSkills().map(partsOf) : []
@@ -78,11 +95,7 @@ export function writeCorpus(folder: string, count: number) {
       const text = isGrown ? grownText(original, allSections, random) : original.text
       fs.writeFileSync(entry, text.replace(/^name:.*/m, `name: ${name}`))
     } else {
-      fs.mkdirSync(dirname(entry), { recursive: true })
-      fs.writeFileSync(
-        entry,
-        `---\nname: ${name}\ndescription: ${generatedText(random, 30)}\n---\n\n${generatedText(random, 1000)}\n`,
-      )
+      writeGenerated(dirname(entry), random, 1000)
     }
   }
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { corpusOf, counted, roundsAt, SIZES } from './corpus.ts'
+import { corpusOf, counted, roundsAt, SIZES, smallCorpusOf } from './corpus.ts'
 import { median, type Row } from './measure.ts'
 import { settleDisk, TOOLS, Workplace } from './workplace.ts'
 
@@ -21,16 +21,20 @@ const RAW_UNLINK = `
   for (const folder of process.argv.slice(1))
     for (const name of fs.readdirSync(folder)) fs.unlinkSync(folder + '/' + name)`
 
+interface Corpus {
+  count: number
+  source: string
+  kind: 'small' | 'real-size'
+}
+
 type Rows = Record<'add' | 'list' | 'unlink', Row & { target: { faster: number } }>
 
-function timeOurs(count: number, { add, list, unlink }: Rows, listings: number) {
+function timeOurs({ count, source }: Corpus, { add, list, unlink }: Rows, firstList: Row, listings: number) {
   const place = new Workplace()
   settleDisk()
-  add.ours.push(
-    place.ours('add', corpusOf(count), '--yes') +
-      place.ours('preset', 'create', 'all', '--all') +
-      place.ours('apply', 'all', '--tool', ...TOOLS),
-  )
+  add.ours.push(place.ours('add', source, '--yes', '--tool', ...TOOLS))
+  settleDisk()
+  firstList.ours.push(place.ours('list'))
   place.assertLinked(count)
   settleDisk()
   for (let turn = 0; turn < listings; turn++) list.ours.push(place.ours('list'))
@@ -51,7 +55,7 @@ function finishInstalling({ home, toolFolders }: Workplace, source: string) {
   }
 }
 
-function timeTheirs(count: number, { add, list, unlink }: Rows) {
+function timeTheirs({ count, source }: Corpus, { add, list, unlink }: Rows) {
   const place = new Workplace()
   const run = (row: Rows['add'], ...args: string[]) => {
     // It rewrites its lock file for every skill, so at the larger size it would run for many minutes.
@@ -62,8 +66,8 @@ function timeTheirs(count: number, { add, list, unlink }: Rows) {
     row.stopped = took >= (limit ?? Infinity)
   }
   settleDisk()
-  run(add, 'add', corpusOf(count), '-g', '-y', '--skill', '*', '--agent', ...TOOLS)
-  if (add.stopped) finishInstalling(place, corpusOf(count))
+  run(add, 'add', source, '-g', '-y', '--skill', '*', '--agent', ...TOOLS)
+  if (add.stopped) finishInstalling(place, source)
   else assert.ok(place.hasLinks(count))
   settleDisk()
   run(list, 'list', '-g')
@@ -73,18 +77,14 @@ function timeTheirs(count: number, { add, list, unlink }: Rows) {
   return place
 }
 
-function floorRows(count: number, { add, unlink }: Rows, runs: number): Row[] {
-  const rawAdd: Row = { ...add, work: 'Its floor: three bare starts, the copy and the links', ours: [] }
+function floorRows({ count, source }: Corpus, { add, unlink }: Rows, runs: number): Row[] {
+  const rawAdd: Row = { ...add, work: 'Its floor: a bare start, the copy and the links', ours: [] }
   const rawUnlink: Row = { ...unlink, work: 'Its floor: a bare start and the unlinking', ours: [] }
   for (let round = 0; round < runs; round++) {
     const place = new Workplace()
     const library = place.home.path('.skills-manager/skills')
     settleDisk()
-    rawAdd.ours.push(
-      place.node(['-e', '0']) +
-        place.node(['-e', '0']) +
-        place.node(['-e', RAW_ADD, corpusOf(count), library, ...place.toolFolders]),
-    )
+    rawAdd.ours.push(place.node(['-e', RAW_ADD, source, library, ...place.toolFolders]))
     assert.ok(place.hasLinks(count))
     settleDisk()
     rawUnlink.ours.push(place.node(['-e', RAW_UNLINK, ...place.toolFolders]))
@@ -93,27 +93,33 @@ function floorRows(count: number, { add, unlink }: Rows, runs: number): Row[] {
   return [rawAdd, rawUnlink]
 }
 
+function benchCorpus(corpus: Corpus, runs: number): Row[] {
+  const row = (work: string, baseline: string, faster: number) => ({
+    work,
+    baseline,
+    ours: [],
+    theirs: [],
+    target: { faster },
+  })
+  const skills = `${counted(corpus.count)} ${corpus.kind} skills`
+  const rows: Rows = {
+    add: row(`Add ${skills} and link them to three tools`, '`skills add`', 10),
+    list: row(`List ${skills}`, '`skills list -g`', 6),
+    unlink: row(`Unlink ${skills} from three tools`, '`skills remove --all -g`', 20),
+  }
+  const firstList: Row = { ...rows.list, work: 'The first list, which compares the new skills', ours: [] }
+  for (let round = 0; round < roundsAt(corpus.count, runs); round++) {
+    timeOurs(corpus, rows, firstList, runs).remove()
+    timeTheirs(corpus, rows).remove()
+  }
+  const [rawAdd, rawUnlink] = corpus.count === SIZES[0] ? floorRows(corpus, rows, runs) : []
+  return [rows.add, rawAdd, firstList, rows.list, rows.unlink, rawUnlink].filter(Boolean)
+}
+
 /** Whole commands, each a new process, with the two programs taking turns. */
 export function benchLibrary(runs: number, sizes: number[]): Row[] {
-  return sizes.flatMap((count) => {
-    const row = (work: string, baseline: string, faster: number) => ({
-      work,
-      baseline,
-      ours: [],
-      theirs: [],
-      target: { faster },
-    })
-    const rows: Rows = {
-      add: row(`Add ${counted(count)} skills, score them, link to three tools`, '`skills add`', 10),
-      list: row(`List ${counted(count)}`, '`skills list -g`', 5),
-      unlink: row(`Unlink ${counted(count)} from three tools`, '`skills remove --all -g`', 20),
-    }
-    corpusOf(count)
-    for (let round = 0; round < roundsAt(count, runs); round++) {
-      timeOurs(count, rows, runs).remove()
-      timeTheirs(count, rows).remove()
-    }
-    const [rawAdd, rawUnlink] = count === SIZES[0] ? floorRows(count, rows, runs) : []
-    return [rows.add, rawAdd, rows.list, rows.unlink, rawUnlink].filter(Boolean)
-  })
+  return sizes.flatMap((count) => [
+    ...(count === SIZES[0] ? benchCorpus({ count, source: smallCorpusOf(count), kind: 'small' }, runs) : []),
+    ...benchCorpus({ count, source: corpusOf(count), kind: 'real-size' }, runs),
+  ])
 }
