@@ -72,7 +72,7 @@ export class Installation {
     const change = { action: 'add', path, from: shownPath(source, candidate.realPath), skill: id } as const
     const examined = examine(copy)
     const held = seriousKeys(examined.risks)
-    const unfetched = unfetchedIn(copy, candidate.realPath, source.kind, examined.files)
+    const unfetched = unfetchedIn(copy, candidate.realPath, source.kind)
     const current = replaces && unfetched.size > 0 ? currentTree(draft.ctx, replaces) : []
     const { files, outdated } = standIns(unfetched, path, current)
     const whole = files.size > 0 ? withStandIns(copy, path, files) : copy

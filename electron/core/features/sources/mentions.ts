@@ -18,6 +18,9 @@ const PATH = new RegExp(
   String.raw`(?:(?<lead>${PLUGIN_VARIABLE}(?:"?/)?)|(?<![\w.-])(?=\.\.?/))(?<path>[\p{L}\p{N}_.@%+/-]{0,300})`,
   'gu',
 )
+const MAY_HAVE_PATH = /\.\/|PLUGIN_ROOT/
+/** Every added file is searched, and few of its lines have one of these. */
+const PAGE_CUE = /\/|\]\(|PLUGIN_ROOT|```|~~~/
 const AFTER_SKILL_VARIABLE = /(?:SKILL[-_]?(?:DIR|ROOT|PATH)|baseDir)[}>]{0,2}"?\/$/i
 const LINK_START = /(?:\]\(\s*<?|^ {0,3}\[[^\]]+\]:\s+)$/
 const LINKED_PAGE = /(?<=\]\()[\p{L}\p{N}_][\p{L}\p{N}_.%-]{0,100}\.\w{1,5}(?=[)#\s])/gu
@@ -39,7 +42,7 @@ function readingsAt(line: string, start: number, path: string, opener: string): 
 function mentionsInLine(line: string, offset: number, place: Mention['place']): Mention[] {
   const placeAt = (index: number): Mention['place'] =>
     place === 'prose' && LINK_START.test(line.slice(Math.max(0, index - 100), index)) ? 'link' : place
-  const found = [...line.matchAll(PATH)].flatMap(
+  const found = (MAY_HAVE_PATH.test(line) ? [...line.matchAll(PATH)] : []).flatMap(
     ({ index, groups: { lead = '', path = '' } = {} }): Mention[] => {
       const before = line.slice(Math.max(0, index - 40), index)
       const followsFolder = !lead && before.endsWith('/')
@@ -52,7 +55,7 @@ function mentionsInLine(line: string, offset: number, place: Mention['place']): 
       return [{ start: offset + index, lead, readings, base, place: placeAt(index) }]
     },
   )
-  const linked = Array.from(line.matchAll(LINKED_PAGE), ({ 0: path, index }) => ({
+  const linked = Array.from(line.includes('](') ? line.matchAll(LINKED_PAGE) : [], ({ 0: path, index }) => ({
     path,
     start: index,
     base: 'plain',
@@ -69,13 +72,26 @@ function mentionsInLine(line: string, offset: number, place: Mention['place']): 
   return [...found, ...bare].sort((a, b) => a.start - b.start)
 }
 
+/** The lines that have a `cue`, and all that start before `allUntil`. */
+function* linesWith(text: string, cue: RegExp, allUntil: number): Generator<{ line: string; index: number }> {
+  const [cues, rest] = [new RegExp(cue, 'g'), /[^\r\n]*/y]
+  for (let end = 0; end < text.length; end = rest.lastIndex + 1) {
+    cues.lastIndex = end
+    let index = end < allUntil ? end : cues.exec(text)?.index
+    if (index === undefined) return
+    while (index > end && text[index - 1] !== '\n' && text[index - 1] !== '\r') index--
+    rest.lastIndex = index
+    yield { line: rest.exec(text)?.[0] ?? '', index }
+  }
+}
+
 /** In the order of the text. Sample code in a page is about the reader's project, so it is passed over. */
 export function mentionsIn(text: string, isScript: boolean): Mention[] {
   const mentions: Mention[] = []
   const headerEnd = isScript ? 0 : (/^\uFEFF?---\s*\n.*?\n---/s.exec(text)?.[0].length ?? 0)
   let fence: { mark: string; holdsCommands: boolean } | undefined
   let field = ''
-  for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
+  for (const { line, index } of linesWith(text, isScript ? MAY_HAVE_PATH : PAGE_CUE, headerEnd)) {
     const [, mark, language = ''] = (!isScript && FENCE.exec(line)) || []
     if (index < headerEnd) field = /^([\w-]+):/.exec(line)?.[1] ?? field
     if (mark && !fence) fence = { mark, holdsCommands: COMMANDS.test(language) }

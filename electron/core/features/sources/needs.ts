@@ -1,5 +1,5 @@
 // A skill is installed without what lay around it, so the files that it needs from there are copied into it.
-import { readFileSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { basename, dirname, join, posix, relative, resolve, sep } from 'node:path'
 import { isUtf8 } from 'node:buffer'
 import { clientsWith } from '#core/foundation/clients/registry.ts'
@@ -16,7 +16,7 @@ import {
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { isScriptFile, mayBeScript, needsOfScript } from '#core/foundation/skill-text/script-needs.ts'
-import { planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
+import { fileOf, planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { inTreeOrder } from '#core/foundation/trees/survey.ts'
 import { hasName, isSurelyNeeded, mentionsIn, respelled, type Mention } from './mentions.ts'
 import { isAt, parentsOf } from './outline.ts'
@@ -307,9 +307,11 @@ class Gathering {
         : !mayBeScript(to)
     )
       return
-    const { size, mode } = statSync(from)
+    const item = this.items.get(to)
+    if (item?.kind !== 'file') return
+    const { size, mode, read } = fileOf(item)
     if (size > MAX_READ_BYTES) return
-    const bytes = readFileSync(from)
+    const bytes = read()
     if (!isPage && !isScriptFile(to, bytes)) return
     // Each of these gives back the very bytes that it read.
     const encoding =

@@ -1,5 +1,4 @@
 // A Git LFS file or submodule that could not be fetched never replaces a real file.
-import { readFileSync, statSync } from 'node:fs'
 import { join, posix, relative, sep } from 'node:path'
 import { message, type Message, type MessageCode } from '#shared/messages.ts'
 import type { Origin } from '#shared/model/sources.ts'
@@ -8,7 +7,7 @@ import { isContent } from '#core/foundation/disk/content.ts'
 import { isInside, selfAndParents } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
-import type { CopyPlan } from '#core/foundation/trees/copy.ts'
+import { fileOf, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { inTreeOrder } from '#core/foundation/trees/survey.ts'
 import { keptBytes, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { isAt } from './outline.ts'
@@ -42,20 +41,14 @@ function isListedAsSubmodule(folder: string): boolean {
 }
 
 /** What the copy of the real folder `from` lacks. A commit has no empty folder, except for a submodule. */
-export function unfetchedIn(
-  { items, skipped }: CopyPlan,
-  from: string,
-  kind: Origin['kind'],
-  measured: { path: string; size: number }[] = [],
-): Unfetched {
-  const sizes = new Map(measured.map(({ path, size }) => [path, size]))
+export function unfetchedIn({ items, skipped }: CopyPlan, from: string, kind: Origin['kind']): Unfetched {
   const unfetched: Unfetched = new Map()
   for (const [index, item] of items.entries()) {
     const path = item.path.slice(1)
     if (!path.split('/').every(isContent)) continue
     if (item.kind === 'file') {
-      const size = sizes.get(path) ?? statSync(item.from).size
-      const oid = size >= MIN_POINTER_BYTES && size < MAX_POINTER_BYTES && oidIn(readFileSync(item.from))
+      const { size, read } = fileOf(item)
+      const oid = size >= MIN_POINTER_BYTES && size < MAX_POINTER_BYTES && oidIn(read())
       if (oid) unfetched.set(path, oid)
     } else if (item.kind === 'folder' && !items[index + 1]?.path.startsWith(`${item.path}/`)) {
       if (kind === 'git' || isListedAsSubmodule(item.from)) unfetched.set(path, null)

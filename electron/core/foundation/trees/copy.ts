@@ -3,6 +3,7 @@ import {
   constants,
   copyFileSync,
   mkdirSync,
+  readFileSync,
   readlinkSync,
   statSync,
   writeFileSync,
@@ -23,8 +24,14 @@ import { describeFile, treeHashOf, type ManifestEntry } from './tree.ts'
 const MAX_COPIED_ENTRIES = 200_000
 const ADDED_MODE = 0o644
 
+interface SourceFile {
+  size: number
+  mode: number
+  read: () => Buffer
+}
+
 type CopyItem =
-  | { kind: 'folder' | 'file'; path: string; from: string }
+  | { kind: 'folder' | 'file'; path: string; from: string; opened?: WeakRef<SourceFile> }
   | { kind: 'link'; path: string; target: string }
   /** A file that the copy has and the original lacks, or has with other bytes. */
   | { kind: 'added'; path: string; bytes: Buffer; mode?: number }
@@ -33,6 +40,20 @@ export interface CopyPlan {
   items: CopyItem[]
   /** Links that lead nowhere or out of bounds, and things that are not readable files. */
   skipped: string[]
+}
+
+/**
+ * A file of a copy, which every check of it shares, so that it is read once. It is held weakly, because a plan may
+ * list more than fits in memory.
+ */
+export function fileOf(item: Extract<CopyItem, { from: string }>): SourceFile {
+  const known = item.opened?.deref()
+  if (known) return known
+  const { size, mode } = statSync(item.from)
+  let bytes: Buffer | undefined
+  const file = { size, mode, read: () => (bytes ??= readFileSync(item.from)) }
+  item.opened = new WeakRef(file)
+  return file
 }
 
 /** True if the link keeps its meaning when `folder` is somewhere else. */

@@ -17,7 +17,7 @@ import {
   type ScriptNeeds,
 } from '#core/foundation/skill-text/script-needs.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
-import { contentOf, type CopyPlan } from './copy.ts'
+import { contentOf, fileOf, type CopyPlan } from './copy.ts'
 import { keptBytes, type ManifestEntry, MAX_SNAPSHOT_FILE_BYTES } from './tree.ts'
 import type { Snapshots } from '../db/snapshots.ts'
 
@@ -59,8 +59,8 @@ export const scriptsOfCopy = (copy: CopyPlan): Script[] =>
   contentOf(copy).flatMap((item) => {
     const file = item.path.slice(1)
     if (!mayBeScript(file)) return []
-    const bytes =
-      'bytes' in item ? item.bytes : item.kind === 'file' && bytesIfAny(item.from, sizeLimitOf(file))
+    const source = item.kind === 'file' && fileOf(item)
+    const bytes = 'bytes' in item ? item.bytes : source && source.size <= sizeLimitOf(file) && source.read()
     return (bytes && scriptOf(file, bytes)) || []
   })
 

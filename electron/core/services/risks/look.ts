@@ -1,10 +1,9 @@
-import { readFileSync, statSync } from 'node:fs'
 import type { Risk, SkillLook } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { estimateTokens, type SkillDocument } from '#core/foundation/skill-text/document.ts'
-import type { CopyPlan } from '#core/foundation/trees/copy.ts'
+import { fileOf, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import type { ManifestEntry } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { termsOf } from '#core/kernel/reading/terms.ts'
@@ -48,10 +47,10 @@ export function examine({ items }: CopyPlan): { files: SkillLook['files']; risks
       risks.push(...risksInFile(path, bytes.length, () => bytes))
     }
     if (item.kind !== 'file' || item.path.includes('/.git/')) continue
-    const { size, mode } = statSync(item.from)
+    const { size, mode, read } = fileOf(item)
     const path = item.path.slice(1)
     files.push({ path, size, script: isScript(path, mode) })
-    risks.push(...risksInFile(path, size, () => readFileSync(item.from)))
+    risks.push(...risksInFile(path, size, read))
   }
   return { files, risks }
 }
