@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { codesOf } from '#support/core.ts'
+import { person, skill, writeConversation } from '#support/conversations.ts'
+import { codesOf, NOW } from '#support/core.ts'
 import { sharedPreset, startTeam, type Member } from '#support/team.ts'
 
 const LINKS = '.claude/skills'
@@ -120,3 +121,12 @@ test.each(['Only a body.\n', '---\ndescription: Has no name.\n---\nBody.\n'])(
     await expectSettled(a, b)
   },
 )
+
+test('uses under the old name and the new one count for a skill whose rename arrived', async () => {
+  const { b } = await renamed()
+  await b.sync()
+  await b.accept()
+  writeConversation(b.home, NOW - 3_600_000, [person('Go'), skill('deploy'), person('Again'), skill('ship')])
+  await b.call('app.scan', {})
+  expect((await b.call('skills.show', { id: 'ship' })).usage.byTool).toMatchObject([{ uses: 2 }])
+})
