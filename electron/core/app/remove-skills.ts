@@ -43,7 +43,7 @@ function warningsOf({ ctx, effects }: Draft, skills: SkillRow[]): Message[] {
   )
   // For these, the plan already starts with when they were last used.
   const unlinked = new Set(effects.flatMap(({ removed }) => removed.map(({ id }) => id)))
-  const tallies = tallyUsage(ctx)
+  const tallies = tallyUsage(ctx, [...leaving.keys()])
   const toolNames = new Map(allTools(ctx).map(({ id, name }) => [id, name]))
   const warnings = skills
     .map((skill) => {

@@ -1,8 +1,10 @@
 import type { Insights, UseSeries } from '#shared/model/insights.ts'
-import { lastDays, dayOf } from '#core/foundation/base/days.ts'
+import { lastDays } from '#core/foundation/base/days.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
+import { countUses } from '#core/services/usage/counting.ts'
+import { runsAsUses } from '#core/services/usage/runs.ts'
 import type { Use } from '#core/services/usage/uses.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { inRepository } from '#core/kernel/tools/worktrees.ts'
@@ -25,30 +27,44 @@ function projectFinder(ctx: Context): (cwd: string) => string {
   }
 }
 
-export function dailyUse(layout: Layout, uses: Use[], count: number): Pick<Insights, 'days' | 'uses'> {
-  const now = layout.ctx.now()
-  const days = lastDays(now, count)
-  const columns = new Map(days.map((day, column) => [day, column]))
-  const charted = uses.flatMap((use) => {
-    const column = columns.get(dayOf(Math.min(use.at, now)))
-    return use.loaded && column !== undefined ? [{ use, column }] : []
-  })
+/** `column` is the day's place in the chart. */
+type Count = Pick<Use, 'uid' | 'tool' | 'cwd'> & { column: number; uses: number }
 
-  function seriesOf(key: string | null, members: typeof charted): UseSeries {
+const ON_DAY = `SELECT uid, tool, cwd, @column AS "column", count(*) AS uses FROM sm_uses INDEXED BY sm_uses_at
+  WHERE loaded AND at >= @from AND at < @to GROUP BY uid, tool, cwd`
+
+/** A use that is dated in the future counts for today. */
+function countsOn(ctx: Context, days: string[]): Count[] {
+  countUses(ctx)
+  const starts = days.map((day) => new Date(`${day}T00:00`).getTime())
+  const loads = starts.flatMap((from, column) =>
+    ctx.db.all<Count>(ON_DAY, { column, from, to: starts[column + 1] ?? Infinity }),
+  )
+  const runs = runsAsUses(ctx).alone.flatMap(({ uid, tool, at }) => {
+    const column = starts.findLastIndex((start) => start <= at)
+    return column < 0 ? [] : { uid, tool, cwd: null, column, uses: 1 }
+  })
+  return [...loads, ...runs]
+}
+
+export function dailyUse(layout: Layout, count: number): Pick<Insights, 'days' | 'uses'> {
+  const days = lastDays(layout.ctx.now(), count)
+  const charted = countsOn(layout.ctx, days)
+
+  function seriesOf(key: string | null, members: Count[]): UseSeries {
     const counts = days.map(() => 0)
-    for (const { column } of members) counts[column] = (counts[column] ?? 0) + 1
-    return { key, total: members.length, counts }
+    for (const { column, uses } of members) counts[column] = (counts[column] ?? 0) + uses
+    return { key, total: counts.reduce((sum, uses) => sum + uses, 0), counts }
   }
 
-  function splitBy(keyOf: (use: Use) => string | null): UseSeries[] {
-    const groups = [...Map.groupBy(charted, ({ use }) => keyOf(use))]
+  function splitBy(keyOf: (count: Count) => string | null): UseSeries[] {
+    const groups = [...Map.groupBy(charted, keyOf)]
     const top = groups
-      .filter(([key]) => key !== null)
-      .sort(([a, first], [b, second]) => second.length - first.length || ((a ?? '') < (b ?? '') ? -1 : 1))
+      .flatMap(([key, members]) => (key === null ? [] : seriesOf(key, members)))
+      .sort((a, b) => b.total - a.total || ((a.key ?? '') < (b.key ?? '') ? -1 : 1))
       .slice(0, MAX_SERIES)
-    const rest = groups.filter((group) => !top.includes(group)).flatMap(([, members]) => members)
-    const series = top.map(([key, members]) => seriesOf(key, members))
-    return rest.length > 0 ? [...series, seriesOf(null, rest)] : series
+    const rest = groups.flatMap(([key, members]) => (top.some((series) => series.key === key) ? [] : members))
+    return rest.length > 0 ? [...top, seriesOf(null, rest)] : top
   }
 
   const projectOf = projectFinder(layout.ctx)

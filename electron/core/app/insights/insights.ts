@@ -1,7 +1,5 @@
 import type { Insights } from '#shared/model/insights.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { withRuns } from '#core/services/usage/runs.ts'
-import { allUses } from '#core/services/usage/uses.ts'
 import { failedPatrols } from '#core/features/regression/patrols.ts'
 import { healthAlerts } from '#core/features/runnable/health/alerts.ts'
 import { Layout } from '#core/features/targets/layout.ts'
@@ -15,10 +13,9 @@ import { unusedSkills } from './unused.ts'
 /** `days` is the span of the chart alone. The advice rests on all the evidence there is. */
 export async function getInsights(ctx: Context, { days }: { days: number }): Promise<Insights> {
   const layout = new Layout(ctx)
-  const uses = withRuns(ctx, allUses(ctx))
   const links = ourLinks(layout)
   return {
-    ...dailyUse(layout, uses, days),
+    ...dailyUse(layout, days),
     unused: unusedSkills(layout),
     failing: failingSkills(layout, links),
     retirable: retirableSkills(layout, links),

@@ -19,7 +19,7 @@ import { askedWords, clearAsks, type ClearAsk } from '#core/services/fit/asks.ts
 import { searchSkills } from '#core/services/matcher/search.ts'
 import { Attribution } from '#core/services/usage/attribution.ts'
 import { orSkip, transcriptAt } from '#core/services/usage/ingest.ts'
-import { allUses, type Use } from '#core/services/usage/uses.ts'
+import { usesAround, wasEverUsed } from '#core/services/usage/uses.ts'
 import { latestFindings, lessonKey } from '#core/features/learning/findings.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { sizedList, type SizedEntry } from '#core/features/targets/sized-list.ts'
@@ -65,7 +65,6 @@ class Judge {
   readonly #layout: Layout
   readonly #lists: ToolLists
   readonly #attribution: Attribution
-  readonly #uses: Map<string, Use[]>
   readonly #projects: string[]
   readonly #inferred: Map<string, Listed>
   readonly #tidies: { at: number; tools: string }[]
@@ -77,7 +76,6 @@ class Judge {
     this.#layout = new Layout(ctx)
     this.#lists = new ToolLists(this.#layout)
     this.#attribution = new Attribution(ctx)
-    this.#uses = Map.groupBy(allUses(ctx, this.#attribution), ({ tool }) => tool)
     this.#projects = knownProjects(ctx).toSorted((a, b) => b.length - a.length)
     this.#inferred = readInferred(ctx)
     this.#tidies = ctx.db.all(TIDIES)
@@ -91,7 +89,9 @@ class Judge {
     const files = new Set(
       this.#ctx.db.all<{ path: string }>(inner, { folder }).map((row) => basename(row.path)),
     )
-    const used = (this.#uses.get(tool) ?? []).flatMap(({ uid, typed, loads }) =>
+    const near = [...usesAround(this.#ctx, 'turn', turns), ...usesAround(this.#ctx, 'transcript', files)]
+    const once = new Map(near.filter((use) => use.tool === tool).map((use) => [use.serial, use]))
+    const used = [...once.values()].flatMap(({ uid, typed, loads }) =>
       loads.flatMap(({ turn, transcript }) =>
         turns.has(turn) || files.has(transcript ?? '') ? { uid, turn, typed } : [],
       ),
@@ -122,7 +122,7 @@ class Judge {
   #wasInTool(tool: Tool, { uid }: SkillRow): boolean {
     const hidden = 'SELECT 1 FROM sm_hidden WHERE tool = ? AND skill_uid = ?'
     return (
-      (this.#uses.get(tool.id) ?? []).some((use) => use.uid === uid) ||
+      wasEverUsed(this.#ctx, uid, tool.id) ||
       this.#layout.targets.some((target) => target.tool.id === tool.id && target.off.includes(uid)) ||
       this.#ctx.db.get(hidden, tool.id, uid) !== undefined
     )

@@ -2,19 +2,12 @@
 import { DAY_MS, USAGE_WINDOW_DAYS } from '#shared/score.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { unbrokenPeriods } from '#core/services/usage/observed.ts'
-import { withRuns } from '#core/services/usage/runs.ts'
-import { rememberedUses } from '#core/services/usage/summary.ts'
-import { allUses } from '#core/services/usage/uses.ts'
+import { runsAsUses } from '#core/services/usage/runs.ts'
+import { lastLoads, namesCalled, rememberedUses } from '#core/services/usage/summary.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 
 /** The least time that a skill must have been on offer before it counts as unused. */
 export const FAIR_CHANCE_MS = 7 * DAY_MS
-
-/** A name that several skills share counts as a use of none of them, but it does say that one is needed. */
-const NAMES_CALLED = `
-  SELECT tool, name, max(at) AS at FROM sm_events
-  WHERE name IS NOT NULL AND status = 'ok' AND kind NOT IN ('edit', 'read') GROUP BY tool, name
-  UNION ALL SELECT tool, name, at FROM sm_last_uses`
 
 const COPIES_FROM_PLUGINS = `SELECT copy.uid FROM sm_replaced old JOIN sm_skills copy ON copy.uid = old.skill_uid
   WHERE instr(old.id, copy.source_url || ':') = 1`
@@ -34,8 +27,10 @@ export interface InUse {
 export function readHistory({ ctx, skills }: Layout): (tool: string) => InUse {
   const periods = unbrokenPeriods(ctx)
   const uses: { uid?: string; name?: string; tool: string; at: number }[] = [
-    ...withRuns(ctx, allUses(ctx)).filter(({ loaded }) => loaded),
-    ...ctx.db.all<{ name: string; tool: string; at: number }>(NAMES_CALLED),
+    ...lastLoads(ctx),
+    ...runsAsUses(ctx).alone,
+    // A name that several skills share counts as a use of none of them, but it does say that one is needed.
+    ...namesCalled(ctx),
     ...rememberedUses(ctx),
   ]
   // Counted back from a tool's last record, so that a tool that has lain idle keeps what it used then.

@@ -7,7 +7,7 @@ import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { Outcome } from '#core/services/candidates/compare.ts'
 import { aliasOf } from '#core/services/candidates/running.ts'
 import type { EventRow } from '#core/services/usage/events.ts'
-import type { Use } from '#core/services/usage/uses.ts'
+import { usesAround, usesBetween, withLoads, type Use, type UseWithLoads } from '#core/services/usage/uses.ts'
 
 /** If both versions were used this shortly before a rating, it could be about either. */
 const AMBIGUOUS_MS = 60 * 60_000
@@ -31,7 +31,7 @@ function versionOfLoad(load: EventRow, trial: TrialRow, projects: TrialProjectRo
   return load.status === 'failed' && isCandidates ? 'candidate' : 'unknown'
 }
 
-function versionOf(use: Use, trial: TrialRow, projects: TrialProjectRow[]): Version {
+function versionOf(use: UseWithLoads, trial: TrialRow, projects: TrialProjectRow[]): Version {
   const loads = use.loads.filter(({ status }) => status === (use.loaded ? 'ok' : 'failed'))
   // A hook only guesses the folder from the skill's name, so its record does not count.
   const certain = loads.filter(
@@ -48,22 +48,27 @@ function deciderOf({ corrected, judged, loaded, good }: Use): Outcome['decidedBy
   return loaded ? (good ? 'finished' : 'interrupted') : 'failed'
 }
 
-/** `uses` are all of the skill's, oldest first. A rating decides the outcome of the latest use before it. */
+const transcriptsOf = (uses: UseWithLoads[]): string[] =>
+  uses.flatMap(({ loads }) => loads.flatMap(({ transcript }) => transcript ?? []))
+
+/** A rating decides the outcome of the latest use before it. */
 export function outcomesInProjects(
   ctx: Context,
   trial: TrialRow,
   projects: TrialProjectRow[],
-  uses: Use[],
 ): { outcomes: Outcome[]; uncounted: Trial['uncounted'] } {
   const isDuring = ({ at }: { at: number }): boolean =>
     at >= trial.started_at && at <= (trial.ended_at ?? Infinity)
+  const uses = withLoads(ctx, usesBetween(ctx, trial.skill_uid, trial.started_at, trial.ended_at ?? Infinity))
   // A conversation that loaded the skill before the trial still has that text in front of it.
   const older = new Set(
-    uses
-      .filter(({ at, loaded }) => loaded && at < trial.started_at)
-      .flatMap(({ loads }) => loads.flatMap(({ transcript }) => transcript ?? [])),
+    transcriptsOf(
+      usesAround(ctx, 'transcript', transcriptsOf(uses)).filter(
+        ({ uid, at, loaded }) => uid === trial.skill_uid && loaded && at < trial.started_at,
+      ),
+    ),
   )
-  const during = uses.filter(isDuring).map((use) => {
+  const during = uses.map((use) => {
     const version = versionOf(use, trial, projects)
     const isMixed = version === 'candidate' && use.loads.some(({ transcript }) => older.has(transcript ?? ''))
     return { at: use.at, version: isMixed ? 'unknown' : version, good: use.good, decidedBy: deciderOf(use) }

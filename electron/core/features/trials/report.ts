@@ -4,20 +4,17 @@ import { parseList, type TrialProjectRow, type TrialRow } from '#core/foundation
 import { requireSkill, skillByUid } from '#core/kernel/skills/skills.ts'
 import { compare } from '#core/services/candidates/compare.ts'
 import { aliasOf, isCandidateUnedited } from '#core/services/candidates/running.ts'
-import { allUses } from '#core/services/usage/uses.ts'
 import { describeCanary, basicsOf } from './canary-report.ts'
 import { outcomesInProjects } from './outcomes.ts'
 
 export function describeTrials(ctx: Context, trials: TrialRow[]): Trial[] {
-  const uses = trials.some(({ mode }) => mode === 'projects') ? allUses(ctx) : []
   return trials.flatMap((trial): Trial | Trial[] => {
     if (trial.mode === 'canary') return describeCanary(ctx, trial.id) ?? []
     const skill = skillByUid(ctx, trial.skill_uid)
     if (!skill) return []
     const { id, state } = trial
     const projects = ctx.db.all<TrialProjectRow>('SELECT * FROM sm_trial_projects WHERE trial = ?', id)
-    const own = uses.filter(({ uid }) => uid === skill.uid).sort((a, b) => a.at - b.at)
-    const { outcomes, uncounted } = outcomesInProjects(ctx, trial, projects, own)
+    const { outcomes, uncounted } = outcomesInProjects(ctx, trial, projects)
     const changed: Trial['changed'] = []
     if (state === 'running' && !isCandidateUnedited(ctx.paths, trial)) changed.push('candidate')
     if (state === 'running' && skill.entry_hash !== trial.current_hash) changed.push('current')

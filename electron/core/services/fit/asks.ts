@@ -98,11 +98,9 @@ async function matchPrompt(
   )
 }
 
-// A scan has listed them. A compressed one has no session.
-const RECENT_TRANSCRIPTS = `
-  SELECT path, size, size || ' ' || changed_at AS stamp,
-    coalesce(iif(session = '', NULL, session ->> 'until'), changed_at) AS until
-  FROM sm_transcripts WHERE until >= ? ORDER BY until DESC, path LIMIT ?`
+// A scan has listed them.
+const RECENT_TRANSCRIPTS = `SELECT path, size, size || ' ' || changed_at AS stamp, active_at AS until
+  FROM sm_transcripts WHERE active_at >= ? ORDER BY active_at DESC, path LIMIT ?`
 
 /** Matches the prompts that are new, and the older ones again if skills have arrived since. */
 export async function readAsks(
@@ -194,13 +192,12 @@ export interface Ask {
 }
 
 export function storedAsks(ctx: Context, file: Database): Ask[] {
-  const loads = "SELECT tool || ' ' || turn AS key FROM sm_events WHERE kind != 'interrupt' AND status = 'ok'"
-  const helped = new Set(ctx.db.all<{ key: string }>(loads).map(({ key }) => key))
+  const helped = "SELECT 1 FROM sm_events WHERE turn = ? AND +tool = ? AND kind != 'interrupt' AND status = 'ok'"
   type Row = Record<'tool' | 'prompt' | 'turn' | 'skill_uid', string> & {
     cwd: string | null
     strength: number
   }
-  const rows = file.all<Row>('SELECT * FROM asks').filter(({ tool, turn }) => !helped.has(`${tool} ${turn}`))
+  const rows = file.all<Row>('SELECT * FROM asks').filter(({ tool, turn }) => !ctx.db.get(helped, turn, tool))
   return [...Map.groupBy(rows, ({ tool, prompt }) => `${tool} ${prompt}`).values()].map((matches) => ({
     cwd: matches[0]?.cwd ?? null,
     strengths: new Map(matches.map(({ skill_uid, strength }) => [skill_uid, strength])),
@@ -214,7 +211,6 @@ export function clearAsks(ctx: Context): ClearAsk[] {
   const sql = `SELECT tool, prompt, path, turn, skill_uid, confidence FROM asks
     WHERE strength = 1 AND confidence >= ? GROUP BY tool, prompt ORDER BY at DESC, prompt`
   const asks = readFit(ctx.paths, (file) => file.all<ClearAsk & { turn: string }>(sql, CLEAR)) ?? []
-  const loads = `SELECT tool || ' ' || turn || ' ' || skill_uid AS key FROM sm_events WHERE skill_uid IS NOT NULL`
-  const loaded = new Set(asks.length > 0 ? ctx.db.all<{ key: string }>(loads).map(({ key }) => key) : [])
-  return asks.filter(({ tool, turn, skill_uid }) => !loaded.has(`${tool} ${turn} ${skill_uid}`))
+  const loaded = 'SELECT 1 FROM sm_events WHERE turn = ? AND +tool = ? AND skill_uid = ?'
+  return asks.filter(({ tool, turn, skill_uid }) => !ctx.db.get(loaded, turn, tool, skill_uid))
 }

@@ -9,6 +9,7 @@ import {
   type TranscriptFile,
   type TranscriptRoot,
 } from '#core/foundation/transcripts/transcript-files.ts'
+import { countUsesInSteps } from './counting.ts'
 import { storeLateUses } from './late-uses.ts'
 import { listStored, readStored } from './stored-transcripts.ts'
 import { TranscriptScan } from './transcript-scan.ts'
@@ -117,6 +118,7 @@ export async function readTranscripts(ctx: Context): Promise<Report> {
   }
   for (const path of unseen.keys()) scan.forget(path)
   scan.flush()
+  await countUsesInSteps(ctx)
   return { ...report, newUses: countUsesAfter(ctx, serial) }
 }
 

@@ -3,7 +3,7 @@ import { capturedRecords, captureFiles, installCapturedSkills, writeCapture } fr
 import { NOW, startCore } from '#support/core.ts'
 import { mayHoldUse } from './hook-events.ts'
 import { recordHookUse } from './live.ts'
-import { allUses } from './uses.ts'
+import { allUses } from '#support/uses.ts'
 
 async function withSkills() {
   const core = startCore()

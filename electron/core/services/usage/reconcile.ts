@@ -10,14 +10,17 @@ const UNKNOWN_TOOL = 'other'
 const SAME_ACT_MS = 2 * 60_000
 
 /** With no turn to go by, loads this close together are taken to be in one. */
-const SAME_TURN_MS = 5 * 60_000
+export const SAME_TURN_MS = 5 * 60_000
 
 export const servedId = (callId: string): string => `${callId}:served`
+export const callIdOf = (id: string): string => id.replace(/:served$/, '')
 
 export const mayBeSameTool = (a: string, b: string): boolean =>
   a === b || a === UNKNOWN_TOOL || b === UNKNOWN_TOOL
 
-const isStandIn = ({ kind, transcript }: EventRow): boolean =>
+export const isLoad = ({ kind }: EventRow): boolean => kind !== 'edit' && kind !== 'interrupt'
+
+export const isStandIn = ({ kind, transcript }: EventRow): boolean =>
   kind === 'served' || (kind === 'user' && transcript === null)
 
 const distance = (a: EventRow, b: EventRow): number => Math.abs(a.at - b.at)
@@ -75,20 +78,27 @@ function assignMissingTurns(events: EventRow[]): void {
   }
 }
 
-/** Gives each stand-in its turn, in place. It runs on every read, so the order of arrival cannot matter. */
-export function reconcile(events: EventRow[], attribution: Attribution): void {
+/** The server's reports that name the client's call. */
+export function pairsById(events: EventRow[]): [standIn: EventRow, record: EventRow][] {
   const calls = new Map(
     events.flatMap((event) => (event.kind === 'mcp' ? [[servedId(event.id), event]] : [])),
   )
-  const paired = new Set<EventRow>()
-  for (const standIn of events.filter(isStandIn)) {
+  return events.filter(isStandIn).flatMap((standIn) => {
     const record = calls.get(standIn.id)
-    if (!record || !mayBeSameTool(standIn.tool, record.tool)) continue
-    join(standIn, record)
-    paired.add(standIn).add(record)
-  }
+    return record && mayBeSameTool(standIn.tool, record.tool) ? [[standIn, record]] : []
+  })
+}
 
-  const loads = events.filter(({ kind }) => kind !== 'edit' && kind !== 'interrupt')
+/**
+ * Gives each stand-in its turn, in place. Its result is never written to the events, so the order of arrival cannot
+ * matter. A new way for one event to bear on another needs a tie in clusters.ts.
+ */
+export function reconcile(events: EventRow[], attribution: Attribution): void {
+  const pairs = pairsById(events)
+  for (const [standIn, record] of pairs) join(standIn, record)
+  const paired = new Set(pairs.flat())
+
+  const loads = events.filter(isLoad)
   for (const [uid, ofSkill] of Map.groupBy(loads, (event) => attribution.skillOf(event))) {
     if (uid === undefined) continue
     const open = ofSkill.filter((event) => !paired.has(event))

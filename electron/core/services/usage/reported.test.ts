@@ -7,7 +7,7 @@ import { NOW, startCore } from '#support/core.ts'
 import { readTranscripts } from './ingest.ts'
 import { recordHookUse } from './live.ts'
 import { recordMcpLoad, recordOutcome } from './reported.ts'
-import { allUses } from './uses.ts'
+import { allUses } from '#support/uses.ts'
 
 const MINUTE = 60_000
 const LOAD = { tool: 'mcp__skills-manager__load_skill', input: { id: 'alpha' } }

@@ -8,7 +8,7 @@ import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { EventRecorder } from './events.ts'
 import { mayBeSameTool, servedId } from './reconcile.ts'
-import { allUses } from './uses.ts'
+import { usesBetween, withLoads } from './uses.ts'
 
 /** An agent cannot be speaking of a use that is older than this. */
 const RECENT_MS = DAY_MS
@@ -42,17 +42,16 @@ export function recordOutcome(
   ctx: Context,
   { tool, skill, good, cwd }: Omit<Load, 'meta'> & { good: boolean },
 ): boolean {
-  const recent = allUses(ctx)
-    .filter((use) => use.uid === skill.uid && use.loaded && mayBeSameTool(use.tool, tool))
-    .filter(({ at }) => ctx.now() - at <= RECENT_MS)
-    .sort((a, b) => a.at - b.at)
+  const recent = usesBetween(ctx, skill.uid, ctx.now() - RECENT_MS).filter(
+    (use) => use.loaded && mayBeSameTool(use.tool, tool),
+  )
   // Another conversation may have used the skill since, and during a trial another version of it.
   const latest =
     recent.findLast((use) => cwd && use.cwd && isInside(realPath(use.cwd), realPath(cwd))) ?? recent.at(-1)
   if (!latest) return false
   // Every event gets the verdict, because a later report may move or cancel any one of them.
   ctx.db.write(() => {
-    for (const { serial } of latest.loads)
+    for (const { serial } of withLoads(ctx, [latest]).flatMap(({ loads }) => loads))
       ctx.db.run('INSERT OR REPLACE INTO sm_verdicts VALUES (?, ?)', serial, flag(good))
   })
   return true

@@ -10,7 +10,7 @@ import { readConversation } from './conversation.ts'
 import { transcriptAt, transcriptRoots } from './ingest.ts'
 import { readPrompts } from './prompts.ts'
 import { TranscriptWatch } from './transcript-watch.ts'
-import { allUses } from './uses.ts'
+import { allUses } from '#support/uses.ts'
 
 const captured = (home: Home, file: string) => captureText(home, file, { at: CAPTURED_AT })
 

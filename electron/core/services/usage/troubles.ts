@@ -63,16 +63,15 @@ export function recordTroubles({ db }: Context, { tool, path, loads, troubles, h
 export const markRepeat = ({ db }: Context, lesson: string, earlier: string): unknown =>
   db.run('UPDATE sm_troubles SET lesson = ? WHERE lesson = ?', earlier, lesson)
 
+const CORRECTIONS = `FROM sm_troubles WHERE kind = 'correction' AND spoils_use
+  AND NOT EXISTS (SELECT 1 FROM sm_settled WHERE key = '${NOT_A_CORRECTION}' || lesson)`
+
+export const wasCorrected = (db: Context['db'], { tool, id }: { tool: string; id: string }): boolean =>
+  db.get(`SELECT 1 ${CORRECTIONS} AND tool = ? AND load = ?`, tool, id) !== undefined
+
 /** The loads that a correction followed, each as its tool and id. */
-export function correctedLoads(ctx: Context): Set<string> {
-  const dismissed = turnedDown(ctx)
-  const rows = ctx.db.all<TroubleRow>(
-    "SELECT tool, load, lesson FROM sm_troubles WHERE kind = 'correction' AND spoils_use",
-  )
-  return new Set(
-    rows.filter(({ lesson }) => !dismissed.has(lesson ?? '')).map(({ tool, load }) => `${tool} ${load}`),
-  )
-}
+export const correctedLoads = ({ db }: Context): Set<string> =>
+  new Set(db.all<{ key: string }>(`SELECT tool || ' ' || load AS key ${CORRECTIONS}`).map(({ key }) => key))
 
 export const forgetTroubles = ({ db }: Context): void =>
   db.write(() => db.exec('DELETE FROM sm_troubles; DELETE FROM sm_read_loads'))

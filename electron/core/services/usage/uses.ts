@@ -1,89 +1,72 @@
+// Reading the stored uses. Ask for no more of them than is shown: there may be hundreds of thousands.
 import type { Context } from '#core/foundation/context/context.ts'
-import type { Flag, RatingRow } from '#core/foundation/db/rows.ts'
+import type { Flag } from '#core/foundation/db/rows.ts'
 import { Attribution } from './attribution.ts'
-import type { EventRow } from './events.ts'
-import { reconcile } from './reconcile.ts'
-import { correctedLoads } from './troubles.ts'
+import { countUses } from './counting.ts'
+import { EVIDENCE, usesAmong, type Evidence, type TurnUse } from './turns.ts'
 
-/** One skill in one turn. */
-export interface Use {
-  uid: string
-  tool: string
-  cwd: string | null
-  at: number
-  /** False if every attempt failed. That is a bad outcome, and adds nothing to the usage count. */
-  loaded: boolean
+export interface Use extends Pick<TurnUse, 'serial' | 'uid' | 'tool' | 'cwd' | 'at' | 'loaded' | 'judged' | 'typed'> {
   /** False if it was `corrected`; or else what the agent last said of it; or else, that it loaded and the turn was not interrupted. */
   good: boolean
-  /** The agent has said whether it helped. */
-  judged: boolean
   /** The person corrected the agent afterwards, and has not rated this use. */
   corrected: boolean
-  typed: boolean
-  /** The events behind it, oldest first. */
-  loads: EventRow[]
 }
 
-type Evidence = EventRow & { verdict: Flag | null }
+export type UseWithLoads = Use & Pick<TurnUse, 'loads'>
 
-function usesInTurn(events: Evidence[], attribution: Attribution): Use[] {
-  const fileOf = (event: EventRow) => attribution.byPlace(event) ?? event.real_path ?? event.path
-  const edited = events.filter(({ kind }) => kind === 'edit').map(fileOf)
-  const interrupted = events.some(({ kind }) => kind === 'interrupt')
-  const commands = events.filter(({ kind, status }) => kind === 'user' && status === 'unconfirmed')
-  const loads = events.filter(
-    (event) =>
-      event.kind !== 'edit' &&
-      event.kind !== 'interrupt' &&
-      event.status !== 'unconfirmed' &&
-      !(event.kind === 'read' && edited.includes(fileOf(event))),
-  )
+type UseRow = Pick<Use, 'serial' | 'uid' | 'tool' | 'cwd' | 'at'> &
+  Record<'loaded' | 'good' | 'judged' | 'typed' | 'corrected', Flag>
 
-  return [...Map.groupBy(loads, (event) => attribution.skillOf(event))].flatMap(([uid, own]) => {
-    const [first] = own
-    if (uid === undefined || !first) return []
-    const loaded = own.some(({ status }) => status === 'ok')
-    const verdict = own.findLast((event) => event.verdict !== null)?.verdict
-    const wasTyped = ({ name }: EventRow) =>
-      attribution.byName(name) === uid || own.some((event) => event.name === name)
-    return {
-      uid,
-      tool: first.tool,
-      cwd: first.cwd,
-      at: own.reduce((earliest, { at }) => Math.min(earliest, at), first.at),
-      loaded,
-      good: verdict === undefined ? loaded && !interrupted : verdict === 1,
-      typed: own.some(({ kind }) => kind === 'user') || commands.some(wasTyped),
-      judged: verdict !== undefined,
-      corrected: false,
-      loads: own,
-    }
+/** A rating is about the latest use before it, and speaks for that use in place of a correction. */
+export const RATED_USES = `SELECT (
+    SELECT serial FROM sm_uses WHERE uid = skill_uid AND at <= rating.at ORDER BY at DESC, place DESC LIMIT 1
+  ) AS rated FROM sm_ratings rating WHERE rated IS NOT NULL`
+
+/** Oldest first. `where` is SQL about `sm_uses`. */
+function usesWhere(ctx: Context, where: string, ...parameters: (string | number)[]): Use[] {
+  countUses(ctx)
+  const sql = `SELECT serial, uid, tool, cwd, at, loaded, good, judged, typed,
+    iif(troubled, serial NOT IN (${RATED_USES}), 0) AS corrected FROM sm_uses WHERE ${where} ORDER BY at, place, serial`
+  return ctx.db.all<UseRow>(sql, ...parameters).map((row) => ({
+    ...row,
+    loaded: row.loaded === 1,
+    good: row.good === 1 && row.corrected === 0,
+    judged: row.judged === 1,
+    typed: row.typed === 1,
+    corrected: row.corrected === 1,
+  }))
+}
+
+/** Oldest first. Both ends count. */
+export const usesBetween = (ctx: Context, uid: string, from: number, to = Infinity): Use[] =>
+  usesWhere(ctx, 'uid = ? AND at BETWEEN ? AND ?', uid, from, to)
+
+const inClustersOf = (serials: string): string =>
+  `serial IN (SELECT serial FROM sm_counted WHERE cluster IN (SELECT cluster FROM sm_counted WHERE serial IN (${serials})))`
+
+export function withLoads(ctx: Context, uses: Use[]): UseWithLoads[] {
+  if (uses.length === 0) return []
+  const attribution = new Attribution(ctx)
+  const sql = `${EVIDENCE} WHERE ${inClustersOf('?')}`
+  const loads = new Map<number, TurnUse['loads']>()
+  return uses.map((use) => {
+    if (!loads.has(use.serial))
+      for (const each of usesAmong(ctx.db.all<Evidence>(sql, use.serial), attribution))
+        loads.set(each.serial, each.loads)
+    return { ...use, loads: loads.get(use.serial) ?? [] }
   })
 }
 
-const EVIDENCE = `
-  SELECT sm_events.*, good AS verdict FROM sm_events LEFT JOIN sm_verdicts ON event_serial = serial ORDER BY serial`
-
-/** A rating is about the latest use before it, and speaks for that use in place of a correction. */
-function markCorrected(ctx: Context, uses: Use[], corrected: Set<string>): void {
-  const ratings = Map.groupBy(ctx.db.all<RatingRow>('SELECT * FROM sm_ratings'), (row) => row.skill_uid)
-  for (const [uid, own] of Map.groupBy(uses, (use) => use.uid)) {
-    own.sort((a, b) => a.at - b.at)
-    const rated = new Set(ratings.get(uid)?.map(({ at }) => own.findLast((use) => use.at <= at)))
-    for (const use of own)
-      if (!rated.has(use) && use.loads.some(({ tool, id }) => corrected.has(`${tool} ${id}`)))
-        Object.assign(use, { corrected: true, good: false })
-  }
+/** The uses that have a load in one of these turns or transcripts, and perhaps a few that were close to them. */
+export function usesAround(ctx: Context, column: 'turn' | 'transcript', values: Iterable<string>): UseWithLoads[] {
+  const where = inClustersOf(`SELECT serial FROM sm_events WHERE ${column} = ?`)
+  const uses = [...new Set(values)].flatMap((value) => (value === '' ? [] : usesWhere(ctx, where, value)))
+  return withLoads(ctx, [...new Map(uses.map((use) => [use.serial, use])).values()])
 }
 
-export function allUses(ctx: Context, attribution = new Attribution(ctx)): Use[] {
-  const events = ctx.db.all<Evidence>(EVIDENCE)
-  reconcile(events, attribution)
-  const turns = Map.groupBy(events, ({ tool, turn }) => `${tool} ${turn}`)
-  const uses = [...turns.values()].flatMap((turn) => usesInTurn(turn, attribution))
-  const corrected = correctedLoads(ctx)
-  if (corrected.size > 0) markCorrected(ctx, uses, corrected)
-  return uses
+export function wasEverUsed(ctx: Context, uid: string, tool: string): boolean {
+  countUses(ctx)
+  return ctx.db.get('SELECT 1 FROM sm_use_totals WHERE uid = ? AND tool = ?', uid, tool) !== undefined
 }
 
 export const lastSerial = (ctx: Context): number =>
@@ -91,7 +74,7 @@ export const lastSerial = (ctx: Context): number =>
 
 /** How many uses of known skills began with an event stored after `serial`. */
 export function countUsesAfter(ctx: Context, serial: number): number {
-  if (lastSerial(ctx) === serial) return 0
-  return allUses(ctx).filter(({ loaded, loads }) => loaded && loads.every((each) => each.serial > serial))
-    .length
+  countUses(ctx)
+  const sql = 'SELECT count(*) AS uses FROM sm_uses NOT INDEXED WHERE serial > ? AND loaded'
+  return ctx.db.get<{ uses: number }>(sql, serial)?.uses ?? 0
 }

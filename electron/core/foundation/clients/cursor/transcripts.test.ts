@@ -4,7 +4,7 @@ import { DAY_MS } from '#shared/score.ts'
 import { meaning } from '#core/foundation/db/migrations/012-meaning.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { recordMcpLoad } from '#core/services/usage/reported.ts'
-import { allUses } from '#core/services/usage/uses.ts'
+import { allUses } from '#support/uses.ts'
 import { jsonLines } from '#support/captures.ts'
 import { NOW, startCore } from '#support/core.ts'
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { allUses } from '#core/services/usage/uses.ts'
+import { allUses } from '#support/uses.ts'
 import { installGeminiCapture, jsonLines } from '#support/captures.ts'
 import { NOW, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'

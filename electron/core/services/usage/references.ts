@@ -1,0 +1,46 @@
+// Many events refer to a skill in the same way. What each way means is stored, so that after a change to the
+// library only the events whose meaning has changed are counted again.
+import type { Database } from '#core/foundation/db/database.ts'
+import type { Attribution, Reference } from './attribution.ts'
+import type { EventRow } from './events.ts'
+
+/** Raise it whenever events come to be counted differently, so that all of them are counted again. */
+export const RULES = '1'
+
+/** Every answer that counting may need about such an event, whatever its time. */
+function meaningOf(reference: Reference, attribution: Attribution): string {
+  const { kind, name, skill_uid } = reference
+  const overTime = (each: Reference) =>
+    [...attribution.renamedAt(name), Infinity].map((at) => [at, attribution.skillOf({ ...each, at })])
+  return JSON.stringify([
+    RULES,
+    overTime(reference),
+    (kind === 'read' || kind === 'edit') && attribution.byPlace(reference),
+    kind === 'user' && attribution.byName(name),
+    // A call takes its skill and its status from the server's report of it.
+    kind === 'served' && attribution.current(skill_uid),
+    kind === 'mcp' && overTime({ ...reference, skill_uid: null, status: 'ok' }),
+  ])
+}
+
+interface ReferenceRow {
+  id: number
+  reference: string
+  meaning: string
+}
+
+/** Call it inside a write transaction. */
+export function referenceId(db: Database, event: EventRow, attribution: Attribution): number {
+  const { tool, kind, status, name, path, real_path, skill_uid } = event
+  const reference = JSON.stringify({ tool, kind, status, name, path, real_path, skill_uid })
+  const known = db.get<{ id: number }>('SELECT id FROM sm_references WHERE reference = ?', reference)
+  const add = 'INSERT INTO sm_references (reference, meaning) VALUES (?, ?)'
+  return known?.id ?? Number(db.run(add, reference, meaningOf(event, attribution)).lastInsertRowid)
+}
+
+/** Those that mean something else by now, each with its new meaning. */
+export const changedReferences = (db: Database, attribution: Attribution): Omit<ReferenceRow, 'reference'>[] =>
+  db.all<ReferenceRow>('SELECT * FROM sm_references').flatMap(({ id, reference, meaning: stored }) => {
+    const meaning = meaningOf(JSON.parse(reference) as Reference, attribution)
+    return meaning === stored ? [] : { id, meaning }
+  })
