@@ -5,8 +5,10 @@ import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
 import { Attribution } from '#core/services/usage/attribution.ts'
+import { countUses } from '#core/services/usage/counting.ts'
 import type { EventRow } from '#core/services/usage/events.ts'
 import { orSkip, transcriptAt } from '#core/services/usage/ingest.ts'
+import { allReferences } from '#core/services/usage/references.ts'
 import type { TroubleRow } from '#core/services/usage/troubles.ts'
 import { dateCard, retirementsOf, shortHash } from './card-dates.ts'
 import type { CardProblem } from './card-problem.ts'
@@ -31,14 +33,14 @@ const LEAST_USES = 20
 const READ_LOADS = `
   SELECT sm_events.*, seen.path AS file FROM sm_events JOIN sm_read_loads seen USING (tool, id)
   WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY at DESC`
-/** Loads that name their skill alike are one row, so that finding nothing new is quick. */
-const LOAD_GROUPS = `
-  SELECT loads.kind, status, name, loads.path, real_path, skill_uid, json_group_array(DISTINCT serial) AS serials,
+/** The loads that name their skill in one way, as one row, so that finding nothing new is quick. */
+const LOAD_GROUP = `
+  SELECT json_group_array(DISTINCT serial) AS serials,
     concat_ws(' ', total(length(seen.path)), total(troubles.rowid), count(troubles.id), group_concat(lesson)) AS state
-  FROM sm_read_loads seen CROSS JOIN sm_events loads USING (tool, id)
+  FROM sm_counted CROSS JOIN sm_events USING (serial) CROSS JOIN sm_read_loads seen USING (tool, id)
   LEFT JOIN sm_troubles troubles ON troubles.tool = seen.tool AND troubles.load = seen.id
-  WHERE status <> 'failed' GROUP BY 1, 2, 3, 4, 5, 6`
-type LoadGroup = EventRow & { serials: string; state: string }
+  WHERE reference = ? HAVING count(*) > 0`
+type LoadGroup = { serials: string; state: string }
 const TROUBLES = 'SELECT * FROM sm_troubles WHERE tool = ? AND load = ? ORDER BY id'
 const KEEP_USE = 'INSERT OR REPLACE INTO sm_card_uses VALUES (?, ?, ?, ?, ?, ?)'
 const MARK_COUNTED = 'UPDATE sm_card_dates SET counted = ? WHERE skill_uid = ? AND slug = ? AND wording = ?'
@@ -98,18 +100,25 @@ async function checkUses(
 
 /** `deadline` is a time of `performance.now()`. The next call goes on from there. */
 export async function countProblems(ctx: Context, deadline: number, only?: Set<string>): Promise<void> {
-  const groups = ctx.db.all<LoadGroup>(LOAD_GROUPS)
-  if (groups.length === 0) return
+  if (!ctx.db.get('SELECT 1 FROM sm_read_loads')) return
+  countUses(ctx)
+  const references = allReferences(ctx.db).filter(({ reference }) => reference.status !== 'failed')
   const attribution = new Attribution(ctx)
   let checked = 0
   // A few are checked even if the time is up, so that each call gets further.
   const hasTime = (): boolean => checked++ < LEAST_USES || performance.now() < deadline
-  for (const [uid, own] of Map.groupBy(groups, (group) => attribution.skillOf(group))) {
+  const bySkill = Map.groupBy(references, ({ reference }) =>
+    attribution.skillOf({ ...reference, at: Infinity }),
+  )
+  for (const [uid, ways] of bySkill) {
     const skill = uid !== undefined && (only?.has(uid) ?? true) && ctx.db.get<SkillRow>(WITH_CARDS, uid)
-    if (!skill) continue
+    const active = skill ? readCards(skill).filter(({ retired }) => !retired) : []
+    if (!skill || active.length === 0) continue
+    const own = ways.flatMap(({ id }) => ctx.db.all<LoadGroup>(LOAD_GROUP, id))
+    if (own.length === 0) continue
     const uses = shortHash(own.map(({ serials, state }) => serials + state).join())
-    const cards = readCards(skill)
-      .flatMap((card) => (card.retired ? [] : { card, ...dateCard(ctx, skill, card) }))
+    const cards = active
+      .map((card) => ({ card, ...dateCard(ctx, skill, card) }))
       .filter(({ counted }) => counted !== uses)
     if (cards.length === 0) continue
     const serials = own.flatMap((group) => JSON.parse(group.serials) as number[])

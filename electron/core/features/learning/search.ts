@@ -11,10 +11,9 @@ const DAYS_IN_A_SCAN = 30
 /** A scan reads this much even if its time is up, so that each one gets further. */
 const LEAST_BYTES = 200_000
 
-// A scan has listed them. A compressed one has no session.
-const LATEST = `
-  SELECT path, size, changed_at, coalesce(iif(session = '', NULL, session ->> 'until'), changed_at) AS until
-  FROM sm_transcripts WHERE path GLOB '*.jsonl*' ORDER BY until DESC, path LIMIT ?`
+// A scan has listed them.
+const LATEST = `SELECT path, size, changed_at, active_at AS until
+  FROM sm_transcripts WHERE path GLOB '*.jsonl*' ORDER BY active_at DESC, path LIMIT ?`
 type Listed = Pick<Progress, 'path' | 'size' | 'changed_at'> & { until: number }
 
 function forgetOthers(file: Database, paths: string[]): void {

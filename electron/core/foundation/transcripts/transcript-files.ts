@@ -45,7 +45,11 @@ export function mayLeadToTranscript({ folder, subfolder }: TranscriptRoot, path:
 }
 
 /** Lists the transcripts, and the folders that were looked into, in a root or in a part of it. */
-export function findTranscripts(root: TranscriptRoot, start = root.folder) {
+export function findTranscripts(
+  root: TranscriptRoot,
+  start = root.folder,
+  isLeftOut?: (folder: string) => boolean,
+) {
   const files: TranscriptFile[] = []
   const folders: string[] = []
   const skipped: ScanReport['skipped'] = []
@@ -55,7 +59,7 @@ export function findTranscripts(root: TranscriptRoot, start = root.folder) {
     folders.push(folder)
     for (const entry of listFolder(folder)) {
       const path = folder + sep + entry.name
-      if (!mayLeadToTranscript(root, path)) continue
+      if (!mayLeadToTranscript(root, path) || isLeftOut?.(path)) continue
       attempt(path, () => {
         if (entry.isDirectory()) visitFolder(path)
         else if (isTranscriptName(entry.name)) {

@@ -192,7 +192,8 @@ export interface Ask {
 }
 
 export function storedAsks(ctx: Context, file: Database): Ask[] {
-  const helped = "SELECT 1 FROM sm_events WHERE turn = ? AND +tool = ? AND kind != 'interrupt' AND status = 'ok'"
+  const helped =
+    "SELECT 1 FROM sm_events WHERE turn = ? AND +tool = ? AND kind != 'interrupt' AND status = 'ok'"
   type Row = Record<'tool' | 'prompt' | 'turn' | 'skill_uid', string> & {
     cwd: string | null
     strength: number

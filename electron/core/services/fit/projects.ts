@@ -14,7 +14,7 @@ const MOST_FOLDERS = 200
 
 const WORKED_IN = `
   SELECT session ->> 'cwd' AS cwd, max(session ->> 'until') AS until FROM sm_transcripts
-  WHERE instr(path, ?) = 1 AND session != '' GROUP BY cwd HAVING cwd IS NOT NULL AND until >= ?
+  WHERE instr(path, ?) = 1 AND session != '' AND active_at >= ? GROUP BY cwd HAVING cwd IS NOT NULL AND until IS NOT NULL
   ORDER BY until DESC LIMIT ?`
 
 /** The projects that the user has added or lately worked in, each with the ids of the tools used there. */

@@ -25,12 +25,9 @@ function readInTurn(ctx: Context): Promise<References> {
 
 const edgeOf = ({ from, to, kind }: Reference) => ({ from: from.id, to: to.id, kind })
 
-const nearbyOf = (ctx: Context, { skills }: References, { id }: SkillRow) =>
-  nearbyEdges(ctx, skills).filter(({ from, to }) => from === id || to === id)
-
 export async function getGraph(ctx: Context): Promise<Graph> {
   const references = await readInTurn(ctx)
-  const nearby = nearbyEdges(ctx, references.skills).map(({ from, to, kind }) => ({ from, to, kind }))
+  const nearby = nearbyEdges(ctx).map(({ from, to, kind }) => ({ from, to, kind }))
   return { skills: references.skills.length, edges: [...references.all().map(edgeOf), ...nearby] }
 }
 
@@ -43,7 +40,7 @@ export async function getNeighbourhood(ctx: Context, { id }: { id: string }): Pr
   const contract = contractOf(entryTextOf(skill), filesOf(skill))
   return {
     id: skill.id,
-    edges: [...quoted, ...nearbyOf(ctx, references, skill)],
+    edges: [...quoted, ...nearbyEdges(ctx, skill)],
     contract: hasContract(contract)
       ? { formats: contract.formats, fields: [...contract.fields.keys()], files: [...contract.files.keys()] }
       : null,
@@ -72,6 +69,6 @@ export async function getImpact(
     id: skill.id,
     ...impact,
     indirect: allDependents(references, skill).filter((other) => !direct.has(other)),
-    nearby: nearbyOf(ctx, references, skill),
+    nearby: nearbyEdges(ctx, skill),
   }
 }

@@ -1,14 +1,12 @@
 import type { EvidencedEdge } from '#shared/model/graph.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { allUses, type Use } from '#core/services/usage/uses.ts'
-import type { Node } from './names.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { countUses } from '#core/services/usage/counting.ts'
 
 const MIN_SIMILARITY = 0.5
 const MIN_CONVERSATIONS = 3
 /** Of the conversations of the less used skill. Two busy skills meet now and then by chance. */
 const MIN_SHARE = 0.5
-/** A conversation that loads more is going through the library, and says nothing of any pair. */
-const MAX_SKILLS_AT_ONCE = 20
 
 function competing(ctx: Context): EvidencedEdge[] {
   const pairs = ctx.db.all<{ from: string; to: string; similarity: number }>(
@@ -22,42 +20,28 @@ function competing(ctx: Context): EvidencedEdge[] {
   return pairs.map((pair) => ({ ...pair, kind: 'competes' }))
 }
 
-/** Until its transcript is read, a hook's event is known only by its turn. */
-const conversationOf = ({ tool, loads: [first] }: Use): string =>
-  `${tool} ${first?.transcript ?? (first?.turn || first?.id)}`
+const together = (which: string): string => `
+  SELECT min(one.id, other.id) AS "from", max(one.id, other.id) AS "to", conversations
+  FROM sm_use_pairs pair CROSS JOIN sm_skills one ON one.uid = first CROSS JOIN sm_skills other ON other.uid = second
+  WHERE ${which} AND first <> second AND conversations >= ${MIN_CONVERSATIONS} AND conversations >= ${MIN_SHARE} * min(
+    (SELECT conversations FROM sm_use_pairs WHERE first = pair.first AND second = pair.first),
+    (SELECT conversations FROM sm_use_pairs WHERE first = pair.second AND second = pair.second))
+  ORDER BY 3 DESC, 1, 2`
 
-function usedTogether(ctx: Context, skills: Node[]): EvidencedEdge[] {
-  const ids = new Map(skills.map(({ uid, id }) => [uid, id]))
-  const uses = allUses(ctx).filter(({ loaded }) => loaded)
-
-  const conversationsOf = new Map<string, number>()
-  const pairs = new Map<string, { from: string; to: string; conversations: number }>()
-  for (const own of Map.groupBy(uses, conversationOf).values()) {
-    const used = [...new Set(own.flatMap(({ uid }) => ids.get(uid) ?? []))].sort()
-    if (used.length > MAX_SKILLS_AT_ONCE) continue
-    for (const [index, from] of used.entries()) {
-      conversationsOf.set(from, (conversationsOf.get(from) ?? 0) + 1)
-      for (const to of used.slice(index + 1)) {
-        const conversations = (pairs.get(`${from}/${to}`)?.conversations ?? 0) + 1
-        pairs.set(`${from}/${to}`, { from, to, conversations })
-      }
-    }
-  }
-  return [...pairs.values()]
-    .filter(
-      ({ from, to, conversations }) =>
-        conversations >=
-        Math.max(
-          MIN_CONVERSATIONS,
-          MIN_SHARE * Math.min(conversationsOf.get(from) ?? 0, conversationsOf.get(to) ?? 0),
-        ),
-    )
-    .sort((a, b) => b.conversations - a.conversations)
-    .map((pair) => ({ ...pair, kind: 'together' }))
+function usedTogether(ctx: Context, uid: string | undefined): EvidencedEdge[] {
+  type Pair = { from: string; to: string; conversations: number }
+  countUses(ctx)
+  const pairs = uid
+    ? ctx.db.all<Pair>(
+        together(`(first = @uid OR (second = @uid AND conversations >= ${MIN_CONVERSATIONS}))`),
+        { uid },
+      )
+    : ctx.db.all<Pair>(together('true'))
+  return pairs.map((pair) => ({ ...pair, kind: 'together' }))
 }
 
-/** The edges that have no direction. */
-export const nearbyEdges = (ctx: Context, skills: Node[]): EvidencedEdge[] => [
-  ...competing(ctx),
-  ...usedTogether(ctx, skills),
+/** The edges that have no direction: all of them, or those of one skill. */
+export const nearbyEdges = (ctx: Context, skill?: Pick<SkillRow, 'uid' | 'id'>): EvidencedEdge[] => [
+  ...competing(ctx).filter(({ from, to }) => !skill || from === skill.id || to === skill.id),
+  ...usedTogether(ctx, skill?.uid),
 ]

@@ -49,7 +49,8 @@ export class Attribution {
     for (const trial of ctx.db.all<Pick<TrialRow, 'name' | 'skill_uid'>>(
       'SELECT name, skill_uid FROM sm_trials',
     ))
-      if (!this.#spareNames.has(aliasOf(trial))) this.#spareNames.set(aliasOf(trial), this.current(trial.skill_uid))
+      if (!this.#spareNames.has(aliasOf(trial)))
+        this.#spareNames.set(aliasOf(trial), this.current(trial.skill_uid))
   }
 
   #skills(sql: string, key: string): string[] {
@@ -73,7 +74,8 @@ export class Attribution {
       if (!heir || heir === uid) continue
       this.#heirs.set(uid, heir)
       if (!this.#spareIds.has(id)) this.#spareIds.set(id, heir)
-      for (const each of [id, link_name, name]) if (!this.#spareNames.has(each)) this.#spareNames.set(each, heir)
+      for (const each of [id, link_name, name])
+        if (!this.#spareNames.has(each)) this.#spareNames.set(each, heir)
     }
   }
 
@@ -136,7 +138,8 @@ export class Attribution {
     // A guess at a wrong path says nothing about a skill of that name elsewhere.
     if (event.status === 'failed' && event.path !== null) return this.byPlace(event)
     const id = event.name ?? ''
-    const byId = event.kind === 'mcp' ? (this.#skills(WITH_ID, id).at(-1) ?? this.#spareIds.get(id)) : undefined
+    const byId =
+      event.kind === 'mcp' ? (this.#skills(WITH_ID, id).at(-1) ?? this.#spareIds.get(id)) : undefined
     return this.byPlace(event) ?? byId ?? this.byName(event.name, event.at)
   }
 }

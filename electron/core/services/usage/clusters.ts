@@ -13,7 +13,8 @@ const isUnanswered = ({ kind, status }: Evidence): boolean => kind === 'mcp' && 
 const UNANSWERED = "kind = 'mcp' AND status = 'unconfirmed'"
 
 /** A load that succeeded is given a turn. The other events that have none are taken to be in one. */
-const staysTurnless = (event: Evidence): boolean => event.turn === '' && !(isLoad(event) && event.status === 'ok')
+const staysTurnless = (event: Evidence): boolean =>
+  event.turn === '' && !(isLoad(event) && event.status === 'ok')
 
 type BySkill = Map<string | undefined, Evidence[]>
 
@@ -50,7 +51,9 @@ export class Clusters {
 
   /** The server's report of the same call, or the call that the server reported. */
   #pairOf(event: Evidence) {
-    return pairsById(this.#ofSameCall(event)).findLast((pair) => pair.some(({ serial }) => serial === event.serial))
+    return pairsById(this.#ofSameCall(event)).findLast((pair) =>
+      pair.some(({ serial }) => serial === event.serial),
+    )
   }
 
   #skillOf(event: Evidence): string | undefined {
@@ -71,7 +74,11 @@ export class Clusters {
     const where = `at >= ? AND at < ?${isLoose(event) ? '' : ` AND ${LOOSE}`}`
     return [own - 1, own, own + 1].flatMap((period) => {
       const read = () => this.#events(where, period * SAME_TURN_MS, (period + 1) * SAME_TURN_MS)
-      return this.#bySkill(`${period} ${isLoose(event)}`, read).get(skill)?.splice(0) ?? []
+      return (
+        this.#bySkill(`${period} ${isLoose(event)}`, read)
+          .get(skill)
+          ?.splice(0) ?? []
+      )
     })
   }
 
@@ -79,7 +86,8 @@ export class Clusters {
   #datedLate(event: Evidence, skill: string): Evidence[] {
     const isServed = event.kind === 'served'
     if (!(isServed || isUnanswered(event)) || this.#pairOf(event)) return []
-    if (isServed && !this.#db.get(`SELECT 1 FROM sm_events WHERE ${UNANSWERED} AND at > ?`, event.at)) return []
+    if (isServed && !this.#db.get(`SELECT 1 FROM sm_events WHERE ${UNANSWERED} AND at > ?`, event.at))
+      return []
     const where = isServed ? UNANSWERED : `kind = 'served' AND ${LOOSE}`
     const others = this.#bySkill(where, () => this.#events(where).filter((each) => !this.#pairOf(each)))
     return others.get(skill)?.filter(({ at }) => (isServed ? at > event.at : at < event.at)) ?? []

@@ -8,6 +8,7 @@ import { errorCode } from '#core/foundation/disk/locate.ts'
 import { Attribution } from './attribution.ts'
 import { Clusters } from './clusters.ts'
 import { changedReferences, referenceId, RULES } from './references.ts'
+import { PairCounter } from './together.ts'
 import { wasCorrected } from './troubles.ts'
 import { usesAmong, type TurnUse } from './turns.ts'
 
@@ -24,22 +25,27 @@ function addToTotal(db: Database, { uid, tool, isGood }: Counted, count: 1 | -1)
   if (count < 0) db.run('DELETE FROM sm_use_totals WHERE uid = ? AND tool = ? AND good + bad = 0', uid, tool)
 }
 
-function storeUse(db: Database, use: TurnUse): void {
+function storeUse(db: Database, pairs: PairCounter, use: TurnUse): void {
   const { serial, uid, tool, cwd, at, place, conversation, loaded, good, judged, typed, interrupted } = use
   const troubled = use.loads.some((load) => wasCorrected(db, load))
   const flags = [loaded, good, judged, typed, interrupted, troubled].map(flag)
   const sql = 'INSERT INTO sm_uses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)'
+  pairs.beforeChange(conversation)
   db.run(sql, serial, uid, tool, cwd, at, place, conversation, ...flags)
   addToTotal(db, { uid, tool, isGood: flag(good && !troubled) }, 1)
 }
 
 /** Takes back what was counted for the cluster that an event was in, and returns that cluster's events. */
-function uncountAround(db: Database, serial: number): number[] {
+function uncountAround(db: Database, pairs: PairCounter, serial: number): number[] {
   const stored = db.get<{ cluster: number }>('SELECT cluster FROM sm_counted WHERE serial = ?', serial)
   if (!stored) return []
-  const uses = `DELETE FROM sm_uses WHERE serial IN (SELECT serial FROM sm_counted WHERE cluster = ?)
-    RETURNING uid, tool, good AND NOT troubled AS isGood`
-  for (const use of db.all<Counted>(uses, stored.cluster)) addToTotal(db, use, -1)
+  const uses = `SELECT serial, uid, tool, conversation, good AND NOT troubled AS isGood FROM sm_uses
+    WHERE serial IN (SELECT serial FROM sm_counted WHERE cluster = ?)`
+  for (const use of db.all<Counted & Pick<TurnUse, 'serial' | 'conversation'>>(uses, stored.cluster)) {
+    pairs.beforeChange(use.conversation)
+    db.run('DELETE FROM sm_uses WHERE serial = ?', use.serial)
+    addToTotal(db, use, -1)
+  }
   return db
     .all<{ serial: number }>('DELETE FROM sm_counted WHERE cluster = ? RETURNING serial', stored.cluster)
     .map((row) => row.serial)
@@ -58,7 +64,11 @@ function countBatch(ctx: Context): void {
   const attribution = new Attribution(ctx)
   if (readMeta(db, ATTRIBUTED) !== RULES) followAttribution(db, attribution)
   const clusters = new Clusters(db, attribution)
-  const batch = db.all<{ serial: number }>('SELECT serial FROM sm_uncounted ORDER BY serial LIMIT ?', BATCH_EVENTS)
+  const pairs = new PairCounter(db)
+  const batch = db.all<{ serial: number }>(
+    'SELECT serial FROM sm_uncounted ORDER BY serial LIMIT ?',
+    BATCH_EVENTS,
+  )
   // The set grows during the loop, because a cluster may have fallen apart.
   const waiting = new Set(batch.map(({ serial }) => serial))
   const counted = new Set<number>()
@@ -66,7 +76,7 @@ function countBatch(ctx: Context): void {
     if (counted.has(seed)) continue
     const events = clusters.around(seed)
     for (const member of new Set([seed, ...events.map(({ serial }) => serial)])) {
-      for (const former of uncountAround(db, member)) waiting.add(former)
+      for (const former of uncountAround(db, pairs, member)) waiting.add(former)
       db.run('DELETE FROM sm_uncounted WHERE serial = ?', member)
       counted.add(member)
     }
@@ -74,8 +84,9 @@ function countBatch(ctx: Context): void {
       const reference = referenceId(db, event, attribution)
       db.run('INSERT INTO sm_counted VALUES (?, ?, ?, ?)', event.serial, seed, reference, event.at)
     }
-    for (const use of usesAmong(events, attribution)) storeUse(db, use)
+    for (const use of usesAmong(events, attribution)) storeUse(db, pairs, use)
   }
+  pairs.save()
 }
 
 const isBehind = (db: Database): boolean =>

@@ -5,21 +5,19 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { errorCode, isInside } from '#core/foundation/disk/locate.ts'
 import {
   fileAt,
-  findTranscripts,
   type TranscriptFile,
   type TranscriptRoot,
 } from '#core/foundation/transcripts/transcript-files.ts'
 import { countUsesInSteps } from './counting.ts'
 import { storeLateUses } from './late-uses.ts'
 import { listStored, readStored } from './stored-transcripts.ts'
+import { STAMPS, stampsBelow, TranscriptListing, type Reach, type Stamp } from './transcript-listing.ts'
 import { TranscriptScan } from './transcript-scan.ts'
 import { countUsesAfter, lastSerial } from './uses.ts'
 
 /** Older history is for a full scan to read. */
 export const JUST_WRITTEN_MS = 60_000
 
-const STAMPS = 'SELECT path, size, changed_at AS changedAt FROM sm_transcripts'
-type Stamp = Pick<TranscriptFile, 'path' | 'size' | 'changedAt'>
 type Report = Pick<ScanReport, 'transcriptsRead' | 'newUses' | 'skipped'>
 
 export const transcriptRoots = (ctx: Context): (TranscriptRoot & { client: ClientWith<'transcripts'> })[] =>
@@ -72,23 +70,23 @@ async function readDatabase(
 }
 
 /** Stores the events in whatever the clients have written since the last call. Hold the lock. */
-export async function readTranscripts(ctx: Context): Promise<Report> {
-  const report: Report = { transcriptsRead: 0, newUses: 0, skipped: [] }
-  const unseen = new Map(ctx.db.all<Stamp>(STAMPS).map((row) => [row.path, row]))
+export async function readTranscripts(ctx: Context, reach: Reach = 'full'): Promise<Report> {
+  const roots = transcriptRoots(ctx)
+  const listing = new TranscriptListing(
+    ctx,
+    roots.filter((root) => !isDatabase(root)),
+    reach,
+  )
+  const report: Report = { transcriptsRead: 0, newUses: 0, skipped: listing.skipped }
+  const unseen = listing.stored
 
   function hasChanged(file: TranscriptFile): boolean {
-    const before = unseen.get(file.path)
+    const before = unseen.get(file.path) ?? ctx.db.get<Stamp>(`${STAMPS} WHERE path = ?`, file.path)
     unseen.delete(file.path)
     return differs(file, before)
   }
 
-  const roots = transcriptRoots(ctx)
-  const changed = roots.flatMap((root) => {
-    if (isDatabase(root)) return []
-    const { files, skipped } = findTranscripts(root)
-    report.skipped.push(...skipped)
-    return files.filter(hasChanged).map((file) => ({ client: root.client, file }))
-  })
+  const changed = [...listing.files.values()].filter(({ file }) => hasChanged(file))
   const serial = lastSerial(ctx)
   storeLateUses(ctx)
   const scan = new TranscriptScan(
@@ -96,18 +94,20 @@ export async function readTranscripts(ctx: Context): Promise<Report> {
     changed.reduce((bytes, { file }) => bytes + file.size, 0),
   )
 
-  for (const { client, file } of changed) {
+  for (const { root, file } of changed) {
     await orSkip(file.path, report.skipped, async () => {
-      await scan.readTranscript(client, file)
+      await scan.readTranscript(root.client, file)
       report.transcriptsRead++
     })
   }
-  for (const root of roots.filter(isDatabase))
+  for (const root of roots.filter(isDatabase)) {
+    for (const stamp of stampsBelow(ctx, root.folder)) unseen.set(stamp.path, stamp)
     report.transcriptsRead += await readDatabase(scan, root, report.skipped, ({ path, changedAt }) => {
       const before = unseen.get(path)
       unseen.delete(path)
       return before?.changedAt !== changedAt
     })
+  }
   for (const client of clientsWith('transcripts')) {
     const path = client.transcripts.lastUsesFile?.(ctx)
     if (path === undefined) continue
@@ -118,6 +118,7 @@ export async function readTranscripts(ctx: Context): Promise<Report> {
   }
   for (const path of unseen.keys()) scan.forget(path)
   scan.flush()
+  listing.remember(report.skipped.map(({ path }) => path))
   await countUsesInSteps(ctx)
   return { ...report, newUses: countUsesAfter(ctx, serial) }
 }

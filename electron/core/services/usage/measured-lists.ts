@@ -37,10 +37,9 @@ export function measureLists(ctx: Context): void {
     const [folder] = transcripts?.folders(ctx) ?? []
     const known = measuredList(ctx, id)
     const newest = ctx.db.all<{ path: string }>(
-      `SELECT path FROM sm_transcripts WHERE instr(path, ?) = 1 AND path NOT LIKE '%subagents%' AND json_valid(session)
-        ORDER BY session ->> 'since' DESC LIMIT ?`,
-      `${folder}${sep}`,
-      MOST_TRIED,
+      `SELECT path FROM sm_transcripts WHERE path > @start AND path < @start || char(1114111) AND path NOT LIKE '%subagents%' AND json_valid(session)
+        ORDER BY session ->> 'since' DESC LIMIT ${MOST_TRIED}`,
+      { start: `${folder}${sep}` },
     )
     for (const { path } of newest) {
       if (path === known?.transcript) break

@@ -38,9 +38,17 @@ export function referenceId(db: Database, event: EventRow, attribution: Attribut
   return known?.id ?? Number(db.run(add, reference, meaningOf(event, attribution)).lastInsertRowid)
 }
 
+export const allReferences = (db: Database) =>
+  db
+    .all<ReferenceRow>('SELECT * FROM sm_references')
+    .map((row) => ({ ...row, reference: JSON.parse(row.reference) as Reference }))
+
 /** Those that mean something else by now, each with its new meaning. */
-export const changedReferences = (db: Database, attribution: Attribution): Omit<ReferenceRow, 'reference'>[] =>
-  db.all<ReferenceRow>('SELECT * FROM sm_references').flatMap(({ id, reference, meaning: stored }) => {
-    const meaning = meaningOf(JSON.parse(reference) as Reference, attribution)
+export const changedReferences = (
+  db: Database,
+  attribution: Attribution,
+): Omit<ReferenceRow, 'reference'>[] =>
+  allReferences(db).flatMap(({ id, reference, meaning: stored }) => {
+    const meaning = meaningOf(reference, attribution)
     return meaning === stored ? [] : { id, meaning }
   })

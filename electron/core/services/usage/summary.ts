@@ -67,7 +67,8 @@ function addTotal(ctx: Context, tally: Tally, { uid, tool, good, bad, at }: Tota
   if (at === null) return
   noteLastUse(tally, at)
   if (at < now - WINDOW_MS) return
-  const { weeks = '[]', typed } = ctx.db.get<{ weeks: string; typed: Flag }>(IN_WINDOW, { uid, tool, now }) ?? {}
+  const { weeks = '[]', typed } =
+    ctx.db.get<{ weeks: string; typed: Flag }>(IN_WINDOW, { uid, tool, now }) ?? {}
   for (const [age, count] of (JSON.parse(weeks) as number[]).entries()) addUses(tally, tool, age, count)
   tally.typed ||= typed === 1
 }

@@ -5,7 +5,10 @@ import { Attribution } from './attribution.ts'
 import { countUses } from './counting.ts'
 import { EVIDENCE, usesAmong, type Evidence, type TurnUse } from './turns.ts'
 
-export interface Use extends Pick<TurnUse, 'serial' | 'uid' | 'tool' | 'cwd' | 'at' | 'loaded' | 'judged' | 'typed'> {
+export interface Use extends Pick<
+  TurnUse,
+  'serial' | 'uid' | 'tool' | 'cwd' | 'at' | 'loaded' | 'judged' | 'typed'
+> {
   /** False if it was `corrected`; or else what the agent last said of it; or else, that it loaded and the turn was not interrupted. */
   good: boolean
   /** The person corrected the agent afterwards, and has not rated this use. */
@@ -58,7 +61,11 @@ export function withLoads(ctx: Context, uses: Use[]): UseWithLoads[] {
 }
 
 /** The uses that have a load in one of these turns or transcripts, and perhaps a few that were close to them. */
-export function usesAround(ctx: Context, column: 'turn' | 'transcript', values: Iterable<string>): UseWithLoads[] {
+export function usesAround(
+  ctx: Context,
+  column: 'turn' | 'transcript',
+  values: Iterable<string>,
+): UseWithLoads[] {
   const where = inClustersOf(`SELECT serial FROM sm_events WHERE ${column} = ?`)
   const uses = [...new Set(values)].flatMap((value) => (value === '' ? [] : usesWhere(ctx, where, value)))
   return withLoads(ctx, [...new Map(uses.map((use) => [use.serial, use])).values()])

@@ -38,6 +38,11 @@ const uses = `
   CREATE TABLE sm_use_totals (
     uid TEXT NOT NULL, tool TEXT NOT NULL, good INTEGER NOT NULL, bad INTEGER NOT NULL, PRIMARY KEY (uid, tool)
   ) WITHOUT ROWID;
+  CREATE INDEX sm_uses_conversation ON sm_uses (conversation, uid) WHERE loaded;
+  CREATE TABLE sm_use_pairs (
+    first TEXT NOT NULL, second TEXT NOT NULL, conversations INTEGER NOT NULL, PRIMARY KEY (first, second)
+  ) WITHOUT ROWID;
+  CREATE INDEX sm_use_pairs_often ON sm_use_pairs (second, conversations) WHERE conversations >= 3;
   CREATE TABLE sm_references (id INTEGER PRIMARY KEY, reference TEXT NOT NULL UNIQUE, meaning TEXT NOT NULL);
   CREATE TABLE sm_counted (
     serial INTEGER PRIMARY KEY, cluster INTEGER NOT NULL, reference INTEGER NOT NULL, at INTEGER NOT NULL
