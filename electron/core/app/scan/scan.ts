@@ -47,7 +47,7 @@ export async function scan(
   const report = await ctx.lock.hold(ctx.job, async () => {
     const library = await refreshLibrary(ctx, quick ? (cards ? 'cards' : 'quick') : 'deep')
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
-    const usage = await refreshUsage(ctx)
+    const usage = await refreshUsage(ctx, { quick })
     followProjects(ctx)
     measureLists(ctx)
     noteFirstScan(ctx)

@@ -14,7 +14,7 @@ const MOST_WAIT_MS = 4000
 const RANKED_UP_TO = 'hook_ranked_serial'
 
 /** Stores the uses in what the agents have just written, because clients delete their transcripts after a while. */
-export async function readNewUses(light: LightContext, programs: string): Promise<void> {
+export async function readNewUses(light: LightContext, programs: string, transcript?: string): Promise<void> {
   const { paths } = light
   const job = new Job({ signal: AbortSignal.timeout(MOST_WAIT_MS) })
   const ctx: Context = {
@@ -32,7 +32,7 @@ export async function readNewUses(light: LightContext, programs: string): Promis
   }
   // Whoever holds the lock is at work on the library, and the next turn will read this one too.
   await ctx.lock.holdIfFree(async () => {
-    await readTranscripts(ctx)
+    await readTranscripts(ctx, { named: transcript ? [transcript] : [] })
     const serial = String(lastSerial(ctx))
     if (serial === readMeta(ctx.db, RANKED_UP_TO)) return
     await rescore(ctx)

@@ -3,6 +3,8 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { rescanFound } from '#core/kernel/reading/found.ts'
 import type { Depth } from '#core/kernel/reading/reading.ts'
 import { rescanLibrary, type SyncReport } from '#core/kernel/reading/rescan.ts'
+import { recheckAttribution } from '#core/services/usage/counting.ts'
+import { isFullListingDue } from '#core/services/usage/transcript-listing.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { noticeProjects, noticeWorktrees } from '#core/services/usage/notice-projects.ts'
 import { rescore } from './rescore.ts'
@@ -10,8 +12,10 @@ import { rescore } from './rescore.ts'
 /** Reads what is new in the agents' transcripts, and rescores. Call under the lock. */
 export async function refreshUsage(
   ctx: Context,
+  { quick = false } = {},
 ): Promise<Pick<ScanReport, 'transcriptsRead' | 'newUses' | 'skipped'>> {
-  const report = await readTranscripts(ctx)
+  if (!quick) recheckAttribution(ctx)
+  const report = await readTranscripts(ctx, quick && !isFullListingDue(ctx) ? { named: [] } : 'full')
   const noticed = report.transcriptsRead > 0 ? noticeProjects(ctx) : 0
   if (noticed + noticeWorktrees(ctx) > 0) await rescanFound(ctx)
   await rescore(ctx)

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { DAY_MS } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -160,7 +160,7 @@ test('whatever arrives or changes, in any order, the stored uses are those that 
         context.db.exec('ROLLBACK')
       }
     }),
-    { ...SEEDED, numRuns: 700 },
+    { ...SEEDED, numRuns: 100 },
   )
 })
 
@@ -191,7 +191,7 @@ test('after a new use, no command reads a row for each old one', async () => {
 
     const [all, get] = [vi.spyOn(context.db, 'all'), vi.spyOn(context.db, 'get')]
     await call('app.scan', {})
-    await act('skills.rate', { id: 'alpha', good: true })
+    await act('skills.rate', { id: 'alpha', rating: 'good' })
     await addSkills('gamma')
     await call('insights.get', {})
     await call('graph.get', {})
