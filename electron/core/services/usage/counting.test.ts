@@ -29,7 +29,9 @@ function fromScratch(ctx: Context) {
 
 function expectSameAsFromScratch(ctx: Context) {
   const uses = fromScratch(ctx).sort((a, b) => a.serial - b.serial)
-  expect(allUses(ctx)).toEqual(uses.map(({ place: _, conversation: __, interrupted: ___, ...use }) => use))
+  expect(allUses(ctx)).toEqual(
+    uses.map((use) => ({ ...use, place: undefined, conversation: undefined, interrupted: undefined })),
+  )
 
   const tallies = tallyUsage(ctx)
   for (const { uid } of ctx.db.all<{ uid: string }>('SELECT uid FROM sm_skills')) {
@@ -66,7 +68,7 @@ function expectSameAsFromScratch(ctx: Context) {
     'SELECT first || second AS key, conversations AS n FROM sm_use_pairs',
   )
   expect(stored.flatMap(({ key, n }) => Array.from({ length: n || 1 }, () => key)).sort()).toEqual(
-    [...pairs].sort(),
+    [...pairs].sort((a, b) => (a < b ? -1 : 1)),
   )
 }
 
@@ -142,11 +144,11 @@ const change = fc.oneof(
   sql('DELETE FROM sm_events WHERE id = ?', id),
 )
 
-test('whatever arrives or changes, in any order, the stored uses are those that all the events give', () => {
+test('whatever arrives or changes, in any order, the stored uses are those that all the events give', async () => {
   const { context } = startCore()
   const step = fc.oneof({ arbitrary: report, weight: 2 }, { arbitrary: change, weight: 1 })
   const rounds = fc.array(fc.array(step, { minLength: 1, maxLength: 4 }), { maxLength: 30, size: 'max' })
-  fc.assert(
+  await fc.assert(
     fc.property(rounds, (all) => {
       context.db.exec('BEGIN')
       try {

@@ -3,53 +3,15 @@
 import { observers } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { deleteMeta, readMeta, writeMeta, type Database } from '#core/foundation/db/database.ts'
-import { flag, type Flag } from '#core/foundation/db/rows.ts'
 import { errorCode } from '#core/foundation/disk/locate.ts'
 import { Attribution } from './attribution.ts'
 import { Clusters } from './clusters.ts'
-import { changedReferences, referenceId, RULES } from './references.ts'
-import { PairCounter } from './together.ts'
-import { wasCorrected } from './troubles.ts'
-import { usesAmong, type TurnUse } from './turns.ts'
+import { changedReferences, RULES } from './references.ts'
+import { UseStore } from './use-store.ts'
 
 const ATTRIBUTED = 'uses_attributed'
 /** For one transaction, which other writers wait for. */
 const BATCH_EVENTS = 2000
-
-type Counted = Pick<TurnUse, 'uid' | 'tool'> & { isGood: Flag }
-
-function addToTotal(db: Database, { uid, tool, isGood }: Counted, count: 1 | -1): void {
-  const sql = `INSERT INTO sm_use_totals VALUES (?, ?, ?, ?)
-    ON CONFLICT DO UPDATE SET good = good + excluded.good, bad = bad + excluded.bad`
-  db.run(sql, uid, tool, isGood ? count : 0, isGood ? 0 : count)
-  if (count < 0) db.run('DELETE FROM sm_use_totals WHERE uid = ? AND tool = ? AND good + bad = 0', uid, tool)
-}
-
-function storeUse(db: Database, pairs: PairCounter, use: TurnUse): void {
-  const { serial, uid, tool, cwd, at, place, conversation, loaded, good, judged, typed, interrupted } = use
-  const troubled = use.loads.some((load) => wasCorrected(db, load))
-  const flags = [loaded, good, judged, typed, interrupted, troubled].map(flag)
-  const sql = 'INSERT INTO sm_uses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)'
-  pairs.beforeChange(conversation)
-  db.run(sql, serial, uid, tool, cwd, at, place, conversation, ...flags)
-  addToTotal(db, { uid, tool, isGood: flag(good && !troubled) }, 1)
-}
-
-/** Takes back what was counted for the cluster that an event was in, and returns that cluster's events. */
-function uncountAround(db: Database, pairs: PairCounter, serial: number): number[] {
-  const stored = db.get<{ cluster: number }>('SELECT cluster FROM sm_counted WHERE serial = ?', serial)
-  if (!stored) return []
-  const uses = `SELECT serial, uid, tool, conversation, good AND NOT troubled AS isGood FROM sm_uses
-    WHERE serial IN (SELECT serial FROM sm_counted WHERE cluster = ?)`
-  for (const use of db.all<Counted & Pick<TurnUse, 'serial' | 'conversation'>>(uses, stored.cluster)) {
-    pairs.beforeChange(use.conversation)
-    db.run('DELETE FROM sm_uses WHERE serial = ?', use.serial)
-    addToTotal(db, use, -1)
-  }
-  return db
-    .all<{ serial: number }>('DELETE FROM sm_counted WHERE cluster = ? RETURNING serial', stored.cluster)
-    .map((row) => row.serial)
-}
 
 function followAttribution(db: Database, attribution: Attribution): void {
   for (const { id, meaning } of changedReferences(db, attribution)) {
@@ -64,7 +26,7 @@ function countBatch(ctx: Context): void {
   const attribution = new Attribution(ctx)
   if (readMeta(db, ATTRIBUTED) !== RULES) followAttribution(db, attribution)
   const clusters = new Clusters(db, attribution)
-  const pairs = new PairCounter(db)
+  const store = new UseStore(db, attribution)
   const batch = db.all<{ serial: number }>(
     'SELECT serial FROM sm_uncounted ORDER BY serial LIMIT ?',
     BATCH_EVENTS,
@@ -76,17 +38,13 @@ function countBatch(ctx: Context): void {
     if (counted.has(seed)) continue
     const events = clusters.around(seed)
     for (const member of new Set([seed, ...events.map(({ serial }) => serial)])) {
-      for (const former of uncountAround(db, pairs, member)) waiting.add(former)
+      for (const former of store.takeBackAround(member)) waiting.add(former)
       db.run('DELETE FROM sm_uncounted WHERE serial = ?', member)
       counted.add(member)
     }
-    for (const event of events) {
-      const reference = referenceId(db, event, attribution)
-      db.run('INSERT INTO sm_counted VALUES (?, ?, ?, ?)', event.serial, seed, reference, event.at)
-    }
-    for (const use of usesAmong(events, attribution)) storeUse(db, pairs, use)
+    store.add(seed, events)
   }
-  pairs.save()
+  store.finish()
 }
 
 const isBehind = (db: Database): boolean =>
