@@ -9,6 +9,14 @@ const WITH_OWN_RULES = ['sm_iterations', 'sm_journal', 'sm_trash']
 /** Large, and they name no snapshot. */
 const IRRELEVANT = [
   'sm_events',
+  'sm_verdicts',
+  'sm_uses',
+  'sm_use_totals',
+  'sm_use_pairs',
+  'sm_references',
+  'sm_counted',
+  'sm_uncounted',
+  'sm_transcript_folders',
   'sm_transcripts',
   'sm_read_loads',
   'sm_troubles',
