@@ -1,4 +1,6 @@
 import type { Tree } from '#core/foundation/trees/tree.ts'
+import type { MessageParams } from '#shared/messages.ts'
+import type { ChangeResult } from '#shared/model/plan.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { RemoteHistory } from './credits.ts'
 import type { Following } from './following.ts'
@@ -31,6 +33,13 @@ export interface Round {
   advances: RowUpdate[]
   /** Ids of the skills that the remote is about to see for the first time, and of releases with files long deleted. */
   firstPushed: string[]
+}
+
+export interface Outcome {
+  result: ChangeResult
+  /** Git's reason, if the push did not arrive. */
+  refused?: MessageParams
+  agreed?: string[]
 }
 
 /** False if the remote was emptied, or its history was rewritten without this commit. */

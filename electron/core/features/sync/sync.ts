@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
-import { message, type MessageParams } from '#shared/messages.ts'
+import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -18,10 +18,11 @@ import { repositoryKey } from '#core/kernel/skills/origin.ts'
 import { RemoteHistory } from './credits.ts'
 import { chooseFollowing } from './following.ts'
 import { markerFile, readRemote } from './format.ts'
+import { unlessIdle } from './idle.ts'
 import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
 import { fetchTip, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
-import type { Round } from './round.ts'
+import type { Outcome, Round } from './round.ts'
 import { addedPresets, chooseShare, isWider, listedIn, Sharing } from './sharing.ts'
 import { SkillSync } from './skills.ts'
 import { CONNECTION, readConnection } from './state.ts'
@@ -118,13 +119,8 @@ async function planRound(
   return round
 }
 
-/** Fetches, merges under the lock, then pushes. `refused` is git's reason if the push did not arrive. */
-async function runRound(
-  ctx: Context,
-  url: string,
-  tip: Tip,
-  input: Input,
-): Promise<{ result: ChangeResult; refused?: MessageParams; agreed?: string[] }> {
+/** Fetches, merges under the lock, then pushes. */
+async function runRound(ctx: Context, url: string, tip: Tip, input: Input): Promise<Outcome> {
   const [library, history] = [await readRemote(ctx, url, tip), await RemoteHistory.read(ctx, tip)]
   await recordPush(ctx, (commit) => history.has(commit))
   let round: Round | undefined
@@ -168,7 +164,10 @@ function joined(first: ChangeResult, next: ChangeResult): ChangeResult {
 
 async function syncWith(ctx: Context, url: string, input: Input): Promise<ChangeResult> {
   let tip = await fetchTip(ctx, url)
-  let { result, refused, agreed } = await runRound(ctx, url, tip, input)
+  const first = () => runRound(ctx, url, tip, input)
+  let { result, refused, agreed } = await (input.share || input.follow
+    ? first()
+    : unlessIdle(ctx, url, tip, input, first))
   for (let round = 1; refused && round < MAX_ROUNDS; round++) {
     const tried = tip
     tip = await fetchTip(ctx, url).catch(() => tried)
