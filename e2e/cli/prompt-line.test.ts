@@ -83,10 +83,12 @@ describe.skipIf(WINDOWS)('the MCP server answers the prompt hook', () => {
     await act('skills.add', { source: home.path('source/order') })
     await act('runnables.trust', { id: 'order' })
     await serve()
+    expect(ask('where is order 7?')).toEqual({ said: expect.stringContaining('run_order'), by: 'server' })
     await act('runnables.onPrompt', { id: 'order', allowed: true })
     await line.ready()
     expect(ask('where is order 7?')).toEqual({ said: expect.stringContaining('has shipped'), by: 'process' })
     await line.ready()
+    expect(ask()).toEqual({ said: expect.stringContaining('invoices'), by: 'server' })
   })
 
   test('and a process does when the server is busy with another prompt, outdated or killed', async () => {

@@ -54,12 +54,13 @@ export async function replyTo(
     case 'prompt': {
       const { suggestionsFor } = await import('#core/features/agents/suggest.ts')
       const [audience, prompt] = [await audienceOf(), text(payload.prompt) ?? '']
-      if (hasRunnables(ctx) && !mayRun) return NEEDS_PROCESS
+      const routed = hasRunnables(ctx)
+        ? (await import('#core/features/runnable/routing/prompt.ts')).routePrompt(audience, prompt)
+        : undefined
+      if (routed?.runs && !mayRun) return NEEDS_PROCESS
       const suggestions = suggestionsFor(audience, prompt, programs, await toldOf())
       const cards = await cardsDue()
-      if (!hasRunnables(ctx)) return telling(suggestions, ...cards)
-      const { answerPrompt } = await import('#core/features/runnable/routing/prompt.ts')
-      return telling(await answerPrompt(audience, prompt, suggestions), ...cards)
+      return telling(routed ? await routed.answer(suggestions) : suggestions, ...cards)
     }
     case 'use':
       return telling(...(await cardsDue()))

@@ -49,18 +49,12 @@ async function logStopped(ctx: LightContext, skill: StoredRunnable, milliseconds
   logCall(ctx, skill.uid, { trial: null, side: null }, { ...call, ...ending, detail })
 }
 
-/** What to tell an agent: the result of the skill that the prompt asks for, or else offers and the `suggestions`. */
-export async function answerPrompt(audience: Audience, prompt: string, suggestions: string): Promise<string> {
+async function runForPrompt(
+  audience: Audience,
+  first: RouteCandidate,
+  chosen: StoredRunnable,
+): Promise<string> {
   const { ctx } = audience
-  const runnables = runnablesFor(audience)
-  const { decision, candidates } = routeText(ctx, requestIn(prompt), runnables)
-  const [first] = candidates
-  if (!first) return suggestions
-  const chosen = runnables.find(({ id }) => id === first.id)
-  const { writes, model } = chosen?.manifest.executor ?? {}
-  if (decision !== 'run' || !chosen?.onPrompt || writes || model)
-    return `${offersText(candidates)}\n${suggestions}`.trimEnd()
-
   const { runSkill } = await import('../run-skill.ts')
   const began = performance.now()
   const job = new Job({ signal: AbortSignal.timeout(Math.max(0, Math.round(DEADLINE_MS - began))) })
@@ -72,4 +66,23 @@ export async function answerPrompt(audience: Audience, prompt: string, suggestio
     await logStopped(ctx, chosen, performance.now() - began)
     return `The skill for this request took too long for a prompt hook, and was stopped. Call its skills-manager MCP tool: ${visibleJson(offerOf(first)).slice(0, ROOM).toWellFormed()}`
   }
+}
+
+interface Routed {
+  /** Whether answering runs a skill. */
+  runs: boolean
+  /** What to tell an agent: the result of the skill that the prompt asks for, or else offers and the `suggestions`. */
+  answer: (suggestions: string) => string | Promise<string>
+}
+
+export function routePrompt(audience: Audience, prompt: string): Routed | undefined {
+  const runnables = runnablesFor(audience)
+  const { decision, candidates } = routeText(audience.ctx, requestIn(prompt), runnables)
+  const [first] = candidates
+  if (!first) return undefined
+  const chosen = runnables.find(({ id }) => id === first.id)
+  const { writes, model } = chosen?.manifest.executor ?? {}
+  return decision !== 'run' || !chosen?.onPrompt || writes || model
+    ? { runs: false, answer: (suggestions) => `${offersText(candidates)}\n${suggestions}`.trimEnd() }
+    : { runs: true, answer: () => runForPrompt(audience, first, chosen) }
 }
