@@ -16,6 +16,7 @@ import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { hasDetailedCommand } from '#core/foundation/skill-text/shell-commands.ts'
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
+import { looksAsRead } from '#core/kernel/reading/glance.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
 import { requireSkill } from '#core/kernel/skills/skills.ts'
 import { assertHeld } from '#core/kernel/tools/pinned-copies.ts'
@@ -26,7 +27,7 @@ import { pathInSkill } from '#core/services/cards/skill-paths.ts'
 import { findSkills } from '#core/services/matcher/find.ts'
 import { toMatch } from '#core/services/matcher/search.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
-import { rescore } from '#core/services/ranking/rescore.ts'
+import { rescoreUse } from '#core/services/ranking/rescore.ts'
 import { seriousRisksIn } from '#core/services/risks/checked-cards.ts'
 import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
 import { readFileOf } from '#core/features/editing/files.ts'
@@ -97,7 +98,7 @@ function isWithheld(skill: SkillRow, inside: string): boolean {
 
 export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): Promise<LoadedSkill> {
   return ctx.lock.hold(ctx.job, async () => {
-    await refreshLibrary(ctx, 'quick')
+    if (!looksAsRead(ctx, input.id, 'quick')) await refreshLibrary(ctx, 'quick')
     const inLibrary = requireSkill(ctx, input.id)
     const audience = askerOf(ctx, input.tool, input.cwd)
     const objection = audience.objectionTo(inLibrary)
@@ -139,7 +140,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
       cards.map(({ slug }) => slug),
       'load',
     )
-    await rescore(ctx)
+    await rescoreUse(ctx, [skill.uid])
     return loaded
   })
 }
@@ -151,7 +152,7 @@ export function takeOutcome(ctx: Context, input: ParsedInput<'agents.outcome'>):
     const skill = requireSkill(ctx, input.id)
     const outcome = { tool: input.tool ?? 'other', skill, cwd: input.cwd, good: input.outcome === 'good' }
     if (!recordOutcome(ctx, outcome)) throw new Refusal('error.noRecentUse', { skill: skill.id })
-    await rescore(ctx)
+    await rescoreUse(ctx, [skill.uid])
     return { id: skill.id }
   })
 }

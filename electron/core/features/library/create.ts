@@ -6,6 +6,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { selectSkills } from '#core/foundation/db/kept-skills.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { isDeviceName } from '#core/foundation/disk/portable.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
@@ -14,7 +15,7 @@ import { walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { shellWord } from '#core/kernel/manifests/entry.ts'
 import { MANIFEST_FILE } from '#core/kernel/manifests/stored.ts'
-import { allSkills, newRecord } from '#core/kernel/skills/skills.ts'
+import { newRecord } from '#core/kernel/skills/skills.ts'
 import { fieldFaults } from '#core/features/lint/fields.ts'
 import { severityOf } from '#core/features/lint/rules.ts'
 import { addSkill } from '#core/kernel/records/skill-rows.ts'
@@ -30,7 +31,7 @@ function freeId(ctx: Context, name: string): string {
     ({ rule }) => severityOf(rule) === 'error',
   )
   if (invalid) throw Refusal.of(invalid.said)
-  if (idAllocator(ctx, allSkills(ctx))(id) !== id) throw new Refusal('error.skillExists', { skill: id })
+  if (idAllocator(ctx, selectSkills(ctx.db, ['id', 'kind']))(id) !== id) throw new Refusal('error.skillExists', { skill: id })
   return id
 }
 

@@ -27,7 +27,7 @@ export function firstFree(name: string, isTaken: (candidate: string) => boolean)
  */
 export function idAllocator(
   ctx: Context,
-  skills: SkillRow[],
+  skills: readonly Pick<SkillRow, 'id' | 'kind'>[],
   isVacant = (path: string): boolean => !entryAt(path),
 ): (name: string) => string {
   const taken = new Set(skills.filter(({ kind }) => isManaged(kind)).map(({ id }) => fold(id)))

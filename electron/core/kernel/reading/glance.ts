@@ -1,9 +1,11 @@
 // Quick ways to tell whether a scan would find anything in a part of the library.
+import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
 import { hasChangedManifest } from '#core/kernel/manifests/keeping.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { followGivenPaths } from './given-path.ts'
@@ -34,6 +36,13 @@ export function skillLooksChanged(ctx: Context, uid: string, depth: Depth): bool
   followGivenPaths(ctx, uid)
   const skill = skillByUid(ctx, uid)
   return skill !== undefined && (looksChanged(skill, depth) || hasChangedManifest(ctx, skill))
+}
+
+/** Whether a skill of ours has just this id, and looks as it did when it was read. Call under the lock. */
+export function looksAsRead(ctx: Context, id: string, depth: Depth): boolean {
+  recoverInterrupted(ctx)
+  const skill = ctx.db.get<Pick<SkillRow, 'uid' | 'kind'>>('SELECT uid, kind FROM sm_skills WHERE id = ?', id)
+  return skill !== undefined && isManaged(skill.kind) && !skillLooksChanged(ctx, skill.uid, depth)
 }
 
 const ENTRIES = 'SELECT path, missing, entry_file, entry_stamp FROM sm_skills'

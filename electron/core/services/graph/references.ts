@@ -4,10 +4,12 @@ import type { Quote } from '#shared/model/graph.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { selectSkills } from '#core/foundation/db/select-skills.ts'
+import type { Flag } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { readBytes } from '#core/foundation/disk/read.ts'
 import { clip, decodeText } from '#core/foundation/disk/text.ts'
 import { surveyFolder } from '#core/foundation/trees/survey.ts'
+import { byUid } from '#core/kernel/skills/skills.ts'
 import { findMentions, leadsIntoSkill, MENTIONS_VERSION, type Mention } from './mentions.ts'
 import { Names, namesOf, NODE_COLUMNS, type Node, type Reference } from './names.ts'
 
@@ -19,6 +21,14 @@ const MAX_LOOK_UPS = 5
 const QUOTE_LENGTH = 200
 
 const STORED = `sm_mentions WHERE version = ${MENTIONS_VERSION}`
+const IS_SOURCE = "NOT missing AND kind != 'builtin'"
+const UNREAD = `SELECT ${NODE_COLUMNS.join()} FROM sm_skills
+  WHERE ${IS_SOURCE} AND NOT EXISTS (SELECT 1 FROM ${STORED} AND hash = entry_hash) ORDER BY +id`
+const MAY_REFER = `
+  WITH names AS MATERIALIZED (SELECT value AS text FROM json_each(@names))
+  SELECT ${NODE_COLUMNS.join()},
+    entry_hash IN (SELECT hash FROM names CROSS JOIN ${STORED} AND instr(mentions, text)) AS mentionsIt
+  FROM sm_skills WHERE ${IS_SOURCE} AND (mentionsIt OR siblings != '[]')`
 
 /** A skill that cannot be read refers to nothing. The scan reports it. */
 function bytesOf(path: string): Buffer {
@@ -32,12 +42,11 @@ function bytesOf(path: string): Buffer {
 const entryOf = (skill: Node): Buffer => bytesOf(join(skill.path, skill.entry_file))
 export const entryTextOf = (skill: Node): string => decodeText(entryOf(skill))
 
-/** Who refers to whom, as the library stands when this is made. What each SKILL.md mentions is stored by its hash. */
+/** Who refers to whom, as the library stands when this is first asked. What each SKILL.md mentions is stored by its hash. */
 export class References {
-  readonly skills: Node[]
   readonly #ctx: Context
-  readonly #sources: Node[]
-  readonly #names: Names
+  #skills: Node[] | undefined
+  #names: Names | undefined
   /** By `entry_hash`, what this has read itself. */
   readonly #read = new Map<string, Mention[]>()
   readonly #unsaved = new Map<string, Mention[]>()
@@ -46,15 +55,15 @@ export class References {
 
   constructor(ctx: Context) {
     this.#ctx = ctx
-    this.skills = [...selectSkills(ctx.db, NODE_COLUMNS)]
-    this.#sources = this.skills.filter(({ missing, kind }) => !missing && kind !== 'builtin')
-    this.#names = new Names(this.skills)
+  }
+
+  /** Read on first use. Looking for a skill that nobody names needs none of them. */
+  get skills(): Node[] {
+    return (this.#skills ??= [...selectSkills(this.#ctx.db, NODE_COLUMNS)])
   }
 
   #unread(): Node[] {
-    const stored = this.#ctx.db.all<{ hash: string }>(`SELECT hash FROM ${STORED}`)
-    const hashes = new Set(stored.map(({ hash }) => hash))
-    return this.#sources.filter(({ entry_hash }) => !hashes.has(entry_hash))
+    return this.#ctx.db.all(UNREAD)
   }
 
   #mentionsOf(skill: Node): Mention[] {
@@ -86,6 +95,7 @@ export class References {
           JSON.stringify(mentions),
         )
     })
+    for (const hash of this.#unsaved.keys()) this.#read.delete(hash)
     this.#unsaved.clear()
   }
 
@@ -102,13 +112,13 @@ export class References {
   }
 
   from(skill: Node): Reference[] {
-    return this.#names
+    return (this.#names ??= new Names(this.skills))
       .resolve(skill, this.#mentionsOf(skill))
       .filter((reference) => reference.line !== null || pointerOf(reference))
   }
 
   all(): Reference[] {
-    const references = this.#sources.flatMap((skill) => this.from(skill))
+    const references = this.skills.filter(({ missing, kind }) => !missing && kind !== 'builtin').flatMap((skill) => this.from(skill))
     this.#save()
     return references
   }
@@ -120,15 +130,16 @@ export class References {
     }
     const names = namesOf(skill)
     const hasName = (text: string): boolean => names.some((name) => text.includes(name))
-    const stored = names.flatMap((name) =>
-      this.#ctx.db.all<{ hash: string }>(`SELECT hash FROM ${STORED} AND instr(mentions, ?)`, name),
-    )
     const unread = this.#unread().filter(
       (other, index) => index < READ_AT_ONCE || hasName(fold(entryTextOf(other))),
     )
-    const likely = new Set([...stored.map(({ hash }) => hash), ...unread.map(({ entry_hash }) => entry_hash)])
-    const references = this.#sources
-      .filter(({ entry_hash, siblings }) => likely.has(entry_hash) || hasName(siblings.toLowerCase()))
+    const likely = this.#ctx.db
+      .all<Node & { mentionsIt: Flag }>(MAY_REFER, { names: JSON.stringify(names) })
+      .filter(({ mentionsIt, siblings }) => mentionsIt || hasName(siblings.toLowerCase()))
+    const references = [...byUid([...likely, ...unread]).values()]
+      .sort((a, b) => (a.id < b.id ? -1 : 1))
+      .filter((other) => other.uid !== skill.uid)
+      .filter((other) => hasName(JSON.stringify(this.#mentionsOf(other)) + other.siblings.toLowerCase()))
       .flatMap((other) => this.from(other))
     this.#save()
     return references.filter(({ to }) => to.uid === skill.uid)
