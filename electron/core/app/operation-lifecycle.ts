@@ -71,7 +71,6 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
   if (tables.has('sm_placements') || mayOutdateCopies) followProjects(settling, draft)
   const subjects = draft.ctx.focus?.skills
   const found = subjects ? await followFocused(settling, draft, subjects) : await followFound(settling, draft)
-  if (found > 0) markStandings(settling, 'outdated')
   const mayConcernAny =
     found > 0 ||
     readNewUses ||

@@ -6,7 +6,7 @@ import type { ParsedInput } from '#shared/commands/index.ts'
 import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { selectSkills } from '#core/foundation/db/kept-skills.ts'
+import { selectSkills } from '#core/foundation/db/select-skills.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { isDeviceName } from '#core/foundation/disk/portable.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
@@ -31,7 +31,8 @@ function freeId(ctx: Context, name: string): string {
     ({ rule }) => severityOf(rule) === 'error',
   )
   if (invalid) throw Refusal.of(invalid.said)
-  if (idAllocator(ctx, selectSkills(ctx.db, ['id', 'kind']))(id) !== id) throw new Refusal('error.skillExists', { skill: id })
+  if (idAllocator(ctx, selectSkills(ctx.db, ['id', 'kind']))(id) !== id)
+    throw new Refusal('error.skillExists', { skill: id })
   return id
 }
 

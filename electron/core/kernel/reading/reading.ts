@@ -14,6 +14,7 @@ import { keepManifest, type ManifestReading } from '#core/kernel/manifests/keepi
 import { skillByUid, type SkillPlace } from '#core/kernel/skills/skills.ts'
 import { noteOutsideEdit, noteSightedNews, rememberSighted } from './news.ts'
 import { storeTerms } from './terms.ts'
+import { markStandings } from '#core/kernel/records/outdated-standings.ts'
 import { storeFacts } from '#core/kernel/records/skill-rows.ts'
 
 /** What a skill's folder holds right now, ready to be stored. */
@@ -147,6 +148,7 @@ export async function rereadSkills<Skill extends SkillRecord>(
     }
     ctx.snapshots.save()
     ctx.db.write(() => {
+      markStandings(ctx, 'outdated')
       for (const [skill, reading] of batch) {
         prepare?.(skill)
         storeReading(ctx, reading)

@@ -6,6 +6,7 @@ import { parseList, type SkillFacts, type SkillRecord, type SkillStanding } from
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { applyRowChange, changesNothing, type RowChange } from '#core/kernel/journal/row-changes.ts'
 import { originColumns, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+import { markStandings } from './outdated-standings.ts'
 
 type Skill = Pick<SkillRecord, 'uid'>
 type Some<Columns extends keyof SkillRecord> = Partial<Pick<SkillRecord, Columns>>
@@ -109,7 +110,11 @@ export function storeScanned(
       return values ? { ...row, kind: 'update', values } : { ...row, kind: 'delete' }
     })
     .filter((change) => !changesNothing(db, change))
-  if (changes.length > 0) db.write(() => changes.forEach((change) => applyRowChange(db, change)))
+  if (changes.length > 0)
+    db.write(() => {
+      for (const change of changes) applyRowChange(db, change)
+      markStandings({ db }, 'outdated')
+    })
   return changes.length
 }
 

@@ -118,7 +118,9 @@ export class References {
   }
 
   all(): Reference[] {
-    const references = this.skills.filter(({ missing, kind }) => !missing && kind !== 'builtin').flatMap((skill) => this.from(skill))
+    const references = this.skills
+      .filter(({ missing, kind }) => !missing && kind !== 'builtin')
+      .flatMap((skill) => this.from(skill))
     this.#save()
     return references
   }
