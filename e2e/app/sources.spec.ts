@@ -18,16 +18,19 @@ test('installs from git, adds a card, updates through a conflict, and still has 
   app,
   home,
 }) => {
+  home.mkdir('.claude')
   await app.startWith({ alpha: undefined })
   home.write('upstream/skills/deploy/scripts/ship.sh', '#!/bin/sh\necho shipped\n')
   await enterSource(app, publish(home, { deploy: steps('a minute'), other: undefined }))
   await app.dialog.getByRole('checkbox', { name: /^other/ }).uncheck()
   await expect(app.dialog.getByLabel('Link instead of copying')).toHaveCount(0)
+  await app.dialog.getByRole('checkbox', { name: 'Claude Code' }).check()
   await app.press('Preview', app.dialog)
   await expect(app.dialog.getByRole('listitem').filter({ hasText: 'scripts/ship.sh' })).toContainText(
     'Script',
   )
   await app.finish('Add')
+  expect(home.list('.claude/skills')).toEqual(['deploy'])
   const revision = () => home.git('upstream', 'rev-parse', 'HEAD').slice(0, 7)
   await expect(app.panel.getByRole('region', { name: 'Source' })).toContainText(revision())
 

@@ -32,7 +32,11 @@ const add: Scenario = async (stage) => {
   await stage.act('skills.add', { source: stage.home.skill('source/other') })
   const source = writeSkill(stage, 'source/deploy')
   stage.home.link('source/deploy/run', 'scripts/run.sh')
-  return { args: ['add', source], command: ['skills.add', { source }], places: stage.inLibrary('deploy') }
+  return {
+    args: ['add', source, '--tool', 'claude-code'],
+    command: ['skills.add', { source, tools: ['claude-code'] }],
+    places: stage.inLibrary('deploy'),
+  }
 }
 
 const adopt: Scenario = async (stage) => {

@@ -29,6 +29,17 @@ test('skills are added and linked in one operation, which one undo takes back', 
   expect(home.list('.roo/skills')).toEqual([])
 })
 
+test('the plan that was shown is the one that is applied', async () => {
+  const { home, act, call } = startCore()
+  for (const name of 'abcdefgh') home.skill(`source/${name}`)
+  home.mkdir('shop')
+  home.git('shop', 'init')
+  const input = { source: home.path('source'), tools, project: home.path('shop') }
+  const { plan } = await call('skills.add', { ...input, dryRun: true })
+  await act('skills.add', { ...input, expectedPlan: plan.digest })
+  expect(home.list('shop/.roo/skills')).toHaveLength(8)
+})
+
 test('what is in the way stops the adding too, unless it is the same skill', async () => {
   const { home, act, call } = startCore()
   for (const folder of ['source', '.roo/skills']) home.skill(`${folder}/same`)

@@ -7,7 +7,7 @@ import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
 import { manifestOfCopy, runCopy } from '#core/foundation/trees/copy.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
-import { scriptsIn, scriptsOfCopy } from '#core/foundation/trees/scripts.ts'
+import { scriptsIn, scriptsOfCopy, type Script } from '#core/foundation/trees/scripts.ts'
 import { MAX_SKILL_FILES, walkTree } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -87,14 +87,15 @@ export class Installation {
     )
     this.#needs.set(candidate, copy.needs)
 
-    const scripts = scriptsOfCopy(whole)
+    let parsed: Script[] | undefined
+    const scripts = (): Script[] => (parsed ??= scriptsOfCopy(whole))
     const packages = packagesHashOf(copy)
     const replacement = replaces && withCardsOf(draft, replaces, whole)
     draft.place(change, replacement?.fill ?? ((to) => runCopy(copy, to)), replacement?.treeHash)
     if (replacement && held.length === 0)
       replaceCopies(draft, replaces, {
         ...replacement,
-        scripts,
+        scripts: scripts(),
         hasNewPackages: packages !== undefined,
       })
     this.#arriving.set(path, {
@@ -162,7 +163,7 @@ export class Installation {
     layout.arriving = this.#arriving
     for (const [candidate, { uid, path }] of this.added) {
       const { name, description, body } = candidate.document
-      const scripts = this.#arriving.get(path)?.scripts ?? scriptsIn(path)
+      const scripts = this.#arriving.get(path)?.scripts() ?? scriptsIn(path)
       const named = new Set([
         ...siblingsNamedIn(body),
         ...(this.#needs.get(candidate)?.siblings ?? []),

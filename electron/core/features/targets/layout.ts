@@ -25,7 +25,7 @@ export interface Target {
 
 /** A skill that the plan copies into the library, as it will be there. */
 export interface Arriving {
-  scripts: Script[]
+  scripts: () => Script[]
   /** For a tool that gets a copy. */
   copy: () => { treeHash: string; fill: Fill }
 }

@@ -47,7 +47,7 @@ interface FolderPlan {
 
 function scriptsOf({ scripts, arriving, layout }: FolderPlan, { path }: SkillRow): Script[] {
   const found =
-    scripts.get(path) ?? layout.arriving.get(path)?.scripts ?? scriptsIn(arriving.get(path) ?? path)
+    scripts.get(path) ?? layout.arriving.get(path)?.scripts() ?? scriptsIn(arriving.get(path) ?? path)
   scripts.set(path, found)
   return found
 }
@@ -139,7 +139,10 @@ async function reconcileFolder(plan: FolderPlan, emptied: Target[]): Promise<Set
   const { draft, layout, dir, placeable } = plan
   const targets = layout.targets.filter((target) => target.dir === dir)
   const held = holdPins(plan, targets, emptied)
-  const unpinned = layout.skillsOf(new Set(targets.flatMap(({ applied }) => applied)).difference(held.uids))
+  // A new skill gets another uid each time that it is planned, and the plan must come out the same.
+  const unpinned = layout
+    .skillsOf(new Set(targets.flatMap(({ applied }) => applied)).difference(held.uids))
+    .sort((a, b) => (a.id < b.id ? -1 : 1))
   const crowded = unpinned.filter(({ link_name }) => held.names.has(fold(link_name)))
   for (const skill of crowded) plan.conflicts.skipOnly(join(dir, skill.link_name), skill, 'pin.nameHeld')
   const wanted = unpinned.filter((skill) => !crowded.includes(skill))
