@@ -16,7 +16,7 @@ const LOADED_TOGETHER = {
   messages: ['shared/errors.ts'],
   sqlite: ['better-sqlite3/lib/index.js'],
   'hook-start': [
-    'hooks/events.ts',
+    'hooks/call.ts',
     'usage/hook-events.ts',
     'agents/concerns-skill.ts',
     'agents/card-moments.ts',

@@ -26,7 +26,7 @@ export function callHook(home: Home, tool: string, payload: object | string, env
 /** Where an MCP server that this process has started takes prompts. After each, it needs a moment. */
 export function promptLine(home: Home) {
   const folder = home.path(`.skills-manager/state/prompts/${process.pid}-claude-code`)
-  const isReady = () => existsSync(`${folder}/reply`) && !existsSync(`${folder}/taken`)
+  const isReady = () => existsSync(`${folder}/done`) && !existsSync(`${folder}/reply`)
   const ready = async () => {
     for (const deadline = Date.now() + 30_000; !isReady(); await setTimeout(10))
       if (Date.now() > deadline) throw new Error('The MCP server takes no prompts.')

@@ -77,6 +77,22 @@ describe.skipIf(WINDOWS)('the MCP server answers the prompt hook', () => {
     expect(fs.existsSync(line.folder)).toBe(false)
   })
 
+  test('and what others write to its pipes is neither a prompt nor a reply', async () => {
+    const { home, line, serve, ask } = await start()
+    await serve()
+    const pipe = (name: string) => join(line.folder, name)
+    const { ctimeMs } = fs.statSync(pipe('done'))
+    const program = /^hook='?([^'\n]*)/m.exec(home.read(LAUNCHER))?.[1]
+    const payload = { hook_event_name: 'UserPromptSubmit', prompt: PROMPT, session_id: 'a' }
+    fs.appendFileSync(pipe('ask'), `${program}\n${JSON.stringify(payload)}\0`)
+    await vi.waitFor(() => expect(fs.statSync(pipe('done')).ctimeMs).toBeGreaterThan(ctimeMs), 10_000)
+    expect(home.has('.skills-manager/state/told')).toBe(false)
+
+    await line.ready()
+    fs.appendFileSync(pipe('done'), '{"decision":"block"}\n')
+    expect(ask().said).toContain('invoices')
+  })
+
   test('but runs no skill itself', async () => {
     const { home, act, line, serve, ask } = await start()
     writeRouted(home)
@@ -95,9 +111,9 @@ describe.skipIf(WINDOWS)('the MCP server answers the prompt hook', () => {
     const { home, line, serve, ask } = await start()
     const byProcess = ask()
     const server = await serve()
-    fs.writeFileSync(join(line.folder, 'taken'), '')
+    fs.writeFileSync(join(line.folder, 'reply'), '')
     expect(ask()).toEqual(byProcess)
-    fs.unlinkSync(join(line.folder, 'taken'))
+    fs.unlinkSync(join(line.folder, 'reply'))
 
     const newer = home.write('newer.cjs', `require(${JSON.stringify(join(BIN, '../../out/main/hook.cjs'))})`)
     const launcher = home.read(LAUNCHER)

@@ -32,7 +32,7 @@ test("Claude Code's first prompt gets its suggestions, and a later one gets them
   expect(await say(INVOICES)).toContain(`- invoice-ocr: ${SKILLS['invoice-ocr']}`)
   const root = home.path('.skills-manager/state/prompts')
   await vi.waitFor(
-    () => expect(readdirSync(`${root}/${readdirSync(root)[0]}`)).toEqual(['ask', 'reply']),
+    () => expect(readdirSync(`${root}/${readdirSync(root)[0]}`)).toEqual(['ask', 'done']),
     30_000,
   )
   const before = starts()

@@ -61,7 +61,10 @@ export function declareLibrary({ program, session }: Cli): void {
       new Option('--index-only', 'only get ready for searches, as a large change has it done').hideHelp(),
     )
     .action(async ({ community, background, indexOnly }) => {
-      if (indexOnly) return void (await session.call('skills.prepareSearch', {}))
+      if (indexOnly) {
+        await session.call('skills.prepareSearch', {})
+        return
+      }
       const report = await session.call('app.scan', {})
       if (background) {
         setPriority(constants.priority.PRIORITY_BELOW_NORMAL)
