@@ -13,6 +13,7 @@ import { benchRunnable } from './runnable.ts'
 import { benchScale } from './scale.ts'
 import { benchSearch } from './search.ts'
 import { benchTranscripts } from './transcripts.ts'
+import { benchUses } from './uses.ts'
 
 const { values } = parseArgs({
   options: {
@@ -42,6 +43,7 @@ const benchmarks = {
   agents: benchAgents,
   runnable: benchRunnable,
   transcripts: benchTranscripts,
+  uses: () => benchUses(runs, Number(values.uses ?? 200_000)),
   // Late, because it gives those libraries uses and a preset.
   app: benchApp,
   // After those, because it gives the libraries vectors.

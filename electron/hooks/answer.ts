@@ -5,7 +5,7 @@ import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import { isBusy } from '#core/foundation/db/damage.ts'
 import { openExistingDatabase, schemaVersion } from '#core/foundation/db/database.ts'
-import { migrations } from '#core/foundation/db/migrations/index.ts'
+import { LATEST_FORMAT } from '#core/foundation/db/latest-format.ts'
 import { text } from '#core/foundation/transcripts/json.ts'
 import { hasRunnables } from '#core/kernel/manifests/stored.ts'
 import { recordHookUse } from '#core/services/usage/live.ts'
@@ -73,7 +73,7 @@ export async function replyTo(
       const { readNewUses } = await import('#core/features/agents/catch-up.ts')
       const { rememberContextWindow } = await import('#core/features/agents/context-window.ts')
       rememberContextWindow(ctx, tool, payload)
-      await readNewUses(ctx, programs).finally(() => scanIfDue(ctx, programs))
+      await readNewUses(ctx, programs, text(payload.transcript_path)).finally(() => scanIfDue(ctx, programs))
       return undefined
     }
     default:
@@ -92,10 +92,10 @@ async function openLibrary({ paths, programs }: HookCall): Promise<LightContext 
   if (!db) return undefined
   const ctx = { env: process.env, paths, db, now: Date.now }
   const found = schemaVersion(db)
-  if (found === migrations.length) return ctx
-  if (found === 0 || found > migrations.length) return undefined
+  if (found === LATEST_FORMAT) return ctx
+  if (found === 0 || found > LATEST_FORMAT) return undefined
   await (await import('./upgrade.ts')).awaitMigration(ctx, programs, found)
-  return schemaVersion(db) === migrations.length ? ctx : undefined
+  return schemaVersion(db) === LATEST_FORMAT ? ctx : undefined
 }
 
 /** PowerShell may pass a program's output through an old code page, which only ASCII survives. */

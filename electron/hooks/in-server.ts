@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
 import { openExistingDatabase, schemaVersion } from '#core/foundation/db/database.ts'
-import { migrations } from '#core/foundation/db/migrations/index.ts'
+import { LATEST_FORMAT } from '#core/foundation/db/latest-format.ts'
 import { stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { servePromptLine } from '#core/features/connections/prompt-line.ts'
 import { NEEDS_PROCESS, replyText, replyTo } from './answer.ts'
@@ -21,7 +21,7 @@ async function answerInServer(input: Uint8Array, place: HookPlace): Promise<stri
   // As a hook's process does. The server's own connection may be to a file that has since been replaced.
   const db = openExistingDatabase(paths)
   try {
-    if (!db || schemaVersion(db) !== migrations.length) return undefined
+    if (!db || schemaVersion(db) !== LATEST_FORMAT) return undefined
     const ctx = { env: process.env, paths, db, now: Date.now }
     const reply = await replyTo(call, ctx, registeredFor, { mayRun: false })
     if (reply === NEEDS_PROCESS) return undefined

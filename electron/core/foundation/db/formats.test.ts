@@ -5,6 +5,8 @@ import { LIBRARY, startCore } from '#support/core.ts'
 import { Home } from '#support/home.ts'
 import { LIBRARY_FIXTURES, lookAt, unpack } from '#support/packed-library.ts'
 import { posixTest as test } from '#support/systems.ts'
+import { LATEST_FORMAT } from './latest-format.ts'
+import { migrations } from './migrations/index.ts'
 
 const FORMATS = fs.readdirSync(LIBRARY_FIXTURES)
 
@@ -13,6 +15,8 @@ function open(format: string) {
   const seen = unpack(format, home)
   return { ...startCore(home), seen }
 }
+
+test('the hooks know the latest format', () => expect(LATEST_FORMAT).toBe(migrations.length))
 
 test.each(FORMATS)('a library of %s opens whole, and all of it can be worked on', async (format) => {
   const { home, call, act, seen } = open(format)

@@ -14,7 +14,7 @@ import { teams } from './013-teams.ts'
 import { speed } from './014-speed.ts'
 
 /**
- * Numbered from 1 and forward-only: never edit a released entry, append a new one.
+ * Numbered from 1 and forward-only: never edit a released entry, append a new one and raise `LATEST_FORMAT`.
  * Another app may own this database, so every name starts with `sm_` and nothing refers to its tables.
  */
 export const migrations: readonly string[] = [
