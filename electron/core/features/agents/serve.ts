@@ -148,7 +148,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
 export function takeOutcome(ctx: Context, input: ParsedInput<'agents.outcome'>): Promise<{ id: string }> {
   return ctx.lock.hold(ctx.job, async () => {
     // The use that the agent means may so far be only in its transcript.
-    await refreshUsage(ctx)
+    await refreshUsage(ctx, { quick: true })
     const skill = requireSkill(ctx, input.id)
     const outcome = { tool: input.tool ?? 'other', skill, cwd: input.cwd, good: input.outcome === 'good' }
     if (!recordOutcome(ctx, outcome)) throw new Refusal('error.noRecentUse', { skill: skill.id })
