@@ -1,5 +1,5 @@
 // A change to a few skills need not compare the whole library with the disk. It is planned first, and then whatever
-// the plan rests on is compared. If any of that has changed, or the plan reaches further, all is scanned and it is planned again.
+// the plan rests on is compared. If any of that has changed, or the plan reaches further, all is scanned after all.
 import { basename } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { fold } from '#shared/fold.ts'
@@ -22,10 +22,9 @@ import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { rescanLibrary } from '#core/kernel/reading/rescan.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
-import type { Subject } from './reach.ts'
+import { MOST_SUBJECTS, type Subject } from './reach.ts'
 import { isGitExclude } from './undo/derived.ts'
 
-const MOST_SUBJECTS = 50
 /** These say which folders are looked into, and which skill a folder counts as. */
 const FAR_REACHING = new Set(['sm_replaced', 'sm_renames', 'sm_tools', 'sm_projects', 'sm_trials'])
 const OF_TOOLS = new Set(['sm_placements', 'sm_targets', 'sm_hidden'])
@@ -101,12 +100,11 @@ function restsOnOutsideChange(draft: Draft, subjects: string[]): boolean {
   return readsTools(draft) && anyEntryLooksChanged(ctx, 'in tools')
 }
 
-/** A refusal, a conflict or nothing to do may all come of not knowing what is on the disk. */
+/** A refusal may come of not knowing what is on the disk. */
 async function planUnscanned(ctx: Context, plan: () => Promise<Draft>): Promise<Draft | undefined> {
   recoverInterrupted(ctx)
   try {
-    const draft = await plan()
-    return draft.isEmpty || draft.conflicts.length > 0 ? undefined : draft
+    return await plan()
   } catch (error) {
     if (error instanceof Refusal || errorCode(error) !== undefined) return undefined
     throw error
@@ -114,18 +112,18 @@ async function planUnscanned(ctx: Context, plan: () => Promise<Draft>): Promise<
 }
 
 export async function planCaughtUp(ctx: Context, plan: () => Promise<Draft>): Promise<Draft> {
-  const { focus } = ctx
-  if (focus) {
-    focus.skills = undefined
-    const draft = await planUnscanned(ctx, plan)
-    const subjects = draft && subjectsOf(draft)
-    if (subjects && keepsToOurPlaces(draft, subjects) && !restsOnOutsideChange(draft, subjects)) {
-      focus.skills = subjects.map((uid) => ({ uid, names: namesOf(ctx, uid) }))
-      return draft
-    }
+  const { focus, db } = ctx
+  if (focus) focus.skills = undefined
+  const draft = focus && (await planUnscanned(ctx, plan))
+  const plannedAt = db.version()
+  // So may a conflict, or there being nothing to do.
+  const subjects = draft && !draft.isEmpty && draft.conflicts.length === 0 && subjectsOf(draft)
+  if (subjects && keepsToOurPlaces(draft, subjects) && !restsOnOutsideChange(draft, subjects)) {
+    focus.skills = subjects.map((uid) => ({ uid, names: namesOf(ctx, uid) }))
+    return draft
   }
   await refreshLibrary(ctx, 'quick')
-  return plan()
+  return draft && db.version() === plannedAt ? draft : plan()
 }
 
 type Named = Pick<SkillRow, 'id' | 'link_name' | 'name'>

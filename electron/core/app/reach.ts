@@ -15,6 +15,8 @@ declare module '#core/foundation/context/context.ts' {
   }
 }
 
+export const MOST_SUBJECTS = 50
+
 /** Their plans name, with `draft.about` or in a row, each skill that they read. */
 const ABOUT_FEW_SKILLS = new Set<CommandName>([
   'skills.rate',
@@ -60,12 +62,14 @@ const UNRANKED = new Set<CommandName>([
   'history.principles',
   'releases.list',
   'agents.load',
+  'log.list',
 ])
 
 interface Naming {
   id?: unknown
   ids?: unknown[]
   to?: unknown
+  operation?: number
 }
 
 function isAboutFewSkills(name: CommandName, { to }: Naming): boolean {
@@ -76,9 +80,15 @@ function isAboutFewSkills(name: CommandName, { to }: Naming): boolean {
 export const needsStandings = (name: CommandName, input: object): boolean =>
   !isAboutFewSkills(name, input) && !UNRANKED.has(name)
 
+const SIZE_OF_UNDONE = `SELECT change_count AS size FROM sm_operations
+  WHERE state = 'done' AND undoes IS NULL AND id <= coalesce(@operation, id) ORDER BY id DESC`
+
 export function focusOf({ db }: Context, name: CommandName, input: object): Context['focus'] {
   if (!isAboutFewSkills(name, input)) return undefined
-  const { id, ids = [id] } = input as Naming
+  const { id, ids = [id], operation = null } = input as Naming
+  // A large plan takes longer than a scan, and might have to be made twice.
+  const undone = name === 'log.undo' ? db.get<{ size: number }>(SIZE_OF_UNDONE, { operation }) : undefined
+  if ((undone?.size ?? ids.length) > MOST_SUBJECTS) return undefined
   // What is only a skill's name here may be the very id of one that has not been seen yet.
   const isExact = (typed: unknown): boolean =>
     typeof typed !== 'string' || db.get('SELECT 1 FROM sm_skills WHERE id = ?', typed) !== undefined

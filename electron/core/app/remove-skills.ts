@@ -4,7 +4,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { listIterations } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { allSkills, requireSkills } from '#core/kernel/skills/skills.ts'
+import { requireSkills } from '#core/kernel/skills/skills.ts'
 import { allTools } from '#core/kernel/tools/catalogue.ts'
 import { tallyUsage } from '#core/services/usage/summary.ts'
 import { countOwnLines } from '#core/features/comparing/content.ts'
@@ -13,6 +13,8 @@ import { currentTree } from '#core/features/merging/write-tree.ts'
 import { noticeSharedRemoval } from '#core/features/sync/sharing.ts'
 
 const MOST_WARNINGS = 8
+const NAMESAKES =
+  'SELECT * FROM sm_skills WHERE name IN (SELECT value FROM json_each(?)) AND NOT missing ORDER BY id'
 
 /** These bring in text that its source still has. */
 const FROM_A_SOURCE = ['op.add', 'op.update', 'op.sync', 'op.acceptSynced', 'op.installProject']
@@ -38,7 +40,9 @@ function warningOfEdits(ctx: Context, skill: SkillRow, namesakes: SkillRow[]): M
 function warningsOf({ ctx, effects }: Draft, skills: SkillRow[]): Message[] {
   const leaving = new Set(skills.map(({ uid }) => uid))
   const staying = Map.groupBy(
-    allSkills(ctx).filter(({ uid, missing }) => !leaving.has(uid) && !missing),
+    ctx.db
+      .all<SkillRow>(NAMESAKES, JSON.stringify(skills.map(({ name }) => name)))
+      .filter(({ uid }) => !leaving.has(uid)),
     ({ name }) => name,
   )
   // For these, the plan already starts with when they were last used.

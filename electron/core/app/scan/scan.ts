@@ -3,8 +3,7 @@ import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
-import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
-import { skillLooksChanged } from '#core/kernel/reading/glance.ts'
+import { looksAsRead } from '#core/kernel/reading/glance.ts'
 import { successions } from '#core/kernel/tools/worktrees.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { measureLists } from '#core/services/usage/measured-lists.ts'
@@ -29,19 +28,14 @@ const MAY_BE_REINSTALLED = `SELECT 1 FROM sm_skills WHERE kind IN ('library', 'l
 const countSkills = ({ db }: Context): number =>
   db.get<{ skills: number }>("SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'")?.skills ?? 0
 
-/** Whether a skill of just this id is known, with all its files as they were read. */
-const isUnchanged = (ctx: Context, id: string): Promise<boolean> =>
-  ctx.lock.hold(ctx.job, async () => {
-    recoverInterrupted(ctx)
-    const skill = ctx.db.get<{ uid: string }>('SELECT uid FROM sm_skills WHERE id = ?', id)
-    return skill !== undefined && !skillLooksChanged(ctx, skill.uid, 'deep')
-  })
-
 export async function scan(
   ctx: Context,
   { quick, cards, ifChanged }: ParsedInput<'app.scan'>,
 ): Promise<ScanReport> {
-  if (ifChanged !== undefined && (await isUnchanged(ctx, ifChanged)))
+  if (
+    ifChanged !== undefined &&
+    (await ctx.lock.hold(ctx.job, async () => looksAsRead(ctx, ifChanged, 'deep')))
+  )
     return { skills: countSkills(ctx), changedSkills: 0, transcriptsRead: 0, newUses: 0, skipped: [] }
   const startedAt = performance.now()
   const report = await ctx.lock.hold(ctx.job, async () => {
@@ -70,6 +64,11 @@ export async function scan(
     const { followRanking } = await import('./follow-ranking.ts')
     await followRanking(ctx).catch(skip)
   }
+  // Without this, each revision would search every new skill's text for those that depend on it.
+  if (!quick)
+    await import('#core/services/graph/references.ts')
+      .then(({ References }) => new References(ctx).catchUp())
+      .catch(skip)
   if (!quick && readSettings(ctx).readPrompts) {
     const share = (performance.now() - startedAt) * SHARE_FOR_LEARNING
     const deadline = performance.now() + (ctx.via === 'cli' ? Math.min(share, MOST_LEARNING_MS) : share)

@@ -5,7 +5,7 @@ import { Lock } from '#core/foundation/db/lock.ts'
 import { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { Downloads } from '#core/foundation/disk/downloads.ts'
 import { Embedder } from '#core/foundation/embeddings/embedder.ts'
-import { rescore } from '#core/services/ranking/rescore.ts'
+import { rescoreUse } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { lastSerial } from '#core/services/usage/uses.ts'
 
@@ -35,7 +35,7 @@ export async function readNewUses(light: LightContext, programs: string, transcr
     await readTranscripts(ctx, { named: transcript ? [transcript] : [] })
     const serial = String(lastSerial(ctx))
     if (serial === readMeta(ctx.db, RANKED_UP_TO)) return
-    await rescore(ctx)
+    await rescoreUse(ctx)
     writeMeta(ctx.db, RANKED_UP_TO, serial)
   })
 }

@@ -7,7 +7,7 @@ import { recheckAttribution } from '#core/services/usage/counting.ts'
 import { isFullListingDue } from '#core/services/usage/transcript-listing.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { noticeProjects, noticeWorktrees } from '#core/services/usage/notice-projects.ts'
-import { rescore } from './rescore.ts'
+import { rescore, settleStandings } from './rescore.ts'
 
 /** Reads what is new in the agents' transcripts, and rescores. Call under the lock. */
 export async function refreshUsage(
@@ -18,13 +18,13 @@ export async function refreshUsage(
   const report = await readTranscripts(ctx, quick && !isFullListingDue(ctx) ? { named: [] } : 'full')
   const noticed = report.transcriptsRead > 0 ? noticeProjects(ctx) : 0
   if (noticed + noticeWorktrees(ctx) > 0) await rescanFound(ctx)
-  await rescore(ctx)
+  await settleStandings(ctx)
   return report
 }
 
-/** Brings the database up to date with the folders, and rescores if a skill changed. Call under the lock. */
+/** Brings the database up to date with the folders, and rescores after a change or a deep look. Call under the lock. */
 export async function refreshLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
   const report = await rescanLibrary(ctx, depth)
-  if (report.changedSkills > 0) await rescore(ctx)
+  if (report.changedSkills > 0 || depth === 'deep') await rescore(ctx)
   return report
 }

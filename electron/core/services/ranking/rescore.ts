@@ -135,7 +135,7 @@ export async function rescoreUse(ctx: Context, uids?: string[]): Promise<void> {
   const { db } = ctx
   if (areStandingsOutdated(ctx) && !db.get('SELECT 1 FROM sm_skills LIMIT 1 OFFSET ?', FEW_SKILLS))
     return rescore(ctx)
-  const tallies = tallyUsage(ctx)
+  const tallies = tallyUsage(ctx, uids)
   const stored: Standing[] = uids
     ? uids.flatMap((uid) => skillByUid(ctx, uid) ?? [])
     : db.all(WITH_USE, JSON.stringify([...tallies.keys()]))
