@@ -63,14 +63,14 @@ export class App {
   }
 
   /** `cluttered` adds the mess that `npm run demo` opens with. */
-  async startDemo({ cluttered = false } = {}) {
+  async startDemo({ cluttered = false, env = {} } = {}) {
     const demo = { SKILLS_MANAGER_DEMO: '1' }
     for (const script of cluttered ? ['seed', 'clutter'] : ['seed'])
       execFileSync(ELECTRON, [`scripts/demo/${script}.ts`], {
         cwd: ROOT,
         env: { ...this.home.env, ...demo, ELECTRON_RUN_AS_NODE: '1' },
       })
-    return this.start(demo)
+    return this.start({ ...demo, ...env })
   }
 
   /** Starts past the first launch, with these skills (name and body) in the library and Claude Code installed. */
