@@ -69,6 +69,7 @@ class Judge {
   readonly #inferred: Map<string, Listed>
   readonly #tidies: { at: number; tools: string }[]
   readonly #today = new Map<string, SizedEntry[]>()
+  readonly #loads = new WeakMap<PastConversation, Load[]>()
   readonly #copies = new Map<string, Set<string>>()
 
   constructor(ctx: Context) {
@@ -151,7 +152,8 @@ class Judge {
     if (!entry && (skill.kind === 'builtin' || !isForProjects(ctx, project ? [project] : [])(skill)))
       return undefined
 
-    const loads = this.#loadsIn(ask, past)
+    const loads = this.#loads.get(past) ?? this.#loadsIn(ask, past)
+    this.#loads.set(past, loads)
     const wasStopped = past.events.some(({ kind, turn }) => kind === 'interrupt' && turn === prompt.turn)
     const inTurn = loads.filter(({ turn }) => turn === prompt.turn)
     if (loads.some((load) => isSame(load.skill, skill)) || inTurn.some(({ typed }) => typed)) return undefined
