@@ -23,9 +23,7 @@ export function slugOf(title: string): string {
   return clip(words, MAX_SLUG_CHARACTERS).replaceAll(/^-|-$/g, '') || 'card'
 }
 
-function freeSlug(draft: Draft, skill: SkillRow, title: string): string {
-  // A card that was named by hand may differ from this one by case alone.
-  const named = new Set(readCards(skill).map(({ slug }) => fold(slug)))
+function freeSlug(draft: Draft, skill: SkillRow, title: string, named: Set<string>): string {
   return firstFree(
     slugOf(title),
     (each) =>
@@ -47,22 +45,34 @@ export function requireCard(skill: SkillRow, typed: string, preferRetired = fals
   return card
 }
 
-/** `pending` holds the cards that this operation has written so far, and gains this one. */
-export function writeCard(
-  draft: Draft,
-  skill: SkillRow,
-  content: CardContent,
-  pending = new Map<string, string>(),
-): Card {
-  const card = hideSecretsInFields(draft, content)
-  const slug = freeSlug(draft, skill, card.title)
-  const path = cardPath(slug)
-  const text = renderCard(card, isChinese(Object.values(card).join(' ')))
-  draft.write(mutablePath(skill, path), text, skill.id)
-  if (pending.size === 0 && skill.card_count === 0 && !skill.points_to_cards && !skill.pointer_dismissed)
-    draft.notice(protectionOf(skill) === 'changed' ? 'notice.pointerLater' : 'notice.pointerProposed', {
-      skill: skill.id,
-    })
-  updateCardIndex(draft, skill, pending.set(path, text))
-  return { ...card, slug, path, retired: false, extra: '' }
+/** Writes new cards of one skill. `finish` lists them in its index. */
+export function cardWriter(draft: Draft, skill: SkillRow) {
+  // A card that was named by hand may differ from a new one by case alone.
+  const named = new Set(readCards(skill).map(({ slug }) => fold(slug)))
+  const written = new Map<string, string>()
+  const write = (content: CardContent): { card: Card; text: string } => {
+    const card = hideSecretsInFields(draft, content)
+    const slug = freeSlug(draft, skill, card.title, named)
+    const path = cardPath(slug)
+    const text = renderCard(card, isChinese(Object.values(card).join(' ')))
+    draft.write(mutablePath(skill, path), text, skill.id)
+    if (written.size === 0 && skill.card_count === 0 && !skill.points_to_cards && !skill.pointer_dismissed)
+      draft.notice(protectionOf(skill) === 'changed' ? 'notice.pointerLater' : 'notice.pointerProposed', {
+        skill: skill.id,
+      })
+    named.add(slug)
+    written.set(path, text)
+    return { card: { ...card, slug, path, retired: false, extra: '' }, text }
+  }
+  const finish = (): void => {
+    if (written.size > 0) updateCardIndex(draft, skill, written)
+  }
+  return { write, finish }
+}
+
+export function writeCard(draft: Draft, skill: SkillRow, content: CardContent): Card {
+  const writer = cardWriter(draft, skill)
+  const { card } = writer.write(content)
+  writer.finish()
+  return card
 }

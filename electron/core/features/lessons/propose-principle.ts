@@ -17,7 +17,7 @@ import { putProposal, updateProposal } from '#core/features/editing/proposal-row
 import { areDifferentRules } from './choices.ts'
 import { lessonOf } from './lesson-proposal.ts'
 import { ALIKE, likeness, termsIn } from './likeness.ts'
-import { countOccasions, notesOf, occasionsIn, toNote } from './note-rows.ts'
+import { countOccasions, notesOfCard, occasionsIn, toNote } from './note-rows.ts'
 import { oneLine, principleOf } from './prefill.ts'
 import { principlesIn, withPrinciple } from './principle-text.ts'
 import { goesAgainst, saysTheSame } from './stance.ts'
@@ -34,7 +34,11 @@ function proposalsFrom(
   card: Card,
 ): { row: ProposalRow; evidence: LessonEvidence }[] {
   return draft.ctx.db
-    .all<ProposalRow>('SELECT * FROM sm_proposals WHERE skill_uid = ? ORDER BY id', skill.uid)
+    .all<ProposalRow>(
+      'SELECT * FROM sm_proposals WHERE skill_uid = ? AND instr(evidence, ?) ORDER BY id',
+      skill.uid,
+      JSON.stringify(card.slug),
+    )
     .flatMap((row) => {
       const evidence = lessonOf(row)
       return evidence?.card.slug === card.slug ? [{ row, evidence }] : []
@@ -83,7 +87,7 @@ export function updatePrincipleProposal(
 ): void {
   const base = entryText(draft, skill)
   if (card.retired || !base) return
-  const rows = given.notes ?? notesOf(draft.ctx, skill, [card]).filter((note) => note.card !== null)
+  const rows = given.notes ?? notesOfCard(draft.ctx, skill, card)
   const occurrences = rows.map((row) => toNote(skill, { ...row, card: card.slug }))
   const occasions = countOccasions(occurrences)
   const earlier = proposalsFrom(draft, skill, card)
