@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { entriesIn, indexFile, numbersIn, readIndex } from '#core/services/matcher/index-file.ts'
@@ -110,6 +110,21 @@ test('the search index follows each change to a skill without a scan', async () 
   remove(indexFile(context.paths))
   await refreshMatchIndex(context)
   expect(postings()).toEqual(followed)
+})
+
+test('rating a skill goes through no table of all skills or iterations', async () => {
+  const { act, context } = await library()
+  const { db } = context
+  const spies = [vi.spyOn(db, 'all'), vi.spyOn(db, 'get')]
+  await act('skills.rate', { id: 'alpha', rating: 'good' })
+  const queries = spies.flatMap(({ mock }) => mock.calls).filter(([sql]) => /^\s*(SELECT|WITH)/.test(sql))
+  const scanning = queries.filter(([sql, ...values]) =>
+    db
+      .all<{ detail: string }>(`EXPLAIN QUERY PLAN ${sql}`, ...values)
+      .some(({ detail }) => /^SCAN (sm_skills|sm_iterations)\b(?!.*(_population|_missing))/.test(detail)),
+  )
+  expect(queries.length).toBeGreaterThan(10)
+  expect(scanning).toEqual([])
 })
 
 test('in a large library a change rewrites one row, and figures are as if worked out from nothing when shown', async () => {

@@ -3,8 +3,8 @@ import { keptSkillFinder, selectSkills } from '#core/foundation/db/select-skills
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { allSkills, byUid, skillByUid } from './skills.ts'
 
-/** Beyond this, reading all at once is quicker. */
-const MOST_READ_SINGLY = 150
+/** Beyond this many, and this share of the library, reading all at once is quicker. */
+const MOST_READ_SINGLY = { count: 150, share: 0.2 }
 
 /** Every skill by uid, each read when it is first needed. A plan edits it as it goes. */
 export class SkillLookup {
@@ -13,6 +13,7 @@ export class SkillLookup {
   readonly #read = new Map<string, SkillRow | undefined>()
   readonly #edits = new Map<string, SkillRow | undefined>()
   #findKept: ReturnType<typeof keptSkillFinder>
+  #total: number | undefined
   #all: Map<string, SkillRow> | undefined
 
   constructor(ctx: Context) {
@@ -27,6 +28,12 @@ export class SkillLookup {
     return this.#all
   }
 
+  #hasReadMany(): boolean {
+    if (this.#read.size <= MOST_READ_SINGLY.count) return false
+    this.#total ??= this.#ctx.db.get<{ total: number }>('SELECT count(*) AS total FROM sm_skills')?.total ?? 0
+    return this.#read.size > MOST_READ_SINGLY.share * this.#total
+  }
+
   #edited<Row extends Pick<SkillRow, 'uid'>>(rows: readonly Row[]): readonly (Row | SkillRow)[] {
     if (this.#edits.size === 0) return rows
     const edited: Map<string, Row | SkillRow | undefined> = byUid(rows)
@@ -37,7 +44,7 @@ export class SkillLookup {
   /** As it is in the database, whatever the plan does to it. */
   stored(uid: string): SkillRow | undefined {
     if (this.#read.size === 0 && !this.#all) this.#findKept = keptSkillFinder(this.#ctx.db)
-    if (this.#all || (!this.#findKept && this.#read.size > MOST_READ_SINGLY)) return this.#readAll().get(uid)
+    if (this.#all || (!this.#findKept && this.#hasReadMany())) return this.#readAll().get(uid)
     if (!this.#read.has(uid))
       this.#read.set(uid, this.#findKept ? this.#findKept(uid) : skillByUid(this.#ctx, uid))
     return this.#read.get(uid)

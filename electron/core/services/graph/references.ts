@@ -135,8 +135,9 @@ export class References {
     const unread = this.#unread().filter(
       (other, index) => index < READ_AT_ONCE || hasName(fold(entryTextOf(other))),
     )
+    const shortest = names.filter((name) => !names.some((other) => other !== name && name.includes(other)))
     const likely = this.#ctx.db
-      .all<Node & { mentionsIt: Flag }>(MAY_REFER, { names: JSON.stringify(names) })
+      .all<Node & { mentionsIt: Flag }>(MAY_REFER, { names: JSON.stringify(shortest) })
       .filter(({ mentionsIt, siblings }) => mentionsIt || hasName(siblings.toLowerCase()))
     const references = [...byUid([...likely, ...unread]).values()]
       .sort((a, b) => (a.id < b.id ? -1 : 1))

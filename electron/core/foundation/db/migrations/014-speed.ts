@@ -103,4 +103,14 @@ const uses = `
   CREATE TABLE sm_transcript_folders (path TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
   `
 
-export const speed = uses
+// What a change to one skill looks up, so that it need not go through all the others.
+const changes = `
+  CREATE INDEX sm_skills_added ON sm_skills (added_at);
+  CREATE INDEX sm_skills_missing ON sm_skills (uid) WHERE missing;
+  CREATE INDEX sm_skills_population ON sm_skills (usage_freq, community_score)
+    WHERE (usage_freq > 0 OR community_score IS NOT NULL) AND NOT missing AND kind != 'builtin';
+  CREATE INDEX sm_iterations_at ON sm_iterations (at);
+  CREATE INDEX sm_mentions_version ON sm_mentions (version, hash);
+  `
+
+export const speed = uses + changes
