@@ -5,10 +5,11 @@ import { Home } from '#support/home.ts'
 const KEEP_LOADED_CODE = `process.on('exit', () => {
   const fs = require('node:fs')
   const built = Object.keys(require.cache).filter((file) => file.endsWith('.cjs'))
+  fs.writeFileSync('built-in', process.moduleLoadList.join())
   fs.writeFileSync('loaded', built.map((file) => fs.readFileSync(file, 'utf8')).join())
 })`
 
-test('everyday commands that read no skill do not load the YAML parser', () => {
+test('everyday commands that read no skill load neither the YAML parser nor the means to start a program', () => {
   const home = new Home()
   home.write('probe.cjs', KEEP_LOADED_CODE)
   const { ok } = cliFor(home, { NODE_OPTIONS: '--require ./probe.cjs' })
@@ -21,4 +22,5 @@ test('everyday commands that read no skill do not load the YAML parser', () => {
   expect(loadsParser('add', home.skill('source/deploy'))).toBe(true)
   expect(loadsParser('switch', 'on', 'deploy', '--tool', 'claude-code')).toBe(false)
   expect(loadsParser('list')).toBe(false)
+  expect(home.read('built-in')).not.toContain('NativeModule child_process')
 })

@@ -1,5 +1,6 @@
-import { lstatSync, realpathSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import fs, { lstatSync, realpathSync } from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { codesOf, LIBRARY, refusal, startCore } from '#support/core.ts'
 import { skillText } from '#support/home.ts'
 import { Upstream } from '#support/upstream.ts'
@@ -38,6 +39,20 @@ test('the plan that was shown is the one that is applied', async () => {
   const { plan } = await call('skills.add', { ...input, dryRun: true })
   await act('skills.add', { ...input, expectedPlan: plan.digest })
   expect(home.list('shop/.roo/skills')).toHaveLength(8)
+})
+
+test("a source's script is read once, for every check and every tool", async () => {
+  const { home, act } = startCore()
+  const source = home.skill('source/deploy')
+  home.write('source/deploy/scripts/run.sh', `#!/bin/sh\n${'echo shipped\n'.repeat(20)}`)
+  const opened = vi.spyOn(fs, 'openSync')
+  syncBuiltinESMExports()
+  onTestFinished(() => {
+    opened.mockRestore()
+    syncBuiltinESMExports()
+  })
+  await act('skills.add', { source, tools })
+  expect(opened.mock.calls.filter(([path]) => /source.deploy.scripts.run/.test(String(path)))).toHaveLength(1)
 })
 
 test('what is in the way stops the adding too, unless it is the same skill', async () => {

@@ -96,8 +96,9 @@ export const aboutNeeds = (
 
 /** Why the source's submodules and Git LFS files at or on the way to these real paths were not fetched. */
 export function failuresAt(source: Fetched, paths: string[]): [path: string, cause: Message][] {
+  if (!source.commit) return []
   const places = paths.map((path) => pathIn(source, path) || '.')
-  return [...(source.commit?.failures ?? [])].filter(([path]) =>
+  return [...source.commit.failures].filter(([path]) =>
     places.some((place) => isAt(path, place) || isAt(place, path)),
   )
 }
