@@ -41,7 +41,7 @@ test('the plan that was shown is the one that is applied', async () => {
   expect(home.list('shop/.roo/skills')).toHaveLength(8)
 })
 
-test("a source's script is read once, for every check and every tool", async () => {
+test("a source's script is read once for all its checks", async () => {
   const { home, act } = startCore()
   const source = home.skill('source/deploy')
   home.write('source/deploy/scripts/run.sh', `#!/bin/sh\n${'echo shipped\n'.repeat(20)}`)
