@@ -1,5 +1,5 @@
 import './library.css'
-import { CloudDownload, Compass, FolderInput, Library, Plus, Search, Signpost } from 'lucide-react'
+import { Compass, FolderInput, Library, Plus, Search, Signpost } from 'lucide-react'
 import { useMemo } from 'react'
 import type { Ranked } from '#shared/model/listing.ts'
 import { Button } from '../components/Button.tsx'
@@ -15,7 +15,7 @@ import { CardHits } from '../lessons/CardHits.tsx'
 import { openMatcher } from '../match/Matcher.tsx'
 import { SkillPanel } from '../skill/SkillPanel.tsx'
 import { chooseSource } from '../sources/PickDialog.tsx'
-import { checkForUpdates, KnownUpdatesButton } from '../sources/UpdatesDialog.tsx'
+import { UpdatesButton } from '../sources/UpdatesDialog.tsx'
 import { t } from '../text/language.ts'
 import { FACETS, groupRows, rowsUnder, sectionRows, sortSkills } from './arrange.ts'
 import { Footer } from './Footer.tsx'
@@ -164,12 +164,7 @@ export function LibraryScreen() {
                 <span className="clip">{t('action.match')}</span>
               </Button>
             )}
-            <KnownUpdatesButton />
-            {skills.some(({ origin }) => origin) && (
-              <Button icon={CloudDownload} onClick={() => checkForUpdates()}>
-                {t('action.checkUpdates')}
-              </Button>
-            )}
+            {skills.some(({ origin }) => origin) && <UpdatesButton />}
             <Button icon={FolderInput} onClick={chooseSource}>
               {t('action.addSkills')}
             </Button>

@@ -1,3 +1,4 @@
+import { CloudDownload } from 'lucide-react'
 import { useState } from 'react'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import { Button } from '../components/Button.tsx'
@@ -78,20 +79,24 @@ function UpdatesDialog({ report: { skills, newSiblings } }: { report: UpdateRepo
   )
 }
 
-/** Leads to the updates that are already known, as from the daily check. */
-export function KnownUpdatesButton() {
+/** Leads to the updates that are already known, as from the daily check, or else checks for some. */
+export function UpdatesButton() {
   const skills = useSkills().flatMap(({ id, update }) =>
     update && hasUpdate(update) ? { id, state: update, said: null } : [],
   )
-  if (skills.length === 0) return null
+  if (skills.length === 0)
+    return (
+      <Button icon={CloudDownload} onClick={() => checkForUpdates()}>
+        {t('action.checkUpdates')}
+      </Button>
+    )
   return (
     <Button
-      look="quiet"
-      className="shrinks"
+      icon={CloudDownload}
       title={t('update.waitingHint')}
       onClick={() => openDialog(() => <UpdatesDialog report={{ skills, newSiblings: [] }} />)}
     >
-      <span className="clip">{t('update.found', { count: skills.length })}</span>
+      {t('update.known', { count: skills.length })}
     </Button>
   )
 }
