@@ -160,3 +160,11 @@ export const doneIfSkillSays =
     if (!loaded) return { toolCall: { name: 'Skill', input: { skill } } }
     return { text: loaded.content.includes(words) ? 'Done' : 'Hm' }
   }
+
+/** A simulated agent that loads a skill, and then says whatever it read. */
+export const parrotOf =
+  (skill: string) =>
+  ({ messages }: ModelRequest) =>
+    messages.length === 1
+      ? { toolCall: { name: 'Skill', input: { skill } } }
+      : { text: messages.at(-1)?.content }

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { expect } from '@playwright/test'
 import { cliFor } from '#support/cli.ts'
-import type { ModelRequest } from '#support/models.ts'
+import { parrotOf, type ModelRequest } from '#support/models.ts'
 import { addedIn, FEEDBACK, isEvaluator, isOptimiser, scriptedOptimizer } from '#support/optimizer.ts'
 import { expectAccessible } from './support/accessibility.ts'
 import type { App } from './support/app.ts'
@@ -11,11 +11,7 @@ import { test } from './support/model.ts'
 const MODEL = 'claude-haiku-4-5'
 const METHOD = '.skills-manager/skills/greet/SKILL.md'
 
-/** A simulated agent that loads the skill, and then says whatever it read. */
-const parrot = ({ messages }: ModelRequest) =>
-  messages.length === 1
-    ? { toolCall: { name: 'Skill', input: { skill: 'greet' } } }
-    : { text: messages.at(-1)?.content }
+const parrot = parrotOf('greet')
 
 /** Keeps the model's answers back until the test lets them go. */
 class Holds {

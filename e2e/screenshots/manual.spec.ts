@@ -3,25 +3,22 @@ import { fileURLToPath } from 'node:url'
 import { expect } from '@playwright/test'
 import { LIBRARY } from '#support/core.ts'
 import { scriptedOptimizer } from '#support/optimizer.ts'
-import type { ModelRequest } from '#support/models.ts'
+import { parrotOf } from '#support/models.ts'
 import { test } from '../app/support/model.ts'
 
-/** A simulated agent that loads the skill, and then says whatever it read. */
-const parrot = ({ messages }: ModelRequest) =>
-  messages.length === 1
-    ? { toolCall: { name: 'Skill', input: { skill: 'commit-message' } } }
-    : { text: messages.at(-1)?.content }
+const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
 
 test('the pictures in docs/images', async ({ app, home, model }) => {
-  const { env } = await model(scriptedOptimizer({ totals: [60, 72, 92], otherwise: parrot }))
-  const page = await app.startDemo({ cluttered: true, env })
+  const { env } = await model(
+    scriptedOptimizer({ totals: [60, 72, 92], otherwise: parrotOf('commit-message') }),
+  )
+  const page = await app.startDemo({ cluttered: true, env: { ...env, FONTCONFIG_FILE: here('fonts.conf') } })
   await page.setViewportSize({ width: 1280, height: 800 })
   const take = async (name: string) => {
     await page.mouse.move(100, 500)
     // Until late answers have arrived.
     await page.waitForTimeout(2000)
-    const path = fileURLToPath(new URL(`../../docs/images/${name}.png`, import.meta.url))
-    await page.screenshot({ path, animations: 'disabled' })
+    await page.screenshot({ path: here(`../../docs/images/${name}.png`), animations: 'disabled' })
   }
 
   await app.press('Tidy…')
