@@ -51,7 +51,7 @@ test("a source's script is read once for all its checks", async () => {
     opened.mockRestore()
     syncBuiltinESMExports()
   })
-  await act('skills.add', { source, tools })
+  await act('skills.add', { source })
   expect(opened.mock.calls.filter(([path]) => /source.deploy.scripts.run/.test(String(path)))).toHaveLength(1)
 })
 
