@@ -25,10 +25,17 @@ export class Clusters {
   readonly #seen = new Set<number>()
   readonly #turns = new Set<string>()
   readonly #groups = new Map<string, BySkill>()
+  readonly #bySerial: Map<number, Evidence>
+  readonly #byTurn: Map<string, Evidence[]>
 
-  constructor(db: Database, attribution: Attribution) {
+  /** The turns of the events that will be `asked` about are read at once, which is far quicker than one by one. */
+  constructor(db: Database, attribution: Attribution, asked: number[]) {
     this.#db = db
     this.#attribution = attribution
+    const turns = "SELECT turn FROM json_each(?) CROSS JOIN sm_events ON serial = value WHERE turn <> ''"
+    const events = this.#events(`turn IN (${turns})`, JSON.stringify(asked))
+    this.#bySerial = new Map(events.map((event) => [event.serial, event]))
+    this.#byTurn = Map.groupBy(events, ({ turn }) => turn)
   }
 
   #events(where: string, ...parameters: (string | number)[]): Evidence[] {
@@ -39,7 +46,7 @@ export class Clusters {
     const { turn } = event
     if (this.#turns.has(turn) || (turn === '' && !staysTurnless(event))) return []
     this.#turns.add(turn)
-    const events = this.#events('turn = ?', turn)
+    const events = this.#byTurn.get(turn) ?? this.#events('turn = ?', turn)
     return turn === '' ? events.filter(staysTurnless) : events
   }
 
@@ -102,7 +109,8 @@ export class Clusters {
         this.#seen.add(event.serial)
       }
     }
-    if (!this.#seen.has(serial)) add(this.#events('serial = ?', serial))
+    const known = this.#bySerial.get(serial)
+    add(known ? [known] : this.#events('serial = ?', serial))
     // It grows during the loop.
     for (const event of cluster) {
       add(this.#inTurn(event))

@@ -195,9 +195,10 @@ test('after a new use, no command reads a row for each old one', async () => {
     await call('app.scan', {})
     await act('skills.rate', { id: 'alpha', rating: 'good' })
     await addSkills('gamma')
+    await act('skills.rename', { id: 'alpha', name: 'omega' })
     await call('insights.get', {})
     await call('graph.get', {})
-    expect((await call('skills.show', { id: 'alpha' })).signals.usage.raw).toBe(old + 1)
+    expect((await call('skills.show', { id: 'omega' })).signals.usage.raw).toBe(old + 1)
     return get.mock.calls.length + all.mock.results.flatMap(({ value }) => value).length
   }
   expect(await rowsRead(2500)).toBeLessThan((await rowsRead(10)) + 100)

@@ -25,7 +25,6 @@ function countBatch(ctx: Context): void {
   const { db } = ctx
   const attribution = new Attribution(ctx)
   if (readMeta(db, ATTRIBUTED) !== RULES) followAttribution(db, attribution)
-  const clusters = new Clusters(db, attribution)
   const store = new UseStore(db, attribution)
   const batch = db.all<{ serial: number }>(
     'SELECT serial FROM sm_uncounted ORDER BY serial LIMIT ?',
@@ -33,6 +32,7 @@ function countBatch(ctx: Context): void {
   )
   // The set grows during the loop, because a cluster may have fallen apart.
   const waiting = new Set(batch.map(({ serial }) => serial))
+  const clusters = new Clusters(db, attribution, [...waiting])
   const counted = new Set<number>()
   for (const seed of waiting) {
     if (counted.has(seed)) continue

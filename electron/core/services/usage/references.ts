@@ -11,7 +11,10 @@ export const RULES = '1'
 function meaningOf(reference: Reference, attribution: Attribution): string {
   const { kind, name, skill_uid } = reference
   const overTime = (each: Reference) =>
-    [...attribution.renamedAt(name), Infinity].map((at) => [at, attribution.skillOf({ ...each, at })])
+    [...attribution.renamedAt(name), Infinity]
+      .map((at) => [at, attribution.skillOf({ ...each, at })])
+      // Most renames change nothing about whom a name meant.
+      .filter(([, uid], index, all) => index === all.length - 1 || uid !== all[index + 1]?.[1])
   return JSON.stringify([
     RULES,
     overTime(reference),
