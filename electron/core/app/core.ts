@@ -137,7 +137,7 @@ export function openCore({
           await keepAgentsCurrent(context)
         }
         // An answer that is observed is asked for again when the figures change, so it need not wait for them.
-        if (!options?.observer && needsStandings(name, parsed) && areStandingsOutdated(ctx))
+        if (!options?.observer && areStandingsOutdated(ctx) && needsStandings(ctx, name, parsed))
           await ctx.lock.hold(ctx.job, () => rescore(ctx)).catch(ignoreFullDisk)
         const focus = focusOf(ctx, name, parsed)
         const result = await observers.run(options?.observer, () => handle({ ...ctx, focus }, parsed))

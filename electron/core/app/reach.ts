@@ -51,9 +51,6 @@ const ABOUT_FEW_SKILLS = new Set<CommandName>([
 const UNRANKED = new Set<CommandName>([
   'app.scan',
   'skills.add',
-  'presets.create',
-  'targets.apply',
-  'targets.unapply',
   'embeddings.choose',
   'embeddings.fill',
   'files.read',
@@ -64,6 +61,9 @@ const UNRANKED = new Set<CommandName>([
   'agents.load',
   'log.list',
 ])
+
+/** These go by the ranking only through a Top N. */
+const LINKING = new Set<CommandName>(['presets.create', 'targets.apply', 'targets.unapply'])
 
 interface Naming {
   id?: unknown
@@ -77,8 +77,10 @@ function isAboutFewSkills(name: CommandName, { to }: Naming): boolean {
   return ABOUT_FEW_SKILLS.has(name) && !(name === 'targets.switch' && to === 'reset')
 }
 
-export const needsStandings = (name: CommandName, input: object): boolean =>
-  !isAboutFewSkills(name, input) && !UNRANKED.has(name)
+export function needsStandings({ db }: Context, name: CommandName, input: object): boolean {
+  if (LINKING.has(name)) return db.get('SELECT 1 FROM sm_presets WHERE top IS NOT NULL') !== undefined
+  return !isAboutFewSkills(name, input) && !UNRANKED.has(name)
+}
 
 const SIZE_OF_UNDONE = `SELECT change_count AS size FROM sm_operations
   WHERE state = 'done' AND undoes IS NULL AND id <= coalesce(@operation, id) ORDER BY id DESC`
