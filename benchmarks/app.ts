@@ -3,10 +3,11 @@ import { DAY_MS } from '#shared/score.ts'
 import { writeClaudeTurn } from '#support/captures.ts'
 import type { Home } from '#support/home.ts'
 import { App } from '../e2e/app/support/app.ts'
+import { changeRows } from './app/changes.ts'
 import { longTasksWhileScrolling, timeKeystrokes } from './app/input.ts'
 import { APP, EMPTY_WINDOW, launch, watchMemory } from './app/launch.ts'
 import { counted } from './corpus.ts'
-import type { Row } from './measure.ts'
+import { p95, type Row } from './measure.ts'
 import { libraryOf, settleDisk } from './workplace.ts'
 
 const BASELINE = 'An empty window'
@@ -51,14 +52,17 @@ async function launchRow(home: Home, ranking: string[], runs: number): Promise<R
 type Readings = Awaited<ReturnType<typeof watchMemory>>
 
 const memoryRows = (count: number, ours: Readings, theirs: Readings): Row[] =>
-  ['resident', 'proportional'].map((measure) => ({
-    work: `Memory, ${measure}, ${counted(count)} skills`,
-    baseline: BASELINE,
-    unit: 'MB',
-    ours: ours.map((reading) => reading[measure]),
-    theirs: theirs.map((reading) => reading[measure]),
-    target: { atMost: 1.5 },
-  }))
+  ['resident', 'proportional'].flatMap((measure) => {
+    const row = (what: string, which: keyof Readings, atMost: number): Row => ({
+      work: `${what}, ${measure}, ${counted(count)} skills`,
+      baseline: BASELINE,
+      unit: 'MB',
+      ours: ours[which].map((reading) => reading[measure]),
+      theirs: theirs[which].map((reading) => reading[measure]),
+      target: { atMost },
+    })
+    return [row('Memory', 'steady', 1.5), row('Peak memory at start-up', 'peak', 1.4)]
+  })
 
 async function inputRows(home: Home, count: number): Promise<Row[]> {
   const app = new App(home)
@@ -69,13 +73,14 @@ async function inputRows(home: Home, count: number): Promise<Row[]> {
       .getByText(`${counted(count)} skills`)
       .waitFor()
     await page.waitForTimeout(START_UP_SCAN_MS)
-    const keys = (await timeKeystrokes(page)).sort((a, b) => a - b)
+    const keys = await timeKeystrokes(page)
     const longTasks = await longTasksWhileScrolling(page, count)
+    const changes = await changeRows(app, count)
     assert.deepEqual(app.errors, [])
     return [
       {
         work: `Keystroke to results, p95 of ${keys.length}, ${counted(count)} skills`,
-        ours: [keys[Math.ceil(0.95 * keys.length) - 1]],
+        ours: [p95(keys)],
         target: { under: 50 },
       },
       {
@@ -84,6 +89,7 @@ async function inputRows(home: Home, count: number): Promise<Row[]> {
         ours: [longTasks],
         target: { under: 1 },
       },
+      ...changes,
     ]
   } finally {
     await app.electron.close()

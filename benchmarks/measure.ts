@@ -20,6 +20,8 @@ export function time(work: () => unknown): number {
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
+export const p95 = (values: number[]) => values.toSorted((a, b) => a - b)[Math.ceil(0.95 * values.length) - 1]
+
 const spread = (values: number[], unit: string) =>
   `${Math.round(median(values))} ${unit}` +
   (values.length > 1 ? ` (${Math.round(Math.min(...values))}-${Math.round(Math.max(...values))})` : '')

@@ -13,10 +13,11 @@ export const EMPTY_WINDOW = here('empty-window.cjs')
 
 const PAINT_WAIT_MS = 60_000
 /** Long enough for the scan at the start and the first of the periodic ones. */
-const MEMORY_READINGS = 20
+const WATCHED_MS = 20_000
+const BETWEEN_READINGS_MS = 50
 
 /** Starts Electron with no debugger attached, and resolves once the first row is on screen. */
-export async function launch(program: string, home: Home) {
+export async function launch(program: string, home: Home, onStart?: (pid: number) => void) {
   const data = `--user-data-dir=${home.path('app-data')}`
   const started = Date.now()
   const child = spawn(
@@ -24,6 +25,7 @@ export async function launch(program: string, home: Home) {
     [...sandboxArguments(), data, '--require', here('probe.cjs'), program],
     { env: home.env, stdio: ['ignore', 'pipe', 'ignore'] },
   )
+  onStart?.(child.pid)
   const exited = once(child, 'exit')
   const quit = async () => {
     child.kill()
@@ -34,7 +36,7 @@ export async function launch(program: string, home: Home) {
     if (!line.startsWith('painted ')) continue
     clearTimeout(patience)
     const { at, names } = JSON.parse(line.slice('painted '.length))
-    return { took: at - started, names: names as string[], pid: child.pid, quit }
+    return { took: at - started, names: names as string[], quit }
   }
   throw new Error(`${program} painted no row.`)
 }
@@ -61,14 +63,19 @@ function memoryOf(root: number) {
   return { resident: sum('Rss'), proportional: sum('Pss') }
 }
 
-/** One reading a second, from the first paint on. */
+/** The highest readings from the start of the process on, and one reading a second from the first paint on. */
 export async function watchMemory(program: string, home: Home) {
-  const { pid, quit } = await launch(program, home)
-  const readings = []
-  while (readings.length < MEMORY_READINGS) {
+  const [all, steady]: ReturnType<typeof memoryOf>[][] = [[], []]
+  let timer: NodeJS.Timeout
+  const { quit } = await launch(program, home, (pid) => {
+    timer = setInterval(() => all.push(memoryOf(pid)), BETWEEN_READINGS_MS)
+  })
+  while (steady.length < WATCHED_MS / 1000) {
     await sleep(1000)
-    readings.push(memoryOf(pid))
+    steady.push(all.at(-1))
   }
+  clearInterval(timer)
   await quit()
-  return readings
+  const highest = (measure: string) => Math.max(...all.map((reading) => reading[measure]))
+  return { steady, peak: [{ resident: highest('resident'), proportional: highest('proportional') }] }
 }

@@ -2,6 +2,7 @@ import { agedLibrary, describeAge, type Age } from '../aged.ts'
 import { settleDisk } from '../workplace.ts'
 import { timeHooks, timeMcpTools } from './agents.ts'
 import { timeCommands } from './commands.ts'
+import { timeWindow } from './window.ts'
 
 /** `prepare` is not timed, and gives the work that is. */
 export type Timer = (name: string, prepare: () => (() => unknown) | Promise<() => unknown>) => Promise<void>
@@ -31,6 +32,7 @@ export async function benchEverything(ages: Age[]) {
     settleDisk()
     await timeHooks(place.home, best, timed)
     await timeMcpTools(place.home, best, timed)
+    await timeWindow(place.home, timed)
     await timeCommands(place.home, timed)
     place.remove()
   }

@@ -9,6 +9,7 @@ import type { LibraryWatch } from '#core/app/watch.ts'
 import { openCore, type Core } from '#core/index.ts'
 import type { ToCore } from './core-protocol.ts'
 import { releaseMemoryWhen } from './idle-memory.ts'
+import { Lull } from './lull.ts'
 import { connectToParent } from './parent.ts'
 
 // Electron would take a skill's `.asar` file for a folder.
@@ -24,6 +25,7 @@ const send = connectToParent(receive)
 const announce = () => send({ kind: 'changed' })
 const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
 const keys: Record<string, string | undefined> = {}
+const lull = new Lull()
 let core: Core | undefined
 const answersByPage = new Map<number, Answers>()
 let Recorder: typeof Answers | undefined
@@ -42,7 +44,7 @@ async function watch(opened: Core): Promise<void> {
   // Not before, because recording what a query reads would delay the first list.
   Recorder = (await import('#core/app/answers.ts')).Answers
   try {
-    watcher = watchLibrary(opened, announce)
+    watcher = watchLibrary(opened, announce, lull.isNow)
     watcher.focus(focusedSkill)
     // Another process may have written since the window first asked.
     announce()
@@ -82,6 +84,7 @@ function start(call: Call): Promise<void> {
   const controller = new AbortController()
   const finished = answer(call, controller.signal).then((reply) => {
     running.delete(call.id)
+    lull.noteExchange()
     send({ kind: 'reply', id: call.id, reply })
   })
   running.set(call.id, { controller, finished })
@@ -107,11 +110,12 @@ setInterval(() => {
 }, FILE_POLL_MS).unref()
 
 releaseMemoryWhen(
-  () => running.size === 0,
+  () => running.size === 0 && lull.isNow(),
   () => core?.context.db.releaseMemory(),
 )
 
 function receive(message: ToCore): void {
+  lull.noteExchange()
   switch (message.kind) {
     case 'call':
       return void start(message)

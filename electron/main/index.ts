@@ -61,7 +61,10 @@ function start(): void {
 }
 
 // For the window and the core. With V8's default, each keeps some 30 MB for new objects after one pass over the list.
-app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=2')
+// And each would let garbage grow to four times what it holds before collecting it.
+app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=2 --heap-growing-percent=20')
+// The window loads nothing from the network, so Chromium needs no process for that.
+app.commandLine.appendSwitch('enable-features', 'NetworkServiceInProcess2')
 
 // The lock and the data folder are named after `productName`. The name `skills-manager` belongs to another app.
 if (!app.requestSingleInstanceLock()) app.quit()

@@ -19,10 +19,11 @@ function Filter({ facet, skills }: { facet: Facet; skills: SkillSummary[] }) {
   const chosen = useView(({ filters }) => filters[facet] ?? '')
   const valuesOf = useFacetValues()
   const labelOf = useFacetLabel()
-  const present = useMemo(
-    () => [...new Set(skills.flatMap((skill) => valuesOf(facet, skill)))].sort(),
-    [skills, facet, valuesOf],
-  )
+  const present = useMemo(() => {
+    const found = new Set<string>()
+    for (const skill of skills) for (const value of valuesOf(facet, skill)) found.add(value)
+    return [...found].sort()
+  }, [skills, facet, valuesOf])
   const values = chosen && !present.includes(chosen) ? [chosen, ...present] : present
   if (values.length === 0) return null
   return (

@@ -78,21 +78,25 @@ const headed = (section: Section, rows: Row[]): Row[] => [
   ...rows,
 ]
 
+/** `flat` is many times slower on long lists. */
+const joined = (lists: Row[][]): Row[] => ([] as Row[]).concat(...lists)
+
 /** The skills in use, then the unused ones that fit, best first, then the rest. One section alone needs no heading. */
 export function sectionRows(skills: SkillSummary[], suggestions: Suggestion[]): Row[] {
-  const byId = new Map(skills.map((skill) => [skill.id, skill]))
+  const suggested = new Set(suggestions.map(({ id }) => id))
+  const byId = new Map(skills.filter(({ id }) => suggested.has(id)).map((skill) => [skill.id, skill]))
   const fitting = suggestions.flatMap(({ id, said }): Row | [] => {
     const skill = byId.get(id)
     byId.delete(id)
     return skill ? { kind: 'skill', skill, why: said } : []
   })
-  const sections = byUse([...byId.values()]).map(({ section, skills: members }) =>
+  const sections = byUse(skills.filter(({ id }) => !suggested.has(id))).map(({ section, skills: members }) =>
     headed(section, members.map(toRow)),
   )
-  if (fitting.length === 0) return sections.length < 2 ? skills.map(toRow) : sections.flat()
+  if (fitting.length === 0) return sections.length < 2 ? skills.map(toRow) : joined(sections)
   const first = sections[0]?.[0]
   const afterInUse = Number(first?.kind === 'section' && first.section === 'inUse')
-  return sections.toSpliced(afterInUse, 0, headed('fits', fitting)).flat()
+  return joined(sections.toSpliced(afterInUse, 0, headed('fits', fitting)))
 }
 
 export const rowsUnder = (section: Section, skills: SkillSummary[]): Row[] =>

@@ -1,11 +1,13 @@
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Context } from '#core/foundation/context/context.ts'
-import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { isFolder, peekFolder, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { selectSkills } from '#core/foundation/db/select-skills.ts'
+import { isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { watchEntries, watchTrees } from '#core/foundation/disk/watch-sets.ts'
 import { rescanFound } from '#core/kernel/reading/found.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
+import { areStandingsOutdated } from '#core/kernel/records/outdated-standings.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { followWeb } from '#core/services/community/follow.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
@@ -16,10 +18,12 @@ import { lastSerial } from '#core/services/usage/uses.ts'
 import type { Core } from './core.ts'
 import { checkSourcesIfDue, syncIfDue } from './errands.ts'
 import { followVectors } from './follow-vectors.ts'
+import { isKnownAlready, skillsAround } from './hints.ts'
 import { olderCopies } from './scan/older-copies.ts'
 import { unusedDrops } from './storage/dropped.ts'
 
 const DATABASE_POLL_MS = 200
+const LULL_POLL_MS = 50
 const SETTLE_MS = 150
 const GROWTH_POLL_MS = 300
 /** For whatever no watch has reported. */
@@ -47,7 +51,7 @@ function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; s
   const roots = [ctx.paths.skills, ...toolFolders(ctx).map(({ dir }) => dir)].filter(isFolder)
   // A folder that is being filled is not a skill until its SKILL.md arrives.
   const known = new Set(
-    ctx.db.all<{ path: string }>('SELECT path FROM sm_skills WHERE NOT missing').map(({ path }) => path),
+    selectSkills(ctx.db, ['path', 'missing']).flatMap(({ path, missing }) => (missing ? [] : path)),
   )
   const unfinished = roots
     .flatMap((root) =>
@@ -57,10 +61,14 @@ function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; s
   return { roots, skills: [...paths, ...unfinished.slice(0, MAX_UNFINISHED)] }
 }
 
-/** Keeps the database in step with the disk while the app is open, and calls `onChange` after any write to it. */
-export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
+/**
+ * Keeps the database in step with the disk while the app is open, and calls `onChange` after any write to it.
+ * It starts no work until `isLull`.
+ */
+export function watchLibrary(core: Core, onChange: () => void, isLull = () => true): LibraryWatch {
   const ctx = core.context
   const hinted = new Set<string>()
+  let watchedRoots: string[] = []
   let focused: string | null = null
   let version = ctx.db.version()
   let settling: NodeJS.Timeout | undefined
@@ -73,18 +81,21 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
     if (queued.has(name)) return
     queued.add(name)
     queue = queue
-      .then(() => queued.delete(name) && !stopped && work())
+      .then(async () => {
+        while (!isLull()) await sleep(LULL_POLL_MS)
+        if (queued.delete(name) && !stopped) await work()
+      })
       .catch((error: unknown) => console.error(`Background ${name} failed:`, error))
   }
 
   const readHinted = async (): Promise<void> => {
-    const folders = new Set([...hinted].flatMap((path) => [...selfAndParents(path)]))
+    const paths = [...hinted]
     hinted.clear()
+    const isOld = (path: string): boolean => isKnownAlready(ctx, path, watchedRoots)
+    if (await ctx.lock.hold(ctx.job, async () => paths.every(isOld))) return onChange()
     await core.call('app.scan', { quick: true })
     await ctx.lock.hold(ctx.job, async () => {
-      const touched = [...folders].flatMap((path) =>
-        ctx.db.all<SkillRow>('SELECT * FROM sm_skills WHERE path = ?', path),
-      )
+      const touched = skillsAround(ctx, paths)
       const before = ctx.db.version()
       await refreshSkills(ctx, touched, 'rationed')
       if (ctx.db.version() !== before) await rescore(ctx)
@@ -107,7 +118,7 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
   const followLibrary = (): void =>
     enqueue('watch', async () => {
       const wanted = wantedPaths(ctx, focused)
-      roots.follow(wanted.roots)
+      roots.follow((watchedRoots = wanted.roots))
       skills.follow(wanted.skills)
     })
   followLibrary()
@@ -134,8 +145,9 @@ export function watchLibrary(core: Core, onChange: () => void): LibraryWatch {
   const stopVectors = followVectors(core, onChange)
 
   const noticeWrites = (): void => {
-    if (version === (version = ctx.db.version())) return
+    if (!isLull() || version === (version = ctx.db.version())) return
     if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
+    if (areStandingsOutdated(ctx)) enqueue('rescore', () => ctx.lock.hold(ctx.job, () => rescore(ctx)))
     web.noticeChange()
     onChange()
     followLibrary()
