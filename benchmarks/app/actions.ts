@@ -11,7 +11,7 @@ export async function driverOf(app: App) {
     const answer = ipcMain._invokeHandlers.get('request')
     ipcMain.removeHandler('request')
     ipcMain.handle('request', async (event, name, input) => {
-      const asked = answer(event, name, input)
+      const asked = Promise.resolve(answer(event, name, input))
       seen.open.add(asked)
       const reply = await asked.finally(() => seen.open.delete(asked))
       seen.bytes += Buffer.byteLength(reply?.json ?? JSON.stringify(reply ?? null))
@@ -41,14 +41,18 @@ export async function driverOf(app: App) {
     button.evaluate(async (element) => {
       const [before, start] = [document.querySelector('.toast'), performance.now()]
       element.click()
-      await new Promise((resolve) =>
+      await new Promise((resolve, reject) => {
+        setTimeout(
+          () => reject(new Error(document.querySelector('dialog')?.textContent ?? 'No toast came.')),
+          20_000,
+        )
         new MutationObserver((_, observer) => {
           const toast = document.querySelector('.toast')
           if (!toast || toast === before) return
           observer.disconnect()
           requestAnimationFrame(() => setTimeout(resolve))
-        }).observe(document.querySelector('.toasts'), { childList: true }),
-      )
+        }).observe(document.querySelector('.toasts'), { childList: true })
+      })
       return performance.now() - start
     })
 

@@ -71,17 +71,25 @@ async function workOut(ctx: Context, file: Database, also: string[]): Promise<vo
 
   const inUse = skillsInUse(skills)
   const unused = skills.filter((skill) => !inUse.has(skill.uid) && skill.kind !== 'builtin' && !isHeld(skill))
-  const rankFor = (projects: string[], needs: Need[], most: number): Ranked[] =>
-    rankFits(needs, byUid(unused.filter(isForProjects(ctx, projects))), inUse, most)
+  const rankFor = (projects: string[], needs: Need[], most: number): Ranked[] => {
+    const needed = new Set(needs.flatMap(({ strengths }) => [...strengths.keys()]))
+    const candidates = unused.filter(({ uid }) => needed.has(uid)).filter(isForProjects(ctx, projects))
+    return rankFits(needs, byUid(candidates), inUse, most)
+  }
   const fits = new Map<string, Ranked[]>()
   const everyNeed: Need[] = asks.flatMap(({ needs }) => needs)
   const uncovered = new Map<string, Required<Need>[]>()
 
   const paths = new Set([...projectsAtWork(ctx).keys(), ...also])
-  const matcher = new StackMatcher(paths.size > 0 ? skills : [])
+  const stacks = new Map<string, Part[]>()
   for (const project of paths) {
-    await ctx.job.step('ranking', uncovered.size, paths.size)
-    const stack = matcher.match(readStack(project))
+    await ctx.job.step('ranking', stacks.size, 2 * paths.size)
+    stacks.set(project, readStack(project))
+  }
+  const matcher = new StackMatcher(skills, [...stacks.values()].flat())
+  for (const [project, parts] of stacks) {
+    await ctx.job.step('ranking', paths.size + uncovered.size, 2 * paths.size)
+    const stack = matcher.match(parts)
     uncovered.set(
       project,
       stack.filter(

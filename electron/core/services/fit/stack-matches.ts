@@ -29,29 +29,30 @@ const ONE_OFF =
   / (?:migrat(?:e|ion|or)|moderni[sz](?:e|ation)|upgrad(?:e|er|ing)|scaffold(?:er|ing)?|setup|init|install(?:er|ation)?|starter|boilerplate|quickstart) /
 const ONE_OFF_SHARE = 0.3
 
+const firstWordOf = (term: string): string => term.split(' ')[1] ?? ''
+
 const has = (text: string, terms: string[]): boolean => terms.some((term) => text.includes(term))
 
 export class StackMatcher {
   readonly #byWord = new Map<string, Outline[]>()
   readonly #subjectsNamed = new Map<Outline, Subject[]>()
 
-  constructor(skills: Outline[]) {
-    for (const { uid, name, description } of skills) {
+  /** Only the skills that have a word of these parts are remembered, so no others can be matched. */
+  constructor(skills: Outline[], parts: Part[]) {
+    for (const { subject } of parts)
+      for (const term of [...subject.terms, ...subject.wider]) this.#byWord.set(firstWordOf(term), [])
+    for (const { uid, name, description } of parts.length > 0 ? skills : []) {
       const said = spacedWords(withoutExclusions(description).replaceAll(PLAIN_USE, ' '))
       const called = spacedWords(name).replaceAll(PLAIN_USE, (word) =>
         said.includes(` ${word} `) ? word : '_',
       )
       const outline = { uid, name: called, description: said }
-      for (const word of new Set((called + said).split(' '))) {
-        const holders = this.#byWord.get(word)
-        if (holders) holders.push(outline)
-        else this.#byWord.set(word, [outline])
-      }
+      for (const word of new Set((called + said).split(' '))) this.#byWord.get(word)?.push(outline)
     }
   }
 
   #holders(terms: string[]): Set<Outline> {
-    return new Set(terms.flatMap((term) => this.#byWord.get(term.split(' ')[1] ?? '') ?? []))
+    return new Set(terms.flatMap((term) => this.#byWord.get(firstWordOf(term)) ?? []))
   }
 
   /** Whether it is for something that the project does not use, as `azure-postgres-java` is in a Python project. */

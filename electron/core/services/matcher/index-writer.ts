@@ -16,6 +16,7 @@ import {
   readBucket,
   type IndexPaths,
 } from './index-file.ts'
+import { NewPostings } from './new-postings.ts'
 import { bucketOf, BUCKETS, PROFILE, SLOT_SHIFT } from './postings.ts'
 import { vocabularyPostings } from './vocabulary.ts'
 
@@ -33,30 +34,6 @@ const SCHEMA = `
   PRAGMA user_version = ${INDEX_VERSION};
 `
 
-/** All the postings in order of bucket, and where each bucket's begin. */
-function sortByBucket(lists: Int32Array[]): { sorted: Int32Array; starts: Int32Array } {
-  const ends = new Int32Array(BUCKETS + 1)
-  for (const postings of lists) {
-    for (let at = 0; at < postings.length; at += 2) {
-      const bucket = bucketOf(postings[at] ?? 0)
-      ends[bucket] = (ends[bucket] ?? 0) + 2
-    }
-  }
-  for (let bucket = 1; bucket <= BUCKETS; bucket++)
-    ends[bucket] = (ends[bucket] ?? 0) + (ends[bucket - 1] ?? 0)
-  const sorted = new Int32Array(ends[BUCKETS] ?? 0)
-  // Each bucket fills from its end, which leaves its start behind.
-  for (const postings of lists) {
-    for (let at = 0; at < postings.length; at += 2) {
-      const term = postings[at] ?? 0
-      const to = (ends[bucketOf(term)] = (ends[bucketOf(term)] ?? 0) - 2)
-      sorted[to] = term
-      sorted[to + 1] = postings[at + 1] ?? 0
-    }
-  }
-  return { sorted, starts: ends }
-}
-
 function bucketBits({ postings }: IndexedText): Uint8Array {
   const bits = new Uint8Array(BUCKETS / 8)
   for (let at = 0; at < postings.length; at += 2) {
@@ -69,7 +46,7 @@ function bucketBits({ postings }: IndexedText): Uint8Array {
 /** One transaction on the index: readers see none of it until `commit`, and closing without it changes nothing. */
 export class IndexWriter {
   readonly #index: Database
-  readonly #added: Int32Array[] = []
+  readonly #added: NewPostings
   readonly #profiles = new Map<number, Int32Array>()
   /** By slot. */
   readonly #isRemoved = new Uint8Array(2 ** (32 - SLOT_SHIFT))
@@ -77,7 +54,8 @@ export class IndexWriter {
   readonly #stale = new Uint8Array(BUCKETS / 8)
 
   constructor(paths: IndexPaths) {
-    this.#index = new Database(indexFile(paths), [journalModeFor(indexFile(paths))])
+    this.#index = new Database(indexFile(paths), [journalModeFor(indexFile(paths)), 'cache_size = -4000'])
+    this.#added = new NewPostings(this.#index)
   }
 
   /** Returns what is indexed so far of these skills, or of all. An index of another version is emptied. */
@@ -87,7 +65,7 @@ export class IndexWriter {
       const tables = this.#index.all<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'")
       for (const { name } of tables) this.#index.exec(`DROP TABLE "${name}"`)
       this.#index.exec(SCHEMA)
-      this.#added.push(vocabularyPostings())
+      this.#added.add(vocabularyPostings())
     }
     return entriesIn(this.#index, uids)
   }
@@ -140,7 +118,7 @@ export class IndexWriter {
 
   #fill(slot: number, text: IndexedText): void {
     this.#index.run('INSERT INTO buckets_used VALUES (?, ?)', slot, bucketBits(text))
-    this.#added.push(text.postings)
+    this.#added.add(text.postings)
     this.#profiles.set(slot, text.profile)
   }
 
@@ -182,9 +160,7 @@ export class IndexWriter {
   }
 
   async commit(job: Job): Promise<void> {
-    const { sorted, starts } = sortByBucket(this.#added)
-    for (let bucket = 0; bucket < BUCKETS; bucket++) {
-      const added = sorted.subarray(starts[bucket], starts[bucket + 1])
+    for (const [bucket, added] of this.#added.byBucket()) {
       const isStale = (this.#stale[bucket >> 3] ?? 0) & (1 << (bucket & 7))
       if (added.length === 0 && !isStale) continue
       this.#writeBucket(bucket, added)

@@ -77,11 +77,15 @@ function readUnspaced(run: string, start: number, visit: TermVisitor): void {
   }
 }
 
+/** A remembered word can keep the whole text that it was cut from in memory. */
+const MOST_REMEMBERED = 30_000
+
 /** Turns text into terms. It remembers the words it has met, so use one for many texts. */
 export class Tokeniser {
   readonly #words = new Map<string, ReturnType<typeof analyse>>()
 
   read(text: string, visit: TermVisitor): void {
+    if (this.#words.size > MOST_REMEMBERED) this.#words.clear()
     let previous = NO_TERM
     for (const match of text.matchAll(TOKEN)) {
       const start = match.index
