@@ -29,7 +29,9 @@ import { toMatch } from '#core/services/matcher/search.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { rescoreUse } from '#core/services/ranking/rescore.ts'
 import { seriousRisksIn } from '#core/services/risks/checked-cards.ts'
+import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { recordMcpLoad, recordOutcome } from '#core/services/usage/reported.ts'
+import { LIVE_TRANSCRIPTS } from '#core/services/usage/transcript-listing.ts'
 import { readFileOf } from '#core/features/editing/files.ts'
 import { askerOf } from './asker.ts'
 import { hasRecentScan, scanForSearch } from './recent-scan.ts'
@@ -148,10 +150,15 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
 export function takeOutcome(ctx: Context, input: ParsedInput<'agents.outcome'>): Promise<{ id: string }> {
   return ctx.lock.hold(ctx.job, async () => {
     // The use that the agent means may so far be only in its transcript.
-    await refreshUsage(ctx, { quick: true })
+    const { newUses } = await readTranscripts(ctx, { named: [], latest: LIVE_TRANSCRIPTS })
+    if (newUses > 0) await rescoreUse(ctx)
     const skill = requireSkill(ctx, input.id)
     const outcome = { tool: input.tool ?? 'other', skill, cwd: input.cwd, good: input.outcome === 'good' }
-    if (!recordOutcome(ctx, outcome)) throw new Refusal('error.noRecentUse', { skill: skill.id })
+    if (!recordOutcome(ctx, outcome)) {
+      // It may be in an old conversation that was taken up again.
+      await refreshUsage(ctx)
+      if (!recordOutcome(ctx, outcome)) throw new Refusal('error.noRecentUse', { skill: skill.id })
+    }
     await rescoreUse(ctx, [skill.uid])
     return { id: skill.id }
   })

@@ -1,9 +1,10 @@
 // Which transcripts a scan looks at. Some clients never delete one, so a quick scan cannot look at them all.
-import { dirname, sep } from 'node:path'
+import { dirname, normalize, sep } from 'node:path'
+import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
-import { isInside, isReadable, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { isReadable, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import {
   fileAt,
   findTranscripts,
@@ -15,6 +16,8 @@ import {
 
 /** A quick listing looks at this many of the latest conversations, and at the folders that gained or lost a file. */
 export const LATEST_TRANSCRIPTS = 500
+/** Enough to hold the conversations that are going on. With no more than these, every listing is a full one. */
+export const LIVE_TRANSCRIPTS = 20
 /** An older conversation that is taken up again, and that no hook names, waits for a full listing. */
 const FULL_LISTING_EVERY_MS = 60 * 60_000
 const LISTED_AT = 'transcripts_listed_at'
@@ -31,7 +34,7 @@ export const isFullListingDue = (ctx: Context): boolean =>
   Math.abs(ctx.now() - Number(readMeta(ctx.db, LISTED_AT) ?? 0)) >= FULL_LISTING_EVERY_MS
 
 /** `full`, or a quick listing that also looks at the files `named`. */
-export type Reach = 'full' | { named: string[] }
+export type Reach = 'full' | { named: string[]; latest?: number }
 
 /** `undefined` if it is gone, and empty if it has changed too lately to be trusted. */
 function folderStamp(path: string, listedAt: number): string | undefined {
@@ -60,8 +63,16 @@ export class TranscriptListing<Root extends TranscriptRoot> {
       this.#recall(ctx.db.all(STAMPS))
       for (const root of roots) this.#list(root, root.folder)
     } else {
-      const latest = ctx.db.all<Stamp>(`${STAMPS} ORDER BY active_at DESC, path LIMIT ?`, LATEST_TRANSCRIPTS)
-      for (const root of roots) this.#listChanges(root, [...latest.map(({ path }) => path), ...reach.named])
+      const latest = ctx.db.all<Stamp>(
+        `${STAMPS} ORDER BY active_at DESC, path LIMIT ?`,
+        reach.latest ?? LATEST_TRANSCRIPTS,
+      )
+      this.#recall(latest.filter(({ path }) => roots.some(({ folder }) => path.startsWith(folder + sep))))
+      for (const root of roots)
+        this.#listChanges(root, [
+          ...latest.map(({ path }) => path),
+          ...reach.named.map((path) => normalize(path)),
+        ])
     }
   }
 
@@ -88,19 +99,20 @@ export class TranscriptListing<Root extends TranscriptRoot> {
       this.#list(root, folder, (inner) => this.#knownFolders.has(inner))
     }
     for (const path of paths.filter(isOwn)) {
-      if (!isTranscriptName(path) || !mayLeadToTranscript(root, path) || !isInside(path, root.folder))
-        continue
-      // A full listing reports a file that cannot be read.
-      const file = isReadable(path) && fileAt(path)
-      if (file) this.files.set(path, { root, file })
+      if (!isTranscriptName(path) || !mayLeadToTranscript(root, path)) continue
+      try {
+        const file = fileAt(path)
+        if (file) this.files.set(path, { root, file })
+      } catch (error) {
+        this.skipped.push({ path, cause: causeOf(error) })
+      }
     }
   }
 
   /** Call it once the files have been read. A folder that holds something `unread` is listed again next time. */
   remember(unread: string[]): void {
     const { db } = this.#ctx
-    // Up to here every listing is a full one.
-    const isWorthIt = !this.#isFull || this.files.size > LATEST_TRANSCRIPTS
+    const isWorthIt = !this.#isFull || this.files.size > LIVE_TRANSCRIPTS
     if (!isWorthIt && this.#knownFolders.size === 0) return
     const unfinished = new Set(unread.flatMap((path) => [path, dirname(path)]))
     const stamps = new Map<string, string | undefined>()
