@@ -140,11 +140,13 @@ export async function rescoreUse(ctx: Context, uids?: string[]): Promise<void> {
     ? uids.flatMap((uid) => skillByUid(ctx, uid) ?? [])
     : db.all(WITH_USE, JSON.stringify([...tallies.keys()]))
   const rows = stored.map((before) => withUsage(before, tallies))
+  const population = populationOf(db.all(POPULATION))
   // Every skill's uses are measured against the highest count.
-  if (uids && rows.some((row) => row.usage_freq !== row.before.usage_freq)) return rescoreUse(ctx)
+  const movesHighest = ({ usage_freq: uses, before }: (typeof rows)[number]): boolean =>
+    uses !== before.usage_freq && Math.max(uses, before.usage_freq) >= population.highestUses
+  if (uids && rows.some(movesHighest)) return rescoreUse(ctx)
 
   const { weights, population: ofRows } = yardstickOf(ctx, rows)
-  const population = populationOf(db.all(POPULATION))
   if (!uids) population.highestUses = ofRows.highestUses
   const now = ctx.now()
   const changed = rows
