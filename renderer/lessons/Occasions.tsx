@@ -19,12 +19,9 @@ export function Occasions({ skill: { id }, card: { slug }, lessons }: Props) {
   const [open, setOpen] = useState(false)
   const count = Object.hasOwn(lessons.occasions, slug) ? (lessons.occasions[slug] ?? 0) : 0
   const notes = lessons.notes.filter(({ card }) => card === slug)
-  const proposed = useQuery('review.list', {}).data?.some(
+  const proposed = useQuery('review.list', { id }).data?.some(
     (item) =>
-      item.kind === 'proposal' &&
-      item.skill === id &&
-      item.evidence?.kind !== 'candidate' &&
-      item.evidence?.card.slug === slug,
+      item.kind === 'proposal' && item.evidence?.kind !== 'candidate' && item.evidence?.card.slug === slug,
   )
   return (
     <>

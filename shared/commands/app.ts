@@ -57,7 +57,7 @@ export const appCommands = {
   /** Adds the bundled `skill-librarian` skill to the library. */
   'commandLine.addSkill': change(),
   'review.count': query<number>()(),
-  'review.list': query<ReviewItem[]>()(),
+  'review.list': query<ReviewItem[]>()(() => ({ id: z.string().optional() })),
   /** What other programs and editors have done to skills since it was last marked as seen. */
   'news.list': query<NewsEntry[]>()(),
   /** `at` is as the entry was shown, so that what has joined it since stays unseen. */

@@ -151,6 +151,15 @@ test.each([0, 210])('with %i more skills, only what a change touches is out of d
   expect(await refresh()).toEqual(expect.arrayContaining(['skills.listing', 'skills.show']))
 })
 
+test("a skill's dependencies are not worked out again for a rating", async () => {
+  const { act, raw, refresh } = await openWindow(['graph.skill'], 210)
+  raw.exec(`UPDATE sm_skills SET siblings = '["gamma"]'`)
+  await refresh()
+  await refresh()
+  await act('skills.rate', { id, rating: 'bad' })
+  expect(await refresh()).toEqual([])
+})
+
 test('the list sends only its changed rows, which add up to the whole list', async () => {
   const { own, act, link, addSkills, home } = await openWindow([])
   let listing = rankedFrom(await own.call('skills.listing', {}))

@@ -43,7 +43,8 @@ function itemFor(ctx: Context, skill: SkillRow): ReviewItem {
 
 interface Section {
   count: (ctx: Context) => number
-  list: (ctx: Context) => ReviewItem[]
+  /** It may leave out the items of other skills than `id`. */
+  list: (ctx: Context, id: string | null) => ReviewItem[]
 }
 
 const pending = (changes: (ctx: Context) => PendingChange[]): Section => ({
@@ -60,8 +61,10 @@ const SECTIONS: Section[] = [
   { count: countLostCards, list: listLostCards },
   {
     count: (ctx) => ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${WAITING}`)?.count ?? 0,
-    list: (ctx) =>
-      ctx.db.all<SkillRow>(`SELECT * ${WAITING} ORDER BY id`).map((skill) => itemFor(ctx, skill)),
+    list: (ctx, id) =>
+      ctx.db
+        .all<SkillRow>(`SELECT * ${WAITING} AND id = coalesce(?, id) ORDER BY id`, id)
+        .map((skill) => itemFor(ctx, skill)),
   },
   // Last, so that `approve NAME` takes a skill of that name first.
   pending(deletedPresets),
@@ -69,7 +72,8 @@ const SECTIONS: Section[] = [
 
 export const countReview = (ctx: Context): number => SECTIONS.reduce((sum, { count }) => sum + count(ctx), 0)
 
-export const listReview = (ctx: Context): ReviewItem[] => SECTIONS.flatMap(({ list }) => list(ctx))
+export const listReview = (ctx: Context, { id }: ParsedInput<'review.list'>): ReviewItem[] =>
+  SECTIONS.flatMap(({ list }) => list(ctx, id ?? null)).filter(({ skill }) => skill === (id ?? skill))
 
 const findIncoming = (ctx: Context, key: string): PendingChange | undefined =>
   [waitingUpdates, syncedChanges, deletedPresets]

@@ -10,7 +10,7 @@ import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { areStandingsOutdated } from '#core/kernel/records/outdated-standings.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { followWeb } from '#core/services/community/follow.ts'
-import { rescore } from '#core/services/ranking/rescore.ts'
+import { settleStandings } from '#core/services/ranking/rescore.ts'
 import { readGrowth } from '#core/services/usage/ingest.ts'
 import { noticeProjects } from '#core/services/usage/notice-projects.ts'
 import { TranscriptWatch } from '#core/services/usage/transcript-watch.ts'
@@ -98,7 +98,7 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
       const touched = skillsAround(ctx, paths)
       const before = ctx.db.version()
       await refreshSkills(ctx, touched, 'rationed')
-      if (ctx.db.version() !== before) await rescore(ctx)
+      if (ctx.db.version() !== before) await settleStandings(ctx)
     })
     // The scan above looked only at each SKILL.md. Now that the other files are read, copies can follow those too.
     if (olderCopies(ctx).length > 0) await core.call('app.scan', { quick: true })
@@ -129,7 +129,7 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
   const rankUses = async (): Promise<void> => {
     rankedSerial = lastSerial(ctx)
     if (noticeProjects(ctx) > 0) await rescanFound(ctx)
-    await rescore(ctx)
+    await settleStandings(ctx)
   }
   const transcripts = new TranscriptWatch(ctx)
   const readUses = (): Promise<void> =>
@@ -147,7 +147,7 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
   const noticeWrites = (): void => {
     if (!isLull() || version === (version = ctx.db.version())) return
     if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
-    if (areStandingsOutdated(ctx)) enqueue('rescore', () => ctx.lock.hold(ctx.job, () => rescore(ctx)))
+    if (areStandingsOutdated(ctx)) enqueue('rescore', () => ctx.lock.hold(ctx.job, () => settleStandings(ctx)))
     web.noticeChange()
     onChange()
     followLibrary()

@@ -37,9 +37,7 @@ function NotYoursYet({ skill }: { skill: SkillDetail }) {
 function Cards({ skill, cards }: { skill: SkillDetail; cards: ListedCard[] }) {
   const drafts = useDrafts()
   const lessons = useQuery('lessons.list', { id: skill.id })
-  const needsPointer = useQuery('review.list', {}).data?.some(
-    (item) => item.kind === 'pointer' && item.skill === skill.id,
-  )
+  const needsPointer = useQuery('review.list', { id: skill.id }).data?.some(({ kind }) => kind === 'pointer')
   const openedPath = useNavigation(({ place }) => place?.path)
   const sorted = cards.toSorted((a, b) => Number(a.retired) - Number(b.retired))
   const size = Math.max(PAGE, sorted.findIndex(({ path }) => path === openedPath) + 1)

@@ -36,10 +36,13 @@ export class RowCheck {
   /** The tables that SQLite's own plan opens. `undefined` stands for anything that is not a plain table. */
   tablesOf({ sql, parameters }: Statement): (string | undefined)[] {
     return remembered(this.#tables, sql, () => {
-      const tables = this.#db
+      const opened = this.#db
         .all<{ opcode: string; p2: number }>(`EXPLAIN ${sql}`, ...(parameters as object[]))
         .filter(({ opcode }) => ['OpenRead', 'ReopenIdx', 'VOpen'].includes(opcode))
-        .map(({ opcode, p2 }) => (opcode === 'VOpen' ? undefined : this.#tableAt.get(p2)))
+      const plain = opened.filter(({ opcode }) => opcode !== 'VOpen')
+      const tables = plain.map(({ p2 }) => this.#tableAt.get(p2))
+      // `json_each` opens a virtual table too, but one that holds only what it is given.
+      if (opened.length - plain.length > sql.split('json_each(').length - 1) tables.push(undefined)
       return tables.length > 0 ? tables : [undefined]
     })
   }

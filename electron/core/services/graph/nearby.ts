@@ -8,14 +8,15 @@ const MIN_CONVERSATIONS = 3
 /** Of the conversations of the less used skill. Two busy skills meet now and then by chance. */
 const MIN_SHARE = 0.5
 
-function competing(ctx: Context): EvidencedEdge[] {
+function competing(ctx: Context, uid: string | null): EvidencedEdge[] {
   const pairs = ctx.db.all<{ from: string; to: string; similarity: number }>(
     `SELECT min(own.id, other.id) AS "from", max(own.id, other.id) AS "to", max(1 - own.uniqueness) AS similarity
      FROM sm_skills own JOIN sm_skills other ON other.uid = own.closest_uid
-     WHERE 1 - own.uniqueness >= ? AND NOT own.missing AND NOT other.missing
+     WHERE (@uid IS NULL OR @uid IN (own.uid, own.closest_uid))
+       AND 1 - own.uniqueness >= ${MIN_SIMILARITY} AND NOT own.missing AND NOT other.missing
        AND coalesce(own.project = other.project, 1)
      GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2`,
-    MIN_SIMILARITY,
+    { uid },
   )
   return pairs.map((pair) => ({ ...pair, kind: 'competes' }))
 }
@@ -41,7 +42,7 @@ function usedTogether(ctx: Context, uid: string | undefined): EvidencedEdge[] {
 }
 
 /** The edges that have no direction: all of them, or those of one skill. */
-export const nearbyEdges = (ctx: Context, skill?: Pick<SkillRow, 'uid' | 'id'>): EvidencedEdge[] => [
-  ...competing(ctx).filter(({ from, to }) => !skill || from === skill.id || to === skill.id),
+export const nearbyEdges = (ctx: Context, skill?: Pick<SkillRow, 'uid'>): EvidencedEdge[] => [
+  ...competing(ctx, skill?.uid ?? null),
   ...usedTogether(ctx, skill?.uid),
 ]

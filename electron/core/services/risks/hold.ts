@@ -16,8 +16,8 @@ const HELD = "FROM sm_skills WHERE held_for != '[]' AND NOT missing"
 export const countHeld = (ctx: Context): number =>
   ctx.db.get<{ count: number }>(`SELECT count(*) AS count ${HELD}`)?.count ?? 0
 
-export function listHeld(ctx: Context): ReviewItem[] {
-  return ctx.db.all<SkillRow>(`SELECT * ${HELD} ORDER BY id`).map((skill) => {
+export function listHeld(ctx: Context, id: string | null): ReviewItem[] {
+  return ctx.db.all<SkillRow>(`SELECT * ${HELD} AND id = coalesce(?, id) ORDER BY id`, id).map((skill) => {
     const dismissed = parseList(skill.dismissed_risks)
     return {
       kind: 'held',
