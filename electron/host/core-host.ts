@@ -8,7 +8,7 @@ import type { Answers } from '#core/app/answers.ts'
 import type { LibraryWatch } from '#core/app/watch.ts'
 import { openCore, type Core } from '#core/index.ts'
 import type { ToCore } from './core-protocol.ts'
-import { releaseMemoryWhen } from './idle-memory.ts'
+import { releaseMemory } from './idle-memory.ts'
 import { Lull } from './lull.ts'
 import { connectToParent } from './parent.ts'
 
@@ -109,8 +109,8 @@ setInterval(() => {
   if (answersByPage.values().some((answers) => answers.haveFilesChanged())) announce()
 }, FILE_POLL_MS).unref()
 
-releaseMemoryWhen(
-  () => running.size === 0 && lull.isNow(),
+releaseMemory(
+  () => (!lull.isNow() ? 'waiting' : running.size === 0 ? 'idle' : 'working'),
   () => core?.context.db.releaseMemory(),
 )
 

@@ -1,23 +1,32 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 
-const CHECK_MS = 1000
+const CHECK_MS = 250
 const WORTH_COLLECTING_BYTES = 4e6
+/** Buffers count too, of which V8 lets 64 MB pile up. */
+const MOST_GROWTH_BYTES = 16e6
 
 const heapSize = (): number => getHeapStatistics().total_physical_size
 
 /**
- * V8 keeps the garbage of a pass over the library for as long as the app is open. In the benchmark with 10,000
- * skills, collecting it takes the app from 872 MB to 736 MB.
+ * V8 keeps the garbage of a pass over the library for as long as the app is open. This collects it once the process
+ * is idle, and during long work whenever the process has grown by much. It never holds up a `waiting` window.
  */
-export function releaseMemoryWhen(isIdle: () => boolean, alsoRelease?: () => void): void {
-  let settled = heapSize()
+export function releaseMemory(
+  stateNow: () => 'idle' | 'working' | 'waiting',
+  alsoRelease?: () => void,
+): void {
+  let [settledHeap, settledSize] = [heapSize(), process.memoryUsage.rss()]
   setInterval(() => {
-    if (!isIdle() || heapSize() - settled < WORTH_COLLECTING_BYTES) return
+    const state = stateNow()
+    const hasGrown = process.memoryUsage.rss() - settledSize >= MOST_GROWTH_BYTES
+    const hasGarbage = state === 'idle' && heapSize() - settledHeap >= WORTH_COLLECTING_BYTES
+    if (state === 'waiting' || !(hasGrown || hasGarbage)) return
     alsoRelease?.()
     setFlagsFromString('--expose-gc')
     // Only this flavour also hands the emptied pages back to the system.
     runInNewContext("gc({ type: 'major', flavor: 'last-resort' })")
-    settled = heapSize()
+    settledSize = process.memoryUsage.rss()
+    settledHeap = state === 'idle' ? heapSize() : Math.min(settledHeap, heapSize())
   }, CHECK_MS).unref()
 }

@@ -3,7 +3,7 @@ import { app, nativeTheme, utilityProcess } from 'electron'
 import { EVENT_CHANNEL, type Appearance, type ShellEvent } from '#shared/ipc.ts'
 import { languageOf, translate, type UiKey } from '#shared/ui-strings.ts'
 import { CoreProcess } from '../host/core-process.ts'
-import { releaseMemoryWhen } from '../host/idle-memory.ts'
+import { releaseMemory } from '../host/idle-memory.ts'
 import { StoredValue } from '../host/stored-value.ts'
 import { dataFile } from './data-file.ts'
 import { takeLoginEnvironment } from './login-environment.ts'
@@ -45,7 +45,7 @@ function start(): void {
   })
 
   // Every answer passes through this process.
-  releaseMemoryWhen(() => true)
+  releaseMemory(() => 'idle')
   window.on('focus', () => core.send({ kind: 'sweep' }))
   app.on('second-instance', () => {
     if (window.isDestroyed()) return

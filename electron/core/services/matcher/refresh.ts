@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { Job } from '#core/foundation/base/job.ts'
 import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
@@ -43,11 +44,10 @@ async function withIndexLock(ctx: Context, work: (lock: Lock) => Promise<void>):
   await work(lock).finally(() => lock.close())
 }
 
-async function update(ctx: Context): Promise<void> {
+async function update(ctx: Context, when?: 'unless under way'): Promise<void> {
   const { updateIndex } = await import('./update.ts')
-  await withIndexLock(ctx, (lock) =>
-    lock.hold(ctx.job, () => anewIfDamaged(indexFile(ctx.paths), () => updateIndex(ctx, wantedSkills(ctx)))),
-  )
+  const work = () => anewIfDamaged(indexFile(ctx.paths), () => updateIndex(ctx, wantedSkills(ctx)))
+  await withIndexLock(ctx, (lock) => (when ? lock.holdIfFree(work) : lock.hold(ctx.job, work)))
 }
 
 /** Brings the index up to date with the database, reading only the skills that changed. */
@@ -68,6 +68,9 @@ function countUnindexed(ctx: Context): number {
 export async function refreshMatchIndexSoon(ctx: Context): Promise<void> {
   if (isUpToDate(ctx)) return
   if (countUnindexed(ctx) <= FEW_SKILLS) return update(ctx)
+  // The app lasts long enough to do it itself, and each of its scans would start one more process.
+  if (ctx.via === 'app')
+    return void update({ ...ctx, job: new Job() }, 'unless under way').catch(console.error)
   const { startOwnCommand } = await import('#core/foundation/processes/own-command.ts')
   startOwnCommand(ctx, 'scan', '--index-only')
 }
