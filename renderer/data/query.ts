@@ -1,8 +1,8 @@
 import { useState, useSyncExternalStore } from 'react'
 import type { CommandInput, CommandName, CommandResult } from '#shared/commands/index.ts'
-import { rankedFrom, type Listing, type Ranked } from '#shared/model/listing.ts'
+import { rankedFrom, withAllParts, type Listing, type Ranked } from '#shared/model/listing.ts'
 import { listen, request } from './bridge.ts'
-import { callForJson } from './call.ts'
+import { call, callForJson } from './call.ts'
 
 export interface Answer<Data> {
   data?: Data
@@ -68,7 +68,8 @@ class Query {
         const reply = await callForJson(this.#name, input, { id: this.callId, known: this.#digest })
         if (!reply) continue
         const data: unknown = JSON.parse(reply.json)
-        this.#answer = { data: isList ? rankedFrom(data as Listing, last) : data }
+        const listing = isList && (await withAllParts(data as Listing, (part) => call('skills.listing', part)))
+        this.#answer = { data: listing ? rankedFrom(listing, last) : data }
         this.#digest = reply.digest
       } catch (error) {
         this.#answer = { data: this.#answer.data, error }

@@ -29,6 +29,8 @@ export const libraryCommands = {
   'skills.listing': query<Listing>()(() => ({
     limit: z.int().positive().optional(),
     since: z.string().optional(),
+    /** The `next` of the listing that `since` names. If that is forgotten, the list starts over. */
+    from: z.int().positive().optional(),
   })),
   /** Library's search, by words and meaning: the best skills and those near them. It never waits for vectors. */
   'skills.search': query<Match[]>()(() => ({

@@ -46,12 +46,17 @@ export interface Listing {
   version?: string
   /** If this is set, `skills` holds only the rows that have changed, and these ids have gone. */
   removed?: string[]
+  /** A long list comes in parts, and the next one starts here. */
+  next?: number
   /** How many there are in all, which is more than `skills` holds if a limit was given. */
   count: number
   weights: Weights
   population: Population
   rankedAt: number
 }
+
+/** Text on its way to the window is copied several times, and 10,000 rows at once would take 60 MB. */
+export const PART_ROWS = 1000
 
 const usual: Record<string, unknown> = USUAL
 
@@ -62,6 +67,20 @@ export function listed(skill: Full): Listed {
     if (Array.isArray(value) ? value.length > 0 : value !== usual[key]) unusual[key] = value
   }
   return unusual as Listed
+}
+
+/** The listing that starts with `first`, with all its parts. */
+export async function withAllParts(
+  first: Listing,
+  ask: (input: { since?: string; from: number }) => Promise<Listing>,
+): Promise<Listing> {
+  let whole = first
+  while (whole.next) {
+    const part = await ask({ since: whole.version, from: whole.next })
+    const goesOn = part.version === whole.version && part.next !== PART_ROWS
+    whole = goesOn ? { ...part, skills: whole.skills.concat(part.skills) } : part
+  }
+  return whole
 }
 
 type Yardstick = Pick<Listing, 'weights' | 'population' | 'rankedAt'>

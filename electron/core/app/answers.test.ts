@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { commands } from '#shared/commands/index.ts'
-import { rankedFrom } from '#shared/model/listing.ts'
+import { rankedFrom, withAllParts } from '#shared/model/listing.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { installStamps } from '#core/foundation/db/stamps.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
@@ -187,6 +187,23 @@ test('the list sends only its changed rows, which add up to the whole list', asy
   expect(await changedRows(startCore(home))).toEqual([])
   await act('skills.annotate', { ids: [id], addTags: ['old'] })
   expect(await changedRows(startCore(home))).toBeUndefined()
+})
+
+test('a long list comes in parts, and starts over if another window has fetched a newer one', async () => {
+  const { own, raw } = await openWindow([])
+  raw.exec(`WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 2100)
+    INSERT INTO sm_skills (uid, id, kind, path, link_name, added_at, mutable, pinned, tags, note, pointer_dismissed)
+    SELECT n, 'copy-' || n, 'library', '/' || n, 'copy-' || n, 0, 0, 0, '[]', '', 0 FROM copies`)
+  const ask = (input = {}) => own.call('skills.listing', input)
+  const idsFrom = async (first) => rankedFrom(await withAllParts(first, ask)).skills.map((skill) => skill.id)
+  const ranking = async () => (await own.call('skills.list', {})).map((skill) => skill.id)
+  const first = await ask()
+  expect(first.skills).toHaveLength(1000)
+  expect(await idsFrom(first)).toEqual(await ranking())
+
+  raw.exec("DELETE FROM sm_skills WHERE id = 'beta'")
+  await ask()
+  expect(await idsFrom(first)).toEqual(await ranking())
 })
 
 test('after a restore everything is fetched again, and the feed goes on', async () => {

@@ -1,7 +1,7 @@
 // The window's list of skills: at first its top, then all of it, and from then on only the rows that have changed.
 import { isDeepStrictEqual } from 'node:util'
 import type { ParsedInput } from '#shared/commands/index.ts'
-import { listed, type Listing } from '#shared/model/listing.ts'
+import { listed, PART_ROWS, type Listing } from '#shared/model/listing.ts'
 import { observers } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { selectSkills } from '#core/foundation/db/select-skills.ts'
@@ -54,6 +54,7 @@ interface Sent {
   version: string
   rows: SkillRow[]
   circumstances: string[]
+  partFrom: (from: number) => Listing
 }
 
 const lastSent = new WeakMap<Context['db'], Sent>()
@@ -85,13 +86,22 @@ function wholeOrChanges(ctx: Context, since: string | undefined): Listing {
 
   const circumstances = shown.map(circumstancesOf)
   const version = hashOf([written.stamp, shown.length, ...circumstances].join(' '))
-  const [last, now] = [lastSent.get(ctx.db), { version, rows: shown, circumstances }]
+  const partFrom = (from: number): Listing => ({
+    ...common,
+    version,
+    skills: shown.slice(from, from + PART_ROWS).map(inFull),
+    ...(from + PART_ROWS < shown.length && { next: from + PART_ROWS }),
+  })
+  const [last, now] = [lastSent.get(ctx.db), { version, rows: shown, circumstances, partFrom }]
   lastSent.set(ctx.db, now)
   const before = [now, last].find((each) => each?.version === since)
-  if (!before) return { ...common, version, skills: shown.map(inFull) }
+  if (!before) return partFrom(0)
   const { changed, removed } = changesBetween(before, now)
   return { ...common, version, skills: changed.map(inFull), removed }
 }
 
-export const listForWindow = (ctx: Context, { limit, since }: ParsedInput<'skills.listing'>): Listing =>
-  ctx.db.read(() => (limit ? topOf(ctx, limit) : wholeOrChanges(ctx, since)))
+export function listForWindow(ctx: Context, { limit, since, from }: ParsedInput<'skills.listing'>): Listing {
+  const last = lastSent.get(ctx.db)
+  if (from && last && last.version === since) return last.partFrom(from)
+  return ctx.db.read(() => (limit ? topOf(ctx, limit) : wholeOrChanges(ctx, from ? undefined : since)))
+}
