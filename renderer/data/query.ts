@@ -68,7 +68,8 @@ class Query {
         const reply = await callForJson(this.#name, input, { id: this.callId, known: this.#digest })
         if (!reply) continue
         const data: unknown = JSON.parse(reply.json)
-        const listing = isList && (await withAllParts(data as Listing, (part) => call('skills.listing', part)))
+        const listing =
+          isList && (await withAllParts(data as Listing, (part) => call('skills.listing', part)))
         this.#answer = { data: listing ? rankedFrom(listing, last) : data }
         this.#digest = reply.digest
       } catch (error) {

@@ -11,11 +11,10 @@ import {
   type Weights,
 } from '#shared/score.ts'
 import { Button } from '../components/Button.tsx'
-import { Loaded, Section } from '../components/layout.tsx'
+import { Loaded, Loading, Section } from '../components/layout.tsx'
 import { ScoreBar } from '../components/ScoreBar.tsx'
 import { attempt } from '../components/toasts.ts'
-import { updateSettings, useOverview } from '../data/library.ts'
-import { useQuery } from '../data/query.ts'
+import { updateSettings, useOverview, useRanked } from '../data/library.ts'
 import { t } from '../text/language.ts'
 
 const PREVIEW_ROWS = 9
@@ -102,8 +101,10 @@ export function WeightSettings() {
             </div>
           ))}
         </div>
-        <Loaded answer={useQuery('skills.list', {})}>
-          {(skills) => <RankingPreview skills={skills} weights={shares} />}
+        <Loaded answer={useRanked()}>
+          {({ skills, count }) =>
+            skills.length < count ? <Loading /> : <RankingPreview skills={skills} weights={shares} />
+          }
         </Loaded>
       </div>
     </Section>

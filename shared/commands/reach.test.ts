@@ -25,7 +25,9 @@ function missingFrom(folder: string): string[] {
 test('the app calls every command', () => {
   // It asks in two steps, `runnables.route` and `runnables.run`, so that what runs is what was shown.
   // It shows a card from `cards.list`, and its own scans keep the cards' counts current.
-  expect(missingFrom('renderer')).toEqual([...FOR_AGENTS, 'cards.show', 'cards.count', 'runnables.ask'])
+  // Its list of skills is `skills.listing`.
+  const byOtherMeans = ['cards.show', 'cards.count', 'runnables.ask', 'skills.list']
+  expect(missingFrom('renderer').toSorted()).toEqual([...FOR_AGENTS, ...byOtherMeans].toSorted())
 })
 
 test('the command line calls every command, but for those that only keep a window quick', () => {

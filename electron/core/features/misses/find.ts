@@ -70,7 +70,6 @@ class Judge {
   readonly #tidies: { at: number; tools: string }[]
   readonly #today = new Map<string, SizedEntry[]>()
   readonly #loads = new WeakMap<PastConversation, Load[]>()
-  readonly #copies = new Map<string, Set<string>>()
 
   constructor(ctx: Context) {
     this.#ctx = ctx
@@ -112,11 +111,9 @@ class Judge {
     const key = `${tool.id} ${project}`
     const entries = this.#today.get(key) ?? sizedList(this.#lists, tool, project).entries
     this.#today.set(key, entries)
-    const copies =
-      this.#copies.get(skill.uid) ??
-      new Set(this.#layout.skills.values().flatMap((other) => (isSame(skill, other) ? [other.uid] : [])))
-    this.#copies.set(skill.uid, copies)
-    const same = entries.filter(({ uid }) => copies.has(uid))
+    const same = entries.filter(({ uid }) =>
+      this.#layout.skillsOf([uid]).some((other) => isSame(skill, other)),
+    )
     return same.find(({ uid }) => uid === skill.uid) ?? same[0]
   }
 
