@@ -7,6 +7,7 @@ import { keepSkills } from '#core/foundation/db/kept-skills.ts'
 import { RowCheck, RowReads } from '#core/foundation/db/row-reads.ts'
 import { installStamps, tableStamps, type Stamps } from '#core/foundation/db/stamps.ts'
 import { noteFileRead, observeDiskReads } from '#core/foundation/disk/observe-reads.ts'
+import { countUses } from '#core/services/usage/counting.ts'
 import type { Core } from './core.ts'
 import { needsMending } from './storage/recovery.ts'
 
@@ -132,6 +133,8 @@ export class Answers {
     // The first command that the window runs again mends the database.
     if (needsMending(context)) return []
     prepareStamps(this.#core)
+    // Uses that wait to be counted would put every answer that reads any out of date.
+    countUses(context)
     const stamps = tableStamps(context.db)
     const check = new RowCheck(context.db)
     return ids.filter((id) => this.#known.get(id)?.haveChanged(check, stamps) === false)
