@@ -6,6 +6,7 @@ import { rankedFrom, withAllParts } from '#shared/model/listing.ts'
 import { DAY_MS } from '#shared/score.ts'
 import { installStamps } from '#core/foundation/db/stamps.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
+import { settleStandings } from '#core/services/ranking/rescore.ts'
 import { writeClaudeTurn } from '#support/captures.ts'
 import { CARD, LIBRARY, NOW, startCore } from '#support/core.ts'
 import { ruinTable } from '#support/damage.ts'
@@ -103,6 +104,8 @@ test.each([0, 210])('with %i more skills, no query is left stale by any change',
   }
   for (const [what, change] of Object.entries(changes)) {
     await change()
+    // As the app's watch does.
+    await own.context.lock.hold(own.context.job, () => settleStandings(own.context))
     const version = own.core.version()
     let outdated = await refresh()
     // Some queries first record outside edits, and that is a change of its own.

@@ -97,7 +97,9 @@ function wholeOrChanges(ctx: Context, since: string | undefined): Listing {
   const before = [now, last].find((each) => each?.version === since)
   if (!before) return partFrom(0)
   const { changed, removed } = changesBetween(before, now)
-  return { ...common, version, skills: changed.map(inFull), removed }
+  return changed.length > PART_ROWS
+    ? partFrom(0)
+    : { ...common, version, skills: changed.map(inFull), removed }
 }
 
 export function listForWindow(ctx: Context, { limit, since, from }: ParsedInput<'skills.listing'>): Listing {
