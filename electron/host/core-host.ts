@@ -25,7 +25,7 @@ const send = connectToParent(receive)
 const announce = () => send({ kind: 'changed' })
 const running = new Map<string, { controller: AbortController; finished: Promise<void> }>()
 const keys: Record<string, string | undefined> = {}
-const lull = new Lull()
+const lull = new Lull(() => running.size > 0)
 let core: Core | undefined
 const answersByPage = new Map<number, Answers>()
 let Recorder: typeof Answers | undefined
@@ -110,7 +110,7 @@ setInterval(() => {
 }, FILE_POLL_MS).unref()
 
 releaseMemory(
-  () => (!lull.isNow() ? 'waiting' : running.size === 0 ? 'idle' : 'working'),
+  () => (!lull.isNow() ? 'waiting' : lull.isLong ? 'idle' : 'working'),
   () => core?.context.db.releaseMemory(),
 )
 

@@ -1,11 +1,23 @@
 /** A change and the queries that follow it come in a burst, with gaps shorter than this. */
 const GAP_MS = 150
 const MOST_PATIENCE_MS = 1500
+/** After this, the person has probably stopped to read. */
+const REST_MS = 3000
 
 /** Tells background work when the window is not waiting for answers. A window that never rests holds it up only so long. */
 export class Lull {
   #lastExchange = -Infinity
   #burstStart = -Infinity
+
+  readonly #hasOpenCalls: () => boolean
+
+  constructor(hasOpenCalls: () => boolean) {
+    this.#hasOpenCalls = hasOpenCalls
+  }
+
+  get isLong(): boolean {
+    return !this.#hasOpenCalls() && performance.now() - this.#lastExchange > REST_MS
+  }
 
   noteExchange(): void {
     const now = performance.now()
@@ -15,6 +27,7 @@ export class Lull {
 
   readonly isNow = (): boolean => {
     const now = performance.now()
-    return now - this.#lastExchange > GAP_MS || now - this.#burstStart > MOST_PATIENCE_MS
+    const isOver = !this.#hasOpenCalls() && now - this.#lastExchange > GAP_MS
+    return isOver || now - this.#burstStart > MOST_PATIENCE_MS
   }
 }

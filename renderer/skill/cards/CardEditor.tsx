@@ -3,6 +3,7 @@ import type { Draft } from '#shared/ipc.ts'
 import type { Card, CardContent } from '#shared/model/skill.ts'
 import { runChange } from '../../changes/change.tsx'
 import { Button } from '../../components/Button.tsx'
+import { Markdown } from '../../components/Markdown.tsx'
 import { Notice } from '../../components/Notice.tsx'
 import { keepDraft } from '../../data/drafts.ts'
 import { t } from '../../text/language.ts'
@@ -91,6 +92,10 @@ export function CardEditor({ skill, draftKey, draft, saved, heading }: Props) {
       }}
     >
       {heading}
+      {/* Loads the Markdown reader now, so that the saved card shows whole at once. */}
+      <div hidden>
+        <Markdown text="" />
+      </div>
       <CardFields
         card={card}
         onChange={(changed) => keepDraft(draftKey, { ...draft, text: JSON.stringify(changed) })}
