@@ -118,7 +118,10 @@ export async function readTranscripts(ctx: Context, reach: Reach = 'full'): Prom
   }
   for (const path of unseen.keys()) scan.forget(path)
   scan.flush()
-  listing.remember(report.skipped.map(({ path }) => path))
+  listing.remember(
+    report.skipped.map(({ path }) => path),
+    report.transcriptsRead > 0,
+  )
   await countUsesInSteps(ctx)
   return { ...report, newUses: countUsesAfter(ctx, serial) }
 }

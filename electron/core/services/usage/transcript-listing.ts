@@ -110,7 +110,7 @@ export class TranscriptListing<Root extends TranscriptRoot> {
   }
 
   /** Call it once the files have been read. A folder that holds something `unread` is listed again next time. */
-  remember(unread: string[]): void {
+  remember(unread: string[], hasReadAny: boolean): void {
     const { db } = this.#ctx
     const isWorthIt = !this.#isFull || this.files.size > LIVE_TRANSCRIPTS
     if (!isWorthIt && this.#knownFolders.size === 0) return
@@ -120,7 +120,9 @@ export class TranscriptListing<Root extends TranscriptRoot> {
     for (const folder of isWorthIt ? this.#listedFolders : [])
       stamps.set(folder, unfinished.has(folder) ? '' : folderStamp(folder, this.#startedAt))
     const changed = [...stamps].filter(([folder, stamp]) => stamp !== this.#knownFolders.get(folder))
-    if (changed.length === 0 && !this.#isFull) return
+    // Every write makes an open window look again, so a folder that has only settled waits for another reason.
+    const hasNews = changed.some(([folder]) => hasReadAny || this.#knownFolders.get(folder) !== '')
+    if (!hasNews && !(this.#isFull && isFullListingDue(this.#ctx))) return
     db.write(() => {
       for (const [folder, stamp] of changed) {
         if (stamp === undefined) db.run('DELETE FROM sm_transcript_folders WHERE path = ?', folder)
