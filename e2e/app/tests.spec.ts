@@ -1,18 +1,14 @@
 import { chmodSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { expect, type Page } from '@playwright/test'
+import { expect } from '@playwright/test'
 import { jsonLines, SAMPLES } from '#support/agent-samples.ts'
-import type { ModelRequest } from '#support/models.ts'
 import { expectAccessible } from './support/accessibility.ts'
-import type { App } from './support/app.ts'
 import { expectNoEnglish } from './support/language.ts'
 import { test } from './support/model.ts'
+import { MODEL, openTests, sailor, section, simulate, writeCases } from './support/tests-tab.ts'
 
-const MODEL = 'claude-haiku-4-5'
 const IN_LIBRARY = '.skills-manager/skills/greet'
-
-const section = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
 
 const greeting = (name: string) => ({ id: name, prompt: `Greet ${name}`, checks: { outputMatches: 'Ahoy' } })
 
@@ -30,36 +26,6 @@ const AGENT_OUTPUT = JSON.stringify({
   total_cost_usd: 0,
   result: 'Ahoy',
 })
-
-function writeCases({ home }: App, evals: unknown[], triggers?: unknown[], folder = 'source/greet') {
-  home.write(`${folder}/evals/evals.json`, JSON.stringify({ skill_name: 'greet', evals }))
-  if (triggers) home.write(`${folder}/evals/trigger_cases.json`, JSON.stringify(triggers))
-}
-
-/** Opens the Tests tab of `greet`, with the stand-in as the test model and the judge if `env` is given. */
-async function openTests(app: App, env?: Record<string, string>, body = 'Say Ahoy.') {
-  if (env) await app.elsewhere((call) => call('settings.update', { testModel: MODEL, judgeModel: MODEL }))
-  const page = await app.startWith({ greet: body, wave: undefined }, env)
-  await app.open('greet', 'Tests')
-  return page
-}
-
-async function simulate(app: App, layer: string) {
-  await app.press('Run…', section(app.page, layer))
-  await app.dialog.getByRole('radio', { name: 'Simulated' }).check()
-  await expect(app.dialog).toContainText('model call')
-}
-
-/** Loads the skill if it is offered, and only then knows the word. As a judge, it passes any answer with the word. */
-function sailor({ tools, messages, prompt, system }: ModelRequest) {
-  if (system.includes('skill router')) return { skill: /"request":"(greet|wave)/.exec(prompt)?.[1] ?? null }
-  if (system.includes('numbered assertions'))
-    return { grades: [{ number: 1, evidence: 'No name is given', passed: false }] }
-  if (!tools.includes('Read')) return { reasoning: 'They are alike', winner: 'tie' }
-  if (tools.includes('Skill') && messages.length === 1)
-    return { toolCall: { name: 'Skill', input: { skill: 'greet' } } }
-  return { text: messages.at(-1)?.content.includes('Ahoy') ? 'Ahoy <b>there</b>' : 'Hello' }
-}
 
 test('lint runs after each save, leads to the line, and fixes through the plan', async ({ app, home }) => {
   const page = await openTests(app, undefined, 'Read [the guide](references/guide.md).')

@@ -147,7 +147,8 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
   const noticeWrites = (): void => {
     if (!isLull() || version === (version = ctx.db.version())) return
     if (lastSerial(ctx) !== rankedSerial) enqueue('uses', readUses)
-    if (areStandingsOutdated(ctx)) enqueue('rescore', () => ctx.lock.hold(ctx.job, () => settleStandings(ctx)))
+    if (areStandingsOutdated(ctx))
+      enqueue('rescore', () => ctx.lock.hold(ctx.job, () => settleStandings(ctx)))
     web.noticeChange()
     onChange()
     followLibrary()
