@@ -86,13 +86,15 @@ const wordingByArea: Plugin = {
   load(id) {
     if (id !== '\0wording') return undefined
     const all = JSON.parse(readFileSync(new URL(WORDING, import.meta.url), 'utf8')) as Record<string, string>
-    const areas = Map.groupBy(Object.entries(all), ([code]) => code.split('.')[0])
-    for (const [area, entries] of areas) {
+    // The build also runs on Node 20, which has no `Map.groupBy`.
+    const areas = [...new Set(Object.keys(all).map((code) => code.split('.')[0]))]
+    for (const area of areas) {
+      const entries = Object.entries(all).filter(([code]) => code.split('.')[0] === area)
       const source = JSON.stringify(Object.fromEntries(entries))
       this.emitFile({ type: 'asset', fileName: `wording/${area}.json`, source })
     }
     // This lands in the chunk `messages`, one folder down.
-    return `const areas = ${JSON.stringify([...areas.keys()])}
+    return `const areas = ${JSON.stringify(areas)}
       export default new Proxy({}, { get(_, code) {
         const [area] = String(code).split('.')
         return areas.includes(area) ? require(__dirname + '/../wording/' + area + '.json')[code] : undefined
