@@ -43,6 +43,20 @@ test('an open app checks the sources once a day, and changes no skill', async ()
   expect(home.read(`.skills-manager/skills/${ENTRY}`)).toContain('One.')
 })
 
+test('the daily check reads a small local source, and leaves a large one until it is asked', async () => {
+  const { core, home, act, call } = startCore()
+  for (let index = 0; index <= 500; index++) home.skill(`large/skill-${index}`)
+  home.skill('small/deploy')
+  for (const source of ['large', 'small']) await act('skills.add', { source: home.path(source) })
+  for (const path of ['large/skill-0', 'small/deploy']) home.skill(path, 'Newer.')
+  const outdated = async () =>
+    (await call('skills.list', {})).flatMap(({ id, update }) => (update === 'available' ? id : [])).sort()
+  await checkSourcesIfDue(core, signal)
+  expect(await outdated()).toEqual(['deploy'])
+  await call('updates.check', { ids: ['skill-0'] })
+  expect(await outdated()).toEqual(['deploy', 'skill-0'])
+})
+
 test('offline, the check keeps what it knew, and tries again in an hour', async () => {
   const { home, upstream, after } = await withSource()
   expect(await after(0)).toBe('current')

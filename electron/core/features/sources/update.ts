@@ -151,11 +151,23 @@ function newPackages(skill: SkillRow, copy: CopyPlan): string | undefined {
 
 type Chosen = Survey & { uids: Set<string> }
 
+const MOST_REREAD_UNASKED = 500
+
+/** A folder has no revision to ask for, so checking it reads every file, which would slow the open app each day. */
+function withoutLargeLocalSources(skills: SkillRow[]): SkillRow[] {
+  const byPlace = Map.groupBy(skills, (skill) => {
+    const origin = originOf(skill)
+    return origin && !isFetched(origin.kind) ? origin.url : undefined
+  })
+  return [...byPlace].flatMap(([place, own]) => (place && own.length > MOST_REREAD_UNASKED ? [] : own))
+}
+
 export async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Chosen> {
   await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
-  const skills = ids
+  const chosen = ids
     ? requireSkills(ctx, ids).map(assertPresent)
     : allSkills(ctx).filter(({ missing }) => !missing)
+  const skills = ctx.job.isUnattended ? withoutLargeLocalSources(chosen) : chosen
   const orphans = ids ? skills.filter(({ origin }) => origin === null) : []
   const reinstalls = orphans.length > 0 ? findReinstalls(ctx) : undefined
   const orphan = orphans.find(({ uid }) => !reinstalls?.has(uid))
