@@ -234,3 +234,24 @@ test("a sibling is named if the library has another source's skill of that name"
     ['notice.siblingLeft'],
   ])
 })
+
+posixTest('what git ignores in a local checkout is named as missing, and never brought', async () => {
+  const { home, act } = startCore()
+  const body = 'See [a](../../../references/more.md) and [b](../../../customers.csv).'
+  const { folder } = new Upstream(home, {
+    ...AROUND,
+    '.gitignore': '*.csv',
+    [`${SKILL}/SKILL.md`]: skillText('review', body),
+  })
+  home.write(`${folder}/customers.csv`, 'Names')
+  home.link(`${folder}/${SKILL}/list.txt`, '../../../customers.csv')
+  const { notices } = await act('skills.add', { source: home.path(folder, SKILL) })
+  expect([home.list(INSTALLED), home.list(`${INSTALLED}/_shared`)]).toEqual([
+    ['SKILL.md', '_shared'],
+    ['references'],
+  ])
+  expect(notices).toContainEqual({
+    code: 'notice.willBeMissing',
+    params: { skill: 'review', files: '../../../customers.csv' },
+  })
+})

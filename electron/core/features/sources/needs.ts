@@ -14,6 +14,7 @@ import {
   selfAndParents,
 } from '#core/foundation/disk/locate.ts'
 import { isCredentialFile } from '#core/foundation/secrets/files.ts'
+import { ignoredIn } from '#core/foundation/secrets/ignored.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { isScriptFile, mayBeScript, needsOfScript } from '#core/foundation/skill-text/script-needs.ts'
 import { fileOf, planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
@@ -62,6 +63,14 @@ const isPrivate = (path: string): boolean =>
   isCredentialFile(path) ||
   SECRETS.test(path) ||
   path.split('/').some((name) => name.startsWith('.') || !isContent(name))
+
+/** Tells the files that git ignores in a user's own checkout. What we fetched was committed, and so is not private. */
+function ignoredInCheckout(top: string): (file: string) => boolean {
+  let isIgnored: ((path: string) => boolean) | undefined
+  return (file) =>
+    (isIgnored ??= entryAt(join(top, '.git')) ? ignoredIn(top) : () => false)(slashed(relative(top, file)))
+}
+
 const unescaped = (path: string): string => path.replaceAll('%20', ' ')
 
 /** How far up the skills in a folder of the user's may reach: to its repository or plugin, but never into a home or a tool's settings. */
@@ -78,8 +87,11 @@ export function withinReach(
   root: string,
   reach: string,
 ): CopyPlan {
+  const isIgnored = ignoredInCheckout(reach)
   const isKept = (item: Item): boolean =>
-    !('from' in item) || isInside(resolve(item.from), root) || !isPrivate(slashed(relative(reach, item.from)))
+    !('from' in item) ||
+    isInside(resolve(item.from), root) ||
+    !(isPrivate(slashed(relative(reach, item.from))) || isIgnored(item.from))
   const dropped = items.filter((item) => !isKept(item)).map(({ path }) => path)
   const outermost = dropped.filter((path) => !dropped.includes(posix.dirname(path)))
   return {
@@ -96,6 +108,7 @@ class Gathering {
   readonly asked = new Set<string>()
   readonly #skill: string
   readonly #reach: string
+  readonly #isIgnored: (file: string) => boolean
   /** Nearest first. */
   readonly #above: string[]
   readonly #unread: Placed[] = []
@@ -108,6 +121,7 @@ class Gathering {
     this.items = new Map(items.map((item) => [item.path.slice(1), item]))
     this.#skill = skill
     this.#reach = reach
+    this.#isIgnored = ignoredInCheckout(reach)
     this.#above = [...selfAndParents(skill)].slice(1).filter((folder) => isInside(folder, reach))
     for (const [to, item] of this.items) {
       if ('from' in item) this.#origins.set(to, resolve(item.from))
@@ -165,7 +179,7 @@ class Gathering {
 
   /** Copies a file or folder to `to`. False if that is taken, or it is too much. */
   #put(from: string, to: string): boolean {
-    const files = this.#filesAt(from, to)
+    const files = this.#filesAt(from, to).filter((file) => !this.#isIgnored(file.from))
     const fresh = files.filter((file) => !this.items.has(file.to))
     const bytes = fresh.reduce((sum, file) => sum + statSync(file.from).size, this.#bytes)
     const fits = this.brought.size + fresh.length <= MAX_BROUGHT_FILES && bytes <= MAX_BROUGHT_BYTES
