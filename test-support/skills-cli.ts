@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
+import { cliEnvironment } from './cli.ts'
 import type { Home } from './home.ts'
 
 const PROGRAM = fileURLToPath(new URL('../node_modules/skills/bin/cli.mjs', import.meta.url))
@@ -8,6 +9,6 @@ const PROGRAM = fileURLToPath(new URL('../node_modules/skills/bin/cli.mjs', impo
 export const skillsCli = (home: Home, folder: string, ...args: string[]) =>
   execFileSync(process.execPath, [PROGRAM, ...args, '--yes'], {
     cwd: home.path(folder),
-    env: { ...home.env, DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' },
+    env: cliEnvironment(home, { DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' }),
     stdio: ['ignore', 'pipe', 'pipe'],
   })

@@ -2,10 +2,16 @@ import { expect, test } from 'vitest'
 import { cliFor } from '#support/cli.ts'
 import { Home } from '#support/home.ts'
 
-const KEEP_LOADED_CODE = `process.on('exit', () => {
+// Electron loads some modules by itself, so this notes what our code asks for.
+const KEEP_LOADED_CODE = `const asked = new Set(), { prototype } = require('node:module'), load = prototype.require
+prototype.require = function (name) {
+  asked.add(name)
+  return load.call(this, name)
+}
+process.on('exit', () => {
   const fs = require('node:fs')
   const built = Object.keys(require.cache).filter((file) => file.endsWith('.cjs'))
-  fs.writeFileSync('built-in', process.moduleLoadList.join())
+  fs.writeFileSync('built-in', [...asked].join())
   fs.writeFileSync('loaded', built.map((file) => fs.readFileSync(file, 'utf8')).join())
 })`
 
@@ -22,5 +28,6 @@ test('everyday commands that read no skill load neither the YAML parser nor the 
   expect(loadsParser('add', home.skill('source/deploy'))).toBe(true)
   expect(loadsParser('switch', 'on', 'deploy', '--tool', 'claude-code')).toBe(false)
   expect(loadsParser('list')).toBe(false)
-  expect(home.read('built-in')).not.toContain('NativeModule child_process')
+  expect(home.read('built-in')).toContain('node:crypto')
+  expect(home.read('built-in')).not.toContain('child_process')
 })

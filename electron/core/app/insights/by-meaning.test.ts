@@ -32,7 +32,8 @@ test('meaning groups the skills that do one job, and refines categories for good
   const { home, call, act, list } = startCore(undefined, WITH_MODEL)
   for (const [name, description] of Object.entries(DESCRIPTIONS))
     home.skill(`source/${name}`, description, description)
-  await act('skills.add', { source: home.path('source') })
+  // By name, because a translation is otherwise left out.
+  await act('skills.add', { source: home.path('source'), skills: Object.keys(DESCRIPTIONS) })
   await act('skills.annotate', { ids: ['tides'], category: 'Sailing' })
   writeClaudeTurn(home, NOW - DAY_MS, [{ tool: 'Skill', input: { skill: 'git-messages' } }])
   const categories = async () => Object.fromEntries((await list()).map(({ id, category }) => [id, category]))

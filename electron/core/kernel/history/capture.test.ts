@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto'
+import { createCipheriv, randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { DAY_MS } from '#shared/score.ts'
@@ -32,7 +32,10 @@ test.each<[string, (bytes: Buffer, number: number) => Buffer[]]>([
   ['written to at its start', (bytes, number) => [line(number), bytes]],
   ['edited in the middle', (bytes, n) => [bytes.subarray(0, n * 1e5), line(n), bytes.subarray(n * 1e5 + 3)]],
 ])('a large file that is %s costs what changed, and each version comes back', async (_, change) => {
-  const versions = [randomBytes(4e6)]
+  // The same noise each time, because the cost depends on where the content has its cuts.
+  const versions = [
+    createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16)).update(Buffer.alloc(4e6)),
+  ]
   const { home, scan, stored, act } = await startWith({ 'run.log': versions[0] })
   const before = stored()
   for (let number = 1; number <= 20; number++) {
