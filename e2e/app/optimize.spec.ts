@@ -214,7 +214,7 @@ test('a patrol is scheduled, runs when the app next opens, and says why it could
   await expect(app.toast).toContainText('Patrol of greet: Error')
   await app.press('Show', app.toast)
   const patrol = page.getByRole('region', { name: 'Patrol' })
-  await expect(patrol).toContainText(/Error.*needs a key/)
+  await expect(patrol).toContainText(/Error.*claude is not installed/)
   await expectAccessible(page)
   await app.press('End patrol')
   await expect(patrol).not.toContainText('Every 3 days')
