@@ -4,7 +4,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { isInaccessible, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
 import { hasChangedManifest } from '#core/kernel/manifests/keeping.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
@@ -15,7 +15,7 @@ import { entryLooksChanged, looksChanged, type Depth } from './reading.ts'
 export const stampOfFolders = (folders: string[]): string =>
   hashOf(
     folders
-      .map((folder) => [folder, targetAt(folder)] as const)
+      .map((folder) => [folder, !isInaccessible(folder) && targetAt(folder)] as const)
       .map(([folder, stats]) => `${folder} ${stats && stampOf(stats)}`)
       .join(),
   )
