@@ -4,6 +4,7 @@ import { message } from '#shared/messages.ts'
 import type { Release, ReleaseOffer } from '#shared/model/releases.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { changedEntries, diffOfEntries } from '#core/foundation/trees/diff.ts'
 import type { Tree } from '#core/foundation/trees/tree.ts'
 import { diffIterations, latestIteration, survivingAt } from '#core/kernel/history/iterations.ts'
@@ -56,7 +57,11 @@ function showChanges(
 ): void {
   const { ctx } = draft
   const changes = changedEntries(survivingAt(ctx, skill, last?.tag ?? live), tree)
-  draft.diffs.push(...changes.map((change) => diffOfEntries(ctx.snapshots, change)))
+  // A release is often made in CI, which keeps what is printed.
+  const secrets = new SkillSecrets(ctx, skill.path)
+  draft.diffs.push(
+    ...changes.map((change) => secrets.hide(diffOfEntries(ctx.snapshots, change), change.path)),
+  )
   if (!last) return
   const edits = diffIterations(ctx, skill, last.tag, live)
   draft.notice(edits.length > 0 ? 'release.changesSince' : 'release.unchanged', { tag: last.tag })
