@@ -17,9 +17,9 @@ export const withoutLocale = (name: string): string | undefined => LOCALE_SUFFIX
 export const isDocumentation = (folder: string): boolean =>
   /^(?:docs?|documentation|i18n|l10n|locales?|lang|translations?)$/i.test(folder)
 
-/** Where a repository keeps a copy for one tool, or what its build writes. */
+/** Where a repository keeps a copy for one tool, or what its build writes. Catalogues sort skills into three hidden folders. */
 export const isMirror = (folder: string): boolean =>
-  /^\.|^(?:dist|build|out)$/i.test(folder) ||
+  /^\.(?!(?:curated|experimental|system)$)|^(?:dist|build|out)$/i.test(folder) ||
   TOOL_WORDS.has(folder.toLowerCase().replace(/^skills?[-_]|[-_]skills?$/, ''))
 
 export const isSkillsFolder = (folder: string): boolean =>
