@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import { dirname, join, relative } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { startCore } from '#support/core.ts'
@@ -20,7 +20,7 @@ const contentOf = (folder: string) =>
     fs.readFileSync(join(folder, file), 'latin1'),
   ])
 
-test('all 887 public skills import byte for byte, and each is accounted for', async () => {
+test('all 887 public skills import byte for byte but for paths that would break, and each is accounted for', async () => {
   const { act, call } = startCore()
   const source = fs.realpathSync(referencePath('data/skills'))
   const folders = filesIn(source)
@@ -42,7 +42,20 @@ test('all 887 public skills import byte for byte, and each is accounted for', as
     }),
   ])
   expect(new Set(whereabouts.keys())).toEqual(new Set(folders))
-  for (const [from, to] of whereabouts) expect(contentOf(to), from).toEqual(contentOf(from))
+  // Two name a file of their own by a path that works only in their repository or plugin.
+  const respellings = {
+    'lark-drive': ['../../skills/lark-drive/', ''],
+    'planning-with-files': ['${CLAUDE_PLUGIN_ROOT}', '${CLAUDE_SKILL_DIR}'],
+  }
+  for (const [from, to] of whereabouts) {
+    const [before, after] = respellings[basename(from)] ?? ['', '']
+    const expected = contentOf(from).map(([file, mode, text]) => [
+      file,
+      mode,
+      file === 'SKILL.md' && before ? String(text).replaceAll(before, () => after) : text,
+    ])
+    expect(contentOf(to), from).toEqual(expected)
+  }
   expect(skills.size).toBe(changes.length)
 
   // The quick reader for plain front matter must agree with a full YAML parser.
