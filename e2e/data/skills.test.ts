@@ -45,7 +45,7 @@ test('all 887 public skills import byte for byte but for paths that would break,
   // Two name a file of their own by a path that works only in their repository or plugin.
   const respellings = {
     'lark-drive': ['../../skills/lark-drive/', ''],
-    'planning-with-files': ['${CLAUDE_PLUGIN_ROOT}', '${CLAUDE_SKILL_DIR}'],
+    'planning-with-files': ['PLUGIN_ROOT}/templates', 'SKILL_DIR}/templates'],
   }
   for (const [from, to] of whereabouts) {
     const [before, after] = respellings[basename(from)] ?? ['', '']
