@@ -115,6 +115,9 @@ test('the health check finds a deleted link, and mends it', async ({ app, home }
 test('Settings grants the read permission, and ejects', async ({ app, home }) => {
   const page = await startWithPreset(app, true)
   await app.go('Settings')
+  // The sections above the button move it as they arrive.
+  await page.getByRole('button', { name: 'Allow…' }).waitFor()
+  await expect(page.locator('.loading')).toHaveCount(0)
   await app.press('Allow…')
   await app.finish('Allow')
   await expect(page.getByText('Allowed', { exact: true })).toBeVisible()
