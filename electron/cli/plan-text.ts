@@ -73,7 +73,8 @@ export function planText(plan: Plan, mostChanges = Infinity): string {
   const hidden = plan.changes.length - mostChanges
   const { warnings, others } = leadsOf(plan.effects)
   return lines(
-    describe(plan.summary),
+    // "Adopt 0 skills" would say less than the closing "Nothing to change".
+    plan.summary.params.count !== 0 && describe(plan.summary),
     ...[...warnings, ...others].map((lead) => describe(lead)),
     ...plan.effects.map(
       ({ toolName, project, before, after }) =>

@@ -174,7 +174,7 @@ export class Session {
         blocked: '',
       }[status]
       if (!planOf) return closing
-      if (status !== 'applied') return `${planOf()}\n${closing}`.trimEnd()
+      if (status !== 'applied') return `${planOf()}\n${closing}`.trim()
       // With --yes nobody was asked, and only the consents say what else an undo took back.
       const alsoUndone = plan.consents.filter(({ code }) => code.startsWith('consent.undo'))
       return [planOf(), ...alsoUndone.map(describeForTerminal), closing].join('\n')

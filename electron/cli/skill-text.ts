@@ -34,7 +34,7 @@ function evidenceFor(name: SignalName, skill: SkillDetail): string {
       ? `closest is ${skill.closest.id}, ${points(skill.closest.similarity)}% alike in wording`
       : 'nothing like it',
     success: `rated ${ratedGood} good, ${ratedBad} bad; behaviour cases ${testedGood} passed, ${testedBad} failed; inferred from use ${inferredGood} good, ${inferredBad} bad`,
-    recency: `last used ${new Intl.RelativeTimeFormat('en').format(-Math.floor(raw), 'day')}`,
+    recency: `last used ${new Intl.RelativeTimeFormat('en', { numeric: 'auto' }).format(-Math.floor(raw), 'day')}`,
   }[name]
 }
 
