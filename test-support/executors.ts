@@ -6,6 +6,7 @@ version: 1.0.0
 trigger:
   type: keyword
   keywords: [重启, 卡死了]
+  patterns: ['重启\\s*(?P<ip>[\\d.]+)']
   threshold: 0.8
   mode: any
 allowed: [172.16.1.10, 172.16.1.11, 172.16.1.12]

@@ -67,8 +67,9 @@ test("an executor class answers run, ask, MCP and the prompt hook in its mapper'
     code: 1,
     out: 'rejected: 已拒绝：不在白名单\n',
   })
-  expect(cli.run('ask', '172.16.1.12 卡死了')).toMatchObject({ code: 1, out: 'pending: 等待审批 T-1\n' })
-  expect(told('172.16.1.10 卡死了')).toContain('172.16.1.10 已重启')
+  expect(cli.run('ask', '重启 172.16.1.12')).toMatchObject({ code: 1, out: 'pending: 等待审批 T-1\n' })
+  expect(told('重启 172.16.1.10')).toContain('172.16.1.10 已重启')
+  expect(told('172.16.1.10 卡死了')).toMatch(/none has run[^]*run_server.*172\.16\.1\.10/)
 
   // Its own `pending` is nothing that the user could confirm.
   const client = serve(() => ({ action: 'decline' }))

@@ -9,8 +9,8 @@ const BY_PATTERN = /^(?:regexp?|pattern|正则)$/i
 const NEEDS_ALL = /^(?:all|and|全部)$/i
 const NEVER_BY_ITSELF =
   /^(?:manual|explicit|confirm|suggest|cron|schedule|timer|event|webhook|手动|确认|定时)/i
-/** Lower ones are meant for a measure of similarity. Here they would run any text that has a keyword. */
-const LOWEST_THRESHOLD = 0.5
+/** Lower ones are meant for a measure of similarity. Here they would run a text that matches only in part. */
+const LOWEST_THRESHOLD = 0.75
 
 const valuesIn = (value: unknown): Values => (isValues(value) ? value : {})
 

@@ -47,10 +47,15 @@ test('each status has its reply, and only a failure counts against health', asyn
   expect((await run({ ip: '172.16.1.12', confirmed: true, other: 1 })).status).toBe('success')
 
   // It does not say that it only reads, so it waits for a person.
-  const text = '172.16.1.10 卡死了'
+  const text = '重启 172.16.1.10'
   expect((await call('runnables.ask', { text })).result?.said?.code).toBe('run.pending')
   expect((await call('runnables.ask', { text, confirm: true })).result?.message).toBe('172.16.1.10 已重启')
   expect((await call('runnables.route', { text: '重启' })).decision).toBe('offer')
+  expect(await call('runnables.ask', { text: '172.16.1.10 卡死了', confirm: true })).toMatchObject({
+    decision: 'offer',
+    candidates: [{ input: { ip: '172.16.1.10' } }],
+    result: null,
+  })
   expect(JSON.stringify(await call('runnables.list', {}))).not.toContain('172.16.1.11')
 })
 
@@ -228,7 +233,8 @@ test('it comes from a repository, follows an update, and passes ready', async ()
   })
   await act('updates.apply', {})
   expect(home.read(`${LIBRARY}/job/SKILL.md`)).toContain('挂了的服务器')
-  expect((await call('runnables.ask', { text: '172.16.1.10 挂了' })).result?.said?.code).toBe('run.changed')
+  expect((await call('runnables.route', { text: '172.16.1.10 挂了' })).decision).toBe('offer')
+  expect((await call('runnables.ask', { text: '重启 172.16.1.10' })).result?.said?.code).toBe('run.changed')
 })
 
 test('a teammate gets it by sync, and trusts it themselves', async () => {

@@ -9,7 +9,7 @@ const HOST_NAME = /^[a-z][a-z\d]*(?:(?:-[a-z\d]+)*-[a-z]*\d+|(?:[.-][a-z\d]+)+\.
 const MACHINE = /(?:^|[_-])(?:host(?:name)?|server|machine|node|target|instance)$|主机|服务器/i
 const SERVICE = /(?:^|[_-])(?:service|pod|container|cluster|vm)$/i
 const ADDRESS = /(?:^|[_-])ip(?:[_-]?addr(?:ess)?)?$/i
-/** What an input's name says of its values. A `weak` shape is also found by chance in a longer text. */
+/** What an input's name says of its values. A `weak` shape is also found by chance, so it counts only next to a keyword. */
 const SHAPES = [
   { named: ADDRESS, shapes: [IP] },
   { named: MACHINE, shapes: [IP, HOST_NAME] },
@@ -24,6 +24,9 @@ const SHAPES = [
 ]
 /** Runs of ASCII, which Chinese sets apart without spaces. Punctuation at the end belongs to the sentence. */
 const TOKEN = /-?[a-z\d](?:[!#-&*+\--:=?-Z_a-z~]*[a-z\d/])?/gi
+/** Stands for each character of a keyword. */
+export const KEYWORD_MARK = '\uFFFC'
+const GAP = '[ ,，:：#的]*(?:(?:for|of|in) #?)?'
 
 const inSnakeCase = (name: string): string => name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_')
 
@@ -32,7 +35,7 @@ export const namesMachine = (name: string): boolean =>
   [MACHINE, SERVICE, ADDRESS].some((kind) => kind.test(inSnakeCase(name).replace(/[_-]name$/i, '')))
 
 /** As a word of its own: `web-1` is not in `web-10`, nor in `web-1.example.com`. */
-export function wordPattern(word: string): RegExp {
+function wordPattern(word: string): RegExp {
   const [before, after] = [/^\w/.test(word) ? '(?<!\\w[.-]?)' : '', /\w$/.test(word) ? '(?![.-]?\\w)' : '']
   return new RegExp(before + escapePattern(word) + after, 'gi')
 }
@@ -57,19 +60,27 @@ function candidatesFor(input: ManifestInput, text: string): { values: string[]; 
   }
 }
 
-export interface Argument {
-  name: string
-  text: string
-  weak: boolean
+/** The longest go first, since one may hold another. */
+export const withKeywordsMarked = (text: string, keywords: string[]): string =>
+  keywords
+    .toSorted((a, b) => b.length - a.length)
+    .reduce(
+      (rest, keyword) => rest.replaceAll(wordPattern(keyword), ({ length }) => KEYWORD_MARK.repeat(length)),
+      text,
+    )
+
+function isNextToKeyword(value: string, marked: string): boolean {
+  const { source } = wordPattern(value)
+  return new RegExp(`${KEYWORD_MARK}${GAP}${source}|${source}${GAP}${KEYWORD_MARK}`, 'i').test(marked)
 }
 
-/** `text` is the request without its keywords. */
-export function argumentsIn(text: string, { inputs }: Manifest): Argument[] {
-  const found = inputs.map((input) => ({ input, ...candidatesFor(input, text) }))
+/** By input, from a request whose keywords are marked. */
+export function argumentsIn(marked: string, { inputs }: Manifest): Record<string, string> {
+  const found = inputs.map((input) => ({ input, ...candidatesFor(input, marked) }))
   const isNeeded = ({ required, expected }: ManifestInput): boolean => required || expected === true
-  return found.flatMap(({ input, values, weak }) => {
+  const taken = found.flatMap(({ input, values, weak }): [string, string][] => {
     const [only, ...rivals] = new Set(values)
-    if (only === undefined || rivals.length > 0) return []
+    if (only === undefined || rivals.length > 0 || (weak && !isNextToKeyword(only, marked))) return []
     // A bare number says nothing of which setting it is, so it goes only to an input that needs one.
     if (weak && !input.enum && !isNeeded(input)) return []
     const isClaimed = found.some(
@@ -78,6 +89,7 @@ export function argumentsIn(text: string, { inputs }: Manifest): Argument[] {
         (isNeeded(other.input) || !isNeeded(input)) &&
         other.values.some((value) => fold(value) === fold(only)),
     )
-    return isClaimed ? [] : { name: input.name, text: only, weak }
+    return isClaimed ? [] : [[input.name, only]]
   })
+  return Object.fromEntries(taken)
 }

@@ -3,7 +3,7 @@ import { message, type Message } from '#shared/messages.ts'
 import { OFFER_FROM, type Manifest, type Values } from '#shared/model/runnable.ts'
 import { compilePattern, escapePattern } from '#core/foundation/disk/patterns.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
-import { argumentsIn, namesMachine, wordPattern } from './arguments.ts'
+import { argumentsIn, KEYWORD_MARK, namesMachine, withKeywordsMarked } from './arguments.ts'
 import { inputFrom } from './captures.ts'
 import { phrasingOf, signsIn, withPlainCharacters, type Phrasing, type Sign } from './phrasing.ts'
 
@@ -16,8 +16,6 @@ const REMARK = /^(?:[很不没挺又还的]|[太好真][慢卡难差久]|失败|
 /** These say what kind of thing is meant, and not which one. */
 const KIND_OF_MACHINE = /^(?:电脑|手机|系统|机器|主机|服务器?|设备|路由器|笔记本|虚拟机|容器)$/
 const CHINESE = /[\u3400-\u9fff]/
-/** All that may stand between a keyword and its arguments, in a request that says nothing else. */
-const JOINING_WORDS = /^(?:[ ,，:：的把将]|一?下|服务器|主机|\b(?:for|of|in|the|server|host)\b)*$/i
 const SEVERAL_SENTENCES = /\n|[.!?] +\S|[。！？]./
 /** A `.*` at either end of a pattern matches any words, so those must not count as matched. */
 const ANYTHING_AROUND = /^\^?\.\*\??|(?<!\\)\.\*\??\$?$/g
@@ -66,10 +64,8 @@ interface Hit {
   groups?: Record<string, string>
   /** The groups that were left out, because they may hold the rest of the sentence. */
   unsure?: string[]
-  /** The arguments beside a keyword. */
+  /** The arguments beside a keyword. They are guessed, so the skill is offered at most, whatever its threshold. */
   found?: Record<string, string>
-  /** It is offered at most, whatever the threshold. */
-  isLoose?: boolean
   mention: Sign['kind'] | undefined
 }
 
@@ -174,67 +170,42 @@ function patternHits(request: Request, manifest: Manifest, pattern: string): Hit
   ]
 }
 
-const blank = (text: string): string => ' '.repeat(text.length)
-
-/** The text with blanks for its keywords. The longest go first, since one may hold another. */
-const withoutKeywords = (text: string, keywords: string[]): string =>
-  keywords
-    .toSorted((a, b) => b.length - a.length)
-    .reduce((rest, keyword) => rest.replaceAll(wordPattern(keyword), blank), text)
-
+/** A keyword says what a text is about, and not what it asks for. So it runs a skill only when it is the whole request. */
 function keywordHit(request: Request, manifest: Manifest, keyword: string): Hit {
-  const { keywords, patterns, mode } = manifest.trigger
-  const whole = keywords.find((each) =>
+  const { keywords, mode } = manifest.trigger
+  const phrases = mode === 'all' ? [keywords.join(' '), keywords.join('')] : keywords
+  const whole = phrases.find((each) =>
     request.forms.some((form) => form.length === each.length && fold(form) === fold(each)),
   )
-  const asked = (words: string): Hit['mention'] =>
-    request.isQuestion && !signsIn(words).some(({ kind }) => kind === 'question') ? 'question' : undefined
-  if (whole !== undefined)
-    return {
-      confidence: 0.9,
-      reason: message('route.wholeKeyword', { keyword: whole }),
-      mention: asked(whole),
-    }
+  if (whole !== undefined) {
+    const isAsked = request.isQuestion && !signsIn(whole).some(({ kind }) => kind === 'question')
+    const reason = message('route.wholeKeyword', { keyword: whole })
+    return { confidence: 0.9, reason, mention: isAsked ? 'question' : undefined }
+  }
 
   const text = withPlainCharacters(request.head)
-  const rest = withoutKeywords(text, keywords)
-  const all = argumentsIn(rest, manifest)
-  // "10.0.0.5 is down" is about its argument, and "order status is 404" is not.
-  const left = all.reduce(
-    (each, argument) =>
-      each.replaceAll(new RegExp(`${wordPattern(argument.text).source}(?: is\\b)?`, 'gi'), blank),
-    rest,
-  )
-  const isWhole =
-    (all.length > 0 || mode === 'all') && text.length < SEARCHED_CHARACTERS && JOINING_WORDS.test(left)
-  const sure = isWhole ? all : all.filter(({ weak }) => !weak)
-  const found = Object.fromEntries(sure.map((argument) => [argument.name, argument.text]))
-  if (isWhole) {
-    // Patterns say which requests run. Only in a config.yaml do keywords stand in for them.
-    const isLoose = patterns.length > 0 || (all.length > 0 && !manifest.executor.isClass)
-    const reason = message('route.wholeWithArguments', { keyword })
-    return { confidence: isLoose ? 0.7 : 0.9, reason, found, mention: asked(keyword), isLoose }
-  }
+  const marked = withKeywordsMarked(text, keywords)
   // The 了 of the keyword 卡死了 tells of nothing, and the "not" of "not responding" forbids nothing.
-  const signs = signsIn(text).filter(
-    ({ start, end }) => rest.slice(start, end).trim() || text[start] === '\n',
+  const signs = signsIn(text).filter(({ start, end }) =>
+    marked.slice(start, end).replaceAll(KEYWORD_MARK, ''),
   )
   // "It hangs, but do not reboot it" is decided by its last keyword.
-  const last = text.split('').findLastIndex((character, at) => character !== rest[at])
+  const last = marked.lastIndexOf(KEYWORD_MARK)
   const mention = mentionAround(
     { ...request, head: text, signs },
     last < 0 ? placeOf(keyword, request.folded) : last,
   )
-  if (sure.length === 0) {
+  const found = argumentsIn(marked, manifest)
+  const names = Object.keys(found).join(', ')
+  if (!names) {
     const confidence = OFFER_FROM + (0.1 * keyword.length) / request.head.length
     return { confidence, reason: message('route.keyword', { keyword }), mention }
   }
-  const reason = message('route.withArguments', { keyword, names: Object.keys(found).join(', ') })
-  return { confidence: 0.65, reason, found, mention, isLoose: true }
+  return { confidence: 0.65, reason: message('route.withArguments', { keyword, names }), found, mention }
 }
 
 function fitOfHit(manifest: Manifest, hit: Hit): Fit {
-  const { confidence, reason, groups, found, mention, isLoose } = hit
+  const { confidence, reason, groups, found, mention } = hit
   const input = inputFrom(manifest, groups ?? found)
   const checked = checkInputs(manifest, input)
   const expected = manifest.inputs.filter((each) => each.expected).map(({ name }) => name)
@@ -252,7 +223,7 @@ function fitOfHit(manifest: Manifest, hit: Hit): Fit {
     input,
     reasons: [reason, ...(mention ? [message(`route.mention.${mention}`)] : []), ...problems],
     byPattern,
-    isComplete: !mention && !isLoose && problems.length === 0,
+    isComplete: !mention && !found && problems.length === 0,
   }
 }
 

@@ -97,6 +97,43 @@ test.each(['keywords.tsv', 'keywords-later.tsv'])(
   },
 )
 
+test('on prompts that the rules were not set on, no keyword runs a skill unasked', async () => {
+  const skill = (inputs: object[], keywords: string[], patterns: string[] = []) => ({
+    inputs,
+    trigger: { type: 'keyword', keywords, patterns, threshold: 0.6, mode: 'fuzzy' },
+  })
+  const { route } = await startWith(
+    {
+      parcel: skill([required('tracking_no')], ['快递', '物流', 'track', 'parcel']),
+      cert: skill([required('host')], ['证书', 'certificate', 'cert expiry']),
+      backups: skill([], ['备份列表', 'list backups', 'backups']),
+      block: skill(
+        [required('ip')],
+        ['封禁', '拉黑', 'block', 'ban'],
+        ['(?:block|ban|封禁|拉黑)\\s*(?P<ip>[\\d.]+)'],
+      ),
+      refund: skill(
+        [required('order_id')],
+        ['退款', 'refund'],
+        ['refund order (?P<order_id>\\S+)', '给订单\\s*(?P<order_id>\\w+)\\s*退款'],
+      ),
+    },
+    true,
+  )
+  const tally = { requests: 0, run: 0, offered: 0, others: 0, wrongRuns: [] as string[] }
+  for (const [label, prompt] of labelledPrompts('held-out.tsv')) {
+    const { decision, candidates } = await route(prompt)
+    const ran = decision === 'run' && `${candidates[0].id} ${JSON.stringify(candidates[0].input)}`
+    tally[label === 'stay' ? 'others' : 'requests']++
+    if (ran === label) tally.run++
+    else if (ran) tally.wrongRuns.push(prompt)
+    if (candidates.some(({ id }) => label.startsWith(`${id} `))) tally.offered++
+  }
+  // The skills' own patterns match both of these whole.
+  const wrongRuns = ['block 4096', 'refund order flow']
+  expect(tally).toEqual({ requests: 30, run: 11, offered: 27, others: 32, wrongRuns })
+})
+
 test('the documented trigger, and its pattern in Chinese, leave talk of a computer alone', async () => {
   const trigger = { ...RESTART.trigger, patterns: ['(?:reboot |重启)(?<host>\\S+)'] }
   for (const restart of [RESTART, { ...RESTART, trigger }, { trigger, inputs: [{ name: 'host' }] }])
@@ -114,14 +151,33 @@ test.each([undefined, 'host', 'serviceName'])(
   },
 )
 
-test("a manifest's keyword with an argument is offered, whatever its threshold", async () => {
-  const { route } = await startWith({
-    order: { inputs: [required('id')], trigger: { keywords: ['order status'], threshold: 0.6 } },
-  })
-  expect(await route('order status: 500')).toMatchObject({
-    decision: 'offer',
-    candidates: [{ input: { id: '500' } }],
-  })
+test.each([false, true])(
+  'a keyword with an argument is offered, whatever the threshold (class: %s)',
+  async (isClass) => {
+    const skill = (input: string, keywords: string[]) => ({
+      inputs: [required(input)],
+      trigger: { keywords, threshold: 0.5 },
+    })
+    const { route } = await startWith(
+      { order: skill('id', ['order status', '订单状态']), disk: skill('host', ['磁盘', '磁盘满']) },
+      isClass,
+    )
+    for (const [text, input] of [
+      ['order status: 500', { id: '500' }],
+      ['订单状态：404', { id: '404' }],
+      ['I need the order status for SO-77', { id: 'SO-77' }],
+      ['10.0.0.5 磁盘满', { host: '10.0.0.5' }],
+      ['服务器 web-1 的磁盘', { host: 'web-1' }],
+    ] as const)
+      expect(await route(text), text).toMatchObject({ decision: 'offer', candidates: [{ input }] })
+  },
+)
+
+test("a config.yaml's low threshold does not let a part of a text run", async () => {
+  const trigger = { type: 'regex', keywords: ['重启\\s*(?P<ip>[\\d.]+)'], threshold: 0.55 }
+  const { outcome } = await startWith({ restart: { trigger } }, true)
+  expect(await outcome('重启 10.0.0.5 之前先备份')).toBe('offer restart')
+  expect(await outcome('请重启 10.0.0.5')).toBe('run restart')
 })
 
 test('a trigger can need all its keywords, or only ever offer', async () => {
@@ -129,9 +185,10 @@ test('a trigger can need all its keywords, or only ever offer', async () => {
     both: { trigger: { keywords: ['清理', '日志'], mode: 'all' } },
     shy: { trigger: { keywords: ['deploy'], mode: 'offer' } },
   })
-  expect(await Promise.all(['清理', '清理日志', 'deploy'].map(outcome))).toEqual([
+  expect(await Promise.all(['清理', '清理日志', '日志的清理', 'deploy'].map(outcome))).toEqual([
     'none',
     'run both',
+    'offer both',
     'offer shy',
   ])
 })
