@@ -3,7 +3,11 @@ import type { AgentOutput } from '../agents/output.ts'
 import type { Files } from './files.ts'
 
 /** What came of one try at a case, whether real, simulated or saved. `files` is `null` if they were not kept. */
-export type Attempt = Omit<AgentOutput, 'agent' | 'turns'> & { files: Files | null }
+export type Attempt = Omit<AgentOutput, 'agent' | 'turns'> & {
+  files: Files | null
+  /** A simulation only pretended to run a command or tool that was called. */
+  pretended?: boolean
+}
 
 export const USUAL_TURNS = 20
 

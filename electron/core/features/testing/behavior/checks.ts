@@ -9,8 +9,6 @@ import { plainPath } from './case-format.ts'
 type Finding = Pick<Grade, 'passed' | 'evidence'>
 type Check = Pick<Grade, 'kind' | 'text'> & { look: (attempt: Attempt, skillUsed: boolean) => Finding }
 
-export const NO_SUCH_FILE = 'There is no such file in the working folder.'
-
 const quote = (text: string): string => JSON.stringify(abridge(text, 200))
 
 function search(pattern: string, text: string): Finding {
@@ -68,7 +66,8 @@ function fileCheck([path, pattern]: [string, string]): Check {
   const look = ({ files }: Attempt): Finding => {
     if (!files) throw new Refusal('behavior.filesNotSaved', { file: path })
     const bytes = files.get(plainPath(path))
-    return bytes ? search(pattern, decodeText(bytes)) : { passed: false, evidence: NO_SUCH_FILE }
+    if (!bytes) return { passed: false, evidence: 'There is no such file in the working folder.' }
+    return search(pattern, decodeText(bytes))
   }
   return { kind: 'files', text: `${path}: ${pattern}`, look }
 }

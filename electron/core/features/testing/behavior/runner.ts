@@ -19,7 +19,7 @@ import type { GivenSkill } from '../agents/skill-copy.ts'
 import type { Subject } from '../common/subject.ts'
 import { promptOf, turnsFor, type Attempt } from './attempt.ts'
 import { readBehaviorCases, selectCases } from './cases.ts'
-import { compileChecks, NO_SUCH_FILE } from './checks.ts'
+import { compileChecks } from './checks.ts'
 import { changeFiles, gatherFiles, inputsOf, placeInputs, shownFiles } from './files.ts'
 import { judgeAttempt, needsJudge } from './judge.ts'
 import { loadAttempt, saveAttempt } from './saved.ts'
@@ -116,9 +116,8 @@ function faultOf({ ended, error, seconds, blocked }: Attempt, { checks }: Behavi
   return ended === 'error' ? (error ?? message('behavior.agentFailed')) : message(`headless.${ended}`)
 }
 
-/** A failed check that a command might have met, had the simulation run the commands that were asked for. */
-const awaitsCommand = ({ kind, passed, evidence }: Grade, { tools }: Attempt): boolean =>
-  !passed && tools.includes('Bash') && (kind === 'script' || evidence === NO_SUCH_FILE)
+/** These look at what a command may make, change or print. */
+const OF_RESULTS: Grade['kind'][] = ['files', 'script', 'outputMatches', 'outputSchema']
 
 function judgeFor(ctx: Context, subject: Subject, mode: Runner['mode'], options: TestOptions) {
   const { judge, model } = options
@@ -156,7 +155,7 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
   const isOurs = (used: string): boolean =>
     [subject.linkName, subject.document.name].some((name) => used === name || used.endsWith(`:${name}`))
 
-  const grade: Runner['run'] = async (testCase, skillFolder, saveIn, beside) => {
+  const attemptAndGrade: Runner['run'] = async (testCase, skillFolder, saveIn, beside) => {
     const { id, prompt } = testCase
     const result: CaseResult = {
       case: id,
@@ -208,16 +207,19 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
           text: code.command.join(' '),
           ...(await runCheckScript(ctx, code, done)),
         })
-      const open = mode === 'simulated' ? result.grades.filter((each) => awaitsCommand(each, done)) : []
-      if (open.length > 0) {
-        // A judge would miss the same files, so it is not asked.
-        const grades = result.grades.filter((each) => !open.includes(each))
-        const verdict = grades.every(({ passed }) => passed) ? 'inconclusive' : 'fail'
-        const check = open.map(({ text }) => text.replace(/: $/, '')).join(', ')
-        return { ...result, grades, verdict, error: message('behavior.needsCommand', { check }) }
-      }
-      if (isJudged && judge) result.grades.push(...(await judgeAttempt(judge, testCase, done)))
-      return { ...result, verdict: result.grades.every(({ passed }) => passed) ? 'pass' : 'fail' }
+      const judged = isJudged && judge ? await judgeAttempt(judge, testCase, done) : []
+      const open = [
+        ...result.grades.filter(({ kind, passed }) => done.pretended && !passed && OF_RESULTS.includes(kind)),
+        ...judged.flatMap(({ grade, isOpen }) => (isOpen ? grade : [])),
+      ]
+      const grades = [...result.grades, ...judged.map(({ grade }) => grade)].filter(
+        (each) => !open.includes(each),
+      )
+      const verdict = grades.every(({ passed }) => passed) ? 'pass' : 'fail'
+      if (open.length === 0) return { ...result, grades, verdict }
+      const check = open.map(({ text }) => `“${text.replace(/: $/, '')}”`).join(', ')
+      const doubt = message('behavior.needsCommand', { check })
+      return { ...result, grades, verdict: verdict === 'pass' ? 'inconclusive' : verdict, error: doubt }
     } catch (error) {
       ctx.job.throwIfCancelled()
       return { ...result, error: toFailure(error).said }
@@ -225,7 +227,7 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
   }
   // Checks need the real values. A result is printed, kept and put in reports, so it holds none.
   const run: Runner['run'] = async (...given) => {
-    const result = await grade(...given)
+    const result = await attemptAndGrade(...given)
     const { hide } = maskOf(ctx)
     const grades = result.grades.map((each) => ({ ...each, evidence: hide(each.evidence) }))
     return { ...result, output: hide(result.output), grades }

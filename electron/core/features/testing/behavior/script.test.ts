@@ -168,6 +168,41 @@ test('a simulation cannot tell what a command would have made, and a real agent 
   expect((await agreeAndRun(options)).results).toMatchObject([{ verdict: 'fail' }])
 })
 
+const MADE = 'assertions: [out.pdf has the total]'
+
+test.each([
+  ['a judged file', 'Bash', MADE, {}, 'inconclusive'],
+  ['an expected output', 'Bash', 'expected_output: A PDF', { failsAnyway: false }, 'inconclusive'],
+  [
+    'a file that it would change',
+    'Bash',
+    'files: [in.txt]\nchecks: { files: { in.txt: Paid } }',
+    {},
+    'inconclusive',
+  ],
+  ['what it would print', 'Bash', 'checks: { outputMatches: Total 42 }', {}, 'inconclusive'],
+  ['an outside tool', 'make_pdf', `${MADE}\nchecks: { tools: [make_pdf] }`, {}, 'inconclusive'],
+  ['an assertion that holds', 'Bash', MADE, { passed: true }, 'pass'],
+  ['what no command could mend', 'Bash', 'assertions: [It answers in French]', { failsAnyway: true }, 'fail'],
+  ['another check that fails', 'Bash', `${MADE}\nchecks: { skillUsed: true }`, {}, 'fail'],
+  ['no command at all', 'Glob', MADE, { failsAnyway: false }, 'fail'],
+])(
+  'a simulation blames the skill only for what it can see: %s',
+  async (_, name, testCase, grade, verdict) => {
+    const { env } = await startModel(({ messages, tools }) => {
+      if (!tools?.length) return { grades: [{ number: 1, evidence: 'No file', passed: false, ...grade }] }
+      return messages.length > 1
+        ? { text: 'Made' }
+        : { toolCall: { name, input: { command: 'make out.pdf' } } }
+    })
+    const { home, run } = start(testCase, ':', env)
+    home.write('bill/in.txt', 'Due')
+    const [result] = (await run({ simulated: true, model: 'claude-haiku-4-5' })).results
+    expect(result.verdict).toBe(verdict)
+    if (verdict === 'inconclusive') expect(result.error.code).toBe('behavior.needsCommand')
+  },
+)
+
 test('a case narrows its tools and turns freely, and widens them only with consent', async () => {
   const checks = 'checks: { outputMatches: Made }'
   const { home, run, agreeAndRun, writeCase } = start(

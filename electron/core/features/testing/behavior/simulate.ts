@@ -120,6 +120,7 @@ export async function simulate(
   const skills = given.map(mockSkill)
   const files = new Map(inputs)
   const called: string[] = []
+  let pretended = false
   const skillsUsed = new Set<string>()
   const builtIn = mockTools(files, skills, skillsUsed, model.hide)
   // A tool that the case expects, such as an MCP server's, has to exist for the model to call it.
@@ -137,7 +138,9 @@ export async function simulate(
     ([name, mock]): [string, MockTool] => {
       const run: MockTool['run'] = (input) => {
         called.push(name)
-        return mock.run(input)
+        const result = mock.run(input)
+        pretended ||= result === NOT_RUN
+        return result
       }
       return [name, { description: mock.description, input: mock.input, run }]
     },
@@ -159,6 +162,7 @@ export async function simulate(
   return {
     output: text,
     tools: called,
+    pretended,
     skillsUsed: [...skillsUsed],
     model: model.name,
     cost,
