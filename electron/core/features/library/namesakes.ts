@@ -5,9 +5,12 @@ import { isFetched } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOfCopy } from '#core/foundation/trees/copy.ts'
+import { entryFileIn } from '#core/foundation/trees/entry.ts'
+import { keptBytes } from '#core/foundation/trees/tree.ts'
 import { everHadContent } from '#core/kernel/history/iterations.ts'
 import { repositoryKey, originOf } from '#core/kernel/skills/origin.ts'
 import { copyOf, folderHashOf, type Candidate, type Source } from '#core/features/sources/candidates.ts'
+import { installedFiles } from '#core/features/sources/upstream.ts'
 import { allRenames } from '#core/kernel/skills/former-names.ts'
 
 interface Namesake {
@@ -26,6 +29,13 @@ function cameFrom(skill: SkillRow, { kind, ref, url }: Source, path: string): bo
   return origin?.path === path && origin.ref === ref && repositoryKey(origin.url) === repositoryKey(url)
 }
 
+/** A SKILL.md that we generate differs between releases, so only the source's own files say which skill it is. */
+function hasSameOwnFiles(ctx: Context, skill: SkillRow, candidate: Candidate): boolean {
+  const origin = candidate.generated && originOf(skill)
+  const bytes = origin && keptBytes(ctx.snapshots, entryFileIn(installedFiles(ctx, skill, origin)))
+  return !!bytes && everHadContent(ctx, skill.uid, folderHashOf({ ...candidate, bytes }))
+}
+
 /** The library's skills by name, and those that a plan has added so far. */
 export class Namesakes {
   readonly #byName = new Map<string, Namesake[]>()
@@ -42,7 +52,8 @@ export class Namesakes {
           cameFrom(row, source, candidate.path) ||
           everHadContent(ctx, row.uid, treeHash()) ||
           // Other installers leave behind what a skill needs from around it.
-          everHadContent(ctx, row.uid, folderHashOf(candidate)))
+          everHadContent(ctx, row.uid, folderHashOf(candidate)) ||
+          hasSameOwnFiles(ctx, row, candidate))
       this.add(row.link_name, { id: row.id, row, holds })
       for (const name of (renames.get(row.uid) ?? []).map(({ link_name }) => fold(link_name)))
         this.#byFormerName.set(name, [...(this.#byFormerName.get(name) ?? []), { id: row.id, row, holds }])
@@ -53,21 +64,26 @@ export class Namesakes {
     this.#byName.set(fold(name), [...(this.#byName.get(fold(name)) ?? []), namesake])
   }
 
+  /** Those with its name, as clients load it or as its author spelt it. */
+  #rivals({ name, id = name }: Candidate): Namesake[] {
+    return [...new Set([name, id].flatMap((each) => this.#byName.get(fold(each)) ?? []))]
+  }
+
   /** Those that may be the candidate under another name: renamed, or installed under its folder's, such as `skill`. */
-  #otherwiseNamed({ name, realPath }: Candidate): Namesake[] {
+  #otherwiseNamed({ name, id = name, realPath }: Candidate): Namesake[] {
     const byFolder = this.#byName.get(fold(basename(realPath))) ?? []
-    const renamed = [name, basename(realPath)].flatMap((each) => this.#byFormerName.get(fold(each)) ?? [])
+    const renamed = [name, id, basename(realPath)].flatMap((each) => this.#byFormerName.get(fold(each)) ?? [])
     return [...new Set([...byFolder, ...renamed])]
   }
 
   /** Whether `of` may need the candidate's files. */
   mayCompare(candidate: Candidate): boolean {
-    return this.#byName.has(fold(candidate.name)) || this.#otherwiseNamed(candidate).length > 0
+    return this.#rivals(candidate).length > 0 || this.#otherwiseNamed(candidate).length > 0
   }
 
   /** `rivals` have the candidate's name, and `twin` is the one that is the same skill. Nothing else is hashed. */
   of(candidate: Candidate): { twin: Namesake | undefined; rivals: Namesake[] } {
-    const rivals = this.#byName.get(fold(candidate.name)) ?? []
+    const rivals = this.#rivals(candidate)
     const treeHash = lazyHash(candidate)
     const possible = new Set([...rivals, ...this.#otherwiseNamed(candidate)])
     return { twin: possible.values().find(({ holds }) => holds(candidate, treeHash)), rivals }

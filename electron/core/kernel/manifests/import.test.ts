@@ -65,6 +65,45 @@ test('a folder in snake case keeps its id, and gets a name that clients load', a
   })
 })
 
+/** Installs it as the first release did: under its folder's spelling, which its SKILL.md has too. */
+async function withEarlierImport() {
+  const started = startCore()
+  const { home, act } = started
+  for (const [path, text] of Object.entries(under('source/doc_tool/'))) home.write(path, text)
+  home.write(
+    'source/doc_tool/SKILL.md',
+    '---\nname: doc_tool\ndescription: Shouts a text.\n---\n\nRun doc_tool.\n',
+  )
+  const source = home.path('source/doc_tool')
+  await act('skills.add', { source })
+  home.delete('source/doc_tool/SKILL.md')
+  return { ...started, source }
+}
+
+test('a folder that was imported with another SKILL.md is the same skill, wherever it comes from', async () => {
+  const { home, act, call, list, source } = await withEarlierImport()
+  for (const [path, text] of Object.entries(under('copy/doc_tool/'))) home.write(path, text)
+  const expectPresent = async (source: string) => {
+    expect((await call('skills.inspectSource', { source })).skills).toMatchObject([{ state: 'present' }])
+    await call('skills.add', { source, confirm: true })
+    expect(await list()).toHaveLength(1)
+  }
+  for (const each of [source, home.path('copy')]) await expectPresent(each)
+  const files = Object.entries(FILES).map(([name, text]) => [`doc_tool/${name}`, Buffer.from(text)])
+  await expectPresent(home.write('tools.zip', zipSync(Object.fromEntries(files))))
+  await act('skills.rename', { id: 'doc_tool', name: 'doc-tool' })
+  await expectPresent(source)
+})
+
+test('with other code it is a clash with that skill, which it can replace', async () => {
+  const { home, act, call, list, source } = await withEarlierImport()
+  home.write('source/doc_tool/handler.py', 'def handler(args):\n    return {}\n')
+  expect((await call('skills.inspectSource', { source })).skills).toMatchObject([{ state: 'clash' }])
+  await act('skills.add', { source, onClash: 'replace' })
+  expect(await list()).toMatchObject([{ id: 'doc_tool' }])
+  expect(home.read(`${LIBRARY}/doc_tool/handler.py`)).toContain('return {}')
+})
+
 test('an update carries a new prompt into SKILL.md, and keeps what was added there', async () => {
   const { home, act, source } = start()
   await act('skills.add', { source })
