@@ -12,6 +12,7 @@ import { livedIn } from './011-lived-in.ts'
 import { meaning } from './012-meaning.ts'
 import { teams } from './013-teams.ts'
 import { speed } from './014-speed.ts'
+import { derived } from './015-derived.ts'
 
 /**
  * Numbered from 1 and forward-only: never edit a released entry, append a new one and raise `LATEST_FORMAT`.
@@ -32,4 +33,5 @@ export const migrations: readonly string[] = [
   meaning,
   teams,
   speed,
+  derived,
 ]
