@@ -137,6 +137,7 @@ export default defineConfig({
       cli: 'electron/cli/index.ts',
       hook: 'electron/hooks/index.ts',
       embedder: 'electron/core/foundation/embeddings/thread.ts',
+      'second-thread': 'electron/core/app/second-thread.ts',
     }),
   },
   // A sandboxed preload cannot be an ES module.

@@ -59,10 +59,9 @@ for (const [name, changes] of Object.entries(CHANGES)) {
   }
 }
 
-const { unlink } = fs.promises
-fs.promises.unlink = (path) => {
+fs.unlink = (path, done) => {
   point(`before unlink ${String(path)}`)
-  return unlink(path)
+  real.unlink(path, done)
 }
 
 const statement = Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1'))

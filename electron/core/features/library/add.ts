@@ -4,6 +4,7 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { isFetched } from '#shared/model/sources.ts'
+import type { SecondThread } from '#core/foundation/base/second-thread.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { isInside } from '#core/foundation/disk/locate.ts'
@@ -97,13 +98,20 @@ async function chosenIn(ctx: Context, source: Source, names: string[] | undefine
   return chosen.toSorted((a, b) => Number(!!a.aside) - Number(!!b.aside))
 }
 
+/** With fewer, the work is done before a second thread has started. */
+const SKILLS_WORTH_A_THREAD = 150
+
 /** The skills to add, each with all its files. `siblings` are those that were not chosen, and the skills that need them. */
 async function gather(
   ctx: Context,
   fetched: Fetched,
   { skills = fetched.named, link }: Pick<Choices, 'skills' | 'link'>,
+  thread?: SecondThread,
 ) {
-  const source = await readOutline(ctx, fetched)
+  const onFound = (count: number): void => {
+    if (!link && Math.min(count, skills?.length ?? count) >= SKILLS_WORTH_A_THREAD) thread?.start()
+  }
+  const source = await readOutline(ctx, fetched, { onFound })
   const whole = source.within.includes('') ? source : await readOutline(ctx, { ...fetched, within: [''] })
   const picked = await chosenIn(ctx, source, skills)
   const namesakes = new Namesakes(ctx, allSkills(ctx), source)
@@ -143,7 +151,12 @@ export async function addFrom(draft: Draft, fetched: Fetched, choices: Choices):
   const { skills = fetched.named, link = false, onClash, names, tools = [] } = choices
   const { ctx } = draft
   if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
-  const { source, whole, namesakes, siblings, chosen } = await gather(ctx, fetched, { skills, link })
+  const { source, whole, namesakes, siblings, chosen } = await gather(
+    ctx,
+    fetched,
+    { skills, link },
+    draft.thread,
+  )
   draft.notices.push(
     ...(source.notices ?? []),
     ...(skills ? [] : aboutAside(source.candidates.filter((each) => !siblings.has(each)))),
@@ -159,6 +172,9 @@ export async function addFrom(draft: Draft, fetched: Fetched, choices: Choices):
   const registered = new Map(library.filter(({ kind }) => isManaged(kind)).map(({ path, id }) => [path, id]))
   const allocateId = idAllocator(ctx, library)
   const installation = new Installation(draft, source, whole.candidates)
+  await installation.expect(
+    chosen.filter((each) => !namesakes.mayCompare(each) && !isInside(ctx.paths.root, each.realPath)),
+  )
 
   const known: string[] = []
 

@@ -5,10 +5,10 @@ import { canHold, portableName } from '#core/foundation/disk/portable.ts'
 import { readEntryBytes } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { siblingsNamedIn } from '#core/foundation/skill-text/siblings.ts'
-import { manifestOfCopy, runCopy } from '#core/foundation/trees/copy.ts'
+import { manifestOfCopy } from '#core/foundation/trees/copy.ts'
 import { diffOfBytes } from '#core/foundation/trees/diff.ts'
-import { scriptsIn, scriptsOfCopy, type Script } from '#core/foundation/trees/scripts.ts'
-import { MAX_SKILL_FILES, walkTree } from '#core/foundation/trees/tree.ts'
+import { scriptsIn, scriptsOfCopy } from '#core/foundation/trees/scripts.ts'
+import { walkTree } from '#core/foundation/trees/tree.ts'
 import { storeManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { readManifest } from '#core/kernel/manifests/read.ts'
@@ -17,24 +17,17 @@ import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { AS_FIRST_INSTALLED, originColumns, repositoryKey } from '#core/kernel/skills/origin.ts'
 import { entryPathOf, newRecord } from '#core/kernel/skills/skills.ts'
-import { examine, type Arrival } from '#core/services/risks/look.ts'
+import type { Arrival } from '#core/services/risks/look.ts'
 import { seriousKeys } from '#core/services/risks/scan.ts'
 import { withCardsOf } from '#core/features/merging/carry-cards.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
 import { requirementsIn } from '#core/features/runnable/execution/python.ts'
-import { packagesHashOf } from '#core/features/sources/bulk.ts'
-import {
-  aboutLeftOut,
-  copyOf,
-  shownPath,
-  type Candidate,
-  type Source,
-} from '#core/features/sources/candidates.ts'
+import { aboutLeftOut, shownPath, type Candidate, type Source } from '#core/features/sources/candidates.ts'
 import { aboutUnread } from '#core/features/sources/left-out.ts'
 import { seenAmong } from '#core/features/sources/locate.ts'
 import { pluginPathsIn } from '#core/features/sources/mentions.ts'
 import type { Needs } from '#core/features/sources/needs.ts'
-import { aboutFiles, standIns, unfetchedIn, withStandIns } from '#core/features/sources/unfetched.ts'
+import { aboutFiles, standIns, withStandIns } from '#core/features/sources/unfetched.ts'
 import { dropWaitingUpdate } from '#core/features/sources/upstream.ts'
 import { aboutFailures, aboutNeeds } from '#core/features/sources/whole.ts'
 import { replaceCopies, replacementOf } from '#core/features/targets/follow-copies.ts'
@@ -42,6 +35,7 @@ import { addSkill, reinstallSkill } from '#core/kernel/records/skill-rows.ts'
 import { copyFrom, withoutGit } from '#core/features/targets/place.ts'
 import type { Arriving, Layout } from '#core/features/targets/layout.ts'
 import { layoutAfter } from '#core/features/targets/planned-layout.ts'
+import { inspect, inspectAhead, type Inspection } from './inspect.ts'
 
 /** Brings the chosen skills of one source into a plan. */
 export class Installation {
@@ -53,6 +47,7 @@ export class Installation {
   readonly #draft: Draft
   readonly #source: Source
   readonly #byName: Map<string, Candidate[]>
+  #inspected = new Map<Candidate, Inspection | undefined>()
 
   /** `all` are the skills of the whole source, whichever folder of it was asked for. */
   constructor(draft: Draft, source: Source, all: Candidate[]) {
@@ -61,18 +56,21 @@ export class Installation {
     this.#source = source
   }
 
+  /** If the second thread is started, it helps to read these skills, which are likely to be installed. */
+  async expect(candidates: Candidate[]): Promise<void> {
+    if (this.#draft.thread.isStarted)
+      this.#inspected = await inspectAhead(this.#draft, this.#source, candidates)
+  }
+
   /** Plans the copy to `path`, and returns the columns that say where it came from and whether it is held. */
   #copy(candidate: Candidate, id: string, path: string, replaces?: SkillRow): Partial<SkillRecord> {
     const [draft, source] = [this.#draft, this.#source]
-    const copy = copyOf(candidate, source.listings)
-    // Only this walk leaves dependencies out of the count, and it refuses an oversized skill.
-    if (copy.items.length > MAX_SKILL_FILES) walkTree(candidate.realPath)
+    const inspection = this.#inspected.get(candidate) ?? inspect(candidate, source.kind, source.listings)
+    const { copy, examined, unfetched, packages } = inspection
     for (const skipped of copy.skipped)
       draft.notice('notice.linkSkipped', { path: shownPath(source, skipped) })
     const change = { action: 'add', path, from: shownPath(source, candidate.realPath), skill: id } as const
-    const examined = examine(copy)
     const held = seriousKeys(examined.risks)
-    const unfetched = unfetchedIn(copy, candidate.realPath, source.kind)
     const current = replaces && unfetched.size > 0 ? currentTree(draft.ctx, replaces) : []
     const { files, outdated } = standIns(unfetched, path, current)
     const whole = files.size > 0 ? withStandIns(copy, path, files) : copy
@@ -87,19 +85,17 @@ export class Installation {
     )
     this.#needs.set(candidate, copy.needs)
 
-    let parsed: Script[] | undefined
-    const scripts = (): Script[] => (parsed ??= scriptsOfCopy(whole))
-    const packages = packagesHashOf(copy)
+    const scripts = whole === copy ? inspection.scripts : scriptsOfCopy(whole)
     const replacement = replaces && withCardsOf(draft, replaces, whole)
-    draft.place(change, replacement?.fill ?? ((to) => runCopy(copy, to)), replacement?.treeHash)
+    draft.place(change, replacement?.fill ?? copy, replacement?.treeHash)
     if (replacement && held.length === 0)
       replaceCopies(draft, replaces, {
         ...replacement,
-        scripts: scripts(),
+        scripts,
         hasNewPackages: packages !== undefined,
       })
     this.#arriving.set(path, {
-      scripts,
+      scripts: () => scripts,
       copy: () => (replaces && replacementOf(draft, replaces)) ?? copyFrom(withoutGit(whole)),
     })
     this.arrivals.push({ id, document: candidate.document, ...examined })

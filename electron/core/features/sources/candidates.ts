@@ -76,8 +76,14 @@ const REF_SUFFIX = /-(?:main|master|v?\d+\.[\w.]+)$/
 /** A file's path under the source's address, instead of the temporary folder that it was unpacked in. */
 export const shownPath = ({ root, url }: Fetched, path: string): string => url + path.slice(root.length)
 
+/** What it takes to plan a skill's copy. */
+export type Original = Pick<
+  Candidate,
+  'realPath' | 'sourceRoot' | 'reach' | 'generated' | 'bytes' | 'disk' | 'isWhole'
+>
+
 function folderCopyOf(
-  { realPath, sourceRoot, reach, generated, bytes, disk, isWhole }: Candidate,
+  { realPath, sourceRoot, reach, generated, bytes, disk, isWhole }: Original,
   listings?: Source['listings'],
 ): CopyPlan {
   // Taken for the skill, its outline would make an update delete every other file.
@@ -94,7 +100,7 @@ export const folderHashOf = (candidate: Candidate): string =>
 
 /** What installing it copies, and the files that it leaves out because the library's disk cannot hold them. */
 export function copyOf(
-  candidate: Candidate,
+  candidate: Original,
   listings?: Source['listings'],
 ): CopyPlan & { leftOut: string[]; needs: Needs } {
   const copy = withNeeds(folderCopyOf(candidate, listings), candidate.realPath, candidate.reach)
@@ -151,7 +157,7 @@ function candidateAt(
 export async function readOutline(
   ctx: Context,
   fetched: Fetched,
-  { mayBeEmpty = false } = {},
+  { mayBeEmpty, onFound }: { mayBeEmpty?: boolean; onFound?: (count: number) => void } = {},
 ): Promise<Source> {
   const { root } = fetched
   const disk = libraryDisk(ctx.paths)
@@ -183,6 +189,7 @@ export async function readOutline(
       if (unusable) skipped.push(join(folder, unusable.name))
       if (candidate) {
         candidates.push((owner = { ...candidate, parent, disk, reach, isWhole: !fetched.commit }))
+        onFound?.(candidates.length)
         await ctx.job.step('skills', candidates.length, 0)
       }
     }

@@ -11,6 +11,7 @@ import {
 } from 'node:fs'
 import { dirname, isAbsolute, join, posix, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
+import type { Task } from '#core/foundation/base/second-thread.ts'
 import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { tryLink } from '#core/foundation/disk/link.ts'
@@ -31,7 +32,7 @@ interface SourceFile {
 }
 
 type CopyItem =
-  | { kind: 'folder' | 'file'; path: string; from: string; opened?: WeakRef<SourceFile> }
+  | { kind: 'folder' | 'file'; path: string; from: string }
   | { kind: 'link'; path: string; target: string }
   /** A file that the copy has and the original lacks, or has with other bytes. */
   | { kind: 'added'; path: string; bytes: Buffer; mode?: number }
@@ -42,17 +43,19 @@ export interface CopyPlan {
   skipped: string[]
 }
 
+const opened = new WeakMap<CopyItem, WeakRef<SourceFile>>()
+
 /**
  * A file of a copy, which every check of it shares, so that it is read once. It is held weakly, because a plan may
  * list more than fits in memory.
  */
 export function fileOf(item: Extract<CopyItem, { from: string }>): SourceFile {
-  const known = item.opened?.deref()
+  const known = opened.get(item)?.deref()
   if (known) return known
   const { size, mode } = statSync(item.from)
   let bytes: Buffer | undefined
   const file = { size, mode, read: () => (bytes ??= readFileSync(item.from)) }
-  item.opened = new WeakRef(file)
+  opened.set(item, new WeakRef(file))
   return file
 }
 
@@ -144,6 +147,18 @@ export function runCopy({ items }: CopyPlan, to: string): string[] {
     }
   }
   return takesLinks ? [] : replaceLinks(to, entriesOf(items))
+}
+
+export const COPY: Task<{ copy: CopyPlan; to: string }, string[]> = {
+  name: 'copy',
+  run({ copy, to }) {
+    try {
+      return runCopy(copy, to)
+    } catch (error) {
+      remove(to)
+      throw error
+    }
+  },
 }
 
 function replaceLinks(folder: string, entries: Entry[]): string[] {

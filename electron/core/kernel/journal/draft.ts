@@ -3,6 +3,7 @@ import { Refusal } from '#shared/errors.ts'
 import { message, type Message, type MessageCode, type MessageParams } from '#shared/messages.ts'
 import type { Change, Conflict, FileDiff, Plan, ToolEffect } from '#shared/model/plan.ts'
 import type { SkillLook } from '#shared/model/sources.ts'
+import { SecondThread } from '#core/foundation/base/second-thread.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord, Tables } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
@@ -11,7 +12,7 @@ import { entryAt, isFolder, linkTextAt, selfAndParents } from '#core/foundation/
 import { readBytes } from '#core/foundation/disk/read.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import type { ParsedEntry } from '#core/foundation/skill-text/document.ts'
-import { fitCopy } from '#core/foundation/trees/copy.ts'
+import { fitCopy, runCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { installationsIn, MAX_SNAPSHOT_FILE_BYTES } from '#core/foundation/trees/tree.ts'
 import {
   changesNothing,
@@ -30,9 +31,19 @@ const NEW_FILE_MODE = 0o644
 /** Builds a folder. It may return the links in it that could not be made. */
 export type Fill = (path: string) => string[] | void
 
+interface Staging {
+  path: string
+  /** Set if the folder is a plain copy, which either thread can make. */
+  copy: CopyPlan | undefined
+  /** Builds the folder. Given what `copy` has `leftOut`, it only finishes it. */
+  fill: (path: string, leftOut?: string[]) => void
+}
+
 /** An operation being planned. Planning changes nothing: it only collects steps and row changes here. */
 export class Draft {
   readonly ctx: Context
+  /** A planner starts it if there is much to do. */
+  readonly thread: SecondThread
   /** Every planner sets this. */
   summary = message('op.change')
   /** Set when this operation is the undoing of another. */
@@ -60,7 +71,7 @@ export class Draft {
   readonly steps: Step[] = []
   readonly rows: RowChange[] = []
   /** Folders to build in the staging area before the first step. */
-  readonly stagings: { path: string; fill: (path: string) => void }[] = []
+  readonly stagings: Staging[] = []
   /** Uids of the skills whose folders must be read again afterwards. */
   readonly touched = new Set<string>()
   /** By uid, whom a skill's new iteration is put down to, if not the person who runs the operation. */
@@ -79,8 +90,13 @@ export class Draft {
   readonly #linkless: ReadonlySet<string>
 
   /** `linkless` are the folders where an earlier attempt at this operation could make no link. */
-  constructor(ctx: Context, linkless: ReadonlySet<string> = new Set()) {
+  constructor(
+    ctx: Context,
+    linkless: ReadonlySet<string> = new Set(),
+    thread = new SecondThread(ctx.programs),
+  ) {
     this.ctx = ctx
+    this.thread = thread
     this.#linkless = linkless
   }
 
@@ -134,15 +150,15 @@ export class Draft {
   }
 
   /** Builds a folder out of sight, then moves it into place whole. */
-  place(change: Change, fill: Fill, treeHash?: string): void {
+  place(change: Change, content: Fill | CopyPlan, treeHash?: string): void {
     const from = join(this.ctx.paths.staging, String(this.stagings.length))
-    const fitted = (to: string): void => {
-      const leftOut = fill(to) ?? []
+    const build = (to: string): string[] => ('items' in content ? runCopy(content, to) : (content(to) ?? []))
+    const fill = (to: string, leftOut = build(to)): void => {
       if (!this.canLinkIn(dirname(change.path)) && isFolder(to)) leftOut.push(...fitCopy(to))
       // Only copying shows this. The plan shares the list of notices, so the result names them.
       for (const path of leftOut) this.notice('notice.leftOutOfCopy', { path: join(change.path, path) })
     }
-    this.stagings.push({ path: from, fill: fitted })
+    this.stagings.push({ path: from, copy: 'items' in content ? content : undefined, fill })
     this.#arrive({ kind: 'move', from, path: change.path, staged: true, treeHash })
     this.changes.push(change)
   }

@@ -1,7 +1,8 @@
-import { mkdirSync, promises, readFileSync, rmdirSync, unlinkSync } from 'node:fs'
+import { mkdirSync, readFileSync, rmdirSync, unlinkSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
+import type { Task } from '#core/foundation/base/second-thread.ts'
 import { hashOf, type Snapshots } from '#core/foundation/db/snapshots.ts'
 import { linksWorkIn, tryLink } from '#core/foundation/disk/link.ts'
 import {
@@ -31,6 +32,18 @@ export type Step =
   | { kind: 'move'; from: string; path: string; staged?: true; treeHash?: string }
   /** `unflushed`: the file holds nothing of the user's, and is not worth a wait for the disk. */
   | { kind: 'write'; path: string; before: FileState; after: FileState; unflushed?: true }
+
+export type LinkStep = Step & { kind: 'link' | 'unlink' }
+
+/** The step did nothing, and what it met is not ours to take back. */
+export class Obstacle extends Refusal {
+  readonly step: Step
+
+  constructor(step: Step, path = step.path) {
+    super('error.changedMeanwhile', { path })
+    this.step = step
+  }
+}
 
 /** The file system, or the user's rights on it, allows no link here. */
 export class LinksUnsupported extends Refusal {
@@ -86,14 +99,21 @@ function obstacleTo(step: Step): string | undefined {
   }
 }
 
-function makeLink({ path, target, sure }: Step & { kind: 'link' | 'unlink' }): void {
+/** If it throws, it has made nothing. */
+function makeLink(step: LinkStep): void {
+  const { path, target, sure } = step
   try {
-    // A junction to a network drive can be made, and leads nowhere.
-    if (!tryLink(target, path) || (sure && !targetAt(path)?.isDirectory())) throw new LinksUnsupported(path)
+    if (!tryLink(target, path)) throw new LinksUnsupported(path)
   } catch (error) {
-    throw errorCode(error) === 'EEXIST' ? new Refusal('error.changedMeanwhile', { path }) : error
+    throw errorCode(error) === 'EEXIST' ? new Obstacle(step) : withPlace(error, step)
   }
+  // A junction to a network drive can be made, and leads nowhere.
+  if (!sure || targetAt(path)?.isDirectory()) return
+  withRetries(() => unlinkSync(path))
+  throw new LinksUnsupported(path)
 }
+
+export const LINK: Task<LinkStep, void> = { name: 'link', run: makeLink }
 
 /** How disks refuse a link or a name. */
 const MISFIT = new Set(['EPERM', 'ENOTSUP', 'ENOSYS', 'EINVAL', 'ENOENT', 'EILSEQ', 'ERR_FS_CP_EEXIST'])
@@ -121,44 +141,19 @@ function withPlace(error: unknown, step: Step): unknown {
   return path && errorCode(error) ? Object.assign(error as Error, { path }) : error
 }
 
-function assertClear(step: Step): void {
+export function assertClear(step: Step): void {
   // Making a link never overwrites, so it needs no look first.
   const obstacle = step.kind === 'link' ? undefined : obstacleTo(step)
-  if (obstacle) throw new Refusal('error.changedMeanwhile', { path: obstacle })
+  if (obstacle) throw new Obstacle(step, obstacle)
 }
 
-function applyStep(step: Step, snapshots: Snapshots): void {
+export function applyStep(step: Step, snapshots: Snapshots): void {
   assertClear(step)
   try {
     changeDisk(step, snapshots)
   } catch (error) {
     throw withPlace(error, step)
   }
-}
-
-/** Few, so that each link goes soon after it was seen to be ours. */
-const UNLINKS_AT_ONCE = 16
-
-/** Each step alone, but neighbouring unlinks together: they spend their time waiting for the disk. */
-export function inBatches(steps: Step[]): Step[][] {
-  const batches: Step[][] = []
-  for (const step of steps) {
-    const last = batches.at(-1)
-    if (step.kind === 'unlink' && last?.[0]?.kind === 'unlink' && last.length < UNLINKS_AT_ONCE)
-      last.push(step)
-    else batches.push([step])
-  }
-  return batches
-}
-
-/** If it meets an obstacle, none of the batch has happened. However it ends, nothing is still under way. */
-export async function applyBatch(batch: Step[], snapshots: Snapshots): Promise<void> {
-  if (batch.length === 1) return batch.forEach((step) => applyStep(step, snapshots))
-  batch.forEach(assertClear)
-  // One that fails is made again alone, which waits for a passing error and names the place of any other.
-  const removals = batch.map((step) => promises.unlink(step.path).catch(() => applyStep(step, snapshots)))
-  await Promise.allSettled(removals)
-  await Promise.all(removals)
 }
 
 function changeDisk(step: Step, snapshots: Snapshots): void {

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
 import { ignoreFullDisk, Refusal } from '#shared/errors.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
+import { SecondThread } from '#core/foundation/base/second-thread.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { linksWorkIn } from '#core/foundation/disk/link.ts'
@@ -14,10 +15,11 @@ import {
   finishOperation,
   reverseOperation,
 } from '#core/kernel/journal/journal.ts'
-import { applyBatch, inBatches, LinksUnsupported } from '#core/kernel/journal/steps.ts'
+import { LinksUnsupported, type Step } from '#core/kernel/journal/steps.ts'
 import { keepTrail } from '#core/kernel/journal/trail.ts'
 import { storeReading, type Reading } from '#core/kernel/reading/reading.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
+import { applySteps, stage } from './apply-steps.ts'
 import type { Lifecycle } from './lifecycle.ts'
 
 /** Reads the touched skills where the row changes will leave them. */
@@ -47,10 +49,7 @@ async function apply(draft: Draft, lifecycle: Lifecycle, reason: string | null):
   if (draft.steps.length > 0)
     for (const folder of [ctx.paths.staging, ctx.paths.trash]) mkdirSync(folder, { recursive: true })
   try {
-    for (const [index, { path, fill }] of draft.stagings.entries()) {
-      fill(path)
-      await ctx.job.step('copying', index, draft.stagings.length)
-    }
+    await stage(draft)
     ctx.snapshots.save()
   } catch (error) {
     clearStaging(ctx)
@@ -58,16 +57,14 @@ async function apply(draft: Draft, lifecycle: Lifecycle, reason: string | null):
   }
 
   const operation = beginOperation(draft, reason)
-  let [finished, started] = [0, 0]
+  const begun = new Set<Step>()
   try {
-    for (const batch of inBatches(draft.steps)) {
-      started += batch.length
-      await applyBatch(batch, ctx.snapshots)
-      finished = started
-      await ctx.job.step('applying', started, draft.steps.length)
-    }
-    const readings = await readTouched(draft)
-    ctx.snapshots.save()
+    let readings: Reading[] = []
+    await applySteps(draft, begun, async () => {
+      readings = await readTouched(draft)
+      ctx.snapshots.save()
+    })
+    draft.thread.end()
     ctx.db.write(() => {
       finishOperation(draft, operation)
       lifecycle.atCommit(draft)
@@ -80,9 +77,7 @@ async function apply(draft: Draft, lifecycle: Lifecycle, reason: string | null):
         })
     })
   } catch (error) {
-    // A step that met an obstacle did nothing, and what it met is not ours to take back.
-    const untouched = error instanceof Refusal && error.said.code === 'error.changedMeanwhile'
-    reverseOperation(ctx, operation, draft.steps.slice(0, untouched ? finished : started))
+    reverseOperation(ctx, operation, [...begun])
     clearStaging(ctx)
     throw error
   }
@@ -112,11 +107,12 @@ async function attempt(
   ctx: Context,
   options: ChangeOptions,
   planInto: Planner,
-  linkless: ReadonlySet<string>,
+  thread: SecondThread,
+  linkless: ReadonlySet<string> = new Set(),
 ): Promise<ChangeResult> {
   const lifecycle = await ctx.loadLifecycle()
   const draft = await lifecycle.planCaughtUp(ctx, async () => {
-    const fresh = new Draft(ctx, linkless)
+    const fresh = new Draft(ctx, linkless, thread)
     await planInto(fresh)
     await lifecycle.afterPlan(fresh)
     return fresh
@@ -141,6 +137,7 @@ async function attempt(
       ctx,
       { ...options, expectedPlan: undefined },
       planInto,
+      thread,
       new Set([...linkless, error.dir, ...linklessBesideLibrary(draft)]),
     )
   }
@@ -153,8 +150,7 @@ async function attempt(
  * Every change goes through here: planned, checked, journalled, applied and logged, under one lock.
  * `planInto` may be called more than once.
  */
-export const runOperation = (
-  ctx: Context,
-  options: ChangeOptions,
-  planInto: Planner,
-): Promise<ChangeResult> => ctx.lock.hold(ctx.job, () => attempt(ctx, options, planInto, new Set()))
+export function runOperation(ctx: Context, options: ChangeOptions, planInto: Planner): Promise<ChangeResult> {
+  const thread = new SecondThread(ctx.programs)
+  return ctx.lock.hold(ctx.job, () => attempt(ctx, options, planInto, thread)).finally(() => thread.end())
+}
