@@ -54,10 +54,11 @@ test('a hunk is checked and approved, then released, traced and rolled back to',
   await app.press('Continue', app.dialog)
   await app.finish('Release')
 
+  await app.panel.getByText('Releases', { exact: true }).click()
+  await expect(app.panel.getByRole('listitem', { name: 'v1.0.0' })).toContainText('Current')
   const released = home.read(METHOD)
   const text = released.replace('Cite sources.', 'Always cite sources.')
   await app.elsewhere((call) => call('zones.revise', { id: 'alpha', text, reason: 'Firmer', confirm: true }))
-  await app.panel.getByText('Releases', { exact: true }).click()
   await expect(app.panel).toContainText('Cites its sources')
   await app.press('Roll back…', app.panel)
   await app.finish('Roll back')

@@ -207,6 +207,7 @@ test('a check script is shown before it first runs, and an unknown field is name
   await expect(page.getByText('Did you mean “max_turns”?')).toBeVisible()
   await simulate(app, 'Behaviour')
   await expect(app.dialog).toContainText('print("It said"')
+  await expect(app.dialog.locator('footer')).toContainText('Read the cases')
   await expect(app.dialog.getByRole('button', { name: 'Run' })).toBeDisabled()
   await app.dialog.getByRole('checkbox', { name: 'I have read' }).check()
   await app.finish('Run')

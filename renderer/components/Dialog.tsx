@@ -54,6 +54,8 @@ interface Props {
   /** Without it, the dialog only informs. */
   submitLabel?: string
   canSubmit?: boolean
+  /** What the person must do before they can submit, where that may be scrolled out of sight. */
+  hint?: string | undefined
   danger?: boolean
   wide?: boolean
   /** Takes most of the window, for an editor. */
@@ -70,7 +72,7 @@ interface Props {
 export function Dialog(props: Props) {
   const close = useCloseDialog()
   const { title, submitLabel, canSubmit = true, danger, wide, full, working, children } = props
-  const { onSubmit, onClose = close } = props
+  const { hint, onSubmit, onClose = close } = props
   const titleId = useId()
   const [busy, setBusy] = useState(false)
   const [error, setError] = useState<unknown>()
@@ -103,7 +105,9 @@ export function Dialog(props: Props) {
         <div className="dialog-body stack">{children}</div>
         {error !== undefined && <Notice tone="danger">{explain(error)}</Notice>}
         <footer className="row">
-          <div className="grow">{(busy || working) && <JobProgress />}</div>
+          <div className="grow">
+            {busy || working ? <JobProgress /> : hint && <span className="hint">{hint}</span>}
+          </div>
           <Button disabled={busy} onClick={onClose}>
             {submitLabel ? t('common.cancel') : t('common.close')}
           </Button>

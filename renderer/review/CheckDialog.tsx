@@ -40,7 +40,7 @@ function CheckDialog({ skill, before, onChecked }: Props) {
 
   const spend = spendingOptions(spending)
   const options = { id: skill.id, before, ...spend, real, agent: real ? agent : undefined }
-  const { plan, view, agreed, seen } = usePlan(skill, 'checks.plan', options, spend !== null)
+  const { plan, view, agreed, hint, seen } = usePlan(skill, 'checks.plan', options, spend !== null)
   const scope = useSteadyQuery('checks.plan', options).data
 
   const run = async () => {
@@ -56,6 +56,7 @@ function CheckDialog({ skill, before, onChecked }: Props) {
       title={t(`check.title.${before.kind}`)}
       submitLabel={result ? undefined : t('tests.run')}
       canSubmit={agreed && !result}
+      hint={hint}
       onSubmit={run}
     >
       <Notices tone="warning" notices={scope?.impact ?? []} />

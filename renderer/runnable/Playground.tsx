@@ -11,13 +11,18 @@ import { useAfterPause } from '../components/use-after-pause.ts'
 import { useSteadyQuery } from '../data/query.ts'
 import { formatList } from '../text/format.ts'
 import { say, t } from '../text/language.ts'
-import { run, useActivity } from './activity.ts'
+import { run, setActivity, useActivity } from './activity.ts'
 import { ValueList } from './ValueList.tsx'
 import { showRunPart } from './view.ts'
 
 const TONES = { run: 'good', offer: 'accent', none: undefined } as const
 
 const useRequest = create(() => '')
+
+function openInForm({ id, input }: RouteCandidate): void {
+  setActivity(id, { routed: input, typed: undefined, last: undefined })
+  showRunPart(id, 'form')
+}
 
 function Candidate({ candidate }: { candidate: RouteCandidate }) {
   const { id, domain, priority, confidence, threshold, input, reasons } = candidate
@@ -38,6 +43,9 @@ function Candidate({ candidate }: { candidate: RouteCandidate }) {
           ))}
         </div>
         {Object.keys(input).length > 0 && <ValueList values={input} />}
+        <div className="row">
+          <Button onClick={() => openInForm(candidate)}>{t('route.fill')}</Button>
+        </div>
       </div>
       <div className={`confidence against ${confidence >= threshold ? 'confident' : ''}`}>
         <b>{percent}%</b>
@@ -52,9 +60,9 @@ function Candidate({ candidate }: { candidate: RouteCandidate }) {
 }
 
 /** Switches to the form, which shows the result and asks before a write. */
-function runRouted({ id, input }: RouteCandidate): void {
-  showRunPart(id, 'form')
-  void run(id, input)
+function runRouted(candidate: RouteCandidate): void {
+  openInForm(candidate)
+  void run(candidate.id, candidate.input)
 }
 
 function RunButton({ candidate }: { candidate: RouteCandidate }) {

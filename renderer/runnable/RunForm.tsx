@@ -48,6 +48,11 @@ function Outcome({ id, input, result }: { id: string; input: Values; result: Run
       <div className="run-values">
         <ValueList values={pending ? input : output} />
       </div>
+      {status === 'pending' && !pending && (
+        <div className="row">
+          <p className="hint">{t('run.ownPending')}</p>
+        </div>
+      )}
       {filesIn && (
         <div className="row">
           <p className="grow run-text">{say(message('run.filesIn', { path: filesIn }))}</p>
@@ -69,11 +74,14 @@ function Outcome({ id, input, result }: { id: string; input: Values; result: Run
 }
 
 export function RunForm({ id, manifest, trusted }: { id: string; manifest: Manifest; trusted: boolean }) {
-  const { typed, last, running, error } = useActivity(id)
+  const { typed, routed = {}, last, running, error } = useActivity(id)
   const [submitted, setSubmitted] = useState(false)
   const inputs = manifest.open_inputs ? [...manifest.inputs, otherParameters()] : manifest.inputs
+  const undeclared = Object.entries(routed).filter(([name]) => !inputs.some((input) => input.name === name))
+  const starting = new Map(Object.entries(routed))
+  if (undeclared.length > 0) starting.set(OTHERS, Object.fromEntries(undeclared))
   const fields = inputs.map((input) => {
-    const text = typed?.get(input.name) ?? initialText(input)
+    const text = typed?.get(input.name) ?? initialText(input, starting.get(input.name))
     return { input, text, ...readField(input, text) }
   })
   const refusal = last?.result.error === 'input' ? last.result.said : null

@@ -5,6 +5,8 @@ import { t } from '../text/language.ts'
 interface Kept {
   /** What each field holds, where the person has changed it. */
   typed: Map<string, string>
+  /** What routing took from a request. The fields start from it. */
+  routed: Values
   last: { input: Values; result: RunResult }
 }
 

@@ -16,9 +16,9 @@ export const choicesOf = (input: ManifestInput): unknown[] | undefined =>
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '')
 
-export function initialText(input: ManifestInput): string {
-  if (input.default === undefined) return ''
-  return input.type === 'string' && !input.enum ? asText(input.default) : JSON.stringify(input.default)
+export function initialText(input: ManifestInput, value = input.default): string {
+  if (value === undefined) return ''
+  return input.type === 'string' && !input.enum ? asText(value) : JSON.stringify(value)
 }
 
 /** Only reads. Whether the value is allowed is for the core to say. */

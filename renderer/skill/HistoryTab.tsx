@@ -103,7 +103,7 @@ function ChangesSince({ id, tag }: { id: string; tag: string }) {
   )
 }
 
-function ReleaseRow({ release, ...subject }: Subject & { release: Release }) {
+function ReleaseRow({ release, current, ...subject }: Subject & { release: Release; current: boolean }) {
   const { tag, iteration, notes, author, at } = release
   const [open, setOpen] = useState(false)
   const origin = iteration === null ? t('incoming.sync') : t('tests.iteration', { iteration })
@@ -115,7 +115,7 @@ function ReleaseRow({ release, ...subject }: Subject & { release: Release }) {
           <span className="hint">{dotted(origin, author, formatMoment(at))}</span>
           {notes && <p className="release-notes">{notes}</p>}
         </div>
-        <RollBack {...subject} to={tag} />
+        {current ? <Badge tone="accent">{t('history.current')}</Badge> : <RollBack {...subject} to={tag} />}
         <Button look="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
           {t('release.compare')}
         </Button>
@@ -125,7 +125,8 @@ function ReleaseRow({ release, ...subject }: Subject & { release: Release }) {
   )
 }
 
-function Releases({ id, exact }: Subject) {
+function Releases({ missing, id, exact }: Subject & { missing: boolean }) {
+  const live = useQuery('history.list', { id }).data?.at(-1)?.iteration
   return (
     <Loaded answer={useQuery('releases.list', { id })}>
       {(releases) =>
@@ -134,7 +135,15 @@ function Releases({ id, exact }: Subject) {
         ) : (
           <ol className="scroll divided">
             <Paged items={releases.toReversed()} size={50}>
-              {(release) => <ReleaseRow key={release.tag} id={id} release={release} exact={exact} />}
+              {(release) => (
+                <ReleaseRow
+                  key={release.tag}
+                  id={id}
+                  release={release}
+                  exact={exact}
+                  current={!missing && release.iteration === live}
+                />
+              )}
             </Paged>
           </ol>
         )
@@ -211,7 +220,7 @@ export function HistoryTab({ skill }: { skill: SkillDetail }) {
       </div>
       {view === 'iterations' && <Iterations id={skill.id} exact={exact} missing={skill.missing} />}
       {view === 'releases' && <FollowChoice id={skill.id} />}
-      {view === 'releases' && <Releases id={skill.id} exact={exact} />}
+      {view === 'releases' && <Releases id={skill.id} exact={exact} missing={skill.missing} />}
       {view === 'principles' && <Principles id={skill.id} />}
     </>
   )

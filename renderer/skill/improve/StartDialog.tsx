@@ -30,13 +30,14 @@ function StartDialog({ skill }: { skill: SkillDetail }) {
   const missed = useSteadyQuery('optimize.plan', options).data?.pastPrompts
   // If the missed prompts change while the dialog is open, the box is unticked and none is sent.
   const isAgreed = pastPrompts !== undefined && pastPrompts === missed?.digest
-  const { plan, agreed, seen, view } = usePlan(skill, 'optimize.plan', options, spend !== null)
+  const { plan, agreed, hint, seen, view } = usePlan(skill, 'optimize.plan', options, spend !== null)
   return (
     <Dialog
       wide
       title={t('improve.startTitle', { id })}
       submitLabel={t('improve.start')}
       canSubmit={agreed}
+      hint={hint}
       onSubmit={() =>
         void optimize(id, 'optimize.start', {
           ...options,

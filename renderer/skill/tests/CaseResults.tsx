@@ -54,7 +54,7 @@ function Case({ result, startsOpen }: { result: CaseResult; startsOpen: boolean 
       </dl>
       <p className="hint">
         {dotted(
-          !error && (skillUsed ? t('tests.skillUsed') : t('tests.skillUnused')),
+          verdict !== 'error' && (skillUsed ? t('tests.skillUsed') : t('tests.skillUnused')),
           tools.length > 0 && t('tests.toolsCalled', { tools: formatList([...new Set(tools)]) }),
           formatSeconds(seconds),
           costText(cost),
@@ -64,9 +64,10 @@ function Case({ result, startsOpen }: { result: CaseResult; startsOpen: boolean 
   )
 }
 
-/** The first case that did not pass starts open. */
+/** The first case that failed starts open, or else the first that did not pass. */
 export function CaseResults({ results }: { results: CaseResult[] }) {
-  const firstWrong = results.find(({ verdict }) => verdict !== 'pass')
+  const firstWrong =
+    results.find(({ verdict }) => verdict === 'fail') ?? results.find(({ verdict }) => verdict !== 'pass')
   return (
     <ul className="box divided">
       <Paged items={results} size={20}>

@@ -106,7 +106,7 @@ function RunDialog({ skill, layer }: Props) {
     repeats: Number(repeats),
   }
   const complete = spend !== null && (mode !== 'saved' || options.savedRuns !== undefined)
-  const { plan, agreed, seen, view } = usePlan(skill, 'tests.plan', { ...options, layer }, complete)
+  const { plan, agreed, hint, seen, view } = usePlan(skill, 'tests.plan', { ...options, layer }, complete)
 
   return (
     <Dialog
@@ -114,6 +114,7 @@ function RunDialog({ skill, layer }: Props) {
       title={t(`tests.run.${layer}`)}
       submitLabel={t('tests.run')}
       canSubmit={agreed}
+      hint={hint}
       onSubmit={() => void run(id, layer, { ...options, seen })}
     >
       {behaves && (

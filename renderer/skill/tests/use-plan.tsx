@@ -27,6 +27,7 @@ export function usePlan<Name extends PlanName>(
     plan,
     seen,
     agreed: current && plan !== undefined && (!unseen || unseen.digest === seen),
+    hint: unseen && unseen.digest !== seen ? t('tests.agreeFirst') : undefined,
     view: (
       <>
         {complete && shown.error !== undefined && <Notice tone="danger">{explain(shown.error)}</Notice>}
@@ -35,7 +36,7 @@ export function usePlan<Name extends PlanName>(
           <>
             <UnseenCases skill={skill} unseen={unseen} />
             <Checkbox
-              label={t('tests.seen')}
+              label={unseen.code.length > 0 ? t('tests.seenWithCode') : t('tests.seen')}
               checked={unseen.digest === seen}
               onChange={(on) => setSeen(on ? unseen.digest : undefined)}
             />

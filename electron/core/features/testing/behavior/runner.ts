@@ -217,7 +217,7 @@ export function openRunner(ctx: Context, subject: Subject, options: TestOptions,
       )
       const verdict = grades.every(({ passed }) => passed) ? 'pass' : 'fail'
       if (open.length === 0) return { ...result, grades, verdict }
-      const check = open.map(({ text }) => `“${text.replace(/: $/, '')}”`).join(', ')
+      const check = open.map(({ text }) => `“${text.replace(/(?:: |(?<=\p{L})[.。])$/u, '')}”`).join(', ')
       const doubt = message('behavior.needsCommand', { check })
       return { ...result, grades, verdict: verdict === 'pass' ? 'inconclusive' : verdict, error: doubt }
     } catch (error) {
