@@ -103,6 +103,11 @@ async function followAnyCommands(draft: Draft): Promise<void> {
     (await import('#core/features/targets/follow-commands.ts')).followNewNames(draft)
 }
 
+async function followAnyPins(draft: Draft): Promise<void> {
+  const hasPin = draft.rows.some(({ table }) => table === 'sm_pins') || draft.ctx.db.get('SELECT 1 FROM sm_pins')
+  if (hasPin && !draft.isEmpty) (await import('#core/features/targets/make-way.ts')).makeWayForPins(draft)
+}
+
 export const lifecycle: Lifecycle = {
   planCaughtUp,
   afterRelink: followAnyTrials,
@@ -110,6 +115,7 @@ export const lifecycle: Lifecycle = {
     if (draft.touched.size > 0) (await import('#core/features/targets/follow-copies.ts')).followCopies(draft)
     await followAnyTrials(draft)
     await followAnyCommands(draft)
+    await followAnyPins(draft)
     if (draft.rows.some(({ table }) => table === 'sm_placements')) mentionWorktrees(draft)
     guardSharedLibrary(draft)
     guardOriginalHome(draft)

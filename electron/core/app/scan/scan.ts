@@ -58,6 +58,8 @@ export async function scan(
     await (await import('./follow-reinstalls.ts')).followReinstalls(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_pins'))
     await (await import('#core/features/project-file/cards.ts')).carryPinnedCards(ctx).catch(skip)
+  if (ctx.db.get('SELECT 1 FROM sm_pins'))
+    await (await import('#core/features/project-file/follow.ts')).followOutsideChanges(ctx).catch(skip)
   if (olderCopies(ctx).length > 0)
     await (await import('./follow-edits.ts')).followOutsideEdits(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_presets WHERE follow')) {

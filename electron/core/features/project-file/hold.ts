@@ -15,6 +15,7 @@ import { asRenamed } from '#core/features/naming/local-names.ts'
 import { isWellFormed } from '#core/features/renaming/rename.ts'
 import { declaredName } from '#core/features/sync/format.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
+import { rivalsOfPins } from '#core/features/targets/make-way.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
@@ -49,12 +50,15 @@ export function recordPins(draft: Draft, project: string, locked: Locked[]): voi
   for (const row of before.values()) forgetPin(draft, row)
 }
 
-/** Some tools prefer a global skill to a project's of the same name. */
+/** Some tools prefer a global skill to a project's of the same name, and not every global one can make way. */
 export function noticeShadowed(draft: Draft, targets: Target[]): void {
   for (const { tool, project } of targets) {
     const { globalDir } = tool
     if (!globalDir || findClient(tool.id)?.skillRules?.namesakes !== 'global wins') continue
-    const names = pinsOf(draft, project).flatMap(({ name }) => (entryAt(join(globalDir, name)) ? name : []))
+    const makingWay = rivalsOfPins(draft, tool).get(project ?? '') ?? []
+    const names = pinsOf(draft, project)
+      .map(({ name }) => name)
+      .filter((name) => entryAt(join(globalDir, name)) && !makingWay.includes(name))
     if (names.length > 0) draft.notice('pin.shadowed', { tool: tool.name, skills: names.join(', ') })
   }
 }

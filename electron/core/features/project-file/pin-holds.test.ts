@@ -180,19 +180,96 @@ posixTest('the locked code runs in the project, and needs trust of its own', asy
   expect((await a.call('runnables.run', { id: 'echo' })).output).toEqual({ n: 2 })
 })
 
-test('status and doctor name a global skill that Claude Code loads instead, until it is switched off', async () => {
+const ALIAS = '.claude/skills/_deploy'
+const LOCAL = 'app/.claude/settings.local.json'
+const switchesIn = ({ home }: Member, file: string) =>
+  home.has(file) ? JSON.parse(home.read(file)).skillOverrides : undefined
+const faultsOf = async ({ call }: Member) =>
+  (await call('targets.status', {})).flatMap(({ list }) => list.unloadable)
+
+posixTest('a global link makes way for the pinned copy, until the project is unlocked', async () => {
   const { a } = await locked()
-  a.home.mkdir('.claude')
+  const { home } = a
+  home.mkdir('.claude')
+  home.git('app', 'init', '-q')
+  await a.act('projects.pin', inApp(a))
+  const state = () => [
+    home.isLink(ALIAS),
+    switchesIn(a, LOCAL),
+    home.git('app', 'ls-files', '--others', '--exclude-standard').trim(),
+  ]
+  const [held, free] = [
+    [true, { _deploy: 'off' }, 'skills-manager.lock.json'],
+    [false, undefined, 'skills-manager.lock.json'],
+  ]
   await a.link(['deploy'], ['claude-code'])
-  const faults = async () => (await a.call('targets.status', {})).flatMap(({ list }) => list.unloadable)
-  expect(await faults()).toMatchObject([{ path: a.home.path(HELD), fault: { code: 'pin.losesToOurs' } }])
+  expect(state()).toEqual(held)
+  await a.call('app.scan', {})
+  expect(await faultsOf(a)).toEqual([])
+  const targets = (await a.call('targets.status', {})).filter(({ tool }) => tool === 'claude-code')
+  expect(targets.map(({ entries, list }) => [entries.map(({ name }) => name), list.skills.described])).toEqual([
+    [['deploy'], ['deploy']],
+    [['deploy'], ['deploy']],
+  ])
+  expect((await a.call('agents.load', { id: 'deploy', tool: 'claude-code', cwd: home.path('app') })).path).toBe(
+    home.path(HELD),
+  )
+
+  await a.act('projects.unpin', inApp(a))
+  expect(state()).toEqual(free)
+  await a.act('log.undo')
+  expect(state()).toEqual(held)
+  await a.act('targets.switch', { to: 'off', ids: ['deploy'], tools: ['claude-code'] })
+  expect(state()).toEqual(free)
+  await a.act('log.undo')
+  home.delete(ALIAS)
+  home.delete(LOCAL)
+  await a.call('app.scan', {})
+  expect(state()).toEqual(held)
+
+  await a.act('skills.rename', { id: 'deploy', name: 'ship' })
+  expect([home.list('.claude/skills'), switchesIn(a, LOCAL)]).toEqual([['_ship', 'ship'], { _ship: 'off' }])
+  await a.act('log.undo')
+  expect(state()).toEqual(held)
+  await a.act('skills.eject')
+  expect([home.list('.claude/skills'), home.has(LOCAL)]).toEqual([['deploy'], false])
+})
+
+posixTest('the alias is switched as its skill is, and its uses are the skill’s', async () => {
+  const { a } = await locked()
+  const { home } = a
+  home.write('.claude/settings.json', '{"skillOverrides":{"deploy":"name-only"}}')
+  home.write('other/.claude/settings.json', '{"skillOverrides":{"deploy":"off"}}')
+  await a.act('projects.add', { path: home.path('other') })
+  await a.link(['deploy'], ['claude-code'])
+  const switches = () =>
+    ['.claude/settings.json', 'other/.claude/settings.local.json'].map((file) => switchesIn(a, file)?._deploy)
+  expect(switches()).toEqual(['name-only', 'off'])
+  home.write('.claude/settings.json', '{"skillOverrides":{"_deploy":"name-only"}}')
+  home.write('other/.claude/settings.json', '{ broken')
+  await a.call('app.scan', {})
+  expect(switches()).toEqual([undefined, undefined])
+
+  await a.act('projects.unpin', inApp(a))
+  writeConversation(home, NOW - 3_600_000, [person('Ship it'), skill('_deploy')])
+  await a.call('app.scan', {})
+  expect((await a.call('skills.show', { id: 'deploy' })).usage.byTool).toMatchObject([{ uses: 1 }])
+})
+
+posixTest('status and doctor name a global skill that cannot make way', async () => {
+  const { a } = await locked()
+  a.home.skill('.claude/skills/deploy', 'Another.')
+  await a.call('app.scan', {})
+  expect(await faultsOf(a)).toMatchObject([{ path: a.home.path(HELD), fault: { code: 'pin.losesToOther' } }])
+  expect(a.home.list('.claude/skills')).toEqual(['deploy'])
+
+  a.home.delete('.claude/skills/deploy')
+  await a.link(['deploy'], ['claude-code'])
+  await a.revise('name: deploy', 'name: Deploy it')
+  expect(a.home.list('.claude/skills')).toEqual(['deploy'])
   expect(JSON.stringify(await a.call('doctor.check', {}))).toContain('pin.losesToOurs')
   await a.act('targets.switch', { to: 'off', ids: ['deploy'], tools: ['claude-code'] })
-  expect(await faults()).toEqual([])
-  const inProject = (await a.call('targets.status', {})).find(
-    ({ project, tool }) => project && tool === 'claude-code',
-  )
-  expect(inProject?.list.skills.described).toEqual(['deploy'])
+  expect(await faultsOf(a)).toEqual([])
   const asker = { tool: 'claude-code', cwd: a.home.path('app') }
   expect((await a.call('agents.load', { id: 'deploy', ...asker })).path).toBe(a.home.path(HELD))
 })

@@ -19,7 +19,7 @@ import { isListed, settingsAfter, ToolLists } from './tool-lists.ts'
 import { linkHidden } from './link-hidden.ts'
 
 /** The skills and their SKILL.md as the draft leaves them. */
-function plannedSkills(draft: Draft) {
+export function plannedSkills(draft: Draft) {
   const changes = Map.groupBy(
     draft.rows.filter(({ table }) => table === 'sm_skills'),
     ({ key }) => key.uid,

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { Refusal } from '#shared/errors.ts'
 import type { Lever, NamedSkill, SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
-import { isFolder, isInside, realPath } from '#core/foundation/disk/locate.ts'
+import { entryAt, isFolder, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
@@ -23,6 +23,12 @@ import { excludeFromGit } from './git-exclude.ts'
 import { settingsAfter, type ListEntry } from './tool-lists.ts'
 
 type PlacedSkill = NamedSkill & { at: string }
+
+/** False if a change would reach a commit or another project. */
+export function isPrivate({ ctx }: Draft, path: string, project: string): boolean {
+  const file = realPath(path)
+  return isInside(file, project) && !(entryAt(file) && trackedIn(ctx.env, dirname(file))(basename(file)))
+}
 
 /** A project's file of personal settings stays out of commits, in a block of its own. */
 function write(draft: Draft, project: string | null, edits: SettingEdit[]): void {

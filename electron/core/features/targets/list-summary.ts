@@ -4,6 +4,7 @@ import type { ListState, TargetStatus, ToolList } from '#shared/model/targets.ts
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { isFolder, isInaccessible, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
+import { globalAliasOf, isGlobalAlias } from '#core/kernel/reading/global-aliases.ts'
 import { pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { skillsInside } from '#core/kernel/skills/discover.ts'
 import type { Tool } from '#core/kernel/tools/catalogue.ts'
@@ -22,7 +23,7 @@ function tooDeepIn(lists: ToolLists, { dir, vendorNames }: ToolFolder): string[]
     .flatMap((path) => (entryAmong(path, peekFolder(path)) ? [] : skillsInside(path)))
 }
 
-/** Pinned copies that lose to a global skill of their name. A tool's switches go by name, so none can tell the two apart. */
+/** Pinned copies that lose to a global skill of their name. That happens where `makeWayForPins` cannot help. */
 function shadowedPins(lists: ToolLists, tool: Tool, project: string | null): [string, Message][] {
   const { ctx, skills } = lists.layout
   const { globalDir } = tool
@@ -33,6 +34,7 @@ function shadowedPins(lists: ToolLists, tool: Tool, project: string | null): [st
     .foldersOf(tool, project)
     .flatMap((folder) => (folder.project ? [...placementsIn(ctx, folder.dir).values()] : []))
     .filter(({ pinned, name }) => pinned && isFolder(join(globalDir, name)))
+    .filter(({ name }) => !isGlobalAlias(dir, globalAliasOf(name)))
     .map((copy) => {
       const uid = lists.contents.get(dir)?.get(copy.name) ?? ''
       const about = { project, path: join(globalDir, copy.name), skill: skills.get(uid)?.id ?? copy.name }

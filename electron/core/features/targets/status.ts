@@ -5,6 +5,7 @@ import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { isContent } from '#core/foundation/disk/content.ts'
 import { isFolder, isInaccessible, peekFolder } from '#core/foundation/disk/locate.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { isGlobalAlias } from '#core/kernel/reading/global-aliases.ts'
 import { ownershipOf, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { knownProjects, ownDirOf } from '#core/kernel/tools/catalogue.ts'
@@ -43,6 +44,7 @@ export function entriesOf(layout: Layout, dir: string, uid?: string): TargetEntr
   const onDisk = peekFolder(dir)
     .flatMap((entry) => (entry.isFile() ? [] : entry.name))
     .filter((name) => isContent(name) && !name.startsWith('.') && !vendorNames.includes(name))
+    .filter((name) => !isGlobalAlias(dir, name))
   const uidAt = (name: string) => (sightings.get(name) ?? placements.get(name))?.skill_uid
   const names = [...new Set([...placements.keys(), ...sightings.keys(), ...onDisk])]
   return (uid ? names.filter((name) => uidAt(name) === uid) : names).sort().map((name) => {

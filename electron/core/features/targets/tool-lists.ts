@@ -10,6 +10,8 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
+import { globalAliasOf, isGlobalAlias } from '#core/kernel/reading/global-aliases.ts'
+import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import { otherDirsOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import {
   SETTINGS_ON_DISK,
@@ -181,7 +183,15 @@ export class ToolLists {
       }
       atStart.sort((a, b) => rank(a) - rank(b))
     }
-    const places = this.places(tool, project, atStart).sort(
+    const pinned = atStart.flatMap((folder) =>
+      folder.project && namesakes === 'global wins'
+        ? [...placementsIn(this.layout.ctx, folder.dir).values()].filter((each) => each.pinned)
+        : [],
+    )
+    const makesWay = ({ folder, link_name, uid }: ListEntry): boolean =>
+      pinned.some(({ name, skill_uid }) => name === link_name || skill_uid === uid) &&
+      isGlobalAlias(folder.dir, globalAliasOf(link_name))
+    const places = this.places(tool, project, atStart).filter((entry) => !makesWay(entry)).sort(
       (a, b) => Number(isLoaded(b)) - Number(isLoaded(a)) || isSecond(a) - isSecond(b),
     )
     const [bySkill, byName] = [new Map<string, ListEntry>(), new Map<string, ListEntry>()]

@@ -1,29 +1,22 @@
 // A client's settings for one person in one project: what a trial adds there, and how it takes it out again.
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { AliasTrial } from '#core/foundation/clients/common/client.ts'
 import { type Entry, listEntries } from '#core/foundation/clients/common/wiring.ts'
 import { CLIENTS, findClient } from '#core/foundation/clients/registry.ts'
 import type { TrialRow } from '#core/foundation/db/rows.ts'
-import { entryAt, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { decodeText } from '#core/foundation/disk/text.ts'
-import { trackedIn } from '#core/foundation/git/local.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { aliasOf, candidateFolder } from '#core/services/candidates/running.ts'
 import { switchesOf } from '#core/kernel/tools/client-settings.ts'
 import { SettingsFile, type FileRecord } from '#core/features/settings/settings-file.ts'
+import { isPrivate } from '#core/features/targets/levers.ts'
 
 /** The project's settings file of the client that loads a candidate under an alias. */
 export const localSettingsOf = (project: string): string | undefined =>
   CLIENTS.flatMap(({ trial }) => (trial?.by === 'alias' ? trial.settingsFile(project) : []))[0]
-
-/** False if a change would reach a commit or another project. */
-function isPrivate({ ctx }: Draft, path: string, project: string): boolean {
-  const file = realPath(path)
-  return isInside(file, project) && !(entryAt(file) && trackedIn(ctx.env, dirname(file))(basename(file)))
-}
 
 /** False if the user has a setting of their own for the skill, because it would not apply to the alias. */
 export const mayHideCurrent = (

@@ -20,6 +20,7 @@ import { rankOfPlace, sortOut, type Group } from './copies.ts'
 import { noteListed, stampOfFolders } from './glance.ts'
 import { hasUserData, mergedRows, mergeRow, reviveRow } from './merged-rows.ts'
 import { mirrorCopies } from './mirror-copies.ts'
+import { isGlobalAlias } from './global-aliases.ts'
 import { isMirrorLink } from './mirrors.ts'
 import { lookInto, pathOf, type Seen } from './sightings.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
@@ -170,7 +171,7 @@ function lookAround(
   const isMirror = (each: Seen): boolean =>
     checkouts.has(each.folder.project ?? '') &&
     (copies.has(pathOf(each)) || isMirrorLink(ctx, each.folder.dir, each.name))
-  return seen.filter((each) => !isMirror(each))
+  return seen.filter((each) => !isMirror(each) && !isGlobalAlias(each.folder.dir, each.name))
 }
 
 interface Look {

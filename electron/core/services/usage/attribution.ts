@@ -3,6 +3,7 @@ import type { RenameRow, SkillRow, Tables, TrialRow } from '#core/foundation/db/
 import { aliasOf } from '#core/services/candidates/running.ts'
 import { type EventRow, knownOwner } from './events.ts'
 import { inRepository } from '#core/kernel/tools/worktrees.ts'
+import { nameBehindAlias } from '#core/kernel/reading/global-aliases.ts'
 import { allRenames } from '#core/kernel/skills/former-names.ts'
 
 /** What an event says of the skill that it is about. */
@@ -131,7 +132,8 @@ export class Attribution {
     if (this.#spareNames.has(name)) return this.#spareNames.get(name)
     this.#otherNames ??= Map.groupBy(this.#ctx.db.all<OtherName>(OTHER_NAMES), (row) => row.name)
     const [only, another] = this.#otherNames.get(name) ?? []
-    return another ? undefined : (only?.uid ?? formers.at(-1)?.skill_uid)
+    if (another) return undefined
+    return only?.uid ?? formers.at(-1)?.skill_uid ?? this.byName(nameBehindAlias(name) ?? null, at)
   }
 
   skillOf(event: Reference & Pick<EventRow, 'at'>): string | undefined {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { isAbsolute, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
@@ -7,6 +7,7 @@ import { isBusy } from '#core/foundation/db/damage.ts'
 import { selfAndParents } from '#core/foundation/disk/locate.ts'
 import type { UsageEvent } from '#core/foundation/transcripts/event.ts'
 import { text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { globalAliasOf, isGlobalAlias } from '#core/kernel/reading/global-aliases.ts'
 import { hookEvents } from './hook-events.ts'
 import { leaveForLater, storeUse } from './late-uses.ts'
 
@@ -18,9 +19,11 @@ export function folderOfSkill(tool: string, payload: Fields, home: string, name:
   const places =
     findClient(tool)?.skillRules?.namesakes === 'project wins' ? [...around, home] : [home, ...around]
   const moved = uses?.ownFolder.exec(text(payload.transcript_path) ?? '')?.[0]
-  return [...(moved ? [moved] : []), ...places.flatMap((place) => owners.map((owner) => join(place, owner)))]
+  const found = [...(moved ? [moved] : []), ...places.flatMap((place) => owners.map((owner) => join(place, owner)))]
     .map((folder) => join(folder, 'skills', name))
-    .find((folder) => existsSync(join(folder, 'SKILL.md')))
+    .filter((folder) => existsSync(join(folder, 'SKILL.md')))
+  // A skill with an alias leaves its name to the project's.
+  return found.find((folder) => !isGlobalAlias(dirname(folder), globalAliasOf(name))) ?? found[0]
 }
 
 /** Without a database, uses are left in a file for the next scan. */

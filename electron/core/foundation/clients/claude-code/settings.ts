@@ -9,6 +9,7 @@ import {
   type Levers,
   type Listing,
   type Plugin,
+  type SettingEdit,
 } from '../common/listing.ts'
 import { claudeFolder, settingsFile } from './folders.ts'
 
@@ -106,6 +107,17 @@ export const levers: Levers = {
       const value = isDefault ? undefined : OVERRIDES[to]
       return [{ file, kind: 'property', path: ['skillOverrides', link_name], value }]
     }
+  },
+  alias(place, project, read) {
+    const file = fileFor(place, project)
+    const here = merged(allSettings(place, project ? [project] : [], read), 'skillOverrides')
+    const beneath = merged(project ? allSettings(place, [], read) : [], 'skillOverrides')
+    const editsFor = (name: string, alias: string, isLocked: boolean): SettingEdit[] => {
+      const value = isLocked ? 'off' : (here.get(name) ?? 'on')
+      const isInherited = value === (beneath.get(name) ?? 'on')
+      return isInherited ? [] : [{ file, kind: 'property', path: ['skillOverrides', alias], value }]
+    }
+    return { file, editsFor }
   },
   plugin: (place, project, key, value) => [
     { file: fileFor(place, project), kind: 'property', path: ['enabledPlugins', key], value },

@@ -56,6 +56,12 @@ export interface Levers {
     project: string | null,
     read: SettingsReader,
   ) => (skill: NamedSkill, to: Lever) => SettingEdit[]
+  /** For a tool that prefers global skills. An alias is off where the skill `isLocked`, and elsewhere switched as the skill is. */
+  alias?: (
+    place: Place,
+    project: string | null,
+    read: SettingsReader,
+  ) => { file: string; editsFor: (name: string, alias: string, isLocked: boolean) => SettingEdit[] }
   plugin?: (place: Place, project: string | null, key: string, on: boolean) => SettingEdit[]
   /** Makes room for a list of this many characters, with descriptions. */
   room?: (place: Place, characters: number, read: SettingsReader, window: number | undefined) => SettingEdit[]

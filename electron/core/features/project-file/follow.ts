@@ -1,0 +1,17 @@
+import { message } from '#shared/messages.ts'
+import type { Context } from '#core/foundation/context/context.ts'
+import { Draft } from '#core/kernel/journal/draft.ts'
+import { runOperation } from '#core/kernel/operations/run-operation.ts'
+import { makeWayForPins } from '#core/features/targets/make-way.ts'
+
+function plan(draft: Draft): void {
+  draft.summary = message('op.holdPins')
+  makeWayForPins(draft)
+}
+
+/** Keeps pins holding after someone has edited a tool's settings or a skill's name, or deleted an alias. */
+export async function followOutsideChanges(ctx: Context): Promise<void> {
+  const trial = new Draft(ctx)
+  plan(trial)
+  if (!trial.isEmpty) await runOperation(ctx, {}, plan)
+}

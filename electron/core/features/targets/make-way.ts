@@ -1,0 +1,143 @@
+// Claude Code prefers a global skill to a project's of the same name, and its switches cannot tell the two apart.
+// But of two links to one skill it keeps only the first by name. So `_deploy` beside `deploy` leaves the name to a locked
+// project, which switches `_deploy` off. Elsewhere `/deploy` still loads the skill, by the name in its front matter.
+// The link is there from the lock on, because an edit in another program shows through the global link at once.
+import { basename, join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { Refusal } from '#shared/errors.ts'
+import { WINDOWS } from '#core/foundation/base/platform.ts'
+import type { Levers, SettingEdit } from '#core/foundation/clients/common/listing.ts'
+import { CLIENTS } from '#core/foundation/clients/registry.ts'
+import type { PlacementRow } from '#core/foundation/db/rows.ts'
+import { entryAt, isFolder, isWritable, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
+import { nameIn } from '#core/foundation/skill-text/field-lines.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { globalAliasOf, isGlobalAlias } from '#core/kernel/reading/global-aliases.ts'
+import { isOurLink, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
+import { knownProjects, ownDirOf, runningTool, type Tool } from '#core/kernel/tools/catalogue.ts'
+import {
+  isUnset,
+  ownSwitches,
+  switchedFiles,
+  withdrawSwitches,
+  writeSwitches,
+} from '#core/features/settings/switch-edits.ts'
+import { plannedSkills } from './follow-commands.ts'
+import { excludeFromGit } from './git-exclude.ts'
+import { isPrivate } from './levers.ts'
+import { storedPins } from './pins.ts'
+import { placedByDraft, rowsAfter } from './planned-layout.ts'
+import { settingsAfter } from './tool-lists.ts'
+
+/** By project, the names of the global skills that its pinned copies meet. */
+type Rivals = Map<string, string[]>
+
+const placedIn = (draft: Draft, dir: string): PlacementRow[] =>
+  rowsAfter(draft, 'sm_placements', [...placementsIn(draft.ctx, dir).values()]).filter(
+    (row) => row.dir === dir,
+  )
+
+const isStillOurs = (placement: PlacementRow): boolean =>
+  isOurLink(placement) ||
+  (placement.mode === 'copy' && entryAt(pathOfPlacement(placement))?.isDirectory() === true)
+
+/** Our global links and copies that have a pinned copy's name, or are another version of it. */
+export function rivalsOfPins(draft: Draft, tool: Tool): Rivals {
+  const { ctx } = draft
+  const dir = tool.globalDir && realPath(tool.globalDir)
+  if (!dir || !draft.canLinkIn(dir) || (isFolder(dir) && !isWritable(dir))) return new Map()
+  const [planned, placedNow] = [plannedSkills(draft), placedByDraft(draft, dir)]
+  const renamed = new Set(rowsAfter<{ skill_uid: string }>(draft, 'sm_renames', []).map((row) => row.skill_uid))
+  const canMakeWay = (placement: PlacementRow): boolean => {
+    const { name, skill_uid: uid } = placement
+    const [skill, alias] = [planned.row(uid), globalAliasOf(name)]
+    if (!skill || !(placedNow.has(uid) || isStillOurs(placement))) return false
+    if (!draft.isVacant(join(dir, alias)) && entryAt(join(dir, alias)) && !isGlobalAlias(dir, alias))
+      return false
+    return (renamed.has(uid) ? skill.link_name : nameIn(planned.text(skill) ?? '')) === name
+  }
+  const global = placedIn(draft, dir).filter(({ trial }) => trial === null)
+  const pins = rowsAfter(draft, 'sm_pins', storedPins(ctx))
+  return new Map(
+    [...new Set(pins.map(({ project }) => project))].map((project) => {
+      const own = ownDirOf(tool, project)
+      const copies = own ? placedIn(draft, realPath(own)).filter(({ pinned }) => pinned) : []
+      const met = global.filter(({ name, skill_uid }) =>
+        copies.some((copy) => copy.name === name || copy.skill_uid === skill_uid),
+      )
+      return [project, met.filter(canMakeWay).map(({ name }) => name)]
+    }),
+  )
+}
+
+/** Returns the aliases that are there before or after the draft. */
+function followLinks(draft: Draft, tool: Tool, dir: string, names: string[]): Set<string> {
+  const onDisk = peekFolder(dir).flatMap(({ name }) => (isGlobalAlias(dir, name) ? name : []))
+  const restored = draft.steps.flatMap((step) =>
+    step.kind === 'link' && step.path === join(dir, globalAliasOf(basename(step.target))) ? step : [],
+  )
+  const wanted = names.map(globalAliasOf)
+  for (const { path, target } of restored)
+    if (!wanted.includes(basename(path))) draft.unlink(path, undefined, target)
+  for (const alias of onDisk.filter((each) => !wanted.includes(each) && !draft.isVacant(join(dir, each)))) {
+    draft.unlink(join(dir, alias))
+    // It goes first, so that an undo makes it last: a junction needs the folder that it leads to.
+    draft.steps.unshift(...draft.steps.splice(-1))
+  }
+  const added = names.filter((name) => draft.isVacant(join(dir, globalAliasOf(name))))
+  for (const name of added) draft.link(join(dir, globalAliasOf(name)), WINDOWS ? join(dir, name) : name)
+  if (added.length > 0) draft.notice('pin.makesWay', { tool: tool.name, skills: added.join(', ') })
+  return new Set([...onDisk, ...wanted, ...restored.map(({ path }) => basename(path))])
+}
+
+interface Wanted {
+  aliases: Set<string>
+  edits: SettingEdit[]
+}
+
+/** Makes `wanted` our only switches for these aliases in one file. What the user has set for an alias stays. */
+function setSwitches(draft: Draft, project: string | null, file: string, wanted: Wanted): void {
+  const before = draft.steps.length
+  const ours = ownSwitches(draft).filter((edit) => edit.file === file && wanted.aliases.has(edit.path.at(-1) ?? ''))
+  const isWanted = ({ path, value }: SettingEdit): boolean =>
+    wanted.edits.some((edit) => isDeepStrictEqual([edit.path, edit.value], [path, value]))
+  const spare = ours.filter((edit) => !isWanted(edit))
+  if (spare.length > 0) withdrawSwitches(draft, spare)
+  const lacking = wanted.edits.length > 0 ? wanted.edits.filter(isUnset(draft, file)) : []
+  if (lacking.length > 0 && (project === null || isPrivate(draft, file, project))) writeSwitches(draft, lacking)
+  const mayHaveChanged = draft.steps.length > before || (draft.undoes !== null && ours.length > 0)
+  if (project !== null && mayHaveChanged) excludeFromGit(draft, file, switchedFiles(draft).has(file) ? [''] : [])
+}
+
+function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Levers['alias']>): void {
+  const { ctx } = draft
+  const rivals = rivalsOfPins(draft, tool)
+  const names = [...new Set([...rivals.values()].flat())].sort()
+  const aliases = followLinks(draft, tool, dir, names)
+  if (aliases.size === 0) return
+  // A project that is no longer listed may still have our switches.
+  const leaving = draft.rows.flatMap(({ table, key }) => (table === 'sm_pins' ? String(key.project) : []))
+  const projects = new Set([...knownProjects(ctx), ...rivals.keys(), ...leaving])
+  for (const project of [null, ...projects]) {
+    if (project !== null && (!isFolder(project) || inOriginalHome(ctx)(project))) continue
+    try {
+      const { file, editsFor } = lever(ctx, project, settingsAfter(draft))
+      const locked = rivals.get(project ?? '') ?? []
+      const edits = names.flatMap((name) => editsFor(name, globalAliasOf(name), locked.includes(name)))
+      setSwitches(draft, project, file, { aliases, edits })
+    } catch (error) {
+      // A damaged settings file must not stop every operation. The pin holds without it.
+      if (!(error instanceof Refusal)) throw error
+    }
+  }
+}
+
+/** Gives each tool the aliases, and the switches for them, that the draft's pins and links call for. */
+export function makeWayForPins(draft: Draft): void {
+  for (const { id, levers } of CLIENTS) {
+    const tool = levers?.alias && runningTool(draft.ctx, id)
+    const dir = tool?.globalDir && realPath(tool.globalDir)
+    if (levers?.alias && tool && dir && !inOriginalHome(draft.ctx)(dir)) makeWayIn(draft, tool, dir, levers.alias)
+  }
+}
