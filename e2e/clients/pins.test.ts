@@ -11,9 +11,9 @@ test('Claude Code loads the locked version in the project, and the global one el
   cli.ok('disconnect', 'claude-code', '--yes')
   const entry = `.skills-manager/skills/${NAME}/SKILL.md`
   home.write(entry, skillText(NAME, LOCKED, 'Locked description.'))
-  cli.ok('accept', NAME, '--reason', 'Mine', '--yes')
+  cli.ok('approve', NAME, '--reason', 'Mine', '--yes')
   home.git('.', 'init', '--quiet', '--bare', 'remote.git')
-  cli.ok('sync', home.path('remote.git'), '--yes')
+  cli.ok('sync', '--all', '--remote', home.path('remote.git'), '--yes')
   home.git('project', 'init')
   cli.ok('apply', 'daily', '--tool', 'claude-code', '--project', 'project')
   cli.ok('project', 'lock', 'project', '--yes')

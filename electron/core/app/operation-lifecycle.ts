@@ -104,7 +104,8 @@ async function followAnyCommands(draft: Draft): Promise<void> {
 }
 
 async function followAnyPins(draft: Draft): Promise<void> {
-  const hasPin = draft.rows.some(({ table }) => table === 'sm_pins') || draft.ctx.db.get('SELECT 1 FROM sm_pins')
+  const hasPin =
+    draft.rows.some(({ table }) => table === 'sm_pins') || draft.ctx.db.get('SELECT 1 FROM sm_pins')
   if (hasPin && !draft.isEmpty) (await import('#core/features/targets/make-way.ts')).makeWayForPins(draft)
 }
 

@@ -207,13 +207,15 @@ posixTest('a global link makes way for the pinned copy, until the project is unl
   await a.call('app.scan', {})
   expect(await faultsOf(a)).toEqual([])
   const targets = (await a.call('targets.status', {})).filter(({ tool }) => tool === 'claude-code')
-  expect(targets.map(({ entries, list }) => [entries.map(({ name }) => name), list.skills.described])).toEqual([
+  expect(
+    targets.map(({ entries, list }) => [entries.map(({ name }) => name), list.skills.described]),
+  ).toEqual([
     [['deploy'], ['deploy']],
     [['deploy'], ['deploy']],
   ])
-  expect((await a.call('agents.load', { id: 'deploy', tool: 'claude-code', cwd: home.path('app') })).path).toBe(
-    home.path(HELD),
-  )
+  expect(
+    (await a.call('agents.load', { id: 'deploy', tool: 'claude-code', cwd: home.path('app') })).path,
+  ).toBe(home.path(HELD))
 
   await a.act('projects.unpin', inApp(a))
   expect(state()).toEqual(free)

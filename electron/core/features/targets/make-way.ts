@@ -48,7 +48,9 @@ export function rivalsOfPins(draft: Draft, tool: Tool): Rivals {
   const dir = tool.globalDir && realPath(tool.globalDir)
   if (!dir || !draft.canLinkIn(dir) || (isFolder(dir) && !isWritable(dir))) return new Map()
   const [planned, placedNow] = [plannedSkills(draft), placedByDraft(draft, dir)]
-  const renamed = new Set(rowsAfter<{ skill_uid: string }>(draft, 'sm_renames', []).map((row) => row.skill_uid))
+  const renamed = new Set(
+    rowsAfter<{ skill_uid: string }>(draft, 'sm_renames', []).map((row) => row.skill_uid),
+  )
   const canMakeWay = (placement: PlacementRow): boolean => {
     const { name, skill_uid: uid } = placement
     const [skill, alias] = [planned.row(uid), globalAliasOf(name)]
@@ -99,15 +101,19 @@ interface Wanted {
 /** Makes `wanted` our only switches for these aliases in one file. What the user has set for an alias stays. */
 function setSwitches(draft: Draft, project: string | null, file: string, wanted: Wanted): void {
   const before = draft.steps.length
-  const ours = ownSwitches(draft).filter((edit) => edit.file === file && wanted.aliases.has(edit.path.at(-1) ?? ''))
+  const ours = ownSwitches(draft).filter(
+    (edit) => edit.file === file && wanted.aliases.has(edit.path.at(-1) ?? ''),
+  )
   const isWanted = ({ path, value }: SettingEdit): boolean =>
     wanted.edits.some((edit) => isDeepStrictEqual([edit.path, edit.value], [path, value]))
   const spare = ours.filter((edit) => !isWanted(edit))
   if (spare.length > 0) withdrawSwitches(draft, spare)
   const lacking = wanted.edits.length > 0 ? wanted.edits.filter(isUnset(draft, file)) : []
-  if (lacking.length > 0 && (project === null || isPrivate(draft, file, project))) writeSwitches(draft, lacking)
+  if (lacking.length > 0 && (project === null || isPrivate(draft, file, project)))
+    writeSwitches(draft, lacking)
   const mayHaveChanged = draft.steps.length > before || (draft.undoes !== null && ours.length > 0)
-  if (project !== null && mayHaveChanged) excludeFromGit(draft, file, switchedFiles(draft).has(file) ? [''] : [])
+  if (project !== null && mayHaveChanged)
+    excludeFromGit(draft, file, switchedFiles(draft).has(file) ? [''] : [])
 }
 
 function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Levers['alias']>): void {
@@ -138,6 +144,7 @@ export function makeWayForPins(draft: Draft): void {
   for (const { id, levers } of CLIENTS) {
     const tool = levers?.alias && runningTool(draft.ctx, id)
     const dir = tool?.globalDir && realPath(tool.globalDir)
-    if (levers?.alias && tool && dir && !inOriginalHome(draft.ctx)(dir)) makeWayIn(draft, tool, dir, levers.alias)
+    if (levers?.alias && tool && dir && !inOriginalHome(draft.ctx)(dir))
+      makeWayIn(draft, tool, dir, levers.alias)
   }
 }

@@ -191,9 +191,9 @@ export class ToolLists {
     const makesWay = ({ folder, link_name, uid }: ListEntry): boolean =>
       pinned.some(({ name, skill_uid }) => name === link_name || skill_uid === uid) &&
       isGlobalAlias(folder.dir, globalAliasOf(link_name))
-    const places = this.places(tool, project, atStart).filter((entry) => !makesWay(entry)).sort(
-      (a, b) => Number(isLoaded(b)) - Number(isLoaded(a)) || isSecond(a) - isSecond(b),
-    )
+    const places = this.places(tool, project, atStart)
+      .filter((entry) => !makesWay(entry))
+      .sort((a, b) => Number(isLoaded(b)) - Number(isLoaded(a)) || isSecond(a) - isSecond(b))
     const [bySkill, byName] = [new Map<string, ListEntry>(), new Map<string, ListEntry>()]
     return places.flatMap((entry) => {
       const twin = bySkill.get(entry.uid)

@@ -19,7 +19,10 @@ export function folderOfSkill(tool: string, payload: Fields, home: string, name:
   const places =
     findClient(tool)?.skillRules?.namesakes === 'project wins' ? [...around, home] : [home, ...around]
   const moved = uses?.ownFolder.exec(text(payload.transcript_path) ?? '')?.[0]
-  const found = [...(moved ? [moved] : []), ...places.flatMap((place) => owners.map((owner) => join(place, owner)))]
+  const found = [
+    ...(moved ? [moved] : []),
+    ...places.flatMap((place) => owners.map((owner) => join(place, owner))),
+  ]
     .map((folder) => join(folder, 'skills', name))
     .filter((folder) => existsSync(join(folder, 'SKILL.md')))
   // A skill with an alias leaves its name to the project's.
