@@ -58,7 +58,7 @@ export function noticeShadowed(draft: Draft, targets: Target[]): void {
     const makingWay = rivalsOfPins(draft, tool).get(project ?? '') ?? []
     const names = pinsOf(draft, project)
       .map(({ name }) => name)
-      .filter((name) => entryAt(join(globalDir, name)) && !makingWay.includes(name))
+      .filter((name) => entryAt(join(globalDir, name)) && !makingWay.some((each) => each.name === name))
     if (names.length > 0) draft.notice('pin.shadowed', { tool: tool.name, skills: names.join(', ') })
   }
 }

@@ -1,19 +1,21 @@
 // Claude Code prefers a global skill to a project's of the same name, and its switches cannot tell the two apart.
 // But of two links to one skill it keeps only the first by name. So `_deploy` beside `deploy` leaves the name to a locked
-// project, which switches `_deploy` off. Elsewhere `/deploy` still loads the skill, by the name in its front matter.
+// project, which switches `_deploy` off. Elsewhere `/deploy` still loads the skill, by the name in its front matter
+// or else by a command file.
 // The link is there from the lock on, because an edit in another program shows through the global link at once.
 import { basename, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { Refusal } from '#shared/errors.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Levers, SettingEdit } from '#core/foundation/clients/common/listing.ts'
-import { CLIENTS } from '#core/foundation/clients/registry.ts'
-import type { PlacementRow } from '#core/foundation/db/rows.ts'
+import { CLIENTS, findClient } from '#core/foundation/clients/registry.ts'
+import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isFolder, isWritable, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
 import { nameIn } from '#core/foundation/skill-text/field-lines.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { globalAliasOf, isGlobalAlias } from '#core/kernel/reading/global-aliases.ts'
+import { globalAliasOf, isGlobalAlias, nameBehindAlias } from '#core/kernel/reading/global-aliases.ts'
 import { isOurLink, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
+import { hiddenIn } from '#core/kernel/records/hidden-rows.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { knownProjects, ownDirOf, runningTool, type Tool } from '#core/kernel/tools/catalogue.ts'
 import {
@@ -28,10 +30,15 @@ import { excludeFromGit } from './git-exclude.ts'
 import { isPrivate } from './levers.ts'
 import { storedPins } from './pins.ts'
 import { placedByDraft, rowsAfter } from './planned-layout.ts'
+import { isUnlinked, skillCommandsOf } from './skill-commands.ts'
 import { settingsAfter } from './tool-lists.ts'
 
-/** By project, the names of the global skills that its pinned copies meet. */
-type Rivals = Map<string, string[]>
+/** A global skill of ours that makes way. */
+interface Rival {
+  name: string
+  skill: SkillRow
+  needsCommand: boolean
+}
 
 const placedIn = (draft: Draft, dir: string): PlacementRow[] =>
   rowsAfter(draft, 'sm_placements', [...placementsIn(draft.ctx, dir).values()]).filter(
@@ -42,25 +49,33 @@ const isStillOurs = (placement: PlacementRow): boolean =>
   isOurLink(placement) ||
   (placement.mode === 'copy' && entryAt(pathOfPlacement(placement))?.isDirectory() === true)
 
-/** Our global links and copies that have a pinned copy's name, or are another version of it. */
-export function rivalsOfPins(draft: Draft, tool: Tool): Rivals {
-  const { ctx } = draft
-  const dir = tool.globalDir && realPath(tool.globalDir)
-  if (!dir || !draft.canLinkIn(dir) || (isFolder(dir) && !isWritable(dir))) return new Map()
+/** Gives nothing for a skill that would then work differently in other projects. */
+function rivalAt(draft: Draft, tool: Tool, dir: string): (placement: PlacementRow) => Rival | undefined {
   const [planned, placedNow] = [plannedSkills(draft), placedByDraft(draft, dir)]
   const renamed = new Set(
-    rowsAfter<{ skill_uid: string }>(draft, 'sm_renames', []).map((row) => row.skill_uid),
+    draft.rows.flatMap(({ table, key }) => (table === 'sm_renames' ? key.skill_uid : [])),
   )
-  const canMakeWay = (placement: PlacementRow): boolean => {
+  const commands = skillCommandsOf(draft.ctx, tool.id)
+  return (placement) => {
     const { name, skill_uid: uid } = placement
     const [skill, alias] = [planned.row(uid), globalAliasOf(name)]
-    if (!skill || !(placedNow.has(uid) || isStillOurs(placement))) return false
-    if (!draft.isVacant(join(dir, alias)) && entryAt(join(dir, alias)) && !isGlobalAlias(dir, alias))
-      return false
-    return (renamed.has(uid) ? skill.link_name : nameIn(planned.text(skill) ?? '')) === name
+    if (!skill || !commands?.hasRoom(draft, name) || !(placedNow.has(uid) || isStillOurs(placement)))
+      return undefined
+    if (entryAt(join(dir, alias)) && !isGlobalAlias(dir, alias)) return undefined
+    const text = planned.text(skill) ?? ''
+    const declared = renamed.has(uid) ? skill.link_name : nameIn(text)
+    const needsCommand = declared !== name || findClient(tool.id)?.skillCommand?.isBuiltIn(name) === true
+    return !needsCommand || commands.canLoad(skill, text) ? { name, skill, needsCommand } : undefined
   }
+}
+
+/** By project, our global links and copies that have a pinned copy's name, or are another version of it. */
+export function rivalsOfPins(draft: Draft, tool: Tool): Map<string, Rival[]> {
+  const dir = tool.globalDir && realPath(tool.globalDir)
+  if (!dir || !draft.canLinkIn(dir) || (isFolder(dir) && !isWritable(dir))) return new Map()
   const global = placedIn(draft, dir).filter(({ trial }) => trial === null)
-  const pins = rowsAfter(draft, 'sm_pins', storedPins(ctx))
+  const asRival = rivalAt(draft, tool, dir)
+  const pins = rowsAfter(draft, 'sm_pins', storedPins(draft.ctx))
   return new Map(
     [...new Set(pins.map(({ project }) => project))].map((project) => {
       const own = ownDirOf(tool, project)
@@ -68,9 +83,22 @@ export function rivalsOfPins(draft: Draft, tool: Tool): Rivals {
       const met = global.filter(({ name, skill_uid }) =>
         copies.some((copy) => copy.name === name || copy.skill_uid === skill_uid),
       )
-      return [project, met.filter(canMakeWay).map(({ name }) => name)]
+      return [project, met.flatMap((placement) => asRival(placement) ?? [])]
     }),
   )
+}
+
+function followCommands(draft: Draft, tool: Tool, aliases: Set<string>, rivals: Rival[]): void {
+  const commands = skillCommandsOf(draft.ctx, tool.id)
+  const tidied = rowsAfter(draft, 'sm_hidden', hiddenIn(draft.ctx, tool.id)).filter(
+    (row) => row.tool === tool.id && isUnlinked(row),
+  )
+  for (const name of [...aliases].flatMap((alias) => nameBehindAlias(alias) ?? [])) {
+    const rival = rivals.find((each) => each.name === name)
+    if (rival?.needsCommand) commands?.follow(draft, name, rival.skill)
+    else if (commands?.isOurs(draft, name) && !tidied.some((row) => row.name === name))
+      commands.follow(draft, name, undefined)
+  }
 }
 
 /** Returns the aliases that are there before or after the draft. */
@@ -119,9 +147,11 @@ function setSwitches(draft: Draft, project: string | null, file: string, wanted:
 function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Levers['alias']>): void {
   const { ctx } = draft
   const rivals = rivalsOfPins(draft, tool)
-  const names = [...new Set([...rivals.values()].flat())].sort()
+  const all = [...rivals.values()].flat()
+  const names = [...new Set(all.map(({ name }) => name))].sort()
   const aliases = followLinks(draft, tool, dir, names)
   if (aliases.size === 0) return
+  followCommands(draft, tool, aliases, all)
   // A project that is no longer listed may still have our switches.
   const leaving = draft.rows.flatMap(({ table, key }) => (table === 'sm_pins' ? String(key.project) : []))
   const projects = new Set([...knownProjects(ctx), ...rivals.keys(), ...leaving])
@@ -129,7 +159,7 @@ function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Lev
     if (project !== null && (!isFolder(project) || inOriginalHome(ctx)(project))) continue
     try {
       const { file, editsFor } = lever(ctx, project, settingsAfter(draft))
-      const locked = rivals.get(project ?? '') ?? []
+      const locked = (rivals.get(project ?? '') ?? []).map(({ name }) => name)
       const edits = names.flatMap((name) => editsFor(name, globalAliasOf(name), locked.includes(name)))
       setSwitches(draft, project, file, { aliases, edits })
     } catch (error) {

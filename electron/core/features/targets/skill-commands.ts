@@ -1,5 +1,5 @@
 // A small command file keeps `/name` working for a skill that tidying took out of a folder that other tools read.
-// It lasts as long as the skill is on record as unlinked from that tool.
+// It lasts as long as the skill is on record as unlinked from that tool, or makes way for a pin (`make-way.ts`).
 import { join, relative } from 'node:path'
 import type { SkillCommand } from '#core/foundation/clients/common/listing.ts'
 import { clientIds, findClient } from '#core/foundation/clients/registry.ts'
@@ -79,6 +79,12 @@ export class SkillCommands {
   isOurs(draft: Draft, name: string): boolean {
     const text = this.#read(draft, name)
     return text === signed(text.slice(0, text.lastIndexOf(SIGNATURE)))
+  }
+
+  /** True if our command is there, or can be. */
+  hasRoom(draft: Draft, name: string): boolean {
+    if (entryAt(this.folder) && !isFolder(this.folder)) return false
+    return draft.isVacant(this.#fileOf(name)) || this.isOurs(draft, name)
   }
 
   /** Says so, and returns true, if the user has edited our command and it will not lead to `skill`. */

@@ -13,11 +13,25 @@ const SETTINGS =
 const FILLED_IN = /\$ARGUMENTS\[|\$\{CLAUDE_|(^|\s)!`|^```!|\.claude[/\\]skills[/\\]/m
 const FOLDER = /^Base directory for this skill: (.*)$/m
 
+/** Those of 2.1.358, and those that it has only in a terminal or with a login. */
+const BUILT_IN = `add-dir agents auto-mode-setup autocompact background bashes batch branch btw bug checkpoint chrome
+  claude-api clear code-review color compact config context continue copy cost dataviz debug deep-
+  research desktop diff doctor effort exit export extra-usage fast feedback fewer-permission-prompts
+  focus fork goal help hooks ide init insights install-github-app install-slack-app keybindings
+  keybindings-help list-agents login logout loop mcp memory mobile model new output-style passes
+  permissions plan plugin plugin-authoring plugins pr-comments privacy-settings quit radio recap
+  release-notes reload-plugins reload-skills remote-control remote-env rename reset resume review
+  rewind run run-skill-generator sandbox schedule security-review settings setup-bedrock setup-vertex
+  simplify skills stats status statusline stickers subtask tasks team-onboarding teleport terminal-
+  setup theme tui undo update-config upgrade usage verify vim voice workflow-authoring workflow-
+  launch-exec workflows`
+
 const frontMatter = (description: string): string =>
   `---\ndescription: ${JSON.stringify(description.replaceAll(/[\s\p{Cc}]+|-{3,}/gu, ' '))}\ndisable-model-invocation: true\n---\n`
 
 export const skillCommand: SkillCommand = {
   folder: (place) => join(claudeFolder(place), 'commands'),
+  isBuiltIn: (name) => BUILT_IN.split(/\s+/).includes(name),
   canLoad: (skillText, folder) =>
     !/["#$`\n]/.test(folder) &&
     skillText.length <= LONGEST.characters &&

@@ -70,6 +70,8 @@ export interface Levers {
 /** A command file that loads a skill from any folder when a person types its name. The model's list leaves it out. */
 export interface SkillCommand {
   folder: (place: Place) => string
+  /** The client has a command of this name. A folder or a command file can take the name, but front matter cannot. */
+  isBuiltIn: (name: string) => boolean
   /** False for a skill that would work differently when loaded this way. */
   canLoad: (skillText: string, folder: string) => boolean
   text: (folder: string, description: string) => string
