@@ -91,9 +91,10 @@ export function standIns(
 
 export function listSkills(ctx: Context, { builtins }: { builtins?: boolean | undefined }): SkillSummary[] {
   const layout = new Layout(ctx)
+  // First, so that no skill is read by itself.
+  const rows = [...layout.skills.values()]
   const tools = toolsBySkill(layout, contentsOf(layout))
   const usesOf = useCounter(layout, tools)
-  const rows = [...layout.skills.values()]
   const { replacedIds, asListed } = standIns(ctx, rows, tools)
   return rankSkills(ctx, rows)
     .filter(({ row }) => (builtins || row.kind !== 'builtin') && !replacedIds.has(row.id))

@@ -11,11 +11,14 @@ export interface JobOptions {
 
 const SLICE_MS = 25
 
+/** Milliseconds since the process began. Unlike `performance.now()`, it has Node load nothing. */
+export const uptime = (): number => process.uptime() * 1000
+
 /** One command while it runs. Long loops call `step`, which keeps the process answering other commands. */
 export class Job {
   readonly #options: JobOptions
   readonly #stages = new Set<Progress['stage']>()
-  #sliceStart = performance.now()
+  #sliceStart = uptime()
 
   constructor(options: JobOptions = {}) {
     this.#options = options
@@ -43,10 +46,10 @@ export class Job {
   }
 
   async step(stage: Progress['stage'], done: number, total: number): Promise<void> {
-    if (performance.now() - this.#sliceStart < SLICE_MS) return
+    if (uptime() - this.#sliceStart < SLICE_MS) return
     this.report(stage, done, total)
     await setImmediate()
     this.throwIfCancelled()
-    this.#sliceStart = performance.now()
+    this.#sliceStart = uptime()
   }
 }

@@ -16,13 +16,13 @@ export const sqlitePath = (file: string): string => (file.length > 240 ? toNames
 
 /** SQLite does not wait when a change of journal mode meets another writer, as on a first start of several. */
 function setPragma(connection: Sqlite.Database, pragma: string): unknown {
-  for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ; pause()) {
+  for (const deadline = process.uptime() + BUSY_TIMEOUT_MS / 1000; ; pause()) {
     try {
       return connection.pragma(pragma)
     } catch (error) {
       // A log cannot be given up while another process has it open. A later start does that.
       if (isBusy(error) && pragma === 'journal_mode = DELETE') return undefined
-      if (!isBusy(error) || performance.now() > deadline) throw error
+      if (!isBusy(error) || process.uptime() > deadline) throw error
     }
   }
 }

@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto'
 import { Refusal } from '#shared/errors.ts'
+import { nodeCrypto } from '#core/foundation/base/crypto.ts'
 import { corruption, isCorruption } from './damage.ts'
 import { Database } from './database.ts'
 import { cutIntoPieces, LARGEST_PIECE } from './pieces.ts'
 
-export const hashOf = (content: Uint8Array | string): string => hash('sha256', content)
+export const hashOf = (content: Uint8Array | string): string => nodeCrypto().hash('sha256', content)
 
 const BATCH_BYTES = 32_000_000
 

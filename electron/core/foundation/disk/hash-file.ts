@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs'
+import { nodeCrypto } from '#core/foundation/base/crypto.ts'
 
-/** Loads node:crypto only when called, because hooks mostly need no hash. */
-export const sha256 = () => process.getBuiltinModule('node:crypto').createHash('sha256')
+export const sha256 = () => nodeCrypto().createHash('sha256')
 
 const chunk = Buffer.allocUnsafeSlow(1 << 16)
 

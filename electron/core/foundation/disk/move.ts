@@ -1,6 +1,6 @@
-import { hash } from 'node:crypto'
 import { closeSync, cpSync, fsyncSync, openSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { nodeCrypto } from '#core/foundation/base/crypto.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { entryAt, errorCode, listFolder } from './locate.ts'
 import { remove, withRetries } from './remove.ts'
@@ -9,7 +9,7 @@ export const rename = (from: string, to: string): void => withRetries(() => rena
 
 /** A hidden place next to `path`, which the same `purpose` finds again after a crash. */
 export const hiddenBeside = (path: string, purpose: string, suffix: string): string =>
-  join(dirname(path), `.skills-manager-${hash('sha256', purpose).slice(0, 12)}.${suffix}`)
+  join(dirname(path), `.skills-manager-${nodeCrypto().hash('sha256', purpose).slice(0, 12)}.${suffix}`)
 
 /** The names depend on both paths, so that cleaning up after one move never deletes another move's original. */
 const stagesOf = (from: string, to: string): { original: string; copy: string } => ({

@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto'
 import { closeSync, constants, createReadStream, openSync, readSync, realpathSync } from 'node:fs'
 import { sep } from 'node:path'
 import { createZstdDecompress } from 'node:zlib'
+import { nodeCrypto } from '#core/foundation/base/crypto.ts'
 import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import { isFolder, isReadable, listFolder, targetAt } from '#core/foundation/disk/locate.ts'
@@ -111,7 +111,7 @@ export class OpenTranscript {
     const ends = Buffer.alloc(2 * span)
     this.#read(ends, 0, span, 0)
     this.#read(ends, span, span, length - span)
-    return hash('sha1', ends, 'base64url')
+    return nodeCrypto().hash('sha1', ends, 'base64url')
   }
 
   /** Every chunk is a view of `buffer`. It stops at the size that was listed, however fast the file grows. */

@@ -1,9 +1,9 @@
 // Quick ways to tell whether a scan would find anything in a part of the library.
+import { crc32 } from 'node:zlib'
 import { isManaged } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { isInaccessible, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
 import { hasChangedManifest } from '#core/kernel/manifests/keeping.ts'
@@ -13,12 +13,12 @@ import { entryLooksChanged, looksChanged, type Depth } from './reading.ts'
 
 /** Changes when something is put into one of the folders, or taken out. */
 export const stampOfFolders = (folders: string[]): string =>
-  hashOf(
+  crc32(
     folders
       .map((folder) => [folder, !isInaccessible(folder) && targetAt(folder)] as const)
       .map(([folder, stats]) => `${folder} ${stats && stampOf(stats)}`)
       .join(),
-  )
+  ).toString()
 
 /** The library's folder, or those of the tools. */
 type Listed = 'library' | 'tools'
