@@ -43,18 +43,14 @@ test('an open app checks the sources once a day, and changes no skill', async ()
   expect(home.read(`.skills-manager/skills/${ENTRY}`)).toContain('One.')
 })
 
-test('the daily check reads a small local source, and leaves a large one until it is asked', async () => {
+test('the daily check reads a local source of any size', async () => {
   const { core, home, act, call } = startCore()
   for (let index = 0; index <= 500; index++) home.skill(`large/skill-${index}`)
-  home.skill('small/deploy')
-  for (const source of ['large', 'small']) await act('skills.add', { source: home.path(source) })
-  for (const path of ['large/skill-0', 'small/deploy']) home.skill(path, 'Newer.')
-  const outdated = async () =>
-    (await call('skills.list', {})).flatMap(({ id, update }) => (update === 'available' ? id : [])).sort()
+  await act('skills.add', { source: home.path('large') })
+  home.skill('large/skill-0', 'Newer.')
   await checkSourcesIfDue(core, signal)
-  expect(await outdated()).toEqual(['deploy'])
-  await call('updates.check', { ids: ['skill-0'] })
-  expect(await outdated()).toEqual(['deploy', 'skill-0'])
+  const skills = await call('skills.list', {})
+  expect(skills.flatMap(({ id, update }) => (update === 'available' ? id : []))).toEqual(['skill-0'])
 })
 
 test('offline, the check keeps what it knew, and tries again in an hour', async () => {

@@ -16,6 +16,8 @@ const PACKAGES = /^.*?\/node_modules(?=\/|$)/
 
 const packagesIn = ({ items }: CopyPlan): CopyPlan['items'] => items.filter(({ path }) => PACKAGES.test(path))
 
+export const hasPackages = (copy: CopyPlan): boolean => packagesIn(copy).length > 0
+
 /** Of every `node_modules` in the copy, or `undefined` if it has none. */
 export function packagesHashOf(copy: CopyPlan): string | undefined {
   const files = packagesIn(copy).flatMap((item) =>

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, utimesSync } from 'node:fs'
+import { renameSync } from 'node:fs'
 import { cp } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
@@ -10,6 +10,9 @@ import { BARE, FETCH, gitCauseOf, runGit } from '#core/foundation/git/run-git.ts
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { isCommitId } from './address.ts'
 import { readBlobs } from './git-tree.ts'
+import { keptPlaceOf } from './kept-downloads.ts'
+import { signIn, type SignIn } from './sign-in.ts'
+import { isFullId, tipsOf } from './tips.ts'
 
 export const REMOTE = 'source'
 
@@ -23,9 +26,6 @@ const EVERYTHING = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']
 const WITHOUT_FILES = '--filter=blob:none'
 /** Each fetch adds a pack of four files. Starting afresh sheds the versions that nobody needs any more. */
 const MAX_PACK_FILES = 240
-const KEPT_UNUSED_MS = 30 * 86_400_000
-
-const keptClonesIn = ({ paths }: Context): string => join(paths.state, 'cache', 'sources')
 
 export const isAbout = (error: unknown, cause: RegExp): boolean =>
   gitCauseOf(error) !== undefined && cause.test((error as Refusal).message)
@@ -36,7 +36,23 @@ const depthOf = (isWhole: boolean): string => `--depth=${isWhole ? 2 ** 31 - 1 :
 const sparingly = (isWhole: boolean): string[] => [WITHOUT_FILES, depthOf(isWhole)]
 
 /** A server can only fetch a commit by its full id. */
-const isShortId = (ref: string): boolean => isCommitId(ref) && ref.length !== 40
+const isShortId = (ref: string): boolean => isCommitId(ref) && !isFullId(ref)
+
+function fetchFailure(url: string, error: unknown): unknown {
+  const cause = gitCauseOf(error)
+  return cause === undefined
+    ? error
+    : new Refusal('error.fetchFailed', { url: withoutCredentials(url), cause })
+}
+
+/** Where the refs stand, found with no clone and no question to the user. Empty if that takes a sign-in. */
+export const askForTips = (ctx: Context, url: string, refs: (string | null)[]) =>
+  tipsOf(refs, async (patterns) =>
+    String(await runGit(ctx, ['ls-remote', '--', url, ...patterns], undefined, { asksNothing: true })),
+  ).catch((error: unknown) => {
+    if (!ctx.job.isUnattended && isAbout(error, NEEDS_SIGN_IN)) return []
+    throw fetchFailure(url, error)
+  })
 
 /**
  * Some refs of a remote, with only those files that were asked for. Each process works in a copy of what the last one
@@ -51,6 +67,7 @@ export class Clone {
   readonly #key: string
   #hasNews = false
   #asksNothing = false
+  #signIn: SignIn | undefined
 
   constructor(gitDir: string, url: string, refs: (string | null)[], isSubmodule = false) {
     this.gitDir = gitDir
@@ -65,8 +82,9 @@ export class Clone {
     const options = {
       isStrangersUrl: this.#isSubmodule,
       asksNothing: this.#asksNothing || ctx.job.isUnattended,
+      secrets: this.#signIn?.env,
     }
-    return String(await runGit(ctx, [...here, ...args], input, options))
+    return String(await runGit(ctx, [...here, ...(this.#signIn?.args ?? []), ...args], input, options))
   }
 
   #fetch(ctx: Context, options: string[], wanted: string[]): Promise<string> {
@@ -83,12 +101,6 @@ export class Clone {
 
   #isShallow(): boolean {
     return entryAt(join(this.gitDir, 'shallow')) !== undefined
-  }
-
-  #failure(error: unknown): unknown {
-    const cause = gitCauseOf(error)
-    const url = withoutCredentials(this.url)
-    return cause === undefined ? error : new Refusal('error.fetchFailed', { url, cause })
   }
 
   /** Only the tips, unless `history` is wanted or a commit is pinned by a short id. */
@@ -109,26 +121,27 @@ export class Clone {
   /** Asks the server for no more than where its refs stand. */
   async #isUpToDate(ctx: Context): Promise<boolean> {
     const wanted = this.#refs.map((ref, index) => (ref && isShortId(ref) ? ref : `refs/wanted/${index}`))
-    const answers = await this.git(ctx, ['cat-file', '--batch-check'], `${wanted.join('\n')}\n`)
-    const ids = answers.split('\n').map((line) => /^(\w+) (?:commit|tag) /.exec(line)?.[1])
+    const answers = await this.git(
+      ctx,
+      ['cat-file', '--batch-check'],
+      wanted.map((name) => `${name}^{commit}\n`).join(''),
+    )
+    const ids = answers.split('\n').map((line) => /^(\w+) commit /.exec(line)?.[1])
     const moving = this.#refs.flatMap((ref, index) =>
-      ref && ids[index]?.startsWith(ref) && isCommitId(ref) ? [] : { name: ref ?? 'HEAD', id: ids[index] },
+      ref && ids[index]?.startsWith(ref) && isCommitId(ref) ? [] : { ref, id: ids[index] },
     )
-    if (moving.length === 0) return true
-    const listing = await this.git(ctx, ['ls-remote', '--', REMOTE, ...moving.map(({ name }) => name)])
-    const tips = new Map(listing.matchAll(/^(\w+)\t(.+)$/gm).map(([, id, name]) => [name, id]))
-    return moving.every(
-      ({ name, id }) =>
-        id && id === (tips.get(name) ?? tips.get(`refs/tags/${name}`) ?? tips.get(`refs/heads/${name}`)),
+    const tips = await tipsOf(
+      moving.map(({ ref }) => ref),
+      (patterns) => this.git(ctx, ['ls-remote', '--', REMOTE, ...patterns]),
     )
+    return moving.every(({ id }, index) => id && id === tips[index])
   }
 
   /** False if nothing was kept, or what was kept is damaged. */
   async #restore(ctx: Context): Promise<boolean> {
-    const kept = join(keptClonesIn(ctx), this.#key)
-    if (!entryAt(kept) || listFolder(join(kept, 'objects', 'pack')).length > MAX_PACK_FILES) return false
     try {
-      utimesSync(kept, new Date(), new Date())
+      const kept = keptPlaceOf(ctx, 'sources', this.#key)
+      if (!entryAt(kept) || listFolder(join(kept, 'objects', 'pack')).length > MAX_PACK_FILES) return false
       await cp(kept, this.gitDir, { recursive: true })
       await this.git(ctx, ['verify-pack', '--', ...this.#packIndexes()])
       await this.git(ctx, ['rev-list', '--quiet', '--max-count=1', '--all'])
@@ -150,8 +163,8 @@ export class Clone {
     await runGit(ctx, ['init', ...BARE, this.gitDir])
   }
 
-  /** Each connection would ask for the password again, so one brings every file. */
-  async #fetchSignedIn(ctx: Context, history: boolean): Promise<void> {
+  /** SSH would ask for the password at each connection, so one brings every file. */
+  async #fetchAtOnce(ctx: Context, history: boolean): Promise<void> {
     const packs = listFolder(join(this.gitDir, 'objects', 'pack'))
     if (packs.some(({ name }) => name.endsWith('.promisor'))) await this.#startAfresh(ctx)
     await this.#fetchRefs(ctx, (isWhole) => ['--no-filter', depthOf(isWhole)], history)
@@ -170,9 +183,10 @@ export class Clone {
     this.#asksNothing = mayAsk
     await fetchSparingly()
       .finally(() => (this.#asksNothing = false))
-      .catch((error: unknown) => {
+      .catch(async (error: unknown) => {
         if (!mayAsk || !isAbout(error, NEEDS_SIGN_IN)) throw error
-        return this.#fetchSignedIn(ctx, isWhole)
+        this.#signIn = await signIn(ctx, this.url, error)
+        return this.#signIn ? fetchSparingly() : this.#fetchAtOnce(ctx, isWhole)
       })
       .catch(async (error: unknown) => {
         if (!isAbout(error, IS_PLAIN_SERVER)) throw error
@@ -180,7 +194,7 @@ export class Clone {
         await this.#fetchRefs(ctx, () => [], true)
       })
       .catch((error: unknown) => {
-        throw this.#failure(error)
+        throw fetchFailure(this.url, error)
       })
   }
 
@@ -193,17 +207,12 @@ export class Clone {
   async keep(ctx: Context): Promise<void> {
     if (!this.#hasNews) return
     this.#hasNews = false
-    const keptSources = keptClonesIn(ctx)
-    const [kept, next, last] = [join(keptSources, this.#key), `${this.gitDir}-next`, `${this.gitDir}-last`]
+    const [next, last] = [`${this.gitDir}-next`, `${this.gitDir}-last`]
     try {
       await cp(this.gitDir, next, { recursive: true })
-      mkdirSync(keptSources, { recursive: true })
+      const kept = keptPlaceOf(ctx, 'sources', this.#key)
       if (entryAt(kept)) renameSync(kept, last)
       renameSync(next, kept)
-      for (const { name } of listFolder(keptSources)) {
-        const other = join(keptSources, name)
-        if (Date.now() - (entryAt(other)?.mtimeMs ?? 0) > KEPT_UNUSED_MS) remove(other)
-      }
     } catch {
       // Another process kept its own copy at the same moment, or the disk has no room.
     }
@@ -257,14 +266,14 @@ export class Clone {
           return this.#fetch(ctx, options, isByName ? this.#named() : EVERYTHING)
         })
         .catch((error: unknown) => {
-          throw this.#failure(error)
+          throw fetchFailure(this.url, error)
         })
       sizes = await this.#sizesHere(ctx)
     }
     return blobs.map((blob) => {
       const size = sizes.get(blob.id)
       if (size === undefined)
-        throw this.#failure(new Refusal('error.git', { cause: `${blob.id} is missing` }))
+        throw fetchFailure(this.url, new Refusal('error.git', { cause: `${blob.id} is missing` }))
       return { ...blob, size }
     })
   }

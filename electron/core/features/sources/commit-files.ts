@@ -3,6 +3,7 @@ import { posix } from 'node:path'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { libraryDisk } from '#core/foundation/disk/portable.ts'
 import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
@@ -135,6 +136,11 @@ export class CommitFiles {
     }
     for (const path of paths) visit(path)
     return { entries: [...found], folders: [...folders] }
+  }
+
+  /** Changes whenever anything at these paths does. Nothing is downloaded. */
+  stampOf(paths: string[]): string {
+    return hashOf(JSON.stringify(this.#gather(paths).entries.map(({ path, kind, id }) => [path, kind, id])))
   }
 
   async #writeContents(

@@ -30,6 +30,8 @@ export interface Fetched extends Omit<Origin, 'path'> {
   notices?: Message[] | undefined
   tools?: Pasted['tools'] | undefined
   onlyLists?: Pasted['onlyLists'] | undefined
+  /** For a source that is not on this disk: changes whenever what was fetched does. */
+  stamp?: string | undefined
   /** If it is given, `root` has only the outline of the skills until more is asked of this. */
   commit?: CommitFiles | undefined
 }

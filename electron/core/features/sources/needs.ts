@@ -44,6 +44,8 @@ export interface Needs {
   siblings: string[]
   /** Every path outside the skill that the result depends on, whether or not something is there. */
   asked: string[]
+  /** The other paths that it depends on: what tells a skill or a plugin from a plain folder. */
+  consulted: string[]
 }
 
 type Item = CopyPlan['items'][number]
@@ -55,10 +57,9 @@ type Resolved = { target: string; typed: string; ending: string; natural: string
 
 const slashed = (path: string): string => path.replaceAll(sep, '/')
 const isSkill = (folder: string): boolean => peekFolder(folder).some(({ name }) => isEntryName(name))
-const isPlugin = (folder: string): boolean =>
-  clientsWith('marketplace').some(({ marketplace }) =>
-    isFolder(join(folder, dirname(marketplace.pluginFile))),
-  )
+const pluginMarksIn = (folder: string): string[] =>
+  clientsWith('marketplace').map(({ marketplace }) => join(folder, dirname(marketplace.pluginFile)))
+const isPlugin = (folder: string): boolean => pluginMarksIn(folder).some(isFolder)
 const isPrivate = (path: string): boolean =>
   isCredentialFile(path) ||
   SECRETS.test(path) ||
@@ -106,6 +107,7 @@ class Gathering {
   readonly missing = new Set<string>()
   readonly siblings = new Set<string>()
   readonly asked = new Set<string>()
+  readonly consulted = new Set<string>()
   readonly #skill: string
   readonly #reach: string
   readonly #isIgnored: (file: string) => boolean
@@ -134,9 +136,9 @@ class Gathering {
   #siblingAt(path: string): string | undefined {
     const [name = '..'] = relative(dirname(this.#skill), path).split(sep)
     const folder = join(dirname(this.#skill), name)
-    return name && name !== '..' && folder !== this.#skill && this.#above.length > 0 && isSkill(folder)
-      ? name
-      : undefined
+    if (!name || name === '..' || folder === this.#skill || this.#above.length === 0) return undefined
+    this.consulted.add(folder)
+    return isSkill(folder) ? name : undefined
   }
 
   /** The real path of what is there, if the skill may have it. */
@@ -236,6 +238,7 @@ class Gathering {
     // Markdown reads a path from the page, and an agent from the skill's folder.
     if (base !== 'plugin') return place === 'script' || this.brought.has(to) ? [page] : [page, own]
     const folders = [this.#skill, ...this.#above]
+    for (const mark of folders.flatMap(pluginMarksIn)) this.consulted.add(mark)
     return [...new Set([folders.find(isPlugin) ?? this.#skill, ...folders])].map((folder) => ({
       from: folder,
       to: '.',
@@ -377,11 +380,17 @@ const climbsOf = (path: string, text: string): string[] =>
 export function withNeeds(copy: CopyPlan, skill: string, reach: string): CopyPlan & { needs: Needs } {
   const gathering = new Gathering(copy, skill, reach)
   gathering.run()
-  const { brought, missing, siblings, asked } = gathering
+  const { brought, missing, siblings, asked, consulted } = gathering
   const items = [...gathering.items.values()]
   return {
     items: brought.size > 0 ? items.sort((a, b) => inTreeOrder(a.path, b.path)) : items,
     skipped: copy.skipped,
-    needs: { brought: [...brought], missing: [...missing], siblings: [...siblings], asked: [...asked] },
+    needs: {
+      brought: [...brought],
+      missing: [...missing],
+      siblings: [...siblings],
+      asked: [...asked],
+      consulted: [...consulted],
+    },
   }
 }

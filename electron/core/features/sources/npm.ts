@@ -5,6 +5,7 @@ import { Refusal } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import { message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { hashFile } from '#core/foundation/disk/hash-file.ts'
 import { listFolder } from '#core/foundation/disk/locate.ts'
 import { abridge, textIfAny } from '#core/foundation/disk/text.ts'
 import { isOffline, isOnThisMachine } from '#core/foundation/network/http.ts'
@@ -75,5 +76,6 @@ export async function fetchPackage(
   const described = packageSchema.safeParse(parseJson(textIfAny(join(root, 'package.json')) ?? '')).data
   const sources = described?.skills.filter((each) => !each.startsWith('.')).join(', ')
   const notices = sources ? [message('notice.packageRecommends', { source: url, sources })] : []
-  return { kind: 'npm', url, ref, revision: described?.version ?? null, root, within: [''], leftOut, notices }
+  const [revision, stamp] = [described?.version ?? null, hashFile(join(folder, tarball))]
+  return { kind: 'npm', url, ref, revision, stamp, root, within: [''], leftOut, notices }
 }

@@ -42,17 +42,6 @@ test("a site's skill is added alone, checked without a download, and updated aro
   expect(await check()).toEqual(['gone'])
 })
 
-test('the daily check spares a site that cannot say what has changed, and a check by hand does not', async () => {
-  const { act, call, site, check, skillFilesSent } = await start({ hasTags: false })
-  site.publishFiles({ docs: { 'SKILL.md': skillText('docs') } })
-  await act('skills.add', { source: site.url })
-  skillFilesSent()
-  site.publishFiles({ docs: { 'SKILL.md': skillText('docs', 'Newer.') } })
-  await call('updates.check', {}, { unattended: true })
-  expect(skillFilesSent()).toEqual([])
-  expect(await check()).toEqual(['available'])
-})
-
 test('an index with digests gives files and archives, and comes before the older one', async () => {
   const { home, act, site, check, skillFilesSent } = await start()
   site.publishFiles({ stale: { 'SKILL.md': skillText('stale') } })

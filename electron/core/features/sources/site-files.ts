@@ -1,5 +1,4 @@
 // A site's files are kept between runs, so that only what has changed is downloaded again.
-import { mkdirSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
@@ -7,31 +6,14 @@ import { Refusal } from '#shared/errors.ts'
 import { parseJson } from '#shared/json.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { entryAt, listFolder } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
-import { remove } from '#core/foundation/disk/remove.ts'
 import { getBytes, type Reply } from '#core/foundation/network/http.ts'
 import type { SiteFile } from './site-index.ts'
 
 const MAX_FILE_BYTES = 100_000_000
-/** A site that cannot say whether a file has changed must send it again. The daily check asks for that only weekly. */
-const TRUSTED_UNASKED_MS = 7 * 24 * 3_600_000
-const KEPT_UNUSED_MS = 90 * 24 * 3_600_000
 
 /** The first line of a kept file. `conditions` are the headers that ask whether it has changed. */
 const noteSchema = z.object({ sha256: z.string(), conditions: z.record(z.string(), z.string()) })
-
-/** The folder for one site's files. Those of sites that have long gone unused are removed. */
-export function keptFolderOf(ctx: Context, site: string): string {
-  const sites = join(ctx.paths.state, 'cache', 'sites')
-  const folder = join(sites, hashOf(site).slice(0, 16))
-  mkdirSync(folder, { recursive: true })
-  utimesSync(folder, new Date(), new Date())
-  for (const { name } of listFolder(sites))
-    if (Date.now() - (entryAt(join(sites, name))?.mtimeMs ?? Infinity) > KEPT_UNUSED_MS)
-      remove(join(sites, name))
-  return folder
-}
 
 function readKept(file: string) {
   const stored = bytesIfAny(file, 2 * MAX_FILE_BYTES) ?? Buffer.alloc(0)
@@ -59,9 +41,6 @@ export async function siteBytes(
   if (kept && kept.sha256 === sha256) return kept.bytes
 
   const conditions = sha256 ? undefined : kept?.conditions
-  const isRecent = Date.now() - (entryAt(file)?.mtimeMs ?? 0) < TRUSTED_UNASKED_MS
-  if (kept && conditions && Object.keys(conditions).length === 0 && ctx.job.isUnattended && isRecent)
-    return kept.bytes
   const { status, header, bytes, isWhole } = await getBytes(ctx, url, MAX_FILE_BYTES, { conditions })
   if (status === 304 && kept && conditions) return kept.bytes
   if (bytes.length > MAX_FILE_BYTES)

@@ -3,13 +3,15 @@ import { join } from 'node:path'
 import { Refusal } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { entryAt, listFolder } from '#core/foundation/disk/locate.ts'
 import { libraryDisk } from '#core/foundation/disk/portable.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { extractArchive } from './archive.ts'
 import type { Fetched } from './fetch.ts'
-import { keptFolderOf, siteBytes } from './site-files.ts'
+import { keptPlaceOf } from './kept-downloads.ts'
+import { siteBytes } from './site-files.ts'
 import { readIndex, type SiteEntry } from './site-index.ts'
 import { assertWithinLimits, isInGitFolder, Unpacker, type PackedEntry } from './unpack.ts'
 
@@ -19,6 +21,8 @@ const PARALLEL_SKILLS = 6
 class SiteDownload {
   readonly root: string
   readonly leftOut: string[] = []
+  /** Of the files whose digests the index does not give. */
+  readonly digests: string[] = []
   readonly #ctx: Context
   readonly #url: string
   readonly #folder: string
@@ -29,9 +33,9 @@ class SiteDownload {
     this.#ctx = ctx
     this.#url = url
     this.#folder = folder
-    this.#keptIn = keptFolderOf(ctx, url)
+    this.#keptIn = keptPlaceOf(ctx, 'sites', hashOf(url).slice(0, 16))
     this.root = join(folder, 'skills')
-    mkdirSync(this.root)
+    for (const each of [this.root, this.#keptIn]) mkdirSync(each, { recursive: true })
   }
 
   #count(size: number): void {
@@ -59,11 +63,21 @@ class SiteDownload {
     for (const file of wanted) {
       const bytes = await siteBytes(this.#ctx, this.#keptIn, name, file)
       this.#count(bytes.length)
+      if (!file.sha256) this.digests.push(`${file.url} ${hashOf(bytes)}`)
       if (file.path === null) leftOut.push(...(await this.#unpack(name, file.url, bytes)))
       else unpacker.write({ path: file.path, size: bytes.length, kind: 'file' }, bytes)
     }
     this.leftOut.push(...leftOut.map((path) => `${name}/${path}`))
   }
+}
+
+const stampOf = (entries: SiteEntry[], digests: string[]): string =>
+  hashOf(JSON.stringify([entries, digests.toSorted()]))
+
+/** The stamp that `fetchSite` would give, if the index alone tells it. */
+export async function peekAtSite(ctx: Context, url: string): Promise<string | undefined> {
+  const entries = await readIndex(ctx, url)
+  return entries.every(({ files }) => files.every(({ sha256 }) => sha256)) ? stampOf(entries, []) : undefined
 }
 
 /** Fetches the skills that the index has under the names in `only`, or else all. One that fails is left out whole. */
@@ -101,6 +115,7 @@ export async function fetchSite(
   const others = entries
     .filter((each) => !isWanted(each) && !each.problem)
     .map(({ name, description }) => ({ path: name, name, description }))
-  const { root, leftOut } = download
-  return { kind: 'site', url, ref: null, revision: null, root, within: [''], leftOut, failed, others }
+  const { root, leftOut, digests } = download
+  const stamp = stampOf(entries, digests)
+  return { kind: 'site', url, ref: null, revision: null, stamp, root, within: [''], leftOut, failed, others }
 }

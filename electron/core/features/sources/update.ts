@@ -20,6 +20,7 @@ import { originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import {
   allSkills,
   assertPresent,
+  byUid,
   isHeld,
   protectionOf,
   requireSkills,
@@ -34,8 +35,10 @@ import { acceptTree, changesEntry, currentTree, writeTree } from '#core/features
 import { carryOnto, newRisks, type Merge, type Settlements } from '#core/features/pending/pending-change.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { largeAmong, packagesHashOf, replaceLargeFiles, replacePackages } from './bulk.ts'
+import { LastCheck, type Finding } from './last-check.ts'
 import { findReinstalls, markHandled, offerOf, recordUpdate, type Reinstall } from './reinstalled.ts'
-import { dropWaitingUpdate, surveyUpstreams, type Survey, type Upstream } from './upstream.ts'
+import { surveyUpstreams } from './survey.ts'
+import { dropWaitingUpdate, type Survey, type Upstream } from './upstream.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
 import { withLocalNames } from '#core/features/naming/local-names.ts'
 import { withLocalVersion } from '#core/features/naming/local-versions.ts'
@@ -151,27 +154,20 @@ function newPackages(skill: SkillRow, copy: CopyPlan): string | undefined {
 
 type Chosen = Survey & { uids: Set<string> }
 
-const MOST_REREAD_UNASKED = 500
-
-/** A folder has no revision to ask for, so checking it reads every file, which would slow the open app each day. */
-function withoutLargeLocalSources(skills: SkillRow[]): SkillRow[] {
-  const byPlace = Map.groupBy(skills, (skill) => {
-    const origin = originOf(skill)
-    return origin && !isFetched(origin.kind) ? origin.url : undefined
-  })
-  return [...byPlace].flatMap(([place, own]) => (place && own.length > MOST_REREAD_UNASKED ? [] : own))
-}
-
-export async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Chosen> {
+async function chosenSkills(ctx: Context, ids: string[] | undefined): Promise<SkillRow[]> {
   await ctx.lock.hold(ctx.job, () => refreshLibrary(ctx, 'quick'))
-  const chosen = ids
+  const skills = ids
     ? requireSkills(ctx, ids).map(assertPresent)
     : allSkills(ctx).filter(({ missing }) => !missing)
-  const skills = ctx.job.isUnattended ? withoutLargeLocalSources(chosen) : chosen
   const orphans = ids ? skills.filter(({ origin }) => origin === null) : []
   const reinstalls = orphans.length > 0 ? findReinstalls(ctx) : undefined
   const orphan = orphans.find(({ uid }) => !reinstalls?.has(uid))
   if (orphan) throw new Refusal('error.noOrigin', { skill: orphan.id })
+  return skills
+}
+
+export async function surveyChosen(ctx: Context, ids: string[] | undefined, reuse: boolean): Promise<Chosen> {
+  const skills = await chosenSkills(ctx, ids)
   return { ...(await surveyUpstreams(ctx, skills, reuse)), uids: new Set(skills.map(({ uid }) => uid)) }
 }
 
@@ -191,7 +187,7 @@ function checkOne(
   skill: SkillRow,
   upstream: Upstream,
   reinstall: Reinstall | undefined,
-): Omit<UpdateReport['skills'][number], 'id'> {
+): Finding {
   if (upstream.state !== 'found') return upstream
   const { changes, conflicts } = mergeUpdate(ctx, skill, upstream.base, upstream.theirs, reinstall)
   const isNewer = !!reinstall || changes.length > 0 || newPackages(skill, upstream.copy) !== undefined
@@ -203,20 +199,31 @@ export async function checkUpdates(
   ctx: Context,
   { ids }: ParsedInput<'updates.check'>,
 ): Promise<UpdateReport> {
-  const survey = await surveyChosen(ctx, ids, false)
-  const all = surveyed(ctx, survey)
-  const checked: ({ skill: SkillRow } & ReturnType<typeof checkOne>)[] = []
-  for (const { skill, upstream, reinstall } of all) {
-    await ctx.job.step('skills', checked.length, all.length)
-    checked.push({ skill, ...checkOne(ctx, skill, upstream, reinstall) })
+  const chosen = await chosenSkills(ctx, ids)
+  const reinstalls = findReinstalls(ctx)
+  const last = new LastCheck(ctx, reinstalls)
+  const { upstreams, newSiblings } = await surveyUpstreams(ctx, chosen, false, last)
+  // An update may have been applied while the sources were fetched.
+  const now = byUid(allSkills(ctx))
+  const checked: ({ skill: SkillRow } & Finding)[] = []
+  for (const [index, { uid, origin }] of chosen.entries()) {
+    await ctx.job.step('skills', index, chosen.length)
+    const [skill, source, reinstall] = [now.get(uid), upstreams.get(uid), reinstalls.get(uid)]
+    if (!skill || skill.missing || skill.origin !== origin) continue
+    const upstream = reinstall ? offerOf(ctx, reinstall, source) : source
+    const finding = upstream ? checkOne(ctx, skill, upstream, reinstall) : last.recalled.get(uid)
+    if (!finding) continue
+    last.note(skill, finding)
+    checked.push({ skill, ...finding })
   }
   ctx.db.write(() => {
     // A check that nobody asked for keeps what is known, where it cannot reach the source.
     for (const { skill, state } of checked)
-      if (state !== 'failed' || !ctx.job.isUnattended) storeUpdateState(ctx.db, skill.uid, state)
+      if (state !== skill.update_state && (state !== 'failed' || !ctx.job.isUnattended))
+        storeUpdateState(ctx.db, skill.uid, state)
   })
-  const skills = checked.map(({ skill, state, said }) => ({ id: skill.id, state, said }))
-  return { skills, newSiblings: survey.newSiblings }
+  await last.save()
+  return { skills: checked.map(({ skill, state, said }) => ({ id: skill.id, state, said })), newSiblings }
 }
 
 /** Returns the skills that another installer had written again, whose places the caller takes back. */

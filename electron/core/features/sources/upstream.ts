@@ -1,30 +1,28 @@
 import { join } from 'node:path'
-import { Refusal, toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type SkillRow, type Tables } from '#core/foundation/db/rows.ts'
 import { entryAt, isFolder } from '#core/foundation/disk/locate.ts'
-import { remoteUrlOf } from '#core/foundation/git/remote.ts'
 import { manifestOfCopy, planCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
-import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { changedEntries, isSameTree } from '#core/foundation/trees/diff.ts'
 import { withModesOf, type Tree } from '#core/foundation/trees/tree.ts'
 import { storeManifest, survivingAt, survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { repositoryKey, AS_FIRST_INSTALLED, originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
+import { repositoryKey, AS_FIRST_INSTALLED, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { currentTree } from '#core/features/merging/write-tree.ts'
-import { checkedRef } from './address.ts'
+import { hasPackages } from './bulk.ts'
 import { aboutLeftOut, copyOf, isListed, readOutline, type Candidate } from './candidates.ts'
-import { fetchAddress, type Fetched } from './fetch.ts'
+import type { Fetched } from './fetch.ts'
 import { historyAround, type History } from './history.ts'
+import type { SourceNote } from './last-check.ts'
 import { locateUpstream, seenAmong } from './locate.ts'
 import { SHARED_FOLDER } from './needs.ts'
 import { recoverBase } from './recover-base.ts'
-import { fetchRepository, type Repository } from './repository.ts'
-import { aboutFiles, standIns, unfetchedIn, withoutUnfetched } from './unfetched.ts'
+import type { Repository } from './repository.ts'
+import type { SourceCheck } from './source-check.ts'
+import { aboutFiles, standIns, unfetchedIn, withoutUnfetched, type Unfetched } from './unfetched.ts'
 import { aboutFailures, aboutNeeds, failuresAt, makeWhole } from './whole.ts'
-
-const PARALLEL_FETCHES = 4
 
 interface Offered {
   theirs: Tree
@@ -46,7 +44,7 @@ export interface Survey {
   sources: Tables['sm_sources'][]
 }
 
-type Tracked = { skill: SkillRow; origin: StoredOrigin }
+export type Tracked = { skill: SkillRow; origin: StoredOrigin }
 
 function sourceRowOf(
   { url, ref, others = [] }: Pick<Fetched, 'url' | 'ref' | 'others'>,
@@ -54,6 +52,19 @@ function sourceRowOf(
 ) {
   const paths = JSON.stringify([...candidates.filter(isListed), ...others].map(({ path }) => path))
   return { url: repositoryKey(url), ref: ref ?? '', paths }
+}
+
+type Named = Pick<Fetched, 'url' | 'ref'>
+
+/** As JSON, the paths of the skills that the source had when it was last added from or updated. */
+export const knownPathsOf = (ctx: Context, source: Named): string | undefined =>
+  ctx.db.get<{ paths: string }>(
+    'SELECT paths FROM sm_sources WHERE url = @url AND ref = @ref',
+    sourceRowOf(source, []),
+  )?.paths
+
+export function reportNews(survey: Survey, { url, ref }: Named, news: SourceNote['news']): void {
+  for (const sibling of news) survey.newSiblings.push({ source: ref ? `${url}#${ref}` : url, ...sibling })
 }
 
 /** Notes which skills the source has now, so that an update can tell which are new. */
@@ -89,9 +100,9 @@ function offeredFiles(
   fetched: Fetched,
   base: Tree,
   copy: ReturnType<typeof copyOf>,
+  unfetched: Unfetched,
 ): Offered {
   const theirs = withModesOf(found.disk, manifestOfCopy(copy, ctx.snapshots))
-  const unfetched = unfetchedIn(copy, found.realPath, fetched.kind)
   const changed = new Set(changedEntries(base, theirs).map(({ path }) => path))
   const brought = copy.needs.brought.filter((path) => !base.some((entry) => entry.path === path))
   const siblings = changed.size > 0 ? copy.needs.siblings.filter((name) => !hasSkillNamed(ctx, name)) : []
@@ -135,29 +146,24 @@ function historyOf(
   return kind === 'folder' ? historyAround(ctx, root) : undefined
 }
 
-async function surveyRef(
+export async function surveyRef(
   ctx: Context,
   survey: Survey,
   group: Tracked[],
   fetched: Fetched,
-  repository?: Repository,
+  { repository, check }: { repository?: Repository | undefined; check?: SourceCheck | undefined },
 ): Promise<void> {
   const outline = await readOutline(ctx, fetched, { mayBeEmpty: true })
   const { candidates } = outline
-  const row = sourceRowOf(fetched, candidates)
-  const before = ctx.db.get<typeof row>('SELECT * FROM sm_sources WHERE url = @url AND ref = @ref', row)
-  const knownPaths = new Set(parseList(before?.paths ?? '[]'))
-  const claimed = new Set<Candidate>()
-
-  const located = group.map(({ skill, origin }) => {
+  const claimed = new Set<string>()
+  const located: (Tracked & { files: Tree; found: Candidate | undefined })[] = []
+  for (const [index, { skill, origin }] of group.entries()) {
+    await ctx.job.step('skills', index, group.length)
     const files = installedFiles(ctx, skill, origin)
-    return {
-      skill,
-      origin,
-      files,
-      found: locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates),
-    }
-  })
+    const found = locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates)
+    if (found) claimed.add(found.path)
+    if (!found || !check?.recallOne(skill, found, fetched)) located.push({ skill, origin, files, found })
+  }
   await makeWhole(
     ctx,
     outline,
@@ -165,7 +171,7 @@ async function surveyRef(
   )
 
   for (const [index, { skill, origin, files, found }] of located.entries()) {
-    await ctx.job.step('skills', index, group.length)
+    await ctx.job.step('skills', index, located.length)
     const undelivered = fetched.failed?.get(origin.path ?? '')
     if (undelivered) {
       survey.upstreams.set(skill.uid, { state: 'failed', said: undelivered })
@@ -175,9 +181,9 @@ async function surveyRef(
       const said = message('notice.goneUpstream', { skill: skill.id, source: origin.url })
       const failure = failureAt(fetched, origin.path ? [join(fetched.root, origin.path)] : [])
       survey.upstreams.set(skill.uid, failure ?? { state: 'gone', said })
+      if (!failure) check?.noteGone(skill)
       continue
     }
-    claimed.add(found)
     const copy = copyOf(found)
     const failure =
       files.some(({ path }) => path.startsWith(`${SHARED_FOLDER}/`)) && failureAt(fetched, copy.needs.asked)
@@ -188,7 +194,13 @@ async function surveyRef(
     const base = origin.base
       ? files
       : await recoverBase(ctx, skill, origin, found.realPath, historyOf(ctx, fetched, repository))
-    const offered = offeredFiles(ctx, skill, found, fetched, base, copy)
+    const unfetched = unfetchedIn(copy, found.realPath, fetched.kind)
+    const offered = offeredFiles(ctx, skill, found, fetched, base, copy, unfetched)
+    // What could not be fetched today may come tomorrow, from the very same commit.
+    if (check && failuresAt(fetched, [found.realPath, ...copy.needs.asked]).length === 0) {
+      const isPlain = !!origin.base && unfetched.size === 0 && !hasPackages(copy)
+      check.noteRead(skill, found, fetched, copy.needs, isPlain && isSameTree(base, offered.theirs))
+    }
     const [revision, seen] = [fetched.revision, seenAmong(candidates, found)]
     const next = { ...origin, path: found.path, revision, base: storeManifest(ctx, offered.theirs), seen }
     const plain = () => manifestOfCopy(planCopy(found.realPath, found.reach), ctx.snapshots)
@@ -196,87 +208,17 @@ async function surveyRef(
   }
 
   await fetched.commit?.keep(ctx)
-  survey.sources.push(row)
-  const source = fetched.ref ? `${fetched.url}#${fetched.ref}` : fetched.url
+  survey.sources.push(sourceRowOf(fetched, candidates))
+  const before = knownPathsOf(ctx, fetched)
+  const knownPaths = new Set(parseList(before ?? '[]'))
   const siblings = candidates
-    .filter((each) => isListed(each) && !claimed.has(each) && (!each.aside || each.aside === 'nested'))
+    .filter((each) => isListed(each) && (!each.aside || each.aside === 'nested'))
     .map(({ path, name, document }) => ({ path, name, description: document.description }))
-  for (const sibling of before ? [...siblings, ...(fetched.others ?? [])] : [])
-    if (!knownPaths.has(sibling.path)) survey.newSiblings.push({ source, ...sibling })
-}
-
-async function surveySource(ctx: Context, survey: Survey, group: Tracked[], reuse: boolean): Promise<void> {
-  const orFail = async (affected: Tracked[], work: () => Promise<void>): Promise<void> => {
-    try {
-      await work()
-    } catch (error) {
-      ctx.job.throwIfCancelled()
-      const failure = toFailure(error).said
-      for (const { skill } of affected) {
-        const isRefGone = failure.code === 'error.noSuchRef'
-        const said = isRefGone ? message('error.refGone', { ...failure.params, skill: skill.id }) : failure
-        survey.upstreams.set(skill.uid, { state: 'failed', said })
-      }
-    }
-  }
-  const { kind, url } = (group[0] as Tracked).origin
-  await orFail(group, async () => {
-    if (kind !== 'git') {
-      if (kind === 'folder' && !isFolder(url)) throw new Refusal('error.noSuchPath', { path: url })
-      for (const [ref, skills] of Map.groupBy(group, ({ origin }) => origin.ref)) {
-        const only = skills.map(({ skill, origin }) => origin.path ?? skill.link_name)
-        await orFail(skills, async () =>
-          surveyRef(
-            ctx,
-            survey,
-            skills,
-            await fetchAddress(ctx, { kind, url, ref, within: '' }, reuse, only),
-          ),
-        )
-      }
-      return
-    }
-    const byRef = Map.groupBy(group, ({ origin }) => checkedRef(origin.ref))
-    const history = group.some(({ origin }) => origin.base === null)
-    const remote = await remoteUrlOf(ctx, url)
-    const repository = await fetchRepository(ctx, remote, [...byRef.keys()], { history, reuse })
-    for (const [ref, skills] of byRef) {
-      await orFail(skills, async () => {
-        const files = await repository.filesAt(ctx, ref, commonFolder(skills))
-        await surveyRef(ctx, survey, skills, { ...files, url, within: [''] }, repository)
-      })
-    }
-  })
-}
-
-/** The folder that holds all these skills, outside which no submodule is opened. */
-function commonFolder(group: Tracked[]): string {
-  const [first = [], ...others] = group.map(({ origin }) => (origin.path ?? '').split('/'))
-  const differs = first.findIndex(
-    (part, depth) => part === '.' || others.some((path) => path[depth] !== part),
+  const news = [...siblings, ...(fetched.others ?? [])].filter(({ path }) => before && !knownPaths.has(path))
+  if (!fetched.commit?.unlisted.length) check?.noteNews(news)
+  reportNews(
+    survey,
+    fetched,
+    news.filter(({ path }) => !claimed.has(path)),
   )
-  return first.slice(0, differs < 0 ? undefined : differs).join('/')
-}
-
-/** Fetches each source once, a few at a time. One that fails does not stop the others. Call it outside the lock. */
-export async function surveyUpstreams(ctx: Context, skills: SkillRow[], reuse: boolean): Promise<Survey> {
-  const survey: Survey = { upstreams: new Map(), newSiblings: [], sources: [] }
-  const tracked = skills.flatMap((skill) => {
-    const origin = originOf(skill)
-    return origin ? [{ skill, origin }] : []
-  })
-  const sources = Map.groupBy(tracked, ({ origin }) => `${origin.kind} ${repositoryKey(origin.url)}`)
-  const waiting = sources.values()
-  let done = 0
-  const work = async (): Promise<void> => {
-    for (const group of waiting) {
-      ctx.job.report('fetching', done, sources.size)
-      await surveySource(ctx, survey, group, reuse)
-      done++
-    }
-  }
-  await Promise.allSettled(Array.from({ length: PARALLEL_FETCHES }, work))
-  ctx.job.throwIfCancelled()
-  survey.newSiblings.sort((a, b) => `${a.source} ${a.path}`.localeCompare(`${b.source} ${b.path}`))
-  return survey
 }

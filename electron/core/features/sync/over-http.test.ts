@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
 import { chmodSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
@@ -47,23 +48,38 @@ async function serveGit(home: Home): Promise<string> {
   return `127.0.0.1:${(server.address() as AddressInfo).port}`
 }
 
-posixTest('someone who types their password is asked once to add, and once to update', async () => {
-  const home = new Home()
-  const askPass = home.write('ask.sh', '#!/bin/sh\necho asked >>"$HOME/asked"\necho hunter2\n')
-  chmodSync(askPass, 0o755)
-  const { act } = startCore(home, { GIT_ASKPASS: askPass })
-  const page = skillText('lint', 'See [it](../../guide.md).')
-  const upstream = new Upstream(home, { 'skills/lint/SKILL.md': page, 'guide.md': 'One' })
-  for (const key of ['allowFilter', 'allowAnySHA1InWant']) upstream.git('config', `uploadpack.${key}`, 'true')
-  const host = await serveGit(home)
-  home.git('.', 'config', '--global', `credential.http://${host}.username`, 'me')
-  await act('skills.add', { source: `http://${host}/${upstream.folder}/.git` })
-  expect(home.read('asked')).toBe('asked\n')
-  upstream.commit({ 'guide.md': 'Two' })
-  await act('updates.apply')
-  expect(home.read('asked')).toBe('asked\nasked\n')
-  expect(home.read(`${LIBRARY}/lint/_shared/guide.md`)).toBe('Two')
-})
+posixTest(
+  'someone who types their password is asked once to add and once to update, and gets only their skill',
+  async () => {
+    const home = new Home()
+    const askPass = home.write('ask.sh', '#!/bin/sh\necho asked >>"$HOME/asked"\necho hunter2\n')
+    chmodSync(askPass, 0o755)
+    const { act, call } = startCore(home, { GIT_ASKPASS: askPass })
+    const page = skillText('lint', 'See [it](../../guide.md).')
+    const upstream = new Upstream(home, {
+      'skills/lint/SKILL.md': page,
+      'guide.md': 'One',
+      'film.bin': randomBytes(300_000),
+    })
+    for (const key of ['allowFilter', 'allowAnySHA1InWant'])
+      upstream.git('config', `uploadpack.${key}`, 'true')
+    const host = await serveGit(home)
+    home.git('.', 'config', '--global', `credential.http://${host}.username`, 'me')
+    await act('skills.add', { source: `http://${host}/${upstream.folder}/.git` })
+    expect(home.read('asked')).toBe('asked\n')
+    upstream.commit({ 'guide.md': 'Two' })
+    await act('updates.apply')
+    expect(home.read('asked')).toBe('asked\nasked\n')
+    expect(home.read(`${LIBRARY}/lint/_shared/guide.md`)).toBe('Two')
+    const kept = Object.values(home.tree('.skills-manager/state/cache')).join()
+    expect(kept.length).toBeLessThan(100_000)
+    expect(kept).not.toContain('hunter2')
+
+    home.write('ask.sh', '#!/bin/sh\necho asked >>"$HOME/asked"\necho wrong\n')
+    expect((await call('updates.check', {})).skills).toMatchObject([{ said: { code: 'error.fetchFailed' } }])
+    expect(home.read('asked')).toBe('asked\n'.repeat(3))
+  },
+)
 
 test('over HTTP, a git source travels with its skill and the password goes nowhere', async () => {
   const team = startTeam()

@@ -56,10 +56,11 @@ export async function runGit(
   ctx: Context,
   args: string[],
   input?: string | Uint8Array,
-  { isStrangersUrl = false, asksNothing = ctx.job.isUnattended } = {},
+  { isStrangersUrl = false, asksNothing = ctx.job.isUnattended, secrets = {} as Environment } = {},
 ): Promise<Buffer> {
   const env = {
     ...inheritedFrom(ctx.env),
+    ...secrets,
     LC_ALL: 'C',
     // Our list would override the user's rules, which by default keep a submodule from reading their disk.
     ...(isStrangersUrl ? { GIT_PROTOCOL_FROM_USER: '0' } : { GIT_ALLOW_PROTOCOL: PROTOCOLS.join(':') }),
