@@ -97,7 +97,8 @@ export function rollBack(draft: Draft, skill: SkillRow, target: RollbackTarget):
   const { iteration, tag = `iteration-${iteration}`, exact } = target
   const { ctx } = draft
   const current = currentTree(ctx, skill)
-  const earlier = withLocalNames(ctx, skill, target.files?.(current) ?? manifestAt(ctx, skill, iteration))
+  const version = target.files?.(current) ?? manifestAt(ctx, skill, iteration)
+  const [earlier] = withLocalNames(ctx, skill, current, [version])
   if (!entryFileIn(earlier)) throw new Refusal('error.iterationHasNoEntry', { skill: skill.id, iteration })
   const learned = learnedSince(earlier, current)
   // Where the earlier version has a link or a file of that name, there is no folder for the cards to stay in.

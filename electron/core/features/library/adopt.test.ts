@@ -81,7 +81,10 @@ test('adopting merges identical copies, keeps different ones, and agents see no 
   expect(await call('targets.apply', { tools: ['claude-code', 'cursor'] })).toMatchObject({
     status: 'unchanged',
   })
-  expect(await call('skills.adopt', { confirm: true })).toMatchObject({ status: 'unchanged' })
+  expect(await call('skills.adopt', { confirm: true })).toMatchObject({
+    status: 'unchanged',
+    plan: { summary: { code: 'op.adoptNothing' } },
+  })
 
   await act('log.undo')
   expect(home.tree()).toEqual(before)

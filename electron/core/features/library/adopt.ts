@@ -227,7 +227,8 @@ export async function planAdopt(
   updateExcludes(draft, layout, sightings)
   reportEffects(draft, layout)
 
-  draft.summary = message('op.adopt', { count: draft.skills.length, skill: draft.skills[0] ?? '' })
+  const [count, skill = ''] = [draft.skills.length, draft.skills[0]]
+  draft.summary = message(count > 0 ? 'op.adopt' : 'op.adoptNothing', { count, skill })
   if (!draft.isEmpty) draft.consent('consent.adopt')
   const linked = sightings.filter(({ dir }) => draft.canLinkIn(dir))
   const readers = new Set(linked.flatMap(({ dir }) => layout.folderAt(dir)?.readers ?? []))

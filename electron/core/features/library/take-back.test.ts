@@ -1,9 +1,9 @@
-import { lstatSync, utimesSync } from 'node:fs'
+import { cpSync, lstatSync, renameSync, utimesSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { CARD, codesOf, LIBRARY, startCore } from '../../../../test-support/core.ts'
-import { skillText } from '../../../../test-support/home.ts'
-import { skillsCli } from '../../../../test-support/skills-cli.ts'
+import { skillText, type Home } from '../../../../test-support/home.ts'
+import { skillsCli, withoutPauses } from '../../../../test-support/skills-cli.ts'
 import { posixTest } from '../../../../test-support/systems.ts'
 import { Upstream } from '../../../../test-support/upstream.ts'
 
@@ -25,9 +25,11 @@ async function start({ global = false, locked = true, flags = [] as string[], in
   )
   const source = global && locked ? home.path(upstream.folder) : upstream.url
   const options = ['--agent', 'claude-code', 'codex', ...flags, ...(global ? ['--global'] : [])]
+  const hurry = withoutPauses()
   const install = (edits = {}, from = source, folder = 'app') => {
     if (Object.keys(edits).length > 0) upstream.commit({ [ENTRY]: text(edits) })
     skillsCli(home, folder, 'add', from, ...options)
+    if (!locked) hurry(home.path('.agents/skills/deploy'), home.path('.claude/skills/deploy'))
     tick()
   }
   install()
@@ -127,26 +129,59 @@ test('an install in another project joins the skill, and a namesake from another
   expect(await rows()).toHaveLength(2)
 })
 
+const EDITS = {
+  'in place': (home: Home, file: string) => home.write(file, text({ 0: 'Ours.' })),
+  'as a new file': (home: Home, file: string) =>
+    renameSync(home.write('saved', text({ 0: 'Ours.' })), home.path(file)),
+  'with an old time': (home: Home, file: string) => utimesSync(home.write(file, text({ 0: 'Ours.' })), 1, 1),
+}
+
 test.each([
-  ['made right after the install', ['claude-code', 'codex'], false],
-  ['from before an older release adopted the skill', ['claude-code', 'codex'], true],
-])('with no source to ask, an edit %s is a conflict, and is not overwritten', async (_, agents, isOld) => {
-  const { home, act, call, context } = startCore()
-  for (const folder of ['.claude', '.codex']) home.mkdir(folder)
+  ['in place', false],
+  ['as a new file', false],
+  ['with an old time', false],
+  ['in place', true],
+] as const)(
+  'with no source to ask, an edit saved %s is a conflict (adopted by an older release: %s)',
+  async (how, isOld) => {
+    const { home, act, call, context } = startCore()
+    for (const folder of ['.claude', '.codex']) home.mkdir(folder)
+    const upstream = new Upstream(home, { [ENTRY]: text() })
+    const hurry = withoutPauses()
+    const install = () => {
+      skillsCli(home, '.', 'add', upstream.url, '--global', '--agent', 'claude-code', 'codex')
+      hurry(home.path('.agents/skills/deploy'), home.path('.claude/skills/deploy'))
+    }
+    install()
+    await setTimeout(50)
+    EDITS[how](home, '.agents/skills/deploy/SKILL.md')
+    await act('skills.adopt')
+    if (isOld) context.db.write(() => context.db.run('DELETE FROM sm_settled'))
+    expect((await call('updates.apply', {})).plan.notices).toMatchObject([
+      { code: 'notice.withoutSource', params: { count: 1, skills: 'deploy' } },
+    ])
+    upstream.commit({ [ENTRY]: text({ 4: 'Second.' }) })
+    install()
+    expect(codesOf((await act('updates.apply')).failures)).toEqual(['error.updateConflict'])
+    expect(home.read('.claude/skills/deploy/SKILL.md')).toBe(text({ 0: 'Ours.' }))
+  },
+)
+
+test('a backup that is copied over our link is not taken for an unedited install', async () => {
+  const { home, act, link, list } = startCore()
+  home.mkdir('.claude')
   const upstream = new Upstream(home, { [ENTRY]: text() })
-  const install = () => skillsCli(home, '.', 'add', upstream.url, '--global', '--agent', ...agents)
-  install()
-  await setTimeout(50)
-  home.write('.claude/skills/deploy/SKILL.md', text({ 0: 'Ours.' }))
-  await act('skills.adopt')
-  if (isOld) context.db.write(() => context.db.run('DELETE FROM sm_settled'))
-  expect((await call('updates.apply', {})).plan.notices).toMatchObject([
-    { code: 'notice.withoutSource', params: { count: 1, skills: 'deploy' } },
-  ])
+  await act('skills.add', { source: upstream.url })
+  await link(['deploy'], ['claude-code'])
+  home.write('backup/SKILL.md', text({ 0: 'Ours.' }))
+  home.delete('.claude/skills/deploy')
+  cpSync(home.path('backup'), home.path('.claude/skills/deploy'), { recursive: true })
+  await list()
   upstream.commit({ [ENTRY]: text({ 4: 'Second.' }) })
-  install()
-  expect(codesOf((await act('updates.apply')).failures)).toEqual(['error.updateConflict'])
-  expect(home.read('.claude/skills/deploy/SKILL.md')).toBe(text({ 0: 'Ours.' }))
+  await act('updates.apply')
+  expect(home.read('.claude/skills/deploy/SKILL.md')).toContain('Ours')
+  await act('updates.apply')
+  expect(home.read(`${LIBRARY}/deploy/SKILL.md`)).toMatch(/Ours[^]*Second/)
 })
 
 test("an edit in the installer's folder is kept with the paths to shared files, though the lock file is newer", async () => {
@@ -154,6 +189,7 @@ test("an edit in the installer's folder is kept with the paths to shared files, 
   upstream.commit({ 'shared/guide.md': 'Guide.' })
   const linked = { 2: 'Read [it](../../shared/guide.md).' }
   install(linked)
+  await setTimeout(50)
   home.write(`${seenBy('.agents')}/SKILL.md`, text({ ...linked, 4: 'Mine.' }))
   utimesSync(home.path('app/skills-lock.json'), new Date(), new Date(Date.now() + 5000))
   expect((await act('updates.apply')).failures).toEqual([])

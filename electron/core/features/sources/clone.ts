@@ -185,7 +185,7 @@ export class Clone {
       .finally(() => (this.#asksNothing = false))
       .catch(async (error: unknown) => {
         if (!mayAsk || !isAbout(error, NEEDS_SIGN_IN)) throw error
-        this.#signIn = await signIn(ctx, this.url, error)
+        this.#signIn = await signIn(ctx, this.url, error as Error)
         return this.#signIn ? fetchSparingly() : this.#fetchAtOnce(ctx, isWhole)
       })
       .catch(async (error: unknown) => {

@@ -17,7 +17,7 @@ import {
 } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { ownershipOf, pathOfPlacement } from '#core/kernel/reading/ownership.ts'
-import { mayBeEdited, Reinstalls, uneditedKey, type Install } from '#core/kernel/reading/reinstalls.ts'
+import { Reinstalls, uneditedIn, uneditedKey, type Install } from '#core/kernel/reading/reinstalls.ts'
 import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
 import { setOrigin } from '#core/kernel/records/skill-rows.ts'
 import { matchesLock, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
@@ -124,13 +124,17 @@ export function offerOf(ctx: Context, reinstall: Reinstall, source: Upstream | u
   const said = [message('notice.reinstalled', { skill: skill.id, path: install.path })]
   const copy = planCopy(install.path, null)
   const files = manifestOfCopy(copy, ctx.snapshots)
-  const isEdited = (path: string): boolean => mayBeEdited(install, path)
+  const doubtful = new Set(files.map(({ path }) => path)).difference(new Set(uneditedIn(install)))
+  const isEdited = (path: string): boolean => doubtful.has(path)
   const { ref = ours?.ref ?? null, locked } = install.origin ?? {}
   if (source?.state === 'found' && ref === source.origin.ref) {
     // The source has all that the installer brought, the files that it leaves out, and paths that lead to those.
     const plain = source.plain?.() ?? source.theirs
+    // Without a lock entry, the folder may as well be a backup of the user's, whatever its times say.
     const edited = new Set(
-      changedEntries(plain, files).flatMap(({ path, after }) => (after && isEdited(path) ? path : [])),
+      changedEntries(plain, files).flatMap(({ path, after }) =>
+        after && (!install.origin || isEdited(path)) ? path : [],
+      ),
     )
     const mine = withPathsOf(plain, files, (path) => edited.has(path))
     const { merged } = mergeTrees(ctx.snapshots, { base: plain, mine, theirs: source.theirs })

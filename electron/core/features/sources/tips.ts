@@ -1,6 +1,6 @@
 import { isCommitId } from './address.ts'
 
-export const isFullId = (ref: string | null): ref is string => !!ref && isCommitId(ref) && ref.length === 40
+export const isFullId = (ref: string | null): boolean => !!ref && isCommitId(ref) && ref.length === 40
 
 /** The commits that a server's refs stand at, where it has them. `list` runs `ls-remote` with these patterns. */
 export async function tipsOf(
@@ -13,7 +13,7 @@ export async function tipsOf(
   const tips = new Map(listing.matchAll(/^(\w+)\t(.+?)(?:\^\{\})?$/gm).map(([, id, name]) => [name, id]))
   return refs.map((ref) =>
     isFullId(ref)
-      ? ref
+      ? (ref ?? undefined)
       : (tips.get(ref ?? 'HEAD') ?? tips.get(`refs/tags/${ref}`) ?? tips.get(`refs/heads/${ref}`)),
   )
 }

@@ -60,8 +60,8 @@ export function mergeUpdate(
   { settlements, overwritten }: { settlements?: Settlements; overwritten?: Tree } = {},
 ): Update {
   const current = currentTree(ctx, skill)
-  const named = (tree: Tree): Tree => withLocalNames(ctx, skill, tree)
-  const [base, theirs] = withLocalVersion(ctx, skill, current, named(installed), named(offered))
+  const named = withLocalNames(ctx, skill, overwritten ?? current, [installed, offered])
+  const [base, theirs] = withLocalVersion(ctx, skill, current, ...named)
   const merge = {
     ...carryOnto(ctx, overwritten ?? current, { base, proposed: theirs }, settlements),
     current,

@@ -78,9 +78,11 @@ export const dropWaitingUpdate = (draft: Draft, skill: { uid: string }): void =>
 export const installedFiles = (ctx: Context, skill: SkillRow, { base }: StoredOrigin): Tree =>
   base && base !== AS_FIRST_INSTALLED ? survivingManifest(ctx, base) : survivingAt(ctx, skill, 1)
 
-const hasSkillNamed = (ctx: Context, name: string): boolean =>
-  ctx.db.get("SELECT 1 FROM sm_skills WHERE link_name = ? AND kind IN ('library', 'linked')", name) !==
-  undefined
+const SKILL_NAMED = `SELECT 1 FROM sm_skills WHERE link_name = @name AND kind IN ('library', 'linked')
+  UNION ALL SELECT 1 FROM sm_renames r JOIN sm_skills ON uid = skill_uid WHERE r.link_name = @name`
+
+/** A source still knows a skill by the name that it had before it was renamed here. */
+const hasSkillNamed = (ctx: Context, name: string): boolean => ctx.db.get(SKILL_NAMED, { name }) !== undefined
 
 /** A submodule that cannot be fetched today is no reason to think that the source has dropped what lies in it. */
 function failureAt(fetched: Fetched, paths: string[]): Upstream | undefined {

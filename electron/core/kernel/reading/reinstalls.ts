@@ -8,7 +8,7 @@ import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { readsAlike } from '#core/foundation/skill-text/likeness.ts'
-import { walkTree } from '#core/foundation/trees/tree.ts'
+import { walkTree, type TreeEntry } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { markSettled } from '#core/kernel/records/settled-rows.ts'
 import { lockedSkills, matchesLock, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
@@ -26,16 +26,16 @@ export interface Install {
   path: string
   /** When it made the folder. */
   from: number
-  /** When it had surely not yet been edited. A newer file may be the user's work. */
-  until: number
+  /** When it wrote its lock file, if that was afterwards. */
+  lockedAt: number
   /** What its lock file says, if that has an entry. */
   origin: StoredOrigin | undefined
 }
 
 /** Too short for a person to edit a file in. */
 const LONGEST_COPY_MS = 500
-/** A file that changed longer than this after it was made has been written twice. */
-const LONGEST_WRITE_MS = 20
+/** It writes all files at once. Whatever is written after a pause this long may be an edit. */
+const LONGEST_PAUSE_MS = 20
 /** A project's lock file has one time for all its skills. */
 const LONGEST_RUN_MS = 10 * 60_000
 
@@ -54,13 +54,30 @@ const wordsIn = (folder: string, { entry_file }: SkillRow): string =>
 function installAt(path: string, locked: LockedSkill | undefined): Install {
   const from = entryAt(path)?.birthtimeMs ?? 0
   const lockedAt = locked && locked.at + 1 >= from ? locked.at + 1 : Infinity
-  return { path, from, until: Math.min(lockedAt, from + LONGEST_COPY_MS), origin: locked?.origin }
+  return { path, from, lockedAt, origin: locked?.origin }
 }
 
-/** False only for a file that was written once, together with its folder. */
-export function mayBeEdited({ path, until }: Install, file: string): boolean {
-  const stats = entryAt(join(path, file))
-  return !!stats && (stats.mtimeMs > until || stats.mtimeMs - stats.birthtimeMs > LONGEST_WRITE_MS)
+const filesIn = (folder: string): TreeEntry[] => walkTree(folder).filter(({ stats }) => stats.isFile())
+
+function hasLockedFiles({ path, origin }: Install): boolean {
+  const read = (file: TreeEntry) => ({ ...file, bytes: bytesIfAny(join(path, file.path)) ?? Buffer.alloc(0) })
+  return !!origin?.locked && matchesLock(filesIn(path).map(read), origin.locked)
+}
+
+/**
+ * The files that are surely as the installer wrote them: all, if they have the lock's hash, or else those that were
+ * written in one burst with their folder. A copied file may keep its old modification time, but not its change time.
+ */
+export function uneditedIn(install: Install): string[] {
+  const { path, from, lockedAt } = install
+  const files = filesIn(path)
+  const changedAt = ({ stats }: TreeEntry): number => Math.max(stats.mtimeMs, stats.ctimeMs)
+  let until = from
+  for (const time of files.flatMap((file) => [file.stats.birthtimeMs, changedAt(file)]).sort((a, b) => a - b))
+    if (time > until && time <= Math.min(until + LONGEST_PAUSE_MS, from + LONGEST_COPY_MS, lockedAt))
+      until = time
+  const isProven = hasLockedFiles(install)
+  return files.flatMap((file) => (isProven || changedAt(file) <= until ? file.path : []))
 }
 
 /** Starts a key in `sm_settled`. The paths follow, as JSON. */
@@ -103,13 +120,9 @@ export class Reinstalls {
 
   /** With no source to ask, a skill's first version is its base only in the files that are surely the installer's. */
   noteUnedited(draft: Draft, skill: { uid: string }, path: string, locked?: LockedSkill): void {
-    const [install, hash] = [installAt(path, locked), locked?.origin?.locked]
-    if (!hash && !this.#wasLinkedAtOnce(install)) return
-    const files = walkTree(path).flatMap((file) => (file.stats.isFile() ? file.path : []))
-    const read = (file: string) => ({ path: file, bytes: bytesIfAny(join(path, file)) ?? Buffer.alloc(0) })
-    if (hash && !matchesLock(files.map(read), hash)) return
-    const unedited = hash ? files : files.filter((file) => !mayBeEdited(install, file))
-    markSettled(draft, uneditedKey(skill) + JSON.stringify(unedited))
+    const install = installAt(path, locked)
+    if (install.origin?.locked ? hasLockedFiles(install) : this.#wasLinkedAtOnce(install))
+      markSettled(draft, uneditedKey(skill) + JSON.stringify(uneditedIn(install)))
   }
 
   #wasPlacedAt(skill: SkillRow, { dir, name }: Place): boolean {
