@@ -12,7 +12,7 @@ import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { allRenames } from '#core/kernel/skills/former-names.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
-import { version } from '../../../../package.json' with { type: 'json' }
+import manifest from '../../../../package.json' with { type: 'json' }
 import { Stamps } from './stamps.ts'
 
 const MAX_BYTES = 200_000_000
@@ -42,7 +42,7 @@ interface Notes {
 }
 
 /** Another version of the program may come to other findings. */
-const sealOf = (text: string): string => hashOf(version + text)
+const sealOf = (text: string): string => hashOf(manifest.version + text)
 
 export class LastCheck {
   readonly stamps: Stamps
