@@ -4,7 +4,7 @@ import { message, type MessageCode } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { secretLabelTest } from '#core/foundation/secrets/labels.ts'
-import { holdsSecret } from '#core/foundation/secrets/skill.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfBytes } from '#core/foundation/trees/diff.ts'
 import type { Tree } from '#core/foundation/trees/tree.ts'
@@ -130,7 +130,8 @@ function lockSkills(draft: Draft, project: string, skills: SkillRow[]): Map<stri
   const earlier = earlierPins(project)
   const locked = new Map<string, Locked>()
   for (const skill of skills) {
-    const hasNoSecret = ({ name, url, path }: Pin) => !holdsSecret(ctx, [name, url, path].join('\n'), [skill])
+    const secrets = new SkillSecrets(ctx, skill.path)
+    const hasNoSecret = ({ name, url, path }: Pin) => !secrets.showIn([name, url, path].join('\n'))
     const [row, own, tree] = [rows.get(skill.uid), held.get(skill.uid), currentTree(ctx, skill)]
     const obstacle = onTrial.some(({ skill_uid }) => skill_uid === skill.uid)
       ? message('pin.onTrial', { skill: skill.id })

@@ -1,9 +1,11 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
+import { gitCauseOf } from '#core/foundation/git/run-git.ts'
+import type { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { listIterations, RECEIVED } from '#core/kernel/history/iterations.ts'
+import type { SyncMemory } from './memory.ts'
 import { inClone, type NewCommit, type Tip } from './remote.ts'
 import type { Round } from './round.ts'
 
@@ -19,6 +21,32 @@ const ABSOLUTE_PATH = /(?:^|\s)(?:~?\/|file:|[a-z]:[/\\]|\\\\)/i
 export const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}\p{Cf}]+/gu, ' ').trim()
 const distinct = (texts: string[]): string[] => [...new Set(texts)]
 
+const LOG = [
+  ...'-c log.showRoot=true log --topo-order --name-status --no-renames --no-show-signature -z'.split(' '),
+  '--format=%x00%x00%x00%H%x00%an %x00%B ',
+]
+
+/** True if `commit` is `since` and some commits in a row. A merge would sort its other side among the older ones. */
+async function continues(ctx: Context, commit: string, since: string): Promise<boolean> {
+  try {
+    const listed = await inClone(ctx, ['rev-list', '--parents', '--topo-order', `${since}..${commit}`, '--'])
+    return listed.endsWith(` ${since}\n`) && !/ \w+ /.test(listed)
+  } catch (error) {
+    // The clone no longer has it.
+    if (gitCauseOf(error) === undefined) throw error
+    return false
+  }
+}
+
+/** `known` is an earlier answer. Listing the files of every commit again would take longer each year. */
+async function logUpTo(ctx: Context, commit: string, known: string): Promise<string> {
+  const since = /^\0+(\w+)/.exec(known)?.[1]
+  if (since === commit) return known
+  return since && (await continues(ctx, commit, since))
+    ? (await inClone(ctx, [...LOG, `${since}..${commit}`, '--'])) + known
+    : inClone(ctx, [...LOG, commit, '--'])
+}
+
 /** The remote branch's commits: which there are, and who changed each file and why. */
 export class RemoteHistory {
   /** By commit; 0 is the newest. */
@@ -29,11 +57,9 @@ export class RemoteHistory {
   /** By path, the age of its latest removal. */
   readonly #removals = new Map<string, number>()
 
-  static async read(ctx: Context, { commit }: Tip): Promise<RemoteHistory> {
+  static async read(ctx: Context, { commit }: Tip, { last, next }: SyncMemory): Promise<RemoteHistory> {
     const history = new RemoteHistory()
-    const format = '--format=%x00%x00%x00%H%x00%an %x00%B '
-    const options = ['--topo-order', '--name-status', '--no-renames', '--no-show-signature', '-z', format]
-    const log = commit ? await inClone(ctx, ['-c', 'log.showRoot=true', 'log', ...options, commit, '--']) : ''
+    const log = (next.log = commit ? await logUpTo(ctx, commit, last.log) : '')
     for (const record of log.split(/\0{3,}/).slice(1)) history.#add(record.split('\0'))
     return history
   }
@@ -42,6 +68,7 @@ export class RemoteHistory {
     const age = this.#ages.size
     this.#ages.set(commit, age)
     const reason = text.match(/(?<=^Reason: ).+/gm)?.join('; ') ?? text.split('\n')[0] ?? ''
+    const change = { age, author: oneLine(author), reason: oneLine(reason) }
     for (let at = 1; at < changed.length; at += 2) {
       const [isRemoved, path] = [changed[at - 1]?.trim() === 'D', changed[at] ?? '']
       const release = /^releases\/[^/]+\/[^/]+(?=\/)/.exec(path)?.[0]
@@ -49,7 +76,7 @@ export class RemoteHistory {
       if (release) continue
       if (isRemoved && !this.#removals.has(path)) this.#removals.set(path, age)
       const changes = this.#byPath.get(path) ?? []
-      changes.push({ age, author: oneLine(author), reason: oneLine(reason) })
+      changes.push(change)
       this.#byPath.set(path, changes)
     }
   }
@@ -83,12 +110,12 @@ export class RemoteHistory {
 export function describeEdits(
   { draft: { ctx }, isSecretLabel }: Round,
   name: string,
-  { uid, path }: SkillRow,
+  { uid }: SkillRow,
+  secrets: SkillSecrets,
   since: number,
   fallback: string,
 ): Omit<NewCommit, 'files'> & { iteration: number } {
   const all = listIterations(ctx, uid)
-  const secrets = new SkillSecrets(ctx, path)
   const edits = all
     .filter(({ iteration, summary }) => iteration > since && !RECEIVED.has(summary.code))
     .slice(-MAX_CREDITS)

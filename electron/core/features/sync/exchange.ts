@@ -7,7 +7,7 @@ import { isInaccessible } from '#core/foundation/disk/locate.ts'
 import { cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { withoutDateComment } from '#core/foundation/skill-text/dating.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { changedEntries, type EntryChange } from '#core/foundation/trees/diff.ts'
+import { changedEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
 import { mergeTrees, withPathsOf } from '#core/foundation/trees/merge.ts'
 import { identityOf, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { risksIn } from '#core/services/risks/scan.ts'
@@ -163,6 +163,12 @@ export class Exchange {
   /** The files once a person has accepted what waits. */
   get accepted(): Tree {
     return withPathsOf(this.mine, this.merged, this.isWanted)
+  }
+
+  /** All three sides have the same files, and each could be read. */
+  get isLevel(): boolean {
+    const { base, mine, theirs, unknown } = this
+    return base !== null && unknown.length === 0 && isSameTree(base, mine) && isSameTree(base, theirs)
   }
 
   get waits(): boolean {

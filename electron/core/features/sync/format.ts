@@ -21,6 +21,7 @@ import {
 import { compareTags, isVersionTag } from '#core/features/releases/versions.ts'
 import { entriesAt, readBlobs, type GitEntry } from '#core/features/sources/git-tree.ts'
 import { assertUnpackable } from '#core/features/sources/unpack.ts'
+import type { SyncMemory } from './memory.ts'
 import { heldOn, type HeldFiles } from './on-this-disk.ts'
 import { cloneOf, inClone, type FileWrite, type Tip } from './remote.ts'
 import { isSyncable } from './withheld.ts'
@@ -176,26 +177,37 @@ function contentAmong(url: string, all: GitEntry[]): GitEntry[] {
   )
 }
 
+const SKILL_FILE = /^skills\/([^/]+)\/(.+)$/s
+
 /** Reads straight from git, because a disk may change names and modes. Skills' files go to the snapshots. */
-async function readEntries(ctx: Context, entries: GitEntry[]) {
+async function readEntries(ctx: Context, entries: GitEntry[], memory?: SyncMemory) {
   const trees = new Map<string, Tree>()
   const jsons = new Map<string, unknown>()
   const isWanted = ({ path, size, kind }: GitEntry): boolean =>
     path.startsWith('skills/')
       ? size <= MAX_SNAPSHOT_FILE_BYTES
       : path.endsWith('.json') && kind !== 'link' && size <= MAX_TEXT_BYTES
-  await readBlobs(ctx, cloneOf(ctx), entries.filter(isWanted), (blob, bytes) => {
-    const [, name, path] = /^skills\/([^/]+)\/(.+)$/s.exec(blob.path) ?? []
-    if (!name || !path) return void jsons.set(blob.path, parseJson(bytes))
+  const wanted = entries.filter(isWanted)
+  const files = new Map<GitEntry, { link: string } | { hash: string }>()
+  for (const blob of wanted) {
+    const hash = blob.kind !== 'link' && SKILL_FILE.test(blob.path) && memory?.last.blobs[blob.id]
+    if (hash && ctx.snapshots.has(hash)) files.set(blob, { hash })
+  }
+  const unread = wanted.filter((blob) => !files.has(blob))
+  await readBlobs(ctx, cloneOf(ctx), unread, (blob, bytes) => {
+    if (!SKILL_FILE.test(blob.path)) jsons.set(blob.path, parseJson(bytes))
+    else files.set(blob, blob.kind === 'link' ? { link: String(bytes) } : { hash: ctx.snapshots.put(bytes) })
+  })
+  for (const blob of wanted) {
+    const file = files.get(blob)
+    const [, name, path] = SKILL_FILE.exec(blob.path) ?? []
+    if (!file || !name || !path) continue
     const tree = trees.get(name) ?? []
     trees.set(name, tree)
     const mode = blob.kind === 'executable' ? 0o755 : 0o644
-    tree.push(
-      blob.kind === 'link'
-        ? { path, link: String(bytes) }
-        : { path, hash: ctx.snapshots.put(bytes), mode, kept: true },
-    )
-  })
+    tree.push('link' in file ? { path, ...file } : { path, ...file, mode, kept: true })
+    if (memory && 'hash' in file) memory.next.blobs[blob.id] = file.hash
+  }
   return { trees, jsons }
 }
 
@@ -267,7 +279,12 @@ function addReleases({ releases, unusable }: RemoteLibrary, jsons: Map<string, u
 }
 
 /** Everything in the repository is untrusted: names, links and metadata alike. */
-export async function readRemote(ctx: Context, url: string, { commit }: Tip): Promise<RemoteLibrary> {
+export async function readRemote(
+  ctx: Context,
+  url: string,
+  { commit }: Tip,
+  memory: SyncMemory,
+): Promise<RemoteLibrary> {
   const disk = libraryDisk(ctx.paths)
   const library: RemoteLibrary = {
     disk,
@@ -280,7 +297,7 @@ export async function readRemote(ctx: Context, url: string, { commit }: Tip): Pr
   if (!commit) return library
   const source = withoutCredentials(url)
   const entries = contentAmong(source, await entriesAt(ctx, cloneOf(ctx), commit))
-  const { trees, jsons } = await readEntries(ctx, entries)
+  const { trees, jsons } = await readEntries(ctx, entries, memory)
   library.marked = isMarked(entries, jsons.get(MARKER), source)
 
   const described = new Set(namesIn(entries, 'meta/'))

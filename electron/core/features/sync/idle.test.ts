@@ -26,6 +26,10 @@ test('a sync with nothing to do gives the last answer without a round, until any
   }
 
   await quieten()
+  await a.act('skills.rate', { id: 'deploy', rating: 'good' })
+  await a.sync()
+  expect(rounds).not.toHaveBeenCalled()
+
   // The same size and time, in a file that a quick scan does not look at.
   const file = a.home.path(`${LIBRARY}/deploy/references/deep/notes.md`)
   const { atime, mtime } = statSync(file)
@@ -55,4 +59,20 @@ test('a sync with nothing to do gives the last answer without a round, until any
   a.clock.now = statSync(file).ctimeMs + 1000
   await a.sync()
   expect(rounds).toHaveBeenCalledOnce()
+})
+
+test('any operation ends the quiet while something waits that a folder elsewhere is in the way of', async () => {
+  const [a, b] = await startTeam().pair()
+  b.clock.now = Date.now() + 3_600_000
+  await b.link(['deploy'], ['claude-code'])
+  b.home.write('.claude/skills/ship/notes.txt', 'Mine.')
+  await a.act('skills.rename', { id: 'deploy', name: 'ship' })
+  await a.sync()
+  await b.sync()
+  await b.accept()
+  await b.sync()
+  expect(codesOf((await b.sync()).plan.notices)).toContain('notice.syncRenameBlocked')
+  await b.act('targets.unapply', { tools: ['claude-code'] })
+  await b.sync()
+  expect(await b.waiting()).toMatchObject([{ renames: 'ship' }])
 })

@@ -7,7 +7,7 @@ import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isInaccessible } from '#core/foundation/disk/locate.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { isPortableName, STRICTEST_DISK, unholdable } from '#core/foundation/disk/portable.ts'
-import { holdsSecret } from '#core/foundation/secrets/skill.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import { withoutCredentials } from '#core/foundation/secrets/urls.ts'
 import { changedEntries, diffOfEntries, isSameTree, type EntryChange } from '#core/foundation/trees/diff.ts'
 import { withPathsOf } from '#core/foundation/trees/merge.ts'
@@ -69,6 +69,7 @@ export function publishedWith(ctx: Context, skill: SkillRow, theirs: Tree): Tree
 function pushable(
   { draft }: Round,
   skill: SkillRow,
+  secrets: SkillSecrets,
   theirs: Tree,
   wanted: Tree,
   leftOut: string[] = [],
@@ -79,7 +80,7 @@ function pushable(
   const changes = changedEntries(theirs, wanted)
   const lost = changes.some(({ after }) => !after) ? lostCardPaths(ctx, skill.uid) : []
   const published = changes.length > 0 ? publishedWith(ctx, skill, theirs) : theirs
-  const reasonToWithhold = reasonsToWithhold(ctx, skill, wanted, published)
+  const reasonToWithhold = reasonsToWithhold(ctx, skill, wanted, published, secrets)
   const pathsOf = (tree: Tree): string[] => tree.map(({ path }) => path)
   const unportable = unholdable(STRICTEST_DISK, changes.length > 0 ? pathsOf(wanted) : [], pathsOf(theirs))
   // What the remote has already is no worse for being edited. What it has and we lack must not be overwritten.
@@ -148,13 +149,13 @@ export function fileWrites(
   })
 }
 
-function sourceOf({ draft }: Round, skill: SkillRow): SkillMeta['source'] {
+function sourceOf({ draft }: Round, skill: SkillRow, secrets: SkillSecrets): SkillMeta['source'] {
   const origin = originOf(skill)
   if (!origin || !isFetched(origin.kind)) return undefined
   const { kind, url, ref, path } = origin
   if (kind !== 'npm' && !isNetworkUrl(url)) return undefined
   const source = { ...(kind !== 'git' && { kind }), url: withoutCredentials(url), ref, path }
-  if (!holdsSecret(draft.ctx, JSON.stringify(source), [skill])) return source
+  if (!secrets.showIn(JSON.stringify(source))) return source
   draft.notice('notice.syncSecretName', { skill: skill.id })
   return undefined
 }
@@ -170,13 +171,13 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
     draft.notice('notice.syncCanaryNew', { skill: skill.id, cause })
     return false
   }
-  if (holdsSecret(ctx, `${name}\n${skill.link_name}`, [skill])) {
+  const [current, secrets] = [currentTree(ctx, skill), new SkillSecrets(ctx, skill.path)]
+  if (secrets.showIn(`${name}\n${skill.link_name}`)) {
     draft.notice('notice.syncSecretSkillName', { skill: skill.id })
     return false
   }
-  const current = currentTree(ctx, skill)
   const wanted = withoutIgnored(draft, skill, [], withoutCardList(ctx.snapshots, current))
-  const tree = pushable(round, skill, [], wanted)
+  const tree = pushable(round, skill, secrets, [], wanted)
   const entry = entryFileIn(tree)
   if (!entry || 'link' in entry) return false
 
@@ -187,8 +188,8 @@ export function pushNew(round: Round, skill: SkillRow, name: string): boolean {
     leftOut: [],
   })
   const tags = withoutSecretTags(round, skill, sharableTags(parseList(skill.tags)))
-  const meta: SkillMeta = { name: skill.link_name, tags, source: sourceOf(round, skill) }
-  const { iteration, ...commit } = describeEdits(round, name, skill, 0, 'Add')
+  const meta: SkillMeta = { name: skill.link_name, tags, source: sourceOf(round, skill, secrets) }
+  const { iteration, ...commit } = describeEdits(round, name, skill, secrets, 0, 'Add')
   const leftOver = { path: releasesFolder(name), bytes: null }
   round.commits.push({ ...commit, files: [leftOver, ...files, jsonFile(metaFile(name), meta)] })
   round.firstPushed.push(skill.id)
@@ -216,7 +217,15 @@ export function pushEdits(
   const before = withoutCardList(ctx.snapshots, theirs.files)
   const wanted = withoutIgnored(draft, skill, before, merged)
   const tags = withoutSecretTags(round, skill, mergedTags, theirs.meta.tags)
-  const tree = pushable(round, skill, before, withoutCanary(round, skill, before, wanted), theirs.leftOut)
+  const secrets = new SkillSecrets(ctx, skill.path)
+  const tree = pushable(
+    round,
+    skill,
+    secrets,
+    before,
+    withoutCanary(round, skill, before, wanted),
+    theirs.leftOut,
+  )
   const retagged = new Set(tags).symmetricDifference(new Set(theirs.meta.tags)).size > 0
   // The new name goes with the SKILL.md that has it, which may be held back.
   const name = skill.link_name
@@ -229,7 +238,7 @@ export function pushEdits(
   if (retagged || renamed)
     files.push(jsonFile(metaFile(row.name), { ...theirs.meta, tags, ...(renamed && { name }) }))
   const subject = retagged ? 'Change tags' : 'Update'
-  const { iteration, ...commit } = describeEdits(round, row.name, skill, row.iteration, subject)
+  const { iteration, ...commit } = describeEdits(round, row.name, skill, secrets, row.iteration, subject)
   round.commits.push({ ...commit, files })
   draft.notice('notice.syncPush', {
     name: skill.id,

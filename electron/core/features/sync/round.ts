@@ -5,6 +5,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import type { RemoteHistory } from './credits.ts'
 import type { Following } from './following.ts'
 import type { RemoteLibrary } from './format.ts'
+import type { SyncMemory } from './memory.ts'
 import type { NewCommit } from './remote.ts'
 import type { Sharing } from './sharing.ts'
 import type { SyncedPreset, SyncedSkill } from './state.ts'
@@ -23,6 +24,7 @@ export interface Round {
   revision: string | null
   library: RemoteLibrary
   history: RemoteHistory
+  memory: SyncMemory
   /** By a release's folder, its files, once they have been read. */
   released: Map<string, Tree | undefined>
   sharing: Sharing

@@ -30,6 +30,7 @@ import { arrivalFingerprint, hasLocalEdits, removalFingerprint, REMOVED_ONLY_HER
 import { pushEdits, pushNew, pushRemoval } from './outgoing.ts'
 import { ReleaseSync } from './releases.ts'
 import { canRename, newNameOf, renameFingerprint } from './renames.ts'
+import { Resting } from './resting.ts'
 import { remoteHasCommit, type Round } from './round.ts'
 import { canSync, protectShared } from './sharing.ts'
 import {
@@ -52,10 +53,12 @@ export class SkillSync {
   readonly arrived: string[] = []
   readonly waiting: string[] = []
   readonly #round: Round
+  readonly #resting: Resting
   readonly #newcomers: { row: SyncedSkill; theirs: Offer; releases: ReleaseSync }[] = []
 
   constructor(round: Round) {
     this.#round = round
+    this.#resting = new Resting(round)
   }
 
   #credit(row: SyncedSkill, theirs: Offer | undefined, paths: string[]): Credit | null {
@@ -110,7 +113,8 @@ export class SkillSync {
       })
   }
 
-  #exchange(row: SyncedSkill, skill: SkillRow, offer: Offer, working: RemoteSkill): void {
+  /** Returns true if the files are the same here, there and at the last sync. */
+  #exchange(row: SyncedSkill, skill: SkillRow, offer: Offer, working: RemoteSkill): boolean {
     const { draft, revision, sharing } = this.#round
     const { ctx } = draft
     const last = baseOf(ctx, row)
@@ -139,7 +143,10 @@ export class SkillSync {
     if (exchange.declined.length > 0)
       draft.notice('notice.syncDeclined', { skill: skill.id, files: exchange.declined.join(', ') })
     // Two skills that only share a name are not merged until a person accepts that.
-    if (waiting && !exchange.base) return draft.put('sm_synced_skills', { ...row, waiting })
+    if (waiting && !exchange.base) {
+      draft.put('sm_synced_skills', { ...row, waiting })
+      return false
+    }
     protectShared(draft, skill)
     for (const path of exchange.unknown.slice(0, MAX_NAMED_FILES)) {
       const params = { path: `${skill.id}/${path}` }
@@ -192,6 +199,7 @@ export class SkillSync {
       if (edits.some(({ path }) => !isCardFile(path)))
         draft.notice('notice.syncFollowsReleases', { skill: skill.id })
     } else pushEdits(this.#round, skill, agreed, theirs, outgoing, sharableTags(tags))
+    return exchange.isLevel
   }
 
   #removedThere(row: SyncedSkill, skill: SkillRow): void {
@@ -254,7 +262,11 @@ export class SkillSync {
       if (row.waiting) this.#round.draft.put('sm_synced_skills', { ...row, waiting: null })
     } else if (own) {
       const paired = skill ? row : { ...neverSynced(row.remote, row.name), skill_uid: own.uid }
-      this.#exchange(paired, own, theirs, working)
+      const offers = theirs === working ? [working] : [working, theirs]
+      if (this.#resting.skips(paired, own, offers, () => this.#exchange(paired, own, theirs, working))) {
+        protectShared(this.#round.draft, own)
+        this.names.set(own.uid, row.name)
+      }
       if (this.names.has(own.uid)) await releases.exchange(own)
     } else this.#onlyThere(row, theirs, releases)
     return theirs !== undefined
@@ -277,11 +289,16 @@ export class SkillSync {
     const { draft, library, sharing, following } = this.#round
     const { ctx } = draft
     const rows = this.#rows()
-    const paired = new Set(rows.values().map(({ skill_uid }) => skill_uid))
+    const paired = new Map(rows.values().map((row) => [row.skill_uid, row]))
     const managed = allSkills(ctx).filter(({ kind }) => isManaged(kind))
     const ids = new Set([...rows.keys(), ...library.skills.values().map(({ id }) => id)])
     const concerned = managed.filter(({ uid, id }) => paired.has(uid) || ids.has(id) || sharing.covers(uid))
-    const skills = byUid(await refreshSkills(ctx, concerned))
+    const moving = concerned.filter((skill) => {
+      const row = paired.get(skill.uid)
+      const working = row && library.skills.get(row.name)
+      return !working || !this.#resting.has(row, skill, [working])
+    })
+    const skills = byUid([...concerned, ...(await refreshSkills(ctx, moving))])
     const unpaired = new Set(skills.values().filter((skill) => canSync(skill) && !paired.has(skill.uid)))
     const unreleased: string[] = []
 

@@ -9,6 +9,7 @@ import { releaseRows } from '#core/features/releases/records.ts'
 import { Following } from './following.ts'
 import { sharableTags } from './format.ts'
 import { deletedPresets, syncedChanges } from './incoming.ts'
+import { levelOf, SyncMemory } from './memory.ts'
 import { hasLocalEdits } from './one-sided.ts'
 import { Sharing } from './sharing.ts'
 import { readConnection, syncedSkills } from './state.ts'
@@ -35,12 +36,15 @@ export function syncStatus(ctx: Context): SyncStatus {
   const sharing = new Sharing(ctx, remote, share)
   const rows = new Map(syncedSkills(ctx, remote).map((row) => [row.skill_uid, row]))
   const skills = allSkills(ctx)
+  const memory = new SyncMemory(ctx)
+  const level = new Set(Object.values(memory.last.resting))
   const unpushed = skills.filter((skill) => {
     const row = rows.get(skill.uid)
     if (!sharing.pushes(skill)) return false
     const tags = JSON.stringify(sharableTags(parseList(skill.tags)))
     if (!row || row.tags !== tags) return true
     if (releaseRows(ctx, skill.uid).some(({ files, at }) => !files && at > (lastSync ?? 0))) return true
+    if (level.has(levelOf(row, memory.stampOf(skill.path)))) return false
     return hasLocalEdits(ctx, row, skill, following.followsReleases(row.name) ? isCardFile : undefined)
   })
   const presets = sharing.presets.map(({ name }) => name)

@@ -19,6 +19,7 @@ import { RemoteHistory } from './credits.ts'
 import { chooseFollowing } from './following.ts'
 import { markerFile, readRemote } from './format.ts'
 import { unlessIdle } from './idle.ts'
+import { SyncMemory } from './memory.ts'
 import { PresetSync } from './presets.ts'
 import { expectPush, recordPush } from './receipts.ts'
 import { fetchTip, openCloneLock, pushCommit, writeCommits, type Tip } from './remote.ts'
@@ -50,7 +51,7 @@ async function planRound(
   draft: Draft,
   url: string,
   input: Input,
-  fetched: Pick<Round, 'revision' | 'library' | 'history'>,
+  fetched: Pick<Round, 'revision' | 'library' | 'history' | 'memory'>,
 ): Promise<Round> {
   const { ctx } = draft
   const remote = repositoryKey(url)
@@ -120,13 +121,23 @@ async function planRound(
 }
 
 /** Fetches, merges under the lock, then pushes. */
-async function runRound(ctx: Context, url: string, tip: Tip, input: Input): Promise<Outcome> {
-  const [library, history] = [await readRemote(ctx, url, tip), await RemoteHistory.read(ctx, tip)]
+async function runRound(
+  ctx: Context,
+  memory: SyncMemory,
+  url: string,
+  tip: Tip,
+  input: Input,
+): Promise<Outcome> {
+  const [library, history] = [
+    await readRemote(ctx, url, tip, memory),
+    await RemoteHistory.read(ctx, tip, memory),
+  ]
   await recordPush(ctx, (commit) => history.has(commit))
   let round: Round | undefined
   const result = await runOperation(ctx, input, async (draft) => {
-    round = await planRound(draft, url, input, { revision: tip.commit, library, history })
+    round = await planRound(draft, url, input, { revision: tip.commit, library, history, memory })
   })
+  memory.save()
   if (result.status !== 'applied' || !round?.commits.length) return { result }
 
   const opening = library.marked
@@ -164,16 +175,17 @@ function joined(first: ChangeResult, next: ChangeResult): ChangeResult {
 
 async function syncWith(ctx: Context, url: string, input: Input): Promise<ChangeResult> {
   let tip = await fetchTip(ctx, url)
-  const first = () => runRound(ctx, url, tip, input)
+  const memory = new SyncMemory(ctx)
+  const first = () => runRound(ctx, memory, url, tip, input)
   let { result, refused, agreed } = await (input.share || input.follow
     ? first()
-    : unlessIdle(ctx, url, tip, input, first))
+    : unlessIdle(ctx, memory, url, tip, input, first))
   for (let round = 1; refused && round < MAX_ROUNDS; round++) {
     const tried = tip
     tip = await fetchTip(ctx, url).catch(() => tried)
     if (tip.commit === tried.commit) break
     // Nobody has seen what the other push brought, so the earlier consent does not cover it.
-    const next = await runRound(ctx, url, tip, { reason: input.reason, agreed })
+    const next = await runRound(ctx, new SyncMemory(ctx), url, tip, { reason: input.reason, agreed })
     if (next.result.status === 'needs-consent') break
     result = joined(result, next.result)
     refused = next.refused

@@ -61,8 +61,8 @@ export function reasonsToWithhold(
   skill: SkillRow,
   tree: Tree,
   published: Tree,
+  secrets = new SkillSecrets(ctx, skill.path),
 ): (entry: ManifestEntry) => Message | undefined {
-  const secrets = new SkillSecrets(ctx, skill.path)
   return (entry) => {
     const path = `${skill.id}/${entry.path}`
     if (!isSyncable(entry, tree)) return message('notice.syncLocalFile', { path })

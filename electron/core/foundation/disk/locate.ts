@@ -106,3 +106,6 @@ export function* selfAndParents(path: string): Generator<string> {
 /** Changes whenever the file may have. */
 export const stampOf = (stats: Stats): string =>
   `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`
+
+/** Some disks keep times to two seconds, so what is younger could change again and keep its stamp. */
+export const isSettled = (stats: Stats, now: number): boolean => stats.ctimeMs < now - 2000

@@ -85,7 +85,7 @@ function valueAt(text: string, at: number, { inUrl = false, toLineEnd = false })
 const LINE_END = /["'`]?[^\S\n]{0,9}(?:\n|$)/y
 
 /** What is assigned to the name that ends with `ending`, at `index`, if it is the name of a secret. */
-function assignmentAt(text: string, index: number, ending: string, syntax: Syntax) {
+function assignmentAt(text: string, index: number, ending: string, syntaxAt: (at: number) => Syntax) {
   const end = index + ending.length
   const hit = SIGNS.find(({ sign }) => matchAt(sign, text, end))
   if (!hit) return undefined
@@ -98,6 +98,7 @@ function assignmentAt(text: string, index: number, ending: string, syntax: Synta
   // In `ok ? 'pass' : 'fail'`, nothing is assigned.
   if (!role || /\? ["']$/.test(lead)) return undefined
 
+  const syntax = syntaxAt(index)
   const inUrl = /[?&;]$/.test(lead) && sign === '='
   const startsLine = /(?:^|\n)[ \t*-]*["']?$/.test(lead)
   const toLineEnd = syntax === 'settings' && startsLine && role === 'password' && sign !== '='
@@ -135,7 +136,7 @@ export function assignedIn(text: string, path: string): Match[] {
   const isReal = syntaxOf(path) !== 'prose' && !isSample(path)
   let done = 0
   for (const { 0: ending, index } of text.matchAll(NAME_END)) {
-    const assignment = index >= done && assignmentAt(text, index, ending, syntaxAt(index))
+    const assignment = index >= done && assignmentAt(text, index, ending, syntaxAt)
     if (!assignment) continue
     const { start, value } = assignment
     const sure = judge({ ...assignment, isReal })

@@ -22,20 +22,28 @@ const knownIn = (text: string, value: string): Match[] =>
     .filter((at) => isDistinctive(value) || !(isLetter(text[at - 1]) || isLetter(text[at + value.length])))
     .map((start) => ({ start, value, sure: !isPlaceholder(value) }))
 
+/** What the rules find. This is the slow part of a search, and depends on nothing but the text and its path. */
+export const recognisedIn = (text: string, path: string): Match[] => [
+  ...privateKeysIn(text),
+  ...tokensIn(text),
+  ...assignedIn(text, path),
+  ...mentionedIn(text, path),
+  ...groupedIn(text, path),
+  ...tabledIn(text),
+  ...passedIn(text),
+  ...columnsIn(text, path),
+  ...afterUnreadableLabels(text),
+]
+
 /** Every secret in a text, in order. Matches that overlap become one. */
-export function findSecrets(text: string, { path = '', known = [], isCleared }: Search = {}): Match[] {
-  const matches = [
-    ...privateKeysIn(text),
-    ...tokensIn(text),
-    ...assignedIn(text, path),
-    ...mentionedIn(text, path),
-    ...groupedIn(text, path),
-    ...tabledIn(text),
-    ...passedIn(text),
-    ...columnsIn(text, path),
-    ...[...known].flatMap((value) => knownIn(text, value)),
-    ...afterUnreadableLabels(text),
-  ].sort((a, b) => a.start - b.start)
+export function findSecrets(
+  text: string,
+  { path = '', known = [], isCleared }: Search = {},
+  recognised = recognisedIn(text, path),
+): Match[] {
+  const matches = [...recognised, ...[...known].flatMap((value) => knownIn(text, value))].sort(
+    (a, b) => a.start - b.start,
+  )
 
   const merged: Match[] = []
   for (const match of matches) {
@@ -44,7 +52,7 @@ export function findSecrets(text: string, { path = '', known = [], isCleared }: 
       const end = Math.max(last.start + last.value.length, match.start + match.value.length)
       Object.assign(last, { value: text.slice(last.start, end), sure: last.sure || match.sure })
       if (!match.isGuess) delete last.isGuess
-    } else merged.push(match)
+    } else merged.push({ ...match })
   }
   return isCleared ? merged.filter(({ value }) => !isCleared(value)) : merged
 }

@@ -32,10 +32,11 @@ export function syntaxReader(text: string, path: string): (at: number) => Syntax
   const own = syntaxOf(path)
   if (own !== 'prose') return () => own
   const fences = text.matchAll(/^[ \t>]{0,12}(?:```|~~~)[`~]{0,9} ?(\w*)/gm)
-  let [next, open] = [fences.next().value, undefined as string | undefined]
+  let next: ReturnType<typeof fences.next> | undefined
+  let open: string | undefined
   return (at) => {
-    for (; next && next.index < at; next = fences.next().value)
-      open = next[1] || (open === undefined ? '' : undefined)
+    for (next ??= fences.next(); next.value && next.value.index < at; next = fences.next())
+      open = next.value[1] || (open === undefined ? '' : undefined)
     return syntaxNamed(open?.toLowerCase() ?? '')
   }
 }

@@ -14,6 +14,8 @@ const GROUPS = [
   String.raw`^\[(?:[\w.]{1,40}[._])?${GROUP}\](?<body>(?:[^[]|(?<!\n)\[){1,8000})`,
   String.raw`${GROUP}["']? ?[:=] ?[[{](?<body>[^\]}]{1,8000})`,
 ].map((source) => new RegExp(source, 'dgim'))
+/** Each of those has this. It starts from the sign, which is many times quicker to find than the name. */
+const HAS_GROUP = new RegExp(String.raw`[:=\]](?<=${GROUP}["']? ?.)`, 'i')
 const KUBERNETES_DATA = new RegExp(String.raw`^(?<indent> {0,40})(?:data|stringData)${INDENTED}`, 'dgm')
 const VALUE =
   /(?:^|([\w-]{0,40})["']? ?[:=]|[,[]|(?<!\S)-)[ \t]{0,40}["']?([\w!@#$%^&*+/.-]{4,2000}={0,2})["']?(?=[ \t]{0,9}(?:,|$)| #)/dgm
@@ -39,7 +41,8 @@ const looksGenerated = (value: string): boolean =>
 
 /** Values whose own name tells nothing, in a group whose name does. */
 export function groupedIn(text: string, path: string): Match[] {
-  const grouped = GROUPS.flatMap((group) => valuesIn(text, group))
+  const grouped = (HAS_GROUP.test(text) ? GROUPS : [])
+    .flatMap((group) => valuesIn(text, group))
     .filter(({ name, value }) => !NO_SECRET.test(name) && looksGenerated(value))
     .map(({ start, value }) => ({ start, value, sure: !isExample(value) }))
 

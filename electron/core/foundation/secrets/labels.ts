@@ -1,10 +1,19 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import { findSecrets } from './detect.ts'
 import { clearedIn } from './false-alarms.ts'
-import { secretsOfAll } from './free-folders.ts'
+import { FreeFolders } from './free-folders.ts'
 import { holdsSecret } from './skill.ts'
 
 const SHORTEST_REPEATED = 6
+
+function secretsOfAll(ctx: Context, skills: { path: string }[]): Set<string> {
+  const free = new FreeFolders(ctx, 'without-secrets')
+  const values = skills.flatMap(({ path }) =>
+    free.search(path, (secrets) => secrets.values(SHORTEST_REPEATED)),
+  )
+  free.save()
+  return new Set(values)
+}
 
 /**
  * Returns a test for what a person typed, such as a tag or a reason. It is stricter than the test for files: any
@@ -17,7 +26,7 @@ export function secretLabelTest(ctx: Context, skills: () => { path: string }[]):
     if (holdsSecret(ctx, label) || holdsSecret(ctx, label.replaceAll(/(?<![:=\s]) +(?![:=\s])/g, '\n')))
       return true
     if (label.length < SHORTEST_REPEATED) return false
-    known ??= secretsOfAll(ctx, skills(), SHORTEST_REPEATED)
+    known ??= secretsOfAll(ctx, skills())
     return findSecrets(label, { known, isCleared: clearedIn(ctx) }).some(({ sure }) => sure)
   }
 }

@@ -5,15 +5,16 @@ import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { isFolder, isReadable, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { clip } from '#core/foundation/disk/text.ts'
-import { walkTree } from '#core/foundation/trees/tree.ts'
+import { walkTree, type TreeEntry } from '#core/foundation/trees/tree.ts'
 import { packedIn, piecesOf, searchableText } from './contents.ts'
-import { findSecrets } from './detect.ts'
+import { findSecrets, recognisedIn } from './detect.ts'
 import { clearedIn } from './false-alarms.ts'
 import { isCredentialFile, syntaxOf } from './files.ts'
 import { heldSecrets, spellingsOf } from './held.ts'
 import { withoutSecrets } from './hide.ts'
 import { ignoredIn } from './ignored.ts'
 import { mapStrings } from './map-strings.ts'
+import type { Match } from './match.ts'
 import { isDistinctive, isExample } from './placeholders.ts'
 
 /** Why a file stays here. */
@@ -40,31 +41,50 @@ export const causeOfAlarm = ({ at }: Alarm): Message =>
 /** What must not leave one skill's folder. */
 export class SkillSecrets {
   readonly isIgnored: (path: string) => boolean
+  /** A search has passed over something only because a person has cleared it. */
+  hasFalseAlarm = false
   readonly #ctx: LightContext & Pick<Context, 'keys'>
   readonly #folder: string
   readonly #isCleared: ReturnType<typeof clearedIn>
+  /** By path and content. A file is searched for values first, and for alarms after that. */
+  readonly #recognised = new Map<string, Match[]>()
+  #files: TreeEntry[] | undefined
   #known: string[] | undefined
+  #alarming: string[] | undefined
 
   constructor(ctx: LightContext & Pick<Context, 'keys'>, folder: string) {
     this.#ctx = ctx
     this.#folder = folder
-    this.#isCleared = clearedIn(ctx)
+    const isCleared = clearedIn(ctx)
+    this.#isCleared = (value) => isCleared(value) && (this.hasFalseAlarm = true)
     this.isIgnored = ignoredIn(folder)
+  }
+
+  get files(): TreeEntry[] {
+    return (this.#files ??= isFolder(this.#folder) ? walkTree(this.#folder) : [])
+  }
+
+  #search(path: string, bytes: Uint8Array, known: string[] = []): { text: string; matches: Match[] } {
+    const key = hashOf(bytes) + path
+    if (this.#recognised.get(key)?.length === 0 && known.length === 0) return { text: '', matches: [] }
+    const text = searchableText(bytes)
+    const recognised = this.#recognised.get(key) ?? recognisedIn(text, path)
+    this.#recognised.set(key, recognised)
+    return { text, matches: findSecrets(text, { known, isCleared: this.#isCleared }, recognised) }
   }
 
   #valuesIn(path: string, shortest: number): string[] {
     const isWorthReading = syntaxOf(path) !== 'prose' || isCredentialFile(path) || /\.md$/i.test(path)
     const file = join(this.#folder, path)
     const bytes = isWorthReading && isReadable(file) && bytesIfAny(file, LARGEST_SETTINGS_BYTES)
-    return findSecrets(bytes ? searchableText(bytes) : '', { path, isCleared: this.#isCleared })
+    return (bytes ? this.#search(path, bytes).matches : [])
       .filter(({ value, sure }) => sure && value.length >= shortest && !isExample(value))
       .flatMap(({ value }) => spellingsOf(value))
   }
 
   /** The secrets that some file of the skill has beside a name. */
   values(shortest: number): string[] {
-    const files = isFolder(this.#folder) ? walkTree(this.#folder) : []
-    return [...new Set(files.flatMap(({ path }) => this.#valuesIn(path, shortest)))].slice(0, MOST_KNOWN)
+    return [...new Set(this.files.flatMap(({ path }) => this.#valuesIn(path, shortest)))].slice(0, MOST_KNOWN)
   }
 
   /** Those that are long enough to be recognised where they stand alone. */
@@ -72,11 +92,15 @@ export class SkillSecrets {
     return (this.#known ??= this.values(SHORTEST_KNOWN))
   }
 
-  #alarmsInText(path: string, text: string): Alarm[] {
+  get #alarmingValues(): string[] {
     const { env, keys } = this.#ctx
-    const known = [...heldSecrets(env, keys), ...this.known.filter(isDistinctive)]
+    return (this.#alarming ??= [...heldSecrets(env, keys), ...this.known.filter(isDistinctive)])
+  }
+
+  #alarmsInText(path: string, bytes: Uint8Array): Alarm[] {
+    const { text, matches } = this.#search(path, bytes, this.#alarmingValues)
     let [line, lineStart, lineEnd] = [1, 0, text.indexOf('\n')]
-    return findSecrets(text, { path, known, isCleared: this.#isCleared })
+    return matches
       .filter(({ sure }) => sure)
       .map(({ start, value }) => {
         for (; lineEnd >= 0 && lineEnd < start; lineEnd = text.indexOf('\n', lineStart))
@@ -85,17 +109,21 @@ export class SkillSecrets {
       })
   }
 
+  /** As `holdsSecret`, for a text that describes the skill and so may repeat a secret from its files. */
+  showIn(text: string): boolean {
+    return findSecrets(text, { known: this.#alarmingValues, isCleared: this.#isCleared }).some(
+      ({ sure }) => sure,
+    )
+  }
+
   /** Every reason why this file must stay here. `path` is within the skill. */
   alarmsIn(path: string, bytes: Uint8Array): Alarm[] {
     const packed = packedIn(path, bytes)
     const isSecretAsAWhole =
       (isCredentialFile(path) && bytes.length > 0) ||
-      this.#alarmsInText('', path).length > 0 ||
-      packed.some(
-        ([name, inner]) =>
-          isCredentialFile(name) || this.#alarmsInText(name, searchableText(inner)).length > 0,
-      )
-    if (!isSecretAsAWhole) return packed.length > 0 ? [] : this.#alarmsInText(path, searchableText(bytes))
+      this.showIn(path) ||
+      packed.some(([name, inner]) => isCredentialFile(name) || this.#alarmsInText(name, inner).length > 0)
+    if (!isSecretAsAWhole) return packed.length > 0 ? [] : this.#alarmsInText(path, bytes)
     return this.#isCleared(bytes) ? [] : [{ at: null, hash: hashOf(bytes), hint: '' }]
   }
 
@@ -117,9 +145,8 @@ export class SkillSecrets {
   }
 }
 
-/** For a short text that is about to leave this machine, such as a search. It may repeat a secret from the `skills` that it describes. */
-export function holdsSecret(ctx: Context, text: string, skills: { path: string }[] = []): boolean {
-  const inFiles = skills.flatMap(({ path }) => new SkillSecrets(ctx, path).known.filter(isDistinctive))
-  const known = [...heldSecrets(ctx.env, ctx.keys), ...inFiles]
+/** For a short text that is about to leave this machine, such as a search. */
+export function holdsSecret(ctx: Context, text: string): boolean {
+  const known = heldSecrets(ctx.env, ctx.keys)
   return findSecrets(text, { known, isCleared: clearedIn(ctx) }).some(({ sure }) => sure)
 }

@@ -23,9 +23,31 @@ const MORE_TOKENS = new RegExp(
 )
 
 /** Every token is a long run of these. Only such runs are given to the rules, which makes a search fast. */
-const LONG_RUN = /[\w+/=.:-]{20,}/g
-/** A line break as JSON writes it would glue an `n` to the token after it. */
-const ESCAPE = /\\[nrt]/g
+const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w+/=.:-]/.test(String.fromCharCode(code))),
+)
+const SHORTEST_RUN = 20
+
+/** It looks at the far end of a possible run first, and so skips most of the text. A pattern takes five times as long. */
+function longRunsIn(text: string): string[] {
+  const isInToken = (at: number): boolean => {
+    const code = text.charCodeAt(at)
+    return code < 128 && IN_TOKEN[code] === 1
+  }
+  const runs: string[] = []
+  for (let start = 0; start + SHORTEST_RUN <= text.length;) {
+    let at = start + SHORTEST_RUN - 1
+    while (at >= start && isInToken(at)) at--
+    if (at < start) {
+      for (at = start + SHORTEST_RUN; at < text.length && isInToken(at);) at++
+      // A line break as JSON writes it would glue an `n` to the token after it.
+      if (text[start - 1] === '\\' && 'nrt'.includes(text.charAt(start))) start++
+      if (at - start >= SHORTEST_RUN) runs.push(text.slice(start, at))
+    }
+    start = at + 1
+  }
+  return runs
+}
 
 function reportedBySecretlint(content: string): string[] {
   const found: string[] = []
@@ -46,8 +68,7 @@ const isRandom = (token: string): boolean => /\d/.test(token) || /(?:[a-z][A-Z].
 
 /** Values that their shape gives away, whatever they are called. */
 export function tokensIn(text: string): Match[] {
-  const runs = [...text.replaceAll(ESCAPE, '  ').matchAll(LONG_RUN)]
-  const content = runs.map(([run]) => run).join('\n')
+  const content = longRunsIn(text).filter(isRandom).join('\n')
   if (!content) return []
   const tokens = new Set([...reportedBySecretlint(content), ...(content.match(MORE_TOKENS) ?? [])])
   return [...tokens]
