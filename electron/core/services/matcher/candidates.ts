@@ -41,9 +41,10 @@ export function* candidates(
   relevance: Relevance,
   closeness?: Float64Array,
   among?: Set<number>,
+  rank = rankingOf,
 ): Generator<Candidate> {
   const scores = closeness ? combined(relevance, closeness) : relevance.scores
-  const ranking = rankingOf(among ? scores.map((score, slot) => (among.has(slot) ? score : 0)) : scores)
+  const ranking = rank(among ? scores.map((score, slot) => (among.has(slot) ? score : 0)) : scores)
   let confidence = 1
   for (const slot of ranking) {
     const rival = ranking.find((other) => !relevance.haveSameName(slot, other))

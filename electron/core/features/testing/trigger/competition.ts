@@ -6,15 +6,12 @@ import { Database } from '#core/foundation/db/database.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { Dictionary } from '#core/services/dictionary/dictionary.ts'
 import { candidates, rankingOf } from '#core/services/matcher/candidates.ts'
-import { indexText } from '#core/services/matcher/document.ts'
 import { indexFile } from '#core/services/matcher/index-file.ts'
-import { IndexWriter } from '#core/services/matcher/index-writer.ts'
-import { VOCABULARY_SLOT } from '#core/services/matcher/postings.ts'
 import { readQuery } from '#core/services/matcher/query.ts'
 import { Relevance } from '#core/services/matcher/relevance.ts'
-import { Tokeniser } from '#core/services/matcher/tokens.ts'
 import type { Subject } from '../common/subject.ts'
 import { competitorsOf, type Listing } from './competitors.ts'
+import { writeListingIndex } from './listing-index.ts'
 
 /** A skill among its competitors. */
 export interface Competition {
@@ -26,8 +23,6 @@ export interface Competition {
   match: (text: string) => Listing | undefined
 }
 
-const FIRST_SLOT = VOCABULARY_SLOT + 1
-
 const plainWords = (text: string): string =>
   `${text
     .toLowerCase()
@@ -38,25 +33,6 @@ const plainWords = (text: string): string =>
 /** One shared word is often a passing mention, and earns little confidence. As an order, "greet the guests", it is not. */
 const opensWithName = (text: string, { name }: Listing): boolean =>
   plainWords(text).startsWith(plainWords(name))
-
-async function writeIndex(ctx: Context, state: string, listings: Listing[]): Promise<void> {
-  const writer = new IndexWriter({ state })
-  try {
-    writer.begin()
-    const tokeniser = new Tokeniser()
-    for (const [at, listing] of listings.entries()) {
-      await ctx.job.step('indexing', at, listings.length)
-      const slot = FIRST_SLOT + at
-      writer.add(
-        { slot, uid: String(slot), fingerprint: '' },
-        indexText(tokeniser, slot, { ...listing, body: '' }),
-      )
-    }
-    await writer.commit(ctx.job)
-  } finally {
-    writer.close()
-  }
-}
 
 /**
  * The library's index cannot be used: it lacks a plain folder and its siblings, and it holds bodies, which would
@@ -75,7 +51,11 @@ export async function withCompetition<Result>(
   const state = mkdtempSync(join(ctx.paths.state, 'trigger-'))
   let index: Database | undefined
   try {
-    await writeIndex(ctx, state, listings)
+    const slots = await writeListingIndex(ctx, state, listings)
+    const bySlot = new Map(slots.map((slot, at) => [slot, listings[at]]))
+    // Ties go by the order of the listings, because slots depend on earlier runs.
+    const rank = (scores: Float64Array): number[] =>
+      rankingOf(Float64Array.from(slots, (slot) => scores[slot] ?? 0)).map((at) => slots[at] ?? 0)
     const opened = (index = new Database(indexFile({ state }), []))
     const dictionary = new Dictionary(ctx.programs)
     const relevance = (text: string): Relevance => new Relevance(opened, readQuery(text, dictionary))
@@ -83,10 +63,10 @@ export async function withCompetition<Result>(
       own,
       competitors,
       nearest: (text) =>
-        rankingOf(relevance(text).scores).flatMap((slot) => competitors[slot - FIRST_SLOT - 1] ?? []),
+        rank(relevance(text).scores).flatMap((slot) => (slot !== slots[0] && bySlot.get(slot)) || []),
       match: (text) => {
-        const [best] = candidates(relevance(text))
-        const listing = best && listings[best.slot - FIRST_SLOT]
+        const [best] = candidates(relevance(text), undefined, undefined, rank)
+        const listing = best && bySlot.get(best.slot)
         if (!listing) return undefined
         return best.confidence >= DEFAULT_MIN_CONFIDENCE || opensWithName(text, listing) ? listing : undefined
       },
