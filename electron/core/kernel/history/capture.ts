@@ -1,6 +1,7 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { stampOf } from '#core/foundation/disk/locate.ts'
+import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
 import { inTreeOrder, isAlwaysKept, surveyFolder, type Gap } from '#core/foundation/trees/survey.ts'
 import {
   identityOf,
@@ -40,8 +41,14 @@ function latestFiles(ctx: Context, uid: string): Map<string, ManifestEntry> {
   return new Map(files.map((entry) => [entry.path, entry]))
 }
 
+/** A file that has just been put into the snapshots, with the stamp that it had before it was read. */
+export interface KeptFile {
+  stamp: string
+  hash: string
+}
+
 /** Reads a skill's files into the snapshots. What cannot be read is never taken for deleted. */
-export function captureFolder(ctx: Context, skill: Skill, pace: Pace): Capture {
+export function captureFolder(ctx: Context, skill: Skill, pace: Pace, kept?: KeptFile): Capture {
   const { entries, gaps } = surveyFolder(skill.path)
   let latest: Map<string, ManifestEntry> | undefined
   const before = (): Map<string, ManifestEntry> => (latest ??= latestFiles(ctx, skill.uid))
@@ -65,7 +72,10 @@ export function captureFolder(ctx: Context, skill: Skill, pace: Pace): Capture {
       isBehind ||= debts.get(payer)?.stamp !== stampOf(stats)
       continue
     }
-    const [now] = manifestOf(skill.path, [entry], ctx.snapshots)
+    const [now] =
+      kept && isEntryName(path) && kept.stamp === stampOf(stats)
+        ? [{ path, hash: kept.hash, mode: stats.mode & 0o777, kept: true }]
+        : manifestOf(skill.path, [entry], ctx.snapshots)
     if (!now) continue
     const last = payer || isUnreadable(now) ? before().get(path) : undefined
     if (last && isUnreadable(now)) assume(last)

@@ -13,10 +13,22 @@ import {
   type Step,
 } from '#core/kernel/journal/steps.ts'
 
+/** Works out now what reading the new skills will need, while the second thread copies them. */
+async function digestParsed({ ctx, parsed, thread }: Draft): Promise<void> {
+  if (!thread.isStarted) return
+  const { digestOf } = await import('#core/kernel/reading/read-skill.ts')
+  for (const [index, { document }] of [...parsed.values()].entries()) {
+    digestOf(document)
+    await ctx.job.step('skills', index, parsed.size)
+  }
+}
+
 /** Builds the draft's new folders in the staging area. */
-export async function stage({ ctx: { job }, stagings, thread }: Draft): Promise<void> {
+export async function stage(draft: Draft): Promise<void> {
+  const { stagings, thread } = draft
+  const { job } = draft.ctx
   const copies = stagings.flatMap(({ path, copy }) => (copy ? { copy, to: path } : []))
-  const copied = await thread.share(COPY, copies, { job, stage: 'copying' })
+  const copied = await thread.share(COPY, copies, { job, stage: 'copying', meanwhile: () => digestParsed(draft) })
   const leftOut = new Map(copies.map(({ to }, index) => [to, copied[index]]))
   for (const [index, { path, fill }] of stagings.entries()) {
     fill(path, leftOut.get(path))

@@ -1,7 +1,7 @@
 // Loaded on demand: it brings the parsers, and most commands find nothing to read.
 import { basename, join } from 'node:path'
 import { causeOf } from '#shared/errors.ts'
-import { isManaged } from '#shared/model/skill.ts'
+import { isManaged, type Category } from '#shared/model/skill.ts'
 import { hasManualOnlyFile, MANUAL_FILE, MANUAL_FLAG } from '#core/foundation/clients/skill-rules.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { flag, type SkillFacts, type SkillRecord } from '#core/foundation/db/rows.ts'
@@ -15,6 +15,7 @@ import {
   parseSkill,
   readEntryBytes,
   type ParsedEntry,
+  type SkillDocument,
 } from '#core/foundation/skill-text/document.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { mayBeScript } from '#core/foundation/skill-text/script-needs.ts'
@@ -50,7 +51,9 @@ function siblingsInFiles(ctx: Context, manifest: ManifestEntry[]): string[] {
 }
 
 function readTree(ctx: Context, skill: SkillRecord, reading: Reading, pace: Pace): ManifestEntry[] {
-  const { entries, manifest, debts, isBehind } = captureFolder(ctx, skill, pace)
+  const { entry_stamp: stamp, entry_hash: hash } = reading.facts
+  const kept = stamp && hash && !hash.startsWith(OVERSIZED) ? { stamp, hash } : undefined
+  const { entries, manifest, debts, isBehind } = captureFolder(ctx, skill, pace, kept)
   if (entries.length === 0) return []
   reading.debts = debts
   reading.tree = {
@@ -71,20 +74,39 @@ function hashTree(skill: SkillRecord, reading: Reading): void {
   reading.facts.card_count = entries.filter(({ path }) => isCardPath(path)).length
 }
 
+interface Digest {
+  terms: Uint8Array
+  category: Category
+  siblings: string[]
+}
+
+const digests = new WeakMap<SkillDocument, Digest>()
+
+/** What follows from the text alone. It is remembered, so that it can be worked out before the folder exists. */
+export function digestOf(document: SkillDocument): Digest {
+  const digest = digests.get(document) ?? {
+    terms: termsOf(document),
+    category: categorise(document.name, document.description),
+    siblings: siblingsNamedIn(document.body),
+  }
+  digests.set(document, digest)
+  return digest
+}
+
 /** A category that was refined by meaning stands until the name or the description changes. */
 function categoryFacts(
   { db }: Context,
   { uid }: SkillRecord,
-  { name, description }: Pick<SkillFacts, 'name' | 'description'>,
+  document: SkillDocument,
 ): Partial<SkillFacts> {
   const refined = db.get<Pick<SkillFacts, 'auto_category' | 'category_refined'>>(
     `SELECT auto_category, category_refined FROM sm_skills
      WHERE uid = ? AND category_refined AND name = ? AND description = ?`,
     uid,
-    name,
-    description,
+    document.name,
+    document.description,
   )
-  return refined ?? { auto_category: categorise(name, description), category_refined: 0 }
+  return refined ?? { auto_category: digestOf(document).category, category_refined: 0 }
 }
 
 function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: ParsedEntry): string[] {
@@ -105,7 +127,7 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: 
   )
   const entryHash = bytes && (isManaged(skill.kind) ? ctx.snapshots.put(bytes) : hashOf(bytes))
 
-  reading.terms = termsOf(document)
+  reading.terms = digestOf(document).terms
   Object.assign(reading.facts, {
     missing: 0,
     name: document.name,
@@ -124,7 +146,7 @@ function readEntry(ctx: Context, skill: SkillRecord, reading: Reading, parsed?: 
     entry_hash: entryHash ?? `${OVERSIZED}${stats.size}`,
     entry_stamp: stampOf(stats),
   } satisfies Partial<SkillFacts>)
-  return siblingsNamedIn(document.body)
+  return [...digestOf(document).siblings]
 }
 
 /** Reads a skill's folder and, for a managed one, keeps its files. Save the snapshots before storing this. */
