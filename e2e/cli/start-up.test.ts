@@ -8,6 +8,8 @@ prototype.require = function (name) {
   asked.add(name)
   return load.call(this, name)
 }
+const { getBuiltinModule } = process
+process.getBuiltinModule = (name) => (asked.add(name), getBuiltinModule(name))
 process.on('exit', () => {
   const fs = require('node:fs')
   const built = Object.keys(require.cache).filter((file) => file.endsWith('.cjs'))
@@ -27,7 +29,10 @@ test('everyday commands that read no skill load neither the YAML parser nor the 
 
   expect(loadsParser('add', home.skill('source/deploy'))).toBe(true)
   expect(loadsParser('switch', 'on', 'deploy', '--tool', 'claude-code')).toBe(false)
-  expect(loadsParser('list')).toBe(false)
   expect(home.read('built-in')).toContain('node:crypto')
+  expect(home.read('built-in')).not.toContain('worker_threads')
+  expect(loadsParser('list')).toBe(false)
   expect(home.read('built-in')).not.toContain('child_process')
+  ok('list')
+  expect(home.read('built-in')).not.toContain('node:crypto')
 })

@@ -28,7 +28,11 @@ export async function stage(draft: Draft): Promise<void> {
   const { stagings, thread } = draft
   const { job } = draft.ctx
   const copies = stagings.flatMap(({ path, copy }) => (copy ? { copy, to: path } : []))
-  const copied = await thread.share(COPY, copies, { job, stage: 'copying', meanwhile: () => digestParsed(draft) })
+  const copied = await thread.share(COPY, copies, {
+    job,
+    stage: 'copying',
+    meanwhile: () => digestParsed(draft),
+  })
   const leftOut = new Map(copies.map(({ to }, index) => [to, copied[index]]))
   for (const [index, { path, fill }] of stagings.entries()) {
     fill(path, leftOut.get(path))

@@ -94,11 +94,7 @@ export function digestOf(document: SkillDocument): Digest {
 }
 
 /** A category that was refined by meaning stands until the name or the description changes. */
-function categoryFacts(
-  { db }: Context,
-  { uid }: SkillRecord,
-  document: SkillDocument,
-): Partial<SkillFacts> {
+function categoryFacts({ db }: Context, { uid }: SkillRecord, document: SkillDocument): Partial<SkillFacts> {
   const refined = db.get<Pick<SkillFacts, 'auto_category' | 'category_refined'>>(
     `SELECT auto_category, category_refined FROM sm_skills
      WHERE uid = ? AND category_refined AND name = ? AND description = ?`,
