@@ -1,11 +1,5 @@
 // The worker thread that takes a share of a large operation. See `foundation/base/second-thread.ts`.
-import { parentPort } from 'node:worker_threads'
-import { fillOrder, type Order, type Task } from '#core/foundation/base/second-thread.ts'
-import { COPY } from '#core/foundation/trees/copy.ts'
-import { LINK } from '#core/kernel/journal/steps.ts'
-import { INSPECT } from '#core/features/library/inspect.ts'
-
-const TASKS: Task<never, unknown>[] = [INSPECT, COPY, LINK]
+import { enableCompileCache } from 'node:module'
 
 // Electron only warns of a rejection, and the main thread would wait for ever.
 process.on('unhandledRejection', (error) => {
@@ -13,7 +7,6 @@ process.on('unhandledRejection', (error) => {
 })
 // Electron would take a skill's `.asar` file for a folder.
 process.noAsar = true
-parentPort?.on('message', (order: Order<never>) => {
-  const task = TASKS.find(({ name }) => name === order.task)
-  if (task) void fillOrder(task, order).then((outputs) => outputs && parentPort?.postMessage(outputs))
-})
+// A thread does not inherit the cache, which halves the time that the rest takes to load.
+enableCompileCache()
+void import('./shared-tasks.ts').then(({ takeOrders }) => takeOrders())

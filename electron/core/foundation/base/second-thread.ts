@@ -6,7 +6,7 @@ import { Job } from './job.ts'
 
 /**
  * Work on one item, which either thread may do. It uses no database, takes and gives plain data, and leaves nothing
- * behind if it throws. `app/second-thread.ts` lists every task.
+ * behind if it throws. `app/shared-tasks.ts` lists every task.
  */
 export interface Task<Input, Output> {
   name: string
