@@ -8,9 +8,10 @@ import { openExistingDatabase, schemaVersion } from '#core/foundation/db/databas
 import { LATEST_FORMAT } from '#core/foundation/db/latest-format.ts'
 import { text } from '#core/foundation/transcripts/json.ts'
 import { hasRunnables } from '#core/kernel/manifests/stored.ts'
+import { mirrorCopies } from '#core/kernel/reading/mirror-copies.ts'
 import { recordHookUse } from '#core/services/usage/live.ts'
 import { loadedWithCards } from '#core/features/agents/loaded-skills.ts'
-import { scanIfDue } from '#core/features/connections/scan-clock.ts'
+import { scanIfDue, startScan } from '#core/features/connections/scan-clock.ts'
 import type { HookCall } from './call.ts'
 import { conversationOf, folderOf, senderOf } from './events.ts'
 
@@ -19,7 +20,7 @@ export const NEEDS_PROCESS = {}
 
 /** Each moment loads only its own code. */
 export async function replyTo(
-  { event, moment, payload, attempts, failure, programs }: HookCall,
+  { event, moment, payload, attempts, failure, mayLoseCards, programs }: HookCall,
   ctx: LightContext,
   tool: string,
   { mayRun = true } = {},
@@ -39,6 +40,10 @@ export async function replyTo(
     const delivery = new CardDelivery(await audienceOf(), await toldOf(), payload, programs)
     return [failure ? await delivery.forFailure(failure) : '', await delivery.forLoads(loads)]
   }
+  const keptCards =
+    mayLoseCards &&
+    mirrorCopies(ctx).size > 0 &&
+    (await import('#core/features/agents/keep-cards.ts')).keepWorktreeCards(ctx)
   switch (moment) {
     case 'start': {
       const { topList } = await import('#core/features/agents/top.ts')
@@ -54,9 +59,10 @@ export async function replyTo(
     case 'prompt': {
       const { suggestionsFor } = await import('#core/features/agents/suggest.ts')
       const [audience, prompt] = [await audienceOf(), text(payload.prompt) ?? '']
-      const routed = hasRunnables(ctx)
-        ? (await import('#core/features/runnable/routing/prompt.ts')).routePrompt(audience, prompt)
-        : undefined
+      const routed =
+        hasRunnables(ctx) || audience.pinned.values().some(({ manifest }) => manifest)
+          ? (await import('#core/features/runnable/routing/prompt.ts')).routePrompt(audience, prompt)
+          : undefined
       if (routed?.runs && !mayRun) return NEEDS_PROCESS
       const suggestions = suggestionsFor(audience, prompt, programs, await toldOf())
       const cards = await cardsDue()
@@ -73,7 +79,9 @@ export async function replyTo(
       const { readNewUses } = await import('#core/features/agents/catch-up.ts')
       const { rememberContextWindow } = await import('#core/features/agents/context-window.ts')
       rememberContextWindow(ctx, tool, payload)
-      await readNewUses(ctx, programs, text(payload.transcript_path)).finally(() => scanIfDue(ctx, programs))
+      await readNewUses(ctx, programs, text(payload.transcript_path)).finally(() =>
+        (keptCards ? startScan : scanIfDue)(ctx, programs),
+      )
       return undefined
     }
     default:

@@ -1,7 +1,7 @@
 import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
 import type { HookMoment } from '#core/foundation/clients/common/hooks.ts'
 import { homeOf, pathsAt, type Paths } from '#core/foundation/disk/paths.ts'
-import { parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { mayHoldUse } from '#core/services/usage/hook-events.ts'
 import type { Attempt } from '#core/features/agents/attempts.ts'
 import { failureIn, type Failure } from '#core/features/agents/card-moments.ts'
@@ -27,6 +27,8 @@ export interface HookCall extends HookPlace {
   payload: Fields
   attempts: Attempt[]
   failure: Failure | undefined
+  /** An agent may have written a card, or be about to delete a worktree that holds one. */
+  mayLoseCards: boolean
 }
 
 /** What a client sent to its hook, unless it is of no concern to us. */
@@ -45,11 +47,16 @@ export async function callIn(input: Uint8Array, place: HookPlace): Promise<HookC
       : []
   const isAboutTool = moment === 'beforeTool' || moment === 'use'
   const failure = moment === 'use' ? failureIn(registeredFor, given) : undefined
+  const command = text(fields(payload.tool_input).command) ?? ''
+  const mayLoseCards =
+    moment === 'stop' ||
+    (moment === 'use' ? /\blesson-\S+\.md/ : /worktree\s+remove|\brm\s.*worktrees/).test(command)
   const matters = (): boolean =>
+    mayLoseCards ||
     attempts.length > 0 ||
     failure !== undefined ||
     mayHoldUse(registeredFor, payload) ||
     Boolean(loads?.(payload, paths.home).length)
   if (!moment || (isAboutTool && !matters())) return undefined
-  return { ...place, event, moment, payload, attempts, failure }
+  return { ...place, event, moment, payload, attempts, failure, mayLoseCards }
 }

@@ -69,6 +69,8 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
   const tables = new Set(draft.rows.map(({ table }) => table))
   const mayOutdateCopies = draft.touched.size > 0 && mirrorCopies(settling).size > 0
   if (tables.has('sm_placements') || mayOutdateCopies) followProjects(settling, draft)
+  if (tables.has('sm_pins') || (tables.has('sm_placements') && settling.db.get('SELECT 1 FROM sm_pins')))
+    await (await import('#core/features/project-file/versions.ts')).readPinnedVersions(settling)
   const subjects = draft.ctx.focus?.skills
   const found = subjects ? await followFocused(settling, draft, subjects) : await followFound(settling, draft)
   const mayConcernAny =

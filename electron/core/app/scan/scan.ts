@@ -11,6 +11,7 @@ import { noticeLeftoverCards } from '#core/features/editing/card-losses.ts'
 import { settleCanaries } from '#core/features/trials/canary-settle.ts'
 import { olderCopies } from './older-copies.ts'
 import { noteFirstScan } from './scanned.ts'
+import { savedCardFolders } from '#core/features/targets/worktree-cards.ts'
 import { followProjects } from '#core/features/targets/worktrees.ts'
 
 /** A scan looks for lessons for this share of the time that the rest of it took. The next scan goes on from there. */
@@ -56,8 +57,8 @@ export async function scan(
     await (await import('./follow-repositories.ts')).followRepositories(ctx).catch(skip)
   if (ctx.db.get(MAY_BE_REINSTALLED, { deep: Number(!quick) }))
     await (await import('./follow-reinstalls.ts')).followReinstalls(ctx).catch(skip)
-  if (ctx.db.get('SELECT 1 FROM sm_pins'))
-    await (await import('#core/features/project-file/cards.ts')).carryPinnedCards(ctx).catch(skip)
+  if (ctx.db.get("SELECT 1 FROM sm_placements WHERE mode = 'copy'") || savedCardFolders(ctx).length > 0)
+    await (await import('#core/features/project-file/cards.ts')).carryCards(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_pins'))
     await (await import('#core/features/project-file/follow.ts')).followOutsideChanges(ctx).catch(skip)
   if (olderCopies(ctx).length > 0)

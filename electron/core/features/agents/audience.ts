@@ -16,7 +16,7 @@ import {
 } from '#core/services/candidates/running.ts'
 import { addedDirsOf, switchesOf } from '#core/kernel/tools/client-settings.ts'
 import { isForProjects } from '#core/kernel/skills/scope.ts'
-import { pinnedCopies } from '#core/kernel/tools/pinned-copies.ts'
+import { pinnedCopies, type PinnedCopy } from '#core/kernel/tools/pinned-copies.ts'
 import { projectsAround } from '#core/kernel/tools/worktrees.ts'
 
 /** Whether SKILL.md is, right now, as a person last accepted it. A hook cannot count on a recent scan. */
@@ -46,7 +46,7 @@ export class Audience {
   /** The folders whose settings the tool applies there. */
   readonly settingsFolders: string[]
   /** By id, the copies that its locked projects hold. */
-  readonly pinned: Map<string, string>
+  readonly pinned: Map<string, PinnedCopy>
   readonly #trials: TrialHere[]
   readonly #isForHere: (skill: SkillRow) => boolean
   readonly #off: Set<string>
@@ -98,7 +98,7 @@ export class Audience {
 
   /** The pinned copy, if it is in one of this tool's folders. */
   #ownCopy({ id }: SkillRow): string | undefined {
-    const copy = this.pinned.get(id)
+    const copy = this.pinned.get(id)?.path
     return copy && this.dirs.includes(dirname(copy)) ? copy : undefined
   }
 
@@ -113,8 +113,8 @@ export class Audience {
 
   /** The skill as this agent gets it: the project's pinned copy, or the candidate, where one is on trial and nobody has edited it. */
   versionOf<Skill extends Pick<SkillRow, 'id' | 'path' | 'description'>>(skill: Skill): Skill {
-    const path = this.pinned.get(skill.id)
-    if (path) return { ...skill, path }
+    const copy = this.pinned.get(skill.id)
+    if (copy) return { ...skill, path: copy.path, description: copy.description ?? skill.description }
     const trial = this.#trials.find((each) => each.skill === skill.id)
     if (!trial || !isCandidateUnedited(this.ctx.paths, trial)) return skill
     return { ...skill, path: candidateFolder(this.ctx.paths, trial), description: trial.description }
@@ -130,8 +130,9 @@ export class Audience {
     const isVendors = skill.kind === 'plugin' || skill.kind === 'builtin'
     if (isVendors && !isLoaded) return 'vendor'
     const own = this.ownSwitch(skill)
-    if (!isLoaded && (skill.manual_only || own === 'manual')) return 'manual'
-    // Switching the global one off is how a pin is made to hold.
+    const isManual = this.pinned.get(skill.id)?.manualOnly ?? skill.manual_only
+    if (!isLoaded && (isManual || own === 'manual')) return 'manual'
+    // A skill that is off globally may still be locked in a project.
     if ((this.#off.has(skill.uid) && !this.#ownCopy(skill)) || own === 'off') return 'off'
     if (!this.#isForHere(skill) && !this.projectSkills.has(skill.uid)) return 'elsewhere'
     const isEdited = !skill.mutable && !isVendors && !this.pinned.has(skill.id) && !isAsApproved(skill)

@@ -105,7 +105,7 @@ export function loadForAgent(ctx: Context, input: ParsedInput<'agents.load'>): P
     const audience = askerOf(ctx, input.tool, input.cwd)
     const objection = audience.objectionTo(inLibrary)
     if (objection) throw new Refusal(`error.notOffered.${objection}`, { skill: inLibrary.id })
-    const copy = audience.pinned.get(inLibrary.id)
+    const copy = audience.pinned.get(inLibrary.id)?.path
     const skill = copy ? { ...inLibrary, path: assertHeld(copy) } : inLibrary
     const secrets = new SkillSecrets(ctx, skill.path)
     if (input.file !== undefined && join(input.file).toLowerCase() !== 'skill.md') {

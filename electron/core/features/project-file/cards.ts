@@ -1,54 +1,81 @@
-// An agent writes a card beside the SKILL.md that it read. In a locked project that is a copy, so the card is carried home.
+// An agent writes a card beside the SKILL.md that it read. Where that is a copy, the card is carried home.
 import { join } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { entryAt, peekFolder } from '#core/foundation/disk/locate.ts'
+import { entryAt } from '#core/foundation/disk/locate.ts'
 import { decodeText, textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt, cardPath } from '#core/foundation/skill-text/card-paths.ts'
-import { withLineFeeds } from '#core/foundation/skill-text/line-endings.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
-import { keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
+import { changedEntries } from '#core/foundation/trees/diff.ts'
+import { keptBytes, manifestOf, walkTree, type Tree } from '#core/foundation/trees/tree.ts'
+import { survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
+import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
-import { ownTextOfIndex, updateCardIndex } from '#core/services/cards/card-index.ts'
+import { proseOfIndex, updateCardIndex } from '#core/services/cards/card-index.ts'
 import { filesOfCopy } from '#core/features/targets/pins.ts'
+import { cardPathsIn, savedCardFolders } from '#core/features/targets/worktree-cards.ts'
 
 interface Written {
   skill: SkillRow
   folder: string
-  locked: Tree
+  /** The files that the copy was made of. A folder of saved cards has none. */
+  madeOf?: Tree
   paths: string[]
 }
 
-function cardsInPinnedCopies(ctx: Context): Written[] {
-  return ctx.db.all<PlacementRow>('SELECT * FROM sm_placements WHERE pinned').flatMap((placement) => {
-    const folder = pathOfPlacement(placement)
-    const cards = peekFolder(join(folder, 'references'))
-      .flatMap((entry) => (entry.isFile() ? `references/${entry.name}` : []))
-      .filter((path) => cardAt(path))
-    const skill = cards.length > 0 && entryAt(folder)?.isDirectory() && skillByUid(ctx, placement.skill_uid)
-    if (!skill || skill.missing) return []
-    const locked = filesOfCopy(ctx, placement)
-    const paths = cards.filter((path) => !locked?.some((entry) => entry.path === path))
-    return locked && paths.length > 0 ? { skill, folder, locked, paths } : []
+const VERSION = 'SELECT manifest FROM sm_iterations WHERE skill_uid = ? AND tree_hash = ?'
+
+function filesOf(ctx: Context, placement: PlacementRow): Tree | undefined {
+  if (placement.pinned) return filesOfCopy(ctx, placement)
+  const version = ctx.db.get<{ manifest: string }>(VERSION, placement.skill_uid, placement.written)
+  return version && survivingManifest(ctx, version.manifest)
+}
+
+/** By content alone, since a copy's disk may keep no modes. */
+const hasOtherEdits = (folder: string, madeOf: Tree, cards: string[]): boolean =>
+  changedEntries(madeOf, manifestOf(folder, walkTree(folder))).some(
+    ({ path, before, after }) =>
+      ![CARD_INDEX_PATH, ...cards].includes(path) &&
+      !(before && after && 'hash' in before && 'hash' in after && before.hash === after.hash),
+  )
+
+function cardsInCopy(ctx: Context, placement: PlacementRow): Omit<Written, 'skill'> | undefined {
+  const folder = pathOfPlacement(placement)
+  const cards = cardPathsIn(folder)
+  const madeOf = cards.length > 0 && filesOf(ctx, placement)
+  if (!madeOf) return undefined
+  const paths = cards.filter((path) => !madeOf.some((entry) => entry.path === path))
+  // An edited copy that is not pinned is its editor's, and would not get the cards back.
+  const isLeftAlone = paths.length === 0 || (!placement.pinned && hasOtherEdits(folder, madeOf, paths))
+  return isLeftAlone ? undefined : { folder, madeOf, paths }
+}
+
+function cardsToCarry(ctx: Context): Written[] {
+  const copies = ctx.db.all<PlacementRow>("SELECT * FROM sm_placements WHERE mode = 'copy' AND trial IS NULL")
+  const isInOriginal = inOriginalHome(ctx)
+  return [
+    ...copies.map((placement) => [placement.skill_uid, cardsInCopy(ctx, placement)] as const),
+    ...savedCardFolders(ctx).map(({ uid, folder }) => [uid, { folder, paths: cardPathsIn(folder) }] as const),
+  ].flatMap(([uid, written]) => {
+    const skill = written?.paths.length && !isInOriginal(written.folder) && skillByUid(ctx, uid)
+    return skill && !skill.missing ? { ...written, skill } : []
   })
 }
 
-/** The list of cards goes back to the locked one, unless someone has written more there. */
-function restoreList(draft: Draft, { folder, locked }: Written): void {
+/** The list of cards goes back to what it was, unless someone has written more there. */
+function restoreList(draft: Draft, folder: string, madeOf: Tree): void {
   const file = join(folder, CARD_INDEX_PATH)
   const bytes = keptBytes(
     draft.ctx.snapshots,
-    locked.find(({ path }) => path === CARD_INDEX_PATH),
+    madeOf.find(({ path }) => path === CARD_INDEX_PATH),
   )
-  const [before, now] = [bytes && decodeText(bytes), textIfAny(file)].map(
-    (text) => (text && ownTextOfIndex(withLineFeeds(text))) || '',
-  )
-  if (before === now && entryAt(file)?.isFile()) draft.write(file, bytes)
+  const isOnlyListed = proseOfIndex(bytes ? decodeText(bytes) : '') === proseOfIndex(textIfAny(file))
+  if (isOnlyListed && entryAt(file)?.isFile()) draft.write(file, bytes)
 }
 
 function summaryFor(found: Written[]): Message {
@@ -57,7 +84,7 @@ function summaryFor(found: Written[]): Message {
 }
 
 async function planCarry(draft: Draft): Promise<void> {
-  const found = cardsInPinnedCopies(draft.ctx)
+  const found = cardsToCarry(draft.ctx)
   draft.summary = summaryFor(found)
   for (const [first, ...others] of Map.groupBy(found, ({ skill }) => skill.uid).values()) {
     if (!first) continue
@@ -66,21 +93,31 @@ async function planCarry(draft: Draft): Promise<void> {
     for (const written of [first, ...others]) {
       for (const path of written.paths) {
         const from = join(written.folder, path)
-        const isTaken = (slug: string): boolean =>
-          [false, true].some((retired) => !draft.isVacant(join(skill.path, cardPath(slug, retired))))
-        const to = cardPath(firstFree(cardAt(path)?.slug ?? '', isTaken), false)
-        arriving.set(to, textIfAny(from) ?? '')
+        const [slug, text] = [cardAt(path)?.slug ?? '', textIfAny(from)]
+        const placesOf = (each: string): string[] => [false, true].map((retired) => cardPath(each, retired))
+        const isKnown = placesOf(slug).some(
+          (at) => text !== undefined && text === (arriving.get(at) ?? textIfAny(join(skill.path, at))),
+        )
+        if (isKnown) {
+          draft.write(from, null)
+          continue
+        }
+        const to = cardPath(
+          firstFree(slug, (each) => placesOf(each).some((at) => !draft.isVacant(join(skill.path, at)))),
+        )
+        arriving.set(to, text ?? '')
         draft.move(from, join(skill.path, to), skill.id)
       }
-      restoreList(draft, written)
+      if (written.madeOf) restoreList(draft, written.folder, written.madeOf)
+      else for (const folder of ['references', '']) draft.removeEmptyFolder(join(written.folder, folder))
     }
     draft.about(skill, { reread: true })
     updateCardIndex(draft, skill, arriving)
   }
 }
 
-export async function carryPinnedCards(ctx: Context): Promise<void> {
-  const found = cardsInPinnedCopies(ctx)
+export async function carryCards(ctx: Context): Promise<void> {
+  const found = cardsToCarry(ctx)
   const wasUndone = "SELECT 1 FROM sm_operations WHERE state = 'undone' AND summary = ?"
   if (found.length > 0 && !ctx.db.get(wasUndone, JSON.stringify(summaryFor(found))))
     await runOperation(ctx, {}, planCarry)

@@ -5,12 +5,13 @@ import { isAgentShell } from '#core/foundation/clients/caller.ts'
 import { errorCode, isFolder } from '#core/foundation/disk/locate.ts'
 import { dataFolderOf, writingFolderOf } from '#core/kernel/manifests/data-folder.ts'
 import { checkInputs } from '#core/kernel/manifests/inputs.ts'
-import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
-import { pinnedCopyAround } from '#core/kernel/tools/pinned-copies.ts'
+import type { StoredRunnable } from '#core/kernel/manifests/stored.ts'
+import { assertHeld, pinnedAround } from '#core/kernel/tools/pinned-copies.ts'
 import { afterCall, versionFor } from '#core/services/candidates/canary.ts'
 import { execute, setupProblem, type Execution, type RunContext } from './execution/execute.ts'
 import { replyOf } from './execution/reply.ts'
 import { awaitConfirmation, claim, logCall, newRequestId } from './health/calls.ts'
+import { runnablesWith } from './in-project.ts'
 import { trustedCode, trustOf } from './trust/check.ts'
 
 interface Request {
@@ -48,12 +49,12 @@ const hasWorked = ({ db }: RunContext, { uid }: StoredRunnable, since: number): 
 
 /** One call, from the trust check to the log. It throws only for an unknown skill, and when cancelled. */
 export async function runSkill(ctx: RunContext, request: Request, caller: Caller): Promise<RunResult> {
-  const runnable = storedRunnables(ctx).find(({ id }) => id === request.id)
+  const pinned = pinnedAround(ctx, request.cwd)
+  const runnable = runnablesWith(ctx, pinned).find(({ id }) => id === request.id)
   if (!runnable) throw new Refusal('run.notRunnable', { skill: request.id })
   const { uid, id: skill } = runnable
-  const copy = pinnedCopyAround(ctx, skill, request.cwd)
-  const version = copy
-    ? { folder: copy, manifest: runnable.manifest, trial: null, side: null }
+  const version = pinned.has(skill)
+    ? { folder: assertHeld(runnable.path), manifest: runnable.manifest, trial: null, side: null }
     : versionFor(ctx, runnable, request)
   const { folder } = version
   const trusted = trustedCode(ctx, runnable, folder)

@@ -2,10 +2,10 @@
 // stops being ours, and a project may get its repository later, so the copy has git ignore those files itself.
 import type { Snapshots } from '#core/foundation/db/snapshots.ts'
 import { keptBytes, type Tree } from '#core/foundation/trees/tree.ts'
+import { GUARD_HEADING } from '#core/kernel/tools/pinned-copies.ts'
 import { asPattern } from './git-exclude.ts'
 
 const FILE = '.gitignore'
-const HEADING = '\n# skills-manager: these stay on this machine\n'
 
 const rulesIn = (snapshots: Snapshots, files: Tree): Buffer =>
   keptBytes(
@@ -22,12 +22,12 @@ function withRules(snapshots: Snapshots, files: Tree, rules: Buffer): Tree {
 
 export function guarded(snapshots: Snapshots, files: Tree, heldBack: string[]): Tree {
   if (heldBack.length === 0) return files
-  const lines = Buffer.from(HEADING + heldBack.map((path) => `${asPattern(path)}\n`).join(''))
+  const lines = Buffer.from(GUARD_HEADING + heldBack.map((path) => `${asPattern(path)}\n`).join(''))
   return withRules(snapshots, files, Buffer.concat([rulesIn(snapshots, files), lines]))
 }
 
 export function unguarded(snapshots: Snapshots, files: Tree): Tree {
   const rules = rulesIn(snapshots, files)
-  const start = rules.lastIndexOf(HEADING)
+  const start = rules.lastIndexOf(GUARD_HEADING)
   return start < 0 ? files : withRules(snapshots, files, rules.subarray(0, start))
 }

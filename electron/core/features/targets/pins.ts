@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { PinRow, PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { isContent } from '#core/foundation/disk/content.ts'
 import { isFolder } from '#core/foundation/disk/locate.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { runCopy } from '#core/foundation/trees/copy.ts'
@@ -43,7 +42,7 @@ export function withoutGuard(ctx: Context, placement: PlacementRow): PlacementRo
   return files ? { ...placement, written: hashOnceWritten(unguarded(ctx.snapshots, files)) } : placement
 }
 
-/** Snapshots hold neither installed packages nor very large files, so those come from the library. */
+/** Snapshots hold neither installed packages, compiled Python nor very large files, so those come from the library. */
 function writePinned({ snapshots }: Context, skill: SkillRow, files: Tree, to: string): string[] {
   const large = new Set(files.flatMap((entry) => ('hash' in entry && !entry.kept ? `/${entry.path}` : [])))
   const { items } = isFolder(skill.path) ? planTrackedCopy(skill.path) : { items: [] }
@@ -53,7 +52,7 @@ function writePinned({ snapshots }: Context, skill: SkillRow, files: Tree, to: s
     to,
   )
   const extras = items.filter(
-    ({ path }) => large.has(path) || (path.includes('/node_modules') && !path.split('/').every(isContent)),
+    ({ path }) => large.has(path) || /\/(?:node_modules|\.venv|__pycache__)(?:\/|$)/.test(path),
   )
   const folders = items.filter(
     ({ kind, path }) => path && kind === 'folder' && extras.some((each) => each.path.startsWith(`${path}/`)),

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { writeClaudeTurn } from '#support/captures.ts'
-import { codesOf, LIBRARY, NOW, startCore } from '#support/core.ts'
+import { CARD, codesOf, LIBRARY, NOW, startCore } from '#support/core.ts'
 import { callHook } from '#support/hooks.ts'
 
 const INSIDE = 'shop/.claude/worktrees/fix'
@@ -87,6 +87,57 @@ test('where the project has copies, so do its worktrees, and an edited one is ke
   home.write(`two/${DEPLOY}/notes.md`, 'Mine')
   await act('targets.unapply', { tools: ['claude-code'], project })
   expect([home.has(`one/${DEPLOY}`), home.read(`two/${DEPLOY}/notes.md`)]).toEqual([false, 'Mine'])
+})
+
+const cardText = (title: string) => `# ${title}\n\n## Solution\n\n${title}.\n`
+
+async function withCopies() {
+  const core = await withRepository()
+  const { home, act, link, addWorktree, project } = core
+  for (const tree of ['one', 'two']) addWorktree(tree)
+  await link(['deploy'], ['claude-code'], { project, mode: 'copy' })
+  await act('cards.add', { id: 'deploy', card: { ...CARD, title: 'Old' } })
+  const write = (tree: string, slug: string, title = slug) =>
+    home.write(`${tree}/${DEPLOY}/references/lesson-${slug}.md`, cardText(title))
+  const cardsIn = (folder: string) =>
+    home.list(`${folder}/references`).filter((name) => name !== 'LESSONS.md')
+  return { ...core, write, cardsIn }
+}
+
+test('cards written in copies reach the library, and every copy follows it still', async () => {
+  const { home, act, call, write, cardsIn } = await withCopies()
+  write('one', 'wait')
+  write('two', 'wait', 'Another')
+  for (const tree of ['one', 'two']) write(tree, 'same')
+  const index = `one/${DEPLOY}/references/LESSONS.md`
+  home.write(index, `${home.read(index)}\n- [Wait](lesson-wait.md)\n`)
+  // The copies are refreshed before any scan.
+  await act('cards.retire', { id: 'deploy', slug: 'old' })
+  await call('app.scan', {})
+  write('shop', 'main')
+  await call('app.scan', {})
+  const cards = ['main', 'same', 'wait-2', 'wait'].map((slug) => `lesson-${slug}.md`)
+  for (const folder of [`${LIBRARY}/deploy`, ...['shop', 'one', 'two'].map((tree) => `${tree}/${DEPLOY}`)])
+    expect(cardsIn(folder), folder).toEqual([...cards, 'retired'])
+  expect(home.read(`${LIBRARY}/deploy/references/LESSONS.md`)).toContain('lesson-wait-2.md')
+  expect(home.list('.skills-manager/state/saved-cards')).toEqual([])
+
+  write('one', 'same', 'Amended')
+  await call('app.scan', {})
+  expect(home.read(`${LIBRARY}/deploy/references/lesson-same-2.md`)).toBe(cardText('Amended'))
+})
+
+test.each([
+  { hook_event_name: 'Stop' },
+  { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command: 'git worktree remove ../one' } },
+])('a card outlives a worktree that is removed before any scan, after $hook_event_name', async (event) => {
+  const { home, act, call, write, cardsIn } = await withCopies()
+  await act('connections.connect', { tool: 'claude-code' })
+  write('one', 'wait')
+  callHook(home, 'claude-code', { ...event, cwd: home.path('one') })
+  home.git('shop', 'worktree', 'remove', home.path('one'))
+  await call('app.scan', {})
+  expect(cardsIn(`${LIBRARY}/deploy`)).toEqual(['lesson-old.md', 'lesson-wait.md'])
 })
 
 test('a conversation that starts in a new worktree has the links at once', async () => {

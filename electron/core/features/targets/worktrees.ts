@@ -1,13 +1,16 @@
 import { mkdirSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
+import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { entryAt, isFolder, isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { rename } from '#core/foundation/disk/move.ts'
 import { bareRepositoryLedBy, repositoryAround } from '#core/foundation/git/worktrees.ts'
 import { STRICTEST_DISK } from '#core/foundation/disk/portable.ts'
+import { textIfAny } from '#core/foundation/disk/text.ts'
+import { CARD_INDEX_PATH } from '#core/foundation/skill-text/card-paths.ts'
 import { fitPlan } from '#core/foundation/trees/copy.ts'
-import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
+import { hashFolder, installationsIn, manifestOf, treeHashOf, walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { mirrorCopies, storeMirrorCopies, type MirrorCopy } from '#core/kernel/reading/mirror-copies.ts'
 import { isMirrorLink } from '#core/kernel/reading/mirrors.ts'
@@ -15,6 +18,8 @@ import { isOurLink, ownershipOf, pathOfPlacement } from '#core/kernel/reading/ow
 import { storeBareRepository } from '#core/kernel/records/project-rows.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
+import { proseOfIndex } from '#core/services/cards/card-index.ts'
+import { cardPathsIn, cardsIn, saveCards, unsavedCards } from './worktree-cards.ts'
 import { copyFrom, planTrackedCopy, trackedCopyOf, type Copy } from './place.ts'
 import {
   lackedBy,
@@ -28,8 +33,28 @@ import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 
 type Copies = Map<string, MirrorCopy>
 
-const isUnedited = (path: string, copy: MirrorCopy | undefined): boolean =>
-  copy !== undefined && entryAt(path)?.isDirectory() === true && hashFolder(path) === copy.hash
+/** Writing a card, and listing it, is no edit of the copy. */
+function hashBesideCards(folder: string): string {
+  const cards = [CARD_INDEX_PATH, ...cardPathsIn(folder)]
+  const prose = proseOfIndex(textIfAny(join(folder, CARD_INDEX_PATH)))
+  const unreadable: string[] = []
+  const entries = walkTree(folder, (path) => unreadable.push(path)).filter(
+    ({ path }) => !cards.includes(path),
+  )
+  return hashOf(JSON.stringify([treeHashOf(manifestOf(folder, entries)), prose, unreadable]))
+}
+
+function isUnedited(path: string, copy: MirrorCopy | undefined): boolean {
+  if (!copy || !entryAt(path)?.isDirectory()) return false
+  if (!copy.skill) return hashFolder(path) === copy.hash
+  return hashBesideCards(path) === copy.hash && unsavedCards(path, copy).length === 0
+}
+
+const contentOf = (folder: string, { skill_uid }: Placed) => ({
+  hash: hashBesideCards(folder),
+  skill: skill_uid,
+  cards: cardsIn(folder),
+})
 
 /** What the project shows under this name. A candidate's folder is made of links into the live skill. */
 function shownBy({ dir, name, mode, skillPath }: Placed): Copy {
@@ -43,14 +68,17 @@ function isUpToDate({ written, from }: MirrorCopy, placed: Placed | undefined): 
 }
 
 /** Removes the copies that are out of date. One that was edited stays, as the person's own. */
-function dropSpareCopies(copies: Copies, mirrors: Mirror[]): void {
+function dropSpareCopies(ctx: Context, copies: Copies, mirrors: Mirror[]): void {
   const wanted = new Map(
     mirrors.flatMap(({ dir, placements }) => placements.map((placed) => [join(dir, placed.name), placed])),
   )
   for (const [path, copy] of copies) {
     unlessRefused(() => {
+      copy.cards?.push(...saveCards(ctx, path, copy))
       if (isUnedited(path, copy)) {
-        if (isUpToDate(copy, wanted.get(path))) return
+        const placed = wanted.get(path)
+        if (placed && !copy.skill) Object.assign(copy, contentOf(path, placed))
+        if (isUpToDate(copy, placed)) return
         if (installationsIn(path).length === 0) remove(path)
       }
       copies.delete(path)
@@ -74,9 +102,9 @@ function makeCopies(ctx: Context, copies: Copies, mirror: Mirror): void {
       remove(unfinished)
       try {
         fill(unfinished)
-        const hash = hashFolder(unfinished)
+        const content = contentOf(unfinished, placed)
         rename(unfinished, path)
-        copies.set(path, { written: placed.written, from: treeHash, hash })
+        copies.set(path, { written: placed.written, from: treeHash, ...content })
       } finally {
         remove(unfinished)
       }
@@ -101,7 +129,7 @@ export function followProjects(ctx: Context, draft?: Draft): void {
   }
   const copies = mirrorCopies(ctx)
   for (const path of [...copies.keys()].filter(inOriginalHome(ctx))) copies.delete(path)
-  dropSpareCopies(copies, mirrors)
+  dropSpareCopies(ctx, copies, mirrors)
   mirrorLinks(ctx, mirrors)
   for (const mirror of mirrors) makeCopies(ctx, copies, mirror)
   storeMirrorCopies(ctx, copies)

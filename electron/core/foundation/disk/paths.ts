@@ -23,6 +23,8 @@ export interface Paths {
   downloads: string
   /** Sources that were dropped on a browser's page. */
   dropped: string
+  /** Cards from worktrees, on their way into the library. */
+  savedCards: string
   sync: string
 }
 
@@ -52,6 +54,7 @@ export function pathsAt(home: string, library = '~/.skills-manager'): Paths {
     damaged: join(state, 'damaged'),
     downloads: join(state, 'downloads'),
     dropped: join(state, 'dropped'),
+    savedCards: join(state, 'saved-cards'),
     sync: join(state, 'sync'),
   }
 }

@@ -3,14 +3,17 @@ import type { Route } from '#shared/model/runnable.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
-import { storedRunnables } from '#core/kernel/manifests/stored.ts'
+import { pinnedAround } from '#core/kernel/tools/pinned-copies.ts'
+import { runnablesWith } from '../in-project.ts'
 import { runSkill } from '../run-skill.ts'
 import { routeText } from './route.ts'
 
 /** For a person. With `cwd`, a project's skill counts only inside that project. */
 export function routeRequest(ctx: Context, { text, cwd }: ParsedInput<'runnables.route'>): Route {
   const folder = cwd && realPath(expandPath(ctx.paths.home, cwd))
-  const here = storedRunnables(ctx).filter(({ project }) => !folder || !project || isInside(folder, project))
+  const here = runnablesWith(ctx, pinnedAround(ctx, folder)).filter(
+    ({ project }) => !folder || !project || isInside(folder, project),
+  )
   return routeText(ctx, text, here)
 }
 

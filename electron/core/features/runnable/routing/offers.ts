@@ -1,8 +1,9 @@
 import { describe } from '#shared/messages.ts'
 import type { RouteCandidate } from '#shared/model/runnable.ts'
 import type { Flag, SkillRow } from '#core/foundation/db/rows.ts'
-import { storedRunnables, type StoredRunnable } from '#core/kernel/manifests/stored.ts'
+import type { StoredRunnable } from '#core/kernel/manifests/stored.ts'
 import type { Audience } from '#core/features/agents/audience.ts'
+import { runnablesWith } from '../in-project.ts'
 
 /** Clients allow 64 characters, with `mcp__skills-manager__` in front. */
 const PLAIN_ID = /^(?=.{1,38}$)[a-z0-9]+(?:-[a-z0-9]+)*$/
@@ -32,7 +33,7 @@ export const visibleJson = (value: unknown): string =>
 /** The runnable skills that this agent may have: first those that were ever trusted, each kind by score. */
 export function runnablesFor(audience: Audience): StoredRunnable[] {
   const { db } = audience.ctx
-  return storedRunnables(audience.ctx)
+  return runnablesWith(audience.ctx, audience.pinned)
     .flatMap((runnable) => {
       const skill = db.get<SkillRow & { trusted: Flag }>(
         'SELECT *, EXISTS (SELECT 1 FROM sm_trust WHERE skill_uid = uid) AS trusted FROM sm_skills WHERE uid = ?',

@@ -4,9 +4,11 @@ import type { LightContext } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
 import { hashFile, sha256 } from '#core/foundation/disk/hash-file.ts'
 import { isFolder, isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
 import { CONFIG_FILE, EXECUTOR_FILE } from '#core/kernel/manifests/stored.ts'
+import { GUARD_HEADING } from '#core/kernel/tools/pinned-copies.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 
 const MOST_FILES = 200_000
@@ -33,6 +35,18 @@ export interface CodeFile {
   stats: Stats
   /** Set for a link to a folder that is listed under this other path. */
   sameAs?: string
+  /** Set where these count instead of what the file holds. */
+  bytes?: Buffer
+}
+
+/** The patterns that locking adds to a copy's .gitignore are no change to the code. */
+function withoutGuard(root: string, file: CodeFile): CodeFile[] {
+  const bytes =
+    file.path === '.gitignore' && isReadable(`${root}/${file.path}`) && bytesIfAny(`${root}/${file.path}`)
+  const start = bytes ? bytes.lastIndexOf(GUARD_HEADING) : -1
+  if (!bytes || start < 0 || !/^(?:\/.+\n)+$/.test(bytes.toString('utf8', start + GUARD_HEADING.length)))
+    return [file]
+  return start > 0 ? [{ ...file, bytes: bytes.subarray(0, start) }] : []
 }
 
 /** Unlike a snapshot, this follows links and enters installed dependencies. */
@@ -55,7 +69,7 @@ function filesIn(root: string): CodeFile[] {
   }
   const top = targetAt(root)
   if (top) visit('', top)
-  return files
+  return files.flatMap((file) => withoutGuard(root, file))
 }
 
 const MAX_SEARCHED_BYTES = 50_000_000
@@ -81,7 +95,8 @@ export function codeFiles(folder: string, files = filesIn(folder), free = BESIDE
   return unnamed.length < beside.length ? codeFiles(folder, files, unnamed) : without(unnamed)
 }
 
-export function hashOfFile(folder: string, { path, stats, sameAs }: CodeFile): string {
+export function hashOfFile(folder: string, { path, stats, sameAs, bytes }: CodeFile): string {
+  if (bytes) return sha256().update(bytes).digest('hex')
   if (sameAs !== undefined) return `same:${sameAs}`
   if (!isReadable(`${folder}/${path}`)) return `unreadable:${stampOf(stats)}`
   return hashFile(`${folder}/${path}`)

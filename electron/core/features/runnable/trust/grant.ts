@@ -48,7 +48,7 @@ function readCode({ snapshots }: Context, folder: string) {
     const { mode, size } = stats
     return {
       path,
-      hash: kept ? snapshots.put(readFileSync(join(folder, path))) : hash,
+      hash: kept ? snapshots.put(file.bytes ?? readFileSync(join(folder, path))) : hash,
       mode,
       kept,
       size,
