@@ -3,7 +3,9 @@ import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
+import type { PlacementRow } from '#core/foundation/db/rows.ts'
 import { looksAsRead } from '#core/kernel/reading/glance.ts'
+import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { successions } from '#core/kernel/tools/worktrees.ts'
 import { refreshUsage, refreshLibrary } from '#core/services/ranking/refresh.ts'
 import { measureLists } from '#core/services/usage/measured-lists.ts'
@@ -11,7 +13,7 @@ import { noticeLeftoverCards } from '#core/features/editing/card-losses.ts'
 import { settleCanaries } from '#core/features/trials/canary-settle.ts'
 import { olderCopies } from './older-copies.ts'
 import { noteFirstScan } from './scanned.ts'
-import { savedCardFolders } from '#core/features/targets/worktree-cards.ts'
+import { cardPathsIn, savedCardFolders } from '#core/features/targets/worktree-cards.ts'
 import { followProjects } from '#core/features/targets/worktrees.ts'
 
 /** A scan looks for lessons for this share of the time that the rest of it took. The next scan goes on from there. */
@@ -25,6 +27,12 @@ const MAY_BE_REINSTALLED = `SELECT 1 FROM sm_skills WHERE kind IN ('library', 'l
   OR uid IN (SELECT skill_uid FROM sm_news WHERE event = 'changed')
   OR (@deep AND uid IN (SELECT skill_uid FROM sm_placements WHERE mode = 'copy'))
   OR (origin IS NULL AND update_state = 'available'))`
+
+const mayHaveCardsToCarry = (ctx: Context): boolean =>
+  savedCardFolders(ctx).length > 0 ||
+  ctx.db
+    .all<PlacementRow>("SELECT * FROM sm_placements WHERE mode = 'copy'")
+    .some((copy) => cardPathsIn(pathOfPlacement(copy)).length > 0)
 
 const countSkills = ({ db }: Context): number =>
   db.get<{ skills: number }>("SELECT count(*) AS skills FROM sm_skills WHERE kind != 'builtin'")?.skills ?? 0
@@ -57,7 +65,7 @@ export async function scan(
     await (await import('./follow-repositories.ts')).followRepositories(ctx).catch(skip)
   if (ctx.db.get(MAY_BE_REINSTALLED, { deep: Number(!quick) }))
     await (await import('./follow-reinstalls.ts')).followReinstalls(ctx).catch(skip)
-  if (ctx.db.get("SELECT 1 FROM sm_placements WHERE mode = 'copy'") || savedCardFolders(ctx).length > 0)
+  if (mayHaveCardsToCarry(ctx))
     await (await import('#core/features/project-file/cards.ts')).carryCards(ctx).catch(skip)
   if (ctx.db.get('SELECT 1 FROM sm_pins'))
     await (await import('#core/features/project-file/follow.ts')).followOutsideChanges(ctx).catch(skip)

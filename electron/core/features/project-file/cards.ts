@@ -16,9 +16,9 @@ import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
-import { proseOfIndex, updateCardIndex } from '#core/services/cards/card-index.ts'
+import { updateCardIndex } from '#core/services/cards/card-index.ts'
 import { filesOfCopy } from '#core/features/targets/pins.ts'
-import { cardPathsIn, savedCardFolders } from '#core/features/targets/worktree-cards.ts'
+import { cardPathsIn, proseOfIndex, savedCardFolders } from '#core/features/targets/worktree-cards.ts'
 
 interface Written {
   skill: SkillRow

@@ -234,8 +234,9 @@ posixTest('a global link makes way for the pinned copy, until the project is unl
   await a.act('log.undo')
   expect(state()).toEqual(held)
   // Claude Code keeps the user's permissions in the same file.
+  home.write(LOCAL, '{"skillOverrides":{"_deploy":"off"},"permissions":{"allow":[]}}')
   await a.act('projects.unpin', inApp(a))
-  home.write(LOCAL, '{"permissions":{"allow":["Bash"]}}')
+  home.write(LOCAL, home.read(LOCAL).replace('[]', '["Bash"]'))
   await a.act('log.undo')
   expect(state()).toEqual(held)
   await a.act('skills.eject')

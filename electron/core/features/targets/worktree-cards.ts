@@ -17,6 +17,13 @@ export function cardPathsIn(folder: string): string[] {
     .filter((path) => isCardPath(path) && isReadable(join(folder, path)))
 }
 
+/** What the index says besides listing cards, however an agent has listed them. */
+export const proseOfIndex = (text = ''): string =>
+  text
+    .split(/\r?\n/)
+    .filter((line) => !/^\s*(?:$|#|<!--.*-->$)|^\s*[-*+|].*\blesson-.+\.md/.test(line))
+    .join('\n')
+
 /** Each card with a short hash of it. */
 export const cardsIn = (folder: string): string[] =>
   cardPathsIn(folder).map((path) => `${hashFile(join(folder, path)).slice(0, 12)} ${path}`)

@@ -18,8 +18,7 @@ import { isOurLink, ownershipOf, pathOfPlacement } from '#core/kernel/reading/ow
 import { storeBareRepository } from '#core/kernel/records/project-rows.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
-import { proseOfIndex } from '#core/services/cards/card-index.ts'
-import { cardPathsIn, cardsIn, saveCards, unsavedCards } from './worktree-cards.ts'
+import { cardPathsIn, cardsIn, proseOfIndex, saveCards, unsavedCards } from './worktree-cards.ts'
 import { copyFrom, planTrackedCopy, trackedCopyOf, type Copy } from './place.ts'
 import {
   lackedBy,

@@ -68,13 +68,6 @@ export function ownTextOfIndex(text: string): string | null {
   return ONLY_GENERATED.test(written) ? null : written
 }
 
-/** What the index says besides listing cards, however an agent has listed them. */
-export const proseOfIndex = (text = ''): string =>
-  text
-    .split(/\r?\n/)
-    .filter((line) => !/^\s*(?:$|#|<!--.*-->$)|^\s*[-*+|].*\blesson-.+\.md/.test(line))
-    .join('\n')
-
 export function updateCardIndex(draft: Draft, skill: SkillRow, pending?: PendingCards): void {
   const path = mutablePath(skill, CARD_INDEX_PATH)
   const bytes = draft.read(path)
