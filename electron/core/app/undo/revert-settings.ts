@@ -1,4 +1,5 @@
 // A client rewrites its own settings as it runs, so our change to them is taken back by key and not by line.
+import { dirname } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser'
 import { clientIds } from '#core/foundation/clients/registry.ts'
@@ -10,6 +11,7 @@ import type { UndoRules } from '#core/kernel/operations/reversal.ts'
 import { connectionOf } from '#core/features/connections/connect.ts'
 import { withoutValue } from '#core/features/settings/json-removal.ts'
 import { isTable, SettingsText } from '#core/features/settings/settings-text.ts'
+import { localSettingsOf } from '#core/features/trials/local-settings.ts'
 import { revertLines } from './revert-text.ts'
 
 const without = (items: unknown[], others: unknown[]): unknown[] =>
@@ -50,6 +52,7 @@ function withData(text: string, path: JSONPath, now: unknown, wanted: unknown): 
 }
 
 const isClientSettings = (ctx: Context, path: string): boolean =>
+  localSettingsOf(dirname(dirname(path))) === path ||
   clientIds('connection').some((tool) =>
     connectionOf(ctx, tool)?.settings.some(({ file }) => realPath(file) === path),
   )
