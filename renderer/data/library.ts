@@ -35,6 +35,11 @@ export function useSkills(): SkillSummary[] {
   return data && data.skills.length === data.count ? data.skills : NONE
 }
 
+export function useHasSkill(wanted: string | null): boolean {
+  const skills = useSkills()
+  return useMemo(() => skills.some(({ id }) => id === wanted), [skills, wanted])
+}
+
 export const usePresets = () => useQuery('presets.list', {}).data ?? NONE
 export const useTools = () => useQuery('tools.list', {}).data ?? NONE
 export const useProjects = () => useQuery('projects.list', {}).data ?? NONE

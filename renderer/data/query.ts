@@ -22,6 +22,7 @@ class Query {
   /** The id of the latest call, by which the core knows what the answer was made from. */
   callId = ''
   #loading: Promise<void> | undefined
+  #leaving = new AbortController()
 
   constructor(name: CommandName, input: unknown) {
     this.#name = name
@@ -37,7 +38,11 @@ class Query {
   subscribe = (listener: () => void) => {
     this.#listeners.add(listener)
     void this.catchUp()
-    return () => void this.#listeners.delete(listener)
+    return () => {
+      this.#listeners.delete(listener)
+      // The core would go on with the work of a screen that has been left. React may subscribe again at once.
+      if (this.idle && this.#loading) setTimeout(() => this.idle && this.#leaving.abort())
+    }
   }
 
   /** The old answer stays on screen until the new one arrives. */
@@ -59,13 +64,14 @@ class Query {
   async #loadWhileStale(): Promise<void> {
     while (this.#stale && !this.idle) {
       this.#stale = false
+      const { signal } = (this.#leaving = new AbortController())
       try {
         // The list of skills is long, so only its changed rows are fetched again.
         const isList = this.#name === 'skills.listing'
         const last = isList ? (this.#answer.data as Ranked | undefined) : undefined
         const input = last?.version ? { since: last.version } : this.#input
         this.callId = crypto.randomUUID()
-        const reply = await callForJson(this.#name, input, { id: this.callId, known: this.#digest })
+        const reply = await callForJson(this.#name, input, { id: this.callId, known: this.#digest, signal })
         if (!reply) continue
         const data: unknown = JSON.parse(reply.json)
         const listing =
@@ -73,6 +79,10 @@ class Query {
         this.#answer = { data: listing ? rankedFrom(listing, last) : data }
         this.#digest = reply.digest
       } catch (error) {
+        if (signal.aborted) {
+          this.#stale = true
+          continue
+        }
         this.#answer = { data: this.#answer.data, error }
         this.#digest = undefined
       }

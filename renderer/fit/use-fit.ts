@@ -1,4 +1,4 @@
-import { useEffect } from 'react'
+import { useEffect, useMemo } from 'react'
 import type { Fit } from '#shared/model/fit.ts'
 import { attempt } from '../components/toasts.ts'
 import { call } from '../data/call.ts'
@@ -21,8 +21,8 @@ export function FitUpkeep(): null {
   const { settings } = useOverview()
   const scanning = useScan(({ running }) => running)
   const [skills, projects] = [useSkills(), useProjects()]
-  const unused = skills.filter(({ lastUsed }) => lastUsed === null)
-  const state = !scanning && [skills.length, unused.length, projects.length, settings.readPrompts].join()
+  const unused = useMemo(() => skills.filter(({ lastUsed }) => lastUsed === null).length, [skills])
+  const state = !scanning && [skills.length, unused, projects.length, settings.readPrompts].join()
   useEffect(() => {
     if (!state) return undefined
     const timer = setTimeout(() => void attempt(refreshFit), PAUSE_MS)

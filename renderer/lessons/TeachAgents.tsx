@@ -1,11 +1,11 @@
 import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Setting } from '../components/layout.tsx'
-import { useSkills } from '../data/library.ts'
+import { useHasSkill } from '../data/library.ts'
 import { t } from '../text/language.ts'
 
 /** Offers the bundled `dev-lessons` skill, until the library has it. */
 export function TeachAgents() {
-  if (useSkills().some(({ id }) => id === 'dev-lessons')) return null
+  if (useHasSkill('dev-lessons')) return null
   return (
     <section className="box divided" aria-label={t('notes.teach')}>
       <Setting title={t('notes.teach')} hint={t('notes.teachHint')}>

@@ -55,10 +55,9 @@ function NoSkills() {
 function Browser({ skills, count }: Ranked) {
   const { search, filters, only, group, sort } = useView()
   const openSkill = useNavigation(({ skill }) => skill)
-  const valuesOf = useFacetValues()
+  const valuesOf = useFacetValues([group, filters.preset ? 'preset' : ''])
   const { suggestions } = useFit()
 
-  const ranks = useMemo(() => new Map(skills.map(({ id }, index) => [id, index + 1])), [skills])
   const foundIsUsual = useMemo(
     () => skills.filter(({ kind }) => kind === 'found').length > Math.max(FEW, skills.length / 2),
     [skills],
@@ -66,14 +65,16 @@ function Browser({ skills, count }: Ranked) {
   // Searching comes last, so that a keystroke does not sort or filter again.
   const filtered = useMemo(() => {
     const active = FACETS.filter((facet) => filters[facet])
-    return sortSkills(skills, sort).filter(
+    const sorted = sortSkills(skills, sort)
+    if (!only && active.length === 0) return sorted
+    return sorted.filter(
       (skill) =>
         (!only || only.has(skill.id)) &&
         active.every((facet) => valuesOf(facet, skill).includes(filters[facet] ?? '')),
     )
   }, [skills, sort, filters, only, valuesOf])
   const { first, related, weak, isLooking, error } = useResults(filtered, count, skills.length === count)
-  const shown = useMemo(() => [...first, ...related, ...weak], [first, related, weak])
+  const shown = useMemo(() => first.concat(related, weak), [first, related, weak])
   const inSections = isByRank(sort) && !group && !search.trim()
   const rows = useMemo(
     () =>
@@ -105,7 +106,7 @@ function Browser({ skills, count }: Ranked) {
               rows={rows}
               shown={shown}
               all={first.length > 0 ? shown.slice(0, shown.length - weak.length) : shown}
-              ranks={ranks}
+              ranked={skills}
               isWhole={skills.length === count}
               foundIsUsual={foundIsUsual}
             />
@@ -129,7 +130,7 @@ function Browser({ skills, count }: Ranked) {
             />
           )}
         </div>
-        {openSkill !== null && ranks.has(openSkill) && <SkillPanel id={openSkill} />}
+        {openSkill !== null && skills.some(({ id }) => id === openSkill) && <SkillPanel id={openSkill} />}
       </div>
       {skills.length === count ? (
         <Footer shown={shown} total={count} />
@@ -146,7 +147,10 @@ export function LibraryScreen() {
   const { onboarded } = useOverview().settings
   const listed = useNavigation((state) => state.listed)
   const adopt = useAdopt()
-  const adoptable = skills.filter(({ kind, project }) => kind === 'found' && project === null).length
+  const adoptable = useMemo(
+    () => skills.filter(({ kind, project }) => kind === 'found' && project === null).length,
+    [skills],
+  )
   return (
     <>
       <ScreenHeader

@@ -1,9 +1,9 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import {
-  useCallback,
   useEffect,
   useEffectEvent,
+  useMemo,
   useRef,
   useState,
   type KeyboardEvent,
@@ -35,6 +35,13 @@ const STEPS: Record<string, number> = {
   PageUp: -8,
   End: Infinity,
   Home: -Infinity,
+}
+
+/** As text, so that the same places are the same value. */
+function placesOfHeadings(rows: Row[]): string {
+  const places: number[] = []
+  rows.forEach(({ kind }, index) => kind !== 'skill' && places.push(index))
+  return JSON.stringify(places)
 }
 
 function Head({ all }: { all: SkillSummary[] }) {
@@ -73,7 +80,7 @@ export function SkillTable({
   rows,
   shown,
   all,
-  ranks,
+  ranked,
   isWhole,
   foundIsUsual,
 }: {
@@ -81,7 +88,8 @@ export function SkillTable({
   shown: SkillSummary[]
   /** What selecting all takes. Weak matches below better ones are left out. */
   all: SkillSummary[]
-  ranks: Map<string, number>
+  /** The whole list, best first. */
+  ranked: SkillSummary[]
   /** False while only the first rows have arrived, which are too few to count. */
   isWhole: boolean
   foundIsUsual: boolean
@@ -93,13 +101,17 @@ export function SkillTable({
   const labelOf = useFacetLabel()
   const menuFor = useSkillMenu()
   const scroller = useRef<HTMLDivElement>(null)
+  const headings = useMemo(() => placesOfHeadings(rows), [rows])
   // oxlint-disable-next-line react/incompatible-library -- It only clashes with React Compiler, which is not used.
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     estimateSize: (index) => (rows[index]?.kind === 'skill' ? ROW_HEIGHT : HEADING_HEIGHT),
     // A new function makes it ask for the heights again, which it must when the headings have moved.
-    getItemKey: useCallback((index: number) => (rows[index]?.kind === 'skill' ? index : -1 - index), [rows]),
+    getItemKey: useMemo(() => {
+      const places = new Set(JSON.parse(headings) as number[])
+      return (index: number) => (places.has(index) ? -1 - index : index)
+    }, [headings]),
     overscan: 2,
     scrollMargin: HEADING_HEIGHT,
     scrollPaddingStart: 2 * HEADING_HEIGHT,
@@ -236,7 +248,7 @@ export function SkillTable({
                 <SkillCells
                   skill={skill}
                   why={row.why}
-                  rank={ranks.get(skill.id)}
+                  rank={ranked.indexOf(skill) + 1}
                   checked={checked.has(skill.id)}
                   unsaved={unsaved.has(skill.path)}
                   foundIsUsual={foundIsUsual}

@@ -1,5 +1,4 @@
 import { X } from 'lucide-react'
-import { useMemo } from 'react'
 import type { SkillSummary } from '#shared/model/skill.ts'
 import { searchSkills } from '#shared/search.ts'
 import { Button } from '../components/Button.tsx'
@@ -10,20 +9,15 @@ import { prepareSearch } from '../match/use-found.ts'
 import { t } from '../text/language.ts'
 import { FACETS, type Facet } from './arrange.ts'
 import { TABLE_ID } from './SkillTable.tsx'
-import { useFacetLabel, useFacetValues } from './use-facets.ts'
+import { useFacetLabel, usePresentValues } from './use-facets.ts'
 import { clearFilters, useView } from './view.ts'
 
 export const SEARCH_ID = 'skill-search'
 
 function Filter({ facet, skills }: { facet: Facet; skills: SkillSummary[] }) {
   const chosen = useView(({ filters }) => filters[facet] ?? '')
-  const valuesOf = useFacetValues()
   const labelOf = useFacetLabel()
-  const present = useMemo(() => {
-    const found = new Set<string>()
-    for (const skill of skills) for (const value of valuesOf(facet, skill)) found.add(value)
-    return [...found].sort()
-  }, [skills, facet, valuesOf])
+  const present = usePresentValues(facet, skills)
   const values = chosen && !present.includes(chosen) ? [chosen, ...present] : present
   if (values.length === 0) return null
   return (

@@ -39,12 +39,14 @@ function statesOf(skill: SkillSummary): string[] {
   return states
 }
 
+const NONE: string[] = []
+
 export function facetValues(presetsBySkill: Map<string, string[]>): FacetValues {
   const readers: Record<Facet, (skill: SkillSummary) => string[]> = {
-    source: ({ source }) => (source ? [source] : []),
+    source: ({ source }) => (source ? [source] : NONE),
     category: ({ category }) => [category],
     tag: ({ tags }) => tags,
-    preset: ({ id }) => presetsBySkill.get(id) ?? [],
+    preset: ({ id }) => presetsBySkill.get(id) ?? NONE,
     tool: ({ tools }) => tools,
     state: statesOf,
   }
@@ -73,10 +75,8 @@ export function sortSkills(ranked: SkillSummary[], { column, descending }: Sort)
 
 const toRow = (skill: SkillSummary): Row => ({ kind: 'skill', skill })
 
-const headed = (section: Section, rows: Row[]): Row[] => [
-  { kind: 'section', section, count: rows.length },
-  ...rows,
-]
+const headed = (section: Section, rows: Row[]): Row[] =>
+  rows.toSpliced(0, 0, { kind: 'section', section, count: rows.length })
 
 /** `flat` is many times slower on long lists. */
 const joined = (lists: Row[][]): Row[] => ([] as Row[]).concat(...lists)
@@ -84,15 +84,15 @@ const joined = (lists: Row[][]): Row[] => ([] as Row[]).concat(...lists)
 /** The skills in use, then the unused ones that fit, best first, then the rest. One section alone needs no heading. */
 export function sectionRows(skills: SkillSummary[], suggestions: Suggestion[]): Row[] {
   const suggested = new Set(suggestions.map(({ id }) => id))
-  const byId = new Map(skills.filter(({ id }) => suggested.has(id)).map((skill) => [skill.id, skill]))
+  const others = suggested.size > 0 ? skills.filter(({ id }) => !suggested.has(id)) : skills
+  const found = others.length < skills.length ? skills.filter(({ id }) => suggested.has(id)) : []
+  const byId = new Map(found.map((skill) => [skill.id, skill]))
   const fitting = suggestions.flatMap(({ id, said }): Row | [] => {
     const skill = byId.get(id)
     byId.delete(id)
     return skill ? { kind: 'skill', skill, why: said } : []
   })
-  const sections = byUse(skills.filter(({ id }) => !suggested.has(id))).map(({ section, skills: members }) =>
-    headed(section, members.map(toRow)),
-  )
+  const sections = byUse(others).map(({ section, skills: members }) => headed(section, members.map(toRow)))
   if (fitting.length === 0) return sections.length < 2 ? skills.map(toRow) : joined(sections)
   const first = sections[0]?.[0]
   const afterInUse = Number(first?.kind === 'section' && first.section === 'inUse')

@@ -18,7 +18,7 @@ const idsWhere = (skills: SkillSummary[], test: (skill: SkillSummary) => boolean
 /** `items` if they have any skill to act on. */
 const given = (ids: string[], ...items: MenuItem[]) => (ids.length > 0 ? items : [])
 
-export const tagsOf = (skills: SkillSummary[]) => [...new Set(skills.flatMap(({ tags }) => tags))].sort()
+const tagsOf = (skills: SkillSummary[]) => [...new Set(skills.flatMap(({ tags }) => tags))].sort()
 
 export function useAdopt() {
   const offerRead = useNeedsReadPermission()

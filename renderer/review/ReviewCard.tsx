@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { ReviewItem } from '#shared/model/app.ts'
 import { Button } from '../components/Button.tsx'
-import { useSkills } from '../data/library.ts'
+import { useHasSkill } from '../data/library.ts'
 import { showSkill } from '../data/navigation.ts'
 import { t } from '../text/language.ts'
 
@@ -18,7 +18,7 @@ interface Props {
 
 export function ReviewCard({ item: { kind, skill }, title, hint, isPreset, decision, children }: Props) {
   // A skill that arrives by sync is not in the library yet.
-  const isHere = useSkills().some(({ id }) => id === skill) && !isPreset
+  const isHere = useHasSkill(skill) && !isPreset
   return (
     <article className="box padded stack" aria-label={skill}>
       <div className="row top">

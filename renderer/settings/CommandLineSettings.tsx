@@ -2,7 +2,7 @@ import { previewChange, runChange } from '../changes/change.tsx'
 import { PreviewButton } from '../changes/PreviewButton.tsx'
 import { Button } from '../components/Button.tsx'
 import { Loaded, Path, Section, Setting } from '../components/layout.tsx'
-import { useSkills } from '../data/library.ts'
+import { useHasSkill } from '../data/library.ts'
 import { useQuery } from '../data/query.ts'
 import { t } from '../text/language.ts'
 
@@ -10,7 +10,7 @@ const install = () => previewChange('commandLine.install', {}, { submitLabel: t(
 
 /** Offers the bundled `skill-librarian` skill, until the library has it. */
 function LibrarianSetting() {
-  if (useSkills().some(({ id }) => id === 'skill-librarian')) return null
+  if (useHasSkill('skill-librarian')) return null
   return (
     <Setting title={t('commandLine.librarian')} hint={t('commandLine.librarianHint')}>
       <PreviewButton label={t('common.add')} command="commandLine.addSkill" input={{}} />

@@ -30,7 +30,8 @@ const topCountOf = (typed: string): Partial<Settings> =>
   typed ? { topCount: Math.min(Math.max(Math.round(Number(typed)), 0), MAX_TOP_COUNT) } : {}
 
 function ReadPermission() {
-  const granted = useQuery('tools.allowRead', { dryRun: true }).data?.status === 'unchanged'
+  const tools = useQuery('tools.list', { withPermissions: true }).data
+  const granted = tools?.every(({ lacksReadPermission }) => !lacksReadPermission)
   return (
     <Setting title={t('read.label')} hint={t('read.hint')}>
       {granted ? <Badge tone="good">{t('read.allowed')}</Badge> : <AllowReadButton />}

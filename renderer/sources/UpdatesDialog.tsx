@@ -81,9 +81,9 @@ function UpdatesDialog({ report: { skills, newSiblings } }: { report: UpdateRepo
 
 /** Leads to the updates that are already known, as from the daily check, or else checks for some. */
 export function UpdatesButton() {
-  const skills = useSkills().flatMap(({ id, update }) =>
-    update && hasUpdate(update) ? { id, state: update, said: null } : [],
-  )
+  const skills = useSkills()
+    .filter(({ update }) => hasUpdate(update))
+    .flatMap(({ id, update }) => (update ? { id, state: update, said: null } : []))
   if (skills.length === 0)
     return (
       <Button icon={CloudDownload} onClick={() => checkForUpdates()}>

@@ -1,5 +1,5 @@
 import { Plus, X } from 'lucide-react'
-import { useId, useMemo, useState } from 'react'
+import { useId, useState } from 'react'
 import type { CommandInput } from '#shared/commands/index.ts'
 import { CATEGORIES, type SkillDetail } from '#shared/model/skill.ts'
 import { runChange } from '../../changes/change.tsx'
@@ -11,7 +11,8 @@ import { attempt } from '../../components/toasts.ts'
 import { draftKey, keepDraft, useDrafts } from '../../data/drafts.ts'
 import { useSkills } from '../../data/library.ts'
 import { showPreset } from '../../data/navigation.ts'
-import { askForCategory, tagsOf, useSkillActions } from '../../library/skill-actions.ts'
+import { askForCategory, useSkillActions } from '../../library/skill-actions.ts'
+import { usePresentValues } from '../../library/use-facets.ts'
 import { categoryName } from '../../text/format.ts'
 import { t } from '../../text/language.ts'
 
@@ -24,8 +25,7 @@ const annotate = ({ id }: SkillDetail, changes: Omit<CommandInput<'skills.annota
 
 function Tags({ skill }: Props) {
   const listId = useId()
-  const skills = useSkills()
-  const known = useMemo(() => tagsOf(skills), [skills])
+  const known = usePresentValues('tag', useSkills())
   const [text, setText] = useState('')
   const add = async () => {
     setText('')
