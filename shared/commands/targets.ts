@@ -61,7 +61,7 @@ export const targetCommands = {
   /** Every skill against the installed tools, globally and in each project, or against those given. */
   'targets.matrix': query<Matrix>()(() => ({ tools: where.tools.optional(), project: where.project })),
 
-  'tools.list': query<ListedTool[]>()(),
+  'tools.list': query<ListedTool[]>()(() => ({ withPermissions: z.boolean().optional() })),
   'tools.add': change(() => ({
     id: z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u, 'use letters, digits, dots and hyphens'),
     name: label.optional(),

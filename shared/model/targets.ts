@@ -32,6 +32,8 @@ export interface ListedTool extends ToolInfo {
   runsTests: boolean
   /** It asks before it reads the files of a linked skill. */
   needsReadPermission: boolean
+  /** Whether that is still to be given, if `withPermissions` was asked for. */
+  lacksReadPermission?: boolean
   /** The model name under which it serves as a plain model. */
   modelName: string | null
 }

@@ -3,8 +3,9 @@ import { fillOrder, type Order, type Task } from '#core/foundation/base/second-t
 import { COPY } from '#core/foundation/trees/copy.ts'
 import { LINK } from '#core/kernel/journal/steps.ts'
 import { INSPECT } from '#core/features/library/inspect.ts'
+import { INTEGRITY } from './doctor/integrity.ts'
 
-const TASKS: Task<never, unknown>[] = [INSPECT, COPY, LINK]
+const TASKS: Task<never, unknown>[] = [INSPECT, COPY, LINK, INTEGRITY]
 
 export function takeOrders(): void {
   parentPort?.on('message', (order: Order<never>) => {

@@ -31,6 +31,7 @@ import { isOutdated, stateOf } from '#core/features/targets/status.ts'
 import { followSkillCommands } from '#core/features/targets/follow-commands.ts'
 import { followTrials } from '#core/features/trials/follow.ts'
 import { historyGaps } from './history.ts'
+import { checkIntegrity } from './integrity.ts'
 import { listFaults } from './lists.ts'
 import { allPlacements } from '../../features/targets/withdraw.ts'
 import { mirrorsOf, worktreesLacking } from '#core/features/targets/worktree-links.ts'
@@ -54,8 +55,8 @@ function placeOfDatabase({ paths: { root: path } }: Context): Problem[] {
   return drive === 'network' ? [problem('warning', 'doctor.databaseOnNetwork', { path })] : []
 }
 
-function database({ ctx }: Layout): Problem[] {
-  const verdict = ctx.db.get<{ integrity_check: string }>('PRAGMA integrity_check(1)')?.integrity_check ?? ''
+async function database({ ctx }: Layout): Promise<Problem[]> {
+  const verdict = await checkIntegrity(ctx)
   if (verdict === 'ok') return placeOfDatabase(ctx)
   markForCheck(ctx.paths)
   return [problem('error', 'doctor.databaseDamaged', { path: ctx.paths.database, cause: verdict })]
@@ -223,10 +224,14 @@ async function connections({ ctx }: Layout): Promise<Problem[]> {
   )
 }
 
-function history(layout: Layout): Problem[] {
-  return [...layout.skills.values()]
-    .flatMap((skill) => (isManaged(skill.kind) && !skill.missing ? historyGaps(layout.ctx, skill) : []))
-    .map(({ code, params }) => problem('warning', code, params))
+async function history({ ctx, skills: all }: Layout): Promise<Problem[]> {
+  const managed = [...all.values()].filter(({ kind, missing }) => isManaged(kind) && !missing)
+  const problems: Problem[] = []
+  for (const [done, skill] of managed.entries()) {
+    for (const { code, params } of historyGaps(ctx, skill)) problems.push(problem('warning', code, params))
+    await ctx.job.step('skills', done, managed.length)
+  }
+  return problems
 }
 
 /** Doing without the model is a choice, and no fault. */
@@ -249,18 +254,27 @@ const CHECKS = {
   embeddings,
 }
 
+async function runCheck(layout: Layout, check: keyof typeof CHECKS): Promise<Check[]> {
+  let problems: Problem[]
+  try {
+    problems = await CHECKS[check](layout)
+  } catch (error) {
+    problems = [problem('unknown', 'doctor.couldNotCheck', { check, cause: causeOf(error) })]
+  }
+  if (problems.length === 0) problems = [problem('ok', `doctor.ok.${check}`, {})]
+  return problems.map((each) => ({ check, ...each }))
+}
+
 export async function runChecks(ctx: Context): Promise<Check[]> {
   const layout = new Layout(ctx)
-  const checks: Check[] = []
-  for (const check of Object.keys(CHECKS) as (keyof typeof CHECKS)[]) {
-    let problems: Problem[]
-    try {
-      problems = await CHECKS[check](layout)
-    } catch (error) {
-      problems = [problem('unknown', 'doctor.couldNotCheck', { check, cause: causeOf(error) })]
-    }
-    if (problems.length === 0) problems = [problem('ok', `doctor.ok.${check}`, {})]
-    for (const each of problems) checks.push({ check, ...each })
+  const names = Object.keys(CHECKS) as (keyof typeof CHECKS)[]
+  // The others go on while a second thread checks the database.
+  const ofDatabase = runCheck(layout, 'database')
+  const others: Check[][] = []
+  for (const check of names.filter((name) => name !== 'database')) {
+    others.push(await runCheck(layout, check))
+    await ctx.job.step('skills', others.length, names.length)
   }
-  return checks
+  ctx.job.throwIfCancelled()
+  return [await ofDatabase, ...others].flat()
 }

@@ -14,10 +14,17 @@ import { unusedSkills } from './unused.ts'
 export async function getInsights(ctx: Context, { days }: { days: number }): Promise<Insights> {
   const layout = new Layout(ctx)
   const links = ourLinks(layout)
+  // In a large library each takes a while, so other commands get a turn in between.
+  const use = dailyUse(layout, days)
+  await ctx.job.step('ranking', 1, 4)
+  const unused = unusedSkills(layout)
+  await ctx.job.step('ranking', 2, 4)
+  const failing = failingSkills(layout, links)
+  await ctx.job.step('ranking', 3, 4)
   return {
-    ...dailyUse(layout, days),
-    unused: unusedSkills(layout),
-    failing: failingSkills(layout, links),
+    ...use,
+    unused,
+    failing,
     retirable: retirableSkills(layout, links),
     failedPatrols: failedPatrols(ctx),
     healthAlerts: healthAlerts(ctx),

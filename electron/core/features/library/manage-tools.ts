@@ -10,10 +10,11 @@ import { expandPath } from '#core/foundation/disk/paths.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allTools } from '#core/kernel/tools/catalogue.ts'
 import { overlapsLibrary } from '#core/kernel/tools/folders.ts'
+import { missingReadRules } from '#core/kernel/tools/read-rules.ts'
 import { clearTargetsWhere } from '#core/features/targets/withdraw.ts'
 import { requireTool } from '#core/kernel/tools/as-typed.ts'
 
-export function listTools(ctx: Context): ListedTool[] {
+export function listTools(ctx: Context, { withPermissions }: ParsedInput<'tools.list'>): ListedTool[] {
   return allTools(ctx).map(({ id, name, installed, custom, globalDir, projectDir, defaultMode }) => {
     const { connection, tests, readPermission, model } = findClient(id) ?? {}
     return {
@@ -27,6 +28,7 @@ export function listTools(ctx: Context): ListedTool[] {
       connectable: connection !== undefined,
       runsTests: tests !== undefined,
       needsReadPermission: readPermission !== undefined,
+      ...(withPermissions && { lacksReadPermission: missingReadRules(ctx, id).length > 0 }),
       modelName: model?.prefix ?? null,
     }
   })

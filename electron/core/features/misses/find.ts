@@ -47,12 +47,17 @@ export type FoundMiss = Pick<Miss, 'project' | 'cause' | 'rival' | 'isInferred' 
 export const keyOf = ({ tool, prompt }: ClearAsk): string =>
   hash('sha1', `${tool} ${prompt}`).slice(0, KEY_LENGTH)
 
-const originalOf = ({ id, variant_of }: SkillRow): string =>
-  variant_of ? (JSON.parse(variant_of) as VariantOf).id : id
+type Lineage = Record<'original' | 'name', string>
+
+const lineageOf = ({ id, variant_of, link_name }: SkillRow): Lineage => ({
+  original: variant_of ? (JSON.parse(variant_of) as VariantOf).id : id,
+  name: nameKey(link_name),
+})
+
+const areRelated = (a: Lineage, b: Lineage): boolean => a.original === b.original || a.name === b.name
 
 /** Copies and variants of a skill do its job. */
-const isSame = (a: SkillRow, b: SkillRow): boolean =>
-  originalOf(a) === originalOf(b) || nameKey(a.link_name) === nameKey(b.link_name)
+const isSame = (a: SkillRow, b: SkillRow): boolean => areRelated(lineageOf(a), lineageOf(b))
 
 interface Load {
   skill: SkillRow
@@ -68,8 +73,8 @@ class Judge {
   readonly #projects: string[]
   readonly #inferred: Map<string, Listed>
   readonly #tidies: { at: number; tools: string }[]
-  readonly #today = new Map<string, SizedEntry[]>()
-  readonly #loads = new WeakMap<PastConversation, Load[]>()
+  readonly #today = new Map<string, { entry: SizedEntry; lineage: Lineage }[]>()
+  readonly #loads = new WeakMap<PastConversation, { named: Load[]; all?: Load[] }>()
 
   constructor(ctx: Context) {
     this.#ctx = ctx
@@ -81,8 +86,26 @@ class Judge {
     this.#tidies = ctx.db.all(TIDIES)
   }
 
-  /** Every attempt to load a skill in the conversation, by its subagents too, and since the last scan too. */
-  #loadsIn({ tool, path }: ClearAsk, { prompts, events }: PastConversation): Load[] {
+  #ofKnownSkills(loads: (Omit<Load, 'skill'> & { uid: string | null | undefined })[]): Load[] {
+    return loads.flatMap(({ uid, ...load }) => {
+      const skill = this.#layout.skills.get(uid ?? '')
+      return skill ? { ...load, skill } : []
+    })
+  }
+
+  /** The attempts to load a skill that the transcript itself names, since the last scan too. */
+  #namedIn({ events }: PastConversation): Load[] {
+    return this.#ofKnownSkills(
+      events.map(({ name, path, turn, kind }) => ({
+        uid: this.#attribution.byName(name ?? basename(path ?? '')),
+        turn,
+        typed: kind === 'user',
+      })),
+    )
+  }
+
+  /** The loads that are on record for the conversation, by its subagents too. */
+  #recordedFor({ tool, path }: ClearAsk, { prompts, events }: PastConversation): Load[] {
     const turns = new Set([...prompts.values(), ...events].map(({ turn }) => turn))
     const inner = 'SELECT path FROM sm_transcripts WHERE path > @folder AND path < @folder || char(1114111)'
     const folder = path.replace(/\.\w+$/, '') + sep
@@ -96,24 +119,19 @@ class Judge {
         turns.has(turn) || files.has(transcript ?? '') ? { uid, turn, typed } : [],
       ),
     )
-    const named = events.map(({ name, path: at, turn, kind }) => ({
-      uid: this.#attribution.byName(name ?? basename(at ?? '')),
-      turn,
-      typed: kind === 'user',
-    }))
-    return [...used, ...named].flatMap(({ uid, ...load }) => {
-      const skill = this.#layout.skills.get(uid ?? '')
-      return skill ? { ...load, skill } : []
-    })
+    return this.#ofKnownSkills(used)
   }
 
   #entryToday(tool: Tool, project: string | null, skill: SkillRow): SizedEntry | undefined {
     const key = `${tool.id} ${project}`
-    const entries = this.#today.get(key) ?? sizedList(this.#lists, tool, project).entries
+    const entries =
+      this.#today.get(key) ??
+      sizedList(this.#lists, tool, project).entries.flatMap((entry) =>
+        this.#layout.skillsOf([entry.uid]).map((each) => ({ entry, lineage: lineageOf(each) })),
+      )
     this.#today.set(key, entries)
-    const same = entries.filter(({ uid }) =>
-      this.#layout.skillsOf([uid]).some((other) => isSame(skill, other)),
-    )
+    const own = lineageOf(skill)
+    const same = entries.filter(({ lineage }) => areRelated(own, lineage)).map(({ entry }) => entry)
     return same.find(({ uid }) => uid === skill.uid) ?? same[0]
   }
 
@@ -149,17 +167,22 @@ class Judge {
     if (!entry && (skill.kind === 'builtin' || !isForProjects(ctx, project ? [project] : [])(skill)))
       return undefined
 
-    const loads = this.#loads.get(past) ?? this.#loadsIn(ask, past)
-    this.#loads.set(past, loads)
+    const isAnswer = (load: Load): boolean =>
+      isSame(load.skill, skill) ||
+      (load.turn === prompt.turn && (load.typed || ask.confidence < OVERRULES_MODEL))
+    const known = this.#loads.get(past) ?? { named: this.#namedIn(past) }
+    this.#loads.set(past, known)
+    // The transcript mostly settles it, and looking up the records takes far longer.
+    if (known.named.some(isAnswer)) return undefined
+    const loads = (known.all ??= [...this.#recordedFor(ask, past), ...known.named])
+    if (loads.some(isAnswer)) return undefined
     const wasStopped = past.events.some(({ kind, turn }) => kind === 'interrupt' && turn === prompt.turn)
     const inTurn = loads.filter(({ turn }) => turn === prompt.turn)
-    if (loads.some((load) => isSame(load.skill, skill)) || inTurn.some(({ typed }) => typed)) return undefined
     const words = askedWords(withoutSecrets(ctx, prompt.text)).trim()
     const matching = this.#matching(words, loads)
     const rival = matching.find(({ turn }) => turn === prompt.turn)?.skill
     // The model had no time to choose, or was at work with another skill.
     if (!rival && (wasStopped || inTurn.length > 0 || matching.length > 0)) return undefined
-    if (rival && ask.confidence < OVERRULES_MODEL) return undefined
 
     const { at } = prompt
     const wasInTool = this.#wasInTool(tool, skill)
@@ -192,7 +215,7 @@ export async function findMisses(ctx: Context, wanted: (ask: ClearAsk) => boolea
   if (asks.length === 0) return []
   const judge = new Judge(ctx)
   const misses: FoundMiss[] = []
-  let bytes = 0
+  let [bytes, judged] = [0, 0]
   for (const [path, inFile] of [...Map.groupBy(asks, (ask) => ask.path)].slice(0, MOST.transcripts)) {
     const file = await transcriptAt(ctx, path)
     const client = clientsWith('transcripts').find(({ id }) => id === inFile[0]?.tool)
@@ -201,7 +224,10 @@ export async function findMisses(ctx: Context, wanted: (ask: ClearAsk) => boolea
     // The scan reports a transcript that cannot be read.
     await orSkip(path, [], async () => {
       const past = await lookBack(ctx, client, file)
-      misses.push(...inFile.flatMap((ask) => judge.missOf(ask, past) ?? []))
+      for (const ask of inFile) {
+        misses.push(...[judge.missOf(ask, past) ?? []].flat())
+        await ctx.job.step('transcripts', judged++, asks.length)
+      }
     })
   }
   return misses.sort((a, b) => b.at - a.at || a.key.localeCompare(b.key))

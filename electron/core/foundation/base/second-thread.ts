@@ -5,8 +5,8 @@ import type { Progress } from '#shared/model/app.ts'
 import { Job } from './job.ts'
 
 /**
- * Work on one item, which either thread may do. It uses no database, takes and gives plain data, and leaves nothing
- * behind if it throws. `app/shared-tasks.ts` lists every task.
+ * Work on one item, which either thread may do. It uses no open database, takes and gives plain data, and leaves
+ * nothing behind if it throws. `app/shared-tasks.ts` lists every task.
  */
 export interface Task<Input, Output> {
   name: string
@@ -97,7 +97,18 @@ export class SecondThread {
     return inputs.map((input, index) => (own.has(index) ? (own.get(index) as Output) : task.run(input)))
   }
 
-  async #send<Input, Output>(order: Order<Input>, signal: AbortSignal): Promise<Outputs<Output> | undefined> {
+  /** For one long call that cannot pause. The main thread makes it only if the second cannot. */
+  async runAside<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output> {
+    this.start()
+    const order = { task: task.name, inputs: [input], next: new Int32Array(new SharedArrayBuffer(4)) }
+    const outputs = await this.#send<Input, Output>(order).finally(() => this.end())
+    return outputs?.has(0) ? (outputs.get(0) as Output) : task.run(input)
+  }
+
+  async #send<Input, Output>(
+    order: Order<Input>,
+    signal?: AbortSignal,
+  ): Promise<Outputs<Output> | undefined> {
     if (!this.#worker) return undefined
     const answer = once(this.#worker, 'message', { signal })
     this.#worker.postMessage(order)

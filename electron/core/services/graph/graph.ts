@@ -26,8 +26,14 @@ const edgeOf = ({ from, to, kind }: Reference) => ({ from: from.id, to: to.id, k
 
 export async function getGraph(ctx: Context): Promise<Graph> {
   const references = await readInTurn(ctx)
+  const { sources } = references
+  const edges: Graph['edges'] = []
+  for (const [done, skill] of sources.entries()) {
+    edges.push(...references.from(skill).map(edgeOf))
+    await ctx.job.step('skills', done, sources.length)
+  }
   const nearby = nearbyEdges(ctx).map(({ from, to, kind }) => ({ from, to, kind }))
-  return { skills: references.skills.length, edges: [...references.all().map(edgeOf), ...nearby] }
+  return { skills: references.skills.length, edges: [...edges, ...nearby] }
 }
 
 export async function getNeighbourhood(ctx: Context, { id }: { id: string }): Promise<Neighbourhood> {

@@ -15,7 +15,7 @@ import { Names, namesOf, NODE_COLUMNS, type Node, type Reference } from './names
 
 /** How many unread skills one look-up reads in full. It only searches the rest for the name. */
 const READ_AT_ONCE = 300
-const STORED_AT_ONCE = 2000
+const STORED_AT_ONCE = 1000
 /** After this many look-ups, resolving the whole library once is cheaper. */
 const MAX_LOOK_UPS = 5
 const QUOTE_LENGTH = 200
@@ -102,12 +102,16 @@ export class References {
   /** Reads every new text without holding up other commands. The other methods work without it, but block. */
   async catchUp(): Promise<this> {
     const unread = this.#unread()
-    for (const [index, skill] of unread.entries()) {
-      this.#mentionsOf(skill)
-      if (this.#unsaved.size >= STORED_AT_ONCE) this.#save()
-      await this.#ctx.job.step('skills', index, unread.length)
+    try {
+      for (const [index, skill] of unread.entries()) {
+        this.#mentionsOf(skill)
+        if (this.#unsaved.size >= STORED_AT_ONCE) this.#save()
+        await this.#ctx.job.step('skills', index, unread.length)
+      }
+    } finally {
+      // A reading that was cancelled goes on from here.
+      this.#save()
     }
-    this.#save()
     return this
   }
 
@@ -117,10 +121,13 @@ export class References {
       .filter((reference) => reference.line !== null || pointerOf(reference))
   }
 
+  /** The skills that can refer to others. */
+  get sources(): Node[] {
+    return this.skills.filter(({ missing, kind }) => !missing && kind !== 'builtin')
+  }
+
   all(): Reference[] {
-    const references = this.skills
-      .filter(({ missing, kind }) => !missing && kind !== 'builtin')
-      .flatMap((skill) => this.from(skill))
+    const references = this.sources.flatMap((skill) => this.from(skill))
     this.#save()
     return references
   }
