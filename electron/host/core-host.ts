@@ -57,7 +57,10 @@ async function watch(opened: Core): Promise<void> {
 
 /** Every call tries again until the library opens, which is all that Retry needs. */
 function openOnce(): Core {
-  core ??= openCore({ env: process.env, keys, via: 'app', programs: __dirname })
+  if (!core) {
+    core = openCore({ env: process.env, keys, via: 'app', programs: __dirname })
+    core.context.db.keepCacheSmall()
+  }
   watcherStart ??= setTimeout((opened) => void watch(opened), WATCH_DELAY_MS, core)
   return core
 }

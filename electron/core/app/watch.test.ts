@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { Job } from '#core/foundation/base/job.ts'
 import { readGrowth } from '#core/services/usage/ingest.ts'
 import { recordHookUse } from '#core/services/usage/live.ts'
 import { MAX_WATCHED_FOLDERS, TranscriptWatch } from '#core/services/usage/transcript-watch.ts'
@@ -123,4 +124,22 @@ test('only the latest folders are watched, and a full scan brings back one that 
   await call('app.scan', {})
   watch.followLatest()
   expect(await grow(oldest)).toEqual([oldest])
+})
+
+test('a sweep gives way to a change, which would otherwise wait for all of it', async () => {
+  const { core, act, addSkills } = startCore()
+  await addSkills('alpha')
+  const outcomes: string[] = []
+  // Stands for a scan of a library that is too large to finish.
+  const endlessScan = (_name, { quick }, options) =>
+    quick ||
+    core.context.lock.hold(new Job(), async () => {
+      outcomes.push('sweeping')
+      for (const job = new Job(options); ;) await job.step('skills', 0, 1)
+    })
+  const watching = watchLibrary({ ...core, call: endlessScan }, () => {})
+  onTestFinished(watching.stop)
+  watching.sweep()
+  await eventually(() => expect(outcomes).toEqual(['sweeping']))
+  await act('skills.rate', { id: 'alpha', rating: 'good' })
 })

@@ -1,14 +1,10 @@
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Context } from '#core/foundation/context/context.ts'
-import { selectSkills } from '#core/foundation/db/select-skills.ts'
-import { isFolder, peekFolder } from '#core/foundation/disk/locate.ts'
+import type { Progress } from '#shared/model/app.ts'
 import { remove } from '#core/foundation/disk/remove.ts'
 import { watchEntries, watchTrees } from '#core/foundation/disk/watch-sets.ts'
 import { rescanFound } from '#core/kernel/reading/found.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
 import { areStandingsOutdated } from '#core/kernel/records/outdated-standings.ts'
-import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { followWeb } from '#core/services/community/follow.ts'
 import { settleStandings } from '#core/services/ranking/rescore.ts'
 import { readGrowth } from '#core/services/usage/ingest.ts'
@@ -21,6 +17,7 @@ import { followVectors } from './follow-vectors.ts'
 import { isKnownAlready, skillsAround } from './hints.ts'
 import { olderCopies } from './scan/older-copies.ts'
 import { unusedDrops } from './storage/dropped.ts'
+import { WatchedPaths } from './watched-paths.ts'
 
 const DATABASE_POLL_MS = 200
 const LULL_POLL_MS = 50
@@ -28,9 +25,6 @@ const SETTLE_MS = 150
 const GROWTH_POLL_MS = 300
 /** For whatever no watch has reported. */
 const SCAN_POLL_MS = 15_000
-/** Watching every skill costs too much memory and too many handles; a sweep finds the rest. */
-const MAX_WATCHED_SKILLS = 300
-const MAX_UNFINISHED = 20
 
 export interface LibraryWatch {
   /** The skill that the user has open. */
@@ -38,27 +32,6 @@ export interface LibraryWatch {
   /** Looks at every file, as when the window comes to the front. */
   sweep: () => void
   stop: () => Promise<void>
-}
-
-const MOST_WATCHED = `
-  SELECT path FROM sm_skills WHERE NOT missing AND (kind IN ('library', 'linked') OR id IS @focused)
-  ORDER BY id IS @focused DESC, uid IN (SELECT skill_uid FROM sm_placements) DESC, score DESC, id LIMIT @limit`
-
-function wantedPaths(ctx: Context, focused: string | null): { roots: string[]; skills: string[] } {
-  const paths = ctx.db
-    .all<{ path: string }>(MOST_WATCHED, { focused, limit: MAX_WATCHED_SKILLS })
-    .map(({ path }) => path)
-  const roots = [ctx.paths.skills, ...toolFolders(ctx).map(({ dir }) => dir)].filter(isFolder)
-  // A folder that is being filled is not a skill until its SKILL.md arrives.
-  const known = new Set(
-    selectSkills(ctx.db, ['path', 'missing']).flatMap(({ path, missing }) => (missing ? [] : path)),
-  )
-  const unfinished = roots
-    .flatMap((root) =>
-      peekFolder(root).flatMap((entry) => (entry.isDirectory() ? join(root, entry.name) : [])),
-    )
-    .filter((path) => !known.has(path))
-  return { roots, skills: [...paths, ...unfinished.slice(0, MAX_UNFINISHED)] }
 }
 
 /**
@@ -88,6 +61,22 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
       .catch((error: unknown) => console.error(`Background ${name} failed:`, error))
   }
 
+  /** A scan that nobody asked for gives up the lock to a click. The next one then looks as deep as this was to. */
+  let isSweepDue = false
+  const scan = async (): Promise<void> => {
+    const [quick, givingWay] = [!isSweepDue, new AbortController()]
+    const onProgress = ({ stage }: Progress): unknown =>
+      stage === 'skills' && ctx.lock.isWanted && givingWay.abort()
+    isSweepDue = false
+    try {
+      await core.call('app.scan', { quick }, { signal: givingWay.signal, onProgress })
+      transcripts.followLatest()
+    } catch (error) {
+      if (!givingWay.signal.aborted) throw error
+    }
+    isSweepDue ||= !quick && givingWay.signal.aborted
+  }
+
   const readHinted = async (): Promise<void> => {
     const paths = [...hinted]
     hinted.clear()
@@ -113,11 +102,12 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
     }, SETTLE_MS)
   }
 
+  const watched = new WatchedPaths(ctx)
   const roots = watchEntries(hint)
   const skills = watchTrees(hint)
   const followLibrary = (): void =>
     enqueue('watch', async () => {
-      const wanted = wantedPaths(ctx, focused)
+      const wanted = watched.wanted(focused)
       roots.follow((watchedRoots = wanted.roots))
       skills.follow(wanted.skills)
     })
@@ -167,12 +157,7 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
     setInterval(() => {
       if (transcripts.poll()) enqueue('uses', readUses)
     }, GROWTH_POLL_MS),
-    setInterval(() => {
-      enqueue('scan', async () => {
-        await core.call('app.scan', { quick: true })
-        transcripts.followLatest()
-      })
-    }, SCAN_POLL_MS),
+    setInterval(() => enqueue('scan', scan), SCAN_POLL_MS),
   ]
 
   return {
@@ -181,7 +166,10 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
       focused = skillId
       followLibrary()
     },
-    sweep: () => enqueue('sweep', () => core.call('app.scan', {})),
+    sweep: () => {
+      isSweepDue = true
+      enqueue('scan', scan)
+    },
     stop: async () => {
       stopped = true
       stopVectors()

@@ -37,7 +37,7 @@ import { checkOf, type Checked } from './checks.ts'
 import { assertKeepsFields } from './propose.ts'
 
 const OPEN =
-  "FROM sm_proposals WHERE state = 'open' AND skill_uid IN (SELECT uid FROM sm_skills WHERE NOT missing)"
+  "FROM sm_proposals WHERE state = 'open' AND EXISTS (SELECT 1 FROM sm_skills WHERE uid = skill_uid AND NOT missing)"
 
 /** By how the approved text relates to the proposal. Only `whole` is exactly the text that was proposed. */
 const SUMMARIES = {

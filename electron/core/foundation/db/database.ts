@@ -7,6 +7,7 @@ import { corruption, isBusy, isCorruption, markForCheck } from './damage.ts'
 
 type Parameter = string | number | bigint | Uint8Array | null | object
 const BUSY_TIMEOUT_MS = 30_000
+const SMALL_CACHE = 'cache_size = -2000'
 export const RETRY_MS = 15
 
 export const pause = (): unknown => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS)
@@ -154,6 +155,13 @@ export class Database {
     const own = this.get<{ changes: number }>('SELECT total_changes() AS changes')
     const others = this.get<{ data_version: number }>('PRAGMA data_version')
     return `${others?.data_version}:${own?.changes}`
+  }
+
+  /** For a process that lives long. One pass over a large table would fill the usual 16 MB. */
+  keepCacheSmall(): void {
+    this.#pragmas.push(SMALL_CACHE)
+    // It reads the schema, and the next command mends a damaged one.
+    if (!this.isInDoubt) this.#watching(() => this.#connection.pragma(SMALL_CACHE))
   }
 
   /** Empties SQLite's page cache, which the system's own cache makes cheap to fill again. */

@@ -11,6 +11,7 @@ import { pause, RETRY_MS, sqlitePath } from './database.ts'
  */
 export class Lock {
   readonly #connection: Sqlite.Database
+  #waiting = 0
 
   constructor(file: string) {
     this.#connection = new Sqlite(sqlitePath(file), { timeout: 0 })
@@ -30,10 +31,17 @@ export class Lock {
     }
   }
 
+  /** Something else in this process is waiting for it. */
+  get isWanted(): boolean {
+    return this.#waiting > 0
+  }
+
   /** Not re-entrant. */
   async hold<Result>(job: Job, work: () => Promise<Result>): Promise<Result> {
     while (!this.#tryAcquire()) {
+      this.#waiting++
       await setTimeout(RETRY_MS)
+      this.#waiting--
       job.throwIfCancelled()
     }
     return this.#holding(work)

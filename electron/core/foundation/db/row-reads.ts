@@ -18,11 +18,16 @@ const digestOf = (rows: Row[], columns: string[]): string =>
     ),
   )
 
+/** Planning a statement takes longer than running most, and a plan lasts until the schema changes. */
+const plans = new WeakMap<Database, { schema: string; tables: Map<string, (string | undefined)[]> }>()
+/** Some statements have values written into them. */
+const MOST_PLANS = 1000
+
 /** Checks statements against the database as it is now. Commands that read the same thing share the work. */
 export class RowCheck {
   readonly #db: Database
   readonly #digests = new Map<string, string>()
-  readonly #tables = new Map<string, (string | undefined)[]>()
+  readonly #tables: Map<string, (string | undefined)[]>
   readonly #tableAt: Map<number, string>
 
   constructor(db: Database) {
@@ -31,6 +36,9 @@ export class RowCheck {
       'SELECT rootpage, tbl_name FROM sqlite_master',
     )
     this.#tableAt = new Map(pages.map(({ rootpage, tbl_name }) => [rootpage, tbl_name]))
+    const [schema, known] = [[...this.#tableAt].join(), plans.get(db)]
+    this.#tables = known?.schema === schema && known.tables.size < MOST_PLANS ? known.tables : new Map()
+    plans.set(db, { schema, tables: this.#tables })
   }
 
   /** The tables that SQLite's own plan opens. `undefined` stands for anything that is not a plain table. */
@@ -114,11 +122,14 @@ export class RowReads {
 
   #wasWrittenTo(table: string | undefined, before: Stamps | undefined, now: Stamps | undefined): boolean {
     if (!table || !before?.has(table) || !now) return true
-    return before.entries().some(([subject, stamp]) => {
-      if (stamp === now.get(subject)) return false
-      const [owner, column] = subject.split('.')
-      return owner === table && (!column || this.#dependsOn(column))
-    })
+    if (before.get(table) !== now.get(table)) return true
+    return (
+      table === 'sm_skills' &&
+      before.entries().some(([subject, stamp]) => {
+        const column = stamp !== now.get(subject) && subject.split('.')[1]
+        return column && this.#dependsOn(column)
+      })
+    )
   }
 
   haveChanged(check: RowCheck, before: Stamps | undefined, now: Stamps | undefined): boolean {

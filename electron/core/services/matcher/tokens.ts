@@ -77,8 +77,10 @@ function readUnspaced(run: string, start: number, visit: TermVisitor): void {
   }
 }
 
-/** A remembered word can keep the whole text that it was cut from in memory. */
 const MOST_REMEMBERED = 30_000
+
+/** A word that is remembered as it is would keep the whole text that it was cut from in memory. */
+const copyOf = (word: string): string => word.split('').join('')
 
 /** Turns text into terms. It remembers the words it has met, so use one for many texts. */
 export class Tokeniser {
@@ -96,7 +98,7 @@ export class Tokeniser {
         continue
       }
       let terms = this.#words.get(word)
-      if (!terms) this.#words.set(word, (terms = analyse(word)))
+      if (!terms) this.#words.set(copyOf(word), (terms = analyse(word)))
       const end = start + word.length
       if (previous !== NO_TERM && word.length <= 2 && Number(word) && text.charAt(start - 1) !== '.')
         visit(pairOf(previous, hash(word)), 'version', start, end)
