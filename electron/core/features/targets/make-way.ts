@@ -37,7 +37,8 @@ import { settingsAfter } from './tool-lists.ts'
 interface Rival {
   name: string
   skill: SkillRow
-  needsCommand: boolean
+  /** What its command file does, if its front matter cannot keep its name. */
+  command?: 'loads' | 'passes on'
 }
 
 const placedIn = (draft: Draft, dir: string): PlacementRow[] =>
@@ -49,7 +50,7 @@ const isStillOurs = (placement: PlacementRow): boolean =>
   isOurLink(placement) ||
   (placement.mode === 'copy' && entryAt(pathOfPlacement(placement))?.isDirectory() === true)
 
-/** Gives nothing for a skill that would then work differently in other projects. */
+/** Gives nothing if the user has a command of the skill's name, or an entry of its alias's. */
 function rivalAt(draft: Draft, tool: Tool, dir: string): (placement: PlacementRow) => Rival | undefined {
   const [planned, placedNow] = [plannedSkills(draft), placedByDraft(draft, dir)]
   const renamed = new Set(
@@ -65,7 +66,8 @@ function rivalAt(draft: Draft, tool: Tool, dir: string): (placement: PlacementRo
     const text = planned.text(skill) ?? ''
     const declared = renamed.has(uid) ? skill.link_name : nameIn(text)
     const needsCommand = declared !== name || findClient(tool.id)?.skillCommand?.isBuiltIn(name) === true
-    return !needsCommand || commands.canLoad(skill, text) ? { name, skill, needsCommand } : undefined
+    if (!needsCommand) return { name, skill }
+    return { name, skill, command: commands.canLoad(skill, text) ? 'loads' : 'passes on' }
   }
 }
 
@@ -95,7 +97,8 @@ function followCommands(draft: Draft, tool: Tool, aliases: Set<string>, rivals: 
   )
   for (const name of [...aliases].flatMap((alias) => nameBehindAlias(alias) ?? [])) {
     const rival = rivals.find((each) => each.name === name)
-    if (rival?.needsCommand) commands?.follow(draft, name, rival.skill)
+    if (rival?.command === 'loads') commands?.follow(draft, name, rival.skill)
+    else if (rival?.command) commands?.passOn(draft, name, globalAliasOf(name))
     else if (commands?.isOurs(draft, name) && !tidied.some((row) => row.name === name))
       commands.follow(draft, name, undefined)
   }

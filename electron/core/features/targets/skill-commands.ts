@@ -69,6 +69,10 @@ export class SkillCommands {
     draft.writeUnflushed(this.#fileOf(name), signed(text), skill.id)
   }
 
+  passOn(draft: Draft, name: string, alias: string): void {
+    draft.write(this.#fileOf(name), signed(this.#format.passingText(alias)))
+  }
+
   #read(draft: Draft, name: string): string {
     const file = this.#fileOf(name)
     if (draft.isVacant(file) || entryAt(file)?.isFile() === false) return ''

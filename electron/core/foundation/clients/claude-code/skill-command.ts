@@ -41,6 +41,8 @@ export const skillCommand: SkillCommand = {
   // The first line is the client's own, so its transcript shows a use of the skill.
   text: (folder, description) =>
     `${frontMatter(description)}Base directory for this skill: ${folder}\n\nFollow the skill in @"${folder}/SKILL.md"\n`,
+  passingText: (alias) =>
+    `${frontMatter(`Calls /${alias}`)}Call the skill ${alias} with the Skill tool, and pass it any arguments below. If that is refused, tell the user to type /${alias}.\n`,
   heldText: `${frontMatter('Waits in Review')}Tell the user that this skill waits in Skills Manager's Review, and do nothing else.\n`,
   folderIn: (text) => FOLDER.exec(text)?.[1],
 }

@@ -75,6 +75,8 @@ export interface SkillCommand {
   /** False for a skill that would work differently when loaded this way. */
   canLoad: (skillText: string, folder: string) => boolean
   text: (folder: string, description: string) => string
+  /** Has the model call the skill by another name, for one that `text` cannot load. */
+  passingText: (alias: string) => string
   /** Loads nothing, and says that the skill waits in Review. */
   heldText: string
   /** The folder that was given to `text`. */
