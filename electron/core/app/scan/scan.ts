@@ -1,6 +1,7 @@
 import type { ParsedInput } from '#shared/commands/index.ts'
 import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
+import { uptime } from '#core/foundation/base/job.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { PlacementRow } from '#core/foundation/db/rows.ts'
@@ -46,7 +47,7 @@ export async function scan(
     (await ctx.lock.hold(ctx.job, async () => looksAsRead(ctx, ifChanged, 'deep')))
   )
     return { skills: countSkills(ctx), changedSkills: 0, transcriptsRead: 0, newUses: 0, skipped: [] }
-  const startedAt = performance.now()
+  const startedAt = uptime()
   const report = await ctx.lock.hold(ctx.job, async () => {
     const library = await refreshLibrary(ctx, quick ? (cards ? 'cards' : 'quick') : 'deep')
     if (!quick || library.changedSkills > 0) noticeLeftoverCards(ctx)
@@ -81,7 +82,7 @@ export async function scan(
       .then(({ References }) => new References(ctx).catchUp())
       .catch(skip)
   if (!quick && readSettings(ctx).readPrompts) {
-    const share = (performance.now() - startedAt) * SHARE_FOR_LEARNING
+    const share = (uptime() - startedAt) * SHARE_FOR_LEARNING
     const deadline = performance.now() + (ctx.via === 'cli' ? Math.min(share, MOST_LEARNING_MS) : share)
     const { learnUntil } = await import('#core/features/learning/follow-up.ts')
     await learnUntil(ctx, deadline).catch(skip)
