@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import { Database } from '#core/foundation/db/database.ts'
 import { discardIndex } from '#core/services/matcher/index-file.ts'
@@ -84,17 +85,37 @@ function distillRow(place: Workplace, runs: number): Row {
   return row
 }
 
-function syncRow(place: Workplace, runs: number, size: string): Row {
-  const row = newRow(`\`sync\` with nothing to do, ${size}, all shared`, '`list`', 2)
+async function syncRows(place: Workplace, runs: number, size: string): Promise<Row[]> {
+  const idle = newRow(`\`sync\` with nothing to do, ${size}, all shared`, '`list`', 2)
+  const rated = newRow('The same after a rating', '`list`', 2)
+  const edited = newRow('The same with one new card to push', '`list`', 6)
   const remote = place.home.path('team.git')
+  const { id } = place.json('list').find(({ held }) => !held)
   spawnSync('git', ['init', '--bare', remote], { env: place.home.env })
   place.ours('sync', '--remote', remote, '--all', '--yes')
-  // This one fetches what the first has pushed.
-  place.ours('sync')
-  settleDisk()
+  for (let run = 0; run < runs; run++) {
+    // Only files that are two seconds old are taken for unchanged. This sync fetches what the last has pushed.
+    await setTimeout(2000)
+    place.ours('sync')
+    settleDisk()
+    const listed = place.ours('list')
+    for (const row of [idle, rated, edited]) row.theirs.push(listed)
+    idle.ours.push(place.ours('sync'))
+    place.ours('rate', id, 'good')
+    rated.ours.push(place.ours('sync'))
+    place.ours('card', 'add', id, '--title', `Lesson ${run}`, '--solution', 'Drain the node first', '--yes')
+    edited.ours.push(place.ours('sync'))
+    assert.match(place.home.read('output'), /Push/)
+  }
+  return [idle, rated, edited]
+}
+
+function secretsRow(place: Workplace, runs: number, size: string): Row {
+  const row = newRow(`\`secrets list\` again, ${size}`, '`list`', 2)
+  place.ours('secrets', 'list')
   for (let run = 0; run < runs; run++) {
     row.theirs.push(place.ours('list'))
-    row.ours.push(place.ours('sync'))
+    row.ours.push(place.ours('secrets', 'list'))
   }
   return row
 }
@@ -106,7 +127,8 @@ export async function benchAgents(runs: number, sizes: number[]): Promise<Row[]>
   const rows = [
     ...(WINDOWS ? [] : [await promptRow(place, runs, size)]),
     connectRow(place, runs, size),
-    syncRow(place, runs, size),
+    secretsRow(place, runs, size),
+    ...(await syncRows(place, runs, size)),
     distillRow(place, runs),
   ]
   place.remove()

@@ -33,6 +33,7 @@ import {
   handBackFile,
   hasInstallationsOf,
   placeIndependentCopy,
+  planCopies,
 } from './hand-back.ts'
 import { foldersOfReturningPlugins } from './returning-plugins.ts'
 
@@ -77,10 +78,6 @@ async function handBackTheRest(
   const inLibrary = [...layout.skills.values()].filter(
     ({ path }) => isInside(path, draft.ctx.paths.skills) && isFolder(path),
   )
-  const unreadable = inLibrary
-    .flatMap(({ path }) => planCopy(path, null).skipped)
-    .find((path) => !isReadable(path))
-  if (unreadable) throw new Refusal('error.ejectUnreadable', { path: unreadable })
   const rest = inLibrary.filter(({ uid }) => !handedBack.has(uid))
   for (const skill of rest) draft.about(skill)
   const ids = new Map(inLibrary.map(({ path, id }) => [path, id]))
@@ -91,13 +88,18 @@ async function handBackTheRest(
         (entry.isDirectory() || (entry.isFile() && isContent(entry.name))) && !entry.name.startsWith('.'),
     )
     .map(({ name }) => join(draft.ctx.paths.skills, name))
-    .filter((path) => !inLibrary.some((skill) => isInside(skill.path, path)))
+    .filter((path) => !ids.has(path) && !inLibrary.some((skill) => isInside(skill.path, path)))
+  const copies = await planCopies(draft, [
+    ...rest.map(({ path }) => path),
+    ...others.filter(isFolder),
+    ...editedCandidates,
+  ])
+  const unreadable = inLibrary
+    .flatMap(({ path }) => (copies.get(path)?.copy ?? planCopy(path, null)).skipped)
+    .find((path) => !isReadable(path))
+  if (unreadable) throw new Refusal('error.ejectUnreadable', { path: unreadable })
   for (const file of others.filter((path) => !isFolder(path))) handBackFile(draft, file)
-  await handBack(
-    draft,
-    [...rest.map(({ path }) => path), ...others.filter(isFolder), ...editedCandidates],
-    ids,
-  )
+  await handBack(draft, copies, ids)
   const count = listTrash(draft.ctx).filter(({ skill }) => skill !== null).length
   if (count > 0) draft.notice('notice.trashStays', { count })
 }

@@ -1,32 +1,23 @@
 import { copyFileSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { entryAt, isFolder, isInside, realPath } from '#core/foundation/disk/locate.ts'
+import { entryAt, isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
-import { hashOfCopy, planCopy, runCopy, type CopyPlan } from '#core/foundation/trees/copy.ts'
 import { hashFolder, installationsIn } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { surroundingsOf } from '#core/features/targets/surroundings.ts'
+import { copyWithoutLibrary, PLAN_HAND_BACK, type IndependentCopy } from './independent-copy.ts'
 
 /** No tool reads it, so what was switched off stays off. */
 export const ejectedFolder = ({ home }: Paths): string => realPath(join(home, 'ejected-skills'))
 
-/** A copy that outlives the library: a link into the library is replaced by what it leads to. */
-function copyWithoutLibrary({ skills }: Paths, folder: string): CopyPlan {
-  const copy = planCopy(folder, null)
-  const intoLibrary = (item: CopyPlan['items'][number]): boolean =>
-    item.kind === 'link' && isInside(item.target, skills)
-  if (!copy.items.some(intoLibrary)) return copy
-  const resolved = planCopy(folder, skills).items
-  const items = copy.items.flatMap((item) =>
-    intoLibrary(item) ? resolved.filter(({ path }) => `${path}/`.startsWith(`${item.path}/`)) : item,
-  )
-  return { items, skipped: copy.skipped }
-}
-
-export function placeIndependentCopy(draft: Draft, from: string, path: string, skill: string): void {
-  const copy = copyWithoutLibrary(draft.ctx.paths, from)
-  draft.place({ action: 'copy', path, from, skill }, (to) => runCopy(copy, to), hashOfCopy(copy))
+export function placeIndependentCopy(
+  draft: Draft,
+  from: string,
+  path: string,
+  skill: string,
+  { copy, treeHash } = copyWithoutLibrary(draft.ctx.paths.skills, from),
+): void {
+  draft.place({ action: 'copy', path, from, skill }, copy, treeHash)
   for (const left of copy.skipped) draft.notice('notice.linkSkipped', { path: left })
 }
 
@@ -37,31 +28,53 @@ export const hasInstallationsOf = (folder: string, copy: string): boolean =>
 /** After a tidy there are hundreds, and a line for each would bury the plan's other notes. */
 const MOST_NAMED = 10
 
-/** Copies these folders of the library out of it, with the siblings that they refer to. `ids` are by path. */
-export async function handBack(draft: Draft, folders: string[], ids: Map<string, string>): Promise<void> {
-  const { paths, job } = draft.ctx
-  const all = new Set(folders)
-  for (const folder of all)
-    for (const neighbour of surroundingsOf(folder).neighbours)
-      if (isFolder(neighbour)) all.add(realPath(neighbour))
+/** Fewer are read and copied before a second thread is up. */
+const MANY_FOLDERS = 150
 
+/** By folder, a copy of each of these, and of the siblings that they refer to. */
+export async function planCopies(
+  { ctx, thread }: Draft,
+  folders: string[],
+): Promise<Map<string, IndependentCopy>> {
+  const all = new Map<string, IndependentCopy>()
+  if (folders.length >= MANY_FOLDERS) thread.start()
+  for (let next = [...new Set(folders)]; next.length > 0;) {
+    const inputs = next.map((folder): [string, string] => [ctx.paths.skills, folder])
+    const planned = await thread.share(PLAN_HAND_BACK, inputs, { job: ctx.job, stage: 'skills' })
+    for (const [at, copy] of planned.entries()) all.set(next[at] ?? '', copy)
+    const siblings = planned.flatMap(({ neighbours }) =>
+      neighbours.filter(isFolder).map((each) => realPath(each)),
+    )
+    next = [...new Set(siblings)].filter((folder) => !all.has(folder))
+  }
+  return all
+}
+
+/** Copies these folders of the library out of it. `ids` are by path. */
+export async function handBack(
+  draft: Draft,
+  all: Map<string, IndependentCopy>,
+  ids: Map<string, string>,
+): Promise<void> {
+  const { paths, job } = draft.ctx
+  const ejected = ejectedFolder(paths)
   const taken = new Set<string>()
-  for (const folder of all) {
+  for (const [folder, planned] of all) {
     await job.step('skills', taken.size, all.size)
     const skill = ids.get(folder) ?? basename(folder)
-    const treeHash = (): string => hashOfCopy(copyWithoutLibrary(paths, folder))
     const isThere = (path: string): boolean =>
-      !!entryAt(path)?.isDirectory() && hashFolder(path) === treeHash() && hasInstallationsOf(folder, path)
+      !!entryAt(path)?.isDirectory() &&
+      hashFolder(path) === planned.treeHash &&
+      hasInstallationsOf(folder, path)
     const path = firstFree(
-      join(ejectedFolder(paths), basename(folder)),
+      join(ejected, basename(folder)),
       (each) => taken.has(each) || (entryAt(each) !== undefined && !isThere(each)),
     )
     taken.add(path)
     if (all.size <= MOST_NAMED) draft.notice('notice.handedBack', { skill, path })
-    if (!entryAt(path)) placeIndependentCopy(draft, folder, path, skill)
+    if (!entryAt(path)) placeIndependentCopy(draft, folder, path, skill, planned)
   }
-  if (all.size > MOST_NAMED)
-    draft.notice('notice.handedBackMany', { count: all.size, path: ejectedFolder(paths) })
+  if (all.size > MOST_NAMED) draft.notice('notice.handedBackMany', { count: all.size, path: ejected })
 }
 
 export function handBackFile(draft: Draft, file: string): void {
