@@ -354,6 +354,7 @@ export class SkillSync {
 
   /** Adds the remote's new skills to the plan if `mayAdd` is set. Otherwise they wait in Review. */
   async planNewcomers(mayAdd: boolean): Promise<void> {
+    if (this.#newcomers.length === 0) return
     const { draft, remote, revision } = this.#round
     const allocateId = idAllocator(draft.ctx, allSkills(draft.ctx))
     const looks: Arrival[] = []

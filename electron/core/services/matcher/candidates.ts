@@ -18,12 +18,39 @@ const BEST_TERM_DISCOUNT = 0.7
 /** Under this, a skill that shares no word with a request has nothing to do with it. */
 const FAINT = 0.18
 
-/** The slots that have a score, best first. */
-export function rankingOf(scores: Float64Array): number[] {
+/** Most searches look no further than this many. */
+const FEW = 32
+
+const descending = (a: number, b: number): number => b - a
+
+/** The slots that have a score, best first. Those after the first few are sorted only if they are reached. */
+export function rankingOf(scores: Float64Array): Iterable<number> {
   // Score and slot in one number, since a typed array sorts without calling back.
   const slots = scores.length
-  const keys = scores.map((score, slot) => (score > 0 ? Math.ceil(score * 1e6) * slots + slot : 0)).sort()
-  return Array.from(keys.subarray(keys.lastIndexOf(0) + 1).reverse(), (key) => key % slots)
+  const keyOf = (score: number, slot: number): number =>
+    score > 0 ? Math.ceil(score * 1e6) * slots + slot : 0
+  const best: number[] = []
+  let least = 0
+  for (let slot = 0; slot < slots; slot++) {
+    const key = keyOf(scores[slot] ?? 0, slot)
+    if (key <= least || best.push(key) < 2 * FEW) continue
+    best.sort(descending).length = FEW
+    least = best.at(-1) ?? 0
+  }
+  best.sort(descending)
+  let rest: Float64Array | undefined
+  return {
+    *[Symbol.iterator]() {
+      for (const key of best) yield key % slots
+      if (least === 0) return
+      rest ??= scores
+        .map(keyOf)
+        .filter((key) => key > 0 && key < least)
+        .sort()
+        .reverse()
+      for (const key of rest) yield key % slots
+    },
+  }
 }
 
 /** The raw scores are added, so that words decide a detailed request, and meaning a vague one. */
@@ -45,9 +72,10 @@ export function* candidates(
 ): Generator<Candidate> {
   const scores = closeness ? combined(relevance, closeness) : relevance.scores
   const ranking = rank(among ? scores.map((score, slot) => (among.has(slot) ? score : 0)) : scores)
+  const [first] = ranking
   let confidence = 1
   for (const slot of ranking) {
-    const rival = ranking.find((other) => !relevance.haveSameName(slot, other))
+    const rival = Iterator.from(ranking).find((other) => !relevance.haveSameName(slot, other))
     const evidence = {
       score: scores[slot] ?? 0,
       rivalScore: rival === undefined ? 0 : (scores[rival] ?? 0),
@@ -62,7 +90,7 @@ export function* candidates(
     yield {
       slot,
       score: evidence.score,
-      share: evidence.score / (scores[ranking[0] ?? slot] ?? 1),
+      share: evidence.score / (scores[first ?? slot] ?? 1),
       fit: fitOf(evidence),
       confidence,
     }

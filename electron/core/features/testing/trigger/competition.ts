@@ -55,7 +55,7 @@ export async function withCompetition<Result>(
     const bySlot = new Map(slots.map((slot, at) => [slot, listings[at]]))
     // Ties go by the order of the listings, because slots depend on earlier runs.
     const rank = (scores: Float64Array): number[] =>
-      rankingOf(Float64Array.from(slots, (slot) => scores[slot] ?? 0)).map((at) => slots[at] ?? 0)
+      Array.from(rankingOf(Float64Array.from(slots, (slot) => scores[slot] ?? 0)), (at) => slots[at] ?? 0)
     const opened = (index = new Database(indexFile({ state }), []))
     const dictionary = new Dictionary(ctx.programs)
     const relevance = (text: string): Relevance => new Relevance(opened, readQuery(text, dictionary))

@@ -11,7 +11,7 @@ import { planOfCalls } from '../common/plans.ts'
 import { beginRun } from '../common/runs.ts'
 import type { Subject } from '../common/subject.ts'
 import { readTriggerCases } from './cases.ts'
-import type { Listing } from './competitors.ts'
+import { competitorsOf, type Listing } from './competitors.ts'
 import { withCompetition, type Competition } from './competition.ts'
 import { keepProvenFailures } from './offline.ts'
 import { ANSWER_TOKENS, inputTokensFor, listMaker, MAX_COMPETITORS, route } from './router.ts'
@@ -46,17 +46,20 @@ function setUp(ctx: Context, subject: Subject, options: TestOptions, budget: Bud
   return { cases, model, notices }
 }
 
-const noticesOn = ({ competitors }: Competition): Message[] =>
+const noticesOn = ({ competitors }: Pick<Competition, 'competitors'>): Message[] =>
   competitors.length > 0 ? [] : [message('trigger.alone')]
 
 export async function planTrigger(ctx: Context, subject: Subject, options: TestOptions): Promise<TestPlan> {
   const budget = budgetFor(ctx, options.maxCostUsd)
   const { cases, model, notices } = setUp(ctx, subject, options, budget)
+  if (!model) {
+    const alone = noticesOn({ competitors: await competitorsOf(ctx, subject) })
+    return planOfCalls(model, budget, { calls: 0, input: 0, output: 0 }, [...notices, ...alone])
+  }
   return withCompetition(ctx, subject, (competition) => {
-    const asked = model ? cases : []
     const listFor = listMaker(competition)
-    const input = asked.reduce((sum, { query }) => sum + inputTokensFor(query, listFor(query)), 0)
-    const size = { calls: asked.length, input, output: asked.length * ANSWER_TOKENS }
+    const input = cases.reduce((sum, { query }) => sum + inputTokensFor(query, listFor(query)), 0)
+    const size = { calls: cases.length, input, output: cases.length * ANSWER_TOKENS }
     return planOfCalls(model, budget, size, [...notices, ...noticesOn(competition)])
   })
 }
