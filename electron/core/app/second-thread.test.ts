@@ -86,3 +86,14 @@ test('a surprise on the second thread takes back every other link, and is left a
   )
   expect([home.list('tools'), home.list('tools/0')]).toEqual([['0'], ['20']])
 })
+
+test('the second thread finds secrets, and hands skills back as they are', async () => {
+  const { home, act, call } = withManySkills()
+  home.write('source/plain-7/db.json', '{ "password": "Tr0ub4dor-and-3" }')
+  await act('skills.add', { source: home.path('source') })
+  const given = leaveAllToSecondThread()
+  expect(await call('secrets.find', {})).toMatchObject([{ skill: 'plain-7', path: 'db.json', line: 1 }])
+  await act('skills.eject')
+  expect(home.tree('ejected-skills')).toEqual(home.tree(LIBRARY))
+  expect(Object.fromEntries(given)).toEqual({ 'find-alarms': 152, 'plan-hand-back': 152, copy: 152 })
+})

@@ -7,9 +7,18 @@ import { INTEGRITY } from './doctor/integrity.ts'
 
 const TASKS: Task<never, unknown>[] = [INSPECT, COPY, LINK, INTEGRITY]
 
+/** A large add waits for this thread to be up, so what it does not need is loaded when asked for. */
+const LATER_TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
+  'find-alarms': async () => (await import('#core/features/false-alarms/in-skill.ts')).FIND_ALARMS,
+  'plan-hand-back': async () => (await import('./homes/independent-copy.ts')).PLAN_HAND_BACK,
+}
+
+async function fill(order: Order<never>): Promise<void> {
+  const task = TASKS.find(({ name }) => name === order.task) ?? (await LATER_TASKS[order.task]?.())
+  const outputs = task && (await fillOrder(task, order))
+  if (outputs) parentPort?.postMessage(outputs)
+}
+
 export function takeOrders(): void {
-  parentPort?.on('message', (order: Order<never>) => {
-    const task = TASKS.find(({ name }) => name === order.task)
-    if (task) void fillOrder(task, order).then((outputs) => outputs && parentPort?.postMessage(outputs))
-  })
+  parentPort?.on('message', (order: Order<never>) => void fill(order))
 }

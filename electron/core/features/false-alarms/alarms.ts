@@ -3,61 +3,54 @@ import { Refusal } from '#shared/errors.ts'
 import { message } from '#shared/messages.ts'
 import { placeText, type SecretPlace, type FalseAlarm } from '#shared/model/secrets.ts'
 import { isManaged } from '#shared/model/skill.ts'
+import { noteUncheckableRead } from '#core/foundation/base/reads.ts'
+import { SecondThread } from '#core/foundation/base/second-thread.ts'
 import type { Context, LightContext } from '#core/foundation/context/context.ts'
-import type { SkillRow } from '#core/foundation/db/rows.ts'
-import { isSecretFile } from '#core/foundation/disk/content.ts'
 import { PREFIX, storedFalseAlarms } from '#core/foundation/secrets/false-alarms.ts'
 import { FreeFolders } from '#core/foundation/secrets/free-folders.ts'
 import { heldSecrets } from '#core/foundation/secrets/held.ts'
-import { SkillSecrets, type Alarm } from '#core/foundation/secrets/skill.ts'
+import { SkillSecrets } from '#core/foundation/secrets/skill.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { allSkills, assertPresent, requireSkill, requireSkills } from '#core/kernel/skills/skills.ts'
 import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
+import { alarmsOf, FIND_ALARMS } from './in-skill.ts'
 
 const ID_LENGTH = 8
 
-/** A `.env` file and what `.gitignore` names stay here whatever they hold, so they raise no alarm. */
-function alarmsOf(
-  secrets: SkillSecrets,
-  skill: SkillRow,
-  only?: string,
-): (SecretPlace & Pick<Alarm, 'hash'>)[] {
-  return secrets.files
-    .filter(({ path }) => (only ?? path) === path && !isSecretFile(path) && !secrets.isIgnored(path))
-    .flatMap(({ path }) =>
-      secrets.alarmsInFile(path).map(({ at, hint, hash }) => {
-        const { line = null, column = null } = at ?? {}
-        return { skill: skill.id, path, line, column, hint, hash }
-      }),
-    )
-}
+/** Fewer are searched before a second thread is up. */
+const MANY_SKILLS = 150
 
 export async function findAlarms(ctx: Context, { ids }: ParsedInput<'secrets.find'>): Promise<SecretPlace[]> {
   const skills = ids
     ? requireSkills(ctx, ids).map(assertPresent)
     : allSkills(ctx).filter(({ kind, missing }) => isManaged(kind) && !missing)
-  const free = new FreeFolders(ctx, 'without-alarms', heldSecrets(ctx.env, ctx.keys))
-  const places: SecretPlace[] = []
-  for (const [done, skill] of skills.entries()) {
-    await ctx.job.step('skills', done, skills.length)
-    // The hash of a weak password would give it away.
-    for (const { hash: _hash, ...place } of free.search(skill.path, (secrets) => alarmsOf(secrets, skill)))
-      places.push(place)
+  const free = new FreeFolders(ctx, 'without-alarms')
+  const questions = free.questionsOn(skills, heldSecrets(ctx.env, ctx.keys))
+  const thread = new SecondThread(ctx.programs)
+  if (questions.filter(({ freeAt }) => !freeAt).length >= MANY_SKILLS) {
+    noteUncheckableRead()
+    thread.start()
   }
-  free.save()
-  return places
+  const answers = await thread
+    .share(FIND_ALARMS, questions, { job: ctx.job, stage: 'skills' })
+    .finally(() => thread.end())
+  free.note(answers)
+  // The hash of a weak password would give it away.
+  return skills.flatMap(
+    ({ id }, at) => answers[at]?.found.map(({ hash: _hash, ...place }) => ({ skill: id, ...place })) ?? [],
+  )
 }
 
 export function planAllow(draft: Draft, { id, path, line, column }: ParsedInput<'secrets.allow'>): void {
   const skill = assertPresent(requireSkill(draft.ctx, id))
-  const [alarm, ...others] = alarmsOf(new SkillSecrets(draft.ctx, skill.path), skill, path).filter(
+  const [alarm, ...others] = alarmsOf(new SkillSecrets(draft.ctx, skill.path), path).filter(
     (each) => (line ?? each.line) === each.line && (column ?? each.column) === each.column,
   )
   const asked = placeText({ skill: skill.id, path, line, column })
   if (!alarm) throw new Refusal('secrets.noAlarm', { place: asked })
   if (others.some(({ hash }) => hash !== alarm.hash))
     throw new Refusal('secrets.severalAlarms', { place: asked, skill: skill.id })
-  const place = placeText({ ...alarm, column: null })
+  const place = placeText({ ...alarm, skill: skill.id, column: null })
   markSettled(draft, `${PREFIX}${alarm.hash} ${place}`)
   draft.summary = message('op.allowFalseAlarm', { place })
 }

@@ -11,8 +11,14 @@ export function storedFalseAlarms({ db }: LightContext): { key: string; hash: st
   })
 }
 
+export const clearedHashes = (ctx: LightContext): Set<string> =>
+  new Set(storedFalseAlarms(ctx).map(({ hash }) => hash))
+
+export const isAmong = (hashes: Set<string>, value: string | Uint8Array): boolean =>
+  hashes.size > 0 && hashes.has(hashOf(value))
+
 /** Returns a test for the values, and the whole files, that a person has said are no secrets. */
 export function clearedIn(ctx: LightContext): (value: string | Uint8Array) => boolean {
-  const hashes = new Set(storedFalseAlarms(ctx).map(({ hash }) => hash))
-  return (value) => hashes.size > 0 && hashes.has(hashOf(value))
+  const hashes = clearedHashes(ctx)
+  return (value) => isAmong(hashes, value)
 }

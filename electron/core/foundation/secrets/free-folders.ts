@@ -5,48 +5,63 @@ import { recall, remember } from '#core/foundation/context/remembered.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
 import { isFolder, isSettled, targetAt } from '#core/foundation/disk/locate.ts'
 import { treeStampOf } from '#core/foundation/trees/tree.ts'
-import { SkillSecrets } from './skill.ts'
+import { clearedHashes } from './false-alarms.ts'
+import { SkillSecrets, type Grounds } from './skill.ts'
+
+/** Plain data, so that either thread can answer it. */
+export interface Question {
+  grounds: Grounds
+  now: number
+  folder: string
+  /** Its stamp when it was last found free. */
+  freeAt: string | undefined
+}
+
+export interface Answer<Found> extends Pick<Question, 'folder' | 'freeAt'> {
+  found: Found[]
+}
+
+export function searchUnlessFree<Found>(
+  { grounds, now, folder, freeAt }: Question,
+  find: (secrets: SkillSecrets) => Found[],
+): Answer<Found> {
+  const secrets = new SkillSecrets(grounds, folder)
+  // A link may lead to a file outside the skill.
+  const files = secrets.files.map(({ path, stats }) => ({
+    path,
+    stats: (stats.isSymbolicLink() && targetAt(join(folder, path))) || stats,
+  }))
+  const stamp = hashOf([treeStampOf(files), ...grounds.held].join('\0'))
+  if (stamp === freeAt) return { folder, found: [], freeAt }
+  const found = find(secrets)
+  // A false alarm can be taken back.
+  const isFree =
+    found.length === 0 && !secrets.hasFalseAlarm && files.every(({ stats }) => isSettled(stats, now))
+  return { folder, found, freeAt: isFree ? stamp : undefined }
+}
 
 /** The folders in which one kind of search found nothing. No secret is stored. */
 export class FreeFolders {
   readonly #ctx: Context
   readonly #name: string
-  readonly #basis: string
-  /** By folder, a hash of the basis and its files' stamps. */
   readonly #stamps: Map<string, string>
-  readonly #asked = new Set<string>()
-  #hasGrown = false
 
-  /** `basis` is whatever else the search depends on. */
-  constructor(ctx: Context, name: string, basis: string[] = []) {
+  constructor(ctx: Context, name: string) {
     this.#ctx = ctx
     this.#name = name
-    this.#basis = JSON.stringify(basis)
     this.#stamps = new Map(recall(ctx, name) as [string, string][] | undefined)
   }
 
-  search<Found>(folder: string, find: (secrets: SkillSecrets) => Found[]): Found[] {
-    this.#asked.add(folder)
-    const [secrets, now] = [new SkillSecrets(this.#ctx, folder), this.#ctx.now()]
-    // A link may lead to a file outside the skill.
-    const files = secrets.files.map(({ path, stats }) => ({
-      path,
-      stats: (stats.isSymbolicLink() && targetAt(join(folder, path))) || stats,
-    }))
-    const stamp = hashOf(this.#basis + treeStampOf(files))
-    if (this.#stamps.get(folder) === stamp) return []
-    const found = find(secrets)
-    // A false alarm can be taken back.
-    if (found.length === 0 && !secrets.hasFalseAlarm && files.every(({ stats }) => isSettled(stats, now))) {
-      this.#stamps.set(folder, stamp)
-      this.#hasGrown = true
-    }
-    return found
+  /** `held` are secrets to look for besides a skill's own. */
+  questionsOn(skills: { path: string }[], held: string[] = []): Question[] {
+    const [grounds, now] = [{ held, cleared: clearedHashes(this.#ctx) }, this.#ctx.now()]
+    return skills.map(({ path }) => ({ grounds, now, folder: path, freeAt: this.#stamps.get(path) }))
   }
 
-  save(): void {
-    if (!this.#hasGrown) return
-    const present = [...this.#stamps].filter(([folder]) => this.#asked.has(folder) || isFolder(folder))
-    remember(this.#ctx, this.#name, present)
+  note(answers: Answer<unknown>[]): void {
+    const free = new Map(answers.flatMap(({ folder, freeAt }) => (freeAt ? [[folder, freeAt]] : [])))
+    if (free.entries().every(([folder, stamp]) => this.#stamps.get(folder) === stamp)) return
+    const others = [...this.#stamps].filter(([folder]) => !free.has(folder) && isFolder(folder))
+    remember(this.#ctx, this.#name, [...others, ...free])
   }
 }

@@ -1,18 +1,18 @@
 import type { Context } from '#core/foundation/context/context.ts'
 import { findSecrets } from './detect.ts'
 import { clearedIn } from './false-alarms.ts'
-import { FreeFolders } from './free-folders.ts'
+import { FreeFolders, searchUnlessFree } from './free-folders.ts'
 import { holdsSecret } from './skill.ts'
 
 const SHORTEST_REPEATED = 6
 
 function secretsOfAll(ctx: Context, skills: { path: string }[]): Set<string> {
   const free = new FreeFolders(ctx, 'without-secrets')
-  const values = skills.flatMap(({ path }) =>
-    free.search(path, (secrets) => secrets.values(SHORTEST_REPEATED)),
-  )
-  free.save()
-  return new Set(values)
+  const answers = free
+    .questionsOn(skills)
+    .map((each) => searchUnlessFree(each, (secrets) => secrets.values(SHORTEST_REPEATED)))
+  free.note(answers)
+  return new Set(answers.flatMap(({ found }) => found))
 }
 
 /**

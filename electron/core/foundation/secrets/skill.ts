@@ -7,11 +7,11 @@ import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { clip } from '#core/foundation/disk/text.ts'
 import { walkTree, type TreeEntry } from '#core/foundation/trees/tree.ts'
 import { packedIn, piecesOf, searchableText } from './contents.ts'
-import { findSecrets, recognisedIn } from './detect.ts'
-import { clearedIn } from './false-alarms.ts'
+import { findSecrets, recognisedIn, replaceSecrets } from './detect.ts'
+import { clearedHashes, clearedIn, isAmong } from './false-alarms.ts'
 import { isCredentialFile, syntaxOf } from './files.ts'
 import { heldSecrets, spellingsOf } from './held.ts'
-import { withoutSecrets } from './hide.ts'
+import { HIDDEN } from './hide.ts'
 import { ignoredIn } from './ignored.ts'
 import { mapStrings } from './map-strings.ts'
 import type { Match } from './match.ts'
@@ -25,6 +25,12 @@ export interface Alarm {
   hash: string
   /** Enough for a person to recognise the value, and too little to use it. */
   hint: string
+}
+
+/** What a search goes by besides the files: the secrets that this process holds, and the hashes of false alarms. */
+export interface Grounds {
+  held: string[]
+  cleared: Set<string>
 }
 
 const LARGEST_SETTINGS_BYTES = 500_000
@@ -43,7 +49,7 @@ export class SkillSecrets {
   readonly isIgnored: (path: string) => boolean
   /** A search has passed over something only because a person has cleared it. */
   hasFalseAlarm = false
-  readonly #ctx: LightContext & Pick<Context, 'keys'>
+  readonly #held: string[]
   readonly #folder: string
   readonly #isCleared: ReturnType<typeof clearedIn>
   /** By path and content. A file is searched for values first, and for alarms after that. */
@@ -52,11 +58,12 @@ export class SkillSecrets {
   #known: string[] | undefined
   #alarming: string[] | undefined
 
-  constructor(ctx: LightContext & Pick<Context, 'keys'>, folder: string) {
-    this.#ctx = ctx
+  constructor(ctx: (LightContext & Pick<Context, 'keys'>) | Grounds, folder: string) {
+    const { held, cleared } =
+      'held' in ctx ? ctx : { held: heldSecrets(ctx.env, ctx.keys), cleared: clearedHashes(ctx) }
+    this.#held = held
     this.#folder = folder
-    const isCleared = clearedIn(ctx)
-    this.#isCleared = (value) => isCleared(value) && (this.hasFalseAlarm = true)
+    this.#isCleared = (value) => isAmong(cleared, value) && (this.hasFalseAlarm = true)
     this.isIgnored = ignoredIn(folder)
   }
 
@@ -93,8 +100,7 @@ export class SkillSecrets {
   }
 
   get #alarmingValues(): string[] {
-    const { env, keys } = this.#ctx
-    return (this.#alarming ??= [...heldSecrets(env, keys), ...this.known.filter(isDistinctive)])
+    return (this.#alarming ??= [...this.#held, ...this.known.filter(isDistinctive)])
   }
 
   #alarmsInText(path: string, bytes: Uint8Array): Alarm[] {
@@ -140,7 +146,12 @@ export class SkillSecrets {
     return mapStrings(value, (text) => {
       // A password that is a plain word must not spoil an id or a state that happens to be the same word.
       const known = /\s/.test(text) ? this.known : this.known.filter(isDistinctive)
-      return withoutSecrets(this.#ctx, text, { path, known, isCleared: this.#isCleared })
+      const matches = findSecrets(text, {
+        path,
+        known: [...this.#held, ...known],
+        isCleared: this.#isCleared,
+      })
+      return replaceSecrets(text, matches, () => HIDDEN)
     })
   }
 }
