@@ -31,7 +31,8 @@ test('a release is followed, a pin holds through later changes, and a rename arr
   expect(await follower.waiting()).toMatchObject([{ skill: 'deploy', renames: 'ship', reason: 'v2.0.0' }])
   await follower.accept()
 
-  expect([uids(), follower.home.list('.claude/skills')]).toEqual([before, ['ship']])
+  // The second link keeps the global skill out of the locked project.
+  expect([uids(), follower.home.list('.claude/skills')]).toEqual([before, ['_ship', 'ship']])
   expect(follower.home.read('.claude/skills/ship/SKILL.md')).toContain('Reload.')
   expect(follower.home.read('shop/.claude/skills/deploy/SKILL.md')).toContain('Restart.')
   expect(follower.home.read(LOCK)).toBe(lock)
