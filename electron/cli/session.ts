@@ -34,15 +34,6 @@ const CONFLICT_FLAGS: Record<Resolution, string> = {
   skip: '--skip-conflicts',
 }
 
-/** These show nothing but one skill's own files and history. */
-const OF_ONE_SKILL = new Set<CommandName>([
-  'files.read',
-  'history.list',
-  'history.diff',
-  'history.principles',
-  'releases.list',
-])
-
 const isDone = ({ status }: ChangeResult): boolean => status === 'applied' || status === 'unchanged'
 
 async function askResolutions(conflicts: Conflict[]): Promise<Record<string, Resolution> | undefined> {
@@ -92,8 +83,8 @@ export class Session {
     input: CommandInput<Name>,
     { deep = false, cards = false } = {},
   ): Promise<CommandResult<Name>> {
-    const ifChanged = OF_ONE_SKILL.has(name) ? (input as { id: string }).id : undefined
-    await this.call('app.scan', { quick: !deep, cards, ifChanged })
+    const { id, target = id } = input as { id?: string; target?: string }
+    await this.call('app.scan', { quick: !deep, cards, before: name, skill: target })
     return this.call(name, input)
   }
 

@@ -47,8 +47,9 @@ export const appCommands = {
   'app.scan': job<ScanReport>({ repeatable: true })(() => ({
     quick: z.boolean().optional(),
     cards: z.boolean().optional(),
-    /** A skill's id. Nothing is scanned if that skill looks as it did. */
-    ifChanged: z.string().optional(),
+    /** The command that comes next, and the skill that it is about. Only what it goes by is brought up to date. */
+    before: z.string().optional(),
+    skill: z.string().optional(),
   })),
   'settings.update': finalChange<Settings>()(() => settingsSchema.partial().shape),
   'commandLine.status': query<CommandLineTool>()(),

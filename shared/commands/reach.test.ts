@@ -25,8 +25,8 @@ function missingFrom(folder: string): string[] {
 test('the app calls every command', () => {
   // It asks in two steps, `runnables.route` and `runnables.run`, so that what runs is what was shown.
   // It shows a card from `cards.list`, and its own scans keep the cards' counts current.
-  // Its list of skills is `skills.listing`.
-  const byOtherMeans = ['cards.show', 'cards.count', 'runnables.ask', 'skills.list']
+  // Its list of skills is `skills.listing`, and a skill's files come with `skills.show`.
+  const byOtherMeans = ['cards.show', 'cards.count', 'runnables.ask', 'skills.list', 'files.list']
   expect(missingFrom('renderer').toSorted()).toEqual([...FOR_AGENTS, ...byOtherMeans].toSorted())
 })
 

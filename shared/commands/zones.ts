@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { ListedCard, SkillCard } from '../model/lessons.ts'
 import type { FileDiff } from '../model/plan.ts'
-import type { Iteration } from '../model/skill.ts'
+import type { Iteration, SkillDetail } from '../model/skill.ts'
 import { change, fileText, label, query, skillId } from './declare.ts'
 
 const detail = z.string().trim().max(20_000)
@@ -47,6 +47,10 @@ export const zoneCommands = {
   'zones.addPointer': change(() => ({ id: skillId })),
   'zones.dismissPointer': change(() => ({ id: skillId })),
 
+  'files.list': query<Pick<SkillDetail, 'id' | 'files'> & Partial<Pick<SkillDetail, 'risks'>>>()(() => ({
+    id: skillId,
+    withRisks: z.boolean().optional(),
+  })),
   /** `text` is `null` for a file that is not text or is too large to edit. Reads SKILL.md too. */
   'files.read': query<{ text: string | null; size: number }>()(() => ({ id: skillId, path: filePath })),
   /** Any file but SKILL.md. A `base` of `null` means that the file must not exist yet. */

@@ -68,8 +68,13 @@ const cardText = (card: SkillCard): string =>
     remedies(card),
   )
 
-async function catchUp(session: Cli['session']): Promise<void> {
-  await session.call('app.scan', { quick: true, cards: true })
+async function catchUp(session: Cli['session'], skill?: string): Promise<void> {
+  await session.call('app.scan', {
+    quick: true,
+    cards: true,
+    before: skill === undefined ? 'cards.all' : 'cards.list',
+    skill,
+  })
   // The cards matter more than their latest counts.
   await session.call('cards.count', {}).catch((error: unknown) => {
     if (!['error.diskFull', 'error.readOnly'].includes(toFailure(error).said.code)) throw error
@@ -98,7 +103,7 @@ async function cardsOfSkill(
   id: string,
 ): Promise<{ cards: SkillCard[]; warning: string } | undefined> {
   try {
-    const { id: skill, risks } = await session.call('skills.show', { id })
+    const { id: skill, risks = [] } = await session.call('files.list', { id, withRisks: true })
     const cards = (await session.call('cards.list', { id })).map((card) => ({ ...card, skill }))
     const warning = areWithheld(cards, risks)
       ? `\nAgents are not sent these cards, because one has a serious risk. See: skills-manager show ${skill}`
@@ -137,9 +142,10 @@ export function declareCards({ program, session }: Cli): void {
     .option('--retired', 'include retired cards')
     .option('--search', "search every skill's cards, even for a word that names a skill")
     .action(async (words, { retired, search }) => {
-      await catchUp(session)
       const typed = words.join(' ')
-      const own = words.length === 1 && !search ? await cardsOfSkill(session, typed) : undefined
+      const mayBeSkill = words.length === 1 && !search
+      await catchUp(session, mayBeSkill ? typed : undefined)
+      const own = mayBeSkill ? await cardsOfSkill(session, typed) : undefined
       const cards = own?.cards ?? searchCards(await session.call('cards.all', { retired }), typed)
       const ifEmpty = own
         ? `${typed} has no cards. ${HOW_TO_ADD}\nTo search every card for this word, add --search.`
@@ -158,7 +164,7 @@ export function declareCards({ program, session }: Cli): void {
     'show a card, and whether it helps',
     'card show deploy drain-first',
   ).action(async (id, typed) => {
-    await catchUp(session)
+    await catchUp(session, id)
     session.show(await session.call('cards.show', { id, slug: typed }), cardText)
   })
 

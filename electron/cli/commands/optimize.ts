@@ -137,7 +137,7 @@ export function declareOptimize({ program, session }: Cli): void {
     .argument('<run>', 'its number', wholeNumber)
     .addOption(maxCostOption())
     .action(async (run, { maxCost }) => {
-      await session.call('app.scan', { quick: true })
+      await session.call('app.scan', { quick: true, before: 'optimize.resume' })
       const resumed = session.call('optimize.resume', { run, maxCostUsd: maxCost })
       await follow(session, undefined, ({ id }) => id === run, resumed)
     })

@@ -37,12 +37,11 @@ export const choiceOf = ({ hunk, file, base }: ChoiceFlags) => ({
 })
 
 async function itemsOf(session: Session, typed: string): Promise<{ id: string; items: ReviewItem[] }> {
-  const all = await session.look('review.list', {}, { deep: true })
+  const items = await session.look('review.list', { id: typed }, { deep: true })
   // A skill that sync brings is not in the library until it is accepted.
-  const id = all.some(({ skill }) => skill === typed)
-    ? typed
-    : (await session.call('skills.show', { id: typed })).id
-  return { id, items: all.filter(({ skill }) => skill === id) }
+  if (items.length > 0) return { id: typed, items }
+  const { id } = await session.call('files.list', { id: typed })
+  return { id, items: id === typed ? items : await session.call('review.list', { id }) }
 }
 
 /** A proposal is only ever taken by its number, so that one that arrives meanwhile is never approved unseen. */

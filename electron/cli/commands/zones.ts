@@ -40,7 +40,7 @@ export function declareZones({ program, session }: Cli): void {
 
   const file = group(program, 'file', "read and change a skill's other files", 'file list pdf')
   reading(file, 'list <id>', "list a skill's files", 'file list deploy').action(async (id) =>
-    session.show((await session.look('skills.show', { id })).files, (files) =>
+    session.show((await session.look('files.list', { id })).files, (files) =>
       table(files.map(({ size, path }) => [size, path])),
     ),
   )

@@ -22,7 +22,7 @@ import { noteReachedByAgent } from '#core/features/connections/reached.ts'
 import { keepAgentsCurrent } from '#core/features/connections/upkeep.ts'
 import { handlers } from './handlers.ts'
 import { followMoves, UNFOLLOWED_MOVES } from './homes/relocate.ts'
-import { focusOf, needsStandings } from './reach.ts'
+import { deferralOf, focusOf } from './reach.ts'
 import { backUpIfDue } from './storage/backups.ts'
 import { openDatabase } from './storage/open.ts'
 import { readRecovery } from './storage/recovery-note.ts'
@@ -136,17 +136,22 @@ export function openCore({
           await (await import('./homes/follow-home.ts')).followHome(context)
           await keepAgentsCurrent(context)
         }
+        const deferral = deferralOf(ctx, name, parsed)
         // An answer that is observed is asked for again when the figures change, so it need not wait for them.
-        if (!options?.observer && areStandingsOutdated(ctx) && needsStandings(ctx, name, parsed))
+        // A scan measures once it has read the folders.
+        if (!deferral && !options?.observer && name !== 'app.scan' && areStandingsOutdated(ctx))
           await ctx.lock.hold(ctx.job, () => rescore(ctx)).catch(ignoreFullDisk)
         const focus = focusOf(ctx, name, parsed)
-        const result = await observers.run(options?.observer, () => handle({ ...ctx, focus }, parsed))
+        const result = await observers.run(options?.observer, () =>
+          handle({ ...ctx, focus, deferral }, parsed),
+        )
         if (ctx.job.hasReported('embedding') || name === 'embeddings.remove')
           await (await import('./after-fill.ts')).afterFill(context).catch(ignoreFullDisk)
         if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {
-          await keepAgentsCurrent(context, { only: focus?.skills?.map(({ uid }) => uid) }).catch(
-            ignoreFullDisk,
-          )
+          const only = focus?.skills?.map(({ uid }) => uid)
+          if (only) await keepAgentsCurrent(context, { only }).catch(ignoreFullDisk)
+          // A scan may have found changes to other skills.
+          if (!only || focus?.scans) await keepAgentsCurrent(context).catch(ignoreFullDisk)
           await backUpIfDue(context, 'change')
         }
         return result

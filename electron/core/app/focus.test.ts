@@ -5,6 +5,7 @@ import { entriesIn, indexFile, numbersIn, readIndex } from '#core/services/match
 import { SLOT_SHIFT } from '#core/services/matcher/postings.ts'
 import { refreshMatchIndex } from '#core/services/matcher/refresh.ts'
 import { rescore } from '#core/services/ranking/rescore.ts'
+import { agent, person, skill, writeConversation } from '#support/conversations.ts'
 import { CARD, codesOf, LIBRARY, startCore } from '#support/core.ts'
 
 async function library(count = 0) {
@@ -37,7 +38,7 @@ test('a change to one skill leaves the folders of the others unread, and a list 
   await act('targets.switch', { ids: ['alpha'], tools: ['claude-code'], to: 'on' })
   await act('targets.switch', { ids: ['alpha'], tools: ['claude-code'], to: 'off' })
   await act('skills.create', { name: 'delta' })
-  await call('app.scan', { ifChanged: 'alpha' })
+  await call('app.scan', { before: 'history.list', skill: 'alpha' })
   expect(rows().beta.entry_hash).toBe(before.entry_hash)
   expect((await list()).find(({ id }) => id === 'beta').protection).toBe('changed')
 })
@@ -49,7 +50,7 @@ test('it notices an outside edit to its own skill, and a skill that has not been
   expect(await call('history.list', { id: 'alpha' })).toHaveLength(2)
 
   home.write(`${LIBRARY}/alpha/notes.md`, 'More')
-  await call('app.scan', { ifChanged: 'alpha' })
+  await call('app.scan', { before: 'history.list', skill: 'alpha' })
   expect(await call('history.list', { id: 'alpha' })).toHaveLength(3)
 
   home.skill(`${LIBRARY}/fresh`)
@@ -153,4 +154,65 @@ test('in a large library a change rewrites one row, and figures are as if worked
   context.db.run('UPDATE sm_skills SET uniqueness = NULL, closest_uid = NULL, score = 0, outcome_total = 0')
   await rescore(context)
   expect(await call('skills.list', {})).toEqual(shown)
+})
+
+test('commands that show no ranking leave uniqueness unmeasured, and a plan with a Top N measures it first', async () => {
+  const { act, call, context, home, revise, rows } = await library(110)
+  await act('skills.rate', { id: 'alpha', rating: 'good' })
+  await act('presets.create', { name: 'best', top: 1 })
+  await revise('beta', 'Mend part3 of gear3, kind3.')
+  const before = rows().s3
+  await act('skills.add', { source: home.skill('more/delta', 'Mend part3.') })
+  await act('skills.rename', { id: 'delta', name: 'epsilon' })
+  await act('presets.create', { name: 'post', ids: ['alpha'] })
+  await act('skills.export', { ids: ['alpha'], to: home.path('alpha.skill'), format: 'skill' })
+  for (const name of ['trash.list', 'review.list', 'log.list', 'patrols.list'] as const) {
+    await call('app.scan', { before: name })
+    await call(name, {})
+  }
+  expect(rows().s3).toEqual(before)
+
+  await act('skills.export', { preset: 'best', to: home.path('best.zip'), format: 'zip' })
+  const measured = rows()
+  expect(measured.s3.uniqueness).not.toBe(before.uniqueness)
+  context.db.run('UPDATE sm_skills SET uniqueness = NULL')
+  await rescore(context)
+  expect(rows()).toEqual(measured)
+})
+
+test('a query about one skill reads no other, unless that skill or a list of folders has changed', async () => {
+  const { call, edit, home, rows } = await library()
+  const waiting = async (skill: string) => {
+    await call('app.scan', { before: 'review.list', skill })
+    return (await call('review.list', { id: skill })).map(({ kind }) => kind)
+  }
+  const before = rows()
+  edit('beta', 'Stamp it.')
+  expect(await waiting('alpha')).toEqual([])
+  await call('app.scan', { before: 'files.list', skill: 'alpha' })
+  await call('app.scan', { before: 'log.list' })
+  expect(rows()).toEqual(before)
+  expect(await waiting('beta')).toEqual(['changed'])
+
+  home.skill('.claude/skills/later')
+  await waiting('alpha')
+  expect(rows()).toHaveProperty('later')
+})
+
+test('after adding one skill, the index, the ids and the counts of uses are as a whole scan leaves them', async () => {
+  const { act, call, context, edit, home, rows } = await library(110)
+  writeConversation(home, Date.now() - 1000, [person('Sort it'), skill('alpha'), agent('Done.')])
+  await act('connections.connect', { tool: 'claude-code' })
+  expect(rows().alpha.usage_freq).toBe(1)
+  const state = () => ({
+    skills: Object.values(rows()).map(({ id, kind, usage_freq }) => [id, kind, usage_freq]),
+    indexed: readIndex(context.paths, entriesIn),
+  })
+  for (const name of ['delta', 'alpha', 'local']) {
+    edit('beta', `Stamp the ${name}.`)
+    await act('skills.add', { source: home.skill(`more/${name}`, 'Fly the kite.') })
+    const followed = state()
+    await call('app.scan', {})
+    expect(state()).toEqual(followed)
+  }
 })

@@ -10,18 +10,19 @@ import { errorCode, isInside } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { recoverInterrupted } from '#core/kernel/journal/journal.ts'
 import { currentRow, type RowChange } from '#core/kernel/journal/row-changes.ts'
-import { stampOfToolFolders } from '#core/kernel/reading/found.ts'
+import { areFoldersAsListed, rescanFound, stampOfToolFolders } from '#core/kernel/reading/found.ts'
 import {
   anyEntryLooksChanged,
-  isAsListed,
   noteListed,
   skillLooksChanged,
   stampOfFolders,
 } from '#core/kernel/reading/glance.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { rescanLibrary } from '#core/kernel/reading/rescan.ts'
+import { areStandingsOutdated } from '#core/kernel/records/outdated-standings.ts'
 import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
+import { rescore } from '#core/services/ranking/rescore.ts'
 import { MOST_SUBJECTS, type Subject } from './reach.ts'
 import { isGitExclude } from './undo/derived.ts'
 
@@ -94,8 +95,7 @@ function restsOnOutsideChange(draft: Draft, subjects: string[]): boolean {
   const { ctx } = draft
   if (subjects.some((uid) => skillLooksChanged(ctx, uid, 'quick'))) return true
   if (!readsFolders(draft)) return false
-  if (!isAsListed(ctx, 'library', stampOfFolders([ctx.paths.skills]))) return true
-  if (!isAsListed(ctx, 'tools', stampOfToolFolders(ctx))) return true
+  if (!areFoldersAsListed(ctx)) return true
   if (draft.readsEveryEntry) return anyEntryLooksChanged(ctx, 'all')
   return readsTools(draft) && anyEntryLooksChanged(ctx, 'in tools')
 }
@@ -111,19 +111,35 @@ async function planUnscanned(ctx: Context, plan: () => Promise<Draft>): Promise<
   }
 }
 
-export async function planCaughtUp(ctx: Context, plan: () => Promise<Draft>): Promise<Draft> {
+/** Sets the focus on the draft's skills, if they are all that it concerns. */
+function focusOn(draft: Draft, isSound: (subjects: string[]) => boolean = () => true): boolean {
+  const { ctx } = draft
+  // A conflict, or there being nothing to do, may come of not knowing what is on the disk.
+  const subjects = ctx.focus && !draft.isEmpty && draft.conflicts.length === 0 && subjectsOf(draft)
+  if (!ctx.focus || !subjects || !keepsToOurPlaces(draft, subjects) || !isSound(subjects)) return false
+  ctx.focus.skills = subjects.map((uid) => ({ uid, names: namesOf(ctx, uid) }))
+  return true
+}
+
+async function planAsOnDisk(ctx: Context, plan: () => Promise<Draft>): Promise<Draft> {
   const { focus, db } = ctx
   if (focus) focus.skills = undefined
-  const draft = focus && (await planUnscanned(ctx, plan))
+  const early = focus?.scans === false ? await planUnscanned(ctx, plan) : undefined
   const plannedAt = db.version()
-  // So may a conflict, or there being nothing to do.
-  const subjects = draft && !draft.isEmpty && draft.conflicts.length === 0 && subjectsOf(draft)
-  if (subjects && keepsToOurPlaces(draft, subjects) && !restsOnOutsideChange(draft, subjects)) {
-    focus.skills = subjects.map((uid) => ({ uid, names: namesOf(ctx, uid) }))
-    return draft
-  }
+  if (early && focusOn(early, (subjects) => !restsOnOutsideChange(early, subjects))) return early
+  if (focus) focus.scans = true
   await refreshLibrary(ctx, 'quick')
-  return draft && db.version() === plannedAt ? draft : plan()
+  const draft = early && db.version() === plannedAt ? early : await plan()
+  focusOn(draft)
+  return draft
+}
+
+/** A plan that turns out to go by the ranking, as a Top N does, is made again once that is up to date. */
+export async function planCaughtUp(ctx: Context, plan: () => Promise<Draft>): Promise<Draft> {
+  const draft = await planAsOnDisk(ctx, plan)
+  if (!ctx.deferral?.endsIfRanked || !ctx.deferral.hasRanked || !areStandingsOutdated(ctx)) return draft
+  await rescore(ctx)
+  return planAsOnDisk(ctx, plan)
 }
 
 type Named = Pick<SkillRow, 'id' | 'link_name' | 'name'>
@@ -151,18 +167,28 @@ function mayHaveCopies(ctx: Context, skills: Subject[]): boolean {
     )
 }
 
-/** After a change that was planned without a scan. Returns how many other skills it turned out to change. */
+/** The folders were as listed a moment ago, and what has changed since is the operation's own doing. */
+export function noteOwnListings(ctx: Context, draft: Draft): void {
+  if (!readsFolders(draft) || draft.steps.length === 0 || draft.rows.length > 10 * MOST_SUBJECTS) return
+  noteListed(ctx, 'library', stampOfFolders([ctx.paths.skills]))
+  if (readsTools(draft)) noteListed(ctx, 'tools', stampOfToolFolders(ctx))
+}
+
+/** After a change to these skills alone. Returns how many other skills it turned out to change. */
 export async function followFocused(ctx: Context, draft: Draft, skills: Subject[]): Promise<number> {
   const changesSkills = draft.touched.size > 0 || draft.rows.some(changesIdentity)
-  // The operation wrote in no folder of anyone else's, so whatever else this finds is news.
-  if (changesSkills && mayHaveCopies(ctx, skills)) {
-    if (ctx.focus) ctx.focus.skills = undefined
-    return (await rescanLibrary(ctx, 'quick')).changedSkills
+  if (ctx.focus && changesSkills && mayHaveCopies(ctx, skills)) {
+    ctx.focus.skills = undefined
+    // The operation wrote in no folder of anyone else's, so whatever else a first scan finds is news.
+    return (await (ctx.focus.scans ? rescanFound(ctx) : rescanLibrary(ctx, 'quick'))).changedSkills
   }
-  if (readsFolders(draft) && draft.steps.length > 0) {
-    // They were as listed a moment ago, and what has changed since is our own doing.
-    noteListed(ctx, 'library', stampOfFolders([ctx.paths.skills]))
-    if (readsTools(draft)) noteListed(ctx, 'tools', stampOfToolFolders(ctx))
-  }
+  noteOwnListings(ctx, draft)
   return 0
 }
+
+const NAMESAKE = `SELECT 1 FROM sm_skills own CROSS JOIN sm_skills other WHERE own.uid = ? AND other.uid != own.uid
+  AND (other.link_name IN (own.link_name, own.name) OR other.name IN (own.link_name, own.name))`
+
+/** A use that gives only a name no longer counts for a skill once another has that name too. */
+export const makesNamesakes = ({ ctx, rows }: Draft, skills: Subject[]): boolean =>
+  rows.some(changesIdentity) && skills.some(({ uid }) => ctx.db.get(NAMESAKE, uid))

@@ -54,8 +54,8 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'app.scan': async () => {
     const { scan } = await import('./scan/scan.ts')
     return async (ctx, input) => {
-      const report = await scan(ctx, input)
-      if (input.ifChanged !== undefined && report.changedSkills === 0) return report
+      const { report, isWhole } = await scan(ctx, input)
+      if (!isWhole) return report
       const uncancelled = { ...ctx, job: new Job() }
       await keepAgentsCurrent(uncancelled, { wait: !input.quick }).catch(ignoreFullDisk)
       if (!input.quick) await backUpIfDue(uncancelled, 'scan')
@@ -185,6 +185,7 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
   'zones.dismissPointer': async () =>
     operation((await import('#core/features/editing/pointer.ts')).planDismissPointer),
   'files.read': async () => (await import('#core/features/editing/files.ts')).readSkillFile,
+  'files.list': async () => (await import('#core/features/library/skill-files.ts')).listFiles,
   'files.save': async () => operation((await import('#core/features/editing/files.ts')).planSaveFile),
   'files.delete': async () => operation((await import('#core/features/editing/files.ts')).planDeleteFile),
   'cards.list': async () => {

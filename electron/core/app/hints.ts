@@ -2,8 +2,8 @@ import { dirname } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, selfAndParents } from '#core/foundation/disk/locate.ts'
-import { stampOfToolFolders } from '#core/kernel/reading/found.ts'
-import { isAsListed, skillLooksChanged, stampOfFolders } from '#core/kernel/reading/glance.ts'
+import { areFoldersAsListed } from '#core/kernel/reading/found.ts'
+import { skillLooksChanged } from '#core/kernel/reading/glance.ts'
 
 /** The skills that these paths are in. */
 export const skillsAround = ({ db }: Context, paths: string[]): SkillRow[] =>
@@ -17,9 +17,5 @@ export function isKnownAlready(ctx: Context, path: string, roots: string[]): boo
   const skills = skillsAround(ctx, [path])
   if (skills.some(({ uid, missing }) => missing || skillLooksChanged(ctx, uid, 'deep'))) return false
   if (!roots.includes(dirname(path))) return skills.length > 0
-  return (
-    (skills.length > 0 || !entryAt(path)?.isDirectory()) &&
-    isAsListed(ctx, 'library', stampOfFolders([ctx.paths.skills])) &&
-    isAsListed(ctx, 'tools', stampOfToolFolders(ctx))
-  )
+  return (skills.length > 0 || !entryAt(path)?.isDirectory()) && areFoldersAsListed(ctx)
 }

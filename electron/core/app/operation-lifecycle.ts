@@ -13,7 +13,7 @@ import { markStandings } from '#core/kernel/records/outdated-standings.ts'
 import { rescoreUse } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { NOT_A_CORRECTION } from '#core/services/usage/troubles.ts'
-import { changesIdentity, followFocused, planCaughtUp } from './focus.ts'
+import { changesIdentity, followFocused, makesNamesakes, noteOwnListings, planCaughtUp } from './focus.ts'
 import { guardOriginalHome } from './guard-original-home.ts'
 import { guardSharedLibrary, rememberUploadConsent } from './guest.ts'
 import { followProjects, mentionWorktrees } from '#core/features/targets/worktrees.ts'
@@ -53,6 +53,7 @@ function changesWhatIsFound({ steps, rows, touched }: Draft): boolean {
 async function followFound(ctx: Context, draft: Draft): Promise<number> {
   const found = changesWhatIsFound(draft) ? (await rescanFound(ctx)).changedSkills : 0
   forgetOwnChange(ctx)
+  noteOwnListings(ctx, draft)
   return found
 }
 
@@ -76,6 +77,7 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
   const mayConcernAny =
     found > 0 ||
     readNewUses ||
+    makesNamesakes(draft, subjects ?? []) ||
     draft.rows.some(
       ({ table, key }) => table === 'sm_settled' && String(key.key).startsWith(NOT_A_CORRECTION),
     )

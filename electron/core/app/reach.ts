@@ -8,12 +8,22 @@ export interface Subject {
   names: string[]
 }
 
+/** Of a command that is about a few skills. */
+interface Focus {
+  /** Set from the start if its plan rests on more than it names. */
+  scans: boolean
+  /** Those skills, once it has been planned, unless it turned out to reach further. */
+  skills?: Subject[] | undefined
+}
+
 declare module '#core/foundation/context/context.ts' {
   interface Context {
-    /** Set if the command is about a few skills. `skills` are those, once it has been planned without a scan. */
-    focus?: { skills?: Subject[] | undefined } | undefined
+    focus?: Focus | undefined
   }
 }
+
+type AreaOf<Name> = Name extends `${infer First}.${string}` ? First : never
+type Area = AreaOf<CommandName>
 
 export const MOST_SUBJECTS = 50
 
@@ -45,31 +55,115 @@ const ABOUT_FEW_SKILLS = new Set<CommandName>([
   'proposals.add',
   'proposals.approve',
   'proposals.reject',
+  'skills.promote',
+  'sources.detach',
+  'risks.dismiss',
+  'cards.recover',
+  'cards.toCase',
+  'releases.create',
+  'patrols.set',
+  'runnables.trust',
+  'runnables.onPrompt',
 ])
 
-/** These go by no uniqueness or variant, or else rescore by themselves where they do. */
-const UNRANKED = new Set<CommandName>([
-  'app.scan',
+/** Their plans rest on the whole library, but mostly change a few skills. */
+const CHANGING_FEW_SKILLS = new Set<CommandName>([
   'skills.add',
-  'embeddings.choose',
-  'embeddings.fill',
+  'commandLine.addSkill',
+  'tests.addTester',
+  'lessons.addSkill',
+  'trash.restore',
+  'sources.attach',
+  'updates.apply',
+])
+
+/** Commands, and whole areas of them, that show no score, uniqueness or variant, and store nothing that goes by them. */
+const UNRANKED = new Set<CommandName | Area>([
+  'checks',
+  'commandLine',
+  'embeddings',
+  'files',
+  'health',
+  'history',
+  'lessons',
+  'lint',
+  'log',
+  'news',
+  'optimize',
+  'patrols',
+  'ready',
+  'releases',
+  'review',
+  'secrets',
+  'sources',
+  'storage',
+  'tests',
+  'trash',
+  'trials',
+  'agents.load',
+  'cards.count',
+  'cards.list',
+  'cards.show',
+  'graph.impact',
+  'learning.dismiss',
+  'learning.keep',
+  'learning.list',
+  'presets.create',
+  'presets.delete',
+  'presets.edit',
+  'projects.add',
+  'projects.remove',
+  'runnables.list',
+  'skills.add',
+  'skills.adopt',
+  'skills.export',
+  'skills.inspectSource',
+  'skills.rename',
+  'targets.unapply',
+  'tools.add',
+  'tools.allowRead',
+  'tools.remove',
+])
+
+/** These choose no Top N. They only ask whether one has a skill already. */
+const SWITCHING = new Set<CommandName>(['targets.switch', 'skills.add'])
+
+/** Given a skill's id, these show nothing but what is that skill's own. */
+const OWN_FILES: ReadonlySet<string> = new Set<CommandName>([
+  'files.list',
   'files.read',
   'history.list',
   'history.diff',
   'history.principles',
   'releases.list',
-  'agents.load',
-  'log.list',
+  'lessons.list',
+  'optimize.list',
+  'tests.cases',
+  'tests.history',
 ])
 
-/** These go by the ranking only through a Top N. */
-const LINKING = new Set<CommandName>(['presets.create', 'targets.apply', 'targets.unapply'])
+/** The same, but they also go by its uses and by its places in the tools. */
+const OWN_FILES_AND_USES: ReadonlySet<string> = new Set<CommandName>([
+  'cards.list',
+  'cards.show',
+  'health.list',
+  'ready.check',
+  'releases.offer',
+  'review.list',
+  'runnables.list',
+  'trials.list',
+])
+
+/** What a scan must bring up to date for a query about one skill. */
+export const reachOfQuery = (name: string): 'files' | 'files and uses' | 'all' =>
+  OWN_FILES.has(name) ? 'files' : OWN_FILES_AND_USES.has(name) ? 'files and uses' : 'all'
 
 interface Naming {
   id?: unknown
   ids?: unknown[]
   to?: unknown
   operation?: number
+  before?: CommandName
 }
 
 function isAboutFewSkills(name: CommandName, { to }: Naming): boolean {
@@ -77,15 +171,21 @@ function isAboutFewSkills(name: CommandName, { to }: Naming): boolean {
   return ABOUT_FEW_SKILLS.has(name) && !(name === 'targets.switch' && to === 'reset')
 }
 
-export function needsStandings({ db }: Context, name: CommandName, input: object): boolean {
-  if (LINKING.has(name)) return db.get('SELECT 1 FROM sm_presets WHERE top IS NOT NULL') !== undefined
-  return !isAboutFewSkills(name, input) && !UNRANKED.has(name)
+function needsStandings(ctx: Context, name: CommandName, input: Naming): boolean {
+  if (name === 'app.scan') return input.before === undefined || needsStandings(ctx, input.before, {})
+  if (name === 'targets.apply')
+    return ctx.db.get('SELECT 1 FROM sm_presets WHERE top IS NOT NULL') !== undefined
+  return !isAboutFewSkills(name, input) && !UNRANKED.has(name) && !UNRANKED.has(name.split('.')[0] as Area)
 }
+
+export const deferralOf = (ctx: Context, name: CommandName, input: object): Context['deferral'] =>
+  needsStandings(ctx, name, input) ? undefined : { endsIfRanked: !SWITCHING.has(name), hasRanked: false }
 
 const SIZE_OF_UNDONE = `SELECT change_count AS size FROM sm_operations
   WHERE state = 'done' AND undoes IS NULL AND id <= coalesce(@operation, id) ORDER BY id DESC`
 
 export function focusOf({ db }: Context, name: CommandName, input: object): Context['focus'] {
+  if (CHANGING_FEW_SKILLS.has(name)) return { scans: true }
   if (!isAboutFewSkills(name, input)) return undefined
   const { id, ids = [id], operation = null } = input as Naming
   // A large plan takes longer than a scan, and might have to be made twice.
@@ -94,5 +194,5 @@ export function focusOf({ db }: Context, name: CommandName, input: object): Cont
   // What is only a skill's name here may be the very id of one that has not been seen yet.
   const isExact = (typed: unknown): boolean =>
     typeof typed !== 'string' || db.get('SELECT 1 FROM sm_skills WHERE id = ?', typed) !== undefined
-  return ids.every(isExact) ? {} : undefined
+  return { scans: !ids.every(isExact) }
 }

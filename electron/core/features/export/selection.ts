@@ -5,7 +5,7 @@ import { isManaged } from '#shared/model/skill.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { assertPresent, requireSkills } from '#core/kernel/skills/skills.ts'
+import { assertPresent, requireSkills, skillAtPath } from '#core/kernel/skills/skills.ts'
 import type { Layout } from '#core/features/targets/layout.ts'
 import { requirePreset, Resolver } from '#core/features/targets/resolve-presets.ts'
 import { surroundingsOf } from '#core/features/targets/surroundings.ts'
@@ -23,14 +23,13 @@ export function chosenSkills(draft: Draft, layout: Layout, ids: string[] = [], p
 
 /** The other skills that these refer to, directly or not. A neighbouring folder that is not a skill is only reported. */
 export function siblingsOf(draft: Draft, layout: Layout, chosen: SkillRow[]): SkillRow[] {
-  const byPath = new Map(layout.skills.values().map((skill) => [skill.path, skill]))
   const managed = chosen.filter(({ kind }) => isManaged(kind)).map(({ uid }) => uid)
   const all = new Set([...chosen, ...layout.skillsOf(new Resolver(layout).withSiblings(managed))])
   for (const skill of all) {
     if (skill.kind === 'library') continue
     for (const path of surroundingsOf(skill.path).neighbours) {
       if (all.values().some(({ link_name }) => link_name === basename(path))) continue
-      const sibling = byPath.get(realPath(path))
+      const sibling = layout.skills.get(skillAtPath(draft.ctx, realPath(path))?.uid ?? '')
       if (sibling && !sibling.missing) all.add(sibling)
       else draft.notice('export.neighbourLeftOut', { skill: skill.id, path })
     }

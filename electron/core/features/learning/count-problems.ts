@@ -3,12 +3,12 @@ import type { Card } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { readCards } from '#core/services/cards/card-index.ts'
-import { Attribution } from '#core/services/usage/attribution.ts'
 import { countUses } from '#core/services/usage/counting.ts'
 import type { EventRow } from '#core/services/usage/events.ts'
 import { orSkip, transcriptAt } from '#core/services/usage/ingest.ts'
-import { allReferences } from '#core/services/usage/references.ts'
+import { referencesTo } from '#core/services/usage/references.ts'
 import type { TroubleRow } from '#core/services/usage/troubles.ts'
 import { dateCard, retirementsOf, shortHash } from './card-dates.ts'
 import type { CardProblem } from './card-problem.ts'
@@ -45,7 +45,7 @@ const TROUBLES = 'SELECT * FROM sm_troubles WHERE tool = ? AND load = ? ORDER BY
 const KEEP_USE = 'INSERT OR REPLACE INTO sm_card_uses VALUES (?, ?, ?, ?, ?, ?)'
 const MARK_COUNTED = 'UPDATE sm_card_dates SET counted = ? WHERE skill_uid = ? AND slug = ? AND wording = ?'
 const WITH_CARDS =
-  "SELECT * FROM sm_skills WHERE uid = ? AND NOT missing AND (card_count > 0 OR kind IN ('found', 'plugin'))"
+  "SELECT uid FROM sm_skills WHERE NOT missing AND (card_count > 0 OR kind IN ('found', 'plugin'))"
 
 async function checkUses(
   ctx: Context,
@@ -102,16 +102,16 @@ async function checkUses(
 export async function countProblems(ctx: Context, deadline: number, only?: Set<string>): Promise<void> {
   if (!ctx.db.get('SELECT 1 FROM sm_read_loads')) return
   countUses(ctx)
-  const references = allReferences(ctx.db).filter(({ reference }) => reference.status !== 'failed')
-  const attribution = new Attribution(ctx)
+  const withCards = ctx.db.all<{ uid: string }>(WITH_CARDS).map(({ uid }) => uid)
+  const references = referencesTo(
+    ctx.db,
+    withCards.filter((uid) => only?.has(uid) ?? true),
+  )
   let checked = 0
   // A few are checked even if the time is up, so that each call gets further.
   const hasTime = (): boolean => checked++ < LEAST_USES || performance.now() < deadline
-  const bySkill = Map.groupBy(references, ({ reference }) =>
-    attribution.skillOf({ ...reference, at: Infinity }),
-  )
-  for (const [uid, ways] of bySkill) {
-    const skill = uid !== undefined && (only?.has(uid) ?? true) && ctx.db.get<SkillRow>(WITH_CARDS, uid)
+  for (const [uid, ways] of Map.groupBy(references, (reference) => reference.uid)) {
+    const skill = skillByUid(ctx, uid)
     const active = skill ? readCards(skill).filter(({ retired }) => !retired) : []
     if (!skill || active.length === 0) continue
     const own = ways.flatMap(({ id }) => ctx.db.all<LoadGroup>(LOAD_GROUP, id))

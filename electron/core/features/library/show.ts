@@ -1,19 +1,17 @@
 import { join } from 'node:path'
 import type { ParsedInput } from '#shared/commands/index.ts'
-import type { SkillDetail, SkillFile, VariantOf } from '#shared/model/skill.ts'
+import type { SkillDetail, VariantOf } from '#shared/model/skill.ts'
 import { findPrinciples } from '#shared/principles.ts'
 import { bestFirst } from '#shared/score.ts'
 import type { Context } from '#core/foundation/context/context.ts'
-import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { targetAt } from '#core/foundation/disk/locate.ts'
 import { isCardPath } from '#core/foundation/skill-text/card-paths.ts'
 import { estimateTokens, parseSkill, readEntryBytes } from '#core/foundation/skill-text/document.ts'
-import { surveyFolder } from '#core/foundation/trees/survey.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import { sightingsIn } from '#core/kernel/reading/sightings.ts'
 import { entryPathOf, requireSkill } from '#core/kernel/skills/skills.ts'
 import { allScorable, scorerFor } from '#core/services/ranking/standings.ts'
-import { risksInFolder } from '#core/services/risks/scan.ts'
 import { usageOf } from '#core/services/usage/summary.ts'
 import { Layout } from '#core/features/targets/layout.ts'
 import { useCounter } from '#core/features/targets/measured-uses.ts'
@@ -21,6 +19,7 @@ import { Resolver } from '#core/features/targets/resolve-presets.ts'
 import { contentsOf, type Contents } from '#core/features/targets/contents.ts'
 import { targetsFor } from '#core/features/targets/skill-targets.ts'
 import { summarise, toolsBySkill } from './browse.ts'
+import { filesOf, risksOf } from './skill-files.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
@@ -66,9 +65,6 @@ function presetsHolding(layout: Layout, { uid, project }: SkillRow): string[] {
     .map(({ name }) => name)
 }
 
-const filesOf = (skill: SkillRow): SkillFile[] =>
-  surveyFolder(skill.path).entries.map(({ path, stats }) => ({ path, size: stats.size }))
-
 export function showSkill(ctx: Context, { id, withTargets }: ParsedInput<'skills.show'>): SkillDetail {
   const skill = requireSkill(ctx, id)
   const layout = new Layout(ctx)
@@ -98,10 +94,7 @@ export function showSkill(ctx: Context, { id, withTargets }: ParsedInput<'skills
     manualOnly: skill.manual_only === 1,
     principles: findPrinciples(`\n${body}`).map(({ text }) => text),
     findings: document?.findings ?? [],
-    risks: (files.length > 0 ? risksInFolder(skill.path) : []).map((risk) => ({
-      ...risk,
-      dismissed: parseList(skill.dismissed_risks).includes(risk.key),
-    })),
+    risks: risksOf(skill, files),
     variants: ctx.db
       .all<{ variant: string }>(VARIANTS, skill.id)
       .map(({ variant }) => JSON.parse(variant) as VariantOf),

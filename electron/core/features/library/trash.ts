@@ -4,12 +4,13 @@ import { message } from '#shared/messages.ts'
 import { isManaged, type TrashItem } from '#shared/model/skill.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord, SkillRow, TrashRow } from '#core/foundation/db/rows.ts'
+import { selectSkills } from '#core/foundation/db/select-skills.ts'
 import { entryAt, linkTextAt, listFolder, existingRealPath } from '#core/foundation/disk/locate.ts'
 import { idAllocator } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { noticeKeptData } from '#core/kernel/manifests/data-folder.ts'
 import { refreshSkills } from '#core/kernel/reading/reading.ts'
-import { allSkills, assertManaged, recordOf, requireSkills, summaryOf } from '#core/kernel/skills/skills.ts'
+import { assertManaged, recordOf, requireSkills, summaryOf } from '#core/kernel/skills/skills.ts'
 import { noticeRemoval } from '#core/services/graph/impact.ts'
 import { withdrawSkills } from '#core/features/targets/withdraw.ts'
 import { addSkill, removeSkill } from '#core/kernel/records/skill-rows.ts'
@@ -78,7 +79,7 @@ export function planRestore(draft: Draft, input: { id: string }): void {
     draft.move(from, row.original_path)
     return
   }
-  const id = idAllocator(ctx, allSkills(ctx))(removed.id)
+  const id = idAllocator(ctx, selectSkills(ctx.db, ['id', 'kind']))(removed.id)
   const record = { ...removed, id, path: join(ctx.paths.skills, id) }
   draft.summary = message('op.restore', { name: id })
   draft.about(record, { reread: true })

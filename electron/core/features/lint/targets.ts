@@ -12,7 +12,7 @@ import {
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { entryAmong } from '#core/foundation/skill-text/entry-file.ts'
 import { discoverSkills } from '#core/kernel/skills/discover.ts'
-import { allSkills } from '#core/kernel/skills/skills.ts'
+import { skillAtPath } from '#core/kernel/skills/skills.ts'
 import { locateTarget } from '#core/kernel/skills/target.ts'
 import type { Folders } from './folders.ts'
 
@@ -53,12 +53,9 @@ function foldersAt(path: string, folders: Folders): string[] {
 
 /** Each skill that the ids, folders and files stand for, once. */
 export function subjectsAt(ctx: Context, targets: string[], folders: Folders): LintSubject[] {
-  const skills = allSkills(ctx)
-  const ids = new Set(skills.map(({ id }) => id))
-  const byPath = new Map(skills.map((skill) => [skill.path, skill]))
   const paths = targets.flatMap((target) => {
     const typed = expandPath(ctx.paths.home, target)
-    const isPath = !ids.has(target) && existingRealPath(typed)
+    const isPath = !ctx.db.get('SELECT 1 FROM sm_skills WHERE id = ?', target) && existingRealPath(typed)
     return isPath ? foldersAt(typed, folders) : [locateTarget(ctx, target).path]
   })
   // The pre-commit framework passes every file that changed, and most commits touch no skill.
@@ -67,7 +64,7 @@ export function subjectsAt(ctx: Context, targets: string[], folders: Folders): L
   return [...new Set(paths)].map((path) => {
     const entryFile = entryAmong(path, folders.list(path))
     if (!entryFile) throw new Refusal('error.notASkillFolder', { path })
-    const skill = byPath.get(path)
+    const skill = skillAtPath(ctx, path)
     return { path, entryFile, linkName: skill?.link_name ?? basename(path), skill }
   })
 }

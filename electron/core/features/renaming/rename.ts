@@ -6,6 +6,7 @@ import { isManaged } from '#shared/model/skill.ts'
 import { assertPerson } from '#core/foundation/clients/caller.ts'
 import { SKILL_RULES } from '#core/foundation/clients/skill-rules.ts'
 import { parseList, type SkillRow } from '#core/foundation/db/rows.ts'
+import { selectSkills } from '#core/foundation/db/select-skills.ts'
 import { isWritable } from '#core/foundation/disk/locate.ts'
 import { portableName } from '#core/foundation/disk/portable.ts'
 import { shortList } from '#core/foundation/disk/text.ts'
@@ -15,11 +16,11 @@ import type { Tree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { refreshSkill } from '#core/kernel/reading/reading.ts'
 import {
-  allSkills,
   assertPresent,
   entryPathOf,
   protectionOf,
   requireManaged,
+  skillByUid,
 } from '#core/kernel/skills/skills.ts'
 import { namesOf } from '#core/services/graph/names.ts'
 import { References } from '#core/services/graph/references.ts'
@@ -78,12 +79,13 @@ function referrersOf({ ctx }: Draft, skill: SkillRow): { other: SkillRow; isAmbi
   const names = new Set(namesOf(skill))
   const known = new Set(references.to(skill).map(({ from }) => from.uid))
   const folder = basename(skill.path)
-  return allSkills(ctx)
+  return selectSkills(ctx.db, ['uid', 'kind', 'missing', 'siblings'])
     .filter(({ uid, missing }) => uid !== skill.uid && !missing)
     .filter(
       ({ uid, kind, siblings }) =>
         known.has(uid) || (isManaged(kind) && parseList(siblings).includes(folder)),
     )
+    .flatMap(({ uid }) => skillByUid(ctx, uid) ?? [])
     .map((other) => ({
       other,
       isAmbiguous: [other, ...references.from(other).map(({ to }) => to)].some(

@@ -17,7 +17,7 @@ import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { findDeepPackages } from '#core/kernel/tools/packages.ts'
 import { looksChanged, rememberPath, rereadSkills, type Depth } from './reading.ts'
 import { rankOfPlace, sortOut, type Group } from './copies.ts'
-import { noteListed, stampOfFolders } from './glance.ts'
+import { isAsListed, noteListed, stampOfFolders } from './glance.ts'
 import { hasUserData, mergedRows, mergeRow, reviveRow } from './merged-rows.ts'
 import { mirrorCopies } from './mirror-copies.ts'
 import { isGlobalAlias } from './global-aliases.ts'
@@ -152,6 +152,11 @@ function surroundings(ctx: Context, projects: string[]) {
 }
 
 export const stampOfToolFolders = (ctx: Context): string => surroundings(ctx, knownProjects(ctx)).stamp
+
+/** Whether nothing has been put into the library or a tool's folder, or taken out, since they were last listed. */
+export const areFoldersAsListed = (ctx: Context): boolean =>
+  isAsListed(ctx, 'library', stampOfFolders([ctx.paths.skills])) &&
+  isAsListed(ctx, 'tools', stampOfToolFolders(ctx))
 
 /** Everything in the tools' folders that we did not put there. */
 function lookAround(

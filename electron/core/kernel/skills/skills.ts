@@ -40,12 +40,15 @@ export const byUid = <Row extends { uid: string }>(rows: readonly Row[]): Map<st
 
 export const skillByUid = (ctx: Context, uid: string): SkillRow | undefined => ctx.db.get(ONE_SKILL, uid)
 
+export const skillAtPath = (ctx: Context, path: string): SkillRow | undefined =>
+  ctx.db.get('SELECT * FROM sm_skills WHERE path = ? ORDER BY id', path)
+
 /** By id, or as people type it: in another letter case or Unicode form, or by a name that only one skill has. */
 export function requireSkill(ctx: Context, id: string): SkillRow {
   const exact = ctx.db.get<SkillRow>('SELECT * FROM sm_skills WHERE id = ?', id)
   if (exact) return exact
   const typed = fold(id.trim().replace(/[/\\]$/, ''))
-  const [only, ...others] = allSkills(ctx).filter(
+  const [only, ...others] = selectSkills(ctx.db, ['id', 'name']).filter(
     (skill) => fold(skill.id) === typed || fold(skill.name) === typed,
   )
   if (!only) throw new Refusal('error.noSuchSkill', { skill: id })
@@ -55,7 +58,7 @@ export function requireSkill(ctx: Context, id: string): SkillRow {
       ids: [only, ...others].map((each) => each.id).join(', '),
     })
   }
-  return only
+  return requireSkill(ctx, only.id)
 }
 
 export const requireSkills = (ctx: Context, ids: string[]): SkillRow[] => [

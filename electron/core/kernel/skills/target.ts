@@ -5,12 +5,11 @@ import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { existingRealPath, isFolder } from '#core/foundation/disk/locate.ts'
 import { expandPath } from '#core/foundation/disk/paths.ts'
 import { isEntryName } from '#core/foundation/skill-text/entry-file.ts'
-import { allSkills, assertPresent, requireSkill } from './skills.ts'
+import { assertPresent, requireSkill, skillAtPath } from './skills.ts'
 
 /** As in a shell, a bare word is an id if there is such a skill. `./name` always means the folder. */
 export function locateTarget(ctx: Context, target: string): { path: string; skill: SkillRow | undefined } {
-  const skills = allSkills(ctx)
-  const typed = skills.some(({ id }) => id === target)
+  const typed = ctx.db.get('SELECT 1 FROM sm_skills WHERE id = ?', target)
     ? undefined
     : existingRealPath(expandPath(ctx.paths.home, target))
   if (!typed) {
@@ -20,5 +19,5 @@ export function locateTarget(ctx: Context, target: string): { path: string; skil
   }
   const path = isEntryName(basename(typed)) && !isFolder(typed) ? dirname(typed) : typed
   if (!isFolder(path)) throw new Refusal('error.notAFolder', { path })
-  return { path, skill: skills.find((skill) => skill.path === path) }
+  return { path, skill: skillAtPath(ctx, path) }
 }

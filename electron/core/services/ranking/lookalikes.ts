@@ -13,24 +13,31 @@ const LACKING = { share: 0.08, terms: 20, most: 0.4 }
 /** Pairs of uids. */
 export const lookalikes = ({ db }: Context): string[][] => JSON.parse(readMeta(db, KEY) ?? '[]') as string[][]
 
-function termsIn({ db }: Context, uid: string): Int32Array {
-  const stored = db.get<{ terms: Uint8Array }>('SELECT terms FROM sm_terms WHERE skill_uid = ?', uid)
-  return new Int32Array(new Uint8Array(stored?.terms ?? []).buffer)
+const wordOf = (entry: number): number => entry >>> (COUNT_BITS + 5)
+const bitOf = (entry: number): number => 1 << (entry >>> COUNT_BITS)
+
+function entriesOf(terms: Uint8Array = new Uint8Array()): Int32Array {
+  return new Int32Array(new Uint8Array(terms).buffer)
 }
 
-function shareMostTerms(ctx: Context, [first = '', second = '']: string[]): boolean {
-  const [some, others] = [termsIn(ctx, first), termsIn(ctx, second)]
+/** `marks` has a bit for every term. They are all clear before and after. */
+function shareMostTerms([first, second]: (Uint8Array | undefined)[], marks: Int32Array): boolean {
+  const [some, others] = [entriesOf(first), entriesOf(second)]
   const size = Math.max(some.length, others.length)
   const needed = size - Math.min(LACKING.share * size + LACKING.terms, LACKING.most * size)
   if (Math.min(some.length, others.length) < needed) return false
-  const terms = new Set(some.map((entry) => entry >>> COUNT_BITS))
-  return others.filter((entry) => terms.has(entry >>> COUNT_BITS)).length >= needed
+  let shared = 0
+  for (const entry of some) marks[wordOf(entry)] = (marks[wordOf(entry)] ?? 0) | bitOf(entry)
+  for (const entry of others) if ((marks[wordOf(entry)] ?? 0) & bitOf(entry)) shared++
+  for (const entry of some) marks[wordOf(entry)] = 0
+  return shared >= needed
 }
 
 /** Adds the pairs that a measurement shows, and drops those of skills that are gone. Returns whether any is new. */
 export function noteLookalikes(
   ctx: Context,
   measured: Map<string, Pick<SkillStanding, 'uniqueness' | 'closest_uid'>>,
+  terms: Map<string, Uint8Array>,
   variants: Map<string, { uid: string }>,
 ): boolean {
   const before = new Set(lookalikes(ctx).map((pair) => pair.join()))
@@ -39,10 +46,16 @@ export function noteLookalikes(
       ? [uid, closest_uid].sort().join()
       : [],
   )
+  const marks = new Int32Array(wordOf(-1) + 1)
   const pairs = [...new Set([...before, ...close])]
     .map((pair) => pair.split(','))
     .filter((pair) =>
-      before.has(pair.join()) ? pair.every((uid) => measured.has(uid)) : shareMostTerms(ctx, pair),
+      before.has(pair.join())
+        ? pair.every((uid) => measured.has(uid))
+        : shareMostTerms(
+            pair.map((uid) => terms.get(uid)),
+            marks,
+          ),
     )
   const hasNew = pairs.some((pair) => !before.has(pair.join()))
   if (hasNew || pairs.length < before.size) writeMeta(ctx.db, KEY, JSON.stringify(pairs))

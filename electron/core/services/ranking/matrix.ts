@@ -111,6 +111,16 @@ export function tfIdf(vectors: readonly Uint8Array[], members: number): Matrix {
   return matrix
 }
 
+export function rowsFrom({ starts, columns, weights, columnCount }: Matrix, first: number): Matrix {
+  const offset = starts[first] ?? 0
+  return {
+    starts: starts.subarray(first).map((start) => start - offset),
+    columns: columns.subarray(offset),
+    weights: weights.subarray(offset),
+    columnCount,
+  }
+}
+
 /** The first `rows` rows, turned so that each term lists the skills that have it, in order. */
 export function transpose(matrix: Matrix, rows: number): Matrix {
   const sizes = columnSizes(matrix, rows)

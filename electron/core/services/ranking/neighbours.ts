@@ -1,5 +1,5 @@
 import type { Job } from '#core/foundation/base/job.ts'
-import { tfIdf, transpose, type Matrix } from './matrix.ts'
+import { rowsFrom, tfIdf, transpose, type Matrix } from './matrix.ts'
 
 export interface Neighbour {
   /** Of the closest member, or -1 if none shares a term. */
@@ -15,6 +15,7 @@ const CANDIDATES = 16
 
 /** Weights have single precision, so further digits are noise that would keep identical skills from 1. */
 const PRECISION = 1e6
+const rounded = (cosine: number): number => Math.min(1, Math.round(cosine * PRECISION) / PRECISION)
 
 abstract class Search {
   readonly nearest: Neighbour[]
@@ -41,7 +42,7 @@ abstract class Search {
   }
 
   protected compare(row: number, member: number, cosine: number): void {
-    const similarity = Math.min(1, Math.round(cosine * PRECISION) / PRECISION)
+    const similarity = rounded(cosine)
     this.#offer(row, member, similarity)
     if (row < this.members) this.#offer(member, row, similarity)
   }
@@ -52,11 +53,6 @@ class ExactSearch extends Search {
   /** For each term, the end of its entries for the members visited so far. */
   readonly #ends = this.terms.starts.slice()
   readonly #sums = new Float64Array(this.members)
-
-  /** Instead of visiting the members. */
-  passMembers(): void {
-    this.#ends.set(this.terms.starts.subarray(1))
-  }
 
   visit(row: number): void {
     const { skills } = this
@@ -217,11 +213,25 @@ export async function nearestToOutsiders(
   members: number,
   job: Job,
 ): Promise<Neighbour[]> {
-  const search = new ExactSearch(vectors, members)
-  search.passMembers()
-  for (let row = members; row < vectors.length; row++) {
-    search.visit(row)
-    await job.step('ranking', row - members, vectors.length - members)
+  const skills = tfIdf(vectors, members)
+  const outsiders = vectors.length - members
+  const { starts, columns, weights } = transpose(rowsFrom(skills, members), outsiders)
+  const nearest = Array.from({ length: outsiders }, () => ({ index: -1, similarity: 0 }))
+  const sums = new Float64Array(outsiders)
+  for (let index = 0; index < members; index++) {
+    for (let at = skills.starts[index] ?? 0, last = skills.starts[index + 1] ?? 0; at < last; at++) {
+      const term = skills.columns[at] ?? 0
+      for (let entry = starts[term] ?? 0, end = starts[term + 1] ?? 0; entry < end; entry++) {
+        const outsider = columns[entry] ?? 0
+        sums[outsider] = (sums[outsider] ?? 0) + (skills.weights[at] ?? 0) * (weights[entry] ?? 0)
+      }
+    }
+    nearest.forEach((best, outsider) => {
+      const similarity = rounded(sums[outsider] ?? 0)
+      if (similarity > best.similarity) Object.assign(best, { index, similarity })
+    })
+    sums.fill(0)
+    if (index % 256 === 0) await job.step('ranking', index, members)
   }
-  return search.nearest.slice(members)
+  return nearest
 }

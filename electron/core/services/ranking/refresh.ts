@@ -7,7 +7,7 @@ import { recheckAttribution } from '#core/services/usage/counting.ts'
 import { isFullListingDue } from '#core/services/usage/transcript-listing.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { noticeProjects, noticeWorktrees } from '#core/services/usage/notice-projects.ts'
-import { rescore, settleStandings } from './rescore.ts'
+import { rescore, rescoreUse, settleStandings } from './rescore.ts'
 
 /** Reads what is new in the agents' transcripts, and rescores. Call under the lock. */
 export async function refreshUsage(
@@ -17,14 +17,16 @@ export async function refreshUsage(
   if (!quick) recheckAttribution(ctx)
   const report = await readTranscripts(ctx, quick && !isFullListingDue(ctx) ? { named: [] } : 'full')
   const noticed = report.transcriptsRead > 0 ? noticeProjects(ctx) : 0
-  if (noticed + noticeWorktrees(ctx) > 0) await rescanFound(ctx)
-  await settleStandings(ctx)
+  const hasNewProjects = noticed + noticeWorktrees(ctx) > 0
+  if (hasNewProjects) await rescanFound(ctx)
+  // Otherwise only the clock has moved the scores, and this scan is for a command that goes by none.
+  if (!quick || !ctx.deferral || hasNewProjects || report.transcriptsRead > 0) await settleStandings(ctx)
   return report
 }
 
 /** Brings the database up to date with the folders, and rescores after a change or a deep look. Call under the lock. */
 export async function refreshLibrary(ctx: Context, depth: Depth): Promise<SyncReport> {
   const report = await rescanLibrary(ctx, depth)
-  if (report.changedSkills > 0 || depth === 'deep') await rescore(ctx)
+  if (report.changedSkills > 0 || depth === 'deep') await (ctx.deferral ? rescoreUse : rescore)(ctx)
   return report
 }

@@ -30,19 +30,22 @@ const SCORE_DRIFT = 1e-4
 /** A hash of everything that the stored uniqueness was computed from. */
 const BASIS_KEY = 'uniqueness_basis'
 
+function termsByUid({ db }: Context, rows: Row[]): Map<string, Uint8Array> {
+  const termsOf = (uid: string) =>
+    db.get<{ terms: Uint8Array }>('SELECT terms FROM sm_terms WHERE skill_uid = ?', uid)?.terms
+  return new Map(rows.map(({ uid }) => [uid, termsOf(uid) ?? new Uint8Array()]))
+}
+
 async function measureUniqueness(
   ctx: Context,
   all: Row[],
+  terms: Map<string, Uint8Array>,
   variants: Map<string, Variant>,
 ): Promise<Map<string, Uniqueness>> {
   const rows = all.filter(({ uid }) => !variants.has(uid))
   const members = rows.filter(isInPopulation)
   const ordered = [...members, ...rows.filter((row) => !isInPopulation(row))]
-  const vectors = ordered.map(
-    ({ uid }) =>
-      ctx.db.get<{ terms: Uint8Array }>('SELECT terms FROM sm_terms WHERE skill_uid = ?', uid)?.terms ??
-      new Uint8Array(),
-  )
+  const vectors = ordered.map(({ uid }) => terms.get(uid) ?? new Uint8Array())
   const nearest = await nearestNeighbours(vectors, members.length, ctx.job)
   const measured = new Map<string, Uniqueness>(
     ordered.map(({ uid }, row) => {
@@ -99,8 +102,9 @@ export async function rescore(ctx: Context): Promise<void> {
   const basisChanged = basis !== readMeta(ctx.db, BASIS_KEY)
   // A row that was deleted and put back has lost its columns, though the basis is the same.
   const stale = basisChanged || comparable.some(({ uniqueness }) => uniqueness === null)
-  const measured = stale ? await measureUniqueness(ctx, comparable, variants) : undefined
-  const hasNewLookalikes = measured && noteLookalikes(ctx, measured, variants)
+  const terms = stale ? termsByUid(ctx, comparable) : undefined
+  const measured = terms && (await measureUniqueness(ctx, comparable, terms, variants))
+  const hasNewLookalikes = terms && measured && noteLookalikes(ctx, measured, terms, variants)
   if (hasNewLookalikes && (await findVariants(ctx, texts)).size > variants.size) return rescore(ctx)
 
   const tallies = tallyUsage(ctx)
@@ -155,6 +159,6 @@ export async function rescoreUse(ctx: Context, uids?: string[]): Promise<void> {
   if (changed.length > 0) db.write(() => changed.forEach(({ row, score }) => storeScore(db, row, score)))
 }
 
-/** Leaves no figure outdated, and does no more than that takes. Hold the lock. */
+/** Leaves no figure outdated that the command goes by, and does no more than that takes. Hold the lock. */
 export const settleStandings = (ctx: Context): Promise<void> =>
-  areStandingsOutdated(ctx) ? rescore(ctx) : rescoreUse(ctx)
+  areStandingsOutdated(ctx) && !ctx.deferral ? rescore(ctx) : rescoreUse(ctx)

@@ -12,6 +12,13 @@ import { readSettings } from '#core/foundation/context/settings.ts'
 import { derivedFrom, selectSkills } from '#core/foundation/db/select-skills.ts'
 import type { SkillRow, SkillStanding } from '#core/foundation/db/rows.ts'
 
+declare module '#core/foundation/context/context.ts' {
+  interface Context {
+    /** Set while a command leaves outdated uniqueness for a later one to measure, since that reads every skill. */
+    deferral?: { endsIfRanked: boolean; hasRanked: boolean } | undefined
+  }
+}
+
 const EVIDENCE = [
   'usage_freq',
   'community_score',
@@ -58,6 +65,7 @@ interface Standing<Row> {
 
 /** Scores by the clock and the weights of this moment. Pass every skill: each is measured against the rest. */
 export function scorerFor(ctx: Context, rows: readonly Scorable[]) {
+  if (ctx.deferral) ctx.deferral.hasRanked = true
   const { weights, population } = yardstickOf(ctx, rows)
   const now = ctx.now()
   return <Row extends Scorable>(row: Row): Standing<Row> => {

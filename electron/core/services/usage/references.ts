@@ -41,10 +41,18 @@ export function referenceId(db: Database, event: EventRow, attribution: Attribut
   return known?.id ?? Number(db.run(add, reference, meaningOf(event, attribution)).lastInsertRowid)
 }
 
-export const allReferences = (db: Database) =>
+const allReferences = (db: Database) =>
   db
     .all<ReferenceRow>('SELECT * FROM sm_references')
     .map((row) => ({ ...row, reference: JSON.parse(row.reference) as Reference }))
+
+/** The last answer in the second part of a meaning is the one that holds today. */
+const OF_SKILLS = `SELECT id, meaning ->> '$[1][#-1][1]' AS uid FROM sm_references
+  WHERE uid IN (SELECT value FROM json_each(?)) AND reference ->> 'status' != 'failed' ORDER BY id`
+
+/** The ways in which these skills are referred to, but for failed loads. Count the uses first. */
+export const referencesTo = (db: Database, uids: string[]): { id: number; uid: string }[] =>
+  db.all(OF_SKILLS, JSON.stringify(uids))
 
 /** Those that mean something else by now, each with its new meaning. */
 export const changedReferences = (

@@ -59,6 +59,8 @@ const IN_WINDOW = `SELECT json_array(${WEEKS.join()}) AS weeks,
 
 const TOTALS = `SELECT uid, tool, good, bad,
   (SELECT max(at) FROM sm_uses WHERE loaded AND uid = total.uid AND tool = total.tool) AS at FROM sm_use_totals total`
+/** The uses of a skill that was given up count for its heir. */
+const SOME_TOTALS = `${TOTALS} WHERE uid IN (SELECT value FROM json_each(?) UNION SELECT uid FROM sm_replaced)`
 type Total = Pick<Use, 'uid' | 'tool'> & { good: number; bad: number; at: number | null }
 
 function addTotal(ctx: Context, tally: Tally, { uid, tool, good, bad, at }: Total, now: number): void {
@@ -131,7 +133,9 @@ export function tallyUsage(ctx: Context, only?: string[]): Map<string, Tally> {
   const attribution = new Attribution(ctx)
   const now = ctx.now()
 
-  for (const total of ctx.db.all<Total>(TOTALS)) {
+  for (const total of only
+    ? ctx.db.all<Total>(SOME_TOTALS, JSON.stringify(only))
+    : ctx.db.all<Total>(TOTALS)) {
     const uid = attribution.heirOf(total.uid)
     if (isWanted(uid)) addTotal(ctx, tallyOf(uid), total, now)
   }
