@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { Job } from '#core/foundation/base/job.ts'
 import { termsOf } from '#core/kernel/reading/terms.ts'
-import { nearestNeighbours } from './neighbours.ts'
+import { nearestNeighbours, nearestToOutsiders } from './neighbours.ts'
 
 const vector = (body: string) => termsOf({ name: '', description: '', body })
 const near = (index: number, similarity: number) => ({ index, similarity: expect.closeTo(similarity, 5) })
@@ -82,4 +82,10 @@ test('above 2,000 skills, near copies are still found, with their exact similari
   expect(approximate.map(({ index }) => index)).toEqual(vectors.map((_, row) => (row + 1200) % 2400))
   const exact = await nearestNeighbours(vectors, 2400, new Job(), true)
   expect(approximate).toEqual(exact.map(({ index, similarity }) => near(index, similarity)))
+})
+
+test('outsiders alone get what the whole search gives them', async () => {
+  const vectors = [...ENGLISH, ENGLISH[1], 'Open the pull request', 'Compress docs', 'Zeppelin'].map(vector)
+  const whole = await nearestNeighbours(vectors, 5, new Job())
+  expect(await nearestToOutsiders(vectors, 5, new Job())).toEqual(whole.slice(5))
 })
